@@ -22,7 +22,7 @@ func Presets() []string {
 	return []string{"ps3", "qs20", "qs22", "mercury-2.4", "mercury-3.2", "qs20-imaginary"}
 }
 
-// Preset returns one of the machines that the studies ran on, or an imaginary one.
+// Preset returns the built-in machine with a name from [Presets], in upper or lower case.
 func Preset(name string) (Machine, error) {
 	p, ok := presets()[strings.ToLower(name)]
 	if !ok {
@@ -50,10 +50,10 @@ func Parse(text, fallback string) (Machine, error) {
 	return m, err
 }
 
-// An entry is one value of a file, with its source if it has one.
+// An entry is one value in a machine file, with the source that the file cites for it, if any.
 type entry struct{ value, source string }
 
-// apply sets each of a file's values.
+// apply sets the machine's parameters from a file's entries, in the order of their keys.
 func (m *Machine) apply(entries map[string]entry) error {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if key == "preset" {
@@ -73,7 +73,7 @@ func flatten(text string) (map[string]entry, error) {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
 			lines := strings.Split(text, "\n")
-			// Quoted, the line shows what is invisible, such as a pasted no-break space.
+			// Quote the line, to reveal invisible characters such as a pasted no-break space.
 			return nil, fmt.Errorf("line %d, %+.60q: %w", line, lines[line-1], err)
 		}
 		return nil, err
@@ -82,7 +82,8 @@ func flatten(text string) (map[string]entry, error) {
 	return entries, collect(entries, "", tree)
 }
 
-// collect adds a table's values to entries. An inner table is a section, unless it has a "value".
+// collect adds a TOML table's values to entries, with prefix before each key. An inner table that has the key "value"
+// is one value with its source. Any other inner table is a section.
 func collect(entries map[string]entry, prefix string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		key := prefix + strings.ToLower(name)
@@ -106,12 +107,13 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 	return nil
 }
 
+// A preset is a built-in machine, with the source of each of its values.
 type preset struct {
 	machine Machine
 	sources map[string]string // by key
 }
 
-// presets reads the embedded files once. The map, by name, is never changed.
+// presets returns the built-in machines by name, reading their files on first use. Callers must not change the map.
 var presets = sync.OnceValue(func() map[string]preset {
 	all := map[string]preset{}
 	for _, name := range Presets() {
@@ -122,7 +124,8 @@ var presets = sync.OnceValue(func() map[string]preset {
 	return all
 })
 
-// readPreset adds an embedded file to the presets, after the one that it is based on, unless it is there.
+// readPreset adds the named preset to all, unless it is already there. If the preset's file is based on another
+// preset, readPreset reads that one first.
 func readPreset(name string, all map[string]preset) error {
 	if _, done := all[name]; done {
 		return nil

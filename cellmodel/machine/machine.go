@@ -7,7 +7,8 @@ package machine
 
 import "math"
 
-// The most SPEs that a chip can have, and a machine of two chips.
+// MaxSPEsPerChip and MaxSPEs are the most SPEs in a chip, and in a machine of two chips. An SPE is one of the Cell's
+// vector cores: a processor (SPU) with its own local store and DMA engine (MFC).
 const (
 	MaxSPEsPerChip = 16
 	MaxSPEs        = 2 * MaxSPEsPerChip
@@ -16,7 +17,7 @@ const (
 // A Machine is one set of parameters. It is a plain value: copies are
 // independent. A field's tags give its key, its range and its meaning.
 type Machine struct {
-	Name string // the preset that it started from
+	Name string // the preset on which the machine is based
 
 	ClockGHz    float64 `key:"clock_ghz" range:"0.1 100" doc:"SPU and PPE clock; the bus runs at half"`
 	Chips       int     `key:"chips" range:"1 2" doc:"chips, each with its own memory"`
@@ -78,7 +79,8 @@ type Link struct {
 	LatencyNs float64 `key:"latency_ns" range:"0 10000" doc:"added to a transfer that crosses"`
 }
 
-// Control is what control code written in Go is charged on an SPU.
+// Control holds the cycles that an SPE is charged for its control code. That code is written in Go and is not
+// simulated instruction by instruction.
 type Control struct {
 	DMACycles     int `key:"dma_cycles" range:"1 10000" doc:"to form and issue a DMA command"`
 	WaitCycles    int `key:"wait_cycles" range:"1 10000" doc:"to ask for and read a tag status"`
@@ -88,7 +90,7 @@ type Control struct {
 	BoxCycles     int `key:"box_cycles" range:"0 100000" doc:"to find the extent box of a tile in a projective transform"`
 }
 
-// PPE holds the named costs that stand in for code on the PPE.
+// PPE holds the times charged for code on the PPE, the Cell's PowerPC core, which is not simulated.
 type PPE struct {
 	ContextUs float64 `key:"context_us" range:"0 1000000" doc:"to create, load and destroy one SPE context"`
 	StartUs   float64 `key:"start_us" range:"0 1000000" doc:"to start and join one SPE thread"`
@@ -112,7 +114,7 @@ type CellSs struct {
 	StageOutUs float64 `key:"stage_out_us" range:"0 1000000" doc:"for an SPE to retire a task, besides its DMA commands"`
 }
 
-// SPEs is the number of SPEs that a program may use.
+// SPEs returns the number of SPEs that a program may use.
 func (m *Machine) SPEs() int { return m.Chips * m.SPEsPerChip }
 
 // Seconds converts cycles to seconds.

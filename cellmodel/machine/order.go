@@ -7,21 +7,21 @@ import (
 	"strings"
 )
 
-// An SPEOrder lists a chip's SPEs as they lie round the rings, starting from the
-// memory controller: their numbers joined by hyphens, with x for a place whose SPE
-// programs cannot use. The first half lie between the memory controller and the
-// I/O units, and the second half between those and the PPE.
+// An SPEOrder lists a chip's SPEs in their order round the bus's rings, starting from
+// the memory controller. It is their numbers joined by hyphens, with x for a place whose
+// SPE is not usable. The first half of the places lie between the memory controller and
+// the I/O units, and the second half between the I/O units and the PPE.
 type SPEOrder string
 
 // Vacant stands for a place that has no usable SPE.
 const Vacant = -1
 
-// Places returns the number of the SPE at each place, on a chip that has the
-// given number of SPEs. The order need not name just those. A place that names
-// an SPE beyond them is vacant. An SPE that is not named takes the first vacant
-// place, or else a new one beside the I/O units.
+// Places returns the number of the SPE at each place, on a chip that has the given
+// number of SPEs. The order may name more or fewer SPEs than that. A place that names
+// an SPE that the chip lacks is Vacant. An SPE that the order omits takes the first
+// vacant place, or else a new place beside the I/O units.
 func (o SPEOrder) Places(spes int) []int {
-	places, _ := o.parse() // Set has refused what does not parse
+	places, _ := o.parse() // Machine.Set accepts only orders that parse
 	for i, spe := range places {
 		if spe >= spes {
 			places[i] = Vacant
@@ -41,6 +41,7 @@ func (o SPEOrder) Places(spes int) []int {
 	return places
 }
 
+// parse returns the SPE number or Vacant for each place that the order lists.
 func (o SPEOrder) parse() (places []int, err error) {
 	for word := range strings.SplitSeq(string(o), "-") {
 		spe, err := strconv.Atoi(word)

@@ -16,8 +16,8 @@ type Parameter struct {
 	Key     string // as in a file or --set, such as "spu.dp_stall"
 	Value   string
 	Meaning string
-	// Source says where the preset's value comes from. That of a value that
-	// was not published begins with "estimate:" or "fitted:".
+	// Source says where the preset's value comes from. For a value that was not
+	// published, it begins with "estimate:" or "fitted:".
 	Source string
 
 	index      []int  // the path to its field in a Machine, as reflect gives it
@@ -35,7 +35,8 @@ func (p Parameter) Fitted() bool { return strings.HasPrefix(p.Source, "fitted:")
 // schema lists the parameters, without values or sources.
 var schema = fields("", nil, reflect.TypeFor[Machine]())
 
-// fields lists the parameters of a struct, which lies at a path of field indices in a Machine.
+// fields lists the parameters in a struct type t, from its fields' tags. The struct lies at a path of field indices
+// in a Machine, and its keys begin with prefix.
 func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 	for field := range t.Fields() {
 		key := field.Tag.Get("key")
@@ -85,6 +86,7 @@ func (m *Machine) Parameters() []Parameter {
 	return list
 }
 
+// field returns the parameter's field in m, which can be set.
 func (p Parameter) field(m *Machine) reflect.Value {
 	return reflect.ValueOf(m).Elem().FieldByIndex(p.index)
 }
@@ -126,6 +128,7 @@ func (m *Machine) Set(key, value string) error {
 		key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
 }
 
+// set parses text as a value of the parameter, and stores it in m.
 func (p Parameter) set(m *Machine, text string) error {
 	field := p.field(m)
 	if order, ok := field.Addr().Interface().(*SPEOrder); ok {
@@ -147,6 +150,7 @@ func (p Parameter) set(m *Machine, text string) error {
 	return p.setNumber(field, text)
 }
 
+// setNumber parses text as a number, checks it against the parameter's type and limits, and stores it in field.
 func (p Parameter) setNumber(field reflect.Value, text string) error {
 	lowestText, highestText, _ := strings.Cut(p.limits, " ")
 	lowest, _ := strconv.ParseFloat(lowestText, 64)

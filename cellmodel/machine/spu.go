@@ -25,7 +25,7 @@ type SPU struct {
 	HintGap     int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
 }
 
-// LocalStore is the size of the local store in bytes.
+// LocalStore returns the size of the local store in bytes.
 func (s *SPU) LocalStore() int { return s.LocalStoreKiB << 10 }
 
 // Timing returns the pipeline's issue rules.

@@ -12,11 +12,11 @@ import (
 
 // An Embedded is an SPU executable inside a program for the PPE, the Cell's PowerPC core.
 type Embedded struct {
-	// Names are what the outer program and the SPU's linker call it, the most telling first. There may be none.
+	// Names are what the outer program and the linker call the executable, the best first. There may be none.
 	Names []string
-	// Size is the bytes of local store that it takes.
+	// Size is the number of bytes of local store that the executable takes.
 	Size int
-	// Data starts with the executable, for [ReadELF].
+	// Data runs from the start of the executable to the end of the outer file. It can be passed to [ReadELF].
 	Data []byte
 }
 
@@ -63,7 +63,8 @@ func FindEmbedded(data []byte) ([]Embedded, error) {
 	}
 }
 
-// describe fills in what the executable says of itself. A damaged one is left for ReadELF to refuse.
+// describe sets Size and adds the linker's name, both from the executable's own headers. It ignores a damaged
+// executable, which ReadELF will refuse.
 func (e *Embedded) describe() {
 	defer func() { recover() }() // debug/elf may panic on malformed files
 	f, err := elf.NewFile(bytes.NewReader(e.Data))
@@ -81,7 +82,7 @@ func (e *Embedded) describe() {
 	}
 }
 
-// linkedName returns the name of the file that the SPU's linker wrote, which it leaves in a note, or "".
+// linkedName returns the name of the linker's output file, which the SPU's linker records in an ELF note, or "".
 func linkedName(f *elf.File) string {
 	const (
 		noteField   = 4                                // bytes
@@ -101,8 +102,9 @@ func linkedName(f *elf.File) string {
 	return path.Base(printable(file))
 }
 
-// outerNames returns the symbols of a PowerPC file by the offset that each leads to. A symbol may be at an SPU
-// executable, as in a PS3 program, or at the handle that points to one, as under Linux. Handles come first.
+// outerNames maps file offsets of SPU executables to the names of the PowerPC file's symbols for them. A symbol may
+// mark the executable itself, as in a PS3 program, or a handle that points to it, as under Linux. The names of
+// handles come first.
 func outerNames(data []byte) (names map[uint64][]string) {
 	defer func() { recover() }() // debug/elf may panic on malformed files
 	f, err := elf.NewFile(bytes.NewReader(data))
@@ -129,8 +131,9 @@ func outerNames(data []byte) (names map[uint64][]string) {
 	return names
 }
 
-// handleTarget reads libspe's handle of a program, which is its own size and then two pointers. It returns the offset
-// in the file that the first points to.
+// handleTarget tries to read the start of handle as a program handle of libspe, Linux's library for running SPU
+// programs. A handle holds its own size and then two pointers. handleTarget returns the file offset that the first
+// pointer leads to, and reports whether the bytes look like a handle.
 func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
 	const (
 		size32, size64       = 12, 24 // of a handle, in bytes, in programs of 32 and 64 bits

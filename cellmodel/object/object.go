@@ -19,22 +19,22 @@ import (
 // An Image is a program as it lies in the local store.
 type Image struct {
 	Name  string
-	Bytes []byte // from address 0; a multiple of 16
-	Entry int    // or NoEntry
-	// Code says of each word whether it is an instruction.
+	Bytes []byte // the contents from address 0; the length is a multiple of 16
+	Entry int    // the address at which the program starts, or NoEntry
+	// Code says, for each word, whether it is an instruction.
 	Code []bool
-	// Lines has the source of each word, or the zero Position.
+	// Lines holds the source position of each word, or the zero Position.
 	Lines   []asm.Position
 	Symbols []Symbol // in order of address
-	// Faults says, by its address, what has gone wrong when a compiler's halt fires.
+	// Faults holds the message for each halt instruction that a compiler placed as a run-time check, by its address.
 	Faults map[int]string
-	// Unlinked, if set, names a symbol that another file must define, or one that is out of reach. Such an image can
-	// be timed but not run.
+	// Unlinked, if set, is an error about a symbol that another file must define, or that is too far away for the
+	// instruction that uses it. Such an image can be timed but not run.
 	Unlinked error
-	// Outside has each operand that names such a symbol, as it was written, by the address of its instruction.
+	// Outside holds the source text of each operand that uses such a symbol, by the address of its instruction.
 	Outside map[int]string
 
-	routines []Symbol // the first of the Symbols at each address where a routine starts
+	routines []Symbol // one symbol for each routine, in order of address
 }
 
 // NoEntry is the Entry of a library of routines. To run one of them, set the Entry to its address.
@@ -44,8 +44,8 @@ const NoEntry = -1
 type Symbol struct {
 	Name    string
 	Address int
-	Routine bool // a routine starts there
-	Local   bool // only its own source file sees it, so another symbol may have the name
+	Routine bool // a routine starts at the address
+	Local   bool // only its own source file sees the symbol, so the name need not be unique
 }
 
 // New returns an image of zeros, with room for a number of bytes.
@@ -81,11 +81,11 @@ func FromRoutine(r *asm.Routine) *Image {
 	return m
 }
 
-// SetSymbols completes an image whose bytes, code and entry are in place. The
-// entry and the target of each call start a routine, and get a name if they
-// have none.
+// SetSymbols sets the symbols of an image whose Bytes, Code and Entry are in place, and takes
+// ownership of the slice. It treats the entry and the target of each direct call as the start
+// of a routine, and makes up a name for any that has no symbol.
 func (m *Image) SetSymbols(symbols []Symbol) {
-	starts := m.routineStarts() // those that no symbol names yet
+	starts := m.routineStarts() // the loops below delete each start that has a symbol
 
 	for _, s := range symbols {
 		if s.Routine {
@@ -125,7 +125,7 @@ func (m *Image) routineStarts() map[int]bool {
 	return starts
 }
 
-// Lookup returns the address of a name: that of the global symbol, or else of the only local one.
+// Lookup returns the address of the global symbol with a name, or else of the only local symbol with that name.
 func (m *Image) Lookup(name string) (address int, err error) {
 	var locals []int
 	for _, s := range m.Symbols {
@@ -151,7 +151,7 @@ func (m *Image) Lookup(name string) (address int, err error) {
 	return 0, fmt.Errorf("%s has %d local symbols named %q: make one of them .global", m.Name, len(locals), name)
 }
 
-// Runnable returns the reason, if any, why the image cannot run in a local store of a size in bytes.
+// Runnable returns an error if the image cannot run in a local store of storeSize bytes.
 func (m *Image) Runnable(storeSize int) error {
 	if m.Entry == NoEntry {
 		return fmt.Errorf("%s has no instruction at its entry: only a routine of it can be called", m.Name)
@@ -159,7 +159,7 @@ func (m *Image) Runnable(storeSize int) error {
 	return m.loadable(storeSize)
 }
 
-// loadable is like Runnable, for an image that need have no entry.
+// loadable is like Runnable, but does not require an entry.
 func (m *Image) loadable(storeSize int) error {
 	if len(m.Bytes) > storeSize {
 		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory",
@@ -178,8 +178,8 @@ func (m *Image) loadable(storeSize int) error {
 	return nil
 }
 
-// reliesOnWrap reports whether the instruction at pc names an address beyond its reach, which it gets to by going
-// round the end of a local store of 256 KiB.
+// reliesOnWrap reports whether the instruction at pc reaches its target only because addresses wrap around at
+// 256 KiB. In a larger local store, such an instruction would reach a different address.
 func (m *Image) reliesOnWrap(pc int) bool {
 	in := m.Inst(pc)
 	if slices.Contains(in.Op.Info().Form.Operands, isa.Absolute) {
@@ -212,8 +212,8 @@ func Target(in isa.Inst, pc int) (address int, ok bool) {
 	return 0, false
 }
 
-// Routine returns the routine that holds an instruction. Elsewhere it returns
-// a symbol for the whole image.
+// Routine returns the symbol of the routine that contains the instruction at an address. For an
+// address outside every routine, it returns a symbol that has only the image's name.
 func (m *Image) Routine(address int) Symbol {
 	i := sort.Search(len(m.routines), func(i int) bool { return m.routines[i].Address > address })
 	if i == 0 || !m.IsCode(address) {

@@ -57,6 +57,7 @@ func isForSPU(f *elf.File) bool {
 	return f.Machine == machineSPU && f.Class == elf.ELFCLASS32 && f.Data == elf.ELFDATA2MSB
 }
 
+// damaged returns the error for a malformed ELF file.
 func damaged(name string, cause error) error {
 	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
 		cause = errors.New("it is cut short")
@@ -64,7 +65,7 @@ func damaged(name string, cause error) error {
 	return fmt.Errorf("%s is a damaged ELF file: %w; build or copy it again", name, cause)
 }
 
-// load returns an image that has a file's segments and its entry.
+// load returns an image with the contents of a file's loadable segments, and the file's entry point.
 func load(name string, f *elf.File) (*Image, error) {
 	var segments []*elf.Prog
 	var end uint64
@@ -102,7 +103,7 @@ func load(name string, f *elf.File) (*Image, error) {
 // loads reports whether a segment fills an address from the file.
 func loads(p *elf.Prog, address uint64) bool { return p.Vaddr <= address && address < p.Vaddr+p.Filesz }
 
-// mark says that a range of the image is code.
+// mark marks the words in a range of the image as instructions.
 func (m *Image) mark(address, size uint64) {
 	end := min((address+size)/isa.InstSize, uint64(len(m.Code)))
 	for word := address / isa.InstSize; word < end; word++ {
@@ -110,7 +111,8 @@ func (m *Image) mark(address, size uint64) {
 	}
 }
 
-// markCode says which words are instructions. It goes by the file's sections, or else by its segments.
+// markCode fills in m.Code from the file's executable sections. If there are none, or they do not include the entry,
+// it also marks the executable segments and the segment that holds the entry.
 func markCode(m *Image, f *elf.File) {
 	for _, s := range f.Sections {
 		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Flags&elf.SHF_ALLOC != 0 {
@@ -127,8 +129,8 @@ func markCode(m *Image, f *elf.File) {
 	}
 }
 
-// compressed reports whether reading a file's tables could take far more memory
-// than the file does. No SPU toolchain compresses them.
+// compressed reports whether a file has compressed sections. Such a file's tables are not read, because they could
+// expand to far more memory than the file takes. No SPU toolchain compresses sections.
 func compressed(f *elf.File) bool {
 	return slices.ContainsFunc(f.Sections, func(s *elf.Section) bool {
 		return s.Flags&elf.SHF_COMPRESSED != 0 || strings.HasPrefix(s.Name, ".z")
@@ -156,10 +158,10 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 	return symbols
 }
 
-// printable keeps a name on one line, and gives a Windows path forward slashes.
+// printable replaces the line breaks and escape characters in a name, and gives a Windows path forward slashes.
 var printable = strings.NewReplacer("\n", "_", "\r", "_", "\x1b", "_", `\`, "/").Replace
 
-// readLines gives the image the source lines in a file's DWARF data, as far as those can be read.
+// readLines fills in m.Lines from a file's DWARF data. It ignores data that it cannot read.
 func readLines(m *Image, f *elf.File) {
 	if compressed(f) {
 		return
@@ -185,7 +187,8 @@ func readLines(m *Image, f *elf.File) {
 	}
 }
 
-// readLineTable gives each word the line of the last row before it. A row ends early at a word that already has one.
+// readLineTable copies one DWARF line table to m.Lines. Each row of the table covers the words up to the next row's
+// address, but stops early at a word that already has a line.
 func readLineTable(m *Image, lines *dwarf.LineReader) {
 	var row, next dwarf.LineEntry
 	for lines.Next(&next) == nil {

@@ -15,19 +15,20 @@ const (
 	segmentSize = 32
 	sectionSize = 40
 	symbolSize  = 16
-	recordAlign = 4 // of each of them
+	recordAlign = 4 // the alignment of every record
 )
 
-// imageOffset is where the image's bytes start in the file. The symbols, their names and the sections follow them.
+// imageOffset is the file offset of the image's bytes. The symbol table, the string table and the section headers
+// follow the image.
 const imageOffset = segmentAlign
 
-// segmentAlign is a cache line, in bytes, since DMA loads the segment.
+// segmentAlign is the alignment of the segment in bytes. It is a cache line, which suits loading by DMA.
 const segmentAlign = 128
 
 // A stringTable holds the names of both sections and symbols. Its first byte is zero.
 type stringTable []byte
 
-// add returns the offset of a new name.
+// add appends a name to the table, and returns its offset.
 func (t *stringTable) add(name string) uint32 {
 	offset := len(*t)
 	*t = append(*t, name+"\x00"...)
@@ -86,7 +87,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 	return nil
 }
 
-// elfHeader describes a file whose last section is the string table.
+// elfHeader returns the header of a file with the given entry and sections. The last section must be the string table.
 func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
 	var ident [elf.EI_NIDENT]byte
 	copy(ident[:], spuHeader)
@@ -110,7 +111,8 @@ func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
 
 // elfSections returns the null section, and one for each run of code or data.
 func (m *Image) elfSections(names *stringTable) []elf.Section32 {
-	// ELF must be able to number these, with room for the two tables. Past that, the last section takes the rest.
+	// Section numbers must stay below ELF's reserved range, with room for the symbol and string tables.
+	// If the image has more runs than that, the last section takes the rest.
 	const maxSections = int(elf.SHN_LORESERVE) - 3
 	text, data := names.add(".text"), names.add(".data")
 	sections := []elf.Section32{{}}

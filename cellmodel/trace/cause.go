@@ -2,16 +2,16 @@
 // a timeline.
 package trace
 
-// A Cause is what an SPU did with a cycle. Every cycle has exactly one.
+// A Cause is what an SPU, one of the Cell's vector processors, did with a cycle. Every cycle has exactly one cause.
 type Cause uint8
 
 const (
 	DualIssue   Cause = iota // two instructions issued
 	SingleIssue              // one instruction issued
 	Dependency               // an operand was not ready
-	DPStall                  // double precision held both pipes
+	DPStall                  // a double-precision instruction blocked issue on both pipes
 	Branch                   // a branch target had not been fetched
-	DMAWait                  // blocked on a tag group or a full DMA queue
+	DMAWait                  // waiting for DMA commands to finish, or for room in the DMA queue
 	ChannelWait              // blocked on a mailbox, a signal or an event
 	Idle                     // no program was running
 	NumCauses
@@ -26,7 +26,7 @@ func (c Cause) String() string { return causeNames[c] }
 // A Breakdown counts cycles by cause.
 type Breakdown [NumCauses]int64
 
-// Total is the number of cycles.
+// Total returns the number of cycles of all causes.
 func (b Breakdown) Total() (cycles int64) {
 	for _, n := range b {
 		cycles += n
@@ -34,7 +34,7 @@ func (b Breakdown) Total() (cycles int64) {
 	return cycles
 }
 
-// Share is the fraction of the cycles that had any of the causes.
+// Share returns the fraction of the cycles that had any of the given causes.
 func (b Breakdown) Share(causes ...Cause) float64 {
 	var n int64
 	for _, c := range causes {

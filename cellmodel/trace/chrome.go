@@ -33,7 +33,7 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 	return w.Flush()
 }
 
-// A chromeWriter writes each event on a line of its own, after the comma that ends the last.
+// A chromeWriter writes trace events, one to a line. Each begins by writing the comma that ends the previous line.
 // An event's "ph" is its kind: M for metadata, X for a span, and s and f for the ends of a flow.
 type chromeWriter struct {
 	*bufio.Writer
@@ -41,6 +41,7 @@ type chromeWriter struct {
 	quoted   map[string][]byte // each name so far, as JSON
 }
 
+// quote returns a name as a JSON string, and caches the result.
 func (w chromeWriter) quote(name string) []byte {
 	if w.quoted[name] == nil {
 		w.quoted[name], _ = json.Marshal(name) // a string always encodes
@@ -48,6 +49,7 @@ func (w chromeWriter) quote(name string) []byte {
 	return w.quoted[name]
 }
 
+// writeRow writes a row as a thread: its name, its position among the rows, and its spans.
 func (w chromeWriter) writeRow(thread int, row *Lane) {
 	const metadata = ",\n" + `{"ph":"M","pid":1,"tid":%d,"name":"thread_%s","args":{"%[2]s":%s}}`
 	fmt.Fprintf(w, metadata, thread, "name", w.quote(row.Name))
@@ -79,9 +81,9 @@ var (
 	flowFinish = flowEnd{name: "receive", phase: `"ph":"f","bp":"e"`}
 )
 
-// writeFlowEnd writes one end of a flow. Viewers tie it to a span, and DevTools only to
-// one of the same category and start, so each end gets a span of its own. That lasts
-// 1 ns, as chrome://tracing can lose an empty one between two others.
+// writeFlowEnd writes one end of a flow. Viewers attach a flow to a span, and DevTools only to
+// a span with the same category and start time, so each end gets a span of its own. The span
+// lasts 1 ns, because chrome://tracing can lose an empty span between two others.
 func (w chromeWriter) writeFlowEnd(end flowEnd, id, thread int, ns int64) {
 	place := fmt.Sprintf(`"cat":"mailbox","pid":1,"tid":%d,"ts":%s`, thread, appendMicroseconds(nil, ns))
 	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0.001,"name":"%s"}`, place, end.name)

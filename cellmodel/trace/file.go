@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// Files lists the files that [Timeline.Save] writes for a name, or says why it
-// would refuse the name.
+// Files lists the files that [Timeline.Save] writes for a path. It returns an error
+// if the path's extension names no format.
 func Files(path string) ([]string, error) {
 	extension := filepath.Ext(path)
 	base := strings.TrimSuffix(path, extension)
@@ -27,8 +27,8 @@ func Files(path string) ([]string, error) {
 		path)
 }
 
-// Save writes the timeline in the format of the name's extension: .json, or .prv
-// with a .pcf and a .row beside it. No file is replaced until all are filled.
+// Save writes the timeline in the format that the path's extension names: .json, or .prv
+// with a .pcf and a .row beside it. No existing file is replaced until all are written.
 func (t *Timeline) Save(path string) error {
 	paths, err := Files(path)
 	if err != nil {
@@ -59,7 +59,7 @@ func (t *Timeline) rows() (rows []*Lane) {
 	return rows
 }
 
-// withoutOverlaps spreads a DMA lane over several rows. Each span goes in the first that is free when it begins.
+// withoutOverlaps spreads a DMA lane over several rows. Each span goes in the first row that is free when it begins.
 func (l *Lane) withoutOverlaps() (rows []*Lane) {
 	byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
 	for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {

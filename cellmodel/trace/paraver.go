@@ -17,12 +17,15 @@ const (
 	messageBytes = 4 // a mailbox word
 )
 
-// The formats of the records. Each has its type, and then for each thread that it names the CPU, the application,
-// the task and the thread. A communication has a logical and a physical time at each end.
+// The formats of Paraver's records. A record begins with its type, and identifies a thread by four numbers:
+// CPU, application, task and thread. Here the application and the task are always 1, and the CPU equals the thread.
 const (
-	stateRecord = "1:%d:1:1:%[1]d:%d:%d:%d\n" // with its start, end and state
-	eventRecord = "2:%d:1:1:%[1]d:%d:%d:%d\n" // with its time, type and value
-	// This takes the sender and its time, the receiver and its time, and the size.
+	// stateRecord takes the thread, the start time, the end time and the state.
+	stateRecord = "1:%d:1:1:%[1]d:%d:%d:%d\n"
+	// eventRecord takes the thread, the time, and the event's type and value.
+	eventRecord = "2:%d:1:1:%[1]d:%d:%d:%d\n"
+	// communicationRecord takes the sender and its time, the receiver and its time, and the size.
+	// It writes each time twice, as Paraver's logical and physical time.
 	communicationRecord = "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n"
 )
 
@@ -30,10 +33,10 @@ const (
 // each row, and one application of one task with a thread for each row.
 const paraverHeader = "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n"
 
-// WriteParaver writes the three files of a Paraver trace: the records, the names
-// of the states, and the names of the rows. Each row is a thread on a CPU of its
-// own, each kind of span a state, and each message a communication. Times are
-// nanoseconds.
+// WriteParaver writes the three files of a trace for the viewer Paraver: the records (prv),
+// the names of the states (pcf), and the names of the rows (row). Each row becomes a thread
+// on a CPU of its own, each name of a span a state, and each message a communication. Times
+// are in nanoseconds.
 func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	rows := t.rows()
 	records, states := paraverRecords(rows)
@@ -43,7 +46,7 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	})
 
 	w := bufio.NewWriter(prv)
-	// Paraver wants all the records in order of time, and a communication's is its sending.
+	// Paraver requires records in order of time. A communication is ordered by the time at which it was sent.
 	writeMessagesBefore := func(cycle int64) {
 		for len(messages) > 0 && messages[0].Sent.Cycle < cycle {
 			sent, received := messages[0].Sent, messages[0].Received
@@ -69,7 +72,7 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	return errors.Join(w.Flush(), writeStates(pcf, states), writeRows(row, rows))
 }
 
-// A paraverRecord is a span, with the numbers of its row and its name.
+// A paraverRecord is a span, with the thread number of its row and the state number of its name.
 type paraverRecord struct {
 	*Span
 	thread, state int32
@@ -97,6 +100,7 @@ func paraverRecords(rows []*Lane) (records []paraverRecord, states []string) {
 	return records, states
 }
 
+// writeStates writes the .pcf file, which names the states and the event type.
 func writeStates(pcf io.Writer, names []string) error {
 	w := bufio.NewWriter(pcf)
 	fmt.Fprint(w, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\n"+
@@ -108,6 +112,7 @@ func writeStates(pcf io.Writer, names []string) error {
 	return w.Flush()
 }
 
+// writeRows writes the .row file, which names each row both as a CPU and as a thread.
 func writeRows(row io.Writer, rows []*Lane) error {
 	w := bufio.NewWriter(row)
 	for _, level := range []string{"CPU", "THREAD"} {
@@ -120,5 +125,5 @@ func writeRows(row io.Writer, rows []*Lane) error {
 	return w.Flush()
 }
 
-// oneLine keeps a label from ending the line, and so the section, that it is in.
+// oneLine collapses the white space in a label, since a line break or an empty label would corrupt a Paraver file.
 func oneLine(label string) string { return cmp.Or(strings.Join(strings.Fields(label), " "), "unnamed") }

@@ -12,7 +12,7 @@ import (
 // A Profile counts modelled cycles by source line and cause. The zero value is empty.
 type Profile struct{ Samples map[Site]Sample }
 
-// A Site is a line of a routine. Code without a source has only the Routine.
+// A Site is a source line of a routine. For code that has no source, only Routine is set.
 type Site struct {
 	Routine, File string
 	Line          int
@@ -66,7 +66,7 @@ func (p *Profile) Write(w io.Writer) error {
 	return out.Write(w)
 }
 
-// forPprof returns one sample of the instructions, and one of the cycles for each cause that has any.
+// forPprof converts s to pprof's samples: one for the instructions, and one for each cause that has cycles.
 func (s Sample) forPprof(stack []*profile.Location) []*profile.Sample {
 	samples := []*profile.Sample{{Location: stack, Value: []int64{s.Instructions, 0}}}
 	for cause, cycles := range s.Cycles {

@@ -8,17 +8,17 @@ import (
 
 // Traffic counts what an SPE's DMA commands moved.
 type Traffic struct {
-	Requests    int64 // on the bus
-	BytesIn     int64 // to the local store
-	BytesOut    int64 // from it
-	MemoryBytes int64 // the part of both that came from or went to main memory
+	Requests    int64 // requests on the bus
+	BytesIn     int64 // bytes moved into the local store
+	BytesOut    int64 // bytes moved out of the local store
+	MemoryBytes int64 // the part of BytesIn and BytesOut that came from or went to main memory
 }
 
 // Stats say what one thread did with its time.
 type Stats struct {
 	Cycles       Breakdown
-	Instructions int64 // of routines
-	Commands     int64 // of DMA
+	Instructions int64 // SPU instructions executed in routines
+	Commands     int64 // DMA commands issued
 	Traffic
 	// Costs are the cycles of code that is not simulated, by name.
 	Costs map[string]int64
@@ -30,12 +30,12 @@ func (s Stats) Clone() Stats {
 	return s
 }
 
-// Add adds other, multiplied by a factor.
+// Add adds the counts of other to s, each multiplied by factor and rounded.
 func (s *Stats) Add(other *Stats, factor float64) {
 	scale := func(n int64) int64 { return int64(math.Round(float64(n) * factor)) }
-	// Rounding each running total keeps the causes adding up to the whole.
-	var sum int64   // of the causes so far
-	var given int64 // that sum, scaled
+	// Round the running total rather than each cause, so that the causes add up to the scaled total.
+	var sum int64   // the cycles of the causes so far
+	var given int64 // the scaled cycles added to s so far
 	for cause, n := range other.Cycles {
 		sum += n
 		s.Cycles[cause] += scale(sum) - given
@@ -52,7 +52,7 @@ func (s *Stats) Add(other *Stats, factor float64) {
 	}
 }
 
-// AddCost puts cycles down to a named cost. It leaves Cycles as they are.
+// AddCost adds cycles to a named cost. It does not change Cycles.
 func (s *Stats) AddCost(name string, cycles int64) {
 	if s.Costs == nil {
 		s.Costs = map[string]int64{}
@@ -60,13 +60,13 @@ func (s *Stats) AddCost(name string, cycles int64) {
 	s.Costs[name] += cycles
 }
 
-// A Region is a timed stretch of work on some SPEs. It lasts as long as the
-// slowest of them, and the others are idle for the difference.
+// A Region is a timed stretch of work on some SPEs. It lasts as long as the slowest
+// SPE takes, and the other SPEs count as idle for the rest of that time.
 type Region struct {
 	SPEs []Stats
 }
 
-// Cycles is the length of the region.
+// Cycles returns the length of the region.
 func (r Region) Cycles() (longest int64) {
 	for i := range r.SPEs {
 		longest = max(longest, r.SPEs[i].Cycles.Total())
@@ -74,7 +74,7 @@ func (r Region) Cycles() (longest int64) {
 	return longest
 }
 
-// Total adds up the SPEs.
+// Total returns the sum of the SPEs' statistics.
 func (r Region) Total() (total Stats) {
 	for i := range r.SPEs {
 		total.Add(&r.SPEs[i], 1)
@@ -93,7 +93,7 @@ func (r Region) Then(next Region) Region {
 	return sum.padded(r.Cycles() + next.Cycles())
 }
 
-// Per returns the average of a region that did the same thing n times.
+// Per returns the average of one repetition, for a region that repeated the same work n times.
 func (r Region) Per(n int) Region {
 	mean := Region{SPEs: make([]Stats, len(r.SPEs))}
 	for i := range r.SPEs {
@@ -102,14 +102,14 @@ func (r Region) Per(n int) Region {
 	return mean.padded(mean.Cycles())
 }
 
-// Lasting returns the region stretched with idle time to at least a number of
-// cycles, for work on the PPE that belongs to it.
+// Lasting returns the region padded with idle time to at least the given number of
+// cycles. It accounts for work on the PPE during which the SPEs wait.
 func (r Region) Lasting(cycles int64) Region {
 	stretched := Region{SPEs: slices.Clone(r.SPEs)}
 	return stretched.padded(max(cycles, r.Cycles()))
 }
 
-// padded adds idle cycles to each SPE, in place, until it has the given number in all.
+// padded adds idle cycles to each SPE, in place, until the SPE's total is the given number. It returns r.
 func (r Region) padded(cycles int64) Region {
 	for i := range r.SPEs {
 		r.SPEs[i].Cycles[Idle] += cycles - r.SPEs[i].Cycles.Total()

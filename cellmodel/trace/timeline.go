@@ -6,16 +6,16 @@ import "cmp"
 // otherwise. They take 40 MB, and about 80 MB as a file.
 const MaxSpans = 1_000_000
 
-// A Timeline is what each thread and DMA engine did, and when. Of a run with
-// more spans than its limit, it keeps the beginning.
+// A Timeline records what each thread and DMA engine did, and when. If a run has
+// more spans than the limit, the timeline keeps only the beginning.
 type Timeline struct {
 	ClockHz  float64
 	Lanes    []*Lane
 	Messages []Message // in the order in which they were received
-	Limit    int       // spans; 0 means MaxSpans
+	Limit    int       // the most spans to keep; 0 means MaxSpans
 
-	spans int  // kept so far, messages included
-	cut   bool // whether one has been dropped, after which none is kept
+	spans int  // the number of spans kept so far, messages included
+	cut   bool // a span has been dropped, so no later span is kept
 }
 
 // Recording reports whether the timeline exists and has kept every span so far.
@@ -28,10 +28,10 @@ func (t *Timeline) Clear() {
 	}
 }
 
-// Spans is the number of spans in all the lanes. A message counts as one.
+// Spans returns the number of spans in all the lanes. A message counts as one span.
 func (t *Timeline) Spans() int { return t.spans }
 
-// End is the cycle in which the last span ends.
+// End returns the cycle in which the last span ends.
 func (t *Timeline) End() (cycle int64) {
 	for _, l := range t.Lanes {
 		if len(l.Spans) > 0 {
@@ -47,10 +47,10 @@ type Kind uint8
 const (
 	PPE Kind = iota
 	SPE
-	DMA // the commands of one SPE's MFC, which may overlap
+	DMA // the commands of one SPE's DMA engine, which may overlap
 )
 
-// A Lane is the history of one unit.
+// A Lane is the history of one unit: a PPE thread, an SPE or a DMA engine.
 type Lane struct {
 	Name  string
 	Kind  Kind
@@ -78,7 +78,7 @@ func (t *Timeline) NewLane(name string, kind Kind) *Lane {
 	return lane
 }
 
-// Record appends a span, or lengthens the last one if the new one continues it. It drops an empty span.
+// Record appends a span, or lengthens the previous span if the new one continues it. It drops an empty span.
 func (l *Lane) Record(s Span) {
 	if l != nil && !l.timeline.cut && s.End > s.Begin {
 		l.append(s)
@@ -99,7 +99,7 @@ func (l *Lane) append(s Span) {
 	}
 }
 
-// admit counts one more span, or stops the timeline if it is full.
+// admit counts one more span and returns true. If the timeline is full, it stops the recording and returns false.
 func (t *Timeline) admit() bool {
 	if t.spans == cmp.Or(t.Limit, MaxSpans) {
 		t.cut = true

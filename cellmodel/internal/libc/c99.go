@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// c99 has the functions of stop 0x2100, by number. A function with variable arguments, such as printf, reaches the PPE
-// as the one that takes a va_list. Each takes its arguments by their places in C's declaration, counted from 0.
+// c99 holds the functions of stop code 0x2100, by function number. A variadic function such as printf reaches the PPE
+// as its va_list form, such as vprintf. Arguments are numbered from 0, in the order of the C declaration.
 var c99 = [...]function{
 	1:  {"clearerr", (*call).clearerr},
 	2:  {"fclose", func(c *call) int { return c.close(c.filenoArg(0)) }},
@@ -40,7 +40,7 @@ var c99 = [...]function{
 	28: {"rewind", (*call).rewind},
 	29: {"setbuf", doNothing},
 	30: {"setvbuf", doNothing},
-	31: {"system", nil}, // never: it would let a program out of the model
+	31: {"system", nil}, // never served: it would let a program run commands on the host
 	32: {"tmpfile", nil},
 	33: {"tmpnam", nil},
 	34: {"ungetc", (*call).ungetc},
@@ -53,10 +53,10 @@ var c99 = [...]function{
 	41: {"sscanf", (*call).sscanf},
 }
 
-// doNothing serves the functions that manage a buffer, since no stream has one.
+// doNothing serves the functions that have no effect in the model, such as fflush: no stream has a buffer.
 func doNothing(*call) int { return 0 }
 
-// truth is C's value for a bool.
+// truth returns 1 for true and 0 for false, as C does.
 func truth(holds bool) int {
 	if holds {
 		return 1
@@ -67,17 +67,17 @@ func truth(holds bool) int {
 // formatFrom formats argument i with the va_list that follows it.
 func (c *call) formatFrom(i int) []byte { return c.format(c.textArg(i), c.varArgs(i+1)) }
 
-// scanFrom scans a stream with the format that is argument i, and the va_list that follows it.
+// scanFrom scans a stream, using argument i as the format and the va_list that follows it as the destinations.
 func (c *call) scanFrom(s *stream, i int) int { return c.scan(s, c.textArg(i), c.varArgs(i+1)) }
 
-// sprintf(buffer, format, ...)
+// sprintf serves sprintf(buffer, format, ...).
 func (c *call) sprintf() int {
 	text := c.formatFrom(1)
 	c.putText(c.arg(0), text)
 	return len(text)
 }
 
-// snprintf(buffer, size, format, ...)
+// snprintf serves snprintf(buffer, size, format, ...).
 func (c *call) snprintf() int {
 	text := c.formatFrom(2)
 	size := int(c.arg(1))
@@ -87,13 +87,13 @@ func (c *call) snprintf() int {
 	return len(text)
 }
 
-// sscanf(text, format, ...)
+// sscanf serves sscanf(text, format, ...).
 func (c *call) sscanf() int {
 	input := &stream{reader: strings.NewReader(c.textArg(0))}
 	return c.scanFrom(input, 1)
 }
 
-// fopen(name, mode)
+// fopen serves fopen(name, mode).
 func (c *call) fopen() int {
 	flags, ok := c.modeArg()
 	if !ok {
@@ -102,7 +102,7 @@ func (c *call) fopen() int {
 	return fileOf(c.open(flags))
 }
 
-// freopen(name, mode, file)
+// freopen serves freopen(name, mode, file).
 func (c *call) freopen() int {
 	descriptor := c.filenoArg(2)
 	flags, ok := c.modeArg()
@@ -139,14 +139,14 @@ func (c *call) modeArg() (flags int, ok bool) {
 	return access | flags, true
 }
 
-// fread(buffer, size, count, file)
+// fread serves fread(buffer, size, count, file).
 func (c *call) fread() int {
 	size, count := c.arg(1), c.arg(2)
 	bytes := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
 	return bytes / int(max(size, 1))
 }
 
-// fwrite(buffer, size, count, file)
+// fwrite serves fwrite(buffer, size, count, file).
 func (c *call) fwrite() int {
 	size, count := c.arg(1), c.arg(2)
 	data := c.bytes(c.arg(0), uint64(size)*uint64(count))
@@ -156,19 +156,19 @@ func (c *call) fwrite() int {
 	return int(count)
 }
 
-// fgetc(file)
+// fgetc serves fgetc(file).
 func (c *call) fgetc() int { return c.readByte(c.fileArg(0)) }
 
-// fputc(character, file)
+// fputc serves fputc(character, file).
 func (c *call) fputc() int { return c.writeByte(c.fileArg(1)) }
 
-// fputs(text, file)
+// fputs serves fputs(text, file).
 func (c *call) fputs() int { return c.write(c.fileArg(1), []byte(c.textArg(0))) }
 
-// puts(text)
+// puts serves puts(text).
 func (c *call) puts() int { return c.write(c.descriptor(stdout), []byte(c.textArg(0)+"\n")) }
 
-// writeByte writes the first argument, and returns it or eof.
+// writeByte writes the call's first argument to a stream as one byte. It returns that byte, or eof.
 func (c *call) writeByte(s *stream) int {
 	b := byte(c.arg(0))
 	if c.write(s, []byte{b}) == eof {
@@ -177,7 +177,7 @@ func (c *call) writeByte(s *stream) int {
 	return int(b)
 }
 
-// ungetc(character, file)
+// ungetc serves ungetc(character, file).
 func (c *call) ungetc() int {
 	s := c.fileArg(1)
 	if c.intArg(0) == eof || s.reader == nil {
@@ -188,7 +188,7 @@ func (c *call) ungetc() int {
 	return int(b)
 }
 
-// fgets(buffer, size, file)
+// fgets serves fgets(buffer, size, file).
 func (c *call) fgets() int {
 	buffer, size := c.arg(0), c.intArg(1)
 	line := c.readLine(c.fileArg(2), min(size-1, len(c.store)))
@@ -199,7 +199,7 @@ func (c *call) fgets() int {
 	return int(buffer)
 }
 
-// gets(buffer)
+// gets serves gets(buffer).
 func (c *call) gets() int {
 	buffer := c.arg(0)
 	line := c.readLine(c.descriptor(stdin), len(c.store))
@@ -210,7 +210,7 @@ func (c *call) gets() int {
 	return int(buffer)
 }
 
-// perror(prefix) passes the program's errno as a second argument.
+// perror serves perror(prefix). The SPU's library passes the program's errno as a second argument.
 func (c *call) perror() int {
 	text := errno(c.arg(1)).String() + "\n"
 	if c.arg(0) != 0 && c.textArg(0) != "" {
@@ -219,7 +219,7 @@ func (c *call) perror() int {
 	return c.write(c.descriptor(stderr), []byte(text))
 }
 
-// fgetpos(file, &position)
+// fgetpos serves fgetpos(file, &position).
 func (c *call) fgetpos() int {
 	position := c.tell(c.fileArg(0))
 	if position == eof {
@@ -229,26 +229,26 @@ func (c *call) fgetpos() int {
 	return 0
 }
 
-// fseek(file, offset, whence) returns 0 or eof, and not the position.
+// fseek serves fseek(file, offset, whence). It returns 0 or eof, not the position.
 func (c *call) fseek() int {
 	position := c.seek(c.fileArg(0), c.intArg(1), c.intArg(2))
 	return min(position, 0)
 }
 
-// fsetpos(file, &position) returns 0 or eof.
+// fsetpos serves fsetpos(file, &position). It returns 0 or eof.
 func (c *call) fsetpos() int {
 	offset := int(c.word(c.arg(1)))
 	position := c.seek(c.fileArg(0), offset, io.SeekStart)
 	return min(position, 0)
 }
 
-// rewind(file)
+// rewind serves rewind(file).
 func (c *call) rewind() int {
 	c.seek(c.fileArg(0), 0, io.SeekStart)
 	return c.clearerr()
 }
 
-// clearerr(file)
+// clearerr serves clearerr(file).
 func (c *call) clearerr() int {
 	s := c.fileArg(0)
 	s.atEnd = false

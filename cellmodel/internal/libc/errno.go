@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// An errno is an error's number under Linux on the PPE, whatever the host is. Zero is none.
+// An errno is an error number as Linux on the PPE defines it, whatever the host is. Zero means no error.
 type errno uint32
 
 const (
@@ -21,7 +21,8 @@ const (
 	tooManyFiles  errno = 24
 	illegalSeek   errno = 29
 
-	// unexplained is for an error that did not come from the host's system, such as a refusal by an os.Root.
+	// unexplained stands for an error that did not come from the host's operating system, such as a refusal
+	// by an os.Root.
 	unexplained errno = 95
 )
 
@@ -37,10 +38,10 @@ var errnoTexts = map[errno]string{
 	illegalSeek:   "Illegal seek",
 }
 
-// String is the text that perror prints.
+// String returns the text that perror prints.
 func (e errno) String() string { return cmp.Or(errnoTexts[e], fmt.Sprintf("Error %d", uint32(e))) }
 
-// succeeded reports whether err is nil, and otherwise sets errno.
+// succeeded reports whether err is nil. If it is not, succeeded sets the call's errno to match.
 func (c *call) succeeded(err error) bool {
 	_, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
@@ -64,7 +65,7 @@ func (c *call) succeeded(err error) bool {
 	return false
 }
 
-// status is the result of a call that has no other: 0, or eof with errno set.
+// status converts an error to a C function's result: 0 for nil, and otherwise eof with errno set.
 func (c *call) status(err error) int {
 	if c.succeeded(err) {
 		return 0

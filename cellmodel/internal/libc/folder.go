@@ -8,10 +8,11 @@ import (
 	"syscall"
 )
 
-// This file has every use of a name that the program gives. All go through an os.Root, which lets no name lead out of
-// the folder, whether by "..", an absolute path or a symbolic link.
+// This file holds every function that uses a file name from the program. They all go through an os.Root, which
+// refuses any name that leads out of the program's folder, whether by "..", an absolute path or a symbolic link.
 
-// inFolder calls act with the folder, and with the name that is the call's first argument. It returns 0, or eof.
+// inFolder calls act with the program's folder and the file name in the call's first argument. It returns 0, or eof
+// on failure. If there is no folder or the name is refused, it also sets the call's Warning.
 func (c *call) inFolder(act func(folder *os.Root, name string) error) int {
 	name := c.textArg(0)
 	if c.fault != nil {
@@ -30,7 +31,7 @@ func (c *call) inFolder(act func(folder *os.Root, name string) error) int {
 	return result
 }
 
-// errNotPlain keeps a program from devices and pipes.
+// errNotPlain is the error for opening anything but a regular file, such as a device or a pipe.
 var errNotPlain = errors.New("not a plain file")
 
 // open opens the file named by the first argument, with the flags of os.OpenFile. It returns a descriptor, or eof.
@@ -43,7 +44,7 @@ func (c *call) open(flags int) int {
 	return c.openAs(descriptor, flags)
 }
 
-// openAs is like open, with a descriptor that is free.
+// openAs is like open, but uses the given descriptor, which must be free.
 func (c *call) openAs(descriptor, flags int) int {
 	result := c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Stat(name)
@@ -66,20 +67,22 @@ func (c *call) openAs(descriptor, flags int) int {
 	return descriptor
 }
 
+// remove serves remove(name).
 func (c *call) remove() int { return c.inFolder((*os.Root).Remove) }
 
-// rename(from, to)
+// rename serves rename(from, to).
 func (c *call) rename() int {
 	to := c.textArg(1)
 	return c.inFolder(func(folder *os.Root, from string) error { return folder.Rename(from, to) })
 }
 
+// mkdir serves mkdir(name, mode), and ignores the mode.
 func (c *call) mkdir() int {
 	c.useDisk(entrySize) // past the limit this is a fault, and inFolder then does nothing
 	return c.inFolder(func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
 }
 
-// removeKind is unlink, or for a directory rmdir.
+// removeKind serves rmdir(name) if isDirectory is set, and unlink(name) otherwise.
 func (c *call) removeKind(isDirectory bool) int {
 	return c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Lstat(name)
@@ -90,7 +93,7 @@ func (c *call) removeKind(isDirectory bool) int {
 	})
 }
 
-// access says only whether the file exists.
+// access serves access(name, mode). It ignores the mode, and tests only whether the file exists.
 func (c *call) access() int {
 	return c.inFolder(func(folder *os.Root, name string) error {
 		_, err := folder.Stat(name)
@@ -98,7 +101,7 @@ func (c *call) access() int {
 	})
 }
 
-// stat(name, &status)
+// stat serves stat(name, &status).
 func (c *call) stat() int {
 	return c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Stat(name)

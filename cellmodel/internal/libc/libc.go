@@ -1,9 +1,10 @@
-// Package libc does what the PPE does for an SPU program's C library: it formats and parses text, reads and writes
-// files, and tells the time. It deals in a local store's bytes, and knows nothing of modelled cycles.
+// Package libc serves the C library calls of an SPU program. An SPU has no operating system, so on a real Cell it asks
+// the PPE, the chip's PowerPC core, to format and parse text, read and write files, and tell the time. This package
+// plays the PPE's part. It works on the bytes of the SPU's local store, and knows nothing of modelled cycles.
 //
-// Under Linux, a program makes a call with a stop instruction whose code names a class of functions. The word after it
-// has the function's number in its first byte, and the address of the arguments in the rest. Each argument has a
-// quadword. The result replaces the first word of the first argument, and errno replaces its last word.
+// Under Linux, a program makes a call with a stop instruction whose code names a class of functions. The word after the
+// instruction has the function's number in its first byte, and the address of the arguments in the rest. Each argument
+// takes a quadword of 16 bytes. The result replaces the first word of the first argument, and errno its last word.
 package libc
 
 import (
@@ -22,21 +23,21 @@ import (
 const (
 	MaxOutput   = 64 << 20 // bytes that one SPE prints
 	MaxFileData = 1 << 30  // bytes that all the SPEs write to files
-	entrySize   = 16 << 10 // bytes that each new file or folder counts as, so that their number is bounded too
+	entrySize   = 16 << 10 // bytes charged for each new file or folder, which bounds their number too
 	maxOpen     = 64       // files of one SPE, its standard streams included
 )
 
 // ErrNoFolder is wrapped in the warning that comes when a program names a file but has no folder.
 var ErrNoFolder = errors.New("the program has been given no folder")
 
-// A System is the outside world of all the SPEs that run a program.
+// A System holds the standard input and the folder that all the SPEs running a program share.
 type System struct {
 	input   *bufio.Reader
-	folder  *os.Root // nil if there is none
-	written int64    // bytes, to files
+	folder  *os.Root // the only folder that the program may use; nil if there is none
+	written int64    // bytes counted towards MaxFileData so far
 }
 
-// NewSystem returns a world with a standard input and a folder, either of which may be nil.
+// NewSystem returns a System with a standard input and a folder, either of which may be nil.
 func NewSystem(input io.Reader, folder *os.Root) *System {
 	if input == nil {
 		input = strings.NewReader("")
@@ -44,19 +45,19 @@ func NewSystem(input io.Reader, folder *os.Root) *System {
 	return &System{input: bufio.NewReader(input), folder: folder}
 }
 
-// A Process is one SPE's side of the library.
+// A Process is the library's state for one SPE: its open streams and its output.
 type Process struct {
-	// Output is what it has written to its standard output and standard error.
+	// Output is what the SPE has written to its standard output and standard error.
 	Output []byte
 
 	system  *System
 	store   []byte                  // the SPE's local store
-	changed func(address, size int) // is told of each write to it
+	changed func(address, size int) // is called after each write to store
 	streams [maxOpen]*stream        // by descriptor; nil where none is open
 }
 
-// NewProcess returns the library of the SPE that has a local store, whose size is a power of two. It calls changed
-// after each write to that store.
+// NewProcess returns the Process for an SPE with the given local store, whose size is a power of two. The Process
+// calls changed after each write to that store.
 func (s *System) NewProcess(store []byte, changed func(address, size int)) *Process {
 	p := &Process{system: s, store: store, changed: changed}
 	p.streams[stdin] = &stream{reader: s.input}
@@ -76,25 +77,25 @@ func (p *Process) Close() error {
 	return errors.Join(errs...)
 }
 
-// A Reply is what came of a call, apart from what the program itself sees.
+// A Reply holds the effects of a call that the simulator must act on. The program's own result is in the local store.
 type Reply struct {
 	// Sleep is how long the program asked to wait.
 	Sleep time.Duration
-	// Warning, if set, says why a file was kept from the program.
+	// Warning, if set, says why the program was refused a file.
 	Warning error
 }
 
-// A call is one call that is being served.
+// A call is the state of one library call while it is being served.
 type call struct {
 	*Process
 	Reply
 	now   time.Duration // since the start of the run
 	args  uint32        // the address of the first argument
 	errno errno
-	fault error // the first reason why the program cannot go on; the call itself ends harmlessly
+	fault error // the first error that must end the program; the call runs on without doing harm
 }
 
-// A function is one that a program can ask for. Serve is nil if it is not served.
+// A function is a C function that a program can ask for. If it is not supported, serve is nil.
 type function struct {
 	name  string
 	serve func(*call) int
@@ -105,9 +106,9 @@ const (
 	c99Stop     = 0x2100
 	posixStop   = 0x2101
 	syscallStop = 0x2104
-	libeaStop   = 0x2105
+	libeaStop   = 0x2105 // the library for effective addresses, that is, for main memory
 
-	// Linux keeps all of these codes for library calls.
+	// Linux reserves this range of codes for library calls.
 	firstStop = 0x2100
 	lastStop  = 0x21ff
 )
@@ -115,8 +116,8 @@ const (
 // IsCall reports whether a stop code is one of those that Linux keeps for library calls.
 func IsCall(stop uint32) bool { return firstStop <= stop && stop <= lastStop }
 
-// Serve carries out the call that the stop instruction at pc makes, at a time counted from the start of the run. An
-// error means that the program cannot go on.
+// Serve carries out the call made by the stop instruction at pc, whose code is stop. The time now is counted from the
+// start of the run. An error means that the program cannot go on.
 func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	c := &call{Process: p, now: now}
 	const addressBits = 24
@@ -138,6 +139,7 @@ func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	return c.Reply, nil
 }
 
+// lookUp returns the function with a stop code and a number. An unknown function has only a name, for messages.
 func lookUp(stop uint32, number int) function {
 	var class []function
 	switch stop {
@@ -156,8 +158,8 @@ func lookUp(stop uint32, number int) function {
 	return function{name: fmt.Sprintf("function %d of stop %#x", number, stop)}
 }
 
-// Printf serves the PS3's spu_printf, whose format and arguments have a quadword each from an address on. It returns
-// the number of bytes printed.
+// Printf serves the PS3's spu_printf. The quadword at address points to the format, and each of the following
+// quadwords holds an argument. Printf returns the number of bytes printed.
 func (p *Process) Printf(address uint32) (int, error) {
 	c := &call{Process: p, args: address}
 	args := &varArgs{next: address + isa.Quadword, callerFrame: noFrame}
@@ -169,7 +171,7 @@ func (p *Process) Printf(address uint32) (int, error) {
 	return len(text), nil
 }
 
-// fail notes why the program cannot go on.
+// fail records a fault, which ends the program once the call returns. Only the first fault is kept.
 func (c *call) fail(format string, args ...any) {
 	if c.fault == nil {
 		c.fault = fmt.Errorf(format, args...)

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// posix has the functions of stop 0x2101, by number. Each takes its arguments by their places in C's declaration.
+// posix holds the functions of stop code 0x2101, by function number. Arguments are numbered as in c99.
 var posix = [...]function{
 	1:  {"adjtimex", nil},
 	2:  {"close", func(c *call) int { return c.close(c.intArg(0)) }},
@@ -81,7 +81,7 @@ var posix = [...]function{
 
 const pageSize = 4096
 
-// openFlags turns the flags of open, as Linux on the PPE has them, into the host's.
+// openFlags maps the flags of open under Linux on the PPE to those of os.OpenFile.
 var openFlags = map[uint32]int{
 	0x1:   os.O_WRONLY,
 	0x2:   os.O_RDWR,
@@ -91,7 +91,7 @@ var openFlags = map[uint32]int{
 	0x400: os.O_APPEND,
 }
 
-// posixOpen is open(name, flags).
+// posixOpen serves open(name, flags).
 func (c *call) posixOpen() int {
 	flags := os.O_RDONLY
 	for bit, flag := range openFlags {
@@ -102,13 +102,13 @@ func (c *call) posixOpen() int {
 	return c.open(flags)
 }
 
-// posixWrite is write(descriptor, buffer, count).
+// posixWrite serves write(descriptor, buffer, count).
 func (c *call) posixWrite() int {
 	data := c.bytes(c.arg(1), uint64(c.arg(2)))
 	return c.write(c.descriptorArg(0), data)
 }
 
-// posixRead is read(descriptor, buffer, count).
+// posixRead serves read(descriptor, buffer, count).
 func (c *call) posixRead() int {
 	count := c.readInto(c.descriptorArg(0), c.arg(1), uint64(c.arg(2)))
 	if c.errno != 0 {
@@ -117,14 +117,14 @@ func (c *call) posixRead() int {
 	return count
 }
 
-// The kinds of file, in a mode.
+// The file types in the st_mode field of a struct stat.
 const (
 	characterDevice = 0o020000
 	directory       = 0o040000
 	plainFile       = 0o100000
 )
 
-// fstat(descriptor, &status)
+// fstat serves fstat(descriptor, &status). The standard streams appear as character devices.
 func (c *call) fstat() int {
 	s := c.descriptorArg(0)
 	if c.errno != 0 {
@@ -142,6 +142,7 @@ func (c *call) fstat() int {
 	return c.status(err)
 }
 
+// putStat describes a file in the struct stat that the second argument points to.
 func (c *call) putStat(info fs.FileInfo) {
 	kind := uint32(plainFile)
 	if info.IsDir() {
@@ -152,10 +153,10 @@ func (c *call) putStat(info fs.FileInfo) {
 	c.putModeAndSize(mode, size)
 }
 
-// putModeAndSize fills the struct stat that is the second argument. Its owners and times are zero, so that a run does
-// not depend on the host.
+// putModeAndSize fills the struct stat that the second argument points to. The owners and times are left zero, so
+// that a run does not depend on the host.
 func (c *call) putModeAndSize(mode, size uint32) {
-	const ( // in words
+	const ( // offsets and a size, in words
 		modeField      = 2
 		linksField     = 3
 		sizeField      = 7
@@ -166,9 +167,9 @@ func (c *call) putModeAndSize(mode, size uint32) {
 	c.putWords(c.arg(1), stat[:]...)
 }
 
-// The clock is the modelled one: a run starts at the epoch.
+// The functions below use modelled time, in which a run starts at the Unix epoch.
 
-// gettimeofday(&timeval, &timezone)
+// gettimeofday serves gettimeofday(&timeval, &timezone).
 func (c *call) gettimeofday() int {
 	timeval, timezone := c.arg(0), c.arg(1)
 	if timeval != 0 {
@@ -181,7 +182,7 @@ func (c *call) gettimeofday() int {
 	return 0
 }
 
-// time(&seconds)
+// time serves time(&seconds).
 func (c *call) time() int {
 	seconds := int(c.now / time.Second)
 	if c.arg(0) != 0 {
@@ -190,7 +191,7 @@ func (c *call) time() int {
 	return seconds
 }
 
-// nanosleep(&timespec), where a timespec is two words: seconds and nanoseconds.
+// nanosleep serves nanosleep(&timespec), where a timespec is two words: seconds and nanoseconds.
 func (c *call) nanosleep() int {
 	timespec := c.arg(0)
 	seconds := int32(c.word(timespec))

@@ -11,7 +11,8 @@ import (
 // printfFlags are the characters that may follow a percent sign as flags.
 const printfFlags = "-+ #0'"
 
-// format returns what printf would print. Where C leaves that open, it follows the GNU C library, which the PPE ran.
+// format returns what printf would print. Where the C standard leaves the result open, format follows the GNU C
+// library, which the PPE ran. It returns nil after a fault.
 func (c *call) format(format string, args *varArgs) []byte {
 	var out []byte
 	for format != "" && c.fault == nil {
@@ -24,7 +25,7 @@ func (c *call) format(format string, args *varArgs) []byte {
 		s, format = parseSpec(directive, printfFlags)
 		c.takeCounts(&s, args)
 		text, known := c.convert(s, args, len(out))
-		if !known { // it is printed as it stands
+		if !known { // an unknown directive is printed unchanged
 			text = "%" + directive[:len(directive)-len(format)]
 		}
 		out = append(out, text...)
@@ -38,10 +39,10 @@ func (c *call) format(format string, args *varArgs) []byte {
 	return out
 }
 
-// nextWord takes an argument of 32 bits.
+// nextWord consumes and returns a 32-bit argument.
 func (c *call) nextWord(args *varArgs) uint32 { return c.word(args.take()) }
 
-// takeCounts replaces a starred width or precision by its argument.
+// takeCounts replaces a width or precision that was written as * with the next argument.
 func (c *call) takeCounts(s *spec, args *varArgs) {
 	if s.width == starred {
 		width := int(int32(c.nextWord(args)))
@@ -57,7 +58,8 @@ func (c *call) takeCounts(s *spec, args *varArgs) {
 	}
 }
 
-// convert returns the text of one conversion. Printed is the number of bytes before it, which %n stores.
+// convert returns the text of one conversion, and reports whether its verb is known.
+// The argument printed is the number of bytes formatted so far, which %n stores.
 func (c *call) convert(s spec, args *varArgs, printed int) (text string, known bool) {
 	switch s.verb {
 	case '%':
@@ -102,7 +104,7 @@ func (c *call) stringArg(s spec, address uint32) string {
 	return ""
 }
 
-// pad fills the width with spaces.
+// pad pads text with spaces to the spec's width, on the right if the spec has the flag "-".
 func (s spec) pad(text string) string {
 	spaces := strings.Repeat(" ", max(s.width-len(text), 0))
 	if s.has("-") {
@@ -111,7 +113,7 @@ func (s spec) pad(text string) string {
 	return spaces + text
 }
 
-// padNumber fills the width as the flags ask: zeros go between the prefix and the digits.
+// padNumber pads a number to the spec's width. With the flag "0", zeros go between the prefix and the digits.
 func (s spec) padNumber(prefix, digits string) string {
 	if s.has("0") && !s.has("-") {
 		digits = withZeros(digits, s.width-len(prefix))
@@ -119,6 +121,7 @@ func (s spec) padNumber(prefix, digits string) string {
 	return s.pad(s.cased(prefix + digits))
 }
 
+// withZeros pads digits on the left with zeros, to at least the given length.
 func withZeros(digits string, length int) string {
 	return strings.Repeat("0", max(length-len(digits), 0)) + digits
 }
@@ -131,6 +134,7 @@ func (s spec) cased(text string) string {
 	return text
 }
 
+// sign returns the sign to print before a number, as the flags "+" and " " ask.
 func (s spec) sign(negative bool) string {
 	switch {
 	case negative:
@@ -143,7 +147,7 @@ func (s spec) sign(negative bool) string {
 	return ""
 }
 
-// integer formats as many low bits of a value as the length says.
+// integer formats the low bits of a value. The spec's length modifier says how many.
 func (s spec) integer(value uint64) string {
 	unused := 64 - s.integerBits() // high bits, which the shifts clear or fill with the sign
 	magnitude := (value << unused) >> unused
@@ -166,12 +170,13 @@ func (s spec) integer(value uint64) string {
 	if s.has("#") && s.base() == 16 && magnitude != 0 {
 		prefix = "0x"
 	}
-	if s.precision != absent { // which overrides the flag 0
+	if s.precision != absent { // a precision overrides the flag "0"
 		return s.pad(s.cased(prefix + digits))
 	}
 	return s.padNumber(prefix, digits)
 }
 
+// pointer formats an address for %p.
 func (s spec) pointer(address uint32) string {
 	if address == 0 {
 		return s.pad("(nil)")
@@ -180,6 +185,7 @@ func (s spec) pointer(address uint32) string {
 	return s.integer(uint64(address))
 }
 
+// float formats x for %f, %e, %g, %a and their capital forms.
 func (s spec) float(x float64) string {
 	prefix := s.sign(math.Signbit(x))
 	x = math.Abs(x)
@@ -221,7 +227,7 @@ func scientific(x float64, decimals int) (mantissa, exponent string) {
 	return mantissa, "e" + power
 }
 
-// general writes some significant digits, with an exponent only if the number is very large or small.
+// general formats x for %g with a number of significant digits. It uses an exponent only if x is very large or small.
 func general(x float64, digits int) (mantissa, exponent string) {
 	mantissa, exponent = scientific(x, digits-1)
 	power, _ := strconv.Atoi(exponent[1:])
@@ -232,7 +238,7 @@ func general(x float64, digits int) (mantissa, exponent string) {
 	return strconv.FormatFloat(x, 'f', digits-1-power, 64), ""
 }
 
-// hexadecimal returns the two parts of a number such as 1.8p+1. With no precision, it has all the digits that it needs.
+// hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact.
 func hexadecimal(x float64, precision int) (mantissa, exponent string) {
 	mantissa, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
 	power, _ := strconv.Atoi(exponent)

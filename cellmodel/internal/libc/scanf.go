@@ -9,17 +9,17 @@ import (
 
 const whiteSpace = " \t\n\v\f\r"
 
-// A scanner is one call of scanf.
+// A scanner is the state of one call of scanf.
 type scanner struct {
 	*call
 	input    *stream
 	args     *varArgs
-	consumed int // bytes of the input
-	room     int // how many more the present conversion may take
-	assigned int // values
+	consumed int // the number of bytes read from the input
+	room     int // the number of further bytes that the current conversion may read
+	assigned int // the number of values stored
 }
 
-// scan reads input as scanf does, and returns the number of values assigned.
+// scan reads input as scanf does. It returns the number of values assigned, or eof if the input ended before any.
 func (c *call) scan(input *stream, format string, args *varArgs) int {
 	s := &scanner{call: c, input: input, args: args}
 	matched := true
@@ -42,7 +42,7 @@ func (c *call) scan(input *stream, format string, args *varArgs) int {
 	return s.assigned
 }
 
-// accept takes up to limit bytes, for as long as they pass a test and the conversion has room.
+// accept reads and returns up to limit bytes, for as long as they pass a test and the conversion has room.
 func (s *scanner) accept(passes func(byte) bool, limit int) string {
 	var text []byte
 	for len(text) < limit && s.room > 0 {
@@ -61,6 +61,7 @@ func (s *scanner) accept(passes func(byte) bool, limit int) string {
 	return string(text)
 }
 
+// oneOf returns a test for membership in a set of bytes.
 func oneOf(set string) func(byte) bool {
 	return func(b byte) bool { return strings.IndexByte(set, b) >= 0 }
 }
@@ -116,7 +117,7 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	return rest, value != nil
 }
 
-// parseSet reads the set of bytes that follows "%[". One that is not closed is empty.
+// parseSet reads the set of bytes that follows "%[". A set with no closing bracket is empty.
 func parseSet(format string) (set *[256]bool, rest string) {
 	set = new([256]bool)
 	format, inverted := strings.CutPrefix(format, "^")
@@ -146,7 +147,7 @@ func parseSet(format string) (set *[256]bool, rest string) {
 	return set, format[end+1:]
 }
 
-// cString takes a string of the bytes that pass a test.
+// cString reads the bytes that pass a test, and returns them with a terminating zero. It returns nil if there are none.
 func (s *scanner) cString(passes func(byte) bool) []byte {
 	text := s.accept(passes, maxText)
 	if text == "" {
@@ -157,7 +158,8 @@ func (s *scanner) cString(passes func(byte) bool) []byte {
 
 const hexDigits = decimalDigits + "abcdefABCDEF"
 
-// integer takes a whole number, and returns its bytes or nil. For %i, a prefix of 0 or 0x chooses the base.
+// integer reads a whole number, and returns the bytes to store, or nil if the input does not match.
+// For %i, a prefix of 0 or 0x chooses the base.
 func (s *scanner) integer(conversion spec) []byte {
 	negative := s.acceptOne("+-") == "-"
 	base := conversion.base()
@@ -181,14 +183,14 @@ func (s *scanner) integer(conversion spec) []byte {
 	if digits == "" {
 		return nil
 	}
-	value, _ := strconv.ParseUint(digits, base, 64) // out of range, it gives the largest
+	value, _ := strconv.ParseUint(digits, base, 64) // a number out of range gives the largest uint64
 	if negative {
 		value = -value
 	}
 	return integerBytes(value, conversion.integerBits())
 }
 
-// float takes a floating-point number, and returns its bytes or nil.
+// float reads a floating-point number, and returns the bytes to store, or nil if the input does not match.
 func (s *scanner) float(conversion spec) []byte {
 	bits := 32
 	if conversion.length != "" {
@@ -204,7 +206,7 @@ func (s *scanner) float(conversion spec) []byte {
 	return integerBytes(math.Float64bits(x), bits)
 }
 
-// floatText takes what may be a floating-point number, and spells it as Go does.
+// floatText reads what may be a floating-point number, and returns it in the syntax of strconv.ParseFloat.
 func (s *scanner) floatText() string {
 	sign := s.acceptOne("+-")
 	first := s.acceptOne("nN") // of "nan"
@@ -235,6 +237,7 @@ func (s *scanner) floatText() string {
 		powerSign = s.acceptOne("+-")
 		power = s.acceptRun(decimalDigits)
 	}
-	// Go wants an exponent on a hexadecimal number, and a digit in any exponent, so there is always one with a zero.
+	// ParseFloat requires an exponent on a hexadecimal number, and a digit in any exponent.
+	// So always add an exponent, with a leading zero.
 	return text + exponent + powerSign + "0" + power
 }

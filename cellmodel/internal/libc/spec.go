@@ -11,20 +11,20 @@ const maxText = 1 << 20
 // A spec is one conversion specification of printf or scanf, such as %-8.3lld.
 type spec struct {
 	flags     string
-	width     int    // or one of the constants below
-	precision int    // likewise
+	width     int    // may be absent or starred
+	precision int    // may be absent or starred
 	length    string // the modifier, such as "ll"
 	verb      byte   // 0 if the format ends first
 }
 
-// These are a width or a precision that is no number.
+// The special values of a width or a precision.
 const (
 	absent  = -1
-	starred = -2 // it is the next argument
+	starred = -2 // written as *: the next argument gives the number
 )
 
-// parseSpec reads the specification that follows a percent sign, and returns the rest of the format. Flags are the
-// characters that may be flags.
+// parseSpec reads the specification that follows a percent sign, and returns it with the rest of the format.
+// The argument flags lists the characters that are accepted as flags.
 func parseSpec(format, flags string) (s spec, rest string) {
 	s.flags, rest = cutRun(format, flags)
 	s.width, rest = cutCount(rest)
@@ -49,7 +49,7 @@ func cutRun(text, set string) (run, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// cutCount reads a width or a precision. One that is too large becomes just over maxText.
+// cutCount reads a width or a precision. A number that is too large becomes maxText+1.
 func cutCount(text string) (count int, rest string) {
 	if after, found := strings.CutPrefix(text, "*"); found {
 		return starred, after
@@ -58,7 +58,7 @@ func cutCount(text string) (count int, rest string) {
 	if digits == "" {
 		return absent, rest
 	}
-	count, _ = strconv.Atoi(digits) // out of range, it gives the largest int
+	count, _ = strconv.Atoi(digits) // a number out of range gives the largest int
 	return min(count, maxText+1), rest
 }
 
@@ -66,7 +66,7 @@ const decimalDigits = "0123456789"
 
 func (s spec) has(flag string) bool { return strings.Contains(s.flags, flag) }
 
-// integerBits is the size of the specification's integer. On the SPU, long and size_t have 32 bits.
+// integerBits returns the width that the length modifier gives an integer. On the SPU, long and size_t have 32 bits.
 func (s spec) integerBits() int {
 	switch s.length {
 	case "hh":
@@ -79,7 +79,7 @@ func (s spec) integerBits() int {
 	return 32
 }
 
-// base is that of an integer's digits.
+// base returns the base in which the verb writes an integer.
 func (s spec) base() int {
 	switch s.verb {
 	case 'o':

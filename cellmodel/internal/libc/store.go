@@ -8,12 +8,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// This file reads and writes the local store for a call. An address wraps, as the SPU's own do, but a range that then
-// runs past the end is a fault.
+// This file reads and writes the local store for a call. An address wraps around the store, as it does on the SPU,
+// but a range that then runs past the end is a fault.
 
 const wordBytes = 4
 
-// bytes returns a range of the local store itself, or nil after a fault.
+// bytes returns a slice of the local store, not a copy. If the range runs past the end, it faults and returns nil.
 func (c *call) bytes(address uint32, size uint64) []byte {
 	rest := c.from(address)
 	if size > uint64(len(rest)) {
@@ -51,6 +51,7 @@ func (c *call) textUpTo(address uint32, limit int) string {
 	return string(text)
 }
 
+// put copies data to the local store, and reports the change to the SPE.
 func (c *call) put(address uint32, data []byte) {
 	n := copy(c.bytes(address, uint64(len(data))), data)
 	if n > 0 {
@@ -58,6 +59,7 @@ func (c *call) put(address uint32, data []byte) {
 	}
 }
 
+// putText stores text as a C string.
 func (c *call) putText(address uint32, text []byte) { c.put(address, append(text, 0)) }
 
 func (c *call) putWords(address uint32, words ...uint32) {
@@ -74,29 +76,29 @@ func integerBytes(value uint64, bits int) []byte {
 	return data[len(data)-bits/8:]
 }
 
-// arg returns an argument of the call that is unsigned or a pointer. They are counted from 0.
+// arg returns the call's ith argument, counted from 0, as an unsigned number or a pointer.
 func (c *call) arg(i int) uint32 { return c.word(c.args + uint32(i)*isa.Quadword) }
 
-// intArg returns an argument that is signed.
+// intArg returns the call's ith argument as a signed number.
 func (c *call) intArg(i int) int { return int(int32(c.arg(i))) }
 
-// textArg returns an argument that is a C string.
+// textArg returns the C string that the call's ith argument points to.
 func (c *call) textArg(i int) string { return c.text(c.arg(i)) }
 
-// varArgs is a C va_list. Its arguments have a quadword each: first those that came in registers, which were saved
-// just below the caller's frame, and then any that lie in that frame, after its header.
+// A varArgs is a C va_list, in which each argument takes a quadword. The arguments that came in registers were saved
+// just below the caller's stack frame. Any further arguments lie in that frame, after its header.
 type varArgs struct {
 	next        uint32 // the address of the next argument
-	callerFrame uint32 // the address of that frame
+	callerFrame uint32 // the address of the caller's stack frame
 }
 
-// noFrame is the callerFrame of arguments that all lie together. No quadword has that address.
+// noFrame is the callerFrame of a contiguous list of arguments. It is odd, so it is the address of no quadword.
 const noFrame = 1
 
 // varArgs returns the va_list that is arguments i and i+1 of the call.
 func (c *call) varArgs(i int) *varArgs { return &varArgs{next: c.arg(i), callerFrame: c.arg(i + 1)} }
 
-// take returns the address of the next argument.
+// take consumes the next argument, and returns its address.
 func (v *varArgs) take() uint32 {
 	const frameHeader = 2 * isa.Quadword // the back chain and the link register
 	if v.next == v.callerFrame {

@@ -20,10 +20,10 @@ const eof = -1
 // A stream is an open file, whether the program knows it by a descriptor or by a FILE. It has no buffer.
 type stream struct {
 	reader io.Reader // nil unless it is open for reading
-	prints bool      // what is written to it joins the output
+	prints bool      // writes go to Process.Output
 	file   *os.File  // nil for the standard streams
 
-	pushed        []byte // to be read again, last first
+	pushed        []byte // bytes pushed back, as by ungetc; the last is read first
 	atEnd, failed bool   // for feof and ferror
 }
 
@@ -32,7 +32,8 @@ func (s *stream) unread(b byte) {
 	s.atEnd = false
 }
 
-// descriptor returns an open stream. For any other number it sets errno, and returns one on which everything fails.
+// descriptor returns the open stream with a descriptor's number. If there is none, it sets errno and returns
+// a stream on which every operation fails.
 func (c *call) descriptor(number int) *stream {
 	if number < 0 || number >= maxOpen || c.streams[number] == nil {
 		c.errno = badDescriptor
@@ -41,19 +42,19 @@ func (c *call) descriptor(number int) *stream {
 	return c.streams[number]
 }
 
-// descriptorArg returns the stream whose descriptor is an argument.
+// descriptorArg returns the stream whose descriptor is the call's ith argument.
 func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 
-// fileOf returns the FILE pointer that stands for a descriptor. It is one more, so that eof gives a null pointer.
+// fileOf returns the FILE pointer that stands for a descriptor. Adding 1 turns eof into a null pointer.
 func fileOf(descriptor int) int { return descriptor + 1 }
 
-// filenoArg returns the descriptor whose FILE is an argument.
+// filenoArg returns the descriptor of the FILE pointer that is the call's ith argument.
 func (c *call) filenoArg(i int) int { return c.intArg(i) - 1 }
 
-// fileArg returns the stream whose FILE is an argument.
+// fileArg returns the stream of the FILE pointer that is the call's ith argument.
 func (c *call) fileArg(i int) *stream { return c.descriptor(c.filenoArg(i)) }
 
-// read returns the next bytes of a stream, which are fewer than count only at its end or after an error.
+// read returns the next count bytes of a stream. It returns fewer only at the stream's end or after an error.
 func (c *call) read(s *stream, count int) []byte {
 	data := make([]byte, 0, count)
 	for len(data) < count && len(s.pushed) > 0 {
@@ -75,7 +76,7 @@ func (c *call) read(s *stream, count int) []byte {
 	return data[:len(data)+n]
 }
 
-// readInto reads to the local store, and returns the number of bytes.
+// readInto reads up to count bytes from a stream into the local store, and returns the number read.
 func (c *call) readInto(s *stream, address uint32, count uint64) int {
 	data := c.read(s, len(c.bytes(address, count)))
 	c.put(address, data)
@@ -91,7 +92,7 @@ func (c *call) readByte(s *stream) int {
 	return int(data[0])
 }
 
-// readLine returns up to limit bytes, ending with any newline.
+// readLine reads up to and including the next newline, but no more than limit bytes.
 func (c *call) readLine(s *stream, limit int) []byte {
 	var line []byte
 	for len(line) < limit {
@@ -107,7 +108,7 @@ func (c *call) readLine(s *stream, limit int) []byte {
 	return line
 }
 
-// write returns the number of bytes, or eof.
+// write writes data to a stream, and returns the number of bytes written, or eof.
 func (c *call) write(s *stream, data []byte) int {
 	switch {
 	case s.prints:
@@ -129,7 +130,7 @@ func (c *call) write(s *stream, data []byte) int {
 	return len(data)
 }
 
-// useDisk counts bytes towards MaxFileData, and reports whether they are within it.
+// useDisk counts bytes towards MaxFileData, and faults past that limit. It reports whether the call has no fault.
 func (c *call) useDisk(bytes int) bool {
 	c.system.written += int64(bytes)
 	if c.system.written > MaxFileData {
@@ -138,6 +139,7 @@ func (c *call) useDisk(bytes int) bool {
 	return c.fault == nil
 }
 
+// print appends text to the process's Output, or faults if that would exceed MaxOutput.
 func (c *call) print(text []byte) {
 	if len(c.Output)+len(text) > MaxOutput {
 		c.fail("it has printed its limit of %d MiB: if the loop is no runaway, write to a file", MaxOutput>>20)
@@ -146,7 +148,7 @@ func (c *call) print(text []byte) {
 	c.Output = append(c.Output, text...)
 }
 
-// seek returns the stream's new position, or eof. Whence is the same in C as in Go.
+// seek moves a stream, and returns its new position or eof. The values of whence are the same in C as in Go.
 func (c *call) seek(s *stream, offset, whence int) int {
 	if s.file == nil {
 		c.errno = cmp.Or(c.errno, illegalSeek)
@@ -168,14 +170,14 @@ func (c *call) seek(s *stream, offset, whence int) int {
 	return int(position)
 }
 
-// tell returns the stream's position, or eof. It seeks on a copy, as a seek would drop the bytes to be read again.
+// tell returns the stream's position, or eof. It seeks on a copy, because a seek discards the pushed-back bytes.
 func (c *call) tell(s *stream) int {
 	probe := stream{file: s.file}
 	position := c.seek(&probe, 0, io.SeekCurrent)
 	return max(position-len(s.pushed), eof)
 }
 
-// close returns 0, or eof.
+// close closes the stream with a descriptor, and returns 0, or eof on failure.
 func (c *call) close(descriptor int) int {
 	s := c.descriptor(descriptor)
 	if c.errno != 0 {
