@@ -23,13 +23,14 @@ type Experiment struct {
 	values map[string]string // shared between copies, so never changed in place
 }
 
-// OnHost reports whether the experiment runs natively.
+// OnHost reports whether the experiment runs natively, rather than on the model.
 func (e Experiment) OnHost() bool { return e.Machine.Name == "" }
 
 func (e Experiment) machineName() string { return cmp.Or(e.Machine.Name, Host) }
 
-// Set changes the value of one of the kernel's own keys, as given by a file. It
-// refuses one that is out of range, or that contradicts the name.
+// Set records a value that was read from an input file, such as a size, for one of the keys in [Kernel.Keys]. It
+// returns an error if the value is out of range, or if the key already has a different value other than its
+// default.
 func (e *Experiment) Set(name string, value int) error {
 	i := slices.IndexFunc(e.Kernel.Keys, func(key Key) bool { return key.Name == name })
 	if i < 0 {
@@ -38,8 +39,8 @@ func (e *Experiment) Set(name string, value int) error {
 	return e.set(e.Kernel.Keys[i], strconv.Itoa(value))
 }
 
-// SetCase is like Set, for the case. The other keys keep their values, even if
-// their defaults go by the case.
+// SetCase is like Set, for the key "case". The other keys keep their values, even if their defaults depend on the
+// case.
 func (e *Experiment) SetCase(value string) error {
 	if e.Kernel.Cases == nil {
 		return fmt.Errorf("%s has no cases", e.Kernel.Name)
@@ -64,7 +65,7 @@ func (e *Experiment) set(key Key, value string) error {
 // Value returns a key's value, or "" if there is no such key.
 func (e Experiment) Value(key string) string { return e.values[key] }
 
-// Setting is like Value, but also knows the machine's parameters.
+// Setting is like Value, but key may also be a machine parameter, such as spu.dp_stall.
 func (e Experiment) Setting(key string) string {
 	value := e.values[key]
 	if value != "" || e.OnHost() {
@@ -73,34 +74,35 @@ func (e Experiment) Setting(key string) string {
 	return e.Machine.Get(key)
 }
 
-// Int returns the value of a key that is a whole number, and otherwise 0.
+// Int returns a key's value as a whole number, or 0 if the key is missing or its value is not a whole number.
 func (e Experiment) Int(key string) int {
 	n, _ := strconv.Atoi(e.values[key])
 	return n
 }
 
-// Float returns the value of a key that is a real number, and otherwise 0.
+// Float returns a key's value as a real number, or 0 if the key is missing or its value is not a number.
 func (e Experiment) Float(key string) float64 {
 	x, _ := strconv.ParseFloat(e.values[key], 64)
 	return x
 }
 
-// Case is "" if the kernel has no cases.
+// Case returns the value of the key "case", or "" if the kernel has no cases.
 func (e Experiment) Case() string { return e.values["case"] }
 
-// Variant is "" if the kernel has no variants.
+// Variant returns the value of the key "variant", or "" if the kernel has no variants.
 func (e Experiment) Variant() string { return e.values["variant"] }
 
-// SPEs is 0 on the host.
+// SPEs returns the number of SPEs to use, or 0 on the host.
 func (e Experiment) SPEs() int { return e.Int("spes") }
 
-// Threads is 0 on a Cell.
+// Threads returns the number of host threads to use, or 0 on a Cell.
 func (e Experiment) Threads() int { return e.Int("threads") }
 
-// Workers is the number of SPEs, or on the host of threads.
+// Workers returns SPEs on a Cell, and Threads on the host.
 func (e Experiment) Workers() int { return max(e.SPEs(), e.Threads()) }
 
-// Placement is the value of the key "memory", on a Cell.
+// Placement returns the value of the key "memory", which says which chip of a blade holds the data. It is
+// meaningful only on a Cell.
 func (e Experiment) Placement() cellmodel.Placement {
 	return cellmodel.Placement(slices.Index(cellmodel.Placements, e.values["memory"]))
 }
@@ -108,9 +110,11 @@ func (e Experiment) Placement() cellmodel.Placement {
 // String is the experiment's canonical name, which Parse reads back.
 func (e Experiment) String() string { return e.FullName().String() }
 
-// FullName has every key but the implied ones that are at their defaults, and
-// then the machine's changed parameters. It also has the given keys and
-// parameters, so that the names of a sweep can all have the same parts.
+// FullName returns the experiment's canonical name. The name lists every key, except an Implied key that has its
+// default value, and then the machine parameters that differ from the preset.
+//
+// The keys and parameters in always are listed even at their defaults, so that all the names of a sweep can have
+// the same parts.
 func (e Experiment) FullName(always ...string) Name {
 	name := Name{Kernel: e.Kernel.Name}
 	for _, key := range e.Keys() {

@@ -6,16 +6,17 @@ import (
 	"time"
 )
 
-// How long a native computation is timed for.
+// A native computation is run once to warm the caches. It is then timed repeatedly until timingBudget has passed,
+// but at least fewestRuns times and at most mostRuns times. A slow first run lowers the number of runs.
 const (
 	timingBudget = 50 * time.Millisecond
 	fewestRuns   = 3
 	mostRuns     = 1000
-	slowRun      = time.Second      // after a first run this long, one warm run is enough
-	endlessRun   = 20 * time.Second // a first run this long is taken as it is, since warming up hardly shows in it
+	slowRun      = time.Second      // if the first run takes longer than this, one warm run is enough
+	verySlowRun  = 20 * time.Second // a first run this long is itself the result: warming up hardly changes it
 )
 
-// measure takes the median of warm runs on the host.
+// measure runs the problem on the host, and records in r the median time of its warm runs.
 func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 	native, err := problem.Native()
 	if err != nil {
@@ -33,11 +34,11 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 	return nil
 }
 
-// warmTimes runs once to warm up, and returns the times of as many further runs
-// as fit the budget. It may return none if ctx ends.
+// warmTimes runs the computation once to warm up, and returns the times of the runs that follow. If the first run
+// takes verySlowRun or longer, it returns only that run's time. It may return no times if ctx is cancelled.
 func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
 	cold := n.time()
-	if cold >= endlessRun {
+	if cold >= verySlowRun {
 		return []time.Duration{cold}
 	}
 	fewest := fewestRuns
@@ -54,7 +55,7 @@ func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
 	return times
 }
 
-// time is that of one run, and never zero.
+// time runs the computation once and returns its duration, rounded up to a nanosecond so that a rate is finite.
 func (n Native) time() time.Duration {
 	if n.Reset != nil {
 		n.Reset()

@@ -1,9 +1,13 @@
-// Package kernels is what all kernels share: an experiment's name, the
-// interface that a kernel implements, and the result of a run.
+// Package kernels is what all kernels share: an experiment's name, the interface that a kernel implements, and the
+// result of a run.
 //
-// A [Kernel] describes its keys. [Kernel.Parse] turns a name such as
-// "gemm/case=atb/spes=4" into an [Experiment], and [Run] carries that out, on
-// the modelled Cell or on the host.
+// A [Kernel] is a workload, such as a matrix product. Its settings are called keys, and an [Experiment] is a kernel
+// with a value for each key. [Kernel.Parse] turns a name such as "gemm/case=atb/spes=4" into an experiment, and
+// [Run] runs the experiment on the modelled Cell or natively on the host, which is the computer that runs this
+// program.
+//
+// The model has two modes. Exact mode executes everything and verifies the output. Fast mode has no data, and
+// computes only the time. docs/glossary.md defines the other terms, such as SPE, PPE, case, variant and region.
 package kernels
 
 import "github.com/cellbench/cellbench/cellmodel"
@@ -13,36 +17,38 @@ type Kernel struct {
 	Name    string
 	Summary string
 
-	// Cases and Variants list the values of those keys. A name that leaves
-	// one out gets the first case, and the DefaultVariant.
+	// Cases and Variants list the values of the keys "case" (which problem to solve) and "variant" (which code
+	// solves it). A name without a case gets Cases[0], and a name without a variant gets DefaultVariant.
 	Cases, Variants []string
-	// DefaultVariant is the paper's best. If empty, it is "unrolled" or else the last.
+	// DefaultVariant is usually the paper's best variant. If it is empty, the default is "unrolled" if the kernel
+	// has that variant, and otherwise the last of Variants.
 	DefaultVariant string
-	// HostVariants are those of machine=host, the default last. A kernel that
-	// has any must prepare a [NativeProblem].
+	// HostVariants lists the variants that run with machine=host. The last is the default. If there are any,
+	// Prepare must return a [NativeProblem].
 	HostVariants []string
-	// Machine and SPEs are what the paper ran on: if left out, all the SPEs of a ps3.
+	// Machine and SPEs are the defaults of the keys "machine" and "spes": what the paper ran on. An empty Machine
+	// means "ps3", and 0 SPEs means all that the machine has.
 	Machine string
 	SPEs    int
-	// Keys are the kernel's own, besides case, variant, spes, machine and memory.
+	// Keys lists the keys that this kernel adds to the common ones: case, variant, spes, machine and memory.
 	Keys []Key
 
-	// Inputs says what each --in file holds, in order; users give all or none.
-	// InputsByCase has them for a case that differs.
+	// Inputs describes each --in file, in order. A user gives either all the files or none. InputsByCase overrides
+	// Inputs for the cases that it lists.
 	Inputs       []string
 	InputsByCase map[string][]string
-	// Output says what --out receives. A kernel that has one must prepare a
+	// Output describes the --out file, or is empty if the kernel writes none. If it is set, Prepare must return a
 	// [SavedProblem].
 	Output string
-	// Extras are the kernel's own options of the command "run".
+	// Extras are the options that this kernel adds to the command "cellbench run".
 	Extras []Extra
 
-	// Prepare checks a request and makes its problem, with no data yet.
-	// Sizes that come from files are recorded with [Experiment.Set].
+	// Prepare checks a request and returns its problem, without loading any data. If an input file determines a
+	// size, Prepare records the size with [Experiment.Set].
 	Prepare func(*Request) (Problem, error)
 }
 
-// Heading is the kernel's name, with its summary if it has one.
+// Heading returns "name: summary", or only the name if the kernel has no summary.
 func (k *Kernel) Heading() string {
 	if k.Summary == "" {
 		return k.Name
@@ -56,10 +62,11 @@ type Extra struct {
 	Name        string // without the dashes
 	Placeholder string // stands for the value in the help, such as FILE
 	Help        string
-	// Writes says that the value names a file that the kernel writes, which is
-	// then kept from overwriting an input. Otherwise the value is an input to the result.
+	// Writes is true if the value names a file that the kernel writes. The command then refuses a path that would
+	// overwrite an input. If Writes is false, the value is an input that affects the result.
 	Writes bool
-	// NeedsNoData says that fast mode can write that file too.
+	// NeedsNoData is true if the written file does not depend on the problem's data, so that fast mode can write it
+	// too.
 	NeedsNoData bool
 }
 
@@ -73,20 +80,19 @@ type Request struct {
 	Data bool
 }
 
-// A Problem is an experiment that has been checked. [Run] calls its methods and
-// those of its [Offload] in this order, and in fast mode only the starred ones,
-// so neither has to know the mode:
+// A Problem is an experiment that has been checked. [Run] calls the methods of the problem and of its [Offload] in
+// the order below. Fast mode calls only the starred methods, so neither type has to know the mode:
 //
 //	Load, Plan*, Put, Run*, Get, Verify
 type Problem interface {
-	// Work is the amount that rates are counted from.
+	// Work returns the amount of computation. The result's rate is this amount divided by the time.
 	Work() Work
-	// Load reads the inputs, or makes them up, and makes room for the outputs.
+	// Load reads the input files, or generates inputs if there are none, and allocates the outputs.
 	Load() error
 	// Plan allocates main memory on a new chip, and touches no data. It may be
 	// called again for another chip.
 	Plan(chip *cellmodel.Chip) (Offload, error)
-	// Verify compares the outputs with an answer that was found another way.
+	// Verify compares the outputs with an answer that was computed independently.
 	Verify() error
 }
 
@@ -103,14 +109,14 @@ type Offload interface {
 // A NativeProblem can also run on the host.
 type NativeProblem interface {
 	Problem
-	// Native does any planning, and returns the computation.
+	// Native does any setup that should not be timed, and returns the computation to time.
 	Native() (Native, error)
 }
 
 // Native is a computation on the host, which may be timed many times.
 type Native struct {
 	Run func()
-	// Reset, if set, is called before each Run, outside the time.
+	// Reset, if set, is called before each Run, and is not timed.
 	Reset func()
 }
 
@@ -122,22 +128,22 @@ type SavedProblem interface {
 
 // An ExtraSaver writes further files, which its request's Extras name.
 type ExtraSaver interface {
-	// SaveExtras is called once the output is verified. In fast mode it is called
-	// only if the request has an extra that NeedsNoData.
+	// SaveExtras is called after the output has been verified. In fast mode it is called only if the request has an
+	// extra whose NeedsNoData is true.
 	SaveExtras() error
 }
 
 // An Answerer is a problem whose output is a few numbers, such as a price.
 type Answerer interface {
-	// Answers is called once the output is verified, on a Cell or on the host.
-	// They follow the result's other metrics.
+	// Answers returns those numbers, which [Run] appends to the result's metrics. It is called after the output has
+	// been verified, on a Cell or on the host, and never in fast mode.
 	Answers() []Metric
 }
 
-// An Outcome is what a simulation found.
+// An Outcome is what an offload's Run measured.
 type Outcome struct {
-	// Region is what the paper timed.
+	// Region covers the part of the run that the paper timed.
 	Region cellmodel.Region
-	// Metrics are the kernel's own, besides the time and the rate.
+	// Metrics are any measurements that the kernel adds to the time and the rate.
 	Metrics []Metric
 }

@@ -12,18 +12,17 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// A Key is one part of an experiment's name.
+// A Key describes one setting of an experiment, which a name gives as key=value.
 type Key struct {
 	Name, Meaning string
 
-	// A value is one of Values, if there are any. Otherwise it is what Parse
-	// accepts, in the spelling that Parse returns, or else a whole number
-	// from Min to Max.
+	// The first of these that is set defines the valid values. Values lists them all. Parse checks a value, and
+	// returns its canonical spelling. If neither is set, a value is a whole number from Min to Max.
 	Values   []string
 	Parse    func(string) (string, error)
 	Min, Max int
 
-	// Default is the paper's value, unless ByCase has one for the case.
+	// Default is the value that the paper used. ByCase overrides it for the cases that it lists.
 	Default string
 	ByCase  map[string]string
 	// Implied keys appear in a name only when they differ from the default. That
@@ -31,12 +30,12 @@ type Key struct {
 	Implied bool
 }
 
-// Real returns an implied key for a real number from least to most.
+// Real returns an Implied key whose value is a real number from least to most, and fallback by default.
 func Real(name, meaning string, fallback, least, most float64) Key {
 	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	parse := func(text string) (string, error) {
 		x, err := strconv.ParseFloat(text, 64)
-		inRange := x >= least && x <= most // as NaN is not
+		inRange := x >= least && x <= most // false for NaN
 		if err != nil || !inRange {
 			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
 		}
@@ -45,7 +44,7 @@ func Real(name, meaning string, fallback, least, most float64) Key {
 	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
 }
 
-// check returns a value in its canonical spelling, or refuses it.
+// check returns value in its canonical spelling, or an error if the key does not allow it.
 func (key Key) check(value string) (string, error) {
 	switch {
 	case key.Values != nil:
@@ -90,7 +89,8 @@ func (k *Kernel) caseKey() Key {
 	return Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]}
 }
 
-// variantKey has no values if the kernel has no variants.
+// variantKey returns the key "variant" for the experiment's machine. Its Values are empty if the kernel has no
+// variants.
 func (e Experiment) variantKey() Key {
 	k := e.Kernel
 	key := Key{Name: "variant", Meaning: "which code", Values: k.Variants}
@@ -107,7 +107,7 @@ func (e Experiment) variantKey() Key {
 	return key
 }
 
-// workersKey is "spes", or on the host "threads".
+// workersKey returns the key "spes" on a Cell, and the key "threads" on the host.
 func (e Experiment) workersKey() Key {
 	if e.OnHost() {
 		const maxThreads = 1024
@@ -133,5 +133,5 @@ func (e Experiment) machineKey() Key {
 	return Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()}
 }
 
-// defaultOf is a key's default in the experiment's case.
+// defaultOf returns the default value of key for the experiment's case.
 func (e Experiment) defaultOf(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// A Name is the text "gemm/case=atb/spes=4", taken apart. It knows nothing of
-// any kernel, so it also serves for a sweep's pattern, or for a published number
-// that cannot be run. [Kernel.ParseName] judges its parts.
+// A Name is a text such as "gemm/case=atb/spes=4", split into its kernel and its key=value parts. It is not checked
+// against any kernel, so it can also represent a sweep's pattern, or a published experiment that cannot be run.
+// [Kernel.ParseName] validates the parts.
 type Name struct {
 	Kernel string
 	Parts  Parts
@@ -21,8 +21,8 @@ type Part struct {
 	Key, Value string
 }
 
-// SplitName takes a name apart. It drops blank parts, letter case, and the
-// spaces around keys and values.
+// SplitName splits a name at its slashes. It converts the name to lower case, trims the spaces around keys and
+// values, and drops blank parts.
 func SplitName(text string) Name {
 	kernel, parts, _ := strings.Cut(text, "/")
 	return Name{Kernel: tidy(kernel), Parts: SplitParts(parts)}
@@ -43,7 +43,7 @@ func SplitParts(text string) Parts {
 
 func tidy(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-// With returns a name that ends in the given parts. They replace any parts that have the same keys.
+// With returns a copy of n with parts appended. Any earlier part that has the same key as a new part is removed.
 func (n Name) With(parts ...Part) Name {
 	n.Parts = slices.Clone(n.Parts)
 	for _, part := range parts {
@@ -53,7 +53,7 @@ func (n Name) With(parts ...Part) Name {
 	return n
 }
 
-// Value returns the first value of a key, or "" if it has none.
+// Value returns the value of the first part that has the key, or "" if no part has it.
 func (parts Parts) Value(key string) string {
 	for _, part := range parts {
 		if part.Key == key {
@@ -72,7 +72,7 @@ func (parts Parts) Keys() []string {
 	return keys
 }
 
-// Strings spells each part.
+// Strings returns the text of each part.
 func (parts Parts) Strings() []string {
 	var texts []string
 	for _, part := range parts {

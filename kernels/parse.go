@@ -11,13 +11,13 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// Parse reads an experiment's name: the kernel's, then key=value parts in any
-// order, joined by slashes. A key that is left out takes the paper's value. A
-// key may also be a machine parameter, such as spu.dp_stall.
+// Parse reads an experiment's name: the kernel's name followed by key=value parts in any order, all separated by
+// slashes. A key that is left out takes its default, which is the paper's value. A key may also be a machine
+// parameter, such as spu.dp_stall.
 func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseName(SplitName(name), "") }
 
-// ParseName is like Parse, with the text of a machine file that applies before
-// the name's own parameters.
+// ParseName is like Parse, for a name that is already split. machineFile is the text of a machine file, or "".
+// Machine parameters in the name override those in the file.
 func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	given, err := k.givenValues(name)
 	if err != nil {
@@ -45,7 +45,8 @@ func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	return e, nil
 }
 
-// givenValues maps each key of a name to its value. It refuses a key that has two.
+// givenValues maps each key of a name to its value. It returns an error if the name is for another kernel, if a
+// part is not key=value, or if a key has two different values.
 func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 	if name.Kernel != k.Name {
 		return nil, fmt.Errorf("%q is not an experiment of %s", name, k.Name)
@@ -108,6 +109,7 @@ func (e *Experiment) setParameters(given map[string]string) error {
 	return nil
 }
 
+// refuseUnknown returns an error, with a suggestion, if given has a key that is not among keys.
 func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
 	var names []string
 	for _, key := range keys {

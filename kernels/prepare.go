@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// Prepare is the first step of Run: it checks the options against the kernel,
-// makes the problem, and unless the mode is fast loads it.
+// Prepare is the first step of [Run]. It checks the options against the kernel and makes the problem. Except in
+// fast mode, it also loads the problem's data.
 func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	r := &Request{
 		Experiment: e,
@@ -40,6 +40,7 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	return r, problem, nil
 }
 
+// checkExtras returns an error if the request has an option that its kernel does not declare.
 func (r *Request) checkExtras() error {
 	for _, name := range slices.Sorted(maps.Keys(r.Extras)) {
 		if !slices.ContainsFunc(r.Kernel.Extras, func(x Extra) bool { return x.Name == name }) {
@@ -49,6 +50,8 @@ func (r *Request) checkExtras() error {
 	return nil
 }
 
+// checkFiles returns an error if the --in and --out files do not suit the kernel or the mode, or if the output
+// would overwrite an input.
 func (r *Request) checkFiles() error {
 	k := r.Kernel
 	inputs, ok := k.InputsByCase[r.Case()]
@@ -71,7 +74,8 @@ func (r *Request) checkFiles() error {
 	return files.Distinct(r.Out, r.In...)
 }
 
-// checkMethods refuses a problem that cannot do what its kernel promised.
+// checkMethods returns an error if the request needs a method that problem lacks: Native for a run on the host, or
+// Save for an output file.
 func (r *Request) checkMethods(problem Problem) error {
 	_, native := problem.(NativeProblem)
 	_, saved := problem.(SavedProblem)

@@ -5,29 +5,31 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A Result is what one run found.
+// A Result holds the measurements of one run.
 type Result struct {
 	Experiment Experiment // with the sizes of any input files
 	Mode       string     // "exact", "fast" or "host"
 	Verified   bool       // false only in fast mode, which has no output
-	// Seconds is the modelled time; on the host, a warm median.
+	// Seconds is the modelled time of the region. On the host, it is the median time of the warm runs.
 	Seconds float64
 	Work    Work
-	// Metrics start with the rate; the rest are the kernel's.
+	// Metrics holds the rate first, and then the kernel's own metrics.
 	Metrics []Metric
 
-	// These three are zero on the host.
+	// Region, Routines and Instructions are zero on the host.
 	Region       cellmodel.Region
-	Routines     []*asm.Routine // those that the SPEs called
-	Instructions int64          // of the whole program, with any that are outside the region
+	Routines     []*asm.Routine // the routines that the SPEs called
+	Instructions int64          // SPU instructions in the whole run, including those outside the region
 
-	HostSeconds float64 // what the simulation alone took; on the host, the same as Seconds
+	// HostSeconds is the wall-clock time of the simulation, without loading and verifying the data. On the host, it
+	// equals Seconds.
+	HostSeconds float64
 }
 
-// Rate is the units of work per second.
+// Rate returns the units of work done per second.
 func (r *Result) Rate() float64 { return r.Work.Amount / r.Seconds }
 
-// Metric returns "seconds" or one of the Metrics.
+// Metric returns the value of the metric with the given name. The name "seconds" gives r.Seconds.
 func (r *Result) Metric(name string) (value float64, ok bool) {
 	for _, m := range r.Metrics {
 		if m.Name == name {
@@ -40,8 +42,8 @@ func (r *Result) Metric(name string) (value float64, ok bool) {
 	return 0, false
 }
 
-// A Metric is a named number. One that a paper prints has its name in the
-// published data; a time ends in "seconds", and a share in "percent".
+// A Metric is a named measurement. If a paper reports the same quantity, Name is the name that package data uses
+// for it. The name of a time ends in "seconds", and the name of a percentage ends in "percent".
 type Metric struct {
 	Name  string
 	Value float64
@@ -51,7 +53,7 @@ type Metric struct {
 type Work struct {
 	Amount float64
 	Unit   Unit
-	// Double says that the flops are of double precision.
+	// Double is true if the floating-point operations are in double precision.
 	Double bool
 }
 
@@ -60,12 +62,12 @@ type Unit string
 
 const (
 	Flop   Unit = "flop"
-	Op     Unit = "op" // integer or mixed
+	Op     Unit = "op" // an integer operation, or an operation of any kind in mixed code
 	Sample Unit = "sample"
 	Byte   Unit = "B"
 )
 
-// PerSecond is the unit of a rate, for people to read.
+// PerSecond returns the unit of a rate as it is displayed, such as "FLOP/s".
 func (u Unit) PerSecond() string {
 	if u == Flop {
 		return "FLOP/s"
@@ -73,7 +75,7 @@ func (u Unit) PerSecond() string {
 	return string(u) + "/s"
 }
 
-// rate is the metric for a number of units per second.
+// rate returns the metric, such as gflops, for a rate of perSecond units per second.
 func (u Unit) rate(perSecond float64) Metric {
 	switch u {
 	case Flop:

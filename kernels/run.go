@@ -11,24 +11,24 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// Options say how to run an experiment. The zero value is exact mode on
-// made-up inputs.
+// Options say how to run an experiment. The zero value means exact mode, with generated inputs.
 type Options struct {
-	cellmodel.Options // Placement comes from the experiment
+	cellmodel.Options // its Placement is ignored: the experiment's key "memory" sets that
 
-	In     []string          // the input files; with none, inputs are made up
+	In     []string          // the input files; if there are none, the kernel generates its inputs
 	Out    string            // the output file, if any
 	Extras map[string]string // the kernel's own options, by name
 	// FastOnly makes Run return cellmodel.ErrNeedsData instead of falling back to exact mode.
 	FastOnly bool
-	// Prepared, if set, is given the experiment, with its inputs' sizes, before it runs.
+	// Prepared, if set, is called once before the run, with the experiment as updated by the sizes of its input
+	// files.
 	Prepared func(Experiment)
 }
 
-// Run carries out an experiment. Unless the mode is fast, a wrong output is an
-// error, and a right one is written to Out.
+// Run runs an experiment. Except in fast mode, it verifies the output, and returns an error if the output is wrong.
+// It writes a correct output to options.Out, if that is set.
 //
-// If fast mode turns out to need the data, the experiment runs in exact mode.
+// If fast mode turns out to need the data, Run falls back to exact mode.
 func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if options.Mode == cellmodel.Exact || options.FastOnly {
 		return run(ctx, e, options)
@@ -47,8 +47,8 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if err != nil || options.Timeline != nil || options.Profile != nil {
 		return exact, err
 	}
-	// The exact run has filled the Memo, so later experiments can run fast. Run this one fast
-	// too, so that a sweep's results do not depend on their order.
+	// The exact run has recorded the data-dependent costs in the Memo, so later experiments can run in fast mode.
+	// Repeat this experiment in fast mode too, so that a sweep's results do not depend on their order.
 	fast, err = run(ctx, e, options)
 	if errors.Is(err, cellmodel.ErrNeedsData) {
 		return exact, nil
@@ -56,11 +56,11 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	return fast, err
 }
 
-// run carries out an experiment in the options' mode.
+// run runs an experiment once, in options.Mode, with no fallback.
 func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	var request *Request
 	var problem Problem
-	var executed int64 // instructions
+	var executed int64 // instructions simulated so far, for options.Progress
 	heartbeat := func() {
 		if options.Progress != nil {
 			options.Progress(executed)
@@ -122,8 +122,8 @@ func (r *Request) save(problem Problem, verified bool) error {
 	return nil
 }
 
-// await waits for work that cannot be interrupted, and calls heartbeat now and
-// then. If ctx ends first, the work runs on and its result is dropped.
+// await runs work, which cannot be interrupted, in a goroutine and waits for it, calling heartbeat at intervals. If
+// ctx is cancelled first, await returns at once; work then keeps running, and its result is dropped.
 func await(ctx context.Context, heartbeat func(), work func() error) error {
 	const interval = 100 * time.Millisecond
 	done := make(chan error, 1)

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// simulate plans a problem on a new chip, runs it, and fills in what it took.
+// simulate plans a problem on a new chip, runs it, and records the times and counts in r.
 func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
 	e := &r.Experiment
 	options.Placement = e.Placement()
@@ -36,8 +36,8 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	return err
 }
 
-// Simulate runs an offload on the chip that it was planned for. In exact mode it
-// also puts the inputs first, and gets the outputs afterwards.
+// Simulate runs an offload on the chip that it was planned for. In exact mode it also copies the inputs to the chip
+// before the run, and copies the outputs back after it.
 func Simulate(ctx context.Context, chip *cellmodel.Chip, offload Offload) (Outcome, error) {
 	hasData := chip.Mode == cellmodel.Exact
 	if hasData {

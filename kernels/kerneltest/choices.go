@@ -12,9 +12,9 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// Without checks a kernel's key "without" on one experiment. For each fitted
-// code shape, having lists the variants that have it. Leaving the shape out
-// must change their time and no other variant's, and every output must verify.
+// Without checks a kernel's key "without" on one experiment. The key removes a fitted code shape: a detail of the
+// code that was chosen to match a paper's time. having maps each shape to the variants that contain it. Removing a
+// shape must change the time of exactly those variants, and every output must still verify.
 func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]string) {
 	t.Helper()
 	isWithout := func(key kernels.Key) bool { return key.Name == "without" }
@@ -33,7 +33,7 @@ func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]s
 	}
 }
 
-// storeSizes are all that a local store can have, in KiB.
+// storeSizes lists every size that the model allows for a local store, in KiB.
 var storeSizes = []int{64, 128, 256, 512, 1024}
 
 // InEveryStore checks that each variant of an experiment verifies with every size of local store.
@@ -46,9 +46,8 @@ func InEveryStore(t *testing.T, k *kernels.Kernel, keys string) {
 	}
 }
 
-// AnyChoices runs a number of experiments, each with keys that draw makes up and
-// with any size of local store. Each must verify, or be refused before it runs as
-// too large for the store; and most must verify.
+// AnyChoices runs count random experiments. Each has the keys that draw returns, and a random size of local store.
+// Each must either verify, or be refused because it does not fit the local store. At least half must verify.
 func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand) string) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
@@ -70,8 +69,8 @@ func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand
 	}
 }
 
-// SecondBufferHidesDMA checks that buffers=2 cuts the share of an experiment's time
-// that is spent waiting for DMA to a quarter of that with buffers=1, or less.
+// SecondBufferHidesDMA checks that double buffering works: with buffers=2, the fraction of the time spent waiting
+// for DMA must be at most a quarter of the fraction with buffers=1.
 func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 	t.Helper()
 	waiting := func(buffers int) float64 {
@@ -84,12 +83,13 @@ func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 	}
 }
 
-// NeverLoses checks that an experiment is no more than 3% slower for having more
-// SPEs, of the rising counts given, or more local store.
+// NeverLoses checks that more SPEs or a larger local store never make an experiment more than 3% slower. spes lists
+// the numbers of SPEs to try, in increasing order.
 func NeverLoses(t *testing.T, k *kernels.Kernel, keys string, spes ...int) {
 	t.Helper()
 	const tolerance = 1.03
-	least := slices.Repeat([]float64{math.Inf(1)}, len(spes)) // the best time yet, on up to each count of SPEs
+	// least[i] is the best time so far with at most spes[i] SPEs, and at most the current size of local store.
+	least := slices.Repeat([]float64{math.Inf(1)}, len(spes))
 	for _, kib := range []int{64, 256, 1024} {
 		for i, count := range spes {
 			r := Fast(t, k, fmt.Sprintf("%s/spes=%d/spu.local_store_kib=%d", keys, count, kib))

@@ -7,10 +7,11 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// Corrupted runs an experiment on a Cell, corrupts its output, and checks that
-// Verify rejects it. The output is whatever the kernel reads from main memory with
-// [cellmodel.Get]. Each such range is changed before the read. The whole lines of
-// its first half are spared, so that a Verify that checks only the start fails the test.
+// Corrupted runs an experiment on a Cell, corrupts its output, and checks that Verify rejects it.
+//
+// The output is every range of main memory that the kernel reads with [cellmodel.Get], and each range is corrupted
+// just before it is read. The first half of a range, rounded down to whole 128-byte lines, is left intact, so that
+// a Verify that checks only the start of the output fails the test.
 func Corrupted(t testing.TB, e kernels.Experiment) {
 	t.Helper()
 	_, problem, err := kernels.Prepare(e, kernels.Options{})
@@ -24,7 +25,8 @@ func Corrupted(t testing.TB, e kernels.Experiment) {
 	}
 	offload.Put(chip)
 
-	// A guard sees only the reads that are made during a run, so Get and Verify are part of it.
+	// The chip calls a guard only during a run, so the offload's Get and the problem's Verify are called inside the
+	// run.
 	c := corrupter{chip: chip}
 	chip.AddGuard(c.guard)
 	var verdict error
@@ -33,7 +35,7 @@ func Corrupted(t testing.TB, e kernels.Experiment) {
 		offload.Get(chip)
 		verdict = problem.Verify()
 	})
-	// A PPE thread that computes with the output may itself fail on it.
+	// An error from the run also counts as a rejection, since the PPE's code may fail on the corrupt data.
 	rejected := verdict != nil || err != nil
 	switch {
 	case c.ranges == 0:
@@ -46,12 +48,15 @@ func Corrupted(t testing.TB, e kernels.Experiment) {
 // A corrupter changes main memory just before the host reads it.
 type corrupter struct {
 	chip   *cellmodel.Chip
-	ranges int  // corrupted so far
-	busy   bool // with its own read, which the guard is asked about too
+	ranges int  // how many ranges have been corrupted
+	busy   bool // set while guard accesses memory itself, since those accesses call guard again
 }
 
+// guard is the [cellmodel.Guard] that corrupts the second half of a range that is about to be read.
 func (c *corrupter) guard(at cellmodel.EA, bytes int, writes bool) error {
-	const change = 0x47 // to every byte: large in a number of any type, and not undone by a second read
+	// change is added to every byte. It makes a large difference to a number of any type, and unlike an XOR it is
+	// not undone if the range is read, and so corrupted, twice.
+	const change = 0x47
 	if writes || c.busy || bytes == 0 {
 		return nil
 	}

@@ -1,4 +1,8 @@
-// Package kerneltest is the conformance suite that every kernel passes.
+// Package kerneltest is the conformance suite that every kernel passes. A kernel's tests call [Conform], and any of
+// the other checks that apply to it.
+//
+// In this package, a parameter called keys is an experiment's name without its kernel, such as "case=atb/spes=4".
+// See docs/glossary.md for the Cell's terms and the two modes.
 package kerneltest
 
 import (
@@ -31,8 +35,8 @@ func Fast(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	return Run(t, k, keys, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
 }
 
-// Solve returns an experiment's problem once it has been run, on the model or on
-// the host, and its output verified.
+// Solve runs an experiment, on the model or on the host, and returns its problem, so that a test can inspect the
+// verified output.
 func Solve(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options) kernels.Problem {
 	t.Helper()
 	var problem kernels.Problem
@@ -58,9 +62,9 @@ func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Optio
 	}
 }
 
-// Conform checks each experiment with [Check]. One that names no variant is
-// checked in all of them, on the model and on the host. On the model, the first
-// experiment and any short ones must also pass [Corrupted].
+// Conform checks each experiment with [Check]. An experiment that names no variant is checked in every variant, on
+// the model and on the host. On the model, [Corrupted] also checks the first experiment, and any other that runs
+// fewer than shortRun instructions.
 func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 	t.Helper()
 	for i, keys := range experiments {
@@ -76,7 +80,8 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 	}
 }
 
-// withEachVariant returns some keys with each of a kernel's variants, unless they already name one.
+// withEachVariant returns a copy of keys for each of the kernel's variants, including the host's. It returns keys
+// alone if keys already names a variant, or if the kernel has none.
 func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
 	if strings.Contains(keys, "variant=") || k.Variants == nil {
 		return []string{keys}
@@ -90,7 +95,7 @@ func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
 	return names
 }
 
-// onHost drops the keys that only a Cell has.
+// onHost returns keys with machine=host, and without the keys and machine parameters that apply only to a Cell.
 func onHost(keys string) string {
 	kept := kernels.Parts{{Key: "machine", Value: kernels.Host}}
 	for _, part := range kernels.SplitParts(keys) {
@@ -102,14 +107,15 @@ func onHost(keys string) string {
 	return kept.String()
 }
 
-// shortRun is the most instructions of a run that is cheap to repeat in other ways.
+// A run of fewer than shortRun instructions is cheap enough to repeat for the optional checks.
 const shortRun = 2e6
 
-// Check runs an experiment in exact mode, where its output is verified and its
-// DMA is checked for races, and returns the result. On the model, it also
-// checks that every cycle has a cause, that the run does not beat its memory,
-// that the interpreter agrees on a short run, and that fast mode is repeatable
-// and within 1%.
+// Check runs an experiment in exact mode, which verifies its output and checks its DMA for races, and returns the
+// result. On the model, it also checks that:
+//   - every cycle is attributed to a cause;
+//   - the DMA does not exceed the peak bandwidth of main memory;
+//   - the interpreter gives the same counts as translated code, if the run is short;
+//   - fast mode is repeatable, and within 1% of exact mode's time.
 func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	t.Helper()
 	exact := Run(t, k, keys, kernels.Options{})
@@ -132,7 +138,8 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	return exact
 }
 
-// checkRegion checks that every cycle has a cause, and that the DMA is no faster than the memories.
+// checkRegion checks that every cycle is attributed to a cause, and that the DMA does not exceed the peak bandwidth
+// of main memory.
 func checkRegion(t testing.TB, exact *kernels.Result) {
 	t.Helper()
 	e := exact.Experiment
@@ -148,7 +155,8 @@ func checkRegion(t testing.TB, exact *kernels.Result) {
 	}
 }
 
-// checkFast checks that fast mode comes near an exact run's time, and gives the same region twice.
+// checkFast checks that fast mode's time is within 1% of an exact run's, and that two fast runs give the same
+// counts.
 func checkFast(t testing.TB, k *kernels.Kernel, keys string, exact *kernels.Result) {
 	t.Helper()
 	const tolerance = 0.01
@@ -163,8 +171,8 @@ func checkFast(t testing.TB, k *kernels.Kernel, keys string, exact *kernels.Resu
 	}
 }
 
-// Interpreted repeats an exact run on the interpreter alone, and checks that
-// every count is the same.
+// Interpreted repeats an exact run with the SPU code interpreted instead of translated to host code, and checks
+// that every count in the region is the same.
 func Interpreted(t testing.TB, exact *kernels.Result) {
 	t.Helper()
 	options := kernels.Options{Options: cellmodel.Options{Interpret: true}}

@@ -18,9 +18,9 @@ type Real interface {
 	float64 | float32 | int32 | uint32 | uint16 | uint8
 }
 
-// An Array is a NumPy .npy file whose header has been read, so that a kernel can
-// refuse its size before paying for its elements. It has the fields Path, Shape
-// and DType, and Len counts its elements. It needs no closing.
+// An Array is a NumPy .npy file of which only the header has been read, so that a kernel can check the size before
+// it loads the elements. It has the fields Path, Shape and DType, and its method Len returns the number of
+// elements. It does not need to be closed.
 type Array = arrays.File
 
 // OpenArray reads the header of a .npy file of any shape.
@@ -46,28 +46,28 @@ func Load[T Element](a *Array) ([]T, error) {
 	return loaded.Data, err
 }
 
-// LoadFinite is Load for the SPU's single precision, which has no NaN and no
-// infinity. It refuses them.
+// LoadFinite is like Load, but returns an error for a NaN or an infinity, which the SPU's single precision cannot
+// represent.
 func LoadFinite[T Element](a *Array) ([]T, error) {
 	loaded, err := arrays.LoadFinite[T](a)
 	return loaded.Data, err
 }
 
-// CheckArrayName refuses a path that Save could not write, or whose extension
-// promises another format. It passes "", which is no output.
+// CheckArrayName returns an error if Save could not write path, or if path has the extension of another format. It
+// accepts "", which means that no output is wanted.
 func CheckArrayName(path string) error { return arrays.CheckName(path) }
 
-// Save writes elements as a .npy file of some shape, whole or not at all.
+// Save writes elements as a .npy file with the given shape. It never leaves a partly written file.
 func Save[T Element](path string, elements []T, shape ...int) error {
 	return arrays.Write(path, arrays.Array[T]{Shape: shape, Data: elements})
 }
 
-// Transposed returns the transpose of a row-major matrix with a number of columns.
-// That is also the same matrix in column-major order.
+// Transposed returns the transpose of a row-major matrix that has the given number of columns. Equivalently, it
+// converts the matrix to column-major order.
 func Transposed[T Element](matrix []T, columns int) []T { return arrays.Transposed(matrix, columns) }
 
-// Noise makes up n numbers that are uniform from low to high, and depend only on
-// the seed. An integer type drops their fractions.
+// Noise returns n pseudo-random numbers, uniformly distributed from low to high. The same seed always gives the
+// same numbers. If T is an integer type, they are truncated.
 func Noise[T Real](n int, seed uint64, low, high float64) []T {
 	const precision = 53 // bits of a float64
 	source := rand.NewPCG(seed, 0)
@@ -80,7 +80,7 @@ func Noise[T Real](n int, seed uint64, low, high float64) []T {
 	return values
 }
 
-// ComplexNoise is like Noise, for both parts of each number.
+// ComplexNoise is like Noise. The real and the imaginary parts each range from low to high.
 func ComplexNoise(n int, seed uint64, low, high float64) []complex64 {
 	parts := Noise[float32](2*n, seed, low, high)
 	values := make([]complex64, n)
@@ -88,11 +88,13 @@ func ComplexNoise(n int, seed uint64, low, high float64) []complex64 {
 	return values
 }
 
-// CheckRange refuses single-precision data that the SPU would spoil. The refusal calls
-// them what. Peak is their largest magnitude, and reach bounds every value that is
-// computed from them. The SPU has no denormals, so tiny data would lose digits.
+// CheckRange returns an error if data could overflow or underflow in the SPU's single precision. The SPU has no
+// denormals, so very small data would lose digits.
+//
+// what names the data in the error message. peak is the largest magnitude in the data, and reach is an upper bound
+// on the magnitude of every value that is computed from them.
 func CheckRange(what string, peak, reach float64) error {
-	const leastPeak = 0x1p-100 // leaves all 24 bits of such a value above the denormals
+	const leastPeak = 0x1p-100 // all 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶
 	switch {
 	case reach > math.MaxFloat32:
 		return fmt.Errorf("%s could overflow single precision; scale it down", what)

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// SaveBytes writes a file of any kind, whole or not at all.
+// SaveBytes writes data to a file. It never leaves a partly written file.
 func SaveBytes(path string, data []byte) error {
 	return files.Write(path, func(w io.Writer) error {
 		_, err := w.Write(data)

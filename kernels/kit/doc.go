@@ -1,21 +1,20 @@
-// Package kit has the parts that kernels are built from. None of them adds a
-// DMA command, a wait or an instruction beyond those that it is asked for.
+// Package kit has the parts that kernels are built from. The parts have no hidden cost: they issue only the DMA
+// commands, waits and instructions that the caller asks for. See docs/glossary.md for the Cell's terms, such as
+// local store, tag, line, quadword, routine and control code.
 //
 // In the order in which a [kernels.Problem] needs them:
 //
-//   - Keys: [Choice] and [Without] declare the usual ones.
-//   - Sizes: [CheckMemory] and [Overfull] refuse what a Cell cannot hold.
-//   - Inputs: [OpenArray] finds a file's sizes, [Load] reads it, and [Noise]
-//     stands in for it. [CheckRange] refuses what single precision cannot hold.
-//     A [Picture] is an image file or an array, seen as planes.
-//   - Main memory: [CopyIn] and [CopyOut] move the rows of a [Rect].
-//   - Control code: a [Ring] is buffers that are used in turn, each [Buffer] with
-//     its own tag, and [Prefetch] keeps them filled. [Serve] hands out the jobs of
-//     a [Queue], which each SPE gets from [Jobs]. A [Pass] is one stage, which
-//     the PPE starts and awaits by mail.
-//   - Routines: a [Style] writes one loop as scalar, vector or pipelined code,
-//     with [Advance], [Multiply], [Zip] and [Unzip]. [CompileOblivious] makes
-//     them from Go.
-//   - Outputs: [CheckArrayName] before the run, and [Save] after it. [SaveBytes]
-//     is for any other file.
+//   - Keys: [Choice] and [Without] declare two common kinds of key.
+//   - Sizes: [CheckMemory] and [Overfull] report a problem that is too large for main memory or the local store.
+//   - Inputs: [OpenArray] reads a file's sizes, and [Load] reads its elements. [Noise] generates inputs when there
+//     is no file. [CheckRange] rejects data outside the range of single precision. A [Picture] presents an image
+//     file or an array as planes of samples.
+//   - Main memory: [CopyIn] and [CopyOut] copy the rows of a [Rect] from and to the host.
+//   - Control code: a [Ring] is a set of buffers that are used in turn, each [Buffer] with its own tag, and
+//     [Prefetch] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE receives from [Jobs].
+//     [Pass] runs one stage of a computation, which the PPE starts and awaits through the mailboxes.
+//   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Zip] and
+//     [Unzip] emit common instruction sequences. [CompileOblivious] compiles routines from Go.
+//   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it. [SaveBytes]
+//     writes any other kind of file.
 package kit

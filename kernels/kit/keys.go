@@ -11,10 +11,9 @@ import (
 // auto is the value of a Choice that is left to the kernel.
 const auto = "auto"
 
-// Choice returns an implied key for a size that the code's author chooses, such
-// as a tile's side. It takes the multiples of step up to most. Its default is
-// "auto", since the usual choice depends on the variant and the machine;
-// [kernels.Experiment.Int] reads that as 0.
+// Choice returns an Implied key for a tuning parameter, such as a tile's side. The key accepts the multiples of
+// step from step to most, and "auto". The default is "auto", because the best value depends on the variant and the
+// machine. [kernels.Experiment.Int] returns 0 for "auto".
 func Choice(name, meaning string, step, most int) kernels.Key {
 	allowed := fmt.Sprintf("a whole number from 1 to %d", most)
 	if step > 1 {
@@ -33,7 +32,8 @@ func Choice(name, meaning string, step, most int) kernels.Key {
 	return kernels.Key{Name: name, Meaning: meaning + ": " + allowed, Parse: parse, Default: auto, Implied: true}
 }
 
-// CellOnly refuses any of the named keys that an experiment on the host has changed.
+// CellOnly returns an error if any of the named keys differs from its default. A kernel calls it for an experiment
+// on the host, with the keys that affect only the Cell's code.
 func CellOnly(e kernels.Experiment, names ...string) error {
 	for _, key := range e.Kernel.Keys {
 		if slices.Contains(names, key.Name) && e.Value(key.Name) != key.Default {
@@ -43,9 +43,9 @@ func CellOnly(e kernels.Experiment, names ...string) error {
 	return nil
 }
 
-// Without returns the key that leaves out one of a kernel's fitted code shapes: ways of
-// writing the code that were chosen because they cost what a paper measured.
-// It changes nothing in a variant that lacks the shape.
+// Without returns the key "without", whose value names a fitted code shape to leave out. A fitted code shape is a
+// way of writing the code that was chosen because its cost matches a paper's measurement. The key has no effect on
+// a variant that lacks the shape.
 func Without(shapes ...string) kernels.Key {
 	return kernels.Key{
 		Name:    "without",

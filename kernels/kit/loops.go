@@ -7,23 +7,26 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A Style is how a loop over words is written. The arithmetic is the same in
-// all of them, since the SPU has only vector instructions.
+// A Style says how a loop over 32-bit words is coded. The arithmetic instructions are the same in every style,
+// since the SPU has only vector instructions; the loads, the stores and the loop itself differ.
+//
+// In the methods' comments, a value is the data that one register carries in the style: one word in Scalar, and
+// four words otherwise. A trip is one iteration of the loop.
 type Style uint8
 
 const (
-	Scalar    Style = iota // a word per trip, in a register's first word: its preferred slot
+	Scalar    Style = iota // one word per trip, kept in the register's first word (the preferred word)
 	Vector                 // four words per trip
-	Pipelined              // four words per trip, with the trips overlapped
+	Pipelined              // four words per trip, software-pipelined so that the trips overlap
 )
 
 // vectorLanes is the number of words in a register.
 const vectorLanes = Quadword / Word
 
-// Variants names each Style, as a kernel's variants.
+// Variants holds the variant name of each Style, indexed by Style.
 var Variants = []string{"reference", "simd", "unrolled"}
 
-// StyleOf returns the style of an experiment on a Cell, whose kernel has [Variants].
+// StyleOf returns the style that an experiment's variant names. The variant must be one of [Variants].
 func StyleOf(e kernels.Experiment) Style { return Style(slices.Index(Variants, e.Variant())) }
 
 func (s Style) String() string { return Variants[s] }
@@ -39,8 +42,8 @@ func (s Style) Lanes() int {
 // Bytes is the size of a value in memory.
 func (s Style) Bytes() int { return Word * s.Lanes() }
 
-// Each runs body on n items, a multiple of Lanes. The body advances its own
-// pointers, and keeps the rules of [asm.Builder.Pipeline].
+// Each emits a loop over n words, which runs body n/Lanes times; any remainder is left to the caller. The body must
+// advance its own pointers, and must follow the rules of [asm.Builder.Pipeline].
 func (s Style) Each(b *asm.Builder, n int, body func()) {
 	if s == Pipelined {
 		b.Pipeline(n/s.Lanes(), body)
@@ -49,12 +52,13 @@ func (s Style) Each(b *asm.Builder, n int, body func()) {
 	}
 }
 
-// Next advances each pointer by a number of values.
+// Next advances each pointer by the given number of values.
 func (s Style) Next(b *asm.Builder, values int, pointers ...asm.Reg) {
 	Advance(b, values*s.Bytes(), pointers...)
 }
 
-// Load reads the value that starts a number of words past p.
+// Load loads the value that starts the given number of words past the address p. In the vector styles, p must be
+// quadword-aligned; a value that straddles two quadwords takes two loads and a shuffle.
 func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
 	at := words / vectorLanes * Quadword
 	skew := words % vectorLanes // words past the start of a quadword
@@ -67,7 +71,8 @@ func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
 	return b.Pick(b.Lqd(at, p), b.Lqd(at+Quadword, p), skew, skew+1, skew+2, skew+3)
 }
 
-// Store writes a value a number of words past p; a vector must be aligned.
+// Store stores value at the given number of words past the address p. In the vector styles, the resulting address
+// must be quadword-aligned.
 func (s Style) Store(b *asm.Builder, value asm.Reg, words int, p asm.Reg) {
 	switch {
 	case s != Scalar:
@@ -79,7 +84,7 @@ func (s Style) Store(b *asm.Builder, value asm.Reg, words int, p asm.Reg) {
 	}
 }
 
-// LoadPairs reads two values' worth of words, and parts the even from the odd.
+// LoadPairs loads two consecutive values at p, and separates the even-numbered words from the odd-numbered words.
 func (s Style) LoadPairs(b *asm.Builder, p asm.Reg) (even, odd asm.Reg) {
 	x, y := s.Load(b, 0, p), s.Load(b, s.Lanes(), p)
 	if s == Scalar {
@@ -98,21 +103,22 @@ func (s Style) StorePairs(b *asm.Builder, even, odd, p asm.Reg) {
 	s.Store(b, odd, s.Lanes(), p)
 }
 
-// Advance adds a number of bytes to each pointer, in its own register.
+// Advance adds bytes to each pointer register, in place.
 func Advance(b *asm.Builder, bytes int, pointers ...asm.Reg) {
 	for _, p := range pointers {
 		b.To(p).Add(p, bytes)
 	}
 }
 
-// Multiply is C's product of two 32-bit integers. The SPU's multiplier is 16
-// bits wide, so that takes three multiplies and two adds.
+// Multiply returns the low 32 bits of x times y, in each word. The SPU's multiplier is 16 bits wide, so this takes
+// three multiplies and two adds.
 func Multiply(b *asm.Builder, x, y asm.Reg) asm.Reg {
 	upper := b.A(b.Mpyh(x, y), b.Mpyh(y, x))
 	return b.A(upper, b.Mpyu(x, y))
 }
 
-// Unzip parts the eight words of two vectors into the even ones and the odd.
+// Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets words 1, 3, 5 and
+// 7.
 func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {
 	return b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)
 }

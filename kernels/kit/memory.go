@@ -2,20 +2,20 @@ package kit
 
 import "github.com/cellbench/cellbench/cellmodel"
 
-// A Rect is rows of one length in main memory, such as a tile of an image or
-// some columns of a column-major matrix.
+// A Rect describes equally long, equally spaced rows in main memory, such as a tile of an image or some columns of
+// a column-major matrix.
 type Rect struct {
 	At       cellmodel.EA // where the first row starts
 	RowBytes int
 	Rows     int
-	Pitch    int // bytes from the start of one row to that of the next
+	Pitch    int // bytes from the start of one row to the start of the next
 }
 
 // Row returns the address of a row.
 func (r Rect) Row(i int) cellmodel.EA { return r.At.Add(i * r.Pitch) }
 
-// CopyIn copies values from the host to a rectangle, which they must fill, row
-// by row. It takes no modelled time.
+// CopyIn copies values from the host into a rectangle of main memory, row by row. The values must fill the
+// rectangle exactly. The copy takes no modelled time.
 func CopyIn[T cellmodel.Number](chip *cellmodel.Chip, to Rect, values []T) {
 	for i := range to.Rows {
 		cellmodel.Put(chip, to.Row(i), rowOf(values, to, i))
@@ -45,7 +45,7 @@ func SplitComplex(values []complex64) (re, im []float32) {
 	return re, im
 }
 
-// JoinComplex is the inverse of SplitComplex, and fills values.
+// JoinComplex is the inverse of SplitComplex: it sets values[i] to complex(re[i], im[i]).
 func JoinComplex(values []complex64, re, im []float32) {
 	for i := range values {
 		values[i] = complex(re[i], im[i])

@@ -9,15 +9,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler"
 )
 
-// Shapes has, for each of some Go functions, the arguments on which its time depends, such as the lengths of its
-// slices. They are positions in the control code's call, from 0.
+// Shapes maps the name of a Go function to its shape arguments: the arguments that determine its running time, such
+// as the lengths of its slices. Each is given by its position, from 0, among the arguments of [cellmodel.SPE.Call].
 type Shapes map[string][]int
 
-// CompileOblivious is [compiler.Compile], with the promise that the functions' times depend on their shapes alone. They
-// must return nothing, and must not fault whatever their buffers hold.
+// CompileOblivious compiles the functions that shapes names, as [compiler.Compile] does, and returns their routines
+// by name. The caller promises that the functions are data-oblivious: their times depend only on their shape
+// arguments. They must also return nothing, and must not fault whatever their buffers contain.
 //
-// Fast mode can then time them with no data, as it does built routines. The compiler cannot see that for itself, since
-// its code checks addresses and bounds. kerneltest.Check tests the promise, by comparing the two modes.
+// Fast mode can then time the routines without data, as it times routines from [asm.Build]. The compiler cannot
+// prove the promise itself, because the code that it emits branches on checks of addresses and bounds.
+// kerneltest.Check tests the promise by comparing the two modes.
 func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) map[string]*asm.Routine {
 	names := slices.Sorted(maps.Keys(shapes))
 	routines := map[string]*asm.Routine{}

@@ -17,19 +17,20 @@ func IsArray(path string) bool { return arrays.IsArray(path) }
 // IsImage reports whether a path has the extension of PNG, JPEG, TIFF, PGM or PPM.
 func IsImage(path string) bool { return images.IsImage(path) }
 
-// A Picture describes planes of samples, from an image file, from an array or made
-// up. [LoadPicture] and [SavePicture] hold the samples plane after plane, and
-// row by row. An output that is saved as its input's Picture keeps that one's form.
+// A Picture describes the dimensions of an image that comes from an image file, from an array, or from a generator.
+// The image consists of planes of samples, such as one plane per colour. It does not hold the samples:
+// [LoadPicture] returns them and [SavePicture] takes them, plane after plane and row by row. Saving an output with
+// its input's Picture gives the output the input's shape.
 type Picture struct {
 	Width, Height, Planes int
-	// Maxval is the brightest sample of an image file. An array's is 0 until a kernel sets it.
+	// Maxval is the sample value of full brightness, such as 255. For an array it is 0, unless the kernel sets it.
 	Maxval int
-	// PlanesLast gives its array the shape rows x columns x planes, and not planes
-	// x rows x columns. A single plane has no such axis, unless its file had one.
+	// PlanesLast is true if the picture, as an array, has the shape rows x columns x planes, and false for planes x
+	// rows x columns. A picture of one plane is saved without a plane axis, unless its input file had that axis.
 	PlanesLast bool
 
-	array *Array        // its file, if that is an array
-	image *images.Image // its file, if that is an image and has not been loaded
+	array *Array        // the source, if it is an array
+	image *images.Image // the source, if it is an image file; nil once LoadPicture has returned the samples
 }
 
 // OpenImage reads an image file, whose format it tells from the contents.
@@ -41,8 +42,8 @@ func OpenImage(path string) (*Picture, error) {
 	return &Picture{Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Maxval: m.Maxval, image: m}, nil
 }
 
-// PictureOf sees an array as a row, a plane or a stack of planes. For a stack,
-// planesLast says which axis counts them.
+// PictureOf describes an array of one, two or three dimensions as a row, a plane or a stack of planes. For a stack,
+// planesLast says whether the planes are indexed by the last axis, rather than the first.
 func PictureOf(a *Array, planesLast bool) (*Picture, error) {
 	p := &Picture{Height: 1, Planes: 1, array: a}
 	shape := a.Shape
@@ -67,8 +68,8 @@ func PictureOf(a *Array, planesLast bool) (*Picture, error) {
 // Area is the number of samples in a plane.
 func (p *Picture) Area() int { return p.Width * p.Height }
 
-// LoadPicture returns the samples of a picture's file, and refuses what
-// [LoadFinite] does. T must hold an image's Maxval. A picture can be loaded once.
+// LoadPicture returns the samples of a picture's file. For an array, it returns the same errors as [LoadFinite].
+// For an image file, T must be able to represent Maxval, and the picture can be loaded only once.
 func LoadPicture[T Real](p *Picture) ([]T, error) {
 	if p.array != nil {
 		samples, err := LoadFinite[T](p.array)
@@ -90,8 +91,8 @@ func LoadPicture[T Real](p *Picture) ([]T, error) {
 	return samples, nil
 }
 
-// CheckName refuses a path that SavePicture could not write. It passes "", which
-// is no output.
+// CheckName returns an error if SavePicture could not write the picture to path. It accepts "", which means that no
+// output is wanted.
 func (p *Picture) CheckName(path string) error {
 	switch {
 	case !IsImage(path):
@@ -102,8 +103,8 @@ func (p *Picture) CheckName(path string) error {
 	return images.CheckWritable(path, p.Width, p.Height, p.Planes)
 }
 
-// SavePicture writes samples, whole or not at all, in the format that the path
-// names. An image file gets them rounded, and clipped to lie from 0 to Maxval.
+// SavePicture writes samples in the format that the extension of path names. It never leaves a partly written file.
+// For an image file, the samples are rounded and clamped to the range from 0 to Maxval.
 func SavePicture[T Real](path string, p *Picture, samples []T) error {
 	if !IsImage(path) {
 		if p.PlanesLast {
@@ -117,14 +118,14 @@ func SavePicture[T Real](path string, p *Picture, samples []T) error {
 	m := images.New(p.Width, p.Height, p.Planes, p.Maxval)
 	for i, plane := range m.Channels() {
 		for j, v := range samples[i*p.Area():][:p.Area()] {
-			rounded := float64(v) + 0.5 // once the conversion drops its fraction
+			rounded := float64(v) + 0.5 // the conversion below truncates, so this rounds to nearest
 			plane[j] = uint16(min(max(rounded, 0), float64(p.Maxval)))
 		}
 	}
 	return images.Write(path, m)
 }
 
-// shape is that of the picture as an array.
+// shape returns the dimensions with which the picture is saved as an array.
 func (p *Picture) shape() []int {
 	switch {
 	case p.array != nil:

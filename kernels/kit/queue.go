@@ -8,26 +8,29 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// A Queue is the PPE's side of a work queue, whose jobs are numbers from 0. Each SPE has a PPE thread, which mails it a
-// job, waits for its answer, and takes the next. The threads share the queue, and take turns in the modelled time.
+// A Queue is the PPE's side of a work queue, whose jobs are numbered from 0. Each SPE is served by its own PPE
+// thread, which writes a job to the SPE's mailbox, waits for the reply, and takes the next job. The threads share
+// the queue. They run one at a time, in the order of modelled time, so the queue needs no lock.
 type Queue interface {
-	// Take returns the next job, or false if there are no more. It may wait until one is ready. Everything that comes
-	// before the thread's present time has happened, so it may look at what the threads share.
+	// Take returns the next job, or false if there are no more. It may wait until a job is ready. The thread has
+	// just called Sync, so Take may read and write the state that the threads share.
 	Take(thread *cellmodel.PPE) (job int, ok bool)
-	// Finish reads an SPE's answer to its job, which must be at least a word, from the mailbox.
+	// Finish reads the SPE's reply to job from the SPE's mailbox. The reply must be at least one word long.
 	Finish(thread *cellmodel.PPE, spe, job int)
 }
 
 // noJob is the message that ends an SPE's [Jobs].
 const noJob = math.MaxUint32
 
-// Serve starts a queue's threads, for some SPEs whose control code ranges over [Jobs].
+// Serve starts a PPE thread to serve q to each of the first spes SPEs. The SPEs' control code must range over
+// [Jobs].
 func Serve(ppe *cellmodel.PPE, spes int, q Queue) {
 	for spe := range spes {
 		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { serve(thread, spe, q) })
 	}
 }
 
+// serve sends jobs to one SPE until q has no more, and then sends noJob.
 func serve(thread *cellmodel.PPE, spe int, q Queue) {
 	for {
 		thread.Sync()
@@ -41,7 +44,8 @@ func serve(thread *cellmodel.PPE, spe int, q Queue) {
 	}
 }
 
-// Jobs yields the jobs that [Serve] gives an SPE. The loop's body writes each one's answer to the mailbox.
+// Jobs yields the jobs that [Serve] sends to an SPE. The body of the loop must write a reply to the mailbox for
+// each job.
 func Jobs(spe *cellmodel.SPE) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for {

@@ -7,35 +7,34 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// A Buffer is a place in one SPE's local store, with the tag of its DMA. Its
-// transfers only start: wait for them before using the place again.
+// A Buffer is an area of one SPE's local store, with the tag that its DMA commands use. Its methods only start
+// transfers: call Wait before reading or reusing the area.
 type Buffer struct {
 	LS   cellmodel.LS
 	Tag  cellmodel.Tag
-	List *cellmodel.List // nil unless its ring has a ListLength
+	List *cellmodel.List // the DMA list for GetRect and PutRect; nil unless the buffer's ring has a ListLength
 
 	spe *cellmodel.SPE
 }
 
-// NewBuffer allocates one buffer, which has no list.
+// NewBuffer allocates one buffer, without a DMA list.
 func NewBuffer(spe *cellmodel.SPE, bytes int, tag cellmodel.Tag) Buffer {
 	return Buffer{LS: spe.Alloc(bytes), Tag: tag, spe: spe}
 }
 
-// Add returns the part of the buffer that starts a number of bytes further on.
+// Add returns the part of the buffer that starts at an offset of bytes. The part shares the buffer's tag and list.
 func (b Buffer) Add(bytes int) Buffer {
 	b.LS += bytes
 	return b
 }
 
-// Get starts to fill the buffer, in as few commands as the size allows.
+// Get starts a DMA from main memory into the buffer, in as few commands as the size allows.
 func (b Buffer) Get(from cellmodel.EA, bytes int) { b.spe.GetAll(b.LS, from, bytes, b.Tag) }
 
 // Put is like Get, in the other direction.
 func (b Buffer) Put(to cellmodel.EA, bytes int) { b.spe.PutAll(b.LS, to, bytes, b.Tag) }
 
-// GetRect starts one list command that fills the buffer with a rectangle's rows,
-// each straight after the one before.
+// GetRect starts one DMA list command that gathers a rectangle's rows into the buffer, with no gaps between them.
 func (b Buffer) GetRect(from Rect) {
 	b.ListRows(from)
 	b.spe.GetList(b.LS, b.List, b.Tag)
@@ -47,7 +46,7 @@ func (b Buffer) PutRect(to Rect) {
 	b.spe.PutList(b.LS, b.List, b.Tag)
 }
 
-// ListRows makes the buffer's list that of a rectangle's rows, and starts nothing.
+// ListRows fills the buffer's DMA list with one element for each row of r. It starts no transfer.
 func (b Buffer) ListRows(r Rect) {
 	if b.List == nil {
 		b.spe.Fail(fmt.Errorf("the buffer has no DMA list; give its ring a ListLength of at least %d", r.Rows))
@@ -64,18 +63,19 @@ func (b Buffer) Wait() { b.spe.Wait(b.Tag) }
 // Buffers describes a [Ring].
 type Buffers struct {
 	Count int // 2 is double buffering
-	Bytes int // of each
+	Bytes int // the size of each buffer
 	// FirstTag is the first buffer's tag, and the others count up from it. Rings
 	// that are filled together may share their tags, so that one wait covers them.
 	FirstTag cellmodel.Tag
-	// ListLength is the most rows or pieces in a buffer's DMA list; 0 gives it none.
+	// ListLength is the capacity of each buffer's DMA list, in elements. A Rect needs one element per row. If it is
+	// 0, the buffers have no lists.
 	ListLength int
-	// Packed leaves no gaps between the buffers. Otherwise each starts on a line.
+	// Packed leaves no gaps between the buffers. Otherwise each buffer starts on a 128-byte line.
 	Packed bool
 }
 
-// A Ring is buffers of one size that an SPE uses in turn, so that DMA can fill
-// or empty some while a routine works on another.
+// A Ring is a set of equally large buffers that an SPE uses in turn, so that DMA can fill or empty some buffers
+// while a routine works on another.
 type Ring struct {
 	buffers []Buffer
 }
@@ -107,7 +107,8 @@ func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
 // Len is the number of buffers.
 func (r Ring) Len() int { return len(r.buffers) }
 
-// At returns the buffer for a step. Step 0 has the first, and step -1 the last.
+// At returns the buffer for a step of a loop: buffer number step modulo Len. A negative step wraps round, so step
+// -1 has the last buffer.
 func (r Ring) At(step int) Buffer {
 	i := step % len(r.buffers)
 	if i < 0 {
@@ -126,8 +127,8 @@ func (r Ring) Wait() {
 	r.buffers[0].spe.Wait(tags...)
 }
 
-// Prefetch counts the steps from 0 to n-1, and calls fetch for each of them a
-// number of steps ahead of its turn. That takes a ring of ahead+1 buffers:
+// Prefetch yields the steps from 0 to n-1. Before it yields a step, it has called fetch for every step up to
+// step+ahead, once each and in order. So the caller needs a ring of ahead+1 buffers:
 //
 //	for step := range kit.Prefetch(n, in.Len()-1, fetch) {
 //		in.At(step).Wait()

@@ -13,22 +13,24 @@ import (
 const (
 	Word        = 4
 	Quadword    = 16 // a register, and the unit of loads, stores and most DMA
-	ListElement = 8  // one piece's entry in a DMA list
+	ListElement = 8  // one entry of a DMA list
 )
 
-// Pieces returns how many pieces of a size it takes to cover a length.
+// Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
 func Pieces(length, size int) int { return (length + size - 1) / size }
 
-// OddLines returns the least odd number of lines that holds some bytes, in bytes.
-// Rows that lie so far apart spread a column over all the memory's banks.
+// OddLines rounds bytes up to an odd multiple of the 128-byte line. Consecutive lines lie in different memory
+// banks, so a matrix with such a row pitch has each column spread over all the banks.
 func OddLines(bytes int) int {
 	odd := Pieces(bytes, cellmodel.Line) | 1
 	return odd * cellmodel.Line
 }
 
-// CheckMemory refuses an experiment if what allocate asks of a chip outgrows the
-// main memory. What and instead go into the refusal: the things allocated, and the
-// way out. It touches no data, so it is quick at any size. On the host, everything fits.
+// CheckMemory returns an error if an experiment needs more main memory than a Cell has. It finds out by calling
+// allocate on a chip that holds no data, so it is quick at any size. On the host it returns nil.
+//
+// In the error message, what names the things allocated, in the plural, and instead names an alternative to smaller
+// sizes.
 func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cellmodel.Chip)) error {
 	if e.OnHost() {
 		return nil
@@ -45,7 +47,8 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 		what, cellmodel.MaxMemory/mebibyte, instead)
 }
 
-// Overfull is the refusal of what does not fit the local store, with the way out.
+// Overfull returns the error for data that do not fit the local store. In the message, what names the data, in the
+// plural, and instead says what to use.
 func Overfull(what string, m *machine.Machine, instead string) error {
 	return fmt.Errorf("%s do not fit a local store of %d KiB; use %s", what, m.SPU.LocalStoreKiB, instead)
 }

@@ -1,5 +1,6 @@
-// Package peak saturates the SPUs' floating-point pipes, to check the model
-// against the peak rates that the papers quote.
+// Package peak saturates the SPUs' floating-point pipelines, to check the model against the peak rates that the
+// papers quote. Each SPE runs a loop of multiply-adds on many independent sums, so that no instruction waits for
+// another's result. See docs/glossary.md for the Cell's terms.
 package peak
 
 import "github.com/cellbench/cellbench/kernels"
@@ -16,16 +17,16 @@ var Kernel = &kernels.Kernel{
 
 // A problem is the loop in one precision.
 type problem struct {
-	double bool // precision
+	double bool // whether the precision is double, rather than single
 	spes   int
-	sums   []float64 // every lane of every SPE's sums
+	sums   []float64 // the output: each lane (vector element) of each sum of each SPE
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return &problem{double: r.Case() == "dp", spes: r.SPEs()}, nil
 }
 
-// lanes counts the sums of all the SPEs.
+// lanes returns the total number of vector elements in the sums of all the SPEs.
 func (p *problem) lanes() int {
 	perRegister := 4
 	if p.double {
@@ -35,11 +36,12 @@ func (p *problem) lanes() int {
 }
 
 func (p *problem) Work() kernels.Work {
-	multiplyAdds := depth * trips * p.lanes() // each of two flops
-	return kernels.Work{Amount: float64(2 * multiplyAdds), Unit: kernels.Flop, Double: p.double}
+	const flopsPerMultiplyAdd = 2
+	flops := flopsPerMultiplyAdd * depth * trips * p.lanes()
+	return kernels.Work{Amount: float64(flops), Unit: kernels.Flop, Double: p.double}
 }
 
-// Load only makes room for the output, since the loop has no inputs.
+// Load only allocates the output, since the loop has no inputs.
 func (p *problem) Load() error {
 	p.sums = make([]float64, p.lanes())
 	return nil

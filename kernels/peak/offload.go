@@ -9,10 +9,10 @@ import (
 // sumBytes is the size of one SPE's sums.
 const sumBytes = chains * kit.Quadword
 
-// An offload is a problem with a place in main memory for the sums.
+// An offload is a problem laid out on one chip.
 type offload struct {
 	problem *problem
-	out     cellmodel.EA
+	out     cellmodel.EA // the sums in main memory: sumBytes for each SPE in turn
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
@@ -25,7 +25,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(o.problem.spes, o.control)}
 }
 
-// control is an SPE's control code.
+// control is an SPE's control code. It runs the loop, and then sends the sums to main memory by DMA.
 func (o *offload) control(spe *cellmodel.SPE) {
 	const tag = 0
 	sums := kit.NewBuffer(spe, sumBytes, tag)

@@ -6,12 +6,13 @@ import (
 )
 
 const (
-	chains = 16   // independent sums: more than either precision's latency
-	depth  = 32   // multiply-adds of each chain in a trip
-	trips  = 1000 // of the loop: enough to hide its start and its end
+	chains = 16   // independent sums; more than the cycles of a multiply-add's latency, in either precision
+	depth  = 32   // multiply-adds on each sum in one trip (iteration) of the loop
+	trips  = 1000 // enough that the time before and after the loop is negligible
 )
 
-// multiplyAdds adds 1*1 to each of its sums again and again, and stores them.
+// multiplyAdds returns the routine for one precision. The routine adds 1*1 to each sum depth*trips times, and then
+// stores the sums at the address that is its argument.
 var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 	name := "peak.sp"
 	if double {
@@ -27,7 +28,7 @@ var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 			for i := range chains * depth {
 				sum := sums[i%chains]
 				if double {
-					b.Dfma(sum, b.Double(1), b.Double(1)) // which adds in place
+					b.Dfma(sum, b.Double(1), b.Double(1)) // Dfma adds the product to its first operand
 				} else {
 					b.To(sum).Fma(b.Float(1), b.Float(1), sum)
 				}

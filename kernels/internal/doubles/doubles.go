@@ -1,15 +1,15 @@
-// Package doubles is the host's vector code for loops over slices of float64.
+// Package doubles has vectorised loops over slices of float64, for the kernels' native code on the host.
 //
-// Each function panics if a later slice is shorter than its first. Slices may be
-// the same, but must not overlap otherwise. Sums are added in no stated order.
+// Each function takes its length from its first slice, and panics if another slice is shorter. Two arguments may be
+// the same slice, but must not overlap otherwise. The order in which the terms of a sum are added is unspecified.
 package doubles
 
 import "github.com/cellbench/cellbench/internal/simd"
 
 //go:generate go run ./internal/gen
 
-// routines are the package's functions for one level of vector instructions.
-// They take their length from the first slice, and the assembly checks no other.
+// routines holds the package's loops for one instruction set. Each loop takes its length from its first slice. The
+// assembly does not check the lengths of the other slices, so the exported functions do.
 type routines struct {
 	addScaled       func(dst, x []float64, by float64)
 	addSingles      func(dst []float64, x []float32)
@@ -23,6 +23,7 @@ type routines struct {
 	timesZero32     func(x []float32) float64
 }
 
+// best holds the loops for the widest vectors that this processor has.
 var best = routinesFor(simd.Best)
 
 // AddScaled adds by·x to dst.
@@ -31,10 +32,10 @@ func AddScaled(dst, x []float64, by float64) { best.addScaled(dst, first(x, len(
 // AddSingles adds x to dst.
 func AddSingles(dst []float64, x []float32) { best.addSingles(dst, first(x, len(dst))) }
 
-// Scale multiplies each element of x.
+// Scale multiplies each element of x by the factor by.
 func Scale(x []float64, by float64) { best.scale(x, by) }
 
-// Divide divides each element of x. It rounds once, where scaling by 1/by would round twice.
+// Divide divides each element of x by the divisor by. It rounds once, whereas scaling by 1/by would round twice.
 func Divide(x []float64, by float64) { best.divide(x, by) }
 
 // Difference sets dst to a - b, in double precision.
@@ -42,7 +43,8 @@ func Difference(dst []float64, a, b []float32) {
 	best.difference(dst, first(a, len(dst)), first(b, len(dst)))
 }
 
-// Centre sets dst to x less its mean. A second pass corrects the mean, so a constant x gives exact zeros.
+// Centre sets dst to x minus the mean of x. A second pass corrects the rounding error of the mean, so a constant x
+// gives exact zeros.
 func Centre(dst, x []float64) { best.centre(dst, first(x, len(dst))) }
 
 // Rotate applies a Givens rotation: x becomes cos·x + sin·y, and y becomes cos·y - sin·x.
@@ -63,5 +65,5 @@ func Finite(x []float64) bool { return best.timesZero(x) == 0 }
 // Finite32 is [Finite] for single precision.
 func Finite32(x []float32) bool { return best.timesZero32(x) == 0 }
 
-// first is x[:n], but may not reach into x's spare capacity.
+// first returns x[:n]. Unlike that expression, it panics if n exceeds len(x) even when x has spare capacity.
 func first[T any](x []T, n int) []T { return x[:n:len(x)] }

@@ -1,6 +1,7 @@
 package doubles
 
-// portable is the plain twin of the assembly.
+// portable has the loops in plain Go. They run where there is no assembly, and the tests compare the assembly with
+// them.
 var portable = routines{
 	addScaled:       addScaledPortable,
 	addSingles:      addSinglesPortable,
@@ -81,7 +82,8 @@ func weightedSquaresPortable(weights, a, b, c []float64) (sum float64) {
 	return sum
 }
 
-// timesZeroPortable returns Σ 0·x, which is NaN if an element is not finite, and otherwise zero.
+// timesZeroPortable returns Σ 0·x, which is NaN if any element is NaN or infinite, and otherwise zero. The assembly
+// computes that sum to test for finite elements without a branch.
 func timesZeroPortable[T float32 | float64](x []T) (sum float64) {
 	for _, v := range x {
 		if v*0 != 0 {

@@ -1,20 +1,21 @@
-// Package singles is the host's vector code for Monte Carlo work in single
-// precision. Its generator makes it from the SPU's own functions, in package
-// spumath. Call its functions only if [Available] reports true.
+// Package singles has vectorised Monte Carlo loops in single precision, for the kernels' native code on the host.
+// Its assembly is generated from the functions of package spumath, so it uses the same formulas as the SPU code.
+//
+// There is no portable version: call the functions only if [Available] reports true.
 package singles
 
 import "github.com/cellbench/cellbench/internal/simd"
 
 //go:generate go run ./internal/gen
 
-// Length is that of a block: the Mersenne Twister's state.
+// Length is the number of elements in a block. It equals the number of words in the Mersenne Twister's state.
 const Length = 624
 
-// A Block holds one number for each of a batch of paths.
+// A Block holds one number for each path (sample) in a batch.
 type Block = [Length]float32
 
-// NewBlock returns a block that starts on a cache line, as one on the stack may not.
-// Vectors that straddle two lines take twice as long to load and store.
+// NewBlock returns a block on the heap, where it starts on a cache line. A block on the stack may not, and vectors
+// that straddle two lines take twice as long to load and store. Inlining could move the block to the stack.
 //
 //go:noinline
 func NewBlock() *Block { return new(Block) }
@@ -22,10 +23,12 @@ func NewBlock() *Block { return new(Block) }
 // Available reports whether this processor can run the package.
 func Available() bool { return simd.Best >= simd.AVX2 }
 
-// wide selects AVX-512. The routines are called by name, which keeps their blocks on the stack.
+// wide is true if the AVX-512 routines are used. The functions below branch on it, because a call through a
+// function value would make their arguments escape to the heap.
 var wide = simd.Best == simd.AVX512
 
-// Cartesian turns consecutive pairs of uniform words into pairs of normal variates.
+// Cartesian turns consecutive pairs of uniform words into pairs of normal variates in z, by the Box-Muller
+// transform.
 func Cartesian(z *Block, words *[Length]uint32) {
 	if wide {
 		cartesianAVX512(&z[0], &words[0])
@@ -34,7 +37,7 @@ func Cartesian(z *Block, words *[Length]uint32) {
 	}
 }
 
-// Polar does the same, for pairs that lie in the unit disc.
+// Polar is like Cartesian, but uses the polar method. Every pair of words must be a point inside the unit disc.
 func Polar(z *Block, words *[Length]uint32) {
 	if wide {
 		polarAVX512(&z[0], &words[0])
@@ -43,7 +46,7 @@ func Polar(z *Block, words *[Length]uint32) {
 	}
 }
 
-// LowDistortion does the same by the concentric map.
+// LowDistortion is like Cartesian, but uses Shirley and Chiu's concentric map from the square to the disc.
 func LowDistortion(z *Block, words *[Length]uint32) {
 	if wide {
 		lowDistortionAVX512(&z[0], &words[0])
@@ -52,16 +55,17 @@ func LowDistortion(z *Block, words *[Length]uint32) {
 	}
 }
 
-// An Option pays max(Asset·2^(Width·z) + Cash, 0).
+// An Option describes a financial option whose payoff, for a normal variate z, is max(Asset·2^(Width·z) + Cash, 0).
 type Option struct {
 	Width, Asset, Cash float32
-	Centre             float32 // a typical payoff; sums taken from it lose fewer digits
+	Centre             float32 // a typical payoff; summing the differences from it reduces rounding error
 }
 
-// Payoffs returns the sum of the payoffs' distances from Centre, and that of their squares.
+// Payoffs computes the payoff for each variate in z. It returns the sum of (payoff - Centre), and the sum of
+// (payoff - Centre)².
 func (o Option) Payoffs(z *Block) (sum, squares float64) {
-	const widest = 16            // lanes in a vector
-	var lanes [2][widest]float32 // the partial sums, and those of the squares
+	const widest = 16            // lanes in an AVX-512 vector
+	var lanes [2][widest]float32 // each lane's part of sum, and then each lane's part of squares
 	if wide {
 		payoffsAVX512(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
 	} else {
@@ -74,7 +78,9 @@ func (o Option) Payoffs(z *Block) (sum, squares float64) {
 	return sum, squares
 }
 
-// Defaults adds one to each count for which own + loading·market < barrier.
+// Defaults simulates one borrower on a block of paths. It increments counts[i] if the borrower defaults on path i,
+// which is when own[i] + loading·market[i] < barrier. market is the risk factor that all borrowers share, and own
+// is this borrower's.
 func Defaults(counts *[Length]int32, market, own *Block, loading, barrier float32) {
 	if wide {
 		defaultsAVX512(&counts[0], &market[0], &own[0], loading, barrier)

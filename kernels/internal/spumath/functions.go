@@ -1,5 +1,9 @@
-// Package spumath is single-precision mathematics as SPU code, for kernels to
-// build into their routines: elementary functions, normal variates and exact sums.
+// Package spumath emits SPU code for single-precision mathematics, which kernels build into their routines:
+// elementary functions, normal variates and exact sums.
+//
+// A single is a float32, and a lane is one of the four 32-bit words of a register. A function that "returns" a
+// number emits the instructions that compute it in every lane, and returns their result register. See
+// docs/glossary.md for the Cell's terms.
 package spumath
 
 import (
@@ -10,51 +14,50 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// Arithmetic is the SPU instructions that the functions are made of. An
-// [*asm.Builder] is one, and another writes the same functions for the host.
+// Arithmetic is the set of SPU instructions that the functions are built from. [*asm.Builder] implements it for the
+// SPU, and the generator of package singles implements it for the host's vector instructions.
 //
-// The functions work on each word of a register, have no branches, and are good
-// to five parts in ten million.
+// The functions work on each lane separately, have no branches, and are accurate to five parts in ten million.
 type Arithmetic interface {
-	Word(uint32) asm.Reg
-	Float(float32) asm.Reg
+	Word(uint32) asm.Reg   // a constant in every lane
+	Float(float32) asm.Reg // a constant single in every lane
 
-	A(x, y asm.Reg) asm.Reg
-	Sf(x, y asm.Reg) asm.Reg
-	And(x, y asm.Reg) asm.Reg
-	Andc(x, y asm.Reg) asm.Reg
-	Xor(x, y asm.Reg) asm.Reg
-	Ori(x asm.Reg, bits int) asm.Reg
-	Selb(x, y, mask asm.Reg) asm.Reg
+	A(x, y asm.Reg) asm.Reg          // x + y, as integers
+	Sf(x, y asm.Reg) asm.Reg         // y - x, as integers
+	And(x, y asm.Reg) asm.Reg        // x & y
+	Andc(x, y asm.Reg) asm.Reg       // x &^ y
+	Xor(x, y asm.Reg) asm.Reg        // x ^ y
+	Ori(x asm.Reg, bits int) asm.Reg // x | bits
+	Selb(x, y, mask asm.Reg) asm.Reg // each bit from y where mask is 1, and from x where it is 0
 
-	Fs(x, y asm.Reg) asm.Reg
-	Fm(x, y asm.Reg) asm.Reg
-	Fma(x, y, z asm.Reg) asm.Reg
-	Fnms(x, y, z asm.Reg) asm.Reg
-	Fcgt(x, y asm.Reg) asm.Reg
-	Fcmgt(x, y asm.Reg) asm.Reg
-	Frest(x asm.Reg) asm.Reg
-	Frsqest(x asm.Reg) asm.Reg
-	Fi(x, estimate asm.Reg) asm.Reg
+	Fs(x, y asm.Reg) asm.Reg        // x - y
+	Fm(x, y asm.Reg) asm.Reg        // x·y
+	Fma(x, y, z asm.Reg) asm.Reg    // x·y + z
+	Fnms(x, y, z asm.Reg) asm.Reg   // z - x·y
+	Fcgt(x, y asm.Reg) asm.Reg      // all ones if x > y, and otherwise zero
+	Fcmgt(x, y asm.Reg) asm.Reg     // all ones if |x| > |y|, and otherwise zero
+	Frest(x asm.Reg) asm.Reg        // an estimate of 1/x, for Fi
+	Frsqest(x asm.Reg) asm.Reg      // an estimate of 1/√|x|, for Fi
+	Fi(x, estimate asm.Reg) asm.Reg // the estimate, interpolated to 12 bits
 
-	Csflt(x asm.Reg, scale int) asm.Reg
-	Cuflt(x asm.Reg, scale int) asm.Reg
-	Cflts(x asm.Reg, scale int) asm.Reg
+	Csflt(x asm.Reg, scale int) asm.Reg // a signed integer to a single, divided by 2^scale
+	Cuflt(x asm.Reg, scale int) asm.Reg // an unsigned integer to a single, divided by 2^scale
+	Cflts(x asm.Reg, scale int) asm.Reg // a single times 2^scale, to a signed integer
 }
 
 const (
-	// SignBit is that of a single.
+	// SignBit is the sign bit of a single.
 	SignBit = 1 << 31
 
 	fractionBits = 23
 	fractionMask = (1 << fractionBits) - 1
 )
 
-// A polynomial has its constant term first.
+// A polynomial is a list of coefficients, with the constant term first.
 type polynomial []float64
 
-// interpolate returns the polynomial that meets f at the Chebyshev nodes of an
-// interval, which is nearly the best of its degree.
+// interpolate returns the polynomial of the given degree that equals f at the Chebyshev nodes of the interval from
+// lo to hi. That is close to the best approximation of f of that degree.
 func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial {
 	n := degree + 1
 	powers := mat.NewDense(n, n, nil)
@@ -84,7 +87,8 @@ func (p polynomial) at(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 
 // Log returns scale·ln x, for x above zero.
 func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
-	// x = 2ᵉ(1+f), with 1+f between √½ and √2.
+	// Write x as 2ᵉ(1+f), with 1+f between √½ and √2, so that ln x = e·ln 2 + ln(1+f). Subtracting the bits of √½
+	// from the bits of x, as integers, leaves e in the exponent field. ln(1+f) is computed as f times a polynomial.
 	least := math.Float32bits(math.Sqrt2 / 2)
 	shifted := b.Sf(b.Word(least), x)
 	e := b.Csflt(b.Andc(shifted, b.Word(fractionMask)), fractionBits)
@@ -94,20 +98,21 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	logOverF := func(f float64) float64 { return math.Log1p(f) / f }
 	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, logOverF)
 	slope := quotient.at(b, f, scale)
-	ofExponent := b.Fm(e, b.Float(float32(scale*math.Ln2)))
-	return b.Fma(slope, f, ofExponent)
+	exponentTerm := b.Fm(e, b.Float(float32(scale*math.Ln2)))
+	return b.Fma(slope, f, exponentTerm)
 }
 
 // Exp2 returns 2ˣ, for x between -126 and 127.
 func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
-	// In fixed point, x's whole part lies over a single's exponent.
+	// 2ˣ is 2 to the fraction f of x, times 2 to its whole part. In fixed point with 23 bits of fraction, the whole
+	// part lines up with a single's exponent field, so an integer addition does the multiplication.
 	fixed := b.Cflts(x, fractionBits)
 	significand := b.Selb(b.Float(1), fixed, b.Word(fractionMask))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 5
-	ofFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
+	twoToFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
 	whole := b.Andc(fixed, b.Word(fractionMask))
-	return b.A(ofFraction, whole)
+	return b.A(twoToFraction, whole)
 }
 
 // sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
@@ -118,7 +123,7 @@ func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 		degree = 3
 	}
 	square := b.Fm(x, x)
-	// Both are polynomials in the square, once the sine is divided by x.
+	// sin(angle·x)/x and cos(angle·x) are even functions, so both are approximated by polynomials in x².
 	odd := interpolate(degree, 0, 1, func(s float64) float64 { return math.Sin(angle*math.Sqrt(s)) / math.Sqrt(s) })
 	even := interpolate(degree, 0, 1, func(s float64) float64 { return math.Cos(angle * math.Sqrt(s)) })
 	return b.Fm(odd.at(b, square, 1), x), even.at(b, square, 1)

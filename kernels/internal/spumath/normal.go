@@ -6,28 +6,31 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// These scale a word to a single: to between 0 and 1 if it is unsigned, and between -1 and 1 if it is signed.
+// These are the scales for converting a random word to a single. An unsigned word divided by 2³² lies between 0 and
+// 1, and a signed word divided by 2³¹ lies between -1 and 1.
 const (
 	unsignedScale = 32
 	signedScale   = 31
 )
 
-// signed takes a word to a single between -1 and 1 that is never zero.
+// signed converts a uniform word to a single between -1 and 1. It sets the lowest bit, so that the result is never
+// zero.
 func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), signedScale) }
 
 // Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
 func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	uniform := b.Cuflt(b.Ori(u, 1), unsignedScale)
 	radius := Sqrt(b, Log(b, uniform, -2))
-	// Doubling the word drops half a turn from an angle on the left of the
-	// circle, which a negative radius puts back.
+	// v is an angle, as a fraction of a full turn, but sinCos covers only -π/2 to π/2. Doubling v discards its top
+	// bit, which gives an angle in that range. If the true angle is in the left half of the circle, where the top
+	// two bits of v differ, the result is half a turn off; negating the radius corrects that.
 	doubled := b.A(v, v)
 	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(SignBit))
 	sin, cos := sinCos(b, b.Csflt(doubled, signedScale), math.Pi/2)
 	return b.Fm(radius, cos), b.Fm(radius, sin)
 }
 
-// Point returns a point in the square, with its squared distance from the centre.
+// Point converts two uniform words to a point x, y in the square from -1 to 1. It also returns s = x² + y².
 func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
 	return x, y, b.Fma(x, x, b.Fm(y, y))
@@ -49,6 +52,8 @@ func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 // LowDistortion is like Cartesian, for rng.LowDistortion.
 func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
+	// The concentric map takes the point to the unit disc. The coordinate of larger magnitude, long, gives the
+	// signed distance from the centre, and short/long times π/4 gives the angle from long's axis.
 	steep := b.Fcmgt(y, x) // |y| > |x|
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
 	radius := Sqrt(b, Log(b, b.Fm(long, long), -2))

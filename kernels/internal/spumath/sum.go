@@ -10,23 +10,26 @@ import (
 // lanes is the number of words in a register.
 const lanes = kit.Quadword / kit.Word
 
-// A sum is the running total of up to 2³² unsigned words, as it lies in the local
-// store. The total is exact. One in single precision would drift down, since
-// the SPU truncates, and stall once it is 2²⁴ times a term.
+// A sum is a structure in the local store that holds the running total of up to 2³² terms, which are unsigned
+// words. Each lane keeps an exact 64-bit total. A total in single precision would drift downwards, because the SPU
+// truncates, and would stop growing once it was 2²⁴ times as large as a term.
 //
-// For the sake of a standard error, it also adds up the terms' squared
-// distances from a centre: in single precision within a call, then in double.
+// So that a standard error can be computed, a sum also adds up the terms' squared distances from a fixed value, its
+// centre. Each call of a routine adds these squares in single precision, and then adds that subtotal to a total in
+// double precision.
+//
+// The constants are the byte offsets of the structure's fields.
 const (
 	lowAt     = kit.Quadword * iota // the low word of each lane's total
-	highAt                          // the high word
-	centreAt                        // a single, in each lane
-	squaresAt                       // two doubles
+	highAt                          // the high word of each lane's total
+	centreAt                        // the centre, as a single in every lane
+	squaresAt                       // two doubles, which add up to the total of the squared distances
 	// SumBytes is the size of a sum.
 	SumBytes
 )
 
-// NewSum returns the words of an empty sum. The nearer the centre is to the
-// terms' mean, the more of their variance survives rounding.
+// NewSum returns the words of an empty sum. The closer centre is to the mean of the terms, the smaller the rounding
+// error in their variance.
 func NewSum(centre float32) []uint32 {
 	words := make([]uint32, SumBytes/kit.Word)
 	for lane := range lanes {
@@ -35,8 +38,8 @@ func NewSum(centre float32) []uint32 {
 	return words
 }
 
-// ReadSum returns the mean of the n terms in a sum's words, and the sum of their
-// squared distances from it.
+// ReadSum decodes the words of a sum of n terms. It returns the terms' mean, and the sum of their squared distances
+// from the mean.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
 	for lane := range lanes {
 		high, low := words[highAt/kit.Word+lane], words[lowAt/kit.Word+lane]
@@ -53,8 +56,9 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 
 func join(high, low uint32) uint64 { return (uint64(high) << 32) | uint64(low) }
 
-// Accumulate adds n terms to the sum at an address. Term emits the code for the next
-// value's worth of them, and keeps the rules of a body for [kit.Style.Each].
+// Accumulate emits a loop that adds n terms to the sum at the address in the register sum. term emits the code that
+// computes the next s.Lanes() terms, and must follow the rules for the body of [kit.Style.Each]. If n is not a
+// multiple of s.Lanes(), the surplus lanes of the last vector are ignored.
 func Accumulate(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() asm.Reg) {
 	a := newAccumulator(b, sum)
 	s.Each(b, n, func() {
@@ -69,17 +73,17 @@ func Accumulate(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() asm
 	a.store(s)
 }
 
-// AccumulateSome is like Accumulate, but adds only the lanes that a mask keeps.
-// The number of terms is a multiple of Lanes.
+// AccumulateSome is like Accumulate, but adds only the lanes of x in which the mask keep is all ones. n, which
+// includes the masked lanes, must be a multiple of s.Lanes().
 func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() (x, keep asm.Reg)) {
 	a := newAccumulator(b, sum)
 	s.Each(b, n, func() { a.addLanes(term()) })
 	a.store(s)
 }
 
-// firstLanes returns the mask of n words from the left.
+// firstLanes returns a mask that is all ones in the first n lanes, and zero in the others.
 func firstLanes(b *asm.Builder, n int) asm.Reg {
-	const everyByte = 0xffff // Fsmbi takes a bit for each
+	const everyByte = 0xffff // Fsmbi expands each of 16 bits to a byte
 	rest := everyByte >> (kit.Word * n)
 	return b.Fsmbi(everyByte &^ rest)
 }
@@ -89,7 +93,7 @@ type accumulator struct {
 	*asm.Builder
 	at                asm.Reg // the sum's address
 	low, high, centre asm.Reg
-	squares           asm.Reg // of this call's terms alone
+	squares           asm.Reg // the squared distances of this call's terms only, as singles
 }
 
 func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
@@ -103,9 +107,10 @@ func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
 	}
 }
 
-// distance is from the centre to a term, as a single.
+// distance returns the term x minus the centre, as a single.
 func (a accumulator) distance(x asm.Reg) asm.Reg { return a.Fs(a.Cuflt(x, 0), a.centre) }
 
+// add adds x to the 64-bit totals, and the square of distance to the squares.
 func (a accumulator) add(x, distance asm.Reg) {
 	carry := a.Cg(a.low, x)
 	a.To(a.high).A(a.high, carry)
@@ -118,7 +123,7 @@ func (a accumulator) addLanes(x, keep asm.Reg) { a.add(a.And(x, keep), a.And(a.d
 
 // store writes the sum back to the local store.
 func (a accumulator) store(s kit.Style) {
-	if s == kit.Scalar { // the other lanes hold what lay beside each word
+	if s == kit.Scalar { // only the first lane holds terms; the others have summed garbage
 		keep := firstLanes(a.Builder, 1)
 		a.low = a.And(a.low, keep)
 		a.high = a.And(a.high, keep)
@@ -126,7 +131,8 @@ func (a accumulator) store(s kit.Style) {
 	}
 	a.Stqd(a.low, lowAt, a.at)
 	a.Stqd(a.high, highAt, a.at)
-	folded := a.Fa(a.squares, a.Rotqbyi(a.squares, kit.Word)) // into words 0 and 2, which Fesd widens
+	// Fesd widens only words 0 and 2 to doubles, so first add word 1 to word 0, and word 3 to word 2.
+	folded := a.Fa(a.squares, a.Rotqbyi(a.squares, kit.Word))
 	earlier := a.Lqd(squaresAt, a.at)
 	total := a.Dfa(earlier, a.Fesd(folded))
 	a.Stqd(total, squaresAt, a.at)

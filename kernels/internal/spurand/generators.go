@@ -1,5 +1,9 @@
-// Package spurand is package rng as SPU code: its generators, its normal
-// variates, and the offload of a Monte Carlo simulation.
+// Package spurand implements package rng in SPU code: the generators of uniform random numbers, the transforms to
+// normal variates, and the offload of a Monte Carlo simulation.
+//
+// The routines work on one block at a time: 624 words of 32 bits, the size of the Mersenne Twister's state. A path
+// is one sample of a simulation, and a stream is one independent generator. A lane is one of the four words of a
+// vector register. See docs/glossary.md for the Cell's terms, and [kit.Style] for the styles of loop.
 package spurand
 
 import (
@@ -11,31 +15,31 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// Every routine makes or takes one block of words.
+// Block is the number of words that a routine produces or consumes in one call, and BlockBytes is their size.
 const (
 	Block      = rng.StateWords
 	BlockBytes = kit.Word * Block
 )
 
-// A Generator is a routine with the state that it starts from. The routine
-// takes the addresses of the state and of a block to fill.
+// A Generator is a routine that produces uniform words, with its initial state. The routine's arguments are the
+// local-store addresses of the state, which it updates, and of a block to fill.
 type Generator struct {
 	Routine *asm.Routine
 	State   []uint32 // at most two blocks
 }
 
-// Placed is a generator whose state has a place in main memory.
+// Placed is a generator whose state has been allocated in main memory.
 type Placed struct {
 	Generator
 	at cellmodel.EA
 }
 
-// stateTag is the tag with which a state is fetched.
+// stateTag is the tag of the DMA that fetches a generator's state.
 const stateTag cellmodel.Tag = 0
 
 func (g Generator) stateBytes() int { return len(g.State) * kit.Word }
 
-// Place allocates memory for the state, near one SPE.
+// Place allocates main memory for the state, on the chip of the SPE that will use it.
 func (g Generator) Place(chip *cellmodel.Chip, spe int) Placed {
 	at := chip.Alloc(g.stateBytes())
 	chip.Place(at, g.stateBytes(), spe)
@@ -45,7 +49,8 @@ func (g Generator) Place(chip *cellmodel.Chip, spe int) Placed {
 // Put copies the state to main memory.
 func (g Placed) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, g.at, g.State) }
 
-// Start fetches the state, and returns the function that fills a block.
+// Start fetches the state into the SPE's local store. It returns a function that fills a block with the generator's
+// next words.
 func (g Placed) Start(spe *cellmodel.SPE) (fill func(block cellmodel.LS)) {
 	state := kit.NewBuffer(spe, 2*BlockBytes, stateTag)
 	state.Get(g.at, g.stateBytes())
@@ -53,20 +58,23 @@ func (g Placed) Start(spe *cellmodel.SPE) (fill func(block cellmodel.LS)) {
 	return func(block cellmodel.LS) { spe.Call(g.Routine, state.LS, block) }
 }
 
-// MT returns the Mersenne Twister that continues a generator, which must have made whole blocks.
+// MT returns a Mersenne Twister that continues the sequence of from. The number of words that from has produced
+// must be a multiple of Block.
 func MT(style kit.Style, from *rng.MT) Generator {
 	state := from.State()
 	return Generator{Routine: twister(style), State: state[:]}
 }
 
-// twister stores each new word twice, in place and one block on, so that no
-// index wraps.
+// twister returns the routine that advances MT19937's state by one block, and outputs the tempered words.
+//
+// New word i depends on words i, i+1 and i+rng.Middle, modulo Block. To avoid the modulo, the state's buffer is two
+// blocks long, and the routine stores each new word both at i and at i+Block.
 var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		x, out := b.Arg(), b.Arg()
-		// A word needs the new one 227 before it, so only trips within a
-		// third of the block may overlap.
+		// Most new words depend on the new word 227 places earlier, but the trips of a pipelined loop must be
+		// independent. So the block is computed in three loops of 208 words.
 		const thirds = 3
 		const upperBit = 1 << 31
 		b.Times(thirds, func() {
@@ -95,8 +103,9 @@ func temper(b *asm.Builder, y asm.Reg) asm.Reg {
 	return b.Xor(y, b.Rotmi(y, -18))
 }
 
-// LCG returns the generator that continues from a state. It keeps a state for each word of a
-// block, all the high halves and then all the low. Each call makes them leap a block ahead.
+// LCG returns a 64-bit linear congruential generator that continues the sequence of from. So that the words of a
+// block are independent, it keeps a separate state for each word: first the high halves of all the states, and then
+// the low halves.
 func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
 	for i := range Block {
@@ -106,6 +115,8 @@ func LCG(style kit.Style, from rng.LCG) Generator {
 	return Generator{Routine: congruential(style), State: state}
 }
 
+// congruential returns the routine of [LCG]. It outputs the high half of each state, and then advances the state by
+// Block steps with one multiply and add.
 var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("lcg."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
@@ -122,9 +133,10 @@ var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// A wide is a 64-bit integer in each lane.
+// A wide is a vector of 64-bit integers, split over two registers: their high words and their low words.
 type wide struct{ high, low asm.Reg }
 
+// constant returns the wide that has n in every lane.
 func constant(b *asm.Builder, n uint64) wide { return wide{b.Word(uint32(n >> 32)), b.Word(uint32(n))} }
 
 func (x wide) plus(b *asm.Builder, y wide) wide {
@@ -132,12 +144,14 @@ func (x wide) plus(b *asm.Builder, y wide) wide {
 	return wide{high: b.Addx(carry, x.high, y.high), low: b.A(x.low, y.low)}
 }
 
-// times builds the product from the SPU's 16-bit multiplies.
+// times returns x times n modulo 2⁶⁴, built from the SPU's 16-bit multiplies.
 func (x wide) times(b *asm.Builder, n uint64) wide {
 	y := constant(b, n)
-	swapped := b.Word(bits.RotateLeft32(uint32(n), 16)) // the halves of y's low word
+	swapped := b.Word(bits.RotateLeft32(uint32(n), 16)) // y's low word, with its 16-bit halves exchanged
 	lowHalf := b.Word(0xffff)
-	// The low words' product needs all 64 bits, and the cross terms only their low 32.
+	// The product of the two low words is needed to 64 bits, so it is a long multiplication with 16-bit digits:
+	// bottom is low digit times low digit, first and second are the mixed terms, and top is high times high. Of the
+	// cross terms, which involve a high word, only the low 32 bits are needed.
 	bottom := b.Mpyu(x.low, y.low)
 	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
 	second := b.Mpyhhau(b.And(first, lowHalf), x.low, swapped)
@@ -147,8 +161,9 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	return wide{high: b.A(top, cross), low: b.Selb(b.Shli(second, 16), bottom, lowHalf)}
 }
 
-// Hammersley's state is the first coordinate and the index of each lane's point, and
-// the coordinate's stride. These are their offsets.
+// These are the byte offsets of the vectors in a Hammersley generator's state. Each lane produces its own points.
+// The state holds the first coordinate x of the lane's next point, as a 64-bit fraction, the index of that point,
+// and the stride by which x grows per trip.
 const (
 	xHighAt = kit.Quadword * iota
 	xLowAt
@@ -158,7 +173,8 @@ const (
 	pointStateBytes
 )
 
-// Hammersley makes a set's points from the first on, two words each.
+// Hammersley returns a generator of the points of set, starting at the point with index first. Each point is two
+// words: its x and its y.
 func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 	stride := uint64(style.Lanes()) * set.Step()
 	state := make([]uint32, pointStateBytes/kit.Word)
@@ -173,6 +189,7 @@ func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 	return Generator{Routine: points(style), State: state}
 }
 
+// points returns the routine of [Hammersley]. A point's y is its index with the bits reversed.
 var points = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
 		state, out := b.Arg(), b.Arg()
@@ -194,8 +211,8 @@ var points = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// reverse reverses the bits of each word: its bytes by a shuffle, and each half
-// of a byte by using it as the pattern of another.
+// reverse reverses the bits of each word of x. One shuffle reverses the order of the bytes. Two more shuffles
+// reverse the bits within each byte, by using each nibble as an index into a 16-byte table.
 func reverse(b *asm.Builder, x asm.Reg) asm.Reg {
 	lookUp := func(nibbles asm.Reg, shift int) asm.Reg {
 		var table [16]byte

@@ -9,29 +9,33 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// pairBytes is the size of two words, or of the two variates that they make.
+// pairBytes is the size of two uniform words, or of the two normal variates that are computed from them.
 const pairBytes = 2 * kit.Word
 
-// A transform is a method in a style.
+// A transform selects a routine for normal variates: the method that it computes, and the style of its loop.
 type transform struct {
 	method rng.Method
 	style  kit.Style
 }
 
-// boxMuller has each method's code for a pair of variates.
+// boxMuller maps each form of the Box-Muller transform to the function that emits its code for one pair of
+// variates.
 var boxMuller = map[rng.Method]func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg){
 	rng.Cartesian:     spumath.Cartesian,
 	rng.Polar:         spumath.Polar,
 	rng.LowDistortion: spumath.LowDistortion,
 }
 
-// normals turns a block of uniform words into one of singles. For the polar
-// method, the words are the head of a queue, and the rest of it moves up.
+// normals returns the routine that turns a block of uniform words into a block of normal variates, in single
+// precision. Its arguments are the addresses of the two blocks.
+//
+// For the polar method, the input is the first block of the two-block queue that [sift] fills. The routine also
+// moves the queue's second block to the front.
 var normals = asm.Cached(func(t transform) *asm.Routine {
 	s := t.style
 	pair := boxMuller[t.method]
 	return asm.Build(t.method.String()+"."+s.String(), func(b *asm.Builder) {
-		if s != kit.Scalar { // whose two stores share a quadword
+		if s != kit.Scalar { // a scalar pair's two stores share a quadword, which Restrict forbids
 			b.Restrict()
 		}
 		words, out := b.Arg(), b.Arg()
@@ -48,11 +52,14 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 	})
 })
 
-// sift appends the pairs of a block that fall in the unit disc to a queue, and
-// returns its new end. The SPU cannot pack the chosen lanes of a vector, so each
-// pair is stored as a scalar, and the end moves past it only if it is accepted.
-// That chain through memory keeps the trips from overlapping. It is a fitted
-// shape: it costs what the slides measured, and unpacked is quicker.
+// sift returns the routine for the polar method's rejection step. The routine takes the addresses of a block of
+// uniform words and of the end of a queue. It appends the pairs that lie inside the unit disc to the queue, and
+// returns the queue's new end.
+//
+// The SPU has no instruction that packs selected lanes together. So every pair is stored as a scalar at the end of
+// the queue, and the end advances only if the pair is accepted. Each store depends on the previous one, which keeps
+// the trips from overlapping. This design is a fitted code shape: it was chosen because it costs what the authors
+// measured. [unpacked] is faster.
 var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("sift."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
@@ -66,13 +73,14 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 			for range unroll {
 				u, v := s.LoadPairs(b, words)
 				_, _, square := spumath.Point(b, u, v)
-				steps := b.Andi(b.Fcgt(b.Float(1), square), pairBytes) // or 0, outside the disc
+				// How far each lane's pair advances the end: pairBytes inside the disc, and 0 outside.
+				steps := b.Andi(b.Fcgt(b.Float(1), square), pairBytes)
 				for lane := range s.Lanes() {
 					step := steps
 					if lane > 0 {
 						step = b.Rotqbyi(steps, kit.Word*lane)
 					}
-					inV := kit.Vector.Lanes() + lane
+					inV := kit.Vector.Lanes() + lane // Pick numbers the lanes of v after the lanes of u
 					pair := b.Pick(u, v, lane, inV, lane, inV)
 					b.StoreScalar(pair, pairBytes, end)
 					b.To(end).A(end, step)
@@ -84,21 +92,21 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// unpacked is the polar method with no queue. It works out every pair of a block,
-// sets all the bits of those outside the unit disc, and returns the number of
-// bytes that hold variates.
+// unpacked returns the routine for the polar method without a queue. The routine transforms every pair of a block,
+// and marks each rejected pair by setting all the bits of its two outputs. It returns the total size of the
+// accepted pairs, in bytes.
 var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("polar.unpacked."+s.String(), func(b *asm.Builder) {
-		if s != kit.Scalar { // whose two stores share a quadword
+		if s != kit.Scalar { // a scalar pair's two stores share a quadword, which Restrict forbids
 			b.Restrict()
 		}
 		words, out := b.Arg(), b.Arg()
-		pairs := b.Il(0) // accepted in each lane
+		pairs := b.Il(0) // each lane's count of accepted pairs
 		s.Each(b, Block/2, func() {
 			u, v := s.LoadPairs(b, words)
 			x, y, square := spumath.Point(b, u, v)
 			accepted := b.Fcgt(b.Float(1), square)
-			b.To(pairs).Sf(accepted, pairs) // a mask is -1
+			b.To(pairs).Sf(accepted, pairs) // a true mask is -1, so subtracting it adds one
 			x, y = spumath.FromDisc(b, x, y, square)
 			s.StorePairs(b, b.Orc(x, accepted), b.Orc(y, accepted), out)
 			s.Next(b, 2, words, out)
@@ -111,5 +119,6 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// Accepted returns the mask of the words of z, from [Walker.Unpacked], that are variates.
+// Accepted takes a vector z from a block that [Walker.Unpacked] filled. It returns a mask that is all ones in the
+// lanes that hold a variate, and zero in the lanes of rejected pairs.
 func Accepted(b *asm.Builder, z asm.Reg) asm.Reg { return b.Clgt(b.Word(math.MaxUint32), z) }

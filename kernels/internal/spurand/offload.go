@@ -11,36 +11,40 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// SeedKey is the key of every kernel that draws random numbers.
+// SeedKey is the key "seed", which the kernels that draw random numbers share.
 var SeedKey = kernels.Key{
 	Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32,
 	Default: fmt.Sprint(rng.DefaultSeed), Implied: true,
 }
 
-// SimulationOf reads an experiment's paths and seed, and gives each SPE or thread a stream.
+// SimulationOf returns the simulation that an experiment's keys "paths" and "seed" describe, with one stream per
+// SPE or host thread.
 func SimulationOf(e kernels.Experiment, method rng.Method) rng.Simulation {
 	return rng.Simulation{Paths: e.Int("paths"), Seed: uint32(e.Int("seed")), Method: method, Streams: e.Workers()}
 }
 
-// A MonteCarlo is a simulation with a stream on each SPE.
+// A MonteCarlo is a simulation that runs on the Cell, with one stream per SPE. Each SPE draws its share of the
+// paths, and keeps a running sum (see [spumath.Accumulate]) for each of the Quantities.
 type MonteCarlo struct {
 	rng.Simulation
 	Style kit.Style
-	// Parameters are copied to each local store, each in all four lanes of a quadword.
+	// Parameters are constants for Walk's routines. They are copied to each SPE's local store, where each parameter
+	// fills all four lanes of a quadword. [Walker.Parameter] gives their addresses.
 	Parameters []float32
 	Quantities []Quantity
-	// Walk draws an SPE's paths, and adds each one's quantities to the sums.
+	// Walk is the control code of one SPE. It draws the SPE's paths, and adds each path's quantities to the sums.
 	Walk func(*Walker)
 }
 
-// A Quantity is one whose mean is estimated.
+// A Quantity is a value that each path yields, such as a payoff, and whose mean the simulation estimates. The SPEs
+// sum it in fixed point, as unsigned words.
 type Quantity struct {
-	Unit     float64       // the value of 1 in the words that are summed
-	Typical  float64       // a value near the mean
+	Unit     float64       // the real value that the word 1 represents
+	Typical  float64       // a value near the mean, from which deviations are measured to limit rounding error
 	Estimate *rng.Estimate // receives the result
 }
 
-// An offload is a simulation with its places in one chip's memory.
+// An offload is a simulation laid out in one chip's main memory.
 type offload struct {
 	MonteCarlo
 	input      cellmodel.EA // the empty sums, then the parameters
@@ -104,7 +108,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	input.Put(o.output.Add(spe.ID*o.sumBytes()), o.sumBytes())
 }
 
-// Get adds up the SPEs' sums.
+// Get merges the SPEs' sums, and stores the estimate of each quantity.
 func (o *offload) Get(chip *cellmodel.Chip) {
 	words := make([]uint32, spumath.SumBytes/kit.Word)
 	for i, q := range o.Quantities {

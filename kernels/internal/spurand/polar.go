@@ -6,10 +6,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// A polarTest repeats on the host an SPE's test of which pairs lie in the unit
-// disc, so that control code knows each block's count with or without the data.
+// A polarTest repeats on the host an SPE's test of which pairs lie in the unit disc. So the control code knows how
+// many pairs of each block are accepted, even in fast mode, where the SPE computes no data.
 type polarTest struct {
-	stream *rng.MT // the same as the SPE's
+	stream *rng.MT // produces the same words as the SPE's generator
 	words  [Block]uint32
 }
 
@@ -23,15 +23,15 @@ func (t *polarTest) acceptedBytes() int {
 	return pairBytes * pairs
 }
 
-// accepted is 1 if the SPU accepts a pair, and otherwise 0. It differs from
-// rng.Accepted on the disc's very edge, since single precision truncates.
+// accepted returns 1 if the SPU accepts the pair u, v, and otherwise 0. It differs from rng.Accepted only for
+// points just outside the disc, which the SPU's truncating single precision moves inside.
 func accepted(u, v uint32) int {
-	const ( // in the units of x² + y²
+	const ( // x and y are scaled by 2³¹, so these values of x² + y² are scaled by 2⁶²
 		one  = 1 << 62
-		edge = 1 << 42 // how far outside the disc a point may be, and still be truncated into it
+		edge = 1 << 42 // truncation cannot move a point inside if its x² + y² exceeds one by this much
 	)
 	x, y := int64(int32(u|1)), int64(int32(v|1))
-	beyond := uint64(x*x + y*y - one) // wraps round for a point inside
+	beyond := uint64(x*x + y*y - one) // negative for a point inside, so its top bit is set
 	if beyond < edge {
 		x, y = single(max(x, -x)), single(max(y, -y))
 		beyond = uint64(x*x + single(y*y) - one)

@@ -7,23 +7,23 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// MaxReplay is the most variates that a check draws again in plain Go, which
-// takes a second or so.
+// MaxReplay is the largest number of variates for which a kernel's Verify repeats the simulation in plain Go, for
+// [Check.Replayed]. That many take about a second.
 const MaxReplay = 1 << 25
 
-// SingleError is the relative error that is allowed to a path worked out in single precision.
+// SingleError is the relative error that is allowed in the value of one path, computed in single precision.
 const SingleError = 1e-6
 
-// A Check is what is known about a quantity that a simulation estimates.
+// A Check holds the known properties of a quantity, against which a simulation's estimate of its mean is verified.
 type Check struct {
 	Name     string
-	Exact    rng.Expectation
-	Largest  float64 // of its values, which are zero or more
-	Rounding float64 // the most that single precision may move its mean
+	Exact    rng.Expectation // the true mean and standard deviation
+	Largest  float64         // an upper bound on the quantity, which is never negative
+	Rounding float64         // an upper bound on the error in the mean that single precision causes
 }
 
-// Against compares an estimate with the exact mean. By Bernstein's inequality, a
-// right one fails less than once in ten million, however few its paths.
+// Against returns an error if got, an estimate from the given number of paths, is too far from the exact mean. By
+// Bernstein's inequality, a correct estimate fails less than once in ten million, however few the paths.
 func (c Check) Against(got rng.Estimate, paths int) error {
 	const ( // the inequality's factors for that probability
 		perStandardError = 6
@@ -31,24 +31,26 @@ func (c Check) Against(got rng.Estimate, paths int) error {
 	)
 	n := float64(paths)
 	standardError := c.Exact.Deviation / math.Sqrt(n)
-	ofVariance := perStandardError * standardError
-	ofRange := perRange * c.Largest / n // which matters when the paths are few
-	allowed := ofVariance + ofRange + c.Rounding
+	varianceTerm := perStandardError * standardError
+	rangeTerm := perRange * c.Largest / n // this term matters only when the paths are few
+	allowed := varianceTerm + rangeTerm + c.Rounding
 	if !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) { // so that a NaN fails
 		return fmt.Errorf("%s is %.7g, and should be within %.2g of %.7g", c.Name, got.Mean, allowed, c.Exact.Mean)
 	}
 	return nil
 }
 
-// Replayed compares an estimate with that of the same paths in double precision.
-// Rounding may also change a decision, and so the whole value of a few paths:
-// changed bounds the sum of those changes.
+// Replayed returns an error if got differs too much from want, the estimate from the same paths in double
+// precision. Rounding can flip a comparison, and so change the value of a few paths entirely. changed is an upper
+// bound on the sum of those changes over all the paths.
 func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) error {
 	allowed := c.Rounding + changed/float64(paths)
-	const ofSquares = 1e-3 // the relative error of a standard error, whose squares are partly summed as singles
+	// The standard error is allowed this relative error too, because its squares are partly summed in single
+	// precision.
+	const squaresTolerance = 1e-3
 	meansAgree := math.Abs(got.Mean-want.Mean) <= allowed
-	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+ofSquares*want.StandardError
-	hasError := paths != 1
+	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+squaresTolerance*want.StandardError
+	hasError := paths != 1 // a single path has no standard error
 	if !meansAgree || (hasError && !errorsAgree) {
 		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g",
 			c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)

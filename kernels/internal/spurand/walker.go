@@ -9,34 +9,35 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// A Walker is one SPE's part in a MonteCarlo.
+// A Walker is one SPE's state in a [MonteCarlo]. It supplies normal variates to the simulation's Walk.
 type Walker struct {
 	*cellmodel.SPE
 	transform
-	paths int                      // that this SPE draws
-	fill  func(block cellmodel.LS) // with the stream's next uniform words
+	paths int                      // how many paths this SPE draws
+	fill  func(block cellmodel.LS) // fills a block with the stream's next uniform words
 
 	sums, parameters cellmodel.LS
 	words            cellmodel.LS // a block of uniform words
 
-	// Only the polar method uses the rest.
-	queue  cellmodel.LS // two blocks, which start with the accepted words that are not used yet
-	queued int          // their size in bytes, less than a block between calls
+	// Only the polar method uses these fields.
+	queue  cellmodel.LS // a buffer of two blocks, which starts with the accepted pairs that are not yet used
+	queued int          // the size of those pairs in bytes; less than a block between calls of Normals
 	polar  polarTest
 }
 
-// Sum returns the address of a quantity's sum.
+// Sum returns the local-store address of the running sum for MonteCarlo.Quantities[i].
 func (w *Walker) Sum(i int) cellmodel.LS { return w.sums + i*spumath.SumBytes }
 
-// Parameter returns the address of a parameter.
+// Parameter returns the local-store address of MonteCarlo.Parameters[i].
 func (w *Walker) Parameter(i int) cellmodel.LS { return w.parameters + i*kit.Quadword }
 
-// Batches yields the sizes of the batches that make up this SPE's paths: a Block,
-// but for the last.
+// Batches divides this SPE's paths into batches, and yields the size of each. Every batch has Block paths, except
+// that the last may have fewer. Fast mode may skip batches: see [cellmodel.SPE.Repeat].
 func (w *Walker) Batches() iter.Seq[int] {
 	batches := kit.Pieces(w.paths, Block)
-	period := 1                // the batches after which the work repeats, for fast mode
-	if w.method == rng.Polar { // whose batches are not alike: each draws one block or two
+	period := 1 // every batch does the same work
+	if w.method == rng.Polar {
+		// Rejection makes a batch draw a varying number of blocks, so the work never repeats.
 		period = batches
 	}
 	return func(yield func(int) bool) {
@@ -48,7 +49,7 @@ func (w *Walker) Batches() iter.Seq[int] {
 	}
 }
 
-// Normals fills a block with the stream's next normal variates, as singles.
+// Normals fills a block with the stream's next normal variates, in single precision.
 func (w *Walker) Normals(block cellmodel.LS) {
 	if w.method != rng.Polar {
 		w.fill(w.words)
@@ -66,9 +67,10 @@ func (w *Walker) Normals(block cellmodel.LS) {
 	w.queued -= BlockBytes
 }
 
-// Unpacked draws most of this SPE's paths by the polar method, with the rejected
-// pairs left in place. It fills the block and calls use, for as long as a whole
-// block cannot be too many, and returns the number of paths that are left.
+// Unpacked draws most of this SPE's paths by the polar method, one variate per path, without removing the rejected
+// pairs. It repeatedly fills block and calls use, which must mask out the rejected lanes with [Accepted]. It stops
+// when fewer than Block paths remain, since another block could then yield too many, and returns the number that
+// remain.
 func (w *Walker) Unpacked(block cellmodel.LS, use func()) (left int) {
 	left = w.paths
 	routine := unpacked(w.style)

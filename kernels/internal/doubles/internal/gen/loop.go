@@ -13,13 +13,14 @@ import (
 // Sizes of elements, in bytes.
 const double, single = 8, 4
 
-// unroll is the vectors in a trip of the main loop: enough sums to hide an addition's latency.
+// unroll is the number of vectors that one trip (iteration) of the main loop processes. A sum has as many
+// accumulators, which is enough to hide the latency of an addition.
 const unroll = 4
 
-// A slice is the address of a parameter's elements, and their size in bytes.
+// A slice is a slice parameter of the routine being generated.
 type slice struct {
-	base reg.Register
-	elem int
+	base reg.Register // holds the address of the first element
+	elem int          // the size of an element, in bytes
 }
 
 func sliceArg(name string, elem int) slice {
@@ -28,17 +29,19 @@ func sliceArg(name string, elem int) slice {
 
 func lengthOf(name string) reg.Register { return build.Load(build.Param(name).Len(), build.GP64()) }
 
-// A piece is the elements that one copy of a loop's body works on: a vector, or at the
-// end of the slices a part of one. The body computes on whole vectors either way.
+// A piece is the run of elements that one copy of a loop's body processes. It is a whole vector, or part of a
+// vector at the end of the slices. The body computes on whole vectors in both cases; only the loads and stores
+// differ.
 type piece struct {
 	w      avogen.Width
-	index  reg.GPVirtual // of the trip's first element
-	way    int           // which of the trip's vectors this is
-	offset int           // in elements from index
+	index  reg.GPVirtual // holds the index of the trip's first element
+	way    int           // which of the trip's unrolled vectors this is, from 0; it selects a sum's accumulator
+	offset int           // where the piece starts, in elements after index
 	length int           // in elements
 }
 
-// loop emits body for each piece of n elements. Its labels begin with name.
+// loop emits code that runs body on all n elements: an unrolled loop, a loop of single vectors, and then the
+// partial pieces. The code's labels begin with name.
 func loop(w avogen.Width, name string, n reg.Register, body func(piece)) {
 	lanes := w.Lanes(double)
 	left := avogen.Get(n)
@@ -51,7 +54,8 @@ func loop(w avogen.Width, name string, n reg.Register, body func(piece)) {
 			build.ADDQ(operand.U8(ways*lanes), index)
 		})
 	}
-	// A masked store would delay the loads that follow it, so each bit of the rest has a piece of its own.
+	// Fewer elements than a vector remain. A masked store would delay the loads that follow it, so the remainder is
+	// split into powers of two instead, with one piece for each set bit of its length.
 	for length := lanes / 2; length > 0; length /= 2 {
 		skip := fmt.Sprint(name, "_no", length)
 		build.TESTB(operand.U8(length), left.As8())
@@ -62,6 +66,7 @@ func loop(w avogen.Width, name string, n reg.Register, body func(piece)) {
 	}
 }
 
+// at returns the address of the piece within s.
 func (p piece) at(s slice) operand.Mem {
 	return avogen.At(s.base, p.offset*s.elem).Idx(p.index, uint8(s.elem))
 }
@@ -87,7 +92,8 @@ func (p piece) store(v reg.VecVirtual, s slice) {
 	move(bytes, lowBytes(v, bytes), p.at(s))
 }
 
-// clearRest zeroes the lanes of a vector of float64 that are beyond the piece.
+// clearRest zeroes the lanes of v, a vector of float64, that lie beyond the piece. It moves the low part of the
+// register to itself, which zeroes the upper part.
 func (p piece) clearRest(v reg.VecVirtual) {
 	low := lowBytes(v, p.length*double)
 	switch {
@@ -98,7 +104,7 @@ func (p piece) clearRest(v reg.VecVirtual) {
 	}
 }
 
-// lowBytes returns the narrowest view of v that holds so many bytes.
+// lowBytes returns the narrowest of v's XMM, YMM and ZMM forms that holds the given number of bytes.
 func lowBytes(v reg.VecVirtual, bytes int) reg.Register {
 	switch bytes {
 	case int(avogen.AVX512):
@@ -109,6 +115,7 @@ func lowBytes(v reg.VecVirtual, bytes int) reg.Register {
 	return v.AsX()
 }
 
+// move emits a load or a store of the given number of bytes.
 func move(bytes int, from, to operand.Op) {
 	switch bytes {
 	case single:
@@ -120,7 +127,8 @@ func move(bytes int, from, to operand.Op) {
 	}
 }
 
-// sum emits a loop whose body adds to a vector of float64, and returns a vector with the total in its first lane.
+// sum emits a loop over n elements, whose body adds each piece's terms to the accumulator that it is given. It then
+// adds up the accumulators and their lanes, and returns a vector with the total in its first lane.
 func sum(w avogen.Width, name string, n reg.Register, body func(p piece, sum reg.VecVirtual)) reg.VecVirtual {
 	sums := make([]reg.VecVirtual, unroll)
 	for way := range sums {

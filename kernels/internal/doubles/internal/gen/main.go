@@ -1,5 +1,5 @@
-// Gen writes the assembly of package doubles. The routines' contracts are on
-// their portable twins in that package.
+// Gen writes the assembly of package doubles. Each routine computes the same as the function in that package's
+// portable.go that has its name.
 package main
 
 import (
@@ -70,7 +70,7 @@ func addSingles(w avogen.Width) {
 	avogen.Return()
 }
 
-// inPlace emits x = x op by.
+// inPlace emits the routine that sets x[i] = x[i] op by, for every i.
 func inPlace(w avogen.Width, name string, op func(...operand.Op)) {
 	w.Func(name, "func(x []float64, by float64)")
 	x := sliceArg("x", double)
@@ -104,7 +104,7 @@ func centre(w avogen.Width) {
 	n := lengthOf("dst")
 	v := w.Vec()
 
-	// One division, made while the first sum is, serves both passes.
+	// Both passes multiply by 1/n. The division comes first, so that the processor overlaps it with the first sum.
 	reciprocal, count := build.XMM(), build.XMM()
 	build.VMOVQ(avogen.Get(operand.U64(math.Float64bits(1))), reciprocal)
 	build.VCVTSI2SDQ(n, reciprocal, count)

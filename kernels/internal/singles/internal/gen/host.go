@@ -14,21 +14,22 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// A host is spumath's Arithmetic in AVX2 or AVX-512. Its exported methods have the names
-// of the SPU instructions that they stand for. It rounds where the SPU truncates.
+// A host implements [spumath.Arithmetic] by emitting AVX2 or AVX-512 instructions. Each exported method emulates
+// the SPU instruction of the same name, except that the host rounds to nearest where the SPU truncates.
 //
-// The code is unrolled: one value is several vectors, its ways, which are worked on in
-// turn. So the processor finds independent instructions side by side.
+// The code is unrolled. An asm.Reg denotes a value that consists of several vectors, called its ways, and each
+// operation emits one instruction per way. Neighbouring instructions are therefore independent, and the processor
+// can overlap them.
 type host struct {
 	width     avogen.Width
 	constants constantPool
 	ways      int            // vectors in a value
-	values    [][]operand.Op // by asm.Reg, then by way
+	values    [][]operand.Op // the register or address of each vector, indexed by asm.Reg and then by way
 }
 
 type instruction = func(...operand.Op)
 
-// define makes a value, given its operand for each way.
+// define returns a new value, whose operand for each way is the result of calling each.
 func (h *host) define(each func(way int) operand.Op) asm.Reg {
 	value := make([]operand.Op, h.ways)
 	for way := range value {
@@ -38,7 +39,7 @@ func (h *host) define(each func(way int) operand.Op) asm.Reg {
 	return asm.Reg(len(h.values) - 1)
 }
 
-// shared is a value that is the same operand every way.
+// shared returns a value that has the operand op in all its ways.
 func (h *host) shared(op operand.Op) asm.Reg { return h.define(func(int) operand.Op { return op }) }
 
 // inRegister returns one way of a value, loading it if it is in memory.
@@ -56,7 +57,8 @@ func (h *host) copy(x asm.Reg, way int) operand.Op {
 	return r
 }
 
-// do applies an instruction to x and any y. Go's assembly lists y first.
+// do emits op for each way, with the source operands x and, if given, y. It returns the result. Go's assembly lists
+// the sources in reverse, so y comes first.
 func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 	return h.define(func(way int) operand.Op {
 		var operands []operand.Op
@@ -69,12 +71,13 @@ func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 	})
 }
 
-// with gives an instruction its immediate operand.
+// with returns op with its immediate operand bound.
 func with(immediate uint8, op instruction) instruction {
 	return func(operands ...operand.Op) { op(append([]operand.Op{operand.U8(immediate)}, operands...)...) }
 }
 
-// fused applies an instruction that overwrites the first of its three arguments.
+// fused emits a three-source instruction, such as a fused multiply-add, for each way. The instruction overwrites
+// its source x with the result, so x is copied first.
 func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	return h.define(func(way int) operand.Op {
 		result := h.copy(x, way)
@@ -83,11 +86,11 @@ func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	})
 }
 
-// A constantPool has the address of a vector for each word that the routines use.
+// A constantPool maps each 32-bit constant that the routines use to the address of a vector filled with it.
 type constantPool map[uint32]operand.Mem
 
 func (h *host) Word(w uint32) asm.Reg {
-	const pairBytes = 8 // of two words
+	const pairBytes = 8 // the data are written two words at a time
 	if _, ok := h.constants[w]; !ok {
 		h.constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
 		pair := (uint64(w) << 32) | uint64(w)
@@ -112,7 +115,7 @@ func (h *host) Selb(x, y, mask asm.Reg) asm.Reg {
 		changes := h.And(h.Xor(y, x), mask)
 		return h.Xor(changes, x)
 	}
-	const secondIfThird = 0b1101_1000 // and otherwise the first
+	const secondIfThird = 0b1101_1000 // VPTERNLOGD's truth table for: y where mask is 1, and otherwise x
 	return h.fused(with(secondIfThird, build.VPTERNLOGD), x, y, mask)
 }
 
@@ -136,7 +139,8 @@ func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
 	return h.do(compare, y, x)
 }
 
-// Fi does nothing: the host's estimates have their 12 bits without an interpolation.
+// Fi emits nothing. On the SPU it refines an estimate to 12 bits, but the host's estimates already have that
+// precision.
 func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
 
 func (h *host) Frest(x asm.Reg) asm.Reg {
@@ -156,7 +160,7 @@ func (h *host) Frsqest(x asm.Reg) asm.Reg {
 	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, normal)
 }
 
-// power is 2ⁿ.
+// power returns the constant 2ⁿ.
 func (h *host) power(n int) asm.Reg { return h.Float(float32(math.Ldexp(1, n))) }
 
 func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {
@@ -167,7 +171,7 @@ func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
 	if h.width == avogen.AVX512 {
 		return h.Fm(h.do(build.VCVTUDQ2PS, x), h.power(-scale))
 	}
-	// AVX2 has no unsigned conversion, so it converts the halves apart.
+	// AVX2 has no unsigned conversion, so convert the two 16-bit halves separately and add them.
 	const halfBits = 16
 	high := h.do(build.VCVTDQ2PS, h.do(with(halfBits, build.VPSRLD), x))
 	weight := h.power(halfBits - scale)

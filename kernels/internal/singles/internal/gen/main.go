@@ -11,13 +11,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// blockBytes is the size of a singles.Block. That package does not build until this has run.
+// blockBytes is the size of a singles.Block. It cannot be imported, because that package does not build until this
+// generator has run.
 const blockBytes = 624 * 4
 
 func main() {
 	constants := constantPool{}
 	avogen.Main("singles", func(w avogen.Width) {
-		// newHost takes the ways for each width: as many as fit its registers.
+		// newHost takes the unroll factors (see [host]) for AVX2 and for AVX-512. Each routine uses as many ways as
+		// fit in the registers.
 		newHost := func(narrowWays, wideWays int) *host {
 			h := &host{width: w, constants: constants, ways: narrowWays}
 			if w == avogen.AVX512 {
@@ -33,9 +35,9 @@ func main() {
 	})
 }
 
-// overBlock emits a loop over a block. Each trip runs body, and advances the pointers by so
-// many values. If the trips do not come out even, the last repeats part of the one before,
-// so a body that accumulates must have a step that divides the block.
+// overBlock emits a loop over a block. Each trip runs body, and advances the pointers by the given number of
+// values. If that step does not divide the block, a final trip overlaps the previous one and processes some
+// elements twice. So a body that accumulates must have a step that divides the block.
 func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	step := values * h.ways * int(h.width)
 	avogen.CountDown("block", avogen.Get(operand.U32(blockBytes)), step, func() {
@@ -53,7 +55,8 @@ func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	}
 }
 
-// at is a value in memory. Its first way is so many vectors past p, and its ways are stride vectors apart.
+// at returns a value in memory. Its first way lies first vectors past the address p, and its ways lie stride
+// vectors apart.
 func (h *host) at(p reg.GPVirtual, first, stride int) asm.Reg {
 	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(h.width)) })
 }
@@ -64,7 +67,7 @@ func (h *host) store(x, to asm.Reg) {
 	}
 }
 
-// splat is a float32 parameter in every lane.
+// splat returns a value that has the named float32 parameter in every lane.
 func (h *host) splat(name string) asm.Reg {
 	r := h.width.Vec()
 	build.Load(build.Param(name), r.AsX())
@@ -75,7 +78,7 @@ func (h *host) splat(name string) asm.Reg {
 // A transform turns two uniform words into two normal variates.
 type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
 
-// normals emits a routine that transforms a block of words.
+// normals emits the routine that applies pair to each pair of words in a block.
 func (h *host) normals(name string, pair transform) {
 	h.width.Func(name, "func(z *float32, words *uint32)")
 	z, words := avogen.Arg("z"), avogen.Arg("words")
@@ -90,7 +93,8 @@ func (h *host) normals(name string, pair transform) {
 	avogen.Return()
 }
 
-// payoffs emits the routine behind Option.Payoffs. Lanes takes a vector of sums, and then one of squares.
+// payoffs emits the routine behind Option.Payoffs. The routine writes two vectors to its parameter lanes: the
+// partial sums, and then, 64 bytes further on, the partial sums of squares.
 func (h *host) payoffs() {
 	h.width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
 	z := avogen.Arg("z")
@@ -125,7 +129,7 @@ func (h *host) defaults() {
 		count := h.at(counts, 0, 1)
 		value := h.Fma(h.at(market, 0, 1), loading, h.at(own, 0, 1))
 		fails := h.Fcgt(barrier, value)
-		h.store(h.Sf(fails, count), count) // true is -1
+		h.store(h.Sf(fails, count), count) // a true mask is -1, so subtracting it adds one
 	}, counts, market, own)
 	avogen.Return()
 }
