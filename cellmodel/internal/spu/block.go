@@ -7,23 +7,23 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 type Block struct {
 	PC    uint32
 	Steps []Step // at least one; other cores may share them
-	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
+	// Index is the number of blocks that the core decoded before this one, counted from the last dropBlocks.
 	Index int
 
-	last   *Step  // of Steps
-	lastPC uint32 // its address
+	last   *Step  // the last of Steps
+	lastPC uint32 // the address of the last step
 
-	// These are the quick interpreter's, and are set when it first runs the block.
+	// The quick interpreter sets these fields when it first runs the block.
 	actions      []action
-	lastOperands places              // of the last step
+	lastOperands operandPointers     // the operands of the last step
 	indexInTable uint32              // as given by Transitions.Add
-	successors   [numOutcomes]*Block // where each outcome last led
+	successors   [numOutcomes]*Block // for each outcome, the block that followed last time
 }
 
 // MaxBlock is the most steps that a block has.
 const MaxBlock = 1024
 
-// Address returns the address of a step, which is not wrapped at the end of the local store.
+// Address returns the address of the step with the given index. It does not wrap at the end of the local store.
 func (b *Block) Address(step int) uint32 { return b.PC + isa.InstSize*uint32(step) }
 
 // Last returns the step that ends the block.
@@ -31,13 +31,14 @@ func (b *Block) Last() *Step { return b.last }
 
 // A page holds what was decoded from pageSize bytes of the local store.
 type page struct {
-	blocks  *[pageSize / isa.InstSize]*Block // by the word at which each starts; nil until one does
+	blocks  *[pageSize / isa.InstSize]*Block // indexed by starting word; nil until the page has a block
 	hasCode bool                             // whether any of the page's guards has holdsCode
 }
 
 const pageSize = 1024 // bytes
 
-// BlockAt returns the block that starts at pc, a multiple of 4 within the local store. It decodes it if need be.
+// BlockAt returns the block that starts at pc, and decodes it if necessary. pc must be a multiple of 4 within the local
+// store.
 func (c *Core) BlockAt(pc uint32) *Block {
 	p := &c.pages[pc/pageSize]
 	if p.blocks == nil {
@@ -71,24 +72,25 @@ func (c *Core) newBlock(pc uint32) *Block {
 	return b
 }
 
-// Write changes the local store from outside the core. The range must not wrap. Code in it is decoded afresh.
+// Write copies data into the local store, and discards any decoded code that it overwrites. The range must not wrap.
 func (c *Core) Write(address int, data []byte) {
 	copy(c.LS[address:], data)
 	c.Changed(address, len(data))
 }
 
-// Changed tells the core that a range of LS was written directly.
+// Changed tells the core that the caller has written a range of LS directly. If the range holds decoded code, the core
+// drops all its blocks.
 func (c *Core) Changed(address, size int) {
 	if size <= 0 || !c.mayHoldCode(address, size) {
 		return
 	}
-	union := addToAll(c.guardsOf(address, size), 0) // adding zero only reads them
+	union := addToAll(c.guardsOf(address, size), 0) // adding zero leaves the guards unchanged
 	if union&holdsCode != 0 {
 		c.dropBlocks()
 	}
 }
 
-// mayHoldCode is a quick test of a range that is not empty, by whole pages.
+// mayHoldCode reports whether any page that a range touches has decoded code. The range must not be empty.
 func (c *Core) mayHoldCode(address, size int) bool {
 	first, last := address/pageSize, (address+size-1)/pageSize
 	for _, p := range c.pages[first : last+1] {
@@ -99,7 +101,7 @@ func (c *Core) mayHoldCode(address, size int) bool {
 	return false
 }
 
-// dropBlocks forgets all the decoded code, and all that was made from it.
+// dropBlocks discards all the decoded blocks, with their transitions and translations.
 func (c *Core) dropBlocks() {
 	for i, p := range c.pages {
 		if !p.hasCode {

@@ -2,8 +2,9 @@ package spu
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// Compute returns the result of an instruction whose Flow is Compute, on no core and with the default rounding. The
-// sources are the registers that it reads, in the order of its operands and in the SPU's byte order.
+// Compute returns the result of an instruction whose Flow is Compute. It needs no core, and uses the default rounding
+// mode. sources holds the registers that the instruction reads, in the order of its operands and in the SPU's byte
+// order.
 func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 	var t, a, b, c Quad
 	form := op.Info().Form
@@ -19,7 +20,7 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 		c = Quad{} // the status register, with the default rounding
 	}
 	if op == isa.Iohl {
-		a = t // an or into its own target
+		a = t // iohl ORs its immediate into its target
 	}
 	if immediate := immediateForms[op]; immediate.constant != nil {
 		op = immediate.meaning

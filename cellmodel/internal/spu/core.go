@@ -11,8 +11,8 @@ type Core struct {
 	LS []byte
 	// Reg holds the general registers.
 	Reg [isa.NumRegs]Quad
-	// Latches has a place for each channel from isa.LSA on; see [Core.Latch]. Translated code relies on their coming
-	// straight after Reg.
+	// Latches holds the values written to the channels from isa.LSA on; see latch.go. Translated code relies on this
+	// field coming straight after Reg.
 	Latches  [NumLatches]Quad
 	PC       uint32 // the address of the next instruction
 	SRR0     Quad   // where iret returns to, in the preferred slot
@@ -24,20 +24,20 @@ type Core struct {
 	EventPending      bool
 	InterruptsEnabled bool
 
-	// Plain keeps the core to Interpret, which all quicker ways must agree with.
+	// Plain makes the core use only Interpret, the reference that the faster ways must agree with.
 	Plain bool
-	// Observe, if set, is told of each instruction as it issues. It implies Plain.
+	// Observe is called, if it is set, as each instruction issues. It implies Plain.
 	Observe func(*Issue)
 	// Translator, if set, runs the blocks of a core that is not Plain.
 	Translator Translator
-	// Shared, if set, spares the core from decoding blocks that another has.
+	// Shared lets the core reuse blocks that another core has decoded, if it is set.
 	Shared *SharedCode
 
 	addressMask uint32      // the local-store limit register: len(LS)-1, by which every address is masked
 	status      Quad        // the floating-point status and control register
 	keepsFlags  bool        // floating-point instructions raise their flags in status
-	missedFlags bool        // some may have run before keepsFlags was set, and no fscrwr since
-	has8i       bool        // it executes the instructions of the PowerXCell 8i
+	missedFlags bool        // status may lack flags from before keepsFlags was set; fscrwr clears this
+	has8i       bool        // the core executes the extra instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
 	blockCount  int         // how many blocks the pages hold
@@ -84,18 +84,20 @@ const (
 	UsesChannel                // rdch, wrch or rchcnt has issued, and not for a latch; the caller carries it out
 	LoadRace                   // a load read what a DMA command is filling
 	StoreRace                  // a store wrote what a DMA command is filling or reading
-	FlagsUnknown               // an fscrrd that LoadCode did not see in time read flags that may be incomplete
+	FlagsUnknown               // fscrrd read floating-point flags that may be incomplete; see status.go
 )
 
-// An Exit is the end of a Run. The instruction that caused it has completed, and another Run goes on from the next.
+// An Exit says why Run returned. The instruction that caused it has completed, and the next Run continues after that
+// instruction.
 type Exit struct {
 	Reason  Reason
-	PC      uint32    // of that instruction
+	PC      uint32    // the address of that instruction; if Paused, of the next one
 	Inst    *isa.Inst // nil if the Reason is Paused; a pointer, so that an Exit fits in the host's registers
-	Address uint32    // of the quadword, in a race
+	Address uint32    // for LoadRace and StoreRace, the address of the quadword
 }
 
-// An Ending is the end of a block. Its fields are as in an Exit. While the Reason is Running, the others mean nothing.
+// An Ending says why a block ended. Its fields are like those of an Exit. If the Reason is Running, the other fields
+// mean nothing.
 type Ending struct {
 	Reason  Reason
 	Step    *Step
@@ -139,7 +141,8 @@ func (c *Core) interrupt() {
 	c.Pipeline.refetch()
 }
 
-// WaitOnChannel holds the channel instruction that just issued for a number of cycles.
+// WaitOnChannel stalls the pipeline on in, the channel instruction that has just issued, and counts the cycles under
+// cause.
 func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
 	result := in.RT
 	if in.Op == isa.Wrch {

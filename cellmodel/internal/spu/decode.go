@@ -6,24 +6,25 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Step is a decoded instruction. Its immediate and its addressing mode have become operands, so that the forms of an
-// instruction share one meaning. Every address, of data or of code, is the sum of the preferred slots of operands A
-// and B.
+// A Step is a decoded instruction. Decoding turns its immediate and its addressing mode into ordinary operands, so that
+// all the forms of an instruction can share one implementation, its Meaning. Every address, of data or of code, is the
+// sum of the preferred slots of operands A and B.
 type Step struct {
 	isa.Inst
 	rules    issueRules
 	Meaning  isa.Op   // the instruction's register form, such as A for Ai
-	Flow     isa.Flow // the instruction's own, except in a write to a latch
+	Flow     isa.Flow // the Flow of the instruction's form, except as described at WritesLatch
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
 	// Special marks a last step that the quick interpreter and the translator leave to [Core.Finish]: a system
-	// instruction, or a branch that has to do with interrupts or events.
+	// instruction, or a branch that enables or disables interrupts, returns from one, or tests for an event.
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool
 }
 
-// Operands are what a step reads. T is also what it writes. Those that its Meaning does not use are register 0.
+// Operands names the values that a step reads. T is also the destination. An operand that the step's Meaning does not
+// use is register 0.
 type Operands struct{ T, A, B, C Operand }
 
 // An Operand is the number of a general register, or one of the constants below.
@@ -44,10 +45,11 @@ func (s *Step) Reads() []uint8 { return s.rules.sources[:s.rules.sourceCount] }
 // Writes reports whether the step writes register RT.
 func (s *Step) Writes() bool { return s.rules.target != noTarget }
 
-// A decoding is the steps of one block, with what they were made from. It never changes.
+// A decoding is the steps of one block, with the code that they were decoded from. It never changes, so cores can share
+// it.
 type decoding struct {
 	words      string // the bytes of its instructions
-	keepsFlags bool   // as in the core that decoded it
+	keepsFlags bool   // Core.keepsFlags when it was decoded
 	steps      []Step
 	hasFlags   bool // some step would raise floating-point flags in a core that keeps them
 }
@@ -71,7 +73,7 @@ func (c *Core) decode(pc uint32) *decoding {
 	for i, in := range insts {
 		s := &d.steps[i]
 		c.decodeStep(s, in, pc+isa.InstSize*uint32(i))
-		if exceptions[s.Meaning] != nil {
+		if flagRaisers[s.Meaning] != nil {
 			d.hasFlags = true
 			s.RaisesFlags = c.keepsFlags
 		}
@@ -117,7 +119,7 @@ func (s *Step) chooseOperands(pc uint32) {
 		o.C = Status
 	}
 	if s.WritesLatch() {
-		s.Meaning = isa.Or // of a register with itself, which copies it
+		s.Meaning = isa.Or // ORing a register with itself copies it
 		if s.Imm <= isa.TagID {
 			s.Flow = isa.Compute // the write is not conditional
 		}
@@ -125,7 +127,7 @@ func (s *Step) chooseOperands(pc uint32) {
 		*o = Operands{T: latch, A: o.T, B: o.T}
 	}
 	switch s.Op {
-	case isa.Iohl: // an or into its own target
+	case isa.Iohl: // iohl ORs its immediate into its target
 		o.A = o.T
 	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra: // absolute
 		o.A, o.B = Zero, Immediate
@@ -143,11 +145,11 @@ func (s *Step) chooseOperands(pc uint32) {
 // zero is the operand Zero. Nothing writes it.
 var zero Quad
 
-// places are where a step's Operands are, in one core.
-type places struct{ t, a, b, c *Quad }
+// operandPointers point to a step's Operands in one core.
+type operandPointers struct{ t, a, b, c *Quad }
 
-func (c *Core) placesOf(s *Step) places {
-	return places{
+func (c *Core) operandsOf(s *Step) operandPointers {
+	return operandPointers{
 		t: c.locate(s, s.Operands.T),
 		a: c.locate(s, s.Operands.A),
 		b: c.locate(s, s.Operands.B),
@@ -155,7 +157,7 @@ func (c *Core) placesOf(s *Step) places {
 	}
 }
 
-// locate returns the place of one of a step's operands.
+// locate returns a pointer to operand o of step s.
 func (c *Core) locate(s *Step, o Operand) *Quad {
 	switch {
 	case o < firstLatch:

@@ -1,16 +1,20 @@
-// Package spu executes SPU instructions and counts their cycles. It is the definition of both.
+// Package spu executes SPU instructions and counts their cycles. It is the reference for what each instruction computes
+// and when it issues. "The manual" in its comments is IBM's SPU Instruction Set Architecture, and "the host" is the
+// computer that runs the simulation.
 //
-// Meaning and timing are apart:
+// Results and timing are computed separately:
 //
 //   - The tables of operations say what each instruction computes (integer.go, permute.go, single.go, double.go),
 //     and which floating-point flags it raises (status.go).
 //   - The [Pipeline] says when it issues (pipeline.go), and can be saved and restored as a [State] (state.go).
 //
-// A [Core] decodes its local store (decode.go) into basic blocks (block.go), whose steps it may share with other cores
-// (shared.go). It computes and issues those steps one by one (interpret.go). It returns to its caller for anything that
-// involves the rest of the chip: a channel, a stop, or a load or store that races with a DMA command (guard.go).
+// A [Core] decodes its local store (decode.go) into basic blocks (block.go) of decoded instructions, called steps,
+// which it may share with other cores (shared.go). It computes and issues the steps one by one (interpret.go). It
+// returns to its caller for anything that involves the rest of the chip: a channel, a stop, or a load or store that
+// races with a DMA command (guard.go).
 //
-// That is the plain way, and two others change only the speed. Both look up what a block costs in a table of
-// [Transitions]. The quick interpreter (quick.go) is the default, and has twins of the commonest operations
-// (common*.go). Or a core may hand its blocks to a [Translator], such as that of package jit.
+// That is the plain interpreter. There are two faster ways to run a block, which give the same results and cycles. Both
+// look up the block's cycles in a table of [Transitions], instead of issuing each instruction. The default is the quick
+// interpreter (quick.go), which also has faster versions of the commonest operations (quick_*.go). The other is a
+// [Translator], such as the one in package jit.
 package spu

@@ -8,9 +8,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// double holds the double-precision instructions. They are IEEE, except that
-// denormal inputs read as zero and every NaN result is the default one. Each
-// finds the status register, with its rounding modes, in c.
+// double holds the double-precision instructions. They follow IEEE 754, except that denormal inputs read as zero and
+// every NaN result is the default NaN. Operand c is always the status register, which holds the rounding modes.
 var double = map[isa.Op]operation{
 	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, 1, 1) },
 	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, -1, 1) },
@@ -50,13 +49,13 @@ const (
 	doubleExponent   = 0x7ff << doubleFractionBits
 	defaultNaN       = 0x7ff8 << 48
 	defaultSingleNaN = 0x7fc0 << 16
-	smallestDouble   = 0x1p-1022 // that is not a denormal
+	smallestDouble   = 0x1p-1022 // the smallest normal double
 )
 
 // doubleUnity is 1.0 in both doublewords.
 var doubleUnity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
 
-// float reads one doubleword as an operand, in which a denormal is zero.
+// float returns one doubleword as the SPU reads an operand: a denormal becomes a zero of the same sign.
 func (q *Quad) float(lane int) float64 {
 	bits := q.doubles()[lane]
 	if bits&doubleExponent == 0 {
@@ -65,7 +64,7 @@ func (q *Quad) float(lane int) float64 {
 	return math.Float64frombits(bits)
 }
 
-// A rounding is a mode of double precision, numbered as in the status register.
+// A rounding is a double-precision rounding mode, numbered as in the status register.
 type rounding uint32
 
 const (
@@ -86,13 +85,13 @@ func (c *Core) RoundsToNearest() bool { return c.status[Preferred]&roundingModes
 
 // The lanes' modes are side by side in the status register's preferred slot.
 const (
-	roundingBits  = 2 // of each lane
+	roundingBits  = 2 // the width of one lane's mode
 	roundingShift = 8
-	roundingModes = 0xf << roundingShift // of both lanes
+	roundingModes = 0xf << roundingShift // the mask of both lanes' modes
 )
 
-// toward takes a result v that was rounded to nearest, and the sign of v minus the exact value. It returns the infinity
-// towards which v must step to be rounded in this mode, or v itself if it is already.
+// toward returns the second argument for math.Nextafter that corrects v, a result rounded to nearest, to this mode.
+// excess is the sign of v minus the exact value. The result is an infinity, or v itself if v needs no correction.
 func (mode rounding) toward(v float64, excess int) float64 {
 	switch {
 	case excess > 0 && (mode == downwards || (mode == towardsZero && v > 0)):
@@ -115,14 +114,14 @@ func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 		}
 		mode := status.rounding(lane)
 		if mode != nearest {
-			v = redirect(v, x, y, z, mode)
+			v = reround(v, x, y, z, mode)
 		}
 		t.doubles()[lane] = math.Float64bits(resultSign * v)
 	}
 }
 
-// redirect turns v, the nearest double to x*y + z, into that of another mode.
-func redirect(v, x, y, z float64, mode rounding) float64 {
+// reround returns x*y + z rounded in the given mode. v must be that value rounded to nearest.
+func reround(v, x, y, z float64, mode rounding) float64 {
 	excess := excessOf(v, x, y, z)
 	if v == 0 && excess == 0 && mode == downwards {
 		return -math.FMA(-x, y, -z) // in this mode alone, terms that cancel give -0
@@ -132,8 +131,8 @@ func redirect(v, x, y, z float64, mode rounding) float64 {
 
 // excessOf returns the sign of v - (x*y + z), where v is the nearest double to that sum. None may be a NaN.
 func excessOf(v, x, y, z float64) int {
-	if !moderate(x) || !moderate(y) || !moderate(z) {
-		return big.NewFloat(v).Cmp(exactly(x, y, z))
+	if !isModerate(x) || !isModerate(y) || !isModerate(z) {
+		return big.NewFloat(v).Cmp(exactFMA(x, y, z))
 	}
 	// This is Boldo and Muller's exact error of a fused multiply-add. The conversion keeps Go from fusing the product.
 	product := float64(x * y)
@@ -142,17 +141,19 @@ func excessOf(v, x, y, z float64) int {
 	return cmp.Compare(0, (high-v)+middle+lowest)
 }
 
-// moderate reports whether products of numbers like v, and their rounding errors, are far from the ends of the range.
-func moderate(v float64) bool { return v == 0 || (0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400) }
+// isModerate reports whether v is zero, or is of a size for which products and their rounding errors cannot overflow or
+// underflow.
+func isModerate(v float64) bool { return v == 0 || (0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400) }
 
-// exactly returns x*y + z, which must not be a NaN.
-func exactly(x, y, z float64) *big.Float {
+// exactFMA returns x*y + z without rounding. The result must not be a NaN.
+func exactFMA(x, y, z float64) *big.Float {
 	const enoughBits = 4300 // for any product and addend
 	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
 	return exact.Add(exact, big.NewFloat(z))
 }
 
-// extend converts a single to a double. Unlike the single-precision unit, it knows infinities and NaNs.
+// extend converts a single to a double, for fesd. Unlike the single-precision instructions, it recognises IEEE
+// infinities and NaNs.
 func extend(x uint32) uint64 {
 	if x&exponent == 0 {
 		x &= sign
@@ -163,7 +164,7 @@ func extend(x uint32) uint64 {
 	return math.Float64bits(float64(math.Float32frombits(x)))
 }
 
-// narrow rounds to an IEEE single.
+// narrow rounds v to an IEEE single, for frds.
 func narrow(v float64, mode rounding) uint32 {
 	if math.IsNaN(v) {
 		return defaultSingleNaN
@@ -181,7 +182,7 @@ func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 	}
 }
 
-// specialClass returns the bit by which dftsv asks for a value's class.
+// specialClass returns the bit of dftsv's mask that selects the class of a double, or 0 for a normal number.
 func specialClass(bits uint64) uint32 {
 	// Each negative class has the bit below the positive one.
 	const (

@@ -4,18 +4,18 @@ package spu
 // 10-bit slope. The values are the chip's, as the RPCS3 project recorded them.
 type segment struct{ base, slope uint32 }
 
-// bits is the segment as it stands in the fraction of an estimate.
+// bits returns the segment as it is encoded in the fraction field of an estimate.
 func (s segment) bits() uint32 { return (s.base << slopeBits) | s.slope }
 
 const (
 	baseBits        = 13
 	slopeBits       = 10
-	indexBits       = 5 // at the top of an operand's fraction, which choose its segment
+	indexBits       = 5 // the top bits of an operand's fraction, which select its segment
 	indexShift      = fractionBits - indexBits
 	largestExponent = 255
 )
 
-// reciprocals is indexed by the top five bits of the fraction.
+// reciprocals holds the segments of 1/x, indexed by the top five bits of x's fraction.
 var reciprocals = [1 << indexBits]segment{
 	{8190, 992}, {8161, 934}, {7227, 882}, {7202, 832}, {6370, 786}, {6350, 746}, {5604, 708}, {5586, 672},
 	{4914, 638}, {4900, 610}, {4290, 580}, {4277, 554}, {3723, 530}, {3711, 506}, {3205, 484}, {3196, 466},
@@ -23,7 +23,7 @@ var reciprocals = [1 << indexBits]segment{
 	{1169, 323}, {1169, 323}, {846, 301}, {846, 301}, {545, 282}, {545, 282}, {263, 263}, {263, 263},
 }
 
-// roots is indexed by the same bits and the lowest bit of the exponent.
+// roots holds the segments of 1/√x, indexed by the lowest bit of x's exponent and the top five bits of its fraction.
 var roots = [2 << indexBits]segment{
 	{3392, 352}, {3386, 340}, {3046, 317}, {3046, 317}, {2729, 291}, {2729, 291}, {2438, 269}, {2438, 269},
 	{2169, 249}, {2169, 249}, {1920, 233}, {1920, 233}, {1687, 217}, {1687, 217}, {1470, 203}, {1470, 203},
@@ -43,7 +43,8 @@ func makeSingle(signBit uint32, biasedExponent int32, fractionField uint32) uint
 	return signBit | (uint32(biasedExponent) << fractionBits) | fractionField
 }
 
-// reciprocalEstimate is frest. Like rootEstimate, it gives the largest exponent for zero.
+// reciprocalEstimate implements frest, which estimates 1/x as a base and a slope for fi to refine. For zero it gives
+// the largest exponent.
 func reciprocalEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
@@ -53,7 +54,7 @@ func reciprocalEstimate(x uint32) uint32 {
 	return makeSingle(x&sign, e, reciprocals[index].bits())
 }
 
-// rootEstimate is frsqest.
+// rootEstimate implements frsqest, which is like frest for 1/√|x|.
 func rootEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
@@ -63,10 +64,11 @@ func rootEstimate(x uint32) uint32 {
 	return makeSingle(0, e, roots[index].bits())
 }
 
-// interpolate is fi. It follows an estimate's slope for the low 19 bits of x.
+// interpolate implements fi. It refines an estimate from frest or frsqest, by subtracting the slope times the low 19
+// bits of x from the base.
 func interpolate(x, estimate uint32) uint32 {
 	const (
-		point        = 32 // the significand's bits of fraction
+		point        = 32 // the significand is in fixed point, with this many fraction bits
 		one          = 1 << point
 		distanceBits = point - baseBits
 	)

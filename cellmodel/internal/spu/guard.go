@@ -6,15 +6,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Guard says why a quadword of the local store cannot be touched freely. It has a bit for code, and two counts of DMA
-// commands that the program has not yet waited for. A store is free only if the guard is zero. A load is free only if
-// the guard is below OneGet.
+// A Guard records why an access to a quadword of the local store needs special handling. One bit says that the quadword
+// holds decoded code. Two counts give the DMA puts and gets that use the quadword and that the program has not yet
+// waited for. A store needs no handling if the guard is zero, and a load needs none if the guard is below OneGet.
 type Guard uint32
 
 const (
-	holdsCode Guard = 1 << 0  // a decoded block came from here
-	onePut    Guard = 1 << 1  // the unit of 15 bits that count the commands that read it
-	OneGet    Guard = 1 << 16 // the unit of 16 bits that count the commands that fill it
+	holdsCode Guard = 1 << 0  // bit 0: a block was decoded from the quadword
+	onePut    Guard = 1 << 1  // bits 1 to 15 count the commands that read the quadword
+	OneGet    Guard = 1 << 16 // bits 16 to 31 count the commands that fill it
 )
 
 // MaxClaims is the most claims that may cover one quadword.
@@ -33,7 +33,7 @@ func (c *Core) guardsOf(address, size int) []Guard {
 	return c.guards[first:end]
 }
 
-// oneClaim is what a claim adds to each of its guards.
+// oneClaim returns what a claim adds to each guard in its range.
 func oneClaim(fills bool) Guard {
 	if fills {
 		return OneGet
@@ -41,8 +41,9 @@ func oneClaim(fills bool) Guard {
 	return onePut
 }
 
-// Claim marks a range that a DMA command fills or reads. Until its Release, a store there is a race, and so is a load
-// if the command fills it. Claim reports whether an earlier claim conflicts with this one.
+// Claim marks a range that a DMA command writes (if fills is true) or reads. Until the matching Release, a store to the
+// range is a race, and so is a load if the command writes the range. Claim reports whether an earlier claim conflicts
+// with this one.
 func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
 	before := addToAll(c.guardsOf(address, size), oneClaim(fills))
 	return before >= OneGet || (fills && before >= onePut)
@@ -65,7 +66,7 @@ func (c *Core) Release(address, size int, fills bool) {
 	}
 }
 
-// addToAll adds to each guard, and returns the union of the bits that they had.
+// addToAll adds one to each guard, and returns the bitwise OR of the guards' previous values.
 func addToAll(guards []Guard, one Guard) Guard {
 	both := twice(one)
 	lines, rest := inLines(guards)
@@ -85,11 +86,11 @@ func addToAll(guards []Guard, one Guard) Guard {
 	return Guard(union | (union >> 32))
 }
 
-// A guardLine is the eight guards of 128 bytes, two to an element. Every DMA command passes over its guards twice, so
-// it pays to update two at once. No count overflows into its neighbour.
+// A guardLine holds the eight guards of 128 bytes, two in each element. Every DMA command updates its guards in Claim
+// and again in Release, so updating two at once saves much time. No count overflows into its neighbour.
 type guardLine [4]uint64
 
-// inLines regroups guards as whole lines and the rest, in the same memory.
+// inLines views guards as whole guardLines followed by the remaining guards, without copying.
 func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
 	const perLine = 8
 	n := len(guards) / perLine
@@ -99,5 +100,5 @@ func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
 	return unsafe.Slice((*guardLine)(unsafe.Pointer(&guards[0])), n), guards[n*perLine:]
 }
 
-// twice repeats a guard in both halves of an element of a guardLine.
+// twice returns g in both halves of a guardLine's element.
 func twice(g Guard) uint64 { return (uint64(g) << 32) | uint64(g) }

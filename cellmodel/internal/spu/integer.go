@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// integer holds the manual's chapters on integer, logical and compare instructions. In each lane, x comes from a, y
-// from b, and z from the third source. A subtraction takes a from b, as ^a + b + 1.
+// integer holds the integer, logical and compare instructions. In each lane, x comes from a, y from b, and z from the
+// third source. A subtraction computes b - a, which in the forms with a borrow is ^a + b + 1.
 var integer = map[isa.Op]operation{
 	isa.Ah:   func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x + y }) },
 	isa.A:    func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x + y }) },
@@ -86,11 +86,11 @@ var integer = map[isa.Op]operation{
 	isa.Clgt: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](x > y) }) },
 }
 
-// low and high extend the sign of a word's halves.
+// low and high return the lower and the upper halfword of x, sign-extended.
 func low(x uint32) uint32  { return uint32(int16(x)) }
 func high(x uint32) uint32 { return uint32(int32(x) >> 16) }
 
-// carry is the bit that falls out of x + y + in.
+// carry returns the carry out of x + y + in, where in is 0 or 1.
 func carry(x, y, in uint32) uint32 {
 	_, out := bits.Add32(x, y, in)
 	return out

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// Interpret executes a block from one of its steps, and leaves PC at the instruction that comes next. It ends early at
-// a race, after a store that overwrites code, and at a channel write that could not be latched.
+// Interpret executes a block from the step with index first, and leaves PC at the next instruction to execute. It ends
+// early at a race, after a store that overwrites code, and at a channel write that could not be latched.
 func (c *Core) Interpret(b *Block, first int) Ending {
 	c.Pipeline.refresh()
 	pc := b.Address(first)
@@ -21,27 +21,27 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		case isa.Compute:
 			c.Compute(s)
 		case isa.Load:
-			at := c.placesOf(s)
+			at := c.operandsOf(s)
 			address := c.quadAddress(at.a, at.b)
 			at.t.Load(c.quadAt(address))
 			if c.guards[address/isa.Quadword] >= OneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
-			at := c.placesOf(s)
+			at := c.operandsOf(s)
 			address := c.quadAddress(at.a, at.b)
 			at.t.Store(c.quadAt(address))
 			if c.guards[address/isa.Quadword] != 0 {
 				return c.leave(c.guardedStore(address), s, pc, address)
 			}
 		case isa.Hint:
-			at := c.placesOf(s)
-			c.Pipeline.announce(s, c.targetAddress(at.a, at.b))
+			at := c.operandsOf(s)
+			c.Pipeline.setHint(s, c.targetAddress(at.a, at.b))
 		case isa.System:
 			if s.Special {
 				return c.leave(c.system(s), s, pc, 0)
 			}
-			at := c.placesOf(s)
+			at := c.operandsOf(s)
 			if !c.tryLatch(at.t, at.a) {
 				return c.leave(UsesChannel, s, pc, 0)
 			}
@@ -56,22 +56,23 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 
 // Compute carries out a step whose Flow is Compute, without issuing it.
 func (c *Core) Compute(s *Step) {
-	at := c.placesOf(s)
+	at := c.operandsOf(s)
 	if s.RaisesFlags {
-		exceptions[s.Meaning](&c.status, at.t, at.a, at.b, at.c)
+		flagRaisers[s.Meaning](&c.status, at.t, at.a, at.b, at.c)
 	}
 	c.operationFor(s.Meaning)(at.t, at.a, at.b, at.c)
 }
 
-// operationFor returns the operation of a step's Meaning: its quicker twin, if it has one and the core is not Plain.
+// operationFor returns the function for a step's Meaning. Unless the core is Plain, it prefers one from
+// quickOperations.
 func (c *Core) operationFor(meaning isa.Op) operation {
-	if quicker := common[meaning]; quicker != nil && !c.isPlain() {
+	if quicker := quickOperations[meaning]; quicker != nil && !c.isPlain() {
 		return quicker
 	}
 	return operations[meaning]
 }
 
-// quadAddress is the address of the quadword that a load or store names.
+// quadAddress returns the address of a load or store: a + b, wrapped to the local store and rounded down to a quadword.
 func (c *Core) quadAddress(a, b *Quad) uint32 {
 	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.Quadword - 1)
 }
@@ -82,12 +83,13 @@ func (c *Core) quadAt(address uint32) []byte {
 	return c.LS[at : at+isa.Quadword : at+isa.Quadword]
 }
 
-// targetAddress is the address of the instruction that a branch or hint names.
+// targetAddress returns the target of a branch or hint: a + b, wrapped to the local store and rounded down to an
+// instruction.
 func (c *Core) targetAddress(a, b *Quad) uint32 {
 	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.InstSize - 1)
 }
 
-// leave ends a block after the step at pc.
+// leave ends a block after s, the step at pc, and moves PC to the next instruction.
 func (c *Core) leave(reason Reason, s *Step, pc, address uint32) Ending {
 	c.PC = (pc + isa.InstSize) & c.addressMask
 	return Ending{Reason: reason, Step: s, PC: pc, Address: address}
@@ -106,7 +108,7 @@ func (c *Core) guardedStore(address uint32) Reason {
 // branch executes the branch at pc, which has just issued.
 func (c *Core) branch(s *Step, pc uint32) Ending {
 	c.PC = (pc + isa.InstSize) & c.addressMask
-	at := c.placesOf(s)
+	at := c.operandsOf(s)
 	taken := c.jump(s, &at)
 	c.Pipeline.resolve(pc, c.PC, taken)
 	if !taken {
@@ -121,9 +123,10 @@ func (c *Core) branch(s *Step, pc uint32) Ending {
 	return Ending{}
 }
 
-// jump writes a branch's link, and moves PC to its target if it is taken. PC must be at the next instruction.
-func (c *Core) jump(s *Step, at *places) (taken bool) {
-	// Both are read before the link is written, which may be to the same register.
+// jump executes a branch without timing it. It writes the link register if the branch has one, and moves PC to the
+// target if the branch is taken. PC must already be at the instruction after the branch.
+func (c *Core) jump(s *Step, at *operandPointers) (taken bool) {
+	// The target and the condition are read before the link is written, which may be to the same register.
 	target := c.targetAddress(at.a, at.b)
 	taken = conditions[s.Op].holds(at.t[Preferred])
 	if s.Op == isa.Bisled {
@@ -158,9 +161,10 @@ var conditions = [256]condition{
 	isa.Bihnz: {bits: 0xffff, nonzero: true},
 }
 
-// system executes an instruction whose Flow is System, or says why the caller must.
+// system executes an instruction whose Flow is System. It returns Running, or the reason why Run must return to its
+// caller.
 func (c *Core) system(s *Step) Reason {
-	at := c.placesOf(s)
+	at := c.operandsOf(s)
 	a, b := at.a[Preferred], at.b[Preferred]
 	switch s.Meaning {
 	case isa.Stop, isa.Stopd:
@@ -200,14 +204,14 @@ type Issue struct {
 	PC    uint32
 	Inst  isa.Inst
 	Cycle int64 // in which it issued
-	// Cycles is what the instruction added to the breakdown: the stalls before it, and its issue. The second of a pair
-	// turns the first's single issue into a dual one.
+	// Cycles is what the instruction added to the pipeline's Cycles: the stalls before it, and its issue cycle. The
+	// second instruction of a dual-issued pair instead moves one cycle from SingleIssue to DualIssue.
 	Cycles trace.Breakdown
-	// Awaited is the source that was ready last.
+	// Awaited is the source register that became ready last.
 	Awaited uint8
 }
 
-// issueObserved issues a step, and tells Observe.
+// issueObserved issues a step, and calls Observe.
 func (c *Core) issueObserved(s *Step, pc uint32) {
 	p := &c.Pipeline
 	issue := Issue{PC: pc, Inst: s.Inst, Awaited: p.lastReady(&s.rules)}

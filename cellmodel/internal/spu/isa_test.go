@@ -203,7 +203,7 @@ func TestExcessMatchesExactArithmetic(t *testing.T) {
 			z = -x * y
 		}
 		v := math.FMA(x, y, z)
-		if got, want := excessOf(v, x, y, z), big.NewFloat(v).Cmp(exactly(x, y, z)); got != want {
+		if got, want := excessOf(v, x, y, z), big.NewFloat(v).Cmp(exactFMA(x, y, z)); got != want {
 			t.Fatalf("%x * %x + %x has the excess %d, want %d", x, y, z, got, want)
 		}
 	}

@@ -29,26 +29,27 @@ func Evaluate(op isa.Op, t, a, b, c Quad) Quad {
 	return q[0]
 }
 
-// An immediateForm is an instruction that equals another whose operand b is a constant.
+// An immediateForm describes an instruction with an immediate: it is equivalent to the instruction meaning, with
+// constant(imm) as operand b.
 type immediateForm struct {
 	meaning  isa.Op
 	constant func(imm int32) Quad
 }
 
-// These make that constant from the immediate, which they repeat in each lane of some width.
+// These functions make an immediateForm's constant by repeating the immediate in every lane of some width.
 
 func inBytes(imm int32) Quad       { return Splat(uint32(uint8(imm)) * 0x01010101) }
 func inHalves(imm int32) Quad      { return Splat(uint32(uint16(imm)) * 0x00010001) }
 func inWords(imm int32) Quad       { return Splat(uint32(imm)) }
 func inUpperHalves(imm int32) Quad { return Splat(uint32(imm) << 16) }
 
-// asByteMask fills each byte with one bit of the immediate.
+// asByteMask expands each of the immediate's 16 bits to a byte of all ones or all zeros.
 func asByteMask(imm int32) (q Quad) {
 	expand(q.bytes()[:], uint32(imm))
 	return q
 }
 
-// immediateForms is indexed by Op. Its other elements are zero.
+// immediateForms is indexed by Op. The element is zero for an instruction that has no such form.
 var immediateForms = [256]immediateForm{
 	isa.Il:    {isa.Il, inWords},
 	isa.Ila:   {isa.Il, inWords},

@@ -51,8 +51,8 @@ var permute = map[isa.Op]operation{
 	isa.Gb:   func(t, a, _, _ *Quad) { *t = Scalar(gather(a[:])) },
 }
 
-// These three move a whole quadword by n bits. Go shifts everything out for a count of 64 or more, so of the terms in
-// 64-n and n-64, the one that wraps below zero is zero.
+// These three functions shift or rotate a whole quadword by n bits. The shifts need no branch for n above or below 64:
+// whichever of the counts 64-n and n-64 is negative wraps to a huge unsigned count, for which Go's shift gives zero.
 
 func shiftLeft(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
@@ -73,18 +73,19 @@ func rotateLeft(t, a *Quad, n uint32) {
 	t.setWide((hi<<n)|(lo>>(64-n)), (lo<<n)|(hi>>(64-n)))
 }
 
-// shuffleConstants are what shufb gives for a control byte whose top bit is set, by the next two bits.
+// shuffleConstants are the bytes that shufb produces for a control byte whose top bit is set. The next two bits of the
+// control byte are the index.
 var shuffleConstants = [4]uint8{0x00, 0x00, 0xff, 0x80}
 
 const (
-	sourceBytes   = 2 * isa.Quadword // that shufb picks from
+	sourceBytes   = 2 * isa.Quadword // the bytes in shufb's two sources
 	firstConstant = 0x80             // the lowest control byte that asks for a constant
 )
 
 // constantIndex returns which of shuffleConstants a control byte asks for.
 func constantIndex(control uint8) uint8 { return (control >> 5) & 3 }
 
-// shuffle is shufb: each byte of c picks one of the 32 bytes of a and b, or a constant.
+// shuffle implements shufb: each byte of c picks one of the 32 bytes of a and b, or a constant.
 func shuffle(t, a, b, c *Quad) {
 	both := [2]Quad{*b, *a} // one little-endian number, whose top byte is the manual's byte 0
 	for i, control := range c.bytes() {
@@ -97,8 +98,8 @@ func shuffle(t, a, b, c *Quad) {
 	}
 }
 
-// insertion returns the shuffle pattern that puts a scalar of 1, 2, 4 or 8 bytes into a quadword, at the place of
-// address.
+// insertion returns the shufb pattern that inserts a scalar of size bytes (1, 2, 4 or 8) into a quadword, at the offset
+// that address has within its quadword. The SPU stores only whole quadwords, so this is how it stores a scalar.
 func insertion(address, size uint32) (q Quad) {
 	// Every byte but the scalar's comes from the same place in the shuffle's second source.
 	q.setWide(0x1011121314151617, 0x18191a1b1c1d1e1f)
@@ -118,14 +119,14 @@ func insertion(address, size uint32) (q Quad) {
 	return q
 }
 
-// expand fills each lane with one bit of mask.
+// expand fills element i with copies of bit i of mask.
 func expand[T uint8 | uint16 | uint32](elements []T, mask uint32) {
 	for i := range elements {
 		elements[i] = -T((mask >> i) & 1)
 	}
 }
 
-// gather collects the lowest bit of each lane.
+// gather returns a mask whose bit i is the lowest bit of element i.
 func gather[T uint8 | uint16 | uint32](elements []T) (mask uint32) {
 	for i, x := range elements {
 		mask |= uint32(x&1) << i

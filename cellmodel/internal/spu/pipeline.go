@@ -5,27 +5,33 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Pipeline applies the issue rules to the instructions that a core executes. It never sees data, only registers'
-// names and where branches went.
+// A Pipeline computes the cycle in which each of a core's instructions issues. The SPU issues in order, on an even and
+// an odd pipe, and can issue an aligned pair of instructions in one cycle if the first is for the even pipe and the
+// second for the odd. It predicts that no branch is taken, unless a hint instruction has named the branch and its
+// target.
+//
+// A Pipeline never sees data, only register numbers and where branches went.
 type Pipeline struct {
 	Cycle        int64           // the first cycle in which nothing has issued yet
 	Cycles       trace.Breakdown // the cycles before Cycle, by cause
 	Instructions int64
-	// HintTarget is the address that the last hint predicted. It may come from data, so it is no part of a State.
+	// HintTarget is the address that the last hint predicted. It may be computed from data, so a State does not include
+	// it.
 	HintTarget uint32
 
-	// Profile, if set, is told of every cycle but those in which a channel blocks.
+	// Profile receives every cycle, if it is set, except the cycles in which a channel blocks.
 	Profile *Profile
 
 	interlocks
 
-	// ready is the scoreboard: the first cycle in which each register can be read. Any byte can index it, which
-	// spares a bounds check for each operand.
+	// ready is the scoreboard: the first cycle in which each register can be read. It has 256 elements so that indexing
+	// it by a byte needs no bounds check.
 	ready   [256]int64
 	written [4]uint64 // a bit for each element of ready; an element whose bit is clear is zero
 
-	// While restored is set, the interlocks and the scoreboard are stale: the pipeline was in that state at cycle
-	// restoredAt, and has issued nothing since. Transitions never need them, so they are rebuilt only by refresh.
+	// If restored is not nil, the pipeline was in that state at cycle restoredAt and has issued nothing since, and the
+	// interlocks and the scoreboard are stale. Running by Transitions does not use them, so they are rebuilt only on
+	// demand, by refresh.
 	restored   *State
 	restoredAt int64
 
@@ -33,7 +39,7 @@ type Pipeline struct {
 	Timing isa.Timing
 }
 
-// interlocks are all that can hold an instruction back, besides its operands.
+// interlocks are the conditions other than its operands that can delay an instruction.
 type interlocks struct {
 	dpFree  int64 // the first cycle after the stall of the last double-precision instruction
 	fetched int64 // the cycle in which the last branch's target can issue
@@ -42,12 +48,12 @@ type interlocks struct {
 	last    uint32 // the address of the last instruction, to which a profile attributes these stalls
 }
 
-// A hint is the one live branch prediction.
+// A hint is the prediction of the latest hint instruction. The SPU keeps only one.
 type hint struct {
 	live    bool   // if not, the other fields mean nothing
 	branch  uint32 // the address of the branch that it predicts
 	fetched int64  // the cycle in which its target can issue
-	armed   int64  // it takes effect only if Instructions has reached this when the branch has issued
+	armed   int64  // the least value of Instructions, counting the branch, at which the hint takes effect
 }
 
 // Two extra registers stand in for absent operands.
@@ -56,13 +62,13 @@ const (
 	noTarget                      // is never read
 )
 
-// issueRules are an instruction as the pipeline sees it.
+// issueRules describe an instruction's timing.
 type issueRules struct {
 	sources     [3]uint8 // padded with noSource
 	sourceCount uint8
 	target      uint8  // the register that it writes, or noTarget
-	odd         bool   // it can be the second of a pair
-	leads       bool   // it can be the first
+	odd         bool   // it uses the odd pipe, and so can be the second of a pair
+	leads       bool   // it can be the first of a pair
 	latency     uint16 // cycles until its result can be read
 	stall       uint16 // cycles after it in which nothing issues
 	hinted      uint32 // in a hint, the address of its branch
@@ -90,7 +96,7 @@ func (p *Pipeline) Reset() {
 	p.Cycle = 0
 	p.Cycles = trace.Breakdown{}
 	p.Instructions = 0
-	p.restore(empty)
+	p.restore(emptyState)
 }
 
 // LastPC returns the address of the last instruction that issued. It is valid only while there is a Profile.
@@ -101,7 +107,7 @@ func (p *Pipeline) LastPC() uint32 {
 	return p.last
 }
 
-// issue places the instruction at pc, and tells any profile. The pipeline must have been refreshed.
+// issue advances the pipeline by the instruction at pc, and adds its cycles to any profile. Call refresh first.
 func (p *Pipeline) issue(r *issueRules, pc uint32) {
 	if p.Profile == nil {
 		p.place(r, pc)
@@ -113,7 +119,7 @@ func (p *Pipeline) issue(r *issueRules, pc uint32) {
 	p.Profile.add(pc, last, &added)
 }
 
-// since returns what has been added to an earlier copy of Cycles.
+// since returns the cycles that have been added since before, an earlier copy of Cycles.
 func (p *Pipeline) since(before *trace.Breakdown) (added trace.Breakdown) {
 	for cause := range added {
 		added[cause] = p.Cycles[cause] - before[cause]
@@ -121,11 +127,11 @@ func (p *Pipeline) since(before *trace.Breakdown) (added trace.Breakdown) {
 	return added
 }
 
-// place puts the instruction at pc in the first cycle that the rules allow.
+// place issues the instruction at pc in the first cycle that the rules allow, and counts any stall by its cause.
 func (p *Pipeline) place(r *issueRules, pc uint32) {
 	operandsReady := max(p.ready[r.sources[0]], p.ready[r.sources[1]], p.ready[r.sources[2]])
 	if p.pairs && r.odd && operandsReady < p.Cycle {
-		// It joins the last instruction, in the cycle before.
+		// Dual issue: the instruction shares the previous instruction's cycle.
 		p.Cycles[trace.SingleIssue]--
 		p.Cycles[trace.DualIssue]++
 	} else {
@@ -177,12 +183,13 @@ func (p *Pipeline) Drain() {
 	}
 }
 
-// waitForPipes waits out the stalls that hold back any instruction.
+// waitForPipes advances past any double-precision stall and any branch penalty, which delay every instruction.
 func (p *Pipeline) waitForPipes() {
 	p.waitFor(p.dpFree, trace.DPStall)
 	p.waitFor(p.fetched, trace.Branch)
 }
 
+// waitFor advances to cycle, unless the pipeline is already there, and counts the wait under cause.
 func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	if cycle > p.Cycle {
 		p.Cycles[cause] += cycle - p.Cycle
@@ -190,10 +197,12 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	}
 }
 
-// hold stalls the pipeline, and delays the result in a register by as much. A stall is long if it outlasts everything
-// in flight. All long stalls from one state lead to the same state, which is remembered.
+// hold stalls the pipeline for some cycles, and delays the register result by as many.
+//
+// A stall is called long if everything in flight finishes during it. The state after a long stall does not depend on
+// the stall's length, so hold caches that state in the State from which the stall began.
 func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
-	from := p.stillIn()
+	from := p.restoredState()
 	isLong := from != nil && from.table != nil && cycles >= from.quietAfter()
 	if isLong && from.afterStall != nil && from.stallResult == result {
 		p.waitFor(p.Cycle+cycles, cause)
@@ -209,8 +218,8 @@ func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	}
 }
 
-// announce makes the hint that just issued the live one.
-func (p *Pipeline) announce(s *Step, target uint32) {
+// setHint records the prediction of s, the hint instruction that has just issued. It replaces any earlier hint.
+func (p *Pipeline) setHint(s *Step, target uint32) {
 	if s.Flags == isa.Prefetch {
 		return // hbrp predicts nothing
 	}
@@ -224,7 +233,9 @@ func (p *Pipeline) announce(s *Step, target uint32) {
 	}
 }
 
-// resolve charges for the branch at pc, which just issued and went to target if it was taken.
+// resolve sets when the instruction after the branch at pc can issue. The branch has just issued, and target is where
+// it went if it was taken. A correctly hinted branch waits only for the hint's fetch. An unhinted branch that is not
+// taken costs nothing, and any other branch is a miss.
 func (p *Pipeline) resolve(pc, target uint32, taken bool) {
 	p.refresh()
 	hinted := p.hint.live && p.hint.branch == pc && p.Instructions >= p.hint.armed
@@ -236,27 +247,27 @@ func (p *Pipeline) resolve(pc, target uint32, taken bool) {
 	}
 }
 
-// flush charges for a sync, which throws away all that was fetched.
+// flush applies the cost of a sync instruction, which discards the fetched instructions and the hint.
 func (p *Pipeline) flush() {
 	p.refetch()
 	p.hint.live = false
 }
 
-// refetch charges for a branch miss.
+// refetch delays the next instruction by the penalty of a mispredicted branch.
 func (p *Pipeline) refetch() {
 	p.refresh()
 	p.fetched = p.Cycle + int64(p.Timing.BranchMiss)
 }
 
-// Replay issues the first n steps of a block without executing them. It leaves HintTarget as it is, and a branch
-// unresolved.
+// Replay issues the first n steps of a block without executing them. It does not change HintTarget, and does not call
+// resolve for a branch.
 func (p *Pipeline) Replay(b *Block, n int) {
 	p.refresh()
 	for i := range n {
 		s := &b.Steps[i]
 		p.issue(&s.rules, b.Address(i))
 		if s.Flow == isa.Hint {
-			p.announce(s, p.HintTarget)
+			p.setHint(s, p.HintTarget)
 		}
 	}
 }

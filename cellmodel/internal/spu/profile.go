@@ -13,11 +13,11 @@ type Profile struct {
 	words  []trace.Sample // one for each instruction word
 	base   uint32         // the address of the first word
 	times  int64          // how many issues each call of add stands for
-	tables []*Transitions // those that have counted for it
+	tables []*Transitions // the tables whose Counts belong to this profile
 }
 
-// NewProfile returns a profile that adds to the given samples, one for each word from an address. Instructions outside
-// that range all go to the last sample.
+// NewProfile returns a profile that adds to words, which has one sample for each instruction word from address on.
+// Instructions outside that range all go to the last sample.
 func NewProfile(words []trace.Sample, address uint32) *Profile {
 	return &Profile{words: words, base: address, times: 1}
 }
@@ -35,11 +35,12 @@ func (p *Profile) Settle() {
 	}
 }
 
-// add records the issue of the instruction at pc, after that at lastPC, and what it added to its pipeline's cycles.
+// add records one issue of the instruction at pc. lastPC is the address of the previous instruction, and cycles is what
+// the issue added to the pipeline's Cycles.
 func (p *Profile) add(pc, lastPC uint32, cycles *trace.Breakdown) {
 	this, last := p.At(pc), p.At(lastPC)
 	this.Instructions += p.times
-	if cycles[trace.DualIssue] > 0 { // it has joined the last instruction in its cycle
+	if cycles[trace.DualIssue] > 0 { // the two issued together, and the cycle belongs to the first
 		last.Cycles[trace.SingleIssue] -= p.times
 		last.Cycles[trace.DualIssue] += p.times
 		return

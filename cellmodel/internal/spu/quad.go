@@ -11,7 +11,7 @@ import (
 // slot, is q[3].
 type Quad [4]uint32
 
-// Preferred is the index of the preferred slot.
+// Preferred is the index of the preferred slot, the word in which a register holds a scalar or an address.
 const Preferred = 3
 
 // Scalar returns a register with v in the preferred slot and zeros elsewhere.
@@ -30,7 +30,8 @@ func (q *Quad) lo() uint64            { return q.doubles()[0] }
 func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
 func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
 
-// setWords and setScalar write whole doublewords. Hosts are slow to read a place that was just written in pieces.
+// setWords and setScalar write whole doublewords, because the host stalls on a wide load of memory that was just
+// written by narrower stores.
 
 func (q *Quad) setWords(w0, w1, w2, w3 uint32) {
 	q.setWide((uint64(w3)<<32)|uint64(w2), (uint64(w1)<<32)|uint64(w0))
@@ -77,7 +78,7 @@ func eachWord3(t, a, b, c *Quad, f func(x, y, z uint32) uint32) {
 	}
 }
 
-// ones is all ones if the condition holds, and otherwise zero.
+// ones returns all ones if the condition holds, and otherwise zero.
 func ones[T uint8 | uint16 | uint32 | uint64](condition bool) T {
 	if condition {
 		return ^T(0)

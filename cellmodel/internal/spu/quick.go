@@ -2,13 +2,14 @@ package spu
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// This file is the quick twin of [Core.Interpret]. It carries out a block's steps without issuing them, and then looks
-// up what the block costs.
+// This file is the quick interpreter, a faster equivalent of [Core.Interpret]. It executes a block's steps without
+// issuing them to the pipeline, and then looks up the block's cycles in a table of Transitions.
 
-// An action is the part of a step that the quick interpreter needs. No-ops have none, and nor has a block's branch.
+// An action is the part of a step that the quick interpreter needs. There is no action for a no-op, or for the branch
+// or system instruction that ends a block.
 type action struct {
 	compute operation // nil unless the flow is Compute
-	places
+	operandPointers
 	flow isa.Flow
 	step int32 // its index in the block
 }
@@ -23,16 +24,16 @@ func (c *Core) actionsOf(b *Block) []action {
 			continue
 		}
 		actions = append(actions, action{
-			compute: c.computationOf(s),
-			places:  c.placesOf(s),
-			flow:    s.Flow,
-			step:    int32(i),
+			compute:         c.computationOf(s),
+			operandPointers: c.operandsOf(s),
+			flow:            s.Flow,
+			step:            int32(i),
 		})
 	}
 	return actions
 }
 
-// computationOf returns what computes a step, or nil unless its Flow is Compute.
+// computationOf returns the function that executes s, or nil if s's Flow is not Compute.
 func (c *Core) computationOf(s *Step) operation {
 	switch {
 	case s.Flow != isa.Compute:
@@ -43,34 +44,35 @@ func (c *Core) computationOf(s *Step) operation {
 	return c.operationFor(s.Meaning)
 }
 
-// runQuickly runs blocks from PC, as a [Translator] does.
+// runQuickly runs blocks from PC, with the contract of [Translator.Run]. For each block it executes the actions,
+// follows the branch, and adds the transition's cycles to local totals. It updates the pipeline only when it returns.
 func (c *Core) runQuickly(limit int64) Ending {
 	p, table := &c.Pipeline, &c.transitions
 	if !table.Serves(p) {
-		c.dropBlocks() // their indexInTable will be stale
+		c.dropBlocks() // each block's indexInTable is about to become stale
 		table.Reset(p)
 	}
 	b := c.BlockAt(c.PC)
 	var (
 		state  = table.Enter(p)
 		budget = p.Budget(limit)
-		cycles int32 // since the pipeline was last up to date
-		causes Tally // of those cycles
+		cycles int32 // the cycles that have not been added to the pipeline yet
+		causes Tally // the same cycles, by cause
 	)
 	for {
 		if b.actions == nil {
 			b.actions = c.actionsOf(b)
-			b.lastOperands = c.placesOf(b.last)
+			b.lastOperands = c.operandsOf(b.last)
 			b.indexInTable = table.Add(b)
 		}
-		guarded := c.act(b.actions)
+		guarded := c.runActions(b.actions)
 		if guarded != nil { // the plain interpreter takes over from that step
 			table.Leave(p, int64(cycles), &causes, state)
 			p.Replay(b, int(guarded.step))
 			return c.Interpret(b, int(guarded.step))
 		}
 
-		outcome := c.follow(b)
+		outcome := c.followBranch(b)
 		way := WayOf(b.indexInTable, outcome)
 		slot := table.slotOf(state, way)
 		if table.Slots[slot].From == 0 {
@@ -96,8 +98,9 @@ func (c *Core) runQuickly(limit int64) Ending {
 	}
 }
 
-// act carries out actions up to the first that meets a guard or cannot latch, and returns that one, or nil.
-func (c *Core) act(actions []action) *action {
+// runActions executes actions in order. It stops before a load or store that meets a guard, or a channel write that
+// cannot be latched, and returns that action. It returns nil if it executed them all.
+func (c *Core) runActions(actions []action) *action {
 	for i := range actions {
 		s := &actions[i]
 		if s.compute != nil {
@@ -127,8 +130,9 @@ func (c *Core) act(actions []action) *action {
 	return nil
 }
 
-// follow moves PC past a block whose actions are done.
-func (c *Core) follow(b *Block) Outcome {
+// followBranch moves PC to the instruction that follows b, whose actions have been executed, and returns b's outcome.
+// It executes b's branch, unless the branch is Special.
+func (c *Core) followBranch(b *Block) Outcome {
 	s := b.Last()
 	c.PC = b.Address(len(b.Steps)) & c.addressMask
 	switch {
@@ -147,8 +151,9 @@ func (c *Core) follow(b *Block) Outcome {
 	return Taken
 }
 
-// Finish ends a block that was timed by its transition. It may be another core's block of the same code. Unless it is
-// Unfinished, PC must be where it leads.
+// Finish returns the Ending of a block that was timed by a transition. b may be another core's block of the same code.
+// If the outcome is Unfinished, Finish executes the block's last step. Otherwise PC must already be at the next
+// instruction to execute.
 func (c *Core) Finish(b *Block, outcome Outcome) Ending {
 	s, pc := b.last, b.lastPC
 	switch {

@@ -1,12 +1,13 @@
 package spu
 
-// SharedCode lets cores that run the same program decode it once. The cores must be made alike, and must not run at
-// the same time. The zero value is ready to use.
+// SharedCode lets cores that run the same program decode it once. The cores must have been made with the same arguments
+// to New, and must not run at the same time. The zero value is ready to use.
 type SharedCode struct {
 	latest map[uint32]*decoding // by address: the last block that any core decoded there
 }
 
-// find returns the decoding of a core's block at pc. A nil SharedCode always decodes it.
+// find returns the decoding of c's block at pc, and reuses another core's if the code is the same. If s is nil, find
+// always decodes the block.
 func (s *SharedCode) find(c *Core, pc uint32) *decoding {
 	if s == nil {
 		return c.decode(pc)

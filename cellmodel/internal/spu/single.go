@@ -6,10 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// single holds the single-precision instructions. The format looks like
-// IEEE's, but results are truncated, denormals count as zero, and exponent 255
-// is an ordinary one: there is no infinity or NaN. A conversion finds its
-// scale in b.
+// single holds the single-precision instructions. The format looks like IEEE's, but results are truncated, denormals
+// count as zero, and exponent 255 is an ordinary exponent: there is no infinity or NaN. For a conversion to or from an
+// integer, b holds the scale n, for a factor of 2^n.
 var single = map[isa.Op]operation{
 	isa.Fa:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, 1) },
 	isa.Fs:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, -1) },
@@ -60,12 +59,12 @@ const (
 
 	fractionBits = 23
 
-	smallestSingle = 0x1p-126 // that is not zero
+	smallestSingle = 0x1p-126 // the smallest positive single
 
 	// A float64 has a wider fraction, and another bias.
 	doubleFractionBits = 52
 	doubleBias         = 1023
-	extraBits          = doubleFractionBits - fractionBits // at the low end of its fraction
+	extraBits          = doubleFractionBits - fractionBits // the low fraction bits that a single lacks
 	extraMask          = (1 << extraBits) - 1
 	rebias             = uint64(doubleBias-bias) << doubleFractionBits // added to a widened single
 )
@@ -83,7 +82,7 @@ func widen(x uint32) float64 {
 	return math.Float64frombits((uint64(x&sign) << 32) | magnitude)
 }
 
-// truncate rounds towards zero, gives +0 on underflow and saturates on overflow.
+// truncate converts v to an SPU single. It rounds towards zero, gives +0 on underflow and saturates on overflow.
 func truncate(v float64) uint32 {
 	bits := math.Float64bits(v)
 	magnitude := int64((bits&^doubleSign)-rebias) >> extraBits
@@ -102,11 +101,11 @@ func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	})
 }
 
-// add returns a value that truncates to the same single as the exact sum. The host's sum may have been rounded away
-// from zero; its error shows when.
+// add returns a float64 that truncates to the same single as the exact value of x + y does.
 func add(x, y float64) float64 {
 	sum, lost := twoSum(x, y)
-	// Only if the sum is exactly a single can the rounding have crossed one.
+	// The host's sum truncates wrongly only if it was rounded away from zero and landed exactly on a single. The next
+	// float64 towards zero then truncates correctly.
 	bits := math.Float64bits(sum)
 	if bits&extraMask == 0 && lost*sum < 0 {
 		return math.Float64frombits(bits - 1)
@@ -114,7 +113,7 @@ func add(x, y float64) float64 {
 	return sum
 }
 
-// twoSum returns the host's sum and what its rounding lost, by Knuth's method.
+// twoSum returns the rounded sum of x and y, and its exact rounding error, by Knuth's TwoSum algorithm.
 func twoSum(x, y float64) (sum, lost float64) {
 	sum = x + y
 	yPart := sum - x
@@ -126,7 +125,7 @@ func twoSum(x, y float64) (sum, lost float64) {
 func fromSigned(x, scale uint32) float64   { return float64(int32(x)) * pow2(-scale) }
 func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 
-// pow2 is two to the power of n, which it reads as a signed number.
+// pow2 returns two to the power of n, which it reads as a signed number.
 func pow2(n uint32) float64 {
 	return math.Float64frombits(uint64(doubleBias+int32(n)) << doubleFractionBits)
 }

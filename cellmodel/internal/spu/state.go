@@ -13,8 +13,8 @@ type State struct {
 	interlocks
 	pending []pending // in order of register
 
-	table *Transitions // the one that holds it; nil in the empty state, which every table holds
-	index int          // in that table
+	table *Transitions // the table that holds the state; nil for emptyState, which every table holds
+	index int          // the state's index in table.states
 
 	// afterStall is the state to which the last long stall on a channel led from this one, or nil. It is valid only for
 	// a channel instruction that writes the register stallResult. See Pipeline.hold.
@@ -22,13 +22,13 @@ type State struct {
 	stallResult uint8
 }
 
-// A pending register is one that can still hold an instruction back.
+// A pending is a register whose value is not ready yet, and so can delay an instruction.
 type pending struct {
 	reg   uint8
 	ready int64 // the cycles until it can be read
 }
 
-// quietAfter returns the number of cycles after which nothing that has issued can hold an instruction back.
+// quietAfter returns the number of cycles after which nothing in s can delay an instruction.
 func (s *State) quietAfter() int64 {
 	cycles := max(s.dpFree, s.fetched, s.hint.fetched)
 	for _, r := range s.pending {
@@ -37,10 +37,10 @@ func (s *State) quietAfter() int64 {
 	return cycles
 }
 
-// empty is the state after a Reset, and the first in every table.
-var empty = new(State)
+// emptyState is the state after a Reset, and the first state in every table.
+var emptyState = new(State)
 
-// appendKey appends bytes that are the same only for equal states.
+// appendKey appends an encoding of s to key. Two states have the same encoding only if they are equal.
 func (s *State) appendKey(key []byte) []byte {
 	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live))
 	fields := [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed, int64(s.last)}
@@ -54,7 +54,8 @@ func (s *State) appendKey(key []byte) []byte {
 	return key
 }
 
-// setShifted makes k a copy of other, with every time moved. Times that have passed are all alike, and become zero.
+// setShifted makes k a copy of other, with cycles added to each cycle and instructions to the hint's instruction count.
+// A negative result is in the past, where its value no longer matters, and becomes zero.
 func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 	k.dpFree = max(other.dpFree+cycles, 0)
 	k.fetched = max(other.fetched+cycles, 0)
@@ -82,22 +83,23 @@ func (p *Pipeline) save(s *State) {
 	}
 }
 
-// restore puts the pipeline in a state, as of its present counts. The state must not change afterwards.
+// restore puts the pipeline in state s, relative to its current Cycle and Instructions. It only records s, and refresh
+// does the work later. s must not change afterwards.
 func (p *Pipeline) restore(s *State) {
 	p.restored = s
 	p.restoredAt = p.Cycle
 }
 
-// stillIn returns the state that was last restored if nothing has happened since, and otherwise nil. It is far quicker
+// restoredState returns the state that was last restored, or nil if the pipeline has advanced since. It is far faster
 // than save.
-func (p *Pipeline) stillIn() *State {
+func (p *Pipeline) restoredState() *State {
 	if p.restoredAt != p.Cycle {
 		return nil
 	}
 	return p.restored
 }
 
-// refresh finishes a restore, so that the pipeline can leave that state.
+// refresh completes any pending restore. Call it before using the interlocks or the scoreboard.
 func (p *Pipeline) refresh() {
 	if p.restored != nil {
 		p.rebuild()
@@ -117,7 +119,7 @@ func (p *Pipeline) rebuild() {
 	p.restored = nil
 }
 
-// writtenRegisters lists the general registers that have a time in the scoreboard.
+// writtenRegisters iterates over the general registers whose bit is set in written.
 func (p *Pipeline) writtenRegisters(yield func(uint8) bool) {
 	for i, set := range p.written[:isa.NumRegs/64] {
 		for set != 0 {

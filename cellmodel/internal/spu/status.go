@@ -8,20 +8,21 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// The floating-point status register holds the rounding modes of double precision, and flags that stay raised until
-// fscrwr clears them. Working the flags out is slow and few programs read them, so a core does it only once its code
-// has an fscrrd.
+// The floating-point status register holds the double-precision rounding modes, and exception flags. The instruction
+// fscrrd reads it and fscrwr writes it, and a flag stays raised until fscrwr clears it. Computing the flags is slow and
+// few programs read them, so a core starts to do so only once it has seen an fscrrd in its code.
 
-// The flags of single precision. Each word of the register has those of its own lane.
+// These are the single-precision flags. Each word of the register holds the flags of the corresponding lane.
 const (
 	singleDiffers   = 1 << 0 // IEEE arithmetic might have given another result
 	singleUnderflow = 1 << 1
 	singleOverflow  = 1 << 2
 
-	dividedByZero = 1 << 8 // of lane 0; those of all four lanes are side by side in the register's last word
+	dividedByZero = 1 << 8 // shifted left by the lane; unlike the others, all four are in status[0]
 )
 
-// firstDoubleWord is the index of the word with the double-precision flags of lane 0. The next has those of lane 1.
+// firstDoubleWord is the index of the word that holds the double-precision flags of lane 0. The next word holds the
+// flags of lane 1.
 const firstDoubleWord = 1
 
 // The flags of double precision.
@@ -37,8 +38,8 @@ const (
 // statusBits are the bits of the register that exist.
 var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
 
-// LoadCode is like Write, for a program or a routine. If the code can read the status flags, the core keeps them from
-// now on.
+// LoadCode is like Write, for a program or a routine. If the code contains an fscrrd, the core computes the
+// floating-point flags from then on.
 func (c *Core) LoadCode(address int, code []byte) {
 	c.Write(address, code)
 	const targetBits = isa.NumRegs - 1                             // all set, so that any target register matches
@@ -55,14 +56,15 @@ func (c *Core) LoadCode(address int, code []byte) {
 // KeepsFlags reports whether floating-point instructions raise their flags.
 func (c *Core) KeepsFlags() bool { return c.keepsFlags }
 
+// keepFlags makes floating-point instructions raise their flags from now on.
 func (c *Core) keepFlags() {
 	if !c.keepsFlags {
 		c.keepsFlags = true
-		c.dropBlocks() // their steps raise none
+		c.dropBlocks() // they were decoded without RaisesFlags
 	}
 }
 
-// readStatus is fscrrd.
+// readStatus implements fscrrd. It returns FlagsUnknown if earlier instructions may have failed to raise their flags.
 func (c *Core) readStatus(t *Quad) Reason {
 	*t = c.status
 	c.keepFlags()
@@ -72,7 +74,7 @@ func (c *Core) readStatus(t *Quad) Reason {
 	return Running
 }
 
-// writeStatus is fscrwr.
+// writeStatus implements fscrwr.
 func (c *Core) writeStatus(a *Quad) {
 	operations[isa.And](&c.status, a, &statusBits, nil)
 	if c.keepsFlags {
@@ -80,9 +82,9 @@ func (c *Core) writeStatus(a *Quad) {
 	}
 }
 
-// exceptions raise each instruction's flags in status, given its operands before it executes. Conversions to integers
-// and comparisons have none.
-var exceptions = [256]func(status, t, a, b, c *Quad){
+// flagRaisers holds, by Meaning, the function that raises an instruction's flags in status. The function must be called
+// before the instruction executes. Conversions to integers and comparisons raise no flags.
+var flagRaisers = [256]func(status, t, a, b, c *Quad){
 	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, 1) },
 	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, -1) },
 	isa.Fm:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, b, &zero, 1) },
@@ -130,7 +132,7 @@ var exceptions = [256]func(status, t, a, b, c *Quad){
 	},
 }
 
-// raiseSingle raises the flags of a*b + factor*c, which are also those of its negative.
+// raiseSingle raises the single-precision flags of a*b + factor*c. Negating that result would not change the flags.
 func raiseSingle(status, a, b, c *Quad, factor float64) {
 	for lane := range status {
 		x := a[lane]
@@ -141,7 +143,8 @@ func raiseSingle(status, a, b, c *Quad, factor float64) {
 	}
 }
 
-// operandFlags marks a single that IEEE would read otherwise: as a denormal, an infinity or a NaN.
+// operandFlags returns singleDiffers if IEEE would read x differently from the SPU: as a denormal, an infinity or a
+// NaN.
 func operandFlags(x uint32) uint32 {
 	isDenormal := x&exponent == 0 && x&fraction != 0
 	if isDenormal || x&exponent == exponent {
@@ -150,7 +153,7 @@ func operandFlags(x uint32) uint32 {
 	return 0
 }
 
-// resultFlags are those of a value that is about to be truncated to a single.
+// resultFlags returns the flags that truncating v to a single raises.
 func resultFlags(v float64) uint32 {
 	magnitude := math.Abs(v)
 	switch {
@@ -164,7 +167,7 @@ func resultFlags(v float64) uint32 {
 	return 0
 }
 
-// raiseEstimate raises the flags of frest and frsqest, to which a denormal is zero.
+// raiseEstimate raises the flags of frest and frsqest: division by zero, for an operand that is zero or a denormal.
 func raiseEstimate(status, _, a, _, _ *Quad) {
 	for lane, x := range a {
 		if x&exponent == 0 {
@@ -173,7 +176,7 @@ func raiseEstimate(status, _, a, _, _ *Quad) {
 	}
 }
 
-// raiseDouble raises the flags of a*b + factor*c, which are also those of its negative.
+// raiseDouble raises the double-precision flags of a*b + factor*c. Negating that result would not change the flags.
 func raiseDouble(status, a, b, c *Quad, factor float64) {
 	for lane := range 2 {
 		flags := fusedFlags(a.float(lane), b.float(lane), factor*c.float(lane), status.rounding(lane))
@@ -184,7 +187,7 @@ func raiseDouble(status, a, b, c *Quad, factor float64) {
 	}
 }
 
-// doubleOperandFlags marks a double that is a NaN or a denormal.
+// doubleOperandFlags returns the flags that a double raises as an operand, if it is a NaN or a denormal.
 func doubleOperandFlags(bits uint64) uint32 {
 	const quiet = 1 << (doubleFractionBits - 1) // clear in a signalling NaN
 	magnitude := bits &^ doubleSign
@@ -199,7 +202,7 @@ func doubleOperandFlags(bits uint64) uint32 {
 	return 0
 }
 
-// fusedFlags are those of the arithmetic in x*y + z.
+// fusedFlags returns the flags that computing x*y + z raises, apart from those of doubleOperandFlags.
 func fusedFlags(x, y, z float64, mode rounding) uint32 {
 	v := math.FMA(x, y, z)
 	switch {
@@ -216,10 +219,10 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 	if excess == 0 {
 		return 0
 	}
-	rounded := redirect(v, x, y, z, mode)
+	rounded := reround(v, x, y, z, mode)
 	truncated := math.Nextafter(v, towardsZero.toward(v, excess))
 	// A directed rounding keeps even a value of 2¹⁰²⁴ or more finite, but that is still an overflow.
-	beyondRange := math.IsInf(v, 0) && exactly(x, y, z).MantExp(nil) > doubleBias+1
+	beyondRange := math.IsInf(v, 0) && exactFMA(x, y, z).MantExp(nil) > doubleBias+1
 	switch {
 	case math.IsInf(rounded, 0) || beyondRange:
 		return inexact | doubleOverflow
@@ -229,7 +232,7 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 	return inexact
 }
 
-// extendFlags are those of fesd, which reads its word as an IEEE single.
+// extendFlags returns the flags that fesd raises for x, which it reads as an IEEE single.
 func extendFlags(x uint32) uint32 {
 	const quiet = 1 << (fractionBits - 1) // clear in a signalling NaN
 	magnitude := x &^ sign
@@ -244,7 +247,7 @@ func extendFlags(x uint32) uint32 {
 	return 0
 }
 
-// narrowFlags are those of the rounding in frds.
+// narrowFlags returns the flags that frds raises by rounding v to a single.
 func narrowFlags(v float64, mode rounding) uint32 {
 	rounded := float64(math.Float32frombits(narrow(v, mode)))
 	switch {

@@ -12,11 +12,11 @@ type store struct {
 	guards []Guard
 }
 
-// spareStores holds the stores of recycled cores. A sweep makes thousands of cores, and collecting their memory
-// would take a tenth of its time.
+// spareStores holds the stores of recycled cores. A parameter sweep makes thousands of cores, and would otherwise spend
+// a tenth of its time in the garbage collector.
 var spareStores sync.Pool
 
-// emptyStore returns a store of so many bytes, all zero.
+// emptyStore returns a zeroed store of size bytes.
 func emptyStore(size int) *store {
 	spare, _ := spareStores.Get().(*store)
 	if spare == nil || len(spare.bytes) != size {
@@ -27,7 +27,7 @@ func emptyStore(size int) *store {
 	return spare
 }
 
-// Recycle gives the core's local store to a later core. This one must not be used again.
+// Recycle releases the core's local store for a later core to reuse. c must not be used again.
 func (c *Core) Recycle() {
 	spareStores.Put(&store{bytes: c.LS, guards: c.guards})
 	c.LS, c.guards = nil, nil

@@ -8,17 +8,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Transition is one way through a block: from which state of the pipeline, to which, and at what cost. Nothing else
-// decides that cost, so it is worked out once.
+// A Transition caches the timing of one pass through a block. The pipeline's state before the block (From) and the
+// block with its outcome (Way) determine the state after it (To) and the cycles, so each is computed only once.
 type Transition struct {
 	From   Tag // zero in a vacant slot
 	Way    Way
 	To     Tag
-	Cycles int32 // in all
-	Causes Tally // of those cycles
+	Cycles int32 // the total
+	Causes Tally // the same cycles, by cause
 }
 
-// A Tag stands for a State in a table of transitions.
+// A Tag identifies a State in a table of transitions. It has nothing to do with DMA tags.
 type Tag uint32
 
 // Tags and Ways are multiples of SlotSize, so that their sum is a transition's hash: the offset in bytes of the first
@@ -36,17 +36,17 @@ type Outcome uint32
 
 const (
 	FellThrough Outcome = iota // no branch was taken
-	Unfinished                 // its last step has issued, and is left for Core.Finish
-	Taken                      // a branch was taken, to anywhere but the hint's target
-	TakenToHint                // to the hint's target
+	Unfinished                 // the block's last step has issued, and is left for Core.Finish
+	Taken                      // a branch was taken to anywhere but the hint's target
+	TakenToHint                // a branch was taken to the hint's target
 
 	numOutcomes = 4
 )
 
-// A Way is an outcome of one of a table's blocks.
+// A Way identifies a way through a block: it encodes the block's index in a table, and an Outcome.
 type Way uint32
 
-// WayOf returns an outcome of the block to which [Transitions.Add] gave an index.
+// WayOf returns the Way for outcome o of a block. block is the index that [Transitions.Add] returned.
 func WayOf(block uint32, o Outcome) Way { return Way(block*numOutcomes+uint32(o)) * SlotSize }
 
 func (w Way) block() uint32 { return uint32(w / SlotSize / numOutcomes) }
@@ -54,8 +54,9 @@ func (w Way) block() uint32 { return uint32(w / SlotSize / numOutcomes) }
 // Outcome returns how the way's block ended.
 func (w Way) Outcome() Outcome { return Outcome(w / SlotSize % numOutcomes) }
 
-// A Tally counts cycles by cause, in the four lanes of a vector register. The other cycles are single issues. Those
-// could not be tallied, as their count falls when a block's first instruction pairs with the last of the block before.
+// A Tally counts cycles by cause. It has four fields so that translated code can keep it in one vector register. The
+// cycles that it does not count are single issues. They are derived from the total, because a block can add a negative
+// number of them: its first instruction may pair with the last of the previous block.
 type Tally struct{ dual, dependency, dpStall, branch uint32 }
 
 func tallyOf(cycles *trace.Breakdown) Tally {
@@ -74,23 +75,24 @@ func (t *Tally) add(other *Tally) {
 	t.branch += other.branch
 }
 
-// Budget returns how many cycles to run before bringing the pipeline up to date, on the way to a limit. There are few
-// enough to fit a Tally, and to keep Go's scheduler from waiting long: it cannot preempt translated code.
+// Budget returns how many cycles a caller may run by transitions before it must call [Transitions.Leave], when running
+// up to cycle limit. The result is capped so that it fits in a Tally, and so that Go's scheduler, which cannot preempt
+// translated code, does not wait long.
 func (p *Pipeline) Budget(limit int64) int32 {
 	const most = 1 << 18
 	remaining := max(limit, p.Cycle) - p.Cycle
 	return int32(min(remaining, most))
 }
 
-// Transitions holds the states and transitions that have been met by one core, or by several that are made alike. It
-// must be Reset before use.
+// Transitions is a table of the pipeline states and the transitions that a core has encountered. Several cores with the
+// same timing may share one. It must be Reset before use.
 type Transitions struct {
 	// Slots is a hash table with linear probing. Its length is a power of two, and at most a quarter is used.
 	Slots []Transition
-	// Counts is nil unless there is a profile. It says how often each slot was taken since that was last settled.
+	// Counts holds how often each slot's transition has been taken since the last settle. It is nil without a profile.
 	Counts []int64
 
-	used    int               // slots
+	used    int               // the number of slots that are not vacant
 	usable  bool              // it has been Reset, is not over MaxTransitions, and its blocks have not been dropped
 	blocks  []*Block          // by the index that Add gave
 	states  []*State          // in order of tag
@@ -103,15 +105,15 @@ type Transitions struct {
 	key     []byte
 }
 
-// MaxTransitions is how many transitions, or states, a table may gather before it should be Reset.
+// MaxTransitions is how many transitions, or states, a table may hold before it needs a Reset.
 const MaxTransitions = 1 << 17
 
 // Reset empties the table, and readies it for pipelines with p's timing and profile.
 func (t *Transitions) Reset(p *Pipeline) {
 	t.settle()
 	*t = Transitions{
-		states:  []*State{empty},
-		byKey:   map[string]*State{string(empty.appendKey(nil)): empty},
+		states:  []*State{emptyState},
+		byKey:   map[string]*State{string(emptyState.appendKey(nil)): emptyState},
 		usable:  true,
 		timing:  p.Timing,
 		profile: p.Profile,
@@ -128,7 +130,7 @@ func (t *Transitions) Serves(p *Pipeline) bool {
 	return t.usable && t.profile == p.Profile
 }
 
-// checkSize asks for a Reset once the table is too large.
+// checkSize makes Serves return false once the table is too large.
 func (t *Transitions) checkSize() {
 	if max(t.used, len(t.states)) > MaxTransitions {
 		t.usable = false
@@ -146,14 +148,14 @@ func (t *Transitions) Block(w Way) *Block { return t.blocks[w.block()] }
 
 // Enter returns the tag of the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
-	s := p.stillIn()
+	s := p.restoredState()
 	if s == nil || s.index >= len(t.states) || t.states[s.index] != s {
 		s = t.intern(p)
 	}
 	return s.tag()
 }
 
-// Leave brings a pipeline to the end of some transitions, given their cycles, their tally and the last one's state.
+// Leave updates p after a run of transitions. cycles and causes are their totals, and to is the last transition's To.
 func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	single := cycles - int64(causes.dual) - int64(causes.dependency) - int64(causes.dpStall) - int64(causes.branch)
 	p.Cycle += cycles
@@ -166,12 +168,12 @@ func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	p.restore(t.state(to))
 }
 
-// tag is never zero, which marks a vacant slot.
+// tag returns the state's Tag. It is never zero, because zero marks a vacant slot.
 func (s *State) tag() Tag { return Tag(s.index+1) * tagStride }
 
 func (t *Transitions) state(tag Tag) *State { return t.states[tag/tagStride-1] }
 
-// intern returns the one state that stands for all pipelines like p.
+// intern returns the table's State that equals p's current state, and adds it if it is new.
 func (t *Transitions) intern(p *Pipeline) *State {
 	p.save(&t.scratch)
 	if t.profile == nil {
@@ -193,7 +195,8 @@ func (t *Transitions) intern(p *Pipeline) *State {
 	return s
 }
 
-// slotOf returns the index of the slot that has a transition, or else of the vacant one in which it belongs.
+// slotOf returns the index of the slot that holds the transition for from and w. If there is none, it returns the
+// vacant slot in which that transition belongs.
 func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	mask := uint32(len(t.Slots) - 1)
 	first := (uint32(from) + uint32(w)) / SlotSize
@@ -205,7 +208,8 @@ func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	}
 }
 
-// Learn works out a transition that the table lacks, and returns the index of its slot. All the slots may move.
+// Learn computes and adds a transition that the table lacks, and returns the index of its slot. It may resize the
+// table, which moves all the slots.
 func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	var p Pipeline
 	t.replay(&p, from, w)
@@ -226,7 +230,7 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	return i
 }
 
-// replay takes a new pipeline through a transition.
+// replay puts p, a new pipeline, in state from, and issues the block of w with w's outcome.
 func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	const hinted, elsewhere = 0, 4 // only whether a branch goes to the hint's target matters
 	p.Timing = t.timing
@@ -264,7 +268,7 @@ func (t *Transitions) resize(slots int) {
 	}
 }
 
-// settle moves the counts into the profile.
+// settle adds the cycles of the counted transitions to the profile, and clears Counts.
 func (t *Transitions) settle() {
 	for i, count := range t.Counts {
 		if count == 0 {

@@ -5,14 +5,15 @@ import (
 	"unsafe"
 )
 
-// These quicker twins of multiplyAdd let the host widen the operands and narrow the results. They fall back on
-// multiplyAdd in the rare cases in which host and SPU disagree: a denormal operand or result, and a result that the
-// host makes infinite or a NaN. It does that after an overflow, or for any operand of exponent 255.
+// quickAdd, quickMultiply and quickMultiplyAdd are faster versions of multiplyAdd, which use the host's conversions
+// between float32 and float64. They fall back on multiplyAdd in the rare cases in which the host and the SPU disagree:
+// a denormal operand or result, or a result that the host makes infinite or a NaN. The last case covers overflow, and
+// any operand with exponent 255.
 
 func quickAdd(t, a, b *Quad, addendSign float64) {
 	lane := func(i int) uint64 { return toSingle(sumBits(a.single(i), addendSign*b.single(i))) }
 	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|unusual(hi)|unusual(lo))&bothSigns != 0 {
+	if (a.denormals()|b.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
 		multiplyAdd(t, a, &singleUnity, b, 1, addendSign)
 		return
 	}
@@ -22,7 +23,7 @@ func quickAdd(t, a, b *Quad, addendSign float64) {
 func quickMultiply(t, a, b, _ *Quad) {
 	lane := func(i int) uint64 { return toSingle(math.Float64bits(a.single(i) * b.single(i))) }
 	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|unusual(hi)|unusual(lo))&bothSigns != 0 {
+	if (a.denormals()|b.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
 		multiplyAdd(t, a, b, &zero, 1, 1)
 		return
 	}
@@ -34,26 +35,28 @@ func quickMultiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 		product := productSign * a.single(i) * b.single(i)
 		addend := addendSign * c.single(i)
 		bits := math.Float64bits(product + addend)
-		if bits&extraMask == 0 { // only then can the rounding have crossed a single
+		if bits&extraMask == 0 { // only then can the host's rounding change the truncated result; see add
 			bits = sumBits(product, addend)
 		}
 		return toSingle(bits)
 	}
 	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|c.denormals()|unusual(hi)|unusual(lo))&bothSigns != 0 {
+	if (a.denormals()|b.denormals()|c.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
 		multiplyAdd(t, a, b, c, productSign, addendSign)
 		return
 	}
 	t.setWide(hi, lo)
 }
 
-// single reads a word as the host does.
+// single returns one word as the host's IEEE single, widened to a float64.
 func (q *Quad) single(lane int) float64 { return float64((*[4]float32)(unsafe.Pointer(q))[lane]) }
 
-// sumBits is like add, but has no branch, and returns the bits.
+// sumBits is like add, but has no branch and returns the bits of the float64. If the host rounded the sum away from
+// zero, it returns the next value towards zero.
 func sumBits(x, y float64) uint64 {
 	sum := x + y
-	// The term that takes the larger addend off first is the rounding's error. The other is zero or has the same sign.
+	// excess has the sign of sum minus the exact sum. Of its two terms, the one that subtracts the larger addend first
+	// is exactly that error, and the other is zero or has the same sign.
 	excess := (sum - x - y) + (sum - y - x)
 	var roundedOutwards uint64
 	if excess*sum > 0 {
@@ -62,39 +65,42 @@ func sumBits(x, y float64) uint64 {
 	return math.Float64bits(sum) - roundedOutwards
 }
 
-// toSingle truncates the bits of a double to those of a single. Adding zero makes a zero positive.
+// toSingle truncates a double to a single. Both are given as bits. The addition of zero turns -0 into +0.
 func toSingle(bits uint64) uint64 {
 	truncated := float32(math.Float64frombits(bits &^ extraMask))
 	return uint64(math.Float32bits(truncated + 0))
 }
 
-// The tests below look at two singles at once, and answer in the places of their signs. Their other bits mean nothing.
+// denormals and suspectResults test the two singles in a doubleword at once. They set the sign bit of each single that
+// passes, and the other bits of their results mean nothing.
 const (
 	bothWords      = (1 << 32) | 1
 	bothSigns      = sign * bothWords
 	bothMagnitudes = (sign - 1) * bothWords
 
-	// Added to a magnitude, each of these carries into the sign bit if the magnitude is as its name says.
+	// Adding one of these to a pair of magnitudes sets the sign bit of each magnitude that meets the named condition.
 	ifNonzero       = bothSigns - bothWords
 	ifNormal        = bothSigns - (fraction+1)*bothWords
 	ifAboveSmallest = ifNormal - bothWords
 	ifExponent255   = bothSigns - exponent*bothWords
 )
 
-// denormals tests for a denormal single in either doubleword.
+// denormals sets a sign bit if any of q's four singles is a denormal.
 func (q *Quad) denormals() uint64 {
 	hi, lo := q.hi()&bothMagnitudes, q.lo()&bothMagnitudes
 	return ((hi + ifNonzero) ^ (hi + ifNormal)) | ((lo + ifNonzero) ^ (lo + ifNormal)) // not zero, yet not normal
 }
 
-// unusual tests for a result that may be wrong. The smallest normal number is one, as a denormal can round up to it.
-func unusual(words uint64) uint64 {
+// suspectResults sets the sign bit of each result that the SPU might compute differently: a denormal, a number with
+// exponent 255, or the smallest normal number, to which the host can round a denormal up.
+func suspectResults(words uint64) uint64 {
 	magnitudes := words & bothMagnitudes
 	tiny := (magnitudes + ifNonzero) ^ (magnitudes + ifAboveSmallest)
 	return tiny | (magnitudes + ifExponent255)
 }
 
-// quickFused is a twin of fused, to which it leaves a directed rounding mode, a denormal operand and a NaN.
+// quickFused is a faster version of fused. It falls back on fused for a rounding mode other than nearest, a denormal
+// operand or a NaN.
 func quickFused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	hi := resultSign * math.FMA(a.double(1), b.double(1), addendSign*addend.double(1))
 	lo := resultSign * math.FMA(a.double(0), b.double(0), addendSign*addend.double(0))
@@ -106,12 +112,12 @@ func quickFused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	t.setWide(math.Float64bits(hi), math.Float64bits(lo))
 }
 
-// double reads a doubleword as the host does.
+// double returns one doubleword as the host's IEEE double. Unlike float, it keeps a denormal.
 func (q *Quad) double(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q))[lane] }
 
 // hasDenormalDouble reports whether either doubleword is a denormal.
 func (q *Quad) hasDenormalDouble() bool {
-	// Each sign is shifted out. Taking one off then makes a zero wrap round to the largest value.
+	// The shift discards the sign. Subtracting 1 then wraps a zero round to the largest value, which excludes it.
 	const smallestNormal = 1 << (doubleFractionBits + 1)
 	return (q.hi()<<1)-1 < smallestNormal-1 || (q.lo()<<1)-1 < smallestNormal-1
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// common holds quicker twins of the operations that programs use most. Go does not unroll loops, so each spells out
-// its lanes, and writes its result in doublewords.
-var common = [256]operation{
+// quickOperations holds faster versions of the operations that programs use most, indexed by a step's Meaning. Its
+// other elements are nil. Go does not unroll loops, so each function spells out its lanes, and writes its result in
+// doublewords.
+var quickOperations = [256]operation{
 	isa.A:  func(t, a, b, _ *Quad) { t.setWords(a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]) },
 	isa.Sf: func(t, a, b, _ *Quad) { t.setWords(b[0]-a[0], b[1]-a[1], b[2]-a[2], b[3]-a[3]) },
 	isa.Il: func(t, _, b, _ *Quad) { t.setWide(b.wide()) },
@@ -62,7 +63,7 @@ var common = [256]operation{
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
-	// A count of up to 63 needs no test in a shift of 64 bits.
+	// These shifts work in 64 bits, so that Go needs no extra test for a count from 32 to 63.
 	isa.Shl: func(t, a, b, _ *Quad) {
 		lane := func(i int) uint32 { return uint32(uint64(a[i]) << (b[i] & 63)) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
@@ -110,13 +111,13 @@ var common = [256]operation{
 	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
 	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
-		var signedZero Quad // as in the plain operation
+		var signedZero Quad // an addend that changes no product; see Dfm in double.go
 		signedZero.setWide((a.hi()^b.hi())&doubleSign, (a.lo()^b.lo())&doubleSign)
 		quickFused(t, a, b, &signedZero, c, 1, 1)
 	},
 }
 
-// allOnes equals ones[uint32], in a form that Go compiles without a branch.
+// allOnes is ones[uint32], written so that Go compiles it without a branch.
 func allOnes(condition bool) uint32 {
 	var bit uint32
 	if condition {
@@ -125,43 +126,46 @@ func allOnes(condition bool) uint32 {
 	return -bit
 }
 
-// A lanes divides a doubleword into lanes, and works on them all at once. Its value is a mask of their top bits.
-type lanes uint64
+// A laneMask describes a division of a 64-bit word into equal lanes, and has the top bit of each lane set. Its methods
+// work on all the lanes at once.
+type laneMask uint64
 
 const (
-	byteLanes lanes = 0x8080808080808080
-	halfLanes lanes = 0x8000800080008000
+	byteLanes laneMask = 0x8080808080808080
+	halfLanes laneMask = 0x8000800080008000
 )
 
-// spread fills each lane with its top bit.
-func (l lanes) spread(x uint64) uint64 {
+// spread returns x with each lane filled with copies of its top bit.
+func (l laneMask) spread(x uint64) uint64 {
 	tops := x & uint64(l)
 	bottoms := tops >> bits.TrailingZeros64(uint64(l))
 	return tops | (tops - bottoms)
 }
 
-// In the next three, the top bits are kept out of the arithmetic, so that no carry leaves its lane.
-
-func (l lanes) sum(x, y uint64) uint64 {
+// sum returns x + y in each lane. Like equal and above, it keeps each lane's top bit out of the addition, so that no
+// carry crosses into the next lane.
+func (l laneMask) sum(x, y uint64) uint64 {
 	tops := uint64(l)
 	rest := (x &^ tops) + (y &^ tops)
 	return rest ^ ((x ^ y) & tops)
 }
 
-func (l lanes) equal(x, y uint64) uint64 {
+// equal returns all ones in each lane where x equals y, and zero in the others.
+func (l laneMask) equal(x, y uint64) uint64 {
 	rest := ^uint64(l)
 	differences := x ^ y
-	carries := (differences & rest) + rest // into the top bit, where the rest differs
+	carries := (differences & rest) + rest // sets a lane's top bit if its lower bits differ
 	return ^l.spread(carries | differences)
 }
 
-func (l lanes) above(x, y uint64) uint64 {
+// above returns all ones in each lane where x is greater than y as an unsigned number, and zero in the others.
+func (l laneMask) above(x, y uint64) uint64 {
 	rest := ^uint64(l)
-	carries := (x & rest) + (^y & rest) // into the top bit, where the rest of x is above the rest of y
+	carries := (x & rest) + (^y & rest) // sets a lane's top bit if x's lower bits are greater than y's
 	return l.spread((x &^ y) | (carries &^ (x ^ y)))
 }
 
-// These have the patterns that insert a scalar at each offset in a quadword.
+// These tables hold the result of insertion for each offset in a quadword.
 var (
 	byteInsertions = insertions(1)
 	halfInsertions = insertions(2)
@@ -175,15 +179,16 @@ func insertions(size uint32) (table [isa.Quadword]Quad) {
 	return table
 }
 
-// offsetOf returns where the address that two operands name lies within its quadword.
+// offsetOf returns the offset within a quadword of the address a + b.
 func offsetOf(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) % isa.Quadword }
 
-// quickShuffle first tries the usual case, in which the pattern picks whole words.
+// quickShuffle is a faster shuffle. It handles the usual case, in which the pattern picks whole words, and leaves other
+// patterns to shuffleBytes.
 func quickShuffle(t, a, b, c *Quad) {
 	const (
 		firstWord = 0x00010203 // the control bytes that pick a's first word
 		everyByte = 0x01010101
-		wordStart = 0x1c // of a control byte: bit 4 chooses the source, and the two below it the word
+		wordStart = 0x1c // in a control byte, bit 4 chooses the source, and bits 3 and 2 the word
 	)
 	// stray is zero if word i of the pattern picks a whole word.
 	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&wordStart)*everyByte) }
@@ -200,7 +205,8 @@ func quickShuffle(t, a, b, c *Quad) {
 	t.setWords(word(0), word(1), word(2), word(3))
 }
 
-// shuffleIndices has, for each control byte, the place of what it picks among the bytes of b, a and shuffleConstants.
+// shuffleIndices maps a control byte of shufb to the index of the byte that it picks, in an array that holds the bytes
+// of b, then those of a, then shuffleConstants.
 var shuffleIndices = func() (table [256]uint8) {
 	for control := range table {
 		table[control] = ^uint8(control) % sourceBytes
@@ -211,9 +217,9 @@ var shuffleIndices = func() (table [256]uint8) {
 	return table
 }()
 
-// shuffleBytes is the twin of shuffle for any pattern. It has no branch.
+// shuffleBytes is a version of shuffle that has no branches. It handles any pattern.
 func shuffleBytes(t, a, b, c *Quad) {
-	const room = 64 // the power of two above sourceBytes and the constants
+	const room = 64 // the smallest power of two that holds sourceBytes and the constants
 	var choices [room]uint8
 	binary.LittleEndian.PutUint64(choices[0:], b.lo())
 	binary.LittleEndian.PutUint64(choices[8:], b.hi())
@@ -223,7 +229,7 @@ func shuffleBytes(t, a, b, c *Quad) {
 
 	// pick returns byte i of the result, at its place in its doubleword.
 	pick := func(i int) uint64 {
-		index := shuffleIndices[c.bytes()[i]] % room // this spares a bounds check
+		index := shuffleIndices[c.bytes()[i]] % room // the % avoids a bounds check
 		return uint64(choices[index]) << (8 * (i % 8))
 	}
 	t.setWide(
