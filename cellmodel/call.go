@@ -11,34 +11,35 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// loaded is a routine in a local store.
-type loaded struct {
+// A loadedRoutine is a routine that has been loaded into an SPE's local store.
+type loadedRoutine struct {
 	*asm.Routine
 	address LS
-	shapes  fast.Shapes     // of its latest call
-	outcome *fast.Outcome   // of a call with those shapes, if fast mode has found it
-	profile *profiling.Code // of its latest call, in a profile
+	shapes  fast.Shapes     // the shape arguments of the latest call
+	outcome *fast.Outcome   // the outcome of a call with those shapes; nil until fast mode has found it
+	profile *profiling.Code // the samples for those shapes; nil without a Profile
 }
 
-// LoadRoutine puts a routine in the local store. Call does that too; loading
-// first lets Free say what is left for buffers.
+// LoadRoutine loads r into the local store. Call does that on first use, so LoadRoutine is needed only to make Free
+// take the routine's code into account.
 func (s *SPE) LoadRoutine(r *asm.Routine) { s.load(r) }
 
-// load returns a routine's place in the local store, where it puts the routine if need be.
-func (s *SPE) load(r *asm.Routine) *loaded {
+// load loads r into the local store, unless it is already there, and returns its entry in s.routines.
+func (s *SPE) load(r *asm.Routine) *loadedRoutine {
 	if l := s.find(r); l != nil {
 		return l
 	}
 	if r.Err() != nil {
 		s.Fail(r.Err())
 	}
-	branchesWrap := len(s.unit.Core.LS) <= isa.LocalStore // and so reach all of the store
+	// In a local store of the standard size, a branch wraps round the end and so can reach every address.
+	branchesWrap := len(s.unit.Core.LS) <= isa.LocalStore
 	if r.Span() > isa.Reach && !branchesWrap {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
 			r.Name, r.Span(), isa.Reach))
 	}
 	if r.UsesChannels {
-		// It can look at the clock and the MFC at any moment.
+		// Through its channels the routine can read the clock and the MFC's state at any moment, so both must be exact.
 		s.unit.Resolve()
 		s.unit.MFC.Watch()
 	}
@@ -46,11 +47,12 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	if !slices.Contains(s.chip.routines, r) {
 		s.chip.routines = append(s.chip.routines, r)
 	}
-	s.routines = append(s.routines, loaded{Routine: r, address: at})
+	s.routines = append(s.routines, loadedRoutine{Routine: r, address: at})
 	return &s.routines[len(s.routines)-1]
 }
 
-// place returns the address of a routine's code. Routines that were linked together share theirs.
+// place reserves room for r's code, writes the code there and returns its address. Routines that were linked together
+// share one copy of the code.
 func (s *SPE) place(r *asm.Routine) LS {
 	for _, l := range s.routines {
 		if r.Linkage != nil && l.Linkage == r.Linkage {
@@ -59,7 +61,7 @@ func (s *SPE) place(r *asm.Routine) LS {
 	}
 	align := isa.Quadword
 	if r.Linkage != nil {
-		align = Line // as its large variables are
+		align = Line // linked code contains variables, and the large ones are aligned to a line
 	}
 	at := s.reserve(len(r.Code), align, "routine "+r.Name)
 	code, err := r.CodeAt(at)
@@ -73,8 +75,8 @@ func (s *SPE) place(r *asm.Routine) LS {
 	return at
 }
 
-// find returns a routine that is in the local store, or nil.
-func (s *SPE) find(r *asm.Routine) *loaded {
+// find returns r's entry in s.routines, or nil if r has not been loaded.
+func (s *SPE) find(r *asm.Routine) *loadedRoutine {
 	for i := range s.routines {
 		if s.routines[i].Routine == r {
 			return &s.routines[i]
@@ -83,23 +85,24 @@ func (s *SPE) find(r *asm.Routine) *loaded {
 	return nil
 }
 
-// holds reports whether a routine is intact, apart from its variables.
-func (s *SPE) holds(ls LS, r *asm.Routine) bool {
-	code, _ := r.CodeAt(ls) // it has been loaded there
+// isIntact reports whether the local store still holds r's code at ls. It ignores r's variables, which may change.
+func (s *SPE) isIntact(ls LS, r *asm.Routine) bool {
+	code, _ := r.CodeAt(ls) // this succeeded when r was loaded
 	return bytes.HasPrefix(s.unit.Core.LS[ls:], code[:r.FixedSize()])
 }
 
-// Call runs a routine and returns the preferred word of its result, or 0 if it has none.
+// Call runs a routine and returns the preferred (leftmost) word of its result, or 0 if it has none.
 //
-// In fast mode it fails with [ErrNeedsData] if the routine's time or result depends
-// on more than its shapes. [SPE.CallOn] is for such routines.
+// In fast mode it fails with [ErrNeedsData] if the routine's time or result depends on anything but its shape arguments
+// (see [asm.Builder.Shape]). Use [SPE.CallOn] for such routines.
 func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, args...) }
 
-// CallOn is like Call, and names the work item that the routine is given, such as
-// one block of a generated file. The name must stand for all the data and
-// arguments that the routine's time and result depend on, in every run that
-// shares the [Memo]. Exact mode then records them there, and fast mode reuses
-// them on any number of SPEs and with any memory.
+// CallOn is like Call, but also names the work item that the routine processes, such as one block of a generated file.
+// Exact mode records the call's cycles and result in the [Memo] under that name. Fast mode reuses them, on any number
+// of SPEs and with any memory system.
+//
+// Among all the runs that share the Memo, the name must therefore identify all the data and arguments that the
+// routine's time and result depend on.
 func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	s.control(s.chip.Machine.Control.CallCycles + len(args))
 	l := s.find(r)
@@ -111,8 +114,9 @@ func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	return s.complete(l, s.outcomeOf(item, l, args))
 }
 
-// repeats reports whether a call is known to have the same outcome as the routine's latest, and needs no profiling.
-func (l *loaded) repeats(args []int) bool {
+// repeats reports whether a call with args can reuse l.outcome: the shapes are those of the latest call, the outcome
+// does not depend on data, and no profile needs to see the call.
+func (l *loadedRoutine) repeats(args []int) bool {
 	if l.outcome == nil || l.DataDependent || l.profile != nil || len(args) != len(l.Shapes) {
 		return false
 	}
@@ -124,9 +128,9 @@ func (l *loaded) repeats(args []int) bool {
 	return true
 }
 
-// CallExpecting is like Call, for a routine whose result control code has worked
-// out by other means, which is all that fast mode then needs. Exact mode fails if
-// the routine's result is another.
+// CallExpecting is like Call, for when the control code has already computed the routine's result by other means. Fast
+// mode can then time a routine whose result depends on data, provided that its branches do not. Exact mode fails if the
+// routine returns a different result.
 func (s *SPE) CallExpecting(result uint32, r *asm.Routine, args ...int) {
 	s.control(s.chip.Machine.Control.CallCycles + len(args))
 	l := s.enter(r, args)
@@ -140,8 +144,8 @@ func (s *SPE) CallExpecting(result uint32, r *asm.Routine, args ...int) {
 	}
 }
 
-// enter loads a routine for a call, and notes the call's shapes.
-func (s *SPE) enter(r *asm.Routine, args []int) *loaded {
+// enter prepares a call: it loads r, checks the number of arguments, and records the shape arguments.
+func (s *SPE) enter(r *asm.Routine, args []int) *loadedRoutine {
 	l := s.load(r)
 	if len(args) != len(r.Shapes) {
 		s.Fail(fmt.Errorf("routine %s takes %d arguments, not %d", r.Name, len(r.Shapes), len(args)))
@@ -158,8 +162,9 @@ func (s *SPE) enter(r *asm.Routine, args []int) *loaded {
 	return l
 }
 
-// complete charges a call's cost, and returns its result.
-func (s *SPE) complete(l *loaded, outcome *fast.Outcome) uint32 {
+// complete charges a call's cycles to the thread, and returns the call's result. A routine that uses channels has
+// already been charged while it ran.
+func (s *SPE) complete(l *loadedRoutine, outcome *fast.Outcome) uint32 {
 	if !l.UsesChannels {
 		s.unit.Charge(&outcome.Cost, l.Name)
 	}
@@ -169,8 +174,8 @@ func (s *SPE) complete(l *loaded, outcome *fast.Outcome) uint32 {
 	return outcome.Result
 }
 
-// CallFor is like Call, but the routine is taken to last the given cycles,
-// for an experiment whose variable is that duration.
+// CallFor is like Call, but charges the given cycles instead of the routine's own. It is for experiments that vary the
+// duration of a task.
 func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
 	l := s.enter(r, args)
 	outcome := s.outcomeOf("", l, args)

@@ -1,5 +1,7 @@
-// Package cellmodel is a timing model of the Cell Broadband Engine: SPEs that
-// execute real SPU code, and the MFCs, bus and memory that feed them.
+// Package cellmodel is a timing model of the Cell Broadband Engine. The Cell has a PowerPC core, the PPE, and several
+// vector cores, the SPEs. An SPE's processor, the SPU, can address only a small local store, which its DMA engine, the
+// MFC, fills from main memory. The model executes real SPU code, and times the MFCs, the bus and the memory.
+// docs/glossary.md explains the Cell's other terms.
 //
 // A program has three parts. Its routines are SPU code, from package asm. Its
 // control code is Go, and runs on an [SPE]: it issues DMA, waits and calls
@@ -35,9 +37,9 @@ const (
 	// Exact executes every instruction on real data, and fails a program that
 	// touches a buffer before it has waited for the buffer's DMA.
 	Exact Mode = iota
-	// Fast finds the time without the data, to within 1%. It executes a routine once
-	// for each shape and reuses its cycles, and simulates only a sample of a long
-	// run's DMA. Whatever would need the data fails with [ErrNeedsData].
+	// Fast computes the time to within 1% without any data. It executes a routine once for each combination of shape
+	// arguments, such as loop counts, and reuses the cycles. It simulates only a sample of a long run's DMA. An
+	// operation that needs the data fails with [ErrNeedsData].
 	Fast
 )
 
@@ -56,18 +58,18 @@ type Options struct {
 	AllDMA bool
 	// Memo lets fast runs share the cycles of their routines.
 	Memo *Memo
-	// Timeline, if set, records every span. All DMA is simulated until it is full.
+	// Timeline records what each thread and MFC does, if it is set. No DMA is skipped until the timeline is full.
 	Timeline *trace.Timeline
-	// Profile, if set, receives the SPEs' cycles, and all DMA is simulated.
+	// Profile receives the SPEs' cycles by instruction, if it is set. No DMA is skipped while profiling.
 	Profile *trace.Profile
-	// Progress, if set, is told now and then how many instructions have run.
+	// Progress is called periodically, if it is set, with the number of SPU instructions executed so far.
 	Progress func(instructions int64)
 	// Interpret keeps SPU code from being translated for the host. Only the
 	// speed of the simulation differs.
 	Interpret bool
 }
 
-// A Chip is one Cell system, with one or two processors, for one Run.
+// A Chip is one Cell system, with one or two processors. It can be run only once.
 type Chip struct {
 	Options
 	Machine machine.Machine
@@ -79,12 +81,12 @@ type Chip struct {
 	spes     []*SPE // each is nil until its first use
 	routines []*asm.Routine
 	guards   []Guard
-	// outcomes are those that this chip has taken from the Memo, which is far slower to search.
+	// outcomes caches this chip's lookups in the Memo, which is far slower to search.
 	outcomes map[shapedCall]*fast.Outcome
 }
 
-// A Fault is something that would stop or hang a program on the hardware. It has the name of a Thread, such as
-// "SPE 3", the Place in control code or in a routine, and the Cause, which it wraps.
+// A Fault is an error that would stop or hang a program on the hardware. Its Thread names the thread, such as "SPE 3".
+// Its Place is a line of control code or an address in a routine. Its Cause is the error that it wraps.
 type Fault = hardware.Fault
 
 type (
@@ -96,8 +98,7 @@ type (
 	Region = trace.Region
 )
 
-// New returns a chip whose memory is empty. If a field of the machine is out of
-// range, Run says so.
+// New returns a chip whose memory is empty. If a field of the machine is out of range, Run returns the error.
 func New(m machine.Machine, options Options) *Chip {
 	c := &Chip{Options: options, outcomes: map[shapedCall]*fast.Outcome{}}
 	c.hardware = hardware.New(m, hardware.Options{
@@ -120,8 +121,8 @@ func New(m machine.Machine, options Options) *Chip {
 	return c
 }
 
-// Run runs main as the PPE's first thread, until it and all that it started
-// have ended. What would fault or hang on the hardware is returned as a [*Fault].
+// Run runs main as the PPE's first thread, and returns when every thread has ended. If the program would fault or hang
+// on the hardware, the error is a [*Fault].
 func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", 0, main) })
 	switch {
@@ -130,7 +131,7 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	case c.profiler != nil && err != hardware.ErrUsed:
 		c.profiler.Report(c.Profile)
 	}
-	if c.Mode == Fast && err != hardware.ErrUsed { // its local stores hold no data to look at
+	if c.Mode == Fast && err != hardware.ErrUsed { // the local stores hold no results, so reuse their memory
 		c.hardware.Recycle()
 	}
 	return err
@@ -141,15 +142,15 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 // the program again on a new chip with [Options.AllDMA], as kernels.Run does.
 func (c *Chip) SkippedTooSoon() bool { return c.fast != nil && c.fast.SkippedTooSoon() }
 
-// Instructions is the number of SPU instructions in the whole run, in either mode.
+// Instructions returns the number of SPU instructions in the whole run, including any that fast mode did not execute.
 func (c *Chip) Instructions() int64 { return c.hardware.Instructions }
 
-// Executed is the number of SPU instructions that were really executed, which
-// in fast mode is far fewer than the program's.
+// Executed returns the number of SPU instructions that the simulator executed. In fast mode that is far fewer than
+// Instructions.
 func (c *Chip) Executed() int64 { return c.hardware.Executed }
 
 // Routines lists the routines that any SPE loaded, in the order of first use.
 func (c *Chip) Routines() []*asm.Routine { return c.routines }
 
-// HostTime is how long Run took on this computer.
+// HostTime returns how long Run took on the host computer.
 func (c *Chip) HostTime() time.Duration { return c.hardware.HostTime }

@@ -8,11 +8,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 )
 
-// ErrNeedsData is the cause of the Fault of a program whose course depends on
-// its data, in fast mode.
+// ErrNeedsData is the cause of a Fault in fast mode when the program's behaviour depends on its data.
 var ErrNeedsData = errors.New("fast mode has no data; use exact mode")
 
-// needData fails the running thread in fast mode, saying why it needs the data.
+// needData fails the running thread with ErrNeedsData in fast mode, and otherwise does nothing. why completes the
+// message by saying what needs the data.
 func (c *Chip) needData(why string) {
 	running := c.hardware.Running()
 	if c.Mode == Fast && running != nil {
@@ -20,8 +20,9 @@ func (c *Chip) needData(why string) {
 	}
 }
 
-// outcomeOf executes a call, or in fast mode finds one that was the same.
-func (s *SPE) outcomeOf(item string, l *loaded, args []int) *fast.Outcome {
+// outcomeOf returns the cycles and result of a call. Exact mode executes the call. Fast mode reuses the outcome of an
+// equivalent call where it can.
+func (s *SPE) outcomeOf(item string, l *loadedRoutine, args []int) *fast.Outcome {
 	switch {
 	case l.UsesChannels:
 		s.chip.needData("routine " + l.Name + " uses channels")
@@ -33,9 +34,10 @@ func (s *SPE) outcomeOf(item string, l *loaded, args []int) *fast.Outcome {
 	return s.execute(l, args)
 }
 
-// outcomeOfShapes executes a routine only if the memo lacks its present shapes. It
-// then runs on whatever the local store holds, which cannot change its time.
-func (s *SPE) outcomeOfShapes(l *loaded, args []int) *fast.Outcome {
+// outcomeOfShapes is outcomeOf in fast mode, for a routine whose time depends only on its shape arguments. It looks in
+// l, then in the chip's cache, then in the Memo. If none has the outcome, it executes the routine on whatever the local
+// store holds, which cannot affect the time.
+func (s *SPE) outcomeOfShapes(l *loadedRoutine, args []int) *fast.Outcome {
 	if l.outcome != nil {
 		return l.outcome
 	}
@@ -54,14 +56,16 @@ func (s *SPE) outcomeOfShapes(l *loaded, args []int) *fast.Outcome {
 	return l.outcome
 }
 
-// A shapedCall is all that a call's outcome depends on within one chip, if not on data.
+// A shapedCall is a key of Chip.outcomes. Within one chip it determines the outcome of a call that does not depend on
+// data.
 type shapedCall struct {
 	routine *asm.Routine
 	shapes  fast.Shapes
 }
 
-// outcomeOfItem is outcomeOf for a routine that depends on its data. Only named items are kept.
-func (s *SPE) outcomeOfItem(item string, l *loaded, args []int) *fast.Outcome {
+// outcomeOfItem is outcomeOf for a routine that depends on its data. Exact mode executes the call, and records the
+// outcome unless item is "". Fast mode fails unless the outcome has been recorded.
+func (s *SPE) outcomeOfItem(item string, l *loadedRoutine, args []int) *fast.Outcome {
 	memo := &s.chip.Memo.calls
 	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapes, Item: item}
 	if s.chip.Mode == Fast {

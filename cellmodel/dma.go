@@ -10,42 +10,41 @@ import (
 const (
 	// MaxDMA is the most bytes that one command or list element moves.
 	MaxDMA = mfc.MaxTransfer
-	// MaxList is the most elements that a list has.
+	// MaxList is the most elements that a DMA list can have.
 	MaxList = mfc.MaxList
 )
 
-// A Tag names a group of DMA commands, from 0 to 31, to wait for together.
-// Commands are otherwise unordered.
+// A Tag names a group of DMA commands that can be waited for together. Tags are 0 to 31. Commands may complete in any
+// order, unless they use [Tag.Fenced] or [Tag.Barrier].
 type Tag int
 
-// orderShift is the place in a Tag, above its group, of a command's fence or barrier.
+// orderShift is the bit position at which a Tag holds a fence or barrier modifier, above the group's number.
 const orderShift = 16
 
-// Fenced returns the tag for a command that follows the group's earlier ones.
+// Fenced returns t with a fence: a command with this tag starts only after the group's earlier commands are complete.
 func (t Tag) Fenced() Tag { return t | (Tag(mfc.Fence) << orderShift) }
 
-// Barrier is like Fenced, and the group's later commands follow this one too.
+// Barrier is like Fenced, but the group's later commands also wait for the command with this tag.
 func (t Tag) Barrier() Tag { return t | (Tag(mfc.Barrier) << orderShift) }
 
-// split undoes Fenced and Barrier.
+// split returns t's group number, and the modifier that Fenced or Barrier added.
 func (t Tag) split() (group int, order mfc.Op) {
 	order = mfc.Op(t>>orderShift) & (mfc.Fence | mfc.Barrier)
 	return int(t &^ (Tag(order) << orderShift)), order
 }
 
-// Get starts one DMA command that fills the local store from an effective
-// address. It blocks only while the MFC's queue is full.
+// Get starts one DMA command that copies size bytes from an effective address to the local store. It blocks only while
+// the MFC's queue is full.
 //
-// The size is 1, 2, 4, 8 or a multiple of 16 up to MaxDMA. Both addresses are
-// multiples of 16; for the small sizes, multiples of the size at the same
-// place in a quadword.
+// The size is 1, 2, 4, 8, or a multiple of 16 up to MaxDMA. For a multiple of 16, both addresses must be multiples of
+// 16. For the smaller sizes, they must be multiples of the size, and have the same offset within a 16-byte quadword.
 func (s *SPE) Get(ls LS, from EA, size int, tag Tag) { s.issue(mfc.Get, ls, from, size, tag, 0) }
 
 // Put is like Get, in the other direction.
 func (s *SPE) Put(ls LS, to EA, size int, tag Tag) { s.issue(mfc.Put, ls, to, size, tag, 0) }
 
-// GetAll is like Get for any size, in as few commands as the rules allow. The
-// addresses must be at the same place in a quadword.
+// GetAll is like Get for any size, and uses as few commands as Get's rules allow. The two addresses must have the same
+// offset within a quadword.
 func (s *SPE) GetAll(ls LS, from EA, size int, tag Tag) { s.issueAll(mfc.Get, ls, from, size, tag) }
 
 // PutAll is like GetAll, in the other direction.
@@ -61,10 +60,10 @@ func (s *SPE) issueAll(op mfc.Op, ls LS, ea EA, size int, tag Tag) {
 	}
 }
 
-// largestTransfer is how many of size bytes one command can move from a place in the local store.
+// largestTransfer returns the most bytes, up to size, that one legal command can move starting at ls.
 func largestTransfer(ls LS, size int) int {
 	if size < 0 {
-		return size // to be refused
+		return size // issue reports the illegal size
 	}
 	if size >= isa.Quadword && ls%isa.Quadword == 0 {
 		return min(size&^(isa.Quadword-1), MaxDMA)
@@ -76,11 +75,11 @@ func largestTransfer(ls LS, size int) int {
 	return n
 }
 
-// issue starts one command. The word is what a signal carries.
+// issue checks, charges and starts one DMA command. word is the value that a signal command sends.
 func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	group, order := tag.split()
 	s.control(s.chip.Machine.Control.DMACycles)
-	c := &s.command // filled in place: copying fields just written stalls the host
+	c := &s.command // filled in place, for the reason given at mfc.Command.Set
 	c.Op = op | order
 	c.Tag = group
 	c.LS = ls
@@ -89,7 +88,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	c.Word = word
 	s.unit.Check(c)
 	switch {
-	case op == mfc.Signal: // it has no buffer
+	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c)
 	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
@@ -98,7 +97,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	s.dma.Issue(c)
 }
 
-// Wait blocks until every command of the tags is complete.
+// Wait blocks until every command with any of the given tags is complete.
 func (s *SPE) Wait(tags ...Tag) {
 	var mask uint32
 	for _, t := range tags {

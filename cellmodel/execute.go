@@ -11,24 +11,24 @@ import (
 )
 
 const (
-	// returnAddress stands for the control code, in the link register.
+	// returnAddress is put in the link register for a call. A branch to it returns to the control code.
 	returnAddress = 0x10
 	// firstArgument is the register of a routine's first argument, and of its result.
 	firstArgument = 3
-	// longestCall is the most cycles that a routine may work on its local store alone. A loop that counts down from
-	// zero takes more.
+	// longestCall is the most cycles that a routine without channel instructions may run for. It catches a Loop whose
+	// count is zero, which wraps round and would make 2³² trips.
 	longestCall = 1 << 32
 )
 
-// execute runs a routine from an empty pipeline to its return. The outcome is valid until the next call. A routine that
-// uses channels is charged as it goes.
-func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
+// execute runs a routine from an empty pipeline until it returns. The outcome is valid until the next call. The caller
+// charges the outcome's cycles, unless the routine uses channels: such a routine is charged as it runs.
+func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 	core := s.unit.Core
 	s.unit.Enter(uint32(l.address+l.Entry), returnAddress)
 	for i, arg := range args {
 		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
 	}
-	// One call profiles them all, unless the routine's course can vary.
+	// The first call's profile stands for all calls with the same shapes, unless data or channels can change the path.
 	watched := l.profile != nil && (l.profile.Watched == 0 || l.DataDependent || l.UsesChannels)
 	if watched {
 		s.watcher.Watch(l.profile, l.address)
@@ -52,6 +52,7 @@ func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
 	return &s.outcome
 }
 
+// runToReturn executes r until it returns. It carries out r's channel instructions, and fails on any other exit.
 func (s *SPE) runToReturn(r *asm.Routine) {
 	pipeline := &s.unit.Core.Pipeline
 	for {
@@ -79,10 +80,11 @@ func (s *SPE) runToReturn(r *asm.Routine) {
 	}
 }
 
-// crash fails a routine that cannot go on, and says so if any has been overwritten.
+// crash fails the thread because a routine cannot continue. If any routine's code has been overwritten, the message
+// says so, as that is the likely reason.
 func (s *SPE) crash(cause error) {
 	for _, l := range s.routines {
-		if !s.holds(l.address, l.Routine) {
+		if !s.isIntact(l.address, l.Routine) {
 			s.Fail(fmt.Errorf("routine %s has been overwritten, as by a store past the end of a buffer: %w",
 				l.Name, cause))
 		}

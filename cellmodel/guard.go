@@ -1,14 +1,15 @@
 package cellmodel
 
-// A Guard returns an error if the running program may not read, or write, a
-// range of main memory just now. A runtime uses one to protect its tasks' data.
+// A Guard returns an error if the running program may not access a range of main memory at this moment. writes says
+// whether the access is a write. A task runtime uses a Guard to protect the data of its tasks.
 type Guard func(at EA, bytes int, writes bool) error
 
-// AddGuard has a guard asked about each [Put] and [Get] until Run ends. Its
-// error ends the run with a [Fault] at the caller's line.
+// AddGuard makes every [Put] and [Get] during Run call g first. An error from g ends the run with a [Fault] that names
+// the line of the Put or Get.
 func (c *Chip) AddGuard(g Guard) { c.guards = append(c.guards, g) }
 
-func (c *Chip) askGuards(at EA, bytes int, writes bool) {
+// checkGuards fails the running thread if any guard refuses an access. Outside Run it does nothing.
+func (c *Chip) checkGuards(at EA, bytes int, writes bool) {
 	running := c.hardware.Running()
 	if running == nil {
 		return
@@ -20,7 +21,6 @@ func (c *Chip) askGuards(at EA, bytes int, writes bool) {
 	}
 }
 
-// Peek returns a range of the local store itself, at no cost in cycles and with no
-// check for races. It is for a runtime's own checks in exact mode, which the real
-// program would not make. The range must hold no code.
+// Peek returns a range of the local store without copying it, charging cycles or checking for races. It is for checks
+// that a runtime makes in exact mode and that the real program would not make. The range must hold no code.
 func (s *SPE) Peek(ls LS, bytes int) []byte { return s.unit.Core.LS[ls : ls+bytes] }

@@ -15,8 +15,8 @@ import (
 // command has been waited for.
 type List struct {
 	spe         *SPE
-	layout      int // of the local store that it was made in
-	ls          LS  // its address there
+	generation  int // SPE.generation when the list was made; the list is freed once they differ
+	ls          LS  // the address of the first element
 	length, max int // in elements
 }
 
@@ -27,12 +27,13 @@ func (s *SPE) NewList(elements int) *List {
 	}
 	bytes := RoundUp(elements*mfc.ElementSize, isa.Quadword)
 	ls := s.reserve(bytes, isa.Quadword, "a DMA list")
-	return &List{spe: s, layout: s.layout, ls: ls, max: elements}
+	return &List{spe: s, generation: s.generation, ls: ls, max: elements}
 }
 
-// address is where the list lies in the local store of the SPE that uses it.
+// address returns the list's address in the local store. It fails unless the list belongs to user and has not been
+// freed.
 func (l *List) address(user *SPE) LS {
-	if l.spe != user || l.layout != user.layout {
+	if l.spe != user || l.generation != user.generation {
 		user.Fail(errors.New("the DMA list has been freed, or is another SPE's; make one with NewList"))
 	}
 	return l.ls
@@ -46,16 +47,16 @@ func (l *List) Reset() {
 	l.length = 0
 }
 
-// Add appends a piece, whose size and address follow the rules of Get.
+// Add appends a piece of main memory to the list. The piece's size and address must follow the rules of [SPE.Get].
 func (l *List) Add(at EA, size int) {
 	s := l.spe
-	const addressBits = 32 // an element has the size above them
+	const addressBits = 32 // an element has the address in its low word, and the size in its high word
 	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<addressBits {
 		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d",
 			l.max, size, at, l.length))
 	}
 	place := l.address(s) + l.length*mfc.ElementSize
-	if l.length == 0 { // the first element's write stands for those of the whole list
+	if l.length == 0 { // check the whole list once, instead of each element as it is written
 		s.unit.Access(l.ls, l.max*mfc.ElementSize, true)
 		s.unit.Core.Changed(l.ls, l.max*mfc.ElementSize)
 	}

@@ -7,21 +7,23 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 )
 
-// A Memo remembers for fast mode the cost of routines, and what exact runs have found in their work items. Chips that
-// run at the same time may share one. The zero value is empty.
+// A Memo stores results for fast mode to reuse: the cycles of routines, and the values that exact runs have computed
+// for named work items (see [SPE.CallOn] and [Recall]). Chips that run at the same time may share a Memo. The zero
+// value is empty and ready to use.
 type Memo struct {
 	calls  fast.Memo
 	values sync.Map // from a valueKey[V] to a V
 }
 
-// A valueKey is the name of a work item, which has one value of each type.
+// A valueKey is a key of Memo.values. The type parameter lets a work item have one value of each type.
 type valueKey[V any] struct{ item string }
 
-// Recall returns something about a work item that only its data can tell, such as the sizes of a generated file's
-// blocks. Exact mode calls find, and keeps the result in the chip's [Memo]. Fast mode returns what has been kept, or
-// else [ErrNeedsData]. Runs share the value, so none may change it.
+// Recall returns a value that can be computed only from a work item's data, such as the sizes of a generated file's
+// blocks. Exact mode calls find, and stores the result in the chip's [Memo]. Fast mode returns the stored value, or
+// [ErrNeedsData] if there is none. Runs share the value, so callers must not change it.
 //
-// As in [SPE.CallOn], the name must stand for all that the value depends on, and nothing is kept for the name "".
+// As in [SPE.CallOn], the item's name must identify everything that the value depends on. Nothing is stored for the
+// name "".
 func Recall[V any](c *Chip, item string, find func() V) (value V, err error) {
 	key := valueKey[V]{item}
 	if c.Mode == Fast {
@@ -38,10 +40,10 @@ func Recall[V any](c *Chip, item string, find func() V) (value V, err error) {
 	return value, nil
 }
 
-// LoadOn is like [Load], for what a routine has left of a named work item. Fast mode takes the same time, and gives the
-// values of an exact run, by [Recall]. An item can have one such load of each type.
+// LoadOn is like [Load], for values that a routine has computed from a named work item. Fast mode charges the same
+// cycles, and uses [Recall] to get the values that an exact run loaded. An item can have one LoadOn for each type T.
 func LoadOn[T Number](s *SPE, item string, ls LS, values []T) {
-	type loadedValues []T // which no caller of Recall can ask for
+	type loadedValues []T // a private type, so that the key differs from those of Recall's other callers
 	kept, err := Recall(s.chip, item, func() loadedValues {
 		Load(s, ls, values)
 		return slices.Clone(values)

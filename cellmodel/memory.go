@@ -20,14 +20,14 @@ const (
 	// Line is the size of a bus transfer. DMA is fastest when both addresses
 	// and the size are multiples of it.
 	Line = fabric.Line
-	// MaxMemory is the most bytes that a program can allocate.
+	// MaxMemory is the most bytes of main memory that a program can allocate.
 	MaxMemory = hardware.MaxAllocated
 )
 
 // RoundUp returns the first multiple of unit that is at least n.
 func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
-// A Placement says which chip's memory holds a page, on a blade.
+// A Placement is a policy for choosing which chip's memory holds a page, on a machine with two chips.
 type Placement = hardware.Placement
 
 const (
@@ -39,16 +39,17 @@ const (
 // Placements names each Placement.
 var Placements = []string{"local", "first", "interleaved"}
 
-// Alloc reserves zeroed main memory, aligned to a page. It costs the host next
-// to nothing until it is written.
+// Alloc reserves zeroed main memory, aligned to a page. The memory takes almost no room on the host until it is
+// written.
 func (c *Chip) Alloc(bytes int) EA {
 	at, err := c.hardware.Memory.Alloc(bytes)
 	c.hardware.Fail(err)
 	return at
 }
 
-// owns fails the run, and returns false, unless a range lies within what one Alloc gave.
-func (c *Chip) owns(verb string, at EA, bytes int) bool {
+// checkAllocated reports whether a range lies within one allocation, and fails the run if it does not. verb names the
+// access in the message.
+func (c *Chip) checkAllocated(verb string, at EA, bytes int) bool {
 	if bytes == 0 || c.hardware.Memory.InOneBlock(at, bytes) {
 		return true
 	}
@@ -56,8 +57,8 @@ func (c *Chip) owns(verb string, at EA, bytes int) bool {
 	return false
 }
 
-// Place says that one SPE uses a range of memory. Under [Local] placement, its
-// pages then lie on that SPE's chip.
+// Place declares that a range of memory is used by the given SPE. Under [Local] placement, the range's pages then lie
+// on that SPE's chip.
 func (c *Chip) Place(at EA, bytes, spe int) {
 	c.hardware.Fail(c.hardware.Place(at, bytes, spe))
 }
@@ -70,27 +71,28 @@ type Number interface {
 // Put writes values to main memory, in the Cell's byte order. It takes no
 // modelled time. Values that overrun their allocation make Run fail.
 func Put[T Number](c *Chip, at EA, values []T) {
-	if !c.owns("put", at, len(bytesOf(values))) {
+	if !c.checkAllocated("put", at, len(bytesOf(values))) {
 		return
 	}
-	c.askGuards(at, len(bytesOf(values)), true)
+	c.checkGuards(at, len(bytesOf(values)), true)
 	var buffer [4096]byte
 	for rest := bytesOf(values); len(rest) > 0; {
 		n := copy(buffer[:], rest)
-		swap[T](buffer[:n])
+		swapBytes[T](buffer[:n])
 		c.hardware.Memory.Write(at, buffer[:n])
 		rest = rest[n:]
 		at = at.Add(n)
 	}
 }
 
-// Get is the inverse of Put. After Run, memory that was not allocated reads as zero.
+// Get reads values from main memory, as Put writes them. During a fast run it fails with [ErrNeedsData]. After Run,
+// memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
-	c.owns("get", at, len(bytesOf(values)))
-	c.askGuards(at, len(bytesOf(values)), false)
+	c.checkAllocated("get", at, len(bytesOf(values)))
+	c.checkGuards(at, len(bytesOf(values)), false)
 	c.hardware.Memory.Read(at, bytesOf(values))
-	swap[T](bytesOf(values))
+	swapBytes[T](bytesOf(values))
 }
 
 // bytesOf returns the memory of values, in the host's byte order.
@@ -99,13 +101,14 @@ func bytesOf[T Number](values []T) []byte {
 	return unsafe.Slice(first, len(values)*int(unsafe.Sizeof(values[0])))
 }
 
-// swap turns numbers between the host's byte order, little-endian, and the Cell's.
-func swap[T Number](p []byte) {
+// swapBytes converts the numbers in p between the host's byte order, little-endian, and the Cell's, big-endian.
+func swapBytes[T Number](p []byte) {
 	var zero T
-	swapEach(p, int(unsafe.Alignof(zero))) // the size of each part of a complex number
+	swapEach(p, int(unsafe.Alignof(zero))) // unlike Sizeof, this gives the size of one part of a complex64
 }
 
-// swapEach reverses the bytes of each number of a size. It takes eight bytes at a time while it can.
+// swapEach reverses the bytes of each size-byte number in p. For speed it handles eight bytes at a time, and then the
+// numbers that are left over.
 func swapEach(p []byte, size int) {
 	const lowBytes = 0x00ff_00ff_00ff_00ff
 	wholeBytes := len(p) / 8 * 8
@@ -120,7 +123,7 @@ func swapEach(p []byte, size int) {
 		}
 	case 4:
 		for ; len(whole) >= 8; whole = whole[8:] {
-			reversed := binary.BigEndian.Uint64(whole) // which also exchanges the two numbers
+			reversed := binary.BigEndian.Uint64(whole) // this also exchanges the two numbers, which the rotate undoes
 			binary.LittleEndian.PutUint64(whole, bits.RotateLeft64(reversed, 32))
 		}
 	case 8:

@@ -7,16 +7,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A PPE is a thread on the PowerPC core. Its instructions are not simulated:
-// it takes time only through named costs, and by waiting.
+// A PPE is a thread on the PowerPC core. Its instructions are not simulated: its clock advances only when it waits, or
+// is charged a named cost as by Work.
 type PPE struct {
 	thread
-	offloaded Region // the sum of those that it has joined
+	offloaded Region // the sum of the regions that Join has returned to this thread
 }
 
 // ScheduleCost is the name under which making and starting SPE threads is charged.
 const ScheduleCost = "schedule"
 
+// startPPE starts a PPE thread that runs body from cycle at.
 func (c *Chip) startPPE(name string, at int64, body func(*PPE)) {
 	p := &PPE{
 		thread:    thread{chip: c, clock: c.hardware.NewPPE(name)},
@@ -41,8 +42,10 @@ func (p *PPE) CreateContexts(n int) { p.schedule(float64(n) * p.chip.Machine.PPE
 // Offload leave this out, as if the threads were already running.
 func (p *PPE) StartThreads(n int) { p.schedule(float64(n) * p.chip.Machine.PPE.StartUs) }
 
+// schedule charges time under the name ScheduleCost.
 func (p *PPE) schedule(microseconds float64) {
-	p.Work(ScheduleCost, p.chip.Machine.Cycles(microseconds*1e3))
+	nanoseconds := microseconds * 1e3
+	p.Work(ScheduleCost, p.chip.Machine.Cycles(nanoseconds))
 }
 
 // Offload runs a program on SPEs 0 to n-1, and waits for them all.
@@ -60,9 +63,8 @@ type Job struct {
 // Signals and mail that one program leaves unread are there for the next.
 func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, false, program) }
 
-// Fork is like Start for threads that are not running yet. It starts them one
-// after another and is charged for each, so the first are at work before the
-// last begins. Each SPE's part of the region is timed from its own start.
+// Fork is like Start, but includes the cost of starting the SPE threads. It starts them one after another, so the first
+// SPEs are already working when the last begins. Each SPE's part of the region is timed from that SPE's start.
 func (p *PPE) Fork(n int, program func(spe *SPE)) *Job { return p.launch(n, true, program) }
 
 // launch is Start, or Fork if fork is set.
@@ -85,8 +87,8 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		s.channels.Reset()
 		s.FreeAll()
 		s.clock.Start(p.Now(), func() {
-			// With no data to share and no sampler to tell, a backlog is always safe. Otherwise RunAhead or the sampler
-			// allows it.
+			// Batching DMA commands in a backlog changes when their bytes move. That is always safe in fast mode, which
+			// has no data, if DMA is not being sampled. Otherwise RunAhead or the sampler turns batching on.
 			s.unit.MayDefer = c.Mode == Fast && c.fast == nil
 			s.dma.Begin()
 			program(s)
@@ -112,17 +114,17 @@ func (p *PPE) Join(job *Job) Region {
 	return region
 }
 
-// Offloaded is the sum of the regions that this thread has joined, on n SPEs.
-// It includes those that a Repeat left out.
+// Offloaded returns the sum of the regions that this thread has joined, for SPEs 0 to n-1. It includes the regions of
+// any rounds that Repeat skipped.
 func (p *PPE) Offloaded(n int) Region {
 	n = min(max(n, 0), len(p.offloaded.SPEs))
-	return Region{}.Then(Region{SPEs: p.offloaded.SPEs[:n]}) // a copy, which later joins leave alone
+	return Region{}.Then(Region{SPEs: p.offloaded.SPEs[:n]}) // Then copies, so later joins do not change the result
 }
 
-// Stats say what this thread has done so far.
+// Stats returns a copy of this thread's counts so far.
 func (p *PPE) Stats() Stats { return p.clock.Stats.Clone() }
 
-// mailboxes charges for one access to an SPE's mailbox registers.
+// mailboxes returns an SPE's mailboxes, and charges the PPE for one access to them.
 func (p *PPE) mailboxes(spe int) *hardware.Mailboxes {
 	if spe < 0 || spe >= len(p.chip.spes) {
 		p.Fail(fmt.Errorf("there is no SPE %d", spe))
@@ -134,5 +136,5 @@ func (p *PPE) mailboxes(spe int) *hardware.Mailboxes {
 // WriteMailbox sends a word to an SPE, waiting while its mailbox is full.
 func (p *PPE) WriteMailbox(spe int, word uint32) { p.clock.Send(&p.mailboxes(spe).Inbound, word) }
 
-// ReadMailbox waits for a word from an SPE.
+// ReadMailbox waits for a word in an SPE's outbound mailbox, and returns the word.
 func (p *PPE) ReadMailbox(spe int) uint32 { return p.clock.Receive(&p.mailboxes(spe).Outbound) }

@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
 )
 
-// A profiler keeps a routine's cycles apart for each of its shapes, since one call with those stands for them all.
+// A profiler keeps separate samples for each combination of a routine and its shape arguments, because one profiled
+// call stands for all the calls with the same shapes.
 type profiler struct {
 	*profiling.Profiler
 	routines map[fast.Call]*profiling.Code
@@ -16,6 +17,7 @@ func newProfiler() *profiler {
 	return &profiler{Profiler: profiling.New(), routines: map[fast.Call]*profiling.Code{}}
 }
 
+// routine returns the samples of r for the given shapes, and creates them on first use.
 func (p *profiler) routine(r *asm.Routine, shapes fast.Shapes) *profiling.Code {
 	call := fast.Call{Routine: r, Shapes: shapes}
 	if p.routines[call] == nil {

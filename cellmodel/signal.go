@@ -17,8 +17,8 @@ const (
 	Signal2
 )
 
-// SendSignal starts a DMA command that ORs bits into another SPE's register.
-// With a fenced tag, it arrives after the data of that tag's earlier puts.
+// SendSignal starts a DMA command that ORs bits into a signal register of SPE number to. With a fenced tag, the signal
+// arrives after the data of that tag's earlier puts.
 func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 	s.checkSignal(register)
 	if to < 0 || to >= len(s.chip.spes) {
@@ -28,17 +28,18 @@ func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 	if register == Signal2 {
 		offset = hardware.Signal2Register
 	}
-	ls := offset % isa.Quadword // it is never read, but both addresses must be at the same place in a quadword
+	// The local-store address is never read, but it must have the register's offset within a quadword.
+	ls := offset % isa.Quadword
 	s.issue(mfc.Signal, ls, s.chip.hardware.RegisterEA(to, offset), mfc.RegisterSize, tag, bits)
 }
 
-// ReadSignal waits until a register has been signalled, and returns and clears it.
+// ReadSignal waits until one of this SPE's signal registers has been written, and then returns its bits and clears it.
 func (s *SPE) ReadSignal(register Signal) uint32 {
 	s.checkSignal(register)
 	return s.receive(&s.unit.Signals[register])
 }
 
-// receive waits for a word, and then charges for reading its channel.
+// receive waits for a word in m and returns it. It charges for the channel read after the wait.
 func (s *SPE) receive(m *hardware.Mailbox) uint32 {
 	word := s.clock.Receive(m)
 	s.control(s.chip.Machine.Control.ChannelCycles)
@@ -51,10 +52,10 @@ func (s *SPE) checkSignal(register Signal) {
 	}
 }
 
-// ReadMailbox waits for a word from the PPE.
+// ReadMailbox waits for a word from the PPE, and returns the word.
 func (s *SPE) ReadMailbox() uint32 { return s.receive(&s.unit.Inbound) }
 
-// WriteMailbox sends a word to the PPE, waiting until it has read the last.
+// WriteMailbox sends a word to the PPE. It first waits until the PPE has read the previous word.
 func (s *SPE) WriteMailbox(word uint32) {
 	s.control(s.chip.Machine.Control.ChannelCycles)
 	s.clock.Send(&s.unit.Outbound, word)

@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// software is an SPE's routines as [hardware.Software].
+// software implements [hardware.Software] for the routines that an SPE has loaded.
 type software struct{ spe *SPE }
 
 // Locate names the routine and source line at an address.
@@ -29,6 +29,7 @@ func (w software) Locate(pc int) string {
 	return fmt.Sprintf("address %#x", pc)
 }
 
+// FaultAt returns the message of the run-time check that a linked routine has at pc, or "" if there is none.
 func (w software) FaultAt(pc int) string {
 	for _, l := range w.spe.routines {
 		if l.Linkage != nil && l.Linkage.Faults[pc-l.address] != "" {
@@ -38,7 +39,7 @@ func (w software) FaultAt(pc int) string {
 	return ""
 }
 
-// CheckWrite fails a write that runs from a buffer into code.
+// CheckWrite fails the thread if a write would overlap a routine's code.
 func (w software) CheckWrite(ls LS, size int) {
 	for i := range w.spe.routines {
 		l := &w.spe.routines[i]
@@ -50,6 +51,8 @@ func (w software) CheckWrite(ls LS, size int) {
 	}
 }
 
-// Any race fails a kernel.
-func (w software) WantsRaces() bool        { return true }
+// WantsRaces returns true, because a kernel must have no DMA races.
+func (w software) WantsRaces() bool { return true }
+
+// Race fails the thread.
 func (w software) Race(cause error, _ int) { w.spe.Fail(cause) }

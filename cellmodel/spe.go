@@ -12,32 +12,32 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// An LS is an address in an SPE's local store, in bytes. It is an int by another name, because a routine takes
-// addresses and sizes alike as the arguments of [SPE.Call].
+// An LS is an address in an SPE's local store, in bytes. It is an alias of int so that addresses and sizes can both be
+// passed to [SPE.Call].
 type LS = int
 
 // An SPE is the control code's view of one Synergistic Processor Element.
 type SPE struct {
 	thread
 	ID   int // counted through chip 0, then chip 1
-	SPEs int // how many run this program
+	SPEs int // the number of SPEs that run this program
 
 	unit     *hardware.SPE
 	dma      dmaEngine
 	channels *channel.Unit
 	watcher  *profiling.Watcher // nil without a Profile
 
-	free     LS // the first byte of the local store that is not allocated
-	routines []loaded
-	layout   int // counts the times that the local store was emptied
+	free       LS // the first byte of the local store that is not allocated
+	routines   []loadedRoutine
+	generation int // counts the calls of FreeAll, so that a List can tell that it has been freed
 
-	// The latest command and call are kept here, so that neither allocates.
+	// These are reused by every DMA command and every call, to avoid allocations.
 	command mfc.Command
 	outcome fast.Outcome
 }
 
-// A dmaEngine takes a program's DMA commands and waits.
-// The hardware's SPE simulates them all, and fast mode's a sample.
+// A dmaEngine carries out a program's DMA commands and waits. A hardware.SPE simulates all of them, and a fast.SPE
+// simulates only a sample.
 type dmaEngine interface {
 	Begin()
 	Issue(c *mfc.Command)
@@ -47,17 +47,17 @@ type dmaEngine interface {
 }
 
 const (
-	// The control code's own instructions, and its stack, take 4 KiB each at
-	// the two ends of the local store.
+	// reserved is the bytes set aside at each end of the local store: at the bottom for the instructions that the
+	// control code would have on the hardware, and at the top for its stack.
 	reserved = 4 << 10
 	// LocalStore is the [UsableStore] of every Cell that was built.
 	LocalStore = isa.LocalStore - 2*reserved
 )
 
-// UsableStore is the number of bytes of a machine's local store that buffers and
-// routines can have.
+// UsableStore returns the number of bytes of m's local store that are available for buffers and routines.
 func UsableStore(m *machine.Machine) int { return m.SPU.LocalStore() - 2*reserved }
 
+// spe returns SPE number id, and creates it on first use.
 func (c *Chip) spe(id int) *SPE {
 	if c.spes[id] == nil {
 		c.spes[id] = c.newSPE(id)
@@ -86,28 +86,28 @@ func (c *Chip) newSPE(id int) *SPE {
 	return s
 }
 
-// FreeAll gives up every buffer, list and routine in the local store.
+// FreeAll frees every buffer, list and routine in the local store.
 func (s *SPE) FreeAll() {
 	s.free = reserved
 	s.routines = s.routines[:0]
-	s.layout++
+	s.generation++
 }
 
-// Mark starts the timed region afresh for this SPE, which leaves out what it
-// has done so far, such as making tables or warming up.
+// Mark restarts this SPE's part of the timed region, to exclude what the SPE has done so far, such as building tables
+// or warming up.
 func (s *SPE) Mark() { s.dma.Mark() }
 
-// RunAhead promises that the program shares no data with another thread, in main memory or in a local store, unless the
-// two deal with each other in between, as by a mailbox, a signal or a Cond. In short, none of them polls memory.
+// RunAhead promises that the program does not poll memory: whenever it shares data with another thread, in main memory
+// or in a local store, the two synchronise in between, as by a mailbox, a signal or a Cond.
 //
-// Exact mode can then simulate long runs of small commands in half the time. The cycles are the same.
+// Exact mode can then simulate long runs of small commands in half the host time. The modelled cycles are the same.
 func (s *SPE) RunAhead() {
 	if s.chip.Mode == Exact {
 		s.unit.MayDefer = true
 	}
 }
 
-// Share returns this SPE's part of n items, split as evenly as they can be.
+// Share divides n items among the program's SPEs as evenly as possible, and returns this SPE's range.
 func (s *SPE) Share(n int) (first, count int) {
 	first = s.ID * n / s.SPEs
 	end := (s.ID + 1) * n / s.SPEs
@@ -118,10 +118,10 @@ func (s *SPE) Share(n int) (first, count int) {
 // are undefined.
 func (s *SPE) Alloc(bytes int) LS { return s.reserve(bytes, Line, "a buffer") }
 
-// Free is the size of the largest buffer that Alloc can still give.
+// Free returns the size in bytes of the largest buffer that Alloc can still allocate.
 func (s *SPE) Free() int { return reserved + UsableStore(&s.chip.Machine) - RoundUp(s.free, Line) }
 
-// reserve allocates part of the local store. What names it, for a message.
+// reserve allocates bytes of the local store at a multiple of align. what describes the allocation in an error message.
 func (s *SPE) reserve(bytes, align int, what string) LS {
 	at := RoundUp(s.free, align)
 	if bytes < 0 {
@@ -145,18 +145,19 @@ func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 func Store[T Number](s *SPE, ls LS, values []T) {
 	p := s.touch(ls, len(bytesOf(values)), true)
 	copy(p, bytesOf(values))
-	swap[T](p)
+	swapBytes[T](p)
 	s.unit.Core.Changed(ls, len(p))
 }
 
-// Load is the inverse of Store. It fails in fast mode, which has no data.
+// Load reads values from the local store, as Store writes them. It fails in fast mode, which has no data.
 func Load[T Number](s *SPE, ls LS, values []T) {
 	s.chip.needData("it loads from the local store")
 	copy(bytesOf(values), s.touch(ls, len(bytesOf(values)), false))
-	swap[T](bytesOf(values))
+	swapBytes[T](bytesOf(values))
 }
 
-// touch checks and charges an access by control code.
+// touch returns a range of the local store for the control code to read or write. It checks the bounds, checks for DMA
+// races, and charges a cycle per quadword.
 func (s *SPE) touch(ls LS, bytes int, writes bool) []byte {
 	if ls < 0 || ls+bytes > len(s.unit.Core.LS) {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))

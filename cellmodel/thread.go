@@ -16,7 +16,7 @@ type thread struct {
 	fast  *fast.Thread // nil if all DMA is simulated
 }
 
-// Now is the thread's time, in cycles from the start of the run.
+// Now returns the thread's time, in cycles from the start of the run.
 func (t *thread) Now() int64 {
 	t.clock.Resolve()
 	return t.clock.Now
@@ -25,11 +25,11 @@ func (t *thread) Now() int64 {
 // Chip returns the chip that the thread runs on.
 func (t *thread) Chip() *Chip { return t.chip }
 
-// Sync lets everything that is due before the thread's present time happen. Go
-// variables that threads share are only meaningful right after it.
+// Sync waits until all other threads and the hardware have caught up with this thread's time. A Go variable that
+// threads share has the right value for that time only straight after a Sync.
 func (t *thread) Sync() { t.clock.Sync() }
 
-// Fail ends the run with a Fault at the caller's place. It does not return.
+// Fail ends the run with a Fault that names the caller's source line. It does not return.
 func (t *thread) Fail(cause error) { t.clock.Fail(cause) }
 
 // Work charges a named cost: code that is not simulated, whose time is a
@@ -43,31 +43,31 @@ func (t *thread) Work(name string, cycles int64) {
 	t.clock.Spend(trace.SingleIssue, cycles, name)
 }
 
-// A Cond lets threads wait for changes to Go variables that they share. It
-// takes no modelled time: charge that of the real mechanism beside it.
+// A Cond lets threads wait for changes to Go variables that they share. It takes no modelled time, so the caller should
+// separately charge for the mechanism that a real program would use.
 type Cond struct{ waiters hardware.Cond }
 
-// Await blocks until ready, which is tried again after each Notify of c. What
-// names the thing awaited, for the message of a deadlock.
+// Await blocks until ready returns true. It calls ready again after each Notify of c. what describes the awaited
+// condition in the message of a deadlock.
 func (t *thread) Await(c *Cond, what string, ready func() bool) {
 	t.clock.Await(&c.waiters, what, ready)
 }
 
-// Notify wakes the threads that await c. Call Sync before changing what they
-// wait for, so that none sees it early.
+// Notify wakes the threads that await c. Call Sync before changing the variables that they wait on, so that no thread
+// sees the change too early.
 func (t *thread) Notify(c *Cond) {
 	t.clock.Interact()
 	t.Sync()
 	c.waiters.Notify()
 }
 
-// Repeat counts from 0 to n-1, as a range over n does, and promises that the
-// steps are alike: each round of period steps does the same work as the one
-// before, but for the first and last few. No loop needs it to be timed rightly.
+// Repeat counts from 0 to n-1, as a range over n does. It also promises that the steps are alike: apart from the first
+// and last few, each round of period steps does the same work as the round before. It only speeds up the simulation,
+// and a plain loop gives the same time.
 //
-// It lets fast mode leave out rounds, once it has seen several that are the
-// same, and multiply those. So the body must work from its index, and must not
-// break or return. If a later round turns out to be different, the run fails.
+// Once fast mode has seen several identical rounds, it may skip rounds and add their time instead. So the body must
+// compute everything from its index, and must not break or return. If a later round turns out to be different, the run
+// fails.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	period = max(period, 1)
 	return func(yield func(int) bool) {

@@ -13,11 +13,11 @@ import (
 type Probe struct {
 	Name, Summary, Unit string
 	Run                 func(context.Context, machine.Machine) (float64, error)
-	// Stream is the DMA commands that it times. It is nil for a probe that runs a program of its own.
+	// Stream describes the DMA commands that the probe times. It is nil for a probe that runs an SPU program instead.
 	Stream *Stream
 }
 
-// A measure runs something on a machine, and returns one number.
+// A measure runs a microbenchmark on a machine, and returns the result in its Probe's Unit.
 type measure = func(context.Context, machine.Machine) (float64, error)
 
 func program(name, summary, unit string, run measure) Probe {
@@ -71,7 +71,7 @@ var All = []Probe{
 		"ns", contended("increment.s", 6)),
 }
 
-// Find returns the probe that has a name.
+// Find returns the probe with the given name, and reports whether there is one.
 func Find(name string) (p Probe, ok bool) {
 	i := slices.IndexFunc(All, func(p Probe) bool { return p.Name == name })
 	if i < 0 {

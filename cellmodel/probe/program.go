@@ -10,14 +10,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
-// Each program goes round its loop TRIPS times.
+// programs holds the probes' assembly sources. Each repeats a loop TRIPS times, and tripCycles defines that symbol.
 //
 //go:embed programs/*.s
 var programs embed.FS
 
-// tripCycles runs one of the programs, after a prelude that defines any macro that it
-// needs, and returns the cycles per trip of its loop. It takes the difference between
-// a short and a long run, so that the start and the end cancel.
+// tripCycles runs the named program on spes SPEs, and returns the cycles per trip of its loop. prelude is assembled
+// first, and defines any macro that the program needs. The result is the difference between a long and a short run, so
+// that the costs of starting and ending cancel.
 func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, spes int) (float64, error) {
 	const short, long = 50, 450 // trips
 	source, err := programs.ReadFile("programs/" + name)
@@ -55,7 +55,8 @@ func contended(name string, spes int) measure {
 	}
 }
 
-// handOver times the passing of a cache line from one SPE to another, in ns. In one trip it goes there and back.
+// handOver times the passing of a cache line from one SPE to another, in ns. Each trip of the loop passes the line
+// twice.
 func handOver(ctx context.Context, m machine.Machine) (float64, error) {
 	ns, err := contended("handover.s", 2)(ctx, m)
 	return ns / 2, err

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	maxSize = cellmodel.MaxDMA // bytes of one command
+	maxSize = cellmodel.MaxDMA // the most bytes in one command
 
-	// Each SPE's buffers take turns in this much of the local store, which every machine has.
+	// bufferBytes is how much of the local store an SPE divides into buffers, which its commands use in rotation. It
+	// fits in the local store of every machine.
 	bufferBytes = 2 * maxSize
 	maxDepth    = 32 // one tag for each command in flight
 )
@@ -25,8 +26,8 @@ type Stream struct {
 	// 0 it never waits, so its queue stays full.
 	Depth int
 	Put   bool
-	// Partners has, for each SPE, the one whose local store it uses. Without it,
-	// each SPE goes through its own part of its chip's main memory.
+	// Partners gives, for each SPE, the number of the SPE whose local store it reads or writes. If Partners is nil,
+	// each SPE uses a separate part of its own chip's main memory.
 	Partners []int
 }
 
@@ -53,7 +54,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 		return 0, err
 	}
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
-	// There are enough commands for the start and the end to count for little.
+	// The stream must be long enough that its start and end hardly affect the mean.
 	const (
 		leastCommands = 32
 		leastBytes    = 256 << 10

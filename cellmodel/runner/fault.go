@@ -11,7 +11,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// stopCode tells a stop instruction from the data that a program has run into: any small number is a stop.
+// stopCode returns the code of the stop instruction in, which is at PC. Any small number decodes as a stop, so stopCode
+// fails the thread if the program has really run into data or zeroed memory.
 func (s *spe) stopCode(in isa.Inst) uint32 {
 	const breakpoint = 0x3fff // the code that stopd reports
 	image := s.program.image
@@ -20,7 +21,7 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 	isData := asInFile && !image.IsCode(s.PC-isa.InstSize) && !libc.IsCall(word)
 	switch {
 	case !image.IsCode(s.PC) && (word == 0 || isData):
-		s.Fail(s.astray())
+		s.Fail(s.outsideCodeError())
 	case in.Op == isa.Stopd:
 		return breakpoint
 	case word == 0 && image.Word(s.PC) != 0:
@@ -32,8 +33,8 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 	return uint32(in.Imm)
 }
 
-// inZeroedCode reports whether the zero at PC is the start of more than a stop and its padding. An ELF file does not
-// say which words among its code are instructions.
+// inZeroedCode reports whether the zero word at PC starts a run of zeros that is too long to be a "stop 0" and its
+// padding. It must guess, because an ELF file does not say which words of its code are instructions.
 func (s *spe) inZeroedCode() bool {
 	const stopAndPadding = 16 // bytes
 	image := s.program.image
@@ -45,17 +46,18 @@ func (s *spe) inZeroedCode() bool {
 	return true
 }
 
-// whyInvalid says why the word at PC did not execute.
+// whyInvalid returns an error that explains why the word at PC could not be executed.
 func (s *spe) whyInvalid() error {
 	err := s.WhyInvalid()
 	if errors.Is(err, hardware.ErrUnknownOpcode) && !s.program.image.IsCode(s.PC) {
-		return s.astray()
+		return s.outsideCodeError()
 	}
 	return err
 }
 
-// astray is the fault of an SPU that has left its program.
-func (s *spe) astray() error {
+// outsideCodeError returns the error for a PC that is outside the program's code. It distinguishes running off the end
+// of the code from a wild branch.
+func (s *spe) outsideCodeError() error {
 	image := s.program.image
 	previous := s.PC - isa.InstSize
 	if image.IsCode(previous) && image.Inst(previous).Op.Info().Form.Flow != isa.Jump {
@@ -68,13 +70,14 @@ func (s *spe) astray() error {
 	return errors.New(cause)
 }
 
-// caller returns the address of the call that the link register is from, if that is in the program's code.
+// caller returns the address of the call instruction that set the link register. ok is false if that address is not in
+// the program's code.
 func (s *spe) caller() (pc int, ok bool) {
 	pc = int(s.Core.Reg[linkRegister][spu.Preferred]) - isa.InstSize
 	return pc, s.program.image.IsCode(pc)
 }
 
-// warn gives the present instruction a warning, unless it has one.
+// warn records a warning for the instruction at PC, unless that instruction already has one.
 func (s *spe) warn(cause error) {
 	p := s.program
 	if !p.warned[s.PC] {
@@ -83,7 +86,7 @@ func (s *spe) warn(cause error) {
 	}
 }
 
-// The methods below make an spe the [hardware.Software] of its SPE.
+// The methods below implement [hardware.Software].
 
 func (s *spe) Locate(pc int) string { return s.program.image.Locate(pc) }
 
@@ -94,7 +97,7 @@ func (s *spe) CheckWrite(ls, size int) {}
 
 func (s *spe) WantsRaces() bool { return !s.program.warned[s.PC] }
 
-// Race is only a warning: programs that work on the hardware often have one.
+// Race records a warning instead of failing, because programs that work on the hardware often have a DMA race.
 func (s *spe) Race(cause error, issuedAt int) {
 	s.warn(fmt.Errorf("%w issued at %s", cause, s.Locate(issuedAt)))
 }

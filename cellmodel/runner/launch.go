@@ -14,13 +14,15 @@ import (
 // A Launch says how to start a program.
 type Launch struct {
 	SPEs int
-	// Args go in each SPE's $4 onwards. Like its number in $3, they have 64 bits.
+	// Args are passed to every SPE in registers $4 onwards, as 64-bit values. The SPE's number is passed likewise in
+	// $3.
 	Args []uint64
 	// Inbox is the words that the PPE sends to each SPE's inbound mailbox.
 	Inbox []uint32
-	// Inputs are for one SPE each, by number. The list may be shorter than SPEs.
+	// Inputs holds each SPE's own input, indexed by the SPE's number. It may be shorter than SPEs.
 	Inputs []Input
-	// MaxCycles is DefaultMaxCycles if it is zero. What library calls are charged does not count towards it.
+	// MaxCycles is the number of cycles after which an SPE fails with ErrRunaway, not counting the cost of library
+	// calls. Zero means DefaultMaxCycles.
 	MaxCycles int64
 
 	// Stdin, if set, is the standard input that the SPEs share.
@@ -34,15 +36,16 @@ type Input struct {
 	// Args and Inbox follow those that the Launch gives every SPE.
 	Args  []uint64
 	Inbox []uint32
-	// Signals are the bits that have been sent to its two signal registers, if any.
+	// Signals are the initial bits of the SPE's two signal registers. Zero means that no signal has been sent.
 	Signals [2]uint32
-	// Registers replace whatever else those registers would hold.
+	// Registers gives initial values by register number. They override the arguments and the other defaults.
 	Registers map[int]Register
 	// Data are written to the local store in order, after the program.
 	Data []Block
 }
 
-// A Register is the four words of one, with the preferred word first.
+// A Register is the contents of a 128-bit register, as four words. The first is the preferred word, which holds a
+// scalar.
 type Register [4]uint32
 
 // A Block is some bytes at an address in the local store.
@@ -51,7 +54,7 @@ type Block struct {
 	Bytes   []byte
 }
 
-// input returns all that an SPE starts with.
+// input returns the complete input of SPE number id: its own, with the shared Args and Inbox put first.
 func (l *Launch) input(id int) Input {
 	var in Input
 	if id < len(l.Inputs) {
@@ -62,7 +65,7 @@ func (l *Launch) input(id int) Input {
 	return in
 }
 
-// check returns the reason, if any, why a machine cannot start a program in this way.
+// check returns an error if the launch does not fit machine m.
 func (l *Launch) check(m *machine.Machine) error {
 	if l.SPEs < 1 || l.SPEs > m.SPEs() {
 		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), l.SPEs)
@@ -78,6 +81,7 @@ func (l *Launch) check(m *machine.Machine) error {
 	return nil
 }
 
+// check returns an error if the input does not fit the registers, or a local store of storeSize bytes.
 func (in Input) check(storeSize int) error {
 	const maxArgs = isa.NumRegs - firstArg
 	if len(in.Args) > maxArgs {
@@ -101,15 +105,15 @@ func (in Input) check(storeSize int) error {
 const (
 	linkRegister   = 0
 	stackRegister  = 1
-	idRegister     = 3 // has the SPE's number
+	idRegister     = 3 // holds the SPE's number at the start
 	resultRegister = 3
 	firstArg       = 4
 )
 
-// These count back from the end of the local store.
+// These offsets are in bytes, back from the end of the local store.
 const (
-	exitOffset  = 0x1c // of the address in $0
-	frameOffset = 0x30 // of that in $1, as crt0 leaves it
+	exitOffset  = 0x1c // the return address in $0; a branch to it ends the program
+	frameOffset = 0x30 // the stack pointer in $1, where the SDK's start-up code (crt0) puts it
 )
 
 // load sets the local store, the registers and the mailboxes as the program expects to find them.
@@ -123,6 +127,7 @@ func (s *spe) load(in Input) {
 	s.Enter(uint32(image.Entry), uint32(len(core.LS)-exitOffset))
 	s.SetPC(image.Entry)
 
+	// By the SPU's ABI, the second word of the stack register is the stack space that is left.
 	frame := len(core.LS) - frameOffset
 	stackLeft := max(frame-len(image.Bytes), 0)
 	core.Reg[stackRegister] = Register{uint32(frame), uint32(stackLeft)}.quad()
@@ -142,10 +147,11 @@ func (s *spe) load(in Input) {
 	}
 }
 
-// doubleword returns a register with a value in its first two words.
+// doubleword returns a register that holds v in its first two words.
 func doubleword(v uint64) Register { return Register{uint32(v >> 32), uint32(v)} }
 
 // quad returns the register as the core keeps it, with its words in the opposite order.
 func (r Register) quad() spu.Quad { return spu.Quad{r[3], r[2], r[1], r[0]} }
 
+// registerOf is the inverse of quad.
 func registerOf(q spu.Quad) Register { return Register{q[3], q[2], q[1], q[0]} }

@@ -14,32 +14,34 @@ import (
 
 // This file stands in for the system software on the PPE: Linux, or the PS3's own.
 
-// The names under which an SPE's Stats have the cycles of its library calls, and of those in which it asked to sleep.
-// Both are channel waits.
+// These are the names under which an SPE's Stats count the cycles of its library calls, and the cycles that it asked to
+// sleep for. Both also count as channel waits.
 const (
 	LibraryCost = "library call"
 	SleepCost   = "sleep"
 )
 
-// ErrNoFolder is the cause of the warning of a program that names a file, when its Launch has no Folder.
+// ErrNoFolder is the cause of the warning that a program gets if it names a file and its Launch has no Folder.
 var ErrNoFolder = libc.ErrNoFolder
 
-// The PS3's system software takes a request as a word in the outbound mailbox, and then one of these.
+// A program makes a request of the PS3's system software by writing an argument word to the outbound mailbox, and then
+// stopping with one of these codes.
 const (
-	yieldStop      = 0x100 // which alone has no word
-	groupExitStop  = 0x101 // the word is the status
-	threadExitStop = 0x102 // likewise
-	receiveStop    = 0x110 // to wait for an event from the PPE's program
-	tryReceiveStop = 0x111
+	yieldStop      = 0x100 // yields the SPE; the only request with no argument
+	groupExitStop  = 0x101 // ends all the SPEs; the argument is the exit status
+	threadExitStop = 0x102 // ends this SPE; the argument is the exit status
+	receiveStop    = 0x110 // waits for an event from the PPE's program
+	tryReceiveStop = 0x111 // polls for such an event
 
-	// printfEvent goes in the interrupt mailbox. The word is the address of the arguments.
+	// printfEvent requests spu_printf. It is written to the interrupt mailbox, in place of a stop. The argument word is
+	// the address of printf's arguments.
 	printfEvent = 1 << 24
 )
 
-// errGroupExit cuts short the run of SPEs that another has ended.
+// errGroupExit aborts the simulation when one SPE ends all the SPEs. Exec does not report it as an error.
 var errGroupExit = errors.New("the thread group has exited")
 
-// serveStop does what a stop code asks, and reports whether the SPU goes on.
+// serveStop carries out the request that a stop code makes, if any, and reports whether the SPU continues.
 func (s *spe) serveStop(code uint32) bool {
 	switch {
 	case libc.IsCall(code):
@@ -56,7 +58,7 @@ func (s *spe) serveStop(code uint32) bool {
 	return false
 }
 
-// serveCall serves a library call of Linux.
+// serveCall serves a C library call that a Linux SPU program has asked the PPE to make.
 func (s *spe) serveCall(code uint32) {
 	pc := uint32(s.PC)
 	s.Core.PC = (pc + 2*isa.InstSize) % uint32(len(s.Core.LS)) // past the word that describes the call
@@ -76,7 +78,8 @@ func (s *spe) serveCall(code uint32) {
 	s.endCall(reply.Sleep)
 }
 
-// servePrintf serves the PS3's spu_printf. The answer is two words: that the event was sent, and the bytes printed.
+// servePrintf serves the PS3's spu_printf. It replies with two words in the inbound mailbox: a status that says that
+// the event was sent, and the number of bytes printed.
 func (s *spe) servePrintf() {
 	s.wantsPrintf = false
 	last := len(s.ending.Mailbox) - 1
@@ -92,14 +95,15 @@ func (s *spe) servePrintf() {
 	s.endCall(0)
 }
 
-// beginCall lets all that comes before a call happen, so that SPEs are served in the order of modelled time.
+// beginCall waits for the rest of the chip to reach the time of a library call, so that the SPEs' calls are served in
+// the order of modelled time.
 func (s *spe) beginCall() {
 	s.program.accesses++
 	s.CatchUp(s.program.image.Name)
 	s.Sync()
 }
 
-// endCall charges a call, and any sleep that it asked for.
+// endCall charges for a library call, and for any sleep that the call asked for.
 func (s *spe) endCall(sleep time.Duration) {
 	m := &s.Chip.Machine
 	s.ending.LibraryCalls++
@@ -115,14 +119,14 @@ func (s *spe) endCall(sleep time.Duration) {
 	s.channels.UpdateEvents()
 }
 
-// stall holds the SPU for a named cost, as a write to a full channel would.
+// stall blocks the SPU for some cycles, as a write to a full channel would, and counts them under name.
 func (s *spe) stall(name string, cycles int64) {
 	s.Stats.AddCost(name, cycles)
 	s.Spend(trace.ChannelWait, cycles, name)
 	s.Hold(&isa.Inst{Op: isa.Wrch}, cycles, trace.ChannelWait)
 }
 
-// stopWith records the SPE's end.
+// stopWith records in the Ending that the SPE has stopped with code, and the exit status if the stop was an exit.
 func (s *spe) stopWith(code uint32) {
 	end := s.ending
 	end.Stopped = true
@@ -137,7 +141,7 @@ func (s *spe) stopWith(code uint32) {
 	}
 }
 
-// exitGroup ends all the SPEs, wherever they are.
+// exitGroup stops all the SPEs at once, as the PS3's sys_spu_thread_group_exit does.
 func (p *program) exitGroup() {
 	for _, s := range p.spes {
 		if !s.ending.Stopped {

@@ -26,44 +26,46 @@ import (
 // The limits of a program.
 const (
 	DefaultMaxCycles = 10_000_000_000
-	MaxWritten       = hardware.MaxWritten // bytes of main memory, anywhere in its 64 bits
+	MaxWritten       = hardware.MaxWritten // bytes written to main memory, at any 64-bit addresses
 	MaxOutput        = libc.MaxOutput      // bytes that one SPE prints
 	MaxMailbox       = 1 << 20             // words that one SPE writes to each outbound mailbox
 )
 
-// A Fault is something that would stop or hang a program on the hardware. It is the same type as cellmodel.Fault.
+// A Fault is an error that would stop or hang a program on the hardware. It is the same type as cellmodel.Fault.
 type Fault = hardware.Fault
 
 // ErrRunaway is the cause of the Fault of a program that reached MaxCycles.
 var ErrRunaway = errors.New("the program is still running")
 
-// ExitStop is the stop code of exit(0). A program that returns from its entry stops with it, plus the low byte of $3.
+// ExitStop is the stop code of exit(0). Other exits add their status to it. A program that returns from its entry point
+// exits with the low byte of $3 as its status.
 const ExitStop = 0x2000
 
-const statusMask = 0xff // the bits of such a code that hold the status
+const statusMask = 0xff // the bits of an exit's stop code that hold the status
 
 // Options are the choices for one simulation.
 type Options struct {
-	// Timeline, if set, records every span.
+	// Timeline records what each SPE and MFC does, if it is set.
 	Timeline *trace.Timeline
-	// Profile, if set, receives the SPEs' cycles.
+	// Profile receives the SPEs' cycles by instruction, if it is set.
 	Profile *trace.Profile
-	// Progress, if set, is told now and then how many instructions have run.
+	// Progress is called periodically, if it is set, with the number of SPU instructions executed so far.
 	Progress func(instructions int64)
 	// Interpret keeps SPU code from being translated for the host. Only the speed of the simulation differs.
 	Interpret bool
 }
 
-// A Chip is one Cell system, with one or two processors, for one Exec. Any address of its main memory can be used.
+// A Chip is one Cell system, with one or two processors. Exec can be called only once. Every address of main memory can
+// be used without allocating it.
 type Chip struct {
 	Machine machine.Machine
 
 	hardware *hardware.Chip
 	profile  *trace.Profile
-	plain    bool // keeps to the plain twins, for tests
+	plain    bool // turns off the fast paths, so that tests can compare the results
 }
 
-// New returns a chip whose memory is all zero. If a field of the machine is out of range, Exec says so.
+// New returns a chip whose memory is all zero. If a field of the machine is out of range, Exec returns the error.
 func New(m machine.Machine, options Options) *Chip {
 	chip := hardware.New(m, hardware.Options{
 		Timeline:   options.Timeline,
@@ -77,13 +79,13 @@ func New(m machine.Machine, options Options) *Chip {
 // Write copies bytes to main memory. It takes no modelled time.
 func (c *Chip) Write(at uint64, data []byte) { c.hardware.Memory.Write(hardware.EA(at), data) }
 
-// Read is the inverse of Write.
+// Read copies bytes from main memory.
 func (c *Chip) Read(at uint64, data []byte) { c.hardware.Memory.Read(hardware.EA(at), data) }
 
 // LocalStore returns the local store of one of the machine's SPEs, as Exec left it.
 func (c *Chip) LocalStore(spe int) []byte { return c.hardware.SPE(spe).Core.LS }
 
-// HostTime is how long Exec took on this computer.
+// HostTime returns how long Exec took on the host computer.
 func (c *Chip) HostTime() time.Duration { return c.hardware.HostTime }
 
 // An Execution is what a program did.
@@ -96,21 +98,22 @@ type Execution struct {
 	Warnings []*Fault
 }
 
-// An Ending is what one SPE left behind.
+// An Ending is the final state and the output of one SPE.
 type Ending struct {
-	// Stopped is false if the run failed before this SPE's end. Stop then means nothing.
+	// Stopped is false if the run failed before this SPE ended. Stop is the stop code, and is valid only if Stopped.
 	Stopped bool
 	Stop    uint32
-	// Exited says that the stop was an exit of Linux or of the PS3, and Status is its argument.
+	// Exited is true if the stop was an exit call of Linux or of the PS3. Status is then the exit status.
 	Exited bool
 	Status int32
-	// Result is $3.
+	// Result is the final value of $3, the register of a function's result.
 	Result Register
-	// The PPE reads both outbound mailboxes as soon as they are written. The words of spu_printf are left out.
+	// Mailbox and InterruptMailbox are the words that the SPE wrote to its two outbound mailboxes, except for requests
+	// for spu_printf. The PPE reads each word as soon as it is written.
 	Mailbox, InterruptMailbox []uint32
-	// Output is what it printed, to its standard output or its standard error. It may hold any bytes.
+	// Output is what the SPE printed to its standard output and standard error. It may hold any bytes.
 	Output []byte
-	// LibraryCalls counts the calls that were served. Their cycles are in its Stats, under LibraryCost.
+	// LibraryCalls counts the calls that were served. Their cycles are in the SPE's Stats, under LibraryCost.
 	LibraryCalls int64
 }
 
@@ -123,14 +126,14 @@ type program struct {
 	lines  channel.Lines
 	system *libc.System
 
-	plain     bool         // every instruction goes the plain way, those of the channels too
-	interacts bool         // the image has an instruction that issues a command, or ends other SPEs
-	accesses  int64        // library calls, and reads and writes of channels, by all SPEs
+	plain     bool         // no fast path is used, in the cores or in the channels
+	interacts bool         // the image has an instruction that issues a DMA command, or ends other SPEs
+	accesses  int64        // counts all SPEs' library calls and channel reads and writes; see spinCheck
 	warned    map[int]bool // the addresses of the instructions that have a warning
 }
 
-// Exec runs a program on SPEs 0 onwards, until each has stopped and its DMA is complete. Even with an error, it returns
-// what the program had done.
+// Exec runs a program on SPEs 0 to launch.SPEs-1, until each has stopped and its DMA is complete. If it returns an
+// error, the Execution still describes what the program did until then.
 func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*Execution, error) {
 	launch.MaxCycles = cmp.Or(launch.MaxCycles, DefaultMaxCycles)
 	err := cmp.Or(image.Runnable(c.Machine.SPU.LocalStore()), launch.check(&c.Machine))

@@ -19,19 +19,20 @@ type spe struct {
 	channels *channel.Unit
 	library  *libc.Process
 	spin     spinCheck
-	// lastCycle is where MaxCycles ends its run: later by all that its library calls have been charged.
+	// lastCycle is the cycle at which the SPE fails with ErrRunaway: MaxCycles plus the cost of its library calls so
+	// far.
 	lastCycle int64
 
-	exit spu.Exit // the SPU's latest
-	// Between turns, these say why the last one ended.
-	readingTags bool // the exit's instruction waits for the status of its tags
+	exit spu.Exit // why the SPU last stopped executing
+	// These say why the last call of takeTurn returned false, and so where the next call must resume.
+	readingTags bool // exit.Inst is a read of the tag status, and is waiting for DMA
 	syncing     bool // the rest of the chip must catch up with the SPU
 
-	// wordPending says that the latest word of the outbound mailbox may be the first half of a request to the PS3's
-	// system software.
+	// wordPending is true if the latest mailbox write was to the outbound mailbox. That word may be the argument of a
+	// request to the PS3's system software.
 	wordPending bool
 	wantsPrintf bool // the channel instruction under way has completed a request for spu_printf
-	settled     bool // its cycles have all been counted
+	settled     bool // settle has been called
 }
 
 // start loads the program into an SPE, which runs it from cycle 0.
@@ -61,7 +62,7 @@ func (p *program) start(unit *hardware.SPE) {
 	})
 }
 
-// settle counts the SPU's cycles, once it will run no more.
+// settle adds the pipeline's counts to the SPE's Stats, when the SPU has finished. Further calls do nothing.
 func (s *spe) settle() {
 	if !s.settled {
 		s.Settle(s.program.image.Name)
@@ -105,8 +106,8 @@ func (s *spe) run() uint32 {
 	}
 }
 
-// takeTurn runs the SPU. It returns true when it has left an exit for run to deal with, and false when the SPU must
-// wait for the rest of the chip.
+// takeTurn runs the SPU, as the turn function of [hardware.Thread.RunInline]. It returns true if run must handle
+// s.exit, and false if the SPU must wait for the rest of the chip.
 func (s *spe) takeTurn() (exited bool) {
 	if s.readingTags {
 		done := s.channels.FinishRead(s.exit.Inst)
@@ -116,7 +117,7 @@ func (s *spe) takeTurn() (exited bool) {
 		s.readingTags = false
 	}
 	for {
-		limit, mayRun := s.pace()
+		limit, mayRun := s.nextLimit()
 		if !mayRun {
 			return false
 		}
@@ -142,7 +143,8 @@ func (s *spe) takeTurn() (exited bool) {
 	}
 }
 
-// tryChannel brings the thread's clock up to a channel instruction, and carries that out if it is a usual one.
+// tryChannel brings the thread's clock up to a channel instruction, and tries to execute the instruction by the fast
+// path.
 func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
 	p := s.program
 	s.CatchUp(p.image.Name)
@@ -155,8 +157,9 @@ func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
 	return s.channels.TryExecute(in)
 }
 
-// A quantum is how many cycles an SPU may run ahead of the rest of the chip, and so how late it may see a DMA's bytes
-// without waiting for them. Without DMA, SPEs cannot affect each other and need none.
+// A quantum is how many cycles an SPU may run ahead of the rest of the chip. It bounds how late the SPU sees the bytes
+// of a DMA command that it has not waited for. SPEs that use no DMA cannot affect each other, and are not held to a
+// quantum.
 const (
 	dmaQuantum   = 1024
 	shortQuantum = 64 // once a command has addressed an SPE, or while events are enabled
@@ -165,12 +168,12 @@ const (
 // isolated reports whether the SPEs cannot affect each other.
 func (s *spe) isolated() bool { return !s.program.interacts && !s.Chip.SPEsInContact }
 
-// runsAlone reports whether nothing can affect the SPU, for now.
+// runsAlone reports whether nothing else can affect the SPU until it next uses a channel.
 func (s *spe) runsAlone() bool { return (len(s.program.spes) == 1 && s.MFC.Busy == 0) || s.isolated() }
 
-// pace returns the cycle to which the SPU may run. If the rest of the chip must catch up with it first, mayRun is
-// false, and the thread is woken to ask again.
-func (s *spe) pace() (limit int64, mayRun bool) {
+// nextLimit returns the cycle up to which the SPU may run. If the rest of the chip must catch up with the SPU first,
+// mayRun is false, and the thread is set to be woken when it has. nextLimit fails the thread once it reaches lastCycle.
+func (s *spe) nextLimit() (limit int64, mayRun bool) {
 	p := s.program
 	cycle := s.Core.Pipeline.Cycle
 	if cycle >= s.lastCycle {
@@ -197,7 +200,7 @@ func (s *spe) pace() (limit int64, mayRun bool) {
 	return min(s.Chip.Events.Now+quantum, s.lastCycle), true
 }
 
-// collect takes a word from an outbound mailbox.
+// collect records a word that the SPU wrote to an outbound mailbox, or notes that the word requests spu_printf.
 func (s *spe) collect(mailbox int, word uint32) {
 	s.wantsPrintf = s.wordPending && mailbox == isa.WrOutIntrMbox && word == printfEvent
 	s.wordPending = mailbox == isa.WrOutMbox

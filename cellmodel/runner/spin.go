@@ -10,16 +10,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// ErrEndless is the cause of the Fault of a program that can be seen never to stop.
+// ErrEndless is the cause of the Fault of a program that is provably stuck in an endless loop.
 var ErrEndless = errors.New("a runaway loop that changes nothing")
 
-// A spinCheck finds a loop that waits for what will never come, long before
-// MaxCycles would. Now and then, while no DMA is under way, it notes the SPU's
-// state and steps by blocks to see whether that recurs.
+// A spinCheck detects an endless loop long before MaxCycles would. Every spinPeriod cycles, if no DMA is in flight, it
+// saves the SPU's state. The SPU then runs one basic block at a time, for up to longestSpin blocks. If the saved state
+// recurs and no SPE has used a channel or the library meanwhile, the SPU is spinning.
 type spinCheck struct {
 	due      int64 // the cycle of the next check
-	blocks   int   // left in this one
-	accesses int64 // the program's, when it began
+	blocks   int   // the blocks left to step in the current check; zero between checks
+	accesses int64 // program.accesses when the check began
 	spinning bool  // the latest check saw the state recur
 
 	// The SPU's state when the check began.
@@ -30,10 +30,10 @@ type spinCheck struct {
 
 const (
 	spinPeriod  = 1 << 22 // cycles between checks
-	longestSpin = 64      // blocks
+	longestSpin = 64      // basic blocks in the longest loop that can be detected
 )
 
-// checkSpin is called between runs of the core, and reports whether the next must be of one block.
+// checkSpin advances the spin check before each run of the core. It reports whether that run must stop after one block.
 func (s *spe) checkSpin() bool {
 	check := &s.spin
 	switch {
@@ -49,7 +49,8 @@ func (s *spe) checkSpin() bool {
 	return check.blocks > 0
 }
 
-// startSpinCheck notes the SPU's state, unless something is under way that could end a loop.
+// startSpinCheck saves the SPU's state and begins a check, unless DMA or the decrementer's event could still end a
+// loop.
 func (s *spe) startSpinCheck() {
 	check := &s.spin
 	core := s.Core
@@ -66,7 +67,8 @@ func (s *spe) startSpinCheck() {
 	check.ls = append(check.ls[:0], core.LS...)
 }
 
-// continueSpinCheck fails an SPU that is back in the state that was noted, if no other could change it.
+// continueSpinCheck compares the SPU's state with the saved one. It fails the thread if they are equal and no other SPE
+// could end the loop.
 func (s *spe) continueSpinCheck() {
 	check := &s.spin
 	core := s.Core

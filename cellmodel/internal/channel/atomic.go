@@ -11,21 +11,22 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
-// The commands that work on one line, and the cache hints.
+// These are the opcodes of the atomic commands, and of the cache hints. An atomic command works on one 128-byte line of
+// main memory. getllar and putllc are the Cell's load-linked and store-conditional.
 const (
-	getllar  mfc.Op = 0xd0 // get it and reserve it
-	putllc   mfc.Op = 0xb4 // put it, if it is still reserved
-	putlluc  mfc.Op = 0xb0 // put it regardless
-	putqlluc mfc.Op = 0xb8 // likewise, from the queue
+	getllar  mfc.Op = 0xd0 // gets the line and reserves it
+	putllc   mfc.Op = 0xb4 // puts the line, if no other write has cancelled the reservation
+	putlluc  mfc.Op = 0xb0 // puts the line unconditionally
+	putqlluc mfc.Op = 0xb8 // like putlluc, but goes through the MFC's queue
 
-	// The hints take a place in the queue, and do nothing.
+	// In the model a hint takes a place in the MFC's queue, and does nothing else.
 	sdcrt   mfc.Op = 0x80
 	sdcrtst mfc.Op = 0x81
 	sdcrst  mfc.Op = 0x8d
 	sdcrf   mfc.Op = 0x8f
 )
 
-// The atomic statuses.
+// These are the values that the SPU reads from isa.RdAtomicStat after an atomic command.
 const (
 	putllcDone   = 0
 	putllcFailed = 1
@@ -37,20 +38,19 @@ const lineSize = fabric.Line
 
 // Lines keeps the cached lines of one chip's atomic units coherent. The zero value is ready for use.
 type Lines struct {
-	users []*Unit // those that have issued an atomic command
+	users []*Unit // the units that have ever issued an atomic command
 }
 
-// An atomicUnit carries out one command at a time, beside the MFC's queue. It
-// caches the last line that it used, so a line passes from SPE to SPE over the
-// bus alone.
+// An atomicUnit carries out an SPE's atomic commands, one at a time and independently of the MFC's queue. It caches the
+// last line that it used, so a line can pass from SPE to SPE over the bus without an access to memory.
 //
-// A command that needs the bus first waits for its turn at the line. Turns go in
-// the order of asking, and no two are snooped at once. A store also waits until the
-// reads before it have their data, and then keeps the line for a while.
+// A command that needs the bus first waits for its turn at the line. Turns are granted in the order of the requests,
+// and a turn does not start until the previous one has been snooped (seen by every unit on the bus). A store also waits
+// until earlier reads have their data, and then keeps other SPEs from the line for MFC.OwnCycles.
 type atomicUnit struct {
 	command mfc.Command
 	request request
-	status  uint32       // once the request is answered
+	status  uint32       // valid once the request is answered
 	timer   *event.Timer // calls advanceAtomic
 
 	phase atomicPhase
@@ -58,11 +58,12 @@ type atomicUnit struct {
 	began int64 // when the command began to wait
 	turn  lineTurn
 
-	line             hardware.EA // the last that it used
-	cached, reserved bool        // that line is still in its cache, and has its reservation
+	line     hardware.EA // the address of the line that the unit used last
+	cached   bool        // line is still in the unit's cache
+	reserved bool        // the unit still holds a reservation on line
 }
 
-// A request is the state of a status that the SPU asks for, and later reads.
+// A request is the state of the atomic status: issuing a command asks for it, and completing the command answers.
 type request uint8
 
 const (
@@ -75,9 +76,9 @@ const (
 type atomicPhase uint8
 
 const (
-	starting atomicPhase = iota // or there is no command
-	waiting                     // for its turn at the line
-	onBus
+	starting atomicPhase = iota // the command is in its start-up delay, or there is no command
+	waiting                     // the command is waiting for its turn at the line
+	onBus                       // the command has its turn, and completes when the timer next fires
 )
 
 // A lineTurn is an SPE's latest use of the bus for an atomic command.
@@ -87,7 +88,7 @@ type lineTurn struct {
 	nextRead, nextStore int64
 }
 
-// target is the line that the latest command works on.
+// target returns the address of the line that the latest command works on.
 func (a *atomicUnit) target() hardware.EA { return hardware.EA(a.command.EA) }
 
 // startAtomic issues a command for one line, which does not go through the queue.
@@ -112,7 +113,8 @@ func (u *Unit) startAtomic(command mfc.Command) {
 	s.Chip.Events.Set(a.timer, s.Now+int64(s.Chip.Machine.MFC.StartCycles))
 }
 
-// advanceAtomic takes a command as far as it can go, each time that its timer fires.
+// advanceAtomic is called by the atomic unit's timer. It finishes the command, puts it on the bus, or sets the timer to
+// try again later.
 func (u *Unit) advanceAtomic() {
 	a := &u.atomic
 	queue := u.spe.Chip.Events
@@ -133,7 +135,7 @@ func (u *Unit) advanceAtomic() {
 	queue.Set(a.timer, next)
 }
 
-// holder returns another SPE that has the command's line in its cache, or nil.
+// holder returns another SPE that has the command's line in its cache, or nil if there is none.
 func (u *Unit) holder() *hardware.SPE {
 	for _, other := range u.lines.users {
 		if other != u && other.atomic.cached && other.atomic.line == u.atomic.target() {
@@ -150,7 +152,7 @@ func (u *Unit) needsBus() bool {
 	switch a.command.Op {
 	case getllar:
 		return !here
-	case putllc: // without its reservation, it fails on the spot
+	case putllc: // without a reservation it fails at once, and needs no bus
 		return here && a.reserved && u.isWanted()
 	default:
 		return !here || u.isWanted()
@@ -164,7 +166,8 @@ func (u *Unit) isWanted() bool {
 	})
 }
 
-// nextTry reports whether other SPEs' turns at the line come before this one's, and if so when to look again.
+// nextTry reports whether the command must wait for other SPEs' turns at the line. If so, at is the cycle in which to
+// try again.
 func (u *Unit) nextTry() (at int64, mustWait bool) {
 	a := &u.atomic
 	for _, user := range u.lines.users {
@@ -181,21 +184,21 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 			mustWait = true
 		}
 		if other.phase == waiting && other.target() == a.target() && other.began < a.began {
-			at = max(at, other.due) // and within that cycle after the other, whose timer was set first
+			at = max(at, other.due) // the other's timer was set first, so in that cycle it fires first
 			mustWait = true
 		}
 	}
 	return at, mustWait
 }
 
-// takeTurn puts the command on the bus, and returns when it is complete.
+// takeTurn puts the command on the bus, and returns the cycle in which the command completes.
 func (u *Unit) takeTurn() int64 {
 	c := u.spe.Chip
 	a := &u.atomic
 	line := a.target()
 	now := c.Events.Now
 	snooped := now + int64(c.Machine.EIB.CommandLatency)
-	if a.command.Op != getllar { // no data move: the others give up the line as they snoop
+	if a.command.Op != getllar { // a store sends no data: the other SPEs drop the line when they snoop it
 		released := max(snooped, now+int64(c.Machine.MFC.OwnCycles))
 		a.turn = lineTurn{line: line, nextRead: released, nextStore: released}
 		return snooped
@@ -218,7 +221,7 @@ func (u *Unit) finishAtomic() {
 	op := a.command.Op
 	hadReservation := a.reserved && a.line == a.target()
 	if hadReservation || op == putllc {
-		a.reserved = false // so that its own store raises no event
+		a.reserved = false // so that snoop does not report this unit's own store as a lost reservation
 	}
 	a.phase = starting
 	a.request = answered
@@ -245,7 +248,8 @@ func (u *Unit) finishAtomic() {
 	}
 }
 
-// snoop takes the lines that were just written out of every atomic unit.
+// snoop is called after each write by DMA or by an atomic command. Every atomic unit whose line overlaps the written
+// range loses its cached copy and its reservation.
 func (l *Lines) snoop(at hardware.EA, size int) {
 	for _, u := range l.users {
 		a := &u.atomic

@@ -1,5 +1,6 @@
-// Package channel carries out an SPU's channel instructions: MFC commands and tag status, mailboxes and signals,
-// events, the decrementer and the atomic commands.
+// Package channel carries out an SPU's channel instructions. Channels are numbered ports, and are the SPU's only link
+// to the rest of the chip: rdch reads one, wrch writes one, and rchcnt asks how many accesses would not block. They
+// give access to MFC commands and tag status, mailboxes and signals, events, the decrementer and the atomic commands.
 package channel
 
 import (
@@ -15,8 +16,8 @@ import (
 
 // A Unit is the state behind one SPU's channels.
 type Unit struct {
-	// Collect, if set, takes each word that is written to an outbound mailbox, at once. Otherwise the words of both
-	// wait in the SPE's one Outbound.
+	// Collect is called at once, if it is set, with each word that the SPU writes to either outbound mailbox. If it is
+	// nil, the words of both mailboxes wait in the SPE's Outbound.
 	Collect func(channel int, word uint32)
 
 	spe *hardware.SPE
@@ -25,9 +26,9 @@ type Unit struct {
 	lines  *Lines
 }
 
-// registers are the part of a Unit that each program finds empty.
+// registers are the part of a Unit that Reset clears for each new program.
 type registers struct {
-	command     mfc.Command // the last that was issued; a field, so that none is allocated
+	command     mfc.Command // reused by every command, to avoid an allocation
 	tags        tags
 	events      events
 	decrementer decrementer
@@ -69,11 +70,13 @@ func (u *Unit) Execute(in *isa.Inst) {
 	}
 	u.UpdateEvents()
 	u.allowLatching()
+	// Stall the pipeline for as long as the thread was blocked.
 	s.Hold(in, spent[trace.DMAWait]-dmaBefore, trace.DMAWait)
 	s.Hold(in, spent[trace.ChannelWait]-channelsBefore, trace.ChannelWait)
 }
 
-// write carries out any write that the core has not latched.
+// write carries out a write of v to a channel. It does not see the writes that the core has latched (see
+// [spu.Core.Latch]).
 func (u *Unit) write(channel int, v uint32) {
 	s := u.spe
 	switch channel {
@@ -105,16 +108,16 @@ func (u *Unit) write(channel int, v uint32) {
 	}
 }
 
-// latchedCommand returns a command with the parameters in the core's latches. They stay for the next command, but for
-// the high word of the address, which is optional and goes back to zero.
+// latchedCommand returns a command with opcode op and the parameters in the core's latches. The latches keep their
+// values for the next command, except that the optional high word of the effective address goes back to zero.
 func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 	core := u.spe.Core
 	c := &u.command
-	addressMask := uint32(len(core.LS) - 1) // its size is a power of two
+	addressMask := uint32(len(core.LS) - 1) // the local store's size is a power of two
 	high := *core.Latch(isa.EAH)
 	low := *core.Latch(isa.EAL)
 	if op.IsList() {
-		low &= addressMask // it is the list's own address
+		low &= addressMask // in a list command, EAL is the list's address in the local store
 	}
 	c.Op = op
 	c.Tag = int(uint16(*core.Latch(isa.TagID)))
@@ -129,7 +132,7 @@ func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 	return c
 }
 
-// issue starts a command of any kind.
+// issue starts the command that a write of op to isa.Cmd asks for.
 func (u *Unit) issue(op mfc.Op) {
 	c := u.latchedCommand(op)
 	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
@@ -145,7 +148,7 @@ func (u *Unit) issue(op mfc.Op) {
 	u.enqueue(c)
 }
 
-// enqueue puts a command in the MFC's queue.
+// enqueue checks a command, guards its buffer against races, and puts it in the MFC's queue.
 func (u *Unit) enqueue(c *mfc.Command) {
 	s := u.spe
 	u.syncIfAsked()
@@ -208,13 +211,15 @@ func (u *Unit) read(channel int) uint32 {
 	return 0
 }
 
+// receive waits for a word in a mailbox or signal register, and returns it. event is the event of m becoming non-empty.
 func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
 	word := u.spe.Receive(m)
 	u.consumed(event)
 	return word
 }
 
-// awaitMFC blocks until ready, which is tried again each time that a command completes or stalls.
+// awaitMFC blocks until ready returns true, and calls it again each time that a command completes or stalls. what
+// describes the wait in the message of a deadlock.
 func (u *Unit) awaitMFC(what string, ready func() bool) {
 	u.spe.Sync()
 	for !ready() {
@@ -222,7 +227,7 @@ func (u *Unit) awaitMFC(what string, ready func() bool) {
 	}
 }
 
-// count is the number of accesses to a channel that would not block.
+// count returns the result of rchcnt: the number of accesses to a channel that would not block.
 func (u *Unit) count(channel int) uint32 {
 	s := u.spe
 	s.Sync()
@@ -245,7 +250,7 @@ func (u *Unit) count(channel int) uint32 {
 		return oneIf(u.UpdateEvents())
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
 		return 1
-	case 5, 6, 10: // reserved, as are the rest of those after WrOutIntrMbox
+	case 5, 6, 10: // reserved, like the unlisted channels above WrOutIntrMbox
 		return 0
 	}
 	return oneIf(channel <= isa.WrOutIntrMbox)

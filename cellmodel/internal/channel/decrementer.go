@@ -2,18 +2,21 @@ package channel
 
 import "math"
 
-// A decrementer counts down at the rate of the timebase. Until it is written, it counts from zero and raises no event.
+// A decrementer is the SPU's 32-bit timer. It counts down once per tick of the timebase, a clock much slower than the
+// SPU's, and raises an event when it wraps from zero to all ones. Until it is first written, it counts down from zero
+// and raises no event.
 type decrementer struct {
-	value   uint32 // when it was last written or stopped
+	value   uint32 // the count when it was last written or stopped
 	since   int64  // the tick in which it was last written
 	stopped bool
-	passes  int64 // the tick in which it next passes from zero to all ones, or zero if that is to raise no event
+	wrapsAt int64 // the tick in which it next wraps, or zero if the wrap will raise no event
 	due     int64 // the first cycle of that tick
 }
 
-// DecrementerEnabled reports whether the decrementer will raise an event that the program has asked to hear of.
+// DecrementerEnabled reports whether the decrementer is going to raise its event, and the program has enabled that
+// event.
 func (u *Unit) DecrementerEnabled() bool {
-	return u.events.mask&decrementerEvent != 0 && u.decrementer.passes != 0
+	return u.events.mask&decrementerEvent != 0 && u.decrementer.wrapsAt != 0
 }
 
 func (u *Unit) cyclesPerTick() float64 {
@@ -22,7 +25,7 @@ func (u *Unit) cyclesPerTick() float64 {
 	return clockMHz / m.TimebaseMHz
 }
 
-// ticks is the SPU's time on the timebase.
+// ticks returns the SPU's time in ticks of the timebase.
 func (u *Unit) ticks() int64 { return int64(float64(u.spe.Now) / u.cyclesPerTick()) }
 
 func (u *Unit) readDecrementer() uint32 {
@@ -37,16 +40,16 @@ func (u *Unit) startDecrementer(value uint32) {
 	u.checkDecrementer()
 	now := u.ticks()
 	u.decrementer = decrementer{value: value, since: now}
-	u.passAt(now + int64(value) + 1)
+	u.scheduleWrap(now + int64(value) + 1)
 }
 
 func (u *Unit) stopDecrementer() {
 	u.decrementer = decrementer{value: u.readDecrementer(), stopped: true}
 }
 
-// passAt sets the tick of the next event.
-func (u *Unit) passAt(tick int64) {
-	u.decrementer.passes = tick
+// scheduleWrap sets the tick in which the decrementer next wraps and raises its event.
+func (u *Unit) scheduleWrap(tick int64) {
+	u.decrementer.wrapsAt = tick
 	u.decrementer.due = int64(math.Ceil(float64(tick) * u.cyclesPerTick()))
 }
 
@@ -54,8 +57,8 @@ func (u *Unit) passAt(tick int64) {
 func (u *Unit) checkDecrementer() {
 	const period = 1 << 32 // ticks
 	d := &u.decrementer
-	for d.passes != 0 && d.due <= u.spe.Now {
+	for d.wrapsAt != 0 && d.due <= u.spe.Now {
 		u.raise(decrementerEvent)
-		u.passAt(d.passes + period)
+		u.scheduleWrap(d.wrapsAt + period)
 	}
 }

@@ -7,33 +7,33 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// The bits of the event status.
+// These are the bits of the event status and of the event mask.
 const (
-	tagEvent         = 0x1
-	stallEvent       = 0x2
-	queueEvent       = 0x8
-	inboundEvent     = 0x10
-	decrementerEvent = 0x20
-	interruptEvent   = 0x40 // the interrupt mailbox has been read
-	outboundEvent    = 0x80
-	signal2Event     = 0x100
-	signal1Event     = 0x200
-	reservationEvent = 0x400
-	syncEvent        = 0x1000
+	tagEvent         = 0x1    // a tag status has become available
+	stallEvent       = 0x2    // a DMA list has stalled
+	queueEvent       = 0x8    // the MFC's queue was full, and now has room
+	inboundEvent     = 0x10   // the inbound mailbox is no longer empty
+	decrementerEvent = 0x20   // the decrementer has wrapped
+	interruptEvent   = 0x40   // the interrupt mailbox has been read
+	outboundEvent    = 0x80   // the outbound mailbox has been read
+	signal2Event     = 0x100  // signal register 2 has been written
+	signal1Event     = 0x200  // signal register 1 has been written
+	reservationEvent = 0x400  // the reservation of a getllar has been lost
+	syncEvent        = 0x1000 // a multisource synchronisation (isa.WrMSSyncReq) is complete
 )
 
-// events is an SPU's event facility. The count of its status channel is the core's EventPending. That is set when an
-// enabled event is raised, and only a read of the status clears it.
+// events is the state of an SPU's event facility. The core's EventPending serves as the count of isa.RdEventStat: it is
+// set when an enabled event is raised, and only a read of that channel clears it.
 //
-// Some events are the rising edge of a condition that only the SPU's own channel instructions can lower, so it is
-// enough to look around each of those.
+// Some events are raised when a condition becomes true, such as a mailbox being non-empty. Only the SPU's own channel
+// instructions can make those conditions false again, so sampling them around each channel instruction misses no event.
 type events struct {
-	mask    uint32 // those that are enabled
-	pending uint32 // those that were raised and not yet acknowledged, enabled or not
-	levels  uint32 // the conditions that held at the last look
+	mask    uint32 // the events that are enabled
+	pending uint32 // the events that were raised and not yet acknowledged, enabled or not
+	levels  uint32 // the conditions that held at the last UpdateEvents, each in its event's bit
 }
 
-// EventsEnabled reports whether the program has asked to hear of any event.
+// EventsEnabled reports whether the program has enabled any event.
 func (u *Unit) EventsEnabled() bool { return u.events.mask != 0 }
 
 // raise makes some events pending.
@@ -44,7 +44,8 @@ func (u *Unit) raise(events uint32) {
 	}
 }
 
-// UpdateEvents raises the events that have happened, and reports whether the status can be read.
+// UpdateEvents raises the events that have happened since it was last called. It reports whether a read of the event
+// status would return without blocking.
 func (u *Unit) UpdateEvents() bool {
 	s := u.spe
 	e := &u.events
@@ -58,7 +59,7 @@ func (u *Unit) UpdateEvents() bool {
 	level(inboundEvent, len(s.Inbound.Words) > 0)
 	level(signal1Event, len(s.Signals[0].Words) > 0)
 	level(signal2Event, len(s.Signals[1].Words) > 0)
-	// The queue has room from the start, so this level is that of a full one, and its event is the falling edge.
+	// This condition is inverted, so that it is false at the start. Its event is raised when it becomes false again.
 	level(queueEvent, s.MFC.Room() == 0)
 	risen := levels &^ e.levels
 	fallen := e.levels &^ levels
@@ -68,13 +69,14 @@ func (u *Unit) UpdateEvents() bool {
 	return s.Core.EventPending
 }
 
-// consumed says that the SPU has read the channel of an event. If that was empty at the last look, it has filled since.
+// consumed records that the SPU has read a value from the channel that belongs to event. If the channel was empty at
+// the last UpdateEvents, it must have filled since, so the event is raised now.
 func (u *Unit) consumed(event uint32) {
 	u.raise(event &^ u.events.levels)
 	u.events.levels |= event
 }
 
-// setEventMask enables events, including those that are already pending.
+// setEventMask sets which events are enabled. A pending event that it enables makes the event status readable.
 func (u *Unit) setEventMask(mask uint32) {
 	u.spe.Sync()
 	u.UpdateEvents()
@@ -82,14 +84,14 @@ func (u *Unit) setEventMask(mask uint32) {
 	u.raise(u.events.pending)
 }
 
-// acknowledge ends some events. Any enabled one that is left can be read again.
+// acknowledge clears some pending events. If an enabled event is still pending, the status becomes readable again.
 func (u *Unit) acknowledge(events uint32) {
 	u.spe.Sync()
 	u.UpdateEvents()
 	u.events.pending &^= events
 	u.raise(u.events.pending)
 	disabled := events &^ u.events.mask
-	if disabled&decrementerEvent != 0 { // this is how a program stops it
+	if disabled&decrementerEvent != 0 { // acknowledging its event while that is disabled stops the decrementer
 		u.stopDecrementer()
 	}
 }
@@ -117,7 +119,8 @@ func (u *Unit) blockForEvents(cause trace.Cause, what string) {
 	s.BlockOnMFC(cause, what)
 }
 
-// isInterrupted blocks until an access to a channel can go ahead or the SPU must take an interrupt, and reports which.
+// isInterrupted blocks until an access to channel can go ahead, or until the SPU must take an interrupt. It returns
+// true for an interrupt.
 func (u *Unit) isInterrupted(channel int) bool {
 	var cause trace.Cause
 	switch channel {

@@ -7,26 +7,28 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file is the quick twin of [Unit.Execute], for the two instructions that a program which moves data spends its
-// time in: a get or put, and the read of the status of all its tags. It never suspends the thread.
+// This file is a fast path for [Unit.Execute]. It handles the two instructions that dominate a program which moves
+// data: the issue of a get or put, and the read of the tag status after a request for all the tags in the mask. It
+// never suspends the thread.
 
 // A Progress is how far TryExecute has come with an instruction.
 type Progress uint8
 
 const (
-	Refused Progress = iota // it has had no effect, and is for Execute
-	Done                    // it has been carried out
+	Refused Progress = iota // the instruction has had no effect, and the caller must Execute it
+	Done                    // the instruction has been carried out
 	Blocked                 // the thread is set to be woken, and must then call FinishRead
 )
 
-// TryExecute is Execute for the usual cases, in which no event is enabled and none can be raised but that of the tags.
+// TryExecute carries out a channel instruction if the fast path applies. That requires that no event or interrupt is
+// enabled, and that the instruction can raise no event but tagEvent.
 func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	s := u.spe
-	listens := u.EventsEnabled() || s.Core.InterruptsEnabled
-	queueWasFull := u.events.levels&queueEvent != 0 // so that room in it is an event
+	eventsMatter := u.EventsEnabled() || s.Core.InterruptsEnabled
+	queueWasFull := u.events.levels&queueEvent != 0 // if so, room in the queue must raise queueEvent
 	request := *s.Core.Latch(isa.WrTagUpdate)
 	switch {
-	case listens || queueWasFull || u.tags.isAsked:
+	case eventsMatter || queueWasFull || u.tags.isAsked:
 		return Refused
 	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == spu.LatchOpen:
 		return u.tryIssue(mfc.Op(s.Core.Reg[in.RT][spu.Preferred]))
@@ -41,7 +43,7 @@ func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	return Refused
 }
 
-// tryIssue issues a get or a put, unless that fills the queue.
+// tryIssue issues op if it is a get or a put that will not fill the MFC's queue.
 func (u *Unit) tryIssue(op mfc.Op) Progress {
 	if !op.IsTransfer() || u.spe.MFC.Room() <= 1 {
 		return Refused
@@ -50,8 +52,8 @@ func (u *Unit) tryIssue(op mfc.Op) Progress {
 	return Done
 }
 
-// FinishRead goes on with a read that TryExecute has left Blocked, each time that the thread is woken. It reports
-// whether the read is done.
+// FinishRead continues a read for which TryExecute returned Blocked, and reports whether the read is done. Call it each
+// time that the thread is woken.
 func (u *Unit) FinishRead(in *isa.Inst) bool {
 	waited, ended := u.spe.EndWait()
 	if ended {
@@ -61,7 +63,8 @@ func (u *Unit) FinishRead(in *isa.Inst) bool {
 	return ended
 }
 
-// takeStatus answers the latched request, whose tags are all complete, and reads the answer.
+// takeStatus completes in, a read of the tag status, once all the tags in the mask are complete. It answers the latched
+// request, and writes the answer to in's register.
 func (u *Unit) takeStatus(in *isa.Inst) {
 	core := u.spe.Core
 	mask := *u.tagMask()

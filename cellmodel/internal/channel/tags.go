@@ -7,19 +7,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// tags is the state behind the channels for the status of tag groups.
+// tags is the state behind the tag status channels. To wait for DMA, a program writes a mask of tag groups to
+// isa.WrTagMask, requests a status by writing a condition to isa.WrTagUpdate, and reads the answer from isa.RdTagStat.
 type tags struct {
 	isAsked   bool   // a request has yet to be answered
-	condition uint32 // of that request
-	hasStatus bool   // an answer has yet to be read; a later request leaves it until its own replaces it
-	status    uint32
+	condition uint32 // when to answer that request: updateNow, updateAny or updateAll
+	hasStatus bool   // an answer has yet to be read; it stays readable until a later answer replaces it
+	status    uint32 // the latest answer: the groups in the mask that were complete
 }
 
 // The conditions under which a request is answered.
 const (
-	updateNow = 0
-	updateAny = 1 // when a group in the mask is complete, which is never if the mask is empty
-	updateAll = spu.TagUpdateAll
+	updateNow = 0                // at once
+	updateAny = 1                // when any group in the mask is complete; never, if the mask is empty
+	updateAll = spu.TagUpdateAll // when every group in the mask is complete
 )
 
 func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
@@ -31,7 +32,8 @@ func (u *Unit) takeLatchedRequest() {
 	}
 }
 
-// allowLatching tells the core whether it may latch the next mask and request. It may not if their times could matter.
+// allowLatching tells the core whether it may latch the next writes of the tag mask and the request. It may not while a
+// request is waiting or events are enabled, because the cycle of each write then matters.
 func (u *Unit) allowLatching() {
 	state := uint32(spu.LatchOpen)
 	if u.tags.isAsked || u.EventsEnabled() {
@@ -40,7 +42,7 @@ func (u *Unit) allowLatching() {
 	*u.spe.Core.Latch(isa.WrTagUpdate) = state
 }
 
-// askForTags starts a request, in place of any that is waiting.
+// askForTags starts a request for the tag status, which replaces any request that is waiting.
 func (u *Unit) askForTags(condition uint32) {
 	s := u.spe
 	if condition > updateAll {
@@ -52,7 +54,7 @@ func (u *Unit) askForTags(condition uint32) {
 	}
 	u.tags.isAsked = true
 	u.tags.condition = condition
-	if s.MFC.OnComplete == nil { // control code never needs it
+	if s.MFC.OnComplete == nil { // set on first use, because Go control code makes no requests
 		s.MFC.OnComplete = u.answerTags
 	}
 	u.answerTags()
@@ -65,14 +67,15 @@ func (u *Unit) setTagMask(mask uint32) {
 	u.answerTags()
 }
 
-// syncIfAsked lets a waiting request see the commands that have completed, before the SPU changes what it waits for.
+// syncIfAsked lets the MFC catch up with the SPU if a request is waiting. Call it before changing the mask or issuing a
+// command, so that commands which completed earlier answer the request first.
 func (u *Unit) syncIfAsked() {
 	if u.tags.isAsked {
 		u.spe.Sync()
 	}
 }
 
-// holds reports whether the request's condition does, when some of the mask's groups are done.
+// holds reports whether the request's condition is met. done is the groups in mask that are complete.
 func (t *tags) holds(mask, done uint32) bool {
 	switch t.condition {
 	case updateAny:
@@ -112,9 +115,9 @@ func (u *Unit) readTags() uint32 {
 	busyAgain := t.status&u.spe.MFC.Busy != 0
 	switch {
 	case t.isAsked && t.condition == updateAll && !t.hasStatus:
-		u.spe.Wait(*u.tagMask()) // the request is answered as that ends
+		u.spe.Wait(*u.tagMask()) // answerTags is called as the last command completes
 	case t.hasStatus && !t.isAsked && !busyAgain:
-		// Nothing that the MFC has yet to do can change the status, or what it releases.
+		// The status is final, and none of its groups has a newer command, so there is no need to wait for the MFC.
 	default:
 		u.awaitMFC(what, func() bool { return t.hasStatus })
 	}
