@@ -16,7 +16,8 @@ import (
 // subbands is the option that names a file for the picture of the sub-bands.
 const subbands = "subbands"
 
-// open takes the sizes from the user's file, or else from the keys.
+// open returns the input's dimensions, without reading its samples. If the user gave a file, they come from the file,
+// and open sets the keys to match. Otherwise they come from the keys.
 func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	switch {
 	case len(p.In) == 0:
@@ -38,8 +39,8 @@ func (p *problem[T]) open() (picture *kit.Picture, err error) {
 		p.Set("planes", picture.Planes))
 }
 
-// openArray takes the planes to come first, unless only the last axis is short
-// enough for the channels of an image.
+// openArray opens an array of samples. The first of three axes is taken to be the planes, unless only the last axis
+// is short enough to be an image's channels.
 func (p *problem[T]) openArray(path string) (*kit.Picture, error) {
 	a, err := kit.OpenArray(path)
 	if err != nil {
@@ -50,6 +51,7 @@ func (p *problem[T]) openArray(path string) (*kit.Picture, error) {
 	return kit.PictureOf(a, planesLast)
 }
 
+// Load reads the user's samples and checks their range, or makes noise if there is no file.
 func (p *problem[T]) Load() (err error) {
 	p.out = make([]T, p.planes*p.area())
 	if len(p.In) == 0 {
@@ -69,7 +71,7 @@ func (p *problem[T]) Load() (err error) {
 	return p.checkRange()
 }
 
-// peak is the largest magnitude among some samples.
+// peak returns the largest magnitude among the samples.
 func peak[T dwt.Sample](samples []T) (most float64) {
 	for _, v := range samples {
 		size := math.Abs(float64(v))
@@ -80,8 +82,8 @@ func peak[T dwt.Sample](samples []T) (most float64) {
 	return most
 }
 
-// checkRange refuses samples whose transform could overflow, or floats so small
-// that it would lose digits.
+// checkRange refuses samples whose transform could overflow, and floats so small that the transform would lose
+// digits.
 func (p *problem[T]) checkRange() error {
 	switch {
 	case p.arithmetic != integer:
@@ -93,6 +95,7 @@ func (p *problem[T]) checkRange() error {
 	return nil
 }
 
+// checkOutput refuses an output file whose format cannot hold the result.
 func (p *problem[T]) checkOutput() error {
 	if kit.IsImage(p.Out) && !p.inverse {
 		return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them",
@@ -101,6 +104,7 @@ func (p *problem[T]) checkOutput() error {
 	return p.picture.CheckName(p.Out)
 }
 
+// checkSubbands refuses the option --subbands if the picture cannot be made or written.
 func (p *problem[T]) checkSubbands() error {
 	path, wanted := p.Extras[subbands]
 	absolutePath, _ := filepath.Abs(path)
@@ -118,7 +122,7 @@ func (p *problem[T]) checkSubbands() error {
 	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
 }
 
-// Save gives an image 8 bits per sample if they are enough, and otherwise 16.
+// Save writes the output to path. An image gets 8 bits per sample if they are enough, and otherwise 16.
 func (p *problem[T]) Save(path string) error {
 	if !kit.IsImage(path) {
 		return kit.SavePicture(path, p.picture, p.out)
@@ -137,12 +141,13 @@ func (p *problem[T]) Save(path string) error {
 	return kit.SavePicture(path, p.picture, p.out)
 }
 
-// allowedOvershoot is how far the output may pass an image's range and be clipped, as a share of that range. Samples
-// made from quantised coefficients have fractions, and overshoot at edges. Whole numbers must fit as they are.
+// allowedOvershoot returns how far the output may exceed an image's range and be clipped, as a fraction of that
+// range. Samples made from quantised coefficients have fractions, and overshoot at sharp edges. An output of whole
+// numbers must fit without clipping.
 func (p *problem[T]) allowedOvershoot() float64 {
 	const (
 		roundingError = 0.25 // a sample that is this near to a whole number counts as one
-		ringing       = 0.5
+		ringing       = 0.5  // the overshoot allowed for samples with fractions
 	)
 	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > roundingError }
 	if slices.ContainsFunc(p.out, hasFraction) {
@@ -151,7 +156,8 @@ func (p *problem[T]) allowedOvershoot() float64 {
 	return 0
 }
 
-// subbandsPicture shows the planes of a colour image, or else the first.
+// subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
+// of a colour image, and only the first plane of any other input.
 func (p *problem[T]) subbandsPicture() *kit.Picture {
 	const colours = 3
 	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
@@ -161,7 +167,7 @@ func (p *problem[T]) subbandsPicture() *kit.Picture {
 	return picture
 }
 
-// SaveExtras writes the picture of the sub-bands.
+// SaveExtras writes the picture of the sub-bands, if the user asked for one.
 func (p *problem[T]) SaveExtras() error {
 	path, wanted := p.Extras[subbands]
 	if !wanted {

@@ -11,12 +11,12 @@ import (
 // A variant is a set of optimisations.
 type variant struct {
 	name        string
-	scalar      bool // a loop's trip takes one sample, not a vector
+	scalar      bool // each loop iteration takes one sample, not a vector
 	fixedPoint  bool // 9/7 works on integers
-	interleaved bool // the vertical pass is one sweep
-	overlapped  bool // the sweep runs while one band is copied
-	cascaded    bool // the lifting steps pass their results in registers, along the rows too
-	fused       bool // the two directions are one pass
+	interleaved bool // the vertical pass does all its lifting steps in one sweep down the columns
+	overlapped  bool // the sweep runs while a copier moves one band
+	cascaded    bool // the lifting steps pass their results in registers, in both directions
+	fused       bool // one pass does both the vertical and the horizontal lifting
 }
 
 var variants = []variant{
@@ -46,14 +46,14 @@ type transform struct {
 
 	// These are the kernel's keys of the same names.
 	group, buffers, depth, batch, unroll int
-	// checked says whether the vertical pass calls checkTransfer.
+	// checked says whether the vertical pass calls checkTransfer before each DMA command.
 	checked bool
 	// maxStrip is the most columns of a row that one buffer holds.
 	maxStrip int
 }
 
-// newTransform returns the problem's transform, without its levels, or says why the
-// local store cannot hold it.
+// newTransform returns the problem's transform, without its levels. It fails if the transform's buffers do not fit
+// the local store.
 func (p *problem[T]) newTransform() (*transform, error) {
 	t := &transform{
 		variant:    p.variant(),
@@ -71,7 +71,7 @@ func (p *problem[T]) newTransform() (*transform, error) {
 	return t, t.fit(&p.Machine)
 }
 
-// along returns the code that filters an axis.
+// along returns the filter and the style of loop for an axis that covers the coordinates a.
 func (t *transform) along(a span) code {
 	c := code{
 		filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: a.len() == 1},
@@ -89,26 +89,27 @@ func (t *transform) along(a span) code {
 }
 
 const (
-	// routineRoom is the local store that is kept for the routines of a pass.
+	// routineRoom is the bytes of local store that are reserved for the routines of a pass.
 	routineRoom = 13 << 10
 
 	// A row that does not fit is cut into strips, at multiples of stripUnit
 	// columns so that the low band's pieces are whole lines.
 	stripUnit = 2 * line / word
 
-	// A row buffer holds a strip of one row, or of its two bands. The margins
-	// take the neighbours, the alignment with memory, and a loop's spare trips.
+	// A row buffer holds one strip of a row, either as samples or as two bands. rowMargins is its extra bytes, for
+	// the strip's neighbours, for matching the alignment in main memory, and for loops that overrun the strip.
 	rowMargins = 8 * line
-	bandMargin = line // before each band
-	// The samples start beyond the low band's start, so they can be split in place.
+	bandMargin = line // bytes before each band
+	// sampleMargin is the bytes before the samples. They start after the place where the low band starts, so that
+	// they can be split in place.
 	sampleMargin = bandMargin + 2*line
 )
 
-// rowBuffer is the size of a buffer for a strip of some columns.
+// rowBuffer returns the size in bytes of a buffer for a strip of the given number of columns.
 func rowBuffer(columns int) int { return columns*word + rowMargins }
 
-// groupBuffer is the size of a buffer for one row of a column group. A whole
-// line leaves room for the spare trips of an unrolled loop.
+// groupBuffer returns the size in bytes of a buffer for one row of a column group. It is at least a line, which
+// leaves room for an unrolled loop to overrun a narrow group.
 func (t *transform) groupBuffer() int { return max(t.group*word, line) }
 
 // liftingBuffers describes the vertical pass's input and output rings. Each has count
@@ -120,7 +121,7 @@ func (t *transform) liftingBuffers() (count, rowsIn, rowsOut int) {
 	return t.buffers, liftOperands, 1
 }
 
-// rowsPerItem is how many rows a [rowPass] takes at once.
+// rowsPerItem returns how many rows a [rowPass] takes at once.
 func (t *transform) rowsPerItem() int {
 	if t.fused {
 		return 2
@@ -128,7 +129,7 @@ func (t *transform) rowsPerItem() int {
 	return 1
 }
 
-// rowBuffers is the number of buffers that a [rowPass] has room for.
+// rowBuffers returns the number of row buffers that a [rowPass] needs.
 func (t *transform) rowBuffers() int {
 	streaming := 2 * t.buffers * t.rowsPerItem() // in the input ring and the output ring
 	switch {
@@ -140,8 +141,8 @@ func (t *transform) rowBuffers() int {
 	return streaming + 1 // for the odd samples
 }
 
-// fit makes the strips as wide as a machine's local store allows, or says what
-// it cannot hold.
+// fit sets maxStrip to the widest strip that the machine's local store allows. It fails if the vertical pass's
+// buffers, or even the narrowest strips, do not fit.
 func (t *transform) fit(m *machine.Machine) error {
 	room := cellmodel.UsableStore(m) - routineRoom
 	overfull := func(buffers string, bytes int, instead string) error {
@@ -169,19 +170,19 @@ func (t *transform) fit(m *machine.Machine) error {
 	return nil
 }
 
-// strips returns the number of strips in a level's rows, and of stripUnits.
+// strips returns the number of strips that a level's rows are cut into, and the rows' width in stripUnits.
 func (t *transform) strips(l *level) (strips, units int) {
 	return kit.Pieces(l.columns.hi, t.maxStrip), kit.Pieces(l.columns.hi, stripUnit)
 }
 
-// nthStrip returns the columns of a level's nth strip. The strips are as nearly of one width as can be.
+// nthStrip returns the columns of a level's nth strip. The strips' widths are as nearly equal as possible.
 func (t *transform) nthStrip(l *level, n int) span {
 	strips, units := t.strips(l)
 	firstUnit, endUnit := n*units/strips, (n+1)*units/strips
 	return span{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
 }
 
-// widestStrip is in columns.
+// widestStrip returns the width of a level's widest strip, in columns.
 func (t *transform) widestStrip(l *level) int {
 	strips, units := t.strips(l)
 	return kit.Pieces(units, strips) * stripUnit

@@ -18,14 +18,14 @@ type sharing struct {
 	wholeRows bool
 }
 
-// share decides a level's sharing. The slides' variants use all their SPEs. The
-// tuned one leaves out those that would cost more than they save.
+// share decides how the SPEs divide a level. The slides' variants use all their SPEs. The tuned variant uses the
+// number of SPEs for which the estimated time is least.
 func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	if !t.fused {
 		return sharing{workers: t.spes}
 	}
-	// Every tile starts with items that only fill the filter's state. With fewer pairs of
-	// rows than this per SPE, a tile in every strip would cost too many of them.
+	// Every tile starts with items that only fill the filter's state, and wholeRows gives each SPE a tile in every
+	// strip. That overhead is acceptable only if each SPE has at least enoughPairs pairs of rows.
 	const enoughPairs = 4 * maxSteps
 	_, pairs := t.stripItems(l)
 	var best sharing
@@ -42,13 +42,13 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	return best
 }
 
-// estimate is roughly the seconds that a fused pass takes. It only chooses among
-// sharings. It overstates the SPEs' time, so that it errs towards using more of them.
+// estimate returns roughly the seconds that a fused pass takes. It serves only to choose among sharings. It
+// overstates the SPEs' time, so that it errs towards using more SPEs.
 func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	const (
 		cyclesPerSample = 8
 		cyclesPerItem   = 500 // the latency of a get
-		memoryUse       = 0.8 // of its peak rate, under mixed reads and writes
+		memoryUse       = 0.8 // the fraction of its peak rate that memory reaches under mixed reads and writes
 	)
 	warmUp := t.along(l.rows).steps() // items that are read and not written, for each tile
 	var longest, bytes int
@@ -64,7 +64,7 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	}
 
 	m := &chip.Machine
-	// The memory that is used most has this share of the traffic.
+	// busiestShare is the fraction of the traffic that goes to the busiest chip's memory.
 	busiestShare := 1 / float64(t.memories(chip, l.workers))
 	if chip.Placement == cellmodel.Local {
 		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
@@ -76,7 +76,7 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	return max(computing, moving) + messages
 }
 
-// memories is the number of chips whose memory holds what some SPEs work on.
+// memories returns the number of chips whose memory holds the image, when the given number of SPEs work on it.
 func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	switch {
 	case chip.Placement == cellmodel.Interleaved:
@@ -87,7 +87,8 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	return 1 // every SPE uses every row, so the image is shared
 }
 
-// stripItems returns the row at which a strip's items start, and their number.
+// stripItems returns the row at which a strip's items start, and the number of items. An item is a row, or in a fused
+// pass a pair of rows.
 func (t *transform) stripItems(l *level) (top, count int) {
 	if t.fused {
 		return l.rows.pairs(t.along(l.rows).parity(0))
@@ -100,16 +101,16 @@ type tile struct {
 	plane int
 	strip span // starts at a multiple of stripUnit, and so perhaps before the first column
 	top   int  // the coordinate of the first row, which in a fused pass may lie above the plane
-	items int  // rows, or in a fused pass pairs of them
+	items int  // the number of rows, or in a fused pass of pairs of rows
 }
 
-// tiles yields an SPE's share of a level. The items are numbered down each strip,
-// strip after strip and plane after plane, and each SPE has a run of them. With
-// wholeRows, each strip is shared out alone, so an SPE has the same rows of every strip.
+// tiles yields an SPE's share of a level. The items are numbered down each strip, strip after strip and plane after
+// plane, and each SPE has a consecutive range of them. With wholeRows, each strip is shared out separately, so an SPE
+// has the same rows of every strip.
 func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	top, perStrip := t.stripItems(l)
 	strips, _ := t.strips(l)
-	together := strips // how many are shared out at once
+	together := strips // the number of strips that are shared out at once
 	if l.wholeRows {
 		together = 1
 	}

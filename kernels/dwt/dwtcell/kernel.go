@@ -1,10 +1,10 @@
-// Package dwtcell runs the JPEG 2000 wavelet transform of package dwt on the
-// modelled Cell, at each step of optimisation in Bader and Kang's slides.
+// The slides' variants follow the loops and the DMA of the authors' source. They do each level in two passes: a
+// vertical pass over groups of columns, then a horizontal pass over rows. The unrolled variant keeps the two passes
+// and has better loops. The tuned variant fuses the passes, so a level reads and writes main memory once.
 //
-// In the slides' variants, a level is a vertical pass over groups of columns,
-// then a horizontal pass over rows. Their loops and their DMA follow the authors'
-// source. The unrolled variant keeps the passes and has better loops; the tuned
-// one lifts whole rows in both directions, in one trip through memory.
+// Package dwt explains lifting, bands, levels and the cascade, and docs/glossary.md has the Cell's terms. Here a line
+// is 128 aligned bytes of memory, and a trip is one iteration of a loop. To split a row or column is to move its even
+// samples ahead of its odd samples, and to join it is the reverse.
 package dwtcell
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// The limits of the keys width, height and planes, and of their product.
 const (
 	maxSide    = 1 << 20
 	maxPlanes  = 256
@@ -75,9 +76,9 @@ type problem[T dwt.Sample] struct {
 	rect           image.Rectangle
 	planes, levels int
 	in, out        []T          // plane after plane
-	peak           float64      // no sample of in is larger
+	peak           float64      // the largest magnitude of a sample of in
 	holdsFloats    bool         // the input is an array of a floating-point dtype
-	picture        *kit.Picture // the form of the input, which the output keeps
+	picture        *kit.Picture // the input's dimensions and format, which the output keeps
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -106,6 +107,7 @@ func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	return p, cmp.Or(p.checkSize(), p.checkOutput(), p.checkSubbands())
 }
 
+// checkSize refuses an image that is too large for the kernel, or on a Cell for its main memory or local store.
 func (p *problem[T]) checkSize() error {
 	switch {
 	case p.planes*p.area() > maxSamples:
@@ -127,15 +129,18 @@ func (p *problem[T]) variant() variant {
 	return variants[slices.IndexFunc(variants, func(v variant) bool { return v.name == p.Variant() })]
 }
 
+// area returns the number of samples in a plane.
 func (p *problem[T]) area() int { return p.rect.Dx() * p.rect.Dy() }
 
+// plane returns the ith plane of samples, which is p.in or p.out.
 func (p *problem[T]) plane(samples []T, i int) dwt.Plane[T] {
 	return dwt.Plane[T]{Pix: samples[i*p.area():][:p.area()], Stride: p.rect.Dx(), Rect: p.rect}
 }
 
-// Work counts the standard's arithmetic.
+// Work counts the arithmetic operations that the standard prescribes.
 func (p *problem[T]) Work() kernels.Work {
-	// These are for a pair of samples in one direction, and so for one sample in both.
+	// These count the operations on a pair of samples along one axis, which equal those on one sample along both
+	// axes.
 	const (
 		ops53 = 7
 		ops97 = 14
@@ -154,7 +159,7 @@ func (p *problem[T]) Work() kernels.Work {
 	return kernels.Work{Amount: ops97 * float64(samples), Unit: kernels.Flop}
 }
 
-// compute transforms one plane on the host.
+// compute transforms one plane of the input on the host.
 func (p *problem[T]) compute(dst dwt.Plane[T], plane int, reference bool) error {
 	return p.transform(dst, p.plane(p.in, plane), p.inverse, reference)
 }
@@ -176,7 +181,7 @@ func (p *problem[T]) transform(dst, src dwt.Plane[T], inverse, reference bool) e
 func (p *problem[T]) Native() (kernels.Native, error) {
 	run := func() {
 		for i := range p.planes {
-			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify meets the same error
+			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify reports the same error
 		}
 	}
 	return kernels.Native{Run: run}, nil

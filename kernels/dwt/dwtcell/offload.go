@@ -34,10 +34,11 @@ func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return o, nil
 }
 
-// shareLevels gives each level its SPEs and places its rows. It returns the most chips whose memory a level uses.
+// shareLevels decides how the SPEs share each level, and places the level's rows in the chips' memories. It returns
+// the most chips whose memory a level uses.
 func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
 	memories = t.memories(chip, 1)
-	for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
+	for i := range slices.Backward(t.levels) { // the finest level goes last, so it decides any shared page
 		l := &t.levels[i]
 		l.sharing = t.share(chip, l)
 		memories = max(memories, t.memories(chip, l.workers))
@@ -48,6 +49,7 @@ func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
 	return memories
 }
 
+// Put copies the input to main memory, converting it if the variant uses fixed point.
 func (o *offload[T]) Put(chip *cellmodel.Chip) {
 	one := o.fixedOne()
 	for i := range o.planes {
@@ -70,6 +72,7 @@ func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: took.all, Metrics: o.transform.metrics(&o.Machine, took, o.memories)}
 }
 
+// Get copies the output from main memory, converting it back if the variant uses fixed point.
 func (o *offload[T]) Get(chip *cellmodel.Chip) {
 	one := o.fixedOne()
 	for i := range o.planes {
@@ -87,18 +90,19 @@ func (o *offload[T]) Get(chip *cellmodel.Chip) {
 	}
 }
 
-// headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.
+// headroom is the number of bits by which the sums inside a 9/7 transform may outgrow its input.
 const headroom = 8
 
-// fixedOne is the integer that stands for 1 in fixed point: the largest power of two that leaves the headroom.
+// fixedOne returns the integer that stands for 1 in fixed point. It is the largest power of two that leaves headroom
+// bits free above the input's peak.
 func (p *problem[T]) fixedOne() float64 {
 	const magnitudeBits = 31 // of an int32
 	_, peakBits := math.Frexp(p.peak)
 	return math.Ldexp(1, magnitudeBits-headroom-peakBits)
 }
 
-// A pass is work that the SPEs share, and that the PPE waits for. Its program
-// returns with all its DMA complete.
+// A pass is work that the SPEs share, and that the PPE waits for. Each worker runs program, which must return with
+// all its DMA complete.
 type pass struct {
 	vertical bool
 	workers  int // the SPEs that take part; the rest are idle
@@ -107,7 +111,7 @@ type pass struct {
 
 // passes lists the transform's passes in order.
 func (t *transform) passes() []pass {
-	if len(t.levels) == 0 { // an SPE is asked, and finds nothing to do
+	if len(t.levels) == 0 { // one SPE is still started, and finds nothing to do
 		return []pass{{workers: 1, program: func(*cellmodel.SPE) {}}}
 	}
 	var all []pass
@@ -128,10 +132,11 @@ func (t *transform) passes() []pass {
 
 // A usage is the time and space that a transform took.
 type usage struct {
-	all, vertical cellmodel.Region // of every pass, and of the vertical ones
+	all, vertical cellmodel.Region // the time of all the passes, and of the vertical passes alone
 	localStore    int              // the most bytes of buffers and routines in one SPE
 }
 
+// run does all the passes, one after another.
 func (t *transform) run(ppe *cellmodel.PPE) (took usage) {
 	usable := cellmodel.UsableStore(&ppe.Chip().Machine)
 	for _, p := range t.passes() {
@@ -147,6 +152,7 @@ func (t *transform) run(ppe *cellmodel.PPE) (took usage) {
 	return took
 }
 
+// metrics returns the kernel's metrics for a finished run. memories is the number of chips whose memory it used.
 func (t *transform) metrics(m *machine.Machine, took usage, memories int) []kernels.Metric {
 	moved := float64(took.all.Total().MemoryBytes)
 	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(memories)

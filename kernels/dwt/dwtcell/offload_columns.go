@@ -14,26 +14,26 @@ type columnPass struct {
 	*transform
 	*level
 	down code // filters a column
-	// parkedParity is that of the band that waits in the level's half-height
-	// buffer. Splitting or joining in place would overwrite it before it is read.
+	// parkedParity is the parity of the band that is parked: held for a while in the level's half-height buffer.
+	// Splitting or joining in place would overwrite that band before it is read.
 	parkedParity int
 
-	in, out *groupRing   // for lifting
-	transit *groupRing   // for a copier
+	in, out *groupRing   // the buffers for lifting
+	transit *groupRing   // the buffers through which a copier moves rows
 	check   *asm.Routine // nil unless transfers are checked
 
-	top   cellmodel.EA // the current group's part of the first row of its plane
-	width int          // of the current group, in bytes
+	top   cellmodel.EA // the address of the current group's part of its plane's first row
+	width int          // the current group's width, in bytes
 }
 
 // A groupRing is a ring whose buffers each hold a few rows of a group.
 type groupRing struct {
 	kit.Ring
-	rows  []kit.Buffer // of all the buffers, in order
-	table cellmodel.LS // of the rows' addresses
+	rows  []kit.Buffer // the rows of all the buffers, in order
+	table cellmodel.LS // the address of a table of the rows' addresses, which checkTransfer reads
 }
 
-// row returns the place for row i of a stream, where i is at least -len(r.rows).
+// row returns the slot for the ith row that passes through the ring. i must be at least -len(r.rows).
 func (r *groupRing) row(i int) *kit.Buffer { return &r.rows[(i+len(r.rows))%len(r.rows)] }
 
 func (p *columnPass) newGroupRing(buffers, rowsEach int, firstTag cellmodel.Tag) *groupRing {
@@ -56,10 +56,12 @@ type arrangement uint8
 
 const (
 	natural arrangement = iota // in the order of their coordinates
-	split                      // the even ones ahead of the odd
+	split                      // the even rows ahead of the odd rows
 	parked                     // as split, but with one band in the half-height buffer
 )
 
+// runColumnPass does one SPE's share of the vertical pass over a level. The groups of all the planes are numbered in
+// order, and each SPE has a consecutive range of them.
 func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	p := &columnPass{SPE: spe, transform: t, level: l, down: t.along(l.rows)}
 	p.parkedParity = p.down.parity(0)
@@ -95,19 +97,20 @@ func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	}
 }
 
-// get fetches the current group's part of row y, as row i of a ring.
+// get starts to fetch the current group's part of row y into row i of a ring.
 func (p *columnPass) get(r *groupRing, i int, a arrangement, y int) {
 	row, ea := p.locate(r, i, a, y)
 	p.Get(row.LS, ea, p.width, row.Tag)
 }
 
-// put is the inverse of get.
+// put starts to store row i of a ring as the current group's part of row y.
 func (p *columnPass) put(r *groupRing, i int, a arrangement, y int) {
 	row, ea := p.locate(r, i, a, y)
 	p.Put(row.LS, ea, p.width, row.Tag)
 }
 
-// locate returns the two ends of a command, after the SPE has checked them if the variant does.
+// locate returns the buffer and the main-memory address for a get or a put. If transfers are checked, it also runs
+// checkTransfer on the SPE.
 func (p *columnPass) locate(r *groupRing, i int, a arrangement, y int) (*kit.Buffer, cellmodel.EA) {
 	ea := p.address(a, y)
 	if p.check != nil {
@@ -118,7 +121,7 @@ func (p *columnPass) locate(r *groupRing, i int, a arrangement, y int) (*kit.Buf
 	return r.row(i), ea
 }
 
-// address is where the current group's part of row y lies.
+// address returns the address of the current group's part of row y, in arrangement a.
 func (p *columnPass) address(a arrangement, y int) cellmodel.EA {
 	var row int
 	switch {
@@ -132,7 +135,7 @@ func (p *columnPass) address(a arrangement, y int) cellmodel.EA {
 	return p.top.Add(row * p.samples.pitch)
 }
 
-// copyBand moves all the rows of one parity.
+// copyBand moves all the rows of one parity from one arrangement to another, and waits until they are written.
 func (p *columnPass) copyBand(parity int, from, to arrangement) {
 	c := p.newCopier(parity, from, to)
 	c.complete(c.count)

@@ -7,9 +7,10 @@ type copier struct {
 	*columnPass
 	from, to arrangement
 	first    int // the coordinate of the band's first row
-	count    int // of the band's rows
+	count    int // the number of rows in the band
 
-	// Rows go in order, and these count them: written <= sent <= arrived <= fetched <= written + batch.
+	// These count the rows that have reached each stage. Rows move in order, so written <= sent <= arrived <= fetched
+	// <= written + batch.
 	fetched int // their gets have been issued
 	arrived int // their gets are complete
 	sent    int // their puts have been issued
@@ -17,10 +18,10 @@ type copier struct {
 }
 
 const (
-	// copyPace is the rows that a copier moves in a step of a sweep. The sweep
-	// takes one row of the band per step, so the copy lasts half as long.
+	// copyPace is the number of rows that a copier moves in a step of a sweep. The sweep takes one row of the band
+	// per step, so the copy lasts half as long as the sweep.
 	copyPace = 2
-	// During a sweep, a copier waits for its commands this many times per batch.
+	// waitsPerBatch is how many times per batch a copier waits for its commands during a sweep.
 	waitsPerBatch = 4
 )
 
@@ -29,7 +30,7 @@ func (p *columnPass) newCopier(parity int, from, to arrangement) copier {
 	return copier{columnPass: p, from: from, to: to, first: 2*band.lo + parity, count: band.len()}
 }
 
-// complete returns once the first n rows have been written.
+// complete copies in whole batches until at least the first n rows, or else all the rows, have been written.
 func (c *copier) complete(n int) {
 	for c.written < min(n, c.count) {
 		c.getUpTo(c.count)
@@ -39,10 +40,11 @@ func (c *copier) complete(n int) {
 	}
 }
 
-// beginStep fetches a step's rows, if they are among the first n.
+// beginStep starts to fetch up to copyPace more rows. Only the band's first n rows may be read yet.
 func (c *copier) beginStep(n int) { c.getUpTo(min(c.fetched+copyPace, n)) }
 
-// endStep sends on a step's rows, if any have arrived.
+// endStep waits for the gets or the puts if enough of them are outstanding. It then starts to store up to copyPace of
+// the rows that have arrived.
 func (c *copier) endStep() {
 	if c.fetched-c.arrived >= c.batch/waitsPerBatch {
 		c.awaitGets()
@@ -53,6 +55,7 @@ func (c *copier) endStep() {
 	c.putUpTo(c.sent + copyPace)
 }
 
+// getUpTo issues the gets of the rows before row n, as far as there are free slots for them.
 func (c *copier) getUpTo(n int) {
 	for c.fetched < min(n, c.count, c.written+c.batch) {
 		c.get(c.transit, c.fetched, c.from, c.first+2*c.fetched)
@@ -60,6 +63,7 @@ func (c *copier) getUpTo(n int) {
 	}
 }
 
+// putUpTo issues the puts of the rows before row n, as far as those rows have arrived.
 func (c *copier) putUpTo(n int) {
 	for c.sent < min(n, c.arrived) {
 		row, ea := c.locate(c.transit, c.sent, c.to, c.first+2*c.sent)

@@ -15,7 +15,7 @@ const (
 	line     = cellmodel.Line
 )
 
-// An axis is a range of coordinates, from lo up to hi.
+// A span is the range of coordinates [lo, hi) along one axis.
 type span struct{ lo, hi int }
 
 func (a span) len() int       { return a.hi - a.lo }
@@ -27,25 +27,25 @@ func (a span) within(b span) span { return span{max(a.lo, b.lo), min(a.hi, b.hi)
 // widened returns a with n more coordinates at each end.
 func (a span) widened(n int) span { return span{a.lo - n, a.hi + n} }
 
-// parityOf is 0 for an even coordinate and 1 for an odd one, even if it is negative.
+// parityOf returns 0 for an even coordinate and 1 for an odd coordinate, which may be negative.
 func parityOf(i int) int { return i & 1 }
 
-// halve rounds down, even if a coordinate is negative.
+// halve returns i/2 rounded down, even if i is negative.
 func halve(i int) int { return i >> 1 }
 
-// band returns the coordinates of one parity, each halved.
+// band returns the span of one band: the coordinates in a that have the given parity, each halved.
 func (a span) band(parity int) span { return span{halve(a.lo + 1 - parity), halve(a.hi + 1 - parity)} }
 
-// inBand is the place of coordinate i among those of its parity.
+// inBand returns the index of coordinate i among the coordinates in a that have the same parity.
 func (a span) inBand(i int) int { return halve(i) - a.band(parityOf(i)).lo }
 
-// split is the place of coordinate i once the even ones are ahead of the odd.
+// split returns the index of coordinate i once the even coordinates in a are moved ahead of the odd ones.
 func (a span) split(i int) int {
 	bandStart := parityOf(i) * a.band(0).len()
 	return bandStart + a.inBand(i)
 }
 
-// mirror reflects i about the ends until it is inside. If i is outside, a must have at least two coordinates.
+// mirror reflects i about the ends of a until i is inside. If i is outside, a must have at least two coordinates.
 func (a span) mirror(i int) int {
 	for !a.has(i) {
 		if i < a.lo {
@@ -57,8 +57,8 @@ func (a span) mirror(i int) int {
 	return i
 }
 
-// pairs returns the first of the pairs that cover a, each of which starts at a
-// given parity, and their number.
+// pairs covers a with pairs of coordinates, each of which starts at the given parity. It returns the coordinate at
+// which the first pair starts, and the number of pairs.
 func (a span) pairs(parity int) (first, count int) {
 	first = a.lo
 	if parityOf(a.lo) != parity {
@@ -67,8 +67,8 @@ func (a span) pairs(parity int) (first, count int) {
 	return first, (a.hi - first + 1) / 2
 }
 
-// A store is the planes of an image in main memory. Rows start on a line, an
-// odd number of lines apart, so that a column visits every bank.
+// A store is the planes of an image in main memory. Rows start on a line and lie an odd number of lines apart, so
+// that the lines of a column are spread over all the memory's banks.
 type store struct {
 	base       cellmodel.EA
 	pitch      int // bytes from row to row
@@ -76,7 +76,7 @@ type store struct {
 	lead       int // unused words at the start of a row
 }
 
-// lines is the number of lines that hold some words.
+// lines returns the number of lines that it takes to hold the given number of words.
 func lines(words int) int { return kit.Pieces(words*word, line) }
 
 func newStore(chip *cellmodel.Chip, planes, rows, lead, width int) store {
@@ -91,24 +91,25 @@ func (s store) row(plane, i int) cellmodel.EA { return s.base.Add(plane*s.planeP
 // data returns the address of a row's first sample.
 func (s store) data(plane, i int) cellmodel.EA { return s.row(plane, i).Add(s.lead * word) }
 
-// rect is where the samples of a plane of some size lie.
+// rect returns the memory that holds a plane's samples, given the plane's size.
 func (s store) rect(plane int, size image.Point) kit.Rect {
 	return kit.Rect{At: s.data(plane, 0), RowBytes: size.X * word, Rows: size.Y, Pitch: s.pitch}
 }
 
-// A level is one decomposition. Its samples have a store of their own, in which
-// each plane is followed by a half-height buffer.
+// A level is one decomposition. It has a separate store for its samples, in which each plane is followed by a
+// half-height buffer for parking one band.
 type level struct {
-	// Columns are counted from an even coordinate, which is word 0 of a row.
+	// columns and rows are the samples' coordinates. Columns are renumbered to start at 0 or 1, with their parity
+	// kept, so that column x is word x of a row.
 	columns, rows span
 	samples       store
-	low           store // receives the band that is low both ways (LL): the next level's samples, or else the bands
+	low           store // holds the LL band: it is the next level's samples, or bands if there is no next level
 	bands         store // all the coefficients, in Mallat layout
 	sharing
 }
 
-// layOut allocates the levels of a transform, the finest first, and returns
-// them with the stores of the image and of its coefficients.
+// layOut allocates the levels of a transform in main memory. It returns the levels, finest first, the store of the
+// image, and the store of the coefficients.
 func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []level, samples, bands store) {
 	bands = newStore(chip, planes, r.Dy(), 0, r.Dx())
 	samples = bands
@@ -131,7 +132,7 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 	return all, samples, bands
 }
 
-// bufferRow is the row of the level's store that holds row y while its band is parked.
+// bufferRow returns the row of the level's store that holds row y while y's band is parked.
 func (l *level) bufferRow(y int) int { return l.rows.len() + l.rows.inBand(y) }
 
 // coefficient returns the address of the coefficient at (x, y).

@@ -8,10 +8,10 @@ import (
 
 // A rowCode is the routines that filter a level's rows.
 type rowCode struct {
-	cascade *asm.Routine // if the variant has one; the rest are then nil
-	lifts   [maxSteps]*asm.Routine
-	scales  [2]*asm.Routine // by parity
-	shuffle *asm.Routine    // splits or joins
+	cascade *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
+	lifts   [maxSteps]*asm.Routine // by lifting step
+	scales  [2]*asm.Routine        // by parity
+	shuffle *asm.Routine           // splits a row, or in the inverse transform joins it
 }
 
 func (t *transform) newRowCode(across code) rowCode {
@@ -31,8 +31,8 @@ func (t *transform) newRowCode(across code) rowCode {
 	return r
 }
 
-// analyse turns the strip of row y from samples in one buffer into bands in
-// another. It spoils its input.
+// analyse does the forward transform of the current strip of row y. It takes samples from the buffer in, which it
+// overwrites, and leaves the two bands in the buffer out.
 func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	samples, bands := p.samplesAt(in), p.bandsAt(out, y)
 	p.mirrorEnds(samples)
@@ -43,7 +43,7 @@ func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	current := p.bandsAt(in, y)
 	p.splitInPlace(samples, current)
 	for step := range p.across.steps() {
-		// The last step for each band also takes it to the output.
+		// The last step for each band also moves that band to the output buffer.
 		if step < p.across.steps()-2 {
 			current = p.liftBand(step, current, current)
 		} else {
@@ -70,8 +70,8 @@ func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 	p.Call(p.routines.shuffle, samples.at(x), bands.at(x), bands.at(x+1), trips)
 }
 
-// mirrorEnds extends a row past those of its ends that the strip touches, so
-// that the loops have no special cases.
+// mirrorEnds writes the mirror images beyond each end of the row that is within reach of the strip, so that the
+// lifting loops need no special cases.
 func (p *rowPass) mirrorEnds(row localRow) {
 	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := space[:0]
@@ -89,7 +89,7 @@ func (p *rowPass) mirrorEnds(row localRow) {
 	}
 }
 
-// tripColumns is how far one trip of rowCascade goes.
+// tripColumns is the number of columns that one trip of rowCascade takes.
 const tripColumns = 8
 
 // cascadeRow calls rowCascade, whose output lags by a column for each lifting
@@ -102,12 +102,13 @@ func (p *rowPass) cascadeRow(samples, bands localRow) {
 		p.Call(p.routines.cascade, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)
 		return
 	}
-	// One more trip takes the columns beyond the strip, and one stores what is still carried.
+	// The forward transform needs two more trips: one takes in the columns beyond the strip, and one stores the
+	// results that are still in registers.
 	p.Call(p.routines.cascade, samples.at(x), bands.at(x-lag), bands.at(x-lag-1), trips+2)
 }
 
-// cover returns the first column and the trips of a loop over one band's part of
-// the strip and its neighbours. A trip takes unit bytes, and is aligned to them.
+// cover returns the first column and the number of trips for a loop over one band. The loop covers the strip, and
+// maxSteps columns on either side. Each trip takes unit bytes, at an address that is a multiple of unit.
 func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 	first := p.strip.lo - maxSteps + parity
 	evenEnd := p.strip.hi - p.strip.hi%2
@@ -118,8 +119,8 @@ func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 	return x, bytes/unit + 1
 }
 
-// splitInPlace sets the odd samples aside, closes up the even ones, and copies
-// the odd ones back behind them.
+// splitInPlace turns samples into bands within one buffer. It gathers the odd samples in p.aside, packs the even
+// samples together, and copies the odd samples back after them.
 func (p *rowPass) splitInPlace(samples, bands localRow) {
 	const even, odd = 0, 1
 	firstQuad, quads := p.cover(bands, odd, quadword)

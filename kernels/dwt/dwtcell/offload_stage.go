@@ -24,7 +24,8 @@ type Stage struct {
 	samples, bands store
 }
 
-// NewStage allocates a transform's planes, or says why the chip's local store cannot hold it.
+// NewStage allocates a transform's planes in main memory. It fails if the transform's buffers do not fit the chip's
+// local store.
 func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 	// A problem with no data supplies the variant and the default keys. Its type of sample does not matter.
 	e, err := Kernel.Parse(Kernel.Name + "/variant=" + d.Variant)
@@ -47,11 +48,12 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 	return &Stage{transform: t, size: d.Size, samples: samples, bands: bands}, nil
 }
 
-// Samples says where a plane's samples lie. Each row starts on a line, and has the rest of its last line to itself.
+// Samples returns the memory that holds a plane's samples. Each row starts on a line, and no other data share the
+// row's last line.
 func (s *Stage) Samples(plane int) kit.Rect { return s.samples.rect(plane, s.size) }
 
 // Bands is like Samples, for the coefficients in Mallat layout.
 func (s *Stage) Bands(plane int) kit.Rect { return s.bands.rect(plane, s.size) }
 
-// Run does all the levels, and spoils their input.
+// Run does all the levels and returns their time. It overwrites its input.
 func (s *Stage) Run(ppe *cellmodel.PPE) cellmodel.Region { return s.transform.run(ppe).all }

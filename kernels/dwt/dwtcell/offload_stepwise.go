@@ -6,14 +6,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A stepwise filters a column group as the slides' naive scheme does. The
-// split, each lifting step and each band's scaling go through memory in turn.
+// A stepwise filters a column group as the slides' naive scheme does. The split, each lifting step and each band's
+// scaling read and write main memory separately.
 type stepwise struct {
 	*columnPass
 	updates []bandUpdate // in order
 }
 
-// liftOperands is the rows that a lifting step reads: its own and two neighbours.
+// liftOperands is the number of rows that a lifting step reads: the row that it updates, and the two neighbours.
 const liftOperands = 3
 
 // A bandUpdate is a [stream] that lifts or scales each row of one band.
@@ -21,7 +21,7 @@ type bandUpdate struct {
 	*columnPass
 	routine *asm.Routine
 	parity  int
-	lifts   bool // it lifts, and so needs a row's neighbours; otherwise it scales
+	lifts   bool // whether the update is a lifting step, which needs a row's neighbours, or a scaling
 }
 
 func (p *columnPass) newStepwise() *stepwise {
@@ -55,21 +55,22 @@ func (s *stepwise) run() {
 	}
 }
 
-// rearrange splits or joins the group. The band that is not parked only moves
-// upwards, so it can do so in place.
+// rearrange splits or joins the group. It parks one band, moves the other band in place, and then copies the parked
+// band to its new rows. The band that is not parked only moves upwards, so it overwrites no row that is still unread.
 func (s *stepwise) rearrange(from, to arrangement) {
 	s.copyBand(s.parkedParity, from, parked)
 	s.copyBand(1-s.parkedParity, from, to)
 	s.copyBand(s.parkedParity, parked, to)
 }
 
-// row is the coordinate of an item.
+// row returns the coordinate of an item's row.
 func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item) + u.parity }
 
-// fetch gets both neighbours, though the item before had one of them too.
+// fetch starts to get an item's row and, for a lifting step, both its neighbours. As in the authors' source, the
+// neighbour that the previous item also used is fetched again.
 func (u *bandUpdate) fetch(item int) {
 	y := u.row(item)
-	own := liftOperands * item // its place in the ring, which the neighbours follow
+	own := liftOperands * item // the row's index in the ring; its neighbours follow
 	u.get(u.in, own, split, y)
 	if u.lifts {
 		u.get(u.in, own+1, split, u.rows.mirror(y-1))

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The 32 tags are shared out as follows: one for the gets and one for the puts
-// of each buffer of a ring, and one of each for a [copier].
+// An SPE's 32 DMA tags are shared out as follows: one for each buffer of the input ring, one for each buffer of the
+// output ring, and two for a [copier].
 const (
 	maxDepth = 15 // the most buffers in a ring
 
@@ -16,17 +16,16 @@ const (
 	copyPutTag                = copyGetTag + 1
 )
 
-// A stream is a sequence of items, each of which is fetched into its input
-// buffer, worked into its output buffer, and stored.
+// A stream is a sequence of items. fetch starts the gets into an item's input buffer, work computes the item's output
+// buffer, and store starts the puts from the output buffer.
 type stream interface {
 	fetch(item int)
 	work(item int)
 	store(item int)
 }
 
-// runStream takes items 0 to n-1 through two rings of one length. Unlike
-// [kit.Prefetch], and like the authors' source, it asks for a later item only
-// once this one has arrived. All are stored when it returns.
+// runStream takes items 0 to n-1 through two rings of equal length, and returns once all are stored. Like the
+// authors' source, and unlike [kit.Prefetch], it fetches a later item only after the current item has arrived.
 func runStream(s stream, n int, in, out kit.Ring) {
 	if in.Len() == 1 {
 		runUnbuffered(s, n, in, out)
@@ -48,6 +47,7 @@ func runStream(s stream, n int, in, out kit.Ring) {
 	out.Wait()
 }
 
+// runUnbuffered is runStream for rings of one buffer, where DMA cannot overlap the work.
 func runUnbuffered(s stream, n int, in, out kit.Ring) {
 	for i := range n {
 		s.fetch(i)

@@ -6,7 +6,7 @@ import (
 )
 
 // A sweep filters a column group with the slides' interleaved loop, which does
-// all the lifting steps, the scaling and the split in one trip down the group.
+// all the lifting steps, the scaling and the split in one pass down the group.
 //
 // Each step takes in a pair of rows and finishes the pair that lies reach rows
 // above it. The rows beyond the ends are fetched as mirror images, so the first
@@ -15,16 +15,16 @@ type sweep struct {
 	*columnPass
 	routine  *asm.Routine
 	reach    int          // the number of lifting steps
-	state    cellmodel.LS // of a cascade
+	state    cellmodel.LS // the address of the cascade's state, if the variant is cascaded
 	from, to arrangement
 	firstRow int // the coordinate of the upper row that step 0 would finish
 	steps    int
-	// ahead is the steps from a get to its use. The rest of the input ring
-	// holds the rows that are being lifted.
+	// ahead is the number of steps between a row's get and its use. The rest of the input ring holds the rows that
+	// are being lifted.
 	ahead int
 }
 
-// minDepth is the shallowest ring whose gets are far enough ahead for [sweep.step].
+// minDepth is the fewest buffers in a ring for which ahead >= reach/2, as [sweep.step] requires.
 const minDepth = maxSteps + 1
 
 func (p *columnPass) newSweep() *sweep {
@@ -53,15 +53,15 @@ func (s *sweep) run() {
 	}
 }
 
-// runForward leaves the high band in the buffer, and copies it back below the
-// low band: afterwards or, if overlapped, as soon as those rows have been read.
+// runForward writes the low band in place and parks the high band. It copies the high band back below the low band
+// after the sweep or, if the variant is overlapped, as soon as the rows there have been read.
 func (s *sweep) runForward() {
 	copyBack := s.newCopier(s.parkedParity, parked, split)
 	s.prefetch()
 	for i := range s.steps {
 		if s.overlapped {
-			// A row can be copied once it is in the buffer, and its new place has been read.
-			// Step i-1 has waited for the puts of the step that is depth before it.
+			// A row can be copied once it is in the half-height buffer, and its new place has been read.
+			// Step i-1 has waited for the puts of step i-1-depth.
 			inBuffer := s.rows.inBand(s.output(i - s.depth))
 			highBandTop := s.rows.lo + s.rows.band(0).len()
 			vacated := s.output(i-1) - highBandTop
@@ -76,8 +76,8 @@ func (s *sweep) runForward() {
 	copyBack.complete(copyBack.count)
 }
 
-// runInverse copies the low band to the buffer, out of the way of the output:
-// beforehand or, if overlapped, just ahead of the sweep.
+// runInverse parks the low band, which the output would overwrite. It does so before the sweep or, if the variant is
+// overlapped, just ahead of the sweep.
 func (s *sweep) runInverse() {
 	copyOut := s.newCopier(s.parkedParity, split, parked)
 	if !s.overlapped {
@@ -94,16 +94,15 @@ func (s *sweep) runInverse() {
 	s.out.Wait()
 }
 
-// lowRowsNeeded is how much of the low band must be in the buffer before a step
-// of the inverse: the rows that it overwrites, and those that have been fetched
-// by its end, mirror images included.
+// lowRowsNeeded returns how many rows of the low band must be parked before a step of the inverse. They are the rows
+// that the step overwrites, and the rows that have been fetched by the step's end, mirror images included.
 func (s *sweep) lowRowsNeeded(step int) int {
 	overwritten := s.output(step) + 2 - s.rows.lo
 	fetched := s.reach + step + s.ahead + 1
 	return max(overwritten, fetched)
 }
 
-// output is the coordinate of the upper row that a step finishes.
+// output returns the coordinate of the upper row that a step finishes.
 func (s *sweep) output(step int) int { return s.firstRow + 2*step }
 
 func (s *sweep) prefetch() {
@@ -123,6 +122,7 @@ func (s *sweep) fetch(step int) {
 	}
 }
 
+// step fetches the rows for a later step, waits for this step's buffers, lifts, and puts the finished rows.
 func (s *sweep) step(step int) {
 	s.fetch(step + s.ahead)
 	s.out.At(step).Wait()
@@ -143,6 +143,8 @@ func (s *sweep) step(step int) {
 	}
 }
 
+// lift calls the sweep's routine for a step. A cascade takes only the two new rows and its state; liftInterleaved
+// takes all the rows that are being lifted.
 func (s *sweep) lift(step int) {
 	upper, lower := 2*step, 2*step+1
 	var space [asm.MaxArgs]int // keeps the arguments off the heap

@@ -7,15 +7,17 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file has the routines of the slides' variants. They follow the loops of
-// the authors' source: one sample or one quadword per trip, with nothing unrolled,
-// and through pointers that may alias, so no load passes a store.
+// This file has the SPU routines of the slides' variants. They follow the loops of the authors' source: each trip
+// takes one sample or one quadword, nothing is unrolled, and pointers may alias, so no load is moved ahead of a
+// store.
+//
+// A comment that starts like a call gives the arguments that the routine takes on the SPU.
 
-// A code is a filter in one style.
+// A code is a filter, and the style in which its loops are written. It selects a version of a routine.
 type code struct {
 	filter
 	kit.Style
-	unroll int // the trips of a cascade that are emitted together: a power of two, or 0 if it is pipelined
+	unroll int // how many trips of a cascade are emitted together: a power of two, or 0 if it is pipelined
 }
 
 // loadUnaligned loads the 16 bytes at p+offset, given the [loadPattern] of p.
@@ -23,7 +25,7 @@ func loadUnaligned(b *asm.Builder, offset int, p, pattern asm.Reg) asm.Reg {
 	return b.Shufb(b.Lqd(offset, p), b.Lqd(offset+quadword, p), pattern)
 }
 
-// A part is one step of a filter or, for a scaling, one parity.
+// A part selects the routine for one lifting step of a filter, or for the scaling of one band.
 type part struct {
 	code
 	which int // the step, or the parity
@@ -42,10 +44,10 @@ var liftBetween = asm.Cached(func(p part) *asm.Routine {
 	})
 })
 
-// liftInterleaved(upperOut, lowerOut, rows..., quadwords) is one step of a
-// [sweep]. The rows are consecutive, and the last two are new. Each lifting step
-// updates one in place, a row higher than the step before. That finishes the
-// first two rows, which are scaled into the outputs.
+// liftInterleaved(upperOut, lowerOut, rows..., quadwords) is one step of a [sweep]. The rows are consecutive, and the
+// last two are new. Each lifting step updates one row in place, a row higher than the step before did. The first two
+// rows are then finished, and are copied to the outputs. The forward transform scales the finished rows, and the
+// inverse scales the new rows.
 var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("liftInterleaved"), func(b *asm.Builder) {
 		outputs := []asm.Reg{b.Arg(), b.Arg()}
@@ -80,9 +82,9 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 	})
 })
 
-// liftAlong(to, from, left, trips) lifts a run of one band of a row from the
-// other band, in which the right neighbour follows the left. Left may start at
-// any word, so in vector code each neighbour takes two loads and a shuffle.
+// liftAlong(to, from, left, trips) lifts a run of one band of a row. left points to the first sample's left
+// neighbour, in the other band, and the right neighbour is the next word. left need not be aligned to a quadword, so
+// in vector code each neighbour takes two loads and a shuffle.
 var liftAlong = asm.Cached(func(p part) *asm.Routine {
 	return asm.Build(p.name("liftRow"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
@@ -97,8 +99,8 @@ var liftAlong = asm.Cached(func(p part) *asm.Routine {
 	})
 })
 
-// anyWordLoader prepares for loads through p, which may start at any word and
-// advances by whole values. It returns a function that emits one.
+// anyWordLoader emits the setup for loads through p, and returns a function that emits one load. p may start at any
+// word, but in vector code it must advance by whole quadwords.
 func anyWordLoader(b *asm.Builder, s kit.Style, p asm.Reg) func() asm.Reg {
 	if s == kit.Scalar {
 		return func() asm.Reg { return b.LoadScalar(0, p) }
@@ -119,7 +121,7 @@ var scaleRun = asm.Cached(func(p part) *asm.Routine {
 	})
 })
 
-// splitRun(band, samples, trips) gathers every other sample, from any word on.
+// splitRun(band, samples, trips) copies every other sample to band. The samples may start at any word.
 var splitRun = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("split", func(b *asm.Builder) {
 		band, samples := b.Arg(), b.Arg()
@@ -162,10 +164,9 @@ var joinRun = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// checkTransfer(table, index, length, effectiveAddress) is what the authors'
-// source does before each DMA command: it finds the buffer in a table, by an
-// index modulo the length, and asserts that both addresses are aligned. The index
-// is below twice the length.
+// checkTransfer(table, index, length, effectiveAddress) does what the authors' source does before each DMA command.
+// It looks up the buffer's address at table[index % length], and asserts that both addresses are aligned. index must
+// be less than 2*length.
 var checkTransfer = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("checkTransfer", func(b *asm.Builder) {
 		table := b.Arg()
@@ -174,13 +175,13 @@ var checkTransfer = sync.OnceValue(func() *asm.Routine {
 		wrapped := b.Selb(b.Sf(length, index), index, b.Cgt(length, index)) // index % length
 		entry := b.A(table, b.Shli(wrapped, 2))                             // a word each
 		buffer := b.LoadScalar(0, entry)
-		// Each of these halts the SPU if an address is not that of a quadword.
+		// Each of these halts the SPU if an address is not aligned to a quadword.
 		b.Hlgti(b.Andi(effectiveAddress, quadword-1), 0)
 		b.Hlgti(b.Andi(buffer, quadword-1), 0)
 	})
 })
 
-// copyQuadwords(to, from, quadwords) stands where the authors call memcpy.
+// copyQuadwords(to, from, quadwords) takes the place of the authors' calls of memcpy.
 var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("copy", func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
@@ -206,17 +207,19 @@ var copyWords = asm.Cached(func(n int) *asm.Routine {
 	})
 })
 
-// loadPattern shuffles two neighbouring quadwords into the 16 bytes at p.
+// loadPattern returns the shuffle pattern that extracts the 16 bytes at p from the two aligned quadwords that hold
+// them. The SPU loads only aligned quadwords.
 func loadPattern(b *asm.Builder, p asm.Reg) asm.Reg {
 	return b.A(offsetInQuad(b, p), consecutiveBytes(b, 0))
 }
 
-// storePattern shuffles the values bound for p-16 and p into the quadword around p.
+// storePattern returns the shuffle pattern for unaligned stores. Given the vectors that belong at p-16 and at p, the
+// shuffle makes the aligned quadword that contains address p.
 func storePattern(b *asm.Builder, p asm.Reg) asm.Reg {
 	return b.Sf(offsetInQuad(b, p), consecutiveBytes(b, quadword))
 }
 
-// consecutiveBytes is the shuffle pattern that takes 16 of two quadwords' 32 bytes, from a given one on.
+// consecutiveBytes returns the shuffle pattern that takes bytes first to first+15 of two quadwords' 32 bytes.
 func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
 	const (
 		firstFour = 0x00010203 // a word of the pattern that takes bytes 0 to 3
@@ -226,9 +229,9 @@ func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
 	return b.Words(from(0), from(word), from(2*word), from(3*word))
 }
 
-// offsetInQuad has p's low four bits in every byte.
+// offsetInQuad returns a vector that has p%16 in every byte.
 func offsetInQuad(b *asm.Builder, p asm.Reg) asm.Reg {
-	const repeatByte3 = 0x03030303 // a shuffle pattern; that byte is the lowest of a scalar
+	const repeatByte3 = 0x03030303 // a shuffle pattern; byte 3 is a scalar's least significant byte
 	offset := b.Andi(p, quadword-1)
 	return b.Shufb(offset, offset, b.Word(repeatByte3))
 }

@@ -11,9 +11,8 @@ import (
 // This file has the routines of the variants beyond the slides. In a cascade,
 // each lifting step hands its result to the next in a register.
 
-// columnCascade(upperOut, lowerOut, upper, lower, state, quadwords) lifts a pair
-// of rows down the columns. The state has a quadword for each lifting step and
-// quadword of a row.
+// columnCascade(upperOut, lowerOut, upper, lower, state, quadwords) lifts a pair of rows down the columns. For each
+// quadword of a row, state holds one quadword per lifting step.
 var columnCascade = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("columns"), func(b *asm.Builder) {
 		out := [2]asm.Reg{b.Arg(), b.Arg()}
@@ -22,7 +21,7 @@ var columnCascade = asm.Cached(func(c code) *asm.Routine {
 	})
 })
 
-// columnCascadeInPlace(upper, lower, state, quadwords) is like columnCascade.
+// columnCascadeInPlace(upper, lower, state, quadwords) is like columnCascade, but overwrites its input rows.
 var columnCascadeInPlace = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("columns"), func(b *asm.Builder) {
 		rows := [2]asm.Reg{b.Arg(), b.Arg()}
@@ -30,7 +29,8 @@ var columnCascadeInPlace = asm.Cached(func(c code) *asm.Routine {
 	})
 })
 
-// cascadeColumns emits the rest of a column cascade, whose next arguments are its state and its count.
+// cascadeColumns emits the body of a column cascade. It declares the routine's last two arguments, state and
+// quadwords.
 func (c code) cascadeColumns(b *asm.Builder, out, in [2]asm.Reg) {
 	b.Restrict()
 	state, count := b.Arg(), b.Shape()
@@ -86,31 +86,32 @@ var rowCascade = asm.Cached(func(c code) *asm.Routine {
 	})
 })
 
-// Each lifting step carries a quadword from trip to trip. Going forward, so do
-// these values, which are numbered after the steps.
+// Each lifting step carries a quadword from one trip to the next. The forward transform also carries these values,
+// whose indices follow the steps'.
 const (
-	carryOdd = iota
-	carryLow
-	carryHigh
-	forwardCarries
+	carryOdd       = iota // the odd samples, which are delayed by one lane
+	carryLow              // the low band's output, for an unaligned store
+	carryHigh             // the high band's output, likewise
+	forwardCarries        // the number of these values
 )
 
 // A rowLoop emits the trips of a rowCascade.
 type rowLoop struct {
 	*asm.Builder
 	code
-	samples, low, high  asm.Reg // pointers
+	samples, low, high  asm.Reg // pointers into the local store
 	alignLow, alignHigh asm.Reg // shuffle patterns for the bands' places in a quadword
 	oneLane             asm.Reg // the pattern that delays a stream of quadwords by a word
 
 	// These have a register for each value that is carried from trip to trip.
-	carried []asm.Reg // as the loop's body last left it
-	latest  []asm.Reg // in the trip that was emitted last
+	carried []asm.Reg // the value at the end of the loop's body
+	latest  []asm.Reg // the value in the trip that was emitted last
 
 	lastTrip bool // the trip that is being emitted is the last of the body
 }
 
-// slide shuffles v with what the carried value of that number was a trip ago, and carries v on.
+// slide emits a shuffle of the previous trip's v and this trip's v, and returns the result. value is the index of the
+// carried value that keeps v for the next trip.
 func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
 	slid := r.Shufb(r.latest[value], v, pattern)
 	r.latest[value] = v
@@ -120,9 +121,10 @@ func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
 	return slid
 }
 
-// previous gives each lane of v the value of the lane before it.
+// previous returns v delayed by one lane. Lane 0 gets the last lane of the previous trip's v.
 func (r *rowLoop) previous(value int, v asm.Reg) asm.Reg { return r.slide(value, v, r.oneLane) }
 
+// forwardTrips emits trips of the forward transform. Each loads eight samples and stores four of each band.
 func (r *rowLoop) forwardTrips(trips int) {
 	for i := range trips {
 		r.lastTrip = i == trips-1
@@ -137,6 +139,8 @@ func (r *rowLoop) forwardTrips(trips int) {
 	}
 }
 
+// inverseTrips emits trips of the inverse transform. Each loads four coefficients of each band and stores eight
+// samples.
 func (r *rowLoop) inverseTrips(trips int) {
 	low, high := r.Lqd(0, r.low), r.Lqd(0, r.high)
 	for i := range trips {
@@ -152,8 +156,8 @@ func (r *rowLoop) inverseTrips(trips int) {
 	}
 }
 
-// loop emits a cascade's loop of at least count trips; body emits a number of
-// them. The last few may be spare, and work on the margin of a buffer.
+// loop emits a cascade's loop. body(n) emits n consecutive trips. The loop rounds count up to a multiple of its
+// unrolling, and the extra trips work on the margin of a buffer.
 func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 	unroll := func(count asm.Reg, by int) {
 		groups := divide(b, b.Ai(count, by-1), by) // rounded up
@@ -163,9 +167,10 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		unroll(count, c.unroll)
 		return
 	}
-	// A pipelined loop has a fixed count, so the trips go in runs, and the rest in a plain loop.
+	// A software-pipelined loop needs a constant count, so the trips go in runs of fixed length, and the remainder
+	// goes in a plain loop.
 	const (
-		run             = 64 // trips, so that filling and draining the pipeline cost little
+		run             = 64 // trips: enough that the pipeline's prologue and epilogue cost little
 		pipelinedUnroll = 2
 		restUnroll      = 4
 	)
@@ -179,7 +184,7 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 	b.If(rest, func() { unroll(rest, restUnroll) })
 }
 
-// divide divides by a power of two.
+// divide emits an unsigned division of v by a power of two.
 func divide(b *asm.Builder, v asm.Reg, by int) asm.Reg {
 	return b.Rotmi(v, -bits.TrailingZeros(uint(by)))
 }

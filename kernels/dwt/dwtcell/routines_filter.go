@@ -18,7 +18,7 @@ const (
 
 var arithmeticNames = [...]string{integer: "53", floating: "97", fixed: "97fixed"}
 
-// weights are those of the forward 9/7 transform's lifting steps.
+// weights are the multipliers of the forward 9/7 transform's lifting steps.
 var weights = [maxSteps]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}
 
 // A filter is the transform along one axis. Parities are those of coordinates:
@@ -29,9 +29,10 @@ type filter struct {
 	lone    bool // the axis has one sample, which is doubled if it is odd
 }
 
-// maxSteps is the most lifting steps, and so the furthest that a filter reaches.
+// maxSteps is the most lifting steps of any filter, and so the furthest that a filter reaches, in samples.
 const maxSteps = 4
 
+// steps returns the number of lifting steps.
 func (f filter) steps() int {
 	switch {
 	case f.lone:
@@ -42,7 +43,7 @@ func (f filter) steps() int {
 	return maxSteps
 }
 
-// parity is that of the samples that a step updates.
+// parity returns the parity of the samples that a step updates.
 func (f filter) parity(step int) int {
 	if f.inverse {
 		return step % 2
@@ -50,7 +51,7 @@ func (f filter) parity(step int) int {
 	return 1 - step%2
 }
 
-// gain multiplies a band after the forward steps, or before the inverse ones.
+// gain returns the factor by which a band is multiplied, after the forward steps or before the inverse steps.
 func (f filter) gain(parity int) float64 {
 	gain := 1.0
 	switch {
@@ -68,7 +69,7 @@ func (f filter) gain(parity int) float64 {
 	return gain
 }
 
-// name is for listings and timelines.
+// name returns a routine's full name for listings and timelines, such as "row97inverse".
 func (f filter) name(routine string) string {
 	name := routine + arithmeticNames[f.arithmetic]
 	if f.inverse {
@@ -80,14 +81,14 @@ func (f filter) name(routine string) string {
 	return name
 }
 
-// lift emits one step: v, updated from its two neighbours.
+// lift emits one lifting step, and returns v as updated from its two neighbours.
 func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
 	if f.inverse {
 		step = f.steps() - 1 - step
 	}
 	sum := func() asm.Reg { return b.A(left, right) }
 	var change asm.Reg
-	var subtracts bool // in the forward transform
+	var subtracts bool // whether the forward transform subtracts the change
 	switch {
 	case f.arithmetic == floating:
 		weight := weights[step]
@@ -98,10 +99,10 @@ func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
 	case f.arithmetic == fixed:
 		change = multiplyFixed(b, sum(), math.Abs(weights[step]))
 		subtracts = weights[step] < 0
-	case step == 0: // 5/3 predicts with half of the sum
+	case step == 0: // 5/3's first step subtracts half of the sum
 		change = shiftRight(b, sum(), 1)
 		subtracts = true
-	default: // and updates with a quarter of it, rounded
+	default: // 5/3's second step adds a quarter of the sum, rounded
 		change = shiftRight(b, b.Ai(sum(), 2), 2)
 	}
 	if subtracts != f.inverse {
@@ -127,15 +128,15 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 	return b.A(v, v)
 }
 
-// shiftRight is the arithmetic shift, which the SPU does as a rotation with a negative count and a mask.
+// shiftRight emits an arithmetic shift. The SPU's instruction for it, "rotate and mask", takes a negative count.
 func shiftRight(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmai(v, -bits) }
 
-// multiplyFixed multiplies words by a constant below 2. The SPU multiplies only
-// halfwords, so it takes five instructions where a float takes one.
+// multiplyFixed emits the multiplication of 32-bit integers by a positive constant below 2. The SPU multiplies only
+// halfwords, so this takes five instructions where floating point takes one.
 func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
 	const halfword = 16 // bits
 	_, exponent := math.Frexp(by)
-	bits := halfword - 1 - exponent // of the constant's fraction
+	bits := halfword - 1 - exponent // the bits of factor that follow the binary point
 	factor := uint32(math.Round(math.Ldexp(by, bits)))
 	constant := b.Word((factor << halfword) | factor)
 	// These are the products of the factor with the two halves of v.
@@ -147,12 +148,12 @@ func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
 	return b.A(b.Shli(high, halfword-bits), low)
 }
 
-// A previousFunc takes a step's right neighbour, and gives what that was for the pair before: the left neighbour.
+// A previousFunc is given a step's right neighbour. It returns the left neighbour, which was the same step's right
+// neighbour for the previous pair.
 type previousFunc func(step int, right asm.Reg) asm.Reg
 
-// cascade emits all the steps for a pair of neighbours, of which the first has the
-// parity of step 0. The pair that comes out is finished, and lies steps()
-// samples behind the one that went in.
+// cascade emits all the lifting steps and the scaling for a pair of neighbours. first has the parity that step 0
+// updates. The pair that cascade returns is finished, and lies steps() samples behind the pair that went in.
 func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
 	if f.inverse {
 		first, second = f.scale(b, 0, first), f.scale(b, 1, second)

@@ -8,11 +8,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
-// smallPlane is the most samples for which the host's reference checks its fast code in full.
+// smallPlane is the size in samples of the largest plane on which the reference checks the host's fast code in full.
 const smallPlane = 1 << 18
 
-// Verify compares the output with the native transform's or, if it is the native transform's,
-// with the reference's. The reference is slow, so it checks only a corner of a large image.
+// Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
+// the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
+// round trip.
 func (p *problem[T]) Verify() error {
 	isNative := p.OnHost() && p.Variant() == "tuned"
 	if isNative && p.area() > smallPlane {
@@ -30,7 +31,7 @@ func (p *problem[T]) Verify() error {
 	return nil
 }
 
-// verifyRoundTrip sees that the opposite transform of the output is the input.
+// verifyRoundTrip checks that the opposite transform of the output gives the input.
 func (p *problem[T]) verifyRoundTrip() error {
 	back := dwt.NewPlane[T](p.rect)
 	for i := range p.planes {
@@ -44,7 +45,7 @@ func (p *problem[T]) verifyRoundTrip() error {
 	return nil
 }
 
-// verifyCorner transforms a corner of the input as an image of its own, with the fast code and the reference.
+// verifyCorner transforms a corner of the input as a separate image, and checks the fast code against the reference.
 func (p *problem[T]) verifyCorner() error {
 	const side = 400
 	corner := p.plane(p.in, 0)
@@ -60,7 +61,7 @@ func (p *problem[T]) verifyCorner() error {
 	return nil
 }
 
-// compare checks a plane against another with the same layout, whose largest sample has a given size.
+// compare checks got against want, which has the same layout. size is the largest magnitude in want.
 func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	tolerance := T(p.tolerance(max(p.peak, size)))
 	wanted := want.Pix[:len(got.Pix)]
@@ -73,9 +74,9 @@ func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	return nil
 }
 
-// tolerance is the error allowed where the largest value has a given size. The
-// SPU truncates and flushes the tiniest floats, so its error grows with each
-// level; in fixed point, the constants have only 15 bits.
+// tolerance returns the error allowed in a sample when the largest magnitude is size. It is zero for 5/3. The SPU
+// truncates its results and flushes denormals to zero, so its error grows with each level. In fixed point, the
+// constants have only 15 bits.
 func (p *problem[T]) tolerance(size float64) float64 {
 	var perLevel float64
 	switch p.arithmetic {

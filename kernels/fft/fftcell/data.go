@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open takes the size from the header of the user's file, if there is one.
+// open reads the header of the user's file and sets the key n from it. It returns nil if there is no file.
 func open(r *kernels.Request) (*kit.Array, error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -19,6 +19,7 @@ func open(r *kernels.Request) (*kit.Array, error) {
 	return input, r.Set("n", input.Len())
 }
 
+// Load reads the user's signal and checks its range, or makes noise if there is no file.
 func (p *problem) Load() (err error) {
 	p.result = make([]complex64, p.n)
 	if p.input == nil {
@@ -36,7 +37,7 @@ func (p *problem) Load() (err error) {
 // checkRange refuses a signal whose sums could overflow, or that would be too
 // small once an inverse transform has divided it by n.
 func (p *problem) checkRange() error {
-	const growth = 4 // how far a butterfly's partial results may pass the sum of all magnitudes
+	const growth = 4 // the factor by which a butterfly's partial results may exceed the sum of all magnitudes
 	var sum, peak float64
 	for _, x := range p.signal {
 		size := cmplx.Abs(complex128(x))
@@ -46,7 +47,7 @@ func (p *problem) checkRange() error {
 	return kit.CheckRange("the transform of "+p.input.Path, peak/float64(p.n), growth*sum)
 }
 
-// Save gives the result the shape of the signal's file.
+// Save writes the result to path, in the shape of the input array.
 func (p *problem) Save(path string) error {
 	if p.input == nil {
 		return kit.Save(path, p.result, p.n)

@@ -9,18 +9,18 @@ import (
 )
 
 const (
-	// minShare is the fewest points for one SPE: a vector in each half of two chunks.
+	// minShare is the fewest points for one SPE: two vectors for each of its butterflies' two inputs.
 	minShare = 4 * lanes
 	// butterflyBytes is the buffer space for a butterfly's two inputs and two outputs.
 	butterflyBytes = 4 * pointBytes
-	// handUnroll is the number of vectors in a trip of the variant unrolled.
+	// handUnroll is the number of vectors that a loop iteration takes in the variant "unrolled".
 	handUnroll = 4
 	// maxBuffers is the most blocks in a local store at once. Each takes two DMA tags.
 	maxBuffers = 8
 )
 
-// A blocking is how FFTC cuts up an SPE's part of a stage. Its counts are powers
-// of two, and block·buffers is at most share.
+// A blocking is how FFTC cuts an SPE's part of a stage into blocks. Its counts are powers of two, and block·buffers
+// is at most share.
 type blocking struct {
 	share   int // butterflies for each SPE
 	block   int // butterflies in each buffer, and in each call of a routine
@@ -28,17 +28,18 @@ type blocking struct {
 	stages  []stage
 }
 
-// A stage is one of the log₂ n passes over the data.
+// A stage is one of the log₂ n passes over the data. Its butterflies fall into groups, which are runs that share a
+// twiddle.
 type stage struct {
-	dist int // from a sum to its difference in the output, and the length of a group
-	// late is set once a group fills a block, where FFTC changes to its second loop.
+	dist int // the distance in points from a sum to its difference in the output; also the length of a group
+	// late is set if a group is at least as long as a block. FFTC has a separate loop for such stages.
 	late    bool
 	routine *asm.Routine
-	// groups and trips are the routine's counts for one block.
+	// groups and trips are the iterations of the routine's outer and inner loops for one block.
 	groups, trips int
 }
 
-// newBlocking takes the largest block that blockRange allows and the local store can hold.
+// newBlocking returns the blocking with the largest block that blockRange allows and the local store can hold.
 func (p *problem) newBlocking() (*blocking, error) {
 	share := p.n / 2 / p.SPEs()
 	smallest, largest := p.blockRange(share)
@@ -65,8 +66,9 @@ func (p *problem) newBlocking() (*blocking, error) {
 	}
 }
 
-// blockRange returns the blocks to try, in butterflies. Unless the experiment names one, the largest is the
-// authors': the buffers hold an SPE's whole share, but take no more than a quarter of the local store.
+// blockRange returns the range of block sizes to try, in butterflies. Unless the key block gives a size, the largest
+// size follows the authors' rule: the buffers hold an SPE's whole share, but take no more than a quarter of the local
+// store.
 func (p *problem) blockRange(share int) (smallest, largest int) {
 	if p.Value("block") != auto {
 		return p.Int("block"), p.Int("block")
@@ -76,6 +78,7 @@ func (p *problem) blockRange(share int) (smallest, largest int) {
 	return lanes, max(window/p.Int("buffers"), lanes)
 }
 
+// newStage returns the stage whose groups have dist butterflies, with its routine for blocks of the given size.
 func (p *problem) newStage(dist, block int) stage {
 	s := stage{dist: dist, late: dist >= block}
 	shape := p.loopOf(s)
@@ -98,8 +101,7 @@ func (p *problem) newStage(dist, block int) stage {
 	return s
 }
 
-// loopOf returns the variant's loop for a stage. Those of simd are the five in
-// the authors' source.
+// loopOf returns the variant's loop for a stage. The variant simd has the five loops of the authors' source.
 func (p *problem) loopOf(s stage) stageShape {
 	switch {
 	case p.Variant() == "reference":
@@ -107,7 +109,8 @@ func (p *problem) loopOf(s stage) stageShape {
 	case p.Variant() == "unrolled":
 		return stageShape{unroll: handUnroll}
 	case s.late:
-		// The other loops name static arrays. This one takes its outputs' addresses from a table.
+		// In the source, the other loops name static arrays. The late loop takes its outputs' addresses from a table,
+		// so a compiler cannot rule out aliasing.
 		return stageShape{unroll: 1, aliased: true}
 	case s.dist == 2:
 		return stageShape{unroll: 1, scalarTwiddles: true}
@@ -117,10 +120,10 @@ func (p *problem) loopOf(s stage) stageShape {
 	return stageShape{unroll: 2} // the first stage, and those from the fourth on
 }
 
-// window is the number of butterflies that the buffers hold together.
+// window returns the number of butterflies that the buffers hold together.
 func (b *blocking) window() int { return b.block * b.buffers }
 
-// bufferBytes allows for each array's start being rounded up to a line.
+// bufferBytes returns the local store that the buffers take, allowing for each array to be aligned to a line.
 func (b *blocking) bufferBytes() int {
 	const arrays = 8 // the real and imaginary parts of two inputs, the outputs and the twiddles
 	return b.window()*butterflyBytes + arrays*cellmodel.Line
@@ -134,7 +137,7 @@ func (b *blocking) codeBytes() int {
 	return codeBytes(routines)
 }
 
-// codeBytes is the local store that some routines take, however often each is listed.
+// codeBytes returns the local store that the routines take. A routine that is listed twice counts once.
 func codeBytes(routines []*asm.Routine) (bytes int) {
 	for i, r := range routines {
 		if !slices.Contains(routines[:i], r) {

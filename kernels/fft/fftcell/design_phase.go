@@ -11,10 +11,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxChunks is the most parts that a tile is read or written in.
+// maxChunks is the most chunks in a tile. A chunk is a run of rows that one DMA list reads or writes.
 const maxChunks = 8
 
-// radices are those that a pass may have, largest first.
+// radices lists the radices that a pass may have, largest first.
 var radices = []int{16, 12, 10, 9, 8, 6, 5, 4, 3, 2}
 
 // A rowShape is the size of a tile's row.
@@ -23,25 +23,25 @@ type rowShape struct {
 	pitch int // bytes in the local store
 }
 
-// A phase transforms the columns of a matrix, a tile at a time. A tile is all
-// the rows of a few columns.
+// A phase transforms the columns of a matrix, a tile at a time. A tile is all the rows of a few columns. The
+// transform of a tile is a sequence of passes. Pass 0, the leaf pass, works on adjacent rows and has no twiddles.
 type phase struct {
 	rows, columns int
 	rowShape
-	// radices has one for each pass, and their product is rows. The first pass has no twiddles.
+	// radices has the radix of each pass. Their product is rows.
 	radices []int
 }
 
 func newPhase(rows, columns, width int) phase {
 	pitch := width * pointBytes
 	if columns%2 == 1 {
-		pitch += quadword // every other row starts half way through one
+		pitch += quadword // every other row of the matrix starts half way through a quadword
 	}
 	return phase{rows: rows, columns: columns, rowShape: rowShape{width: width, pitch: pitch}}
 }
 
-// split returns radices whose product is n, largest first and none above limit,
-// or nil if there are none. It prefers few radices, and then ones of like size.
+// split returns radices whose product is n, largest first and none above limit, or nil if there are none. It prefers
+// the fewest radices, and then the list whose smallest radix is largest.
 func split(n, limit int) (best []int) {
 	if n == 1 || (n <= limit && slices.Contains(radices, n)) {
 		return []int{n}
@@ -65,23 +65,24 @@ func split(n, limit int) (best []int) {
 
 func (ph *phase) tiles() int { return kit.Pieces(ph.columns, ph.width) }
 
-// leaves is the number of butterflies per column in the leaf pass, which is that of the first radix.
+// leaves returns the number of butterflies per column in the leaf pass.
 func (ph *phase) leaves() int { return ph.rows / ph.radices[0] }
 
-// chunks is the number of parts in which a tile crosses main memory.
+// chunks returns the number of chunks in which a tile moves to or from main memory.
 func (ph *phase) chunks() int { return min(maxChunks, ph.leaves()) }
 
-// chunk returns the rows of chunk c, which are whole butterflies of the first radix.
+// chunk returns the rows [first, end) of chunk c. They are whole butterflies of the leaf pass.
 func (ph *phase) chunk(c int) (first, end int) {
 	firstLeaf := c * ph.leaves() / ph.chunks()
 	endLeaf := (c + 1) * ph.leaves() / ph.chunks()
 	return firstLeaf * ph.radices[0], endLeaf * ph.radices[0]
 }
 
-// longestChunk is in rows.
+// longestChunk returns the most rows in a chunk.
 func (ph *phase) longestChunk() int { return kit.Pieces(ph.leaves(), ph.chunks()) * ph.radices[0] }
 
-// order returns the matrix's row for each row of a tile: its digits reversed.
+// order returns the matrix's row for each row of a tile. It is the tile's row number with its mixed-radix digits
+// reversed.
 func (ph *phase) order() []int {
 	order := make([]int, ph.rows)
 	for row := range order {
@@ -94,7 +95,8 @@ func (ph *phase) order() []int {
 	return order
 }
 
-// span is the length of the sub-transforms that a pass joins or leaves.
+// span returns the length of the sub-transforms that a pass combines (in the first phase) or produces (in the
+// second).
 func (ph *phase) span(pass int) int {
 	span := 1
 	for _, radix := range ph.radices[:pass] {
@@ -103,11 +105,11 @@ func (ph *phase) span(pass int) int {
 	return span
 }
 
-// twiddles returns the table of a pass other than pass 0.
+// twiddles returns the twiddles of a pass other than pass 0, butterfly after butterfly.
 func (ph *phase) twiddles(pass int) (table []complex64) {
 	radix, span := ph.radices[pass], ph.span(pass)
 	for j := range span {
-		// A butterfly's row 0 has no twiddle. An even radix gets a spare one, which fills a quadword.
+		// A butterfly's row 0 has no twiddle. An even radix gets one unused twiddle, to fill the last quadword.
 		for row := 1; row <= twiddleBytes(radix)/pointBytes; row++ {
 			table = append(table, fft.Twiddle(j*row, span*radix))
 		}
@@ -115,7 +117,7 @@ func (ph *phase) twiddles(pass int) (table []complex64) {
 	return table
 }
 
-// routines returns the routine of each pass.
+// routines returns the routine of each pass. leaf is the kind of pass 0, and others is the kind of the rest.
 func (ph *phase) routines(leaf, others passKind, inverse bool) []*asm.Routine {
 	leafShape := passShape{kind: leaf, radix: ph.radices[0], width: ph.width, swapped: inverse}
 	list := []*asm.Routine{passRoutine(leafShape)}
@@ -133,15 +135,14 @@ const (
 	writing
 )
 
-// estimate is a rough count of cycles: those of the busiest SPE, and those of
-// main memory. It only ranks the ways to cut up a transform; no result is taken
-// from it.
+// estimate returns a rough cost of the phase in cycles: the busiest SPE's time plus main memory's time. It serves
+// only to rank the ways to cut up a transform, and is never reported.
 func (ph *phase) estimate(spes int, a access) float64 {
 	const ( // in cycles
 		perLevel = 0.8 // for a point, in each halving of the rows
 		perPoint = 2
 		perRow   = 10
-		perLine  = 17 // of main memory
+		perLine  = 17 // for main memory to move a line
 	)
 	pointCycles := perLevel*math.Log2(float64(ph.rows)) + perPoint
 	rowCycles := float64(ph.width)*pointCycles + perRow
@@ -151,8 +152,9 @@ func (ph *phase) estimate(spes int, a access) float64 {
 	return computing + moving
 }
 
-// linesPerRow is the time that main memory spends on a tile's row, in lines. Part
-// of a line counts as a whole one, or as two if it is written.
+// linesPerRow returns the time that main memory spends on a tile's row, in units of the time to move one line. Part
+// of a line counts as a whole line if it is read. It counts as two if it is written, because memory must read the
+// line first.
 func (ph *phase) linesPerRow(spes int, a access) float64 {
 	lines := 1.0
 	if ph.columns%ph.width != 0 { // some rows straddle two lines
@@ -167,13 +169,14 @@ func (ph *phase) linesPerRow(spes int, a access) float64 {
 	if rowBytes%cellmodel.Line != 0 {
 		return lines
 	}
-	// A column of lines can lie in few banks, and each is busy for several lines' time.
+	// If the matrix's rows are whole lines apart, a tile's lines may lie in only a few of the memory's banks. Each
+	// access keeps a bank busy for the time of several lines, so too few banks limit the rate.
 	const (
 		banks     = 16
 		bankLines = 8 // how long a bank is busy, in lines
 	)
 	stride := rowBytes / cellmodel.Line
-	evenPart := 1 << bits.TrailingZeros(uint(stride)) // the largest power of two that divides it
+	evenPart := 1 << bits.TrailingZeros(uint(stride)) // the largest power of two that divides stride
 	banksPerTile := max(banks/evenPart, 1)
 	banksInUse := banksPerTile * min(spes, ph.tiles())
 	return lines * max(bankLines/float64(banksInUse), 1)

@@ -14,12 +14,12 @@ import (
 // smallestStoreKiB is the least local store that a machine can have.
 const smallestStoreKiB = 64
 
-// widths are those that a tile may have, in points.
+// widths lists the widths that a tile may have, in points.
 var widths = []int{16, 8, 4}
 
-// choosePlan times the candidates in fast mode, as FFTW's planner times its own,
-// and returns the quickest. The candidates include the plans for fewer SPEs and for
-// less local store, so that more of either does not slow the transform.
+// choosePlan times the candidate plans in fast mode and returns the quickest, much as FFTW's planner does. The
+// candidates include the plans for fewer SPEs and for less local store, so that having more of either does not slow
+// the transform.
 func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	plans, err := p.candidates()
 	if err != nil {
@@ -45,9 +45,9 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	return best, nil
 }
 
-// candidates returns the plan with the least estimate for each number of SPEs
-// and size of store up to the experiment's. It leaves out those whose estimate is
-// too far above another's for them to win.
+// candidates returns the plans that are worth timing. For each number of SPEs and each size of local store, up to the
+// experiment's, it takes the plan with the least estimate that fits. It leaves out a plan whose estimate is far above
+// the best so far.
 func (p *problem) candidates() (plans []*plan, err error) {
 	const margin = 1.25 // the most that a candidate's estimate may be, as a multiple of the least so far
 	cutoff := math.Inf(1)
@@ -76,7 +76,8 @@ func (p *problem) candidates() (plans []*plan, err error) {
 	return plans, nil
 }
 
-// A tiling is a plan that has only its SPEs and the shapes of its phases, until it is completed.
+// A tiling is a plan and its estimated cost. Until [plan.complete] is called, the plan has only its number of SPEs
+// and the shapes of its phases.
 type tiling struct {
 	plan
 	estimate float64 // in cycles
@@ -92,7 +93,7 @@ func tilings(n, spes, store int) (all []tiling) {
 		for _, firstWidth := range widths {
 			for _, secondWidth := range widths {
 				p := plan{first: newPhase(rows, n/rows, firstWidth), second: newPhase(n/rows, rows, secondWidth)}
-				if max(p.firstTile(), p.secondTile()) >= store {
+				if max(p.firstTileBytes(), p.secondTileBytes()) >= store {
 					continue
 				}
 				// An SPE without a tile would only lengthen the barriers.
@@ -106,7 +107,7 @@ func tilings(n, spes, store int) (all []tiling) {
 	return all
 }
 
-// equal reports whether two complete plans for one size do the same.
+// equal reports whether two complete plans for the same n are equivalent.
 func (p *plan) equal(q *plan) bool {
 	sameTiles := p.first.rows == q.first.rows && p.first.width == q.first.width && p.second.width == q.second.width
 	return sameTiles && p.spes == q.spes && p.storeUse == q.storeUse

@@ -8,19 +8,20 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// staging is the number of blocks that may be on their way to the second phase.
-const staging = 4
+// stagingBuffers is the number of buffers for transposed blocks that are on their way to the second phase.
+const stagingBuffers = 4
 
-// A plan is the tuned variant's way through one size. The input is the matrix
-// of the first phase and the output that of the second, which has a row for
-// each column of the first. SPE i of p has tiles i, i+p, i+2p and so on of each.
+// A plan is how the tuned variant transforms one size. The first phase sees the input as a matrix. The second phase
+// works on the transpose of that matrix, and writes the output. With p SPEs, SPE i has tiles i, i+p, i+2p and so on
+// of each phase.
+//
 // A block is the part of a tile of the first phase that goes to one tile of the second.
 type plan struct {
 	spes          int
 	first, second phase
 	storeUse
 
-	firstPasses, secondPasses []*asm.Routine // of each phase, by pass
+	firstPasses, secondPasses []*asm.Routine // the routines of each phase, by pass
 	transpose                 *asm.Routine
 }
 
@@ -29,15 +30,15 @@ type storeUse struct {
 	// resident is set if the second phase's tiles all fit the local stores.
 	// Otherwise they wait in main memory.
 	resident bool
-	// buffers is the number for tiles that come from main memory: 1 or 2.
+	// buffers is the number of buffers for tiles that come from main memory: 1 or 2.
 	buffers int
-	// keepsTables is set if the twiddles between the phases stay in the local
-	// stores. Otherwise each tile's are fetched with it.
+	// keepsTables is set if the twiddles between the phases stay in the local stores. Otherwise each tile's table of
+	// twiddles is fetched with the tile.
 	keepsTables bool
 }
 
-// complete gives a plan its routines and the best use of a local store of so many
-// usable bytes. It reports whether there is one that fits.
+// complete chooses the plan's radices, routines and storeUse for a local store with store usable bytes. It reports
+// whether the plan fits.
 func (p *plan) complete(store int, inverse bool) bool {
 	p.first.radices = split(p.first.rows, radices[0])
 	p.second.radices = split(p.second.rows, radices[0])
@@ -55,10 +56,11 @@ func (p *plan) complete(store int, inverse bool) bool {
 	return p.fit(store, codeBytes(routines))
 }
 
-// fit sets the best storeUse that leaves room for some bytes of routines, and reports whether there is one.
+// fit sets the best storeUse that fits in store bytes, of which the routines take code bytes. It reports whether any
+// storeUse fits.
 func (p *plan) fit(store, code int) bool {
 	const (
-		slideBytes = 1 << 10 // bounds the routines that move rows
+		slideBytes = 1 << 10 // an upper bound on the size of the slide routines
 		tableShare = 15      // kept tables take at most a fifteenth of the store
 	)
 	lists := maxChunks * cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
@@ -75,7 +77,7 @@ func (p *plan) fit(store, code int) bool {
 	return false
 }
 
-// bufferBytes is the room for the layout and the passes' twiddles.
+// bufferBytes returns the local store that the layout's buffers and the passes' twiddles take.
 func (p *plan) bufferBytes() (total int) {
 	l := p.layout()
 	for _, ring := range []kit.Buffers{l.firstTiles, l.secondTiles, l.blocks, l.tables} {
@@ -89,10 +91,10 @@ func (p *plan) bufferBytes() (total int) {
 	return total
 }
 
-// rounds is the most tiles of a phase that one SPE has.
+// rounds returns the most tiles of a phase that one SPE has.
 func (p *plan) rounds(ph *phase) int { return kit.Pieces(ph.tiles(), p.spes) }
 
-// listLength is the most pieces in a chunk.
+// listLength returns the most elements that the DMA list of a chunk needs.
 func (p *plan) listLength() int {
 	piecesPerRow := 1
 	if p.second.columns%2 == 1 {
@@ -101,16 +103,16 @@ func (p *plan) listLength() int {
 	return max(p.first.longestChunk(), p.second.longestChunk()*piecesPerRow)
 }
 
-// firstTile is the size of a tile of the first phase, which is cut into whole blocks.
-func (p *plan) firstTile() int { return p.second.tiles() * p.second.width * p.first.pitch }
+// firstTileBytes returns the size in bytes of a tile of the first phase, with its rows rounded up to whole blocks.
+func (p *plan) firstTileBytes() int { return p.second.tiles() * p.second.width * p.first.pitch }
 
-// secondTile is the size of a tile of the second phase, in whole lines.
-func (p *plan) secondTile() int {
+// secondTileBytes returns the size in bytes of a tile of the second phase, rounded up to whole lines.
+func (p *plan) secondTileBytes() int {
 	return cellmodel.RoundUp(p.second.rows*p.second.pitch, cellmodel.Line)
 }
 
-// tableBytes is the size of one tile's twiddles between the phases: a row for
-// each row of a block, then one for each block.
+// tableBytes returns the size of one tile's table of twiddles between the phases. The table has a row of twiddles for
+// each row of a block, and then a row for each block.
 func (p *plan) tableBytes() int {
 	rows := p.second.width + p.second.tiles()
 	return cellmodel.RoundUp(rows*p.first.width*pointBytes, cellmodel.Line)
@@ -118,21 +120,21 @@ func (p *plan) tableBytes() int {
 
 // A layout is the buffers that every SPE has, at the same addresses.
 type layout struct {
-	// There are no secondTiles unless the plan is resident; the first phase's then serve.
+	// secondTiles is empty unless the plan is resident. The second phase then reuses firstTiles.
 	firstTiles, secondTiles kit.Buffers
-	blocks                  kit.Buffers // transposed, on their way to the second phase
-	tables                  kit.Buffers // of the twiddles between the phases
+	blocks                  kit.Buffers // for transposed blocks on their way to the second phase
+	tables                  kit.Buffers // for the twiddles between the phases
 }
 
 func (p *plan) layout() layout {
 	l := layout{
-		firstTiles: kit.Buffers{Count: p.buffers, Bytes: max(p.firstTile(), p.secondTile())},
-		blocks:     kit.Buffers{Count: staging, Bytes: p.first.width * p.second.pitch, FirstTag: blockTag},
+		firstTiles: kit.Buffers{Count: p.buffers, Bytes: max(p.firstTileBytes(), p.secondTileBytes())},
+		blocks:     kit.Buffers{Count: stagingBuffers, Bytes: p.first.width * p.second.pitch, FirstTag: blockTag},
 		tables:     kit.Buffers{Count: 1, Bytes: p.tableBytes()},
 	}
 	if p.resident {
-		l.firstTiles = kit.Buffers{Count: min(p.buffers, p.rounds(&p.first)), Bytes: p.firstTile()}
-		l.secondTiles = kit.Buffers{Count: p.rounds(&p.second), Bytes: p.secondTile()}
+		l.firstTiles = kit.Buffers{Count: min(p.buffers, p.rounds(&p.first)), Bytes: p.firstTileBytes()}
+		l.secondTiles = kit.Buffers{Count: p.rounds(&p.second), Bytes: p.secondTileBytes()}
 	}
 	if p.keepsTables {
 		l.tables.Count = p.rounds(&p.first)

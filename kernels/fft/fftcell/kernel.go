@@ -6,6 +6,11 @@
 // barrier. The variant tuned treats the points as a matrix. It transforms the
 // columns, transposes them from one local store to another, and transforms the
 // columns again.
+//
+// A point is one complex number, and a twiddle is a root of unity by which points
+// are multiplied. A butterfly of radix r is a small transform of r points, with
+// its twiddles. docs/glossary.md has the Cell's terms. In particular, a line is
+// 128 aligned bytes of memory, and a trip is one iteration of a loop.
 package fftcell
 
 import (
@@ -19,7 +24,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The most points on a Cell and on the host. FFTC's limit is its local store.
+// These are the most points on a Cell and on the host. FFTC takes fewer, since its twiddles must fit the local store.
 const (
 	maxCell = 1 << 22
 	maxHost = 1 << 24
@@ -83,12 +88,12 @@ type problem struct {
 	kernels.Experiment
 	n       int
 	inverse bool
-	// repeats is how many transforms are timed. Barriers keep them apart, so a
-	// few short ones or a single long one stand for a long run.
+	// repeats is how many transforms are timed. Barriers keep transforms from overlapping, so the mean of a few short
+	// transforms, or a single long one, is representative of a long run.
 	repeats        int
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
-	fftcBlocking   *blocking // nil for the other variants
+	fftcBlocking   *blocking // nil unless the variant is FFTC
 	// undo is the host plan's opposite transform, or nil on a Cell.
 	undo func(dst, src []complex64) error
 }
@@ -119,6 +124,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, nil
 }
 
+// isFFTC reports whether the experiment runs one of the Cell's radix-2 variants.
 func (p *problem) isFFTC() bool { return !p.OnHost() && p.Variant() != "tuned" }
 
 func (p *problem) checkKeys() error {
@@ -161,7 +167,7 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
 }
 
-// scale is the factor that the sums are multiplied by.
+// scale returns the factor by which the result is multiplied: 1/n for an inverse transform, and otherwise 1.
 func (p *problem) scale() float32 {
 	if p.inverse {
 		return 1 / float32(p.n)
@@ -188,6 +194,6 @@ func (p *problem) Native() (kernels.Native, error) {
 		transform, undo = undo, transform
 	}
 	p.undo = undo
-	// It fails only for slices of the wrong length, or that overlap.
+	// transform fails only for slices that have the wrong length or overlap, and these do neither.
 	return kernels.Native{Run: func() { _ = transform(p.result, p.signal) }}, nil
 }

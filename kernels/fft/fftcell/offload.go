@@ -29,11 +29,12 @@ const (
 	imagPart
 )
 
-// fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist
-// apart, butterfly k takes points k and k+n/2. With g as k rounded down to a
-// multiple of dist, it puts their sum at k+g, and their difference times twiddle
-// g at k+g+dist. SPE i always has the ith share of the butterflies, so of the 2p
-// chunks of the input it reads i and i+p.
+// fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist apart, butterfly k takes points k
+// and k+n/2. Let g be k rounded down to a multiple of dist. The butterfly puts the points' sum at k+g, and their
+// difference times twiddle g at k+g+dist.
+//
+// SPE i always has the ith share of the butterflies. So if the input is cut into 2p chunks for p SPEs, SPE i reads
+// chunks i and i+p.
 type fftc struct {
 	*problem
 	*blocking
@@ -44,7 +45,7 @@ type fftc struct {
 	// The kernel's metrics, in cycles.
 	bareBarrier int64 // one barrier with no work around it, on SPE 0
 	firstStages int64 // the first two stages of every transform, on SPE 0
-	inBarriers  int64 // summed over the SPEs
+	inBarriers  int64 // the time spent in barriers, summed over the SPEs
 }
 
 // Each buffer has a tag for its gets and one for its puts.
@@ -53,8 +54,8 @@ const (
 	firstPutTag cellmodel.Tag = maxBuffers
 )
 
-// warmUps is the number of barriers before the timed region. The SPEs enter the
-// last of them in step, so its time is that of a barrier alone.
+// warmUps is the number of barriers before the timed region. The SPEs enter the last of these barriers together, so
+// it measures the cost of a barrier with no work around it.
 const warmUps = 3
 
 func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
@@ -70,7 +71,7 @@ func (f *fftc) Put(chip *cellmodel.Chip) {
 	cellmodel.Put(chip, f.arrays[0][imagPart], im)
 }
 
-// Run returns the region of one transform.
+// Run does all the repeats, and reports the mean time of one transform.
 func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	spes := f.SPEs()
 	job := ppe.Start(spes, f.control)
@@ -122,16 +123,16 @@ func (f *fftc) makeTwiddles() {
 	f.twiddles[realPart], f.twiddles[imagPart] = kit.SplitComplex(twiddles)
 }
 
-// An fftcSPE is one SPE's part. The block that starts at butterfly k is step
-// k/block of the rings.
+// An fftcSPE is the state of one SPE. The block that starts at butterfly k uses buffer k/block of each ring, modulo
+// the ring's length.
 type fftcSPE struct {
 	*fftc
 	spe        *cellmodel.SPE
-	first, end int // its butterflies
-	// These hold the butterflies' two inputs and their outputs. Each ring's buffers lie side by side.
-	// The two planes share their tags, and so do low and high.
+	first, end int // the SPE's butterflies are [first, end)
+	// low and high hold the butterflies' two inputs, and out holds their outputs. Each ring's buffers lie side by
+	// side. The two planes share their tags, and so do low and high.
 	low, high, out planes[kit.Ring]
-	table          planes[cellmodel.LS] // of twiddles
+	table          planes[cellmodel.LS] // the addresses of the twiddles
 }
 
 func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
@@ -155,6 +156,8 @@ func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
 	return s
 }
 
+// control is the program of each SPE. It runs the warm-up barriers, and then each stage of each repeat, followed by a
+// barrier.
 func (f *fftc) control(spe *cellmodel.SPE) {
 	s := f.newSPE(spe)
 	for range warmUps {
@@ -185,8 +188,8 @@ func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
 	return s.spe.Now() - start
 }
 
-// runStage does the SPE's butterflies of the ith stage. It returns a tag of its
-// last wait, which was for the puts.
+// runStage does the SPE's butterflies of the ith stage. The stage ends by waiting for its puts, and runStage returns
+// one of the tags of that wait, for the barrier.
 func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 	st := &s.stages[i]
 	from, to := s.arrays[i], s.arrays[i+1]
@@ -214,14 +217,14 @@ func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
 	s.out[realPart].Wait()
 }
 
-// lateStage waits for all the buffers before it computes any. It puts the sums
-// and the differences apart, whenever a group or the buffers end. As in the
-// authors' source, those puts have the tag of the barrier's signals.
+// lateStage waits for all the input buffers before it computes any block. It sends the sums and the differences with
+// separate puts, at the end of each group or window. As in the authors' source, those puts have the same tag as the
+// barrier's signals.
 func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 	window := s.window()
 	run := min(st.dist, window)
 	for start := s.first; start < s.end; start += run {
-		place := start % window // in the buffers
+		place := start % window // the run's offset in the buffers, in points
 		if place == 0 {
 			s.low[realPart].Wait()
 		}
@@ -229,7 +232,7 @@ func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 			s.compute(st, k, s.lateOutput(k%window), window)
 			s.get(from, k+window)
 		}
-		sums := start + st.groupStart(start) // the first one's index in the output
+		sums := start + st.groupStart(start) // the index in the output of the run's first sum
 		put(s.lateOutput(place), to, sums, run)
 		put(s.lateOutput(place+window), to, sums+st.dist, run)
 		if place+run == window {
@@ -238,7 +241,7 @@ func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 	}
 }
 
-// groupStart is the first butterfly of k's group, and the index of its twiddle.
+// groupStart returns the first butterfly of k's group, which is also the index of the group's twiddle.
 func (st *stage) groupStart(k int) int { return k - k%st.dist }
 
 // buffersOf returns the buffers for the block that starts at butterfly k.
@@ -246,7 +249,8 @@ func (s *fftcSPE) buffersOf(rings planes[kit.Ring], k int) planes[kit.Buffer] {
 	return planes[kit.Buffer]{rings[realPart].At(k / s.block), rings[imagPart].At(k / s.block)}
 }
 
-// lateOutput treats all the output buffers as one, and returns the part that starts some points into it.
+// lateOutput treats all the output buffers as one array, and returns the part that starts at the given offset in
+// points.
 func (s *fftcSPE) lateOutput(points int) (out planes[kit.Buffer]) {
 	for part, ring := range s.out {
 		out[part] = ring.At(0).Add(points * word)
@@ -269,7 +273,7 @@ func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
 	}
 }
 
-// put sends some points to an index of an array.
+// put starts to copy points from a buffer to an array in main memory, at the given index.
 func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
 	for part, buffer := range from {
 		buffer.Put(to[part].Add(index*word), points*word)

@@ -9,10 +9,11 @@ import (
 // signalTag is the DMA tag of the barriers' signals.
 const signalTag cellmodel.Tag = 31
 
-// A barrier returns once every SPE has called it. The authors' code reads the
-// tag status after each signal without setting the mask, so it waits again for
-// lastTag, that of the SPE's last wait. Only if that is signalTag does the read
-// last until the signal has arrived.
+// A barrier returns once every SPE has called it.
+//
+// After each signal, the authors' code waits for DMA without first setting the mask of tags. It therefore waits again
+// on the tag of the SPE's previous wait, which is lastTag. The wait lasts until the signal has arrived only if
+// lastTag is signalTag.
 type barrier func(s *cellmodel.SPE, lastTag cellmodel.Tag)
 
 // barriers are the ways for the radix-2 variants to end a stage.
@@ -25,16 +26,14 @@ const (
 	releases = cellmodel.Signal2
 )
 
-// treeBarrier is the authors' barrier, for any power of two SPEs. Each half of them is a
-// binomial tree whose root is its last SPE, and SPE 0 joins the two roots. So on
-// eight, the arrivals go 0→1, 2→3, 1→3 and 3→0, and likewise 4→5, 6→7, 5→7 and
-// 7→0. The releases go back the same ways.
+// treeBarrier is the authors' barrier. The number of SPEs must be a power of two. Each half of the SPEs is a binomial
+// tree whose root is the half's last SPE, and SPE 0 joins the two roots. So on eight SPEs the arrivals go 0→1, 2→3,
+// 1→3 and 3→0, and likewise 4→5, 6→7, 5→7 and 7→0. The releases take the same paths in reverse.
 func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	if s.SPEs == 1 {
 		return
 	}
-	// The SPE's subtree is itself and those just before it. Its children lie 1,
-	// 2, 4 and so on places back.
+	// An SPE's subtree consists of the SPE and those just before it. Its children lie 1, 2, 4 and so on places back.
 	half := s.SPEs / 2
 	rank := s.ID + 1
 	lowestBit := 1 << bits.TrailingZeros(uint(rank))
@@ -43,13 +42,13 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	if subtree == half {
 		parent = 0
 	}
-	var children uint32 // a bit for each
+	var children uint32 // a bit for each child
 	for back := 1; back < subtree; back *= 2 {
 		children |= 1 << (s.ID - back)
 	}
 
 	collect(s, arrivals, children)
-	if parent != s.ID { // of two SPEs, the first is its own half's root
+	if parent != s.ID { // with only two SPEs, SPE 0 is its own parent
 		signal(s, parent, arrivals, lastTag)
 	}
 	if s.ID == 0 {
@@ -63,7 +62,7 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 }
 
-// joinHalves is SPE 0's part at the top of the tree.
+// joinHalves is SPE 0's part at the top of the tree: it waits for the two roots, and releases them.
 func joinHalves(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	firstRoot, secondRoot := s.SPEs/2-1, s.SPEs-1
 	roots := uint32(1<<firstRoot) | uint32(1<<secondRoot)
@@ -87,7 +86,7 @@ func centralBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 }
 
-// ppeBarrier has every SPE mail the PPE, and wait for its answer.
+// ppeBarrier has every SPE write to the PPE's mailbox, and wait for the PPE's answer.
 func ppeBarrier(s *cellmodel.SPE, _ cellmodel.Tag) {
 	s.WriteMailbox(1)
 	s.ReadMailbox()
@@ -103,9 +102,9 @@ func serveBarrier(ppe *cellmodel.PPE, spes int) {
 	}
 }
 
-// allToAllBarrier is that of the tuned variant, for the first few SPEs. It has one
-// step, in which each signals every other. Successive calls must take the two
-// registers in turn.
+// allToAllBarrier is the tuned variant's barrier, among SPEs 0 to spes-1. It has one step, in which each SPE signals
+// every other. Successive calls must alternate between the two signal registers, so that an early arrival at the next
+// barrier is not mistaken for an arrival at this barrier.
 func allToAllBarrier(s *cellmodel.SPE, spes int, register cellmodel.Signal) {
 	for i := 1; i < spes; i++ {
 		s.SendSignal((s.ID+i)%spes, register, bitOf(s), signalTag)
@@ -113,16 +112,16 @@ func allToAllBarrier(s *cellmodel.SPE, spes int, register cellmodel.Signal) {
 	collect(s, register, others(s, spes))
 }
 
-// bitOf is an SPE's own bit in a signal register.
+// bitOf returns the bit that identifies an SPE in a signal register.
 func bitOf(s *cellmodel.SPE) uint32 { return 1 << s.ID }
 
-// others has the bits of the first few SPEs, except that of s.
+// others returns the bits of SPEs 0 to spes-1, except the bit of s.
 func others(s *cellmodel.SPE, spes int) uint32 {
 	all := uint32(1<<spes) - 1
 	return all &^ bitOf(s)
 }
 
-// signal sends an SPE's bit to another, and reads the tag status.
+// signal sends the bit of s to another SPE, and then waits on lastTag, as [barrier] explains.
 func signal(s *cellmodel.SPE, to int, register cellmodel.Signal, lastTag cellmodel.Tag) {
 	s.SendSignal(to, register, bitOf(s), signalTag)
 	s.Wait(lastTag)
@@ -135,8 +134,9 @@ func collect(s *cellmodel.SPE, register cellmodel.Signal, mask uint32) {
 	}
 }
 
-// startTiming starts the timed region, after a barrier. The region will end only when the SPE's last
-// signals have arrived, so it first waits for this barrier's: it then spans a whole number of transforms.
+// startTiming starts the timed region, after a barrier. The region will not end until the signals of the SPE's last
+// barrier have arrived. So startTiming first waits for this barrier's signals, and the region spans a whole number of
+// transforms.
 func startTiming(s *cellmodel.SPE) {
 	s.Wait(signalTag)
 	s.Mark()

@@ -8,10 +8,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// Chunk c of a tile has tag c, and these follow.
+// The chunks of a tile have the DMA tags 0 to maxChunks-1. These tags come after them.
 const (
-	blockTag cellmodel.Tag = maxChunks           // the first staging buffer's; the others count up from it
-	wholeTag               = maxChunks + staging // of a table or a whole tile
+	blockTag cellmodel.Tag = maxChunks                  // the first staging buffer's; the others count up from it
+	wholeTag               = maxChunks + stagingBuffers // for the get of a table or a whole tile
 )
 
 // tuned is the offload that carries out a plan.
@@ -19,9 +19,9 @@ type tuned struct {
 	*plan
 	problem *problem
 	in, out cellmodel.EA
-	// spill has the second phase's tiles, unless the plan is resident.
+	// spill holds the second phase's tiles in main memory, unless the plan is resident.
 	spill cellmodel.EA
-	// tileTwiddles has the twiddles between the phases, a table for each tile of the first.
+	// tileTwiddles holds the twiddles between the phases: one table for each tile of the first phase.
 	tileTwiddles cellmodel.EA
 	// inOrder and outOrder give the matrix's row for each row of a tile.
 	inOrder, outOrder []int
@@ -33,9 +33,9 @@ func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
 	t.out = chip.Alloc(p.n * pointBytes)
 	t.tileTwiddles = chip.Alloc(t.first.tiles() * t.tableBytes())
 	if !t.resident {
-		t.spill = chip.Alloc(t.second.tiles() * t.secondTile())
+		t.spill = chip.Alloc(t.second.tiles() * t.secondTileBytes())
 		for tile := range t.second.tiles() {
-			chip.Place(t.spill.Add(tile*t.secondTile()), t.secondTile(), tile%t.spes)
+			chip.Place(t.spill.Add(tile*t.secondTileBytes()), t.secondTileBytes(), tile%t.spes)
 		}
 	}
 	return t
@@ -48,7 +48,7 @@ func (t *tuned) Put(chip *cellmodel.Chip) {
 	}
 }
 
-// Run returns the region of one transform.
+// Run does all the repeats, and reports the mean time of one transform.
 func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	region := ppe.Offload(t.problem.SPEs(), t.control)
 	crossings := 2.0 // times that the data come from main memory and go back
@@ -63,9 +63,9 @@ func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (t *tuned) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, t.out, t.problem.result) }
 
-// table returns a tile's twiddles between the phases, as vectors. Row k of column
-// j needs twiddle j·k, which is the product of one for the row's place in its
-// block and one for the block.
+// table returns a tile's twiddles between the phases, as vectors. Row k of column j needs twiddle j·k. To keep the
+// table small, that twiddle is stored as two factors: one for the row's place in its block, which includes scale, and
+// one for the block.
 func (p *plan) table(tile int, scale float32) (table []float32) {
 	addRow := func(k int, scale float32) {
 		for j := tile * p.first.width; j < (tile+1)*p.first.width; j += lanes {
@@ -87,12 +87,12 @@ func (p *plan) table(tile int, scale float32) (table []float32) {
 	return table
 }
 
-// A tunedSPE is one SPE's part. It works on one of its tiles in each round, from round 0.
+// A tunedSPE is the state of one SPE. The SPE works on one of its tiles in each round, starting with round 0.
 type tunedSPE struct {
 	*tuned
 	spe *cellmodel.SPE
 
-	firstTiles, secondTiles, tables kit.Ring // by round; they move with wholeTag, or in chunks
+	firstTiles, secondTiles, tables kit.Ring // indexed by round; their DMA uses wholeTag or the chunks' tags
 	blocks                          kit.Ring
 	chunks                          kit.Ring       // only a tag and a list for each chunk of a tile
 	firstTwiddles, secondTwiddles   []cellmodel.LS // by pass
@@ -113,6 +113,7 @@ func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
 	return s
 }
 
+// control is the program of each SPE. Each transform is the two phases, with a barrier after each.
 func (t *tuned) control(spe *cellmodel.SPE) {
 	if spe.ID >= t.spes {
 		return
@@ -134,7 +135,7 @@ func (t *tuned) control(spe *cellmodel.SPE) {
 	}
 }
 
-// storeTwiddles puts the table of each pass but the first in the local store.
+// storeTwiddles puts the twiddles of each pass but the first in the local store, and returns their addresses by pass.
 func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
 	at := make([]cellmodel.LS, len(ph.radices))
 	for pass := 1; pass < len(at); pass++ {
@@ -145,10 +146,10 @@ func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
 	return at
 }
 
-// ownRounds is the number of a phase's tiles that this SPE has.
+// ownRounds returns the number of a phase's tiles that this SPE has.
 func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe.ID, s.spes) }
 
-// tile is the number, within its phase, of this SPE's tile in a round.
+// tile returns the number, within its phase, of this SPE's tile in a round.
 func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
 
 // getTable starts to fetch a round's twiddles between the phases.
@@ -157,8 +158,8 @@ func (s *tunedSPE) getTable(round int) {
 	s.spe.GetAll(s.tables.At(round).LS, from, s.tableBytes(), wholeTag)
 }
 
-// firstPhase decimates in time. DMA gathers a tile's rows in digit-reversed
-// order, and the first pass runs on each chunk as it arrives.
+// firstPhase transforms this SPE's tiles of the input by decimation in time, and sends them to the second phase. DMA
+// gathers a tile's rows in digit-reversed order, and the leaf pass runs on each chunk as it arrives.
 func (s *tunedSPE) firstPhase() {
 	ph := &s.first
 	rounds := s.ownRounds(ph)
@@ -189,7 +190,7 @@ func (s *tunedSPE) firstPhase() {
 	s.blocks.Wait()
 }
 
-// alignRows moves back the rows of a chunk that began half way through a quadword.
+// alignRows shifts back by one point each row of chunk c that started half way through a quadword in main memory.
 func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	ph := &s.first
 	first, end := ph.chunk(c)
@@ -201,7 +202,8 @@ func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	}
 }
 
-// gather starts to get a tile of the input, each row from the start of its quadword.
+// gather starts to get a round's tile of the input. Each row's address is rounded down to a quadword, as DMA
+// requires.
 func (s *tunedSPE) gather(round int) {
 	ph := &s.first
 	for c := range ph.chunks() {
@@ -226,7 +228,7 @@ func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile cellmodel.LS, c int)
 	s.spe.Call(r, firstRow, rowStride, butterflyStride, butterflies)
 }
 
-// twiddledPass runs any other pass, on a whole tile.
+// twiddledPass runs a pass other than the leaf pass, on a whole tile.
 func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pass int, twiddles cellmodel.LS) {
 	span := ph.span(pass)
 	transforms := ph.rows / span / ph.radices[pass]
@@ -234,9 +236,8 @@ func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pa
 	s.spe.Call(r, tile, rowStride, butterflyStride, span, twiddles, transforms)
 }
 
-// exchange twiddles and transposes each block of a finished tile, and sends it to
-// its tile of the second phase. The SPEs start at different blocks, so as not to
-// queue at one.
+// exchange twiddles and transposes each block of a finished tile, and sends the block to its tile of the second
+// phase. Each SPE starts at a different block, so that the SPEs do not all send to the same destination at once.
 func (s *tunedSPE) exchange(round int) {
 	from, to := &s.first, &s.second
 	tile, table := s.firstTiles.At(round).LS, s.tables.At(round).LS
@@ -249,7 +250,7 @@ func (s *tunedSPE) exchange(round int) {
 		firstRow := tile + block*to.width*from.pitch
 		buffer.Wait()
 		s.spe.Call(s.transpose, firstRow, buffer.LS, table, blockTwiddles)
-		target := s.spill.Add(block * s.secondTile())
+		target := s.spill.Add(block * s.secondTileBytes())
 		if s.resident {
 			owner, ownersRound := block%s.spes, block/s.spes
 			target = cellmodel.LocalEA(owner, s.secondTiles.At(ownersRound).LS)
@@ -258,16 +259,16 @@ func (s *tunedSPE) exchange(round int) {
 	}
 }
 
-// secondPhase decimates in frequency. Each chunk leaves as soon as its last pass
-// is done, and DMA scatters its rows back into order.
+// secondPhase transforms this SPE's tiles of the transposed matrix by decimation in frequency. Each chunk is sent to
+// the output as soon as its last pass is done, and DMA scatters the rows back into order.
 func (s *tunedSPE) secondPhase() {
 	ph := &s.second
 	rounds := s.ownRounds(ph)
 	fetch := func(round int) {
 		if !s.resident && round < rounds {
 			s.chunks.Wait()
-			from := s.spill.Add(s.tile(round) * s.secondTile())
-			s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTile(), wholeTag)
+			from := s.spill.Add(s.tile(round) * s.secondTileBytes())
+			s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTileBytes(), wholeTag)
 		}
 	}
 	for round := range rounds {
@@ -290,8 +291,9 @@ func (s *tunedSPE) secondPhase() {
 	s.chunks.Wait()
 }
 
-// scatter sends a chunk to the output. A list takes its pieces from consecutive
-// quadwords, so rows that are short or start at an odd point are moved first.
+// scatter starts to put chunk c of a round's tile in the output. A DMA list takes its pieces from consecutive
+// quadwords of the local store, so a row is first moved if an earlier row left a gap, or if the row starts at an odd
+// point of the output.
 func (s *tunedSPE) scatter(round, c int) {
 	ph := &s.second
 	chunk := s.chunks.At(c)

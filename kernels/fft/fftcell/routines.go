@@ -7,26 +7,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A stageShape picks one of the copies of FFTC's loop. A group is a run of
-// butterflies that share a twiddle.
+// A stageShape selects a version of FFTC's loop. A group is a run of butterflies that share a twiddle.
 type stageShape struct {
-	// scalar code does one butterfly per trip, and has no unroll.
+	// scalar selects code that does one butterfly per trip. unroll must then be 1.
 	scalar bool
 	// unroll is the number of vectors of butterflies in a trip.
 	unroll int
-	// dist is the length of a group, if a trip spans several; otherwise 0.
+	// dist is the length of a group if a trip spans several groups, and otherwise 0.
 	dist int
-	// scalarTwiddles reads the second stage's twiddles one at a time, though a
-	// vector's two lie in one quadword.
+	// scalarTwiddles makes the second stage load its twiddles one at a time, although the two that a vector needs lie
+	// in one quadword.
 	scalarTwiddles bool
 	// aliased says that the outputs might overlap the inputs, so each statement
 	// loads its operands again after the store before it.
 	aliased bool
-	// scaled ends an inverse transform.
+	// scaled multiplies the outputs by 1/n, in the last stage of an inverse transform.
 	scaled bool
 }
 
-// step is the number of butterflies in a trip.
+// step returns the number of butterflies in a trip.
 func (s stageShape) step() int {
 	if s.scalar {
 		return 1
@@ -55,15 +54,15 @@ func (s stageShape) String() string {
 type stageWriter struct {
 	complexOps
 	stageShape
-	// These are pointers, to real and imaginary parts: of the butterflies' two
-	// inputs, of their sums, and of the twiddles.
+	// These hold pointers, not numbers. They point to the real and imaginary parts of the butterflies' two inputs, of
+	// their sums, and of the twiddles.
 	low, high, out, table vector
 	gap                   asm.Reg // bytes from a sum to its difference
-	scale                 asm.Reg // of an inverse transform
+	scale                 asm.Reg // 1/n, if the stage is scaled
 }
 
-// stageRoutine takes the pointers of a stageWriter, its gap, the bits of the
-// scale, the number of groups, and the trips in each.
+// stageRoutine returns the routine for a block of a stage. The routine's arguments are the eight pointers of a
+// stageWriter, the gap, the scale as float32 bits, the number of groups, and the trips in each group.
 var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	return asm.Build(shape.String(), func(b *asm.Builder) {
 		pointers := func() vector { return vector{b.Arg(), b.Arg()} }
@@ -88,7 +87,7 @@ var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	})
 })
 
-// longGroup emits the loop over one group, as the paper prints it, and then moves on to the next group.
+// longGroup emits the loop over one group, as the paper prints it, and then advances the pointers to the next group.
 func (w *stageWriter) longGroup(trips asm.Reg) {
 	twiddle := w.loadScalar(0, w.table)
 	if !w.scalar {
@@ -112,8 +111,8 @@ func (w *stageWriter) longGroup(trips asm.Reg) {
 	}
 }
 
-// butterflyByStatements is the ith vector of a trip, in the order of the authors'
-// C: the sums' real parts, their imaginary parts, and then the differences.
+// butterflyByStatements emits the ith vector of butterflies of a trip, in the order of the authors' C: the sums' real
+// parts, their imaginary parts, and then the differences.
 func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) {
 	offset := i * quadword
 	storeSum := func(low, high, out asm.Reg) {
@@ -130,8 +129,8 @@ func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) 
 	w.write(w.finish(twiddled), i, differences)
 }
 
-// shortGroups is a trip that spans several groups. In the first two stages so
-// does each vector, whose sums and differences must be shuffled together.
+// shortGroups emits a trip that spans several groups. In the first two stages even a single vector spans several
+// groups, so its sums and differences must be interleaved by shuffles.
 func (w *stageWriter) shortGroups() {
 	groupVectors := max(w.dist/lanes, 1)
 	var twiddle vector
@@ -170,7 +169,7 @@ func (w *stageWriter) twiddlesOf(i int) vector {
 	return w.splat(w.read(i, w.table))
 }
 
-// combine is the ith butterfly of a trip, or vector of them.
+// combine emits the ith vector of butterflies of a trip, or in scalar code the trip's one butterfly.
 func (w *stageWriter) combine(i int, twiddle vector) (sum, difference vector) {
 	x, y := w.read(i, w.low), w.read(i, w.high)
 	sum = w.add(x, y)
@@ -178,7 +177,7 @@ func (w *stageWriter) combine(i int, twiddle vector) (sum, difference vector) {
 	return w.finish(sum), w.finish(difference)
 }
 
-// finish applies the inverse transform's scale, in the stage that has it.
+// finish returns x multiplied by the scale if the stage is scaled, and otherwise x.
 func (w *stageWriter) finish(x vector) vector {
 	if w.scaled {
 		return w.times(x, w.scale)
@@ -191,15 +190,15 @@ func (w *stageWriter) pick(x, y vector, lanes ...int) vector {
 	return vector{w.Pick(x.re, y.re, lanes...), w.Pick(x.im, y.im, lanes...)}
 }
 
-// splat gives every lane the first number of x.
+// splat returns a vector that has the first number of x in every lane.
 func (w *stageWriter) splat(x vector) vector { return w.pick(x, x, 0, 0, 0, 0) }
 
-// loadScalar reads the number that lies some points past p.
+// loadScalar loads the one complex number at the given offset in points from p.
 func (w *stageWriter) loadScalar(points int, p vector) vector {
 	return vector{w.LoadScalar(points*word, p.re), w.LoadScalar(points*word, p.im)}
 }
 
-// read returns the ith vector of a trip, or in scalar code its one number.
+// read loads the ith vector of a trip from p, or in scalar code the trip's one number.
 func (w *stageWriter) read(i int, p vector) vector {
 	if w.scalar {
 		return w.loadScalar(0, p)
@@ -207,7 +206,7 @@ func (w *stageWriter) read(i int, p vector) vector {
 	return vector{w.Lqd(i*quadword, p.re), w.Lqd(i*quadword, p.im)}
 }
 
-// write is the inverse of read.
+// write stores x where read would load it.
 func (w *stageWriter) write(x vector, i int, p vector) {
 	if w.scalar {
 		w.StoreScalar(x.re, word, p.re)

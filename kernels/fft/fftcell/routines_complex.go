@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	lanes = 4 // singles in a quadword
+	lanes = 4 // float32s in a quadword
 
 	// Sizes in bytes.
 	word        = kit.Word
@@ -17,7 +17,7 @@ const (
 	vectorBytes = lanes * pointBytes
 )
 
-// A vector is four complex numbers, or in scalar code one.
+// A vector is four complex numbers, or in scalar code one, with a register for each part.
 type vector struct{ re, im asm.Reg }
 
 // complexOps adds complex arithmetic to a builder.
@@ -88,13 +88,14 @@ func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
 	}
 	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
 	tangent, cosine := b.constant(sin/cos), b.constant(cos)
-	turned := vector{b.Fma(y.im, tangent, y.re), b.Fnms(y.re, tangent, y.im)} // the product, over the cosine
+	turned := vector{b.Fma(y.im, tangent, y.re), b.Fnms(y.re, tangent, y.im)} // the product, divided by the cosine
 	sum = b.timesPlus(turned, cosine, x)
 	difference = vector{b.Fnms(turned.re, cosine, x.re), b.Fnms(turned.im, cosine, x.im)}
 	return sum, difference
 }
 
-// oddDFT works from the definition, pairing input j with n-j and output k with n-k.
+// oddDFT is dft for odd n. It works from the definition, and saves work by pairing input j with input n-j, and output
+// k with output n-k.
 func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vector)) {
 	first := in(0)
 	total := first

@@ -8,9 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The tuned routines work in place on a tile: rows of 4, 8 or 16 points, whose
-// columns are transformed side by side, one in each lane. Between the first
-// pass and the last, each four points are held as a vector.
+// The tuned routines work in place on a tile, whose rows have 4, 8 or 16 points. The columns are transformed side by
+// side, one in each lane. In main memory a point's two parts are adjacent. Between the first pass and the last, every
+// four points are held as a [vector] instead: four real parts, then four imaginary parts.
 
 // A passKind is what a pass does besides its butterflies.
 type passKind string
@@ -22,7 +22,7 @@ const (
 	lastPass    passKind = "last"      // turns vectors into points
 )
 
-// A passShape picks one of the routines for a pass.
+// A passShape selects a version of the routine for a pass.
 type passShape struct {
 	kind  passKind
 	radix int
@@ -42,12 +42,13 @@ func (s passShape) String() string {
 	return name
 }
 
-// twiddleBytes is the size of a butterfly's twiddles, in whole quadwords.
+// twiddleBytes returns the size of a butterfly's twiddles, one for each row but the first, in whole quadwords.
 func twiddleBytes(radix int) int { return radix / 2 * quadword }
 
-// passRoutine takes the first row, the bytes between a butterfly's rows, the
-// bytes between butterflies, and their number. If it has twiddles it also takes
-// their table, and the number of sub-transforms to repeat all that for.
+// passRoutine returns the routine for a pass. The routine's arguments are the address of the first row, the bytes
+// between a butterfly's rows, the bytes between butterflies, and the number of butterflies. A pass with twiddles
+// takes two more: the address of the twiddles, and the number of sub-transforms, each of which has that many
+// butterflies.
 var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 	return asm.Build(s.String(), func(b *asm.Builder) {
 		b.Restrict()
@@ -84,9 +85,10 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 	})
 })
 
-// butterfly transforms the columns of as many rows as the radix.
+// butterfly emits one butterfly for every column of the tile. rows has a pointer for each of the butterfly's radix
+// rows, and table points to its twiddles.
 func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
-	// Twiddles lie two to a quadword. Each is loaded and spread at its first use.
+	// Twiddles lie two to a quadword. Each is loaded, and copied to every lane, at its first use.
 	pairs := make([]asm.Reg, s.radix/2)
 	twiddles := make([]vector, s.radix)
 	twiddle := func(x vector, row int) vector {
@@ -139,9 +141,9 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 // one of the second.
 type transposeShape struct{ from, to rowShape }
 
-// transposeRoutine twiddles a block and transposes it. It takes the block, the place
-// for the result, a table with a row of twiddles for each row of the block, and
-// one more row that multiplies them all.
+// transposeRoutine returns the routine that twiddles a block and transposes it. The routine's arguments are the
+// addresses of the block, of the result, of a table with a row of twiddles for each row of the block, and of one more
+// row of twiddles that multiplies every row of that table.
 var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
 	name := fmt.Sprintf("fft.transpose.%dx%d", s.to.width, s.from.width)
 	return asm.Build(name, func(builder *asm.Builder) {
@@ -171,7 +173,7 @@ var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
 	})
 })
 
-// transpose turns the rows of a square of words into its columns.
+// transpose emits the transposition of a 4×4 matrix of words, one row to a register.
 func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
 	for range 2 {
 		var zipped [lanes]asm.Reg
@@ -182,25 +184,25 @@ func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
 	return x
 }
 
-// A slideShape picks one of the routines that move a row.
+// A slideShape selects a version of the routine that moves a row.
 type slideShape struct {
 	width int // points in the row
 	by    int // points by which the row shifts within its quadwords: -1, 0 or 1
 }
 
-// slideRoutine takes a row and its new place, which may overlap it from below.
-// It serves matrices whose rows DMA cannot move as they stand.
+// slideRoutine returns the routine that moves a row which DMA cannot transfer where it lies. The routine's arguments
+// are the row's address and its new address. The two places may overlap if the new address is not the higher.
 var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 	return asm.Build(fmt.Sprintf("fft.slide%+d.width%d", s.by, s.width), func(b *asm.Builder) {
 		from, to := b.Arg(), b.Arg()
-		// A row that starts half way through a quadword spans one more.
+		// A row that starts half way through a quadword spans one more quadword.
 		loads := s.width/2 + max(-s.by, 0)
 		stores := s.width/2 + max(s.by, 0)
 		var row []asm.Reg
 		for i := range loads {
 			row = append(row, b.Lqd(i*quadword, from))
 		}
-		if s.by > 0 { // the outer halves of the two ends are never sent
+		if s.by > 0 { // pad both ends with any quadword, since the padding is never sent
 			row = slices.Concat(row[:1], row, row[len(row)-1:])
 		}
 		for i := range stores {

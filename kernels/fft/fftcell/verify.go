@@ -11,12 +11,12 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-// fewPoints is the longest transform that is always compared whole with gonum's, which takes a
-// hundred times as long as the host's.
+// fewPoints is the longest transform that is always compared in full with gonum's. Gonum takes a hundred times as
+// long as the host's transform.
 const fewPoints = 1 << 14
 
-// Verify compares the result with gonum's, in double precision. A long one from the
-// host may pass two quicker tests instead.
+// Verify compares the result with gonum's, in double precision. A long transform on the host is accepted without that
+// comparison if it passes two quicker tests.
 func (p *problem) Verify() error {
 	if p.undo != nil && p.n > fewPoints && p.sampleAgrees() && p.roundTrips() {
 		return nil
@@ -28,11 +28,11 @@ func (p *problem) Verify() error {
 	return p.compare(result, signal)
 }
 
-// tolerance is the error that rounding explains, as a share of the result's norm. The
-// SPU truncates, so its errors add up rather than cancel: allow two units in the last
-// place for each halving of n, and four for the twiddles.
+// tolerance returns the error that rounding explains, as a fraction of the result's norm. The SPU truncates, so its
+// errors add up and do not cancel. The tolerance allows two units in the last place for each halving of n, and four
+// for the twiddles.
 func (p *problem) tolerance() float64 {
-	const ulp = 0x1p-23 // of a single near 1
+	const ulp = 0x1p-23 // of a float32 near 1
 	halvings := math.Log2(float64(p.n))
 	return ulp * (2*halvings + 4)
 }
@@ -56,8 +56,8 @@ func (p *problem) compare(got, signal []complex128) error {
 	return nil
 }
 
-// sampleAgrees has gonum check m evenly spaced points of the result. If the signal is cut
-// into pieces of m points, they are the transform of the sum of those pieces.
+// sampleAgrees reports whether gonum agrees with m evenly spaced points of the result, where m divides n. Those
+// points are the m-point transform of the sum of the signal's consecutive pieces of m points.
 func (p *problem) sampleAgrees() bool {
 	const mostPoints = 512
 	points := mostPoints
@@ -77,8 +77,8 @@ func (p *problem) sampleAgrees() bool {
 	return p.compare(got, sum) == nil
 }
 
-// roundTrips reports whether the opposite transform gives the signal back. A transform
-// keeps the ratio of two norms, so this sees a wrong point as well as compare does.
+// roundTrips reports whether the opposite transform of the result gives the signal back. A transform preserves
+// relative error in the norm, so this test detects a wrong point as reliably as compare does.
 func (p *problem) roundTrips() bool {
 	back := make([]complex64, p.n)
 	if p.undo(back, p.result) != nil {
