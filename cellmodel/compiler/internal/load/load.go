@@ -1,5 +1,5 @@
-// Package load parses and checks a package for the SPU, and builds its go/ssa form. What the package imports comes from
-// source that is part of this program, so no Go toolchain is needed.
+// Package load parses and type-checks a package for the SPU, and builds its go/ssa form. The packages that it may
+// import, called the library, are embedded in this program as source, so no Go toolchain is needed.
 package load
 
 import (
@@ -11,7 +11,6 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
-	"iter"
 	"path"
 	"slices"
 	"strconv"
@@ -25,7 +24,7 @@ import (
 //go:embed _library/*/*.go
 var library embed.FS
 
-// The paths of the library's packages. A program can import all but the last two.
+// The import paths of the library's packages. A user's program can import any of them but runtime and machine.
 const (
 	VectorPath  = "github.com/cellbench/cellbench/cellmodel/spu"
 	MathPath    = "math"
@@ -34,18 +33,18 @@ const (
 	MachinePath = "machine"
 )
 
-// A File is Go source.
+// A File is the name and text of a Go source file.
 type File struct {
 	Name   string
 	Source []byte
 }
 
-// A Program is a user's package and the library.
+// A Program is the go/ssa form of a user's package, together with the library packages that it needs.
 type Program struct {
 	*ssa.Program
-	Main  *ssa.Package
-	Files []*ast.File // of Main
-	Info  *types.Info // of Main
+	Main  *ssa.Package // the user's package, whatever its name
+	Files []*ast.File  // the syntax trees of Main
+	Info  *types.Info  // the type checker's results for Main
 
 	loader *loader
 }
@@ -57,10 +56,11 @@ type loader struct {
 	named    nameSet                 // the identifiers in the user's files
 }
 
-// Load returns the program that some files make. It leaves out a file whose build constraint fails when "spu" is the
-// only tag.
+// Load parses and type-checks files, of which there must be at least one, as one package. It leaves out each file whose
+// build constraint excludes the SPU; see excluded.
 func Load(files []File) (*Program, error) {
-	// Local variables stay in memory: the compiler lifts them later, with the fields of structs, after inlining.
+	// NaiveForm leaves local variables in memory. Package opt promotes them to registers after inlining, when it can
+	// promote the fields of structs too.
 	const mode = ssa.NaiveForm | ssa.InstantiateGenerics | ssa.BareInits | ssa.BuildSerially
 	l := &loader{Program: ssa.NewProgram(token.NewFileSet(), mode), imported: map[string]*ssa.Package{}}
 	syntax, err := l.parse(files)
@@ -87,11 +87,11 @@ func Load(files []File) (*Program, error) {
 	return p, nil
 }
 
-// Runtime returns a function of the library's package runtime, which is loaded when it is first needed.
+// Runtime returns the named function of the library's package runtime. It loads that package on first use.
 func (p *Program) Runtime(name string) *ssa.Function {
 	if p.loader.imported[RuntimePath] == nil {
 		if _, err := p.loader.Import(RuntimePath); err != nil {
-			panic(err) // its source is part of the compiler
+			panic(err) // the runtime's source is embedded, so this is a bug in the compiler
 		}
 		p.Build()
 	}
@@ -110,7 +110,7 @@ func (l *loader) parse(files []File) ([]*ast.File, error) {
 	return syntax, nil
 }
 
-// excluded reports whether a file's build constraint leaves it out on the SPU.
+// excluded reports whether f has a build constraint that fails when the only tags are "spu" and "ignore".
 func excluded(f *ast.File) bool {
 	for _, group := range f.Comments {
 		for _, c := range group.List {
@@ -144,12 +144,13 @@ func (l *loader) checkImports(files []*ast.File) error {
 	return nil
 }
 
-// spuSizes are those of a word and of the widest scalar, in bytes.
+// spuSizes gives the type checker the SPU's word size and largest alignment, in bytes.
 var spuSizes = types.StdSizes{WordSize: 4, MaxAlign: 8}
 
-// check type-checks some files, and makes a package of them.
+// check type-checks files and adds them to the program as one package.
 func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
-	var expressions, identifiers int // which size the largest maps, since growing them is slow
+	// Count the nodes first, to allocate the two largest maps at their full size: growing them is slow.
+	var expressions, identifiers int
 	for _, f := range files {
 		for node := range ast.Preorder(f) {
 			switch node.(type) {
@@ -178,7 +179,8 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 	return l.CreatePackage(checked, files, info, true), info, nil
 }
 
-// Import returns a package of the library. To save time, it leaves out the larger parts that the program cannot use.
+// Import loads a package of the library, for the type checker. To save time, it leaves out the functions of package spu
+// that the program does not name, and the runtime's printing code if the program does not print.
 func (l *loader) Import(importPath string) (*types.Package, error) {
 	if p := l.imported[importPath]; p != nil {
 		return p.Pkg, nil
@@ -222,7 +224,7 @@ func (l *loader) libraryFiles(importPath string) ([]File, error) {
 	return files, err
 }
 
-// ReadFiles returns the Go files of a folder, less its tests.
+// ReadFiles returns the Go files in a folder of source, except for test files.
 func ReadFiles(source fs.FS, folder string) ([]File, error) {
 	entries, err := fs.ReadDir(source, folder)
 	if err != nil {
@@ -241,64 +243,4 @@ func ReadFiles(source fs.FS, folder string) ([]File, error) {
 		files = append(files, File{Name: name, Source: text})
 	}
 	return files, nil
-}
-
-// PackagePath returns the path of the package in which a function was written, or "" for one that go/ssa made up.
-func PackagePath(f *ssa.Function) string {
-	for f.Parent() != nil {
-		f = f.Parent()
-	}
-	if f.Origin() != nil {
-		f = f.Origin()
-	}
-	if f.Pkg == nil {
-		return ""
-	}
-	return f.Pkg.Pkg.Path()
-}
-
-// InLibrary reports whether a function is one of the library's.
-func (p *Program) InLibrary(f *ssa.Function) bool {
-	in := PackagePath(f)
-	return in != "" && in != p.Main.Pkg.Path()
-}
-
-// Reachable returns the functions outside the library that some roots lead to, and how often each function is named.
-func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.Function]int) {
-	uses := map[*ssa.Function]int{}
-	var reached []*ssa.Function
-	reach := func(f *ssa.Function) {
-		uses[f]++
-		if uses[f] == 1 && !p.InLibrary(f) {
-			reached = append(reached, f)
-		}
-	}
-	for _, f := range roots {
-		reach(f)
-	}
-	var operands []*ssa.Value
-	for i := 0; i < len(reached); i++ {
-		for in := range Instructions(reached[i]) {
-			operands = in.Operands(operands[:0])
-			for _, operand := range operands {
-				if f, ok := (*operand).(*ssa.Function); ok {
-					reach(f)
-				}
-			}
-		}
-	}
-	return reached, uses
-}
-
-// Instructions yields a function's instructions, block by block.
-func Instructions(f *ssa.Function) iter.Seq[ssa.Instruction] {
-	return func(yield func(ssa.Instruction) bool) {
-		for _, b := range f.Blocks {
-			for _, in := range b.Instrs {
-				if !yield(in) {
-					return
-				}
-			}
-		}
-	}
 }

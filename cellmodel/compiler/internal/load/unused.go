@@ -7,12 +7,13 @@ import (
 	"strings"
 )
 
-// A nameSet has identifiers, whatever their case, so that the type checker can still suggest the right one.
+// A nameSet is a set of identifiers that ignores case. A function whose name the user has miscapitalised is thus kept,
+// and the type checker can suggest it.
 type nameSet map[string]bool
 
 func (s nameSet) has(name string) bool { return s[strings.ToLower(name)] }
 
-// addAll adds every identifier in some syntax.
+// addAll adds every identifier in the syntax tree under root.
 func (s nameSet) addAll(root ast.Node) {
 	for node := range ast.Preorder(root) {
 		if identifier, ok := node.(*ast.Ident); ok {
@@ -21,8 +22,8 @@ func (s nameSet) addAll(root ast.Node) {
 	}
 }
 
-// dropUnusedFunctions removes from a package's files each function that neither its importer, nor any declaration that
-// stays, has the name of.
+// dropUnusedFunctions removes the unused functions from the files of a library package. A function is used if its name
+// is in importer, or appears in another declaration that is kept. Methods are always kept.
 func dropUnusedFunctions(files []*ast.File, importer nameSet) {
 	named := maps.Clone(importer)
 	unused := func(declaration ast.Decl) bool {

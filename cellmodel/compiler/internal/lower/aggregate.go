@@ -14,11 +14,13 @@ const (
 	sliceFault = "slice bounds out of range"
 )
 
+// fieldAddress lowers &x.f.
 func (l *lowerer) fieldAddress(v *ssa.FieldAddr) []*ir.Value {
 	f := l.shapeOf(elementOf(v.X.Type())).fields[v.Field]
 	return one(l.offset(l.dereference(v.X), f.offset))
 }
 
+// field lowers x.f, where x is a struct value and not a pointer.
 func (l *lowerer) field(v *ssa.Field) []*ir.Value {
 	s := l.shapeOf(v.X.Type())
 	f := s.fields[v.Field]
@@ -32,7 +34,8 @@ func (l *lowerer) field(v *ssa.Field) []*ir.Value {
 	return parts[:len(f.parts())]
 }
 
-// unsignedWord returns an integer as a word, which is negative if the integer is, or if it does not fit.
+// unsignedWord returns the integer v as one word, for use as an index or a shift count. If v is negative or does not
+// fit 31 bits, the word's top bit is set, so that it fails an unsigned comparison with any limit.
 func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
 	parts := l.value(v)
 	if !isDoubleword(parts) {
@@ -43,13 +46,13 @@ func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
 	return l.Op(ir.Or, n.low, tooLarge)
 }
 
-// A sequence is elements in memory: those of an array, a slice or a string.
+// A sequence describes consecutive elements in memory: the contents of an array, a slice or a string.
 type sequence struct {
 	address, length, capacity *ir.Value
 	element                   *shape
 }
 
-// sequenceOf returns the elements of a slice, a string, an array or a pointer to one.
+// sequenceOf returns the sequence for v, which is a slice, a string, an array or a pointer to an array.
 func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 	ofArray := func(address *ir.Value, t types.Type) sequence {
 		n := l.Int(int(t.Underlying().(*types.Array).Len()))
@@ -66,33 +69,35 @@ func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 	return sequence{
 		address:  parts[0],
 		length:   parts[1],
-		capacity: parts[len(parts)-1], // a string's is its length
+		capacity: parts[len(parts)-1], // a string has no capacity, so this is its length
 		element:  l.shapeOf(elementOf(v.Type())),
 	}
 }
 
-// bytes returns the size of a number of elements.
+// bytes returns the size in bytes of count elements of s.
 func (l *lowerer) bytes(s sequence, count *ir.Value) *ir.Value {
 	return l.Op(ir.Mul, count, l.Int(s.element.size))
 }
 
-// addressAt returns the address of an element, unchecked.
+// addressAt returns the address of s[index], with no bounds check.
 func (l *lowerer) addressAt(s sequence, index *ir.Value) *ir.Value {
 	return l.Op(ir.Index, s.address, l.bytes(s, index))
 }
 
-// checkedAddress returns the address of an element, after a bounds check.
-func (l *lowerer) checkedAddress(of, index ssa.Value) *ir.Value {
-	s := l.sequenceOf(of)
+// checkedAddress returns the address of container[index], after adding a bounds check.
+func (l *lowerer) checkedAddress(container, index ssa.Value) *ir.Value {
+	s := l.sequenceOf(container)
 	i := l.unsignedWord(index)
 	l.Check(l.Op(ir.LessU, i, s.length), indexFault)
 	return l.addressAt(s, i)
 }
 
+// elementAddress lowers &x[i].
 func (l *lowerer) elementAddress(v *ssa.IndexAddr) []*ir.Value {
 	return one(l.checkedAddress(v.X, v.Index))
 }
 
+// element lowers x[i], where x is an array value or a string.
 func (l *lowerer) element(v *ssa.Index) []*ir.Value {
 	return l.load(l.checkedAddress(v.X, v.Index), setting{place: ir.InArray}, l.shapeOf(v.Type()))
 }
@@ -102,6 +107,7 @@ func (l *lowerer) checkAtMost(x, limit *ir.Value, fault string) {
 	l.Check(l.Not(l.Op(ir.LessU, limit, x)), fault)
 }
 
+// slice lowers x[low:high:max], with its bounds checks.
 func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 	s := l.sequenceOf(v.X)
 	low := l.Const(0)
@@ -126,12 +132,15 @@ func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 	return parts
 }
 
+// arrayPointer lowers the conversion of a slice to a pointer to an array. Package go/ssa also expresses a conversion to
+// an array this way, followed by a load.
 func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 	s := l.sequenceOf(v.X)
 	array := elementOf(v.Type())
 	length := array.Underlying().(*types.Array).Len()
 	l.checkAtMost(l.Int(int(length)), s.length, "the slice is shorter than the array")
-	// A conversion to a vector, and not to a pointer to one, is an unaligned load.
+	// A pointer to a vector must be aligned. A conversion to a vector value need not be, since lowerLoad uses an
+	// unaligned load for it.
 	_, loads := onlyUse(v).(*ssa.UnOp)
 	if isVectorType(array) && !loads {
 		l.checkAlignment(s.address, isa.Quadword)
@@ -139,6 +148,7 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 	return one(s.address)
 }
 
+// changeType lowers a conversion that changes no bits. A conversion to a pointer to a vector checks the alignment.
 func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
 	l.checkType(to)
 	if _, ok := to.Underlying().(*types.Pointer); ok && isVectorType(elementOf(to)) {

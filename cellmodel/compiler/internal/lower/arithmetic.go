@@ -10,9 +10,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// memoryOf describes a scalar type.
+// memoryOf returns the size and class of the scalar type t.
 func (l *lowerer) memoryOf(t types.Type) ir.Memory { return l.shapeOf(t).leaves[0].Memory }
 
+// unary lowers *x, !x, -x and ^x.
 func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 	if v.Op == token.MUL {
 		return l.lowerLoad(v)
@@ -30,6 +31,7 @@ func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 	return l.complement(v.Type(), x)
 }
 
+// binary lowers a comparison, a shift or an arithmetic operator.
 func (l *lowerer) binary(v *ssa.BinOp) []*ir.Value {
 	t := v.X.Type()
 	l.checkType(t)
@@ -58,11 +60,12 @@ func (l *lowerer) binary(v *ssa.BinOp) []*ir.Value {
 	return l.integer(v.Op, t, l.value(v.X), l.value(v.Y))
 }
 
+// wordOps maps Go's operators to the operations of package ir that compute them on words.
 var wordOps = map[token.Token]ir.Op{
 	token.ADD: ir.Add, token.SUB: ir.Sub, token.MUL: ir.Mul, token.AND: ir.And, token.OR: ir.Or, token.XOR: ir.Xor,
 }
 
-// integer lowers arithmetic on integers of one part, or of two: the upper word and then the lower.
+// integer lowers x op y for the integer type t. Each operand has one part or, for 64 bits, its upper and lower words.
 func (l *lowerer) integer(op token.Token, t types.Type, x, y []*ir.Value) []*ir.Value {
 	switch {
 	case op == token.QUO || op == token.REM:
@@ -81,6 +84,7 @@ func (l *lowerer) complement(t types.Type, x []*ir.Value) []*ir.Value {
 	return l.integer(token.XOR, t, x, ones)
 }
 
+// divide lowers x / y or x % y for the integer type t, after a check that y is not zero.
 func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.Value {
 	anyBit := l.Op(ir.Or, y[0], y[len(y)-1])
 	l.Check(l.Not(l.IsZero(anyBit)), "integer divide by zero")
@@ -98,6 +102,7 @@ func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.V
 	return one(l.Narrow(l.Op(quotient, x[0], y[0]), l.memoryOf(t)))
 }
 
+// shift lowers x << y or x >> y, after a check that y is not negative.
 func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 	if !isA(v.Y.Type(), types.IsUnsigned) {
 		l.Check(l.Not(l.WithConst(ir.Less, l.word(v.Y), 0)), "negative shift amount")
@@ -109,23 +114,25 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 			op = ir.Shr
 		}
 	}
-	// The SPU takes a count modulo 64. A larger one gives zero, or for Sar the same as 63.
+	// The SPU takes a shift count modulo 64, and Go does not. For a count of 64 or more, the mask inRange is zero and
+	// clears the result. An arithmetic shift clamps its count to 63 instead.
 	const countLimit = 64
 	x := l.value(v.X)
 	count := l.unsignedWord(v.Y)
-	small := l.WithConst(ir.LessU, count, countLimit)
+	inRange := l.WithConst(ir.LessU, count, countLimit)
 	if op == ir.Sar {
-		count = l.Select(small, count, l.Const(countLimit-1))
-		small = l.Bool(true)
+		count = l.Select(inRange, count, l.Const(countLimit-1))
+		inRange = l.Bool(true)
 	}
 	if isDoubleword(x) {
 		shifted := l.shift64(op, doublewordOf(x), count)
-		return []*ir.Value{l.Op(ir.And, shifted.high, small), l.Op(ir.And, shifted.low, small)}
+		return []*ir.Value{l.Op(ir.And, shifted.high, inRange), l.Op(ir.And, shifted.low, inRange)}
 	}
-	shifted := l.Op(ir.And, l.Op(op, x[0], count), small)
+	shifted := l.Op(ir.And, l.Op(op, x[0], count), inRange)
 	return one(l.Narrow(shifted, l.memoryOf(v.Type())))
 }
 
+// convert lowers a conversion between numeric types, and refuses any other.
 func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	from := v.Type()
 	l.checkType(to)
@@ -140,7 +147,7 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	return nil
 }
 
-// resize converts between integer types.
+// resize converts x from the integer type from to the integer type that to describes.
 func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Value {
 	switch {
 	case to.Size < ir.Doubleword:

@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
+// builtin lowers v, a call of the named built-in function. Names that start with "ssa:" are internal to go/ssa.
 func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 	args := v.Call.Args
 	switch name {
@@ -42,7 +43,7 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 	return nil
 }
 
-// length lowers len, or cap.
+// length lowers len(v), or cap(v) if capacity is set.
 func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 	t := v.Type()
 	if _, ok := t.Underlying().(*types.Pointer); ok {
@@ -52,19 +53,20 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 	if array, ok := t.Underlying().(*types.Array); ok {
 		return l.Int(int(array.Len()))
 	}
-	const lengthPart, capacityPart = 1, 2 // of a slice, after its address
+	const lengthPart, capacityPart = 1, 2 // indexes into a slice's parts; part 0 is the address
 	if capacity {
 		return l.value(v)[capacityPart]
 	}
 	return l.value(v)[lengthPart]
 }
 
-// move copies a number of elements like those of a sequence.
+// move copies count elements, of the same type as those of s, from the address src to the address dst. The two ranges
+// may overlap. A short copy of constant length becomes loads followed by stores, and any other calls the runtime.
 func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
-	const mostInLine = 4 // leaves
+	const maxInlineLeaves = 4 // the most scalars or vectors that are copied without a call
 	isKnown := count.Op == ir.Const && count.Int >= 0
 	leaves := int(count.Int) * max(len(s.element.leaves), 1)
-	if !isKnown || s.element.large || leaves > mostInLine {
+	if !isKnown || s.element.large || leaves > maxInlineLeaves {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return
 	}
@@ -78,7 +80,7 @@ func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
 	}
 }
 
-// append works within a slice's capacity.
+// append lowers append(s, more...). There is no heap, so exceeding the capacity of s is a fault.
 func (l *lowerer) append(s, more sequence) []*ir.Value {
 	length := l.Op(ir.Add, s.length, more.length)
 	l.checkAtMost(length, s.capacity, "append beyond a slice's capacity, which would need a heap")
@@ -86,9 +88,10 @@ func (l *lowerer) append(s, more sequence) []*ir.Value {
 	return []*ir.Value{s.address, length, s.capacity}
 }
 
+// printers names the runtime's print function for each class of scalar that is not an integer.
 var printers = map[ir.Class]string{ir.Bool: "PrintBool", ir.Float32: "PrintFloat32", ir.Float64: "PrintFloat64"}
 
-// print lowers print, or println.
+// print lowers a call of print, or of println if line is set.
 func (l *lowerer) print(args []ssa.Value, line bool) {
 	if !l.whole {
 		l.refuse("only a whole program can print; a routine returns its result, or writes it to a slice")

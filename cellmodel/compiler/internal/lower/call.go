@@ -10,6 +10,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// lowerCall lowers a call of a builtin, an intrinsic, a function or a function value, and returns the parts of its
+// results. The arguments are in the order that lowerParams expects.
 func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	call := v.Common()
 	if call.IsInvoke() {
@@ -41,17 +43,18 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	if !direct {
 		l.dereference(call.Value)
 		freeVariables := function[1]
-		args = append(args, freeVariables) // a callee that has none ignores it
+		args = append(args, freeVariables) // ignored by a callee that is not a closure
 	}
 	return l.callWithCopies(function[0], args, results, copies)
 }
 
-// call returns the parts of a function's results, none of which is large.
+// call adds a call of the function at the address code, and returns the parts of its results. No result may be large.
 func (l *lowerer) call(code *ir.Value, args []*ir.Value, results *types.Tuple) []*ir.Value {
 	return l.callWithCopies(code, args, results, nil)
 }
 
-// callWithCopies is like call, given the addresses at which the callee leaves its large results.
+// callWithCopies is like call, but allows large results. The callee leaves them at the addresses in copies, which the
+// caller must also have put in args.
 func (l *lowerer) callWithCopies(
 	code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value,
 ) []*ir.Value {
@@ -74,22 +77,24 @@ func (l *lowerer) callWithCopies(
 	return parts
 }
 
-// runtime calls a function of the library's package runtime.
+// runtime adds a call of the named function of the compiler's runtime library, and returns the parts of its results.
 func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
 	f := l.source.Runtime(name)
 	return l.call(l.FuncAddr(l.function(f)), args, f.Signature.Results())
 }
 
-// freeVariable describes the quadword that holds one part of a closure's variables.
+// freeVariable describes the load or store of one part of a closure's free variables. Each part has a quadword to
+// itself.
 func freeVariable(like ir.Variable) ir.Memory {
-	const place = math.MaxInt32 // that of no field
+	const place = math.MaxInt32 // differs from the Place of every struct field
 	if like.Wide {
 		return ir.Memory{Size: isa.Quadword, Class: ir.Float64, Place: place, Whole: true}
 	}
 	return ir.Memory{Size: ir.Word, Class: ir.Pointer, Place: place, Whole: true}
 }
 
-// makeClosure copies the free variables to memory, and returns the function's code and their address.
+// makeClosure copies the closure's free variables to memory. It returns the two parts of a function value: the address
+// of the code and the address of the free variables.
 func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 	variables := &ir.Object{}
 	if l.isStatic(v) {
@@ -111,7 +116,7 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 	return []*ir.Value{l.word(v.Fn), l.Address(variables, 0)}
 }
 
-// loadFreeVariables reads, on entry to a closure, what makeClosure left at an address.
+// loadFreeVariables loads, on entry to the closure f, the free variables that makeClosure stored at address.
 func (l *lowerer) loadFreeVariables(f *ssa.Function, address *ir.Value) {
 	offset := 0
 	for _, v := range f.FreeVars {

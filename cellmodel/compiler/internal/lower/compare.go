@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// less compares two values of an ordered type.
+// less returns the truth value of x < y, for the ordered type t.
 func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	if isA(t, types.IsString) {
 		return l.WithConst(ir.Less, l.compareStrings(x, y), 0)
@@ -31,13 +31,14 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	return l.Op(op, x[0], y[0])
 }
 
-// compareStrings returns a word that is less than, equal to or greater than zero, as x is to y.
+// compareStrings returns a word that is negative if x < y, zero if x == y, and positive if x > y.
 func (l *lowerer) compareStrings(x, y []*ir.Value) *ir.Value {
 	return l.runtime("CompareStrings", slices.Concat(x, y)...)[0]
 }
 
+// atMost returns the truth value of x <= y, for the ordered type t.
 func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
-	if l.memoryOf(t).Class == ir.Float64 { // only it has NaN
+	if l.memoryOf(t).Class == ir.Float64 { // the SPU's float32 has no NaN, so only float64 can be unordered
 		return l.Op(ir.Or, l.less(t, x, y), l.equal(t, x, y))
 	}
 	return l.Not(l.less(t, y, x))
@@ -47,12 +48,13 @@ func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
 	return l.equal(x.Type(), l.operand(x), l.operand(y))
 }
 
+// equal returns the truth value of x == y, for the type t. A large operand must come from the method operand.
 func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	switch t.Underlying().(type) {
 	case *types.Array, *types.Struct:
 		return l.equalInMemory(t, l.inMemory(t, x), l.inMemory(t, y), ownVariable)
 	case *types.Slice, *types.Signature, *types.Pointer:
-		return l.Op(ir.Eq, x[0], y[0]) // the first two compare only with nil
+		return l.Op(ir.Eq, x[0], y[0]) // a slice or a function can be compared only with nil
 	}
 	if isA(t, types.IsString) {
 		return l.IsZero(l.compareStrings(x, y))
@@ -68,7 +70,8 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	return l.Op(ir.Eq, x[0], y[0])
 }
 
-// inMemory returns the address of memory that holds a value. A large zero has none, and must not be given.
+// inMemory returns the address of memory that holds the value with the given parts. The value must not be a large zero,
+// which has no memory.
 func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 	s := l.shapeOf(t)
 	if s.large {
@@ -79,9 +82,10 @@ func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 	return address
 }
 
-// equalInMemory compares the values at two addresses, element by element.
+// equalInMemory compares the values of type t at the addresses x and y, element by element and field by field, and
+// returns a truth value.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
-	const longest = 4096 // values in the block
+	const maxBlockSize = 4096 // the most ir values in the block, which limits the code for one comparison
 	s := l.shapeOf(t)
 	all := l.Bool(true)
 	comparePart := func(part types.Type, offset int, where setting) {
@@ -99,7 +103,7 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 		}
 		for i := range int(u.Len()) {
 			comparePart(u.Elem(), i*element.size, setting{place: ir.InArray})
-			if len(l.Block.Values) > longest {
+			if len(l.Block.Values) > maxBlockSize {
 				l.refuse("compare these arrays in a loop: they have too many elements for ==")
 			}
 		}
@@ -115,7 +119,7 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 	return all
 }
 
-// extreme returns the lesser or the greater of two values.
+// extreme returns min(x, y) if least is set, and otherwise max(x, y).
 func (l *lowerer) extreme(t types.Type, x, y []*ir.Value, least bool) []*ir.Value {
 	if l.memoryOf(t).Class == ir.Float64 {
 		if least {

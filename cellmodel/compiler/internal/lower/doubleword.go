@@ -10,7 +10,7 @@ import (
 // A doubleword is an integer of 64 bits, as its upper and lower words.
 type doubleword struct{ high, low *ir.Value }
 
-// isDoubleword reports whether an integer's parts are those of one.
+// isDoubleword reports whether the integer with the given parts has 64 bits.
 func isDoubleword(parts []*ir.Value) bool { return len(parts) == 2 }
 
 func doublewordOf(parts []*ir.Value) doubleword { return doubleword{high: parts[0], low: parts[1]} }
@@ -21,24 +21,25 @@ func (l *lowerer) constant64(n uint64) doubleword {
 	return doubleword{high: l.Const(int32(n >> ir.WordBits)), low: l.Const(int32(n))}
 }
 
-// arithmetic64 lowers one of the wordOps.
+// arithmetic64 returns x op y, where op is a key of wordOps.
 func (l *lowerer) arithmetic64(op token.Token, x, y doubleword) doubleword {
 	low := l.Op(wordOps[op], x.low, y.low)
 	if op == token.MUL {
-		cross := l.Op(ir.Add, l.Op(ir.Mul, x.high, y.low), l.Op(ir.Mul, x.low, y.high))
-		return doubleword{high: l.Op(ir.Add, l.Op(ir.MulHigh, x.low, y.low), cross), low: low}
+		crossTerms := l.Op(ir.Add, l.Op(ir.Mul, x.high, y.low), l.Op(ir.Mul, x.low, y.high))
+		carried := l.Op(ir.MulHigh, x.low, y.low)
+		return doubleword{high: l.Op(ir.Add, carried, crossTerms), low: low}
 	}
 	high := l.Op(wordOps[op], x.high, y.high)
 	switch op {
 	case token.ADD:
 		high = l.Op(ir.Add, high, l.Op(ir.Carry, x.low, y.low))
 	case token.SUB:
-		high = l.Op(ir.Add, high, l.Op(ir.LessU, x.low, y.low)) // a borrow is -1
+		high = l.Op(ir.Add, high, l.Op(ir.LessU, x.low, y.low)) // true is -1, so this subtracts the borrow
 	}
 	return doubleword{high: high, low: low}
 }
 
-// divide64 returns a quotient or a remainder. The divisor is not zero.
+// divide64 returns x / y or x % y, according to op. The caller has checked that y is not zero.
 func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubleword {
 	shift, isPower := y.low.Log2()
 	if isPower && y.high.Is(0) && unsigned {
@@ -59,8 +60,11 @@ func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubl
 	return quotient
 }
 
-// shift64 shifts by 0 to 63. Bits cross between the words by one of two shifts: the other has a negative count, which
-// the SPU takes for one of more than 32.
+// shift64 shifts x by count, which is from 0 to 63. The op is Shl, Shr or Sar.
+//
+// The bits that cross from one word to the other are shifted by 32-count if count is below 32, and by count-32
+// otherwise. Both shifts are computed, with no branch. The one that does not apply has a negative count, which the SPU
+// takes modulo 64, so it shifts every bit out.
 func (l *lowerer) shift64(op ir.Op, x doubleword, count *ir.Value) doubleword {
 	under := l.Op(ir.Sub, l.Const(ir.WordBits), count)
 	over := l.WithConst(ir.Add, count, -ir.WordBits)
@@ -69,11 +73,11 @@ func (l *lowerer) shift64(op ir.Op, x doubleword, count *ir.Value) doubleword {
 		high := l.Op(ir.Or, l.Op(ir.Shl, x.high, count), crossing)
 		return doubleword{high: high, low: l.Op(ir.Shl, x.low, count)}
 	}
-	near := l.Op(ir.Or, l.Op(ir.Shr, x.low, count), l.Op(ir.Shl, x.high, under)) // the lower word, for a count below 32
-	far := l.Op(op, x.high, over)                                                // and for any other
+	near := l.Op(ir.Or, l.Op(ir.Shr, x.low, count), l.Op(ir.Shl, x.high, under)) // the lower word, if count < 32
+	far := l.Op(op, x.high, over)                                                // the lower word, if count >= 32
 	high := l.Op(op, x.high, count)
 	if op == ir.Sar {
-		isNear := l.WithConst(ir.LessU, count, ir.WordBits)
+		isNear := l.WithConst(ir.LessU, count, ir.WordBits) // Sar fills far with the sign, so Or would not do
 		return doubleword{high: high, low: l.Select(isNear, near, far)}
 	}
 	return doubleword{high: high, low: l.Op(ir.Or, near, far)}

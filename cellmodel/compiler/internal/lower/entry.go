@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// entry returns a wrapper by which control code calls a function. It takes words, runs the package's initialiser if
-// need be, and returns a word at most.
+// entry returns the wrapper through which source is called from outside the compiled code. The wrapper takes its
+// arguments as 32-bit words, runs the package's initialiser if necessary, calls source, and returns at most one word.
 func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 	callee := p.function(source)
 	f := &ir.Func{Pos: callee.Pos, Entry: true}
@@ -40,12 +40,14 @@ func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 	return f
 }
 
+// isWord reports whether t is a scalar type of at most 32 bits.
 func (l *lowerer) isWord(t types.Type) bool {
 	s := l.shapeOf(t)
 	return s.scalar && s.size <= ir.Word
 }
 
-// incoming returns a parameter that control code passes as words.
+// incoming adds the wrapper's parameters for the one or two words in which control code passes param, and returns the
+// parts of the Go value. It adds run-time checks of a pointer's alignment and a slice's length.
 func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 	word := func() *ir.Value { return l.param(ir.Variable{Range: ir.AnyWord}) }
 	t := param.Type()
@@ -60,7 +62,7 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 		}
 		length := word()
 		l.Check(l.WithConst(ir.LessU, length, ir.MaxLength+1), "a slice's length is out of range")
-		return []*ir.Value{address, length, length}
+		return []*ir.Value{address, length, length} // the capacity equals the length
 	case isA(t, types.IsBoolean):
 		return []*ir.Value{l.Not(l.IsZero(word()))}
 	case l.isWord(t):
@@ -74,7 +76,8 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 	return nil
 }
 
-// refuseUnshared refuses a parameter that points to anything but numbers, which are all that control code can lay out.
+// refuseUnshared reports a compile error unless t, the type that param points to, consists only of numbers. Control
+// code cannot lay out any other data.
 func (l *lowerer) refuseUnshared(param *ssa.Parameter, t types.Type) {
 	switch u := t.Underlying().(type) {
 	case *types.Array:
@@ -91,12 +94,14 @@ func (l *lowerer) refuseUnshared(param *ssa.Parameter, t types.Type) {
 	}
 }
 
+// checkAlignment adds a run-time check that address is a multiple of align, which is a power of two.
 func (l *lowerer) checkAlignment(address *ir.Value, align int) {
 	misalignment := l.WithConst(ir.And, address, int32(align-1))
 	l.Check(l.IsZero(misalignment), "an address is not aligned for its type")
 }
 
-// initialise runs the package's initialiser, if that has anything to do and has not run.
+// initialise adds a call of the package's initialiser to a wrapper, unless the initialiser has no effect. A routine may
+// be called many times, so its wrapper tests a flag and runs the initialiser only in the first call.
 func (l *lowerer) initialise(initialiser *ir.Func) {
 	needed := false
 	for v := range initialiser.Values {
@@ -118,7 +123,7 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 	first := l.NewBlock()
 	ready := l.NewBlock()
 	l.Block.Controls = []*ir.Value{l.IsZero(l.Load(flag, m))}
-	l.Block.Expected = 0.01 // it runs only in the first call
+	l.Block.Expected = 0.01 // the flag is zero only in the first call
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)
 	first.AddEdge(ready)

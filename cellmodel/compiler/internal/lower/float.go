@@ -11,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// negateFloat flips the sign bit of x, a floating-point number of size bytes.
 func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
 	const signBit = 1 << (ir.WordBits - 1)
 	if size == ir.Word {
@@ -19,6 +20,7 @@ func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
 	return l.WideInst(isa.Xor, 0, x, l.Words(signBit, 0, signBit, 0))
 }
 
+// The instructions for Go's operators on float32 (single precision) and float64 (double precision).
 var (
 	singleOps = map[token.Token]isa.Op{token.ADD: isa.Fa, token.SUB: isa.Fs, token.MUL: isa.Fm}
 	doubleOps = map[token.Token]isa.Op{token.ADD: isa.Dfa, token.SUB: isa.Dfs, token.MUL: isa.Dfm}
@@ -49,7 +51,8 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 	return l.WideInst(doubleOps[v.Op], 0, x, y)
 }
 
-// divideFloat multiplies by the reciprocal if that is exact, and otherwise calls the runtime: the SPU cannot divide.
+// divideFloat returns x / divisor. The SPU has no divide instruction, so this multiplies by the reciprocal of a
+// constant divisor if that reciprocal is exact, and otherwise calls the runtime.
 func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
 	if c, ok := divisor.(*ssa.Const); ok && c.Value != nil {
 		reciprocal := 1 / c.Float64()
@@ -67,15 +70,15 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 	return l.runtime("DivideFloat64", x, l.word(divisor))[0]
 }
 
-// hasExactReciprocal reports whether a number's magnitude is a power of two, well within the range of singles.
+// hasExactReciprocal reports whether |x| is a power of two that is well within the range of float32.
 func hasExactReciprocal(x float64) bool {
 	const exponentLimit = 100
 	fraction, exponent := math.Frexp(x)
 	return math.Abs(fraction) == 0.5 && max(exponent, -exponent) < exponentLimit
 }
 
-// fuse returns a sum or a difference as one instruction with a product among its operands, or nil. Go allows that
-// unless the product is converted.
+// fuse lowers v as one fused multiply-add instruction, if v is a sum or a difference and one operand is a product.
+// Otherwise it returns nil. Go allows the fusion unless the product is explicitly converted.
 func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	product := func(operand ssa.Value) *ssa.BinOp {
 		if p, ok := operand.(*ssa.BinOp); ok && p.Op == token.MUL && !l.rounded[p.Pos()] {
@@ -102,13 +105,15 @@ func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 		return nil
 	case single:
 		return l.Inst(singleOp, 0, l.word(p.X), l.word(p.Y), l.word(addend))
-	case doubleOp == isa.Dfnms: // it negates the rounded result, so would make -0 of an exact 0
+	case doubleOp == isa.Dfnms:
+		// Dfnms computes -(product - addend), which gives -0 where Go requires 0. Negate a factor instead.
 		return l.WideInst(isa.Dfma, 0, l.word(addend), l.negateFloat(l.word(p.X), ir.Doubleword), l.word(p.Y))
 	}
 	return l.WideInst(doubleOp, 0, l.word(addend), l.word(p.X), l.word(p.Y))
 }
 
-// convertFloat converts to or from a floating-point type. What has no instruction goes by way of float64.
+// convertFloat converts x between two numeric types, at least one of which is floating-point. A conversion for which
+// the SPU has no instruction goes through float64.
 func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	source, target := l.memoryOf(from), l.memoryOf(to)
 	switch {
@@ -135,6 +140,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	return one(l.Narrow(l.runtime("Float64ToWord", double)[0], target))
 }
 
+// toFloat64 converts x from the numeric type from to float64.
 func (l *lowerer) toFloat64(x []*ir.Value, from types.Type) *ir.Value {
 	name := "Int"
 	if isA(from, types.IsUnsigned) {

@@ -11,19 +11,19 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// A lowerer lowers one function. Each block of the source becomes one block.
+// A lowerer lowers one function. Each go/ssa block becomes one ir block.
 type lowerer struct {
 	*Program
 	ir.Builder
 
 	blocks    map[*ssa.BasicBlock]*ir.Block
-	values    map[ssa.Value][]*ir.Value    // the parts of each
-	variables map[ssa.Value][]*ir.Variable // of each phi, and of each range over a string
-	// resultPointers are hidden parameters, which say where the large results go.
+	values    map[ssa.Value][]*ir.Value    // the parts of each value that has been lowered
+	variables map[ssa.Value][]*ir.Variable // hold the parts of each phi, and the index of each string range
+	// resultPointers are hidden parameters: the addresses at which the caller wants the large results.
 	resultPointers []*ir.Value
 	// initialises is set in the function that gives the package's variables their first values.
 	initialises bool
-	// literals are its composite literals to which nothing points, and which have only constants so far.
+	// literals marks the initialiser's composite literals that do not escape and so far hold only constants.
 	literals map[*ir.Object]bool
 }
 
@@ -38,9 +38,10 @@ func (p *Program) newLowerer(f *ir.Func) *lowerer {
 	}
 }
 
+// refuse reports a compile error at the current source position. It does not return.
 func (l *lowerer) refuse(format string, args ...any) { ir.Refuse(l.Pos, format, args...) }
 
-// name returns a type as the user would write it.
+// name returns the name of t as the user would write it, for messages.
 func (l *lowerer) name(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {
 		if p == l.source.Main.Pkg {
@@ -50,13 +51,15 @@ func (l *lowerer) name(t types.Type) string {
 	})
 }
 
-// at moves to a line of the source, if there is one.
+// at makes pos the current source position, if pos is valid.
 func (l *lowerer) at(pos token.Pos) {
 	if pos.IsValid() {
 		l.Pos = position(l.source.Fset, pos)
 	}
 }
 
+// lowerFunction builds the body of l's function from f. The entry block defines the parameters, and jumps to the
+// counterpart of f's first block.
 func (l *lowerer) lowerFunction(f *ssa.Function) {
 	if len(f.Blocks) == 0 {
 		l.refuse("%s has no body that the SPU can run", f.Name())
@@ -72,7 +75,7 @@ func (l *lowerer) lowerFunction(f *ssa.Function) {
 	l.BuildSSA()
 }
 
-// param adds a parameter.
+// param adds a parameter register with the width and range of like, and returns its value.
 func (l *lowerer) param(like ir.Variable) *ir.Value {
 	v := l.New(ir.Value{Op: ir.Param, Int: int32(l.Params), Wide: like.Wide})
 	v.Range = like.Range
@@ -80,7 +83,8 @@ func (l *lowerer) param(like ir.Variable) *ir.Value {
 	return v
 }
 
-// lowerParams adds those of the source, then the pointers for large results, then one to any free variables.
+// lowerParams adds f's parameter registers: first the parts of the declared parameters, then a pointer for each large
+// result, and last, if f is a closure, a pointer to its free variables.
 func (l *lowerer) lowerParams(f *ssa.Function) {
 	word := ir.Variable{Range: ir.AnyWord}
 	for _, p := range f.Params {
@@ -96,6 +100,7 @@ func (l *lowerer) lowerParams(f *ssa.Function) {
 	if len(f.FreeVars) > 0 {
 		l.loadFreeVariables(f, l.param(word))
 	}
+	// One register is kept spare, since every call of a function value passes a pointer to free variables.
 	if l.Params >= asm.MaxParams || len(l.partsOf(f.Signature.Results())) > asm.MaxParams {
 		l.refuse("%s needs over %d registers for its parameters or results; pass a pointer", f.Name(), asm.MaxParams-1)
 	}
@@ -114,7 +119,7 @@ func (l *lowerer) partsOf(t types.Type) []ir.Variable {
 	return parts
 }
 
-// lowerBlock lowers a block, and then those that it dominates.
+// lowerBlock lowers b and then the blocks that b dominates, so that every value is lowered before its uses.
 func (l *lowerer) lowerBlock(b *ssa.BasicBlock) {
 	l.Block = l.blocks[b]
 	for _, in := range b.Instrs {
@@ -137,8 +142,8 @@ func (l *lowerer) lowerBlock(b *ssa.BasicBlock) {
 	}
 }
 
-// edgeTo returns the block to make the present one's next successor. No block may be a successor twice, so a second
-// edge to one goes through a new, empty block.
+// edgeTo returns the block that the current block must branch to in order to reach successor. Package ir forbids two
+// edges between the same blocks, so a second edge goes through a new, empty block.
 func (l *lowerer) edgeTo(successor *ssa.BasicBlock) *ir.Block {
 	to := l.blocks[successor]
 	if to.PredIndex(l.Block) < 0 {
@@ -172,6 +177,7 @@ func (l *lowerer) perform(in ssa.Instruction) {
 	}
 }
 
+// panicMessage returns the text of the fault for panic(v). The text includes v only if v is a constant.
 func panicMessage(v ssa.Value) string {
 	if boxed, ok := v.(*ssa.MakeInterface); ok {
 		v = boxed.X
@@ -186,6 +192,7 @@ func panicMessage(v ssa.Value) string {
 	return "panic: " + c.Value.String()
 }
 
+// lowerReturn copies each large result to the memory that the caller supplied, and returns the others in registers.
 func (l *lowerer) lowerReturn(ret *ssa.Return) {
 	pointers := l.resultPointers
 	for _, result := range ret.Results {
@@ -240,17 +247,17 @@ func (l *lowerer) compute(v ssa.Value) []*ir.Value {
 		l.refuse("the SPU has no heap, so make needs a constant capacity; or slice an array")
 	case *ssa.MakeInterface:
 		if _, panics := onlyUse(v).(*ssa.Panic); panics {
-			return nil
+			return nil // panicMessage reads the operand at compile time
 		}
 	case *ssa.Select:
 		l.refuse("the SPU's subset of Go has no select")
 	}
-	l.partsOf(v.Type()) // may refuse it with a message that names the type
+	l.partsOf(v.Type()) // refuses an unsupported type by name, which makes a better message
 	l.refuse("the SPU's subset of Go has no interfaces, maps or channels")
 	return nil
 }
 
-// onlyUse returns the instruction that uses a value, or nil unless there is just one.
+// onlyUse returns the instruction that uses v, or nil unless v has exactly one use.
 func onlyUse(v ssa.Value) ssa.Instruction {
 	uses := v.Referrers()
 	if uses != nil && len(*uses) == 1 {
@@ -272,12 +279,13 @@ func (l *lowerer) value(v ssa.Value) []*ir.Value {
 	return l.values[v]
 }
 
-// word returns an operand that has one part.
+// word returns the first part of v. For most scalars that is the only part.
 func (l *lowerer) word(v ssa.Value) *ir.Value { return l.value(v)[0] }
 
-// one returns the parts of a value that has only one.
+// one returns a list that consists of the single part.
 func one(part *ir.Value) []*ir.Value { return []*ir.Value{part} }
 
+// constant returns the parts of c.
 func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 	s := l.shapeOf(c.Type())
 	if c.Value == nil {
@@ -307,7 +315,8 @@ func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 	return one(words.low)
 }
 
-// zero returns a zero value. A large one is a nil pointer, which only store and addressOf take.
+// zero returns the parts of the zero value of shape s. A large zero is represented by a nil pointer, which only store
+// and addressOf accept.
 func (l *lowerer) zero(s *shape) []*ir.Value {
 	parts := make([]*ir.Value, len(s.parts()))
 	for i := range parts {
@@ -326,8 +335,11 @@ func (l *lowerer) variablesOf(phi *ssa.Phi) []*ir.Variable {
 	return l.variables[phi]
 }
 
+// lowerPhi returns the parts of phi, read from the variables that setPhis assigns. BuildSSA later turns those variables
+// into the phis of package ir.
 func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
-	// A loop has a new variable for each trip if its address is taken. None outlives its trip, so they can be one.
+	// If a loop variable's address is taken, go/ssa allocates a new variable for each trip, and the phi chooses between
+	// them. Escape analysis has shown that none outlives its trip, so they can all share the first one's memory.
 	if first, ok := phi.Edges[0].(*ssa.Alloc); ok {
 		l.values[phi.Edges[len(phi.Edges)-1]] = l.values[first]
 		return l.values[first]
@@ -339,7 +351,7 @@ func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
 	return parts
 }
 
-// setPhis gives the phis of a block their values for the edge from another.
+// setPhis assigns to the variables of each phi in the block to the value that arrives from the block from.
 func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
 	for _, in := range to.Instrs {
 		phi, ok := in.(*ssa.Phi)
@@ -357,6 +369,7 @@ func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
 	}
 }
 
+// extract returns the parts of one element of a tuple.
 func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	if next, ok := v.Tuple.(*ssa.Next); ok {
 		return one(l.value(next)[v.Index])
@@ -369,7 +382,8 @@ func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	return parts[:len(l.partsOf(v.Type()))]
 }
 
-// startRange begins a range over a string, with a variable for the index.
+// startRange begins a range loop over a string. It creates a variable for the byte index, and returns the string's
+// parts.
 func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 	l.checkType(v.X.Type()) // refuses a map
 	index := &ir.Variable{Range: ir.AnyWord}
@@ -378,7 +392,8 @@ func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 	return l.value(v.X)
 }
 
-// nextRune returns whether a string has another character, its index, and the character.
+// nextRune advances a range loop over a string. Its three parts are whether another character exists, the byte index of
+// that character, and the character.
 func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
 	text := l.value(v.Iter)
 	address, length := text[0], text[1]

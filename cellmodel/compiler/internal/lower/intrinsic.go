@@ -15,7 +15,8 @@ import (
 // An intrinsic lowers the call of a library function that has no body in Go.
 type intrinsic func(*lowerer, *ssa.Call) []*ir.Value
 
-// intrinsicOf returns a function's intrinsic, or nil.
+// intrinsicOf returns the intrinsic that lowers calls of f, or nil if f is an ordinary function. The names are those
+// that package machine and package spu's target.go declare.
 func intrinsicOf(f *ssa.Function) intrinsic {
 	path := load.PackagePath(f)
 	if path != load.VectorPath && path != load.MachinePath {
@@ -53,7 +54,7 @@ func intrinsicOf(f *ssa.Function) intrinsic {
 	return nil
 }
 
-// words returns operands that have one part each.
+// words returns the only part of each of operands.
 func (l *lowerer) words(operands []ssa.Value) []*ir.Value {
 	var words []*ir.Value
 	for _, v := range operands {
@@ -62,7 +63,7 @@ func (l *lowerer) words(operands []ssa.Value) []*ir.Value {
 	return words
 }
 
-// reinterpret returns the same register as another type.
+// reinterpret lowers a bit cast, which needs no instruction unless it must join the two words of a 64-bit integer.
 func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
 	x := l.value(v.Call.Args[0])
 	if isDoubleword(x) {
@@ -82,7 +83,7 @@ func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 	return one(l.WideInst(isa.Dfma, 0, addend, factors[0], factors[1]))
 }
 
-// sourcesOf returns the first of some registers: as many as an instruction reads.
+// sourcesOf returns a copy of the first n of registers, where n is the number of registers that op reads.
 func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
 	return slices.Clone(registers[:len(isa.Inst{Op: op}.Sources(nil))])
 }
@@ -98,7 +99,8 @@ func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 	return one(l.New(ir.Value{Op: ir.Machine, Inst: in.Op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
 }
 
-// byOpcode lowers package spu's execute. Its immediate may become a constant only after inlining.
+// byOpcode lowers spu.execute, which names an instruction by its opcode. The instruction's immediate operand may become
+// a constant only after inlining, so for now it is passed as the last argument.
 func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	op := isa.ByOpcode(uint16(args[0].Int))
@@ -109,13 +111,16 @@ func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
 
 var channelOps = map[string]isa.Op{"Readch": isa.Rdch, "Readchcnt": isa.Rchcnt, "Writech": isa.Wrch}
 
+// useChannel lowers spu.Readch, spu.Readchcnt and spu.Writech. A channel is a port through which the SPU reaches its
+// DMA engine, mailboxes and signals.
 func (l *lowerer) useChannel(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
-	slices.Reverse(args) // the channel goes last
+	slices.Reverse(args) // the channel number is the late immediate, which must be the last argument
 	return one(l.New(ir.Value{Op: ir.System, Inst: channelOps[v.Call.Value.Name()], Args: args, LateImmediate: true}))
 }
 
-// accessQuadword loads or stores at a number, whose low four bits the SPU ignores.
+// accessQuadword lowers machine.Load and machine.Store. The address is a plain number, whose low four bits the SPU
+// ignores.
 func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	m := ir.Memory{Size: isa.Quadword, Whole: true, Raw: true}
@@ -126,10 +131,12 @@ func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
 	return nil
 }
 
-// write asks the PPE for fwrite, in the way of Linux's C library for the SPU. Each argument has a quadword.
+// write lowers machine.Write. The SPU cannot do I/O, so it asks the PPE, the Cell's PowerPC core, to call fwrite. As in
+// Linux's C library for the SPU, the request is a stop instruction with the address of a block that holds each argument
+// in a quadword.
 func (l *lowerer) write(v *ssa.Call) []*ir.Value {
-	const fwrite = 18 // its number among C99's functions
-	const stdout = 2  // as a FILE
+	const fwrite = 18 // the request's number among the C99 functions that the PPE serves
+	const stdout = 2  // the FILE handle of standard output
 	text := l.value(v.Call.Args[0])
 	address, length := text[0], text[1]
 	itemSize := l.Const(1)
@@ -142,6 +149,7 @@ func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 	return nil
 }
 
+// expect lowers spu.Expect and machine.Expect.
 func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	if args[1].Op != ir.Const {
@@ -150,6 +158,7 @@ func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
 	return one(l.New(ir.Value{Op: ir.Expect, Args: args[:1], Int: args[1].Int}))
 }
 
+// vectors lowers spu.Vectors, which views a slice of numbers as a slice of vectors.
 func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
 	s := l.sequenceOf(v.Call.Args[0])
 	l.checkAlignment(s.address, isa.Quadword)
@@ -157,7 +166,7 @@ func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
 	return []*ir.Value{s.address, count, count}
 }
 
-// kindOf returns one of package spu's constants of type kind.
+// kindOf lowers spu.kindOf[T] to the constant of package spu that describes the elements of T.
 func (l *lowerer) kindOf(v *ssa.Call) []*ir.Value {
 	callee := v.Call.Value.(*ssa.Function)
 	t := callee.TypeArgs()[0]
@@ -173,7 +182,7 @@ func (l *lowerer) kindOf(v *ssa.Call) []*ir.Value {
 	return l.constant(callee.Origin().Pkg.Const(name).Value)
 }
 
-// locate returns a slice's address and its size in bytes.
+// locate lowers spu.locate, which returns a slice's address and its size in bytes.
 func (l *lowerer) locate(v *ssa.Call) []*ir.Value {
 	s := l.sequenceOf(v.Call.Args[0])
 	return []*ir.Value{s.address, l.bytes(s, s.length)}

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
@@ -19,7 +17,8 @@ func (l *lowerer) offset(address *ir.Value, bytes int) *ir.Value {
 	return l.Op(ir.Index, address, l.Int(bytes))
 }
 
-// static returns the address of a variable that is kept with the package's.
+// static returns the address of v, a variable with a fixed address. On first use it creates the variable's object, with
+// the given name.
 func (l *lowerer) static(v ssa.Value, name string) *ir.Value {
 	s := l.shapeOf(elementOf(v.Type()))
 	if l.statics[v] == nil {
@@ -28,12 +27,12 @@ func (l *lowerer) static(v ssa.Value, name string) *ir.Value {
 	return l.Address(l.statics[v], s.slotOffset())
 }
 
-// temporary returns the address of new memory in the frame.
+// temporary returns the address of a new, uninitialised object of shape s in the stack frame.
 func (l *lowerer) temporary(s *shape) *ir.Value {
 	return l.Address(&ir.Object{Size: roundUp(s.size, isa.Quadword)}, s.slotOffset())
 }
 
-// allocate returns the address of a local variable, which it sets to zero.
+// allocate lowers the creation of a local variable. It sets the variable to zero if necessary, and returns its address.
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if l.isStatic(v) {
 		address := l.static(v, "."+v.Comment)
@@ -41,17 +40,17 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 		return one(address)
 	}
 	s := l.shapeOf(elementOf(v.Type()))
-	address := l.values[v]
+	address := l.values[v] // already set if lowerPhi made v share another variable's memory
 	if address == nil {
 		address = one(l.temporary(s))
 	}
-	const inLine = 256 // the most bytes that are cleared without a call
+	const maxInlineClear = 256 // the most bytes that are cleared without a call
 	size := roundUp(s.size, isa.Quadword)
 	switch {
 	case isOverwritten(v):
 	case !s.large:
 		l.store(address[0], l.settingOf(v), s, l.zero(s))
-	case size <= inLine:
+	case size <= maxInlineClear:
 		for offset := 0; offset < size; offset += isa.Quadword {
 			l.Store(l.offset(address[0], offset), l.Const(0), ir.Memory{Size: isa.Quadword, Whole: true})
 		}
@@ -61,7 +60,8 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	return address
 }
 
-// isOverwritten reports whether the first use of a variable gives all of it a value.
+// isOverwritten reports whether the first use of v, in v's own block, assigns the whole variable. It then need not be
+// set to zero.
 func isOverwritten(v *ssa.Alloc) bool {
 	uses := *v.Referrers()
 	if len(uses) == 0 {
@@ -87,7 +87,7 @@ func (l *lowerer) settingOf(address ssa.Value) setting {
 	return setting{}
 }
 
-// dereference returns a pointer that is not nil.
+// dereference returns the value of pointer, after adding a nil check unless the pointer is a constant address.
 func (l *lowerer) dereference(pointer ssa.Value) *ir.Value {
 	p := l.word(pointer)
 	if p.Op != ir.Address {
@@ -104,6 +104,7 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 	}
 	address := l.dereference(v.X)
 	s := l.shapeOf(v.Type())
+	// Converting a slice to a vector, as in spu.Uchar16(s), loads from an address of any alignment.
 	conversion, ok := v.X.(*ssa.SliceToArrayPointer)
 	if ok && s.isVector() && onlyUse(conversion) == v {
 		unaligned := s.leaves[0].Memory
@@ -116,7 +117,8 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 	return l.load(address, l.settingOf(v.X), s)
 }
 
-// load returns the value at an address.
+// load returns the parts of the value of shape s at address. A large value is copied to a temporary, so that later
+// stores do not change it.
 func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 	if s.large {
 		copied := l.temporary(s)
@@ -125,7 +127,7 @@ func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 	}
 	var parts []*ir.Value
 	for _, leaf := range s.leaves {
-		v := l.Load(l.offset(address, leaf.offset), s.in(where, leaf).Memory)
+		v := l.Load(l.offset(address, leaf.offset), s.leafIn(where, leaf).Memory)
 		if leaf.isDoubleword() {
 			high, low := l.Split(v)
 			parts = append(parts, high, low)
@@ -136,7 +138,8 @@ func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 	return parts
 }
 
-// store writes a value at an address.
+// store writes the value of shape s that has the given parts at address. In the package's initialiser, constants go
+// into the program's data instead; see static.go.
 func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.Value) {
 	switch {
 	case s.large && parts[0].Is(0):
@@ -163,12 +166,13 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 		inData := l.initialises && l.storeStatically(at, v, leaf.Size)
 		if !inData {
 			delete(l.literals, address.Root())
-			l.Store(at, v, s.in(where, leaf).Memory)
+			l.Store(at, v, s.leafIn(where, leaf).Memory)
 		}
 	}
 }
 
-// addressOf returns the address of memory that holds a value.
+// addressOf returns the address of memory that holds v, for reading only. It stores v in a temporary unless v is in
+// memory already.
 func (l *lowerer) addressOf(v ssa.Value) *ir.Value {
 	s := l.shapeOf(v.Type())
 	parts := l.value(v)
@@ -180,86 +184,10 @@ func (l *lowerer) addressOf(v ssa.Value) *ir.Value {
 	return address
 }
 
-// operand is like value, but a large zero is a pointer to zeros.
+// operand is like value, except that a large zero becomes the address of zeroed memory instead of a nil pointer.
 func (l *lowerer) operand(v ssa.Value) []*ir.Value {
 	if l.shapeOf(v.Type()).large {
 		return one(l.addressOf(v))
 	}
 	return l.value(v)
-}
-
-// staysUnchanged reports whether nothing can write what a load has read before the last use of its value, which then
-// needs no copy.
-func staysUnchanged(load *ssa.UnOp) bool {
-	root := rootOf(load.X)
-	entered := map[*ssa.BasicBlock]bool{}
-	// unwritten reports whether no path from the load to an index of a block may write.
-	var unwritten func(b *ssa.BasicBlock, end int) bool
-	unwritten = func(b *ssa.BasicBlock, end int) bool {
-		for _, in := range slices.Backward(b.Instrs[:end]) {
-			if in == load {
-				return true
-			}
-			if mayWrite(in, root) {
-				return false
-			}
-		}
-		for _, pred := range b.Preds {
-			if !entered[pred] {
-				entered[pred] = true
-				if !unwritten(pred, len(pred.Instrs)) {
-					return false
-				}
-			}
-		}
-		return true
-	}
-	for _, use := range *load.Referrers() {
-		// Any other use copies what it needs at once, as a callee does its parameters.
-		switch use.(type) {
-		case *ssa.ChangeType, *ssa.MakeClosure, *ssa.Phi:
-			return false
-		}
-		if !unwritten(use.Block(), slices.Index(use.Block().Instrs, use)) {
-			return false
-		}
-	}
-	return true
-}
-
-// rootOf returns the variable that an address is part of, or nil if that is not plain.
-func rootOf(address ssa.Value) ssa.Value {
-	switch v := address.(type) {
-	case *ssa.Alloc, *ssa.Global:
-		return v
-	case *ssa.FieldAddr:
-		return rootOf(v.X)
-	case *ssa.IndexAddr:
-		return rootOf(v.X)
-	}
-	return nil
-}
-
-// mayWrite reports whether an instruction may change the variable root. A nil root stands for any variable that a
-// pointer leads to.
-func mayWrite(in ssa.Instruction, root ssa.Value) bool {
-	unshared := func(v ssa.Value) bool {
-		local, ok := v.(*ssa.Alloc)
-		return ok && !local.Heap
-	}
-	switch in := in.(type) {
-	case *ssa.Alloc:
-		return in == root
-	case *ssa.Store:
-		written := rootOf(in.Addr)
-		if written != nil && root != nil {
-			return written == root
-		}
-		return !unshared(written) && !unshared(root)
-	case *ssa.Call:
-		builtin, ok := in.Call.Value.(*ssa.Builtin)
-		writesNothing := ok && !slices.Contains([]string{"append", "clear", "copy"}, builtin.Name())
-		return !writesNothing && !unshared(root)
-	}
-	return false
 }

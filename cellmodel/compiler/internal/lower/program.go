@@ -1,8 +1,15 @@
-// Package lower turns go/ssa's form of a program into package ir's.
+// Package lower translates a program from the form of package go/ssa into the intermediate representation of package
+// ir.
 //
-// A value of Go becomes a list of parts, each of which fits a register: one for most scalars, two for an integer of 64
-// bits, three for a slice, and those of its fields for a small struct. Every check that the language requires becomes
-// explicit. A function is lowered when its blocks are first needed, so only code that can run must keep to the subset.
+// A Go value becomes a list of parts, each of which fits one register. Most scalars have one part, a 64-bit integer has
+// two, a slice has three, and a small struct has the parts of its fields. A value that is too big for registers is
+// called large: it stays in memory, and its only part is its address.
+//
+// Every run-time check that the language requires becomes explicit. A function is lowered only when its blocks are
+// first needed, so only reachable code must keep to the SPU's subset of Go.
+//
+// The result is either a whole program or a set of routines for control code. Control code is the Go code on the host
+// that drives a modelled SPE, and it passes its arguments as 32-bit words.
 package lower
 
 import (
@@ -20,28 +27,31 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
 )
 
-// A Program is a package on its way to package ir.
+// A Program holds the state for lowering one package, and the entry points that result.
 type Program struct {
-	// Entries has a function for each that was asked for. It initialises the package if need be.
+	// Entries has a wrapper for each function that can be called from outside. A wrapper initialises the package, if
+	// necessary, before it calls its function.
 	Entries []*ir.Func
-	// Stored are the functions to which package variables point from the start.
+	// Stored lists the functions whose addresses are in the initial values of package variables.
 	Stored []*ir.Func
 
 	source    *load.Program
 	shapes    shapes
-	uses      map[*ssa.Function]int // how often each is named
+	uses      map[*ssa.Function]int // how many times the reachable code refers to each function
 	functions map[*ssa.Function]*ir.Func
 	statics   map[ssa.Value]*ir.Object // the variables that have a fixed address
-	strings   map[string]*ir.Object    // the bytes of each constant
-	// escaping are the variables of main and init that outlive the call. They are made once, and so can be static.
+	strings   map[string]*ir.Object    // the object that holds each string constant
+	// escaping is the set of local variables that may outlive their call or their trip of a loop. Each must be given a
+	// fixed address, or else be refused; see isStatic.
 	escaping map[ssa.Value]bool
-	// rounded are the products that a conversion keeps from being fused with a sum.
+	// rounded has the position of each operator whose result is explicitly converted, as in float64(x*y). Go forbids
+	// fusing such a product with an addition.
 	rounded     map[token.Pos]bool
-	whole       bool       // it is a whole program, and not routines for control code
+	whole       bool       // true for a whole program, and false for routines that control code calls
 	initialised *ir.Object // a word that says whether a routine has initialised the package
 }
 
-// Main returns the program whose one entry runs main.
+// Main lowers a whole program. Its only entry point runs the function main.
 func Main(source *load.Program) *Program {
 	main := source.Main.Func("main")
 	if main == nil || source.Main.Pkg.Name() != "main" {
@@ -50,7 +60,7 @@ func Main(source *load.Program) *Program {
 	return newProgram(source, []*ssa.Function{main}, true)
 }
 
-// Routines returns the program whose entries let control code call some functions.
+// Routines lowers the named functions, with an entry point for each, through which control code calls it.
 func Routines(source *load.Program, names []string) *Program {
 	var functions []*ssa.Function
 	for _, name := range names {
@@ -63,6 +73,8 @@ func Routines(source *load.Program, names []string) *Program {
 	return newProgram(source, functions, false)
 }
 
+// newProgram analyses and lowers the user's functions that are reachable from entries or from the package's
+// initialiser, and then builds a wrapper for each of entries.
 func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Program {
 	p := &Program{
 		source:    source,
@@ -82,7 +94,8 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	for _, v := range escaping {
 		p.escaping[v] = true
 	}
-	// Lowering refuses what is outside the subset, which might otherwise be reported as an escape.
+	// Lower the functions before refusing any escape. A construct outside the subset may also look like an escape, and
+	// lowering gives the better message.
 	for _, f := range reachable {
 		p.function(f).Prepare()
 	}
@@ -93,7 +106,9 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	return p
 }
 
-// chooseLayouts keeps a struct compact if there may be many of it, or if control code sees it.
+// chooseLayouts decides which structs are compact, that is, laid out as in C. They are the structs that control code
+// sees through the parameters of entries, and those that are elements of arrays or slices, where padding would waste
+// too much memory. Every other struct is padded; see shape.padded.
 func (p *Program) chooseLayouts(entries []*ssa.Function) {
 	p.shapes.compact = map[*types.Struct]bool{}
 	for _, f := range entries {
@@ -114,7 +129,8 @@ func (p *Program) chooseLayouts(entries []*ssa.Function) {
 	}
 }
 
-// findRoundedProducts reads the syntax, since go/ssa drops a conversion that changes no type.
+// findRoundedProducts fills in p.rounded. It reads the syntax tree, because go/ssa drops a conversion that does not
+// change the type.
 func (p *Program) findRoundedProducts() {
 	for _, file := range p.source.Files {
 		for node := range ast.Preorder(file) {
@@ -129,7 +145,9 @@ func (p *Program) findRoundedProducts() {
 	}
 }
 
-// isStatic reports whether a local variable is kept among the package's.
+// isStatic reports whether the local variable v gets a fixed address, like a package variable, instead of a place in
+// the stack frame. That holds for every variable of the package's initialiser, and for an escaping variable that is
+// created at most once: in main or an init function, and outside any loop.
 func (p *Program) isStatic(v ssa.Value) bool {
 	f := v.Parent()
 	if f.Synthetic == "package initializer" {
@@ -140,7 +158,7 @@ func (p *Program) isStatic(v ssa.Value) bool {
 	return p.escaping[v] && runsOnce && !escape.Repeats(v, nil)
 }
 
-// refuseEscapes refuses the first of some escaping variables that cannot be static.
+// refuseEscapes reports a compile error for the first variable in escaping that cannot have a fixed address.
 func (p *Program) refuseEscapes(escaping []ssa.Value) {
 	for _, v := range escaping {
 		if p.isStatic(v) {
@@ -153,7 +171,7 @@ func (p *Program) refuseEscapes(escaping []ssa.Value) {
 			what = "this function"
 			pos = v.Fn.Pos()
 		case *ssa.Alloc:
-			// The comment is the variable's name, or go/ssa's word for one that has none.
+			// Comment is the variable's name or, for an unnamed variable, one of these labels from go/ssa.
 			if !slices.Contains([]string{"complit", "new", "slicelit", "makeslice", "varargs", ""}, v.Comment) {
 				what = v.Comment
 			}
@@ -171,10 +189,11 @@ func position(files *token.FileSet, pos token.Pos) asm.Position {
 	return asm.Position{File: at.Filename, Line: at.Line}
 }
 
-// dropPunctuation makes T.M of (*T).M.
+// dropPunctuation turns a method name such as (*T).M into the symbol T.M.
 var dropPunctuation = strings.NewReplacer("(", "", ")", "", "*", "", " ", "")
 
-// function returns the counterpart of a function, which may not be lowered yet.
+// function returns the ir.Func for source, and creates it on first use. The function's body is not lowered until its
+// Prepare method is called.
 func (p *Program) function(source *ssa.Function) *ir.Func {
 	if f := p.functions[source]; f != nil {
 		return f
@@ -207,7 +226,7 @@ func newStatic(name string, size int) *ir.Object {
 	return &ir.Object{Size: size, Symbol: &asm.Symbol{Name: name, Size: size}}
 }
 
-// stringObject returns the bytes of a constant.
+// stringObject returns the read-only object that holds the bytes of text. Equal strings share one object.
 func (p *Program) stringObject(text string) *ir.Object {
 	if p.strings[text] == nil {
 		o := newStatic(".string", len(text))

@@ -11,19 +11,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A shape says how a type lies in memory and in registers.
+// A shape describes how the values of a type are laid out in memory and in registers.
 type shape struct {
 	size, align int // in bytes
-	// leaves are the scalars and vectors that make up a value, unless it is large. In registers, each is one part, but
-	// an integer of 64 bits is two.
+	// leaves are the scalars and vectors that make up a value; a large value has none. Each leaf takes one register,
+	// except that a 64-bit integer takes two.
 	leaves []leaf
-	// large is set if a value is too large for registers. Its one part is then a pointer to a copy.
+	// large is set if a value is too large for registers. Its only part is then the address of memory that holds it.
 	large  bool
-	scalar bool // it is one number, truth value or pointer
+	scalar bool // true for a single number, truth value or pointer
 
-	// A struct has these.
+	// The remaining fields are set only for a struct.
 	fields []field
-	// padded is set if each field starts a quadword, so that a scalar is loaded or stored by one instruction.
+	// padded is set if each field starts a new quadword. The SPU loads and stores only whole quadwords, so a scalar
+	// field then takes one instruction to access, instead of several.
 	padded bool
 }
 
@@ -33,13 +34,14 @@ type leaf struct {
 	ir.Memory
 }
 
+// A field is the shape and position of one field of a struct.
 type field struct {
 	*shape
-	offset int // of its address
-	place  int // for ir.Memory
+	offset int // in bytes, from the start of the struct
+	place  int // the ir.Memory.Place that identifies this field, for alias analysis
 }
 
-// maxLeaves is the most leaves of a value that is kept in registers.
+// maxLeaves is the most leaves that a value can have and still be kept in registers.
 const maxLeaves = 10
 
 // parts describes each of the registers that hold a value.
@@ -65,7 +67,9 @@ func (s *shape) isVector() bool {
 	return len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword && s.fields == nil
 }
 
-// slotOffset is where a value starts, if it has quadwords to itself: a narrow scalar lies in the preferred slot.
+// slotOffset returns the offset in bytes of a value from the start of a quadword that it does not share. The offset is
+// zero except for a scalar narrower than a word, which lies at the end of the first word. A load then puts the scalar
+// straight into the register's preferred slot, where instructions expect it.
 func (s *shape) slotOffset() int {
 	if s.scalar {
 		return ir.PreferredOffset(s.size)
@@ -73,10 +77,10 @@ func (s *shape) slotOffset() int {
 	return 0
 }
 
-// A setting is what is known of the memory around a value.
+// A setting describes the memory that surrounds a value.
 type setting struct {
-	place int  // for ir.Memory
-	alone bool // the value has its quadwords to itself
+	place int  // what contains the value, as an ir.Memory.Place
+	alone bool // true if no other value shares the value's quadwords
 }
 
 // ownVariable is the setting of a value that is the whole of a variable.
@@ -85,8 +89,8 @@ var ownVariable = setting{place: ir.InVariable, alone: true}
 // settingOf returns the setting of one of a struct's fields.
 func (s *shape) settingOf(f field) setting { return setting{place: f.place, alone: s.padded} }
 
-// in returns a leaf of the shape as it is in a setting.
-func (s *shape) in(where setting, l leaf) leaf {
+// leafIn returns l, a leaf of s, with the Place and Whole that apply when the value is stored in the setting where.
+func (s *shape) leafIn(where setting, l leaf) leaf {
 	if l.Place == ir.Anywhere {
 		l.Place = where.place
 	}
@@ -95,10 +99,11 @@ func (s *shape) in(where setting, l leaf) leaf {
 	return l
 }
 
-// include adds the leaves of a field or an element.
+// include appends the leaves of inner, a field or an element that lies at offset in s. It marks s as large if inner is
+// large or if there are then too many leaves.
 func (s *shape) include(inner *shape, offset int, where setting) {
 	for _, l := range inner.leaves {
-		l = inner.in(where, l)
+		l = inner.leafIn(where, l)
 		l.offset += offset
 		s.leaves = append(s.leaves, l)
 	}
@@ -108,17 +113,18 @@ func (s *shape) include(inner *shape, offset int, where setting) {
 	}
 }
 
-// shapes remembers the shapes of a program's types.
+// shapes caches the shapes of a program's types, and records the choice of layout for each struct.
 type shapes struct {
 	known   typeutil.Map    // a *shape for each type
-	structs []*types.Struct // one of each set that differ only in their tags
-	// compact has the structs that are laid out as in C: true for those that control code sees, and false for others
-	// that are elements of arrays.
+	structs []*types.Struct // the results of canonical so far
+	// compact has a key for each struct that is laid out as in C. The value is true if control code sees the struct,
+	// and false if the struct is compact only because it is an element of an array or a slice.
 	compact map[*types.Struct]bool
-	places  int // how many fields have been given one
+	places  int // the number of fields that have been given an ir.Memory.Place
 }
 
-// canonical returns the same struct for any two that can be converted to each other.
+// canonical returns one representative for all the struct types that differ from t only in their tags. Go allows
+// conversions between such types, so they must have the same shape.
 func (all *shapes) canonical(t *types.Struct) *types.Struct {
 	i := slices.IndexFunc(all.structs, func(other *types.Struct) bool { return types.IdenticalIgnoreTags(t, other) })
 	if i >= 0 {
@@ -128,7 +134,8 @@ func (all *shapes) canonical(t *types.Struct) *types.Struct {
 	return t
 }
 
-// keepCompact gives C's layout to the structs within a type, and if it is shared, to those that it points to.
+// keepCompact gives C's layout to every struct that a value of type t contains. If shared is set, control code sees the
+// value, and the structs that t points to get C's layout too.
 func (all *shapes) keepCompact(t types.Type, shared bool) {
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
@@ -159,7 +166,7 @@ func isPointerLike(t types.Type) bool {
 	return false
 }
 
-// elementOf returns what a pointer points to, or the element of an array, a slice or a string.
+// elementOf returns the type that the pointer type t points to, or the element type of an array, a slice or a string.
 func elementOf(t types.Type) types.Type {
 	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return container.Elem()
@@ -167,6 +174,7 @@ func elementOf(t types.Type) types.Type {
 	return types.Typ[types.Uint8]
 }
 
+// scalars gives the size and class of each basic type that is a scalar on the SPU.
 var scalars = map[types.BasicKind]ir.Memory{
 	types.Bool:    {Size: 1, Class: ir.Bool},
 	types.Int8:    {Size: 1, Class: ir.Int8},
@@ -188,7 +196,8 @@ func scalarShape(m ir.Memory) *shape {
 	return &shape{size: m.Size, align: m.Size, scalar: true, leaves: []leaf{{Memory: m}}}
 }
 
-// descriptorShape returns the shape of a slice, a string or a function value, each of whose words has a quadword.
+// descriptorShape returns the shape of a slice, a string or a function value, which consists of words of the given
+// classes. Each word has a quadword to itself.
 func descriptorShape(words ...ir.Class) *shape {
 	s := &shape{size: isa.Quadword * len(words), align: isa.Quadword}
 	for i, class := range words {
@@ -198,10 +207,11 @@ func descriptorShape(words ...ir.Class) *shape {
 	return s
 }
 
-// checkType refuses the present line if a type is outside the subset, or too large.
+// checkType reports a compile error at the current line if t is outside the subset, or too large.
 func (l *lowerer) checkType(t types.Type) { l.shapeOf(t) }
 
-// shapeOf returns a type's shape, or refuses the present line.
+// shapeOf returns the shape of t. It reports a compile error at the current line if t is outside the subset, or too
+// large for the local store, which is the SPU's only memory.
 func (l *lowerer) shapeOf(t types.Type) *shape {
 	if s := l.shapes.known.At(t); s != nil {
 		return s.(*shape)
@@ -214,13 +224,14 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	return s
 }
 
+// newShape computes the shape of t, for shapeOf to cache.
 func (l *lowerer) newShape(t types.Type) *shape {
 	switch u := types.Default(t).Underlying().(type) {
 	case *types.Basic:
 		if m, ok := scalars[u.Kind()]; ok {
 			return scalarShape(m)
 		}
-		if u.Kind() == types.UnsafePointer { // only go/ssa has one, for defer, in every function
+		if u.Kind() == types.UnsafePointer { // go/ssa adds one to every function, for its deferred calls
 			return scalarShape(ir.Memory{Size: ir.Word, Class: ir.Pointer})
 		}
 		if u.Kind() == types.String {
@@ -257,6 +268,7 @@ func isVectorType(t types.Type) bool {
 	return isArray && named.Obj().Pkg().Path() == load.VectorPath
 }
 
+// arrayShape returns the shape of an array type. The flag aligned is set for the vector types of package spu.
 func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 	element := l.shapeOf(t.Elem())
 	if t.Len() > ir.MaxLength {
@@ -276,12 +288,13 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 		}
 		return s
 	}
-	for i := range min(int(t.Len()), maxLeaves+1) { // enough to tell that it is large
+	for i := range min(int(t.Len()), maxLeaves+1) { // one more than maxLeaves marks the array as large
 		s.include(element, i*element.size, setting{place: ir.InArray})
 	}
 	return s
 }
 
+// structShape returns the shape of a struct type, which is compact or padded as chooseLayouts decided.
 func (l *lowerer) structShape(t *types.Struct) *shape {
 	_, compact := l.shapes.compact[t]
 	s := &shape{align: 1, padded: !compact, fields: []field{}}
@@ -306,7 +319,7 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
-// isA reports whether a type is a basic one with any of some properties.
+// isA reports whether t's underlying type is a basic type with at least one of the given properties.
 func isA(t types.Type, properties types.BasicInfo) bool {
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Info()&properties != 0

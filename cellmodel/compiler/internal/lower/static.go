@@ -7,11 +7,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// What the package's initialiser would store, and is a constant, is put in the program's data instead. A table that
-// nothing else writes is then known never to change.
+// This file moves work from run time to compile time. When the package's initialiser would store a constant in a
+// package variable, the constant goes into the program's data instead. The optimiser can then tell that a table which
+// no other code writes never changes.
 
-// staticBytes returns the package's variable that holds some bytes at an address, or nil if none is known to. It makes
-// sure that the variable has its Data.
+// staticBytes returns the symbol of the fixed-address variable that contains the size bytes at address, or nil if no
+// such variable is known. It allocates the symbol's Data if necessary.
 func staticBytes(address *ir.Value, size int) *asm.Symbol {
 	if address.Op != ir.Address || address.Object.Symbol == nil {
 		return nil
@@ -26,7 +27,8 @@ func staticBytes(address *ir.Value, size int) *asm.Symbol {
 	return symbol
 }
 
-// storeStatically makes a constant part of a package variable's first value, and reports whether it could.
+// storeStatically writes v into the initial data of the variable at address, and reports whether it could. That
+// requires v to be known before the program runs, and address to be a fixed address.
 func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 	if !v.IsConstant() || (v.Op == ir.Address && v.Object.Symbol == nil) {
 		return false
@@ -51,7 +53,8 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 	return true
 }
 
-// copyStatically is like storeStatically, for a large value that is a literal of constants.
+// copyStatically is like storeStatically, for a large value at the address from. It succeeds only if the value is an
+// entire composite literal of constants.
 func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
 	if from.Op != ir.Address || !l.literals[from.Object] || from.Int != 0 || from.Object.Size != size {
 		return false

@@ -9,9 +9,10 @@ import (
 // An edge goes from one block to another.
 type edge struct{ from, to *ir.Block }
 
-func itself(v *ir.Value) *ir.Value { return v }
+// identity returns v. Passed to CopyBlocks, it leaves operands from outside the copied blocks unchanged.
+func identity(v *ir.Value) *ir.Value { return v }
 
-// duplicateTargets gives each edge a copy of the block that it leads to.
+// duplicateTargets redirects each of edges to a private copy of the block that the edge leads to.
 func duplicateTargets(f *ir.Func, edges []edge) {
 	if len(edges) == 0 {
 		return
@@ -22,16 +23,17 @@ func duplicateTargets(f *ir.Func, edges []edge) {
 	}
 	f.Isolate(targets)
 	for _, e := range edges {
-		copies := f.CopyBlocks([]*ir.Block{e.to}, itself)
+		copies := f.CopyBlocks([]*ir.Block{e.to}, identity)
 		e.from.Redirect(e.to, copies[e.to])
 	}
 	f.BuildSSA()
 }
 
-// ThreadJumps copies a small block for each predecessor that makes its branch's condition a constant, as the returns of
-// an inlined function often do.
+// ThreadJumps performs jump threading. If a small block's branch condition is a constant when the block is entered from
+// some predecessor, that predecessor gets a copy of the block, in which Simplify then removes the branch. The returns
+// of an inlined function often create such blocks.
 func ThreadJumps(f *ir.Func) {
-	const largest = 4 // values
+	const largest = 4 // the most values in a block that is copied
 	f.Loops()
 	var edges []edge
 	for _, b := range f.Blocks {
@@ -47,7 +49,7 @@ func ThreadJumps(f *ir.Func) {
 	duplicateTargets(f, edges)
 }
 
-// isConstantFrom reports whether a value is a constant when a block is entered from one of its predecessors.
+// isConstantFrom reports whether v is a constant when b is entered from b.Preds[pred].
 func isConstantFrom(v *ir.Value, b *ir.Block, pred int) bool {
 	switch {
 	case v.Block != b:
@@ -59,10 +61,10 @@ func isConstantFrom(v *ir.Value, b *ir.Block, pred int) bool {
 	return v.IsPure() && !slices.ContainsFunc(v.Args, varies)
 }
 
-// RotateLoops moves each loop's test from its top to its bottom, leaving a copy before the loop, so that a trip takes
-// one branch.
+// RotateLoops moves each loop's exit test from the top of the loop to the bottom, and leaves a copy of the test before
+// the loop. A trip then executes one branch instead of two.
 func RotateLoops(f *ir.Func) {
-	const largest = 24 // values
+	const largest = 24 // the most values in a header that is copied
 	var edges []edge
 	for _, l := range f.Loops() {
 		if l.Exits(l.Header) && !l.Exits(l.Latch) && len(l.Header.Values) <= largest {
@@ -72,9 +74,10 @@ func RotateLoops(f *ir.Func) {
 	duplicateTargets(f, edges)
 }
 
-// Unroll replaces each innermost loop that has a few trips by copies of its body, and then the loops around those.
+// Unroll completely unrolls each innermost loop that has a small, constant number of trips. It then repeats, since the
+// enclosing loops may have become innermost.
 func Unroll(f *ir.Func) {
-	const depth = 3 // of nested loops
+	const depth = 3 // the most levels of a loop nest that are unrolled
 	for range depth {
 		if !unrollInnermost(f) {
 			return
@@ -85,12 +88,12 @@ func Unroll(f *ir.Func) {
 	}
 }
 
-// unrollInnermost reports whether it unrolled any loop.
+// unrollInnermost unrolls the innermost loops that are small enough, and reports whether there were any.
 func unrollInnermost(f *ir.Func) bool {
 	const (
 		mostTrips   = 16
-		largestLoop = 320  // values, once unrolled
-		largestFunc = 5000 // likewise
+		largestLoop = 320  // the most values in a loop after unrolling
+		largestFunc = 5000 // the most values in the function after unrolling
 	)
 	var loops []*ir.Loop
 	var blocks []*ir.Block
@@ -99,7 +102,8 @@ func unrollInnermost(f *ir.Func) bool {
 	for _, l := range f.Loops() {
 		n := countTrips(l, mostTrips)
 		unrolled := n * l.Size()
-		if !l.Innermost || n == 0 || unrolled > largestLoop || size+unrolled > largestFunc || l.Calls() {
+		tooLarge := unrolled > largestLoop || size+unrolled > largestFunc
+		if !l.Innermost || n == 0 || tooLarge || l.Calls() {
 			continue
 		}
 		size += unrolled
@@ -118,19 +122,20 @@ func unrollInnermost(f *ir.Func) bool {
 	return true
 }
 
-// peel puts copies of an isolated loop's first trips before it.
+// peel puts a copy of l's body before l for each of its first trips. The caller must have called Isolate on l's blocks.
+// If the copies cover every trip, Simplify later removes the loop.
 func peel(f *ir.Func, l *ir.Loop, trips int) {
-	entry := edge{from: l.Preheader, to: l.Header} // into what is left of the loop
+	entry := edge{from: l.Preheader, to: l.Header} // the edge into the trips that are not yet peeled
 	for range trips {
-		copies := f.CopyBlocks(l.Blocks, itself)
+		copies := f.CopyBlocks(l.Blocks, identity)
 		entry.from.Redirect(entry.to, copies[l.Header])
 		entry = edge{from: copies[l.Latch], to: copies[l.Header]}
 	}
 	entry.from.Redirect(entry.to, l.Header)
 }
 
-// countTrips returns the most trips that a loop makes, by following the constants that its latch tests, or 0 if that is
-// unknown or over a limit.
+// countTrips returns an upper bound on the number of trips that l makes, or 0 if the number is unknown or exceeds
+// limit. It simulates the header's phis that start as constants, until the latch's test leaves the loop.
 func countTrips(l *ir.Loop, limit int) int {
 	if !l.Exits(l.Latch) {
 		return 0
@@ -162,7 +167,8 @@ func countTrips(l *ir.Loop, limit int) int {
 	return 0
 }
 
-// evaluate computes a word from constants and known values, if it can in a few steps. Its depth starts as zero.
+// evaluate computes the word v from constants and from the values in known, and reports whether it could. The argument
+// depth counts the levels of recursion, which are limited; callers pass zero.
 func evaluate(v *ir.Value, known map[*ir.Value]int32, depth int) (int32, bool) {
 	const deepest = 4
 	switch {

@@ -6,26 +6,28 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// facts are what is known of a function's words at one point, taken as signed.
+// facts holds what is known about a function's 32-bit values, taken as signed, at one point in the function. Each value
+// has a range, and upper bounds in terms of other values. Changes are logged, so that they can be undone when the walk
+// leaves the region in which they hold.
 type facts struct {
-	ranges []ir.Range // by ID, where isSet
-	isSet  []bool     // by ID
-	bounds [][]bound  // by ID
-	undo   []change   // in the order in which they were made
+	ranges []ir.Range // indexed by Value.ID; an entry is valid only if isSet says so
+	isSet  []bool     // indexed by Value.ID
+	bounds [][]bound  // indexed by Value.ID
+	undo   []change   // the log of changes, oldest first
 }
 
-// A bound says that a value is at most another plus a constant.
+// A bound on a value v says that v <= other + slack.
 type bound struct {
 	other *ir.Value
 	slack int64
 }
 
-// A change holds what a value's facts were before one was added, so that it can be undone.
+// A change is an entry of the undo log. It holds the facts about one value from before they were changed.
 type change struct {
 	id     int
 	old    ir.Range
 	wasSet bool
-	bounds int // how many it had
+	bounds int // the number of bounds that the value had
 }
 
 func newFacts(f *ir.Func) *facts {
@@ -33,12 +35,12 @@ func newFacts(f *ir.Func) *facts {
 	return &facts{ranges: make([]ir.Range, n), isSet: make([]bool, n), bounds: make([][]bound, n)}
 }
 
-// remember must come before each change to a value's facts.
+// remember logs the current facts about v. It must be called before each change to them.
 func (k *facts) remember(v *ir.Value) {
 	k.undo = append(k.undo, change{id: v.ID, old: k.ranges[v.ID], wasSet: k.isSet[v.ID], bounds: len(k.bounds[v.ID])})
 }
 
-// forget undoes all but the first changes.
+// forget undoes changes, newest first, until the log has only kept entries.
 func (k *facts) forget(kept int) {
 	for _, c := range slices.Backward(k.undo[kept:]) {
 		k.ranges[c.id] = c.old
@@ -48,7 +50,7 @@ func (k *facts) forget(kept int) {
 	k.undo = k.undo[:kept]
 }
 
-// recorded returns the narrowest range that has been noted for a value.
+// recorded returns the narrowest range that has been recorded for v.
 func (k *facts) recorded(v *ir.Value) ir.Range {
 	if k.isSet[v.ID] {
 		return k.ranges[v.ID]
@@ -56,7 +58,7 @@ func (k *facts) recorded(v *ir.Value) ir.Range {
 	return v.Range
 }
 
-// rangeOf is like recorded, but also uses what has been learned of a sum's arguments since it was computed.
+// rangeOf is like recorded, but if v is a sum it also uses what has been learned about the terms since v was computed.
 func (k *facts) rangeOf(v *ir.Value) ir.Range {
 	if v.Op == ir.Add {
 		return k.recorded(v).Meet(v.Bounds(k.recorded))
@@ -64,7 +66,7 @@ func (k *facts) rangeOf(v *ir.Value) ir.Range {
 	return k.recorded(v)
 }
 
-// narrow notes that a value lies in a range.
+// narrow records that v lies in r.
 func (k *facts) narrow(v *ir.Value, r ir.Range) {
 	old := k.recorded(v)
 	if !v.IsConstant() && !old.Within(r) {
@@ -74,7 +76,8 @@ func (k *facts) narrow(v *ir.Value, r ir.Range) {
 	}
 }
 
-// split returns a value as another plus a constant, where that sum cannot wrap round.
+// split returns a base and an offset such that v = base + offset, and the sum cannot overflow. If there are none, it
+// returns v and 0.
 func (k *facts) split(v *ir.Value) (*ir.Value, int64) {
 	if v.Op != ir.Add {
 		return v, 0
@@ -110,13 +113,13 @@ func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
 
 // atMost reports whether x <= y + slack is known.
 func (k *facts) atMost(x, y *ir.Value, slack int64) bool {
-	const longestChain = 3 // of bounds
+	const longestChain = 3 // the most bounds that one proof may chain together
 	return k.followBounds(x, y, slack, longestChain)
 }
 
-// followBounds is atMost, by way of up to a number of bounds.
+// followBounds reports whether x <= y + slack follows from the ranges and from a chain of at most steps bounds.
 func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
-	const mostTried = 5 // of one value's bounds: the latest
+	const mostTried = 5 // only this many of a value's bounds are tried, the most recent
 	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || (x == y && slack >= 0) {
 		return true
 	}
@@ -136,11 +139,11 @@ func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 }
 
 var (
-	naturals = ir.Range{Min: 0, Max: ir.AnyWord.Max}
-	truth    = ir.Range{Min: -1, Max: -1}
+	naturals = ir.Range{Min: 0, Max: ir.AnyWord.Max} // the words that are not negative
+	truth    = ir.Range{Min: -1, Max: -1}            // the value true, which is all ones
 )
 
-// learn notes that a condition is true, or false.
+// learn records that condition has the truth value holds, and what follows for the condition's operands.
 func (k *facts) learn(condition *ir.Value, holds bool) {
 	outcome := ir.Range{}
 	if holds {
@@ -164,7 +167,8 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 	}
 }
 
-// learnOrder notes the result of a Less or a LessU.
+// learnOrder records that comparison, a Less or a LessU, has the truth value holds. An unsigned comparison says
+// something about signed values only if its greater side is known not to be negative.
 func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	low := comparison.Args[0]
 	high := comparison.Args[1]
@@ -182,7 +186,8 @@ func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	k.learnAtMost(low, high, slack)
 }
 
-// learnEquality notes that x == y, or that they differ. A difference helps only where one is known to be the lesser.
+// learnEquality records that x == y if holds is set, and otherwise that x != y. An inequality is useful only if the
+// order of x and y is already known, which it makes strict.
 func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 	switch {
 	case holds:
@@ -195,7 +200,7 @@ func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 	}
 }
 
-// decide returns whether a condition is true, if that is known.
+// decide evaluates condition from the facts. The result holds is meaningful only if known is true.
 func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	r := k.recorded(condition)
 	if r.Min == r.Max {
@@ -223,7 +228,7 @@ func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	return false, (signed || k.rangeOf(y).Natural()) && k.atMost(y, x, 0)
 }
 
-// define notes what follows from a value's operation.
+// define records the facts that follow from v's operation and the facts about its arguments.
 func (k *facts) define(v *ir.Value) {
 	if v.Wide {
 		return
@@ -254,7 +259,8 @@ func (k *facts) define(v *ir.Value) {
 	}
 }
 
-// defineExtreme notes that a minimum is at most its arguments, and a maximum at least them.
+// defineExtreme handles a Select that computes a minimum or a maximum. It records that a minimum is at most each of its
+// operands, and that a maximum is at least each of them.
 func (k *facts) defineExtreme(v *ir.Value) {
 	test := v.Args[0]
 	if test.Op != ir.Less {

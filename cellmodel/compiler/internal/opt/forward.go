@@ -6,10 +6,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Forward replaces each load by what an earlier load or store left at its location, through phis where paths meet.
-// Where only some paths have the value it may load it on the others, which also takes invariant loads out of loops.
+// Forward eliminates redundant loads. It replaces each load with the value that an earlier load read, or an earlier
+// store wrote, at the same location, and adds phis where paths meet. If only some paths have the value, it may add
+// loads on the other paths; that also moves invariant loads out of loops.
 func Forward(f *ir.Func) {
-	const budget = 300 // of each search, in accesses and blocks
+	const budget = 300 // the most accesses, effects and blocks that the search for one load may visit
 	f.Loops()
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
@@ -27,22 +28,23 @@ func Forward(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
-// A search goes back from a load to find its value. It changes nothing until commit.
+// A search walks the control-flow graph backwards from a load, to find the value that the load will read. It does not
+// change the function's blocks until commit is called.
 type search struct {
 	*ir.Func
 	load     *ir.Value
 	location ir.Location
-	budget   int // of accesses and blocks to pass
+	budget   int // how many more accesses, effects and blocks the search may visit
 
-	phis    []*ir.Value // one for each join that has been reached, in that order
+	phis    []*ir.Value // a new phi for each join (a block with several predecessors) reached so far
 	reloads []*ir.Value // copies of the load, for the paths that lack its value
 }
 
-// before returns what the location holds before a value of a block, or nil.
+// before returns the value that the location holds just before b.Values[index], or nil if that is unknown.
 func (s *search) before(b *ir.Block, index int) *ir.Value {
 	for _, v := range slices.Backward(b.Values[:index]) {
 		if v == s.location.Base {
-			return nil // further back, the address does not exist
+			return nil // the address is computed here, so no earlier access can use it
 		}
 		if v.Op != ir.Load && !v.HasEffect() {
 			continue
@@ -70,9 +72,11 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 	return s.atJoin(b)
 }
 
+// atEnd returns the value that the location holds at the end of b, or nil if that is unknown.
 func (s *search) atEnd(b *ir.Block) *ir.Value { return s.before(b, len(b.Values)) }
 
-// atJoin returns a phi of what the location holds after each of a block's predecessors, or nil.
+// atJoin returns a phi of the values that the location holds at the end of each of b's predecessors. It returns nil if
+// some predecessor lacks the value and a reload there is impossible or too costly.
 func (s *search) atJoin(b *ir.Block) *ir.Value {
 	for _, phi := range s.phis {
 		if phi.Block == b {
@@ -81,21 +85,21 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 	}
 	phi := s.NewValue(ir.Value{Op: ir.Phi, Wide: s.load.Wide, Range: s.load.Range, Pos: s.load.Pos})
 	phi.Block = b
-	phis := len(s.phis)
-	reloads := len(s.reloads)
+	phisBefore := len(s.phis)
+	reloadsBefore := len(s.reloads)
 	s.phis = append(s.phis, phi)
-	reloading := 0.0 // how often, per call
+	reloading := 0.0 // the estimated number of reloads that run in one call of the function
 	for _, p := range b.Preds {
 		arg := s.atEnd(p)
 		if arg == nil && s.canReload(p, b) {
 			arg = s.reload(p)
 			reloading += p.Frequency
 		}
-		// To pay, reloading must be at most half as frequent as the load, and as the join.
+		// The reloads are worthwhile only if they run at most half as often as the load, and as the join.
 		tooOften := reloading > min(s.load.Block.Frequency, b.Frequency)/2
 		if arg == nil || tooOften {
-			s.phis = s.phis[:phis]
-			s.reloads = s.reloads[:reloads]
+			s.phis = s.phis[:phisBefore]
+			s.reloads = s.reloads[:reloadsBefore]
 			return nil
 		}
 		phi.Args = append(phi.Args, arg)
@@ -103,7 +107,8 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 	return phi
 }
 
-// canReload reports whether the load may be repeated at the end of one of a join's predecessors.
+// canReload reports whether a copy of the load may be put at the end of pred, a predecessor of join. The address must
+// be available there, and the copy must either always be followed by the original load or be harmless.
 func (s *search) canReload(pred, join *ir.Block) bool {
 	base := s.location.Base
 	if base != nil && base.Block != nil && !base.Block.Dominates(pred) {
@@ -112,6 +117,7 @@ func (s *search) canReload(pred, join *ir.Block) bool {
 	return len(pred.Succs) == 1 && (join == s.load.Block || isSafe(s.location, pred))
 }
 
+// reload returns a copy of the load, which commit will append to the block at.
 func (s *search) reload(at *ir.Block) *ir.Value {
 	v := s.NewValue(*s.load)
 	v.Block = at
@@ -134,9 +140,10 @@ func (s *search) commit() {
 	}
 }
 
-// RemoveDeadStores drops each store that a later one of its block overwrites before anything can read it.
+// RemoveDeadStores removes each store that a later store in the same block overwrites before anything can read the
+// location.
 func RemoveDeadStores(f *ir.Func) {
-	const remembered = 32 // locations
+	const remembered = 32 // the most locations that are tracked at once
 	for _, b := range f.Blocks {
 		var overwritten []ir.Location
 		for _, v := range slices.Backward(b.Values) {
@@ -147,7 +154,7 @@ func RemoveDeadStores(f *ir.Func) {
 				overwritten = slices.DeleteFunc(overwritten, v.Location().MayOverlap)
 			case ir.Store:
 				if slices.ContainsFunc(overwritten, v.Location().Same) {
-					v.ReplaceWith(f.Const(0)) // which drops it
+					v.ReplaceWith(f.Const(0)) // a store has no uses, so replacing it just removes it
 				} else if len(overwritten) < remembered {
 					overwritten = append(overwritten, v.Location())
 				}

@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Hoist moves each loop's invariant computations to its preheader, and the invariant checks with which it starts.
+// Hoist is loop-invariant code motion. It moves each loop's invariant computations to the loop's preheader, along with
+// any invariant checks at the start of the loop. It leaves alone a block that runs less often than the preheader.
 func Hoist(f *ir.Func) {
 	for _, l := range f.Loops() {
 		for _, b := range l.Blocks {
@@ -19,7 +20,8 @@ func Hoist(f *ir.Func) {
 
 // hoistFrom moves the invariant values out of one block of a loop.
 func hoistFrom(b *ir.Block, l *ir.Loop) {
-	// A check can move if every trip starts with it, so that no other check or call would have come first.
+	// A check can move only if every trip runs it before any other check or call, so that the first fault stays the
+	// same.
 	atStart := b == l.Header
 	varies := func(v *ir.Value) bool { return l.Contains(v.Block) }
 	stay := b.Values[:0]

@@ -8,21 +8,23 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// The most instructions to run needlessly, rather than branch. A branch that goes the wrong way costs 18 cycles.
+// These are the most instructions that may be executed speculatively to avoid a branch. They are generous because a
+// mispredicted branch costs the SPU 18 cycles.
 const (
-	armsBudget     = 26 // of both sides of a branch
-	testBudget     = 9  // of a second test, as in a && b
-	expectedBudget = 2  // where the program says which way it goes
+	armsBudget     = 26 // for the two sides of a branch together
+	testBudget     = 9  // for a second test, such as b in a && b
+	expectedBudget = 2  // for a branch whose direction the program predicts with Expect
 )
 
 // A converter turns branches into selects.
 type converter struct {
 	*ir.Func
-	scratch *ir.Object // takes the loads and stores of an arm that is not to run
+	scratch *ir.Object // the quadword that an arm accesses instead, when its condition is false
 }
 
-// ConvertBranches runs both sides of a short branch, and selects between their results. The block that branches is
-// called the head, and a block that is one whole side is an arm.
+// ConvertBranches performs if-conversion: it replaces a short branch with code that runs both sides and selects between
+// their results. In this file, the block that branches is called the head, and a block that makes up one whole side is
+// called an arm.
 func ConvertBranches(f *ir.Func) {
 	NoteObjects(f)
 	f.Analyse()
@@ -41,15 +43,16 @@ func ConvertBranches(f *ir.Func) {
 	f.Resolve()
 }
 
-// cost estimates the instructions in a block, or returns a huge number if it cannot be run speculatively.
+// cost estimates the number of instructions needed to run arm speculatively. If that is impossible, it returns a number
+// above every budget.
 func cost(arm *ir.Block) int {
 	const (
 		never          = 1 << 20
 		division       = 20
 		multiplication = 4
-		guarded        = 2 // an access or a check, with what keeps it from having an effect
-		partOfQuadword = 3 // besides, for a scalar that must be rotated or merged
-		doubleStall    = 6 // besides, for the cycles that double precision blocks
+		guarded        = 2 // an access or a check, plus the instruction that disables it
+		partOfQuadword = 3 // extra for a scalar that shares its quadword, and must be rotated or merged
+		doubleStall    = 6 // extra for the cycles in which a double-precision instruction blocks issue
 	)
 	if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Halts {
 		return never
@@ -80,7 +83,8 @@ func cost(arm *ir.Block) int {
 	return total
 }
 
-// budget returns the most instructions to speculate for a branch: few if the program says which way it goes.
+// budget returns the most instructions to speculate for head's branch. The limit is unbiased, unless the program has
+// predicted the branch.
 func budget(head *ir.Block, unbiased int) int {
 	if head.Expected != 0 {
 		return expectedBudget
@@ -88,10 +92,10 @@ func budget(head *ir.Block, unbiased int) int {
 	return unbiased
 }
 
-// joinArms converts a branch whose sides meet again at once.
+// joinArms converts head's branch if its two sides meet again after at most one block each, and reports whether it did.
 func (c *converter) joinArms(head *ir.Block) bool {
-	var ends [2]*ir.Block // where each side leads
-	var last [2]*ir.Block // the block before that
+	var ends [2]*ir.Block // for each side, the block that it leads to
+	var last [2]*ir.Block // for each side, the predecessor of its end: the arm, or head if there is no arm
 	var arms []*ir.Block
 	total := 0
 	for i, s := range head.Succs {
@@ -105,7 +109,10 @@ func (c *converter) joinArms(head *ir.Block) bool {
 		}
 	}
 	join := ends[0]
-	if join != ends[1] || join == head || total+differing(join, last) > budget(head, armsBudget) {
+	if join != ends[1] || join == head {
+		return false
+	}
+	if total+selectsNeeded(join, last) > budget(head, armsBudget) {
 		return false
 	}
 	for _, arm := range arms {
@@ -125,8 +132,8 @@ func (c *converter) joinArms(head *ir.Block) bool {
 	return true
 }
 
-// differing counts the phis of a block that tell two of its predecessors apart.
-func differing(join *ir.Block, preds [2]*ir.Block) int {
+// selectsNeeded counts the phis of join that have different arguments for the two preds.
+func selectsNeeded(join *ir.Block, preds [2]*ir.Block) int {
 	n := 0
 	for _, phi := range join.Phis {
 		if phi.Args[join.PredIndex(preds[0])] != phi.Args[join.PredIndex(preds[1])] {
@@ -136,8 +143,8 @@ func differing(join *ir.Block, preds [2]*ir.Block) int {
 	return n
 }
 
-// selectArgs returns, for each phi of a join, its argument from the first of two predecessors if head's control is
-// true, and otherwise from the second.
+// selectArgs appends a select to head for each phi of join, and returns the selects. Each chooses the phi's argument
+// for preds[0] if head's condition is true, and otherwise its argument for preds[1].
 func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.Value {
 	var args []*ir.Value
 	for _, phi := range join.Phis {
@@ -148,7 +155,7 @@ func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.V
 	return args
 }
 
-// addEdge adds an edge, with an argument for each phi that it leads to.
+// addEdge adds an edge between two blocks, and appends args[i] to the arguments of to.Phis[i].
 func addEdge(from, to *ir.Block, args []*ir.Value) {
 	from.AddEdge(to)
 	for i, phi := range to.Phis {
@@ -156,7 +163,7 @@ func addEdge(from, to *ir.Block, args []*ir.Value) {
 	}
 }
 
-// joinReturns converts a branch whose sides both return.
+// joinReturns converts head's branch if both of its sides return, and reports whether it did.
 func (c *converter) joinReturns(head *ir.Block) bool {
 	first, second := head.Succs[0], head.Succs[1]
 	if !first.Returns() || !second.Returns() || cost(first)+cost(second) > budget(head, armsBudget) {
@@ -167,7 +174,7 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 	var results []*ir.Value
 	for i, x := range first.Controls {
 		y := second.Controls[i]
-		// A constant fills a register, so two of them may be a vector.
+		// A Const has its number in all four words and is not marked Wide, so two constants may stand for vectors.
 		wide := x.Wide || y.Wide || (x.IsConstant() && y.IsConstant())
 		results = append(results, c.At(head).SelectAny(head.Controls[0], x, y, wide))
 	}
@@ -177,7 +184,8 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 	return true
 }
 
-// joinTests makes one branch of two that share a target.
+// joinTests merges head's branch with the branch of a successor, if the two branches share a target, as in a && b. It
+// reports whether it did.
 func (c *converter) joinTests(head *ir.Block) bool {
 	for side, test := range head.Succs {
 		shared := head.Other(test)
@@ -186,7 +194,7 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		}
 		preds := [2]*ir.Block{head, head}
 		preds[side] = test
-		if cost(test)+differing(shared, preds) > budget(head, testBudget) {
+		if cost(test)+selectsNeeded(shared, preds) > budget(head, testBudget) {
 			continue
 		}
 		c.speculate(head, test)
@@ -207,7 +215,7 @@ func (c *converter) joinTests(head *ir.Block) bool {
 	return false
 }
 
-// leadsTo returns whether a block goes on to one of its two successors.
+// leadsTo returns the condition under which the block from branches to its successor to.
 func leadsTo(b *ir.Builder, from, to *ir.Block) *ir.Value {
 	if from.Succs[0] == to {
 		return from.Controls[0]
@@ -215,7 +223,8 @@ func leadsTo(b *ir.Builder, from, to *ir.Block) *ir.Value {
 	return b.Not(from.Controls[0])
 }
 
-// speculate moves an arm's values to the end of its head, where they have no effect unless the arm would have run.
+// speculate moves arm's values to the end of head, and guards the checks, loads and stores so that they have no effect
+// unless arm would have run.
 func (c *converter) speculate(head, arm *ir.Block) {
 	b := c.At(head)
 	runs := leadsTo(b, head, arm)
@@ -236,8 +245,9 @@ func (c *converter) speculate(head, arm *ir.Block) {
 	arm.Values = nil
 }
 
-// guardAccess makes a load or a store harmless unless runs is true. A store that is safe then writes back what was
-// there, and an access that is not safe goes to the scratch quadword.
+// guardAccess makes the load or store v harmless when the condition runs is false. If isSafe accepts the location, a
+// load needs no guard and a store writes back the old contents. Otherwise the access is redirected to the scratch
+// quadword.
 func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 	safe := isSafe(v.Location(), b.Block)
 	switch {

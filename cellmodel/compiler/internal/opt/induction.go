@@ -6,72 +6,75 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Inductions finds the values that change by the same amount in each trip of a loop. What it returns is computed in the
-// preheader.
+// Inductions finds a loop's induction variables: the values that change by the same amount in each trip. Its Builder
+// adds the code for their initial values and steps to the loop's preheader.
 type Inductions struct {
 	*ir.Builder
 	loop *ir.Loop
-	seen map[*ir.Value]*Induction // nil for a value that has none
+	seen map[*ir.Value]*Induction // the results of Of; nil for a value that is not an induction variable
 }
 
-// An Induction is Initial in the first trip, and Step more in each one after.
+// An Induction describes a value that equals Initial in the first trip, and grows by Step in each later trip.
 type Induction struct {
 	Initial, Step *ir.Value
-	multiplies    bool // computing it afresh takes a product or a shift
+	multiplies    bool // true if computing the value from the loop's counters takes a multiplication or a shift
 }
 
-// NewInductions returns the finder of a loop's inductions.
+// NewInductions returns an Inductions for the loop l of f.
 func NewInductions(f *ir.Func, l *ir.Loop) *Inductions {
 	return &Inductions{Builder: f.At(l.Preheader), loop: l, seen: map[*ir.Value]*Induction{}}
 }
 
-// Of returns the progression of a word, or nil if it has none. An invariant's step is zero.
-func (all *Inductions) Of(v *ir.Value) *Induction {
-	if !all.loop.Contains(v.Block) {
-		return &Induction{Initial: v, Step: all.Const(0)}
+// Of returns the Induction for the word v, or nil if v is not an induction variable. A loop-invariant value has a step
+// of zero.
+func (finder *Inductions) Of(v *ir.Value) *Induction {
+	if !finder.loop.Contains(v.Block) {
+		return &Induction{Initial: v, Step: finder.Const(0)}
 	}
-	found, ok := all.seen[v]
+	found, ok := finder.seen[v]
 	if !ok {
-		found = all.derive(v)
-		all.seen[v] = found
+		found = finder.derive(v)
+		finder.seen[v] = found
 	}
 	return found
 }
 
-// derive returns the progression of a value of the loop, from those of its arguments.
-func (all *Inductions) derive(v *ir.Value) *Induction {
+// derive computes the Induction for v, a value inside the loop, from those of its arguments. It returns nil if there is
+// none.
+func (finder *Inductions) derive(v *ir.Value) *Induction {
 	switch v.Op {
 	case ir.Phi:
-		return all.basic(v)
+		return finder.basic(v)
 	case ir.Add, ir.Sub, ir.Index, ir.Mul, ir.Shl:
 	default:
 		return nil
 	}
-	x, y := all.Of(v.Args[0]), all.Of(v.Args[1])
+	x, y := finder.Of(v.Args[0]), finder.Of(v.Args[1])
 	if x == nil || y == nil {
 		return nil
 	}
-	all.Pos = v.Pos
+	finder.Pos = v.Pos
 	result := &Induction{multiplies: x.multiplies || y.multiplies || v.Op == ir.Mul || v.Op == ir.Shl}
 	switch {
 	case v.Op == ir.Add || v.Op == ir.Index:
-		result.Step = all.Op(ir.Add, x.Step, y.Step)
+		result.Step = finder.Op(ir.Add, x.Step, y.Step)
 	case v.Op == ir.Sub:
-		result.Step = all.Op(ir.Sub, x.Step, y.Step)
+		result.Step = finder.Op(ir.Sub, x.Step, y.Step)
 	case y.Step.Is(0):
-		result.Step = all.Op(v.Op, x.Step, y.Initial)
+		result.Step = finder.Op(v.Op, x.Step, y.Initial)
 	case v.Op == ir.Mul && x.Step.Is(0):
-		result.Step = all.Op(ir.Mul, x.Initial, y.Step)
+		result.Step = finder.Op(ir.Mul, x.Initial, y.Step)
 	default:
 		return nil
 	}
-	result.Initial = all.Op(v.Op, x.Initial, y.Initial)
+	result.Initial = finder.Op(v.Op, x.Initial, y.Initial)
 	return result
 }
 
-// basic returns the progression of a phi to which each trip adds an invariant.
-func (all *Inductions) basic(phi *ir.Value) *Induction {
-	l := all.loop
+// basic returns the Induction for phi if it is a basic induction variable, that is, a phi of the header to which each
+// trip adds an invariant. Otherwise it returns nil.
+func (finder *Inductions) basic(phi *ir.Value) *Induction {
+	l := finder.loop
 	if phi.Block != l.Header {
 		return nil
 	}
@@ -89,8 +92,9 @@ func (all *Inductions) basic(phi *ir.Value) *Induction {
 	return nil
 }
 
-// MergeCounters finds a loop's variable that always has a counter's value of the trip before, and computes it as the
-// counter less its step. Rotation leaves such a pair where the step was at the top of the loop.
+// MergeCounters removes each phi that always holds the value that a counter had in the previous trip, and computes it
+// as the counter minus its step. RotateLoops leaves such a pair of phis when a counter is incremented at the top of the
+// loop.
 func MergeCounters(f *ir.Func) {
 	for _, l := range f.Loops() {
 		for _, lagging := range l.Header.Phis {
@@ -117,45 +121,49 @@ func MergeCounters(f *ir.Func) {
 	f.Resolve()
 }
 
-// ReduceStrength gives each address and each product that grows steadily in a loop a variable of its own, so that it
+// ReduceStrength gives a phi of its own to each address or product that is an induction variable, so that the value
 // costs one addition per trip.
 func ReduceStrength(f *ir.Func) {
 	for _, l := range f.Loops() {
-		all := NewInductions(f, l)
+		finder := NewInductions(f, l)
 		for _, b := range l.Blocks {
-			const often = 0.4 // runs per trip, below which an addition in every trip does not pay
+			// A block that runs in a smaller share of the trips than this does not justify an addition in every trip.
+			const often = 0.4
 			if b.Loop != l || b.Frequency < often*l.Header.Frequency {
 				continue
 			}
 			for _, v := range b.Values {
-				all.reduce(v)
+				finder.reduce(v)
 			}
 		}
 		f.Resolve()
 	}
 }
 
-// reduce gives a value its own variable, if it is worth one.
-func (all *Inductions) reduce(v *ir.Value) {
+// reduce replaces v with a new phi of the loop's header, if v is an induction variable and the change saves work.
+func (finder *Inductions) reduce(v *ir.Value) {
 	isAddress := v.Op == ir.Index && v.Args[1].Op != ir.Const
-	if (!isAddress && v.Op != ir.Mul) || all.loop.Calls() {
+	if (!isAddress && v.Op != ir.Mul) || finder.loop.Calls() {
 		return
 	}
-	progression := all.Of(v)
-	// An index into a variable's bytes is already an operand of the load.
-	if progression == nil || progression.Step.Is(0) || (!progression.multiplies && v.Args[0].Op == ir.Address) {
+	induction := finder.Of(v)
+	if induction == nil || induction.Step.Is(0) {
 		return
 	}
-	l := all.loop
+	// A fixed address plus an unscaled index gains nothing, because a load or a store can add the two itself.
+	if !induction.multiplies && v.Args[0].Op == ir.Address {
+		return
+	}
+	l := finder.loop
 	add := ir.Add
 	if isAddress {
 		add = ir.Index
 	}
-	phi := all.NewPhi(l.Header, false)
-	next := all.NewValue(ir.Value{Op: add, Args: []*ir.Value{phi, progression.Step}, Range: ir.AnyWord, Pos: v.Pos})
+	phi := finder.NewPhi(l.Header, false)
+	next := finder.NewValue(ir.Value{Op: add, Args: []*ir.Value{phi, induction.Step}, Range: ir.AnyWord, Pos: v.Pos})
 	l.Latch.Append(next)
 	phi.Args = []*ir.Value{next, next}
-	phi.Args[l.Header.PredIndex(l.Preheader)] = progression.Initial
-	all.seen[next] = nil
+	phi.Args[l.Header.PredIndex(l.Preheader)] = induction.Initial
+	finder.seen[next] = nil
 	v.ReplaceWith(phi)
 }

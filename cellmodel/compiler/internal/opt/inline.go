@@ -16,21 +16,21 @@ const (
 	recursive // finished, but it calls a function that was still being visited
 )
 
-// An inliner goes through the call graph from the leaves up.
+// An inliner inlines calls, visiting the call graph bottom-up so that each callee is optimised before its callers.
 type inliner struct{ state map[*ir.Func]progress }
 
 // Limits on inlining. Sizes are in values.
 const (
-	trivialSize    = 12   // no more than a call
-	smallSize      = 48   // inlined anywhere
-	loopSize       = 160  // inlined into a loop
-	roomyCaller    = 2500 // past this, a function takes only trivial callees and those with one use
-	largestCaller  = 6000 // after taking a callee that has one use
-	largestFrame   = 1024 // bytes, since inlined frames do not share the stack
-	inliningRounds = 6    // each can make a call of a function value direct
+	trivialSize    = 12   // a callee this small costs no more than the call
+	smallSize      = 48   // the largest callee for an ordinary call
+	loopSize       = 160  // the largest callee for a call that is in a loop or passes a function
+	largeCaller    = 2500 // a larger caller inlines only trivial callees and those with one use
+	largestCaller  = 6000 // the largest that a caller may become by inlining a callee with one use
+	largestFrame   = 1024 // the largest callee's frame in bytes; each inlined copy needs its own stack space
+	inliningRounds = 6    // each round may turn calls of function values into direct calls
 )
 
-// visit lowers a function, and inlines into it those that are worth it.
+// visit lowers f, visits the functions that f refers to, and inlines into f the calls that are worth it.
 func (in *inliner) visit(f *ir.Func) {
 	if in.state[f] != unvisited {
 		return
@@ -54,10 +54,11 @@ func (in *inliner) visit(f *ir.Func) {
 	in.finish(f)
 }
 
-// unrollRecursion inlines a small function into itself, so that the calls that would return at once are never made.
+// unrollRecursion inlines a small recursive function into itself, so that the deepest calls, which would return at
+// once, are never made.
 func unrollRecursion(f *ir.Func) {
-	const largest = 200 // values, afterwards
-	const levels = 2    // of calls
+	const largest = 200 // the most values that f may have afterwards
+	const levels = 2    // the most times that the body is inlined into itself
 	callsItself := func(v *ir.Value) bool { return v.Op == ir.Call && v.Args[0].Func == f }
 	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
 		return
@@ -88,7 +89,7 @@ func unrollRecursion(f *ir.Func) {
 	}
 }
 
-// finish notes what callers need to know of a function.
+// finish marks f as finished or recursive, and sets f.WritesNothing.
 func (in *inliner) finish(f *ir.Func) {
 	state := finished
 	writes := false
@@ -111,7 +112,7 @@ func (in *inliner) finish(f *ir.Func) {
 	f.WritesNothing = !writes
 }
 
-// inlineCalls reports whether it inlined any.
+// inlineCalls inlines the calls in f that are worth it, and reports whether there were any.
 func (in *inliner) inlineCalls(f *ir.Func) bool {
 	f.Loops()
 	size := f.Size()
@@ -130,8 +131,9 @@ func (in *inliner) inlineCalls(f *ir.Func) bool {
 	return inlined
 }
 
+// worthInlining reports whether to inline call into caller, which now has callerSize values.
 func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value) bool {
-	const rarely = 0.05 // times per call of the caller
+	const rarely = 0.05 // a call is cold if it runs fewer times than this per call of the caller
 	callee := call.Args[0].Func
 	if callee == nil || in.state[callee] != finished || callee.Inlining == ir.InlineNever {
 		return false
@@ -147,7 +149,7 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 		return true
 	case onlyUse:
 		return callerSize+size <= largestCaller
-	case callerSize > roomyCaller || call.Block.Frequency < rarely:
+	case callerSize > largeCaller || call.Block.Frequency < rarely:
 		return false
 	case call.Block.Loop != nil || slices.ContainsFunc(call.Args[1:], isFunction):
 		return size <= loopSize
@@ -157,7 +159,7 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 
 func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
 
-// frameSize returns the bytes of a function's local variables that are still in memory.
+// frameSize returns the total size in bytes of f's local variables that are still in memory.
 func frameSize(f *ir.Func) int {
 	size := 0
 	seen := map[*ir.Object]bool{}
@@ -171,7 +173,9 @@ func frameSize(f *ir.Func) int {
 	return size
 }
 
-// Inline replaces a call, given by its index in a block, by a copy of its callee. Resolve must follow.
+// Inline replaces the call at b.Values[index] with a copy of callee's body. It splits b at the call, makes each return
+// of the copy jump to the second half, and gathers the results there in phis. The caller must call f.Resolve
+// afterwards.
 func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	call := b.Values[index]
 	after := f.NewBlock()
@@ -207,7 +211,8 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	}
 }
 
-// copyBody copies a callee's blocks into f, with local variables of their own. It returns them by their originals.
+// copyBody copies callee's blocks into f, and gives the copy its own local variables. It returns a map from each of
+// callee's blocks to its copy.
 func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 	frame := map[*ir.Object]*ir.Object{}
 	return f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
@@ -222,7 +227,8 @@ func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 	})
 }
 
-// bindCopy gives a block of an inlined function the arguments of its call, and if it is the library's, the line too.
+// bindCopy replaces the parameters in b, a block of an inlined copy, with the arguments of call. If the callee is a
+// library function, it also gives the block and its values the call's source position.
 func bindCopy(b *ir.Block, call *ir.Value) {
 	takesLine := call.Args[0].Func.Library
 	arguments := call.Args[1:]

@@ -5,16 +5,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A usage is what a program does with an object.
+// A usage records how code uses an object.
 type usage struct {
-	exposed bool // its address is used for anything but to load and store
-	indexed bool // it is accessed at an offset that is not a constant
+	exposed bool // the object's address is used for something other than loads and stores
+	indexed bool // the object is accessed at an offset that is not a constant
 	written bool
 }
 
 type usages map[*ir.Object]usage
 
-// add notes what a function does.
+// add records f's uses of objects.
 func (all usages) add(f *ir.Func) {
 	for v := range f.Values {
 		for i, arg := range v.Args {
@@ -39,8 +39,8 @@ func (all usages) add(f *ir.Func) {
 	}
 }
 
-// FindPrivateVariables marks the package's variables to which a whole program makes no pointer, and those of them that
-// it never writes.
+// FindPrivateVariables sets Private in each package variable to which no pointer is ever made, and also ReadOnly if the
+// variable is never written. The functions must be all those of the program.
 func FindPrivateVariables(functions []*ir.Func) {
 	all := usages{}
 	for _, f := range functions {
@@ -54,7 +54,8 @@ func FindPrivateVariables(functions []*ir.Func) {
 	}
 }
 
-// NoteObjects records in each load and store the object that its address names, which later passes may hide.
+// NoteObjects records in each load and store the object that it accesses, if known. Later passes may rewrite the
+// address so that the object can no longer be derived from it.
 func NoteObjects(f *ir.Func) {
 	for v := range f.Values {
 		if v.IsAccess() {
@@ -63,11 +64,12 @@ func NoteObjects(f *ir.Func) {
 	}
 }
 
-// isSafe reports whether a location may be read and written back at the end of a block, though the program might not go
-// on to touch it. It must exist, and DMA must have no way to reach it.
+// isSafe reports whether the location l may be read and written back at the end of the block at, even if the program
+// would not have touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the
+// access could race with the transfer.
 func isSafe(l ir.Location, at *ir.Block) bool {
-	const searched = 16                            // dominators
-	loneScalar := l.Whole && l.Size < isa.Quadword // no DMA buffer has one
+	const searched = 16                            // the most blocks to search, up the dominator tree
+	loneScalar := l.Whole && l.Size < isa.Quadword // a scalar with its own quadword is never in a DMA buffer
 	if l.Base == nil {
 		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
 		return inBounds && (loneScalar || l.Object.Private)
@@ -75,7 +77,7 @@ func isSafe(l ir.Location, at *ir.Block) bool {
 	if !loneScalar {
 		return false
 	}
-	// It exists if its pointer has already been used or checked.
+	// The location is valid if its pointer has already been dereferenced or checked for nil.
 	for i := 0; at != nil && i < searched; i++ {
 		for _, v := range at.Values {
 			accesses := v.IsAccess() && v.Location().Base == l.Base

@@ -1,12 +1,13 @@
-// Package opt has the compiler's passes that do not depend on the SPU's instructions.
+// Package opt has the compiler's optimisation passes, which work on package ir's form before instructions are selected.
+// Sizes of code are counted in ir values. A trip is one iteration of a loop.
 package opt
 
 import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
-// A Pass changes a function without changing what it does.
+// A Pass transforms a function without changing its behaviour.
 type Pass func(*ir.Func)
 
-// passes run on each function, once its calls are inlined. Simplify runs after each.
+// passes lists the passes that run on each function after inlining, in order. Simplify runs after each.
 var passes = []Pass{
 	Forward,
 	ThreadJumps,
@@ -30,7 +31,8 @@ var passes = []Pass{
 	ReduceStrength,
 }
 
-// Optimise returns the functions that some roots need, optimised, each after those that it calls unless they recurse.
+// Optimise inlines calls, runs the passes, and returns the functions that are still reachable from roots. Each function
+// comes after those that it calls, except where they recurse.
 func Optimise(roots []*ir.Func) []*ir.Func {
 	in := inliner{state: map[*ir.Func]progress{}}
 	for _, f := range roots {
@@ -48,7 +50,7 @@ func Optimise(roots []*ir.Func) []*ir.Func {
 	return Reachable(roots)
 }
 
-// Reachable returns the functions that some roots lead to, in postorder.
+// Reachable returns roots and every function that they refer to, directly or indirectly, in postorder.
 func Reachable(roots []*ir.Func) []*ir.Func {
 	seen := map[*ir.Func]bool{}
 	var order []*ir.Func

@@ -6,12 +6,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// MergePhis keeps one of each set of phis that always have the same value, as those of two forwarded loads may. Phis
-// can be each other's arguments, so it supposes that all of a block's are alike, and splits off those whose arguments
-// differ (Alpern, Wegman and Zadeck).
+// MergePhis merges phis that always have the same value, such as those that Forward creates for two loads of one
+// location. Phis can be each other's arguments, so it starts by assuming that all of a block's phis are equal, and then
+// splits off those whose arguments differ, until nothing changes (Alpern, Wegman and Zadeck).
 func MergePhis(f *ir.Func) {
 	var phis []*ir.Value
-	leaders := map[*ir.Value]*ir.Value{} // for each phi, the first of those that are still thought to equal it
+	leaders := map[*ir.Value]*ir.Value{} // maps each phi to the first of its class of equal phis
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
 			phis = append(phis, phi)
@@ -27,9 +27,11 @@ func MergePhis(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
-// splitClasses gives new leaders to the phis that differ from theirs, and reports whether there were any.
+// splitClasses splits each class of phis whose members' arguments differ, by updating leaders. It reports whether it
+// split any class.
 func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
-	type likeness struct {
+	// Two phis stay in one class only if they have the same signature for every predecessor.
+	type signature struct {
 		leader, arg *ir.Value
 		wide        bool
 	}
@@ -39,10 +41,10 @@ func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
 		}
 		next := make([]*ir.Value, len(b.Phis))
 		for pred := range b.Preds {
-			firsts := map[likeness]*ir.Value{} // the first phi of each likeness
+			firsts := map[signature]*ir.Value{} // the first phi of each signature
 			for i, phi := range b.Phis {
 				arg := phi.Args[pred]
-				key := likeness{leader: leaders[phi], arg: cmp.Or(leaders[arg], arg), wide: phi.Wide}
+				key := signature{leader: leaders[phi], arg: cmp.Or(leaders[arg], arg), wide: phi.Wide}
 				firsts[key] = cmp.Or(firsts[key], phi)
 				next[i] = firsts[key]
 			}

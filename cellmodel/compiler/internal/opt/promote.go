@@ -5,31 +5,32 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A slot is a scalar in a local variable, or a quadword of one.
+// A slot identifies a scalar or a quadword in a local variable, by its offset in bytes.
 type slot struct {
 	object *ir.Object
 	offset int
 }
 
-// quadword returns the slot of the quadword that holds this one.
+// quadword returns the slot of the aligned quadword that contains s.
 func (s slot) quadword() slot { return slot{object: s.object, offset: s.offset &^ (isa.Quadword - 1)} }
 
-// plus returns the slot that is some bytes further on.
+// plus returns the slot that lies the given number of bytes after s.
 func (s slot) plus(bytes int) slot { return slot{object: s.object, offset: s.offset + bytes} }
 
-// A promotion knows how each slot of the variables that can live in registers is used.
+// A promotion is the state of one run of Promote.
 type promotion struct {
-	promoted map[*ir.Object]bool
-	scalars  map[slot]ir.Memory
-	vectors  map[slot]bool // the quadwords that are used whole, whose scalars are then their elements
-	// variables hold the slots. An integer of 64 bits has one for each word.
+	promoted map[*ir.Object]bool // the objects that will live in registers
+	scalars  map[slot]ir.Memory  // the slots that are accessed as scalars, and how
+	vectors  map[slot]bool       // the quadwords that are accessed whole; a scalar in one is a vector element
+	// variables has the variable that replaces each slot. A 64-bit integer has a variable for each of its words.
 	variables map[slot]*ir.Variable
 }
 
-// Promote keeps in registers each local variable that is only loaded and stored, at constant offsets. It also marks the
-// other local variables to which no pointer is made.
+// Promote moves local variables from memory to registers (scalar replacement of aggregates). A variable qualifies if it
+// is only loaded and stored, at constant offsets. Promote also sets Private in every local variable to which no pointer
+// is made.
 func Promote(f *ir.Func) {
-	const largest = 2048 // bytes
+	const largest = 2048 // the size in bytes of the largest variable that is promoted
 	p := promotion{
 		promoted:  map[*ir.Object]bool{},
 		scalars:   map[slot]ir.Memory{},
@@ -74,8 +75,9 @@ func Promote(f *ir.Func) {
 	f.BuildSSA()
 }
 
-// PromoteIndexedVectors keeps in a register each local vector that is read at an index that is not a constant, which
-// becomes a rotation. It is for when no more indexes will turn out to be constants.
+// PromoteIndexedVectors promotes local vectors that are read at a variable index. Each such read becomes a load of the
+// whole vector and a rotation that brings the element to the preferred slot. The pass runs late, when no more indexes
+// will turn out to be constants.
 func PromoteIndexedVectors(f *ir.Func) {
 	vectors := map[*ir.Object]bool{}
 	for v := range f.Values {
@@ -95,7 +97,8 @@ func PromoteIndexedVectors(f *ir.Func) {
 			return nil
 		}
 		l := v.Location()
-		if l.Base == nil || l.Base.Op != ir.Index || l.Base.Args[0].Op != ir.Address || !vectors[l.Object] {
+		indexesObject := l.Base != nil && l.Base.Op == ir.Index && l.Base.Args[0].Op == ir.Address
+		if !indexesObject || !vectors[l.Object] {
 			return nil
 		}
 		start, offset := l.Base.Args[0], l.Base.Args[1]
@@ -109,7 +112,8 @@ func PromoteIndexedVectors(f *ir.Func) {
 	Promote(f)
 }
 
-// slotOf returns the slot that a value loads or stores, if that is to be promoted.
+// slotOf returns the slot that v accesses, and reports whether v is a load or a store of an object that is to be
+// promoted.
 func (p *promotion) slotOf(v *ir.Value) (slot, bool) {
 	if !v.IsAccess() || v.Args[0].Op != ir.Address {
 		return slot{}, false
@@ -118,7 +122,8 @@ func (p *promotion) slotOf(v *ir.Value) (slot, bool) {
 	return slot{object: address.Object, offset: int(address.Int)}, p.promoted[address.Object]
 }
 
-// note records how a load or a store uses a slot. One that is out of bounds or unaligned keeps its object in memory.
+// note records how the load or store v uses s. An access that is out of bounds or unaligned cancels the promotion of
+// its object.
 func (p *promotion) note(s slot, v *ir.Value) {
 	size := v.Memory.Size
 	switch {
@@ -126,11 +131,12 @@ func (p *promotion) note(s slot, v *ir.Value) {
 		delete(p.promoted, s.object)
 	case size < isa.Quadword:
 		p.scalars[s] = v.Memory
-	case v.Op == ir.Load || !v.Args[1].Is(0): // a store of zeros can set scalars instead
+	case v.Op == ir.Load || !v.Args[1].Is(0): // a store of zeros need not make a vector: it can clear each scalar
 		p.vectors[s] = true
 	}
 }
 
+// variable returns the variable that replaces s, and creates it on first use.
 func (p *promotion) variable(s slot, m ir.Memory) *ir.Variable {
 	if p.variables[s] == nil {
 		p.variables[s] = &ir.Variable{Wide: m.Wide(), Range: m.Range()}
@@ -138,17 +144,18 @@ func (p *promotion) variable(s slot, m ir.Memory) *ir.Variable {
 	return p.variables[s]
 }
 
+// vector returns the variable that replaces the quadword that contains s.
 func (p *promotion) vector(s slot) *ir.Variable {
 	return p.variable(s.quadword(), ir.Memory{Size: isa.Quadword})
 }
 
-// words returns the variables of an integer of 64 bits.
+// words returns the two variables that replace the 64-bit integer at s.
 func (p *promotion) words(s slot) (high, low *ir.Variable) {
 	word := ir.Memory{Size: ir.Word}
 	return p.variable(s, word), p.variable(s.plus(ir.Word), word)
 }
 
-// load returns what a slot's variables hold, in place of a load.
+// load adds the code that replaces a load from s, and returns the loaded value.
 func (p *promotion) load(b *ir.Builder, s slot, m ir.Memory) *ir.Value {
 	switch {
 	case m.Size == isa.Quadword:
@@ -162,7 +169,7 @@ func (p *promotion) load(b *ir.Builder, s slot, m ir.Memory) *ir.Value {
 	return b.Get(p.variable(s, m))
 }
 
-// store sets a slot's variables, in place of a store.
+// store adds the code that replaces a store of x to s.
 func (p *promotion) store(b *ir.Builder, s slot, m ir.Memory, x *ir.Value) {
 	switch {
 	case m.Size == isa.Quadword && p.vectors[s]:

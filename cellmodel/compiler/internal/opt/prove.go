@@ -7,13 +7,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Prove removes the checks that cannot fail, and the branches, masks and signs that cannot matter, from what the
-// branches and checks before them imply.
+// Prove removes checks that cannot fail, branches and comparisons whose outcome is known, and masks and sign extensions
+// that change nothing. It also makes a division unsigned if neither operand can be negative. It draws its facts from
+// the branches and checks that dominate each value.
 //
-// It proves things about a loop's variables by induction. It assumes an invariant at the header, and sees whether that
-// holds again at the latch. If one does not, it is weakened, and the whole walk is repeated.
+// Facts about a loop's variables are proved by induction. Prove assumes an invariant at the loop's header, and tests
+// whether it holds again at the latch. If any invariant fails, Prove weakens it and repeats the walk of the whole
+// function.
 func Prove(f *ir.Func) {
-	const walks = 8 // after which it gives up the invariants
+	const walks = 8 // after this many walks have failed, the last walk assumes no invariants
 	p := prover{Func: f, invariants: map[*ir.Value]*invariant{}}
 	for _, l := range f.Loops() {
 		for _, phi := range l.Header.Phis {
@@ -42,29 +44,32 @@ func Prove(f *ir.Func) {
 type prover struct {
 	*ir.Func
 	*facts
-	invariants map[*ir.Value]*invariant // of the phis of headers
+	invariants map[*ir.Value]*invariant // the assumption about each phi of a loop header
 
-	// These belong to one walk.
-	arrivals    map[*ir.Value][]ir.Range // of the other phis, from each predecessor so far
+	// Each walk resets the remaining fields.
+	arrivals    map[*ir.Value][]ir.Range // the ranges of each phi's arguments so far, except on back edges
 	conclusions []func()                 // the changes to make if every invariant holds
-	refuted     bool                     // one did not
+	refuted     bool                     // true if some invariant failed
 }
 
-// An invariant is assumed of a phi.
+// An invariant is what the prover assumes about a phi of a loop header.
 type invariant struct {
-	bounds    ir.Range // it lies in here or in the range of its initial value; empty at first
+	// The phi lies in the smallest range that contains both bounds and the range of its initial value. The field starts
+	// empty, and failed walks widen it.
+	bounds    ir.Range
 	relations []relation
 }
 
-// A relation says that a phi is at most, or at least, a value from outside its loop plus a constant.
+// A relation says that phi <= other + slack if atMost is set, and otherwise that phi >= other + slack. The value other
+// is defined outside the phi's loop.
 type relation struct {
 	other  *ir.Value
 	slack  int64
 	atMost bool
 }
 
-// guessInvariant supposes that a counter stays on one side of its initial value, and within the limit that the latch
-// tests it against.
+// guessInvariant returns the strongest invariant that is worth trying for phi. It guesses that a counter stays on one
+// side of its initial value, and within the limit that the latch compares it with.
 func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 	guess := &invariant{bounds: ir.Range{Min: math.MaxInt32, Max: math.MinInt32}}
 	next := l.Next(phi)
@@ -103,13 +108,14 @@ func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 	return guess
 }
 
-// The steps by which an invariant's range grows. A counter that stops short of the end of the words cannot wrap round.
+// These are the thresholds to which the ends of an invariant's range are widened, in turn. Several stop short of the
+// limits of int32, because a counter within them can take another step without overflow.
 var (
 	upperSteps = []int64{1 << 30, math.MaxInt32 - 1, math.MaxInt32}
 	lowerSteps = []int64{0, -1, -1 << 30, math.MinInt32}
 )
 
-// walk reports whether every invariant held.
+// walk visits the whole function under the current invariants, and reports whether they all held.
 func (p *prover) walk() bool {
 	p.arrivals = map[*ir.Value][]ir.Range{}
 	p.conclusions = nil
@@ -118,7 +124,7 @@ func (p *prover) walk() bool {
 	return !p.refuted
 }
 
-// visit goes through a block, and those that it dominates. What it learns there is forgotten on return.
+// visit processes b and then the blocks that b dominates. It forgets the facts that it learned there before it returns.
 func (p *prover) visit(b *ir.Block) {
 	defer p.forget(len(p.undo))
 	if len(b.Preds) == 1 {
@@ -147,15 +153,17 @@ func (p *prover) visit(b *ir.Block) {
 	}
 }
 
+// conclude queues a change to the function, which is applied only if this walk confirms every invariant.
 func (p *prover) conclude(apply func()) { p.conclusions = append(p.conclusions, apply) }
 
+// learnEdge records the outcome of the branch, if any, that leads along the edge between two blocks.
 func (p *prover) learnEdge(from, to *ir.Block) {
 	if len(from.Succs) == 2 {
 		p.learn(from.Controls[0], from.Succs[0] == to)
 	}
 }
 
-// definePhi notes what a phi's arguments and its invariant say of it.
+// definePhi records the facts about phi that follow from the ranges of its arguments and from its invariant.
 func (p *prover) definePhi(phi *ir.Value) {
 	arrivals, assumed := p.arrivals[phi], p.invariants[phi]
 	if (assumed == nil && len(arrivals) < len(phi.Args)) || len(arrivals) == 0 {
@@ -179,7 +187,8 @@ func (p *prover) definePhi(phi *ir.Value) {
 	}
 }
 
-// visitEdge notes what each phi gets from a predecessor, and tests its invariant.
+// visitEdge records the range of the argument that each phi of the block to receives along an edge, and weakens any
+// invariant that the argument does not satisfy.
 func (p *prover) visitEdge(from, to *ir.Block) {
 	if len(to.Phis) == 0 {
 		return
@@ -199,7 +208,8 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 		}
 		if assumed != nil {
 			before := len(assumed.relations)
-			assumed.relations = slices.DeleteFunc(assumed.relations, func(r relation) bool { return !p.holds(r, arg) })
+			fails := func(r relation) bool { return !p.holds(r, arg) }
+			assumed.relations = slices.DeleteFunc(assumed.relations, fails)
 			p.refuted = p.refuted || (isBackEdge && len(assumed.relations) < before)
 		}
 	}
@@ -213,7 +223,8 @@ func (p *prover) holds(r relation, v *ir.Value) bool {
 	return p.atMost(r.other, v, -r.slack)
 }
 
-// testRange widens an invariant if its next value lies outside the range that was assumed in this walk.
+// testRange widens assumed.bounds, and fails the walk, unless next lies within was. The range next is that of the phi's
+// value in the next trip, and was is the range that this walk assumed.
 func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
 	next = next.Meet(ir.AnyWord)
 	if next.Empty() {
@@ -231,7 +242,7 @@ func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
 	}
 }
 
-// visitValue simplifies a value if the facts allow, and learns what it implies.
+// visitValue queues a simplification of v if the facts allow one, and records the facts that v implies.
 func (p *prover) visitValue(v *ir.Value) {
 	replace := func(by *ir.Value) { p.conclude(func() { v.ReplaceWith(by) }) }
 	switch v.Op {

@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Simplify folds constants, shares common subexpressions, drops dead code, and tidies the flow of control.
+// Simplify folds constants, eliminates common subexpressions and dead code, and simplifies the control-flow graph.
 func Simplify(f *ir.Func) {
-	const rounds = 20 // each sees through at least one more branch that depends on the last
+	const rounds = 20 // removing a branch may decide another, which takes another round
 	for range rounds {
 		f.Rewrite(nil)
 		decided := false
@@ -27,10 +27,11 @@ func Simplify(f *ir.Func) {
 	}
 }
 
-// expectedBias is the probability of what a program says that it expects.
+// expectedBias is the probability given to the outcome that a program predicts with Expect.
 const expectedBias = 0.97
 
-// simplifyBranch reports whether it could remove one of a block's edges.
+// simplifyBranch removes the edges from b that can never be taken, and reports whether it changed b in that way. It
+// also strips negations and Expect from b's condition.
 func simplifyBranch(b *ir.Block) bool {
 	if cutAtFailure(b) {
 		return true
@@ -63,7 +64,7 @@ func alwaysFails(v *ir.Value) bool {
 	return v.IsCheck() && v.Args[0].Is(0)
 }
 
-// cutAtFailure ends a block at a check that always fails, and reports whether that changed it.
+// cutAtFailure makes b halt at its first check that always fails, and reports whether that changed b.
 func cutAtFailure(b *ir.Block) bool {
 	i := slices.IndexFunc(b.Values, alwaysFails)
 	if i < 0 || (b.Halts && i == len(b.Values)-1) {
@@ -79,7 +80,8 @@ func cutAtFailure(b *ir.Block) bool {
 	return true
 }
 
-// tidyBlocks joins blocks that follow each other, skips empty ones, and turns a branch to a panic into a check.
+// tidyBlocks bypasses empty blocks, turns each branch to a panic into a check, and merges blocks that always run one
+// after the other.
 func tidyBlocks(f *ir.Func) {
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Preds) == 0 && b != f.Blocks[0] {
@@ -100,7 +102,8 @@ func tidyBlocks(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
-// absorbSuccessor joins a block to its only successor, if nothing else leads there, and reports whether it did.
+// absorbSuccessor merges b's only successor into b, if that successor has no other predecessor, and reports whether it
+// did.
 func absorbSuccessor(b *ir.Block) bool {
 	if len(b.Succs) != 1 || len(b.Succs[0].Preds) != 1 || b.Succs[0] == b {
 		return false
@@ -117,14 +120,15 @@ func absorbSuccessor(b *ir.Block) bool {
 	return true
 }
 
-// skipEmpty sends a block past a successor that only jumps.
+// skipEmpty makes b branch directly to the target of its successor empty, if that successor contains nothing but a
+// jump.
 func skipEmpty(b, empty *ir.Block) {
 	if len(empty.Phis)+len(empty.Values) > 0 || len(empty.Succs) != 1 || empty.Succs[0] == empty {
 		return
 	}
 	to := empty.Succs[0]
 	through := to.PredIndex(empty)
-	direct := to.PredIndex(b) // negative unless the block also goes straight there
+	direct := to.PredIndex(b) // negative unless b already has an edge to the same target
 	differs := func(phi *ir.Value) bool { return phi.Args[direct] != phi.Args[through] }
 	if direct < 0 {
 		b.Redirect(empty, to)
@@ -140,7 +144,7 @@ func skipEmpty(b, empty *ir.Block) {
 	}
 }
 
-// branchToCheck replaces a branch to a block that only halts by a check.
+// branchToCheck replaces b's branch with a check, if one of b's successors does nothing but halt.
 func branchToCheck(f *ir.Func, b *ir.Block) {
 	if len(b.Succs) != 2 {
 		return

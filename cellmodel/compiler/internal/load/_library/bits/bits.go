@@ -42,7 +42,7 @@ func OnesCount16(x uint16) int { return OnesCount32(uint32(x)) }
 func OnesCount64(x uint64) int { return OnesCount32(uint32(x)) + OnesCount32(uint32(x>>32)) }
 func OnesCount32(x uint32) int {
 	inBytes := machine.Word("cntb", x, 0, 0)
-	const countMask = 63 // sumb leaves a copy of the sum in the upper half
+	const countMask = 63 // removes the second copy of the sum, which sumb leaves in the upper halfword
 	return int(machine.Word("sumb", inBytes, inBytes, 0) & countMask)
 }
 
@@ -57,7 +57,7 @@ func RotateLeft64(x uint64, k int) uint64 { return (x << (k & 63)) | (x >> (-k &
 func ReverseBytes(x uint) uint       { return uint(ReverseBytes32(uint32(x))) }
 func ReverseBytes16(x uint16) uint16 { return RotateLeft16(x, 8) }
 func ReverseBytes32(x uint32) uint32 {
-	const backwards = 0x03020100 // the numbers of the bytes to pick
+	const backwards = 0x03020100 // a shuffle pattern that picks bytes 3, 2, 1 and 0
 	return machine.Word("shufb", x, x, backwards)
 }
 func ReverseBytes64(x uint64) uint64 {
@@ -72,7 +72,7 @@ func Reverse64(x uint64) uint64 {
 	return (uint64(Reverse32(uint32(x))) << 32) | uint64(Reverse32(uint32(x>>32)))
 }
 
-// reverseInBytes reverses the bits of each byte, by swapping neighbouring bits, then pairs, then fours.
+// reverseInBytes reverses the bits within each byte of x. It swaps neighbouring bits, then pairs of bits, then nibbles.
 func reverseInBytes(x uint32) uint32 {
 	x = machine.Word("selb", x<<1, x>>1, 0x55555555)
 	x = machine.Word("selb", x<<2, x>>2, 0x33333333)

@@ -1,10 +1,12 @@
-// Package machine is what the compiler's library needs and Go cannot say. The compiler knows each of its functions.
+// Package machine gives the compiler's library the operations that Go cannot express. Its functions have no bodies: the
+// compiler replaces each call with instructions.
 package machine
 
-// A Quad is a register.
+// A Quad is the contents of a register: a quadword of 16 bytes.
 type Quad [16]byte
 
-// Word returns the result of the instruction with a constant mnemonic, on as many of the words as it reads.
+// Word executes the SPU instruction that mnemonic names, and returns its result. The mnemonic must be a constant. The
+// instruction takes its operands from a, b and c, in order, and ignores any that it does not need.
 func Word(mnemonic string, a, b, c uint32) uint32
 
 // Wide is like Word, for whole registers.
@@ -13,16 +15,16 @@ func Wide(mnemonic string, a, b, c Quad) Quad
 // Preferred returns a register with a word in its preferred slot, which is its first four bytes.
 func Preferred(x uint32) Quad
 
-// Load returns the quadword that holds an address.
+// Load returns the aligned quadword that contains address.
 func Load(address uint32) Quad
 
-// Store replaces the quadword that holds an address.
+// Store writes q to the aligned quadword that contains address.
 func Store(address uint32, q Quad)
 
-// Write asks the PPE to print some bytes.
+// Write asks the PPE, the Cell's PowerPC core, to write text to standard output.
 func Write(text []byte)
 
-// Expect returns a condition that usually has a constant value.
+// Expect returns condition, and tells the compiler that it usually equals expected, which must be a constant.
 func Expect(condition, expected bool) bool
 
 // These are as in package math.

@@ -1,4 +1,5 @@
-// Package math is the part of math that the SPU has: constants, bit casts, and what a few instructions compute.
+// Package math is the subset of the standard package math that SPU code can use: the constants, the bit casts, and the
+// functions that take only a few instructions.
 package math
 
 import "machine"
@@ -45,7 +46,7 @@ const (
 	signBit      = 1 << 63
 	fractionBits = 52
 	fractionMask = (1 << fractionBits) - 1
-	quietBit     = 1 << (fractionBits - 1) // of a NaN
+	quietBit     = 1 << (fractionBits - 1) // set in a quiet NaN
 	bias         = 1023
 	maxExponent  = 0x7ff // biased
 	infinity     = maxExponent << fractionBits
@@ -77,7 +78,8 @@ func IsInf(f float64, sign int) bool {
 	return (sign >= 0 && Float64bits(f) == infinity) || (sign <= 0 && Float64bits(f) == signBit|infinity)
 }
 
-// exponent is unbiased. It is -bias for zero and the denormals, and above bias for the infinities and NaN.
+// exponent returns the unbiased exponent of x. The result is -bias for zero and the denormals, and above bias for the
+// infinities and NaN.
 func exponent(x float64) int { return int((Float64bits(x)>>fractionBits)&maxExponent) - bias }
 
 func Trunc(x float64) float64 {
@@ -98,7 +100,9 @@ func Floor(x float64) float64 {
 
 func Ceil(x float64) float64 { return -Floor(-x) }
 
-// Sqrt refines the chip's estimate by Goldschmidt's iteration, on a fraction from 1 to 4.
+// Sqrt returns the square root of x, and treats a denormal as zero. It scales x by a power of four to a number m from 1
+// to 4, gets the chip's single-precision estimate of 1/sqrt(m), refines that by Goldschmidt's iteration, and scales the
+// root back.
 func Sqrt(x float64) float64 {
 	e := exponent(x)
 	if machine.Expect(e == -bias || e > bias || Signbit(x), false) {

@@ -11,25 +11,25 @@ const (
 	fractionBits = 52
 	fractionMask = (1 << fractionBits) - 1
 	bias         = 1023
-	maxExponent  = 0x7ff // biased; that of the infinities and NaN
+	maxExponent  = 0x7ff // the biased exponent of the infinities and NaN
 )
 
 func biasedExponent(x float64) int { return int((math.Float64bits(x) >> fractionBits) & maxExponent) }
 
-// significand returns the 53 bits of a normal number.
+// significand returns the 53-bit significand of the normal number x, including its implicit leading one.
 func significand(x float64) uint64 { return (math.Float64bits(x) & fractionMask) | (1 << fractionBits) }
 
-// LessFloat64 looks at the difference, since the first Cell cannot compare doubles. Bits above signBit are a negative
-// number other than -0; the chip's NaN is positive.
+// LessFloat64 reports whether x < y. The first Cell has no instruction to compare doubles, so it tests the bits of x-y.
+// They exceed signBit only for a negative number other than -0, because any NaN that the chip produces is positive.
 func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 
-// EqualFloat64 compares the bits, but NaN equals nothing, and the two zeros equal each other.
+// EqualFloat64 reports whether x == y. It compares the bits, except that NaN equals nothing and -0 equals 0.
 func EqualFloat64(x, y float64) bool {
 	a, b := math.Float64bits(x), math.Float64bits(y)
 	return (a == b && !math.IsNaN(x)) || ((a|b)&^signBit) == 0
 }
 
-// MinFloat64 is Go's min, for which NaN wins and -0 is less than 0.
+// MinFloat64 returns Go's min(x, y): the result is NaN if either operand is, and -0 counts as less than 0.
 func MinFloat64(x, y float64) float64 {
 	if y < x || math.IsNaN(y) || (math.Signbit(y) && x == y) {
 		return y
@@ -39,7 +39,8 @@ func MinFloat64(x, y float64) float64 {
 
 func MaxFloat64(x, y float64) float64 { return -MinFloat64(-x, -y) }
 
-// The last bit of 2^52 is worth 1, so a word that is put in its low bits is added to it.
+// The least significant bit of the float64 2^52 is worth 1, so putting a word n in its low bits gives 2^52 + n.
+// Subtracting 2^52 then leaves n as a float64.
 const (
 	twoTo52     = 1 << fractionBits
 	twoTo52Bits = (bias + fractionBits) << fractionBits
@@ -48,14 +49,14 @@ const (
 func Uint32ToFloat64(x uint32) float64 { return math.Float64frombits(twoTo52Bits|uint64(x)) - twoTo52 }
 
 func Int32ToFloat64(x int32) float64 {
-	const offset = 1 << 31 // makes it unsigned
+	const offset = 1 << 31 // added to x, so that the sum is never negative
 	return math.Float64frombits(twoTo52Bits|uint64(uint32(x)^offset)) - (twoTo52 + offset)
 }
 
 func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
 func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + float64(uint32(x)) }
 
-// Float64ToWord serves both signed and unsigned results.
+// Float64ToWord truncates x to a 32-bit integer. The same bits serve as an int32 or a uint32.
 func Float64ToWord(x float64) uint32 {
 	bits := math.Float64bits(x)
 	leading := uint32(bits>>(fractionBits-31)) | (1 << 31) // the significand's upper 32 bits
@@ -64,7 +65,7 @@ func Float64ToWord(x float64) uint32 {
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
-// Float64ToDoubleword is like Float64ToWord.
+// Float64ToDoubleword is like Float64ToWord, for a 64-bit integer.
 func Float64ToDoubleword(x float64) uint64 {
 	magnitude := (significand(x) << (63 - fractionBits)) >> uint(bias+63-biasedExponent(x))
 	sign := uint64(int64(math.Float64bits(x)) >> 63)
@@ -77,8 +78,8 @@ func reciprocal(x float32) float32 {
 	return math.Float32frombits(machine.Word("fi", bits, machine.Word("frest", bits, 0, 0), 0))
 }
 
-// DivideFloat32 truncates, like the SPU's other operations on singles. One step of Newton's method leaves the quotient
-// right or just short, so the next number up is tried too.
+// DivideFloat32 returns x/y, rounded towards zero like the SPU's other float32 operations. After one step of Newton's
+// method the quotient is either correct or one unit in the last place too small, so the next float32 is tried too.
 func DivideFloat32(x, y float32) float32 {
 	r := reciprocal(y)
 	q := x * r
@@ -94,11 +95,13 @@ func DivideFloat32(x, y float32) float32 {
 	return next
 }
 
-// DivideFloat64 rounds to nearest. It refines a reciprocal by Newton's method, and corrects the quotient by its
-// remainder. That holds for numbers well inside the range, and a divisor that is not just under a power of two.
+// DivideFloat64 returns x/y, rounded to nearest. It refines the chip's estimate of 1/y by Newton's method, and then
+// corrects the quotient by its remainder. That method needs operands well inside the range of exponents, and a divisor
+// that is not just under a power of two. Other operands go to divideSlowly.
 func DivideFloat64(x, y float64) float64 {
 	const margin = 120 // keeps the divisor within the range of singles
-	// An unsigned comparison tests both ends of a range. A low word of all ones may be just under a power of two.
+	// Each unsigned comparison tests both ends of a range of exponents. A divisor whose low word is all ones may be
+	// just under a power of two.
 	ordinaryX := uint(biasedExponent(x)-bias/2) < bias
 	ordinaryY := uint(biasedExponent(y)-(bias-margin)) < 2*margin && uint32(math.Float64bits(y)) != math.MaxUint32
 	if machine.Expect(!ordinaryX || !ordinaryY, false) {
@@ -114,7 +117,7 @@ func DivideFloat64(x, y float64) float64 {
 	return q + (x-y*q)*r
 }
 
-// divideSlowly is long division. Like the SPU, it takes a denormal operand for zero.
+// divideSlowly returns x/y by long division, one bit at a time. Like the SPU, it treats a denormal operand as zero.
 //
 //go:noinline
 func divideSlowly(x, y float64) float64 {
@@ -127,7 +130,7 @@ func divideSlowly(x, y float64) float64 {
 		return math.Float64frombits(sign)
 	}
 	rest, divisor := significand(x), significand(y)
-	e := xExponent - yExponent + bias // the quotient's
+	e := xExponent - yExponent + bias // the quotient's biased exponent
 	if rest < divisor {
 		rest <<= 1
 		e--
@@ -135,7 +138,8 @@ func divideSlowly(x, y float64) float64 {
 	if xExponent == maxExponent || yExponent == 0 || e >= maxExponent {
 		return math.Float64frombits(sign | (maxExponent << fractionBits)) // an infinity
 	}
-	digits := fractionBits + 2 + min(e-1, 0) // with one to round by; a denormal has fewer
+	// Compute the bits of the significand, of which a denormal has fewer, and one more bit for rounding.
+	digits := fractionBits + 2 + min(e-1, 0)
 	var q uint64
 	for range digits {
 		q <<= 1
@@ -145,7 +149,7 @@ func divideSlowly(x, y float64) float64 {
 		}
 		rest <<= 1
 	}
-	if (q&1) != 0 && (rest != 0 || (q&2) != 0) { // to nearest, and in a tie to even
+	if (q&1) != 0 && (rest != 0 || (q&2) != 0) { // round to nearest, with ties to even
 		q++
 	}
 	// The leading bit, and any carry from rounding, add to the exponent.

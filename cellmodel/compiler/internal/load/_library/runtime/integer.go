@@ -2,7 +2,7 @@ package runtime
 
 import "math/bits"
 
-// DivideUint64 returns a quotient and a remainder. The divisor is not zero.
+// DivideUint64 returns x/y and x%y. The caller has checked that y is not zero.
 //
 //go:noinline
 func DivideUint64(x, y uint64) (quotient, remainder uint64) {
@@ -16,11 +16,12 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 		}
 		return 0, x
 	}
-	// Each round takes away as many divisors as a 32-bit division of the leading bits proves there are. The masks, and
-	// the max of a divisor and 1, change nothing but spare the compiler's checks.
+	// Each round divides the leading bits of x by the leading bits of y, in 32 bits. That gives a lower bound on the
+	// quotient, and the round subtracts that multiple of y from x. The masks on shift counts, and the max of each
+	// divisor and 1, change no result: they let the compiler omit its checks.
 	const (
-		divisorBits  = 16 // that are kept
-		dividendBits = 32 // likewise
+		divisorBits  = 16 // the number of leading bits of y that a round uses
+		dividendBits = 32 // the number of leading bits of x that a round uses
 		countMask    = 63
 	)
 	dropped := uint(max(bits.Len64(y)-divisorBits, 0))

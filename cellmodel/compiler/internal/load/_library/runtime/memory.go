@@ -1,11 +1,11 @@
-// Package runtime has the operations of Go that are more than a few instructions. The compiler calls its exported
-// functions, and compiles them with each program that needs them.
+// Package runtime implements the operations of Go that take more than a few SPU instructions. The compiler inserts
+// calls of its exported functions, and compiles them with each program that needs them.
 package runtime
 
 import "machine"
 
-// The local store is read and written by quadwords. No function here touches one that holds none of its operands'
-// bytes, since DMA may be busy there.
+// The SPU reads and writes its memory, the local store, only in aligned quadwords of 16 bytes. No function here touches
+// a quadword that holds none of its operands' bytes, since a DMA transfer may be using that quadword.
 
 const (
 	quadword   = 16           // bytes
@@ -13,14 +13,16 @@ const (
 	allBytes   = 0xffff       // a bit for each byte of a quadword
 )
 
-// Move copies bytes between places that may overlap.
+// Move copies n bytes from src to dst. The two ranges may overlap. It reads the data for the destination's first and
+// last quadwords before it writes anything, then copies the whole quadwords between them, and last merges in the two
+// ends.
 //
 //go:noinline
 func Move(dst, src, n uint32) {
 	if n == 0 {
 		return
 	}
-	first, last := dst&^inQuadword, (dst+n-1)&^inQuadword // the quadwords at its two ends
+	first, last := dst&^inQuadword, (dst+n-1)&^inQuadword // the destination's first and last quadwords
 	distance := src - dst
 	pattern := realignment(distance)
 	head := edge(first+distance, src, src+n-1, pattern)
@@ -31,7 +33,8 @@ func Move(dst, src, n uint32) {
 	storeEdges(dst, n, head, tail)
 }
 
-// moveInterior fills the quadwords between first and last from those that are a distance further on.
+// moveInterior fills the quadwords that lie strictly between first and last. The source of each byte is distance bytes
+// further on, modulo 2^32, and n is the length of the whole move.
 //
 //go:noinline
 func moveInterior(first, last, distance, n uint32) {
@@ -59,7 +62,7 @@ func moveInterior(first, last, distance, n uint32) {
 	}
 }
 
-// Clear sets bytes to zero.
+// Clear sets the n bytes at dst to zero.
 //
 //go:noinline
 func Clear(dst, n uint32) {
@@ -73,32 +76,35 @@ func Clear(dst, n uint32) {
 	}
 }
 
-// realignment returns the shuffle pattern that takes the 16 bytes at an address out of two quadwords.
+// realignment returns the pattern with which shufb, the byte shuffle, picks the 16 bytes at address out of the two
+// aligned quadwords that they span.
 func realignment(address uint32) machine.Quad {
 	offset := machine.Preferred(address & inQuadword)
 	lowByteEverywhere := machine.Quad{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}
 	offsets := machine.Wide("shufb", offset, offset, lowByteEverywhere)
 	ascending := machine.Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-	return machine.Wide("a", offsets, ascending, offsets) // which adds the first two
+	return machine.Wide("a", offsets, ascending, offsets) // offsets + ascending; the third operand is ignored
 }
 
-// unaligned returns the 16 bytes at an address, given its realignment.
+// unaligned returns the 16 bytes at address. The pattern must be realignment(address).
 func unaligned(address uint32, pattern machine.Quad) machine.Quad {
 	return machine.Wide("shufb", machine.Load(address), machine.Load(address+inQuadword), pattern)
 }
 
-// edge is like unaligned, but loads no quadword outside the range from first to last. Only the bytes in that are right.
+// edge is like unaligned, but loads only quadwords that overlap the addresses from first to last inclusive. Bytes of
+// the result that come from outside that range are arbitrary.
 func edge(address, first, last uint32, pattern machine.Quad) machine.Quad {
 	left := machine.Load(uint32(max(int32(address), int32(first))))
 	right := machine.Load(min(address+inQuadword, last))
 	return machine.Wide("shufb", left, right, pattern)
 }
 
-// storeEdges writes the bytes of a range that lie in its first quadword and in its last.
+// storeEdges writes the first and last quadwords of the n bytes at dst, from head and tail. It preserves the bytes of
+// those quadwords that are outside the range.
 func storeEdges(dst, n uint32, head, tail machine.Quad) {
 	end := dst + n - 1
 	headBits := uint32(allBytes) >> (dst & inQuadword)       // the bytes from dst on
-	tailBits := ^(uint32(allBytes>>1) >> (end & inQuadword)) // and those up to end
+	tailBits := ^(uint32(allBytes>>1) >> (end & inQuadword)) // the bytes up to and including end
 	if (dst &^ inQuadword) == (end &^ inQuadword) {
 		headBits &= tailBits
 		tailBits = headBits
@@ -109,12 +115,13 @@ func storeEdges(dst, n uint32, head, tail machine.Quad) {
 	machine.Store(end, tail)
 }
 
-// merge takes a byte from fresh for each of 16 bits that is set, the highest first, and otherwise from old.
+// merge returns old with some bytes replaced by those of fresh. Each of the low 16 bits of bits selects one byte of
+// fresh, and the highest of them selects byte 0.
 func merge(old, fresh machine.Quad, bits uint32) machine.Quad {
 	return machine.Wide("selb", old, fresh, machine.Wide("fsmb", machine.Preferred(bits), old, old))
 }
 
-// CompareMemory returns zero if two places hold the same bytes.
+// CompareMemory returns 0 if the n bytes at x equal the n bytes at y, and otherwise 1.
 //
 //go:noinline
 func CompareMemory(x, y, n uint32) uint32 {
@@ -123,7 +130,7 @@ func CompareMemory(x, y, n uint32) uint32 {
 		b := edge(y+i, y, y+n-1, realignment(y))
 		equal := machine.Wide("ceqb", a, b, b)
 		gathered := machine.Wide("gbb", equal, b, b) // a bit for each byte, in the low half of the first word
-		beyond := uint32(allBytes) >> (n - i)
+		beyond := uint32(allBytes) >> (n - i)        // the bits for the bytes past the end, which may differ
 		same := (uint32(gathered[2]) << 8) | uint32(gathered[3])
 		if (same | beyond) != allBytes {
 			return 1

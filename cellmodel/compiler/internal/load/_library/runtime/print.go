@@ -2,13 +2,13 @@ package runtime
 
 import "machine"
 
-// The text of a print statement is gathered here, and sent when it ends or fills the buffer.
+// The text of a print statement collects in buffer[:used], and is written when the statement ends or the buffer fills.
 var (
 	buffer [128]byte
 	used   int
 )
 
-// Flush sends what has been gathered.
+// Flush writes the buffered text to standard output, and empties the buffer.
 //
 //go:noinline
 func Flush() {
@@ -17,7 +17,7 @@ func Flush() {
 }
 
 func PrintByte(c byte) {
-	buffer[used&(len(buffer)-1)] = c // the mask spares a bounds check
+	buffer[used&(len(buffer)-1)] = c // the mask lets the compiler omit the bounds check
 	used++
 	if machine.Expect(used == len(buffer), false) {
 		Flush()
@@ -39,11 +39,11 @@ func PrintBool(b bool) {
 	}
 }
 
-// printDigits prints a number with leading zeros, up to a width.
+// printDigits prints n in decimal, with leading zeros to make at least width digits.
 //
 //go:noinline
 func printDigits(n uint32, width int) {
-	const indexMask = 15 // spares the bounds checks
+	const indexMask = 15 // lets the compiler omit the bounds checks
 	var digits [indexMask + 1]byte
 	count := 0
 	for n != 0 || count < width {
@@ -71,7 +71,7 @@ func PrintInt32(n int32) {
 //go:noinline
 func PrintUint64(n uint64) {
 	const (
-		groupDigits = 9 // the most that always fit a word
+		groupDigits = 9 // the most decimal digits that always fit 32 bits
 		groupLimit  = 1e9
 	)
 	high, low := DivideUint64(n, groupLimit)

@@ -4,7 +4,7 @@ import "math"
 
 //go:noinline
 func PrintFloat32(f float32) {
-	const ( // of a single
+	const ( // the fields of a float32
 		fractionBits = 23
 		fractionMask = (1 << fractionBits) - 1
 		maxExponent  = 0xff
@@ -31,7 +31,8 @@ func PrintFloat64(f float64) {
 	}
 }
 
-// printFloat prints the fields of a number, whose fraction has a width, in Go's format %g.
+// printFloat prints a finite number in Go's format %g, given its sign, fraction and biased exponent. The number's
+// format has width bits of fraction, and the given exponent bias.
 func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	if negative {
 		PrintByte('-')
@@ -40,6 +41,7 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 		PrintByte('0')
 		return
 	}
+	// At a power of two, the next smaller float is only half as far away as the next larger.
 	gapBelowIsHalf := fraction == 0 && exponent > 1
 	if exponent > 0 {
 		fraction |= 1 << width
@@ -63,12 +65,14 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	printDigits(uint32(max(power, -power)), exponentDigits)
 }
 
-// A decimal is 0.digits times ten to the power of point.
+// A decimal is the number 0.ddd times 10 to the power of point, where ddd stands for digits[:count].
 type decimal struct {
 	digits       [20]byte
 	count, point int
 }
 
+// print prints d with no exponent.
+//
 //go:noinline
 func (d *decimal) print() {
 	for i := min(d.point-1, 0); i < max(d.count, d.point); i++ {
@@ -83,8 +87,9 @@ func (d *decimal) print() {
 	}
 }
 
-// shortest finds the fewest digits that tell m*2^e from its neighbours, by the method of Steele and White. Throughout,
-// what is left of the number is rest/unit, and it may be off by up to below/unit or above/unit.
+// shortest sets d to the shortest decimal that is closer to m*2^e than to either neighbouring float, by the method of
+// Steele and White. Throughout, rest/unit is the part of the number that the digits do not yet account for. The digits
+// may fall short of the number by up to below/unit, or exceed it by up to above/unit.
 func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	// These numbers are all multiplied by 4, so that a quarter of the gap to a neighbour is whole.
 	rest, unit := natural{uint32(m << 2), uint32(m >> (32 - 2))}, natural{4}
@@ -104,13 +109,15 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	for left := -e; left > 0; left -= step {
 		unit.multiply(1 << min(left, step))
 	}
-	// A decimal that is just halfway to a neighbour reads back as the even one. An odd m must stay strictly within.
+	// A decimal exactly halfway between two floats is parsed as the one with the even significand. If m is odd, the
+	// digits must therefore stay strictly inside the bounds.
 	margin := int(m & 1)
 	canRoundUp := func() bool {
 		sum := rest
 		sum.add(&above, 0)
 		return sum.compare(&unit) >= margin
 	}
+	// Scale the number to below 1. The loop after this one generates a digit in each trip.
 	for canRoundUp() {
 		unit.multiply(10)
 		d.point++
@@ -119,13 +126,13 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		scale(10)
 		var digit byte
 		for rest.compare(&unit) >= 0 {
-			rest.add(&unit, math.MaxUint32) // which subtracts
+			rest.add(&unit, math.MaxUint32) // subtracts unit
 			digit++
 		}
 		down, up := below.compare(&rest) >= margin, canRoundUp()
 		if down && up {
 			rest.multiply(2)
-			up = rest.compare(&unit)+int(digit&1) > 0 // to nearest, and in a tie to even
+			up = rest.compare(&unit)+int(digit&1) > 0 // round to nearest, with ties to even
 		}
 		if up {
 			digit++
@@ -142,7 +149,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	}
 }
 
-// A natural is a number of up to 1,152 bits, with its lowest word first.
+// A natural is an unsigned integer of 1,152 bits, with its least significant word first.
 type natural [36]uint32
 
 //go:noinline
@@ -155,7 +162,7 @@ func (n *natural) multiply(by uint32) {
 	}
 }
 
-// add adds another number, or subtracts it if flip is all ones.
+// add adds other to n if flip is zero, and subtracts other from n if flip is all ones.
 //
 //go:noinline
 func (n *natural) add(other *natural, flip uint32) {
@@ -167,7 +174,7 @@ func (n *natural) add(other *natural, flip uint32) {
 	}
 }
 
-// compare returns -1, 0 or 1.
+// compare returns -1 if n < other, 0 if they are equal, and 1 if n > other.
 //
 //go:noinline
 func (n *natural) compare(other *natural) int {

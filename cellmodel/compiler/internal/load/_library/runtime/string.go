@@ -1,6 +1,6 @@
 package runtime
 
-// CompareStrings returns a number that is less than, equal to or greater than zero, as x is to y.
+// CompareStrings returns a negative number if x < y, zero if x == y, and a positive number if x > y.
 func CompareStrings(x, y string) int {
 	for i := range min(len(x), len(y)) {
 		if x[i] != y[i] {
@@ -10,7 +10,7 @@ func CompareStrings(x, y string) int {
 	return len(x) - len(y)
 }
 
-// UTF-8.
+// The constants of UTF-8.
 const (
 	asciiLimit      = 0x80
 	replacement     = 0xfffd // stands for bytes that are not a character
@@ -24,7 +24,8 @@ const (
 	continuationBits = 6
 )
 
-// DecodeRune returns the character at an index of a string, and the index of the next.
+// DecodeRune returns the character that starts at s[i], and the index of the next character. At the end of s it returns
+// 0 and i.
 func DecodeRune(s string, i int) (r rune, next int) {
 	if i >= len(s) {
 		return 0, i
@@ -36,12 +37,13 @@ func DecodeRune(s string, i int) (r rune, next int) {
 	return r, i + size
 }
 
-// decodeSequence decodes a character of UTF-8 that has two to four bytes.
+// decodeSequence decodes the UTF-8 sequence of two to four bytes at the start of s. If the sequence is invalid, it
+// returns the replacement character and a size of 1.
 //
 //go:noinline
 func decodeSequence(s string) (r rune, size int) {
-	var least rune      // that needs so many bytes
-	first := rune(s[0]) // it starts with as many ones as there are bytes, and then a zero
+	var least rune      // the smallest character that needs size bytes
+	first := rune(s[0]) // starts with a one for each byte of the sequence, and then a zero
 	switch {
 	case (first & 0b1110_0000) == 0b1100_0000:
 		size, least = 2, 0x80
