@@ -5,10 +5,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// A symbolic is a register's preferred word, as an unknown plus a constant. Words that are computed alike from equal
-// symbolics are equal, so addresses can be compared without running the code.
+// A symbolic is the value of a register's first word, where addresses are kept, expressed as an unknown plus a
+// constant. The same computation on equal symbolics gives equal symbolics, so addresses can be compared without running
+// the code.
 type symbolic struct {
-	unknown int32 // its number, or 0 for none
+	unknown int32 // identifies the unknown; 0 if the value is just the constant
 	offset  int32
 }
 
@@ -17,26 +18,27 @@ func (s symbolic) quadword() symbolic {
 	return symbolic{unknown: s.unknown, offset: s.offset &^ (isa.Quadword - 1)}
 }
 
-// A derivation says how an unknown was computed. Its fields leave no gaps, which makes it quick to hash.
+// A derivation says how an unknown was computed. The struct has no padding, which makes it quick to hash.
 type derivation struct {
 	op      int32
 	imm     symbolic
 	sources [3]symbolic
 }
 
-// A symbolicCore follows the addresses along a path.
+// A symbolicCore executes a path symbolically, to find which loads and stores use the same address.
 type symbolicCore struct {
 	image    *object.Image
 	reg      [isa.NumRegs]symbolic
-	derived  map[derivation]int32 // the unknown that each has given
-	outside  map[string]symbolic  // the operands that another file would supply
-	unknowns int32                // how many there are so far
-	// memory has what was last loaded from or stored to each quadword.
-	// A store through another unknown is taken to miss.
+	derived  map[derivation]int32 // the unknown that stands for each computation seen so far
+	outside  map[string]symbolic  // an unknown for each operand that refers to a symbol in another file
+	unknowns int32                // the number of unknowns created so far
+	// memory holds the value that was last loaded from or stored to each quadword. Addresses with different unknowns
+	// are assumed not to overlap.
 	memory map[symbolic]symbolic
 }
 
-// newSymbolicCore returns a core whose registers are all unknown, with room to follow a number of instructions.
+// newSymbolicCore returns a core whose registers are all unknown. The number of instructions to be executed is only a
+// hint for allocation.
 func newSymbolicCore(m *object.Image, instructions int) *symbolicCore {
 	c := &symbolicCore{
 		image:   m,
@@ -56,7 +58,7 @@ func (c *symbolicCore) fresh() symbolic {
 	return symbolic{unknown: c.unknowns}
 }
 
-// derive returns the one unknown that stands for a computation.
+// derive returns the unknown that stands for the computation d. Equal derivations get the same unknown.
 func (c *symbolicCore) derive(d derivation) symbolic {
 	unknown, seen := c.derived[d]
 	if !seen {
@@ -66,7 +68,7 @@ func (c *symbolicCore) derive(d derivation) symbolic {
 	return symbolic{unknown: unknown}
 }
 
-// add returns a sum, which is the same whichever term comes first.
+// add returns x + y. The result does not depend on the order of the terms.
 func (c *symbolicCore) add(x, y symbolic) symbolic {
 	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
 	sum := symbolic{unknown: higher}

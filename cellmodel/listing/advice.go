@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// advise adds a note on the instruction at an index.
+// advise adds a piece of advice about instruction i of r.
 func (a *analysis) advise(r *Routine, i int, format string, args ...any) {
 	address := r.Lines[i].Address
 	r.Advice = append(r.Advice, Advice{
@@ -18,8 +18,8 @@ func (a *analysis) advise(r *Routine, i int, format string, args ...any) {
 	})
 }
 
-// adviseLoop gives the advice on a loop, from the issues of a steady trip. It leaves out what a smaller loop has
-// covered.
+// adviseLoop adds the advice for l, given the issues of a steady trip. It skips instructions that a smaller loop has
+// already covered.
 func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) {
 	retime := func() float64 {
 		var edited Loop
@@ -33,7 +33,8 @@ func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) 
 
 // adviseLoopHints explains each taken branch of a trip that loses cycles.
 func (a *analysis) adviseLoopHints(r *Routine, trip []step, steady []Issue) {
-	// A steady trip starts with the last hint of the one before, or else that before the loop.
+	// Only the most recent hint is live, that is, in effect. At the start of a steady trip, that is the last hint of
+	// the previous trip or, if the loop has none, the last hint before the loop.
 	live := r.lastHint(trip[0].index)
 	for _, s := range trip {
 		if isHint(r.insts[s.index]) {
@@ -51,7 +52,7 @@ func (a *analysis) adviseLoopHints(r *Routine, trip []step, steady []Issue) {
 	}
 }
 
-// adviseStalls explains a trip's waits for double precision or for operands, if they matter.
+// adviseStalls explains a trip's stalls for double precision or for operands, if they cost a large share of the trip.
 func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue) {
 	worst := 0 // the step that waits longest for an operand
 	for j := range trip {
@@ -74,7 +75,8 @@ func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue
 	}
 }
 
-// overlapAdvice says how to fill a trip's stalls. Overlapping the trips moves loads above earlier stores.
+// overlapAdvice returns the advice on how to fill a trip's stalls. Overlapping the trips moves loads above earlier
+// stores, so the advice depends on the loop's memory accesses.
 func (r *Routine) overlapAdvice(l *Loop, trip []step) string {
 	const unroll = "unroll the loop, and interleave the trips"
 	switch {
@@ -89,7 +91,8 @@ func (r *Routine) overlapAdvice(l *Loop, trip []step) string {
 	return unroll
 }
 
-// adviseRecurrence says what carries a loop's longest chain from trip to trip, and how to shorten it.
+// adviseRecurrence names the register or the load that carries l's longest dependency chain from one trip to the next,
+// and suggests how to shorten the chain.
 func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 	if l.chain.inMemory {
 		cure := "if nothing else writes there, pass the value on in a register too"
@@ -112,7 +115,8 @@ func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 		l.Recurrence, registerName(l.chain.register), cure)
 }
 
-// adviseOutsideLoops gives the advice on hints and pairs that the one pass shows, and no loop has covered.
+// adviseOutsideLoops adds the advice on hints and dual issue that follows from the straight pass, for the instructions
+// that no loop has covered.
 func (a *analysis) adviseOutsideLoops(r *Routine) {
 	issues := make([]Issue, len(r.Lines))
 	live := noHint
@@ -146,16 +150,18 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 	})
 }
 
-// hints reports whether a hint, which may be noHint, names a branch.
+// hints reports whether the instruction at the index hint, which may be noHint, announces the branch at the index
+// branch.
 func (r *Routine) hints(hint, branch int) bool { return hint != noHint && r.hinted(hint) == branch }
 
-// hasRoomForHint reports whether enough straight-line code comes before a branch for a hint there to be heeded.
+// hasRoomForHint reports whether enough straight-line code precedes branch for a hint at its start to take effect in
+// time.
 func (a *analysis) hasRoomForHint(r *Routine, branch int) bool {
 	hint := branch - a.timing.HintGap - 1
 	return hint >= 0 && !slices.ContainsFunc(r.insts[hint:branch], isBranch)
 }
 
-// hasReplacedHint reports whether a hint for a branch comes before the live one.
+// hasReplacedHint reports whether branch has a hint within reach that the later hint at the index live has replaced.
 func (r *Routine) hasReplacedHint(branch, live int) bool {
 	for h := live; h != noHint && branch-h < hintReach; h = r.lastHint(h) {
 		if r.hinted(h) == branch {
@@ -167,10 +173,10 @@ func (r *Routine) hasReplacedHint(branch, live int) bool {
 
 // A slowBranch is a taken branch that loses cycles.
 type slowBranch struct {
-	index    int
-	liveHint int   // the index of the hint that is live when it issues, or noHint
-	lost     int64 // cycles
-	isLatch  bool  // it closes the loop
+	index    int   // the branch's index in its routine
+	liveHint int   // the index of the hint that is in effect when the branch issues, or noHint
+	lost     int64 // the number of cycles lost
+	isLatch  bool  // true if the branch closes the loop
 }
 
 // adviseHint says what is wrong with a slow branch's hint, or that it has none.
@@ -178,7 +184,7 @@ func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
 	branch := slow.index
 	live := slow.liveHint
 	lost := slow.lost
-	const shortLoop = 1000 // bytes: a hint just before it reaches its latch
+	const shortLoop = 1000 // in bytes; a hint just before a shorter loop can reach the closing branch
 	in := r.insts[branch]
 	target, direct := object.Target(in, r.Lines[branch].Address)
 	endsShortLoop := slow.isLatch && -in.Imm < shortLoop

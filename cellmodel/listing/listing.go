@@ -1,10 +1,12 @@
-// Package listing times SPU code without running it, and says what would make
-// it faster.
+// Package listing times SPU code without running it, and gives advice on making it faster.
 //
-// [Analyse] passes once through each routine in order of address, with no
-// conditional branch taken, no channel blocked and no time spent in calls. It
-// then goes round each loop until the trips are steady. The cycles come from
-// the same pipeline that executes programs.
+// [Analyse] first makes a straight pass through each routine: it issues every instruction once, in order of address,
+// with no conditional branch taken, no channel blocked and no time spent in calls. It then repeats each loop until its
+// trips (iterations) reach a steady state. The cycle counts come from the same pipeline model that executes programs.
+//
+// The SPU has two pipes: the even pipe does arithmetic, and the odd pipe does loads, stores, shuffles and branches. It
+// can issue one instruction to each in a cycle. It has no branch predictor, so a taken branch stalls unless a hint
+// instruction has announced it.
 package listing
 
 import (
@@ -19,7 +21,7 @@ import (
 // A Routine is the listing of one routine.
 type Routine struct {
 	Name   string   `json:"name"`
-	Cycles int64    `json:"cycles"` // of one pass, to the last issue
+	Cycles int64    `json:"cycles"` // the length of the straight pass, up to the issue of its last instruction
 	Lines  []Line   `json:"instructions"`
 	Loops  []Loop   `json:"loops"`
 	Advice []Advice `json:"advice"`
@@ -36,34 +38,35 @@ type Line struct {
 	Text    string `json:"text"`
 	Source  string `json:"source,omitempty"`
 	Pipe    string `json:"pipe"` // "even" or "odd"
-	Issue          // in the one pass
-	// Steady is its issue in a steady trip of the smallest loop that runs it.
+	Issue          // the instruction's issue in the straight pass
+	// Steady is the instruction's issue in a steady trip of the smallest loop that runs it, or nil if no loop does.
 	Steady *Issue `json:"steady,omitempty"`
 }
 
 // An Issue says when an instruction issued, and what it waited for.
 type Issue struct {
 	Cycle int64 `json:"cycle"`
-	Dual  bool  `json:"dual"` // it shared the cycle with its neighbour
-	// The cycles in which nothing issued before it, by cause.
+	Dual  bool  `json:"dual"` // true if the instruction issued in the same cycle as its neighbour
+	// These count the stall cycles just before the instruction, by cause: waiting for an operand, for a
+	// double-precision instruction that blocks issue, or for the fetch after a branch.
 	Dependency int64  `json:"dependency,omitempty"`
 	DPStall    int64  `json:"dp_stall,omitempty"`
 	Branch     int64  `json:"branch,omitempty"`
-	Awaited    string `json:"awaited,omitempty"` // the register of a Dependency
+	Awaited    string `json:"awaited,omitempty"` // the register that was waited for, if Dependency > 0
 }
 
 // Stall is the number of cycles in which nothing issued before the instruction.
 func (i *Issue) Stall() int64 { return i.Dependency + i.DPStall + i.Branch }
 
-// Advice names a loss of cycles, and any cure that leaves the result as it is.
+// Advice describes a loss of cycles at one instruction, and any remedy that does not change the code's results.
 type Advice struct {
 	Address int    `json:"address"`
 	Place   string `json:"place"`
 	Text    string `json:"text"`
 }
 
-// maxWork bounds the instructions that are looked at for an image's loops. Loops
-// may overlap, so there can be many times more than the image has.
+// maxWork limits the number of instructions that are examined for the loops of one image. Loops may overlap, so the
+// number could otherwise be many times the size of the image.
 const maxWork = 5_000_000
 
 // An analysis is the state of one call of Analyse.
@@ -71,7 +74,7 @@ type analysis struct {
 	image  *object.Image
 	timing isa.Timing
 	tracer *tracer
-	work   int // instructions looked at so far, against maxWork
+	work   int // the number of instructions examined so far; see maxWork
 	// addresses has the numbers in the image that may be addresses of code. It is nil until needed.
 	addresses map[int]bool
 }
@@ -95,8 +98,8 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	return routines
 }
 
-// routineEnd returns the address past the routine that starts at an address. An image that is larger than the tracer's
-// local store is also cut where it would wrap.
+// routineEnd returns the address just past the routine that begins at start. It also ends a routine at each multiple of
+// the local store's size, where addresses would wrap in the tracer's core.
 func routineEnd(m *object.Image, start int) int {
 	end := start + isa.InstSize
 	for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
@@ -105,7 +108,7 @@ func routineEnd(m *object.Image, start int) int {
 	return end
 }
 
-// newRoutine lists the instructions between two addresses, without their cycles.
+// newRoutine lists the instructions from the address start up to end, without their timing.
 func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routine {
 	n := (end - start) / isa.InstSize
 	r := &Routine{
@@ -119,7 +122,7 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 		pc := start + isa.InstSize*i
 		r.insts[i] = m.Inst(pc)
 		r.Lines[i] = Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
-		if odd(r.insts[i]) {
+		if isOddPipe(r.insts[i]) {
 			r.Lines[i].Pipe = "odd"
 		}
 		source := m.Line(pc)
@@ -130,15 +133,15 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 	return r
 }
 
-func odd(in isa.Inst) bool      { return in.Op.Info().Class.Odd() }
-func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
-func isNop(in isa.Inst) bool    { return in.Op == isa.Nop || in.Op == isa.Lnop }
-func isCall(in isa.Inst) bool   { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
-func isBranch(in isa.Inst) bool { return in.Op.Info().Form.Branches() }
-func isHint(in isa.Inst) bool   { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
+func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
+func flow(in isa.Inst) isa.Flow  { return in.Op.Info().Form.Flow }
+func isNop(in isa.Inst) bool     { return in.Op == isa.Nop || in.Op == isa.Lnop }
+func isCall(in isa.Inst) bool    { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
+func isBranch(in isa.Inst) bool  { return in.Op.Info().Form.Branches() }
+func isHint(in isa.Inst) bool    { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
 
-// target returns the index of the instruction that a direct branch goes to, if
-// that is in the routine.
+// target returns the index of the instruction that instruction i branches to. The second result is false unless
+// instruction i is a direct branch, other than a call, to a target in the routine.
 func (r *Routine) target(i int) (int, bool) {
 	in := r.insts[i]
 	if !isBranch(in) || isCall(in) {
@@ -150,10 +153,10 @@ func (r *Routine) target(i int) (int, bool) {
 	return index, direct && offset >= 0 && index < len(r.insts)
 }
 
-// hinted returns the index of the branch that a hint names.
+// hinted returns the index of the branch that the hint at index i announces. The index may lie outside the routine.
 func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/isa.InstSize }
 
-// time gives a routine its cycles, its loops and its advice.
+// time fills in the cycles, loops and advice of r.
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))
 	a.tracer.load(r)
@@ -167,8 +170,8 @@ func (a *analysis) time(r *Routine) {
 	slices.SortStableFunc(r.Advice, func(x, y Advice) int { return cmp.Compare(x.Address, y.Address) })
 }
 
-// straight is the path through a range of instructions that takes no
-// conditional branch.
+// straight returns the path through the instructions with indexes in [from, to), in order, that takes no conditional
+// branch.
 func (r *Routine) straight(from, to int) []step {
 	path := make([]step, to-from)
 	for i := range path {

@@ -8,36 +8,35 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Loop is a way round from a backward branch's target to that branch. It takes
-// a forward branch only if it must or if that is hinted, and passes once
-// through any loop inside it.
+// A Loop describes one path from the target of a backward branch to that branch. The path takes a forward branch only
+// if the branch is hinted or there is no other way, and it passes once through any inner loop.
 type Loop struct {
 	Name  string `json:"name"`
-	First int    `json:"first"` // the address of its first instruction
-	Last  int    `json:"last"`  // and of its closing branch
-	// Source is the lines that it came from, such as "blur.go:12 to 15", if they are known.
+	First int    `json:"first"` // the address of the loop's first instruction
+	Last  int    `json:"last"`  // the address of the loop's closing branch
+	// Source is the loop's range of source lines, such as "blur.go:12 to 15", if known.
 	Source string `json:"source,omitempty"`
 	// Even and Odd count the instructions on each pipe, without nop and lnop.
 	Even int `json:"even"`
 	Odd  int `json:"odd"`
-	// Cycles is the mean length of a steady trip. The next four add up to it.
+	// Cycles is the mean length of a steady trip. It is the sum of the next four fields: the cycles in which something
+	// issued, and the stall cycles of each cause that Issue distinguishes.
 	Cycles     float64 `json:"cycles_per_trip"`
 	Issuing    float64 `json:"issuing"`
 	Dependency float64 `json:"dependency"`
 	DPStall    float64 `json:"dp_stall"`
 	Branch     float64 `json:"branch"`
-	// Recurrence is the least that a trip could take in any order of its
-	// instructions, because of results that it passes to later trips, in
-	// registers or through the local store.
+	// Recurrence is the fewest cycles that a trip could take under any schedule. The bound comes from the results that
+	// a trip passes to later trips, in registers or through the local store.
 	Recurrence float64 `json:"recurrence"`
 	Bottleneck string  `json:"bottleneck"`
 	// Partial says that a trip has calls or inner loops, whose time is not all counted.
 	Partial bool `json:"partial,omitempty"`
 
-	chain recurrence // that which gives Recurrence
+	chain recurrence // the dependency chain whose length is Recurrence
 }
 
-// The bottlenecks.
+// These are the values of Loop.Bottleneck.
 const (
 	EvenPipe        = "even pipe"
 	OddPipe         = "odd pipe"
@@ -50,16 +49,17 @@ const (
 	BranchMiss      = "branch penalty"
 )
 
-// A span is a backward branch, which is a loop's latch, and its target, which is the head. Both are indexes of
-// instructions.
+// A span gives the instruction indexes of a loop's two ends. The latch is the backward branch, and the head is its
+// target.
 type span struct{ head, latch int }
 
 func (s span) length() int { return s.latch - s.head }
 
-// findLoops times a routine's loops, the smallest first.
+// findLoops finds and times the loops of r. It times the smallest first, so that an instruction's Steady comes from its
+// innermost loop.
 func (a *analysis) findLoops(r *Routine) {
 	var spans []span
-	hinted := make([]bool, len(r.insts)) // by index, whether some hint names it
+	hinted := make([]bool, len(r.insts)) // whether some hint announces the instruction at each index
 	for i, in := range r.insts {
 		head, ok := r.target(i)
 		if ok && head <= i {
@@ -85,7 +85,7 @@ func (a *analysis) findLoops(r *Routine) {
 	slices.SortStableFunc(r.Loops, func(x, y Loop) int { return cmp.Compare(x.First, y.First) })
 }
 
-// neverFallsThrough reports whether an instruction is a jump that does not come back, or the stop of an exit.
+// neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
 func neverFallsThrough(in isa.Inst) bool {
 	const exitCode, statusMask = 0x2000, 0xff // an exit's stop code has its status in the low byte
 	leaves := flow(in) == isa.Jump && !isCall(in)
@@ -93,9 +93,10 @@ func neverFallsThrough(in isa.Inst) bool {
 	return leaves || exits
 }
 
-// trip returns a path from head to latch, or nil if none leads there.
+// trip returns the path of one trip from s.head to s.latch, or nil if there is none. It first works backwards to find
+// the instructions from which the latch can be reached, and then follows them forwards.
 func (r *Routine) trip(s span, hinted []bool) (path []step) {
-	// leads says, of each instruction from the head on, whether a path goes forward from it to the latch.
+	// leads[i-s.head] is true if a forward path leads from instruction i to the latch.
 	leads := make([]bool, s.length()+1)
 	leads[s.length()] = true
 	jumpLeads := func(i int) bool {
@@ -122,13 +123,14 @@ func (r *Routine) trip(s span, hinted []bool) (path []step) {
 	return append(path, step{index: s.latch, taken: true})
 }
 
-// hintReach is the number of instructions before its branch within which a hint must lie.
+// hintReach is the furthest that a hint can be from its branch, in instructions.
 const hintReach = 256
 
 // noHint stands for the index of a hint where there is none.
 const noHint = -1
 
-// lastHint returns the last hint before an instruction that can reach it, or noHint.
+// lastHint returns the index of the last hint among the hintReach instructions that precede the index before, or
+// noHint.
 func (r *Routine) lastHint(before int) int {
 	for i := before - 1; i >= max(before-hintReach, 0); i-- {
 		if isHint(r.insts[i]) {
@@ -138,7 +140,7 @@ func (r *Routine) lastHint(before int) int {
 	return noHint
 }
 
-// newLoop describes a loop, without its cycles.
+// newLoop returns the Loop for trip, without its timing.
 func (r *Routine) newLoop(trip []step) Loop {
 	head, latch := trip[0].index, trip[len(trip)-1].index
 	first := &r.Lines[head]
@@ -156,7 +158,7 @@ func (r *Routine) newLoop(trip []step) Loop {
 		}
 		switch {
 		case isNop(in):
-		case odd(in):
+		case isOddPipe(in):
 			l.Odd++
 		default:
 			l.Even++
@@ -165,7 +167,8 @@ func (r *Routine) newLoop(trip []step) Loop {
 	return l
 }
 
-// sourceLines returns the range of a trip's lines in the file of its closing branch, or "".
+// sourceLines returns the range of source lines of trip's instructions, or "" if that is unknown. Only lines in the
+// same file as the closing branch count.
 func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	first := a.image.Line(r.Lines[trip[len(trip)-1].index].Address)
 	if first.Line == 0 {
@@ -185,8 +188,8 @@ func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	return fmt.Sprint(first, " to ", last)
 }
 
-// tripsToSettle returns how many trips to warm up with, and then to measure. A short loop can take many to settle, and
-// may then alternate.
+// tripsToSettle returns the number of trips to run as a warm-up, which is also the number to measure afterwards. A
+// short loop can take many trips to settle, and its trips may then alternate between two lengths.
 func tripsToSettle(trip []step) int {
 	const (
 		short        = 50 // instructions
@@ -199,7 +202,7 @@ func tripsToSettle(trip []step) int {
 	return tripsIfShort
 }
 
-// timeLoop adds a loop to the routine, with its cycles and its advice.
+// timeLoop times the loop whose path is trip, and adds the loop and its advice to r.
 func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l := r.newLoop(trip)
 	l.Source = a.sourceLines(r, trip)
@@ -217,11 +220,11 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	r.Loops = append(r.Loops, l)
 }
 
-// measure goes round a loop for some trips to warm up, and sets its cycles to the mean of as many more. It returns the
-// issues of the last, counted from its first.
+// measure runs some trips to warm up, and sets l's cycle counts to their means over as many trips again. It returns the
+// issues of the last trip, with cycles counted from that trip's first instruction.
 func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	trips := tripsToSettle(trip)
-	// The first trip starts at any hint for the loop that comes before it.
+	// If a hint before the loop announces a branch in or after it, the first trip starts at that hint.
 	entry := trip
 	head := trip[0].index
 	hint := r.lastHint(head)
@@ -259,11 +262,11 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	return steady
 }
 
-// bottleneckShare is the least part of a trip's cycles that one cause must fill, to be its bottleneck.
+// bottleneckShare is the fraction of a trip's cycles that one cause must account for to be the bottleneck.
 const bottleneckShare = 0.8
 
-// bottleneck names the busier pipe if that fills most of a trip, and otherwise
-// the largest loss.
+// bottleneck returns the value for l.Bottleneck: the busier pipe if its instructions fill most of a trip, and otherwise
+// the largest cause of lost cycles.
 func (l *Loop) bottleneck(singleIssue bool) string {
 	most := bottleneckShare * l.Cycles
 	busier := float64(max(l.Even, l.Odd))

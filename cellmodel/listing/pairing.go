@@ -8,25 +8,26 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// Two neighbouring instructions issue together only if the first is for the even pipe and at a multiple of 8 bytes, and
-// the second is for the odd pipe.
+// This file gives the advice on dual issue. Two neighbouring instructions issue together only if the first is for the
+// even pipe and at a multiple of 8 bytes, and the second is for the odd pipe. The fillers nop (even pipe) and lnop (odd
+// pipe) keep pairs aligned.
 
-// A timedPath is a steady trip of a loop, or the one pass through a routine.
+// A timedPath is a steady trip of a loop, or the straight pass through a routine, with its timing.
 type timedPath struct {
 	steps  []step
 	issues []Issue // one for each step
 	cycles float64
-	unit   string         // of the cycles, for a message
-	retime func() float64 // returns the cycles of the code that the tracer has now
+	unit   string         // follows the number of cycles in a message, such as "per trip"
+	retime func() float64 // times the path again, with any edits that the tracer now has
 }
 
-// An edit puts another instruction at an index of a routine.
+// An edit replaces the instruction at an index of a routine.
 type edit struct {
 	index int
 	inst  isa.Inst
 }
 
-// try returns the cycles that a path would take after some edits.
+// try returns the cycles that p would take with edits applied. It undoes the edits before it returns.
 func (a *analysis) try(r *Routine, p timedPath, edits []edit) float64 {
 	if len(edits) == 0 {
 		return p.cycles
@@ -41,7 +42,8 @@ func (a *analysis) try(r *Routine, p timedPath, edits []edit) float64 {
 	return cycles
 }
 
-// adjacent reports whether steps j and j+1 are neighbours that issued apart, and that no smaller loop has covered.
+// adjacent reports whether steps j and j+1 are consecutive instructions, neither of which was dual-issued or has been
+// covered by a smaller loop.
 func (p timedPath) adjacent(r *Routine, j int) bool {
 	if j < 0 || j+1 >= len(p.steps) || p.steps[j].taken {
 		return false
@@ -50,8 +52,8 @@ func (p timedPath) adjacent(r *Routine, j int) bool {
 	return !covered && !p.issues[j].Dual && !p.issues[j+1].Dual
 }
 
-// advisePairs finds independent neighbours on different pipes that issued one after the other. A run of misaligned
-// pairs has one cure, and gets one note.
+// advisePairs adds advice about independent neighbours that use different pipes and yet issued in separate cycles. A
+// run of misaligned pairs has a single remedy, so it gets a single piece of advice.
 func (a *analysis) advisePairs(r *Routine, p timedPath) {
 	a.adviseNops(r, p)
 	// missed reports whether steps j and j+1 would have gained by issuing together.
@@ -68,15 +70,15 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		in := r.insts[i]
 		aligned := r.Lines[i].Address%isa.PairSize == 0
 		switch {
-		case !odd(in) && !aligned:
+		case !isOddPipe(in) && !aligned:
 			pairs := 1
-			for missed(j+2) && !odd(r.insts[p.steps[j+2].index]) {
+			for missed(j+2) && !isOddPipe(r.insts[p.steps[j+2].index]) {
 				pairs++
 				j += 2
 			}
 			a.adviseAlignment(r, i, pairs)
 			j++
-		case odd(in) && aligned && swappable(in, r.insts[i+1]) && !a.isEntered(r, i+1) && !missed(j+1):
+		case isOddPipe(in) && aligned && swappable(in, r.insts[i+1]) && !a.isEntered(r, i+1) && !missed(j+1):
 			swaps = append(swaps, i)
 			j++
 		}
@@ -86,10 +88,10 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 
 // couldPair reports whether two instructions that issued back to back would gain by issuing together.
 func (a *analysis) couldPair(x, y isa.Inst) bool {
-	return odd(x) != odd(y) && !isNop(x) && !isNop(y) && !a.timing.IssuesAlone(y.Op.Info().Class)
+	return isOddPipe(x) != isOddPipe(y) && !isNop(x) && !isNop(y) && !a.timing.IssuesAlone(y.Op.Info().Class)
 }
 
-// adviseAlignment notes a run of misaligned pairs that starts at an index.
+// adviseAlignment adds the advice for a run of misaligned pairs that starts at instruction i.
 func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
 	if pairs == 1 {
 		a.advise(r, i, "this and the next are a misaligned pair: "+
@@ -109,8 +111,8 @@ func swappable(first, second isa.Inst) bool {
 	return !overwritesSource && !(first.Op.Info().Form.WritesRT && usesTarget)
 }
 
-// isEntered reports whether anything but the instruction before may lead to an index. Besides a label, any number in
-// the image that could be its address counts, since it may be in a jump table.
+// isEntered reports whether control may reach instruction i other than by falling through. That is so if the
+// instruction has a label, or if any number in the image equals its address, since the number may be in a jump table.
 func (a *analysis) isEntered(r *Routine, i int) bool {
 	if a.addresses == nil {
 		a.addresses = possibleAddresses(a.image)
@@ -124,7 +126,7 @@ func possibleAddresses(m *object.Image) map[int]bool {
 	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
 		in := m.Inst(pc)
 		switch {
-		case !m.IsCode(pc) || in.Op == isa.Stop: // a table among the code reads as stops
+		case !m.IsCode(pc) || in.Op == isa.Stop: // a table of addresses among the code decodes as stops
 			addresses[int(m.Word(pc))] = true
 		case in.Op == isa.Ila || in.Op == isa.Bra || in.Op == isa.Brasl:
 			addresses[int(in.Imm)] = true
@@ -133,12 +135,13 @@ func possibleAddresses(m *object.Image) map[int]bool {
 	return addresses
 }
 
-// adviseSwaps notes the pairs that are in the wrong order, each given by its first index. It is silent if the cycles
-// that swapping gains are only lost again, waiting for an operand.
+// adviseSwaps advises swapping each pair that is in the wrong order; swaps has the index of each pair's first
+// instruction. It gives no advice if the swaps would not shorten the path, as when the cycles gained are lost again in
+// waiting for an operand.
 func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	var edits []edit
 	for _, i := range swaps {
-		moved := r.insts[i] // a word on, so its distances shrink
+		moved := r.insts[i] // moves one word later, so a hint's relative offsets shrink
 		if moved.Op == isa.Hbrr {
 			moved.Imm -= isa.InstSize
 		}
@@ -155,7 +158,8 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	}
 }
 
-// adviseNops finds each nop or lnop that shares a pipe with the other instruction of its pair, and so takes a cycle.
+// adviseNops finds each nop or lnop that uses the same pipe as the other instruction of its pair, and so costs a cycle.
+// It advises using the other filler, if that shortens the path.
 func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	var edits []edit
 	for j, s := range p.steps {
@@ -164,9 +168,9 @@ func (a *analysis) adviseNops(r *Routine, p timedPath) {
 		}
 		first, second := r.insts[s.index], r.insts[s.index+1]
 		switch {
-		case second.Op == isa.Nop && !odd(first) && !a.timing.IssuesAlone(first.Op.Info().Class):
+		case second.Op == isa.Nop && !isOddPipe(first) && !a.timing.IssuesAlone(first.Op.Info().Class):
 			edits = append(edits, edit{index: s.index + 1, inst: isa.Inst{Op: isa.Lnop}})
-		case first.Op == isa.Lnop && odd(second):
+		case first.Op == isa.Lnop && isOddPipe(second):
 			edits = append(edits, edit{index: s.index, inst: isa.Inst{Op: isa.Nop}})
 		}
 	}

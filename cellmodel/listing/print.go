@@ -22,7 +22,7 @@ func (i *Issue) Stalls() string {
 	return strings.Join(causes, ", ")
 }
 
-// A column is one of those that come before the instruction.
+// A column describes one of the columns that are printed to the left of the instruction.
 type column struct {
 	heading    string
 	alignRight bool
@@ -40,7 +40,7 @@ type row struct {
 	text  string // the instruction, or a label
 }
 
-// cells returns the text of an issue's three columns. They are empty for a nil one.
+// cells returns the text of an issue's three columns. All three are empty if i is nil.
 func (i *Issue) cells() (cycle, pair, stall string) {
 	if i == nil {
 		return "", "", ""
@@ -81,6 +81,7 @@ func (r *Routine) Write(w io.Writer) error {
 	return out.Flush()
 }
 
+// writeLines prints the table of r's instructions and labels, with aligned columns.
 func (r *Routine) writeLines(out *bufio.Writer) {
 	var rows []row
 	for i := range r.Lines {
@@ -126,6 +127,7 @@ func (r *row) write(out *bufio.Writer, widths []int) {
 	out.WriteString(r.text + "\n")
 }
 
+// write prints the summary of a loop.
 func (l *Loop) write(out io.Writer) {
 	fmt.Fprintf(out, "\nloop %s (%05x to %05x): %.6g cycles per trip; bottleneck: %s\n",
 		l.Name, l.First, l.Last, l.Cycles, l.Bottleneck)

@@ -6,38 +6,41 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A recurrence is a loop's longest chain of results from trip to trip.
+// A recurrence describes a loop's longest chain of dependencies from one trip to the next.
 type recurrence struct {
 	cycles float64 // per trip
 	// The chain passes to the next trip in a register, or if inMemory, from a store to a load.
 	inMemory bool
 	register uint8
-	load     int // if inMemory, the index of that instruction
-	// partly says that the load's address and the store's differ within a quadword, so only some trips share one.
+	load     int // if inMemory is set, the index of the load
+	// partly is set if the load and the store have different addresses within one quadword, so that only some trips
+	// share a quadword.
 	partly bool
-	// reloads says that a trip loads something that an earlier one stored, whether or not that is on the chain.
+	// reloads is set if a trip loads something that an earlier trip stored, whether or not that load is on the chain.
 	reloads bool
 }
 
-// A node is one execution of an instruction, on a chip that is limited only by latencies. Nodes are numbered in order
-// of execution.
+// A node is one execution of an instruction, on an ideal chip that is limited only by latencies. Nodes are numbered in
+// order of execution.
 type node struct {
-	start, ready int      // the cycles in which it issues, and in which its result can be used
-	awaited      int      // the node whose result came last, or noNode
-	register     uint8    // in which that result came
-	inMemory     bool     // it came through the local store instead
-	address      symbolic // of a load or a store
+	start, ready int      // the cycle of issue, and the cycle from which the result can be used
+	awaited      int      // the node that produced the last operand to be ready, or noNode
+	register     uint8    // the register that held that operand
+	inMemory     bool     // true if the operand came through the local store instead
+	address      symbolic // the address accessed, if the instruction is a load or a store
 }
 
+// noNode stands for the number of a node where there is none.
 const noNode = -1
 
-// dataflow returns the nodes of a number of trips. It also reports whether a trip loads what an earlier one stored.
+// dataflow schedules the given number of trips as early as their dependencies allow, and returns their nodes. It also
+// reports whether a trip loads what an earlier trip stored.
 func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, reloads bool) {
 	var writers [isa.NumRegs]int // the latest node to write each register
 	for reg := range writers {
 		writers[reg] = noNode
 	}
-	stores := map[symbolic]int{} // and to store to each quadword
+	stores := map[symbolic]int{} // the latest node to store to each quadword
 	var core *symbolicCore
 	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
 		core = newSymbolicCore(a.image, trips*len(trip))
@@ -80,20 +83,21 @@ func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, r
 	return nodes, reloads
 }
 
-// has reports whether a path has an instruction of a kind.
+// has reports whether path contains an instruction of the given kind.
 func (r *Routine) has(path []step, kind isa.Flow) bool {
 	return slices.ContainsFunc(path, func(s step) bool { return flow(r.insts[s.index]) == kind })
 }
 
-// findRecurrence goes round a loop for some trips to warm up, and measures as many more.
+// findRecurrence returns the recurrence of the loop whose path is trip. It schedules some trips to warm up, and
+// measures over as many trips again.
 func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	trips := tripsToSettle(trip)
 	a.work += trips * len(trip)
 	nodes, reloads := a.dataflow(r, trip, 2*trips)
 	half := len(nodes) / 2
-	// The step of the last trip that has fallen furthest behind is on the chain, or waits for it.
+	// Find the step whose start time grew the most over the measured trips. That step is on the chain, or waits for it.
 	last := noNode
-	growth := 0 // its cycles over the measured trips
+	growth := 0 // the growth of that step's start time, in cycles
 	for id := len(nodes) - len(trip); id < len(nodes); id++ {
 		behind := nodes[id].start - nodes[id-half].start
 		if behind > growth {
@@ -102,7 +106,7 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 		}
 	}
 	found := recurrence{cycles: float64(growth) / float64(trips), reloads: reloads}
-	// What it waits for, followed back through the measured trips, is on the chain.
+	// Follow the step's dependencies back through the measured trips, to find where the chain crosses between trips.
 	for id := last; id >= half && nodes[id].awaited != noNode; id = nodes[id].awaited {
 		n := nodes[id]
 		fromEarlierTrip := n.awaited/len(trip) < id/len(trip)
@@ -116,14 +120,14 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	return found
 }
 
-// associative are the operations whose operands can be regrouped with exactly the same result.
+// associative lists the operations whose operands can be regrouped with exactly the same result.
 var associative = []isa.Op{isa.A, isa.Ah, isa.And, isa.Or, isa.Xor, isa.Eqv}
 
-// floatingSums can be regrouped too, but then round differently.
+// floatingSums lists the floating-point additions, whose rounding changes if their operands are regrouped.
 var floatingSums = []isa.Op{isa.Fa, isa.Fma, isa.Dfa, isa.Dfma}
 
-// accumulator returns the operation with which a trip accumulates in a register. It returns 0 unless that is all that
-// the trip does with the register.
+// accumulator returns the operation with which trip accumulates a value in reg. It returns 0 if trip uses reg in any
+// other way.
 func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
 	var op isa.Op
 	for _, s := range trip {

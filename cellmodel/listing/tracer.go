@@ -12,18 +12,18 @@ import (
 
 // A step is an instruction of a routine, on a path through it.
 type step struct {
-	index int
-	taken bool // it is a branch, and the path takes it
+	index int  // the instruction's index in its routine
+	taken bool // true if the instruction is a branch that the path takes
 }
 
-// A tracer leads a core along a path, whatever the code would compute. It sets
-// each branch's condition as the branch issues.
+// A tracer times a path by forcing a modelled SPU core along it, whatever the code would compute. It overwrites each
+// branch's condition register as the branch issues.
 type tracer struct {
 	image *object.Image
 	core  *spu.Core
 
-	path   []step  // that which it is following
-	issues []Issue // of the steps that have issued so far
+	path   []step  // the path that is being followed
+	issues []Issue // one for each step of the path that has issued so far
 }
 
 func newTracer(m *object.Image, timing isa.Timing) *tracer {
@@ -35,7 +35,7 @@ func newTracer(m *object.Image, timing isa.Timing) *tracer {
 // reset empties the pipeline, so that the next path starts at cycle 0.
 func (t *tracer) reset() { t.core.Pipeline.Reset() }
 
-// load puts a routine in the local store, with a stop after it.
+// load copies r into the core's local store, followed by a stop instruction.
 func (t *tracer) load(r *Routine) {
 	start := r.Lines[0].Address
 	code := make([]byte, isa.InstSize*(len(r.insts)+1)) // a word of zeros is a stop
@@ -47,15 +47,16 @@ func (t *tracer) load(r *Routine) {
 	t.core.Write(start, code[:min(len(code), isa.LocalStore-start)])
 }
 
-// replace puts another instruction at an index of the routine that is loaded.
+// replace overwrites the instruction at index with in, in the core's copy of r. It does not change r.
 func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 	word, _ := in.Encode()
 	code := binary.BigEndian.AppendUint32(nil, harmless(in, word))
 	t.core.Write(r.Lines[index].Address%isa.LocalStore, code)
 }
 
-// harmless returns the word that stands for an instruction. A store could overwrite the code, so it becomes a stopd,
-// which takes the same pipe and waits for the same registers.
+// harmless returns the word to load in place of the instruction in, whose encoding is word. A store could overwrite the
+// code, so it becomes a stopd instruction, which uses the same pipe and waits for the same registers. Other
+// instructions are unchanged.
 func harmless(in isa.Inst, word uint32) uint32 {
 	if flow(in) == isa.Store {
 		regs := [3]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
@@ -65,8 +66,8 @@ func harmless(in isa.Inst, word uint32) uint32 {
 	return word
 }
 
-// follow returns the issue of each step, valid until the next call. Unless a
-// reset comes next, the path must end with a branch.
+// follow runs path and returns the issue of each step. The result is valid until the next call. The path must end with
+// a branch, unless reset is called before the next path.
 func (t *tracer) follow(r *Routine, path []step) []Issue {
 	t.path = path
 	t.issues = t.issues[:0]
@@ -78,7 +79,8 @@ func (t *tracer) follow(r *Routine, path []step) []Issue {
 	return t.issues
 }
 
-// observe records an instruction that the core has issued, and steers it if it branches.
+// observe is the core's callback for each instruction that issues. It records the issue, and steers a branch along the
+// path.
 func (t *tracer) observe(seen *spu.Issue) {
 	n := len(t.issues)
 	if n == len(t.path) {
@@ -101,9 +103,10 @@ func (t *tracer) observe(seen *spu.Issue) {
 	t.steer(seen.Inst, t.path[n].taken)
 }
 
-// steer sets the registers of a branch or hint that is about to execute, so that it goes the path's way.
+// steer sets the registers that the branch or hint in is about to read, so that a conditional branch is taken only if
+// taken is set.
 func (t *tracer) steer(in isa.Inst, taken bool) {
-	// Every indirect branch goes to one place, so a hint for one is right.
+	// Every indirect branch and every indirect hint gets this same target, so that such hints are always correct.
 	const elsewhere = 0x100
 	reg := &t.core.Reg
 	if in.Op == isa.Hbr || isBranch(in) {

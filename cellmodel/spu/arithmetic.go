@@ -70,7 +70,7 @@ func Re(a Float4) Float4 { return Cast[Float4](SiFi(q(a), SiFrest(q(a)))) }
 // Rsqrte estimates 1/sqrt(|a|) to 12 bits.
 func Rsqrte(a Float4) Float4 { return Cast[Float4](SiFi(q(a), SiFrsqest(q(a)))) }
 
-// Mulo multiplies the odd elements, to words of type W: Mulo[Int4](a, b).
+// Mulo returns the products of the odd-numbered elements of a and b, as words of type W: Mulo[Int4](a, b).
 func Mulo[W Words, V Halves](a, b V) W {
 	if kindOf[V]() == signed {
 		return Cast[W](SiMpy(q(a), q(b)))
@@ -100,10 +100,10 @@ func Mulh(a, b Short8) Int4 { return Cast[Int4](SiMpyh(q(a), q(b))) }
 // Mulsr multiplies the odd elements, and shifts the products right by 16.
 func Mulsr(a, b Short8) Int4 { return Cast[Int4](SiMpys(q(a), q(b))) }
 
-// Genc returns the carries of a+b.
+// Genc returns the carry out of each element of a+b, as 0 or 1.
 func Genc[V Words](a, b V) V { return Cast[V](SiCg(q(a), q(b))) }
 
-// Gencx returns the carries of Addx.
+// Gencx returns the carry out of each element of Addx(a, b, c), as 0 or 1.
 func Gencx[V Words](a, b, c V) V { return Cast[V](SiCgx(q(c), q(a), q(b))) }
 
 // Addx returns a+b plus the low bit of c.
@@ -124,10 +124,11 @@ func Absd(a, b Uchar16) Uchar16 { return SiAbsdb(a, b) }
 // Avg returns (a+b+1)/2.
 func Avg(a, b Uchar16) Uchar16 { return SiAvgb(a, b) }
 
-// Sumb adds up each four bytes: b's to the even elements, and a's to the odd ones.
+// Sumb adds up each group of four bytes. The sums of b go to the even elements of the result, and the sums of a to the
+// odd elements.
 func Sumb(a, b Uchar16) Ushort8 { return Cast[Ushort8](SiSumb(a, b)) }
 
-// Convtf converts to floating point, and divides by 2 to the power of a constant.
+// Convtf converts a to floating point and divides it by 2 to the power of scale, which must be a constant.
 func Convtf[V Words](a V, scale int) Float4 {
 	if kindOf[V]() == signed {
 		return Cast[Float4](SiCsflt(q(a), scale))
@@ -135,7 +136,8 @@ func Convtf[V Words](a V, scale int) Float4 {
 	return Cast[Float4](SiCuflt(q(a), scale))
 }
 
-// Convts multiplies by 2 to the power of a constant, and converts to integers, with saturation.
+// Convts multiplies a by 2 to the power of scale, which must be a constant, and converts it to integers, with
+// saturation.
 func Convts(a Float4, scale int) Int4 { return Cast[Int4](SiCflts(q(a), scale)) }
 
 // Convtu is like Convts, for unsigned integers.
@@ -154,5 +156,5 @@ func Extend[W Short8 | Int4 | Llong2 | Double2, V Char16 | Short8 | Int4 | Float
 	return Cast[W](SiXswd(q(a)))
 }
 
-// Roundtf rounds to the even elements of a Float4.
+// Roundtf rounds the elements of a to single precision, and returns them as the even elements of the result.
 func Roundtf(a Double2) Float4 { return Cast[Float4](SiFrds(q(a))) }

@@ -12,33 +12,34 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// Source is the package as the compiler reads it. It exists only on the host.
+// Source holds the files of this package that the SPU compiler reads. It exists only on the host.
 //
 //go:embed vector.go arithmetic.go logic.go shift.go mfc.go zinstructions.go target.go
 var Source embed.FS
 
-// Host stands for the rest of the chip, for one goroutine at a time. It exists only on the host, where every DMA
-// command completes at once.
+// Host is the state of main memory and the mailboxes when the package runs on the host, where every DMA command
+// completes at once. It is not safe for concurrent use, and does not exist in code compiled for the SPU.
 var Host struct {
-	Memory []byte   // from effective address 0
-	Inbox  []uint32 // what ReadInMbox will return
-	Outbox []uint32 // what has been written to either outbound mailbox
+	Memory []byte   // main memory, indexed by effective address
+	Inbox  []uint32 // the words that ReadInMbox will return
+	Outbox []uint32 // the words that have been written to either outbound mailbox
 
 	tagMask, decrementer uint32
 }
 
-// execute returns the result of the instruction that has an opcode of 11 bits.
+// execute returns the result of the instruction with the given 11-bit opcode, immediate and source registers.
 func execute(opcode, imm int, a, b, c Qword) Qword {
 	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][16]byte{a, b, c})
 }
 
-// bytesOf returns a slice's own memory.
+// bytesOf returns the memory of s as bytes, without copying it.
 func bytesOf[T any](s []T) []byte {
 	var element T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
 }
 
-// swap changes numbers of a size between the host's byte order and the SPU's.
+// swap reverses the bytes of each size-byte number in data. That converts between the host's byte order, which must be
+// little-endian, and the SPU's, which is big-endian.
 func swap(data []byte, size int) {
 	for number := range slices.Chunk(data, size) {
 		slices.Reverse(number)
@@ -55,16 +56,18 @@ func Cast[To, From Vector](v From) To {
 	return result
 }
 
-// Vectors returns as many whole vectors as a slice holds, in the same memory: Vectors[Float4](s). On the SPU, the run
-// ends unless the slice starts at a multiple of 16, as every array variable does.
+// Vectors returns a view of s as a slice of vectors, as in Vectors[Float4](s). Elements after the last whole vector are
+// left out. On the SPU, the run ends with a fault unless s starts at a multiple of 16, as every array variable does.
 func Vectors[V Of[E], E Number](s []E) []V {
 	var v V
 	return unsafe.Slice((*V)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/len(v))
 }
 
-// Expect returns its condition, and tells the compiler that it usually has a constant value, like C's __builtin_expect.
+// Expect returns condition, and tells the compiler that it usually equals expected, which must be a constant. It is
+// like C's __builtin_expect.
 func Expect(condition, expected bool) bool { return condition }
 
+// kindOf returns the kind of the elements of T, or notVector if T is not a vector type.
 func kindOf[T any]() kind {
 	switch any((*T)(nil)).(type) {
 	case *Uchar16, *Ushort8, *Uint4, *Ullong2:
@@ -77,7 +80,7 @@ func kindOf[T any]() kind {
 	return notVector
 }
 
-// preferred returns a register with a scalar in its preferred slot, or with a vector.
+// preferred returns a register that has the scalar x in its preferred slot. If x is a vector, it fills the register.
 func preferred[T Data | int](x T) Qword {
 	var value any = x
 	if n, ok := value.(int); ok {
@@ -95,7 +98,7 @@ func must(_ int, err error) {
 	}
 }
 
-// transfer carries out a DMA command at once. One that has no list is taken as a list of one element.
+// transfer carries out a DMA command at once. It treats a command without a list as a list of one element.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint32) {
 	const (
 		lowWord   = math.MaxUint32
@@ -109,7 +112,7 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint
 	if !isList {
 		list = []ListElement{(uint64(len(local)) << sizeShift) | (ea & lowWord)}
 	}
-	next := 0
+	next := 0 // the offset in local of the next element's data
 	for _, element := range list {
 		size := int((element >> sizeShift) & sizeMask)
 		address := (ea &^ lowWord) | (element & lowWord)
@@ -122,14 +125,15 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint
 		} else {
 			copy(remote, local[next:][:size])
 		}
-		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1) // the next starts a quadword
+		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1) // each element starts a new quadword
 	}
 	if isGet {
 		must(binary.Decode(local, binary.BigEndian, ls))
 	}
 }
 
-// Readch reads the channel that has a constant number.
+// Readch reads a word from a channel, which is a port through which the SPU reaches its DMA engine, mailboxes and
+// signals. The channel number must be a constant.
 func Readch(channel int) uint32 {
 	switch channel {
 	case rdTagStat:
@@ -144,7 +148,7 @@ func Readch(channel int) uint32 {
 	panic(absent(channel))
 }
 
-// Readchcnt returns how often a channel can be used without waiting.
+// Readchcnt returns how many times a channel can be read or written without blocking.
 func Readchcnt(channel int) uint32 {
 	const inboxDepth = 4
 	if channel == rdInMbox {
@@ -153,7 +157,7 @@ func Readchcnt(channel int) uint32 {
 	return 1
 }
 
-// Writech writes to the channel that has a constant number.
+// Writech writes word to a channel. The channel number must be a constant.
 func Writech(channel int, word uint32) {
 	switch channel {
 	case wrTagMask:
@@ -168,4 +172,5 @@ func Writech(channel int, word uint32) {
 	}
 }
 
+// absent returns the panic message for a channel that the host does not emulate.
 func absent(channel int) string { return fmt.Sprintf("spu: the host has no channel %d", channel) }

@@ -24,16 +24,17 @@ func Nor[V Vector](a, b V) V { return Cast[V](SiNor(q(a), q(b))) }
 // Eqv returns ^(a^b).
 func Eqv[V Vector](a, b V) V { return Cast[V](SiEqv(q(a), q(b))) }
 
-// Orx returns the or of the four elements as element 0, and zeros.
+// Orx returns a vector whose element 0 is the bitwise OR of the four elements of a. The other elements are zero.
 func Orx[V Words](a V) V { return Cast[V](SiOrx(q(a))) }
 
 // Sel takes each bit from b where the mask has a one, and from a elsewhere.
 func Sel[V, M Vector](a, b V, mask M) V { return Cast[V](SiSelb(q(a), q(b), q(mask))) }
 
-// Shuffle picks bytes: 0 to 15 are a's and 16 to 31 are b's, and 0x80, 0xc0 and 0xe0 give 0, 0xff and 0x80.
+// Shuffle returns the bytes that pattern selects. A pattern byte from 0 to 15 selects that byte of a, and one from 16
+// to 31 selects a byte of b. The pattern bytes 0x80, 0xc0 and 0xe0 give the constants 0, 0xff and 0x80.
 func Shuffle[V Vector](a, b V, pattern Uchar16) V { return Cast[V](SiShufb(q(a), q(b), pattern)) }
 
-// Cmpeq returns all ones in each element where a == b, and zero elsewhere. Unlike C's, the mask has the type of the
+// Cmpeq returns all ones in each element where a == b, and zero elsewhere. Unlike in C, the result has the type of the
 // operands.
 func Cmpeq[V Bytes | Halves | Words | Float4](a, b V) V {
 	switch {
@@ -68,10 +69,10 @@ func Cmpgt[V Bytes | Halves | Words | Float4](a, b V) V {
 	return Cast[V](SiClgt(x, y))
 }
 
-// Cmpabseq is the mask of |a| == |b|.
+// Cmpabseq returns all ones in each element where |a| == |b|, and zero elsewhere.
 func Cmpabseq(a, b Float4) Uint4 { return Cast[Uint4](SiFcmeq(q(a), q(b))) }
 
-// Cmpabsgt is the mask of |a| > |b|.
+// Cmpabsgt returns all ones in each element where |a| > |b|, and zero elsewhere.
 func Cmpabsgt(a, b Float4) Uint4 { return Cast[Uint4](SiFcmgt(q(a), q(b))) }
 
 // Cntb counts the ones in each byte.
@@ -80,7 +81,8 @@ func Cntb[V Bytes](a V) Uchar16 { return SiCntb(q(a)) }
 // Cntlz counts the leading zeros of each element.
 func Cntlz[V Words | Float4](a V) Uint4 { return Cast[Uint4](SiClz(q(a))) }
 
-// Gather packs the low bit of each element into element 0 of the result, with the last element's lowest.
+// Gather packs the low bit of each element of a into element 0 of the result. The last element of a gives the least
+// significant bit.
 func Gather[V Bytes | Halves | Words | Float4](a V) Uint4 {
 	switch len(a) {
 	case byteLanes:
@@ -91,11 +93,11 @@ func Gather[V Bytes | Halves | Words | Float4](a V) Uint4 {
 	return Cast[Uint4](SiGb(q(a)))
 }
 
-// Maskb makes a mask of the low 16 bits of a number: the inverse of Gather.
+// Maskb expands each of the low 16 bits of bits to a byte of all ones or zero. It is the inverse of Gather.
 func Maskb(bits int) Uchar16 { return SiFsmb(preferred(int32(bits))) }
 
-// Maskh is like Maskb, for 8 bits.
+// Maskh is like Maskb, but expands 8 bits to halfwords.
 func Maskh(bits int) Ushort8 { return Cast[Ushort8](SiFsmh(preferred(int32(bits)))) }
 
-// Maskw is like Maskb, for 4 bits.
+// Maskw is like Maskb, but expands 4 bits to words.
 func Maskw(bits int) Uint4 { return Cast[Uint4](SiFsm(preferred(int32(bits)))) }

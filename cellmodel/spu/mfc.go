@@ -1,6 +1,7 @@
 package spu
 
-// Data is what DMA moves. Main memory holds it big-endian, as the local store does.
+// Data is the constraint for the elements that DMA can move. They are big-endian, both in main memory and in the local
+// store.
 type Data interface{ Number | Vector }
 
 // A ListElement is one transfer of a DMA list: its size in bytes in the upper word, and the low word of its effective
@@ -16,14 +17,15 @@ const (
 	listBit    = 4
 )
 
-// MfcGet starts to fill a slice from an effective address. The slice's length gives the size. As on the chip, that is
-// 1, 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB, and both addresses are aligned to match.
+// MfcGet starts a DMA transfer that fills ls, in the local store, from the effective (main memory) address ea. The tag,
+// from 0 to 31, names the group of commands that the program later waits for. As on the chip, the size of ls must be 1,
+// 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB, and both addresses must be aligned to match.
 func MfcGet[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand) }
 
-// MfcGetf is like MfcGet, but follows the tag's earlier commands.
+// MfcGetf is like MfcGet, with a fence: the transfer waits for the earlier commands that have the same tag.
 func MfcGetf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand|fenceBit) }
 
-// MfcGetb is like MfcGetf, and the tag's later commands wait too.
+// MfcGetb is like MfcGetf, with a barrier: later commands with the same tag also wait for those earlier commands.
 func MfcGetb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand|barrierBit) }
 
 // MfcGetl is like MfcGet, for a list of transfers. Only the upper word of ea is used.
@@ -31,13 +33,13 @@ func MfcGetl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
 	transfer(ls, ea, list, tag, getCommand|listBit)
 }
 
-// MfcPut starts to copy a slice to an effective address; see MfcGet.
+// MfcPut starts a DMA transfer that copies ls to the effective address ea. The rules of MfcGet apply.
 func MfcPut[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand) }
 
-// MfcPutf is like MfcPut, but follows the tag's earlier commands.
+// MfcPutf is like MfcPut, with a fence; see MfcGetf.
 func MfcPutf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand|fenceBit) }
 
-// MfcPutb is like MfcPutf, and the tag's later commands wait too.
+// MfcPutb is like MfcPut, with a barrier; see MfcGetb.
 func MfcPutb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand|barrierBit) }
 
 // MfcPutl is like MfcPut, for a list of transfers. Only the upper word of ea is used.
@@ -59,10 +61,10 @@ const (
 	wrOutIntrMbox = 30
 )
 
-// MfcWriteTagMask chooses the tags whose status is read, with a bit for each.
+// MfcWriteTagMask selects the tags that the MfcReadTagStatus functions report on. Tag n is selected by the bit 1<<n.
 func MfcWriteTagMask(mask uint32) { Writech(wrTagMask, mask) }
 
-// MfcReadTagStatusImmediate returns those of the chosen tags whose commands are complete.
+// MfcReadTagStatusImmediate returns a mask of the selected tags whose commands are all complete. It does not wait.
 func MfcReadTagStatusImmediate() uint32 { return tagStatus(updateNow) }
 
 // MfcReadTagStatusAny is like MfcReadTagStatusImmediate, but first waits until one of the tags is complete.
@@ -78,12 +80,13 @@ const (
 	updateAll
 )
 
+// tagStatus waits until condition holds, and returns the mask of the selected tags that are complete.
 func tagStatus(condition uint32) uint32 {
 	Writech(wrTagUpdate, condition)
 	return Readch(rdTagStat)
 }
 
-// ReadInMbox waits for a word in the inbound mailbox.
+// ReadInMbox waits for a word in the inbound mailbox, and removes and returns it.
 func ReadInMbox() uint32 { return Readch(rdInMbox) }
 
 // StatInMbox returns the number of words in the inbound mailbox.
@@ -95,13 +98,13 @@ func WriteOutMbox(word uint32) { Writech(wrOutMbox, word) }
 // WriteOutIntrMbox writes to the outbound interrupt mailbox.
 func WriteOutIntrMbox(word uint32) { Writech(wrOutIntrMbox, word) }
 
-// ReadSignal1 waits for the first signal-notification register.
+// ReadSignal1 waits until the first signal-notification register has been written, and returns and clears its value.
 func ReadSignal1() uint32 { return Readch(rdSigNotify1) }
 
-// ReadSignal2 waits for the second signal-notification register.
+// ReadSignal2 is like ReadSignal1, for the second signal-notification register.
 func ReadSignal2() uint32 { return Readch(rdSigNotify2) }
 
-// WriteDecrementer starts the decrementer from a count.
+// WriteDecrementer sets the decrementer, the SPU's timer, which counts down from count.
 func WriteDecrementer(count uint32) { Writech(wrDec, count) }
 
 // ReadDecrementer returns the decrementer's count.

@@ -3,7 +3,7 @@ package spu
 // A Count says how far to shift or rotate: one number for all elements, or a vector with one for each.
 type Count interface{ int | Halves | Words }
 
-// counts returns a count for each of a number of elements.
+// counts returns count as a vector of the given number of elements. A scalar count is copied to every element.
 func counts[C Count](count C, elements int) Qword {
 	if kindOf[C]() == notVector {
 		return splat(preferred(count), elements)
@@ -27,7 +27,7 @@ func Rl[V Halves | Words, C Count](a V, count C) V {
 	return Cast[V](SiRot(q(a), counts(count, wordLanes)))
 }
 
-// Rlmask shifts each element right by minus the count, bringing in zeros.
+// Rlmask shifts each element right by -count bits, and fills with zeros. As in C, a right shift takes a negative count.
 func Rlmask[V Halves | Words, C Count](a V, count C) V {
 	if len(a) == halfwordLanes {
 		return Cast[V](SiRothm(q(a), counts(count, halfwordLanes)))
@@ -35,7 +35,7 @@ func Rlmask[V Halves | Words, C Count](a V, count C) V {
 	return Cast[V](SiRotm(q(a), counts(count, wordLanes)))
 }
 
-// Rlmaska is like Rlmask, but brings in the sign.
+// Rlmaska is like Rlmask, but fills with copies of the sign bit.
 func Rlmaska[V Halves | Words, C Count](a V, count C) V {
 	if len(a) == halfwordLanes {
 		return Cast[V](SiRotmah(q(a), counts(count, halfwordLanes)))
@@ -46,10 +46,10 @@ func Rlmaska[V Halves | Words, C Count](a V, count C) V {
 // Slqw shifts the whole quadword left by 0 to 7 bits.
 func Slqw[V Vector](a V, bits int) V { return Cast[V](SiShlqbi(q(a), preferred(bits))) }
 
-// Slqwbyte shifts the whole quadword left by bytes.
+// Slqwbyte shifts the whole quadword left by the given number of bytes.
 func Slqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiShlqby(q(a), preferred(bytes))) }
 
-// Slqwbytebc shifts the whole quadword left by the whole bytes in a number of bits.
+// Slqwbytebc shifts the whole quadword left by bits/8 bytes. Together with Slqw, it shifts by any number of bits.
 func Slqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiShlqbybi(q(a), preferred(bits))) }
 
 // Rlqw is like Slqw, but rotates.

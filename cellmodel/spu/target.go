@@ -1,6 +1,7 @@
 //go:build ignore
 
-// The compiler reads this file in place of host.go. It knows the functions that have no body.
+// The SPU compiler reads this file in place of host.go, which documents these functions. The compiler replaces each
+// call of a function that has no body with instructions.
 
 package spu
 
@@ -10,7 +11,8 @@ func Readchcnt(channel int) uint32
 func Writech(channel int, word uint32)
 func Expect(condition, expected bool) bool
 
-// A generic function must have a body, so these have one that is never used.
+// The compiler replaces calls of these functions too. Go requires a generic function to have a body, but it is never
+// used.
 
 func Cast[To, From Vector](v From) To              { panic(0) }
 func Vectors[V Of[E], E Number](s []E) []V         { panic(0) }
@@ -18,7 +20,8 @@ func kindOf[T any]() kind                          { panic(0) }
 func preferred[T Data | int](x T) Qword            { panic(0) }
 func locate[T Data](s []T) (address, bytes uint32) { panic(0) }
 
-// The channels that describe a DMA command: its local address, the two words of its effective address, and so on.
+// The channels that take the parameters of a DMA command: the local store address, the high and low words of the
+// effective address, the size, the tag and the opcode. Writing the opcode starts the command.
 const (
 	lsaChannel = 16 + iota
 	eahChannel
@@ -28,7 +31,7 @@ const (
 	commandChannel
 )
 
-// transfer starts a DMA command. For one that has a list, the list's address and size take the place of the low word of
+// transfer starts a DMA command. For a list command, the address and size of the list take the place of the low word of
 // the effective address and the size of the data.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
 	address, size := locate(ls)

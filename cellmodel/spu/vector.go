@@ -14,7 +14,8 @@
 // place of a vector, other than for a count, write Splats: a constant still becomes an immediate.
 package spu
 
-// The vector types. In the local store they lie at multiples of 16.
+// The vector types. Each fills one 16-byte register, and in the SPU's memory, the local store, its address is a
+// multiple of 16.
 type (
 	Uchar16 [16]uint8
 	Char16  [16]int8
@@ -28,11 +29,12 @@ type (
 	Double2 [2]float64
 )
 
-// A Qword is a register, whatever it holds. A scalar lies in its preferred slot, which ends with the first word, or is
-// the first doubleword.
+// A Qword is a quadword: the contents of a register, of any type. A scalar lies in the register's preferred slot. That
+// is bytes 0 to 3 for a word, the last of those bytes for a narrower scalar, and bytes 0 to 7 for a doubleword.
 type Qword = Uchar16
 
-// Sets of vector types, by what the SPU can do with them.
+// These constraints group the vector types by their elements, since most instructions exist for only some element
+// types.
 type (
 	Bytes    interface{ Uchar16 | Char16 }
 	Halves   interface{ Ushort8 | Short8 }
@@ -43,7 +45,8 @@ type (
 	}
 )
 
-// The length of each kind of vector, by which generic functions choose their instruction.
+// The number of elements in each kind of vector. Generic functions compare a vector's length with these to choose their
+// instruction.
 const (
 	byteLanes       = 16
 	halfwordLanes   = 8
@@ -57,12 +60,12 @@ const (
 	wordSize     = 4
 )
 
-// A Number is the element of some vector.
+// A Number is a type that a vector's elements can have.
 type Number interface {
 	uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64
 }
 
-// Of is the vector type whose elements are of type E.
+// Of is the constraint that matches only the vector type whose elements have type E.
 type Of[E Number] interface {
 	Vector
 	element(i int) E
@@ -79,7 +82,7 @@ func (v Llong2) element(i int) int64    { return v[i&(doublewordLanes-1)] }
 func (v Float4) element(i int) float32  { return v[i&(wordLanes-1)] }
 func (v Double2) element(i int) float64 { return v[i&(doublewordLanes-1)] }
 
-// A kind is that of a vector's elements.
+// A kind classifies the elements of a vector type.
 type kind int
 
 const (
@@ -89,15 +92,16 @@ const (
 	floating
 )
 
-// q is short for a vector as a register.
+// q casts v to a Qword, the operand type of the Si functions. Its name is short because nearly every intrinsic uses it.
 func q[V Vector](v V) Qword { return Cast[Qword](v) }
 
-// Extract returns an element. The index is taken modulo their number.
+// Extract returns element i of v. The index is taken modulo the number of elements.
 func Extract[V Of[E], E Number](v V, i int) E { return v.element(i) }
 
-// Insert returns v with one element replaced.
+// Insert returns v with element i replaced by x.
 func Insert[V Of[E], E Number](x E, v V, i int) V {
 	offset := preferred(uint32(i * (quadwordSize / len(v))))
+	// These instructions generate the shuffle pattern that inserts an element of each size.
 	control := SiCdd(0, offset)
 	switch len(v) {
 	case byteLanes:
@@ -110,7 +114,7 @@ func Insert[V Of[E], E Number](x E, v V, i int) V {
 	return Cast[V](SiShufb(preferred(x), q(v), control))
 }
 
-// Promote returns a vector with x as one element. The others are undefined.
+// Promote returns a vector whose element i is x. The other elements are undefined.
 func Promote[V Of[E], E Number](x E, i int) V {
 	var v V
 	size := quadwordSize / len(v)
@@ -127,7 +131,7 @@ func Splats[V Of[E], E Number](x E) V {
 	return Cast[V](splat(preferred(x), len(v)))
 }
 
-// splat copies a scalar from the preferred slot to each of a number of elements.
+// splat returns a vector of the given number of elements, each of which is the scalar in the preferred slot of x.
 func splat(x Qword, elements int) Qword {
 	// The pattern repeats the numbers of the preferred slot's bytes.
 	pattern := Qword{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}
