@@ -12,23 +12,23 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// A Scale spaces an axis.
+// A Scale says how values are spaced along an axis.
 type Scale int
 
 const (
-	Linear Scale = iota // takes in zero, unless Min is set
+	Linear Scale = iota // the range includes zero, unless Axis.Min is set
 	Log                 // ticks at powers of ten
 	Log2                // ticks at powers of two: 512, 1K, 2K
 )
 
-// An Axis says what is measured, and how to space it.
+// An Axis describes the quantity along one direction of a chart, and how its values are spaced.
 type Axis struct {
 	Label string
 	// Unit follows the label in brackets. The base units s, B, B/s, Hz, flop/s,
 	// FLOP/s and op/s take the SI prefix that suits the values.
 	Unit     string
 	Scale    Scale
-	Min, Max float64 // where not zero, the axis reaches at least this far
+	Min, Max float64 // if not zero, the axis's range is extended to include the value
 }
 
 var (
@@ -36,25 +36,26 @@ var (
 	prefixes  = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
 )
 
-// noPrefix is the index of the empty prefix. Each of the others is a thousand times the one before.
+// noPrefix is the index of the empty string in prefixes. Each prefix is a thousand times the one before it.
 const noPrefix = 4
 
-// A ruler is an Axis fitted to data.
+// A ruler is an Axis that has been fitted to data: it has a definite range, label and ticks.
 type ruler struct {
 	min, max float64
 	log      bool
 	label    string
 	ticks    []plot.Tick
-	unit     float64 // what 1 on a tick stands for; 0 if the ticks are names
+	unit     float64 // the value that the tick label "1" stands for, such as 1e9 for G; 0 for categories
 }
 
-// These bound the sizes of the values that an axis takes, other than zero. Within them, no tick overflows.
+// An axis accepts zero, and magnitudes between these limits. Within the limits, computing the ticks cannot overflow.
 const (
 	smallestValue = 1e-100
 	largestValue  = 1e100
 )
 
-// fit returns a ruler that covers the values, with as many round ticks as suit its length.
+// fit returns a ruler whose range covers the values. The ticks are at round numbers, and their count suits an axis of
+// the given length.
 func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	if len(values) == 0 {
 		return ruler{}, errEmpty
@@ -68,8 +69,8 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 		return ruler{}, err
 	}
 	r := ruler{min: slices.Min(values), max: slices.Max(values), log: a.Scale != Linear}
-	unit, worth := a.prefixedUnit(max(r.max, -r.min))
-	r.unit = worth
+	unit, factor := a.prefixedUnit(max(r.max, -r.min))
+	r.unit = factor
 	r.label = cmp.Or(a.Label, unit)
 	if a.Label != "" && unit != "" {
 		r.label += " (" + unit + ")"
@@ -78,20 +79,20 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 		tickSpacing = 48 // points
 		fewestTicks = 4
 	)
-	room := max(float64(length)/tickSpacing, fewestTicks) // how many ticks fit
+	idealCount := max(float64(length)/tickSpacing, fewestTicks) // how many ticks fit
 	if r.log {
-		r.logTicks(a.Scale, room)
+		r.logTicks(a.Scale, idealCount)
 		return r, nil
 	}
 	if a.Min == 0 {
 		r.min = min(r.min, 0)
 		r.max = max(r.max, 0)
 	}
-	r.linearTicks(room)
+	r.linearTicks(idealCount)
 	return r, nil
 }
 
-// check refuses a value that the axis has no place for.
+// check returns an error if the axis cannot show one of the values.
 func (a Axis) check(values []float64) error {
 	for _, v := range values {
 		tooLarge := math.Abs(v) >= largestValue
@@ -106,9 +107,10 @@ func (a Axis) check(values []float64) error {
 	return nil
 }
 
-// prefixedUnit returns the axis's unit with the SI prefix that suits its largest magnitude, and that prefix's worth.
-func (a Axis) prefixedUnit(largest float64) (unit string, worth float64) {
-	wholeSeconds := a.Unit == "s" && largest >= 1 // nobody reads kiloseconds
+// prefixedUnit returns the axis's unit with the SI prefix that suits the magnitude largest. It also returns the
+// prefix's factor, such as 1e9 for G.
+func (a Axis) prefixedUnit(largest float64) (unit string, factor float64) {
+	wholeSeconds := a.Unit == "s" && largest >= 1 // long times stay in seconds rather than kiloseconds
 	if !slices.Contains(baseUnits, a.Unit) || largest == 0 || wholeSeconds || a.Scale == Log2 {
 		return a.Unit, 1
 	}
@@ -118,24 +120,27 @@ func (a Axis) prefixedUnit(largest float64) (unit string, worth float64) {
 }
 
 const (
-	tickDigits = 6
-	// roundoff is a relative difference that only rounding makes, and that must not add a tick.
+	tickDigits = 6 // the most significant digits in a tick's label
+	// roundoff is the largest relative difference that is treated as a rounding error. So small a difference must not
+	// extend a range by another tick.
 	roundoff = 1e-9
 )
 
+// tick appends a labelled tick at the value v.
 func (r *ruler) tick(v float64) {
 	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, tickDigits)})
 }
 
-// linearTicks widens the range to multiples of 1, 2 or 5 times a power of ten.
-func (r *ruler) linearTicks(room float64) {
-	if r.max-r.min <= roundoff*math.Abs(r.max) {
+// linearTicks places about idealCount evenly spaced ticks, and widens the range to end on ticks. The step between
+// ticks is 1, 2 or 5 times a power of ten.
+func (r *ruler) linearTicks(idealCount float64) {
+	if r.max-r.min <= roundoff*math.Abs(r.max) { // the values are all equal
 		r.max += cmp.Or(math.Abs(r.max), 1)
 	}
-	const leastShare = 0.8 // of the ideal step, that a round one may have
-	ideal := (r.max - r.min) / room
+	const leastShare = 0.8 // a round step may be as small as this fraction of the ideal step
+	ideal := (r.max - r.min) / idealCount
 	step := math.Pow10(int(math.Floor(math.Log10(ideal))))
-	for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 and 10 times the power
+	for _, factor := range []float64{2, 2.5, 2} { // successively 2, 5 and 10 times the power of ten
 		if step < ideal*leastShare {
 			step *= factor
 		}
@@ -149,10 +154,12 @@ func (r *ruler) linearTicks(room float64) {
 	}
 }
 
-// logTicks widens the range to powers of two, or to 1, 2 or 5 times a power of ten.
-func (r *ruler) logTicks(scale Scale, room float64) {
-	const alike = 1.001 // a smaller ratio than this leaves no range to speak of
-	if r.max < r.min*alike {
+// logTicks places the ticks of a logarithmic axis, and widens the range to end on round values. The round values are
+// powers of two for Log2, and otherwise 1, 2 or 5 times a power of ten. idealCount is the number of ticks that a
+// linear axis of the same length would have.
+func (r *ruler) logTicks(scale Scale, idealCount float64) {
+	const leastRatio = 1.001 // if max/min is below this, the values count as all equal
+	if r.max < r.min*leastRatio {
 		r.min /= 2
 		r.max *= 2
 	}
@@ -175,16 +182,16 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 	r.min = stops[0]
 	r.max = stops[len(stops)-1]
 
-	// Where the stops would crowd, only every so many powers get a tick.
+	// If there are too many stops to label, only the powers whose exponent is a multiple of exponentStep get a tick.
 	const (
-		density       = 1.5 // of these ticks, over that of linear ones
+		density       = 1.5 // a logarithmic axis may have this many times as many ticks as a linear axis
 		powerRoundoff = 1e-6
 	)
-	mostTicks := density * room
+	mostTicks := density * idealCount
 	crowded := float64(len(stops)) > mostTicks
-	every := math.Ceil(power(r.max/r.min) / mostTicks)
+	exponentStep := math.Ceil(power(r.max/r.min) / mostTicks)
 	for _, v := range stops {
-		if crowded && math.Abs(math.Remainder(power(v), every)) > powerRoundoff {
+		if crowded && math.Abs(math.Remainder(power(v), exponentStep)) > powerRoundoff {
 			continue
 		}
 		if scale == Log2 {
@@ -195,7 +202,7 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 	}
 }
 
-// binaryNumber writes a power of two, with a letter for each power of 1024 that has one: 512, 1K, 2M.
+// binaryNumber formats a power of two, with a suffix for powers of 1024: 512, 1K, 2M.
 func binaryNumber(v float64) string {
 	const bitsPerLetter = 10
 	letters := []string{"", "K", "M", "G", "T"}
@@ -207,8 +214,9 @@ func binaryNumber(v float64) string {
 	return number(multiple, tickDigits) + letters[letter]
 }
 
-// tickAt moves the ticks to the given places, such as the SPE counts that were
-// run, if they are few and round. It drops those that would crowd.
+// tickAt replaces the ticks of a linear axis with ticks at the given places, such as the SPE counts that were run. It
+// does so only if the places are a few small whole numbers, and it skips a place that is too close to the previous
+// tick. length is the length of the axis.
 func (r *ruler) tickAt(places []float64, length vg.Length) {
 	const (
 		mostPlaces   = 16
@@ -231,9 +239,10 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 	}
 }
 
-// number writes v to so many digits, with a letter for millions and above.
+// number formats v with the given number of significant digits. Values of a million or more get an SI suffix, as in
+// 2.5M.
 func number(v float64, digits int) string {
-	const ( // the sizes that are written without an exponent
+	const ( // magnitudes in this range are written without an exponent
 		smallestPlain = 1e-5
 		largestPlain  = 1e15
 	)
@@ -254,11 +263,11 @@ func number(v float64, digits int) string {
 	return strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
 }
 
-// categories returns a ruler with a name at each of 0, 1, 2 and so on.
+// categories returns a ruler whose ticks are the names, at the positions 0, 1, 2 and so on.
 func categories(names []string) ruler {
 	r := ruler{min: -0.5, max: float64(len(names)) - 0.5}
 	for i, name := range names {
-		// Gonum takes a tick with an empty label for a minor one.
+		// Gonum draws a tick with an empty label as a minor tick, so an empty name becomes a space.
 		r.ticks = append(r.ticks, plot.Tick{Value: float64(i), Label: cmp.Or(name, " ")})
 	}
 	return r

@@ -10,27 +10,30 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Bars compares series within groups, such as variants at each SPE count. Each
-// bar carries its value where there is room.
+// Bars is a bar chart that compares series within groups, such as variants at each SPE count. Each bar is labelled
+// with its value if there is room.
 type Bars struct {
 	Title  string
-	XLabel string   // what the groups are
-	Groups []string // from left to right
+	XLabel string   // the label of the X axis, which says what the groups are
+	Groups []string // the groups' names, from left to right
 	Y      Axis
 	Series []Series
 	Levels []Level
 }
 
-// A Series has one bar in each group. A lone unnamed series colours each bar
-// by the name of its group.
+// A Series has one bar in each group. If a chart's only series has no name, each bar whose group is named after a
+// variant or a kernel takes the colour of that variant or kernel.
 type Series struct {
-	Name      string
-	Values    []float64 // one for each group; NaN leaves a gap
-	Published []float64 // nil, or one for each group; 0 or NaN where there is none
-	Original  []float64 // likewise, for the authors' own code run on the model
+	Name   string
+	Values []float64 // the height of the bar in each group; NaN leaves a gap
+	// Published holds a paper's values, and Original the values of the authors' code when run on the model. Both are
+	// drawn as markers. Each is nil or has an element for each group, where 0 or NaN means no marker.
+	Published []float64
+	Original  []float64
 }
 
-// A Level is a named constant, such as a peak rate or another processor's time.
+// A Level is a named constant value that is drawn as a reference line, such as a peak rate or another processor's
+// time.
 type Level struct {
 	Name  string
 	Value float64
@@ -38,7 +41,8 @@ type Level struct {
 
 func (b Bars) title() string { return b.Title }
 
-// markAt returns a group's value in a series' Published or Original, or NaN.
+// markAt returns a group's element of marks, which is a series' Published or Original. It returns NaN if the group
+// has no marker.
 func markAt(marks []float64, group int) float64 {
 	if marks == nil || marks[group] == 0 {
 		return math.NaN()
@@ -88,8 +92,8 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, err
 	}
 	const ( // in points
-		axisWidth = 60 // that the Y axis takes, roughly
-		nameGap   = 6
+		axisWidth = 60 // the approximate width of the Y axis with its labels
+		nameGap   = 6  // between the names of neighbouring groups
 	)
 	names := make([]string, len(b.Groups))
 	nameWidth := (width-axisWidth)/vg.Length(len(names)) - nameGap
@@ -104,22 +108,23 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
-// margins are further values for the Y axis to reach. They leave room for the labels
-// above the highest value, and give the bar of the lowest some height.
+// margins returns extra values for the Y axis to cover, given the lowest and highest values in the data. The extra
+// values leave room for a label above the highest bar, and give the lowest bar a visible height.
 func (b Bars) margins(low, high float64) []float64 {
-	const headroom = 0.08 // of the axis
+	const headroom = 0.08 // as a fraction of the axis's length
 	if b.Y.Scale == Linear {
 		return []float64{(1 + headroom) * max(high, 0), low - headroom*math.Abs(low)}
 	}
-	if low <= 0 { // the axis will refuse it
+	if low <= 0 { // Axis.fit reports the error
 		return nil
 	}
-	const shortestBar = 1.5 // the ratio of its top to its foot
-	span := 2 * high / low  // the ratio of the axis's ends, roughly
+	const shortestBar = 1.5 // the lowest bar's value divided by the value at the bottom of the axis
+	span := 2 * high / low  // roughly the top of the axis divided by its bottom
 	return []float64{high * math.Pow(span, headroom), low / shortestBar}
 }
 
-// labelDigits is the most digits with which every value fits a width. It is 1 if no more do.
+// labelDigits returns the largest number of significant digits, from 1 to valueDigits, with which every bar's label
+// fits in width. The labels show values as multiples of unit.
 func (b Bars) labelDigits(style draw.TextStyle, unit float64, width vg.Length) int {
 	digits := valueDigits
 	tooWide := func(v float64) bool { return !math.IsNaN(v) && style.Width(number(v/unit, digits)) > width }
@@ -131,16 +136,17 @@ func (b Bars) labelDigits(style draw.TextStyle, unit float64, width vg.Length) i
 	return digits
 }
 
-// paint draws each bar with its markers, and above them its value if two digits fit.
+// paint draws the bars and their markers. It writes each bar's value above the bar, provided that all the values fit
+// with at least two digits.
 func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	const (
 		groupFill = 0.84 // the share of a group's width that its bars take
-		halfBar   = 0.46 // of the pitch, which is from one bar's centre to the next's
+		halfBar   = 0.46 // half a bar's width, as a fraction of the pitch: the distance between bars' centres
 	)
 	const ( // in points
 		widestPitch = 56
 		labelGap    = 3
-		labelReach  = 17 // how far above a bar a marker meets its label
+		labelReach  = 17 // a marker less than this far above a bar pushes the bar's label up
 	)
 	groupWidth := f.x(1) - f.x(0)
 	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
@@ -150,7 +156,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	for i, s := range b.Series {
 		for g, v := range s.Values {
 			centre := f.x(float64(g)) + pitch*vg.Length(fromMiddle(i, len(b.Series)))
-			top := base
+			top := base // the label goes above this height
 			if !math.IsNaN(v) {
 				fillBox(f.Canvas, fills[i][g], box(centre-halfBar*pitch, base, centre+halfBar*pitch, f.y(v)))
 				top = max(top, f.y(v))
@@ -173,11 +179,12 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	}
 }
 
-// fromMiddle is how far the item with an index lies from the middle of a row of n, in steps between items.
+// fromMiddle returns the signed distance of item number index from the middle of a row of n items. Neighbouring items
+// are 1 apart.
 func fromMiddle(index, n int) float64 { return float64(index) - float64(n-1)/2 }
 
-// layoutLevels enters horizontal reference lines in the legend. It returns their painter,
-// and the values with theirs appended.
+// layoutLevels adds horizontal reference lines to the legend. It returns a painter that draws the lines, and values
+// with the levels' values appended, so that the Y axis can be fitted to both.
 func layoutLevels(l *legend, levels []Level, values []float64) (painter, []float64) {
 	var styles []draw.LineStyle
 	for _, level := range levels {

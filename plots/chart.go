@@ -12,12 +12,13 @@ import (
 // A frame is the area inside a pair of axes.
 type frame struct {
 	draw.Canvas
-	x, y func(float64) vg.Length // from a value to its place on the canvas
+	x, y func(float64) vg.Length // convert a value on each axis to a position on the canvas
 }
 
+// at converts a data point to a position on the canvas.
 func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
 
-// painter adapts a function to plot.Plotter.
+// A painter draws a chart's data inside its axes. It implements plot.Plotter.
 type painter func(frame)
 
 func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
@@ -25,8 +26,7 @@ func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
 	paint(frame{Canvas: c, x: x, y: y})
 }
 
-// chart draws a pair of axes, with grid lines for each one that measures
-// something, and then calls paint.
+// chart returns a panel that draws a pair of axes with their grid lines, and then calls paint to draw the data.
 func chart(x, y ruler, height vg.Length, paint painter) panel {
 	p := plot.New()
 	p.BackgroundColor = nil
@@ -40,7 +40,7 @@ func chart(x, y ruler, height vg.Length, paint painter) panel {
 	return panel{height: height, draw: func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -rightMargin, 0, 0)) }}
 }
 
-// gridLines is the style of the lines from the ticks. Names get none.
+// gridLines returns the style of the grid lines at the ruler's ticks. An axis of categories has no grid lines.
 func (r ruler) gridLines() draw.LineStyle {
 	if r.unit == 0 {
 		return draw.LineStyle{}
@@ -74,15 +74,16 @@ func (r ruler) apply(a *plot.Axis) {
 	}
 }
 
-// A lanePainter draws one lane, whose bar reaches from low to high on the canvas.
+// A lanePainter draws one lane (horizontal row) of a chart. low and high are the canvas Y coordinates of the bottom
+// and top of the lane's bar.
 type lanePainter func(f frame, lane int, low, high vg.Length)
 
-// lanesChart calls paint for each named lane, from the top.
+// lanesChart returns a chart with a horizontal lane for each name, from top to bottom. paint draws each lane.
 func lanesChart(x ruler, names []string, paint lanePainter) panel {
 	const (
 		laneHeight = 23   // points
 		axisHeight = 38   // points
-		halfBar    = 0.37 // of a lane
+		halfBar    = 0.37 // half a bar's height, as a fraction of the lane's height
 	)
 	upwards := slices.Clone(names)
 	slices.Reverse(upwards)

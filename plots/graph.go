@@ -12,11 +12,12 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// MaxNodes is the size of the largest Graph.
+// MaxNodes is the largest number of nodes that a Graph may have.
 const MaxNodes = 2000
 
-// A Graph shows tasks in layers, each task after all that it depends on. The
-// layers run from left to right if they fit, and otherwise downwards.
+// A Graph shows tasks and their dependencies. The tasks are arranged in layers, so that a task's layer comes after
+// the layers of all the tasks that it depends on. The layers run from left to right if they fit, and otherwise
+// downwards.
 type Graph struct {
 	Title string
 	Nodes []Node
@@ -26,12 +27,12 @@ type Graph struct {
 // A Node is a disc, coloured by its kind, with a label of up to three characters.
 type Node struct{ Label, Kind string }
 
-// An Edge says that the node with index To needs the one with index From.
+// An Edge says that node To depends on node From. Both are indices into Graph.Nodes.
 type Edge struct{ From, To int }
 
 func (g Graph) title() string { return g.Title }
 
-// neighbours lists each node's predecessors and successors.
+// neighbours returns the predecessors (before) and the successors (after) of each node.
 func (g Graph) neighbours() (before, after [][]int, err error) {
 	before = make([][]int, len(g.Nodes))
 	after = make([][]int, len(g.Nodes))
@@ -45,6 +46,8 @@ func (g Graph) neighbours() (before, after [][]int, err error) {
 	return before, after, nil
 }
 
+// layout assigns the nodes to layers, orders each layer to reduce crossings, and then spaces the layers to fit the
+// width. The panel draws the arrows first, so that the discs cover their tails.
 func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	if len(g.Nodes) == 0 {
 		return panel{}, errEmpty
@@ -65,12 +68,12 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	widest := slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })
 	breadth := vg.Length(len(widest))
 
-	step, side, height := spacing(depth, breadth, width)
+	layerStep, nodeStep, height := spacing(depth, breadth, width)
 	const (
 		largestRadius = 8.5  // points
-		shareOfSide   = 0.45 // below a half, so that two discs never touch
+		shareOfStep   = 0.45 // of nodeStep; less than a half, so that two discs never touch
 	)
-	radius := tenth(min(largestRadius, shareOfSide*distance(side, vg.Point{})))
+	radius := tenth(min(largestRadius, shareOfStep*distance(nodeStep, vg.Point{})))
 	fills := make([]color.RGBA, len(g.Nodes))
 	for i, node := range g.Nodes {
 		fills[i] = l.addFill(node.Kind)
@@ -78,15 +81,15 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	return panel{height: height, draw: func(c draw.Canvas) {
 		centres := make([]vg.Point, len(g.Nodes))
 		for number, nodes := range layers {
-			layerCentre := c.Center().Add(step.Scale(vg.Length(fromMiddle(number, len(layers)))))
+			layerCentre := c.Center().Add(layerStep.Scale(vg.Length(fromMiddle(number, len(layers)))))
 			for _, i := range nodes {
-				centres[i] = layerCentre.Add(side.Scale(vg.Length(across[i])))
+				centres[i] = layerCentre.Add(nodeStep.Scale(vg.Length(across[i])))
 			}
 		}
 		for from, next := range after {
 			distinct := slices.Compact(slices.Sorted(slices.Values(next)))
 			for _, to := range distinct {
-				arrow(c, centres[from], centres[to], step, radius)
+				arrow(c, centres[from], centres[to], layerStep, radius)
 			}
 		}
 		for i, node := range g.Nodes {
@@ -100,11 +103,12 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	}}, nil
 }
 
-// spacing fits depth layers, of up to breadth nodes, to a width. It returns the offset from
-// one layer to the next, that from one node of a layer to the next, and the graph's height.
-func spacing(depth, breadth, width vg.Length) (step, side vg.Point, height vg.Length) {
+// spacing lays out a graph within the given width. depth is the number of layers, and breadth is the number of nodes
+// in the largest layer. It returns the offset from one layer to the next, the offset between neighbouring nodes of a
+// layer, and the graph's height.
+func spacing(depth, breadth, width vg.Length) (layerStep, nodeStep vg.Point, height vg.Length) {
 	const (
-		// These are for layers that run from left to right. Pitches are in points.
+		// These are for layers that run from left to right. A pitch is a distance between centres, in points.
 		nodePitch       = 24
 		leastLayerPitch = 26
 		mostLayerPitch  = 90
@@ -114,20 +118,21 @@ func spacing(depth, breadth, width vg.Length) (step, side vg.Point, height vg.Le
 		layerPitch    = 34
 		mostNodePitch = 48
 	)
-	step = vg.Point{X: min(width/depth, mostLayerPitch)}
-	if step.X >= leastLayerPitch && breadth <= mostBreadth {
-		return step, vg.Point{Y: -nodePitch}, nodePitch * breadth
+	layerStep = vg.Point{X: min(width/depth, mostLayerPitch)}
+	if layerStep.X >= leastLayerPitch && breadth <= mostBreadth {
+		return layerStep, vg.Point{Y: -nodePitch}, nodePitch * breadth
 	}
-	side = vg.Point{X: min(width/breadth, mostNodePitch)}
-	return vg.Point{Y: -layerPitch}, side, layerPitch * depth
+	nodeStep = vg.Point{X: min(width/breadth, mostNodePitch)}
+	return vg.Point{Y: -layerPitch}, nodeStep, layerPitch * depth
 }
 
-// layer puts each node in the layer after its latest predecessor.
+// layer groups the nodes into layers by a topological sort, in which each node goes in the layer after its last
+// predecessor. It returns an error if the graph has a cycle.
 func layer(before, after [][]int) ([][]int, error) {
 	var layers [][]int
 	var ready []int
-	waiting := make([]int, len(before)) // each node's predecessors that have no layer yet
-	left := len(before)
+	waiting := make([]int, len(before)) // for each node, how many of its predecessors have no layer yet
+	unplaced := len(before)
 	for i := range before {
 		waiting[i] = len(before[i])
 		if waiting[i] == 0 {
@@ -136,7 +141,7 @@ func layer(before, after [][]int) ([][]int, error) {
 	}
 	for len(ready) > 0 {
 		layers = append(layers, ready)
-		left -= len(ready)
+		unplaced -= len(ready)
 		ready = nil
 		for _, i := range layers[len(layers)-1] {
 			for _, next := range after[i] {
@@ -147,28 +152,29 @@ func layer(before, after [][]int) ([][]int, error) {
 			}
 		}
 	}
-	if left > 0 {
+	if unplaced > 0 {
 		return nil, errors.New("the edges form a cycle")
 	}
 	return layers, nil
 }
 
-// untangle sorts each layer by the mean place of each node's neighbours, which
-// removes most crossings. It returns the places, counted from the centre line.
+// untangle reorders the nodes of each layer by the barycentre heuristic, which removes most edge crossings. Each pass
+// sorts a layer by the mean position of each node's predecessors, or of its successors. It returns every node's
+// position within its layer, measured from the middle of the layer.
 func untangle(layers, before, after [][]int) []float64 {
-	const ownWeight = 1.0 / 8 // of a node's present place, which settles ties
+	const ownWeight = 1.0 / 8 // the weight of a node's current position in its sort key; it breaks ties
 	place := make([]float64, len(before))
-	pull := make([]float64, len(before)) // each node's sort key
+	barycentre := make([]float64, len(before)) // each node's sort key
 	passes := [][][]int{before, after, before, after, before}
 	for _, neighbours := range passes {
 		for _, nodes := range layers {
 			for _, i := range nodes {
-				pull[i] = ownWeight * place[i]
+				barycentre[i] = ownWeight * place[i]
 				for _, n := range neighbours[i] {
-					pull[i] += place[n] / float64(len(neighbours[i]))
+					barycentre[i] += place[n] / float64(len(neighbours[i]))
 				}
 			}
-			slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(pull[a], pull[b]) })
+			slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(barycentre[a], barycentre[b]) })
 			for rank, i := range nodes {
 				place[i] = fromMiddle(rank, len(nodes))
 			}
@@ -177,18 +183,18 @@ func untangle(layers, before, after [][]int) []float64 {
 	return place
 }
 
-// arrow joins two discs. One that skips layers bows, so that it does not seem
-// to visit the discs on its way.
-func arrow(c draw.Canvas, from, to, step vg.Point, radius vg.Length) {
+// arrow draws an edge between the discs centred at from and to. An arrow that skips layers is curved, so that it does
+// not appear to connect the discs that it passes.
+func arrow(c draw.Canvas, from, to, layerStep vg.Point, radius vg.Length) {
 	unit := func(a, b vg.Point) vg.Point { return b.Sub(a).Scale(1 / distance(a, b)) }
 	normal := func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} }
 	const (
-		bowRadii      = 3.4 // how far a bowed arrow's control point lies aside
+		bowRadii      = 3.4 // the sideways offset of a curved arrow's control point, in disc radii
 		headLength    = 4   // points
 		headHalfWidth = 1.6 // points
 	)
-	bend := from.Add(to).Scale(0.5)
-	layersApart := to.Sub(from).Dot(step) / step.Dot(step)
+	bend := from.Add(to).Scale(0.5) // the curve's control point; the midpoint gives a straight line
+	layersApart := to.Sub(from).Dot(layerStep) / layerStep.Dot(layerStep)
 	if math.Round(float64(layersApart)) > 1 {
 		bend = bend.Add(normal(unit(from, to)).Scale(bowRadii * radius))
 	}

@@ -8,23 +8,23 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A legend hands out colours and shapes, and lists what they mean. The panels
-// of a Grid share one, so that a name looks the same in all of them.
+// A legend assigns colours, shapes and line styles to names, and lists what they mean. The panels of a Grid share one
+// legend, so that a name looks the same in every panel.
 type legend struct {
 	entries []entry
-	colours order            // names without a fixed colour
-	shapes  order            // groups of points
-	rules   order            // reference lines
-	curves  map[string]order // the curves that share each colour
+	colours order            // the names that are not in fixedColours
+	shapes  order            // the values of Point.Shape
+	rules   order            // the names of reference lines
+	curves  map[string]order // for each name that selects a colour, the curves of that colour
 }
 
-// An entry is a name, with the function that draws its sample.
+// An entry is one item of the legend: a name, and a function that draws the sample beside the name.
 type entry struct {
 	name   string
 	sample func(c draw.Canvas, centre vg.Point)
 }
 
-// An order numbers names as they first appear.
+// An order is a list of names in order of first appearance. A name's index selects its colour, shape or dashes.
 type order []string
 
 // index returns a name's number, and adds the name if it is new.
@@ -35,6 +35,7 @@ func (o *order) index(name string) int {
 	return slices.Index(*o, name)
 }
 
+// colour returns a name's fixed colour if it has one, and otherwise assigns the name one of otherColours.
 func (l *legend) colour(name string) color.RGBA {
 	if c, ok := fixedColours[name]; ok {
 		return c
@@ -42,14 +43,14 @@ func (l *legend) colour(name string) color.RGBA {
 	return otherColours[l.colours.index(name)%len(otherColours)]
 }
 
-// add lists a name once. Unnamed series are not listed.
+// add adds an entry to the legend, unless the name is empty or already listed.
 func (l *legend) add(name string, sample func(draw.Canvas, vg.Point)) {
 	if name != "" && !slices.ContainsFunc(l.entries, func(e entry) bool { return e.name == name }) {
 		l.entries = append(l.entries, entry{name: name, sample: sample})
 	}
 }
 
-// patch is the sample of a colour, in points from the sample's centre.
+// patch is the rectangle that shows a colour in the legend, in points relative to the sample's centre.
 var patch = box(-6, -4.5, 8, 4.5)
 
 // addFill lists a name with a patch of its colour, and returns the colour.
@@ -62,6 +63,7 @@ func (l *legend) addFill(name string) color.RGBA {
 // sampleReach is half the length of the line beside a name, in points.
 const sampleReach = 11
 
+// addLine lists a name with a short line in the given style, and draws any markers at the middle of the line.
 func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
 	l.add(name, func(c draw.Canvas, at vg.Point) {
 		c.StrokeLine2(style, at.X-sampleReach, at.Y, at.X+sampleReach, at.Y)
@@ -75,10 +77,11 @@ func (l *legend) addPublished() { l.add("published", published(ink).draw) }
 
 func (l *legend) addOriginal() { l.add("the authors' code on the model", original(ink).draw) }
 
-// addRule lists a reference line, and returns its style.
+// addRule lists a reference line (a Level, Guide or diagonal), and returns the style to draw the line in.
 func (l *legend) addRule(name string) draw.LineStyle {
 	i := l.rules.index(name)
-	// Rules take each pattern but the solid one in grey, and then in ink.
+	// Reference lines are never solid. They cycle through the other dash patterns, in grey on one round and in the
+	// text colour on the next.
 	patterns := dashes[1:]
 	style := draw.LineStyle{Color: grey, Width: ruleWidth, Dashes: patterns[i%len(patterns)]}
 	round := i / len(patterns)
@@ -89,7 +92,7 @@ func (l *legend) addRule(name string) draw.LineStyle {
 	return style
 }
 
-// panel sets the entries in rows, like words.
+// panel returns the panel that draws the legend. The entries run from left to right, and wrap at the given width.
 func (l *legend) panel(width vg.Length) panel {
 	const ( // in points
 		sampleWidth = 25

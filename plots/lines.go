@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Lines shows how series change along a quantity, such as the SPE count.
+// Lines is a line chart that shows how series change with a quantity, such as the SPE count.
 type Lines struct {
 	Title  string
 	X, Y   Axis
@@ -20,15 +20,15 @@ type Lines struct {
 // An XY is a point in the units of the axes.
 type XY struct{ X, Y float64 }
 
-// A Curve joins its modelled points in order. Any list may be empty.
+// A Curve is one series of a line chart. Any of its lists of points may be empty.
 type Curve struct {
 	Name string
-	// Colour names the variant, or other curve, whose colour this one takes; by
-	// default, Name. Curves of one colour differ in their dashes and markers.
+	// Colour is the name of the variant or other curve whose colour this curve takes. The default is Name. Curves of
+	// the same colour get different dashes and markers.
 	Colour    string
-	Points    []XY
-	Published []XY
-	Original  []XY // the authors' own code, run on the model
+	Points    []XY // modelled values, joined by a line in this order
+	Published []XY // a paper's values, drawn as diamonds
+	Original  []XY // values of the authors' code when run on the model, drawn as hollow circles
 }
 
 // A Guide is a grey reference line, such as ideal scaling or a bound.
@@ -37,7 +37,7 @@ type Guide struct {
 	Points []XY
 }
 
-// maxMarkers is the number of points above which a curve is a bare line.
+// maxMarkers is the most points that a curve may have and still be drawn with a marker at each point.
 const maxMarkers = 40
 
 func (s Lines) title() string { return s.Title }
@@ -67,14 +67,14 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Original) > 0 }) {
 		l.addOriginal()
 	}
-	onCurves := len(xs) // the guides' points follow these, and get no ticks
+	onCurves := len(xs) // xs[:onCurves] are the curves' X values; only these, and not the guides', may become ticks
 	var guides []draw.LineStyle
 	for _, g := range s.Guides {
 		cover(g.Points)
 		guides = append(guides, l.addRule(g.Name))
 	}
 	drawLevels, ys := layoutLevels(l, s.Levels, ys)
-	const axisWidth = 50 // the points that the Y axis takes, roughly
+	const axisWidth = 50 // the approximate width of the Y axis with its labels, in points
 	x, errX := s.X.fit(xs, width-axisWidth)
 	y, errY := s.Y.fit(ys, chartHeight)
 	if err := cmp.Or(errX, errY); err != nil {
@@ -99,7 +99,7 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
-// addCurve lists a curve, and returns its line and its marker.
+// addCurve adds a curve to the legend, and returns the curve's line style and marker.
 func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 	family := cmp.Or(c.Colour, c.Name)
 	if l.curves == nil {
@@ -121,8 +121,9 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 	return style, m
 }
 
+// polyline draws a line through the data points.
 func (f frame) polyline(style draw.LineStyle, points []XY) {
-	const leastStep = 0.5 // points; a shorter one cannot be seen, and would only lengthen the file
+	const leastStep = 0.5 // points; a shorter segment cannot be seen, and would only lengthen the file
 	var line []vg.Point
 	for _, p := range points {
 		at := f.at(p.X, p.Y)
@@ -135,6 +136,7 @@ func (f frame) polyline(style draw.LineStyle, points []XY) {
 	}
 }
 
+// mark draws the marker m at each of the data points.
 func (f frame) mark(m marker, points []XY) {
 	for _, p := range points {
 		m.draw(f.Canvas, f.at(p.X, p.Y))

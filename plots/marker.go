@@ -10,7 +10,7 @@ import (
 
 // A marker is a filled shape with an outline.
 type marker struct {
-	corners []vg.Point // around the origin, in radii; nil for a circle
+	corners []vg.Point // relative to the centre, in multiples of radius; nil for a circle
 	radius  vg.Length
 	fill    color.Color
 	outline color.Color
@@ -21,17 +21,18 @@ const (
 	dotRadius     = 3.4
 	diamondRadius = 3
 	outlineWidth  = 1.2
-	haloWidth     = 0.4 // of a white outline, which parts a dot from those under it
+	haloWidth     = 0.4 // the width of a white outline, which separates a dot from the dots under it
 )
 
-// A polygon is a regular one, or a star.
+// A polygon describes a regular polygon or a star.
 type polygon struct {
-	corners int     // of a star, twice its points
-	reach   float64 // from the centre to a corner, in radii
-	inner   float64 // of a star, every other corner's share of the reach; otherwise 0
-	turn    float64 // the share of a full turn by which the first corner lies clockwise from the top
+	corners int     // the number of corners; a star has two for each of its tips
+	reach   float64 // the distance from the centre to an outer corner, in multiples of the marker's radius
+	inner   float64 // for a star, the distance to an inner corner as a fraction of reach; otherwise 0
+	turn    float64 // the angle of the first corner, clockwise from the top, as a fraction of a full turn
 }
 
+// points returns the polygon's corners, relative to its centre.
 func (p polygon) points() []vg.Point {
 	points := make([]vg.Point, p.corners)
 	for i := range points {
@@ -46,12 +47,13 @@ func (p polygon) points() []vg.Point {
 	return points
 }
 
-// shapes tell series apart without colour. Their reaches make them look equally large.
+// shapes are the markers' outlines, which distinguish series without relying on colour. Each reach is chosen so that
+// the shapes look equally large.
 var shapes = [][]vg.Point{
 	nil, // a circle
 	polygon{corners: 4, reach: 1.25, turn: 0.125}.points(),            // a square
 	polygon{corners: 3, reach: 1.45}.points(),                         // a triangle that points up
-	polygon{corners: 3, reach: 1.45, turn: 0.5}.points(),              // down
+	polygon{corners: 3, reach: 1.45, turn: 0.5}.points(),              // a triangle that points down
 	polygon{corners: 10, reach: 1.6, inner: 0.5}.points(),             // a star of five points
 	polygon{corners: 3, reach: 1.45, turn: 0.25}.points(),             // a triangle that points right
 	polygon{corners: 8, reach: 1.7, inner: 0.4, turn: 0.125}.points(), // a cross
@@ -60,20 +62,20 @@ var shapes = [][]vg.Point{
 	polygon{corners: 12, reach: 1.5, inner: 0.55}.points(),            // a star of six points
 }
 
-// diamond is not among the shapes, as it always means a published value.
+// diamond is the shape that marks a published value. It is left out of shapes so that it never means anything else.
 var diamond = polygon{corners: 4, reach: 1.3}.points()
 
-// dot marks a modelled value. Shapes are numbered from 0, and repeat when they run out.
+// dot returns the marker for a modelled value. shape is an index into shapes, and wraps round at the end.
 func dot(shape int, fill color.Color) marker {
 	return marker{corners: shapes[shape%len(shapes)], radius: dotRadius, fill: fill, outline: color.White}
 }
 
-// published is a hollow diamond. It marks a value from a paper.
+// published returns the marker for a value from a paper: a hollow diamond.
 func published(outline color.Color) marker {
 	return marker{corners: diamond, radius: diamondRadius, fill: color.White, outline: outline}
 }
 
-// original is a hollow circle. It marks the authors' own code, run on the model.
+// original returns the marker for a value of the authors' code when run on the model: a hollow circle.
 func original(outline color.Color) marker {
 	return marker{radius: dotRadius, fill: color.White, outline: outline}
 }

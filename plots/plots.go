@@ -3,11 +3,10 @@
 // A figure is a plain struct: [Bars], [Stack], [Lines], [Scatter], [Roofline],
 // [Timeline], [Graph], or a [Grid] of these. [Save] writes it as SVG or PNG.
 //
-// All figures share their conventions. Modelled values are bars, lines or dots,
-// and published ones are diamonds on top. Hollow circles are the authors' own
-// code, run on the model. A series named after a variant or a kernel always has
-// the same colour. The legend sits between the title and the data. The same
-// struct always gives the same bytes.
+// All figures follow the same conventions. Modelled values are bars, lines or dots. Values from a paper are diamonds,
+// and values of the authors' own code when run on the model are hollow circles. A series that is named after a
+// variant or a kernel always has the same colour. The legend sits between the title and the data. Drawing the same
+// struct always produces the same bytes.
 package plots
 
 import (
@@ -27,7 +26,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// Lengths are in points. The width fills a README's column without scaling.
+// These lengths are in points. pageWidth is chosen so that a figure fills a README's column without scaling.
 const (
 	pageWidth   = 620
 	margin      = 10
@@ -36,14 +35,14 @@ const (
 	titleGap    = 8  // below a title
 )
 
-// A Figure is one of this package's structs.
+// A Figure is a chart that can be drawn. Only this package's structs implement it.
 type Figure interface {
-	// layout checks the data and enters the figure's series in the legend.
+	// layout checks the data, adds the figure's series to the legend, and returns a panel of the given width.
 	layout(l *legend, width vg.Length) (panel, error)
 	title() string
 }
 
-// A panel is a figure that is ready to draw, without its title and legend.
+// A panel is a rectangular part of a page that is ready to draw, such as a title, a legend or a chart.
 type panel struct {
 	height vg.Length
 	draw   func(draw.Canvas)
@@ -51,7 +50,7 @@ type panel struct {
 
 var errEmpty = errors.New("there is nothing to draw")
 
-// Save writes f to a .svg or .png file, whole or not at all.
+// Save writes f to a .svg or .png file. If it fails, it leaves no partial file.
 func Save(path string, f Figure) error {
 	if err := CheckName(path); err != nil {
 		return err
@@ -63,8 +62,8 @@ func Save(path string, f Figure) error {
 	return files.Write(path, func(w io.Writer) error { return write(w, f) })
 }
 
-// CheckName refuses a file name that Save would refuse, so that a command can
-// do so before its work.
+// CheckName returns an error if path does not end in .svg or .png, as Save requires. A command can call it before
+// starting work that takes long.
 func CheckName(path string) error {
 	ext := strings.ToLower(filepath.Ext(path))
 	if ext != ".svg" && ext != ".png" {
@@ -86,7 +85,7 @@ func WritePNG(w io.Writer, f Figure) error {
 	return err
 }
 
-// page stacks the title, the legend and the figure on a white background.
+// page returns the complete image: the title, the legend and the figure, from top to bottom on a white background.
 func page(f Figure) (panel, error) {
 	const width = pageWidth - 2*margin
 	var l legend
@@ -116,7 +115,8 @@ func column(panels ...panel) panel {
 	}}
 }
 
-// heading wraps a title to the width. An empty one takes no room.
+// heading returns a panel that shows title in the given font size, wrapped to the width. If the title is empty, the
+// panel has no height.
 func heading(title string, size, width vg.Length) panel {
 	style := textStyle(size, draw.XLeft, draw.YTop)
 	lines := wrap(title, style, width)
@@ -129,7 +129,7 @@ func heading(title string, size, width vg.Length) panel {
 	}}
 }
 
-// A Grid sets figures side by side, under one title and one legend.
+// A Grid arranges figures in rows and columns, under one title and one legend.
 type Grid struct {
 	Title   string
 	Columns int // 1 to 3; 0 means 2

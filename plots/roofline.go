@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Roofline sets achieved rates against the bounds of memory and arithmetic.
-// A point's X is its operations per byte, and its Y its operations per second.
+// A Roofline compares achieved rates with the limits ("roofs") that memory bandwidth and peak arithmetic impose. A
+// point's X is its operations per byte of memory traffic, and its Y is its operations per second.
 type Roofline struct {
 	Title      string
 	X, Y       Axis    // always logarithmic
@@ -25,17 +25,17 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, errors.New("a roofline needs a peak and a bandwidth")
 	}
 	drawPoints, xs, ys := layoutPoints(l, r.Points)
-	var peak, bandwidth float64 // the highest of each
+	var peak, bandwidth float64 // the highest peak and the highest bandwidth
 	var slopes []draw.LineStyle
 	for _, b := range r.Bandwidths {
 		bandwidth = max(bandwidth, b.Value)
 		slopes = append(slopes, l.addRule(b.Name))
 		for _, p := range r.Peaks {
 			peak = max(peak, p.Value)
-			// The axes take in some room round each ridge point, where two roofs meet.
+			// Extend the axes to leave space around each ridge point, where a sloping roof meets a flat roof.
 			const (
-				room     = 2   // a ratio: to the left, to the right and below
-				headroom = 1.4 // above
+				room     = 2   // the factor of space to the left, to the right and below
+				headroom = 1.4 // the factor of space above
 			)
 			ridge := p.Value / b.Value
 			xs = append(xs, ridge/room, ridge*room)
@@ -53,7 +53,7 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 			start := max(x.min, y.min/b.Value)
 			f.polyline(slopes[i], []XY{{X: start, Y: start * b.Value}, {X: peak / b.Value, Y: peak}})
 		}
-		var taken []vg.Rectangle
+		var taken []vg.Rectangle // the roofs' names, which the points' labels must not cover
 		style := textStyle(roofNameSize, draw.XRight, draw.YBottom)
 		nameOffset := vg.Point{X: -2, Y: 4} // from a roof's right end
 		for _, p := range r.Peaks {

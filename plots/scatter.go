@@ -15,17 +15,17 @@ const scatterHeight = 360 // points
 // A Point is a dot in a Scatter or a Roofline.
 type Point struct {
 	X, Y   float64
-	Label  string // set beside the dot, if there is room
-	Colour string // the legend's name for its colour, usually a variant
-	Shape  string // the legend's name for its shape, such as a kernel
+	Label  string // written beside the dot, if there is room
+	Colour string // the name that selects the dot's colour, usually a variant
+	Shape  string // the name that selects the dot's shape, such as a kernel
 }
 
-// A Scatter shows points, such as modelled against published values.
+// A Scatter is a scatter plot, such as of modelled values against published values.
 type Scatter struct {
 	Title    string
 	X, Y     Axis
 	Points   []Point
-	Diagonal string  // if set, the name of the line y = x; both axes then have X's scale and one range
+	Diagonal string  // if set, the line y = x is drawn under this name, and both axes share a scale and range
 	Band     float64 // if set, shades this fraction on either side of the diagonal: 0.1 is ±10%
 }
 
@@ -65,7 +65,7 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
-// paintDiagonal draws the line y = x, over any band.
+// paintDiagonal shades the band, if there is one, and draws the line y = x on top.
 func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
 	if s.Band > 0 {
 		below, above := 1-s.Band, 1+s.Band
@@ -77,7 +77,8 @@ func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
 	f.polyline(style, []XY{{X: x.min, Y: x.min}, {X: x.max, Y: x.max}})
 }
 
-// alongDiagonal returns small boxes from corner to corner of a frame, which keep labels off its diagonal.
+// alongDiagonal returns a row of small boxes along the frame's diagonal. Marking the boxes as taken keeps labels off
+// the diagonal.
 func alongDiagonal(f frame) (boxes []vg.Rectangle) {
 	const count = 100
 	for i := range count {
@@ -87,8 +88,9 @@ func alongDiagonal(f frame) (boxes []vg.Rectangle) {
 	return boxes
 }
 
-// layoutPoints enters the points' colours and shapes in the legend, and returns their coordinates.
-// Its paint keeps each label clear of the dots, the other labels, and the boxes that are already taken.
+// layoutPoints adds the points' colours and shapes to the legend. It returns a function that draws the points, and
+// the points' coordinates for fitting the axes. The function keeps each label clear of the dots, the other labels,
+// and the rectangles in taken.
 func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rectangle), xs, ys []float64) {
 	markers := make([]marker, len(points))
 	for i, p := range points {
@@ -108,7 +110,7 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 		for i, p := range points {
 			at := f.at(p.X, p.Y)
 			markers[i].draw(f.Canvas, at)
-			const reach = 3.5 // points from a dot's centre that no label may cover
+			const reach = 3.5 // no label may come this close to a dot's centre, in points
 			taken = append(taken, box(-reach, -reach, reach, reach).Add(at))
 		}
 		for _, p := range points {
@@ -119,14 +121,16 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 	}, xs, ys
 }
 
-// label writes s at the first free place around a dot, and adds it to taken.
+// label writes s on the first side of the dot where the text lies within the frame and overlaps nothing in taken. It
+// returns taken with the text's rectangle appended. If no side is free, it writes nothing.
 func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangle {
 	sides := []vg.Point{
 		{X: 1}, {X: -1}, {Y: 1}, {Y: -1},
 		{X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: -1},
 	}
 	for _, side := range sides {
-		// An alignment runs from 0, for text after its place, to -1, for text before it.
+		// Align the text so that it extends away from the dot. In gonum, an alignment of 0 puts text to the right of
+		// (or above) its anchor, -0.5 centres it, and -1 puts it to the left (or below).
 		xAlign := draw.XAlignment(side.X-1) / 2
 		yAlign := draw.YAlignment(side.Y-1) / 2
 		style := textStyle(valueSize, xAlign, yAlign)

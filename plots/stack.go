@@ -10,16 +10,16 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Stack splits each row's total into parts, such as cycles by cause.
+// A Stack is a chart of horizontal stacked bars. It splits each row's total into parts, such as cycles by cause.
 type Stack struct {
 	Title string
 	X     Axis     // always linear
-	Parts []string // from left to right; a part that is zero throughout is not listed
+	Parts []string // the parts' names, from left to right; the legend omits a part that is always zero
 	Rows  []Row    // from top to bottom
 	Share bool     // scale every row to 100%
 }
 
-// A Row has one value, zero or more, for each part.
+// A Row is one bar of a Stack. It has a value for each part, and no value may be negative.
 type Row struct {
 	Name   string
 	Values []float64
@@ -27,7 +27,7 @@ type Row struct {
 
 func (s Stack) title() string { return s.Title }
 
-// totals checks each row, and adds it up.
+// totals returns the sum of each row, or an error if a row's values are invalid.
 func (s Stack) totals() ([]float64, error) {
 	totals := make([]float64, len(s.Rows))
 	for i, row := range s.Rows {
@@ -54,7 +54,7 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	fills := make([]color.RGBA, len(s.Parts))
 	for p, part := range s.Parts {
-		fills[p] = l.colour(part) // taken even if unused, so that figures agree
+		fills[p] = l.colour(part) // an unused part still takes a colour, so that colours match between figures
 		if slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Values[p] > 0 }) {
 			l.addFill(part)
 		}
@@ -67,7 +67,7 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 		axis.Unit = "%"
 		extent = []float64{100}
 	}
-	const besideNames = 0.7 // the share of the width that the rows' names leave, roughly
+	const besideNames = 0.7 // roughly the fraction of the width that remains beside the rows' names
 	x, err := axis.fit(extent, besideNames*width)
 	if err != nil {
 		return panel{}, err

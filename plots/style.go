@@ -11,11 +11,12 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// rgb is the opaque colour 0xRRGGBB.
+// rgb returns the opaque colour 0xRRGGBB.
 func rgb(v uint32) color.RGBA {
 	return color.RGBA{R: uint8(v >> 16), G: uint8(v >> 8), B: uint8(v), A: 255}
 }
 
+// These are the neutral colours: ink for text, grey for axes and reference lines, and faint for grid lines.
 var (
 	ink   = rgb(0x222222)
 	grey  = rgb(0x777777)
@@ -41,15 +42,15 @@ const (
 	thinWidth  = 0.6 // of grid lines and arrows
 )
 
-// textLift raises text by a point, so that it looks centred on its place.
+// textLift is how far text is raised, in points, so that it looks vertically centred on its anchor.
 const textLift = 1
 
-// valueDigits is the most significant digits of a value that is written on a figure.
+// valueDigits is the largest number of significant digits in a value that is written on a figure.
 const valueDigits = 3
 
-// fixedColours gives each variant and each kernel one colour in every plot. They
-// are from Okabe and Ito's palette and Paul Tol's, which colour-blind readers can
-// tell apart. No plot colours by both, so a kernel may share a variant's colour.
+// fixedColours gives each variant and each kernel the same colour in every plot. The colours are from the palettes of
+// Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart. No plot colours by both variant and
+// kernel, so a kernel may share a variant's colour.
 var fixedColours = map[string]color.RGBA{
 	"reference":     rgb(0xe69f00),
 	"reference-gcc": rgb(0xd55e00),
@@ -81,19 +82,19 @@ var fixedColours = map[string]color.RGBA{
 	"peak":          rgb(0x222222),
 }
 
-// otherColours is Paul Tol's muted palette, also safe for colour-blind readers.
-// Other names take its colours in order of appearance.
+// otherColours is Paul Tol's muted palette, which is also safe for colour-blind readers. Names that are not in
+// fixedColours take these colours in order of appearance.
 var otherColours = []color.RGBA{
 	rgb(0x332288), rgb(0xcc6677), rgb(0xddcc77), rgb(0x117733), rgb(0x88ccee),
 	rgb(0x882255), rgb(0x44aa99), rgb(0x999933), rgb(0xaa4499),
 }
 
-// dashes are the lengths of each pattern's strokes and gaps: solid, dashed, dotted, and both in turn.
+// dashes holds the dash patterns, as alternating lengths of strokes and gaps: solid, dashed, dotted and dash-dotted.
 var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
 
 // inkOn returns the text colour that reads best on a fill.
 func inkOn(fill color.RGBA) color.Color {
-	const dark = 125 // of 255
+	const dark = 125 // a fill is dark if its grey level, from 0 to 255, is below this
 	if color.GrayModel.Convert(fill).(color.Gray).Y < dark {
 		return color.White
 	}
@@ -110,7 +111,7 @@ func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style 
 	}
 }
 
-// plainText is the style of text whose alignment does not matter.
+// plainText returns a text style for uses in which the alignment does not matter, such as measuring.
 func plainText(size vg.Length) text.Style { return textStyle(size, draw.XLeft, draw.YBottom) }
 
 // wrap breaks s between words so that its lines fit the width.

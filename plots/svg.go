@@ -17,9 +17,8 @@ import (
 // textFont matches the font that vgsvg repeats on every text element.
 var textFont = regexp.MustCompile(`\s+style="font-family:[^"]*?;font-size`)
 
-// WriteSVG writes f as one svg element, which serves both as a file and inside
-// an HTML page. It embeds no font: text is laid out for Liberation Sans, whose
-// widths Arial and Helvetica share.
+// WriteSVG writes f as a single svg element, which is valid both as a file and inside an HTML page. It embeds no
+// font. Text is laid out for Liberation Sans, which has the same character widths as Arial and Helvetica.
 func WriteSVG(w io.Writer, f Figure) error {
 	p, err := page(f)
 	if err != nil {
@@ -41,8 +40,8 @@ func WriteSVG(w io.Writer, f Figure) error {
 	return err
 }
 
-// rounded snaps coordinates to a tenth of a point. That shortens the file and
-// hides the last bits, which differ between processors.
+// rounded is an SVG canvas that rounds coordinates to a tenth of a point. Rounding shortens the file, and hides
+// floating-point differences between processors.
 type rounded struct{ *vgsvg.Canvas }
 
 func (c rounded) Stroke(p vg.Path) { c.Canvas.Stroke(snapPath(p)) }
@@ -52,6 +51,7 @@ func (c rounded) FillString(f font.Face, at vg.Point, s string) {
 	c.Canvas.FillString(f, snap(at), s)
 }
 
+// snapPath returns a copy of p with every coordinate rounded by [tenth].
 func snapPath(p vg.Path) vg.Path {
 	p = slices.Clone(p)
 	for i := range p {
@@ -66,8 +66,8 @@ func snapPath(p vg.Path) vg.Path {
 
 func snap(p vg.Point) vg.Point { return vg.Point{X: tenth(p.X), Y: tenth(p.Y)} }
 
-// tenth rounds to a tenth of a point. Layouts often land exactly between two tenths, where
-// the last bits would decide, so it rounds up from a little short of the half.
+// tenth rounds v to a tenth of a point. Layouts often land exactly halfway between two tenths, where floating-point
+// error would decide the direction. So the threshold for rounding up is slightly below halfway.
 func tenth(v vg.Length) vg.Length {
 	const half = 0.501
 	tenths := math.Floor(float64(v)*10 + half)

@@ -9,23 +9,22 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Timeline shows what each thread or SPE was doing. The file stays small
-// however many spans there are: those too short to see become stripes, in which
-// each kind keeps its share of the time.
+// A Timeline shows what each thread or SPE was doing over time. The file stays small however many spans there are:
+// spans that are too short to see are merged into stripes, in which each kind keeps its share of the time.
 type Timeline struct {
 	Title string
-	X     Axis     // always linear; set Min for a window that starts late
-	Kinds []string // optional: the order of the colours and the legend
+	X     Axis     // always linear; set Min if the axis should not start at zero
+	Kinds []string // optional: the spans' kinds, in the order in which they get colours and legend entries
 	Lanes []Lane   // from top to bottom
 }
 
-// A Lane's spans come in any order, and should not overlap.
+// A Lane is one row of a Timeline. Its spans may be in any order, and should not overlap.
 type Lane struct {
 	Name  string
 	Spans []Span
 }
 
-// A Span is a stretch of one kind of activity.
+// A Span is an interval of time that is spent on one kind of activity.
 type Span struct {
 	Start, End float64
 	Kind       string
@@ -60,7 +59,7 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 		fills = append(fills, l.addFill(kind))
 	}
 	t.X.Scale = Linear
-	const besideNames = 0.85 // the share of the width that the lanes' names leave, roughly
+	const besideNames = 0.85 // roughly the fraction of the width that remains beside the lanes' names
 	x, err := t.X.fit([]float64{first, last}, besideNames*width)
 	if err != nil {
 		return panel{}, err
@@ -73,11 +72,12 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
-// fillColumns fills a lane, given the kind of each of its columns. A kind that has no fill is left empty.
+// fillColumns draws a lane as columns of equal width. columns holds each column's kind, as an index into fills; a
+// column whose index is len(fills) stays empty. Adjacent columns of the same kind become one rectangle.
 func (f frame) fillColumns(columns []int, fills []color.RGBA, low, high vg.Length) {
 	edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
 	paths := make([]vg.Path, len(fills))
-	start := 0 // of a run of columns of one kind
+	start := 0 // the first column of the current run of one kind
 	for i := 1; i <= len(columns); i++ {
 		kind := columns[start]
 		if i < len(columns) && columns[i] == kind {
@@ -96,7 +96,7 @@ func (f frame) fillColumns(columns []int, fills []color.RGBA, low, high vg.Lengt
 	}
 }
 
-// separate draws a white line between neighbours of one kind, where there is room.
+// separate draws a white line between consecutive spans of the same kind, if the later span is wide enough.
 func (f frame) separate(spans []Span, low, high vg.Length) {
 	const ( // in points
 		leastSpan = 5
@@ -110,13 +110,15 @@ func (f frame) separate(spans []Span, low, high vg.Length) {
 	}
 }
 
-// stripes cuts the time from start to end into n columns and picks a kind for
-// each, or len(kinds) for none. Among the kinds present in a column it picks the
-// one whose columns so far fall furthest short of its time, as in error diffusion.
-// A kind that never fills most of a column so still gets its share.
+// stripes divides the time from start to end into n columns, and picks the kind to draw in each. It returns indices
+// into kinds, with len(kinds) for an empty column.
+//
+// The method is error diffusion. Among the kinds present in a column, it picks the kind whose columns so far fall
+// furthest short of that kind's true time. So a kind gets its share of the columns even if it never fills most of any
+// column.
 func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 	none := len(kinds)
-	shares := make([][]float64, n) // by column, and then by kind
+	shares := make([][]float64, n) // shares[i][kind] is the fraction of column i that the kind occupies
 	for i := range shares {
 		shares[i] = make([]float64, none+1)
 		shares[i][none] = 1
@@ -132,9 +134,9 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 			shares[i][none] -= share
 		}
 	}
-	const noise = 1e-6 // of a column; a smaller share comes of rounding
+	const noise = 1e-6 // a smaller fraction of a column than this is a rounding error
 	picks := make([]int, n)
-	owed := make([]float64, none+1) // by kind: its time so far less its picks, in columns
+	owed := make([]float64, none+1) // for each kind, its true time so far minus the columns it was given, in columns
 	for i, column := range shares {
 		pick := -1
 		for kind, share := range column {

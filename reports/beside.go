@@ -10,24 +10,24 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A comparisonSet is the model beside the rows of a filter. A template prints its
-// table with {{comparison}}, and its scores as in {{percent .Predicted.Worst}}.
+// A comparisonSet holds the comparisons for the published rows that one filter matches. A template prints the set's
+// table with {{comparison}}, and prints a score with an action such as {{percent .Predicted.Worst}}.
 type comparisonSet struct {
-	filter string
+	filter string // as for [Select]
 	All    []Comparison
 }
 
-// Beside sets the model beside the rows that a formatted filter of [Select] matches.
+// Beside is like [section.Compare], but returns the comparisons as a set that a template can print.
 func (s *section) Beside(format string, args ...any) comparisonSet {
 	return comparisonSet{filter: fmt.Sprintf(format, args...), All: s.Compare(format, args...)}
 }
 
-// Predicted, Fitted and Original sum up the rows of one role.
+// Predicted, Fitted and Original each return the score of the rows that have the corresponding role.
 func (set comparisonSet) Predicted() Score { return ScoreOf(set.All, data.Predict) }
 func (set comparisonSet) Fitted() Score    { return ScoreOf(set.All, data.Fit) }
 func (set comparisonSet) Original() Score  { return ScoreOf(set.All, data.Original) }
 
-// Scored sums up the rows of every role whose error counts.
+// Scored returns the score of the rows whose error counts against the model; see [data.Role.Scored].
 func (set comparisonSet) Scored() Score {
 	return scoreWhere(set.All, func(c Comparison) bool { return c.Role.Scored() })
 }
@@ -35,10 +35,10 @@ func (set comparisonSet) Scored() Score {
 // Suspect counts the rows that contradict their own paper or the hardware.
 func (set comparisonSet) Suspect() int { return ScoreOf(set.All, data.Suspect).Count }
 
-// command is the arguments of cellbench that print the set.
+// command returns the arguments with which cellbench prints the set.
 func (set comparisonSet) command() string { return "compare " + set.filter }
 
-// table has a row for each comparison, named by the keys that vary.
+// table returns a table with a row for each comparison. Its first columns show the keys that distinguish the rows.
 func (set comparisonSet) table() table.Table {
 	keys := set.namingKeys()
 	t := table.Table{Header: slices.Concat(keys, []string{set.sourceHeading(), "Modelled", "Error", "Role"})}
@@ -53,8 +53,8 @@ func (set comparisonSet) table() table.Table {
 	return t
 }
 
-// sourceHeading heads the column of outside values. It tells published numbers from
-// those of the authors' code, run on the model.
+// sourceHeading returns the heading for the column of values that the model is compared with. The heading says
+// whether they come from a paper, from the authors' code when run on the model, or from both.
 func (set comparisonSet) sourceHeading() string {
 	switch set.Original().Count {
 	case 0:

@@ -8,18 +8,18 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A bicProgram is one of the thesis's two applications.
+// A bicProgram holds the findings for one of the two programs of the BIC face recogniser: training or projection.
 type bicProgram struct {
-	Case, Title string
-	OnSPEs      bicTiming // the time in the products
-	Whole       bicTiming
-	PartsTable  int           // the number of the thesis's table that has Parts
-	Parts       comparisonSet // the times outside the products
+	Case, Title string        // the value of the key "case", and the program's name in the report
+	OnSPEs      bicTiming     // the time of the matrix products, which run on the SPEs
+	Whole       bicTiming     // the time of the whole program
+	Parts       comparisonSet // the times of the work other than the products
+	PartsTable  int           // the number of the table in the thesis that gives Parts
 }
 
-// A bicTiming is one measure of a program, where the thesis prints it, and what we find.
+// A bicTiming compares one of a program's times with the thesis, for each variant and SPE count.
 type bicTiming struct {
-	Tables, Figures string // their numbers in the thesis
+	Tables, Figures string // the numbers of the thesis's tables and figures that give this time
 	Rows            comparisonSet
 	Plot            plots.Bars
 }
@@ -37,31 +37,31 @@ var bicPrograms = []bicProgram{
 	},
 }
 
-// bicFindings are what prose/bic.tmpl shows.
+// bicFindings holds the values that prose/bic.tmpl shows.
 type bicFindings struct {
 	Rows     comparisonSet
 	Programs []bicProgram
-	SpeedUps table.Table
+	SpeedUps table.Table // over the Pentium 4
 	Stagger  stagger
 
-	// These are of the thesis's best code.
+	// These compare the whole programs' times in `unrolled`, which is the thesis's best code.
 	Training, Projection Comparison // on six SPEs
-	ProjectionOn4        Comparison
+	ProjectionOn4        Comparison // on four SPEs
 
-	// These are the seconds that the projection spends in its products: on so many SPEs, and on the Pentium 4.
-	ProductsOn1, ProductsOn2, ProductsOn6 float64
-	PentiumProducts                       float64
+	// These are the seconds that the projection spends in matrix products.
+	ProductsOn1, ProductsOn2, ProductsOn6 float64 // on 1, 2 and 6 SPEs
+	PentiumProducts                       float64 // on the Pentium 4
 
-	TunedProjection float64 // the seconds of the whole projection in `tuned`
+	TunedProjection float64 // the seconds that the whole projection takes in `tuned`
 
-	Shares    table.Table
-	Parts     plots.Stack
+	Shares    table.Table // see [bicShares]
+	Parts     plots.Stack // see [bicParts]
 	Precision bicPrecision
-	Errata    table.Table
+	Errata    table.Table // our corrections to the thesis's numbers
 }
 
 func writeBIC(s *section) {
-	s.Sweep("bic/case=all/variant=all/spes=1,2,4,6")
+	s.Sweep("bic/case=all/variant=all/spes=1,2,4,6") // runs in parallel, and caches the results for the calls below
 	best := func(program string, spes int) Comparison {
 		return s.Compare("bic/case=%s/variant=unrolled/spes=%d/metric=seconds", program, spes)[0]
 	}
@@ -98,6 +98,7 @@ func writeBIC(s *section) {
 	s.Write(f)
 }
 
+// find runs the program, and fills in its comparisons and plots.
 func (p *bicProgram) find(s *section) {
 	problem := "bic/case=" + p.Case
 	results := s.Sweep("%s/variant=all/spes=1,2,4,6", problem)
@@ -113,7 +114,8 @@ func (p *bicProgram) find(s *section) {
 	p.Parts = s.Beside("%s/metric=ppe-seconds,add-seconds,merge-seconds,schedule-seconds", problem)
 }
 
-// bicShares sets the products' share of the work beside the thesis's profile.
+// bicShares tabulates the matrix products' share of each program's operations and time. The last column is the share
+// that the thesis measured on a Pentium 4.
 func bicShares(s *section) table.Table {
 	t := table.Table{Header: []string{
 		"Program", "Products", "Share of the operations", "Share of the time, one SPE",
@@ -136,7 +138,7 @@ func bicShares(s *section) table.Table {
 	return t
 }
 
-// bicParts draws the parts that the thesis divides a program's time into.
+// bicParts plots how each program's time divides into the five parts that the thesis reports.
 func bicParts(s *section) plots.Stack {
 	stack := plots.Stack{
 		Title: "BIC on six SPEs: where the time goes",

@@ -12,11 +12,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
 )
 
-// bicPrecision is how far the thesis's tiles change the distances between faces.
+// bicPrecision says how much the distances between faces change when the matrix products are computed in tiles, as in
+// the thesis. Tiling changes the order of the additions, and so the rounding.
 type bicPrecision struct {
-	Faces         int
-	Digits        float64 // the leading decimal digits that agree in every distance
-	ClaimedDigits float64 // the thesis's number for that
+	Faces         int     // how many faces were compared
+	Digits        float64 // how many leading decimal digits agree in every distance
+	ClaimedDigits float64 // how many agree according to the thesis
 	SameRankings  bool    // whether every face has the same neighbours, in the same order
 }
 
@@ -37,12 +38,12 @@ func findBICPrecision(s *section) bicPrecision {
 	}
 }
 
-// projectTwice scores generated faces with each sum added in order, and with the
-// tiles of an experiment on the modelled SPEs.
+// projectTwice trains a model on generated faces, and computes the distances between some of the faces twice. inOrder
+// comes from plain loops on the host, and tiled from the experiment e on the modelled SPEs.
 func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic.Distances, err error) {
 	const (
 		trainingPairs = 20
-		probes        = 12 // the faces that are scored
+		probes        = 12 // how many faces are compared with each other
 		seed          = 1
 	)
 	studio := bic.Studio{People: 8, Shots: 4, Seed: seed}

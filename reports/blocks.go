@@ -10,16 +10,17 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A block is a heading, a paragraph, a table or a figure.
+// A block is one element of a section: a heading, a paragraph, a table or a figure. Only the fields of its kind are
+// set.
 type block struct {
 	Heading string
 	Text    string // a paragraph, or the caption of a table or figure
 
 	Table   *table.Table
-	Command string // what regenerates the table
+	Command string // the command line that regenerates the table
 
 	Figure plots.Figure
-	Name   string // of the figure's file
+	Name   string // the name of the figure's file, without an extension
 	svg    []byte // set by [section.draw]
 }
 
@@ -29,8 +30,8 @@ func (s *section) Heading(text string) { s.blocks = append(s.blocks, block{Headi
 // Text appends a paragraph.
 func (s *section) Text(paragraph string) { s.blocks = append(s.blocks, block{Text: paragraph}) }
 
-// Table appends a table, with the arguments of cellbench that regenerate it.
-// If there are none, they are those that write this section.
+// Table appends a table. command holds the arguments with which cellbench regenerates the table. If command is empty,
+// the table shows the command that writes this whole section.
 func (s *section) Table(caption, command string, t table.Table) {
 	if command == "" {
 		command = "report --study " + s.id
@@ -47,12 +48,12 @@ func (s *section) Table(caption, command string, t table.Table) {
 	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: command})
 }
 
-// Figure appends a figure. Its name, such as "gemm-scaling", is that of its file.
+// Figure appends a figure. name, such as "gemm-scaling", becomes the name of the figure's file.
 func (s *section) Figure(name, caption string, f plots.Figure) {
 	s.blocks = append(s.blocks, block{Text: caption, Figure: f, Name: name})
 }
 
-// draw renders the section's figures.
+// draw renders the section's figures as SVG.
 func (s *section) draw() {
 	for i, b := range s.blocks {
 		if b.Figure == nil {

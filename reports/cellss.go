@@ -14,40 +14,40 @@ import (
 )
 
 const (
-	// cellssSPEs are the numbers of SPEs in the slides' Table 1.
+	// cellssSPEs lists the SPE counts in Table 1 of the slides on CellSs.
 	cellssSPEs = "1,2,4,6,8"
-	// cellssSDK is the task of Table 1 that stands for the block product in IBM's SDK.
+	// cellssSDK is the experiment of Table 1 whose task lasts as long as the block product in IBM's SDK.
 	cellssSDK = "cellss/case=matmul/task=21.86us"
-	// cellssTraced is the run that Table 2 is taken to describe.
+	// cellssTraced is the experiment that we assume the slides' Table 2 describes.
 	cellssTraced = "cellss/case=matmul/task=117.47us/spes=4"
 )
 
-// cellssFindings are what prose/cellss.tmpl shows. The master is the PPE thread that
-// adds tasks, and the helper is the one that hands them to the SPEs.
+// cellssFindings holds the values that prose/cellss.tmpl shows. CellSs is a task runtime with two threads on the PPE:
+// the master adds tasks to a graph, and the helper hands ready tasks to the SPEs.
 type cellssFindings struct {
-	Table1  comparisonSet
+	Table1  comparisonSet // the rates of matrix multiplication, by task length and SPE count
 	Scaling plots.Lines
 	Misses  []cellssMiss
 
-	// These are of the SDK's routine.
-	On4, On8    Comparison
-	MasterBusy  float64 // on eight SPEs, as a share of the run
-	Starved     float64 // the share of that run in which SPEs wait for tasks
-	QuickMaster float64 // its GFLOP/s with the master's costs halved
+	// These describe the experiment cellssSDK.
+	On4, On8    Comparison // GFLOP/s on four SPEs and on eight
+	MasterBusy  float64    // the fraction of the run on eight SPEs in which the master is busy
+	Starved     float64    // the fraction of that run in which the SPEs wait for tasks
+	QuickMaster float64    // the GFLOP/s of that run if the master's costs are halved
 
-	Routines table.Table
+	Routines table.Table // see [cellssRoutines]
 	Phases   cellssPhases
 	LU       sparseLUFindings
 
-	Features                      table.Table
-	Bundling, Locality, Buffering float64 // what each gains on matrix multiplication
+	Features                      table.Table // the speed-up that each feature of the runtime gives
+	Bundling, Locality, Buffering float64     // three of those speed-ups, on matrix multiplication
 }
 
-// A cellssMiss is a cell of Table 1 that the model misses.
+// A cellssMiss is an entry of the slides' Table 1 that the model does not reproduce.
 type cellssMiss struct {
-	Filter              string  // selects the cell's row
+	Filter              string  // selects the entry's published row; see [Select]
 	Published, Modelled float64 // the overhead per task on each SPE, in seconds
-	MasterBound         bool    // whether the model's master is the limit
+	MasterBound         bool    // whether the master thread limits the modelled rate
 }
 
 func writeCellSs(s *section) {
@@ -63,27 +63,29 @@ func writeCellSs(s *section) {
 	s.Write(f)
 }
 
-// masterBusy is the fraction of a run in which the master adds or removes tasks.
+// masterBusy returns the fraction of a run in which the master thread adds or removes tasks.
 func masterBusy(s *section, r *kernels.Result) float64 {
 	return (s.Metric(r, "master-add-percent") + s.Metric(r, "master-remove-percent")) / 100
 }
 
-// secondsPerTask is the time from one task to the next, if a run had a rate in GFLOP/s.
+// secondsPerTask returns the mean interval between task completions, over all SPEs, if the work of r were done at the
+// given rate in GFLOP/s.
 func secondsPerTask(s *section, r *kernels.Result, gflops float64) float64 {
 	return flopsPerTask(s, r) / (gflops * giga)
 }
 
 func flopsPerTask(s *section, r *kernels.Result) float64 { return r.Work.Amount / s.Metric(r, "tasks") }
 
-// taskSeconds is the mean time that a run's tasks execute for.
+// taskSeconds returns the mean execution time of one of a run's tasks.
 func taskSeconds(s *section, r *kernels.Result) float64 {
 	speSeconds := r.Seconds * float64(r.Experiment.SPEs())
 	executing := speSeconds * s.Fraction(r, "execute-percent")
 	return executing / s.Metric(r, "tasks")
 }
 
+// findScaling plots the rates of Table 1, and records the entries that the model misses.
 func (f *cellssFindings) findScaling(s *section) {
-	const saturated = 0.9 // a master that is busy for more of a run than this is its limit
+	const saturated = 0.9 // the master limits the rate if it is busy for more than this fraction of a run
 	var results []*kernels.Result
 	for _, c := range f.Table1.All {
 		r := s.Run("%s", c.Experiment)
@@ -110,7 +112,7 @@ func (f *cellssFindings) findScaling(s *section) {
 	}
 }
 
-// findPlateau asks what limits the shortest tasks.
+// findPlateau measures why the rate stops growing with the SPE count when the tasks are short.
 func (f *cellssFindings) findPlateau(s *section) {
 	f.On4 = s.Compare("%s/spes=4/metric=gflops", cellssSDK)[0]
 	f.On8 = s.Compare("%s/spes=8/metric=gflops", cellssSDK)[0]
@@ -123,6 +125,7 @@ func (f *cellssFindings) findPlateau(s *section) {
 	f.QuickMaster = s.Metric(s.Run("%s/%s", f.On8.Experiment, halved), "gflops")
 }
 
+// cellssRoutines tabulates the speed of each variant's block product, and of the routine in IBM's SDK.
 func cellssRoutines(s *section) table.Table {
 	t := table.Table{Header: []string{"Routine", "One task", "Of an SPE's peak", "GFLOP/s on 8 SPEs", "Master busy"}}
 	add := func(name string, r *kernels.Result) {
@@ -138,18 +141,18 @@ func cellssRoutines(s *section) table.Table {
 	return t
 }
 
-// cellssPhases is the slides' Table 2, of where each thread's time goes.
+// cellssPhases compares the model with the slides' Table 2, which divides each thread's time into phases.
 type cellssPhases struct {
 	Rows  comparisonSet
 	Table table.Table
 
-	// Seconds per task, by the slides' own numbers.
-	Duration float64 // of the task that the table is taken to describe
+	// These are in seconds per task, and are derived from the slides' numbers.
+	Duration float64 // the execution time of a task of cellssTraced
 	Master   float64 // the master's work in Table 2
 	Helper   float64 // the helper's work in Table 2
-	Fastest  float64 // from one task to the next at Table 1's best rate
+	Fastest  float64 // the interval between tasks at the best rate in Table 1
 
-	ModelledHelper float64 // the helper's work per task on the model
+	ModelledHelper float64 // the helper's work on the model, in seconds per task
 }
 
 func findCellSsPhases(s *section) cellssPhases {
@@ -181,7 +184,7 @@ func findCellSsPhases(s *section) cellssPhases {
 	return f
 }
 
-// findFeatures turns each of the runtime's features off in turn.
+// findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.
 func (f *cellssFindings) findFeatures(s *section) {
 	const matmul = "case=matmul/variant=tuned/spes=2"
 	features := []string{"renaming", "bundling", "locality", "doublebuffering"}

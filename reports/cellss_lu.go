@@ -13,14 +13,14 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// sparseLUFindings are of CellSs's factorisation of a sparse matrix of blocks.
+// sparseLUFindings holds the findings for CellSs's LU factorisation of a sparse matrix of blocks.
 type sparseLUFindings struct {
 	Scaling plots.Grid
-	// The speed-ups of eight SPEs over one, on the smallest and the largest matrix.
+	// These are the speed-ups of eight SPEs over one, by variant and by the size of the matrix.
 	SIMDSmall, SIMDLarge, UnrolledLarge float64
-	MasterBusy                          float64 // in the last of those runs
+	MasterBusy                          float64 // the master's busy fraction in the eight-SPE run of UnrolledLarge
 
-	Drawn    string // the experiment whose tasks are drawn
+	Drawn    string // the name of the experiment that Graph and Timeline show
 	Graph    plots.Graph
 	Timeline plots.Timeline
 }
@@ -62,6 +62,7 @@ func findSparseLU(s *section) sparseLUFindings {
 	return f
 }
 
+// sparseLUSpeedUps plots one variant's speed-up against the SPE count, with a curve for each size of matrix.
 func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 	lines := plots.Lines{
 		Title:  variant + " routines",
@@ -77,6 +78,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 	return lines
 }
 
+// drawTaskGraph returns the dependency graph of an experiment's tasks, which are numbered from 1.
 func drawTaskGraph(ctx context.Context, e kernels.Experiment) (plots.Graph, error) {
 	figure := plots.Graph{Title: fmt.Sprintf("Sparse LU: the tasks of %d by %[1]d blocks", e.Int("blocks"))}
 	graph, err := cellsscell.TaskGraph(ctx, e)
@@ -92,10 +94,10 @@ func drawTaskGraph(ctx context.Context, e kernels.Experiment) (plots.Graph, erro
 	return figure, nil
 }
 
-// runtimeKind stands for all the runtime's phases in a timeline.
+// runtimeKind is the kind of span under which a timeline groups all the phases of the CellSs runtime.
 const runtimeKind = "runtime"
 
-// drawTasks draws the threads of a sparse LU, the PPE's first.
+// drawTasks returns the timeline figure of a sparse LU factorisation, with the PPE's threads above the SPEs.
 func drawTasks(timeline *trace.Timeline) plots.Timeline {
 	figure := plots.Timeline{
 		Title: "Sparse LU: a timeline",
@@ -113,8 +115,8 @@ func drawTasks(timeline *trace.Timeline) plots.Timeline {
 	return figure
 }
 
-// taskSpans converts one thread's spans to seconds. It leaves out those in which the
-// thread has no work, and gives the runtime any that is not of the listed kinds.
+// taskSpans converts one thread's spans from cycles to seconds. It omits the spans in which the thread has no work. A
+// span whose name is not in kinds gets the kind runtimeKind.
 func taskSpans(spans []trace.Span, kinds []string, clockHz float64) (drawn []plots.Span) {
 	for _, span := range spans {
 		kind := span.Name

@@ -2,13 +2,13 @@ package reports
 
 import "github.com/cellbench/cellbench/internal/table"
 
-// A verdict is what the model makes of a claim.
+// A verdict says whether the model supports a paper's claim.
 type verdict string
 
 const (
 	holds       verdict = "holds"
 	doesNotHold verdict = "does not hold"
-	fitted      verdict = "fitted" // it restates a number that the model was fitted to
+	fitted      verdict = "fitted" // the claim restates a number that the model was fitted to
 	notTestable verdict = "not testable"
 )
 
@@ -19,7 +19,8 @@ func holdsIf(test bool) verdict {
 	return doesNotHold
 }
 
-// fittedIf is the verdict on a claim that restates a fit. A fit can still miss it.
+// fittedIf returns the verdict on a claim that restates a number that the model was fitted to. Agreement is then no
+// evidence for the claim, so the verdict is fitted rather than holds.
 func fittedIf(test bool) verdict {
 	if test {
 		return fitted
@@ -33,12 +34,12 @@ type claim struct {
 	verdict         verdict
 }
 
-// Claim records a claim. Those of all studies make one table.
+// Claim records one of the paper's claims. The report lists the claims of all the studies in one table.
 func (s *section) Claim(words string, v verdict, evidence string) {
 	s.claims = append(s.claims, claim{words: words, evidence: evidence, verdict: v})
 }
 
-// claimFindings are the claims of all studies, and how many have each verdict.
+// claimFindings holds the table of all the studies' claims, and the number of claims with each verdict.
 type claimFindings struct {
 	Table                                   table.Table
 	Holds, DoesNotHold, Fitted, NotTestable int

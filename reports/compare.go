@@ -12,18 +12,18 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A Comparison is an outside number beside the model's.
+// A Comparison pairs a published row with the value that the model gives for the same experiment and metric.
 type Comparison struct {
 	data.Row
-	// Modelled is NaN for a context row that the model has no value for.
+	// Modelled is the model's value. It is NaN for a row of role [data.Context] that the model cannot produce.
 	Modelled float64
 }
 
-// tolerance is the error up to which a number counts as reproduced.
+// tolerance is the largest relative error at which a published number counts as reproduced.
 const tolerance = 0.1
 
-// Miss is the model's signed error, as a fraction of the row's value. It is NaN
-// for a bound, which has none.
+// Miss returns the model's signed error, as a fraction of the row's value. It returns NaN if the row is only a lower
+// bound.
 func (c Comparison) Miss() float64 {
 	if c.Role == data.Bound {
 		return math.NaN()
@@ -31,7 +31,8 @@ func (c Comparison) Miss() float64 {
 	return c.Modelled/c.Value - 1
 }
 
-// Agrees reports whether the model reaches a bound, or comes within 10% of any other row.
+// Agrees reports whether the modelled value is within 10% of the row's value or, if the row is a lower bound, at
+// least as large.
 func (c Comparison) Agrees() bool {
 	if c.Role == data.Bound {
 		return c.Modelled >= c.Value
@@ -39,7 +40,7 @@ func (c Comparison) Agrees() bool {
 	return math.Abs(c.Miss()) <= tolerance
 }
 
-// outcome spells the error, or whether a bound is met.
+// outcome formats the error for a table. For a lower bound it returns "met" or "not met".
 func (c Comparison) outcome() string {
 	switch {
 	case c.Role != data.Bound:
@@ -50,10 +51,11 @@ func (c Comparison) outcome() string {
 	return "not met"
 }
 
-// A Change is a departure from the papers' machines. The zero value is none.
+// A Change modifies the experiments of published rows, to show the effect of another machine or setting. The zero
+// value changes nothing.
 type Change struct {
 	Keys        string // key=value parts, joined by slashes
-	MachineFile string // the text of one
+	MachineFile string // the contents of a machine file, or ""
 }
 
 // experiment returns a row's experiment, with the change applied.
@@ -61,13 +63,14 @@ func (c Change) experiment(r data.Row) (kernels.Experiment, error) {
 	return bench.Catalogue.Parse(c.withKeys(r), c.MachineFile)
 }
 
-// withKeys returns a row's name with the change's keys.
+// withKeys returns the name of a row's experiment, with the change's keys added or replaced.
 func (c Change) withKeys(r data.Row) kernels.Name {
 	return kernels.SplitName(r.Experiment).With(kernels.SplitParts(c.Keys)...)
 }
 
-// Name is a row's name with all that the change overrides, so that it reads back
-// as the experiment that was run. A row that cannot be run keeps its name.
+// Name returns the name of a row's experiment with every key and machine parameter that the change overrides. Parsing
+// the name gives the experiment that was actually run. If the row cannot be run, Name returns the row's name
+// unchanged.
 func (c Change) Name(r data.Row) string {
 	published, err := bench.Parse(r.Experiment)
 	if err != nil {
@@ -87,12 +90,13 @@ func (c Change) Name(r data.Row) string {
 	return name.String()
 }
 
-// Compare runs the experiments of published rows.
+// Compare runs the experiment of each published row, with the change applied, and returns the comparisons in the
+// order of the rows.
 func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison, error) {
 	return compareAs(runner, rows, change.experiment)
 }
 
-// compareAs is Compare with any choice of the experiment that stands for a row.
+// compareAs is like Compare, but calls choose to get the experiment to run for each row.
 func compareAs(
 	runner *bench.Runner, rows []data.Row, choose func(data.Row) (kernels.Experiment, error),
 ) ([]Comparison, error) {
@@ -126,23 +130,23 @@ func compareAs(
 	return comparisons, nil
 }
 
-// A Score sums up the errors of some comparisons, without their signs.
+// A Score summarises the absolute errors of some comparisons.
 type Score struct {
 	Count       int
 	Agreeing    int     // how many of them agree; see [Comparison.Agrees]
-	Mean, Worst float64 // fractions; NaN for bounds, and if Count is 0
+	Mean, Worst float64 // relative errors, as fractions; NaN for bounds, and if Count is 0
 }
 
-// ScoreOf scores the comparisons that have a role.
+// ScoreOf returns the score of the comparisons that have the given role.
 func ScoreOf(comparisons []Comparison, role data.Role) Score {
 	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role == role })
 }
 
-// scoreWhere scores the comparisons that a function accepts.
-func scoreWhere(comparisons []Comparison, counts func(Comparison) bool) Score {
+// scoreWhere returns the score of the comparisons for which include returns true.
+func scoreWhere(comparisons []Comparison, include func(Comparison) bool) Score {
 	var s Score
 	for _, c := range comparisons {
-		if !counts(c) {
+		if !include(c) {
 			continue
 		}
 		s.Count++
@@ -159,7 +163,7 @@ func scoreWhere(comparisons []Comparison, counts func(Comparison) bool) Score {
 	return s
 }
 
-// ComparisonTable lists comparisons, one to a row.
+// ComparisonTable returns a table with a row for each comparison.
 func ComparisonTable(comparisons []Comparison) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Metric", "Role", "Published", "Modelled", "Error"}}
 	for _, c := range comparisons {
@@ -169,9 +173,10 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 	return t
 }
 
-// Spell spells the value of a metric, with its unit if it is a time or a share.
+// Spell formats the value of a metric. The metric's name decides the format: times and percentages get their units,
+// and whole numbers other than rates are written in full.
 func Spell(metric string, value float64) string {
-	const largestCount = 1e15 // beyond about this, every double is whole
+	const largestCount = 1e15 // above roughly this size, every float64 is a whole number
 	isWhole := value == math.Trunc(value) && value < largestCount
 	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
 	switch {

@@ -5,23 +5,24 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// covarianceFindings are what prose/covariance.tmpl shows.
+// covarianceFindings holds the values that prose/covariance.tmpl shows. The study compares two blades: the QS20, and
+// the later QS22, whose double precision is faster.
 type covarianceFindings struct {
 	Pearson, Kendall covarianceRuns
-	Inline           covarianceRuns // Kendall's method without its call of sign
+	Inline           covarianceRuns // Kendall's method, with the sign function inlined
 	Blocked          covarianceRuns // Pearson's method in `tuned`
-	PeakGain         float64        // the QS22's peak rate over the QS20's, in double precision
+	PeakGain         float64        // the QS22's peak rate divided by the QS20's, in double precision
 
 	Runs   table.Table
 	Rates  plots.Grid
 	Cycles plots.Stack
 }
 
-// covarianceRuns are one program's, on the QS20 and on the QS22.
+// covarianceRuns describes the runs of one method and variant on the QS20 and on the QS22.
 type covarianceRuns struct {
-	Items, Samples int
+	Items, Samples int // the size of the problem
 	QS20, QS22     memoryUse
-	Gain           float64 // the QS22's speed over the QS20's
+	Gain           float64 // the speed-up of the QS22 over the QS20
 }
 
 // ComputeBound reports whether the SPEs hardly wait for data on either machine.
@@ -46,7 +47,7 @@ func writeCovariance(s *section) {
 		use := memoryUseOf(r)
 		f.Runs.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
 			table.Percent(use.OfPeak), table.Percent(use.Waiting))
-		// Both machines have one scale, with room for a label above the tallest bar.
+		// The two machines' plots share one scale, which leaves room for a label above the tallest bar.
 		const labelRoom = 1.15
 		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops"))
 	}

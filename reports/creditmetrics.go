@@ -6,31 +6,32 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// creditFindings are what prose/creditmetrics.tmpl shows.
+// creditFindings holds the values that prose/creditmetrics.tmpl shows.
 type creditFindings struct {
-	Names, Scenarios int
+	Names, Scenarios int // the numbers of borrowers and of Monte Carlo trials
 	QS20, QS22       creditMachine
-	PeakGain         float64 // the QS22's peak rate over the QS20's, in double precision
-	ProductGain      float64 // the QS22's speed over the QS20's in the matrix product, in `unrolled`
-	VectorGain       float64 // of `unrolled` over `reference`, on the QS20
+	PeakGain         float64 // the QS22's peak rate divided by the QS20's, in double precision
+	ProductGain      float64 // the speed-up of the QS22 over the QS20 in the matrix product of `unrolled`
+	VectorGain       float64 // the speed-up of `unrolled` over `reference`, on the QS20
 
 	Runs    table.Table
 	Scaling plots.Lines
 	Cycles  plots.Stack
 }
 
-// A creditMachine is `unrolled` on eight SPEs of one machine.
+// A creditMachine describes the run of `unrolled` on eight SPEs of one machine.
 type creditMachine struct {
 	Seconds      float64
 	Longest      string  // the step that takes most time
-	LongestShare float64 // its share of the time
+	LongestShare float64 // that step's fraction of the time
 	Stall        causeShare
 
-	GainOn8, GainOn16 float64 // the speed-ups over one SPE
-	TunedGain         float64 // the speed of `tuned` over that of `unrolled`
+	GainOn8, GainOn16 float64 // the speed-ups of 8 and 16 SPEs over one
+	TunedGain         float64 // the speed-up of `tuned` over `unrolled`
 }
 
-// creditSteps are the steps of a run: each one's metric, its column's heading, and its name in a sentence.
+// creditSteps lists the steps of a run. Each has the metric that times the step, a heading for a table's column, and
+// the words that name the step in a sentence.
 var creditSteps = []struct{ metric, heading, words string }{
 	{metric: "factor-seconds", heading: "Factor", words: "the Cholesky factor"},
 	{metric: "draw-seconds", heading: "Draw", words: "drawing the variates"},

@@ -8,10 +8,11 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// This file has the views of a result's cycles that most studies need.
+// This file summarises where a result's cycles went. The model attributes every cycle of every SPE to one
+// [trace.Cause], such as issuing an instruction or waiting for DMA.
 
-// breakdown draws the share of each result's cycles that had each cause. A row
-// is named by its values of the keys.
+// breakdown plots a bar for each result, which divides the result's cycles by cause. Each bar is labelled with the
+// result's values for the given keys.
 func breakdown(title string, results []*kernels.Result, keys ...string) plots.Stack {
 	stack := plots.Stack{Title: title, X: plots.Axis{Label: "Share of the SPEs' cycles", Unit: "%"}, Share: true}
 	for cause := range trace.NumCauses {
@@ -30,18 +31,19 @@ func breakdown(title string, results []*kernels.Result, keys ...string) plots.St
 	return stack
 }
 
-// share is the fraction of a result's cycles that had any of the causes.
+// share returns the fraction of a result's SPE cycles that are attributed to any of the causes.
 func share(r *kernels.Result, causes ...trace.Cause) float64 {
 	return r.Region.Total().Cycles.Share(causes...)
 }
 
-// A causeShare is a cause, and the fraction of some cycles that had it.
+// A causeShare is a cause, and the fraction of a run's cycles that are attributed to that cause.
 type causeShare struct {
 	Cause trace.Cause
 	Share float64
 }
 
-// largestStall is the cause that takes most of the cycles in which nothing issues.
+// largestStall returns the commonest cause of the cycles in which no instruction issues. The share is a fraction of
+// all the run's cycles.
 func largestStall(r *kernels.Result) causeShare {
 	var largest causeShare
 	for cause := range trace.NumCauses {
@@ -53,13 +55,13 @@ func largestStall(r *kernels.Result) causeShare {
 	return largest
 }
 
-// memoryRate is the bytes per second that a result moves through main memory.
+// memoryRate returns a result's traffic to and from main memory, in bytes per second.
 func memoryRate(r *kernels.Result) float64 { return float64(r.Region.Total().MemoryBytes) / r.Seconds }
 
-// A memoryUse says how hard a run presses on main memory.
+// A memoryUse describes a run's load on main memory.
 type memoryUse struct {
 	Rate    float64 // bytes per second
-	OfPeak  float64 // the rate, as a fraction of the memories' peak
+	OfPeak  float64 // Rate, as a fraction of [peakBandwidth]
 	Waiting float64 // the fraction of the SPEs' cycles that wait for DMA
 }
 
@@ -71,20 +73,20 @@ func memoryUseOf(r *kernels.Result) memoryUse {
 	}
 }
 
-// These thresholds decide what a run is bound by.
+// These thresholds decide whether computation or memory bandwidth limits a run.
 const (
-	littleWaiting = 0.05 // of the SPEs' cycles
-	muchWaiting   = 0.25
-	nearlyFull    = 0.8 // of the memories' peak
+	littleWaiting = 0.05 // for memoryUse.Waiting
+	muchWaiting   = 0.25 // for memoryUse.Waiting
+	nearlyFull    = 0.8  // for memoryUse.OfPeak
 )
 
 // ComputeBound reports whether the SPEs hardly wait for data.
 func (u memoryUse) ComputeBound() bool { return u.Waiting < littleWaiting }
 
-// BandwidthBound reports whether the SPEs wait much while the memory is nearly full.
+// BandwidthBound reports whether the SPEs often wait for data while memory runs near its peak bandwidth.
 func (u memoryUse) BandwidthBound() bool { return u.Waiting > muchWaiting && u.OfPeak > nearlyFull }
 
-// codeSize counts the instructions of a result's routines.
+// codeSize returns the total number of instructions in the code of a result's SPU routines.
 func codeSize(r *kernels.Result) (instructions int) {
 	for _, routine := range r.Routines {
 		instructions += routine.Instructions

@@ -8,16 +8,16 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// defaultFindings are what can be shown of any kernel.
+// defaultFindings holds the values that prose/default.tmpl shows. They can be computed for any kernel.
 type defaultFindings struct {
 	Kernel     string
 	Rows       comparisonSet // empty if nothing is published
 	Runs       table.Table
 	Cycles     plots.Stack
-	CyclesName string // of that plot's file
+	CyclesName string // the file name of the plot Cycles
 }
 
-// defaultStudy is that of a kernel that is not in the list of studies.
+// defaultStudy returns a generic study, for a kernel that no entry of [studies] covers.
 func defaultStudy(entry bench.Entry) study {
 	k := entry.Kernel
 	return study{
@@ -44,6 +44,7 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 	return f
 }
 
+// runsTable tabulates each result's time, rate and memory traffic.
 func runsTable(results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}}
 	for _, r := range results {

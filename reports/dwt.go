@@ -11,71 +11,73 @@ import (
 )
 
 const (
-	// dwtSteps are the variants that follow the four builds of the authors' source.
+	// dwtSteps lists the variants that reconstruct the four successive versions of the authors' code.
 	dwtSteps = "reference,simd,interleaved,overlapped"
-	// dwtStrip is the part of the image on which the authors' code was profiled.
+	// dwtStrip holds the keys that select the strip of the image on which the authors' code was profiled.
 	dwtStrip = "height=392/planes=1"
 
-	// dwtTolerance is how near to the authors' code a reconstruction must come.
+	// dwtTolerance is the largest relative error allowed between our reconstruction and the authors' code.
 	dwtTolerance = 0.15
-	// dwtEfficiency is the share of the ideal speed-up that counts as scaling.
+	// dwtEfficiency is the least fraction of the ideal speed-up that counts as scaling well.
 	dwtEfficiency = 0.75
-	// dwtGain is the least ratio of two times that counts as a gain.
+	// dwtGain is the least speed-up that counts as an improvement.
 	dwtGain = 1.05
-	// dwtBottleneck is the least gain from twice the bandwidth that makes it a bottleneck.
+	// Bandwidth counts as a bottleneck if doubling it gives a speed-up of at least dwtBottleneck.
 	dwtBottleneck = 1.25
 )
 
-// dwtFindings are what prose/dwt.tmpl shows.
+// dwtFindings holds the values that prose/dwt.tmpl shows about the discrete wavelet transform.
 type dwtFindings struct {
 	// These are the thresholds above, for the template to print.
 	Tolerance, Efficiency, Gain, Bottleneck float64
 
 	Width, Height, Planes, Resolutions int
 	Lossless, Lossy                    dwtCase
-	// Fixed is the time of fixed point over that of float, on one SPE and on eight.
+	// Fixed is the time in fixed point divided by the time in floating point, on one SPE and on eight.
 	Fixed struct{ One, Eight float64 }
 
-	// Times are all the times of the authors' code, and OneSPE those on one SPE.
+	// Times compares our times with the times of the authors' code, and OneSPE does so for one SPE only.
 	Times, OneSPE comparisonSet
-	Shares        comparisonSet
-	// WorstUnchecked is the worst error on one SPE without the transfer checks.
+	// Shares compares the vertical pass's share of the time.
+	Shares comparisonSet
+	// WorstUnchecked is the worst error in OneSPE if the fitted code shape "transfer-checks" is left out.
 	WorstUnchecked float64
 
 	StepsPlot, ScalingPlot, BoundPlot plots.Figure
 	Chips, Traffic                    table.Table
 }
 
-// A dwtCase is the findings for one wavelet. Ratios are of times, and are for
-// `overlapped` unless they name a step.
+// A dwtCase holds the findings for one wavelet. The values describe the variant `overlapped`, unless a comment names
+// another variant. A field whose name starts with Authors is the same measure for the authors' code.
 type dwtCase struct {
-	Name, Wavelet string
-	variants      string // those to run, joined by commas; only 9/7 has `fixed`
+	Name, Wavelet string // the value of the key "case", and the wavelet's name: 5/3 or 9/7
+	variants      string // the variants to run, joined by commas; only the 9/7 wavelet has `fixed`
 
-	Seconds, AuthorsSeconds float64 // on 8 SPEs
-	// AllSteps is the gain from the first step to the last, on one SPE.
+	Seconds, AuthorsSeconds float64 // the time on 8 SPEs
+	// AllSteps is the speed-up over `reference`, on one SPE.
 	AllSteps float64
-	// These are the gain from 1 SPE to 8.
+	// Chip is the speed-up from 1 SPE to 8.
 	Chip, AuthorsChip float64
-	// These are the gain from 8 SPEs to 16, with the image in the first chip's memory.
+	// Blade is the speed-up from 8 SPEs to the 16 of a two-chip blade, with the image in the first chip's memory.
 	Blade, AuthorsBlade float64
-	// BladeInterleaved is that gain with the image's pages spread over both chips' memories.
+	// BladeInterleaved is like Blade, but with the image's pages spread over both chips' memories.
 	BladeInterleaved float64
-	// MemoryUse is the share of one memory's peak rate, on 16 SPEs.
+	// MemoryUse is the memory traffic on 16 SPEs, as a fraction of one chip's peak bandwidth.
 	MemoryUse float64
 
-	// These are each step's gain over the one before, on 8 SPEs.
+	// Interleaving is the speed-up of `interleaved` over `simd`, and Overlap is the speed-up of `overlapped` over
+	// `interleaved`. Both are on 8 SPEs.
 	Interleaving, Overlap, AuthorsOverlap float64
-	// Bandwidth is what simd's vertical pass gains from twice the bandwidth, on 8 SPEs.
+	// Bandwidth is the speed-up of the vertical pass of `simd` when the memory's bandwidth is doubled, on 8 SPEs.
 	Bandwidth float64
 
-	// These are the gains of the variants beyond the slides.
+	// These are the speed-ups of our own variants over `overlapped`, on one SPE or on eight.
 	UnrolledOne, UnrolledEight, TunedEight float64
 
 	OverPPE, OverBarcelona float64 // the published speed-ups over the PPE and over AMD's Barcelona
 }
 
-// Follows reports whether every step is near the authors' code on one SPE.
+// Follows reports whether every variant of dwtSteps is within dwtTolerance of the authors' code on one SPE.
 func (f dwtFindings) Follows() bool { return f.OneSPE.Original().Worst <= dwtTolerance }
 
 // Both reports whether a ratio is at least a threshold for both wavelets.
@@ -83,12 +85,13 @@ func (dwtFindings) Both(lossless, lossy, threshold float64) bool {
 	return min(lossless, lossy) >= threshold
 }
 
-// These report whether 8 SPEs gain enough over one, and two chips over one.
+// These methods report whether a speed-up reaches dwtEfficiency of the ideal, which is 8 within a chip, and 2 from
+// one chip to two.
 func (c dwtCase) ScalesOnChip() bool      { return c.Chip >= 8*dwtEfficiency }
 func (c dwtCase) ScalesOnBlade() bool     { return c.Blade >= 2*dwtEfficiency }
 func (c dwtCase) ScalesInterleaved() bool { return c.BladeInterleaved >= 2*dwtEfficiency }
 
-// These are the times that the published ratios imply for the other processors.
+// These methods return the other processors' times, as implied by our time and the published speed-ups.
 func (c dwtCase) PPESeconds() float64       { return c.OverPPE * c.Seconds }
 func (c dwtCase) BarcelonaSeconds() float64 { return c.OverBarcelona * c.Seconds }
 
@@ -131,6 +134,7 @@ func writeDWT(s *section) {
 	s.Write(f)
 }
 
+// measure runs the wavelet's experiments, and fills in the numbers of c.
 func (c *dwtCase) measure(s *section) {
 	ours := func(variant string, spes int) float64 { return c.run(s, variant, spes).Seconds }
 	published := func(metric, variant string, spes int) float64 {
@@ -162,19 +166,20 @@ func (c *dwtCase) measure(s *section) {
 	c.OverBarcelona = published("speedup-over-barcelona", "overlapped", 8)
 }
 
-// placed runs `overlapped` with a placement of the image in the blade's memories.
+// placed runs `overlapped` with a value of the key "memory", which says which chips' memories hold the image.
 func (c dwtCase) placed(s *section, memory string, spes int) *kernels.Result {
 	return s.Run("dwt/case=%s/variant=overlapped/spes=%d/memory=%s", c.Name, spes, memory)
 }
 
+// gainFromBandwidth computes c.Bandwidth, on a strip of the image.
 func (c dwtCase) gainFromBandwidth(s *section) float64 {
 	usual := s.Run("dwt/case=%s/variant=simd/spes=8/%s", c.Name, dwtStrip)
 	doubled := s.Run("%v/memory.peak_gbs=%g", usual.Experiment, 2*usual.Experiment.Machine.Memory.PeakGBs)
 	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
 }
 
-// dwtWorstUnchecked is the rows' worst error without the transfer checks. It measures
-// their cost on a strip of the image, and scales each row's time in proportion.
+// dwtWorstUnchecked returns the rows' worst error if the fitted code shape "transfer-checks" is left out. It measures
+// the cost of the checks on a strip of the image, and scales each row's modelled time in proportion.
 func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
 	for _, c := range rows.All {
 		with := s.Run("%s/%s", c.Experiment, dwtStrip)
@@ -221,7 +226,7 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 	return figure
 }
 
-// dwtSpeedUps divides the first of some times by each.
+// dwtSpeedUps converts a curve of times to a curve of speed-ups over its first point.
 func dwtSpeedUps(times []plots.XY) []plots.XY {
 	speedUps := slices.Clone(times)
 	for i, p := range times {
@@ -230,6 +235,7 @@ func dwtSpeedUps(times []plots.XY) []plots.XY {
 	return speedUps
 }
 
+// dwtChipsTable tabulates the speed-up from a second chip, for each placement of the image in memory.
 func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
 	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
@@ -247,7 +253,8 @@ func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	return t
 }
 
-// dwtTraffic sets each variant's time beside its memory bound: the time that its bytes take at the peak rate.
+// dwtTraffic returns a table and a plot that compare each variant's time with its memory bound. The memory bound is
+// the time that the variant's traffic would take at the memory's peak bandwidth.
 func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
 	t := table.Table{Header: []string{
 		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",

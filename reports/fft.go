@@ -11,27 +11,30 @@ import (
 )
 
 const (
-	fftSizes = "1024,2048,4096,8192,16384" // those of the slides
-	// fftBytesPerFlop is FFTC's traffic: a stage reads and writes 8 bytes per point for 5 flops.
+	fftSizes = "1024,2048,4096,8192,16384" // the transform lengths in the slides, in points
+	// fftBytesPerFlop is FFTC's memory traffic. For each point, a stage reads 8 bytes, does 5 flops and writes 8
+	// bytes.
 	fftBytesPerFlop = 16.0 / 5
-	// fftNearLinear is the share of the ideal speed-up that counts as scaling well.
+	// fftNearLinear is the least fraction of the ideal speed-up that counts as scaling well.
 	fftNearLinear = 0.75
 )
 
 var fftPoints = plots.Axis{Label: "Points", Scale: plots.Log2}
 
-// fftFindings are what prose/fft.tmpl shows of FFTC, the slides' transform. Rates are in GFLOP/s.
+// fftFindings holds the values that prose/fft.tmpl shows about FFTC, the FFT of the slides on fast transforms. The
+// published rate needs more memory bandwidth than a QS20 blade has, so the study also tries a machine with an ideal
+// memory. Rates are in GFLOP/s.
 type fftFindings struct {
-	Published float64 // the slides' rate on 8 SPEs
-	// NeededGBs is the traffic of the published rate, and MemoryGBs what one chip's memory gives.
-	NeededGBs, MemoryGBs float64
-	Bound                float64 // the rate that MemoryGBs allows
-	Tolerance            float64 // within which a rate matches
-	NearLinear           float64 // fftNearLinear, for the template to print
+	Published  float64 // the slides' rate on 8 SPEs
+	NeededGBs  float64 // the memory bandwidth that the published rate needs, in GB/s
+	MemoryGBs  float64 // the peak bandwidth of one chip's memory, in GB/s
+	Bound      float64 // the highest rate that MemoryGBs allows
+	Tolerance  float64 // the constant tolerance, for the template to print
+	NearLinear float64 // fftNearLinear, for the template to print
 
-	Suspect, Originals comparisonSet
-	Real, Ideal        fftMachine // the QS20, and one with an ideal memory
-	BothMemories       fftAttempt // unrolled on the QS20, with its pages on both chips
+	Suspect, Originals comparisonSet // the slides' rates, and the rates of the authors' code on the model
+	Real, Ideal        fftMachine    // the QS20, and a QS20 with an ideal memory
+	BothMemories       fftAttempt    // `unrolled` on the QS20, with the data spread over both chips' memories
 	Attempts           table.Table
 
 	SizesPlot, RatesPlot, SpeedUpsPlot plots.Figure
@@ -41,22 +44,23 @@ type fftFindings struct {
 	Tuned    fftTuned
 }
 
-// An fftMachine is what FFTC does on one machine.
+// An fftMachine holds FFTC's rates and scaling on one machine.
 type fftMachine struct {
-	name, title                  string
+	name, title                  string // the preset's name, and the machine's name in the report
 	Authors, SIMD, Unrolled      fftAttempt
 	SIMDScaling, UnrolledScaling fftScaling
 }
 
-// An fftAttempt is one code on one machine, at the sizes of the published rate.
+// An fftAttempt is an attempt to reproduce the published rate with one version of the code on one machine. It has
+// both of the sizes for which the slides give that rate.
 type fftAttempt struct {
-	At8K, At16K float64 // its rates, at so many points
-	published   float64 // the rate that it should match
+	At8K, At16K float64 // the rates at 8,192 and 16,384 points, in GFLOP/s
+	published   float64 // the rate to reproduce
 }
 
 func (a fftAttempt) Best() float64 { return max(a.At8K, a.At16K) }
 
-// Miss is the signed error at the size where it is least.
+// Miss returns the signed relative error at whichever size is closer to the published rate.
 func (a fftAttempt) Miss() float64 {
 	small := a.At8K/a.published - 1
 	large := a.At16K/a.published - 1
@@ -68,7 +72,7 @@ func (a fftAttempt) Miss() float64 {
 
 func (a fftAttempt) Matches() bool { return math.Abs(a.Miss()) <= tolerance }
 
-// Matches reports whether any code gives the published rate on the machine.
+// Matches reports whether any version of the code reproduces the published rate on the machine.
 func (m fftMachine) Matches() bool {
 	return m.Authors.Matches() || m.SIMD.Matches() || m.Unrolled.Matches()
 }
@@ -98,9 +102,10 @@ func writeFFT(s *section) {
 
 func fftGflops(r *kernels.Result) float64 { return r.Rate() / giga }
 
-// fftSize spells a number of points as the slides do.
+// fftSize formats a result's number of points as the slides do, such as "8K".
 func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")/1024) }
 
+// onMachine measures FFTC on the preset with the given name.
 func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
 	return fftMachine{
@@ -114,6 +119,7 @@ func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	}
 }
 
+// attempt runs the experiment with the given keys at both sizes.
 func (f *fftFindings) attempt(s *section, keys string) fftAttempt {
 	results := s.Sweep("fft/%s/n=8192,16384", keys)
 	return fftAttempt{At8K: fftGflops(results[0]), At16K: fftGflops(results[1]), published: f.Published}
@@ -137,7 +143,7 @@ func (f *fftFindings) attemptTable() table.Table {
 	return t
 }
 
-// drawRates makes the two plots of rates, each with a panel for each machine.
+// drawRates sets SizesPlot and RatesPlot. Each plot has a panel for each machine.
 func (f *fftFindings) drawRates(s *section) {
 	rate := gflopsAxis
 	rate.Max = max(f.Published, f.Ideal.Unrolled.Best())
@@ -161,8 +167,8 @@ func (f *fftFindings) drawRates(s *section) {
 	f.SizesPlot, f.RatesPlot = bySize, bySPEs
 }
 
-// fftCurve is one variant's rate along a key. It marks the authors' code on the
-// same machine, and the published rate on any machine.
+// fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
+// on the same machine, and for the QS20's published rate whichever machine the results are from.
 func fftCurve(results []*kernels.Result, key string) plots.Curve {
 	c := plots.Curve{Name: results[0].Experiment.Variant()}
 	for _, r := range results {

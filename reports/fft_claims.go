@@ -8,22 +8,23 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// This file tests what the slides say of FFTC in words.
+// This file tests the claims that the slides make about FFTC in words: its scaling, the cost of its first stages, and
+// its barrier.
 
-// An fftScaling is the speed-ups of one variant on one machine.
+// An fftScaling holds the speed-ups of one variant on one machine.
 type fftScaling struct {
 	title   string
-	curves  []plots.Curve // over one SPE, for each size
-	OnEight []float64     // over one SPE, for each size
-	// SecondChip is 16 SPEs over 8 at 16K points, with the data in the first chip's
-	// memory. SecondChipSpread has them in both chips' memories for both runs.
+	curves  []plots.Curve // for each size, the speed-up over one SPE against the SPE count
+	OnEight []float64     // for each size, the speed-up of eight SPEs over one
+	// SecondChip is the speed-up of 16 SPEs over 8 at 16K points, with the data in the first chip's memory.
+	// SecondChipSpread is the same with the data spread over both chips' memories in both runs.
 	SecondChip, SecondChipSpread float64
 }
 
 func findFFTScaling(s *section, variant, machine string) fftScaling {
 	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
 	scaling := fftScaling{title: variant}
-	const speCounts = 4 // in this sweep
+	const speCounts = 4 // the number of SPE counts in the sweep below
 	sweep := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes)
 	for results := range slices.Chunk(sweep, speCounts) {
 		curve := speedUpCurve(fftSize(results[0]), results)
@@ -39,17 +40,20 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 	return scaling
 }
 
-// These sum up the speed-ups of eight SPEs: their range, whether the best is near 8, and whether they grow with size.
+// These methods summarise OnEight: its least and greatest values, whether the greatest is near the ideal of 8, and
+// whether the speed-up grows with the size.
 func (sc fftScaling) Least() float64   { return slices.Min(sc.OnEight) }
 func (sc fftScaling) Most() float64    { return slices.Max(sc.OnEight) }
 func (sc fftScaling) NearLinear() bool { return sc.Most() >= 8*fftNearLinear }
 func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
 
-// ScalesAcrossChips reports whether a second chip nearly doubles the rate, with the data in either place.
+// ScalesAcrossChips reports whether a second chip nearly doubles the rate, with at least one of the two placements of
+// the data.
 func (sc fftScaling) ScalesAcrossChips() bool {
 	return max(sc.SecondChip, sc.SecondChipSpread) >= 2*fftNearLinear
 }
 
+// drawSpeedUps sets SpeedUpsPlot, which has a panel for each machine and variant.
 func (f *fftFindings) drawSpeedUps() {
 	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
 	add := func(m fftMachine, scaling fftScaling) {
@@ -68,10 +72,10 @@ func (f *fftFindings) drawSpeedUps() {
 	f.SpeedUpsPlot = figure
 }
 
-// fftStages is the share of the time in the first two stages, in percent.
+// fftStages holds the share of the transform's time that its first two stages take, in percent.
 type fftStages struct {
-	Published, SIMD, Unrolled valueRange // over the sizes
-	Holds                     bool       // whether simd's is in the published range at some size
+	Published, SIMD, Unrolled valueRange // the range over all the sizes
+	Holds                     bool       // whether the share in `simd` is in the published range at some size
 	Plot                      plots.Figure
 }
 
@@ -110,11 +114,12 @@ func findFFTStages(s *section) (f fftStages) {
 	return f
 }
 
-// fftBarriers compares the ways for simd to end a stage on 8 SPEs.
+// fftBarriers compares three kinds of barrier, with which the SPEs wait for each other at the end of a stage. The
+// values describe `simd` on 8 SPEs.
 type fftBarriers struct {
-	Tree, Central, PPE    float64 // seconds for one barrier alone
-	ShareAt1K, ShareAt16K float64 // of the SPEs' time that is spent in the tree
-	SignificantShare      float64 // the least such share that counts as an overhead
+	Tree, Central, PPE    float64 // the seconds that one barrier of each kind takes in isolation
+	ShareAt1K, ShareAt16K float64 // the fraction of the SPEs' time that the tree barrier takes, by size
+	SignificantShare      float64 // the least such fraction that counts as significant
 	Plot                  plots.Figure
 }
 

@@ -9,21 +9,24 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// fftTuned is our own variant on the QS20, beside FFTC and the slides' rivals. Rates are in GFLOP/s.
+// fftTuned compares `tuned`, our own FFT, with FFTC and with the other FFTs that the slides cite. The machine is the
+// QS20, and rates are in GFLOP/s.
 type fftTuned struct {
-	At8K, At16K float64 // on 8 SPEs, at so many points
-	OneSPE      float64 // at 8K points
-	Best        float64 // at any size
-	BestSize    string
-	// SpillSize is the first size whose data cross memory twice, or "".
+	At8K, At16K float64 // the rates on 8 SPEs, at 8,192 and 16,384 points
+	OneSPE      float64 // the rate on one SPE, at 8,192 points
+	Best        float64 // the highest rate at any size
+	BestSize    string  // the size that gives Best
+	// SpillSize is the smallest size that does not fit in the local stores, so that the data pass through main memory
+	// twice. It is "" if every size fits. SpillRate is the rate at that size.
 	SpillSize  string
 	SpillRate  float64
-	Chow, Cico float64 // the published rates of two other FFTs for the Cell
+	Chow, Cico float64 // the published rates of two other FFTs for the Cell, by their authors' names
 
 	Rates            table.Table
 	Plot, CyclesPlot plots.Figure
 }
 
+// findFFTTuned measures `tuned`. bound is the highest rate that memory bandwidth allows FFTC, for the plot.
 func findFFTTuned(s *section, bound float64) fftTuned {
 	slides := s.Sweep("fft/variant=all/n=%s", fftSizes)
 	tuned := s.Sweep("fft/variant=tuned/n=%s,32768,65536,131072,262144,524288,1048576", fftSizes)

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// financeFindings are what prose/finance.tmpl shows. Rates are in millions of samples per second.
+// financeFindings holds the values that prose/finance.tmpl shows. Rates are in millions of samples per second.
 type financeFindings struct {
 	Rows    comparisonSet
 	Twister twisterFindings
@@ -18,6 +18,7 @@ type financeFindings struct {
 }
 
 func writeFinance(s *section) {
+	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("rng/case=all/variant=all")
 	s.Sweep("option/case=all/variant=all")
 	s.Write(financeFindings{
@@ -28,28 +29,29 @@ func writeFinance(s *section) {
 	})
 }
 
-// cyclesPerSample is what one sample costs the SPE that makes it.
+// cyclesPerSample returns the cycles that one SPE spends on each sample.
 func cyclesPerSample(r *kernels.Result) float64 {
 	return float64(r.Region.Cycles()) * float64(r.Experiment.SPEs()) / r.Work.Amount
 }
 
-// sampleRates tabulates every case and variant of a kernel.
+// sampleRates tabulates the sample rate of every case and variant of a kernel.
 func sampleRates(s *section, kernel string) table.Table {
 	results := s.Sweep("%s/case=all/variant=all", kernel)
 	return s.Grid(results, sampleRate, "variant", "case").Table("Variant", "%s")
 }
 
-// A platform is one group in a plot of rates. Either rate may be NaN.
+// A platform is a processor or program in a bar chart of rates. Either rate is NaN if it is not known.
 type platform struct {
 	name                string
 	modelled, published float64
 }
 
-// unmodelled is a platform or a program that has only a published rate.
+// unmodelled returns a platform that has only a published rate, which it looks up under the name experiment.
 func unmodelled(s *section, name, experiment string) platform {
 	return platform{name: name, modelled: math.NaN(), published: s.Published(sampleRate, "%s", experiment)}
 }
 
+// platformBars plots the platforms' rates. samples is the noun for what the rates count, such as "paths".
 func platformBars(title, samples string, platforms []platform) plots.Bars {
 	bars := plots.Bars{Title: title, Y: plots.Axis{Label: "Rate", Unit: "million " + samples + " per second"}}
 	series := plots.Series{Name: "unrolled"}
@@ -62,10 +64,10 @@ func platformBars(title, samples string, platforms []platform) plots.Bars {
 	return bars
 }
 
-// twisterFindings are of the Mersenne Twister.
+// twisterFindings holds the findings for the Mersenne Twister, a generator of random numbers.
 type twisterFindings struct {
-	Rate         Comparison // with the slides' lower bound
-	Cycles       float64    // per number
+	Rate         Comparison // the modelled rate, compared with the slides' lower bound
+	Cycles       float64    // SPE cycles per random number
 	Memory       memoryUse
 	FastestOther float64 // the best rate of another processor
 	Platforms    plots.Bars
@@ -96,24 +98,25 @@ func findTwister(s *section) twisterFindings {
 	return f
 }
 
-// optionFindings are of the European option, priced by Monte Carlo.
+// optionFindings holds the findings for pricing a European option by Monte Carlo simulation.
 type optionFindings struct {
 	Polar, Cartesian optionMethod
-	MapCycles        float64 // per path, with the low-distortion map
+	MapCycles        float64 // SPE cycles per path, with the low-distortion map
 	Shapes           fittedShapes
 	Platforms        plots.Bars
 	Rates            table.Table
 }
 
-// An optionMethod is one way to draw normal numbers, and the rival that the slides set it against.
+// An optionMethod describes one method of drawing normal variates, and the rival implementation that the slides
+// compare the method with.
 type optionMethod struct {
 	Rate    Comparison
-	Cycles  float64 // per path
+	Cycles  float64 // SPE cycles per path
 	Rival   float64 // the rival's rate
 	Claimed float64 // the published speed-up over the rival
 }
 
-// SpeedUp is the model's, over the rival.
+// SpeedUp returns the modelled rate divided by the rival's rate.
 func (m optionMethod) SpeedUp() float64 { return m.Rate.Modelled / m.Rival }
 
 func findOptions(s *section) optionFindings {
@@ -146,13 +149,13 @@ func findOptions(s *section) optionFindings {
 	}
 }
 
-// cdoFindings are of the collateralised debt obligation.
+// cdoFindings holds the findings for pricing a collateralised debt obligation (CDO).
 type cdoFindings struct {
-	Names, Paths int // the borrowers in the pool, and the Monte Carlo trials
+	Names, Paths int // the numbers of borrowers in the pool and of Monte Carlo trials
 	Rates        table.Table
 
 	Checked      string // the experiment whose losses are shown
-	CheckedPaths int
+	CheckedPaths int    // that experiment's number of paths
 	Losses       table.Table
 }
 
@@ -172,7 +175,8 @@ func findCDO(s *section) cdoFindings {
 	return f
 }
 
-// findLosses prices the tranches, which takes a run with real data.
+// findLosses tabulates the expected loss of each tranche, as simulated on the SPU and as found by numerical
+// integration. It runs in exact mode, because fast mode computes no outputs.
 func (f *cdoFindings) findLosses(s *section) {
 	r := s.RunExact(f.Checked)
 	e := r.Experiment

@@ -11,26 +11,26 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// gemmCases are in the thesis's order. Each has two tables there, of ticks and of
-// seconds, and two plots.
+// gemmCases lists the three matrix products of the BIC thesis, in the thesis's order. For each product the thesis has
+// two tables, in timer ticks and in seconds, and two figures.
 var gemmCases = []gemmProduct{
 	{Case: "atx", Symbol: "Aᵀx", Tables: "7 and 8", VariantsFigure: 22, PentiumFigure: 23},
 	{Case: "atb", Symbol: "AᵀB", Tables: "9 and 10", VariantsFigure: 24, PentiumFigure: 25},
 	{Case: "ab", Symbol: "AB", Tables: "11 and 12", VariantsFigure: 26, PentiumFigure: 27},
 }
 
-// A gemmProduct is one of the thesis's products, where the thesis prints it, and what we find.
+// A gemmProduct holds the findings for one of the thesis's matrix products.
 type gemmProduct struct {
-	Case, Symbol                  string
-	Tables                        string // their numbers in the thesis
-	VariantsFigure, PentiumFigure int    // likewise
+	Case, Symbol                  string // the value of the key "case", and the product's formula
+	Tables                        string // the numbers of the thesis's tables for this product
+	VariantsFigure, PentiumFigure int    // the numbers of the thesis's figures that Variants and Pentium redraw
 
-	M, N, K           int
+	M, N, K           int // the matrices' dimensions
 	Rows              comparisonSet
-	Variants, Pentium plots.Bars
+	Variants, Pentium plots.Bars // the times of every variant, and of the best against a Pentium 4
 }
 
-// gemmFindings are what prose/gemm.tmpl shows.
+// gemmFindings holds the values that prose/gemm.tmpl shows.
 type gemmFindings struct {
 	Rows     comparisonSet
 	Best     Comparison // AᵀB in the thesis's best code, on six SPEs
@@ -41,27 +41,29 @@ type gemmFindings struct {
 	Stagger  stagger
 
 	Tuned     table.Table
-	TunedGain float64 // the least speed-up over the thesis's best
+	TunedGain float64 // the least speed-up of `tuned` over the thesis's best code
 
 	Scaling   plots.Grid
-	IdleOn8   float64   // the share of Aᵀx's cycles in which `unrolled` leaves an SPE idle
-	TunedOn8  memoryUse // of Aᵀx
+	IdleOn8   float64   // the fraction of SPE cycles that are idle in `unrolled`, for Aᵀx on 8 SPEs
+	TunedOn8  memoryUse // the memory use of `tuned`, for Aᵀx on 8 SPEs
 	Cycles    plots.Stack
 	ByVariant []gemmCycles
 
-	SIMDGain, UnrollGain float64 // on AᵀB and one SPE, each over the variant before
-	ThesisAB, TunedAB    float64 // AB's time over AᵀB's, on one SPE
+	// These are the speed-ups of `simd` over `reference` and of `unrolled` over `simd`, for AᵀB on one SPE.
+	SIMDGain, UnrollGain float64
+	// These are AB's time divided by AᵀB's on one SPE, in `unrolled` and in `tuned`.
+	ThesisAB, TunedAB float64
 }
 
-// gemmCycles says where a variant's cycles go, on AᵀB and one SPE.
+// gemmCycles says how a variant spends its cycles, for AᵀB on one SPE.
 type gemmCycles struct {
 	Variant      string
-	Instructions float64 // per multiply-add
+	Instructions float64 // executed per multiply-add
 	Stall        causeShare
 }
 
 func writeGEMM(s *section) {
-	s.Sweep("gemm/case=all/variant=all/spes=1,2,4,6")
+	s.Sweep("gemm/case=all/variant=all/spes=1,2,4,6") // runs in parallel, and caches the results for the calls below
 	onOne := s.Sweep("gemm/case=all/variant=all/spes=1")
 	f := gemmFindings{
 		Rows:     s.Beside("gemm/spes=all/metric=seconds"),
@@ -83,6 +85,7 @@ func writeGEMM(s *section) {
 	s.Write(f)
 }
 
+// find runs the product, and fills in its dimensions, comparisons and plots.
 func (p *gemmProduct) find(s *section) {
 	e := s.Run("gemm/case=%s", p.Case).Experiment
 	p.M = e.Int("m")
@@ -97,6 +100,7 @@ func (p *gemmProduct) find(s *section) {
 	p.Pentium.Levels = s.pentiumLine("gemm/case="+p.Case, "seconds")
 }
 
+// findTuned compares `tuned` with the best times that the thesis published.
 func (f *gemmFindings) findTuned(s *section) {
 	f.Tuned.Header = []string{"Case", "SPEs", "The thesis's best", "Tuned", "Speed-up", "Of the peak rate"}
 	f.TunedGain = math.Inf(1)
@@ -109,7 +113,8 @@ func (f *gemmFindings) findTuned(s *section) {
 	}
 }
 
-// findScaling goes on to eight SPEs, two more than a PS3 leaves to programs.
+// findScaling plots each product's rate on up to eight SPEs. A PS3 lets programs use only six, so the runs on eight
+// override the machine's SPE count.
 func (f *gemmFindings) findScaling(s *section) {
 	const onEight = "spes=8/spes_per_chip=8"
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
@@ -127,7 +132,7 @@ func (f *gemmFindings) findScaling(s *section) {
 	f.TunedOn8 = memoryUseOf(s.Run("gemm/case=atx/variant=tuned/%s", onEight))
 }
 
-// gemmRates draws one variant's rate against the number of SPEs.
+// gemmRates returns the curve of one variant's rate against the number of SPEs, with the published rates as markers.
 func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 	curve := plots.Curve{Name: results[0].Experiment.Variant()}
 	for _, r := range results {
@@ -141,6 +146,7 @@ func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 	return curve
 }
 
+// findCycles measures the instructions, stalls and speed-ups of the variants on one SPE.
 func (f *gemmFindings) findCycles(s *section) {
 	for _, r := range s.Sweep("gemm/case=atb/variant=reference,unrolled,tuned/spes=1") {
 		f.ByVariant = append(f.ByVariant, gemmCycles{

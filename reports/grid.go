@@ -12,7 +12,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A grid is a metric over the results of a sweep, by the values of two keys.
+// A grid holds one metric of a sweep's results, arranged by the values of two keys. Each value of the first key is a
+// series (a curve, or a colour of bar), and each value of the second is a group (a position on the X axis).
 type grid struct {
 	metric         string
 	series, groups []string // the values of the two keys
@@ -23,7 +24,8 @@ type grid struct {
 	original  [][]float64 // the authors' own code, run on the model
 }
 
-// Grid arranges a metric of some results by two keys, such as variant and spes.
+// Grid arranges a metric of the results by two keys, such as "variant" and "spes". It also looks up each result's
+// published value.
 func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
 	g := grid{metric: metric, series: valuesOf(results, seriesKey), groups: valuesOf(results, groupKey)}
 	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(g.groups)) }
@@ -39,7 +41,7 @@ func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey st
 
 		row, ok := publishedRow(r.Experiment.String(), metric)
 		switch {
-		case !ok || row.Role == data.Bound: // a limit is not a value to mark
+		case !ok || row.Role == data.Bound: // a lower bound gets no marker
 		case row.Role == data.Original:
 			g.original[series][group] = row.Value
 		default:
@@ -60,7 +62,7 @@ func valuesOf(results []*kernels.Result, key string) (values []string) {
 	return values
 }
 
-// Series returns the grid as bars, with the outside values as markers.
+// Series returns the grid as the series of a bar chart, with the published and original values as markers.
 func (g grid) Series() (series []plots.Series) {
 	for i, name := range g.series {
 		series = append(series, plots.Series{
@@ -73,7 +75,7 @@ func (g grid) Series() (series []plots.Series) {
 	return series
 }
 
-// Curves returns the grid as lines, for groups that are numbers.
+// Curves returns the grid as the curves of a line chart. The groups must be numbers.
 func (g grid) Curves() (curves []plots.Curve) {
 	for i, name := range g.series {
 		curves = append(curves, plots.Curve{
@@ -86,7 +88,7 @@ func (g grid) Curves() (curves []plots.Curve) {
 	return curves
 }
 
-// points sets one series' values against the groups, without the missing ones.
+// points pairs each of a series' values with its group's number. It skips values that are NaN.
 func (g grid) points(values []float64) (points []plots.XY) {
 	for j, group := range g.groups {
 		x, err := strconv.ParseFloat(group, 64)
@@ -97,8 +99,8 @@ func (g grid) points(values []float64) (points []plots.XY) {
 	return points
 }
 
-// Table returns the modelled values, with a row for each series. The corner heads
-// the series, and the format makes a group's heading.
+// Table returns the modelled values, with a row for each series and a column for each group. corner is the heading of
+// the first column, and groupFormat is a format, such as "n=%s", for the other headings.
 func (g grid) Table(corner, groupFormat string) table.Table {
 	t := table.Table{Header: []string{corner}}
 	for _, group := range g.groups {

@@ -9,19 +9,19 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// These are the keys of two inputs. gzip's time depends on its data, so even fast mode executes each block once.
-// The inputs are therefore small.
+// These keys select the study's two inputs. The inputs are small because gzip's time depends on its data, so even
+// fast mode must execute each block once.
 const (
 	gzipSample = "bytes=49152/spes=1"
 	gzipFile   = "bytes=1638400/level=1" // 16 blocks
 )
 
-// gzipFindings are what prose/gzip.tmpl shows.
+// gzipFindings holds the values that prose/gzip.tmpl shows.
 type gzipFindings struct {
-	OverPentium      float64 // the slides' speed-up
+	OverPentium      float64 // the slides' speed-up over a Pentium 4
 	Sample, File     string  // gzipSample and gzipFile, for the template to print
 	Deflate, Inflate gzipDirection
-	Compatible       bool // whether Go's compress/gzip has read a file of ours
+	Compatible       bool // whether Go's compress/gzip could read the kernel's output
 
 	Variants, Scaling, LevelPlots plots.Grid
 	Cycles                        plots.Stack
@@ -29,33 +29,33 @@ type gzipFindings struct {
 	Levels             table.Table
 	Quickest, Smallest gzipSetting // levels 1 and 9
 	Blocks             table.Table
-	Small, Large       gzipSetting // the smallest blocks and the largest
+	Small, Large       gzipSetting // the smallest block size and the largest
 }
 
-// A gzipDirection is what we find of compression or of decompression.
+// A gzipDirection holds the findings for compression or for decompression.
 type gzipDirection struct {
-	Rate               float64 // of unrolled on one SPE, in MB/s
-	Authors            float64 // the rate of the authors' binary, on another text
-	SIMDGain, BestGain float64 // over reference
-	// These are the shares of the cycles that wait for a branch.
+	Rate               float64 // the rate of `unrolled` on one SPE, in MB/s
+	Authors            float64 // the rate of the authors' binary, which was measured on a different text
+	SIMDGain, BestGain float64 // the speed-ups of `simd` and `unrolled` over `reference`
+	// These are the fractions of the cycles that `reference` and `unrolled` lose to branches.
 	ReferenceBranch, UnrolledBranch float64
-	Stall                           causeShare // of unrolled
-	On8, On16                       float64    // speed-ups over one SPE
-	Memory                          memoryUse  // on 16
+	Stall                           causeShare // the largest stall of `unrolled`
+	On8, On16                       float64    // the speed-ups of 8 and 16 SPEs over one
+	Memory                          memoryUse  // on 16 SPEs
 }
 
-// A gzipSetting is the outcome of one level or size of block.
+// A gzipSetting is the outcome of one compression level or one block size.
 type gzipSetting struct {
-	Value int     // the level, or the block's KiB
+	Value int     // the level, or the block size in KiB
 	Rate  float64 // bytes per second
-	Ratio float64 // of compression
-	Idle  float64 // the share of the SPEs' cycles
+	Ratio float64 // the compression ratio
+	Idle  float64 // the fraction of the SPEs' cycles that are idle
 }
 
 var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
 
 func writeGzip(s *section) {
-	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // fills the memo for the runs on fewer SPEs
+	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // fast mode remembers the routines' times for the runs on fewer SPEs
 	variants := s.Sweep("gzip/case=all/variant=all/%s", gzipSample)
 	f := gzipFindings{
 		OverPentium: s.Published("speedup-over-pentium4", "gzip/case=compress"),
@@ -69,7 +69,8 @@ func writeGzip(s *section) {
 	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
 	f.Inflate = f.findDirection(s, "decompress")
 	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
-	// This is two blocks. Exact mode verifies the file by having compress/gzip read it.
+	// This input is just over one block, so the file has two. Exact mode verifies the file by having compress/gzip
+	// read it.
 	f.Compatible = s.RunExact("gzip/level=1/bytes=103000/spes=2").Verified
 	f.findLevels(s)
 	f.findBlocks(s)
@@ -106,6 +107,7 @@ func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 	}
 }
 
+// gzipSettingOf summarises a result. key is the setting that varies: "level" or "block".
 func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
 	return gzipSetting{
 		Value: r.Experiment.Int(key),
@@ -134,7 +136,8 @@ func (f *gzipFindings) findLevels(s *section) {
 	}
 }
 
-// findBlocks decompresses, which costs the least to simulate. The files are those that compression would write.
+// findBlocks measures the effect of the block size. It runs decompression, which is quicker to simulate than
+// compression. The compressed inputs are the files that compression would write, so the ratios are the same.
 func (f *gzipFindings) findBlocks(s *section) {
 	results := s.Sweep("gzip/case=decompress/%s/block=100,900", gzipFile)
 	f.Small = gzipSettingOf(s, results[0], "block")

@@ -12,26 +12,28 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// hardwareFindings are what prose/hardware.tmpl shows.
+// hardwareFindings holds the values that prose/hardware.tmpl shows. The study runs microbenchmarks (probes) on the
+// model, and compares them with measurements of real Cells.
 type hardwareFindings struct {
-	Peaks comparisonSet
+	Peaks comparisonSet // the peak arithmetic rates
 
 	Measurements table.Table
-	Branches     Score
-	// These are of data movement: all of its rows, and those of each role.
+	Branches     Score // of the probes that time branches
+	// Movement scores all the probes that move data. Predicted and Fitted score those that have each role.
 	Movement, Predicted, Fitted Score
-	Worst                       probeResult // the row of data movement with the largest error
-	// These are the fraction of a rate that system software costs, among the sources that show a loss.
+	Worst                       probeResult // the probe of data movement that has the largest error
+	// These are the least and the greatest fraction of the hardware's speed that system software takes, among the
+	// sources that show such a loss.
 	LeastLoss, MostLoss float64
 
 	BySize, ByDepth, BySPEs streamPlots
 }
 
-// A probeResult is a measurement of real hardware beside the model's value. A measurement
-// is a range, so the comparison takes the value in it that is nearest to the model's.
+// A probeResult compares a measurement of real hardware with the model's value. A measurement is a range, so the
+// comparison uses the point of the range that is nearest to the model's value.
 type probeResult struct {
 	Comparison
-	Summary string
+	Summary string // what the probe measures
 }
 
 func writeHardware(s *section) {
@@ -69,6 +71,7 @@ func writeHardware(s *section) {
 	s.Write(f)
 }
 
+// runProbe runs the probe that corresponds to a measurement, on the measurement's machine.
 func runProbe(s *section, m data.Measurement) probeResult {
 	p, ok := probe.Find(m.Experiment)
 	if !ok {
@@ -79,7 +82,7 @@ func runProbe(s *section, m data.Measurement) probeResult {
 	return probeResult{Comparison: c, Summary: p.Summary}
 }
 
-// measureOn runs a microbenchmark on a preset.
+// measureOn runs a microbenchmark on the preset machine with the given name, and returns the measured value.
 func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) float64 {
 	var value float64
 	m := s.Preset(preset)

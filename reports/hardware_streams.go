@@ -12,21 +12,22 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// streamPlots show how streams of DMA commands change with one of their properties.
+// streamPlots shows how the latency and bandwidth of a stream of DMA commands depend on one property of the stream.
 type streamPlots struct{ Latency, Bandwidth plots.Lines }
 
 // streamMachine is the preset that the plots' streams run on.
 const streamMachine = "ps3"
 
-// A streamSweep varies one property of a stream.
+// A streamSweep varies one property of a DMA stream: the size of a command, the depth (the number of commands in
+// flight), or the number of SPEs.
 type streamSweep struct {
 	section *section
 	x       plots.Axis
-	values  []int
+	values  []int // the property's values, along the X axis
 	set     func(stream *probe.Stream, value int)
 }
 
-// A streamCurve is one curve of a sweep. Its stream leaves the property that varies unset.
+// A streamCurve is one curve of a sweep. The sweep sets the varying property of stream for each point.
 type streamCurve struct {
 	name   string
 	stream probe.Stream
@@ -101,7 +102,7 @@ func (w streamSweep) bandwidth(title string, curves ...streamCurve) plots.Lines 
 // A streamMeasure runs a stream on a machine, and returns its latency or its bandwidth.
 type streamMeasure func(probe.Stream, context.Context, machine.Machine) (float64, error)
 
-// plot draws the modelled curves, and marks the points that were measured on real hardware.
+// plot measures each curve at each of the sweep's values. It adds markers where real hardware was measured.
 func (w streamSweep) plot(title string, y plots.Axis, measure streamMeasure, curves []streamCurve) plots.Lines {
 	lines := plots.Lines{Title: title, X: w.x, Y: y}
 	for _, c := range curves {
@@ -120,7 +121,9 @@ func (w streamSweep) plot(title string, y plots.Axis, measure streamMeasure, cur
 	return lines
 }
 
-// measuredRange returns the ends of a stream's corrected range on real hardware, if it was measured in a unit.
+// measuredRange returns the ends of the range that was measured for a stream on real hardware, corrected for the
+// overhead of system software. It returns one value if the ends are equal, and nil if there is no measurement in the
+// given unit.
 func measuredRange(stream probe.Stream, unit string) []float64 {
 	for _, m := range data.Hardware() {
 		p, _ := probe.Find(m.Experiment)

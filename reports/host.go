@@ -17,14 +17,14 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// hostProblems are those that have a tuned native kernel.
+// hostProblems lists the problems that have tuned native code for the host, the computer that runs cellbench.
 var hostProblems = []string{
 	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft",
 	"dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
 }
 
-// Host measures the native kernels on this computer, each a number of times, and
-// sets them beside the modelled Cell and the x86 that the papers compared it with.
+// Host times each native kernel repeats times on this computer. It returns a table and a figure that compare the
+// times with the modelled Cell, and with the x86 processor that each paper used as its baseline.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
 	t := table.Table{Header: []string{
 		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned",
@@ -61,8 +61,8 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	return t, figure, nil
 }
 
-// HostPlain is like [Host] for any kernels, such as a user's. It sets each case's
-// default variant on this computer beside its default variant on the Cell.
+// HostPlain is like [Host], for any suite of kernels, such as a user's. For each case, it compares the default
+// variant on this computer with the default variant on the Cell.
 func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
 	progress func(done, total int)) (table.Table, plots.Figure, error) {
 	problems, err := nativeProblems(suite)
@@ -117,11 +117,13 @@ func nativeProblems(suite bench.Suite) ([]kernels.Experiment, error) {
 	return problems, nil
 }
 
+// thisComputer returns the heading of the column of native times.
 func thisComputer() string {
 	return fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
 }
 
-// runOnCell models a problem in its paper's best code, which is the default, and in ours.
+// runOnCell runs a problem on the model twice: in the default variant, which is the paper's best code, and in
+// `tuned`.
 func runOnCell(runner *bench.Runner, name string) (original, tuned *kernels.Result, err error) {
 	best, err := bench.Parse(name)
 	if err != nil {
@@ -138,8 +140,8 @@ func runOnCell(runner *bench.Runner, name string) (original, tuned *kernels.Resu
 	return results[0], results[1], nil
 }
 
-// measureOnHost runs a modelled experiment's case natively, and returns the median
-// of some verified runs, with its interval.
+// measureOnHost runs the kernel and case of a modelled experiment natively, repeats times, and verifies each run. It
+// returns the median time in seconds, with a 95% confidence interval.
 func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int,
 	progress func(done int)) (benchmath.Summary, error) {
 	k := modelled.Kernel
@@ -165,8 +167,8 @@ func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int
 	return benchmath.AssumeNothing.Summary(sample, confidence), nil
 }
 
-// x86Seconds is a problem's time on its paper's x86: a Pentium 4's as published, or an
-// AMD Barcelona's by its published ratio to the Cell. It is NaN if there is neither.
+// x86Seconds returns a problem's time on the x86 processor of its paper. That is either a Pentium 4's published time,
+// or an AMD Barcelona's time as implied by the published speed-up. It returns NaN if the paper has neither.
 func x86Seconds(name string, cell *kernels.Result) float64 {
 	if row, ok := publishedRow(name+"/machine=pentium4", "seconds"); ok {
 		return row.Value

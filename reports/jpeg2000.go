@@ -11,50 +11,51 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// jpeg2000Sample is the small image on which the variants are compared. The block coder's time depends on its data,
-// so even fast mode executes each block once for each variant.
+// jpeg2000Sample holds the keys of the small image on which the variants are compared. The image is small because the
+// block coder's time depends on its data, so even fast mode executes each block once for each variant.
 const jpeg2000Sample = "width=128/height=128/planes=1/spes=1"
 
-// jpeg2000Findings are what prose/jpeg2000.tmpl shows.
+// jpeg2000Findings holds the values that prose/jpeg2000.tmpl shows.
 type jpeg2000Findings struct {
-	OverPentium float64            // the slides' speed-up
-	Default     kernels.Experiment // for its keys
+	OverPentium float64            // the slides' speed-up over a Pentium 4
+	Default     kernels.Experiment // the default experiment, whose keys give the image's size
 
-	Shares  plots.Grid
+	Shares  plots.Grid // each stage's share of the time
 	Scaling table.Table
-	// These are over both cases and both directions, on eight SPEs.
-	Gain            valueRange // over one SPE
+	// These cover lossless and lossy coding, and both encoding and decoding, on eight SPEs.
+	Gain            valueRange // the speed-up over one SPE
 	CoderShare      valueRange // the block coder's share of the time
-	GainWithSlowPPE float64    // the least gain, if the PPE's costs are doubled
+	GainWithSlowPPE float64    // the least speed-up over one SPE, if the PPE's stages took twice as long
 
 	Lossless, Lossy jpeg2000Encoder
-	Transforms      table.Table // how much of the transform's gain is left in the whole encoder
+	Transforms      table.Table // how much a faster wavelet transform speeds up the whole encoder
 
-	Sample         string // the keys of the variants' image
+	Sample         string // jpeg2000Sample, for the template to print
 	Encode, Decode jpeg2000Gains
 	Variants       plots.Bars
 }
 
-// A jpeg2000Encoder is what we find of one case's encoder.
+// A jpeg2000Encoder holds the findings for the lossless or the lossy encoder.
 type jpeg2000Encoder struct {
 	Rate float64 // samples per second, on eight SPEs
-	// Transform and Whole are what the transform and the whole encoder gain, on eight SPEs, if the slides' last
-	// version of the transform replaces their first.
+	// Transform and Whole are the speed-ups of the wavelet transform and of the whole encoder, on eight SPEs, when
+	// the slides' last version of the transform replaces their first.
 	Transform, Whole float64
 	// TheirTransform and TheirWhole are the authors' speed-ups over a Pentium 4.
 	TheirTransform, TheirWhole float64
-	// These are shares of the time.
+	// These are the fractions of the time that the transform and the PPE's stages take, on 1 SPE and on 16.
 	TransformOn1, TransformOn16, PPEOn1, PPEOn16 float64
 }
 
-// jpeg2000Gains are those of one direction's variants over reference.
+// jpeg2000Gains compares the variants of the encoder or of the decoder, on one SPE.
 type jpeg2000Gains struct {
-	SIMD, Unrolled                  float64
-	ReferenceBranch, UnrolledBranch float64 // the shares of the cycles that wait for a branch
+	SIMD, Unrolled                  float64 // the speed-ups over `reference`
+	ReferenceBranch, UnrolledBranch float64 // the fractions of the cycles that are lost to branches
 }
 
 func writeJPEG2000(s *section) {
-	s.Sweep("jpeg2000/case=all/direction=all/spes=1") // fills the memo for the runs on more SPEs
+	// Fast mode remembers the routines' times from these runs, which speeds up the runs on more SPEs.
+	s.Sweep("jpeg2000/case=all/direction=all/spes=1")
 	f := jpeg2000Findings{
 		OverPentium: s.Published("speedup-over-pentium4", "jpeg2000"),
 		Default:     s.Run("jpeg2000").Experiment,
@@ -69,7 +70,7 @@ func writeJPEG2000(s *section) {
 	s.Write(f)
 }
 
-// stageSeconds is the time that some of a result's stages take.
+// stageSeconds returns the total time that a run spends in the given stages.
 func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (seconds float64) {
 	for _, stage := range stages {
 		seconds += s.Metric(r, stage.Metric())
@@ -77,9 +78,10 @@ func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (
 	return seconds
 }
 
-// ppeStages are those that run on the PPE alone.
+// ppeStages lists the stages that run only on the PPE, and so do not get faster with more SPEs.
 var ppeStages = []jpeg2000cell.Stage{jpeg2000cell.RateControl, jpeg2000cell.Packets}
 
+// findShares plots each stage's share of the time, at several SPE counts.
 func (f *jpeg2000Findings) findShares(s *section) {
 	f.Shares.Title = "JPEG 2000: each stage's share of the time"
 	add := func(problem, direction, spes string) {
@@ -102,6 +104,7 @@ func (f *jpeg2000Findings) findShares(s *section) {
 	add("lossy", "decode", "1,8,16")
 }
 
+// findScaling tabulates the speed-up from more SPEs, and sets Gain, CoderShare and GainWithSlowPPE.
 func (f *jpeg2000Findings) findScaling(s *section) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
 	var gains, slowPPEGains, coderShares []float64
@@ -124,8 +127,9 @@ func (f *jpeg2000Findings) findScaling(s *section) {
 	f.GainWithSlowPPE = slices.Min(slowPPEGains)
 }
 
-// findEncoder measures one case, and adds its rows to the table of transforms. The stages do not overlap, so it times
-// each version of the transform alone, and adds the time of the other stages.
+// findEncoder measures the lossless or the lossy encoder, and adds its rows to f.Transforms. The stages do not
+// overlap, so the encoder's time with each version of the transform is that version's time, from the kernel dwt, plus
+// the time of the other stages.
 func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encoder {
 	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", problem, spes) }
 	shareOn := func(spes int, stages ...jpeg2000cell.Stage) float64 {
@@ -152,6 +156,7 @@ func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encod
 	}
 }
 
+// findVariants compares the variants on the small image.
 func (f *jpeg2000Findings) findVariants(s *section) {
 	results := s.Sweep("jpeg2000/direction=all/variant=all/%s", jpeg2000Sample)
 	rates := s.Grid(results, sampleRate, "variant", "direction")

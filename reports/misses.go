@@ -11,22 +11,22 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A reason says why the model misses some rows.
+// A reason explains why the model misses (does not agree with) some published rows.
 type reason struct {
 	rows []data.Row
 	text string
 }
 
-// Explain gives the cause, in a short sentence, of any miss among the rows that
-// a filter matches. The scorecard shows it beside those that do miss, so it must
-// be true of a miss in either direction.
+// Explain records the cause, as a short sentence, of any miss among the rows that a filter matches. The scorecard
+// shows the sentence beside each of those rows that misses. So the sentence must be true whether the model's value is
+// too high or too low.
 func (s *section) Explain(filter, cause string) {
 	rows, err := Select(filter)
 	s.Check(err)
 	s.reasons = append(s.reasons, reason{rows: rows, text: cause})
 }
 
-// reasonFor returns the first reason that covers a row, or "".
+// reasonFor returns the text of the first reason that covers the comparison's row, or "".
 func reasonFor(c Comparison, reasons []reason) string {
 	for _, r := range reasons {
 		if slices.Contains(r.rows, c.Row) {
@@ -36,7 +36,7 @@ func reasonFor(c Comparison, reasons []reason) string {
 	return ""
 }
 
-// missTable lists the rows that the model should agree with and does not.
+// missTable lists the rows that the model should agree with but does not, with the reasons.
 func missTable(all []Comparison, reasons []reason) table.Table {
 	missed := slices.DeleteFunc(slices.Clone(all), func(c Comparison) bool {
 		return c.Role == data.Suspect || c.Role == data.Context || c.Agrees()
@@ -52,7 +52,8 @@ func suspectTable(all []Comparison, reasons []reason) table.Table {
 	return groupedTable(suspect, func(c Comparison) string { return cmp.Or(reasonFor(c, reasons), c.Note) })
 }
 
-// groupedTable has one row for the comparisons that share a kernel, a role and a reason.
+// groupedTable returns a table with one row for each group of comparisons that have the same kernel, role and reason.
+// why returns a comparison's reason.
 func groupedTable(comparisons []Comparison, why func(Comparison) string) table.Table {
 	type group struct {
 		kernel, why string
@@ -75,7 +76,8 @@ func groupedTable(comparisons []Comparison, why func(Comparison) string) table.T
 	return t
 }
 
-// errorRange spells the least and the greatest signed error of one or more comparisons.
+// errorRange formats the range of the comparisons' signed errors, as "least to greatest". There must be at least one
+// comparison.
 func errorRange(comparisons []Comparison) string {
 	byMiss := func(a, b Comparison) int { return cmp.Compare(a.Miss(), b.Miss()) }
 	least := slices.MinFunc(comparisons, byMiss).outcome()
@@ -86,7 +88,8 @@ func errorRange(comparisons []Comparison) string {
 	return least + " to " + greatest
 }
 
-// commonName is the parts of a name, and the metric, that all the rows share.
+// commonName returns a label for a group of comparisons. It lists what they all have in common, out of the kernel,
+// the key=value parts and the metric.
 func commonName(comparisons []Comparison) string {
 	partsOf := func(c Comparison) []string {
 		name := kernels.SplitName(c.Experiment)

@@ -9,25 +9,28 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// frameRate is the name of the decoder's metric of speed.
 const frameRate = "frames-per-second"
 
-// mpeg2Findings are what prose/mpeg2.tmpl shows.
+// mpeg2Findings holds the values that prose/mpeg2.tmpl shows.
 type mpeg2Findings struct {
-	// These are the authors' speed-ups: that of the slides, and those of their paper on 16 SPEs.
+	// Slides is the speed-up over a Xeon that the slides give. OverXeon and OverPPE are the speed-ups of 16 SPEs that
+	// the authors' paper gives.
 	Slides, OverXeon, OverPPE float64
 
 	Reference, SIMD, Unrolled mpeg2Run // on one SPE
-	Chip, Blade               mpeg2Run // unrolled, on 8 SPEs and on 16
+	Chip, Blade               mpeg2Run // `unrolled`, on 8 SPEs and on 16
 
 	Variants table.Table
 	Scaling  plots.Lines
 	Cycles   plots.Stack
 }
 
-// An mpeg2Run is one variant on one number of SPEs.
+// An mpeg2Run summarises the run of one variant on one number of SPEs.
 type mpeg2Run struct {
 	Rate float64 // frames per second
-	// These are shares of the SPEs' cycles. Those without work are spent waiting for a job, or after the last.
+	// These are fractions of the SPEs' cycles. An SPE is without work while it waits for a job, and after its last
+	// job.
 	Parsing, Reconstructing, WithoutWork float64
 	Stall                                causeShare
 	Memory                               memoryUse
@@ -45,7 +48,8 @@ func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
 }
 
 func writeMPEG2(s *section) {
-	variants := s.Sweep("mpeg2/variant=all/spes=1") // fills the memo for the runs on more SPEs
+	// Fast mode remembers the routines' times from the runs on one SPE, which speeds up the runs on more.
+	variants := s.Sweep("mpeg2/variant=all/spes=1")
 	scaling := s.Sweep("mpeg2/variant=all/spes=1,2,4,8,16")
 	run := func(variant string, spes int) *kernels.Result {
 		return s.Run("mpeg2/variant=%s/spes=%d", variant, spes)

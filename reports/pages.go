@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// markdown makes RESULTS.md.
+// markdown returns the contents of RESULTS.md.
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# %s\n\n%s\n", table.Markdown(r.title), table.Markdown(r.preface))
@@ -51,7 +51,7 @@ func (b block) writeMarkdown(out *bytes.Buffer) error {
 
 var notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
 
-// slug is the anchor that Markdown viewers give a heading.
+// slug returns the anchor that Markdown viewers give a heading.
 func slug(heading string) string {
 	kept := notInSlug.ReplaceAllString(strings.ToLower(heading), "")
 	return strings.ReplaceAll(kept, " ", "-")
@@ -60,7 +60,7 @@ func slug(heading string) string {
 //go:embed page.html
 var pageTemplate string
 
-// inline escapes text for HTML, and marks its code.
+// inline escapes text for HTML, and turns each span in backquotes into a code element.
 func inline(text string) template.HTML {
 	spans := table.Spans(text)
 	for i, span := range spans {
@@ -72,7 +72,7 @@ func inline(text string) template.HTML {
 	return template.HTML(strings.Join(spans, ""))
 }
 
-// html makes index.html, with the plots inside it.
+// html returns the contents of index.html, with the plots embedded as SVG.
 func (r *Report) html() ([]byte, error) {
 	type part struct {
 		ID, Title string

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file has the machines' limits, which results are set against.
+// This file computes the machines' peak rates, which results are compared with.
 
 // These are the values of peakFlops's second argument.
 const (
@@ -14,8 +14,8 @@ const (
 	doublePrecision = true
 )
 
-// peakFlops is one SPE's peak rate, in FLOP/s. It issues a vector multiply-add every
-// cycle in single precision, and one after each stall in double.
+// peakFlops returns one SPE's peak rate, in FLOP/s. In single precision, an SPE can issue a vector multiply-add every
+// cycle. In double precision, it stalls for m.SPU.DPStall cycles after each one.
 func peakFlops(m machine.Machine, double bool) float64 {
 	const (
 		singleLanes = 4
@@ -29,18 +29,21 @@ func peakFlops(m machine.Machine, double bool) float64 {
 	return flopsPerMultiplyAdd * singleLanes * hertz
 }
 
-// ofPeakFlops is a result's rate as a share of its SPEs' peak, in the precision of its work.
+// ofPeakFlops returns a result's rate as a fraction of the combined peak rate of its SPEs, in the precision that the
+// kernel uses.
 func ofPeakFlops(r *kernels.Result) float64 {
 	e := r.Experiment
 	return r.Rate() / peakFlops(e.Machine, r.Work.Double) / float64(e.SPEs())
 }
 
-// peakGain is one preset's peak rate over another's, in double precision.
-func (s *section) peakGain(of, over string) float64 {
-	return peakFlops(s.Preset(of), doublePrecision) / peakFlops(s.Preset(over), doublePrecision)
+// peakGain returns the double-precision peak rate of the preset named faster, divided by that of the preset named
+// baseline.
+func (s *section) peakGain(faster, baseline string) float64 {
+	return peakFlops(s.Preset(faster), doublePrecision) / peakFlops(s.Preset(baseline), doublePrecision)
 }
 
-// peakBandwidth is the bytes per second that the memories of an experiment's chips give together.
+// peakBandwidth returns the combined peak memory bandwidth of the chips that an experiment uses, in bytes per second.
+// Each chip has its own main memory.
 func peakBandwidth(e kernels.Experiment) float64 {
 	chips := kit.Pieces(e.SPEs(), e.Machine.SPEsPerChip)
 	return e.Machine.Memory.PeakGBs * giga * float64(chips)

@@ -13,9 +13,9 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// BuildPlain writes a report on any kernels, such as a user's, from their runs
-// alone. It has no published numbers, and none of the studies' text. Its tables
-// name the program as the one that regenerates them.
+// BuildPlain builds a report on any suite of kernels, such as a user's. The report shows only the kernels' runs: it
+// has no published numbers and none of the studies' text. program is the name of the executable, for the commands
+// that are printed beside the tables.
 func BuildPlain(ctx context.Context, program string, suite bench.Suite, options Options) (*Report, error) {
 	chosen, err := chooseEntries(suite, options.Studies)
 	if err != nil {
@@ -44,7 +44,8 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	return report, nil
 }
 
-// chooseEntries finds the entries of some kernels. No names choose all.
+// chooseEntries returns the suite's entries for the named kernels, in the suite's order. If names is empty, it
+// returns the whole suite.
 func chooseEntries(suite bench.Suite, names []string) (bench.Suite, error) {
 	if len(names) == 0 {
 		return suite, nil
@@ -61,22 +62,22 @@ func chooseEntries(suite bench.Suite, names []string) (bench.Suite, error) {
 	return slices.DeleteFunc(slices.Clone(suite), unwanted), nil
 }
 
-// plainFindings are what the runs of any kernel show.
+// plainFindings holds the values that prose/plain.tmpl shows. They can be computed for any kernel.
 type plainFindings struct {
 	Kernel string
 	Runs   table.Table
 	Cycles plots.Stack
-	// Scaling is the rates of the experiments of ScalingPattern.
+	// Scaling plots the rates of the experiments that the sweep pattern ScalingPattern expands to.
 	Scaling        plots.Figure
 	ScalingPattern string
-	// Refused counts those of them that could not be run, and Refusal is the first one's error.
+	// Refused counts the pattern's experiments that could not be run, and Refusal is the error of the first.
 	Refused int
 	Refusal error
 }
 
 func findPlain(s *section, entry bench.Entry) plainFindings {
 	k := entry.Kernel
-	// The entry's own list of benchmarks might leave a variant out.
+	// Use a bare entry, which runs every case and variant. The given entry's list of benchmarks might omit a variant.
 	results := s.standard(bench.Entry{Kernel: k})
 	f := plainFindings{
 		Kernel: k.Name,
@@ -87,7 +88,7 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 	return f
 }
 
-// findScaling runs each variant on every number of SPEs up to the most.
+// findScaling runs each variant on every number of SPEs from 1 to mostSPEs, and plots the rates.
 func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int) {
 	k := entry.Kernel
 	pattern := kernels.Name{Kernel: k.Name}
@@ -102,7 +103,7 @@ func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int)
 		if errors.Is(err, context.Canceled) {
 			s.Check(err)
 		}
-		if err != nil { // a kernel need not take every number of SPEs
+		if err != nil { // a kernel may reject some numbers of SPEs
 			f.Refused++
 			f.Refusal = cmp.Or(f.Refusal, err)
 			continue

@@ -13,11 +13,11 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// proseFiles hold all the words of the report, in a template for each section.
+// proseFiles holds the text of the report, as one template for each section.
 //
-// A template is plain paragraphs with blank lines between them. Line ends within
-// a paragraph are spaces. A paragraph that starts with one of these actions is not
-// printed, but becomes the action's text:
+// A template consists of plain paragraphs with blank lines between them. A line break within a paragraph counts as a
+// space. A paragraph that starts with one of these actions is not printed as a paragraph. It becomes the heading,
+// caption or other text that the action needs:
 //
 //	{{heading}} The heading of a subsection
 //	{{figure "file-name" .Plot}} The plot's caption.
@@ -27,14 +27,13 @@ import (
 //	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
 //	{{scorecard "published"}} That cell of the study's headline; also "modelled", "evidence" and "verdict".
 //
-// Numbers are spelt by the functions in [spellings], and common.tmpl defines the
-// phrases that studies share.
+// The functions in [formatters] format numbers, and common.tmpl defines the phrases that studies share.
 //
 //go:embed prose/*.tmpl
 var proseFiles embed.FS
 
-// spellings are the functions with which a template computes and spells values.
-var spellings = template.FuncMap{
+// formatters holds the functions with which a template computes and formats values.
+var formatters = template.FuncMap{
 	"number":      table.Number,
 	"digits":      func(digits int, v float64) string { return table.Digits(v, digits) },
 	"count":       table.Count[int],
@@ -52,7 +51,7 @@ var spellings = template.FuncMap{
 	"list":        list,
 }
 
-// list spells items as "a, b and c".
+// list joins items as in "a, b and c".
 func list(items []string) string {
 	if len(items) < 2 {
 		return strings.Join(items, "")
@@ -61,28 +60,32 @@ func list(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
-// Write appends the blocks of the section's template, which is given the
-// study's findings: a struct of the numbers, tables and plots that it shows.
+// Write executes the section's template, prose/ID.tmpl, and appends the resulting blocks. findings is the template's
+// data: a struct of the numbers, tables and plots that the template shows.
 func (s *section) Write(findings any) { s.writeTemplate(proseFiles, s.id+".tmpl", findings) }
 
+// writeTemplate is like Write, for the template prose/name in files.
 func (s *section) writeTemplate(files fs.FS, name string, findings any) {
 	w := &proseWriter{section: s}
-	t := template.New(name).Funcs(spellings).Funcs(w.actions())
+	t := template.New(name).Funcs(formatters).Funcs(w.actions())
 	t, err := t.ParseFS(files, "prose/"+name, "prose/common.tmpl")
 	s.Check(err)
 	s.Check(t.Execute(&w.text, findings))
 	w.flush()
 }
 
-// A proseWriter turns a template's output into blocks.
+// A proseWriter turns a template's output into blocks. An action such as {{figure}} runs before the template has
+// written the action's paragraph. So the action leaves a callback, and the next flush passes the paragraph to that
+// callback.
 type proseWriter struct {
 	*section
-	text strings.Builder // written since the last action
-	// take receives the first paragraph of text. It is nil before the first action.
-	take func(paragraph string)
+	text strings.Builder // the template's output since the last action
+	// pending is the last action's callback, which receives the first paragraph of text. It is nil before the
+	// first action.
+	pending func(paragraph string)
 }
 
-// actions are the functions that take a paragraph; see [proseFiles].
+// actions returns the template functions that consume the paragraph after them; see [proseFiles].
 func (w *proseWriter) actions() template.FuncMap {
 	return template.FuncMap{
 		"heading": func() string { return w.begin(w.Heading) },
@@ -111,25 +114,27 @@ func (w *proseWriter) actions() template.FuncMap {
 	}
 }
 
-// begin hands the next paragraph to take. It returns the action's output, which is nothing.
+// begin finishes the previous action, and arranges for take to receive the next paragraph. It returns "", so that the
+// action prints nothing.
 func (w *proseWriter) begin(take func(paragraph string)) string {
 	w.flush()
-	w.take = take
+	w.pending = take
 	return ""
 }
 
 var blankLine = regexp.MustCompile(`\n\s*\n`)
 
-// flush gives the last action the paragraph that follows it, and appends any further ones as text.
+// flush splits the buffered output into paragraphs. The first goes to the pending action, if there is one, and the
+// others are appended to the section as text.
 func (w *proseWriter) flush() {
 	for i, lines := range blankLine.Split(w.text.String(), -1) {
 		paragraph := strings.Join(strings.Fields(lines), " ")
-		followsAction := i == 0 && w.take != nil
+		followsAction := i == 0 && w.pending != nil
 		switch {
 		case followsAction && paragraph == "":
 			w.Check(errors.New("an action in its template has no text; a blank line may have come between them"))
 		case followsAction:
-			w.take(paragraph)
+			w.pending(paragraph)
 		case paragraph != "":
 			w.Text(paragraph)
 		}

@@ -13,9 +13,10 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// This file has what a section may ask of the model and of the published data.
+// This file has the methods with which a section runs experiments and looks up published numbers. Where a method
+// takes a format and args, it formats them with fmt.Sprintf to get a name, pattern or filter.
 
-// Run returns the result of the experiment with the formatted name.
+// Run returns the result of the named experiment.
 func (s *section) Run(format string, args ...any) *kernels.Result {
 	e, err := bench.Parse(fmt.Sprintf(format, args...))
 	s.Check(err)
@@ -24,8 +25,8 @@ func (s *section) Run(format string, args ...any) *kernels.Result {
 	return r
 }
 
-// Sweep runs a formatted pattern of [bench.Expand] on all cores. Asking for its
-// experiments again costs nothing, so sweep first and then use Run freely.
+// Sweep runs the experiments of a pattern (see [bench.Expand]) in parallel. Results are cached, so a study should
+// sweep first, and can then call Run on the same experiments at no cost.
 func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 	experiments, err := bench.Expand(fmt.Sprintf(format, args...), "")
 	s.Check(err)
@@ -34,7 +35,7 @@ func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 	return results
 }
 
-// RunExact runs an experiment in exact mode whatever the report's, so that it has real data and is verified.
+// RunExact runs an experiment in exact mode, whatever the report's mode, so that its output is computed and verified.
 func (s *section) RunExact(name string) *kernels.Result {
 	e, err := bench.Parse(name)
 	s.Check(err)
@@ -46,13 +47,13 @@ func (s *section) RunExact(name string) *kernels.Result {
 	return r
 }
 
-// Do runs a simulation that the catalogue has no name for, such as one with a
-// timeline, with the report's mode and memo. It must not call the section.
+// Do runs a simulation that no experiment's name can describe, such as one that records a timeline. simulate receives
+// options with the report's mode and its cache of routine timings. It must not call the section's methods.
 func (s *section) Do(simulate func(context.Context, cellmodel.Options) error) {
 	s.Check(s.runner.Do(simulate))
 }
 
-// Preset returns a machine.
+// Preset returns the preset machine with the given name.
 func (s *section) Preset(name string) machine.Machine {
 	m, err := machine.Preset(name)
 	s.Check(err)
@@ -71,8 +72,8 @@ func (s *section) Metric(r *kernels.Result, name string) float64 {
 // Fraction returns a metric that is in percent, as a fraction.
 func (s *section) Fraction(r *kernels.Result, name string) float64 { return s.Metric(r, name) / 100 }
 
-// Published returns a metric that a paper gives for the experiment with the
-// formatted name, in any role, or NaN if none does.
+// Published returns the value of a metric that a paper gives for the named experiment, whatever the row's role. It
+// returns NaN if there is no such row.
 func (s *section) Published(metric, format string, args ...any) float64 {
 	name := fmt.Sprintf(format, args...)
 	if row, ok := publishedRow(name, metric); ok {
@@ -81,7 +82,7 @@ func (s *section) Published(metric, format string, args ...any) float64 {
 	return math.NaN()
 }
 
-// Compare sets the model beside the rows that a formatted filter of [Select] matches.
+// Compare compares the model with the published rows that a filter matches; see [Select].
 func (s *section) Compare(format string, args ...any) []Comparison {
 	return s.CompareWith("", fmt.Sprintf(format, args...))
 }
@@ -104,7 +105,8 @@ func (s *section) standard(entry bench.Entry) []*kernels.Result {
 	return results
 }
 
-// canonical is an experiment's full name, with every default spelt out. A name that cannot be run stays as it is.
+// canonical returns an experiment's canonical name, in which the default values are written out. It returns a name
+// that cannot be parsed unchanged.
 func canonical(name string) string {
 	if e, err := bench.Parse(name); err == nil {
 		return e.String()
@@ -115,7 +117,7 @@ func canonical(name string) string {
 // A rowKey identifies a published row.
 type rowKey struct{ experiment, metric string }
 
-// publishedByName indexes the published rows by their canonical names. The map is never changed.
+// publishedByName returns the published rows, indexed by canonical name and metric. Callers must not change the map.
 var publishedByName = sync.OnceValue(func() map[rowKey]data.Row {
 	rows := map[rowKey]data.Row{}
 	for _, r := range data.Published() {
@@ -124,6 +126,7 @@ var publishedByName = sync.OnceValue(func() map[rowKey]data.Row {
 	return rows
 })
 
+// publishedRow returns the published row for an experiment's name and a metric, and whether there is such a row.
 func publishedRow(name, metric string) (data.Row, bool) {
 	row, ok := publishedByName()[rowKey{experiment: canonical(name), metric: metric}]
 	return row, ok

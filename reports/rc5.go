@@ -9,24 +9,24 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// rc5Findings are what prose/rc5.tmpl shows.
+// rc5Findings holds the values that prose/rc5.tmpl shows.
 type rc5Findings struct {
 	Blocks, Rounds             int
 	Reference, Unrolled, Tuned rc5Run  // encryption on one SPE
-	Chip, Blade                rc5Run  // tuned encryption on 8 SPEs, and on 16
-	Worst                      float64 // the least share of its bound that `tuned` reaches
+	Chip, Blade                rc5Run  // encryption in `tuned`, on 8 SPEs and on 16
+	Worst                      float64 // the lowest OfBound of any run of `tuned`
 
 	Runs    table.Table
 	Scaling plots.Lines
 	Cycles  plots.Stack
 }
 
-// An rc5Run sets a rate beside the lower of its two bounds: that of the SPU's even pipe, which does the arithmetic,
-// and that of the memory.
+// An rc5Run compares a run's rate with the lower of two upper bounds. One bound is set by the SPU's even pipe, the
+// pipeline that does the arithmetic, and the other by memory bandwidth.
 type rc5Run struct {
 	Rate    float64 // bytes per second
-	OfBound float64 // the rate, as a share of the bound
-	Bound   string  // its name
+	OfBound float64 // Rate, as a fraction of the lower of the two bounds
+	Bound   string  // which bound is lower: "even pipe" or "memory"
 	Stall   causeShare
 	Memory  memoryUse
 }
@@ -34,7 +34,7 @@ type rc5Run struct {
 func rc5RunOf(r *kernels.Result) rc5Run {
 	run := rc5Run{Rate: r.Rate(), Bound: "even pipe", Stall: largestStall(r), Memory: memoryUseOf(r)}
 	pipe := rc5cell.PipeBound(r.Experiment)
-	memory := peakBandwidth(r.Experiment) / 2 // each byte is read, and written
+	memory := peakBandwidth(r.Experiment) / 2 // each byte is read once and written once
 	if memory < pipe {
 		run.Bound = "memory"
 	}

@@ -9,14 +9,15 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A rendering holds the stamped files of a report, by path within its folder.
+// A rendering holds the contents of a report's files, indexed by their paths within the report's folder. The contents
+// include their stamps; see stamp.go.
 type rendering map[string][]byte
 
 func (out rendering) add(name string, contents []byte) { out[name] = stamped(name, contents) }
 
 func (out rendering) names() []string { return slices.Sorted(maps.Keys(out)) }
 
-// files makes the pages and the SVG files.
+// files renders RESULTS.md, index.html and an SVG file for each plot.
 func (r *Report) files() (rendering, error) {
 	out := rendering{}
 	for b := range r.figures {
@@ -39,8 +40,8 @@ func (r *Report) files() (rendering, error) {
 	return out, nil
 }
 
-// renderPNG adds a PNG file of every plot. If all is false, it adds only those that
-// an earlier report left in dir, so that no PNG is older than its SVG.
+// renderPNG adds PNG files of the plots to out. If all is true, it adds one for every plot. Otherwise it adds one
+// only where an earlier report left a PNG in dir, so that no PNG is older than its SVG.
 func (r *Report) renderPNG(out rendering, dir string, all bool) error {
 	for b := range r.figures {
 		name := figureDir + "/" + b.Name + ".png"

@@ -1,11 +1,16 @@
-// Package reports sets the model beside the papers, and writes the report.
+// Package reports compares the model's results with the papers' numbers, and writes the report.
 //
-// [Select] picks published numbers and [Compare] runs their experiments. [Build]
-// writes every study's section, and [Report.Save] renders them as RESULTS.md,
-// its plots, and a self-contained index.html. [BuildPlain] is for users' kernels.
+// [Select] picks published numbers and [Compare] runs their experiments. [Build] computes every section of the
+// report, and [Report.Save] writes the sections as RESULTS.md, its plots, and a self-contained index.html.
+// [BuildPlain] builds a simpler report on a user's kernels.
 //
-// A study is a line in the list of studies, a file that computes its findings,
-// and a template in prose/ that puts them into words.
+// A study is the section on one paper or group of kernels. It consists of an entry in studies.go, a file that
+// computes a struct of findings, and a template in prose/ that puts the findings into words. By convention, writeX
+// fills the section of study X, and the functions named findX compute parts of its findings.
+//
+// A row is one published number, a [data.Row], and its [data.Role] says what kind of evidence the row is. The model
+// misses a row if it does not agree with the row. In comments, a name in backquotes, such as `tuned`, is usually a
+// variant of a kernel. See docs/glossary.md for the Cell's terms and the papers' short names.
 package reports
 
 import (
@@ -20,10 +25,11 @@ import (
 
 // Options say what to build. The zero value is the whole report in fast mode.
 type Options struct {
-	// Studies, if any, are the only ones to write. The sections that span all
-	// studies then cover just these.
+	// Studies names the studies to include. If it is empty, all are included. The sections that summarise the studies
+	// cover only the included ones.
 	Studies []string
-	Exact   bool
+	// Exact selects exact mode, which executes every instruction and verifies the outputs.
+	Exact bool
 	// Progress is as in [bench.Runner].
 	Progress func(done, asked int)
 }
@@ -35,16 +41,17 @@ func (o Options) mode() cellmodel.Mode {
 	return cellmodel.Fast
 }
 
-// A Report is finished sections, ready to be rendered.
+// A Report holds finished sections, ready to be rendered.
 type Report struct {
 	title    string
 	preface  string
 	sections []*section
-	// contents says that a list of the other sections follows the first.
+	// contents is true if a table of contents follows the first section.
 	contents bool
 }
 
-// Build runs the studies on all cores.
+// Build runs the studies in parallel and returns their report. The scorecard and the table of claims are written
+// last, because they summarise the other sections.
 func Build(ctx context.Context, options Options) (*Report, error) {
 	chosen, err := chooseStudies(options.Studies)
 	if err != nil {
@@ -57,7 +64,7 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	runner.Progress = options.Progress
 
 	var group errgroup.Group
-	// start fills a section in the background. The first to fail stops the others.
+	// start fills a section in a new goroutine. The first section to fail cancels the others.
 	start := func(id, title string, fill func(*section)) *section {
 		s := &section{id: id, title: title, runner: runner}
 		group.Go(func() error {
@@ -86,7 +93,7 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 		return nil, context.Cause(ctx)
 	}
 
-	// These sum up what the studies have written.
+	// These sections summarise the studies' sections, which are now complete.
 	scorecard := start("scorecard", "Scorecard", func(s *section) { writeScorecard(s, chosen, written) })
 	claims := start("claims", "The papers' claims", func(s *section) { writeClaims(s, written) })
 	if group.Wait() != nil {

@@ -12,14 +12,15 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// rooflineFindings set each kernel against its machine's peak rate and bandwidth.
+// rooflineFindings holds the values that prose/roofline.tmpl shows. They compare each kernel with its machine's peak
+// arithmetic rate and peak memory bandwidth.
 type rooflineFindings struct {
 	Machines []*roofline
-	Absent   []string // kernels that have no place on a roofline
+	Absent   []string // kernels that cannot be plotted, as they count no operations or use no memory
 	Limits   table.Table
 }
 
-// A roofline has the results for one number of SPEs of one machine.
+// A roofline is the plot of all the results that use the same machine and number of SPEs.
 type roofline struct {
 	File string // the name of the plot's file
 	Plot plots.Roofline
@@ -42,7 +43,7 @@ func writeRoofline(s *section, chosen []study) {
 		point := plots.Point{
 			X:      r.Rate() / memoryRate(r),
 			Y:      r.Rate(),
-			Colour: cmp.Or(e.Variant(), "unrolled"), // a kernel without variants borrows a colour
+			Colour: cmp.Or(e.Variant(), "unrolled"), // a kernel without variants takes the colour of `unrolled`
 			Shape:  e.Kernel.Name,
 		}
 		if slices.Contains(best, r) {
@@ -55,7 +56,7 @@ func writeRoofline(s *section, chosen []study) {
 	s.Write(f)
 }
 
-// plotFor returns the roofline of an experiment's SPEs, which it adds if need be.
+// plotFor returns the plot for an experiment's machine and number of SPEs. It creates the plot if there is none yet.
 func (f *rooflineFindings) plotFor(e kernels.Experiment) *plots.Roofline {
 	file := fmt.Sprintf("roofline-%s-%d", e.Machine.Name, e.SPEs())
 	for _, r := range f.Machines {
@@ -79,7 +80,7 @@ func (f *rooflineFindings) plotFor(e kernels.Experiment) *plots.Roofline {
 	return &r.Plot
 }
 
-// limitsTable tabulates the share of each limit that results reach.
+// limitsTable tabulates the fractions of the peak rate and of the peak bandwidth that each result reaches.
 func limitsTable(results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{
 		"Kernel", "Fastest variant", "SPEs", "Rate", "Of the peak rate", "Of the memory's peak", "Waiting for DMA",

@@ -20,20 +20,20 @@ const (
 	figureDir    = "plots/figures"
 )
 
-// maxReportFile is the most bytes that are read of a file. No report writes one nearly so large.
+// maxReportFile is the size of the largest file that stateOf reads, in bytes. A report's files are far smaller.
 const maxReportFile = 256 << 20
 
-// A fileState says whose a file in the report's folder is.
+// A fileState says whether a file in the report's folder belongs to an earlier report or to the user.
 type fileState int
 
 const (
 	absent    fileState = iota
-	unchanged           // as a report wrote it, and so free to replace or remove
-	unchecked           // from a report that had no checksums
-	foreign             // the user's own, or changed by the user
+	unchanged           // exactly as a report wrote it, so it may be replaced or removed
+	unchecked           // from an older report whose stamps had no checksum, so it may have been edited
+	foreign             // created or edited by the user
 )
 
-// stateOf examines a file in dir. One that cannot be read counts as the user's.
+// stateOf returns the state of the named file in dir. A file that cannot be read counts as foreign.
 func stateOf(dir, name string) fileState {
 	path := filepath.Join(dir, name)
 	info, err := os.Lstat(path)
@@ -53,8 +53,7 @@ func stateOf(dir, name string) fileState {
 	return foreign
 }
 
-// checkReplaceable refuses a folder that cannot be written, or that has a user's
-// file under one of the names.
+// checkReplaceable returns an error if dir cannot be written, or if one of the named files in dir is the user's.
 func checkReplaceable(dir string, names ...string) error {
 	for _, folder := range []string{dir, filepath.Join(dir, figureDir)} {
 		if err := files.CheckFolder(folder); err != nil {
@@ -72,13 +71,14 @@ func checkReplaceable(dir string, names ...string) error {
 	return nil
 }
 
-// CheckDir refuses a folder in which Save would refuse to write its pages, so
-// that a command can do so before its work.
+// CheckDir returns an error if [Report.Save] could not write RESULTS.md and index.html in dir. A command can call it
+// before spending time on building the report.
 func CheckDir(dir string) error { return checkReplaceable(dir, markdownFile, htmlFile) }
 
-// stale lists the paths of an earlier report's unchanged plots that this one lacks.
+// stale returns the paths of the plots that an earlier report left in dir, and that out no longer has. It omits plots
+// that the user has changed.
 func (out rendering) stale(dir string) (paths []string) {
-	entries, _ := os.ReadDir(filepath.Join(dir, figureDir)) // no folder, no plots
+	entries, _ := os.ReadDir(filepath.Join(dir, figureDir)) // a missing folder has no stale plots
 	for _, entry := range entries {
 		name := figureDir + "/" + entry.Name()
 		svg := strings.TrimSuffix(name, filepath.Ext(name)) + ".svg"
@@ -89,13 +89,12 @@ func (out rendering) stale(dir string) (paths []string) {
 	return paths
 }
 
-// Save writes RESULTS.md, index.html and plots/figures in a folder, with PNG files
-// if asked, and removes the plots that an earlier report left there. No file is
-// replaced until all have been written.
+// Save writes RESULTS.md, index.html and plots/figures in dir, with PNG files too if png is true. It removes an
+// earlier report's plots that this report does not have. No file is replaced until all have been written.
 //
-// It replaces or removes only what a report wrote and nobody has changed. Files of
-// a report without checksums, which may have been changed, are moved out of the
-// way into a new folder. Save returns its path, or "" if there were none.
+// Save replaces or removes only files that a report wrote and that nobody has changed. The files of an older report
+// have no checksums, and so may have been changed. Save moves them into a new folder, and returns that folder's path
+// as setAside, or "" if there were no such files.
 func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	out, err := r.files()
 	if err != nil {
@@ -110,7 +109,7 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	return out.save(dir)
 }
 
-// save writes the files in a staging folder, and then moves them into dir. Its results are those of [Report.Save].
+// save writes the files in a staging folder, and then moves them into dir. It returns what [Report.Save] returns.
 func (out rendering) save(dir string) (setAside string, err error) {
 	if err := os.MkdirAll(filepath.Join(dir, figureDir), 0o777); err != nil {
 		return "", err
@@ -143,8 +142,8 @@ func (out rendering) save(dir string) (setAside string, err error) {
 	return setAside, nil
 }
 
-// moveUnchecked moves those of the named files that have no checksum into a new
-// folder, which it makes only if there are any.
+// moveUnchecked moves each named file whose state is unchecked into a new folder within dir, and returns the folder's
+// path. If there are no such files, it creates no folder and returns "".
 func moveUnchecked(dir string, names []string) (folder string, err error) {
 	names = slices.DeleteFunc(names, func(name string) bool { return stateOf(dir, name) != unchecked })
 	if len(names) == 0 {

@@ -11,27 +11,27 @@ import (
 	"github.com/cellbench/cellbench/reports/internal/witness"
 )
 
-// A scalarLoop sets a paper's scalar loop, compiled from plain Go, beside our hand-built routine for it. Its times are
-// in cycles on one SPE, per step of the innermost loop.
+// A scalarLoop compares a paper's scalar loop, compiled from plain Go by package witness, with our hand-built routine
+// for the same loop. The times are in cycles on one SPE, per iteration of the innermost loop.
 type scalarLoop struct {
 	Name      string
-	Published float64 // of a whole run; NaN if the paper has none
-	Whole     float64 // of our whole run
-	Busy      float64 // the same, less its waits and idle cycles
-	Compiled  float64 // of the compiled loop alone
+	Published float64 // the paper's time for a whole run; NaN if the paper has none
+	Whole     float64 // the modelled time of a whole run with the hand-built routine
+	Busy      float64 // Whole, without the cycles that are spent waiting or idle
+	Compiled  float64 // the time of the compiled loop alone
 }
 
-// Ratio is the compiled loop's time over our busy time, as neither has any wait for DMA.
+// Ratio returns Compiled divided by Busy. The two are comparable, because neither includes waiting for DMA.
 func (l scalarLoop) Ratio() float64 { return l.Compiled / l.Busy }
 
-// A wholeRun is the run on one SPE that a compiled loop is set beside.
+// A wholeRun is a kernel's run on one SPE, which a compiled loop is compared with.
 type wholeRun struct {
 	result           *kernels.Result
-	steps            float64 // the trips of its innermost loop
+	steps            float64 // the total number of iterations of the run's innermost loop
 	publishedSeconds float64 // NaN if the paper has none
 }
 
-// scalarLoop times a trial, and sets it beside a whole run.
+// scalarLoop times the compiled loop of a trial, and compares the time with a whole run.
 func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) scalarLoop {
 	r := run.result
 	m := r.Experiment.Machine
@@ -52,7 +52,7 @@ func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) sca
 	return loop
 }
 
-// scalarLoops are the rows of one table.
+// scalarLoops holds the loops that one study's table compares.
 type scalarLoops []scalarLoop
 
 func (loops scalarLoops) Table() table.Table {

@@ -11,25 +11,26 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A headline sums up a study. Each field is one cell of the scorecard.
+// A headline summarises a study. Each field is one cell in the study's row of the scorecard, the table that opens the
+// report.
 type headline struct {
 	published string // what the paper found
 	modelled  string // what we find
-	evidence  string // the kind: predicted, fitted, or the authors' code on the model
-	verdict   string // whether they match, with the worst case
+	evidence  string // the kind of evidence: predicted, fitted, or the authors' code on the model
+	verdict   string // whether the two findings match, and the worst error
 }
 
-// scorecardFindings are what prose/scorecard.tmpl shows.
+// scorecardFindings holds the values that prose/scorecard.tmpl shows.
 type scorecardFindings struct {
 	Headlines table.Table
 	Errors    table.Table // by study and role
-	Plot      plots.Grid  // it has no figures if there is nothing to draw
+	Plot      plots.Grid  // has no figures if there is nothing to draw
 
-	// The papers' predicted rows, and three parts that they fall into.
+	// Predicted scores all the rows of role [data.Predict]. The next three fields divide those rows into groups.
 	Predicted   Score
-	Rescaled    int   // those that repeat a fitted row on another number of SPEs
-	Sums        int   // the face recogniser's other times, which add up fitted parts
-	Independent Score // the rest
+	Rescaled    int   // how many only repeat a fitted experiment on another number of SPEs
+	Sums        int   // how many of the others are times of bic, which add up fitted parts
+	Independent Score // the score of the remaining rows
 
 	Misses   table.Table
 	Suspects table.Table
@@ -58,7 +59,7 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 	s.Write(f)
 }
 
-// cell returns the field that a template names, or nil.
+// cell returns a pointer to the field for the named column of the scorecard, or nil if there is no such column.
 func (h *headline) cell(column string) *string {
 	switch column {
 	case "published":
@@ -73,6 +74,7 @@ func (h *headline) cell(column string) *string {
 	return nil
 }
 
+// cells returns the study's row of the scorecard.
 func (h headline) cells(study string) []string {
 	cells := []string{study}
 	for _, cell := range []string{h.published, h.modelled, h.evidence, h.verdict} {
@@ -81,7 +83,8 @@ func (h headline) cells(study string) []string {
 	return cells
 }
 
-// errorRows scores a study's comparisons, with a row for each role that it has.
+// errorRows returns a study's rows of the table of errors, with one row for each role among the comparisons. It omits
+// the roles Suspect and Context, which the model is not expected to match.
 func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 	for _, role := range data.Roles {
 		score := ScoreOf(comparisons, role)
@@ -96,9 +99,10 @@ func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 	return rows
 }
 
-// countPredictions sorts the predicted rows by how closely they follow from a fit.
+// countPredictions sets Predicted, and divides the predicted rows into groups by how directly they follow from a
+// fitted row.
 func (f *scorecardFindings) countPredictions(all []Comparison) {
-	// Rows that differ only in their number of SPEs are of one family.
+	// A family is a set of rows that differ only in their number of SPEs.
 	family := func(c Comparison) rowKey {
 		return rowKey{experiment: bench.With(c.Experiment, "spes=any"), metric: c.Metric}
 	}
@@ -125,23 +129,23 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 	f.Independent = ScoreOf(independent, data.Predict)
 }
 
-// scorecardPlot draws the values, and under them the errors, which are too small
-// to see on logarithmic axes. The two share a legend.
+// scorecardPlot plots the modelled values against the published values. A second panel shows the errors, which are
+// too small to see on the first panel's logarithmic axes.
 func scorecardPlot(all []Comparison) plots.Grid {
-	outside := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
+	publishedAxis := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
 	values := plots.Scatter{
-		X:        outside,
+		X:        publishedAxis,
 		Y:        plots.Axis{Label: "Modelled", Scale: plots.Log},
 		Diagonal: "equal",
 		Band:     tolerance,
 	}
-	errors := plots.Scatter{X: outside, Y: plots.Axis{Label: "Error", Unit: "%"}}
+	errors := plots.Scatter{X: publishedAxis, Y: plots.Axis{Label: "Error", Unit: "%"}}
 	for _, c := range all {
 		point := plots.Point{X: c.Value, Y: c.Modelled, Colour: c.Kernel(), Shape: string(c.Role)}
 		if c.Role == data.Bound {
 			point.Label = "lower bound, " + c.outcome()
 		}
-		if c.Modelled > 0 { // a logarithmic axis has no place for zero or NaN
+		if c.Modelled > 0 { // a logarithmic axis cannot show zero or NaN
 			values.Points = append(values.Points, point)
 		}
 		if c.Role.Scored() || c.Role == data.Original {

@@ -6,14 +6,15 @@ import (
 	"github.com/cellbench/cellbench/bench"
 )
 
-// A section is one part of the report while it is being written. Its methods
-// ask for results, and append blocks. One that fails ends the report, so a
-// study handles no errors; call them only from the study's own goroutine.
+// A section is one part of the report while it is being written. Its methods run experiments and append blocks.
+//
+// The methods return no errors. A method that fails panics, and [section.build] recovers the panic and ends the
+// report with the error. So call the methods only from the goroutine that called build.
 //
 // All text is plain, except that `backquotes` mark code.
 type section struct {
 	id, title string
-	program   string // that regenerates the tables; if empty, cellbench
+	program   string // the executable that the tables' commands name; "" means cellbench
 	runner    *bench.Runner
 
 	blocks  []block
@@ -21,14 +22,14 @@ type section struct {
 	reasons []reason
 	// headline is the study's row of the scorecard.
 	headline headline
-	// measured is the model beside measurements of real hardware.
+	// measured compares the model with measurements of real hardware, for the scorecard.
 	measured []Comparison
 }
 
-// failure is the panic that carries a section's error up to [section.build].
+// failure is the panic value that carries a section's error up to [section.build].
 type failure struct{ error }
 
-// build calls the function that fills the section, and returns the error that ended it, if any.
+// build calls fill on the section. It returns the error that fill passed to [section.Check], if any.
 func (s *section) build(fill func(*section)) (err error) {
 	defer func() {
 		switch r := recover().(type) {
@@ -43,7 +44,7 @@ func (s *section) build(fill func(*section)) (err error) {
 	return nil
 }
 
-// Check ends the report if there is an error.
+// Check aborts the section, and with it the report, if err is not nil.
 func (s *section) Check(err error) {
 	if err != nil {
 		panic(failure{fmt.Errorf("the report's %s section: %w", s.id, err)})

@@ -11,10 +11,9 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// Select returns the published rows of the catalogue's kernels that a filter
-// matches. A filter is written as a name, and a row must have each of its
-// parts: "gemm/case=atb/spes=1,6". Any part may be left out, the kernel too.
-// Besides an experiment's keys there are "role" and "metric".
+// Select returns the published rows that match a filter, among the rows of the catalogue's kernels. A filter looks
+// like an experiment's name, as in "gemm/case=atb/spes=1,6", and a row must match every part. Any part may be left
+// out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric".
 func Select(filter string) ([]data.Row, error) {
 	known := bench.Catalogue.Names()
 	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(known, r.Kernel()) })
@@ -28,7 +27,7 @@ func Select(filter string) ([]data.Row, error) {
 	return rows, nil
 }
 
-// narrow keeps the rows that one part of a filter matches. It is an error if none does.
+// narrow returns the rows that match one part of a filter. It returns an error if no row matches.
 func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
 	key := part.Key
 	values := part.Value
@@ -61,7 +60,7 @@ func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
 	return kept, nil
 }
 
-// listedValues spells out a list such as "1..4,8".
+// listedValues expands a list such as "1..4,8" into its values.
 func listedValues(text string) (values []string) {
 	for item := range strings.SplitSeq(text, ",") {
 		inRange, err := bench.Range(item)
@@ -86,6 +85,6 @@ func valueOf(r data.Row, key string) string {
 	if value := kernels.SplitName(r.Experiment).Parts.Value(key); value != "" {
 		return value
 	}
-	e, _ := bench.Parse(r.Experiment) // one that cannot be run has no further keys
+	e, _ := bench.Parse(r.Experiment) // for the keys' defaults; a name that does not parse has none
 	return e.Value(key)
 }

@@ -17,14 +17,15 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// Each estimate is tried at these multiples of its value.
+// Some machine parameters have no published value, and are estimates. The sensitivity tables show the effect of
+// multiplying each estimate by these factors.
 const (
 	lowerFactor  = 0.8
 	higherFactor = 1.2
 )
 
-// Sensitivity returns each study's mean error, and how far it moves when each
-// estimated hardware parameter is 20% lower and higher.
+// Sensitivity returns a table of each named study's mean error, and of how much the error changes when each estimated
+// machine parameter is 20% lower or higher. If names is empty, the table has all the studies.
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseStudies(names)
 	if err != nil {
@@ -48,8 +49,8 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 	return t, nil
 }
 
-// SensitivityPlain is like [Sensitivity] for any kernels, such as a user's. They have
-// no published numbers, so it shows how far each one's default experiment moves in time.
+// SensitivityPlain is like [Sensitivity], for any suite of kernels, such as a user's. Such kernels have no published
+// numbers, so the table shows how much the time of each kernel's default experiment changes.
 func SensitivityPlain(ctx context.Context, suite bench.Suite, names []string,
 	progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseEntries(suite, names)
@@ -70,7 +71,8 @@ func SensitivityPlain(ctx context.Context, suite bench.Suite, names []string,
 	return t, nil
 }
 
-// parameterTable has a row for the presets, and then one for each key.
+// parameterTable returns the first column of a sensitivity table: a row for the unchanged machines, and then a row
+// for each parameter in keys.
 func parameterTable(keys []string) table.Table {
 	t := table.Table{Header: []string{"Parameter"}}
 	t.Add("(as in the presets)")
@@ -87,7 +89,8 @@ func addColumn(t *table.Table, heading string, cells []string) {
 	}
 }
 
-// timeColumn is the time of a kernel's default experiment, and then its changes for each key.
+// timeColumn returns a kernel's column of a sensitivity table. The first cell is the time of the default experiment.
+// Then each parameter in keys has a cell with the percentage changes in that time, as "lower / higher".
 func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]string, error) {
 	e, err := k.Parse(k.Name)
 	if err != nil {
@@ -117,7 +120,8 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 	return column, nil
 }
 
-// sensitivityColumn is the mean error of some rows, and then its changes for each key.
+// sensitivityColumn returns a study's column of a sensitivity table. The first cell is the mean error of the rows.
+// Then each parameter in keys has a cell with the changes in that error, in percentage points, as "lower / higher".
 func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string, error) {
 	base, err := meanError(runner, rows, "", 1) // with nothing scaled
 	if err != nil {
@@ -138,12 +142,12 @@ func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]
 	return column, nil
 }
 
-// percentagePoints spells a change of a fraction, with no minus sign on zero.
+// percentagePoints formats the change in a fraction as signed percentage points. It never writes a negative zero.
 func percentagePoints(change float64) string {
 	return strings.Replace(fmt.Sprintf("%+.2f", 100*change), "-0.00", "+0.00", 1)
 }
 
-// estimatedKeys lists the parameters that any preset estimates.
+// estimatedKeys lists the keys of the machine parameters that are estimates in at least one preset.
 func estimatedKeys() (keys []string) {
 	for _, name := range machine.Presets() {
 		m, _ := machine.Preset(name)
@@ -156,7 +160,8 @@ func estimatedKeys() (keys []string) {
 	return keys
 }
 
-// meanError scores some rows, with a parameter scaled on each machine where it is an estimate.
+// meanError returns the mean error of the rows when the parameter key is multiplied by factor. The parameter changes
+// only on machines where it is an estimate.
 func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64) (float64, error) {
 	comparisons, err := compareAs(runner, rows, func(r data.Row) (kernels.Experiment, error) {
 		e, err := bench.Parse(r.Experiment)
@@ -169,7 +174,8 @@ func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64
 	return comparisonSet{All: comparisons}.Scored().Mean, err
 }
 
-// scaleEstimate multiplies a parameter by a factor, if the machine only estimates it.
+// scaleEstimate multiplies the parameter key of m by factor, if the parameter is an estimate on that machine.
+// Otherwise it does nothing.
 func scaleEstimate(m *machine.Machine, key string, factor float64) error {
 	for _, p := range m.Parameters() {
 		if p.Key != key || !p.Estimated() {

@@ -10,28 +10,28 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// shapeKey is the key by which a kernel takes one fitted code shape away. Its
-// default keeps them all.
+// shapeKey is the key that leaves out one of a kernel's fitted code shapes (see [fittedShapes]). The key's default
+// value keeps all the shapes.
 const shapeKey = "without"
 
-// fittedShapes shows how far a kernel's match rests on each of its fitted code shapes. Such a
-// shape is a way of writing a routine that was chosen because it gives a published time.
+// fittedShapes shows how much a kernel's agreement with its paper depends on each fitted code shape. A fitted code
+// shape is a detail of a routine that was guessed, and was chosen because it reproduces a published time.
 type fittedShapes struct {
-	Table   table.Table // it has no rows if the kernel has no such shapes
-	Command string      // regenerates the first row
+	Table   table.Table // has no rows if the kernel has no fitted code shapes
+	Command string      // the arguments with which cellbench regenerates the table's first row
 
 	Largest string   // the shape whose absence gives the worst error
-	Worst   float64  // that error, without its sign
-	Needed  []string // in backquotes, the shapes without which a row no longer agrees
+	Worst   float64  // the absolute value of that error
+	Needed  []string // the shapes without which some row stops agreeing, each in backquotes
 }
 
-// FittedShapes runs a kernel's fitted rows without each of its fitted code shapes.
+// FittedShapes runs a kernel's rows of role [data.Fit] once for each fitted code shape, with that shape left out.
 func (s *section) FittedShapes(kernel string) fittedShapes {
 	return s.FittedShapesOf(kernel, func(string) string { return "" })
 }
 
-// FittedShapesOf is like FittedShapes, on fewer rows. For each shape, moreKeys gives
-// what to add to the filter, such as "/variant=simd".
+// FittedShapesOf is like FittedShapes, but can run fewer rows. For each shape, moreKeys returns text to append to the
+// filter that selects the rows, such as "/variant=simd".
 func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) string) fittedShapes {
 	var f fittedShapes
 	for _, shape := range s.shapeNames(kernel) {
@@ -58,10 +58,11 @@ func (s *section) shapeNames(kernel string) []string {
 	return nil
 }
 
-// add enters a shape, given the same rows with and without it.
+// add records the effect of one shape. with and without compare the same published rows, in the same order, with the
+// shape and without the shape.
 func (f *fittedShapes) add(shape string, with, without []Comparison) {
 	var before, after []Comparison // the rows that the shape affects
-	broken := 0                    // how many of those agree only with it
+	broken := 0                    // how many of those rows agree only with the shape
 	for i := range with {
 		if with[i].Modelled == without[i].Modelled {
 			continue

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// speedUpCurve draws the speed of each result over the first's, against its number of SPEs.
+// speedUpCurve returns the curve of each result's speed-up over the first result, against the number of SPEs.
 func speedUpCurve(name string, results []*kernels.Result) plots.Curve {
 	curve := plots.Curve{Name: name}
 	for _, r := range results {
@@ -15,7 +15,7 @@ func speedUpCurve(name string, results []*kernels.Result) plots.Curve {
 	return curve
 }
 
-// linearSpeedUp is the guide of a plot of speed-ups, from one SPE up to the given number.
+// linearSpeedUp returns the reference line of ideal speed-up, from one SPE up to the given number.
 func linearSpeedUp(name string, spes float64) []plots.Guide {
 	return []plots.Guide{{Name: name, Points: []plots.XY{{X: 1, Y: 1}, {X: spes, Y: spes}}}}
 }

@@ -10,21 +10,22 @@ import (
 	"slices"
 )
 
-// Each file of a report carries a stamp with a checksum of its name and contents.
-// A copy or an edit no longer matches its stamp, and so belongs to the user. No
-// list is kept beside the files, as git would carry some of them and not others.
+// Each file of a report carries a stamp: a comment with a checksum of the file's name and contents. A file that has
+// been renamed or edited no longer matches its stamp, so it counts as the user's and is never overwritten. A separate
+// list of checksums would not work, because some of the files are kept in git and others are not.
 
-// checksumBytes is how much of a SHA-256 sum a stamp keeps.
+// checksumBytes is the number of bytes of a SHA-256 sum that a stamp keeps.
 const checksumBytes = 8
 
-// signature begins every stamp. Older reports have it without a checksum.
+// signature is the text that begins every stamp. In the files of older reports, no checksum follows it.
 const signature = "Written by cellbench report."
 
 // pngHeaderBytes is the length of a PNG file's magic number and IHDR chunk.
 const pngHeaderBytes = 33
 
-// stampFor returns a file's stamp and its place: a first line of comment, or in a
-// PNG a text chunk after the header. Neither place nor length depends on the contents.
+// stampFor returns a file's stamp, and the offset at which to insert the stamp. In a PNG file the stamp is a text
+// chunk after the header. In other files it is a comment on the first line. Neither the offset nor the stamp's length
+// depends on the contents.
 func stampFor(name string, contents []byte) (stamp []byte, offset int) {
 	sum := sha256.Sum256(slices.Concat([]byte(name+"\n"), contents))
 	text := fmt.Sprintf("%s Checksum: %x", signature, sum[:checksumBytes])
@@ -51,7 +52,7 @@ func stamped(name string, contents []byte) []byte {
 	return slices.Concat(contents[:offset], stamp, contents[offset:])
 }
 
-// matchesStamp reports whether a file is just as a report wrote it under this name.
+// matchesStamp reports whether a file is exactly as a report wrote it under this name.
 func matchesStamp(name string, file []byte) bool {
 	stamp, offset := stampFor(name, nil)
 	end := offset + len(stamp)
@@ -62,8 +63,8 @@ func matchesStamp(name string, file []byte) bool {
 	return bytes.Equal(stamped(name, contents), file)
 }
 
-// lacksChecksum reports whether a file began as part of a report, with no way to
-// tell whether it has been changed since.
+// lacksChecksum reports whether a file starts with an older report's stamp, which has no checksum. There is no way to
+// tell whether such a file has been edited.
 func lacksChecksum(file []byte) bool {
 	return bytes.HasPrefix(file, []byte("<!-- "+signature+" -->"))
 }

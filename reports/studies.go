@@ -11,17 +11,17 @@ import (
 
 // A study is one section of the report, and one row of its scorecard.
 type study struct {
-	id    string // for --study, and the section's anchor
-	name  string // in the scorecard
-	title string // of the section
-	// kernels are those whose published rows the study is scored on.
+	id    string // the study's name for --study, and the section's anchor
+	name  string // the label of the study's row in the scorecard
+	title string // the section's heading
+	// kernels names the kernels whose published rows count towards the study's score.
 	kernels []string
-	// write appends the section's blocks. All studies write at the same time.
+	// write appends the section's blocks. The studies' write functions run concurrently.
 	write func(*section)
 }
 
-// studies are in the report's order: the five main kernels, then the others. A
-// kernel that none of them covers gets a default section.
+// studies lists the studies in the report's order: the five main kernels, then the others. A kernel that no study
+// covers gets a [defaultStudy].
 var studies = []study{
 	{
 		id:      "gemm",
@@ -131,19 +131,19 @@ var studies = []study{
 	},
 }
 
-// rows are the outside numbers that the scorecard sets the study beside.
+// rows returns the published rows of the study's kernels, except those that are only context.
 func (st study) rows() []data.Row {
 	return slices.DeleteFunc(data.Published(), func(r data.Row) bool {
 		return r.Role == data.Context || !slices.Contains(st.kernels, r.Kernel())
 	})
 }
 
-// answersTo reports whether a name is the study's own, or one of its kernels'.
-func (st study) answersTo(name string) bool {
+// matches reports whether name is the study's id or the name of one of its kernels.
+func (st study) matches(name string) bool {
 	return name == st.id || slices.Contains(st.kernels, name)
 }
 
-// allStudies is the list of studies, and one more for each kernel that it leaves out.
+// allStudies returns [studies], followed by a default study for each kernel that they do not cover.
 func allStudies() []study {
 	all := slices.Clone(studies)
 	for _, entry := range bench.Catalogue {
@@ -154,7 +154,8 @@ func allStudies() []study {
 	return all
 }
 
-// chooseStudies finds the studies that answer to some names. No names choose all.
+// chooseStudies returns the studies that match any of the names, in the report's order. If names is empty, it returns
+// all the studies.
 func chooseStudies(names []string) ([]study, error) {
 	all := allStudies()
 	if len(names) == 0 {
@@ -169,5 +170,5 @@ func chooseStudies(names []string) ([]study, error) {
 			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, known))
 		}
 	}
-	return slices.DeleteFunc(all, func(st study) bool { return !slices.ContainsFunc(names, st.answersTo) }), nil
+	return slices.DeleteFunc(all, func(st study) bool { return !slices.ContainsFunc(names, st.matches) }), nil
 }

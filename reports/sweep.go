@@ -13,10 +13,10 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// A sweep is some results of one kernel, with what tells them apart.
+// A sweep holds some results of one kernel, and the keys that distinguish them.
 type sweep struct {
 	results []*kernels.Result
-	title   string   // all that their names share
+	title   string   // the kernel, and the key=value parts that all the results share
 	varying []string // the keys whose values differ
 }
 
@@ -29,13 +29,13 @@ func newSweep(results []*kernels.Result) sweep {
 	shared := bench.SharedName(experiments)
 	title := shared.Kernel
 	if shared.Parts != nil {
-		title += ": " + strings.Join(shared.Parts.Strings(), ", ") // a title wraps at spaces
+		title += ": " + strings.Join(shared.Parts.Strings(), ", ") // spaces rather than slashes, so that it can wrap
 	}
 	return sweep{results: results, title: title, varying: varying}
 }
 
-// SweepFigure draws the rates of some results of one kernel: as curves along the
-// numeric key that has the most values, or as bars if no such key varies.
+// SweepFigure plots the rates of some results of one kernel. If a numeric key varies, the figure has curves against
+// the numeric key that has the most values. Otherwise it has a bar for each result.
 func SweepFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
 	if along := s.longestNumericKey(); along != "" {
@@ -44,7 +44,7 @@ func SweepFigure(results []*kernels.Result) plots.Figure {
 	return s.bars()
 }
 
-// CyclesFigure draws each result's time, divided by cause.
+// CyclesFigure plots a bar for each result, which splits the result's time by the causes of the SPEs' cycles.
 func CyclesFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
 	stack := breakdown(s.title, results)
@@ -53,13 +53,15 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 	for i, r := range results {
 		row := &stack.Rows[i]
 		row.Name = s.pointName(r, "")
-		cycles := floats.Sum(row.Values) // of all the SPEs together
+		// The values are cycles, summed over all the SPEs. Scale them so that they add up to the run's time.
+		cycles := floats.Sum(row.Values)
 		floats.Scale(r.Seconds/cycles, row.Values)
 	}
 	return stack
 }
 
-// longestNumericKey is the varying key that has the most values, all of them numbers, or "".
+// longestNumericKey returns the key that has the most distinct values, among the varying keys whose values are all
+// numbers. It returns "" if there is no such key.
 func (s sweep) longestNumericKey() (longest string) {
 	notNumber := func(value string) bool {
 		_, err := strconv.ParseFloat(value, 64)
@@ -76,7 +78,7 @@ func (s sweep) longestNumericKey() (longest string) {
 	return longest
 }
 
-// rateAxis names every unit that the results count their work in.
+// rateAxis returns the axis for the results' rates. If the results have different units, the axis lists them all.
 func (s sweep) rateAxis() plots.Axis {
 	var units []string
 	for _, r := range s.results {
@@ -98,6 +100,7 @@ func (s sweep) bars() plots.Bars {
 	return plots.Bars{Title: s.title, Y: s.rateAxis(), Groups: names, Series: []plots.Series{rates}}
 }
 
+// curves plots the rates against the numeric key along, with a curve for each combination of the other varying keys.
 func (s sweep) curves(along string) plots.Lines {
 	var curves []plots.Curve
 	for _, r := range s.results {
@@ -119,7 +122,8 @@ func (s sweep) curves(along string) plots.Lines {
 	return plots.Lines{Title: s.title, X: plots.Axis{Label: along}, Y: s.rateAxis(), Curves: curves}
 }
 
-// pointName names a result by the keys that vary. It leaves out the one along the X axis, which may be "".
+// pointName returns a label for a result, made from its values of the varying keys. The label omits the key along,
+// which is on the X axis and may be "".
 func (s sweep) pointName(r *kernels.Result, along string) string {
 	var parts []string
 	for _, key := range s.varying {

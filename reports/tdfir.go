@@ -9,41 +9,42 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// tdfirFindings are what prose/tdfir.tmpl shows.
+// tdfirFindings holds the values that prose/tdfir.tmpl shows about the time-domain FIR filter bank.
 type tdfirFindings struct {
 	Rows       comparisonSet
 	Set1, Set2 tdfirSet
-	OtherSlide float64 // the second rate that the slides print for set 2 on 16 SPEs
+	OtherSlide float64 // the slides print two different rates for set 2 on 16 SPEs; this is the second
 	Shapes     fittedShapes
 	Loops      scalarLoops
 
 	Variants plots.Bars
 	Cycles   plots.Stack
 	Scaling  plots.Grid
-	TunedOn8 memoryUse // of set 2
+	TunedOn8 memoryUse // the memory use of `tuned`, for set 2 on 8 SPEs
 
-	Spawn     table.Table
+	Spawn     table.Table // the cost of starting the SPE threads
 	SpawnPlot plots.Grid
-	Size      table.Table
+	Size      table.Table // rate against code size
 	SizePlot  plots.Scatter
 
-	// The share of 16 SPEs' peak that set 1 reaches, and the slides' range for it.
+	// OfPeak is the fraction of 16 SPEs' peak rate that set 1 reaches. The slides give the range from LeastOfPeak to
+	// MostOfPeak.
 	OfPeak, LeastOfPeak, MostOfPeak float64
-	SIMDGain                        float64 // over scalar code, on set 1 and one SPE
+	SIMDGain                        float64 // the speed-up of `simd` over `reference`, for set 1 on one SPE
 }
 
-// A tdfirSet is one of the HPEC Challenge's two problems, and what we find on it.
+// A tdfirSet holds the findings for one of the two data sets of the HPEC Challenge benchmark.
 type tdfirSet struct {
-	Filters, Taps, Samples int
-	On16                   Comparison
-	SpeedUp                float64 // of 16 SPEs over one
-	OfPeak, TunedOfPeak    float64 // on one SPE
+	Filters, Taps, Samples int        // the size of the problem
+	On16                   Comparison // GFLOP/s on 16 SPEs
+	SpeedUp                float64    // of 16 SPEs over one
+	OfPeak, TunedOfPeak    float64    // the fractions of one SPE's peak rate that `unrolled` and `tuned` reach
 }
 
 var tdfirSets = []string{"set1", "set2"}
 
 func writeTDFIR(s *section) {
-	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16")
+	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16") // runs in parallel, and caches the results
 	onOne := s.Sweep("tdfir/case=all/variant=all/spes=1")
 	rates := s.Grid(onOne, "gflops", "variant", "case")
 	set1 := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
@@ -94,14 +95,15 @@ func findTDFIRSet(s *section, set string) tdfirSet {
 	}
 }
 
-// A spawnCost is two times, in seconds.
+// A spawnCost models a run that starts (spawns) the SPE threads once, and then applies the filter bank many times.
+// Each application is a pass.
 type spawnCost struct {
-	spawn float64 // to start the threads
-	pass  float64 // of each pass of the filter bank that they then make
+	spawn float64 // the seconds to start the threads
+	pass  float64 // the seconds for each pass
 }
 
-// passesToBeat is the number of passes after which c has caught up with a rival
-// that starts sooner. It is NaN if c never does.
+// passesToBeat returns the number of passes after which c has caught up with a rival that takes less time to spawn.
+// It returns NaN if c never catches up.
 func (c spawnCost) passesToBeat(rival spawnCost) float64 {
 	if c.pass >= rival.pass {
 		return math.NaN()
@@ -109,13 +111,13 @@ func (c spawnCost) passesToBeat(rival spawnCost) float64 {
 	return math.Ceil((c.spawn - rival.spawn) / (rival.pass - c.pass))
 }
 
-// passesToAmortise is the number of passes after which the spawn is a tenth of the run.
+// passesToAmortise returns the number of passes after which spawning accounts for at most a tenth of the total time.
 func (c spawnCost) passesToAmortise() float64 {
 	const passTimePerSpawnTime = 9
 	return math.Ceil(passTimePerSpawnTime * c.spawn / c.pass)
 }
 
-// curve draws the overall rate against the number of passes, given the work of one.
+// curve returns the overall rate, including the spawn, against the number of passes. work is the flops in one pass.
 func (c spawnCost) curve(name string, work float64) plots.Curve {
 	const mostPasses = 1e5
 	curve := plots.Curve{Name: name}
@@ -126,7 +128,7 @@ func (c spawnCost) curve(name string, work float64) plots.Curve {
 	return curve
 }
 
-// findSpawn shows how many passes repay starting the threads.
+// findSpawn tabulates and plots how many passes make up for the time of starting the threads.
 func (f *tdfirFindings) findSpawn(s *section) {
 	f.Spawn.Header = []string{
 		"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate",
@@ -153,6 +155,7 @@ func (f *tdfirFindings) findSpawn(s *section) {
 	}
 }
 
+// findSize tabulates and plots each variant's rate against the size of its code.
 func (f *tdfirFindings) findSize(s *section) {
 	f.Size.Header = []string{"Variant", "Instructions", "Rate on set 1", "Share of the peak"}
 	f.SizePlot = plots.Scatter{

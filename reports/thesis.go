@@ -6,9 +6,11 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// This file has what the two studies of the face recognition thesis share.
+// This file has the helpers that the studies gemm and bic share. Both reproduce the BIC thesis, which ports a face
+// recogniser to the PS3 and compares it with a Pentium 4.
 
-// thesisBars draws a time as the thesis does: each variant at each count of SPEs.
+// thesisBars plots a time metric in the thesis's layout: a group of bars for each SPE count, with a bar for each
+// variant.
 func (s *section) thesisBars(title string, results []*kernels.Result, metric string) plots.Bars {
 	g := s.Grid(results, metric, "variant", "spes")
 	return plots.Bars{
@@ -20,17 +22,18 @@ func (s *section) thesisBars(title string, results []*kernels.Result, metric str
 	}
 }
 
-// pentiumLine is the time that the thesis's speed-up implies for a problem on its Pentium 4.
+// pentiumLine returns a reference line at a problem's time on the Pentium 4, as derived from the thesis's speed-up.
 func (s *section) pentiumLine(problem, metric string) []plots.Level {
 	return []plots.Level{{Name: "Pentium 4 (derived)", Value: s.Published(metric, "%s/machine=pentium4", problem)}}
 }
 
-// speedUpTable is an empty table of speed-ups over the Pentium 4, on six SPEs.
+// speedUpTable returns an empty table for the speed-ups of six SPEs over the Pentium 4.
 func speedUpTable() table.Table {
 	return table.Table{Header: []string{"Work", "The thesis's speed-up", "Pentium 4, derived", "Ours", "Ours, `tuned`"}}
 }
 
-// A thesisTime names the metrics of one of the times that the thesis sets against its Pentium 4.
+// A thesisTime names the three metrics with which the thesis compares a time: the time on the Cell, the time on the
+// Pentium 4, and the speed-up.
 type thesisTime struct{ onCell, onPentium, speedUp string }
 
 var (
@@ -42,7 +45,7 @@ var (
 	}
 )
 
-// speedUpCells is a row of [speedUpTable].
+// speedUpCells returns a problem's row of [speedUpTable]. work is the row's label.
 func (s *section) speedUpCells(work, problem string, metrics thesisTime) []string {
 	pentium := s.Published(metrics.onPentium, "%s/machine=pentium4", problem)
 	speedUp := func(variant string) string {
@@ -53,15 +56,15 @@ func (s *section) speedUpCells(work, problem string, metrics thesisTime) []strin
 	return []string{work, table.Exact(stated) + "x", table.Seconds(pentium), speedUp("unrolled"), speedUp("tuned")}
 }
 
-// A stagger shows how far some rows' agreement rests on the model's starting the SPE
-// threads one after another. That rule was fitted to Aᵀx on four and six SPEs.
+// A stagger shows how much the agreement of some rows depends on a fitted rule: that the SPE threads start one after
+// another rather than all at once. The rule was fitted to Aᵀx on four and six SPEs.
 type stagger struct {
-	Count         int    // of the rows
-	With, Without string // the range of their errors, with the rule and without it
-	Beyond        int    // rows that do not agree without it
+	Count         int    // the number of rows
+	With, Without string // the range of the rows' errors, with the rule and without the rule
+	Beyond        int    // how many rows do not agree without the rule
 }
 
-// stagger runs the rows of a filter again, with all threads starting at once.
+// stagger compares the rows that a filter matches twice: as usual, and with all the threads starting at once.
 func (s *section) stagger(filter string) stagger {
 	with := s.Compare("%s", filter)
 	without := s.CompareWith("ppe.start_us=0", filter)

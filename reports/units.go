@@ -36,5 +36,5 @@ func rangeOf(values []float64) valueRange {
 
 const flopsPerMultiplyAdd = 2
 
-// multiplyAdds counts those of a result whose work is all matrix products.
+// multiplyAdds returns the number of multiply-adds in a result whose work consists only of matrix products.
 func multiplyAdds(r *kernels.Result) float64 { return r.Work.Amount / flopsPerMultiplyAdd }

@@ -11,28 +11,29 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// warpFindings are what prose/warp.tmpl shows.
+// warpFindings holds the values that prose/warp.tmpl shows about the projective transform of an image.
 type warpFindings struct {
 	Width, Height, OpsPerPixel int
 
 	Rows     comparisonSet
-	On1, On8 Comparison // the slides' SIMD C
-	Overhead Comparison // in seconds per frame
-	// Serial is the seconds of a frame that more SPEs do not shorten, by the published rates on one and on eight.
+	On1, On8 Comparison // the rate of `simd`, the slides' vector code, on 1 SPE and on 8
+	Overhead Comparison // the fixed overhead, in seconds per frame
+	// Serial is the part of a frame's time, in seconds, that more SPEs do not shorten. It is derived from the
+	// published rates on one SPE and on eight.
 	Serial float64
 	Shapes fittedShapes
 	Loops  scalarLoops
 
-	// The variants on one SPE.
+	// These describe the variants on one SPE. GCC is `reference-gcc`, and Scalar is `reference`.
 	GCC, Scalar, SIMD, Unrolled, Tuned warpVariant
-	// The slides' first estimate: one SPE warps so many megapixels in so many seconds.
+	// By the slides' first estimate, one SPE warps PlannedMegapixels in PlannedSeconds.
 	PlannedMegapixels, PlannedSeconds float64
 
 	Rates        plots.Bars
 	Frames       table.Table
 	Scaling      plots.Lines
-	OverheadOn16 float64 // as a share of the time of `tuned`
-	WaitingOn16  float64 // the share of its cycles that wait for DMA
+	OverheadOn16 float64 // the fraction of the time of `tuned` on 16 SPEs that is fixed overhead
+	WaitingOn16  float64 // the fraction of that run's cycles that are spent waiting for DMA
 	Compilers    table.Table
 	Cycles       plots.Stack
 
@@ -41,13 +42,13 @@ type warpFindings struct {
 	Nudge  warpNudge
 }
 
-// A warpVariant is one version of the code, on one SPE.
+// A warpVariant describes one version of the code, on one SPE.
 type warpVariant struct {
 	GOPS           float64 // billions of operations per second
 	Instructions   float64 // executed per pixel
 	CodeSize       float64 // in instructions
-	Branches       float64 // the share of the cycles that wait for a branch target
-	PlannedSeconds float64 // of computation, on the pixels of the slides' first estimate
+	Branches       float64 // the fraction of the cycles that are lost to branches
+	PlannedSeconds float64 // the computation time for warpFindings.PlannedMegapixels
 }
 
 var warpRate = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
@@ -90,14 +91,15 @@ func writeWarp(s *section) {
 	s.Write(f)
 }
 
-// warp is the default frame's result.
+// warp returns the result of a variant on a frame of the default size.
 func (s *section) warp(variant string, spes int) *kernels.Result {
 	return s.Run("warp/variant=%s/spes=%d", variant, spes)
 }
 
 func warpPixels(r *kernels.Result) float64 { return r.Work.Amount / warpcell.OpsPerPixel }
 
-// warpPublishedSeconds is the time that the slides' rate for an experiment stands for.
+// warpPublishedSeconds returns the time that the slides' rate implies for a result's experiment, or NaN if the slides
+// have no rate for that experiment.
 func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
 	return r.Work.Amount / giga / s.Published("gops", "%v", r.Experiment)
 }
@@ -140,6 +142,7 @@ func warpCycles(s *section) plots.Stack {
 	return breakdown("Projective transform: where the cycles go", s.Sweep("warp/variant=all/spes=1"), "variant")
 }
 
+// warpFrames tabulates each result's time and rate, and how its cycles are spent.
 func warpFrames(s *section, results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{
 		"Variant", "SPEs", "Time", "GOPS", "SPE cycles per pixel", "Dual issue", "Waiting for DMA",
@@ -155,7 +158,7 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 	return t
 }
 
-// warpCompilers is the slides' table of GCC against XLC, with the model's rates.
+// warpCompilers returns the slides' table that compares the compilers GCC and XLC, with the model's rates added.
 func warpCompilers(s *section) table.Table {
 	published := func(variant string) float64 { return s.Published("gops", "warp/variant=%s/spes=1", variant) }
 	modelled := func(variant string) float64 { return s.Metric(s.warp(variant, 1), "gops") }
@@ -170,9 +173,9 @@ func warpCompilers(s *section) table.Table {
 	return t
 }
 
-// warpVariantsWithout is the filter of the variants to run without a shape. It leaves out
-// reference-gcc while that still calls the library: its time then depends on the data, and
-// a run takes seconds.
+// warpVariantsWithout returns the filter part that selects the variants to run when a fitted code shape is left out.
+// It excludes `reference-gcc` if that variant would still call a library routine. With that call, the variant's time
+// depends on the data, so each run takes seconds to simulate.
 func warpVariantsWithout(shape string) string {
 	if shape == "doubles" || shape == "library-call" {
 		return ""

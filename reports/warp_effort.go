@@ -10,8 +10,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// warpEffort sets rate against the size of the code: the slides' in lines of
-// source, and ours in instructions.
+// warpEffort compares each version's rate with the size of its code, as a measure of programming effort. The slides
+// count lines of source, and the model counts SPU instructions.
 type warpEffort struct {
 	Slides, Model table.Table
 	Plot          plots.Grid
@@ -25,7 +25,7 @@ func findWarpEffort(s *section) warpEffort {
 	return f
 }
 
-// findSlides fills the slides' table, and adds their panel to the plot.
+// findSlides fills f.Slides with the published numbers, and adds a panel of them to the plot.
 func (f *warpEffort) findSlides(s *section) {
 	f.Slides.Header = []string{"Version", "Lines", "GOPS"}
 	slides := plots.Scatter{Title: "The slides", X: plots.Axis{Label: "Lines of source", Scale: plots.Log}, Y: warpRate}
@@ -42,7 +42,7 @@ func (f *warpEffort) findSlides(s *section) {
 	f.Plot.Figures = append(f.Plot.Figures, slides)
 }
 
-// findModel fills the model's table, and adds its panel to the plot.
+// findModel fills f.Model with the modelled numbers, and adds a panel of them to the plot.
 func (f *warpEffort) findModel(s *section) {
 	f.Model.Header = []string{"Variant", "SPEs", "Instructions", "GOPS"}
 	model := plots.Scatter{Title: "The model", X: plots.Axis{Label: "SPU instructions", Scale: plots.Log}, Y: warpRate}

@@ -11,15 +11,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 )
 
-// warpNudge is what the slides gain by their nudge: they add one to the last bit of each
-// coordinate, so that one just short of a whole number is not truncated to the pixel before.
+// warpNudge measures the effect of the slides' "nudge", which adds one to the last bit of each floating-point
+// coordinate. The nudge keeps a coordinate that falls just short of a whole number from being truncated to the
+// previous pixel.
 type warpNudge struct {
-	Side             int // of the square image
-	Identity, Turned wrongPixels
+	Side             int         // the width and height of the image, in pixels
+	Identity, Turned wrongPixels // for the identity transform, and for the benchmark's transform
 	Table            table.Table
 }
 
-// wrongPixels counts those of one transform, without the nudge and with it.
+// wrongPixels counts the pixels that one transform gets wrong, without the nudge and with the nudge.
 type wrongPixels struct{ Without, With int }
 
 func findWarpNudge(s *section) warpNudge {
@@ -50,7 +51,7 @@ func findWarpNudge(s *section) warpNudge {
 	return f
 }
 
-// zoomIn is the transform that magnifies an image by a factor.
+// zoomIn returns the transform that magnifies an image by a factor.
 func zoomIn(factor float64) warp.Matrix {
 	return warp.Matrix{
 		1, 0, 0,

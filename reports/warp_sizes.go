@@ -11,24 +11,25 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// warpSizes is how a frame's time grows with its size, on eight SPEs.
+// warpSizes shows how a frame's time grows with the frame's size, on eight SPEs.
 type warpSizes struct {
 	Plot  plots.Grid
 	Table table.Table
 
-	// These are of `simd`.
+	// These fields describe the variant `simd`.
 	Full      warpTimes // the largest frame
 	Slope     float64   // seconds per megapixel
 	Deviation float64   // the times' greatest departure from a straight line, as a fraction
 }
 
-// warpTimes are one frame's seconds, and those of its parts when each is alone.
+// warpTimes holds the times of one frame, in seconds. Compute and Transfer are the times of the computation and of
+// the DMA transfers when each runs alone. In a real run the two overlap.
 type warpTimes struct {
 	Megapixels                         float64
 	Total, Overhead, Compute, Transfer float64
 }
 
-// Covered is the share of the transfers that computation hides.
+// Covered returns the fraction of the transfer time that is hidden by overlapping with computation.
 func (t warpTimes) Covered() float64 {
 	exposed := t.Total - t.Overhead - t.Compute
 	return 1 - exposed/t.Transfer
@@ -56,7 +57,7 @@ func findWarpSizes(s *section) warpSizes {
 	return f
 }
 
-// timeWarps times frames of the default shape, from small to full size.
+// timeWarps times frames that have the default aspect ratio, from an eighth of the default width up to the full size.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8
@@ -77,8 +78,8 @@ func timeWarps(s *section, variant string) (times []warpTimes) {
 	return times
 }
 
-// lineThrough draws a line through the first and last frames. It returns the
-// line's slope, and its greatest error on any frame.
+// lineThrough fits a straight line through the times of the first and last frames. It returns the line's slope in
+// seconds per megapixel, and the line's greatest relative error on any frame.
 func lineThrough(times []warpTimes) (slope, deviation float64) {
 	first, last := times[0], times[len(times)-1]
 	slope = (last.Total - first.Total) / (last.Megapixels - first.Megapixels)
@@ -96,7 +97,8 @@ func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 	}
 }
 
-// warpSizeLines draws one variant's times, on an axis that reaches the longest of any.
+// warpSizeLines plots one variant's times against the frame's size. The Y axis extends to longest, so that the
+// variants' plots can share a scale.
 func warpSizeLines(variant string, times []warpTimes, longest float64) plots.Lines {
 	whole := plots.Curve{Name: "whole frame"}
 	compute := plots.Curve{Name: "computation alone"}

@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// whatIfFindings are what changes to the machine or the code do. A part is nil
-// if none of its kernels is in the report.
+// whatIfFindings holds the values that prose/what-if.tmpl shows: the effects of changes to the machine or the code. A
+// field is nil if none of the kernels that it needs is in the report.
 type whatIfFindings struct {
 	Stores    []storeFindings
 	Unroll    *unrollFindings
@@ -38,20 +38,21 @@ func writeWhatIfs(s *section, chosen []study) {
 	s.Write(f)
 }
 
-// A storeSweep is a kernel to run with each size of local store.
+// A storeSweep describes the runs of one kernel with several sizes of local store, an SPE's private memory.
 type storeSweep struct {
 	kernel  string
 	problem string // for the plot's title
-	keys    string // that all its curves share
-	// curves are the variants, of which the last may have further keys after a slash.
+	keys    string // the key=value parts that all the curves share
+	// curves has a variant for each curve. The last element may add further key=value parts after a slash.
 	curves []string
 }
 
 var storeSweeps = []storeSweep{
 	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
-	// The paper's size fits any store. Only `tuned` gets a larger one, at which FFTC's twiddles fit no small store.
+	// The paper's transform length fits in every size of local store. Only `tuned` also runs a longer transform,
+	// because FFTC's twiddle factors for that length do not fit in the smaller stores.
 	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
-	// A strip of the paper's image has the same rows, and is far quicker to simulate.
+	// A strip of the paper's image has rows of the same length, and is far quicker to simulate.
 	{
 		kernel:  "dwt",
 		problem: "lossless, one plane of 3800 x 650",
@@ -62,19 +63,20 @@ var storeSweeps = []storeSweep{
 	{kernel: "tdfir", problem: "set 1", keys: "case=set1", curves: []string{"unrolled", "tuned"}},
 }
 
-// storeFindings are what the size of the local store does to one kernel.
+// storeFindings holds the effect of the local store's size on one kernel.
 type storeFindings struct {
 	Kernel string
 	Plot   plots.Lines
 	Curves []storeEffect
 }
 
-// A storeEffect is the change in a curve's rate from that with the real store.
+// A storeEffect is the change in a curve's rate, relative to the rate with the real 256 KiB local store.
 type storeEffect struct {
 	Name              string
 	Smallest, Largest float64 // with the smallest store and the largest, as fractions
 }
 
+// otherStores runs a sweep with local stores from 64 KiB to 1 MiB.
 func (s *section) otherStores(sweep storeSweep) storeFindings {
 	f := storeFindings{Kernel: sweep.kernel}
 	f.Plot.X = plots.Axis{Label: "Local store", Unit: "B", Scale: plots.Log2}
@@ -89,7 +91,7 @@ func (s *section) otherStores(sweep storeSweep) storeFindings {
 			curve.Points = append(curve.Points, plots.XY{X: float64(store), Y: r.Rate()})
 		}
 		f.Plot.Curves = append(f.Plot.Curves, curve)
-		if keys == e.Variant() {
+		if keys == e.Variant() { // the curve has no further keys
 			f.Plot.Title = fmt.Sprintf("%s, %s, on %d SPEs of the %s",
 				sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
 		} else {
@@ -105,20 +107,21 @@ func (s *section) otherStores(sweep storeSweep) storeFindings {
 	return f
 }
 
-// unrollFindings are what unrolling does to gemm's vector loop.
+// unrollFindings holds the effect of unrolling gemm's vector loop.
 type unrollFindings struct {
 	Plot  plots.Lines
 	Cases []unrollEffect
 }
 
-// An unrollEffect is how many times as fast unrolling makes one product.
+// An unrollEffect holds one product's speed-ups over the loop that is not unrolled.
 type unrollEffect struct {
 	Name     string
-	Thesis   float64 // at the thesis's last factor
-	Best     float64
-	BestWith int // the factor that gives it
+	Thesis   float64 // the speed-up with the thesis's final unroll factor
+	Best     float64 // the greatest speed-up with any factor
+	BestWith int     // the unroll factor that gives Best
 }
 
+// otherUnrolling runs gemm's vector loop with a range of unroll factors.
 func (s *section) otherUnrolling() *unrollFindings {
 	f := &unrollFindings{Plot: plots.Lines{
 		Title: "gemm's vector loop on one SPE of the ps3",
@@ -147,7 +150,7 @@ func (s *section) otherUnrolling() *unrollFindings {
 	return f
 }
 
-// rerun runs each result's experiment again, with other keys.
+// rerun runs each result's experiment again, with the key=value parts that keys returns for that experiment.
 func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
 	var experiments []kernels.Experiment
 	for _, r := range results {
@@ -160,15 +163,17 @@ func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment)
 	return again
 }
 
-// qs22Findings are what the thesis's kernels gain by a move from the PS3 to the QS22.
+// qs22Findings holds the speed-ups of the BIC thesis's kernels when they move from the PS3 to the QS22, a blade with
+// faster double precision.
 type qs22Findings struct {
-	Peak        float64 // the QS22's in double precision, over the PS3's
-	Least, Most float64 // speed-ups
+	Peak        float64 // the QS22's peak rate divided by the PS3's, in double precision
+	Least, Most float64 // the least and the greatest speed-up
 	SPEs        int
 	Table       table.Table
-	Command     string
+	Command     string // the arguments with which cellbench repeats the last kernel's runs
 }
 
+// onQS22 reruns the optimised variants of gemm and bic on the QS22. It returns nil if all has no such results.
 func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	var onPS3 []*kernels.Result
 	for _, r := range all {
@@ -201,14 +206,15 @@ func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	}
 }
 
-// bandwidthFindings are what half and twice the memory's bandwidth do to each problem.
+// bandwidthFindings holds the effect on each problem of halving and of doubling the memory's bandwidth.
 type bandwidthFindings struct {
-	Problems int
-	Gainers  []string // the problems that take over a tenth less time with twice the bandwidth
+	Problems int      // how many problems were run
+	Gainers  []string // the problems whose time falls by more than a tenth with twice the bandwidth
 	Table    table.Table
-	Command  string // for the first row
+	Command  string // the arguments with which cellbench regenerates the table's first row
 }
 
+// otherBandwidths reruns each result with half and with twice the memory's bandwidth.
 func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	scaled := func(by float64) []*kernels.Result {
 		return s.rerun(best, func(e kernels.Experiment) string {
@@ -225,7 +231,7 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	f.Table.Header = []string{
 		"Kernel", "Fastest variant", "Time", "With half", "Change with half", "With double", "Change with double",
 	}
-	const gainerTime = 0.9 // of the usual time
+	const gainerTime = 0.9 // a problem gains if its time falls below this fraction of the usual time
 	for i, r := range best {
 		f.Table.Add(problemName(r), cmp.Or(r.Experiment.Variant(), table.None), table.Seconds(r.Seconds),
 			table.Seconds(half[i].Seconds), table.Signed(half[i].Seconds/r.Seconds-1),

@@ -8,16 +8,16 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// This file chooses the results that the sections on all kernels show.
+// This file chooses the results for the sections that span all the kernels: the rooflines and the what-ifs.
 
-// covers reports whether any of the studies is scored on a kernel.
+// covers reports whether the named kernel belongs to any of the chosen studies.
 func covers(chosen []study, kernel string) bool {
 	return slices.ContainsFunc(chosen, func(st study) bool { return slices.Contains(st.kernels, kernel) })
 }
 
-// workloads runs every case and variant of the studies' kernels at the papers'
-// sizes. It leaves out peak, whose loops are the limits themselves, and the codecs,
-// which are near no limit and would have to be executed in full on each machine.
+// workloads runs every case and variant of the studies' kernels at the papers' sizes. It leaves out the kernel peak,
+// which only measures the machine's limits. It also leaves out the codecs, which come near no limit, and which would
+// have to be simulated in full on each machine.
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {
@@ -29,12 +29,12 @@ func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	return results
 }
 
-// problemName is a result's kernel and case.
+// problemName returns a result's kernel and case, as in "gemm atb".
 func problemName(r *kernels.Result) string {
 	return strings.TrimSpace(r.Experiment.Kernel.Name + " " + r.Experiment.Case())
 }
 
-// fastest keeps the best variant of each kernel and case.
+// fastest returns the fastest result for each kernel and case, in order of first appearance.
 func fastest(results []*kernels.Result) (best []*kernels.Result) {
 	for _, r := range results {
 		i := slices.IndexFunc(best, func(b *kernels.Result) bool { return problemName(b) == problemName(r) })

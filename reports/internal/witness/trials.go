@@ -11,13 +11,13 @@ import (
 	"github.com/cellbench/cellbench/reports/internal/witness/loops"
 )
 
-// These seed the noise in a trial's first input and in its second.
+// These are the seeds of the random data in a trial's first and second inputs.
 const (
 	firstSeed  = 1
 	secondSeed = 2
 )
 
-// AB is one of the BIC thesis's tiles of the product AB.
+// AB returns a trial of the matrix product AB, on one tile of the size that the BIC thesis uses.
 func AB() Trial {
 	a := noiseMatrix(50, 100, firstSeed)
 	b := noiseMatrix(100, 100, secondSeed)
@@ -26,7 +26,7 @@ func AB() Trial {
 	return product("AB", want, a, b)
 }
 
-// AtB is one of the BIC thesis's tiles of AᵀB.
+// AtB is like [AB], for the product AᵀB.
 func AtB() Trial {
 	a := noiseMatrix(100, 100, firstSeed)
 	b := noiseMatrix(100, 50, secondSeed)
@@ -35,16 +35,16 @@ func AtB() Trial {
 	return product("AtB", want, a, b)
 }
 
-// noiseMatrix has elements from 0 to 1.
+// noiseMatrix returns a matrix of random elements between 0 and 1.
 func noiseMatrix(rows, cols int, seed uint64) gemm.Matrix {
 	m := gemm.New(rows, cols)
 	copy(m.Data, kit.Noise[float64](rows*cols, seed, 0, 1))
 	return m
 }
 
-// product is the trial of a function that multiplies a and b, and should give want.
+// product returns a trial of the named function of package loops, which multiplies a by b and should produce want.
 func product(function string, want, a, b gemm.Matrix) Trial {
-	const epsilon = 0x1p-52 // of a float64
+	const epsilon = 0x1p-52 // the machine epsilon of a float64
 	terms := b.Rows
 	// Each term is below 1, so a sum is below terms. It is rounded once for each term.
 	tolerance := float64(terms*terms) * epsilon
@@ -59,7 +59,7 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 	}
 }
 
-// Filter is one convolution of the TDFIR slides' bank.
+// Filter returns a trial of one convolution from the filter bank of the TDFIR slides.
 func Filter(samples, taps int) Trial {
 	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, firstSeed, 0, 1)}
 	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, secondSeed, 0, 1)}
@@ -78,26 +78,28 @@ func Filter(samples, taps int) Trial {
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
 			re, im := kit.SplitComplex(want.Data)
-			reAt, imAt := args[0], args[2] // each is followed by its length
+			reAt, imAt := args[0], args[2] // in args, each slice's address is followed by its length
 			return errors.Join(compare(spe, reAt, re, tolerance), compare(spe, imAt, im, tolerance))
 		},
 	}
 }
 
-// Warp is one tile of the projective transform, with the double-precision constants of the slides' C.
+// Warp returns a trial of one tile of the projective transform, with the double-precision constants of the slides' C
+// code.
 func Warp() Trial { return warpTile("Warp") }
 
 // WarpSingle is [Warp] in single precision throughout.
 func WarpSingle() Trial { return warpTile("WarpSingle") }
 
-// warpTile is the tile at the centre of an image that just fills the source buffer, under the benchmark's transform.
+// warpTile returns a trial of the named function of package loops. The source image exactly fills the source buffer,
+// the transform is the benchmark's, and the output tile is at the centre of the image.
 func warpTile(function string) Trial {
 	const (
 		side      = loops.Pitch
 		corner    = (side - loops.BlockSize) / 2 // the tile's first row and column
 		origin    = 0                            // the source buffer's first row and column
 		greys     = 1 << 16
-		tolerance = 545 // what 8-bit weights can lose between black and white; see docs/kernels/warp.md
+		tolerance = 545 // the largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)

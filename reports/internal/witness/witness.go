@@ -1,5 +1,7 @@
-// Package witness compiles the papers' scalar loops from plain Go, and times them. Nothing in those loops was fitted,
-// so they are independent evidence for or against the hand-built routines, some of whose code was.
+// Package witness compiles the papers' scalar loops from plain Go to SPU code, and times them on the model.
+//
+// Parts of the kernels' hand-built routines were fitted: they were written to match published times. Nothing in the
+// compiled loops was fitted, so their times are independent evidence for or against those routines.
 package witness
 
 import (
@@ -14,13 +16,14 @@ import (
 	"github.com/cellbench/cellbench/reports/internal/witness/loops"
 )
 
-// A Trial is one call of a function of package loops, on data that are already in the local store.
+// A Trial is one call of a function of package loops, on data that are already in the SPE's local store, so that no
+// DMA is timed.
 type Trial struct {
-	function string // its name
-	steps    int    // trips of the innermost loop
+	function string // the function's name
+	steps    int    // the total number of iterations of the innermost loop
 	// arguments fills the local store, and returns the call's arguments.
 	arguments func(spe *cellmodel.SPE) []int
-	// verify compares the output, given those arguments, with an answer found another way.
+	// verify compares the call's output with an independently computed answer. args are the call's arguments.
 	verify func(spe *cellmodel.SPE, args []int) error
 }
 
@@ -46,14 +49,15 @@ func (t Trial) Cycles(ctx context.Context, m machine.Machine) (float64, error) {
 
 type element interface{ uint16 | float32 | float64 }
 
-// place copies values to new room in the local store, and returns their address.
+// place allocates space in the local store, copies values there, and returns the address.
 func place[T element](spe *cellmodel.SPE, values []T) cellmodel.LS {
 	ls := spe.Alloc(len(values) * int(unsafe.Sizeof(values[0])))
 	cellmodel.Store(spe, ls, values)
 	return ls
 }
 
-// placeSlices places each slice, and returns them as arguments: an address and a length for each.
+// placeSlices copies each slice to the local store. It returns the arguments that pass the slices to a compiled
+// function: an address and a length for each slice.
 func placeSlices[T element](spe *cellmodel.SPE, all ...[]T) (args []int) {
 	for _, values := range all {
 		args = append(args, place(spe, values), len(values))
@@ -61,7 +65,8 @@ func placeSlices[T element](spe *cellmodel.SPE, all ...[]T) (args []int) {
 	return args
 }
 
-// compare finds the first element at an address that is further than a tolerance from the one wanted.
+// compare checks the elements at the address ls against want. It returns an error for the first element that differs
+// by more than tolerance.
 func compare[T element](spe *cellmodel.SPE, ls cellmodel.LS, want []T, tolerance float64) error {
 	got := make([]T, len(want))
 	cellmodel.Load(spe, ls, got)

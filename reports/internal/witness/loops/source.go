@@ -1,10 +1,11 @@
-// Package loops is three papers' scalar loops in plain Go. Each keeps its paper's statements and their order, with
-// slices for pointers. They are evidence only while nobody tunes them, so change one only to bring it nearer its paper.
+// Package loops has the scalar loops of three papers, in plain Go. Each loop keeps its paper's statements and their
+// order, with slices in place of pointers. The loops are independent evidence only as long as nobody tunes them, so
+// change a loop only to bring it closer to its paper.
 package loops
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, for the compiler that translates Go to SPU code.
 //
 //go:embed gemm.go tdfir.go warp.go
 var Source embed.FS

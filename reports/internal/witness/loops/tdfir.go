@@ -1,7 +1,7 @@
 package loops
 
-// Filter is the TDFIR slides' reference C. It adds a convolution to the output, one tap at a time. The real and
-// imaginary parts lie apart.
+// Filter is the reference C code of the TDFIR slides. It adds the convolution of the input and the taps to the
+// output, one tap at a time. Real and imaginary parts are in separate slices.
 func Filter(outRe, outIm, inRe, inIm, tapRe, tapIm []float32) {
 	for i := range tapRe {
 		for j := range inRe {

@@ -1,15 +1,15 @@
 package loops
 
 const (
-	// BlockSize is the side of a tile of the output.
+	// BlockSize is the width and height of a tile of the output, in pixels.
 	BlockSize = 64
-	// Pitch is the pixels in a row of the source buffer.
+	// Pitch is the number of pixels in a row of the source buffer.
 	Pitch = 2 * BlockSize
 )
 
-// Warp is the projective transform slides' ANSI C for a tile that lies wholly within the source. The tile starts at
-// column minJ and row minI of the output, and src at (xOffset, yOffset) of the source. As in C, arithmetic with the
-// constants 1.0 and 256.0 is in double precision.
+// Warp is the ANSI C code of the slides on the projective transform, for a tile that lies wholly within the source
+// image. The tile dst starts at column minJ and row minI of the output. The buffer src starts at (xOffset, yOffset)
+// of the source image. As in C, arithmetic with the constants 1.0 and 256.0 is in double precision.
 func Warp(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
 	warp[float64](dst, src, coeffs, minJ, minI, xOffset, yOffset)
 }
@@ -19,7 +19,8 @@ func WarpSingle(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, y
 	warp[float32](dst, src, coeffs, minJ, minI, xOffset, yOffset)
 }
 
-// warp gives the floating-point constants the type F. Its variables have the slides' names.
+// warp implements Warp and WarpSingle. F is the type of the floating-point constants. The variables have the same
+// names as in the slides.
 func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
 	next := 0
 	for i := minI; i < minI+BlockSize; i++ {
@@ -36,13 +37,15 @@ func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, m
 			xf := (fJ*coeffs[0][0] + t2) * df
 			yf := (fJ*coeffs[1][0] + t3) * df
 
-			// The pixel above and to its left, and the distance from there in 256ths of a pixel.
+			// The pixel above and to the left of that position, and the position's offset from it in 256ths of a
+			// pixel.
 			x := int(xf)
 			y := int(yf)
 			dx := int(256.0 * F(xf-float32(x)))
 			dy := int(256.0 * F(yf-float32(y)))
 
-			// The last sum may overflow the SPU's int, but the 16 bits that are kept are right.
+			// Interpolate between four pixels. The last sum may overflow the SPU's 32-bit int, but the 16 bits that
+			// are kept are right.
 			s := (y-yOffset)*Pitch + x - xOffset
 			upper := int(src[s])*(256-dx) + int(src[s+1])*dx
 			s += Pitch
