@@ -107,7 +107,7 @@ func (e Experiment) Placement() cellmodel.Placement {
 	return cellmodel.Placement(slices.Index(cellmodel.Placements, e.values["memory"]))
 }
 
-// String is the experiment's canonical name, which Parse reads back.
+// String returns the experiment's canonical name, which [Kernel.Parse] reads back.
 func (e Experiment) String() string { return e.FullName().String() }
 
 // FullName returns the experiment's canonical name. The name lists every key, except an Implied key that has its

@@ -23,6 +23,7 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	outcome, err := Simulate(ctx, chip, offload)
 	r.HostSeconds += chip.HostTime().Seconds()
 	if err == nil && chip.SkippedTooSoon() {
+		// Fast mode skipped DMA that it should have timed, so run again with all the DMA simulated.
 		options.AllDMA = true
 		options.Timeline.Clear()
 		return r.simulate(ctx, problem, options)

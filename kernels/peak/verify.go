@@ -2,7 +2,8 @@ package peak
 
 import "fmt"
 
-// Verify checks that every lane counted all its multiply-adds.
+// Verify checks that every lane (vector element) of every sum equals the number of multiply-adds, each of which adds
+// 1.
 func (p *problem) Verify() error {
 	for i, got := range p.sums {
 		if got != depth*trips {

@@ -2,6 +2,7 @@ package doubles
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// routinesFor returns the loops for a level of vector instructions.
 func routinesFor(level simd.Level) routines {
 	switch level {
 	case simd.AVX512:

@@ -2,6 +2,8 @@
 
 package singles
 
+// These stubs let the package build on processors other than amd64, where [Available] reports false.
+
 const absent = "singles: this processor has no AVX2"
 
 func cartesianAVX2(*float32, *uint32)                    { panic(absent) }
