@@ -14,6 +14,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
+// bicCmd is the bic command, a face recogniser built on the Bayesian intrapersonal/extrapersonal classifier (BIC). In
+// its terms, the gallery is the set of known faces, and a probe is a face to identify.
 type bicCmd struct {
 	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces, with a subfolder for each person."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
@@ -89,7 +91,8 @@ func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 	return bic.DrawPairs(list, c.Differences, c.Seed)
 }
 
-// checkNames refuses the outputs' names now, so that no training is wasted and no input overwritten.
+// checkNames rejects output names that are malformed or would overwrite an input. It runs before training, which can
+// take long.
 func (c *bicTrainCmd) checkNames() error {
 	intra, extra := bic.ModelFiles(c.Out)
 	if filepath.Base(intra) == ".intra" {
@@ -251,7 +254,7 @@ Example:
 }
 
 func (c *bicDemoCmd) Run(e *env) error {
-	entries, _ := os.ReadDir(c.Out) // a folder that is not there has none
+	entries, _ := os.ReadDir(c.Out) // a missing folder counts as empty
 	if len(entries) > 0 {
 		return errors.New("the folder " + c.Out + " is not empty: name a new one")
 	}

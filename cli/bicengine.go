@@ -24,8 +24,8 @@ type bicEngineFlags struct {
 	machineFlags
 }
 
-// followStages returns a context under which each long stage of the recogniser draws
-// a bar, and the function that clears the bar of a stage that has failed.
+// followStages returns a context that makes each long stage of the recogniser draw a progress bar. A stage clears its
+// bar when it completes; call clearBar to clear the bar that a failed stage leaves behind.
 func followStages(e *env) (ctx context.Context, clearBar func()) {
 	var bar *progress
 	clearBar = func() {
@@ -46,10 +46,11 @@ func followStages(e *env) (ctx context.Context, clearBar func()) {
 	return bic.WithProgress(e.ctx, show), clearBar
 }
 
-// A bicProgram is some work of the recogniser, on any engine.
+// A bicProgram is a computation of the recogniser, such as training. The engine decides where its matrix products run.
 type bicProgram func(context.Context, bic.Engine) error
 
-// compute calls program with the chosen engine. A modelled time goes to out.
+// compute calls program with the engine that the flags choose: the host or a modelled Cell. For a Cell, it writes the
+// modelled time to out.
 func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
 	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
 	onHost := strings.EqualFold(f.Machine, kernels.Host)
@@ -65,7 +66,7 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 	return f.computeOnCell(e, out, program)
 }
 
-// computeOnCell runs the program's products on the model, and writes their time to out.
+// computeOnCell runs the matrix products of program on a modelled Cell, and writes their modelled time to out.
 func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram) error {
 	name := "bic/variant=" + cmp.Or(f.Variant, "tuned")
 	if f.Machine != "" {
@@ -83,7 +84,7 @@ func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram)
 			"--variant tuned is quicker, and cellbench run bic --fast gives just the time.")
 	}
 	bar := newProgress(e, "instructions")
-	// The simulator's count moves more often than the stages do, so it takes their place.
+	// The bar counts simulated instructions instead of stages, because that count changes more often.
 	count := func(done int64) { bar.set(done, unknownTotal) }
 	onCell := func(engine bic.Engine) error { return program(e.ctx, engine) }
 	outcome, err := biccell.Run(e.ctx, experiment, count, onCell)

@@ -55,13 +55,13 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if c.Format == "table" { // it lists only the mistakes
+	if c.Format == "table" { // the table lists only the misidentified probes
 		id.Rankings = slices.DeleteFunc(id.Rankings, func(r bic.Ranking) bool { return r.Rank == 1 })
 	}
 	return c.show(e, id)
 }
 
-// describe says what became of the folder's files.
+// describe prints how the pictures were split into gallery and probes, and which files were skipped.
 func (c *bicEvaluateCmd) describe(e *env, album *bic.Album, split bic.Split) {
 	w := c.notes(e)
 	fmt.Fprintf(w, "%d pictures of %d people: %d in the gallery, and %d probes to identify (seed %d).\n",

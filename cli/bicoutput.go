@@ -23,7 +23,7 @@ type bicOutputFlags struct {
 	Plot   string `placeholder:"FILE" help:"Draw the cumulative match curve in this .svg or .png file."`
 }
 
-// check refuses the flags now, so that no work is wasted and no input overwritten.
+// check validates the flags before any work is done. It rejects a plot that would overwrite any of the files in inputs.
 func (f bicOutputFlags) check(inputs ...string) error {
 	switch {
 	case f.Top < 1:
@@ -34,7 +34,8 @@ func (f bicOutputFlags) check(inputs ...string) error {
 	return cmp.Or(plots.CheckName(f.Plot), files.Distinct(f.Plot, inputs...))
 }
 
-// notes is where remarks go: to standard output with a table, but not with CSV or JSON.
+// notes returns the writer for remarks to the user. That is standard output for a table, and standard error for CSV or
+// JSON, whose output must stay machine-readable.
 func (f bicOutputFlags) notes(e *env) io.Writer {
 	if f.Format == "table" {
 		return e.stdout
@@ -42,6 +43,7 @@ func (f bicOutputFlags) notes(e *env) io.Writer {
 	return e.stderr
 }
 
+// show prints id in the chosen format, and saves the plot if --plot asks for one.
 func (f bicOutputFlags) show(e *env, id bic.Identification) error {
 	if f.Plot != "" {
 		if id.Scored == 0 {
@@ -61,7 +63,8 @@ func (f bicOutputFlags) show(e *env, id bic.Identification) error {
 	return writeMatchesTable(e.stdout, id)
 }
 
-// matchCurve draws the share of the probes whose person is among their closest matches, against the number of those.
+// matchCurve returns the cumulative match curve: for each rank r, the percentage of probes whose person is among their
+// r closest matches.
 func matchCurve(id bic.Identification) plots.Lines {
 	var curve plots.Curve
 	for r, share := range id.Curve {
@@ -103,9 +106,9 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 	accuracy := id.Curve[0]
 	identified := accuracy * float64(id.Scored)
 	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, id.Scored)
-	left := len(id.Rankings) - id.Scored
-	if left > 0 {
-		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", left)
+	unscored := len(id.Rankings) - id.Scored
+	if unscored > 0 {
+		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", unscored)
 	}
 	return w.Flush()
 }

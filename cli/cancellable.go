@@ -16,7 +16,8 @@ func (r cancellableReader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	var n int
-	buffer := make([]byte, len(p)) // the read may outlive this call, and so cannot have p
+	// After a cancellation the goroutine may still be reading, so it must not write to the caller's p.
+	buffer := make([]byte, len(p))
 	done := make(chan error, 1)
 	go func() {
 		var err error

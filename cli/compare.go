@@ -83,7 +83,8 @@ func (c *compareCmd) write(out io.Writer, comparisons []reports.Comparison) erro
 	return nil
 }
 
-// writeScore sums up the rows of one role in a line. It writes nothing for suspect and context rows.
+// writeScore writes a one-line summary of the rows that have the given role. It writes nothing for the roles
+// [data.Suspect] and [data.Context].
 func writeScore(out io.Writer, role data.Role, score reports.Score) {
 	if score.Count == 0 {
 		return
@@ -127,11 +128,12 @@ func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error
 	return nil
 }
 
-// writeComparisonBenchmarks writes both values, for benchstat -col /from.
+// writeComparisonBenchmarks writes the published and the modelled value of c as two lines of the Go benchmark format.
+// Their names differ only in the key "from", so "benchstat -col /from" shows them side by side.
 func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 	e, err := bench.Parse(c.Experiment)
 	if err != nil || math.IsNaN(c.Modelled) {
-		return nil // a context row, which the model has no value for
+		return nil // a row with the role data.Context, which has no modelled value
 	}
 	unit := c.Metric
 	scale := 1.0

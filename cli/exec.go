@@ -93,7 +93,7 @@ func (c *execCmd) Run(e *env) error {
 	})
 }
 
-// An execJob is what the flags of exec ask for, once they have been read and checked.
+// An execJob describes one run of the exec command, after its flags have been parsed and checked.
 type execJob struct {
 	machine      machine.Machine
 	image        *spuobject.Image
@@ -102,7 +102,7 @@ type execJob struct {
 	timeline     *trace.Timeline // nil without --trace
 }
 
-// execute loads the data, runs the program, and writes all that the flags ask for.
+// execute loads the job's data, runs its program, and writes the results and output files.
 func (c *execCmd) execute(e *env, job execJob) error {
 	bar := newProgress(e, "instructions")
 	options := runner.Options{
@@ -122,11 +122,12 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
-	if len(result.SPEs) == 0 { // it never started
+	if len(result.SPEs) == 0 { // the program never started
 		return failure
 	}
 
-	// A run that failed still says what it did, but its data are not results.
+	// After a failure, the statistics, profile and timeline are still written. The --save files are not, since the
+	// memory may hold incomplete results.
 	var saveErr error
 	if failure == nil {
 		saveErr = saveRanges(chip, job.saves)
@@ -144,9 +145,9 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	return cmp.Or(x.failure, saveErr, profileErr, timelineErr, writeErr)
 }
 
-// launch reads the flags that say how the program starts. For --call, it moves the image's entry.
+// launch parses the flags that say how the program starts. With --call, it also sets s.image.Entry to that routine.
 func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
-	const mostCycles = math.MaxInt64 / 4 // so that sums of them cannot overflow
+	const mostCycles = math.MaxInt64 / 4 // leaves room to add cycle counts without overflow
 	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, mostCycles))}
 	if c.MaxCycles < 1 || math.IsNaN(c.MaxCycles) {
 		return launch, errors.New("--max-cycles must be at least 1")
@@ -169,6 +170,7 @@ func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	return launch, err
 }
 
+// warn prints the first few warnings, and says how many more there are.
 func warn(stderr io.Writer, warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
@@ -179,7 +181,7 @@ func warn(stderr io.Writer, warnings []*runner.Fault) {
 	}
 }
 
-// withAdvice adds to a fault or a warning the name of the flag that avoids it, if there is one.
+// withAdvice returns err, a fault or a warning, with advice added if a flag of exec bears on it.
 func withAdvice(err error) error {
 	switch {
 	case err == nil:

@@ -16,21 +16,24 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// A memoryRange is the value of a --load or a --save.
+// A memoryRange is the parsed value of a --load or --save flag: a file, and its place in main memory or in an SPE's
+// local store (its private memory).
 type memoryRange struct {
 	at      uint64 // the address of its first byte
-	count   uint64 // the elements of a --save
+	count   uint64 // the number of elements to save; zero for --load
 	element element
 	path    string
 
-	// For a range of a local store, storeSize is not zero, and spe is a number or everySPE.
+	// storeSize is the size of the local store in bytes, or zero for a range of main memory. For a local store, spe is
+	// the number of the SPE that owns it, or everySPE.
 	storeSize uint64
 	spe       int
 }
 
 func (r memoryRange) inLocalStore() bool { return r.storeSize != 0 }
 
-// An element is the type of what a file holds. Its functions deal in the bytes that the Cell would have.
+// An element describes the type of the values in a file. read returns the file's values, and write takes them, as bytes
+// in the Cell's big-endian order.
 type element struct {
 	size  uint64 // in bytes
 	read  func(path string) ([]byte, error)
@@ -59,7 +62,7 @@ func writeBytes(path string, data []byte) error {
 	})
 }
 
-// arrayOf is the element of an .npy file that is read and written as T.
+// arrayOf returns the element for a NumPy .npy file whose values are read and written as T.
 func arrayOf[T arrays.Element]() element {
 	size := binary.Size(*new(T))
 	read := func(path string) ([]byte, error) {
@@ -68,7 +71,7 @@ func arrayOf[T arrays.Element]() element {
 			return nil, err
 		}
 		switch any(a.Data).(type) {
-		case []float32, []complex64: // the SPU would take NaN and infinity for large numbers
+		case []float32, []complex64: // in single precision, the SPU treats NaN and infinity as large numbers
 			if err := a.CheckFinite(); err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
@@ -86,7 +89,8 @@ func paths(ranges []memoryRange) []string {
 	return list
 }
 
-// load puts the file in main memory, or adds it to the inputs of the SPEs.
+// load reads the range's file and writes it to the chip's main memory. For a local store, it instead appends the data
+// to inputs, which has an entry for each SPE.
 func (r memoryRange) load(chip *runner.Chip, inputs []runner.Input) error {
 	data, err := r.element.read(r.path)
 	if err != nil {
@@ -107,6 +111,7 @@ func (r memoryRange) load(chip *runner.Chip, inputs []runner.Input) error {
 	return nil
 }
 
+// saveRanges writes each range of the chip's memory to the range's file.
 func saveRanges(chip *runner.Chip, ranges []memoryRange) error {
 	for _, r := range ranges {
 		data := make([]byte, r.count*r.element.size)
@@ -122,7 +127,8 @@ func saveRanges(chip *runner.Chip, ranges []memoryRange) error {
 	return nil
 }
 
-// check refuses a number of elements that is not all in main memory, or all in the local store.
+// check returns an error unless count elements, starting at r.at, are within the size limit and lie wholly in the
+// range's memory.
 func (r memoryRange) check(count uint64) error {
 	if count > runner.MaxWritten/r.element.size {
 		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten>>20)
@@ -135,7 +141,7 @@ func (r memoryRange) check(count uint64) error {
 		}
 		return nil
 	}
-	// The local stores are mapped into the same space as main memory, from first to end.
+	// The addresses from first up to end are not main memory: the SPEs' local stores are mapped there.
 	first := uint64(cellmodel.LocalEA(0, 0))
 	end := uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
 	if wraps || (r.at < end && after > first) {
@@ -148,8 +154,8 @@ func (r memoryRange) check(count uint64) error {
 // A rangeFlag describes --load or --save.
 type rangeFlag struct {
 	name    string
-	example string // of its fields before any type
-	saves   bool   // its address is followed by a count
+	example string // a valid ADDRESS or ADDRESS:COUNT, for error messages
+	saves   bool   // the flag is --save, whose address is followed by a count
 }
 
 var (
@@ -157,7 +163,7 @@ var (
 	saveFlag = rangeFlag{name: "--save", example: "0x10000:4096", saves: true}
 )
 
-// parseRanges reads each value of a flag.
+// parseRanges parses texts, the values that were given for flag.
 func (s scope) parseRanges(flag rangeFlag, texts []string) ([]memoryRange, error) {
 	var ranges []memoryRange
 	for _, text := range texts {
@@ -170,7 +176,8 @@ func (s scope) parseRanges(flag rangeFlag, texts []string) ([]memoryRange, error
 	return ranges, nil
 }
 
-// parseRange reads [ls: or speN:]ADDRESS[:COUNT][:TYPE]=FILE. A save has the count, and an array has the type.
+// parseRange parses "[ls: or speN:]ADDRESS[:COUNT][:TYPE]=FILE". COUNT is present only for --save, and TYPE only if
+// FILE is an .npy array.
 func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 	r, rest, err := s.cutMemory(flag, text)
 	if err != nil {
@@ -179,7 +186,7 @@ func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 	place, path, _ := strings.Cut(rest, "=")
 	r.path = path
 	fields := strings.Split(place, ":")
-	wanted := 1 // the address
+	wanted := 1 // the number of fields; ADDRESS is always present
 	if flag.saves {
 		wanted++
 	}
@@ -216,7 +223,8 @@ func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 	return r, r.check(r.count)
 }
 
-// cutMemory takes any "ls:" or "speN:" from a flag's value, and returns an empty range of the memory that it names.
+// cutMemory removes a prefix "ls:" or "speN:" from text, the value of flag. It returns the remaining text, and a range
+// in which only storeSize and spe are set. Without a prefix, the range is in main memory.
 func (s scope) cutMemory(flag rangeFlag, text string) (r memoryRange, rest string, err error) {
 	r.spe, rest, err = s.cutSPE(flag.name, text)
 	if err != nil {
@@ -235,7 +243,7 @@ func (s scope) cutMemory(flag rangeFlag, text string) (r memoryRange, rest strin
 	return r, rest, nil
 }
 
-// findElement returns the type that a flag names.
+// findElement returns the element with the given name, such as "float32". flag is used in the error message.
 func findElement(flag, name string) (element, error) {
 	name = strings.ToLower(name)
 	found, ok := elements[name]

@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
-// inputFlags say what the SPEs of exec start with. Each may be repeated, and is for all of them unless it names one.
+// inputFlags set the initial state of the SPEs for the exec command. Each flag may be repeated. A value applies to
+// every SPE unless it starts with "speN:".
 type inputFlags struct {
 	Reg     []string `sep:"none" placeholder:"[speN:]R=VALUE,..." help:"Set a register's preferred word, or more of its words, to numbers or symbols."`
 	Arg     []string `sep:"none" placeholder:"[speN:]NUMBER,..." help:"64-bit arguments, for $4 onwards."`
@@ -28,17 +29,18 @@ const (
 	doublewordBits = 64
 )
 
-// A scope is what the values of exec's flags can refer to.
+// A scope holds what the values of exec's flags can refer to: the program's symbols, the SPEs and their local stores.
 type scope struct {
 	image     *spuobject.Image
-	spes      int
+	spes      int // the number of SPEs that run the program
 	storeSize int // bytes of each local store
 }
 
-// An inputSetter applies one value of a flag to one SPE's input. The flag's name is for messages.
+// An inputSetter parses text, one value of a flag, and applies it to one SPE's input. flag is the flag's name, for
+// error messages.
 type inputSetter func(in *runner.Input, flag, text string) error
 
-// inputs returns what each SPE starts with.
+// inputs parses the flags and returns the initial state of each SPE, indexed by the SPE's number.
 func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 	addArg := func(in *runner.Input, v uint64) { in.Args = append(in.Args, v) }
 	addMail := func(in *runner.Input, v uint64) { in.Inbox = append(in.Inbox, uint32(v)) }
@@ -75,12 +77,12 @@ func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 	return inputs, nil
 }
 
-// everySPE is the SPE of a value that names none.
+// everySPE is used in place of an SPE's number when a flag's value has no "speN:" prefix.
 const everySPE = -1
 
 var spePrefix = regexp.MustCompile(`^spe(\d+):`)
 
-// cutSPE takes a prefix such as "spe2:" from a flag's value.
+// cutSPE removes a prefix such as "spe2:" from text, and returns the SPE's number, or everySPE if there is no prefix.
 func (s scope) cutSPE(flag, text string) (spe int, rest string, err error) {
 	match := spePrefix.FindStringSubmatch(text)
 	if match == nil {
@@ -93,7 +95,7 @@ func (s scope) cutSPE(flag, text string) (spe int, rest string, err error) {
 	return spe, text[len(match[0]):], nil
 }
 
-// eachValue returns a setter that reads a list of values of the given width, and adds each to an input.
+// eachValue returns a setter that parses a list of values, each bits wide, and calls add for each value.
 func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) inputSetter {
 	return func(in *runner.Input, flag, text string) error {
 		values, err := s.values(flag, text, bits)
@@ -104,7 +106,8 @@ func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) inputSetter 
 	}
 }
 
-// setRegister is the setter of --reg. One value goes in the preferred word, which is a register's first.
+// setRegister is the inputSetter for --reg. It fills the register's four words from the first, so a single value goes
+// in the first word, where the SPU keeps scalars (the "preferred word").
 func (s scope) setRegister(in *runner.Input, flag, text string) error {
 	var register runner.Register
 	name, list, _ := strings.Cut(text, "=")
@@ -127,7 +130,7 @@ func (s scope) setRegister(in *runner.Input, flag, text string) error {
 	return nil
 }
 
-// values reads a list with commas, which may be empty or end in one.
+// values parses a comma-separated list of values. The list may be empty, and may end in a comma.
 func (s scope) values(flag, list string, bits int) ([]uint64, error) {
 	var values []uint64
 	for _, text := range kong.SplitEscaped(list, ',') {
@@ -158,7 +161,8 @@ func (s scope) value(flag, text string, bits int) (uint64, error) {
 	return uint64(address) + offset, err
 }
 
-// parseBits reads a signed or unsigned number, as Go writes them.
+// parseBits parses an integer in Go's syntax that fits in the given number of bits, either signed or unsigned. A
+// negative number is returned in two's complement.
 func parseBits(flag, text string, bits int) (uint64, error) {
 	if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, bits); err == nil {
 		return n, nil

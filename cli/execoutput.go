@@ -17,15 +17,15 @@ import (
 type execution struct {
 	*runner.Execution
 	chip    *runner.Chip
-	program string
-	called  bool  // one routine was run, for its result
-	failure error // what ended the run, if not the program
+	program string // the program's name
+	called  bool   // --call was given, so the routine's result is shown
+	failure error  // the error that ended the run, or nil if the program stopped normally
 }
 
 func (x execution) seconds() float64 { return x.chip.Machine.Seconds(x.Cycles()) }
 
-// busy is an SPE's cycles up to its own end.
-func (x execution) busy(spe int) int64 {
+// activeCycles returns the cycles that an SPE ran for, leaving out the time that it was idle while others ran on.
+func (x execution) activeCycles(spe int) int64 {
 	return x.SPEs[spe].Cycles.Total() - x.SPEs[spe].Cycles[trace.Idle]
 }
 
@@ -50,13 +50,14 @@ func (x execution) write(out io.Writer, format string) error {
 	}
 	for i, end := range x.Endings {
 		if len(end.Output) > 0 {
-			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, strings.TrimSuffix(asText(end.Output), "\n"))
+			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, strings.TrimSuffix(terminalText(end.Output), "\n"))
 		}
 	}
 	return nil
 }
 
-// writeBenchmark writes nothing for a run that failed, whose time must not be compared with others.
+// writeBenchmark writes the run's time in the Go benchmark format. It writes nothing if the run failed, because the
+// time of an incomplete run must not be compared with others.
 func (x execution) writeBenchmark(out io.Writer, name string) error {
 	if x.failure != nil {
 		return nil
@@ -66,6 +67,7 @@ func (x execution) writeBenchmark(out io.Writer, name string) error {
 	return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{time})
 }
 
+// summary returns the table of totals for the whole run.
 func (x execution) summary() table.Table {
 	total := x.Total()
 	var t table.Table
@@ -96,34 +98,35 @@ func (x execution) summary() table.Table {
 	return t
 }
 
-// libraryCycles is the part of an SPE's cycles that its library calls were charged, or slept for.
+// libraryCycles returns the cycles that an SPE was charged for calls of the C library, including calls that sleep.
 func (x execution) libraryCycles(spe int) int64 {
 	costs := x.SPEs[spe].Costs
 	return costs[runner.LibraryCost] + costs[runner.SleepCost]
 }
 
-// cyclesWithoutLibrary is the most cycles that any SPE spent outside its own library calls.
+// cyclesWithoutLibrary returns the most cycles that any one SPE spent outside library calls.
 func (x execution) cyclesWithoutLibrary() int64 {
 	var most int64
 	for spe := range x.SPEs {
-		most = max(most, x.busy(spe)-x.libraryCycles(spe))
+		most = max(most, x.activeCycles(spe)-x.libraryCycles(spe))
 	}
 	return most
 }
 
+// speTable returns a table with a row for each SPE, which says how it stopped and what it wrote to its mailboxes.
 func (x execution) speTable() table.Table {
 	t := table.Table{Header: []string{"SPE", "Stop", "Cycles", "Instructions", "Mailbox"}}
 	if x.called {
 		t.Header = append(t.Header, "Result")
 	}
 	for i, end := range x.Endings {
-		words := someWords(end.Mailbox)
+		words := abridgeWords(end.Mailbox)
 		if end.InterruptMailbox != nil {
-			words += "; interrupt mailbox: " + someWords(end.InterruptMailbox)
+			words += "; interrupt mailbox: " + abridgeWords(end.InterruptMailbox)
 		}
-		row := []string{
-			fmt.Sprint(i), stopText(end), table.Count(x.busy(i)), table.Count(x.SPEs[i].Instructions), words,
-		}
+		cycles := table.Count(x.activeCycles(i))
+		instructions := table.Count(x.SPEs[i].Instructions)
+		row := []string{fmt.Sprint(i), stopText(end), cycles, instructions, words}
 		if x.called {
 			row = append(row, joinWords(end.Result[:]))
 		}
@@ -144,8 +147,8 @@ func stopText(end runner.Ending) string {
 
 func joinWords(words []uint32) string { return strings.Trim(fmt.Sprint(words), "[]") }
 
-// someWords spells the start of a list of words, for a table's cell.
-func someWords(words []uint32) string {
+// abridgeWords formats words for a cell of a table. It shows only the start of a long list.
+func abridgeWords(words []uint32) string {
 	const shown = 16
 	switch {
 	case len(words) == 0:
@@ -171,7 +174,7 @@ func (x execution) writeCSV(out io.Writer) error {
 			stop = fmt.Sprint(end.Stop)
 		}
 		row := []string{
-			fmt.Sprint(i), stop, fmt.Sprint(x.busy(i)), fmt.Sprint(s.Instructions), fmt.Sprint(s.MemoryBytes),
+			fmt.Sprint(i), stop, fmt.Sprint(x.activeCycles(i)), fmt.Sprint(s.Instructions), fmt.Sprint(s.MemoryBytes),
 		}
 		row = append(row, joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
 		for _, cycles := range s.Cycles {
@@ -228,7 +231,7 @@ func (x execution) speObject(spe int) object {
 		{"stop", stop},
 		{"mailbox", append([]uint32{}, end.Mailbox...)},
 		{"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
-		{"cycles", x.busy(spe)},
+		{"cycles", x.activeCycles(spe)},
 		{"instructions", stats.Instructions},
 		{"memory_bytes", stats.MemoryBytes},
 		{"causes", causes},

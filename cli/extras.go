@@ -11,18 +11,19 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// extraFlags are the options that the kernels declare.
+// extraFlags are the flags of the run command that individual kernels declare in [kernels.Kernel.Extras].
 type extraFlags struct {
-	// Kong reads flags from a struct's fields, so this holds a struct that is
-	// made at run time, with a string field for each name.
+	// Kong, the command-line parser, finds flags in the fields of structs. Plugins therefore holds one struct that is
+	// built by reflection, with a string field for each flag.
 	kong.Plugins
 
-	values map[string]*string // those fields, by the flag's name
+	values map[string]*string // points to the field of each flag, by the flag's name
 }
 
-// newExtraFlags has one flag for each name, which several kernels may share.
+// newExtraFlags returns a flag for each extra that the suite's kernels declare. Extras with the same name share one
+// flag, whose help has a sentence for each kernel.
 func newExtraFlags(suite bench.Suite) extraFlags {
-	var extras []kernels.Extra // the first of each name
+	var extras []kernels.Extra // the first extra with each name
 	help := map[string][]string{}
 	for _, entry := range suite {
 		for _, extra := range entry.Kernel.Extras {
@@ -37,7 +38,7 @@ func newExtraFlags(suite bench.Suite) extraFlags {
 	var fields []reflect.StructField
 	for i, extra := range extras {
 		text := strings.Join(help[extra.Name], " ")
-		tag := fmt.Sprintf("name:%q placeholder:%q help:%q", extra.Name, extra.Placeholder, literal(text))
+		tag := fmt.Sprintf("name:%q placeholder:%q help:%q", extra.Name, extra.Placeholder, escapeHelp(text))
 		fields = append(fields, reflect.StructField{
 			Name: fmt.Sprint("Extra", i),
 			Type: reflect.TypeFor[string](),
@@ -54,8 +55,8 @@ func newExtraFlags(suite bench.Suite) extraFlags {
 	return f
 }
 
-// literal escapes the dollar signs of a help text, which kong would take for variables.
-func literal(help string) string { return strings.ReplaceAll(help, "$", "$$") }
+// escapeHelp escapes the dollar signs in help, which kong would otherwise expand as variables.
+func escapeHelp(help string) string { return strings.ReplaceAll(help, "$", "$$") }
 
 // given returns the values of the flags that were set.
 func (f extraFlags) given() map[string]string {

@@ -19,7 +19,8 @@ type machineFlags struct {
 	MachineFile string   `placeholder:"FILE" help:"A TOML file of differences from a preset."`
 }
 
-// changes returns the --set values as parts of a name, and the file's text.
+// changes validates the flags. It returns the --set values as key=value parts of an experiment's name, and the contents
+// of the machine file, which are empty if there is no file.
 func (f machineFlags) changes() (parameters kernels.Parts, file string, err error) {
 	for _, set := range f.Set {
 		parts := kernels.SplitParts(set)
@@ -40,14 +41,15 @@ func (f machineFlags) changes() (parameters kernels.Parts, file string, err erro
 	if err != nil {
 		return nil, "", err
 	}
-	// Any preset serves to find the file's mistakes here, where its name is known.
+	// Parse the file now, so that an error can cite the file's name. Any preset will do as the base.
 	if _, err := machine.Parse(file, machine.Presets()[0]); err != nil {
 		return nil, "", fmt.Errorf("%s: %w", f.MachineFile, err)
 	}
 	return parameters, file, nil
 }
 
-// name returns a name with the --set values after its own parts, and the machine file's text.
+// name parses text as an experiment's name and appends the --set values to it. It also returns the contents of the
+// machine file.
 func (f machineFlags) name(text string) (name kernels.Name, file string, err error) {
 	parameters, file, err := f.changes()
 	name = kernels.SplitName(text)
@@ -55,7 +57,7 @@ func (f machineFlags) name(text string) (name kernels.Name, file string, err err
 	return name, file, err
 }
 
-// experiment reads a name with the changes applied.
+// experiment returns the single experiment of suite that text names, on a machine with the flags' changes applied.
 func (f machineFlags) experiment(suite bench.Suite, text string) (kernels.Experiment, error) {
 	name, file, err := f.name(text)
 	if err != nil {
@@ -67,8 +69,8 @@ func (f machineFlags) experiment(suite bench.Suite, text string) (kernels.Experi
 	return suite.Parse(name, file)
 }
 
-// machine returns a preset with the changes applied. If neither the name nor the
-// file gives one, it is the PS3, unless that has too few SPEs.
+// machine returns the preset called name, with the flags' changes applied. If neither name nor the machine file chooses
+// a preset, it uses the PS3, or the QS20 if the PS3 has fewer than spes SPEs.
 func (f machineFlags) machine(name string, spes int) (m machine.Machine, err error) {
 	keys, file, err := f.changes()
 	if err != nil {
@@ -95,12 +97,12 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 	return m, nil
 }
 
-// formatFlag is for the commands that can print for programs as well as for people.
+// formatFlag is embedded in the commands that have machine-readable output as well as tables.
 type formatFlag struct {
 	Format string `enum:"table,csv,json,bench" default:"table" help:"One of table, csv, json, and bench for benchstat."`
 }
 
-// exactFlag is for the commands that are fast by default.
+// exactFlag is embedded in the commands that simulate in fast mode unless --exact is given.
 type exactFlag struct {
 	Exact bool `xor:"mode" help:"Execute every instruction and verify every output, which takes far longer."`
 	Fast  bool `xor:"mode" help:"Find the times without computing the outputs (the default)."`
@@ -113,19 +115,19 @@ func (f exactFlag) mode() cellmodel.Mode {
 	return cellmodel.Fast
 }
 
-// checkOutputs refuses, before any work is done, names that would overwrite an
-// input or each other, or that cannot be written. Empty names are no outputs.
+// checkOutputs returns an error if any path in outputs cannot be written, or would overwrite an input or another
+// output. It ignores empty paths. Commands call it before they start any long work.
 func checkOutputs(outputs, inputs []string) error {
 	seen := map[string]bool{}
 	for _, path := range outputs {
 		if path == "" {
 			continue
 		}
-		whole, _ := filepath.Abs(path)
-		if seen[whole] {
+		absolute, _ := filepath.Abs(path)
+		if seen[absolute] {
 			return fmt.Errorf("two outputs are named %s: rename one", path)
 		}
-		seen[whole] = true
+		seen[absolute] = true
 		if err := cmp.Or(files.Distinct(path, inputs...), files.CheckWritable(path)); err != nil {
 			return err
 		}

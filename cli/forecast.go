@@ -11,21 +11,22 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A forecast says how long an exact run will be. Making one takes a fast run, which can
-// cost nearly as much as the exact one if there are many small DMA commands. So it is
-// made in the background, and only once the exact run has lasted for a while.
+// A forecast predicts the length of a run in exact mode. It comes from a run in fast mode, which can cost nearly as
+// much as the exact run if there are many small DMA commands. A forecast is therefore made in the background, and only
+// after the exact run has lasted for a while.
 type forecast struct {
-	instructions int64  // roughly, or unknownTotal
-	warning      string // if the run will be long
+	instructions int64  // the estimated number of instructions, or unknownTotal
+	warning      string // a message for the user, or empty if the run will be short
 }
 
 const (
-	defaultForecastDelay = 2 * time.Second // see [env]
-	forecastTimeout      = 2 * time.Second // after which the fast run is given up
-	longRun              = 3 * time.Second // the exact run that is worth a warning
+	defaultForecastDelay = 2 * time.Second // the default for env.forecastDelay
+	forecastTimeout      = 2 * time.Second // the fast run is abandoned after this long
+	longRun              = 3 * time.Second // a longer forecast gets a warning
 )
 
-// runWithProgress is [kernels.Run] with a bar, and a warning if an exact run will be long.
+// runWithProgress calls [kernels.Run] and shows a progress bar. It also prints a warning if an exact run is forecast to
+// be long.
 func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Options) (*kernels.Result, error) {
 	ctx, cancel := context.WithCancel(e.ctx)
 	defer cancel()
@@ -43,7 +44,7 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 	}
 	bar := newProgress(e, "running")
 	defer bar.clear()
-	total := int64(unknownTotal) // instructions, once they are forecast
+	total := int64(unknownTotal) // the run's instructions; unknown until the forecast arrives
 	options.Progress = func(done int64) {
 		select {
 		case f := <-forecasts:

@@ -14,11 +14,11 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// This file has what the commands' outputs for programs share: JSON objects, benchmarks' lines, and names.
+// This file has the helpers that all commands use for machine-readable output: names, benchmark lines and JSON objects.
 
 const nsPerSecond = 1e9
 
-// machineName spells a machine's preset and its changes, such as "ps3/spu.dp_stall=0".
+// machineName returns the name of m's preset followed by its changed parameters, such as "ps3/spu.dp_stall=0".
 func machineName(m *machine.Machine) string {
 	name := m.Name
 	for _, p := range m.Changes() {
@@ -27,13 +27,13 @@ func machineName(m *machine.Machine) string {
 	return name
 }
 
-// machineKeys spells a machine as the end of an experiment's name.
+// machineKeys returns m as it is written at the end of an experiment's name, such as "machine=ps3/spu.dp_stall=0".
 func machineKeys(m *machine.Machine) string { return "machine=" + machineName(m) }
 
-// causeKey spells a cause for CSV and JSON, such as "dma_wait".
+// causeKey returns the name of c in CSV and JSON, such as "dma_wait".
 func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
 
-// benchmarkPart makes a user's name safe as the value of a benchmark's key.
+// benchmarkPart replaces white space and slashes, so that a file's or routine's name can be part of a benchmark's name.
 var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace
 
 // writeBenchmark writes one line of the Go benchmark format.
@@ -52,7 +52,7 @@ type member struct {
 	value any
 }
 
-// An object is a JSON object that keeps its order.
+// An object is a JSON object whose members are written in order, unlike those of a map.
 type object []member
 
 func (o object) MarshalJSON() ([]byte, error) {

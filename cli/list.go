@@ -66,6 +66,7 @@ func listAll(e *env) error {
 	return err
 }
 
+// summariseKernel writes the few lines that describe k in the list of all kernels.
 func summariseKernel(out io.Writer, k *kernels.Kernel) error {
 	e, err := k.Parse(k.Name)
 	if err != nil {
@@ -84,6 +85,7 @@ func summariseKernel(out io.Writer, k *kernels.Kernel) error {
 	return err
 }
 
+// listKernel writes the full description of k: a table of its keys, and then its notes.
 func listKernel(out io.Writer, k *kernels.Kernel) error {
 	e, err := k.Parse(k.Name)
 	if err != nil {
@@ -112,7 +114,7 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	return err
 }
 
-// kernelNotes are lines about a kernel's host variants, files and options.
+// kernelNotes returns lines of text that describe a kernel's host variants, files and extra flags.
 func kernelNotes(k *kernels.Kernel) []string {
 	var notes []string
 	if k.HostVariants != nil {

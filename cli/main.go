@@ -1,5 +1,5 @@
-// Package cli is the cellbench command. A program of your own can be the same
-// command for your kernels:
+// Package cli implements the cellbench command; docs/glossary.md explains its terms.
+// Another program can offer the same subcommands for its own kernels:
 //
 //	func main() { cli.Main(bench.Entry{Kernel: stencil}) }
 package cli
@@ -24,6 +24,8 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
+// commands is the grammar of the command line, for the parser kong. Each subcommand is a struct whose fields are its
+// flags and arguments. Kong calls the struct's Run method to execute it, and its Help method for the detailed help.
 type commands struct {
 	Report      reportCmd      `cmd:"" help:"Write the whole report: RESULTS.md, its plots and index.html."`
 	Compare     compareCmd     `cmd:"" help:"Print published numbers beside modelled ones."`
@@ -51,15 +53,16 @@ func version() string {
 		info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH, simd.Best)
 }
 
-// env is what a command may use of the outside world.
+// An env is the environment in which a command runs. Commands take their context, output and kernels from it, so that
+// tests can replace them.
 type env struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
 
-	program string // its name, for messages
+	program string // the executable's name, for messages
 	suite   bench.Suite
-	// custom says that the suite is a user's. Nothing is then published, even for
-	// a kernel that has the name of one in the catalogue.
+	// custom is true if suite came from the caller of Run instead of [bench.Catalogue]. A custom kernel has no
+	// published numbers, even if it shares its name with a kernel of the catalogue.
 	custom bool
 
 	// forecastDelay is how long an exact run lasts before its length is forecast.
@@ -69,9 +72,9 @@ type env struct {
 // Main runs the process's command line, and exits. See [Run].
 func Main(entries ...bench.Entry) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends even work that does not look at ctx
-	// Go collects garbage each time that the heap has doubled, which would be a fifth of a short run's time. This counts
-	// towards the heap, and takes no memory, as it is never touched.
+	context.AfterFunc(ctx, stop) // a second signal then kills the process, even if the work ignores ctx
+	// Go collects garbage whenever the heap has doubled, which would take a fifth of a short run's time. The ballast
+	// makes the heap look larger, so collections are rarer. It is never touched, so it uses no physical memory.
 	ballast := make([]byte, 32<<20)
 	status := Run(ctx, os.Args[1:], os.Stdout, os.Stderr, entries...)
 	runtime.KeepAlive(ballast)
@@ -86,10 +89,10 @@ const (
 	statusInterrupted = 130 // as a shell reports SIGINT
 )
 
-// Run executes a command line, without the program's name, and returns the exit status.
+// Run executes the command line args, which excludes the program's name, and returns the exit status.
 //
-// With no entries it is cellbench. With some, the commands know those kernels
-// alone, and the report has their runs in place of the published studies.
+// With no entries, the commands work on [bench.Catalogue]. Otherwise they work on the given kernels only, and the
+// report shows runs of those kernels instead of the published studies.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries ...bench.Entry) int {
 	e := &env{
 		ctx:           ctx,
@@ -162,7 +165,8 @@ func newParser(e *env, exit func(status int)) (*kong.Kong, error) {
 	return kong.New(&commands{Run: runCmd{extraFlags: newExtraFlags(e.suite)}}, options...)
 }
 
-// customiseHelp takes out the examples, which are of the catalogue's kernels.
+// customiseHelp adapts the help to a custom suite. It removes the commands' examples, which use the catalogue's
+// kernels.
 func customiseHelp(e *env, app *kong.Application) {
 	names := e.suite.Names()
 	app.Help = fmt.Sprintf("Run %s on a timing model of the Cell Broadband Engine.\n\nExample:\n\n  %s run %s/spes=1",

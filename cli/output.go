@@ -16,7 +16,7 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
-// writeResult shows one result to a person: the time, and where it went.
+// writeResult writes r as readable tables: its time and metrics, and for a modelled run its cycles by cause.
 func writeResult(out io.Writer, r *kernels.Result) error {
 	output := "no output computed"
 	if r.Verified {
@@ -47,7 +47,7 @@ func memoryRate(r *kernels.Result) string {
 	return table.SI(float64(r.Region.Total().MemoryBytes)/r.Seconds, "B/s")
 }
 
-// cyclesTable lists the causes of the cycles of some SPEs.
+// cyclesTable returns a table of the mean cycles per SPE for each cause. cycles is the total over spes SPEs.
 func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
 	t := table.Table{Header: []string{"Cause", "Cycles per SPE", "Share"}}
 	for cause := range trace.NumCauses {
@@ -56,22 +56,22 @@ func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
 	return t
 }
 
-// A resultWriter prints results as they come. Its columns are fixed beforehand,
-// so that the shards of a sweep concatenate.
+// A resultWriter prints a series of results in one format. A table is held back until flush, and the other formats are
+// written at once. The columns are fixed beforehand, so that the outputs of a sweep's shards can be concatenated.
 type resultWriter struct {
 	out     io.Writer
 	format  string
 	suite   bench.Suite
-	heading string      // of a table: all that the experiments' names share
-	keys    []string    // of any of the experiments
-	varying []string    // the keys whose values differ
-	listed  []string    // the keys that the user gave several values
-	metrics []string    // the names of those that CSV has columns for
+	heading string      // the table's heading: the parts that the experiments' names share
+	keys    []string    // every key that any of the experiments has
+	varying []string    // the keys whose values differ between the experiments
+	listed  []string    // the keys for which the user listed several values
+	metrics []string    // the names of the metrics that get a column in CSV
 	pending table.Table // the rows of a table, which flush aligns and writes
 }
 
-// newResultWriter has a column for each key of the experiments, and for each
-// metric of the samples.
+// newResultWriter returns a writer with a column for each key of experiments, and for each metric that appears in
+// samples.
 func newResultWriter(e *env, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
 	w := &resultWriter{out: e.stdout, format: format, suite: e.suite}
 	if format == "table" {
@@ -88,11 +88,12 @@ func newResultWriter(e *env, format string, experiments []kernels.Experiment, sa
 	return w
 }
 
-// name is a result's name. It includes each key that the user listed values for, even at its default.
+// name returns the name of r's experiment. It includes each key in w.listed, even if the key has its default value.
 func (w *resultWriter) name(r *kernels.Result) kernels.Name {
 	return r.Experiment.FullName(w.listed...)
 }
 
+// header writes the lines that precede the first result, if the format has any.
 func (w *resultWriter) header() (err error) {
 	switch w.format {
 	case "bench":
@@ -134,7 +135,8 @@ func (w *resultWriter) tableRow(r *kernels.Result) (cells []string) {
 	return append(cells, table.Seconds(r.Seconds), rate, memory, dmaWait, r.Mode)
 }
 
-// flush writes the table for a person, which has to wait for its last row.
+// flush writes the pending table, whose columns can be aligned only when all rows are known. It does nothing in the
+// other formats.
 func (w *resultWriter) flush() error {
 	if w.pending.Rows == nil {
 		return nil

@@ -5,12 +5,12 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// profileFlag is for the commands that can write a profile.
+// profileFlag is embedded in the commands that can write a profile.
 type profileFlag struct {
 	Profile string `placeholder:"FILE" help:"Write the SPEs' modelled cycles for go tool pprof."`
 }
 
-// newProfile returns the profile for a run to fill, or nil without the flag.
+// newProfile returns an empty profile for a run to fill, or nil if --profile was not given.
 func (f profileFlag) newProfile() *trace.Profile {
 	if f.Profile == "" {
 		return nil

@@ -12,20 +12,21 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// programFlags say how exec and timing make one program of their files.
+// programFlags control how the exec and timing commands build one SPU program from their files.
 type programFlags struct {
 	Define  []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the C preprocessor. May be repeated."`
 	Include []string `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files in this folder too. May be repeated."`
 	Image   string   `placeholder:"N|NAME" help:"Which of the SPU programs that a PowerPC executable embeds."`
 }
 
-// A program is an image, and all the files that went into it.
+// A program is an executable image, with the paths of all the files that were read to build it.
 type program struct {
 	image  *spuobject.Image
 	inputs []string
 }
 
-// loadProgram reads one ELF file, compiles Go files, or assembles and links any others.
+// loadProgram builds a program from paths, which name one ELF file, some Go files to compile, or some files of assembly
+// to assemble and link.
 func (f programFlags) loadProgram(paths []string) (program, error) {
 	p := program{inputs: slices.Clone(paths)}
 	if slices.ContainsFunc(paths, isGoFile) {
@@ -63,7 +64,8 @@ func (f programFlags) loadProgram(paths []string) (program, error) {
 	return p, err
 }
 
-// readELF loads an SPU executable, or one that a PowerPC executable embeds.
+// readELF loads an SPU program from data, the contents of the ELF file at path. The file is either an SPU executable,
+// or a PowerPC executable that embeds SPU programs.
 func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error) {
 	switch {
 	case len(f.Define) > 0 || len(f.Include) > 0:
@@ -84,7 +86,7 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 	return f.chooseEmbedded(path, embedded)
 }
 
-// chooseEmbedded loads the program that --image names, or without that flag the only one.
+// chooseEmbedded loads the embedded program that --image names. The flag may be omitted if there is only one program.
 func (f programFlags) chooseEmbedded(path string, embedded []spuobject.Embedded) (*spuobject.Image, error) {
 	var matches []int
 	for i, e := range embedded {

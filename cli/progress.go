@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	barDelay    = 300 * time.Millisecond // before a bar first appears
-	barInterval = 100 * time.Millisecond // between two drawings of it
+	barDelay    = 300 * time.Millisecond // the wait before a bar first appears
+	barInterval = 100 * time.Millisecond // the shortest time between redraws
 	barColumns  = 30
 )
 
@@ -18,7 +18,7 @@ const (
 // only for work that outlasts barDelay.
 type progress struct {
 	env   *env
-	what  string
+	what  string // the bar's label
 	start time.Time
 	bar   *progressbar.ProgressBar // nil until it first appears
 }
@@ -49,7 +49,7 @@ func (p *progress) set(done, total int64) {
 	p.bar.Set64(done)
 }
 
-// count is set, in the form that [bench.Runner] and the reports call.
+// count is like set, but has the signature of the progress callbacks of [bench.Runner] and package reports.
 func (p *progress) count(done, total int) { p.set(int64(done), int64(total)) }
 
 func (p *progress) clear() {

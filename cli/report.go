@@ -24,7 +24,7 @@ func (*reportCmd) Help() string {
 }
 
 func (c *reportCmd) Run(e *env) error {
-	if c.Out == "" && c.Study != nil { // so that a part never replaces the whole
+	if c.Out == "" && c.Study != nil { // a partial report gets its own folder, to keep the full report intact
 		c.Out = "report-" + strings.Join(c.Study, "-")
 	}
 	c.Out = cmp.Or(c.Out, ".")

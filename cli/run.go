@@ -82,7 +82,7 @@ func (c *runCmd) write(e *env, result *kernels.Result) error {
 	return errors.Join(w.header(), w.write(result), w.flush())
 }
 
-// heading is the experiment's name, with the flags that also decide its result.
+// heading returns the experiment's name, followed by the flags that also affect its result.
 func (c *runCmd) heading(experiment kernels.Experiment) string {
 	heading := experiment.String()
 	for _, path := range c.In {

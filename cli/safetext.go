@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// This file keeps what an SPU program prints from acting on the user's terminal.
+// This file escapes the output of an SPU program, so that its control characters cannot act on the user's terminal.
 
-// asText makes a program's output safe for a terminal. Newlines and tabs stay, and any other byte that is not part of a
-// visible character is spelt as in Go.
-func asText(output []byte) string {
+// terminalText returns output in a form that is safe for a terminal. It keeps newlines, tabs and visible characters,
+// and replaces all other bytes with Go escapes such as \x1b.
+func terminalText(output []byte) string {
 	var text strings.Builder
 	rest := strings.ReplaceAll(string(output), "\r\n", "\n")
 	for rest != "" {
@@ -29,8 +29,8 @@ func asText(output []byte) string {
 	return text.String()
 }
 
-// jsonText is a program's output as a JSON string. It also escapes the control characters that JSON would let through
-// to a terminal.
+// A jsonText is a program's output, which is marshalled as a JSON string. All control characters are escaped, including
+// those that package json leaves as they are, such as DEL.
 type jsonText []byte
 
 func (t jsonText) MarshalJSON() ([]byte, error) {

@@ -10,7 +10,8 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
-// These commands print what is too slow, or too changeable, for the report.
+// This file has two commands whose results the report leaves out: sensitivity takes too long, and the times that host
+// measures vary from run to run.
 
 type sensitivityCmd struct {
 	Study []string `placeholder:"NAME" help:"Only these studies."`

@@ -29,7 +29,7 @@ func (*sweepCmd) Help() string {
   cellbench sweep gemm/case=atx/variant=tuned --set memory.peak_gbs=6.4,12.8,25.6 --format csv`
 }
 
-// A shard is one of some equal parts of a sweep, counted from 1.
+// A shard selects one of count nearly equal parts of a sweep. index runs from 1 to count.
 type shard struct{ index, count int }
 
 func parseShard(text string) (shard, error) {
@@ -42,7 +42,7 @@ func parseShard(text string) (shard, error) {
 	return s, nil
 }
 
-// of returns the shard's part of a sweep.
+// of returns the experiments of all that belong to the shard.
 func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
 	start := (s.index - 1) * len(all) / s.count
 	end := s.index * len(all) / s.count
@@ -68,8 +68,8 @@ func (c *sweepCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	mine := shard.of(all)
-	canDrawCycles := len(mine) <= maxCyclesPoints && !slices.ContainsFunc(mine, kernels.Experiment.OnHost)
+	selected := shard.of(all)
+	canDrawCycles := len(selected) <= maxCyclesPoints && !slices.ContainsFunc(selected, kernels.Experiment.OnHost)
 	if c.Cycles != "" && !canDrawCycles {
 		return fmt.Errorf("--cycles draws up to %d points of a modelled machine; narrow the sweep", maxCyclesPoints)
 	}
@@ -87,7 +87,7 @@ func (c *sweepCmd) Run(e *env) error {
 	// An experiment that fails does not stop the others.
 	var results []*kernels.Result
 	var failures []error
-	for r, err := range runner.All(mine) {
+	for r, err := range runner.All(selected) {
 		if e.ctx.Err() != nil {
 			return errors.Join(e.ctx.Err(), w.flush())
 		}
@@ -108,12 +108,13 @@ func (c *sweepCmd) Run(e *env) error {
 		return err
 	}
 	if failures != nil {
-		return fmt.Errorf("%d of %d experiments failed; the first: %w", len(failures), len(mine), failures[0])
+		return fmt.Errorf("%d of %d experiments failed; the first: %w", len(failures), len(selected), failures[0])
 	}
 	return nil
 }
 
-// newWriter has the columns of the whole sweep, whichever shard this is.
+// newWriter returns the writer for the sweep's results. Its columns come from all the sweep's experiments, so that
+// every shard has the same columns.
 func (c *sweepCmd) newWriter(
 	e *env, runner *bench.Runner, pattern kernels.Name, all []kernels.Experiment,
 ) *resultWriter {
@@ -130,7 +131,7 @@ func (c *sweepCmd) newWriter(
 	return w
 }
 
-// checkPlots refuses the plots' names now, so that no sweep is wasted.
+// checkPlots validates the file names of --plot and --cycles, so that a bad name fails before the sweep runs.
 func (c *sweepCmd) checkPlots() error {
 	paths := []string{c.Plot, c.Cycles}
 	for _, path := range paths {
@@ -159,25 +160,27 @@ func (c *sweepCmd) savePlots(results []*kernels.Result) error {
 	return nil
 }
 
-// hasAnswers reports whether an experiment has metrics that fast mode leaves out.
+// hasAnswers reports whether x has metrics that come from its computed output, such as an option's price. Fast mode
+// computes no output, so it lacks these metrics.
 func hasAnswers(x kernels.Experiment) bool {
 	_, problem, _ := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
 	_, ok := problem.(kernels.Answerer)
 	return ok
 }
 
-// sampleMetrics runs the first experiment of each case and variant, to learn the metrics'
-// names. Every shard so finds the same ones. It uses fast mode where that has them all.
+// sampleMetrics runs the first experiment of each case and variant in all, and returns the results, whose metrics give
+// the CSV columns. Every shard runs the same samples, and so gets the same columns. The samples use fast mode unless
+// that would omit metrics.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
 	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
 		runner = bench.NewRunner(e.ctx, cellmodel.Fast)
 	}
 	for _, x := range all {
-		like := func(r *kernels.Result) bool {
+		sameKind := func(r *kernels.Result) bool {
 			sample := &r.Experiment
 			return sample.Case() == x.Case() && sample.Variant() == x.Variant() && sample.OnHost() == x.OnHost()
 		}
-		if slices.ContainsFunc(samples, like) {
+		if slices.ContainsFunc(samples, sameKind) {
 			continue
 		}
 		r, err := runner.Run(x)

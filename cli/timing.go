@@ -74,7 +74,8 @@ func (c *timingCmd) Run(e *env) error {
 	return writeListings(e.stdout, c.Format, &code.machine, routines)
 }
 
-// isExperiment reports whether the one argument names an experiment. A file of that name comes first.
+// isExperiment reports whether there is a single argument and it names an experiment. An existing file of the same name
+// takes precedence.
 func (c *timingCmd) isExperiment(e *env) bool {
 	info, err := os.Stat(c.Files[0])
 	isFile := err == nil && !info.IsDir()
@@ -83,18 +84,19 @@ func (c *timingCmd) isExperiment(e *env) bool {
 	return len(c.Files) == 1 && isKernel && !isFile
 }
 
-// timedCode is what the command lists.
+// A timedCode is the SPU code that the timing command analyses, with the machine to time it on.
 type timedCode struct {
 	images  []*spuobject.Image
 	machine machine.Machine
 	heading string // empty for a file on the default machine
 }
 
+// loadFiles builds a program from the files that the arguments name.
 func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	first := c.Files[0]
-	likeAName := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
+	mayBeExperiment := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
 	_, err := os.Stat(first)
-	if os.IsNotExist(err) && likeAName {
+	if os.IsNotExist(err) && mayBeExperiment {
 		_, err := e.suite.Find(first)
 		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, err)
 	}
@@ -113,7 +115,7 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	return code, checkOutputs([]string{c.Export}, program.inputs)
 }
 
-// loadExperiment finds each routine that an experiment loads, by running it.
+// loadExperiment runs the named experiment in fast mode, and returns the SPU routines that the run loaded.
 func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	if c.Define != nil || c.Include != nil || c.Image != "" {
 		return code, errors.New("-D, -I and --image are for files, and not for an experiment")
@@ -139,7 +141,7 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	code = timedCode{machine: experiment.Machine, heading: experiment.String()}
 	seen := map[string]int{}
 	for _, r := range result.Routines {
-		named := *r // a second routine of one name becomes name.2
+		named := *r // a copy, since a second routine with the same name is renamed to name.2
 		seen[r.Name]++
 		if seen[r.Name] > 1 {
 			named.Name += "." + strconv.Itoa(seen[r.Name])
@@ -149,7 +151,8 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	return code, nil
 }
 
-// keepNamed keeps the routines that have the wanted name, or all if that is empty.
+// keepNamed returns the items whose name is want, or all items if want is empty. It filters items in place, and returns
+// an error if none is left.
 func keepNamed[T any](items []T, want string, name func(T) string) ([]T, error) {
 	var names []string
 	for _, item := range items {
@@ -162,7 +165,7 @@ func keepNamed[T any](items []T, want string, name func(T) string) ([]T, error) 
 	return items, nil
 }
 
-// listRoutines suggests some of the routines. If any of their names contain part, it suggests only those.
+// listRoutines returns a suggestion that lists some of names. If any names contain part, it lists only those.
 func listRoutines(names []string, part string) string {
 	const shown = 20
 	lacksPart := func(name string) bool { return !strings.Contains(name, part) }
@@ -176,6 +179,7 @@ func listRoutines(names []string, part string) string {
 	return "try " + strings.Join(names, ", ")
 }
 
+// export writes one of images to the --export file, in the format that the file's extension names.
 func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 	if c.Routine != "" && !c.isExperiment(e) {
 		return errors.New("a file is exported whole; leave out --routine")

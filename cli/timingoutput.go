@@ -33,6 +33,7 @@ func writeListings(out io.Writer, format string, m *machine.Machine, routines []
 	return nil
 }
 
+// writeLoopBenchmarks writes each loop's cycles per trip (iteration) in the Go benchmark format.
 func writeLoopBenchmarks(out io.Writer, m *machine.Machine, routines []*listing.Routine) error {
 	fmt.Fprintln(out, "Unit cycles/trip assume=exact better=lower")
 	for _, r := range routines {
@@ -47,6 +48,8 @@ func writeLoopBenchmarks(out io.Writer, m *machine.Machine, routines []*listing.
 	return nil
 }
 
+// listingTable returns the CSV table, with a row for each instruction. The columns that start with "trip_" give the
+// instruction's timing once its loop has reached a steady state.
 func listingTable(routines []*listing.Routine) table.Table {
 	t := table.Table{Header: []string{
 		"routine", "address", "label", "instruction", "source", "pipe",
@@ -62,7 +65,7 @@ func listingTable(routines []*listing.Routine) table.Table {
 	return t
 }
 
-// issueCells are the columns cycle, dual, stall and awaited. They are empty for nil.
+// issueCells returns the cells for the columns cycle, dual, stall and awaited. They are empty if issue is nil.
 func issueCells(issue *listing.Issue) []string {
 	if issue == nil {
 		return []string{"", "", "", ""}

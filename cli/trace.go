@@ -7,13 +7,13 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// traceFlag is for the commands that can write a timeline.
+// traceFlag is embedded in the commands that can write a timeline.
 type traceFlag struct {
 	Trace string `placeholder:"FILE" help:"Write a timeline: .json for Perfetto and Chrome, or .prv for Paraver."`
 }
 
-// newTimeline returns the timeline for a run to fill, or nil without the flag.
-// It refuses a name now, so that no run is wasted and no input overwritten.
+// newTimeline returns an empty timeline for a run to fill, or nil if --trace was not given. It returns an error if the
+// timeline's files cannot be written or would overwrite any of inputs.
 func (f traceFlag) newTimeline(inputs ...string) (*trace.Timeline, error) {
 	if f.Trace == "" {
 		return nil, nil
@@ -28,7 +28,8 @@ func (f traceFlag) newTimeline(inputs ...string) (*trace.Timeline, error) {
 	return new(trace.Timeline), nil
 }
 
-// saveTimeline writes what newTimeline returned, and says so if it is cut short.
+// saveTimeline writes t, unless it is nil. It warns the user if the timeline reached its size limit before the run
+// ended.
 func (f traceFlag) saveTimeline(e *env, t *trace.Timeline) error {
 	if t == nil {
 		return nil
