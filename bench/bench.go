@@ -1,8 +1,9 @@
 // Package bench is the catalogue of experiments, and runs many of them at once.
 //
-// A [Suite] is some kernels, such as those of the [Catalogue]. [Suite.Parse] reads
-// the name of an experiment of any of them, [Suite.Expand] a name whose keys list
-// several values, and a [Runner] carries experiments out on all cores.
+// A kernel is a workload, and an experiment is a kernel with a value for each of its keys, named as in
+// gemm/case=atb/spes=4. A [Suite] is a list of kernels, such as the [Catalogue]. [Suite.Parse] turns a name into an
+// experiment, and [Suite.Expand] turns a name that lists several values into many experiments. A [Runner] runs
+// experiments on all cores.
 //
 // The package's benchmarks run the catalogue:
 //
@@ -16,23 +17,23 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// An Entry is a kernel's place in a suite. Only Kernel is required.
+// An Entry is one kernel of a suite, with the settings for its benchmarks and tests. Only Kernel is required.
 type Entry struct {
-	// Name is the kernel's name as its benchmark spells it: "GEMM" for
-	// BenchmarkGEMM. If empty, it is the kernel's, with a capital.
+	// Name is the kernel's name in Go benchmarks: "GEMM" for BenchmarkGEMM. If it is empty, Kernel.Name is used, with
+	// its first letter in upper case.
 	Name   string
 	Kernel *kernels.Kernel
-	// Benchmarks are patterns for [Suite.Expand], without the kernel's name. They must
-	// include each variant of each case with all other keys at their defaults, because
-	// the report's roofline draws those, and machine=host if the kernel runs there.
-	// If nil, they are just those.
+	// Benchmarks lists the experiments to benchmark, as patterns for [Suite.Expand] without the kernel's name. The
+	// patterns must include each variant of each case with all other keys at their defaults, because the report's
+	// roofline plot draws those experiments. They must also include machine=host if the kernel has host variants. If
+	// Benchmarks is nil, exactly these required experiments are used.
 	Benchmarks []string
-	// Small is key=value parts, joined by slashes, that shrink the problem. Tests use
-	// them where the paper's size would take too long to verify or to interpret.
+	// Small holds key=value parts, joined by slashes, that shrink the problem. Tests use them where the paper's size
+	// would take too long to verify or to interpret.
 	Small string
 }
 
-// Title is the entry's Name, or its default.
+// Title returns the kernel's name in Go benchmarks; see [Entry.Name].
 func (entry Entry) Title() string {
 	if entry.Name != "" {
 		return entry.Name
@@ -41,7 +42,7 @@ func (entry Entry) Title() string {
 	return strings.ToUpper(name[:1]) + name[1:]
 }
 
-// patterns are the entry's Benchmarks, or their default.
+// patterns returns entry.Benchmarks, or the default patterns if that is nil.
 func (entry Entry) patterns() []string {
 	if entry.Benchmarks != nil {
 		return entry.Benchmarks
@@ -62,7 +63,7 @@ func (entry Entry) patterns() []string {
 	return patterns
 }
 
-// Experiments lists what the entry benchmarks.
+// Experiments returns the experiments that the entry benchmarks, without duplicates.
 func (entry Entry) Experiments() ([]kernels.Experiment, error) {
 	var all []kernels.Experiment
 	for _, parts := range entry.patterns() {
@@ -76,7 +77,7 @@ func (entry Entry) Experiments() ([]kernels.Experiment, error) {
 	return distinct(all), nil
 }
 
-// distinct drops each experiment that has the name of an earlier one, in place.
+// distinct removes each experiment that has the same name as an earlier one. It reuses the slice's memory.
 func distinct(experiments []kernels.Experiment) []kernels.Experiment {
 	kept := experiments[:0]
 	seen := map[string]bool{}
@@ -96,8 +97,8 @@ func (entry Entry) Standard() ([]kernels.Experiment, error) {
 	return slices.DeleteFunc(all, func(e kernels.Experiment) bool { return !IsStandard(e) }), err
 }
 
-// IsStandard reports whether an experiment differs from its kernel's default in
-// its case and variant alone: it has the paper's sizes, SPEs and machine.
+// IsStandard reports whether e has the default value for every key except case and variant. Such an experiment has the
+// paper's sizes, number of SPEs and machine.
 func IsStandard(e kernels.Experiment) bool {
 	standard, err := e.Kernel.Parse(ShortName(e))
 	return err == nil && standard.String() == e.String()

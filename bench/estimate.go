@@ -9,10 +9,10 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// These are what exact mode roughly costs, in nanoseconds of this computer's time.
+// These are the rough costs of simulating in exact mode, in nanoseconds of this computer's time.
 const (
-	nsPerTranslated  = 0.8 // an instruction, where the translator runs
-	nsPerInterpreted = 15  // an instruction, elsewhere
+	nsPerTranslated  = 0.8 // per SPU instruction, if it is translated to native code
+	nsPerInterpreted = 15  // per SPU instruction, if it is interpreted
 	nsPerBusRequest  = 100
 	nsPerDMACommand  = 500
 )
@@ -20,8 +20,8 @@ const (
 // longestEstimate is about 30 years, in nanoseconds. It keeps a Duration from overflowing.
 const longestEstimate = 1e18
 
-// Estimate finds, by a fast run, roughly how many instructions an experiment has
-// and how long exact mode will take on this computer. On an error, instructions is -1.
+// Estimate runs e in fast mode. It returns roughly how many SPU instructions e executes, and how long exact mode would
+// take on this computer. On an error, instructions is -1.
 func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
 	r, err := kernels.Run(ctx, e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true})
 	if err != nil {

@@ -10,15 +10,16 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// MaxPoints is the most experiments that a pattern may stand for.
+// MaxPoints is the most experiments that a pattern may expand to.
 const MaxPoints = 100_000
 
 var errTooMany = fmt.Errorf("that is more than %d experiments; split the lists over several sweeps", MaxPoints)
 
-// Expand returns every combination of a pattern's values, once each, with the
-// last key varying fastest. A pattern is a name in which a key may have a list
-// of values joined by commas. In a list, 1..8 stands for those whole numbers,
-// 0..100..25 for every 25th, and "all" for every value of a key that lists its values.
+// Expand returns an experiment for every combination of a pattern's values, without duplicates. The last key varies
+// fastest. machineFile is as for [Suite.Parse].
+//
+// A pattern is a name in which a key may have a comma-separated list of values. In a list, 1..8 means the integers from
+// 1 to 8, and 0..100..25 means 0, 25, 50, 75 and 100. For a key with a fixed set of values, "all" means each of them.
 func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Experiment, error) {
 	entry, err := s.Find(pattern.Kernel)
 	if err != nil {
@@ -40,7 +41,7 @@ func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Exper
 	return distinct(experiments), nil
 }
 
-// combine spells out every combination of a pattern's values.
+// combine returns every combination of the pattern's values, each as a list of parts with a single value.
 func combine(k *kernels.Kernel, pattern kernels.Parts) ([]kernels.Parts, error) {
 	onHost := pattern.Value("machine") == kernels.Host
 	combinations := []kernels.Parts{nil}
@@ -90,16 +91,17 @@ func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, 
 	return listed, nil
 }
 
-// allValues returns what "all" stands for as the value of the named key. The host has variants of its own.
+// allValues returns the values that "all" stands for in the key called name. onHost selects the host's variants, which
+// differ from the Cell's.
 func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	if name == "machine" {
 		return machine.Presets(), nil
 	}
-	plain := k.Name
+	defaultName := k.Name
 	if onHost {
-		plain += "/machine=" + kernels.Host
+		defaultName += "/machine=" + kernels.Host
 	}
-	e, err := k.Parse(plain)
+	e, err := k.Parse(defaultName)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +113,7 @@ func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	return nil, fmt.Errorf("%s has no list of every %s; give the values, as in 1,2,4 or 1..8", k.Name, name)
 }
 
-// Range returns the whole numbers of first..last or first..last..step.
+// Range parses "first..last" or "first..last..step", and returns the integers of that range in decimal.
 func Range(text string) ([]string, error) {
 	malformed := fmt.Errorf("%q is not a rising range of whole numbers; write 1..8, or 0..100..25 for every 25th", text)
 	var numbers []int64

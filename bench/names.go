@@ -9,13 +9,12 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// With returns a name in which each of the key=value parts, joined by slashes,
-// replaces any that has the same key.
+// With returns name with the keys in parts set to new values. parts is a list of key=value, joined by slashes.
 func With(name, parts string) string {
 	return kernels.SplitName(name).With(kernels.SplitParts(parts)...).String()
 }
 
-// ShortName is an experiment's kernel, case and variant.
+// ShortName returns the name of e with only its kernel, case and variant.
 func ShortName(e kernels.Experiment) string {
 	name := e.FullName()
 	name.Parts = slices.DeleteFunc(name.Parts, func(p kernels.Part) bool {
@@ -24,8 +23,8 @@ func ShortName(e kernels.Experiment) string {
 	return name.String()
 }
 
-// KeysOf lists the keys of some experiments, and the machine parameters that any
-// of them changes. Its second result is the keys whose values differ among them.
+// KeysOf returns all the keys of experiments, including the machine parameters that any experiment changes. varying is
+// the subset of keys whose values differ between the experiments.
 func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
 	add := func(key string) {
 		if !slices.Contains(keys, key) {
@@ -50,9 +49,8 @@ func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
 	return keys, varying
 }
 
-// SharedName is the part of a name that some experiments of one kernel have in
-// common. It has each key and override that any of their names has, unless its
-// value varies.
+// SharedName returns the name that experiments, which must be of one kernel, have in common. It includes each key or
+// machine parameter that appears in any of their names and has the same value in all the experiments.
 func SharedName(experiments []kernels.Experiment) kernels.Name {
 	named := map[string]bool{}
 	for _, e := range experiments {
@@ -71,11 +69,11 @@ func SharedName(experiments []kernels.Experiment) kernels.Name {
 	return shared
 }
 
-// BenchmarkName is the name of the benchmark that runs an experiment, such as
+// BenchmarkName returns the name of the Go benchmark for the named experiment, such as
 // BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3.
 //
-// The benchmark format reads a final dash and digits as GOMAXPROCS. A last value
-// such as -1 or 1e-06 is therefore spelt with a decimal point: -1.0 or 0.000001.
+// The benchmark format reads a final dash and digits as GOMAXPROCS. A last value such as -1 or 1e-06 is therefore
+// written with a decimal point: -1.0 or 0.000001.
 func (s Suite) BenchmarkName(name kernels.Name) string {
 	if entry, err := s.Find(name.Kernel); err == nil {
 		name.Kernel = entry.Title()
@@ -90,8 +88,8 @@ func (s Suite) BenchmarkName(name kernels.Name) string {
 
 var gomaxprocsSuffix = regexp.MustCompile(`-\d+$`)
 
-// withPoint respells a number, or a list of them joined by dashes, so that it
-// ends in a decimal fraction.
+// withPoint rewrites value so that it ends in a decimal fraction. value is a number, or several numbers joined by
+// dashes.
 func withPoint(value string) string {
 	x, err := strconv.ParseFloat(value, 64)
 	if err == nil && x != math.Trunc(x) {

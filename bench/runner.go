@@ -12,22 +12,22 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A Runner runs experiments, one to a core. Each runs once, however often it is
-// asked for, and all share one [cellmodel.Memo] of their routines' cycles. It is
-// safe for concurrent use.
+// A Runner runs experiments in parallel, one per core. It caches results, so each experiment runs once however often it
+// is requested. All runs share one [cellmodel.Memo], the cache of the cycles that SPU routines take. A Runner is safe
+// for concurrent use.
 type Runner struct {
-	// Progress, if set before the first run, is called after each run with the number
-	// that have ended and the number asked for. Calls do not overlap.
+	// Progress, if set before the first run, is called after each run with the number of experiments that have finished
+	// and the number requested so far. Calls do not overlap.
 	Progress func(done, asked int)
 
 	ctx     context.Context
 	options cellmodel.Options
 	cores   int
-	slots   *semaphore.Weighted // one for each core
+	slots   *semaphore.Weighted // has one slot for each core
 
 	mu   sync.Mutex                                 // guards runs and done
-	runs map[string]func() (*kernels.Result, error) // of each experiment asked for, by name
-	done int                                        // how many of those have ended
+	runs map[string]func() (*kernels.Result, error) // the result of ask, by experiment name
+	done int                                        // how many of runs have finished
 }
 
 // NewRunner returns a runner that stops when ctx is done.
@@ -42,14 +42,14 @@ func NewRunner(ctx context.Context, mode cellmodel.Mode) *Runner {
 	}
 }
 
-// Mode is how the runner simulates.
+// Mode returns the mode in which the runner simulates: exact or fast.
 func (r *Runner) Mode() cellmodel.Mode { return r.options.Mode }
 
-// Run returns an experiment's result, which callers share and must not change.
-// A run on the host has all the cores to itself.
+// Run runs e, unless it has run already, and returns its result. Callers share the result and must not change it. An
+// experiment on the host waits until it can have all the cores, so that other runs do not disturb its timing.
 func (r *Runner) Run(e kernels.Experiment) (*kernels.Result, error) { return r.ask(e)() }
 
-// ask returns the function that runs an experiment the first time it is called.
+// ask registers e, and returns a function that runs e on its first call and returns the cached result on later calls.
 func (r *Runner) ask(e kernels.Experiment) func() (*kernels.Result, error) {
 	name := e.String()
 	r.mu.Lock()
@@ -60,14 +60,14 @@ func (r *Runner) ask(e kernels.Experiment) func() (*kernels.Result, error) {
 	return r.runs[name]
 }
 
-// run carries out an experiment once its cores are free.
+// run waits until enough cores are free, and then runs e.
 func (r *Runner) run(e kernels.Experiment) (result *kernels.Result, err error) {
 	defer r.countDone()
 	cores := 1
 	if e.OnHost() {
 		cores = r.cores
 	}
-	err = r.hold(cores, func() (err error) {
+	err = r.withCores(cores, func() (err error) {
 		result, err = kernels.Run(r.ctx, e, kernels.Options{Options: r.options})
 		return err
 	})
@@ -83,8 +83,8 @@ func (r *Runner) countDone() {
 	}
 }
 
-// hold does some work once that many cores are free.
-func (r *Runner) hold(cores int, work func() error) error {
+// withCores waits until the given number of cores is free, and reserves them while it calls work.
+func (r *Runner) withCores(cores int, work func() error) error {
 	if err := r.slots.Acquire(r.ctx, int64(cores)); err != nil {
 		return err
 	}
@@ -92,14 +92,14 @@ func (r *Runner) hold(cores int, work func() error) error {
 	return work()
 }
 
-// Do gives a core, and the runner's mode and memo, to a simulation that is not
-// in the catalogue. The simulation must not use the runner.
+// Do reserves a core and calls simulate with the runner's context, mode and memo. It is for a simulation that is not an
+// experiment. simulate must not use the runner, since waiting for a second core could deadlock.
 func (r *Runner) Do(simulate func(context.Context, cellmodel.Options) error) error {
-	return r.hold(1, func() error { return simulate(r.ctx, r.options) })
+	return r.withCores(1, func() error { return simulate(r.ctx, r.options) })
 }
 
-// All runs experiments in parallel, and yields what Run would, in their order.
-// Ending the loop early starts no more of them.
+// All runs experiments in parallel, and yields their results in order, as Run would return them. If the caller ends the
+// loop early, no further experiments are started.
 func (r *Runner) All(experiments []kernels.Experiment) iter.Seq2[*kernels.Result, error] {
 	return func(yield func(*kernels.Result, error) bool) {
 		runs := make([]func() (*kernels.Result, error), len(experiments))
@@ -110,7 +110,7 @@ func (r *Runner) All(experiments []kernels.Experiment) iter.Seq2[*kernels.Result
 		}
 		close(queue)
 		defer func() {
-			for range queue { // leave the workers nothing to start
+			for range queue { // drain the queue, so that the workers start nothing more
 			}
 		}()
 		for range min(r.cores, len(runs)) {

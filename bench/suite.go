@@ -10,10 +10,10 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A Suite is some kernels with different names.
+// A Suite is a list of kernels with distinct names.
 type Suite []Entry
 
-// Names lists the suite's kernels.
+// Names returns the names of the suite's kernels.
 func (s Suite) Names() []string {
 	var names []string
 	for _, entry := range s {
@@ -22,7 +22,7 @@ func (s Suite) Names() []string {
 	return names
 }
 
-// Find returns the entry of the kernel that a name begins with.
+// Find returns the entry for a kernel. name is the kernel's name, or the name of one of its experiments.
 func (s Suite) Find(name string) (Entry, error) {
 	kernel := kernels.SplitName(name).Kernel
 	names := s.Names()
@@ -33,8 +33,8 @@ func (s Suite) Find(name string) (Entry, error) {
 	return s[i], nil
 }
 
-// Parse reads the name of an experiment of any of the kernels, with the text of
-// a machine file, which may be empty.
+// Parse returns the experiment that name denotes. machineFile is the contents of a TOML file that changes the machine's
+// parameters, or empty.
 func (s Suite) Parse(name kernels.Name, machineFile string) (kernels.Experiment, error) {
 	entry, err := s.Find(name.Kernel)
 	if err != nil {
@@ -43,18 +43,18 @@ func (s Suite) Parse(name kernels.Name, machineFile string) (kernels.Experiment,
 	return entry.Kernel.ParseName(name, machineFile)
 }
 
-// Parse is [Suite.Parse] for the catalogue, from text.
+// Parse is like [Suite.Parse] on the [Catalogue], with the name as a string and no machine file.
 func Parse(name string) (kernels.Experiment, error) {
 	return Catalogue.Parse(kernels.SplitName(name), "")
 }
 
-// Expand is [Suite.Expand] for the catalogue, from text.
+// Expand is like [Suite.Expand] on the [Catalogue], with the pattern as a string.
 func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 	return Catalogue.Expand(kernels.SplitName(pattern), machineFile)
 }
 
-// Check finds the mistakes in a kernel's description that would keep its
-// experiments from being named or run.
+// Check returns an error if the description of any kernel has a mistake that would keep its experiments from being
+// named or run.
 func (s Suite) Check() error {
 	seen := map[string]bool{}
 	for _, entry := range s {
@@ -73,8 +73,8 @@ func (s Suite) Check() error {
 	return nil
 }
 
-// word matches what is safe in the name of an experiment, a benchmark or a file.
-var word = regexp.MustCompile(`^[a-z0-9][a-z0-9_.+-]*$`)
+// safeWord matches a word that is safe to use in the name of an experiment, a benchmark or a file.
+var safeWord = regexp.MustCompile(`^[a-z0-9][a-z0-9_.+-]*$`)
 
 func checkKernel(k *kernels.Kernel) error {
 	words := slices.Concat([]string{k.Name}, k.Cases, k.Variants, k.HostVariants)
@@ -85,7 +85,7 @@ func checkKernel(k *kernels.Kernel) error {
 		words = append(words, extra.Name)
 	}
 	for _, w := range words {
-		if !word.MatchString(w) {
+		if !safeWord.MatchString(w) {
 			return fmt.Errorf("%q cannot be part of a name; use small letters, digits and dashes", w)
 		}
 	}

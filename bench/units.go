@@ -24,9 +24,9 @@ type Measure struct {
 	Unit  string
 }
 
-// Measures returns a result's time and rate, and the share of the SPEs' cycles
-// spent waiting for DMA. Those of the host have units of their own,
-// because benchstat takes each unit to be either exact or noisy.
+// Measures returns a result's time and rate and, for a modelled run, the percentage of the SPEs' cycles spent waiting
+// for DMA. Results from the host use different units from modelled results, because benchstat treats all values of one
+// unit as either exact or noisy.
 func Measures(r *kernels.Result) []Measure {
 	nanoseconds := r.Seconds * 1e9
 	rateUnit := string(r.Work.Unit) + "/s"

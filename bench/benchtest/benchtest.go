@@ -2,15 +2,15 @@
 //
 //	func BenchmarkStencil(b *testing.B) { benchtest.Run(b, bench.Entry{Kernel: stencil}) }
 //
-// "go test -bench ." models each case and variant at the default sizes. A pattern
-// that says more, such as "Stencil", chooses from all of the entry's experiments,
-// and so does each of these flags:
+// "go test -bench ." models each case and variant at the default sizes. A more specific
+// pattern, such as "Stencil", selects from all of the entry's experiments. These flags
+// also go beyond the default sizes:
 //
-//	-long      all of them
-//	-modelled  those on a modelled Cell
-//	-host      those on this computer
+//	-long      run all the experiments
+//	-modelled  run all the experiments on a modelled Cell
+//	-host      run all the experiments on this computer
 //
-// With -exact, the modelled ones execute every instruction and verify their outputs.
+// With -exact, the modelled experiments execute every instruction and verify their outputs.
 package benchtest
 
 import (
@@ -32,21 +32,23 @@ var (
 	hostOnly     = flag.Bool("host", false, "run only the benchmarks of the kernels' host variants")
 )
 
-// KernelsOnly reports whether -modelled or -host has asked for nothing but kernels' experiments.
+// KernelsOnly reports whether -modelled or -host was given. Benchmarks that are not a kernel's experiments should then
+// be skipped.
 func KernelsOnly() bool { return *modelledOnly || *hostOnly }
 
-// short reports whether nothing has asked for more than the standard experiments.
-func short() bool { return !longrun.Wanted() && !KernelsOnly() }
+// standardOnly reports whether to run only the standard experiments (see [bench.IsStandard]), because no flag or
+// pattern asks for more.
+func standardOnly() bool { return !longrun.Wanted() && !KernelsOnly() }
 
 var printPreamble = sync.OnceFunc(func() {
 	fmt.Print(bench.Units)
-	if short() {
+	if standardOnly() {
 		fmt.Println("These rows have the default sizes and SPEs. " +
 			"For the rest, name a benchmark in -bench, or add -long.")
 	}
 })
 
-// Catalogued is [Run] for the kernel of [bench.Catalogue] that has the name.
+// Catalogued calls [Run] with the entry of [bench.Catalogue] for the named kernel.
 func Catalogued(b *testing.B, kernel string) {
 	entry, err := bench.Catalogue.Find(kernel)
 	if err != nil {
@@ -55,8 +57,8 @@ func Catalogued(b *testing.B, kernel string) {
 	Run(b, entry)
 }
 
-// Run has a sub-benchmark for each of an entry's experiments. A modelled one is
-// simulated once, and reports the Cell's time in place of this computer's.
+// Run runs each of the entry's experiments as a sub-benchmark of b. An experiment on a modelled Cell is simulated once,
+// and reports the Cell's time instead of the time that the simulation took.
 func Run(b *testing.B, entry bench.Entry) {
 	if err := (bench.Suite{entry}).Check(); err != nil {
 		b.Fatal(err)
@@ -65,7 +67,7 @@ func Run(b *testing.B, entry bench.Entry) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	experiments = slices.DeleteFunc(experiments, leftOut)
+	experiments = slices.DeleteFunc(experiments, excluded)
 	mode := cellmodel.Fast
 	if *exact {
 		mode = cellmodel.Exact
@@ -79,7 +81,7 @@ func Run(b *testing.B, entry bench.Entry) {
 		name := e.FullName().Parts
 		names = append(names, name)
 		b.Run(name.String(), func(b *testing.B) {
-			if !isLonger(longrun.Pattern(), name) {
+			if !patternTooLong(longrun.Pattern(), name) {
 				selected = true
 			}
 			if e.OnHost() {
@@ -90,14 +92,14 @@ func Run(b *testing.B, entry bench.Entry) {
 		})
 	}
 	if !selected {
-		fmt.Println(explainNone(b.Name(), longrun.Pattern(), names))
+		fmt.Println(explainNoMatch(b.Name(), longrun.Pattern(), names))
 	}
 }
 
-// leftOut reports whether the flags rule an experiment out.
-func leftOut(e kernels.Experiment) bool {
+// excluded reports whether the command-line flags exclude e.
+func excluded(e kernels.Experiment) bool {
 	switch {
-	case short():
+	case standardOnly():
 		return !bench.IsStandard(e)
 	case e.OnHost():
 		return *modelledOnly

@@ -13,9 +13,9 @@ func TestOnlyStandardRowsRunUnlessMoreAreAskedFor(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return leftOut(e)
+		return excluded(e)
 	}
-	if !short() {
+	if !standardOnly() {
 		t.Skip("the flags of this run ask for long benchmarks")
 	}
 	if isLeftOut("gemm/case=ab/variant=simd") || !isLeftOut("gemm/spes=1") || !isLeftOut("gemm/machine=host") {

@@ -9,27 +9,29 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// go test splits a pattern at its slashes. The first piece must match the
-// benchmark's name, and each further one the part of a row's name in that place.
+// This file helps a user whose -bench pattern matches nothing. A row is a sub-benchmark, whose name is a list of
+// key=value parts. go test splits the pattern into pieces at its slashes. The first piece must match the benchmark's
+// name, and the other pieces must match a row's parts by position.
 
 // piecesOf returns a pattern's pieces after the first.
 func piecesOf(pattern string) []string { return strings.Split(pattern, "/")[1:] }
 
-// isLonger reports whether a pattern has more pieces than a row has parts. go test
-// enters such a row, in search of rows below it, but prints nothing. It is false
-// for a pattern with alternatives, whose pieces cannot be counted so simply.
-func isLonger(pattern string, row kernels.Parts) bool {
+// patternTooLong reports whether pattern has more pieces than row has parts. go test runs such a row to look for nested
+// benchmarks, but prints nothing for it. The result is false for a pattern with alternatives (|), whose pieces cannot
+// be counted so simply.
+func patternTooLong(pattern string, row kernels.Parts) bool {
 	return !strings.Contains(pattern, "|") && len(piecesOf(pattern)) > len(row)
 }
 
-// explainNone says why a pattern selected none of a benchmark's rows, and gives one that works.
-func explainNone(benchmark, pattern string, rows []kernels.Parts) string {
+// explainNoMatch returns a message that says why pattern selected none of a benchmark's rows, and suggests a pattern
+// that works.
+func explainNoMatch(benchmark, pattern string, rows []kernels.Parts) string {
 	kernel := strings.TrimPrefix(benchmark, "Benchmark")
 	if len(rows) == 0 {
 		return fmt.Sprintf("No row of %s is left by -modelled or -host.", kernel)
 	}
 	for _, row := range rows {
-		if placed, ok := place(piecesOf(pattern), row); ok {
+		if placed, ok := alignPieces(piecesOf(pattern), row); ok {
 			return fmt.Sprintf("No row of %s matches %q, as parts match by position. Try -bench '%s/%s'.",
 				kernel, pattern, kernel, strings.Join(placed, "/"))
 		}
@@ -38,9 +40,9 @@ func explainNone(benchmark, pattern string, rows []kernels.Parts) string {
 		kernel, pattern, kernel, kernel, rows[0])
 }
 
-// place moves each piece to the part of a row that it matches, and fills the gaps
-// with dots. It fails if some piece has no part to itself.
-func place(pieces []string, row kernels.Parts) (placed []string, ok bool) {
+// alignPieces moves each piece to the position of the first part of row that it matches, and fills the gaps with ".",
+// which matches anything. It fails if a piece matches no part, or if two pieces need the same position.
+func alignPieces(pieces []string, row kernels.Parts) (placed []string, ok bool) {
 	const anything = "."
 	for _, piece := range pieces {
 		if piece == anything || piece == "" {

@@ -28,9 +28,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/fft"
 )
 
-// fftwEffort returns the planner's flag, having set its time limit. A patient
-// search that runs out of time keeps its best plan so far, but for a large size
-// that would be an unmeasured guess.
+// fftwEffort sets the time limit of FFTW's planner for a transform of n points, and returns the planner flag to use.
+// Small sizes get FFTW_PATIENT with a time limit. Large sizes get FFTW_MEASURE with no limit, because a patient search
+// could run out of time before it had measured any plan.
 func fftwEffort(n int) C.uint {
 	const largestPatient = 1 << 15 // points
 	if n > largestPatient {
@@ -60,8 +60,8 @@ func init() {
 	register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
 }
 
-// fftCase is one out-of-place transform. FFTW leaves its inverse unscaled, and
-// is not charged for the division.
+// fftCase returns the case for one out-of-place transform of n points. FFTW does not divide its inverse by n, so Check
+// does that division, outside the timing.
 func fftCase(direction string, n int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		plan, err := fft.NewPlan(n, threads)
@@ -76,8 +76,8 @@ func fftCase(direction string, n int) duel.Case {
 			sign = C.FFTW_BACKWARD
 			scale = 1 / float32(n)
 		}
-		// FFTW keeps its pointers, so both sides use its memory.
-		const lineBytes, linePoints = 64, 8 // of a cache line
+		// FFTW's plan keeps pointers to its arrays, which cgo forbids for Go memory. Both sides use FFTW's arrays.
+		const lineBytes, linePoints = 64, 8 // the size of a cache line, in bytes and in complex points
 		room := C.size_t(n + linePoints)
 		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(room), C.fftwf_alloc_complex(room)}
 		aligned := func(p *C.fftwf_complex) []complex64 {
@@ -89,7 +89,7 @@ func fftCase(direction string, n int) duel.Case {
 		src, dst := aligned(memory[0]), aligned(memory[1])
 		C.fftwf_plan_with_nthreads(C.int(threads))
 		peer := C.fftwf_plan_dft_1d(C.int(n), pointer(src), pointer(dst), sign, fftwEffort(n))
-		copy(duel.Floats(src), duel.Random[float32](2*n, 1)) // planning overwrites it
+		copy(duel.Floats(src), duel.Random[float32](2*n, 1)) // after planning, which overwrites src
 
 		return duel.Pair{
 			Ours: func(calls int) {
@@ -107,8 +107,8 @@ func fftCase(direction string, n int) duel.Case {
 				for i := range theirs {
 					theirs[i] *= scale
 				}
-				typical := math.Sqrt(float64(n)) * float64(scale) // an output's size
-				const tolerance = 2e-6                            // relative to that
+				typical := math.Sqrt(float64(n)) * float64(scale) // the typical magnitude of an output
+				const tolerance = 2e-6                            // relative to typical
 				return duel.Agree(duel.Floats(ours), theirs, tolerance*typical)
 			},
 			Close: func() {
@@ -120,7 +120,8 @@ func fftCase(direction string, n int) duel.Case {
 		}
 	}
 	c := duel.Case{Name: fmt.Sprintf("case=%s/n=%d", direction, n), Flops: fft.Flops(n), Setup: setup}
-	const leastThreaded = 1 << 15 // points; below this, a second thread only slows FFTW, and we start none
+	// With fewer points than this, a second thread only slows FFTW, and package fft does not start one.
+	const leastThreaded = 1 << 15
 	if n < leastThreaded {
 		c.Threads = []int{1}
 	}

@@ -24,9 +24,9 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// registerLimit times the papers' cases beside a bare loop of as many
-// multiply-adds on elements of the given size, so that the ratio is the share
-// of the FMA peak. With two threads, the loop does one thread's half.
+// registerLimit registers a pseudo-peer for those cases that have Paper set. The peer is a bare loop that does the same
+// number of fused multiply-adds (FMA) as the case, on elements of elemSize bytes. The ratio in its table is therefore
+// the kernel's share of the processor's peak. With several threads, the loop does one thread's share.
 func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 	if simd.Best == simd.Portable {
 		return
@@ -39,9 +39,9 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 		setup := c.Setup
 		c.Setup = func(threads int) duel.Pair {
 			p := setup(threads)
-			const wideBytes, narrowBytes = 64, 32 // of a vector
+			const wideBytes, narrowBytes = 64, 32 // the size of an AVX-512 and of an AVX2 vector
 			multiplyAdds := int(c.Flops) / 2
-			bytes := multiplyAdds * elemSize / threads // of results, for one thread
+			bytes := multiplyAdds * elemSize / threads // the size of one thread's multiply-add results
 			p.Check = func() error { return nil }      // the loop computes nothing
 			p.Theirs = func(calls int) {
 				if simd.Best == simd.AVX512 {

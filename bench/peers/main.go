@@ -9,7 +9,7 @@
 //	// Install: what to tell someone who lacks it
 //	#cgo pkg-config: its pkg-config name
 //
-// A library that is only loaded at run time has "// Found by pkg-config:" for the last.
+// A library that is loaded only at run time has "// Found by pkg-config:" instead of the #cgo line.
 package main
 
 import (
@@ -22,7 +22,7 @@ import (
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 )
 
-// peers are those that the build tags chose.
+// peers lists the libraries that the build tags selected.
 var peers []duel.Peer
 
 // register adds a peer. Call it from init.

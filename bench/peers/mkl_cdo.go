@@ -11,7 +11,8 @@ package main
 #include <mkl_vsl.h>
 #include <string.h>
 
-// simulate is our method on MKL's variates. It counts the paths that have each number of defaults.
+// simulate uses the method of package cdo, with MKL's normal variates.
+// It sets frequencies[k] to the number of paths on which k names default.
 static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
 	enum { block = 1024 };
 	float market[block], own[block];
@@ -54,7 +55,8 @@ func init() {
 	register(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
 }
 
-// cdoCase does not charge the peer for the barriers or the tranche's loss.
+// cdoCase returns the case that simulates a pool of names (borrowers) on the given number of paths. The peer's time
+// leaves out computing the default barriers and the tranche's loss.
 func cdoCase(names, paths int) duel.Case {
 	pool := cdo.Pool{Defaults: slices.Repeat([]float64{0.05}, names), Correlation: 0.3, Recovery: 0.4}
 	tranches := []cdo.Tranche{{Attach: 0.03, Detach: 0.07}}

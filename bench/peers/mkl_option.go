@@ -11,8 +11,9 @@ package main
 #include <mkl_vml.h>
 #include <mkl_vsl.h>
 
-// MKL has no pricer, but the parts of one. Like ours, this works in single precision,
-// and adds up each block's sums in double.
+// MKL has no option pricer, so price builds one from MKL's variates and exponential. Like package option, it works
+// in single precision and accumulates the sums of the blocks in double precision.
+// It sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
 static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
 	enum { block = 1024 };
 	float z[block];
@@ -59,6 +60,7 @@ func init() {
 	register(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
 }
 
+// optionCase returns the case that prices one option by Monte Carlo. method affects only our side.
 func optionCase(method rng.Method, paths int) duel.Case {
 	o := option.Option{Spot: 100, Strike: 100, Rate: 0.05, Volatility: 0.2, Years: 1}
 	asset, cash := o.Terms()

@@ -45,7 +45,8 @@ func init() {
 
 const seed = 1
 
-// twisterCase gives the peer the faster of C++'s generator and MKL's, which are seeded differently.
+// twisterCase returns the case that generates n words with the Mersenne Twister. The peer is the faster of C++'s
+// std::mt19937 and MKL's generator. The two are seeded differently, so each is checked separately.
 func twisterCase(n int) duel.Case {
 	setup := func(int) duel.Pair {
 		ours, theirs := duel.Aligned[uint32](n), duel.Aligned[uint32](n)
@@ -72,7 +73,8 @@ func twisterCase(n int) duel.Case {
 	return duel.Case{Name: fmt.Sprintf("case=mt19937/n=%d", n), Threads: []int{1}, Setup: setup}
 }
 
-// normalsCase makes single-precision variates from MT19937, and gives the peer its faster method.
+// normalsCase returns the case that generates single-precision normal variates from the Mersenne Twister. Our side uses
+// method, and the peer uses the faster of two of MKL's methods.
 func normalsCase(method rng.Method) duel.Case {
 	const blocks = 16
 	const n = blocks * rng.StateWords

@@ -63,8 +63,8 @@ func init() {
 	registerLimit("gemm", elemBytes, cases)
 }
 
-// gemmCase is the product that gives an m×n matrix from sums of k terms. It is "ab" or
-// "atb" for AB or AᵀB, and "ax" or "atx" if B is a vector.
+// gemmCase returns the case for a matrix product with an m×n result and an inner dimension of k. product is "ab" for AB
+// or "atb" for AᵀB, or "ax" or "atx" if B is a vector.
 func gemmCase(product string, m, n, k int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))

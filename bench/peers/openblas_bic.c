@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// bic_train fits a subspace to n differences, each of the two faces that pairs lists.
+// bic_train fits a subspace to n differences of faces. pairs holds the two faces' indices for each difference.
 // The eigenvalues and the kept vectors come out smallest first.
 void bic_train(long pixels, float *faces, int n, int *pairs, int kept, double *mean, double *values, double *basis) {
 	double *x = malloc(pixels * n * sizeof *x), *gram = malloc(sizeof *gram * n * n);
@@ -36,8 +36,9 @@ void bic_train(long pixels, float *faces, int n, int *pairs, int kept, double *m
 	free(gram);
 }
 
-// bic_project scores face i less face j, for j <= i, in two subspaces. Axes holds each one's
-// kept vectors and then its mean, and weights the inverses of its eigenvalues and of its residual.
+// bic_project scores the difference of faces i and j, for each j <= i, in two subspaces.
+// For each subspace, axes holds the kept eigenvectors and then the mean, and weights holds
+// the inverses of the kept eigenvalues and then the inverse of the residual variance.
 void bic_project(long pixels, float *faces, long n, int kept, double *axes, double *weights, double *ml, double *map) {
 	long each = kept + 1;
 	double *x = malloc(pixels * n * sizeof *x), *inner = malloc(n * n * sizeof *x);

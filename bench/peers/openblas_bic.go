@@ -45,15 +45,18 @@ func init() {
 type faceSet struct {
 	faces  bic.Faces
 	pairs  bic.Pairs
-	pixels []float32 // of all the faces
+	pixels []float32 // the pixels of all the faces, one face after another
 	engine bic.Engine
 }
 
+// newFaceSet generates at least the given number of images, and draws training pairs from them. differences is the
+// number of pairs of each kind. It also sets the number of threads for both sides.
 func newFaceSet(images, differences, threads int) faceSet {
 	C.openblas_set_num_threads(C.int(threads))
-	const shots = 4
-	forPairs := differences*3/10 + 2 // people: at shots-1 directions each, nearly one direction per difference
-	studio := bic.Studio{People: max(images/shots, forPairs), Shots: shots, Seed: 1}
+	const shots = 4 // pictures of each person
+	// A person's pictures give shots-1 independent differences. This many people make nearly all the pairs independent.
+	peopleForPairs := differences*3/10 + 2
+	studio := bic.Studio{People: max(images/shots, peopleForPairs), Shots: shots, Seed: 1}
 	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
 		pairs:  must(bic.DrawPairs(studio.List(), differences, 1)),
@@ -76,7 +79,7 @@ func (s faceSet) train() bic.Model {
 	return must(s.engine.Train(context.Background(), s.faces, s.pairs, bic.DefaultCutoff))
 }
 
-// numbers returns the indices among the faces of each pair's two images.
+// numbers returns the index in s.faces of each image in pairs, two entries for each pair.
 func (s faceSet) numbers(pairs []bic.Pair) (numbers []C.int) {
 	for _, pair := range pairs {
 		for _, name := range pair {
@@ -89,6 +92,8 @@ func (s faceSet) numbers(pairs []bic.Pair) (numbers []C.int) {
 
 func doubles(s []float64) *C.double { return (*C.double)(&s[0]) }
 
+// trainCase returns the case that trains a model on two kinds of pairs of images: pairs of one person (intrapersonal),
+// and pairs of two people (extrapersonal). differences is the number of pairs of each kind.
 func trainCase(differences int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		s := newFaceSet(0, differences, threads)
@@ -124,7 +129,8 @@ func trainCase(differences int) duel.Case {
 	return duel.Case{Name: fmt.Sprintf("case=train/differences=%d", differences), Setup: setup}
 }
 
-// projectCase does not charge the peer for laying out the model.
+// projectCase returns the case that computes the distances between all pairs of images. The peer's time leaves out
+// converting the model to the peer's layout.
 func projectCase(images int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		s := newFaceSet(images, 100, threads)
@@ -143,8 +149,8 @@ func projectCase(images int) duel.Case {
 			axes = append(axes, subspace.Mean...)
 			weights = append(weights, float64(len(subspace.Values)-kept)/discarded)
 		}
-		ml := make([]float64, images*images)
-		posterior := make([]float64, images*images) // MAP
+		ml := make([]float64, images*images)        // the maximum likelihood (ML) distances
+		posterior := make([]float64, images*images) // the maximum a posteriori (MAP) distances
 		var ours bic.Distances
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = must(s.engine.Project(context.Background(), model, s.faces[:images])) }),

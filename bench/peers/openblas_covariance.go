@@ -11,8 +11,8 @@ package main
 #include <cblas.h>
 #include <stdlib.h>
 
-// pearson is NumPy's method: centre a copy, and give that to dsyrk. Like ours, it
-// finds its own memory. It frees the last call's result, and returns the next.
+// pearson computes a covariance matrix as NumPy does: it centres a copy of x, and passes the copy to dsyrk.
+// Like covariance.Pearson, it allocates its result. It frees c, the previous result, and returns the new one.
 static double *pearson(int calls, long samples, long items, double *x, double *c) {
 	while (calls--) {
 		free(c);

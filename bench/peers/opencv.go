@@ -52,6 +52,7 @@ func init() {
 	})
 }
 
+// warpCase returns the case that applies the projective transform m to an image of random noise.
 func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 	plane := func() warp.Plane {
 		return warp.Plane{Pix: duel.Aligned[uint16](width * height), Width: width, Height: height, Stride: width}
@@ -71,11 +72,11 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 					C.int(width), C.int(height), (*C.double)(&m[0]))
 			},
 			Check: func() error {
-				// OpenCV's float32 positions are a few units in the last place out,
-				// and on noise a pixel's worth of that is the whole range.
+				// OpenCV computes source positions in float32, so they are off by a few units in the last place.
+				// In an image of noise, an error of one pixel in position can change a value from black to white.
 				const white = math.MaxUint16
-				const rounding = 2                                 // in greys
-				misplaced := 0x1p-20 * float64(max(width, height)) // in pixels
+				const rounding = 2                                 // the error from rounding, in grey levels
+				misplaced := 0x1p-20 * float64(max(width, height)) // the error of a position, in pixels
 				slack := rounding + white*misplaced
 				exact := plane()
 				return errors.Join(warp.Reference(exact, src, m), duel.Agree(ours.Pix, exact.Pix, 1),

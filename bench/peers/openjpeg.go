@@ -14,8 +14,8 @@ package main
 #error "the records below have the layout of OpenJPEG 2.5"
 #endif
 
-// OpenJPEG has no public call for the transform alone, and installs no header
-// for its own. These records place the few fields that the transforms read.
+// OpenJPEG has no public function for the wavelet transform alone, and installs no header for its internal ones.
+// These structs mirror its internal structs, with padding around the few fields that the transforms read.
 typedef struct { int x0, y0, x1, y1; } box;
 typedef struct { box area; void *unused[22]; } resolution;
 typedef struct {
@@ -80,7 +80,8 @@ func init() {
 	register(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
 }
 
-// A dwtSize is one problem. OpenJPEG always works in place, and we write to a second plane unless inPlace is set.
+// A dwtSize describes one problem. OpenJPEG always works in place. Package dwt writes to a second plane, unless inPlace
+// is set.
 type dwtSize struct {
 	width, height, planes, levels int
 	inPlace, paper                bool
@@ -113,6 +114,8 @@ var dwtSizes = []dwtSize{
 	{width: 8000, height: 5000, planes: 1, levels: 4},
 }
 
+// dwtCase returns the case for one wavelet transform: the lossless 5/3 filter if T is int32, and the lossy 9/7 filter
+// if T is float32.
 func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 	_, lossy := any(T(0)).(float32)
 	filter := "lossless"
@@ -125,7 +128,7 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 	}
 	if lossy {
 		filter = "lossy"
-		tolerance = 0.1 // OpenJPEG's inverse has its gain to only five digits
+		tolerance = 0.1 // the gain constant of OpenJPEG's inverse is accurate to only five digits
 	}
 	area := s.width * s.height
 	plane := func(all []T, i int) dwt.Plane[T] {
@@ -138,7 +141,7 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 		ours := duel.Aligned[T](n)
 		theirs := duel.Aligned[T](n)
 		for i, v := range duel.Random[float32](n, 1) {
-			input[i] = T(128 * v) // as 8-bit samples are, after the level shift
+			input[i] = T(128 * v) // the range of 8-bit samples once they are centred on zero
 		}
 		if s.inPlace {
 			ours = ourInput
@@ -150,7 +153,8 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 				halveHighBands(plane(theirInput, i), plane(input, i), s.levels)
 			}
 		}
-		workers := threads // the caller only waits for them, and does the work itself if there are none
+		// OpenJPEG's calling thread only waits for the pool's workers. With no workers, it does the work itself.
+		workers := threads
 		if threads == 1 {
 			workers = 0
 		}
@@ -166,7 +170,7 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 				}
 			}),
 			Theirs: func(calls int) {
-				C.transform(C.int(calls), pool, truth(lossy), truth(inverse), (*C.int)(unsafe.Pointer(&theirs[0])),
+				C.transform(C.int(calls), pool, cBool(lossy), cBool(inverse), (*C.int)(unsafe.Pointer(&theirs[0])),
 					C.int(s.width), C.int(s.height), C.int(s.planes), C.int(s.levels))
 			},
 			Check: func() error { return duel.Agree(ours, theirs, tolerance) },
@@ -194,8 +198,8 @@ func halveHighBands[T dwt.Sample](dst, src dwt.Plane[T], levels int) {
 	}
 }
 
-// truth is b as C has it.
-func truth(b bool) C.int {
+// cBool returns 1 for true and 0 for false.
+func cBool(b bool) C.int {
 	if b {
 		return 1
 	}

@@ -12,8 +12,8 @@ package main
 #include <dlfcn.h>
 #include <stdlib.h>
 
-// This is the routine behind cor.fk. It takes x in order, and sorts y. The options
-// are the length, and 0 for a covariance.
+// kendall points to the C routine behind pcaPP's function cor.fk. x must be sorted, and the routine sorts y in place.
+// options[0] is their length, and options[1] is 0 to ask for a covariance.
 static void (*kendall)(double *x, double *y, int *options, double *result);
 
 static int load(const char *path) {
@@ -76,11 +76,13 @@ func init() {
 		kendallCase(32, 4096, 0), kendallCase(32, 4096, 10), kendallCase(4, 20, 0), kendallCase(100, 100, 0),
 		kendallCase(3, 200000, 0),
 	}
-	cases[0].Paper = true // its samples, but a quarter of its items: every pair takes the same time
+	// This case has the paper's samples but a quarter of its items. Every pair of items takes the same time.
+	cases[0].Paper = true
 	register(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
 }
 
-// kendallCase has data with no ties, or else with the given number of grades. The peer has no threads.
+// kendallCase returns the case for Kendall's covariance. If grades is positive, the data take only that many distinct
+// values, and so have ties. The case uses one thread, since the peer cannot use more.
 func kendallCase(items, samples, grades int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		x := duel.Matrix(samples, items, 1)

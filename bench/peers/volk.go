@@ -13,9 +13,9 @@ package main
 #include <volk/volk.h>
 #include <volk/constants.h>
 
-// VOLK has no convolution, but two routines to build one from. For dot products
-// the signal has taps-1 zeros at each end and the filter is reversed. For scaled
-// sums the signal is conjugated, since that routine conjugates it again.
+// VOLK has no convolution, so filter builds one in either of two ways. If dot is set, each output is a dot product:
+// x must then have taps-1 zeros at each end, and h must be reversed. Otherwise y is a sum of scaled copies of x,
+// which must be conjugated beforehand, since VOLK's routine conjugates it again.
 static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, lv_32fc_t *y) {
 	int outputs = samples + taps - 1;
 	if (dot) {
@@ -76,10 +76,11 @@ func init() {
 		Linger:  30 * time.Millisecond,
 		Cases:   cases,
 	})
-	const elemBytes = 4 // of a real or an imaginary part
+	const elemBytes = 4 // the size of a real or an imaginary part
 	registerLimit("tdfir", elemBytes, cases)
 }
 
+// tdfirCase returns the case for a bank of complex FIR filters, each with its own signal.
 func tdfirCase(filters, samples, taps int) duel.Case {
 	matrix := func(cols int, seed uint64) tdfir.Matrix {
 		m := tdfir.Matrix{Rows: filters, Cols: cols, Data: duel.Aligned[complex64](filters * cols)}
@@ -91,7 +92,7 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		h := matrix(taps, 2)
 		ours, theirs := matrix(samples+taps-1, 3), matrix(samples+taps-1, 4)
 
-		// Laying out the peer's inputs is not timed, and it gets its faster method.
+		// Prepare the inputs for both of the peer's methods, untimed. Only the faster method is timed.
 		padded := matrix(samples+2*(taps-1), 0)
 		reversed := matrix(taps, 2) // the same seed as h
 		conjugated := matrix(samples, 0)

@@ -1,10 +1,10 @@
-// Pair rewrites benchmark results so that benchstat sets each variant beside its
-// problem's reference, in two columns however many variants there are:
+// Pair rewrites benchmark results so that benchstat compares each variant of a problem with
+// the variant "reference". Each table has two columns, however many variants there are:
 //
 //	pair <results | benchstat -table problem -col code -
 //
-// A problem is a name without its variant and its SPEs or threads. If it has no
-// variant "reference", the others are compared with its first variant.
+// A problem is a benchmark's name without the keys variant, spes and threads. If a problem
+// has no variant "reference", its first variant is the base of the comparison.
 package main
 
 import (
@@ -36,7 +36,7 @@ type group struct {
 	results  map[string][]*benchfmt.Result // by variant
 }
 
-// base is the variant that the others are compared with.
+// base returns the variant that the other variants are compared with.
 func (g *group) base() string {
 	if slices.Contains(g.variants, "reference") {
 		return "reference"
@@ -44,7 +44,7 @@ func (g *group) base() string {
 	return g.variants[0]
 }
 
-// rows lists the variants that get a row: all but the base, unless it is alone.
+// rows returns the variants that get a row of the table. The base gets a row only if it is the sole variant.
 func (g *group) rows() []string {
 	if len(g.variants) == 1 {
 		return g.variants
@@ -52,6 +52,7 @@ func (g *group) rows() []string {
 	return slices.DeleteFunc(slices.Clone(g.variants), func(variant string) bool { return variant == g.base() })
 }
 
+// pair reads results in the Go benchmark format from in, and writes the rearranged results to out.
 func pair(out io.Writer, in io.Reader) error {
 	w := benchfmt.NewWriter(out)
 	groups, err := readGroups(in, w)
@@ -61,7 +62,7 @@ func pair(out io.Writer, in io.Reader) error {
 	if groups == nil {
 		return errors.New("no benchmark with a variant was run")
 	}
-	// benchstat's base is the column that it meets first, so every row gets its base before any gets its variant.
+	// benchstat compares with the first column that it reads, so write the base column of every row first.
 	for _, g := range groups {
 		for _, variant := range g.rows() {
 			if err := g.write(w, variant, g.base(), g.results[g.base()]); err != nil {
@@ -82,13 +83,13 @@ func pair(out io.Writer, in io.Reader) error {
 	return nil
 }
 
-// write puts some results in a variant's row, under a column.
+// write writes results under the names that make benchstat show them in the row of variant and in the given column.
 func (g *group) write(w *benchfmt.Writer, variant, column string, results []*benchfmt.Result) error {
 	table := g.problem.String()
 	if g.base() != "reference" {
 		table += ", against " + g.base()
 	}
-	// benchstat orders the rows of all tables together, so each kernel needs names of its own.
+	// benchstat uses one order of rows for all tables. The kernel's name keeps each kernel's order independent.
 	row := fmt.Sprintf("%s/variant=%s/%s", g.problem.Kernel, variant, g.workers)
 	for _, r := range results {
 		moved := &benchfmt.Result{Name: benchfmt.Name(row), Iters: r.Iters, Values: r.Values}
@@ -103,7 +104,7 @@ func (g *group) write(w *benchfmt.Writer, variant, column string, results []*ben
 	return nil
 }
 
-// readGroups gathers the results that have a variant, and passes on the units' declarations.
+// readGroups reads the results that have a variant and groups them. It copies the "Unit" lines to w.
 func readGroups(in io.Reader, w *benchfmt.Writer) ([]*group, error) {
 	var groups []*group
 	reader := benchfmt.NewReader(in, "results")
@@ -122,12 +123,13 @@ func readGroups(in io.Reader, w *benchfmt.Writer) ([]*group, error) {
 	return groups, reader.Err()
 }
 
-// splitName returns an empty group for a benchmark's name, and the name's variant or "".
+// splitName parses a benchmark's name. It returns a group with that problem and workers but no results, and the
+// variant, which is empty if the name has none.
 func splitName(name benchfmt.Name) (g *group, variant string) {
 	kernel, pieces := name.Parts()
 	g = &group{problem: kernels.Name{Kernel: string(kernel)}, results: map[string][]*benchfmt.Result{}}
 	for _, piece := range pieces {
-		if strings.HasPrefix(string(piece), "-") { // GOMAXPROCS
+		if strings.HasPrefix(string(piece), "-") { // the suffix that gives GOMAXPROCS
 			continue
 		}
 		for _, part := range kernels.SplitParts(string(piece)) {
@@ -144,7 +146,8 @@ func splitName(name benchfmt.Name) (g *group, variant string) {
 	return g, variant
 }
 
-// add puts a result in its group, which it appends if need be. It ignores one that has no variant.
+// add adds r to its group, creating the group if necessary, and returns the updated list. It ignores a result that has
+// no variant.
 func add(groups []*group, r *benchfmt.Result) []*group {
 	g, variant := splitName(r.Name)
 	if variant == "" {

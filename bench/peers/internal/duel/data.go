@@ -12,10 +12,10 @@ import (
 // Aligned returns n zeros that start on a cache line, as the peers' own
 // allocators would give.
 func Aligned[T any](n int) []T {
-	const line = 64
+	const line = 64 // bytes in a cache line
 	size := int(unsafe.Sizeof(*new(T)))
 	s := make([]T, n+line)
-	toLine := -uintptr(unsafe.Pointer(&s[0])) % line // bytes
+	toLine := -uintptr(unsafe.Pointer(&s[0])) % line // bytes from s[0] to the next line
 	skip := int(toLine) / size
 	return s[skip : skip+n : skip+n]
 }
@@ -30,18 +30,18 @@ func Random[T float32 | float64](n int, seed uint64) []T {
 	return s
 }
 
-// Matrix returns a matrix of such numbers.
+// Matrix returns a column-major matrix filled by [Random].
 func Matrix(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: Random[float64](rows*cols, seed)}
 }
 
-// Floats views complex numbers as their interleaved parts.
+// Floats returns the memory of s as alternating real and imaginary parts. It does not copy.
 func Floats(s []complex64) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), 2*len(s))
 }
 
-// Agree reports the first pair of elements that differ by more than tolerance.
-// A NaN agrees with nothing.
+// Agree returns an error for the first index at which ours and theirs differ by more than tolerance. A NaN counts as a
+// difference.
 func Agree[T uint8 | uint16 | uint32 | int32 | float32 | float64](ours, theirs []T, tolerance float64) error {
 	if len(ours) != len(theirs) {
 		return fmt.Errorf("we have %d elements and the peer has %d", len(ours), len(theirs))

@@ -1,5 +1,5 @@
-// Package duel times a native kernel and a peer library in alternate turns, so
-// that both meet the same clock speed and the same neighbours.
+// Package duel times one of cellbench's native kernels ("ours") against an outside library (the peer, or "theirs").
+// The two sides take short turns, so that both see the same clock speed and the same load from other processes.
 package duel
 
 import (
@@ -17,20 +17,20 @@ import (
 type Peer struct {
 	Kernel  string        // such as "gemm"
 	Version string        // the library's name, version and build
-	Linger  time.Duration // how long its threads spin after a call; waited out before our turn
+	Linger  time.Duration // how long the library's threads spin after a call; our turn waits this long
 	Cases   []Case
 }
 
-// A Case is one problem.
+// A Case is one problem that both sides solve.
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
-	Paper   bool                   // the size is a paper's, which the kernel is tuned for
-	Threads []int                  // nil means 1, and also 2 for a paper's size or if Options ask
-	Flops   float64                // of one call, for the rate; 0 omits it
+	Paper   bool                   // the size comes from a paper, and the kernel is tuned for it
+	Threads []int                  // the numbers of threads to time; for nil, see threadCounts
+	Flops   float64                // floating-point operations per call; if 0, no rate is printed
 	Setup   func(threads int) Pair // makes inputs and plans, untimed
 }
 
-// A Pair is the two sides of a case, ready to run.
+// A Pair is the two sides of a case, ready to run. Ours and Theirs each solve the problem calls times.
 type Pair struct {
 	Ours   func(calls int)
 	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
@@ -39,7 +39,8 @@ type Pair struct {
 	Close  func()          // optional
 }
 
-// Repeat makes a side from one call. A call of a few nanoseconds needs a loop of its own.
+// Repeat returns a function for [Pair.Ours] that runs call in a loop. Work of only a few nanoseconds should use a
+// hand-written loop instead, to avoid the cost of the indirect call.
 func Repeat(call func()) func(calls int) {
 	return func(calls int) {
 		for range calls {
@@ -51,10 +52,10 @@ func Repeat(call func()) func(calls int) {
 // Options select cases and say how long to time them.
 type Options struct {
 	Filter      *regexp.Regexp // matched against KERNEL/NAME/threads=N
-	PaperOnly   bool
-	AllThreaded bool // time the other sizes on two threads too
-	Rounds      int  // turns that each side takes
-	Turn        time.Duration
+	PaperOnly   bool           // time only the cases that have Paper set
+	AllThreaded bool           // use two threads as well as one for all cases, not only the papers'
+	Rounds      int            // turns that each side takes
+	Turn        time.Duration  // the length of a turn
 }
 
 // Run checks and times the peers' cases, and prints a Markdown table
@@ -70,8 +71,8 @@ func Run(w io.Writer, peers []Peer, o Options) error {
 	for _, p := range peers {
 		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n",
 			p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
-		fmt.Fprintf(w, row, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
-		fmt.Fprintf(w, row, "---", "---", "--:", "--:", "--:", "--:", "--:")
+		fmt.Fprintf(w, rowFormat, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
+		fmt.Fprintf(w, rowFormat, "---", "---", "--:", "--:", "--:", "--:", "--:")
 		for _, c := range p.Cases {
 			for _, threads := range c.threadCounts(o) {
 				name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
@@ -94,10 +95,10 @@ func Run(w io.Writer, peers []Peer, o Options) error {
 	return errors.Join(errs...)
 }
 
-// row is the format of a line of the table.
-const row = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
+// rowFormat is the format of a line of the table.
+const rowFormat = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
 
-// printRow prints a case's line, given the samples from [measure].
+// printRow prints the line of the table for c. ours and theirs are the sorted samples from [timing.measure].
 func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
 	size := "other"
 	if c.Paper {
@@ -107,12 +108,13 @@ func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
 	if c.Flops > 0 {
 		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0])
 	}
-	ofFastest := theirs[0] / ours[0]
-	ofMedians := theirs[len(theirs)/2] / ours[len(ours)/2]
-	fmt.Fprintf(w, row, name, size, duration(ours[0]), duration(theirs[0]), gflops,
-		fmt.Sprintf("%.2f", ofFastest), fmt.Sprintf("%.2f", ofMedians))
+	fastestRatio := theirs[0] / ours[0]
+	medianRatio := theirs[len(theirs)/2] / ours[len(ours)/2]
+	fmt.Fprintf(w, rowFormat, name, size, duration(ours[0]), duration(theirs[0]), gflops,
+		fmt.Sprintf("%.2f", fastestRatio), fmt.Sprintf("%.2f", medianRatio))
 }
 
+// threadCounts returns the numbers of threads on which to time c.
 func (c Case) threadCounts(o Options) []int {
 	switch {
 	case c.Threads != nil:
@@ -123,7 +125,7 @@ func (c Case) threadCounts(o Options) []int {
 	return []int{1}
 }
 
-// duration words a time to three digits.
+// duration formats a time in nanoseconds to three significant digits, with a suitable unit.
 func duration(ns float64) string {
 	switch {
 	case ns < 999.5:

@@ -10,13 +10,14 @@ import (
 
 // A timing says how to time the sides of one case.
 type timing struct {
-	rounds    int
-	turn      time.Duration
-	linger    time.Duration // to wait before each of our turns
-	oneThread bool          // so time that the process spends off its core can be left out
+	rounds    int           // the number of turns for each side
+	turn      time.Duration // the length of a turn
+	linger    time.Duration // the wait before each of our turns; see Peer.Linger
+	oneThread bool          // the case uses one thread, so processor time can replace elapsed time
 }
 
-// measure returns each side's samples in nanoseconds per call, fastest first.
+// measure checks that the two sides of p agree, and then times them. It returns each side's samples in nanoseconds per
+// call, fastest first.
 func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
 	if p.Close != nil {
 		defer p.Close()
@@ -40,17 +41,20 @@ func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
 	return ours, theirs, nil
 }
 
-// takeTurn samples one side. Short calls are timed in batches, unless each needs a reset.
+// takeTurn runs one side for a turn, and returns at least two samples in nanoseconds per call. It doubles the number of
+// calls in a sample until the sample is long enough to time. If reset is not nil, it runs before every call, and each
+// sample is a single call.
 func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64) {
 	const shortestBatch = 100 * time.Microsecond
 	calls := 1
-	took := t.turn // of the latest batch; until there is one, expect it to be long
+	took := t.turn // the duration of the latest batch; the first batch is assumed to be long
 	begin := time.Now()
 	for len(samples) < 2 || time.Since(begin) < t.turn {
 		if reset != nil {
 			reset()
 		}
-		// Short batches are seldom interrupted, and a system call would disturb them.
+		// For a long batch, use the processor time if it is lower, since it leaves out time lost to other processes. A
+		// short batch is seldom interrupted, and the system calls would disturb it.
 		if t.oneThread && took > 4*shortestBatch {
 			before := processorTime()
 			took = elapsed(call, calls)
@@ -73,7 +77,7 @@ func elapsed(call func(calls int), calls int) time.Duration {
 	return time.Since(start)
 }
 
-// processorTime is how long the process's threads have run, in all.
+// processorTime returns the total time that the process's threads have spent running.
 func processorTime() time.Duration {
 	var t unix.Timespec
 	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t); err != nil {
@@ -82,7 +86,7 @@ func processorTime() time.Duration {
 	return time.Duration(t.Nano())
 }
 
-// Fastest tries each of a peer's ways to do a job, and returns the quickest.
+// Fastest briefly times each of ways, a peer's alternative methods for one job, and returns the fastest.
 func Fastest(ways ...func(calls int)) func(calls int) {
 	trial := timing{turn: 30 * time.Millisecond}
 	times := make([]float64, len(ways))
