@@ -1,6 +1,7 @@
-// Package data holds the numbers that the papers print.
+// Package data holds the reference numbers that the model is compared with: the results in the papers, and
+// measurements of real machines.
 //
-// Only the report and tests import it, so the model cannot see the answers.
+// Only the report and tests import it, so the model cannot depend on these numbers.
 package data
 
 import (
@@ -18,42 +19,43 @@ import (
 type Role string
 
 const (
-	// Predict rows are predictions: nothing was chosen or changed to match them, or to mend a miss of them.
+	// Predict rows are true predictions: nothing in the model or the kernels was chosen or changed to match them.
 	Predict Role = "predict"
-	// Fit rows were in view when a code shape, a cost or a mechanism was chosen.
+	// Fit rows were known when a cost, a mechanism or a detail of a kernel's code was chosen, so they are not
+	// independent evidence.
 	Fit Role = "fit"
-	// Bound rows are only a lower limit, which the model meets or not.
+	// Bound rows give only a lower limit, which the model either meets or does not.
 	Bound Role = "bound"
-	// Original rows are of the authors' own code, run on this model. They test
-	// our reconstruction of that code, and not the model.
+	// Original rows come from running the paper's own code on this model. They test our reconstruction of that code,
+	// and not the model.
 	Original Role = "original"
 	// Spec rows are peak rates, which a saturating loop must reach.
 	Spec Role = "spec"
 	// Suspect rows contradict their own paper or the hardware.
 	Suspect Role = "suspect"
-	// Context rows are of another processor, or of something not modelled.
+	// Context rows describe another processor, or something that is not modelled.
 	Context Role = "context"
 )
 
 // Roles lists every Role.
 var Roles = []Role{Predict, Fit, Bound, Original, Spec, Suspect, Context}
 
-// Scored reports whether the model's error on such a row counts.
+// Scored reports whether rows with this role count towards the model's error.
 func (r Role) Scored() bool { return r == Predict || r == Fit || r == Spec }
 
 // A Row is one number from outside the project.
 type Row struct {
-	// Experiment is its name, without the keys that have the paper's value.
-	// That of a Context row need not be one that can be run.
+	// Experiment names the experiment, leaving out the keys that have their default (the paper's) value. In a Context
+	// row, it need not be an experiment that can be run.
 	Experiment string
-	Metric     string
-	Value      float64
+	Metric     string  // what was measured, such as "seconds"
+	Value      float64 // always positive
 	Role       Role
-	Source     string
+	Source     string // where the number comes from
 	Note       string
 }
 
-// Kernel is the first part of the experiment's name.
+// Kernel returns the name of the row's kernel, which is the first part of the experiment's name.
 func (r Row) Kernel() string {
 	kernel, _, _ := strings.Cut(r.Experiment, "/")
 	return kernel
@@ -80,8 +82,8 @@ var published = sync.OnceValue(func() (rows []Row) {
 	return rows
 })
 
-// records returns the rows of a CSV table after its header. Here and below, a damaged
-// table is a panic, as the tables are part of the program.
+// records returns the rows of a CSV table, without its header. Like the other parsers in this package, it panics on a
+// damaged table, since the tables are embedded in the program.
 func records(text string) [][]string {
 	all, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A Measurement is what a microbenchmark gave on a real machine. Its Experiment is
-// the name of a probe, its Metric is a unit, and its Value is the middle of its range.
+// A Measurement is the result of a microbenchmark on a real machine. In its Row, Experiment
+// names the microbenchmark, Metric is the unit, and Value is midway between Low and High.
 //
 // The sources are github.com/sagemono/cellmark at 129e7a8, github.com/RipleyTom/SpuTest
 // at a20d678, docs/SPU.md of github.com/nanobyte-dev/walnut-linux, and Kistler, Perrone
@@ -14,15 +14,15 @@ import (
 // as others quote it.
 type Measurement struct {
 	Row
-	Machine string // a preset
+	Machine string // the name of a preset in package machine, such as "ps3"
 	// Low and High are the range that the source gives. They are equal if it gives one number.
 	Low, High float64
-	// Efficiency is the share of the hardware's speed that the machine's system software
-	// leaves, as the same source's compute-only loops show. It is 1 if no loss is known.
+	// Efficiency is the fraction of the hardware's speed that remains after the overhead of the machine's system
+	// software, as the same source's compute-only loops show. It is 1 if no overhead is known.
 	Efficiency float64
 }
 
-// Corrected returns the range without the system's loss: a rate is higher, and a time lower.
+// Corrected returns Low and High with the system software's overhead removed, which raises a rate and lowers a time.
 func (m Measurement) Corrected() (low, high float64) {
 	if strings.HasSuffix(m.Metric, "/s") {
 		return m.Low / m.Efficiency, m.High / m.Efficiency
@@ -30,8 +30,8 @@ func (m Measurement) Corrected() (low, high float64) {
 	return m.Low * m.Efficiency, m.High * m.Efficiency
 }
 
-// Nearest returns the value in the corrected range that is closest to a modelled
-// one, and so the one to take its error from.
+// Nearest returns the value in the corrected range that is closest to modelled. The model's error is measured from that
+// value.
 func (m Measurement) Nearest(modelled float64) float64 {
 	low, high := m.Corrected()
 	return min(max(modelled, low), high)

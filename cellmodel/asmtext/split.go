@@ -22,7 +22,7 @@ type splitter struct {
 	placeOf     func(line int) asm.Position // maps a line's number to its original file and line
 	line        int                         // the number of the line being read
 	separated   bool                        // the statement being read follows a semicolon
-	pending     []byte                      // the statement's text so far, if a comment or a character constant interrupted it
+	pending     []byte                      // the statement's text up to the latest comment or character constant
 	pendingLine int                         // the line on which the pending text started
 	statements  []statement
 }

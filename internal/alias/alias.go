@@ -8,7 +8,8 @@ func Overlap[T any](a, b []T) bool {
 	if len(a) == 0 || len(b) == 0 {
 		return false
 	}
-	// Each starts no later than the other ends. Naming the addresses would stop this being inlined.
+	// The slices overlap if each starts no later than the other ends. This is a single expression because with
+	// variables for the addresses, the function would be too large to inline.
 	return address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
 }
 

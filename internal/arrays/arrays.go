@@ -30,7 +30,7 @@ type Array[T Element] struct {
 	Data  []T
 }
 
-// Read is Open and then Load.
+// Read reads the .npy file at path and converts its elements to T. It is [Open] followed by [Load].
 func Read[T Element](path string) (Array[T], error) {
 	f, err := Open(path)
 	if err != nil {
@@ -39,15 +39,15 @@ func Read[T Element](path string) (Array[T], error) {
 	return Load[T](f)
 }
 
-// A File is a .npy file whose header has been read, so that a caller can refuse
-// its size before paying for its elements. It needs no closing.
+// A File is a .npy file of which only the header has been parsed, so that a caller can reject its size before loading
+// its elements. A File does not need to be closed.
 type File struct {
 	Path  string
 	Shape []int
 	DType string // NumPy's name, such as "uint8"
 
 	header header
-	piped  []byte // the whole of a file that cannot be read twice
+	piped  []byte // the contents of a pipe, which cannot be read twice; nil for a regular file
 }
 
 // Open reads a file's header. It refuses an array that is empty, over the limit
@@ -73,8 +73,8 @@ func Open(path string) (*File, error) {
 // Len returns the number of elements.
 func (f *File) Len() int { return count(f.Shape) }
 
-// Load reads the elements and converts them to T. NaN and infinity pass into
-// floating-point types.
+// Load reads the elements of f and converts them to T. NaN and infinity are accepted if T is a floating-point or
+// complex type.
 func Load[T Element](f *File) (a Array[T], err error) {
 	err = f.visit(func(r *io.SectionReader) (err error) {
 		a, err = decode[T](r, f.header)
@@ -83,8 +83,8 @@ func Load[T Element](f *File) (a Array[T], err error) {
 	return a, err
 }
 
-// LoadFinite is Load for data bound for the SPU's single precision, which has
-// no NaN and no infinity.
+// LoadFinite is like Load, but rejects NaN and infinity. It is for data that the Cell's SPU will process in single
+// precision, where those values do not exist.
 func LoadFinite[T Element](f *File) (Array[T], error) {
 	a, err := Load[T](f)
 	if err != nil {
@@ -96,7 +96,7 @@ func LoadFinite[T Element](f *File) (Array[T], error) {
 	return a, nil
 }
 
-// visit gives read the file's bytes, and adds the path to its error.
+// visit calls read with a reader for the whole file, and prefixes any error with the file's path.
 func (f *File) visit(read func(*io.SectionReader) error) error {
 	r := io.NewSectionReader(bytes.NewReader(f.piped), 0, int64(len(f.piped)))
 	if f.piped == nil {
@@ -134,7 +134,8 @@ func inspect(r *io.SectionReader) (header, error) {
 	return h, nil
 }
 
-// checkSize refuses an array of more than maxBytes. It divides, as the product of a shape could overflow.
+// checkSize returns an error if the array has more than maxBytes. It divides the limit by each dimension, because the
+// product of the dimensions could overflow.
 func checkSize(shape []int, d dtype) error {
 	room := maxBytes / d.size
 	for _, n := range shape {
@@ -155,7 +156,7 @@ func count(shape []int) int {
 	return elements
 }
 
-// decode reads the elements of a file that inspect has passed.
+// decode reads the elements of file, whose header h has been validated by inspect, and converts them to T in C order.
 func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error) {
 	from, to := h.dtype, dtypeOf[T]()
 	if from.kind == complexKind && to.kind != complexKind {
@@ -177,7 +178,7 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 	return a, err
 }
 
-// Write saves a as a .npy file, whole or not at all.
+// Write saves a as a .npy file. If it fails, any existing file is left as it was.
 func Write[T Element](path string, a Array[T]) error {
 	if count(a.Shape) != len(a.Data) {
 		return fmt.Errorf("cannot write %s: %d elements do not make the shape %s", path, len(a.Data), tuple(a.Shape))
@@ -185,7 +186,7 @@ func Write[T Element](path string, a Array[T]) error {
 	return write(path, dtypeOf[T](), a.Shape, rawBytes(a.Data))
 }
 
-// write saves little-endian elements.
+// write saves raw, which holds little-endian elements of type d, as a .npy file.
 func write(path string, d dtype, shape []int, raw []byte) error {
 	return files.Write(path, func(w io.Writer) error {
 		w.Write(formatHeader(d, shape)) // files.Write reports a failure
@@ -194,7 +195,8 @@ func write(path string, d dtype, shape []int, raw []byte) error {
 	})
 }
 
-// isFinite serves integers, floats and complex numbers alike: v-v is zero unless v is NaN or infinite.
+// isFinite reports whether v is neither NaN nor infinite. v-v is zero for exactly those v, whether T is an integer, a
+// float or a complex type.
 func isFinite[T Element](v T) bool { return v-v == 0 }
 
 // CheckFinite returns an error that names the first NaN or infinity, if any.

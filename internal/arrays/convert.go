@@ -12,17 +12,19 @@ import (
 // chunk is the number of elements converted at a time, chosen to stay in cache.
 const chunk = 8 << 10
 
-// leastNormal is the smallest float32 that has all its digits.
+// leastNormal is the smallest positive normal float32. Smaller values lose precision.
 const leastNormal = 0x1p-126
 
-// convert fills dst from r. Values pass through float64, which is exact for
-// every integer that an Element can hold.
+// convert reads elements of type h.dtype from r, and stores them in dst as T. It works in chunks: it widens the values
+// to float64, which is exact for every integer that an Element can hold, and then narrows them to T. It returns an
+// error if an integer would be rounded, if a value does not fit, or if the whole array underflows.
 func convert[T Element](dst []T, r io.Reader, h header) error {
 	to := dtypeOf[T]()
 	part, parts := h.dtype.parts()
 	rawBuf := rawBytes(make([]float64, chunk*parts)) // aligned for any dtype
 	valueBuf := make([]float64, chunk*parts)
-	var peak float64 // the largest magnitude so far; it is only followed while it would underflow a float32
+	// peak is the largest magnitude so far. It only detects underflow, so updates stop once it reaches leastNormal.
+	var peak float64
 	for at := 0; at < len(dst); at += chunk {
 		out := dst[at:min(at+chunk, len(dst))]
 		values := valueBuf[:len(out)*parts]
@@ -56,8 +58,9 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 	return nil
 }
 
-// firstRounded finds the first of some little-endian integers that has more digits
-// than a floating-point type. It returns its index and its value, or -1.
+// firstRounded returns the index and the text of the first value in raw that conversion to the type to would round. raw
+// holds little-endian values of the type from. Only conversions from integers to floating point are checked. The index
+// is -1 if no value would be rounded.
 func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	var digits int // the bits of the type's significand
 	part, _ := to.parts()
@@ -82,8 +85,8 @@ func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	return -1, ""
 }
 
-// firstLonger finds the first integer with more significant bits than digits. Those run from its highest set bit to
-// its lowest.
+// firstLonger returns the index and the text of the first integer that has more than digits significant bits, or -1 if
+// there is none. The significant bits run from the highest set bit of the magnitude to the lowest.
 func firstLonger[S int32 | uint32 | int64 | uint64](integers []S, digits int) (index int, value string) {
 	for i, v := range integers {
 		magnitude := uint64(v)
@@ -97,19 +100,19 @@ func firstLonger[S int32 | uint32 | int64 | uint64](integers []S, digits int) (i
 	return -1, ""
 }
 
-// stored lists the real types of a file that Go also has.
+// stored lists the real element types of .npy files that have a Go equivalent.
 type stored interface {
 	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64 | float32 | float64
 }
 
-// view is the inverse of rawBytes.
+// view returns the memory of raw as a slice of S. It is the inverse of rawBytes.
 func view[S stored](raw []byte) []S {
 	size := int(unsafe.Sizeof(S(0)))
 	first := (*S)(unsafe.Pointer(unsafe.SliceData(raw)))
 	return unsafe.Slice(first, len(raw)/size)
 }
 
-// widen decodes little-endian real numbers.
+// widen converts raw, which holds little-endian real numbers of type d, to float64 values in dst.
 func widen(dst []float64, raw []byte, d dtype) {
 	switch d.String() {
 	case "bool", "uint8":
@@ -150,7 +153,7 @@ func float16(half uint16) float64 {
 	const (
 		fractionBits  = 10
 		leadingOne    = 1 << fractionBits
-		topExponent   = 31 // that of infinity and NaN
+		topExponent   = 31 // the exponent of infinity and NaN
 		bias          = 15
 		signShift     = 15
 		denormalScale = 1 << (bias + fractionBits - 1) // a denormal has the scale of exponent 1
@@ -169,8 +172,8 @@ func float16(half uint16) float64 {
 	return math.NaN()
 }
 
-// narrow stores values, which hold one or two parts for each element of dst.
-// It returns the index of the first value that does not fit, or -1.
+// narrow converts values to T and stores them in dst. values has one entry for each element of dst, or two if the
+// source is complex. narrow returns the index of the first value that T cannot hold, or -1.
 func narrow[T Element](dst []T, values []float64) int {
 	switch dst := any(dst).(type) {
 	case []float64:

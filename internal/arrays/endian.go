@@ -2,7 +2,7 @@ package arrays
 
 import "encoding/binary"
 
-// ToBigEndian turns data, in place, into the bytes that a Cell would hold, and returns them.
+// ToBigEndian converts data in place to the Cell's big-endian byte order, and returns its memory as bytes.
 func ToBigEndian[T Element](data []T) []byte {
 	raw := rawBytes(data)
 	part, _ := dtypeOf[T]().parts()
@@ -10,8 +10,8 @@ func ToBigEndian[T Element](data []T) []byte {
 	return raw
 }
 
-// WriteBigEndian is [Write] for a vector whose elements are given as a Cell holds
-// them. It overwrites raw, which must hold whole elements.
+// WriteBigEndian is like [Write] for a one-dimensional array, whose elements are given in raw as big-endian bytes. It
+// overwrites raw, which must hold a whole number of elements.
 func WriteBigEndian[T Element](path string, raw []byte) error {
 	d := dtypeOf[T]()
 	part, _ := d.parts()
@@ -19,7 +19,7 @@ func WriteBigEndian[T Element](path string, raw []byte) error {
 	return write(path, d, []int{len(raw) / d.size}, raw)
 }
 
-// swapBytes reverses each word of 1, 2, 4 or 8 bytes.
+// swapBytes reverses the bytes of each word of raw in place. size is the bytes in a word: 1, 2, 4 or 8.
 func swapBytes(raw []byte, size int) {
 	switch size {
 	case 2:

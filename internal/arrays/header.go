@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// The header is handled here because npyio's reader panics on damaged headers
-// and its writer cannot be given a shape. The tests use it as a second opinion.
+// This file parses and formats the header itself instead of using the npyio library, whose reader panics on damaged
+// headers and whose writer cannot be given a shape. The tests check the results against npyio.
 
 const (
 	magic     = "\x93NUMPY"
@@ -21,7 +21,7 @@ const (
 
 // A dtype is the type of an element on disk.
 type dtype struct {
-	kind      byte // one of those below
+	kind      byte // boolKind, intKind, uintKind, floatKind or complexKind
 	size      int  // bytes
 	bigEndian bool
 }
@@ -54,7 +54,8 @@ func (d dtype) String() string {
 	return kinds[d.kind].name + strconv.Itoa(8*d.size)
 }
 
-// parts returns the type of the real numbers in an element, and how many it has.
+// parts returns the type and the number of the real values in one element: two floats if d is complex, and otherwise
+// one value of type d.
 func (d dtype) parts() (part dtype, count int) {
 	if d.kind != complexKind {
 		return d, 1
@@ -81,7 +82,7 @@ func dtypeOf[T Element]() dtype {
 	}
 }
 
-// A header is what a file says of its array.
+// A header describes the array in a .npy file.
 type header struct {
 	dtype   dtype
 	fortran bool // the first index varies fastest
@@ -102,13 +103,15 @@ var (
 		"convert the array with astype")
 )
 
+// readHeader reads the start of a .npy file: the magic string, the version, the length of the header's text, and that
+// text, which is a Python dictionary.
 func readHeader(r io.Reader) (header, error) {
 	var start [len(magic) + 2]byte // with the major and minor version
 	_, err := io.ReadFull(r, start[:])
 	if err != nil || string(start[:len(magic)]) != magic {
 		return header{}, errors.New("not a .npy file: save one array with numpy.save")
 	}
-	var width int // of the dictionary's length, in bytes
+	var width int // the size in bytes of the field that holds the dictionary's length
 	switch major := start[len(magic)]; major {
 	case 1:
 		width = 2
@@ -173,7 +176,7 @@ func formatHeader(d dtype, shape []int) []byte {
 	return append(out, dict...)
 }
 
-// tuple writes a shape as Python does.
+// tuple formats a shape as a Python tuple.
 func tuple(shape []int) string {
 	if len(shape) == 1 {
 		return "(" + join(shape) + ",)"
@@ -181,7 +184,7 @@ func tuple(shape []int) string {
 	return "(" + join(shape) + ")"
 }
 
-// join writes numbers as "2, 3".
+// join formats numbers as "2, 3".
 func join(numbers []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
 }

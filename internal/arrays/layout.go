@@ -2,14 +2,14 @@ package arrays
 
 import "slices"
 
-// Transposed returns the transpose of a matrix in C order that has the given
-// number of columns. That is also the same matrix in Fortran order.
+// Transposed returns the transpose of matrix, which is in C order (row by row) and has the given number of columns. The
+// result can also be read as the original matrix in Fortran order (column by column).
 func Transposed[T Element](matrix []T, columns int) []T {
 	return fromFortran(matrix, []int{columns, len(matrix) / columns})
 }
 
-// fromFortran reorders src, whose first index varies fastest, into C order.
-// For each index of the middle axes, it transposes the plane of the outer two.
+// fromFortran returns a copy of src, whose first index varies fastest, in C order. Fixing all the indices except the
+// first and the last selects a plane, and each plane is transposed separately.
 func fromFortran[T Element](src []T, shape []int) []T {
 	last := len(shape) - 1
 	rows, cols := shape[0], shape[last]
@@ -27,8 +27,8 @@ func fromFortran[T Element](src []T, shape []int) []T {
 	return dst
 }
 
-// transpose copies a column-major matrix to a row-major one, in tiles that stay in the cache.
-// The matrix is one of several planes, whose columns are interleaved in src and whose rows are in dst.
+// transpose copies one column-major plane from src to a row-major plane in dst, in tiles that fit in the cache. Each
+// array interleaves the given number of planes: src column by column, and dst row by row.
 func transpose[T Element](dst, src []T, rows, cols, planes int) {
 	const tile = 32 // elements along a side
 	rowStride := planes * cols
@@ -44,7 +44,7 @@ func transpose[T Element](dst, src []T, rows, cols, planes int) {
 	}
 }
 
-// position writes the index of the i-th element in storage, as "[2, 0]".
+// position formats the indices of the element at offset i in storage order, as in "[2, 0]".
 func position(i int, shape []int, fortran bool) string {
 	index := make([]int, len(shape))
 	fastestFirst := slices.Backward(shape)

@@ -11,9 +11,8 @@ import (
 // IsArray reports whether path ends in .npy.
 func IsArray(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
-// CheckName refuses, before a long computation, an output that could not be
-// written, or whose extension promises another format. It passes "", which is
-// no output.
+// CheckName returns an error if path cannot be written, or if it has an extension other than .npy. Call it before a
+// long computation. An empty path means that no output is wanted, and is accepted.
 func CheckName(path string) error {
 	switch {
 	case path == "":

@@ -1,4 +1,4 @@
-// Package avogen holds what the native kernels' assembly generators share.
+// Package avogen has helpers for the programs that generate the native kernels' x86 assembly.
 //
 // A generator is a command in its kernel's internal/gen folder, which the
 // kernel runs with "//go:generate go run ./internal/gen". It describes each
@@ -44,13 +44,12 @@ func Main(pkg string, routines func(Width)) {
 var (
 	// avx2Routine matches a routine's whole text, and captures its name.
 	avx2Routine = regexp.MustCompile(`(?m)^(?:// Requires: .*\n)?TEXT ·(\w+AVX2)\(SB\).*\n(?:.+\n|\n(?:\t|\w+:))*`)
-	// avx512Only matches a requirement of AVX-512, or a register that only it has.
+	// avx512Only matches a requirement of AVX-512, or a register that only AVX-512 has.
 	avx512Only = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)
 )
 
-// checkAVX2 refuses an AVX2 routine that needs AVX-512. avo hands out all 32
-// vector registers whatever the width, and no test would notice on a processor
-// that has them.
+// checkAVX2 returns an error if an AVX2 routine in asm uses an instruction or a register of AVX-512. avo allocates from
+// all 32 vector registers whatever the width, and tests on a processor with AVX-512 would not notice.
 func checkAVX2(asm string) error {
 	for _, m := range avx2Routine.FindAllStringSubmatch(asm, -1) {
 		text, name := m[0], m[1]

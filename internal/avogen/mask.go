@@ -16,7 +16,7 @@ type Mask struct {
 // Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
 func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w.Vec()) }
 
-// less is Less with the vector register, spare, that holds the mask under AVX2.
+// less is like Less, but under AVX2 it puts the mask in the register spare, which may be b.
 func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
 	m := Mask{w: w, Reg: spare}
 	if w == AVX512 {
@@ -26,7 +26,7 @@ func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
 	return m
 }
 
-// Within returns the mask of the lanes in which v is from 0 to last.
+// Within returns the mask of the lanes in which 0 <= v <= last.
 func (w Width) Within(v, last reg.VecVirtual) Mask {
 	clamped := w.Vec()
 	build.VPMINUD(last, v, clamped)
@@ -38,8 +38,8 @@ func (w Width) Within(v, last reg.VecVirtual) Mask {
 	return m
 }
 
-// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
-// and all when the vector has no more. n must fit in 32 bits, and is preserved.
+// FirstLanes returns the mask of the first n 32-bit lanes. It selects no lanes if n <= 0, and all of them if n is at
+// least the number of lanes. n must fit in 32 bits, and its register is not changed.
 func (w Width) FirstLanes(n reg.GPVirtual) Mask {
 	v := w.Splat(n)
 	return w.less(LaneNumbers(), v, v)

@@ -8,10 +8,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// StoreFirst writes the first n elements, of 4 or 8 bytes, of v: all of them
-// when it has no more, and none when n is 0. Under AVX2, whose masked stores are
-// microcoded on some processors, it branches on n instead. It destroys v, and
-// its labels begin with name.
+// StoreFirst emits code that stores the first n elements of v at the address to. Each element has size bytes, 4 or 8.
+// If n exceeds the number of elements, the whole vector is stored. The code destroys v, and its labels begin with name.
+//
+// AVX-512 uses a masked store. AVX2's masked stores are slow on some processors, so there the code stores pieces of 16,
+// 8 and 4 bytes, according to the bits of n.
 func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
 	if w == AVX512 {
 		lanes := build.GP64()
@@ -27,7 +28,8 @@ func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.G
 	at := build.GP64()
 	x := v.AsX()
 	build.LEAQ(to, at)
-	// piece stores so many bytes if n has that bit, and shifts the rest of v down.
+	// piece emits a store of the given number of bytes, which is skipped unless the matching bit of n is set. After the
+	// store, shift moves the remaining elements to the low end of v.
 	piece := func(bytes int, store, shift func()) {
 		skip := fmt.Sprint(name, "_no", bytes)
 		build.TESTB(operand.U8(bytes/size), n.As8())

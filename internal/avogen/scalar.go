@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// WordSize is the bytes in a general register.
+// WordSize is the size of a general register in bytes.
 const WordSize = 8
 
 // Arg loads a 64-bit integer or pointer parameter into a new register.
@@ -19,12 +19,12 @@ func Arg(name string) reg.GPVirtual {
 	return r
 }
 
-// At addresses memory at a byte offset from base.
+// At returns the memory operand at a byte offset from base.
 func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
 
-// Fields gives the addresses of the fields of the struct that a pointer
-// parameter points to. A slice's address is that of its data pointer, and
-// "outer.inner" names a field of a field.
+// Fields takes the name of a parameter that points to a struct, and returns a function that gives the address of any of
+// the struct's fields. The path "outer.inner" names a field of a field. For a slice, the result is the address of its
+// data pointer.
 func Fields(param string) func(path string) operand.Mem {
 	whole := build.Dereference(build.Param(param))
 	return func(path string) operand.Mem {
@@ -33,7 +33,7 @@ func Fields(param string) func(path string) operand.Mem {
 			field = field.Field(name)
 		}
 		resolved, err := field.Resolve()
-		if err != nil { // as for a slice, which is several words
+		if err != nil { // a slice is several words, and does not resolve as a whole
 			resolved, err = field.Base().Resolve()
 		}
 		if err != nil {
@@ -50,8 +50,8 @@ func Get(src operand.Op) reg.GPVirtual {
 	return r
 }
 
-// CountDown emits a loop that runs body while n >= step, taking step from n
-// each time. Its labels begin with name.
+// CountDown emits a loop that runs body while n >= step, and subtracts step from n after each iteration. Its labels
+// begin with name.
 func CountDown(name string, n operand.Op, step int, body func()) {
 	build.CMPQ(n, operand.U32(step))
 	build.JL(operand.LabelRef(name + "_end"))
@@ -63,13 +63,13 @@ func CountDown(name string, n operand.Op, step int, body func()) {
 	build.Label(name + "_end")
 }
 
-// AtMost lowers r to limit, a register or memory, if it is greater.
+// AtMost emits r = min(r, limit), where limit is a register or a memory operand.
 func AtMost(r reg.GPVirtual, limit operand.Op) {
 	build.CMPQ(r, limit)
 	build.CMOVQGT(limit, r)
 }
 
-// AtLeastZero clears r if it is negative.
+// AtLeastZero emits r = max(r, 0).
 func AtLeastZero(r reg.GPVirtual) {
 	zero := build.GP64()
 	build.XORL(zero.As32(), zero.As32())

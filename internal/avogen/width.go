@@ -25,10 +25,10 @@ func (w Width) String() string {
 	return "AVX512"
 }
 
-// Lanes is the number of elements of the given size in bytes that a vector holds.
+// Lanes returns how many elements of size bytes fit in a vector.
 func (w Width) Lanes(size int) int { return int(w) / size }
 
-// Registers is the number of vector registers.
+// Registers returns the number of vector registers.
 func (w Width) Registers() int {
 	if w == AVX2 {
 		return 16
@@ -36,8 +36,8 @@ func (w Width) Registers() int {
 	return 32
 }
 
-// Func starts the routine nameAVX2 or nameAVX512, whose pointers do not escape.
-// The doc, if any, continues a sentence that begins with the routine's name.
+// Func starts a routine, whose name is name followed by "AVX2" or "AVX512", and marks it //go:noescape. doc, if given,
+// is the routine's doc comment without its first word, which is the routine's name.
 func (w Width) Func(name, signature string, doc ...string) {
 	name += w.String()
 	build.TEXT(name, attr.NOSPLIT, signature)
@@ -47,7 +47,7 @@ func (w Width) Func(name, signature string, doc ...string) {
 	}
 }
 
-// Return ends a routine, leaving the vector unit clean for Go's SSE code.
+// Return ends a routine. It clears the upper halves of the vector registers, which would otherwise slow Go's SSE code.
 func Return() {
 	build.VZEROUPPER()
 	build.RET()
@@ -77,10 +77,10 @@ func (w Width) Zero() reg.VecVirtual {
 	return v
 }
 
-// laneSize is the bytes in a lane of a Mask or of LaneNumbers.
+// laneSize is the size in bytes of a lane of a Mask or of LaneNumbers.
 const laneSize = 4
 
-// LaneNumbers addresses a constant vector of the 32-bit integers 0, 1, 2 and so on.
+// LaneNumbers returns the memory operand of a constant vector of the 32-bit integers 0, 1, 2 and so on.
 func LaneNumbers() operand.Mem { return laneNumbers() }
 
 var laneNumbers = sync.OnceValue(func() operand.Mem {

@@ -21,13 +21,13 @@ const MaxText = 64 << 20
 func Open(path string) (f *os.File, size int64, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, 0, failure("read", path, err)
+		return nil, 0, pathError("read", path, err)
 	}
 	if info.IsDir() {
 		return nil, 0, fmt.Errorf("%s is a folder: name a file", path)
 	}
 	f, err = os.Open(path)
-	return f, info.Size(), failure("read", path, err)
+	return f, info.Size(), pathError("read", path, err)
 }
 
 // Read returns the contents of a file or pipe of at most limit bytes.
@@ -41,11 +41,11 @@ func Read(path string, limit int64) ([]byte, error) {
 	if size > limit {
 		return nil, errTooLarge
 	}
-	// A pipe has no size, so read one byte more than the limit to see whether it is passed.
+	// A pipe has no size, so read one byte more than the limit to detect an input that is too long.
 	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
 	if err != nil {
-		return nil, failure("read", path, err)
+		return nil, pathError("read", path, err)
 	}
 	if n > limit {
 		return nil, errTooLarge
@@ -71,9 +71,9 @@ func Text(data []byte) string {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// failure words an error of the operating system with the user's name for the
-// file, in place of a system call and a temporary name. It returns nil for nil.
-func failure(verb, path string, err error) error {
+// pathError rewords err, an error from the operating system, as "cannot VERB PATH: CAUSE". It drops the system call and
+// the path that err mentions, which may be that of a temporary file. It returns nil if err is nil.
+func pathError(verb, path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -31,16 +31,16 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return failure("write", path, err)
+		return pathError("write", path, err)
 	}
 	return fillAndClose(path, f, fill)
 }
 
-// CheckWritable refuses, before a long computation, a path that Write would
-// refuse after it. It leaves the path and its folder as they were.
+// CheckWritable returns an error if Write could not create or replace path. Call it before a long computation. It
+// leaves the path and its folder as they were.
 func CheckWritable(path string) error {
 	old, stream, err := inspect(path)
-	if err != nil || stream { // opening a pipe could block, and closing it would end it
+	if err != nil || stream { // opening a pipe could block, and closing it would send end-of-file
 		return err
 	}
 	errDryRun := errors.New("only a dry run")
@@ -51,8 +51,8 @@ func CheckWritable(path string) error {
 	return nil
 }
 
-// CheckFolder refuses, before a long computation, a folder that could not be made
-// or written in. It leaves everything as it was.
+// CheckFolder returns an error if the folder dir could not be created or written in. Call it before a long computation.
+// It leaves everything as it was.
 func CheckFolder(dir string) error {
 	existing := filepath.Clean(dir) // becomes the nearest part of dir that is already there
 	for existing != filepath.Dir(existing) {
@@ -64,12 +64,13 @@ func CheckFolder(dir string) error {
 	}
 	probe, err := os.MkdirTemp(existing, ".cellbench-")
 	if err != nil {
-		return failure("write in", dir, err)
+		return pathError("write in", dir, err)
 	}
 	return os.Remove(probe)
 }
 
-// inspect finds what is at an output's path: nothing, a file, or a stream.
+// inspect examines the path of an output. old describes the existing file, and is nil if there is none. stream is true
+// for a device, a pipe or a descriptor, which must be written directly. A folder or a read-only file is an error.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	const anyoneWrites = 0o222
 	old, err = os.Stat(path)
@@ -79,7 +80,7 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, false, nil
 	case err != nil:
-		return nil, false, failure("write", path, err)
+		return nil, false, pathError("write", path, err)
 	case old.IsDir():
 		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
@@ -90,15 +91,15 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	return old, false, nil
 }
 
-// isDescriptor reports whether path names an open stream. The shell may have
-// pointed it at a regular file, which a rename would cut off from the stream.
+// isDescriptor reports whether path names one of the process's open file descriptors. The shell may have redirected the
+// descriptor to a regular file, and replacing that file by a rename would disconnect the two.
 func isDescriptor(path string) bool {
 	return path == "/dev/stdout" || path == "/dev/stderr" ||
 		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }
 
-// replace fills a new file beside path and renames it. old is nil if path does
-// not exist yet.
+// replace calls fill on a temporary file in path's folder, and then renames that file to path. old describes the
+// existing file, and is nil if there is none.
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
 	target := path
 	mode := fs.FileMode(0o666)
@@ -106,7 +107,7 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 		mode = old.Mode().Perm()
 		target, err = filepath.EvalSymlinks(path)
 		if err != nil {
-			return failure("write", path, err)
+			return pathError("write", path, err)
 		}
 	}
 	dir, _ := filepath.Split(target)
@@ -117,7 +118,7 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 		return explainNotExist(path, filepath.Clean(dir))
 	}
 	if err != nil {
-		return failure("write", path, err)
+		return pathError("write", path, err)
 	}
 	defer os.Remove(temp)
 	if err := fillAndClose(path, f, fill); err != nil {
@@ -125,10 +126,10 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	}
 	if old != nil {
 		if err := os.Chmod(temp, mode); err != nil {
-			return failure("write", path, err)
+			return pathError("write", path, err)
 		}
 	}
-	return failure("write", path, os.Rename(temp, target))
+	return pathError("write", path, os.Rename(temp, target))
 }
 
 // explainNotExist says why making a file in dir failed with [fs.ErrNotExist]. Some
@@ -145,19 +146,19 @@ func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
 	w := bufio.NewWriterSize(f, bufferBytes)
 	fillErr := fill(w)
 	if err := w.Flush(); err != nil {
-		return failure("write", path, err)
+		return pathError("write", path, err)
 	}
 	if fillErr != nil {
 		return fillErr
 	}
-	return failure("write", path, f.Close())
+	return pathError("write", path, f.Close())
 }
 
-// Distinct refuses an output that is one of the inputs, under any name.
+// Distinct returns an error if output is the same file as any of inputs, even under a different name.
 func Distinct(output string, inputs ...string) error {
 	out, err := os.Stat(output)
 	if err != nil || !out.Mode().IsRegular() {
-		return nil // nothing is there to lose
+		return nil // there is no existing file to overwrite
 	}
 	for _, input := range inputs {
 		in, err := os.Stat(input)

@@ -1,9 +1,9 @@
 // Package images reads and writes PNG, JPEG, TIFF, PGM and PPM files as planes
 // of 16-bit samples.
 //
-// An image is read the way up that a viewer shows it, or refused with the feature
-// that stands in the way. Samples keep the values that the file gave them, with no
-// scaling or colour management. Of several pages or frames, the first is read.
+// Reading applies the file's orientation tag, so an image comes out as a viewer shows it.
+// If a file uses an unsupported feature, the error names that feature. Samples keep their
+// stored values, with no scaling or colour management. Only the first page or frame is read.
 package images
 
 import (
@@ -37,10 +37,10 @@ type Image struct {
 	Maxval        int        // 255 or 65535, or what a PGM or PPM header says
 	Planes        [][]uint16 // grey; or red, green and blue
 	Alpha         []uint16   // not premultiplied; nil if the image is opaque
-	Turned        bool       // the file stores it turned or mirrored, which Read has undone
+	Turned        bool       // Read rotated or mirrored the stored pixels, as the file's orientation tag asks
 }
 
-// New returns an image of zeros with 1 to 4 channels. A second or fourth is alpha.
+// New returns an image of zeros with 1 to 4 channels. With 2 or 4 channels, the last is alpha.
 func New(width, height, channels, maxval int) *Image {
 	planes := make([][]uint16, channels)
 	for i := range planes {
@@ -49,7 +49,7 @@ func New(width, height, channels, maxval int) *Image {
 	return FromChannels(width, height, maxval, planes)
 }
 
-// FromChannels is the inverse of [Image.Channels]. The image shares their samples.
+// FromChannels is the inverse of [Image.Channels]. The image uses the slices in channels without copying them.
 func FromChannels(width, height, maxval int, channels [][]uint16) *Image {
 	m := &Image{Width: width, Height: height, Maxval: maxval, Planes: channels}
 	if hasAlpha(len(channels)) {
@@ -78,8 +78,8 @@ func (m *Image) Channels() [][]uint16 {
 	return append(slices.Clip(m.Planes), m.Alpha)
 }
 
-// Grey returns the image in grey, as it looks on black: the Rec. 601 luma of a
-// colour, dimmed by any alpha. For an opaque grey image that is its own plane.
+// Grey returns the image as one grey plane, as it would look on a black background. Each sample is the pixel's Rec. 601
+// luma, multiplied by any alpha. For an opaque grey image, Grey returns the image's plane without copying it.
 func (m *Image) Grey() []uint16 {
 	if len(m.Channels()) == 1 {
 		return m.Planes[0]
@@ -106,5 +106,5 @@ func (m *Image) Grey() []uint16 {
 	return grey
 }
 
-// divideRounding is n/d to the nearest whole number, for n that is not negative.
+// divideRounding returns n/d rounded to the nearest integer. n must not be negative.
 func divideRounding(n, d int) int { return (n + d/2) / d }

@@ -18,16 +18,16 @@ const (
 	restartInterval            = 0xdd
 )
 
-// unreadJPEGFeature names a feature of a JPEG file that image/jpeg would refuse or
-// misread. It returns "" if there is none.
-func unreadJPEGFeature(data []byte) string {
+// unsupportedJPEGFeature returns a description of a feature of the JPEG file that image/jpeg would refuse or misread,
+// or "" if there is none.
+func unsupportedJPEGFeature(data []byte) string {
 	const (
 		// These are the offsets of fields in a frame's header.
 		precision     = 0
 		components    = 5
 		firstSampling = 7
 
-		oneBlock = 0x11 // a sampling of 1 by 1
+		oneBlock = 0x11 // horizontal and vertical sampling factors of 1
 	)
 	var subsampled, restarts bool
 	var separateScans bool // some scan has one component alone
@@ -49,21 +49,21 @@ func unreadJPEGFeature(data []byte) string {
 			subsampled = body[components] > 1 && body[firstSampling] != oneBlock
 			separateScans = marker == progressiveFrame
 		case startOfScan:
-			if len(body) > 0 && body[0] == 1 { // its number of components
+			if len(body) > 0 && body[0] == 1 { // the first byte is the scan's number of components
 				separateScans = true
 			}
 		}
 	}
-	// In a scan of luma alone, image/jpeg counts the interval in groups of blocks,
-	// where the standard counts single ones.
+	// In a scan that has only luma, the standard counts the restart interval in single blocks, but image/jpeg counts it
+	// in groups of blocks.
 	if subsampled && separateScans && restarts {
 		return "restart markers in progressive or separate scans of subsampled colour"
 	}
 	return ""
 }
 
-// jpegHeaders yields the marker and body of each whole segment, up to the header of
-// the first scan.
+// jpegHeaders yields the marker and the body of each segment, up to and including the header of the first scan. It
+// stops at a segment that is damaged or cut short.
 func jpegHeaders(data []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
 		// A segment starts with 0xff and its marker, and then has a length that counts its own two bytes.
@@ -72,7 +72,7 @@ func jpegHeaders(data []byte) iter.Seq2[byte, []byte] {
 			markerBytes  = 2
 			headerBytes  = 4
 		)
-		rest := data[markerBytes:] // after the start of the image
+		rest := data[markerBytes:] // skip the start-of-image marker
 		for len(rest) >= headerBytes && rest[0] == markerPrefix {
 			marker := rest[1]
 			if marker == markerPrefix { // padding

@@ -40,7 +40,7 @@ func (s *scanner) skipSpace() {
 // number returns the next decimal number, or -1 if something else comes.
 func (s *scanner) number() int {
 	s.skipSpace()
-	const huge = 1 << 40 // past any valid number, and short of overflow
+	const huge = 1 << 40 // larger than any valid number, but far from overflow
 	var n, digits int
 	for _, c := range *s {
 		if isSpace(c) || c == '#' {
@@ -120,8 +120,8 @@ func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 	if len(s) < 1+size {
 		return nil, cutShort(width, height)
 	}
-	// A header written on Windows ends in two bytes. After a lone CR the LF
-	// could be a sample, but then the file would be a byte shorter.
+	// A header written on Windows ends in CR LF. The LF could instead be the first sample after a header that ends in
+	// CR alone, but then the file would be one byte shorter.
 	if bytes.HasPrefix(s, []byte("\r\n")) && len(s) > 1+size {
 		s = s[1:]
 	}

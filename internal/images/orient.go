@@ -1,13 +1,13 @@
 package images
 
-// A turn takes stored pixels to their places on the screen: it mirrors them, and
-// then exchanges rows and columns.
+// A turn is the transformation from a file's stored pixels to the displayed image. The mirrors apply first, and then
+// the transposition.
 type turn struct{ mirrorX, mirrorY, transpose bool }
 
-// asStored is the value of the Orientation tag that moves no pixel.
+// asStored is the value of the EXIF Orientation tag that leaves the pixels as they are stored.
 const asStored = 1
 
-// turns has the tag's other values.
+// turns maps the other values of the Orientation tag to their transformations.
 var turns = map[int]turn{
 	2: {mirrorX: true},
 	3: {mirrorX: true, mirrorY: true},
@@ -18,7 +18,7 @@ var turns = map[int]turn{
 	8: {mirrorX: true, transpose: true},
 }
 
-// orient turns m as its Orientation tag tells a viewer to.
+// orient rotates or mirrors m in place, as the Orientation tag in metadata specifies.
 func (m *Image) orient(metadata tags) {
 	t, ok := turns[metadata.first("Orientation", asStored)]
 	if !ok {

@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// Read reads an image, whose format it tells from the contents.
+// Read reads the image at path. It detects the format from the file's contents.
 func Read(path string) (*Image, error) {
 	data, err := files.Read(path, maxFile)
 	if err != nil {
@@ -27,7 +27,7 @@ func Read(path string) (*Image, error) {
 
 func decode(data []byte) (*Image, error) {
 	begins := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
-	text := bytes.TrimPrefix(data, []byte("\ufeff")) // an editor may mark P2 as UTF-8
+	text := bytes.TrimPrefix(data, []byte("\ufeff")) // a text editor may add a byte order mark to a plain PGM or PPM
 	switch {
 	case isNetpbm(text):
 		return decodeNetpbm(text)
@@ -44,9 +44,10 @@ func decode(data []byte) (*Image, error) {
 }
 
 const (
+	// bestDeflateRatio is the most that deflate can compress any data.
 	bestDeflateRatio = 1032
-	// maxPixelsPerByte holds for a PNG or JPEG file: it is that of one-bit pixels at
-	// deflate's best ratio. A TIFF file has no such bound.
+	// maxPixelsPerByte bounds the pixels that one byte of a PNG or JPEG file can encode: one-bit pixels, at deflate's
+	// best ratio. It exposes a false size in a header before memory is allocated. TIFF has no such bound.
 	maxPixelsPerByte = 8 * bestDeflateRatio
 )
 
@@ -55,9 +56,9 @@ func decodePNG(data []byte) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	// image/png expands grey with alpha to RGBA; IHDR's colour type tells.
+	// image/png expands grey with alpha to RGBA. The colour type in the IHDR chunk says whether the file was grey.
 	const (
-		colourType = 25 // its offset in the file
+		colourType = 25 // the offset of the colour type in the file
 		colourBit  = 2
 	)
 	if data[colourType]&colourBit == 0 {
@@ -68,7 +69,7 @@ func decodePNG(data []byte) (*Image, error) {
 }
 
 func decodeJPEG(data []byte) (*Image, error) {
-	if feature := unreadJPEGFeature(data); feature != "" {
+	if feature := unsupportedJPEGFeature(data); feature != "" {
 		return nil, unsupported("JPEG", feature)
 	}
 	m, err := decodeStandard(data, maxPixelsPerByte*len(data))
@@ -84,7 +85,7 @@ func decodeTIFF(data []byte) (*Image, error) {
 	if len(t) == 0 {
 		return nil, unreadable(errors.New("it has no tags"))
 	}
-	if feature := t.unreadTIFFFeature(); feature != "" {
+	if feature := t.unsupportedTIFFFeature(); feature != "" {
 		return nil, unsupported("TIFF", feature)
 	}
 	m, err := decodeStandard(data, MaxPixels)
@@ -96,8 +97,8 @@ func decodeTIFF(data []byte) (*Image, error) {
 	return m, nil
 }
 
-// decodeStandard decodes a file that has room for at most so many pixels, with the
-// decoder that is registered in package image.
+// decodeStandard decodes data with the decoder that is registered in package image. room is the most pixels that the
+// file could hold; a header that claims more is an error.
 func decodeStandard(data []byte, room int) (*Image, error) {
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {

@@ -50,7 +50,7 @@ func fromStandard(src image.Image) *Image {
 	}
 }
 
-// fromPaletted looks up every pixel. An image that uses only greys is grey.
+// fromPaletted converts an image that has a palette. The result is grey if every pixel's colour is a grey.
 func fromPaletted(src *image.Paletted) *Image {
 	var palette [256]color.NRGBA
 	for i, c := range src.Palette[:min(len(src.Palette), len(palette))] {
@@ -121,10 +121,10 @@ func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
 	return pix
 }
 
-// rgb returns three planes, all the same one if m is grey.
+// rgb returns the red, green and blue planes. If m is grey, it returns the grey plane three times.
 func (m *Image) rgb() [][]uint16 { return slices.Repeat(m.Planes, 3/len(m.Planes)) }
 
-// standard returns m with 8 or 16 bits per sample, in a type that encoders know.
+// standard converts m to one of package image's types, for an encoder. depth is the bits per sample, 8 or 16.
 func (m *Image) standard(depth int) image.Image {
 	bounds := image.Rect(0, 0, m.Width, m.Height)
 	maxval := (1 << depth) - 1

@@ -9,18 +9,19 @@ import (
 	"github.com/bep/imagemeta"
 )
 
-// tags holds the TIFF or EXIF tags of a file's main image that decide how it looks.
-// Each has its values, which for most is one. A tag that is absent has none.
+// tags maps the name of a TIFF or EXIF tag to its values; most tags have one value. It holds only those tags of the
+// file's main image that are in wantedTags.
 type tags map[string][]int
 
+// wantedTags is the set of tags that affect how an image's pixels are decoded or displayed.
 var wantedTags = map[string]bool{
 	"BitsPerSample": true, "Compression": true, "ExtraSamples": true, "FillOrder": true, "Orientation": true,
 	"PhotometricInterpretation": true, "PlanarConfiguration": true, "Predictor": true, "SampleFormat": true,
 	"SamplesPerPixel": true, "SubfileType": true, "T4Options": true,
 }
 
-// readTags returns the tags that can be read. Like a viewer, it passes over
-// damaged metadata, and leaves it to the decoder to judge the file.
+// readTags returns the wanted tags of a file. It ignores damaged metadata, as image viewers do; the decoder reports any
+// damage to the image itself.
 func readTags(data []byte, format imagemeta.ImageFormat) tags {
 	found := tags{}
 	imagemeta.Decode(imagemeta.Options{
@@ -36,8 +37,8 @@ func readTags(data []byte, format imagemeta.ImageFormat) tags {
 	return found
 }
 
-// numbers reads a tag's value, which imagemeta gives as an integer of any type, a
-// slice of them, or a string of them.
+// numbers converts a tag's value to a list of integers. imagemeta gives the value as an integer of any type, a slice of
+// integers, or a string of integers.
 func numbers(value any) (list []int) {
 	for _, field := range strings.Fields(strings.Trim(fmt.Sprint(value), "[]")) {
 		if n, err := strconv.Atoi(field); err == nil {

@@ -26,14 +26,14 @@ const (
 	associatedAlpha   = 1
 	unassociatedAlpha = 2
 
-	// These are the defaults of their tags, and all that can be read.
+	// Each of these is the default value of the tag named beside it.
 	unsignedSamples = 1 // SampleFormat
 	chunky          = 1 // PlanarConfiguration: a pixel's samples lie together
 	highBitFirst    = 1 // FillOrder
 	noPredictor     = 1 // Predictor
 )
 
-// These name the values that cannot be read, for messages.
+// These maps name the unsupported values of tags, for error messages.
 var (
 	compressionNames = map[int]string{
 		2:     "CCITT run-length",
@@ -65,13 +65,13 @@ func nameOf(names map[int]string, value int) string {
 	return fmt.Sprint("type ", value)
 }
 
-// unreadTIFFFeature names a feature of a TIFF file that x/image/tiff would refuse
-// or, as it ignores some tags, misread. It returns "" if there is none.
-func (t tags) unreadTIFFFeature() string {
+// unsupportedTIFFFeature returns a description of a feature of the TIFF file that x/image/tiff would refuse, or would
+// misread because it ignores some tags. It returns "" if there is none.
+func (t tags) unsupportedTIFFFeature() string {
 	const (
 		reducedResolution = 1 // a bit of SubfileType
 		twoDimensional    = 1 // a bit of T4Options
-		fillBits          = 4 // likewise
+		fillBits          = 4 // a bit of T4Options
 	)
 	compression := t.first("Compression", uncompressed)
 	colour := t.first("PhotometricInterpretation", -1)
@@ -115,8 +115,8 @@ func (t tags) isFax() bool {
 	return compression == group3 || compression == group4
 }
 
-// correctFax inverts a fax whose zero bits are black. x/image/tiff takes the runs
-// of zeros to be white, whatever the file says.
+// correctFax inverts m if it is a fax-compressed image whose tags say that zero is black. x/image/tiff decodes the
+// zeros of a fax as white, whatever the tags say.
 func (m *Image) correctFax(t tags) {
 	if !t.isFax() || t.first("PhotometricInterpretation", whiteIsZero) != blackIsZero {
 		return

@@ -36,8 +36,8 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 // IsImage reports whether path has the extension of a format that Write knows.
 func IsImage(path string) bool { return encoders[extension(path)] != nil }
 
-// CheckWritable refuses, before a long computation, a path that Write would
-// refuse for an image of this size and number of channels.
+// CheckWritable returns an error if Write could not save an image of this size and number of channels at path. Call it
+// before a long computation.
 func CheckWritable(path string, width, height, channels int) error {
 	if err := checkFormat(path, width, height, channels); err != nil {
 		return err
@@ -45,7 +45,8 @@ func CheckWritable(path string, width, height, channels int) error {
 	return files.CheckWritable(path)
 }
 
-// checkFormat refuses a format that would lose an image's colour or alpha.
+// checkFormat returns an error if path's extension names no known format, or a format that cannot hold the image's
+// colour, alpha or size.
 func checkFormat(path string, width, height, channels int) error {
 	ext := extension(path)
 	switch {
@@ -61,9 +62,9 @@ func checkFormat(path string, width, height, channels int) error {
 	return nil
 }
 
-// Write saves m, whole or not at all, in the format that path's extension
-// names. PGM and PPM keep Maxval. PNG and TIFF scale it to the full range of
-// m's depth, and JPEG to 8 bits. Samples above Maxval are clipped.
+// Write saves m in the format that path's extension names. If it fails, any existing file is left as it was. PGM and
+// PPM keep the samples and Maxval. PNG and TIFF scale the samples to the full range of m's depth, and JPEG scales them
+// to 8 bits. Samples above Maxval are clipped.
 func Write(path string, m *Image) error {
 	if err := checkFormat(path, m.Width, m.Height, len(m.Channels())); err != nil {
 		return err

@@ -10,13 +10,14 @@ import (
 
 var long = flag.Bool("long", false, "also run the long benchmarks that -bench . leaves out")
 
-// Pattern is the value of go test's -bench.
+// Pattern returns the value of go test's -bench flag.
 func Pattern() string { return flag.Lookup("test.bench").Value.String() }
 
 // Wanted reports whether long benchmarks are to run.
 func Wanted() bool { return *long || !selectsAll(Pattern()) }
 
-// selectsAll reports whether a pattern matches the word that every benchmark's name starts with.
+// selectsAll reports whether pattern selects every benchmark, as "." does. It tests the pattern against "Benchmark",
+// the prefix of every benchmark's name.
 func selectsAll(pattern string) bool {
 	matched, _ := regexp.MatchString(pattern, "Benchmark")
 	return matched

@@ -1,27 +1,27 @@
 // Package parallel spreads the native kernels' loops over threads.
 //
-// Waking a thread takes about as long as a small kernel runs, so a goroutine
-// that has finished a loop watches for the next one for a moment before it ends.
+// Waking a thread takes about as long as a small kernel runs. A worker goroutine that has
+// finished a loop therefore spins briefly, waiting for another loop, before it exits.
 package parallel
 
 import (
 	"runtime"
 )
 
-// Threads returns how many threads to use: the number asked for, or one per core
-// when that is zero or less, but no more than gives each at least grain units
-// of the work. The result is at least 1.
+// Threads returns how many threads to use for a job of the given amount of work. It starts from asked, or from the
+// number of cores if asked <= 0, and lowers that until each thread has at least grain units of work. The result is at
+// least 1.
 func Threads(asked, work, grain int) int {
 	if asked == 1 || work < 2*grain {
 		return 1
 	}
-	return several(asked, work/grain)
+	return limitThreads(asked, work/grain)
 }
 
-// several is the rest of Threads, kept apart so that Threads is inlined into the smallest calls.
+// limitThreads is the slow path of Threads. It is a separate function so that Threads is small enough to inline.
 //
 //go:noinline
-func several(asked, most int) int {
+func limitThreads(asked, most int) int {
 	if asked <= 0 {
 		asked = runtime.GOMAXPROCS(0)
 	}
@@ -29,12 +29,12 @@ func several(asked, most int) int {
 }
 
 // For calls do(job, worker, i) once for each i in [0, n), on up to threads
-// threads (one per core when threads <= 0), and returns when all calls have.
+// threads (one per core when threads <= 0), and returns when all calls have returned.
 //
-// Calls with the same worker, which is below Threads(threads, n, 1), never
-// overlap, so it can index scratch space. Each worker starts on its own run of
-// consecutive items and then helps the others. One worker may end up with all
-// the items, so an item must not wait for another.
+// worker is less than Threads(threads, n, 1). Calls with the same worker never
+// overlap, so worker can index scratch space. Each worker starts on its own range of
+// consecutive items, and then takes unclaimed items from the others. One worker may
+// end up with all the items, so an item must not wait for another.
 //
 // With one thread or one item, For starts no goroutine and allocates nothing,
 // provided that do is a function or method expression: put what a closure would

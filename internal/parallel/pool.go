@@ -10,7 +10,7 @@ import (
 // linger is how long a goroutine spins before it gives its core back.
 const linger = 200 * time.Microsecond
 
-// What different threads write is padded to a cache line. Both sizes are in bytes.
+// Values that different threads write are padded to a cache line, to avoid false sharing. Both sizes are in bytes.
 const (
 	cacheLine = 64
 	wordBytes = 8
@@ -20,7 +20,7 @@ const (
 type loop struct {
 	do     func(worker, i int)
 	shares []share
-	joined atomic.Int64   // workers other than the caller
+	joined atomic.Int64   // the number of workers that have joined, apart from the caller
 	left   atomic.Int64   // items not yet reported done
 	done   sync.WaitGroup // released when left reaches 0
 }
@@ -32,20 +32,21 @@ type share struct {
 	_    [cacheLine - 2*wordBytes]byte
 }
 
-// A slot is the mailbox of one worker goroutine. It holds nil when there is no such
-// goroutine, idle while that watches for work, and otherwise the loop that it is working on.
+// A slot passes loops to one worker goroutine. It holds nil if the slot has no goroutine, the marker idle if the
+// goroutine is spinning in wait for work, and otherwise the loop that the goroutine is working on.
 type slot struct {
 	atomic.Pointer[loop]
 	_ [cacheLine - wordBytes]byte
 }
 
-// The slots belong to the process, as its cores do: concurrent calls share them.
+// There is one slot per core, and all concurrent calls of For share the slots.
 var (
 	slots = make([]slot, runtime.NumCPU())
 	idle  = new(loop)
 )
 
-// spread is For on several threads. The caller is worker 0.
+// spread implements For on several threads. It offers the loop to up to threads-1 other goroutines, works on it as
+// worker 0, and then waits for the remaining items, first by spinning and then by blocking.
 func spread(threads, n int, do func(worker, i int)) {
 	l := &loop{do: do, shares: make([]share, threads)}
 	for w := range l.shares {
@@ -85,7 +86,7 @@ func (s *slot) offer(l *loop) bool {
 	return false
 }
 
-// serve works on the slot's loops, and gives the slot up when no other comes in time.
+// serve is the slot's goroutine. It works on each loop that is offered, and exits if none arrives within linger.
 func (s *slot) serve() {
 	for {
 		l := s.Load()
@@ -126,7 +127,7 @@ func (l *loop) finish(items int64) {
 	}
 }
 
-// spin returns when ready does, or after linger.
+// spin polls ready until it returns true, or until linger has passed.
 func spin(ready func() bool) {
 	const pollsPerClock = 1024 // reading the clock costs far more than a poll
 	var start time.Time

@@ -1,4 +1,4 @@
-// Package platform stops the build on a processor that cellbench would get wrong
-// results on. The kernels and the simulator count in 64-bit ints, and view numbers
-// as little-endian bytes. They import this package for that effect alone.
+// Package platform makes the build fail on processors where cellbench would give wrong
+// results. The kernels and the simulator assume that an int has 64 bits and that numbers
+// are little-endian. They import this package only for that check.
 package platform

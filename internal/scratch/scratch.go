@@ -8,10 +8,10 @@ import "sync"
 // The zero value is ready, and it is safe for concurrent use.
 type Pool[T any] struct{ buffers sync.Pool }
 
-// leastLength is so large that the allocator starts a buffer on a page.
+// leastLength is the fewest elements in a buffer. It is large enough that Go's allocator aligns the buffer to a page.
 const leastLength = 1 << 13
 
-// Get lends a buffer of n elements or more, which hold any values.
+// Get returns a buffer of at least n elements, whose contents are arbitrary.
 func (p *Pool[T]) Get(n int) *[]T {
 	buffer, ok := p.buffers.Get().(*[]T)
 	if !ok || len(*buffer) < n {

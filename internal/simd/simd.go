@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	_ "github.com/cellbench/cellbench/internal/platform" // for every kernel, as each imports simd
+	_ "github.com/cellbench/cellbench/internal/platform" // every kernel imports simd, and so gets this check
 )
 
 // A Level is a set of vector instructions. Each includes those before it.
@@ -22,8 +22,8 @@ var names = [...]string{"portable", "avx2", "avx512"}
 
 func (l Level) String() string { return names[l] }
 
-// Best is the widest level that this processor has. Setting CELLBENCH_SIMD to
-// a level's name lowers it.
+// Best is the widest level that this processor supports. Setting the environment variable CELLBENCH_SIMD to the name of
+// a lower level selects that level instead.
 var Best = detect()
 
 // Levels lists the levels up to Best, so that one test can cover each path.

@@ -8,16 +8,16 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Or asks whether the user meant the choice nearest to word. If none is near,
-// it returns the advice.
+// Or returns the text `did you mean "CHOICE"?` for the choice that is nearest to word in edit distance. If no choice is
+// near, it returns advice.
 func Or(word string, choices []string, advice string) string {
-	const longest = 100 // beyond which a word is no typing mistake, and slow to compare
+	const longest = 100 // a longer word is cut off, since it would be slow to compare
 	word = strings.ToLower(word[:min(len(word), longest)])
 	// A choice is near if it takes one edit, and one more for every few letters.
 	const lettersPerEdit = 4
 	mostEdits := 1 + len(word)/lettersPerEdit
 	for _, choice := range choices {
-		_, withoutSection, _ := strings.Cut(choice, ".") // users leave out a key's section
+		_, withoutSection, _ := strings.Cut(choice, ".") // users may write dp_stall for spu.dp_stall
 		edits := min(levenshtein.ComputeDistance(word, choice), levenshtein.ComputeDistance(word, withoutSection))
 		if edits <= mostEdits && edits < len(word) {
 			mostEdits = edits - 1 // only a nearer choice replaces this one

@@ -10,13 +10,13 @@ import (
 	"golang.org/x/text/message"
 )
 
-// None stands in a cell for a missing value. It is also how NaN is spelt.
+// None is the text of a cell whose value is missing or NaN.
 const None = "–"
 
-// Number spells a value to four significant digits, without an exponent.
+// Number formats a value to four significant digits, without an exponent.
 func Number(v float64) string { return Digits(v, 4) }
 
-// Digits spells a value to a number of significant digits, without an exponent.
+// Digits formats a value to a number of significant digits, without an exponent.
 func Digits(v float64, digits int) string {
 	switch {
 	case math.IsNaN(v) || math.IsInf(v, 0):
@@ -32,7 +32,7 @@ func Digits(v float64, digits int) string {
 	return strconv.FormatFloat(v, 'f', decimals, 64)
 }
 
-// Exact spells a value for a program to read. NaN is the empty string.
+// Exact formats a value with full precision, for a program to read. It returns "" for NaN.
 func Exact(v float64) string {
 	if math.IsNaN(v) {
 		return ""
@@ -40,10 +40,10 @@ func Exact(v float64) string {
 	return strconv.FormatFloat(v, 'g', -1, 64)
 }
 
-// Count spells a whole number with commas.
+// Count formats a whole number with commas.
 func Count[T int | int64](n T) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// SI spells a quantity with the prefix that suits it, as in "1.060 ms".
+// SI formats a quantity with a suitable SI prefix, as in "1.060 ms". Seconds get no prefix above 1, such as k.
 func SI(v float64, unit string) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return None
@@ -52,7 +52,7 @@ func SI(v float64, unit string) string {
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
 	power := 0
 	if v != 0 {
-		const roundsUp = 1.00005 // 999.96 is spelt 1.000 k
+		const roundsUp = 1.00005 // so that 999.96, which rounds to 1000, becomes 1.000 k
 		power = int(math.Floor(math.Log10(math.Abs(v)*roundsUp) / 3))
 		power = min(max(power, least), most)
 	}
@@ -63,10 +63,10 @@ func SI(v float64, unit string) string {
 	return Number(scaled) + " " + prefixes[power-least] + unit
 }
 
-// Seconds spells a time.
+// Seconds formats a time given in seconds, as in "1.060 ms".
 func Seconds(v float64) string { return SI(v, "s") }
 
-// Percent spells a fraction: 0.25 is "25.0%".
+// Percent formats a fraction as a percentage: 0.25 is "25.0%".
 func Percent(fraction float64) string {
 	if math.IsNaN(fraction) {
 		return None
@@ -86,7 +86,7 @@ func Signed(fraction float64) string {
 	return Percent(fraction)
 }
 
-// Times spells a ratio: "2.50x".
+// Times formats a ratio: "2.50x".
 func Times(ratio float64) string {
 	text := Digits(ratio, 3)
 	if text == None {

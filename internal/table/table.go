@@ -1,5 +1,6 @@
 // Package table writes rows of text for a terminal, for Markdown and as CSV,
-// and spells numbers for people. Whatever a cell holds stays text.
+// and formats numbers for people. Cells are escaped, so that their text cannot act as
+// a terminal control, as Markdown other than `code`, or as a spreadsheet formula.
 package table
 
 import (
@@ -29,7 +30,7 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 // quantity matches a number, with any short unit after it.
 var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 
-// Numeric says of each column whether it holds quantities, to be set flush right.
+// Numeric reports, for each column, whether it holds only quantities and so should be aligned to the right.
 func (t Table) Numeric() []bool {
 	numeric := make([]bool, len(t.Header))
 	for i := range numeric {
@@ -91,13 +92,13 @@ func (t Table) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
-// WriteMarkdown writes the table with its cells as [Markdown] gives them.
+// WriteMarkdown writes the table in Markdown, with each cell escaped by [Markdown].
 func (t Table) WriteMarkdown(w io.Writer) error {
 	escape := func(cell string) string { return strings.ReplaceAll(Markdown(cell), "|", `\|`) }
 	return t.layOut(w, escape, tablewriter.WithRenderer(renderer.NewMarkdown()))
 }
 
-// layOut has tablewriter align the converted cells, with quantities flush right.
+// layOut applies convert to each cell, and writes the table in the given style with quantities aligned to the right.
 func (t Table) layOut(w io.Writer, convert func(string) string, style ...tablewriter.Option) error {
 	var alignment tw.Alignment
 	for _, numeric := range t.Numeric() {
@@ -120,8 +121,8 @@ func (t Table) layOut(w io.Writer, convert func(string) string, style ...tablewr
 	return writer.Render()
 }
 
-// Spans splits text at its backquotes: the odd pieces are code. A backquote
-// that has no partner is plain text.
+// Spans splits text at its backquotes, so that the pieces at odd indices are code. An unmatched backquote is kept as
+// plain text.
 func Spans(text string) []string {
 	spans := strings.Split(oneLine(text), "`")
 	if len(spans)%2 == 0 { // the last backquote has no partner, so put it back
@@ -135,7 +136,7 @@ func Spans(text string) []string {
 // markup matches the characters that may mean something in Markdown.
 var markup = regexp.MustCompile("[\\\\*_<>\\[\\]&~$`]")
 
-// Markdown escapes a line of text, in which only `code` keeps its meaning.
+// Markdown escapes the Markdown syntax in a line of text, except that spans in backquotes remain code.
 func Markdown(text string) string {
 	var out strings.Builder
 	for i, span := range Spans(text) {

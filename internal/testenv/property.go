@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Check tests a property on the same cases every time, unless -rapid.seed asks
-// for others.
+// Check is rapid.Check with a fixed seed, so that every run tests the same cases. The flag -rapid.seed overrides the
+// seed.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	seedOnce()

@@ -1,4 +1,5 @@
-// Package testenv holds what the tests share: outside files, and seeded properties.
+// Package testenv has helpers for tests: it finds data files that are kept outside the repository, and runs
+// property tests with a fixed seed.
 package testenv
 
 import (
