@@ -1,6 +1,6 @@
 //go:build ignore
 
-// The exponential of some floats by a cubic, 1 + x + x²/2 + x³/6: one at a time, and then four at once.
+// Exp approximates exp(x) by the cubic 1 + x + x²/2 + x³/6, first for one float at a time and then for four at once.
 package main
 
 import "github.com/cellbench/cellbench/cellmodel/spu"

@@ -1,7 +1,7 @@
 //go:build ignore
 
-// A blur of a grid in main memory: each cell becomes the mean of its four neighbours.
-// The word in the inbox chooses the version.
+// Stencil blurs a grid of floats in main memory: each cell becomes the mean of its four neighbours.
+// The word in the SPE's inbound mailbox (exec's --inbox) chooses one of three versions; see main.
 package main
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
@@ -16,25 +16,27 @@ const (
 type row = [width]float32
 
 var in [4]row  // row r of the source is in in[r%4]
-var out [2]row // and of the target in out[r%2]
+var out [2]row // row r of the target is in out[r%2]
 
+// get starts the DMA transfer of source row r into the local store, and put starts the transfer of target row r out.
 func get(r, tag int) { spu.MfcGet(in[r%4][:], uint64(source+rowBytes*r), tag) }
 func put(r, tag int) { spu.MfcPut(out[r%2][:], uint64(target+rowBytes*r), tag) }
 
+// wait blocks until all the transfers with the given tag are complete.
 func wait(tag int) {
 	spu.MfcWriteTagMask(1 << tag)
 	spu.MfcReadTagStatusAll()
 }
 
-// scalar leaves the first and last cells zero.
+// scalar blurs a row one cell at a time. It does not write the first and last cells, which stay zero.
 func scalar(y, up, middle, down *row) {
 	for i := 1; i < width-1; i++ {
 		y[i] = 0.25 * (up[i] + down[i] + middle[i-1] + middle[i+1])
 	}
 }
 
-// vector does four cells at once. A shuffle picks 16 bytes from two vectors,
-// which moves the middle row by one cell.
+// vector blurs a row four cells at a time. To get the left and right neighbours, it shifts the middle row by one cell
+// with a shuffle, which picks 16 bytes from two vectors.
 func vector(y, up, middle, down *row) {
 	vectors := func(r *row) []spu.Float4 { return spu.Vectors[spu.Float4](r[:]) }
 	ys := vectors(y)
@@ -57,14 +59,14 @@ func vector(y, up, middle, down *row) {
 	y[0], y[width-1] = 0, 0
 }
 
-// A blur makes the row y from three rows of the source.
+// A blur computes the row y from three adjacent rows of the source.
 type blur func(y, up, middle, down *row)
 
-// row blurs row r, whose neighbours must have arrived.
+// row blurs row r. The source rows r-1 to r+1 must have arrived in the local store.
 func (b blur) row(r int) { b(&out[r%2], &in[(r-1)%4], &in[r%4], &in[(r+1)%4]) }
 
-// takingTurns waits for each row to arrive, and for its result to leave.
-func takingTurns(b blur) {
+// singleBuffered blurs the grid, and waits for each transfer before it does anything else.
+func singleBuffered(b blur) {
 	get(0, 0)
 	get(1, 0)
 	for r := 1; r < height-1; r++ {
@@ -76,8 +78,8 @@ func takingTurns(b blur) {
 	}
 }
 
-// doubleBuffered moves the next row and the last result while it computes. Odd and
-// even steps have a tag each.
+// doubleBuffered blurs the grid, and transfers the next row and the previous result while it computes. Odd and even
+// steps use different tags, so that a step can wait for its own transfers only.
 func doubleBuffered(b blur) {
 	for r := range 3 {
 		get(r, 1)
@@ -86,7 +88,7 @@ func doubleBuffered(b blur) {
 		if r+2 < height {
 			get(r+2, (r+1)%2)
 		}
-		wait(r % 2) // for row r+1, and for the put that last used this step's out
+		wait(r % 2) // for row r+1, and for the previous put from out[r%2]
 		b.row(r)
 		put(r, r%2)
 	}
@@ -95,9 +97,9 @@ func doubleBuffered(b blur) {
 func main() {
 	switch spu.ReadInMbox() {
 	case 1:
-		takingTurns(scalar)
+		singleBuffered(scalar)
 	case 2:
-		takingTurns(vector)
+		singleBuffered(vector)
 	case 3:
 		doubleBuffered(vector)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// variants maps each variant's name to its SPU routine and its control code.
 var variants = map[string]step{
 	"reference": {routine: scalar, control: job.singleBuffered},
 	"simd":      {routine: simd, control: job.singleBuffered},
@@ -17,6 +18,7 @@ var variants = map[string]step{
 	"buffered":  {routine: pipelined, control: job.doubleBuffered},
 }
 
+// exp describes the kernel to cellbench's commands, tests and benchmarks.
 var exp = bench.Entry{Kernel: &kernels.Kernel{
 	Name:     "exp",
 	Summary:  "exp(x) by its Taylor series",
@@ -29,7 +31,7 @@ var exp = bench.Entry{Kernel: &kernels.Kernel{
 	},
 }}
 
-// A problem is y = exp(x). Its slices are nil until Load.
+// A problem is the computation of y = exp(x) for an array of floats. x and y are nil until Load is called.
 type problem struct {
 	step   step
 	floats int
@@ -53,7 +55,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 
 func (p *problem) Verify() error { return verify(p.x, p.y) }
 
-// An offload is a problem with its places in one chip's memory.
+// An offload is a problem together with the job that runs it on one chip.
 type offload struct {
 	problem *problem
 	job     job

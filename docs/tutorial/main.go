@@ -18,14 +18,14 @@ import (
 	"github.com/cellbench/cellbench/cli"
 )
 
-// blocks is the size of the input in the table that report prints.
+// blocks is the size of the input that report uses, in blocks of blockFloats.
 const blocks = 96
 
 // A step is one version of the kernel.
 type step struct {
 	name    string
-	routine *asm.Routine
-	control func(job, *cellmodel.SPE) // what each SPE runs
+	routine *asm.Routine              // the SPU code that processes one block
+	control func(job, *cellmodel.SPE) // the Go code on each SPE, which moves blocks and calls routine
 	spes    int
 }
 
@@ -40,6 +40,7 @@ var steps = []step{
 	{name: "six SPEs", routine: pipelined, control: job.doubleBuffered, spes: 6},
 }
 
+// simulate runs the step s on a model of m, and sets y to exp(x). It returns the cycles of the timed region.
 func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Region, err error) {
 	chip := cellmodel.New(m, cellmodel.Options{})
 	j := newJob(chip, s.routine, len(x))
@@ -51,13 +52,14 @@ func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Regio
 	return region, err
 }
 
+// bottleneck names what limits the speed of the routine's last loop.
 func bottleneck(r *asm.Routine) string {
 	routines := listing.Analyse(object.FromRoutine(r), isa.CellBE)
 	loops := routines[0].Loops
-	return loops[len(loops)-1].Bottleneck // the compiler puts a pipelined loop after its plain twin
+	return loops[len(loops)-1].Bottleneck // a compiled loop's pipelined version follows its plain version
 }
 
-// report runs each step on a PS3, and writes a table of what they took.
+// report runs each step on a PS3, and writes a table of their times and bottlenecks.
 func report(w io.Writer) error {
 	ps3, err := machine.Preset("ps3")
 	if err != nil {
@@ -87,7 +89,7 @@ func report(w io.Writer) error {
 
 func main() {
 	if len(os.Args) > 1 {
-		cli.Main(exp) // which exits
+		cli.Main(exp) // does not return
 	}
 	if err := report(os.Stdout); err != nil {
 		log.Fatal(err)

@@ -5,14 +5,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A job is the blocks at x, to be turned into those at y.
+// A job applies routine to each block of the array x, and stores the results in the array y.
 type job struct {
 	routine *asm.Routine
-	x, y    cellmodel.EA
+	x, y    cellmodel.EA // addresses in main memory
 	blocks  int
 }
 
-// newJob allocates x and y in a chip's main memory. The floats must be whole blocks.
+// newJob allocates x and y in the chip's main memory. floats must be a multiple of blockFloats.
 func newJob(chip *cellmodel.Chip, routine *asm.Routine, floats int) job {
 	return job{
 		routine: routine,
@@ -22,6 +22,7 @@ func newJob(chip *cellmodel.Chip, routine *asm.Routine, floats int) job {
 	}
 }
 
+// singleBuffered processes one SPE's share of the blocks. The SPE is idle during every DMA transfer.
 func (j job) singleBuffered(s *cellmodel.SPE) {
 	const tag = 0
 	in, out := s.Alloc(blockBytes), s.Alloc(blockBytes)
@@ -35,6 +36,7 @@ func (j job) singleBuffered(s *cellmodel.SPE) {
 	}
 }
 
+// doubleBuffered is like singleBuffered, but uses two sets of buffers, so that transfers overlap with computation.
 func (j job) doubleBuffered(s *cellmodel.SPE) {
 	in := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
 	out := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
@@ -48,7 +50,7 @@ func (j job) doubleBuffered(s *cellmodel.SPE) {
 	for i := range count {
 		get(i + 1)
 		tag := cellmodel.Tag(i % 2)
-		s.Wait(tag) // this block's get, and the put that last used its out
+		s.Wait(tag) // for this block's get, and for the previous put from out[i%2]
 		s.Call(j.routine, in[i%2], out[i%2])
 		s.Put(out[i%2], j.y.Add((first+i)*blockBytes), blockBytes, tag)
 	}

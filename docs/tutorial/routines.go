@@ -15,7 +15,7 @@ var (
 	vector = compiler.Compile(source, compiler.Options{}, "Vector")[0]
 )
 
-// horner sums the Taylor series of exp(x), up to the twelfth power.
+// horner emits code that sums the Taylor series of exp(x) up to the twelfth power, and returns the sum's register.
 func horner(b *asm.Builder, x asm.Reg) asm.Reg {
 	y := b.Float(terms[degree])
 	for n := degree - 1; n >= 0; n-- {
@@ -24,6 +24,7 @@ func horner(b *asm.Builder, x asm.Reg) asm.Reg {
 	return y
 }
 
+// scalar processes a block one float at a time. As in each routine, in and out are addresses in the SPE's local store.
 var scalar = asm.Build("scalar", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Times(blockFloats, func() {
@@ -34,7 +35,7 @@ var scalar = asm.Build("scalar", func(b *asm.Builder) {
 	})
 })
 
-// quadword emits one trip: it loads a vector, stores its exponential, and advances both pointers.
+// quadword emits one iteration of a loop: it loads a vector, stores its exponential, and advances both pointers.
 func quadword(b *asm.Builder, in, out asm.Reg) {
 	y := horner(b, b.Lqd(0, in))
 	b.Stqd(y, 0, out)
@@ -42,11 +43,13 @@ func quadword(b *asm.Builder, in, out asm.Reg) {
 	b.To(out).Ai(out, lanes*floatBytes)
 }
 
+// simd processes a block four floats at a time, and finishes each iteration before it starts the next.
 var simd = asm.Build("simd", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Times(blockFloats/lanes, func() { quadword(b, in, out) })
 })
 
+// pipelined is like simd, but overlaps successive iterations (software pipelining).
 var pipelined = asm.Build("pipelined", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Pipeline(blockFloats/lanes, func() { quadword(b, in, out) })

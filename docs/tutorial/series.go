@@ -2,7 +2,7 @@ package main
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// A routine turns one block of floats into another.
+// Each call of a routine processes one block. A block is 16 KiB, the most that one DMA command can move.
 const (
 	blockFloats = 4096
 	blockBytes  = floatBytes * blockFloats
