@@ -14,24 +14,25 @@ import (
 // MaxBlocks is the limit on a file's blocks, over all its members.
 const MaxBlocks = 1 << 20
 
-// A File is a gzip file that has been checked from end to end.
+// A File is a gzip file that has been checked from end to end. A gzip file is a series of members, each with a header,
+// a deflate stream and a trailer.
 type File struct {
-	Data    []byte    // without any zeros that pad it
-	Members [][]Block // the blocks of each
-	Bytes   int       // of plain data
+	Data    []byte    // the compressed file, without any zeros that pad it
+	Members [][]Block // the blocks of each member
+	Bytes   int       // the size of the plain (uncompressed) data
 }
 
 // A Block is a part of a member that can be inflated alone. A member with no index is one block.
 type Block struct {
-	Start, End int // in the file, in bytes
-	Offset     int // of its plain data, within those of the whole file
+	Start, End int // the block's range of bytes in File.Data
+	Offset     int // where the block's plain data start, within the plain data of the whole file
 	Sum
 }
 
 var (
 	errLimit = errors.New("it expands past the limit")
 
-	// faults are the errors of the statuses that a member cannot end with.
+	// faults gives the error for each status with which a member must not end.
 	faults = map[codec.Status]error{
 		codec.Flushed:         errCut,
 		codec.Cut:             errCut,
@@ -43,8 +44,8 @@ var (
 	}
 )
 
-// Open finds a file's blocks, and refuses one that is damaged, cut short, or of over limit plain bytes. It inflates the
-// file to do so, but keeps none of the output.
+// Open finds a file's blocks. It refuses a file that is damaged or cut short, or that expands to more than limit bytes.
+// It inflates the file to check it, but keeps none of the output.
 func Open(data []byte, limit int) (*File, error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
 		return nil, errors.New("it is not a gzip file")
@@ -65,23 +66,24 @@ func Open(data []byte, limit int) (*File, error) {
 	return &File{Data: data[:s.at], Members: s.Members, Bytes: s.Bytes}, nil
 }
 
-// Decompress puts the file's plain data in out, which must have their length. With 0 threads it uses every core.
+// Decompress puts the file's plain data in out, which must be f.Bytes long. If threads is 0 it uses every core.
 func (f *File) Decompress(out []byte, threads int) {
 	blocks := slices.Concat(f.Members...)
 	inflaters := make([]inflater, parallel.Threads(threads, len(blocks), 1))
 	parallel.For(threads, len(blocks), blocks, func(blocks []Block, worker, i int) {
 		b := blocks[i]
 		plain := out[b.Offset:][:b.Bytes]
-		inflaters[worker].inflate(f.Data[b.Start:b.End], plain, len(plain)) // which Open has seen succeed
+		// Open has already inflated this block without a fault.
+		inflaters[worker].inflate(f.Data[b.Start:b.End], plain, len(plain))
 	})
 }
 
-// A scanner is a file that has been read up to some byte.
+// A scanner builds a File, one member at a time.
 type scanner struct {
 	File
 	at       int // the next byte of Data
-	limit    int // on the plain bytes
-	blocks   int // in the members so far
+	limit    int // the most plain bytes allowed
+	blocks   int // the number of blocks in the members so far
 	inflater inflater
 }
 
@@ -120,7 +122,8 @@ func (s *scanner) readMember() error {
 	return nil
 }
 
-// readBlocks reads a member's stream. If the stream does not match its index, all of it is one block.
+// readBlocks returns the blocks of the deflate stream at byte start. The index lists their compressed sizes. If the
+// stream does not match the index, the whole stream is one block.
 func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 	blocks := s.followIndex(start, index)
 	if blocks != nil {
@@ -136,7 +139,8 @@ func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 	return []Block{whole}, nil
 }
 
-// followIndex returns the blocks of an index, or nil unless each inflates alone and ends where the next starts.
+// followIndex returns the blocks that an index lists, from byte start on. It returns nil unless each block inflates
+// alone and ends where the next starts.
 func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	offset := s.Bytes
 	for i, size := range index {
@@ -158,19 +162,20 @@ func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	return blocks
 }
 
-// readBlock inflates the bytes from start up to at most end. The block's plain data start at an offset.
+// readBlock inflates the file's bytes from start up to at most end. The offset becomes the block's Offset.
 func (s *scanner) readBlock(start, end, offset int) (Block, codec.Status) {
 	sum, status := s.inflater.inflate(s.Data[start:end], nil, s.limit-offset)
 	return Block{Start: start, End: start + s.inflater.Used(), Offset: offset, Sum: sum}, status
 }
 
-// An inflater feeds and empties a [codec.Inflater] on the host, as control code does on an SPE.
+// An inflater drives a [codec.Inflater] on the host: it supplies the input and collects the output.
 type inflater struct {
 	codec.Inflater
 	chunk [codec.Chunk]byte
 }
 
-// inflate copies as much of a stream's data to out as fits. It stops early once there are over limit bytes.
+// inflate decompresses a stream, and copies as much of the result to out as fits. It returns the sum of the result and
+// the final status. It stops early once the result exceeds limit bytes.
 func (f *inflater) inflate(stream, out []byte, limit int) (Sum, codec.Status) {
 	const skip = 0 // bytes before the stream
 	f.Start(skip)

@@ -1,8 +1,8 @@
 // Package gzip reads and writes gzip files (RFC 1952) whose blocks can be worked on in parallel.
 //
-// [Compress] deflates each block of its input apart, and lists their compressed sizes in the header's extra field, as
-// Kang and Bader's zlib for the Cell does. Any other reader skips that index and sees one stream. [Open] takes any gzip
-// file, and [File.Decompress] shares out the blocks of a member that has an index.
+// [Compress] deflates each block of its input independently, and lists the blocks' compressed sizes in the header's
+// extra field, as Kang and Bader's zlib for the Cell does. Any other reader skips that index and sees one stream.
+// [Open] takes any gzip file, and [File.Decompress] inflates the blocks of an indexed member in parallel.
 package gzip
 
 import (
@@ -26,13 +26,13 @@ const (
 // Options say how to compress.
 type Options struct {
 	Level int // from 1, the quickest, to 9
-	Block int // bytes
+	Block int // bytes of plain data in each block
 }
 
 // A Piece is one block, compressed.
 type Piece struct {
 	Deflated []byte
-	Sum
+	Sum      // of the block's plain data
 }
 
 // Blocks cuts data into blocks. Empty data are one empty block.
@@ -43,8 +43,8 @@ func Blocks(data []byte, size int) [][]byte {
 	return slices.Collect(slices.Chunk(data, size))
 }
 
-// Compress returns the gzip file of some data, which is the same on any number of threads. With 0 it uses every core.
-// It panics if the data or an option is beyond its limits.
+// Compress returns data as a gzip file, which does not depend on the number of threads. If threads is 0 it uses every
+// core. It panics if the data or an option is beyond its limits.
 func Compress(data []byte, o Options, threads int) []byte {
 	validLevel := MinLevel <= o.Level && o.Level <= MaxLevel
 	validBlock := MinBlock <= o.Block && o.Block <= MaxBlock
@@ -61,6 +61,7 @@ func Compress(data []byte, o Options, threads int) []byte {
 	return Assemble(pieces)
 }
 
+// deflate compresses one block, a chunk at a time. The argument last says that the block ends the file.
 func deflate(d *codec.Deflater, block []byte, level int, last bool) Piece {
 	var buffer [codec.Room]byte
 	var deflated []byte
@@ -87,5 +88,5 @@ func Assemble(pieces []Piece) []byte {
 	return slices.Concat(append(parts, trailer)...)
 }
 
-// Overhead is how many bytes Assemble adds to a number of pieces.
+// Overhead returns the bytes of header and trailer that Assemble adds to a number of pieces.
 func Overhead(pieces int) int { return len(indexedHeader(make([]Piece, pieces))) + trailerBytes }

@@ -11,14 +11,15 @@ const (
 	magic         = "\x1f\x8b"
 	deflateMethod = 8
 	unknownSystem = 255
-	fixedBytes    = 10 // of a header
+	fixedBytes    = 10 // the part that every header has
 	trailerBytes  = 8
-	crcBytes      = 2 // of a header's own checksum
+	crcBytes      = 2 // the optional checksum of a header
 
-	// indexID names the subfield of the extra field that is the index: a count of blocks, and then the size of each.
+	// indexID names the subfield of the header's extra field that holds the index: a count of blocks, and then each
+	// block's compressed size.
 	indexID    = "CE"
-	countBytes = 2 // of that count, and of a field's length
-	sizeBytes  = 4
+	countBytes = 2 // the count of blocks, or the length before a field
+	sizeBytes  = 4 // a block's size in the index
 )
 
 // A header's flags.
@@ -32,7 +33,8 @@ const (
 
 var errCut = errors.New("it is cut short")
 
-// indexedHeader has no name and no time, so the same data always make the same file.
+// indexedHeader returns a gzip header with the index of the pieces. It has no name and no time, so the same data always
+// make the same file.
 func indexedHeader(pieces []Piece) []byte {
 	index := binary.LittleEndian.AppendUint16(nil, uint16(len(pieces)))
 	for _, p := range pieces {
@@ -46,12 +48,12 @@ func indexedHeader(pieces []Piece) []byte {
 	return appendCounted(header, subfield)
 }
 
-// appendCounted appends a field after its length.
+// appendCounted appends a field's 16-bit length, and then the field.
 func appendCounted(to, field []byte) []byte {
 	return append(binary.LittleEndian.AppendUint16(to, uint16(len(field))), field...)
 }
 
-// cutCounted is the inverse of appendCounted.
+// cutCounted splits off a field that appendCounted wrote. It reports false if the data are too short.
 func cutCounted(data []byte) (field, rest []byte, ok bool) {
 	if len(data) < countBytes {
 		return nil, nil, false
@@ -79,14 +81,14 @@ func readHeader(member []byte) (length int, index []int, err error) {
 		extra, rest, ok = cutCounted(rest)
 		index = findIndex(extra)
 	}
-	for _, hasText := range []byte{hasName, hasComment} { // each of which ends with a zero
+	for _, hasText := range []byte{hasName, hasComment} { // each text ends with a zero byte
 		if ok && flags&hasText != 0 {
 			_, rest, ok = bytes.Cut(rest, []byte{0})
 		}
 	}
 	length = len(member) - len(rest)
 	switch {
-	case !ok || len(rest) < crcBytes: // even with no checksum, the stream that follows has as many
+	case !ok || len(rest) < crcBytes: // even with no checksum, the stream that follows takes two bytes
 		return 0, nil, errCut
 	case flags&hasCRC == 0:
 		return length, index, nil
@@ -96,7 +98,7 @@ func readHeader(member []byte) (length int, index []int, err error) {
 	return length + crcBytes, index, nil
 }
 
-// findIndex returns the sizes in an extra field's index, or nil if it has none that is well formed.
+// findIndex returns the block sizes in an extra field's index, or nil if the field has no well-formed index.
 func findIndex(extra []byte) (sizes []int) {
 	for len(extra) >= len(indexID) {
 		id := string(extra[:len(indexID)])
@@ -112,7 +114,7 @@ func findIndex(extra []byte) (sizes []int) {
 	return nil
 }
 
-// isIndex reports whether a subfield has as many sizes as it counts.
+// isIndex reports whether a subfield consists of a count and exactly that many sizes.
 func isIndex(field []byte) bool {
 	if len(field) < countBytes {
 		return false

@@ -2,13 +2,14 @@ package gzip
 
 import "github.com/cellbench/cellbench/kernels/gzip/internal/codec"
 
-// A Sum is the length and CRC-32 of some plain data. The zero value is that of none.
+// A Sum is the length and CRC-32 of some plain data. The zero value is the sum of no data.
 type Sum struct {
 	Bytes int
 	CRC   uint32
 }
 
-// Then returns the sum of s's data followed by next's. Each further byte multiplies what came before by x⁸.
+// Then returns the sum of s's data followed by next's data. Each byte of next's data multiplies s's CRC by x⁸, and the
+// power for all the bytes is found by repeated squaring.
 func (s Sum) Then(next Sum) Sum {
 	crc := s.CRC
 	power := uint32(1) << (31 - 8) // x⁸, and then its squares
@@ -21,7 +22,8 @@ func (s Sum) Then(next Sum) Sum {
 	return Sum{Bytes: s.Bytes + next.Bytes, CRC: crc ^ next.CRC}
 }
 
-// multiply returns the product of two polynomials, modulo the CRC's. The highest bit of each is the constant term.
+// multiply returns the product of two polynomials, modulo the CRC's polynomial. The highest bit of each word is the
+// constant term.
 func multiply(a, b uint32) (product uint32) {
 	for ; a != 0; a <<= 1 {
 		ifTerm := -(a >> 31) // all ones if a has this term

@@ -3,12 +3,12 @@ package gzip
 import "math/rand/v2"
 
 // Text makes up n bytes that compress much as English prose does: sentences of invented words, some far commoner than
-// others, in phrases that recur. They depend only on the seed, and a shorter text is the start of a longer one.
+// others, in phrases that recur. The bytes depend only on the seed, and a shorter text is the start of a longer one.
 func Text(n int, seed uint64) []byte {
 	const (
 		lineLength    = 72
-		followers     = 3  // the words that often come after each
-		followPercent = 55 // how often one of those does
+		followers     = 3  // each word has this many words that often follow it
+		followPercent = 55 // how often the next word is one of those followers
 		sentenceWords = 24 // on average
 	)
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -46,16 +46,18 @@ func Text(n int, seed uint64) []byte {
 	return text[:n]
 }
 
-// vocabularyBits is the logarithm of the number of words.
+// vocabularyBits is the base-2 logarithm of the number of words.
 const vocabularyBits = 11
 
-// drawRank chooses a word by Zipf's law, roughly: each doubling of the rank is as likely as the last.
+// drawRank returns the rank of a random word, roughly by Zipf's law: the ranges 1, 2-3, 4-7 and so on are equally
+// likely.
 func drawRank(random *rand.Rand) int {
 	least := 1 << random.IntN(vocabularyBits)
 	return least + random.IntN(least)
 }
 
-// inventWord alternates consonants and vowels. Rarer words are longer, and a few have a capital.
+// inventWord returns a word of alternating consonants and vowels. Words of higher rank are longer, and a few start with
+// a capital.
 func inventWord(random *rand.Rand, rank int) string {
 	const (
 		shortest        = 2  // letters

@@ -13,7 +13,7 @@ import (
 // maxFile is the limit on a gzip file, which is a little larger than its data if they do not compress.
 const maxFile = gzip.MaxBytes + gzip.MaxBytes/8
 
-// open reads the user's file, if there is one, and takes the size from it.
+// open reads the user's file, if there is one, and sets the request's size to that of the plain data.
 func (p *problem) open(r *kernels.Request) (err error) {
 	if r.Out != "" {
 		if err := files.CheckWritable(r.Out); err != nil {
@@ -60,15 +60,16 @@ func (p *problem) Load() (err error) {
 	return err
 }
 
-// A layout is what control code knows of a gzip file.
+// A layout is the size of a gzip file and the positions of its blocks: all that the offload needs to direct the DMA.
 type layout struct {
 	bytes   int
 	members [][]gzip.Block
 }
 
-// layout returns the layout of the file to decompress. Fast mode has no file, so it recalls that of an exact run.
+// layout returns the layout of the file to decompress. Fast mode runs without data, so there the layout is the one that
+// an exact run recorded.
 func (p *problem) layout(chip *cellmodel.Chip) (layout, error) {
-	item := "" // a user's file has no name
+	item := "" // the key of the record; a user's file has none
 	if p.generated {
 		item = fmt.Sprint(p.source)
 	}
@@ -77,7 +78,7 @@ func (p *problem) layout(chip *cellmodel.Chip) (layout, error) {
 	})
 }
 
-// bothForms returns the plain data and the gzip file, of which one is the input and the other the output.
+// bothForms returns the plain data and the gzip file. The case decides which is the input and which is the output.
 func (p *problem) bothForms() (plain, compressed []byte) {
 	if p.compresses {
 		return p.plain, p.out

@@ -1,5 +1,5 @@
-// Package gzipcell compresses and decompresses gzip files on the modelled Cell, after Kang and Bader's zlib: the SPEs
-// take blocks from a work queue.
+// Package gzipcell compresses and decompresses gzip files on the modelled Cell, after Kang and Bader's zlib. The SPEs,
+// the Cell's vector cores, take blocks from a work queue that the PPE, its control core, serves.
 package gzipcell
 
 import (
@@ -42,20 +42,21 @@ var Kernel = &kernels.Kernel{
 // A source says how the data are generated and compressed.
 type source struct {
 	gzip.Options
-	bytes int // of plain data
+	bytes int // the size of the plain data
 	seed  uint64
 }
 
+// A problem is one experiment's input and output, and the routines that the SPEs run on them.
 type problem struct {
 	kernels.Experiment
 	source
 	compresses bool
 	generated  bool // the user has given no file
 
-	// Fast mode has none of these.
+	// These are nil in fast mode, which runs without data.
 	plain []byte     // the input of compression
 	file  *gzip.File // the input of decompression
-	out   []byte
+	out   []byte     // the output of either case
 
 	code *routines // nil on the host
 }
@@ -106,7 +107,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return p.newDecompression(chip, file), nil
 }
 
-// item names a block of the generated text for fast mode, by its place in the plain data. A user's blocks have no name.
+// item returns the key under which fast mode records the time of a block of generated text. The offset and bytes locate
+// the block in the plain data. The key is empty for a user's file, whose times are not recorded.
 func (p *problem) item(offset, bytes int) string {
 	if !p.generated {
 		return ""
@@ -116,7 +118,7 @@ func (p *problem) item(offset, bytes int) string {
 		p.Variant(), p.seed, p.Level, bytes, offset, last)
 }
 
-// sizes are the metrics of a gzip file's size.
+// sizes returns the metrics of a gzip file's size.
 func (p *problem) sizes(fileBytes int) []kernels.Metric {
 	return []kernels.Metric{
 		{Name: "compressed-bytes", Value: float64(fileBytes)},
@@ -124,7 +126,8 @@ func (p *problem) sizes(fileBytes int) []kernels.Metric {
 	}
 }
 
-// Answers has the sizes on the host. On a Cell they come from the offload, so that fast mode has them too.
+// Answers returns the size metrics of a run on the host. On a Cell they come from the offload instead, so that fast
+// mode has them too.
 func (p *problem) Answers() []kernels.Metric {
 	if !p.OnHost() {
 		return nil

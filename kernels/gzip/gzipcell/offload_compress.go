@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A compression deflates each block to a place of its own, which has room for data that do not compress.
+// A compression is the offload that compresses. Each block has a separate output area in main memory, with room for
+// data that do not compress.
 type compression struct {
 	problem *problem
 	queue   *queue
@@ -23,7 +24,7 @@ func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
 	return &compression{
 		problem: p,
 		queue:   newQueue(blocks),
-		in:      chip.Alloc(p.bytes + kit.Quadword), // as the last get is rounded up
+		in:      chip.Alloc(p.bytes + kit.Quadword), // a quadword to spare, as the last DMA is rounded up
 		pieces:  kit.Rect{At: chip.Alloc(blocks * room), RowBytes: room, Rows: blocks, Pitch: room},
 	}
 }
@@ -49,12 +50,13 @@ func (c *compression) Get(chip *cellmodel.Chip) {
 	c.problem.out = gzip.Assemble(pieces)
 }
 
+// blockBytes returns the size of a block's plain data. Only the last block may be short.
 func (c *compression) blockBytes(block int) int {
 	return min(c.problem.Block, c.problem.bytes-block*c.problem.Block)
 }
 
-// newWorker returns an SPE's control code. A chunk is compressed in the buffer that it came in, so the get of a later
-// one is fenced behind its put.
+// newWorker returns the function with which an SPE compresses a block. A chunk is compressed in place, so the DMA that
+// fetches a later chunk into the same buffer is fenced: it waits for the DMA that writes the output.
 func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	p := c.problem
 	deflate := p.code.step(p.Variant())
@@ -85,4 +87,5 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	}
 }
 
+// wholeQuadwords rounds a size up to a multiple of 16 bytes, as DMA requires.
 func wholeQuadwords(bytes int) int { return cellmodel.RoundUp(bytes, kit.Quadword) }

@@ -10,15 +10,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A decompression inflates each block to a place of its own. Members go one after another, since a reader finds where
-// one starts only by finishing the one before.
+// A decompression is the offload that decompresses. Each block has a separate output area in main memory. The file's
+// members are done one after another, since a reader finds the start of a member only by finishing the one before.
 type decompression struct {
 	problem   *problem
 	queue     *queue
 	fileBytes int
 	blocks    []gzip.Block
 	in, out   cellmodel.EA
-	places    []int // of each block's output, in bytes from out; each starts a line
+	places    []int // the offset from out of each block's output; a multiple of the 128-byte line
 }
 
 func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompression {
@@ -59,7 +59,8 @@ func (d *decompression) Get(chip *cellmodel.Chip) {
 	}
 }
 
-// newWorker returns an SPE's control code, which feeds the inflater when it needs input, and puts what it gives.
+// newWorker returns the function with which an SPE decompresses a block. The function feeds the inflater a chunk of
+// input at a time, and writes each chunk of output to main memory.
 func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	code := d.problem.code
 	inflate := code.step(d.problem.Variant())
@@ -67,7 +68,7 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	out := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
 	return func(block int) receipt {
 		b := d.blocks[block]
-		// Gets start at a line, and the inflater skips what comes before the block.
+		// DMA is fastest from the start of a line, so fetch from there. The inflater skips the bytes before the block.
 		skip := b.Start % cellmodel.Line
 		first := d.in.Add(b.Start - skip)
 		bytes := skip + b.End - b.Start
@@ -103,7 +104,8 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	}
 }
 
-// item names a block for fast mode. Where it lies in a line decides how it is fed.
+// item is like [problem.item], but the key also has skip, the block's offset in a line, which decides how the input is
+// cut into chunks.
 func (d *decompression) item(b gzip.Block, skip int) string {
 	name := d.problem.item(b.Offset, b.Bytes)
 	if name == "" {

@@ -5,18 +5,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// buffers is the length of each of an SPE's rings of buffers.
+// buffers is the number of buffers in each of an SPE's rings. With two, DMA overlaps the computation.
 const buffers = 2
 
-// A receipt is what an SPE reports of a block.
+// A receipt is the size of a block's output and the CRC of its plain data, which an SPE reports through its mailbox.
 type receipt struct {
-	bytes int // of output
+	bytes int // the size of the output
 	crc   uint32
 }
 
-// A queue is a [kit.Queue] that hands out blocks in order. An SPE answers each with its receipt.
+// A queue is a [kit.Queue] that hands out blocks in order, and collects a receipt for each.
 type queue struct {
-	// batches has the size, in blocks, of each batch that has not started. One starts when those before it are done.
+	// batches has the size, in blocks, of each batch that has not started. A batch starts when all earlier batches are
+	// done.
 	batches  []int
 	receipts []receipt // by block
 
@@ -25,6 +26,7 @@ type queue struct {
 	changed              cellmodel.Cond // is notified when done grows
 }
 
+// newQueue returns a queue of batches of the given sizes.
 func newQueue(batches ...int) *queue {
 	blocks := 0
 	for _, n := range batches {
@@ -33,7 +35,7 @@ func newQueue(batches ...int) *queue {
 	return &queue{batches: batches, receipts: make([]receipt, blocks)}
 }
 
-// A worker does one block on the SPE that it was made for.
+// A worker compresses or decompresses one block on the SPE that the worker was made for.
 type worker func(block int) receipt
 
 // run has a problem's SPEs do all the blocks, and returns the timed region.
@@ -51,7 +53,8 @@ func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SP
 	return ppe.Join(job)
 }
 
-// Take returns the next block. If that starts a batch, it first waits for the batch before to be done.
+// Take returns the next block, or false if none is left. Before it starts a new batch, it waits for the previous batch
+// to be done.
 func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	thread.Await(&q.changed, "a block", func() bool {
 		available := q.next < q.released
@@ -70,6 +73,7 @@ func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	return block, true
 }
 
+// Finish reads an SPE's receipt for a block, and wakes any thread that waits in Take.
 func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
 	q.receipts[block].bytes = int(thread.ReadMailbox(spe))
 	q.receipts[block].crc = thread.ReadMailbox(spe)

@@ -13,12 +13,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// routines are the entries of one direction's program, from package codec.
+// routines are the entry points of the SPU program that compresses, or of the one that decompresses. They are compiled
+// from package codec.
 type routines struct {
 	initialise, start, crc *asm.Routine
 	steps                  []*asm.Routine // one for each of the variants
 	feed                   *asm.Routine   // only in decompression
-	bufferBytes            int            // of all the buffers that control code gives them
+	bufferBytes            int            // the local store that the DMA buffers take, in bytes
 }
 
 var variants = []string{"reference", "simd", "unrolled"}
@@ -43,7 +44,7 @@ var (
 // step returns a variant's routine that deflates or inflates a chunk.
 func (r *routines) step(variant string) *asm.Routine { return r.steps[slices.Index(variants, variant)] }
 
-// checkFit refuses a machine whose local store is too small.
+// checkFit returns an error if the program did not compile, or if a machine's local store is too small for it.
 func (r *routines) checkFit(m *machine.Machine) error {
 	if r.start.Err() != nil {
 		return r.start.Err()
@@ -55,11 +56,12 @@ func (r *routines) checkFit(m *machine.Machine) error {
 	return nil
 }
 
-// A caller makes the calls for one block. For fast mode, it names each by the block's name and the call's number.
+// A caller calls the routines for one block. It gives each call a key, made of the block's key and the call's number,
+// under which fast mode records the call's time.
 type caller struct {
 	spe   *cellmodel.SPE
-	block string // empty if the block has no name
-	calls int    // so far
+	block string // the block's key, or empty if it has none
+	calls int    // the number of calls so far
 }
 
 func (c *caller) call(r *asm.Routine, args ...int) uint32 {

@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/gzip"
 )
 
-// Verify has Go's compress/gzip inflate the file, and compares that with the plain data.
+// Verify inflates the gzip file with Go's compress/gzip, and compares the result with the plain data.
 func (p *problem) Verify() error {
 	plain, compressed := p.bothForms()
 	if !p.compresses {
@@ -30,7 +30,7 @@ func (p *problem) Verify() error {
 			return errors.New("compress/gzip finds other data in the file")
 		}
 	}
-	extra, err := io.Copy(io.Discard, r) // which checks the trailer
+	extra, err := io.Copy(io.Discard, r) // reaching the end checks the trailer
 	if err != nil {
 		return fmt.Errorf("compress/gzip: %w", err)
 	}

@@ -1,31 +1,35 @@
 package codec
 
-// A bitWriter is a position in an output. It is passed by value, which keeps it in registers.
+// A bitWriter is the state of writing bits to a byte slice, which each method takes as out. It is passed and returned
+// by value, which keeps it in registers.
 type bitWriter struct {
-	bytes int    // that have been written
-	held  uint32 // the bits after them, the first lowest
-	count uint32 // of those bits; below 16
+	bytes int    // the number of complete bytes in the output
+	held  uint32 // the bits that follow those bytes, the first bit lowest
+	count uint32 // the number of held bits; below 16
 }
 
-// put adds up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a branch.
+// put writes a value of up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a
+// branch.
 func (w bitWriter) put(out []byte, value, bits int) bitWriter {
-	held := w.held | (uint32(value) << (w.count & 15)) // the mask only spares a check of the shift
+	held := w.held | (uint32(value) << (w.count & 15)) // the mask only saves the compiler a check of the shift
 	count := w.count + uint32(bits)
 	out[w.bytes] = byte(held)
 	out[w.bytes+1] = byte(held >> 8)
-	complete := count & 16 // bits: both bytes, or neither
+	complete := count & 16 // 16 if both bytes are full, and otherwise 0
 	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & 15}
 }
 
+// putSymbol writes a symbol's code word.
 func (w bitWriter) putSymbol(out []byte, c *code, symbol int) bitWriter {
 	return w.put(out, int(c.words[symbol]), int(c.lengths[symbol]))
 }
 
-// putExtra adds the extra bits that pick a value from its symbol's span.
+// putExtra writes the extra bits that pick a value from its symbol's span.
 func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
 	return w.put(out, value-s.base, s.extra)
 }
 
+// putType writes the three bits that start a block.
 func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
 	const headerBits = 3 // whether the block is final, and then its type
 	value := blockType << 1

@@ -1,17 +1,19 @@
 package codec
 
-// A block is one chunk as tokens, each a literal or a match, with the codes that write them.
+// A block is a deflate block under construction: one chunk as tokens, each a literal or a match, and the Huffman codes
+// for writing them.
 type block struct {
-	tokens int // so far
-	// A literal has distance 0 and its byte as value. A match's value is its length less shortestMatch.
+	tokens int // the number of tokens so far
+	// values and distances are indexed by token. A literal has distance 0 and its byte as value. A match's value is its
+	// length less shortestMatch.
 	values    [Chunk]uint8
 	distances [Chunk]uint16
 
-	literal, distance, header code
-	forest                    forest
+	literal, distance, header code   // the code of each of the three alphabets
+	forest                    forest // scratch space for building those codes
 
-	// lengths are those of the literal code and then of the distance code. Runs are their run-length encoding, which is
-	// what a header holds.
+	// lengths holds the code lengths of the literal alphabet and then of the distance alphabet. runs holds their
+	// run-length encoding, which goes in a dynamic block's header.
 	lengths [literalSymbols + distanceSymbols]uint8
 	runs    [literalSymbols + distanceSymbols]run
 }
@@ -19,6 +21,7 @@ type block struct {
 // A run is a symbol of the header's alphabet, and the value of its extra bits.
 type run struct{ symbol, extra uint8 }
 
+// reset empties the block, and counts the one symbol that will end it.
 func (b *block) reset() {
 	b.tokens = 0
 	clear(b.literal.counts[:])
@@ -44,11 +47,13 @@ func (b *block) addMatch(length, distance int) {
 	b.distance.counts[distanceSymbol(distance)]++
 }
 
-// write writes the block of a chunk as whichever type is shortest.
+// write writes the block as whichever of the three types is shortest: stored, fixed or dynamic. The chunk is the
+// block's plain data.
 func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	b.literal.fit(&b.forest, literalSymbols, longestCode)
 	b.distance.fit(&b.forest, distanceSymbols, longestCode)
 	h := b.planHeader()
+	// These sizes are in bits. Both dynamic and fixed leave out the extra bits, which are the same for the two.
 	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
 	fixed, extra := b.fixedBits()
 	stored := 2*storedLengthBits + 8*len(chunk)
@@ -67,7 +72,7 @@ func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	return b.writeTokens(w, out)
 }
 
-// fixedBits returns the size of the tokens in the fixed codes, and that of their extra bits in any code.
+// fixedBits returns the bits that the tokens' symbols take in the fixed codes, and the number of their extra bits.
 func (b *block) fixedBits() (codes, extra int) {
 	for symbol, count := range b.literal.counts[:literalSymbols] {
 		codes += int(count) * fixedLiteralBits(symbol)
@@ -82,13 +87,15 @@ func (b *block) fixedBits() (codes, extra int) {
 	return codes, extra
 }
 
-// A header is the plan of a dynamic block's header.
+// A header holds the sizes of the parts of a dynamic block's header.
 type header struct {
-	literals, distances, own int // how many lengths it gives for each alphabet
+	literals, distances, own int // how many code lengths it gives for each alphabet; own is the header alphabet
 	runs                     int // how many of the block's runs it has
-	bits                     int // in all
+	bits                     int // its total size
 }
 
+// planHeader run-length encodes the literal and distance code lengths into b.runs, builds the header alphabet's code
+// for the runs, and returns the header's sizes.
 func (b *block) planHeader() header {
 	h := header{literals: b.literal.listed(literalSymbols), distances: b.distance.listed(distanceSymbols)}
 	copy(b.lengths[:], b.literal.lengths[:h.literals])
@@ -130,6 +137,7 @@ func runAt(lengths []uint8, at int) (_ run, covered int) {
 	return run{symbol: length}, 1
 }
 
+// writeHeader writes the header that planHeader planned.
 func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
 	counts := h.literals - firstLength
 	counts |= (h.distances - 1) << literalCountBits
@@ -146,6 +154,7 @@ func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
 	return w
 }
 
+// writeTokens writes the block's tokens, and then the symbol that ends the block.
 func (b *block) writeTokens(w bitWriter, out []byte) bitWriter {
 	for i, value := range b.values[:b.tokens] {
 		distance := int(b.distances[i])
@@ -164,6 +173,7 @@ func (b *block) writeTokens(w bitWriter, out []byte) bitWriter {
 	return w.putSymbol(out, &b.literal, endOfBlock)
 }
 
+// writeStored writes a chunk, uncompressed, as a stored block.
 func writeStored(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	w = w.putType(out, storedBlock, final).aligned(out)
 	w = w.put(out, len(chunk), storedLengthBits)

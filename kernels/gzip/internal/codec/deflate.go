@@ -5,29 +5,31 @@ type Ending int
 
 const (
 	More   Ending = iota // another chunk
-	Flush                // a stream that is compressed apart, and starts at the next byte
+	Flush                // another stream, which is compressed independently and starts at the next byte
 	Finish               // nothing
 )
 
 const (
-	// line is the unit of output until a stream ends, so that DMA stays aligned.
+	// line is the size at which DMA is aligned best. Output comes in whole lines until a stream ends.
 	line = 128
-	// Room is the size of the buffer that a chunk is compressed in: it holds what was kept back, and a stored block.
+	// Room is the size of the buffer that a chunk is compressed in. It holds the output kept back from the previous
+	// chunk, and a stored block.
 	Room = Chunk + 2*line
-	// Growth is the most bytes that a chunk gains: the headers of a stored block and of a flush.
+	// Growth is the most bytes by which compression can enlarge a chunk: the headers of a stored block and of a flush.
 	Growth = 11
 
-	hashBits = 13
+	hashBits = 13 // the size of an index of the hash table
 	// hashed is how many bytes a hash covers, and so the shortest match that is looked for.
 	hashed = 4
-	// quadword is the bytes in a vector.
+	// quadword is the size of an SPU vector, in bytes.
 	quadword = 16
 )
 
-// Chunks is the number of chunks in a stream of some bytes. An empty stream has one.
+// Chunks returns the number of chunks in a stream of the given size. An empty stream has one chunk.
 func Chunks(bytes int) int { return max((bytes+Chunk-1)/Chunk, 1) }
 
-// ChunkOf returns the size and the ending of chunk i of a stream, which may be the last of several.
+// ChunkOf returns the size and the ending of chunk i of a stream of the given size. The argument last says that no
+// other stream follows.
 func ChunkOf(bytes, i int, last bool) (int, Ending) {
 	rest := bytes - i*Chunk
 	switch {
@@ -39,14 +41,14 @@ func ChunkOf(bytes, i int, last bool) (int, Ending) {
 	return rest, Flush
 }
 
-// An effort is how hard one level looks for matches.
+// An effort holds the limits of one compression level's search for matches.
 type effort struct {
-	depth  int // candidates to try at one place; even
-	enough int // a match so long ends the search; at least a quadword
-	lazy   int // a shorter match waits to see if the next place has a longer one
+	depth  int // the most candidates to try at one place; even
+	enough int // a match of this length ends the search; at least a quadword
+	lazy   int // after a match shorter than this, the next place is searched for a longer one
 }
 
-// efforts are those of levels 1 to 9.
+// efforts has the effort of each level from 1 to 9.
 var efforts = [9]effort{
 	{depth: 2, enough: 16},
 	{depth: 4, enough: 16},
@@ -61,20 +63,22 @@ var efforts = [9]effort{
 
 // A Deflater compresses one stream at a time. Each chunk becomes one block, whose matches reach into the chunk before.
 type Deflater struct {
-	// window holds the chunk before, then this one up to end, then a quadword of zeros. A place is an index in it.
+	// window holds the previous chunk, then the current chunk up to end, then a quadword of zeros. A place is an index
+	// in window.
 	window [2*Chunk + 2*quadword]byte
 	end    int
-	// latest is the last place with each hash, and earlier leads from a place to the one before it with the same hash.
-	// Place 0 stands for none.
+	// latest and earlier are the hash chains. latest gives the last place with each hash, and earlier leads from a
+	// place to the previous place with the same hash. Place 0 ends a chain.
 	latest  [1 << hashBits]uint16
 	earlier [2 * Chunk]uint16
 
-	depth, enough, lazy int  // the level's effort
-	started             bool // the window has a chunk of this stream
-	crc                 uint32
+	depth, enough, lazy int    // the level's effort
+	started             bool   // the window has a chunk of this stream
+	crc                 uint32 // of the stream's input so far
 
 	block block
-	// kept is the output after the last whole line, and pending the bits after that.
+	// kept holds the output after the last whole line, which goes out with the next chunk. pending has the number of
+	// those bytes, and the bits after them.
 	kept    [line]byte
 	pending bitWriter
 }
@@ -92,16 +96,17 @@ func (d *Deflater) Start(level int) {
 	d.earlier[0] = 0
 }
 
-// Deflate compresses the first n bytes of a buffer that has [Room], and returns how many bytes of output it has left in
-// their place. Every chunk but a stream's last must be whole.
+// Deflate compresses the first n bytes of buffer in place, and returns the number of bytes of output. The buffer must
+// be [Room] bytes long. Every chunk but a stream's last must have [Chunk] bytes.
 func (d *Deflater) Deflate(buffer []byte, n int, ending Ending) int {
 	return deflate[reference](d, buffer, n, ending)
 }
 
-// CRC is the checksum of the stream's input so far.
+// CRC returns the checksum of the stream's input so far.
 func (d *Deflater) CRC() uint32 { return d.crc }
 
-// deflate is [Deflater.Deflate], with the loops of one variant.
+// deflate is [Deflater.Deflate], with the loops of one variant. It slides the window and the hash chains back by a
+// chunk, adds the new chunk to both, parses the chunk into tokens, and writes them as a block.
 func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 	var hot L
 	if d.started {
@@ -127,13 +132,15 @@ func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 	if ending != More {
 		return w.aligned(buffer).bytes
 	}
+	// Keep back the part of a line at the end, for the next call.
 	whole := w.bytes &^ (line - 1)
 	w.bytes = copy(d.kept[:], buffer[whole:w.bytes])
 	d.pending = w
 	return whole
 }
 
-// link puts each place of the chunk on the chain of its hash, but for the last few, which have too few bytes.
+// link adds each place of the chunk to the chain of its hash, except the last few places, which have too few bytes
+// after them to hash.
 func (d *Deflater) link() {
 	const scatter = 0x9e3779b1 // 2³² over the golden ratio
 	last := max(d.end-hashed+1, Chunk)
@@ -150,13 +157,14 @@ func (d *Deflater) link() {
 	clear(d.earlier[last:d.end])
 }
 
-// A match says that the bytes at some place repeat those from an earlier one.
+// A match says that the length bytes at some place repeat the bytes at the earlier place from.
 type match struct{ length, from int }
 
 // noMatch is the length that stands for no match: one less than the shortest that is looked for.
 const noMatch = hashed - 1
 
-// parse turns the chunk into literals and matches.
+// parse turns the chunk into literals and matches, in d.block. It matches lazily, as zlib does: if the next place has a
+// longer match, the byte at this place becomes a literal.
 func parse[L loops](d *Deflater) {
 	var hot L
 	b := &d.block
@@ -182,5 +190,5 @@ func parse[L loops](d *Deflater) {
 	}
 }
 
-// maxLength is the length of the longest match that a place could have.
+// maxLength returns the greatest length that a match at a place could have.
 func (d *Deflater) maxLength(at int) int { return min(d.end-at, longestMatch) }

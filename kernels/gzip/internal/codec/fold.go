@@ -2,19 +2,21 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// The SPU cannot look up a vector of table entries, so the vector checksum has no table. The CRC's polynomial divides
-// x³⁰⁰ + x¹⁵⁵ + x¹¹⁷ + x⁸⁹ + 1, and so its eighth power too. A byte can therefore be cleared, without changing the CRC,
-// by adding it to the bytes 145, 183, 211 and 300 further on. That folds a message into its last 300 or so.
+// The SPU cannot look up a vector of table entries, so the vector checksum uses no table. The CRC's polynomial divides
+// x³⁰⁰ + x¹⁵⁵ + x¹¹⁷ + x⁸⁹ + 1, and therefore also the eighth power of that sum, whose terms are as many bytes apart.
+// So a byte can be cleared, without changing the CRC, by XORing it into the bytes 145, 183, 211 and 300 further on.
+// Clearing each byte in turn folds a message into a tail of about 300 bytes, which the table then finishes.
 const (
-	foldedTail     = 300                   // bytes
-	shortestFolded = foldedTail + quadword // message
-	ringMask       = 31                    // a folder's quadwords less one; they must reach back past the tail
+	foldedTail     = 300                   // the fewest bytes that are left after folding
+	shortestFolded = foldedTail + quadword // the size of the shortest message that can be folded
+	ringMask       = 31                    // the ring's length less one; the ring must exceed foldedTail
 )
 
-// A folder has the latest quadwords of a message, as they were when they were cleared.
+// A folder holds a ring of the latest quadwords of a message, with the values that they had when they were cleared.
 type folder struct{ ring [ringMask + 1]spu.Uchar16 }
 
-// start folds the first quadword, with the CRC so far, and returns all those that can be folded.
+// start XORs the CRC so far into the first quadword of the data, and puts the result in the ring. It returns the
+// quadwords that can be folded, including the first.
 func (f *folder) start(crc uint32, data []byte) []spu.Uchar16 {
 	quads := spu.Vectors[spu.Uchar16](data[:len(data)-foldedTail])
 	register := ^crc
@@ -23,24 +25,24 @@ func (f *folder) start(crc uint32, data []byte) []spu.Uchar16 {
 	return quads
 }
 
-// fold returns quadword i of the message with all that earlier bytes add to it.
+// fold returns quad, which is quadword i of the message, XORed with the earlier bytes that fold into it.
 func (f *folder) fold(quad spu.Uchar16, i int) spu.Uchar16 {
 	near := spu.Xor(f.before(i, 145), f.before(i, 183))
 	far := spu.Xor(f.before(i, 211), f.before(i, foldedTail))
 	return spu.Xor(quad, spu.Xor(near, far))
 }
 
-// before returns the 16 bytes that start some way before quadword i.
+// before returns the 16 bytes of the ring that start the given number of bytes before quadword i.
 func (f *folder) before(i, bytes int) spu.Uchar16 {
 	const inEveryByte = 0x01010101
-	right := i - bytes/quadword        // the later of the two quadwords that have them
-	first := quadword - bytes%quadword // their first byte, in the earlier one
+	right := i - bytes/quadword        // the later of the two quadwords that hold those bytes
+	first := quadword - bytes%quadword // the offset of the first byte in the earlier quadword
 	counting := spu.Uint4{0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f}
 	pattern := spu.Add(counting, spu.Splats[spu.Uint4](uint32(first)*inEveryByte))
 	return spu.Shuffle(f.ring[(right-1)&ringMask], f.ring[right&ringMask], spu.Cast[spu.Uchar16](pattern))
 }
 
-// finish returns the CRC of a message whose first quadwords have been folded.
+// finish returns the CRC of a message, given the number of its quadwords that have been folded.
 func (f *folder) finish(data []byte, folded int) uint32 {
 	var tail [shortestFolded + quadword]byte
 	n := copy(tail[:], data[folded*quadword:])
@@ -49,6 +51,6 @@ func (f *folder) finish(data []byte, folded int) uint32 {
 		quads[i] = f.fold(quads[i], folded+i)
 		f.ring[(folded+i)&ringMask] = spu.Uchar16{} // the tail is not cleared, so it adds nothing to later bytes
 	}
-	const emptyRegister = 0xffffffff // the CRC whose register is zero, since start has added the real one
+	const emptyRegister = 0xffffffff // stands for a register of zero, since start has added the real register
 	return reference{}.checksum(emptyRegister, tail[:n])
 }

@@ -1,7 +1,7 @@
 // Package codec is deflate and inflate (RFC 1951), in the subset of Go that compiles for both the SPU and the host.
 //
-// Both work on a stream a [Chunk] at a time, so that all they touch fits a local store. The variants differ only in
-// their hot loops, and give the same bytes.
+// Both work on a stream a [Chunk] at a time, so that all their data fit a local store, the 256 KiB of memory that an
+// SPU can address. The variants differ only in their hot loops, and give the same bytes.
 package codec
 
 import "math/bits"
@@ -30,8 +30,8 @@ const (
 	storedLengthMask = (1 << storedLengthBits) - 1
 )
 
-// The first alphabet has the literal bytes, the end of a block, and the lengths of matches. The second has their
-// distances. The fixed codes have two more symbols of each, which no block may use.
+// The literal alphabet has the literal bytes, the end of a block, and the lengths of matches. The distance alphabet has
+// the distances of matches. The fixed codes have two more symbols in each alphabet, which no block may use.
 const (
 	endOfBlock      = 256
 	firstLength     = 257
@@ -41,17 +41,17 @@ const (
 	fixedDistances  = 32
 )
 
-// A dynamic block's header lists the lengths of its codes in a third alphabet: 0 to 15 are lengths, and the rest are
-// runs.
+// A dynamic block's header lists the lengths of the block's codes in a third alphabet, the header alphabet. Its symbols
+// 0 to 15 are lengths, and the rest are runs.
 const (
-	repeatLast    = 16 // shortestRun to longestRepeat times
-	fewZeros      = 17 // from shortestRun
-	manyZeros     = 18 // shortestMany to longestRun
+	repeatLast    = 16 // the previous length, shortestRun to longestRepeat times
+	fewZeros      = 17 // at least shortestRun zeros, and fewer than shortestMany
+	manyZeros     = 18 // shortestMany to longestRun zeros
 	headerSymbols = 19
 	headerCode    = 7 // the most bits in one of that alphabet's codes
 )
 
-// The sizes of those runs.
+// The sizes of the header alphabet's runs.
 const (
 	shortestRun   = 3
 	longestRepeat = 6
@@ -59,8 +59,8 @@ const (
 	longestRun    = 138
 )
 
-// The header starts by counting the lengths that it gives for each alphabet, beyond the fewest that it may: RFC 1951's
-// HLIT, HDIST and HCLEN. Those of the third alphabet, its own, follow.
+// A dynamic header starts with three counts, RFC 1951's HLIT, HDIST and HCLEN. Each is the number of code lengths given
+// for one alphabet, less the minimum. The code lengths of the header's own alphabet follow.
 const (
 	literalCountBits  = 5
 	distanceCountBits = 5
@@ -71,34 +71,36 @@ const (
 	ownLengthBits = 3
 )
 
-// headerOrder is the order in which a header gives the lengths of the third alphabet's codes.
+// headerOrder is the order in which a header gives the code lengths of the header alphabet.
 var headerOrder = [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
-// A span is the values that one symbol stands for. Extra bits after its code say which.
+// A span is the range of values that one symbol stands for. Extra bits after the symbol's code select the value.
 type span struct {
 	base  int // the least value
-	extra int // bits
+	extra int // the number of extra bits
 }
 
-// lengthSpan follows the RFC's table, in which the first eight symbols have no extra bit, and each next four one more.
+// lengthSpan returns the match lengths that a symbol stands for. In the RFC's table the first eight symbols have no
+// extra bit, and each further group of four has one bit more.
 func lengthSpan(symbol int) span {
 	if symbol == literalSymbols-1 {
 		return span{base: longestMatch}
 	}
 	n := symbol - firstLength
 	extra := max((n>>2)-1, 0)
-	leadingBits := n - 4*extra // of the length less shortestMatch
+	leadingBits := n - 4*extra // the top bits of length - shortestMatch
 	return span{base: (leadingBits << extra) + shortestMatch, extra: extra}
 }
 
-// distanceSpan is like lengthSpan. The first four symbols have no extra bit, and each next two one more.
+// distanceSpan returns the distances that a symbol stands for. The first four symbols have no extra bit, and each
+// further pair has one bit more.
 func distanceSpan(symbol int) span {
 	extra := max((symbol>>1)-1, 0)
-	leadingBits := symbol - 2*extra // of the distance less 1
+	leadingBits := symbol - 2*extra // the top bits of distance - 1
 	return span{base: (leadingBits << extra) + 1, extra: extra}
 }
 
-// headerSpan returns the sizes of a run, or else the one length that a symbol stands for.
+// headerSpan returns the run sizes that a symbol of the header alphabet stands for, or its one code length.
 func headerSpan(symbol int) span {
 	switch symbol {
 	case repeatLast:
@@ -111,7 +113,7 @@ func headerSpan(symbol int) span {
 	return span{base: symbol}
 }
 
-// lengthSymbol returns the symbol whose span has a length.
+// lengthSymbol returns the symbol whose span contains a match length.
 func lengthSymbol(length int) int {
 	if length == longestMatch {
 		return literalSymbols - 1
@@ -121,17 +123,17 @@ func lengthSymbol(length int) int {
 	return firstLength + 4*extra + int(n>>extra)
 }
 
-// distanceSymbol returns the symbol whose span has a distance.
+// distanceSymbol returns the symbol whose span contains a distance.
 func distanceSymbol(distance int) int {
 	n := uint32(distance - 1)
 	extra := bits.Len32(n >> 2)
 	return 2*extra + int(n>>extra)
 }
 
-// fixedDistanceBits is the length of each fixed code of the second alphabet.
+// fixedDistanceBits is the length of each fixed code of the distance alphabet.
 const fixedDistanceBits = 5
 
-// fixedLiteralBits is the length of a fixed code of the first alphabet, from section 3.2.6 of the RFC.
+// fixedLiteralBits returns the length of a symbol's fixed code in the literal alphabet, from section 3.2.6 of the RFC.
 func fixedLiteralBits(symbol int) int {
 	switch {
 	case symbol < 144 || symbol >= 280:
@@ -164,7 +166,8 @@ func countCodes(counts *perLength, lengths []uint8) {
 	counts[0] = 0
 }
 
-// firstCodes finds the least code of each length. Those of one length count up from it, in the order of their symbols.
+// firstCodes fills first with the least code of each length. The codes of one length count up from there, in the order
+// of their symbols.
 func firstCodes(first, counts *perLength) {
 	first[0] = 0
 	for length := 1; length <= longestCode; length++ {
@@ -176,5 +179,5 @@ func firstCodes(first, counts *perLength) {
 func reversed(code int32, length uint8) uint16 { return bits.Reverse16(uint16(code)) >> (16 - length) }
 
 // lowBits returns the lowest n bits of a word, for n below 32. Here and elsewhere, masking the count of a shift with 31
-// changes nothing: it spares the compiler a check.
+// does not change the result, but saves the compiler a range check.
 func lowBits(word, n uint32) uint32 { return word &^ (^uint32(0) << (n & 31)) }

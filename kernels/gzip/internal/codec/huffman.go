@@ -4,22 +4,23 @@ package codec
 type code struct {
 	counts  [fixedLiterals]uint16 // how often the block uses each symbol
 	lengths [fixedLiterals]uint8  // in bits; 0 for a symbol that has no code
-	words   [fixedLiterals]uint16 // reversed
+	words   [fixedLiterals]uint16 // each symbol's code word, with its first bit lowest
 }
 
-// A forest is room for building a Huffman tree. Its first nodes are the leaves, from the lightest.
+// A forest is scratch space for building a Huffman tree. Its first nodes are the leaves, in order of rising weight.
 type forest struct {
 	leaves [literalSymbols]uint32 // each has its symbol in the lowest symbolBits, and its count above them
 
-	// These are by node.
+	// These are indexed by node.
 	weights [2 * literalSymbols]uint16
 	parents [2 * literalSymbols]uint16
 	depths  [2 * literalSymbols]uint8
 }
 
+// symbolBits is the width of the symbol in a leaf.
 const symbolBits = 9
 
-// fit chooses the lengths for the first symbols of an alphabet, none over a limit.
+// fit sets c.lengths to a Huffman code for c.counts[:symbols], with no length over limit.
 func (c *code) fit(f *forest, symbols, limit int) {
 	leaves := f.makeLeaves(c.counts[:symbols])
 	for f.buildTree(len(leaves)) > limit {
@@ -34,7 +35,8 @@ func (c *code) fit(f *forest, symbols, limit int) {
 	}
 }
 
-// makeLeaves makes a leaf of each symbol that is used, and of others until there are two, which a complete code needs.
+// makeLeaves makes a leaf for each symbol that is used, and returns the leaves sorted by count. It adds unused symbols
+// if there are fewer than two leaves, since a complete code needs two.
 func (f *forest) makeLeaves(counts []uint16) []uint32 {
 	n := 0
 	for symbol, count := range counts {
@@ -70,8 +72,8 @@ func shellSort(keys []uint32) {
 	}
 }
 
-// buildTree joins the two lightest nodes until one is left, and returns the tree's depth. Joined nodes come out in
-// order of weight, so the lightest is always the next leaf or the next of those.
+// buildTree joins the two lightest nodes until one is left, sets f.depths, and returns the tree's depth. Joined nodes
+// are made in order of weight, so the lightest node is always the next leaf or the next joined node.
 func (f *forest) buildTree(leaves int) int {
 	root := 2*leaves - 2
 	nextLeaf, nextJoined := 0, leaves
@@ -79,7 +81,7 @@ func (f *forest) buildTree(leaves int) int {
 		weight := uint16(0)
 		for range 2 {
 			child := nextJoined
-			noneJoined := nextJoined == node // and waiting for a parent
+			noneJoined := nextJoined == node // no joined node is waiting for a parent
 			if nextLeaf < leaves && (noneJoined || f.weights[nextLeaf] <= f.weights[nextJoined]) {
 				child = nextLeaf
 				nextLeaf++
@@ -98,7 +100,7 @@ func (f *forest) buildTree(leaves int) int {
 	return int(f.depths[0])
 }
 
-// assign gives each symbol the word that the lengths imply.
+// assign sets c.words to the canonical code that c.lengths[:symbols] imply.
 func (c *code) assign(symbols int) {
 	var counts, next perLength
 	countCodes(&counts, c.lengths[:symbols])
@@ -111,7 +113,7 @@ func (c *code) assign(symbols int) {
 	}
 }
 
-// bits is how many bits the block's symbols take in this code, without their extra bits.
+// bits returns how many bits the block's symbols take in this code, without their extra bits.
 func (c *code) bits(symbols int) int {
 	total := 0
 	for symbol, count := range c.counts[:symbols] {
@@ -120,7 +122,7 @@ func (c *code) bits(symbols int) int {
 	return total
 }
 
-// listed is how many lengths a header must give: all but the zeros at the end.
+// listed returns how many of the first symbols' lengths a header must give: all but the zeros at the end.
 func (c *code) listed(symbols int) int {
 	for c.lengths[symbols-1] == 0 {
 		symbols--

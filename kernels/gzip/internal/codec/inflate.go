@@ -6,10 +6,10 @@ type Status int
 const (
 	going Status = iota // it has not stopped
 
-	NeedsInput // it has used what it was fed
-	Full       // it has given a whole chunk
-	Finished   // it has given the rest of the final block
-	Flushed    // it has given the rest, and the input ends between two blocks
+	NeedsInput // it has used up its input
+	Full       // it has output a whole chunk
+	Finished   // it has output the rest of the final block
+	Flushed    // it has output everything, and the input ends between two blocks
 
 	// The rest are faults of the stream.
 	Cut
@@ -24,7 +24,8 @@ const (
 func (s Status) IsFault() bool { return s >= Cut }
 
 const (
-	// margin is more bytes than a block's header or a token takes, so that neither has to stop half way.
+	// margin exceeds the bytes of any block header or token. Reading pauses this far before the end of the input so
+	// far, and so never has to stop in the middle of either.
 	margin = 1024
 	// full is the place in the window at which a chunk of output is complete.
 	full = farthestMatch + Chunk
@@ -40,29 +41,29 @@ const (
 
 // An Inflater decompresses one stream at a time.
 type Inflater struct {
-	// input holds filled bytes of the stream, and a margin of zeros once the last have come.
+	// input holds a part of the stream in its first filled bytes. Once the stream has ended, a margin of zeros follows.
 	input   [Chunk + 3*margin]byte
 	filled  int
 	dropped int  // bytes of the stream that came before input[0]
 	last    bool // there is no more input to come
-	// bit is the next one to read. Nothing starts to be read beyond stop.
+	// bit is the position in input of the next bit to read. No header or token may start beyond the bit stop.
 	bit, stop int
 
-	// window holds the output from oldest up to at. That from farthestMatch on has not been given yet. The last match
-	// of a chunk, and vector stores, run past full.
+	// window[oldest:at] is the recent output. The bytes from index farthestMatch on have not been returned to the
+	// caller yet. The last match of a chunk, and vector stores, may run past full.
 	window     [full + longestMatch + 3*quadword]byte
 	oldest, at int
-	crc        uint32
+	crc        uint32 // of the output that has been returned
 
-	part   int  // of the stream, that bit is in
+	part   int  // the part of the stream that bit is in, such as inTokens
 	final  bool // the block is the stream's last
 	stored int  // bytes that are left of a stored block
 
-	lengths           [fixedLiterals + fixedDistances]uint8
+	lengths           [fixedLiterals + fixedDistances]uint8 // the code lengths in a block's header
 	literal, distance table
 }
 
-// Start begins a stream, whose first feed opens with a few bytes to skip.
+// Start begins a stream. The first skip bytes that are fed come before the stream, and are ignored.
 func (f *Inflater) Start(skip int) {
 	f.filled = 0
 	f.dropped = -skip
@@ -75,7 +76,7 @@ func (f *Inflater) Start(skip int) {
 	f.part = betweenBlocks
 }
 
-// Feed gives up to a chunk of input to an inflater that [NeedsInput].
+// Feed gives up to a chunk of input to an inflater that [NeedsInput]. The argument last says that no more will come.
 func (f *Inflater) Feed(data []byte, last bool) {
 	used := min(f.bit/8, f.filled)
 	kept := copy(f.input[:], f.input[used:f.filled])
@@ -90,13 +91,14 @@ func (f *Inflater) Feed(data []byte, last bool) {
 	}
 }
 
-// Inflate goes on until it has a status, and returns how many bytes it has put in out, which has room for a chunk.
+// Inflate decompresses until it has to stop, and returns how many bytes it has put in out, and why it stopped. The
+// slice out must have room for a chunk.
 func (f *Inflater) Inflate(out []byte) (int, Status) { return inflate[reference](f, out) }
 
-// CRC is the checksum of the output so far.
+// CRC returns the checksum of the output so far.
 func (f *Inflater) CRC() uint32 { return f.crc }
 
-// Used is how many bytes of the stream have been read.
+// Used returns how many bytes of the stream have been read.
 func (f *Inflater) Used() int { return f.dropped + (f.bit+7)/8 }
 
 // inflate is [Inflater.Inflate], with the loops of one variant.
@@ -143,7 +145,7 @@ func advance[L loops](f *Inflater) Status {
 	return f.openBlock()
 }
 
-// peek returns at least 25 bits of the input, starting at a bit, with the first lowest.
+// peek returns at least 25 bits of the input from the given bit on, with the first bit lowest.
 func (f *Inflater) peek(bit int) uint32 {
 	b := (*[4]byte)(f.input[bit>>3:])
 	word := uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
@@ -157,6 +159,7 @@ func (f *Inflater) take(bits int) int {
 	return int(value)
 }
 
+// openBlock reads a block's header, and prepares to read the body.
 func (f *Inflater) openBlock() Status {
 	f.final = f.take(1) == 1
 	f.part = inTokens
@@ -203,7 +206,8 @@ func (f *Inflater) readStored() Status {
 	return going
 }
 
-// readHeader reads the codes of a dynamic block.
+// readHeader reads the header of a dynamic block, and builds the block's tables. The header has three counts, then the
+// code of the header alphabet, and then the other two alphabets' code lengths, run-length encoded in that code.
 func (f *Inflater) readHeader() Status {
 	literals := firstLength + f.take(literalCountBits)
 	distances := 1 + f.take(distanceCountBits)
@@ -212,7 +216,7 @@ func (f *Inflater) readHeader() Status {
 	for _, symbol := range headerOrder[:own] {
 		f.lengths[symbol] = uint8(f.take(ownLengthBits))
 	}
-	header := &f.distance // which is free until the lengths have been read
+	header := &f.distance // the distance table is unused until the lengths have been read
 	tooMany := literals > literalSymbols || distances > distanceSymbols
 	valid := !tooMany && header.build(headerAlphabet, f.lengths[:headerSymbols])
 	if !valid {
@@ -244,6 +248,7 @@ func (f *Inflater) readHeader() Status {
 	return f.buildTables(literals, distances)
 }
 
+// buildTables builds the literal and distance tables from f.lengths, given how many lengths each alphabet has there.
 func (f *Inflater) buildTables(literals, distances int) Status {
 	valid := f.literal.build(literalAlphabet, f.lengths[:literals])
 	valid = valid && f.distance.build(distanceAlphabet, f.lengths[literals:][:distances])
@@ -253,7 +258,7 @@ func (f *Inflater) buildTables(literals, distances int) Status {
 	return going
 }
 
-// readTokens reads literals and matches, until their block ends or the input or the window does.
+// readTokens reads literals and matches, until the block ends, the input runs out or the window is full.
 func readTokens[L loops](f *Inflater) Status {
 	var hot L
 	bit, at := f.bit, f.at

@@ -1,30 +1,30 @@
 package codec
 
-// loops are the hot loops, of which each variant has its own. They are a type parameter, so that the SPU's code for a
-// variant calls its own directly.
+// loops are the hot loops, which each variant implements differently. The variant is a type parameter, so that the
+// SPU's code calls the loops directly.
 type loops interface {
-	// checksum returns a CRC-32 with more data, which start at a multiple of 16.
+	// checksum extends a CRC-32 over more data, whose address must be a multiple of 16.
 	checksum(crc uint32, data []byte) uint32
-	// slide copies places of the deflater's window, as they are once it has moved on by a chunk. Those that have left
-	// it become 0.
+	// slide copies places of the deflater's window, subtracting Chunk from each, as the window has moved on by a chunk.
+	// Places that have left the window become 0.
 	slide(to, from []uint16)
-	// search returns the nearest of the longest matches for a place, among the candidates that the level tries. If none
-	// is longer than beat, that is the result's length.
+	// search returns the longest match for a place among the candidates that the level tries, and the nearest if there
+	// is a tie. If no match is longer than beat, the result's length is beat.
 	search(d *Deflater, at, beat int) match
-	// repeat writes a match to the inflater's window, and may spoil up to a quadword after it.
+	// repeat writes a match to the inflater's window, and may overwrite up to a quadword after the match.
 	repeat(f *Inflater, at, distance, length int)
-	// readCommonTokens reads tokens for as long as the variant has a quick way for them, which may be none. It takes
-	// and returns the bit of the input and the place in the window.
+	// readCommonTokens is the variant's fast path, if it has one: it reads tokens until it meets one that it cannot
+	// handle. It takes and returns the bit of the input and the place in the window.
 	readCommonTokens(f *Inflater, bit, at int) (nextBit, nextAt int)
 }
 
-// reference is plain Go, which works a byte at a time.
+// reference implements [loops] in plain Go, a byte at a time.
 type reference struct{}
 
-// Polynomial is that of gzip's CRC-32, with the highest power in the lowest bit and x³² left out.
+// Polynomial is the polynomial of gzip's CRC-32, with the highest power in the lowest bit and x³² left out.
 const Polynomial = 0xedb88320
 
-// remainders has what each byte leaves in the CRC's register.
+// remainders is the CRC's look-up table: the remainder of each byte.
 var remainders [256]uint32
 
 func init() {
@@ -57,7 +57,7 @@ func (reference) search(d *Deflater, at, beat int) match {
 	maxLength := d.maxLength(at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
-		// Most candidates differ in the byte that would make them the best.
+		// Test first the byte that a candidate needs in order to beat the best match. Most candidates fail there.
 		if d.window[from+best.length] == d.window[at+best.length] {
 			length := 0
 			for length < maxLength && d.window[from+length] == d.window[at+length] {

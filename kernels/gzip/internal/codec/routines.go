@@ -1,7 +1,7 @@
 package codec
 
-// These are the routines that an SPE's control code calls. Each SPE has its own variables, and is given only those of
-// the direction that it works in.
+// This file has the entry points that package gzipcell calls on an SPE. Each SPE has its own copy of these variables,
+// and its program includes only the one that it uses.
 var (
 	deflater Deflater
 	inflater Inflater
@@ -11,32 +11,50 @@ var (
 // first, so that later calls take the same time on any SPE.
 func Initialise() {}
 
+// StartDeflate calls [Deflater.Start].
 func StartDeflate(level int) { deflater.Start(level) }
-func DeflateCRC() uint32     { return deflater.CRC() }
 
+// DeflateCRC calls [Deflater.CRC].
+func DeflateCRC() uint32 { return deflater.CRC() }
+
+// DeflateReference is [Deflater.Deflate] with the plain loops.
 func DeflateReference(buffer []byte, n int, e Ending) int {
 	return deflate[reference](&deflater, buffer, n, e)
 }
+
+// DeflateSIMD is [Deflater.Deflate] with the vector loops.
 func DeflateSIMD(buffer []byte, n int, e Ending) int { return deflate[simd](&deflater, buffer, n, e) }
+
+// DeflateUnrolled is [Deflater.Deflate] with the unrolled vector loops.
 func DeflateUnrolled(buffer []byte, n int, e Ending) int {
 	return deflate[unrolled](&deflater, buffer, n, e)
 }
 
-func StartInflate(skip int)      { inflater.Start(skip) }
-func Feed(data []byte, e Ending) { inflater.Feed(data, e != More) }
-func InflateCRC() uint32         { return inflater.CRC() }
+// StartInflate calls [Inflater.Start].
+func StartInflate(skip int) { inflater.Start(skip) }
 
+// Feed calls [Inflater.Feed]. Any ending but More makes the data the last.
+func Feed(data []byte, e Ending) { inflater.Feed(data, e != More) }
+
+// InflateCRC calls [Inflater.CRC].
+func InflateCRC() uint32 { return inflater.CRC() }
+
+// InflateReference is [Inflater.Inflate] with the plain loops. [Unpack] decodes its result.
 func InflateReference(out []byte) uint32 { return pack(inflate[reference](&inflater, out)) }
-func InflateSIMD(out []byte) uint32      { return pack(inflate[simd](&inflater, out)) }
-func InflateUnrolled(out []byte) uint32  { return pack(inflate[unrolled](&inflater, out)) }
+
+// InflateSIMD is InflateReference with the vector loops.
+func InflateSIMD(out []byte) uint32 { return pack(inflate[simd](&inflater, out)) }
+
+// InflateUnrolled is InflateReference with the unrolled vector loops.
+func InflateUnrolled(out []byte) uint32 { return pack(inflate[unrolled](&inflater, out)) }
 
 // statusBits is the size of the status in a packed word, below the count.
 const statusBits = 8
 
-// pack makes the one word that a routine can return.
+// pack combines a count of bytes and a status, since a routine can return only one word.
 func pack(n int, status Status) uint32 { return uint32(n)<<statusBits | uint32(status) }
 
-// Unpack returns the two results of a routine that inflates.
+// Unpack returns the count of bytes and the status in the result of a routine that inflates.
 func Unpack(word uint32) (int, Status) {
 	return int(word >> statusBits), Status(lowBits(word, statusBits))
 }

@@ -2,17 +2,17 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// simd works a quadword at a time, in the loops that the authors vectorised.
+// simd implements [loops] a quadword at a time, in the loops that Kang and Bader vectorised.
 type simd struct{}
 
-// load returns the 16 bytes at any place.
+// load returns the 16 bytes at data[at], which need not be aligned.
 func load(data []byte, at int) spu.Uchar16 { return spu.Uchar16(data[at:]) }
 
-// store is the inverse of load.
+// store writes 16 bytes at data[at], which need not be aligned.
 func store(data []byte, at int, v spu.Uchar16) { *(*[quadword]byte)(data[at:]) = v }
 
-// agreeing counts the bytes that two vectors start with in common.
-func agreeing(a, b spu.Uchar16) int {
+// commonPrefix returns the number of leading bytes in which two vectors agree.
+func commonPrefix(a, b spu.Uchar16) int {
 	const unusedBits = 32 - quadword
 	same := spu.Gather(spu.Cmpeq(a, b)) // a bit for each byte, in the lower half of a word
 	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(0xffff)))
@@ -23,7 +23,7 @@ func agreeing(a, b spu.Uchar16) int {
 func (d *Deflater) matchLength(at, from, maxLength int) int {
 	length := 0
 	for {
-		more := agreeing(load(d.window[:], at+length), load(d.window[:], from+length))
+		more := commonPrefix(load(d.window[:], at+length), load(d.window[:], from+length))
 		length += more
 		if more < quadword || length >= maxLength {
 			return min(length, maxLength)
@@ -31,7 +31,7 @@ func (d *Deflater) matchLength(at, from, maxLength int) int {
 	}
 }
 
-// slid subtracts Chunk from each place, stopping at 0.
+// slid subtracts Chunk from each place, but gives 0 where the difference would be negative.
 func slid(places spu.Ushort8) spu.Ushort8 {
 	chunk := spu.Splats[spu.Ushort8](uint16(Chunk))
 	return spu.And(spu.Sub(places, chunk), spu.Cmpgt(places, chunk))
@@ -50,7 +50,7 @@ func (simd) search(d *Deflater, at, beat int) match {
 	here := load(d.window[:], at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
-		length := agreeing(here, load(d.window[:], from))
+		length := commonPrefix(here, load(d.window[:], from))
 		if spu.Expect(length >= min(quadword, maxLength), false) {
 			length = d.matchLength(at, from, maxLength)
 			if length > best.length && length >= min(d.enough, maxLength) {

@@ -4,7 +4,7 @@ package codec
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, to be compiled for the SPU.
 //
 //go:embed bits.go block.go deflate.go fold.go format.go huffman.go inflate.go
 //go:embed reference.go routines.go simd.go table.go unrolled.go

@@ -2,7 +2,7 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// An alphabet is one of the three that a stream has codes for.
+// An alphabet identifies one of the three sets of symbols that a stream has Huffman codes for.
 type alphabet int
 
 const (
@@ -13,7 +13,7 @@ const (
 
 // The kinds of symbol.
 const (
-	isUnknown = iota // a code that is too long for the quick table, or one that means nothing
+	isUnknown = iota // a code that is too long for the quick table, or an invalid code
 	isLiteral        // a byte, or in a header one length
 	isMatch          // a length or a distance
 	isEnd
@@ -21,7 +21,8 @@ const (
 	isZeros  // in a header, a run of zeros
 )
 
-// quickBits is the longest code that one look-up decodes. With its extra bits it fits what one peek returns.
+// quickBits is the length of the longest code that one look-up decodes. Such a code and its extra bits fit the result
+// of one peek.
 const quickBits = 10
 
 // A table is a Huffman code for reading one alphabet.
@@ -29,7 +30,8 @@ type table struct {
 	// quick is indexed by the next bits of the input.
 	quick    [1 << quickBits]entry
 	alphabet alphabet
-	// Longer codes are found by their rank among those of their length. Symbols are in the order of their codes.
+	// counts and symbols decode longer codes, by their rank among the codes of their length. counts has the number of
+	// codes of each length, and symbols has the symbols in the order of their codes.
 	counts  perLength
 	symbols [fixedLiterals]uint16
 }
@@ -37,19 +39,19 @@ type table struct {
 // An entry is the meaning of a code. It is a vector, which the SPU loads or stores in one instruction.
 type entry struct{ fields spu.Uint4 }
 
-func (e entry) bits() uint32     { return e.fields[0] } // with the extra ones
-func (e entry) codeBits() uint32 { return e.fields[1] } // without them
-func (e entry) base() uint32     { return e.fields[2] }
-func (e entry) kind() uint32     { return e.fields[3] }
+func (e entry) bits() uint32     { return e.fields[0] } // the code's length, with its extra bits
+func (e entry) codeBits() uint32 { return e.fields[1] } // the code's length alone
+func (e entry) base() uint32     { return e.fields[2] } // the least value of the symbol's span
+func (e entry) kind() uint32     { return e.fields[3] } // isLiteral, isMatch and so on
 
-// value is what the code at the start of a word stands for.
+// value returns the value of the code and extra bits in the lowest bits of a word of input.
 func (e entry) value(word uint32) int {
 	base := e.base()
 	extra := lowBits(word, e.bits()) >> (e.codeBits() & 31)
 	return int(base + extra)
 }
 
-// entry returns the meaning of a symbol whose code has some bits.
+// entry returns the table entry of a symbol whose code is codeBits long.
 func (a alphabet) entry(symbol, codeBits int) entry {
 	kind := uint32(isUnknown)
 	s := span{base: symbol}
@@ -74,15 +76,16 @@ func (a alphabet) entry(symbol, codeBits int) entry {
 	return entry{spu.Uint4{uint32(codeBits + s.extra), uint32(codeBits), uint32(s.base), kind}}
 }
 
-// build makes the table from each symbol's length, and reports whether those make a valid code. An incomplete code is
-// valid only if it is empty, or has one word of a single bit.
+// build makes the table from each symbol's code length, and reports whether the lengths make a valid code. An
+// incomplete code is valid only if it is empty, or has one word of a single bit.
 func (t *table) build(a alphabet, lengths []uint8) bool {
 	var next, rank perLength
 	t.alphabet = a
 	countCodes(&t.counts, lengths)
 	firstCodes(&next, &t.counts)
 	const complete = 1 << longestCode
-	covered := next[longestCode] + t.counts[longestCode] // the strings of longestCode bits that start with a code
+	// covered counts the strings of longestCode bits that start with some code.
+	covered := next[longestCode] + t.counts[longestCode]
 	singleBit := covered == complete/2 && t.counts[1] == 1
 	if covered != complete && covered != 0 && !singleBit {
 		return false
@@ -126,12 +129,12 @@ func (f *Inflater) read(t *table, bit int) reading {
 	return reading{kind: int(e.kind()), value: e.value(word), bits: int(e.bits())}
 }
 
-// readLong is read for a code of any length, which it takes a bit at a time.
+// readLong is like read, but decodes a bit at a time, and so handles a code of any length.
 //
 //go:noinline
 func (f *Inflater) readLong(t *table, bit int) reading {
 	word := f.peek(bit)
-	rank := int32(0)    // of the bits so far, among the codes of their length
+	rank := int32(0)    // the rank of the bits so far, among the codes of their length
 	shorter := int32(0) // the number of codes with fewer bits
 	for length := 1; length <= longestCode; length++ {
 		rank = rank<<1 | int32(word&1)

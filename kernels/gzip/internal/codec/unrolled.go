@@ -2,7 +2,8 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled does more in each trip of simd's loops. It avoids their branches on the data, and hints those that remain.
+// unrolled implements [loops] by doing more in each iteration of simd's loops. It avoids branches on the data where it
+// can, and marks the likely way of the rest, since the SPU has no branch predictor.
 type unrolled struct{ simd }
 
 func (unrolled) slide(to, from []uint16) {
@@ -28,8 +29,8 @@ func (unrolled) checksum(crc uint32, data []byte) uint32 {
 	return f.finish(data, i)
 }
 
-// search tries two candidates in each trip, by their first quadwords. The rare search that meets a longer match, or the
-// chunk's end, is left to simd.
+// search tries two candidates in each iteration, and compares only their first quadwords. In the rare case that a match
+// fills the quadword or reaches the chunk's end, it repeats the search with simd's loop.
 func (u unrolled) search(d *Deflater, at, beat int) match {
 	here := load(d.window[:], at)
 	best := match{length: beat}
@@ -50,9 +51,10 @@ func (u unrolled) search(d *Deflater, at, beat int) match {
 	return best
 }
 
-// orLonger returns a candidate's match of up to a quadword if that is longer than m, and otherwise m.
+// orLonger returns the match at the place from if it is longer than m, and otherwise m. It compares only one quadword,
+// here, which has the bytes to be matched.
 func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
-	length := agreeing(here, load(d.window[:], from))
+	length := commonPrefix(here, load(d.window[:], from))
 	if from == 0 {
 		length = 0
 	}
@@ -62,8 +64,8 @@ func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	return m
 }
 
-// readCommonTokens reads literals and short matches with no branch between the two, which no hint could predict. Each
-// trip looks up a distance and stores a quadword, whichever the token is.
+// readCommonTokens reads literals and short matches without branching on which kind a token is, since that branch could
+// not be predicted. Each iteration looks up a distance and stores a quadword, even for a literal.
 func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 	input := spu.Vectors[spu.Uchar16](f.input[:])
 	stop, oldest := f.stop, f.oldest
@@ -101,13 +103,13 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 	}
 }
 
-// peekVector is [Inflater.peek] in one shuffle.
+// peekVector does what [Inflater.peek] does, with one shuffle in place of four loads.
 func peekVector(input []spu.Uchar16, bit int) uint32 {
-	const reversedWord = 0x03020100 // a shuffle's pattern
+	const reversedWord = 0x03020100 // the shuffle pattern that reverses four bytes
 	byteInQuad := byte((bit >> 3) & (quadword - 1))
 	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byteInQuad))
 	lowestFirst := spu.Add(offset, spu.Splats[spu.Uint4](uint32(reversedWord)))
-	quad := bit >> 7 // of 128 bits
+	quad := bit >> 7 // a quadword has 128 bits
 	word := spu.Shuffle(input[quad], input[quad+1], spu.Cast[spu.Uchar16](lowestFirst))
 	return spu.Cast[spu.Uint4](word)[0] >> (bit & 7)
 }

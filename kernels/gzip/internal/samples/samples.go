@@ -11,15 +11,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/gzip"
 )
 
-// Noise is n bytes that do not compress.
+// Noise returns n bytes that do not compress.
 func Noise(n int, seed byte) []byte {
 	data := make([]byte, n)
 	rand.NewChaCha8([32]byte{seed}).Read(data)
 	return data
 }
 
-// Mixture is n bytes that mix four kinds of data: text, noise, bytes so skewed that some get long codes, and repeats of
-// every length and distance.
+// Mixture returns n bytes that mix four kinds of data: text, noise, bytes so skewed that some get long codes, and
+// repeats of every length and distance.
 func Mixture(n int, seed byte) []byte {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	const (
@@ -45,7 +45,8 @@ func Mixture(n int, seed byte) []byte {
 			data = append(data, noise[start:][:length/8]...)
 		case skewedRun:
 			for range length {
-				group := bits.TrailingZeros32(random.Uint32()) // each of eight bytes, and half as likely as the last
+				// Each group has eight byte values, and is half as likely as the group before.
+				group := bits.TrailingZeros32(random.Uint32())
 				data = append(data, byte(8*group+random.IntN(8)))
 			}
 		default:
@@ -59,7 +60,7 @@ func Mixture(n int, seed byte) []byte {
 	return data[:n]
 }
 
-// Member is some data as compress/gzip writes them, with a name, a comment and an extra field.
+// Member returns data as compress/gzip writes them, with a name, a comment and an extra field.
 func Member(data []byte, level int) []byte {
 	var file bytes.Buffer
 	w, err := standard.NewWriterLevel(&file, level)
@@ -72,7 +73,8 @@ func Member(data []byte, level int) []byte {
 	return file.Bytes()
 }
 
-// Foreign returns a file with no index and its data. Its members have every type of block, and the farthest matches.
+// Foreign returns a gzip file that has no index, and the file's plain data. The members have every type of block, and
+// matches at the greatest distance.
 func Foreign() (file, plain []byte) {
 	add := func(data []byte, level int) {
 		file = append(file, Member(data, level)...)
