@@ -11,8 +11,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
-// Check returns an error unless a file is a true coding of an image. A file of the 5/3 wavelet must give back every
-// sample. In one of the 9/7, each coefficient must be as near the image's as the passes of its block promise.
+// Check returns an error unless a file is a correct encoding of an image. A file of the 5/3 wavelet must give back
+// every sample. In a file of the 9/7 wavelet, each coefficient must differ from the image's by no more than the bit
+// planes that its block leaves out.
 func Check(file []byte, m *Image, threads int) error {
 	s, err := stream.Read(file, MaxSamples)
 	if err != nil {
@@ -38,7 +39,8 @@ func Check(file []byte, m *Image, threads int) error {
 
 // checkCoefficients compares the coefficients of the blocks that have any passes.
 func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
-	// An SPU truncates where the host rounds, so its transform differs by a share of the range at each level.
+	// An SPU truncates floating-point results where the host rounds them, so each level of the transform may add an
+	// error that is a small share of the samples' range.
 	const sharePerLevel = 1e-5
 	sampleRange := math.Ldexp(1, s.Depth)
 	rounding := sharePerLevel * float64(s.Levels+1) * sampleRange
@@ -46,7 +48,9 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 		if b.Passes == 0 {
 			continue
 		}
-		finished := (b.Passes + 2) / 3 // bit planes, of which the first has one pass and the others three
+		// Count the bit planes that have all their passes. The first plane has one pass, and each other plane has
+		// three.
+		finished := (b.Passes + 2) / 3
 		unfinished := b.BitPlanes - finished
 		tolerance := math.Ldexp(float64(b.Band.Step), unfinished) + rounding
 		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {

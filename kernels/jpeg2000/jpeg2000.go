@@ -1,8 +1,9 @@
 // Package jpeg2000 encodes and decodes images in Part 1 of JPEG 2000 (ITU-T T.800), as JP2 files or bare codestreams.
 //
-// [Encode] shifts the samples' level, mixes the colours, takes the wavelet transform of package dwt, and codes the
-// coefficients in blocks of 64 x 64, which threads share. It then cuts the blocks to fit any rate, and writes them as
-// one tile of one layer. [Decode] reads any number of layers, and refuses the rest of the standard by name.
+// [Encode] shifts the samples' level, transforms the colours, takes the wavelet transform of package dwt, and codes the
+// coefficients in blocks of 64 x 64, in parallel. It then truncates the blocks to fit any rate that is set, and writes
+// them as one tile of one layer. [Decode] reads any number of layers. For the features of the standard that it lacks,
+// it returns an error that names the feature.
 package jpeg2000
 
 import (
@@ -44,6 +45,7 @@ func NewImage(width, height, planes, depth int) *Image {
 
 func (m *Image) row(plane, y int) []uint16 { return m.Planes[plane][y*m.Width:][:m.Width] }
 
+// checkSamples returns an error if a plane has the wrong length, or a sample that does not fit the depth.
 func (m *Image) checkSamples() error {
 	for i, plane := range m.Planes {
 		if len(plane) != m.Width*m.Height {
@@ -73,7 +75,7 @@ func PSNR(a, b *Image) float64 {
 
 // Options say how to encode.
 type Options struct {
-	// Rate is the most that the file's size may be, as a share of the samples' at Depth bits each. With 0 the coding is
+	// Rate limits the file's size, as a share of the size of the samples at Depth bits each. With 0 the coding is
 	// lossless, by the 5/3 wavelet; otherwise it is lossy, by the 9/7.
 	Rate float64
 	// Levels is the number of decompositions, such as [DefaultLevels].
@@ -82,7 +84,8 @@ type Options struct {
 	Boxed bool
 }
 
-// Encode returns the file of an image, which is the same on any number of threads. With 0 it uses every core.
+// Encode returns an image as a JPEG 2000 file, which does not depend on the number of threads. If threads is 0 it uses
+// every core.
 func Encode(m *Image, o Options, threads int) ([]byte, error) {
 	if !(o.Rate >= 0 && o.Rate <= 1) {
 		return nil, fmt.Errorf("the rate is %g, and may be from 0 to 1", o.Rate)
@@ -105,8 +108,8 @@ func Encode(m *Image, o Options, threads int) ([]byte, error) {
 	return s.Write(stream.Target{Rate: o.Rate, Boxed: o.Boxed})
 }
 
-// Decode returns the image of a JP2 file or a codestream, unless it has more than limit samples. With 0 threads it uses
-// every core. The whole file is checked before the image is allocated.
+// Decode returns the image in a JP2 file or a codestream, and refuses an image of more than limit samples. If threads
+// is 0 it uses every core. The whole file is checked before the image is allocated.
 //
 // JPEG 2000 has no checksum, so damage within a block's code gives wrong samples and no error.
 func Decode(file []byte, limit, threads int) (*Image, error) {

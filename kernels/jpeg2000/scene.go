@@ -6,7 +6,7 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 	const patchSide = 96 // pixels
 	// The other numbers are arbitrary weights and offsets, which keep most sums below white.
 	m := NewImage(width, height, planes, depth)
-	const fields = 3 // for each seed
+	const fields = 3 // each seed has this many fields of its own
 	patches := field(fields * seed)
 	texture := patches + 1
 	noise := patches + 2
@@ -36,10 +36,10 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 // white is one more than the brightest sample of the greatest depth.
 const white = 1 << MaxDepth
 
-// A field is a grid of random numbers below white. Its value is its seed.
+// A field is an endless grid of random numbers below white. The field's own value is the seed.
 type field uint64
 
-// at hashes a place with large odd numbers.
+// at returns the number at a point of the grid, by hashing the seed and the point with large odd multipliers.
 func (f field) at(x, y int) int {
 	place := (uint64(y) << 32) + uint64(x)
 	h := (uint64(f)*0xbf58476d1ce4e5b9 + place) * 0x9e3779b97f4a7c15
@@ -47,7 +47,8 @@ func (f field) at(x, y int) int {
 	return int(h >> (64 - MaxDepth))
 }
 
-// between interpolates the field at a pixel, with the points of its grid 2 to some power of pixels apart.
+// between returns the field's value at a pixel by bilinear interpolation, with the points of the grid 1<<power pixels
+// apart.
 func (f field) between(x, y, power int) int {
 	side := 1 << power
 	across, down := x&(side-1), y&(side-1)

@@ -35,7 +35,7 @@ type transform[T dwt.Sample] func(dst, src dwt.Plane[T], levels, threads int) er
 // apply replaces each plane by its transform.
 func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int) {
 	for _, plane := range planes {
-		_ = t(plane, plane, s.Levels, threads) // which takes any well-formed plane that starts at the origin
+		_ = t(plane, plane, s.Levels, threads) // it fails only on a malformed plane, or one not at the origin
 	}
 }
 
@@ -47,19 +47,20 @@ func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 	return planes
 }
 
-// rowThreads is how many threads the colour stage uses. A small image does not repay them all.
+// rowThreads returns how many threads the colour stage uses. A small image is not worth starting them all for.
 func rowThreads(s *stream.Stream, threads int) int {
-	const grain = 1 << 15 // samples
+	const grain = 1 << 15 // the fewest samples for each thread
 	return parallel.Threads(threads, s.Samples(), grain)
 }
 
-// coefficientsOf returns a plane's coefficients from a block's first on.
+// coefficientsOf returns the coefficients of a block's plane, starting at the block's top left corner, and the distance
+// between rows.
 func coefficientsOf[T dwt.Sample](planes []dwt.Plane[T], b *stream.Block) (coefficients []T, stride int) {
 	p := planes[b.Plane]
 	return p.Pix[b.Rect.Min.Y*p.Stride+b.Rect.Min.X:], p.Stride
 }
 
-// analyse returns an image's coefficients.
+// analyse returns an image's wavelet coefficients, after the level shift and any colour transform.
 func (p path[T]) analyse(s *stream.Stream, m *Image, threads int) []dwt.Plane[T] {
 	planes := newPlanes[T](s)
 	parallel.For(rowThreads(s, threads), s.Height, planes, func(planes []dwt.Plane[T], _, y int) {
@@ -74,7 +75,7 @@ func (p path[T]) analyse(s *stream.Stream, m *Image, threads int) []dwt.Plane[T]
 	return planes
 }
 
-// encode codes a stream's blocks.
+// encode transforms an image, and stores the code of each block in s.
 func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 	type worker struct {
 		coder.Encoder
@@ -93,7 +94,7 @@ func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 	})
 }
 
-// decodeBlocks returns a stream's coefficients.
+// decodeBlocks decodes a stream's blocks, and returns the planes of coefficients.
 func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 	planes := newPlanes[T](s)
 	decoders := make([]coder.Decoder, parallel.Threads(threads, len(s.Blocks), 1))

@@ -16,13 +16,14 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two.
+// maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two
+// bytes each.
 const maxFile = 3 * jpeg2000.MaxSamples
 
 // everyCore is the number of threads for work on the host that is not timed.
 const everyCore = 0
 
-// isBoxed has the extensions of JPEG 2000, and whether each is that of a JP2 file.
+// isBoxed has the file name extensions of JPEG 2000. The value is true for a JP2 file, and false for a bare codestream.
 var isBoxed = map[string]bool{".jp2": true, ".j2k": false, ".j2c": false, ".jpc": false}
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
@@ -32,7 +33,7 @@ func isJPEG2000(path string) bool {
 	return ok
 }
 
-// open reads the user's file, if there is one, and takes the keys that it decides from it.
+// open reads the user's file, if there is one, and sets the request's keys to match the file.
 func (p *problem) open(r *kernels.Request) error {
 	p.Boxed = isBoxed[extension(r.Out)]
 	switch {
@@ -48,6 +49,7 @@ func (p *problem) open(r *kernels.Request) error {
 	return p.openFile(r)
 }
 
+// openImage reads the image to encode.
 func (p *problem) openImage(r *kernels.Request) error {
 	m, err := images.Read(r.In[0])
 	if err != nil {
@@ -60,6 +62,7 @@ func (p *problem) openImage(r *kernels.Request) error {
 	})
 }
 
+// openFile reads and parses the JPEG 2000 file to decode.
 func (p *problem) openFile(r *kernels.Request) (err error) {
 	p.file, err = files.Read(r.In[0], maxFile)
 	if err != nil {
@@ -89,6 +92,7 @@ func setSizes(r *kernels.Request, f stream.Format) error {
 	)
 }
 
+// checkOutput returns an error unless the result can be written to path, in the format that its extension names.
 func (p *problem) checkOutput(path string) error {
 	switch {
 	case path == "":

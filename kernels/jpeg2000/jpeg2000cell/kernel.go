@@ -1,6 +1,7 @@
 // Package jpeg2000cell encodes and decodes JPEG 2000 on the modelled Cell, after Kang and Bader's port of JasPer. The
-// SPEs do the colour transform, the wavelet transform, quantisation and the block coder, each as a stage of its own.
-// The PPE does rate control and the packets, at named costs.
+// SPEs, the Cell's vector cores, run the colour transform, the wavelet transform, quantisation and the block coder, and
+// each of those stages is timed. The PPE, the control core, does rate control and the packets. Its time is not
+// simulated, but estimated from costs that the user can set.
 package jpeg2000cell
 
 import (
@@ -16,7 +17,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// sameTransform is the value of the key "transform" that takes dwt's variant of the same name as the codec's.
+// sameTransform is the value of the key "transform" that selects the variant of dwt with the same name as this kernel's
+// variant.
 const sameTransform = "auto"
 
 var rate = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
@@ -72,17 +74,18 @@ type source struct {
 	seed uint64
 }
 
+// A problem is one experiment's input and output.
 type problem struct {
 	kernels.Experiment
 	source
 	encodes   bool
 	generated bool // the user has given no file
 
-	// Fast mode has none of these.
+	// These are nil in fast mode, which runs without data.
 	original *jpeg2000.Image // the input of encoding; in decoding, known only if it is generated
 	file     []byte          // the output of encoding, or the input of decoding
 	decoded  *jpeg2000.Image // what the file decodes to
-	read     *stream.Stream  // of the file to decode
+	read     *stream.Stream  // the parsed form of the file to decode
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -100,7 +103,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, p.checkFit()
 }
 
-// describe makes the source from the keys, or from the user's JPEG 2000 file.
+// describe fills in p.source from the keys, or from the user's JPEG 2000 file.
 func (p *problem) describe() error {
 	if p.read != nil {
 		p.Format = p.read.Format
@@ -141,7 +144,7 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	// Neither can fail, since the input has been checked.
+	// Neither call can fail, since the input has been checked.
 	threads := p.Threads()
 	if p.encodes {
 		return kernels.Native{Run: func() { p.file, _ = jpeg2000.Encode(p.original, p.options(), threads) }}, nil
@@ -160,7 +163,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return p.newDecoding(chip, s)
 }
 
-// Answers has the file's size and, if the original is known and was not restored exactly, the loss.
+// Answers returns the file's size and compression ratio. It adds the PSNR if the original is known and was not restored
+// exactly.
 func (p *problem) Answers() []kernels.Metric {
 	bytes := float64(len(p.file))
 	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}

@@ -10,10 +10,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A Stage is one part of the codec's time. A result has the seconds of each as a metric.
+// A Stage is one step of the codec. A result has the seconds of each stage as a metric.
 type Stage string
 
-// Stages are in the order of encoding. They do not overlap, and add up to the whole.
+// Stages lists the stages in the order of encoding. Their times do not overlap, and add up to the whole run's.
 var Stages = []Stage{Colour, Transform, Quantisation, BlockCoder, RateControl, Packets}
 
 const (
@@ -25,25 +25,27 @@ const (
 	Packets      Stage = "packets"
 )
 
-// Metric is the name of the stage's seconds.
+// Metric returns the name of the metric that has the stage's seconds.
 func (s Stage) Metric() string { return string(s) + "-seconds" }
 
-// An offload is what encoding and decoding have in common: the stages, and the planes between them.
+// An offload is the state that encoding and decoding on the Cell have in common: the data in main memory, and the time
+// of the stages so far.
 type offload struct {
 	*problem
 	stream    *stream.Stream
 	pixels    []kit.Rect // each plane's samples, in 16 bits
 	transform *dwtcell.Stage
-	codes     []cellmodel.EA // each block's place for its code
+	codes     []cellmodel.EA // the address of each block's code
 
-	region cellmodel.Region // so far
-	cycles map[Stage]int64  // so far
+	region cellmodel.Region // all the stages so far
+	cycles map[Stage]int64  // the time of each stage so far
 }
 
 // sampleBytes is the size of a sample in an image, before the level shift makes it a word.
 const sampleBytes = 2
 
-// newOffload allocates a problem's planes, and some bytes for the code of each of its blocks.
+// newOffload allocates a problem's planes in main memory. For each block's code it allocates the bytes that the
+// function room returns.
 func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*stream.Block) int) (*offload, error) {
 	transform, err := dwtcell.NewStage(chip, dwtcell.Design{
 		Variant: p.dwtVariant(), Lossy: s.Irreversible, Inverse: !p.encodes,
@@ -70,6 +72,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*
 	return o, nil
 }
 
+// wholeLines rounds a size up to a multiple of 128 bytes, at which DMA is fastest.
 func wholeLines(bytes int) int { return cellmodel.RoundUp(bytes, cellmodel.Line) }
 
 // checkFit refuses a machine whose local store or main memory is too small.
@@ -93,13 +96,13 @@ func (p *problem) checkFit() error {
 	})
 }
 
-// add appends a stage that the SPEs have done.
+// add adds the region in which a stage has run to the totals.
 func (o *offload) add(stage Stage, r cellmodel.Region) {
 	o.region = o.region.Then(r)
 	o.cycles[stage] += r.Cycles()
 }
 
-// charge appends a stage of the PPE's, in which the SPEs are idle.
+// charge has the PPE spend an estimated time on a stage, while the SPEs are idle.
 func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
 	cycles := o.Machine.Cycles(nanoseconds)
 	ppe.Work(string(stage), cycles)
@@ -107,13 +110,14 @@ func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
 	o.add(stage, idle.Lasting(cycles))
 }
 
-// chargePackets charges the PPE for writing or reading the packets, which hold some bytes of code.
+// chargePackets charges the PPE for writing or reading the packets, given the bytes of code in them.
 func (o *offload) chargePackets(ppe *cellmodel.PPE, bytes int) {
 	headers := float64(len(o.stream.Blocks)) * o.Float("block_ns")
 	copying := float64(bytes) * o.Float("byte_ns")
 	o.charge(ppe, Packets, headers+copying)
 }
 
+// outcome returns the whole timed region, and the seconds of each stage.
 func (o *offload) outcome() kernels.Outcome {
 	outcome := kernels.Outcome{Region: o.region}
 	for _, stage := range Stages {

@@ -5,24 +5,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// stripColumns is the most of a row that the colour stage takes at once.
+// stripColumns is the most samples of a row that the colour stage takes at once.
 const stripColumns = 1024
 
-// runColour is the level shift and the colour transform, or their inverses. Each SPE takes a run of strips.
+// runColour runs the level shift and the colour transform, or their inverses. Each SPE takes consecutive strips.
 func (o *offload) runColour(ppe *cellmodel.PPE) {
 	control := func(spe *cellmodel.SPE) { o.newColourPass(spe).run() }
 	o.add(Colour, kit.Pass(ppe, o.SPEs(), o.SPEs(), control))
 }
 
-// A colourPass is one SPE's part in that stage.
+// A colourPass is one SPE's part of the colour stage.
 type colourPass struct {
 	*offload
 	spe           *cellmodel.SPE
-	narrow, wide  colourSide // the samples in 16 bits, and in words
+	narrow, wide  colourSide // the image's 16-bit samples, and the wavelet transform's 32-bit samples
 	first, strips int        // the SPE's share; strips are numbered along each row in turn
 }
 
-// A colourSide is the planes that the stage reads or writes. A buffer has a strip of each.
+// A colourSide is the input or the output of the colour stage: planes in main memory, and a ring of buffers in the
+// local store. Each buffer holds a strip of every plane.
 type colourSide struct {
 	kit.Ring
 	planes []kit.Rect
@@ -51,6 +52,7 @@ type strip struct {
 	columns int // rounded up to a whole number of vectors
 }
 
+// strip returns the strip that the SPE works on in a step, counted from 0.
 func (p *colourPass) strip(step int) strip {
 	perRow := kit.Pieces(p.Width, stripColumns)
 	number := p.first + step
@@ -59,12 +61,12 @@ func (p *colourPass) strip(step int) strip {
 	return strip{x: x, y: number / perRow, columns: cellmodel.RoundUp(columns, kit.Quadword/sampleBytes)}
 }
 
-// of returns the part of a step's buffer that is for one plane.
+// of returns the part of a step's buffer that holds one plane's strip.
 func (s colourSide) of(step, plane int) kit.Buffer {
 	return s.At(step).Add(plane * stripColumns * s.size)
 }
 
-// move gets or puts a step's strip.
+// move starts the DMA of a step's strip in every plane. The command is kit.Buffer.Get or kit.Buffer.Put.
 func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellmodel.EA, int)) {
 	strip := p.strip(step)
 	bytes := wholeLines(strip.columns * s.size)
@@ -73,6 +75,7 @@ func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellm
 	}
 }
 
+// run transforms the SPE's strips, fetching each while the one before is worked on.
 func (p *colourPass) run() {
 	in, out := p.narrow, p.wide
 	work := p.forward
@@ -82,7 +85,8 @@ func (p *colourPass) run() {
 	}
 	fetch := func(step int) { p.move(in, step, kit.Buffer.Get) }
 	for step := range kit.Prefetch(p.strips, 1, fetch) {
-		in.At(step).Wait() // for this strip's get, and the put that last used its out
+		// The two rings share their tags, so this waits both for the input and for the output buffer to be free.
+		in.At(step).Wait()
 		work(step)
 		p.move(out, step, kit.Buffer.Put)
 	}
@@ -99,7 +103,8 @@ func (p *colourPass) inverse(step int) {
 	p.shift("Unshift", step, p.narrow, p.wide)
 }
 
-// shift calls a routine of package colour on each plane. A slice is passed as its address and its length.
+// shift calls package colour's routine Shift or Unshift, as verb says, on each plane. A slice is passed as its address
+// and its length.
 func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
@@ -108,7 +113,7 @@ func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	}
 }
 
-// mix calls a routine of package colour on the first three planes, if the image has a colour transform.
+// mix calls package colour's routine Mix or Unmix on the first three planes, if the image has a colour transform.
 func (p *colourPass) mix(verb string, step int) {
 	if !p.stream.Mixed {
 		return

@@ -13,10 +13,10 @@ import (
 // A decoding is the offload from a file to an image.
 type decoding struct{ *offload }
 
-// streamToDecode returns the file's stream. Fast mode has no file but needs the sizes of its blocks, so it recalls the
-// stream of an exact run.
+// streamToDecode returns the parsed file. Fast mode runs without data but needs the sizes of the blocks, so there the
+// stream is the one that an exact run recorded.
 func (p *problem) streamToDecode(chip *cellmodel.Chip) (*stream.Stream, error) {
-	item := "" // a user's file has no name
+	item := "" // the key of the record; a user's file has none
 	if p.generated {
 		item = fmt.Sprint(p.source)
 	}
@@ -34,7 +34,7 @@ func (d decoding) Put(chip *cellmodel.Chip) {
 	}
 }
 
-// Run charges the PPE for reading the file's packets and copying their codes, which the host has done by now.
+// Run runs the stages of decoding. The host has already read the packets, so the PPE is only charged for that work.
 func (d decoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	bytes := 0
 	for _, b := range d.stream.Blocks {
@@ -47,8 +47,8 @@ func (d decoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return d.outcome()
 }
 
-// decodeBlock decodes and dequantises the worker's block, and has nothing to report. It does not wait for its puts, so
-// they overlap the next block's decoding.
+// decodeBlock decodes and dequantises the worker's block, and returns 0, as it has nothing to report. It does not wait
+// for the DMA of the coefficients, which overlaps the next block's decoding.
 func (d decoding) decodeBlock(w *worker) uint32 {
 	b := w.block
 	w.code.Get(d.codes[w.number], wholeLines(len(b.Code)))
@@ -58,7 +58,8 @@ func (d decoding) decodeBlock(w *worker) uint32 {
 	rows := d.coefficientsOf(b)
 	offset := int(rows.At % cellmodel.Line)
 	w.callQuantiser(offset, blockPitch, d.factor(b.Band.Step))
-	// A row's ends may share quadwords with other blocks, which a list cannot put from one run of the local store.
+	// Each row has its own DMA. A row's ends may share quadwords with other blocks, and a DMA list cannot write such
+	// rows from contiguous bytes of the local store.
 	for y := range rows.Rows {
 		w.coefficients.Add(offset+y*blockPitch).Put(rows.Row(y), rows.RowBytes)
 	}

@@ -9,16 +9,17 @@ import (
 )
 
 const (
-	// passWords is the size of a [coder.Pass].
+	// passWords is the size of a [coder.Pass], in 32-bit words.
 	passWords = 2
-	// passBytes is the room for a block's passes, rounded up to whole lines. Its code follows them.
+	// passBytes is the room for the records of a block's passes, rounded up to whole lines. The block's code follows
+	// the records.
 	passBytes = (coder.MaxPasses*passWords*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
 )
 
 // An encoding is the offload from an image to a file.
 type encoding struct {
 	*offload
-	receipts []uint32 // of the blocks, for [coder.Unpack]
+	receipts []uint32 // each block's result, packed for [coder.Unpack]
 }
 
 func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
@@ -30,6 +31,7 @@ func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return &encoding{offload: o}, err
 }
 
+// roomFor returns the most bytes that a block's code can take.
 func roomFor(b *stream.Block) int { return coder.Room(b.Rect.Dx() * b.Rect.Dy()) }
 
 func (e *encoding) Put(chip *cellmodel.Chip) {
@@ -38,7 +40,8 @@ func (e *encoding) Put(chip *cellmodel.Chip) {
 	}
 }
 
-// Run charges the PPE for rate control and the packets, which the host does later, in Get.
+// Run runs the stages of encoding. The PPE is only charged for rate control and the packets: the host does that work
+// later, in Get.
 func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	e.runColour(ppe)
 	e.add(Transform, e.transform.Run(ppe))
@@ -59,9 +62,9 @@ func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 }
 
 // encodeBlock quantises and codes the worker's block, and returns the word for [coder.Unpack]. It does not wait for the
-// put of the code, which overlaps the next block's get.
+// DMA that writes the code, which overlaps the fetch of the next block.
 func (e *encoding) encodeBlock(w *worker) uint32 {
-	// The get takes whole lines, so each row starts at an offset.
+	// The DMA fetches whole lines, so in the buffer each row starts at an offset.
 	rows := e.coefficientsOf(w.block)
 	offset := int(rows.At % cellmodel.Line)
 	rows.At = rows.At.Add(-offset)
@@ -84,10 +87,10 @@ func (e *encoding) Get(chip *cellmodel.Chip) {
 		cellmodel.Get(chip, e.codes[i].Add(passBytes), code)
 		e.stream.Blocks[i].SetCode(bitPlanes, code, passes)
 	}
-	e.file, _ = e.stream.Write(e.Target) // whose rate has been checked
+	e.file, _ = e.stream.Write(e.Target) // it cannot fail, since describe has checked the rate
 }
 
-// getPasses copies a block's records from main memory.
+// getPasses copies the records of a block's passes from main memory.
 func getPasses(chip *cellmodel.Chip, at cellmodel.EA, count int) []coder.Pass {
 	words := make([]int32, passWords*count)
 	cellmodel.Get(chip, at, words)

@@ -11,24 +11,25 @@ import (
 )
 
 const (
-	// blockPitch leaves room in the local store for a row of a block at any offset in a line.
+	// blockPitch is the bytes from one row of a block to the next in the local store. It leaves room for a row to start
+	// at any offset in a line.
 	blockPitch       = coder.Side*kit.Word + cellmodel.Line
 	blockBufferBytes = coder.Side * blockPitch
 	codeBufferBytes  = passBytes + coder.MaxBytes
 
-	// workerBytes is all that a worker allocates.
+	// workerBytes is all the local store that a worker allocates.
 	workerBytes = blockBufferBytes + coder.Side*kit.ListElement + codeBufferBytes
 )
 
-// A worker is an SPE's control code for the block that it has been given.
+// A worker is one SPE in the block coder's stage, with its buffers and its current block.
 type worker struct {
 	*cellmodel.SPE
 	blockCoder
 	coefficients, code kit.Buffer
 
-	number int // of the block
+	number int // the current block's index in the stream
 	block  *stream.Block
-	item   string // the block's name for fast mode; empty if it is a user's
+	item   string // the key under which fast mode records the block's time; empty for a user's image
 	// quantising counts the cycles that this SPE has spent in the quantiser, over all its blocks.
 	quantising int64
 }
@@ -45,7 +46,7 @@ func newWorker(spe *cellmodel.SPE, routines blockCoder) *worker {
 // A queue is a [kit.Queue] that hands out the blocks in the stream's order. An SPE answers each with one word.
 type queue struct {
 	next     int
-	receipts []uint32 // those words
+	receipts []uint32 // each block's answer
 }
 
 func (q *queue) Take(*cellmodel.PPE) (block int, ok bool) {
@@ -61,7 +62,7 @@ func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
 	q.receipts[block] = thread.ReadMailbox(spe)
 }
 
-// runBlocks quantises and codes all the blocks, or does the inverse, and returns the word that each gave.
+// runBlocks has the SPEs take every block from a queue and call do on it, and returns the result of each call.
 func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
 	var quantising int64
 	routines := o.blockCoder()
@@ -81,26 +82,29 @@ func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receip
 	kit.Serve(ppe, o.SPEs(), q)
 	o.add(BlockCoder, ppe.Join(job))
 
-	// Quantisation is mingled with the block coder, so it counts as its mean time on an SPE.
+	// The SPEs alternate between quantisation and the block coder, so quantisation has no region of its own. Its stage
+	// is given the mean time that an SPE spent on it.
 	o.cycles[Quantisation] = quantising / int64(o.SPEs())
 	o.cycles[BlockCoder] -= o.cycles[Quantisation]
 	return q.receipts
 }
 
-// blocksName stands for all that decides a generated image's blocks. A user's have no name.
+// blocksName returns the start of the keys under which fast mode records the blocks' times. It has every setting that
+// the blocks of a generated image depend on. It is empty for a user's image, whose times are not recorded.
 func (o *offload) blocksName() string {
 	switch {
 	case !o.generated:
 		return ""
 	case !o.encodes:
 		return fmt.Sprint(o.Variant(), o.source)
-	case o.Irreversible: // whose rounding depends on the code
+	case o.Irreversible: // the coefficients' rounding depends on the variant of dwt
 		return fmt.Sprint(o.Variant(), o.Format, o.seed, o.dwtVariant())
 	}
 	return fmt.Sprint(o.Variant(), o.Format, o.seed)
 }
 
-// start tells the SPE's routines the shape of its next block. The name is from blocksName.
+// start makes a block the worker's current one, and passes its shape to the SPE's routines. The name is from
+// blocksName.
 func (w *worker) start(s *stream.Stream, number int, name string) {
 	w.number, w.block = number, &s.Blocks[number]
 	if name != "" {
@@ -110,6 +114,7 @@ func (w *worker) start(s *stream.Stream, number int, name string) {
 	w.call(w.setBlock, shape.Width, shape.Height, shape.Orientation)
 }
 
+// call calls a routine for the current block.
 func (w *worker) call(r *asm.Routine, args ...int) uint32 { return w.CallOn(w.item, r, args...) }
 
 // callQuantiser quantises or dequantises the block. Its coefficients start offset bytes into their buffer, and their
@@ -122,7 +127,7 @@ func (w *worker) callQuantiser(offset, pitch, factor int) {
 	w.quantising += w.Now() - start
 }
 
-// coefficientsOf says where a block's coefficients lie in main memory.
+// coefficientsOf returns where a block's coefficients lie in main memory.
 func (o *offload) coefficientsOf(b *stream.Block) kit.Rect {
 	plane := o.transform.Bands(b.Plane)
 	return kit.Rect{

@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// routines are the entries of one program, by the names of their Go functions.
+// routines are the entry points of one SPU program, by the names of their Go functions.
 type routines map[string]*asm.Routine
 
 // Each direction's block coder is compiled once, with all its variants, which share much of their code.
@@ -27,6 +27,7 @@ var (
 	})
 )
 
+// compileCoder compiles the named functions of package coder, and those that both directions need.
 func compileCoder(own ...string) routines {
 	names := slices.Concat(own, []string{"InitialiseReference", "InitialiseSIMD", "InitialiseUnrolled", "SetBlock"})
 	all := routines{}
@@ -36,8 +37,8 @@ func compileCoder(own ...string) routines {
 	return all
 }
 
-// colourRoutines take times that depend only on the lengths of their slices. Each slice is two arguments, of which the
-// length is the second.
+// colourRoutines returns the routines of package colour. Their times depend only on the lengths of their slices, so the
+// shapes list those arguments. Each slice is two arguments, of which the length is the second.
 var colourRoutines = sync.OnceValue(func() routines {
 	shapes := kit.Shapes{}
 	for _, kind := range []string{"Ints", "Floats", "IntsSIMD", "FloatsSIMD"} {
@@ -51,7 +52,7 @@ var colourRoutines = sync.OnceValue(func() routines {
 	return kit.CompileOblivious(colour.Source, compiler.Options{}, shapes)
 })
 
-// kind ends the names of the problem's routines for colours and for quantisation.
+// kind returns the suffix that selects the problem's routines for colours and for quantisation, such as "IntsSIMD".
 func (p *problem) kind() string {
 	kind := "Ints"
 	if p.Irreversible {
@@ -66,12 +67,13 @@ func (p *problem) kind() string {
 // A blockCoder is the routines of one variant and direction.
 type blockCoder struct {
 	initialise, setBlock *asm.Routine
-	quantise, passes     *asm.Routine // or their inverses
+	quantise, passes     *asm.Routine // in decoding, the dequantiser and the decoder
 }
 
 // suffixes are what each variant adds to the names of the block coder's functions.
 var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
 
+// blockCoder returns the routines of the problem's variant and direction.
 func (p *problem) blockCoder() blockCoder {
 	suffix := suffixes[p.Variant()]
 	program := encoders

@@ -23,7 +23,8 @@ func (p *problem) Verify() (err error) {
 	return err
 }
 
-// decodeAnotherWay uses the host's decoder for a run on a Cell, and its plainest one for a run on the host.
+// decodeAnotherWay decodes the file independently of the run: with the host's decoder after a run on a Cell, and with
+// the reference decoder after a run on the host.
 func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 	if p.OnHost() {
 		return jpeg2000.DecodeReference(p.file, jpeg2000.MaxSamples)
@@ -31,8 +32,8 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 	return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore)
 }
 
-// tolerance is how far two right decodings of a sample may differ. With the 9/7 wavelet a sample may round the other
-// way, and each level of the transform adds an error that is a share of the range.
+// tolerance returns how far two correct decodings of a sample may differ. With the 9/7 wavelet a sample may round the
+// other way, and each level of the transform adds an error that is a share of the range.
 func (p *problem) tolerance() int {
 	const sharePerLevel = 1e-5
 	if !p.Irreversible {
@@ -42,6 +43,7 @@ func (p *problem) tolerance() int {
 	return 1 + int(sharePerLevel*float64(p.Levels*sampleRange))
 }
 
+// verifyImage compares the decoded image with another decoding of the file.
 func (p *problem) verifyImage() error {
 	want, err := p.decodeAnotherWay()
 	if err != nil {

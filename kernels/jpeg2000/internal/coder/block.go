@@ -1,10 +1,10 @@
 // Package coder quantises and codes JPEG 2000's code blocks (ITU-T T.800, Annexes C to E). It is in the subset of Go
-// that compiles for the SPU, and the host runs the same source.
+// that compiles for the SPU, the Cell's vector processor, and the host runs the same source.
 //
 // A block is coded one bit plane at a time, from the highest, in three passes: significance propagation, magnitude
-// refinement and clean-up. A coefficient is significant once a 1 of it has been coded. Each pass scans stripes of four
-// rows, column by column, and gives every bit a context from the coefficient's eight neighbours. The MQ coder, an
-// arithmetic coder, learns the odds of each context.
+// refinement and clean-up. A coefficient is significant once a 1 bit of its magnitude has been coded. Each pass scans
+// stripes of four rows, column by column, and gives every bit a context that depends on the coefficient's eight
+// neighbours. The MQ coder, an arithmetic coder, adapts to the probability of a 1 in each context.
 package coder
 
 // Limits on a block.
@@ -18,11 +18,11 @@ const (
 	roomPerSample, roomPerBlock = 8, 128 // bytes
 )
 
-// Room bounds the bytes in the code of a block, given its area. It allows over two bits for each decision of the MQ
-// coder, which spends about one on a decision that it cannot predict.
+// Room returns an upper bound on the bytes in a block's code, given the block's area in samples. It allows over two
+// bits for each decision of the MQ coder, which spends about one bit on a decision that it cannot predict.
 func Room(area int) int { return roomPerSample*area + roomPerBlock }
 
-// Passes is the number of passes that code some bit planes. The highest has only a clean-up pass.
+// Passes returns the number of passes that code a number of bit planes. The highest plane has only a clean-up pass.
 func Passes(bitPlanes int) int { return max(3*bitPlanes-2, 0) }
 
 // The kinds of pass, in their order within a bit plane.
@@ -35,7 +35,7 @@ const (
 // nthPass returns the bit plane and the kind of a block's n'th pass.
 func nthPass(bitPlanes, n int) (plane, kind int) {
 	const kinds = 3
-	n += cleanUp // as if the highest plane had the other two
+	n += cleanUp // count as if the highest plane had the other two passes as well
 	return bitPlanes - 1 - n/kinds, n % kinds
 }
 
@@ -55,11 +55,12 @@ const (
 	signBit    = 1 << signShift
 )
 
-// A stripe is coefficients in the order of the scan. Each is a magnitude, with signBit if it is negative.
+// A stripe holds four rows of coefficients, column by column. Each coefficient is a magnitude, with signBit set if the
+// coefficient is negative.
 type stripe [stripeRows * Side]uint32
 
-// at returns the coefficient in a column and a row. Here and elsewhere in the package, a mask on an index or on the
-// count of a shift changes nothing: it spares the compiler a check.
+// at returns the coefficient in column x and row y. Here and elsewhere in the package, a mask on an index or on the
+// count of a shift does not change the result, but saves the compiler a range check.
 func (s *stripe) at(x, y int) *uint32 { return &s[(x*stripeRows+y)&(len(s)-1)] }
 
 // A block is the state that encoding and decoding have in common.
@@ -70,17 +71,20 @@ type block struct {
 	columns [1 + maxStripes + 1]stripeColumns
 }
 
+// stripes returns the number of stripes that cover the block.
 func (b *block) stripes() int { return (b.Height + stripeRows - 1) / stripeRows }
 
-// rowsOf returns the significance flags of those rows of a stripe that lie in the block.
+// rowsOf returns the set of the rows of stripe s that lie inside the block. See [column] for the form of a set.
 func (b *block) rowsOf(s int) column {
 	missing := max(stripeRows*(s+1)-b.Height, 0)
 	return ownRows & (ownRows >> (rowBits * missing))
 }
 
+// clearColumns clears the flags of the block's stripes, and of the border above and below.
 func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
 
-// update stores a column in which coefficients may have become significant, and tells the stripes above and below.
+// update stores the flags of column x of stripe s, in which coefficients may have become significant. It also copies
+// the flags of the first and last rows to the stripes above and below.
 func (b *block) update(s, x int, own column) {
 	const stripeBits = stripeRows * rowBits
 	const signed = 1 | 1<<negativeShift // a row's significance and sign

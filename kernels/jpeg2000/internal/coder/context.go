@@ -2,7 +2,7 @@ package coder
 
 import "math/bits"
 
-// The contexts. The first nine are for significance.
+// The contexts of the MQ coder. Contexts 0 to 8 are for the bit that says whether a coefficient becomes significant.
 const (
 	firstSignContext = 9
 	// A coefficient's first refinement has one context if no neighbour is significant, and the next if any is.
@@ -16,17 +16,19 @@ const (
 // A symbol is a context, doubled, plus a bit to be coded in it.
 type symbol = uint8
 
-// A column has the flags of the four coefficients in one column of a stripe, and of the ones above and below them.
-// Each of those six rows has rowBits, of which the lowest says that it is significant. A set of rows is given by those
-// lowest bits.
+// A column holds the flags of the four coefficients in one column of a stripe, and of the coefficients just above and
+// below them. Each of those six rows has a field of rowBits bits, which is one octal digit. The lowest bit of a field
+// says that the coefficient is significant. The type also serves as a set of rows, in which only those lowest bits are
+// used.
 type column uint32
 
+// stripeColumns holds the columns of one stripe, with an extra column at each end.
 type stripeColumns [1 + Side + 1]column
 
 const (
 	rowBits        = 3
-	allRows column = 0o111111
-	ownRows column = 0o011110
+	allRows column = 0o111111 // the set of all six rows
+	ownRows column = 0o011110 // the set of the stripe's own four rows
 
 	// A row's other flags are this far above its significance.
 	negativeShift = 1
@@ -34,11 +36,11 @@ const (
 	refinedShift  = 16 // coded in some refinement pass
 )
 
-// first returns the first of a set of rows, and its place in the stripe.
+// first returns the first row of a set, both as a set of one and as an index from 0 to 3.
 func (rows column) first() (row column, y int) {
 	place := bits.TrailingZeros32(uint32(rows)) // 3, 6, 9 or 12
 	lowest := rows & -rows
-	return lowest, (place >> 2) & 3 // which takes those to 0, 1, 2 and 3 without a division
+	return lowest, (place >> 2) & 3 // maps those places to 0, 1, 2 and 3 without a division
 }
 
 // refinable returns the rows that became significant in a higher bit plane.
@@ -54,24 +56,25 @@ func nearSignificant(left, own, right column) column {
 	return sides | all<<rowBits | all>>rowBits
 }
 
-// window returns the significance of the three by three coefficients about row y, row by row from the lowest bit.
+// window returns nine bits that say which of the 3 x 3 coefficients centred on row y are significant. They go row by
+// row, from the lowest bit.
 func window(left, own, right column, y int) int {
 	all := (left & allRows) | (own&allRows)<<1 | (right&allRows)<<2
 	const threeRows = 0o777
 	return int(all>>(rowBits*y)) & threeRows
 }
 
-// cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each: the one above,
-// then those to the left and to the right, and the one below.
+// cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each. From the
+// lowest bits, the neighbours are above, left, right and below.
 func cross(left, own, right column, y int) int {
 	left >>= rowBits * (y + 1)
 	right >>= rowBits * (y + 1)
 	own >>= rowBits * y
-	const signed, aboveAndBelow = 0b11, 0b11_00_00_11 // the flags of one row, and of those two
+	const signed, aboveAndBelow = 0b11, 0b11_00_00_11 // masks: one row's two flags, and those of the two outer rows
 	return int((own & aboveAndBelow) | (left&signed)<<2 | (right&signed)<<4)
 }
 
-// significanceContext is Table D.1, by the number of significant neighbours in each direction.
+// significanceContext returns the context of Table D.1, given the number of significant neighbours in each direction.
 func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 	const hl, hh = 1, 3
 	if orientation == hl {
@@ -94,8 +97,8 @@ func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 	return min(diagonal, 2)
 }
 
-// signSymbol is Tables D.2 and D.3: the symbol of a plus sign, by the sums of the neighbours' signs in each direction.
-// A minus sign has the other bit.
+// signSymbol returns the symbol that codes a plus sign (Tables D.2 and D.3), given the sum of the neighbours' signs in
+// each direction. The symbol of a minus sign differs only in its lowest bit.
 func signSymbol(horizontal, vertical int) symbol {
 	offset := 3*signum(horizontal) + signum(vertical) // from -4 to 4; opposite neighbourhoods share a context
 	if offset < 0 {
@@ -104,13 +107,13 @@ func signSymbol(horizontal, vertical int) symbol {
 	return symbol(2 * (firstSignContext + offset))
 }
 
-// signum is -1, 0 or 1, as n is negative, zero or positive.
+// signum returns -1, 0 or 1, as n is negative, zero or positive.
 func signum(n int) int { return min(max(n, -1), 1) }
 
 var (
 	// zeroSymbols has the symbol of a coefficient that stays insignificant, by orientation and [window].
 	zeroSymbols [4][1 << 9]symbol
-	// plusSymbols has [signSymbol] by [cross].
+	// plusSymbols has the result of [signSymbol] for each result of [cross].
 	plusSymbols [1 << 8]symbol
 )
 
@@ -131,7 +134,8 @@ func init() {
 	}
 }
 
-// refinementSymbol returns the symbol that refines a row with a 0, given the column's [nearSignificant] rows.
+// refinementSymbol returns the symbol that codes a refinement bit of 0 in a row. The argument near is the column's
+// [nearSignificant] rows.
 func refinementSymbol(own, near, row column) uint32 {
 	context := uint32(firstRefinementContext)
 	if near&row != 0 {
@@ -143,8 +147,8 @@ func refinementSymbol(own, near, row column) uint32 {
 	return 2 * context
 }
 
-// startsRun reports whether the clean-up pass codes a column in run-length mode, where one symbol says whether it has
-// any 1. That is so for a column of four rows, with nothing significant in it or around it.
+// startsRun reports whether the clean-up pass codes a column in run-length mode, where one symbol says whether the
+// column has any 1 bit. The mode applies to a column of four rows with no significant coefficient in it or next to it.
 func startsRun(left, own, right, rows column) bool {
 	significant := (left | own | right) & allRows
 	missing := rows ^ ownRows

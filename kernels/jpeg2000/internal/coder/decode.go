@@ -2,16 +2,19 @@ package coder
 
 // A Decoder decodes one block after another. Its zero value is ready for use.
 //
-// Its magnitudes are in half steps, since each is the middle of the range that its bits so far leave.
+// It keeps magnitudes in units of half a quantiser step, since it puts each in the middle of the range that the bits
+// decoded so far allow.
 type Decoder struct {
 	block
 	states states
 }
 
-// oneAndAHalf is a magnitude's first 1, in half steps, with the 1 below it that marks the middle of its range.
+// oneAndAHalf is the magnitude of a newly significant coefficient, before the shift to its bit plane: the first 1, and
+// a 1 below it that marks the middle of the range.
 const oneAndAHalf = 0b11
 
-// Decode reads the first passes of a block of up to [MaxBitPlanes]. It cannot fail: any bytes are a valid code.
+// Decode decodes the given number of passes of a block, which may have up to [MaxBitPlanes]. It cannot fail: any bytes
+// are a valid code.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	d.start(shape)
 	d.clearColumns()
@@ -29,14 +32,15 @@ func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	}
 }
 
+// start clears the coefficients and resets the contexts, for a new block.
 func (d *Decoder) start(shape Shape) {
 	d.Shape = shape
 	clear(d.coefficients[:d.stripes()])
 	d.states.reset()
 }
 
-// Dequantise writes out the block that a decoder has read, with its rows a stride apart. For int32 the step is 1, and
-// any half is dropped.
+// Dequantise multiplies the decoded block by the quantiser's step, and stores it with its rows stride elements apart.
+// For int32 the step is 1, and any half is dropped.
 func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
 	for y := range d.Height {
 		from, row := &d.coefficients[y/stripeRows], to[y*stride:][:d.Width]
@@ -82,7 +86,7 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 	}
 }
 
-// readSign returns 1 for a minus, and 0 for a plus. It is given the coefficient's [cross].
+// readSign decodes a sign, and returns 1 for minus and 0 for plus. The argument is the coefficient's [cross].
 //
 //go:inline
 func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
@@ -90,7 +94,7 @@ func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
 	return mq.decide(&d.states, plus) ^ (plus & 1)
 }
 
-// setSignificant gives a coefficient its first 1 and its sign, and returns its flags.
+// setSignificant gives a coefficient its first 1 and its sign, and returns the flags to add to its column.
 func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
 	*d.coefficients[s].at(x, y) = negative<<signShift | oneAndAHalf<<(plane&31)
 	rowFlags := column(1 | negative<<negativeShift)
@@ -113,7 +117,8 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 				row, y := todo.first()
 				todo ^= row
 				bit := mq.decide(&d.states, refinementSymbol(own, near, row))
-				// The 1 that marked the middle becomes the bit, and the next lower place marks it.
+				// A 1 in this plane marked the middle of the range. Replace it by the bit, and put the mark one place
+				// lower.
 				*coefficients.at(x, y) ^= (0b11 - 2*bit) << (plane & 31)
 			}
 		}

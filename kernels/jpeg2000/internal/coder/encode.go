@@ -2,20 +2,22 @@ package coder
 
 import "math/bits"
 
-// fractionBits is how many bits below the quantiser's step an encoder keeps, to judge what its passes gain.
+// fractionBits is how many bits below the quantiser's step an encoder keeps, to estimate how much error each pass
+// removes.
 const fractionBits = 4
 
 const (
-	// maxColumnSymbols is the most that one pass has for a column: three of a run, four signs and three more bits.
+	// maxColumnSymbols is the most symbols that one pass can have for a column: three of a run, four signs and three
+	// more bits.
 	maxColumnSymbols = 10
 	// spareSymbols is room for the stores and loads that run past a pass's last symbol.
 	spareSymbols = 32
 )
 
-// A Pass is a place at which a block's code may be cut.
+// A Pass describes one coding pass of a block. The block's code may be truncated at the end of any pass.
 type Pass struct {
-	Bytes int32 // of the code, up to the end of this pass
-	Gain  int32 // the squared error that it removes, in 256ths of the square of its bit plane's weight
+	Bytes int32 // the length of the code up to the end of this pass
+	Gain  int32 // the squared error that the pass removes, in 256ths of the square of its bit plane's weight
 }
 
 // GainInSteps returns the Gain of a block's n'th pass, in squares of the quantiser's step.
@@ -28,14 +30,14 @@ func (p Pass) GainInSteps(bitPlanes, n int) float32 {
 // An Encoder codes one block after another. Its zero value is ready for [Quantise].
 type Encoder struct {
 	block
-	bitPlanes int // that the largest magnitude has
+	bitPlanes int // the number of bits in the largest quantised magnitude
 	mq        mqEncoder
-	symbols   [maxColumnSymbols*maxStripes*Side + spareSymbols]symbol // of one pass
-	ends      [MaxPasses]progress                                     // of the MQ coder, after each pass
+	symbols   [maxColumnSymbols*maxStripes*Side + spareSymbols]symbol // the symbols of the current pass
+	ends      [MaxPasses]progress                                     // the MQ coder's position after each pass
 }
 
-// Quantise gives an encoder its next block, whose rows are a stride apart. The scale is one over the step. A magnitude
-// must be under 2²⁷ steps.
+// Quantise loads an encoder with its next block, whose rows are stride elements apart. The scale is the reciprocal of
+// the quantiser's step. Every magnitude must be under 2²⁷ steps.
 func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) {
 	e.Shape = shape
 	scale *= 1 << fractionBits
@@ -52,12 +54,15 @@ func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) 
 	e.bitPlanes = bits.Len32(all >> fractionBits)
 }
 
-// Encode codes the block into out, which must have its [Room], and describes each of its [Passes].
+// Encode codes the block into out, which must have the block's [Room], and fills in an element of passes for each pass.
+// It returns the block's number of bit planes and the length of the code.
 func (e *Encoder) Encode(out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
 	return encode[reference](e, out, passes)
 }
 
-// encode is [Encoder.Encode], with the loops of one variant.
+// encode is [Encoder.Encode], with the loops of one variant. Each pass has two steps: context modelling lists the
+// pass's symbols, and the MQ coder then codes them. Once the code is complete, the shortest truncation is found for
+// each pass.
 func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
 	var variant L
 	count := Passes(e.bitPlanes)
@@ -87,23 +92,28 @@ func leading(coefficient uint32, plane int) uint32 {
 	return atTop >> 24
 }
 
-// bitsAbove is the number of a coefficient's bits that are higher than its bit in a plane.
+// bitsAbove returns the number of a coefficient's bits that are higher than its bit in a plane.
 func bitsAbove(plane int) int { return 31 - fractionBits - plane }
 
-// firstOf returns the first of some [leading] bits, which is the one in their plane.
+// firstOf returns the highest of a coefficient's [leading] bits, which is its bit in the plane.
 func firstOf(leading uint32) uint32 { return leading >> 7 }
 
-// A decoder puts a coefficient in the middle of the range that its bits leave. Let v be the coefficient's bits from the
-// present plane down, as a number from 0 to 2. Becoming significant then gains v² - (v-1.5)² = 3v - 2.25, and being
-// refined gains |v-1| - 0.25. Both are linear, so a pass need only sum the [leading] bits, or their distances from 1.
+// A pass's gain is the squared error that it removes. A decoder puts a coefficient in the middle of the range that its
+// known bits allow. Let v be the coefficient's bits from the present plane down, as a number from 0 to 2. Becoming
+// significant then gains v² - (v-1.5)² = 3v - 2.25, and being refined gains |v-1| - 0.25. Both gains are linear, so a
+// pass need only sum the [leading] bits, or their distances from 1.
 //
-// Those are in 128ths and rounded down, so each counts for a half more, and a gain is in 256ths. That makes the gains
-// 6(leading+½) - 576 and 2(distance+½) - 64.
+// The leading bits are v in 128ths, rounded down, so on average they are ½ too low. A gain is in 256ths. The gains of
+// one coefficient are therefore 6(leading+½) - 576 and 2(distance+½) - 64.
 
+// significanceGain returns the gain of count newly significant coefficients, given the sum of their leading bits.
 func significanceGain(sum, count uint32) int32 { return int32(6*sum - 573*count) }
-func refinementGain(sum, count uint32) int32   { return int32(2*sum - 63*count) }
 
-// propagate lists the symbols of the coefficients that are not significant, but have a neighbour that is.
+// refinementGain returns the gain of count refined coefficients, given the sum of their distances from 1.
+func refinementGain(sum, count uint32) int32 { return int32(2*sum - 63*count) }
+
+// propagate is the significance propagation pass. It lists in e.symbols the symbols of the coefficients that are not
+// significant but have a significant neighbour, and returns the number of symbols and the pass's gain.
 func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 	var t tally
 	for s := range e.stripes() {
@@ -130,14 +140,15 @@ func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 	return t.symbols, significanceGain(t.sum, t.count)
 }
 
-// A tally is what a pass has listed so far.
+// A tally holds the running totals of a pass.
 type tally struct {
-	symbols    int
-	sum, count uint32 // the [leading] bits and the number of those that became significant, for its gain
+	symbols    int    // the number listed so far
+	sum, count uint32 // the sum of the newly significant coefficients' [leading] bits, and their number
 }
 
-// listBit lists the bit of an insignificant coefficient in row y, and after a 1 its sign. It returns the new column.
-// It writes both symbols and then counts those that are wanted, since a branch on the bit could not be predicted.
+// listBit lists the bit of an insignificant coefficient in row y, and the sign if that bit is 1. It returns the updated
+// column and tally. It always writes both symbols and then counts only those that are needed, since a branch on the bit
+// could not be predicted.
 func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient uint32, plane int) (column, tally) {
 	top := leading(coefficient, plane)
 	bit := firstOf(top)
@@ -151,7 +162,8 @@ func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient u
 	return own | gained<<(rowBits*(y+1)), t
 }
 
-// refine lists the symbols of the coefficients that became significant in a higher bit plane.
+// refine is the magnitude refinement pass. It lists the symbols of the coefficients that became significant in a higher
+// bit plane.
 func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 	var sum uint32
 	for s := range e.stripes() {
@@ -179,7 +191,8 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 	return symbols, refinementGain(sum, uint32(symbols))
 }
 
-// cleanUp lists the symbols of the coefficients that the bit plane's other passes have left.
+// cleanUp is the clean-up pass. It lists the symbols of the coefficients that the bit plane's other two passes have not
+// coded.
 func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 	var t tally
 	for s := range e.stripes() {
@@ -206,7 +219,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 				for firstOf(leading(coefficients[y], plane)) == 0 {
 					y++
 				}
-				// The run's symbols take the place of that row's 1, and come before its sign.
+				// The run's three symbols replace the symbol of row y's 1 bit, and come before the sign.
 				start := t.symbols
 				run := runSymbols(y)
 				t.symbols += len(run) - 1
@@ -225,7 +238,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 	return t.symbols, significanceGain(t.sum, t.count)
 }
 
-// runSymbols say that a run ends with a 1 in row y.
+// runSymbols returns the three symbols that say that a run ends with a 1 in row y.
 func runSymbols(y int) [3]symbol {
 	return [3]symbol{2*runContext + 1, symbol(2*uniformContext + (y >> 1)), symbol(2*uniformContext + (y & 1))}
 }

@@ -3,11 +3,12 @@ package coder
 import "math/bits"
 
 // The MQ coder keeps an interval, which each decision cuts in two. The lower part has a width Qe that the context's
-// state gives, and is the less probable symbol's (LPS) unless that would give it the larger part. The interval is then
-// doubled until it fills its register again, which the standard calls renormalisation. If it had to be, the context
-// moves to another state.
+// state gives. It belongs to the less probable symbol (LPS), and the upper part to the more probable symbol (MPS),
+// except that they are exchanged if the lower part is the larger. The chosen part is then doubled until it fills its
+// register again, which the standard calls renormalisation. Whenever that is needed, the context moves to another
+// state.
 
-// estimates is Table C.2. Each row has a Qe, and the rows that follow it after a renormalisation.
+// estimates is Table C.2. Each row has a Qe, and the indices of the next row after a renormalisation, for each symbol.
 var estimates = [...]struct {
 	qe                 uint16
 	afterMPS, afterLPS uint8
@@ -22,18 +23,21 @@ var estimates = [...]struct {
 	{0x0015, 43, 40}, {0x0009, 44, 41}, {0x0005, 45, 42}, {0x0001, 45, 43}, {0x5601, 46, 46},
 }
 
-// A state has Qe in its upper half. The lower has its row of estimates, doubled, plus the more probable bit (MPS).
+// A state is a context's probability estimate. Its upper 16 bits are Qe. Its lower 16 bits are twice the index of its
+// row of estimates, plus the value of the more probable bit (MPS).
 type state uint32
 
 func stateOf(row uint8, mps int) state {
 	return state(estimates[row].qe)<<16 | state(row)<<1 | state(mps)
 }
 
-// qe returns Qe in the upper half of a word, and index the state's place in successors.
+// qe returns Qe, in the upper half of a word.
 func (s state) qe() uint32 { return uint32(s) &^ 0xffff }
+
+// index returns the state's index in successors.
 func (s state) index() int { return int(s) & (len(successors) - 1) }
 
-// successors has the state that follows each, for either bit.
+// successors gives the state after a renormalisation, indexed by [state.index] and the bit that was coded.
 var successors [128][2]state
 
 // uniformRow is the row of estimates that never adapts.
@@ -56,9 +60,10 @@ func init() {
 // states has each context's state, indexed by a symbol's contextBits.
 type states [contextBits + 1]state
 
-const contextBits = 0b11_1110 // of a symbol
+// contextBits masks the context in a symbol.
+const contextBits = 0b11_1110
 
-// reset is Table D.7.
+// reset gives each context its initial state, from Table D.7.
 func (s *states) reset() {
 	for context := range contextCount {
 		s[2*context] = stateOf(0, 0)
@@ -74,7 +79,7 @@ const halfFull = 1 << 31
 // doublings returns how often a width must be doubled to reach halfFull.
 func doublings(width uint32) int { return bits.LeadingZeros32(width) & 31 }
 
-// below returns 1 if a < b, and otherwise 0. Neither compiler makes a branch of it.
+// below returns 1 if a < b, and otherwise 0. It compiles without a branch, for both the host and the SPU.
 func below(a, b uint32) uint32 {
 	if a < b {
 		return 1
@@ -82,6 +87,6 @@ func below(a, b uint32) uint32 {
 	return 0
 }
 
-// stuffing is the byte after which the next has only seven bits, so that the code holds no marker. The spare bit takes
-// any carry.
+// stuffing is the byte value after which the next byte has only seven bits of code, so that the code never looks like a
+// marker. The eighth bit absorbs any carry.
 const stuffing = 0xff

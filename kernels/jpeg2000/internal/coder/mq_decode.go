@@ -1,14 +1,14 @@
 package coder
 
-// An mqDecoder is a place in a block's code. It is small, so that the SPU can keep one in registers.
+// An mqDecoder is the MQ decoder's position in a block's code. It is small, so that the SPU can keep it in registers.
 type mqDecoder struct {
-	offset uint32 // of the code from the interval's lower end: the standard's register C
-	width  uint32 // A
-	spare  int    // bits that have been read into the lower half of offset; negative if the upper half lacks some
+	offset uint32 // the distance of the code from the interval's lower end: the standard's register C
+	width  uint32 // the interval's width: register A
+	spare  int    // bits that have been read ahead into the lower half of offset; negative if the upper half lacks some
 
 	code []byte
-	next int    // place in code
-	last uint32 // the byte before it
+	next int    // the index in code of the next byte to read
+	last uint32 // the last byte that was read
 }
 
 // newMQDecoder is the standard's INITDEC, which fills all but the highest of the upper half's 16 bits.
@@ -45,7 +45,8 @@ func (m *mqDecoder) refill() {
 	}
 }
 
-// decide returns the next bit. It is given the symbol of a 0, of which only the context matters.
+// decide decodes and returns the next bit, and updates its context's state. The argument zero is the symbol that a 0
+// would have; only its context matters.
 //
 //go:inline
 func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
@@ -57,14 +58,15 @@ func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
 		next = s
 	}
 	*context = next
-	m.double(offset, width)
+	m.renormalise(offset, width)
 	if m.spare < 0 {
 		m.refill()
 	}
 	return bit
 }
 
-// narrow cuts an interval in two, as a state says. It returns the part that the code lies in, and that part's bit.
+// narrow cuts an interval in two, at the Qe of state s. It returns the part that the code lies in, and the bit that
+// this part stands for.
 func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	qe := s.qe()
 	upper := width - qe
@@ -76,8 +78,8 @@ func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	return newOffset, newWidth, (uint32(s) ^ isLPS) & 1
 }
 
-// double stores an interval, doubled until it fills the register.
-func (m *mqDecoder) double(offset, width uint32) {
+// renormalise stores an interval in the decoder, doubled until it fills the register.
+func (m *mqDecoder) renormalise(offset, width uint32) {
 	n := doublings(width)
 	m.offset = offset << n
 	m.width = width << n

@@ -1,20 +1,21 @@
 package coder
 
-// carryBit is the place in the encoder's register of a carry into the last byte, when the next byte is due.
+// carryBit is the bit of the encoder's register that holds a carry into the last byte, at the moment when the next byte
+// is due.
 const carryBit = 27
 
-// An interval is what the MQ encoder's decisions have left of the code.
+// An interval is the range of codes that agree with the MQ encoder's decisions so far.
 type interval struct {
-	low   uint32 // the part of its lower end that is not yet in bytes: the standard's register C
-	width uint32 // A
-	free  int    // doublings until the next byte is due: CT
+	low   uint32 // the bits of the lower end that have not yet been output: the standard's register C
+	width uint32 // register A
+	free  int    // the doublings left until the next byte is due: counter CT
 }
 
-// A progress is how far the MQ encoder has come.
+// A progress is the MQ encoder's position in the code.
 type progress struct {
 	interval
-	bytes int    // so far
-	last  uint32 // the latest of them, which a carry may yet change, and which is not stored until the next
+	bytes int    // the number of bytes so far
+	last  uint32 // the latest byte, which a carry may yet change, and which is stored only when the next is due
 }
 
 // An mqEncoder writes a block's code.
@@ -24,7 +25,7 @@ type mqEncoder struct {
 	out    []byte
 }
 
-// start is the standard's INITENC.
+// start begins a code, which goes to out. It is the standard's INITENC.
 func (m *mqEncoder) start(out []byte) {
 	const beforeFirstByte = 12 // doublings
 	m.progress = progress{interval: interval{width: halfFull, free: beforeFirstByte}}
@@ -32,7 +33,7 @@ func (m *mqEncoder) start(out []byte) {
 	m.out = out
 }
 
-// narrowed cuts the interval in two, as a state says, and returns the part for a symbol's bit.
+// narrowed cuts the interval in two, at the Qe of state s, and returns the part that stands for a symbol's bit.
 func (v interval) narrowed(s state, sym uint32) interval {
 	qe := s.qe()
 	v.width -= qe
@@ -46,12 +47,12 @@ func (v interval) narrowed(s state, sym uint32) interval {
 	return v
 }
 
-// doubled returns the interval after some doublings, which must be fewer than are free.
+// doubled returns the interval after n doublings. The count must not exceed v.free.
 func (v interval) doubled(n int) interval {
 	return interval{low: v.low << (n & 31), width: v.width << (n & 31), free: v.free - n}
 }
 
-// code is the plain loop over a pass's symbols.
+// code encodes a pass's symbols. This is the reference variant's loop.
 func (m *mqEncoder) code(symbols []symbol) {
 	v := m.interval
 	for _, sym := range symbols {
@@ -73,7 +74,8 @@ func (m *mqEncoder) code(symbols []symbol) {
 	m.interval = v
 }
 
-// putByte does the free doublings, and takes a byte from the interval. It is the standard's BYTEOUT.
+// putByte doubles the interval until a byte is due, moves that byte to the output, and returns what is left of the
+// interval. It is the standard's BYTEOUT.
 func (m *mqEncoder) putByte(v interval) interval {
 	v = v.doubled(v.free)
 	last := m.last
@@ -81,7 +83,7 @@ func (m *mqEncoder) putByte(v interval) interval {
 		last += v.low >> carryBit
 		v.low &= (1 << carryBit) - 1
 	}
-	m.out[max(m.bytes-1, 0)] = byte(last) // the first time, there is none, and this is overwritten
+	m.out[max(m.bytes-1, 0)] = byte(last) // the first call has no byte to store, and the second overwrites this one
 	m.bytes++
 	v.free = bitsAfter(last)
 	m.last = v.low >> (carryBit - v.free)
@@ -111,19 +113,19 @@ func (m *mqEncoder) flush() []byte {
 	return m.out[:m.bytes]
 }
 
-// shortest returns how many bytes of the finished code a decoder needs for the decisions up to p. A decoder follows
-// the last byte with ones, and the number that this makes must lie in p's interval.
+// shortest returns how many bytes of the finished code a decoder needs for the decisions up to position p. A decoder
+// pads a truncated code with ones, and the padded number must lie in p's interval.
 func (p *progress) shortest(code []byte) int {
 	// Numbers here are scaled as the register was at p, with some extra bits below it for the later bytes.
 	const extra = 16
 	n := p.bytes
-	place := carryBit - p.free + extra // of the lowest bit of byte n-1
-	low := int64(p.low) << extra       // less the first n bytes
+	place := carryBit - p.free + extra // the scaled position of the lowest bit of byte n-1
+	low := int64(p.low) << extra       // the interval's lower end, less the first n bytes of the code
 	width := int64(p.width>>16) << extra
 	var last uint32
 	if n > 0 {
 		last = uint32(code[n-1])
-		carry := last - p.last // which came after p
+		carry := last - p.last // a carry that came after p
 		low -= int64(carry) << place
 	}
 	for ; n < len(code) && place >= 8; n++ {
@@ -135,7 +137,7 @@ func (p *progress) shortest(code []byte) int {
 		last = uint32(code[n])
 		low -= int64(last) << place
 	}
-	if last == stuffing { // which may not end a code, and is only more ones
+	if last == stuffing { // a code may not end with this byte, and the padding restores it
 		n--
 	}
 	return n

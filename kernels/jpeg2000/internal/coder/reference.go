@@ -1,7 +1,7 @@
 package coder
 
-// loops are the encoder's hot loops, of which each variant has its own. They are a type parameter, so that the SPU's
-// code for a variant calls its own directly.
+// loops are the encoder's hot loops, which each variant implements differently. The variant is a type parameter, so
+// that the SPU's code calls the loops directly.
 type loops interface {
 	// start prepares for a block's first pass, once the MQ coder has started.
 	start(e *Encoder)
@@ -11,7 +11,7 @@ type loops interface {
 	code(m *mqEncoder, symbols []symbol)
 }
 
-// reference is plain Go, which works a coefficient at a time.
+// reference implements [loops] in plain Go, a coefficient at a time.
 type reference struct{}
 
 func (reference) start(e *Encoder) { e.clearColumns() }

@@ -2,44 +2,52 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// These are the routines that an SPE's control code calls. Each SPE has its own variables, and is given only those of
-// the direction that it works in. For a block it calls SetBlock, and then a quantiser and an encoder, or else a decoder
-// and a dequantiser.
+// This file has the entry points that package jpeg2000cell calls on an SPE. To encode a block it calls SetBlock, a
+// Quantise function and an Encode function. To decode one it calls SetBlock, a Decode function and a Dequantise
+// function.
+//
+// Each SPE has its own copy of these variables, and its program includes only those that it uses.
 var (
-	present Shape // from SetBlock
+	present Shape // the current block's shape, from SetBlock
 	encoder Encoder
 	decoder Decoder
 )
 
-// Each of these is a variant's first call, which makes its tables and the package's. Later calls then take the same
-// time on any SPE.
-
+// InitialiseReference is empty. An SPE's first call of any routine makes the package's tables, so an Initialise
+// function is called first, and later calls then take the same time on any SPE.
 func InitialiseReference() {}
 
+// InitialiseSIMD is InitialiseReference for the simd variant, which has further tables.
 func InitialiseSIMD() {
 	makeTileTables()
 	makePatterns()
 }
 
+// InitialiseUnrolled is InitialiseReference for the unrolled variant.
 func InitialiseUnrolled() {
 	InitialiseSIMD()
 	makeWideTables()
 }
 
+// SetBlock sets the [Shape] of the block that the following calls work on.
 func SetBlock(width, height, orientation int) { present = Shape{width, height, orientation} }
 
+// QuantiseInts calls [Quantise] on coefficients of the reversible transform.
 func QuantiseInts(from []int32, stride int, scale int32) {
 	Quantise(&encoder, present, from, stride, scale)
 }
 
+// QuantiseFloats calls [Quantise] on coefficients of the irreversible transform.
 func QuantiseFloats(from []float32, stride int, scale float32) {
 	Quantise(&encoder, present, from, stride, scale)
 }
 
+// QuantiseIntsSIMD is QuantiseInts with vectors. The scale is always 1.
 func QuantiseIntsSIMD(from []int32, stride int, _ int32) {
 	encoder.quantiseTiles(present, from, stride, func(v spu.Int4) spu.Int4 { return spu.Sl(v, fractionBits) })
 }
 
+// QuantiseFloatsSIMD is QuantiseFloats with vectors. The elements of from hold the bits of float32 values.
 func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
 	encoder.quantiseTiles(present, from, stride, func(v spu.Int4) spu.Int4 {
 		steps := spu.Mul(spu.Cast[spu.Float4](v), spu.Splats[spu.Float4](scale))
@@ -47,43 +55,52 @@ func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
 	})
 }
 
+// EncodeReference is [Encoder.Encode] with the plain loops. [Unpack] decodes its result.
 func EncodeReference(out []byte, passes *[MaxPasses]Pass) uint32 {
 	return pack(encode[reference](&encoder, out, passes))
 }
 
+// EncodeSIMD is EncodeReference with vector context modelling.
 func EncodeSIMD(out []byte, passes *[MaxPasses]Pass) uint32 {
 	return pack(encode[simd](&encoder, out, passes))
 }
 
+// EncodeUnrolled is EncodeSIMD with the MQ coder that is tuned for the SPU.
 func EncodeUnrolled(out []byte, passes *[MaxPasses]Pass) uint32 {
 	return pack(encode[unrolled](&encoder, out, passes))
 }
 
-// pack makes the one word that a routine can return.
+// pack combines an encoder's two results, since a routine can return only one word.
 func pack(bitPlanes, bytes int) uint32 { return uint32(bytes<<8 | bitPlanes) }
 
-// Unpack returns the two results of a routine that encodes.
+// Unpack returns the number of bit planes and the length of the code, from the result of an Encode routine.
 func Unpack(word uint32) (bitPlanes, bytes int) { return int(word & 0xff), int(word >> 8) }
 
+// DecodeReference calls [Decoder.Decode].
 func DecodeReference(code []byte, bitPlanes, passes int) {
 	decoder.Decode(present, code, bitPlanes, passes)
 }
 
+// DecodeSIMD is DecodeReference with vector context modelling.
 func DecodeSIMD(code []byte, bitPlanes, passes int) {
 	decoder.start(present)
 	decodeTiles[simd](&decoder, code, bitPlanes, passes)
 }
 
+// DecodeUnrolled is DecodeSIMD with the MQ decoder that is tuned for the SPU.
 func DecodeUnrolled(code []byte, bitPlanes, passes int) {
 	decoder.start(present)
 	widenStates(&decoder.states)
 	decodeTiles[unrolled](&decoder, code, bitPlanes, passes)
 }
 
+// DequantiseInts calls [Dequantise] for the reversible transform.
 func DequantiseInts(to []int32, stride int, step int32) { Dequantise(&decoder, to, stride, step) }
 
+// DequantiseFloats calls [Dequantise] for the irreversible transform.
 func DequantiseFloats(to []float32, stride int, step float32) { Dequantise(&decoder, to, stride, step) }
 
+// DequantiseIntsSIMD is DequantiseInts with vectors. The step is always 1.
 func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
 		steps := spu.Rlmask(halves, -1) // shifted right by 1
@@ -91,6 +108,7 @@ func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 	})
 }
 
+// DequantiseFloatsSIMD is DequantiseFloats with vectors. The elements of to receive the bits of float32 values.
 func DequantiseFloatsSIMD(to []int32, stride int, step float32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
 		steps := spu.Convtf(negatedWhere(halves, negative), 1) // divided by 2¹

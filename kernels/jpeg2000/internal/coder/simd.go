@@ -2,17 +2,20 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// simd finds contexts a tile at a time, which is four columns of a stripe. A vector has a byte for each of a tile's
-// coefficients, in the order of the scan, so that each word is a column. Its MQ coder is the reference's.
+// simd is the variant that finds contexts for a whole tile at a time. A tile is four columns of a stripe. A vector has
+// a byte for each of a tile's 16 coefficients, in the order of the scan, so that each 32-bit word is a column. The
+// variant uses the reference's MQ coder.
 //
-// These tiles are ours, and have nothing to do with those into which the standard may cut an image.
+// These tiles have nothing to do with the tiles into which the standard may cut an image.
 type simd struct{ reference }
 
+// A vector has a byte for each coefficient of a tile.
 type vector = spu.Uchar16
 
 func splat(b byte) vector { return spu.Splats[vector](b) }
 
-// plus adds bytes whose sums are under 256. The SPU adds only wider numbers.
+// plus adds two vectors byte by byte. Every sum must be under 256, since the SPU has no addition of bytes and this adds
+// words.
 func plus(a, b vector) vector {
 	return spu.Cast[vector](spu.Add(spu.Cast[spu.Uint4](a), spu.Cast[spu.Uint4](b)))
 }
@@ -23,16 +26,17 @@ type mask = vector
 func anyOf(m mask) bool    { return spu.Gather(m)[0] != 0 }
 func isZero(v vector) mask { return spu.Cmpeq(v, vector{}) }
 
-// A coefficient's byte of significance is 0, positive or negative. The countBits of a sum of up to four such bytes
-// count the significant ones.
+// A coefficient's significance byte is 0 while it is insignificant, and then positive or negative, according to its
+// sign. In a sum of up to four such bytes, the bits of countBits count the significant coefficients.
 const (
 	positive, negative = 1, 9
 	countBits          = 0b111
 )
 
+// maxTiles is the number of tiles across the widest block.
 const maxTiles = Side / stripeRows
 
-// tiles returns how many cover a stripe.
+// tiles returns the number of tiles that cover a stripe.
 func (b *block) tiles() int { return (b.Width + stripeRows - 1) / stripeRows }
 
 // tileAt returns the columns of a stripe's x'th tile.
@@ -42,10 +46,10 @@ func (b *block) tileAt(s, x int) *[stripeRows]spu.Uint4 {
 
 // tileFlags are the state of one tile.
 type tileFlags struct {
-	significance vector
-	inside       mask // within the block's width and height
-	visited      mask // coded in this bit plane's propagation pass
-	refined      mask // coded in some refinement pass
+	significance vector // each coefficient's significance byte
+	inside       mask   // within the block's width and height
+	visited      mask   // coded in this bit plane's propagation pass
+	refined      mask   // coded in some refinement pass
 }
 
 // insignificant returns the coefficients that are inside the block, and not yet significant.
@@ -54,8 +58,8 @@ func (f *tileFlags) insignificant() mask { return spu.And(isZero(f.significance)
 // refinable returns the coefficients that became significant in a higher bit plane.
 func (f *tileFlags) refinable() mask { return spu.Nor(isZero(f.significance), f.visited) }
 
-// These are what simd needs in place of a block's columns. An SPE has one of each, so on the host only tests may use
-// it.
+// These take the place of block.columns in the simd variant. They are global because each SPE has its own copy. On the
+// host they would be shared between threads, so only tests may run the variant there.
 var (
 	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags // with a border of insignificant tiles
 	// zeroTable has the symbol of a coefficient that stays insignificant, by its numbers of significant neighbours:
@@ -71,19 +75,21 @@ func (b *block) clearTiles() {
 		rowsInside := spu.Cmpgt(splat(byte(b.Height-(s-1)*stripeRows)), rows)
 		for x := range b.tiles() + 2 {
 			columnsInside := spu.Cmpgt(splat(byte(b.Width-(x-1)*stripeRows)), columns)
-			flags[s][x] = tileFlags{inside: spu.And(rowsInside, columnsInside)} // which the border has no use for
+			flags[s][x] = tileFlags{inside: spu.And(rowsInside, columnsInside)} // inside is not used in the border
 		}
 	}
 	zeroTable = zeroTables[b.Orientation&3]
 }
 
-// A surround has the significance of the tiles about one, as they are when the scan reaches it.
+// A surround holds the significance of the tiles around one tile, at the time when the scan reaches that tile.
 type surround struct {
 	north, south, west, east vector
 	// These are the [verticalSums] of the tiles to the west and to the east.
 	westSums, eastSums vector
 }
 
+// surroundOf returns the surround of tile x of stripe s.
+//
 //go:inline
 func surroundOf(s, x int) surround {
 	above := &flags[s]
@@ -100,7 +106,8 @@ func surroundOf(s, x int) surround {
 	}
 }
 
-// Each of these gives every coefficient of a tile the byte of one neighbour, which may be in the next tile that way.
+// Each of the next four functions returns, for every coefficient of a tile, the byte of the neighbour in one direction.
+// At the tile's edge the byte comes from the second argument, which is the adjacent tile.
 
 func fromAbove(tile, north vector) vector {
 	return spu.Shuffle(tile, north, vector{19, 0, 1, 2, 23, 4, 5, 6, 27, 8, 9, 10, 31, 12, 13, 14})
@@ -118,6 +125,7 @@ func fromRight(tile, east vector) vector {
 	return spu.Shuffle(tile, east, vector{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19})
 }
 
+// verticalSums returns, for each coefficient of a tile, the sum of the bytes above and below it.
 func verticalSums(north, tile, south vector) vector {
 	return plus(fromAbove(tile, north), fromBelow(tile, south))
 }
@@ -125,8 +133,9 @@ func verticalSums(north, tile, south vector) vector {
 // neighbours has, for each coefficient, the sums of its neighbours' significance in each direction.
 type neighbours struct{ horizontal, vertical, diagonal vector }
 
-// neighbours returns them as they are when the scan reaches each coefficient, given the tile's significance before the
-// scan and after it. The scan has passed the neighbour above, and the three to the left.
+// neighbours returns the sums of the neighbours' significance as they are when the scan reaches each coefficient. The
+// arguments are the tile's significance before the scan and after it. The neighbour above and the three to the left
+// have already been scanned, so they take their bytes from after.
 //
 //go:inline
 func (t surround) neighbours(before, after vector) neighbours {
@@ -142,7 +151,7 @@ func (t surround) neighbours(before, after vector) neighbours {
 // none returns the coefficients that have no significant neighbour.
 func (n neighbours) none() mask { return isZero(spu.Or(spu.Or(n.horizontal, n.vertical), n.diagonal)) }
 
-// wholeColumns returns the columns that a mask has all of.
+// wholeColumns returns the columns in which m has all four coefficients.
 func wholeColumns(m mask) mask {
 	return spu.Cast[mask](spu.Cmpeq(spu.Cast[spu.Int4](m), spu.Splats[spu.Int4](int32(-1))))
 }
@@ -170,7 +179,7 @@ func (n neighbours) plusSymbols() vector {
 	return spu.Shuffle(plusTable, plusTable, plus(horizontal, vertical))
 }
 
-// refinementSymbols returns the symbols that refine a tile's coefficients with a 0.
+// refinementSymbols returns, for each coefficient of tile x of stripe s, the symbol that codes a refinement bit of 0.
 //
 //go:inline
 func refinementSymbols(s, x int) vector {
@@ -180,13 +189,14 @@ func refinementSymbols(s, x int) vector {
 	return spu.Sel(first, splat(2*laterRefinementContext), f.refined)
 }
 
-// These are made by makeTileTables, which the host has no need of.
+// These tables are filled by makeTileTables, which only the vector variants call.
 var (
 	zeroTables [4][4]vector // by orientation
-	// A pair of signTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
-	// negative, zero or positive. The first pair also multiplies by 3.
+	// signTables is two pairs of vectors, and each pair is one table for a shuffle. A table turns the sum of two
+	// neighbours' significance bytes into 0, 1 or 2, as the sum of their signs is negative, zero or positive. The first
+	// table is for the horizontal neighbours, and its results are multiplied by 3.
 	signTables [4]vector
-	// plusTable has [signSymbol] at the sum of those two numbers.
+	// plusTable has the result of [signSymbol], indexed by the sum of the results of the two sign tables.
 	plusTable vector
 )
 

@@ -6,8 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
-// A decoder learns its bits one by one. So simd finds a tile's contexts as if no more coefficients were to become
-// significant, and finds them again after each that does.
+// A decoder learns a tile's bits one at a time, and each 1 changes the later contexts. So the simd variant finds all of
+// a tile's contexts as if no more coefficients were to become significant, and finds them again after each coefficient
+// that does.
 
 // A set has a bit for each of a tile's 16 coefficients. Bit 15 is the first in the scan, and bit 0 the last.
 type set uint32
@@ -20,37 +21,37 @@ func (s set) mask() mask { return spu.Maskb(int(s)) }
 // first returns the place in the scan of a set's first coefficient.
 func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - 16 }
 
-// nowhere is the first place of an empty set.
+// nowhere is the result of [set.first] for an empty set.
 const nowhere = 16
 
-// setAt returns the set of one place in the scan.
+// setAt returns the set that has only the given place in the scan.
 func setAt(place int) set {
 	const first set = 1 << 15
 	return first >> (place & 15)
 }
 
-// setAfter returns the set of all later places.
+// setAfter returns the set of all places after the given one.
 func setAfter(place int) set {
 	const allButFirst = wholeTile >> 1
 	return allButFirst >> (place & 15)
 }
 
-// symbolAt returns a word whose lowest byte is one of a tile's symbols.
+// symbolAt returns a word whose lowest byte is the symbol at a place in the scan.
 func symbolAt(symbols vector, place int) uint32 {
-	const lowestByte = 3 // of the first word
+	const lowestByte = 3 // the index of the first word's lowest byte
 	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-lowestByte))[0]
 }
 
 // A decider is a variant's MQ decoder.
 type decider interface {
-	// decide returns the next bit. It is given the symbol of a 0.
+	// decide decodes the next bit, as [mqDecoder.decide] does.
 	decide(m *mqDecoder, all *states, zero uint32) uint32
 }
 
 //go:inline
 func (simd) decide(m *mqDecoder, all *states, zero uint32) uint32 { return m.decide(all, zero) }
 
-// A tileDecoder is at work on one block. All its methods are inlined, so that its place in the code stays in registers.
+// A tileDecoder decodes one block, a tile at a time. All its methods are inlined, so that mq stays in registers.
 type tileDecoder[M decider] struct {
 	*Decoder
 	mq mqDecoder
@@ -82,7 +83,7 @@ func decodeTiles[M decider](decoder *Decoder, code []byte, bitPlanes, passes int
 	d.copySigns()
 }
 
-// copySigns gives the coefficients the signs that the flags have.
+// copySigns copies each coefficient's sign from the tile flags to the coefficient's sign bit.
 func (d *Decoder) copySigns() {
 	for s := range d.stripes() {
 		for x := range d.tiles() {
@@ -92,11 +93,11 @@ func (d *Decoder) copySigns() {
 	}
 }
 
-// flip XORs each of a tile's coefficients with its byte of changes, shifted left to a plane.
+// flip XORs each of a tile's coefficients with its byte of changes, shifted left by plane bits.
 //
 //go:inline
 func (d *Decoder) flip(s, x int, changes vector, plane int) {
-	const z = 0x80 // gives a zero
+	const z = 0x80 // in a shuffle's pattern, selects a zero byte
 	columns := d.tileAt(s, x)
 	for i := range columns {
 		column := spu.Rlqwbyte(changes, i*stripeRows)
@@ -105,7 +106,7 @@ func (d *Decoder) flip(s, x int, changes vector, plane int) {
 	}
 }
 
-// finish stores a tile's significance after a pass, and gives the coefficients that have gained it their first 1.
+// finish stores a tile's significance after a pass, and sets the first 1 of each newly significant coefficient.
 //
 //go:inline
 func (d *Decoder) finish(s, x int, significance vector, plane int) {
@@ -115,8 +116,8 @@ func (d *Decoder) finish(s, x int, significance vector, plane int) {
 	f.significance = significance
 }
 
-// firstOne decodes the bits of a set until one is a 1, and returns its place, or else nowhere. Each trip finds the
-// next one's symbol while it waits for its own bit.
+// firstOne decodes the bits of the coefficients in todo until it finds a 1, and returns the place of that coefficient,
+// or nowhere. Each iteration looks up the next symbol early, to overlap the latency of decoding the bit.
 //
 //go:inline
 func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
@@ -144,7 +145,7 @@ func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) 
 	return spu.Sel(significance, splat(sign), setAt(place).mask())
 }
 
-// propagateStripe is part of [Decoder.propagate].
+// propagateStripe does [Decoder.propagate] for stripe s.
 //
 //go:inline
 func (d *tileDecoder[M]) propagateStripe(s, plane int) {
@@ -174,7 +175,7 @@ func (d *tileDecoder[M]) propagateStripe(s, plane int) {
 	}
 }
 
-// refineStripe is part of [Decoder.refine].
+// refineStripe does [Decoder.refine] for stripe s.
 //
 //go:inline
 func (d *tileDecoder[M]) refineStripe(s, plane int) {
@@ -198,17 +199,17 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 			ones |= here & -set(bit) // if the bit is 1
 			place, zero = next, nextZero
 		}
-		// The 1 that marked the middle becomes the bit, and the next lower place marks it.
+		// A 1 in this plane marked the middle of the range. Replace it by the bit, and put the mark one place lower.
 		changes := spu.Sel(splat(0b11), splat(0b01), ones.mask())
 		d.flip(s, x, spu.And(listed, changes), plane)
 	}
 }
 
-// cleanUpStripe is part of [Decoder.cleanUp].
+// cleanUpStripe does [Decoder.cleanUp] for stripe s.
 //
 //go:inline
 func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
-	const firstRows set = 0b1000_1000_1000_1000 // of the four columns
+	const firstRows set = 0b1000_1000_1000_1000 // the first row of each of the four columns
 	for x := range d.tiles() {
 		f := &flags[s+1][x+1]
 		listed := spu.Andc(f.insignificant(), f.visited)
@@ -220,7 +221,7 @@ func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
 		significance := f.significance
 		for {
 			n := around.neighbours(significance, significance)
-			// A run's symbol stands in its first row.
+			// A column in run-length mode has one symbol, which takes the place of its first row's.
 			runs := wholeColumns(spu.And(listed, n.none()))
 			symbols := spu.Sel(n.zeroSymbols(), splat(2*runContext), runs)
 			restOfRuns := setOf(runs) &^ firstRows

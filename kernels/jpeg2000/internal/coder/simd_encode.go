@@ -2,11 +2,11 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// An encoder knows all the bits in advance, so simd lists all of a tile's symbols at once.
+// An encoder knows all the bits in advance, so the simd variant lists all of a tile's symbols at once.
 
-// tileBits is what an encoder has of a tile's coefficients.
+// tileBits holds a byte of each coefficient's sign and of its magnitude, by stripe and tile.
 var tileBits [maxStripes][maxTiles]struct {
-	sign    vector // what their significance will be
+	sign    vector // the significance byte that each will have once it is significant
 	leading vector // their [leading] bits in the present bit plane
 }
 
@@ -47,15 +47,16 @@ func topBytes(columns *[stripeRows]spu.Uint4, shift int) vector {
 	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(lastEightBytes)))
 }
 
-// isOne returns the bytes whose highest bit is set.
+// isOne returns a mask of the bytes whose highest bit is set.
 func isOne(v vector) mask { return spu.Cmpgt(v, splat(0x7f)) }
 
-// withBits returns some symbols of a 0, with a 1 in place of it where a mask says.
+// withBits inverts the bit of each symbol that is in the mask ones, which turns the symbol of a 0 into that of a 1.
 func withBits(symbols vector, ones mask) vector { return spu.Xor(symbols, spu.And(ones, splat(1))) }
 
 // columnSums adds up the bytes of each column.
 func columnSums(v vector) spu.Uint4 { return spu.Cast[spu.Uint4](spu.Sumb(v, vector{})) }
 
+// total adds up the elements of a vector.
 func total(v spu.Uint4) uint32 { return v[0] + v[1] + v[2] + v[3] }
 
 // A tileTally is a [tally] whose sums are for each of a tile's columns.
@@ -64,8 +65,8 @@ type tileTally struct {
 	sum, count spu.Uint4
 }
 
-// listBits is [Encoder.listBit] for the listed coefficients of a tile. Ones are those whose bit is 1, and runs are the
-// columns that start a run.
+// listBits does [Encoder.listBit] for the coefficients of a tile that are in the mask listed. The mask ones has those
+// whose bit is 1, and the mask runs has the columns that are in run-length mode.
 //
 //go:inline
 func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, runs mask) tileTally {
@@ -80,14 +81,15 @@ func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, ru
 	return t
 }
 
-// propagateTiles is [Encoder.propagate].
+// propagateTiles does [Encoder.propagate] a tile at a time.
 func (e *Encoder) propagateTiles() (symbols int, gain int32) {
 	var t tileTally
 	for s := range e.stripes() {
 		for x := range e.tiles() {
 			f, own := &flags[s+1][x+1], &tileBits[s][x]
 			around := surroundOf(s, x)
-			// A coefficient that becomes significant draws later ones into the pass, which may do so in turn.
+			// A coefficient that becomes significant brings its later neighbours into the pass, and they may become
+			// significant in turn. So repeat until no more do.
 			var n neighbours
 			var listed, ones mask
 			for again := true; again; {
@@ -106,7 +108,7 @@ func (e *Encoder) propagateTiles() (symbols int, gain int32) {
 	return t.symbols, significanceGain(total(t.sum), total(t.count))
 }
 
-// refineTiles is [Encoder.refine].
+// refineTiles does [Encoder.refine] a tile at a time.
 func (e *Encoder) refineTiles() (symbols int, gain int32) {
 	var sum spu.Uint4
 	for s := range e.stripes() {
@@ -127,7 +129,7 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 	return symbols, refinementGain(total(sum), uint32(symbols))
 }
 
-// cleanUpTiles is [Encoder.cleanUp].
+// cleanUpTiles does [Encoder.cleanUp] a tile at a time.
 func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
 	var t tileTally
 	for s := range e.stripes() {
@@ -140,7 +142,7 @@ func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
 			ones := spu.And(listed, isOne(own.leading))
 			around := surroundOf(s, x)
 			n := around.neighbours(f.significance, spu.Sel(f.significance, own.sign, ones))
-			// Whether a column starts a run is settled before any of its own bits.
+			// Whether a column is in run-length mode depends on the significance before any of its own bits are coded.
 			atStart := n
 			atStart.vertical = verticalSums(around.north, f.significance, around.south)
 			runs := wholeColumns(spu.And(listed, atStart.none()))

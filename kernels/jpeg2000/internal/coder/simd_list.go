@@ -2,23 +2,24 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// A pattern says which symbols a column has. Its number has a digit in base 3 for each row, from the lowest: 0 for no
-// symbol, 1 for a bit, and 2 for a bit and a sign. A column that starts a run, and so has no digit 0, adds runPatterns.
+// A pattern says how to gather the symbols of one column. A pattern's number has a digit in base 3 for each row, with
+// the first row lowest: 0 for no symbol, 1 for a bit, and 2 for a bit and a sign. A column in run-length mode has no
+// digit 0, and runPatterns is added to its number.
 type pattern struct {
-	// picks is a shuffle that takes the column's bits and signs to the front of a vector, in their order. It leaves
-	// zeros where a run's symbols go, and fixed has those symbols.
+	// picks is a shuffle's pattern that moves the column's bits and signs to the front of a vector, in coding order. It
+	// leaves zeros where a run's symbols go, and fixed has those symbols.
 	picks, fixed vector
-	symbols      spu.Int4 // their number
+	symbols      spu.Int4 // the first element is the number of symbols
 	_            vector   // makes the size a power of two
 }
 
 const (
-	plainPatterns = 3 * 3 * 3 * 3
-	allBits       = 1 + 3 + 9 + 27 // the lowest pattern with no digit 0
-	runPatterns   = plainPatterns - allBits
+	plainPatterns = 3 * 3 * 3 * 3           // the number of patterns that are not in run-length mode
+	allBits       = 1 + 3 + 9 + 27          // the lowest pattern with no digit 0
+	runPatterns   = plainPatterns - allBits // an offset that puts the run-length patterns after the plain ones
 )
 
-// patterns is made by makePatterns, which the host has no need of.
+// patterns is indexed by a pattern's number. It is filled by makePatterns, which only the vector variants call.
 var patterns [128]pattern
 
 func makePatterns() {
@@ -30,6 +31,8 @@ func makePatterns() {
 	}
 }
 
+// newPattern returns the pattern with the given digits in base 3. The argument inRun says that the column is in
+// run-length mode, where the run's symbols replace all the bits up to the first 1.
 func newPattern(number int, inRun bool) (p pattern) {
 	const (
 		zero  = 0x80 // in a shuffle, gives a zero
@@ -73,7 +76,8 @@ func patternsOf(bits, signs, runs mask) spu.Uint4 {
 	return columnSums(plus(digits, spu.And(runs, extra)))
 }
 
-// list appends a tile's symbols to the n that a pass has, and returns their new number.
+// list appends a tile's symbols to the first n of e.symbols, and returns the new count. The argument numbers has the
+// number of each column's pattern.
 //
 //go:inline
 func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {

@@ -6,9 +6,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
-// The vector quantisers take a tile of four columns of a stripe at a time. They read or write whole tiles, so a buffer
-// must have room for its block's sides rounded up to four. Its words are int32 or float32, as convert sees them.
+// The vector quantisers work on one tile, four columns of a stripe, at a time. They read or write whole tiles, so a
+// buffer must have room for the block with its sides rounded up to multiples of four. A buffer's words are either int32
+// or the bits of float32; only the function convert depends on which.
 
+// words returns a vector with v in every element.
 func words(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
 
 // A tile is four vectors, which are its rows or its columns.
@@ -26,13 +28,14 @@ func (t tile) transposed() tile {
 	return t
 }
 
-// negatives is a mask of the words that are negative.
+// negatives returns a mask of the words that are negative.
 func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
 
 // negatedWhere negates the words for which a mask is all ones.
 func negatedWhere(v, mask spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, mask), mask) }
 
-// quantiseTiles is [Quantise]. Coefficients beyond the block become zeros.
+// quantiseTiles does [Quantise] a tile at a time. The function convert scales four coefficients to fixed point, with
+// fractionBits. Coefficients beyond the block become zeros.
 func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert func(spu.Int4) spu.Int4) {
 	e.Shape = shape
 	var all spu.Int4 // the magnitudes, ORed together
@@ -60,7 +63,8 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 	e.bitPlanes = bits.Len32(uint32(spu.Orx(all)[0]) >> fractionBits)
 }
 
-// dequantiseTiles is [Dequantise]. Convert is given half steps.
+// dequantiseTiles does [Dequantise] a tile at a time. The function convert makes four coefficients from their
+// magnitudes, in half steps, and a mask of those that are negative.
 func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(magnitude, negative spu.Int4) spu.Int4) {
 	for s := range d.stripes() {
 		for x := 0; x < d.Width; x += stripeRows {

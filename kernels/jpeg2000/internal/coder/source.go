@@ -4,7 +4,7 @@ package coder
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, to be compiled for the SPU.
 //
 //go:embed block.go context.go decode.go encode.go mq*.go reference.go routines.go simd*.go unrolled*.go
 var Source embed.FS

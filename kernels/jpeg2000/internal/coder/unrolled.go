@@ -2,10 +2,10 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled is simd with an MQ coder that suits the SPU. Each decision waits for the one before, so what counts is the
-// latency from one state to the next. A state therefore has a quadword to itself, which takes one instruction to load
-// or store. The decoder loads both its successors before the bit is known, and the encoder loads each symbol a trip
-// early.
+// unrolled is the simd variant with an MQ coder that is tuned for the SPU. Each decision depends on the one before, so
+// the speed is set by the latency from one state to the next. Each state therefore has a whole quadword (16 bytes), the
+// only size that the SPU loads or stores in one instruction. The decoder loads both successors of a state before the
+// bit is known, and the encoder loads each symbol one iteration early.
 type unrolled struct{ simd }
 
 // A wideState has a [state] in its first word.
@@ -24,6 +24,7 @@ func makeWideTables() {
 	}
 }
 
+// widenStates copies the contexts' states to wideStates.
 func widenStates(s *states) {
 	for context := range contextCount {
 		wideStates[2*context] = widen(s[2*context])
@@ -35,10 +36,10 @@ func (u unrolled) start(e *Encoder) {
 	widenStates(&e.mq.states)
 }
 
-// code reads one symbol past the end, within the capacity.
+// code is [mqEncoder.code] with wide states. It reads one symbol past the end, so the slice needs spare capacity.
 func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	v := m.interval
-	sym := uint32(symbols[:1][0]) // which is past the end too, if there are none
+	sym := uint32(symbols[:1][0]) // past the end too, if the slice is empty
 	for _, following := range symbols[1 : len(symbols)+1] {
 		context := &wideStates[sym&contextBits]
 		s := state(context[0])
@@ -73,7 +74,7 @@ func (unrolled) decide(m *mqDecoder, _ *states, zero uint32) uint32 {
 		next = s
 	}
 	*context = widen(next)
-	m.double(offset, width)
+	m.renormalise(offset, width)
 	if spu.Expect(m.spare < 0, false) {
 		m.refill()
 	}

@@ -1,5 +1,6 @@
 // Package colour has JPEG 2000's level shift and its two colour transforms (ITU-T T.800, Annex G), for a run of
-// samples. It is in the subset of Go that compiles for the SPU, and the host runs the plain functions of this file.
+// samples. It is in the subset of Go that compiles for the SPU, the Cell's vector processor. The host runs the
+// functions that do not end in SIMD.
 //
 // The functions for int32 are reversible, and those for float32 are not. All the slices of a call have one length.
 package colour
@@ -7,7 +8,7 @@ package colour
 // ShiftInts centres samples of some depth, in bits, on zero.
 func ShiftInts(to []int32, from []uint16, depth int) { shift(to, from, depth) }
 
-// ShiftFloats is like ShiftInts.
+// ShiftFloats is like ShiftInts, but converts the samples to float32.
 func ShiftFloats(to []float32, from []uint16, depth int) { shift(to, from, depth) }
 
 func shift[T int32 | float32](to []T, from []uint16, depth int) {
@@ -17,7 +18,7 @@ func shift[T int32 | float32](to []T, from []uint16, depth int) {
 	}
 }
 
-// UnshiftInts is the inverse of ShiftInts, and clips.
+// UnshiftInts is the inverse of ShiftInts. It clips the samples to their range.
 func UnshiftInts(to []uint16, from []int32, depth int) {
 	half := int32(1) << (depth - 1)
 	for i, v := range from[:len(to)] {
@@ -25,7 +26,7 @@ func UnshiftInts(to []uint16, from []int32, depth int) {
 	}
 }
 
-// UnshiftFloats is the inverse of ShiftFloats, and rounds and clips.
+// UnshiftFloats is the inverse of ShiftFloats. It rounds the samples, and clips them to their range.
 func UnshiftFloats(to []uint16, from []float32, depth int) {
 	half := float32(int32(1) << (depth - 1))
 	offset := half + 0.5 // so that truncation rounds
@@ -69,7 +70,7 @@ func UnmixInts(first, second, third []int32) {
 const (
 	redShare, greenShare, blueShare = 0.299, 0.587, 0.114
 
-	// Each difference from luma is divided by one of these, which gives it the range of a colour.
+	// The blue and red differences from luma are divided by these, so that they have the same range as a colour.
 	blueScale = 2 * (1 - blueShare)
 	redScale  = 2 * (1 - redShare)
 
@@ -77,7 +78,8 @@ const (
 	greenPerRed  = redScale * redShare / greenShare
 )
 
-// MixFloats is like MixInts.
+// MixFloats is the irreversible colour transform. Like MixInts, it turns red, green and blue into luma and two
+// differences, in place.
 func MixFloats(first, second, third []float32) {
 	second, third = second[:len(first)], third[:len(first)]
 	for i, red := range first {
@@ -101,8 +103,8 @@ func UnmixFloats(first, second, third []float32) {
 	}
 }
 
-// Energy returns the squared error in red, green and blue together that an error of 1 makes in one of the planes of
-// [MixFloats].
+// Energy returns the total squared error in red, green and blue that results from an error of 1 in one plane of the
+// output of [MixFloats].
 func Energy(plane int) float64 {
 	return [...]float64{
 		3, // luma adds to all three colours

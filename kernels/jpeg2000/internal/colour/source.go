@@ -4,7 +4,7 @@ package colour
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, to be compiled for the SPU.
 //
 //go:embed colour.go vector.go
 var Source embed.FS

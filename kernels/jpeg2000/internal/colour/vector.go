@@ -2,12 +2,12 @@ package colour
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// Each function here is the plain one of like name, a quadword at a time. Its slices must start at multiples of 16
-// bytes, and their length must be a multiple of 8.
+// This file has vector versions of the functions in colour.go. Their slices must start at multiples of 16 bytes, and
+// have lengths that are multiples of 8.
 
-// widen returns eight samples as words, less half their range.
+// widen converts eight 16-bit samples to 32-bit words, and subtracts half from each.
 func widen(samples spu.Ushort8, half spu.Int4) (first, second spu.Int4) {
-	const z = 0x80 // gives a zero
+	const z = 0x80 // in a shuffle's pattern, selects a zero byte
 	a := spu.Shuffle(samples, samples, spu.Uchar16{z, z, 0, 1, z, z, 2, 3, z, z, 4, 5, z, z, 6, 7})
 	b := spu.Shuffle(samples, samples, spu.Uchar16{z, z, 8, 9, z, z, 10, 11, z, z, 12, 13, z, z, 14, 15})
 	return spu.Sub(spu.Cast[spu.Int4](a), half), spu.Sub(spu.Cast[spu.Int4](b), half)
@@ -19,6 +19,7 @@ func pack(first, second spu.Int4) spu.Ushort8 {
 	return spu.Cast[spu.Ushort8](spu.Shuffle(first, second, lowerHalves))
 }
 
+// clip limits each element of v to the range from least to most.
 func clip(v, least, most spu.Int4) spu.Int4 {
 	v = spu.Sel(v, least, spu.Cmpgt(least, v))
 	return spu.Sel(v, most, spu.Cmpgt(v, most))
@@ -27,6 +28,7 @@ func clip(v, least, most spu.Int4) spu.Int4 {
 func ints(v int32) spu.Int4       { return spu.Splats[spu.Int4](v) }
 func floats(v float32) spu.Float4 { return spu.Splats[spu.Float4](v) }
 
+// ShiftIntsSIMD is [ShiftInts] with vectors.
 func ShiftIntsSIMD(to []int32, from []uint16, depth int) {
 	out := spu.Vectors[spu.Int4](to)
 	half := ints(1 << (depth - 1))
@@ -35,6 +37,7 @@ func ShiftIntsSIMD(to []int32, from []uint16, depth int) {
 	}
 }
 
+// ShiftFloatsSIMD is [ShiftFloats] with vectors.
 func ShiftFloatsSIMD(to []float32, from []uint16, depth int) {
 	out := spu.Vectors[spu.Float4](to)
 	half := ints(1 << (depth - 1))
@@ -45,6 +48,7 @@ func ShiftFloatsSIMD(to []float32, from []uint16, depth int) {
 	}
 }
 
+// UnshiftIntsSIMD is [UnshiftInts] with vectors.
 func UnshiftIntsSIMD(to []uint16, from []int32, depth int) {
 	half := int32(1) << (depth - 1)
 	unshift := func(v spu.Int4) spu.Int4 { return spu.Add(clip(v, ints(-half), ints(half-1)), ints(half)) }
@@ -54,6 +58,7 @@ func UnshiftIntsSIMD(to []uint16, from []int32, depth int) {
 	}
 }
 
+// UnshiftFloatsSIMD is [UnshiftFloats] with vectors.
 func UnshiftFloatsSIMD(to []uint16, from []float32, depth int) {
 	half := int32(1) << (depth - 1)
 	offset := floats(float32(half) + 0.5) // so that truncation rounds
@@ -74,6 +79,7 @@ func quadwords[V spu.Of[E], E spu.Number](first, second, third []E) (a, b, c []V
 // quarter divides by 4, rounding down.
 func quarter(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -2) }
 
+// MixIntsSIMD is [MixInts] with vectors.
 func MixIntsSIMD(first, second, third []int32) {
 	a, b, c := quadwords[spu.Int4](first, second, third)
 	for i, red := range a {
@@ -84,6 +90,7 @@ func MixIntsSIMD(first, second, third []int32) {
 	}
 }
 
+// UnmixIntsSIMD is [UnmixInts] with vectors.
 func UnmixIntsSIMD(first, second, third []int32) {
 	a, b, c := quadwords[spu.Int4](first, second, third)
 	for i, luma := range a {
@@ -95,6 +102,7 @@ func UnmixIntsSIMD(first, second, third []int32) {
 	}
 }
 
+// MixFloatsSIMD is [MixFloats] with vectors.
 func MixFloatsSIMD(first, second, third []float32) {
 	a, b, c := quadwords[spu.Float4](first, second, third)
 	for i, red := range a {
@@ -108,6 +116,7 @@ func MixFloatsSIMD(first, second, third []float32) {
 	}
 }
 
+// UnmixFloatsSIMD is [UnmixFloats] with vectors.
 func UnmixFloatsSIMD(first, second, third []float32) {
 	a, b, c := quadwords[spu.Float4](first, second, third)
 	for i, luma := range a {

@@ -8,23 +8,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
-// A Band is a sub-band, with its quantiser. All planes have the same.
+// A Band is a sub-band, with its quantiser. All the planes of an image share the same bands.
 type Band struct {
 	dwt.Band
-	// Step is the quantiser's, which is 1 for the reversible transform.
+	// Step is the quantiser's step size, which is 1 for the reversible transform.
 	Step float32
 
 	exponent, mantissa int // of Step, as the header gives it
-	// energy is the squared error in the plane that an error of one step makes. Only an encoder knows it.
+	// energy is the squared error in the plane's samples that results from an error of one step in a coefficient. It is
+	// set only for encoding.
 	energy float64
 }
 
 const (
 	mantissaBits  = 11
-	bandsPerLevel = 3 // besides the LL of the coarsest
+	bandsPerLevel = 3 // HL, LH and HH; the coarsest level also has LL
 )
 
-// bandsOf lists bands in the order of the header. Unlike [dwt.Bands], it has those of levels that halve nothing.
+// bandsOf lists an image's bands in the order of the header. Unlike [dwt.Bands], it includes the empty bands of levels
+// beyond those that the image is large enough for.
 func bandsOf(f Format) []Band {
 	bands := make([]Band, 1, 1+bandsPerLevel*f.Levels) // the first is LL
 	for level := f.Levels; level > 0; level-- {
@@ -42,10 +44,11 @@ func bandsOf(f Format) []Band {
 	return bands
 }
 
-// rangeBits is the nominal range of the band's coefficients: each high-pass filter doubles that of the samples.
+// rangeBits returns the nominal range of the band's coefficients, in bits. Each high-pass filter adds one bit to the
+// samples' depth.
 func (b *Band) rangeBits(depth int) int { return depth + bits.OnesCount(uint(b.Orientation)) }
 
-// mostBitPlanes is the most that a block of a band may have.
+// mostBitPlanes returns the most bit planes that a block of a band may have.
 func (s *Stream) mostBitPlanes(b *Band) int { return s.guardBits + b.exponent - 1 }
 
 // setStep gives a band the step that a header describes.
@@ -58,8 +61,8 @@ func (s *Stream) setStep(b *Band, exponent, mantissa int) {
 	}
 }
 
-// chooseSteps makes an error of one step in any band about as bad as an error of one in a sample. That is finer than
-// most rates need, and rate control then drops the lower bit planes.
+// chooseSteps sets each band's step so that an error of one step in a coefficient does about as much harm as an error
+// of 1 in a sample. That is finer than most rates need, and rate control then drops the lower bit planes.
 func (s *Stream) chooseSteps() {
 	for i := range s.bands {
 		b := &s.bands[i]
@@ -83,7 +86,7 @@ func (s *Stream) chooseSteps() {
 // lineEnergy returns the energy of a basis function of the 9/7 wavelet, along a line of some length. It puts a 1 in the
 // middle of a level's low or high band, takes the inverse transform, and sums the squares.
 func lineEnergy(length, level int, high bool) float64 {
-	const wideEnough = 10 // coefficients, for the ends of the line to play no part
+	const wideEnough = 10 // coefficients in the band, enough that the ends of the line have no effect
 	r := image.Rect(0, 0, min(length, wideEnough<<level), 1)
 	start, end := 0, dwt.Resolution(r, level).Dx()
 	if high {
@@ -92,7 +95,7 @@ func lineEnergy(length, level int, high bool) float64 {
 	line := dwt.NewPlane[float32](r)
 	line.Pix[(start+end)/2] = 1
 	const threads = 1
-	_ = dwt.Inverse(line, line, level, threads) // which refuses only a malformed plane
+	_ = dwt.Inverse(line, line, level, threads) // it fails only on a malformed plane
 	energy := 0.0
 	for _, v := range line.Pix {
 		energy += float64(v) * float64(v)
@@ -100,7 +103,8 @@ func lineEnergy(length, level int, high bool) float64 {
 	return energy
 }
 
-// chooseGuardBits takes the usual two, or more if some block needs them, as one of saturated colours can.
+// chooseGuardBits sets the number of guard bits to the usual two, or to more if some block needs them, as a block of
+// saturated colours can.
 func (s *Stream) chooseGuardBits() {
 	s.guardBits = 2
 	for i := range s.Blocks {

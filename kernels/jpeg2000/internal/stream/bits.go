@@ -1,6 +1,7 @@
 package stream
 
-// stuffing is the byte of a packet header after which the next has only seven bits, so that the two are no marker.
+// stuffing is the byte value in a packet header after which the next byte has only seven bits, so that the pair never
+// looks like a marker.
 const stuffing = 0xff
 
 // bitsAfter returns how many bits the byte after b has.
@@ -11,7 +12,7 @@ func bitsAfter(b byte) int {
 	return 8
 }
 
-// A bitWriter appends packet headers to some bytes, from the highest bit of each.
+// A bitWriter appends the bits of packet headers to a slice, filling each byte from its highest bit.
 type bitWriter struct {
 	bytes []byte
 	last  byte // the latest byte of this header
@@ -35,7 +36,7 @@ func (w *bitWriter) write(value, bits int) {
 	}
 }
 
-// endHeader moves on to a whole byte. A header may not end with the stuffing byte.
+// endHeader pads the header to a whole byte, and adds a zero byte if the header would end with the stuffing byte.
 func (w *bitWriter) endHeader() {
 	if w.last == stuffing {
 		w.bytes = append(w.bytes, 0)
@@ -43,10 +44,10 @@ func (w *bitWriter) endHeader() {
 	w.last, w.free = 0, 0
 }
 
-// A bitReader is the inverse of a bitWriter. Past the end of its bytes it reads zeros.
+// A bitReader reads what a bitWriter wrote. Past the end of its bytes it reads zeros.
 type bitReader struct {
-	bytes   []byte // that are left
-	last    byte   // the latest that was taken
+	bytes   []byte // the bytes that have not been taken yet
+	last    byte   // the byte that was taken last
 	left    int    // bits of last that are not yet read
 	overran bool   // it has read past the end
 }
@@ -74,6 +75,7 @@ func (r *bitReader) read(bits int) (value int) {
 	return value
 }
 
+// endHeader skips the padding that [bitWriter.endHeader] wrote.
 func (r *bitReader) endHeader() {
 	if r.last == stuffing {
 		r.nextByte()

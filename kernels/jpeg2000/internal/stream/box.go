@@ -6,13 +6,15 @@ import (
 	"fmt"
 )
 
-// A JP2 file (Annex I) is a list of boxes, each a length, a name of four letters and a body. One holds the codestream.
+// A JP2 file (Annex I) is a list of boxes. A box has a length, a name of four letters and a body. The box jp2c holds
+// the codestream.
 
 const (
 	boxLengthBytes = 4
 	boxHeaderBytes = boxLengthBytes + 4 // with the name
 )
 
+// signature is the box that starts every JP2 file.
 var signature = box("jP  ", []byte("\r\n\x87\n"))
 
 // named is the method of a colr box that names its colour space. The other method gives an ICC profile.
@@ -25,7 +27,7 @@ const (
 	sYCC = 18
 )
 
-// A channel is an entry of a cdef box.
+// A channel is an entry of a cdef box, which says what a component of the image is for.
 type channel struct {
 	Component uint16
 	Kind      uint16
@@ -36,17 +38,18 @@ type channel struct {
 const (
 	colourChannel = iota
 	alpha
-	premultipliedAlpha // which the colours have been multiplied by
+	premultipliedAlpha // alpha that the colours have already been multiplied by
 )
 
+// box returns a box whose body is the fields, as appendAll writes them.
 func box(name string, fields ...any) []byte {
 	body := appendAll(nil, fields...)
 	return appendAll(nil, uint32(boxHeaderBytes+len(body)), []byte(name), body)
 }
 
-// appendBoxes appends all that comes before a codestream of some size.
+// appendBoxes appends the part of a JP2 file that comes before the codestream, given the codestream's size.
 func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
-	const compression = 7 // the only kind
+	const compression = 7 // the only compression type that JP2 defines
 	space := uint32(grey)
 	if s.Planes >= Colours {
 		space = sRGB
@@ -94,7 +97,7 @@ func unbox(file []byte) ([]byte, error) {
 
 // cutBox returns the first box of some data, and what follows it.
 func cutBox(data []byte) (name string, body, rest []byte, err error) {
-	const ( // lengths that stand for something else
+	const ( // lengths with a special meaning
 		toTheEnd = 0
 		extended = 1 // the true length follows the name, in 64 bits
 	)
@@ -120,7 +123,8 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 	return string(data[boxLengthBytes:boxHeaderBytes]), data[start:end], data[end:], nil
 }
 
-// checkHeader refuses an image whose components are not its grey or its red, green and blue, and then any alpha.
+// checkHeader checks the boxes inside a jp2h box. It returns an error unless the image's components are grey, or red,
+// green and blue in that order, followed by any alpha.
 func checkHeader(boxes []byte) error {
 	for len(boxes) > 0 {
 		name, body, rest, err := cutBox(boxes) // the name is empty if there is an error
@@ -140,6 +144,7 @@ func checkHeader(boxes []byte) error {
 	return nil
 }
 
+// checkColourSpace returns an error if a colr box names a colour space other than sRGB or grey.
 func checkColourSpace(body []byte) error {
 	var colr struct {
 		Method, _, _ uint8
@@ -157,6 +162,7 @@ func checkColourSpace(body []byte) error {
 	return unsupported(fmt.Sprint("the colour space numbered ", colr.Space))
 }
 
+// checkChannels returns an error if a cdef box reorders the colours, or has premultiplied alpha.
 func checkChannels(body []byte) error {
 	var count uint16
 	rest, err := decodeFields(body, &count, "cdef box")

@@ -11,7 +11,7 @@ const (
 	endOfCodestream   = 0xffd9 // EOC
 )
 
-// The segments that follow markers. Each starts with its length, which these leave out.
+// The segments that follow markers. In a file each segment starts with its length, which these types leave out.
 type (
 	// A sizeSegment is followed by a component for each plane.
 	sizeSegment struct {
@@ -27,7 +27,8 @@ type (
 		StepX, StepY uint8
 	}
 
-	// A styleSegment is followed by a byte for each resolution's precincts, if it has that option.
+	// A styleSegment is the body of COD. If its options say so, a byte follows for each resolution, with the size of
+	// the precincts.
 	styleSegment struct {
 		Options                 uint8
 		Progression             uint8
@@ -39,6 +40,7 @@ type (
 		Reversible              uint8
 	}
 
+	// A tileSegment is the body of SOT, which starts a tile part.
 	tileSegment struct {
 		Tile        uint16
 		Bytes       uint32 // from this marker to the end of the part's data; 0 if they reach the end of the codestream
@@ -60,11 +62,12 @@ const (
 
 const (
 	markerBytes = 2
-	lengthBytes = 2  // of the length that starts a segment, and counts itself
-	tileBytes   = 12 // of a tile's marker and segment
+	lengthBytes = 2  // the length that starts a segment, and counts itself
+	tileBytes   = 12 // the marker SOT and its segment
 )
 
-// refusedMarkers names the features whose markers change how an image is decoded.
+// refusedMarkers has the markers that would change how an image is decoded and that this decoder does not support, with
+// a description of each.
 var refusedMarkers = map[uint16]string{
 	0xff50: "extended capabilities (CAP), as HTJ2K does",
 	0xff53: "a coding style for one component (COC)",
@@ -75,7 +78,7 @@ var refusedMarkers = map[uint16]string{
 	0xff61: "packed packet headers (PPT)",
 }
 
-// ignoredMarkers change nothing in the image.
+// ignoredMarkers are the markers that have no effect on the decoded image.
 var ignoredMarkers = []uint16{
 	0xff55, // TLM: the lengths of tile parts
 	0xff57, // PLM: the lengths of packets

@@ -10,11 +10,11 @@ import (
 // A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each
 // block adds, and then those bytes. We write one layer, and read any number.
 
-// firstLengthBits is the lengthBits of a block until a header raises it.
+// firstLengthBits is a block's initial lengthBits, which packet headers may then raise.
 const firstLengthBits = 3
 
-// passFields are the widths of the fields that count a block's passes beyond the first. One that is all ones is
-// followed by the next, and they add up.
+// passFields are the widths of the fields that give a block's number of passes, less one. A field that is all ones is
+// followed by the next field, and the count is their sum.
 var passFields = [...]int{1, 1, 2, 5, 7}
 
 // makeTrees gives a grid its tag trees, unless it has them.
@@ -40,6 +40,7 @@ func (s *Stream) packetBytes() int {
 	return bytes
 }
 
+// appendPackets appends every packet to a file, from the lowest resolution up.
 func (s *Stream) appendPackets(file []byte) []byte {
 	w := bitWriter{bytes: file}
 	for _, precincts := range s.resolutions {
@@ -55,6 +56,7 @@ func (s *Stream) appendPackets(file []byte) []byte {
 	return w.bytes
 }
 
+// isEmpty reports whether no block of the precinct has any pass.
 func (p precinct) isEmpty() bool {
 	for _, g := range p {
 		for i := range g.blocks {
@@ -66,6 +68,7 @@ func (p precinct) isEmpty() bool {
 	return true
 }
 
+// writeHeader writes the header of a precinct's packet.
 func (s *Stream) writeHeader(w *bitWriter, p precinct) {
 	defer w.endHeader()
 	if p.isEmpty() {
@@ -78,6 +81,8 @@ func (s *Stream) writeHeader(w *bitWriter, p precinct) {
 	}
 }
 
+// writeGrid writes one band's part of a packet header. For each block it says whether the packet includes the block,
+// and if so gives the skipped bit planes, the number of passes and the length of the code.
 func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 	const onlyLayer = 0
 	g.makeTrees()
@@ -102,7 +107,8 @@ func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 	}
 }
 
-// writeLength writes a 1 for each bit that the field of a block's bytes must grow by, a 0, and then that field.
+// writeLength writes the length of a block's code. The width of that field comes first: a 1 for each bit beyond the
+// default width, and then a 0.
 func writeLength(w *bitWriter, bytes, passes int) {
 	width := firstLengthBits + log2(passes)
 	for bytes>>width != 0 {
@@ -113,6 +119,7 @@ func writeLength(w *bitWriter, bytes, passes int) {
 	w.write(bytes, width)
 }
 
+// log2 returns the base-2 logarithm of n, rounded down.
 func log2(n int) int { return bits.Len(uint(n)) - 1 }
 
 func writePasses(w *bitWriter, passes int) {
@@ -139,23 +146,25 @@ func readPasses(r *bitReader) int {
 	return passes
 }
 
-// A packetReader gives the blocks their codes.
+// A packetReader reads packets, and appends their bytes to the codes of the stream's blocks.
 type packetReader struct {
 	*Stream
 	bitReader
 	additions []addition // of the present packet
 }
 
-// An addition is the bytes that a packet has for a block.
+// An addition is the number of bytes that a packet adds to a block's code.
 type addition struct {
 	block *Block
 	bytes int
 }
 
-// maxVisits limits the layers times the blocks, which is the work of reading the headers however short they are.
+// maxVisits limits the product of the numbers of layers and blocks. Reading the headers can take that much work however
+// short they are.
 const maxVisits = 1 << 25
 
-// readPackets reads all of a tile's data. The layers are the outermost loop, unless the resolutions are.
+// readPackets reads all of a tile's packets. They are ordered by layer and then by resolution, or the other way round
+// if byResolution is set.
 func (s *Stream) readPackets(data []byte, layers int, byResolution bool) error {
 	if layers*len(s.Blocks) > maxVisits {
 		return fmt.Errorf("it has %d layers of %d code blocks, and the limit on their product is %d",
@@ -179,6 +188,7 @@ func (s *Stream) readPackets(data []byte, layers int, byResolution bool) error {
 	return nil
 }
 
+// readPacket reads a precinct's packet of one layer: the header, and then the bytes that the header announces.
 func (r *packetReader) readPacket(p precinct, layer int) error {
 	r.additions = r.additions[:0]
 	hasBlocks := r.read(1) == 1
@@ -197,7 +207,7 @@ func (r *packetReader) readPacket(p precinct, layer int) error {
 		if a.bytes > len(r.bytes) {
 			return damaged("a packet runs past the end of the data")
 		}
-		code := r.bytes[:a.bytes:a.bytes] // so that appending to it spares the file
+		code := r.bytes[:a.bytes:a.bytes] // with no spare capacity, so that append cannot overwrite the file
 		r.bytes = r.bytes[a.bytes:]
 		if len(a.block.Code) > 0 {
 			code = append(a.block.Code, code...)
@@ -207,6 +217,7 @@ func (r *packetReader) readPacket(p precinct, layer int) error {
 	return nil
 }
 
+// readGrid reads one band's part of a packet header, and adds to r.additions.
 func (r *packetReader) readGrid(g *grid, layer int) error {
 	g.makeTrees()
 	for i := range g.blocks {
@@ -215,7 +226,7 @@ func (r *packetReader) readGrid(g *grid, layer int) error {
 		if !included {
 			continue
 		}
-		if b.Passes == 0 { // this is its first layer
+		if b.Passes == 0 { // this is the first layer that includes the block
 			most := r.mostBitPlanes(b.Band)
 			skipped := g.skipped.read(&r.bitReader, i, most)
 			b.BitPlanes = most - skipped
@@ -228,8 +239,8 @@ func (r *packetReader) readGrid(g *grid, layer int) error {
 	return nil
 }
 
-// readInclusion reports whether a layer adds to a grid's i'th block. A tag tree gives its first layer, and a bit each
-// later one.
+// readInclusion reports whether a layer adds to a grid's i'th block. A tag tree gives the first layer that does. Each
+// later layer has one bit for the block.
 func (r *packetReader) readInclusion(g *grid, i, layer int) bool {
 	if g.blocks[i].Passes > 0 {
 		return r.read(1) == 1

@@ -6,26 +6,27 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/colour"
 )
 
-// Rate control cuts the blocks' codes so that they fit a size, with the least squared error. This is the
+// Rate control truncates the blocks' codes so that they fit a size, with the least squared error. This is the
 // post-compression rate-distortion optimisation (PCRD) of section J.14. A pass's gain is the error that it removes. A
-// block is worth cutting only at the corners of the convex hull of its gain against its bytes. The stretches between
-// corners are then taken from all the blocks, the steepest first, while they fit.
+// block is worth truncating only at the corners of the convex hull of its gain against its bytes. The stretches between
+// corners are then taken from all the blocks, the steepest first, for as long as they fit.
 
-// A stretch is the passes of a block from one corner to the next.
+// A stretch is the passes of a block from one corner of its convex hull to the next.
 type stretch struct {
-	block       int32
-	from, to    uint8 // passes
+	block       int32 // an index in Stream.Blocks
+	from, to    uint8 // the block's number of passes before the stretch, and after it
 	bytes, gain float32
 }
 
-// headerGuess is roughly the bytes of a packet header that a block with any passes takes.
+// headerGuess is roughly how many bytes of a packet header describe a block that has any passes.
 const headerGuess = 3
 
-// fit cuts the blocks so that their packets have at most some bytes, which must be enough for empty ones.
+// fit truncates the blocks so that the packets take at most the given bytes, which must be enough for empty packets.
 func (s *Stream) fit(bytes int) {
 	stretches := steepestFirst(s.stretches())
-	// The headers' true size shows only when they are written, so the room for the stretches is corrected by it.
-	const corrections = 2 // after which any cut that fits will do
+	// The headers' true size is known only once they are written. So each trial corrects the room for the stretches by
+	// the amount that the last trial was over or under.
+	const corrections = 2 // after this many, any result that fits is accepted
 	room := bytes
 	for trial := 0; ; trial++ {
 		taken, all := s.take(stretches, room)
@@ -38,7 +39,8 @@ func (s *Stream) fit(bytes int) {
 	}
 }
 
-// take gives the blocks the stretches that fit some room, and returns their bytes and whether that is all of them.
+// take truncates the blocks to the stretches that fit in room bytes, trying them in order. It returns the bytes of the
+// stretches that it took, and whether it took them all.
 func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
 	passes := make([]uint8, len(s.Blocks))
 	all = true
@@ -57,7 +59,7 @@ func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
 	return taken, all
 }
 
-// cut leaves a block some of the passes that were coded, which may be more than an earlier cut left.
+// cut truncates a block to the given number of passes. It can restore passes that an earlier cut removed.
 func (b *Block) cut(passes int) {
 	b.Passes = passes
 	b.Code = b.Code[:0]
@@ -79,8 +81,8 @@ func (s *Stream) stretches() []stretch {
 	return all
 }
 
-// appendHull appends the stretches of the i'th block. Each pass starts as a stretch, and is merged with those before
-// it that are no steeper.
+// appendHull appends the stretches of the i'th block. Each pass starts as a stretch, and is merged with the stretch
+// before it until that one is steeper.
 func (s *Stream) appendHull(all []stretch, i int) []stretch {
 	b := &s.Blocks[i]
 	weight := float32(b.Band.energy)
@@ -113,18 +115,19 @@ func (s *Stream) appendHull(all []stretch, i int) []stretch {
 	return all
 }
 
-// isSteeperThan compares gains per byte. A stretch with no bytes is joined to the one before it.
+// isSteeperThan reports whether st gains more per byte than next. It is false if next has a gain but no bytes, so that
+// such a stretch is merged with the one before.
 func (st stretch) isSteeperThan(next stretch) bool { return st.gain*next.bytes > next.gain*st.bytes }
 
-// steepestFirst sorts by counting, on the leading bits of the slopes. Stretches that are within about 6% of each other
-// may keep their order.
+// steepestFirst returns the stretches in order of falling gain per byte. It is a counting sort on the leading bits of
+// that slope, so stretches that are within about 6% of each other may keep their order.
 func steepestFirst(stretches []stretch) []stretch {
 	const rankBits = 12 // the exponent of a float32, and four bits more
 	rank := func(st stretch) uint32 {
 		unsigned := math.Float32bits(st.gain/st.bytes) << 1
-		return ^unsigned >> (32 - rankBits) // the steepest has the least
+		return ^unsigned >> (32 - rankBits) // inverted, so that the steepest comes first
 	}
-	var places [(1 << rankBits) + 1]int32 // of each rank's next stretch, once the counts are summed
+	var places [(1 << rankBits) + 1]int32 // once summed, the index in sorted of each rank's next stretch
 	for _, st := range stretches {
 		places[rank(st)+1]++
 	}

@@ -16,8 +16,8 @@ func unsupported(feature string) error {
 	return fmt.Errorf("it uses %s, which this decoder does not read", feature)
 }
 
-// Read returns the stream of a JP2 file or a codestream, whose image may have up to limit samples. Its errors call the
-// file "it".
+// Read parses a JP2 file or a codestream, and refuses an image of more than limit samples. Its errors call the file
+// "it", so the caller should put the file's name before them.
 func Read(file []byte, limit int) (*Stream, error) {
 	codestream, err := unbox(file)
 	if err != nil {
@@ -51,14 +51,14 @@ func Read(file []byte, limit int) (*Stream, error) {
 // codestreamStart is the first two markers of any codestream.
 var codestreamStart = appendAll(nil, uint16(startOfCodestream), uint16(imageSize))
 
-// split returns a codestream's segments by their markers, and the data of its tile parts together. A tile's own segment
-// takes the place of the main header's.
+// split returns a codestream's segments by their markers, and the joined data of its tile parts. A segment in a tile's
+// header replaces the main header's segment with the same marker.
 func split(codestream []byte) (segments map[uint16][]byte, data []byte, err error) {
 	if !bytes.HasPrefix(codestream, codestreamStart) {
 		return nil, nil, errors.New("it is not a JPEG 2000 file")
 	}
 	segments = map[uint16][]byte{}
-	partEnd := 0 // of the present tile part
+	partEnd := 0 // where the present tile part ends
 	for at := markerBytes; at+markerBytes <= len(codestream); {
 		marker := binary.BigEndian.Uint16(codestream[at:])
 		switch {
@@ -67,7 +67,8 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 		case marker == startOfData && partEnd < at+markerBytes:
 			return nil, nil, damaged("it has data outside a tile")
 		case marker == startOfData:
-			part := codestream[at+markerBytes : partEnd : partEnd] // so that appending to it spares the file
+			// The part has no spare capacity, so that a later append cannot overwrite the file.
+			part := codestream[at+markerBytes : partEnd : partEnd]
 			if len(data) > 0 {
 				part = append(data, part...)
 			}
@@ -91,7 +92,8 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 	return nil, nil, errCutShort
 }
 
-// segmentAt returns the body of the segment at the start of rest, unless its marker is refused.
+// segmentAt returns the body of the segment at the start of rest. It returns an error if the segment is damaged, or if
+// its marker is not supported.
 func segmentAt(rest []byte) ([]byte, error) {
 	marker := binary.BigEndian.Uint16(rest)
 	known := []uint16{imageSize, codingStyle, quantisation, startOfTile}
@@ -115,7 +117,8 @@ func segmentAt(rest []byte) ([]byte, error) {
 	return rest[markerBytes+lengthBytes : end], nil
 }
 
-// endOfPart returns where a tile part ends, given the place of its marker and its segment.
+// endOfPart returns the offset at which a tile part ends, given the offset of its marker SOT and the body of that
+// segment.
 func endOfPart(codestream []byte, at int, segment []byte) (int, error) {
 	var tile tileSegment
 	if _, err := decodeFields(segment, &tile, "SOT"); err != nil {
@@ -132,7 +135,8 @@ func endOfPart(codestream []byte, at int, segment []byte) (int, error) {
 	return at + int(tile.Bytes), nil
 }
 
-// decodeFields fills a value of fixed size from the start of a named segment or box, and returns the rest.
+// decodeFields fills a value of fixed size from the start of data, and returns the rest. The name of the segment or box
+// is only for messages.
 func decodeFields(data []byte, value any, name string) ([]byte, error) {
 	n, err := binary.Decode(data, binary.BigEndian, value)
 	if err != nil {

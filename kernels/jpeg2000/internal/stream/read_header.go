@@ -17,13 +17,13 @@ var (
 // progressions name the orders of packets by their loops, from the outermost: layer, resolution, component, position.
 var progressions = []string{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"}
 
-// resolutionFirst is the index of RLCP. Only it and LRCP are read.
+// resolutionFirst is the index of RLCP in progressions. The decoder reads only RLCP and LRCP.
 const resolutionFirst = 1
 
 // readSize reads the segment SIZ. The limit is on the image's samples.
 func (s *Stream) readSize(segment []byte, limit int) error {
-	const beyondPart1 = 0xc000 // of the capabilities
-	const signed = 0x80        // of a depth
+	const beyondPart1 = 0xc000 // the bits of Capabilities that ask for extensions
+	const signed = 0x80        // the bit of a component's Depth that marks signed samples
 	var size sizeSegment
 	rest, err := decodeFields(segment, &size, "SIZ")
 	if err != nil {
@@ -60,9 +60,9 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 	return s.check(limit)
 }
 
-// readStyle reads the segment COD.
+// readStyle reads the segment COD into s, and returns the segment and the sizes of blocks and precincts that it gives.
 func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err error) {
-	const hasPrecincts = 1 // of the options
+	const hasPrecincts = 1 // a bit of Options
 	rest, err := decodeFields(segment, &style, "COD")
 	if err != nil {
 		return style, p, err
@@ -91,7 +91,7 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 	return style, p, nil
 }
 
-// check refuses a style that is impossible, or that this decoder lacks.
+// check returns an error if a style is invalid, or has a feature that this decoder lacks.
 func (style styleSegment) check(planes int) error {
 	for bit, feature := range styleOptions {
 		if (style.Options>>(1+bit))&1 != 0 {

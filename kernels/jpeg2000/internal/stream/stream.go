@@ -1,5 +1,5 @@
-// Package stream is the part of JPEG 2000 (ITU-T T.800) that lies between coded blocks and a file: their places in the
-// sub-bands, rate control, packets, markers and boxes. On a Cell, this is the PPE's work.
+// Package stream is the part of JPEG 2000 (ITU-T T.800) that lies between coded blocks and a file: the blocks' places
+// in the sub-bands, rate control, packets, markers and boxes. On a Cell, this is the work of the PPE, the control core.
 //
 // To write a file, make a [Stream] with [New], code its blocks, and call [Stream.Write]. [Read] returns a stream whose
 // blocks are ready to decode.
@@ -24,11 +24,11 @@ const (
 	// MaxReadLevels is the standard's limit.
 	MaxReadLevels = 32
 
-	// maxBlocks is well above what blocks of 32 x 32 make of the largest image.
+	// maxBlocks limits the code blocks of an image. The largest image has far fewer, even in blocks of 32 x 32.
 	maxBlocks = 1 << 19
 )
 
-// A Format says what an image is, and how it is transformed.
+// A Format gives an image's size and depth, and the wavelet transform that it is coded with.
 type Format struct {
 	Width, Height int
 	Planes        int // grey, grey and alpha, RGB, or RGB and alpha
@@ -38,15 +38,16 @@ type Format struct {
 	Irreversible bool
 }
 
-// Rect is the bounds of a plane.
+// Rect returns the bounds of a plane.
 func (f Format) Rect() image.Rectangle { return image.Rect(0, 0, f.Width, f.Height) }
 
 // Samples counts the samples of all planes.
 func (f Format) Samples() int { return f.Width * f.Height * f.Planes }
 
-// RawBytes is the size of the samples, at Depth bits each.
+// RawBytes returns the size of the uncompressed samples, at Depth bits each.
 func (f Format) RawBytes() float64 { return float64(f.Samples()) * float64(f.Depth) / 8 }
 
+// check returns an error if the format is beyond the package's limits, or has more than limit samples.
 func (f Format) check(limit int) error {
 	switch {
 	case min(f.Width, f.Height) < 1 || max(f.Width, f.Height) > MaxSide:
@@ -73,8 +74,8 @@ type Stream struct {
 	Blocks []Block
 
 	bands       []Band       // LL, and then HL, LH and HH of each level from the coarsest
-	guardBits   int          // by which a coefficient may outgrow its band's nominal range
-	resolutions [][]precinct // each one's precincts, plane after plane
+	guardBits   int          // the bits by which a coefficient may exceed its band's nominal range
+	resolutions [][]precinct // the precincts of each resolution, plane after plane
 }
 
 // A Block is a rectangle of coefficients that is coded alone.
@@ -83,15 +84,15 @@ type Block struct {
 	Band  *Band
 	Rect  image.Rectangle // in the transformed plane, which has the bands side by side
 
-	BitPlanes int    // that its largest magnitude has
-	Passes    int    // that Code has
-	Code      []byte // which may be part of the file that was read
+	BitPlanes int    // the number of bits in the largest quantised magnitude
+	Passes    int    // the number of coding passes in Code
+	Code      []byte // may share memory with the file that was read
 
 	cuts       []coder.Pass // the truncation points, one for each pass that was encoded
 	lengthBits int          // the width of a packet header's field for the bytes of one pass: the standard's Lblock
 }
 
-// SetCode gives a block what the encoder made of it.
+// SetCode stores the encoder's results for the block.
 func (b *Block) SetCode(bitPlanes int, code []byte, passes []coder.Pass) {
 	b.BitPlanes = bitPlanes
 	b.Passes = len(passes)
@@ -112,13 +113,13 @@ type grid struct {
 	blocks  []Block     // row by row
 	size    image.Point // in blocks
 	layers  tagTree     // codes each block's first layer
-	skipped tagTree     // codes how many fewer bit planes each block has than its band may
+	skipped tagTree     // codes how many fewer bit planes each block has than its band's maximum
 }
 
 // A partition has the sides of the code blocks, and of each resolution's precincts, as base-2 logarithms.
 type partition struct {
 	block     image.Point
-	precincts []image.Point // nil for the largest
+	precincts []image.Point // by resolution; nil if all have the largest size
 }
 
 const (
@@ -126,7 +127,8 @@ const (
 	largestPrecinct = 15 // likewise, of the side of a precinct
 )
 
-// New returns the stream of an image, with no block coded yet. It leaves out levels that have nothing to halve.
+// New returns the stream of an image, with no block coded yet. It reduces f.Levels if the image is too small for so
+// many.
 func New(f Format) (*Stream, error) {
 	if err := f.check(MaxSamples); err != nil {
 		return nil, err
@@ -149,7 +151,7 @@ func (s *Stream) bandsAt(resolution int) []Band {
 	return s.bands[first:][:bandsPerLevel]
 }
 
-// mostParts bounds both the number of blocks and that of precincts.
+// mostParts returns an upper bound on both the number of blocks and the number of precincts in a partition.
 func (s *Stream) mostParts(p partition) (most int) {
 	for resolution := range s.Levels + 1 {
 		sizes := s.sizesAt(p, resolution)
@@ -169,7 +171,7 @@ func (s *Stream) divide(p partition) error {
 		return fmt.Errorf("the image has %d code blocks, and the limit is %d", most, maxBlocks)
 	}
 
-	s.Blocks = make([]Block, 0, most) // which the grids point into
+	s.Blocks = make([]Block, 0, most) // never reallocated, since the grids hold slices of it
 	s.resolutions = make([][]precinct, s.Levels+1)
 	for resolution := range s.resolutions {
 		sizes := s.sizesAt(p, resolution)
@@ -190,10 +192,11 @@ func (s *Stream) divide(p partition) error {
 
 // resolutionSizes say how one resolution is cut up.
 type resolutionSizes struct {
-	precincts       image.Point // their number each way
-	precinct, block image.Point // in the coefficients of one of its bands
+	precincts       image.Point // the number of precincts across and down
+	precinct, block image.Point // the size of each, in coefficients of one band
 }
 
+// sizesAt returns how a partition cuts up one resolution.
 func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 	powers := image.Pt(largestPrecinct, largestPrecinct)
 	if p.precincts != nil {
@@ -209,7 +212,7 @@ func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 	return resolutionSizes{precincts: count, precinct: size, block: block}
 }
 
-// addGrid cuts a rectangle of a band into blocks of some size, and appends them.
+// addGrid cuts a rectangle of a band into blocks of the given size, appends them to s.Blocks, and returns their grid.
 func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.Point) grid {
 	first := len(s.Blocks)
 	size := cover(r.Size(), block)
@@ -221,12 +224,13 @@ func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.P
 
 func area(size image.Point) int { return size.X * size.Y }
 
-// cover returns how many pieces of a size it takes each way to cover a whole.
+// cover returns how many pieces of the given size are needed, across and down, to cover the whole.
 func cover(whole, size image.Point) image.Point {
 	return image.Pt((whole.X+size.X-1)/size.X, (whole.Y+size.Y-1)/size.Y)
 }
 
-// piece returns the part of r that is the i'th piece of a size, row by row, when there are count of them each way.
+// piece cuts r into count pieces of the given size, across and down, and returns the i'th, counting row by row. The
+// pieces at the edges are clipped to r.
 func piece(r image.Rectangle, size, count image.Point, i int) image.Rectangle {
 	column, row := i%count.X, i/count.X
 	corner := r.Min.Add(image.Pt(column*size.X, row*size.Y))

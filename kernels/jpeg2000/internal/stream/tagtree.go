@@ -5,17 +5,18 @@ import (
 	"math"
 )
 
-// A tagTree codes a number for each block of a grid (section B.10.2). Its first nodes are the blocks, row by row. Each
-// higher node has the least of up to four below it, and is coded before them.
+// A tagTree codes a number for each block of a grid (section B.10.2). Its first nodes are the leaves, one for each
+// block, row by row. Each higher node has the least value of up to four children, and is coded before them.
 type tagTree []tagNode
 
 type tagNode struct {
-	parent int32 // 0 for the root
-	value  int32 // only a writer has this
+	parent int32 // an index in the tree; 0 for the root
+	value  int32 // set only for writing
 	least  int32 // the least value that the bits so far allow
-	known  bool  // the bits so far say that the value is least
+	known  bool  // the bits so far say that the value equals least
 }
 
+// newTagTree returns the tree for a grid with the given number of blocks across and down.
 func newTagTree(size image.Point) tagTree {
 	about := area(size)*4/3 + size.X + size.Y // nodes: each level has a quarter of those below, rounded up
 	t := make(tagTree, 0, about)
@@ -40,7 +41,7 @@ func (t tagTree) reset() {
 	}
 }
 
-// set gives a block its value.
+// set gives block i its value, and lowers its ancestors' values to match.
 func (t tagTree) set(i, value int) {
 	for n := &t[i]; int32(value) < n.value; n = &t[n.parent] {
 		n.value = int32(value)
@@ -50,7 +51,8 @@ func (t tagTree) set(i, value int) {
 	}
 }
 
-// write says what a node's value is, or else that it is at least a limit.
+// write codes the value of node i, or only the fact that the value is at least limit. It leaves out whatever earlier
+// calls have coded.
 func (t tagTree) write(w *bitWriter, i, limit int) {
 	n := &t[i]
 	if n.known {
@@ -70,7 +72,7 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 	}
 }
 
-// read is the inverse of write. It returns the value, or else the limit.
+// read is the inverse of write. It returns the value of node i, or limit if the value is at least that.
 func (t tagTree) read(r *bitReader, i, limit int) int {
 	n := &t[i]
 	if n.parent != 0 && !n.known {

@@ -8,13 +8,13 @@ import (
 
 // A Target says what file to make of a stream.
 type Target struct {
-	// Rate limits the file's size, as a share of the raw samples'. With 0, every pass is kept.
+	// Rate limits the file's size, as a share of the raw samples' size. With 0, every pass is kept.
 	Rate float64
 	// Boxed asks for a JP2 file, and not a bare codestream.
 	Boxed bool
 }
 
-// Limit returns the most bytes that a target's file may have, or says that even its headers have more.
+// Limit returns the most bytes that a target's file may have. It returns an error if the headers alone would take more.
 func (s *Stream) Limit(t Target) (int, error) {
 	if t.Rate == 0 {
 		return math.MaxInt, nil
@@ -31,10 +31,11 @@ func (s *Stream) Limit(t Target) (int, error) {
 	return limit, nil
 }
 
-// overhead is how many bytes a file has besides its packets: the headers, and the marker at the end.
+// overhead returns how many bytes a file has besides its packets: the headers, and the marker at the end.
 func (s *Stream) overhead(t Target) int { return len(s.appendHeaders(nil, t, 0)) + markerBytes }
 
-// Write returns the file of a stream whose blocks have been coded. It cuts them as far as the target's rate needs.
+// Write returns the file of a stream whose blocks have been coded. It truncates the blocks as far as the target's rate
+// requires.
 func (s *Stream) Write(t Target) ([]byte, error) {
 	limit, err := s.Limit(t)
 	if err != nil {
@@ -50,7 +51,7 @@ func (s *Stream) Write(t Target) ([]byte, error) {
 	return appendAll(s.appendPackets(file), uint16(endOfCodestream)), nil
 }
 
-// appendHeaders appends all that comes before packets of some size.
+// appendHeaders appends all of a file that comes before the packets, given their total size.
 func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	width, height := uint32(s.Width), uint32(s.Height)
 	size := sizeSegment{
@@ -86,7 +87,7 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	return append(file, headers...)
 }
 
-// steps returns the quantisation segment.
+// steps returns the body of the quantisation segment, QCD.
 func (s *Stream) steps() []byte {
 	segment := []byte{byte(s.guardBits << styleBits)}
 	if s.Irreversible {
@@ -101,12 +102,13 @@ func (s *Stream) steps() []byte {
 	return segment
 }
 
+// appendSegment appends a marker, a length, and the fields as the segment's body.
 func appendSegment(data []byte, marker uint16, fields ...any) []byte {
 	body := appendAll(nil, fields...)
 	return appendAll(data, marker, uint16(lengthBytes+len(body)), body)
 }
 
-// appendAll appends values of fixed size, with their highest bytes first.
+// appendAll appends values of fixed size, in big-endian order.
 func appendAll(data []byte, values ...any) []byte {
 	for _, v := range values {
 		var err error
