@@ -1,11 +1,12 @@
 package mpeg2
 
-// A bitReader reads a header. Past its end it reads zeros.
+// A bitReader reads the fields of a header, highest bit first. Past the header's end it reads zeros.
 type bitReader struct {
 	data []byte
-	bit  int
+	bit  int // the position of the next bit
 }
 
+// take reads an unsigned number of the given width.
 func (r *bitReader) take(bits int) (value int) {
 	for range bits {
 		value <<= 1

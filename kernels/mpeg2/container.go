@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// checkStart refuses data that do not start with a sequence header, after any zeros.
+// checkStart returns an error unless the data start with a sequence header, after any zeros.
 func checkStart(data []byte) error {
 	rest := bytes.TrimLeft(data, "\x00")
 	zeros := len(data) - len(rest)
@@ -20,10 +20,11 @@ func checkStart(data []byte) error {
 	return errors.New("it is not MPEG-2 video, which starts with a sequence header")
 }
 
-// container names the format of a file that wraps video, or returns "".
+// container returns the name of a file's container format, or "" if it recognises none.
 func container(data []byte) string {
 	has := func(at int, text string) bool { return bytes.HasPrefix(data[min(at, len(data)):], []byte(text)) }
-	// Each packet of a transport stream starts with a G. In an .m2ts file, a time stamp comes before each.
+	// Each packet of a transport stream starts with the byte 'G'. In an .m2ts file, a time stamp comes before each
+	// packet.
 	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
 	const packetBytes, stampBytes = 188, 4
 	const packCode = "\xba"

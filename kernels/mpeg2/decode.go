@@ -9,14 +9,14 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// Options say how to decode. They change nothing in the frames.
+// Options say how to decode. They do not affect the decoded frames.
 type Options struct {
 	Threads int  // with 0, one for each core
 	Plain   bool // use plain Go, even if the processor has vector instructions
 }
 
-// Decode gives each frame to show, in the order of display. A frame is valid until show returns. Decode stops at the
-// first damaged picture, or at an error from show, which it returns.
+// Decode calls show with each frame, in the order of display. A frame is valid only until show returns. Decode stops at
+// the first damaged picture or error from show, and returns the error.
 func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	d := newDecoder(v, o)
 	for i := range v.Pictures {
@@ -39,26 +39,28 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	return show(d.anchorImage)
 }
 
-// A decoder keeps the latest two anchors, which are the I and P pictures that others are predicted from.
+// A decoder decodes a video on the host. It keeps the latest two anchors, which are the I and P pictures that others
+// are predicted from.
 type decoder struct {
 	video   *Video
 	layout  codec.Layout
 	options Options
 	workers []worker
 
-	strips       []codec.Quad // of both anchors
-	older, newer int          // where each starts in the strips
-	// An anchor waits in anchorImage while the B pictures after it are decoded to betweenImage, and shown.
+	strips       []codec.Quad // the samples of both anchors, each in the layout
+	older, newer int          // where each anchor starts in strips
+	// anchorImage holds the latest anchor until its turn to be shown. The B pictures that follow it in the stream are
+	// decoded to betweenImage, and shown first.
 	anchorImage, betweenImage *image.YCbCr
 
-	// These are of the picture that is being decoded.
+	// These describe the picture that is being decoded.
 	picture *Picture
-	frames  [2]int // the place of its reference in each direction
+	frames  [2]int // where its reference in each direction starts in strips
 	image   *image.YCbCr
 	faults  []codec.Fault // of each row
 }
 
-// A worker is one thread's room to decode a row in.
+// A worker holds one thread's buffers for decoding a row of macroblocks.
 type worker struct {
 	loops  codec.HostLoops
 	words  []uint32
@@ -91,6 +93,8 @@ func newDecoder(v *Video, o Options) *decoder {
 	}
 }
 
+// decode decodes a picture into d.image, with its rows in parallel. An anchor also replaces the older anchor in
+// d.strips.
 func (d *decoder) decode(p *Picture) error {
 	d.picture = p
 	d.image = d.betweenImage
@@ -113,6 +117,7 @@ func (d *decoder) decode(p *Picture) error {
 	return nil
 }
 
+// decodeRow decodes one row of the current picture's macroblocks, a batch at a time.
 func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	span := d.picture.Rows[row]
 	w.load(d.video.Data[span.Start:span.End])
@@ -136,11 +141,11 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	return codec.None
 }
 
-// load turns a row's bytes into the words that the parser reads.
+// load converts a row's bytes to the big-endian words that the parser reads, followed by a margin of zeros.
 func (w *worker) load(data []byte) {
 	const wordBytes = 4
 	whole := len(data) / wordBytes
-	size := whole + 1 + codec.MarginWords // with one for any odd bytes
+	size := whole + 1 + codec.MarginWords // one more word holds any bytes that are left over
 	w.words = slices.Grow(w.words[:0], size)[:size]
 	for i := range whole {
 		w.words[i] = binary.BigEndian.Uint32(data[wordBytes*i:])
@@ -151,7 +156,7 @@ func (w *worker) load(data []byte) {
 	clear(w.words[whole+1:])
 }
 
-// keep stores a macroblock of an anchor, for prediction.
+// keep stores a macroblock of an anchor in d.strips, for later pictures to be predicted from.
 func (d *decoder) keep(column, row int, tile *codec.Tile) {
 	frame := d.strips[d.newer:]
 	copy(frame[d.layout.Luma(column, row):], tile[:codec.Side])

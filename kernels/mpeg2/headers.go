@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// This file reads the headers of section 6.2 of the standard. Its errors are the ends of sentences about a picture.
+// This file reads the headers of section 6.2 of the standard. Its error messages have no subject: [scanner.numbered]
+// puts "picture N" before them.
 
 // A sequence is what the latest sequence header and its extensions say.
 type sequence struct {
@@ -18,7 +19,8 @@ type sequence struct {
 	intra, inter         matrix // the quantiser matrices
 }
 
-// sizeBits is the width of a sequence header's two sizes. Its extension has two higher bits of each.
+// sizeBits is the number of bits of the width, and of the height, in a sequence header. The sequence extension has two
+// higher bits of each.
 const sizeBits = 12
 
 func (q *sequence) readHeader(r *bitReader) error {
@@ -41,7 +43,8 @@ const (
 	codingExtension   = 8
 )
 
-// readExtension reads an extension, after the bits that say which it is. Previous is the start code before its own.
+// readExtension reads the body of an extension, given the identifier that starts it. The argument previous is the last
+// byte of the start code before the extension's.
 func (s *scanner) readExtension(r *bitReader, extension int, previous byte) error {
 	switch {
 	case extension == sequenceExtension && previous == sequenceCode:
@@ -49,7 +52,7 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 	case extension == codingExtension && previous == pictureCode:
 		return s.readCodingExtension(r)
 	case extension == matrixExtension && s.picture != nil:
-		s.sequence.readMatrices(r) // those for chroma, which may follow, do not apply to 4:2:0
+		s.sequence.readMatrices(r) // matrices for chroma may follow, but do not apply to 4:2:0
 		s.sequence.setWeights(&s.picture.Coding)
 	case extension == scalableExtension:
 		return unsupported("scalable coding")
@@ -59,12 +62,12 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 	return nil
 }
 
-// rates are the frames per second of each frame_rate_code (table 6-4).
+// rates gives the frames per second for each frame_rate_code (table 6-4).
 var rates = map[int]Ratio{
 	1: {24000, 1001}, 2: {24, 1}, 3: {25, 1}, 4: {30000, 1001}, 5: {30, 1}, 6: {50, 1}, 7: {60000, 1001}, 8: {60, 1},
 }
 
-// shapes are the frame's width to its height for each aspect_ratio_information (table 6-3).
+// shapes gives the ratio of the frame's width to its height for each aspect_ratio_information (table 6-3).
 var shapes = map[int]Ratio{2: {4, 3}, 3: {16, 9}, 4: {221, 100}}
 
 // times multiplies by a fraction, and reduces the product to its lowest terms.
@@ -73,10 +76,12 @@ func (r Ratio) times(numerator, denominator int) Ratio {
 	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
 }
 
+// readSequenceExtension completes s.sequence. The first sequence sets the video's format, and later ones must have the
+// same size of frame.
 func (s *scanner) readSequenceExtension(r *bitReader) error {
 	const reservedChroma, chroma422, chroma444 = 0, 2, 3 // of chroma_format, where 1 is 4:2:0
 	q := &s.sequence
-	r.skip(8) // the profile and the level, in place of which each feature is checked
+	r.skip(8) // the profile and the level, which are ignored, as each feature is checked instead
 	q.progressive = r.flag()
 	chromaFormat := r.take(2)
 	q.width |= r.take(2) << sizeBits
@@ -104,7 +109,7 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	return nil
 }
 
-// aspect returns a sample's width to its height, or 0:0 if the stream does not say.
+// aspect returns the ratio of a sample's width to its height, or 0:0 if the stream does not say.
 func (q *sequence) aspect() Ratio {
 	const squareSamples = 1
 	if q.aspectCode == squareSamples {
@@ -116,7 +121,8 @@ func (q *sequence) aspect() Ratio {
 	return Ratio{}
 }
 
-// layout covers the frame with macroblocks, and if it may be interlaced, each of its fields.
+// layout returns the macroblocks that cover a frame. If the sequence may be interlaced, each field must be a whole
+// number of macroblocks high.
 func (q *sequence) layout() codec.Layout {
 	cover := func(samples, side int) int32 { return int32((samples + side - 1) / side) }
 	l := codec.Layout{Columns: cover(q.width, codec.Side), Rows: cover(q.height, codec.Side)}
@@ -126,12 +132,14 @@ func (q *sequence) layout() codec.Layout {
 	return l
 }
 
+// readGroup reads the header of a group of pictures.
 func (s *scanner) readGroup(r *bitReader) error {
 	r.skip(25) // the time code
 	s.closed = r.flag()
 	return nil
 }
 
+// readPicture reads a picture's header, and starts s.picture.
 func (s *scanner) readPicture(r *bitReader) error {
 	s.number++
 	r.skip(10) // temporal_reference
@@ -146,6 +154,7 @@ func (s *scanner) readPicture(r *bitReader) error {
 	return nil
 }
 
+// readCodingExtension reads a picture coding extension into the Coding of s.picture.
 func (s *scanner) readCodingExtension(r *bitReader) error {
 	const reservedStructure, framePicture = 0, 3 // of picture_structure
 	const mostResidualBits = 8

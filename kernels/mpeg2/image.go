@@ -15,7 +15,7 @@ func (v *Video) NewImage() *image.YCbCr {
 	return frame
 }
 
-// Unpack fills an image from [Video.NewImage] with a frame that has the video's layout.
+// Unpack copies a frame from strips, which have the video's [codec.Layout], to an image from [Video.NewImage].
 func (v *Video) Unpack(frame *image.YCbCr, strips []codec.Quad) {
 	layout := v.Layout()
 	for row := range int(layout.Rows) {

@@ -9,7 +9,8 @@ import (
 // A matrix has a number for each coefficient, row by row.
 type matrix [64]uint8
 
-const zigzag = 0 // of the scans
+// zigzag is the index of the zigzag scan in scans.
+const zigzag = 0
 
 // scans have each coefficient's position in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
 var scans = [2]matrix{{
@@ -64,7 +65,7 @@ func (q *sequence) readMatrices(r *bitReader) {
 	}
 }
 
-// setWeights puts the matrices in the order of a picture's scan.
+// setWeights copies the quantiser matrices to a picture's coding, in the order of the picture's scan.
 func (q *sequence) setWeights(c *codec.Coding) {
 	for position, place := range c.Scan {
 		c.IntraWeights[position] = q.intra[transpose(place)]
@@ -72,7 +73,8 @@ func (q *sequence) setWeights(c *codec.Coding) {
 	}
 }
 
-// transpose turns a place in a matrix into that in a [codec.Block], or back.
+// transpose converts an index in a matrix, which goes by rows, to the index in a [codec.Block], which goes by columns,
+// or back.
 func transpose(place uint8) uint8 {
 	row, column := place/8, place%8
 	return 8*column + row

@@ -1,7 +1,7 @@
 // Package mpeg2 decodes MPEG-2 video (ITU-T H.262): elementary streams of the Main Profile, in frame pictures.
 //
-// [Open] reads a stream's headers and finds its slices. [Video.Decode] then shares out each picture's rows of
-// macroblocks among threads, and [Video.WriteY4M] saves what it gives.
+// [Open] reads a stream's headers and finds its slices. [Video.Decode] then decodes each picture's rows of macroblocks
+// in parallel, and [Video.WriteY4M] saves the frames.
 package mpeg2
 
 import (
@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// MaxWidth and MaxHeight are those of the High Level.
+	// MaxWidth and MaxHeight limit a frame's size, in samples. They are the limits of the standard's High Level.
 	MaxWidth, MaxHeight = 1920, 1152
-	// MaxPictures is the most that a stream may have, which is over nine hours at 30 frames per second.
+	// MaxPictures is the most pictures that a stream may have: over nine hours at 30 frames per second.
 	MaxPictures = 1 << 20
 )
 
 //go:embed clip.m2v
 var clip string
 
-// Clip returns a stream of 13 pictures of 704 x 480, whose scene internal/draw makes up.
+// Clip returns a built-in stream of 13 pictures of 704 x 480. The program internal/draw generates its scene.
 func Clip() []byte { return []byte(clip) }
 
 // A Video is a stream whose headers have been read.
@@ -56,16 +56,17 @@ const (
 type Picture struct {
 	Number int // in the stream, from 1
 	Coding codec.Coding
-	// References has the picture that this is predicted from in each of its directions, as an index of the Pictures.
+	// References has, for each direction of prediction, the index in Video.Pictures of the picture that this one is
+	// predicted from.
 	References [2]int
 	// Rows has the slices of each row of macroblocks.
 	Rows []Span
 }
 
-// A Span is some bytes of the stream.
+// A Span is a range of bytes in Video.Data.
 type Span struct{ Start, End int }
 
-// Layout says where package codec keeps a frame's samples.
+// Layout returns how package codec arranges a frame's samples.
 func (v *Video) Layout() codec.Layout { return v.Pictures[0].Coding.Layout }
 
 // DisplayOrder returns the indexes of the pictures, in the order in which they are shown. An I or P picture is sent
@@ -75,12 +76,13 @@ func (v *Video) DisplayOrder() []int {
 	for i, p := range v.Pictures {
 		order[i] = i
 		if p.Coding.Kind == codec.B {
-			order[i-1], order[i] = i, order[i-1] // the anchor stays last
+			order[i-1], order[i] = i, order[i-1] // a B picture is shown before the latest I or P picture
 		}
 	}
 	return order
 }
 
+// faults has the end of the message for each fault in a row.
 var faults = map[codec.Fault]string{
 	codec.Cut:        "is cut short",
 	codec.BadCode:    "is damaged: it has bits that are no code",
@@ -90,7 +92,7 @@ var faults = map[codec.Fault]string{
 	codec.DualPrime:  "is damaged, or uses dual-prime prediction, which this decoder does not support",
 }
 
-// RowError is the error for a fault in one of a picture's rows.
+// RowError returns the error for a fault in one of a picture's rows.
 func (p *Picture) RowError(row int, f codec.Fault) error {
 	return fmt.Errorf("picture %d, in row %d of its macroblocks, %s", p.Number, row+1, faults[f])
 }

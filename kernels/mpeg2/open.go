@@ -27,13 +27,14 @@ const (
 	groupCode      = 0xb8
 )
 
-// Open reads the headers of an elementary stream, and finds its slices. The video keeps the data. Faults within slices
-// come to light only when they are decoded.
+// Open reads the headers of an elementary stream, and finds its slices. The video refers to data, and does not copy it.
+// Faults within slices are found only when they are decoded.
 //
 // It leaves out any B pictures at the start that are predicted from a picture before the stream.
 func Open(data []byte) (*Video, error) { return OpenFirst(data, math.MaxInt) }
 
-// OpenFirst is like [Open], but stops at a number of pictures, which is at least 1. What follows them may be damaged.
+// OpenFirst is like [Open], but stops after the given number of pictures, which must be at least 1. The rest of the
+// stream may be damaged.
 func OpenFirst(data []byte, pictures int) (*Video, error) {
 	if err := checkStart(data); err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	return s.video, nil
 }
 
-// nextStartCode returns the place of the first start code at or after from, or else the end of the data.
+// nextStartCode returns the offset of the first start code at or after from, or len(data) if there is none.
 func nextStartCode(data []byte, from int) int {
 	n := bytes.Index(data[from:], []byte(prefix))
 	if n < 0 {
@@ -72,19 +73,19 @@ func nextStartCode(data []byte, from int) int {
 	return from + n
 }
 
-// A scanner goes through a stream from one start code to the next.
+// A scanner builds a Video, by going through a stream from one start code to the next.
 type scanner struct {
 	video    *Video
 	previous byte // the last byte of the latest start code
-	number   int  // of the latest picture header
+	number   int  // how many picture headers have been read
 
 	sequence sequence
 	closed   bool     // the group of pictures needs no picture before it
-	picture  *Picture // that is being read, or nil between pictures
-	anchors  []int    // the latest two I or P pictures, as indexes of the video's
+	picture  *Picture // the picture that is being read, or nil between pictures
+	anchors  []int    // the latest two I or P pictures, as indexes of video.Pictures
 }
 
-// A scanner's faults are the ends of sentences about a picture.
+// errCut, like the scanner's other errors, has no subject: [scanner.numbered] puts "picture N" before it.
 var errCut = errors.New("is cut short")
 
 func damaged(how string) error { return errors.New("is damaged: " + how) }
@@ -93,7 +94,7 @@ func unsupported(feature string) error {
 	return fmt.Errorf("uses %s, which this decoder does not support", feature)
 }
 
-// numbered starts a fault's message with its picture. A fault between two pictures belongs to the later one.
+// numbered puts the picture's number before a fault's message. A fault between two pictures belongs to the later one.
 func (s *scanner) numbered(fault error) error {
 	if s.picture == nil {
 		return fmt.Errorf("picture %d %w", s.number+1, fault)
@@ -101,7 +102,8 @@ func (s *scanner) numbered(fault error) error {
 	return fmt.Errorf("picture %d %w", s.number, fault)
 }
 
-// cutInStartCode is the error for a stream that ends before it says whether a slice or another picture is next.
+// cutInStartCode returns the error for a stream that ends inside a start code, before the byte that says whether a
+// slice or another picture is next.
 func (s *scanner) cutInStartCode() error {
 	if s.picture == nil {
 		return s.numbered(errCut)
@@ -109,7 +111,7 @@ func (s *scanner) cutInStartCode() error {
 	return s.numbered(errors.New("is the last to start before the stream is cut short"))
 }
 
-// read takes in a start code and what follows it.
+// read parses one unit of the stream: a start code and the bytes up to the next start code.
 func (s *scanner) read(unit Span) error {
 	code := s.video.Data[unit.Start+len(prefix)]
 	r := &bitReader{data: s.video.Data[unit.Start+startCodeBytes : unit.End]}
@@ -155,7 +157,8 @@ func (s *scanner) addSlice(row int, slice Span) error {
 	if s.picture == nil {
 		return damaged("it has no header")
 	}
-	// An encoder may pad a slice with any number of zeros. Its last codes can fill a few bytes with them too.
+	// An encoder may pad a slice with any number of zero bytes, so trim them. Keep a few, since the slice's last codes
+	// may end in zeros too.
 	const keptZeros = 4
 	coded := bytes.TrimRight(s.video.Data[slice.Start:slice.End], "\x00")
 	slice.End = min(slice.End, slice.Start+len(coded)+keptZeros)
@@ -191,7 +194,7 @@ func (s *scanner) endPicture() error {
 		p.References[codec.Forward] = s.anchors[len(s.anchors)-1]
 	case codec.B:
 		if len(s.anchors) == 1 && !s.closed {
-			return nil // it needs a picture from before the stream
+			return nil // leave it out, as it needs a picture from before the stream
 		}
 		p.References = [2]int{codec.Forward: s.anchors[0], codec.Backward: s.anchors[len(s.anchors)-1]}
 	}

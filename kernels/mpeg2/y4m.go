@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// Frames give each frame of a video to show, as [Video.Decode] does.
+// Frames is a source of a video's frames. It calls show with each frame in turn, as [Video.Decode] does.
 type Frames func(show func(*image.YCbCr) error) error
 
 // WriteY4M decodes the video to a YUV4MPEG2 file. After an error, the frames so far have been written.
@@ -33,6 +33,7 @@ func (f Format) WriteFrames(w io.Writer, frames Frames) error {
 	})
 }
 
+// appendPlane appends a plane's samples, without the padding after each row.
 func appendPlane(to, plane []byte, stride, width, height int) []byte {
 	for y := range height {
 		to = append(to, plane[y*stride:][:width]...)

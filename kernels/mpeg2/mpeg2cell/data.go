@@ -13,10 +13,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2"
 )
 
-// maxFile is the limit on a stream, which is read whole.
+// maxFile is the limit on a stream's size in bytes. A stream is read into memory whole.
 const maxFile = 2 << 30
 
-// open reads the headers of the user's stream, or of our clip.
+// open reads the headers of the user's stream, or of the built-in clip.
 func (p *problem) open(r *kernels.Request) (err error) {
 	if err := checkOutput(r.Out); err != nil {
 		return err
@@ -59,8 +59,8 @@ func (p *problem) inFile(err error) error {
 	return fmt.Errorf("%s: %w", p.path, err)
 }
 
-// Load decodes the video on the host, with other loops than the run will have. That finds any fault in its slices
-// before anything is timed or written.
+// Load decodes the video on the host, with a different implementation from the one that will be timed, and keeps the
+// frames' checksums for Verify. This also finds any fault in the slices before anything is timed or written.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
 	p.want, err = checksums(p.decoded(otherLoops))

@@ -1,5 +1,5 @@
-// Package mpeg2cell decodes MPEG-2 video on the modelled Cell, after Bader and Patel's decoder: the PPE finds the
-// slices, and the SPEs parse and reconstruct them.
+// Package mpeg2cell decodes MPEG-2 video on the modelled Cell, after Bader and Patel's decoder. The PPE, the Cell's
+// control core, finds the slices, and the SPEs, its vector cores, parse and reconstruct them.
 package mpeg2cell
 
 import (
@@ -29,7 +29,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// whole is the value of the key pictures that sets no limit.
+// whole is the value of the key "pictures" that sets no limit.
 const whole = "every"
 
 func parsePictures(text string) (string, error) {
@@ -43,15 +43,16 @@ func parsePictures(text string) (string, error) {
 	return strconv.Itoa(n), nil
 }
 
+// A problem is one experiment's video, and the checksums of its frames.
 type problem struct {
 	kernels.Experiment
-	path  string // of the user's stream, or "" for our clip
+	path  string // of the user's stream, or "" for the built-in clip
 	video *mpeg2.Video
 
-	// Fast mode has none of these.
-	want   []uint32     // the checksum of each frame, in the order of display
-	got    []uint32     // and those of the run
-	frames mpeg2.Frames // gives the output
+	// These are nil in fast mode, which runs without data.
+	want   []uint32     // the expected checksum of each frame, in the order of display
+	got    []uint32     // the checksums of the run's frames
+	frames mpeg2.Frames // yields the run's frames, for Save
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -71,17 +72,18 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(v.Width * v.Height * len(v.Pictures)), Unit: kernels.Sample}
 }
 
-// Native keeps only a checksum of each frame, so that a video may be of any length. Saving it decodes it again.
+// Native returns a run that keeps only a checksum of each frame, so that a video may be of any length. Save then
+// decodes the video again.
 func (p *problem) Native() (kernels.Native, error) {
 	o := mpeg2.Options{Threads: p.Threads(), Plain: p.Variant() == "reference"}
 	p.frames = p.decoded(o)
 	run := func() {
-		p.got, _ = checksums(p.frames) // after a fault there are too few, which Verify reports
+		p.got, _ = checksums(p.frames) // a fault leaves too few checksums, which Verify reports
 	}
 	return kernels.Native{Run: run}, nil
 }
 
-// decoded returns frames that the host decodes each time that they are asked for.
+// decoded returns a Frames function that decodes the video on the host each time that it is called.
 func (p *problem) decoded(o mpeg2.Options) mpeg2.Frames {
 	return func(show func(*image.YCbCr) error) error { return p.video.Decode(o, show) }
 }

@@ -13,25 +13,27 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// maxFrameBytes is the limit on a video's frames, all of which a Cell keeps in its memory.
+// maxFrameBytes limits the total size of a video's frames, since the offload keeps them all in the Cell's main memory.
 const maxFrameBytes = 1 << 30
 
-// codingBytes is the room that a picture's [codec.Coding] has.
+// codingBytes is the size of a picture's [codec.Coding] in memory, rounded up to whole 128-byte lines.
 var codingBytes = cellmodel.RoundUp(binary.Size(codec.Coding{}), cellmodel.Line)
 
-// An offload has the stream, and for each picture in the stream's order its coding and its frame.
+// An offload holds the video's data in the Cell's main memory: the stream, and each picture's coding and frame, in the
+// stream's order.
 type offload struct {
 	problem         *problem
 	video           *mpeg2.Video
 	stream          cellmodel.EA
 	codings, frames kit.Rect // a row for each picture
 
-	parsing, reconstructing int64 // cycles, of all the SPEs
+	parsing, reconstructing int64 // the cycles spent in each step, summed over the SPEs
 }
 
 func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.QuadBytes }
 
-// checkFit refuses a video that is too large for a Cell.
+// checkFit returns an error if the video's frames exceed maxFrameBytes, or if a row of its slices does not fit a local
+// store.
 func (p *problem) checkFit() error {
 	most := maxFrameBytes / p.frameBytes()
 	if len(p.video.Pictures) > most {
@@ -48,7 +50,7 @@ func (p *problem) checkFit() error {
 	return nil
 }
 
-// streamBytes is how much of the stream, and of zeros after it, the SPEs fetch.
+// streamBytes returns how many bytes of the stream the SPEs fetch, including any zeros after its end.
 func streamBytes(v *mpeg2.Video) int {
 	rows := v.Pictures[len(v.Pictures)-1].Rows
 	first, bytes := linesOf(rows[len(rows)-1])
@@ -73,7 +75,7 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 	data := o.video.Data
 	cellmodel.Put(chip, o.stream, data[:min(len(data), streamBytes(o.video))])
 	for i := range o.video.Pictures {
-		coding, _ := binary.Append(nil, binary.BigEndian, &o.video.Pictures[i].Coding) // which has a fixed size
+		coding, _ := binary.Append(nil, binary.BigEndian, &o.video.Pictures[i].Coding) // a Coding has a fixed size
 		cellmodel.Put(chip, o.codings.Row(i), coding)
 	}
 }
@@ -114,5 +116,5 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 		}
 		return nil
 	}
-	p.got, _ = checksums(p.frames) // which cannot fail
+	p.got, _ = checksums(p.frames) // these frames give no error
 }

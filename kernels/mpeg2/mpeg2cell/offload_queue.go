@@ -10,19 +10,19 @@ import (
 const (
 	// scanCost names the PPE's search for start codes, and its reading of the headers.
 	scanCost = "scan"
-	// scanCycles is that cost for each byte of the stream. It is an estimate: a search need test only every third byte,
-	// and a load, a comparison and a branch take about six cycles.
+	// scanCycles is the PPE's cycles in that work for each byte of the stream. It is an estimate: a search need test
+	// only every third byte, and a load, a comparison and a branch take about six cycles.
 	scanCycles = 2
 )
 
-// A queue is a kit.Queue that hands out jobs in the stream's order. A job is a row of macroblocks, and they are
-// numbered through all the pictures. An SPE answers with the job's number once the row is in memory.
+// A queue is a kit.Queue that hands out jobs in the stream's order. A job is a row of macroblocks, and the rows are
+// numbered consecutively through all the pictures. An SPE answers with the job's number once the row is in main memory.
 type queue struct {
 	video *mpeg2.Video
-	rows  int // of each picture
+	rows  int // the number of rows in each picture
 
 	found   int            // how many jobs the scan has reached
-	next    int            // job to hand out
+	next    int            // the next job to hand out
 	done    []bool         // by job
 	changed cellmodel.Cond // is notified when found or done changes
 }
@@ -32,7 +32,8 @@ func newQueue(v *mpeg2.Video) *queue {
 	return &queue{video: v, rows: rows, done: make([]bool, rows*len(v.Pictures))}
 }
 
-// scan charges for finding the slices, while the SPEs work on those that have been found.
+// scan charges the PPE for finding the slices, and releases each row's job as it is found. The SPEs meanwhile work on
+// the earlier rows.
 func (q *queue) scan(ppe *cellmodel.PPE) {
 	scanned := 0
 	for _, p := range q.video.Pictures {
@@ -46,6 +47,7 @@ func (q *queue) scan(ppe *cellmodel.PPE) {
 	}
 }
 
+// Take returns the next job once it is ready, or false if none is left.
 func (q *queue) Take(thread *cellmodel.PPE) (job int, ok bool) {
 	if q.next == len(q.done) {
 		return 0, false
@@ -56,6 +58,7 @@ func (q *queue) Take(thread *cellmodel.PPE) (job int, ok bool) {
 	return job, true
 }
 
+// Finish reads an SPE's answer, and marks its job as done.
 func (q *queue) Finish(thread *cellmodel.PPE, spe, job int) {
 	thread.ReadMailbox(spe)
 	thread.Sync()
@@ -63,8 +66,8 @@ func (q *queue) Finish(thread *cellmodel.PPE, spe, job int) {
 	thread.Notify(&q.changed)
 }
 
-// ready reports whether a job has been found, and every row that its motion vectors could reach is in memory. So a
-// picture starts before those that it is predicted from are complete.
+// ready reports whether the scan has found a job, and every row that its motion vectors could reach has been decoded. A
+// picture can therefore start before the pictures that it is predicted from are complete.
 func (q *queue) ready(job int) bool {
 	p := &q.video.Pictures[job/q.rows]
 	row := job % q.rows

@@ -11,17 +11,17 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// The sizes of an SPE's buffers.
+// The sizes of an SPE's buffers, in bytes.
 const (
 	piecesBytes  = codec.MaxPieces * kit.ListElement
 	fetchedBytes = codec.FetchQuads * codec.QuadBytes
 	tilesBytes   = codec.BatchSize * (lumaBytes + chromaBytes)
 	chromaBytes  = codec.ChromaSide * codec.QuadBytes
 	lumaBytes    = codec.Side * codec.QuadBytes
-	putElements  = 2 * codec.BatchSize // for luma and chroma
+	putElements  = 2 * codec.BatchSize // the length of a DMA list: an element for each tile's luma and chroma
 )
 
-// rowBytes is the size of the buffer for a row's slices.
+// rowBytes returns the size of a buffer that can hold the slices of any row of the video.
 func rowBytes(v *mpeg2.Video) (bytes int) {
 	for _, p := range v.Pictures {
 		for _, row := range p.Rows {
@@ -32,14 +32,15 @@ func rowBytes(v *mpeg2.Video) (bytes int) {
 	return bytes + codec.MarginWords*kit.Word
 }
 
-// linesOf returns the whole lines of the stream that hold a row's slices, and what the parser peeks at after them.
+// linesOf returns the offset and size of the whole lines of the stream that hold a row's slices, and the two words
+// after them that the parser may read ahead.
 func linesOf(row mpeg2.Span) (first, bytes int) {
 	const peeked = 2 * kit.Word
 	first = row.Start - row.Start%cellmodel.Line
 	return first, cellmodel.RoundUp(row.End+peeked, cellmodel.Line) - first
 }
 
-// bufferBytes is the most that a worker allocates, with the gaps that align its buffers.
+// bufferBytes returns the most local store that a worker allocates, including the gaps that align its buffers.
 func bufferBytes(v *mpeg2.Video) int {
 	const (
 		gap         = cellmodel.Line
@@ -49,25 +50,25 @@ func bufferBytes(v *mpeg2.Video) int {
 	return gap + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*(fetchedSlot+tilesSlot)
 }
 
-// A worker is one SPE's control code.
+// A worker decodes rows on one SPE: it starts the DMA and calls the compiled routines.
 type worker struct {
 	*offload
 	spe         *cellmodel.SPE
 	code        *routines
 	reconstruct *asm.Routine
-	ahead       int // how many batches it parses, and starts to fetch for, ahead of the one that it reconstructs
+	ahead       int // how many batches are parsed and fetched ahead of the one that is reconstructed
 
 	coding, input  kit.Buffer
-	pieces         cellmodel.LS // of the parser's [codec.Pieces]
-	fetched, tiles kit.Ring     // which share their tags
+	pieces         cellmodel.LS // the address of the parser's [codec.Pieces] in the local store
+	fetched, tiles kit.Ring     // the two rings share their DMA tags
 
-	// These are of the job in hand.
+	// These describe the current job.
 	picture, row int
-	parsed       int // columns
+	parsed       int // the number of columns parsed so far
 	batches      [codec.Slots]batch
 }
 
-// A batch is some columns of the row.
+// A batch is the range of the row's columns that a [codec.Batch] holds.
 type batch struct{ first, columns int }
 
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
@@ -87,6 +88,7 @@ func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	return w
 }
 
+// run decodes rows until the queue is empty.
 func (w *worker) run() {
 	w.spe.CallOn("the tables", w.code.initialise)
 	rows := int(w.video.Layout().Rows)
@@ -98,11 +100,12 @@ func (w *worker) run() {
 	}
 }
 
-// decodeRow returns once the row is in memory.
+// decodeRow decodes the current row, and returns once the row is in main memory. It starts up to w.ahead batches early,
+// so that their DMA overlaps the reconstruction of the batch before.
 func (w *worker) decodeRow() {
 	w.startRow()
 	columns := int(w.video.Layout().Columns)
-	started := 0 // batches
+	started := 0 // the number of batches that have been parsed
 	for step := 0; step < started || w.parsed < columns; step++ {
 		for started <= step+w.ahead && w.parsed < columns {
 			w.startBatch(started % codec.Slots)
@@ -149,7 +152,7 @@ func (w *worker) startBatch(slot int) {
 	if progress.Pieces == 0 {
 		return
 	}
-	const pieceWords = 2 // of a [codec.Piece]
+	const pieceWords = 2 // the size of a [codec.Piece]
 	words := make([]uint32, pieceWords*progress.Pieces)
 	cellmodel.LoadOn(w.spe, item, w.pieces, words)
 	fetched := w.fetched.At(slot)
@@ -165,7 +168,7 @@ func (w *worker) startBatch(slot int) {
 func (w *worker) finishBatch(slot int) {
 	b := w.batches[slot]
 	fetched, tiles := w.fetched.At(slot), w.tiles.At(slot)
-	fetched.Wait() // and for the put that last used these tiles
+	fetched.Wait() // the shared tag also waits for the DMA that last wrote out these tiles
 	start := w.spe.Now()
 	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)
 	w.reconstructing += w.spe.Now() - start
@@ -180,7 +183,8 @@ func (w *worker) finishBatch(slot int) {
 	w.spe.PutList(tiles.LS, tiles.List, tiles.Tag)
 }
 
-// item names the batch of our clip that starts at a column, for fast mode. Those of a user's stream have no name.
+// item returns the key under which fast mode records the time of the batch that starts at a column. The key is empty
+// for a user's stream, whose times are not recorded.
 func (w *worker) item(column int) string {
 	if w.problem.path != "" {
 		return ""

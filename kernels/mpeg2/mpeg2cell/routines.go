@@ -8,13 +8,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// routines are the entries of the SPEs' program, from package codec.
+// routines are the entry points of the SPEs' program, compiled from package codec.
 type routines struct {
 	initialise, startRow, parse *asm.Routine
 	reconstruct                 []*asm.Routine // for each [kit.Style]
 }
 
-// program is compiled once, with all the variants, which share the parser.
+// program returns the routines. They are compiled once, with all the variants, which share the parser.
 var program = sync.OnceValue(func() *routines {
 	r := compiler.Compile(codec.Source, compiler.Options{},
 		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")

@@ -5,15 +5,16 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 const (
 	// BatchSize is the most macroblocks in a batch.
 	BatchSize = 15
-	// FetchQuads is the most quads that a batch fetches.
+	// FetchQuads is the most quads of reference frames that a batch may need.
 	FetchQuads = 1280
-	// MaxPieces is the most pieces that it fetches them in.
+	// MaxPieces is the most pieces that those quads may come in.
 	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
 
 	blocksPerMacroblock = 6
 	planes              = 2 // luma, and chroma
-	maxVectors          = 4 // of a macroblock: for two fields, in two directions
-	// maxMacroblockFetch is in quads. A vector needs two strips, and from each a tile's rows and a line more per plane.
+	maxVectors          = 4 // the most motion vectors of a macroblock: for two fields, in two directions
+	// maxMacroblockFetch is the most quads that one macroblock may need. Each vector needs two strips, and from each
+	// strip a tile's rows and one more line for each plane.
 	maxMacroblockFetch = maxVectors * 2 * (TileQuads + planes*lineQuads)
 )
 
@@ -26,17 +27,19 @@ type (
 	Tiles [BatchSize * TileQuads]Quad
 )
 
-// A Piece is a few whole lines of a strip. It is in bytes, and has the form of an element of a DMA list.
+// A Piece is a few whole lines of a strip of a reference frame. Its fields are in bytes, and it has the form of an
+// element of a DMA list.
 type Piece struct {
 	Bytes uint32
 	At    uint32 // from the start of the first frame
 }
 
-// A Block is the columns of 8 x 8 coefficients, or the rows of the samples that they transform to.
+// A Block is 8 x 8 values. It holds DCT coefficients column by column, or the samples that they transform to row by
+// row.
 type Block [8]spu.Short8
 
-// A Batch is some neighbouring macroblocks that have been parsed, as two lists of work. The predictions are done first,
-// and then each block is transformed and added to its place.
+// A Batch is some neighbouring macroblocks that have been parsed, as two lists of work. Reconstruction does the
+// predictions first, and then transforms each block and adds it to its place.
 type Batch struct {
 	blocks      [BatchSize * blocksPerMacroblock]Block
 	places      [BatchSize * blocksPerMacroblock]place
@@ -45,28 +48,30 @@ type Batch struct {
 	blockCount, predictionCount int
 }
 
-// A prediction makes the luma or the chroma of a tile, or one field of that, from two neighbouring strips. Each sample
-// is the mean of four: one, that across from it, and the two below those. Where across or down is 0, they coincide.
+// A prediction describes how to make the luma or the chroma of a tile, or one field of either, from two neighbouring
+// strips. Each sample is the mean of four: a sample of the reference frame, the one to its right, and the two below
+// those. If across or down is 0, some of the four are the same sample.
 type prediction struct {
 	left, right uint16 // the first row of each strip, in Fetched
 	to          uint16 // the first row, in Tiles
 	height      uint16 // 16 or 8, counting the rows of both fields
 	step        uint16 // from one row to the next: 2 for a field
 	shift       uint16 // the bytes of the left strip that come before the first sample
-	across      uint16 // bytes to the next sample if the vector has a half across, and otherwise 0
-	down        uint8  // likewise, rows to the one below
-	second      bool   // the tile has a prediction from the other direction, to be averaged with this
+	across      uint16 // bytes to the next sample if the vector has a horizontal half sample, and otherwise 0
+	down        uint8  // rows to the sample below if the vector has a vertical half sample, and otherwise 0
+	second      bool   // the tile already has a prediction from the other direction, to be averaged with this one
 }
 
 // A place is where a block belongs in the tiles.
 type place struct {
-	to    uint16 // the first row
+	to    uint16 // the first row, in Tiles
 	step  uint16 // from one row to the next: 2 for a field
-	lane  uint16 // which bytes of each row
+	lane  uint16 // which eight bytes of each row: leftLuma, rightLuma, cb or cr
 	intra bool   // there is no prediction, so the block replaces what is there
 }
 
-// The lanes of a quad, each of which has eight of its bytes.
+// A lane is the eight bytes of a quad that one row of a block covers: the left or right half of a quad of luma, or the
+// even or odd bytes of a quad of chroma.
 const (
 	leftLuma = iota
 	rightLuma

@@ -2,8 +2,8 @@ package codec
 
 // This file has the variable-length codes of the standard's Annex B. Each list is indexed by what its codes stand for.
 
-// A code is some bits, of which the highest is sent first. The lists write it as {bits, length}. One of length 0 is a
-// gap in its list.
+// A code is a string of bits, of which the highest is sent first. The lists write it as {bits, length}. A code of
+// length 0 marks a gap in its list.
 type code struct{ bits, length uint16 }
 
 // addressEscape adds 33 to the increment that follows it.
@@ -83,7 +83,7 @@ var patternCodes = [...]code{
 	60: {0b111, 3}, 61: {0b0101_0, 5}, 62: {0b0100_0, 5}, 63: {0b0011_00, 6},
 }
 
-// motionCodes is table B.10, of the magnitude of motion_code. Any but 0 is followed by its sign.
+// motionCodes is table B.10, of the magnitude of motion_code. Every magnitude but 0 is followed by a sign bit.
 var motionCodes = [...]code{
 	0: {0b1, 1}, 1: {0b01, 2}, 2: {0b001, 3}, 3: {0b0001, 4},
 	4: {0b0000_11, 6}, 5: {0b0000_101, 7}, 6: {0b0000_100, 7}, 7: {0b0000_011, 7},
@@ -106,11 +106,12 @@ var chromaSizeCodes = [...]code{
 	8: {0b1111_1110, 8}, 9: {0b1111_1111_0, 9}, 10: {0b1111_1111_10, 10}, 11: {0b1111_1111_11, 10},
 }
 
-// These values of a run stand for something else. Each is too long for any block, so one test finds them all.
+// These values in place of a run mark the special codes. Each is longer than any block, so the one test for the end of
+// a block's 64 coefficients finds them all.
 const (
 	endOfBlock = 64 + iota
 	escape     // the run and the level follow in full
-	noCode
+	noCode     // the bits are not a valid code
 )
 
 // coefficientCodes are tables B.14 and B.15, side by side. A code stands for a run of zeros and the level that ends it,

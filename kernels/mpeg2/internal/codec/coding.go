@@ -6,7 +6,7 @@ type Kind int32
 const (
 	I Kind = 1 + iota // intra-coded
 	P                 // predicted from the I or P picture before it
-	B                 // predicted from those on both sides of it
+	B                 // predicted from the I or P pictures on both sides of it
 )
 
 // The directions of prediction.
@@ -15,11 +15,11 @@ const (
 	Backward = 1
 )
 
-// Directions is the number of frames that a picture of this kind is predicted from.
+// Directions returns the number of frames that a picture of this kind is predicted from.
 func (k Kind) Directions() int { return int(k - I) }
 
-// A Coding is what the headers say of how a picture's slices are coded. It holds only numbers, since it travels to an
-// SPE by DMA.
+// A Coding holds the parameters from the headers that a picture's slices are decoded with. It has only numbers of fixed
+// size, since it is copied to an SPE by DMA.
 type Coding struct {
 	// Scan has the place in a [Block] of each coefficient, in the order in which they are sent.
 	Scan [64]uint8
@@ -28,9 +28,10 @@ type Coding struct {
 
 	Layout
 	Kind Kind
-	// ResidualBits is f_code less 1, for each direction: across, and down.
+	// ResidualBits is f_code less 1, indexed by the direction of prediction and then by the component: horizontal or
+	// vertical.
 	ResidualBits [2][2]int32
-	// DCPrecision is the bits of an intra block's first coefficient, less 8.
+	// DCPrecision is the number of bits in an intra block's first coefficient, less 8.
 	DCPrecision int32
 
 	// These are 0 or 1.
@@ -39,7 +40,8 @@ type Coding struct {
 	IntraCodes int32 // intra_vlc_format: intra blocks use table B.15
 }
 
-// Reach is the most rows of macroblocks by which a prediction in some direction can lie below its macroblock.
+// Reach returns the most rows of macroblocks by which the source of a prediction in the given direction can lie below
+// the predicted macroblock.
 func (c *Coding) Reach(direction int) int {
 	samples := 8 << c.ResidualBits[direction][1]
 	if c.FrameOnly == 0 {
@@ -48,15 +50,15 @@ func (c *Coding) Reach(direction int) int {
 	return (samples + Side - 1) / Side
 }
 
-// A Fault is why a row of macroblocks cannot be decoded.
+// A Fault is the reason why a row of macroblocks cannot be decoded.
 type Fault int
 
 const (
-	None Fault = iota
-	Cut
-	BadCode
-	BadAddress
-	BadSkip
-	BadVector
-	DualPrime
+	None       Fault = iota // there is no fault
+	Cut                     // the row's bits end too soon
+	BadCode                 // some bits are not a valid code
+	BadAddress              // a macroblock is out of place
+	BadSkip                 // a skipped macroblock has no motion to repeat
+	BadVector               // a motion vector points outside the frame
+	DualPrime               // a macroblock uses dual-prime prediction, which is not supported
 )

@@ -7,12 +7,13 @@ import (
 	"image"
 )
 
-// HostLoops are what one thread of the host does with the batches that it has parsed. All give the same bytes.
+// HostLoops are the steps that one thread of the host applies to the batches that it has parsed. All implementations
+// give the same bytes.
 type HostLoops interface {
-	// Reconstruct makes the tiles of a batch, given the pieces of the frames that it is predicted from. It may spoil
-	// the batch.
+	// Reconstruct makes the tiles of a batch, given the pieces of the frames that the batch is predicted from. It may
+	// overwrite the batch.
 	Reconstruct(b *Batch, frames []Quad, pieces []Piece, tiles *Tiles)
-	// Paint is [Paint].
+	// Paint does what the function [Paint] does.
 	Paint(frame *image.YCbCr, column, row int, tile *Tile)
 }
 
@@ -35,10 +36,10 @@ func (*plainLoops) Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 	Paint(frame, column, row, tile)
 }
 
-// of returns the piece's part of the frames.
+// of returns the quads of the frames that the piece covers.
 func (p Piece) of(frames []Quad) []Quad { return frames[p.At/QuadBytes:][:p.Bytes/QuadBytes] }
 
-// Paint copies a macroblock's tile to an image, and parts its pairs of Cb and Cr.
+// Paint copies a macroblock's tile to an image, and separates the interleaved Cb and Cr into their planes.
 func Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 	at := (row*frame.YStride + column) * Side
 	for _, luma := range tile[:Side] {

@@ -14,7 +14,7 @@ func NewNativeLoops() HostLoops {
 	return new(avx2Loops)
 }
 
-// avx2Loops predict straight from the frames, with no copy of the pieces.
+// avx2Loops are the [HostLoops] in AVX2 assembly. They predict straight from the frames, without copying the pieces.
 type avx2Loops struct {
 	// lines has, for each line of a [Fetched], the place in the frames that it would be copied from, in quads.
 	lines [FetchQuads / lineQuads]int
@@ -24,7 +24,7 @@ func (l *avx2Loops) Reconstruct(b *Batch, frames []Quad, pieces []Piece, tiles *
 	line := 0
 	for _, piece := range pieces {
 		first := int(piece.At / QuadBytes)
-		end := first + len(piece.of(frames)) // which checks the bounds that the assembly relies on
+		end := first + len(piece.of(frames)) // slicing checks the bounds, which the assembly does not
 		for quad := first; quad < end; quad += lineQuads {
 			l.lines[line] = quad
 			line++
@@ -43,6 +43,7 @@ func (l *avx2Loops) source(frames []Quad, fetched uint16) *samples {
 	return (*samples)(&frames[l.lines[fetched/lineQuads]+int(fetched%lineQuads)])
 }
 
+// predict calls the assembly for one prediction.
 func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
 	second := &noZ
 	if p.second {
@@ -56,6 +57,7 @@ func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
 	predictAVX2(to, left, right, height, step, down, here, across, second)
 }
 
+// add calls the assembly that transforms a block and adds it to its place.
 func (*avx2Loops) add(block *Block, at *place, tiles *Tiles) {
 	widen, spread := &laneWidening[at.lane], &laneSpreading[at.lane]
 	if at.intra {
@@ -79,13 +81,16 @@ func (*avx2Loops) Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 	paintAVX2(y, cb, cr, frame.YStride, frame.CStride, (*samples)(&tile[0]))
 }
 
-// These are patterns for x86's shuffle, which takes the bytes of one quad, or with z a zero.
+// These are patterns for x86's byte shuffle. Each byte of a pattern is the index of a byte to take from a quad, or z
+// for a zero.
 var (
-	// stripShuffles[n] take the 16 bytes that start at byte n of the left strip: first its part, and then the right's.
+	// stripShuffles[n] is a pair of patterns that together take the 16 bytes from byte n of the left strip on. The
+	// first takes the part in the left strip, and the second the part in the right strip.
 	stripShuffles [QuadBytes + 1][2]samples
-	// laneWidening takes a lane's bytes as halfwords, and laneSpreading takes eight bytes to the lane.
+	// laneWidening takes a lane's bytes as 16-bit numbers, and laneSpreading moves eight bytes to the lane's positions.
 	laneWidening, laneSpreading [lanes]samples
-	// allZ gives only zeros. As a mask it is true, and noZ is false.
+	// allZ is the pattern that gives only zeros. Every byte has its top bit set, so it also serves as a blend's mask
+	// for true, with noZ for false.
 	allZ, noZ samples
 )
 
@@ -122,8 +127,10 @@ var (
 	scalings = [2][2][8]int32{scaling(acrossShift), scaling(downShift)}
 )
 
+// pairs returns a vector that has two factors in each of its eight words.
 func pairs(first, second int16) [8][2]int16 { return eightOf([2]int16{first, second}) }
 
+// scaling returns the vectors with which a pass divides by 1<<shift: the half that it adds to round, and the shift.
 func scaling(shift int32) [2][8]int32 {
 	half := int32(1) << (shift - 1)
 	return [2][8]int32{eightOf(half), eightOf(shift)}

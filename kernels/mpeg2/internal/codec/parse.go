@@ -2,8 +2,8 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// MarginWords is the most that a damaged row is read past its end. The parser looks for that after each macroblock, and
-// the longest has 384 codes of 24 bits.
+// MarginWords is the most words that the parser may read past the end of a damaged row. It checks for the end after
+// each macroblock, and the longest macroblock has 384 codes of 24 bits.
 const MarginWords = 384
 
 // A Parser reads a row of macroblocks, which is one or more slices.
@@ -12,25 +12,25 @@ type Parser struct {
 	kind   Kind
 	row    int
 
-	// These are of the frames, which are whole macroblocks.
-	width, height int
+	// These describe the frames.
+	width, height int    // in luma samples, rounded up to whole macroblocks
 	strip         uint16 // the size of a strip, in quads
-	frames        [2]int // the place of the one in each direction, in quads
+	frames        [2]int // the offset of the reference frame in each direction, in quads
 
 	words    []uint32
 	bit, end int // the next bit of the words, and the end of the row's bits
 	fault    Fault
 
-	column    int // of the next macroblock
-	increment int // the macroblocks up to and including the next that is not skipped, or 0 if that has not been read
+	column    int // the column of the next macroblock
+	increment int // the macroblocks up to and including the next coded one, or 0 if its address is not yet read
 
 	// These carry over from one macroblock to the next, within a slice.
-	scale    uint8        // of the quantiser
+	scale    uint8        // the quantiser's scale
 	dc       [3]int       // the predictors of Y, Cb and Cr
 	vectors  [2][2]vector // the predictors, by direction and then by field
-	lastType int          // whose directions a skipped macroblock repeats
+	lastType int          // the type flags of the last coded macroblock, whose directions a skipped one repeats
 
-	// These are of the batch that is being parsed.
+	// These belong to the batch that is being parsed.
 	batch  *Batch
 	tile   int // where the macroblock starts, in Tiles
 	pieces fetchList
@@ -39,11 +39,11 @@ type Parser struct {
 // A Row says which macroblocks to parse.
 type Row struct {
 	Number int
-	// Words are big-endian. They hold the slices, with their start codes, from the bit First up to the bit End. At
-	// least 23 zeros follow, and MarginWords of anything.
+	// Words hold the row's slices, with their start codes, from the bit First up to the bit End. They are big-endian.
+	// At least 23 zero bits must follow, and then MarginWords words of any value.
 	Words      []uint32
 	First, End int
-	// Frames has the place of the frame in each direction of prediction, in quads.
+	// Frames has the offset of the reference frame in each direction of prediction, in quads.
 	Frames [2]int
 }
 
@@ -66,11 +66,12 @@ func (p *Parser) Start(c *Coding, row Row) {
 
 // Progress is what one call of [Parser.Parse] has done.
 type Progress struct {
-	Macroblocks, Pieces int
+	Macroblocks, Pieces int   // the number of each in the batch
 	Fault               Fault // if there is one, the batch is of no use
 }
 
-// Parse fills a batch with the row's next macroblocks, of which there must be some.
+// Parse fills a batch with the row's next macroblocks, and lists the pieces that they need. The row must have
+// macroblocks left.
 func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	b.blockCount = 0
 	b.predictionCount = 0
@@ -92,8 +93,8 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
 }
 
-// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values. A fault that
-// comes of reading past the row's end is a cut.
+// fail records a fault, unless there already is one. Parsing goes on to the end of the macroblock, with harmless
+// values. A fault that comes from reading past the row's end is recorded as Cut.
 //
 //go:noinline
 func (p *Parser) fail(f Fault) {
@@ -157,7 +158,7 @@ func (p *Parser) startSlice() {
 	p.resetVectors()
 }
 
-// readIncrement reads how far the next macroblock that is coded lies from the last.
+// readIncrement reads the distance, in macroblocks, from the last coded macroblock to the next.
 func (p *Parser) readIncrement() int {
 	const perEscape = 33
 	for escaped := 0; ; escaped += perEscape {
@@ -174,6 +175,7 @@ var nonLinearScales = [32]uint8{
 	24, 28, 32, 36, 40, 44, 48, 52, 56, 64, 72, 80, 88, 96, 104, 112,
 }
 
+// readScale reads the quantiser's scale into p.scale.
 func (p *Parser) readScale() {
 	scaleCode := p.take(5) // quantiser_scale_code
 	p.check(scaleCode != 0, BadCode)

@@ -2,10 +2,10 @@ package codec
 
 import "math/bits"
 
-// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index
-// changes nothing: it spares the compiler a check.
+// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index does
+// not change the result, but saves the compiler a range check.
 
-// peek returns the 32 bits that start at a bit.
+// peek returns the 32 bits that start at the given bit of the words.
 func peek(words []uint32, bit int) uint32 {
 	at, used := bit>>5, uint(bit&31)
 	return words[at]<<used | (words[at+1]>>1)>>(31-used) // two shifts, so that neither is by 32
@@ -18,7 +18,8 @@ func (p *Parser) take(bits int) int {
 	return int((word >> 1) >> uint((31-bits)&31)) // in two shifts, as in peek
 }
 
-// decode reads a code, by a table that is indexed by some bits, and returns what it stands for.
+// decode reads a variable-length code, and returns the value that it stands for. The table is indexed by the given
+// number of bits.
 func (p *Parser) decode(table []symbol, bits int) int {
 	s := table[peek(p.words, p.bit)>>(32-bits)]
 	p.check(s != 0, BadCode)

@@ -7,7 +7,7 @@ import "math/bits"
 // lumaBlocks is the number of a macroblock's blocks that come before those of Cb and Cr.
 const lumaBlocks = 4
 
-// An escape's code is followed by a run, and a level in two's complement. These are their sizes in bits.
+// An escape code is followed by a run, and a level in two's complement. These are the sizes of the parts, in bits.
 const (
 	escapeCodeBits   = 6
 	escapedRunBits   = 6
@@ -21,8 +21,9 @@ func (p *Parser) resetDC() {
 	p.dc = [3]int{middle, middle, middle}
 }
 
-// newBlock adds an empty block to the batch, as the macroblock's block of some number. Fields is dct_type: with 1, the
-// first two blocks of luma hold the top field, and not the top half.
+// newBlock adds an empty block to the batch, and returns it. The number is the block's index in its macroblock, from 0
+// to 5. The argument fields is dct_type: with 1, the first two blocks of luma hold the top field instead of the top
+// half.
 func (p *Parser) newBlock(number, fields int, intra bool) *Block {
 	lower, lane := number>>1, number&1 // as the blocks of luma go row by row
 	to, step := 8*lower, 1
@@ -41,6 +42,7 @@ func (p *Parser) newBlock(number, fields int, intra bool) *Block {
 	return block
 }
 
+// readIntraBlocks reads the six blocks of an intra macroblock. The argument fields is as in newBlock.
 func (p *Parser) readIntraBlocks(fields int) {
 	c := p.coding
 	table := &tokenTables[c.IntraCodes]
@@ -49,7 +51,7 @@ func (p *Parser) readIntraBlocks(fields int) {
 		component := max(number-lumaBlocks+1, 0) // Y, Cb or Cr
 		plane := min(component, chroma)
 		p.dc[component] += p.readDifference(plane)
-		missingBits := 3 - (c.DCPrecision & 3) // of the 11 that it may have
+		missingBits := 3 - (c.DCPrecision & 3) // the coefficient is scaled to the full 11 bits
 		block[0][0] = saturate(p.dc[component] << missingBits)
 		p.readCoefficients(block, table, &c.IntraWeights, true)
 	}
@@ -66,7 +68,7 @@ func (p *Parser) readDifference(plane int) int {
 	return difference
 }
 
-// readInterBlocks reads the blocks that have a bit in a pattern, where the first is the highest.
+// readInterBlocks reads the blocks that have a bit set in coded_block_pattern. The first block has the highest bit.
 func (p *Parser) readInterBlocks(pattern, fields int) {
 	for pattern != 0 {
 		highest := bits.Len32(uint32(pattern)) - 1
@@ -76,7 +78,8 @@ func (p *Parser) readInterBlocks(pattern, fields int) {
 	}
 }
 
-// readCoefficients reads up to the end of a block. An intra block has its first coefficient already.
+// readCoefficients reads run and level codes up to the end of a block, and stores the dequantised coefficients. For an
+// intra block, the caller has already stored the first coefficient.
 func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]uint8, intra bool) {
 	words, bit := p.words, p.bit
 	scan := &p.coding.Scan
@@ -84,11 +87,11 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	word := peek(words, bit)
 	t := table.find(word)
 	at := 0   // the latest coefficient's position in the scan
-	half := 0 // 1 if each level stands for a half more
+	half := 0 // 1 in an inter block, where dequantisation adds a half to each level
 	if !intra {
 		at = -1
 		half = 1
-		if word>>31 == 1 { // no block starts with its end, so the first level of 1 has a shorter code
+		if word>>31 == 1 { // no block starts with the end code, so a first level of 1 has a shorter code
 			const length, run, level = 2, 0, 1
 			t = newToken(length, run, level)
 		}
@@ -114,7 +117,7 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			}
 		}
 		at = next
-		// This is 7.4.2.3. The factors have 16 bits, which the SPU multiplies in one instruction.
+		// Dequantise, as in 7.4.2.3. The factors have 16 bits, which the SPU multiplies in one instruction.
 		step := uint16(weights[at]) * uint16(scale)
 		halves := uint16(2*level + half)
 		value := (int(halves) * int(step)) >> 5

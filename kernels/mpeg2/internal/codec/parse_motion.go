@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // This file turns a macroblock's motion vectors into predictions, and into the pieces that they need (7.6).
 
-// A vector is in half samples.
+// A vector is a motion vector, in half samples.
 type vector struct{ x, y int }
 
 // A motion is one vector of a macroblock, and what it applies to.
@@ -13,18 +13,18 @@ type motion struct {
 	direction int
 	second    bool // there is a forward vector too, and this is the backward one
 	step      int  // from one row to the next: 2 for a field
-	from, to  int  // the field that is read and the one that is made, where the top one is 0
+	from, to  int  // the field that is read and the field that is predicted: 0 for the top, 1 for the bottom
 }
 
 func (p *Parser) resetVectors() { p.vectors = [2][2]vector{} }
 
-// predictStill copies a macroblock of the frame before.
+// predictStill predicts a macroblock from the same place in the earlier frame, and resets the vectors' predictors.
 func (p *Parser) predictStill() {
 	p.resetVectors()
 	p.predict(motion{direction: Forward, step: 1})
 }
 
-// repeatMotion predicts a whole macroblock by the vectors of the one before.
+// repeatMotion predicts a whole macroblock with the previous macroblock's vectors, given that macroblock's type flags.
 func (p *Parser) repeatMotion(flags int) {
 	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
 		second := direction > firstDirection(flags)
@@ -48,7 +48,7 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 		for field := range predictors {
 			m.to = field
 			m.from = p.take(1)
-			// The predictors count a frame's rows, and the vector a field's.
+			// The predictors are in rows of the frame, but the vector is in rows of a field.
 			predictor := vector{predictors[field].x, predictors[field].y >> 1}
 			m.vector = p.readVector(direction, predictor)
 			predictors[field] = vector{m.x, 2 * m.y}
@@ -57,7 +57,7 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 	}
 }
 
-// firstDirection and lastDirection are those of a macroblock type that has at least one.
+// firstDirection returns the first direction of prediction in a macroblock's type flags, which must have at least one.
 func firstDirection(flags int) int {
 	if flags&hasForward != 0 {
 		return Forward
@@ -65,6 +65,7 @@ func firstDirection(flags int) int {
 	return Backward
 }
 
+// lastDirection is like firstDirection, but returns the last direction.
 func lastDirection(flags int) int {
 	if flags&hasBackward != 0 {
 		return Backward
@@ -84,7 +85,7 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	word := peek(p.words, p.bit)
 	s := motions[word>>(32-motionBits)]
 	p.check(s != 0, BadCode)
-	rest := word << (s.length() & 31) // which starts with the sign, and then the residual
+	rest := word << (s.length() & 31) // the sign, and then the residual
 	const signBit = 1 << 31
 	residual := int((rest &^ signBit) >> (31 - residualBits))
 	delta := ((s.value() - 1) << residualBits) + residual + 1
@@ -92,7 +93,7 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	if rest>>31 == 1 {
 		delta = -delta
 	}
-	if s.value() == 0 { // which has no sign and no residual
+	if s.value() == 0 { // a motion_code of 0 has no sign and no residual
 		delta = 0
 		length = s.length()
 	}
@@ -104,12 +105,13 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 
 // predict adds the predictions of a motion's luma and chroma.
 func (p *Parser) predict(m motion) {
-	// The block's corner, and the last sample that it needs. A vector's odd half takes one more.
+	// Find the block's top left corner in the reference frame, and the last sample that it needs. A vector with a half
+	// sample needs one sample more.
 	x := p.column*Side + (m.x >> 1)
 	y := p.row*Side + m.rows(m.y>>1) + m.from
 	lastX := x + Side - 1 + (m.x & 1)
 	lastY := y + Side - m.step + m.rows(m.y&1)
-	margins := x | y | (p.width - 1 - lastX) | (p.height - 1 - lastY) // negative if that to any edge of the frame is
+	margins := x | y | (p.width - 1 - lastX) | (p.height - 1 - lastY) // negative if the block leaves the frame
 	if spu.Expect(margins < 0, false) {
 		p.fail(BadVector)
 		return
@@ -118,7 +120,7 @@ func (p *Parser) predict(m motion) {
 
 	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
 	m.vector = vector{m.x / 2, m.y / 2}
-	x = p.column*Side + 2*(m.x>>1) // in bytes, of which a pair of Cb and Cr has two
+	x = p.column*Side + 2*(m.x>>1) // in bytes: a pair of Cb and Cr takes two
 	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
 	p.predictPlane(&m, chroma, x, p.height+y)
 }
@@ -131,13 +133,14 @@ func (m *motion) rows(distance int) int {
 	return distance
 }
 
-// The planes. A plane's number is also the logarithm of the bytes from one of its samples to the next.
+// The planes. A plane's number is also the base-2 logarithm of the bytes from one of its samples to the next.
 const (
 	luma   = 0
 	chroma = 1
 )
 
-// predictPlane adds a prediction whose corner is x bytes across the frame, and y quads down its strip.
+// predictPlane adds the prediction of one plane to the batch, and lists the pieces that it needs. The corner of its
+// source is x bytes across the frame, and y quads down the strip.
 //
 //go:inline
 func (p *Parser) predictPlane(m *motion, plane, x, y int) {
@@ -153,7 +156,8 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	left := p.pieces.add(top+int(leftStrip)*int(p.strip), quads, &recent[leftStrip%2])
 	right := p.pieces.add(top+int(rightStrip)*int(p.strip), quads, &recent[rightStrip%2])
 
-	// The fields are set in place. The host would build a literal elsewhere, and stall as it copied it.
+	// Set the fields in place. On the host, a composite literal would be built on the stack, and copying it would stall
+	// the processor.
 	to := p.tile + plane*Side + m.to
 	down := m.rows(m.y & 1)
 	b := p.batch
@@ -170,15 +174,16 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	b.predictionCount++
 }
 
-// A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same ones.
+// A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same pieces,
+// which are then listed only once.
 type fetchList struct {
 	pieces       *Pieces
-	count, quads int // so far
+	count, quads int // the number of pieces so far, and their total size
 	// recent has the latest piece of each direction and plane, from an even strip and from an odd one.
 	recent [2][planes][2]listed
 }
 
-// listed is a piece's place in the frames, and its place in Fetched.
+// A listed is a piece's offset in the frames, and its offset in Fetched.
 type listed struct{ at, fetched int } // in quads
 
 func (l *fetchList) reset(pieces *Pieces) {
@@ -193,10 +198,11 @@ func (l *fetchList) reset(pieces *Pieces) {
 	}
 }
 
-// hasRoom reports whether any macroblock would fit.
+// hasRoom reports whether the pieces of one more macroblock are sure to fit.
 func (l *fetchList) hasRoom() bool { return l.quads <= FetchQuads-maxMacroblockFetch }
 
-// add lists a piece unless it is the recent one, and returns its place in Fetched.
+// add lists the piece that has the given offset and size, unless it is the same as *recent. It returns the piece's
+// offset in Fetched. All three numbers are in quads.
 func (l *fetchList) add(at, quads int, recent *listed) int {
 	if recent.at != at {
 		*recent = listed{at: at, fetched: l.quads}

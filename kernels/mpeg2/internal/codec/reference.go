@@ -1,11 +1,11 @@
 package codec
 
-// loops are the hot loops, of which each variant has its own. All give the same bytes. They are a type parameter, so
-// that the SPU's code for a variant calls its own directly.
+// loops are the hot loops, which each variant implements differently. All give the same bytes. The variant is a type
+// parameter, so that the SPU's code calls the loops directly.
 type loops interface {
 	// predict does one prediction.
 	predict(p *prediction, fetched *Fetched, tiles *Tiles)
-	// add transforms a block, which it may spoil, and adds the samples to their place.
+	// add transforms a block, which it may overwrite, and adds the samples to their place.
 	add(block *Block, at *place, tiles *Tiles)
 }
 
@@ -20,10 +20,10 @@ func reconstruct[L loops](b *Batch, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
-// reference is plain Go, which works a sample at a time.
+// reference implements [loops] in plain Go, a sample at a time.
 type reference struct{}
 
-// samples are a quad's, at any alignment.
+// samples are the 16 bytes of a quad, as an array that needs no alignment.
 type samples = [QuadBytes]uint8
 
 func (reference) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
@@ -59,6 +59,7 @@ func (reference) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
+// join puts the rows of two neighbouring strips side by side.
 func join(both *[2 * QuadBytes]uint8, left, right *Quad) {
 	*(*samples)(both[:]) = *left
 	*(*samples)(both[QuadBytes:]) = *right
@@ -82,7 +83,7 @@ var laneBytes = [lanes]struct{ first, step int }{leftLuma: {0, 1}, rightLuma: {8
 func (reference) add(block *Block, at *place, tiles *Tiles) {
 	transform(block)
 	lane := laneBytes[at.lane]
-	kept := 0xff // the bits of the prediction that count
+	kept := 0xff // a mask of the prediction; an intra block has none to add to
 	if at.intra {
 		kept = 0
 	}
@@ -96,8 +97,9 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 	}
 }
 
-// The inverse DCT is done across and then down, in integers. Between the passes a value has 16 bits, and within one it
-// has 32, so that vectors can do the same sums. What overflows, as no real picture does, wraps round.
+// The inverse DCT is done across and then down, in integers. Values have 16 bits between the passes, and 32 bits within
+// a pass, so that the vector variants can do the same arithmetic. A value that overflows wraps round, but no real
+// picture has one.
 const (
 	// These are cos(kπ/16), times √2 and 2¹⁴.
 	cos1 = 22725
@@ -112,7 +114,7 @@ const (
 	acrossShift, downShift = 11, 20
 )
 
-// transform is the inverse DCT.
+// transform replaces a block's coefficients by their inverse DCT.
 func transform(block *Block) {
 	var across Block // like the coefficients, column by column
 	for v := range 8 {
@@ -127,15 +129,16 @@ func transform(block *Block) {
 	}
 }
 
-// transformLine is the inverse DCT of one line of eight coefficients. Result i goes to out[i][at].
+// transformLine computes the inverse DCT of one line of eight coefficients, divided by 1<<shift. Result i goes to
+// out[i][at].
 func transformLine(out *Block, at int, in [8]int16, shift uint) {
 	shift &= 31
 	x0, x1 := int32(in[0]), int32(in[1])
 	x2, x3 := int32(in[2]), int32(in[3])
 	x4, x5 := int32(in[4]), int32(in[5])
 	x6, x7 := int32(in[6]), int32(in[7])
-	level := cos4*x0 + ((1 << shift) >> 1) // and a half, to round
-	if x1|x2|x3|x4|x5|x6|x7 == 0 {         // as most lines are
+	level := cos4*x0 + ((1 << shift) >> 1) // the DC term, plus a half to round
+	if x1|x2|x3|x4|x5|x6|x7 == 0 {         // most lines have only a DC term
 		for i := range 8 {
 			out[i][at] = int16(level >> shift)
 		}

@@ -1,9 +1,9 @@
 package codec
 
-// These are the routines that an SPE's control code calls. Each SPE has its own variables.
+// This file has the entry points that package mpeg2cell calls on an SPE. Each SPE has its own copy of these variables.
 var (
 	parser Parser
-	// batches take turns, so that one can be parsed while the other's pieces are on their way.
+	// batches are used in turn, so that one can be parsed while DMA fetches the other's pieces.
 	batches [Slots]Batch
 )
 
@@ -19,24 +19,28 @@ func StartRow(c *Coding, number int, words []uint32, first, end, forward, backwa
 	parser.Start(c, Row{Number: number, Words: words, First: first, End: end, Frames: [2]int{forward, backward}})
 }
 
+// Parse is [Parser.Parse] for the batch in a slot. [Unpack] decodes its result.
 func Parse(slot int, pieces *Pieces) uint32 { return pack(parser.Parse(&batches[slot], pieces)) }
 
+// ReconstructReference makes the tiles of the batch in a slot, with the plain loops.
 func ReconstructReference(slot int, fetched *Fetched, tiles *Tiles) {
 	reconstruct[reference](&batches[slot], fetched, tiles)
 }
 
+// ReconstructSIMD is ReconstructReference with the vector loops.
 func ReconstructSIMD(slot int, fetched *Fetched, tiles *Tiles) {
 	reconstruct[simd](&batches[slot], fetched, tiles)
 }
 
+// ReconstructUnrolled is ReconstructReference with the unrolled vector loops.
 func ReconstructUnrolled(slot int, fetched *Fetched, tiles *Tiles) {
 	reconstruct[unrolled](&batches[slot], fetched, tiles)
 }
 
-// pack makes the one word that a routine can return.
+// pack combines the fields of a Progress, since a routine can return only one word.
 func pack(p Progress) uint32 { return uint32(p.Pieces<<16 | p.Macroblocks<<8 | int(p.Fault)) }
 
-// Unpack returns the result of [Parse].
+// Unpack decodes the result of [Parse].
 func Unpack(word uint32) Progress {
 	return Progress{Pieces: int(word >> 16), Macroblocks: int((word >> 8) & 0xff), Fault: Fault(word & 0xff)}
 }

@@ -2,13 +2,14 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// simd works on a row of samples at a time, in loops of one row per trip, and keeps a block in memory between steps.
+// simd implements [loops] with vectors. Its loops handle one row of samples in each iteration, and it keeps a block in
+// memory between the steps of the inverse DCT.
 type simd struct{}
 
 // shifted returns the pattern of a shuffle that takes 16 bytes of two quads, starting at byte first.
 func shifted(first uint16) Quad {
 	counting := Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-	return spu.SiA(counting, spu.Splats[Quad](uint8(first))) // which adds words, but no byte carries
+	return spu.SiA(counting, spu.Splats[Quad](uint8(first))) // this adds words, but no byte carries into the next
 }
 
 // A pairMean is the mean of two rows of samples.
@@ -19,17 +20,19 @@ type pairMean struct {
 
 func meanOfPair(a, b Quad) pairMean { return pairMean{mean: spu.Avg(a, b), rounded: spu.Xor(a, b)} }
 
-// meanAcross is the mean of the samples that two shuffles take from a row of two strips.
+// meanAcross returns the mean of the two runs of samples that the patterns here and across select from one row of two
+// strips.
 func meanAcross(left, right, here, across Quad) pairMean {
 	return meanOfPair(spu.Shuffle(left, right, here), spu.Shuffle(left, right, across))
 }
 
-// meanOfPairs is (a+b+c+d+2)/4. The mean of two means is 1 too high where it and either of them were rounded up.
+// meanOfPairs returns (a+b+c+d+2)/4, given the means of a and b and of c and d. The mean of the two means is 1 too high
+// wherever both it and at least one of them were rounded up.
 func meanOfPairs(upper, lower pairMean) Quad {
 	both := meanOfPair(upper.mean, lower.mean)
 	eitherRounded := spu.Or(upper.rounded, lower.rounded)
 	excess := spu.And(spu.And(both.rounded, eitherRounded), spu.Splats[Quad](uint8(1)))
-	return spu.SiSf(excess, both.mean) // which subtracts words, but no byte borrows
+	return spu.SiSf(excess, both.mean) // this subtracts words, but no byte borrows from the next
 }
 
 func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
@@ -54,8 +57,8 @@ func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 // In a shuffle's pattern, z gives a byte of zero.
 const z = 0x80
 
-// laneShuffles has two patterns for each lane. Widen takes the lane's bytes of a quad as halfwords. Replace overwrites
-// those bytes with the low bytes of a second operand's halfwords.
+// laneShuffles has two shuffle patterns for each lane. The pattern widen takes the lane's bytes of a quad as 16-bit
+// numbers. The pattern replace overwrites those bytes with the low bytes of a second operand's 16-bit numbers.
 var laneShuffles = [lanes]struct{ widen, replace Quad }{
 	leftLuma: {
 		Quad{z, 0, z, 1, z, 2, z, 3, z, 4, z, 5, z, 6, z, 7},
@@ -75,7 +78,8 @@ var laneShuffles = [lanes]struct{ widen, replace Quad }{
 	},
 }
 
-// shuffles returns the patterns of a place's lane. An intra block's widens to zeros.
+// shuffles returns the patterns of a place's lane. For an intra block, widen gives zeros, as there is no prediction to
+// add to.
 func (at *place) shuffles() (widen, replace Quad) {
 	lane := &laneShuffles[at.lane]
 	widen = lane.widen
@@ -85,11 +89,11 @@ func (at *place) shuffles() (widen, replace Quad) {
 	return widen, lane.replace
 }
 
-// addRow returns a quad with a row of a block added to one of its lanes.
+// addRow returns a quad with a row of a block added to one lane, and the sums clipped to bytes.
 func addRow(q Quad, row spu.Short8, widen, replace Quad) Quad {
 	sum := spu.Add(spu.Cast[spu.Short8](spu.Shuffle(q, q, widen)), row)
 	positive := spu.And(sum, spu.Cmpgt(sum, splat(0)))
-	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255))) // whose low byte is then 255
+	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255))) // a sum over 255 becomes all ones, so its low byte is 255
 	return spu.Shuffle(q, spu.Cast[Quad](clipped), replace)
 }
 
@@ -107,12 +111,12 @@ func (simd) add(block *Block, at *place, tiles *Tiles) {
 	}
 }
 
-// transformInPlace is one copy of the code for both passes.
+// transformInPlace does one pass of the inverse DCT. It is not inlined, so that both passes share one copy of the code.
 //
 //go:noinline
 func transformInPlace(block *Block, shift int) { *block = transformLines(*block, shift) }
 
-// transformLines is [transformLine] for eight lines at once, each of which has one element of each vector.
+// transformLines does [transformLine] for eight lines at once. Line i is element i of every vector.
 //
 //go:inline
 func transformLines(in Block, shift int) (out Block) {
@@ -158,15 +162,19 @@ func transformOdd(x Block, shift int) (out [8]spu.Int4) {
 	return out
 }
 
-// times multiplies the odd elements of a vector, and plus adds the products to a sum.
-func times(x spu.Short8, factor int16) spu.Int4              { return spu.Mulo[spu.Int4](x, splat(factor)) }
+// times returns the odd elements of x, multiplied by a factor.
+func times(x spu.Short8, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x, splat(factor)) }
+
+// plus returns sum + times(x, factor), in one instruction.
 func plus(sum spu.Int4, x spu.Short8, factor int16) spu.Int4 { return spu.Madd(x, splat(factor), sum) }
 
-// transposed interleaves the first four rows with the last four, three times over.
+// transposed returns the transpose of a block, by interleaving three times.
 //
 //go:inline
 func transposed(rows Block) Block { return interleaved(interleaved(interleaved(rows))) }
 
+// interleaved interleaves the elements of the first four rows with those of the last four.
+//
 //go:inline
 func interleaved(rows Block) (out Block) {
 	firstHalves := Quad{0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23}

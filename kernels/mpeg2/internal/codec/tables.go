@@ -2,8 +2,8 @@ package codec
 
 // This file turns the lists of codes into tables, which decode in one look-up.
 
-// A symbol is an entry of a table: a code's length in the low byte, and what it stands for in the high one. Bits that
-// start no code have the entry 0.
+// A symbol is an entry of a table: a code's length in the low byte, and the code's value in the high byte. Bits that
+// start no valid code have the entry 0.
 type symbol uint16
 
 func (s symbol) length() int { return int(s & 0xff) }
@@ -35,7 +35,8 @@ func (t token) length() int { return int(t & 0xff) }
 func (t token) run() int    { return int((t >> 8) & 0xff) }
 func (t token) level() int  { return int(t >> 16) }
 
-// A coefficient's code has up to 8 bits, or else starts with six zeros and has up to 16. A table has a part for each.
+// A coefficient's code is either short, with up to 8 bits, or long, with up to 16 bits of which the first six are
+// zeros.
 const (
 	shortBits  = 8
 	longBits   = 16
@@ -43,10 +44,11 @@ const (
 	longTokens = 1 << (longBits - longZeros)
 )
 
-// A tokenTable has the long codes first.
+// A tokenTable decodes coefficients. Its first longTokens entries are for the long codes, and the rest for the short
+// ones.
 type tokenTable [longTokens + (1 << shortBits)]token
 
-// tokenTables are B.14 and B.15.
+// tokenTables decode tables B.14 and B.15.
 var tokenTables [2]tokenTable
 
 // find returns the token that a word starts with.
@@ -73,6 +75,7 @@ func init() {
 	}
 }
 
+// fillSymbols fills a table that is indexed by the given number of bits, from a list of codes indexed by their values.
 func fillSymbols(table []symbol, bits int, codes []code) {
 	for value, c := range codes {
 		if c.length > 0 {
@@ -101,7 +104,7 @@ func (t *tokenTable) fill(format int) {
 	}
 }
 
-// spread sets each entry whose index, of some bits, starts with a code.
+// spread sets every entry of a table whose index starts with the code c. An index has the given number of bits.
 func spread[Entry symbol | token](table []Entry, bits int, c code, entry Entry) {
 	spare := bits - int(c.length)
 	first := int(c.bits) << spare

@@ -2,8 +2,8 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled does the sums of [simd] in long runs of code, with no branch on the data. It loads before it stores, so that
-// the compiler may interleave the rows' work.
+// unrolled implements [loops] with the arithmetic of [simd], but in long runs of code with no branch on the data. It
+// does all of a run's loads before any store, so that the compiler may interleave the rows' work.
 type unrolled struct{}
 
 func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
@@ -14,7 +14,8 @@ func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
-// predictUnrolled takes eight rows of the frame per trip. Once it is inlined, the rows' offsets are constants.
+// predictUnrolled predicts eight rows of the frame in each iteration. It is inlined with a constant step, so that the
+// rows' offsets are constants.
 //
 //go:inline
 func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {

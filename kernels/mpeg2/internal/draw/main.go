@@ -40,6 +40,7 @@ func main() {
 	}
 }
 
+// draw returns frame t of the clip.
 func draw(t int) *image.YCbCr {
 	const grain = 0.03
 	frame := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
@@ -59,8 +60,10 @@ func draw(t int) *image.YCbCr {
 // A colour's components are from 0 to 1.
 type colour struct{ r, g, b float64 }
 
+// lit returns a colour multiplied by a brightness.
 func (c colour) lit(by float64) colour { return colour{c.r * by, c.g * by, c.b * by} }
 
+// towards returns the colour that is a share of the way from c to d.
 func (c colour) towards(d colour, share float64) colour {
 	return colour{between(c.r, d.r, share), between(c.g, d.g, share), between(c.b, d.b, share)}
 }
@@ -68,13 +71,14 @@ func (c colour) towards(d colour, share float64) colour {
 func between(a, b, share float64) float64 { return a + (b-a)*share }
 func clip(x float64) float64              { return min(max(x, 0), 1) }
 
-// level takes a component to the range of video.
+// level converts a colour's component to the range of 8-bit video.
 func level(x float64) uint8 {
 	const black, white = 16, 235
 	return uint8(black + (white-black)*clip(x))
 }
 
-// hills are from the farthest to the nearest. Lengths are in samples, and speeds in samples per frame.
+// hills lists the ranges of hills, from the farthest to the nearest. Lengths are in samples, and speeds in samples per
+// frame.
 var hills = []struct {
 	top, speed, detail float64 // detail is the size of the texture's largest features
 	dark, light        colour
@@ -84,7 +88,7 @@ var hills = []struct {
 	{top: 370, speed: 4.3, detail: 16, dark: colour{0.25, 0.15, 0.05}, light: colour{0.85, 0.75, 0.4}},
 }
 
-// balls have the units of the hills, and a spin in radians per frame.
+// balls lists the balls. Lengths and speeds have the same units as the hills', and spin is in radians per frame.
 var balls = []struct {
 	x, y, radius, speedX, speedY, spin float64
 	paint                              colour
@@ -94,8 +98,8 @@ var balls = []struct {
 	{x: 380, y: 400, radius: 26, speedX: 2.2, speedY: -11, spin: 0.2, paint: colour{0.1, 0.3, 0.9}},
 }
 
-// scene is the colour at a place in frame t. It paints from the back to the front, and its numbers are only a matter of
-// looks.
+// scene returns the colour at a point of frame t. It paints from the back to the front. Its constants are chosen only
+// for their looks.
 func scene(x, y, t float64) colour {
 	white := colour{1, 1, 1}
 	sky := colour{0.3, 0.5, 0.9}
@@ -119,7 +123,7 @@ func scene(x, y, t float64) colour {
 	return c
 }
 
-// texture is smooth noise from 0 to 1, with detail at five scales from 1 down.
+// texture returns smooth noise from 0 to 1, with detail at five scales: 1, 1/2, 1/4 and so on.
 func texture(x, y float64) float64 {
 	sum, weights := 0.0, 0.0
 	const octaves, persistence = 5, 0.65
@@ -132,14 +136,14 @@ func texture(x, y float64) float64 {
 	return sum / weights
 }
 
-// noise interpolates between random numbers at whole places.
+// noise interpolates between random numbers at the points with integer coordinates.
 func noise(x, y float64) float64 {
 	i, j := int(math.Floor(x)), int(math.Floor(y))
 	across := func(j int) float64 { return between(hash(i, j), hash(i+1, j), x-float64(i)) }
 	return between(across(j), across(j+1), y-float64(j))
 }
 
-// hash is a random number from 0 to 1 that depends only on its arguments.
+// hash returns a random number from 0 to 1 that depends only on its arguments.
 func hash(i, j int) float64 {
 	const odd = 0x9e37_79b9_7f4a_7c15
 	h := ((uint64(i) << 32) + uint64(j) + 1) * odd

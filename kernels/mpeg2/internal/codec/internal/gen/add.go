@@ -8,8 +8,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A pass of the inverse DCT transforms eight lines, one in each word of its vectors. VPMADDWD multiplies pairs of
-// halfwords and adds the two products, so a line's coefficients go in pairs: the even ones, and then the odd.
+// pairings are the pairs in which a line's coefficients are held: the even coefficients, and then the odd. A pass of
+// the inverse DCT transforms eight lines, one in each 32-bit word of its vectors. A word holds a pair because VPMADDWD
+// multiplies two pairs of halfwords and adds the products.
 var pairings = [4][2]int{{0, 4}, {2, 6}, {1, 3}, {5, 7}}
 
 // paired is the input of a pass, with a vector for each of the pairings.
@@ -19,12 +20,13 @@ type paired [len(pairings)]reg.VecVirtual
 // first four lines' element 2i, their element 2i+1, and then the same of the other four lines.
 type packed [4]reg.VecVirtual
 
-// A transformer has what both passes use.
+// A transformer holds the operands that both passes of the inverse DCT use.
 type transformer struct {
-	basis       reg.Register
-	lowerHalves operand.Mem // a mask, of each word
+	basis       reg.Register // points to the table of cosines
+	lowerHalves operand.Mem  // a mask of the lower half of each word
 }
 
+// add emits addAVX2, which does the inverse DCT of a block and adds the result to a tile.
 func add() {
 	t := transformer{lowerHalves: repeated(0xffff)}
 	order := shuffle("pairingOrder", pairingOrder())
@@ -54,8 +56,9 @@ func add() {
 	avogen.Return()
 }
 
-// pairingOrder is a shuffle of a register that has eight halfwords in both halves. It starts the low half with the even
-// ones, and the high half with the odd ones, in the order of the pairings.
+// pairingOrder returns a shuffle's pattern for a register that has the same eight halfwords in both halves. The shuffle
+// puts the even halfwords at the start of the low half, and the odd ones at the start of the high half, in the order of
+// the pairings.
 func pairingOrder() (pattern [ymmBytes]uint8) {
 	for i, pair := range pairings {
 		first := (i/2)*xmmBytes + (i%2)*4
@@ -79,7 +82,7 @@ func loadPaired(block reg.Register, order operand.Mem) (in paired) {
 	return in
 }
 
-// pass transforms eight lines.
+// pass emits the inverse DCT of eight lines.
 func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
 	half, shift := scalings, scalings.Offset(ymmBytes)
 	scaled := func(sum reg.VecVirtual) reg.VecVirtual {

@@ -1,5 +1,5 @@
-// Gen writes the host's assembly of package codec. Its routines do the sums of the SPU's vector code. They have none of
-// the codec's constants, and are given them as tables.
+// Gen writes the AVX2 assembly of package codec. The routines do the same arithmetic as the SPU's vector code. They
+// contain none of the codec's constants, which are passed to them as tables.
 package main
 
 import (
@@ -34,7 +34,7 @@ func xmm(emit instruction, operands ...operand.Op) reg.VecVirtual {
 	return into(build.XMM(), emit, operands)
 }
 
-// ymm is like xmm.
+// ymm emits an instruction, and returns its result in a new YMM register.
 func ymm(emit instruction, operands ...operand.Op) reg.VecVirtual {
 	return into(build.YMM(), emit, operands)
 }
@@ -44,7 +44,7 @@ func into(result reg.VecVirtual, emit instruction, operands []operand.Op) reg.Ve
 	return result
 }
 
-// These are instructions that avo gives a fixed number of operands.
+// These adapt functions of avo that take a fixed number of operands to the type instruction.
 func and(o ...operand.Op)        { build.VPAND(o[0], o[1], o[2]) }
 func or(o ...operand.Op)         { build.VPOR(o[0], o[1], o[2]) }
 func xor(o ...operand.Op)        { build.VPXOR(o[0], o[1], o[2]) }

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// paint emits paintAVX2, which copies a tile to an image.
 func paint() {
 	const lumaRows, chromaRows = 16, 8
 	unzip := shuffle("evenThenOdd", [ymmBytes]uint8{0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15})

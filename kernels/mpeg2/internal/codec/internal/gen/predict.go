@@ -8,15 +8,16 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A predictor has the arguments of predictAVX2.
+// A predictor holds the registers that have the arguments of predictAVX2.
 type predictor struct {
 	to, left, right    reg.Register
 	height, step, down reg.Register
 	here, across       [2]reg.VecVirtual // the shuffles of the left strip, and of the right
 	second             reg.VecVirtual
-	lowestBits         operand.Mem // of each byte
+	lowestBits         operand.Mem // a mask of the lowest bit of each byte
 }
 
+// predict emits predictAVX2, which does the motion compensation of one plane of a macroblock.
 func predict() {
 	p := predictor{lowestBits: repeated(0x01010101)}
 	avogen.AVX2.Func("predict",
@@ -47,13 +48,15 @@ func predict() {
 	})
 }
 
-// A rowAccess moves two rows. Those of a frame are neighbours in memory, and so take one instruction.
+// A rowAccess emits the load or the store of two rows. The rows of a frame are neighbours in memory, so two take one
+// instruction; those of a field are not.
 type rowAccess struct {
 	load  func(first operand.Mem) reg.VecVirtual
 	store func(rows reg.VecVirtual, first operand.Mem)
 }
 
-// loops emits one loop for vectors that move down by whole rows, and one for those with a half more. Each returns.
+// loops emits one loop for motion vectors whose vertical part is whole rows, and another for those with a half row
+// more. Each loop ends with a return.
 func (p predictor) loops(name string, rows rowAccess) {
 	build.TESTQ(p.down, p.down)
 	build.JNE(operand.LabelRef(name + "_half"))
@@ -68,7 +71,8 @@ func (p predictor) loops(name string, rows rowAccess) {
 	})
 }
 
-// loop stores the two rows that each trip predicts, or their mean with the first prediction.
+// loop emits a loop that predicts two rows in each iteration. It stores the rows, or for a second prediction their mean
+// with the first.
 func (p predictor) loop(label string, rows rowAccess, predictRows func() reg.VecVirtual) {
 	build.Label(label)
 	predicted := predictRows()
@@ -90,6 +94,7 @@ func (p predictor) samples(rows rowAccess, left, right reg.Register) (here, acro
 	return take(p.here), take(p.across)
 }
 
+// below returns a pointer that is p.down bytes after a row.
 func (p predictor) below(row reg.Register) reg.Register {
 	sum := build.GP64()
 	build.LEAQ(avogen.At(row, 0).Idx(p.down, 1), sum)
@@ -106,7 +111,7 @@ func meanOfPair(a, b reg.VecVirtual) pairMean {
 	return pairMean{mean: ymm(build.VPAVGB, a, b), rounded: ymm(xor, a, b)}
 }
 
-// meanOfPairs is the codec's function of that name.
+// meanOfPairs emits the mean of four samples, by the method of package codec's meanOfPairs.
 func (p predictor) meanOfPairs(upper, lower pairMean) reg.VecVirtual {
 	both := meanOfPair(upper.mean, lower.mean)
 	eitherRounded := ymm(or, upper.rounded, lower.rounded)
