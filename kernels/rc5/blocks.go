@@ -1,10 +1,10 @@
 package rc5
 
-// This file is compiled for the SPU too, so it keeps to the subset of docs/compiler.md.
+// This file is also compiled for the SPU, the Cell's vector processor, so it keeps to the subset of docs/compiler.md.
 
 import "math/bits"
 
-// BlockSize is the bytes in a block.
+// BlockSize is the size of a block, in bytes.
 const BlockSize = 8
 
 // Encrypt encrypts data in place, with a schedule from [Expand]. It panics unless the data are whole blocks.

@@ -1,7 +1,7 @@
 // Package rc5 is Rivest's block cipher RC5, with words of 32 bits.
 //
-// It is a benchmark, and is not for protecting data. It takes each block alone, with no mode and no padding, so equal
-// blocks stay equal and nothing detects a change.
+// It is a benchmark, and is not for protecting data. It encrypts each block independently, with no chaining and no
+// padding, so equal blocks stay equal and nothing detects a change.
 package rc5
 
 import (
@@ -18,7 +18,7 @@ const (
 	MaxRounds = 255
 )
 
-// Source has [Encrypt] and [Decrypt], for the SPU's compiler.
+// Source holds the source of [Encrypt] and [Decrypt], to be compiled for the SPU.
 //
 //go:embed blocks.go
 var Source embed.FS
@@ -38,7 +38,7 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 		words[i/wordBytes] |= uint32(b) << (8 * (i % wordBytes))
 	}
 
-	const p, q = 0xb7e15163, 0x9e3779b9 // the fractions of e and of the golden ratio
+	const p, q = 0xb7e15163, 0x9e3779b9 // Rivest's constants, from the fractional parts of e and of the golden ratio
 	schedule := make([]uint32, 2*rounds+2)
 	for i := range schedule {
 		schedule[i] = p + uint32(i)*q

@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/rc5"
 )
 
-// read returns the user's data, or nil if there is no file, and sets the number of blocks. A pipe has no size until it
-// has been read.
+// read returns the user's data, or nil if there is no file, and sets the request's number of blocks. It reads the whole
+// file at once, since a pipe has no size until it has been read.
 func read(r *kernels.Request) ([]byte, error) {
 	if len(r.In) == 0 {
 		return nil, nil

@@ -1,5 +1,5 @@
-// Package rc5cell runs the block cipher RC5 on the modelled Cell. The fast transforms slides name it among their
-// authors' libraries, and give no time for it.
+// Package rc5cell runs the block cipher RC5 on the modelled Cell. Bader's slides on fast transforms name it among their
+// authors' libraries, but give no time to compare with.
 package rc5cell
 
 import (
@@ -14,10 +14,10 @@ import (
 
 const (
 	maxBlocks = 1 << 27 // 1 GiB
-	emptyKey  = "none"  // as a name spells it
+	emptyKey  = "none"  // how an experiment's name spells the empty key
 )
 
-// Kernel encrypts or decrypts each block of its data alone.
+// Kernel encrypts or decrypts each block of its data independently.
 var Kernel = &kernels.Kernel{
 	Name:         "rc5",
 	Summary:      "the block cipher RC5, block by block; not for protecting data",
@@ -61,6 +61,7 @@ func spellKey(text string) (string, error) {
 	return text, err
 }
 
+// A problem is one experiment's key schedule, input and output.
 type problem struct {
 	kernels.Experiment
 	size     int // of the data, in bytes
@@ -94,7 +95,7 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.size), Unit: kernels.Byte}
 }
 
-// directions returns the case's function, and its inverse.
+// directions returns the function that the experiment's case applies, and its inverse.
 func (p *problem) directions() (forward, inverse func(schedule []uint32, data []byte)) {
 	if p.Case() == "decrypt" {
 		return rc5.Decrypt, rc5.Encrypt

@@ -8,14 +8,16 @@ import (
 )
 
 const (
-	// chunkBytes is what a routine takes at a time. Larger chunks take fewer calls, but nothing hides the first fetch.
+	// chunkBytes is how much data a routine takes at a time. Larger chunks would need fewer calls, but would lengthen
+	// the first fetch, which no computation overlaps.
 	chunkBytes = 8 << 10
-	// While one buffer is worked on, the next is being filled and the one before is being emptied.
+	// An SPE has three buffers: while it works on one, DMA fills the next and writes out the one before.
 	fetchAhead = 1
 	buffers    = fetchAhead + 2
 )
 
-// An offload gives each SPE one run of the data. Its areas of main memory are padded to whole lines.
+// An offload gives each SPE, one of the Cell's vector cores, a contiguous share of the data. Its areas of main memory
+// are padded to whole 128-byte lines, at which DMA is fastest.
 type offload struct {
 	*problem
 	cipher
@@ -38,7 +40,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 func (o *offload) paddedSize() int    { return cellmodel.RoundUp(o.size, cellmodel.Line) }
 func (o *offload) scheduleBytes() int { return cellmodel.RoundUp(len(o.keys)*kit.Word, cellmodel.Line) }
 
-// share returns an SPE's run of the data.
+// share returns the offset and size of an SPE's share of the data.
 func (o *offload) share(spe int) (first, bytes int) {
 	first, end := parallel.Split(o.paddedSize(), cellmodel.Line, o.SPEs(), spe)
 	return first, end - first
@@ -53,11 +55,12 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(o.SPEs(), o.stream)}
 }
 
-// stream takes an SPE's share through a ring of buffers, a chunk at a time.
+// stream fetches, transforms and writes back an SPE's share of the data, a chunk at a time, through a ring of buffers.
 func (o *offload) stream(spe *cellmodel.SPE) {
 	spe.LoadRoutine(o.routine)
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: chunkBytes})
-	keys := kit.NewBuffer(spe, o.scheduleBytes(), ring.At(0).Tag) // so the first chunk's wait covers them
+	// The keys share the first buffer's DMA tag, so the wait for the first chunk waits for them too.
+	keys := kit.NewBuffer(spe, o.scheduleBytes(), ring.At(0).Tag)
 	keys.Get(o.keysAt, o.scheduleBytes())
 	keyCount := len(o.keys) * kit.Word / o.keyBytes // the length of the routine's first slice
 
@@ -69,7 +72,7 @@ func (o *offload) stream(spe *cellmodel.SPE) {
 	fetch := func(step int) {
 		offset, bytes := chunk(step)
 		if step >= buffers {
-			ring.At(step).Wait() // for its last put
+			ring.At(step).Wait() // until the buffer's previous chunk has been written out
 		}
 		ring.At(step).Get(o.inAt.Add(offset), bytes)
 	}

@@ -13,25 +13,27 @@ import (
 )
 
 const (
-	lanes      = kit.Quadword / kit.Word // of a vector, each of which works on one block
-	groupBytes = lanes * rc5.BlockSize   // of a [vector.Group]
-	pairBytes  = 2 * kit.Quadword        // of a [vector.Pair]
+	lanes      = kit.Quadword / kit.Word // the words in a vector; each belongs to a different block
+	groupBytes = lanes * rc5.BlockSize   // the size of a [vector.Group]
+	pairBytes  = 2 * kit.Quadword        // the size of a [vector.Pair]
 )
 
-// A cipher is a routine that works in place. It takes two slices: the keys, and the data.
+// A cipher is a compiled routine that encrypts or decrypts in place, and the keys for it. The routine takes two slices:
+// the keys, and the data.
 type cipher struct {
 	routine *asm.Routine
-	keys    []uint32 // as they lie in the local store
+	keys    []uint32 // the schedule, in the layout that the routine takes
 	// keyBytes and dataBytes are the sizes of the slices' elements.
 	keyBytes, dataBytes int
 }
 
-// The Go functions of each case, and what each variant adds to their names.
+// A routine's name is the verb of its case, followed by the suffix of its variant.
 var (
 	verbs    = map[string]string{"encrypt": "Encrypt", "decrypt": "Decrypt"}
 	suffixes = map[string]string{"simd": "SIMD", "unrolled": "Unrolled", "tuned": "Tuned"}
 )
 
+// cipher returns the routine and the keys of the problem's case and variant.
 func (p *problem) cipher() cipher {
 	verb := verbs[p.Case()]
 	if p.Variant() == "reference" {
@@ -45,13 +47,16 @@ func (p *problem) cipher() cipher {
 	return c
 }
 
-// lengths are the arguments on which a cipher's time depends, counted from 0: those of its two slices.
+// lengths lists the arguments on which a routine's time depends, counted from 0. A slice is two arguments, its address
+// and its length, so these are the lengths of the two slices.
 var lengths = []int{1, 3}
 
+// plain returns the routines of the reference variant, by name.
 var plain = sync.OnceValue(func() map[string]*asm.Routine {
 	return kit.CompileOblivious(rc5.Source, compiler.Options{}, kit.Shapes{"Encrypt": lengths, "Decrypt": lengths})
 })
 
+// vectorised returns the routines of the other variants, by name.
 var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 	functions := kit.Shapes{}
 	for _, verb := range verbs {
@@ -62,8 +67,9 @@ var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 	return kit.CompileOblivious(vector.Source, compiler.Options{}, functions)
 })
 
-// PipeBound is the bytes per second of an experiment's SPEs if they issued only the cipher's own arithmetic, all of
-// which is on the even pipe, at one instruction per cycle.
+// PipeBound returns an upper bound on an experiment's bytes per second. It assumes that the SPEs issue only the
+// cipher's own arithmetic, at one instruction per cycle, since all of it runs on the even one of an SPU's two
+// pipelines.
 func PipeBound(e kernels.Experiment) float64 {
 	const firstKeys = 2 // additions, before the rounds
 	perRound := 6       // instructions

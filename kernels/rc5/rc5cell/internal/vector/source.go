@@ -1,12 +1,13 @@
-// Package vector is RC5 in the SPU's intrinsics, with four blocks to a pair of vectors.
+// Package vector is RC5 in the intrinsics of the SPU, the Cell's vector processor. It works on four blocks at a time,
+// in a pair of vectors.
 //
 // Each exported function does to its groups what rc5.Encrypt or rc5.Decrypt does to their bytes. Its keys are the
-// schedule's words, each in all four lanes.
+// schedule's words, each repeated in all four lanes of a vector.
 package vector
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, to be compiled for the SPU.
 //
 //go:embed vector.go tuned.go
 var Source embed.FS

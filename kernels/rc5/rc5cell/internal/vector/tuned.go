@@ -1,16 +1,17 @@
 package vector
 
 // Each of a group's instructions waits for the one before, which leaves the pipeline mostly empty. So the tuned code
-// makes passes over all the groups, each a loop with no loop inside it, whose trips the compiler overlaps. The usual
-// twelve rounds are one pass, and any further round is a pass of its own.
+// makes passes over all the groups. Each pass is a loop with no inner loop, which the compiler can software-pipeline:
+// it overlaps the iterations of several groups. The usual twelve rounds are one pass, and each further round is a pass
+// of its own.
 
-// dozen is the number of rounds in the long pass.
-const dozen = 12
+// passRounds is the number of rounds in the long pass.
+const passRounds = 12
 
-// EncryptTuned overlaps the rounds of several groups.
+// EncryptTuned encrypts the groups in place, overlapping the rounds of several groups.
 func EncryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
-	if len(rest) < dozen {
+	if len(rest) < passRounds {
 		for g := range groups {
 			groups[g].store(groups[g].load().plus(first))
 		}
@@ -23,7 +24,7 @@ func EncryptTuned(keys []Pair, groups []Group) {
 			x := groups[g].load().plus(first)
 			groups[g].store(x.fourRounds(&early).fourRounds(&middle).fourRounds(&late))
 		}
-		rest = rest[dozen:]
+		rest = rest[passRounds:]
 	}
 	for _, key := range rest {
 		for g := range groups {
@@ -35,8 +36,9 @@ func EncryptTuned(keys []Pair, groups []Group) {
 // DecryptTuned is the inverse of EncryptTuned.
 func DecryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
-	// First undo the rounds that had passes of their own: those after the twelfth, or all of fewer than twelve.
-	for len(rest) != dozen && len(rest) > 0 {
+	// First undo the rounds that had passes of their own: those after the twelfth, or all of them if there are fewer
+	// than twelve.
+	for len(rest) != passRounds && len(rest) > 0 {
 		key := rest[len(rest)-1]
 		rest = rest[:len(rest)-1]
 		for g := range groups {

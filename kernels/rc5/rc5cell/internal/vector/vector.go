@@ -8,7 +8,8 @@ type Group struct{ First, Second spu.Uchar16 }
 // A Pair is two words of each of four blocks, or the two keys of a round.
 type Pair struct{ A, B spu.Uint4 }
 
-// load parts the blocks' first words from their second, and reverses their bytes: RC5 is little-endian.
+// load returns the first words of the four blocks in A, and their second words in B. It reverses each word's bytes,
+// since RC5 is little-endian and the SPU is big-endian.
 func (g *Group) load() Pair {
 	firstWords := spu.Uchar16{3, 2, 1, 0, 11, 10, 9, 8, 19, 18, 17, 16, 27, 26, 25, 24}
 	secondWords := spu.Uchar16{7, 6, 5, 4, 15, 14, 13, 12, 23, 22, 21, 20, 31, 30, 29, 28}
@@ -29,7 +30,7 @@ func (g *Group) store(x Pair) {
 func (x Pair) plus(key Pair) Pair  { return Pair{spu.Add(x.A, key.A), spu.Add(x.B, key.B)} }
 func (x Pair) minus(key Pair) Pair { return Pair{spu.Sub(x.A, key.A), spu.Sub(x.B, key.B)} }
 
-// round is one round of encryption: six instructions, each of which needs the one before.
+// round applies one round of encryption. It takes six instructions, each of which depends on the one before.
 func (x Pair) round(key Pair) Pair {
 	a := spu.Add(spu.Rl(spu.Xor(x.A, x.B), x.B), key.A)
 	b := spu.Add(spu.Rl(spu.Xor(x.B, a), a), key.B)
@@ -45,15 +46,17 @@ func (x Pair) undo(key Pair) Pair {
 
 func rotateRight(x, count spu.Uint4) spu.Uint4 { return spu.Rl(x, spu.Sub(spu.Uint4{}, count)) }
 
+// fourRounds applies four rounds of encryption.
 func (x Pair) fourRounds(keys *[4]Pair) Pair {
 	return x.round(keys[0]).round(keys[1]).round(keys[2]).round(keys[3])
 }
 
+// undoFour is the inverse of fourRounds.
 func (x Pair) undoFour(keys *[4]Pair) Pair {
 	return x.undo(keys[3]).undo(keys[2]).undo(keys[1]).undo(keys[0])
 }
 
-// EncryptSIMD takes one round per trip.
+// EncryptSIMD encrypts the groups in place, with one round in each iteration of the inner loop.
 func EncryptSIMD(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load().plus(keys[0])
@@ -75,7 +78,8 @@ func DecryptSIMD(keys []Pair, groups []Group) {
 	}
 }
 
-// EncryptUnrolled takes four rounds per trip, as the authors' library does.
+// EncryptUnrolled is EncryptSIMD with four rounds in each iteration, as in the library that Bader's slides on fast
+// transforms describe.
 func EncryptUnrolled(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load().plus(keys[0])
