@@ -1,7 +1,8 @@
 // Package creditmetrics simulates a year's losses on a portfolio of loans, by the model of R's package CreditMetrics.
 //
-// Each name has an asset return, which is a standard normal variate, correlated with the others'. The return decides
-// the name's new rating, by thresholds that give the rating's probability. The loan is then valued at that rating.
+// Each name (a borrower) has an asset return, which is a standard normal variate, correlated with the other names'
+// returns. The return decides the name's new rating, by thresholds that give each rating its probability. The loan is
+// then valued at that rating.
 //
 // Fill in a [Model], draw its [Model.Losses], and take their [ValueAtRisk].
 package creditmetrics
@@ -18,16 +19,17 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Source has [Root], [Eliminate] and [Revalue], for the SPU's compiler.
+// Source holds the source of [Root], [Eliminate] and [Revalue], which is also compiled for the SPU, the processor of
+// the Cell's vector cores.
 //
 //go:embed steps.go
 var Source embed.FS
 
-// A Model is a portfolio, and what may happen to it.
+// A Model is a portfolio of loans, with the probabilities that the borrowers' ratings change in a year.
 type Model struct {
 	Names   []Name
 	Ratings []Rating // the best first, and default last
-	// Correlations are those of the names' asset returns.
+	// Correlations is the correlation matrix of the names' asset returns.
 	Correlations     gemm.Matrix
 	LossGivenDefault float64 // as a share of the exposure
 	Rate             float64 // riskless, per year
@@ -46,11 +48,11 @@ type Rating struct {
 	To    []float64 // the probability of each rating a year later, in the order of Model.Ratings
 }
 
-// tolerance is the error that the checks allow in an input, which may have been stored in single precision. They are
-// written as !(error <= tolerance), so that a NaN fails too.
+// tolerance is the error that the checks allow in an input, which may have been stored in single precision. The checks
+// are written as !(error <= tolerance), so that a NaN fails too.
 const tolerance = 1e-6
 
-// CheckTransitions refuses ratings that are not a square matrix whose rows are probabilities that sum to 1.
+// CheckTransitions returns an error unless the ratings form a square matrix whose rows are probabilities that sum to 1.
 func CheckTransitions(ratings []Rating) error {
 	for _, r := range ratings {
 		if len(r.To) != len(ratings) {
@@ -94,6 +96,8 @@ func (m Model) Factor() (gemm.Matrix, error) {
 	return factor, nil
 }
 
+// checkCorrelations returns an error unless the correlation matrix has a row for each name, is symmetric, and has ones
+// on its diagonal.
 func (m Model) checkCorrelations() error {
 	c := m.Correlations
 	if n := len(m.Names); c.Rows != n || c.Cols != n {
@@ -127,8 +131,8 @@ func (m Model) checkPortfolio() error {
 	return CheckTransitions(m.Ratings)
 }
 
-// value is what an exposure of 1 is worth in a rating. Short of default, it is discounted at the riskless rate and at
-// the rating's credit spread, which pays for its expected loss.
+// value returns what an exposure of 1 is worth in a rating. Unless the rating is default, the exposure is discounted at
+// the riskless rate and at the rating's credit spread, which pays for the expected loss.
 func (m Model) value(rating int) float64 {
 	defaulted := len(m.Ratings) - 1
 	if rating == defaulted {
@@ -138,7 +142,7 @@ func (m Model) value(rating int) float64 {
 	return math.Exp(-m.Rate) * (1 - expectedLoss)
 }
 
-// Value is what the portfolio is worth if no rating changes. Losses are counted from it.
+// Value returns what the portfolio is worth if no rating changes. Losses are measured from this value.
 func (m Model) Value() (total float64) {
 	for _, name := range m.Names {
 		total += name.Exposure * m.value(name.Rating)
@@ -164,8 +168,8 @@ func (m Model) Bands(name Name) []Band {
 	return bands
 }
 
-// ValueAtRisk is the quantile of one or more losses at a confidence from 0 to 1. Between two of them it is
-// interpolated, as by R's function quantile.
+// ValueAtRisk returns the quantile of the losses at a confidence from 0 to 1. It interpolates between neighbouring
+// losses, as R's function quantile does. There must be at least one loss.
 func ValueAtRisk(losses []float64, confidence float64) float64 {
 	sorted := slices.Sorted(slices.Values(losses))
 	whole, fraction := math.Modf(confidence * float64(len(sorted)-1))

@@ -14,8 +14,8 @@ type Simulation struct {
 	Threads   int // one per core if 0
 }
 
-// Draws is the number of variates that each name needs. Sampling is antithetic: scenario 2d has draw d, and scenario
-// 2d+1 its negative.
+// Draws returns the number of variates that each name needs. Sampling is antithetic: scenario 2d uses draw d, and
+// scenario 2d+1 uses its negative.
 func (s Simulation) Draws() int { return (s.Scenarios + 1) / 2 }
 
 // Normals returns the independent variates of a name, given its index in the portfolio.
@@ -28,9 +28,11 @@ func (m Model) Losses(s Simulation) ([]float64, error) {
 	return m.losses(s, func(c, a, b gemm.Matrix) { gemm.Mul(c, a, b, s.Threads) })
 }
 
-// LossesPlain is the twin of Losses, with the textbook matrix product.
+// LossesPlain is like Losses, but uses the textbook matrix product.
 func (m Model) LossesPlain(s Simulation) ([]float64, error) { return m.losses(s, gemm.MulPlain) }
 
+// losses simulates a batch of draws at a time. It draws independent variates, correlates them by multiplying by the
+// Cholesky factor, and revalues every loan.
 func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float64, error) {
 	if err := m.checkPortfolio(); err != nil {
 		return nil, err
@@ -60,8 +62,8 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 }
 
 const (
-	batchDraws     = len(rng.Block{})
-	namesPerThread = 8 // the fewest that repay a thread
+	batchDraws     = len(rng.Block{}) // draws for each name in a batch
+	namesPerThread = 8                // the fewest names that make another thread worth starting
 )
 
 // A batch is one block of draws for every name. Its matrices have a row for each draw, and a column for each name.
@@ -76,7 +78,7 @@ type batch struct {
 // draw fills a name's column with independent variates.
 func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independent.Col(name))) }
 
-// revalue takes one thread's part of the draws through every name.
+// revalue adds every name's losses for one thread's part of the batch's draws.
 func (b *batch) revalue(_, part int) {
 	first, end := parallel.Split(batchDraws, 1, b.threads, part)
 	for name, bands := range b.bands {

@@ -1,27 +1,28 @@
 package creditmetrics
 
 // This file is compiled for the SPU too, so it keeps to the subset of docs/compiler.md. No branch in it depends on a
-// floating-point value, which the first Cell could not compare, and on which it would often mispredict.
+// floating-point value: the first Cell cannot compare doubles, and would often mispredict such a branch.
 
 import "math"
 
-// The Cholesky factor U of a matrix A is upper triangular, with UᵀU = A. It replaces A a row at a time: Root for the
-// element on the diagonal, and then Eliminate for the rest. Both take column i down to the diagonal, as the pivot.
+// The Cholesky factor U of a matrix A is upper triangular, with UᵀU = A. U overwrites A a row at a time: Root computes
+// the element of row i on the diagonal, and then Eliminate computes the rest of the row. The argument pivot of both is
+// column i, from the top down to the diagonal.
 
-// Root finishes the pivot, whose last element is still A's.
+// Root replaces the last element of the pivot column, which is still A's, by U's diagonal element.
 func Root(pivot []float64) {
 	square := unexplained(pivot)
 	pivot[len(pivot)-1] = square * inverseRoot(square)
 }
 
-// unexplained is the square of what Root will put on the diagonal. For correlations, it is the part of a name's
-// variance that the names before it leave.
+// unexplained returns the square of the element that Root will put on the diagonal. For a correlation matrix, this is
+// the part of a name's variance that the earlier names do not explain.
 func unexplained(pivot []float64) float64 {
 	i := len(pivot) - 1
 	return pivot[i] - dot(pivot[:i], pivot[:i])
 }
 
-// Eliminate finishes the pivot's row in some later columns, which start a pitch apart.
+// Eliminate computes U's elements in the pivot's row, for some later columns. The columns start pitch elements apart.
 func Eliminate(columns []float64, pitch int, pivot []float64) {
 	i := len(pivot) - 1
 	reciprocal := inverseRoot(pivot[i] * pivot[i])
@@ -38,24 +39,27 @@ func dot(x, y []float64) (sum float64) {
 	return sum
 }
 
-// inverseRoot is 1/√x for a positive x, by Newton's method: the SPU has no instruction to divide or to take a root.
+// inverseRoot returns 1/√x for a positive x, by Newton's method: the SPU has no instruction to divide or to take a
+// root.
 func inverseRoot(x float64) float64 {
-	const bias = 0x5fe6eb50c7b537a9 // with which halving the exponent gives a guess within 4%
+	const bias = 0x5fe6eb50c7b537a9 // subtracting half of x's bits from this gives a guess within 4%
 	y := math.Float64frombits(bias - (math.Float64bits(x) >> 1))
-	const newtonSteps = 4 // each of which doubles the digits that are right
+	const newtonSteps = 4 // each step doubles the number of correct digits
 	for range newtonSteps {
 		y += y * (0.5 - 0.5*x*y*y)
 	}
 	return y
 }
 
-// A Band is the asset returns at which a name ends the year in one rating. A name's bands rise from default.
+// A Band is the range of asset returns at which a name ends the year in one rating. A name's bands are listed in rising
+// order, starting with default.
 type Band struct {
 	Floor float64 // the band has the returns above this, up to the next band's floor; default's is not used
-	Loss  float64 // against keeping the rating
+	Loss  float64 // relative to the loan's value if the rating does not change
 }
 
-// Revalue adds one name's losses to those of the portfolio. Each return makes two scenarios: itself, and its negative.
+// Revalue adds one name's losses to the portfolio's. Each return makes two scenarios, one with the return and one with
+// its negative, so losses has two elements for each return.
 func Revalue(losses, returns []float64, bands []Band) {
 	for draw := 0; draw < len(returns); draw++ {
 		// A band's index is the number of floors below the return, leaving out default's.
@@ -69,5 +73,5 @@ func Revalue(losses, returns []float64, bands []Band) {
 	}
 }
 
-// signBit is 1 if x is negative, and otherwise 0.
+// signBit returns 1 if x is negative, and otherwise 0.
 func signBit(x float64) int { return int(math.Float64bits(x) >> 63) }

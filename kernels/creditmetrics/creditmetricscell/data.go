@@ -15,7 +15,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// read returns the model in the user's files, if there are any, and takes the sizes from it.
+// read returns the model in the user's files, and sets the request's numbers of names and ratings to match. With no
+// files it returns the zero model.
 func read(r *kernels.Request) (m creditmetrics.Model, err error) {
 	if len(r.In) == 0 {
 		return m, nil
@@ -61,12 +62,12 @@ func (p *problem) Load() error {
 	return nil
 }
 
-// madeUpRatings returns transitions of the usual form. Most names keep their rating, longer moves are rarer than
-// short ones, and the chance of default grows geometrically from the best rating to the worst.
+// madeUpRatings returns a plausible transition matrix of n ratings. Most names keep their rating, longer moves are
+// rarer than short ones, and the chance of default grows geometrically from the best rating to the worst.
 func madeUpRatings(n int) []creditmetrics.Rating {
 	const (
 		nextRating                = 0.06        // the chance of a move to either neighbouring rating
-		perFurtherStep            = 0.2         // multiplies that chance
+		perFurtherStep            = 0.2         // the factor on that chance for each further step
 		bestDefault, worstDefault = 0.0001, 0.2 // the chances of default from the best rating and the worst
 	)
 	defaulted := n - 1

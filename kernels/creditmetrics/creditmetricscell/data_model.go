@@ -31,7 +31,7 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	return m, nil
 }
 
-// parseCorrelations reads their matrix. It refuses one whose labels are in another order than the portfolio's.
+// parseCorrelations reads the correlation matrix. It refuses a matrix whose labels are not in the portfolio's order.
 func parseCorrelations(s sheet, nameLabels []string, portfolioPath string) (gemm.Matrix, error) {
 	matrix, err := s.square()
 	if err != nil {
@@ -81,7 +81,7 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	return ratings, labels, nil
 }
 
-// labelsOrNumbers extends a list to n labels. Each new one is its position, counted from 1.
+// labelsOrNumbers extends a list to n labels. Each added label is its own position, counted from 1.
 func labelsOrNumbers(labels []string, n int) []string {
 	for i := len(labels); i < n; i++ {
 		labels = append(labels, strconv.Itoa(i+1))
@@ -89,10 +89,11 @@ func labelsOrNumbers(labels []string, n int) []string {
 	return labels
 }
 
-// portfolioColumns says where a portfolio's columns are. Name is -1 if there is none.
+// portfolioColumns holds the indices of a portfolio's columns. The index name is -1 if no column has names.
 type portfolioColumns struct{ name, exposure, rating int }
 
-// findColumns returns the portfolio's columns, and its rows below any header.
+// findColumns locates the portfolio's columns by their headings, and returns the rows below the header. A sheet of two
+// columns, exposures and then ratings, needs no header.
 func findColumns(s sheet) (portfolioColumns, []row, error) {
 	top := s.rows[0]
 	if len(top.cells) == 2 && isNumber(top.cells[0]) {
@@ -147,8 +148,8 @@ func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels [
 	return names, labels, nil
 }
 
-// findRating returns the index of the label that a cell has, or -1. Numbers match by value, so that 4.0 is 4. Where no
-// label is a number, a number is a rating's place, from 1.
+// findRating returns the index of the label that a cell names, or -1. Numbers match by value, so that 4.0 matches 4. If
+// no label is a number, a numeric cell gives a rating's position, counted from 1.
 func findRating(labels []string, cell string) int {
 	if i := slices.Index(labels, cell); i >= 0 {
 		return i

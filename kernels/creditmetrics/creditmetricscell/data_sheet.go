@@ -24,16 +24,18 @@ type sheet struct {
 	rows []row
 }
 
-// A row has its cells without the spaces round them.
+// A row is one row of a sheet. Its cells have no leading or trailing spaces.
 type row struct {
 	place string // for messages, such as "line 3"
 	cells []string
 }
 
+// errorf returns an error that starts with the sheet's path.
 func (s sheet) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", s.path, fmt.Errorf(format, args...))
 }
 
+// readSheet reads a table from a .npy or CSV file.
 func readSheet(path string) (sheet, error) {
 	if arrays.IsArray(path) {
 		return readArray(path)
@@ -69,7 +71,7 @@ func readArray(path string) (sheet, error) {
 	return s, nil
 }
 
-// parseCSV leaves out the rows that have nothing in them.
+// parseCSV parses the text of a CSV file, leaving out blank rows. The path is only for messages.
 func parseCSV(path, text string) (sheet, error) {
 	s := sheet{path: path}
 	reader := csv.NewReader(strings.NewReader(text))
@@ -108,7 +110,8 @@ func parseCSV(path, text string) (sheet, error) {
 	return s, nil
 }
 
-// separator is a tab or a semicolon if every line that is not blank has one, and otherwise a comma.
+// separator returns the character between the cells of a CSV text: a tab or a semicolon if every line that is not blank
+// has that character, and otherwise a comma.
 func separator(text string) rune {
 	lines := slices.Collect(strings.Lines(text))
 	for _, candidate := range "\t;" {

@@ -2,7 +2,7 @@ package creditmetricscell
 
 import "slices"
 
-// A square is a matrix whose rows and columns stand for the same things.
+// A square is a matrix whose rows and columns stand for the same names or the same ratings.
 type square struct {
 	values [][]float64 // row by row
 	// rowLabels and columnLabels are nil where the sheet has none.
@@ -14,7 +14,8 @@ func (s sheet) square() (m square, err error) {
 	rows := s.rows
 	top := rows[0].cells
 	// A top row that starts with text may be a header, or a row of numbers after its label. It is a header if it also
-	// ends with text. Labels may be numbers, so it is one too if the table is too tall to be anything else.
+	// ends with text. Labels may be numbers, so it is also a header if the table has too many rows to be square
+	// otherwise.
 	startsWithText, endsWithText := !isNumber(top[0]), !isNumber(top[len(top)-1])
 	tall := len(rows) >= len(top)
 	hasHeader := startsWithText && (endsWithText || tall)
@@ -59,11 +60,12 @@ func (m square) labels() []string {
 	return m.columnLabels
 }
 
-// misplaced finds a label that two lists have in different places. Labels that only one has say nothing of the order.
-func misplaced(these, those []string) (label string, found bool) {
-	for i, label := range these {
-		inBoth := label != "" && slices.Contains(those, label)
-		samePlace := i < len(those) && those[i] == label
+// misplaced returns the first label that is at different positions in two lists. It ignores labels that are in only
+// one list.
+func misplaced(labels, others []string) (label string, found bool) {
+	for i, label := range labels {
+		inBoth := label != "" && slices.Contains(others, label)
+		samePlace := i < len(others) && others[i] == label
 		if inBoth && !samePlace {
 			return label, true
 		}

@@ -2,12 +2,12 @@ package creditmetricscell
 
 import "github.com/cellbench/cellbench/kernels/kit"
 
-// A design is all that a variant chooses.
+// A design holds the choices that distinguish the kernel's variants.
 type design struct {
-	twister kit.Style // of the Mersenne Twister's routine
+	twister kit.Style // how the Mersenne Twister's routine is written
 	revalue string    // the name of the function that adds a name's losses
 	lanes   int       // the doubles in an element of that function's slices
-	// triangular says that the product leaves out most of the factor's zeros.
+	// triangular says that the matrix product skips most of the zeros below the Cholesky factor's diagonal.
 	triangular bool
 }
 

@@ -1,5 +1,6 @@
-// Package creditmetricscell simulates a portfolio's credit losses on the modelled Cell. The fast transforms slides run
-// this model in R, on the Cell's libraries for linear algebra and random numbers, and our copy gives no time for it.
+// Package creditmetricscell simulates a portfolio's credit losses on the modelled Cell. Bader's slides on fast
+// transforms run this model in R, on the Cell's libraries for linear algebra and random numbers, but our copy of the
+// slides gives no time to compare with.
 package creditmetricscell
 
 import (
@@ -46,13 +47,14 @@ var Kernel = &kernels.Kernel{
 
 var correlationKey = kernels.Real("correlation", "the correlation between made-up names", 0.3, 0, 0.99)
 
+// A problem is one experiment's portfolio and simulation, and the losses once they are drawn.
 type problem struct {
 	kernels.Experiment
 	names, ratings int
 	model          creditmetrics.Model // has no names until it is read or made up
 	simulation     creditmetrics.Simulation
 	losses         []float64 // the output, by scenario
-	failure        error     // of the run on the host
+	failure        error     // the error, if any, of the run on the host
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {

@@ -12,36 +12,41 @@ import (
 )
 
 const (
-	double    = 8          // bytes
-	bandBytes = 2 * double // its floor and its loss
-	lossBytes = 2 * double // of a draw, which makes two scenarios
-	perLine   = cellmodel.Line / double
+	double    = 8                       // bytes in a float64
+	bandBytes = 2 * double              // a band is a floor and a loss
+	lossBytes = 2 * double              // a draw has a loss for each of its two scenarios
+	perLine   = cellmodel.Line / double // doubles in a 128-byte line, the alignment at which DMA is fastest
 	// panelWidth is how many columns of the triangular factor go into one product. It is a whole number of gemm's
 	// register tiles.
 	panelWidth = 20
-	// besideRing is the tag of a buffer that is used beside a ring of two, which has tags 0 and 1.
+	// besideRing is the DMA tag of a single buffer that is used alongside a ring of two buffers, which has tags 0 and
+	// 1.
 	besideRing = 2
 )
 
-// An offload makes each of the model's four steps in turn, as calls of libraries would.
+// An offload runs the model's four steps on the SPEs, the Cell's vector cores: factor the correlations, draw
+// independent variates, multiply the two, and revalue the loans. Each step ends before the next starts, as calls of
+// libraries would.
 type offload struct {
 	*problem
 	design
-	routines map[string]*asm.Routine
-	draws    int // rounded up to whole lines
+	routines map[string]*asm.Routine // by function name
+	draws    int                     // for each name, rounded up to whole lines
 
-	// These have a row for each draw, and a column for each name.
+	// independent holds the uncorrelated variates, and returns the correlated ones. Both have a row for each draw, and
+	// a column for each name.
 	independent, returns gemmcell.Matrix
-	// panels are groups of the factor's columns. A panel has the rows down to its last diagonal element. They hold the
-	// correlations' upper triangle until those are factored.
+	// panels are groups of the Cholesky factor's columns. A panel has the rows down to its last diagonal element.
+	// Before the first step, the panels hold the upper triangle of the correlations.
 	panels   []gemmcell.Matrix
 	width    int              // columns in each panel but the last
 	products []*gemmcell.Plan // one for each panel
 
-	statesAt, bandsAt cellmodel.EA // each name's Mersenne Twister, and its bands
-	lossesAt          cellmodel.EA
+	statesAt, bandsAt cellmodel.EA // the addresses of each name's Mersenne Twister, and of its bands
+	lossesAt          cellmodel.EA // the address of the output
 }
 
+// allocate lays out the problem's arrays in the chip's main memory.
 func (p *problem) allocate(chip *cellmodel.Chip) *offload {
 	o := &offload{problem: p, design: designs[p.Variant()], width: p.names}
 	if o.triangular {
@@ -76,6 +81,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return o, nil
 }
 
+// factorColumn returns the address of a name's column of the Cholesky factor.
 func (o *offload) factorColumn(name int) cellmodel.EA {
 	return o.panels[name/o.width].Column(name % o.width)
 }
@@ -110,7 +116,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // draw fills the columns of an SPE's share of the names with independent variates.
 func (o *offload) draw(spe *cellmodel.SPE) {
-	const quads = spurand.Block / 4 // the length of both slices of Normals, whose elements have four numbers
+	const quads = spurand.Block / 4 // the length of both slices that Normals takes; each element is four numbers
 	twister := spurand.MT(o.twister, new(rng.MT)).Routine
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
@@ -135,16 +141,16 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	}
 }
 
-// revalueShare takes an SPE's share of the draws through every name, a chunk at a time. The chunk's losses stay in the
-// local store, while each name's returns and bands stream past.
+// revalueShare computes the portfolio's losses for an SPE's share of the draws, a chunk of draws at a time. The chunk's
+// losses stay in the SPE's local store, while each name's returns and bands are fetched in turn.
 func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
 	const (
-		drawBytes = 2*double + lossBytes // its return in each of two buffers, and its losses
+		drawBytes = 2*double + lossBytes // for each draw: a return in each of two buffers, and two losses
 		mostDraws = 2048
 	)
-	fitting := spe.Free() / 2 / drawBytes // in half of the free store
+	fitting := spe.Free() / 2 / drawBytes // the draws that fit half of the free local store
 	chunk := min(mostDraws, cellmodel.RoundUp(fitting, perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
@@ -158,8 +164,10 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
 		}
 		lossesAt := o.lossesAt.Add(first * lossBytes)
-		lossesLength, returnsLength := 2*draws/o.lanes, draws/o.lanes // of the routine's slices
-		losses.Get(lossesAt, draws*lossBytes)                         // which are zero
+		// These are the lengths of the routine's slices, whose elements have o.lanes doubles each.
+		lossesLength := 2 * draws / o.lanes
+		returnsLength := draws / o.lanes
+		losses.Get(lossesAt, draws*lossBytes) // main memory starts as zeros, so this clears the buffer
 		losses.Wait()
 		for name := range kit.Prefetch(o.names, 1, fetch) {
 			returns.At(name).Wait()

@@ -5,19 +5,20 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit its store.
+// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit a local
+// store.
 const blockColumns = 8
 
-// factor replaces the correlations by their Cholesky factor, in a stage for each block of columns. In stage s the SPEs
-// share the blocks from s on, and eliminate from them the rows of block s-1, which is finished. That leaves block s
-// needing only itself, so its SPE goes on to finish it.
+// factor replaces the correlations by their Cholesky factor, in one stage for each block of columns. In stage s, block
+// s-1 is finished. The SPEs share out the blocks from s on, and eliminate the rows of block s-1 from them. Block s then
+// depends on no other block, so the SPE that has it goes on to finish it.
 func (o *offload) factor(ppe *cellmodel.PPE) {
 	for stage := range kit.Pieces(o.names, blockColumns) {
 		ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) { o.factorStage(spe, stage) })
 	}
 }
 
-// factorStage is one SPE's part of a stage.
+// factorStage runs one SPE's part of a stage of [offload.factor].
 func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	blocks := kit.Pieces(o.names, blockColumns)
 	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
@@ -27,9 +28,10 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	spe.LoadRoutine(root)
 	spe.LoadRoutine(eliminate)
 	finished, own := o.newBlock(spe), o.newBlock(spe)
-	// eliminateRow finishes row i of own, in the columns that start at from. Pivots is the block that has column i.
+	// eliminateRow finishes row i of the block own, from column from to the block's end. The block pivots must contain
+	// column i.
 	eliminateRow := func(i int, pivots *block, from int) {
-		doubles := (own.end - from) * own.pitch // in those columns
+		doubles := (own.end - from) * own.pitch // the length of those columns together
 		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), i+1)
 	}
 	if stage > 0 {
@@ -52,7 +54,8 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	}
 }
 
-// A block is the factor's columns from first to end in a local store, each down to its diagonal.
+// A block is a copy, in a local store, of the factor's columns from first to end. Each column reaches down to the
+// diagonal.
 type block struct {
 	offload    *offload
 	buffer     kit.Buffer // an SPE's blocks share one tag
@@ -60,6 +63,7 @@ type block struct {
 	first, end int
 }
 
+// newBlock allocates an empty block in an SPE's local store.
 func (o *offload) newBlock(spe *cellmodel.SPE) *block {
 	pitch := cellmodel.RoundUp(o.names, perLine)
 	const tag = 0
@@ -77,7 +81,7 @@ func (b *block) get(index int) {
 	b.move(kit.Buffer.Get)
 }
 
-// move starts a transfer of each column.
+// move starts a DMA transfer of each of the block's columns. The transfer is kit.Buffer.Get or kit.Buffer.Put.
 func (b *block) move(transfer func(kit.Buffer, cellmodel.EA, int)) {
 	for j := b.first; j < b.end; j++ {
 		column := b.buffer.Add((j - b.first) * b.pitch * double)

@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// compiled has the routines for each timing of the SPU that has been asked for. Like [asm.Cached], it makes runs share
-// them, which fast mode needs. That cannot serve here, since several routines come of one compilation.
+// compiled caches the routines for each timing of the SPU, so that runs share them, as fast mode requires. [asm.Cached]
+// does the same for a single routine, but here one compilation yields several.
 var compiled sync.Map // from isa.Timing to func() map[string]*asm.Routine
 
 // routinesFor returns the routines by their functions' names.
@@ -24,13 +24,15 @@ func routinesFor(timing isa.Timing) map[string]*asm.Routine {
 	return compileOnce()
 }
 
+// compile compiles the kernel's routines, scheduled for one timing of the SPU.
 func compile(timing isa.Timing) map[string]*asm.Routine {
 	options := compiler.Options{Timing: timing}
-	// A routine's time depends on these arguments, counted from 0. A slice is two: its address and its length.
+	// Each list gives the arguments on which a routine's time depends, counted from 0. A slice counts as two arguments:
+	// its address and its length.
 	lengths := []int{1, 3, 5}
 	routines := kit.CompileOblivious(creditmetrics.Source, options, kit.Shapes{
 		"Root":      lengths,
-		"Eliminate": {1, 2, 4}, // with the pitch
+		"Eliminate": {1, 2, 4}, // two lengths, and the pitch
 		"Revalue":   lengths,
 	})
 	maps.Copy(routines, kit.CompileOblivious(vector.Source, options, kit.Shapes{

@@ -29,9 +29,9 @@ func (p *problem) Verify() error {
 		bands[j] = p.model.Bands(name)
 	}
 	independent := mat.NewDense(p.names, rng.StateWords, nil)
-	var returns mat.Dense // has a row for each draw of a block
+	var returns mat.Dense // has a row for each draw in the current block of variates
 	for scenario, got := range p.losses {
-		draw := (scenario / 2) % rng.StateWords // in its block
+		draw := (scenario / 2) % rng.StateWords // within that block
 		sign := float64(1 - 2*(scenario%2))     // an odd scenario is the negative of the one before
 		if draw == 0 && sign > 0 {
 			for j := range normals {
@@ -60,12 +60,12 @@ func gonumFactor(correlations gemm.Matrix) (*mat.Dense, error) {
 	return mat.DenseCopyOf(cholesky.RawU()), nil
 }
 
-// lossOf returns a scenario's loss, and how far rounding may move it. A return at its very threshold may fall in either
-// band.
+// lossOf returns a scenario's loss, and the error that rounding may cause in it. The sign multiplies every return. A
+// return very near a threshold may fall in the band on either side.
 func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss, allowed float64) {
 	const (
-		near     = 1e-9  // to a threshold
-		rounding = 1e-12 // of a sum of losses, as a share of each
+		near     = 1e-9  // a return within this distance of a threshold may cross it
+		rounding = 1e-12 // the relative error allowed in each term of the sum
 	)
 	for j, x := range returns {
 		low, high := lossAt(bands[j], sign*x-near), lossAt(bands[j], sign*x+near)
@@ -75,7 +75,7 @@ func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss
 	return loss, allowed
 }
 
-// lossAt returns the loss of the band that has the return x.
+// lossAt returns the loss of the band that contains the return x.
 func lossAt(bands []creditmetrics.Band, x float64) float64 {
 	k := len(bands) - 1
 	for k > 0 && x <= bands[k].Floor {

@@ -6,15 +6,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
-const signBit = 1 << 31 // of a double's upper word
+// signBit is the sign of a double, in its upper 32-bit word.
+const signBit = 1 << 31
 
-// A Quad is four variates.
+// A Quad is four normal variates, in two vectors.
 type Quad struct{ First, Second spu.Double2 }
 
 // Normals turns uniform words into as many normal variates, as rng.Cartesian does, in double precision. Of each two
 // words, the first gives a radius and the second an angle.
 //
-// Each variate is one long chain of arithmetic, so it takes four vectors per trip, and needs a multiple of four.
+// Each variate is one long chain of dependent arithmetic, so each iteration overlaps the work of four vectors. The
+// length of words must therefore be a multiple of four.
 func Normals(out []Quad, words []spu.Uint4) {
 	for len(words) > 0 {
 		w := [4]spu.Uint4(words)
@@ -31,20 +33,22 @@ func Normals(out []Quad, words []spu.Uint4) {
 	}
 }
 
-// uniform takes words 0 and 2 to numbers between 0 and 1.
+// uniform converts words 0 and 2 of a vector to doubles strictly between 0 and 1.
 func uniform(words spu.Uint4) spu.Double2 {
-	movedRight := spu.Rlqwbyte(odd(words), 12) // by a word, to where toDouble looks
+	movedRight := spu.Rlqwbyte(odd(words), 12) // by one word, since toDouble converts words 1 and 3
 	return spu.Mul(toDouble(movedRight), splat(0x1p-32))
 }
 
-// fromPolar returns the coordinates of two points, at the angles that words 1 and 3 give. 2³² is a whole turn.
+// fromPolar returns the Cartesian coordinates of two points, given their radii. Words 1 and 3 give the angles, in units
+// of 2⁻³² of a turn.
 func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
-	// Doubling the word drops half a turn from an angle on the left of the circle, which a negative radius puts back.
+	// sinCos takes only angles in the right half of the circle. Doubling the word drops its top bit, which turns an
+	// angle in the left half by half a turn. Negating the radius makes up for that.
 	doubled := spu.Add(odd(words), odd(words))
 	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), 4) // moved to each double's upper word
 	onLeft := spu.And(topBitsDiffer, spu.Uint4{signBit, 0, signBit, 0})
 	radius = spu.Xor(radius, spu.Cast[spu.Double2](onLeft))
-	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](signBit)) // as toDouble takes no sign
+	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](signBit)) // since toDouble converts unsigned words
 	signed := spu.Sub(toDouble(plusHalfRange), splat(signBit))
 	angle := spu.Mul(signed, splat(math.Pi*0x1p-32))
 	sin, cos := sinCos(angle)
@@ -54,24 +58,27 @@ func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 	return Quad{First: spu.Shuffle(x, y, firstOfEach), Second: spu.Shuffle(x, y, secondOfEach)}
 }
 
+// splat returns a vector with x in both elements.
 func splat(x float64) spu.Double2 { return spu.Double2{x, x} }
 
 // odd sets each word's lowest bit, which keeps logarithms finite.
 func odd(words spu.Uint4) spu.Uint4 { return spu.Or(words, spu.Splats[spu.Uint4](1)) }
 
-// toDouble converts words 1 and 3, by making them the lowest digits of 2⁵².
+// toDouble converts words 1 and 3, as unsigned integers, to doubles. It makes each word the low bits of the double 2⁵²,
+// and then subtracts 2⁵².
 func toDouble(words spu.Uint4) spu.Double2 {
 	lowerWords := spu.Uint4{0, math.MaxUint32, 0, math.MaxUint32}
 	biased := spu.Sel(splat(0x1p52), spu.Cast[spu.Double2](words), lowerWords)
 	return spu.Sub(biased, splat(0x1p52))
 }
 
-// horner takes three steps of Horner's rule: it is ((p·x + a)·x + b)·x + c.
+// horner returns ((p·x + a)·x + b)·x + c, which is three steps of Horner's rule.
 func horner(p, x spu.Double2, a, b, c float64) spu.Double2 {
 	return spu.Madd(spu.Madd(spu.Madd(p, x, splat(a)), x, splat(b)), x, splat(c))
 }
 
-// minusTwoLog is -2 ln x. With x = 2ᵉm and m from √½ to √2, ln m is the series of 2 artanh((m-1)/(m+1)).
+// minusTwoLog returns -2 ln x. It writes x as 2ᵉm, with m from √½ to √2, and sums the series of ln m = 2
+// artanh((m-1)/(m+1)).
 func minusTwoLog(x spu.Double2) spu.Double2 {
 	const (
 		rootHalf     = 0x3fe6a09e // the upper word of √½
@@ -93,7 +100,8 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 	return spu.Madd(s, series, spu.Mul(e, splat(-2*math.Ln2)))
 }
 
-// reciprocal refines the chip's estimate by Newton's method: once in single precision, and twice in double.
+// reciprocal returns 1/x. It refines the SPU's estimate by Newton's method: once in single precision, and twice in
+// double.
 func reciprocal(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
 	guess := spu.Re(single)
@@ -103,10 +111,10 @@ func reciprocal(x spu.Double2) spu.Double2 {
 	return spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
 }
 
-// root is √x. Like reciprocal, it takes three of Newton's steps.
+// root returns √x. Like reciprocal, it refines the SPU's estimate by three steps of Newton's method.
 func root(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
-	guess := spu.Rsqrte(single) // of 1/√x
+	guess := spu.Rsqrte(single) // an estimate of 1/√x
 	residual := spu.Nmsub(spu.Mul(single, guess), guess, spu.Splats[spu.Float4](1))
 	guess = spu.Madd(residual, spu.Mul(guess, spu.Splats[spu.Float4](0.5)), guess)
 	inverse := spu.Extend[spu.Double2](guess)
@@ -116,7 +124,8 @@ func root(x spu.Double2) spu.Double2 {
 	return spu.Madd(spu.Nmsub(y, y, x), halfInverse, y)
 }
 
-// sinCos sums Taylor's series, for an angle within a quarter of a turn of zero. Each coefficient is 1/n!.
+// sinCos returns the sine and cosine of angles within a quarter of a turn of zero, by their Taylor series. The
+// coefficient cN is 1/N!.
 func sinCos(angle spu.Double2) (sin, cos spu.Double2) {
 	const (
 		c3  = 1.0 / 6

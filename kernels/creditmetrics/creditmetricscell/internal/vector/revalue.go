@@ -4,14 +4,14 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // Both Revalue functions do what creditmetrics.Revalue does, to the same bits. Each vector has two doubles:
 //
-//   - in losses, those of a draw's two scenarios;
-//   - in returns, those of two draws;
-//   - in bands, a band's floor and then its loss.
+//   - a vector of losses has the losses in one draw's two scenarios;
+//   - a vector of returns has the returns of two draws;
+//   - a vector of bands has a band's floor and then its loss.
 
-// RevalueSIMD takes one draw through the bands at a time.
+// RevalueSIMD adds one name's losses to the portfolio's, one draw at a time.
 func RevalueSIMD(losses, returns, bands []spu.Double2) {
 	for draw := 0; draw < 2*len(returns); draw++ {
-		drawn := spu.Extract(returns[draw>>1], draw) // which takes the index modulo 2
+		drawn := spu.Extract(returns[draw>>1], draw) // Extract takes the index modulo 2
 		x := mirror(spu.Splats[spu.Double2](drawn))
 		loss := second(bands[0])
 		for k := 1; k < len(bands); k++ {
@@ -21,7 +21,7 @@ func RevalueSIMD(losses, returns, bands []spu.Double2) {
 	}
 }
 
-// RevalueUnrolled takes eight draws through the bands at a time, so it needs a multiple of eight.
+// RevalueUnrolled is RevalueSIMD for eight draws at a time. The number of draws must be a multiple of eight.
 func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 	for len(returns) > 0 {
 		in := (*[4]spu.Double2)(returns)
@@ -41,10 +41,10 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 	}
 }
 
-// A twoDraws is the four scenarios of a vector of returns, with their losses in the bands so far.
+// A twoDraws holds the four scenarios of one vector of returns, while the bands are searched from the lowest up.
 type twoDraws struct {
 	x, y         spu.Double2 // each draw's return, and its negative
-	lossX, lossY spu.Double2
+	lossX, lossY spu.Double2 // the loss of the highest band that each scenario has reached so far
 }
 
 // start puts all four scenarios in the lowest band, which is default.
@@ -57,16 +57,18 @@ func start(returns, lowest spu.Double2) twoDraws {
 	}
 }
 
+// after returns t with the scenarios whose returns are above a band's floor moved into that band.
 func (t twoDraws) after(band spu.Double2) twoDraws {
 	t.lossX = lossAfter(t.lossX, t.x, band)
 	t.lossY = lossAfter(t.lossY, t.y, band)
 	return t
 }
 
+// addTo adds the first draw's losses to x, and the second draw's to y.
 func (t twoDraws) addTo(x, y *spu.Double2) { *x, *y = spu.Add(*x, t.lossX), spu.Add(*y, t.lossY) }
 
-// lossAfter replaces a loss by the band's where the return is above its floor. The first Cell cannot compare doubles,
-// so the mask is the sign of their difference.
+// lossAfter returns the band's loss in each element whose return is above the band's floor, and the given loss in any
+// other. The first Cell cannot compare doubles, so the mask comes from the sign of their difference.
 func lossAfter(loss, returns, band spu.Double2) spu.Double2 {
 	difference := spu.Sub(first(band), returns)
 	signs := spu.Rlmaska(spu.Cast[spu.Uint4](difference), -31) // fills each word with its top bit
@@ -85,7 +87,7 @@ func first(x spu.Double2) spu.Double2 {
 	return spu.Shuffle(x, x, spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7})
 }
 
-// second is like first.
+// second returns a vector's second element in both places.
 func second(x spu.Double2) spu.Double2 {
 	return spu.Shuffle(x, x, spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 8, 9, 10, 11, 12, 13, 14, 15})
 }

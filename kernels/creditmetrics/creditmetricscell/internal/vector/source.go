@@ -3,7 +3,7 @@ package vector
 
 import "embed"
 
-// Source is the package, for the SPU's compiler.
+// Source holds the package's source files, to be compiled for the SPU.
 //
 //go:embed normals.go revalue.go
 var Source embed.FS
