@@ -2,8 +2,10 @@
 // debt obligation under the one-factor Gaussian copula, by Monte Carlo and by
 // numerical integration.
 //
-// Name i defaults when √ρ·M + √(1-ρ)·Zᵢ falls below its threshold, where the
-// market M and each Zᵢ are independent standard normals.
+// A pool is a portfolio of borrowers, called names, and a name's notional is the
+// amount that it owes. A tranche is a slice of the pool's losses. Name i defaults
+// when √ρ·M + √(1-ρ)·Zᵢ falls below its threshold, where the market M and each Zᵢ
+// are independent standard normals. A path is one draw of M and all the Zᵢ.
 //
 // A pool or a tranche with a number that is NaN or out of range has a loss of NaN.
 package cdo
@@ -18,12 +20,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// A Pool is a portfolio of names, at least one, of equal notional.
+// A Pool is a portfolio of one or more names, which all have the same notional.
 type Pool struct {
 	// Defaults holds each name's probability of default by maturity, from 0 to 1.
 	Defaults    []float64
 	Correlation float64 // ρ, at least 0 and less than 1
-	Recovery    float64 // the share of a name's notional that survives its default
+	Recovery    float64 // the fraction of a name's notional that is recovered after its default
 }
 
 func (p Pool) valid() bool {
@@ -34,10 +36,11 @@ func (p Pool) valid() bool {
 	return len(p.Defaults) > 0 && !slices.ContainsFunc(p.Defaults, notShare)
 }
 
-// A Tranche bears the pool's losses from one share of its notional to a larger one.
+// A Tranche bears the part of the pool's losses that lies between Attach and Detach. Both are fractions of the pool's
+// notional, and Attach must be the smaller.
 type Tranche struct{ Attach, Detach float64 }
 
-// Loss is the share of the tranche that is lost when the pool loses a share of itself.
+// Loss returns the fraction of the tranche that is lost when the given fraction of the pool is lost.
 func (t Tranche) Loss(pool float64) float64 {
 	if !(t.Attach < t.Detach) {
 		return math.NaN()
@@ -46,7 +49,7 @@ func (t Tranche) Loss(pool float64) float64 {
 	return min(max(share, 0), 1)
 }
 
-// LossPerDefault is the share of the pool that one default costs.
+// LossPerDefault returns the fraction of the pool that one default costs.
 func (p Pool) LossPerDefault() float64 { return (1 - p.Recovery) / float64(len(p.Defaults)) }
 
 // Barriers restates the model: name i defaults when Zᵢ + loading·M < barriers[i].
@@ -55,7 +58,7 @@ func (p Pool) Barriers() (loading float64, barriers []float64) {
 	if !p.valid() {
 		return math.NaN(), slices.Repeat([]float64{math.NaN()}, len(p.Defaults))
 	}
-	ownWeight := math.Sqrt(1 - p.Correlation) // of Zᵢ
+	ownWeight := math.Sqrt(1 - p.Correlation) // the weight of Zᵢ
 	for _, probability := range p.Defaults {
 		barriers = append(barriers, distuv.UnitNormal.Quantile(probability)/ownWeight)
 	}
@@ -81,7 +84,7 @@ func (p Pool) MonteCarlo(tranches []Tranche, s rng.Simulation) []rng.Estimate {
 	})
 }
 
-// MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
+// MonteCarloPlain draws the same paths as MonteCarlo, in plain Go and double precision.
 func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estimate {
 	loading, barriers := p.Barriers()
 	return p.simulate(tranches, s, func(normals *rng.Normals) counter {
@@ -100,14 +103,14 @@ func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estima
 	})
 }
 
-// counts are the defaults on each of a block of paths.
+// counts has the number of defaults on each path of a block.
 type counts = [rng.StateWords]int32
 
-// A counter draws a stream's next block of paths, and adds their defaults to the counts.
-// It takes a block of M, and then one of Z for each name.
+// A counter draws a stream's next block of paths, and adds their defaults to the counts. It draws a block of values
+// of M, and then a block of values of Z for each name.
 type counter func(defaults *counts)
 
-// simulate is the Monte Carlo method, with a counter for each stream.
+// simulate estimates each tranche's loss by Monte Carlo. It calls newCounter once for each stream of random numbers.
 func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rng.Normals) counter) []rng.Estimate {
 	if !p.valid() {
 		return slices.Repeat([]rng.Estimate{{Mean: math.NaN(), StandardError: math.NaN()}}, len(tranches))
@@ -116,7 +119,7 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
 		count := newCounter(normals)
 		defaults := new(counts)
-		frequencies := make([]float64, len(p.Defaults)+1) // of each number of defaults
+		frequencies := make([]float64, len(p.Defaults)+1) // the number of paths that had each number of defaults
 		for ; paths > 0; paths -= len(defaults) {
 			clear(defaults[:])
 			count(defaults)

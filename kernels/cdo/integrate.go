@@ -19,18 +19,18 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	losses := make([]rng.Expectation, len(tranches))
 	for t, tranche := range tranches {
 		total := tranche.moments(chances, p.LossPerDefault())
-		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)} // the chances sum to 1
+		// The chances sum to 1, so Spread is the variance.
+		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)}
 	}
 	return losses
 }
 
-// distribution returns the chance of each number of defaults. Given M the names
-// are independent. It integrates over M by the trapezoidal rule, which converges
-// geometrically here.
+// distribution returns the chance of each number of defaults. For a given M the names are independent, so that chance
+// is easy to find. distribution integrates it over M by the trapezoidal rule, which converges geometrically here.
 func (p Pool) distribution() []float64 {
-	const limit = 8 // of M, in standard deviations
+	const limit = 8 // the largest |M|, in standard deviations
 	loading, barriers := p.Barriers()
-	// The chance of one count is a bump in M, about 1/(loading·√names) wide.
+	// As a function of M, the chance of a given number of defaults is a peak about 1/(loading·√names) wide.
 	const stepInWidths = 0.6
 	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
 	chances := make([]float64, len(barriers)+1)
@@ -45,11 +45,11 @@ func (p Pool) distribution() []float64 {
 	return chances
 }
 
-// conditional stores the chance of each number of defaults, given the market's term
-// loading·M, by adding one name at a time. Only those from least to most are valid:
-// the others are negligible.
+// conditional sets chances[k] to the chance of k defaults, given that loading·M equals market. It builds the
+// distribution by adding one name at a time. Only chances[least] to chances[most] are valid, and the other chances
+// are negligible.
 func conditional(chances, barriers []float64, market float64) (least, most int) {
-	const negligible = 1e-30 // dropping such chances saves work and denormals
+	const negligible = 1e-30 // dropping smaller chances saves work, and avoids slow denormals
 	chances[0] = 1
 	for _, barrier := range barriers {
 		fails := rng.NormalCDF(barrier - market)

@@ -9,32 +9,33 @@ import (
 
 // A factorisation is one way to split a transform into passes.
 type factorisation struct {
-	lanes  int // of the routines' vectors
+	lanes  int // floats in each of the routines' vectors
 	leaf   leafRoutine
 	merges []mergeRoutine // in the order that they run; at least one
 	cost   float64        // estimated, in instructions
 }
 
-// What a factorisation pays beyond its routines' own instructions. The numbers
-// only rank factorisations, and come from timing the alternatives on an AMD Zen 3.
+// These costs, in instructions, and factors are what a factorisation pays beyond its routines' own instructions. They
+// serve only to rank factorisations, and come from timing the alternatives on an AMD Zen 3.
 const (
 	callCost         = 60  // to start a pass
 	scratchCost      = 150 // to borrow and return scratch space
-	scratchBlockCost = 4   // for each block of it that passes through the cache
+	scratchBlockCost = 4   // for each block of scratch space that passes through the cache
 
-	packedFactor   = 1.25 // a packed leaf's instructions wait on each other longer
-	spillFactor    = 1.08 // a radix above 8 stores and reloads its values
-	conflictFactor = 1.35 // its legs also evict each other, if they share a cache set
+	packedFactor   = 1.25 // a packed leaf has longer chains of dependent instructions
+	spillFactor    = 1.08 // a radix above 8 spills registers
+	conflictFactor = 1.35 // if such a radix's legs share a cache set, they also evict each other
 )
 
-// factorisations returns the ways that the given routines can transform n points,
-// cheapest first. Orders of the same merges count as one: the smallest radix goes
-// first, so that the transforms that are merged last are short, and stay in the cache.
+// factorisations returns the ways that the given routines can transform n points, cheapest first. It lists each set
+// of merges in only one order, with the smallest radix first. The last merge then has the largest radix, so its
+// inputs are short transforms that can be made within the cache.
 func factorisations(n int, levels []routines) []factorisation {
 	var all []factorisation
 	for _, level := range levels {
 		for _, leaf := range level.leaves {
-			columns := n / leaf.radix // which must fill a group, and leave something to merge
+			// The columns must fill a group, and leave something to merge.
+			columns := n / leaf.radix
 			if n%leaf.radix != 0 || columns < max(leaf.columns, 2) {
 				continue
 			}
@@ -61,10 +62,11 @@ func chooseMerges(n int, merges, chosen []mergeRoutine, visit func([]mergeRoutin
 	}
 }
 
-// overlaps reports whether a row's blocks overlap, and so outgrow the output.
+// overlaps reports whether the last block of each of the leaf's rows overlaps the block before it. The rows then take
+// more space than the output has.
 func (f factorisation) overlaps() bool { return f.leaf.radix%f.lanes != 0 }
 
-// estimate is the cost of a transform whose leaf sees so many columns.
+// estimate returns the cost, in instructions, of a transform whose leaf has the given number of columns.
 func (f factorisation) estimate(columns int) float64 {
 	groups := block.Count(f.leaf.columns, columns)
 	cost := float64(groups) * float64(f.leaf.cost) * slowdown(f.leaf.radix, columns)
@@ -86,9 +88,9 @@ func (f factorisation) estimate(columns int) float64 {
 	return cost
 }
 
-// slowdown weighs the instructions of a pass whose legs are stride points apart.
+// slowdown returns the factor by which spills and cache conflicts slow a pass whose legs are stride points apart.
 func slowdown(radix, stride int) float64 {
-	const ways = 8        // of a level 1 cache
+	const ways = 8        // the associativity of a level 1 cache
 	const wayPoints = 512 // in each way's 4 KiB
 	if radix <= ways {
 		return 1

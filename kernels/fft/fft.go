@@ -3,7 +3,7 @@
 //
 // Make a [Plan] for a size once, and call its Forward and Inverse methods as
 // often as needed. Inverse divides by n, so it returns what Forward was given.
-// A [PlainPlan] is the textbook algorithm, to check or time the other against.
+// A [PlainPlan] is the textbook algorithm, against which a Plan can be checked or timed.
 // If a point of the input is not finite, then no point of the output is.
 //
 // # Method
@@ -41,7 +41,7 @@ import (
 type Plan struct {
 	n      int
 	whole  [2]wholeFunc // by direction, for a size that needs no passes
-	passes *passes      // nil for such a size
+	passes *passes      // nil if whole is set
 }
 
 // NewPlan prepares transforms of n points, where n is at most [MaxSize] and has
@@ -70,14 +70,14 @@ func (p *Plan) Len() int { return p.n }
 //
 //	dst[k] = Σ src[j]·exp(-2πijk/n)
 //
-// It fails, and writes nothing, unless both slices have n points and are apart.
+// It fails, and writes nothing, unless both slices have n points and do not overlap.
 func (p *Plan) Forward(dst, src []complex64) error { return p.transform(forward, dst, src) }
 
 // Inverse undoes [Plan.Forward], scale included:
 //
 //	dst[j] = 1/n · Σ src[k]·exp(+2πijk/n)
 //
-// It fails, and writes nothing, unless both slices have n points and are apart.
+// It fails, and writes nothing, unless both slices have n points and do not overlap.
 func (p *Plan) Inverse(dst, src []complex64) error { return p.transform(inverse, dst, src) }
 
 func (p *Plan) transform(dir direction, dst, src []complex64) error {
@@ -97,7 +97,7 @@ func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.Sl
 
 // usable reports whether dst and src have n points each, and none in common.
 func usable(n int, dst, src []complex64) bool {
-	// The difference wraps round, so one of gap and -gap is the distance between them.
+	// The unsigned difference wraps around, so either gap or -gap is the distance between the slices.
 	gap := uintptr(unsafe.Pointer(floats(dst))) - uintptr(unsafe.Pointer(floats(src)))
 	size := uintptr(n) * unsafe.Sizeof(complex64(0))
 	return len(dst) == n && len(src) == n && gap >= size && -gap >= size

@@ -13,7 +13,7 @@ const (
 	// It leaves half of a 32 KiB level 1 cache to the twiddles.
 	batchFloats = 4096
 
-	// threadGrain is the fewest points that pay for a thread.
+	// threadGrain is the fewest points that are worth a thread.
 	threadGrain = 1 << 14
 )
 
@@ -21,11 +21,11 @@ const (
 type passes struct {
 	lanes   int
 	threads int
-	scale   float32 // of the inverse transform
+	scale   float32 // 1/n, for the inverse transform
 
 	leaf      leafRoutine
 	srcStride int      // floats between the legs of the leaf
-	groups    int      // of columns, each one trip of the leaf's loop
+	groups    int      // the number of groups of columns; each is one iteration of the leaf's loop
 	leafTable []uint32 // see leafFunc
 
 	merges []merge // all but the last
@@ -34,24 +34,25 @@ type passes struct {
 	dstStride int      // floats between the last merge's outputs
 	lastTable []uint32 // see lastFunc
 
-	scratch *sync.Pool // of *float32, if the work does not fit in the output
+	scratch *sync.Pool // has *float32s; nil if the intermediate data fit in the output
 }
 
 // A merge is one pass after the leaf.
 type merge struct {
 	mergeRoutine
 	stride   int       // floats in a leg
-	blocks   int       // in a leg
+	blocks   int       // blocks in a leg
 	count    int       // transforms that the pass makes
-	batch    int       // how many of them to make at a time
+	batch    int       // how many of those transforms to make at a time
 	twiddles []float32 // a block for each leg but the first, for each block of a leg
 }
 
+// newPasses builds the tables with which the factorisation f transforms n points.
 func newPasses(n, threads int, f factorisation) *passes {
 	var merges []merge
-	var starts []uint32 // of the blocks in a leg of the latest merge
+	var starts []uint32 // the first point of each block in a leg of the latest merge
 	roots := newRoots(n)
-	points := f.leaf.radix // in each transform so far
+	points := f.leaf.radix // the length of the transforms that have been made so far
 	for _, routine := range f.merges {
 		starts = blockStarts(f.lanes, f.leaf.radix, points)
 		points *= routine.radix
@@ -106,14 +107,14 @@ func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
 	return starts
 }
 
-// fillTwiddles lays the twiddles out in the order that the pass reads them. Starts are from blockStarts.
+// fillTwiddles lays the twiddles out in the order that the pass reads them. starts comes from blockStarts.
 func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	m.twiddles = make([]float32, m.stride*(m.radix-1))
 	rest := m.twiddles
 	for _, start := range starts {
 		for lane := range lanes {
 			point := int(start) + block.Point(lanes, lane)
-			step := point * m.count // of the exponent, from leg to leg
+			step := point * m.count // the increase in the twiddle's exponent from one leg to the next
 			for leg := 1; leg < m.radix; leg++ {
 				w := roots.at(leg * step)
 				i := 2*lanes*(leg-1) + lane
@@ -125,8 +126,8 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	}
 }
 
-// leafTable sends each column, in groups of width, to the row whose number has
-// the same digits in reverse.
+// leafTable returns the table that a [leafFunc] reads, for groups of width columns. Each column goes to the row whose
+// number is the column's number with its mixed-radix digits reversed.
 func leafTable(width int, merges []merge) []uint32 {
 	rowOf := []uint32{0} // where each column's row starts, in floats
 	for _, m := range slices.Backward(merges) {

@@ -26,7 +26,7 @@ func NewPlainPlan(n int) (*PlainPlan, error) {
 // Len returns the number of points.
 func (p *PlainPlan) Len() int { return len(p.twiddles) }
 
-// Forward is the plain twin of [Plan.Forward].
+// Forward computes the same transform as [Plan.Forward].
 func (p *PlainPlan) Forward(dst, src []complex64) error {
 	if !usable(p.Len(), dst, src) {
 		return bufferError(p.Len(), dst, src)
@@ -35,7 +35,7 @@ func (p *PlainPlan) Forward(dst, src []complex64) error {
 	return nil
 }
 
-// Inverse is the plain twin of [Plan.Inverse].
+// Inverse computes the same transform as [Plan.Inverse].
 func (p *PlainPlan) Inverse(dst, src []complex64) error {
 	if err := p.Forward(dst, src); err != nil {
 		return err
@@ -75,7 +75,7 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		for i := range radix {
 			sum := legs[0]
 			for j := 1; j < radix; j++ {
-				power := i * j % radix // of the radix's own root of unity
+				power := i * j % radix // the exponent of exp(-2πi/radix)
 				sum += legs[j] * p.twiddles[power*m*stride]
 			}
 			dst[i*m+k] = sum

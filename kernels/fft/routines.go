@@ -16,19 +16,18 @@ const (
 	inverse
 )
 
-// The generated routines. Strides and table entries count floats, counts are at
-// least 1, and package block gives the layout of work and twiddles.
+// These are the types of the generated routines. Strides and table entries count floats, and every count must be at
+// least 1. Package block gives the layout of work and twiddles.
 type (
 	// A wholeFunc is a complete transform of one small size.
 	wholeFunc func(dst, src *float32)
 
-	// A leafFunc transforms groups of neighbouring columns of src. A group's
-	// entries in the table are where its columns start in src, and then where
-	// in work each one's row goes. Only the inverse applies scale.
+	// A leafFunc transforms groups of neighbouring columns of src. For each group, table has the offset in src of its
+	// first column, and then the offset in work of each column's row. Only the inverse applies scale.
 	leafFunc func(work, src *float32, stride int, table *uint32, groups int, scale float32)
 
-	// A mergeFunc combines transforms that lie stride apart into one, in place,
-	// for the given number of blocks of each. It does so count times, side by side.
+	// A mergeFunc combines radix transforms that lie stride apart into one longer transform, in place. It works on
+	// the given number of blocks of each. It makes count consecutive transforms in this way.
 	mergeFunc func(work, twiddles *float32, stride, blocks, count int)
 
 	// A lastFunc is a single merge that writes complex numbers. The table says
@@ -39,7 +38,7 @@ type (
 // A leafRoutine is the first pass for one radix, in each direction.
 type leafRoutine struct {
 	radix   int
-	columns int // in a group
+	columns int // columns in a group
 	cost    int // instructions for a group
 	run     [2]leafFunc
 }
@@ -52,15 +51,15 @@ type mergeRoutine struct {
 	last  [2]lastFunc
 }
 
-// routines is what one level of vector instructions adds to those below it.
+// routines lists the routines that one instruction set adds to those of the narrower sets.
 type routines struct {
 	wholes map[int][2]wholeFunc // by size, then by direction
-	lanes  int                  // of the leaves' and the merges' vectors
+	lanes  int                  // floats in the leaves' and the merges' vectors
 	leaves []leafRoutine
 	merges []mergeRoutine
 }
 
-// routinesFor is indexed by level. Generated code adds the vector levels as the package is initialised.
+// routinesFor is indexed by simd.Level. Generated code fills in the vector levels as the package is initialised.
 var routinesFor = [simd.AVX512 + 1]routines{simd.Portable: portableRoutines}
 
 // at returns &p[i], for the array that starts at p.

@@ -39,8 +39,8 @@ func (r *run) runLeaf(lo, hi int) {
 	r.leaf.run[r.dir](r.work, r.src, r.srcStride, table, hi-lo, r.scale)
 }
 
-// runMerges makes the transforms from lo up to hi of one merge, and of all
-// before it that they need. Going depth first keeps the data in the cache.
+// runMerges makes transforms [lo, hi) of merges[level]. For each batch, it first makes the shorter transforms that
+// the batch needs from the earlier merges. Going depth first keeps the data in the cache.
 func (r *run) runMerges(level, lo, hi int) {
 	m := &r.merges[level]
 	for ; lo < hi; lo += m.batch {
@@ -61,8 +61,8 @@ func (r *run) runLast(lo, hi int) {
 	m.last[r.dir](r.dst, at(r.work, offset), twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
 }
 
-// inParallel gives each thread whole transforms while there are enough to go
-// round, and a share of the blocks in the passes after that.
+// inParallel runs all the passes on several threads. The early merges make many transforms, so each thread gets whole
+// transforms. The later merges make too few, so each thread gets a share of the blocks of every transform.
 func (r run) inParallel() {
 	const enoughPerThread = 4 // transforms
 	r.share(r.groups, 1, r.runLeaf)
@@ -83,7 +83,7 @@ func (r run) inParallel() {
 
 // share calls do on ranges that cover [0, n) and start at multiples of align.
 func (r *run) share(n, align int, do func(lo, hi int)) {
-	const partsPerThread = 8 // so that a thread that is held up delays little
+	const partsPerThread = 8 // many parts, so that a slow thread delays the others little
 	parts := partsPerThread * r.threads
 	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
 		lo, hi := parallel.Split(n, align, parts, part)

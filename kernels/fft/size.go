@@ -8,8 +8,8 @@ import (
 // MaxSize is the longest transform. Its plan takes a little over 1 GiB.
 const MaxSize = 1 << 27
 
-// Factors returns the prime factors of n in ascending order, none for 1. If n
-// is not a size that this package transforms, the error names some that are.
+// Factors returns the prime factors of n in ascending order, none for 1. If this package cannot transform n points,
+// the error names sizes that it can.
 func Factors(n int) ([]int, error) {
 	if n < 1 || n > MaxSize {
 		return nil, fmt.Errorf("fft: size %d is out of range: use 1 to %d points", n, MaxSize)

@@ -15,9 +15,9 @@ func root(k, n int) complex128 {
 	return complex(cos, sin)
 }
 
-// roots gives every twiddle of one size as the product of two entries from
-// tables of about √n, which is many times quicker than a sine for each. The
-// product is taken in double precision, so it costs no accuracy.
+// roots gives every twiddle of one size as the product of two entries, from two tables of about √n entries each. That
+// is many times quicker than computing a sine for each twiddle. The product is taken in double precision, so it costs
+// no accuracy.
 type roots struct {
 	coarse, fine []complex128
 	shift        int // log₂ len(fine)

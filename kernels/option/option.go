@@ -9,14 +9,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// An Option is the right to buy an asset at the strike price on one future
-// date, or if Put is set to sell it. Its price is NaN unless its numbers are finite,
-// and none but Rate is negative.
+// An Option is the right to buy an asset at the strike price on one future date, or to sell it if Put is set. The
+// option's price is NaN if any of its numbers is not finite, or if any but Rate is negative.
 type Option struct {
-	Spot, Strike float64
+	Spot, Strike float64 // the asset's price now, and the price at which it may be traded
 	Rate         float64 // riskless, per year, compounded continuously
-	Volatility   float64 // of the asset's logarithm, over one year
-	Years        float64
+	Volatility   float64 // the standard deviation of the logarithm of the asset's price, over one year
+	Years        float64 // the time to expiry
 	Put          bool
 }
 
@@ -29,7 +28,7 @@ func (o Option) valid() bool {
 	return true
 }
 
-// Width is the standard deviation of the asset's logarithm at expiry.
+// Width returns the standard deviation of the logarithm of the asset's price at expiry.
 func (o Option) Width() float64 { return o.Volatility * math.Sqrt(o.Years) }
 
 // Terms returns the two terms of the discounted payoff, which is
@@ -46,15 +45,15 @@ func (o Option) Terms() (asset, cash float64) {
 	return asset, cash
 }
 
-// BlackScholes returns the option's price, as the mean of the discounted payoff,
-// and that payoff's deviation.
+// BlackScholes returns the mean of the discounted payoff, which is the option's price, and the payoff's standard
+// deviation.
 func (o Option) BlackScholes() rng.Expectation {
 	asset, cash := o.Terms()
 	w := o.Width()
 	if w == 0 {
 		return rng.Expectation{Mean: max(asset+cash, 0)}
 	}
-	// moment is the mean of exp(k·w·z) over the paths that pay.
+	// moment returns the expectation of exp(k·w·z), counting a path with no payoff as zero.
 	moment := func(k float64) float64 {
 		breakEven := math.Log(-cash/asset) / w // the z at which the payoff starts
 		d := k*w - breakEven
@@ -68,21 +67,22 @@ func (o Option) BlackScholes() rng.Expectation {
 	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(meanSquare-mean*mean, 0))}
 }
 
-// MonteCarlo estimates the option's price, from one normal variate per path. Where
-// the processor has AVX2, paths are worked out in single precision and summed in
-// double, which moves the price by a millionth of the spot at most. An option for
-// which single precision would not do is left to [Option.MonteCarloPlain].
+// MonteCarlo estimates the option's price, from one normal variate per path. Where the processor has AVX2, payoffs
+// are computed in single precision and summed in double, which moves the price by at most a millionth of the spot. If
+// single precision is not accurate enough for the option, MonteCarlo calls [Option.MonteCarloPlain].
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	const (
-		widest  = 1 // Width: a payoff's relative error grows with it
-		dearest = 4 // discounted strike, in spots: its own rounding is part of each payoff
+		// maxWidth limits Width, with which a payoff's relative error grows.
+		maxWidth = 1
+		// maxStrike limits the discounted strike, as a multiple of the spot. Its rounding error enters every payoff.
+		maxStrike = 4
 	)
 	asset, cash := o.Terms()
-	singleWillDo := o.Width() <= widest && math.Abs(cash) < dearest*o.Spot // false for NaN
+	singleWillDo := o.Width() <= maxWidth && math.Abs(cash) < maxStrike*o.Spot // false for NaN
 	if !singles.Available() || !singleWillDo {
 		return o.MonteCarloPlain(s)
 	}
-	unit := max(math.Abs(asset), math.Abs(cash)) // of money, which keeps the singles in range
+	unit := max(math.Abs(asset), math.Abs(cash)) // a unit of money that keeps the float32s in range
 	terms := singles.Option{
 		Width:  float32(o.Width() * math.Log2E),
 		Asset:  float32(asset / unit),
@@ -94,7 +94,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 		const n = float64(len(z))
 		for ; paths >= len(z); paths -= len(z) {
 			normals.Fill32(z)
-			sum, squares := terms.Payoffs(z) // about the centre
+			sum, squares := terms.Payoffs(z) // of the payoffs minus terms.Centre
 			price[0].Merge(rng.Moments{
 				Count:  n,
 				Mean:   (float64(terms.Centre) + sum/n) * unit,
@@ -113,7 +113,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	return s.Run(1, walk)[0]
 }
 
-// MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
+// MonteCarloPlain draws the same paths as MonteCarlo, in plain Go and double precision.
 func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return s.Run(1, o.walk)[0] }
 
 // walk adds the payoffs of one stream's paths to the price, in double precision.
@@ -125,7 +125,7 @@ func (o Option) walk(normals *rng.Normals, paths int, price []rng.Moments) {
 	}
 }
 
-// addPayoffs replaces each variate with its path's payoff, and adds those to the sample.
+// addPayoffs overwrites each variate with its path's payoff, and adds the payoffs to the sample.
 func (o Option) addPayoffs(sample *rng.Moments, variates []float64) {
 	asset, cash := o.Terms()
 	width := o.Width()

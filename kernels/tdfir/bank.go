@@ -6,22 +6,23 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// blockSizes is how many outputs each level's kernel computes at once.
+// blockSizes gives the outputs in a block, by instruction set. A block is the run of outputs that the inner loop
+// computes at once.
 var blockSizes = [...]int{simd.Portable: 2, simd.AVX2: 20, simd.AVX512: 96}
 
-// A bank is one call of Convolve, cut into parts that are runs of blocks, or of
-// rows when those are short.
+// A bank is one call of Convolve, cut into parts for the threads. A part is a run of blocks or, if the rows are
+// short, a run of rows.
 type bank struct {
 	out, signals, filters Matrix
 	level                 simd.Level
 	parts                 int
 }
 
-// run shares the bank among threads.
+// run shares the bank among threads. rowWork is the work in one row, in complex multiply-adds.
 func (b *bank) run(threads, rowWork int) {
 	b.parts = 1
 	if threads > 1 {
-		// Spare parts let the threads even out when one is slow.
+		// With more parts than threads, the other threads can make up for a slow one.
 		const mostPerThread = 16
 		workPerThread := b.out.Rows * rowWork / threads
 		b.parts = threads * min(workPerThread/grain, mostPerThread)
@@ -33,7 +34,7 @@ func (b *bank) run(threads, rowWork int) {
 	}
 }
 
-// shortRows does one part of the rows.
+// shortRows computes one part of a bank whose rows are short.
 func (b bank) shortRows(_, part int) {
 	lo, hi := parallel.Split(b.out.Rows, 1, b.parts, part)
 	short(b.level, &b.out, &b.signals, &b.filters, lo, hi)
@@ -42,9 +43,12 @@ func (b bank) shortRows(_, part int) {
 // spareMemory holds the padded copies of signals.
 var spareMemory scratch.Pool[complex64]
 
-// longRows does one part of the blocks, which are numbered along each row in turn.
+// longRows computes one part of a bank whose rows are long. The blocks are numbered along each row in turn. Blocks in
+// the middle of a row read the signal directly, and blocks near its ends read a copy that is padded with zeros.
 func (b bank) longRows(_, part int) {
-	const shortMiddle = 128 // outputs below which one padded copy of a row is cheaper than two of its ends
+	// If a row's middle has fewer outputs than this, one padded copy of the whole row costs less than a copy of
+	// each end.
+	const shortMiddle = 128
 	size := blockSizes[b.level]
 	row := longRow{level: b.level, spare: spareMemory.Get(0)}
 	defer spareMemory.Put(row.spare)
@@ -77,7 +81,7 @@ func (b bank) longRows(_, part int) {
 type longRow struct {
 	level   simd.Level
 	y, x, h []complex64
-	spare   *[]complex64 // grows as needed
+	spare   *[]complex64 // scratch space for padded, which grows it as needed
 }
 
 // direct computes the whole blocks y[start:end], which read only samples that exist.
@@ -115,10 +119,9 @@ func (r *longRow) padded(start, end int) {
 	copy(r.y[start:], outputs)
 }
 
-// blocksPortable fills y, a whole number of blocks, with the outputs from number
-// n on. window[0] is sample number origin of a signal that has the given number
-// of samples. Each block skips the taps that meet no sample, so it reads less
-// than a block's length beyond the signal.
+// blocksPortable fills y, which is a whole number of blocks, with the convolution's outputs from index n on. h is the
+// filter. The signal has the given number of samples, and window[0] is its sample number origin. Each block skips the
+// taps that overlap no sample, so it reads less than a block's length beyond either end of the signal.
 func blocksPortable(y, window, h []complex64, n, origin, samples int) {
 	const size = 2 // more would spill registers on amd64
 	for len(y) > 0 {

@@ -16,14 +16,16 @@ const (
 	datVersion      = 2
 	datVersionShift = 16 // the version is the upper half of the options
 	datComplex      = 1 << 1
-	datOptions      = (datVersion << datVersionShift) | datComplex | 1 // the Challenge's own writer sets bit 0 too
-	datWord         = 4                                                // bytes
-	datElem         = 2 * datWord                                      // bytes in an element
+
+	// datOptions is what WriteDat writes. It sets bit 0 because the Challenge's own writer does.
+	datOptions = (datVersion << datVersionShift) | datComplex | 1
+
+	datWord = 4           // bytes in a word
+	datElem = 2 * datWord // bytes in an element
 )
 
-// ReadDat reads a complex array in the HPEC Challenge's .dat format, in either
-// byte order. A one-dimensional array becomes one row. Memory grows with what r
-// holds, whatever the header promises.
+// ReadDat reads a complex array in the HPEC Challenge's .dat format, in either byte order. A one-dimensional array
+// becomes one row. ReadDat allocates only for the data that r really holds, whatever size the header claims.
 func ReadDat(r io.Reader) (Matrix, error) {
 	h, err := readDatHeader(r)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -35,7 +37,7 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	rows, cols := h.rows, h.cols
 	elems := uint64(rows) * uint64(cols)
 	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem
-	body, err := io.ReadAll(io.LimitReader(r, promised+1)) // a byte more shows whether the file goes on
+	body, err := io.ReadAll(io.LimitReader(r, promised+1)) // the extra byte detects trailing data
 	if err != nil {
 		return Matrix{}, err
 	}
@@ -57,7 +59,7 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	return m, nil
 }
 
-// A datHeader is what a .dat file says of its elements.
+// A datHeader gives the byte order and the dimensions of a .dat file's elements.
 type datHeader struct {
 	order      binary.ByteOrder
 	rows, cols uint32

@@ -30,24 +30,24 @@ func mul(a, b complex64) complex64 {
 	return complex(real(a)*real(b)-imag(a)*imag(b), real(a)*imag(b)+imag(a)*real(b))
 }
 
-// Flops is the HPEC Challenge's count of the work: 8 for each tap and sample.
+// Flops returns the HPEC Challenge's count of operations: 8 for each filter, sample and tap.
 func Flops(filters, samples, taps int) float64 {
 	return 8 * float64(filters) * float64(samples) * float64(taps)
 }
 
-// Tolerance is the HPEC Challenge's bound on the relative error of a result.
+// Tolerance returns the HPEC Challenge's bound on the relative error of a result.
 func Tolerance(taps int) float64 {
 	const epsilon = 0x1p-23 // of a float32
 	const epsilonsPerTap = 10
 	return epsilonsPerTap * float64(taps) * epsilon
 }
 
-// Verify applies the HPEC Challenge's check: the error of each real and each
-// imaginary part, over the modulus of the wanted value (or over 1 when that is
-// zero), must be within [Tolerance]. Unlike the original, it fails a NaN.
+// Verify applies the HPEC Challenge's check. The error of each real and each imaginary part, divided by the modulus
+// of the wanted value (or by 1 if that is zero), must be within [Tolerance]. Unlike the Challenge's code, Verify
+// rejects a NaN.
 //
-// The check suits data like the Challenge's, whose parts are all positive. Where
-// terms cancel, a correct single-precision result can fail it.
+// The check suits data like the Challenge's, whose parts are all positive. Where terms cancel, a correct
+// single-precision result can fail it.
 func Verify(got, want Matrix, taps int) error {
 	if got.Rows != want.Rows || got.Cols != want.Cols || len(got.Data) != len(want.Data) {
 		return fmt.Errorf("the result is %dx%d, want %dx%d", got.Rows, got.Cols, want.Rows, want.Cols)

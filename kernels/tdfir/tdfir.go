@@ -1,9 +1,6 @@
-// Package tdfir runs a bank of complex single-precision FIR filters in the time
-// domain: the TDFIR kernel of the HPEC Challenge.
-//
-// [Convolve] uses AVX-512 or AVX2 where the processor has them, and as many cores
-// as the size repays; [ConvolvePlain] is the textbook loop. [ReadDat], [WriteDat]
-// and [Verify] deal with the Challenge's files and its check.
+// [Convolve] uses AVX-512 or AVX2 where the processor has them, and several cores if the bank is large enough.
+// [ConvolvePlain] is the textbook loop. [ReadDat] and [WriteDat] handle the Challenge's files, and [Verify] applies
+// its check.
 package tdfir
 
 import (
@@ -33,13 +30,13 @@ func Convolve(out, signals, filters Matrix, threads int) {
 	convolve(simd.Best, &out, &signals, &filters, threads)
 }
 
-// minTaps is the number of taps below which memory sets the pace.
+// minTaps is the number of taps below which memory limits the speed. A shorter filter counts as this much work.
 const minTaps = 4
 
 // Amounts of work, in complex multiply-adds.
 const (
-	grain     = 1 << 15 // the least that repays a thread
-	shortWork = 256     // up to this, a row is not worth padding
+	grain     = 1 << 15 // the least work that is worth a thread
+	shortWork = 256     // a row with no more work than this is not worth padding
 )
 
 func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
@@ -48,7 +45,7 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 		signals, filters = signals.apartFrom(out), filters.apartFrom(out)
 	}
 	if filters.Cols > signals.Cols {
-		signals, filters = filters, signals // the same sums, with shorter edges
+		signals, filters = filters, signals // convolution commutes, and this order has shorter edges
 	}
 	rowWork := signals.Cols * max(filters.Cols, minTaps)
 	work := out.Rows * rowWork
@@ -64,8 +61,8 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	}
 }
 
-// redoNotFinite computes again the rows that have a tap that is not finite. The fast
-// code pads the signals with zeros, which such a tap turns to NaN.
+// redoNotFinite recomputes, by the plain loops, each row that has an infinite or NaN tap. The fast code pads the
+// signals with zeros, and such a tap times zero would give a spurious NaN.
 func redoNotFinite(out, signals, filters *Matrix) {
 	for r := range out.Rows {
 		if !finite(filters.Row(r)) {

@@ -36,9 +36,10 @@ func probabilities(r *kernels.Request) ([]float64, error) {
 	return chances, nil
 }
 
-// Load has nothing to do. The probabilities are few, and prepare has read them for the plan.
+// Load has nothing to do. Plan needs the probabilities, so prepare has already read them.
 func (p *problem) Load() error { return nil }
 
+// Save writes a row for each tranche: its two bounds, its estimated loss and that estimate's standard error.
 func (p *problem) Save(path string) error {
 	const columns = 4
 	var rows []float64

@@ -1,5 +1,6 @@
-// Package cdocell estimates a CDO's tranche losses by Monte Carlo on the modelled
-// Cell. The fast transforms slides name this workload, and give no number for it.
+// Package cdocell estimates a CDO's tranche losses by Monte Carlo on the modelled Cell. Package cdo explains the
+// model and its terms. The slides on fast transforms (see docs/glossary.md) name this workload, but report no result
+// for it.
 package cdocell
 
 import (
@@ -16,7 +17,7 @@ import (
 
 const (
 	maxTranches = 100
-	thinnest    = 0.01 // of a tranche, in percent
+	thinnest    = 0.01 // the least width of a tranche, in percent
 )
 
 // Kernel draws the defaults of a pool under the one-factor Gaussian copula.
@@ -44,12 +45,13 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// defaultKey is the probability of default that every name has, unless a file gives each its own.
+// defaultKey gives every name the same probability of default. An input file can give a probability for each name
+// instead.
 var defaultKey = kernels.Real("default", "each name's probability of default by maturity", 0.05, 0, 1)
 
 // parseBounds reads the tranches' bounds, in percent.
 func parseBounds(text string) (bounds []float64, err error) {
-	const leastRise = 0.999 * thinnest // which allows for the rounding of decimals
+	const leastRise = 0.999 * thinnest // a little under thinnest, since decimals are rounded
 	refusal := fmt.Errorf("tranches is %s; give 2 to %d bounds from 0 to 100 percent, rising by %g or more, "+
 		"as in 0-3-7-100", text, maxTranches+1, thinnest)
 	fields := strings.Split(text, "-")
@@ -75,6 +77,7 @@ func spellBounds(text string) (string, error) {
 	return spell(bounds), err
 }
 
+// spell returns the bounds joined by dashes.
 func spell(bounds []float64) string {
 	fields := make([]string, len(bounds))
 	for i, bound := range bounds {
@@ -93,7 +96,7 @@ type problem struct {
 	tranches []cdo.Tranche
 	labels   []string // such as 3-7
 	losses   []rng.Estimate
-	exact    []rng.Expectation // found by Verify
+	exact    []rng.Expectation // the losses by integration, which Verify sets
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -133,6 +136,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { p.losses = estimate(p.tranches, p.simulation) }}, nil
 }
 
+// Answers returns each tranche's estimated loss, its standard error, and its loss by integration.
 func (p *problem) Answers() (metrics []kernels.Metric) {
 	for i, label := range p.labels {
 		metrics = append(metrics,

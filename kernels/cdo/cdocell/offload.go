@@ -9,12 +9,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// whole is the word that stands for the loss of all of a tranche: the largest,
-// at which the conversion from a single saturates.
+// whole is the 32-bit integer that stands for the loss of an entire tranche. It is the largest such integer, so the
+// SPU's saturating conversion from float32 caps a loss at the whole tranche.
 const whole = math.MaxUint32
 
-// Plan lists the parameters: the market's loading, each name's barrier, and for each
-// tranche the slope and the offset that take a count of defaults to a loss.
+// Plan sets up the simulation on the chip. The routines' parameters are the market's loading, each name's barrier,
+// and for each tranche the slope and the offset that turn a count of defaults into a loss.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	const certain = 1e6 // a barrier that stands for infinity
 	m := spurand.MonteCarlo{Simulation: p.simulation, Style: kit.StyleOf(p.Experiment), Walk: p.walk}
@@ -39,13 +39,13 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return m.Plan(chip), nil
 }
 
-// walk takes each batch of an SPE's paths through the names one at a time, counting
-// each path's defaults, and then through the tranches.
+// walk is the program of each SPE. For each batch of paths, it counts every path's defaults, one name at a time, and
+// then adds up the losses of each tranche.
 func (p *problem) walk(w *spurand.Walker) {
 	style := kit.StyleOf(p.Experiment)
 	names := len(p.pool.Defaults)
 	market := w.Alloc(spurand.BlockBytes)
-	own := w.Alloc(spurand.BlockBytes) // one name's own variates
+	own := w.Alloc(spurand.BlockBytes) // the variates Zᵢ of the current name
 	counts := w.Alloc(spurand.BlockBytes)
 	// These index the parameters that Plan lists.
 	const firstBarrier = 1

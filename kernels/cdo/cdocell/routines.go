@@ -7,14 +7,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A counting is one form of the routine defaults.
+// A counting selects a version of the routine defaults.
 type counting struct {
 	style kit.Style
-	first bool // the counts start from zero
+	first bool // the name is the first, so the counts start from zero
 }
 
-// defaults adds one name's defaults to the counts of a block of paths. It takes the addresses of the
-// counts, of the market's variates and the name's own, of the market's loading and of the name's barrier.
+// defaults returns the routine that adds one name's defaults to the counts of a block of paths. The routine's
+// arguments are the addresses of the counts, the market's variates, the name's variates, the market's loading, and
+// the name's barrier.
 var defaults = asm.Cached(func(c counting) *asm.Routine {
 	s := c.style
 	name := "defaults." + s.String()
@@ -35,20 +36,21 @@ var defaults = asm.Cached(func(c counting) *asm.Routine {
 			}
 			value := b.Fma(s.Load(b, 0, market), loading, s.Load(b, 0, own))
 			fails := b.Fcgt(barrier, value)
-			s.Store(b, b.Sf(fails, count), 0, counts) // true is -1
+			s.Store(b, b.Sf(fails, count), 0, counts) // fails is -1 for a default, so subtracting it counts one
 			s.Next(b, 1, counts, market, own)
 		})
 	})
 })
 
-// A batch is the paths of one call.
+// A batch selects a version of the routine losses: its style, and the number of paths in one call.
 type batch struct {
 	style kit.Style
 	paths int
 }
 
-// losses adds a tranche's losses to its sum. It takes the addresses of the sum, the counts, and the
-// tranche's slope and offset. The conversion to an unsigned word clamps each loss at both ends.
+// losses returns the routine that adds a tranche's losses to its sum. The routine's arguments are the addresses of
+// the sum, the counts, and the tranche's slope and offset. The conversion to an unsigned word clamps each loss to the
+// range from 0 to whole.
 var losses = asm.Cached(func(t batch) *asm.Routine {
 	s := t.style
 	return asm.Build("losses."+s.String(), func(b *asm.Builder) {

@@ -8,9 +8,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// Verify compares each loss with the integral, and then, unless there are very
-// many, with that of the same paths in plain Go. The host's fast code is far
-// quicker than that, so it must repeat its losses exactly, and pass on fewer paths.
+// Verify compares each loss with its value by integration. Unless there are very many paths, it then compares the
+// losses with those that plain Go finds on the same paths.
+//
+// Plain Go would take far longer than the host's fast code did. So that code must instead reproduce its losses
+// exactly, and agree with plain Go on a shorter simulation.
 func (p *problem) Verify() error {
 	p.exact = p.pool.Integrate(p.tranches)
 	for i, loss := range p.losses {
@@ -29,7 +31,7 @@ func (p *problem) Verify() error {
 	return p.replay(p.pool.MonteCarlo(p.tranches, fewer), fewer)
 }
 
-// check is what is known about a tranche's loss.
+// check returns the exact value of a tranche's loss, and the bounds by which an estimate of it is judged.
 func (p *problem) check(tranche int) spurand.Check {
 	t := p.tranches[tranche]
 	return spurand.Check{
@@ -40,14 +42,16 @@ func (p *problem) check(tranche int) spurand.Check {
 	}
 }
 
-// replay compares a simulation's losses with those of the same paths in plain Go.
+// replay compares a simulation's losses with those that plain Go finds on the same paths. It skips a simulation that
+// has too many draws.
 func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
 	draws := s.Paths * (len(p.pool.Defaults) + 1)
 	if draws > spurand.MaxReplay {
 		return nil
 	}
-	// A name at its very barrier may default in one precision alone.
-	const spare = 2 // names, for a short run
+	// A name that lies almost exactly at its barrier may default in one precision and not in the other. atBarrier is
+	// the number of such names that is allowed for.
+	const spare = 2 // names that are allowed for even in a short run
 	atBarrier := spare + spurand.SingleError*float64(draws)
 	for i, want := range p.pool.MonteCarloPlain(p.tranches, s) {
 		t := p.tranches[i]

@@ -1,5 +1,5 @@
-// Package optioncell prices a European option by Monte Carlo on the modelled
-// Cell, as in the fast transforms slides.
+// Package optioncell prices a European option by Monte Carlo on the modelled Cell, as in the slides on fast
+// transforms (see docs/glossary.md).
 package optioncell
 
 import (
@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// farthest is about the largest variate that a 32-bit word can give.
-	farthest = 6.7
-	// maxWidth bounds volatility·√years, so that the paths beyond that do not matter to the price.
+	// maxVariate is about the largest normal variate that a 32-bit random word can give.
+	maxVariate = 6.7
+	// maxWidth bounds volatility·√years, so that variates beyond maxVariate, which are never drawn, do not matter
+	// to the price.
 	maxWidth = 2
 )
 
@@ -87,12 +88,13 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
 }
 
-// largest bounds the discounted payoff.
+// largest returns an upper bound on the discounted payoff.
 func (p *problem) largest() float64 {
 	asset, cash := p.option.Terms()
-	return max(asset*math.Exp(farthest*p.option.Width()), cash)
+	return max(asset*math.Exp(maxVariate*p.option.Width()), cash)
 }
 
+// Answers returns the estimated price, its standard error, and the price by the Black-Scholes formula.
 func (p *problem) Answers() []kernels.Metric {
 	return []kernels.Metric{
 		{Name: "price", Value: p.price.Mean},

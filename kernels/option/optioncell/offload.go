@@ -10,17 +10,18 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// The fitted code shapes, as values of the key "without". The slides give no
-// code, and each of these is a shape that costs what they measured.
+// These values of the key "without" name the fitted code shapes. The slides give no code, so these details are
+// guesses, chosen to match the times that the slides report.
 const (
-	overlap = "overlap" // every loop of unrolled is modulo-scheduled
-	packing = "packing" // the polar form packs its accepted pairs before it works on them
+	overlap = "overlap" // every loop of the variant unrolled is software-pipelined
+	packing = "packing" // the polar method packs its accepted pairs together before it works on them
 )
 
-// unit is the value of 1 in the 32-bit words in which payoffs are summed.
+// unit returns the amount of money for which the integer 1 stands. The SPEs convert each payoff to a 32-bit integer
+// before they sum it.
 func (p *problem) unit() float64 { return p.largest() / (1 << 32) }
 
-// style is the variant's, unless its overlap is left out.
+// style returns the variant's style of loop, but without pipelining if the experiment has without=overlap.
 func (p *problem) style() kit.Style {
 	style := kit.StyleOf(p.Experiment)
 	if style == kit.Pipelined && p.Value("without") == overlap {
@@ -29,7 +30,7 @@ func (p *problem) style() kit.Style {
 	return style
 }
 
-// Plan lists the parameters that loadPayoff reads.
+// Plan sets up the simulation on the chip, with the parameters in the order that loadPayoff reads them.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	asset, cash := p.option.Terms()
 	m := spurand.MonteCarlo{
@@ -38,7 +39,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 		Parameters: []float32{
 			float32(p.option.Width() * math.Log2E),
 			float32(asset / p.unit()),
-			float32(cash/p.unit() + 0.5), // the half makes the truncation to a word round
+			float32(cash/p.unit() + 0.5), // the conversion to an integer truncates, so adding a half rounds
 		},
 		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0), Estimate: &p.price}},
 		Walk:       p.walk,
@@ -49,7 +50,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return m.Plan(chip), nil
 }
 
-// walk draws an SPE's paths in batches.
+// walk is the program of each SPE. For each batch of paths, it draws the variates and adds up their payoffs.
 func (p *problem) walk(w *spurand.Walker) {
 	style := p.style()
 	normals := w.Alloc(spurand.BlockBytes)
@@ -59,9 +60,9 @@ func (p *problem) walk(w *spurand.Walker) {
 	}
 }
 
-// walkUnpacked draws the same paths, but works out a payoff for the rejected
-// pairs too, and masks it. Only the last batch, which must stop at an exact
-// count, is packed.
+// walkUnpacked draws the same paths as walk, but leaves in place the pairs that the polar method rejects. It computes
+// their payoffs too, and masks those out of the sum. Only the last batch, which must stop at an exact count, is
+// packed.
 func (p *problem) walkUnpacked(w *spurand.Walker) {
 	style := p.style()
 	normals := w.Alloc(spurand.BlockBytes)

@@ -7,14 +7,14 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A batch is the paths of one call.
+// A batch selects a version of the routine payoffs: its style, and the number of paths in one call.
 type batch struct {
 	style kit.Style
 	paths int
 }
 
-// payoffs adds a batch's discounted payoffs to a sum. It takes the addresses of the sum, the variates and the
-// option's parameters.
+// payoffs returns the routine that adds a batch's discounted payoffs to a sum. The routine's arguments are the
+// addresses of the sum, the variates and the option's parameters.
 var payoffs = asm.Cached(func(t batch) *asm.Routine {
 	s := t.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
@@ -28,7 +28,7 @@ var payoffs = asm.Cached(func(t batch) *asm.Routine {
 	})
 })
 
-// maskedPayoffs is payoffs for a whole block in which some pairs were rejected.
+// maskedPayoffs is like payoffs, for a whole block in which the rejected pairs are still in place.
 var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
@@ -41,8 +41,8 @@ var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// loadPayoff loads the option's parameters, and returns the code for a variate's
-// discounted payoff. Converting that to an unsigned word also takes a loss to zero.
+// loadPayoff emits the loads of the option's parameters, and returns a function that emits a variate's discounted
+// payoff. The payoff is converted to an unsigned word, which also clamps a negative value to zero.
 func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
 	width := b.Lqd(0, parameters)
 	asset := b.Lqd(kit.Quadword, parameters)

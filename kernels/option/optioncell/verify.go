@@ -7,9 +7,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// Verify compares the price with Black and Scholes's, and then, unless there are
-// very many, with that of the same paths in plain Go. The host's fast code is far
-// quicker than that, so it must repeat its price exactly, and pass on fewer paths.
+// Verify compares the price with the Black-Scholes formula's. Unless there are very many paths, it then compares the
+// price with the one that plain Go finds on the same paths.
+//
+// Plain Go would take far longer than the host's fast code did. So that code must instead reproduce its price
+// exactly, and agree with plain Go on a shorter simulation.
 func (p *problem) Verify() error {
 	if err := p.check().Against(p.price, p.simulation.Paths); err != nil {
 		return err
@@ -25,7 +27,7 @@ func (p *problem) Verify() error {
 	return p.replay(p.option.MonteCarlo(fewer), fewer)
 }
 
-// check is what is known about the price.
+// check returns the exact price, and the bounds by which an estimate of it is judged.
 func (p *problem) check() spurand.Check {
 	exact := p.option.BlackScholes()
 	scale := p.option.Spot + exact.Mean + exact.Deviation
@@ -33,16 +35,18 @@ func (p *problem) check() spurand.Check {
 	return spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: rounding}
 }
 
-// replay compares a simulation's price with that of the same paths in plain Go.
+// replay compares a simulation's price with the one that plain Go finds on the same paths. It skips a simulation that
+// has too many paths.
 func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
 	if s.Paths > spurand.MaxReplay {
 		return nil
 	}
 	check := p.check()
-	// A point on the disc's rim may be accepted in one precision alone.
+	// The polar method accepts points inside the unit disc. A point on the rim may be accepted in one precision and
+	// rejected in the other, which changes a few paths.
 	const (
-		mostOnRim   = 10   // points that are allowed for
-		pathsForOne = 1000 // paths for each such point, in a short run
+		mostOnRim   = 10   // the most such points that are allowed for
+		pathsForOne = 1000 // a short run is allowed one such point for this many paths
 	)
 	onRim := min(mostOnRim, float64(s.Paths)/pathsForOne)
 	changed := onRim * check.Exact.Deviation

@@ -31,12 +31,13 @@ func checkOutput(path string) error {
 
 // An input is a file of signals or of taps.
 type input struct {
-	tdfir.Matrix            // a .npy file's has no Data until it is loaded
+	tdfir.Matrix            // for a .npy file, Data is nil until the file is loaded
 	array        *kit.Array // nil for a .dat file
 	vector       bool       // the file has no axis for the filters
 }
 
-// open takes the sizes from the user's files, if there are any.
+// open opens the user's files of signals and taps, and sets the size keys from them. It returns nil if there are no
+// files.
 func open(r *kernels.Request) (inputs []input, err error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -103,6 +104,7 @@ func readDat(path string) (m tdfir.Matrix, err error) {
 	return m, nil
 }
 
+// Load reads the user's signals and taps and checks their range, or makes noise if there are no files.
 func (p *problem) Load() (err error) {
 	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
 	if p.inputs == nil {
@@ -133,12 +135,12 @@ func (in input) load(filters int) (_ tdfir.Matrix, err error) {
 	return repeatRow(in.Matrix, filters), nil
 }
 
-// noise is uniform from 0 to 1, as HPEC's data are.
+// noise returns a matrix whose real and imaginary parts are uniform from 0 to 1, as in HPEC's data.
 func noise(rows, cols int, seed uint64) tdfir.Matrix {
 	return tdfir.Matrix{Rows: rows, Cols: cols, Data: kit.ComplexNoise(rows*cols, seed, 0, 1)}
 }
 
-// repeatRow gives a single row to every filter.
+// repeatRow returns m if it already has the given number of rows. Otherwise m must have one row, which is repeated.
 func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 	if m.Rows == rows {
 		return m
@@ -150,8 +152,8 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 	return all
 }
 
-// checkRange refuses data whose sums could overflow in any filter, or that are
-// too small in all of them.
+// checkRange refuses data whose sums could overflow in any filter. It also refuses data that are too small for the
+// SPU's floats in every filter.
 func (p *problem) checkRange() error {
 	var peak, bound float64
 	for i := range p.filters {
@@ -163,6 +165,7 @@ func (p *problem) checkRange() error {
 	return kit.CheckRange("a signal, a filter or their product", peak, bound)
 }
 
+// Save writes the outputs as a .dat or .npy file. A .npy file holds a vector if both inputs were vectors.
 func (p *problem) Save(path string) error {
 	if isDat(path) {
 		return files.Write(path, func(w io.Writer) error { return tdfir.WriteDat(w, p.out, binary.LittleEndian) })

@@ -9,23 +9,23 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The fitted code shapes, as values of the key "without". The slides show
-// neither their assembly nor the code around their loops, and each of these is a
-// shape that costs what they measured.
+// These values of the key "without" name the fitted code shapes. The slides show neither their assembly nor the code
+// around their loops, so these details are guesses, chosen to match the times that the slides report.
 const (
 	twoIndices = "two-indices" // the assembly has an index for its loads and another for its stores
 	conversion = "conversion"  // the SPE splits interleaved samples, and joins them again
 )
 
-// A design is all that is chosen about the code.
+// A design is the choices that determine the SPEs' code and buffers.
 type design struct {
-	variant string // one of the Kernel's
+	variant string // one of Kernel.Variants
 	without string // the fitted shape to leave out, if any
-	buffers int    // for the inputs, and as many for the outputs
+	buffers int    // the number of input buffers, and also of output buffers
 	unroll  int    // the taps that one pass over the samples applies
 }
 
-// passTaps has each variant's usual taps in a pass, and the number that fills one of its registers.
+// passTaps gives, for each variant, the default number of taps in a pass, and the step of which that number must be a
+// multiple. The step is the number of taps that the variant loads in one register.
 var passTaps = map[string]struct{ usual, step int }{
 	"reference": {usual: 1, step: 1},
 	"simd":      {usual: 4, step: 4},
@@ -48,10 +48,10 @@ func newDesign(e kernels.Experiment) (design, error) {
 	return d, nil
 }
 
-// converts reports whether the routines need another format than memory has.
+// converts reports whether the SPE must convert the interleaved data in main memory to split data for its routines.
 func (d design) converts() bool { return d.variant != "tuned" && d.without != conversion }
 
-// format is that of the data in main memory.
+// format returns the format of the data in main memory.
 func (d design) format() format {
 	if d.variant == "tuned" || d.converts() {
 		return interleaved
@@ -59,14 +59,14 @@ func (d design) format() format {
 	return split
 }
 
-// longestSpan is the most that a block's samples and taps may add up to, in a
-// local store with a number of usable bytes.
+// longestSpan returns the most that a block's samples and taps may add up to, in a local store with store usable
+// bytes.
 func (d design) longestSpan(store int) int {
 	const (
 		codeRoom = 20 << 10            // bytes for the routines
 		setWaste = 12 * cellmodel.Line // the most that one set loses to zeros and alignment
 	)
-	// A set of buffers is a block's samples and taps, and its outputs, which are as many.
+	// A set of buffers holds a block's samples and taps, and its outputs, which are as many as those two together.
 	sets := d.buffers
 	if d.converts() {
 		sets++ // for the split copies
@@ -80,22 +80,23 @@ func (d design) longestSpan(store int) int {
 // segment of the output is the sum of some blocks, each the full convolution of
 // a run of samples with a chunk of taps.
 type blocking struct {
-	samples, taps int // of every block
-	segments      int // of each output
-	chunks        int // of each filter
-	outputs       int // in a segment
-	// margin is how many of a block's first outputs belong to an earlier
-	// segment, and are dropped. Its samples start that much earlier too.
+	samples, taps int // the samples and the taps in every block
+	segments      int // the segments in each filter's output
+	chunks        int // the chunks in each filter
+	outputs       int // the outputs in a segment
+	// margin is how many of a block's first outputs belong to an earlier segment, and are dropped. The block's
+	// samples start that much earlier too.
 	margin int
 }
 
-// newBlocking makes segments of at most block outputs. If block is 0, they are as
-// long as is useful. Span is the design's longestSpan.
+// newBlocking returns a blocking whose segments have at most block outputs. If block is 0, the segments are as long
+// as is useful and fits. span is the design's longestSpan. A convolution that is small enough stays whole, as a
+// single block with no margin.
 func newBlocking(samples, taps, block, span int) blocking {
 	const (
-		mostTaps  = 512 // of a filter that is left whole
-		mostChunk = 256 // taps
-		// Longer blocks than these save under 1%, and share the work less evenly.
+		mostTaps  = 512 // the most taps in a filter that stays whole
+		mostChunk = 256 // the most taps in a chunk
+		// Blocks longer than both of these limits save under 1%, and share the work less evenly.
 		usefulOutputs = 4352
 		usefulMargins = 128 // a block's length, in margins
 	)
@@ -112,7 +113,7 @@ func newBlocking(samples, taps, block, span int) blocking {
 		return whole
 	}
 
-	// The margin is work done twice, so a chunk stays a small part of the span.
+	// The margin is as long as a chunk and is computed twice, so a chunk is kept to a small part of the span.
 	const chunksPerSpan = 16
 	chunkLines := max(span/chunksPerSpan/perLine, 1)
 	chunk := min(chunkLines*perLine, mostChunk)
@@ -130,10 +131,11 @@ func newBlocking(samples, taps, block, span int) blocking {
 	return b
 }
 
-// written is the number of outputs that a block's routines may write. The extra line is for a loop's last trip.
+// written returns the number of outputs that a block's routines may write. It includes an extra line, because a
+// loop's last trip may overrun.
 func (b blocking) written() int { return cellmodel.RoundUp(b.samples+b.taps, perLine) + perLine }
 
-// cut returns the blocking of an experiment's convolutions, or says what does not fit.
+// cut returns the blocking of an experiment's convolutions. It fails if the blocks do not fit the local store.
 func (d design) cut(e kernels.Experiment, samples, taps int) (blocking, error) {
 	span := d.longestSpan(cellmodel.UsableStore(&e.Machine))
 	b := newBlocking(samples, taps, e.Int("block"), span)

@@ -1,5 +1,8 @@
-// Package tdfircell runs the HPEC Challenge's time-domain filter bank on the
-// modelled Cell, in Lincoln Laboratory's three versions and in a tuned one.
+// Package tdfircell runs the HPEC Challenge's time-domain filter bank on the modelled Cell. Three variants follow the
+// versions in Lincoln Laboratory's slides, and the fourth is tuned further.
+//
+// A tap is one coefficient of a filter, and a term is the product of a tap and a sample. docs/glossary.md has the
+// Cell's terms. In particular, a line is 128 aligned bytes of memory, and a trip is one iteration of a loop.
 package tdfircell
 
 import (
@@ -13,8 +16,8 @@ import (
 
 // Limits on a bank.
 const (
-	maxOutputs = 1 << 27 // samples
-	maxTerms   = 1 << 42 // complex multiply-adds, which take the host minutes
+	maxOutputs = 1 << 27 // complex outputs of all the filters together
+	maxTerms   = 1 << 42 // complex multiply-adds; this many take the host minutes
 )
 
 // Kernel convolves each of a bank of complex filters with its own signal.

@@ -6,15 +6,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// An offload computes the whole bank several times over, to time a long run. An
-// item is one segment of an output in one repeat. Each SPE gets an equal run of
-// items, in the order of the filters, so that a filter's data stay on one chip.
+// An offload computes the whole bank several times over, to time a long run. An item is one segment of an output in
+// one repeat. Each SPE gets an equal range of consecutive items. The items are in the order of the filters, so that a
+// filter's data stay on one chip.
 type offload struct {
 	problem *problem
 	design
 	blocking
 	filters int
-	length  int // of each signal
+	length  int // the samples in each signal, or the taps in each filter if there are more
 	spes    int
 	repeats int
 
@@ -32,7 +32,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 		length:   max(p.samples, p.taps),
 		spes:     p.SPEs(),
 	}
-	zeros := 0 // around each signal, for the blocks that reach past its ends
+	zeros := 0 // samples of padding around each signal, for the blocks that reach past its ends
 	if o.margin > 0 {
 		zeros = o.samples
 	}
@@ -52,7 +52,7 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 	o.bank.put(chip, short)
 }
 
-// Run returns the region of one repeat.
+// Run does all the repeats, and reports the mean time of one repeat.
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.CreateContexts(o.spes)
 	ppe.StartThreads(o.spes)
@@ -63,8 +63,9 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (o *offload) Get(chip *cellmodel.Chip) { o.sums.get(chip, o.problem.out) }
 
-// enoughRepeats is the number that makes the last put, which nothing hides, a
-// small part of the time, and that shares the items evenly.
+// enoughRepeats returns how many times to compute the bank. No computation overlaps an SPE's last put, so there must
+// be enough repeats to make that put a small part of the time. The number must also share the items evenly among the
+// SPEs.
 func (o *offload) enoughRepeats() int {
 	const (
 		// These are for each SPE.
@@ -82,7 +83,7 @@ func (o *offload) enoughRepeats() int {
 	return repeats
 }
 
-// sharesEvenly reports whether the busiest SPE has within 1% of the mean.
+// sharesEvenly reports whether the busiest SPE's number of items is within 1% of the mean.
 func sharesEvenly(items, spes int) bool {
 	busiest := kit.Pieces(items, spes)
 	return busiest*spes <= items+items/100
@@ -96,11 +97,11 @@ type block struct {
 	filter int
 	output int // the index of the segment's first output
 	chunk  int
-	last   int // the last chunk that meets any of the signal in this segment
+	last   int // the last chunk that overlaps the signal in this segment
 }
 
-// firstBlock returns an item's block for the first chunk that meets any of the
-// signal. The items after the last are those of the next run.
+// firstBlock returns an item's block for the first chunk that overlaps the signal. Item numbers wrap around, so that
+// an SPE can prefetch past the last item as it would in a longer run.
 func (o *offload) firstBlock(item int) block {
 	segment := (item % o.items()) / o.repeats // counted through all the filters
 	b := block{item: item, filter: segment / o.segments, output: (segment % o.segments) * o.outputs}
@@ -111,7 +112,7 @@ func (o *offload) firstBlock(item int) block {
 	return b
 }
 
-// after returns the block that comes n later.
+// after returns the block that comes n blocks after b.
 func (o *offload) after(b block, n int) block {
 	for range n {
 		if b.chunk == b.last {
@@ -123,11 +124,11 @@ func (o *offload) after(b block, n int) block {
 	return b
 }
 
-// firstGetTag is that of the first buffer of samples, and of taps. The puts' tags follow the gets'.
+// firstGetTag is the DMA tag of the first input buffer, for both samples and taps. The puts' tags follow the gets'.
 const firstGetTag cellmodel.Tag = 0
 
-// control is an SPE's control code. A step takes one block from the input
-// buffers, and each item's segment leaves from an output buffer.
+// control is the program of each SPE. Each step adds one block from the input buffers to the current item's output
+// buffer, while later blocks are being fetched. When an item's segment is complete, control starts to put it.
 func (o *offload) control(spe *cellmodel.SPE) {
 	format := o.format()
 	firstPutTag := firstGetTag + cellmodel.Tag(o.buffers)
@@ -153,7 +154,8 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		}
 	}
 
-	// In a long run, the first blocks have arrived during the repeat before.
+	// In a long run the first blocks would arrive during the previous repeat, so they are fetched before timing
+	// starts.
 	first, count := spe.Share(o.items())
 	ahead := o.buffers - 1
 	for step := range ahead {
@@ -182,8 +184,8 @@ func (o *offload) control(spe *cellmodel.SPE) {
 // A convolver adds up a segment's blocks. Its buffers have the format of main memory.
 type convolver interface {
 	begin(out buffer)         // clears the sums
-	add(out, in, taps buffer) // adds one block to them
-	end(out buffer)           // leaves them in out
+	add(out, in, taps buffer) // adds one block to the sums
+	end(out buffer)           // leaves the finished sums in out
 }
 
 func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {

@@ -8,8 +8,8 @@ import (
 
 const (
 	word        = kit.Word                     // bytes
-	sampleBytes = 2 * word                     // of a complex number
-	perLine     = cellmodel.Line / sampleBytes // samples
+	sampleBytes = 2 * word                     // bytes in a complex number
+	perLine     = cellmodel.Line / sampleBytes // interleaved samples in a line
 	lanes       = kit.Quadword / word          // split samples in a register
 )
 
@@ -17,11 +17,11 @@ const (
 type format int
 
 const (
-	interleaved format = 1 // as in HPEC's files
-	split       format = 2 // the real parts, and the imaginary ones
+	interleaved format = 1 // each real part is next to its imaginary part, as in HPEC's files
+	split       format = 2 // one plane of real parts, and one of imaginary parts
 )
 
-// bytes is the size of n samples in each plane.
+// bytes returns the size that n samples have in each plane.
 func (f format) bytes(n int) int { return n * sampleBytes / int(f) }
 
 // The indices of a format's planes.
@@ -37,7 +37,7 @@ type buffer [2]cellmodel.LS
 // planes are the buffers for an array: a ring for each plane, with the same tags.
 type planes []kit.Ring
 
-// newPlanes allocates a number of buffers for some samples.
+// newPlanes allocates count buffers, each for the given number of samples.
 func (f format) newPlanes(spe *cellmodel.SPE, count, samples int, firstTag cellmodel.Tag) planes {
 	p := make(planes, f)
 	for i := range p {
@@ -46,7 +46,7 @@ func (f format) newPlanes(spe *cellmodel.SPE, count, samples int, firstTag cellm
 	return p
 }
 
-// at returns the buffer for a step, from an offset in bytes on.
+// at returns the buffer for a step, with offset bytes added to each plane's address.
 func (p planes) at(step, offset int) (b buffer) {
 	for i, ring := range p {
 		b[i] = ring.At(step).LS + offset
@@ -63,8 +63,8 @@ const (
 	zerosAfter  = 2 * cellmodel.Line
 )
 
-// newPadded is like newPlanes, with zeros on both sides of the samples for the
-// tapered ends of a convolution. The samples start at the offset zerosBefore.
+// newPadded is like newPlanes, but puts zeros on both sides of the samples, where a filter overhangs the signal's
+// ends. The samples start at the offset zerosBefore.
 func (f format) newPadded(spe *cellmodel.SPE, count, samples int, firstTag cellmodel.Tag) planes {
 	zeros := (zerosBefore + zerosAfter) / f.bytes(1)
 	p := f.newPlanes(spe, count, samples+zeros, firstTag)
@@ -78,8 +78,8 @@ func (f format) newPadded(spe *cellmodel.SPE, count, samples int, firstTag cellm
 	return p
 }
 
-// rows are the rows of a matrix in main memory. Each starts a line, with zeros
-// around it for the blocks that reach past its ends.
+// rows are the rows of a matrix in main memory. Each row starts on a line, and may have zeros around it for the
+// blocks that reach past its ends.
 type rows struct {
 	format
 	planes []cellmodel.EA // where each plane's first row starts
@@ -98,7 +98,7 @@ func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
 	return r
 }
 
-// at is the address of a row's ith sample, in one plane.
+// at returns the address of a row's ith sample, in one plane.
 func (r rows) at(plane, row, i int) cellmodel.EA {
 	return r.planes[plane].Add(r.bytes(row*r.pitch + i))
 }
@@ -107,7 +107,8 @@ func (r rows) at(plane, row, i int) cellmodel.EA {
 func (r rows) place(chip *cellmodel.Chip, spes int) {
 	for spe := range spes {
 		for plane := range r.planes {
-			// Each SPE is given all the rest, and the next one then takes over the end of that.
+			// Each SPE is given everything from its part to the end, and the next SPE then takes over its own part
+			// and the rest.
 			samples := r.count * r.pitch
 			first := r.at(plane, 0, spe*samples/spes)
 			end := r.at(plane, r.count, 0)
@@ -116,7 +117,7 @@ func (r rows) place(chip *cellmodel.Chip, spes int) {
 	}
 }
 
-// rect returns the first samples of every row of a plane.
+// rect returns the memory that holds the given number of samples at the start of every row of a plane.
 func (r rows) rect(plane, samples int) kit.Rect {
 	return kit.Rect{At: r.planes[plane], RowBytes: r.bytes(samples), Rows: r.count, Pitch: r.bytes(r.pitch)}
 }
@@ -132,7 +133,7 @@ func (r rows) put(chip *cellmodel.Chip, m tdfir.Matrix) {
 	kit.CopyIn(chip, r.rect(imagPart, m.Cols), im)
 }
 
-// get is the inverse of put.
+// get copies a matrix to the host.
 func (r rows) get(chip *cellmodel.Chip, m tdfir.Matrix) {
 	if r.format == interleaved {
 		kit.CopyOut(chip, r.rect(bothParts, m.Cols), m.Data)

@@ -8,18 +8,18 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// slides is the method of Lincoln Laboratory's slides, on split data. Each pass
-// over the samples adds the terms of a few taps to the output.
+// slides is the convolver of Lincoln Laboratory's slides, which works on split data. Each pass over the samples adds
+// the terms of a few taps to the output.
 type slides struct {
 	spe *cellmodel.SPE
 	blocking
 	passes []pass
 }
 
-// A pass is one call of a routine, for the taps from the first on.
+// A pass is one call of a routine, which adds the terms of a few consecutive taps.
 type pass struct {
 	routine *asm.Routine
-	first   int // the index of that tap
+	first   int // the index of the first of those taps
 	trips   int
 }
 
@@ -61,7 +61,7 @@ func (s slides) add(out, in, taps buffer) {
 
 func (s slides) end(buffer) {}
 
-// A pair is the real and imaginary parts of something, or their addresses.
+// A pair is two registers that hold the real and imaginary parts of complex numbers, or the addresses of those parts.
 type pair struct{ re, im asm.Reg }
 
 func pairArg(b *asm.Builder) pair { return pair{b.Arg(), b.Arg()} }
@@ -75,7 +75,8 @@ func (p pair) store(b *asm.Builder, v pair) {
 	b.Stqd(v.im, 0, p.im)
 }
 
-// clearPlanes takes the addresses of two planes, and zeroes a number of quadwords of each.
+// clearPlanes returns the routine that zeroes two planes. Its arguments are the planes' addresses, and the quadwords
+// in each.
 var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.clear", func(b *asm.Builder) {
 		y := pairArg(b)
@@ -86,17 +87,18 @@ var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// The routine of each pass below takes the planes of the outputs y, of the samples x
-// and of the taps k, and then its trips.
+// Each routine below does one pass. Its arguments are the real and imaginary planes of the outputs y, of the samples
+// x and of the taps k, and then the number of trips.
 
-// scalarPass is the slides' reference C. Its two statements go through
-// pointers that might alias, so the second loads its operands again.
+// scalarPass is the slides' reference C. Its two statements go through pointers that might alias, so the second
+// statement loads its operands again.
 var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 	return asm.Build("tdfir.reference", func(b *asm.Builder) {
 		y, x := pairArg(b), pairArg(b)
 		k := pairArg(b)
 		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*word, p) }
-		// add is one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t], with the sign of fused.
+		// add emits one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t]. fused is Fma for the plus, or Fms for the
+		// minus.
 		add := func(t int, out, a, c asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
 			sum := at(out, 0)
 			tap, re := at(a, t), at(x.re, -t)
@@ -114,7 +116,7 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 	})
 })
 
-// splatTaps loads n taps, a multiple of four, each into every lane of a pair.
+// splatTaps loads n taps, where n is a multiple of four. It returns a pair for each tap, with the tap in every lane.
 func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 	for first := 0; first < n; first += lanes {
 		four := k.load(b, first*word)
@@ -125,16 +127,16 @@ func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 	return taps
 }
 
-// addTerms is the slides' inner loop, which adds the taps' terms to four
-// outputs. The first of history has the samples at those outputs, and each of
-// the rest has the four before.
+// addTerms emits the body of the slides' inner loop, which adds the taps' terms to four outputs. history[0] has the
+// four samples with the same indices as the outputs, and each later element has the four samples before those of the
+// previous element.
 func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 	for t, tap := range taps {
 		v := history[t/lanes]
 		delay := t % lanes
 		if delay > 0 {
 			old := history[t/lanes+1]
-			first := lanes - delay // among the lanes of old and then v
+			first := lanes - delay // counting old's lanes as 0 to 3, and v's as 4 to 7
 			delayed := []int{first, first + 1, first + 2, first + 3}
 			v = pair{b.Pick(old.re, v.re, delayed...), b.Pick(old.im, v.im, delayed...)}
 		}
@@ -144,8 +146,8 @@ func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 	return sum
 }
 
-// vectorPass is the slides' SIMD C, which waits on two chains of multiply-adds
-// in every trip.
+// vectorPass is the slides' SIMD C. Each trip has two chains of dependent multiply-adds, whose latency limits its
+// speed.
 var vectorPass = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("tdfir.simd", func(b *asm.Builder) {
 		y, x := pairArg(b), pairArg(b)
@@ -167,18 +169,18 @@ var vectorPass = asm.Cached(func(n int) *asm.Routine {
 	})
 })
 
-// A passShape is what a routine with overlapped trips has built in.
+// A passShape selects a version of a software-pipelined routine, whose taps and trips are constants.
 type passShape struct{ taps, trips int }
 
-// assemblyPass is the same loop with its trips overlapped, as by hand. It has
-// one index for its loads and one for its stores. That is a fit: their two adds
-// turn 16 cycles into 18, which is what the slides measured.
+// assemblyPass is vectorPass with its trips overlapped, as in the slides' hand-written assembly. It has one index for
+// its loads and one for its stores. That detail is fitted: the two additions to the indices lengthen a trip from 16
+// cycles to the 18 that the slides measured.
 var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
 		b.Restrict()
 		y, x := pairArg(b), pairArg(b)
 		taps := splatTaps(b, pairArg(b), shape.taps)
-		b.Shape() // the trips, which are built in
+		b.Shape() // the argument trips is unused, since shape has it
 		var earlier []pair
 		for back := lanes; back <= shape.taps; back += lanes {
 			earlier = append(earlier, pair{b.Ai(x.re, -back*word), b.Ai(x.im, -back*word)})
@@ -200,13 +202,14 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 	})
 })
 
-// pointerPass is assemblyPass with plain pointers, whose steps are nearly free.
+// pointerPass is assemblyPass with plain pointers in place of indices. The pipeliner folds the pointers' increments
+// into the loads' and stores' displacements, so they cost almost nothing.
 var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
 		b.Restrict()
 		y, x := pairArg(b), pairArg(b)
 		taps := splatTaps(b, pairArg(b), shape.taps)
-		b.Shape() // the trips, which are built in
+		b.Shape() // the argument trips is unused, since shape has it
 		b.Pipeline(shape.trips, func() {
 			var history []pair
 			for back := 0; back <= shape.taps; back += lanes {

@@ -7,9 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A converter lets the slides' loops, which need split data, work on HPEC's
-// interleaved samples. The slides show no such code. Plain vector loops on the
-// way in and out are a shape that costs what they measured.
+// A converter lets the slides' loops, which need split data, work on HPEC's interleaved samples. The slides show no
+// such code. It is a fitted shape: plain vector loops on the way in and out match the times that the slides report.
 type converter struct {
 	slides
 	splitIn, splitTaps, splitOut buffer
@@ -32,7 +31,7 @@ func (c *converter) add(_, in, taps buffer) {
 	c.slides.add(c.splitOut, c.splitIn, c.splitTaps)
 }
 
-// end joins the outputs that follow the margin.
+// end interleaves the outputs that follow the margin, and writes them to out.
 func (c *converter) end(out buffer) {
 	joined := out[bothParts] + c.margin*sampleBytes
 	re := c.splitOut[realPart] + c.margin*word
@@ -40,7 +39,8 @@ func (c *converter) end(out buffer) {
 	c.spe.Call(joinSamples(), joined, re, im, c.outputs/lanes)
 }
 
-// splitSamples goes from interleaved samples to planes, four per trip.
+// splitSamples returns the routine that copies interleaved samples to two planes, four per trip. Its arguments are
+// the addresses of the samples and of the two planes, and the number of trips.
 var splitSamples = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.split", func(b *asm.Builder) {
 		both, parts := b.Arg(), pairArg(b)
@@ -53,7 +53,7 @@ var splitSamples = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// joinSamples is the inverse of splitSamples.
+// joinSamples returns the inverse of splitSamples's routine, which has the same arguments.
 var joinSamples = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.join", func(b *asm.Builder) {
 		both, parts := b.Arg(), pairArg(b)

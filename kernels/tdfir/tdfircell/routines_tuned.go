@@ -8,8 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// tuned works on the samples as they lie in memory, two to a register, so there
-// is nothing to convert:
+// tuned is the tuned variant's convolver. It works on interleaved samples, two to a register, so there is nothing to
+// convert. A tap a + bi times a sample x + yi takes two multiply-adds:
 //
 //	(a + bi)(x + yi) = a·(x, y) + (-b, b)·(y, x)
 type tuned struct {
@@ -18,7 +18,8 @@ type tuned struct {
 	passes []pass
 }
 
-// tripOutputs make eight sums, which cover the multiply-add's latency.
+// tripOutputs is the number of outputs in a trip. They make eight independent sums, enough to hide the latency of a
+// multiply-add.
 const tripOutputs = 16
 
 func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
@@ -42,7 +43,7 @@ func (c tuned) add(out, in, taps buffer) {
 
 func (c tuned) end(buffer) {}
 
-// clearSamples takes the address of a number of samples, and zeroes them.
+// clearSamples returns a routine that zeroes the given number of samples. The routine's argument is their address.
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	return asm.Build("tdfir.tuned.clear", func(b *asm.Builder) {
 		out := b.Arg()
@@ -53,8 +54,9 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	})
 })
 
-// tunedPass takes the addresses of the outputs, the samples and the taps. It keeps
-// the taps in registers, and has only multiply-adds on the even pipe.
+// tunedPass returns the routine for one pass. Its arguments are the addresses of the outputs, the samples and the
+// taps. It keeps the taps in registers. Its loop has only multiply-adds on the SPU's arithmetic (even) pipe, while
+// the loads, stores and shuffles run on the other pipe.
 var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
 		b.Restrict()
@@ -62,7 +64,7 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 		taps := spreadTaps(b, b.Arg(), shape.taps)
 		b.Pipeline(shape.trips, func() {
 			x := window{Builder: b, in: in, plain: map[int]asm.Reg{}, crossed: map[int]asm.Reg{}}
-			var sums [tripOutputs / 2]asm.Reg // each of two outputs
+			var sums [tripOutputs / 2]asm.Reg // each holds two outputs
 			for t, tap := range taps {
 				for u := range sums {
 					if t == 0 {
@@ -82,7 +84,7 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	})
 })
 
-// spreadTaps loads an even number of taps. Each tap a + bi becomes (a, a) and (-b, b), twice over for two samples.
+// spreadTaps loads n taps, where n is even. Each tap a + bi becomes the vectors (a, a, a, a) and (-b, b, -b, b).
 func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 	const signBit = 1 << 31
 	for t := 0; t < n; t += 2 {
@@ -96,12 +98,12 @@ func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 	return taps
 }
 
-// A window is the samples around an address. It loads or shuffles each pair of
-// them once, when it is first asked for.
+// A window gives the samples around the address in. It emits the load or shuffle for each pair of samples only once,
+// at the pair's first use.
 type window struct {
 	*asm.Builder
 	in             asm.Reg
-	plain, crossed map[int]asm.Reg // what samples and swapped have made
+	plain, crossed map[int]asm.Reg // the cached results of samples and of swapped
 }
 
 // samples returns samples i and i+1.

@@ -12,9 +12,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// Verify applies HPEC's check to data like HPEC's. A user's terms may cancel,
-// so there the same tolerance is taken of the largest sum that they could make.
-// A large output from the host may pass a quicker test instead.
+// Verify applies HPEC's check to generated data. The terms of a user's data may cancel, so for such data the same
+// tolerance is relative to the largest sum that the terms could make. A large output on the host is accepted without
+// either check if it passes the quicker test of foldsAgree.
 func (p *problem) Verify() error {
 	const fewOutputs = 1 << 14
 	if p.OnHost() && len(p.out.Data) > fewOutputs && p.foldsAgree() {
@@ -25,7 +25,7 @@ func (p *problem) Verify() error {
 		return tdfir.Verify(p.out, want, p.taps)
 	}
 	const (
-		denormal     = 0x1p-126 // which the SPU reads and writes as zero
+		denormal     = 0x1p-126 // the SPU reads and writes anything smaller as zero
 		flopsPerTerm = 8
 	)
 	terms := min(p.taps, p.samples)
@@ -44,8 +44,8 @@ func (p *problem) Verify() error {
 	return nil
 }
 
-// answer convolves by the textbook loops or, where they would take far longer
-// than the run did, by overlap-add with gonum's FFT in double precision.
+// answer returns the expected output. It uses the textbook loops for short filters. For long filters those would take
+// far longer than the run did, so it uses overlap-add with gonum's FFT, in double precision.
 func (p *problem) answer() tdfir.Matrix {
 	const fewTerms = 64
 	want := tdfir.New(p.out.Rows, p.out.Cols)
@@ -54,7 +54,8 @@ func (p *problem) answer() tdfir.Matrix {
 		tdfir.ConvolvePlain(want, long, short)
 		return want
 	}
-	// The FFT's length is the next power of two above a few filters, or above the whole output.
+	// The FFT's length is the next power of two above a few times the filter's length, or above the whole output's
+	// length if that is less.
 	const filtersPerBlock = 3
 	atLeast := min(filtersPerBlock*short.Cols, want.Cols)
 	n := 1 << bits.Len(uint(atLeast))
@@ -83,14 +84,14 @@ func (p *problem) answer() tdfir.Matrix {
 	return want
 }
 
-// partialSumBound bounds every partial sum of a filter's output.
+// partialSumBound returns an upper bound on the magnitude of every partial sum of a filter's output.
 func (p *problem) partialSumBound(filter int) float64 {
 	signalSum, signalMax := norms(p.signals.Row(filter))
 	tapSum, tapMax := norms(p.bank.Row(filter))
 	return min(signalMax*tapSum, signalSum*tapMax)
 }
 
-// norms returns the sum and the largest of the samples' sizes, each taken as |re| + |im|.
+// norms returns the sum and the largest of the samples' magnitudes, each taken as |re| + |im|.
 func norms(row []complex64) (sum, largest float64) {
 	for _, v := range row {
 		size := math.Abs(float64(real(v))) + math.Abs(float64(imag(v)))

@@ -8,10 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// foldsAgree checks each filter in time that grows only with its output. A row is
-// folded by adding up the samples that lie a period apart, and a folded output is the
-// cyclic convolution of the folded inputs. Each sum may miss by only as much as Verify
-// allows one of its samples.
+// foldsAgree reports whether every filter passes a checksum whose time grows only with the output's length. To fold a
+// row is to add up its samples that lie a period apart. A folded output must be the cyclic convolution of the folded
+// inputs. Each folded sum may be in error by only as much as Verify allows a single output.
 func (p *problem) foldsAgree() bool {
 	threads := max(p.Threads(), 1)
 	agree := make([]bool, threads)
@@ -26,23 +25,25 @@ func (p *problem) foldsAgree() bool {
 	return !slices.Contains(agree, false)
 }
 
-// A folder has a period's room for each folded row.
+// A folder holds the buffers in which one thread folds rows.
 type folder struct {
 	*problem
-	terms                    int // in an output
-	long, short, got, wanted []complex128
+	terms                    int          // the most terms in one output
+	long, short, got, wanted []complex128 // the two folded inputs, the folded output, and its expected value
 }
 
-// newFolder chooses a period that is long enough for a sum's rounding errors to stay within
-// the tolerance, and short enough for the cyclic convolution to be quick. It is odd, so
-// that two vectors in each other's place show.
+// newFolder chooses the period and allocates the buffers. The period must be long enough that a sum has few outputs,
+// whose rounding errors stay within the tolerance, and short enough that the cyclic convolution is quick. It is odd,
+// so that the check detects two vectors of outputs that have changed places.
 func (p *problem) newFolder() *folder {
 	const (
 		shortest = 3
-		// The tolerance grows with the terms, and covers the rounding of this many outputs in one sum.
+		// One sum may have summedPerTerm outputs for each term, since the tolerance grows with the terms, and may
+		// always have leastSummed.
 		leastSummed   = 64
 		summedPerTerm = 16
-		// The convolution takes up to the square of the period, which this keeps to a share of the outputs.
+		// The cyclic convolution takes up to period² steps. With summedPerRoot·√outputs outputs in a sum, that is a
+		// sixteenth of the number of outputs.
 		summedPerRoot = 4
 	)
 	outputs := p.out.Cols
@@ -72,20 +73,20 @@ func (f *folder) agrees(filter int) bool {
 		addScaled(f.wanted[shift:], tap, f.long)
 		addScaled(f.wanted[:shift], tap, f.long[period-shift:])
 	}
-	const leastTerms = 4 // below which the tolerance is too tight for a sum
+	const leastTerms = 4 // with fewer terms, the tolerance would be too tight for a sum
 	tolerance := tdfir.Tolerance(max(f.terms, leastTerms)) * f.scale(filter)
 	for i, want := range f.wanted {
 		miss := f.got[i] - want
 		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance
-		if !within { // as NaN is not
+		if !within { // so that a NaN fails
 			return false
 		}
 	}
 	return true
 }
 
-// scale is what the relative tolerance multiplies: the size of the mean output, or for a user's data
-// the bound on a partial sum.
+// scale returns the magnitude to which the tolerance is relative: that of the mean output or, for a user's data, the
+// bound on a partial sum.
 func (f *folder) scale(filter int) float64 {
 	if f.inputs != nil {
 		return f.partialSumBound(filter)
@@ -97,7 +98,7 @@ func (f *folder) scale(filter int) float64 {
 	return math.Sqrt(real(sum)*real(sum)+imag(sum)*imag(sum)) / float64(f.out.Cols)
 }
 
-// fold sets each of sums to the total of the row's samples at its place in a period.
+// fold sets sums[i] to the total of row[i], row[i+n], row[i+2n] and so on, where n is len(sums).
 func fold(sums []complex128, row []complex64) {
 	clear(sums)
 	n := len(sums)
@@ -115,7 +116,7 @@ func fold(sums []complex128, row []complex64) {
 	}
 }
 
-// addScaled adds to dst as many of x as it has room for, times a factor.
+// addScaled adds factor·x[i] to each dst[i]. x may be longer than dst.
 func addScaled(dst []complex128, factor complex128, x []complex128) {
 	for i, v := range x[:len(dst)] {
 		dst[i] += factor * v

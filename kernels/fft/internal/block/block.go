@@ -5,17 +5,17 @@
 // parts, and then a vector of imaginary parts.
 package block
 
-// Point returns which of a block's points is in the given lane. The order is the
-// one that shuffles within 128 bits make from complex numbers, and back again.
+// Point returns which of a block's points is in the given lane. The points are not in their natural order, because
+// this order lets shuffles within 128 bits convert between complex numbers and blocks.
 func Point(lanes, lane int) int {
-	// Each four lanes take two points from the block's first half, and then two from its second.
+	// Each group of four lanes takes two points from the block's first half, and then two from its second half.
 	quad := lane / 4
 	half := lane / 2 % 2
 	return half*lanes/2 + 2*quad + lane%2
 }
 
-// Starts returns the first point of each block that covers n ≥ lanes points. If
-// the blocks do not come out even, the last overlaps the one before it.
+// Starts returns the first point of each block that covers n ≥ lanes points. If n is not a multiple of lanes, the
+// last block overlaps the block before it.
 func Starts(lanes, n int) []int {
 	starts := make([]int, Count(lanes, n))
 	for i := range starts {

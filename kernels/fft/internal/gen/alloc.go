@@ -12,27 +12,27 @@ import (
 
 const (
 	wordSize    = 4 // bytes in a float, or in an entry of a table
-	lanesPer128 = 4 // in the narrowest register
-	packedLanes = 2 // marks a routine that holds one complex number in a register
+	lanesPer128 = 4 // floats in the narrowest register
+	packedLanes = 2 // the lanes of a routine that holds one complex number per register
 )
 
-// An allocator turns a graph into instructions. avo cannot spill, and a large
-// radix has more live values than there are registers, so it assigns the vector
-// registers itself and evicts the value whose next use is furthest off.
+// An allocator turns a graph into instructions. A large radix has more live values than there are registers, and avo
+// cannot spill. So the allocator assigns the vector registers itself, and evicts the value whose next use is furthest
+// off.
 type allocator struct {
 	lanes     int
 	constants constantPool
 	resolve   func(address) operand.Mem // may emit code to find the address
 
-	holds     []*node               // by register; nil if free
-	uses      map[*node][]int       // positions in the graph that have yet to read a value
+	holds     []*node               // the value in each register; nil if the register is free
+	uses      map[*node][]int       // for each value, the positions in the graph that have yet to read it
 	spilled   map[*node]operand.Mem // values that have a copy on the stack
 	freeSlots []operand.Mem
-	frame     reg.GPVirtual // one byte before the first slot, which is aligned
-	slots     int           // made so far
+	frame     reg.GPVirtual // the address one byte before the first spill slot, which is aligned
+	slots     int           // the number of spill slots made so far
 	current   *node         // the node being emitted
-	position  int           // of current in the graph
-	emitted   int           // vector instructions
+	position  int           // the index of current in the graph
+	emitted   int           // the number of vector instructions emitted so far
 }
 
 // newAllocator emits the prologue that aligns the routine's spill slots.
@@ -55,7 +55,7 @@ func (a *allocator) slotSize() int { return wordSize * max(a.lanes, lanesPer128)
 // newSlot adds room for one vector to the frame.
 func (a *allocator) newSlot() operand.Mem {
 	if a.slots == 0 {
-		build.AllocLocal(a.slotSize()) // what alignment may skip
+		build.AllocLocal(a.slotSize()) // padding for the slots' alignment
 	}
 	build.AllocLocal(a.slotSize())
 	a.slots++
@@ -74,7 +74,7 @@ func (a *allocator) vector(number int) reg.Register {
 	return reg.Vector.Lookup(reg.Index(number), size)
 }
 
-// emit writes g's instructions, and returns how many they are.
+// emit emits g's instructions, and returns their number. resolve gives the memory operand for an address.
 func (a *allocator) emit(g *graph, resolve func(address) operand.Mem) int {
 	a.resolve = resolve
 	for i, n := range g.nodes {
@@ -109,7 +109,7 @@ func (a *allocator) binary(n *node) {
 	y := a.anywhere(right)
 	freesRegister := func(arg *node) bool { return a.held(arg) && a.lastUse(arg) }
 	if !slices.ContainsFunc(n.args, freesRegister) {
-		a.makeRoom() // now, or a spill could take the slot that y is in
+		a.makeRoom() // spill before release, or the spill could take the slot that y is in
 	}
 	a.release()
 	dst := a.assign(n)
@@ -180,13 +180,13 @@ func (a *allocator) hasFreeRegister() bool { return slices.Contains(a.holds, nil
 // lastUse reports whether the current node is the last to read n.
 func (a *allocator) lastUse(n *node) bool { return slices.Max(a.uses[n]) == a.position }
 
-// readOnly reports whether n can be read again from where it first came. Data
-// cannot, since a store may have replaced it.
+// readOnly reports whether n can be loaded again from its source, and so needs no spill. The input cannot be, since a
+// store may have overwritten it.
 func readOnly(n *node) bool {
 	return n.op == opConstant || (n.op == opLoad && n.at.space != input)
 }
 
-// home returns where in memory a value that no register holds is.
+// home returns the place in memory of a value that is not in a register.
 func (a *allocator) home(n *node) operand.Mem {
 	if slot, ok := a.spilled[n]; ok {
 		return slot
@@ -208,9 +208,10 @@ func (a *allocator) inRegister(n *node) reg.Register {
 	return dst
 }
 
-// anywhere returns n as a memory operand, unless a register is better.
+// anywhere returns an operand for n. It is a register if n is already in one, or is worth loading for later uses, and
+// otherwise it is memory.
 func (a *allocator) anywhere(n *node) operand.Op {
-	narrow := a.lanes == packedLanes && n.op == opLoad // an operand would read too far
+	narrow := a.lanes == packedLanes && n.op == opLoad // a memory operand would read past the number
 	worthKeeping := !a.lastUse(n) && (!readOnly(n) || a.hasFreeRegister())
 	if a.held(n) || narrow || worthKeeping {
 		return a.inRegister(n)
@@ -244,8 +245,8 @@ func (a *allocator) assign(n *node) reg.Register {
 	return a.vector(r)
 }
 
-// makeRoom frees a register if none is free. It spares the current node's arguments,
-// whose next use is at a distance of 0.
+// makeRoom frees a register if none is free. It never evicts the current node's arguments, because their next use is
+// at a distance of 0.
 func (a *allocator) makeRoom() {
 	if a.hasFreeRegister() {
 		return
@@ -277,7 +278,8 @@ func (a *allocator) makeRoom() {
 	a.holds[register] = nil
 }
 
-// release frees what the current node was the last to read.
+// release records that the current node has read its arguments. It frees the register and the spill slot of each
+// argument that has no further use.
 func (a *allocator) release() {
 	for _, n := range a.current.args {
 		a.uses[n] = a.uses[n][1:]

@@ -19,7 +19,8 @@ type assembler struct {
 	constants constantPool
 }
 
-// start begins a routine. Spills can outgrow what a NOSPLIT frame may hold.
+// start begins a routine, and returns its full name and its allocator. The routine is not NOSPLIT, because its spills
+// can exceed what such a frame may hold.
 func (s assembler) start(name string, lanes int, signature string) (string, *allocator) {
 	name = fmt.Sprintf("%sx%d%v", name, lanes, s.width)
 	build.TEXT(name, 0, "func"+signature)
@@ -58,7 +59,7 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 
 	build.Label("group")
 	lookUp(table, 0, src, in.bases[0])
-	column := -1 // whose row was looked up last
+	column := -1 // the column whose row was looked up last
 	row := build.GP64()
 	cost := a.emit(leafGraph(shape, dir), func(at address) operand.Mem {
 		switch at.space {
@@ -132,7 +133,7 @@ func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 	return name, cost
 }
 
-// lookUp points dst at as many floats past base as a table's entry says.
+// lookUp emits dst = &base[table[entry]], where base points to floats and table to uint32s.
 func lookUp(table reg.Register, entry int, base reg.Register, dst reg.GPVirtual) {
 	build.MOVL(avogen.At(table, wordSize*entry), dst.As32())
 	build.LEAQ(avogen.At(base, 0).Idx(dst, wordSize), dst)
@@ -150,8 +151,8 @@ func repeat(label string, counter reg.Register) {
 // legs addresses the equally spaced legs of a butterfly within one trip of a
 // loop. Scaled indexing reaches five legs from each base register.
 type legs struct {
-	bases           []reg.GPVirtual // of legs 0, 5, 10 and so on, as far as they have been needed
-	stride, stride3 reg.GPVirtual   // in bytes
+	bases           []reg.GPVirtual // the addresses of legs 0, 5, 10 and so on, as far as they have been needed
+	stride, stride3 reg.GPVirtual   // the distance between legs in bytes, and three times that
 }
 
 func newLegs(base reg.GPVirtual, strideParam string) *legs {

@@ -5,9 +5,9 @@ import (
 	"math/cmplx"
 )
 
-// A value is the complex number factor·(re + i·im) in each lane. The factor is
-// real or imaginary, and costs nothing until the next sum turns it into a fused
-// multiply-add. A packed value has no im: re holds both parts, side by side.
+// A value is the complex number factor·(re + i·im) in each lane. The factor is a real or imaginary constant. It costs
+// no instruction, because the next sum applies it in a fused multiply-add. A packed value has no im: re holds both
+// parts, in neighbouring lanes.
 type value struct {
 	re, im *node
 	factor complex128
@@ -22,10 +22,10 @@ func (v value) times(k complex128) value {
 	return v
 }
 
-// add returns a + b. The sum has factor 1 if either term has, so each output of
-// a transform does, since each includes the first input.
+// add returns a + b. The sum has factor 1 if either term has factor 1. Every output of a transform includes the first
+// input, so every output has factor 1.
 func (g *graph) add(a, b value) value {
-	// The sum keeps a's factor, so make that 1, or else the larger.
+	// The sum keeps a's factor, so let a be the term with factor 1, or else the term with the larger factor.
 	if a.factor != 1 && (b.factor == 1 || cmplx.Abs(b.factor) > cmplx.Abs(a.factor)) {
 		a, b = b, a
 	}
@@ -63,7 +63,7 @@ func (g *graph) butterfly(a, b value) (sum, difference value) {
 	return sum, difference
 }
 
-// multiply returns v·w, neither of them packed.
+// multiply returns v·w. Neither v nor w may be packed.
 func (g *graph) multiply(v, w value) value {
 	re := g.do(opMul, v.re, w.re)
 	im := g.do(opMul, v.re, w.im)
@@ -96,8 +96,8 @@ func (g *graph) rotate(v value, k, n int) value {
 	return g.add(v.times(complex(cos, 0)), v.times(complex(0, sin)))
 }
 
-// dft adds a forward transform of n points. To keep few values live it asks for
-// each input once, as late as it can, and gives up each output as early.
+// dft adds a forward transform of n points to the graph. To keep few values live, it calls in for each input as late
+// as it can, and only once, and calls out for each output as early as it can.
 func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
 	switch n {
 	case 1:
@@ -113,7 +113,8 @@ func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
 	}
 }
 
-// oddDFT pairs input j with n-j, whose roots are conjugates, and likewise the outputs.
+// oddDFT is dft for an odd prime n. It saves work by pairing input j with input n-j, whose roots of unity are
+// conjugates, and by pairing the outputs likewise.
 func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 	sums, differences := make([]value, n/2+1), make([]value, n/2+1)
 	for j := 1; j <= n/2; j++ {
@@ -126,8 +127,8 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 	}
 	out(0, total)
 	for k := 1; k <= n/2; k++ {
-		even := first // the cosines' terms
-		var odd value // the sines'
+		even := first // the sum of the cosine terms
+		var odd value // the sum of the sine terms
 		for j := 1; j <= n/2; j++ {
 			cos, sin := root(j*k, n)
 			even = g.add(even, sums[j].times(complex(cos, 0)))
@@ -144,9 +145,9 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 	}
 }
 
-// compositeDFT does p transforms of q points and then q of p points: with Good
-// and Thomas's indexing if p and q are coprime, and otherwise with Cooley and
-// Tukey's, which needs rotations in between.
+// compositeDFT is dft for n = p·q. It does p transforms of q points, and then q transforms of p points. If p and q
+// are coprime it uses Good and Thomas's indexing. Otherwise it uses Cooley and Tukey's, which needs twiddles between
+// the two steps.
 func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v value)) {
 	p := outerRadix(n)
 	q := n / p
@@ -181,8 +182,8 @@ func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v valu
 	}
 }
 
-// outerRadix is 4 if that leaves more than a radix of 2, and otherwise the least
-// prime factor of n.
+// outerRadix returns compositeDFT's p. It is 4 for a multiple of 4 above 8, and otherwise the least prime factor of
+// n.
 func outerRadix(n int) int {
 	if n%4 == 0 && n > 8 {
 		return 4

@@ -10,7 +10,7 @@ import (
 // A goPrinter is the backend for plain Go, where a vector has one lane.
 type goPrinter struct{ strings.Builder }
 
-// These open each kind of routine: its loops, and the pointers that its body uses.
+// An opening is the Go text that starts a kind of routine: its loops, and the pointers that its body uses.
 const (
 	wholeOpening = "in, out := src, dst"
 	leafOpening  = `for i := range groups {
@@ -22,7 +22,7 @@ const (
 		in, out, w := at(work, 2*i), at(dst, int(*at(table, i))), at(twiddles, %d*i)`
 )
 
-// goFormats spell the operations that a vector of one lane can need.
+// goFormats gives the Go expression for each operation that a vector of one lane can need.
 var goFormats = map[op]string{
 	opAdd:    "%s + %s",
 	opSub:    "%s - %s",
@@ -49,7 +49,8 @@ func (p *goPrinter) last(lanes, radix int, dir direction) (string, int) {
 	return p.routine(fmt.Sprint("last", dir, radix), lastSignature, opening, lastGraph(lanes, radix, dir))
 }
 
-// routine prints a function that has g inside the loops of an opening.
+// routine prints a function whose body is g, inside the loops of an opening. It returns the function's name and its
+// cost, which counts the operations and the loads.
 func (p *goPrinter) routine(name, signature, opening string, g *graph) (string, int) {
 	fmt.Fprintf(p, "\nfunc %s%s {\n%s\n", name, signature, opening)
 	variables := make(map[*node]string)
@@ -82,7 +83,7 @@ func (p *goPrinter) routine(name, signature, opening string, g *graph) (string, 
 	return name, cost
 }
 
-// goOperand spells an address, in terms of an opening's pointers.
+// goOperand returns the Go expression for an address, in terms of an opening's pointers.
 func goOperand(a address) string {
 	var base, stride string
 	switch a.space {

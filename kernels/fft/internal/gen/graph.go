@@ -63,7 +63,7 @@ type node struct {
 type graph struct {
 	nodes     []*node
 	constants map[pattern]*node
-	swapped   map[*node]*node // what swap has returned
+	swapped   map[*node]*node // the cached results of swap
 }
 
 func newGraph() *graph {
@@ -93,7 +93,7 @@ func (g *graph) do(op op, args ...*node) *node {
 
 func (g *graph) store(at address, a *node) { g.do(opStore, a).at = at }
 
-// permute is do for a shuffle or an unzip.
+// permute appends a shuffle or an unzip of a and b, and returns its result.
 func (g *graph) permute(op op, imm uint8, a, b *node) *node {
 	n := g.do(op, a, b)
 	n.imm = imm
@@ -137,7 +137,7 @@ func (g *graph) addScaled(a *node, k float64, b *node) *node {
 	return g.do(opMulAdd, b, g.constant(k), a)
 }
 
-// transpose takes a square of vectors and passes each column to emit.
+// transpose transposes the square matrix whose rows are the vectors v, and passes each column to emit.
 func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 	if len(v) == 1 {
 		emit(0, v[0])
@@ -163,9 +163,9 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 	}
 }
 
-// unzip transposes a square of 1, 2 or 4 vectors by their 128-bit parts.
+// unzip transposes a square matrix of 1, 2 or 4 vectors, whose elements are the vectors' 128-bit parts.
 func (g *graph) unzip(v []*node) []*node {
-	rounds := len(v) / 2 // log₂ of those sizes
+	rounds := len(v) / 2 // equals log₂ len(v) for 1, 2 and 4
 	for range rounds {
 		var next []*node
 		for parity := range uint8(2) {

@@ -13,12 +13,12 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A family is the set of passes for one vector width. Its leaves must cover every
-// size that no whole routine or narrower family does.
+// A family is the set of passes for one vector width. Its leaves must cover every size that is not covered by a whole
+// routine or by a narrower family.
 type family struct {
 	lanes               int
 	leaves, splitLeaves []int // radices of the first pass; see leafShape
-	merges              []int // radices of the others
+	merges              []int // radices of the later passes
 }
 
 var (
@@ -38,7 +38,7 @@ var (
 		},
 	}
 
-	// The sizes that one routine transforms whole.
+	// portableWholes and vectorWholes list the sizes that a single routine transforms whole.
 	portableWholes = []wholeShape{
 		{n: 1, lanes: 1}, {n: 2, lanes: 1}, {n: 3, lanes: 1}, {n: 4, lanes: 1}, {n: 5, lanes: 1},
 	}
@@ -112,8 +112,8 @@ func describe(b backend, wholes []wholeShape, f family) string {
 	return s.String()
 }
 
-// bothDirections prints a pair of routines. It returns their names as a list,
-// and the forward one's cost.
+// bothDirections prints the forward and the inverse form of a routine. It returns their names, separated by a comma,
+// and the forward routine's cost.
 func bothDirections(routine func(direction) (string, int)) (names string, cost int) {
 	forwardName, cost := routine(forward)
 	inverseName, _ := routine(inverse)

@@ -7,10 +7,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/fft/internal/block"
 )
 
-// A direction is part of a routine's name. An inverse leaf is a forward one with
-// its outputs in reverse. It also exchanges real and imaginary parts, which turns
-// the forward merges and their twiddles into inverse ones, and the last pass
-// changes them back.
+// A direction is forward or inverse, spelled as in a routine's name.
+//
+// An inverse leaf is a forward leaf with its outputs in reverse order. It also exchanges real and imaginary parts, so
+// that the forward merges and their twiddles compute an inverse transform. The last pass exchanges the parts back.
 type direction string
 
 const (
@@ -26,7 +26,7 @@ func (d direction) output(k, n int) int {
 	return k
 }
 
-// The routines' parameters, which package fft documents.
+// These are the parameters of the routines. routines.go in package fft documents them.
 const (
 	wholeSignature = "(dst, src *float32)"
 	leafSignature  = "(work, src *float32, stride int, table *uint32, groups int, scale float32)"
@@ -38,8 +38,8 @@ const (
 type leafShape struct {
 	lanes, radix int
 
-	// A split leaf separates real and imaginary parts as it loads, and so takes
-	// twice the columns and registers. That saves shuffles in a large radix.
+	// split says that the leaf separates real and imaginary parts as it loads. It then takes twice as many columns
+	// and registers as a packed leaf, but needs fewer shuffles for a large radix.
 	split bool
 }
 
@@ -50,7 +50,7 @@ func (s leafShape) name(dir direction) string {
 	return fmt.Sprint("leaf", dir, s.radix)
 }
 
-// columns is how many the leaf transforms at once.
+// columns returns how many columns the leaf transforms at once.
 func (s leafShape) columns() int {
 	if s.split {
 		return s.lanes
@@ -62,9 +62,10 @@ func (s leafShape) columns() int {
 // one block of the row that a column becomes.
 type rowPlace struct{ column, block, part int }
 
-// leaf transforms neighbouring columns of the input, whose points are at in. It
-// transposes the results to make a row of blocks from each column, which also
-// separates packed parts. An inverse leaf multiplies them by factor.
+// leaf transforms a group of neighbouring columns of the input. in(j) is the address of their jth points. leaf
+// transposes the results, so that each column becomes a row of blocks, and passes each vector to out. For a packed
+// leaf, the transposition also separates the real and imaginary parts. An inverse leaf multiplies its results by
+// factor.
 func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) address, out func(rowPlace, *node)) {
 	read := func(j int) value {
 		if !s.split {
@@ -125,7 +126,7 @@ func (g *graph) storePoints(at address, lanes int, dir direction, v value) {
 	g.store(at.plus(lanes), second)
 }
 
-// merge transforms one block from each leg, after its twiddles.
+// merge loads one block from each leg, multiplies it by its twiddles, and transforms across the legs.
 func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
 	g.dft(radix, func(j int) value {
 		v := loadPair(address{space: input, leg: j}, lanes)
@@ -137,7 +138,7 @@ func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
 	}, out)
 }
 
-// leafGraph is one trip of a leaf's loop.
+// leafGraph returns one iteration of a leaf's loop.
 func leafGraph(s leafShape, dir direction) *graph {
 	g := newGraph()
 	in := func(j int) address { return address{space: input, leg: j} }
@@ -149,8 +150,8 @@ func leafGraph(s leafShape, dir direction) *graph {
 	return g
 }
 
-// mergeGraph works in place. That is safe because every output needs every
-// input, so all the loads come before the first store.
+// mergeGraph returns one iteration of a merge's loop, which works in place. That is safe because every output needs
+// every input, so all the loads come before the first store.
 func mergeGraph(lanes, radix int) *graph {
 	g := newGraph()
 	g.merge(lanes, radix, func(k int, v value) {
@@ -160,18 +161,18 @@ func mergeGraph(lanes, radix int) *graph {
 	return g
 }
 
-// lastGraph is a merge that writes complex numbers to the output.
+// lastGraph returns one iteration of the last merge's loop, which writes complex numbers to the output.
 func lastGraph(lanes, radix int, dir direction) *graph {
 	g := newGraph()
 	g.merge(lanes, radix, func(k int, v value) { g.storePoints(address{space: output, leg: k}, lanes, dir, v) })
 	return g
 }
 
-// A wholeShape is a size that one routine transforms whole. With fewer than four
-// lanes it takes one point at a time, and has no leaf.
+// A wholeShape describes a routine that transforms n points whole. With fewer than four lanes, the routine takes one
+// point at a time, and leafRadix is unused.
 type wholeShape struct{ n, lanes, leafRadix int }
 
-// wholeGraph is a complete transform.
+// wholeGraph returns a complete transform, with no loop.
 func wholeGraph(s wholeShape, dir direction) *graph {
 	g := newGraph()
 	factor := g.constant(1 / float64(s.n))
@@ -203,7 +204,7 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 	return g
 }
 
-// leafAndLast is both passes of a transform, with the rows kept in registers.
+// leafAndLast adds a transform of two passes, a leaf and a last merge, with the leaf's rows kept in registers.
 func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 	shape := leafShape{lanes: s.lanes, radix: s.leafRadix}
 	columns := s.n / s.leafRadix

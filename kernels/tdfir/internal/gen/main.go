@@ -27,22 +27,22 @@ func main() {
 // A block is a run of outputs held in registers.
 type block struct {
 	w      avogen.Width
-	re, im []reg.VecVirtual // the sums of the samples times the taps' real parts, and their imaginary parts
-	x, h   reg.GPVirtual    // the first sample under the current tap, and that tap
+	re, im []reg.VecVirtual // sums of the samples times the taps' real parts, and times their imaginary parts
+	x, h   reg.GPVirtual    // pointers to the first sample that the current tap multiplies, and to that tap
 }
 
 // blocks emits the routine for long rows.
 func blocks(w avogen.Width) {
 	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)",
 		"is blocksPortable for this width.")
-	vecs := 5 // of outputs in a block, as in package tdfir's blockSizes
+	vecs := 5 // vectors of outputs in a block; must agree with package tdfir's blockSizes
 	if w == avogen.AVX512 {
 		vecs = 12
 	}
 	lanes := w.Lanes(elem)
 	y, n := avogen.Arg("y"), avogen.Arg("n")
 	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
-		// The taps that meet a sample are [first, first+left).
+		// The taps that overlap a sample are [first, first+left).
 		first := avogen.Plus(n, 1)
 		left := avogen.Plus(n, vecs*lanes)
 		build.SUBQ(avogen.Arg("samples"), first)
@@ -68,9 +68,9 @@ func blocks(w avogen.Width) {
 	avogen.Return()
 }
 
-// addTaps adds the next left taps. Two taps a vector's length apart read the
-// same vectors of samples, so they go in pairs where they can: that halves the
-// unaligned loads, which would otherwise set the pace.
+// addTaps emits the loops that add the terms of the remaining taps, whose number is in left. Two taps that lie a
+// vector's length apart read the same vectors of samples, so the loops take such taps in pairs where they can. That
+// halves the unaligned loads, which would otherwise limit the speed.
 func (b *block) addTaps(left reg.GPVirtual) {
 	lanes := b.w.Lanes(elem)
 	avogen.CountDown("group", left, 2*lanes, func() {
@@ -79,7 +79,7 @@ func (b *block) addTaps(left reg.GPVirtual) {
 		}
 		b.advance(lanes)
 	})
-	// Of the rest, those beyond a vector's length have a partner.
+	// Fewer than 2*lanes taps remain. Each tap beyond the first lanes of them pairs with an earlier tap.
 	pairs := avogen.Plus(left, -lanes)
 	avogen.AtLeastZero(pairs)
 	build.SUBQ(pairs, left)
@@ -88,7 +88,8 @@ func (b *block) addTaps(left reg.GPVirtual) {
 	avogen.CountDown("single", left, 1, func() { b.step(1) })
 }
 
-// step adds the current tap, or a pair that begins with it, and moves on one tap.
+// step emits the terms of the current tap and, if taps is 2, of the tap a vector's length later. It then advances by
+// one tap.
 func (b *block) step(taps int) {
 	size := int(b.w)
 	re := b.w.Vecs(taps)
@@ -112,7 +113,7 @@ func (b *block) step(taps int) {
 	b.advance(1)
 }
 
-// advance moves on so many taps, and so back as many samples.
+// advance moves the pointer to the taps forward by the given number, and the pointer to the samples back by as many.
 func (b *block) advance(taps int) {
 	build.ADDQ(operand.U8(taps*elem), b.h)
 	build.SUBQ(operand.U8(taps*elem), b.x)
@@ -128,7 +129,7 @@ func (b *block) store(y reg.GPVirtual) {
 	}
 }
 
-// combiner loads a constant, and returns what emits re = re + i·im. That destroys im.
+// combiner emits any setup, and returns a function that emits re = re + i·im. The emitted code overwrites im.
 func combiner(w avogen.Width) func(re, im reg.VecVirtual) {
 	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
 	if w == avogen.AVX512 {

@@ -10,21 +10,22 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A shortRow is the state of the routine for rows that are nearly all edge.
+// A shortRow names the registers of the routine for short rows, in which nearly every output is near an end of the
+// signal.
 //
-// A position counts float32s from the row's first sample, plus MinInt32 so that
-// one signed comparison with limit rules out both ends.
+// A position is an offset in float32s from the row's first sample, plus MinInt32. With that bias, one signed
+// comparison with limit detects a position beyond either end.
 type shortRow struct {
 	w      avogen.Width
 	x, h   reg.GPVirtual  // the row's samples and taps
-	taps   reg.GPVirtual  // their number
+	taps   reg.GPVirtual  // the number of taps
 	head   reg.VecVirtual // the first vector of the samples
 	limit  reg.VecVirtual // the position after the last sample
-	perTap reg.VecVirtual // the float32s in a sample
+	perTap reg.VecVirtual // 2 in every lane: the float32s in a sample
 }
 
-// short emits that routine. It computes a vector of outputs at a time, and masks
-// off the samples that do not exist.
+// short emits the routine for short rows. The routine computes a vector of outputs at a time, and masks off the
+// samples that lie beyond the signal.
 func short(w avogen.Width) {
 	w.Func("short", "func(y, x, h *complex64, rows, samples, taps int)", "is plainRows for this width.")
 	lanes := w.Lanes(elem)
@@ -75,8 +76,8 @@ func short(w avogen.Width) {
 	avogen.Return()
 }
 
-// sums emits the loop over the taps for one vector of outputs. It takes the address
-// and the positions of the samples under the first tap, and returns the sums of a block.
+// sums emits the loop over the taps for one vector of outputs. first and position give the address and the positions
+// of the samples that the first tap multiplies. The two sums are like those of a [block].
 func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg.VecVirtual) {
 	re, im = r.w.Zero(), r.w.Zero()
 	at := r.w.Vec()
@@ -101,8 +102,8 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	build.CMPQ(b.x, r.x)
 	build.JCC(operand.LabelRef("within"))
 
-	// The other taps reach back before the row. A masked load from a page never touched
-	// takes about 100 ns, and allocations often begin a page, so they shift head instead.
+	// The remaining taps reach back before the row. A masked load from a page that was never touched takes about 100
+	// ns, and a row often starts a page. So these taps take their samples by permuting head, with no load.
 	build.Label("before")
 	r.w.Less(at, r.limit).Permute(r.head, at, samples)
 	addTap()
