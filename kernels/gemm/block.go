@@ -4,7 +4,7 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// tiles is the piece of C that each level's outer kernel holds in registers.
+// tiles gives, for each SIMD level, the size of the tile of C that the outer kernel holds in registers.
 var tiles = [...]struct{ rows, cols int }{
 	simd.Portable: {rows: 3, cols: 2},
 	simd.AVX2:     {rows: 12, cols: 4},
@@ -15,29 +15,30 @@ var tiles = [...]struct{ rows, cols int }{
 const (
 	lineElems   = 8        // a cache line
 	narrowLanes = 4        // a 256-bit vector
-	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
-	packedDepth = 256      // its columns: a strip of B this long stays in L1
-	smallElems  = 16 << 10 // an A this small is read where it lies, unless B needs prefetching
+	packedElems = 16 << 10 // a packed block of A, which must fit the L2 cache together with the next block
+	packedDepth = 256      // the columns of a packed block; a strip of B this long stays in the L1 cache
+	smallElems  = 16 << 10 // an A this small is not packed, unless B needs prefetching
 	smallElemsB = 64 << 10 // a B this small needs no prefetching
 	wholeElems  = 2 << 10  // an A this small is transposed whole
 	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
-	raggedElems = 80       // the same, for short sums that do not fill whole vectors
-	innerCols   = 3        // columns of B that the inner kernel takes
-	innerDepth  = 8 << 10  // rows of B that it keeps in L2
-	lowRows     = 4        // of a C that the low kernel takes whole
-	lowDepth    = 8        // its terms, beyond which the others repay their setup
-	thinDepth   = 8        // columns of A streamed at once when B is thin; half as many for a vector
-	thinElems   = 8 << 10  // the piece of C that they add to
+	raggedElems = 80       // replaces innerElems when the sums are short and do not fill whole vectors
+	innerCols   = 3        // the most columns of B in a call of the inner kernel
+	innerDepth  = 8 << 10  // the most rows of B in such a call, so that they stay in the L2 cache
+	lowRows     = 4        // the most rows of C for the low kernel
+	lowDepth    = 8        // the most terms for the low kernel; with more, the other kernels are faster
+	thinDepth   = 8        // the columns of A read at once when B has few columns; halved if B is a vector
+	thinElems   = 8 << 10  // the piece of C that is updated at once when B has few columns
 )
 
-// serial computes a product with no empty dimension on this thread.
+// serial computes the product on the calling thread, by the method that suits its shape. No dimension may be zero.
 func (p *product) serial() {
-	p.rephrase()
+	p.rowsToColumns()
 	m := p.c.Rows
 	n := p.c.Cols
 	k := p.b.Rows
 	tile := tiles[p.level]
-	// Packing does not repay itself for two of the inner kernel's strips, or for four if the sums are short.
+	// Packing A costs more than it saves if B is at most two of the inner kernel's strips wide, or four strips if
+	// the sums are short.
 	fewColumns := n <= 2*innerCols || (k <= narrowLanes && n <= 4*innerCols)
 	fewRows := k > lineElems && m <= 2*innerCols
 	smallC := m*n <= innerElems
@@ -53,7 +54,7 @@ func (p *product) serial() {
 		p.packed()
 	case m*k <= smallElems && n*k <= smallElemsB:
 		p.unpacked(m, k)
-	case m < tile.rows && p.a.Stride <= 2*tile.rows: // A is nearly packed as it lies
+	case m < tile.rows && p.a.Stride <= 2*tile.rows: // A already has nearly the packed layout
 		p.unpacked(m, smallElems/m)
 	case n <= tile.cols: // each element of A is used by one strip
 		tilesDown := thinElems / n / tile.rows
@@ -67,9 +68,9 @@ func (p *product) serial() {
 	}
 }
 
-// rephrase turns a product whose A or C is a single row without gaps into an
-// equal one on the same data as a column, which the kernels can vectorise.
-func (p *product) rephrase() {
+// rowsToColumns rewrites a product whose A or C is a single contiguous row as an equivalent product that views the
+// same data as a column. The kernels vectorise along columns only.
+func (p *product) rowsToColumns() {
 	isRow := func(m *Matrix) bool { return m.Rows == 1 && m.Stride == 1 }
 	toColumn := func(m *Matrix) {
 		m.Rows = m.Cols
@@ -92,7 +93,7 @@ func (p *product) rephrase() {
 	}
 }
 
-// rowsWanted returns how many rows of C are wanted in the columns before the given one.
+// rowsWanted returns how many rows of C, from the top, must be computed in the columns before endColumn.
 func (p *product) rowsWanted(endColumn int) int {
 	if p.upperOnly {
 		return min(p.c.Rows, endColumn)
@@ -100,8 +101,8 @@ func (p *product) rowsWanted(endColumn int) int {
 	return p.c.Rows
 }
 
-// innerProducts computes AᵀB from the columns as they lie. It suits products
-// that use each element too few times to repay packing.
+// innerProducts computes AᵀB with the inner kernel, reading A and B in place. It suits products that use each
+// element too few times for packing to be worthwhile.
 func (p *product) innerProducts() {
 	a := p.a
 	b := p.b
@@ -124,7 +125,7 @@ func (p *product) innerProducts() {
 	}
 }
 
-// unpacked computes AB from A as it lies, in blocks of mc rows and kc columns.
+// unpacked computes AB with the outer kernel, reading A in place, in blocks of mc rows and kc columns.
 func (p *product) unpacked(mc, kc int) {
 	a := p.a
 	b := p.b
@@ -155,7 +156,8 @@ func (p *product) unpacked(mc, kc int) {
 	}
 }
 
-// transposedWhole computes AᵀB from a transposed copy of A, which takes less setting up than blocks.
+// transposedWhole computes AᵀB from a transposed copy of all of A. For a small A, that is quicker than packing
+// blocks.
 func (p *product) transposedWhole() {
 	m, k := p.c.Rows, p.b.Rows
 	stride := roundUp(m, lineElems)
@@ -169,11 +171,11 @@ func (p *product) transposedWhole() {
 
 func roundUp(n, unit int) int { return pieces(n, unit) * unit }
 
-// pieces is how many pieces of the given size cover n.
+// pieces returns the number of pieces of the given size that cover n.
 func pieces(n, size int) int { return (n + size - 1) / size }
 
-// evenly returns the multiple of unit, near limit or below it, that cuts n into
-// blocks of nearly one size.
+// evenly returns a block size that cuts n into nearly equal blocks. The size is a multiple of unit, and exceeds
+// limit only through being rounded up to that multiple.
 func evenly(n, limit, unit int) int {
 	blocks := pieces(n, limit)
 	return roundUp(pieces(n, blocks), unit)

@@ -1,9 +1,16 @@
 // Package gemm multiplies column-major float64 matrices.
 //
-// [Mul] and [MulTrans] use AVX-512 or AVX2 where the processor has them, and as
-// many cores as the size repays. [MulPlain] and [MulTransPlain] are the textbook
-// loops. The two kinds add the same terms in different orders, so they can differ
-// in the last bits; a given processor and thread count always gives the same bits.
+// [Mul] and [MulTrans] use AVX-512 or AVX2 where the processor has them, and several cores if the product is large
+// enough. [MulPlain] and [MulTransPlain] are the textbook loops. The two kinds add the same terms in different
+// orders, so they can differ in the last bits; a given processor and thread count always gives the same bits.
+//
+// # Design
+//
+// A product is divided among threads (grid.go). Each thread picks a method by the shape of its part (block.go), and
+// calls a kernel on one strip, a few columns of C, at a time (kernel.go). A kernel keeps a tile, a small rectangle
+// of C, in registers while it sums. The "outer" kernel sums outer products, for AB. The "inner" kernel takes inner
+// products, for AᵀB. A large A is first packed: copied, block by block, into the order in which the outer kernel
+// reads it (packed.go). The "low" and "pairs" kernels each compute a whole product whose A has very few rows.
 package gemm
 
 import (
@@ -31,11 +38,11 @@ func MulTrans(c, a, b Matrix, threads int) {
 	p.compute(threads)
 }
 
-// A product is C = AB, or C = AᵀB when trans is set. Either way C is m×n, and
-// each of its elements is a sum of k terms.
+// A product is C = AB, or C = AᵀB when trans is set. Either way C is m×n, and each element of C is a sum of k
+// terms.
 //
-// Its methods may reshape the three views. It points to them, because copying them
-// would take as long as a tiny product.
+// The methods of a product may reshape the three matrices. The fields are pointers because copying three Matrix
+// values would take as long as a tiny product.
 type product struct {
 	c, a, b *Matrix
 	trans   bool
@@ -45,10 +52,10 @@ type product struct {
 	upperOnly bool
 }
 
-// grain is the least work that repays a thread, in multiply-adds.
+// grain is the least work, in multiply-adds, for which another thread is worth starting.
 const grain = 1 << 17
 
-// compute checks the shapes, and copies any operand that C would overwrite.
+// compute checks the shapes, copies any operand that writing C would overwrite, and computes the product.
 func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
 	symmetric := p.trans && p.sameOperands()
@@ -60,20 +67,21 @@ func (p *product) compute(threads int) {
 	case symmetric:
 		p.symmetric(threads)
 	case p.isTiny():
-		low(p.level, p.c, p.a, p.b) // as general would, but sooner
+		low(p.level, p.c, p.a, p.b) // general would choose low too, but only after more tests
 	default:
 		p.general(threads)
 	}
 }
 
-// isTiny reports whether the low kernel takes the product, and so quickly that choosing it would show.
+// isTiny reports whether the product suits the low kernel and is so small that the tests in general would be a
+// noticeable share of its time.
 func (p *product) isTiny() bool {
 	const mostCols = 16
 	notEmpty := p.c.Rows > 0 && p.c.Cols > 0 && p.b.Rows > 0
 	return notEmpty && p.c.Cols <= mostCols && p.level != simd.Portable && p.suitsLow()
 }
 
-// general computes a product whose shapes match, and whose C is apart from the others.
+// general computes a product of any size. The shapes must match, and C must not overlap A or B.
 func (p *product) general(threads int) {
 	m := p.c.Rows
 	n := p.c.Cols
@@ -87,7 +95,9 @@ func (p *product) general(threads int) {
 		}
 		return
 	}
-	const loadCost = 4 // in multiply-adds; loads set the pace of a thin product
+	// A product with very few rows or columns is limited by its loads, so each element loaded counts as at least
+	// loadCost multiply-adds.
+	const loadCost = 4
 	work := max(m, loadCost) * max(n, loadCost) * k
 	threads = parallel.Threads(threads, work, grain)
 	switch {
@@ -104,7 +114,7 @@ func (p *product) general(threads int) {
 	}
 }
 
-// suitsLow reports whether the product is AB for an A of few rows and few columns.
+// suitsLow reports whether the low kernel can compute the product: AB, for an A of few rows and few columns.
 func (p *product) suitsLow() bool {
 	m, k := p.c.Rows, p.b.Rows
 	if p.trans {
@@ -113,10 +123,11 @@ func (p *product) suitsLow() bool {
 	return m <= lowRows && k <= lowDepth
 }
 
-// suitsPairs reports whether the product is Aᵀx, for an A of two rows with no gaps.
+// suitsPairs reports whether the pairs kernel can compute the product: Aᵀx, for a contiguous A of two rows and a C
+// that fills at least one vector.
 func (p *product) suitsPairs() bool {
 	return p.trans && p.b.Rows == 2 && p.a.Stride == 2 && p.c.Cols == 1 && p.c.Rows >= narrowLanes
 }
 
-// spareMemory holds packed blocks and partial sums.
+// spareMemory is a pool of buffers for packed blocks and partial sums.
 var spareMemory scratch.Pool[float64]

@@ -5,11 +5,12 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// spread shares a product among threads. Work is in multiply-adds.
+// spread divides the product among threads, and then adds up any partial sums. work is the size of the product, in
+// multiply-adds.
 func (p *product) spread(threads, work int) {
-	// Spare parts let the threads even out when one is slow.
+	// A large product has several parts per thread, so that the other threads can take over from a slow one.
 	const (
-		leastPart     = 64 * grain // multiply-adds in a spare part
+		leastPart     = 64 * grain // the least multiply-adds in a part, if a thread has several
 		mostPerThread = 4
 	)
 	m, n := p.c.Rows, p.c.Cols
@@ -41,19 +42,20 @@ func (p *product) spread(threads, work int) {
 	}
 }
 
-// A grid cuts a product into rows×cols×depth parts. Cuts along k give partial
-// sums, which go to layers of their own and are added in order.
+// A grid cuts a product into rows×cols×depth parts. Parts that differ only along k give partial sums of the same
+// elements, so each range of k writes to a separate m×n matrix, called a layer. The layers are added in order.
 type grid struct {
 	c, a, b           Matrix
 	trans, upperOnly  bool // as in a product
 	level             simd.Level
-	rows, cols, depth int       // the parts along m, n and k
+	rows, cols, depth int       // the number of parts along m, n and k
 	partial           []float64 // the layers after the first, each m×n
 }
 
-// cut spends each prime factor of parts on the dimension that is then longest.
+// cut sets rows, cols and depth so that their product is parts. Each prime factor of parts in turn divides the
+// dimension along which the parts are then longest.
 func (g *grid) cut(parts int) {
-	const depthCost = 16 // a cut along k also costs a pass over C
+	const depthCost = 16 // k must be this many times longer, since a cut along k adds a pass over C
 	g.rows = 1
 	g.cols = 1
 	g.depth = 1
@@ -69,7 +71,7 @@ func (g *grid) cut(parts int) {
 		switch {
 		case k >= factor && k/depthCost > max(m, n):
 			g.depth *= factor
-		case m >= n/2: // parts that share rows would each pack them
+		case m >= n/2: // prefer rows: parts with the same rows would each pack the same part of A
 			g.rows *= factor
 		default:
 			g.cols *= factor
@@ -77,7 +79,7 @@ func (g *grid) cut(parts int) {
 	}
 }
 
-// layer is where the sums of the dth cut along k go: C itself for the first.
+// layer returns the matrix that receives the sums over range d of k. Layer 0 is C itself.
 func (g *grid) layer(d int) Matrix {
 	if d == 0 {
 		return g.c
@@ -86,7 +88,7 @@ func (g *grid) layer(d int) Matrix {
 	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[(d-1)*m*n:][:m*n]}
 }
 
-// part computes one part. The rows vary fastest with the index, and the depth slowest.
+// part computes the part with the given index. As the index grows, the row varies fastest and the depth slowest.
 func (g grid) part(_, index int) {
 	tile := tiles[g.level]
 	row := index % g.rows
@@ -104,6 +106,7 @@ func (g grid) part(_, index int) {
 		a = g.a.Slice(i0, i1, k0, k1)
 	}
 	p := product{c: &c, a: &a, b: &b, trans: g.trans, level: g.level}
-	p.upperOnly = g.upperOnly && i0 >= j0 // otherwise C's diagonal passes below the part's own
+	// If i0 < j0, some elements below the part's diagonal are above C's diagonal, and so are needed.
+	p.upperOnly = g.upperOnly && i0 >= j0
 	p.general(1)
 }

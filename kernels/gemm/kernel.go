@@ -1,18 +1,19 @@
 package gemm
 
-// A strip is a kernel's task: m rows and a few columns of C, from k terms each.
-// No dimension is zero. The assembly's declarations repeat this type.
+// A strip holds the arguments of one kernel call, which computes m rows and a few columns of C from k terms each.
+// No dimension is zero. The generated declarations of the assembly routines repeat this type.
 type strip = struct {
 	a, b, c       []float64
 	lda, ldb, ldc int    // elements from one column to the next
-	tileStep      int    // elements of a from one tile's rows to the next's
+	tileStep      int    // elements of a from the first row of one tile to the first row of the next
 	m, n, k       int    // the rows and columns of c, and the terms of each sum
 	add           bool   // add to C instead of replacing it
-	nextA, nextB  cursor // what the assembly prefetches meanwhile
+	nextA, nextB  cursor // the data that the outer kernel's assembly prefetches while it computes
 }
 
-// outerPortable computes a strip of AB no wider than a tile. Row i of A is at
-// a[i/rows*tileStep+i%rows], with rows the height of a tile, so A may be packed.
+// outerPortable computes a strip of AB that is no wider than a tile. Row i of A starts at
+// a[i/height*tileStep+i%height], where height is the height of a tile. That formula serves both a packed A and an A
+// that is read in place.
 func outerPortable(s *strip) {
 	const height = 3 // of the portable tile
 	for i := 0; i < s.m; i += height {
@@ -37,7 +38,8 @@ func outerPortable(s *strip) {
 	}
 }
 
-// outerTile returns a whole tile's sums, by column. It is three rows high since a fourth spills registers on amd64.
+// outerTile returns the sums of a whole tile, by column. The tile is three rows high because a fourth row would
+// spill registers on amd64.
 func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 	var s00, s01, s02, s10, s11, s12 float64
 	b1 = b1[:len(b0)]
@@ -58,9 +60,9 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 
 // innerPortable computes a strip of AᵀB no wider than innerCols.
 func innerPortable(s *strip) {
-	const height = 4 // sums made side by side
+	const height = 4 // the number of sums that one loop accumulates
 	for i := 0; i < s.m; i += height {
-		// Past the last column of A, the tile repeats that one.
+		// If the tile reaches past the last column of A, it repeats the last column and discards the extra sums.
 		column := func(r int) []float64 { return s.a[min(i+r, s.m-1)*s.lda:][:s.k] }
 		a0 := column(0)
 		a1 := column(1)
@@ -80,7 +82,7 @@ func innerPortable(s *strip) {
 	}
 }
 
-// put stores sums in c, or adds them to it.
+// put stores sums in c, or adds them to c if add is set.
 func put(c, sums []float64, add bool) {
 	for i, v := range sums {
 		if add {
@@ -90,11 +92,11 @@ func put(c, sums []float64, add bool) {
 	}
 }
 
-// packPortable copies a, or its transpose, into dst as tiles of the given height,
-// each column-major. It skips the first doneRows×doneCols of the result.
+// packPortable copies a, or its transpose, into dst as consecutive panels of height rows, each column-major. It
+// skips the top left doneRows×doneCols elements of the result, which the caller has already copied.
 func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
-	m, k := a.Rows, a.Cols      // of the result
-	down, across := 1, a.Stride // the steps between elements
+	m, k := a.Rows, a.Cols      // the rows and columns of the result
+	down, across := 1, a.Stride // the steps in a.Data for one row and one column of the result
 	if trans {
 		m, k = k, m
 		down, across = across, down

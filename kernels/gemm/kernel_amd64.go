@@ -2,7 +2,7 @@ package gemm
 
 import "github.com/cellbench/cellbench/internal/simd"
 
-// outer is outerPortable at the given level.
+// outer computes what outerPortable does, with the vector instructions and the tile size of the given level.
 func outer(level simd.Level, s *strip) {
 	switch level {
 	case simd.AVX512:
@@ -14,7 +14,7 @@ func outer(level simd.Level, s *strip) {
 	}
 }
 
-// inner is innerPortable at the given level.
+// inner computes what innerPortable does, with the vector instructions of the given level.
 func inner(level simd.Level, s *strip) {
 	switch level {
 	case simd.AVX512:
@@ -26,7 +26,8 @@ func inner(level simd.Level, s *strip) {
 	}
 }
 
-// pack copies a, or its transpose, into dst as the level's tiles. The portable code does the ragged edges.
+// pack copies a, or its transpose, into dst in the layout of packPortable, with the tile height of the given level.
+// The assembly copies the bulk, and packPortable copies the remaining rows and columns.
 func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	height := tiles[level].rows
 	var rows, cols int // what the assembly covers
@@ -50,7 +51,7 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	packPortable(dst, a, trans, height, rows, cols)
 }
 
-// wholeVectors rounds n down to the squares that transposeAVX2 works in.
+// wholeVectors rounds n down to a multiple of 4, since transposeAVX2 works in 4×4 squares.
 func wholeVectors(n int) int { return n &^ (narrowLanes - 1) }
 
 // transposeInto sets dst to srcᵀ.
@@ -74,11 +75,11 @@ func low(level simd.Level, c, a, b *Matrix) {
 	}
 }
 
-// A view is a Matrix as the assembly's declarations spell it.
+// A view has the fields of a Matrix. The generated declarations of the assembly routines use this unnamed type.
 type view = struct {
 	Rows, Cols, Stride int
 	Data               []float64
 }
 
-// pairs computes Aᵀx with vectors, for an A of two rows with no gaps and at least four columns.
+// pairs computes c = Aᵀx with vectors, for a contiguous A of two rows and at least four columns.
 func pairs(c, a, x *Matrix) { pairsAVX2(&c.Data[0], &a.Data[0], &x.Data[0], c.Rows) }

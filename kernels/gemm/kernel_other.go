@@ -4,6 +4,9 @@ package gemm
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// These are the kernels for processors that have no assembly; kernel_amd64.go documents them. The level is always
+// simd.Portable here, so low and pairs are never called.
+
 func outer(_ simd.Level, s *strip) { outerPortable(s) }
 func inner(_ simd.Level, s *strip) { innerPortable(s) }
 

@@ -58,7 +58,7 @@ func (m *Matrix) span() []float64 {
 	return m.Data[:(m.Cols-1)*m.Stride+m.Rows]
 }
 
-// separateFrom makes m the view of a copy, if writing to c might change it.
+// separateFrom replaces m with a copy if m overlaps c, so that writing to c cannot change m.
 func (m *Matrix) separateFrom(c *Matrix) {
 	if alias.Overlap(m.span(), c.span()) {
 		*m = m.clone()
@@ -73,11 +73,12 @@ func (m *Matrix) clone() Matrix {
 	return clone
 }
 
-// isWhole reports whether Data holds every element. The assembly relies on it.
+// isWhole reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
+// relies on this test.
 func (m *Matrix) isWhole() bool {
 	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	latestStart := len(m.Data) - m.Rows           // of any column
-	if (m.Rows|m.Cols) < 0 || m.Stride < m.Rows { // one test for either sign
+	latestStart := len(m.Data) - m.Rows           // the greatest index at which a column can start
+	if (m.Rows|m.Cols) < 0 || m.Stride < m.Rows { // the OR is negative if either size is
 		return false
 	}
 	return (latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)) || m.Rows == 0 || m.Cols == 0
@@ -95,7 +96,7 @@ func checkShapes(c, a, b *Matrix, trans bool) {
 	}
 }
 
-// shapeProblem says why a product of an m×k operand is not defined.
+// shapeProblem returns the message for a failed checkShapes. The left operand, A or Aᵀ, is m×k.
 func shapeProblem(c, a, b *Matrix, m, k int) string {
 	for _, x := range []*Matrix{a, b, c} {
 		if !x.isWhole() {

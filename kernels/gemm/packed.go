@@ -2,15 +2,16 @@ package gemm
 
 import "unsafe"
 
-// prefetchDepth is the terms that the outer kernel adds to a whole tile between prefetches.
+// prefetchDepth is the number of terms that the outer kernel adds to a whole tile between prefetches.
 const prefetchDepth = 4
 
-// A block is the part of A behind some rows of C and some terms of their sums.
-type block struct{ row, term int } // the first of each
+// A block locates a part of A, by the first row of C that the part contributes to and the first term of that row's
+// sums.
+type block struct{ row, term int }
 
-// packed copies one block of A at a time into tile order, and runs all of B past
-// it. Meanwhile the kernel prefetches the next block of A and the next strip of
-// B, so memory and arithmetic overlap even when each block is used only briefly.
+// packed computes the product one block of A at a time: it copies the block into tile order, and multiplies the
+// copy by every strip of B. Meanwhile the kernel prefetches the next block of A and the next strip of B, so memory
+// access and arithmetic overlap even when each block is used only briefly.
 func (p *product) packed() {
 	m, k := p.c.Rows, p.b.Rows
 	tile := tiles[p.level]
@@ -40,19 +41,19 @@ func (p *product) packed() {
 	}
 }
 
-// blockSize returns the rows of C, and the terms of their sums, that a packed block covers.
+// blockSize returns the size of a packed block: it covers mc rows of C, and kc terms of their sums.
 func (p *product) blockSize() (mc, kc int) {
 	m, k := p.c.Rows, p.b.Rows
 	tile := tiles[p.level]
 	kc = evenly(k, packedDepth, lineElems)
 	rows := roundUp(m, tile.rows)
 	if rows*kc > packedElems && rows*kc <= 2*packedElems {
-		kc = evenly(k, packedElems/rows, lineElems) // one block of rows reads B only once
+		kc = evenly(k, packedElems/rows, lineElems) // with all the rows in one block, B is read only once
 	}
 	return evenly(m, packedElems/kc, tile.rows), kc
 }
 
-// partOfA returns the view of a block, of up to mc rows of C and kc terms.
+// partOfA returns the view of A for the block that starts at at, and covers up to mc rows of C and kc terms.
 func (p *product) partOfA(at block, mc, kc int) Matrix {
 	endRow := min(at.row+mc, p.c.Rows)
 	endTerm := min(at.term+kc, p.b.Rows)
@@ -62,8 +63,8 @@ func (p *product) partOfA(at block, mc, kc int) Matrix {
 	return p.a.Slice(at.row, endRow, at.term, endTerm)
 }
 
-// runStrips multiplies the block that s holds by each strip of B in turn. The next
-// block will need nextA, which may be empty, and B from nextB on.
+// runStrips multiplies the packed block in s by each strip of B in turn. It prefetches for the next block, which
+// will read nextA (empty after the last block) and the part of B that starts at nextB.
 func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
@@ -98,8 +99,9 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	}
 }
 
-// runTriangle is runStrips for a C that is one block on the diagonal of AᵀA. Its few
-// whole tiles leave little time to prefetch, but B is the same data as A, so both cursors share nextA.
+// runTriangle replaces runStrips when C is a single block on the diagonal of AᵀA. The kernel prefetches only during
+// whole tiles, and a triangle has few of them. But B is the same data as A and needs no prefetching of its own, so
+// both cursors work on nextA.
 func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
@@ -130,20 +132,20 @@ func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	}
 }
 
-// A cursor walks down the columns of a block for the kernel to prefetch. It
-// holds bare addresses, in bytes, since it may run past the end of the matrix.
+// A cursor is the state of the outer kernel's prefetching, which walks down each column of a block in turn. All
+// fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix.
 type cursor = struct {
 	at, end     uintptr // the next address, and the end of its column
 	step        uintptr // from one prefetch to the next
-	run, stride uintptr // the length of a column, and from its start to that of the next
+	run, stride uintptr // the length of a column, and the distance between the starts of two columns
 }
 
-// shapeCursor gives c the length and the stride of a block's columns, in elements. It
-// returns the step, in bytes, that covers so many columns in so many prefetches.
+// shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
+// bytes, at which the given number of prefetches covers cols columns. The step is at most one cache line.
 func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
 	const elemBytes = 8
 	const lineBytes = elemBytes * lineElems
-	run := rows*elemBytes + lineBytes/2 // a column seldom starts on a line
+	run := rows*elemBytes + lineBytes/2 // the extra half line is for columns that start within a cache line
 	c.run = uintptr(run)
 	c.stride = uintptr(stride * elemBytes)
 	return min(run*cols/prefetches+1, lineBytes)
@@ -156,5 +158,6 @@ func startCursor(c *cursor, block []float64, step int) {
 	c.step = uintptr(step)
 }
 
-// parkCursor keeps c on data that are in use, for a kernel that has nothing to prefetch.
+// parkCursor disables c, for a kernel that has nothing to prefetch. The cursor stays at the start of inUse, which
+// is in the cache anyway.
 func parkCursor(c *cursor, inUse []float64) { startCursor(c, inUse, 0) }

@@ -1,6 +1,6 @@
 package gemm
 
-// MulPlain computes C = AB by the textbook loops. It is the twin of [Mul].
+// MulPlain computes C = AB by the textbook loops. It is the reference implementation of [Mul].
 func MulPlain(c, a, b Matrix) {
 	checkShapes(&c, &a, &b, false)
 	a.separateFrom(&c)
@@ -16,7 +16,7 @@ func MulPlain(c, a, b Matrix) {
 	}
 }
 
-// MulTransPlain computes C = AᵀB by the textbook loops. It is the twin of [MulTrans].
+// MulTransPlain computes C = AᵀB by the textbook loops. It is the reference implementation of [MulTrans].
 func MulTransPlain(c, a, b Matrix) {
 	checkShapes(&c, &a, &b, true)
 	a.separateFrom(&c)

@@ -2,17 +2,18 @@ package gemm
 
 import "unsafe"
 
-// sameOperands reports whether A and B are the same view, given that they have as many rows.
+// sameOperands reports whether A and B are the same view. It assumes that they have the same number of rows.
 func (p *product) sameOperands() bool {
 	sameStart := unsafe.SliceData(p.a.Data) == unsafe.SliceData(p.b.Data)
 	return sameStart && p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
 }
 
-// symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.
+// symmetric computes C = AᵀA, one panel of rows at a time. It computes only the part of a panel from the diagonal
+// rightwards, and copies that part across the diagonal while it is still in the cache.
 func (p *product) symmetric(threads int) {
 	// Taller panels read the rest of A fewer times, but a panel should pack as one block.
 	const mostRows = 120
-	const unit = 24 // every level's tile divides it
+	const unit = 24 // a multiple of every level's tile height
 	n, k := p.c.Rows, p.a.Rows
 	if n <= mostRows {
 		p.upperOnly = true
@@ -36,7 +37,7 @@ func (p *product) symmetric(threads int) {
 	}
 }
 
-// mirror copies the upper triangle of a square to the lower.
+// mirror copies the upper triangle of the square matrix c to the lower triangle.
 func mirror(c *Matrix) {
 	for j := range c.Cols {
 		for i, v := range c.Data[j*c.Stride:][:j] {
@@ -45,7 +46,8 @@ func mirror(c *Matrix) {
 	}
 }
 
-// transposePortable sets dst to srcᵀ, but for the first doneRows×doneCols of src.
+// transposePortable sets dst to srcᵀ. It skips the top left doneRows×doneCols elements of src, which the caller has
+// already copied.
 func transposePortable(dst, src *Matrix, doneRows, doneCols int) {
 	firstColumn := 0
 	if doneRows == src.Rows {

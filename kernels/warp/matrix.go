@@ -29,7 +29,7 @@ func Frame(width, height int) Matrix {
 	sin, cos := math.Sincos(turn)
 	cx, cy := float64(width-1)/2, float64(height-1)/2 // the centre
 	k := keystone / float64(max(height, 1))           // the growth of w from row to row
-	w := 1 - k*cy                                     // in the top row, so that it is 1 at the centre
+	w := 1 - k*cy                                     // w in the top row, chosen so that w is 1 at the centre
 	return Matrix{
 		cos, cx*k - sin, cx*w - cos*cx + sin*cy,
 		sin, cy*k + cos, cy*w - sin*cx - cos*cy,
@@ -82,8 +82,8 @@ func (m *Matrix) finite() bool {
 	return true
 }
 
-// singular reports whether the determinant is lost in the rounding errors of
-// its own terms. Unlike its size alone, that does not depend on zoom or shift.
+// singular reports whether the determinant is no larger than the rounding error in the sum of its six terms. Unlike
+// a fixed threshold on the determinant, this test does not depend on zoom or shift.
 func (m *Matrix) singular() bool {
 	// Scaling the rows keeps the products in range. The bottom row is normalised already.
 	top, middle := scaledRow(m[0:3]), scaledRow(m[3:6])
@@ -100,10 +100,10 @@ func (m *Matrix) singular() bool {
 	return math.Abs(det) <= rounding*size
 }
 
-// A matrixRow is the coefficients of a point's homogeneous coordinates.
+// A matrixRow is one row of a Matrix: the coefficients of a point's three homogeneous coordinates.
 type matrixRow struct{ x, y, w float64 }
 
-// scaledRow divides three entries by their greatest magnitude, unless that is 0.
+// scaledRow returns three entries divided by their greatest magnitude, or zeros if all three are 0.
 func scaledRow(entries []float64) matrixRow {
 	size := max(math.Abs(entries[0]), math.Abs(entries[1]), math.Abs(entries[2]))
 	if size == 0 {

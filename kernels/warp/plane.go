@@ -8,7 +8,7 @@ import (
 type Plane struct {
 	Pix           []uint16 // the pixel at (x, y) is Pix[y*Stride+x]
 	Width, Height int
-	Stride        int
+	Stride        int // pixels from one row to the next; at least Width
 }
 
 // NewPlane returns a black plane.
@@ -29,7 +29,8 @@ func (p *Plane) span() []uint16 {
 	return p.Pix[:(p.Height-1)*p.Stride+p.Width]
 }
 
-// check returns an error, which calls the plane by the given name, unless Pix holds every pixel.
+// check returns an error unless the plane's sizes are valid and Pix holds every pixel. The error calls the plane
+// name.
 func (p *Plane) check(name string) error {
 	switch {
 	case p.Width < 0 || p.Height < 0:

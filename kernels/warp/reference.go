@@ -16,7 +16,7 @@ func Reference(dst, src Plane, m Matrix) error {
 	return nil
 }
 
-// fillPlain fills part of the output by the definition.
+// fillPlain fills part of the output in float64, by projecting and sampling one pixel at a time.
 func (j *job) fillPlain(part image.Rectangle) {
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		row := j.dst.Row(y)

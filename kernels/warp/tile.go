@@ -7,27 +7,29 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// A local is the transform of one tile. Its output coordinates start from the tile's centre,
-// where w is 1. Its source coordinates start from the anchor, a pixel near that centre's image.
-type local struct {
+// A tileTransform is the transform of one tile, in coordinates that are small enough for float32. Output
+// coordinates are relative to the tile's centre, where w is 1. Source coordinates are relative to the anchor, a
+// source pixel near the point that the centre maps to.
+type tileTransform struct {
 	m      Matrix
-	corner [2]float64 // the tile's top left pixel
+	corner [2]float64 // the tile's top left pixel, relative to the centre
 	anchor image.Point
 }
 
 const (
-	// reach is how far from its anchor a compact tile may read. Within it,
-	// float32 holds a position to about 2^-16 of a pixel.
+	// reach is how many pixels from its anchor a compact tile may read. Within that distance, float32 holds a
+	// position to about 2^-16 of a pixel.
 	reach = 64
-	// margin keeps a compact tile clear of the source's edge by far more than that.
+	// margin is the least distance, in pixels, from a compact tile to the source's edge. It is far more than the
+	// rounding error of a position.
 	margin = 1.0 / 256
-	// compactStride bounds the source's stride, so that offsets from an anchor are whole float32 numbers.
+	// compactStride bounds the source's stride, so that float32 holds every offset from an anchor exactly.
 	compactStride = (1 << 24) / (2 * reach)
 )
 
 // fill makes one tile of the output, with the quickest routine that suits its place in the source.
 func (j *job) fill(tile image.Rectangle) {
-	var l local
+	var l tileTransform
 	anchorX, anchorY := l.set(&j.m, tile)
 
 	// The vector routine fetches one row more than it writes.
@@ -52,9 +54,9 @@ func (j *job) fill(tile image.Rectangle) {
 	}
 }
 
-// set makes l the part of m for one tile. It also returns the anchor as floats: near a
-// horizon, it may be beyond an int's range.
-func (l *local) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
+// set derives l from m for one tile. It also returns the anchor as floats, because near a horizon the anchor may be
+// beyond the range of an int.
+func (l *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
 	centre := tile.Size().Div(2)
 	xh, yh, w := m.Project(float64(tile.Min.X+centre.X), float64(tile.Min.Y+centre.Y))
 	scale := 1 / w
@@ -89,10 +91,11 @@ func (b box) within(src *Plane) bool {
 	return b.left >= margin && b.right <= lastX-margin && b.top >= margin && b.bottom <= lastY-margin
 }
 
-// extent returns the box, from the anchor, around the image of the rectangle of the given size
-// at l's corner. It is not known near a horizon, where rounding could move positions out of it.
-func (l *local) extent(width, height float64) (b box, known bool) {
-	const drift = 0.25       // of w from the centre's 1
+// extent returns a box, relative to the anchor, that bounds the source positions of an output rectangle. The
+// rectangle has the given size and starts at l.corner. known is false near a horizon, where rounding could move
+// positions out of the box.
+func (l *tileTransform) extent(width, height float64) (b box, known bool) {
+	const drift = 0.25       // the most that w may differ from 1, its value at the centre
 	const furthest = 1 << 30 // pixels from the anchor
 	for corner := range 4 {
 		across, down := float64(corner%2), float64(corner/2)
@@ -101,7 +104,7 @@ func (l *local) extent(width, height float64) (b box, known bool) {
 		if !(w > 1-drift && w < 1+drift && math.Abs(x)+math.Abs(y) < furthest) {
 			return box{}, false
 		}
-		// The box starts out as the anchor, which is within a pixel of the image.
+		// The box starts out as the anchor, which is within a pixel of the centre's source position.
 		b.left = min(b.left, x)
 		b.right = max(b.right, x)
 		b.top = min(b.top, y)
@@ -111,7 +114,7 @@ func (l *local) extent(width, height float64) (b box, known bool) {
 }
 
 // fillInside is the portable routine for a tile inside the source. It blends in fixed point.
-func (j *job) fillInside(tile image.Rectangle, l *local) {
+func (j *job) fillInside(tile image.Rectangle, l *tileTransform) {
 	const (
 		bits = 22 // of a position's fraction
 		one  = 1 << bits
@@ -132,7 +135,7 @@ func (j *job) fillInside(tile image.Rectangle, l *local) {
 			p := pix[anchor+down*stride+across:]
 			upper := mix(int64(p[0]), int64(p[1]), x)
 			lower := mix(int64(p[stride]), int64(p[stride+1]), x)
-			rounded := mix(upper, lower, y) + one*one/2 // each mix has scaled it by one
+			rounded := mix(upper, lower, y) + one*one/2 // the two levels of mix have scaled the value by one*one
 			row[k] = uint16(rounded >> (2 * bits))
 			xh += l.m[0]
 			yh += l.m[3]

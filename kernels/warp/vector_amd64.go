@@ -6,13 +6,15 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// fillVectors calls the routines by name, which keeps its arguments on the stack.
-func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
+// fillVectors fills a tile with the compact or the general assembly routine. It calls each routine directly,
+// because a call through a function value would move the arguments to the heap.
+func (j *job) fillVectors(tile image.Rectangle, l *tileTransform, compact bool) {
 	dst := &j.dst.Row(tile.Min.Y)[tile.Min.X]
 	cols := tile.Dx()
 	rows := tile.Dy()
 	src := &j.src
-	// The routines prefetch the source so many pixels ahead, which is about where the next tile reads.
+	// ahead is the distance, in source pixels, from what this tile reads to about where the next tile will read.
+	// The routines prefetch that far ahead.
 	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth)
 	if compact {
 		var m [9]float32

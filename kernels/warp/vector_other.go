@@ -4,4 +4,5 @@ package warp
 
 import "image"
 
-func (j *job) fillVectors(tile image.Rectangle, _ *local, _ bool) { j.fillPlain(tile) }
+// fillVectors fills a tile in plain Go, since only amd64 has vector routines.
+func (j *job) fillVectors(tile image.Rectangle, _ *tileTransform, _ bool) { j.fillPlain(tile) }

@@ -3,16 +3,17 @@
 // A [Matrix] maps each output pixel to a position in the source [Plane], where
 // [Apply] interpolates between the four nearest pixels and rounds. Pixels
 // outside the source count as zero, so the image fades out over one pixel at
-// its edge. Output on the horizon, where w is 0, is zero too; both sides of a
-// horizon are drawn. A zoom-out samples the source without smoothing it first.
+// its edge. The horizon is the line of output where the homogeneous coordinate w
+// is 0. Pixels on that line are zero too, and both sides of it are drawn. A
+// zoom-out samples the source without smoothing it first.
 //
 // # Design
 //
 // Threads share the output in strips of tiles. A tile that no horizon crosses
-// maps to a convex shape, so its corners tell where it lies in the source. One
-// that lies outside is cleared.
+// maps to a convex shape, so its corners tell where it lies in the source. A
+// tile that lies outside the source is cleared.
 //
-// The others go to a vector routine, AVX-512 or AVX2 as chosen at run time. It
+// Other tiles go to a vector routine, AVX-512 or AVX2 as chosen at run time. It
 // finds the source positions, fetches two neighbours with each 32-bit load,
 // blends them in float32, and prefetches for the next tile. Most tiles are
 // compact: inside the source, and small there. Their positions are float32
@@ -20,8 +21,8 @@
 // one. Tiles on an edge, near a horizon or zoomed out take float64 positions and
 // clamp them.
 //
-// Other processors, and sources with a side of a million pixels, take the same
-// tiles through plain Go.
+// On other processors, and for sources with a side of over a million pixels,
+// plain Go fills the same tiles.
 package warp
 
 import (
@@ -50,10 +51,10 @@ func Apply(dst, src Plane, m Matrix, threads int) error {
 }
 
 const (
-	tileWidth   = 64 // the generator sizes its buffer for this
+	tileWidth   = 64 // must match tileWidth in internal/gen, which sizes a buffer by it
 	tileHeight  = 32
-	fewPixels   = 32      // so many take less time by the definition than a tile takes to set up
-	threadGrain = 1 << 13 // output pixels that repay a thread
+	fewPixels   = 32      // fillPlain makes this many pixels in less time than a tile takes to set up
+	threadGrain = 1 << 13 // the fewest output pixels for which another thread is worth starting
 )
 
 // A job is one call of Apply.
@@ -77,6 +78,7 @@ func (j *job) prepare() error {
 	return nil
 }
 
+// run checks the job, chooses the widest vectors that suit it, and shares the rows of tiles among threads.
 func (j *job) run(threads int) error {
 	err := j.prepare()
 	if err != nil || j.dst.empty() {
@@ -96,13 +98,14 @@ func (j *job) run(threads int) error {
 	return nil
 }
 
-// lanes is the number of pixels that the job's routines make at a time.
+// lanes returns the number of pixels that the job's routines compute at a time.
 func (j *job) lanes() int { return lanesAt[j.vectors] }
 
 var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 
-// fitsVectors reports whether the vector routines' 20-bit coordinates, 31-bit
-// offsets and reciprocals have the range for this job.
+// fitsVectors reports whether the routines for j.vectors can do the job. The output must be at least one vector
+// wide, source coordinates must fit 20 bits and source offsets 31 bits, and the matrix must have no extreme
+// entries.
 func (j *job) fitsVectors() bool {
 	const largestCoordinate = (1 << 20) - 1
 	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite

@@ -12,7 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open takes the sizes from the headers of the user's files, if there are any.
+// open opens the user's files for A and B, and sets the keys m, n and k from their headers. It returns nil if the
+// user gave no files.
 func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -63,11 +64,12 @@ func (p *problem) Load() (err error) {
 	return p.checkRange()
 }
 
+// noise returns a matrix of seeded random values between -1 and 1.
 func noise(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
 }
 
-// checkRange refuses operands that are so small that the SPU would lose digits.
+// checkRange refuses operands so small that the SPU, which treats denormal numbers as zero, would lose digits.
 func (p *problem) checkRange() error {
 	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
 	if p.OnHost() {
@@ -82,7 +84,7 @@ func (p *problem) checkRange() error {
 	return nil
 }
 
-// openMatrix reads a file's header. It takes a vector for one column.
+// openMatrix reads a file's header, and returns the size of the matrix in the file. A vector counts as one column.
 func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
 	f, err = kit.OpenArray(path)
 	if err != nil {
@@ -103,7 +105,7 @@ func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Transposed(elements, cols)}, nil
 }
 
-// Save leaves out the axis of C that would come from an input that is a vector.
+// Save writes C to path. As NumPy does, it leaves out an axis of C that comes from an input that is a vector.
 func (p *problem) Save(path string) error {
 	var shape []int
 	for i, side := range []int{p.m, p.n} {

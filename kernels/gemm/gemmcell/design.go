@@ -6,25 +6,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// choices are what an experiment's keys change in a variant. A zero leaves the
-// choice to the variant, and those choices always fit the local store.
+// A choices value holds the experiment's keys that override a variant's defaults. A zero field keeps the default,
+// and the defaults always fit the local store.
 type choices struct {
 	tile    int    // the longest side of a tile
-	buffers int    // for each matrix
-	unroll  int    // of the innermost loop
-	without string // the fitted shape to leave out
+	buffers int    // the number of buffers for each matrix
+	unroll  int    // the unroll factor of the innermost loop
+	without string // the fitted code shape to leave out; see routines.go
 }
 
-// A box is part of a matrix: some rows and columns from the element (row, col) on.
+// A box is a rectangular part of a matrix, whose top left element is (row, col).
 type box struct{ row, col, rows, cols int }
 
 func (b box) bytes() int { return b.rows * b.cols * doubleBytes }
 
-// A tile is part of a product: m by n elements of C from (i, j), and k terms of
-// their sums from l.
+// A tile is part of a product. It covers the m by n elements of C that start at (i, j), and the k terms of their
+// sums that start at term l.
 type tile struct{ i, j, l, m, n, k int }
 
-// boxes returns the parts of A and B that a tile needs, in whole quadwords.
+// boxes returns the parts of A and B that a tile needs. Their columns are padded to whole quadwords (16 bytes).
 func (t tile) boxes(transposed bool) (a, b box) {
 	b = box{row: t.l, col: t.j, rows: even(t.k), cols: t.n}
 	if transposed {
@@ -33,13 +33,13 @@ func (t tile) boxes(transposed bool) (a, b box) {
 	return box{row: t.i, col: t.l, rows: even(t.m), cols: even(t.k)}, b
 }
 
-// inC is the part of C that a tile adds to.
+// inC returns the part of C that a tile adds to.
 func (t tile) inC() box { return box{row: t.i, col: t.j, rows: t.m, cols: t.n} }
 
-// sidesOfC is for messages.
+// sidesOfC describes the size of the tile's part of C, for error messages.
 func (t tile) sidesOfC() string { return fmt.Sprintf("%d by %d", t.m, t.n) }
 
-// A grid cuts a product into tiles of one size, but for those at its far edges.
+// A grid cuts the product whole into tiles of the given size. The last tile along each side may be smaller.
 type grid struct{ whole, size tile }
 
 // counts returns the number of tiles along each side.
@@ -50,7 +50,7 @@ func (g grid) counts() (m, n, k int) {
 	return m, n, k
 }
 
-// tile returns the tile with an index along each side.
+// tile returns the tile whose indices along the sides m, n and k are mi, ni and ki.
 func (g grid) tile(mi, ni, ki int) tile {
 	t := tile{i: mi * g.size.m, j: ni * g.size.n, l: ki * g.size.k}
 	t.m = min(g.size.m, g.whole.m-t.i)

@@ -10,10 +10,11 @@ import (
 // This file is the tuned offload's estimate of its own time, by which it ranks
 // blockings. No reported time comes from it.
 
-// estimate is about the cycles that a blocking takes.
+// estimate returns roughly how many cycles the product takes with blocking b. It estimates three activities that
+// overlap: the busiest SPE's computation, the main memory's work for all the SPEs, and the busiest SPE's own DMA.
 func (p *planner) estimate(b blocking) float64 {
 	down, across, _ := b.counts()
-	mostBlocks := float64(kit.Pieces(down*across, b.spes)) // on one SPE
+	mostBlocks := float64(kit.Pieces(down*across, b.spes)) // the blocks of the busiest SPE
 	compute := mostBlocks * p.blockCycles(b)
 
 	rowsOfA := p.whole.m
@@ -24,17 +25,17 @@ func (p *planner) estimate(b blocking) float64 {
 	getA := p.transferOf(inA, rowsOfA, b.spes)
 	getB := p.transferOf(inB, p.whole.k, b.spes)
 	put := p.transferOf(b.size.inC(), p.whole.m, b.spes)
-	put.memory += put.partial // a put of part of a line also reads it
+	put.memory += put.partial // to write part of a cache line, the memory must also read the line
 	panels := float64(p.whole.k) / float64(b.size.k)
 
-	// The matrices lie in one chip's memory, which many streams keep from its peak.
+	// The matrices lie in one chip's memory, which falls short of its peak rate when many transfers compete.
 	const contention = 1.2
 	gets := transfer{memory: getA.memory + getB.memory, alone: getA.alone + getB.alone}
 	memory := contention * float64(down*across) * (panels*gets.memory + put.memory)
 	ownDMA := mostBlocks * (panels*gets.alone + put.alone)
 
-	// Nothing hides the last put, or the first panels, which arrive together.
-	// All the SPEs make those transfers at once.
+	// No computation overlaps the fetch of the first panels, which arrive together, or the put of the last block.
+	// All the SPEs make those transfers at the same time.
 	firstPanels := min(float64(p.buffers), mostBlocks*panels)
 	endsInMemory := float64(b.spes) * (firstPanels*gets.memory + put.memory)
 	endsAlone := firstPanels*gets.alone + put.alone
@@ -42,7 +43,7 @@ func (p *planner) estimate(b blocking) float64 {
 	return overlapped(compute+ends, memory, ownDMA)
 }
 
-// blockCycles is about the time that the routines take for one block.
+// blockCycles returns roughly how many cycles the SPU routines take for one block.
 func (p *planner) blockCycles(b blocking) float64 {
 	const (
 		tripLatency = 10 // cycles that a trip waits for its first operands
@@ -52,7 +53,7 @@ func (p *planner) blockCycles(b blocking) float64 {
 	rows, cols := registerSides(p.transposed)
 	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
 
-	// A trip of every register tile adds two terms to the block.
+	// One loop iteration (a trip) in each register tile adds two terms to every element of the block.
 	multiplyAdds := m * n * (1 + p.SPU.DPStall)
 	perPair := multiplyAdds + down*across*tripLatency // cycles per pair of terms
 	if p.SPU.DPStall > 0 {                            // loads cannot issue beside the multiply-adds
@@ -68,8 +69,8 @@ func (p *planner) blockCycles(b blocking) float64 {
 	return float64(perPair)*float64(p.whole.k/2) + float64(panels)*float64(perPanel)
 }
 
-// overlapped is the time of activities that run at once. It is the longest one's,
-// and somewhat more when another comes near it: their 8-norm.
+// overlapped returns the time that several concurrent activities take, as the 8-norm of their separate times. The
+// 8-norm is close to the longest time, and somewhat greater when another time is nearly as long.
 func overlapped(times ...float64) float64 {
 	var sum float64 // of eighth powers
 	for _, t := range times {
@@ -80,25 +81,25 @@ func overlapped(times ...float64) float64 {
 	return math.Sqrt(math.Sqrt(math.Sqrt(sum)))
 }
 
-// A transfer is the cycles that a box's DMA takes.
+// A transfer is an estimate, in cycles, of the DMA for one box.
 type transfer struct {
-	memory  float64 // of the memory's time
-	partial float64 // the part of that for requests of less than a line
-	alone   float64 // on an SPE that has the memory to itself
+	memory  float64 // how long the transfer occupies main memory
+	partial float64 // the part of memory that is spent on requests for less than a cache line
+	alone   float64 // how long the transfer takes if no other SPE uses the memory
 }
 
-// transferOf estimates the DMA of a box of a matrix with a number of rows,
-// on the slowest of a number of SPEs.
+// transferOf estimates the DMA for part of a matrix that has the given number of rows. The estimate is for the
+// slowest of spes SPEs.
 func (p *planner) transferOf(part box, rows, spes int) transfer {
-	// These count one column's lines and requests.
+	// lines, requests and partial count the cache lines, bus requests and partial-line requests for one column.
 	lines := float64(part.rows) / perLine
 	requests := lines
 	partial := 0.0
 	switch {
-	case (rows-part.rows)%perLine != 0: // its offset in a line differs from that in memory
+	case (rows-part.rows)%perLine != 0: // columns are aligned differently in the local store and in memory
 		requests = 2*lines + 1
 		partial = requests
-	case rows%perLine != 0: // it starts and ends within a line
+	case rows%perLine != 0: // columns start and end in the middle of a line
 		requests = lines + 1
 		partial = 2
 	}

@@ -10,23 +10,24 @@ import (
 )
 
 const (
-	perLine  = cellmodel.Line / doubleBytes // elements
-	codeRoom = 24 << 10                     // bytes for routines and alignment
+	perLine  = cellmodel.Line / doubleBytes // the elements in a cache line
+	codeRoom = 24 << 10                     // the bytes of local store reserved for routines and alignment
 )
 
 var (
-	// blockLimits are the longest sides of a block that are tried: about the most
-	// that stores of 64 KiB to 1 MiB have room for, in whole register tiles.
+	// blockLimits lists the limits on a block's side that the planner tries. They are about the largest sides, in
+	// whole register tiles, that local stores of 64 KiB to 1 MiB have room for.
 	blockLimits = []int{20, 30, 50, 70, 100}
-	// panelLimits are the most terms in a panel that are tried. Long panels take
-	// fewer calls, but nothing hides the fetch of the first.
+	// panelLimits lists the limits on a panel's terms that the planner tries. Long panels need fewer calls, but the
+	// SPE is idle while it fetches the first panel.
 	panelLimits = []int{512, 128, 32}
 )
 
-// A blocking is how the tuned offload cuts a product up.
+// A blocking says how the tuned offload divides a product. C is cut into blocks of size.m by size.n elements, and
+// the terms of a block's sums are cut into panels of size.k.
 type blocking struct {
 	grid
-	spes int // that have work
+	spes int // the number of SPEs that are given work
 }
 
 // A planner chooses a blocking. Its estimates only rank the candidates.
@@ -34,17 +35,17 @@ type planner struct {
 	*machine.Machine
 	transposed bool
 	whole      tile // padded to whole quadwords
-	buffers    int
+	buffers    int  // the number of buffers for each matrix
 }
 
-// best returns the quickest blocking on at most a number of SPEs, with blocks of
-// the given side if that is not 0. If none fits the local store, its size.k is 0.
+// best returns the quickest blocking on at most mostSPEs SPEs. A nonzero side fixes the side of the blocks. If no
+// blocking fits the local store, the result's size.k is 0.
 //
-// More SPEs or more store only add candidates. Smaller blocks share the work
-// better, but fetch the operands more often, so once memory is the limit the best
-// blocking leaves SPEs idle.
+// More SPEs or a larger local store only add candidates. Smaller blocks share the work better, but fetch the
+// operands more often, so once memory is the limit the best blocking leaves SPEs idle.
 func (p *planner) best(mostSPEs, side int) blocking {
-	// More SPEs contend for memory, so their estimate must be below this share of the best so far.
+	// More SPEs contend for memory, so a blocking with more SPEs wins only if its estimate is below this fraction
+	// of the best estimate so far.
 	const worthwhile = 0.97
 	var best blocking
 	least := math.Inf(1)
@@ -57,10 +58,10 @@ func (p *planner) best(mostSPEs, side int) blocking {
 	return best
 }
 
-// bestOn is like best for exactly that many SPEs, and also returns its estimate.
+// bestOn is like best for exactly spes SPEs. It also returns the blocking's estimate, in cycles.
 func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 	least = math.Inf(1)
-	best.size = tile{m: min(side, p.whole.m), n: min(side, p.whole.n)} // for a refusal to name
+	best.size = tile{m: min(side, p.whole.m), n: min(side, p.whole.n)} // the size to report if nothing fits
 	try := func(m, n int) {
 		for _, limit := range panelLimits {
 			size := tile{m: m, n: n, k: p.panel(m, n, limit)}
@@ -94,8 +95,8 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 	return best, least
 }
 
-// equalCuts returns the sizes that cut a length into nearly equal pieces of at
-// most a limit: the fewest pieces, then one more, and so on for a number of tries.
+// equalCuts returns candidate sizes for cutting length into nearly equal pieces of at most limit. The first size
+// gives the fewest pieces, the next gives one piece more, and so on for tries sizes. Duplicates are removed.
 func equalCuts(length, limit, tries int) []int {
 	cuts := make([]int, tries)
 	for extra := range cuts {
@@ -105,13 +106,15 @@ func equalCuts(length, limit, tries int) []int {
 	return slices.Compact(cuts)
 }
 
-// blockBytes is the store that a block takes: its buffers, and two sums for each element.
+// blockBytes returns the bytes of local store for an m by n block: its output buffers, and two sums for each
+// element.
 func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * doubleBytes }
 
-// panel returns the terms in a panel of at most a limit, or 0 if none fits beside a block.
+// panel returns the number of terms in a panel, which is at most limit. It returns 0 if no panel fits the local
+// store beside an m by n block.
 func (p *planner) panel(m, n, limit int) int {
 	room := (cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)) / p.buffers
-	room -= (m + 2*n) * kit.ListElement // for the columns of Aᵀ, B and C
+	room -= (m + 2*n) * kit.ListElement // DMA list elements for the columns of Aᵀ, B and C
 	termBytes := (m+n)*doubleBytes + kit.ListElement
 	longest := min(room/termBytes, limit)
 	switch {
@@ -124,7 +127,7 @@ func (p *planner) panel(m, n, limit int) int {
 	// column has the same offset in a line in the local store as in memory. It then
 	// takes one bus request per line, not two.
 	longest -= (longest - p.whole.k%perLine) % perLine
-	// The panels are nearly equal, since a short one would not hide the next fetch.
+	// Make the panels nearly equal, since the work on a short panel would end before the next fetch does.
 	panels := kit.Pieces(p.whole.k, longest)
 	equal := kit.Pieces(p.whole.k, panels)
 	return equal + (longest-equal)%perLine

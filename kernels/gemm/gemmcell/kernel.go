@@ -1,5 +1,11 @@
-// Package gemmcell runs the BIC thesis's three matrix products on the modelled
-// Cell, in the thesis's four versions and in a tuned one.
+// Package gemmcell runs three matrix products on the modelled Cell. They come from a thesis that ported the
+// Bayesian Intrapersonal/Extrapersonal Classifier (BIC), a face recogniser, to the Cell. The package has the
+// thesis's four versions and a tuned one.
+//
+// The Cell's main processor, the PPE, hands the work to several SPEs. The processor of an SPE, the SPU, can address
+// only a small private memory, the local store, and moves data to and from main memory by DMA. The offload files
+// hold the control code, which issues that DMA. The routines files build the SPU code that does the arithmetic, and
+// the design files choose the sizes of the pieces.
 package gemmcell
 
 import (
@@ -19,8 +25,7 @@ const (
 	maxElements = 1 << 28 // of one matrix
 )
 
-// Kernel is C = AᵀB or C = AB in column-major float64, C being m by n with sums
-// of k terms.
+// Kernel computes C = AᵀB or C = AB in column-major float64. C is m by n, and each element is a sum of k terms.
 var Kernel = &kernels.Kernel{
 	Name:         "gemm",
 	Summary:      "the BIC thesis's double-precision matrix products: AᵀB, AB and Aᵀx",
@@ -43,7 +48,8 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// side is the key for one size of the product.
+// side returns the key for one dimension of the product. Its default is usual, except in the cases that byCase
+// lists.
 func side(name, meaning, usual string, byCase map[string]string) kernels.Key {
 	return kernels.Key{
 		Name:    name,
@@ -85,6 +91,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, p.checkSize()
 }
 
+// sidesOfA returns the size of A as it is stored, before any transposition.
 func (p *problem) sidesOfA() (rows, cols int) {
 	if p.transposed {
 		return p.k, p.m
@@ -92,6 +99,7 @@ func (p *problem) sidesOfA() (rows, cols int) {
 	return p.m, p.k
 }
 
+// checkSize refuses sizes and keys that the experiment's case, machine or variant cannot take.
 func (p *problem) checkSize() error {
 	sides := fmt.Sprintf("m=%d, n=%d and k=%d", p.m, p.n, p.k)
 	switch {
@@ -107,7 +115,8 @@ func (p *problem) checkSize() error {
 	return p.checkFit(sides)
 }
 
-// checkFit refuses a product that outgrows the Cell's main memory or its local store.
+// checkFit refuses a product that does not fit the Cell's main memory or local store. sides describes the product's
+// sizes, for the error message.
 func (p *problem) checkFit(sides string) error {
 	allocateMatrices := func(chip *cellmodel.Chip) { p.product(chip) }
 	if err := kit.CheckMemory(p.Experiment, "the matrices for "+sides, "machine=host", allocateMatrices); err != nil {

@@ -7,13 +7,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The PPE's named costs.
+// These are the names under which the PPE is charged for adding partial results and for merging them into C.
 const (
 	addCost   = "add"
 	mergeCost = "merge"
 )
 
-// An offload is a problem's one product.
+// An offload runs a problem's product on the modelled Cell.
 type offload struct {
 	*problem
 	plan *Plan
@@ -55,7 +55,7 @@ func (o offload) Get(chip *cellmodel.Chip) { o.plan.Get(chip, o.c) }
 type Product struct {
 	C, A, B    Matrix
 	Transposed bool
-	Variant    string // one of the Kernel's
+	Variant    string // one of Kernel.Variants
 	SPEs       int
 
 	chosen choices
@@ -79,22 +79,22 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 type Plan struct {
 	Product
 	control  func(*cellmodel.SPE) // what each SPE runs
-	partials *tiles               // nil if the SPEs write C itself
-	overfull error                // says what does not fit the local store, if anything
+	partials *thesisOffload       // the thesis's offload, whose partial results the PPE adds; nil in tuned
+	overfull error                // nil unless the routines and buffers do not fit the local store
 }
 
-// Plan allocates what the product needs.
+// Plan chooses the product's tile size, and allocates main memory for any partial results.
 func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	plan := &Plan{Product: p}
 	var size tile
 	var fits bool
 	if p.Variant == "tuned" {
-		s := planStreams(&chip.Machine, p)
+		s := planTuned(&chip.Machine, p)
 		plan.control = s.control
 		size = s.size
 		fits = size.k > 0
 	} else {
-		t := planTiles(chip, p)
+		t := planThesis(chip, p)
 		plan.control = t.control
 		plan.partials = t
 		size = t.size
@@ -107,10 +107,10 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	return plan
 }
 
-// Run carries out independent products of one variant and SPE count in one
-// offload, and returns the SPEs' region. For the thesis's variants, the PPE is
-// charged for starting their threads, and for adding and merging their partial
-// results. The tuned one expects its threads to be running.
+// Run computes independent products in one offload, and returns the region: the statistics of the SPEs' work. The
+// plans must have the same variant and number of SPEs. For the thesis's variants, the PPE is charged for starting
+// the SPE threads, and for adding and merging the partial results. For the tuned variant, the caller must already
+// have started the threads.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
 	if plans[0].partials == nil {
@@ -131,8 +131,8 @@ func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	return region
 }
 
-// Get copies C to the host after a Run. It first adds up any partial results,
-// which Run has only charged for.
+// Get copies C from the chip's memory to c after a Run. It first adds up any partial results: Run charges the PPE
+// for that work, but does not do it.
 func (p *Plan) Get(chip *cellmodel.Chip, c gemm.Matrix) {
 	if p.partials != nil {
 		p.partials.addAndMerge(chip)
@@ -140,9 +140,10 @@ func (p *Plan) Get(chip *cellmodel.Chip, c gemm.Matrix) {
 	p.C.Get(chip, c)
 }
 
+// whole returns the tile that covers the entire product.
 func (p Product) whole() tile { return tile{m: p.C.Rows, n: p.C.Cols, k: p.B.Rows} }
 
-// Costs returns what the PPE has spent on adding, merging and scheduling.
+// Costs returns the seconds that the PPE has spent on adding, merging and scheduling.
 func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {
 	for _, name := range []string{addCost, mergeCost, cellmodel.ScheduleCost} {
 		seconds := ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])

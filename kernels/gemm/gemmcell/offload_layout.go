@@ -12,11 +12,11 @@ const (
 	addressBytes = 4 // of an address in the local store
 )
 
-// even rounds up to a whole number of quadwords of doubles.
+// even rounds n up to an even number, so that n doubles fill whole quadwords.
 func even(n int) int { return n + n%2 }
 
-// A Matrix is a column-major matrix in a chip's main memory. An odd number of
-// rows or columns is padded with one of zeros, since DMA moves quadwords.
+// A Matrix is a column-major matrix in a chip's main memory. An odd number of rows or columns is padded with a row
+// or column of zeros, since DMA moves whole quadwords.
 type Matrix struct {
 	Rows, Cols int
 	base       cellmodel.EA
@@ -27,12 +27,12 @@ func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, base: chip.Alloc(even(rows) * even(cols) * doubleBytes)}
 }
 
-// pitch is the bytes from one column to the next.
+// pitch returns the bytes from one column to the next.
 func (m Matrix) pitch() int { return even(m.Rows) * doubleBytes }
 
 func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add(i*doubleBytes + j*m.pitch()) }
 
-// rect is where a box lies. Each of its columns is a row of the rectangle.
+// rect returns the location of a box in main memory. Each column of the box is a row of the kit.Rect.
 func (m Matrix) rect(part box) kit.Rect {
 	return kit.Rect{
 		At:       m.at(part.row, part.col),
@@ -45,8 +45,8 @@ func (m Matrix) rect(part box) kit.Rect {
 // Column returns the address of column j.
 func (m Matrix) Column(j int) cellmodel.EA { return m.at(0, j) }
 
-// Columns returns a view of n columns from the first. The first must be even, and
-// so must n unless the view reaches the last column.
+// Columns returns a view of n columns, starting at column first. first must be even, and so must n unless the view
+// reaches the last column.
 func (m Matrix) Columns(first, n int) Matrix {
 	return Matrix{Rows: m.Rows, Cols: n, base: m.Column(first)}
 }
@@ -58,16 +58,17 @@ func (m Matrix) Put(chip *cellmodel.Chip, values gemm.Matrix) {
 	}
 }
 
-// Get is the inverse of Put.
+// Get copies the matrix into values, which must have the same shape.
 func (m Matrix) Get(chip *cellmodel.Chip, values gemm.Matrix) {
 	for j := range m.Cols {
 		cellmodel.Get(chip, m.at(0, j), values.Col(j))
 	}
 }
 
-// newBoxRing allocates buffers that a DMA list fills or empties, for boxes up to a size.
+// newBoxRing allocates a ring of count buffers in the local store, for boxes no larger than largest. Each buffer
+// has a DMA list, with which one command moves all of a box's columns.
 func newBoxRing(spe *cellmodel.SPE, count int, largest box, firstTag cellmodel.Tag) kit.Ring {
-	const furthestInLine = cellmodel.Line - kit.Quadword
+	const furthestInLine = cellmodel.Line - kit.Quadword // the greatest offset that alignedWith adds
 	return kit.NewRing(spe, kit.Buffers{
 		Count:      count,
 		Bytes:      furthestInLine + largest.bytes(),
@@ -76,19 +77,20 @@ func newBoxRing(spe *cellmodel.SPE, count int, largest box, firstTag cellmodel.T
 	})
 }
 
-// boxBufferBytes is the most that each buffer of a newBoxRing takes of the local store.
+// boxBufferBytes returns the most bytes of local store that each buffer from newBoxRing takes.
 func boxBufferBytes(largest box) int {
-	const alignment = 2 * cellmodel.Line // a line to start the buffer on one, and a line for alignedWith
+	const alignment = 2 * cellmodel.Line // one line to align the buffer, and one for the offset of alignedWith
 	list := largest.cols * kit.ListElement
 	return largest.bytes() + list + alignment
 }
 
-// alignedWith returns the part of a buffer that starts at the same offset in a
-// line as a rectangle does, which spares its DMA some bus requests.
+// alignedWith returns the part of b that starts at the same offset within a cache line as r does. A DMA between
+// addresses with equal offsets needs fewer bus requests.
 func alignedWith(r kit.Rect, b kit.Buffer) kit.Buffer { return b.Add(int(r.At % cellmodel.Line)) }
 
-// operands are the buffers for the parts of A and B that tiles need. Their tags
-// start at 0.
+// An operands value holds the rings of buffers for the parts of A and B that tiles need. Step i of a loop over
+// tiles uses buffer i of each ring, modulo the ring's size. The buffers' DMA tags, by which an SPE waits for
+// transfers, start at 0.
 type operands struct {
 	*Product
 	a, b kit.Ring
@@ -110,7 +112,7 @@ func (o operands) rects(part tile) (a, b kit.Rect) {
 	return o.A.rect(inA), o.B.rect(inB)
 }
 
-// fetch starts to get the operands of a step's tile.
+// fetch starts the DMA that brings a tile's operands into the buffers for the given step.
 func (o operands) fetch(step int, part tile) {
 	inA, inB := o.rects(part)
 	alignedWith(inA, o.a.At(step)).GetRect(inA)
@@ -119,7 +121,7 @@ func (o operands) fetch(step int, part tile) {
 
 // await waits for the operands of a step's tile, and returns their addresses.
 func (o operands) await(step int, part tile) (a, b cellmodel.LS) {
-	o.a.At(step).Wait() // and for B's buffer, which has the same tag
+	o.a.At(step).Wait() // also waits for B's buffer, which has the same tag
 	inA, inB := o.rects(part)
 	return alignedWith(inA, o.a.At(step)).LS, alignedWith(inB, o.b.At(step)).LS
 }

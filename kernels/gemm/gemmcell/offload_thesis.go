@@ -18,22 +18,24 @@ const (
 	thesisVectorRows  = 59
 )
 
-// tiles is the thesis's offload. Each SPE takes a run of tile products, and puts
-// each one's result in a buffer of its own in main memory. The PPE then adds the
-// partial results and merges them into C.
-type tiles struct {
+// A thesisOffload runs the thesis's variants. Each SPE computes a consecutive range of the tile products, and
+// writes each result to a separate buffer in main memory. The PPE then adds those partial results and merges them
+// into C.
+type thesisOffload struct {
 	Product
 	grid
 	buffers  int
 	partials cellmodel.EA // the results, in the order of the tile products
 }
 
-func planTiles(chip *cellmodel.Chip, p Product) *tiles {
-	t := &tiles{Product: p, grid: grid{whole: p.whole()}, buffers: cmp.Or(p.chosen.buffers, 1)}
+// planThesis chooses the tile size for p, and allocates the partial results. Under local placement, each SPE's
+// results lie in the memory of that SPE's chip.
+func planThesis(chip *cellmodel.Chip, p Product) *thesisOffload {
+	t := &thesisOffload{Product: p, grid: grid{whole: p.whole()}, buffers: cmp.Or(p.chosen.buffers, 1)}
 	if p.chosen.tile > 0 {
 		t.resize(p.chosen.tile)
 	} else {
-		t.followStore(&chip.Machine)
+		t.sizeForStore(&chip.Machine)
 	}
 	t.partials = chip.Alloc(t.count() * t.pitch())
 	for spe := range p.SPEs {
@@ -44,11 +46,11 @@ func planTiles(chip *cellmodel.Chip, p Product) *tiles {
 }
 
 // timesVector reports whether the product is Aᵀx.
-func (t *tiles) timesVector() bool { return t.Transposed && t.C.Cols == 1 }
+func (t *thesisOffload) timesVector() bool { return t.Transposed && t.C.Cols == 1 }
 
-// resize takes tiles of an even number of terms, in the proportions of the
-// thesis's Table 5, and no larger than the product.
-func (t *tiles) resize(terms int) {
+// resize sets the size of a tile that has the given even number of terms. The tile has the proportions of the
+// thesis's Table 5, but is no larger than the product.
+func (t *thesisOffload) resize(terms int) {
 	half := even(terms / 2)
 	switch {
 	case t.timesVector():
@@ -58,13 +60,13 @@ func (t *tiles) resize(terms int) {
 	default:
 		t.size = tile{m: half, n: terms, k: terms}
 	}
-	t.size = t.tile(0, 0, 0) // which is cut to the product
+	t.size = t.tile(0, 0, 0) // clip the size to the product
 }
 
-// followStore takes the tile that has about the same share of the local store as
-// the thesis's had of 256 KiB. If more buffers or longer routines leave no room
-// for that, it halves the tile's longer side in C.
-func (t *tiles) followStore(m *machine.Machine) {
+// sizeForStore chooses a tile that takes about the same fraction of the local store as the thesis's tile took of
+// 256 KiB. If extra buffers or longer routines leave no room for such a tile, it halves the tile's longer side in C
+// until the tile fits.
+func (t *thesisOffload) sizeForStore(m *machine.Machine) {
 	const trip = 50 // terms in a trip of the thesis's longest loop
 	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
 	terms := thesisTerms * math.Sqrt(share)
@@ -82,7 +84,7 @@ func (t *tiles) followStore(m *machine.Machine) {
 }
 
 // fits reports whether the local store holds the buffers and the routines.
-func (t *tiles) fits(m *machine.Machine) bool {
+func (t *thesisOffload) fits(m *machine.Machine) bool {
 	inA, inB := t.size.boxes(t.Transposed)
 	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.pitch()
 	bytes := t.buffers*perStep + t.tableBytes()
@@ -94,13 +96,13 @@ func (t *tiles) fits(m *machine.Machine) bool {
 	return bytes <= cellmodel.UsableStore(m)
 }
 
-// tableBytes is the room for the addresses of A's columns.
-func (t *tiles) tableBytes() int {
+// tableBytes returns the size of the table of A's column addresses.
+func (t *thesisOffload) tableBytes() int {
 	return cellmodel.RoundUp(even(t.size.k)*addressBytes, cellmodel.Line)
 }
 
-// source describes the routine for a number of terms.
-func (t *tiles) source(k int) source {
+// source returns the description of the routine for a tile of k terms.
+func (t *thesisOffload) source(k int) source {
 	return source{
 		variant:    t.Variant,
 		transposed: t.Transposed,
@@ -110,19 +112,20 @@ func (t *tiles) source(k int) source {
 	}
 }
 
-// count is the number of tile products.
-func (t *tiles) count() int {
+// count returns the number of tile products.
+func (t *thesisOffload) count() int {
 	m, n, k := t.counts()
 	return m * n * k
 }
 
-// pitch is the bytes from one partial result to the next.
-func (t *tiles) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
+// pitch returns the bytes from one partial result to the next.
+func (t *thesisOffload) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
 
-func (t *tiles) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
+func (t *thesisOffload) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
 
-// at returns a tile product. The columns of C vary fastest, and the long side of A slowest.
-func (t *tiles) at(index int) tile {
+// at returns the tile product with the given index. As the index grows, the columns of C vary fastest, and the rows
+// of A, as it is stored, vary slowest.
+func (t *thesisOffload) at(index int) tile {
 	m, n, k := t.counts()
 	column, rest := index%n, index/n
 	if t.Transposed {
@@ -131,8 +134,9 @@ func (t *tiles) at(index int) tile {
 	return t.tile(rest/k, column, rest%k)
 }
 
-// share is an SPE's run. As in the thesis, the last takes the remainder too.
-func (t *tiles) share(spe int) (first, count int) {
+// share returns the range of tile products that an SPE computes. As in the thesis, the last SPE also takes the
+// remainder.
+func (t *thesisOffload) share(spe int) (first, count int) {
 	each := max(t.count()/t.SPEs, 1)
 	first = min(spe*each, t.count())
 	if spe == t.SPEs-1 {
@@ -142,18 +146,18 @@ func (t *tiles) share(spe int) (first, count int) {
 }
 
 // finish charges the PPE for what addAndMerge does.
-func (t *tiles) finish(ppe *cellmodel.PPE) {
+func (t *thesisOffload) finish(ppe *cellmodel.PPE) {
 	m := &ppe.Chip().Machine
 	elements := float64(t.C.Rows * t.C.Cols)
-	_, _, partials := t.counts() // for each element
+	_, _, partials := t.counts() // the number of partial results for each element
 	if partials > 1 {
 		ppe.Work(addCost, m.Cycles(m.PPE.AddNs*float64(partials)*elements))
 	}
 	ppe.Work(mergeCost, m.Cycles(m.PPE.MergeNs*elements))
 }
 
-// control is an SPE's control code.
-func (t *tiles) control(spe *cellmodel.SPE) {
+// control is the code that each SPE runs.
+func (t *thesisOffload) control(spe *cellmodel.SPE) {
 	if t.buffers == 1 {
 		t.inSequence(spe)
 	} else {
@@ -163,7 +167,7 @@ func (t *tiles) control(spe *cellmodel.SPE) {
 
 // inSequence is the thesis's control code. It fetches a tile's columns one at a
 // time, multiplies, and puts the result. Nothing overlaps, so one tag serves.
-func (t *tiles) inSequence(spe *cellmodel.SPE) {
+func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 	const tag = 0
 	largestA, largestB := t.size.boxes(t.Transposed)
 	a := kit.NewBuffer(spe, largestA.bytes(), tag)
@@ -194,9 +198,10 @@ func (t *tiles) inSequence(spe *cellmodel.SPE) {
 	}
 }
 
-// overlapped fetches the next tiles while it multiplies one. It uses DMA lists,
-// since a command for each column would fill the MFC's queue and block the SPU.
-func (t *tiles) overlapped(spe *cellmodel.SPE) {
+// overlapped is the control code for two or more buffers, which fetches the next tiles while it multiplies one. It
+// uses DMA lists, since a command for each column would fill the queue of the DMA engine (the MFC) and block the
+// SPU.
+func (t *thesisOffload) overlapped(spe *cellmodel.SPE) {
 	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.pitch(), FirstTag: cellmodel.Tag(t.buffers)})
 	table := t.newTable(spe)
 	in := newOperands(spe, &t.Product, t.size, t.buffers)
@@ -214,18 +219,18 @@ func (t *tiles) overlapped(spe *cellmodel.SPE) {
 	out.Wait()
 }
 
-// A table has the addresses of A's columns, for the routine that takes them.
+// A table holds the local-store addresses of A's columns, for a routine whose source.usesTable is true.
 type table struct {
 	ls      cellmodel.LS
 	columns []int32 // the host's copy, to be stored at ls
 }
 
-func (t *tiles) newTable(spe *cellmodel.SPE) table {
+func (t *thesisOffload) newTable(spe *cellmodel.SPE) table {
 	return table{ls: spe.Alloc(t.tableBytes()), columns: make([]int32, even(t.size.k))}
 }
 
 // compute multiplies a tile whose operands have arrived.
-func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, table table) {
+func (t *thesisOffload) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, table table) {
 	code := t.source(part.k)
 	inA, _ := part.boxes(t.Transposed)
 	if code.usesTable() {
@@ -240,8 +245,9 @@ func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, tab
 }
 
 // addAndMerge sums the partial results into C. It takes no modelled time.
-func (t *tiles) addAndMerge(chip *cellmodel.Chip) {
-	term, sum := make([]float64, t.size.m), make([]float64, t.size.m)
+func (t *thesisOffload) addAndMerge(chip *cellmodel.Chip) {
+	term := make([]float64, t.size.m) // one column of a partial result
+	sum := make([]float64, t.size.m)  // the same column of C so far
 	for index := range t.count() {
 		part := t.at(index)
 		term, sum = term[:part.m], sum[:part.m]

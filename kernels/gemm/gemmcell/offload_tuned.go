@@ -7,27 +7,29 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// streams is the tuned offload. Each SPE owns whole blocks of C, so the PPE has
-// nothing to add. A block stays in the local store while panels of A and B
-// stream past it, each fetched by one DMA list.
-type streams struct {
+// A tunedOffload runs the tuned variant. Each SPE computes whole blocks of C, so the PPE has nothing to add. A
+// block stays in the local store while the SPE fetches successive panels of A and B, each by one DMA list.
+type tunedOffload struct {
 	Product
 	blocking
 	buffers int
 }
 
-func planStreams(m *machine.Machine, p Product) *streams {
+// planTuned chooses the blocking for p. If no blocking fits the local store, the result's size.k is 0.
+func planTuned(m *machine.Machine, p Product) *tunedOffload {
 	const usualBuffers = 2
-	s := &streams{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
+	s := &tunedOffload{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
 	whole := p.whole()
-	whole.m, whole.k = even(whole.m), even(whole.k)
+	whole.m = even(whole.m)
+	whole.k = even(whole.k)
 	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: s.buffers}
 	s.blocking = planner.best(p.SPEs, p.chosen.tile)
 	return s
 }
 
-// control is an SPE's control code.
-func (s *streams) control(spe *cellmodel.SPE) {
+// control is the code that each SPE runs. For each of its blocks, the SPE adds up the panels while it fetches later
+// ones, and then starts the DMA that writes the block to main memory.
+func (s *tunedOffload) control(spe *cellmodel.SPE) {
 	if spe.ID >= s.spes {
 		return
 	}
@@ -59,7 +61,7 @@ func (s *streams) control(spe *cellmodel.SPE) {
 		target := s.C.rect(inC)
 		c := alignedWith(target, out.At(block))
 		c.Wait()
-		c.ListRows(target) // now, while the first panels are on their way
+		c.ListRows(target) // build the put's DMA list while the first panels are still arriving
 		sums := c.LS
 		if s.Transposed {
 			sums = pairs
@@ -80,7 +82,7 @@ func (s *streams) control(spe *cellmodel.SPE) {
 }
 
 // update adds one panel's terms to a block's sums, a register tile at a time.
-func (s *streams) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
+func (s *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
 	rows, cols := registerSides(s.Transposed)
 	sumBytes := doubleBytes
 	rowStep := doubleBytes // bytes in A from the terms of one row of C to those of the next

@@ -5,41 +5,41 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The fitted code shapes, as values of the key "without". The thesis's code is
-// lost, and each of these is a shape that costs what the thesis measured.
+// These constants name the fitted code shapes. The thesis's code is lost, so the code here is written in ways that
+// cost what the thesis measured; each such way is a fitted shape. The key "without" leaves one of them out.
 const (
-	columnWaits     = "column-waits"     // a wait follows each column's get
+	columnWaits     = "column-waits"     // the SPE waits for each column's DMA before it starts the next
 	columnTable     = "column-table"     // scalar AB finds A's columns through a table
 	indexMultiply   = "index-multiply"   // vector AB works out k*lda for every element
-	unrolledIndices = "unrolled-indices" // an unrolled loop keeps indices, where a short one has pointers
+	unrolledIndices = "unrolled-indices" // an unrolled loop uses indices, where a plain loop uses pointers
 	singleShuffle   = "single-shuffle"   // one shuffle makes a vector of two scalars
 )
 
-// A source is one of the thesis's C functions.
+// A source describes one of the thesis's C functions, from which thesisRoutine builds SPU code.
 type source struct {
 	variant    string
 	transposed bool
 	k          int    // terms in each sum
-	unroll     int    // multiply-adds in a trip of the innermost loop
+	unroll     int    // multiply-adds in a trip (one iteration) of the innermost loop
 	without    string // the fitted shape to leave out, if any
 }
 
-// thesisUnroll is how far the thesis unrolled each variant.
+// thesisUnroll gives the thesis's unroll factor for each variant.
 var thesisUnroll = map[string]int{"reference": 1, "simd": 1, "unroll5": 5, "unrolled": 25}
 
-// usesTable reports whether the routine takes A as a table of its columns'
-// addresses, as the CSU matrix type holds them. The other routines either walk
-// along one column of A, or index a flat array.
+// usesTable reports whether the routine takes A as a table of its columns' addresses, which is how the original BIC
+// code, from Colorado State University, stores a matrix. The other routines either walk along one column of A, or
+// index a flat array.
 func (s source) usesTable() bool {
 	return s.variant == "reference" && !s.transposed && s.without != columnTable
 }
 
-// thesisRoutine returns the thesis's triple loop, in a shape that costs what the
-// thesis measured. Its arguments are the addresses of C, A and B, the rows and
-// columns of C, and the elements from one column of A to the next.
+// thesisRoutine returns the SPU routine for the thesis's triple loop, with the fitted shapes. The routine's
+// arguments are the addresses of C, A and B, the rows and columns of C, and the elements from one column of A to
+// the next.
 var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 	return asm.Build(productName(s.transposed)+"."+s.variant, func(b *asm.Builder) {
-		d := dot{Builder: b, source: s}
+		d := dotWriter{Builder: b, source: s}
 		d.c = b.Arg()
 		d.a, d.b = b.Arg(), b.Arg()
 		m, n := b.Shape(), b.Shape()
@@ -66,18 +66,19 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 	})
 })
 
-// A dot is the innermost loop, which makes the element at c.
-type dot struct {
+// A dotWriter emits the innermost loop: the dot product that gives the element of C at address c.
+type dotWriter struct {
 	*asm.Builder
 	source
-	a, b, c        asm.Reg // addresses
+	a, b, c        asm.Reg // the addresses of A, of B and of the current element of C
 	lda            asm.Reg // elements from one column of A to the next
-	firstA, firstB asm.Reg // indices of the first terms
+	firstA, firstB asm.Reg // the indices in A and B of the dot product's first terms
 }
 
-// scalar is c += a[k] * b[k]. The element might alias an operand, so it is
-// loaded and stored for every term.
-func (d dot) scalar() {
+// scalar emits the loop c += a[k] * b[k]. A C compiler must assume that c may alias an operand, so the loop loads
+// and stores c for every term. The SPU loads and stores only whole quadwords, so each store first merges the sum
+// into the quadword around it.
+func (d dotWriter) scalar() {
 	const indexed = false
 	x := d.walkA(0, indexed)
 	y := d.pointer(d.b, d.firstB, 0)
@@ -98,10 +99,10 @@ func (d dot) scalar() {
 	loop(d.k%d.unroll, 1)
 }
 
-// vector is the thesis's Figure 19: two scalars of each operand make a vector,
-// and every trip ends by adding the sum's lanes and storing the element. Pairs
-// that the unrolling does not divide go through a loop of one pair.
-func (d dot) vector() {
+// vector emits the loop of the thesis's Figure 19. Two scalars of each operand make a vector, and every trip ends
+// by adding the sum's lanes and storing the element. A second loop, which is not unrolled, takes any pairs left
+// over.
+func (d dotWriter) vector() {
 	sum := d.Il(0)
 	loop := func(from, trips, pairs int) {
 		if trips == 0 {
@@ -126,8 +127,8 @@ func (d dot) vector() {
 	loop(2*(pairs-left), left, 1)
 }
 
-// pair makes a vector of a term and the next.
-func (d dot) pair(x operand, term int) asm.Reg {
+// pair loads the given term of x and the next term, and returns them as one vector.
+func (d dotWriter) pair(x operand, term int) asm.Reg {
 	first, second := x.load(term), x.load(term+1)
 	if d.without == singleShuffle { // insert each in its lane, as spu_insert does
 		withFirst := d.Pick(first, d.Word(0), 0, 3)
@@ -136,15 +137,17 @@ func (d dot) pair(x operand, term int) asm.Reg {
 	return d.Pick(first, second, 0, 2)
 }
 
-// An operand steps through the terms of one factor. A trip loads each of its
-// terms once, in order, and then advances past them all.
+// An operand emits the code that steps through the terms of A or of B. A trip must load each of its terms once, in
+// order, and then advance past them all.
 type operand struct {
-	load    func(ahead int) asm.Reg // into the preferred slot
+	// load loads the term that is ahead terms past the current one. The term lands in the preferred slot: the
+	// leftmost bytes of a register, where the SPU keeps a scalar.
+	load    func(ahead int) asm.Reg
 	advance func(terms int)
 }
 
-// walkA goes through A's terms, from one of them.
-func (d dot) walkA(from int, indexed bool) operand {
+// walkA returns the operand for A's terms, starting at term from. The variant decides how A is addressed.
+func (d dotWriter) walkA(from int, indexed bool) operand {
 	switch {
 	case d.transposed:
 		return d.walk(d.a, d.firstA, from, indexed)
@@ -156,8 +159,9 @@ func (d dot) walkA(from int, indexed bool) operand {
 	return d.acrossColumns(from)
 }
 
-// walk goes down a column, from one of its terms, by an index or by a pointer.
-func (d dot) walk(base, first asm.Reg, from int, indexed bool) operand {
+// walk returns an operand that goes down a column, starting at base[first+from]. The operand keeps an index if
+// indexed is set, and otherwise a pointer.
+func (d dotWriter) walk(base, first asm.Reg, from int, indexed bool) operand {
 	if !indexed {
 		return d.pointer(base, first, from)
 	}
@@ -168,8 +172,8 @@ func (d dot) walk(base, first asm.Reg, from int, indexed bool) operand {
 	}
 }
 
-// pointer goes down a column by a pointer.
-func (d dot) pointer(base, first asm.Reg, from int) operand {
+// pointer returns an operand that moves a pointer down a column, starting at base[first+from].
+func (d dotWriter) pointer(base, first asm.Reg, from int) operand {
 	p := d.A(base, d.bytes(d.plus(first, from)))
 	return operand{
 		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*doubleBytes, p) },
@@ -177,8 +181,9 @@ func (d dot) pointer(base, first asm.Reg, from int) operand {
 	}
 }
 
-// acrossColumns is a[i + k*lda], with a multiplication for every element.
-func (d dot) acrossColumns(from int) operand {
+// acrossColumns returns an operand that reads a[i + k*lda] from k = from on, with a multiplication for every
+// element.
+func (d dotWriter) acrossColumns(from int) operand {
 	k := d.Il(from)
 	return operand{
 		load: func(ahead int) asm.Reg {
@@ -189,9 +194,9 @@ func (d dot) acrossColumns(from int) operand {
 	}
 }
 
-// byColumnSteps is acrossColumns after strength reduction: each load adds a
-// column to the index or pointer.
-func (d dot) byColumnSteps(from int, indexed bool) operand {
+// byColumnSteps is acrossColumns after strength reduction: in place of the multiplication, each load adds the
+// length of a column to an index or a pointer.
+func (d dotWriter) byColumnSteps(from int, indexed bool) operand {
 	at := d.A(d.timesLda(d.Il(from)), d.firstA)
 	step := d.lda
 	load := func() asm.Reg { return d.element(d.a, at) }
@@ -210,8 +215,8 @@ func (d dot) byColumnSteps(from int, indexed bool) operand {
 	}
 }
 
-// throughTable is columns[k][i].
-func (d dot) throughTable() operand {
+// throughTable returns an operand that reads columns[k][i], where columns is the table of A's column addresses.
+func (d dotWriter) throughTable() operand {
 	entry := d.Copy(d.a)
 	offset := d.bytes(d.firstA)
 	return operand{
@@ -220,21 +225,21 @@ func (d dot) throughTable() operand {
 	}
 }
 
-func (d dot) timesLda(x asm.Reg) asm.Reg { return kit.Multiply(d.Builder, x, d.lda) }
+func (d dotWriter) timesLda(x asm.Reg) asm.Reg { return kit.Multiply(d.Builder, x, d.lda) }
 
-// bytes is the size of a number of doubles.
-func (d dot) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
+// bytes converts a count of doubles to a count of bytes.
+func (d dotWriter) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
 
 // element loads base[index].
-func (d dot) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }
+func (d dotWriter) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }
 
 // atOffset loads the double at base+offset into the preferred slot.
-func (d dot) atOffset(base, offset asm.Reg) asm.Reg {
+func (d dotWriter) atOffset(base, offset asm.Reg) asm.Reg {
 	return d.Rotqby(d.Lqx(base, offset), d.A(base, offset))
 }
 
-// plus is r+n, with no instruction if n is 0.
-func (d dot) plus(r asm.Reg, n int) asm.Reg {
+// plus returns r+n. It emits no instruction if n is 0.
+func (d dotWriter) plus(r asm.Reg, n int) asm.Reg {
 	if n == 0 {
 		return r
 	}

@@ -14,10 +14,10 @@ type registerTile struct {
 	rows, cols int
 	transposed bool
 	fresh      bool       // the sums start from zero
-	timing     isa.Timing // of the SPU that its routine is scheduled for
+	timing     isa.Timing // the instruction timing that the tile's routine is scheduled for
 }
 
-// registerSides are those of a whole register tile, which has 50 vectors of sums.
+// registerSides returns the size of a whole register tile. In either product, its sums take 50 registers.
 func registerSides(transposed bool) (rows, cols int) {
 	if transposed {
 		return 10, 5
@@ -25,13 +25,16 @@ func registerSides(transposed bool) (rows, cols int) {
 	return 10, 10
 }
 
-// tunedRoutine adds some pairs of terms to a register tile. It takes the address and the
-// pitch of the sums, of A and of B, and then the number of pairs. Nothing issues during
-// the DP stall, so each load costs a cycle; a tile of 50 sums makes them few.
+// tunedRoutine returns the SPU routine that adds pairs of terms to a register tile's sums. The routine takes the
+// address and the pitch (bytes from column to column) of the sums, of A and of B, and then the number of pairs.
 //
-// In AᵀB both operands run along k, so a register holds the sums of one
-// element's even and odd terms. In AB it holds two rows, and B's elements are
-// splatted.
+// On the original Cell, no instruction issues during the stall that follows a double-precision instruction, so
+// loads cannot overlap the arithmetic and each costs a cycle. A tile of 50 registers needs few loads per
+// multiply-add.
+//
+// In AᵀB both operands are contiguous along k, so a register holds one element's sum of even terms and its sum of
+// odd terms. In AB a register holds the elements of two rows, and each element of B is splatted: copied to both
+// lanes.
 var tunedRoutine = asm.Cached(func(t registerTile) *asm.Routine {
 	name := fmt.Sprintf("%s.tuned.%dx%d", productName(t.transposed), t.rows, t.cols)
 	if t.fresh {
@@ -62,12 +65,12 @@ var tunedRoutine = asm.Cached(func(t registerTile) *asm.Routine {
 type tileWriter struct {
 	*asm.Builder
 	registerTile
-	colsB, colsC []asm.Reg   // the addresses of their columns
+	colsB, colsC []asm.Reg   // the addresses of the tile's columns in B and in C
 	offset       asm.Reg     // the bytes from the top of a column of B to the current pair of terms
 	sums         [][]asm.Reg // by column
 }
 
-// vectors is the number of registers for a column's sums.
+// vectors returns the number of registers that hold one column's sums.
 func (t registerTile) vectors() int {
 	if t.transposed {
 		return t.rows
@@ -100,7 +103,8 @@ func (w *tileWriter) storeSums() {
 // loadB loads the current pair of terms of column j of B.
 func (w *tileWriter) loadB(j int) asm.Reg { return w.Lqx(w.colsB[j], w.offset) }
 
-// addOuter adds the outer product of some vectors of A and some of B. It asks for each once, just before its first use.
+// addOuter adds to the sums the outer product of the vectors fromA(i) and fromB(j). It calls those functions once
+// for each vector, just before the vector's first use.
 func (w *tileWriter) addOuter(fromA, fromB func(int) asm.Reg) {
 	xs := make([]asm.Reg, w.vectors())
 	for j, sums := range w.sums {
@@ -114,7 +118,7 @@ func (w *tileWriter) addOuter(fromA, fromB func(int) asm.Reg) {
 	}
 }
 
-// loopATB goes down the columns of both operands, a pair of terms per trip.
+// loopATB emits the loop for AᵀB, which goes down the columns of both operands, a pair of terms per trip.
 func (w *tileWriter) loopATB(firstA, pitchA, pairs asm.Reg) {
 	colsA := columns(w.Builder, firstA, pitchA, w.rows)
 	loadA := func(i int) asm.Reg { return w.Lqx(colsA[i], w.offset) }
@@ -124,7 +128,8 @@ func (w *tileWriter) loopATB(firstA, pitchA, pairs asm.Reg) {
 	})
 }
 
-// loopAB takes two columns of A per trip, and multiplies each by its term of every column of B.
+// loopAB emits the loop for AB. A trip takes two columns of A, and multiplies each by the matching term of every
+// column of B.
 func (w *tileWriter) loopAB(a, pitchA, pairs asm.Reg) {
 	loadA := func(i int) asm.Reg { return w.Lqd(i*kit.Quadword, a) }
 	w.Loop(pairs, func() {
@@ -152,7 +157,8 @@ func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {
 	return list
 }
 
-// addLanes turns the even and odd sums of AᵀB into elements, two per trip.
+// addLanes returns the SPU routine that finishes AᵀB, by adding each element's even sum to its odd sum. The routine
+// takes the addresses of the output and of the sums, and the number of pairs of elements.
 var addLanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("atb.tuned.lanes", func(b *asm.Builder) {
 		out, sums := b.Arg(), b.Arg()

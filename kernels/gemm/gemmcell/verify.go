@@ -15,19 +15,19 @@ import (
 
 const (
 	epsilon  = 0x1p-53   // the unit roundoff of a float64
-	denormal = 0x1p-1022 // which the SPU reads and writes as zero
+	denormal = 0x1p-1022 // the SPU reads and writes any smaller magnitude as zero
 
-	// checkedTerms is the most multiply-adds that are worth waiting for gonum
-	// to do: about half a second.
+	// checkedTerms is the most multiply-adds that verification asks of gonum. They take about half a second.
 	checkedTerms = 1 << 30
 	// fewTerms is the largest product, in multiply-adds, that is always compared with gonum's.
 	fewTerms = 1 << 18
 
-	// weightSeed makes the weights of the quicker tests.
+	// weightSeed seeds the random weights in fold and CheckSums.
 	weightSeed = 3
 )
 
-// Verify compares C with gonum's product. A large one from the host takes a quicker test, if that can tell.
+// Verify compares C with gonum's product. For a large product on the host it uses the quicker [CheckSums], unless
+// that test cannot tell.
 func (p *problem) Verify() error {
 	if p.OnHost() && p.m*p.n*p.k > fewTerms {
 		err := CheckSums(p.c, p.a, p.b, p.transposed, p.Threads())
@@ -38,11 +38,12 @@ func (p *problem) Verify() error {
 	return p.verify(max(checkedTerms/(p.m*p.k), 1))
 }
 
-// verify multiplies A by a given number of columns at most. If B has more, it
-// takes weighted sums of them, whose products must be the same sums of C's.
+// verify compares C with gonum's product, of which it computes at most the given number of columns. If B has more
+// columns, verify multiplies A by weighted sums of B's columns, and compares the result with the same weighted sums
+// of C's columns.
 //
-// Any order of summation is within k·ε·|a|·|b| of the exact dot product of a and
-// b, so two are within twice that.
+// Any order of summation is within k·ε·|a|·|b| of the exact dot product of a and b, so two orders differ by at most
+// twice that bound. The tolerance also allows for the denormal numbers that the SPU flushes to zero.
 func (p *problem) verify(columns int) error {
 	a := p.a // the rows of the left operand, as columns
 	if !p.transposed {
@@ -91,8 +92,8 @@ func norms(m gemm.Matrix) []float64 {
 	return lengths
 }
 
-// fold adds each column j of m, weighted, to column j%columns of its result. The weights, from 1
-// to 2, all differ, so that a column in the wrong place shows.
+// fold returns a matrix with the given number of columns, made by adding each column j of m, weighted, to column
+// j%columns. The weights lie between 1 and 2 and all differ, so that a misplaced column changes the result.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	sums := gemm.New(m.Rows, columns)
 	weights := rand.New(rand.NewPCG(weightSeed, 0))
@@ -102,7 +103,8 @@ func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	return sums
 }
 
-// plausible judges a dot product whose operands may hold NaN or infinity, or whose sum may overflow.
+// plausible reports whether got is an acceptable dot product of a and b, when they may hold NaN or infinity or the
+// sum may overflow.
 func plausible(got float64, a, b []float64) bool {
 	var sum, bound, flushed float64
 	for l := range a {
@@ -114,7 +116,7 @@ func plausible(got float64, a, b []float64) bool {
 		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
 	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*flushed
-	// Whether a sum that can overflow does so depends on its order.
+	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
 	return !finite(2*bound) || math.Abs(got-sum) <= tolerance
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// ErrCannotTell says that [CheckSums] is of no use for a product.
+// ErrCannotTell means that [CheckSums] cannot judge a product, because a row or column of an operand has a length
+// that is too large, too small or not a number.
 var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
 // CheckSums tests that c is AB, or AᵀB if transposed is set, by Freivalds's algorithm: it compares Cw with A(Bw) for
@@ -91,7 +92,7 @@ func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
 	return sum
 }
 
-// eachColumn visits every column of a matrix, with a run of them for each thread.
+// eachColumn calls visit for every column of m. Each thread takes a consecutive range of columns.
 func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64)) {
 	parallel.For(threads, threads, m, func(m gemm.Matrix, _, part int) {
 		lo, hi := parallel.Split(m.Cols, 1, threads, part)
@@ -101,9 +102,10 @@ func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64))
 	})
 }
 
-// eachPiece cuts a matrix into bands of rows, each for one thread, and visits every column of each.
+// eachPiece cuts m into bands of rows, and calls visit for the piece of every column in each band. top is the
+// band's first row. One thread visits all the pieces of a band.
 func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float64)) {
-	const height = 4096 // at most, so that a band's sums stay in the cache
+	const height = 4096 // the most rows in a band, so that the band's sums stay in the cache
 	bands := threads * kit.Pieces(m.Rows, threads*height)
 	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {
 		top, bottom := parallel.Split(m.Rows, 1, bands, band)

@@ -13,10 +13,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// maxvals has the brightest pixel of each dtype that an array may have.
+// maxvals gives the greatest pixel value for each NumPy dtype that warp accepts.
 var maxvals = map[string]int{"uint8": math.MaxUint8, "uint16": math.MaxUint16}
 
-// open takes the sizes from the user's file, or else from the keys.
+// open returns the description of the input picture. If the user gave a file, open sets the keys width and height
+// from it. Otherwise the picture takes its size from those keys.
 func open(r *kernels.Request) (picture *kit.Picture, err error) {
 	switch {
 	case len(r.In) == 0:

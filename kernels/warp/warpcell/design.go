@@ -13,19 +13,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The fitted code shapes, as values of the key "without". The slides give only
-// excerpts of their code, and each of these is a shape that costs what they measured.
+// These constants name the fitted code shapes. The slides give only excerpts of their code, so the code here is
+// written in ways that cost what they measured; each such way is a fitted shape. The key "without" leaves one out.
 const (
 	rowCommands     = "row-commands"     // each row of a box is fetched by a command of its own
 	doubles         = "doubles"          // the scalar code's constants 1.0 and 256.0 are doubles
 	libraryCall     = "library-call"     // reference-gcc calls a routine to make a double an integer
 	wideMultiplies  = "wide-multiplies"  // the scalar code multiplies 32-bit integers
-	reloads         = "reloads"          // simd loads three coefficients in every trip
+	reloads         = "reloads"          // simd loads three coefficients in every trip (loop iteration)
 	scalingMultiply = "scaling-multiply" // the vector code multiplies by 256, and then converts
 	edgeMasks       = "edge-masks"       // a partial block masks its weights, with no branch
 )
 
-// A variant is how the routines are written.
+// A variant describes one way of writing the SPU routines.
 type variant struct {
 	name  string
 	style kit.Style
@@ -33,18 +33,18 @@ type variant struct {
 	positionError float64
 	without       string // the fitted shape to leave out, if any
 
-	// gcc is for scalar code only. It shapes that to cost what the slides measured with GCC, not XLC.
+	// gcc makes the scalar code cost what the slides measured with GCC, instead of with IBM's compiler XLC.
 	gcc bool
 
 	// These are for vector code only.
 	unroll  int  // quadwords of output in one trip
-	reloads bool // it has the fitted shape of that name
-	noNudge bool // it leaves out the slides' correction of a position by one bit
+	reloads bool // the loop has the fitted shape "reloads"
+	noNudge bool // the code leaves out the slides' correction of a position by one bit
 }
 
 const (
-	// roundingError is 16 units in the last place of a position at the far side of
-	// a box: the most that its chain of truncating operations and a 15-bit weight lose.
+	// roundingError, in pixels, bounds what a position loses to the SPU's truncating arithmetic and to a 15-bit
+	// weight. It is 16 units in the last place of a position at the far side of a box.
 	roundingError = 0x1p-12
 	// slidesError adds the slides' truncation of a position to 8 bits of fraction.
 	slidesError = 0x1p-8 + roundingError
@@ -58,21 +58,22 @@ var variants = []variant{
 	{name: "tuned", style: kit.Pipelined, positionError: roundingError},
 }
 
-// A design is a variant, and how it uses the local store.
+// A design is a variant together with its tile size and its division of the local store.
 type design struct {
 	variant
 	tile     image.Point // columns and rows of output
-	buffers  int         // for boxes, and as many for tiles
-	boxBytes int         // the largest box that a buffer holds
-	// runs are the numbers of rows that a routine's pipelined loop may take, from the most down
-	// to 1. A few serve every height, so that all the routines fit the store together.
+	buffers  int         // the number of buffers for boxes, and also the number for tiles
+	boxBytes int         // the size of the largest box that a buffer holds
+	// runs lists the trip counts, in rows, for which a routine's software-pipelined loop is built, in descending
+	// order down to 1. Each count needs separate routines. A block of any height repeats one of these few runs, so
+	// that all the routines fit the local store together.
 	runs []int
 }
 
-// usualSide is that of the slides' tiles in 256 KiB, and the height of tuned's.
+// usualSide is the side, in pixels, of the slides' tiles in a local store of 256 KiB.
 const usualSide = 64
 
-// newDesign applies an experiment's keys to its variant, for images of a layout.
+// newDesign returns the design that an experiment's variant and keys give for images with layout l.
 func newDesign(e kernels.Experiment, l layout) (design, error) {
 	index := slices.IndexFunc(variants, func(v variant) bool { return v.name == e.Variant() })
 	d := design{variant: variants[index], buffers: e.Int("buffers")}
@@ -91,7 +92,8 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	} else {
 		d.chooseTile(l, &e.Machine)
 	}
-	// Any box can be halved until it is 3 x 3, but one that cannot match a tile is of no use.
+	// Halving a block can shrink its box to 3 x 3 pixels, so a buffer must hold that much. A buffer that is smaller
+	// than a tile is refused too, because even an unscaled tile would have to be cut up.
 	const smallestBox = 3 * 2 * cellmodel.Line // each of its rows may straddle two lines
 	if d.boxBytes < max(d.tileBytes(), smallestBox) {
 		what := fmt.Sprintf("the routines and %d buffers for tiles of %d x %d", d.buffers, d.tile.X, d.tile.Y)
@@ -100,9 +102,10 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	return d, nil
 }
 
-// chooseTile takes the first size that leaves room for the box of a rotated tile.
+// chooseTile sets the largest candidate tile size that leaves room for the box of a rotated tile. If none does, it
+// sets the smallest.
 func (d *design) chooseTile(l layout, m *machine.Machine) {
-	const rotatedTile = 3 // the size of its box, in tiles
+	const rotatedTile = 3 // the area of a rotated tile's box, in tiles
 	sides := slidesSides(m)
 	if d.style == kit.Pipelined {
 		sides = tunedSides(l, m)
@@ -115,7 +118,8 @@ func (d *design) chooseTile(l layout, m *machine.Machine) {
 	}
 }
 
-// slidesSides go down from the tile that has the same share of the store as the usual one.
+// slidesSides returns the candidate tile sides for the slides' variants, in descending order. The first tile takes
+// the same fraction of the local store as the slides' tile took of 256 KiB.
 func slidesSides(m *machine.Machine) (sides []int) {
 	const step = 16
 	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
@@ -126,9 +130,9 @@ func slidesSides(m *machine.Machine) (sides []int) {
 	return sides
 }
 
-// tunedSides go down from the largest tile of which every SPE of the machine
-// would have enough to even out their work. That depends neither on the store nor
-// on the SPEs in use, so more of either never leads to a worse tile.
+// tunedSides returns the candidate tile heights for the tuned variant, in descending order. The first is the
+// largest that gives every SPE of the machine enough tiles to balance the load. The list depends neither on the
+// local store nor on the number of SPEs in use, so more of either never leads to a worse tile.
 func tunedSides(l layout, m *machine.Machine) []int {
 	const smallSide = 32          // a smaller tile is taken only for lack of room
 	const enough = 32             // tiles for each SPE
@@ -143,7 +147,7 @@ func tunedSides(l layout, m *machine.Machine) []int {
 	return sides
 }
 
-// resize sets the tile's size, and gives the boxes what is left of the store.
+// resize sets the tile's size, and gives the box buffers what is left of the local store.
 func (d *design) resize(side int, m *machine.Machine) {
 	d.tile = image.Pt(side, side)
 	d.runs = []int{1}
@@ -152,12 +156,13 @@ func (d *design) resize(side int, m *machine.Machine) {
 		d.runs = tunedRuns(side, m)
 	}
 	lists := (longestSide + d.tile.Y) * kit.ListElement
-	const alignment = 3 * cellmodel.Line // the most that the buffers and their lists lose to it
+	const alignment = 3 * cellmodel.Line // the most padding that the buffers and their DMA lists need
 	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
 	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
 }
 
-// tunedRuns returns tuned's runs for tiles of some height. Each has its own routines, so a small store has fewer.
+// tunedRuns returns design.runs for the tuned variant with tiles of the given height. Each run needs separate
+// routines, so a small local store gets fewer runs.
 func tunedRuns(height int, m *machine.Machine) []int {
 	const roomyKiB = 128
 	runs := []int{64, 32, 8, 1}
@@ -167,7 +172,7 @@ func tunedRuns(height int, m *machine.Machine) []int {
 	return slices.DeleteFunc(runs, func(rows int) bool { return rows > height })
 }
 
-// codeBytes is the size of all the routines that a frame may call.
+// codeBytes returns the size of all the routines that a frame may call.
 func (d *design) codeBytes() int {
 	bytes := len(clearLines().Code)
 	for _, run := range d.runs {
@@ -181,13 +186,13 @@ func (d *design) tilePitch() int { return d.tile.X * pixelBytes }
 
 func (d *design) tileBytes() int { return cellmodel.RoundUp(d.tile.Y*d.tilePitch(), cellmodel.Line) }
 
-// run is the longest of the runs that divides a block's height.
+// run returns the longest of d.runs that divides rows, the height of a block.
 func (d *design) run(rows int) int {
 	return d.runs[slices.IndexFunc(d.runs, func(run int) bool { return rows%run == 0 })]
 }
 
-// stored returns the pixels that are put for a tile. Where tiles start on lines,
-// those at the image's edge are padded to whole lines too.
+// stored returns the rectangle that is written to main memory for a tile. If tiles start on cache lines, a tile at
+// the image's edge is padded to whole lines too.
 func (d *design) stored(tile image.Rectangle) image.Rectangle {
 	if d.tile.X%linePixels == 0 {
 		return widen(tile, linePixels)
@@ -198,8 +203,9 @@ func (d *design) stored(tile image.Rectangle) image.Rectangle {
 // usesLists reports whether one DMA list fetches a box, into packed rows.
 func (d *design) usesLists() bool { return d.style == kit.Pipelined || d.without == rowCommands }
 
-// rows returns what is fetched for a box, and its pitch in the buffer. The
-// slides take quadwords into rows of twice the tile's width; tuned takes whole lines.
+// rows returns the rectangle that is fetched for a box, and the bytes from row to row in the buffer. The slides'
+// variants fetch whole quadwords (16 bytes), into rows of twice the tile's width. The tuned variant fetches whole
+// cache lines, into packed rows.
 func (d *design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 	fetched = widen(box, quadPixels)
 	if d.style == kit.Pipelined {

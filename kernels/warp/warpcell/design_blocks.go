@@ -23,26 +23,27 @@ const (
 	// steepest is the factor by which the homogeneous coordinate w may grow across a block.
 	steepest = 1.25
 
-	// A source buffer has a margin at each end, where a partial block reads
-	// the pixels that it then masks.
+	// margin is the number of spare bytes at each end of a source buffer. A partial routine may read there, for
+	// pixels outside the source that it then masks.
 	margin = (longestSide + quadPixels + linePixels) * pixelBytes
 )
 
-// A block is the part of a tile that one call of a routine fills. It is a whole
-// tile unless that tile's extent box is too large. Its columns are either whole
-// quadwords or a single one.
+// A block is the part of a tile that one call of a routine fills. It is the whole tile unless that tile's extent
+// box is too large. A block is either a whole number of quadwords wide, or one pixel wide.
 type block struct {
 	image.Rectangle
 	// box holds every source pixel that the block blends; it may overhang the source.
 	box image.Rectangle
-	// local maps from the block's corner to the box's origin, with w = 1 at that corner.
+	// local maps an output position, relative to the block's top left corner, to a source position relative to
+	// origin. It is scaled so that w is 1 at that corner.
 	local warp.Matrix
 }
 
-// origin is the source pixel that a routine counts from: the start of a quadword.
+// origin returns the source pixel that a routine's coordinates are relative to: the top left corner of the box,
+// moved left to the start of a quadword.
 func (b *block) origin() image.Point { return widen(b.box, quadPixels).Min }
 
-// widen moves a rectangle's left and right sides out to multiples of a power of two.
+// widen moves a rectangle's left and right sides out to multiples of unit, which must be a power of two.
 func widen(r image.Rectangle, unit int) image.Rectangle {
 	roundDown := func(x int) int { return x &^ (unit - 1) } // even if x is negative
 	r.Min.X = roundDown(r.Min.X)
@@ -58,11 +59,11 @@ type plan struct {
 
 	// These describe the latest tile.
 	blocks []block
-	gaps   bool // some of it lies outside the source, and in no block
-	boxes  int  // that were worked out
+	gaps   bool // part of the tile maps outside the source, and so is in no block
+	boxes  int  // the number of extent boxes computed, for which the SPE is charged
 }
 
-// cut plans one tile.
+// cut divides one tile into blocks, and sets p.blocks, p.gaps and p.boxes.
 func (p *plan) cut(tile image.Rectangle) {
 	p.blocks = p.blocks[:0]
 	p.gaps = false
@@ -73,7 +74,7 @@ func (p *plan) cut(tile image.Rectangle) {
 // A corner is the homogeneous source position of a corner pixel.
 type corner struct{ xh, yh, w float64 }
 
-// corners are those of a rectangle of output.
+// A corners value holds the source positions of the four corner pixels of an output rectangle.
 type corners [4]corner
 
 // The indices of corners, and of the four neighbours that a pixel is blended from.
@@ -89,8 +90,8 @@ func (p *plan) project(x, y int) corner {
 	return corner{xh: xh, yh: yh, w: w}
 }
 
-// divide halves a rectangle until each part misses the source or has a box that
-// fits. That ends at single pixels at the latest, whose box is 3 x 3 at most.
+// divide halves a rectangle until each part misses the source or has a box that fits a buffer, and adds the parts
+// that fit to p.blocks. The recursion ends at single pixels at the latest, whose box is 3 x 3 at most.
 func (p *plan) divide(r image.Rectangle) {
 	p.boxes++
 	left, right := r.Min.X, r.Max.X-1
@@ -115,14 +116,14 @@ func (p *plan) divide(r image.Rectangle) {
 		x := r.Min.X + half(r.Dx())
 		p.divide(image.Rect(r.Min.X, r.Min.Y, x, r.Max.Y))
 		p.divide(image.Rect(x, r.Min.Y, r.Max.X, r.Max.Y))
-	default:
+	default: // at most a quadword wide, so the only narrower blocks are single columns
 		for x := r.Min.X; x < r.Max.X; x++ {
 			p.divide(image.Rect(x, r.Min.Y, x+1, r.Max.Y))
 		}
 	}
 }
 
-// half is the largest power of two below n.
+// half returns the largest power of two below n.
 func half(n int) int {
 	exponent := bits.Len(uint(n-1)) - 1
 	return 1 << exponent
@@ -133,7 +134,8 @@ func half(n int) int {
 // corners decide, even across a horizon.
 func (p *plan) misses(c *corners, sign float64) bool {
 	width, height := float64(p.source.Dx()), float64(p.source.Dy())
-	var ahead, left, right, top, bottom bool // some corner is on the inner side
+	// Each flag says that some corner is on the inner side of one boundary: the horizon (ahead), or an edge.
+	var ahead, left, right, top, bottom bool
 	for _, c := range c {
 		xh, yh := sign*c.xh, sign*c.yh
 		w := sign * c.w
@@ -146,14 +148,15 @@ func (p *plan) misses(c *corners, sign float64) bool {
 	return !(ahead && left && right && top && bottom)
 }
 
-// gentle reports whether w keeps its sign and nearly its size.
-func (c *corners) gentle() bool {
+// nearlyAffine reports whether w has the same sign at all four corners, and varies by a factor of steepest at most.
+func (c *corners) nearlyAffine() bool {
 	least := min(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
 	most := max(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
 	return (least > 0 && most <= steepest*least) || (most < 0 && least >= steepest*most)
 }
 
-// box returns the extent box, unless single precision could not cover it.
+// box returns the extent box of the corners. ok is false if single precision cannot hold the positions accurately
+// enough, because the box is too large, too far away or too near a horizon.
 func (c *corners) box() (box image.Rectangle, ok bool) {
 	left, right := math.Inf(1), math.Inf(-1)
 	top, bottom := math.Inf(1), math.Inf(-1)
@@ -162,29 +165,29 @@ func (c *corners) box() (box image.Rectangle, ok bool) {
 		left, right = min(left, x), max(right, x)
 		top, bottom = min(top, y), max(bottom, y)
 	}
-	const farthest = 1 << 30                              // that is safe to convert to an int
-	fitsInt := max(-left, -top, right, bottom) < farthest // and is no NaN
-	if !c.gentle() || !fitsInt {
+	const farthest = 1 << 30                              // a coordinate below this is safe to convert to an int
+	fitsInt := max(-left, -top, right, bottom) < farthest // false for a NaN too
+	if !c.nearlyAffine() || !fitsInt {
 		return box, false
 	}
-	const blended = 2 // pixels each way, from a position's floor on
+	const blended = 2 // along each axis, a position blends the pixel at its floor and the next
 	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+blended, floor(bottom+slack)+blended)
 	return box, max(box.Dx(), box.Dy()) <= longestSide
 }
 
 func floor(v float64) int { return int(math.Floor(v)) }
 
-// taller reports whether going down the rectangle changes more than going
-// across: in w near a horizon, and otherwise in source position.
+// taller reports whether the transform changes more down the rectangle than across it. Near a horizon it compares
+// the changes in w, and otherwise the changes in source position.
 func (c *corners) taller() bool {
 	change := func(a, b corner) float64 { return math.Abs(a.w - b.w) }
-	if c.gentle() {
+	if c.nearlyAffine() {
 		change = func(a, b corner) float64 { return math.Abs(a.xh/a.w-b.xh/b.w) + math.Abs(a.yh/a.w-b.yh/b.w) }
 	}
 	return change(c[topLeft], c[bottomLeft]) >= change(c[topLeft], c[topRight])
 }
 
-// add makes a block of a rectangle, given its box and its top left corner.
+// add appends a block for the output rectangle r, whose extent box is box and whose top left pixel maps to first.
 func (p *plan) add(r, box image.Rectangle, first corner) {
 	const ( // where a matrix's rows start
 		xRow = xAxis * matrixSide
@@ -197,8 +200,8 @@ func (p *plan) add(r, box image.Rectangle, first corner) {
 	b.local[xRow+constantColumn] = first.xh/first.w - originX
 	b.local[yRow+constantColumn] = first.yh/first.w - originY
 	b.local[wRow+constantColumn] = 1
-	// Along a side of one pixel the steps stay zero: they may be of any size,
-	// and the spare lanes of a vector must not leave the box.
+	// Along a side that is one pixel long, the matrix's column stays zero. Its true entries may be arbitrarily
+	// large, and would send the unused lanes of a vector outside the box.
 	for axis, length := range [...]int{r.Dx(), r.Dy()} {
 		if length > 1 {
 			dw := m[wRow+axis] / first.w

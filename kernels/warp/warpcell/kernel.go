@@ -1,11 +1,11 @@
-// Package warpcell runs the projective transform of package warp on the Cell,
-// as in Lincoln Laboratory's case study (Sacco et al., HPEC 2007).
+// Package warpcell runs the projective transform of package warp on the Cell, as in Lincoln Laboratory's case study
+// (Sacco et al., HPEC 2007), which the comments call "the slides".
 //
-// Output tiles go round robin to the SPEs. Each fetches the extent box around
-// its image in the source, and calls the routine for a whole tile or for one
-// that overhangs the source. A tile whose box is too large, in a zoom-out or
-// near a horizon, is cut into blocks. The variants share all of that, and differ
-// in their routines.
+// The output is cut into tiles, which go round robin to the SPEs, the Cell's worker cores. An SPE can address only
+// its small local store. So for each tile it first fetches, by DMA, the extent box: the rectangle of the source
+// that holds every pixel that the tile needs. It then calls the "whole" routine if the box is inside the source, or
+// the "partial" routine if the box overhangs the source. A tile whose box is too large, in a zoom-out or near a
+// horizon, is cut into blocks. The variants share this scheme, and differ in their routines.
 package warpcell
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// OpsPerPixel is what the slides count their rates by.
+// OpsPerPixel is the number of operations that the slides count for each pixel when they state a rate.
 const OpsPerPixel = 40
 
 const maxSide = 1 << 20
@@ -101,7 +101,7 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: OpsPerPixel * float64(p.width*p.height*p.channels), Unit: kernels.Op}
 }
 
-// plane returns one channel of some pixels.
+// plane returns one channel of pixels, which is p.in, p.out or a slice of the same layout.
 func (p *problem) plane(pixels []uint16, channel int) warp.Plane {
 	area := p.width * p.height
 	return warp.Plane{Pix: pixels[channel*area:][:area], Width: p.width, Height: p.height, Stride: p.width}
@@ -118,7 +118,7 @@ func (p *problem) onHost(variant string, output, source warp.Plane) error {
 func (p *problem) Native() (kernels.Native, error) {
 	run := func() {
 		for i := range p.channels {
-			// Verify makes the same checks of the same arguments, and reports them.
+			// The error can be dropped: Verify makes the same checks of the same arguments, and reports a failure.
 			_ = p.onHost(p.design.name, p.plane(p.out, i), p.plane(p.in, i))
 		}
 	}

@@ -26,8 +26,8 @@ func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chi
 	return p.(*problem).newOffload(chip), chip, nil
 }
 
-// TransferSeconds is how long an experiment's DMA takes with no computation
-// between the commands, and without the frame's overhead.
+// TransferSeconds returns how long an experiment's DMA takes with no computation between the commands, and without
+// the PPE's fixed overhead for each frame.
 func TransferSeconds(ctx context.Context, e kernels.Experiment) (float64, error) {
 	e.Machine.PPE.FrameUs = 0
 	o, chip, err := onCell(e, cellmodel.Fast)
@@ -39,9 +39,9 @@ func TransferSeconds(ctx context.Context, e kernels.Experiment) (float64, error)
 	return e.Machine.Seconds(outcome.Region.Cycles()), err
 }
 
-// WrongPixels runs one of the slides' vector variants on noise, with their
-// one-bit nudge or without it. It counts the pixels that differ from what the
-// same 8-bit weights give at exact positions.
+// WrongPixels runs one of the slides' vector variants on noise, and counts the pixels that differ from what the
+// same 8-bit weights give at exact positions. nudge enables the slides' correction for the SPU's truncating
+// arithmetic, which adds one unit in the last place to every source position.
 func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge bool) (wrong int, err error) {
 	o, chip, err := onCell(e, cellmodel.Exact)
 	if err != nil {
@@ -68,7 +68,7 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 	return wrong, nil
 }
 
-// slidesPixel is the slides' interpolation, in plain Go.
+// slidesPixel interpolates at (x, y) as the slides do, with 8-bit weights and a truncated result.
 func slidesPixel(source warp.Plane, x, y float64) uint16 {
 	const one = fullWeight
 	left, top := floor(x), floor(y)

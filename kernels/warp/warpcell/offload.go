@@ -10,23 +10,24 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The names under which the two software costs are charged.
+// These are the names under which the PPE is charged for each frame, and an SPE for each extent box.
 const (
 	frameCost = "frame overhead"
 	boxCost   = "extent box"
 )
 
-// A layout is how an image lies in main memory: its channels one after another.
+// A layout describes how an image lies in main memory, with its channels one after another.
 type layout struct{ width, height, channels int }
 
-// pitch is the bytes from row to row.
+// pitch returns the bytes from row to row. It is an odd number of cache lines, which spreads the rows over the
+// memory banks.
 func (l layout) pitch() int { return kit.OddLines(l.width * pixelBytes) }
 
 func (l layout) pixels() int { return l.channels * l.height * l.width }
 
 func (l layout) bytes() int { return l.channels * l.height * l.pitch() }
 
-// rect is where some pixels of a channel lie, in an image that starts at base.
+// rect returns the location in main memory of the pixels r of one channel, in an image that starts at base.
 func (l layout) rect(base cellmodel.EA, channel int, r image.Rectangle) kit.Rect {
 	row := channel*l.height + r.Min.Y
 	return kit.Rect{
@@ -37,7 +38,7 @@ func (l layout) rect(base cellmodel.EA, channel int, r image.Rectangle) kit.Rect
 	}
 }
 
-// whole is the rect of every row of every channel.
+// whole returns the location of every row of every channel, in an image that starts at base.
 func (l layout) whole(base cellmodel.EA) kit.Rect {
 	return l.rect(base, 0, image.Rect(0, 0, l.width, l.channels*l.height))
 }
@@ -46,7 +47,7 @@ func (l layout) whole(base cellmodel.EA) kit.Rect {
 type offload struct {
 	*problem
 	source, output cellmodel.EA
-	// transfersOnly leaves out all but the DMA, to time that alone.
+	// transfersOnly skips all computation, so that the DMA can be timed alone.
 	transfersOnly bool
 }
 
@@ -60,7 +61,8 @@ func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.whole(o.source)
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := &ppe.Chip().Machine
-	ppe.Work(frameCost, m.Cycles(m.PPE.FrameUs*1e3))
+	frameNs := m.PPE.FrameUs * 1e3
+	ppe.Work(frameCost, m.Cycles(frameNs))
 	region := ppe.Offload(o.SPEs(), o.control)
 	region = region.Lasting(ppe.Now()) // with the overhead
 	var busiest int64
@@ -76,22 +78,25 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (o *offload) Get(chip *cellmodel.Chip) { kit.CopyOut(chip, o.whole(o.output), o.out) }
 
-// A step is one block, or a whole tile that has none.
+// A step is an SPE's unit of work: one block of a tile. A tile that has no blocks takes one step with an empty
+// block.
 type step struct {
 	block
 	tile        image.Rectangle
 	channel     int
-	first, last bool // among its tile's steps
-	clears      bool // it zeroes the tile before its own work
+	first, last bool // the step is its tile's first, or its tile's last
+	clears      bool // the step zeroes the whole tile before it fills its block
 }
 
-// steps deals the tiles round robin, and lists this SPE's.
+// steps returns the steps of one SPE, to which the tiles are dealt round robin. Iterating over the steps charges
+// the SPE for computing their extent boxes.
 func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	size := o.design.tile
 	across, down := kit.Pieces(o.width, size.X), kit.Pieces(o.height, size.Y)
 	perChannel := across * down
 	tiles := o.channels * perChannel
-	spes, skew := spe.SPEs, 0
+	spes := spe.SPEs
+	skew := 0
 	if o.design.style == kit.Pipelined {
 		spes, skew = evenDeal(tiles, across, spe.SPEs)
 	}
@@ -122,9 +127,10 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	}
 }
 
-// evenDeal is tuned's change to round robin. It leaves out any SPEs that would not
-// shorten the longest share. If an SPE would then meet the same columns in every row,
-// some of which may be all but empty, each row starts skew tiles further on than the last.
+// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide and at
+// most most SPEs. spes leaves out any SPEs that would not shorten the longest share. Each row of tiles is dealt
+// starting skew columns further right than the row above. skew is 1 if an SPE would otherwise get only some of the
+// columns, which would be uneven because some columns may be nearly empty.
 func evenDeal(tiles, across, most int) (spes, skew int) {
 	longestShare := kit.Pieces(tiles, most)
 	spes = kit.Pieces(tiles, longestShare)

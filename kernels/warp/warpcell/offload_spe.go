@@ -8,16 +8,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A worker is one SPE's control code.
+// A worker holds the state of one SPE's control code, which issues the DMA and calls the routines.
 type worker struct {
 	*offload
 	spe          *cellmodel.SPE
-	boxes, tiles kit.Ring
-	tilesSent    int          // so far; the next tile takes the next buffer of its ring
-	parameters   cellmodel.LS // the routine's
+	boxes, tiles kit.Ring     // the buffers for source boxes, and for output tiles
+	tilesSent    int          // the number of tiles written so far, which selects the next tile's buffer
+	parameters   cellmodel.LS // the address of the parameters that encode makes for the routine
 }
 
-// control fetches each block's box while it computes the blocks before.
+// control is the code that each SPE runs. It fetches each block's box while it computes the earlier blocks.
 func (o *offload) control(spe *cellmodel.SPE) {
 	d := &o.design
 	w := worker{offload: o, spe: spe, parameters: spe.Alloc(parameterBytes)}
@@ -52,8 +52,8 @@ func (o *offload) control(spe *cellmodel.SPE) {
 // A placement says where a block's box lies in a buffer.
 type placement struct {
 	inside  image.Rectangle // the part of the box that is in the source
-	fetched image.Rectangle // the same, aligned
-	buffer  kit.Buffer      // from fetched's first pixel on
+	fetched image.Rectangle // inside, widened to the alignment of the DMA
+	buffer  kit.Buffer      // the part of the buffer that starts at the first pixel of fetched
 	pitch   int             // bytes from row to row in the buffer
 }
 
@@ -66,7 +66,7 @@ func (w *worker) place(b *block, in kit.Buffer) placement {
 	return p
 }
 
-// fetch starts to get a step's box, if it has one.
+// fetch starts the DMA for a step's box, unless the step's block is empty.
 func (w *worker) fetch(s *step, into kit.Buffer) {
 	if s.block.Empty() {
 		return
@@ -77,14 +77,15 @@ func (w *worker) fetch(s *step, into kit.Buffer) {
 		p.buffer.GetRect(from)
 		return
 	}
-	// A list cannot leave gaps between rows, so a fixed pitch takes a command per
-	// row. The SPU waits while those overflow the MFC's queue.
+	// A DMA list cannot leave gaps between rows in the local store, so a fixed pitch takes one command per row. The
+	// SPU stalls whenever those commands fill the queue of the DMA engine (the MFC).
 	for y := range from.Rows {
 		p.buffer.Add(y*p.pitch).Get(from.Row(y), from.RowBytes)
 	}
 }
 
-// finish computes a step whose box is on its way, and sends off a complete tile.
+// finish waits for a step's box and computes the step. After a tile's last step, it starts the DMA that writes the
+// tile to main memory.
 func (w *worker) finish(s *step, box kit.Buffer) {
 	tile := w.tiles.At(w.tilesSent)
 	if s.first {
@@ -104,7 +105,7 @@ func (w *worker) finish(s *step, box kit.Buffer) {
 
 // compute fills a step's part of its tile.
 func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
-	// A tile's rows follow each other, as its list takes them.
+	// The tile's rows are contiguous in the buffer, as the DMA list that writes them requires.
 	pitch := w.design.stored(s.tile).Dx() * pixelBytes
 	if s.clears {
 		w.spe.Call(clearLines(), tile, kit.Pieces(s.tile.Dy()*pitch, cellmodel.Line))
@@ -121,8 +122,9 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
 	partial := p.inside != b.box || b.Dx() == 1
 	r := routine(shape{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
-	// GCC's conversions branch on the pixels' positions, which the parameters fix.
-	var item string // names the call's data, for fast mode
+	// The model's fast mode reuses the time of an earlier call. But the conversions in reference-gcc branch on the
+	// pixels' positions, so their time can be reused only for a block with the same parameters and size.
+	var item string // identifies the call's data
 	if r.DataDependent {
 		item = fmt.Sprint(words, b.Size())
 	}

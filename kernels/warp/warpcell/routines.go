@@ -9,16 +9,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A shape chooses a routine.
+// A shape holds everything that decides the code of a routine.
 type shape struct {
 	variant
-	// partial routines count pixels outside the source as zero, and can
-	// write a single column.
+	// partial selects a routine that counts pixels outside the source as zero, and can write a single column.
 	partial bool
-	run     int // rows in its pipelined loop
+	run     int // the trip count, in rows, of the routine's pipelined loop
 }
 
-// routine fills one block. Its arguments are those of a [blockWriter].
+// routine returns the SPU routine that fills one block. [blockWriter] lists the routine's arguments.
 var routine = asm.Cached(func(k shape) *asm.Routine {
 	name := k.name + " whole"
 	if k.partial {
@@ -46,7 +45,7 @@ const (
 	matrixSide
 )
 
-// constantColumn is the last of a matrix.
+// constantColumn is the index of a matrix's last column, which holds the constant terms.
 const constantColumn = 2
 
 // lanes is the number of words in a register.
@@ -55,14 +54,13 @@ const lanes = kit.Quadword / kit.Word
 // A homogeneous is a source position before its division by w: xh, yh and w.
 type homogeneous [matrixSide]asm.Reg
 
-// A block's parameters are six quadwords: the rows of its matrix, the first
-// pixel in its buffer, the part of its box that is in the source, and the mask
-// of the columns that it writes.
+// A block's parameters are six quadwords in the local store. The first three are the rows of the block's matrix,
+// and these constants are the byte offsets of the others. Coordinates are relative to the block's origin.
 const (
-	fetchedOffset = (matrixSide + iota) * kit.Quadword
-	insideOffset
-	columnsOffset
-	parameterBytes
+	fetchedOffset  = (matrixSide + iota) * kit.Quadword // x and y of the first pixel in the buffer
+	insideOffset                                        // x, y, width and height of the box's part in the source
+	columnsOffset                                       // the mask of the block's columns in a quadword of output
+	parameterBytes                                      // the size of all six quadwords
 )
 
 // encode returns a block's parameters.
@@ -93,17 +91,17 @@ type blockWriter struct {
 	shape
 
 	// The arguments, in order.
-	parameters    asm.Reg // their address
+	parameters    asm.Reg // the address of the block's parameters
 	source, pitch asm.Reg // the first pixel that was fetched, and the bytes from row to row
-	out, outPitch asm.Reg // likewise, for the block
-	columns, rows asm.Reg // of the block
+	out, outPitch asm.Reg // the block's first output pixel, and the bytes from row to row
+	columns, rows asm.Reg // the block's size, in pixels
 
 	// The parameters, in every lane.
 	m      [matrixSide][matrixSide]asm.Reg // the block's matrix
 	offset [2]asm.Reg                      // the position of the pixel at source
 	// In a partial routine, count pixels from first on are inside the source, along each axis.
 	first, count [2]asm.Reg
-	written      asm.Reg // its mask of the columns in a quadword of output
+	written      asm.Reg // in a partial routine, the mask of the block's columns in a quadword of output
 }
 
 func newBlockWriter(b *asm.Builder, k shape) *blockWriter {
@@ -139,12 +137,13 @@ func (b *blockWriter) positionAt(index asm.Reg, axis int, base homogeneous) (t h
 	return t
 }
 
-// corner is the position of the block's first pixel.
+// corner returns the source position of the block's top left pixel.
 func (b *blockWriter) corner() homogeneous {
 	return homogeneous{b.m[xAxis][constantColumn], b.m[yAxis][constantColumn], b.m[wAxis][constantColumn]}
 }
 
-// eachRow runs a row's code with the position of its first pixel, and a pointer to its output.
+// eachRow emits a loop over the block's rows, whose body row emits. row receives the source position of the row's
+// first pixel, and the address of the row's output.
 func (b *blockWriter) eachRow(row func(start homogeneous, out asm.Reg)) {
 	i := b.Il(0)
 	b.Loop(b.rows, func() {
@@ -155,7 +154,8 @@ func (b *blockWriter) eachRow(row func(start homogeneous, out asm.Reg)) {
 	})
 }
 
-// reciprocal refines the 12-bit estimate of 1/w by one Newton step. The parameter one is 1, or very nearly.
+// reciprocal returns 1/w, by refining the SPU's 12-bit estimate with one Newton step. one must hold 1, or very
+// nearly 1.
 func (b *blockWriter) reciprocal(w, one asm.Reg) asm.Reg {
 	r := b.Fi(w, b.Frest(w))
 	residual := b.Fnms(w, r, one)
@@ -168,8 +168,8 @@ const (
 	fullWeight = 1 << weightBits
 )
 
-// weights are the slides' 8-bit weights of the pixels at whole and whole+1. In a
-// partial routine, that of a pixel outside the source is zero.
+// weights returns the slides' 8-bit weights for the pixels at whole and whole+1 along an axis. In a partial
+// routine, a pixel outside the source has a weight of zero.
 func (b *blockWriter) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
 	w := [2]asm.Reg{b.Sfi(fraction, fullWeight), fraction}
 	if !b.partial {
@@ -196,14 +196,16 @@ func (b *blockWriter) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
 
 func (b *blockWriter) multiply(x, y asm.Reg) asm.Reg { return kit.Multiply(b.Builder, x, y) }
 
-// address is &source[y - yOffset][x - xOffset].
+// address returns the local-store address of the source pixel whose x and y are in whole.
 func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
 	x, y := b.Sf(b.offset[xAxis], whole[xAxis]), b.Sf(b.offset[yAxis], whole[yAxis])
 	row := b.A(b.source, b.Mpy(y, b.pitch))
 	return b.A(row, b.Shli(x, 1)) // times pixelBytes
 }
 
-// pixel is C's load of an unsigned short.
+// pixel loads the 16-bit pixel at an address, as compiled C loads an unsigned short. The SPU loads only whole
+// quadwords, so the code rotates the pixel into the preferred slot (the first word, where scalars are kept) and
+// masks it.
 func (b *blockWriter) pixel(at asm.Reg) asm.Reg {
 	quad := b.Lqd(0, at)
 	rotated := b.Rotqby(quad, b.Ai(at, kit.Quadword-pixelBytes)) // to the low half of the preferred slot
@@ -221,7 +223,7 @@ func (b *blockWriter) neighbours(at asm.Reg) [4]asm.Reg {
 	}
 }
 
-// store writes eight pixels, or in a partial routine those that are the block's.
+// store writes a quadword of eight pixels at out+offset. A partial routine changes only the block's columns.
 func (b *blockWriter) store(pixels asm.Reg, offset int, out asm.Reg) {
 	if b.partial {
 		pixels = b.Selb(b.Lqd(offset, out), pixels, b.written)
@@ -229,12 +231,13 @@ func (b *blockWriter) store(pixels asm.Reg, offset int, out asm.Reg) {
 	b.Stqd(pixels, offset, out)
 }
 
-// quadwords is the number that a row of the block touches.
+// quadwords returns the number of quadwords that a row of the block touches.
 func (b *blockWriter) quadwords() asm.Reg {
 	return b.Rotmi(b.Ai(b.columns, quadPixels-1), -3) // over quadPixels, rounded up
 }
 
-// clearLines takes an address and a number of lines, and zeroes them.
+// clearLines returns the SPU routine that zeroes part of the local store. The routine takes an address and a number
+// of 128-byte lines.
 var clearLines = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		at, count := b.Arg(), b.Shape()

@@ -8,21 +8,21 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// reference-gcc converts by way of a structure on the stack, whose fields are
-// these bytes from its start. Every store of a field rewrites a quadword.
+// The variant reference-gcc converts a double to an integer by way of a structure on the stack. These constants are
+// the byte offsets of the structure's fields. Every store of a field rewrites a whole quadword.
 const (
 	classField    = 0
 	signField     = 4
 	exponentField = 8
 	fractionField = 16
 
-	// The frame is at the top of the local store, where the stack is kept. The
-	// address wraps to it, whatever the size.
+	// stackFrame is the structure's address, 4 KiB below the top of the local store, where the stack is kept.
+	// Addresses wrap around, so a negative address works for a local store of any size.
 	stackFrame = -(4 << 10)
 	valueSlot  = 32 // the argument's place in the frame, after the structure
 )
 
-// The classes of number.
+// These are the values of the structure's class field.
 const (
 	notANumber = iota
 	zero
@@ -38,12 +38,12 @@ const (
 	exponentBias      = 1023
 )
 
-// guardBits follow the last bit of an unpacked fraction.
+// guardBits is the number of extra zero bits below the last bit of an unpacked fraction.
 const guardBits = 8
 
-// doubleToInt is a software conversion in the manner of GCC's portable floating
-// point: it unpacks its argument, rules out each special case, and shifts. It is a
-// fitted shape, since the code that the slides timed is lost.
+// doubleToInt returns the SPU routine that converts a double to an int32, in the manner of GCC's software floating
+// point: the routine unpacks its argument, rules out each special case, and shifts. This is a fitted shape, since
+// the code that the slides timed is lost.
 var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
 		value := b.Arg()
@@ -81,8 +81,8 @@ var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// unpackDouble takes the addresses of a double and of a structure for its parts.
-// Like the SPU, it counts a denormal as zero.
+// unpackDouble returns the SPU routine that splits a double into class, sign, exponent and fraction. The routine
+// takes the addresses of the double and of the structure to fill. Like the SPU, it counts a denormal as zero.
 var unpackDouble = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("unpack double", func(b *asm.Builder) {
 		from, parts := b.Arg(), b.Arg()

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// scalarBlock is the slides' ANSI C, a pixel per trip, in a shape that costs what
-// they measured with each compiler.
+// scalarBlock emits the slides' ANSI C code, which makes one pixel per trip. The fitted shapes make it cost what
+// the slides measured with each compiler.
 func scalarBlock(b *blockWriter) {
 	b.eachRow(func(start homogeneous, out asm.Reg) {
 		j := b.Il(0)
@@ -30,7 +30,7 @@ func scalarBlock(b *blockWriter) {
 	})
 }
 
-// blend is the weighted sum of four neighbours, in ints.
+// blend returns the weighted sum of four neighbours, in 32-bit integers.
 func (b *blockWriter) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
 	timesPixel, timesRow := b.multiply, b.multiply
 	if b.without == wideMultiplies { // a pixel and a weight have 16 bits, and only a row's sum has more
@@ -42,9 +42,9 @@ func (b *blockWriter) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
 	return b.A(timesRow(upper, down[0]), timesRow(lower, down[1]))
 }
 
-// divide is 1.0 / w, for w > 0. In reference the quotient is a double, which
-// takes another Newton step. In reference-gcc it is a float; as that truncates,
-// the code tries the next number up, and keeps it unless it is too large.
+// divide returns 1.0 / w, for w > 0. In the variant reference, the quotient is a double, which takes a second
+// Newton step. In reference-gcc it is a float. The SPU truncates floats, so that code tries the next float up, and
+// keeps it unless it is too large.
 func (b *blockWriter) divide(w asm.Reg) asm.Reg {
 	low := b.reciprocal(w, b.Float(1))
 	if !b.gcc && b.without != doubles {
@@ -58,8 +58,8 @@ func (b *blockWriter) divide(w asm.Reg) asm.Reg {
 	return b.Selb(low, high, b.Cgti(residual, -1))
 }
 
-// fraction is (int)(256.0 * f). The constant makes the product a double, and the
-// SPU has no instruction that turns a double into an integer.
+// fraction emits the C expression (int)(256.0 * f). The constant makes the product a double, and the SPU has no
+// instruction that turns a double into an integer.
 func (b *blockWriter) fraction(f asm.Reg) asm.Reg {
 	if b.without == doubles {
 		return b.Cflts(b.Fm(f, b.Float(fullWeight)), 0)

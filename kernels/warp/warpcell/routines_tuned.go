@@ -10,15 +10,20 @@ import (
 
 const halfwordBits = 16
 
-// pipelinedBlock goes down strips of eight columns, with the rows overlapped.
-// Work on words is done for the even columns and for the odd; the rest is done
-// on halfwords, for all eight at once.
+// pipelinedBlock emits the tuned routine. It goes down each strip of eight columns in a software-pipelined loop,
+// which overlaps the work on successive rows. A register holds only four words, so steps that need 32 bits are done
+// twice: for the even columns and for the odd. The other steps work on halfwords, for all eight columns at once.
 func pipelinedBlock(b *blockWriter) {
 	g := gatherer{blockWriter: b}
-	g.rowStep = b.Pick(b.pitch, b.pitch, 1, 1, 1, 1, 1, 1, 1, 1) // a scalar's low halfword
+	g.rowStep = b.Pick(b.pitch, b.pitch, 1, 1, 1, 1, 1, 1, 1, 1) // copy the pitch's low halfword to every halfword
 	origin := b.address([2]asm.Reg{b.Word(0), b.Word(0)})
 	below := b.A(origin, b.pitch)
-	g.bases = [4]asm.Reg{origin, b.Ai(origin, pixelBytes), below, b.Ai(below, pixelBytes)}
+	g.bases = [4]asm.Reg{
+		topLeft:     origin,
+		topRight:    b.Ai(origin, pixelBytes),
+		bottomLeft:  below,
+		bottomRight: b.Ai(below, pixelBytes),
+	}
 	if b.partial {
 		for axis := range 2 {
 			b.first[axis] = b.lowerHalves(b.first[axis], b.first[axis])
@@ -46,8 +51,8 @@ func pipelinedBlock(b *blockWriter) {
 	})
 }
 
-// fixedPoint returns x and y with 16 bits of fraction. The Newton step aims one
-// bit above 1, which offsets its truncation and makes 1/1 exact.
+// fixedPoint returns the source position's x and y with 16 bits of fraction. The SPU truncates its results, so the
+// Newton step uses the next float above 1 in place of 1. That offsets the truncation, and makes 1/1 exact.
 func (b *blockWriter) fixedPoint(t homogeneous) [2]asm.Reg {
 	r := b.reciprocal(t[wAxis], b.Float(math.Nextafter32(1, 2)))
 	x := b.Cfltu(b.Fm(t[xAxis], r), halfwordBits)
@@ -55,11 +60,12 @@ func (b *blockWriter) fixedPoint(t homogeneous) [2]asm.Reg {
 	return [2]asm.Reg{x, y}
 }
 
-// upperHalves and lowerHalves interleave the even columns' words with the odd ones'.
+// upperHalves returns the upper halfword of every word in even and odd, interleaved into column order.
 func (b *blockWriter) upperHalves(even, odd asm.Reg) asm.Reg {
 	return b.Pick(even, odd, 0, 8, 2, 10, 4, 12, 6, 14)
 }
 
+// lowerHalves is like upperHalves, for the lower halfwords.
 func (b *blockWriter) lowerHalves(even, odd asm.Reg) asm.Reg {
 	return b.Pick(even, odd, 1, 9, 3, 11, 5, 13, 7, 15)
 }
@@ -68,7 +74,7 @@ func (b *blockWriter) lowerHalves(even, odd asm.Reg) asm.Reg {
 type gatherer struct {
 	*blockWriter
 	rowStep asm.Reg    // the pitch, in every halfword
-	bases   [4]asm.Reg // the neighbours of the box's origin
+	bases   [4]asm.Reg // the addresses of the four neighbours of the block's origin
 }
 
 // eightPixels returns a quadword of output, from the [blockWriter.fixedPoint] positions of its even and odd columns.
@@ -80,8 +86,8 @@ func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
 	return g.weightedSum(p, g.cornerWeights(even, odd))
 }
 
-// byteOffset is how far a position's top left neighbour lies from the box's origin. The
-// position's whole pixels are in its upper halfwords.
+// byteOffset returns the bytes from the block's origin to the top left neighbour of each position. The whole part
+// of a position is in the upper halfword.
 func (g *gatherer) byteOffset(position [2]asm.Reg) asm.Reg {
 	row := g.Mpyhhu(position[yAxis], g.rowStep)
 	return g.Mpyhhau(row, position[xAxis], g.Word(pixelBytes<<halfwordBits))
@@ -103,11 +109,11 @@ func (g *gatherer) maskOutside(p [4]asm.Reg, even, odd [2]asm.Reg) [4]asm.Reg {
 	return p
 }
 
-// tunedOne is a weight of 1. Tuned's weights have 15 bits of fraction.
+// tunedOne is a weight of 1 in the tuned routine, whose weights have 15 bits of fraction.
 const tunedOne = 1 << 15
 
-// cornerWeights returns the weight of each neighbour. Three come from the fourth by
-// subtraction, so they add up to exactly 1 and a flat image stays flat.
+// cornerWeights returns the weight of each neighbour. Only the bottom right weight is a product. The other three
+// follow by subtraction, so the four add up to exactly 1 and a flat image stays flat.
 func (g *gatherer) cornerWeights(even, odd [2]asm.Reg) (w [4]asm.Reg) {
 	fx := g.Rothmi(g.lowerHalves(even[xAxis], odd[xAxis]), -1) // the fraction of x, with 15 bits
 	fy16 := g.lowerHalves(even[yAxis], odd[yAxis])             // with 16 bits, so that a product's upper half has 15
@@ -128,20 +134,21 @@ func (g *gatherer) weightedSum(p, w [4]asm.Reg) asm.Reg {
 		evenSum = g.Mpyhhau(evenSum, p[i], w[i])
 		oddSum = g.A(oddSum, g.Mpyu(p[i], w[i]))
 	}
-	// No sum reaches its top bit, so the odd pipe can double all four in one shift.
+	// Doubling a sum moves its whole part into the upper halfword. No sum has its top bit set, so one shift of the
+	// whole quadword doubles all four words. That shift runs in the SPU's odd pipeline, beside the arithmetic.
 	return g.upperHalves(g.Shlqbii(evenSum, 1), g.Shlqbii(oddSum, 1))
 }
 
-// gather returns each of the four neighbours for eight pixels. Every neighbour
-// has a load of its own, so none straddles a quadword; one shuffle then takes two
-// pixels from their quadwords straight to their lanes.
+// gather returns each of the four neighbours for eight pixels, given the byte offsets of the even and the odd
+// columns. Each neighbour is loaded separately, because a pair could straddle two quadwords. One shuffle then moves
+// an even and an odd column's pixel from their quadwords straight to their lanes.
 func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	const (
 		firstPixels = 0x0001_1011 // the shuffle that takes the first pixel of each of two quadwords
 		pixelInQuad = 0x0e0e_0e0e // the bits of an offset that say which pixel to take instead
 		nextPixel   = 0x0202_0202 // pixelBytes, in every byte
 	)
-	// Each pixel's two bytes hold the low byte of its offset.
+	// In low, both bytes of each pixel's halfword hold the low byte of that pixel's offset.
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
 	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
 	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(nextPixel)))}

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// vectorBlock is the slides' SIMD C. A trip makes whole quadwords of output,
-// each from two vectors of four pixels.
+// vectorBlock emits the slides' SIMD C code. Each trip of the loop makes whole quadwords of output, each from two
+// vectors of four pixels.
 func vectorBlock(b *blockWriter) {
 	b.source, b.pitch = b.Splat(b.source, 0), b.Splat(b.pitch, 0)
 	quadwords := b.quadwords()
@@ -40,15 +40,15 @@ func vectorBlock(b *blockWriter) {
 	})
 }
 
-// reloadSteps is the slides' spu_splats(*(coeffs + 6)) and its like, inside the
-// loop. Loading them again after each trip's store is a fitted shape.
+// reloadSteps loads the first column of the matrix again, as the slides' spu_splats(*(coeffs + 6)) and two similar
+// expressions would inside the loop. Repeating these loads in every trip is a fitted shape.
 func (b *blockWriter) reloadSteps() {
 	for i := range b.m {
 		b.To(b.m[i][xAxis]).Splat(b.LoadScalar(kit.Quadword*i, b.parameters), 0)
 	}
 }
 
-// eightBits is the whole part of 256 times a fraction.
+// eightBits returns the whole part of 256 times a fraction.
 func (b *blockWriter) eightBits(fraction asm.Reg) asm.Reg {
 	if b.without == scalingMultiply {
 		return b.Cflts(fraction, weightBits)
@@ -56,8 +56,8 @@ func (b *blockWriter) eightBits(fraction asm.Reg) asm.Reg {
 	return b.Cflts(b.Fm(b.Float(fullWeight), fraction), 0)
 }
 
-// fourPixels returns a pixel in the upper half of each word. The arithmetic is
-// on vectors, but each neighbour is loaded as a scalar and inserted in its lane.
+// fourPixels returns the output for the four source positions in t, with a pixel in the upper half of each word.
+// The arithmetic is on vectors, but each neighbour is loaded as a scalar and inserted in its lane.
 func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	overW := b.reciprocal(t[wAxis], b.Float(1))
 	var whole [2]asm.Reg
@@ -76,7 +76,7 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	addresses := b.address(whole)
 	p := b.neighbours(addresses)
 	for lane := 1; lane < lanes; lane++ {
-		insert := []int{4, 5, 6, 7} // keeps the words so far, but for this lane
+		insert := []int{4, 5, 6, 7} // keep the words of p[i], except in this lane
 		insert[lane] = 0
 		for i, pixel := range b.neighbours(b.Rotqbyi(addresses, kit.Word*lane)) {
 			p[i] = b.Pick(pixel, p[i], insert...)

@@ -7,8 +7,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// Verify compares every pixel with the host's answer in float64, or the host's
-// reference with its vector code. A large frame from that code may pass a quicker test instead.
+// Verify compares every pixel with the result of [warp.Reference]. If Reference itself made the output, Verify
+// compares it with [warp.Apply] instead. A large frame from Apply is also accepted if it passes the quicker
+// bandsAgree.
 func (p *problem) Verify() error {
 	const fewPixels = 1 << 16
 	if p.OnHost() && p.design.name == "tuned" && len(p.out) > fewPixels && p.bandsAgree() {
@@ -44,10 +45,9 @@ func (p *problem) Verify() error {
 	return nil
 }
 
-// tolerance is how far an output pixel may be from the exact one, if its source
-// position may be off by a distance along each axis. The interpolated surface is
-// nowhere steeper than the contrast among the pixels within that distance. Dropping the
-// fraction of the result costs up to 1 more, and rounding the exact one a half.
+// tolerance returns how far an output pixel may be from the exact value, if its source position may be off by
+// distance along each axis. The slope of the interpolated surface is at most the contrast among the pixels within
+// that distance. Truncating the result adds an error of up to 1, and rounding the exact value adds up to a half.
 func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
 	x, y, ok := position(source, m, column, row)
 	if !ok {
@@ -65,7 +65,7 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance floa
 	return rounding + 2*distance*contrast
 }
 
-// position is where an output pixel comes from, if that is in the source or next to it.
+// position returns the source position of an output pixel. ok reports whether that is in the source or next to it.
 func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64, ok bool) {
 	xh, yh, w := m.Project(float64(column), float64(row))
 	x, y = xh/w, yh/w
@@ -73,7 +73,7 @@ func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64,
 	return x, y, near(x, source.Width) && near(y, source.Height)
 }
 
-// pixelAt is zero outside the source.
+// pixelAt returns the pixel at (x, y), or zero outside the source.
 func pixelAt(source warp.Plane, x, y int) uint16 {
 	if uint(x) >= uint(source.Width) || uint(y) >= uint(source.Height) {
 		return 0

@@ -8,14 +8,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// A band's height and margin put each pixel in another tile, and another lane, than it had in the run.
+// The height and left margin of a band are not multiples of a tile's or a vector's size. So a pixel falls in a
+// different part of a tile, and a different lane, than in the run that is being checked.
 const (
 	bandRows   = 61
 	bandMargin = 5 // columns on the left
 )
 
-// bandsAgree makes every pixel again with the vector code, in bands that cut the frame
-// differently. The reference checks a row of each band, and any pixel on which the two differ.
+// bandsAgree reports whether the output matches a second run of [warp.Apply], made in bands of rows that cut the
+// frame into different tiles. [warp.Reference] checks one row of each band, and any pixel on which the two runs
+// differ.
 func (p *problem) bandsAgree() bool {
 	threads := max(p.Threads(), 1)
 	room := make([][]uint16, threads) // for each worker's band
@@ -34,7 +36,8 @@ func (p *problem) bandsAgree() bool {
 	return !failed.Load()
 }
 
-// bandAgrees checks the band whose first row is top, and makes it in room.
+// bandAgrees reports whether the output matches the band whose first row is top. It uses room for the band's
+// pixels.
 func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	source, output := p.plane(p.in, channel), p.plane(p.out, channel)
 	width := bandMargin + p.width
@@ -42,7 +45,7 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	if warp.Apply(band, source, p.matrixFrom(-bandMargin, top), 1) != nil {
 		return false
 	}
-	// exact replaces some pixels of a row with the reference's.
+	// exact overwrites pixels with the reference's output from (x, y) rightwards, and reports whether it succeeded.
 	exact := func(pixels []uint16, x, y int) bool {
 		row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
 		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
@@ -67,10 +70,10 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	return true
 }
 
-// within1 reports whether two pixels differ by 1 at most.
+// within1 reports whether two pixels differ by 1 at most. One unsigned comparison tests both bounds.
 func within1(a, b uint16) bool { return uint(int(a)-int(b)+1) <= 2 }
 
-// matrixFrom is the transform of the part of the output whose top left pixel is (x, y).
+// matrixFrom returns the transform of the part of the output whose top left pixel is (x, y).
 func (p *problem) matrixFrom(x, y int) warp.Matrix {
 	m := p.matrix
 	xh, yh, w := p.matrix.Project(float64(x), float64(y))

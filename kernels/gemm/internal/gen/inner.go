@@ -13,15 +13,16 @@ import (
 // A tile of inner products pairs innerRows columns of A with up to innerCols of B.
 const innerRows, innerCols = 4, 3
 
-// innerKernel is the state that the tiles of one routine share.
+// An innerKernel holds the registers and arguments that all the tiles of the inner routine share.
 type innerKernel struct {
 	w     avogen.Width
-	field func(string) operand.Mem
-	a, c  reg.GPVirtual // the current tile's first column of A, and its first row of C
-	rows  reg.GPVirtual // of C, from that one down
+	field func(string) operand.Mem // addresses a field of the strip argument
+	a, c  reg.GPVirtual            // the current tile's first column of A, and its first row of C
+	rows  reg.GPVirtual            // the rows of C that remain, including the current tile's
 }
 
-// inner emits the strip of inner products.
+// inner emits the routine that computes a strip of AᵀB by inner products. The routine has a separate loop over the
+// tiles for each width of strip.
 func inner(w avogen.Width) {
 	w.Func("inner", "func(s *"+stripType+")", "is innerPortable for this width.")
 	s := innerKernel{w: w, field: avogen.Fields("s")}
@@ -49,8 +50,9 @@ func inner(w avogen.Width) {
 	}
 }
 
-// shallowTiles takes all full tiles but the last when the terms fit one 256-bit
-// vector. A tile's setup would outweigh its sums, so they share it.
+// shallowTiles emits a faster loop for sums whose terms fit one 256-bit vector, and which replace C. Setting a tile
+// up would then cost more than its arithmetic, so this loop loads B and the mask only once. It leaves the last
+// tile, which may be partial, to the general loop at the label name.
 func (s *innerKernel) shallowTiles(name string, cols int) {
 	const w = avogen.AVX2
 	build.CMPQ(s.field("k"), operand.U8(w.Lanes(elem)))
@@ -67,7 +69,7 @@ func (s *innerKernel) shallowTiles(name string, cols int) {
 	}
 	columnsA := newColumns(s.a, s.field("lda"), innerRows)
 	columnsC := newColumns(s.c, s.field("ldc"), cols)
-	// The columns follow the tile as it moves.
+	// Use s.a and s.c themselves as the bases, so that advancing them moves the columns to the next tile.
 	columnsA.bases[0] = s.a
 	columnsC.bases[0] = s.c
 
@@ -91,10 +93,11 @@ func (s *innerKernel) shallowTiles(name string, cols int) {
 	build.JG(operand.LabelRef(name + "_shallow"))
 }
 
-// tile returns, for each column of B, its four sums in a 256-bit vector.
+// tile emits the loop over k for one tile. It returns a 256-bit vector for each column of B, which holds that
+// column's four inner products.
 func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 	w := s.w
-	// Past the last column of A, the tile repeats the first.
+	// If the tile reaches past the last column of A, it reads its first column again in place of the missing ones.
 	a := avogen.Get(s.a)
 	lda := bytes(s.field("lda"))
 	columnsA := []operand.Mem{avogen.At(a, 0)}
@@ -161,13 +164,13 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 		}
 	}
 	const upperFromSecond = 0b1100 // VBLENDPD's choice for each lane
-	// These two need registers below 16, which avo gives while it has them.
+	// VPERM2F128 and VBLENDPD can encode only registers 0 to 15. Avo allocates those first, while any are free.
 	build.VPERM2F128(operand.U8(avogen.HighThenLow), v[2].AsY(), v[0].AsY(), t.AsY())
 	build.VBLENDPD(operand.U8(upperFromSecond), v[2].AsY(), v[0].AsY(), dst)
 	build.VADDPD(t.AsY(), dst, dst)
 }
 
-// store writes a tile's sums to C, or adds them to it, as far as there are rows left.
+// store writes a tile's sums to C, or adds them to C. It skips any rows past the end of the strip.
 func (s *innerKernel) store(name string, sums []reg.VecVirtual) {
 	c := newColumns(s.c, s.field("ldc"), len(sums))
 	build.CMPB(s.field("add"), operand.U8(0))

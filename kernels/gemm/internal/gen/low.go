@@ -10,7 +10,10 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// low emits the product whose columns each fit a 256-bit vector. The wider level adds only its masks and broadcasts.
+// low emits the routine for a product AB in which a column of C fits one 256-bit vector. The AVX-512 version uses
+// 256-bit vectors too, and differs only in using mask registers and embedded broadcasts.
+//
+// The routine computes four columns of C at a time, and then the remaining columns one by one.
 func low(w avogen.Width) {
 	const narrow = avogen.AVX2
 	w.Func("low", "func(c, a, b *"+matrixType+")", "computes C = AB, for a C of up to 4 rows. None may be empty.")
@@ -22,7 +25,7 @@ func low(w avogen.Width) {
 	mask := firstElems(w, m)
 	b := newColumns(ofB("Data"), ofB("Stride"), columnsPerBase)
 	c := newColumns(ofC("Data"), ofC("Stride"), columnsPerBase)
-	// There are too few registers to keep these.
+	// These two values live on the stack, because there are too few registers.
 	firstOfA, depth := build.AllocLocal(avogen.WordSize), build.AllocLocal(avogen.WordSize)
 	build.MOVQ(avogen.Get(ofA("Data")), firstOfA)
 	build.MOVQ(avogen.Get(ofB("Rows")), depth)
@@ -67,7 +70,8 @@ func low(w avogen.Width) {
 	avogen.Return()
 }
 
-// pairs emits Aᵀx for columns of two elements with no gaps, which share their vectors.
+// pairs emits the routine for Aᵀx where A is contiguous and has two rows, so that one vector holds two columns of
+// A.
 func pairs() {
 	const w = avogen.AVX2
 	const outputs = 4 // in a vector
@@ -78,7 +82,7 @@ func pairs() {
 	m := avogen.Arg("m")
 	x := w.Vec()
 	build.VBROADCASTF128(avogen.At(avogen.Arg("x"), 0), x)
-	vector := func(i int) { // emits the ith vector of outputs from c on
+	vector := func(i int) { // emits the code for vector i of the outputs, counted from c
 		first, second := w.Vec(), w.Vec()
 		oddTerms := w.Vec()
 		build.VMULPD(avogen.At(a, 2*i*int(w)), x, first)
@@ -98,7 +102,7 @@ func pairs() {
 			build.ADDQ(operand.U32(vectors*int(w)), c)
 		})
 	}
-	// The last four overlap those before them.
+	// One more vector computes the last four outputs. It may overlap outputs that are already written.
 	build.LEAQ(avogen.At(c, -outputs*elem).Idx(m, elem), c)
 	build.ADDQ(m, m)
 	build.LEAQ(avogen.At(a, -2*outputs*elem).Idx(m, elem), a)

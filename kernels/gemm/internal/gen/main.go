@@ -1,5 +1,5 @@
-// Gen writes the assembly of package gemm. The routines' contracts are on their
-// portable twins in that package.
+// Gen writes the x86 assembly of package gemm, with the avo library. That package documents what each routine
+// computes, on the routine's portable Go version or on its wrapper.
 package main
 
 import (
@@ -15,7 +15,7 @@ const (
 	elemShift = 3  // log₂ elem
 	line      = 64 // bytes in a cache line
 
-	// These must match gemm's Matrix and strip, which the compiler checks.
+	// These types must match gemm's Matrix and strip. If they do not, package gemm fails to compile.
 	matrixType = `struct{ Rows, Cols, Stride int; Data []float64 }`
 	stripType  = `struct {
 		a, b, c []float64
@@ -38,30 +38,30 @@ func main() {
 	})
 }
 
-// bytes loads a count of elements as a count of bytes.
+// bytes loads a count of elements into a new register, and converts it to a count of bytes.
 func bytes(elems operand.Op) reg.GPVirtual {
 	r := avogen.Get(elems)
 	build.SHLQ(operand.U8(elemShift), r)
 	return r
 }
 
-// firstElems is the mask of the first n elements of a vector.
+// firstElems returns a mask that selects the first n float64 elements of a vector.
 func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
 	lanes := avogen.Get(n)
-	build.ADDQ(lanes, lanes) // a lane is 32 bits
+	build.ADDQ(lanes, lanes) // a mask counts 32-bit lanes, two for each element
 	return w.FirstLanes(lanes)
 }
 
 // columnsPerBase is how many columns x86's scaled indexing reaches from one register.
 const columnsPerBase = 4
 
-// columns addresses up to eight columns with few registers.
+// A columns value addresses up to eight columns of a matrix, using few registers.
 type columns struct {
-	bases           []reg.GPVirtual // of columns 0 and 4
+	bases           []reg.GPVirtual // the addresses of columns 0 and 4
 	stride, stride3 reg.GPVirtual   // bytes to the next column, and three times that
 }
 
-// newColumns takes the address of the first of n columns, and their stride in elements.
+// newColumns sets up the registers for n columns, given the first column's address and the stride in elements.
 func newColumns(first, stride operand.Op, n int) columns {
 	c := columns{bases: []reg.GPVirtual{avogen.Get(first)}}
 	if n > 1 {
@@ -78,7 +78,7 @@ func newColumns(first, stride operand.Op, n int) columns {
 	return c
 }
 
-// at addresses so many bytes down column j.
+// at returns the memory operand that is offset bytes down column j.
 func (c columns) at(j, offset int) operand.Mem {
 	m := avogen.At(c.bases[j/columnsPerBase], offset)
 	strides := j % columnsPerBase
@@ -91,7 +91,7 @@ func (c columns) at(j, offset int) operand.Mem {
 	return m
 }
 
-// advance moves so many bytes down every column.
+// advance moves every column's address down by offset bytes.
 func (c columns) advance(offset int) {
 	for _, b := range c.bases {
 		build.ADDQ(operand.U32(offset), b)

@@ -15,19 +15,20 @@ const (
 	unroll   = 4 // steps of k between prefetches
 )
 
-// tileCols is the width of a full tile, whose sums take three quarters of the registers.
+// tileCols returns the width of a full tile. The sums of such a tile take three quarters of the vector registers.
 func tileCols(w avogen.Width) int { return w.Registers() / 4 }
 
-// outerKernel is the state that the tiles of one routine share.
+// An outerKernel holds the registers and arguments that all the tiles of the outer routine share.
 type outerKernel struct {
 	w            avogen.Width
-	field        func(string) operand.Mem
-	a, c, rows   operand.Mem   // the current tile, and the rows from it down
-	nextA, nextB reg.GPVirtual // the addresses that the two cursors prefetch next
+	field        func(string) operand.Mem // addresses a field of the strip argument
+	a, c, rows   operand.Mem              // on the stack: the tile's addresses in A and C, and the rows that remain
+	nextA, nextB reg.GPVirtual            // the addresses that the two cursors prefetch next
 }
 
-// outer emits the strip of outer products: full tiles, then a tile of two
-// vectors and a tile of one, whose last vectors may be partial.
+// outer emits the routine that computes a strip of AB by outer products. The routine has separate code for each
+// width of strip. That code loops over the full tiles, and finishes the remaining rows with a tile two vectors high
+// and a tile one vector high, as needed. The last vector of those two tiles may be partial.
 func outer(w avogen.Width) {
 	w.Func("outer", "func(s *"+stripType+")", "is outerPortable for this width.")
 	o := outerKernel{
@@ -75,10 +76,10 @@ func outer(w avogen.Width) {
 // An outerTile is a tile being emitted.
 type outerTile struct {
 	*outerKernel
-	name       string // begins its labels
-	vecs, cols int
-	full       bool        // it is tileVecs high, and so has no partial vector
-	mask       avogen.Mask // of the last vector of each column, unless the tile is full
+	name       string      // the prefix of the tile's labels
+	vecs, cols int         // the tile's height in vectors, and its width
+	full       bool        // the tile is tileVecs high, and so has no partial vector
+	mask       avogen.Mask // selects the rows in each column's last vector; unset in a full tile
 }
 
 // tile emits the sums of a tile that is vecs vectors high, and their stores.
@@ -97,7 +98,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 
 func (t outerTile) rowsBeforeLastVector() int { return (t.vecs - 1) * t.w.Lanes(elem) }
 
-// prefetchC asks for the last element of each cache line's worth of the tile.
+// prefetchC prefetches the tile's part of C, by the last element in every 64 bytes of each column.
 func (t outerTile) prefetchC() {
 	height := t.vecs * int(t.w) // in bytes
 	c := newColumns(t.c, t.field("ldc"), t.cols)
@@ -120,9 +121,10 @@ func (t outerTile) load(top operand.Mem, i int, dst reg.VecVirtual) {
 	}
 }
 
-// sum emits the loops over k. It returns the tile's vectors, column by column, and a spare one.
+// sum emits the loops over k. It returns the registers that hold the tile's sums, column by column, and one
+// register that is free for reuse.
 func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
-	unrolled := t.full || t.cols == 1 || t.cols == tileCols(t.w) // the other tiles are too rare
+	unrolled := t.full || t.cols == 1 || t.cols == tileCols(t.w) // other tiles are too rare to be worth the code
 	// A one-vector tile has too few sums to hide the FMA's latency, so it keeps
 	// a second set for the odd steps.
 	sets := 1
@@ -171,7 +173,7 @@ func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
 	return sums[:perSet], bv
 }
 
-// store writes the sums to C, or adds them to it.
+// store writes the sums to C, or adds them to C. It overwrites spare.
 func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
 	c := newColumns(t.c, t.field("ldc"), t.cols)
 	build.CMPB(t.field("add"), operand.U8(0))
@@ -200,7 +202,8 @@ func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
 	}
 }
 
-// prefetch asks for the cursor's address and moves it on, to the next column if need be.
+// prefetch emits a prefetch of the address in at, and advances the named cursor by one step. At the end of a
+// column, the cursor moves to the start of the next column.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	end := o.field(cursor + ".end")
 	sameColumn := name + "_" + cursor

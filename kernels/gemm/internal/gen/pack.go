@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// pack emits the copy of whole tiles, reading each column of A in one run.
+// pack emits the routine that copies whole tiles of A into packed order. It reads each column of A sequentially.
 func pack(w avogen.Width) {
 	w.Func("pack", "func(dst, a *float64, lda, tiles, k int)", "copies whole tiles of k columns, as packPortable does.")
 	dst := avogen.Arg("dst")
@@ -33,7 +33,7 @@ func pack(w avogen.Width) {
 	avogen.Return()
 }
 
-// transpose emits the packing of Aᵀ, in 4×4 squares for either width.
+// transpose emits the routine that transposes four columns of A, in 4×4 squares. AVX2 and AVX-512 both use it.
 func transpose() {
 	const side = 4
 	w := avogen.AVX2

@@ -17,8 +17,9 @@ const (
 	biasBits = 0x41300001
 )
 
-// A vector of pixels needs two vectors of float64 positions. firstColumns addresses the
-// columns of the first. Those of the second are 2 more, so that VSHUFPS merges them in order.
+// firstColumns returns the address of a table of column numbers. One vector of pixels needs two vectors of float64
+// positions, and the table gives the columns of the first. The second vector's columns are each greater by 2, so
+// that VSHUFPS merges the two vectors in column order.
 var firstColumns = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("firstColumns", attr.RODATA|attr.NOPTR)
 	for i := range avogen.AVX512.Lanes(doubleSize) {
@@ -28,13 +29,13 @@ var firstColumns = sync.OnceValue(func() operand.Mem {
 	return table
 })
 
-// A walk steps one homogeneous coordinate over the tile.
+// A walk emits the code that steps one homogeneous coordinate (xh, yh or w) over the tile.
 type walk struct {
 	startRow func()
-	next     func() (first, second vec) // for the next vector of pixels
+	next     func() (first, second vec) // returns the coordinate for the next vector of pixels
 }
 
-// walk starts on the coordinate that a row of the matrix gives.
+// walk emits the setup for the coordinate that the given row of the matrix produces, and returns its walk.
 func (r *routine) walk(row int) walk {
 	m := avogen.Arg("m")
 	entry := func(column int) vec {
@@ -62,7 +63,7 @@ func (r *routine) walk(row int) walk {
 	}
 }
 
-// divide is the stage that finds the reciprocals of w.
+// divide returns the stage that computes the reciprocals of w.
 func (r *routine) divide() stage {
 	w := r.walk(wRow)
 	one := r.float64(1)
@@ -73,7 +74,8 @@ func (r *routine) divide() stage {
 	}}
 }
 
-// locateAnywhere is the stage that finds the offsets and the fractions from the reciprocals.
+// locateAnywhere returns the general routine's stage that computes the source offsets and the fractions, from the
+// reciprocals of w.
 func (r *routine) locateAnywhere() stage {
 	walks := [...]walk{r.walk(0), r.walk(1)}
 	biased := r.float64(bias)
@@ -101,13 +103,14 @@ func (r *routine) locateAnywhere() stage {
 	}
 }
 
-// splitter returns the code that turns two vectors of biased coordinates into
-// whole pixels, still biased, and float32 fractions. The pixel and its neighbour
-// are kept within the source, so the fraction runs from -1 to 2.
+// splitter returns a function that emits the code to split two vectors of biased coordinates into whole pixels,
+// still biased, and float32 fractions. The code clamps each pixel so that the pixel and its neighbour are in the
+// source. The fraction makes up the difference, and so runs from -1 to 2.
 func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
-	const fractionBits = 24 // of the 32, which is all that a float32 holds
+	const fractionBits = 24 // a float32 holds only this many of the fraction's 32 bits
 	unit := r.keep(r.float32(1.0 / (1 << fractionBits)))
-	var most, lastPixel [2]operand.Op // by axis: the biased coordinate size, and the biased pixel size-2
+	// For each axis, most is the source's size as a biased float64, and lastPixel is size-2 as a biased integer.
+	var most, lastPixel [2]operand.Op
 	least := r.keep(r.float64(bias - 1))
 	firstPixel := r.keep(r.Splat32(biasBits))
 	for axis, name := range []string{"width", "height"} {
@@ -129,14 +132,14 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 		build.VCVTDQ2PS(fraction, fraction)
 		within := r.op(build.VPMAXSD, firstPixel, whole)
 		within = r.op(build.VPMINSD, lastPixel[axis], within)
-		// What clamping took from the pixel goes to the fraction.
+		// Add to the fraction the distance by which clamping moved the pixel.
 		moved := r.op(build.VCVTDQ2PS, r.op(build.VPSUBD, within, whole))
 		build.VFMADD231PS(unit, fraction, moved)
 		return within, moved
 	}
 }
 
-// addresser returns the code that turns biased whole pixels into offsets in the source.
+// addresser returns a function that emits the code to turn biased whole pixels into offsets in the source.
 func (r *routine) addresser() func(x, y vec) vec {
 	stride := avogen.Arg("stride")
 	excess := build.GP64() // what the biases add to an offset

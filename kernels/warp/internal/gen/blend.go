@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// fetch is the stage that loads the pairs of pixels.
+// fetch returns the stage that loads each output pixel's four neighbours, as an upper pair and a lower pair.
 func (r *routine) fetch() stage {
 	upper := avogen.Arg("src")
 	// These two start as offsets from upper, and become addresses.
@@ -28,7 +28,8 @@ func (r *routine) fetch() stage {
 	}}
 }
 
-// blend is the stage that interpolates, and writes the output.
+// blend returns the stage that interpolates and writes the output. mixer takes a vector of fractions, and returns
+// the interpolation along their axis.
 func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
 	const pixelBits = 8 * pixelSize
 	lowHalf := r.Splat32(math.MaxUint16)
@@ -59,7 +60,8 @@ func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
 	}}
 }
 
-// gather loads, from each of the rows, the two pixels at each of a vector of offsets.
+// gather returns a vector for each base address in rows. Each lane holds the two adjacent pixels at that lane's
+// offset from the base. The offsets are read from memory at from.
 func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 	loaded := r.Vecs(len(rows))
 	if r.Width == avogen.AVX512 {
@@ -72,7 +74,7 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 		}
 		return loaded
 	}
-	// Separate loads beat the gather instruction of most processors that stop at AVX2.
+	// On most processors that have AVX2 but not AVX-512, separate loads are faster than the gather instruction.
 	const halfLanes = 4        // in 128 bits
 	const destinationShift = 4 // in VINSERTPS's immediate
 	intoLane := func(lane int) operand.U8 { return operand.U8((lane % halfLanes) << destinationShift) }
@@ -101,10 +103,10 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 	return loaded
 }
 
-// A mix interpolates between two neighbours, and may overwrite them.
+// A mix emits the interpolation between two vectors of neighbouring pixels. It may overwrite a and b.
 type mix func(a, b vec) vec
 
-// lerp mixes by fractions from 0 to 1.
+// lerp returns a linear interpolation by the fractions at from, which must be between 0 and 1.
 func (r *routine) lerp(from operand.Mem) mix {
 	f := r.op(build.VMOVUPS, from)
 	return func(a, b vec) vec {
@@ -113,9 +115,9 @@ func (r *routine) lerp(from operand.Mem) mix {
 	}
 }
 
-// tents returns a mixer for fractions from -1 to 2. Each neighbour's weight falls
-// from 1 on the pixel to 0 a pixel away, and what the two leave goes to the
-// zeros outside the source.
+// tents returns a mixer for fractions from -1 to 2, which occur at the edge of the source. Each neighbour's weight
+// is a tent function, which falls from 1 on that neighbour to 0 a pixel away. If the two weights add up to less
+// than 1, the rest belongs to a pixel outside the source, which is zero.
 func (r *routine) tents() func(from operand.Mem) mix {
 	one := r.float32(1)
 	two := r.float32(2)

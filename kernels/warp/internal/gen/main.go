@@ -1,4 +1,8 @@
-// Gen writes the vector routines of package warp.
+// Gen writes the x86 vector routines of package warp, with the avo library.
+//
+// For each vector width there are two routines, each of which fills one tile of output. The "compact" routine is
+// for a tile whose source pixels are inside the source and close together, and the "general" routine is for any
+// tile. Each is a software pipeline of stages, which locate the source pixels, fetch them and blend them.
 package main
 
 import (
@@ -18,7 +22,7 @@ type vec = reg.VecVirtual
 // Sizes in bytes.
 const (
 	pixelSize  = 2
-	singleSize = 4 // of a pixel's lane
+	singleSize = 4 // a float32, which is the lane that a pixel takes in a vector
 	doubleSize = 8
 	cacheLine  = 64
 )
@@ -26,17 +30,17 @@ const (
 const (
 	tileWidth  = 64                              // the most pixels in a row of a tile
 	bufferSize = singleSize * fields * tileWidth // in bytes
-	constants  = 28                              // the most vectors that are kept in the frame
+	constants  = 28                              // the most vectors that keep can hold in the stack frame
 )
 
-// A buffer carries one row of a tile from stage to stage. It has a slot for
-// each vector of pixels, and a slot has these vectors.
+// A buffer carries one row of a tile from stage to stage. It has a slot for each vector of output pixels. These
+// constants are the indices of the vectors within a slot.
 const (
 	reciprocals = 0 // two vectors of float64: 1/w
-	fractions   = 2 // two vectors: of x and of y
+	fractions   = 2 // two vectors: the fractional parts of the source positions' x and y
 	pairs       = 4 // two vectors of neighbouring pixels: from the upper row and the lower
-	offsets     = 6 // one vector: of the upper pairs in the source
-	fields      = 7 // the vectors in all
+	offsets     = 6 // one vector: the upper pairs' offsets in the source, in pixels
+	fields      = 7 // the number of vectors in a slot
 )
 
 // The matrix is stored by rows, which give xh, yh and w.
@@ -65,17 +69,19 @@ func main() {
 // A routine is a tile routine being written.
 type routine struct {
 	avogen.Width
-	dst, col reg.GPVirtual // the output's row, and the column in it
+	dst, col reg.GPVirtual // the address of the current output row, and the column in that row
 
-	// The frame starts on a cache line, with two buffers and then the constants.
+	// frame is the address of an area of the stack that starts on a cache line. The area holds the two buffers, and
+	// then the vectors that keep stores.
 	frame reg.GPVirtual
-	used  int // bytes of it
+	used  int // the bytes of the area that are in use
 }
 
 // A stage is one part of the work on a vector of pixels.
 type stage struct {
-	startRow func() // may be nil
-	run      func(slot func(field int) operand.Mem)
+	startRow func() // emits the code for the start of each row; may be nil
+	// run emits the code for one vector. slot addresses a field of that vector's slot in the buffer.
+	run func(slot func(field int) operand.Mem)
 }
 
 func newRoutine(w avogen.Width) *routine {
@@ -87,17 +93,17 @@ func newRoutine(w avogen.Width) *routine {
 	return r
 }
 
-// pipeline ends the routine with the loops over the tile. One vector's work is
-// too long a chain for the processor to overlap with the next, so each stage
-// works a row behind the one before it. The first stages thus run on past the
-// tile's last row. The two buffers change places after every row.
+// pipeline ends the routine with the loops over the tile. The work on one vector is too long a dependency chain for
+// the processor to overlap with the next vector's, so each stage works one row behind the previous stage. The first
+// stages thus run on past the tile's last row. The two buffers change places after every row.
 func (r *routine) pipeline(stages ...stage) {
 	w := r.Width
 	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
 	build.MOVQ(r.frame, buffers[0])
 	build.LEAQ(avogen.At(r.frame, bufferSize), buffers[1])
 	rows := avogen.Arg("rows")
-	// The prologue starts one more stage on each row. The last copy, with all of them, is the loop.
+	// The code for a row is emitted once per stage, each time with one more stage. The last copy has all the stages
+	// and is the loop; the earlier copies are its prologue.
 	for n := 1; n <= len(stages); n++ {
 		build.Label(fmt.Sprint("row", n))
 		for _, s := range stages[:n] {
@@ -126,12 +132,13 @@ func (r *routine) pipeline(stages ...stage) {
 	avogen.Return()
 }
 
-// pixel addresses so many pixels past base.
+// pixel returns the memory operand that is offset pixels past base.
 func pixel(base, offset reg.Register) operand.Mem {
 	return operand.Mem{Base: base, Index: offset, Scale: pixelSize}
 }
 
-// keep moves a long-lived vector to the frame, for there are more of them than registers.
+// keep spills a long-lived vector to the stack frame and returns its place there. The routines have more such
+// vectors than registers.
 func (r *routine) keep(v vec) operand.Op {
 	home := avogen.At(r.frame, r.used)
 	r.used += int(r.Width)
@@ -159,7 +166,8 @@ func (r *routine) float64(v float64) vec {
 	return r.spread(build.VPBROADCASTQ, bits)
 }
 
-// spread broadcasts a general register, or its lower half.
+// spread copies a general register to every lane of a new vector. The broadcast instruction decides whether all 64
+// bits are copied, or the lower 32.
 func (r *routine) spread(broadcast func(...operand.Op), from reg.Register) vec {
 	v := r.Vec()
 	build.VMOVQ(from, v.AsX())

@@ -19,8 +19,9 @@ var laneColumns = sync.OnceValue(func() operand.Mem {
 	return table
 })
 
-// locateNear is the stage that finds the offsets and the fractions in float32.
-// Only the whole numbers u and v, the output's column and row, are running sums.
+// locateNear returns the compact routine's first stage, which computes the source offsets and the fractions in
+// float32. The only running sums are u and v, the output's column and row. They are whole numbers, so no rounding
+// error accumulates.
 func (r *routine) locateNear() stage {
 	entry := func(array string, i int) vec {
 		return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), singleSize*i))
