@@ -21,7 +21,7 @@ type Album struct {
 	People List
 	Faces  Faces
 
-	Strays []string // what is not a picture in a person's folder, and was skipped
+	Strays []string // entries that were skipped because they are not pictures in a person's folder
 	Copies []string // pictures that were skipped because they repeat an earlier one
 }
 
@@ -91,7 +91,7 @@ func (a *Album) list(dir string) error {
 	return nil
 }
 
-// systemFiles are what macOS and Windows leave in a folder, in lower case.
+// systemFiles lists, in lower case, the names of the files that macOS and Windows leave in folders.
 var systemFiles = []string{"__macosx", "thumbs.db", "desktop.ini"}
 
 // visibleNames lists a folder, without its hidden files and its systemFiles.
@@ -110,13 +110,13 @@ func visibleNames(dir string) ([]string, error) {
 	return names, err
 }
 
-// isFolder follows symbolic links.
+// isFolder reports whether path is a folder, or a symbolic link to one.
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-// errLayout explains why a folder holds fewer than two people, by what it holds instead.
+// errLayout returns the error for a folder that holds fewer than two people. Its advice depends on a.Strays.
 func (a *Album) errLayout(dir string) error {
 	advice := "give each person a subfolder of PGM, PPM, PNG, JPEG or TIFF files"
 	for _, stray := range a.Strays {
@@ -141,8 +141,8 @@ func Abridge(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
-// dropCopies keeps one of each picture. A copy on the other side of a split
-// would always be identified, and inflate the accuracy.
+// dropCopies removes repeated pictures from the album. A probe with a copy in the gallery would always be
+// identified, which would inflate the accuracy. It refuses a picture that appears under two people.
 func (a *Album) dropCopies() error {
 	originals := map[[sha256.Size]byte]string{} // names, by the hash of their pixels
 	isCopy := map[string]bool{}

@@ -5,10 +5,10 @@ import (
 	"math/big"
 )
 
-// Equalisation treats the brightest pixel apart, so in a saturated portrait the
-// last bit of a sample decides a visible step. To agree with CSU's images, this
-// file therefore rounds as its program does, step for step. The conversions to
-// float64 forbid fused multiply-adds.
+// Histogram equalisation treats the brightest value as a special case (see equalise). So in a saturated portrait,
+// the last bit of an interpolated pixel can make a visible difference. To agree with CSU's images, this file rounds
+// exactly as CSU's program does, step by step. The explicit conversions to float64 stop the compiler from fusing
+// multiplications with additions.
 
 // A transform is a map of the plane in homogeneous coordinates.
 type transform [3][3]float64
@@ -41,7 +41,7 @@ func (m transform) then(next transform) (product transform) {
 	return product
 }
 
-// inverse is Gauss-Jordan elimination with partial pivoting.
+// inverse returns the inverse of m, by Gauss-Jordan elimination with partial pivoting.
 func (m transform) inverse() *transform {
 	inv := transform{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	if math.Abs(m[1][0]) > math.Abs(m[0][0]) { // the last row is never a better pivot
@@ -68,14 +68,14 @@ func (m transform) inverse() *transform {
 	return &inv
 }
 
-// apply returns the image of a pixel.
+// apply returns the point that m maps the pixel (x, y) to.
 func (m *transform) apply(x, y int) Point {
 	row := func(r *[3]float64) float64 { return float64(r[0]*float64(x)) + float64(r[1]*float64(y)) + r[2] }
 	return Point{row(&m[0]), row(&m[1])}
 }
 
-// sincos and atan round correctly, as C's library all but always does. Package
-// math may be off in the last bit, and differently on each processor.
+// sincos returns the correctly rounded sine and cosine of x, as the C library almost always does. Package math may
+// be off in the last bit, and differently on each processor.
 func sincos(x float64) (sin, cos float64) {
 	s, c := taylor(x)
 	sin, _ = s.Float64()
@@ -83,8 +83,9 @@ func sincos(x float64) (sin, cos float64) {
 	return sin, cos
 }
 
+// atan returns the correctly rounded arctangent of t, for the same reason as sincos.
 func atan(t float64) float64 {
-	// One Newton step on t cos x - sin x = 0.
+	// Refine math.Atan by one Newton step on t cos x - sin x = 0.
 	x := math.Atan(t)
 	sin, cos := taylor(x)
 	difference := new(big.Float).Mul(cos, big.NewFloat(t))

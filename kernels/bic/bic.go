@@ -1,26 +1,29 @@
 // Package bic is the Bayesian intrapersonal/extrapersonal classifier of
-// Moghaddam and Pentland, as the CSU Face Identification Evaluation System 5.0
-// defines it. It reads and writes that system's files.
+// Moghaddam and Pentland, as the Face Identification Evaluation System 5.0 of
+// Colorado State University (CSU) defines it. It reads and writes that system's
+// files. "The thesis" is the study that ported CSU's programs to the Cell.
 //
 // Recognition takes four steps:
 //
 //   - [Preprocess] turns portraits and eye coordinates into normalised [Faces].
 //   - [Engine.Train] fits one Gaussian subspace to differences between images of
-//     one person, and another to differences between people.
+//     one person (intrapersonal), and another to differences between people
+//     (extrapersonal).
 //   - [Engine.Project] scores the difference of every pair of faces.
-//   - [Identify] ranks a gallery by those scores for each probe.
+//   - [Identify] ranks a gallery of known faces by those scores, for each probe: a
+//     face that is to be identified.
 //
 // For faces that are already cropped, in a folder for each person, [ReadAlbum],
 // [List.Split] and [Engine.Evaluate] go from the files to an accuracy.
 //
 // An [Engine] does all its matrix products through a [Multiplier], so that the
-// same steps run on the host or on modelled SPEs. [WithProgress] follows long work.
-// Each Save writes all its files or none.
+// same steps run on the host or on the modelled Cell. [WithProgress] reports the
+// progress of long work. Each Save method writes all its files or none.
 package bic
 
 import "github.com/cellbench/cellbench/kernels/gemm"
 
-// Limits, past which the package refuses at once.
+// The package refuses input beyond these limits before it starts to compute.
 const (
 	MaxImages      = 20000   // in a list; each table of distances takes 8 bytes per pair
 	MaxDifferences = 2000    // to train one subspace on
@@ -43,7 +46,7 @@ func (p Product) Shape() Shape {
 
 // A Multiplier computes matrix products. An Engine calls it from one goroutine.
 type Multiplier interface {
-	// Begin says what the training or projection that is starting will do.
+	// Begin is called at the start of a training or a projection, with the work that will follow.
 	Begin(Workload)
 	// Multiply computes products that are independent of each other. It sets all of
 	// each C, and must not use the matrices after it returns.
@@ -76,13 +79,13 @@ func (h Host) Multiply(products ...Product) error {
 	return nil
 }
 
-// An Engine trains and projects. The zero value is the fastest way on the host.
+// An Engine trains models and scores faces. The zero value uses the fastest method on the host.
 type Engine struct {
 	Multiplier Multiplier // nil means Host{}
 
-	// Thesis selects the sequence of products that CSU's programs make and the
-	// thesis timed; see [Engine.Training] and [Engine.Projection]. Otherwise
-	// nothing is computed twice. The distances agree to 1e-9, relative.
+	// Thesis selects the sequence of products that CSU's programs make and the thesis timed; see [Engine.Training]
+	// and [Engine.Projection]. If it is false, the Engine uses a shorter sequence that computes nothing twice. The
+	// distances from the two agree to a relative error of 1e-9.
 	Thesis bool
 }
 

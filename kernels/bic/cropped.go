@@ -14,9 +14,8 @@ import (
 // faces are aligned only roughly, and finer detail would not match.
 var croppedSize = image.Pt(48, 56)
 
-// NormaliseCropped makes an unnamed face of a grey picture, given row by row, that
-// is already cropped to the head. It stretches the picture to 48 x 56 pixels, and
-// scales it to mean 0 and deviation 1.
+// NormaliseCropped turns a grey picture that is already cropped to the head, given row by row, into a Face with no
+// Name. It stretches the picture to 48 x 56 pixels, and scales the pixels to mean 0 and standard deviation 1.
 func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
 	if err := checkSize(grey, size); err != nil {
 		return Face{}, err
@@ -25,7 +24,7 @@ func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
 	if low == high {
 		return Face{}, errBlank
 	}
-	// The scaler rounds to 16 bits, so let the greys fill them.
+	// The scaler rounds to 16 bits, so first stretch the greys over the whole 16-bit range.
 	gain := math.MaxUint16 / float64(high-low)
 	picture := image.NewGray16(image.Rectangle{Max: size})
 	for i, g := range grey {

@@ -20,12 +20,12 @@ import (
 // closer.
 type Distances struct {
 	Names []string
-	ML    gemm.Matrix // the intrapersonal score
-	MAP   gemm.Matrix // the sum of the intrapersonal and extrapersonal scores
+	ML    gemm.Matrix // maximum likelihood: the intrapersonal score
+	MAP   gemm.Matrix // maximum a posteriori: the sum of the intrapersonal and extrapersonal scores
 }
 
-// Save writes CSU's distance folders: in each, a file for every image that
-// lists its distance to all the images. It refuses what [CheckFolders] does.
+// Save writes CSU's two distance folders. Each folder has a file for every image, which lists that image's distance
+// to all the images. Save refuses the folders that [CheckFolders] refuses.
 func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 	if err := CheckFolders(d.Names, mlDir, mapDir); err != nil {
 		return err
@@ -50,9 +50,9 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 	return saveAll(ctx, outputs)
 }
 
-// CheckFolders refuses folders that cannot take the named images' distances: those
-// that hold images, whose names distance files share, and those that hold other
-// images' distances, which Identify would take for part of the same results.
+// CheckFolders returns an error if one of dirs cannot take the distances of the named images. A distance file has
+// the same name as its image, so the folder must not hold those images. Nor may it hold the distance files of other
+// images, which Identify would take for part of the same results.
 func CheckFolders(names []string, dirs ...string) error {
 	index := indexOf(names)
 	for _, dir := range dirs {
@@ -87,8 +87,8 @@ func isSFI(path string) bool {
 	return bytes.HasPrefix(start, []byte("CSU_SFI ")) || bytes.HasPrefix(start, []byte("CSU_RASTER "))
 }
 
-// appendDistance writes v in the layout of C's %.20e. Seventeen digits identify
-// a float64, and more are slow to find, so the last four are zeros.
+// appendDistance appends v in the layout of C's %.20e. Seventeen digits identify a float64, and further digits are
+// slow to compute, so the last four digits are always zeros.
 func appendDistance(b []byte, v float64) []byte {
 	start := len(b)
 	const decimals = 16
@@ -123,7 +123,7 @@ func (d Distances) Source(table gemm.Matrix) Source {
 	}
 }
 
-// Folder reads distances from one of CSU's distance folders.
+// Folder returns the Source that reads distances from dir, one of CSU's distance folders.
 func Folder(dir string) Source {
 	return func(gallery []string) func(string) ([]float64, error) {
 		index := indexOf(gallery)
@@ -142,7 +142,8 @@ func Folder(dir string) Source {
 	}
 }
 
-// readDistances replaces the NaNs in row with a file's distances to the indexed images.
+// readDistances reads a distance file into row, which must start as all NaN. index gives each image's position in
+// row, and images that are not in index are skipped.
 func readDistances(path string, index map[string]int, row []float64) error {
 	if isSFI(path) {
 		return fmt.Errorf("%s is an image: name a folder of distances", path)

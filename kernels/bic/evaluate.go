@@ -7,25 +7,23 @@ import (
 	"slices"
 )
 
-// evaluationDifferences is the most that Evaluate trains each subspace on. It is
-// more than CSU's default, as cropped faces are small and vary more.
+// evaluationDifferences is the most differences that Evaluate trains each subspace on. It is more than CSU's
+// default, because cropped faces are small and vary more.
 const evaluationDifferences = 300
 
-// A Split parts a set of faces into those that the recogniser knows, and those
-// that it is tested on.
+// A Split divides a set of faces into those that the recogniser knows, and those that it is tested on.
 type Split struct {
 	Training        List // for each person, the images that are not probes
 	Gallery, Probes []string
-	Seed            uint64 // of the training's pairs
+	Seed            uint64 // for drawing the pairs to train on
 }
 
-// Split puts some of each person's images in the gallery, at random: as many as
-// known, or half, rounded up, if known is 0. Those are also trained on, and the
-// rest are probes. A seed always gives the same split.
+// Split puts known of each person's images in the gallery, chosen at random; if known is 0, it takes half, rounded
+// up. The gallery images are also trained on, and the rest are probes. A seed always gives the same split.
 //
-// Training needs two images of a person. So if most of the people with several would
-// have only one in the gallery, every other such person is wholly trained on, and has
-// no probe.
+// Training needs two images of a person. Call a person untrainable who has several images, but only one in the
+// gallery. If most of the people with several images are untrainable, then every second untrainable person has all
+// their images used for training, and has no probe.
 func (l List) Split(known int, seed uint64) Split {
 	share := func(person []string) int {
 		if known > 0 {
@@ -89,8 +87,8 @@ func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Ident
 	return Identify(ctx, d.Source(d.MAP), q)
 }
 
-// drawPairs picks the pairs to train on. It also chooses the cutoff that keeps CSU's
-// share of the directions that their differences span.
+// drawPairs picks the pairs to train on. It also chooses a cutoff that keeps CSU's default percentage of the
+// directions that the pairs' differences span.
 func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	images := len(s.Training.Names())
 	intra, extra := 0, 0 // the ordered pairs of each kind
@@ -110,8 +108,8 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	return pairs, DefaultCutoff * float64(spanned) / float64(count-1), nil
 }
 
-// directions is the most that some pairs' differences can span. A pair adds none
-// if a chain of earlier pairs already joins its images.
+// directions returns an upper bound on the number of directions that the pairs' differences span. A pair adds no
+// direction if a chain of earlier pairs already joins its two images.
 func directions(pairs []Pair) (count int) {
 	joinedTo := map[string]string{} // a union-find forest: each image's parent
 	root := func(name string) string {

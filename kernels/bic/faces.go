@@ -25,7 +25,7 @@ const (
 
 // A Face is a normalised image.
 type Face struct {
-	Name          string // its file's, such as 00001aa.sfi
+	Name          string // the name of the face's file, such as 00001aa.sfi
 	Width, Height int
 	Pixels        []float32 // row by row
 }
@@ -33,7 +33,8 @@ type Face struct {
 // Faces are normalised images of one size.
 type Faces []Face
 
-// pixels checks that the faces are fit to work on, and returns the number of pixels in each.
+// pixels returns the number of pixels in each face. It fails if there are no faces or too many, if their sizes
+// differ, or if a pixel is not finite.
 func (faces Faces) pixels() (int, error) {
 	if len(faces) == 0 || len(faces) > MaxImages {
 		return 0, fmt.Errorf("cannot work on %d images: give 1 to %d", len(faces), MaxImages)
@@ -107,7 +108,7 @@ func decodeSFI(data []byte) (Face, error) {
 		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
 	case channels != 1:
 		return f, fmt.Errorf("the image has %d channels: preprocess it to one", channels)
-	case f.Width > len(body)/sfiPixelBytes/f.Height: // a product could overflow
+	case f.Width > len(body)/sfiPixelBytes/f.Height: // divide, since Width*Height could overflow
 		return f, fmt.Errorf("the file is cut short: %d bytes cannot hold %d x %d pixels", len(body), f.Width, f.Height)
 	}
 	f.Pixels = make([]float32, f.Width*f.Height)

@@ -11,21 +11,21 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// fitSteps is the steps of progress in one fit: XᵀX, its eigenvectors, and the basis.
+// fitSteps is the number of progress steps in one fit: XᵀX, its eigenvectors, and the basis.
 const fitSteps = 3
 
-// A fitter finds the principal components of some difference images by the snapshot
-// method. With the centred differences as the columns of X, if v is an eigenvector of
-// XᵀX, then Xv is one of XXᵀ.
+// A fitter finds the principal components of a set of difference images by the snapshot method. Let the centred
+// differences be the columns of X. If v is an eigenvector of the small matrix XᵀX, then Xv is an eigenvector of the
+// large matrix XXᵀ.
 type fitter struct {
 	pixels, differences int
 	kept                int // the vectors in the basis
 
-	// The rest is needed to compute, but not to plan.
-	kind     string         // of pair, for messages
+	// The remaining fields are needed only to compute the workload, not to plan it.
+	kind     string         // "intrapersonal" or "extrapersonal", for error messages
 	pairs    [][2][]float32 // the pixels of each difference's two images
 	progress *stage
-	memory   loan
+	memory   workspace
 	x, gram  gemm.Matrix // X and XᵀX
 	vectors  gemm.Matrix // V, the eigenvectors of XᵀX
 	subspace Subspace
@@ -40,13 +40,13 @@ func newFitter(pixels, differences int, cutoff float64) *fitter {
 	}
 }
 
-// plan returns the work, which leaves its result in f.subspace.
+// plan returns the workload of the fit. Computing that workload leaves the result in f.subspace.
 func (f *fitter) plan(thesis bool) Workload {
 	w := Workload{
 		Training:   true,
 		EigenOrder: f.differences,
 		setUp:      f.formDifferences,
-		Elements:   3 * int64(f.pixels) * int64(f.differences), // formed, summed and centred
+		Elements:   3 * int64(f.pixels) * int64(f.differences), // passes to form, sum and centre X
 	}
 	if !thesis {
 		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
@@ -79,7 +79,7 @@ func (f *fitter) formDifferences() {
 	}
 }
 
-// gramCall forms XᵀX, and then calls use.
+// gramCall returns the Call that forms the Gram matrix XᵀX, and then calls use.
 func (f *fitter) gramCall(use func() error) Call {
 	return Call{
 		Products: []Shape{innerProducts(f.differences, f.differences, f.pixels)},
@@ -104,22 +104,23 @@ func (f *fitter) diagonalise() error {
 		return err
 	}
 	for j := range values {
-		values[j] = max(values[j], 0) // only rounding can make one negative
+		values[j] = max(values[j], 0) // only rounding can make an eigenvalue negative
 	}
 	f.vectors = vectors
-	f.subspace.Values = values[:f.differences-1] // centring leaves the last one zero
+	f.subspace.Values = values[:f.differences-1] // centring makes the last eigenvalue zero
 	if err := f.progress.advance(1); err != nil {
 		return err
 	}
 	return checkRank(f.kind, f.subspace.Values, f.kept)
 }
 
-// basisCall forms the first columns of XV, and makes the kept ones the subspace's basis.
+// basisCall returns the Call that forms the given number of columns of XV, and normalises the first f.kept of them
+// to make the subspace's basis.
 func (f *fitter) basisCall(columns int) Call {
 	var xv gemm.Matrix
 	return Call{
 		Products: []Shape{{M: f.pixels, N: columns, K: f.differences}},
-		elements: 2 * f.pixels * columns, // measured and scaled
+		elements: 2 * f.pixels * columns, // two passes: to find each column's length, and to scale the column
 		operands: func() []Product {
 			xv = gemm.New(f.pixels, columns)
 			return []Product{{C: xv, A: f.x, B: f.vectors.Slice(0, f.differences, 0, columns)}}
@@ -127,7 +128,7 @@ func (f *fitter) basisCall(columns int) Call {
 		use: func() error {
 			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
 			for j := range f.kept {
-				vector := xv.Col(j) // made of single-precision pixels, so its square cannot overflow
+				vector := xv.Col(j) // its squared length cannot overflow, since the pixels are float32
 				doubles.Scale(vector, 1/math.Sqrt(doubles.Dot(vector, vector)))
 			}
 			return f.progress.advance(1)
@@ -135,19 +136,19 @@ func (f *fitter) basisCall(columns int) Call {
 	}
 }
 
-// checkRank makes sure that the kept eigenvalues, and the first discarded one,
-// are more than rounding errors.
+// checkRank returns an error unless the kept eigenvalues, and the first discarded one, are larger than rounding
+// errors.
 func checkRank(kind string, values []float64, kept int) error {
 	const rounding = 1e-11 // relative to the largest eigenvalue
 	isRounding := func(v float64) bool { return v <= rounding*values[0] }
-	rank := slices.IndexFunc(values, isRounding) // -1 if it is full
+	rank := slices.IndexFunc(values, isRounding) // -1 if the differences have full rank
 	switch {
 	case rank == 0 || rank == 1:
 		return fmt.Errorf("too few images to train on: the %s differences hardly vary: add different images", kind)
 	case kept == 0:
 		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
 	case rank > 0 && rank <= kept:
-		// This cutoff keeps CSU's share of the directions that there are.
+		// Suggest the cutoff that keeps CSU's default percentage of the directions that the differences do span.
 		workable := DefaultCutoff * float64(rank) / float64(len(values))
 		return fmt.Errorf("too few images to train on: "+
 			"the %s differences span %d directions, and the cutoff keeps %d: "+

@@ -21,8 +21,8 @@ type Match struct {
 type Ranking struct {
 	Probe   string  `json:"probe"`
 	Matches []Match `json:"matches"`
-	// Rank counts from 1 to the first correct match in the whole gallery. It is
-	// 0 if the gallery is not known to hold the probe's person.
+	// Rank is the position, from 1, of the first correct match in the whole gallery. It is 0 if the gallery is not
+	// known to hold the probe's person.
 	Rank int `json:"rank"`
 }
 
@@ -40,8 +40,8 @@ type Identification struct {
 // A Query says whom to identify.
 type Query struct {
 	Probes, Gallery []string
-	// People says which images show one person. If it is nil, names in FERET's
-	// style do: 00001aa.sfi and 00001ab.sfi show person 00001.
+	// People says which images show the same person. If it is nil, names in the style of the FERET face database
+	// decide: 00001aa.sfi and 00001ab.sfi both show person 00001.
 	People List
 	Top    int // the number of matches to keep for each probe
 }
@@ -49,7 +49,8 @@ type Query struct {
 // feretName captures the person in an image's name.
 var feretName = regexp.MustCompile(`^(\d{5})[a-z]{2}`)
 
-// identities maps images to people, with "" for unknown.
+// identities returns a map from each image's name to a key for its person. An image of an unknown person has no
+// entry.
 func (q Query) identities() (map[string]string, error) {
 	who := map[string]string{}
 	for _, person := range q.People {
@@ -125,7 +126,7 @@ func (q Query) rank(probe string, distances []float64, who map[string]string) Ra
 	return r
 }
 
-// summarise adds the cumulative match curve to some rankings.
+// summarise returns the Identification for the rankings, with its cumulative match curve.
 func summarise(rankings []Ranking, gallerySize int) Identification {
 	id := Identification{Rankings: rankings, Curve: []float64{}}
 	withRank := make([]int, gallerySize) // how many probes have each rank, from 1

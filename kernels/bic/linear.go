@@ -15,22 +15,23 @@ import (
 //	Basisᵀd = Basisᵀa - Basisᵀb - Basisᵀmean
 //	|d|²    = |a|² - 2a·b + |b|² - 2(mean·a - mean·b) + |mean|².
 //
-// Both lines cancel when d is small. The images are therefore taken relative to
-// their average, and a pair whose score is still too small to trust is scored
-// by the definition.
+// Both formulas lose digits to cancellation when d is small. The average face is
+// therefore subtracted from every image first. A pair whose score is still too
+// small to be accurate is scored directly from its difference, by pairCall.
 const (
 	// panelImages bounds the images held as float64 at a time.
 	panelImages = 256
 
-	// trusted is the smallest score, relative to the terms that cancel in it,
-	// that keeps ten digits when those terms are good to fourteen.
+	// trusted is the smallest score that is accepted, as a fraction of the terms that cancel in the score. Such a
+	// score has ten correct digits if those terms have fourteen.
 	trusted = 1e-4
 
-	// scorePasses is what a workload counts for each of a pair's projections: a subtraction, and a sum.
+	// scorePasses is the loop iterations that a workload counts for each pair and basis vector: one to subtract the
+	// projections, and one to sum.
 	scorePasses = 2
 )
 
-// panelSize cuts n images into panels of nearly equal size.
+// panelSize returns the size that cuts n images into nearly equal panels of at most panelImages.
 func panelSize(n int) int {
 	panels := (n + panelImages - 1) / panelImages
 	return (n + panels - 1) / panels
@@ -44,8 +45,8 @@ type projectedScorer struct {
 	errorGain float64     // the most that the score can magnify an error in |d|²
 }
 
-// pair returns L for image i - image j, given their inner product and the sum
-// of their squared lengths, and whether it is accurate.
+// pair returns the score L for image i - image j, and reports whether that score is accurate. inner is the images'
+// inner product, and lengths is the sum of their squared lengths.
 func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool) {
 	last := len(s.weights) // the row for the mean
 	a := s.images.Col(i)
@@ -55,14 +56,15 @@ func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool)
 	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
 	l := doubles.WeightedSquares(s.weights, a, b, s.mean) + squared*s.residual
 	cancelling := lengths + meanSquared // the size of the terms of |d|²
-	return l, l >= trusted*s.errorGain*cancelling
+	accurate := l >= trusted*s.errorGain*cancelling
+	return l, accurate
 }
 
-// A panel is consecutive images, less the average face, as the columns of a matrix.
+// A panel holds consecutive images, each minus the average face, as the columns of a matrix.
 type panel struct {
 	gemm.Matrix
-	first int         // the number of its first image
-	room  gemm.Matrix // for a whole panel, once one is loaded
+	first int         // the index of the panel's first image
+	room  gemm.Matrix // storage for a full panel, allocated by the first load
 }
 
 // A panelProjector projects each image once, and takes the inner products of all
@@ -75,18 +77,19 @@ type panelProjector struct {
 	axes      gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
 	projected gemm.Matrix // axesᵀimage, for each image
 	subspaces [2]projectedScorer
-	lengths   []float64   // of each image, squared
-	itself    likelihoods // of an image less itself
+	lengths   []float64   // each image's squared length
+	itself    likelihoods // the scores of an image minus itself, which are the same for every image
 
-	later, earlier panel // the two whose images are being paired
+	later, earlier panel // the two panels whose images are being paired
 	nextEarlier    int   // the first image of the panel that is paired next
 }
 
-// imageByImage first goes forwards through the panels, projecting each and scoring
-// the pairs within it. It then goes backwards, and pairs each with the earlier ones.
+// imageByImage returns the workload that projects each image once. The workload first goes forwards through the
+// panels, projecting each panel and scoring the pairs within it. It then goes backwards, and pairs each panel with
+// all the earlier panels.
 func (p *projector) imageByImage() Workload {
 	pp := &panelProjector{projector: p, size: panelSize(p.images)}
-	wholePanels := (p.images - 1) / pp.size // before the last
+	wholePanels := (p.images - 1) / pp.size // the panels before the last
 	lastSize := p.images - wholePanels*pp.size
 	keepItself := func(l likelihoods) error {
 		pp.itself = l
@@ -94,7 +97,7 @@ func (p *projector) imageByImage() Workload {
 	}
 	w := Workload{
 		setUp:    pp.allocate,
-		Elements: int64(p.pixels) * int64(p.images), // averaged
+		Elements: int64(p.pixels) * int64(p.images), // one pass to average the images
 	}
 	w.add(1, pp.axesCall(0), pp.axesCall(1), p.pairCall(&indexPair{i: 0, j: 0}, keepItself))
 	w.add(wholePanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
@@ -115,7 +118,7 @@ func (p *panelProjector) allocate() {
 	p.lengths = make([]float64, p.images)
 }
 
-// load fills a panel with the images from the first on.
+// load fills a panel with the images that start at index first.
 func (p *panelProjector) load(to *panel, first int) {
 	if to.room.Data == nil {
 		to.room = p.memory.matrix(p.pixels, p.size)
@@ -128,7 +131,7 @@ func (p *panelProjector) load(to *panel, first int) {
 	}
 }
 
-// axesCall copies one subspace's basis and mean to the axes, and projects the mean.
+// axesCall returns the Call that copies one subspace's basis and mean into p.axes, and projects the mean.
 func (p *panelProjector) axesCall(subspace int) Call {
 	vectors := p.vectors[subspace]
 	first := 0
@@ -163,7 +166,7 @@ func (p *panelProjector) axesCall(subspace int) Call {
 	}
 }
 
-// projectCall makes the next panel, of count images, the later one, and projects it.
+// projectCall returns the Call that loads the next panel, of count images, into p.later and projects it.
 func (p *panelProjector) projectCall(count int) Call {
 	return Call{
 		Products: []Shape{innerProducts(p.allAxes(), count, p.pixels)},
@@ -178,7 +181,7 @@ func (p *panelProjector) projectCall(count int) Call {
 	}
 }
 
-// withinCall scores the pairs within the later panel, which has count images.
+// withinCall returns the Call that scores the pairs within p.later, which has count images.
 func (p *panelProjector) withinCall(count int) Call {
 	var inner gemm.Matrix
 	return Call{
@@ -202,9 +205,10 @@ func (p *panelProjector) withinCall(count int) Call {
 	}
 }
 
-// betweenCall scores the next two panels against each other. The later has count images.
+// betweenCall returns the Call that moves to the next pair of panels, and scores their images against each other.
+// The later panel has count images.
 func (p *panelProjector) betweenCall(count int) Call {
-	loaded := p.pixels * p.size // of one panel
+	loaded := p.pixels * p.size // the elements of one panel
 	scored := scorePasses * p.allVectors() * p.size * count
 	var inner gemm.Matrix
 	return Call{
@@ -233,7 +237,8 @@ func (p *panelProjector) betweenCall(count int) Call {
 	}
 }
 
-// scoreAgainst scores image i less each image from the first on, given their inner products.
+// scoreAgainst scores image i against the images that start at index first. inner holds the inner products of image
+// i with those images.
 func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 	for n, product := range inner {
 		j := first + n
@@ -255,7 +260,7 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 func (p *panelProjector) scoreClosePair(i, j int) error {
 	store := func(l likelihoods) error {
 		p.store(i, j, l)
-		return p.progress.advance(0) // such pairs are slow, so heed a cancellation
+		return p.progress.advance(0) // such pairs are slow, so check for cancellation
 	}
 	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
 		return store(p.itself)

@@ -14,9 +14,9 @@ import (
 
 func isSeparator(r rune) bool { return r == ',' || r == ';' || r == '"' || unicode.IsSpace(r) }
 
-// readRows calls row with the number and the fields of each line of a text
-// file that holds more than a comment. It adds the place to row's error. The
-// slice is good only during the call.
+// readRows calls row with the line number and the fields of each line of a text file. It skips blank lines and
+// comments, which start with #. It adds the file name and line number to an error from row. The fields slice is
+// valid only during the call.
 func readRows(path string, row func(line int, fields []string) error) error {
 	text, err := files.ReadText(path)
 	if err != nil {
@@ -48,8 +48,8 @@ func readRows(path string, row func(line int, fields []string) error) error {
 	return nil
 }
 
-// faceName returns the name of the normalised image that a list means by name:
-// a, a.pgm and a.sfi are all a.sfi.
+// faceName returns the file name of the normalised image for a name in a list. For example, a, a.pgm and a.sfi all
+// give a.sfi.
 func faceName(name string) (string, error) {
 	if !filepath.IsLocal(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return "", fmt.Errorf("%.60q is not the name of an image: give names within the image folder", name)
@@ -63,7 +63,8 @@ func faceName(name string) (string, error) {
 // nameLines remembers the line on which each image was named.
 type nameLines map[string]int
 
-// enter returns the faceName of an image that has not been named before.
+// enter records that name is on the given line, and returns its faceName. It refuses an image that was named
+// before, and a list of more than MaxImages.
 func (seen nameLines) enter(name string, line int) (string, error) {
 	name, err := faceName(name)
 	if err != nil {
@@ -102,7 +103,7 @@ func ReadList(path string) (List, error) {
 	return list, err
 }
 
-// A Point is a place in an image, in pixels from the centre of the top left one.
+// A Point is a position in an image, in pixels from the centre of the top left pixel.
 type Point struct{ X, Y float64 }
 
 // Eyes are the centres of a portrait's eyes, in either order.
@@ -110,8 +111,8 @@ type Eyes [2]Point
 
 // A portrait is a line of a coordinate file.
 type portrait struct {
-	source string // as written
-	name   string // of the normalised image
+	source string // the portrait's name as the file gives it
+	name   string // the name of the normalised image
 	eyes   Eyes
 	line   int
 }

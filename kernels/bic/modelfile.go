@@ -15,15 +15,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// A training file is lines of text, and then the mean, the eigenvalues and the basis.
-// Each of those is a count and then numbers, all big-endian.
+// A training file holds a header of text lines, and then the mean, the eigenvalues and the basis. Each of those
+// three parts is a 32-bit count followed by float64 numbers, all big-endian.
 const (
 	headerLines   = 255
 	cutoffLine    = 6 // counted from 0
 	countBytes    = 4
 	numberBytes   = 8
 	maxModelBytes = 4 << 30
-	largestNumber = 1e100 // a larger one means that the file is corrupt
+	largestNumber = 1e100 // a larger magnitude means that the file is corrupt
 )
 
 // ModelFiles returns the names of the two training files of a model, from their

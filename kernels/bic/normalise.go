@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// The size of a normalised face, and the places of its eyes, in pixels: CSU's defaults.
+// These are CSU's defaults for the size of a normalised face and the positions of its eyes, in pixels.
 const (
 	Width, Height = 130, 150
 
@@ -17,7 +17,7 @@ const (
 	eyeY                = 45
 )
 
-// mask lists the pixels strictly inside the ellipse that frames the face.
+// mask returns the indices of the pixels that are strictly inside the ellipse that frames the face.
 var mask = sync.OnceValue(func() (inside []int) {
 	const centreX, centreY = 65, 50
 	const a, b = 64, 118 // the semi-axes, across and down
@@ -31,9 +31,9 @@ var mask = sync.OnceValue(func() (inside []int) {
 	return inside
 })
 
-// Normalise makes an unnamed face of a grey portrait, given row by row. It moves
-// the eyes to their standard places, masks an ellipse, equalises the histogram
-// and scales to mean 0 and deviation 1.
+// Normalise turns a grey portrait, given row by row, into a Face with no Name. It moves the eyes to their standard
+// positions, masks everything outside an ellipse, equalises the histogram, and scales the pixels to mean 0 and
+// standard deviation 1.
 func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 	if err := checkSize(grey, size); err != nil {
 		return Face{}, err
@@ -94,14 +94,13 @@ func sample(grey []uint16, size image.Point, p Point) float64 {
 	return mix(upper, lower, down)
 }
 
-// mix goes from a to b as t goes from 0 to 1. The conversions forbid fused
-// multiply-adds, so that every processor rounds alike.
+// mix interpolates from a to b as t goes from 0 to 1. The conversions prevent fused multiply-adds, so that every
+// processor rounds alike.
 func mix(a, b, t float64) float64 { return float64(a*(1-t)) + float64(b*t) }
 
-// equalise maps values to their cumulative share, through 256 bins. It keeps
-// two of CSU's quirks: the masked corner pixel counts towards the range, and
-// the maximum maps to the start of the last bin. It reports false if all the
-// values are the same.
+// equalise replaces each value with the fraction of the values that lie below it, interpolated from a histogram of
+// 256 bins. It keeps two of CSU's quirks: the masked corner pixel counts towards the range, and the maximum maps to
+// the start of the last bin. It reports false if all the values are the same.
 func equalise(values []float64, corner float64) bool {
 	const bins = 256
 	const rounding = 1e-9 // the relative spread that interpolation can give a flat grey
@@ -129,8 +128,8 @@ func equalise(values []float64, corner float64) bool {
 	return true
 }
 
-// standardise scales values to mean 0 and population deviation 1. If they are all
-// the same it reports false, and leaves them NaN or infinite.
+// standardise scales values to mean 0 and population standard deviation 1. If the values are all the same, it
+// reports false and leaves them NaN or infinite.
 func standardise(values []float64) bool {
 	var sum, squares float64
 	for _, v := range values {

@@ -17,12 +17,12 @@ import (
 // An output is one of the files that a step writes.
 type output struct {
 	path string
-	fill func(io.Writer) error // need not check its writes: a failed one shows when the file is flushed
+	fill func(io.Writer) error // writes the contents; a failed write need not be checked, as the flush reports it
 }
 
-// saveAll writes all the outputs or none, so that a folder never mixes two runs'
-// results. It fills each under a hidden name, and renames them once all are full.
-// It creates their folders if need be, and a file that it replaces keeps its mode.
+// saveAll writes all the outputs or none, so that a folder never mixes two runs' results. It writes each file under
+// a hidden name, and renames the files once all are complete. It creates any missing folders. A file that it
+// replaces keeps its mode.
 func saveAll(ctx context.Context, outputs []output) (err error) {
 	var folders newFolders
 	prefix := ".cellbench-" + rand.Text()
@@ -54,7 +54,8 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 	return nil
 }
 
-// writeAs fills a new file that can be renamed to the output.
+// writeAs writes the output's contents to a new file with the given name, which the caller will rename to o.path.
+// It refuses an o.path that is read-only or not a regular file.
 func (o output) writeAs(name string) error {
 	const writable = 0o222 // by anyone
 	mode := fs.FileMode(0o666)
@@ -89,7 +90,7 @@ func (o output) writeAs(name string) error {
 	return o.failure(f.Close())
 }
 
-// failure words an error with the output's name in place of the hidden one.
+// failure returns err reworded to name o.path in place of the hidden file. It returns nil if err is nil.
 func (o output) failure(err error) error {
 	if err == nil {
 		return nil
@@ -105,7 +106,7 @@ func cause(err error) error {
 	return err
 }
 
-// newFolders remembers the folders that it creates, parents first.
+// A newFolders creates folders and lists them, parents first, so that a failed save can remove them again.
 type newFolders struct {
 	mu   sync.Mutex
 	list []string

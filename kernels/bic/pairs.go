@@ -62,7 +62,8 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 			"add images, or ask for fewer differences", len(names), have, count)
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
-	// draw picks numbers, and decodes each as one of a person's images and its nth possible partner.
+	// draw picks count distinct pair numbers. It decodes each number as one of a person's images and that image's
+	// nth possible partner.
 	draw := func(firstPair []int, partner func(person, image, nth int) string) (pairs []Pair) {
 		drawn := map[int]bool{}
 		for len(pairs) < count {

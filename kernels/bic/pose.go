@@ -8,11 +8,12 @@ import (
 	"math/rand/v2"
 )
 
-// A blob is a soft ellipse of light or shade, mirrored about the nose. Its unit
-// is the distance between the eyes, and its origin is midway between them.
+// A blob is a soft ellipse of light or shade, mirrored about the nose. Its position and size are in units of the
+// distance between the eyes, and the origin is midway between the eyes. shade is added to the grey level, which
+// runs from 0 to 255.
 type blob struct{ x, y, width, height, shade float64 }
 
-// averageFace is what each person varies from. A shade is added to the grey, of 0 to 255.
+// averageFace is the face that each person's face is a random variation of.
 var averageFace = []blob{
 	{x: 0, y: 0.35, width: 1.35, height: 1.9, shade: 150},    // head
 	{x: 0, y: -1.25, width: 1.5, height: 0.75, shade: -110},  // hair
@@ -26,9 +27,10 @@ var averageFace = []blob{
 	{x: 0, y: 1.55, width: 0.45, height: 0.25, shade: 20},    // chin
 }
 
-// vary changes each of a blob's measures by a random factor. An amount of 1 is how much people differ.
+// vary returns b with each field multiplied by a random factor. amount scales the variation, and 1 is the variation
+// between people.
 func (b blob) vary(rng *rand.Rand, amount float64) blob {
-	const deviation = 0.16 // of a factor's logarithm
+	const deviation = 0.16 // the standard deviation of a factor's logarithm
 	scale := func() float64 { return math.Exp(deviation * amount * rng.NormFloat64()) }
 	b.x *= math.Sqrt(scale())
 	b.y *= math.Sqrt(scale())
@@ -41,28 +43,28 @@ func (b blob) vary(rng *rand.Rand, amount float64) blob {
 // A pose is one shot of a person.
 type pose struct {
 	blobs  []blob
-	origin complex128 // of the blobs' coordinates, in pixels
+	origin complex128 // the position of the blobs' origin in the portrait, in pixels
 	axis   complex128 // from one eye to the other, in pixels
-	light  float64    // its slope across the face
+	light  float64    // the gradient of the lighting across the face
 	random *rand.Rand
 }
 
 // usualOrigin is how far the point between the eyes lies from a portrait's left and top, in pixels.
 const usualOrigin = 60
 
-// pose sets up portrait i.
+// pose returns the pose of portrait i.
 func (s Studio) pose(i int) pose {
 	const (
-		expression  = 0.45 // how much shots differ, beside people
+		expression  = 0.45 // the variation between shots, as a fraction of that between people
 		eyeDistance = 40   // in pixels
 
-		// The most that a shot strays.
+		// These are the largest random changes in a shot.
 		shift = 5    // in pixels, on each axis
 		zoom  = 4    // in pixels between the eyes
 		tilt  = 0.15 // in radians
-		slope = 0.25 // of the light
+		slope = 0.25 // in pose.light
 	)
-	// People have the even streams of the seed, and shots the odd ones.
+	// Each person uses an even-numbered random stream of the seed, and each shot an odd-numbered stream.
 	stream := func(n int) *rand.Rand { return rand.New(rand.NewPCG(s.Seed, uint64(n))) }
 	person := stream(2 * (i / s.Shots))
 	p := pose{random: stream(2*i + 1)}
@@ -76,12 +78,12 @@ func (s Studio) pose(i int) pose {
 	return p
 }
 
-// cropped frames the head, about as well as a face detector would.
+// cropped returns p with the head centred and upright, about as accurately as a face detector would crop it.
 func (p pose) cropped() pose {
 	const (
 		eyeDistance = 44 // in pixels
 
-		// The most that the frame strays.
+		// These are the largest random errors in the cropping.
 		shift = 1    // in pixels, on each axis
 		zoom  = 0.5  // in pixels between the eyes
 		tilt  = 0.02 // in radians
@@ -91,10 +93,10 @@ func (p pose) cropped() pose {
 	return p
 }
 
-// jitter draws a number from -limit to limit.
+// jitter returns a random number from -limit to limit.
 func (p pose) jitter(limit float64) float64 { return limit * (2*p.random.Float64() - 1) }
 
-// eyes returns their places to the nearest pixel.
+// eyes returns the positions of the eyes, rounded to whole pixels.
 func (p pose) eyes() Eyes {
 	round := func(at complex128) Point { return Point{math.Round(real(at)), math.Round(imag(at))} }
 	return Eyes{round(p.origin - p.axis/2), round(p.origin + p.axis/2)}
@@ -105,7 +107,7 @@ func (p pose) draw() []uint16 {
 	const (
 		background = 50.0 // grey
 		exposure   = 0.9  // the gain midway between the eyes
-		mostGrain  = 6    // in greys
+		mostGrain  = 6    // the amplitude of the noise, in grey levels
 	)
 	greys := make([]uint16, portraitSize.X*portraitSize.Y)
 	inverse := 1 / p.axis
@@ -123,7 +125,7 @@ func (p pose) draw() []uint16 {
 	return greys
 }
 
-// shadeAt is the blob's shade at its centre, and falls to 0 at its edge.
+// shadeAt returns what the blob adds to the grey at (x, y): b.shade at the blob's centre, falling to 0 at its edge.
 func (b blob) shadeAt(x, y float64) float64 {
 	if math.Abs(y-b.y) >= b.height {
 		return 0

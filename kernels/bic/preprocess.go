@@ -11,9 +11,9 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 )
 
-// Preprocess normalises the portraits in dir that a coordinate file names. Each
-// of its lines is "name x1 y1 x2 y2". A portrait is a PGM, PPM, PNG, JPEG or
-// TIFF file, and its name may leave out the extension.
+// Preprocess normalises the portraits in dir that the file at coordinates names. Each line of that file is "name x1
+// y1 x2 y2", with the positions of the two eyes. A portrait is a PGM, PPM, PNG, JPEG or TIFF file, and its name may
+// leave out the extension.
 func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 	portraits, err := readPortraits(coordinates)
 	if err != nil {

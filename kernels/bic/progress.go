@@ -8,13 +8,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Progress is told how many of a stage's steps are done. A stage, such as "training",
-// ends with done equal to total unless it fails. Calls do not overlap.
+// A Progress function receives the number of a stage's steps that are done. A stage, such as "training", ends with
+// done equal to total unless it fails. Calls are never concurrent.
 type Progress func(stage string, done, total int)
 
 type progressKey struct{}
 
-// WithProgress returns a context that has this package's functions report to p.
+// WithProgress returns a context that makes this package's functions report their progress to p.
 func WithProgress(ctx context.Context, p Progress) context.Context {
 	return context.WithValue(ctx, progressKey{}, p)
 }
@@ -31,7 +31,7 @@ func newStage(ctx context.Context, name string, total int) *stage {
 	return &stage{ctx: ctx, name: name, total: total}
 }
 
-// advance reports more steps as done. It returns an error if the work is to stop.
+// advance reports more steps as done. It returns the context's error, so that a cancelled caller stops.
 func (s *stage) advance(steps int) error {
 	report, _ := s.ctx.Value(progressKey{}).(Progress)
 	if report != nil {
@@ -43,8 +43,8 @@ func (s *stage) advance(steps int) error {
 	return s.ctx.Err()
 }
 
-// forEach is a stage that calls do for 0 to n-1 on all cores. It returns the error
-// of the lowest index that failed, so that a message does not depend on timing.
+// forEach calls do for 0 to n-1 on all cores, and reports its progress as a stage with the given name. It returns
+// the error of the lowest index that failed, so that the message does not depend on timing.
 func forEach(ctx context.Context, name string, n int, do func(i int) error) error {
 	errs := make([]error, n)
 	s := newStage(ctx, name, n)
@@ -59,7 +59,7 @@ func forEach(ctx context.Context, name string, n int, do func(i int) error) erro
 			return s.advance(1)
 		})
 	}
-	group.Wait() // its error is the earliest in time, which is not the one wanted
+	group.Wait() // ignore its error, which is the earliest in time and not the lowest in index
 	for _, err := range errs {
 		if err != nil {
 			return err

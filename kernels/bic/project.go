@@ -29,7 +29,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
 				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
 		}
-		if !doubles.Finite(s.Values) { // the first score will show such a number in the mean or the basis
+		if !doubles.Finite(s.Values) { // pairCall detects a NaN or an infinity in the mean or the basis
 			return Distances{}, errModelNotFinite
 		}
 		p.scorers[i] = newScorer(s)
@@ -39,7 +39,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		p.out.Names = append(p.out.Names, f.Name)
 	}
 	p.progress = newStage(ctx, "projecting", pairsAmong(p.images))
-	defer p.memory.end()
+	defer p.memory.release()
 	if err := p.plan(e.Thesis).compute(p.mul); err != nil {
 		return Distances{}, err
 	}
@@ -48,10 +48,9 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 
 var errModelNotFinite = errors.New("the model holds a NaN or an infinity, or overflows: train again")
 
-// Projection is the work of Project, with subspaces of the given numbers of
-// vectors. The thesis makes one product per subspace for each pair j <= i.
-// Otherwise each image is projected once. A nearly identical pair is still
-// scored in the thesis's way, with two more products, which the workload leaves out.
+// Projection returns the workload of Project, for subspaces of intra and extra vectors. With e.Thesis, there is one
+// product per subspace for each pair j <= i. Otherwise each image is projected once; a nearly identical pair then
+// takes two more products, in the thesis's way, which the workload leaves out.
 func (e Engine) Projection(pixels, images, intra, extra int) Workload {
 	p := &projector{pixels: pixels, images: images, vectors: [2]int{intra, extra}}
 	return p.plan(e.Thesis)
@@ -60,21 +59,21 @@ func (e Engine) Projection(pixels, images, intra, extra int) Workload {
 // pairsAmong counts the pairs j <= i of n images.
 func pairsAmong(n int) int { return n * (n + 1) / 2 }
 
-// likelihoods holds a scorer's L for the intrapersonal and the extrapersonal subspace.
+// A likelihoods value holds a pair's score L (see scorer) in the intrapersonal subspace and then the extrapersonal.
 type likelihoods [2]float64
 
 // A projector scores every pair of faces in the two subspaces.
 type projector struct {
 	pixels, images int
-	vectors        [2]int // of the intrapersonal subspace, and of the extrapersonal
+	vectors        [2]int // the number of basis vectors in the intrapersonal and extrapersonal subspaces
 
-	// The rest is needed to compute, but not to plan.
+	// The remaining fields are needed only to compute the workload, not to plan it.
 	mul      Multiplier
 	faces    Faces
 	scorers  [2]scorer
 	out      Distances
 	progress *stage // counts pairs
-	memory   loan
+	memory   workspace
 }
 
 func (p *projector) plan(thesis bool) Workload {
@@ -87,7 +86,7 @@ func (p *projector) plan(thesis bool) Workload {
 // allVectors counts the vectors of both subspaces.
 func (p *projector) allVectors() int { return p.vectors[0] + p.vectors[1] }
 
-// store records the distances between images i and j, both ways.
+// store records the distances between images i and j, at both (i, j) and (j, i).
 func (p *projector) store(i, j int, l likelihoods) {
 	intra, extra := l[0], l[1]
 	p.out.ML.Set(i, j, intra)
@@ -99,10 +98,10 @@ func (p *projector) store(i, j int, l likelihoods) {
 // An indexPair stands for the difference face i - face j.
 type indexPair struct{ i, j int }
 
-// pairCall scores a pair by the definition, with one product per subspace. It reads
-// *pair each time that it is made.
+// pairCall returns the Call that scores a pair directly from its difference image, with one product per subspace,
+// and passes the scores to use. The Call reads *pair each time that it runs, so one Call can serve many pairs.
 func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call {
-	const passes = 3 // over each subspace's difference: it is formed, centred and measured
+	const passes = 3 // over each subspace's difference: to form it, centre it and find its length
 	return Call{
 		Products: []Shape{innerProducts(p.vectors[0], 1, p.pixels), innerProducts(p.vectors[1], 1, p.pixels)},
 		elements: len(p.scorers)*passes*p.pixels + p.allVectors(),
@@ -128,7 +127,7 @@ func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call 
 	}
 }
 
-// pairByPair is the thesis's projection: n(n+1) matrix-vector products.
+// pairByPair returns the thesis's workload for a projection: n(n+1) matrix-vector products for n images.
 func (p *projector) pairByPair() Workload {
 	var pair indexPair
 	storeAndMoveOn := func(l likelihoods) error {

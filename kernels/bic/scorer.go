@@ -12,13 +12,13 @@ import (
 //
 //	L = Σ y²/λ + (|d|² - Σ y²)/ρ = Σ y²(1/λ - 1/ρ) + |d|²/ρ,
 //
-// where ρ is the mean discarded eigenvalue, or 1 if none is discarded. As in
-// CSU's program, a term whose divisor is zero is left out.
+// where λ is each basis vector's eigenvalue, and ρ is the mean discarded eigenvalue, or 1 if none is discarded.
+// As in CSU's program, a term whose divisor is zero is left out.
 type scorer struct {
 	Subspace
 	weights  []float64   // 1/λ - 1/ρ, for each vector
 	residual float64     // 1/ρ
-	d, y     gemm.Matrix // of the latest difference that was scored by the definition; a column each
+	d, y     gemm.Matrix // one column each, which projector.pairCall fills before it calls score
 }
 
 func newScorer(s Subspace) scorer {

@@ -11,9 +11,8 @@ import (
 	"strings"
 )
 
-// A Studio draws cartoon portraits of invented people. A person has a build of
-// face; each shot of them adds its own pose, light, expression and grain. The
-// same Studio always draws the same portraits.
+// A Studio draws cartoon portraits of invented people. Each person has a different face, and each shot of a person
+// varies the pose, lighting, expression and noise. The same Studio always draws the same portraits.
 type Studio struct {
 	People, Shots int
 	Seed          uint64
@@ -21,7 +20,7 @@ type Studio struct {
 
 var portraitSize = image.Pt(120, 144)
 
-// List names the images in FERET's style.
+// List returns each person's image names, in the style of the FERET face database, such as 00001aa.sfi.
 func (s Studio) List() List {
 	list := make(List, s.People)
 	for person := range list {
@@ -32,16 +31,17 @@ func (s Studio) List() List {
 	return list
 }
 
-// letters is the size of the alphabet. Two of them name a shot.
+// letters is the size of the alphabet. A shot is named by two letters.
 const letters = 26
 
-// stem names portrait i, as in 00001aa.
+// stem returns the name of portrait i without an extension, such as 00001aa.
 func (s Studio) stem(i int) string {
 	person, shot := i/s.Shots, i%s.Shots
 	return fmt.Sprintf("%05d%c%c", person+1, 'a'+shot/letters, 'a'+shot%letters)
 }
 
-// Query asks to find each person's first shot among everybody's second.
+// Query returns the query whose probes are each person's first shot, and whose gallery is each person's second
+// shot.
 func (s Studio) Query(top int) Query {
 	q := Query{People: s.List(), Top: top}
 	for _, shots := range q.People {
@@ -75,8 +75,8 @@ func (s Studio) Faces(ctx context.Context) (Faces, error) {
 	return faces, err
 }
 
-// Demonstrate runs the whole pipeline in memory. It trains on all the portraits,
-// and answers Query by the MAP distances.
+// Demonstrate runs the whole pipeline in memory. It trains on all the portraits, and answers [Studio.Query] by the
+// MAP distances.
 func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identification, err error) {
 	faces, err := s.Faces(ctx)
 	if err != nil {
@@ -100,9 +100,9 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 	return Identify(ctx, d.Source(d.MAP), s.Query(top))
 }
 
-// Save writes what a user would bring: the portraits in dir/pgm, their
-// coordinates in eyes.txt, and the lists all.srt, probes.srt and gallery.srt.
-// It writes them again, cropped, in a folder for each person under dir/people.
+// Save writes a sample of the files that a user would supply: the portraits in dir/pgm, their eye coordinates in
+// eyes.txt, and the lists all.srt, probes.srt and gallery.srt. It also writes cropped portraits, in a folder for
+// each person under dir/people.
 func (s Studio) Save(ctx context.Context, dir string) error {
 	if err := s.check(); err != nil {
 		return err

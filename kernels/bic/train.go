@@ -10,18 +10,19 @@ import (
 // DefaultCutoff is the percentage of the eigenvectors that CSU keeps.
 const DefaultCutoff = 60
 
-// minDifferences leaves one eigenvalue to keep and one to discard.
+// minDifferences is the fewest differences that give one eigenvalue to keep and one to discard.
 const minDifferences = 3
 
 // A Subspace is a Gaussian model of difference images.
 type Subspace struct {
-	Mean   []float64
-	Values []float64   // all the eigenvalues of XᵀX, largest first
-	Basis  gemm.Matrix // a unit eigenvector for each of the first values
+	Mean   []float64   // the mean difference image
+	Values []float64   // the eigenvalues of XᵀX, largest first, where X holds the centred differences
+	Basis  gemm.Matrix // the unit eigenvectors for the largest Values, one in each column
 	Cutoff float64     // the percentage of the vectors that training kept
 }
 
-// Kept is the number of vectors in a subspace trained on some differences.
+// Kept returns the number of basis vectors in a subspace that is trained on the given number of differences, with a
+// cutoff in percent.
 func Kept(differences int, cutoff float64) int {
 	spanned := float64(differences - 1) // centring takes one direction away
 	return int(spanned * cutoff / 100)
@@ -30,9 +31,9 @@ func Kept(differences int, cutoff float64) int {
 // A Model is a trained classifier.
 type Model struct{ Intra, Extra Subspace }
 
-// Train fits a subspace to each kind of pair, and keeps cutoff percent of its
-// eigenvectors. It refuses pairs that span too few directions for that: the
-// scores would then be divided by rounding errors.
+// Train fits a subspace to each kind of pair, and keeps cutoff percent of each subspace's eigenvectors. It refuses
+// pairs whose differences span too few directions for that cutoff, because the scores would then be divided by
+// eigenvalues that are only rounding errors.
 func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff float64) (Model, error) {
 	var m Model
 	if !(cutoff > 0 && cutoff <= 100) {
@@ -68,7 +69,7 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		for _, pair := range pairs {
 			f.pairs = append(f.pairs, [2][]float32{byName[pair[0]], byName[pair[1]]})
 		}
-		defer f.memory.end()
+		defer f.memory.release()
 		err := f.plan(e.Thesis).compute(e.multiplier())
 		return f.subspace, err
 	}
@@ -80,8 +81,9 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 	return m, err
 }
 
-// Training is the work of fitting one subspace; Train fits two. The thesis forms
-// XᵀX, all of XV, and XᵀX again.
+// Training returns the workload of fitting one subspace; Train fits two. With e.Thesis, the workload forms XᵀX, all
+// of XV, and XᵀX again, where X holds the differences and V the eigenvectors of XᵀX. Otherwise it forms XᵀX once,
+// and only the kept columns of XV.
 func (e Engine) Training(pixels, differences int, cutoff float64) Workload {
 	return newFitter(pixels, differences, cutoff).plan(e.Thesis)
 }

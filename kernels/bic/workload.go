@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// A Workload is the sequence of products of one training or projection. An Engine
-// builds it from the sizes alone, and then computes by following it. So it also
-// serves to count and time the work without doing it.
+// A Workload is the sequence of products of one training or projection. An Engine builds the Workload from the
+// sizes alone, and then computes by following it. A caller can therefore also count and time the work without doing
+// it.
 type Workload struct {
-	Training bool // or else it is a projection
+	Training bool // false for a projection
 	Steps    []Step
-	// Elements counts the trips of the loops outside the products.
+	// Elements counts the iterations of the element-by-element loops outside the products.
 	Elements int64
 	// EigenOrder is the order of the matrix that is diagonalised, if any.
 	EigenOrder int
@@ -19,28 +19,28 @@ type Workload struct {
 	setUp func() // makes the first step's operands; may be nil
 }
 
-// A Step is a round of calls that is made a number of times in a row.
+// A Step is a sequence of calls that is repeated Times times.
 type Step struct {
 	Times int
 	Calls []Call
 }
 
-// A Call is one call of [Multiplier.Multiply], with the Engine's own work on either side.
+// A Call is one call of [Multiplier.Multiply], together with the Engine's work before and after that call.
 type Call struct {
 	Products []Shape
 
-	operands func() []Product // makes the products, which have those shapes
-	use      func() error     // takes their results
-	elements int              // the trips of the loops in those two
+	operands func() []Product // prepares the products, whose shapes must match Products
+	use      func() error     // consumes the products' results
+	elements int              // the loop iterations in operands and use, for Workload.Elements
 }
 
-// A Shape is the sizes of a product: C is M by N, and each sum has K terms.
+// A Shape gives the sizes of a product: C is M by N, and each sum has K terms.
 type Shape struct {
 	M, N, K    int
 	Transposed bool
 }
 
-// innerProducts is the shape of AᵀB, for m images in A and n in B.
+// innerProducts returns the shape of AᵀB, for m images in A and n in B.
 func innerProducts(m, n, pixels int) Shape { return Shape{M: m, N: n, K: pixels, Transposed: true} }
 
 // Products counts the products.
@@ -53,7 +53,7 @@ func (w Workload) Products() (count int) {
 	return count
 }
 
-// Flops counts the products' operations.
+// Flops counts the products' floating-point operations.
 func (w Workload) Flops() (flops float64) {
 	for _, step := range w.Steps {
 		for _, call := range step.Calls {
@@ -65,7 +65,7 @@ func (w Workload) Flops() (flops float64) {
 	return flops
 }
 
-// add appends a step, unless it is never made.
+// add appends a step that repeats calls the given number of times, unless that number is 0.
 func (w *Workload) add(times int, calls ...Call) {
 	if times == 0 {
 		return
@@ -76,7 +76,7 @@ func (w *Workload) add(times int, calls ...Call) {
 	}
 }
 
-// compute does the work.
+// compute runs every step of the workload, with m for the products.
 func (w Workload) compute(m Multiplier) error {
 	m.Begin(w)
 	if w.setUp != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// Mean is R's mean. A second pass corrects the first, so a constant column gives
-// exactly that constant.
+// Mean returns the mean of x as R computes it. A second pass corrects the rounding error of the first, so a
+// constant column gives exactly that constant.
 func Mean(x []float64) float64 {
 	mean := meanAbove(x, 0)
 	if math.IsInf(mean, 0) {
@@ -28,7 +28,7 @@ func Mean(x []float64) float64 {
 	return mean + meanAbove(x, mean)
 }
 
-// meanAbove is the mean of x - base.
+// meanAbove returns the mean of x - base.
 func meanAbove(x []float64, base float64) float64 {
 	sum := 0.0
 	for _, v := range x {
@@ -37,7 +37,7 @@ func meanAbove(x []float64, base float64) float64 {
 	return sum / float64(len(x))
 }
 
-// degreesOfFreedom divides Pearson's sums.
+// degreesOfFreedom returns the divisor of Pearson's sums: one less than the number of samples, but not below 0.
 func degreesOfFreedom(samples int) float64 { return float64(max(samples-1, 0)) }
 
 // Pearson returns cov(x), on up to threads threads (one per core when threads <= 0).
@@ -45,7 +45,7 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	elements := x.Rows * x.Cols
 	memory := spareMemory.Get(elements)
 	centred := (*memory)[:elements]
-	const grain = 1 << 15 // elements that repay a thread
+	const grain = 1 << 15 // the fewest elements for which another thread is worth starting
 	centringThreads := parallel.Threads(threads, elements, grain)
 	if centringThreads == 1 { // parallel.For would copy x for each column
 		for j := range x.Cols {
@@ -56,7 +56,8 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	}
 	x.Data = centred // from here on, x is the centred copy
 	x.Stride = x.Rows
-	// Dividing the sums rounds least. But if they outgrow the cache and the data, that is a slow pass.
+	// Dividing the result by the degrees of freedom gives the least rounding error. But if the result is larger
+	// than both the cache and the data, it is quicker to scale the data by the square root instead.
 	const cachedItems = 512
 	scaleData := x.Cols > max(cachedItems, x.Rows) && x.Rows > 1
 	if scaleData {
@@ -74,14 +75,14 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 // spareMemory holds the centred data.
 var spareMemory scratch.Pool[float64]
 
-// centreColumn stores column j of x, less its mean, in a matrix that has no gaps.
+// centreColumn stores column j of x, minus its mean, in column j of centred, a contiguous matrix of the same shape.
 func centreColumn(centred []float64, x *gemm.Matrix, j int) {
 	if x.Rows > 0 {
 		doubles.Centre(centred[j*x.Rows:][:x.Rows], x.Data[j*x.Stride:])
 	}
 }
 
-// PearsonPlain is the twin of Pearson, by the textbook loops.
+// PearsonPlain computes what [Pearson] does, by the textbook loops. It is the reference implementation.
 func PearsonPlain(x gemm.Matrix) gemm.Matrix {
 	means := make([]float64, x.Cols)
 	for j := range means {
@@ -96,7 +97,7 @@ func PearsonPlain(x gemm.Matrix) gemm.Matrix {
 	})
 }
 
-// symmetric fills both triangles of c from the elements with i <= j.
+// symmetric sets both (i, j) and (j, i) of c to element(i, j), for all i <= j. It returns c.
 func symmetric(c gemm.Matrix, element func(i, j int) float64) gemm.Matrix {
 	for j := range c.Cols {
 		for i := range j + 1 {

@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// KendallPlain is the twin of Kendall, by the definition.
+// KendallPlain computes what [Kendall] does, directly from the definition. It is the reference implementation.
 func KendallPlain(x gemm.Matrix) gemm.Matrix {
 	return symmetric(gemm.New(x.Cols, x.Cols), func(i, j int) float64 {
 		a := x.Col(i)
@@ -23,7 +23,7 @@ func KendallPlain(x gemm.Matrix) gemm.Matrix {
 	})
 }
 
-// sign is that of x-y, or 0 for a NaN. This form compiles without branches.
+// sign returns the sign of x-y, or 0 if either is NaN. This form compiles without branches.
 func sign(x, y float64) int {
 	var above, below int
 	if x > y {
@@ -42,8 +42,8 @@ func sign(x, y float64) int {
 // It takes time n log n for each pair of items, on up to threads threads (one per
 // core when threads <= 0).
 func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
-	const grain = 1 << 12        // samples of a pair that repay a thread
-	pairs := x.Cols * x.Cols / 2 // of items
+	const grain = 1 << 12        // the least work, in samples times pairs of items, that is worth a thread
+	pairs := x.Cols * x.Cols / 2 // the pairs of items, roughly
 	threads = parallel.Threads(threads, x.Rows*pairs, grain)
 	items := make([]ranking, x.Cols)
 	c := gemm.New(x.Cols, x.Cols)
@@ -58,23 +58,23 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	return symmetric(c, c.At)
 }
 
-// A ranking is an item's samples, sorted.
+// A ranking holds the sorted order of one item's samples.
 type ranking struct {
-	order  []int32 // the samples that are not NaN, from the least
-	places []place // by sample
+	order  []int32 // the indices of the samples that are not NaN, in ascending order of value
+	places []place // each sample's place in order
 	tied   bool    // some samples are equal
-	untied int     // the pairs of samples that differ
+	untied int     // the number of pairs of samples that differ
 }
 
-// A place is a sample's position in the order, and the positions [first, end) of the
-// samples that equal it. That of a NaN is the zero value.
+// A place holds a sample's position in ranking.order, and the range [first, end) of the positions of all the
+// samples with that value. A NaN has the zero place.
 type place struct{ at, first, end int32 }
 
 func (p place) missing() bool { return p.end == 0 }
 
 // rank sorts an item's samples.
 func rank(x []float64) ranking {
-	// The values move with their indices, so a long column is read in order.
+	// Sort the values together with their indices. Sorting indices alone would read a long column in random order.
 	type sample struct {
 		value float64
 		index int32
@@ -103,9 +103,9 @@ func rank(x []float64) ranking {
 	return r
 }
 
-// concordance is the pairs of samples that two items order alike, less those
-// that they order oppositely. It visits the samples in x's order, and counts
-// the earlier ones that y puts below and above each.
+// concordance returns the number of pairs of samples that x and y put in the same order, minus the number that they
+// put in opposite orders. It visits the samples in x's order. For each sample, it counts the earlier samples that y
+// puts below it and above it. seen is scratch space, for the positions in y's order of those earlier samples.
 func concordance(x, y ranking, seen *rankSet) (sum int) {
 	seen.clear()
 	earlier := 0 // the size of seen
@@ -114,7 +114,8 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 		if x.tied {
 			end = int(x.places[x.order[first]].end)
 		}
-		equals := x.order[first:end] // all are counted before any is added, as their ties in x count for nothing
+		// A pair that is tied in x adds nothing, so count for all the equal samples before adding any of them to seen.
+		equals := x.order[first:end]
 		for _, k := range equals {
 			p := y.places[k]
 			if p.missing() {

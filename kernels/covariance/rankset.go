@@ -7,13 +7,14 @@ const (
 	fanOut   = 8 // children of a node
 )
 
-// A rankSet is a set of positions: a bit for each, under a tree of counts.
+// A rankSet is a set of positions that can count, in logarithmic time, its members below a given position. It has a
+// bit for each position, and a tree of counts whose leaves are the words of those bits.
 type rankSet struct {
 	words  []uint64
 	levels [][]node // from the words' parents to the root
 }
 
-// A node holds, for each of its children, how many members the children before it have.
+// A node holds, for each of its children, the number of members under the children to the left of that child.
 type node [fanOut]int32
 
 // newRankSet returns an empty set, for the positions from 0 to n inclusive.
@@ -33,7 +34,7 @@ func (s *rankSet) clear() {
 	}
 }
 
-// increments is what a new member adds to a node, by the child that it lies under.
+// increments[child] is what a new member under that child adds to a node: 1 for every later child.
 var increments = func() (table [fanOut]node) {
 	for child := range table {
 		for later := child + 1; later < fanOut; later++ {
@@ -50,7 +51,8 @@ func (s *rankSet) add(position int32) {
 	for _, level := range s.levels {
 		counts := &level[child/fanOut]
 		step := &increments[child%fanOut]
-		// The compiler would not unroll a loop. The first count is always zero.
+		// The loop over the counts is unrolled by hand, since the compiler would not do so. counts[0] is always
+		// zero.
 		counts[1] += step[1]
 		counts[2] += step[2]
 		counts[3] += step[3]

@@ -2,7 +2,7 @@ package rng
 
 import "math"
 
-// Moments summarise a sample. The zero value is the empty one.
+// Moments holds the count, mean and spread of a sample. The zero value is an empty sample.
 type Moments struct {
 	Count, Mean float64
 	Spread      float64 // the sum of squared differences from the mean
@@ -36,8 +36,8 @@ func (m *Moments) Merge(other Moments) {
 // An Estimate is a sample's mean with its standard error.
 type Estimate struct{ Mean, StandardError float64 }
 
-// Estimate returns the sample's estimate. What the sample is too small to tell is
-// NaN: the error of one value, and the mean of none.
+// Estimate returns the sample's mean and standard error. The error is NaN for fewer than two values, and the mean
+// is NaN for an empty sample.
 func (m Moments) Estimate() Estimate {
 	switch m.Count {
 	case 0:

@@ -11,13 +11,13 @@ import (
 type Method uint8
 
 const (
-	// Cartesian is Box and Muller's transform: a logarithm, a sine and a cosine.
+	// Cartesian is the Box-Muller transform, which takes a logarithm, a sine and a cosine.
 	Cartesian Method = iota
-	// Polar needs no sine. It takes a point in a square, and rejects the 21%
-	// that miss the unit disc.
+	// Polar is Marsaglia's polar method, which needs no sine. It takes a point in a square, and rejects the 21% of
+	// points that miss the unit disc.
 	Polar
-	// LowDistortion rejects none: it takes the square to the disc by Shirley and
-	// Chiu's concentric map, and goes on like Polar.
+	// LowDistortion rejects no points. It maps the square to the disc by Shirley and Chiu's concentric map, and
+	// then continues like Polar.
 	LowDistortion
 )
 
@@ -26,8 +26,8 @@ var Methods = []string{"cartesian", "polar", "low-distortion"}
 
 func (m Method) String() string { return Methods[m] }
 
-// Accepted is 1 if the polar method accepts two uniform words, and otherwise 0. It is
-// a number because a branch on a bool would often be mispredicted.
+// Accepted returns 1 if the polar method accepts two uniform words, and otherwise 0. The result is a number so that
+// callers can avoid a branch, which would often be mispredicted.
 func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
 	x, y := int64(int32(u|1)), int64(int32(v|1))
@@ -35,11 +35,11 @@ func Accepted(u, v uint32) int {
 	return int(uint64(beyond) >> 63) // the sign bit
 }
 
-// signed takes a word to a number between -1 and 1 that is never zero.
+// signed maps a word to a number between -1 and 1 that is never zero.
 func signed(word uint32) float64 { return float64(int32(word|1)) / (1 << 31) }
 
-// pair transforms two accepted words. Their lowest bits are taken as 1, which
-// keeps logarithms finite.
+// pair returns the two normal variates for two uniform words, which the method must accept. The words' lowest bits
+// are taken as 1, which keeps the logarithms finite.
 func (m Method) pair(u, v uint32) (x, y float64) {
 	a, b := signed(u), signed(v)
 	switch m {
@@ -53,7 +53,8 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 		scale := math.Sqrt(-2 * math.Log(s) / s)
 		return a * scale, b * scale
 	}
-	// What is left is LowDistortion. The longer coordinate gives the radius, and their ratio the angle.
+	// The method is LowDistortion. The larger coordinate gives the radius, and the ratio of the two gives the
+	// angle.
 	steep := math.Abs(b) > math.Abs(a)
 	if steep {
 		a, b = b, a
@@ -66,21 +67,20 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 	return radius * cos, radius * sin
 }
 
-// A Block is as many normal variates as are made at a time.
+// A Block holds the normal variates that one call of [Normals.Fill] makes.
 type Block [StateWords]float64
 
 // Normals is a source of standard normal variates.
 type Normals struct {
 	method Method
 	mt     *MT
-	queue  *[2 * StateWords]uint32 // accepted words; the first block of them has been handed out
-	end    int                     // of the words in the queue; used only by Polar
+	queue  *[2 * StateWords]uint32 // accepted words; the first StateWords are the block that next last returned
+	end    int                     // the number of words in queue; used only by Polar
 }
 
-// NewNormals returns the variates that a method makes of consecutive pairs of
-// a generator's outputs.
+// NewNormals returns a source that applies method to consecutive pairs of mt's outputs.
 func NewNormals(mt *MT, method Method) *Normals {
-	// On its own, the queue starts on a cache line.
+	// The queue is allocated separately so that it starts on a cache line.
 	return &Normals{method: method, mt: mt, queue: new([2 * StateWords]uint32)}
 }
 
@@ -111,7 +111,7 @@ func (n *Normals) Fill32(z *[StateWords]float32) {
 	}
 }
 
-// next returns a block of words whose pairs the method accepts.
+// next returns a block of words whose pairs the method accepts. The block is valid until the next call.
 func (n *Normals) next() *[StateWords]uint32 {
 	if n.method != Polar {
 		n.mt.Fill(n.queue[:StateWords])
@@ -138,5 +138,5 @@ func keepAcceptedPortable(words *[StateWords]uint32) (kept int) {
 	return kept
 }
 
-// NormalCDF is the probability that a standard normal variate is below x.
+// NormalCDF returns the probability that a standard normal variate is below x.
 func NormalCDF(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }

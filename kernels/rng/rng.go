@@ -13,17 +13,17 @@ import "github.com/cellbench/cellbench/internal/simd"
 const (
 	// StateWords is the length of the state, and so of one block of outputs.
 	StateWords = 624
-	// Middle is the distance to the word that the recurrence adds in.
+	// Middle is the distance from a word of the state to the "middle" word that the recurrence combines it with.
 	Middle = 397
 	// Twist is the last row of the recurrence's matrix.
 	Twist = 0x9908b0df
 	// TemperB and TemperC mask the tempering's two left shifts.
 	TemperB, TemperC = 0x9d2c5680, 0xefc60000
-	// DefaultSeed is that of the authors' code and of C++'s std::mt19937.
+	// DefaultSeed is the default seed of the authors' code and of C++'s std::mt19937.
 	DefaultSeed = 5489
 )
 
-// The constants of the authors' two ways of seeding.
+// These are the constants of the authors' two seeding functions, init_genrand and init_by_array.
 const (
 	seedMultiplier  = 1812433253
 	keyBaseSeed     = 19650218
@@ -31,10 +31,10 @@ const (
 	finalMultiplier = 1566083941
 )
 
-// vectorWords is the length of the widest vector.
+// vectorWords is the number of 32-bit words in the widest vector.
 const vectorWords = 16
 
-// An MT is a Mersenne Twister. A copy goes on from the same place.
+// An MT is a Mersenne Twister. A copy of an MT continues the same sequence independently.
 type MT struct {
 	state [StateWords]uint32
 	_     [vectorWords]uint32 // scratch space for the vector code
@@ -94,7 +94,7 @@ func Stream(seed uint32, k int) *MT {
 // State returns the words from which the next block of outputs is made.
 func (m *MT) State() [StateWords]uint32 { return m.state }
 
-// Uint32 returns the next output. It is the plain twin of Fill.
+// Uint32 returns the next output, by plain Go. It is the reference implementation of [MT.Fill].
 func (m *MT) Uint32() uint32 {
 	if m.used == StateWords {
 		x := &m.state
@@ -110,7 +110,8 @@ func (m *MT) Uint32() uint32 {
 // Fill stores the next outputs in dst.
 func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
 
-// fill is Fill at the given level.
+// fill implements Fill at the given SIMD level. It uses up the current block, generates whole blocks straight into
+// dst, and takes any remainder from one more block.
 func (m *MT) fill(level simd.Level, dst []uint32) {
 	drained := m.drain(level, dst)
 	dst = dst[drained:]
@@ -123,7 +124,7 @@ func (m *MT) fill(level simd.Level, dst []uint32) {
 	}
 }
 
-// drain stores in dst what is left of the current block, and returns how much of that fitted.
+// drain stores the current block's remaining outputs in dst, as far as they fit, and returns how many it stored.
 func (m *MT) drain(level simd.Level, dst []uint32) int {
 	words := m.state[m.used:]
 	n := min(len(dst), len(words))
@@ -135,9 +136,10 @@ func (m *MT) drain(level simd.Level, dst []uint32) int {
 	return n
 }
 
-// blocksPortable advances the state by as many blocks as out holds.
+// blocksPortable fills out with outputs, and advances the state x. The length of out must be a whole number of
+// blocks.
 func blocksPortable(x *[StateWords]uint32, out []uint32) {
-	const turn = StateWords - Middle // the first word whose middle term is a new one
+	const turn = StateWords - Middle // from this word on, the middle word has already been replaced
 	const last = StateWords - 1
 	for ; len(out) > 0; out = out[StateWords:] {
 		block := (*[StateWords]uint32)(out)
@@ -154,7 +156,7 @@ func blocksPortable(x *[StateWords]uint32, out []uint32) {
 	}
 }
 
-// recur is the recurrence: the new word that replaces first.
+// recur returns the word that replaces first in the state, given the word after first and the middle word.
 func recur(first, next, middle uint32) uint32 {
 	const top = 1 << 31
 	joined := (first & top) | (next &^ top)
@@ -162,7 +164,7 @@ func recur(first, next, middle uint32) uint32 {
 	return middle ^ (joined >> 1) ^ (ifOdd & Twist)
 }
 
-// temper makes an output of a word of the state. The shifts are MT19937's u, s, t and l.
+// temper turns a word of the state into an output. The shifts are MT19937's u, s, t and l.
 func temper(y uint32) uint32 {
 	y ^= y >> 11
 	y ^= (y << 7) & TemperB

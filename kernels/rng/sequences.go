@@ -12,7 +12,7 @@ type LCG uint64
 // A Leap is some number of an LCG's steps at once: x becomes Times*x + Plus.
 type Leap struct{ Times, Plus uint64 }
 
-// One step of an LCG.
+// One step of an LCG takes x to lcgTimes*x + lcgPlus.
 const (
 	lcgTimes = 6364136223846793005
 	lcgPlus  = 1442695040888963407
@@ -21,7 +21,7 @@ const (
 // LeapOf returns the leap of n steps, in time that grows with log n.
 func LeapOf(n int) Leap {
 	total := Leap{Times: 1}
-	power := Leap{Times: lcgTimes, Plus: lcgPlus} // of 1 step, then 2, 4 and so on
+	power := Leap{Times: lcgTimes, Plus: lcgPlus} // the leap of 1 step, then of 2, 4 and so on
 	for ; n > 0; n /= 2 {
 		if n%2 == 1 {
 			total = total.then(power)
@@ -39,7 +39,7 @@ func (l Leap) then(next Leap) Leap {
 // After returns the state that a leap leads to.
 func (g LCG) After(l Leap) LCG { return g*LCG(l.Times) + LCG(l.Plus) }
 
-// Uint32 returns the next output. It is the plain twin of Fill.
+// Uint32 returns the next output. It is the reference implementation of [LCG.Fill].
 func (g *LCG) Uint32() uint32 {
 	*g = *g*lcgTimes + lcgPlus
 	return uint32(*g >> 32)
@@ -47,7 +47,8 @@ func (g *LCG) Uint32() uint32 {
 
 // Fill stores the next outputs in dst.
 func (g *LCG) Fill(dst []uint32) {
-	// Leaps of one to four steps from the same state run side by side. Single steps would wait for each other.
+	// Leaps of one to four steps from the same state are independent, so the processor can overlap them. Each
+	// single step would have to wait for the previous step.
 	x := *g
 	two := LeapOf(2)
 	three := LeapOf(3)
@@ -65,14 +66,15 @@ func (g *LCG) Fill(dst []uint32) {
 	}
 }
 
-// A Hammersley is the set of this many points, at least 1, that cover the unit
-// square evenly. Coordinates are fractions of 2³².
+// A Hammersley is a set of points that cover the unit square evenly. Its value is the number of points, at least 1.
+// Coordinates are fixed-point fractions, in which 2³² stands for 1.
 type Hammersley int
 
-// Step is the distance between first coordinates, as a fraction of 2⁶⁴, rounded up.
+// Step returns the distance between the x coordinates of successive points, rounded up, in units of 2⁻⁶⁴.
 func (h Hammersley) Step() uint64 { return math.MaxUint64/uint64(h) + 1 }
 
-// Point returns point i: i steps, and the radical inverse of i in base 2.
+// Point returns point i. Its x is i steps, and its y is the radical inverse of i in base 2: the bits of i,
+// reversed.
 func (h Hammersley) Point(i int) (x, y uint32) {
 	return uint32((uint64(i) * h.Step()) >> 32), bits.Reverse32(uint32(i))
 }
@@ -88,8 +90,9 @@ func (h Hammersley) Fill(dst []uint32, first int) {
 		dst[1] = y
 		i++
 		x += step
-		// Counting flips the low bits of i up to its new lowest one, and so as many top bits of y.
-		lowest := bits.TrailingZeros32(i) & 31 // the mask spares the shift a range check
+		// Incrementing i flipped its low bits, up to and including its lowest set bit. y is i reversed, so the same
+		// number of y's top bits flip.
+		lowest := bits.TrailingZeros32(i) & 31 // the mask lets the compiler omit the shift's range check
 		flipped := int32(math.MinInt32) >> lowest
 		y ^= uint32(flipped)
 	}

@@ -15,14 +15,15 @@ type Simulation struct {
 	Streams int
 }
 
-// Share is the number of paths that a stream draws.
+// Share returns the number of paths that a stream draws.
 func (s Simulation) Share(stream int) int {
 	first, end := parallel.Split(s.Paths, 1, max(s.Streams, 1), stream)
 	return end - first
 }
 
-// Shortened returns s with fewer paths: about as many as plain Go draws in the time that vector
-// code takes for all of them. It keeps at least a block for each stream, so a short s is unchanged.
+// Shortened returns s with fewer paths, for checking vector code against plain Go: about as many paths as plain Go
+// draws in the time that vector code takes for all of them. It keeps at least StateWords paths for each stream, so
+// a short simulation is unchanged.
 func (s Simulation) Shortened() Simulation {
 	const speedUp = 64
 	blockEach := max(s.Streams, 1) * StateWords
@@ -30,8 +31,8 @@ func (s Simulation) Shortened() Simulation {
 	return s
 }
 
-// Run estimates the means of n quantities. On each stream, walk draws that
-// stream's paths and adds each one's quantities to the n moments.
+// Run estimates the means of n quantities. It calls walk once for each stream, concurrently. walk must draw the
+// given number of paths from normals, and add each path's n quantities to moments.
 func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []Moments)) []Estimate {
 	parts := make([][]Moments, max(s.Streams, 1))
 	parallel.For(len(parts), len(parts), s, func(s Simulation, _, stream int) {

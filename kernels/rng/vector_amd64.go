@@ -2,7 +2,7 @@ package rng
 
 import "github.com/cellbench/cellbench/internal/simd"
 
-// blocks advances the state by as many blocks as out holds.
+// blocks fills out with outputs, and advances the state. The length of out must be a whole number of blocks.
 func (m *MT) blocks(level simd.Level, out []uint32) {
 	switch {
 	case len(out) == 0:
@@ -15,7 +15,8 @@ func (m *MT) blocks(level simd.Level, out []uint32) {
 	}
 }
 
-// temperVectors tempers as many of the first words as fill vectors, and returns their number.
+// temperVectors tempers words into out, as far as whole vectors reach, and returns the number of words done. The
+// caller tempers the rest.
 func temperVectors(level simd.Level, out, words []uint32) int {
 	n := len(out) &^ (vectorWords - 1)
 	switch {
@@ -29,7 +30,7 @@ func temperVectors(level simd.Level, out, words []uint32) int {
 	return n
 }
 
-// keepAccepted is keepAcceptedPortable at the given level.
+// keepAccepted does what keepAcceptedPortable does, with the vector instructions of the given level.
 func keepAccepted(level simd.Level, words *[StateWords]uint32) int {
 	switch level {
 	case simd.AVX512:

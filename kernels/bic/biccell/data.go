@@ -15,8 +15,8 @@ func (p *problem) Load() (err error) {
 	)
 	ctx := context.Background()
 	differences := p.Int("differences")
-	// A person's four shots differ in three directions. With this many people, there are
-	// more such directions than the eigenvectors that training keeps.
+	// The differences among a person's four shots span three directions. So this many people span at least
+	// 0.9*differences directions, safely more than the 60% of the eigenvectors that training keeps.
 	people := differences*3/10 + 2
 	if !p.trains() {
 		people = max(people, kit.Pieces(p.Int("images"), shots))

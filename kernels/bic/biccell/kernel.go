@@ -1,5 +1,6 @@
-// Package biccell runs the face recogniser as the BIC thesis did: its matrix
-// products on the modelled SPEs, and the rest charged to the PPE.
+// Package biccell runs the face recogniser of package bic on the modelled Cell, as the BIC thesis did. The matrix
+// products run on the SPEs, the Cell's worker cores. The rest of the work is charged to the PPE, its main
+// processor.
 package biccell
 
 import (
@@ -39,7 +40,7 @@ var Kernel = &kernels.Kernel{
 type problem struct {
 	kernels.Experiment
 	faces     bic.Faces
-	pairs     bic.Pairs     // of faces, whose differences train the model
+	pairs     bic.Pairs     // the pairs of faces whose differences train the model
 	model     bic.Model     // training's output, and projection's input
 	distances bic.Distances // projection's output
 }
@@ -50,7 +51,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 
 func (p *problem) trains() bool { return p.Case() == "train" }
 
-// engine is how a variant trains and projects.
+// engine returns the Engine with which a variant trains and projects.
 func engine(variant string, m bic.Multiplier) bic.Engine {
 	return bic.Engine{Multiplier: m, Thesis: variant != "tuned"}
 }
@@ -67,7 +68,8 @@ func Workloads(e kernels.Experiment) []bic.Workload {
 	return []bic.Workload{method.Projection(pixels, e.Int("images"), kept, kept)}
 }
 
-// Work counts the products that the variant makes, so the tuned one has less.
+// Work counts the operations in the variant's products. The tuned variant makes fewer products, so its count is
+// lower.
 func (p *problem) Work() kernels.Work {
 	work := kernels.Work{Unit: kernels.Flop, Double: true}
 	for _, w := range Workloads(p.Experiment) {

@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
-// An offload is the whole recogniser. Its PPE code makes each product's operands
-// from earlier results, so main memory is allocated, filled and read as it runs.
+// An offload runs a whole training or projection on the modelled Cell. The PPE makes each product's operands from
+// earlier results, so main memory is allocated, filled and read during Run, and not by Put and Get.
 type offload struct {
 	problem *problem
 	// work is the PPE's program. It only charges each workload's time, unless Put replaces it with the
@@ -28,7 +28,8 @@ func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) {
 	return &offload{problem: p, work: timeAll}, nil
 }
 
-// Put is called only in exact mode, so it switches the work to the real computation.
+// Put switches o.work to the real computation. It is called only in exact mode, where results are computed as well
+// as timed.
 func (o *offload) Put(*cellmodel.Chip) {
 	o.work = func(m *multiplier) error { return o.problem.compute(engine(m.variant, m)) }
 }

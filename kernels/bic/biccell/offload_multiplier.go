@@ -7,34 +7,35 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// codeCost names the PPE's time in the program's own code.
+// codeCost is the name under which the PPE is charged for the recogniser's work outside the products.
 const codeCost = "ppe"
 
 // A multiplier is a bic.Multiplier whose products run on the SPEs.
 //
-// The thesis forks and joins for each call. Training has two SPE programs, so it
-// also makes contexts for each; projection makes them once. The tuned variant's
-// threads stay resident.
+// An SPE thread runs in a context, which holds the SPE's program and is slow to create. The thesis starts and joins
+// threads for each call. Its training has two SPE programs, so training also creates contexts for each call;
+// projection creates them once. The tuned variant starts its threads once, and keeps them running.
 type multiplier struct {
 	ppe          *cellmodel.PPE
 	variant      string
 	spes         int
 	training     bool // the current workload is a training
-	haveContexts bool // that the next call can use
+	haveContexts bool // SPE contexts exist that the next call can reuse
 	plans        map[planKey]*gemmcell.Plan
 }
 
-// A planKey names the memory of a product. Later calls reuse it, but each product of one call has its own.
+// A planKey identifies the main memory allocated for a product. Later calls reuse that memory, but the products of
+// one call cannot share it.
 type planKey struct {
 	bic.Shape
-	index int // among its call's products
+	index int // the product's position in its call
 }
 
 func newMultiplier(ppe *cellmodel.PPE, e kernels.Experiment) *multiplier {
 	return &multiplier{ppe: ppe, variant: e.Variant(), spes: e.SPEs(), plans: map[planKey]*gemmcell.Plan{}}
 }
 
-// Begin charges for all that the workload leaves to the PPE.
+// Begin charges the PPE for all of the workload's work outside the products.
 func (m *multiplier) Begin(w bic.Workload) {
 	machine := &m.ppe.Chip().Machine
 	order := float64(w.EigenOrder)
@@ -59,7 +60,7 @@ func (m *multiplier) Multiply(products ...bic.Product) error {
 	return nil
 }
 
-// timeOnly makes a workload's calls with no operands, which takes the same time.
+// timeOnly runs a workload's calls without their operands. The modelled time is the same as with real operands.
 func (m *multiplier) timeOnly(w bic.Workload) {
 	m.Begin(w)
 	for _, step := range w.Steps {
@@ -95,7 +96,7 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 		}
 	}
 	m.haveContexts = resident || !m.training
-	if resident { // each SPE is told what to do, and says when it is done
+	if resident { // two mailbox messages for each SPE: its task, and its report of completion
 		machine := &m.ppe.Chip().Machine
 		messages := 2 * float64(m.spes)
 		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
@@ -103,7 +104,7 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 	gemmcell.Run(m.ppe, plans...)
 }
 
-// outcome is the time of the whole program so far.
+// outcome returns the modelled time and the metrics of the whole program so far.
 func (m *multiplier) outcome() kernels.Outcome {
 	machine := &m.ppe.Chip().Machine
 	products := m.ppe.Offloaded(m.spes)

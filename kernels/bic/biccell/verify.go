@@ -15,7 +15,8 @@ import (
 // tolerance is the relative error that is allowed to any result.
 const tolerance = 1e-9
 
-// checkedHost multiplies natively, and tests each product.
+// A checkedHost multiplies natively, and tests each product with [gemmcell.CheckSums]. If that test cannot tell, it
+// computes the product again with the textbook loops.
 type checkedHost struct {
 	bic.Host
 }
@@ -36,8 +37,8 @@ func (h checkedHost) Multiply(products ...bic.Product) error {
 	return nil
 }
 
-// Verify repeats the work natively, with each image projected once. On the
-// host, where that is what the tuned variant does, it tests each product too.
+// Verify repeats the work with the fastest native Engine, and compares the results. The tuned host variant is that
+// same Engine, so for that variant Verify also tests each product.
 func (p *problem) Verify() error {
 	want := *p
 	var multiplier bic.Multiplier = bic.Host{}
@@ -57,7 +58,8 @@ func (p *problem) Verify() error {
 	return nil
 }
 
-// compare checks a subspace, whose eigenvectors may point either way.
+// compare returns an error if two subspaces differ by more than the tolerance. An eigenvector's sign does not
+// matter.
 func compare(got, want bic.Subspace) error {
 	if got.Basis.Cols != want.Basis.Cols {
 		return fmt.Errorf("a subspace has %d vectors, not %d", got.Basis.Cols, want.Basis.Cols)
@@ -79,7 +81,8 @@ func compare(got, want bic.Subspace) error {
 	return nil
 }
 
-// Disagreement is the largest relative difference between two sets of distances.
+// Disagreement returns the largest relative difference between two sets of distances, or infinity if their sizes
+// differ.
 func Disagreement(got, want bic.Distances) (worst float64) {
 	if len(got.ML.Data) != len(want.ML.Data) {
 		return math.Inf(1)

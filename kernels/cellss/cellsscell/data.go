@@ -19,7 +19,7 @@ type matrix struct {
 
 func newMatrix(n int) matrix { return matrix{n: n, blocks: make([][]float32, n*n)} }
 
-// locate returns the index of the block that holds an element, and its place there.
+// locate returns the index of the block that holds element (i, j), and the element's index in that block.
 func (m matrix) locate(i, j int) (block, place int) {
 	block = (i/side)*m.n + j/side
 	place = (i%side)*side + j%side
@@ -42,7 +42,7 @@ func (m matrix) set(i, j int, v float32) {
 	m.blocks[block][place] = v
 }
 
-// open takes the size from the user's files, if there are any.
+// open opens the user's files, and sets the key blocks from their size. It returns nil if the user gave no files.
 func open(r *kernels.Request) (inputs []*kit.Array, err error) {
 	const maxOrder = maxBlocks * side
 	if len(r.In) == 0 {
@@ -67,16 +67,16 @@ func open(r *kernels.Request) (inputs []*kit.Array, err error) {
 	return inputs, r.Set("blocks", kit.Pieces(first.Shape[0], side))
 }
 
-// barcelona is the block pattern of the sparse LU example that comes with CellSs's
-// successors.
+// barcelona reports whether block (i, j) is present in the default sparse matrix. The pattern is that of the sparse
+// LU example from Barcelona that comes with CellSs's successors.
 func barcelona(i, j int) bool {
 	nearDiagonal := max(i-j, j-i) <= 1
 	bothEven := i%2 == 0 && j%2 == 0
 	return nearDiagonal || (bothEven && min(i, j)%3 == 0)
 }
 
-// findPattern records which of LU's blocks are present; those of the diagonal always
-// are. The tasks depend on that, so a user's matrix is read here, in either mode.
+// findPattern records which blocks of LU's input are present; the diagonal blocks always are. The pattern decides
+// which tasks run, so a user's matrix is read here even in fast mode, which otherwise loads no data.
 func (p *problem) findPattern() (err error) {
 	present := barcelona
 	if p.inputs != nil {
@@ -98,7 +98,7 @@ func (p *problem) Load() (err error) {
 	switch {
 	case p.inputs == nil:
 		p.makeUp()
-	case p.isLU(): // the padding is an identity, so that it has pivots
+	case p.isLU(): // pad with an identity matrix, so that the extra rows have nonzero pivots
 		for i := p.order; i < p.blocks*side; i++ {
 			p.a.set(i, i, 1)
 		}
@@ -112,7 +112,7 @@ func (p *problem) Load() (err error) {
 	return err
 }
 
-// read pads a user's matrix to whole blocks, with zeros.
+// read loads a user's matrix, and pads it with zeros to whole blocks. A block of zeros stays absent.
 func (p *problem) read(input *kit.Array) (matrix, error) {
 	values, err := kit.LoadFinite[float32](input)
 	if err != nil {
@@ -127,7 +127,7 @@ func (p *problem) read(input *kit.Array) (matrix, error) {
 	return m, nil
 }
 
-// makeUp makes inputs with entries between -1 and 1.
+// makeUp generates random inputs with entries between -1 and 1. For LU it then enlarges the diagonal.
 func (p *problem) makeUp() {
 	var seed uint64
 	noise := func() matrix {

@@ -1,5 +1,6 @@
-// Package cellsscell holds the workloads of the CellSs paper, as programs for the task
-// runtime in package cellss: block matrix multiplication and sparse LU.
+// Package cellsscell holds the workloads of the paper on Cell Superscalar (CellSs): block matrix multiplication and
+// sparse LU factorisation. Each is a sequential program that calls tasks on blocks of a matrix. The task runtime in
+// package cellss runs the tasks on the SPEs, the Cell's worker cores, as their data dependences allow.
 package cellsscell
 
 import (
@@ -16,13 +17,14 @@ import (
 
 const (
 	maxBlocks = 64 // along a side
-	// ownTime is the value of the key "task" that charges each routine's cycles.
+	// ownTime is the value of the key "task" under which a task takes its routine's modelled cycles, and not a
+	// fixed time.
 	ownTime = "routine"
 )
 
-// Kernel is a task program on square float32 matrices, in blocks of 64 by 64. Its
-// case "scratch" is matmul with every product passing through one temporary
-// block, which only renaming can run in parallel.
+// Kernel is a task program on square float32 matrices, in blocks of 64 by 64. The case "scratch" is matmul with
+// every product passing through one temporary block. Its tasks can run in parallel only if the runtime renames that
+// block: gives each task that writes it a fresh copy.
 var Kernel = &kernels.Kernel{
 	Name:     "cellss",
 	Summary:  "the CellSs task runtime: block matrix multiplication and sparse LU",
@@ -57,12 +59,12 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// feature is the key that turns one of the runtime's features off.
+// feature returns the key that turns one of the runtime's features on or off.
 func feature(name, meaning string) kernels.Key {
 	return kernels.Key{Name: name, Meaning: meaning, Values: []string{"on", "off"}, Default: "on", Implied: true}
 }
 
-// parseTask checks a value of the key "task", and spells a time in microseconds.
+// parseTask checks a value of the key "task", and returns its canonical form, in which a time is in microseconds.
 func parseTask(value string) (string, error) {
 	if value == ownTime {
 		return value, nil
@@ -79,14 +81,14 @@ func parseTask(value string) (string, error) {
 // A problem is a task program and its matrices.
 type problem struct {
 	kernels.Experiment
-	blocks  int          // along a side
-	order   int          // of the matrices, before they were padded to whole blocks
+	blocks  int          // the number of blocks along a side
+	order   int          // the rows of the matrices, before they are padded to whole blocks
 	inputs  []*kit.Array // the user's matrices, or nil
 	pattern []bool       // for LU, which of A's blocks are present
 	a, b, c matrix       // the inputs and the output; LU has no b
 	program program
 
-	graph     *cellss.Graph // nil unless it is wanted
+	graph     *cellss.Graph // receives the task graph; nil if the graph is not wanted
 	graphFile string
 }
 
@@ -131,7 +133,7 @@ func newProblem(e kernels.Experiment, inputs []*kit.Array) (*problem, error) {
 
 func (p *problem) isLU() bool { return p.Case() == "sparselu" }
 
-// Work counts the flops of the tasks that run, so none for an absent block.
+// Work counts the flops of the tasks that run. An absent block has no tasks, and so adds nothing.
 func (p *problem) Work() kernels.Work {
 	const cube = side * side * side
 	work := kernels.Work{Unit: kernels.Flop}

@@ -12,10 +12,10 @@ type offload struct {
 	layout
 }
 
-// A layout is where a problem's matrices are. LU works in place, so its c is its a.
+// A layout holds the addresses of a problem's matrices in main memory. LU works in place, so for LU c equals a.
 type layout struct {
 	a, b, c blockMatrix
-	scratch cellmodel.EA // one block
+	scratch cellmodel.EA // the temporary block of the case "scratch"
 }
 
 // A blockMatrix is a matrix in main memory, block after block.

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 )
 
-// The three ways in which a task takes a block.
+// These declare a task's parameter as a block that the task reads, writes, or both.
 var (
 	in    = cellss.In(blockBytes)
 	out   = cellss.Out(blockBytes)
@@ -33,11 +33,11 @@ func (p *problem) newProgram() program {
 	return p.matmul()
 }
 
-// task declares a task with the experiment's duration, if it states one.
+// task declares a task that runs r. If the experiment gives a fixed time for tasks, the task is charged that time.
 func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
 	t := cellss.NewTask(r, params...)
 	if p.Value("task") != ownTime {
-		d, _ := time.ParseDuration(p.Value("task")) // parseTask has passed it
+		d, _ := time.ParseDuration(p.Value("task")) // parseTask has already checked the value
 		t.Cycles = p.Machine.Cycles(float64(d.Nanoseconds()))
 	}
 	return t
@@ -97,9 +97,9 @@ func (p *problem) sparseLU() program {
 	return program{tasks: []*cellss.Task{tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod]}, call: call}
 }
 
-// factor calls the tasks that factor a matrix of n by n blocks, which are
-// numbered row by row. Given which are present, it returns those that are
-// present afterwards, once others have filled in.
+// factor calls call for each task of the LU factorisation of a matrix of n by n blocks, in program order. Blocks
+// are numbered row by row, and pattern says which are present at the start. The result says which are present at
+// the end, including the fill-in: the blocks that the updates create.
 func factor(n int, pattern []bool, call func(op operation, blocks ...int)) (present []bool) {
 	present = slices.Clone(pattern)
 	for k := range n {

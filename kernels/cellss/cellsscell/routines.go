@@ -5,13 +5,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A block is a square of floats, row by row.
+// These constants give the size of a block, which is a square of floats stored row by row.
 const (
 	side       = 64 // floats
 	rowBytes   = kit.Word * side
 	blockBytes = side * rowBytes
 	lanes      = kit.Quadword / kit.Word // floats in a vector
-	vectors    = side / lanes            // in a row
+	vectors    = side / lanes            // vectors in a row
 )
 
 // An operation is one task's arithmetic. All are cases of one loop:
@@ -22,10 +22,10 @@ type operation struct {
 	name     string
 	clears   bool // the target starts from zero
 	subtract bool // the products are taken from the target
-	// lower stops k before i. The source is then the target itself.
+	// lower limits k to the values below i. The source is then the target itself.
 	lower bool
-	// divides first divides the factor by source[k][k], in place, and starts j
-	// after k. The factors are then the target itself.
+	// divides makes each factor be divided by source[k][k] first, in place, and limits j to the values above k. The
+	// factors are then the target itself.
 	divides bool
 }
 
@@ -33,8 +33,8 @@ var (
 	multiplyAdd = operation{name: "matmul"}
 	multiply    = operation{name: "multiply", clears: true}
 
-	// LU's tasks have the paper's names. lu0 factors a block of the diagonal, fwd solves for one to its right, bdiv
-	// for one below it, and bmod updates each of the rest.
+	// LU's tasks have the paper's names. lu0 factors a diagonal block, fwd solves for a block to the right of that
+	// block, bdiv solves for a block below it, and bmod updates each of the remaining blocks.
 	lu0  = operation{name: "lu0", subtract: true, lower: true, divides: true}
 	fwd  = operation{name: "fwd", subtract: true, lower: true}
 	bdiv = operation{name: "bdiv", subtract: true, divides: true}
@@ -47,8 +47,8 @@ type routineKey struct {
 	variant string
 }
 
-// routine takes the factors, the source and the target, leaving out either of
-// the first two that is the target.
+// routine returns the SPU routine for an operation. The routine takes the addresses of the factors, the source and
+// the target. It omits the factors or the source where they are the target itself.
 var routine = asm.Cached(func(key routineKey) *asm.Routine {
 	return asm.Build(key.name, func(b *asm.Builder) {
 		w := &writer{Builder: b, operation: key.operation}
@@ -67,27 +67,27 @@ var routine = asm.Cached(func(key routineKey) *asm.Routine {
 			w.loops(kit.Scalar)
 		case key.variant == "simd":
 			w.loops(kit.Vector)
-		case key.variant == "unrolled" || w.lower: // each row needs the one before
+		case key.variant == "unrolled" || w.lower: // in a lower operation, each row depends on the previous row
 			w.inRegisters(tile{rows: 1, vectors: vectors, unroll: 4})
 		case w.divides:
 			w.inRegisters(tile{rows: 2, vectors: vectors})
 		default:
-			// One tile's stores and the next one's loads hide behind arithmetic.
+			// Restrict lets the scheduler overlap one tile's stores and the next tile's loads with the arithmetic.
 			w.Restrict()
 			w.inRegisters(tile{rows: 4, vectors: 4, unroll: side})
 		}
 	})
 })
 
-// A writer writes one routine.
+// A writer emits the SPU code of one routine.
 type writer struct {
 	*asm.Builder
 	operation
-	factors, source, target asm.Reg // the first and last move from row to row
-	i                       asm.Reg // the row, in every word, if the operation is lower
+	factors, source, target asm.Reg // the blocks' addresses; factors and target advance from row to row
+	i                       asm.Reg // in a lower operation, the row's index, in every word
 }
 
-// eachRow runs body for every group of rows.
+// eachRow emits a loop over the target's rows, group rows at a time, whose body is what body emits.
 func (w *writer) eachRow(group int, body func()) {
 	if w.lower {
 		w.i = w.Il(0)
@@ -104,10 +104,10 @@ func (w *writer) eachRow(group int, body func()) {
 	})
 }
 
-// newRegister is the destination of a result that need not be in any particular register.
+// newRegister, as a destination, makes the builder allocate a fresh register for the result.
 const newRegister asm.Reg = 0
 
-// update returns sum with a product added or subtracted, in dst.
+// update returns sum + factor*source in dst, or sum - factor*source if the operation subtracts.
 func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 	if w.subtract {
 		return w.To(dst).Fnms(factor, source, sum)
@@ -115,14 +115,14 @@ func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 	return w.To(dst).Fma(factor, source, sum)
 }
 
-// reciprocal refines the hardware's estimate by one Newton step.
+// reciprocal returns 1/x, by refining the SPU's estimate with one Newton step.
 func (w *writer) reciprocal(x asm.Reg) asm.Reg {
 	y := w.Fi(x, w.Frest(x))
 	residual := w.Fnms(x, y, w.Float(1))
 	return w.Fma(residual, y, y)
 }
 
-// add is the routine of y += x, on blocks.
+// add returns a variant's SPU routine for y += x. The routine takes the addresses of the blocks x and y.
 var add = asm.Cached(func(variant string) *asm.Routine {
 	s := kit.Pipelined
 	switch variant {

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// loops is the three loops as a compiler leaves them, with the innermost on
-// floats or on vectors of four.
+// loops emits the operation's three loops as a compiler would, with no tiling. The innermost loop works on floats
+// or on vectors of four, as s says.
 func (w *writer) loops(s kit.Style) {
 	w.eachRow(1, func() {
 		if w.clears {
@@ -40,7 +40,8 @@ func (w *writer) clearRow(s kit.Style) {
 	})
 }
 
-// updateValue is the body of the loop on j.
+// updateValue emits the body of the loop on j. It updates the float or vector at to from the one at from, and
+// advances both addresses.
 func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
 	source := s.Load(w.Builder, 0, from)
 	sum := s.Load(w.Builder, 0, to)
@@ -49,8 +50,8 @@ func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
 	s.Next(w.Builder, 1, from, to)
 }
 
-// plainTerm updates the target's whole row from a row of the source, with the
-// factor at an offset in its row.
+// plainTerm updates the target's whole row from the source row at the address row. offset is the factor's byte
+// offset in the current row of factors.
 func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
 	factor := w.LoadScalar(0, w.A(w.factors, offset))
 	from := w.Copy(row)
@@ -61,7 +62,7 @@ func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
 	s.Each(w.Builder, side, func() { w.updateValue(s, factor, from, to) })
 }
 
-// dividingTerm is plainTerm for an operation that divides, which starts at column k.
+// dividingTerm replaces plainTerm in an operation that divides. It starts at column k.
 func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	from := w.A(row, offset)
 	to := w.A(w.target, offset)
@@ -72,8 +73,9 @@ func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	})
 }
 
-// divide makes and stores the factor of column k, and updates the rest of its
-// vector. It also returns how many floats or vectors follow in the row.
+// divide computes the factor of column k, by dividing the element at the address at by the element at pivot, and
+// stores the factor in the first element's place. Vector code also updates the rest of that vector. remaining is
+// the number of floats or vectors that follow in the row.
 func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, remaining asm.Reg) {
 	dividend := w.LoadScalar(0, at)
 	divisor := w.LoadScalar(0, pivot)

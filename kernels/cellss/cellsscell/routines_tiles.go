@@ -5,18 +5,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A tile is the part of the target that stays in registers for all k.
+// A tile gives the size of the part of the target that stays in registers throughout the loop on k.
 type tile struct {
 	rows, vectors int
-	// unroll is the terms in one trip of the loop on k: a multiple of 4. An
-	// operation that divides has every k written out, and needs whole rows.
+	// unroll is the number of terms in one iteration of the loop on k, a multiple of 4. An operation that divides
+	// ignores it and unrolls the loop completely; such an operation needs a tile of whole rows.
 	unroll int
 }
 
-// middle is added to the source, since from there a displacement reaches all of it.
+// middle is added to the source's address. The displacement in an SPU load reaches only 8 KiB each way, so it
+// covers the whole block only from the middle.
 const middle = blockBytes / 2
 
-// inRegisters is the three loops with a tile of the target held in registers.
+// inRegisters emits the operation's three loops, with a tile of the target held in registers.
 func (w *writer) inRegisters(t tile) {
 	source := w.Add(w.source, middle)
 	w.eachRow(t.rows, func() {
@@ -32,10 +33,10 @@ func (w *writer) inRegisters(t tile) {
 	})
 }
 
-// vectorAt is the offset in a block of a row's jth vector.
+// vectorAt returns the byte offset in a block of a row's jth vector.
 func vectorAt(row, j int) int { return row*rowBytes + j*kit.Quadword }
 
-// loadTile returns the first values of a tile that starts some bytes into the target's rows.
+// loadTile returns the initial sums, by row, for the tile that starts left bytes into the target's current row.
 func (w *writer) loadTile(t tile, left int) [][]asm.Reg {
 	sums := make([][]asm.Reg, t.rows)
 	for r := range sums {
@@ -50,7 +51,7 @@ func (w *writer) loadTile(t tile, left int) [][]asm.Reg {
 	return sums
 }
 
-// allTerms runs the loop on k for one tile, whose columns start at source+offset.
+// allTerms emits the loop on k for one tile. The tile's columns of the source start at the address source+offset.
 func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset int) {
 	if w.divides {
 		w.eliminate(sums, source, offset)
@@ -77,11 +78,11 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 	}
 }
 
-// accumulate adds some terms to the rows in sums. In a lower operation, ks holds
-// the next four values of k, and the factors of those from i on count as zero.
+// accumulate adds the given number of terms to the rows in sums. In a lower operation, ks holds the next four
+// values of k, and a factor counts as zero if its k is i or more.
 func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg, offset int, ks asm.Reg) {
 	four := make([]asm.Reg, len(sums))   // each row's vector of factors
-	factor := make([]asm.Reg, len(sums)) // the kth, in every lane
+	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
 	for k := range terms {
 		for r := range sums {
 			if k%lanes == 0 {
@@ -102,11 +103,13 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg
 	}
 }
 
-// eliminate is accumulate for an operation that divides. It updates the whole of
-// the vector that holds column k, and then puts the factors in their places.
+// eliminate replaces accumulate in an operation that divides. For each k it computes the factors by dividing column
+// k by the pivot, and updates the columns to the right. That update also overwrites the lanes up to k in the vector
+// that holds column k. So the factors are collected separately, and put in place once the vector's four columns are
+// done.
 func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
-	factor := make([]asm.Reg, len(sums)) // each row's kth, in every lane
-	four := make([]asm.Reg, len(sums))   // the factors so far of k's vector
+	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
+	four := make([]asm.Reg, len(sums))   // each row's factors so far, for the vector that holds column k
 	for k := range side {
 		first, lane := k/lanes, k%lanes // the vector of column k, and its place there
 		x := w.Lqd(offset+vectorAt(k, first), source)
@@ -120,7 +123,7 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 				four[r] = factor[r]
 			} else {
 				picks := []int{0, 1, 2, 3}
-				picks[lane] = lanes // the first of the new factor
+				picks[lane] = lanes // take this lane from the new factor
 				four[r] = w.Pick(four[r], factor[r], picks...)
 			}
 		}
@@ -138,8 +141,8 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 	}
 }
 
-// placeFactors replaces each row's jth vector by its four factors. In a lower
-// operation, the columns from i on are not factors, and stay.
+// placeFactors replaces each row's jth vector with that row's four factors. In a lower operation, the columns from
+// i on are not factors, and keep their values.
 func (w *writer) placeFactors(sums [][]asm.Reg, four []asm.Reg, j int) {
 	for r, factors := range four {
 		if w.lower {

@@ -11,7 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Verify multiplies in float64: A by B to get the output, or L by U to get A.
+// Verify checks the output by multiplying in float64. AB must equal the output, or for LU the product of the
+// output's two triangles must equal A.
 func (p *problem) Verify() error {
 	if !p.isLU() {
 		return cmp.Or(p.checkOverflow(), isProduct(p.c, p.a, p.b))
@@ -23,7 +24,7 @@ func (p *problem) Verify() error {
 	return isProduct(p.a, lower, upper)
 }
 
-// noPivoting ends the refusal of a matrix whose pivots are too small.
+// noPivoting is the end of the error message for a matrix whose pivots are too small.
 const noPivoting = "and this LU does not pivot; reorder the rows first"
 
 func (p *problem) checkPivots() error {
@@ -35,7 +36,8 @@ func (p *problem) checkPivots() error {
 	return nil
 }
 
-// checkOverflow refuses the SPU's largest numbers, which the host reads as infinity or NaN.
+// checkOverflow returns an error if the output has overflowed. The SPU has no infinity or NaN in single precision,
+// and uses those bit patterns for its largest numbers.
 func (p *problem) checkOverflow() error {
 	if !(p.c.largest() <= math.MaxFloat32) {
 		return errors.New("it overflows single precision; scale the inputs down")
@@ -43,12 +45,12 @@ func (p *problem) checkOverflow() error {
 	return nil
 }
 
-// checkGrowth refuses factors that are right to rounding but useless. A small pivot
-// makes the terms that cancel in LU large, and the rounding errors grow with them.
-// A row's terms are compared with that row of A, so the scale of rows plays no part.
+// checkGrowth refuses factors that pass isProduct but are too inaccurate to use. A small pivot makes the terms that
+// cancel in the product LU large, and the rounding errors grow with those terms. Each row's terms are compared with
+// the same row of A, so scaling a row does not change the verdict.
 func (p *problem) checkGrowth() error {
-	const most = 1 << 13                // leaves three of single precision's seven digits
-	rowsOfU := make([]float64, p.order) // the largest magnitude in each
+	const most = 1 << 13                // growth by this factor leaves three of single precision's seven digits
+	rowsOfU := make([]float64, p.order) // the largest magnitude in each row of U
 	for i := range p.order {
 		rowsOfU[i] = p.c.largestInRow(i, i)
 		limit := most * p.a.largestInRow(i, 0)
@@ -63,7 +65,7 @@ func (p *problem) checkGrowth() error {
 	return nil
 }
 
-// largestInRow is the greatest magnitude in row i, from a column on.
+// largestInRow returns the greatest magnitude in row i, from column first on.
 func (m matrix) largestInRow(i, first int) (magnitude float64) {
 	for j := first; j < m.n*side; j++ {
 		magnitude = max(magnitude, math.Abs(float64(m.at(i, j))))
@@ -94,15 +96,15 @@ func (m matrix) triangles() (lower, upper matrix) {
 	return lower, upper
 }
 
-// A wideBlock is a block in float64. As gemm's matrices are column-major, it sees
-// the block transposed.
+// A wideBlock holds a block's values and their magnitudes in float64. Blocks are row-major and gemm's matrices are
+// column-major, so each gemm.Matrix is the block's transpose.
 type wideBlock struct{ values, magnitudes gemm.Matrix }
 
 func newWideBlock() *wideBlock {
 	return &wideBlock{values: gemm.New(side, side), magnitudes: gemm.New(side, side)}
 }
 
-// widen converts each block that is present.
+// widen returns the blocks of m as wideBlocks, with nil for an absent block.
 func (m matrix) widen() []*wideBlock {
 	wide := make([]*wideBlock, len(m.blocks))
 	for i, block := range m.blocks {
@@ -118,7 +120,8 @@ func (m matrix) widen() []*wideBlock {
 	return wide
 }
 
-// addProduct adds xy to the block, with term as scratch.
+// addProduct adds the product xy to w's values, and the product of the magnitudes to w's magnitudes. term is
+// scratch space. The operands are swapped in the calls of gemm.Mul because the matrices are transposed.
 func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 	const threads = 1
 	gemm.Mul(term, y.values, x.values, threads)
@@ -127,13 +130,13 @@ func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 	floats.Add(w.magnitudes.Data, term.Data)
 }
 
-// isProduct checks that each element of want is that of XY, to within what the
-// SPU may lose. It truncates, so each step can cost a whole unit in the last
-// place of the sum of the terms' magnitudes; and it flushes tiny values to zero.
+// isProduct returns an error unless want equals XY, to within what the SPU's arithmetic may lose. The SPU
+// truncates, so each step can cost a whole unit in the last place of the sum of the terms' magnitudes. The SPU also
+// flushes denormal values to zero.
 func isProduct(want, x, y matrix) error {
 	const (
-		ulp           = 0x1p-23  // of a single near 1
-		tiny          = 0x1p-126 // the least normal single
+		ulp           = 0x1p-23  // a unit in the last place of a float32 near 1
+		tiny          = 0x1p-126 // the least normal float32
 		divisionSteps = 8        // the roundings that are allowed to a division
 	)
 	n := x.n
@@ -164,7 +167,7 @@ func isProduct(want, x, y matrix) error {
 	return nil
 }
 
-// largest is the greatest magnitude, or NaN if there is one.
+// largest returns the greatest magnitude in m, or NaN if m holds a NaN.
 func (m matrix) largest() (magnitude float64) {
 	for _, block := range m.blocks {
 		for _, v := range block {

@@ -11,7 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open takes the sizes from the user's file, if there is one. A vector is one item.
+// open opens the user's file, and sets the keys items and samples from its shape. A vector is one item. It returns
+// nil if the user gave no file.
 func open(r *kernels.Request) (*kit.Array, error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -49,7 +50,7 @@ func (p *problem) Load() error {
 	return nil
 }
 
-// objection says why a value of the data cannot be used, or is empty.
+// objection returns advice for the user if v cannot be used as a sample, and otherwise "".
 func (p *problem) objection(v float64, onHost bool) string {
 	const (
 		leastNormal = 0x1p-1022
@@ -71,14 +72,14 @@ func (p *problem) objection(v float64, onHost bool) string {
 func madeUp(samples, items int) gemm.Matrix {
 	const (
 		seed   = 1
-		shifts = 7    // different means
+		shifts = 7    // the number of different means
 		steps  = 1000 // values per unit, after rounding
 	)
 	x := gemm.New(samples, items)
 	source := rand.New(rand.NewPCG(seed, 0))
 	for j := range items {
 		shift := float64(j % shifts)
-		weight := 2*source.Float64() - 1 // of the first column in this one
+		weight := 2*source.Float64() - 1 // how much of the first column is added to this column
 		for k := range samples {
 			v := source.Float64() + weight*x.At(k, 0)
 			x.Set(k, j, shift+math.Round(steps*v)/steps)

@@ -8,13 +8,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// code is how a variant's loops are written. They are on doubles, and unrolled into
-// separate sums, which no [kit.Style] describes.
+// A code value describes how a variant's SPU loops are written. [kit.Style] cannot describe them, because they work
+// on doubles and are unrolled into separate sums.
 type code struct {
 	variant   string
-	lanes     int  // samples in a value
-	unroll    int  // values in a trip, each with a sum of its own
-	inline    bool // Kendall's sign is not a call
+	lanes     int  // the samples in a register: 1 for scalar code, or 2
+	unroll    int  // the registers of samples in a trip (loop iteration), each with a separate sum
+	inline    bool // Kendall's sign function is inlined
 	symmetric bool // Kendall visits most pairs of samples in one order only
 	timing    isa.Timing
 }
@@ -43,8 +43,8 @@ func codeFor(e kernels.Experiment) code {
 // bufferCount is the number of buffers for samples that an SPE has.
 const bufferCount = 3
 
-// A blocking is the sizes of an SPE's buffers. Each holds some of one
-// item's samples, and then that item's mean.
+// A blocking gives the sizes of an SPE's buffers. Each buffer holds some of one item's samples, followed by that
+// item's mean.
 type blocking struct {
 	length int // the samples in a buffer
 	strip  int // the most sums that are held at once, an even number
@@ -63,22 +63,23 @@ func blockingFor(m *machine.Machine) blocking {
 
 func (b blocking) bufferBytes() int { return b.length*doubleBytes + kit.Quadword }
 
-// storeBytes is the size of the buffers, and of a strip's sums and results.
+// storeBytes returns the bytes of local store for the buffers, and for a strip's sums and results.
 func (b blocking) storeBytes() int {
 	perSum := kit.Quadword + doubleBytes
 	return bufferCount*b.bufferBytes() + b.strip*perSum
 }
 
-// mean returns the part of a buffer that holds the mean, in both lanes.
+// mean returns the part of a buffer that holds the mean. That part is a quadword (16 bytes), with the mean in both
+// lanes.
 func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * doubleBytes) }
 
-// A chunk is a run of samples, or of other doubles.
+// A chunk is a range of n samples, or other doubles, that starts at index first.
 type chunk struct{ first, n int }
 
 func (c chunk) offset() int { return c.first * doubleBytes }
 func (c chunk) bytes() int  { return cellmodel.RoundUp(c.n*doubleBytes, kit.Quadword) }
 
-// chunks cuts n doubles into runs of a length, but for the last.
+// chunks cuts n doubles into chunks of the given length. The last chunk may be shorter.
 func chunks(n, length int) (list []chunk) {
 	for first := 0; first < n; first += length {
 		list = append(list, chunk{first: first, n: min(length, n-first)})

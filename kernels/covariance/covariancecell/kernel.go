@@ -1,5 +1,9 @@
-// Package covariancecell runs the covariance kernels of the fast transforms
-// slides, which are R's, on the modelled Cell.
+// Package covariancecell runs R's covariance computations on the modelled Cell, as in Bader's slides on fast
+// transforms.
+//
+// The work is shared among the SPEs, the Cell's worker cores. Each SPE fetches samples by DMA into its small
+// private memory, the local store. The offload files hold the control code that issues the DMA, and routines.go
+// builds the code that does the arithmetic on the SPE's processor, the SPU.
 package covariancecell
 
 import (
@@ -14,7 +18,7 @@ import (
 // Limits on the data.
 const (
 	maxElements = 1 << 27
-	maxKendall  = 1 << 16 // samples, for the variants that visit every pair of them
+	maxKendall  = 1 << 16 // the most samples for a Kendall variant that visits every pair of samples
 )
 
 // Kernel is the float64 covariance of every pair of a matrix's columns.
@@ -45,7 +49,7 @@ var Kernel = &kernels.Kernel{
 type problem struct {
 	kernels.Experiment
 	items, samples int
-	pearson        bool        // the method; otherwise it is Kendall's
+	pearson        bool        // the method is Pearson's, and not Kendall's
 	input          *kit.Array  // the user's data, or nil
 	x, c           gemm.Matrix // the data and their covariances
 }
@@ -82,8 +86,8 @@ func (p *problem) checkSize() error {
 
 func (p *problem) tunedOnHost() bool { return p.OnHost() && p.Variant() == "tuned" }
 
-// Work counts the definition's flops for one triangle, whatever a variant does: a
-// multiply and an add for each term, and for Kendall two subtractions more.
+// Work counts the flops that the definition needs for one triangle of the result, whatever the variant really does.
+// Each term takes a multiplication and an addition, and for Kendall two subtractions as well.
 func (p *problem) Work() kernels.Work {
 	n := float64(p.samples)
 	perElement := 4 * n * n

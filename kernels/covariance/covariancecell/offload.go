@@ -11,8 +11,8 @@ import (
 // doubleBytes is the size of a sample.
 const doubleBytes = 8
 
-// An offload is what the two designs share: R's loops over [pairs] of items, and
-// the tuned Pearson's [product].
+// An offload holds what the two ways of running on the Cell share. [pairs] follows R's loops over the pairs of
+// items, and [product] is the tuned variant of Pearson's method.
 type offload struct {
 	problem *problem
 	blocking
@@ -40,7 +40,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 
 func (o *offload) Put(chip *cellmodel.Chip) { o.data.Put(chip, o.problem.x) }
 
-// getTriangle fills the problem's output, given where each element with i <= j is.
+// getTriangle fills the problem's output from the chip's memory. element returns the address of element (i, j), for
+// i <= j.
 func (o *offload) getTriangle(chip *cellmodel.Chip, element func(i, j int) cellmodel.EA) {
 	c := gemm.New(o.items, o.items)
 	for j := range o.items {
@@ -52,18 +53,19 @@ func (o *offload) getTriangle(chip *cellmodel.Chip, element func(i, j int) cellm
 	o.problem.c = c
 }
 
-// A column is an item on its way through an SPE.
+// A column describes the item that an SPE is working on: its address in main memory, its chunks and its buffer.
 type column struct {
 	item   int
 	from   cellmodel.EA
 	chunks []chunk
 
-	// These are parts of one buffer. They share its tag, so one wait covers a put from either.
+	// samples and mean are parts of one buffer. They share the buffer's DMA tag, so one wait covers a transfer from
+	// either.
 	samples, mean kit.Buffer
 }
 
-// eachChunk visits each chunk of the column, in its buffer. A column of one chunk
-// has been fetched already.
+// eachChunk fetches each chunk of the column into c.samples in turn, and calls visit. If the column has only one
+// chunk, the caller must already have started to fetch it.
 func (c *column) eachChunk(visit func(chunk)) {
 	for _, part := range c.chunks {
 		if len(c.chunks) > 1 {
@@ -75,8 +77,8 @@ func (c *column) eachChunk(visit func(chunk)) {
 	}
 }
 
-// eachMean finds the means of an SPE's share of the items, in R's two passes, and
-// hands each on. One buffer is worked on while one is filled and one is put.
+// eachMean computes the mean of each item in an SPE's share, in R's two passes, and then calls use with that item.
+// It rotates three buffers: while the SPE works on one, a second is being filled and a third is being written out.
 func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 	buffers := kit.NewRing(spe, kit.Buffers{Count: bufferCount, Bytes: o.bufferBytes()})
 	sum := spe.Alloc(kit.Quadword)

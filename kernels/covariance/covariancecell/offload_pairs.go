@@ -8,23 +8,23 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// pairs is the offload of R's loops, with no blocking. An SPE keeps one item and
-// streams its partners past it, double-buffered.
+// A pairs value is the offload that follows R's loops over the pairs of items. An SPE keeps one item in its local
+// store and fetches that item's partners in turn, double-buffered.
 //
-// An item's partners are itself and the next items/2, counting round from the
-// last to the first. That covers a triangle with rows of equal length.
+// An item's partners are the item itself and the next items/2 items, wrapping round from the last item to the
+// first. That covers every pair, and gives every item the same number of partners.
 type pairs struct {
 	*offload
 	pearson  bool
 	partners int
 	passes   []pass
-	means    cellmodel.EA    // a quadword per item; Pearson's only
+	means    cellmodel.EA    // the items' means, a quadword each; only for Pearson's method
 	band     gemmcell.Matrix // the results: a column per item, and a row per partner
 }
 
-// A pass is the samples that one visit to every pair of items needs: one chunk
-// for Pearson, and for Kendall the one or two whose samples are compared. Each of
-// two has half a buffer.
+// A pass lists the chunks of samples that are in a buffer together. The samples may not all fit, so each pair of
+// items takes several passes. A Pearson pass has one chunk. A Kendall pass has the one or two chunks whose samples
+// are compared with each other, and each of those takes half a buffer.
 type pass []chunk
 
 func (o *offload) newPairs(chip *cellmodel.Chip) *pairs {
@@ -86,7 +86,8 @@ func (p *pairs) findMeans(spe *cellmodel.SPE) {
 	p.eachMean(spe, func(c *column) { c.mean.Put(p.means.Add(c.item*kit.Quadword), kit.Quadword) })
 }
 
-// fetch starts to fill a buffer with what a pass needs of an item.
+// fetch starts the DMA that fills a buffer with an item's chunks for one pass, and for Pearson's method with its
+// mean.
 func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 	for i, c := range samples {
 		p.half(to, i).Get(p.data.Column(item).Add(c.offset()), c.bytes())
@@ -96,11 +97,13 @@ func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 	}
 }
 
-// sumPairs is an SPE's control code. It takes an item's partners a strip at a time.
+// sumPairs is the control code with which an SPE computes the covariances of its share of the items. It takes each
+// item's partners in strips: groups whose sums fit the local store together. For each strip it clears the sums,
+// adds every pass to them, scales them, and writes them to p.band.
 func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 	const (
 		itemTag         = 0
-		firstPartnerTag = 1 // of two
+		firstPartnerTag = 1 // the two partner buffers use this tag and the next
 		outTag          = 3
 	)
 	x := kit.NewBuffer(spe, p.bufferBytes(), itemTag)
@@ -151,14 +154,15 @@ func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 	spe.Call(products(loop{code: p.code, n: samples[0].n}), sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
 }
 
-// addKendall compares the pass's first chunk with its last, a tile at a time.
+// addKendall adds to sum the sign products from comparing each sample of the pass's first chunk with each sample of
+// its last. It cuts those comparisons into square tiles, and calls a routine for each tile.
 func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
 	const side = 256 // of a tile, in samples
 	last := len(samples) - 1
 	down, across := samples[0], samples[last]
 	acrossX, acrossY := p.half(x, last).LS, p.half(y, last).LS
 	withItself := last == 0
-	// Most tiles are like the one before, which saves looking the routine up.
+	// Most tiles use the same routine as the previous tile, so keep that routine and skip the lookup.
 	var routine *asm.Routine
 	var routineTile tile
 	for row := 0; row < down.n; row += side {

@@ -8,18 +8,18 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// A product is the tuned Pearson. It centres the data in place, scaled by
-// 1/√(n-1), and the covariances are then gemm's XᵀX. That is done in a few
-// panels of columns, each down to the diagonal, which saves most of a triangle.
+// A product is the offload for the tuned variant of Pearson's method. It centres the data X in place and scales it
+// by 1/√(n-1), so that the covariances are XᵀX, which package gemmcell computes. The result is cut into a few
+// panels of columns, and each panel is computed only down to the diagonal. That skips most of the lower triangle.
 type product struct {
 	*offload
-	width  int // of every panel but the last
+	width  int // the columns in every panel but the last
 	panels []*gemmcell.Plan
 }
 
 func (o *offload) newProduct(chip *cellmodel.Chip) *product {
 	const (
-		leastWidth = 200 // gemm's blocks are up to 50 wide, so this gives 16 SPEs whole ones
+		leastWidth = 200 // gemmcell's blocks are up to 50 wide, so this gives 16 SPEs whole blocks
 		mostPanels = 6
 	)
 	p := &product{offload: o, width: cellmodel.RoundUp(o.items/mostPanels+1, leastWidth)}

@@ -9,12 +9,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A loop runs over n samples.
+// A loop describes an SPU loop over n samples, in a variant's style.
 type loop struct {
 	code
 	n int
 }
 
+// build returns the routine that write emits, named after the loop and scheduled for the machine's timing.
 func (l loop) build(name string, write func(*asm.Builder)) *asm.Routine {
 	return asm.Build(fmt.Sprintf("%s.%s.%d", name, l.variant, l.n), func(b *asm.Builder) {
 		b.Target(l.timing)
@@ -22,15 +23,15 @@ func (l loop) build(name string, write func(*asm.Builder)) *asm.Routine {
 	})
 }
 
-// A value is one of those that a trip of a loop works on.
+// A value stands for one register of samples in a trip of a loop: one sample in scalar code, and otherwise two.
 type value struct {
 	b      *asm.Builder
-	index  int // in its trip
+	index  int // the value's position in its trip
 	scalar bool
 	half   bool // the second lane is past the last sample
 }
 
-// load reads the value, given the trip's pointer.
+// load loads the value, where p is the address of the trip's first sample.
 func (v value) load(p asm.Reg) asm.Reg {
 	if v.scalar {
 		return v.b.LoadScalar(0, p)
@@ -38,7 +39,7 @@ func (v value) load(p asm.Reg) asm.Reg {
 	return v.b.Lqd(v.index*kit.Quadword, p)
 }
 
-// trim clears a lane that is past the last sample.
+// trim returns x, with its second lane cleared if that lane is past the last sample.
 func (v value) trim(x asm.Reg) asm.Reg {
 	if v.half {
 		return firstLane(v.b, x)
@@ -49,7 +50,8 @@ func (v value) trim(x asm.Reg) asm.Reg {
 // firstLane keeps the first double of x, and clears the second.
 func firstLane(b *asm.Builder, x asm.Reg) asm.Reg { return b.Pick(x, x, 0, asm.Zero) }
 
-// each runs body on every value, and advances the pointers as it goes.
+// each emits the loop, with body emitting the code for each value. The loop advances the pointers after every trip.
+// The samples that do not fill a whole trip follow the loop, as straight-line code.
 func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
 	perTrip := l.lanes * l.unroll
 	trip := func(samples int) {
@@ -65,7 +67,7 @@ func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
 	trip(l.n % perTrip)
 }
 
-// newSums returns a zero for each value of a trip to add to.
+// newSums returns a zeroed accumulator for each value of a trip.
 func (l loop) newSums(b *asm.Builder) []asm.Reg {
 	sums := make([]asm.Reg, l.unroll)
 	for i := range sums {
@@ -92,7 +94,8 @@ func addTo(b *asm.Builder, at, x asm.Reg) {
 	b.Stqd(sum, 0, at)
 }
 
-// deviations takes the addresses of a sum, some samples and a mean. It adds their differences from the mean to the sum.
+// deviations returns the SPU routine that adds the samples' differences from a mean to a sum. The routine takes the
+// addresses of the sum, the samples and the mean.
 var deviations = asm.Cached(func(l loop) *asm.Routine {
 	return l.build("deviations", func(b *asm.Builder) {
 		out := b.Arg()
@@ -108,7 +111,8 @@ var deviations = asm.Cached(func(l loop) *asm.Routine {
 	})
 })
 
-// correctMean takes the addresses of a mean and of the sum of n deviations from it. It adds their mean to both lanes.
+// correctMean returns the SPU routine that adds the average of n deviations to both lanes of a mean. The routine
+// takes the addresses of the mean and of the deviations' sum.
 var correctMean = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("mean", func(b *asm.Builder) {
 		at := b.Arg()
@@ -120,7 +124,8 @@ var correctMean = asm.Cached(func(n int) *asm.Routine {
 	})
 })
 
-// products is R's inner loop for Pearson, which takes off both means each time.
+// products returns the SPU routine for R's inner loop of Pearson's method, which subtracts both means again for
+// every term. The routine takes the addresses of the sum, of x and its mean, and of y and its mean.
 var products = asm.Cached(func(l loop) *asm.Routine {
 	return l.build("pearson", func(b *asm.Builder) {
 		out := b.Arg()
@@ -138,13 +143,14 @@ var products = asm.Cached(func(l loop) *asm.Routine {
 	})
 })
 
-// A scaledLoop is a loop with a factor built in.
+// A scaledLoop is a loop whose routine multiplies by a constant scale.
 type scaledLoop struct {
 	loop
 	scale float64
 }
 
-// centre takes the mean from each sample, and scales what is left.
+// centre returns the SPU routine that subtracts the mean from each sample and scales the difference, in place. The
+// routine takes the addresses of the samples and of the mean.
 var centre = asm.Cached(func(l scaledLoop) *asm.Routine {
 	return l.build("centre", func(b *asm.Builder) {
 		x := b.Arg()
@@ -156,13 +162,16 @@ var centre = asm.Cached(func(l scaledLoop) *asm.Routine {
 	})
 })
 
-// A tile compares some rows of samples with a loop's columns.
+// A tile describes a rectangle of Kendall's comparisons between samples. It has a column for each of the loop's n
+// samples, and the number of rows is an argument of the routine.
 type tile struct {
 	loop
-	twice bool // it stands for its mirror image too
+	twice bool // the sum is doubled, to count the tile's mirror image across the diagonal
 }
 
-// signProducts is R's two inner loops for Kendall.
+// signProducts returns the SPU routine for R's two inner loops of Kendall's method. The routine takes the addresses
+// of the sum, of the rows' samples in x and in y, and of the columns' samples in x and in y, and then the number of
+// rows.
 var signProducts = asm.Cached(func(t tile) *asm.Routine {
 	name := "kendall"
 	if t.inline {
@@ -182,7 +191,7 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 			}
 			return b.Call(signFunction(), x)
 		}
-		nextSample := func(p asm.Reg) asm.Reg { // in every lane
+		nextSample := func(p asm.Reg) asm.Reg { // returns the sample at p in every lane, and advances p
 			x := b.LoadScalar(0, p)
 			kit.Advance(b, doubleBytes, p)
 			if t.lanes == 1 {
@@ -208,23 +217,24 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 	})
 })
 
-// sign returns -1, 0 or 1 for each double. It works on their bits, as the first
-// Cell cannot compare doubles.
+// sign returns -1, 0 or 1 for each double in x. It works on the doubles' bits, because the original Cell has no
+// instruction to compare doubles.
 func sign(b *asm.Builder, x asm.Reg) asm.Reg {
 	signBit := b.Words(1<<31, 0, 1<<31, 0)
 	zeroWords := b.Ceqi(b.Andc(x, signBit), 0)
-	// Only the high word of the result is ever not zero.
+	// The low words of ±1 are zero anyway, so this mask needs to be right only in each double's high word.
 	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, kit.Word))
 	plusOrMinusOne := b.Selb(b.Double(1), x, signBit)
 	return b.Andc(plusOrMinusOne, zero)
 }
 
-// signFunction is sign as a function to call, as R has it.
+// signFunction returns sign as a separate SPU routine, since R's code calls a function for it.
 var signFunction = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("sign", func(b *asm.Builder) { b.Result(sign(b, b.Arg())) })
 })
 
-// clearSums zeroes two sums per trip.
+// clearSums returns the SPU routine that zeroes sums of a quadword each. The routine takes their address and the
+// number of pairs of sums.
 var clearSums = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		sums, trips := b.Arg(), b.Shape()
@@ -236,7 +246,8 @@ var clearSums = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// finishSums adds the lanes of two sums per trip, and scales them.
+// finishSums returns the SPU routine that adds the two lanes of each sum and multiplies the result by scale. The
+// routine takes the addresses of the output and of the sums, and the number of pairs of sums.
 var finishSums = asm.Cached(func(scale float64) *asm.Routine {
 	return asm.Build("finish", func(b *asm.Builder) {
 		out, sums := b.Arg(), b.Arg()

@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Verify checks every element against the host's fast code. If that code made the output,
-// Pearson's gets weighted sums instead, and Kendall's also gets a sample found by sorting.
+// Verify checks every element against the host's fast code. If that same code made the output, an independent test
+// is needed: checkSums replaces the comparison for Pearson's method, and checkBySorting follows it for Kendall's.
 func (p *problem) Verify() error {
 	switch {
 	case p.pearson && p.tunedOnHost():
@@ -34,7 +34,7 @@ func (p *problem) Verify() error {
 	return p.checkBySorting()
 }
 
-// compare checks each covariance, within the error that is allowed to it.
+// compare returns an error unless each covariance (i, j) is within allowed(i, j) of want.
 func (p *problem) compare(want gemm.Matrix, allowed func(i, j int) float64) error {
 	for j := range p.items {
 		for i, got := range p.c.Col(j) {
@@ -70,9 +70,9 @@ func (p *problem) checkBySorting() error {
 	return cmp.Or(errs...)
 }
 
-// concordance counts the pairs of samples that x and y order alike, less those that
-// they order oppositely, for data with no NaN. Once the samples are sorted by x and
-// then y, the opposite pairs are the inversions in y, and every other pair is alike or tied.
+// concordance returns the number of pairs of samples that x and y put in the same order, minus the number that they
+// put in opposite orders. The data must have no NaN. Once the samples are sorted by x and then y, the opposite
+// pairs are the inversions in y, and every other pair is in the same order or tied.
 func concordance(x, y []float64) int {
 	type sample struct{ x, y float64 }
 	n := len(x)
@@ -93,7 +93,8 @@ func concordance(x, y []float64) int {
 	return untied - 2*opposite
 }
 
-// tiedPairs counts the equal pairs among n sorted values, given which equal the one before.
+// tiedPairs counts the pairs of equal values among n sorted values. repeats(k) reports whether value k equals value
+// k-1.
 func tiedPairs(n int, repeats func(k int) bool) (pairs int) {
 	earlierEquals := 0
 	for k := 1; k < n; k++ {

@@ -15,25 +15,27 @@ const (
 	underflow = 0x1p-1000 // more than a sum can lose to products that are too small for a double
 )
 
-// A scale is what the rounding errors in an item's covariances grow with.
+// A scale holds the two quantities that the rounding errors in an item's covariances are proportional to: the
+// item's standard deviation, and a bound on the rounding error of its mean.
 type scale struct{ deviation, meanError float64 }
 
 func newScale(mean, variance float64) scale {
 	return scale{deviation: math.Sqrt(variance + underflow), meanError: 2 * epsilon * math.Abs(mean)}
 }
 
-// allowed is the most by which two right values of a Pearson's covariance differ.
-// A sum of n terms rounds n times, and each side may round a mean its own way.
+// allowed returns the most by which two correct computations of a Pearson covariance can differ, for items with the
+// scales a and b. A sum of n terms is rounded n times, and the two computations may round the means differently.
 func (p *problem) allowed(a, b scale) float64 {
-	const otherRoundings = 16 // a bound on those of centring and scaling
+	const otherRoundings = 16 // a bound on the roundings in centring and scaling
 	ofSum := float64(p.samples+otherRoundings) * epsilon * a.deviation * b.deviation
 	ofMeans := 4 * a.meanError * b.meanError
 	return ofSum + ofMeans + underflow
 }
 
-// checkSums is Freivalds's test, which sees every element in a few passes over the data.
-// Each item's covariance with a weighted sum of all must be that sum of its covariances.
-// The weights are random, and undo the items' scales, so that none hides another.
+// checkSums tests every element of the output by Freivalds's algorithm, in a few passes over the data. Covariance
+// is linear, so an item's covariance with a weighted sum of all the items must equal the same weighted sum of that
+// item's covariances. The weights are random, and are divided by the items' scales so that an item of large values
+// cannot hide an error in an item of small values.
 func (p *problem) checkSums() error {
 	const weightSeed = 3
 	scales := make([]scale, p.items)
@@ -56,6 +58,7 @@ func (p *problem) checkSums() error {
 		floats.AddConst(-means[j], centred[worker])
 		return centred[worker]
 	}
+	// First find each item's mean and scale, and form the weighted sum of the centred items.
 	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
 		means[j] = floats.Sum(p.x.Col(j)) / float64(p.samples)
 		means[j] += floats.Sum(centre(worker, j)) / float64(p.samples) // corrects the rounding
@@ -74,6 +77,7 @@ func (p *problem) checkSums() error {
 		total.meanError += weights[j] * s.meanError
 	}
 
+	// Then find each item's covariance with the weighted sum, and compare it with the output.
 	want := make([]float64, p.items)
 	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
 		want[j] = floats.Dot(centre(worker, j), mix) / degreesOfFreedom

@@ -1,5 +1,6 @@
-// Package rngcell runs the random number generators of the fast transforms slides
-// on the modelled Cell.
+// Package rngcell runs the random number generators of Bader's slides on fast transforms on the modelled Cell. Each
+// SPE, one of the Cell's worker cores, generates numbers in its private local store and writes them to main memory
+// by DMA.
 package rngcell
 
 import (
@@ -13,7 +14,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// Kernel fills main memory with 32-bit numbers, each SPE a run of them.
+// Kernel fills main memory with 32-bit random numbers. Each SPE makes one contiguous part of them.
 var Kernel = &kernels.Kernel{
 	Name:         "rng",
 	Summary:      "random numbers: the Mersenne Twister, a 64-bit LCG and the Hammersley points",
@@ -38,8 +39,8 @@ type problem struct {
 	kernels.Experiment
 	n    int
 	seed uint32
-	// output returns n numbers from the first on, which are valid until the next call.
-	// After a modelled run they stay in the chip's memory, as a copy could take gigabytes.
+	// output returns n of the generated numbers, starting at index first. The slice is valid until the next call.
+	// After a modelled run the numbers stay in the chip's memory, since a copy could take gigabytes.
 	output func(first, n int) []uint32
 }
 
@@ -55,17 +56,17 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.n), Unit: kernels.Sample}
 }
 
-// A share is one worker's part of the numbers, with its generator in three forms.
-// Only one of them may be used, since they have one state.
+// A share is one worker's range of the numbers, [first, end), with three ways to generate them. The three have one
+// state, so a caller must use only one of them.
 type share struct {
 	first, end int
-	next       func() uint32  // in plain Go
-	fill       func([]uint32) // with the host's fast code
-	onSPU      func(kit.Style) spurand.Generator
+	next       func() uint32                     // returns one number, by plain Go
+	fill       func([]uint32)                    // fills a slice, by the host's fast code
+	onSPU      func(kit.Style) spurand.Generator // returns the generator for an SPE
 }
 
-// share cuts the numbers at bus lines. The Twister has a stream for each worker; the
-// other generators leap to their place in one sequence.
+// share returns a worker's share, which starts on a 128-byte cache line. The Mersenne Twister has a separate stream
+// for each worker. The other generators jump to the worker's position in one sequence.
 func (p *problem) share(worker int) (s share) {
 	s.first, s.end = parallel.Split(p.n, cellmodel.Line/kit.Word, p.Workers(), worker)
 	switch p.Case() {

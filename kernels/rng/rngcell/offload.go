@@ -9,10 +9,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// bufferBytes is the size of the most whole blocks that one DMA command can move. It is also whole lines.
+// bufferBytes is the size of an output buffer: as many whole blocks as one DMA command (16 KiB) can move. It is
+// also a whole number of cache lines.
 const bufferBytes = 6 * spurand.BlockBytes
 
-// An offload has each SPE make its share of the numbers. The routines are spurand's.
+// An offload makes each SPE generate its share of the numbers, with the routines of package spurand.
 type offload struct {
 	problem *problem
 	numbers cellmodel.EA
@@ -51,7 +52,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(len(o.parts), o.control)}
 }
 
-// control is an SPE's control code. It fills one buffer while the other is put.
+// control is the code that each SPE runs. It fills one buffer while DMA writes the other to main memory.
 func (o *offload) control(spe *cellmodel.SPE) {
 	own := o.parts[spe.ID]
 	fill := own.generator.Start(spe)

@@ -10,11 +10,12 @@ import (
 // batch is how many numbers are compared at a time.
 const batch = 1 << 12
 
-// Verify makes every number again with the host's fast code. It also makes the start of
-// each share with the plain code: as many numbers as that can make in about the same time.
+// Verify generates every number again with the host's fast code, and compares. It also checks the start of each
+// share against the plain code, for as many numbers as the plain code can make in about the same time.
 func (p *problem) Verify() error {
 	errs := make([]error, p.Workers())
-	// A Cell's output comes through one buffer, so one thread reads it.
+	// After a run on the Cell, p.output reuses one buffer and is not safe for concurrent use. Such an experiment
+	// has no threads, so this loop uses one.
 	parallel.For(max(p.Threads(), 1), len(errs), p, func(p *problem, _, worker int) {
 		fast, plain := p.share(worker), p.share(worker)
 		oneAtATime := func(dst []uint32) {
@@ -22,7 +23,7 @@ func (p *problem) Verify() error {
 				dst[i] = plain.next()
 			}
 		}
-		const speedUp = 64 // of the fast code, roughly
+		const speedUp = 64 // roughly how many times faster the fast code is
 		sampled := batch + (plain.end-plain.first)/speedUp
 		sampleEnd := min(plain.first+sampled, plain.end)
 		errs[worker] = cmp.Or(

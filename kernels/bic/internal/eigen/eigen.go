@@ -1,8 +1,8 @@
 // Package eigen finds the eigenvalues and eigenvectors of a symmetric matrix.
 //
 // The method is the usual one: Householder reflections make the matrix tridiagonal, and
-// implicit QR steps make that diagonal. gonum's solver does the same, and the tests hold
-// this one to it. Here every inner loop is vector code, and the work can be cancelled.
+// implicit QR steps then make it diagonal. The tests compare this solver with gonum's, which uses
+// the same method. Here every inner loop is vector code, and the work can be cancelled.
 package eigen
 
 import (
@@ -18,11 +18,11 @@ import (
 // epsilon is the relative rounding error of a float64.
 const epsilon = 0x1p-53
 
-// ErrNoConvergence is the result for a matrix that holds a NaN or an infinity.
+// ErrNoConvergence is returned for a matrix that holds a NaN or an infinity, or if the QR steps reach their limit.
 var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 
-// Symmetric returns the eigenvalues of a, largest first, and a column of vectors for each.
-// It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
+// Symmetric returns the eigenvalues of a, largest first, and the matching unit eigenvectors as the columns of
+// vectors. It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
 func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors gemm.Matrix, err error) {
 	largest := 0.0
 	for j := range a.Cols {
@@ -57,7 +57,7 @@ func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors ge
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.diagonal[j], t.diagonal[i]) })
 	values = make([]float64, a.Cols)
-	vectors = scaled // which is no longer needed
+	vectors = scaled // reuse the memory
 	for j, from := range order {
 		values[j] = math.Ldexp(t.diagonal[from], exponent)
 		copy(vectors.Col(j), t.q.Col(from))
@@ -65,7 +65,7 @@ func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors ge
 	return values, vectors, nil
 }
 
-// lineElements is the float64s in a cache line.
+// lineElements is the number of float64s in a cache line.
 const lineElements = 8
 
 // newSquare returns a matrix of zeros whose columns are padded to whole cache lines.

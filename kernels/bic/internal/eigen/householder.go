@@ -8,8 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// tridiagonalise reduces the symmetric matrix in the lower triangle of a, whose elements are at most 1.
-// It leaves in each column of a, below the diagonal, the vector v of that column's reflection I - vvᵀ.
+// tridiagonalise factorises the symmetric matrix in the lower triangle of a, by Householder reflections. No element
+// may exceed 1 in magnitude. It overwrites each column of a, below the diagonal, with the vector v of that column's
+// reflection I - vvᵀ.
 func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 	n := a.Cols
 	t := &tridiagonal{diagonal: make([]float64, n), beside: make([]float64, n), q: newSquare(n)}
@@ -27,7 +28,8 @@ func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 		}
 	}
 
-	// Q is the product of the reflections. Taken from the last, each changes only a lower right corner.
+	// Q is the product of the reflections. Applied in reverse order, each reflection changes only a lower right
+	// corner of Q.
 	for k := n - 1; k >= 0; k-- {
 		t.q.Set(k, k, 1)
 		v := a.Col(k)[k+1:]
@@ -42,7 +44,8 @@ func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 	return t, nil
 }
 
-// makeReflection replaces x by the v for which (I - vvᵀ)x is zero but for its first element, which it returns.
+// makeReflection overwrites x with the vector v for which (I - vvᵀ)x is zero except in its first element. It
+// returns that first element.
 func makeReflection(x []float64) (first float64) {
 	norm := math.Sqrt(doubles.Dot(x, x))
 	if norm < epsilon*epsilon { // far below the rounding errors, and its square may have underflowed
@@ -55,8 +58,8 @@ func makeReflection(x []float64) (first float64) {
 	return first
 }
 
-// reflectBothSides replaces the symmetric A in the lower triangle of a by (I - vvᵀ)A(I - vvᵀ).
-// That is A - vwᵀ - wvᵀ, for w = Av - (vᵀAv/2)v. The argument w is only room for it.
+// reflectBothSides replaces the symmetric A in the lower triangle of a by (I - vvᵀ)A(I - vvᵀ). That product equals
+// A - vwᵀ - wvᵀ, for w = Av - (vᵀAv/2)v. The argument w is scratch space for that vector.
 func reflectBothSides(a gemm.Matrix, v, w []float64) {
 	clear(w)
 	for j := range v {

@@ -10,9 +10,9 @@ import (
 
 // A tridiagonal is the factorisation QTQᵀ of a symmetric matrix, with Q orthogonal and T tridiagonal.
 type tridiagonal struct {
-	diagonal []float64   // of T
+	diagonal []float64   // T's diagonal
 	beside   []float64   // beside[k] is T's element (k, k+1); the last is unused
-	q        gemm.Matrix // from newSquare
+	q        gemm.Matrix // Q, with the padded columns of newSquare
 }
 
 // diagonalise makes T diagonal, so that it holds the eigenvalues and Q the eigenvectors.
@@ -41,8 +41,8 @@ func (t *tridiagonal) diagonalise(ctx context.Context) error {
 	return nil
 }
 
-// splitAfter parts T into two blocks, of which the first ends with row k, if what joins them
-// is a rounding error. It reports whether it did.
+// splitAfter reports whether T's element (k, k+1) is negligible. If so, it sets the element to zero, which splits T
+// into two independent blocks after row k.
 func (t *tridiagonal) splitAfter(k int) bool {
 	size := max(math.Abs(t.diagonal[k]), math.Abs(t.diagonal[k+1]), epsilon)
 	if math.Abs(t.beside[k]) > epsilon*size {
@@ -52,8 +52,9 @@ func (t *tridiagonal) splitAfter(k int) bool {
 	return true
 }
 
-// step makes one implicit QR step on the rows from first to last, inclusive. The first rotation
-// puts an element, the bulge, outside the three diagonals, and the others chase it off the end.
+// step makes one implicit QR step on the rows from first to last, inclusive. The first Givens rotation creates an
+// element outside the three diagonals, called the bulge. Each later rotation moves the bulge down one row, until it
+// leaves the block.
 func (t *tridiagonal) step(first, last int) {
 	d, e := t.diagonal, t.beside
 	// Each rotation turns the vector (x, bulge) onto its first axis.
@@ -82,7 +83,8 @@ func (t *tridiagonal) step(first, last int) {
 	}
 }
 
-// wilkinsonShift is the eigenvalue of the 2×2 block that ends at row last that is nearer to its last element.
+// wilkinsonShift returns an eigenvalue of the 2×2 block of T that ends at row last. Of the two eigenvalues, it
+// takes the one nearer to the block's last diagonal element.
 func (t *tridiagonal) wilkinsonShift(last int) float64 {
 	halfGap := (t.diagonal[last-1] - t.diagonal[last]) / 2
 	e := t.beside[last-1]
@@ -90,5 +92,5 @@ func (t *tridiagonal) wilkinsonShift(last int) float64 {
 	return t.diagonal[last] - e*e/(halfGap+radius)
 }
 
-// paddedColumn is a column of Q with the zeros after it, which make it whole vectors.
+// paddedColumn returns column j of Q with its padding of zeros, so that the length is a whole number of vectors.
 func (t *tridiagonal) paddedColumn(j int) []float64 { return t.q.Data[j*t.q.Stride:][:t.q.Stride] }

@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// These repeat package rng's, which does not build until this has run.
+// These constants repeat those of package rng, which cannot be imported: it does not build until this program has
+// run.
 const (
 	stateWords = 624
 	middle     = 397
@@ -43,8 +44,8 @@ func main() {
 type twister struct {
 	w            avogen.Width
 	top          reg.VecVirtual // a word's top bit
-	row          reg.VecVirtual // the last of the recurrence's matrix
-	maskB, maskC reg.VecVirtual // of the tempering
+	row          reg.VecVirtual // the last row of the recurrence's matrix
+	maskB, maskC reg.VecVirtual // the tempering's masks
 }
 
 func newTwister(w avogen.Width) twister {
@@ -68,7 +69,8 @@ func (m twister) addMasked(y, t, mask reg.VecVirtual) {
 	build.VXORPS(t, y, y)
 }
 
-// recur replaces a vector of the state, whose middle terms are so many words on, and returns it.
+// recur applies the recurrence in place to the vector of the state at x, and returns the new vector. The middle
+// words are toMiddle words after x.
 func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	y := m.w.Vec()
 	odd := m.w.Vec()
@@ -77,7 +79,7 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	// The matrix's row is added if the next word is odd.
 	build.VPSLLD(operand.U8(topBit), y, odd)
 	build.VPSRAD(operand.U8(topBit), odd, odd)
-	// The rest is the first word's top bit and the next word's others, shifted.
+	// Join the first word's top bit to the next word's other bits, and shift right by one.
 	build.VXORPS(avogen.At(x, 0), y, t)
 	m.addMasked(y, t, m.top)
 	build.VPSRLD(operand.U8(1), y, y)
@@ -87,7 +89,7 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	return y
 }
 
-// output stores y tempered, and moves both pointers on.
+// output tempers y and stores it at out. It then advances x and out by one vector.
 func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 	t := m.w.Vec()
 	build.VPSRLD(operand.U8(shiftU), y, t)
@@ -103,13 +105,15 @@ func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 	build.ADDQ(operand.U8(m.w), out)
 }
 
+// blocks emits the vector version of rng's blocksPortable.
 func blocks(w avogen.Width) {
 	w.Func("blocks", "func(state, out *uint32, n int)",
 		"is blocksPortable for n words of output. It needs a spare vector after the state.")
 	m := newTwister(w)
 	out := avogen.Arg("out")
 	lanes := w.Lanes(wordBytes)
-	// The vectors before word turn start with a middle term from the old state, and the rest from the new.
+	// A vector before word turn takes its first middle word from the old state. Later vectors take all their middle
+	// words from the part of the state that has already been replaced.
 	oldVectors := (stateWords-middle)/lanes + 1
 	turn := oldVectors * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
@@ -130,6 +134,7 @@ func blocks(w avogen.Width) {
 	avogen.Return()
 }
 
+// temper emits the routine that tempers words of the state without advancing the state.
 func temper(w avogen.Width) {
 	w.Func("temper", "func(words, out *uint32, n int)", "tempers n words, a multiple of 16.")
 	m := newTwister(w)

@@ -11,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// keepAccepted emits the vector version of rng's keepAcceptedPortable.
 func keepAccepted(w avogen.Width) {
 	w.Func("keepAccepted", "func(words *uint32) (kept int)", "is keepAcceptedPortable for this width.")
 	words := avogen.Arg("words")
@@ -28,7 +29,7 @@ func keepAccepted(w avogen.Width) {
 		build.VPMULDQ(x, x, x)
 		build.VPMULDQ(y, y, y)
 		build.VPADDQ(y, x, x)
-		build.VPADDQ(x, x, x) // so that the sign bit is worth 1
+		build.VPADDQ(x, x, x) // double, so that the sign bit is set if x² + y² is 1 or more
 		count := gather(pairs, x)
 		build.POPCNTL(count.As32(), count.As32())
 		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, wordBytes))
@@ -39,8 +40,9 @@ func keepAccepted(w avogen.Width) {
 	avogen.Return()
 }
 
-// gatherer returns what emits the move of the accepted pairs to the front of their vector. A pair is accepted
-// if its lane of rejected has no sign bit. The register that comes back has a bit set for each such pair.
+// gatherer returns a function that emits the code to move the accepted pairs to the front of the vector pairs. A
+// pair is accepted if the sign bit of its lane in rejected is clear. The function returns a register with one bit
+// set for each accepted pair.
 func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
 	if w == avogen.AVX512 {
 		return func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
@@ -73,7 +75,8 @@ const (
 	orderBytes  = 2 * vectorPairs // one for each word
 )
 
-// gatherOrders has, for each choice from a vector's pairs, the numbers of their words as bytes.
+// gatherOrders emits a table of permutations, and returns its address. The table is indexed by a bit mask of
+// accepted pairs. Each entry lists the indices of those pairs' words, one in each byte.
 func gatherOrders() operand.Mem {
 	table := build.GLOBL("gatherOrders", attr.RODATA|attr.NOPTR)
 	for choice := range allPairs + 1 {
