@@ -19,9 +19,10 @@ type Option struct {
 	Put          bool
 }
 
+// valid reports whether the option's numbers are all finite, and all but Rate are at least zero.
 func (o Option) valid() bool {
 	for _, v := range []float64{o.Spot, o.Strike, math.Abs(o.Rate), o.Volatility, o.Years} {
-		if !(v >= 0 && v <= math.MaxFloat64) {
+		if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
 			return false
 		}
 	}
@@ -62,9 +63,11 @@ func (o Option) BlackScholes() rng.Expectation {
 		}
 		return math.Exp(k*k*w*w/2) * rng.NormalCDF(d)
 	}
+	// Rounding can take the mean or the variance just below zero.
 	mean := max(asset*moment(1)+cash*moment(0), 0)
 	meanSquare := asset*asset*moment(2) + 2*asset*cash*moment(1) + cash*cash*moment(0)
-	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(meanSquare-mean*mean, 0))}
+	variance := max(meanSquare-mean*mean, 0)
+	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(variance)}
 }
 
 // MonteCarlo estimates the option's price, from one normal variate per path. Where the processor has AVX2, payoffs
@@ -84,7 +87,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	}
 	unit := max(math.Abs(asset), math.Abs(cash)) // a unit of money that keeps the float32s in range
 	terms := singles.Option{
-		Width:  float32(o.Width() * math.Log2E),
+		Width:  float32(o.Width() * math.Log2E), // the vector code raises 2, not e, to a power
 		Asset:  float32(asset / unit),
 		Cash:   float32(cash / unit),
 		Centre: float32(max(asset+cash, 0) / unit),

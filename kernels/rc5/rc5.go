@@ -33,7 +33,7 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 	}
 	const wordBytes = 4
 	keyWords := (len(key) + wordBytes - 1) / wordBytes
-	words := make([]uint32, max(keyWords, 1)) // the key, little-endian
+	words := make([]uint32, max(keyWords, 1)) // the key, little-endian; the empty key is one word of zero
 	for i, b := range key {
 		words[i/wordBytes] |= uint32(b) << (8 * (i % wordBytes))
 	}
@@ -44,11 +44,13 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 		schedule[i] = p + uint32(i)*q
 	}
 
-	// Mix the key into the schedule, in three passes over the longer of the two.
+	// Mix the key into the schedule, in several passes over the longer of the two.
+	const passes = 3
+	const rotation = 3 // in bits, as RC5 defines it
 	var a, b uint32
-	for step := range 3 * max(len(schedule), len(words)) {
+	for step := range passes * max(len(schedule), len(words)) {
 		i, j := step%len(schedule), step%len(words)
-		a = bits.RotateLeft32(schedule[i]+a+b, 3)
+		a = bits.RotateLeft32(schedule[i]+a+b, rotation)
 		b = bits.RotateLeft32(words[j]+a+b, int(a+b))
 		schedule[i], words[j] = a, b
 	}

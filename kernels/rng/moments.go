@@ -10,6 +10,9 @@ type Moments struct {
 
 // Add adds values to the sample.
 func (m *Moments) Add(values []float64) {
+	if len(values) == 0 {
+		return
+	}
 	more := Moments{Count: float64(len(values))}
 	for _, x := range values {
 		more.Mean += x
@@ -21,7 +24,7 @@ func (m *Moments) Add(values []float64) {
 	m.Merge(more)
 }
 
-// Merge adds another sample to this one.
+// Merge adds another sample to this one, by the pairwise formula of Chan, Golub and LeVeque.
 func (m *Moments) Merge(other Moments) {
 	if other.Count == 0 {
 		return

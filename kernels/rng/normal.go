@@ -30,6 +30,7 @@ func (m Method) String() string { return Methods[m] }
 // callers can avoid a branch, which would often be mispredicted.
 func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
+	// These are signed(u) and signed(v), times 2³¹.
 	x, y := int64(int32(u|1)), int64(int32(v|1))
 	beyond := x*x + y*y - one
 	return int(uint64(beyond) >> 63) // the sign bit
@@ -49,7 +50,7 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 		sin, cos := math.Sincos(math.Pi * b)
 		return radius * cos, radius * sin
 	case Polar:
-		s := min(a*a+b*b, 1)
+		s := min(a*a+b*b, 1) // the point is inside the disc; the limit guards against rounding
 		scale := math.Sqrt(-2 * math.Log(s) / s)
 		return a * scale, b * scale
 	}
@@ -117,6 +118,7 @@ func (n *Normals) next() *[StateWords]uint32 {
 		n.mt.Fill(n.queue[:StateWords])
 		return (*[StateWords]uint32)(n.queue[:])
 	}
+	// Start with the words that followed the last block. On the first call the queue is empty, so there are none.
 	unspent := n.queue[StateWords:max(n.end, StateWords)]
 	end := copy(n.queue[:], unspent)
 	for end < StateWords {

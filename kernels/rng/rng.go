@@ -37,8 +37,10 @@ const vectorWords = 16
 // An MT is a Mersenne Twister. A copy of an MT continues the same sequence independently.
 type MT struct {
 	state [StateWords]uint32
-	_     [vectorWords]uint32 // scratch space for the vector code
-	used  int                 // words of the state that have been output
+	// This padding must directly follow state. The assembly keeps a copy of the state's first vector just past the
+	// state's end, for the loads that wrap round.
+	_    [vectorWords]uint32
+	used int // words of the state that have been output
 }
 
 // NewMT returns the generator of std::mt19937(seed), or the authors' init_genrand.
@@ -60,7 +62,8 @@ func NewMTKey(key ...uint32) *MT {
 	m := NewMT(keyBaseSeed)
 	x := &m.state
 	i := 1
-	// mix changes word i, and moves on to the next.
+	// mix changes word i, and moves on to the next. After the last word it starts again at word 1, with a copy of
+	// the last word before it.
 	mix := func(multiplier, addend uint32) {
 		x[i] ^= fold(x[i-1]) * multiplier
 		x[i] += addend
@@ -91,7 +94,8 @@ func Stream(seed uint32, k int) *MT {
 	return NewMTKey(seed, uint32(k))
 }
 
-// State returns the words from which the next block of outputs is made.
+// State returns the words from which the next block of outputs is made. It does not say how many outputs of the
+// current block are still to come.
 func (m *MT) State() [StateWords]uint32 { return m.state }
 
 // Uint32 returns the next output, by plain Go. It is the reference implementation of [MT.Fill].
@@ -103,8 +107,9 @@ func (m *MT) Uint32() uint32 {
 		}
 		m.used = 0
 	}
+	word := m.state[m.used]
 	m.used++
-	return temper(m.state[m.used-1])
+	return temper(word)
 }
 
 // Fill stores the next outputs in dst.
@@ -116,6 +121,7 @@ func (m *MT) fill(level simd.Level, dst []uint32) {
 	drained := m.drain(level, dst)
 	dst = dst[drained:]
 	whole := len(dst) - len(dst)%StateWords
+	// If anything is left of dst, the current block is used up. Whole blocks leave it so.
 	m.blocks(level, dst[:whole])
 	if whole < len(dst) {
 		var block [StateWords]uint32

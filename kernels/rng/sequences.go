@@ -18,9 +18,9 @@ const (
 	lcgPlus  = 1442695040888963407
 )
 
-// LeapOf returns the leap of n steps, in time that grows with log n.
+// LeapOf returns the leap of n steps, in time that grows with log n. n must not be negative.
 func LeapOf(n int) Leap {
-	total := Leap{Times: 1}
+	total := Leap{Times: 1}                       // the leap of no steps
 	power := Leap{Times: lcgTimes, Plus: lcgPlus} // the leap of 1 step, then of 2, 4 and so on
 	for ; n > 0; n /= 2 {
 		if n%2 == 1 {
@@ -70,7 +70,8 @@ func (g *LCG) Fill(dst []uint32) {
 // Coordinates are fixed-point fractions, in which 2³² stands for 1.
 type Hammersley int
 
-// Step returns the distance between the x coordinates of successive points, rounded up, in units of 2⁻⁶⁴.
+// Step returns the distance between the x coordinates of successive points, rounded up, in units of 2⁻⁶⁴. For a set
+// of one point it wraps round to 0, which is harmless, since that point takes no step.
 func (h Hammersley) Step() uint64 { return math.MaxUint64/uint64(h) + 1 }
 
 // Point returns point i. Its x is i steps, and its y is the radical inverse of i in base 2: the bits of i,

@@ -1,8 +1,6 @@
 package rng
 
-import (
-	"github.com/cellbench/cellbench/internal/parallel"
-)
+import "github.com/cellbench/cellbench/internal/parallel"
 
 // A Simulation says how a Monte Carlo estimate draws its paths. The same
 // Simulation always gives the same estimate.
@@ -15,9 +13,12 @@ type Simulation struct {
 	Streams int
 }
 
+// streams returns the number of generators, which is at least 1.
+func (s Simulation) streams() int { return max(s.Streams, 1) }
+
 // Share returns the number of paths that a stream draws.
 func (s Simulation) Share(stream int) int {
-	first, end := parallel.Split(s.Paths, 1, max(s.Streams, 1), stream)
+	first, end := parallel.Split(s.Paths, 1, s.streams(), stream)
 	return end - first
 }
 
@@ -25,16 +26,16 @@ func (s Simulation) Share(stream int) int {
 // draws in the time that vector code takes for all of them. It keeps at least StateWords paths for each stream, so
 // a short simulation is unchanged.
 func (s Simulation) Shortened() Simulation {
-	const speedUp = 64
-	blockEach := max(s.Streams, 1) * StateWords
-	s.Paths = min(s.Paths, max(s.Paths/speedUp, blockEach))
+	const speedUp = 64 // roughly how many times faster the vector code is
+	fewest := s.streams() * StateWords
+	s.Paths = min(s.Paths, max(s.Paths/speedUp, fewest))
 	return s
 }
 
 // Run estimates the means of n quantities. It calls walk once for each stream, concurrently. walk must draw the
 // given number of paths from normals, and add each path's n quantities to moments.
 func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []Moments)) []Estimate {
-	parts := make([][]Moments, max(s.Streams, 1))
+	parts := make([][]Moments, s.streams())
 	parallel.For(len(parts), len(parts), s, func(s Simulation, _, stream int) {
 		parts[stream] = make([]Moments, n)
 		normals := NewNormals(Stream(s.Seed, stream), s.Method)

@@ -7,8 +7,11 @@ import (
 )
 
 // blockSizes gives the outputs in a block, by instruction set. A block is the run of outputs that the inner loop
-// computes at once.
-var blockSizes = [...]int{simd.Portable: 2, simd.AVX2: 20, simd.AVX512: 96}
+// computes at once. The sizes for the assembly must agree with internal/gen.
+var blockSizes = [...]int{simd.Portable: portableBlock, simd.AVX2: 20, simd.AVX512: 96}
+
+// portableBlock is the size of a block in plain Go. More outputs would spill registers on amd64.
+const portableBlock = 2
 
 // A bank is one call of Convolve, cut into parts for the threads. A part is a run of blocks or, if the rows are
 // short, a run of rows.
@@ -18,7 +21,8 @@ type bank struct {
 	parts                 int
 }
 
-// run shares the bank among threads. rowWork is the work in one row, in complex multiply-adds.
+// run shares the bank among threads. rowWork is the work in one row, in complex multiply-adds. If there is more
+// than one thread, the bank must have a grain of work for each.
 func (b *bank) run(threads, rowWork int) {
 	b.parts = 1
 	if threads > 1 {
@@ -52,13 +56,14 @@ func (b bank) longRows(_, part int) {
 	size := blockSizes[b.level]
 	row := longRow{level: b.level, spare: spareMemory.Get(0)}
 	defer spareMemory.Put(row.spare)
-	rowBlocks := (b.out.Cols + size - 1) / size
+	rowBlocks := blocksIn(b.out.Cols, size)
 	lo, hi := parallel.Split(b.out.Rows*rowBlocks, 1, b.parts, part)
 
 	// The middle of a row is the whole blocks of outputs that read only samples that exist.
 	reachBack := b.filters.Cols - 1
-	middleStart := (reachBack + size - 1) / size * size
-	middleEnd := max(b.signals.Cols/size*size, middleStart)
+	middleStart := blocksIn(reachBack, size) * size
+	wholeBlocks := b.signals.Cols / size
+	middleEnd := max(wholeBlocks*size, middleStart)
 
 	for r := lo / rowBlocks; r*rowBlocks < hi; r++ {
 		row.y = b.out.Row(r)
@@ -76,6 +81,9 @@ func (b bank) longRows(_, part int) {
 		row.padded(max(start, middleEnd), end)
 	}
 }
+
+// blocksIn returns how many blocks of the given size are needed to cover some outputs.
+func blocksIn(outputs, size int) int { return (outputs + size - 1) / size }
 
 // A longRow is the convolution y of one signal x with its filter h.
 type longRow struct {
@@ -98,7 +106,8 @@ func (r *longRow) padded(start, end int) {
 		return
 	}
 	size := blockSizes[r.level]
-	// The window holds the samples from origin up to limit.
+	// The window holds the samples from origin up to limit. A block reads less than its own length beyond either end
+	// of the signal, so no more zeros than that are needed.
 	origin := max(start-len(r.h)+1, -size)
 	limit := min(end, len(r.x)+size)
 	need := (limit - origin) + (end - start) // for the window, and for outputs that pass the end of y
@@ -123,7 +132,7 @@ func (r *longRow) padded(start, end int) {
 // filter. The signal has the given number of samples, and window[0] is its sample number origin. Each block skips the
 // taps that overlap no sample, so it reads less than a block's length beyond either end of the signal.
 func blocksPortable(y, window, h []complex64, n, origin, samples int) {
-	const size = 2 // more would spill registers on amd64
+	const size = portableBlock
 	for len(y) > 0 {
 		var y0, y1 complex64
 		firstTap := max(n-samples+1, 0)

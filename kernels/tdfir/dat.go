@@ -36,8 +36,8 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	}
 	rows, cols := h.rows, h.cols
 	elems := uint64(rows) * uint64(cols)
-	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem
-	body, err := io.ReadAll(io.LimitReader(r, promised+1)) // the extra byte detects trailing data
+	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem // in bytes, capped so that it cannot overflow
+	body, err := io.ReadAll(io.LimitReader(r, promised+1))         // the extra byte detects trailing data
 	if err != nil {
 		return Matrix{}, err
 	}
@@ -121,9 +121,10 @@ func WriteDat(w io.Writer, m Matrix, order binary.ByteOrder) error {
 	file := make([]byte, 0, datWord*len(header)+datElem*len(m.Data))
 	file, _ = binary.Append(file, order, header) // cannot fail on words
 	for _, v := range m.Data {
-		file = file[:len(file)+datElem]
-		order.PutUint32(file[len(file)-datElem:], math.Float32bits(real(v)))
-		order.PutUint32(file[len(file)-datWord:], math.Float32bits(imag(v)))
+		at := len(file)
+		file = file[:at+datElem]
+		order.PutUint32(file[at:], math.Float32bits(real(v)))
+		order.PutUint32(file[at+datWord:], math.Float32bits(imag(v)))
 	}
 	_, err := w.Write(file)
 	return err

@@ -16,7 +16,7 @@ type Matrix struct {
 	Data       []complex64
 }
 
-// New returns a matrix of zeros.
+// New returns a matrix of zeros. It panics if a size is negative.
 func New(rows, cols int) Matrix {
 	if rows < 0 || cols < 0 {
 		panic(fmt.Sprintf("tdfir: a matrix cannot be %dx%d", rows, cols))

@@ -1,3 +1,6 @@
+// Package tdfir runs a bank of complex single-precision FIR filters in the time domain: the TDFIR kernel of the HPEC
+// Challenge.
+//
 // [Convolve] uses AVX-512 or AVX2 where the processor has them, and several cores if the bank is large enough.
 // [ConvolvePlain] is the textbook loop. [ReadDat] and [WriteDat] handle the Challenge's files, and [Verify] applies
 // its check.
@@ -39,8 +42,10 @@ const (
 	shortWork = 256     // a row with no more work than this is not worth padding
 )
 
+// convolve implements Convolve at the given SIMD level.
 func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	checkShapes(out, signals, filters)
+	// apartFrom makes the same test, but this one spares the usual case two calls.
 	if alias.Overlap(signals.Data, out.Data) || alias.Overlap(filters.Data, out.Data) {
 		signals, filters = signals.apartFrom(out), filters.apartFrom(out)
 	}

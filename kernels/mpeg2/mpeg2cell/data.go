@@ -45,13 +45,14 @@ func checkOutput(path string) error {
 	if path == "" {
 		return nil
 	}
-	if extension := filepath.Ext(path); extension != "" && !strings.EqualFold(extension, ".y4m") {
+	extension := filepath.Ext(path)
+	if extension != "" && !strings.EqualFold(extension, ".y4m") {
 		return fmt.Errorf("%s: mpeg2 writes YUV4MPEG2; give a name that ends in .y4m", path)
 	}
 	return files.CheckWritable(path)
 }
 
-// inFile adds the stream's path to an error, if there is one.
+// inFile puts the stream's path before an error's text. It returns nil for nil.
 func (p *problem) inFile(err error) error {
 	if err == nil {
 		return nil
@@ -59,8 +60,9 @@ func (p *problem) inFile(err error) error {
 	return fmt.Errorf("%s: %w", p.path, err)
 }
 
-// Load decodes the video on the host, with a different implementation from the one that will be timed, and keeps the
-// frames' checksums for Verify. This also finds any fault in the slices before anything is timed or written.
+// Load decodes the video on the host, and keeps the frames' checksums for Verify. It uses the plain loops to check the
+// variant tuned, and the host's quickest loops to check the others; the parser is always the same. This also finds any
+// fault in the slices before anything is timed or written.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
 	p.want, err = checksums(p.decoded(otherLoops))

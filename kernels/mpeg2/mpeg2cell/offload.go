@@ -40,7 +40,7 @@ func (p *problem) checkFit() error {
 		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
 			p.path, len(p.video.Pictures), most)
 	}
-	code := program().parse
+	code := program().parse // the routines are entry points of one program, so any of them has all its code
 	if code.Err() != nil {
 		return code.Err()
 	}
@@ -85,7 +85,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	job := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
 	q := newQueue(o.video)
 	kit.Serve(ppe, spes, q)
-	q.scan(ppe)
+	q.scan(ppe) // on this thread, while those of Serve hand out the rows that it has found
 	region := ppe.Join(job)
 	seconds := o.problem.Machine.Seconds(region.Cycles())
 	allCycles := region.Total().Cycles.Total()

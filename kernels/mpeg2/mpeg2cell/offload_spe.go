@@ -72,14 +72,14 @@ type worker struct {
 type batch struct{ first, columns int }
 
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
-	const inputTag = codec.Slots
+	const inputTag = codec.Slots // the first DMA tag after the rings'
 	style := kit.StyleOf(o.problem.Experiment)
 	w := &worker{offload: o, spe: spe, code: program()}
 	w.reconstruct = w.code.reconstruct[style]
-	if style != kit.Scalar {
+	if style != kit.Scalar { // the reference variant does not fetch ahead
 		w.ahead = codec.Slots - 1
 	}
-	spe.LoadRoutine(w.code.parse)
+	spe.LoadRoutine(w.code.parse) // loads the whole program; bufferBytes must cover the buffers that follow it
 	w.coding = kit.NewBuffer(spe, codingBytes, inputTag)
 	w.pieces = spe.Alloc(piecesBytes)
 	w.fetched = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: fetchedBytes, ListLength: codec.MaxPieces})
@@ -123,7 +123,7 @@ func (w *worker) startRow() {
 	first, bytes := linesOf(span)
 	w.coding.Get(w.codings.Row(w.picture), codingBytes)
 	w.input.Get(w.stream.Add(first), bytes)
-	w.input.Wait()
+	w.input.Wait() // the shared tag waits for the coding too
 	w.parsed = 0
 
 	words := bytes/kit.Word + codec.MarginWords
@@ -152,6 +152,7 @@ func (w *worker) startBatch(slot int) {
 	if progress.Pieces == 0 {
 		return
 	}
+	// The pieces' offsets are from the first frame. Copy them to a DMA list, as addresses in main memory.
 	const pieceWords = 2 // the size of a [codec.Piece]
 	words := make([]uint32, pieceWords*progress.Pieces)
 	cellmodel.LoadOn(w.spe, item, w.pieces, words)

@@ -15,10 +15,11 @@ import (
 )
 
 const (
-	// maxVariate is about the largest normal variate that a 32-bit random word can give.
+	// maxVariate is about the largest normal variate that the Cartesian method can make from a 32-bit word. The
+	// other methods exceed it about once in 10¹¹ draws.
 	maxVariate = 6.7
-	// maxWidth bounds volatility·√years, so that variates beyond maxVariate, which are never drawn, do not matter
-	// to the price.
+	// maxWidth bounds volatility·√years, so that variates beyond maxVariate, which are hardly ever drawn, do not
+	// matter to the price.
 	maxWidth = 2
 )
 
@@ -88,7 +89,8 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
 }
 
-// largest returns an upper bound on the discounted payoff.
+// largest returns an upper bound on the discounted payoff, for variates up to maxVariate. The bound is the payoff's
+// positive term: the asset for a call, and the cash for a put.
 func (p *problem) largest() float64 {
 	asset, cash := p.option.Terms()
 	return max(asset*math.Exp(maxVariate*p.option.Width()), cash)

@@ -37,7 +37,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 		Simulation: p.simulation,
 		Style:      p.style(),
 		Parameters: []float32{
-			float32(p.option.Width() * math.Log2E),
+			float32(p.option.Width() * math.Log2E), // the routine raises 2, not e, to a power
 			float32(asset / p.unit()),
 			float32(cash/p.unit() + 0.5), // the conversion to an integer truncates, so adding a half rounds
 		},
@@ -52,12 +52,18 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 
 // walk is the program of each SPE. For each batch of paths, it draws the variates and adds up their payoffs.
 func (p *problem) walk(w *spurand.Walker) {
-	style := p.style()
 	normals := w.Alloc(spurand.BlockBytes)
 	for paths := range w.Batches() {
-		w.Normals(normals)
-		w.Call(payoffs(batch{style: style, paths: paths}), w.Sum(0), normals, w.Parameter(0))
+		p.addBatch(w, normals, paths)
 	}
+}
+
+// addBatch draws a block of variates into the buffer normals, and adds the payoffs of the first paths of them to the
+// sum.
+func (p *problem) addBatch(w *spurand.Walker, normals cellmodel.LS, paths int) {
+	w.Normals(normals)
+	routine := payoffs(batch{style: p.style(), paths: paths})
+	w.Call(routine, w.Sum(0), normals, w.Parameter(0))
 }
 
 // walkUnpacked draws the same paths as walk, but leaves in place the pairs that the polar method rejects. It computes
@@ -69,7 +75,6 @@ func (p *problem) walkUnpacked(w *spurand.Walker) {
 	addPayoffs := func() { w.Call(maskedPayoffs(style), w.Sum(0), normals, w.Parameter(0)) }
 	left := w.Unpacked(normals, addPayoffs)
 	if left > 0 {
-		w.Normals(normals)
-		w.Call(payoffs(batch{style: style, paths: left}), w.Sum(0), normals, w.Parameter(0))
+		p.addBatch(w, normals, left)
 	}
 }

@@ -15,12 +15,12 @@ type batch struct {
 
 // payoffs returns the routine that adds a batch's discounted payoffs to a sum. The routine's arguments are the
 // addresses of the sum, the variates and the option's parameters.
-var payoffs = asm.Cached(func(t batch) *asm.Routine {
-	s := t.style
+var payoffs = asm.Cached(func(version batch) *asm.Routine {
+	s := version.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
 		payoff := loadPayoff(b, b.Arg())
-		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
+		spumath.Accumulate(b, s, sum, version.paths, func() asm.Reg {
 			z := s.Load(b, 0, normals)
 			s.Next(b, 1, normals)
 			return payoff(z)
@@ -49,6 +49,8 @@ func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
 	cash := b.Lqd(2*kit.Quadword, parameters)
 	return func(z asm.Reg) asm.Reg {
 		growth := spumath.Exp2(b, b.Fm(z, width))
-		return b.Cfltu(b.Fma(growth, asset, cash), 0)
+		value := b.Fma(growth, asset, cash)
+		const fractionBits = 0
+		return b.Cfltu(value, fractionBits)
 	}
 }

@@ -66,7 +66,7 @@ type problem struct {
 	kernels.Experiment
 	size     int // of the data, in bytes
 	schedule []uint32
-	in, out  []byte
+	in, out  []byte // without a user's file, in is nil until Load
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -105,12 +105,12 @@ func (p *problem) directions() (forward, inverse func(schedule []uint32, data []
 
 func (p *problem) Native() (kernels.Native, error) {
 	forward, _ := p.directions()
-	share := func(p *problem, _, thread int) {
+	transformShare := func(p *problem, _, thread int) {
 		first, end := parallel.Split(p.size, rc5.BlockSize, p.Threads(), thread)
 		forward(p.schedule, p.out[first:end])
 	}
 	return kernels.Native{
 		Reset: func() { copy(p.out, p.in) },
-		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, share) },
+		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, transformShare) },
 	}, nil
 }

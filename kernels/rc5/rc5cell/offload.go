@@ -25,7 +25,7 @@ type offload struct {
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	o := &offload{problem: p, cipher: p.cipher()}
+	o := &offload{problem: p, cipher: p.newCipher()}
 	o.keysAt = chip.Alloc(o.scheduleBytes())
 	o.inAt = chip.Alloc(o.paddedSize())
 	o.outAt = chip.Alloc(o.paddedSize())

@@ -33,8 +33,8 @@ var (
 	suffixes = map[string]string{"simd": "SIMD", "unrolled": "Unrolled", "tuned": "Tuned"}
 )
 
-// cipher returns the routine and the keys of the problem's case and variant.
-func (p *problem) cipher() cipher {
+// newCipher returns the routine and the keys of the problem's case and variant.
+func (p *problem) newCipher() cipher {
 	verb := verbs[p.Case()]
 	if p.Variant() == "reference" {
 		return cipher{routine: plain()[verb], keys: p.schedule, keyBytes: kit.Word, dataBytes: 1}
@@ -72,7 +72,8 @@ var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 // pipelines.
 func PipeBound(e kernels.Experiment) float64 {
 	const firstKeys = 2 // additions, before the rounds
-	perRound := 6       // instructions
+	// A round's instructions are two each of xor, rotate and add. To decrypt, each rotation's count is negated first.
+	perRound := 6
 	if e.Case() == "decrypt" {
 		perRound = 8
 	}

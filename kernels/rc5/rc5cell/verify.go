@@ -1,7 +1,6 @@
 package rc5cell
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/cellbench/cellbench/kernels/rc5"
@@ -15,7 +14,7 @@ func (p *problem) Verify() error {
 	for at := 0; at < p.size; at += rc5.BlockSize {
 		copy(block[:], p.out[at:])
 		inverse(p.schedule, block[:])
-		if !bytes.HasPrefix(p.in[at:], block[:]) {
+		if block != [rc5.BlockSize]byte(p.in[at:]) {
 			return fmt.Errorf("block %d does not go back to the input's", at/rc5.BlockSize)
 		}
 	}

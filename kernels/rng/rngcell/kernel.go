@@ -80,14 +80,14 @@ func (p *problem) share(worker int) (s share) {
 		s.next = lcg.Uint32
 		s.fill = lcg.Fill
 		s.onSPU = func(style kit.Style) spurand.Generator { return spurand.LCG(style, lcg) }
-	default:
+	default: // hammersley
 		set := rng.Hammersley(p.n / 2)
 		firstPoint := s.first / 2
 		s.next = coordinates(set, firstPoint)
-		filled := firstPoint
-		s.fill = func(dst []uint32) {
-			set.Fill(dst, filled)
-			filled += len(dst) / 2
+		nextPoint := firstPoint
+		s.fill = func(dst []uint32) { // dst must hold whole points
+			set.Fill(dst, nextPoint)
+			nextPoint += len(dst) / 2
 		}
 		s.onSPU = func(style kit.Style) spurand.Generator { return spurand.Hammersley(style, set, firstPoint) }
 	}
@@ -99,8 +99,9 @@ func coordinates(set rng.Hammersley, first int) func() uint32 {
 	given := 0
 	return func() uint32 {
 		x, y := set.Point(first + given/2)
+		wantsX := given%2 == 0
 		given++
-		if given%2 == 1 {
+		if wantsX {
 			return x
 		}
 		return y

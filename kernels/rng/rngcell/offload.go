@@ -61,7 +61,8 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		done := step * bufferBytes
 		bytes := min(bufferBytes, own.bytes-done)
 		buffer := out.At(step)
-		buffer.Wait()
+		buffer.Wait() // until the buffer's previous numbers have been written out
+		// The last block may make more numbers than the share needs. They fit the buffer, and are not written out.
 		for at := 0; at < bytes; at += spurand.BlockBytes {
 			fill(buffer.LS + at)
 		}

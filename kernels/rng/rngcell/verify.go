@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-// batch is how many numbers are compared at a time.
+// batch is how many numbers are compared at a time. It is even, so that it holds whole Hammersley points.
 const batch = 1 << 12
 
 // Verify generates every number again with the host's fast code, and compares. It also checks the start of each
@@ -39,7 +39,8 @@ func (p *problem) compare(first, end int, fill func([]uint32)) error {
 	for ; first < end; first += batch {
 		output := p.output(first, min(batch, end-first))
 		fill(want[:len(output)])
-		if len(output) == batch && *(*[batch]uint32)(output) == *want { // arrays are compared with vector code
+		// Go compares whole arrays with vector code. The loop below is for a short batch, or to find a difference.
+		if len(output) == batch && *(*[batch]uint32)(output) == *want {
 			continue
 		}
 		for i, got := range output {

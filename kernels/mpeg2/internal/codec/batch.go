@@ -7,7 +7,8 @@ const (
 	BatchSize = 15
 	// FetchQuads is the most quads of reference frames that a batch may need.
 	FetchQuads = 1280
-	// MaxPieces is the most pieces that those quads may come in.
+	// MaxPieces is the most pieces that those quads may come in. The smallest piece is a tile's chroma and one more
+	// line.
 	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
 
 	blocksPerMacroblock = 6
@@ -55,17 +56,23 @@ type prediction struct {
 	left, right uint16 // the first row of each strip, in Fetched
 	to          uint16 // the first row, in Tiles
 	height      uint16 // 16 or 8, counting the rows of both fields
-	step        uint16 // from one row to the next: 2 for a field
+	step        uint16 // from one row to the next: frameStep or fieldStep
 	shift       uint16 // the bytes of the left strip that come before the first sample
 	across      uint16 // bytes to the next sample if the vector has a horizontal half sample, and otherwise 0
 	down        uint8  // rows to the sample below if the vector has a vertical half sample, and otherwise 0
 	second      bool   // the tile already has a prediction from the other direction, to be averaged with this one
 }
 
+// The steps from one row to the next, in rows of the frame. A field is every other row.
+const (
+	frameStep = 1
+	fieldStep = 2
+)
+
 // A place is where a block belongs in the tiles.
 type place struct {
 	to    uint16 // the first row, in Tiles
-	step  uint16 // from one row to the next: 2 for a field
+	step  uint16 // from one row to the next: frameStep or fieldStep
 	lane  uint16 // which eight bytes of each row: leftLuma, rightLuma, cb or cr
 	intra bool   // there is no prediction, so the block replaces what is there
 }

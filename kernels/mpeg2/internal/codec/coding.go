@@ -15,6 +15,12 @@ const (
 	Backward = 1
 )
 
+// The components of a motion vector.
+const (
+	horizontal = 0
+	vertical   = 1
+)
+
 // Directions returns the number of frames that a picture of this kind is predicted from.
 func (k Kind) Directions() int { return int(k - I) }
 
@@ -43,9 +49,10 @@ type Coding struct {
 // Reach returns the most rows of macroblocks by which the source of a prediction in the given direction can lie below
 // the predicted macroblock.
 func (c *Coding) Reach(direction int) int {
-	samples := 8 << c.ResidualBits[direction][1]
+	const shortestRange = 8 // in samples, when f_code is 1; each residual bit doubles it
+	samples := shortestRange << c.ResidualBits[direction][vertical]
 	if c.FrameOnly == 0 {
-		samples *= 2 // a field's rows are two apart
+		samples *= fieldStep // the vector may count the rows of a field
 	}
 	return (samples + Side - 1) / Side
 }

@@ -46,6 +46,7 @@ func Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 		*(*Quad)(frame.Y[at:]) = luma
 		at += frame.YStride
 	}
+	// Each half of a row of chroma unzips to four bytes of Cb, in the word's low half, and four of Cr.
 	const lowHalf = (1 << 32) - 1
 	at = (row*frame.CStride + column) * ChromaSide
 	for i := Side; i < TileQuads; i++ {

@@ -3,7 +3,8 @@ package codec
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // MarginWords is the most words that the parser may read past the end of a damaged row. It checks for the end after
-// each macroblock, and the longest macroblock has 384 codes of 24 bits.
+// each macroblock, and the longest macroblock has 384 codes of 24 bits. A word for each code leaves room for the
+// macroblock's headers too.
 const MarginWords = 384
 
 // A Parser reads a row of macroblocks, which is one or more slices.
@@ -85,6 +86,7 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 		p.column++
 	}
 	if p.column == columns {
+		// The row is full, so neither a coded macroblock nor any bit but zero may remain.
 		hasMore := p.increment > 0 || p.skipZeros()
 		if hasMore {
 			p.fail(BadAddress)
@@ -117,7 +119,7 @@ func (p *Parser) check(holds bool, f Fault) {
 
 // next adds one macroblock to the batch.
 func (p *Parser) next() {
-	const startCodeZeros = 23
+	const startCodeZeros = 23 // no macroblock starts with this many
 	if p.increment == 0 {
 		leadingBits := peek(p.words, p.bit) >> (32 - startCodeZeros)
 		if leadingBits == 0 {
@@ -146,14 +148,14 @@ func (p *Parser) startSlice() {
 		return
 	}
 	p.check(p.bit%8 == 7, BadCode) // the 1 of a start code ends a byte
-	p.bit += 1 + 8                 // the rest of the start code, which has the row
+	p.bit += 1 + 8                 // that 1, and a byte with the row's number, which the caller has already read
 	p.readScale()
 	for p.take(1) == 1 && p.bit < p.end {
 		p.bit += 8 // extra information, which decoding does not need
 	}
 	address := p.readIncrement() // a column, counted from 1
 	p.check(address == p.column+1, BadAddress)
-	p.increment = 1
+	p.increment = 1 // a slice's first macroblock is never skipped
 	p.resetDC()
 	p.resetVectors()
 }
@@ -187,7 +189,8 @@ func (p *Parser) readScale() {
 
 // The values of frame_motion_type.
 const (
-	fieldMotion = 1 + iota
+	reservedMotion = iota
+	fieldMotion
 	frameMotion
 	dualPrimeMotion
 )
@@ -197,13 +200,13 @@ func (p *Parser) readMacroblock() {
 	flags := p.decode(types[p.kind][:], typeBits)
 	p.lastType = flags
 	moves := flags&(hasForward|hasBackward) != 0
-	motion := frameMotion
+	motionType := frameMotion
 	fieldBlocks := 0 // dct_type
 	if p.coding.FrameOnly == 0 {
 		if moves {
-			motion = p.take(2)
-			p.check(motion != 0, BadCode)
-			p.check(motion != dualPrimeMotion, DualPrime)
+			motionType = p.take(2)
+			p.check(motionType != reservedMotion, BadCode)
+			p.check(motionType != dualPrimeMotion, DualPrime)
 		}
 		if flags&(isIntra|hasPattern) != 0 {
 			fieldBlocks = p.take(1)
@@ -219,7 +222,7 @@ func (p *Parser) readMacroblock() {
 	}
 	p.resetDC()
 	if moves {
-		p.readMotion(flags, motion == fieldMotion)
+		p.readMotion(flags, motionType == fieldMotion)
 	} else {
 		p.predictStill()
 	}
@@ -235,7 +238,7 @@ func (p *Parser) skipMacroblock() {
 	switch {
 	case p.kind == P:
 		p.predictStill()
-	case p.lastType&isIntra != 0:
+	case p.lastType&isIntra != 0: // always so in an I picture
 		p.fail(BadSkip)
 	default:
 		p.repeatMotion(p.lastType)

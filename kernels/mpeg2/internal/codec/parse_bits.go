@@ -11,18 +11,18 @@ func peek(words []uint32, bit int) uint32 {
 	return words[at]<<used | (words[at+1]>>1)>>(31-used) // two shifts, so that neither is by 32
 }
 
-// take reads a number of up to 31 bits.
-func (p *Parser) take(bits int) int {
+// take reads a number of the given length, from 0 to 31 bits.
+func (p *Parser) take(length int) int {
 	word := peek(p.words, p.bit)
-	p.bit += bits
-	return int((word >> 1) >> uint((31-bits)&31)) // in two shifts, as in peek
+	p.bit += length
+	return int((word >> 1) >> uint((31-length)&31)) // in two shifts, as in peek
 }
 
-// decode reads a variable-length code, and returns the value that it stands for. The table is indexed by the given
-// number of bits.
-func (p *Parser) decode(table []symbol, bits int) int {
-	s := table[peek(p.words, p.bit)>>(32-bits)]
-	p.check(s != 0, BadCode)
+// decode reads a variable-length code, and returns the value that it stands for. The table is indexed by the next
+// indexBits bits.
+func (p *Parser) decode(table []symbol, indexBits int) int {
+	s := table[peek(p.words, p.bit)>>(32-indexBits)]
+	p.check(s != noSymbol, BadCode)
 	p.bit += s.length()
 	return s.value()
 }

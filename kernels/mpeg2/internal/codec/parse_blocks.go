@@ -17,7 +17,8 @@ const (
 
 // resetDC sets the predictors of intra blocks' first coefficients to the middle of their range.
 func (p *Parser) resetDC() {
-	middle := 128 << (p.coding.DCPrecision & 3)
+	const middleOfByte = 128 // the middle at the lowest precision, of 8 bits
+	middle := middleOfByte << (p.coding.DCPrecision & 3)
 	p.dc = [3]int{middle, middle, middle}
 }
 
@@ -25,14 +26,15 @@ func (p *Parser) resetDC() {
 // to 5. The argument fields is dct_type: with 1, the first two blocks of luma hold the top field instead of the top
 // half.
 func (p *Parser) newBlock(number, fields int, intra bool) *Block {
-	lower, lane := number>>1, number&1 // as the blocks of luma go row by row
-	to, step := 8*lower, 1
+	// The blocks of luma go row by row. So lower is 1 for the second two, and the lane is leftLuma or rightLuma.
+	lower, lane := number>>1, number&1
+	to, step := (Side/2)*lower, frameStep
 	if fields == 1 {
-		to, step = lower, 2
+		to, step = lower, fieldStep
 	}
 	if number >= lumaBlocks {
-		to, step = Side, 1
-		lane += cb
+		to, step = Side, frameStep // chroma follows the luma, and is never split into fields
+		lane += cb                 // gives cb or cr
 	}
 	b := p.batch
 	b.places[b.blockCount] = place{to: uint16(p.tile + to), step: uint16(step), lane: uint16(lane), intra: intra}
@@ -74,7 +76,7 @@ func (p *Parser) readInterBlocks(pattern, fields int) {
 		highest := bits.Len32(uint32(pattern)) - 1
 		pattern &^= 1 << (highest & 31)
 		block := p.newBlock(blocksPerMacroblock-1-highest, fields, false)
-		p.readCoefficients(block, &tokenTables[0], &p.coding.InterWeights, false)
+		p.readCoefficients(block, &tokenTables[interFormat], &p.coding.InterWeights, false)
 	}
 }
 
@@ -96,7 +98,7 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			t = newToken(length, run, level)
 		}
 	}
-	sum := block[0][0]
+	sum := block[0][0] // of the coefficients; only its lowest bit matters, so it may overflow
 	for {
 		length, level := t.length(), t.level()
 		negative := int32(word<<((length-1)&31)) < 0 // the token's last bit
@@ -108,25 +110,26 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			const beforeLevel = escapeCodeBits + escapedRunBits
 			signed := int((int32(word) << beforeLevel) >> (32 - escapedLevelBits))
 			length = escapedBits
-			level = max(signed, -signed)
+			level = max(signed, -signed) // the magnitude
 			negative = signed < 0
 			run := int(word>>(32-beforeLevel)) & ((1 << escapedRunBits) - 1)
 			next = at + 1 + run
 			if next >= len(scan) || level == 0 {
-				break
+				break // a fault, which the check after the loop records
 			}
 		}
 		at = next
 		// Dequantise, as in 7.4.2.3. The factors have 16 bits, which the SPU multiplies in one instruction.
 		step := uint16(weights[at]) * uint16(scale)
 		halves := uint16(2*level + half)
-		value := (int(halves) * int(step)) >> 5
+		const unitShift = 5 // the standard divides by 32: by 2 for the halves, and by 16 for a neutral weight
+		value := (int(halves) * int(step)) >> unitShift
 		if negative {
 			value = -value
 		}
 		coefficient := saturate(value)
-		place := scan[at]
-		block[(place>>3)&7][place&7] = coefficient
+		index := scan[at] // in the block, which has eight values to a column
+		block[(index>>3)&7][index&7] = coefficient
 		sum += coefficient
 		bit += length
 		word = peek(words, bit)
@@ -135,7 +138,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	p.bit = bit
 	p.check(t.run() == endOfBlock, BadCode)
 	p.bit += t.length()
-	// Mismatch control makes the sum odd, so that decoders' transforms round alike.
+	// Mismatch control (7.4.4) makes the sum odd, so that decoders' transforms round alike. If the sum is even, it
+	// flips the lowest bit of the last coefficient.
 	block[7][7] ^= ^sum & 1
 }
 

@@ -12,7 +12,7 @@ type motion struct {
 	vector
 	direction int
 	second    bool // there is a forward vector too, and this is the backward one
-	step      int  // from one row to the next: 2 for a field
+	step      int  // from one row to the next: frameStep or fieldStep
 	from, to  int  // the field that is read and the field that is predicted: 0 for the top, 1 for the bottom
 }
 
@@ -21,21 +21,21 @@ func (p *Parser) resetVectors() { p.vectors = [2][2]vector{} }
 // predictStill predicts a macroblock from the same place in the earlier frame, and resets the vectors' predictors.
 func (p *Parser) predictStill() {
 	p.resetVectors()
-	p.predict(motion{direction: Forward, step: 1})
+	p.predict(motion{direction: Forward, step: frameStep})
 }
 
 // repeatMotion predicts a whole macroblock with the previous macroblock's vectors, given that macroblock's type flags.
 func (p *Parser) repeatMotion(flags int) {
 	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
 		second := direction > firstDirection(flags)
-		p.predict(motion{vector: p.vectors[direction][0], direction: direction, second: second, step: 1})
+		p.predict(motion{vector: p.vectors[direction][0], direction: direction, second: second, step: frameStep})
 	}
 }
 
 // readMotion reads a macroblock's vectors, and predicts by them.
 func (p *Parser) readMotion(flags int, byFields bool) {
 	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
-		m := motion{direction: direction, second: direction > firstDirection(flags), step: 1}
+		m := motion{direction: direction, second: direction > firstDirection(flags), step: frameStep}
 		predictors := &p.vectors[direction]
 		if !byFields {
 			m.vector = p.readVector(direction, predictors[0])
@@ -44,7 +44,7 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 			p.predict(m)
 			continue
 		}
-		m.step = 2
+		m.step = fieldStep
 		for field := range predictors {
 			m.to = field
 			m.from = p.take(1)
@@ -75,8 +75,8 @@ func lastDirection(flags int) int {
 
 func (p *Parser) readVector(direction int, predictor vector) vector {
 	residualBits := &p.coding.ResidualBits[direction]
-	x := p.readComponent(predictor.x, uint(residualBits[0]&15))
-	y := p.readComponent(predictor.y, uint(residualBits[1]&15))
+	x := p.readComponent(predictor.x, uint(residualBits[horizontal]&15))
+	y := p.readComponent(predictor.y, uint(residualBits[vertical]&15))
 	return vector{x, y}
 }
 
@@ -84,7 +84,7 @@ func (p *Parser) readVector(direction int, predictor vector) vector {
 func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	word := peek(p.words, p.bit)
 	s := motions[word>>(32-motionBits)]
-	p.check(s != 0, BadCode)
+	p.check(s != noSymbol, BadCode)
 	rest := word << (s.length() & 31) // the sign, and then the residual
 	const signBit = 1 << 31
 	residual := int((rest &^ signBit) >> (31 - residualBits))
@@ -98,12 +98,13 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 		length = s.length()
 	}
 	p.bit += length
-	// The sum wraps round, as a signed number of 5 more bits than the residual.
-	spare := 32 - 5 - residualBits
+	// The sum wraps round, as a signed number that has the bits of a motion_code and of the residual.
+	const motionCodeBits = 5
+	spare := 32 - motionCodeBits - residualBits
 	return int((int32(predictor+delta) << spare) >> spare)
 }
 
-// predict adds the predictions of a motion's luma and chroma.
+// predict adds the predictions of a motion's luma and chroma, or records a fault if its source leaves the frame.
 func (p *Parser) predict(m motion) {
 	// Find the block's top left corner in the reference frame, and the last sample that it needs. A vector with a half
 	// sample needs one sample more.
@@ -122,13 +123,13 @@ func (p *Parser) predict(m motion) {
 	m.vector = vector{m.x / 2, m.y / 2}
 	x = p.column*Side + 2*(m.x>>1) // in bytes: a pair of Cb and Cr takes two
 	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
-	p.predictPlane(&m, chroma, x, p.height+y)
+	p.predictPlane(&m, chroma, x, p.height+y) // a strip's chroma follows its luma
 }
 
 // rows converts a distance in the motion's own rows, which may be a field's, to rows of the frame.
 func (m *motion) rows(distance int) int {
-	if m.step == 2 {
-		return 2 * distance
+	if m.step == fieldStep {
+		return fieldStep * distance
 	}
 	return distance
 }
@@ -150,6 +151,7 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	inLine := y & (lineQuads - 1)
 	top := p.frames[m.direction] + y - inLine
 	quads := height + lineQuads
+	// These are the strips of a row's first and last byte. They are the same strip if the row is aligned with one.
 	leftStrip := uint16(x) / QuadBytes
 	rightStrip := uint16(x+QuadBytes-1+across) / QuadBytes
 	recent := &p.pieces.recent[m.direction][plane]

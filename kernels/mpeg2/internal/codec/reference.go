@@ -65,12 +65,14 @@ func join(both *[2 * QuadBytes]uint8, left, right *Quad) {
 	*(*samples)(both[QuadBytes:]) = *right
 }
 
+// mean sets each sample of to, which may be a or b, to the mean of theirs, rounded up.
 func mean(to, a, b *samples) {
 	for i := range to {
 		to[i] = uint8((int(a[i]) + int(b[i]) + 1) >> 1)
 	}
 }
 
+// meanOfFour is like mean, but rounds to the nearest, with a half going up.
 func meanOfFour(to, a, b, c, d *samples) {
 	for i := range to {
 		to[i] = uint8((int(a[i]) + int(b[i]) + int(c[i]) + int(d[i]) + 2) >> 2)
@@ -132,20 +134,20 @@ func transform(block *Block) {
 // transformLine computes the inverse DCT of one line of eight coefficients, divided by 1<<shift. Result i goes to
 // out[i][at].
 func transformLine(out *Block, at int, in [8]int16, shift uint) {
-	shift &= 31
+	shift &= 31 // changes nothing, but saves the compiler a range check on each shift
 	x0, x1 := int32(in[0]), int32(in[1])
 	x2, x3 := int32(in[2]), int32(in[3])
 	x4, x5 := int32(in[4]), int32(in[5])
 	x6, x7 := int32(in[6]), int32(in[7])
-	level := cos4*x0 + ((1 << shift) >> 1) // the DC term, plus a half to round
-	if x1|x2|x3|x4|x5|x6|x7 == 0 {         // most lines have only a DC term
+	dc := cos4*x0 + ((1 << shift) >> 1) // the DC term, plus a half to round
+	if x1|x2|x3|x4|x5|x6|x7 == 0 {      // most lines have only a DC term
 		for i := range 8 {
-			out[i][at] = int16(level >> shift)
+			out[i][at] = int16(dc >> shift)
 		}
 		return
 	}
 	// The even coefficients make a line that is symmetric about its middle, and the odd ones one that changes sign.
-	sum, difference := level+cos4*x4, level-cos4*x4
+	sum, difference := dc+cos4*x4, dc-cos4*x4
 	outer, inner := cos2*x2+cos6*x6, cos6*x2-cos2*x6
 	even := [4]int32{sum + outer, difference + inner, difference - inner, sum - outer}
 	odd := [4]int32{

@@ -37,7 +37,8 @@ func ReconstructUnrolled(slot int, fetched *Fetched, tiles *Tiles) {
 	reconstruct[unrolled](&batches[slot], fetched, tiles)
 }
 
-// pack combines the fields of a Progress, since a routine can return only one word.
+// pack combines the fields of a Progress, since a routine can return only one word. From the top, Pieces has two
+// bytes, and Macroblocks and Fault have one each.
 func pack(p Progress) uint32 { return uint32(p.Pieces<<16 | p.Macroblocks<<8 | int(p.Fault)) }
 
 // Unpack decodes the result of [Parse].

@@ -32,7 +32,7 @@ func meanOfPairs(upper, lower pairMean) Quad {
 	both := meanOfPair(upper.mean, lower.mean)
 	eitherRounded := spu.Or(upper.rounded, lower.rounded)
 	excess := spu.And(spu.And(both.rounded, eitherRounded), spu.Splats[Quad](uint8(1)))
-	return spu.SiSf(excess, both.mean) // this subtracts words, but no byte borrows from the next
+	return spu.SiSf(excess, both.mean) // both.mean - excess, in words, but no byte borrows from the next
 }
 
 func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
@@ -92,7 +92,7 @@ func (at *place) shuffles() (widen, replace Quad) {
 // addRow returns a quad with a row of a block added to one lane, and the sums clipped to bytes.
 func addRow(q Quad, row spu.Short8, widen, replace Quad) Quad {
 	sum := spu.Add(spu.Cast[spu.Short8](spu.Shuffle(q, q, widen)), row)
-	positive := spu.And(sum, spu.Cmpgt(sum, splat(0)))
+	positive := spu.And(sum, spu.Cmpgt(sum, splat(0)))      // max(sum, 0): a comparison gives all ones or all zeros
 	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255))) // a sum over 255 becomes all ones, so its low byte is 255
 	return spu.Shuffle(q, spu.Cast[Quad](clipped), replace)
 }
@@ -133,14 +133,15 @@ func transformLines(in Block, shift int) (out Block) {
 	return out
 }
 
-// transformOdd transforms the four lines that are in the odd elements.
+// transformOdd transforms the four lines that are in the odd elements. It follows [transformLine] step by step. The
+// intrinsic Rlmaska, with a negated count, is the SPU's arithmetic shift to the right.
 //
 //go:inline
 func transformOdd(x Block, shift int) (out [8]spu.Int4) {
 	half := spu.Splats[spu.Int4](int32(1) << (shift - 1)) // to round
-	level := plus(half, x[0], cos4)
-	sum := plus(level, x[4], cos4)
-	difference := plus(level, x[4], -cos4)
+	dc := plus(half, x[0], cos4)
+	sum := plus(dc, x[4], cos4)
+	difference := plus(dc, x[4], -cos4)
 	outer := plus(times(x[2], cos2), x[6], cos6)
 	inner := plus(times(x[2], cos6), x[6], -cos2)
 	even := [4]spu.Int4{

@@ -2,9 +2,11 @@ package codec
 
 // This file turns the lists of codes into tables, which decode in one look-up.
 
-// A symbol is an entry of a table: a code's length in the low byte, and the code's value in the high byte. Bits that
-// start no valid code have the entry 0.
+// A symbol is an entry of a table: a code's length in the low byte, and the code's value in the high byte.
 type symbol uint16
+
+// noSymbol is the entry for bits that start no valid code.
+const noSymbol = 0
 
 func (s symbol) length() int { return int(s & 0xff) }
 func (s symbol) value() int  { return int(s >> 8) }
@@ -23,7 +25,7 @@ var (
 	types      [len(typeCodes)][1 << typeBits]symbol // by the picture's kind
 	patterns   [1 << patternBits]symbol
 	motions    [1 << motionBits]symbol
-	sizes      [2][1 << sizeBits]symbol // of luma, and of chroma
+	sizes      [planes][1 << sizeBits]symbol // of luma, and of chroma
 )
 
 // A token is an entry of a table of coefficients: the length of a code with its sign, and a run and a level.
@@ -48,8 +50,11 @@ const (
 // ones.
 type tokenTable [longTokens + (1 << shortBits)]token
 
-// tokenTables decode tables B.14 and B.15.
+// tokenTables decode tables B.14 and B.15. They are indexed by intra_vlc_format.
 var tokenTables [2]tokenTable
+
+// interFormat is the index of table B.14, which inter blocks always use.
+const interFormat = 0
 
 // find returns the token that a word starts with.
 func (t *tokenTable) find(word uint32) token {
@@ -68,8 +73,8 @@ func init() {
 	}
 	fillSymbols(patterns[:], patternBits, patternCodes[:])
 	fillSymbols(motions[:], motionBits, motionCodes[:])
-	fillSymbols(sizes[0][:], sizeBits, lumaSizeCodes[:])
-	fillSymbols(sizes[1][:], sizeBits, chromaSizeCodes[:])
+	fillSymbols(sizes[luma][:], sizeBits, lumaSizeCodes[:])
+	fillSymbols(sizes[chroma][:], sizeBits, chromaSizeCodes[:])
 	for format := range tokenTables {
 		tokenTables[format].fill(format)
 	}

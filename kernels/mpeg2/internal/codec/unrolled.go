@@ -7,10 +7,10 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 type unrolled struct{}
 
 func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
-	if spu.Expect(p.step == 1, true) {
-		predictUnrolled(p, fetched, tiles, 1)
+	if spu.Expect(p.step == frameStep, true) {
+		predictUnrolled(p, fetched, tiles, frameStep)
 	} else {
-		predictUnrolled(p, fetched, tiles, 2)
+		predictUnrolled(p, fetched, tiles, fieldStep)
 	}
 }
 
@@ -24,6 +24,7 @@ func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
 	down := p.down != 0
 	second := p.second
 	for top := 0; top < int(p.height); top += span {
+		// The sources include the row below the last one. The destination ends with the last row that is predicted.
 		left := (*[span + 1]Quad)(fetched[int(p.left)+top:])
 		right := (*[span + 1]Quad)(fetched[int(p.right)+top:])
 		to := tiles[int(p.to)+top:][:span+1-step]

@@ -50,6 +50,7 @@ func draw(t int) *image.YCbCr {
 			c := scene(float64(x), float64(y), float64(t)).lit(1 + grain*speckle)
 			luma, cb, cr := color.RGBToYCbCr(level(c.r), level(c.g), level(c.b))
 			frame.Y[frame.YOffset(x, y)] = luma
+			// Four pixels share their chroma, and the last of them decides it.
 			frame.Cb[frame.COffset(x, y)] = cb
 			frame.Cr[frame.COffset(x, y)] = cr
 		}
@@ -145,7 +146,8 @@ func noise(x, y float64) float64 {
 
 // hash returns a random number from 0 to 1 that depends only on its arguments.
 func hash(i, j int) float64 {
-	const odd = 0x9e37_79b9_7f4a_7c15
+	// Each multiplication carries low bits upwards, and each shift brings high bits back down.
+	const odd = 0x9e37_79b9_7f4a_7c15 // 2⁶⁴ divided by the golden ratio
 	h := ((uint64(i) << 32) + uint64(j) + 1) * odd
 	h = (h ^ (h >> 32)) * odd
 	h = (h ^ (h >> 29)) * odd

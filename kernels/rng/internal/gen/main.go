@@ -61,7 +61,7 @@ func newTwister(w avogen.Width) twister {
 // addMasked sets y to y ^ (t & mask), and destroys t.
 func (m twister) addMasked(y, t, mask reg.VecVirtual) {
 	if m.w == avogen.AVX512 {
-		const firstXorBoth = 0b0111_1000
+		const firstXorBoth = 0b0111_1000 // the truth table of y ^ (t & mask)
 		build.VPTERNLOGD(operand.U8(firstXorBoth), mask, t, y)
 		return
 	}
@@ -112,8 +112,9 @@ func blocks(w avogen.Width) {
 	m := newTwister(w)
 	out := avogen.Arg("out")
 	lanes := w.Lanes(wordBytes)
-	// A vector before word turn takes its first middle word from the old state. Later vectors take all their middle
-	// words from the part of the state that has already been replaced.
+	// A vector before word turn takes its first middle word from the old state. The last such vector runs past the
+	// state's end for the others, into the copy that is made below. Later vectors take all their middle words from
+	// the part of the state that has already been replaced.
 	oldVectors := (stateWords-middle)/lanes + 1
 	turn := oldVectors * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {

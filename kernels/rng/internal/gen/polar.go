@@ -11,6 +11,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// pairWords is the number of words in a pair, which is one point.
+const pairWords = 2
+
 // keepAccepted emits the vector version of rng's keepAcceptedPortable.
 func keepAccepted(w avogen.Width) {
 	w.Func("keepAccepted", "func(words *uint32) (kept int)", "is keepAcceptedPortable for this width.")
@@ -30,10 +33,11 @@ func keepAccepted(w avogen.Width) {
 		build.VPMULDQ(y, y, y)
 		build.VPADDQ(y, x, x)
 		build.VPADDQ(x, x, x) // double, so that the sign bit is set if x² + y² is 1 or more
-		count := gather(pairs, x)
-		build.POPCNTL(count.As32(), count.As32())
+		accepted := gather(pairs, x)
+		build.POPCNTL(accepted.As32(), accepted.As32()) // from a bit for each pair to their number
+		// The whole vector is stored. Its surplus lanes land only on words that have already been read.
 		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, wordBytes))
-		build.LEAQ(avogen.At(kept, 0).Idx(count, 2), kept)
+		build.LEAQ(avogen.At(kept, 0).Idx(accepted, pairWords), kept)
 		build.ADDQ(operand.U8(w), from)
 	})
 	build.Store(kept, build.Return("kept"))
@@ -72,7 +76,7 @@ func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual
 const (
 	vectorPairs = 4
 	allPairs    = (1 << vectorPairs) - 1
-	orderBytes  = 2 * vectorPairs // one for each word
+	orderBytes  = pairWords * vectorPairs // one for each word
 )
 
 // gatherOrders emits a table of permutations, and returns its address. The table is indexed by a bit mask of
@@ -83,7 +87,7 @@ func gatherOrders() operand.Mem {
 		var order []byte
 		for pair := range byte(vectorPairs) {
 			if (choice>>pair)&1 == 1 {
-				order = append(order, 2*pair, 2*pair+1)
+				order = append(order, pairWords*pair, pairWords*pair+1)
 			}
 		}
 		padded := make([]byte, orderBytes)

@@ -49,7 +49,7 @@ func blocks(w avogen.Width) {
 		avogen.AtLeastZero(first)
 		avogen.AtMost(left, avogen.Arg("taps"))
 		build.SUBQ(first, left)
-		sample := avogen.Get(n)
+		sample := avogen.Get(n) // becomes the index in the window of the first sample that tap first multiplies
 		build.SUBQ(first, sample)
 		build.SUBQ(avogen.Arg("origin"), sample)
 
@@ -77,9 +77,10 @@ func (b *block) addTaps(left reg.GPVirtual) {
 		for range lanes {
 			b.step(2)
 		}
-		b.advance(lanes)
+		b.advance(lanes) // past the second tap of each pair
 	})
-	// Fewer than 2*lanes taps remain. Each tap beyond the first lanes of them pairs with an earlier tap.
+	// Fewer than 2*lanes taps remain. If there are more than lanes, the surplus at the end pairs with as many at the
+	// start. The taps between those are taken singly.
 	pairs := avogen.Plus(left, -lanes)
 	avogen.AtLeastZero(pairs)
 	build.SUBQ(pairs, left)
@@ -119,6 +120,7 @@ func (b *block) advance(taps int) {
 	build.SUBQ(operand.U8(taps*elem), b.x)
 }
 
+// store emits the code that combines each pair of sums, and stores the block's outputs at y.
 func (b *block) store(y reg.GPVirtual) {
 	combine := combiner(b.w)
 	for i := range b.re {

@@ -41,7 +41,7 @@ func short(w avogen.Width) {
 		limit:  w.Splat(twice(samples)),
 		perTap: constant(2),
 	}
-	start := constant(math.MinInt32)
+	start := constant(math.MinInt32) // the bias; once the lanes' numbers are added, the first vector's positions
 	perVector := constant(int32(2 * lanes))
 	build.VPADDD(start, r.limit, r.limit)
 	build.VPADDD(avogen.LaneNumbers(), start, start)
@@ -82,7 +82,7 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	re, im = r.w.Zero(), r.w.Zero()
 	at := r.w.Vec()
 	build.VMOVAPS(position, at)
-	b := block{w: r.w, x: avogen.Get(first), h: avogen.Get(r.h)}
+	b := block{w: r.w, x: avogen.Get(first), h: avogen.Get(r.h)} // only for its two pointers
 	tapsLeft := avogen.Get(r.taps)
 	samples, part := r.w.Vec(), r.w.Vec()
 	addTap := func() {
@@ -112,6 +112,7 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	return re, im
 }
 
+// twice returns a new register that holds 2*r.
 func twice(r reg.GPVirtual) reg.GPVirtual {
 	sum := avogen.Get(r)
 	build.ADDQ(sum, sum)

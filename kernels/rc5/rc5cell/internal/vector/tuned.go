@@ -2,8 +2,8 @@ package vector
 
 // Each of a group's instructions waits for the one before, which leaves the pipeline mostly empty. So the tuned code
 // makes passes over all the groups. Each pass is a loop with no inner loop, which the compiler can software-pipeline:
-// it overlaps the iterations of several groups. The usual twelve rounds are one pass, and each further round is a pass
-// of its own.
+// it overlaps the iterations of several groups. The usual twelve rounds are one long pass, and each further round is a
+// pass of its own. With fewer than twelve rounds, every round is.
 
 // passRounds is the number of rounds in the long pass.
 const passRounds = 12
@@ -45,12 +45,13 @@ func DecryptTuned(keys []Pair, groups []Group) {
 			groups[g].store(groups[g].load().undo(key))
 		}
 	}
-	if len(rest) == 0 {
+	if len(rest) == 0 { // there was no long pass
 		for g := range groups {
 			groups[g].store(groups[g].load().minus(first))
 		}
 		return
 	}
+	// As in EncryptTuned, these copies stay in registers.
 	early := [4]Pair(rest)
 	middle := [4]Pair(rest[4:])
 	late := [4]Pair(rest[8:])

@@ -98,7 +98,7 @@ func EncryptUnrolled(keys []Pair, groups []Group) {
 func DecryptUnrolled(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load()
-		end := len(keys)
+		end := len(keys) // the rounds still to undo have keys[1:end]
 		for ; end > 4; end -= 4 {
 			x = x.undoFour((*[4]Pair)(keys[end-4:]))
 		}

@@ -39,8 +39,10 @@ func add() {
 		"and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.")
 	t.basis = avogen.Arg("basis")
 	scalings := avogen.Arg("scalings")
-	across := t.pass(loadPaired(avogen.Arg("block"), order), avogen.At(scalings, 0))
-	down := t.pass(across.transposed(), avogen.At(scalings, 2*ymmBytes))
+	const scalingBytes = 2 * ymmBytes // of one pass
+	coefficients := loadPaired(avogen.Arg("block"), order)
+	across := t.pass(coefficients, avogen.At(scalings, 0))
+	down := t.pass(across.transposed(), avogen.At(scalings, scalingBytes))
 
 	to, step := avogen.Arg("to"), avogen.Arg("step")
 	widen := ymm(loadTwice, avogen.At(avogen.Arg("widen"), 0))
@@ -50,7 +52,8 @@ func add() {
 		old := loadTwoRows(avogen.At(to, 0), step)
 		sum := ymm(build.VPADDW, twoRows, ymm(build.VPSHUFB, widen, old))
 		clipped := ymm(build.VPSHUFB, spread, ymm(build.VPACKUSWB, sum, sum))
-		storeTwoRows(ymm(blend, spread, old, clipped), avogen.At(to, 0), step)
+		merged := ymm(blend, spread, old, clipped) // outside the lane, spread has its top bits set, so old stays
+		storeTwoRows(merged, avogen.At(to, 0), step)
 		skipTwoRows(step, to)
 	}
 	avogen.Return()
@@ -61,7 +64,8 @@ func add() {
 // the pairings.
 func pairingOrder() (pattern [ymmBytes]uint8) {
 	for i, pair := range pairings {
-		first := (i/2)*xmmBytes + (i%2)*4
+		half, word := i/2, i%2 // where the pair goes in the register
+		first := half*xmmBytes + word*wordBytes
 		for j, halfword := range pair {
 			pattern[first+2*j] = uint8(2 * halfword)
 			pattern[first+2*j+1] = uint8(2*halfword + 1)

@@ -16,6 +16,8 @@ import (
 // The sizes of the registers. A row of a tile or of a block fills an XMM register.
 const xmmBytes, ymmBytes = 16, 32
 
+const wordBytes = 4
+
 func main() {
 	avogen.Main("codec", func(w avogen.Width) {
 		if w == avogen.AVX2 { // a row of a block is too short to gain from wider vectors
@@ -44,7 +46,8 @@ func into(result reg.VecVirtual, emit instruction, operands []operand.Op) reg.Ve
 	return result
 }
 
-// These adapt functions of avo that take a fixed number of operands to the type instruction.
+// These adapt functions of avo that take a fixed number of operands to the type instruction. loadTwice loads 16 bytes
+// into both halves of a register, and pickHalves makes a register from halves of two others.
 func and(o ...operand.Op)        { build.VPAND(o[0], o[1], o[2]) }
 func or(o ...operand.Op)         { build.VPOR(o[0], o[1], o[2]) }
 func xor(o ...operand.Op)        { build.VPXOR(o[0], o[1], o[2]) }
@@ -80,7 +83,7 @@ func skipTwoRows(step reg.Register, pointers ...reg.Register) {
 func constant(name string, words [8]uint32) operand.Mem {
 	at := build.GLOBL(name, attr.RODATA|attr.NOPTR)
 	for i, word := range words {
-		build.DATA(4*i, operand.U32(word))
+		build.DATA(wordBytes*i, operand.U32(word))
 	}
 	return at
 }
@@ -94,7 +97,7 @@ func repeated(word uint32) operand.Mem {
 func shuffle(name string, pattern [ymmBytes]uint8) operand.Mem {
 	var words [8]uint32
 	for i, from := range pattern {
-		words[i/4] |= uint32(from) << (8 * (i % 4))
+		words[i/wordBytes] |= uint32(from) << (8 * (i % wordBytes))
 	}
 	return constant(name, words)
 }
