@@ -51,7 +51,7 @@ func (o Option) Terms() (asset, cash float64) {
 func (o Option) BlackScholes() rng.Expectation {
 	asset, cash := o.Terms()
 	w := o.Width()
-	if w == 0 {
+	if w == 0 || o.Spot == 0 { // the payoff is certain
 		return rng.Expectation{Mean: max(asset+cash, 0)}
 	}
 	// moment returns the expectation of exp(k·w·z), counting a path with no payoff as zero.

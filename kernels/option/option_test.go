@@ -83,3 +83,19 @@ func TestANumberOutOfRangeGivesNaN(t *testing.T) {
 		}
 	}
 }
+
+func TestAZeroSpotOrStrikeHasAPrice(t *testing.T) {
+	for _, c := range []struct{ spot, strike, call, put float64 }{
+		{spot: 0, strike: 0, call: 0, put: 0},
+		{spot: 0, strike: 100, call: 0, put: 100},
+		{spot: 100, strike: 0, call: 100, put: 0},
+	} {
+		for isPut, want := range map[bool]float64{false: c.call, true: c.put} {
+			o := Option{Spot: c.spot, Strike: c.strike, Volatility: 0.2, Years: 1, Put: isPut}
+			got := o.BlackScholes().Mean
+			if math.IsNaN(got) || math.Abs(got-want) > 1e-9 {
+				t.Errorf("%+v has the price %v, want %v", o, got, want)
+			}
+		}
+	}
+}
