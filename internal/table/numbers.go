@@ -10,8 +10,10 @@ import (
 	"golang.org/x/text/message"
 )
 
-// None is the text of a cell whose value is missing or NaN.
+// None is the text of a cell whose value is missing, NaN or infinite.
 const None = "–"
+
+func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // Number formats a value to four significant digits, without an exponent.
 func Number(v float64) string { return Digits(v, 4) }
@@ -19,7 +21,7 @@ func Number(v float64) string { return Digits(v, 4) }
 // Digits formats a value to a number of significant digits, without an exponent.
 func Digits(v float64, digits int) string {
 	switch {
-	case math.IsNaN(v) || math.IsInf(v, 0):
+	case !isFinite(v):
 		return None
 	case v == 0:
 		return "0"
@@ -45,7 +47,7 @@ func Count[T int | int64](n T) string { return message.NewPrinter(language.Engli
 
 // SI formats a quantity with a suitable SI prefix, as in "1.060 ms". Seconds get no prefix above 1, such as k.
 func SI(v float64, unit string) string {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
+	if !isFinite(v) {
 		return None
 	}
 	const least, most = -3, 4 // powers of 1000 that have a prefix
@@ -68,7 +70,7 @@ func Seconds(v float64) string { return SI(v, "s") }
 
 // Percent formats a fraction as a percentage: 0.25 is "25.0%".
 func Percent(fraction float64) string {
-	if math.IsNaN(fraction) {
+	if !isFinite(fraction) {
 		return None
 	}
 	return fmt.Sprintf("%.1f%%", 100*fraction)
@@ -78,6 +80,8 @@ func Percent(fraction float64) string {
 func Signed(fraction float64) string {
 	const roundsToZero = 0.0005
 	switch {
+	case !isFinite(fraction):
+		return None
 	case math.Abs(fraction) < roundsToZero:
 		return Percent(0)
 	case fraction > 0:

@@ -28,6 +28,7 @@ func TestNumbers(t *testing.T) {
 		{Seconds(0.00106031), "1.060 ms"}, {Seconds(0.99999), "1.000 s"}, {Seconds(12345), "12345 s"},
 		{SI(25.6e9, "B/s"), "25.60 GB/s"},
 		{Signed(-0.0001), "0.0%"}, {Signed(0.05), "+5.0%"}, {Signed(math.NaN()), None},
+		{Signed(math.Inf(1)), None}, {Percent(math.Inf(-1)), None},
 		{Times(9.999), "10.0x"}, {Count(1234567), "1,234,567"},
 	} {
 		if c[0] != c[1] {
