@@ -1,7 +1,7 @@
 // Package data holds the reference numbers that the model is compared with: the results in the papers, and
 // measurements of real machines.
 //
-// Only the report and tests import it, so the model cannot depend on these numbers.
+// Only the reports, the command line and tests import it, so the model cannot depend on these numbers.
 package data
 
 import (
@@ -45,8 +45,8 @@ func (r Role) Scored() bool { return r == Predict || r == Fit || r == Spec }
 
 // A Row is one number from outside the project.
 type Row struct {
-	// Experiment names the experiment, leaving out the keys that have their default (the paper's) value. In a Context
-	// row, it need not be an experiment that can be run.
+	// Experiment names the experiment, leaving out the keys that have their default value. In a Context row, it need
+	// not be an experiment that can be run.
 	Experiment string
 	Metric     string  // what was measured, such as "seconds"
 	Value      float64 // always positive
@@ -115,6 +115,7 @@ func parse(text string) (rows []Row) {
 	return rows
 }
 
+// knownRole parses a role, and panics if it is not in Roles.
 func knownRole(text string) Role {
 	if !slices.Contains(Roles, Role(text)) {
 		panic("data: bad role " + text)
@@ -122,6 +123,7 @@ func knownRole(text string) Role {
 	return Role(text)
 }
 
+// positive parses a number, and panics unless it is above zero.
 func positive(text string) float64 {
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(value) || value <= 0 {

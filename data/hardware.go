@@ -24,7 +24,8 @@ type Measurement struct {
 
 // Corrected returns Low and High with the system software's overhead removed, which raises a rate and lowers a time.
 func (m Measurement) Corrected() (low, high float64) {
-	if strings.HasSuffix(m.Metric, "/s") {
+	isRate := strings.HasSuffix(m.Metric, "/s") // any other unit is a time, in cycles or ns
+	if isRate {
 		return m.Low / m.Efficiency, m.High / m.Efficiency
 	}
 	return m.Low * m.Efficiency, m.High * m.Efficiency

@@ -48,6 +48,7 @@ func (e *Experiment) SetCase(value string) error {
 	return e.set(e.Kernel.caseKey(), value)
 }
 
+// set gives key a value that comes from an input file, as [Experiment.Set] describes.
 func (e *Experiment) set(key Key, value string) error {
 	text, err := key.check(value)
 	if err != nil {
@@ -124,17 +125,27 @@ func (e Experiment) FullName(always ...string) Name {
 			name.Parts = append(name.Parts, Part{Key: key.Name, Value: value})
 		}
 	}
-	parameters := slices.Clone(always)
-	for _, p := range e.Machine.Changes() {
-		parameters = append(parameters, p.Key)
-	}
-	if len(parameters) == 0 || e.OnHost() {
-		return name
-	}
-	for _, key := range machine.Keys() {
-		if slices.Contains(parameters, key) {
-			name.Parts = append(name.Parts, Part{Key: key, Value: e.Machine.Get(key)})
-		}
+	if !e.OnHost() {
+		name.Parts = append(name.Parts, e.parameterParts(always)...)
 	}
 	return name
+}
+
+// parameterParts returns a part for each machine parameter that differs from the preset or is in always, in the order
+// of [machine.Keys].
+func (e Experiment) parameterParts(always []string) Parts {
+	listed := slices.Clone(always)
+	for _, change := range e.Machine.Changes() {
+		listed = append(listed, change.Key)
+	}
+	if len(listed) == 0 {
+		return nil
+	}
+	var parts Parts
+	for _, key := range machine.Keys() {
+		if slices.Contains(listed, key) {
+			parts = append(parts, Part{Key: key, Value: e.Machine.Get(key)})
+		}
+	}
+	return parts
 }

@@ -27,8 +27,8 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 		return err
 	}
 	slices.Sort(times)
+	median := times[len(times)/2] // of an even number of runs, the slower of the middle two
 	r.Mode = Host
-	median := times[len(times)/2]
 	r.Seconds = median.Seconds()
 	r.HostSeconds = r.Seconds
 	return nil

@@ -30,7 +30,8 @@ type Kernel struct {
 	// means "ps3", and 0 SPEs means all that the machine has.
 	Machine string
 	SPEs    int
-	// Keys lists the keys that this kernel adds to the common ones: case, variant, spes, machine and memory.
+	// Keys lists the keys that this kernel adds to the common ones: case, variant, machine, and either spes and memory
+	// (on a Cell) or threads (on the host).
 	Keys []Key
 
 	// Inputs describes each --in file, in order. A user gives either all the files or none. InputsByCase overrides
@@ -76,14 +77,14 @@ type Request struct {
 	In     []string          // the input files: none, or all that the kernel lists
 	Out    string            // the output file, or ""; Prepare must refuse a name that Save could not write
 	Extras map[string]string // the kernel's own options that were given, by name
-	// Data is false in fast mode, where a problem is not loaded, verified or saved.
+	// Data is false in fast mode, where a problem is not loaded, verified or saved. It is always true on the host.
 	Data bool
 }
 
 // A Problem is an experiment that has been checked. [Run] calls the methods of the problem and of its [Offload] in
 // the order below. Fast mode calls only the starred methods, so neither type has to know the mode:
 //
-//	Load, Plan*, Put, Run*, Get, Verify
+//	Load, Work*, Plan*, Put, Run*, Get, Verify
 type Problem interface {
 	// Work returns the amount of computation. The result's rate is this amount divided by the time.
 	Work() Work

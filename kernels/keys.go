@@ -22,7 +22,8 @@ type Key struct {
 	Parse    func(string) (string, error)
 	Min, Max int
 
-	// Default is the value that the paper used. ByCase overrides it for the cases that it lists.
+	// Default is the value that the key takes if a name leaves it out. Where the paper has such a setting, it is
+	// usually the paper's value. ByCase overrides Default for the cases that it lists.
 	Default string
 	ByCase  map[string]string
 	// Implied keys appear in a name only when they differ from the default. That
@@ -62,7 +63,7 @@ func (key Key) check(value string) (string, error) {
 	return strconv.Itoa(n), nil
 }
 
-// Keys lists the experiment's keys, in the order of its name.
+// Keys lists the experiment's keys, in the order of its name. The key "case", if there is one, comes first.
 func (e Experiment) Keys() []Key {
 	const common = 5 // case, variant, spes, machine and memory
 	k := e.Kernel
@@ -77,14 +78,22 @@ func (e Experiment) Keys() []Key {
 	keys = append(keys, e.workersKey(), e.machineKey())
 	keys = append(keys, k.Keys...)
 	if !e.OnHost() {
-		keys = append(keys, Key{
-			Name: "memory", Meaning: "which chip of a blade holds the data",
-			Values: cellmodel.Placements, Default: "local", Implied: true,
-		})
+		keys = append(keys, memoryKey())
 	}
 	return keys
 }
 
+func memoryKey() Key {
+	return Key{
+		Name:    "memory",
+		Meaning: "which chip of a blade holds the data",
+		Values:  cellmodel.Placements,
+		Default: "local",
+		Implied: true,
+	}
+}
+
+// caseKey returns the key "case". The kernel must have cases.
 func (k *Kernel) caseKey() Key {
 	return Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]}
 }
@@ -125,6 +134,8 @@ func (e Experiment) workersKey() Key {
 	}
 }
 
+// machineKey returns the key "machine". The other keys depend on the machine, so it has already been chosen, and the
+// key's Default is that choice.
 func (e Experiment) machineKey() Key {
 	machines := machine.Presets()
 	if e.Kernel.HostVariants != nil {

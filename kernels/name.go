@@ -90,6 +90,7 @@ func (n Name) String() string {
 
 func (parts Parts) String() string { return strings.Join(parts.Strings(), "/") }
 
+// String returns "key=value", or only the key if the part has a key and no value.
 func (p Part) String() string {
 	if p.Key != "" && p.Value == "" {
 		return p.Key

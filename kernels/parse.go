@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +13,8 @@ import (
 )
 
 // Parse reads an experiment's name: the kernel's name followed by key=value parts in any order, all separated by
-// slashes. A key that is left out takes its default, which is the paper's value. A key may also be a machine
-// parameter, such as spu.dp_stall.
+// slashes. A key that is left out takes its [Key.Default]. A key may also be a machine parameter, such as
+// spu.dp_stall.
 func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseName(SplitName(name), "") }
 
 // ParseName is like Parse, for a name that is already split. machineFile is the text of a machine file, or "".
@@ -31,6 +32,7 @@ func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	if err := e.refuseUnknown(given, keys); err != nil {
 		return Experiment{}, err
 	}
+	// Some defaults depend on the case, which is set before them because it is the first key.
 	for _, key := range keys {
 		value, ok := given[key.Name]
 		if !ok {
@@ -65,7 +67,8 @@ func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 	return given, nil
 }
 
-// chooseMachine sets the experiment's machine, from the given keys and the text of a machine file.
+// chooseMachine sets the experiment's machine, from the given keys and the text of a machine file. It deletes the
+// machine's parameters from given. For the host, it leaves e.Machine zero.
 func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 	k := e.Kernel
 	defaultMachine := cmp.Or(k.Machine, "ps3")
@@ -75,10 +78,11 @@ func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 			return fmt.Errorf("%s does not run on the host; use machine=%s", k.Name, defaultMachine)
 		}
 		if file != "" {
-			return fmt.Errorf("a machine file describes a Cell; leave it out for machine=host")
+			return errors.New("a machine file describes a Cell; leave it out for machine=host")
 		}
 		return nil
 	}
+	// The host is listed only so that a misspelling of it gets a suggestion.
 	anyMachine := Key{Name: "machine", Values: append(machine.Presets(), Host)}
 	_, err := anyMachine.check(name)
 	if err != nil {
@@ -119,11 +123,12 @@ func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
 		if slices.Contains(names, name) {
 			continue
 		}
-		advice := "its keys are " + strings.Join(names, ", ")
+		choices := names
 		if !e.OnHost() {
-			names = append(names, machine.Keys()...)
+			choices = slices.Concat(names, machine.Keys())
 		}
-		advice = suggest.Or(name, names, advice)
+		// The machine's parameters may be suggested, but are too many to list.
+		advice := suggest.Or(name, choices, "its keys are "+strings.Join(names, ", "))
 		return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
 	}
 	return nil

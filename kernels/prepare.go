@@ -1,7 +1,6 @@
 package kernels
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,7 +21,10 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 		Extras:     options.Extras,
 		Data:       e.OnHost() || options.Mode == cellmodel.Exact,
 	}
-	if err := cmp.Or(r.checkExtras(), r.checkFiles()); err != nil {
+	if err := r.checkExtras(); err != nil {
+		return nil, nil, err
+	}
+	if err := r.checkFiles(); err != nil {
 		return nil, nil, err
 	}
 	problem, err := e.Kernel.Prepare(r)
@@ -43,7 +45,8 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 // checkExtras returns an error if the request has an option that its kernel does not declare.
 func (r *Request) checkExtras() error {
 	for _, name := range slices.Sorted(maps.Keys(r.Extras)) {
-		if !slices.ContainsFunc(r.Kernel.Extras, func(x Extra) bool { return x.Name == name }) {
+		declared := slices.ContainsFunc(r.Kernel.Extras, func(extra Extra) bool { return extra.Name == name })
+		if !declared {
 			return fmt.Errorf("%s does not take --%s", r.Kernel.Name, name)
 		}
 	}

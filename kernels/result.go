@@ -75,7 +75,8 @@ func (u Unit) PerSecond() string {
 	return string(u) + "/s"
 }
 
-// rate returns the metric, such as gflops, for a rate of perSecond units per second.
+// rate returns the metric, such as gflops, for a rate of perSecond units per second. Any unit other than Flop, Op and
+// Byte counts as Sample.
 func (u Unit) rate(perSecond float64) Metric {
 	switch u {
 	case Flop:

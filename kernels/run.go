@@ -44,7 +44,8 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	withData := options
 	withData.Mode = cellmodel.Exact
 	exact, err := run(ctx, e, withData)
-	if err != nil || options.Timeline != nil || options.Profile != nil {
+	recorded := options.Timeline != nil || options.Profile != nil // a further run would be recorded on top of this one
+	if err != nil || recorded {
 		return exact, err
 	}
 	// The exact run has recorded the data-dependent costs in the Memo, so later experiments can run in fast mode.
@@ -60,7 +61,9 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	var request *Request
 	var problem Problem
-	var executed int64 // instructions simulated so far, for options.Progress
+	// The simulator calls options.Progress while it runs. Before and after that, heartbeat repeats the latest count of
+	// instructions, so that the caller can tell that the run is alive.
+	var executed int64
 	heartbeat := func() {
 		if options.Progress != nil {
 			options.Progress(executed)
@@ -85,13 +88,14 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	}
 	if err == nil && request.Data {
 		err = await(ctx, heartbeat, func() error { return verify(problem) })
-		r.Verified = true
+		r.Verified = err == nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", r.Experiment, err)
 	}
 	r.Metrics = slices.Insert(r.Metrics, 0, r.Work.Unit.rate(r.Rate()))
-	if answerer, ok := problem.(Answerer); ok && r.Verified {
+	answerer, hasAnswers := problem.(Answerer)
+	if hasAnswers && r.Verified {
 		r.Metrics = append(r.Metrics, answerer.Answers()...)
 	}
 	if err := request.save(problem, r.Verified); err != nil {
@@ -107,7 +111,8 @@ func verify(problem Problem) error {
 	return nil
 }
 
-// save writes the files that the request names: the output, and then the extras.
+// save writes the files that the request names: the output, and then the extras. Prepare has checked that a problem
+// with an output is a SavedProblem.
 func (r *Request) save(problem Problem, verified bool) error {
 	if r.Out != "" {
 		if err := problem.(SavedProblem).Save(r.Out); err != nil {
@@ -116,7 +121,8 @@ func (r *Request) save(problem Problem, verified bool) error {
 	}
 	needsNoData := func(extra Extra) bool { return extra.NeedsNoData && r.Extras[extra.Name] != "" }
 	canSave := verified || slices.ContainsFunc(r.Kernel.Extras, needsNoData)
-	if saver, ok := problem.(ExtraSaver); ok && canSave {
+	saver, hasExtras := problem.(ExtraSaver)
+	if hasExtras && canSave {
 		return saver.SaveExtras()
 	}
 	return nil

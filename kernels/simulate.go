@@ -21,7 +21,7 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		return err
 	}
 	outcome, err := Simulate(ctx, chip, offload)
-	r.HostSeconds += chip.HostTime().Seconds()
+	r.HostSeconds += chip.HostTime().Seconds() // if the run is repeated below, both attempts count
 	if err == nil && chip.SkippedTooSoon() {
 		// Fast mode skipped DMA that it should have timed, so run again with all the DMA simulated.
 		options.AllDMA = true
