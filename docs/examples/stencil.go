@@ -1,7 +1,8 @@
 //go:build ignore
 
 // Stencil blurs a grid of floats in main memory: each cell becomes the mean of its four neighbours.
-// The word in the SPE's inbound mailbox (exec's --inbox) chooses one of three versions; see main.
+// The word in the SPE's inbound mailbox (exec's --inbox) chooses the version: 1 is scalar, 2 uses vectors, and 3 also
+// overlaps transfers with computation.
 package main
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
@@ -9,8 +10,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 const (
 	width, height  = 1024, 256
 	source, target = 0x100000, 0x200000 // the grids' addresses
-	rowBytes       = 4 * width
-	rowVectors     = width / 4
+	rowBytes       = 4 * width          // a float has 4 bytes
+	rowVectors     = width / 4          // a vector has 4 floats
 )
 
 type row = [width]float32
@@ -49,14 +50,14 @@ func vector(y, up, middle, down *row) {
 	var before spu.Float4
 	here := middles[0]
 	for i := range rowVectors {
-		after := middles[(i+1)%rowVectors]
+		after := middles[(i+1)%rowVectors] // the wrap at the end affects only the last cell
 		sum := spu.Add(ups[i], downs[i])
 		sum = spu.Add(sum, spu.Shuffle(before, here, fromLeft))
 		sum = spu.Add(sum, spu.Shuffle(here, after, fromRight))
 		ys[i] = spu.Mul(quarter, sum)
 		before, here = here, after
 	}
-	y[0], y[width-1] = 0, 0
+	y[0], y[width-1] = 0, 0 // these cells lack a neighbour, and are zero as in scalar
 }
 
 // A blur computes the row y from three adjacent rows of the source.
@@ -79,10 +80,11 @@ func singleBuffered(b blur) {
 }
 
 // doubleBuffered blurs the grid, and transfers the next row and the previous result while it computes. Odd and even
-// steps use different tags, so that a step can wait for its own transfers only.
+// steps use different tags, so that a step can wait for its own transfers only. The SPE waits for the last puts when
+// the program ends.
 func doubleBuffered(b blur) {
 	for r := range 3 {
-		get(r, 1)
+		get(r, 1) // the tag that the first step waits for
 	}
 	for r := 1; r < height-1; r++ {
 		if r+2 < height {

@@ -40,7 +40,7 @@ var steps = []step{
 	{name: "six SPEs", routine: pipelined, control: job.doubleBuffered, spes: 6},
 }
 
-// simulate runs the step s on a model of m, and sets y to exp(x). It returns the cycles of the timed region.
+// simulate runs the step s on a model of m, and sets y to exp(x). The region that it returns has the SPEs' cycles.
 func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Region, err error) {
 	chip := cellmodel.New(m, cellmodel.Options{})
 	j := newJob(chip, s.routine, len(x))
@@ -56,7 +56,8 @@ func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Regio
 func bottleneck(r *asm.Routine) string {
 	routines := listing.Analyse(object.FromRoutine(r), isa.CellBE)
 	loops := routines[0].Loops
-	return loops[len(loops)-1].Bottleneck // a compiled loop's pipelined version follows its plain version
+	// A built routine has one loop. A compiled one lists a plain version first, and the pipelined version last.
+	return loops[len(loops)-1].Bottleneck
 }
 
 // report runs each step on a PS3, and writes a table of their times and bottlenecks.
@@ -65,7 +66,8 @@ func report(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	x, y := make([]float32, blocks*blockFloats), make([]float32, blocks*blockFloats)
+	x := make([]float32, blocks*blockFloats)
+	y := make([]float32, len(x))
 	for i := range x {
 		x[i] = float32(i) / float32(len(x))
 	}
@@ -80,9 +82,10 @@ func report(w io.Writer) error {
 		}
 		total := region.Total()
 		perFloat := float64(region.Cycles()) / float64(len(x))
-		dmaWait := 100 * total.Cycles.Share(trace.DMAWait)
-		gbs := float64(total.MemoryBytes) / ps3.Seconds(region.Cycles()) / 1e9
-		fmt.Fprintf(w, "%-16s %12.2f %8.0f%% %6.1f  %s\n", s.name, perFloat, dmaWait, gbs, bottleneck(s.routine))
+		dmaWaitPercent := 100 * total.Cycles.Share(trace.DMAWait)
+		gbPerSecond := float64(total.MemoryBytes) / ps3.Seconds(region.Cycles()) / 1e9
+		fmt.Fprintf(w, "%-16s %12.2f %8.0f%% %6.1f  %s\n",
+			s.name, perFloat, dmaWaitPercent, gbPerSecond, bottleneck(s.routine))
 	}
 	return nil
 }

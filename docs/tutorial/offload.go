@@ -37,6 +37,7 @@ func (j job) singleBuffered(s *cellmodel.SPE) {
 }
 
 // doubleBuffered is like singleBuffered, but uses two sets of buffers, so that transfers overlap with computation.
+// It need not wait for its last puts: an SPE ends only when all its transfers are complete.
 func (j job) doubleBuffered(s *cellmodel.SPE) {
 	in := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
 	out := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
