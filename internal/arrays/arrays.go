@@ -55,7 +55,7 @@ type File struct {
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !info.Mode().IsRegular() { // if Stat failed, files.Read reports why
 		f.piped, err = files.Read(path, maxBytes)
 		if err != nil {
 			return nil, err
@@ -65,9 +65,12 @@ func Open(path string) (*File, error) {
 		f.header, err = inspect(r)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	f.Shape = f.header.shape
 	f.DType = f.header.dtype.String()
-	return f, err
+	return f, nil
 }
 
 // Len returns the number of elements.
@@ -135,7 +138,7 @@ func inspect(r *io.SectionReader) (header, error) {
 }
 
 // checkSize returns an error if the array has more than maxBytes. It divides the limit by each dimension, because the
-// product of the dimensions could overflow.
+// product of the dimensions could overflow. No dimension may be 0.
 func checkSize(shape []int, d dtype) error {
 	room := maxBytes / d.size
 	for _, n := range shape {
@@ -148,6 +151,7 @@ func checkSize(shape []int, d dtype) error {
 	return nil
 }
 
+// count returns the number of elements in an array of the given shape.
 func count(shape []int) int {
 	elements := 1
 	for _, n := range shape {
@@ -165,17 +169,20 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 	if err := checkSize(h.shape, to); err != nil {
 		return a, err
 	}
-	r := io.NewSectionReader(file, h.length, file.Size())
+	r := io.NewSectionReader(file, h.length, file.Size()-h.length)
 	a = Array[T]{Shape: h.shape, Data: make([]T, count(h.shape))}
 	if from == to {
 		_, err = io.ReadFull(r, rawBytes(a.Data))
 	} else {
 		err = convert(a.Data, r, h)
 	}
-	if err == nil && h.fortran && len(h.shape) > 1 {
+	if err != nil {
+		return a, err
+	}
+	if h.fortran && len(h.shape) > 1 {
 		a.Data = fromFortran(a.Data, h.shape)
 	}
-	return a, err
+	return a, nil
 }
 
 // Write saves a as a .npy file. If it fails, any existing file is left as it was.
@@ -203,8 +210,9 @@ func isFinite[T Element](v T) bool { return v-v == 0 }
 func (a Array[T]) CheckFinite() error {
 	for i, v := range a.Data {
 		if !isFinite(v) {
+			const fortran = false // an Array is in C order
 			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
-				position(i, a.Shape, false), v)
+				position(i, a.Shape, fortran), v)
 		}
 	}
 	return nil

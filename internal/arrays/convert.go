@@ -35,23 +35,23 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 		if part.bigEndian {
 			swapBytes(raw, part.size)
 		}
-		rounded, integer := firstRounded(raw, part, to)
-		if rounded >= 0 {
+		roundedAt, integer := firstRounded(raw, part, to)
+		if roundedAt >= 0 {
 			return fmt.Errorf(
 				"element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
-				position(at+rounded, h.shape, h.fortran), integer, to, to)
+				position(at+roundedAt, h.shape, h.fortran), integer, to, to)
 		}
 		widen(values, raw, part)
-		misfit := narrow(out, values)
-		if misfit >= 0 {
+		misfitAt := narrow(out, values)
+		if misfitAt >= 0 {
 			return fmt.Errorf("element %s is %v, which %v cannot hold: round or rescale the array",
-				position(at+misfit/parts, h.shape, h.fortran), values[misfit], to)
+				position(at+misfitAt/parts, h.shape, h.fortran), values[misfitAt], to)
 		}
 		for i := 0; i < len(values) && peak < leastNormal; i++ {
 			peak = max(peak, math.Abs(values[i]))
 		}
 	}
-	narrowsDoubles := part.size == 8 && to != dtypeOf[float64]()
+	narrowsDoubles := part.kind == floatKind && part.size == 8 && to != dtypeOf[float64]()
 	if narrowsDoubles && peak > 0 && peak < leastNormal {
 		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
 	}
@@ -72,7 +72,7 @@ func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	default:
 		return -1, ""
 	}
-	switch from.String() {
+	switch from.String() { // integers of 8 or 16 bits always fit
 	case "int32":
 		return firstLonger(view[int32](raw), digits)
 	case "uint32":
@@ -155,10 +155,13 @@ func float16(half uint16) float64 {
 		leadingOne    = 1 << fractionBits
 		topExponent   = 31 // the exponent of infinity and NaN
 		bias          = 15
-		signShift     = 15
+		signBit       = 1 << 15
 		denormalScale = 1 << (bias + fractionBits - 1) // a denormal has the scale of exponent 1
 	)
-	sign := 1 - 2*float64(half>>signShift)
+	sign := 1.0
+	if half&signBit != 0 {
+		sign = -1
+	}
 	exponent := int((half >> fractionBits) & topExponent)
 	fraction := float64(half & (leadingOne - 1))
 	switch {
@@ -196,6 +199,8 @@ func narrow[T Element](dst []T, values []float64) int {
 	return -1
 }
 
+// narrowFloats stores values in every stride-th element of dst. It returns the index of the first value that
+// overflows, or -1.
 func narrowFloats(dst []float32, values []float64, stride int) int {
 	for i, v := range values {
 		f := float32(v)
@@ -207,6 +212,8 @@ func narrowFloats(dst []float32, values []float64, stride int) int {
 	return -1
 }
 
+// narrowIntegers stores values in dst. It returns the index of the first value that is not a whole number in T's range,
+// or -1.
 func narrowIntegers[T int32 | uint32 | uint16 | uint8](dst []T, values []float64) int {
 	for i, v := range values {
 		dst[i] = T(v)

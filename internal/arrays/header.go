@@ -77,7 +77,7 @@ func dtypeOf[T Element]() dtype {
 		return dtype{kind: uintKind, size: 4}
 	case uint16:
 		return dtype{kind: uintKind, size: 2}
-	default:
+	default: // uint8
 		return dtype{kind: uintKind, size: 1}
 	}
 }
@@ -120,7 +120,7 @@ func readHeader(r io.Reader) (header, error) {
 	default:
 		return header{}, errHeader
 	}
-	var length [4]byte
+	var length [4]byte // little-endian, so a field of two bytes leaves the high ones zero
 	_, err = io.ReadFull(r, length[:width])
 	n := binary.LittleEndian.Uint32(length[:])
 	if err != nil || n > maxHeader {
@@ -135,17 +135,20 @@ func readHeader(r io.Reader) (header, error) {
 	return h, err
 }
 
+// parseDictionary reads the text of a header. It sets every field of h except length.
 func parseDictionary(dict string) (h header, err error) {
 	order := orderEntry.FindStringSubmatch(dict)
 	shape := shapeEntry.FindStringSubmatch(dict)
 	if order == nil || shape == nil {
 		return h, errHeader
 	}
-	if descr := descrEntry.FindStringSubmatch(dict); descr != nil {
-		byteOrder, kind := descr[1], descr[2]
-		size, _ := strconv.Atoi(descr[3])
-		h.dtype = dtype{kind: kind[0], size: size, bigEndian: byteOrder == ">"}
+	descr := descrEntry.FindStringSubmatch(dict)
+	if descr == nil { // the elements are strings, records or objects, for example
+		return h, errDtype
 	}
+	byteOrder, kind := descr[1], descr[2]
+	size, _ := strconv.Atoi(descr[3]) // the pattern allows only one or two digits
+	h.dtype = dtype{kind: kind[0], size: size, bigEndian: byteOrder == ">"}
 	if !slices.Contains(kinds[h.dtype.kind].sizes, h.dtype.size) {
 		return h, errDtype
 	}
@@ -161,7 +164,7 @@ func parseDictionary(dict string) (h header, err error) {
 	return h, nil
 }
 
-// formatHeader returns a version 1.0 header, padded to 64 bytes as NumPy does.
+// formatHeader returns a version 1.0 header, padded to a multiple of 64 bytes as NumPy does.
 func formatHeader(d dtype, shape []int) []byte {
 	const (
 		start       = magic + "\x01\x00"

@@ -9,20 +9,21 @@ func Transposed[T Element](matrix []T, columns int) []T {
 }
 
 // fromFortran returns a copy of src, whose first index varies fastest, in C order. Fixing all the indices except the
-// first and the last selects a plane, and each plane is transposed separately.
+// first and the last selects a plane, and each plane is transposed separately. shape must have at least two dimensions.
 func fromFortran[T Element](src []T, shape []int) []T {
 	last := len(shape) - 1
 	rows, cols := shape[0], shape[last]
 	planes := len(src) / (rows * cols)
 	dst := make([]T, len(src))
-	for plane := range planes {
-		inC := 0 // the plane's number in C order
-		rest := plane
+	for srcPlane := range planes {
+		// The middle indices are the digits of a plane's number, and C order has those digits in reverse.
+		dstPlane := 0
+		rest := srcPlane
 		for _, n := range shape[1:last] {
-			inC = inC*n + rest%n
+			dstPlane = dstPlane*n + rest%n
 			rest /= n
 		}
-		transpose(dst[inC*cols:], src[plane*rows:], rows, cols, planes)
+		transpose(dst[dstPlane*cols:], src[srcPlane*rows:], rows, cols, planes)
 	}
 	return dst
 }

@@ -33,16 +33,17 @@ func Main(pkg string, routines func(Width)) {
 	build.Generate()
 
 	asm, err := os.ReadFile(base + ".s")
-	if err == nil {
-		err = checkAVX2(string(asm))
-	}
 	if err != nil {
+		log.Fatal(err)
+	}
+	if err := checkAVX2(string(asm)); err != nil {
 		log.Fatal(err)
 	}
 }
 
 var (
-	// avx2Routine matches a routine's whole text, and captures its name.
+	// avx2Routine matches an AVX2 routine's whole text, and captures its name. The text is any "Requires" comment, the
+	// TEXT line, and the lines that follow, up to a blank line that no instruction or label comes after.
 	avx2Routine = regexp.MustCompile(`(?m)^(?:// Requires: .*\n)?TEXT ·(\w+AVX2)\(SB\).*\n(?:.+\n|\n(?:\t|\w+:))*`)
 	// avx512Only matches a requirement of AVX-512, or a register that only AVX-512 has.
 	avx512Only = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)

@@ -18,22 +18,25 @@ func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w
 
 // less is like Less, but under AVX2 it puts the mask in the register spare, which may be b.
 func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
-	m := Mask{w: w, Reg: spare}
-	if w == AVX512 {
-		m.Reg = build.K()
-	}
-	build.VPCMPGTD(a, b, m.Reg)
+	m := w.newMask(spare)
+	build.VPCMPGTD(a, b, m.Reg) // b > a: Go's assembler lists the operands in the reverse of Intel's order
 	return m
 }
 
-// Within returns the mask of the lanes in which 0 <= v <= last.
+// newMask returns a mask for a comparison to fill: a new mask register under AVX-512, and spare under AVX2.
+func (w Width) newMask(spare reg.VecVirtual) Mask {
+	if w == AVX512 {
+		return Mask{w: w, Reg: build.K()}
+	}
+	return Mask{w: w, Reg: spare}
+}
+
+// Within returns the mask of the lanes in which 0 <= v <= last. last must not be negative. As an unsigned number, a
+// negative v is then above last, so v is in range exactly when it equals the unsigned minimum of the two.
 func (w Width) Within(v, last reg.VecVirtual) Mask {
 	clamped := w.Vec()
 	build.VPMINUD(last, v, clamped)
-	m := Mask{w: w, Reg: clamped}
-	if w == AVX512 {
-		m.Reg = build.K()
-	}
+	m := w.newMask(clamped)
 	build.VPCMPEQD(v, clamped, m.Reg)
 	return m
 }

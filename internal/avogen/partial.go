@@ -9,7 +9,8 @@ import (
 )
 
 // StoreFirst emits code that stores the first n elements of v at the address to. Each element has size bytes, 4 or 8.
-// If n exceeds the number of elements, the whole vector is stored. The code destroys v, and its labels begin with name.
+// n must not be negative. If it exceeds the number of elements, the whole vector is stored. The code may destroy v, and
+// its labels begin with name.
 //
 // AVX-512 uses a masked store. AVX2's masked stores are slow on some processors, so there the code stores pieces of 16,
 // 8 and 4 bytes, according to the bits of n.
@@ -29,7 +30,8 @@ func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.G
 	x := v.AsX()
 	build.LEAQ(to, at)
 	// piece emits a store of the given number of bytes, which is skipped unless the matching bit of n is set. After the
-	// store, shift moves the remaining elements to the low end of v.
+	// store, shift moves the remaining elements to the low end of v. A piece of one element is the last, and needs no
+	// shift.
 	piece := func(bytes int, store, shift func()) {
 		skip := fmt.Sprint(name, "_no", bytes)
 		build.TESTB(operand.U8(bytes/size), n.As8())

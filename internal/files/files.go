@@ -42,7 +42,7 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	// A pipe has no size, so read one byte more than the limit to detect an input that is too long.
-	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead)) // with less to spare, ReadFrom would grow the buffer
 	n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
 	if err != nil {
 		return nil, pathError("read", path, err)
@@ -65,7 +65,8 @@ func ReadText(path string) (string, error) {
 
 // Text decodes the contents of a file as ReadText does.
 func Text(data []byte) string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad bytes are replaced, never refused
+	// Decoding cannot fail: invalid UTF-16 is replaced, and invalid UTF-8 is passed on as it is.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return lineEnds.Replace(string(text))
 }
 

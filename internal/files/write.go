@@ -72,7 +72,7 @@ func CheckFolder(dir string) error {
 // inspect examines the path of an output. old describes the existing file, and is nil if there is none. stream is true
 // for a device, a pipe or a descriptor, which must be written directly. A folder or a read-only file is an error.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
-	const anyoneWrites = 0o222
+	const writeBits = 0o222 // for the owner, the group and others
 	old, err = os.Stat(path)
 	switch {
 	case path == "":
@@ -85,7 +85,7 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
 		return old, true, nil
-	case old.Mode().Perm()&anyoneWrites == 0:
+	case old.Mode().Perm()&writeBits == 0:
 		return nil, false, fmt.Errorf("%s is read-only: name another output", path)
 	}
 	return old, false, nil
@@ -102,7 +102,7 @@ func isDescriptor(path string) bool {
 // existing file, and is nil if there is none.
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
 	target := path
-	mode := fs.FileMode(0o666)
+	mode := fs.FileMode(0o666) // as os.Create uses; the umask narrows it
 	if old != nil {
 		mode = old.Mode().Perm()
 		target, err = filepath.EvalSymlinks(path)
@@ -110,6 +110,7 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 			return pathError("write", path, err)
 		}
 	}
+	// filepath.Dir and Join would clean the path, and so change the meaning of ".." after a symbolic link.
 	dir, _ := filepath.Split(target)
 	temp := dir + ".cellbench-" + rand.Text()
 	// os.CreateTemp would ignore the umask and give every output mode 0600.
@@ -120,11 +121,11 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	if err != nil {
 		return pathError("write", path, err)
 	}
-	defer os.Remove(temp)
+	defer os.Remove(temp) // after a successful rename, there is nothing to remove
 	if err := fillAndClose(path, f, fill); err != nil {
 		return err
 	}
-	if old != nil {
+	if old != nil { // restore any permissions that the umask took away
 		if err := os.Chmod(temp, mode); err != nil {
 			return pathError("write", path, err)
 		}
@@ -141,6 +142,8 @@ func explainNotExist(path, dir string) error {
 	return fmt.Errorf("cannot write %s: create the folder %s first", path, dir)
 }
 
+// fillAndClose calls fill with a buffered writer for f, and closes f. If a write failed, it reports that in place of
+// fill's error, which is probably the same failure without the name of path.
 func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
 	defer f.Close()
 	w := bufio.NewWriterSize(f, bufferBytes)

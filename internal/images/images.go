@@ -60,14 +60,18 @@ func FromChannels(width, height, maxval int, channels [][]uint16) *Image {
 	return m
 }
 
+// hasAlpha reports whether an image with this many channels has alpha, after its one grey or three colour planes.
 func hasAlpha(channels int) bool { return channels%2 == 0 }
 
 // Depth returns the bits that a sample takes in a file: 8 or 16.
-func (m *Image) Depth() int {
-	if m.Maxval <= max8 {
-		return 8
+func (m *Image) Depth() int { return 8 * sampleBytes(m.Maxval) }
+
+// sampleBytes returns the bytes that a sample from 0 to maxval takes in a file.
+func sampleBytes(maxval int) int {
+	if maxval <= max8 {
+		return 1
 	}
-	return 16
+	return 2
 }
 
 // Channels returns the planes, followed by Alpha if there is one.

@@ -19,7 +19,7 @@ const (
 )
 
 // unsupportedJPEGFeature returns a description of a feature of the JPEG file that image/jpeg would refuse or misread,
-// or "" if there is none.
+// or "" if there is none. It looks no further than the header of the first scan.
 func unsupportedJPEGFeature(data []byte) string {
 	const (
 		// These are the offsets of fields in a frame's header.
@@ -41,9 +41,9 @@ func unsupportedJPEGFeature(data []byte) string {
 			restarts = len(body) == 2 && binary.BigEndian.Uint16(body) != 0
 		case baselineFrame, extendedFrame, progressiveFrame:
 			if len(body) <= firstSampling {
-				return ""
+				return "" // the header is damaged, which the decoder will report
 			}
-			if body[precision] != 8 {
+			if body[precision] != jpegDepth {
 				return fmt.Sprint(body[precision], " bits per sample")
 			}
 			subsampled = body[components] > 1 && body[firstSampling] != oneBlock

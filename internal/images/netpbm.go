@@ -76,7 +76,7 @@ func decodeNetpbm(data []byte) (*Image, error) {
 	if err := checkSize(width, height); err != nil {
 		return nil, err
 	}
-	s.skipComment()
+	s.skipComment() // not skipSpace: the first binary sample may have the value of a space
 	read := readRaw
 	if plain {
 		read = readPlain
@@ -112,10 +112,7 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 
 // readRaw reads binary samples. It starts at the one white-space byte that ends the header.
 func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
-	stride := width * planes
-	if maxval > max8 {
-		stride *= 2
-	}
+	stride := width * planes * sampleBytes(maxval)
 	size := stride * height
 	if len(s) < 1+size {
 		return nil, cutShort(width, height)
@@ -136,6 +133,7 @@ func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 	return m, nil
 }
 
+// badSample returns the error for an invalid sample in the pixel at index i of a plane.
 func (m *Image) badSample(i int) error {
 	return fmt.Errorf("the pixel at x=%d, y=%d is not a number from 0 to the header's maxval, %d",
 		i%m.Width, i/m.Width, m.Maxval)
@@ -147,11 +145,12 @@ func encodeNetpbm(w io.Writer, m *Image) error {
 	if len(m.Planes) == 3 {
 		magic = "P6"
 	}
-	fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval)
+	fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval) // files.Write reports a failure
 	_, err := w.Write(m.interleave(m.Maxval, m.Planes...))
 	return err
 }
 
+// encodePPM writes P6, even for a grey image.
 func encodePPM(w io.Writer, m *Image) error {
 	colour := *m
 	colour.Planes = m.rgb()

@@ -69,7 +69,8 @@ func decodePNG(data []byte) (*Image, error) {
 }
 
 func decodeJPEG(data []byte) (*Image, error) {
-	if feature := unsupportedJPEGFeature(data); feature != "" {
+	feature := unsupportedJPEGFeature(data)
+	if feature != "" {
 		return nil, unsupported("JPEG", feature)
 	}
 	m, err := decodeStandard(data, maxPixelsPerByte*len(data))
@@ -85,7 +86,8 @@ func decodeTIFF(data []byte) (*Image, error) {
 	if len(t) == 0 {
 		return nil, unreadable(errors.New("it has no tags"))
 	}
-	if feature := t.unsupportedTIFFFeature(); feature != "" {
+	feature := t.unsupportedTIFFFeature()
+	if feature != "" {
 		return nil, unsupported("TIFF", feature)
 	}
 	m, err := decodeStandard(data, MaxPixels)
@@ -117,11 +119,12 @@ func decodeStandard(data []byte, room int) (*Image, error) {
 	return fromStandard(src), nil
 }
 
+// checkSize returns an error if the image is empty or has more than MaxPixels.
 func checkSize(width, height int) error {
 	if width < 1 || height < 1 {
 		return fmt.Errorf("the image is empty: it has %d x %d pixels", width, height)
 	}
-	if width > MaxPixels/height {
+	if width > MaxPixels/height { // width*height could overflow
 		return fmt.Errorf("%d x %d pixels are over the limit of %d million: crop or shrink the image",
 			width, height, MaxPixels/1000000)
 	}
@@ -133,6 +136,7 @@ func cutShort(width, height int) error {
 		width, height)
 }
 
+// unreadable rewords a decoder's error as advice.
 func unreadable(err error) error {
 	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
 		return unsupported("JPEG", "an unsupported feature ("+string(feature)+")")

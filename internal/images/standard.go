@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-// fromStandard splits a decoded image into planes.
+// fromStandard splits a decoded image into planes, and drops its alpha if every pixel is opaque. The bounds of src must
+// start at (0, 0), as those of a decoded image do.
 func fromStandard(src image.Image) *Image {
 	bounds := src.Bounds()
 	split := func(pix []byte, stride, channels, maxval int) *Image {
@@ -33,7 +34,7 @@ func fromStandard(src image.Image) *Image {
 		return split(src.Pix, src.Stride, rgba, max8)
 	case *image.NRGBA64:
 		return split(src.Pix, src.Stride, rgba, max16)
-	case *image.RGBA:
+	case *image.RGBA: // this type and the next are premultiplied by alpha, which redraw undoes
 		if src.Opaque() {
 			return split(src.Pix, src.Stride, rgba, max8)
 		}
@@ -75,7 +76,7 @@ func fromPaletted(src *image.Paletted) *Image {
 // deinterleave fills m's planes from rows of big-endian pixels, stride bytes apart.
 func (m *Image) deinterleave(pix []byte, stride int) {
 	channels := m.Channels()
-	size := m.Depth() / 8        // bytes of a sample
+	size := sampleBytes(m.Maxval)
 	step := size * len(channels) // bytes of a pixel
 	for y := range m.Height {
 		for c, plane := range channels {
@@ -95,16 +96,13 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 }
 
 // interleave returns big-endian pixels made of the given channels of m, scaled
-// from 0..m.Maxval to 0..maxval. A nil channel is at its maximum everywhere.
+// from 0..m.Maxval to 0..maxval. A nil channel has all its bits set, which as alpha means opaque.
 func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
 	scale := make([]uint16, m.Maxval+1)
 	for v := range scale {
 		scale[v] = uint16(divideRounding(v*maxval, m.Maxval))
 	}
-	size := 1 // bytes of a sample
-	if maxval > max8 {
-		size = 2
-	}
+	size := sampleBytes(maxval)
 	step := size * len(channels) // bytes of a pixel
 	pix := slices.Repeat([]byte{0xff}, m.Width*m.Height*step)
 	for c, channel := range channels {
@@ -130,7 +128,7 @@ func (m *Image) standard(depth int) image.Image {
 	maxval := (1 << depth) - 1
 	channels := m.Planes
 	if len(m.Channels()) > 1 {
-		channels = append(m.rgb(), m.Alpha)
+		channels = append(m.rgb(), m.Alpha) // package image has no type for grey with alpha, or for colour without it
 	}
 	pix := m.interleave(maxval, channels...)
 	stride := m.Width * len(channels) * depth / 8

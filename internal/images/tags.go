@@ -38,7 +38,7 @@ func readTags(data []byte, format imagemeta.ImageFormat) tags {
 }
 
 // numbers converts a tag's value to a list of integers. imagemeta gives the value as an integer of any type, a slice of
-// integers, or a string of integers.
+// integers, or a string of integers. Printed, they all become integers between spaces.
 func numbers(value any) (list []int) {
 	for _, field := range strings.Fields(strings.Trim(fmt.Sprint(value), "[]")) {
 		if n, err := strconv.Atoi(field); err == nil {

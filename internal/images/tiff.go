@@ -73,18 +73,27 @@ func (t tags) unsupportedTIFFFeature() string {
 		twoDimensional    = 1 // a bit of T4Options
 		fillBits          = 4 // a bit of T4Options
 	)
+	const missing = -1 // stands for a tag that is absent and has no default
 	compression := t.first("Compression", uncompressed)
-	colour := t.first("PhotometricInterpretation", -1)
+	colour := t.first("PhotometricInterpretation", missing)
 	samples := t.first("SamplesPerPixel", 1)
 	bits := t.first("BitsPerSample", 1)
 	sampleFormat := t.first("SampleFormat", unsignedSamples)
-	hasAlpha := slices.Contains([]int{associatedAlpha, unassociatedAlpha}, t.first("ExtraSamples", 0))
+	extraSample := t.first("ExtraSamples", missing)
+	extraIsAlpha := extraSample == associatedAlpha || extraSample == unassociatedAlpha
+	usableSamples := 1 // grey, or an index into the palette
+	if colour == rgb {
+		usableSamples = 3
+		if extraIsAlpha {
+			usableSamples = MaxChannels
+		}
+	}
 	switch {
 	case t.first("SubfileType", 0)&reducedResolution != 0:
 		return "a thumbnail as its first image, as a camera's raw file has"
 	case !slices.Contains([]int{uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate}, compression):
 		return nameOf(compressionNames, compression) + " compression"
-	case colour < 0:
+	case colour < whiteIsZero: // missing, or negative in a damaged file
 		return "no PhotometricInterpretation tag, which tells black from white"
 	case colour > palette:
 		return nameOf(colourNames, colour) + " colour"
@@ -92,9 +101,9 @@ func (t tags) unsupportedTIFFFeature() string {
 		return nameOf(sampleNames, sampleFormat) + " samples"
 	case bits != 1 && bits != 8 && bits != 16:
 		return fmt.Sprint(bits, " bits per sample")
-	case colour != rgb && samples == 2 && hasAlpha:
+	case colour != rgb && samples == 2 && extraIsAlpha:
 		return "alpha beside grey or a palette"
-	case colour != rgb && samples > 1, samples > MaxChannels, samples == MaxChannels && !hasAlpha:
+	case samples > usableSamples:
 		return "extra channels"
 	case samples > 1 && t.first("PlanarConfiguration", chunky) != chunky:
 		return "a planar configuration, with each channel stored apart"

@@ -49,12 +49,13 @@ func CheckWritable(path string, width, height, channels int) error {
 // colour, alpha or size.
 func checkFormat(path string, width, height, channels int) error {
 	ext := extension(path)
+	isColour := channels >= 3
 	switch {
 	case !IsImage(path):
 		return fmt.Errorf("cannot tell the image format of %s: end its name in .png, .jpg, .tif, .pgm or .ppm", path)
 	case hasAlpha(channels) && ext != ".png" && ext != ".tif" && ext != ".tiff":
 		return fmt.Errorf("%s cannot hold the image's transparency: write .png or .tif", path)
-	case channels > 2 && ext == ".pgm":
+	case isColour && ext == ".pgm":
 		return fmt.Errorf("%s cannot hold a colour image: write .ppm or .png", path)
 	case max(width, height) > maxJPEGSide && (ext == ".jpg" || ext == ".jpeg"):
 		return fmt.Errorf("%s cannot hold a side of more than %d pixels: write .png or .tif", path, maxJPEGSide)

@@ -19,7 +19,7 @@ func Wanted() bool { return *long || !selectsAll(Pattern()) }
 // selectsAll reports whether pattern selects every benchmark, as "." does. It tests the pattern against "Benchmark",
 // the prefix of every benchmark's name.
 func selectsAll(pattern string) bool {
-	matched, _ := regexp.MatchString(pattern, "Benchmark")
+	matched, _ := regexp.MatchString(pattern, "Benchmark") // go test itself reports an invalid pattern
 	return matched
 }
 

@@ -4,13 +4,11 @@
 // finished a loop therefore spins briefly, waiting for another loop, before it exits.
 package parallel
 
-import (
-	"runtime"
-)
+import "runtime"
 
 // Threads returns how many threads to use for a job of the given amount of work. It starts from asked, or from the
-// number of cores if asked <= 0, and lowers that until each thread has at least grain units of work. The result is at
-// least 1.
+// number of cores if asked <= 0, and lowers that until each thread has at least grain units of work. grain must be
+// positive. The result is at least 1.
 func Threads(asked, work, grain int) int {
 	if asked == 1 || work < 2*grain {
 		return 1

@@ -90,7 +90,7 @@ func (s *slot) offer(l *loop) bool {
 func (s *slot) serve() {
 	for {
 		l := s.Load()
-		worker := int(l.joined.Add(1))
+		worker := int(l.joined.Add(1)) // from 1 up: the caller of For is worker 0
 		items := l.work(worker)
 		s.Store(idle) // before the caller can return and offer its next loop
 		l.finish(items)
@@ -107,7 +107,7 @@ func (l *loop) work(worker int) (items int64) {
 		s := &l.shares[(worker+w)%len(l.shares)]
 		for s.next.Load() < s.end {
 			i := s.next.Add(1) - 1
-			if i < s.end {
+			if i < s.end { // another worker may have claimed the last item since the Load
 				l.do(worker, int(i))
 				items++
 			}
@@ -118,7 +118,7 @@ func (l *loop) work(worker int) (items int64) {
 
 // finish reports items as done, and ends the loop if they are the last.
 func (l *loop) finish(items int64) {
-	if items == 0 {
+	if items == 0 { // the loop may have ended already, and must not be ended twice
 		return
 	}
 	left := l.left.Add(-items)
@@ -130,7 +130,7 @@ func (l *loop) finish(items int64) {
 // spin polls ready until it returns true, or until linger has passed.
 func spin(ready func() bool) {
 	const pollsPerClock = 1024 // reading the clock costs far more than a poll
-	var start time.Time
+	var start time.Time        // set after the first polls, so that a short wait never reads the clock
 	for {
 		for range pollsPerClock {
 			if ready() {

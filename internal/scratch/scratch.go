@@ -8,7 +8,8 @@ import "sync"
 // The zero value is ready, and it is safe for concurrent use.
 type Pool[T any] struct{ buffers sync.Pool }
 
-// leastLength is the fewest elements in a buffer. It is large enough that Go's allocator aligns the buffer to a page.
+// leastLength is the fewest elements in a buffer. With elements of 4 bytes or more, it is large enough that Go's
+// allocator aligns the buffer to a page.
 const leastLength = 1 << 13
 
 // Get returns a buffer of at least n elements, whose contents are arbitrary.

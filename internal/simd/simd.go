@@ -23,7 +23,7 @@ var names = [...]string{"portable", "avx2", "avx512"}
 func (l Level) String() string { return names[l] }
 
 // Best is the widest level that this processor supports. Setting the environment variable CELLBENCH_SIMD to the name of
-// a lower level selects that level instead.
+// a lower level selects that level instead. Any other value is ignored.
 var Best = detect()
 
 // Levels lists the levels up to Best, so that one test can cover each path.

@@ -18,7 +18,8 @@ func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 // Number formats a value to four significant digits, without an exponent.
 func Number(v float64) string { return Digits(v, 4) }
 
-// Digits formats a value to a number of significant digits, without an exponent.
+// Digits formats a value to a number of significant digits, without an exponent. It never drops digits before the
+// decimal point, so a large value has more.
 func Digits(v float64, digits int) string {
 	switch {
 	case !isFinite(v):
@@ -29,7 +30,7 @@ func Digits(v float64, digits int) string {
 	// Rounding may carry into a new digit, as from 9.99 to 10.0, so take the exponent after it.
 	scientific := strconv.FormatFloat(v, 'e', digits-1, 64)
 	_, exponentText, _ := strings.Cut(scientific, "e")
-	exponent, _ := strconv.Atoi(exponentText)
+	exponent, _ := strconv.Atoi(exponentText) // FormatFloat wrote a valid exponent
 	decimals := max(digits-1-exponent, 0)
 	return strconv.FormatFloat(v, 'f', decimals, 64)
 }
@@ -45,7 +46,7 @@ func Exact(v float64) string {
 // Count formats a whole number with commas.
 func Count[T int | int64](n T) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// SI formats a quantity with a suitable SI prefix, as in "1.060 ms". Seconds get no prefix above 1, such as k.
+// SI formats a quantity with a suitable SI prefix, as in "1.060 ms". A time gets none of the prefixes from k up.
 func SI(v float64, unit string) string {
 	if !isFinite(v) {
 		return None
@@ -54,7 +55,8 @@ func SI(v float64, unit string) string {
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
 	power := 0
 	if v != 0 {
-		const roundsUp = 1.00005 // so that 999.96, which rounds to 1000, becomes 1.000 k
+		// Number rounds 999.95 and above to 1000. This factor moves those values on to the next prefix, as 1.000 k.
+		const roundsUp = 1.00005
 		power = int(math.Floor(math.Log10(math.Abs(v)*roundsUp) / 3))
 		power = min(max(power, least), most)
 	}
@@ -78,7 +80,7 @@ func Percent(fraction float64) string {
 
 // Signed is like Percent, with a sign, for an error or a change.
 func Signed(fraction float64) string {
-	const roundsToZero = 0.0005
+	const roundsToZero = 0.0005 // half of the last digit that Percent shows
 	switch {
 	case !isFinite(fraction):
 		return None

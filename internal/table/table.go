@@ -30,7 +30,8 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 // quantity matches a number, with any short unit after it.
 var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 
-// Numeric reports, for each column, whether it holds only quantities and so should be aligned to the right.
+// Numeric reports, for each column, whether it holds only quantities and so should be aligned to the right. Blank
+// cells and None are ignored, but a column needs at least one quantity. A table without a header gives an empty result.
 func (t Table) Numeric() []bool {
 	numeric := make([]bool, len(t.Header))
 	for i := range numeric {
@@ -50,7 +51,7 @@ func (t Table) Numeric() []bool {
 // mapped returns the header, if any, and the rows, with each cell converted.
 func (t Table) mapped(convert func(string) string) (rows [][]string) {
 	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
-		if row == nil {
+		if row == nil { // there is no header
 			continue
 		}
 		converted := make([]string, len(row))
@@ -87,7 +88,7 @@ func (t Table) WriteText(w io.Writer) error {
 	}
 	out := bufio.NewWriter(w)
 	for line := range strings.Lines(padded.String()) {
-		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+		out.WriteString(strings.TrimRight(line, " \n") + "\n") // Flush reports a failure
 	}
 	return out.Flush()
 }
@@ -155,6 +156,7 @@ func (t Table) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(t.mapped(escapeFormula))
 }
 
+// escapeFormula puts an apostrophe before a cell that starts as a formula does, unless it is a number such as -1.
 func escapeFormula(cell string) string {
 	_, err := strconv.ParseFloat(cell, 64)
 	isNumber := err == nil

@@ -20,6 +20,6 @@ func Check(t *testing.T, property func(*rapid.T)) {
 var seedOnce = sync.OnceFunc(func() {
 	seed := flag.Lookup("rapid.seed")
 	if seed.Value.String() == seed.DefValue {
-		_ = seed.Value.Set("1")
+		_ = seed.Value.Set("1") // cannot fail: the flag takes any whole number
 	}
 })
