@@ -21,22 +21,21 @@ type gzipFindings struct {
 	OverPentium      float64 // the slides' speed-up over a Pentium 4
 	Sample, File     string  // gzipSample and gzipFile, for the template to print
 	Deflate, Inflate gzipDirection
-	Compatible       bool // whether Go's compress/gzip could read the kernel's output
 
 	Variants, Scaling, LevelPlots plots.Grid
 	Cycles                        plots.Stack
 
-	Levels             table.Table
-	Quickest, Smallest gzipSetting // levels 1 and 9
-	Blocks             table.Table
-	Small, Large       gzipSetting // the smallest block size and the largest
+	Levels                    table.Table
+	LowestLevel, HighestLevel gzipSetting
+	Blocks                    table.Table
+	SmallBlocks, LargeBlocks  gzipSetting
 }
 
 // A gzipDirection holds the findings for compression or for decompression.
 type gzipDirection struct {
-	Rate               float64 // the rate of `unrolled` on one SPE, in MB/s
-	Authors            float64 // the rate of the authors' binary, which was measured on a different text
-	SIMDGain, BestGain float64 // the speed-ups of `simd` and `unrolled` over `reference`
+	Rate                   float64 // the rate of `unrolled` on one SPE, in MB/s
+	Authors                float64 // the rate of the authors' binary on a different text, in MB/s
+	SIMDGain, UnrolledGain float64 // the speed-ups of `simd` and `unrolled` over `reference`
 	// These are the fractions of the cycles that `reference` and `unrolled` lose to branches.
 	ReferenceBranch, UnrolledBranch float64
 	Stall                           causeShare // the largest stall of `unrolled`
@@ -55,7 +54,9 @@ type gzipSetting struct {
 var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
 
 func writeGzip(s *section) {
-	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // fast mode remembers the routines' times for the runs on fewer SPEs
+	// Fast mode must execute each block once to learn its time. This sweep does so, and its results are not needed
+	// here. Without it, the parallel runs on each number of SPEs would all execute the same blocks.
+	s.Sweep("gzip/case=all/%s/spes=16", gzipFile)
 	variants := s.Sweep("gzip/case=all/variant=all/%s", gzipSample)
 	f := gzipFindings{
 		OverPentium: s.Published("speedup-over-pentium4", "gzip/case=compress"),
@@ -69,12 +70,18 @@ func writeGzip(s *section) {
 	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
 	f.Inflate = f.findDirection(s, "decompress")
 	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
-	// This input is just over one block, so the file has two. Exact mode verifies the file by having compress/gzip
-	// read it.
-	f.Compatible = s.RunExact("gzip/level=1/bytes=103000/spes=2").Verified
+	checkGzipIsCompatible(s)
 	f.findLevels(s)
 	f.findBlocks(s)
 	s.Write(f)
+}
+
+// checkGzipIsCompatible ends the report unless Go's compress/gzip can read a file of several blocks that the kernel
+// wrote. The template therefore states the claim of compatibility without a condition.
+func checkGzipIsCompatible(s *section) {
+	// The input is just over one block, so the file has two. Exact mode verifies the file by having compress/gzip
+	// read it, and a run that is not verified is an error, so the result has nothing to add.
+	s.RunExact("gzip/level=1/bytes=103000/spes=2")
 }
 
 // findDirection measures the case "compress" or "decompress", and adds its plots to the findings.
@@ -97,7 +104,7 @@ func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 	return gzipDirection{
 		Rate:            s.Metric(unrolled, byteRate),
 		SIMDGain:        reference.Seconds / alone("simd").Seconds,
-		BestGain:        reference.Seconds / unrolled.Seconds,
+		UnrolledGain:    reference.Seconds / unrolled.Seconds,
 		ReferenceBranch: share(reference, trace.Branch),
 		UnrolledBranch:  share(unrolled, trace.Branch),
 		Stall:           largestStall(unrolled),
@@ -117,10 +124,11 @@ func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
 	}
 }
 
+// findLevels tabulates and plots the rate and the ratio at each compression level.
 func (f *gzipFindings) findLevels(s *section) {
 	results := s.Sweep("gzip/level=1..9/%s", gzipSample)
-	f.Quickest = gzipSettingOf(s, results[0], "level")
-	f.Smallest = gzipSettingOf(s, results[len(results)-1], "level")
+	f.LowestLevel = gzipSettingOf(s, results[0], "level")
+	f.HighestLevel = gzipSettingOf(s, results[len(results)-1], "level")
 	f.Levels.Header = []string{"Level", "Rate", "Ratio"}
 	for _, r := range results {
 		level := gzipSettingOf(s, r, "level")
@@ -140,8 +148,8 @@ func (f *gzipFindings) findLevels(s *section) {
 // compression. The compressed inputs are the files that compression would write, so the ratios are the same.
 func (f *gzipFindings) findBlocks(s *section) {
 	results := s.Sweep("gzip/case=decompress/%s/block=100,900", gzipFile)
-	f.Small = gzipSettingOf(s, results[0], "block")
-	f.Large = gzipSettingOf(s, results[len(results)-1], "block")
+	f.SmallBlocks = gzipSettingOf(s, results[0], "block")
+	f.LargeBlocks = gzipSettingOf(s, results[len(results)-1], "block")
 	f.Blocks.Header = []string{"Block, in KiB", "Ratio", "Rate of decompression", "Idle"}
 	for _, r := range results {
 		block := gzipSettingOf(s, r, "block")

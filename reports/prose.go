@@ -45,6 +45,7 @@ var formatters = template.FuncMap{
 	"abs":         math.Abs,
 	"ratio":       func(a, b float64) float64 { return a / b },
 	"change":      func(to, from float64) float64 { return to/from - 1 },
+	"holds":       func() verdict { return holds },
 	"holdsIf":     holdsIf,
 	"fittedIf":    fittedIf,
 	"notTestable": func() verdict { return notTestable },

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/data"
@@ -167,6 +168,22 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The study of gzip fails if the file is not compatible, so the claim holds whatever the other findings are.
+func TestGzipStatesItsCompatibility(t *testing.T) {
+	s := &section{id: "gzip"}
+	if err := s.build(func(s *section) { s.Write(gzipFindings{}) }); err != nil {
+		t.Fatal(err)
+	}
+	want := claim{
+		words:    "The extended header stays compatible with older gzip readers",
+		evidence: "Go's `compress/gzip`, which knows no index, reads a file of two blocks that two SPEs wrote.",
+		verdict:  holds,
+	}
+	if !slices.Contains(s.claims, want) {
+		t.Errorf("the claims are %+v", s.claims)
 	}
 }
 
