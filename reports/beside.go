@@ -28,9 +28,7 @@ func (set comparisonSet) Fitted() Score    { return ScoreOf(set.All, data.Fit) }
 func (set comparisonSet) Original() Score  { return ScoreOf(set.All, data.Original) }
 
 // Scored returns the score of the rows whose error counts against the model; see [data.Role.Scored].
-func (set comparisonSet) Scored() Score {
-	return scoreWhere(set.All, func(c Comparison) bool { return c.Role.Scored() })
-}
+func (set comparisonSet) Scored() Score { return scoreAgainstModel(set.All) }
 
 // Suspect counts the rows that contradict their own paper or the hardware.
 func (set comparisonSet) Suspect() int { return ScoreOf(set.All, data.Suspect).Count }

@@ -73,15 +73,14 @@ func writeBIC(s *section) {
 		Training:        best("train", 6),
 		Projection:      best("project", 6),
 		ProjectionOn4:   best("project", 4),
-		ProductsOn6:     products(6),
 		ProductsOn1:     products(1),
 		ProductsOn2:     products(2),
+		ProductsOn6:     products(6),
 		PentiumProducts: s.Published("multiply-seconds", "bic/case=project/machine=pentium4"),
 		TunedProjection: s.Run("bic/case=project/variant=tuned").Seconds,
 		Shares:          bicShares(s),
 		Parts:           bicParts(s),
 		Precision:       findBICPrecision(s),
-		Errata:          table.Table{Header: []string{"Where", "Correction"}},
 	}
 	for _, p := range bicPrograms {
 		p.find(s)
@@ -90,12 +89,19 @@ func writeBIC(s *section) {
 		f.SpeedUps.Add(s.speedUpCells(p.Title+": the products", problem, productsTime)...)
 		f.SpeedUps.Add(s.speedUpCells(p.Title+": whole program", problem, wholeTime)...)
 	}
-	for _, c := range f.Rows.All {
+	f.Errata = errataTable(f.Rows)
+	s.Write(f)
+}
+
+// errataTable lists the rows that have a note. In the thesis's rows, a note records a correction to the number.
+func errataTable(rows comparisonSet) table.Table {
+	t := table.Table{Header: []string{"Where", "Correction"}}
+	for _, c := range rows.All {
 		if c.Note != "" {
-			f.Errata.Add(c.Source, c.Note)
+			t.Add(c.Source, c.Note)
 		}
 	}
-	s.Write(f)
+	return t
 }
 
 // find runs the program, and fills in its comparisons and plots.
@@ -124,7 +130,7 @@ func bicShares(s *section) table.Table {
 	for _, p := range bicPrograms {
 		r := s.Run("bic/case=%s/variant=reference/spes=1", p.Case)
 		var products int
-		var otherOperations float64
+		var otherOperations float64 // one for each iteration of the loops outside the products
 		for _, w := range biccell.Workloads(r.Experiment) {
 			otherOperations += float64(w.Elements)
 			products += w.Products()

@@ -22,7 +22,7 @@ type bicPrecision struct {
 }
 
 func findBICPrecision(s *section) bicPrecision {
-	const digitsOfADouble = 16
+	const digitsOfADouble = 16 // the limit, since equal distances would agree to infinitely many digits
 	e := s.Run("bic/case=project").Experiment
 	var inOrder, tiled bic.Distances
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
@@ -65,6 +65,7 @@ func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic
 	if err != nil {
 		return inOrder, tiled, err
 	}
+	// Only the distances are wanted, not the modelled time.
 	_, err = biccell.Run(ctx, e, nil, func(cell bic.Engine) (err error) {
 		tiled, err = cell.Project(ctx, model, faces[:probes])
 		return err
@@ -72,7 +73,8 @@ func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic
 	return inOrder, tiled, err
 }
 
-// rankings lists, for each face in turn, all the faces from nearest to farthest.
+// rankings lists, for each face in turn, all the faces from nearest to farthest. The lists are joined end to end.
+// Nearness is by the maximum a posteriori (MAP) distance.
 func rankings(d bic.Distances) (names []string) {
 	for probe := range d.Names {
 		distance := func(name string) float64 { return d.MAP.At(slices.Index(d.Names, name), probe) }

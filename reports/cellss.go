@@ -2,14 +2,10 @@ package reports
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
-	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -18,8 +14,6 @@ const (
 	cellssSPEs = "1,2,4,6,8"
 	// cellssSDK is the experiment of Table 1 whose task lasts as long as the block product in IBM's SDK.
 	cellssSDK = "cellss/case=matmul/task=21.86us"
-	// cellssTraced is the experiment that we assume the slides' Table 2 describes.
-	cellssTraced = "cellss/case=matmul/task=117.47us/spes=4"
 )
 
 // cellssFindings holds the values that prose/cellss.tmpl shows. CellSs is a task runtime with two threads on the PPE:
@@ -57,7 +51,8 @@ func writeCellSs(s *section) {
 		Phases:   findCellSsPhases(s),
 		LU:       findSparseLU(s),
 	}
-	f.findScaling(s)
+	f.Scaling = cellssScaling(s, f.Table1)
+	f.Misses = findCellSsMisses(s, f.Table1)
 	f.findPlateau(s)
 	f.findFeatures(s)
 	s.Write(f)
@@ -83,33 +78,40 @@ func taskSeconds(s *section, r *kernels.Result) float64 {
 	return executing / s.Metric(r, "tasks")
 }
 
-// findScaling plots the rates of Table 1, and records the entries that the model misses.
-func (f *cellssFindings) findScaling(s *section) {
-	const saturated = 0.9 // the master limits the rate if it is busy for more than this fraction of a run
+// cellssScaling plots the modelled and the published rates of Table 1.
+func cellssScaling(s *section, table1 comparisonSet) plots.Lines {
 	var results []*kernels.Result
-	for _, c := range f.Table1.All {
-		r := s.Run("%s", c.Experiment)
-		results = append(results, r)
+	for _, c := range table1.All {
+		results = append(results, s.Run("%s", c.Experiment))
+	}
+	return plots.Lines{
+		Title:  "CellSs: matrix multiplication",
+		X:      speAxis,
+		Y:      gflopsAxis,
+		Curves: s.Grid(results, "gflops", "task", "spes").Curves(),
+	}
+}
+
+// findCellSsMisses describes the entries of Table 1 that the model should reproduce but does not.
+func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
+	const saturated = 0.9 // the master limits the rate if it is busy for more than this fraction of a run
+	for _, c := range table1.All {
 		if !c.Role.Scored() || c.Agrees() {
 			continue
 		}
+		r := s.Run("%s", c.Experiment)
 		overhead := func(gflops float64) float64 {
 			onEachSPE := float64(r.Experiment.SPEs()) * secondsPerTask(s, r, gflops)
 			return onEachSPE - taskSeconds(s, r)
 		}
-		f.Misses = append(f.Misses, cellssMiss{
+		misses = append(misses, cellssMiss{
 			Filter:      c.Experiment + "/metric=gflops",
 			Published:   overhead(c.Value),
 			Modelled:    overhead(c.Modelled),
 			MasterBound: masterBusy(s, r) > saturated,
 		})
 	}
-	f.Scaling = plots.Lines{
-		Title:  "CellSs: matrix multiplication",
-		X:      speAxis,
-		Y:      gflopsAxis,
-		Curves: s.Grid(results, "gflops", "task", "spes").Curves(),
-	}
+	return misses
 }
 
 // findPlateau measures why the rate stops growing with the SPE count when the tasks are short.
@@ -139,49 +141,6 @@ func cellssRoutines(s *section) table.Table {
 	}
 	add("the SDK's, as published", s.Run(cellssSDK))
 	return t
-}
-
-// cellssPhases compares the model with the slides' Table 2, which divides each thread's time into phases.
-type cellssPhases struct {
-	Rows  comparisonSet
-	Table table.Table
-
-	// These are in seconds per task, and are derived from the slides' numbers.
-	Duration float64 // the execution time of a task of cellssTraced
-	Master   float64 // the master's work in Table 2
-	Helper   float64 // the helper's work in Table 2
-	Fastest  float64 // the interval between tasks at the best rate in Table 1
-
-	ModelledHelper float64 // the helper's work on the model, in seconds per task
-}
-
-func findCellSsPhases(s *section) cellssPhases {
-	r := s.Run(cellssTraced)
-	var f cellssPhases
-	var metrics []string
-	f.Table.Header = []string{"Thread", "Phase", "Published", "Modelled", "Error", "Role"}
-	for _, share := range cellsscell.Shares {
-		c := Comparison{Row: data.Row{Value: math.NaN(), Role: table.None}, Modelled: s.Metric(r, share.Metric)}
-		if row, ok := publishedRow(cellssTraced, share.Metric); ok {
-			c.Row = row
-			metrics = append(metrics, share.Metric)
-		}
-		f.Table.Add(share.Thread, share.Phase.String(), table.Digits(c.Value, 3), table.Digits(c.Modelled, 3),
-			c.outcome(), string(c.Role))
-	}
-	f.Rows = s.Beside("%s/metric=%s", cellssTraced, strings.Join(metrics, ","))
-
-	published := func(metric string) float64 { return s.Published(metric, cellssTraced) }
-	period := secondsPerTask(s, r, published("gflops"))
-	f.Duration = taskSeconds(s, r)
-	masterPercent := published("master-add-percent") + published("master-remove-percent")
-	f.Master = period * masterPercent / 100
-	helperWaiting := published("helper-wait-percent") / 100
-	f.Helper = period * (1 - helperWaiting)
-	f.Fastest = secondsPerTask(s, r, s.Published("gflops", "%s/spes=4", cellssSDK))
-	modelledPeriod := r.Seconds / s.Metric(r, "tasks")
-	f.ModelledHelper = modelledPeriod * (1 - s.Fraction(r, "helper-wait-percent"))
-	return f
 }
 
 // findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.

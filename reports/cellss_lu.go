@@ -13,6 +13,13 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// These are the sizes of the sparse matrix, in blocks along a side.
+const (
+	smallLU  = 8
+	mediumLU = 16
+	largeLU  = 32
+)
+
 // sparseLUFindings holds the findings for CellSs's LU factorisation of a sparse matrix of blocks.
 type sparseLUFindings struct {
 	Scaling plots.Grid
@@ -32,20 +39,16 @@ func findSparseLU(s *section) sparseLUFindings {
 	speedUp := func(variant string, blocks int) float64 {
 		return run(variant, blocks, 1).Seconds / run(variant, blocks, 8).Seconds
 	}
-	const (
-		small = 8 // blocks along a side
-		large = 32
-	)
 	f := sparseLUFindings{
 		Scaling: plots.Grid{
 			Title:   "Sparse LU: speed-up over one SPE",
 			Figures: []plots.Figure{sparseLUSpeedUps(s, "simd"), sparseLUSpeedUps(s, "unrolled")},
 		},
-		SIMDSmall:     speedUp("simd", small),
-		SIMDLarge:     speedUp("simd", large),
-		UnrolledLarge: speedUp("unrolled", large),
-		MasterBusy:    masterBusy(s, run("unrolled", large, 8)),
-		Drawn:         "cellss/case=sparselu/blocks=8/spes=4",
+		SIMDSmall:     speedUp("simd", smallLU),
+		SIMDLarge:     speedUp("simd", largeLU),
+		UnrolledLarge: speedUp("unrolled", largeLU),
+		MasterBusy:    masterBusy(s, run("unrolled", largeLU, 8)),
+		Drawn:         fmt.Sprintf("cellss/case=sparselu/blocks=%d/spes=4", smallLU),
 	}
 	e := s.Run("%s", f.Drawn).Experiment
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
@@ -55,7 +58,7 @@ func findSparseLU(s *section) sparseLUFindings {
 	timeline := new(trace.Timeline)
 	s.Do(func(ctx context.Context, options cellmodel.Options) error {
 		options.Timeline = timeline
-		_, err := kernels.Run(ctx, e, kernels.Options{Options: options})
+		_, err := kernels.Run(ctx, e, kernels.Options{Options: options}) // only the timeline is wanted
 		return err
 	})
 	f.Timeline = drawTasks(timeline)
@@ -70,7 +73,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		Y:      plots.Axis{Label: "Speed-up"},
 		Guides: linearSpeedUp("ideal", 8),
 	}
-	for _, blocks := range []int{8, 16, 32} {
+	for _, blocks := range []int{smallLU, mediumLU, largeLU} {
 		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=%s", variant, blocks, cellssSPEs)
 		name := fmt.Sprintf("%d by %d blocks", blocks, blocks)
 		lines.Curves = append(lines.Curves, speedUpCurve(name, results))
@@ -102,6 +105,7 @@ func drawTasks(timeline *trace.Timeline) plots.Timeline {
 	figure := plots.Timeline{
 		Title: "Sparse LU: a timeline",
 		X:     plots.Axis{Label: "Time", Unit: "s"},
+		// The first four kinds are the routines that the factorisation's tasks run.
 		Kinds: []string{"lu0", "fwd", "bdiv", "bmod", runtimeKind, trace.DMAWait.String()},
 	}
 	for _, kind := range []trace.Kind{trace.PPE, trace.SPE} {

@@ -105,8 +105,7 @@ func compareAs(
 	var targets []*Comparison // where each experiment's result goes
 	for i, r := range rows {
 		comparisons[i] = Comparison{Row: r, Modelled: math.NaN()}
-		_, err := bench.Parse(r.Experiment)
-		if err != nil && r.Role == data.Context { // such a row may name a machine that is not modelled
+		if r.Role == data.Context && !canRun(r) {
 			continue
 		}
 		e, err := choose(r)
@@ -121,7 +120,8 @@ func compareAs(
 		return nil, err
 	}
 	for i, c := range targets {
-		if value, ok := results[i].Metric(c.Metric); ok {
+		value, ok := results[i].Metric(c.Metric)
+		if ok {
 			c.Modelled = value
 		} else if c.Role != data.Context {
 			return nil, fmt.Errorf("%s has no metric %s", c.Experiment, c.Metric)
@@ -129,6 +129,16 @@ func compareAs(
 	}
 	return comparisons, nil
 }
+
+// canRun reports whether the model can run a row's experiment. A row of role [data.Context] may name a machine or a
+// variant that is not modelled.
+func canRun(r data.Row) bool {
+	_, err := bench.Parse(r.Experiment)
+	return err == nil
+}
+
+// shouldMatch reports whether the model is expected to agree with the rows of a role.
+func shouldMatch(role data.Role) bool { return role != data.Suspect && role != data.Context }
 
 // A Score summarises the absolute errors of some comparisons.
 type Score struct {
@@ -142,9 +152,16 @@ func ScoreOf(comparisons []Comparison, role data.Role) Score {
 	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role == role })
 }
 
+// scoreAgainstModel returns the score of the comparisons whose error counts against the model; see
+// [data.Role.Scored].
+func scoreAgainstModel(comparisons []Comparison) Score {
+	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role.Scored() })
+}
+
 // scoreWhere returns the score of the comparisons for which include returns true.
 func scoreWhere(comparisons []Comparison, include func(Comparison) bool) Score {
 	var s Score
+	var totalError float64
 	for _, c := range comparisons {
 		if !include(c) {
 			continue
@@ -153,13 +170,13 @@ func scoreWhere(comparisons []Comparison, include func(Comparison) bool) Score {
 		if c.Agrees() {
 			s.Agreeing++
 		}
-		s.Mean += math.Abs(c.Miss())
+		totalError += math.Abs(c.Miss())
 		s.Worst = max(s.Worst, math.Abs(c.Miss()))
 	}
 	if s.Count == 0 {
 		return Score{Mean: math.NaN(), Worst: math.NaN()}
 	}
-	s.Mean /= float64(s.Count)
+	s.Mean = totalError / float64(s.Count)
 	return s
 }
 
@@ -174,7 +191,7 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 }
 
 // Spell formats the value of a metric. The metric's name decides the format: times and percentages get their units,
-// and whole numbers other than rates are written in full.
+// and whole numbers are written in full, except for the rates that the papers give, such as "gflops".
 func Spell(metric string, value float64) string {
 	const largestCount = 1e15 // above roughly this size, every float64 is a whole number
 	isWhole := value == math.Trunc(value) && value < largestCount

@@ -1,7 +1,10 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -37,33 +40,51 @@ func writeCovariance(s *section) {
 		Inline:   findCovarianceRuns(s, "kendall-inline", "unrolled"),
 		Blocked:  findCovarianceRuns(s, "pearson", "tuned"),
 		PeakGain: s.peakGain("qs22", "qs20"),
-		Rates:    plots.Grid{Title: "Covariance on eight SPEs"},
+		Runs:     covarianceTable(results),
+		Rates:    covarianceRates(s, results),
 		Cycles:   breakdown("Covariance: where the cycles go", unrolled, "case", "machine"),
 	}
-	f.Runs.Header = []string{"Case", "Variant", "Machine", "Time", "Rate", "Of the memory's peak", "Waiting for DMA"}
-	rate := gflopsAxis
+	s.Write(f)
+}
+
+// covarianceTable tabulates each result's time, rate and use of memory.
+func covarianceTable(results []*kernels.Result) table.Table {
+	t := table.Table{Header: []string{
+		"Case", "Variant", "Machine", "Time", "Rate", "Of the memory's peak", "Waiting for DMA",
+	}}
 	for _, r := range results {
 		e := r.Experiment
 		use := memoryUseOf(r)
-		f.Runs.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
+		t.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
 			table.Percent(use.OfPeak), table.Percent(use.Waiting))
-		// The two machines' plots share one scale, which leaves room for a label above the tallest bar.
-		const labelRoom = 1.15
+	}
+	return t
+}
+
+// covarianceRates plots the results' rates, with a panel for each machine. The panels share one scale.
+func covarianceRates(s *section, results []*kernels.Result) plots.Grid {
+	const labelRoom = 1.15 // the axis goes this far past the tallest bar, to leave room for the bar's label
+	rate := gflopsAxis
+	for _, r := range results {
 		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops"))
 	}
-	for _, machine := range []string{"qs20", "qs22"} {
-		onMachine := s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine)
+
+	figure := plots.Grid{Title: "Covariance on eight SPEs"}
+	for _, machine := range valuesOf(results, "machine") {
+		elsewhere := func(r *kernels.Result) bool { return r.Experiment.Setting("machine") != machine }
+		onMachine := slices.DeleteFunc(slices.Clone(results), elsewhere)
 		g := s.Grid(onMachine, "gflops", "variant", "case")
-		f.Rates.Figures = append(f.Rates.Figures, plots.Bars{
+		figure.Figures = append(figure.Figures, plots.Bars{
 			Title:  machine,
 			Groups: g.groups,
 			Y:      rate,
 			Series: g.Series(),
 		})
 	}
-	s.Write(f)
+	return figure
 }
 
+// findCovarianceRuns runs one method and variant on both machines. method is the value of the key "case".
 func findCovarianceRuns(s *section, method, variant string) covarianceRuns {
 	qs20 := s.Run("covariance/case=%s/variant=%s/machine=qs20", method, variant)
 	qs22 := s.Run("covariance/case=%s/variant=%s/machine=qs22", method, variant)

@@ -43,7 +43,7 @@ func writeCreditMetrics(s *section) {
 	runs := s.Sweep("creditmetrics/machine=qs20/variant=all")
 	runs = append(runs, s.Sweep("creditmetrics/machine=qs22/variant=unrolled,tuned")...)
 	scaling := s.Sweep("creditmetrics/variant=unrolled/machine=qs20,qs22/spes=1,8,16")
-	product := func(machine string) float64 {
+	productSeconds := func(machine string) float64 {
 		return s.Metric(creditRun(s, machine, "unrolled", 8), "product-seconds")
 	}
 	f := creditFindings{
@@ -52,7 +52,8 @@ func writeCreditMetrics(s *section) {
 		QS20:        findCreditMachine(s, "qs20"),
 		QS22:        findCreditMachine(s, "qs22"),
 		PeakGain:    s.peakGain("qs22", "qs20"),
-		ProductGain: product("qs20") / product("qs22"),
+		ProductGain: productSeconds("qs20") / productSeconds("qs22"),
+		Runs:        creditStepTable(s, runs),
 		Cycles:      breakdown("CreditMetrics: where the cycles go", runs, "machine", "variant"),
 		Scaling: plots.Lines{
 			Title:  "CreditMetrics on the two blades",
@@ -62,19 +63,23 @@ func writeCreditMetrics(s *section) {
 		},
 	}
 	f.VectorGain = creditRun(s, "qs20", "reference", 8).Seconds / f.QS20.Seconds
+	s.Write(f)
+}
 
-	f.Runs.Header = []string{"Machine", "Variant", "Time"}
+// creditStepTable tabulates each result's time, and the time of each of its steps.
+func creditStepTable(s *section, results []*kernels.Result) table.Table {
+	t := table.Table{Header: []string{"Machine", "Variant", "Time"}}
 	for _, step := range creditSteps {
-		f.Runs.Header = append(f.Runs.Header, step.heading)
+		t.Header = append(t.Header, step.heading)
 	}
-	for _, r := range runs {
+	for _, r := range results {
 		cells := []string{r.Experiment.Machine.Name, r.Experiment.Variant(), table.Seconds(r.Seconds)}
 		for _, step := range creditSteps {
 			cells = append(cells, table.Seconds(s.Metric(r, step.metric)))
 		}
-		f.Runs.Add(cells...)
+		t.Add(cells...)
 	}
-	s.Write(f)
+	return t
 }
 
 func creditRun(s *section, machine, variant string, spes int) *kernels.Result {

@@ -1,8 +1,11 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
@@ -38,7 +41,8 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
 		CyclesName: name + "-cycles",
 	}
-	if _, err := Select(name); err == nil { // something is published
+	published := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
+	if published {
 		f.Rows = s.Beside("%s", name)
 	}
 	return f

@@ -2,8 +2,6 @@ package reports
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
@@ -11,8 +9,11 @@ import (
 )
 
 const (
-	// dwtSteps lists the variants that reconstruct the four successive versions of the authors' code.
-	dwtSteps = "reference,simd,interleaved,overlapped"
+	// These list each wavelet's variants, in the order of the plots. `reference`, `simd`, `interleaved` and
+	// `overlapped` are the steps, which reconstruct the four successive versions of the authors' code.
+	dwtLosslessVariants = "reference,simd,interleaved,overlapped,unrolled,tuned"
+	dwtLossyVariants    = "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"
+
 	// dwtStrip holds the keys that select the strip of the image on which the authors' code was profiled.
 	dwtStrip = "height=392/planes=1"
 
@@ -77,7 +78,7 @@ type dwtCase struct {
 	OverPPE, OverBarcelona float64 // the published speed-ups over the PPE and over AMD's Barcelona
 }
 
-// Follows reports whether every variant of dwtSteps is within dwtTolerance of the authors' code on one SPE.
+// Follows reports whether every step is within dwtTolerance of the authors' code on one SPE.
 func (f dwtFindings) Follows() bool { return f.OneSPE.Original().Worst <= dwtTolerance }
 
 // Both reports whether a ratio is at least a threshold for both wavelets.
@@ -102,15 +103,13 @@ func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
 }
 
 func writeDWT(s *section) {
-	const variants = dwtSteps + ",unrolled,tuned"
-	withFixed := strings.Replace(variants, "simd", "fixed,simd", 1)
 	f := dwtFindings{
 		Tolerance:  dwtTolerance,
 		Efficiency: dwtEfficiency,
 		Gain:       dwtGain,
 		Bottleneck: dwtBottleneck,
-		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: variants},
-		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: withFixed},
+		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: dwtLosslessVariants},
+		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: dwtLossyVariants},
 		Times:      s.Beside("dwt/role=original/metric=seconds"),
 		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
 		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
@@ -128,9 +127,10 @@ func writeDWT(s *section) {
 	f.WorstUnchecked = dwtWorstUnchecked(s, f.OneSPE)
 
 	e := f.Lossless.run(s, "overlapped", 8).Experiment
-	f.Width, f.Height = e.Int("width"), e.Int("height")
+	f.Width = e.Int("width")
+	f.Height = e.Int("height")
 	f.Planes = e.Int("planes")
-	f.Resolutions = e.Int("levels") + 1
+	f.Resolutions = e.Int("levels") + 1 // the full image, and a half-size one from each level
 	s.Write(f)
 }
 
@@ -151,6 +151,7 @@ func (c *dwtCase) measure(s *section) {
 	c.AuthorsBlade = c.AuthorsSeconds / authors("overlapped", 16)
 	c.BladeInterleaved = c.placed(s, "interleaved", 8).Seconds / c.placed(s, "interleaved", 16).Seconds
 	blade := c.run(s, "overlapped", 16)
+	// The memory bound is the time that the traffic would take at the peak bandwidth.
 	c.MemoryUse = s.Metric(blade, "memory-bound-seconds") / blade.Seconds
 
 	c.Interleaving = ours("simd", 8) / ours("interleaved", 8)
@@ -188,94 +189,4 @@ func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
 		worst = max(worst, math.Abs(c.Miss()))
 	}
 	return worst
-}
-
-func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
-	figure := plots.Grid{Title: "Wavelet transform: time by step", Columns: 1}
-	for _, c := range cases {
-		results := s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants)
-		g := s.Grid(results, "seconds", "variant", "spes")
-		figure.Figures = append(figure.Figures, plots.Bars{
-			Title:  c.title(),
-			XLabel: "SPEs",
-			Groups: g.groups,
-			Y:      plots.Axis{Label: "Time", Unit: "s", Scale: plots.Log},
-			Series: g.Series(),
-		})
-	}
-	return figure
-}
-
-func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
-	figure := plots.Grid{Title: "Wavelet transform: speed-up over one SPE"}
-	for _, c := range cases {
-		results := s.Sweep("dwt/case=%s/variant=overlapped,tuned/spes=1,2,4,8,16", c.Name)
-		curves := s.Grid(results, "seconds", "variant", "spes").Curves()
-		for i, curve := range curves {
-			curves[i].Points = dwtSpeedUps(curve.Points)
-			curves[i].Original = dwtSpeedUps(curve.Original)
-		}
-		figure.Figures = append(figure.Figures, plots.Lines{
-			Title:  c.title(),
-			X:      speAxis,
-			Y:      plots.Axis{Label: "Speed-up"},
-			Curves: curves,
-			Guides: linearSpeedUp("ideal", 16),
-		})
-	}
-	return figure
-}
-
-// dwtSpeedUps converts a curve of times to a curve of speed-ups over its first point.
-func dwtSpeedUps(times []plots.XY) []plots.XY {
-	speedUps := slices.Clone(times)
-	for i, p := range times {
-		speedUps[i].Y = times[0].Y / p.Y
-	}
-	return speedUps
-}
-
-// dwtChipsTable tabulates the speed-up from a second chip, for each placement of the image in memory.
-func dwtChipsTable(s *section, cases []dwtCase) table.Table {
-	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
-	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
-	placements := []struct{ memory, words string }{
-		{memory: "local", words: "chip 0's memory"},
-		{memory: "interleaved", words: "both memories"},
-	}
-	for _, c := range cases {
-		for _, p := range placements {
-			on8 := c.placed(s, p.memory, 8).Seconds
-			on16 := c.placed(s, p.memory, 16).Seconds
-			t.Add(c.Name, p.words, table.Seconds(on8), table.Seconds(on16), table.Times(on8/on16))
-		}
-	}
-	return t
-}
-
-// dwtTraffic returns a table and a plot that compare each variant's time with its memory bound. The memory bound is
-// the time that the variant's traffic would take at the memory's peak bandwidth.
-func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
-	t := table.Table{Header: []string{
-		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
-	}}
-	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
-	for _, c := range cases {
-		stack := plots.Stack{
-			Title: c.title(),
-			X:     plots.Axis{Label: "Time", Unit: "s"},
-			Parts: []string{"memory bound", "above the bound"},
-		}
-		for variant := range strings.SplitSeq(c.variants, ",") {
-			r := c.run(s, variant, 8)
-			moved := table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
-			bound := s.Metric(r, "memory-bound-seconds")
-			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
-				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))
-			row := plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}}
-			stack.Rows = append(stack.Rows, row)
-		}
-		figure.Figures = append(figure.Figures, stack)
-	}
-	return t, figure
 }

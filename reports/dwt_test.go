@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -12,12 +11,16 @@ const (
 )
 
 func TestDWTFollowsTheAuthorsCode(t *testing.T) {
+	const (
+		wavelets = 2
+		steps    = 4 // the versions of the authors' code
+	)
 	within(t, func(s *section) {
 		rows, err := Select("dwt/role=original/metric=seconds/spes=1")
 		s.Check(err)
 		comparisons, err := Compare(s.runner, rows, Change{Keys: dwtPart})
 		s.Check(err)
-		if len(comparisons) != 2*len(strings.Split(dwtSteps, ",")) {
+		if len(comparisons) != wavelets*steps {
 			t.Errorf("there are %d rows, want one for each step and wavelet", len(comparisons))
 		}
 		for _, c := range comparisons {

@@ -29,7 +29,7 @@ type fftFindings struct {
 	NeededGBs  float64 // the memory bandwidth that the published rate needs, in GB/s
 	MemoryGBs  float64 // the peak bandwidth of one chip's memory, in GB/s
 	Bound      float64 // the highest rate that MemoryGBs allows
-	Tolerance  float64 // the constant tolerance, for the template to print
+	Tolerance  float64 // [tolerance], for the template to print
 	NearLinear float64 // fftNearLinear, for the template to print
 
 	Suspect, Originals comparisonSet // the slides' rates, and the rates of the authors' code on the model
@@ -62,14 +62,15 @@ func (a fftAttempt) Best() float64 { return max(a.At8K, a.At16K) }
 
 // Miss returns the signed relative error at whichever size is closer to the published rate.
 func (a fftAttempt) Miss() float64 {
-	small := a.At8K/a.published - 1
-	large := a.At16K/a.published - 1
-	if math.Abs(small) < math.Abs(large) {
-		return small
+	at8K := a.At8K/a.published - 1
+	at16K := a.At16K/a.published - 1
+	if math.Abs(at8K) < math.Abs(at16K) {
+		return at8K
 	}
-	return large
+	return at16K
 }
 
+// Matches reports whether the attempt reproduces the published rate at either size.
 func (a fftAttempt) Matches() bool { return math.Abs(a.Miss()) <= tolerance }
 
 // Matches reports whether any version of the code reproduces the published rate on the machine.
@@ -164,7 +165,8 @@ func (f *fftFindings) drawRates(s *section) {
 		bySize.Figures = append(bySize.Figures, sizes)
 		bySPEs.Figures = append(bySPEs.Figures, spes)
 	}
-	f.SizesPlot, f.RatesPlot = bySize, bySPEs
+	f.SizesPlot = bySize
+	f.RatesPlot = bySPEs
 }
 
 // fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
@@ -181,7 +183,7 @@ func fftCurve(results []*kernels.Result, key string) plots.Curve {
 		}
 		onQS20 := fmt.Sprintf("fft/variant=%s/spes=%d/n=%d", e.Variant(), e.SPEs(), e.Int("n"))
 		row, ok = publishedRow(onQS20, "gflops")
-		if ok && row.Role == data.Suspect {
+		if ok && row.Role == data.Suspect { // the role of the slides' rates, which exceed the memory's bound
 			c.Published = append(c.Published, plots.XY{X: x, Y: row.Value})
 		}
 	}

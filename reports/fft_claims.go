@@ -24,12 +24,14 @@ type fftScaling struct {
 func findFFTScaling(s *section, variant, machine string) fftScaling {
 	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
 	scaling := fftScaling{title: variant}
-	const speCounts = 4 // the number of SPE counts in the sweep below
+	// The last key of a sweep varies fastest, so each chunk holds one size on 1, 2, 4 and 8 SPEs.
+	const speCounts = 4
 	sweep := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes)
 	for results := range slices.Chunk(sweep, speCounts) {
 		curve := speedUpCurve(fftSize(results[0]), results)
 		scaling.curves = append(scaling.curves, curve)
-		scaling.OnEight = append(scaling.OnEight, curve.Points[speCounts-1].Y)
+		onEight := curve.Points[speCounts-1]
+		scaling.OnEight = append(scaling.OnEight, onEight.Y)
 	}
 	secondChip := func(memory string) float64 {
 		results := s.Sweep("%s/n=16384/memory=%s/spes=8,16", keys, memory)

@@ -20,7 +20,7 @@ type fftTuned struct {
 	// twice. It is "" if every size fits. SpillRate is the rate at that size.
 	SpillSize  string
 	SpillRate  float64
-	Chow, Cico float64 // the published rates of two other FFTs for the Cell, by their authors' names
+	Chow, Cico float64 // the published rates of two other FFTs for the Cell, named after their authors
 
 	Rates            table.Table
 	Plot, CyclesPlot plots.Figure
@@ -28,9 +28,32 @@ type fftTuned struct {
 
 // findFFTTuned measures `tuned`. bound is the highest rate that memory bandwidth allows FFTC, for the plot.
 func findFFTTuned(s *section, bound float64) fftTuned {
-	slides := s.Sweep("fft/variant=all/n=%s", fftSizes)
+	atSlidesSizes := s.Sweep("fft/variant=all/n=%s", fftSizes)
 	tuned := s.Sweep("fft/variant=tuned/n=%s,32768,65536,131072,262144,524288,1048576", fftSizes)
 	best := slices.MaxFunc(tuned, func(a, b *kernels.Result) int { return cmp.Compare(a.Rate(), b.Rate()) })
+
+	f := fftTuned{
+		At8K:       fftGflops(s.Run("fft/variant=tuned/n=8192")),
+		At16K:      fftGflops(s.Run("fft/variant=tuned/n=16384")),
+		OneSPE:     fftGflops(s.Run("fft/variant=tuned/n=8192/spes=1")),
+		Best:       fftGflops(best),
+		BestSize:   fftSize(best),
+		Chow:       s.Published("gflops", "fft/n=16777216/variant=chow/spes=8"),
+		Cico:       s.Published("gflops", "fft/n=8192/variant=cico/spes=1"),
+		Rates:      s.Grid(atSlidesSizes, "gflops", "variant", "n").Table("Variant", "n=%s"),
+		Plot:       fftTunedPlot(s, tuned, bound),
+		CyclesPlot: breakdown("FFT: where the cycles go", s.Sweep("fft/variant=all"), "variant"),
+	}
+	spill := slices.IndexFunc(tuned, func(r *kernels.Result) bool { return s.Metric(r, "memory-crossings") > 1 })
+	if spill >= 0 {
+		f.SpillSize = fftSize(tuned[spill])
+		f.SpillRate = fftGflops(tuned[spill])
+	}
+	return f
+}
+
+// fftTunedPlot plots the rate against the size, for FFTC's variants and for the results of `tuned`.
+func fftTunedPlot(s *section, tuned []*kernels.Result, bound float64) plots.Lines {
 	rate := gflopsAxis
 	rate.Scale = plots.Log2
 	lines := plots.Lines{
@@ -44,23 +67,5 @@ func findFFTTuned(s *section, bound float64) fftTuned {
 		lines.Curves = append(lines.Curves, fftCurve(results, "n"))
 	}
 	lines.Curves = append(lines.Curves, fftCurve(tuned, "n"))
-
-	f := fftTuned{
-		At8K:       fftGflops(s.Run("fft/variant=tuned/n=8192")),
-		At16K:      fftGflops(s.Run("fft/variant=tuned/n=16384")),
-		OneSPE:     fftGflops(s.Run("fft/variant=tuned/n=8192/spes=1")),
-		Best:       fftGflops(best),
-		BestSize:   fftSize(best),
-		Chow:       s.Published("gflops", "fft/n=16777216/variant=chow/spes=8"),
-		Cico:       s.Published("gflops", "fft/n=8192/variant=cico/spes=1"),
-		Rates:      s.Grid(slides, "gflops", "variant", "n").Table("Variant", "n=%s"),
-		Plot:       lines,
-		CyclesPlot: breakdown("FFT: where the cycles go", s.Sweep("fft/variant=all"), "variant"),
-	}
-	spill := slices.IndexFunc(tuned, func(r *kernels.Result) bool { return s.Metric(r, "memory-crossings") > 1 })
-	if spill >= 0 {
-		f.SpillSize = fftSize(tuned[spill])
-		f.SpillRate = fftGflops(tuned[spill])
-	}
-	return f
+	return lines
 }

@@ -46,7 +46,7 @@ type platform struct {
 	modelled, published float64
 }
 
-// unmodelled returns a platform that has only a published rate, which it looks up under the name experiment.
+// unmodelled returns a platform that has only a published rate. experiment is the name of that rate's row.
 func unmodelled(s *section, name, experiment string) platform {
 	return platform{name: name, modelled: math.NaN(), published: s.Published(sampleRate, "%s", experiment)}
 }
@@ -54,7 +54,7 @@ func unmodelled(s *section, name, experiment string) platform {
 // platformBars plots the platforms' rates. samples is the noun for what the rates count, such as "paths".
 func platformBars(title, samples string, platforms []platform) plots.Bars {
 	bars := plots.Bars{Title: title, Y: plots.Axis{Label: "Rate", Unit: "million " + samples + " per second"}}
-	series := plots.Series{Name: "unrolled"}
+	series := plots.Series{Name: "unrolled"} // the variant of every modelled rate
 	for _, p := range platforms {
 		bars.Groups = append(bars.Groups, p.name)
 		series.Values = append(series.Values, p.modelled)
@@ -182,13 +182,14 @@ func (f *cdoFindings) findLosses(s *section) {
 	e := r.Experiment
 	f.CheckedPaths = e.Int("paths")
 	f.Losses.Header = []string{"Tranche", "On the SPU", "Standard error", "By integration"}
+	// The key lists the boundaries between the tranches, in percent of the pool, with hyphens between them.
 	bounds := strings.Split(e.Value("tranches"), "-")
 	for i := range len(bounds) - 1 {
 		from, to := bounds[i], bounds[i+1]
-		cell := func(metric string) string {
+		percent := func(metric string) string {
 			fraction := s.Metric(r, metric+"-"+from+"-"+to)
 			return table.Digits(100*fraction, 3) + "%"
 		}
-		f.Losses.Add(from+"% to "+to+"%", cell("loss"), cell("error"), cell("integral"))
+		f.Losses.Add(from+"% to "+to+"%", percent("loss"), percent("error"), percent("integral"))
 	}
 }

@@ -117,6 +117,7 @@ func (f *gemmFindings) findTuned(s *section) {
 // override the machine's SPE count.
 func (f *gemmFindings) findScaling(s *section) {
 	const onEight = "spes=8/spes_per_chip=8"
+	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
 	f.Scaling = plots.Grid{Title: "GEMM on 1 to 8 SPEs", Columns: 3}
 	for _, p := range gemmCases {

@@ -88,7 +88,8 @@ func (g grid) Curves() (curves []plots.Curve) {
 	return curves
 }
 
-// points pairs each of a series' values with its group's number. It skips values that are NaN.
+// points pairs each of a series' values with its group's number. It skips values that are NaN, and groups that
+// are not numbers.
 func (g grid) points(values []float64) (points []plots.XY) {
 	for j, group := range g.groups {
 		x, err := strconv.ParseFloat(group, 64)

@@ -1,9 +1,11 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -22,9 +24,7 @@ type hardwareFindings struct {
 	// Movement scores all the probes that move data. Predicted and Fitted score those that have each role.
 	Movement, Predicted, Fitted Score
 	Worst                       probeResult // the probe of data movement that has the largest error
-	// These are the least and the greatest fraction of the hardware's speed that system software takes, among the
-	// sources that show such a loss.
-	LeastLoss, MostLoss float64
+	Loss                        valueRange  // see [softwareLoss]
 
 	BySize, ByDepth, BySPEs streamPlots
 }
@@ -33,42 +33,69 @@ type hardwareFindings struct {
 // comparison uses the point of the range that is nearest to the model's value.
 type probeResult struct {
 	Comparison
-	Summary string // what the probe measures
+	Summary     string // what the probe measures
+	measurement data.Measurement
 }
 
 func writeHardware(s *section) {
-	f := hardwareFindings{Peaks: s.Beside("peak"), LeastLoss: 1}
-	f.Measurements.Header = []string{
-		"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role",
-	}
-	var branches, movement []Comparison
+	var all, branches, movement []probeResult
 	for _, m := range data.Hardware() {
 		p := runProbe(s, m)
-		s.measured = append(s.measured, p.Comparison)
-		f.Measurements.Add(p.Summary, m.Source, m.Metric, spellRange(m.Low, m.High), spellRange(m.Corrected()),
-			table.Number(p.Modelled), table.Signed(p.Miss()), string(m.Role))
+		all = append(all, p)
 		if m.Metric == "cycles" { // only the probes of branches count cycles
-			branches = append(branches, p.Comparison)
-			continue
-		}
-		movement = append(movement, p.Comparison)
-		if len(movement) == 1 || math.Abs(p.Miss()) > math.Abs(f.Worst.Miss()) {
-			f.Worst = p
-		}
-		loss := 1 - m.Efficiency
-		if loss > 0 {
-			f.LeastLoss = min(f.LeastLoss, loss)
-			f.MostLoss = max(f.MostLoss, loss)
+			branches = append(branches, p)
+		} else {
+			movement = append(movement, p)
 		}
 	}
-	f.Branches = comparisonSet{All: branches}.Scored()
-	f.Movement = comparisonSet{All: movement}.Scored()
-	f.Predicted = ScoreOf(movement, data.Predict)
-	f.Fitted = ScoreOf(movement, data.Fit)
-	f.BySize = streamsBySize(s)
-	f.ByDepth = streamsByDepth(s)
-	f.BySPEs = streamsBySPEs(s)
-	s.Write(f)
+	s.measured = comparisonsOf(all)
+
+	byError := func(a, b probeResult) int { return cmp.Compare(math.Abs(a.Miss()), math.Abs(b.Miss())) }
+	s.Write(hardwareFindings{
+		Peaks:        s.Beside("peak"),
+		Measurements: measurementTable(all),
+		Branches:     scoreAgainstModel(comparisonsOf(branches)),
+		Movement:     scoreAgainstModel(comparisonsOf(movement)),
+		Predicted:    ScoreOf(comparisonsOf(movement), data.Predict),
+		Fitted:       ScoreOf(comparisonsOf(movement), data.Fit),
+		Worst:        slices.MaxFunc(movement, byError),
+		Loss:         softwareLoss(movement),
+		BySize:       streamsBySize(s),
+		ByDepth:      streamsByDepth(s),
+		BySPEs:       streamsBySPEs(s),
+	})
+}
+
+func comparisonsOf(probes []probeResult) (comparisons []Comparison) {
+	for _, p := range probes {
+		comparisons = append(comparisons, p.Comparison)
+	}
+	return comparisons
+}
+
+// measurementTable tabulates each probe's measured and modelled values.
+func measurementTable(probes []probeResult) table.Table {
+	t := table.Table{Header: []string{
+		"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role",
+	}}
+	for _, p := range probes {
+		m := p.measurement
+		t.Add(p.Summary, m.Source, m.Metric, spellRange(m.Low, m.High), spellRange(m.Corrected()),
+			table.Number(p.Modelled), table.Signed(p.Miss()), string(m.Role))
+	}
+	return t
+}
+
+// softwareLoss returns the range of the fractions of the hardware's speed that system software takes. It covers only
+// the measurements that show such a loss, of which there must be at least one.
+func softwareLoss(probes []probeResult) valueRange {
+	var losses []float64
+	for _, p := range probes {
+		if p.measurement.Efficiency < 1 {
+			losses = append(losses, 1-p.measurement.Efficiency)
+		}
+	}
+	return rangeOf(losses)
 }
 
 // runProbe runs the probe that corresponds to a measurement, on the measurement's machine.
@@ -79,7 +106,7 @@ func runProbe(s *section, m data.Measurement) probeResult {
 	}
 	c := Comparison{Row: m.Row, Modelled: measureOn(s, m.Machine, p.Run)}
 	c.Value = m.Nearest(c.Modelled)
-	return probeResult{Comparison: c, Summary: p.Summary}
+	return probeResult{Comparison: c, Summary: p.Summary, measurement: m}
 }
 
 // measureOn runs a microbenchmark on the preset machine with the given name, and returns the measured value.
@@ -93,6 +120,7 @@ func measureOn(s *section, preset string, run func(context.Context, machine.Mach
 	return value
 }
 
+// spellRange formats a range as "low to high", or as one number if its ends are equal.
 func spellRange(low, high float64) string {
 	if low == high {
 		return table.Number(low)

@@ -13,6 +13,7 @@ import (
 )
 
 // streamPlots shows how the latency and bandwidth of a stream of DMA commands depend on one property of the stream.
+// A get is a command that copies into an SPE's local store, and a put copies out of it.
 type streamPlots struct{ Latency, Bandwidth plots.Lines }
 
 // streamMachine is the preset that the plots' streams run on.
@@ -85,34 +86,38 @@ func streamsBySPEs(s *section) streamPlots {
 			streamCurve{"gets of 1 KiB", probe.Stream{Size: 1 << 10, Depth: 1}},
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1, Put: true}}),
+		// These streams leave Depth at 0, to keep the queue of commands full.
 		Bandwidth: sweep.bandwidth("DMA bandwidth by SPE count",
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Put: true}}),
 	}
 }
 
-func (w streamSweep) latency(title string, curves ...streamCurve) plots.Lines {
-	return w.plot(title, plots.Axis{Label: "Latency", Unit: "ns", Scale: plots.Log}, probe.Stream.Latency, curves)
+func (sweep streamSweep) latency(title string, curves ...streamCurve) plots.Lines {
+	y := plots.Axis{Label: "Latency", Unit: "ns", Scale: plots.Log}
+	return sweep.plot(title, y, probe.Stream.Latency, curves)
 }
 
-func (w streamSweep) bandwidth(title string, curves ...streamCurve) plots.Lines {
-	return w.plot(title, plots.Axis{Label: "Bandwidth", Unit: "GB/s"}, probe.Stream.Bandwidth, curves)
+func (sweep streamSweep) bandwidth(title string, curves ...streamCurve) plots.Lines {
+	y := plots.Axis{Label: "Bandwidth", Unit: "GB/s"}
+	return sweep.plot(title, y, probe.Stream.Bandwidth, curves)
 }
 
 // A streamMeasure runs a stream on a machine, and returns its latency or its bandwidth.
 type streamMeasure func(probe.Stream, context.Context, machine.Machine) (float64, error)
 
 // plot measures each curve at each of the sweep's values. It adds markers where real hardware was measured.
-func (w streamSweep) plot(title string, y plots.Axis, measure streamMeasure, curves []streamCurve) plots.Lines {
-	lines := plots.Lines{Title: title, X: w.x, Y: y}
+func (sweep streamSweep) plot(title string, y plots.Axis, measure streamMeasure, curves []streamCurve) plots.Lines {
+	lines := plots.Lines{Title: title, X: sweep.x, Y: y}
 	for _, c := range curves {
 		curve := plots.Curve{Name: c.name}
-		for _, x := range w.values {
-			w.set(&c.stream, x)
-			run := func(ctx context.Context, m machine.Machine) (float64, error) { return measure(c.stream, ctx, m) }
-			modelled := measureOn(w.section, streamMachine, run)
+		for _, x := range sweep.values {
+			stream := c.stream
+			sweep.set(&stream, x)
+			run := func(ctx context.Context, m machine.Machine) (float64, error) { return measure(stream, ctx, m) }
+			modelled := measureOn(sweep.section, streamMachine, run)
 			curve.Points = append(curve.Points, plots.XY{X: float64(x), Y: modelled})
-			for _, measured := range measuredRange(c.stream, y.Unit) {
+			for _, measured := range measuredRange(stream, y.Unit) {
 				curve.Published = append(curve.Published, plots.XY{X: float64(x), Y: measured})
 			}
 		}
@@ -126,7 +131,7 @@ func (w streamSweep) plot(title string, y plots.Axis, measure streamMeasure, cur
 // given unit.
 func measuredRange(stream probe.Stream, unit string) []float64 {
 	for _, m := range data.Hardware() {
-		p, _ := probe.Find(m.Experiment)
+		p, _ := probe.Find(m.Experiment) // runProbe reports a measurement that has no probe
 		if m.Machine == streamMachine && m.Metric == unit && reflect.DeepEqual(p.Stream, &stream) {
 			low, high := m.Corrected()
 			return slices.Compact([]float64{low, high})

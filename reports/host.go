@@ -49,6 +49,7 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 			return t, nil, err
 		}
 		cells := []string{problemName(original)}
+		// These are in the order of the table's columns, and of the figure's series.
 		bySeries := []float64{x86Seconds(name, original), original.Seconds, tuned.Seconds, native.Center}
 		for j, seconds := range bySeries {
 			cells = append(cells, table.Seconds(seconds))
@@ -125,11 +126,11 @@ func thisComputer() string {
 // runOnCell runs a problem on the model twice: in the default variant, which is the paper's best code, and in
 // `tuned`.
 func runOnCell(runner *bench.Runner, name string) (original, tuned *kernels.Result, err error) {
-	best, err := bench.Parse(name)
+	byDefault, err := bench.Parse(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	experiments, err := bench.Expand(name+"/variant="+best.Variant()+",tuned", "")
+	experiments, err := bench.Expand(name+"/variant="+byDefault.Variant()+",tuned", "")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -54,15 +54,15 @@ type jpeg2000Gains struct {
 }
 
 func writeJPEG2000(s *section) {
-	// Fast mode remembers the routines' times from these runs, which speeds up the runs on more SPEs.
-	s.Sweep("jpeg2000/case=all/direction=all/spes=1")
+	// These runs come first because fast mode remembers the routines' times, which speeds up the runs on more SPEs.
+	onOne := s.Sweep("jpeg2000/case=all/direction=all/spes=1")
 	f := jpeg2000Findings{
 		OverPentium: s.Published("speedup-over-pentium4", "jpeg2000"),
 		Default:     s.Run("jpeg2000").Experiment,
 		Sample:      jpeg2000Sample,
 	}
 	f.findShares(s)
-	f.findScaling(s)
+	f.findScaling(s, onOne)
 	f.Transforms.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
 	f.Lossless = f.findEncoder(s, "lossless")
 	f.Lossy = f.findEncoder(s, "lossy")
@@ -104,11 +104,12 @@ func (f *jpeg2000Findings) findShares(s *section) {
 	add("lossy", "decode", "1,8,16")
 }
 
-// findScaling tabulates the speed-up from more SPEs, and sets Gain, CoderShare and GainWithSlowPPE.
-func (f *jpeg2000Findings) findScaling(s *section) {
+// findScaling tabulates the speed-up from more SPEs, and sets Gain, CoderShare and GainWithSlowPPE. onOne holds the
+// run of each case and direction on one SPE.
+func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
 	var gains, slowPPEGains, coderShares []float64
-	for _, one := range s.Sweep("jpeg2000/case=all/direction=all/spes=1") {
+	for _, one := range onOne {
 		problem := one.Experiment.Case()
 		direction := one.Experiment.Value("direction")
 		eight := s.Run("jpeg2000/case=%s/direction=%s/spes=8", problem, direction)
@@ -117,7 +118,7 @@ func (f *jpeg2000Findings) findScaling(s *section) {
 			table.Seconds(one.Seconds), table.Seconds(eight.Seconds), table.Seconds(sixteen.Seconds),
 			table.Times(one.Seconds/eight.Seconds), table.Times(one.Seconds/sixteen.Seconds))
 
-		ppe := stageSeconds(s, one, ppeStages...)
+		ppe := stageSeconds(s, one, ppeStages...) // a PPE half as fast would add this much on any number of SPEs
 		gains = append(gains, one.Seconds/eight.Seconds)
 		slowPPEGains = append(slowPPEGains, (one.Seconds+ppe)/(eight.Seconds+ppe))
 		coderShares = append(coderShares, stageSeconds(s, eight, jpeg2000cell.BlockCoder)/eight.Seconds)

@@ -39,7 +39,7 @@ func reasonFor(c Comparison, reasons []reason) string {
 // missTable lists the rows that the model should agree with but does not, with the reasons.
 func missTable(all []Comparison, reasons []reason) table.Table {
 	missed := slices.DeleteFunc(slices.Clone(all), func(c Comparison) bool {
-		return c.Role == data.Suspect || c.Role == data.Context || c.Agrees()
+		return !shouldMatch(c.Role) || c.Agrees()
 	})
 	return groupedTable(missed, func(c Comparison) string {
 		return cmp.Or(reasonFor(c, reasons), "The cause is not known.")
@@ -77,7 +77,7 @@ func groupedTable(comparisons []Comparison, why func(Comparison) string) table.T
 }
 
 // errorRange formats the range of the comparisons' signed errors, as "least to greatest". There must be at least one
-// comparison.
+// comparison. Lower bounds have no error to rank, so for those it returns the first one's "met" or "not met".
 func errorRange(comparisons []Comparison) string {
 	byMiss := func(a, b Comparison) int { return cmp.Compare(a.Miss(), b.Miss()) }
 	least := slices.MinFunc(comparisons, byMiss).outcome()

@@ -24,13 +24,18 @@ func (r *Report) markdown() ([]byte, error) {
 			}
 		}
 		if i == 0 && r.contents {
-			out.WriteString("\n## Contents\n\n")
-			for _, s := range r.sections[1:] {
-				fmt.Fprintf(&out, "- [%s](#%s)\n", table.Markdown(s.title), slug(s.title))
-			}
+			writeContents(&out, r.sections[1:])
 		}
 	}
 	return out.Bytes(), nil
+}
+
+// writeContents writes a table of contents, with a link to each of the sections.
+func writeContents(out *bytes.Buffer, sections []*section) {
+	out.WriteString("\n## Contents\n\n")
+	for _, s := range sections {
+		fmt.Fprintf(out, "- [%s](#%s)\n", table.Markdown(s.title), slug(s.title))
+	}
 }
 
 func (b block) writeMarkdown(out *bytes.Buffer) error {

@@ -36,12 +36,13 @@ func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 }
 
 // RunExact runs an experiment in exact mode, whatever the report's mode, so that its output is computed and verified.
+// A wrong output ends the report.
 func (s *section) RunExact(name string) *kernels.Result {
 	e, err := bench.Parse(name)
 	s.Check(err)
 	var r *kernels.Result
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
-		r, err = kernels.Run(ctx, e, kernels.Options{})
+		r, err = kernels.Run(ctx, e, kernels.Options{}) // the default mode is exact
 		return err
 	})
 	return r

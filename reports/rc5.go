@@ -56,7 +56,8 @@ func writeRC5(s *section) {
 		Tuned:     encrypt("tuned", 1),
 		Chip:      encrypt("tuned", 8),
 		Blade:     encrypt("tuned", 16),
-		Worst:     1,
+		Worst:     lowestOfBound(slices.Concat(runs, scaling)),
+		Runs:      rc5Table(runs),
 		Cycles:    breakdown("RC5: where the cycles go", runs, "case", "variant"),
 		Scaling: plots.Lines{
 			Title:  "RC5 encryption on the QS20",
@@ -65,17 +66,28 @@ func writeRC5(s *section) {
 			Curves: s.Grid(scaling, byteRate, "variant", "spes").Curves(),
 		},
 	}
-	f.Runs.Header = []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}
-	for _, r := range runs {
-		e := r.Experiment
-		run := rc5RunOf(r)
-		f.Runs.Add(e.Case(), e.Variant(), table.Seconds(r.Seconds), table.SI(run.Rate, "B/s"), run.Bound,
-			table.Percent(run.OfBound))
-	}
-	for _, r := range slices.Concat(runs, scaling) {
+	s.Write(f)
+}
+
+// lowestOfBound returns the lowest OfBound among the results of `tuned`.
+func lowestOfBound(results []*kernels.Result) float64 {
+	var fractions []float64
+	for _, r := range results {
 		if r.Experiment.Variant() == "tuned" {
-			f.Worst = min(f.Worst, rc5RunOf(r).OfBound)
+			fractions = append(fractions, rc5RunOf(r).OfBound)
 		}
 	}
-	s.Write(f)
+	return slices.Min(fractions)
+}
+
+// rc5Table tabulates each result's time and rate, and how near the rate is to its bound.
+func rc5Table(results []*kernels.Result) table.Table {
+	t := table.Table{Header: []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}}
+	for _, r := range results {
+		e := r.Experiment
+		run := rc5RunOf(r)
+		t.Add(e.Case(), e.Variant(), table.Seconds(r.Seconds), table.SI(run.Rate, "B/s"), run.Bound,
+			table.Percent(run.OfBound))
+	}
+	return t
 }

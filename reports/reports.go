@@ -100,10 +100,12 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 		return nil, context.Cause(ctx)
 	}
 	sections := slices.Concat([]*section{scorecard}, written, []*section{claims, roofline, whatIf, omitted})
+	// The rooflines and the what-ifs are empty if they apply to none of the chosen studies.
+	sections = slices.DeleteFunc(sections, func(s *section) bool { return s.blocks == nil })
 	return &Report{
 		title:    "Cell case studies, published and modelled",
 		contents: true,
-		preface:  preface.blocks[0].Text,
-		sections: slices.DeleteFunc(sections, func(s *section) bool { return s.blocks == nil }),
+		preface:  preface.blocks[0].Text, // its template is one paragraph
+		sections: sections,
 	}, nil
 }

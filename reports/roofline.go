@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
@@ -16,7 +15,7 @@ import (
 // arithmetic rate and peak memory bandwidth.
 type rooflineFindings struct {
 	Machines []*roofline
-	Absent   []string // kernels that cannot be plotted, as they count no operations or use no memory
+	Absent   []string // kernels with runs that cannot be plotted, as they count no operations or use no memory
 	Limits   table.Table
 }
 
@@ -52,7 +51,7 @@ func writeRoofline(s *section, chosen []study) {
 		plot := f.plotFor(e)
 		plot.Points = append(plot.Points, point)
 	}
-	f.Absent = slices.Compact(f.Absent)
+	f.Absent = slices.Compact(f.Absent) // a kernel's results are consecutive, so this lists each kernel once
 	s.Write(f)
 }
 
@@ -87,13 +86,14 @@ func limitsTable(results []*kernels.Result) table.Table {
 	}}
 	for _, r := range results {
 		e := r.Experiment
+		use := memoryUseOf(r)
 		ofPeak := table.None
 		if r.Work.Unit == kernels.Flop {
 			ofPeak = table.Percent(ofPeakFlops(r))
 		}
 		t.Add(problemName(r), cmp.Or(e.Variant(), table.None), strconv.Itoa(e.SPEs()),
 			table.SI(r.Rate(), r.Work.Unit.PerSecond()), ofPeak,
-			table.Percent(memoryRate(r)/peakBandwidth(e)), table.Percent(share(r, trace.DMAWait)))
+			table.Percent(use.OfPeak), table.Percent(use.Waiting))
 	}
 	return t
 }

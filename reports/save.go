@@ -45,9 +45,11 @@ func stateOf(dir, name string) fileState {
 	}
 	file, err := files.Read(path, maxReportFile)
 	switch {
-	case err == nil && matchesStamp(name, file):
+	case err != nil:
+		return foreign
+	case matchesStamp(name, file):
 		return unchanged
-	case err == nil && lacksChecksum(file):
+	case lacksChecksum(file):
 		return unchecked
 	}
 	return foreign
@@ -119,6 +121,7 @@ func (out rendering) save(dir string) (setAside string, err error) {
 		return "", err
 	}
 	defer os.RemoveAll(staging)
+	// No two files of a report have the same base name, so the staging folder needs no subfolder.
 	staged := func(name string) string { return filepath.Join(staging, filepath.Base(name)) }
 	for name, file := range out {
 		if err := os.WriteFile(staged(name), file, 0o666); err != nil {
@@ -129,7 +132,8 @@ func (out rendering) save(dir string) (setAside string, err error) {
 	if err != nil {
 		return setAside, err
 	}
-	for _, name := range slices.Backward(out.names()) { // the plots before the pages that show them
+	// The plots' names sort after the pages', so going backwards puts each plot in place before a page shows it.
+	for _, name := range slices.Backward(out.names()) {
 		if err := os.Rename(staged(name), filepath.Join(dir, name)); err != nil {
 			return setAside, err
 		}
@@ -164,7 +168,8 @@ func moveUnchecked(dir string, names []string) (folder string, err error) {
 	return folder, nil
 }
 
-// Check returns an error unless a folder holds this report's RESULTS.md and SVG files.
+// Check returns an error unless dir holds this report's RESULTS.md and SVG files, and no stale plots. It ignores
+// index.html, which is not kept in git.
 func (r *Report) Check(dir string) error {
 	out, err := r.files()
 	if err != nil {
@@ -186,6 +191,7 @@ func (r *Report) Check(dir string) error {
 	return nil
 }
 
+// plural returns n, followed by the words one if n is 1, and by the words many otherwise.
 func plural(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one

@@ -36,6 +36,7 @@ type scorecardFindings struct {
 	Suspects table.Table
 }
 
+// writeScorecard fills the scorecard. written[i] is the finished section of the study chosen[i].
 func writeScorecard(s *section, chosen []study, written []*section) {
 	f := scorecardFindings{
 		Headlines: table.Table{Header: []string{"Study", "Published", "Modelled", "Evidence", "Verdict"}},
@@ -88,7 +89,7 @@ func (h headline) cells(study string) []string {
 func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 	for _, role := range data.Roles {
 		score := ScoreOf(comparisons, role)
-		if score.Count == 0 || role == data.Suspect || role == data.Context {
+		if score.Count == 0 || !shouldMatch(role) {
 			continue
 		}
 		agreeing := strconv.Itoa(score.Agreeing) + " of " + strconv.Itoa(score.Count)
@@ -104,7 +105,8 @@ func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 func (f *scorecardFindings) countPredictions(all []Comparison) {
 	// A family is a set of rows that differ only in their number of SPEs.
 	family := func(c Comparison) rowKey {
-		return rowKey{experiment: bench.With(c.Experiment, "spes=any"), metric: c.Metric}
+		const anySPEs = "spes=any" // only a placeholder, which gives the whole family one name
+		return rowKey{experiment: bench.With(c.Experiment, anySPEs), metric: c.Metric}
 	}
 	hasFit := map[rowKey]bool{}
 	for _, c := range all {

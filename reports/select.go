@@ -31,7 +31,7 @@ func Select(filter string) ([]data.Row, error) {
 func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
 	key := part.Key
 	values := part.Value
-	if values == "" { // a part with no equals sign lists kernels
+	if values == "" { // a part with no value, such as "gemm,fft", lists kernels
 		key = "kernel"
 		values = part.Key
 	}
@@ -64,7 +64,7 @@ func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
 func listedValues(text string) (values []string) {
 	for item := range strings.SplitSeq(text, ",") {
 		inRange, err := bench.Range(item)
-		if err != nil {
+		if err != nil { // not a range, so a single value
 			inRange = []string{item}
 		}
 		values = append(values, inRange...)
@@ -82,7 +82,8 @@ func valueOf(r data.Row, key string) string {
 	case "metric":
 		return r.Metric
 	}
-	if value := kernels.SplitName(r.Experiment).Parts.Value(key); value != "" {
+	value := kernels.SplitName(r.Experiment).Parts.Value(key)
+	if value != "" {
 		return value
 	}
 	e, _ := bench.Parse(r.Experiment) // for the keys' defaults; a name that does not parse has none

@@ -40,7 +40,7 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 		if len(rows) == 0 {
 			continue
 		}
-		column, err := sensitivityColumn(runner, rows, keys)
+		column, err := errorColumn(runner, rows, keys)
 		if err != nil {
 			return table.Table{}, err
 		}
@@ -82,6 +82,7 @@ func parameterTable(keys []string) table.Table {
 	return t
 }
 
+// addColumn appends a column to t. cells must have one element for each of the rows.
 func addColumn(t *table.Table, heading string, cells []string) {
 	t.Header = append(t.Header, heading)
 	for i, cell := range cells {
@@ -120,13 +121,14 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 	return column, nil
 }
 
-// sensitivityColumn returns a study's column of a sensitivity table. The first cell is the mean error of the rows.
+// errorColumn returns a study's column of a sensitivity table. The first cell is the mean error of the rows.
 // Then each parameter in keys has a cell with the changes in that error, in percentage points, as "lower / higher".
-func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string, error) {
-	base, err := meanError(runner, rows, "", 1) // with nothing scaled
+func errorColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string, error) {
+	unscaled, err := Compare(runner, rows, Change{})
 	if err != nil {
 		return nil, err
 	}
+	base := scoreAgainstModel(unscaled).Mean
 	column := []string{table.Percent(base)}
 	for _, key := range keys {
 		lower, err := meanError(runner, rows, key, lowerFactor)
@@ -150,7 +152,7 @@ func percentagePoints(change float64) string {
 // estimatedKeys lists the keys of the machine parameters that are estimates in at least one preset.
 func estimatedKeys() (keys []string) {
 	for _, name := range machine.Presets() {
-		m, _ := machine.Preset(name)
+		m, _ := machine.Preset(name) // cannot fail, since the name comes from Presets
 		for _, p := range m.Parameters() {
 			if p.Estimated() && !slices.Contains(keys, p.Key) {
 				keys = append(keys, p.Key)
@@ -171,7 +173,7 @@ func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64
 		err = scaleEstimate(&e.Machine, key, factor)
 		return e, err
 	})
-	return comparisonSet{All: comparisons}.Scored().Mean, err
+	return scoreAgainstModel(comparisons).Mean, err
 }
 
 // scaleEstimate multiplies the parameter key of m by factor, if the parameter is an estimate on that machine.
@@ -186,7 +188,8 @@ func scaleEstimate(m *machine.Machine, key string, factor float64) error {
 			return err
 		}
 		err = m.Set(key, fmt.Sprint(value*factor))
-		if err != nil { // the parameter takes only whole numbers
+		if err != nil {
+			// The parameter may take only whole numbers. If the value is out of range instead, this reports it.
 			err = m.Set(key, fmt.Sprint(math.Round(value*factor)))
 		}
 		return err

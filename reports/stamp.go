@@ -45,8 +45,7 @@ func pngComment(text string) []byte {
 	return binary.BigEndian.AppendUint32(chunk, crc)
 }
 
-// stamped returns the contents with their stamp. The name is the file's path
-// within the report's folder, with slashes.
+// stamped returns the contents with their stamp. name is the file's path within the report's folder, with slashes.
 func stamped(name string, contents []byte) []byte {
 	stamp, offset := stampFor(name, contents)
 	return slices.Concat(contents[:offset], stamp, contents[offset:])
@@ -54,7 +53,7 @@ func stamped(name string, contents []byte) []byte {
 
 // matchesStamp reports whether a file is exactly as a report wrote it under this name.
 func matchesStamp(name string, file []byte) bool {
-	stamp, offset := stampFor(name, nil)
+	stamp, offset := stampFor(name, nil) // only for the stamp's length and place
 	end := offset + len(stamp)
 	if len(file) < end {
 		return false

@@ -113,7 +113,7 @@ func (s sweep) curves(along string) plots.Lines {
 		if slices.Contains(s.varying, "variant") {
 			curves[i].Colour = r.Experiment.Variant()
 		}
-		x, _ := strconv.ParseFloat(r.Experiment.Setting(along), 64)
+		x, _ := strconv.ParseFloat(r.Experiment.Setting(along), 64) // cannot fail, since the key is numeric
 		curves[i].Points = append(curves[i].Points, plots.XY{X: x, Y: r.Rate()})
 	}
 	for _, c := range curves {
@@ -123,7 +123,7 @@ func (s sweep) curves(along string) plots.Lines {
 }
 
 // pointName returns a label for a result, made from its values of the varying keys. The label omits the key along,
-// which is on the X axis and may be "".
+// which is on the X axis and may be "". If no key is left, the label is the result's variant.
 func (s sweep) pointName(r *kernels.Result, along string) string {
 	var parts []string
 	for _, key := range s.varying {

@@ -44,10 +44,10 @@ type tdfirSet struct {
 var tdfirSets = []string{"set1", "set2"}
 
 func writeTDFIR(s *section) {
-	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16") // runs in parallel, and caches the results
+	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16") // runs in parallel, and caches the results for below
 	onOne := s.Sweep("tdfir/case=all/variant=all/spes=1")
 	rates := s.Grid(onOne, "gflops", "variant", "case")
-	set1 := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
+	set1Rate := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
 	peak := peakFlops(onOne[0].Experiment.Machine, singlePrecision)
 	f := tdfirFindings{
 		Rows:       s.Beside("tdfir/metric=gflops"),
@@ -64,22 +64,28 @@ func writeTDFIR(s *section) {
 			Levels: []plots.Level{{Name: "peak", Value: peak / giga}},
 		},
 		Cycles:      breakdown("TDFIR: where the cycles go", onOne, "case", "variant"),
-		Scaling:     plots.Grid{Title: "TDFIR over both chips"},
+		Scaling:     tdfirScaling(s),
 		TunedOn8:    memoryUseOf(s.Run("tdfir/case=set2/variant=tuned/spes=8")),
 		OfPeak:      ofPeakFlops(s.Run("tdfir/case=set1/spes=16")),
 		LeastOfPeak: s.Published("least-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		MostOfPeak:  s.Published("most-peak-percent", "tdfir/case=set1/spes=16") / 100,
-		SIMDGain:    set1("simd") / set1("reference"),
-	}
-	for _, set := range tdfirSets {
-		results := s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set)
-		g := s.Grid(results, "gflops", "variant", "spes")
-		lines := plots.Lines{Title: set, X: speAxis, Y: gflopsAxis, Curves: g.Curves()}
-		f.Scaling.Figures = append(f.Scaling.Figures, lines)
+		SIMDGain:    set1Rate("simd") / set1Rate("reference"),
 	}
 	f.findSpawn(s)
 	f.findSize(s)
 	s.Write(f)
+}
+
+// tdfirScaling plots each variant's rate against the number of SPEs, with a panel for each data set.
+func tdfirScaling(s *section) plots.Grid {
+	figure := plots.Grid{Title: "TDFIR over both chips"}
+	for _, set := range tdfirSets {
+		results := s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set)
+		g := s.Grid(results, "gflops", "variant", "spes")
+		lines := plots.Lines{Title: set, X: speAxis, Y: gflopsAxis, Curves: g.Curves()}
+		figure.Figures = append(figure.Figures, lines)
+	}
+	return figure
 }
 
 func findTDFIRSet(s *section, set string) tdfirSet {
@@ -113,7 +119,7 @@ func (c spawnCost) passesToBeat(rival spawnCost) float64 {
 
 // passesToAmortise returns the number of passes after which spawning accounts for at most a tenth of the total time.
 func (c spawnCost) passesToAmortise() float64 {
-	const passTimePerSpawnTime = 9
+	const passTimePerSpawnTime = 9 // nine tenths of the time in passes, to one tenth in spawning
 	return math.Ceil(passTimePerSpawnTime * c.spawn / c.pass)
 }
 

@@ -22,7 +22,7 @@ func (s *section) thesisBars(title string, results []*kernels.Result, metric str
 	}
 }
 
-// pentiumLine returns a reference line at a problem's time on the Pentium 4, as derived from the thesis's speed-up.
+// pentiumLine returns one reference line at a problem's time on the Pentium 4, as derived from the thesis's speed-up.
 func (s *section) pentiumLine(problem, metric string) []plots.Level {
 	return []plots.Level{{Name: "Pentium 4 (derived)", Value: s.Published(metric, "%s/machine=pentium4", problem)}}
 }
@@ -68,7 +68,7 @@ type stagger struct {
 func (s *section) stagger(filter string) stagger {
 	with := s.Compare("%s", filter)
 	without := s.CompareWith("ppe.start_us=0", filter)
-	score := comparisonSet{All: without}.Scored()
+	score := scoreAgainstModel(without)
 	return stagger{
 		Count:   len(with),
 		With:    errorRange(with),

@@ -107,6 +107,7 @@ func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
 // serialSeconds solves Amdahl's law for the serial part, given the times on one SPE and on n.
 func serialSeconds(onOne, onN, n float64) float64 { return (n*onN - onOne) / (n - 1) }
 
+// findVariants describes each variant on one SPE. f.PlannedMegapixels must be set.
 func (f *warpFindings) findVariants(s *section) {
 	variant := func(name string) warpVariant {
 		r := s.warp(name, 1)
@@ -133,9 +134,9 @@ func (f *warpFindings) findScaling(s *section) {
 		Y:      plots.Axis{Label: "Rate", Unit: "GOPS"},
 		Curves: s.Grid(s.Sweep("warp/variant=simd,tuned/spes=1,2,4,8,16"), "gops", "variant", "spes").Curves(),
 	}
-	most := s.warp("tuned", 16)
-	f.OverheadOn16 = s.Metric(most, "overhead-seconds") / most.Seconds
-	f.WaitingOn16 = share(most, trace.DMAWait)
+	on16 := s.warp("tuned", 16)
+	f.OverheadOn16 = s.Metric(on16, "overhead-seconds") / on16.Seconds
+	f.WaitingOn16 = share(on16, trace.DMAWait)
 }
 
 func warpCycles(s *section) plots.Stack {
@@ -174,8 +175,9 @@ func warpCompilers(s *section) table.Table {
 }
 
 // warpVariantsWithout returns the filter part that selects the variants to run when a fitted code shape is left out.
-// It excludes `reference-gcc` if that variant would still call a library routine. With that call, the variant's time
-// depends on the data, so each run takes seconds to simulate.
+// It excludes `reference-gcc` if that variant would still call a library routine, as it does unless one of the two
+// shapes below is left out. With that call, the variant's time depends on the data, so each run takes seconds to
+// simulate.
 func warpVariantsWithout(shape string) string {
 	if shape == "doubles" || shape == "library-call" {
 		return ""

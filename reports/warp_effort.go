@@ -18,8 +18,7 @@ type warpEffort struct {
 }
 
 func findWarpEffort(s *section) warpEffort {
-	var f warpEffort
-	f.Plot = plots.Grid{Title: "Projective transform: performance against code size"}
+	f := warpEffort{Plot: plots.Grid{Title: "Projective transform: performance against code size"}}
 	f.findSlides(s)
 	f.findModel(s)
 	return f
@@ -30,10 +29,11 @@ func (f *warpEffort) findSlides(s *section) {
 	f.Slides.Header = []string{"Version", "Lines", "GOPS"}
 	slides := plots.Scatter{Title: "The slides", X: plots.Axis{Label: "Lines of source", Scale: plots.Log}, Y: warpRate}
 	for _, lines := range s.Compare("warp/metric=source-lines") {
-		version := lines.Note
+		version := lines.Note // the note of such a row is the slides' name for the version
 		gops := s.Published("gops", "%s", lines.Experiment)
 		colour := "PPE" // for the versions that the model cannot run
-		if e, err := bench.Parse(lines.Experiment); err == nil {
+		e, err := bench.Parse(lines.Experiment)
+		if err == nil {
 			colour = e.Variant()
 		}
 		f.Slides.Add(version, table.Count(int(lines.Value)), table.Digits(gops, 3))

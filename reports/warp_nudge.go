@@ -45,13 +45,15 @@ func findWarpNudge(s *section) warpNudge {
 		return wrong
 	}
 	f.Identity = add("identity", warp.Identity())
+	// The text does not quote the zooms, so they appear only in the table.
 	add("zoom in by 3", zoomIn(3))
 	add("zoom in by 4", zoomIn(4))
 	f.Turned = add("turn and keystone", warp.Frame(side, side))
 	return f
 }
 
-// zoomIn returns the transform that magnifies an image by a factor.
+// zoomIn returns the transform that magnifies an image by a factor. A transform maps each output pixel to its place
+// in the source, and the matrix's last row gives the divisor of both coordinates.
 func zoomIn(factor float64) warp.Matrix {
 	return warp.Matrix{
 		1, 0, 0,

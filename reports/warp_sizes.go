@@ -48,11 +48,12 @@ func findWarpSizes(s *section) warpSizes {
 
 	published := plots.XY{X: f.Full.Megapixels, Y: warpPublishedSeconds(s, s.warp("simd", 8))}
 	longest := max(published.Y, f.Full.Total)
-	slides := warpSizeLines("simd", simd, longest)
-	slides.Curves[0].Published = []plots.XY{published}
 	f.Plot = plots.Grid{
-		Title:   "Projective transform on 8 SPEs: time against image size",
-		Figures: []plots.Figure{slides, warpSizeLines("tuned", tuned, longest)},
+		Title: "Projective transform on 8 SPEs: time against image size",
+		Figures: []plots.Figure{
+			warpSizeLines("simd", simd, longest, published),
+			warpSizeLines("tuned", tuned, longest),
+		},
 	}
 	return f
 }
@@ -98,9 +99,9 @@ func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 }
 
 // warpSizeLines plots one variant's times against the frame's size. The Y axis extends to longest, so that the
-// variants' plots can share a scale.
-func warpSizeLines(variant string, times []warpTimes, longest float64) plots.Lines {
-	whole := plots.Curve{Name: "whole frame"}
+// variants' plots can share a scale. published holds the slides' times for whole frames, if there are any.
+func warpSizeLines(variant string, times []warpTimes, longest float64, published ...plots.XY) plots.Lines {
+	whole := plots.Curve{Name: "whole frame", Published: published}
 	compute := plots.Curve{Name: "computation alone"}
 	transfer := plots.Curve{Name: "transfers alone"}
 	for _, t := range times {
@@ -113,6 +114,6 @@ func warpSizeLines(variant string, times []warpTimes, longest float64) plots.Lin
 		X:      plots.Axis{Label: "Image size", Unit: "megapixels"},
 		Y:      plots.Axis{Label: "Time", Unit: "s", Max: longest},
 		Curves: []plots.Curve{whole, compute, transfer},
-		Levels: []plots.Level{{Name: "overhead", Value: times[0].Overhead}},
+		Levels: []plots.Level{{Name: "overhead", Value: times[0].Overhead}}, // the overhead is fixed per frame
 	}
 }

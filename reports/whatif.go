@@ -38,75 +38,6 @@ func writeWhatIfs(s *section, chosen []study) {
 	s.Write(f)
 }
 
-// A storeSweep describes the runs of one kernel with several sizes of local store, an SPE's private memory.
-type storeSweep struct {
-	kernel  string
-	problem string // for the plot's title
-	keys    string // the key=value parts that all the curves share
-	// curves has a variant for each curve. The last element may add further key=value parts after a slash.
-	curves []string
-}
-
-var storeSweeps = []storeSweep{
-	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
-	// The paper's transform length fits in every size of local store. Only `tuned` also runs a longer transform,
-	// because FFTC's twiddle factors for that length do not fit in the smaller stores.
-	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
-	// A strip of the paper's image has rows of the same length, and is far quicker to simulate.
-	{
-		kernel:  "dwt",
-		problem: "lossless, one plane of 3800 x 650",
-		keys:    "planes=1/height=650",
-		curves:  []string{"overlapped", "tuned"},
-	},
-	{kernel: "warp", problem: "one frame", keys: "spes=8", curves: []string{"simd", "tuned"}},
-	{kernel: "tdfir", problem: "set 1", keys: "case=set1", curves: []string{"unrolled", "tuned"}},
-}
-
-// storeFindings holds the effect of the local store's size on one kernel.
-type storeFindings struct {
-	Kernel string
-	Plot   plots.Lines
-	Curves []storeEffect
-}
-
-// A storeEffect is the change in a curve's rate, relative to the rate with the real 256 KiB local store.
-type storeEffect struct {
-	Name              string
-	Smallest, Largest float64 // with the smallest store and the largest, as fractions
-}
-
-// otherStores runs a sweep with local stores from 64 KiB to 1 MiB.
-func (s *section) otherStores(sweep storeSweep) storeFindings {
-	f := storeFindings{Kernel: sweep.kernel}
-	f.Plot.X = plots.Axis{Label: "Local store", Unit: "B", Scale: plots.Log2}
-	for _, keys := range sweep.curves {
-		name := fmt.Sprintf("%s/%s/variant=%s", sweep.kernel, sweep.keys, keys)
-		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", name)
-		usual := s.Run("%s", name)
-		e := usual.Experiment
-		curve := plots.Curve{Name: keys, Colour: e.Variant()}
-		for _, r := range results {
-			store := r.Experiment.Machine.SPU.LocalStore()
-			curve.Points = append(curve.Points, plots.XY{X: float64(store), Y: r.Rate()})
-		}
-		f.Plot.Curves = append(f.Plot.Curves, curve)
-		if keys == e.Variant() { // the curve has no further keys
-			f.Plot.Title = fmt.Sprintf("%s, %s, on %d SPEs of the %s",
-				sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
-		} else {
-			f.Plot.Title += ", unless marked"
-		}
-		f.Plot.Y = plots.Axis{Label: "Rate", Unit: usual.Work.Unit.PerSecond()}
-		f.Curves = append(f.Curves, storeEffect{
-			Name:     keys,
-			Smallest: results[0].Rate()/usual.Rate() - 1,
-			Largest:  results[len(results)-1].Rate()/usual.Rate() - 1,
-		})
-	}
-	return f
-}
-
 // unrollFindings holds the effect of unrolling gemm's vector loop.
 type unrollFindings struct {
 	Plot  plots.Lines
@@ -138,7 +69,7 @@ func (s *section) otherUnrolling() *unrollFindings {
 		f.Plot.Curves = append(f.Plot.Curves, curve)
 
 		rolled := results[0]
-		best := fastest(results)[0]
+		best := fastest(results)[0] // the results are all of one problem
 		thesis := s.Run("gemm/case=%s/variant=unrolled/spes=1", product.key)
 		f.Cases = append(f.Cases, unrollEffect{
 			Name:     product.name,

@@ -55,7 +55,10 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 			c := make([]float64, len(want.Data))
 			return append(placeSlices(spe, c, a.Data, b.Data), want.Rows, want.Cols, terms)
 		},
-		verify: func(spe *cellmodel.SPE, args []int) error { return compare(spe, args[0], want.Data, tolerance) },
+		verify: func(spe *cellmodel.SPE, args []int) error {
+			productAt := args[0]
+			return compare(spe, productAt, want.Data, tolerance)
+		},
 	}
 }
 
@@ -98,8 +101,8 @@ func warpTile(function string) Trial {
 		side      = loops.Pitch
 		corner    = (side - loops.BlockSize) / 2 // the tile's first row and column
 		origin    = 0                            // the source buffer's first row and column
-		greys     = 1 << 16
-		tolerance = 545 // the largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md
+		greys     = 1 << 16                      // the number of values of a pixel
+		tolerance = 545                          // the largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)
@@ -126,7 +129,8 @@ func warpTile(function string) Trial {
 				row := whole.Row(corner + y)
 				want = append(want, row[corner:corner+loops.BlockSize]...)
 			}
-			return compare(spe, args[0], want, tolerance)
+			tileAt := args[0]
+			return compare(spe, tileAt, want, tolerance)
 		},
 	}
 }

@@ -12,7 +12,7 @@ func AB(c, a, b []float64, m, n, terms int) {
 	}
 }
 
-// AtB is [AB] with A transposed.
+// AtB is like [AB], but adds AᵀB to C. A is terms by m.
 func AtB(c, a, b []float64, m, n, terms int) {
 	for i := range m {
 		for j := range n {

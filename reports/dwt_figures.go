@@ -1,0 +1,104 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// This file has the plots and tables of the study of the wavelet transform.
+
+// dwtStepsPlot plots each variant's time on one SPE and on eight, with a panel for each wavelet.
+func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
+	figure := plots.Grid{Title: "Wavelet transform: time by step", Columns: 1}
+	for _, c := range cases {
+		results := s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants)
+		g := s.Grid(results, "seconds", "variant", "spes")
+		figure.Figures = append(figure.Figures, plots.Bars{
+			Title:  c.title(),
+			XLabel: "SPEs",
+			Groups: g.groups,
+			Y:      plots.Axis{Label: "Time", Unit: "s", Scale: plots.Log},
+			Series: g.Series(),
+		})
+	}
+	return figure
+}
+
+// dwtScalingPlot plots the speed-up against the number of SPEs, with a panel for each wavelet.
+func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
+	figure := plots.Grid{Title: "Wavelet transform: speed-up over one SPE"}
+	for _, c := range cases {
+		results := s.Sweep("dwt/case=%s/variant=overlapped,tuned/spes=1,2,4,8,16", c.Name)
+		curves := s.Grid(results, "seconds", "variant", "spes").Curves()
+		for i, curve := range curves {
+			curves[i].Points = dwtSpeedUps(curve.Points)
+			curves[i].Original = dwtSpeedUps(curve.Original)
+		}
+		figure.Figures = append(figure.Figures, plots.Lines{
+			Title:  c.title(),
+			X:      speAxis,
+			Y:      plots.Axis{Label: "Speed-up"},
+			Curves: curves,
+			Guides: linearSpeedUp("ideal", 16),
+		})
+	}
+	return figure
+}
+
+// dwtSpeedUps converts a curve of times to a curve of speed-ups over its first point.
+func dwtSpeedUps(times []plots.XY) []plots.XY {
+	speedUps := slices.Clone(times)
+	for i, p := range times {
+		speedUps[i].Y = times[0].Y / p.Y
+	}
+	return speedUps
+}
+
+// dwtChipsTable tabulates the speed-up from a second chip, for each placement of the image in memory.
+func dwtChipsTable(s *section, cases []dwtCase) table.Table {
+	// Run the experiments in parallel, and cache the results for the calls below.
+	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
+	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
+	placements := []struct{ memory, words string }{
+		{memory: "local", words: "chip 0's memory"},
+		{memory: "interleaved", words: "both memories"},
+	}
+	for _, c := range cases {
+		for _, p := range placements {
+			on8 := c.placed(s, p.memory, 8).Seconds
+			on16 := c.placed(s, p.memory, 16).Seconds
+			t.Add(c.Name, p.words, table.Seconds(on8), table.Seconds(on16), table.Times(on8/on16))
+		}
+	}
+	return t
+}
+
+// dwtTraffic returns a table and a plot that compare each variant's time with its memory bound. The memory bound is
+// the time that the variant's traffic would take at the memory's peak bandwidth.
+func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
+	t := table.Table{Header: []string{
+		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
+	}}
+	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
+	for _, c := range cases {
+		stack := plots.Stack{
+			Title: c.title(),
+			X:     plots.Axis{Label: "Time", Unit: "s"},
+			Parts: []string{"memory bound", "above the bound"},
+		}
+		for variant := range strings.SplitSeq(c.variants, ",") {
+			r := c.run(s, variant, 8)
+			moved := table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
+			bound := s.Metric(r, "memory-bound-seconds")
+			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
+				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))
+			row := plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}}
+			stack.Rows = append(stack.Rows, row)
+		}
+		figure.Figures = append(figure.Figures, stack)
+	}
+	return t, figure
+}
