@@ -194,7 +194,7 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 // and whole numbers are written in full, except for the rates that the papers give, such as "gflops".
 func Spell(metric string, value float64) string {
 	const largestCount = 1e15 // above roughly this size, every float64 is a whole number
-	isWhole := value == math.Trunc(value) && value < largestCount
+	isWhole := value == math.Trunc(value) && math.Abs(value) < largestCount
 	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
 	switch {
 	case strings.HasSuffix(metric, "seconds"):

@@ -128,3 +128,12 @@ func TestSelect(t *testing.T) {
 		}
 	}
 }
+
+func TestSpellDoesNotCountHugeValues(t *testing.T) {
+	for _, value := range []float64{1e20, -1e20, math.Inf(1), math.Inf(-1)} {
+		got, want := Spell("sum", value), table.Number(value)
+		if got != want {
+			t.Errorf("Spell of %g is %q, want %q", value, got, want)
+		}
+	}
+}
