@@ -100,7 +100,7 @@ func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int)
 	s.Check(err)
 	var scaling []*kernels.Result
 	for r, err := range s.runner.All(experiments) {
-		if errors.Is(err, context.Canceled) {
+		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 			s.Check(err)
 		}
 		if err != nil { // a kernel may reject some numbers of SPEs

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/table"
 )
@@ -36,6 +38,16 @@ func TestInterruptedBuild(t *testing.T) {
 	defer cancel()
 	_, err := Build(ctx, Options{Studies: []string{"gemm"}, Progress: func(int, int) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnExpiredDeadlineIsNotARefusedRun(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	s := &section{runner: bench.NewRunner(ctx, cellmodel.Fast)}
+	err := s.build(func(s *section) { new(plainFindings).findScaling(s, bench.Catalogue[0], 2) })
+	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
