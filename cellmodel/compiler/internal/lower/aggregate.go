@@ -46,6 +46,13 @@ func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
 	return l.Op(ir.Or, n.low, tooLarge)
 }
 
+// These are the indexes of a slice's parts. A string has only the first two.
+const (
+	addressPart = iota
+	lengthPart
+	capacityPart
+)
+
 // A sequence describes consecutive elements in memory: the contents of an array, a slice or a string.
 type sequence struct {
 	address, length, capacity *ir.Value
@@ -66,12 +73,13 @@ func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 		return ofArray(l.dereference(v), t.Elem())
 	}
 	parts := l.value(v)
-	return sequence{
-		address:  parts[0],
-		length:   parts[1],
-		capacity: parts[len(parts)-1], // a string has no capacity, so this is its length
-		element:  l.shapeOf(elementOf(v.Type())),
+	s := sequence{address: parts[addressPart], length: parts[lengthPart], element: l.shapeOf(elementOf(v.Type()))}
+	if isA(v.Type(), types.IsString) {
+		s.capacity = s.length
+	} else {
+		s.capacity = parts[capacityPart]
 	}
+	return s
 }
 
 // bytes returns the size in bytes of count elements of s.
@@ -141,8 +149,8 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 	l.checkAtMost(l.Int(int(length)), s.length, "the slice is shorter than the array")
 	// A pointer to a vector must be aligned. A conversion to a vector value need not be, since lowerLoad uses an
 	// unaligned load for it.
-	_, loads := onlyUse(v).(*ssa.UnOp)
-	if isVectorType(array) && !loads {
+	_, isOnlyLoaded := onlyUse(v).(*ssa.UnOp)
+	if isVectorType(array) && !isOnlyLoaded {
 		l.checkAlignment(s.address, isa.Quadword)
 	}
 	return one(s.address)
@@ -151,7 +159,8 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 // changeType lowers a conversion that changes no bits. A conversion to a pointer to a vector checks the alignment.
 func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
 	l.checkType(to)
-	if _, ok := to.Underlying().(*types.Pointer); ok && isVectorType(elementOf(to)) {
+	_, isPointer := to.Underlying().(*types.Pointer)
+	if isPointer && isVectorType(elementOf(to)) {
 		l.checkAlignment(l.word(v), isa.Quadword)
 	}
 	return l.value(v)

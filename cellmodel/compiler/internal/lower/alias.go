@@ -71,7 +71,7 @@ func mayWrite(in ssa.Instruction, root ssa.Value) bool {
 	}
 	switch in := in.(type) {
 	case *ssa.Alloc:
-		return in == root
+		return in == root // each execution of an Alloc sets its variable to zero
 	case *ssa.Store:
 		written := rootOf(in.Addr)
 		if written != nil && root != nil {
@@ -79,8 +79,8 @@ func mayWrite(in ssa.Instruction, root ssa.Value) bool {
 		}
 		return !unshared(written) && !unshared(root)
 	case *ssa.Call:
-		builtin, ok := in.Call.Value.(*ssa.Builtin)
-		writesNothing := ok && !slices.Contains([]string{"append", "clear", "copy"}, builtin.Name())
+		builtin, isBuiltin := in.Call.Value.(*ssa.Builtin)
+		writesNothing := isBuiltin && !slices.Contains([]string{"append", "clear", "copy"}, builtin.Name())
 		return !writesNothing && !unshared(root)
 	}
 	return false

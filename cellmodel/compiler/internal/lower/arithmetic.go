@@ -86,7 +86,7 @@ func (l *lowerer) complement(t types.Type, x []*ir.Value) []*ir.Value {
 
 // divide lowers x / y or x % y for the integer type t, after a check that y is not zero.
 func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.Value {
-	anyBit := l.Op(ir.Or, y[0], y[len(y)-1])
+	anyBit := l.Op(ir.Or, topWord(y), bottomWord(y)) // if y has one word, this is just y
 	l.Check(l.Not(l.IsZero(anyBit)), "integer divide by zero")
 	unsigned := isA(t, types.IsUnsigned)
 	if isDoubleword(x) {
@@ -99,13 +99,15 @@ func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.V
 	if op == token.REM {
 		return one(l.Op(remainder, x[0], y[0]))
 	}
+	// A quotient can overflow its type, as in int8(-128) / -1, though a remainder cannot.
 	return one(l.Narrow(l.Op(quotient, x[0], y[0]), l.memoryOf(t)))
 }
 
 // shift lowers x << y or x >> y, after a check that y is not negative.
 func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 	if !isA(v.Y.Type(), types.IsUnsigned) {
-		l.Check(l.Not(l.WithConst(ir.Less, l.word(v.Y), 0)), "negative shift amount")
+		isNegative := l.WithConst(ir.Less, topWord(l.value(v.Y)), 0)
+		l.Check(l.Not(isNegative), "negative shift amount")
 	}
 	op := ir.Shl
 	if v.Op == token.SHR {
@@ -151,7 +153,7 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Value {
 	switch {
 	case to.Size < ir.Doubleword:
-		return one(l.Narrow(x[len(x)-1], to))
+		return one(l.Narrow(bottomWord(x), to))
 	case isDoubleword(x):
 		return x
 	case isA(from, types.IsUnsigned):

@@ -22,7 +22,8 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 		return result
 	case "copy":
 		dst, src := l.sequenceOf(args[0]), l.sequenceOf(args[1])
-		count := l.Select(l.Op(ir.Less, dst.length, src.length), dst.length, src.length)
+		dstIsShorter := l.Op(ir.Less, dst.length, src.length)
+		count := l.Select(dstIsShorter, dst.length, src.length)
 		l.move(dst, dst.address, src.address, count)
 		return one(count)
 	case "clear":
@@ -34,9 +35,9 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 	case "print", "println":
 		l.print(args, name == "println")
 		return nil
-	case "ssa:wrapnilchk":
+	case "ssa:wrapnilchk": // checks the pointer through which a value method is called
 		return one(l.dereference(args[0]))
-	case "ssa:deferstack":
+	case "ssa:deferstack": // the list of deferred calls, which is nil because defer is refused
 		return one(l.Const(0))
 	}
 	l.refuse("the SPU's subset of Go has no %s", name)
@@ -53,7 +54,6 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 	if array, ok := t.Underlying().(*types.Array); ok {
 		return l.Int(int(array.Len()))
 	}
-	const lengthPart, capacityPart = 1, 2 // indexes into a slice's parts; part 0 is the address
 	if capacity {
 		return l.value(v)[capacityPart]
 	}
@@ -65,7 +65,8 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
 	const maxInlineLeaves = 4 // the most scalars or vectors that are copied without a call
 	isKnown := count.Op == ir.Const && count.Int >= 0
-	leaves := int(count.Int) * max(len(s.element.leaves), 1)
+	leavesEach := max(len(s.element.leaves), 1) // an empty element counts as one, which bounds the loops below
+	leaves := int(count.Int) * leavesEach
 	if !isKnown || s.element.large || leaves > maxInlineLeaves {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return

@@ -40,12 +40,12 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	}
 	args = append(args, copies...)
 	function := l.value(call.Value)
+	code, freeVariables := function[0], function[1]
 	if !direct {
-		l.dereference(call.Value)
-		freeVariables := function[1]
+		l.dereference(call.Value)          // only for its nil check
 		args = append(args, freeVariables) // ignored by a callee that is not a closure
 	}
-	return l.callWithCopies(function[0], args, results, copies)
+	return l.callWithCopies(code, args, results, copies)
 }
 
 // call adds a call of the function at the address code, and returns the parts of its results. No result may be large.
@@ -71,7 +71,7 @@ func (l *lowerer) callWithCopies(
 			part := l.New(ir.Value{Op: ir.Result, Args: one(call), Int: call.Int, Wide: like.Wide})
 			part.Range = like.Range
 			parts = append(parts, part)
-			call.Int++
+			call.Int++ // counts the call's results, and so numbers the next one
 		}
 	}
 	return parts
@@ -96,7 +96,7 @@ func freeVariable(like ir.Variable) ir.Memory {
 // makeClosure copies the closure's free variables to memory. It returns the two parts of a function value: the address
 // of the code and the address of the free variables.
 func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
-	variables := &ir.Object{}
+	variables := &ir.Object{} // grows by a quadword with each part that is stored
 	if l.isStatic(v) {
 		variables = newStatic(".closure", 0)
 	}

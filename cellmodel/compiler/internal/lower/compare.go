@@ -17,12 +17,12 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	}
 	m := l.memoryOf(t)
 	op := ir.Less
-	if isA(t, types.IsUnsigned) && m.Size >= ir.Word {
+	if isA(t, types.IsUnsigned) && m.Size >= ir.Word { // a narrower unsigned number is never negative as a word
 		op = ir.LessU
 	}
 	switch m.Class {
 	case ir.Float32:
-		return l.Inst(isa.Fcgt, 0, y[0], x[0])
+		return l.Inst(isa.Fcgt, 0, y[0], x[0]) // y > x
 	case ir.Float64:
 		return l.runtime("LessFloat64", x[0], y[0])[0]
 	case ir.Int64:
@@ -44,6 +44,7 @@ func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
 	return l.Not(l.less(t, y, x))
 }
 
+// equalOperands returns the truth value of x == y.
 func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
 	return l.equal(x.Type(), l.operand(x), l.operand(y))
 }
@@ -70,20 +71,8 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	return l.Op(ir.Eq, x[0], y[0])
 }
 
-// inMemory returns the address of memory that holds the value with the given parts. The value must not be a large zero,
-// which has no memory.
-func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
-	s := l.shapeOf(t)
-	if s.large {
-		return parts[0]
-	}
-	address := l.temporary(s)
-	l.store(address, ownVariable, s, parts)
-	return address
-}
-
 // equalInMemory compares the values of type t at the addresses x and y, element by element and field by field, and
-// returns a truth value.
+// returns a truth value. Both values are in the setting where.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
 	const maxBlockSize = 4096 // the most ir values in the block, which limits the code for one comparison
 	s := l.shapeOf(t)

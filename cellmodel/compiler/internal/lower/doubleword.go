@@ -13,6 +13,12 @@ type doubleword struct{ high, low *ir.Value }
 // isDoubleword reports whether the integer with the given parts has 64 bits.
 func isDoubleword(parts []*ir.Value) bool { return len(parts) == 2 }
 
+// topWord returns the word that holds an integer's sign: the upper word of a doubleword, or else the only word.
+func topWord(parts []*ir.Value) *ir.Value { return parts[0] }
+
+// bottomWord returns an integer's lowest 32 bits: the lower word of a doubleword, or else the only word.
+func bottomWord(parts []*ir.Value) *ir.Value { return parts[len(parts)-1] }
+
 func doublewordOf(parts []*ir.Value) doubleword { return doubleword{high: parts[0], low: parts[1]} }
 
 func (d doubleword) parts() []*ir.Value { return []*ir.Value{d.high, d.low} }
@@ -41,8 +47,8 @@ func (l *lowerer) arithmetic64(op token.Token, x, y doubleword) doubleword {
 
 // divide64 returns x / y or x % y, according to op. The caller has checked that y is not zero.
 func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubleword {
-	shift, isPower := y.low.Log2()
-	if isPower && y.high.Is(0) && unsigned {
+	shift, isPowerOfTwo := y.low.Log2()
+	if isPowerOfTwo && y.high.Is(0) && unsigned {
 		if op == token.REM {
 			return doubleword{high: l.Const(0), low: l.WithConst(ir.And, x.low, y.low.Int-1)}
 		}

@@ -57,7 +57,7 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 		address := word()
 		l.refuseUnshared(param, elementOf(t))
 		l.checkAlignment(address, l.shapeOf(elementOf(t)).align)
-		if s.scalar {
+		if s.scalar { // a pointer, and not a slice
 			return []*ir.Value{address}
 		}
 		length := word()
@@ -67,9 +67,9 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 		return []*ir.Value{l.Not(l.IsZero(word()))}
 	case l.isWord(t):
 		return []*ir.Value{l.Narrow(word(), s.leaves[0].Memory)}
-	case isA(t, types.IsInteger):
+	case isA(t, types.IsInteger): // 64 bits, upper word first
 		return []*ir.Value{word(), word()}
-	case isA(t, types.IsFloat):
+	case isA(t, types.IsFloat): // a float64, upper word first
 		return []*ir.Value{l.Join(word(), word())}
 	}
 	l.refuse("control code cannot pass %s, of type %s; pass a pointer or a slice", param.Name(), l.name(t))
@@ -103,11 +103,7 @@ func (l *lowerer) checkAlignment(address *ir.Value, align int) {
 // initialise adds a call of the package's initialiser to a wrapper, unless the initialiser has no effect. A routine may
 // be called many times, so its wrapper tests a flag and runs the initialiser only in the first call.
 func (l *lowerer) initialise(initialiser *ir.Func) {
-	needed := false
-	for v := range initialiser.Values {
-		needed = needed || v.HasEffect()
-	}
-	if !needed {
+	if !hasEffect(initialiser) {
 		return
 	}
 	if l.whole {
@@ -131,4 +127,14 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 	l.Store(flag, l.Const(1), m)
 	l.call(l.FuncAddr(initialiser), nil, nil)
 	l.Block = ready
+}
+
+// hasEffect reports whether any of f's values has an effect.
+func hasEffect(f *ir.Func) bool {
+	for v := range f.Values {
+		if v.HasEffect() {
+			return true
+		}
+	}
+	return false
 }

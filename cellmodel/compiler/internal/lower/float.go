@@ -17,6 +17,7 @@ func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
 	if size == ir.Word {
 		return l.WithConst(ir.Xor, x, -signBit) // the same bit, as an int32
 	}
+	// A register holds two float64 numbers, whose signs are in words 0 and 2.
 	return l.WideInst(isa.Xor, 0, x, l.Words(signBit, 0, signBit, 0))
 }
 
@@ -42,7 +43,8 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 	if v.Op == token.QUO {
 		return l.divideFloat(x, v.Y, single)
 	}
-	if fused := l.fuse(v, single); fused != nil {
+	fused := l.fuse(v, single)
+	if fused != nil {
 		return fused
 	}
 	if single {
@@ -54,15 +56,13 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 // divideFloat returns x / divisor. The SPU has no divide instruction, so this multiplies by the reciprocal of a
 // constant divisor if that reciprocal is exact, and otherwise calls the runtime.
 func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
-	if c, ok := divisor.(*ssa.Const); ok && c.Value != nil {
+	c, isConstant := divisor.(*ssa.Const)
+	if isConstant && c.Value != nil && hasExactReciprocal(c.Float64()) {
 		reciprocal := 1 / c.Float64()
-		switch {
-		case !hasExactReciprocal(c.Float64()):
-		case single:
+		if single {
 			return l.Inst(isa.Fm, 0, x, l.single(float32(reciprocal)))
-		default:
-			return l.WideInst(isa.Dfm, 0, x, l.double(reciprocal))
 		}
+		return l.WideInst(isa.Dfm, 0, x, l.double(reciprocal))
 	}
 	if single {
 		return l.runtime("DivideFloat32", x, l.word(divisor))[0]
@@ -72,9 +72,10 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 
 // hasExactReciprocal reports whether |x| is a power of two that is well within the range of float32.
 func hasExactReciprocal(x float64) bool {
-	const exponentLimit = 100
+	const exponentLimit = 100 // a float32's exponent runs from -126 to 127
 	fraction, exponent := math.Frexp(x)
-	return math.Abs(fraction) == 0.5 && max(exponent, -exponent) < exponentLimit
+	isPowerOfTwo := math.Abs(fraction) == 0.5
+	return isPowerOfTwo && -exponentLimit < exponent && exponent < exponentLimit
 }
 
 // fuse lowers v as one fused multiply-add instruction, if v is a sum or a difference and one operand is a product.
@@ -100,6 +101,7 @@ func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	if v.Op == token.ADD {
 		singleOp, doubleOp = isa.Fma, isa.Dfma
 	}
+	// A single-precision instruction takes its addend last, and a double-precision one takes it first.
 	switch {
 	case p == nil:
 		return nil

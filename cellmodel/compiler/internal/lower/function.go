@@ -64,7 +64,7 @@ func (l *lowerer) lowerFunction(f *ssa.Function) {
 	if len(f.Blocks) == 0 {
 		l.refuse("%s has no body that the SPU can run", f.Name())
 	}
-	l.initialises = f.Synthetic == "package initializer"
+	l.initialises = isInitialiser(f)
 	l.Block = l.NewBlock()
 	l.lowerParams(f)
 	for _, b := range f.Blocks {
@@ -168,6 +168,7 @@ func (l *lowerer) perform(in ssa.Instruction) {
 		l.Check(l.Bool(false), panicMessage(in.X))
 		l.Block.Halts = true
 	case *ssa.Jump, *ssa.RunDefers, *ssa.DebugRef:
+		// These need no code: lowerBlock adds a jump's edge, and no call is ever deferred.
 	case *ssa.Defer:
 		l.refuse("the SPU's subset of Go has no defer")
 	case *ssa.Go:
@@ -246,7 +247,8 @@ func (l *lowerer) compute(v ssa.Value) []*ir.Value {
 	case *ssa.MakeSlice:
 		l.refuse("the SPU has no heap, so make needs a constant capacity; or slice an array")
 	case *ssa.MakeInterface:
-		if _, panics := onlyUse(v).(*ssa.Panic); panics {
+		_, panics := onlyUse(v).(*ssa.Panic)
+		if panics {
 			return nil // panicMessage reads the operand at compile time
 		}
 	case *ssa.Select:
@@ -274,7 +276,7 @@ func (l *lowerer) value(v ssa.Value) []*ir.Value {
 	case *ssa.Global:
 		return []*ir.Value{l.static(v, v.Name())}
 	case *ssa.Function:
-		return []*ir.Value{l.FuncAddr(l.function(v)), l.Const(0)}
+		return []*ir.Value{l.FuncAddr(l.function(v)), l.Const(0)} // the code, and no free variables
 	}
 	return l.values[v]
 }
@@ -299,7 +301,7 @@ func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 	case ir.Bool:
 		return one(l.Bool(constant.BoolVal(c.Value)))
 	case ir.Float32:
-		f, _ := constant.Float32Val(constant.ToFloat(c.Value))
+		f, _ := constant.Float32Val(constant.ToFloat(c.Value)) // the constant may be rounded
 		return one(l.single(f))
 	case ir.Float64:
 		return one(l.double(c.Float64()))
@@ -316,7 +318,7 @@ func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 }
 
 // zero returns the parts of the zero value of shape s. A large zero is represented by a nil pointer, which only store
-// and addressOf accept.
+// and inMemory accept.
 func (l *lowerer) zero(s *shape) []*ir.Value {
 	parts := make([]*ir.Value, len(s.parts()))
 	for i := range parts {
@@ -338,10 +340,13 @@ func (l *lowerer) variablesOf(phi *ssa.Phi) []*ir.Variable {
 // lowerPhi returns the parts of phi, read from the variables that setPhis assigns. BuildSSA later turns those variables
 // into the phis of package ir.
 func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
-	// If a loop variable's address is taken, go/ssa allocates a new variable for each trip, and the phi chooses between
-	// them. Escape analysis has shown that none outlives its trip, so they can all share the first one's memory.
+	// Package load leaves every variable in memory, so go/ssa makes a phi of addresses in only one case. If a loop
+	// variable's address is taken, each trip gets a new variable, and the phi chooses between the first and the next.
+	// Escape analysis has shown that none outlives its trip, so they can all share the first one's memory.
 	if first, ok := phi.Edges[0].(*ssa.Alloc); ok {
-		l.values[phi.Edges[len(phi.Edges)-1]] = l.values[first]
+		for _, next := range phi.Edges[1:] { // there is one, or none if the loop never repeats
+			l.values[next] = l.values[first]
+		}
 		return l.values[first]
 	}
 	var parts []*ir.Value
@@ -351,12 +356,13 @@ func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
 	return parts
 }
 
-// setPhis assigns to the variables of each phi in the block to the value that arrives from the block from.
+// setPhis prepares for the edge between two blocks. It sets the variables of each phi in the second block to the value
+// that arrives along that edge.
 func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
 	for _, in := range to.Instrs {
 		phi, ok := in.(*ssa.Phi)
 		if !ok {
-			return
+			return // a block's phis come first
 		}
 		for i, pred := range to.Preds {
 			if pred != from {
@@ -372,7 +378,7 @@ func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
 // extract returns the parts of one element of a tuple.
 func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	if next, ok := v.Tuple.(*ssa.Next); ok {
-		return one(l.value(next)[v.Index])
+		return one(l.value(next)[v.Index]) // one part each; go/ssa gives an unused element no valid type
 	}
 	parts := l.value(v.Tuple)
 	tuple := v.Tuple.Type().(*types.Tuple)
@@ -396,7 +402,7 @@ func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 // that character, and the character.
 func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
 	text := l.value(v.Iter)
-	address, length := text[0], text[1]
+	address, length := text[addressPart], text[lengthPart]
 	index := l.variables[v.Iter][0]
 	i := l.Get(index)
 	decoded := l.runtime("DecodeRune", address, length, i)

@@ -72,11 +72,13 @@ func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
 	return x
 }
 
+// float64Bits lowers Float64bits, which splits a float64 into the two words of a uint64.
 func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
 	high, low := l.Split(l.word(v.Call.Args[0]))
 	return []*ir.Value{high, low}
 }
 
+// fusedMultiplyAdd lowers FMA(x, y, z), which is x*y + z with one rounding.
 func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	factors, addend := args[:2], args[2]
@@ -85,7 +87,8 @@ func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 
 // sourcesOf returns a copy of the first n of registers, where n is the number of registers that op reads.
 func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
-	return slices.Clone(registers[:len(isa.Inst{Op: op}.Sources(nil))])
+	n := len(isa.Inst{Op: op}.Sources(nil))
+	return slices.Clone(registers[:n])
 }
 
 // byMnemonic lowers machine.Word and machine.Wide.
@@ -124,10 +127,12 @@ func (l *lowerer) useChannel(v *ssa.Call) []*ir.Value {
 func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	m := ir.Memory{Size: isa.Quadword, Whole: true, Raw: true}
-	if len(args) == 1 {
-		return one(l.Load(args[0], m))
+	address := args[0]
+	isLoad := len(args) == 1
+	if isLoad {
+		return one(l.Load(address, m))
 	}
-	l.Store(args[0], args[1], m)
+	l.Store(address, args[1], m)
 	return nil
 }
 
@@ -138,7 +143,7 @@ func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 	const fwrite = 18 // the request's number among the C99 functions that the PPE serves
 	const stdout = 2  // the FILE handle of standard output
 	text := l.value(v.Call.Args[0])
-	address, length := text[0], text[1]
+	address, length := text[addressPart], text[lengthPart]
 	itemSize := l.Const(1)
 	arguments := []*ir.Value{address, itemSize, length, l.Const(stdout)}
 	block := newStatic(".fwrite", len(arguments)*isa.Quadword)
@@ -152,17 +157,19 @@ func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 // expect lowers spu.Expect and machine.Expect.
 func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
-	if args[1].Op != ir.Const {
+	condition, expected := args[0], args[1]
+	if expected.Op != ir.Const {
 		l.refuse("the second argument of Expect must be a constant")
 	}
-	return one(l.New(ir.Value{Op: ir.Expect, Args: args[:1], Int: args[1].Int}))
+	return one(l.New(ir.Value{Op: ir.Expect, Args: one(condition), Int: expected.Int}))
 }
 
 // vectors lowers spu.Vectors, which views a slice of numbers as a slice of vectors.
 func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
 	s := l.sequenceOf(v.Call.Args[0])
 	l.checkAlignment(s.address, isa.Quadword)
-	count := l.Op(ir.DivU, s.length, l.Int(isa.Quadword/s.element.size))
+	perVector := isa.Quadword / s.element.size
+	count := l.Op(ir.DivU, s.length, l.Int(perVector))
 	return []*ir.Value{s.address, count, count}
 }
 

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"go/types"
+
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
@@ -47,7 +49,7 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	const maxInlineClear = 256 // the most bytes that are cleared without a call
 	size := roundUp(s.size, isa.Quadword)
 	switch {
-	case isOverwritten(v):
+	case isOverwritten(v): // needs no clearing
 	case !s.large:
 		l.store(address[0], l.settingOf(v), s, l.zero(s))
 	case size <= maxInlineClear:
@@ -81,7 +83,7 @@ func (l *lowerer) settingOf(address ssa.Value) setting {
 	case *ssa.FieldAddr:
 		s := l.shapeOf(elementOf(v.X.Type()))
 		return s.settingOf(s.fields[v.Field])
-	case *ssa.Phi:
+	case *ssa.Phi: // a phi of addresses can only be a loop variable; see lowerPhi
 		return l.settingOf(v.Edges[0])
 	}
 	return setting{}
@@ -99,7 +101,7 @@ func (l *lowerer) dereference(pointer ssa.Value) *ir.Value {
 // lowerLoad lowers *x.
 func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 	if len(*v.Referrers()) == 0 {
-		l.dereference(v.X)
+		l.dereference(v.X) // the value is unused, but a nil pointer must still fault
 		return nil
 	}
 	address := l.dereference(v.X)
@@ -138,23 +140,42 @@ func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 	return parts
 }
 
+// isLargeZero reports whether parts are the zero value of a large shape, which has no memory; see zero.
+func isLargeZero(s *shape, parts []*ir.Value) bool { return s.large && parts[0].Is(0) }
+
 // store writes the value of shape s that has the given parts at address. In the package's initialiser, constants go
 // into the program's data instead; see static.go.
 func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.Value) {
 	switch {
-	case s.large && parts[0].Is(0):
-		isStatic := address.Root() != nil && address.Root().Symbol != nil
-		alreadyZero := l.initialises && isStatic
-		if !alreadyZero {
-			l.runtime("Clear", address, l.Int(s.size))
-		}
+	case isLargeZero(s, parts):
+		l.clearLarge(address, s.size)
 	case s.large:
-		inData := l.initialises && l.copyStatically(address, parts[0], s.size)
-		if !inData {
-			delete(l.literals, address.Root())
-			l.runtime("Move", address, parts[0], l.Int(s.size))
-		}
+		l.copyLarge(address, parts[0], s.size)
+	default:
+		l.storeLeaves(address, where, s, parts)
 	}
+}
+
+// clearLarge sets size bytes at address to zero.
+func (l *lowerer) clearLarge(address *ir.Value, size int) {
+	isStatic := address.Root() != nil && address.Root().Symbol != nil
+	alreadyZero := l.initialises && isStatic
+	if !alreadyZero {
+		l.runtime("Clear", address, l.Int(size))
+	}
+}
+
+// copyLarge copies size bytes to address, from the address from.
+func (l *lowerer) copyLarge(address, from *ir.Value, size int) {
+	inData := l.initialises && l.copyStatically(address, from, size)
+	if !inData {
+		delete(l.literals, address.Root())
+		l.runtime("Move", address, from, l.Int(size))
+	}
+}
+
+// storeLeaves is store for a value that is in registers.
+func (l *lowerer) storeLeaves(address *ir.Value, where setting, s *shape, parts []*ir.Value) {
 	for _, leaf := range s.leaves {
 		v := parts[0]
 		parts = parts[1:]
@@ -173,10 +194,12 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 
 // addressOf returns the address of memory that holds v, for reading only. It stores v in a temporary unless v is in
 // memory already.
-func (l *lowerer) addressOf(v ssa.Value) *ir.Value {
-	s := l.shapeOf(v.Type())
-	parts := l.value(v)
-	if s.large && !parts[0].Is(0) {
+func (l *lowerer) addressOf(v ssa.Value) *ir.Value { return l.inMemory(v.Type(), l.value(v)) }
+
+// inMemory is like addressOf, for the value of type t that has the given parts.
+func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
+	s := l.shapeOf(t)
+	if s.large && !isLargeZero(s, parts) {
 		return parts[0]
 	}
 	address := l.temporary(s)

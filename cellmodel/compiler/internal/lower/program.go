@@ -150,13 +150,17 @@ func (p *Program) findRoundedProducts() {
 // created at most once: in main or an init function, and outside any loop.
 func (p *Program) isStatic(v ssa.Value) bool {
 	f := v.Parent()
-	if f.Synthetic == "package initializer" {
+	if isInitialiser(f) {
 		return true
 	}
-	isMain := p.whole && f == p.source.Main.Func("main") && p.uses[f] == 1
-	runsOnce := isMain || (f.Parent() == nil && strings.HasPrefix(f.Name(), "init#"))
+	isMain := p.whole && f == p.source.Main.Func("main")
+	isInit := f.Parent() == nil && strings.HasPrefix(f.Name(), "init#") // go/ssa names them init#1, init#2 and so on
+	runsOnce := isInit || (isMain && p.uses[f] == 1)                    // the entry point is main's one use
 	return p.escaping[v] && runsOnce && !escape.Repeats(v, nil)
 }
+
+// isInitialiser reports whether f is the function that go/ssa makes to give a package's variables their first values.
+func isInitialiser(f *ssa.Function) bool { return f.Synthetic == "package initializer" }
 
 // refuseEscapes reports a compile error for the first variable in escaping that cannot have a fixed address.
 func (p *Program) refuseEscapes(escaping []ssa.Value) {

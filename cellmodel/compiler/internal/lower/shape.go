@@ -22,7 +22,7 @@ type shape struct {
 	scalar bool // true for a single number, truth value or pointer
 
 	// The remaining fields are set only for a struct.
-	fields []field
+	fields []field // not nil, even if the struct is empty
 	// padded is set if each field starts a new quadword. The SPU loads and stores only whole quadwords, so a scalar
 	// field then takes one instruction to access, instead of several.
 	padded bool
@@ -63,6 +63,7 @@ func (s *shape) parts() []ir.Variable {
 
 func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == ir.Doubleword }
 
+// isVector reports whether a value is one whole register, and is not a struct.
 func (s *shape) isVector() bool {
 	return len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword && s.fields == nil
 }
@@ -141,7 +142,7 @@ func (all *shapes) keepCompact(t types.Type, shared bool) {
 	case *types.Struct:
 		t = all.canonical(t)
 		wasShared, done := all.compact[t]
-		if done && (wasShared || !shared) {
+		if done && (wasShared || !shared) { // a second visit is needed only to mark the struct as shared
 			return
 		}
 		all.compact[t] = shared
@@ -158,6 +159,7 @@ func (all *shapes) keepCompact(t types.Type, shared bool) {
 	}
 }
 
+// isPointerLike reports whether t is a pointer or a slice.
 func isPointerLike(t types.Type) bool {
 	switch t.Underlying().(type) {
 	case *types.Pointer, *types.Slice:

@@ -11,9 +11,9 @@ import (
 // package variable, the constant goes into the program's data instead. The optimiser can then tell that a table which
 // no other code writes never changes.
 
-// staticBytes returns the symbol of the fixed-address variable that contains the size bytes at address, or nil if no
+// staticSymbol returns the symbol of the fixed-address variable that contains the size bytes at address, or nil if no
 // such variable is known. It allocates the symbol's Data if necessary.
-func staticBytes(address *ir.Value, size int) *asm.Symbol {
+func staticSymbol(address *ir.Value, size int) *asm.Symbol {
 	if address.Op != ir.Address || address.Object.Symbol == nil {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 	if !v.IsConstant() || (v.Op == ir.Address && v.Object.Symbol == nil) {
 		return false
 	}
-	symbol := staticBytes(address, size)
+	symbol := staticSymbol(address, size)
 	if symbol == nil {
 		return false
 	}
@@ -47,8 +47,9 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 		l.Stored = append(l.Stored, v.Func)
 		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: &v.Func.Symbol})
 	default:
-		bytes, _ := v.Contents()
-		copy(symbol.Data[offset:], bytes[ir.PreferredOffset(size):][:size])
+		register, _ := v.Contents() // cannot fail: any other constant is a Const or a Quad
+		start := ir.PreferredOffset(size)
+		copy(symbol.Data[offset:], register[start:start+size])
 	}
 	return true
 }
@@ -59,7 +60,7 @@ func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
 	if from.Op != ir.Address || !l.literals[from.Object] || from.Int != 0 || from.Object.Size != size {
 		return false
 	}
-	symbol := staticBytes(address, size)
+	symbol := staticSymbol(address, size)
 	if symbol == nil {
 		return false
 	}

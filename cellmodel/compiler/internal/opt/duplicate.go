@@ -34,7 +34,7 @@ func duplicateTargets(f *ir.Func, edges []edge) {
 // of an inlined function often create such blocks.
 func ThreadJumps(f *ir.Func) {
 	const largest = 4 // the most values in a block that is copied
-	f.Loops()
+	f.Loops()         // for IsHeader
 	var edges []edge
 	for _, b := range f.Blocks {
 		if len(b.Succs) != 2 || len(b.Values) > largest || b.Calls() || b.IsHeader() {
@@ -49,15 +49,15 @@ func ThreadJumps(f *ir.Func) {
 	duplicateTargets(f, edges)
 }
 
-// isConstantFrom reports whether v is a constant when b is entered from b.Preds[pred].
-func isConstantFrom(v *ir.Value, b *ir.Block, pred int) bool {
+// isConstantFrom reports whether v is a constant when b is entered from b.Preds[predIndex].
+func isConstantFrom(v *ir.Value, b *ir.Block, predIndex int) bool {
 	switch {
 	case v.Block != b:
 		return v.Op == ir.Const
 	case v.Op == ir.Phi:
-		return v.Args[pred].Op == ir.Const
+		return v.Args[predIndex].Op == ir.Const
 	}
-	varies := func(arg *ir.Value) bool { return !isConstantFrom(arg, b, pred) }
+	varies := func(arg *ir.Value) bool { return !isConstantFrom(arg, b, predIndex) }
 	return v.IsPure() && !slices.ContainsFunc(v.Args, varies)
 }
 
@@ -158,7 +158,8 @@ func countTrips(l *ir.Loop, limit int) int {
 		}
 		next := map[*ir.Value]int32{}
 		for phi := range known {
-			if n, ok := evaluate(l.Next(phi), known, 0); ok {
+			n, ok := evaluate(l.Next(phi), known, 0)
+			if ok {
 				next[phi] = n
 			}
 		}

@@ -40,14 +40,14 @@ func (k *facts) remember(v *ir.Value) {
 	k.undo = append(k.undo, change{id: v.ID, old: k.ranges[v.ID], wasSet: k.isSet[v.ID], bounds: len(k.bounds[v.ID])})
 }
 
-// forget undoes changes, newest first, until the log has only kept entries.
-func (k *facts) forget(kept int) {
-	for _, c := range slices.Backward(k.undo[kept:]) {
+// forget undoes changes, newest first, until the log is back to the given length.
+func (k *facts) forget(length int) {
+	for _, c := range slices.Backward(k.undo[length:]) {
 		k.ranges[c.id] = c.old
 		k.isSet[c.id] = c.wasSet
 		k.bounds[c.id] = k.bounds[c.id][:c.bounds]
 	}
-	k.undo = k.undo[:kept]
+	k.undo = k.undo[:length]
 }
 
 // recorded returns the narrowest range that has been recorded for v.
@@ -139,13 +139,14 @@ func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 }
 
 var (
-	naturals = ir.Range{Min: 0, Max: ir.AnyWord.Max} // the words that are not negative
-	truth    = ir.Range{Min: -1, Max: -1}            // the value true, which is all ones
+	naturals  = ir.Range{Min: 0, Max: ir.AnyWord.Max} // the words that are not negative
+	truth     = ir.Range{Min: -1, Max: -1}            // the value true, which is all ones
+	falsehood = ir.Range{Min: 0, Max: 0}              // the value false
 )
 
 // learn records that condition has the truth value holds, and what follows for the condition's operands.
 func (k *facts) learn(condition *ir.Value, holds bool) {
-	outcome := ir.Range{}
+	outcome := falsehood
 	if holds {
 		outcome = truth
 	}
@@ -172,7 +173,7 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	low := comparison.Args[0]
 	high := comparison.Args[1]
-	slack := int64(-1)
+	slack := int64(-1) // low < high is low <= high - 1
 	if !holds {
 		low, high = high, low
 		slack = 0
@@ -218,14 +219,19 @@ func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	if known {
 		return holds, true
 	}
-	signed := condition.Op != ir.LessU
-	switch {
-	case condition.Op == ir.Eq:
-		return false, k.atMost(x, y, -1) || k.atMost(y, x, -1)
-	case (signed || k.rangeOf(x).Natural()) && k.atMost(x, y, -1):
+	if condition.Op == ir.Eq {
+		differ := k.atMost(x, y, -1) || k.atMost(y, x, -1)
+		return false, differ
+	}
+	// The facts give the signed order. The unsigned order is the same if the lesser side is not negative.
+	signed := condition.Op == ir.Less
+	if (signed || k.rangeOf(x).Natural()) && k.atMost(x, y, -1) {
 		return true, true
 	}
-	return false, (signed || k.rangeOf(y).Natural()) && k.atMost(y, x, 0)
+	if (signed || k.rangeOf(y).Natural()) && k.atMost(y, x, 0) {
+		return false, true
+	}
+	return false, false
 }
 
 // define records the facts that follow from v's operation and the facts about its arguments.
@@ -248,6 +254,7 @@ func (k *facts) define(v *ir.Value) {
 		if v.Op == ir.DivU && v.Args[1].Op != ir.Const {
 			return // a divisor of zero gives any value
 		}
+		// The result is at most a natural first operand, and for And at most either natural operand.
 		for i, arg := range v.Args {
 			isBound := i == 0 || v.Op == ir.And
 			if isBound && k.rangeOf(arg).Natural() {

@@ -11,7 +11,7 @@ import (
 // loads on the other paths; that also moves invariant loads out of loops.
 func Forward(f *ir.Func) {
 	const budget = 300 // the most accesses, effects and blocks that the search for one load may visit
-	f.Loops()
+	f.Loops()          // for the blocks' dominators and frequencies
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
 			if v.Op != ir.Load || v.Memory.Raw {
@@ -54,7 +54,7 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 		switch {
 		case same && v.Op == ir.Load:
 			return v.Resolved()
-		case same:
+		case same: // a store, whose second argument is the value stored
 			return v.Args[1].Resolved()
 		case s.budget < 0 || v.MayWrite(s.location):
 			return nil
@@ -62,7 +62,7 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 	}
 	s.budget--
 	base := s.location.Base
-	baseIsOwnPhi := base != nil && base.Op == ir.Phi && base.Block == b
+	baseIsOwnPhi := base != nil && base.Op == ir.Phi && base.Block == b // so the address differs before b
 	switch {
 	case s.budget < 0 || len(b.Preds) == 0 || baseIsOwnPhi:
 		return nil

@@ -31,7 +31,7 @@ func hoistFrom(b *ir.Block, l *ir.Loop) {
 			l.Preheader.Append(v)
 			continue
 		}
-		if v.HasEffect() && v.Op != ir.Store {
+		if v.HasEffect() && v.Op != ir.Store { // a store cannot fault, so a check may move above it
 			atStart = false
 		}
 		stay = append(stay, v)

@@ -83,13 +83,13 @@ func cost(arm *ir.Block) int {
 	return total
 }
 
-// budget returns the most instructions to speculate for head's branch. The limit is unbiased, unless the program has
-// predicted the branch.
-func budget(head *ir.Block, unbiased int) int {
+// budget returns the most instructions to speculate for head's branch: expectedBudget if the program has predicted the
+// branch, and otherwise usual.
+func budget(head *ir.Block, usual int) int {
 	if head.Expected != 0 {
 		return expectedBudget
 	}
-	return unbiased
+	return usual
 }
 
 // joinArms converts head's branch if its two sides meet again after at most one block each, and reports whether it did.
@@ -166,7 +166,8 @@ func addEdge(from, to *ir.Block, args []*ir.Value) {
 // joinReturns converts head's branch if both of its sides return, and reports whether it did.
 func (c *converter) joinReturns(head *ir.Block) bool {
 	first, second := head.Succs[0], head.Succs[1]
-	if !first.Returns() || !second.Returns() || cost(first)+cost(second) > budget(head, armsBudget) {
+	bothReturn := first.Returns() && second.Returns()
+	if !bothReturn || cost(first)+cost(second) > budget(head, armsBudget) {
 		return false
 	}
 	c.speculate(head, first)
@@ -192,7 +193,7 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		if len(test.Succs) != 2 || !slices.Contains(test.Succs, shared) || test.Expected != 0 {
 			continue
 		}
-		preds := [2]*ir.Block{head, head}
+		preds := [2]*ir.Block{head, head} // for each side of head's branch, the block from which shared is entered
 		preds[side] = test
 		if cost(test)+selectsNeeded(shared, preds) > budget(head, testBudget) {
 			continue
@@ -231,12 +232,12 @@ func (c *converter) speculate(head, arm *ir.Block) {
 	for _, v := range arm.Values {
 		b.Pos = v.Pos
 		switch v.Op {
-		case ir.NilCheck:
+		case ir.NilCheck: // becomes a check that the pointer is not zero, which can be guarded
 			v.Op = ir.Check
 			v.Args[0] = b.Not(b.IsZero(v.Args[0]))
 			fallthrough
 		case ir.Check:
-			v.Args[0] = b.Op(ir.Or, v.Args[0], b.Not(runs))
+			v.Args[0] = b.Op(ir.Or, v.Args[0], b.Not(runs)) // passes if the arm would not have run
 		case ir.Load, ir.Store:
 			c.guardAccess(b, v, runs)
 		}

@@ -45,7 +45,7 @@ func (finder *Inductions) derive(v *ir.Value) *Induction {
 	switch v.Op {
 	case ir.Phi:
 		return finder.basic(v)
-	case ir.Add, ir.Sub, ir.Index, ir.Mul, ir.Shl:
+	case ir.Add, ir.Sub, ir.Index, ir.Mul, ir.Shl: // handled below
 	default:
 		return nil
 	}
@@ -60,7 +60,7 @@ func (finder *Inductions) derive(v *ir.Value) *Induction {
 		result.Step = finder.Op(ir.Add, x.Step, y.Step)
 	case v.Op == ir.Sub:
 		result.Step = finder.Op(ir.Sub, x.Step, y.Step)
-	case y.Step.Is(0):
+	case y.Step.Is(0): // a product or a shift, by an invariant
 		result.Step = finder.Op(v.Op, x.Step, y.Initial)
 	case v.Op == ir.Mul && x.Step.Is(0):
 		result.Step = finder.Op(ir.Mul, x.Initial, y.Step)
@@ -103,6 +103,7 @@ func MergeCounters(f *ir.Func) {
 				continue
 			}
 			base, step := l.Next(counter).SplitConstant()
+			// The counter must also start exactly one step ahead.
 			lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
 			if base != counter || !lead.Is(step) {
 				continue
@@ -162,8 +163,9 @@ func (finder *Inductions) reduce(v *ir.Value) {
 	phi := finder.NewPhi(l.Header, false)
 	next := finder.NewValue(ir.Value{Op: add, Args: []*ir.Value{phi, induction.Step}, Range: ir.AnyWord, Pos: v.Pos})
 	l.Latch.Append(next)
-	phi.Args = []*ir.Value{next, next}
+	phi.Args = make([]*ir.Value, len(l.Header.Preds))
 	phi.Args[l.Header.PredIndex(l.Preheader)] = induction.Initial
-	finder.seen[next] = nil
+	phi.Args[l.Header.PredIndex(l.Latch)] = next
+	finder.seen[next] = nil // so that next is not reduced in its turn
 	v.ReplaceWith(phi)
 }

@@ -63,7 +63,7 @@ func unrollRecursion(f *ir.Func) {
 	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
 		return
 	}
-	body := &ir.Func{Pos: f.Pos}
+	body := &ir.Func{Pos: f.Pos} // a copy of f from before any unrolling
 	for level := range levels {
 		calls := 0
 		for v := range f.Values {
@@ -71,14 +71,15 @@ func unrollRecursion(f *ir.Func) {
 				calls++
 			}
 		}
-		if calls == 0 || f.Size()*(1+calls) > largest {
+		unrolledSize := f.Size() * (1 + calls) // at most, since body is no larger than f
+		if calls == 0 || unrolledSize > largest {
 			return
 		}
 		if level == 0 {
 			body.CopyBlocks(f.Blocks, body.Import)
 		}
 		for _, b := range f.Blocks {
-			for i := len(b.Values) - 1; i >= 0; i-- {
+			for i := len(b.Values) - 1; i >= 0; i-- { // backwards, because Inline cuts b short at the call
 				if callsItself(b.Values[i]) {
 					Inline(f, b, i, body)
 				}
@@ -96,14 +97,15 @@ func (in *inliner) finish(f *ir.Func) {
 	for v := range f.Values {
 		switch v.Op {
 		case ir.Call:
-			callee := v.Args[0].Func
+			callee := v.Args[0].Func // nil in a call of a function value
 			writes = writes || callee == nil || !callee.WritesNothing
 			if in.state[callee] == visiting {
 				state = recursive
 			}
 		case ir.Store:
 			object := v.Args[0].Root()
-			writes = writes || object == nil || object.Symbol != nil
+			isLocal := object != nil && object.Symbol == nil
+			writes = writes || !isLocal
 		case ir.System:
 			writes = true
 		}
@@ -114,11 +116,11 @@ func (in *inliner) finish(f *ir.Func) {
 
 // inlineCalls inlines the calls in f that are worth it, and reports whether there were any.
 func (in *inliner) inlineCalls(f *ir.Func) bool {
-	f.Loops()
+	f.Loops() // for each block's Loop and Frequency
 	size := f.Size()
 	inlined := false
 	for _, b := range f.Blocks {
-		for i := len(b.Values) - 1; i >= 0; i-- {
+		for i := len(b.Values) - 1; i >= 0; i-- { // backwards, because Inline cuts b short at the call
 			call := b.Values[i]
 			if call.Op == ir.Call && in.worthInlining(f, size, call) {
 				size += call.Args[0].Func.Size()
@@ -188,7 +190,7 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	copies := copyBody(f, callee)
 	b.AddEdge(copies[callee.Blocks[0]])
 
-	results := make([]*ir.Value, call.Int)
+	results := make([]*ir.Value, call.Int) // a phi for each result, or nil if the result is unused
 	for _, v := range after.Values {
 		if v.Op == ir.Result && v.Args[0] == call {
 			results[v.Int] = f.NewPhi(after, v.Wide)

@@ -12,6 +12,7 @@ type usage struct {
 	written bool
 }
 
+// usages gathers the usage of each object, over one or more functions.
 type usages map[*ir.Object]usage
 
 // add records f's uses of objects.
@@ -32,7 +33,8 @@ func (all usages) add(f *ir.Func) {
 	}
 	for _, b := range f.Blocks {
 		for _, control := range b.Controls {
-			if o := control.Root(); o != nil {
+			o := control.Root()
+			if o != nil { // the function returns the object's address
 				all[o] = usage{exposed: true}
 			}
 		}

@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"cmp"
-
-	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
-)
+import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
 // MergePhis merges phis that always have the same value, such as those that Forward creates for two loads of one
 // location. Phis can be each other's arguments, so it starts by assuming that all of a block's phis are equal, and then
@@ -39,13 +35,18 @@ func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
 		if len(b.Phis) < 2 {
 			continue
 		}
-		next := make([]*ir.Value, len(b.Phis))
-		for pred := range b.Preds {
+		next := make([]*ir.Value, len(b.Phis)) // the new leader of each phi
+		for predIndex := range b.Preds {
 			firsts := map[signature]*ir.Value{} // the first phi of each signature
 			for i, phi := range b.Phis {
-				arg := phi.Args[pred]
-				key := signature{leader: leaders[phi], arg: cmp.Or(leaders[arg], arg), wide: phi.Wide}
-				firsts[key] = cmp.Or(firsts[key], phi)
+				arg := phi.Args[predIndex]
+				if leader, isPhi := leaders[arg]; isPhi {
+					arg = leader // phis of one class count as the same argument
+				}
+				key := signature{leader: leaders[phi], arg: arg, wide: phi.Wide}
+				if firsts[key] == nil {
+					firsts[key] = phi
+				}
 				next[i] = firsts[key]
 			}
 			for i, phi := range b.Phis {

@@ -79,7 +79,7 @@ func Promote(f *ir.Func) {
 // whole vector and a rotation that brings the element to the preferred slot. The pass runs late, when no more indexes
 // will turn out to be constants.
 func PromoteIndexedVectors(f *ir.Func) {
-	vectors := map[*ir.Object]bool{}
+	vectors := map[*ir.Object]bool{} // the private, one-quadword locals that are stored whole, other than to clear them
 	for v := range f.Values {
 		if v.Op != ir.Store || v.Memory.Size != isa.Quadword || v.Args[1].Is(0) {
 			continue
@@ -177,8 +177,8 @@ func (p *promotion) store(b *ir.Builder, s slot, m ir.Memory, x *ir.Value) {
 	case m.Size == isa.Quadword:
 		for offset := range isa.Quadword { // x is zero, and clears each scalar
 			scalar := s.plus(offset)
-			if m, ok := p.scalars[scalar]; ok {
-				p.store(b, scalar, m, x)
+			if access, ok := p.scalars[scalar]; ok {
+				p.store(b, scalar, access, x)
 			}
 		}
 	case p.vectors[s.quadword()]:

@@ -25,12 +25,12 @@ func Prove(f *ir.Func) {
 		}
 	}
 	p.facts = newFacts(f)
-	for n := 1; ; n++ {
+	for failures := 1; ; failures++ {
 		held := p.walk()
 		if held {
 			break
 		}
-		if n == walks {
+		if failures == walks {
 			clear(p.invariants)
 		}
 	}
@@ -54,8 +54,8 @@ type prover struct {
 
 // An invariant is what the prover assumes about a phi of a loop header.
 type invariant struct {
-	// The phi lies in the smallest range that contains both bounds and the range of its initial value. The field starts
-	// empty, and failed walks widen it.
+	// The phi lies in the smallest range that contains both bounds and the range of its initial value. Failed walks
+	// widen bounds. It starts inverted, with Min above Max, so that an end which has not been set adds nothing.
 	bounds    ir.Range
 	relations []relation
 }
@@ -76,7 +76,7 @@ func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 	nextBase, step := next.SplitConstant()
 	if nextBase == phi {
 		guess.relations = append(guess.relations, relation{other: l.Initial(phi), atMost: step < 0})
-		if step > 0 {
+		if step > 0 { // a counter is sure to leave its initial range at this end, so widen it from the start
 			guess.bounds.Max = upperSteps[0]
 		} else {
 			guess.bounds.Min = lowerSteps[0]
@@ -91,11 +91,13 @@ func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 	}
 	repeatsIfLess := l.Latch.Succs[0] == l.Header
 	for i, limit := range test.Args {
-		base, offset := test.Args[1-i].SplitConstant()
+		counter := test.Args[1-i]
+		base, offset := counter.SplitConstant()
 		if base != nextBase || l.Contains(limit.Block) {
 			continue
 		}
 		limitIsRight := i == 1
+		// The latch tests base+offset, and the phi's next value is base+step.
 		r := relation{other: limit, slack: int64(step - offset), atMost: limitIsRight == repeatsIfLess}
 		// A strict comparison keeps the counter one short of its limit.
 		if repeatsIfLess && r.atMost {
@@ -141,7 +143,8 @@ func (p *prover) visit(b *ir.Block) {
 		p.visitValue(v)
 	}
 	if len(b.Succs) == 2 {
-		if holds, known := p.decide(b.Controls[0]); known {
+		holds, known := p.decide(b.Controls[0])
+		if known {
 			p.conclude(func() { b.Controls[0] = p.Bool(holds) })
 		}
 	}
@@ -166,7 +169,8 @@ func (p *prover) learnEdge(from, to *ir.Block) {
 // definePhi records the facts about phi that follow from the ranges of its arguments and from its invariant.
 func (p *prover) definePhi(phi *ir.Value) {
 	arrivals, assumed := p.arrivals[phi], p.invariants[phi]
-	if (assumed == nil && len(arrivals) < len(phi.Args)) || len(arrivals) == 0 {
+	someUnseen := len(arrivals) < len(phi.Args) // an invariant can stand in for the arguments on back edges
+	if len(arrivals) == 0 || (someUnseen && assumed == nil) {
 		return
 	}
 	r := arrivals[0]
@@ -201,15 +205,16 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 		r := p.rangeOf(arg)
 		isBackEdge := assumed != nil && to.Dominates(from)
 		if isBackEdge {
-			assumedRange := p.arrivals[phi][0].Join(assumed.bounds)
-			p.testRange(assumed, assumedRange, r)
+			initial := p.arrivals[phi][0] // from the preheader, which is the header's only other predecessor
+			p.testRange(assumed, initial.Join(assumed.bounds), r)
 		} else {
 			p.arrivals[phi] = append(p.arrivals[phi], r)
 		}
 		if assumed != nil {
 			before := len(assumed.relations)
-			fails := func(r relation) bool { return !p.holds(r, arg) }
+			fails := func(related relation) bool { return !p.holds(related, arg) }
 			assumed.relations = slices.DeleteFunc(assumed.relations, fails)
+			// A relation that fails on entry to the loop has not been assumed yet, so the walk can go on without it.
 			p.refuted = p.refuted || (isBackEdge && len(assumed.relations) < before)
 		}
 	}
@@ -249,11 +254,12 @@ func (p *prover) visitValue(v *ir.Value) {
 	case ir.Check:
 		holds, known := p.decide(v.Args[0])
 		if holds && known {
-			replace(v.Args[0])
+			replace(v.Args[0]) // a check has no uses, so replacing it just removes it
 		}
 		p.learn(v.Args[0], true)
 	case ir.Eq, ir.Less, ir.LessU:
-		if holds, known := p.decide(v); known {
+		holds, known := p.decide(v)
+		if known {
 			p.conclude(func() { v.ReplaceWith(p.Bool(holds)) })
 		}
 	case ir.And:

@@ -10,7 +10,7 @@ import (
 func Simplify(f *ir.Func) {
 	const rounds = 20 // removing a branch may decide another, which takes another round
 	for range rounds {
-		f.Rewrite(nil)
+		f.Rewrite(nil) // with no rule of its own, this only folds and shares values
 		decided := false
 		for _, b := range f.Blocks {
 			decided = simplifyBranch(b) || decided
@@ -50,7 +50,7 @@ func simplifyBranch(b *ir.Block) bool {
 		case control.Op == ir.Expect:
 			b.Controls[0] = control.Args[0]
 			b.Expected = expectedBias
-			if control.Int == 0 {
+			if control.Int == 0 { // the program expects false
 				b.Expected = 1 - expectedBias
 			}
 		default:
@@ -85,7 +85,7 @@ func cutAtFailure(b *ir.Block) bool {
 func tidyBlocks(f *ir.Func) {
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Preds) == 0 && b != f.Blocks[0] {
-			continue
+			continue // skipEmpty has made b unreachable
 		}
 		for _, s := range slices.Clone(b.Succs) {
 			skipEmpty(b, s)
@@ -153,13 +153,15 @@ func branchToCheck(f *ir.Func, b *ir.Block) {
 		if !s.Halts || len(s.Values) != 1 {
 			continue
 		}
-		passes := b.Controls[0]
+		failure := s.Values[0] // the check at which s halts
 		builder := f.At(b)
-		builder.Pos = s.Values[0].Pos
-		if i == 0 {
-			passes = builder.Not(passes)
+		builder.Pos = failure.Pos
+		survives := b.Controls[0]
+		haltsIfTrue := i == 0
+		if haltsIfTrue {
+			survives = builder.Not(survives)
 		}
-		builder.Check(passes, s.Values[0].Fault)
+		builder.Check(survives, failure.Fault)
 		b.RemoveEdge(s)
 		return
 	}
