@@ -43,7 +43,7 @@ func NewPrinter(m *object.Image) *Printer {
 }
 
 // labelSymbols labels each address that has symbols with one of their names, preferring the name of a routine.
-// If a name is already in use, the address is appended to it.
+// If a name is already in use, or is _start but not at the entry, the address is appended to it.
 func (p *Printer) labelSymbols() {
 	taken := map[string]bool{}
 	label := func(s object.Symbol) {
@@ -104,12 +104,13 @@ func (p *Printer) Instruction(pc int) string {
 	in := isa.Decode(word)
 	again, err := in.Encode()
 	if err != nil || again != word {
-		return isa.Disassemble(word)
+		return isa.Disassemble(word) // a .long directive
 	}
 	outside := p.image.Outside[pc] // the undefined symbol that the instruction refers to, if any
 	isRelative := slices.Contains(in.Op.Info().Form.Operands, isa.Relative)
 	text := in.Format(func(distance int32) string {
-		if isRelative && outside != "" && distance == in.Imm {
+		isTarget := isRelative && distance == in.Imm // a branch hint has a second distance, to its branch
+		if isTarget && outside != "" {
 			return outside
 		}
 		return cmp.Or(p.labels[pc+int(distance)], fmt.Sprintf(".%+d", distance))
@@ -140,6 +141,7 @@ func Write(w io.Writer, m *object.Image) error {
 	return out.Flush()
 }
 
+// writeLabels prints the label at an address, and declares it if a routine starts there. It labels the entry _start.
 func (p *Printer) writeLabels(out io.Writer, address int) {
 	label := p.labels[address]
 	r := p.image.Routine(address)
@@ -154,6 +156,7 @@ func (p *Printer) writeLabels(out io.Writer, address int) {
 	}
 }
 
+// writeInstruction prints the instruction at pc, with its source line as a comment if that is known.
 func (p *Printer) writeInstruction(out io.Writer, pc int) {
 	line := p.image.Line(pc)
 	if line.Line == 0 {
@@ -167,6 +170,7 @@ func (p *Printer) writeInstruction(out io.Writer, pc int) {
 // writeData prints a run of zeros, or words up to the end of a quadword. It returns the address after them.
 func (p *Printer) writeData(out io.Writer, start int) (end int) {
 	m := p.image
+	// continues reports whether the word at address is data that needs no label.
 	continues := func(address int) bool {
 		return address < len(m.Bytes) && !m.IsCode(address) && p.labels[address] == "" && address != m.Entry
 	}

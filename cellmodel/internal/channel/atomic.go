@@ -63,13 +63,13 @@ type atomicUnit struct {
 	reserved bool        // the unit still holds a reservation on line
 }
 
-// A request is the state of the atomic status: issuing a command asks for it, and completing the command answers.
+// A request is the state of the status that the SPU reads from isa.RdAtomicStat.
 type request uint8
 
 const (
-	unasked request = iota
-	asked
-	answered
+	unasked  request = iota // no command has been issued since the status was last read
+	asked                   // a command is under way
+	answered                // the command is complete, and its status has yet to be read
 )
 
 // An atomicPhase says how far a command has come.
@@ -102,7 +102,7 @@ func (u *Unit) startAtomic(command mfc.Command) {
 	if a.request == asked {
 		s.Fail(errors.New("an atomic command is still running: read MFC_RdAtomicStat (channel 27) before the next"))
 	}
-	if !slices.Contains(u.lines.users, u) {
+	if !slices.Contains(u.lines.users, u) { // this is the unit's first atomic command
 		u.lines.users = append(u.lines.users, u)
 		s.Chip.OnWrite = u.lines.snoop
 		a.timer = s.Chip.Events.NewTimer(hardware.AtomicRank, u.advanceAtomic)
@@ -154,7 +154,7 @@ func (u *Unit) needsBus() bool {
 		return !here
 	case putllc: // without a reservation it fails at once, and needs no bus
 		return here && a.reserved && u.isWanted()
-	default:
+	default: // putlluc
 		return !here || u.isWanted()
 	}
 }
@@ -226,6 +226,7 @@ func (u *Unit) finishAtomic() {
 	a.phase = starting
 	a.request = answered
 	defer u.spe.Wake()
+	// Move knows only ordinary commands, so the command becomes a get or a put.
 	switch {
 	case op == getllar:
 		a.status = getllarDone
@@ -233,7 +234,7 @@ func (u *Unit) finishAtomic() {
 	case op == putlluc:
 		a.status = putllucDone
 		a.command.Op = mfc.Put
-	case hadReservation:
+	case hadReservation: // a putllc
 		a.status = putllcDone
 		a.command.Op = mfc.Put
 	default:
@@ -241,7 +242,8 @@ func (u *Unit) finishAtomic() {
 		return
 	}
 	u.spe.Move(&a.command, a.command.Transfer)
-	if op == getllar || !a.reserved { // a putlluc leaves another line's reservation alone
+	keepsOtherLine := op == putlluc && a.reserved // a putlluc leaves another line's reservation alone
+	if !keepsOtherLine {
 		a.line = a.target()
 		a.cached = true
 		a.reserved = op == getllar

@@ -61,7 +61,7 @@ func (u *Unit) Execute(in *isa.Inst) {
 	switch {
 	case in.Op == isa.Rchcnt:
 		*rt = spu.Scalar(u.count(channel))
-	case s.Core.InterruptsEnabled && u.isInterrupted(channel):
+	case s.Core.InterruptsEnabled && u.awaitAccessOrInterrupt(channel):
 		s.Core.PC = uint32(s.PC) // the handler returns to this instruction, which has had no effect
 	case in.Op == isa.Wrch:
 		u.write(channel, rt[spu.Preferred])
@@ -120,11 +120,11 @@ func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 		low &= addressMask // in a list command, EAL is the list's address in the local store
 	}
 	c.Op = op
-	c.Tag = int(uint16(*core.Latch(isa.TagID)))
+	c.Tag = int(uint16(*core.Latch(isa.TagID))) // only the lower half of the word is the tag
 	c.LS = int(*core.Latch(isa.LSA) & addressMask)
 	c.EA = (uint64(high) << 32) | uint64(low)
 	c.Size = int(*core.Latch(isa.Size))
-	if !op.IsTransfer() {
+	if !op.IsTransfer() { // a signal sends the word that is in the local store when it is issued
 		wordAddress := c.LS &^ (mfc.RegisterSize - 1)
 		c.Word = binary.BigEndian.Uint32(core.LS[wordAddress:])
 	}
@@ -135,6 +135,7 @@ func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 // issue starts the command that a write of op to isa.Cmd asks for.
 func (u *Unit) issue(op mfc.Op) {
 	c := u.latchedCommand(op)
+	// A command for a line ignores the size, and the low bits of both addresses.
 	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
 	switch op {
 	case getllar, putllc, putlluc:
@@ -143,7 +144,7 @@ func (u *Unit) issue(op mfc.Op) {
 	case putqlluc:
 		*c = mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line}
 	case sdcrt, sdcrtst, sdcrst, sdcrf:
-		*c = mfc.Command{Op: mfc.Get, Tag: c.Tag}
+		*c = mfc.Command{Op: mfc.Get, Tag: c.Tag} // a get of no bytes
 	}
 	u.enqueue(c)
 }
@@ -164,6 +165,7 @@ func (u *Unit) post(channel int, word uint32) {
 		return
 	}
 	u.Collect(channel, word)
+	// Collecting the word counts as a read of the mailbox.
 	if channel == isa.WrOutIntrMbox {
 		u.raise(interruptEvent)
 	} else {
@@ -250,10 +252,12 @@ func (u *Unit) count(channel int) uint32 {
 		return oneIf(u.UpdateEvents())
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
 		return 1
-	case 5, 6, 10: // reserved, like the unlisted channels above WrOutIntrMbox
+	case 5, 6, 10: // reserved
 		return 0
 	}
-	return oneIf(channel <= isa.WrOutIntrMbox)
+	// The other channels up to the last ordinary one always count as ready. Any channel beyond it is reserved.
+	const lastOrdinary = isa.WrOutIntrMbox
+	return oneIf(channel <= lastOrdinary)
 }
 
 func oneIf(condition bool) uint32 {

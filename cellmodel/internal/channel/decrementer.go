@@ -37,10 +37,10 @@ func (u *Unit) readDecrementer() uint32 {
 }
 
 func (u *Unit) startDecrementer(value uint32) {
-	u.checkDecrementer()
+	u.checkDecrementer() // the old count may have wrapped unnoticed
 	now := u.ticks()
 	u.decrementer = decrementer{value: value, since: now}
-	u.scheduleWrap(now + int64(value) + 1)
+	u.scheduleWrap(now + int64(value) + 1) // one tick after the count reaches zero
 }
 
 func (u *Unit) stopDecrementer() {

@@ -119,16 +119,16 @@ func (u *Unit) blockForEvents(cause trace.Cause, what string) {
 	s.BlockOnMFC(cause, what)
 }
 
-// isInterrupted blocks until an access to channel can go ahead, or until the SPU must take an interrupt. It returns
-// true for an interrupt.
-func (u *Unit) isInterrupted(channel int) bool {
+// awaitAccessOrInterrupt blocks until an access to channel can go ahead, or until the SPU must take an interrupt. It
+// returns true for an interrupt.
+func (u *Unit) awaitAccessOrInterrupt(channel int) (interrupted bool) {
 	var cause trace.Cause
 	switch channel {
 	case isa.Cmd, isa.RdTagStat, isa.RdListStallStat, isa.RdAtomicStat:
 		cause = trace.DMAWait
 	case isa.RdEventStat, isa.RdSigNotify1, isa.RdSigNotify2, isa.RdInMbox, isa.WrOutMbox:
 		cause = trace.ChannelWait
-	default:
+	default: // the channel never blocks
 		return false
 	}
 	u.spe.Sync()

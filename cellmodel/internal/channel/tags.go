@@ -23,6 +23,7 @@ const (
 	updateAll = spu.TagUpdateAll // when every group in the mask is complete
 )
 
+// tagMask returns the mask of tag groups. It lives in the core's latch, where the core can write it directly.
 func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
 
 // takeLatchedRequest starts any request that the core has latched since the last channel instruction.
@@ -105,7 +106,7 @@ func (u *Unit) answerTags() {
 // readTags blocks until there is a status, and takes it.
 func (u *Unit) readTags() uint32 {
 	t := &u.tags
-	what := "a DMA tag group"
+	what := "a DMA tag group" // describes the wait in the message of a deadlock
 	switch {
 	case !t.isAsked:
 		what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"

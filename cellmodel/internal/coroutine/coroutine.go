@@ -43,6 +43,7 @@ type seat struct {
 func (g *Group) New(body func()) *Coroutine {
 	own := new(seat)
 	c := &Coroutine{seat: own}
+	// The stop function is dropped: it would resume whichever goroutine is in the seat, which may not be this one.
 	own.next, _ = iter.Pull(func(yield func(struct{}) bool) {
 		own.yield = yield
 		returned := false
@@ -66,6 +67,8 @@ func (c *Coroutine) Ended() bool { return c.ended }
 func (g *Group) Switch(from, to *Coroutine) {
 	// When a coroutine ends, iter.Pull resumes whichever goroutine is in the seat that New made for that coroutine. If
 	// that goroutine is not Main, it sees that the turn is not its own, and loops to switch to Main.
+	//
+	// The results of yield and next are not needed, because g.turn alone says who runs.
 	g.turn = to
 	for g.turn != from {
 		s := g.turn.seat

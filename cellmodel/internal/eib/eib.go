@@ -41,7 +41,7 @@ type Bus struct {
 	// more. Ports and rings are therefore reserved in time slots of different lengths.
 	portGrid, ringGrid event.Grid
 	ports              [records]portSlot
-	rings              [records][2]ringSlot // by record, then by direction
+	rings              [records][directions]ringSlot // by record, then by direction
 }
 
 // A portSlot records the ports that are in use in one slot.
@@ -133,7 +133,7 @@ func (b *Bus) takePorts(slot int64, ports uint64) bool {
 // takeRing reserves w's sections for one slot, on the first ring in w's direction that has those sections free and
 // carries fewer than RingTransfers transfers. It reports whether there was such a ring.
 func (b *Bus) takeRing(slot int64, w way) bool {
-	direction := w.direction & 1 // the mask avoids a bounds check
+	direction := w.direction % directions // the % avoids a bounds check
 	s := &b.rings[uint64(slot)%records][direction]
 	if s.number != slot { // the record is stale, so this is the slot's first transfer
 		s.number = slot

@@ -25,13 +25,21 @@ type Layout struct {
 
 // NewLayout returns the layout that all of m's chips share.
 func NewLayout(m *machine.Machine) Layout {
+	const (
+		firstPlace  = MIC + 1
+		middleUnits = 2 // the link and the I/O controller, which lie between the two halves
+	)
 	places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
 	firstHalf := (len(places) + 1) / 2
-	l := Layout{SPEs: make([]Unit, m.SPEsPerChip), BIF: Unit(1 + firstHalf), units: len(places) + otherUnits}
+	l := Layout{
+		SPEs:  make([]Unit, m.SPEsPerChip),
+		BIF:   firstPlace + Unit(firstHalf),
+		units: len(places) + otherUnits,
+	}
 	for place, spe := range places {
-		unit := Unit(1 + place)
+		unit := firstPlace + Unit(place)
 		if place >= firstHalf {
-			unit += 2 // skip the link and the I/O controller
+			unit += middleUnits
 		}
 		if spe != machine.Vacant {
 			l.SPEs[spe] = unit
@@ -51,9 +59,17 @@ type Route struct {
 
 // A way is a route in one direction.
 type way struct {
-	direction uint8  // 0 towards higher positions, 1 towards lower ones
+	direction uint8  // upwards or downwards
 	sections  uint16 // a bit for each section of the ring that it touches
 }
+
+// The directions in which a ring can run.
+const (
+	upwards   = 0 // towards higher positions
+	downwards = 1 // towards lower positions
+
+	directions = 2
+)
 
 // route returns the route between two positions. It leaves the cycles field for the caller to set.
 func (l Layout) route(p machine.EIB, from, to int) (r Route) {
@@ -67,8 +83,9 @@ func (l Layout) route(p machine.EIB, from, to int) (r Route) {
 	}
 	risingHops := (to - from + l.units) % l.units
 	fallingHops := (from - to + l.units) % l.units
-	rising := way{direction: 0, sections: l.touched(p.Sections, from, risingHops)}
-	falling := way{direction: 1, sections: l.touched(p.Sections, to, fallingHops)}
+	rising := way{direction: upwards, sections: l.touched(p.Sections, from, risingHops)}
+	// Going down from one unit to another touches the same sections as going back up.
+	falling := way{direction: downwards, sections: l.touched(p.Sections, to, fallingHops)}
 	switch {
 	case p.Directions == 1 || risingHops < fallingHops:
 		r.ways[0] = rising

@@ -48,6 +48,9 @@ func (a *arbiter) winner() bid { return a.bids[1] }
 func (a *arbiter) own(rank uint) bid { return *a.node(a.firstLeaf + rank) }
 
 // place makes b the bid of the unit whose rank it contains, and updates the tree from that leaf to the root.
+//
+// For speed, place does not return the new winner. If it did, the Go compiler would turn the conditional moves that
+// compute min into branches. Callers use the method winner instead.
 func (a *arbiter) place(b bid) {
 	i := a.firstLeaf + b.rank()
 	*a.node(i) = b
@@ -70,6 +73,7 @@ func (a *arbiter) widen(rank uint) {
 		a.bids[i] = bidOf(Never, 0)
 	}
 	for other := range narrow.firstLeaf {
-		a.place(bidOf(narrow.own(other).at(), other))
+		due := narrow.own(other).at()
+		a.place(bidOf(due, other)) // made afresh, since a leaf that was never placed does not hold its own rank
 	}
 }

@@ -5,8 +5,7 @@ import (
 	"math/bits"
 )
 
-// A Grid divides time into equal slots, which need not be whole cycles. Slot 0
-// starts in cycle 0.
+// A Grid divides time into slots of equal length, which need not be a whole number of cycles. Slot 0 starts in cycle 0.
 type Grid struct {
 	period int64 // cycles per slot, with fractionBits bits of fraction
 	// reciprocal is 2⁶⁴ divided by period. Slot multiplies by it, which is faster than dividing by period.
@@ -30,7 +29,7 @@ func NewGrid(period float64) Grid {
 func (g Grid) Slot(cycle int64) int64 {
 	const halfCycle = 1 << (fractionBits - 1)
 	middle := (uint64(cycle) << fractionBits) + halfCycle
-	slot, _ := bits.Mul64(middle, g.reciprocal)
+	slot, _ := bits.Mul64(middle, g.reciprocal) // the lower word is the fraction of a slot
 	return int64(slot)
 }
 
@@ -46,8 +45,6 @@ func (g Grid) Served(ready, slot int64) int64 {
 // A Calendar books (reserves) the slots of a resource that serves one request at a time. A request may get a slot ahead
 // of the slots that earlier requests booked, as it would in a controller that reorders its queue.
 type Calendar struct {
-	// A Grid divides time into slots of equal length, which need not be a whole number of cycles. Slot 0 starts in
-	// cycle 0.
 	Grid
 	// Bookings are never far ahead of the clock, so pages are reused in rotation.
 	pages [calendarPages]page
@@ -70,7 +67,7 @@ func NewCalendar(period float64) Calendar { return Calendar{Grid: NewGrid(period
 // Book reserves the first free slot at or after slot, and returns its number.
 func (c *Calendar) Book(slot int64) int64 {
 	const allSlots = ^uint64(0)
-	wanted := allSlots << (uint64(slot) % pageSlots)
+	wanted := allSlots << (uint64(slot) % pageSlots) // in the first page, only the slots from slot on
 	for number := uint64(slot) / pageSlots; ; number++ {
 		p := &c.pages[number%calendarPages]
 		if p.number != number {

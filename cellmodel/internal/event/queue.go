@@ -64,8 +64,8 @@ func (q *Queue) NewTimer(rank int, fire func()) *Timer {
 // IsSet reports whether the timer is set and has not fired yet.
 func (q *Queue) IsSet(t *Timer) bool { return t.at != Never }
 
-// Set makes the timer fire at the given cycle, or now if that has passed. A
-// timer that is already set to fire earlier stays as it is.
+// Set makes the timer fire at the given cycle, or now if that has passed. A timer that is already set to fire no later
+// stays as it is.
 func (q *Queue) Set(t *Timer, at int64) {
 	at = max(at, q.Now)
 	if at >= t.at {
@@ -95,7 +95,7 @@ func (t *Timer) unlink() { t.earlier.later, t.later.earlier = t.later, t.earlier
 
 // Advance moves the clock forward to cycle at and returns true, if no timer or unit is due at or before that cycle.
 // Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next to
-// fire.
+// fire. From cycle horizon on, where bids cannot tell which unit is due, it always returns false.
 func (q *Queue) Advance(at int64) bool {
 	if min(q.sentinel.later.at, q.arbiter.winner().at()) <= at {
 		return false
@@ -126,8 +126,8 @@ func (q *Queue) Step() bool {
 func (q *Queue) runUnits() {
 	a := &q.arbiter
 	for {
-		winner := a.winner() // read here: if place returned it, the compiler would use branches in place
-		last := min(q.sentinel.later.at, horizon-1)
+		winner := a.winner()
+		last := min(q.sentinel.later.at, horizon-1) // a bid at horizon is idle, or is left to runLateUnits
 		if winner.at() > last {
 			return
 		}
@@ -153,6 +153,6 @@ func (q *Queue) runLateUnits() {
 			return
 		}
 		q.Now = due
-		first.Act(due)
+		first.Act(due) // the next search gets the unit's next cycle from Due
 	}
 }

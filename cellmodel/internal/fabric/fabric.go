@@ -34,11 +34,11 @@ type chip struct {
 }
 
 func newChip(m *machine.Machine, layout eib.Layout) *chip {
-	cyclesPerLine := Line * m.ClockGHz / m.Link.GBs
+	cyclesPerLine := Line * m.ClockGHz / m.Link.GBs // bytes × cycles per ns ÷ bytes per ns
 	return &chip{bus: eib.New(m.EIB, layout), memory: xdr.New(m), link: event.NewCalendar(cyclesPerLine)}
 }
 
-// A Fabric is everything between the MFCs and the data that they move.
+// A Fabric is everything between the SPEs' DMA engines and the data that they move.
 type Fabric struct {
 	machine     *machine.Machine
 	chips       []*chip
@@ -61,6 +61,8 @@ func New(m *machine.Machine) *Fabric {
 	}
 	for i := range f.chips {
 		f.chips[i] = newChip(m, layout)
+	}
+	for i := range f.chips {
 		for _, unit := range layout.SPEs {
 			f.paths = append(f.paths, Paths{fabric: f, spe: Port{Chip: uint8(i), Unit: unit}})
 		}

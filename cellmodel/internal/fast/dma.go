@@ -43,7 +43,7 @@ func (s *SPE) Mark() {
 // Issue issues a command, or in a fast-forward only counts it.
 func (s *SPE) Issue(c *mfc.Command) {
 	requests, target := s.count(c)
-	isTransfer := c.Op < mfc.Signal // signals and barriers are never skipped
+	isTransfer := c.Op.IsTransfer() // signals and barriers are never skipped
 	if s.isPaused() && isTransfer && s.stream.MayPause() {
 		s.stream.Count(requests)
 		s.spe.Submit(c)
@@ -56,7 +56,8 @@ func (s *SPE) Issue(c *mfc.Command) {
 		return
 	}
 	if s.stream.SegmentIsFull() {
-		s.endSegment(0)
+		const noTags = 0 // the segment ends without waiting for any command
+		s.endSegment(noTags)
 	}
 	c.Issued = s.Now
 	s.stream.AddCommand(c, s.dmaWait(), requests, s.unitNumber(target))
@@ -80,9 +81,9 @@ func (s *SPE) Wait(tags uint32) {
 
 // End ends a program.
 func (s *SPE) End() {
-	s.Wait(hardware.AllTags)
+	s.Wait(hardware.AllTags) // ends the last segment, but a fast-forward only estimates this wait
 	s.resume()
-	s.spe.Wait(hardware.AllTags)
+	s.spe.Wait(hardware.AllTags) // for the commands that really are in the MFC
 	s.unpause()
 	s.Sync()
 	s.SetRunning(false)
@@ -149,7 +150,7 @@ func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 	target := c.Target
 	end := c.LS // the local-store address at which the previous element ended
 	for i := range c.Size / mfc.ElementSize {
-		transfer, _ := c.Element(s.spe.Core.LS, i, end)
+		transfer, _ := c.Element(s.spe.Core.LS, i, end) // a stall does not change the traffic
 		port := s.Chip.Port(hardware.EA(transfer.EA))
 		if i == 0 {
 			target = port
@@ -161,10 +162,11 @@ func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 }
 
 // unitNumber gives each target of a command its own number, for telling patterns apart. Memories whose pages are
-// interleaved share one number, since a buffer lies in all of them.
+// interleaved share the number of the first, since a buffer lies in all of them.
 func (s *SPE) unitNumber(target fabric.Port) int {
+	const firstMemory = int(eib.MIC) // the number of chip 0's memory
 	if target.IsMemory() && s.Chip.Placement == hardware.Interleaved {
-		return 0
+		return firstMemory
 	}
 	return int(target.Chip)*eib.MaxUnits + int(target.Unit)
 }

@@ -10,7 +10,7 @@ import (
 type Chip struct{ sampler *sampling.Sampler }
 
 // New returns the state for a chip on which nothing runs yet.
-func New() *Chip { return &Chip{sampling.New()} }
+func New() *Chip { return &Chip{sampler: sampling.New()} }
 
 // Requests counts the bus requests that have been simulated.
 func (c *Chip) Requests() int64 { return c.sampler.Requests() }
@@ -31,8 +31,8 @@ type Thread struct {
 	interactions int64
 }
 
-// NewPPE starts to follow a PPE thread. Offloaded has one entry for each SPE, to which the thread adds the SPE's counts
-// whenever it joins the SPE.
+// NewPPE starts to follow a PPE thread. The slice offloaded has one entry for each SPE, to which the thread adds the
+// SPE's counts whenever it joins the SPE.
 func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	t := &Thread{Thread: ppe, sampler: c.sampler, tallies: []*trace.Stats{&ppe.Stats}}
 	for i := range offloaded {
@@ -67,7 +67,7 @@ func (t *Thread) Interact() {
 	t.sampler.Disturb(t.Now)
 }
 
-// SetRunning tells the sampler whether an SPE is at work.
+// SetRunning tells the sampler whether an SPE is at work. It does nothing on the PPE.
 func (t *Thread) SetRunning(running bool) {
 	if t.stream != nil {
 		t.stream.SetRunning(t.Now, running)

@@ -52,11 +52,12 @@ func (l *Loop) startLap() {
 // pace has no trend. But the offloads' times vary by several percent with the order in which transfers meet, so the lap
 // goes on until their mean is known.
 func (l *Loop) sampleOffloads() {
-	lap := &l.current
-	elapsed := l.thread.Now - lap.start
-	lap.spread.add(elapsed - lap.cycles)
-	lap.cycles = elapsed
-	if lap.rounds >= l.leastRounds() && lap.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
+	current := &l.current
+	elapsed := l.thread.Now - current.start
+	latestRound := elapsed - current.cycles
+	current.spread.add(latestRound)
+	current.cycles = elapsed
+	if current.rounds >= l.leastRounds() && current.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
 		l.endLap()
 		l.drift = 0 // with no trend, a second lap is not needed to confirm the pace
 	}
@@ -67,7 +68,7 @@ func (l *Loop) sampleOffloads() {
 func (l *Loop) checkLapOnBus() bool {
 	sampler := l.thread.sampler
 	switch {
-	case l.work.commands < longRound:
+	case l.work.commands < longRound: // such rounds are never left out, so their lap need not end
 		return false
 	case l.current.epoch != sampler.Epoch():
 		l.forgetLaps()
@@ -87,7 +88,7 @@ func (l *Loop) endLap() {
 	done.cycles = l.thread.Now - done.start
 	for i, total := range l.thread.tallies {
 		change := total.Clone()
-		change.Add(&done.tallies[i], -1)
+		change.Add(&done.tallies[i], -1) // subtracts the counts at the lap's start
 		done.tallies[i] = change
 	}
 	if l.latest.rounds > 0 {

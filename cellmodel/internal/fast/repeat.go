@@ -68,7 +68,7 @@ func (l *Loop) NextRound(toCome int) int {
 	return l.leftOut
 }
 
-// checkPromise fails the run if a round that ends a streak differs from rounds
+// checkPromise fails the run if a round that ends a streak differs in its busy cycles or its DMA commands from rounds
 // that were just left out. Bus requests are not compared, since alignment alone may change their number.
 func (l *Loop) checkPromise(round workDone) {
 	if l.leftOut > 0 && (round.busy != l.work.busy || round.commands != l.work.commands) {
@@ -128,7 +128,10 @@ func (l *Loop) extendStreak(toCome int) {
 // leastRounds returns the least number of rounds in a lap, which is also the number that is always run at
 // the end of a loop.
 func (l *Loop) leastRounds() int {
-	const ofLongRounds, ofShortRounds = 1, 32
+	const (
+		ofLongRounds  = 1
+		ofShortRounds = 32 // includes rounds with no DMA
+	)
 	if l.work.commands >= longRound {
 		return ofLongRounds
 	}
@@ -166,8 +169,8 @@ func (l *Loop) roundsInLeap() int {
 		return 0
 	}
 	leapEnd := sampler.Leap(l.thread.Now)
-	cycles := float64(leapEnd - l.thread.Now + 1)
-	return max(int(cycles/l.latest.pace()), 0)
+	cyclesLeft := float64(leapEnd - l.thread.Now + 1) // includes leapEnd itself; negative if the leap is long over
+	return max(int(cyclesLeft/l.latest.pace()), 0)
 }
 
 // ppeIsBusy reports whether a PPE thread may yet act without hearing from an SPE.
@@ -185,13 +188,13 @@ func (l *Loop) checkLength(cycles float64) {
 	// The limit is on the cycles of all the threads together. It leaves room for two instructions in each cycle.
 	const mostCycles = 1 << 62
 	t := l.thread
-	threads := max(len(t.Chip.Threads()), len(t.tallies))
+	threads := max(len(t.Chip.Threads()), len(t.tallies)) // the PPE's tallies also cover the SPEs that have ended
 	if (float64(t.Now)+cycles)*float64(threads) > mostCycles {
 		t.Fail(errors.New("the run would take more cycles than can be counted; use smaller sizes"))
 	}
 }
 
-// leaveOut adds rounds like those of the latest lap to the thread's time and tallies.
+// leaveOut adds l.leftOut rounds like those of the latest lap to the thread's time and tallies.
 func (l *Loop) leaveOut() {
 	scale := float64(l.leftOut) / float64(l.latest.rounds)
 	length := math.Round(scale * float64(l.latest.cycles))

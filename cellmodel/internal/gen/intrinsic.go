@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -19,23 +18,25 @@ func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 		return
 	}
 	var params, sources []string
-	imm := "0"
-	doc := ""
+	imm := "0" // the immediate that is passed to execute, which is zero if the instruction has none
+	immNote := ""
 	for _, o := range form.Operands {
 		switch {
 		case !o.IsRegister():
 			params = append(params, "imm int")
 			imm = "imm"
-			doc = " The immediate must be a constant."
+			immNote = " The immediate must be a constant."
 		case o != isa.RT || form.ReadsRT:
 			params = append(params, registers[o]+" Qword")
 			sources = append(sources, registers[o])
 		}
 	}
-	sources = append(sources, slices.Repeat([]string{"Qword{}"}, maxSources-len(sources))...)
+	for len(sources) < maxSources {
+		sources = append(sources, "Qword{}")
+	}
 	paramList := strings.Join(params, ", ")
 	sourceList := strings.Join(sources, ", ")
-	fmt.Fprintf(w, "\n// Si%s is the instruction %s.%s\n", name, info.Name, doc)
+	fmt.Fprintf(w, "\n// Si%s is the instruction %s.%s\n", name, info.Name, immNote)
 	fmt.Fprintf(w, "func Si%s(%s) Qword { return execute(%#03x, %s, %s) }\n",
 		name, paramList, info.Opcode, imm, sourceList)
 }
