@@ -12,6 +12,8 @@ const (
 	wordShift    = 2 // converts between counts of bytes and of words
 	wordBytes    = 1 << wordShift
 	wordsPerQuad = isa.Quadword / wordBytes
+
+	doublewordBytes = 2 * wordBytes
 )
 
 // A sum describes a 32-bit scalar, usually an address, that translated code can compute: a constant offset plus the
@@ -83,7 +85,8 @@ type pointer struct {
 }
 
 // pointerTo returns a register of rPointers that holds the word address of a sum. If no register holds it yet,
-// pointerTo emits code to compute it in the least recently used register.
+// pointerTo emits code to compute it in the least recently used register. The sum must not be a constant, or it could
+// match the zero sum of a free register.
 func (t *translator) pointerTo(at sum) x86.Reg {
 	t.accesses++
 	oldest := 0
@@ -118,7 +121,7 @@ func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	switch {
 	case at.first == none:
 		t.Set(ax, uint32(displacement))
-	case wordMask != math.MaxUint16:
+	case wordMask != math.MaxUint16: // the local store does not have 256 KiB
 		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(displacement))
 		t.Imm(x86.And, ax, int32(wordMask))
 	case displacement == 0:

@@ -17,7 +17,7 @@ type allocator struct {
 	firstUse []int32 // for each value, the index in uses of its first use, or never
 	nextUse  []int32 // for each use, the index of the next use of the same value, or never
 
-	holder  [vCauses]value // the value in each register
+	holder  [vCauses]value // the value in each register, or none
 	spilled []value        // the value in each of the frame's spill slots
 
 	// pinned has a bit for each register that holds a source of the host instruction being emitted.
@@ -36,8 +36,8 @@ const (
 )
 
 // chainUses fills firstUse and nextUse from the dry run's list of uses, given the number of values.
-func (a *allocator) chainUses(values int) {
-	a.firstUse = slices.Repeat([]int32{never}, values)
+func (a *allocator) chainUses(numValues int) {
+	a.firstUse = slices.Repeat([]int32{never}, numValues)
 	a.nextUse = make([]int32, len(a.uses))
 	for i, v := range slices.Backward(a.uses) {
 		a.nextUse[i] = a.firstUse[v]

@@ -20,6 +20,10 @@ const (
 	maxBlockPool = 4 * spu.MaxBlock   // quadwords
 )
 
+// noCode is the offset of a block that has no host code. The stub for blockEnded lies there, so a jump to such a block
+// returns to Go. It is zero so that new translations and entries start with it.
+const noCode = 0
+
 // An arena is the host memory that holds translated code, with all that the code refers to.
 type arena struct {
 	memory      *x86.Memory
@@ -60,7 +64,7 @@ func newArena(p *spu.Pipeline) (*arena, error) {
 // reset drops everything but the stubs.
 func (a *arena) reset(p *spu.Pipeline) {
 	for _, t := range a.installed {
-		t.offset = 0
+		t.offset = noCode
 	}
 	a.installed = nil
 	a.top = a.stubs.end

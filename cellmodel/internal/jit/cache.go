@@ -38,7 +38,7 @@ func (c *Cache) Attach(core *spu.Core) {
 type translation struct {
 	pc     uint32 // the block's address in the local store
 	heat   int    // the time spent interpreting the block since it was last translated
-	offset uint32 // of the host code in the arena, or zero while there is none
+	offset uint32 // of the host code in the arena, or noCode
 }
 
 // A block is translated once interpreting it has taken about as long as translating it would. Both times are estimated
@@ -71,7 +71,7 @@ func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
 		return t
 	}
 	if c.translations == nil || len(c.translations) == maxTranslations {
-		c.translations = map[string]*translation{}
+		c.translations = map[string]*translation{} // the runners keep the translations that they have already found
 	}
 	t := &translation{pc: b.PC}
 	c.translations[string(key)] = t
@@ -89,7 +89,7 @@ func (c *Cache) install(t *translation, b *spu.Block, core *spu.Core) error {
 		c.arena = a
 	}
 	if !c.arena.hasRoom() {
-		c.flush(&core.Pipeline)
+		c.flush(&core.Pipeline) // keeps the arena, which runner.Run has already matched to this pipeline's profile
 	}
 	return c.arena.install(t, b, len(core.LS))
 }

@@ -55,11 +55,12 @@ func (e *emitter) restart(a *arena, steps int) {
 	const alignment = 16 // bytes
 	origin := (a.top + alignment - 1) / alignment * alignment
 	values := slices.Grow(e.values[:0], valuesPerStep*steps)
+	values = append(values, valueInfo{nextUse: never}) // none is never used, so a register that holds it is free
 	*e = emitter{
 		Assembler: x86.Assembler{Origin: origin, Code: slices.Grow(e.Code[:0], bytesPerStep*steps)},
 		allocator: allocator{dryRun: true, uses: slices.Grow(e.uses[:0], usesPerStep*steps)},
 		arena:     a,
-		values:    append(values, valueInfo{nextUse: never}), // for none
+		values:    values,
 		constants: map[spu.Quad]value{},
 	}
 }
@@ -69,7 +70,7 @@ func (e *emitter) endDryRun() {
 	e.chainUses(len(e.values))
 	e.dryRun = false
 	e.Code = e.Code[:0]
-	e.values = e.values[:none+1]
+	e.values = e.values[:none+1] // the second pass defines every value but none again
 }
 
 // define returns a new value.
@@ -136,6 +137,13 @@ func (e *emitter) imm(op x86.VecOp, a value, imm uint32) value {
 	return v
 }
 
+// compareDoubles returns all ones in each lane in which a and b satisfy a predicate of CMPPD, and zero in the others.
+func (e *emitter) compareDoubles(a, b value, predicate byte) value {
+	v := e.op(x86.CMPPD, a, b)
+	e.Byte(predicate) // the instruction's immediate
+	return v
+}
+
 // blend takes each byte from b if the corresponding byte of mask has its top bit set, and otherwise from a.
 func (e *emitter) blend(a, b, mask value) value {
 	r := e.inRegister(mask)
@@ -164,15 +172,22 @@ func (e *emitter) store(to x86.Operand, v value) {
 	e.unpin()
 }
 
+// insertWord returns v with one word replaced by a word of memory.
+func (e *emitter) insertWord(v value, lane int, from x86.Operand) value {
+	inserted := e.opAt(x86.PINSRD, v, from)
+	e.Byte(byte(lane)) // the instruction's immediate
+	return inserted
+}
+
 // extractWord copies one word of v to a general register.
 func (e *emitter) extractWord(r x86.Reg, v value, lane int) {
 	e.noteUse(v)
 	info := &e.values[v]
 	if info.hasHome {
 		e.Int(x86.Load, r, info.home.Plus(wordBytes*int32(lane)))
-	} else {
+	} else { // a value with no home is in a register
 		e.Vec(x86.PEXTRD, info.reg, 0, r.Direct())
-		e.Byte(byte(lane))
+		e.Byte(byte(lane)) // the instruction's immediate
 	}
 }
 

@@ -34,6 +34,9 @@ const (
 
 	doubleMode = flagsRaised | denormalsAreZero | exceptionsMasked
 	singleMode = doubleMode | roundTowardsZero | flushToZero
+
+	// goMode is never loaded into MXCSR. In frame.mode, it means that the host is still in the mode in which Go runs.
+	goMode mode = 0
 )
 
 // setMode emits code that puts the host in a mode. Loading MXCSR is slow, so the code skips the load if the frame shows
@@ -50,7 +53,7 @@ func (t *translator) setMode(m mode) {
 	t.Imm(x86.Cmp, frameMode, int32(m))
 	ready := t.Skip(x86.Equal)
 
-	t.Imm(x86.Cmp, frameMode, 0)
+	t.Imm(x86.Cmp, frameMode, int32(goMode))
 	saved := t.Skip(x86.NotEqual)
 	t.Vec(x86.STMXCSR, 0, 0, frameHostMode)
 	t.Land(saved)
@@ -65,7 +68,7 @@ func (t *translator) setMode(m mode) {
 type floatRange struct {
 	maxSigned   value // the maximum as signed integers: the largest positive single
 	maxUnsigned value // the maximum as unsigned integers: the negative single of largest magnitude, if any
-	nans        value // a NaN in each lane in which some double was a NaN
+	nans        value // all ones in each lane in which some double was a NaN, and zero in the others
 }
 
 // noteSingle adds a vector of singles to the results that checkFloatRange will test.
@@ -81,9 +84,9 @@ func (t *translator) noteSingle(v value) {
 
 // noteDouble adds a vector of doubles to the results that checkFloatRange will test.
 func (t *translator) noteDouble(v value) {
-	const unordered = 3 // this comparison gives all ones, itself a NaN, if either side is a NaN
-	t.results.nans = t.op(x86.CMPPD, v, cmp.Or(t.results.nans, v))
-	t.Byte(unordered)
+	const unordered = 3                  // this comparison gives all ones, itself a NaN, if either side is a NaN
+	earlier := cmp.Or(t.results.nans, v) // the first result is compared with itself
+	t.results.nans = t.compareDoubles(v, earlier, unordered)
 }
 
 // excludeFlags requests the side exit if a step of single-precision arithmetic might raise a status flag. It only tests
@@ -95,7 +98,8 @@ func (t *translator) excludeFlags(s *spu.Step) {
 		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeBits)
 		nonzero := t.opSplat(x86.PCMPGTD, magnitude, 0)
 		safe := t.opSplat(x86.PCMPGTD, magnitude, smallestSafe-1)
-		t.exitIfAnyLane(t.op(x86.PXOR, nonzero, safe))
+		tiny := t.op(x86.PXOR, nonzero, safe)
+		t.exitIfAnyLane(tiny)
 	}
 }
 
@@ -103,11 +107,12 @@ func (t *translator) excludeFlags(s *spu.Step) {
 // NaN. A single can differ if it is an infinity or a NaN, because the SPU treats exponent 255 as an ordinary number.
 // It can also differ if it is the largest finite number, which is what an overflow gives when rounding towards zero.
 func (t *translator) checkFloatRange() {
-	const largestFinite = exponent - 1
+	const largestFinite = exponent - 1 // the bits of the single just below infinity
 	r := t.results
 	if r.maxSigned != none {
-		magnitude := t.op(x86.PMAXSD, t.opSplat(x86.PAND, r.maxUnsigned, magnitudeBits), r.maxSigned)
-		t.exitIfAnyLane(t.opSplat(x86.PCMPGTD, magnitude, largestFinite-1))
+		magnitude := t.opSplat(x86.PAND, r.maxUnsigned, magnitudeBits)
+		largest := t.op(x86.PMAXSD, magnitude, r.maxSigned)
+		t.exitIfAnyLane(t.opSplat(x86.PCMPGTD, largest, largestFinite-1))
 	}
 	if r.nans != none {
 		t.exitIfAnyLane(r.nans)

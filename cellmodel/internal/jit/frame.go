@@ -35,7 +35,7 @@ type frame struct {
 	hintTarget    uint32
 	directed      uint32 // not zero if double precision has a rounding mode other than to nearest
 
-	mode     mode // the mode in which translated code has put the host, or zero if it has set none
+	mode     mode // the mode in which translated code has put the host, or goMode if it has set none
 	hostMode mode // the mode in which Go runs; saved when mode is first set
 
 	// spills holds values that were evicted from their registers. A step leaves at most four live values: its result

@@ -1,8 +1,6 @@
 package jit
 
 import (
-	"maps"
-
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -15,14 +13,12 @@ type operands struct{ t, a, b, c value }
 // leave the step to the interpreter.
 type lowering func(t *translator, in operands) value
 
-// lowerings is indexed by a step's Meaning.
+// lowerings is indexed by a step's Meaning. It is nil where an instruction has no lowering.
 var lowerings = func() (table [256]lowering) {
-	all := map[isa.Op]lowering{}
-	for _, chapter := range []map[isa.Op]lowering{integerLowerings, permuteLowerings, floatLowerings} {
-		maps.Copy(all, chapter)
-	}
-	for op, lower := range all {
-		table[op] = lower
+	for _, group := range []map[isa.Op]lowering{integerLowerings, permuteLowerings, floatLowerings} {
+		for op, lower := range group {
+			table[op] = lower
+		}
 	}
 	return table
 }()

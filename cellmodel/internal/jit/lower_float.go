@@ -113,43 +113,45 @@ func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitud
 
 // frest estimates the reciprocal of each single.
 func frest(t *translator, in operands) value {
-	e := t.opSplat(x86.PAND, in.a, exponent)
-	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), e) // saturates at zero
+	exponents := t.opSplat(x86.PAND, in.a, exponent)
+	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents) // saturates at zero
 	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, sign))
 	const segments = 32
-	return t.estimate(isa.Frest, segments, in.a, e, signed)
+	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
 
 // frsqest estimates the reciprocal square root of each single.
 func frsqest(t *translator, in operands) value {
-	e := t.opSplat(x86.PAND, in.a, exponent)
-	next := t.opSplat(x86.PADDD, e, 1<<fractionBits) // the exponent plus one
+	exponents := t.opSplat(x86.PAND, in.a, exponent)
+	next := t.opSplat(x86.PADDD, exponents, 1<<fractionBits) // the exponent plus one
 	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
 	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(bias/2)), half)
 	const segments = 64
-	return t.estimate(isa.Frsqest, segments, in.a, e, inverse)
+	return t.estimate(isa.Frsqest, segments, in.a, exponents, inverse)
 }
 
-// estimate completes frest or frsqest of x, given x's exponent fields e and the result's signs and exponents. It takes
-// each result's fraction from a table that has the given number of segments. Where e is zero, the result gets the
-// largest exponent.
-func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent value) value {
-	const indexShift = fractionBits - 5 // the index starts at the fraction's top five bits
+// estimate completes frest or frsqest of x, given x's exponent fields and the result's signs and exponents. It takes
+// each result's fraction from a table that has the given number of segments. Where x's exponent is zero, the result
+// gets the largest exponent.
+func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAndExponent value) value {
+	// A segment's index is the fraction's top five bits and, if there are 64 segments, the exponent's lowest bit.
+	const indexShift = fractionBits - 5
 	table := t.arena.table(op, segments/wordsPerQuad, func(row uint32) (q spu.Quad) {
 		for lane := range uint32(wordsPerQuad) {
 			q[lane] = (wordsPerQuad*row + lane) << indexShift
 		}
-		return evaluate(isa.And, evaluate(op, q, spu.Quad{}), spu.Splat(fraction))
+		estimates := evaluate(op, q, spu.Quad{})
+		return evaluate(isa.And, estimates, spu.Splat(fraction))
 	})
-	fractions := e // any value will do, as every lane is replaced
+	fractions := xExponents // any value will do, as every lane is replaced
 	for lane := range wordsPerQuad {
 		t.extractWord(x86.AX, x, lane)
 		t.ShiftRight(x86.AX, indexShift)
 		t.Imm(x86.And, ax, int32(segments-1))
-		fractions = t.opAt(x86.PINSRD, fractions, table.Indexed(x86.AX, wordShift))
-		t.Byte(byte(lane))
+		fractions = t.insertWord(fractions, lane, table.Indexed(x86.AX, wordShift))
 	}
-	largest := t.opSplat(x86.PAND, t.opSplat(x86.PCMPEQD, e, 0), exponent)
+	isZero := t.opSplat(x86.PCMPEQD, xExponents, 0)
+	largest := t.opSplat(x86.PAND, isZero, exponent)
 	return t.op(x86.POR, fractions, t.op(x86.POR, signAndExponent, largest))
 }
 
@@ -170,27 +172,28 @@ func fi(t *translator, in operands) value {
 	significand := t.op(x86.PSUBD, base, halfFall)
 	below := t.imm(x86.PSRAD, significand, 31) // -1 or 0
 
-	e := t.opSplat(x86.PAND, in.b, exponent)
-	e = t.op(x86.PADDD, e, t.imm(x86.PSLLD, below, fractionBits))
+	exponents := t.opSplat(x86.PAND, in.b, exponent)
+	exponents = t.op(x86.PADDD, exponents, t.imm(x86.PSLLD, below, fractionBits))
 	// Where the significand is below 1, the exponent has dropped by one, so shift by one bit less to double it.
-	f := t.op(x86.PSRLVD, significand, t.opSplat(x86.PADDD, below, extraBits))
-	f = t.opSplat(x86.PAND, f, fraction)
+	fractions := t.op(x86.PSRLVD, significand, t.opSplat(x86.PADDD, below, extraBits))
+	fractions = t.opSplat(x86.PAND, fractions, fraction)
 
-	unsigned := t.op(x86.POR, e, f)
+	unsigned := t.op(x86.POR, exponents, fractions)
 	v := t.op(x86.POR, unsigned, t.opSplat(x86.PAND, in.b, sign))
-	return t.op(x86.PAND, v, t.opSplat(x86.PCMPGTD, e, 0)) // underflow gives zero
+	return t.op(x86.PAND, v, t.opSplat(x86.PCMPGTD, exponents, 0)) // underflow gives zero
 }
 
 // conversion lowers a conversion between integers and singles, which also scales by a power of two. It leaves the step
-// to the interpreter unless that power and its inverse are both normal numbers.
+// to the interpreter if that power is less than 1, or so large that its inverse is not a normal number.
 func conversion(convert func(t *translator, a value, scale int32) value) lowering {
 	return func(t *translator, in operands) value {
-		scale, _ := t.known(in.b) // it is an immediate
-		if scale[0] >= bias {
+		immediate, _ := t.known(in.b) // an immediate is always known
+		scale := immediate[0]
+		if scale >= bias { // as an unsigned number, a negative scale is too large as well
 			return none
 		}
 		t.setMode(singleMode)
-		return convert(t, in.a, int32(scale[0]))
+		return convert(t, in.a, int32(scale))
 	}
 }
 
@@ -218,11 +221,12 @@ func cflts(t *translator, a value, scale int32) value {
 
 // cfltu is like cflts for unsigned words. From 2³¹ up, it converts the excess over 2³¹ and sets the top bit.
 func cfltu(t *translator, a value, scale int32) value {
-	x := t.opSplat(x86.PMAXSD, t.scaled(a, scale), 0)
+	x := t.opSplat(x86.PMAXSD, t.scaled(a, scale), 0) // a negative single becomes zero
+
 	small := t.unary(x86.CVTTPS2DQ, x) // from 2³¹ up, only the top bit
 	excess := t.unary(x86.CVTTPS2DQ, t.opSplat(x86.SUBPS, x, powerOfTwo(31)))
-	large := t.imm(x86.PSRAD, small, 31)
-	converted := t.op(x86.POR, small, t.op(x86.PAND, excess, large))
+	isLarge := t.imm(x86.PSRAD, small, 31)
+	converted := t.op(x86.POR, small, t.op(x86.PAND, excess, isLarge))
 	tooLarge := t.opSplat(x86.PCMPGTD, x, powerOfTwo(32)-1)
 	return t.op(x86.POR, converted, tooLarge)
 }

@@ -144,7 +144,8 @@ func clz(t *translator, in operands) value {
 	// Clearing the eighth bit below the leading 1 keeps the conversion from rounding up to the next power of two.
 	thinned := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
 	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), fractionBits)
-	// The subtraction saturates at zero for a negative word, and the minimum corrects the count for a zero word.
+	// A leading 1 in bit n gives the exponent bias+n, and has 31-n zeros above it. The subtraction saturates at zero
+	// for a negative word, and the minimum corrects the count for a zero word.
 	count := t.op(x86.PSUBUSW, t.splat(bias+31), signAndExponent)
 	return t.opSplat(x86.PMINSD, count, 32)
 }
@@ -192,7 +193,7 @@ func selb(t *translator, in operands) value {
 
 // orx combines the four words of a by OR, into the preferred slot.
 func orx(t *translator, in operands) value {
-	pairs := t.op(x86.POR, t.imm(x86.PSRLDQ, in.a, 8), in.a)
-	all := t.op(x86.POR, t.imm(x86.PSRLDQ, pairs, 4), pairs)
+	pairs := t.op(x86.POR, t.imm(x86.PSRLDQ, in.a, doublewordBytes), in.a)
+	all := t.op(x86.POR, t.imm(x86.PSRLDQ, pairs, wordBytes), pairs)
 	return t.asScalar(all)
 }

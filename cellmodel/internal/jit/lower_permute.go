@@ -99,7 +99,7 @@ func rotation(shiftLeft, shiftRight lowering) lowering {
 
 // shlqbi shifts the whole quadword left by up to 7 bits.
 func shlqbi(t *translator, in operands) value {
-	lower := t.imm(x86.PSLLDQ, in.a, 8)
+	lower := t.imm(x86.PSLLDQ, in.a, doublewordBytes)
 	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, lower, in.b)
 }
 
@@ -111,26 +111,34 @@ func rotqbi(t *translator, in operands) value {
 
 // rotqmbi shifts the whole quadword right by up to 7 bits.
 func rotqmbi(t *translator, in operands) value {
-	upper := t.imm(x86.PSRLDQ, in.a, 8)
+	upper := t.imm(x86.PSRLDQ, in.a, doublewordBytes)
 	return t.funnelShift(x86.PSRLQ, x86.PSLLQ, in.a, upper, t.negate(in.b))
 }
 
 // funnelShift shifts each doubleword of a by the low three bits of count's preferred slot, and fills the vacated bits
 // from the same doubleword of neighbour. The op shift moves in the wanted direction, and opposite in the other.
 func (t *translator) funnelShift(shift, opposite x86.VecOp, a, neighbour, count value) value {
-	n := t.opSplat(x86.PAND, t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred), 7)
+	const (
+		countMask      = 0b111
+		doublewordBits = 64
+	)
+	lowWord := t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred) // the host reads a count from the low end
+	n := t.opSplat(x86.PAND, lowWord, countMask)
 	shifted := t.op(shift, a, n)
-	rest := t.op(x86.PSUBD, t.constant(spu.Quad{64}), n)
+	rest := t.op(x86.PSUBD, t.constant(spu.Quad{doublewordBits}), n)
 	return t.op(x86.POR, shifted, t.op(opposite, neighbour, rest))
 }
 
 // tableRow returns the memory operand of the row of an instruction's table that the low five bits of AX select.
 // It changes AX. The function row gives the table's contents.
 func (t *translator) tableRow(op isa.Op, row func(uint32) spu.Quad) x86.Operand {
-	const rows = 32
+	const (
+		rows       = 32
+		timesEight = 3 // as a shift
+	)
 	t.Imm(x86.And, ax, rows-1)
-	t.Int(x86.Add, x86.AX, ax) // a row has 16 bytes, and the host scales an index by 8 at most
-	return t.arena.table(op, rows, row).Indexed(x86.AX, 3)
+	t.Int(x86.Add, x86.AX, ax) // doubled, because a row has 16 bytes and the host scales an index by 8 at most
+	return t.arena.table(op, rows, row).Indexed(x86.AX, timesEight)
 }
 
 // These are the right shifts that turn an operand into a count of bytes.
@@ -149,11 +157,13 @@ func moveBytes(op isa.Op, countShift uint8) lowering {
 		return evaluate(isa.Xor, moved, spu.Splat(0x80808080))
 	}
 	return func(t *translator, in operands) value {
-		if count, known := t.known(in.b); known {
-			return t.op(x86.PSHUFB, in.a, t.constant(control(count[spu.Preferred]>>countShift)))
+		count, known := t.known(in.b)
+		if known {
+			bytes := count[spu.Preferred] >> countShift
+			return t.op(x86.PSHUFB, in.a, t.constant(control(bytes)))
 		}
 		t.loadSum(x86.AX, t.sumOf(in.b))
-		if countShift != 0 {
+		if countShift != countsBytes {
 			t.ShiftRight(x86.AX, countShift)
 		}
 		return t.opAt(x86.PSHUFB, in.a, t.tableRow(op, control))
@@ -193,7 +203,7 @@ func shufb(t *translator, in operands) value {
 	v := t.op(x86.PSHUFB, in.a, p.index)
 	if in.a != in.b {
 		if p.fromB == none {
-			p.fromB = t.imm(x86.PSLLW, in.c, 3) // bit 4 chooses the source
+			p.fromB = t.imm(x86.PSLLW, in.c, 3) // moves bit 4, which chooses the source, to the top
 		}
 		v = t.blend(v, t.op(x86.PSHUFB, in.b, p.index), p.fromB)
 	}

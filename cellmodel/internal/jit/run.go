@@ -16,10 +16,10 @@ type runner struct {
 	byBlock []*translation // by the Index of each of the core's blocks; nil until the runner meets the block
 
 	// entries holds, for each word of the local store, the offset of the host code of the block that starts there.
-	// One more entry stands for the address past the end. An entry of zero leads to the stub that returns to Go.
+	// One more entry stands for the address past the end. An entry of noCode leads to the stub that returns to Go.
 	// The slice is nil until a block is translated.
 	entries []uint32
-	linked  []uint32 // the addresses whose entry is not zero
+	linked  []uint32 // the addresses whose entry is not noCode
 }
 
 // Run interprets a block until it is hot, and from then on runs its translation.
@@ -29,35 +29,35 @@ func (r *runner) Run(limit int64) spu.Ending {
 		c.flush(&core.Pipeline)
 	}
 	offset := r.entryAt(core.PC)
-	if offset == 0 {
+	if offset == noCode {
 		offset = r.prepare(core.BlockAt(core.PC))
 	}
-	if offset == 0 {
+	if offset == noCode {
 		return core.Interpret(core.BlockAt(core.PC), 0)
 	}
 	return r.enter(c.arena, offset, limit)
 }
 
-// entryAt returns the offset of the host code that the core has linked at an address, or zero.
+// entryAt returns the offset of the host code that the core has linked at an address, or noCode.
 func (r *runner) entryAt(pc uint32) uint32 {
 	if r.entries == nil {
-		return 0
+		return noCode
 	}
 	return r.entries[pc/isa.InstSize]
 }
 
-// prepare links a block's translation and returns its offset, or zero if the block is still to be interpreted.
+// prepare links a block's translation and returns its offset, or noCode if the block is still to be interpreted.
 func (r *runner) prepare(b *spu.Block) uint32 {
 	c := r.cache
 	t := r.translationOf(b)
-	if t.offset == 0 {
+	if t.offset == noCode {
 		hot := t.warm(len(b.Steps))
 		if !hot && !c.Eager {
-			return 0
+			return noCode
 		}
 		if err := c.install(t, b, r.core); err != nil {
-			c.detach()
-			return 0
+			c.detach() // the error is not reported, because the interpreter gives the same results
+			return noCode
 		}
 	}
 	r.link(t)
@@ -86,7 +86,7 @@ func (r *runner) link(t *translation) {
 	if r.entries == nil {
 		r.entries = make([]uint32, len(r.core.LS)/isa.InstSize+1)
 	}
-	if r.entries[t.pc/isa.InstSize] == 0 {
+	if r.entries[t.pc/isa.InstSize] == noCode {
 		r.entries[t.pc/isa.InstSize] = t.offset
 		r.linked = append(r.linked, t.pc)
 	}
@@ -95,7 +95,7 @@ func (r *runner) link(t *translation) {
 // unlink clears the core's entries, so that every translated block returns to Go at its end.
 func (r *runner) unlink() {
 	for _, pc := range r.linked {
-		r.entries[pc/isa.InstSize] = 0
+		r.entries[pc/isa.InstSize] = noCode
 	}
 	r.linked = r.linked[:0]
 }
@@ -141,9 +141,9 @@ func (r *runner) serve(a *arena) {
 	f := a.frame
 	switch f.event {
 	case helperCall:
-		at := stepID(f.where)
-		b := r.core.BlockAt(at.block())
-		r.core.Compute(&b.Steps[at.step()])
+		id := stepID(f.where)
+		b := r.core.BlockAt(id.block())
+		r.core.Compute(&b.Steps[id.step()])
 		f.resume = f.next
 	case unknownTransition:
 		a.transitions.Learn(f.state, spu.Way(f.where))
@@ -155,11 +155,12 @@ func (r *runner) serve(a *arena) {
 // takeSideExit undoes the stores of a transaction that could not commit, and interprets the rest of its block.
 func (r *runner) takeSideExit(f *frame) spu.Ending {
 	core := r.core
-	for _, old := range slices.Backward(f.undo[:f.next]) {
+	stores := f.next
+	for _, old := range slices.Backward(f.undo[:stores]) {
 		copy(core.LS[wordBytes*old.word:], old.bytes[:])
 	}
-	at := stepID(f.where)
-	b := core.BlockAt(at.block())
-	core.Pipeline.Replay(b, at.step()) // earlier transactions of the block have committed, but are not yet timed
-	return core.Interpret(b, at.step())
+	id := stepID(f.where)
+	b := core.BlockAt(id.block())
+	core.Pipeline.Replay(b, id.step()) // earlier transactions of the block have committed, but are not yet timed
+	return core.Interpret(b, id.step())
 }

@@ -9,7 +9,7 @@ import (
 
 // stubs holds the offsets of the code that all blocks share.
 type stubs struct {
-	leave  [numEvents]int // returns to Go with each event; the stub for blockEnded is at offset zero
+	leave  [numEvents]int // returns to Go with each event; the stub for blockEnded is at offset noCode
 	enter  int            // is called from Go, and jumps to frame.resume
 	search int            // ends a block whose transition is not in the first slot tried
 	end    int            // the first byte after the stubs
@@ -51,12 +51,12 @@ func (s *stubs) assemble(a *x86.Assembler) {
 func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	s.leave[e] = a.Here()
 	a.Set(frameEvent, uint32(e))
-	for _, c := range savedRegisters {
-		a.Int(x86.Store, c.reg, c.home)
+	for _, saved := range savedRegisters {
+		a.Int(x86.Store, saved.reg, saved.home)
 	}
 	a.Vec(x86.MOVUPSStore, vCauses, 0, frameCauses)
 
-	a.Imm(x86.Cmp, frameMode, 0)
+	a.Imm(x86.Cmp, frameMode, int32(goMode))
 	unchanged := a.Skip(x86.Equal)
 	a.Vec(x86.LDMXCSR, 0, 0, frameHostMode)
 	a.Land(unchanged)
@@ -70,18 +70,21 @@ func (s *stubs) assembleEnter(a *x86.Assembler) {
 	a.Imm(x86.Add|x86.Wide, rRegisters.Direct(), registerBias)
 	a.Int(x86.Load|x86.Wide, rStore, frameStore)
 	a.Int(x86.Load|x86.Wide, rGuards, frameGuards)
-	for _, c := range savedRegisters {
-		a.Int(x86.Load, c.reg, c.home)
+	for _, saved := range savedRegisters {
+		a.Int(x86.Load, saved.reg, saved.home)
 	}
 	a.Vec(x86.MOVUPS, vCauses, 0, frameCauses)
-	a.Set(frameMode, 0)
+	a.Set(frameMode, uint32(goMode))
 	jumpThrough(a, frameResume)
 }
 
 // assembleSearch writes the stub that probes the transition table until it finds the transition or a vacant slot.
 func (s *stubs) assembleSearch(a *x86.Assembler) {
+	const vacant = 0 // the From of a slot that holds no transition
+
+	// After a mismatch, the search ends if the slot was vacant, and otherwise goes on to the next slot.
 	mismatch := a.Here()
-	a.Imm(x86.Cmp, slotFrom, 0)
+	a.Imm(x86.Cmp, slotFrom, vacant)
 	a.Jump(x86.Equal, s.leave[unknownTransition])
 	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots) // from the slot's address back to its offset
 	a.Imm(x86.Add, ax, spu.SlotSize)
@@ -108,7 +111,7 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Jump(x86.NotEqual, mismatch)
 
 	if s.counting {
-		const slotsToCounts = 2 // a slot is four times as large as its count
+		const slotsToCounts = 2 // a shift: a slot is four times as large as its count
 		a.Int(x86.Load|x86.Wide, rScratch, ax)
 		a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
 		a.ShiftRight(rScratch, slotsToCounts)

@@ -32,7 +32,7 @@ type transaction struct {
 
 	mayExit bool       // rSideExit has been initialised, and must be tested at the end
 	results floatRange // the extremes of the floating-point results
-	mode    mode       // the mode that the host is known to be in, or zero
+	mode    mode       // the mode of its last setMode; zero before that, when the host may be in any mode
 
 	pointers [len(rPointers)]pointer // what each of rPointers holds
 	accesses int                     // the number of loads and stores so far that used a pointer
@@ -82,7 +82,7 @@ func (t *translator) emitBlock() {
 // emitStep translates step i, unless it is a branch or a system instruction that ends the block; see emitEnd.
 func (t *translator) emitStep(i int) {
 	s := &t.block.Steps[i]
-	if s.Op.Info().Class != isa.Single {
+	if s.Op.Info().Class != isa.Single { // only single-precision arithmetic can take a -0 in place of +0
 		for _, r := range s.Reads() {
 			t.normalizeZeros(r)
 		}
@@ -103,7 +103,7 @@ func (t *translator) emitStep(i int) {
 	case isa.Store:
 		t.storeQuad(s)
 	case isa.Hint:
-		if s.Flags != isa.Prefetch {
+		if s.Flags != isa.Prefetch { // a prefetch names no branch target
 			t.hint = new(t.address(s))
 		}
 	case isa.System:
@@ -117,14 +117,14 @@ func (t *translator) emitStep(i int) {
 // spu.LatchOpen. A write to the request latch itself must also have the value spu.TagUpdateAll.
 func (t *translator) tryLatch(s *spu.Step) {
 	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.RequestLatch)))
-	t.exitUnlessZero(x86.Word, ax)
+	t.exitUnlessZero(x86.Word, ax) // spu.LatchOpen is zero
 	if s.Operands.T == spu.RequestLatch {
 		difference := t.sumOf(t.read(s, s.Operands.A))
 		difference.offset -= spu.TagUpdateAll
 		t.loadSum(x86.AX, difference)
 		t.exitUnlessZero(x86.Word, ax)
 	}
-	t.write(s, t.compute(s))
+	t.write(s, t.compute(s)) // the step is a register copy, which never needs a helper call
 }
 
 // begin starts a transaction, with nothing in the host's registers.
@@ -233,7 +233,8 @@ func (t *translator) compute(s *spu.Step) value {
 	return none
 }
 
-// foldable reports whether a step's result is a constant.
+// foldable reports whether a step can be computed at translation time: all its sources are constants, and it neither
+// reads the floating-point status nor raises flags in it.
 func (t *translator) foldable(s *spu.Step) bool {
 	for _, r := range s.Reads() {
 		if !t.values[t.regs[r]].known {
