@@ -58,7 +58,7 @@ func (c *Chip) isRegister(offset int) bool {
 }
 
 // mapped returns the SPE whose address range contains ea, and the offset from the start of that SPE's local store. The
-// offset includes any registerWindow. ok is false if ea is in main memory.
+// offset includes any registerWindow. ok is false if no SPE's range contains ea.
 func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
 	ea -= speBase // a lower address wraps round, to an index that no SPE has
 	window := ea & EA(c.registerWindow())
@@ -78,7 +78,8 @@ const (
 
 // Port returns the SPE or memory controller that serves ea.
 func (c *Chip) Port(ea EA) fabric.Port {
-	if spe, _, mapped := c.mapped(ea); mapped {
+	spe, _, mapped := c.mapped(ea)
+	if mapped {
 		return c.Fabric.SPE(spe)
 	}
 	return fabric.Memory(c.home(ea))
@@ -86,7 +87,7 @@ func (c *Chip) Port(ea EA) fabric.Port {
 
 // home is the chip whose memory holds an address.
 func (c *Chip) home(ea EA) uint8 {
-	page := (ea - firstEA) / mfc.PageSize
+	page := (ea - firstEA) / mfc.PageSize // a lower address wraps round, to a page that is not allocated
 	switch {
 	case c.Placement == Interleaved:
 		return uint8(page % EA(c.Machine.Chips))
@@ -96,12 +97,13 @@ func (c *Chip) home(ea EA) uint8 {
 	return 0
 }
 
-// isOrdinary reports whether a range is main memory that DMA may use, and lies below the SPEs' addresses.
+// isOrdinary reports whether a range is main memory that DMA may use, and starts below the SPEs' addresses.
 func (c *Chip) isOrdinary(ea EA, size int) bool {
 	return ea < speBase && (c.OpenMemory || c.Memory.allocated(ea, size))
 }
 
-// Place moves the allocated pages of a range to the chip of an SPE, for Local placement.
+// Place moves the allocated pages of a range to the chip of an SPE, for Local placement. An SPE that the machine lacks
+// stands for the last chip.
 func (c *Chip) Place(at EA, bytes, spe int) error {
 	if bytes <= 0 {
 		return nil
@@ -112,7 +114,7 @@ func (c *Chip) Place(at EA, bytes, spe int) error {
 	home := uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))
 	homes := c.Memory.homes
 	start := int(at - firstEA)
-	end := start + min(bytes, MaxAllocated) // without overflow
+	end := start + min(bytes, MaxAllocated) // limited so that the sum cannot overflow
 	for page := start / mfc.PageSize; page < len(homes) && page*mfc.PageSize < end; page++ {
 		homes[page] = home
 	}

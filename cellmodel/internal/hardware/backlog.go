@@ -77,17 +77,17 @@ func (s *SPE) closeBacklog() {
 
 	waited, rest := s.MFC.CloseBacklog()
 	s.Stats.Cycles[trace.DMAWait] += waited
-	end := s.Now          // the thread's time, not counting the backlog's waits
-	for i := range rest { // the clock is set back to the true time of each step
+	end := s.Now // the thread's time, not counting the backlog's waits
+	for i := range rest {
 		step := &rest[i]
-		s.Now = step.At + waited
+		s.Now = step.At + waited // the step's true time
 		if step.IsWait() {
 			s.awaitTags(step.Awaits)
 		} else {
 			command := step.Command()
 			s.enqueue(&command)
 		}
-		waited = s.Now - step.At
+		waited = s.Now - step.At // now with any wait of this step
 	}
 	s.Now = end + waited
 }

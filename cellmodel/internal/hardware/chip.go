@@ -73,7 +73,8 @@ type Chip struct {
 func New(m machine.Machine, options Options) *Chip {
 	err := checkMachine(m)
 	if err != nil {
-		m, _ = machine.Preset("ps3") // any valid machine, so that the caller can store its inputs before Run fails
+		// Any valid machine lets the caller store its inputs before Run fails. This preset always exists.
+		m, _ = machine.Preset("ps3")
 	}
 	c := &Chip{Options: options, Machine: m, Events: event.NewQueue(), err: err}
 	c.spes = make([]*SPE, m.SPEs())
@@ -90,8 +91,9 @@ func checkMachine(m machine.Machine) error {
 	if m == (machine.Machine{}) {
 		return errors.New("the machine is empty; start from a machine.Preset")
 	}
-	for _, p := range m.Changes() {
-		if err := m.Set(p.Key, p.Value); err != nil {
+	for _, change := range m.Changes() {
+		err := m.Set(change.Key, change.Value) // only for its check: m is a copy
+		if err != nil {
 			return err
 		}
 	}
@@ -184,7 +186,8 @@ func (c *Chip) Running() *Thread { return c.running }
 // Threads returns the threads that have started and not ended. Callers must not change the list.
 func (c *Chip) Threads() []*Thread { return c.threads }
 
-// stopThreads unwinds the threads that are still suspended.
+// stopThreads unwinds the threads that are still suspended. They stay in c.threads, for deadlock to describe. A second
+// call does nothing more.
 func (c *Chip) stopThreads() {
 	c.stopping = true
 	c.running = nil

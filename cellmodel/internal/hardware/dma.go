@@ -41,6 +41,7 @@ func (s *SPE) checkInFull(c *mfc.Command) {
 	c.Target = s.Chip.Port(EA(c.EA))
 }
 
+// illegal returns the error for a command that the MFC refuses because of err.
 func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: %v: %w", c, err) }
 
 // Count adds a command that has passed Check to the SPE's counts. The MFC counts a list's elements, as it fetches them.
@@ -93,7 +94,7 @@ func (s *SPE) AwaitRoom() {
 			s.waitUntil(at)
 			return
 		}
-		s.WakeAt(at)
+		s.WakeAt(at) // to try again then, unless a command is settled sooner
 		s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
 	}
 }
@@ -129,9 +130,10 @@ func (s *SPE) awaitTags(tags uint32) {
 	if s.MFC.Busy&tags != 0 {
 		s.CheckTurn()
 		s.BeginWait(tags)
-		for ended := false; !ended; {
+		ended := false
+		for !ended {
 			s.park()
-			_, ended = s.EndWait()
+			_, ended = s.EndWait() // it has already counted the cycles that it returns
 		}
 	}
 	s.waitUntil(s.MFC.DoneAt(tags))

@@ -33,15 +33,17 @@ func (t *Thread) Fail(cause error) {
 }
 
 // CheckTurn fails the run if t's method is being called by another thread. That mistake is easy to make in a closure
-// that captures the wrong thread.
+// that captures the wrong thread. A call from outside any thread, as before Run, is allowed.
 func (t *Thread) CheckTurn() {
 	if t.Chip.running != t {
 		t.failOutOfTurn()
 	}
 }
 
+// failOutOfTurn is the slow path of CheckTurn.
 func (t *Thread) failOutOfTurn() {
-	if running := t.Chip.running; running != nil {
+	running := t.Chip.running
+	if running != nil {
 		running.Fail(fmt.Errorf("it calls a method of %s; use the thread that its function was given", t.Name))
 	}
 }
@@ -55,7 +57,8 @@ func (t *Thread) Where() string {
 	}
 	const maxFrames = 32
 	stack := make([]uintptr, maxFrames)
-	stack = stack[:runtime.Callers(1, stack)]
+	depth := runtime.Callers(1, stack)
+	stack = stack[:depth]
 	frame := Caller(stack, "cellss")
 	if frame.File == "" {
 		frame = Caller(stack)
@@ -71,10 +74,10 @@ func (t *Thread) Where() string {
 // always count as the user's code.
 func Caller(stack []uintptr, folders ...string) runtime.Frame {
 	_, thisFile, _, _ := runtime.Caller(0)
-	model := path.Join(path.Dir(thisFile), "../..")
+	model := path.Join(path.Dir(thisFile), "../..") // the folder of package cellmodel
 	frames := runtime.CallersFrames(stack)
 	for {
-		frame, _ := frames.Next()
+		frame, _ := frames.Next()                                           // empty after the last frame
 		if frame.File == "" || strings.HasPrefix(frame.Function, "iter.") { // where the coroutine began
 			return runtime.Frame{}
 		}

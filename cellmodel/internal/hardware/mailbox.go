@@ -73,12 +73,13 @@ func (t *Thread) Receive(m *Mailbox) uint32 {
 
 // noteSender records, for a timeline, that t has just sent the newest word.
 func (m *Mailbox) noteSender(t *Thread) {
-	if t.lane != nil {
-		for len(m.sent) < len(m.Words) {
-			m.sent = append(m.sent, trace.Moment{})
-		}
-		m.sent[len(m.Words)-1] = trace.Moment{Lane: t.lane, Cycle: t.Now}
+	if t.lane == nil {
+		return
 	}
+	for len(m.sent) < len(m.Words) {
+		m.sent = append(m.sent, trace.Moment{})
+	}
+	m.sent[len(m.Words)-1] = trace.Moment{Lane: t.lane, Cycle: t.Now}
 }
 
 // noteReceiver is called when t has taken the oldest word. If a thread sent that word, it adds a message from that

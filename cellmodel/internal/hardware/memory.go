@@ -44,7 +44,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 		return firstEA, fmt.Errorf("the problem needs more than the model's %d MiB of main memory; use smaller sizes",
 			MaxAllocated>>20)
 	}
-	pages := (max(bytes, 1) + mfc.PageSize - 1) / mfc.PageSize
+	pages := (max(bytes, 1) + mfc.PageSize - 1) / mfc.PageSize // an empty block also gets an address of its own
 	start := firstEA.Add(used)
 	m.homes = append(m.homes, make([]uint8, pages)...)
 	m.blocks = append(m.blocks, block{start: start, end: start.Add(bytes)})
@@ -53,6 +53,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 
 // InOneBlock reports whether a range lies within the memory that a single call of Alloc returned.
 func (m *Memory) InOneBlock(at EA, bytes int) bool {
+	// The blocks are in order, so only the first that ends after at can hold the range.
 	i := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].end > at })
 	return i < len(m.blocks) && m.blocks[i].start <= at && at.Add(bytes) <= m.blocks[i].end
 }
@@ -60,7 +61,7 @@ func (m *Memory) InOneBlock(at EA, bytes int) bool {
 // allocated reports whether a range lies in allocated pages.
 func (m *Memory) allocated(at EA, bytes int) bool {
 	end := firstEA.Add(len(m.homes) * mfc.PageSize)
-	return at >= firstEA && at <= end && at.Add(bytes) <= end
+	return at >= firstEA && at <= end && at.Add(bytes) <= end // at is tested too, because the sum could wrap round
 }
 
 // find returns the chunk that holds an address, or nil if it was never written.
@@ -94,7 +95,8 @@ func (m *Memory) create(at EA) *chunk {
 // with a large stride would miss the host's cache on every command.
 func (m *Memory) prefetch(at EA, bytes int) {
 	const mostBytes = 4 * fabric.Line
-	if c := m.find(at); c != nil {
+	c := m.find(at)
+	if c != nil {
 		x86.Prefetch(&c[at%chunkSize], min(bytes, mostBytes))
 	}
 }
@@ -103,7 +105,8 @@ func (m *Memory) prefetch(at EA, bytes int) {
 func (m *Memory) Read(at EA, p []byte) {
 	for len(p) > 0 {
 		n := min(len(p), int(chunkSize-at%chunkSize))
-		if c := m.find(at); c != nil {
+		c := m.find(at)
+		if c != nil {
 			copy(p[:n], c[at%chunkSize:])
 		} else {
 			clear(p[:n])

@@ -14,10 +14,12 @@ import (
 // wakes the thread when its commands complete.
 
 // Admit returns an error if t's effective address is not in usable main memory, a local store or an SPE's register.
+// Otherwise it prepares for the transfer: it sets SPEsInContact, or prefetches the bytes of main memory.
 func (s *SPE) Admit(t mfc.Transfer) error {
 	chip := s.Chip
 	ea := EA(t.EA)
-	if _, offset, mapped := chip.mapped(ea); mapped {
+	_, offset, mapped := chip.mapped(ea)
+	if mapped {
 		inStore := offset+t.Size <= len(s.Core.LS)
 		isRegister := t.Size == mfc.RegisterSize && chip.isRegister(offset)
 		if !inStore && !isRegister {
@@ -35,7 +37,7 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 	return nil
 }
 
-// Move copies the bytes of a transfer whose requests have all been made.
+// Move copies the bytes of t, a transfer of cmd. See [mfc.Owner] for when it is called.
 func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	chip := s.Chip
 	ea := EA(t.EA)
@@ -43,7 +45,7 @@ func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	switch {
 	case mapped:
 		s.moveBetweenSPEs(cmd, t, chip.SPE(other), offset)
-	case chip.NoData:
+	case chip.NoData: // nothing to copy
 	case cmd.Op.IsGet():
 		chip.Memory.Read(ea, s.Core.LS[t.LS:t.LS+t.Size])
 		s.Core.Changed(t.LS, t.Size)
@@ -66,10 +68,10 @@ func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offs
 		if cmd.Op.IsTransfer() { // a signal command has its word already
 			cmd.Word = binary.BigEndian.Uint32(local)
 		}
-		if !get {
+		if !get { // a get of a register leaves the local store unchanged
 			other.deliver(offset-chip.registerWindow(), cmd.Word)
 		}
-	case chip.NoData:
+	case chip.NoData: // nothing to copy
 	case get:
 		s.Core.Write(t.LS, other.Core.LS[offset:offset+t.Size])
 	default:
@@ -81,6 +83,7 @@ func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offs
 var errMemoryFull = fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB",
 	MaxWritten>>20, chunkSize>>10)
 
+// wrote tells OnWrite of a range that DMA has written.
 func (c *Chip) wrote(at EA, size int) {
 	if c.OnWrite != nil {
 		c.OnWrite(at, size)
@@ -110,6 +113,7 @@ func (o *mfcOwner) Notify(c *mfc.Command, bytes int, at int64) {
 	}
 }
 
+// Fail ends the run with a fault in command c. Unlike Thread.Fail, it returns.
 func (o *mfcOwner) Fail(c *mfc.Command, err error) {
 	o.Chip.Fail(&Fault{Thread: o.Name, Place: "its MFC", Cause: illegal(c, err)})
 }

@@ -34,7 +34,7 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 }
 
 // Claim claims the buffer of c, a command that is about to be issued, and its DMA list if it has one. It reports any
-// race with an earlier command to the Software.
+// race with an earlier command to the Software. Do not call it under NoData, in which Release frees nothing.
 func (s *SPE) Claim(c *mfc.Command) {
 	if c.Op.OrdersQueue() {
 		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
@@ -45,11 +45,11 @@ func (s *SPE) Claim(c *mfc.Command) {
 		s.claimRange(c, c.ListAddress(), c.Size, false)
 		end = c.LS
 		for i := range c.Size / mfc.ElementSize {
-			t, _ := c.Element(s.Core.LS, i, end)
+			t, _ := c.Element(s.Core.LS, i, end) // the claim also covers the elements after a stall
 			end = t.LS + t.Size
 		}
 	}
-	end = min(end, len(s.Core.LS))
+	end = min(end, len(s.Core.LS)) // a list's elements have not been checked yet
 	s.claimRange(c, c.LS, max(end-c.LS, 0), c.Op.IsGet())
 }
 
@@ -98,6 +98,7 @@ func (s *SPE) releaseClaims(claims []claim) {
 	}
 }
 
+// allClaims is an iterator over the claims of every tag.
 func (s *SPE) allClaims(yield func(*claim) bool) {
 	for tag := range s.claims {
 		for i := range s.claims[tag] {
@@ -116,7 +117,7 @@ func (s *SPE) Access(ls, size int, writes bool) {
 	if writes {
 		s.Software.CheckWrite(ls, size)
 	}
-	conflict := s.Core.Claim(ls, size, writes)
+	conflict := s.Core.Claim(ls, size, writes) // held only for a moment, to consult the guards
 	if conflict {
 		s.CheckRace(ls, size, writes)
 	}
@@ -142,7 +143,9 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 // checkCommand reports to the Software each earlier command whose claim conflicts with cmd's use of a range, unless a
 // fence or barrier orders the two commands.
 func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
-	lastBarrier := int64(-1) // the issue cycle of the last barrier that cmd follows; cmd follows all before it too
+	// lastBarrier is the issue cycle of the last barrier that cmd follows. cmd follows all commands before it too.
+	const noBarrier = -1
+	lastBarrier := int64(noBarrier)
 	for c := range s.allClaims {
 		ordersTag := c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0
 		if ordersTag || c.command.Op.OrdersQueue() {
@@ -157,6 +160,7 @@ func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
 	}
 }
 
+// race reports to the Software that an access, given in words, conflicts with claim c.
 func (s *SPE) race(access string, c *claim) {
 	s.Software.Race(fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command), c.pc)
 }

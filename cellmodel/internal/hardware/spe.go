@@ -34,9 +34,10 @@ type SPE struct {
 	claims  [mfc.Tags][]claim // by tag, oldest first; see race.go
 
 	// These tell mfcOwner.Notify when to wake the blocked thread.
-	awaited   uint32 // wake it once all the tags in this mask are complete
+	awaited   uint32 // wake it once all the tags in this mask are complete; zero outside such a wait
 	awaitsAny bool   // wake it when any command completes or stalls
-	waitBegan int64  // the cycle of the latest BeginWait
+
+	waitBegan int64 // the cycle of the latest BeginWait
 
 	// The pipeline keeps its own counts, from zero at each Enter. These are the parts of Pipeline.Cycle and
 	// Pipeline.Instructions that have already been added to the thread's.
@@ -121,11 +122,13 @@ func (s *SPE) countWork(cycles, instructions int64) {
 // Enter prepares the SPU to run from pc, with an empty pipeline. It puts returnAddress in the link register, and a
 // branch to that address ends the run.
 func (s *SPE) Enter(pc, returnAddress uint32) {
+	const linkRegister = 0
 	s.Core.Pipeline.Reset()
 	s.Core.PC = pc
 	s.Core.Return = returnAddress
-	s.Core.Reg[0] = spu.Scalar(returnAddress)
-	s.chargedCycle, s.chargedInstructions = 0, 0
+	s.Core.Reg[linkRegister] = spu.Scalar(returnAddress)
+	s.chargedCycle = 0
+	s.chargedInstructions = 0
 }
 
 // SetPC records that the thread is executing the SPU instruction at pc. Faults name that instruction until the next
@@ -151,10 +154,10 @@ func (s *SPE) Execute(limit int64) spu.Exit {
 	const instructionsPerPoll = 1 << 22
 	chip := s.Chip
 	pipeline := &s.Core.Pipeline
-	before := pipeline.Instructions
+	instructionsBefore := pipeline.Instructions
 	exit := s.Core.Run(limit)
 	pollsBefore := chip.Executed / instructionsPerPoll
-	chip.Executed += pipeline.Instructions - before
+	chip.Executed += pipeline.Instructions - instructionsBefore
 	if chip.Executed/instructionsPerPoll != pollsBefore {
 		s.Poll()
 	}
@@ -166,12 +169,13 @@ func (s *SPE) Execute(limit int64) spu.Exit {
 	case spu.LoadRace, spu.StoreRace:
 		s.CheckRace(int(exit.Address), isa.Quadword, exit.Reason == spu.StoreRace)
 	case spu.Halted:
-		s.Fail(errors.New(cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())))
+		message := cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())
+		s.Fail(errors.New(message))
 	}
 	return exit
 }
 
-// Poll reports progress. It does not return if the run has been cancelled.
+// Poll reports progress. It does not return if the run has failed or been cancelled.
 func (s *SPE) Poll() {
 	s.Chip.poll()
 	if s.Chip.err != nil {
@@ -185,7 +189,8 @@ func (s *SPE) CatchUp(activity string) {
 	pipeline := &s.Core.Pipeline
 	cycles := pipeline.Cycle - s.chargedCycle
 	s.countWork(cycles, pipeline.Instructions-s.chargedInstructions)
-	s.chargedCycle, s.chargedInstructions = pipeline.Cycle, pipeline.Instructions
+	s.chargedCycle = pipeline.Cycle
+	s.chargedInstructions = pipeline.Instructions
 	if s.lane != nil {
 		s.record(cycles, activity)
 	}

@@ -87,7 +87,7 @@ func (t *Thread) Start(at int64, body func()) {
 	c.threads = append(c.threads, t)
 	t.coroutine = c.coroutines.New(func() {
 		defer recoverAbort()
-		if c.stopping {
+		if c.stopping { // the run ended before the thread's first turn
 			return
 		}
 		body()
@@ -116,10 +116,10 @@ func (t *Thread) park() {
 		return
 	case next != nil:
 		c.coroutines.Switch(t.coroutine, next.coroutine)
-	case !c.stopping:
+	case !c.stopping: // no thread can run, so Chip.Run must end the run
 		c.coroutines.Switch(t.coroutine, &c.coroutines.Main)
 	}
-	if c.stopping {
+	if c.stopping { // stopThreads has resumed the thread in order to unwind it
 		t.stuckAt = t.Where()
 		panic(aborted{})
 	}
@@ -201,6 +201,7 @@ func (t *Thread) Interact() {
 	}
 }
 
+// setRunning tells the Observer that the thread blocks on another thread, or resumes.
 func (t *Thread) setRunning(running bool) {
 	if t.Observer != nil {
 		t.Observer.SetRunning(running)

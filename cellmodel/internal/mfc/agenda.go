@@ -9,6 +9,7 @@ type agenda struct {
 	sentinel entry
 }
 
+// init makes the agenda empty. The zero agenda is not ready to use.
 func (a *agenda) init() {
 	a.sentinel.due = event.Never
 	a.sentinel.earlier, a.sentinel.later = &a.sentinel, &a.sentinel
@@ -38,6 +39,7 @@ func (a *agenda) addLast(e *entry, due int64) {
 	e.insertAfter(earlier, due)
 }
 
+// insertAfter links e into the agenda that earlier is on, to be due at the given cycle.
 func (e *entry) insertAfter(earlier *entry, due int64) {
 	later := earlier.later
 	e.due = due

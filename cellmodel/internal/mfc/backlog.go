@@ -121,8 +121,12 @@ func (m *MFC) DeferWait(tags uint32, at int64) {
 	}
 	b.add(at, tags)
 	b.tags &^= tags
-	for ; b.hasData && tags != 0; tags &= tags - 1 {
-		m.moveUpTo(b.endOfTag[bits.TrailingZeros32(tags)%Tags])
+	if !b.hasData {
+		return
+	}
+	for ; tags != 0; tags &= tags - 1 { // each pass clears the lowest bit
+		tag := bits.TrailingZeros32(tags) % Tags
+		m.moveUpTo(b.endOfTag[tag])
 	}
 }
 
@@ -148,8 +152,9 @@ func (m *MFC) moveUpTo(end int) {
 
 // drop removes the given number of steps from the front. The bytes of every step, kept or removed, must have been
 // copied.
-func (b *backlog) drop(steps int) {
-	b.steps = b.steps[:copy(b.steps, b.steps[steps:])]
+func (b *backlog) drop(count int) {
+	kept := copy(b.steps, b.steps[count:])
+	b.steps = b.steps[:kept]
 	b.next = 0
 	b.unmoved = len(b.steps)
 	clear(b.endOfTag[:])
@@ -163,15 +168,15 @@ func (m *MFC) PlayBacklog() bool {
 	if b.commands <= m.reserve() {
 		return false
 	}
-	start := m.nextStep()
+	start := m.nextCommand()
 	m.unroller.turns.add(&b.playing, start)
 	m.events.Schedule(m.rank, m.Due())
 	return true
 }
 
-// nextStep plays the waits that precede the next command, and loads that command into playing. It returns the cycle in
-// which the command starts.
-func (m *MFC) nextStep() (start int64) {
+// nextCommand plays the waits that precede the next command, and loads that command into playing. It returns the cycle
+// in which the command starts.
+func (m *MFC) nextCommand() (start int64) {
 	b := &m.backlog
 	step := &b.steps[b.next]
 	for step.IsWait() {
@@ -198,8 +203,8 @@ func (m *MFC) continueBacklog() {
 	b := &m.backlog
 	m.settled.add(b.playing.Tag, b.playing.done)
 	if b.commands > m.reserve() {
-		m.unroller.made = 0
-		b.playing.due = m.nextStep() // no other command takes turns with it
+		m.unroller.made = 0             // the next command starts a new turn
+		b.playing.due = m.nextCommand() // no other command takes turns with it
 		return
 	}
 	m.unroller.endTurn()
@@ -213,7 +218,7 @@ func (m *MFC) continueBacklog() {
 func (m *MFC) CloseBacklog() (waited int64, rest []Step) {
 	b := &m.backlog
 	waited = b.delay
-	rest = b.steps
+	rest = b.steps // drop leaves their contents in place
 	b.drop(len(b.steps))
 	b.commands = 0
 	b.delay = 0

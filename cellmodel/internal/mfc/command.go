@@ -50,10 +50,14 @@ const (
 	modifiers Op = 0x0f // the bits of a get that may vary
 )
 
-// kind is the opcode without its modifiers, or 0 if there is no such opcode.
+// noSuchOp is the kind of an opcode that the MFC does not have.
+const noSuchOp Op = 0
+
+// kind is the opcode without its modifiers, or noSuchOp. Eieio and Sync are of the kind QueueBarrier.
 func (op Op) kind() Op {
 	switch {
 	case op&(Barrier|Fence) == Barrier|Fence: // no command has both
+		return noSuchOp
 	case op&^(Barrier|Fence|List|result) == Put:
 		return Put
 	case op&^(Barrier|Fence|List) == Get:
@@ -63,7 +67,7 @@ func (op Op) kind() Op {
 	case op == QueueBarrier || op == Eieio || op == Sync:
 		return QueueBarrier
 	}
-	return 0
+	return noSuchOp
 }
 
 // IsTransfer reports whether the command is a get or a put, with or without a list.
@@ -129,9 +133,8 @@ type Transfer struct {
 	Size int    // in bytes
 }
 
-// A Command is what the SPU writes to the MFC's channels. In a list command,
-// the low word of EA is the list's place in the local store, and Size is the
-// list's length in bytes.
+// A Command is what the SPU writes to the MFC's channels. In a list command, the low word of EA is the list's place in
+// the local store, and Size is the list's length in bytes.
 type Command struct {
 	Op     Op
 	Target fabric.Port // the memory controller or SPE that serves EA; unused in a list command
@@ -180,7 +183,7 @@ func (c *Command) String() string {
 func (c *Command) Check(storeSize int) error {
 	kind := c.Op.kind()
 	switch {
-	case kind == 0:
+	case kind == noSuchOp:
 		return errors.New("the MFC has no such command")
 	case c.Tag < 0 || c.Tag >= Tags:
 		return fmt.Errorf("tags are 0 to %d", Tags-1)
@@ -190,7 +193,7 @@ func (c *Command) Check(storeSize int) error {
 		return errors.New("a signal is 4 bytes")
 	case c.Op.IsList():
 		return c.checkList(storeSize)
-	case c.Transfer.isLegalQuadwords(storeSize):
+	case c.isLegalQuadwords(storeSize):
 		return nil
 	}
 	return c.Transfer.check(storeSize)
@@ -211,7 +214,8 @@ func (c *Command) checkList(storeSize int) error {
 	return nil
 }
 
-// MovesQuadwords reports whether a command gets or puts whole quadwords, with no list or barrier, and passes Check.
+// MovesQuadwords reports whether a command is a get or put of whole quadwords that passes Check, and has no modifier
+// but perhaps Fence.
 func (c *Command) MovesQuadwords(storeSize int) bool {
 	kind := c.Op &^ Fence
 	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
@@ -221,6 +225,7 @@ func (c *Command) MovesQuadwords(storeSize int) bool {
 // transfers skip check.
 func (t Transfer) isLegalQuadwords(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
+	// The comparisons are unsigned, so that a negative size or address fails too.
 	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 

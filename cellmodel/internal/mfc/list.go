@@ -12,7 +12,7 @@ func (m *MFC) StopCountingQueued() { m.firstCounted = m.queue.added }
 // startList starts a list command, or restarts it after a stall.
 func (m *MFC) startList(e *entry) {
 	if e.element == 0 {
-		e.rest = Transfer{LS: e.LS}
+		e.rest = Transfer{LS: e.LS} // as if an earlier element had ended there
 		e.bytes = 0
 	}
 	hasBytes := m.nextElement(e)

@@ -18,6 +18,8 @@
 // which no command is settled early.
 //
 // Long runs of short commands can bypass the queue, in a backlog (backlog.go).
+//
+// A tag is often reduced modulo [Tags] before use. That changes no legal tag, and spares the host a range check.
 package mfc
 
 import (
@@ -54,8 +56,7 @@ type MFC struct {
 	Elements *trace.Traffic
 	// Busy has a bit for each tag with a command that is not settled.
 	Busy uint32
-	// Stalled has a bit for each tag whose list has stalled since the owner
-	// last cleared it.
+	// Stalled has a bit for each tag whose list has stalled since the owner last cleared it.
 	Stalled uint32
 	// OnComplete, if set, is called each time that a tag's last command is settled.
 	OnComplete func()
@@ -96,7 +97,7 @@ func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, ev
 		fabric:   f,
 		events:   events,
 		rank:     spe,
-		unroller: unroller{returns: make([]int64, p.Outstanding)},
+		unroller: unroller{bufferFree: make([]int64, p.Outstanding)},
 	}
 	// Within a cycle the MFCs act before the SPUs, so a command cannot start until the cycle after its issue.
 	m.StartCycles = max(m.StartCycles, 1)
@@ -205,7 +206,7 @@ func (m *MFC) finish(e *entry, at int64) {
 		m.queue.count(&e.Command, -1)
 		tag := uint(e.Tag) % Tags
 		isLastOfTag := m.queue.ofTag[tag] == 0
-		m.Busy &^= uint32(oneIf(isLastOfTag)) << tag
+		m.Busy &^= uint32(oneIf(isLastOfTag)) << tag // clears the tag's bit if so, without a branch
 		if m.OnComplete != nil && isLastOfTag {
 			m.OnComplete()
 		}
@@ -216,11 +217,11 @@ func (m *MFC) finish(e *entry, at int64) {
 	m.owner.Notify(&e.Command, bytes, at)
 }
 
-// release tells the commands that were waiting for done that it completes at cycle at, and starts those that have
-// nothing else to wait for.
-func (m *MFC) release(done *entry, at int64) {
+// release tells the commands that follow awaited that it completes at cycle at, and starts those that have nothing else
+// to wait for.
+func (m *MFC) release(awaited *entry, at int64) {
 	for _, e := range m.queue.entries {
-		if !e.queued || !e.follows(done) {
+		if !e.queued || !e.follows(awaited) {
 			continue
 		}
 		e.notBefore = max(e.notBefore, at)

@@ -47,7 +47,8 @@ func (q *queue) grow() {
 	q.entries = append(q.entries, q.vacant)
 }
 
-// add puts a command in a vacant entry, which must exist.
+// add puts a command in a vacant entry, which must exist. The entry's awaits, mustStall, stalled and transfers need no
+// reset, because a command is settled only once they are clear.
 func (q *queue) add(c *Command) *entry {
 	e := q.vacant
 	q.vacant = e.next
@@ -71,7 +72,7 @@ func (q *queue) remove(e *entry) {
 func (q *queue) count(c *Command, change int) {
 	q.length += change
 	q.ofTag[uint(c.Tag)%Tags] += change
-	if c.isSimple() {
+	if c.isSimple() { // and so no barrier
 		return
 	}
 	q.notSimple += change
@@ -99,5 +100,6 @@ func (e *entry) follows(other *entry) bool {
 	return other.number < e.number && e.Op.Orders(e.Tag, &other.Command)
 }
 
-// mayHold is a quick test before hold. If it returns false, e need not wait for any command.
+// mayHold is a quick test before hold. If it returns false, e need not wait for any command. e must have been counted,
+// so that q.barriers includes e if it is a barrier itself.
 func (q *queue) mayHold(e *entry) bool { return q.barriers > 0 || e.Op&Fence != 0 }

@@ -79,8 +79,9 @@ func (m *MFC) awaitEnd(e *entry) {
 // DoneAt returns the latest completion cycle among the commands that were settled early and whose tag is in the mask
 // tags, or 0 if there were none. A wait for those tags ends once none of them is Busy and that cycle has been reached.
 func (m *MFC) DoneAt(tags uint32) (at int64) {
-	for ; tags != 0; tags &= tags - 1 {
-		at = max(at, m.settled.doneAt[bits.TrailingZeros32(tags)%Tags])
+	for ; tags != 0; tags &= tags - 1 { // each pass clears the lowest bit
+		tag := bits.TrailingZeros32(tags) % Tags
+		at = max(at, m.settled.doneAt[tag])
 	}
 	return at
 }

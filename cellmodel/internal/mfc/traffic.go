@@ -20,18 +20,18 @@ func AddTraffic(total *trace.Traffic, op Op, t Transfer, target fabric.Port) {
 	}
 }
 
-// requests is the number of bus requests in a transfer. A new one starts wherever
-// either address crosses into another line.
+// requests is the number of bus requests in a transfer. A new one starts wherever either address crosses into another
+// line. If both have the same offset in their lines, they cross together.
 func (t Transfer) requests() int64 {
 	if t.Size == 0 {
 		return 0
 	}
-	remote := t.EA % fabric.Line
-	local := uint64(t.LS) % fabric.Line
-	last := uint64(t.Size - 1)
-	crossings := (remote + last) / fabric.Line
-	if local != remote {
-		crossings += (local + last) / fabric.Line
+	remoteOffset := t.EA % fabric.Line
+	localOffset := uint64(t.LS) % fabric.Line
+	lastByte := uint64(t.Size - 1)
+	crossings := (remoteOffset + lastByte) / fabric.Line
+	if localOffset != remoteOffset {
+		crossings += (localOffset + lastByte) / fabric.Line
 	}
 	return int64(1 + crossings)
 }

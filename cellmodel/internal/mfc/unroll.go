@@ -16,8 +16,8 @@ type unroller struct {
 
 	// Each request occupies a buffer until it completes, which limits the requests in flight. The buffers are used in
 	// rotation.
-	returns []int64 // for each buffer, the cycle in which it is free again
-	buffer  int     // the index of the buffer that the next request will use
+	bufferFree []int64 // for each buffer, the cycle in which it is free again
+	buffer     int     // the index of the buffer that the next request will use
 }
 
 // due returns the cycle of the next request, or event.Never if no command has one to send.
@@ -32,10 +32,10 @@ func (u *unroller) endTurn() {
 // sent records a request that was sent at cycle at and completes at cycle done.
 func (u *unroller) sent(at, done int64) {
 	u.made++
-	u.returns[u.buffer] = done
+	u.bufferFree[u.buffer] = done
 	next := u.buffer + 1
-	u.buffer = next * oneIf(next < len(u.returns)) // back to 0 after the last
-	u.free = max(at+eib.BusCycle, u.returns[u.buffer])
+	u.buffer = next * oneIf(next < len(u.bufferFree)) // back to 0 after the last
+	u.free = max(at+eib.BusCycle, u.bufferFree[u.buffer])
 }
 
 // oneIf returns 1 if condition is true, and otherwise 0. It compiles without a branch, which the host could mispredict.

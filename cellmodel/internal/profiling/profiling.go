@@ -42,7 +42,8 @@ type Code struct {
 // Routine adds a routine to the profile.
 func (p *Profiler) Routine(r *asm.Routine) *Code {
 	instructions := len(r.Code) / isa.InstSize
-	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, instructions+1)}
+	words := make([]trace.Sample, instructions+1) // one more for the addresses outside the code
+	code := &Code{image: object.FromRoutine(r), words: words}
 	p.codes = append(p.codes, code)
 	return code
 }
@@ -83,11 +84,12 @@ func (p *Profiler) Follow(spe *hardware.SPE) *Watcher {
 func (w *Watcher) Watch(code *Code, address int) {
 	core := w.spe.Core
 	w.code = code
-	core.Pipeline.Profile = code.whole
-	if code.whole == nil {
-		core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
-		core.Plain = true // the faster ways to execute would rebuild their tables for each call's new Profile
+	if code.whole != nil {
+		core.Pipeline.Profile = code.whole
+		return
 	}
+	core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
+	core.Plain = true // the faster ways to execute would rebuild their tables for each call's new Profile
 }
 
 // Unwatch stops watching a routine, once its call has returned. Do not call it for a whole program, whose final wait
@@ -96,7 +98,7 @@ func (w *Watcher) Unwatch() {
 	core := w.spe.Core
 	core.Pipeline.Profile = nil
 	core.Plain = false
-	w.code.Watched += core.Pipeline.Cycle
+	w.code.Watched += core.Pipeline.Cycle // each call starts the pipeline at cycle 0
 	w.code = nil
 }
 
@@ -124,7 +126,7 @@ func (p *Profiler) Report(profile *trace.Profile) {
 		code.report(profile)
 	}
 	for site, cycles := range p.control {
-		profile.Add(site.line(), trace.Sample{Cycles: *cycles})
+		profile.Add(site.describe(), trace.Sample{Cycles: *cycles})
 	}
 }
 
@@ -134,7 +136,7 @@ func (c *Code) report(profile *trace.Profile) {
 	if c.whole != nil {
 		c.whole.Settle()
 	} else {
-		scale = float64(c.Charged) / float64(max(c.Watched, 1))
+		scale = float64(c.Charged) / float64(max(c.Watched, 1)) // a routine that was never watched has no samples
 	}
 	for i, word := range c.words {
 		if word.Instructions == 0 {
@@ -149,9 +151,9 @@ func (c *Code) report(profile *trace.Profile) {
 	}
 }
 
-// line returns the site's function, activity and source line. The stack has no user's code only when an SPE waits for
-// its last DMA after its function has returned, and that site is named "end of program".
-func (site controlSite) line() trace.Site {
+// describe returns the site's function, activity and source line. The stack has no user's code only when an SPE waits
+// for its last DMA after its function has returned, and that site is named "end of program".
+func (site controlSite) describe() trace.Site {
 	frame := hardware.Caller(site.stack[:])
 	function := path.Base(frame.Function)
 	if frame.Function == "" {
