@@ -97,7 +97,7 @@ func (c *call) sscanf() int {
 func (c *call) fopen() int {
 	flags, ok := c.modeArg()
 	if !ok {
-		return 0
+		return null
 	}
 	return fileOf(c.open(flags))
 }
@@ -107,10 +107,10 @@ func (c *call) freopen() int {
 	descriptor := c.filenoArg(2)
 	flags, ok := c.modeArg()
 	if !ok {
-		return 0
+		return null
 	}
 	if c.close(descriptor) == eof {
-		return 0
+		return null
 	}
 	return fileOf(c.openAs(descriptor, flags))
 }
@@ -142,15 +142,19 @@ func (c *call) modeArg() (flags int, ok bool) {
 // fread serves fread(buffer, size, count, file).
 func (c *call) fread() int {
 	size, count := c.arg(1), c.arg(2)
-	bytes := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
-	return bytes / int(max(size, 1))
+	bytesRead := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
+	if size == 0 {
+		return 0
+	}
+	return bytesRead / int(size)
 }
 
 // fwrite serves fwrite(buffer, size, count, file).
 func (c *call) fwrite() int {
 	size, count := c.arg(1), c.arg(2)
 	data := c.bytes(c.arg(0), uint64(size)*uint64(count))
-	if c.write(c.fileArg(3), data) <= 0 {
+	written := c.write(c.fileArg(3), data)
+	if written == eof || written == 0 {
 		return 0
 	}
 	return int(count)
@@ -191,9 +195,10 @@ func (c *call) ungetc() int {
 // fgets serves fgets(buffer, size, file).
 func (c *call) fgets() int {
 	buffer, size := c.arg(0), c.intArg(1)
-	line := c.readLine(c.fileArg(2), min(size-1, len(c.store)))
-	if len(line) == 0 && size != 1 {
-		return 0
+	room := min(size-1, len(c.store)) // the last byte is for the terminating zero
+	line := c.readLine(c.fileArg(2), room)
+	if len(line) == 0 && room != 0 { // with room for only the zero, an empty string is a success
+		return null
 	}
 	c.putText(buffer, line)
 	return int(buffer)
@@ -204,7 +209,7 @@ func (c *call) gets() int {
 	buffer := c.arg(0)
 	line := c.readLine(c.descriptor(stdin), len(c.store))
 	if len(line) == 0 {
-		return 0
+		return null
 	}
 	c.putText(buffer, bytes.TrimSuffix(line, []byte("\n")))
 	return int(buffer)
@@ -213,7 +218,7 @@ func (c *call) gets() int {
 // perror serves perror(prefix). The SPU's library passes the program's errno as a second argument.
 func (c *call) perror() int {
 	text := errno(c.arg(1)).String() + "\n"
-	if c.arg(0) != 0 && c.textArg(0) != "" {
+	if c.arg(0) != null && c.textArg(0) != "" {
 		text = c.textArg(0) + ": " + text
 	}
 	return c.write(c.descriptor(stderr), []byte(text))
@@ -229,22 +234,28 @@ func (c *call) fgetpos() int {
 	return 0
 }
 
-// fseek serves fseek(file, offset, whence). It returns 0 or eof, not the position.
+// fseek serves fseek(file, offset, whence).
 func (c *call) fseek() int {
-	position := c.seek(c.fileArg(0), c.intArg(1), c.intArg(2))
-	return min(position, 0)
+	return c.moveTo(c.fileArg(0), c.intArg(1), c.intArg(2))
 }
 
-// fsetpos serves fsetpos(file, &position). It returns 0 or eof.
+// fsetpos serves fsetpos(file, &position).
 func (c *call) fsetpos() int {
 	offset := int(c.word(c.arg(1)))
-	position := c.seek(c.fileArg(0), offset, io.SeekStart)
-	return min(position, 0)
+	return c.moveTo(c.fileArg(0), offset, io.SeekStart)
+}
+
+// moveTo is like seek, but returns 0 in place of the new position.
+func (c *call) moveTo(s *stream, offset, whence int) int {
+	if c.seek(s, offset, whence) == eof {
+		return eof
+	}
+	return 0
 }
 
 // rewind serves rewind(file).
 func (c *call) rewind() int {
-	c.seek(c.fileArg(0), 0, io.SeekStart)
+	c.seek(c.fileArg(0), 0, io.SeekStart) // rewind reports a failure only through errno
 	return c.clearerr()
 }
 

@@ -8,10 +8,11 @@ import (
 	"syscall"
 )
 
-// An errno is an error number as Linux on the PPE defines it, whatever the host is. Zero means no error.
+// An errno is an error number as Linux on the PPE defines it, whatever the host is.
 type errno uint32
 
 const (
+	noError       errno = 0
 	noFile        errno = 2
 	ioError       errno = 5
 	badDescriptor errno = 9
@@ -27,7 +28,7 @@ const (
 )
 
 var errnoTexts = map[errno]string{
-	0:             "Success",
+	noError:       "Success",
 	noFile:        "No such file or directory",
 	ioError:       "Input/output error",
 	badDescriptor: "Bad file descriptor",

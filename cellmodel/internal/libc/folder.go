@@ -53,7 +53,7 @@ func (c *call) openAs(descriptor, flags int) int {
 		}
 		isNew := err != nil && flags&os.O_CREATE != 0
 		if isNew && !c.useDisk(entrySize) {
-			return syscall.ENOSPC
+			return syscall.ENOSPC // useDisk has faulted, which ends the program
 		}
 		file, err := folder.OpenFile(name, flags, 0o666)
 		if err == nil {

@@ -91,7 +91,7 @@ var openFlags = map[uint32]int{
 	0x400: os.O_APPEND,
 }
 
-// posixOpen serves open(name, flags).
+// posixOpen serves open(name, flags). It ignores any flag that is not in openFlags.
 func (c *call) posixOpen() int {
 	flags := os.O_RDONLY
 	for bit, flag := range openFlags {
@@ -111,7 +111,7 @@ func (c *call) posixWrite() int {
 // posixRead serves read(descriptor, buffer, count).
 func (c *call) posixRead() int {
 	count := c.readInto(c.descriptorArg(0), c.arg(1), uint64(c.arg(2)))
-	if c.errno != 0 {
+	if c.errno != noError {
 		return eof
 	}
 	return count
@@ -127,7 +127,7 @@ const (
 // fstat serves fstat(descriptor, &status). The standard streams appear as character devices.
 func (c *call) fstat() int {
 	s := c.descriptorArg(0)
-	if c.errno != 0 {
+	if c.errno != noError {
 		return eof
 	}
 	if s.file == nil {
@@ -172,12 +172,13 @@ func (c *call) putModeAndSize(mode, size uint32) {
 // gettimeofday serves gettimeofday(&timeval, &timezone).
 func (c *call) gettimeofday() int {
 	timeval, timezone := c.arg(0), c.arg(1)
-	if timeval != 0 {
-		seconds, fraction := c.now/time.Second, c.now%time.Second
-		c.putWords(timeval, uint32(seconds), uint32(fraction/time.Microsecond))
+	if timeval != null {
+		seconds := c.now / time.Second
+		microseconds := c.now % time.Second / time.Microsecond
+		c.putWords(timeval, uint32(seconds), uint32(microseconds))
 	}
-	if timezone != 0 {
-		c.putWords(timezone, 0, 0)
+	if timezone != null {
+		c.putWords(timezone, 0, 0) // Greenwich, with no daylight saving
 	}
 	return 0
 }
@@ -185,7 +186,7 @@ func (c *call) gettimeofday() int {
 // time serves time(&seconds).
 func (c *call) time() int {
 	seconds := int(c.now / time.Second)
-	if c.arg(0) != 0 {
+	if c.arg(0) != null {
 		c.putWords(c.arg(0), uint32(seconds))
 	}
 	return seconds

@@ -50,11 +50,14 @@ func (c *call) takeCounts(s *spec, args *varArgs) {
 			s.flags += "-"
 			width = -width
 		}
-		s.width = min(width, maxText+1)
+		s.width = min(width, tooLong)
 	}
 	if s.precision == starred {
 		precision := int(int32(c.nextWord(args)))
-		s.precision = min(max(precision, absent), maxText+1)
+		if precision < 0 {
+			precision = absent
+		}
+		s.precision = min(precision, tooLong)
 	}
 }
 
@@ -88,7 +91,7 @@ func (c *call) convert(s spec, args *varArgs, printed int) (text string, known b
 
 // stringArg returns what %s prints of the string at an address, which may be null.
 func (c *call) stringArg(s spec, address uint32) string {
-	const null = "(null)"
+	const nullText = "(null)" // printed whole or not at all
 	limit := s.precision
 	if limit == absent {
 		limit = math.MaxInt
@@ -96,10 +99,10 @@ func (c *call) stringArg(s spec, address uint32) string {
 	switch {
 	case s.length == "l":
 		c.fail("wide strings (%%ls) are not served")
-	case address != 0:
+	case address != null:
 		return c.textUpTo(address, limit)
-	case limit >= len(null):
-		return null
+	case limit >= len(nullText):
+		return nullText
 	}
 	return ""
 }
@@ -178,7 +181,7 @@ func (s spec) integer(value uint64) string {
 
 // pointer formats an address for %p.
 func (s spec) pointer(address uint32) string {
-	if address == 0 {
+	if address == null {
 		return s.pad("(nil)")
 	}
 	s.flags += "#"
@@ -207,7 +210,7 @@ func (s spec) float(x float64) string {
 	case 'e', 'E':
 		mantissa, exponent = scientific(x, precision)
 	case 'g', 'G':
-		mantissa, exponent = general(x, max(precision, 1))
+		mantissa, exponent = general(x, max(precision, 1)) // C takes a precision of 0 as 1
 		if !s.has("#") && strings.Contains(mantissa, ".") {
 			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
 		}
@@ -230,7 +233,7 @@ func scientific(x float64, decimals int) (mantissa, exponent string) {
 // general formats x for %g with a number of significant digits. It uses an exponent only if x is very large or small.
 func general(x float64, digits int) (mantissa, exponent string) {
 	mantissa, exponent = scientific(x, digits-1)
-	power, _ := strconv.Atoi(exponent[1:])
+	power, _ := strconv.Atoi(strings.TrimPrefix(exponent, "e")) // FormatFloat wrote it, so it is a number
 	const lowestPlainPower = -4
 	if power < lowestPlainPower || power >= digits {
 		return mantissa, exponent
@@ -238,10 +241,11 @@ func general(x float64, digits int) (mantissa, exponent string) {
 	return strconv.FormatFloat(x, 'f', digits-1-power, 64), ""
 }
 
-// hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact.
+// hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact,
+// because FormatFloat gives -1 that meaning. Unlike the GNU C library, it writes a denormal number with a leading 1.
 func hexadecimal(x float64, precision int) (mantissa, exponent string) {
 	mantissa, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
-	power, _ := strconv.Atoi(exponent)
+	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it, so it is a number
 	mantissa = strings.TrimPrefix(mantissa, "0x")
 	if x != 0 && power > math.Ilogb(x) { // where rounding carries, Go writes 1p+1 and C writes 2p+0
 		mantissa = "2" + mantissa[1:]

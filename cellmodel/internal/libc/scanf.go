@@ -76,7 +76,7 @@ func (s *scanner) skipSpace() {
 
 // convert carries out the conversion that follows a percent sign, and returns the rest of the format.
 func (s *scanner) convert(format string) (rest string, matched bool) {
-	conversion, rest := parseSpec(format, "*")
+	conversion, rest := parseSpec(format, "*") // this flag discards the value
 	verb := conversion.verb
 	if verb != 'c' && verb != '[' && verb != 'n' {
 		s.skipSpace()
@@ -121,21 +121,22 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 func parseSet(format string) (set *[256]bool, rest string) {
 	set = new([256]bool)
 	format, inverted := strings.CutPrefix(format, "^")
-	if len(format) < 2 {
+	if format == "" {
 		return set, ""
 	}
-	end := 1 + strings.IndexByte(format[1:], ']') // a bracket that comes first is a member
-	if end == 0 {
+	// The first character is a member even if it is a bracket.
+	others, rest, closed := strings.Cut(format[1:], "]")
+	if !closed {
 		return set, ""
 	}
-	members := format[:end]
+	members := format[:1] + others
 	for i := range len(members) {
 		isRange := members[i] == '-' && i > 0 && i+1 < len(members) && members[i-1] <= members[i+1]
 		if !isRange {
 			set[members[i]] = true
 			continue
 		}
-		for b := members[i-1]; b < members[i+1]; b++ {
+		for b := members[i-1]; b < members[i+1]; b++ { // the range's end is added as the next member
 			set[b] = true
 		}
 	}
@@ -144,7 +145,7 @@ func parseSet(format string) (set *[256]bool, rest string) {
 			set[b] = !set[b]
 		}
 	}
-	return set, format[end+1:]
+	return set, rest
 }
 
 // cString reads the bytes that pass a test, and returns them with a terminating zero. It returns nil if there are none.
@@ -170,8 +171,8 @@ func (s *scanner) integer(conversion spec) []byte {
 		base = 8
 	}
 	if leadingZero && (anyBase || base == 16) {
-		x := s.acceptOne("xX")
-		if x != "" {
+		hexMark := s.acceptOne("xX")
+		if hexMark != "" {
 			base = 16
 		}
 	}
@@ -193,11 +194,11 @@ func (s *scanner) integer(conversion spec) []byte {
 // float reads a floating-point number, and returns the bytes to store, or nil if the input does not match.
 func (s *scanner) float(conversion spec) []byte {
 	bits := 32
-	if conversion.length != "" {
+	if conversion.length != "" { // a double or a long double, which are alike on the SPU
 		bits = 64
 	}
 	x, err := strconv.ParseFloat(s.floatText(), bits)
-	if errors.Is(err, strconv.ErrSyntax) {
+	if errors.Is(err, strconv.ErrSyntax) { // a number out of range gives an infinity, as in C
 		return nil
 	}
 	if bits == 32 {
@@ -211,7 +212,7 @@ func (s *scanner) floatText() string {
 	sign := s.acceptOne("+-")
 	first := s.acceptOne("nN") // of "nan"
 	if first != "" {
-		return first + s.accept(oneOf("anAN"), len("an"))
+		return first + s.accept(oneOf("anAN"), len("an")) // ParseFloat takes no sign on a NaN
 	}
 	first = s.acceptOne("iI") // of "inf" or "infinity"
 	if first != "" {

@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// maxText is the most bytes that one call formats, and so also the largest width or precision.
-const maxText = 1 << 20
+const (
+	// maxText is the most bytes that one call formats.
+	maxText = 1 << 20
+	// tooLong replaces any larger width or precision. It bounds the work, and padding to it still exceeds maxText.
+	tooLong = maxText + 1
+)
 
 // A spec is one conversion specification of printf or scanf, such as %-8.3lld.
 type spec struct {
@@ -29,9 +33,10 @@ func parseSpec(format, flags string) (s spec, rest string) {
 	s.flags, rest = cutRun(format, flags)
 	s.width, rest = cutCount(rest)
 	s.precision = absent
-	if after, found := strings.CutPrefix(rest, "."); found {
-		s.precision, rest = cutCount(after)
-		if s.precision == absent {
+	rest, hasPrecision := strings.CutPrefix(rest, ".")
+	if hasPrecision {
+		s.precision, rest = cutCount(rest)
+		if s.precision == absent { // a full stop alone means 0
 			s.precision = 0
 		}
 	}
@@ -49,17 +54,18 @@ func cutRun(text, set string) (run, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// cutCount reads a width or a precision. A number that is too large becomes maxText+1.
+// cutCount reads a width or a precision. A number that is too large becomes tooLong.
 func cutCount(text string) (count int, rest string) {
-	if after, found := strings.CutPrefix(text, "*"); found {
-		return starred, after
+	rest, isStarred := strings.CutPrefix(text, "*")
+	if isStarred {
+		return starred, rest
 	}
 	digits, rest := cutRun(text, decimalDigits)
 	if digits == "" {
 		return absent, rest
 	}
 	count, _ = strconv.Atoi(digits) // a number out of range gives the largest int
-	return min(count, maxText+1), rest
+	return min(count, tooLong), rest
 }
 
 const decimalDigits = "0123456789"

@@ -17,9 +17,12 @@ const (
 // eof is C's EOF, and the result of most calls that fail.
 const eof = -1
 
+// null is C's null pointer.
+const null = 0
+
 // A stream is an open file, whether the program knows it by a descriptor or by a FILE. It has no buffer.
 type stream struct {
-	reader io.Reader // nil unless it is open for reading
+	reader io.Reader // nil for the standard output and error; a file that is open only for writing fails to read
 	prints bool      // writes go to Process.Output
 	file   *os.File  // nil for the standard streams
 
@@ -27,6 +30,7 @@ type stream struct {
 	atEnd, failed bool   // for feof and ferror
 }
 
+// unread pushes a byte back, to be read next.
 func (s *stream) unread(b byte) {
 	s.pushed = append(s.pushed, b)
 	s.atEnd = false
@@ -45,7 +49,7 @@ func (c *call) descriptor(number int) *stream {
 // descriptorArg returns the stream whose descriptor is the call's ith argument.
 func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 
-// fileOf returns the FILE pointer that stands for a descriptor. Adding 1 turns eof into a null pointer.
+// fileOf returns the FILE pointer that stands for a descriptor. Adding 1 turns eof into null.
 func fileOf(descriptor int) int { return descriptor + 1 }
 
 // filenoArg returns the descriptor of the FILE pointer that is the call's ith argument.
@@ -151,7 +155,7 @@ func (c *call) print(text []byte) {
 // seek moves a stream, and returns its new position or eof. The values of whence are the same in C as in Go.
 func (c *call) seek(s *stream, offset, whence int) int {
 	if s.file == nil {
-		c.errno = cmp.Or(c.errno, illegalSeek)
+		c.errno = cmp.Or(c.errno, illegalSeek) // keeps the badDescriptor of a stream that is not open
 		return eof
 	}
 	if whence == io.SeekCurrent {
@@ -174,13 +178,16 @@ func (c *call) seek(s *stream, offset, whence int) int {
 func (c *call) tell(s *stream) int {
 	probe := stream{file: s.file}
 	position := c.seek(&probe, 0, io.SeekCurrent)
-	return max(position-len(s.pushed), eof)
+	if position == eof || position < len(s.pushed) { // ungetc can push back more than has been read
+		return eof
+	}
+	return position - len(s.pushed)
 }
 
 // close closes the stream with a descriptor, and returns 0, or eof on failure.
 func (c *call) close(descriptor int) int {
 	s := c.descriptor(descriptor)
-	if c.errno != 0 {
+	if c.errno != noError {
 		return eof
 	}
 	c.streams[descriptor] = nil
