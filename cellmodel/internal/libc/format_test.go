@@ -81,6 +81,11 @@ var scanfCases = []struct {
 	{"5% x", "%d%% %d", 1, []string{"\x00\x00\x00\x05", "\x00\x00\x00\x00"}},
 	{"x", "%d", 0, nil},
 	{" ", "%d", eof, nil},
+	{"a", "ab", eof, nil},
+	{"a", "a%d", eof, nil},
+	{"5", "%*d%c", eof, nil},
+	{"-", "%d", 0, nil}, // the start of a number is a mismatch, even at the end of the input
+	{" .", "%f", 0, nil},
 }
 
 func TestScanf(t *testing.T) {

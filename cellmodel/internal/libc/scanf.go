@@ -12,14 +12,16 @@ const whiteSpace = " \t\n\v\f\r"
 // A scanner is the state of one call of scanf.
 type scanner struct {
 	*call
-	input    *stream
-	args     *varArgs
-	consumed int // the number of bytes read from the input
-	room     int // the number of further bytes that the current conversion may read
-	assigned int // the number of values stored
+	input     *stream
+	args      *varArgs
+	consumed  int // the number of bytes read from the input
+	room      int // the number of further bytes that the current conversion may read
+	itemStart int // the value of consumed at the start of the current conversion or literal byte
+	assigned  int // the number of values stored
 }
 
-// scan reads input as scanf does. It returns the number of values assigned, or eof if the input ended before any.
+// scan reads input as scanf does. It returns the number of values assigned, or eof if none was assigned and the
+// input ended where an item should have begun. An item that is cut short, such as a lone sign, is only a mismatch.
 func (c *call) scan(input *stream, format string, args *varArgs) int {
 	s := &scanner{call: c, input: input, args: args}
 	matched := true
@@ -32,14 +34,21 @@ func (c *call) scan(input *stream, format string, args *varArgs) int {
 		case next == '%':
 			format, matched = s.convert(format)
 		default:
-			s.room = 1
+			s.beginItem(1)
 			matched = s.accept(func(b byte) bool { return b == next }, 1) != ""
 		}
 	}
-	if !matched && s.assigned == 0 && input.atEnd {
+	ranOut := !matched && input.atEnd && s.consumed == s.itemStart
+	if ranOut && s.assigned == 0 {
 		return eof
 	}
 	return s.assigned
+}
+
+// beginItem starts a conversion or a literal byte, which may read up to room bytes.
+func (s *scanner) beginItem(room int) {
+	s.room = room
+	s.itemStart = s.consumed
 }
 
 // accept reads and returns up to limit bytes, for as long as they pass a test and the conversion has room.
@@ -81,10 +90,11 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	if verb != 'c' && verb != '[' && verb != 'n' {
 		s.skipSpace()
 	}
-	s.room = maxText
+	room := maxText
 	if conversion.width > 0 {
-		s.room = conversion.width
+		room = conversion.width
 	}
+	s.beginItem(room)
 	var value []byte // the bytes to store; nil if the input does not match
 	switch verb {
 	case '%':
