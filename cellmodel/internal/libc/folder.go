@@ -11,22 +11,30 @@ import (
 // This file holds every function that uses a file name from the program. They all go through an os.Root, which
 // refuses any name that leads out of the program's folder, whether by "..", an absolute path or a symbolic link.
 
-// inFolder calls act with the program's folder and the file name in the call's first argument. It returns 0, or eof
-// on failure. If there is no folder or the name is refused, it also sets the call's Warning.
+// inFolder is useFolder for a call whose first argument is its only file name.
 func (c *call) inFolder(act func(folder *os.Root, name string) error) int {
 	name := c.textArg(0)
+	return c.useFolder(quote(name), func(folder *os.Root) error { return act(folder, name) })
+}
+
+// quote returns a file name as a warning shows it, cut short if it is very long.
+func quote(name string) string { return fmt.Sprintf("%.200q", name) }
+
+// useFolder calls act with the program's folder, and returns 0, or eof on failure. If there is no folder or a name is
+// refused, it also sets the call's Warning, in which names describes the files.
+func (c *call) useFolder(names string, act func(folder *os.Root) error) int {
 	if c.fault != nil {
 		return eof
 	}
 	if c.system.folder == nil {
 		c.errno = denied
-		c.Warning = fmt.Errorf("%.200q is refused: %w", name, ErrNoFolder)
+		c.Warning = fmt.Errorf("%s is refused: %w", names, ErrNoFolder)
 		return eof
 	}
-	result := c.status(act(c.system.folder, name))
+	result := c.status(act(c.system.folder))
 	if c.errno == unexplained {
 		c.errno = denied
-		c.Warning = fmt.Errorf("%.200q is refused: only plain files inside the folder can be reached", name)
+		c.Warning = fmt.Errorf("%s is refused: only plain files inside the folder can be reached", names)
 	}
 	return result
 }
@@ -72,8 +80,9 @@ func (c *call) remove() int { return c.inFolder((*os.Root).Remove) }
 
 // rename serves rename(from, to).
 func (c *call) rename() int {
-	to := c.textArg(1)
-	return c.inFolder(func(folder *os.Root, from string) error { return folder.Rename(from, to) })
+	from, to := c.textArg(0), c.textArg(1)
+	names := quote(from) + " to " + quote(to) // either may be the one that is refused
+	return c.useFolder(names, func(folder *os.Root) error { return folder.Rename(from, to) })
 }
 
 // mkdir serves mkdir(name, mode), and ignores the mode.

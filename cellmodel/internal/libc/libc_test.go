@@ -237,6 +237,16 @@ func TestNoNameLeadsOutOfTheFolder(t *testing.T) {
 	}
 }
 
+func TestARefusedRenameNamesBothFiles(t *testing.T) {
+	r := newRig(t, "", openFolder(t, t.TempDir()))
+	r.call("creat", "mine")
+	r.expect(eof, "rename", "mine", "../outside")
+	const want = `"mine" to "../outside" is refused`
+	if r.reply.Warning == nil || !strings.Contains(r.reply.Warning.Error(), want) {
+		t.Errorf("the warning is %v, want %q", r.reply.Warning, want)
+	}
+}
+
 func TestTheClockIsModelled(t *testing.T) {
 	r := newRig(t, "", nil)
 	at := r.alloc("")
