@@ -15,8 +15,8 @@ type factorisation struct {
 	cost   float64        // estimated, in instructions
 }
 
-// These costs, in instructions, and factors are what a factorisation pays beyond its routines' own instructions. They
-// serve only to rank factorisations, and come from timing the alternatives on an AMD Zen 3.
+// These are what a factorisation pays beyond its routines' own instructions. A cost is in instructions, and a factor
+// multiplies a pass's cost. They only rank factorisations, and come from timing the alternatives on an AMD Zen 3.
 const (
 	callCost         = 60  // to start a pass
 	scratchCost      = 150 // to borrow and return scratch space
@@ -50,10 +50,12 @@ func factorisations(n int, levels []routines) []factorisation {
 	return all
 }
 
-// chooseMerges visits each way to extend chosen by merges whose radices multiply to n.
+// chooseMerges visits each way to extend chosen by merges whose radices multiply to n. The merges that it adds
+// keep their order in merges, and may repeat. visit must copy its argument to keep it.
 func chooseMerges(n int, merges, chosen []mergeRoutine, visit func([]mergeRoutine)) {
 	if n == 1 {
 		visit(chosen)
+		return
 	}
 	for i, m := range merges {
 		if n%m.radix == 0 {
@@ -76,7 +78,7 @@ func (f factorisation) estimate(columns int) float64 {
 	}
 	rowBlocks := block.Count(f.lanes, f.leaf.radix)
 	blocks := float64(columns * rowBlocks)
-	stride := rowBlocks * f.lanes
+	stride := rowBlocks * f.lanes // points between the legs of the next merge
 	for _, m := range f.merges {
 		butterflies := blocks / float64(m.radix)
 		cost += callCost + butterflies*float64(m.cost)*slowdown(m.radix, stride)
@@ -90,9 +92,12 @@ func (f factorisation) estimate(columns int) float64 {
 
 // slowdown returns the factor by which spills and cache conflicts slow a pass whose legs are stride points apart.
 func slowdown(radix, stride int) float64 {
-	const ways = 8        // the associativity of a level 1 cache
-	const wayPoints = 512 // in each way's 4 KiB
-	if radix <= ways {
+	const (
+		registerRadix = 8   // the largest radix whose legs fit the registers
+		ways          = 8   // the associativity of a level 1 cache
+		wayPoints     = 512 // in each way's 4 KiB
+	)
+	if radix <= registerRadix {
 		return 1
 	}
 	// The largest power of two in the stride decides how many legs share a cache set.

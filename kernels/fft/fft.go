@@ -19,8 +19,8 @@
 //
 // If the leaf's radix is not a multiple of the vector width, the last vector of
 // each row overlaps the one before it, and the rows go to scratch space that the
-// plan reuses. Most sizes up to 128 are one straight-line routine each, and
-// under AVX-512 so is 256. From 32768 points on, threads share each pass.
+// plan reuses. Under AVX2, most sizes up to 128 are one straight-line routine
+// each, and under AVX-512 so is 256. From 32768 points on, threads share each pass.
 //
 // One generator writes the routines for AVX-512, AVX2 and plain Go. NewPlan
 // picks the width and the radices by counting instructions, not by timing, so a
@@ -40,8 +40,8 @@ import (
 // little more memory than one input. It is safe for concurrent use.
 type Plan struct {
 	n      int
-	whole  [2]wholeFunc // by direction, for a size that needs no passes
-	passes *passes      // nil if whole is set
+	whole  [directions]wholeFunc // by direction, for a size that needs no passes
+	passes *passes               // nil if whole is set
 }
 
 // NewPlan prepares transforms of n points, where n is at most [MaxSize] and has
@@ -49,6 +49,7 @@ type Plan struct {
 // of threads, or every core if that is 0.
 func NewPlan(n, threads int) (*Plan, error) { return newPlan(n, threads, simd.Best) }
 
+// newPlan is NewPlan with the instruction sets up to the given level.
 func newPlan(n, threads int, level simd.Level) (*Plan, error) {
 	if _, err := Factors(n); err != nil {
 		return nil, err
@@ -59,6 +60,7 @@ func newPlan(n, threads int, level simd.Level) (*Plan, error) {
 			return &Plan{n: n, whole: whole}, nil
 		}
 	}
+	// The portable routines alone can factorise every size that is not whole, so the list is never empty.
 	cheapest := factorisations(n, levels)[0]
 	return &Plan{n: n, passes: newPasses(n, threads, cheapest)}, nil
 }
@@ -97,7 +99,8 @@ func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.Sl
 
 // usable reports whether dst and src have n points each, and none in common.
 func usable(n int, dst, src []complex64) bool {
-	// The unsigned difference wraps around, so either gap or -gap is the distance between the slices.
+	// The unsigned difference wraps around, so one of gap and -gap is the distance between the slices' starts, and
+	// the other is huge.
 	gap := uintptr(unsafe.Pointer(floats(dst))) - uintptr(unsafe.Pointer(floats(src)))
 	size := uintptr(n) * unsafe.Sizeof(complex64(0))
 	return len(dst) == n && len(src) == n && gap >= size && -gap >= size

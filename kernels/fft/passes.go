@@ -9,6 +9,9 @@ import (
 )
 
 const (
+	// pointFloats is the size of a point: its real part and its imaginary part.
+	pointFloats = 2
+
 	// batchFloats is how much data goes through all the early merges at a time.
 	// It leaves half of a 32 KiB level 1 cache to the twiddles.
 	batchFloats = 4096
@@ -34,7 +37,7 @@ type passes struct {
 	dstStride int      // floats between the last merge's outputs
 	lastTable []uint32 // see lastFunc
 
-	scratch *sync.Pool // has *float32s; nil if the intermediate data fit in the output
+	scratch *sync.Pool // of *float32, each the start of a work array; nil if the intermediate data fit in the output
 }
 
 // A merge is one pass after the leaf.
@@ -49,44 +52,25 @@ type merge struct {
 
 // newPasses builds the tables with which the factorisation f transforms n points.
 func newPasses(n, threads int, f factorisation) *passes {
-	var merges []merge
-	var starts []uint32 // the first point of each block in a leg of the latest merge
-	roots := newRoots(n)
-	points := f.leaf.radix // the length of the transforms that have been made so far
-	for _, routine := range f.merges {
-		starts = blockStarts(f.lanes, f.leaf.radix, points)
-		points *= routine.radix
-		m := merge{
-			mergeRoutine: routine,
-			stride:       2 * f.lanes * len(starts), // a point is two floats
-			blocks:       len(starts),
-			count:        n / points,
-		}
-		m.batch = max(batchFloats/(m.stride*m.radix), 1)
-		m.fillTwiddles(f.lanes, starts, roots)
-		merges = append(merges, m)
-	}
-	for i := range starts {
-		starts[i] *= 2 // from points to floats
-	}
-
+	merges := newMerges(n, f)
 	columns := n / f.leaf.radix
 	last := merges[len(merges)-1]
+	lastLegPoints := n / last.radix
 	p := &passes{
 		lanes:   f.lanes,
 		threads: parallel.Threads(threads, n, threadGrain),
 		scale:   1 / float32(n),
 
 		leaf:      f.leaf,
-		srcStride: 2 * columns,
+		srcStride: pointFloats * columns,
 		groups:    block.Count(f.leaf.columns, columns),
 		leafTable: leafTable(f.leaf.columns, merges),
 
 		merges: merges[:len(merges)-1],
 
 		last:      last,
-		dstStride: 2 * n / last.radix,
-		lastTable: starts,
+		dstStride: pointFloats * lastLegPoints,
+		lastTable: lastTable(f, lastLegPoints),
 	}
 	if f.overlaps() {
 		workFloats := last.stride * last.radix
@@ -95,7 +79,38 @@ func newPasses(n, threads int, f factorisation) *passes {
 	return p
 }
 
-// blockStarts returns the first point of each block of a leg that is made of rows.
+// newMerges returns the merges of a transform of n points, in the order that they run.
+func newMerges(n int, f factorisation) []merge {
+	var merges []merge
+	roots := newRoots(n)
+	points := f.leaf.radix // the length of the transforms that have been made so far
+	for _, routine := range f.merges {
+		starts := blockStarts(f.lanes, f.leaf.radix, points)
+		points *= routine.radix
+		m := merge{
+			mergeRoutine: routine,
+			stride:       pointFloats * f.lanes * len(starts),
+			blocks:       len(starts),
+			count:        n / points,
+		}
+		m.batch = max(batchFloats/(m.stride*m.radix), 1)
+		m.fillTwiddles(f.lanes, starts, roots)
+		merges = append(merges, m)
+	}
+	return merges
+}
+
+// lastTable returns the table that a [lastFunc] reads: where each block of a leg starts in the output, in floats.
+func lastTable(f factorisation, legPoints int) []uint32 {
+	table := blockStarts(f.lanes, f.leaf.radix, legPoints)
+	for i := range table {
+		table[i] *= pointFloats
+	}
+	return table
+}
+
+// blockStarts returns the first point of each block of a leg. A leg is a whole number of the leaf's rows, and no
+// block spans two rows.
 func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
 	row := block.Starts(lanes, rowPoints)
 	starts := make([]uint32, 0, legPoints/rowPoints*len(row))
@@ -110,6 +125,7 @@ func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
 // fillTwiddles lays the twiddles out in the order that the pass reads them. starts comes from blockStarts.
 func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	m.twiddles = make([]float32, m.stride*(m.radix-1))
+	blockFloats := pointFloats * lanes
 	rest := m.twiddles
 	for _, start := range starts {
 		for lane := range lanes {
@@ -117,12 +133,12 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 			step := point * m.count // the increase in the twiddle's exponent from one leg to the next
 			for leg := 1; leg < m.radix; leg++ {
 				w := roots.at(leg * step)
-				i := 2*lanes*(leg-1) + lane
+				i := blockFloats*(leg-1) + lane
 				rest[i] = real(w)
 				rest[i+lanes] = imag(w)
 			}
 		}
-		rest = rest[2*lanes*(m.radix-1):]
+		rest = rest[blockFloats*(m.radix-1):]
 	}
 }
 
@@ -131,7 +147,7 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 func leafTable(width int, merges []merge) []uint32 {
 	rowOf := []uint32{0} // where each column's row starts, in floats
 	for _, m := range slices.Backward(merges) {
-		lower := rowOf
+		lower := rowOf // the columns whose digit for this merge is 0
 		rowOf = slices.Grow(rowOf, (m.radix-1)*len(lower))
 		for digit := 1; digit < m.radix; digit++ {
 			for _, row := range lower {
@@ -142,7 +158,7 @@ func leafTable(width int, merges []merge) []uint32 {
 	groups := block.Starts(width, len(rowOf))
 	table := make([]uint32, 0, len(groups)*(1+width))
 	for _, first := range groups {
-		table = append(table, uint32(2*first))
+		table = append(table, uint32(pointFloats*first))
 		table = append(table, rowOf[first:first+width]...)
 	}
 	return table

@@ -50,7 +50,8 @@ func (p *PlainPlan) Inverse(dst, src []complex64) error {
 }
 
 // transform sets dst to the forward transform of src[0], src[stride], and so
-// on, by decimation in time. The product of the factors is len(dst).
+// on, by decimation in time. The product of the factors is len(dst), and
+// stride·len(dst) is the plan's length.
 func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 	if len(factors) == 0 {
 		dst[0] = src[0]

@@ -14,6 +14,7 @@ type direction int
 const (
 	forward direction = iota
 	inverse
+	directions // how many there are
 )
 
 // These are the types of the generated routines. Strides and table entries count floats, and every count must be at
@@ -40,7 +41,7 @@ type leafRoutine struct {
 	radix   int
 	columns int // columns in a group
 	cost    int // instructions for a group
-	run     [2]leafFunc
+	run     [directions]leafFunc
 }
 
 // A mergeRoutine is a later pass for one radix. Only the last pass depends on the direction.
@@ -48,13 +49,13 @@ type mergeRoutine struct {
 	radix int
 	cost  int // instructions for a block of each leg
 	run   mergeFunc
-	last  [2]lastFunc
+	last  [directions]lastFunc
 }
 
 // routines lists the routines that one instruction set adds to those of the narrower sets.
 type routines struct {
-	wholes map[int][2]wholeFunc // by size, then by direction
-	lanes  int                  // floats in the leaves' and the merges' vectors
+	wholes map[int][directions]wholeFunc // by size, then by direction
+	lanes  int                           // floats in the leaves' and the merges' vectors
 	leaves []leafRoutine
 	merges []mergeRoutine
 }

@@ -13,6 +13,7 @@ type run struct {
 	work     *float32 // the data between the passes: dst, or scratch space
 }
 
+// transform runs the leaf, the merges and the last merge.
 func (p *passes) transform(dir direction, dst, src *float32) {
 	r := run{passes: p, dir: dir, dst: dst, src: src, work: dst}
 	if p.scratch != nil {
@@ -56,29 +57,39 @@ func (r *run) runMerges(level, lo, hi int) {
 // runLast does the last pass for the blocks from lo up to hi.
 func (r *run) runLast(lo, hi int) {
 	m := &r.last
-	offset := 2 * r.lanes * lo // in floats
-	twiddles := &m.twiddles[offset*(m.radix-1)]
-	m.last[r.dir](r.dst, at(r.work, offset), twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
+	work, twiddles := r.blockAt(m, lo)
+	m.last[r.dir](r.dst, work, twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
+}
+
+// blockAt returns the addresses of block i of a merge's first leg, and of the twiddles for that block of every leg.
+func (r *run) blockAt(m *merge, i int) (work, twiddles *float32) {
+	offset := pointFloats * r.lanes * i
+	return at(r.work, offset), &m.twiddles[offset*(m.radix-1)]
 }
 
 // inParallel runs all the passes on several threads. The early merges make many transforms, so each thread gets whole
-// transforms. The later merges make too few, so each thread gets a share of the blocks of every transform.
+// transforms. The later merges make too few, so each thread gets a share of the blocks of every transform. A size
+// that is worth threads always has a merge before the last.
+//
+// The threads' closures move r to the heap. r is a copy so that a transform on one thread allocates nothing.
 func (r run) inParallel() {
 	const enoughPerThread = 4 // transforms
 	r.share(r.groups, 1, r.runLeaf)
-	level := len(r.merges) - 1
+	level := len(r.merges) - 1 // becomes the last of the early merges
 	for level > 0 && r.merges[level].count < enoughPerThread*r.threads {
 		level--
 	}
 	r.share(r.merges[level].count, 1, func(lo, hi int) { r.runMerges(level, lo, hi) })
-	for _, m := range r.merges[level+1:] {
+	for later := level + 1; later < len(r.merges); later++ {
+		m := &r.merges[later]
 		r.share(m.blocks, 1, func(lo, hi int) {
-			offset := 2 * r.lanes * lo
-			m.run(at(r.work, offset), &m.twiddles[offset*(m.radix-1)], m.stride, hi-lo, m.count)
+			work, twiddles := r.blockAt(m, lo)
+			m.run(work, twiddles, m.stride, hi-lo, m.count)
 		})
 	}
-	// Blocks that overlap go to the same thread.
-	r.share(r.last.blocks, block.Count(r.lanes, r.leaf.radix), r.runLast)
+	// The blocks of one row may overlap in the output, so they go to the same thread.
+	rowBlocks := block.Count(r.lanes, r.leaf.radix)
+	r.share(r.last.blocks, rowBlocks, r.runLast)
 }
 
 // share calls do on ranges that cover [0, n) and start at multiples of align.

@@ -40,14 +40,14 @@ func (p *problem) checkRange() error {
 	const growth = 4 // the factor by which a butterfly's partial results may exceed the sum of all magnitudes
 	var sum, peak float64
 	for _, x := range p.signal {
-		size := cmplx.Abs(complex128(x))
-		sum += size
-		peak = max(peak, size)
+		magnitude := cmplx.Abs(complex128(x))
+		sum += magnitude
+		peak = max(peak, magnitude)
 	}
 	return kit.CheckRange("the transform of "+p.input.Path, peak/float64(p.n), growth*sum)
 }
 
-// Save writes the result to path, in the shape of the input array.
+// Save writes the result to path, in the shape of the user's array if there is one.
 func (p *problem) Save(path string) error {
 	if p.input == nil {
 		return kit.Save(path, p.result, p.n)

@@ -49,19 +49,19 @@ func (p *problem) newBlocking() (*blocking, error) {
 	}
 
 	store := cellmodel.UsableStore(&p.Machine)
-	twiddles := p.n / 2 * pointBytes
+	tableBytes := p.n / 2 * pointBytes // of twiddles
 	for block := largest; ; block /= 2 {
 		b := &blocking{share: share, block: block, buffers: min(p.Int("buffers"), share/block)}
 		for dist := 1; dist < p.n; dist *= 2 {
 			b.stages = append(b.stages, p.newStage(dist, block))
 		}
-		if twiddles+b.bufferBytes()+b.codeBytes() <= store {
+		if tableBytes+b.bufferBytes()+b.codeBytes() <= store {
 			return b, nil
 		}
 		if block == smallest {
 			return nil, fmt.Errorf("FFTC needs %d bytes of twiddles, %d of buffers and %d of code, "+
 				"and a local store has room for %d; use variant=tuned, or a smaller n or block",
-				twiddles, b.bufferBytes(), b.codeBytes(), store)
+				tableBytes, b.bufferBytes(), b.codeBytes(), store)
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (p *problem) blockRange(share int) (smallest, largest int) {
 	if p.Value("block") != auto {
 		return p.Int("block"), p.Int("block")
 	}
-	quarterStore := (p.Machine.SPU.LocalStoreKiB << 10) / 4
+	quarterStore := p.Machine.SPU.LocalStore() / 4
 	window := min(share, quarterStore/butterflyBytes)
 	return lanes, max(window/p.Int("buffers"), lanes)
 }
@@ -86,13 +86,14 @@ func (p *problem) newStage(dist, block int) stage {
 		shape.unroll = p.Int("unroll")
 	}
 	shape.unroll = min(shape.unroll, block/lanes)
-	shape.scaled = p.inverse && dist == p.n/2
+	isLast := dist == p.n/2
+	shape.scaled = p.inverse && isLast
 
 	group := min(dist, block)
 	if group >= shape.step() {
 		s.groups = block / group
 		s.trips = group / shape.step()
-	} else {
+	} else { // a trip spans several groups, so the routine has a single loop
 		shape.dist = dist
 		s.groups = 1
 		s.trips = block / shape.step()
@@ -112,9 +113,9 @@ func (p *problem) loopOf(s stage) stageShape {
 		// In the source, the other loops name static arrays. The late loop takes its outputs' addresses from a table,
 		// so a compiler cannot rule out aliasing.
 		return stageShape{unroll: 1, aliased: true}
-	case s.dist == 2:
+	case s.dist == 2: // the second stage
 		return stageShape{unroll: 1, scalarTwiddles: true}
-	case s.dist == lanes:
+	case s.dist == lanes: // the third stage
 		return stageShape{unroll: 1}
 	}
 	return stageShape{unroll: 2} // the first stage, and those from the fourth on
@@ -125,10 +126,11 @@ func (b *blocking) window() int { return b.block * b.buffers }
 
 // bufferBytes returns the local store that the buffers take, allowing for each array to be aligned to a line.
 func (b *blocking) bufferBytes() int {
-	const arrays = 8 // the real and imaginary parts of two inputs, the outputs and the twiddles
+	const arrays = 8 // a real and an imaginary array for each input, for the outputs and for the twiddles
 	return b.window()*butterflyBytes + arrays*cellmodel.Line
 }
 
+// codeBytes returns the local store that the stages' routines take.
 func (b *blocking) codeBytes() int {
 	var routines []*asm.Routine
 	for _, s := range b.stages {

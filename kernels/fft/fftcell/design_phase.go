@@ -1,11 +1,8 @@
 package fftcell
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/fft"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -14,8 +11,11 @@ import (
 // maxChunks is the most chunks in a tile. A chunk is a run of rows that one DMA list reads or writes.
 const maxChunks = 8
 
-// radices lists the radices that a pass may have, largest first.
-var radices = []int{16, 12, 10, 9, 8, 6, 5, 4, 3, 2}
+// maxRadix is the largest radix of a pass.
+const maxRadix = 16
+
+// passRadices lists the radices that a pass may have, largest first.
+var passRadices = []int{maxRadix, 12, 10, 9, 8, 6, 5, 4, 3, 2}
 
 // A rowShape is the size of a tile's row.
 type rowShape struct {
@@ -33,20 +33,25 @@ type phase struct {
 }
 
 func newPhase(rows, columns, width int) phase {
-	pitch := width * pointBytes
-	if columns%2 == 1 {
-		pitch += quadword // every other row of the matrix starts half way through a quadword
+	ph := phase{rows: rows, columns: columns, rowShape: rowShape{width: width, pitch: width * pointBytes}}
+	if ph.unaligned() {
+		ph.pitch += quadword
 	}
-	return phase{rows: rows, columns: columns, rowShape: rowShape{width: width, pitch: pitch}}
+	return ph
 }
 
+// unaligned reports whether the matrix's odd rows start half way through a quadword, which holds two points. A tile's
+// part of such a row spans one more quadword.
+func (ph *phase) unaligned() bool { return ph.columns%2 == 1 }
+
 // split returns radices whose product is n, largest first and none above limit, or nil if there are none. It prefers
-// the fewest radices, and then the list whose smallest radix is largest.
+// the fewest radices, and then the list whose smallest radix is largest. For n = 1 it returns the one radix 1, since
+// every phase needs a leaf pass.
 func split(n, limit int) (best []int) {
-	if n == 1 || (n <= limit && slices.Contains(radices, n)) {
+	if n == 1 || (n <= limit && slices.Contains(passRadices, n)) {
 		return []int{n}
 	}
-	for _, radix := range radices {
+	for _, radix := range passRadices {
 		if radix > limit || n%radix != 0 {
 			continue
 		}
@@ -63,6 +68,7 @@ func split(n, limit int) (best []int) {
 	return best
 }
 
+// tiles returns the number of tiles that cover the matrix. The last may have fewer columns.
 func (ph *phase) tiles() int { return kit.Pieces(ph.columns, ph.width) }
 
 // leaves returns the number of butterflies per column in the leaf pass.
@@ -125,59 +131,4 @@ func (ph *phase) routines(leaf, others passKind, inverse bool) []*asm.Routine {
 		list = append(list, passRoutine(passShape{kind: others, radix: radix, width: ph.width}))
 	}
 	return list
-}
-
-// An access is what a phase does with its matrix in main memory.
-type access uint8
-
-const (
-	reading access = iota
-	writing
-)
-
-// estimate returns a rough cost of the phase in cycles: the busiest SPE's time plus main memory's time. It serves
-// only to rank the ways to cut up a transform, and is never reported.
-func (ph *phase) estimate(spes int, a access) float64 {
-	const ( // in cycles
-		perLevel = 0.8 // for a point, in each halving of the rows
-		perPoint = 2
-		perRow   = 10
-		perLine  = 17 // for main memory to move a line
-	)
-	pointCycles := perLevel*math.Log2(float64(ph.rows)) + perPoint
-	rowCycles := float64(ph.width)*pointCycles + perRow
-	tileCycles := float64(ph.rows) * rowCycles
-	computing := float64(kit.Pieces(ph.tiles(), spes)) * tileCycles
-	moving := float64(ph.tiles()*ph.rows) * ph.linesPerRow(spes, a) * perLine
-	return computing + moving
-}
-
-// linesPerRow returns the time that main memory spends on a tile's row, in units of the time to move one line. Part
-// of a line counts as a whole line if it is read. It counts as two if it is written, because memory must read the
-// line first.
-func (ph *phase) linesPerRow(spes int, a access) float64 {
-	lines := 1.0
-	if ph.columns%ph.width != 0 { // some rows straddle two lines
-		lines += float64(ph.pitch) / cellmodel.Line
-	}
-	hasPartLines := lines > 1 || ph.pitch != cellmodel.Line
-	if a == writing && hasPartLines {
-		extraPieces := float64(ph.columns % 2) // a row may start or end inside a quadword
-		lines = 2 * (lines + extraPieces)
-	}
-	rowBytes := ph.columns * pointBytes
-	if rowBytes%cellmodel.Line != 0 {
-		return lines
-	}
-	// If the matrix's rows are whole lines apart, a tile's lines may lie in only a few of the memory's banks. Each
-	// access keeps a bank busy for the time of several lines, so too few banks limit the rate.
-	const (
-		banks     = 16
-		bankLines = 8 // how long a bank is busy, in lines
-	)
-	stride := rowBytes / cellmodel.Line
-	evenPart := 1 << bits.TrailingZeros(uint(stride)) // the largest power of two that divides stride
-	banksPerTile := max(banks/evenPart, 1)
-	banksInUse := banksPerTile * min(spes, ph.tiles())
-	return lines * max(bankLines/float64(banksInUse), 1)
 }

@@ -48,25 +48,21 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 // candidates returns the plans that are worth timing. For each number of SPEs and each size of local store, up to the
 // experiment's, it takes the plan with the least estimate that fits. It leaves out a plan whose estimate is far above
 // the best so far.
-func (p *problem) candidates() (plans []*plan, err error) {
+func (p *problem) candidates() ([]*plan, error) {
 	const margin = 1.25 // the most that a candidate's estimate may be, as a multiple of the least so far
+	var plans []*plan
 	cutoff := math.Inf(1)
 	for spes := p.SPEs(); spes > 0; spes-- {
 		ranked := tilings(p.n, spes, cellmodel.UsableStore(&p.Machine))
 		for m := p.Machine; m.SPU.LocalStoreKiB >= smallestStoreKiB; m.SPU.LocalStoreKiB /= 2 {
-			for _, t := range ranked {
-				if t.estimate > cutoff {
-					break
-				}
-				if !t.complete(cellmodel.UsableStore(&m), p.inverse) {
-					continue
-				}
-				if !slices.ContainsFunc(plans, t.equal) {
-					plans = append(plans, &t.plan)
-				}
-				cutoff = min(cutoff, margin*t.estimate)
-				break
+			t, ok := firstFitting(ranked, cutoff, cellmodel.UsableStore(&m), p.inverse)
+			if !ok {
+				continue
 			}
+			if !slices.ContainsFunc(plans, t.equal) {
+				plans = append(plans, &t.plan)
+			}
+			cutoff = min(cutoff, margin*t.estimate)
 		}
 	}
 	if plans == nil {
@@ -74,6 +70,20 @@ func (p *problem) candidates() (plans []*plan, err error) {
 			"that a local store has room for; use a smaller n, or machine=host", p.n, cellmodel.UsableStore(&p.Machine))
 	}
 	return plans, nil
+}
+
+// firstFitting returns a completed copy of the first of the ranked tilings that fits in store bytes. It reports
+// false if no tiling fits whose estimate is at most cutoff.
+func firstFitting(ranked []tiling, cutoff float64, store int, inverse bool) (tiling, bool) {
+	for _, t := range ranked {
+		if t.estimate > cutoff {
+			break
+		}
+		if t.complete(store, inverse) {
+			return t, true
+		}
+	}
+	return tiling{}, false
 }
 
 // A tiling is a plan and its estimated cost. Until [plan.complete] is called, the plan has only its number of SPEs
@@ -86,7 +96,8 @@ type tiling struct {
 // tilings lists the ways to see n points as a matrix whose tiles are smaller
 // than a local store, least estimate first.
 func tilings(n, spes, store int) (all []tiling) {
-	for rows := 1; rows <= min(n, store/vectorBytes); rows++ {
+	mostRows := store / vectorBytes // a tile's row is at least one vector
+	for rows := 1; rows <= min(n, mostRows); rows++ {
 		if n%rows != 0 {
 			continue
 		}

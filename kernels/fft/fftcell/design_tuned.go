@@ -40,8 +40,8 @@ type storeUse struct {
 // complete chooses the plan's radices, routines and storeUse for a local store with store usable bytes. It reports
 // whether the plan fits.
 func (p *plan) complete(store int, inverse bool) bool {
-	p.first.radices = split(p.first.rows, radices[0])
-	p.second.radices = split(p.second.rows, radices[0])
+	p.first.radices = split(p.first.rows, maxRadix)
+	p.second.radices = split(p.second.rows, maxRadix)
 	// Routines take time to build, so see first whether the data fit without them.
 	if p.listLength() > cellmodel.MaxList {
 		return false
@@ -61,11 +61,13 @@ func (p *plan) complete(store int, inverse bool) bool {
 func (p *plan) fit(store, code int) bool {
 	const (
 		slideBytes = 1 << 10 // an upper bound on the size of the slide routines
-		tableShare = 15      // kept tables take at most a fifteenth of the store
+		tableShare = 15      // several tables are kept only if they take at most a fifteenth of the store
 	)
 	lists := maxChunks * cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
 	tables := p.rounds(&p.first)
+	// One table takes the same room whether it is kept or fetched.
 	keepsTables := tables == 1 || tables*p.tableBytes() <= store/tableShare
+	// Staying out of main memory is worth more than a second buffer.
 	for _, resident := range []bool{true, false} {
 		for _, buffers := range []int{2, 1} {
 			p.storeUse = storeUse{resident: resident, buffers: buffers, keepsTables: keepsTables}
@@ -97,7 +99,7 @@ func (p *plan) rounds(ph *phase) int { return kit.Pieces(ph.tiles(), p.spes) }
 // listLength returns the most elements that the DMA list of a chunk needs.
 func (p *plan) listLength() int {
 	piecesPerRow := 1
-	if p.second.columns%2 == 1 {
+	if p.second.unaligned() {
 		piecesPerRow = 3 // a row of output may start and end inside a quadword
 	}
 	return max(p.first.longestChunk(), p.second.longestChunk()*piecesPerRow)
@@ -120,7 +122,7 @@ func (p *plan) tableBytes() int {
 
 // A layout is the buffers that every SPE has, at the same addresses.
 type layout struct {
-	// secondTiles is empty unless the plan is resident. The second phase then reuses firstTiles.
+	// If the plan is not resident, secondTiles is empty, and the second phase reuses firstTiles.
 	firstTiles, secondTiles kit.Buffers
 	blocks                  kit.Buffers // for transposed blocks on their way to the second phase
 	tables                  kit.Buffers // for the twiddles between the phases

@@ -94,7 +94,7 @@ type problem struct {
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
 	fftcBlocking   *blocking // nil unless the variant is FFTC
-	// undo is the host plan's opposite transform, or nil on a Cell.
+	// undo is the host plan's opposite transform, which Native sets for Verify. It is nil on a Cell.
 	undo func(dst, src []complex64) error
 }
 
@@ -127,6 +127,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 // isFFTC reports whether the experiment runs one of the Cell's radix-2 variants.
 func (p *problem) isFFTC() bool { return !p.OnHost() && p.Variant() != "tuned" }
 
+// checkKeys refuses a size or a choice that the machine and the variant cannot take.
 func (p *problem) checkKeys() error {
 	if _, err := fft.Factors(p.n); err != nil {
 		return err
@@ -146,6 +147,7 @@ func (p *problem) checkKeys() error {
 	return nil
 }
 
+// checkFFTC is checkKeys for the radix-2 variants.
 func (p *problem) checkFFTC() error {
 	spes, variant := p.SPEs(), p.Variant()
 	switch {

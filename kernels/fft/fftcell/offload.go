@@ -44,7 +44,7 @@ type fftc struct {
 
 	// The kernel's metrics, in cycles.
 	bareBarrier int64 // one barrier with no work around it, on SPE 0
-	firstStages int64 // the first two stages of every transform, on SPE 0
+	firstStages int64 // the shuffledStages of every transform, on SPE 0
 	inBarriers  int64 // the time spent in barriers, summed over the SPEs
 }
 
@@ -57,6 +57,9 @@ const (
 // warmUps is the number of barriers before the timed region. The SPEs enter the last of these barriers together, so
 // it measures the cost of a barrier with no work around it.
 const warmUps = 3
+
+// shuffledStages is the number of stages whose groups are shorter than a vector. They come first.
+const shuffledStages = 2
 
 func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
 	f := &fftc{problem: p, blocking: p.fftcBlocking, barrier: barriers[p.Value("barrier")]}
@@ -111,6 +114,7 @@ func (f *fftc) allocate(chip *cellmodel.Chip) {
 	}
 }
 
+// makeTwiddles computes the n/2 twiddles, of which every SPE gets a copy.
 func (f *fftc) makeTwiddles() {
 	sign := 1
 	if f.inverse {
@@ -174,7 +178,7 @@ func (f *fftc) control(spe *cellmodel.SPE) {
 			// These are two statements because other SPEs add to inBarriers while this one waits.
 			cycles := s.timeBarrier(lastTag)
 			f.inBarriers += cycles
-			if i == 1 && spe.ID == 0 {
+			if i == shuffledStages-1 && spe.ID == 0 {
 				f.firstStages += spe.Now() - start
 			}
 		}

@@ -26,6 +26,9 @@ const (
 	releases = cellmodel.Signal2
 )
 
+// token is the mailbox message of ppeBarrier. Only its arrival matters, not its value.
+const token = 1
+
 // treeBarrier is the authors' barrier. The number of SPEs must be a power of two. Each half of the SPEs is a binomial
 // tree whose root is the half's last SPE, and SPE 0 joins the two roots. So on eight SPEs the arrivals go 0→1, 2→3,
 // 1→3 and 3→0, and likewise 4→5, 6→7, 5→7 and 7→0. The releases take the same paths in reverse.
@@ -86,9 +89,9 @@ func centralBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 }
 
-// ppeBarrier has every SPE write to the PPE's mailbox, and wait for the PPE's answer.
+// ppeBarrier has every SPE send the PPE a mailbox message, and wait for the PPE's answer.
 func ppeBarrier(s *cellmodel.SPE, _ cellmodel.Tag) {
-	s.WriteMailbox(1)
+	s.WriteMailbox(token)
 	s.ReadMailbox()
 }
 
@@ -98,7 +101,7 @@ func serveBarrier(ppe *cellmodel.PPE, spes int) {
 		ppe.ReadMailbox(spe)
 	}
 	for spe := range spes {
-		ppe.WriteMailbox(spe, 1)
+		ppe.WriteMailbox(spe, token)
 	}
 }
 

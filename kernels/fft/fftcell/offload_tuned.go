@@ -115,7 +115,7 @@ func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
 
 // control is the program of each SPE. Each transform is the two phases, with a barrier after each.
 func (t *tuned) control(spe *cellmodel.SPE) {
-	if spe.ID >= t.spes {
+	if spe.ID >= t.spes { // the plan leaves this SPE idle
 		return
 	}
 	s := t.newSPE(spe)
@@ -173,7 +173,7 @@ func (s *tunedSPE) firstPhase() {
 		}
 		for c := range ph.chunks() {
 			s.chunks.At(c).Wait()
-			if ph.columns%2 == 1 {
+			if ph.unaligned() {
 				s.alignRows(tile, c)
 			}
 			s.leafPass(ph, s.firstPasses[0], tile, c)
@@ -184,7 +184,7 @@ func (s *tunedSPE) firstPhase() {
 		for pass := 1; pass < len(ph.radices); pass++ {
 			s.twiddledPass(ph, s.firstPasses[pass], tile, pass, s.firstTwiddles[pass])
 		}
-		s.spe.Wait(wholeTag)
+		s.spe.Wait(wholeTag) // for the table
 		s.exchange(round)
 	}
 	s.blocks.Wait()
@@ -233,7 +233,8 @@ func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pa
 	span := ph.span(pass)
 	transforms := ph.rows / span / ph.radices[pass]
 	rowStride, butterflyStride := span*ph.pitch, ph.pitch
-	s.spe.Call(r, tile, rowStride, butterflyStride, span, twiddles, transforms)
+	butterflies := span // in each transform
+	s.spe.Call(r, tile, rowStride, butterflyStride, butterflies, twiddles, transforms)
 }
 
 // exchange twiddles and transposes each block of a finished tile, and sends the block to its tile of the second
@@ -250,13 +251,19 @@ func (s *tunedSPE) exchange(round int) {
 		firstRow := tile + block*to.width*from.pitch
 		buffer.Wait()
 		s.spe.Call(s.transpose, firstRow, buffer.LS, table, blockTwiddles)
-		target := s.spill.Add(block * s.secondTileBytes())
-		if s.resident {
-			owner, ownersRound := block%s.spes, block/s.spes
-			target = cellmodel.LocalEA(owner, s.secondTiles.At(ownersRound).LS)
-		}
-		buffer.Put(target.Add(column*to.pitch), columns*to.pitch)
+		// Block b belongs to tile b of the second phase, where this tile's columns are rows.
+		buffer.Put(s.secondTileHome(block).Add(column*to.pitch), columns*to.pitch)
 	}
+}
+
+// secondTileHome returns where a tile of the second phase is assembled: in its SPE's local store if the plan is
+// resident, and otherwise in main memory.
+func (s *tunedSPE) secondTileHome(tile int) cellmodel.EA {
+	if !s.resident {
+		return s.spill.Add(tile * s.secondTileBytes())
+	}
+	owner, round := tile%s.spes, tile/s.spes
+	return cellmodel.LocalEA(owner, s.secondTiles.At(round).LS)
 }
 
 // secondPhase transforms this SPE's tiles of the transposed matrix by decimation in frequency. Each chunk is sent to
@@ -266,8 +273,8 @@ func (s *tunedSPE) secondPhase() {
 	rounds := s.ownRounds(ph)
 	fetch := func(round int) {
 		if !s.resident && round < rounds {
-			s.chunks.Wait()
-			from := s.spill.Add(s.tile(round) * s.secondTileBytes())
+			s.chunks.Wait() // an earlier round's output may still be leaving this buffer
+			from := s.secondTileHome(s.tile(round))
 			s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTileBytes(), wholeTag)
 		}
 	}

@@ -106,6 +106,7 @@ func (w *stageWriter) longGroup(trips asm.Reg) {
 		}
 		w.advance(w.step(), w.low, w.high, w.out, differences)
 	})
+	// The gap is one group long. The next sums follow this group's differences, and the next twiddle is as far on.
 	for _, p := range []asm.Reg{w.out.re, w.out.im, w.table.re, w.table.im} {
 		w.To(p).A(p, w.gap)
 	}
@@ -139,7 +140,7 @@ func (w *stageWriter) shortGroups() {
 		if i == groupStart {
 			twiddle = w.twiddlesOf(i)
 		}
-		x, y := w.combine(i, twiddle)
+		x, y := w.combine(i, twiddle) // the sums and the differences, and after any shuffles two vectors of output
 		switch w.dist {
 		case 1:
 			x, y = w.pick(x, y, 0, 4, 1, 5), w.pick(x, y, 2, 6, 3, 7)
@@ -153,7 +154,8 @@ func (w *stageWriter) shortGroups() {
 	w.advance(2*w.step(), w.out)
 }
 
-// twiddlesOf returns a twiddle for each lane of the ith vector of a trip.
+// twiddlesOf returns a twiddle for each lane of the ith vector of a trip. The table has an entry for every butterfly,
+// and a group uses the entry of its first.
 func (w *stageWriter) twiddlesOf(i int) vector {
 	switch {
 	case w.dist == 1:
@@ -217,6 +219,7 @@ func (w *stageWriter) write(x vector, i int, p vector) {
 	w.Stqd(x.im, i*quadword, p.im)
 }
 
+// advance moves the pointers on by the given number of points.
 func (w *stageWriter) advance(points int, pointers ...vector) {
 	for _, p := range pointers {
 		kit.Advance(w.Builder, points*word, p.re, p.im)

@@ -53,6 +53,7 @@ func (b complexOps) load(offset int, p asm.Reg) vector {
 	return vector{b.Lqd(offset, p), b.Lqd(offset+quadword, p)}
 }
 
+// store writes x where load would read it.
 func (b complexOps) store(x vector, offset int, p asm.Reg) {
 	b.Stqd(x.re, offset, p)
 	b.Stqd(x.im, offset+quadword, p)
@@ -83,7 +84,7 @@ func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
 	switch {
 	case k == 0:
 		return b.add(x, y), b.sub(x, y)
-	case 4*k == n:
+	case 4*k == n: // the cosine is 0
 		return b.quarterTurn(x, y)
 	}
 	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
@@ -108,14 +109,15 @@ func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vecto
 	}
 	out(0, total)
 	for k := 1; 2*k < n; k++ {
-		cosines, sines := first, vector{}
+		cosines := first // the sum of the cosine terms
+		var sines vector // the sum of the sine terms
 		for j := 1; 2*j < n; j++ {
 			angle := j * k % n // in nths of a turn
 			sin, cos := math.Sincos(2 * math.Pi * float64(angle) / float64(n))
 			cosines = b.timesPlus(sums[j-1], b.constant(cos), cosines)
 			if j == 1 {
 				sines = b.times(differences[0], b.constant(sin))
-			} else if angle != 0 {
+			} else if angle != 0 { // otherwise the sine is 0
 				sines = b.timesPlus(differences[j-1], b.constant(sin), sines)
 			}
 		}

@@ -72,6 +72,8 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 			return
 		}
 		table, transforms := b.Arg(), b.Shape()
+		// A sub-transform's butterflies advance the rows by one rowStride in all, and the next sub-transform starts
+		// radix-1 strides further on. Sf subtracts its first operand from its second.
 		toNextTransform := b.Sf(rows[0], rows[s.radix-1])
 		b.Loop(transforms, func() {
 			next := b.Copy(table)
@@ -173,7 +175,8 @@ var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
 	})
 })
 
-// transpose emits the transposition of a 4×4 matrix of words, one row to a register.
+// transpose emits the transposition of a 4×4 matrix of words, one row to a register. Each round moves one bit of
+// a word's row number into its column number, so two rounds exchange the two.
 func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
 	for range 2 {
 		var zipped [lanes]asm.Reg
@@ -191,13 +194,19 @@ type slideShape struct {
 }
 
 // slideRoutine returns the routine that moves a row which DMA cannot transfer where it lies. The routine's arguments
-// are the row's address and its new address. The two places may overlap if the new address is not the higher.
+// are the row's address and its new address. The two places may overlap, since all the loads come first.
 var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 	return asm.Build(fmt.Sprintf("fft.slide%+d.width%d", s.by, s.width), func(b *asm.Builder) {
 		from, to := b.Arg(), b.Arg()
-		// A row that starts half way through a quadword spans one more quadword.
-		loads := s.width/2 + max(-s.by, 0)
-		stores := s.width/2 + max(s.by, 0)
+		quadwords := s.width * pointBytes / quadword
+		loads, stores := quadwords, quadwords
+		// A row spans one more quadword in the place where it starts half way through one.
+		switch {
+		case s.by < 0:
+			loads++
+		case s.by > 0:
+			stores++
+		}
 		var row []asm.Reg
 		for i := range loads {
 			row = append(row, b.Lqd(i*quadword, from))

@@ -18,7 +18,8 @@ const fewPoints = 1 << 14
 // Verify compares the result with gonum's, in double precision. A long transform on the host is accepted without that
 // comparison if it passes two quicker tests.
 func (p *problem) Verify() error {
-	if p.undo != nil && p.n > fewPoints && p.sampleAgrees() && p.roundTrips() {
+	onHost := p.undo != nil
+	if onHost && p.n > fewPoints && p.sampleAgrees() && p.roundTrips() {
 		return nil
 	}
 	signal, result := make([]complex128, p.n), make([]complex128, p.n)
@@ -37,7 +38,8 @@ func (p *problem) tolerance() float64 {
 	return ulp * (2*halvings + 4)
 }
 
-// compare checks got against gonum's transform of a signal. It overwrites the signal.
+// compare checks got against gonum's transform of a signal, which it overwrites. An inverse is divided by p.n even if
+// the signal is shorter, as sampleAgrees needs.
 func (p *problem) compare(got, signal []complex128) error {
 	plan := fourier.NewCmplxFFT(len(signal))
 	want := signal
@@ -84,7 +86,7 @@ func (p *problem) roundTrips() bool {
 	if p.undo(back, p.result) != nil {
 		return false
 	}
-	parts := max(p.Threads(), 1)
+	parts := parallel.Threads(p.Threads(), p.n, 1)
 	misses, norms := make([]float64, parts), make([]float64, parts) // squared
 	parallel.For(parts, parts, p, func(p *problem, _, part int) {
 		lo, hi := parallel.Split(p.n, 1, parts, part)

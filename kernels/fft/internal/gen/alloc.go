@@ -28,7 +28,7 @@ type allocator struct {
 	uses      map[*node][]int       // for each value, the positions in the graph that have yet to read it
 	spilled   map[*node]operand.Mem // values that have a copy on the stack
 	freeSlots []operand.Mem
-	frame     reg.GPVirtual // the address one byte before the first spill slot, which is aligned
+	frame     reg.GPVirtual // the address of the byte before the first spill slot
 	slots     int           // the number of spill slots made so far
 	current   *node         // the node being emitted
 	position  int           // the index of current in the graph
@@ -45,11 +45,13 @@ func newAllocator(lanes, registers int, constants constantPool) *allocator {
 		uses:      make(map[*node][]int),
 		spilled:   make(map[*node]operand.Mem),
 	}
+	// Setting the low bits of the stack pointer gives the last byte before a multiple of the slot size.
 	build.MOVQ(reg.RSP, a.frame)
 	build.ORQ(operand.U8(a.slotSize()-1), a.frame)
 	return a
 }
 
+// slotSize returns the bytes in a spill slot, which holds a whole register and is aligned to its size.
 func (a *allocator) slotSize() int { return wordSize * max(a.lanes, lanesPer128) }
 
 // newSlot adds room for one vector to the frame.
@@ -58,8 +60,9 @@ func (a *allocator) newSlot() operand.Mem {
 		build.AllocLocal(a.slotSize()) // padding for the slots' alignment
 	}
 	build.AllocLocal(a.slotSize())
+	slot := operand.Mem{Base: a.frame, Disp: 1 + a.slots*a.slotSize()}
 	a.slots++
-	return operand.Mem{Base: a.frame, Disp: 1 + (a.slots-1)*a.slotSize()}
+	return slot
 }
 
 // vector returns a physical register, at the routine's width.
@@ -128,7 +131,7 @@ func (a *allocator) binary(n *node) {
 	case opZipHigh:
 		build.VUNPCKHPS(y, x, dst)
 	case opUnzip:
-		a.unzip(n.imm == 1, x, y, dst)
+		a.unzip(n.imm == oddParts, x, y, dst)
 	}
 }
 
@@ -173,6 +176,7 @@ func (a *allocator) fused(n *node) {
 	a.release()
 }
 
+// held reports whether n is in a register.
 func (a *allocator) held(n *node) bool { return slices.Contains(a.holds, n) }
 
 func (a *allocator) hasFreeRegister() bool { return slices.Contains(a.holds, nil) }
@@ -219,6 +223,7 @@ func (a *allocator) anywhere(n *node) operand.Op {
 	return a.home(n)
 }
 
+// move emits a copy, a load or a store. A packed routine's input and output move one complex number at a time.
 func (a *allocator) move(from, to operand.Op) {
 	a.emitted++
 	switch {

@@ -49,7 +49,7 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 	work, src := avogen.Arg("work"), avogen.Arg("src")
 	table, groups := avogen.Arg("table"), avogen.Arg("groups")
 	in := newLegs(build.GP64(), "stride")
-	var factor operand.Mem
+	var factor operand.Mem // scale, in every lane
 	if dir == inverse {
 		factor = a.newSlot()
 		build.Load(build.Param("scale"), reg.X0)
@@ -58,8 +58,8 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 	}
 
 	build.Label("group")
-	lookUp(table, 0, src, in.bases[0])
-	column := -1 // the column whose row was looked up last
+	lookUp(table, src, in.bases[0])
+	column := -1 // the column whose row was looked up last; none yet
 	row := build.GP64()
 	cost := a.emit(leafGraph(shape, dir), func(at address) operand.Mem {
 		switch at.space {
@@ -69,6 +69,7 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 			if at.leg != column {
 				column = at.leg
 				row = build.GP64()
+				// Entry 0 of the group's table is for src, and the columns' entries follow.
 				build.MOVL(avogen.At(table, wordSize*(1+column)), row.As32())
 			}
 			return avogen.At(work, wordSize*at.offset).Idx(row, wordSize)
@@ -115,7 +116,7 @@ func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 	out := newLegs(build.GP64(), "dstStride")
 
 	build.Label("block")
-	lookUp(table, 0, avogen.Arg("dst"), out.bases[0])
+	lookUp(table, avogen.Arg("dst"), out.bases[0])
 	cost := a.emit(lastGraph(lanes, radix, dir), func(at address) operand.Mem {
 		switch at.space {
 		case twiddles:
@@ -133,9 +134,9 @@ func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 	return name, cost
 }
 
-// lookUp emits dst = &base[table[entry]], where base points to floats and table to uint32s.
-func lookUp(table reg.Register, entry int, base reg.Register, dst reg.GPVirtual) {
-	build.MOVL(avogen.At(table, wordSize*entry), dst.As32())
+// lookUp emits dst = &base[table[0]], where base points to floats and table to uint32s.
+func lookUp(table, base reg.Register, dst reg.GPVirtual) {
+	build.MOVL(avogen.At(table, 0), dst.As32())
 	build.LEAQ(avogen.At(base, 0).Idx(dst, wordSize), dst)
 }
 
@@ -166,6 +167,7 @@ func newLegs(base reg.GPVirtual, strideParam string) *legs {
 func (l *legs) at(a address) operand.Mem {
 	const legsPerBase = 5
 	for len(l.bases) <= a.leg/legsPerBase {
+		// x86 cannot scale an index by 5, so add four strides and then one.
 		next := build.GP64()
 		build.LEAQ(avogen.At(l.bases[len(l.bases)-1], 0).Idx(l.stride, 4), next)
 		build.ADDQ(l.stride, next)
@@ -176,7 +178,7 @@ func (l *legs) at(a address) operand.Mem {
 	switch step {
 	case 0:
 		return m
-	case 3:
+	case 3: // x86 cannot scale an index by 3
 		return m.Idx(l.stride3, 1)
 	default:
 		return m.Idx(l.stride, uint8(step))
@@ -190,7 +192,7 @@ type constantPool map[pattern]operand.Mem
 func (p constantPool) at(k pattern) operand.Mem {
 	if _, ok := p[k]; !ok {
 		p[k] = build.GLOBL(fmt.Sprint("constant", len(p)), attr.RODATA|attr.NOPTR)
-		for i := 0; i < len(k); i += 2 {
+		for i := 0; i < len(k); i += 2 { // two lanes at a time
 			low, high := uint64(math.Float32bits(k[i])), uint64(math.Float32bits(k[i+1]))
 			build.DATA(wordSize*i, operand.U64((high<<32)|low))
 		}

@@ -31,6 +31,7 @@ func (g *graph) add(a, b value) value {
 	}
 	ratio := b.factor / a.factor
 	x, y := real(ratio), imag(ratio) // one of them is 0
+	// The sum is a + x·b or a + iy·b, where iy·b has the parts -y·b.im and y·b.re.
 	packed := a.im == nil
 	sum := value{factor: a.factor}
 	switch {
@@ -56,9 +57,9 @@ func (g *graph) butterfly(a, b value) (sum, difference value) {
 	sum = g.add(a, b)
 	difference = g.add(a, b.times(-1))
 	if a.im != nil {
-		// Both real parts go before both imaginary ones.
-		n := g.nodes[first:]
-		n[1], n[2] = n[2], n[1]
+		// The four new nodes are sum.re, sum.im, difference.re and difference.im. Put both real parts first.
+		added := g.nodes[first:]
+		added[1], added[2] = added[2], added[1]
 	}
 	return sum, difference
 }

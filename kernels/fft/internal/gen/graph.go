@@ -19,9 +19,15 @@ const (
 	opMulAdd  // c + a·b
 	opMulSub  // c - a·b
 	opShuffle // in each 128 bits, two lanes of a and then two of b, picked by imm
-	opUnzip   // the even (imm 0) or odd (imm 1) 128-bit parts of a and then of b
+	opUnzip   // the even or odd 128-bit parts of a and then of b, picked by imm
 	opZipLow  // in each 128 bits, a₀ b₀ a₁ b₁
 	opZipHigh // in each 128 bits, a₂ b₂ a₃ b₃
+)
+
+// These are the values of imm for opUnzip.
+const (
+	evenParts uint8 = iota
+	oddParts
 )
 
 // A space is one of the arrays that a routine touches.
@@ -91,7 +97,11 @@ func (g *graph) do(op op, args ...*node) *node {
 	return n
 }
 
-func (g *graph) store(at address, a *node) { g.do(opStore, a).at = at }
+// store appends a store of a.
+func (g *graph) store(at address, a *node) {
+	n := g.do(opStore, a)
+	n.at = at
+}
 
 // permute appends a shuffle or an unzip of a and b, and returns its result.
 func (g *graph) permute(op op, imm uint8, a, b *node) *node {
@@ -137,7 +147,8 @@ func (g *graph) addScaled(a *node, k float64, b *node) *node {
 	return g.do(opMulAdd, b, g.constant(k), a)
 }
 
-// transpose transposes the square matrix whose rows are the vectors v, and passes each column to emit.
+// transpose transposes the square matrix whose rows are the vectors v, and passes each column to emit. There must be
+// 1, 4, 8 or 16 vectors.
 func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 	if len(v) == 1 {
 		emit(0, v[0])
@@ -168,7 +179,7 @@ func (g *graph) unzip(v []*node) []*node {
 	rounds := len(v) / 2 // equals log₂ len(v) for 1, 2 and 4
 	for range rounds {
 		var next []*node
-		for parity := range uint8(2) {
+		for _, parity := range []uint8{evenParts, oddParts} {
 			for i := 0; i < len(v); i += 2 {
 				next = append(next, g.permute(opUnzip, parity, v[i], v[i+1]))
 			}

@@ -93,6 +93,7 @@ func describe(b backend, wholes []wholeShape, f family) string {
 	var s strings.Builder
 	s.WriteString("routines{\nwholes: map[int][2]wholeFunc{\n")
 	for _, shape := range wholes {
+		// A size that has a whole routine always uses it, so its cost is not needed.
 		names, _ := bothDirections(func(dir direction) (string, int) { return b.whole(shape, dir) })
 		fmt.Fprintf(&s, "%d: {%s},\n", shape.n, names)
 	}
@@ -105,6 +106,7 @@ func describe(b backend, wholes []wholeShape, f family) string {
 	s.WriteString("},\nmerges: []mergeRoutine{\n")
 	for _, radix := range f.merges {
 		name, cost := b.merge(f.lanes, radix)
+		// The planner takes the merge's cost for the last merge too.
 		lasts, _ := bothDirections(func(dir direction) (string, int) { return b.last(f.lanes, radix, dir) })
 		fmt.Fprintf(&s, "{%d, %d, %s, [2]lastFunc{%s}},\n", radix, cost, name, lasts)
 	}
@@ -113,7 +115,7 @@ func describe(b backend, wholes []wholeShape, f family) string {
 }
 
 // bothDirections prints the forward and the inverse form of a routine. It returns their names, separated by a comma,
-// and the forward routine's cost.
+// and the forward routine's cost, which stands for both since one plan serves both directions.
 func bothDirections(routine func(direction) (string, int)) (names string, cost int) {
 	forwardName, cost := routine(forward)
 	inverseName, _ := routine(inverse)
@@ -121,19 +123,19 @@ func bothDirections(routine func(direction) (string, int)) (names string, cost i
 }
 
 func main() {
-	table := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
+	registration := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
 	constants := make(constantPool)
 	avogen.Main("fft", func(w avogen.Width) {
 		literal := describe(assembler{width: w, constants: constants}, vectorWholes[w], vector[w])
-		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
+		registration += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
 	})
-	if err := writeGo("zroutines_amd64.go", table+"}\n"); err != nil {
+	if err := writeGo("zroutines_amd64.go", registration+"}\n"); err != nil {
 		log.Fatal(err)
 	}
 
 	var code goPrinter
-	table = describe(&code, portableWholes, portable)
-	if err := writeGo("zportable.go", "var portableRoutines = "+table+"\n"+code.String()); err != nil {
+	literal := describe(&code, portableWholes, portable)
+	if err := writeGo("zportable.go", "var portableRoutines = "+literal+"\n"+code.String()); err != nil {
 		log.Fatal(err)
 	}
 }

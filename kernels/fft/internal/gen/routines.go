@@ -58,9 +58,15 @@ func (s leafShape) columns() int {
 	return s.lanes / 2
 }
 
-// A rowPlace is one vector of a leaf's output: the real (0) or imaginary (1) part of
-// one block of the row that a column becomes.
+// A rowPlace is one vector of a leaf's output: the real or imaginary part of one block of the row that a column
+// becomes.
 type rowPlace struct{ column, block, part int }
+
+// These are the parts of a block, in their order in memory.
+const (
+	realPart = iota
+	imagPart
+)
 
 // leaf transforms a group of neighbouring columns of the input. in(j) is the address of their jth points. leaf
 // transposes the results, so that each column becomes a row of blocks, and passes each vector to out. For a packed
@@ -86,7 +92,7 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 		emit := func(column, part int, v *node) {
 			if dir == inverse {
 				v = g.do(opMul, v, factor)
-				part = 1 - part
+				part = imagPart - part // exchange the parts; see direction
 			}
 			out(rowPlace{column: column, block: b, part: part}, v)
 		}
@@ -109,7 +115,7 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 // loadPacked reads one vector of complex numbers.
 func loadPacked(at address) value { return value{re: load(at), factor: 1} }
 
-// loadPair reads two consecutive vectors.
+// loadPair reads two consecutive vectors, as the real and the imaginary parts.
 func loadPair(at address, lanes int) value { return split(load(at), load(at.plus(lanes))) }
 
 // storePoints writes a block as complex numbers.
@@ -178,7 +184,7 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 	factor := g.constant(1 / float64(s.n))
 	if s.lanes >= lanesPer128 {
 		g.leafAndLast(s, dir, factor)
-		g.prune()
+		g.prune() // where groups of columns overlap, some results are made twice and used once
 		return g
 	}
 	read := func(j int) value {
@@ -219,7 +225,8 @@ func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 	}
 	for b, start := range block.Starts(s.lanes, s.leafRadix) {
 		twiddled := func(j int) value {
-			v := split(held[rowPlace{column: j, block: b, part: 0}], held[rowPlace{column: j, block: b, part: 1}])
+			vector := func(part int) *node { return held[rowPlace{column: j, block: b, part: part}] }
+			v := split(vector(realPart), vector(imagPart))
 			if j == 0 {
 				return v
 			}
