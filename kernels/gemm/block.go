@@ -1,12 +1,10 @@
 package gemm
 
-import (
-	"github.com/cellbench/cellbench/internal/simd"
-)
+import "github.com/cellbench/cellbench/internal/simd"
 
 // tiles gives, for each SIMD level, the size of the tile of C that the outer kernel holds in registers.
 var tiles = [...]struct{ rows, cols int }{
-	simd.Portable: {rows: 3, cols: 2},
+	simd.Portable: {rows: portableRows, cols: portableCols},
 	simd.AVX2:     {rows: 12, cols: 4},
 	simd.AVX512:   {rows: 24, cols: 8},
 }
@@ -17,7 +15,7 @@ const (
 	narrowLanes = 4        // a 256-bit vector
 	packedElems = 16 << 10 // a packed block of A, which must fit the L2 cache together with the next block
 	packedDepth = 256      // the columns of a packed block; a strip of B this long stays in the L1 cache
-	smallElems  = 16 << 10 // an A this small is not packed, unless B needs prefetching
+	smallElems  = 16 << 10 // AB does not pack an A this small, unless B needs prefetching
 	smallElemsB = 64 << 10 // a B this small needs no prefetching
 	wholeElems  = 2 << 10  // an A this small is transposed whole
 	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
@@ -40,6 +38,7 @@ func (p *product) serial() {
 	// Packing A costs more than it saves if B is at most two of the inner kernel's strips wide, or four strips if
 	// the sums are short.
 	fewColumns := n <= 2*innerCols || (k <= narrowLanes && n <= 4*innerCols)
+	// So few rows would leave most of the outer kernel's vectors unused, while long sums fill the inner kernel's.
 	fewRows := k > lineElems && m <= 2*innerCols
 	smallC := m*n <= innerElems
 	if k < 2*lineElems && k != lineElems { // much of the inner kernel's time would go on a partial vector
@@ -56,7 +55,7 @@ func (p *product) serial() {
 		p.unpacked(m, k)
 	case m < tile.rows && p.a.Stride <= 2*tile.rows: // A already has nearly the packed layout
 		p.unpacked(m, smallElems/m)
-	case n <= tile.cols: // each element of A is used by one strip
+	case n <= tile.cols: // each element of A is used by one strip, so packing cannot pay
 		tilesDown := thinElems / n / tile.rows
 		depth := thinDepth
 		if n == 1 {
@@ -84,7 +83,7 @@ func (p *product) rowsToColumns() {
 	if isRow(p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
 		toColumn(p.c)
 		p.a, p.b = p.b, p.a
-		p.upperOnly = false
+		p.upperOnly = false // a row lies wholly in the upper triangle, but a column does not
 		p.trans = true
 	}
 	if p.trans && isRow(p.a) { // Aᵀ is a column
@@ -164,11 +163,12 @@ func (p *product) transposedWhole() {
 	buf := spareMemory.Get(stride * k)
 	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
 	transposeInto(p.level, &a, p.a)
-	plain := product{c: p.c, a: &a, b: p.b, level: p.level, upperOnly: p.upperOnly}
-	plain.unpacked(m, k)
+	untransposed := product{c: p.c, a: &a, b: p.b, level: p.level, upperOnly: p.upperOnly}
+	untransposed.unpacked(m, k)
 	spareMemory.Put(buf)
 }
 
+// roundUp returns the least multiple of unit that is at least n.
 func roundUp(n, unit int) int { return pieces(n, unit) * unit }
 
 // pieces returns the number of pieces of the given size that cover n.

@@ -58,6 +58,7 @@ const grain = 1 << 17
 // compute checks the shapes, copies any operand that writing C would overwrite, and computes the product.
 func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
+	// Ask this before any copy makes A and B different views.
 	symmetric := p.trans && p.sameOperands()
 	if alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data) { // a quick test first
 		p.a.separateFrom(p.c)
@@ -103,7 +104,7 @@ func (p *product) general(threads int) {
 	switch {
 	case threads > 1:
 		p.spread(threads, work)
-	case p.level == simd.Portable:
+	case p.level == simd.Portable: // low and pairs exist only as vector code
 		p.serial()
 	case p.suitsLow():
 		low(p.level, p.c, p.a, p.b)

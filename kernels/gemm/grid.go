@@ -31,15 +31,7 @@ func (p *product) spread(threads, work int) {
 		g.partial = *buf
 	}
 	parallel.For(threads, parts, g, grid.part)
-	for d := 1; d < g.depth; d++ {
-		partial := g.layer(d)
-		for j := range n {
-			cj := p.c.Col(j)
-			for i, v := range partial.Col(j) {
-				cj[i] += v
-			}
-		}
-	}
+	g.addLayers()
 }
 
 // A grid cuts a product into rows×cols×depth parts. Parts that differ only along k give partial sums of the same
@@ -88,7 +80,21 @@ func (g *grid) layer(d int) Matrix {
 	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[(d-1)*m*n:][:m*n]}
 }
 
+// addLayers adds the partial sums to C.
+func (g *grid) addLayers() {
+	for d := 1; d < g.depth; d++ {
+		partial := g.layer(d)
+		for j := range g.c.Cols {
+			cj := g.c.Col(j)
+			for i, v := range partial.Col(j) {
+				cj[i] += v
+			}
+		}
+	}
+}
+
 // part computes the part with the given index. As the index grows, the row varies fastest and the depth slowest.
+// The unused argument is the worker's number, which [parallel.For] passes.
 func (g grid) part(_, index int) {
 	tile := tiles[g.level]
 	row := index % g.rows

@@ -11,15 +11,21 @@ type strip = struct {
 	nextA, nextB  cursor // the data that the outer kernel's assembly prefetches while it computes
 }
 
+// These are the sides of the portable tile. outerPortable and outerTile are written out for this size.
+const (
+	portableRows = 3
+	portableCols = 2
+)
+
 // outerPortable computes a strip of AB that is no wider than a tile. Row i of A starts at
 // a[i/height*tileStep+i%height], where height is the height of a tile. That formula serves both a packed A and an A
 // that is read in place.
 func outerPortable(s *strip) {
-	const height = 3 // of the portable tile
+	const height = portableRows
 	for i := 0; i < s.m; i += height {
 		a := s.a[i/height*s.tileStep:]
 		rows := min(height, s.m-i)
-		var sums [2][height]float64
+		var sums [portableCols][height]float64
 		b0 := s.b[:s.k]
 		b1 := s.b[(s.n-1)*s.ldb:][:s.k] // b0 again, if the strip has one column
 		if rows == height {
@@ -40,12 +46,12 @@ func outerPortable(s *strip) {
 
 // outerTile returns the sums of a whole tile, by column. The tile is three rows high because a fourth row would
 // spill registers on amd64.
-func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
+func outerTile(a []float64, lda int, b0, b1 []float64) [portableCols][portableRows]float64 {
 	var s00, s01, s02, s10, s11, s12 float64
-	b1 = b1[:len(b0)]
+	b1 = b1[:len(b0)] // lets the compiler drop the bounds check in the loop
 	at := 0
 	for p, x := range b0 {
-		v := a[at : at+3]
+		v := a[at : at+portableRows]
 		y := b1[p]
 		s00 += v[0] * x
 		s10 += v[0] * y
@@ -55,7 +61,7 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 		s12 += v[2] * y
 		at += lda
 	}
-	return [2][3]float64{{s00, s01, s02}, {s10, s11, s12}}
+	return [portableCols][portableRows]float64{{s00, s01, s02}, {s10, s11, s12}}
 }
 
 // innerPortable computes a strip of AᵀB no wider than innerCols.
@@ -92,7 +98,7 @@ func put(c, sums []float64, add bool) {
 	}
 }
 
-// packPortable copies a, or its transpose, into dst as consecutive panels of height rows, each column-major. It
+// packPortable copies a, or its transpose, into dst as consecutive bands of height rows, each column-major. It
 // skips the top left doneRows×doneCols elements of the result, which the caller has already copied.
 func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
 	m, k := a.Rows, a.Cols      // the rows and columns of the result
@@ -101,13 +107,13 @@ func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCol
 		m, k = k, m
 		down, across = across, down
 	}
-	first := 0
+	firstRow := 0
 	if doneCols == k {
-		first = doneRows
+		firstRow = doneRows
 	}
-	for i := first; i < m; i++ {
-		tile := dst[i/height*height*k:]
-		to := tile[i%height:]
+	for i := firstRow; i < m; i++ {
+		band := dst[i/height*height*k:]
+		to := band[i%height:]
 		from := a.Data[i*down:]
 		firstColumn := 0
 		if i < doneRows {

@@ -32,13 +32,13 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	height := tiles[level].rows
 	var rows, cols int // what the assembly covers
 	switch {
-	case level == simd.Portable:
+	case level == simd.Portable: // packPortable copies everything
 	case trans:
 		rows, cols = wholeVectors(a.Cols), wholeVectors(a.Rows)
 		for top := 0; top < rows; top += height {
-			tile := dst[top*a.Rows:]
+			band := dst[top*a.Rows:]
 			for i := top; i < min(top+height, rows); i += narrowLanes {
-				transposeAVX2(&tile[i-top], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
+				transposeAVX2(&band[i-top], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
 			}
 		}
 	case level == simd.AVX512:
@@ -66,7 +66,7 @@ func transposeInto(level simd.Level, dst, src *Matrix) {
 	transposePortable(dst, src, rows, cols)
 }
 
-// low computes the whole of AB, for an A of at most lowRows rows, with vectors.
+// low computes the whole of AB, for an A of at most lowRows rows. level must not be simd.Portable.
 func low(level simd.Level, c, a, b *Matrix) {
 	if level == simd.AVX512 {
 		lowAVX512((*view)(c), (*view)(a), (*view)(b))

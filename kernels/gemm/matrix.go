@@ -65,6 +65,7 @@ func (m *Matrix) separateFrom(c *Matrix) {
 	}
 }
 
+// clone returns a copy that shares no elements with m.
 func (m *Matrix) clone() Matrix {
 	clone := New(m.Rows, m.Cols)
 	for j := range m.Cols {
@@ -76,12 +77,15 @@ func (m *Matrix) clone() Matrix {
 // isWhole reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
 // relies on this test.
 func (m *Matrix) isWhole() bool {
-	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	latestStart := len(m.Data) - m.Rows           // the greatest index at which a column can start
-	if (m.Rows|m.Cols) < 0 || m.Stride < m.Rows { // the OR is negative if either size is
+	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows {
 		return false
 	}
-	return (latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)) || m.Rows == 0 || m.Cols == 0
+	if m.Rows == 0 || m.Cols == 0 {
+		return true
+	}
+	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
+	latestStart := len(m.Data) - m.Rows // the greatest index at which a column can start
+	return latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
 }
 
 // checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.

@@ -1,7 +1,5 @@
 package gemm
 
-import "unsafe"
-
 // prefetchDepth is the number of terms that the outer kernel adds to a whole tile between prefetches.
 const prefetchDepth = 4
 
@@ -24,7 +22,7 @@ func (p *product) packed() {
 	for at.row < m {
 		next := block{row: at.row, term: at.term + kc}
 		if next.term >= k {
-			next = block{row: min(at.row+mc, m)}
+			next = block{row: min(at.row+mc, m), term: 0} // after the last block, an empty one
 		}
 		pack(p.level, s.a, p.partOfA(at, mc, kc), p.trans)
 		s.m = min(mc, m-at.row)
@@ -47,8 +45,9 @@ func (p *product) blockSize() (mc, kc int) {
 	tile := tiles[p.level]
 	kc = evenly(k, packedDepth, lineElems)
 	rows := roundUp(m, tile.rows)
+	// With all the rows in one block, B is read only once. That is worth making the block down to half as deep.
 	if rows*kc > packedElems && rows*kc <= 2*packedElems {
-		kc = evenly(k, packedElems/rows, lineElems) // with all the rows in one block, B is read only once
+		kc = evenly(k, packedElems/rows, lineElems)
 	}
 	return evenly(m, packedElems/kc, tile.rows), kc
 }
@@ -69,7 +68,8 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
 	rows := s.m
-	share := pieces(nextA.Cols, pieces(c.Cols, tile.cols)) // columns of nextA that each strip prefetches
+	strips := pieces(c.Cols, tile.cols)
+	share := pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
 	wholeTiles := rows / tile.rows
 	prefetches := max(wholeTiles*(s.k/prefetchDepth), 1) // in a strip, for each cursor
 	stepA := shapeCursor(&s.nextA, nextA.Rows, nextA.Stride, share, prefetches)
@@ -106,11 +106,11 @@ func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
 	rows := s.m
-	linesPerColumn := nextA.Rows/lineElems + 1
-	prefetched := 0 // columns of nextA
+	linesPerColumn := nextA.Rows/lineElems + 1 // a column may start or end within a line
+	prefetched := 0                            // columns of nextA
 	for j := 0; j < c.Cols; j += tile.cols {
 		s.n = min(tile.cols, c.Cols-j)
-		s.m = min(rows, j+s.n-at.row)
+		s.m = min(rows, j+s.n-at.row) // down to the diagonal
 		if s.m <= 0 {
 			continue
 		}
@@ -131,33 +131,3 @@ func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 		outer(p.level, s)
 	}
 }
-
-// A cursor is the state of the outer kernel's prefetching, which walks down each column of a block in turn. All
-// fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix.
-type cursor = struct {
-	at, end     uintptr // the next address, and the end of its column
-	step        uintptr // from one prefetch to the next
-	run, stride uintptr // the length of a column, and the distance between the starts of two columns
-}
-
-// shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
-// bytes, at which the given number of prefetches covers cols columns. The step is at most one cache line.
-func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
-	const elemBytes = 8
-	const lineBytes = elemBytes * lineElems
-	run := rows*elemBytes + lineBytes/2 // the extra half line is for columns that start within a cache line
-	c.run = uintptr(run)
-	c.stride = uintptr(stride * elemBytes)
-	return min(run*cols/prefetches+1, lineBytes)
-}
-
-// startCursor puts c at the start of a block.
-func startCursor(c *cursor, block []float64, step int) {
-	c.at = uintptr(unsafe.Pointer(unsafe.SliceData(block)))
-	c.end = c.at + c.run
-	c.step = uintptr(step)
-}
-
-// parkCursor disables c, for a kernel that has nothing to prefetch. The cursor stays at the start of inUse, which
-// is in the cache anyway.
-func parkCursor(c *cursor, inUse []float64) { startCursor(c, inUse, 0) }

@@ -22,21 +22,21 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	if err != nil {
 		return nil, err
 	}
-	b, rows, n, err := openMatrix(r.In[1])
+	b, rowsOfB, n, err := openMatrix(r.In[1])
 	if err != nil {
 		return nil, err
 	}
 	if transposed || len(a.Shape) == 1 { // as in NumPy, a vector on the left is a row
 		m, k = k, m
 	}
-	if k != rows {
+	if k != rowsOfB {
 		side, otherCase := "columns", "atb"
 		if transposed {
 			side, otherCase = "rows", "ab"
 		}
 		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
 			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
-		if m == rows && len(a.Shape) == 2 {
+		if m == rowsOfB && len(a.Shape) == 2 {
 			err = fmt.Errorf("%w; case=%s fits them", err, otherCase)
 		}
 		return nil, err
@@ -44,6 +44,7 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	return []*kit.Array{a, b}, cmp.Or(r.Set("m", m), r.Set("n", n), r.Set("k", k))
 }
 
+// Load reads the user's matrices and checks their range, or makes noise if there are no files.
 func (p *problem) Load() (err error) {
 	p.c = gemm.New(p.m, p.n)
 	rows, cols := p.sidesOfA()
@@ -77,7 +78,8 @@ func (p *problem) checkRange() error {
 	}
 	peakA := floats.Norm(p.a.Data, math.Inf(1))
 	peakB := floats.Norm(p.b.Data, math.Inf(1))
-	if min(peakA, peakB) > 0 && min(peakA, peakB, peakA*peakB) < leastPeak {
+	neitherIsZero := min(peakA, peakB) > 0
+	if neitherIsZero && min(peakA, peakB, peakA*peakB) < leastPeak {
 		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; "+
 			"scale them up, or use machine=host", peakA, peakB)
 	}
@@ -108,7 +110,7 @@ func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 // Save writes C to path. As NumPy does, it leaves out an axis of C that comes from an input that is a vector.
 func (p *problem) Save(path string) error {
 	var shape []int
-	for i, side := range []int{p.m, p.n} {
+	for i, side := range []int{p.m, p.n} { // m comes from A, and n from B
 		if p.inputs == nil || len(p.inputs[i].Shape) == 2 {
 			shape = append(shape, side)
 		}

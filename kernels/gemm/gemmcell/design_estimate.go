@@ -13,7 +13,7 @@ import (
 // estimate returns roughly how many cycles the product takes with blocking b. It estimates three activities that
 // overlap: the busiest SPE's computation, the main memory's work for all the SPEs, and the busiest SPE's own DMA.
 func (p *planner) estimate(b blocking) float64 {
-	down, across, _ := b.counts()
+	down, across, _ := b.counts()                          // the blocks of C
 	mostBlocks := float64(kit.Pieces(down*across, b.spes)) // the blocks of the busiest SPE
 	compute := mostBlocks * p.blockCycles(b)
 
@@ -26,6 +26,8 @@ func (p *planner) estimate(b blocking) float64 {
 	getB := p.transferOf(inB, p.whole.k, b.spes)
 	put := p.transferOf(b.size.inC(), p.whole.m, b.spes)
 	put.memory += put.partial // to write part of a cache line, the memory must also read the line
+
+	// A short last panel counts as a fraction.
 	panels := float64(p.whole.k) / float64(b.size.k)
 
 	// The matrices lie in one chip's memory, which falls short of its peak rate when many transfers compete.
@@ -54,19 +56,20 @@ func (p *planner) blockCycles(b blocking) float64 {
 	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
 
 	// One loop iteration (a trip) in each register tile adds two terms to every element of the block.
-	multiplyAdds := m * n * (1 + p.SPU.DPStall)
-	perPair := multiplyAdds + down*across*tripLatency // cycles per pair of terms
-	if p.SPU.DPStall > 0 {                            // loads cannot issue beside the multiply-adds
+	multiplyAddCycles := m * n * (1 + p.SPU.DPStall)
+	perPair := multiplyAddCycles + down*across*tripLatency // cycles per pair of terms
+	if p.SPU.DPStall > 0 {                                 // loads cannot issue beside the multiply-adds
 		perPair += m*across + n*down
 	}
 	// Each panel loads and stores the sums.
-	sums := m * n / 2 // quadwords
-	if p.transposed {
-		sums = m * n
+	sumQuadwords := m * n / 2
+	if p.transposed { // each element has a sum of even terms and a sum of odd terms
+		sumQuadwords = m * n
 	}
 	_, _, panels := b.counts()
-	perPanel := 2*sums + down*across*callCycles
-	return float64(perPair)*float64(p.whole.k/2) + float64(panels)*float64(perPanel)
+	perPanel := 2*sumQuadwords + down*across*callCycles
+	pairs := p.whole.k / 2
+	return float64(perPair)*float64(pairs) + float64(panels)*float64(perPanel)
 }
 
 // overlapped returns the time that several concurrent activities take, as the 8-norm of their separate times. The
@@ -97,7 +100,7 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 	partial := 0.0
 	switch {
 	case (rows-part.rows)%perLine != 0: // columns are aligned differently in the local store and in memory
-		requests = 2*lines + 1
+		requests = 2*lines + 1 // a request ends at every line boundary on either side
 		partial = requests
 	case rows%perLine != 0: // columns start and end in the middle of a line
 		requests = lines + 1
@@ -105,7 +108,7 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 	}
 	lineCycles := cellmodel.Line * p.ClockGHz / p.Memory.PeakGBs
 	roundTrip := float64(p.EIB.CommandLatency+p.EIB.DataLatency) + p.Memory.LatencyNs*p.ClockGHz
-	if spes > p.SPEsPerChip {
+	if spes > p.SPEsPerChip { // some SPEs are on the other chip, and cross the link both ways
 		roundTrip += 2 * p.Link.LatencyNs * p.ClockGHz
 	}
 	requestCycles := roundTrip / float64(p.MFC.Outstanding)

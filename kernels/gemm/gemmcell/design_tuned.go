@@ -80,14 +80,16 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		return best, least
 	}
 	blockRoom := cellmodel.UsableStore(p.Machine) / 3 // the rest is for long panels
+	// More SPEs need more ways to cut each side, to find a number of blocks that they share evenly.
 	tries := 2 * spes
 	for _, limit := range slices.Backward(blockLimits) {
-		if limit > blockLimits[0] && p.blockBytes(limit, limit) > blockRoom {
+		isSmallest := limit == blockLimits[0] // always tried, so that there is a candidate
+		if !isSmallest && p.blockBytes(limit, limit) > blockRoom {
 			continue
 		}
-		across := equalCuts(p.whole.n, limit, tries)
+		widths := equalCuts(p.whole.n, limit, tries)
 		for _, m := range equalCuts(p.whole.m, limit, tries) {
-			for _, n := range across {
+			for _, n := range widths {
 				try(even(m), n)
 			}
 		}
@@ -114,14 +116,14 @@ func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * do
 // store beside an m by n block.
 func (p *planner) panel(m, n, limit int) int {
 	room := (cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)) / p.buffers
-	room -= (m + 2*n) * kit.ListElement // DMA list elements for the columns of Aᵀ, B and C
-	termBytes := (m+n)*doubleBytes + kit.ListElement
+	room -= (m + 2*n) * kit.ListElement              // DMA list elements for the columns of Aᵀ, B and C
+	termBytes := (m+n)*doubleBytes + kit.ListElement // in AB, each term is a column of A
 	longest := min(room/termBytes, limit)
 	switch {
 	case longest >= p.whole.k:
 		return p.whole.k
 	case longest < perLine:
-		return max(longest-longest%2, 0)
+		return max(longest-longest%2, 0) // whole pairs of terms; room may be negative
 	}
 	// If a panel's length and that of B's columns are the same modulo a line, every
 	// column has the same offset in a line in the local store as in memory. It then
@@ -130,5 +132,5 @@ func (p *planner) panel(m, n, limit int) int {
 	// Make the panels nearly equal, since the work on a short panel would end before the next fetch does.
 	panels := kit.Pieces(p.whole.k, longest)
 	equal := kit.Pieces(p.whole.k, panels)
-	return equal + (longest-equal)%perLine
+	return equal + (longest-equal)%perLine // rounded up to have the same remainder as longest
 }

@@ -9,7 +9,6 @@
 package gemmcell
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -125,8 +124,10 @@ func (p *problem) checkFit(sides string) error {
 	var plan *Plan
 	allocateAll := func(chip *cellmodel.Chip) { plan = p.product(chip).Plan(chip) }
 	const instead = "a larger tile, or variant=tuned"
-	err := kit.CheckMemory(p.Experiment, "the partial results for "+sides, instead, allocateAll)
-	return cmp.Or(err, plan.overfull)
+	if err := kit.CheckMemory(p.Experiment, "the partial results for "+sides, instead, allocateAll); err != nil {
+		return err
+	}
+	return plan.overfull
 }
 
 func (p *problem) Work() kernels.Work {

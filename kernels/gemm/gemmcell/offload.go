@@ -79,8 +79,8 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 type Plan struct {
 	Product
 	control  func(*cellmodel.SPE) // what each SPE runs
-	partials *thesisOffload       // the thesis's offload, whose partial results the PPE adds; nil in tuned
-	overfull error                // nil unless the routines and buffers do not fit the local store
+	thesis   *thesisOffload       // has the partial results that the PPE adds; nil in tuned
+	overfull error                // set if the routines and buffers do not fit the local store
 }
 
 // Plan chooses the product's tile size, and allocates main memory for any partial results.
@@ -89,14 +89,14 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	var size tile
 	var fits bool
 	if p.Variant == "tuned" {
-		s := planTuned(&chip.Machine, p)
-		plan.control = s.control
-		size = s.size
+		t := planTuned(&chip.Machine, p)
+		plan.control = t.control
+		size = t.size
 		fits = size.k > 0
 	} else {
 		t := planThesis(chip, p)
 		plan.control = t.control
-		plan.partials = t
+		plan.thesis = t
 		size = t.size
 		fits = t.fits(&chip.Machine)
 	}
@@ -113,19 +113,19 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 // have started the threads.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
-	if plans[0].partials == nil {
+	if plans[0].thesis == nil {
 		start = ppe.Start
 	}
 	job := start(plans[0].SPEs, func(spe *cellmodel.SPE) {
 		for _, plan := range plans {
-			spe.FreeAll()
+			spe.FreeAll() // the previous plan's buffers
 			plan.control(spe)
 		}
 	})
 	region := ppe.Join(job)
 	for _, plan := range plans {
-		if plan.partials != nil {
-			plan.partials.finish(ppe)
+		if plan.thesis != nil {
+			plan.thesis.chargePPE(ppe)
 		}
 	}
 	return region
@@ -134,8 +134,8 @@ func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 // Get copies C from the chip's memory to c after a Run. It first adds up any partial results: Run charges the PPE
 // for that work, but does not do it.
 func (p *Plan) Get(chip *cellmodel.Chip, c gemm.Matrix) {
-	if p.partials != nil {
-		p.partials.addAndMerge(chip)
+	if p.thesis != nil {
+		p.thesis.addAndMerge(chip)
 	}
 	p.C.Get(chip, c)
 }

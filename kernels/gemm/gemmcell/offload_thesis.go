@@ -68,13 +68,14 @@ func (t *thesisOffload) resize(terms int) {
 // until the tile fits.
 func (t *thesisOffload) sizeForStore(m *machine.Machine) {
 	const trip = 50 // terms in a trip of the thesis's longest loop
-	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
-	terms := thesisTerms * math.Sqrt(share)
+	scale := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
+	terms := thesisTerms * math.Sqrt(scale) // every side of the tile grows with its terms
 	if t.timesVector() {
-		terms = thesisVectorTerms * share
+		terms = thesisVectorTerms * scale // the other sides are fixed
 	}
 	t.resize(trip * int(math.Round(terms/trip)))
-	for !t.fits(m) && max(t.size.m, t.size.n) > 2 {
+	const leastSide = 2 // a quadword
+	for !t.fits(m) && max(t.size.m, t.size.n) > leastSide {
 		if t.size.m >= t.size.n {
 			t.size.m = even(t.size.m / 2)
 		} else {
@@ -121,6 +122,7 @@ func (t *thesisOffload) count() int {
 // pitch returns the bytes from one partial result to the next.
 func (t *thesisOffload) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
 
+// partial returns the address of the result of the tile product with the given index.
 func (t *thesisOffload) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
 
 // at returns the tile product with the given index. As the index grows, the columns of C vary fastest, and the rows
@@ -145,8 +147,8 @@ func (t *thesisOffload) share(spe int) (first, count int) {
 	return first, min(each, t.count()-first)
 }
 
-// finish charges the PPE for what addAndMerge does.
-func (t *thesisOffload) finish(ppe *cellmodel.PPE) {
+// chargePPE charges the PPE for what addAndMerge does.
+func (t *thesisOffload) chargePPE(ppe *cellmodel.PPE) {
 	m := &ppe.Chip().Machine
 	elements := float64(t.C.Rows * t.C.Cols)
 	_, _, partials := t.counts() // the number of partial results for each element
@@ -202,7 +204,8 @@ func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 // uses DMA lists, since a command for each column would fill the queue of the DMA engine (the MFC) and block the
 // SPU.
 func (t *thesisOffload) overlapped(spe *cellmodel.SPE) {
-	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.pitch(), FirstTag: cellmodel.Tag(t.buffers)})
+	firstOutTag := cellmodel.Tag(t.buffers) // after the operands' tags
+	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.pitch(), FirstTag: firstOutTag})
 	table := t.newTable(spe)
 	in := newOperands(spe, &t.Product, t.size, t.buffers)
 
@@ -232,7 +235,7 @@ func (t *thesisOffload) newTable(spe *cellmodel.SPE) table {
 // compute multiplies a tile whose operands have arrived.
 func (t *thesisOffload) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, table table) {
 	code := t.source(part.k)
-	inA, _ := part.boxes(t.Transposed)
+	inA, _ := part.boxes(t.Transposed) // the routine knows B's pitch from k
 	if code.usesTable() {
 		columns := table.columns[:inA.cols]
 		for j := range columns {
@@ -244,20 +247,23 @@ func (t *thesisOffload) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel
 	spe.Call(thesisRoutine(code), c, a, b, part.m, part.n, inA.rows)
 }
 
-// addAndMerge sums the partial results into C. It takes no modelled time.
+// addAndMerge sums the partial results into C. It takes no modelled time. For each element, the tile with the
+// first terms has the lowest index, so it overwrites C before the other tiles add to it.
 func (t *thesisOffload) addAndMerge(chip *cellmodel.Chip) {
-	term := make([]float64, t.size.m) // one column of a partial result
-	sum := make([]float64, t.size.m)  // the same column of C so far
+	columnBuffer := make([]float64, t.size.m)
+	earlierBuffer := make([]float64, t.size.m)
 	for index := range t.count() {
 		part := t.at(index)
-		term, sum = term[:part.m], sum[:part.m]
+		column := columnBuffer[:part.m]   // of the partial result
+		earlier := earlierBuffer[:part.m] // the sums of the earlier terms
 		for j := range part.n {
-			cellmodel.Get(chip, t.partial(index).Add(j*part.m*doubleBytes), term)
+			inC := t.C.at(part.i, part.j+j)
+			cellmodel.Get(chip, t.partial(index).Add(j*part.m*doubleBytes), column)
 			if part.l > 0 {
-				cellmodel.Get(chip, t.C.at(part.i, part.j+j), sum)
-				floats.Add(term, sum)
+				cellmodel.Get(chip, inC, earlier)
+				floats.Add(column, earlier)
 			}
-			cellmodel.Put(chip, t.C.at(part.i, part.j+j), term)
+			cellmodel.Put(chip, inC, column)
 		}
 	}
 }

@@ -18,63 +18,66 @@ type tunedOffload struct {
 // planTuned chooses the blocking for p. If no blocking fits the local store, the result's size.k is 0.
 func planTuned(m *machine.Machine, p Product) *tunedOffload {
 	const usualBuffers = 2
-	s := &tunedOffload{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
+	t := &tunedOffload{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
 	whole := p.whole()
 	whole.m = even(whole.m)
 	whole.k = even(whole.k)
-	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: s.buffers}
-	s.blocking = planner.best(p.SPEs, p.chosen.tile)
-	return s
+	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: t.buffers}
+	t.blocking = planner.best(p.SPEs, p.chosen.tile)
+	return t
 }
 
 // control is the code that each SPE runs. For each of its blocks, the SPE adds up the panels while it fetches later
 // ones, and then starts the DMA that writes the block to main memory.
-func (s *tunedOffload) control(spe *cellmodel.SPE) {
-	if spe.ID >= s.spes {
+func (t *tunedOffload) control(spe *cellmodel.SPE) {
+	if spe.ID >= t.spes { // the blocking leaves this SPE idle
 		return
 	}
-	in := newOperands(spe, &s.Product, s.size, s.buffers)
-	out := newBoxRing(spe, s.buffers, s.size.inC(), cellmodel.Tag(s.buffers))
-	pairs := spe.Alloc(2 * s.size.inC().bytes()) // AᵀB's sums of even and of odd terms
+	in := newOperands(spe, &t.Product, t.size, t.buffers)
+	firstOutTag := cellmodel.Tag(t.buffers) // after the operands' tags
+	out := newBoxRing(spe, t.buffers, t.size.inC(), firstOutTag)
+	laneSums := spe.Alloc(2 * t.size.inC().bytes()) // AᵀB's sums of even and of odd terms
 
 	// A step is one panel of one of this SPE's blocks.
-	down, across, panels := s.counts()
+	down, across, panels := t.counts()
 	allBlocks := down * across
-	first := spe.ID * allBlocks / s.spes
-	end := (spe.ID + 1) * allBlocks / s.spes
+	first := spe.ID * allBlocks / t.spes
+	end := (spe.ID + 1) * allBlocks / t.spes
 	blocks := end - first
 	tileAt := func(step int) tile {
 		block := first + step/panels
-		return s.tile(block/across, block%across, step%panels)
+		return t.tile(block/across, block%across, step%panels)
 	}
 	fetch := func(step int) {
 		if step < blocks*panels {
 			in.fetch(step, tileAt(step))
 		}
 	}
-	ahead := s.buffers - 1
+	// Unlike kit.Prefetch, these loops prepare a block's output before they start that step's fetch.
+	ahead := t.buffers - 1
 	for step := range ahead {
 		fetch(step)
 	}
 	for block := range blocks {
 		inC := tileAt(block * panels).inC()
-		target := s.C.rect(inC)
+		target := t.C.rect(inC)
 		c := alignedWith(target, out.At(block))
 		c.Wait()
 		c.ListRows(target) // build the put's DMA list while the first panels are still arriving
 		sums := c.LS
-		if s.Transposed {
-			sums = pairs
+		if t.Transposed {
+			sums = laneSums
 		}
 		for panel := range panels {
 			step := block*panels + panel
 			fetch(step + ahead)
 			part := tileAt(step)
 			a, b := in.await(step, part)
-			s.update(spe, part, sums, a, b)
+			t.update(spe, part, sums, a, b)
 		}
-		if s.Transposed {
-			spe.Call(addLanes(), c.LS, pairs, inC.rows*inC.cols/2)
+		if t.Transposed {
+			pairs := inC.rows * inC.cols / 2
+			spe.Call(addLanes(), c.LS, laneSums, pairs)
 		}
 		spe.PutList(c.LS, c.List, c.Tag)
 	}
@@ -82,24 +85,25 @@ func (s *tunedOffload) control(spe *cellmodel.SPE) {
 }
 
 // update adds one panel's terms to a block's sums, a register tile at a time.
-func (s *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
-	rows, cols := registerSides(s.Transposed)
-	sumBytes := doubleBytes
-	rowStep := doubleBytes // bytes in A from the terms of one row of C to those of the next
+func (t *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
+	rows, cols := registerSides(t.Transposed)
+	sumBytes := doubleBytes // for each element of C
+	rowStep := doubleBytes  // bytes in A from the terms of one row of C to those of the next
 	pitchA := part.m * doubleBytes
-	if s.Transposed {
+	if t.Transposed {
 		sumBytes = 2 * doubleBytes
 		rowStep = part.k * doubleBytes
 		pitchA = part.k * doubleBytes
 	}
 	pitchB, pitchC := part.k*doubleBytes, part.m*sumBytes
-	shape := registerTile{transposed: s.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
+	pairs := part.k / 2 // of terms
+	shape := registerTile{transposed: t.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
 	for j := 0; j < part.n; j += cols {
 		for i := 0; i < part.m; i += rows {
 			shape.rows, shape.cols = min(rows, part.m-i), min(cols, part.n-j)
 			corner := sums + i*sumBytes + j*pitchC
 			firstA, firstB := a+i*rowStep, b+j*pitchB
-			spe.Call(tunedRoutine(shape), corner, pitchC, firstA, pitchA, firstB, pitchB, part.k/2)
+			spe.Call(tunedRoutine(shape), corner, pitchC, firstA, pitchA, firstB, pitchB, pairs)
 		}
 	}
 }

@@ -48,7 +48,7 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 		b.Loop(n, func() {
 			d.firstA = b.Il(0)
 			b.Loop(m, func() {
-				b.StoreScalar(b.Word(0), doubleBytes, d.c)
+				b.StoreScalar(b.Word(0), doubleBytes, d.c) // the element starts at zero
 				if s.variant == "reference" {
 					d.scalar()
 				} else {
@@ -61,7 +61,7 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 					b.To(d.firstA).Ai(d.firstA, 1)
 				}
 			})
-			b.To(d.firstB).Add(d.firstB, even(s.k))
+			b.To(d.firstB).Add(d.firstB, even(s.k)) // B's columns are padded to whole quadwords
 		})
 	})
 })
@@ -104,6 +104,7 @@ func (d dotWriter) scalar() {
 // over.
 func (d dotWriter) vector() {
 	sum := d.Il(0)
+	// loop starts at term from, and takes the given number of pairs in each trip.
 	loop := func(from, trips, pairs int) {
 		if trips == 0 {
 			return
@@ -122,9 +123,10 @@ func (d dotWriter) vector() {
 		})
 	}
 	pairs := even(d.k) / 2
-	left := pairs % d.unroll
+	leftOver := pairs % d.unroll
+	unrolledTerms := 2 * (pairs - leftOver)
 	loop(0, pairs/d.unroll, d.unroll)
-	loop(2*(pairs-left), left, 1)
+	loop(unrolledTerms, leftOver, 1)
 }
 
 // pair loads the given term of x and the next term, and returns them as one vector.
@@ -195,7 +197,7 @@ func (d dotWriter) acrossColumns(from int) operand {
 }
 
 // byColumnSteps is acrossColumns after strength reduction: in place of the multiplication, each load adds the
-// length of a column to an index or a pointer.
+// length of a column to an index or a pointer. The loads come in order, so they need neither ahead nor advance.
 func (d dotWriter) byColumnSteps(from int, indexed bool) operand {
 	at := d.A(d.timesLda(d.Il(from)), d.firstA)
 	step := d.lda
@@ -228,7 +230,10 @@ func (d dotWriter) throughTable() operand {
 func (d dotWriter) timesLda(x asm.Reg) asm.Reg { return kit.Multiply(d.Builder, x, d.lda) }
 
 // bytes converts a count of doubles to a count of bytes.
-func (d dotWriter) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
+func (d dotWriter) bytes(elements asm.Reg) asm.Reg {
+	const log2DoubleBytes = 3
+	return d.Shli(elements, log2DoubleBytes)
+}
 
 // element loads base[index].
 func (d dotWriter) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }

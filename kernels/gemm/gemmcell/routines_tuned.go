@@ -78,6 +78,7 @@ func (t registerTile) vectors() int {
 	return t.rows / 2
 }
 
+// loadSums gives each sum a register, which starts at zero in a fresh tile and otherwise at the stored sum.
 func (w *tileWriter) loadSums() {
 	for _, column := range w.colsC {
 		sums := make([]asm.Reg, w.vectors())
@@ -106,7 +107,7 @@ func (w *tileWriter) loadB(j int) asm.Reg { return w.Lqx(w.colsB[j], w.offset) }
 // addOuter adds to the sums the outer product of the vectors fromA(i) and fromB(j). It calls those functions once
 // for each vector, just before the vector's first use.
 func (w *tileWriter) addOuter(fromA, fromB func(int) asm.Reg) {
-	xs := make([]asm.Reg, w.vectors())
+	xs := make([]asm.Reg, w.vectors()) // the results of fromA
 	for j, sums := range w.sums {
 		y := fromB(j)
 		for i, sum := range sums {
@@ -172,6 +173,7 @@ var addLanes = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
+// productName returns the prefix of a routine's name.
 func productName(transposed bool) string {
 	if transposed {
 		return "atb"

@@ -22,8 +22,8 @@ const (
 	// fewTerms is the largest product, in multiply-adds, that is always compared with gonum's.
 	fewTerms = 1 << 18
 
-	// weightSeed seeds the random weights in fold and CheckSums.
-	weightSeed = 3
+	// maxWeight bounds the random weights in fold and CheckSums.
+	maxWeight = 2
 )
 
 // Verify compares C with gonum's product. For a large product on the host it uses the quicker [CheckSums], unless
@@ -35,7 +35,8 @@ func (p *problem) Verify() error {
 			return err
 		}
 	}
-	return p.verify(max(checkedTerms/(p.m*p.k), 1))
+	termsPerColumn := p.m * p.k
+	return p.verify(max(checkedTerms/termsPerColumn, 1))
 }
 
 // verify compares C with gonum's product, of which it computes at most the given number of columns. If B has more
@@ -51,24 +52,29 @@ func (p *problem) verify(columns int) error {
 	}
 	b, c := p.b, p.c
 	normsA, normsB := norms(a), norms(b)
-	summed := 1      // columns of B in each weighted sum
-	const margin = 4 // for weights of up to 2, and as much again to spare
+	summed := 1 // columns of B in each weighted sum
+
+	// A weighted sum of B's columns is no longer than maxWeight times the sum of normsB, and its product with A is no
+	// larger than that times the sum of normsA. Both must be finite.
+	const margin = 2 * maxWeight // as much again to spare
 	sumsAreFinite := finite(margin * floats.Sum(normsB) * (1 + floats.Sum(normsA)))
 	if columns < p.n && sumsAreFinite {
 		b, c = fold(b, columns), fold(c, columns)
 		summed = kit.Pieces(p.n, columns)
 		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
 	}
+	// Gonum's matrices are row-major, so it sees each matrix transposed, and want is Cᵀ.
 	var want mat.Dense
 	want.Mul(mat.NewDense(b.Cols, p.k, b.Data), mat.NewDense(p.m, p.k, a.Data).T())
 	for j, normB := range normsB {
 		for i, got := range c.Col(j) {
 			expected := want.At(j, i)
 			scale := normsA[i] * normB // bounds every partial sum
-			flushed := 2 * float64(summed) * denormal * (1 + normsA[i] + normB)
-			tolerance := 2 * float64(p.k+2*summed) * (epsilon*scale + flushed)
+			// Each weighted column can lose a denormal result, and a denormal factor from either operand.
+			flushed := maxWeight * float64(summed) * denormal * (1 + normsA[i] + normB)
+			tolerance := errorBound(p.k, summed, epsilon*scale+flushed)
 			agrees := math.Abs(got-expected) <= tolerance
-			if !finite(2 * scale) {
+			if !finite(2 * scale) { // the sum may come near overflow, or an operand is not finite
 				agrees = plausible(got, a.Col(i), b.Col(j))
 			}
 			if agrees {
@@ -81,6 +87,21 @@ func (p *problem) verify(columns int) error {
 		}
 	}
 	return nil
+}
+
+// errorBound returns how far two computations of a weighted sum of dot products can differ, if each rounding errs by
+// at most perRounding. Each has a rounding for each of the k terms, and two for each of the summed columns: one to
+// weight it and one to add it.
+func errorBound(k, summed int, perRounding float64) float64 {
+	roundings := k + 2*summed
+	return 2 * float64(roundings) * perRounding
+}
+
+// randomWeights returns a function that yields the same sequence of weights every time, from 1 up to maxWeight.
+func randomWeights() func() float64 {
+	const seed = 3
+	random := rand.New(rand.NewPCG(seed, 0))
+	return func() float64 { return 1 + (maxWeight-1)*random.Float64() }
 }
 
 // norms returns the Euclidean length of each column.
@@ -96,9 +117,9 @@ func norms(m gemm.Matrix) []float64 {
 // j%columns. The weights lie between 1 and 2 and all differ, so that a misplaced column changes the result.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	sums := gemm.New(m.Rows, columns)
-	weights := rand.New(rand.NewPCG(weightSeed, 0))
+	nextWeight := randomWeights()
 	for j := range m.Cols {
-		floats.AddScaled(sums.Col(j%columns), 1+weights.Float64(), m.Col(j))
+		floats.AddScaled(sums.Col(j%columns), nextWeight(), m.Col(j))
 	}
 	return sums
 }
@@ -106,7 +127,9 @@ func fold(m gemm.Matrix, columns int) gemm.Matrix {
 // plausible reports whether got is an acceptable dot product of a and b, when they may hold NaN or infinity or the
 // sum may overflow.
 func plausible(got float64, a, b []float64) bool {
-	var sum, bound, flushed float64
+	var sum float64
+	var bound float64   // on every partial sum, in any order
+	var flushed float64 // the most that flushing denormals can lose
 	for l := range a {
 		if !finite(a[l]) || !finite(b[l]) {
 			return !finite(got)
@@ -115,6 +138,7 @@ func plausible(got float64, a, b []float64) bool {
 		bound += math.Abs(a[l] * b[l])
 		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
+	// Each of the two computations rounds a term once as a product, and at most once for each term added.
 	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*flushed
 	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
 	return !finite(2*bound) || math.Abs(got-sum) <= tolerance

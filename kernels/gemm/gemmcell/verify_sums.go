@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -26,21 +25,22 @@ var ErrCannotTell = errors.New("a row or column is too long or short for weighte
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
 	threads = parallel.Threads(threads, max(c.Rows, n, k), 1) // at least 1, as the functions below require
+	lengthsB := make([]float64, n)
+	eachColumn(b, threads, func(j int, column []float64) { lengthsB[j] = length(column) })
 	weights := make([]float64, n)
-	random := rand.New(rand.NewPCG(weightSeed, 0))
-	eachColumn(b, threads, func(j int, column []float64) { weights[j] = length(column) })
-	for j, size := range weights {
+	nextWeight := randomWeights()
+	for j, size := range lengthsB {
 		if !ordinary(size) {
 			return ErrCannotTell
 		}
-		weights[j] = (1 + random.Float64()) / size
+		weights[j] = nextWeight() / size
 	}
 	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
 
-	want, lengths := timesVector(a, transposed, sumB, threads)
-	// This is verify's bound, for columns whose lengths add up to 2n at most.
-	tolerance := 2 * float64(k+2*n) * epsilon * float64(2*n)
-	for i, size := range lengths {
+	want, lengthsA := timesVector(a, transposed, sumB, threads)
+	weightedLength := float64(maxWeight * n)              // bounds the total length of B's weighted columns
+	tolerance := errorBound(k, n, epsilon*weightedLength) // for a row of A of length 1
+	for i, size := range lengthsA {
 		if size == 0 && sumC[i] == 0 && want[i] == 0 { // a row of zeros
 			continue
 		}
@@ -78,6 +78,8 @@ func timesVector(a gemm.Matrix, transposed bool, x []float64, threads int) (prod
 	return product, lengths
 }
 
+// length returns the Euclidean length of x. It is quicker than floats.Norm, but its squares may overflow or underflow;
+// see ordinary.
 func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
 
 // ordinary reports whether a length is far from both overflow and underflow.

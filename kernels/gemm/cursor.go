@@ -1,0 +1,34 @@
+package gemm
+
+import "unsafe"
+
+// A cursor is the state of the outer kernel's prefetching, which walks down each column of a block in turn. All
+// fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix.
+type cursor = struct {
+	at, end     uintptr // the next address, and the end of its column
+	step        uintptr // from one prefetch to the next
+	run, stride uintptr // the length of a column, and the distance between the starts of two columns
+}
+
+// shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
+// bytes, at which the given number of prefetches covers cols columns. The step is at most one cache line.
+func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
+	const elemBytes = 8
+	const lineBytes = elemBytes * lineElems
+	run := rows*elemBytes + lineBytes/2 // the extra half line is for columns that start within a cache line
+	c.run = uintptr(run)
+	c.stride = uintptr(stride * elemBytes)
+	step = run*cols/prefetches + 1 // the division rounds down, and the cursor must not fall short
+	return min(step, lineBytes)
+}
+
+// startCursor puts c at the start of data. shapeCursor gives the step.
+func startCursor(c *cursor, data []float64, step int) {
+	c.at = uintptr(unsafe.Pointer(unsafe.SliceData(data)))
+	c.end = c.at + c.run
+	c.step = uintptr(step)
+}
+
+// parkCursor disables c, for a kernel that has nothing to prefetch. The cursor stays at the start of inUse, which
+// is in the cache anyway.
+func parkCursor(c *cursor, inUse []float64) { startCursor(c, inUse, 0) }
