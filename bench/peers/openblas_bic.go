@@ -112,17 +112,16 @@ func trainCase(differences int) duel.Case {
 				}
 			},
 			Check: func() error {
-				// LAPACK puts the largest eigenvalue last.
-				slices.Reverse(values)
-				first := ours.Extra.Basis.Col(0)
-				theirs := basis[(kept-1)*pixels:]
-				const centre = bic.Height/2*bic.Width + bic.Width/2
-				sign := first[centre] / theirs[centre] // an eigenvector may point either way
-				for i := range theirs {
-					theirs[i] *= sign
-				}
-				return errors.Join(duel.Agree(ours.Extra.Values, values[:differences-1], 1e-9*values[0]),
-					duel.Agree(ours.Extra.Mean, mean, 1e-12), duel.Agree(first, theirs, 1e-9))
+				// The peer trains both kinds into the same arrays, so only the last, Extra, is there to be checked.
+				// LAPACK puts the smallest eigenvalue first. That one is zero, since centring the differences takes a
+				// direction away, and package bic leaves it out.
+				theirValues := slices.Clone(values[1:])
+				slices.Reverse(theirValues)
+				theirLeading := basis[(kept-1)*pixels:] // the eigenvector of the largest eigenvalue
+				return errors.Join(
+					duel.Agree(ours.Extra.Values, theirValues, 1e-9*theirValues[0]),
+					duel.Agree(ours.Extra.Mean, mean, 1e-12),
+					duel.AgreeUpToSign(ours.Extra.Basis.Col(0), theirLeading, 1e-9))
 			},
 		}
 	}

@@ -54,3 +54,16 @@ func Agree[T uint8 | uint16 | uint32 | int32 | float32 | float64](ours, theirs [
 	}
 	return nil
 }
+
+// AgreeUpToSign is like [Agree], but also accepts the negative of theirs. It is for eigenvectors, which may point
+// either way.
+func AgreeUpToSign(ours, theirs []float64, tolerance float64) error {
+	negated := make([]float64, len(theirs))
+	for i, v := range theirs {
+		negated[i] = -v
+	}
+	if Agree(ours, negated, tolerance) == nil {
+		return nil
+	}
+	return Agree(ours, theirs, tolerance)
+}

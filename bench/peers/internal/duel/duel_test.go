@@ -39,3 +39,22 @@ func TestOneThreadIsNotChargedForTimeOffItsCore(t *testing.T) {
 		}
 	}
 }
+
+func TestAgreeUpToSignAllowsNoOtherScale(t *testing.T) {
+	ours := []float64{0.6, -0.8}
+	for _, c := range []struct {
+		theirs []float64
+		agrees bool
+	}{
+		{[]float64{0.6, -0.8}, true},
+		{[]float64{-0.6, 0.8}, true},
+		{[]float64{0.6, 0.8}, false},
+		{[]float64{1.2, -1.6}, false},
+		{[]float64{-1.2, 1.6}, false},
+	} {
+		err := AgreeUpToSign(ours, c.theirs, 1e-9)
+		if (err == nil) != c.agrees {
+			t.Errorf("%v and %v: got error %v, want agreement to be %v", ours, c.theirs, err, c.agrees)
+		}
+	}
+}
