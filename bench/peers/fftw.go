@@ -60,6 +60,18 @@ func init() {
 	register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
 }
 
+// fftwArray returns n points in C memory that start on a cache line, and a function that frees them.
+func fftwArray(n int) (points []complex64, free func()) {
+	const (
+		lineBytes  = 64
+		pointBytes = 8
+	)
+	start := unsafe.Pointer(C.fftwf_alloc_complex(C.size_t(n + lineBytes/pointBytes)))
+	toLine := -uintptr(start) % lineBytes // bytes from start to the next line
+	points = unsafe.Slice((*complex64)(unsafe.Add(start, toLine)), n)
+	return points, func() { C.fftwf_free(start) }
+}
+
 // fftCase returns the case for one out-of-place transform of n points. FFTW does not divide its inverse by n, so Check
 // does that division, outside the timing.
 func fftCase(direction string, n int) duel.Case {
@@ -77,16 +89,9 @@ func fftCase(direction string, n int) duel.Case {
 			scale = 1 / float32(n)
 		}
 		// FFTW's plan keeps pointers to its arrays, which cgo forbids for Go memory. Both sides use FFTW's arrays.
-		const lineBytes, linePoints = 64, 8 // the size of a cache line, in bytes and in complex points
-		room := C.size_t(n + linePoints)
-		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(room), C.fftwf_alloc_complex(room)}
-		aligned := func(p *C.fftwf_complex) []complex64 {
-			start := unsafe.Pointer(p)
-			toLine := -uintptr(start) % lineBytes
-			return unsafe.Slice((*complex64)(unsafe.Add(start, toLine)), n)
-		}
+		src, freeSrc := fftwArray(n)
+		dst, freeDst := fftwArray(n)
 		pointer := func(x []complex64) *C.fftwf_complex { return (*C.fftwf_complex)(unsafe.Pointer(&x[0])) }
-		src, dst := aligned(memory[0]), aligned(memory[1])
 		C.fftwf_plan_with_nthreads(C.int(threads))
 		peer := C.fftwf_plan_dft_1d(C.int(n), pointer(src), pointer(dst), sign, fftwEffort(n))
 		copy(duel.Floats(src), duel.Random[float32](2*n, 1)) // after planning, which overwrites src
@@ -100,7 +105,7 @@ func fftCase(direction string, n int) duel.Case {
 			Theirs: func(calls int) { C.fftwExecute(C.int(calls), peer) },
 			Check: func() error {
 				ours := make([]complex64, n)
-				theirs := duel.Floats(dst)
+				theirs := duel.Floats(dst) // both sides write dst, and the peer ran last
 				if err := transform(plan, ours, src); err != nil {
 					return err
 				}
@@ -113,9 +118,8 @@ func fftCase(direction string, n int) duel.Case {
 			},
 			Close: func() {
 				C.fftwf_destroy_plan(peer)
-				for _, p := range memory {
-					C.fftwf_free(unsafe.Pointer(p))
-				}
+				freeSrc()
+				freeDst()
 			},
 		}
 	}

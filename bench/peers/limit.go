@@ -6,7 +6,8 @@ package main
 typedef double wide __attribute__((vector_size(64)));
 typedef double narrow __attribute__((vector_size(32)));
 
-// Twelve independent chains keep the FMA pipes full.
+// CHAINS is the body of a function that executes n vector FMA instructions, rounded up to a multiple of twelve.
+// They form twelve independent chains of sums, which is enough to keep the FMA pipes full.
 #define CHAINS(type, n) { \
 	type one = (type){0} + 1, s[12] = {0}; \
 	for (; n > 0; n -= 12) { \

@@ -1,7 +1,7 @@
 // Peers times the native kernels beside the libraries that people use for the
 // same jobs. Start it with the run script, which finds the installed libraries.
 //
-// Each library is one file that registers a [duel.Peer]. The script reads four
+// Each peer is one Go file that registers a [duel.Peer]. The script reads four
 // lines of that file:
 //
 //	//go:build TAG

@@ -12,7 +12,8 @@ package main
 #include <string.h>
 
 // simulate uses the method of package cdo, with MKL's normal variates.
-// It sets frequencies[k] to the number of paths on which k names default.
+// A name defaults on a path if its own variate, plus loading times the market's variate, is below its barrier.
+// simulate sets frequencies[k] to the number of paths on which k names default.
 static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
 	enum { block = 1024 };
 	float market[block], own[block];
@@ -71,7 +72,7 @@ func cdoCase(names, paths int) duel.Case {
 					(*C.double)(&frequencies[0]))
 			},
 			Check: func() error {
-				var loss float64
+				var loss float64 // the tranche's, summed over the peer's paths
 				for defaults, frequency := range frequencies {
 					loss += frequency * tranches[0].Loss(float64(defaults)*pool.LossPerDefault())
 				}

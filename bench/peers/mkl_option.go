@@ -11,24 +11,33 @@ package main
 #include <mkl_vml.h>
 #include <mkl_vsl.h>
 
+// positive_part returns max(x, 0). It avoids a comparison, which would keep GCC from vectorising price's loop for AVX2.
+static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2; }
+
 // MKL has no option pricer, so price builds one from MKL's variates and exponential. Like package option, it works
 // in single precision and accumulates the sums of the blocks in double precision.
-// It sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
+//
+// A path's discounted payoff is max(asset*growth + cash, 0), where growth is the exponential of a normal variate
+// whose standard deviation is width. For a call, asset scales the growth to the asset's discounted price at expiry,
+// and cash is minus the discounted strike; see option.Option.Terms.
+//
+// price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
 static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
 	enum { block = 1024 };
-	float z[block];
+	float growth[block];
 	while (calls--) {
 		VSLStreamStatePtr stream;
 		vslNewStream(&stream, VSL_BRNG_MT19937, 1);
-		sums[0] = sums[1] = 0;
+		sums[0] = 0;
+		sums[1] = 0;
 		for (long left = paths; left > 0; left -= block) {
 			int n = left < block ? left : block;
-			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, z, 0, width);
-			vmsExp(n, z, z, VML_LA);
+			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, growth, 0, width);
+			vmsExp(n, growth, growth, VML_LA); // low accuracy: within four units in the last place
 			float sum = 0, squares = 0;
 			#pragma omp simd reduction(+:sum, squares)
 			for (int i = 0; i < n; i++) {
-				float value = asset * z[i] + cash, payoff = (value + __builtin_fabsf(value)) / 2;
+				float payoff = positive_part(asset * growth[i] + cash);
 				sum += payoff;
 				squares += payoff * payoff;
 			}
@@ -66,7 +75,7 @@ func optionCase(method rng.Method, paths int) duel.Case {
 	asset, cash := o.Terms()
 	setup := func(int) duel.Pair {
 		var ours rng.Estimate
-		var sums [2]C.double
+		var sums [2]C.double // of the payoffs and of their squares; the second only makes the work equal to ours
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
 			Theirs: func(calls int) {

@@ -43,10 +43,12 @@ func init() {
 	register(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
 }
 
+// seed is the seed of every generator, ours and the peers'.
 const seed = 1
 
 // twisterCase returns the case that generates n words with the Mersenne Twister. The peer is the faster of C++'s
-// std::mt19937 and MKL's generator. The two are seeded differently, so each is checked separately.
+// std::mt19937 and MKL's generator. They turn a seed into a state in different ways, so each is checked against its
+// own counterpart. The check is made during setup, before duel.Fastest advances their streams.
 func twisterCase(n int) duel.Case {
 	setup := func(int) duel.Pair {
 		ours, theirs := duel.Aligned[uint32](n), duel.Aligned[uint32](n)
@@ -83,8 +85,8 @@ func normalsCase(method rng.Method) duel.Case {
 		normals := rng.NewNormals(rng.NewMT(seed), method)
 		var stream C.VSLStreamStatePtr
 		C.vslNewStream(&stream, C.VSL_BRNG_MT19937, seed)
-		way := func(method C.int) func(int) {
-			return func(calls int) { C.normals(C.int(calls), method, stream, (*C.float)(&theirs[0]), n) }
+		way := func(mklMethod C.int) func(int) {
+			return func(calls int) { C.normals(C.int(calls), mklMethod, stream, (*C.float)(&theirs[0]), n) }
 		}
 		return duel.Pair{
 			Ours: duel.Repeat(func() {

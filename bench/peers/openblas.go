@@ -9,9 +9,11 @@ package main
 #cgo pkg-config: openblas
 #include <cblas.h>
 
+// product sets the m×n matrix c to a times b, or to a's transpose times b if trans is set. All are column-major.
 static void product(int calls, int trans, int m, int n, int k, double *a, double *b, double *c) {
 	enum CBLAS_TRANSPOSE op = trans ? CblasTrans : CblasNoTrans;
-	int rows = trans ? k : m, cols = trans ? m : k;
+	int rows = trans ? k : m; // of a, as it is stored
+	int cols = trans ? m : k;
 	while (calls--) {
 		if (n == 1)
 			cblas_dgemv(CblasColMajor, op, rows, cols, 1, a, rows, b, 1, 0, c, 1);
@@ -59,7 +61,7 @@ func init() {
 		Linger:  120 * time.Millisecond,
 		Cases:   cases,
 	})
-	const elemBytes = 8
+	const elemBytes = 8 // the size of a float64
 	registerLimit("gemm", elemBytes, cases)
 }
 
@@ -77,9 +79,7 @@ func gemmCase(product string, m, n, k int) duel.Case {
 		if product == "atb" || product == "atx" {
 			mul = gemm.MulTrans
 			trans = 1
-			a.Rows = k
-			a.Cols = m
-			a.Stride = k
+			a = gemm.Matrix{Rows: k, Cols: m, Stride: k, Data: a.Data}
 		}
 		return duel.Pair{
 			Ours: func(calls int) {

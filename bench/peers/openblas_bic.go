@@ -27,6 +27,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
+// pixels is the number of pixels in a face.
 const pixels = bic.Width * bic.Height
 
 func init() {
@@ -50,16 +51,24 @@ type faceSet struct {
 }
 
 // newFaceSet generates at least the given number of images, and draws training pairs from them. differences is the
-// number of pairs of each kind. It also sets the number of threads for both sides.
+// number of pairs of each kind. The set's engine uses the given number of threads.
 func newFaceSet(images, differences, threads int) faceSet {
-	C.openblas_set_num_threads(C.int(threads))
-	const shots = 4 // pictures of each person
-	// A person's pictures give shots-1 independent differences. This many people make nearly all the pairs independent.
-	peopleForPairs := differences*3/10 + 2
-	studio := bic.Studio{People: max(images/shots, peopleForPairs), Shots: shots, Seed: 1}
+	// Training fails unless the pairs span more directions than it keeps, which is bic.DefaultCutoff percent of their
+	// number. So there must be enough people to offer well over that many directions.
+	const (
+		seed                = 1
+		shots               = 4         // pictures of each person
+		directionsPerPerson = shots - 1 // the independent differences among one person's pictures
+		offeredPercent      = 90        // directions on offer, as a percentage of the pairs
+		sparePeople         = 2         // a margin for rounding down, and for very small sets
+	)
+	directions := differences * offeredPercent / 100
+	peopleForPairs := directions/directionsPerPerson + sparePeople
+	peopleForImages := (images + shots - 1) / shots
+	studio := bic.Studio{People: max(peopleForImages, peopleForPairs), Shots: shots, Seed: seed}
 	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
-		pairs:  must(bic.DrawPairs(studio.List(), differences, 1)),
+		pairs:  must(bic.DrawPairs(studio.List(), differences, seed)),
 		engine: bic.Engine{Multiplier: bic.Host{Threads: threads}},
 	}
 	for _, f := range s.faces {
@@ -96,7 +105,8 @@ func doubles(s []float64) *C.double { return (*C.double)(&s[0]) }
 // and pairs of two people (extrapersonal). differences is the number of pairs of each kind.
 func trainCase(differences int) duel.Case {
 	setup := func(threads int) duel.Pair {
-		s := newFaceSet(0, differences, threads)
+		C.openblas_set_num_threads(C.int(threads))
+		s := newFaceSet(0, differences, threads) // no more images than the pairs need
 		kinds := [][]C.int{s.numbers(s.pairs.Intra), s.numbers(s.pairs.Extra)}
 		kept := bic.Kept(differences, bic.DefaultCutoff)
 		mean := make([]float64, pixels)
@@ -106,9 +116,11 @@ func trainCase(differences int) duel.Case {
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = s.train() }),
 			Theirs: func(calls int) {
-				for i := range 2 * calls { // one for each kind of pair
-					C.bic_train(pixels, (*C.float)(&s.pixels[0]), C.int(differences), &kinds[i%2][0], C.int(kept),
-						doubles(mean), doubles(values), doubles(basis))
+				for range calls {
+					for _, pairs := range kinds {
+						C.bic_train(pixels, (*C.float)(&s.pixels[0]), C.int(differences), &pairs[0], C.int(kept),
+							doubles(mean), doubles(values), doubles(basis))
+					}
 				}
 			},
 			Check: func() error {
@@ -128,26 +140,37 @@ func trainCase(differences int) duel.Case {
 	return duel.Case{Name: fmt.Sprintf("case=train/differences=%d", differences), Setup: setup}
 }
 
+// peerModel returns a model in the layout that bic_project takes. For each subspace, axes has the kept eigenvectors and
+// then the mean. weights has the inverses of the kept eigenvalues, and then the inverse of the residual variance, which
+// is the mean of the other eigenvalues.
+func peerModel(model bic.Model) (axes, weights []float64) {
+	for _, subspace := range []bic.Subspace{model.Intra, model.Extra} {
+		kept := subspace.Basis.Cols
+		for j := range kept {
+			axes = append(axes, subspace.Basis.Col(j)...)
+			weights = append(weights, 1/subspace.Values[j])
+		}
+		discarded := subspace.Values[kept:]
+		var sum float64
+		for _, v := range discarded {
+			sum += v
+		}
+		axes = append(axes, subspace.Mean...)
+		weights = append(weights, float64(len(discarded))/sum)
+	}
+	return axes, weights
+}
+
 // projectCase returns the case that computes the distances between all pairs of images. The peer's time leaves out
 // converting the model to the peer's layout.
 func projectCase(images int) duel.Case {
 	setup := func(threads int) duel.Pair {
-		s := newFaceSet(images, 100, threads)
+		C.openblas_set_num_threads(C.int(threads))
+		const differences = 100 // the pairs of each kind that the model is trained on
+		s := newFaceSet(images, differences, threads)
 		model := s.train()
-		kept := model.Intra.Basis.Cols
-		var axes, weights []float64 // as bic_project describes them
-		for _, subspace := range []bic.Subspace{model.Intra, model.Extra} {
-			for j := range kept {
-				axes = append(axes, subspace.Basis.Col(j)...)
-				weights = append(weights, 1/subspace.Values[j])
-			}
-			var discarded float64
-			for _, v := range subspace.Values[kept:] {
-				discarded += v
-			}
-			axes = append(axes, subspace.Mean...)
-			weights = append(weights, float64(len(subspace.Values)-kept)/discarded)
-		}
+		kept := model.Intra.Basis.Cols // the same in both subspaces
+		axes, weights := peerModel(model)
 		ml := make([]float64, images*images)        // the maximum likelihood (ML) distances
 		posterior := make([]float64, images*images) // the maximum a posteriori (MAP) distances
 		var ours bic.Distances

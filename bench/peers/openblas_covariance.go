@@ -19,7 +19,9 @@ static double *pearson(int calls, long samples, long items, double *x, double *c
 		c = malloc(items * items * sizeof *c);
 		double *centred = malloc(samples * items * sizeof *x);
 		for (long j = 0; j < items; j++) {
-			double *from = x + j * samples, *to = centred + j * samples, sum = 0;
+			double *from = x + j * samples;
+			double *to = centred + j * samples;
+			double sum = 0;
 			#pragma omp simd reduction(+:sum)
 			for (long k = 0; k < samples; k++)
 				sum += from[k];
@@ -28,6 +30,7 @@ static double *pearson(int calls, long samples, long items, double *x, double *c
 		}
 		cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, items, samples, 1.0 / (samples - 1),
 			centred, samples, 0, c, items);
+		// dsyrk fills only the upper triangle, so mirror it.
 		for (long j = 0; j < items; j++)
 			for (long i = 0; i < j; i++)
 				c[j + i * items] = c[i + j * items];
@@ -62,6 +65,7 @@ func init() {
 	})
 }
 
+// pearsonCase returns the case for the items×items covariance matrix of the given number of samples of each item.
 func pearsonCase(items, samples int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
@@ -79,7 +83,7 @@ func pearsonCase(items, samples int) duel.Case {
 	}
 	return duel.Case{
 		Name:  fmt.Sprintf("case=pearson/items=%d/samples=%d", items, samples),
-		Flops: float64(items * (items + 1) * samples),
+		Flops: float64(items * (items + 1) * samples), // a multiply and an add per sample, for one triangle
 		Setup: setup,
 	}
 }

@@ -63,7 +63,7 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 		ours := plane()
 		theirs := plane()
 		for i, v := range duel.Random[float32](len(src.Pix), 1) {
-			src.Pix[i] = uint16(math.MaxInt16 * (1 + v))
+			src.Pix[i] = uint16(math.MaxInt16 * (1 + v)) // from [-1, 1) to the range of a pixel
 		}
 		return duel.Pair{
 			Ours: duel.Repeat(func() { warp.Apply(ours, src, m, threads) }),
@@ -75,12 +75,16 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 				// OpenCV computes source positions in float32, so they are off by a few units in the last place.
 				// In an image of noise, an error of one pixel in position can change a value from black to white.
 				const white = math.MaxUint16
-				const rounding = 2                                 // the error from rounding, in grey levels
-				misplaced := 0x1p-20 * float64(max(width, height)) // the error of a position, in pixels
+				const rounding = 2                                       // the error from rounding, in grey levels
+				const relativeError = 0x1p-20                            // of a position: eight units in the last place
+				misplaced := relativeError * float64(max(width, height)) // the error of a position, in pixels
 				slack := rounding + white*misplaced
+				// That slack is wide, so our result must also be within one grey level of the reference's.
 				exact := plane()
-				return errors.Join(warp.Reference(exact, src, m), duel.Agree(ours.Pix, exact.Pix, 1),
-					duel.Agree(ours.Pix, theirs.Pix, slack))
+				if err := warp.Reference(exact, src, m); err != nil {
+					return err
+				}
+				return errors.Join(duel.Agree(ours.Pix, exact.Pix, 1), duel.Agree(ours.Pix, theirs.Pix, slack))
 			},
 		}
 	}

@@ -41,7 +41,7 @@ int opj_dwt_decode_real(coder *, component *, unsigned count);
 
 // transform works in place on each of the planes, which follow one another in data.
 static void transform(int calls, void *pool, int lossy, int inverse, int *data, int w, int h, int planes, int levels) {
-	resolution r[levels + 1];
+	resolution r[levels + 1]; // smallest first; each level halves the size, rounding up
 	for (int i = 0; i <= levels; i++)
 		r[levels - i].area = (box){0, 0, (w + (1 << i) - 1) >> i, (h + (1 << i) - 1) >> i};
 	coder t = {.pool = pool, .whole = 1};
@@ -117,15 +117,15 @@ var dwtSizes = []dwtSize{
 // dwtCase returns the case for one wavelet transform: the lossless 5/3 filter if T is int32, and the lossy 9/7 filter
 // if T is float32.
 func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
-	_, lossy := any(T(0)).(float32)
-	filter := "lossless"
 	direction := "forward"
 	run := dwt.Forward[T]
-	tolerance := 0.0
 	if inverse {
 		direction = "inverse"
 		run = dwt.Inverse[T]
 	}
+	_, lossy := any(T(0)).(float32)
+	filter := "lossless"
+	tolerance := 0.0
 	if lossy {
 		filter = "lossy"
 		tolerance = 0.1 // the gain constant of OpenJPEG's inverse is accurate to only five digits

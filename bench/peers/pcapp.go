@@ -16,6 +16,7 @@ package main
 // options[0] is their length, and options[1] is 0 to ask for a covariance.
 static void (*kendall)(double *x, double *y, int *options, double *result);
 
+// load sets kendall from the shared library at path, and returns whether it could.
 static int load(const char *path) {
 	void *library = dlopen(path, RTLD_LAZY);
 	kendall = library ? dlsym(library, "C_kendallNlogN") : NULL;
@@ -30,9 +31,11 @@ static int byValue(const void *a, const void *b) {
 }
 
 // matrix is cor.fk's loop in C, so that the peer does not pay for R's interpreter.
+// data has n samples of each item, one item after another. The items×items covariances go to c.
 static void matrix(int calls, int n, int items, double *data, double *c) {
 	sample *sorted = malloc(n * sizeof *sorted);
-	double *x = malloc(2 * n * sizeof *x), *y = x + n;
+	double *x = malloc(2 * n * sizeof *x); // with room for y
+	double *y = x + n;
 	while (calls--)
 		for (long i = 0; i < items; i++) {
 			for (long k = 0; k < n; k++)
@@ -88,7 +91,7 @@ func kendallCase(items, samples, grades int) duel.Case {
 		x := duel.Matrix(samples, items, 1)
 		if grades > 0 {
 			for i, v := range x.Data {
-				x.Data[i] = math.Floor(v * float64(grades) / 2)
+				x.Data[i] = math.Floor(v * float64(grades) / 2) // v lies in [-1, 1), whose length is 2
 			}
 		}
 		theirs := duel.Matrix(items, items, 2)

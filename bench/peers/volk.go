@@ -28,12 +28,14 @@ static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, l
 		volk_32fc_x2_s32fc_multiply_conjugate_add2_32fc(y + k, y + k, x, h + k, samples);
 }
 
+// bank runs each of the filters on its own signal. The signals, coefficients and outputs lie one after another.
 static void bank(int calls, int threads, int dot, int filters, int samples, int taps,
-		void *signals, void *bank, void *out) {
-	lv_32fc_t *x = signals, *h = bank, *y = out;
-	long stride = dot ? samples + 2 * (taps - 1) : samples, outputs = samples + taps - 1;
+		void *signals, void *coefficients, void *out) {
+	lv_32fc_t *x = signals, *h = coefficients, *y = out;
+	long stride = dot ? samples + 2 * (taps - 1) : samples; // from one signal to the next
+	long outputs = samples + taps - 1;
 	while (calls--) {
-		if (threads == 1) {
+		if (threads == 1) { // spare the peer the cost of entering OpenMP
 			for (long f = 0; f < filters; f++)
 				filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
 			continue;
@@ -82,23 +84,28 @@ func init() {
 
 // tdfirCase returns the case for a bank of complex FIR filters, each with its own signal.
 func tdfirCase(filters, samples, taps int) duel.Case {
-	matrix := func(cols int, seed uint64) tdfir.Matrix {
-		m := tdfir.Matrix{Rows: filters, Cols: cols, Data: duel.Aligned[complex64](filters * cols)}
+	zeros := func(cols int) tdfir.Matrix {
+		return tdfir.Matrix{Rows: filters, Cols: cols, Data: duel.Aligned[complex64](filters * cols)}
+	}
+	random := func(cols int, seed uint64) tdfir.Matrix {
+		m := zeros(cols)
 		copy(duel.Floats(m.Data), duel.Random[float32](2*len(m.Data), seed))
 		return m
 	}
 	setup := func(threads int) duel.Pair {
-		x := matrix(samples, 1)
-		h := matrix(taps, 2)
-		ours, theirs := matrix(samples+taps-1, 3), matrix(samples+taps-1, 4)
+		x := random(samples, 1)
+		h := random(taps, 2)
+		// The outputs start out different, so that they agree only if both sides write them.
+		ours := random(samples+taps-1, 3)
+		theirs := random(samples+taps-1, 4)
 
 		// Prepare the inputs for both of the peer's methods, untimed. Only the faster method is timed.
-		padded := matrix(samples+2*(taps-1), 0)
-		reversed := matrix(taps, 2) // the same seed as h
-		conjugated := matrix(samples, 0)
-		clear(padded.Data)
+		padded := zeros(samples + 2*(taps-1))
+		reversed := zeros(taps)
+		conjugated := zeros(samples)
 		for f := range filters {
 			copy(padded.Row(f)[taps-1:], x.Row(f))
+			copy(reversed.Row(f), h.Row(f))
 			slices.Reverse(reversed.Row(f))
 		}
 		for i, v := range x.Data {
@@ -124,9 +131,9 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 			},
 			Theirs: duel.Fastest(method(byDotProducts, padded, reversed), method(byScaledSums, conjugated, h)),
 			Check: func() error {
-				terms := min(samples, taps)
-				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data),
-					tdfir.Tolerance(terms)*math.Sqrt(float64(terms)))
+				terms := min(samples, taps)          // the most products in one output
+				typical := math.Sqrt(float64(terms)) // the typical magnitude of an output
+				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data), tdfir.Tolerance(terms)*typical)
 			},
 		}
 	}

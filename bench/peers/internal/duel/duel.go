@@ -34,7 +34,7 @@ type Case struct {
 type Pair struct {
 	Ours   func(calls int)
 	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
-	Check  func() error    // compares the answers after one call of each side
+	Check  func() error    // compares the answers after one call of Ours and then one of Theirs
 	Reset  func()          // optional: restores both sides' inputs, untimed, before every call
 	Close  func()          // optional
 }
@@ -106,7 +106,7 @@ func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
 	}
 	gflops := ""
 	if c.Flops > 0 {
-		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0])
+		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0]) // operations per nanosecond
 	}
 	fastestRatio := theirs[0] / ours[0]
 	medianRatio := theirs[len(theirs)/2] / ours[len(ours)/2]
@@ -125,7 +125,8 @@ func (c Case) threadCounts(o Options) []int {
 	return []int{1}
 }
 
-// duration formats a time in nanoseconds to three significant digits, with a suitable unit.
+// duration formats a time in nanoseconds to three significant digits, with a suitable unit. The unit changes at
+// 999.5, which rounds to 1000.
 func duration(ns float64) string {
 	switch {
 	case ns < 999.5:

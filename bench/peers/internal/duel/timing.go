@@ -45,7 +45,10 @@ func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
 // calls in a sample until the sample is long enough to time. If reset is not nil, it runs before every call, and each
 // sample is a single call.
 func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64) {
-	const shortestBatch = 100 * time.Microsecond
+	const (
+		shortestBatch = 100 * time.Microsecond // a batch of calls that takes less cannot be timed well
+		longBatch     = 4 * shortestBatch
+	)
 	calls := 1
 	took := t.turn // the duration of the latest batch; the first batch is assumed to be long
 	begin := time.Now()
@@ -55,7 +58,7 @@ func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64)
 		}
 		// For a long batch, use the processor time if it is lower, since it leaves out time lost to other processes. A
 		// short batch is seldom interrupted, and the system calls would disturb it.
-		if t.oneThread && took > 4*shortestBatch {
+		if t.oneThread && took > longBatch {
 			before := processorTime()
 			took = elapsed(call, calls)
 			took = min(took, processorTime()-before)
@@ -71,6 +74,7 @@ func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64)
 	return samples
 }
 
+// elapsed returns the wall-clock time of one batch of calls.
 func elapsed(call func(calls int), calls int) time.Duration {
 	start := time.Now()
 	call(calls)
