@@ -48,17 +48,16 @@ func (entry Entry) patterns() []string {
 		return entry.Benchmarks
 	}
 	k := entry.Kernel
-	cases := ""
+	var cases, variants string // each stays empty if the kernel lacks that key; an empty part of a pattern is ignored
 	if len(k.Cases) > 0 {
-		cases = "case=all/"
+		cases = "case=all"
 	}
-	onCell := cases
 	if len(k.Variants) > 0 {
-		onCell += "variant=all"
+		variants = "variant=all"
 	}
-	patterns := []string{onCell}
+	patterns := []string{cases + "/" + variants}
 	if len(k.HostVariants) > 0 {
-		patterns = append(patterns, cases+"variant=all/machine="+kernels.Host)
+		patterns = append(patterns, cases+"/variant=all/machine="+kernels.Host)
 	}
 	return patterns
 }

@@ -49,7 +49,8 @@ var Catalogue = Suite{
 		Name:   "DWT",
 		Kernel: dwtcell.Kernel,
 		Benchmarks: []string{
-			"case=lossless/variant=reference,simd,interleaved,overlapped,unrolled,tuned/spes=1,8", // fixed is simd
+			// This leaves out the variant "fixed" (fixed point), which for the lossless case is the same as "simd".
+			"case=lossless/variant=reference,simd,interleaved,overlapped,unrolled,tuned/spes=1,8",
 			"case=lossy/variant=all/spes=1,8",
 			"case=all/variant=overlapped,tuned/spes=16",
 			"case=all/variant=all/machine=host",

@@ -21,14 +21,15 @@ const (
 const longestEstimate = 1e18
 
 // Estimate runs e in fast mode. It returns roughly how many SPU instructions e executes, and how long exact mode would
-// take on this computer. On an error, instructions is -1.
+// take on this computer. On an error, instructions is -1, for unknown.
 func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
-	r, err := kernels.Run(ctx, e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true})
+	options := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true}
+	r, err := kernels.Run(ctx, e, options)
 	if err != nil {
 		return -1, 0, err
 	}
 	nsPerInstruction := nsPerTranslated
-	if simd.Best == simd.Portable {
+	if simd.Best == simd.Portable { // the translator needs the host's vector instructions
 		nsPerInstruction = nsPerInterpreted
 	}
 	total := r.Region.Total()

@@ -20,6 +20,7 @@ var errTooMany = fmt.Errorf("that is more than %d experiments; split the lists o
 //
 // A pattern is a name in which a key may have a comma-separated list of values. In a list, 1..8 means the integers from
 // 1 to 8, and 0..100..25 means 0, 25, 50, 75 and 100. For a key with a fixed set of values, "all" means each of them.
+// "variant=all" means the host's variants if the pattern's only machine is the host, and otherwise the Cell's.
 func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Experiment, error) {
 	entry, err := s.Find(pattern.Kernel)
 	if err != nil {
@@ -118,7 +119,7 @@ func Range(text string) ([]string, error) {
 	malformed := fmt.Errorf("%q is not a rising range of whole numbers; write 1..8, or 0..100..25 for every 25th", text)
 	var numbers []int64
 	for field := range strings.SplitSeq(text, "..") {
-		const bits = 48 // so that no sum below overflows
+		const bits = 48 // well under 64, so that neither last-first nor n+step can overflow
 		n, err := strconv.ParseInt(strings.TrimSpace(field), 10, bits)
 		if err != nil {
 			return nil, malformed

@@ -49,7 +49,7 @@ func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
 	return keys, varying
 }
 
-// SharedName returns the name that experiments, which must be of one kernel, have in common. It includes each key or
+// SharedName returns the name that one or more experiments of one kernel have in common. It includes each key or
 // machine parameter that appears in any of their names and has the same value in all the experiments.
 func SharedName(experiments []kernels.Experiment) kernels.Name {
 	named := map[string]bool{}
@@ -75,7 +75,8 @@ func SharedName(experiments []kernels.Experiment) kernels.Name {
 // The benchmark format reads a final dash and digits as GOMAXPROCS. A last value such as -1 or 1e-06 is therefore
 // written with a decimal point: -1.0 or 0.000001.
 func (s Suite) BenchmarkName(name kernels.Name) string {
-	if entry, err := s.Find(name.Kernel); err == nil {
+	entry, err := s.Find(name.Kernel)
+	if err == nil { // a kernel that the suite lacks keeps its name
 		name.Kernel = entry.Title()
 	}
 	if gomaxprocsSuffix.MatchString(name.Parts.String()) {
@@ -86,6 +87,7 @@ func (s Suite) BenchmarkName(name kernels.Name) string {
 	return "Benchmark" + name.String()
 }
 
+// gomaxprocsSuffix matches the end of a name that the benchmark format would read as GOMAXPROCS.
 var gomaxprocsSuffix = regexp.MustCompile(`-\d+$`)
 
 // withPoint rewrites value so that it ends in a decimal fraction. value is a number, or several numbers joined by

@@ -74,6 +74,7 @@ func (r *Runner) run(e kernels.Experiment) (result *kernels.Result, err error) {
 	return result, err
 }
 
+// countDone counts a run as finished, whether or not it failed, and reports the progress.
 func (r *Runner) countDone() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -129,7 +130,8 @@ func (r *Runner) All(experiments []kernels.Experiment) iter.Seq2[*kernels.Result
 }
 
 // Results is like All, but returns the first error or else every result.
-func (r *Runner) Results(experiments []kernels.Experiment) (results []*kernels.Result, err error) {
+func (r *Runner) Results(experiments []kernels.Experiment) ([]*kernels.Result, error) {
+	var results []*kernels.Result
 	for result, err := range r.All(experiments) {
 		if err != nil {
 			return nil, err

@@ -76,6 +76,7 @@ func (s Suite) Check() error {
 // safeWord matches a word that is safe to use in the name of an experiment, a benchmark or a file.
 var safeWord = regexp.MustCompile(`^[a-z0-9][a-z0-9_.+-]*$`)
 
+// checkKernel is [Suite.Check] for one kernel.
 func checkKernel(k *kernels.Kernel) error {
 	words := slices.Concat([]string{k.Name}, k.Cases, k.Variants, k.HostVariants)
 	for _, key := range k.Keys {

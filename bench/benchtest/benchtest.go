@@ -40,6 +40,7 @@ func KernelsOnly() bool { return *modelledOnly || *hostOnly }
 // pattern asks for more.
 func standardOnly() bool { return !longrun.Wanted() && !KernelsOnly() }
 
+// printPreamble prints, once for all the benchmarks, the lines that come before their rows.
 var printPreamble = sync.OnceFunc(func() {
 	fmt.Print(bench.Units)
 	if standardOnly() {
@@ -80,6 +81,7 @@ func Run(b *testing.B, entry bench.Entry) {
 	for _, e := range experiments {
 		name := e.FullName().Parts
 		names = append(names, name)
+		// b.Run calls the function only if the -bench pattern matches the name.
 		b.Run(name.String(), func(b *testing.B) {
 			if !patternTooLong(longrun.Pattern(), name) {
 				selected = true
@@ -146,6 +148,7 @@ func timeOnHost(b *testing.B, e kernels.Experiment) {
 	}
 }
 
+// report makes a result's measures the columns of b's row.
 func report(b *testing.B, r *kernels.Result) {
 	for _, m := range bench.Measures(r) {
 		b.ReportMetric(m.Value, m.Unit)

@@ -31,7 +31,8 @@ func explainNoMatch(benchmark, pattern string, rows []kernels.Parts) string {
 		return fmt.Sprintf("No row of %s is left by -modelled or -host.", kernel)
 	}
 	for _, row := range rows {
-		if placed, ok := alignPieces(piecesOf(pattern), row); ok {
+		placed, ok := alignPieces(piecesOf(pattern), row)
+		if ok {
 			return fmt.Sprintf("No row of %s matches %q, as parts match by position. Try -bench '%s/%s'.",
 				kernel, pattern, kernel, strings.Join(placed, "/"))
 		}
@@ -41,7 +42,8 @@ func explainNoMatch(benchmark, pattern string, rows []kernels.Parts) string {
 }
 
 // alignPieces moves each piece to the position of the first part of row that it matches, and fills the gaps with ".",
-// which matches anything. It fails if a piece matches no part, or if two pieces need the same position.
+// which matches anything. It fails if a piece matches no part, if two pieces need the same position, or if there is no
+// piece to move.
 func alignPieces(pieces []string, row kernels.Parts) (placed []string, ok bool) {
 	const anything = "."
 	for _, piece := range pieces {
@@ -49,8 +51,8 @@ func alignPieces(pieces []string, row kernels.Parts) (placed []string, ok bool) 
 			continue
 		}
 		at := slices.IndexFunc(row, func(part kernels.Part) bool {
-			matched, _ := regexp.MatchString(piece, part.String())
-			return matched
+			matched, err := regexp.MatchString(piece, part.String())
+			return err == nil && matched
 		})
 		if at < 0 {
 			return nil, false

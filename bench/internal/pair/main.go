@@ -28,6 +28,9 @@ func main() {
 	}
 }
 
+// reference is the variant that the others are compared with, if the problem has it.
+const reference = "reference"
+
 // A group is the results of one problem on one number of SPEs or threads.
 type group struct {
 	problem  kernels.Name
@@ -38,8 +41,8 @@ type group struct {
 
 // base returns the variant that the other variants are compared with.
 func (g *group) base() string {
-	if slices.Contains(g.variants, "reference") {
-		return "reference"
+	if slices.Contains(g.variants, reference) {
+		return reference
 	}
 	return g.variants[0]
 }
@@ -86,7 +89,7 @@ func pair(out io.Writer, in io.Reader) error {
 // write writes results under the names that make benchstat show them in the row of variant and in the given column.
 func (g *group) write(w *benchfmt.Writer, variant, column string, results []*benchfmt.Result) error {
 	table := g.problem.String()
-	if g.base() != "reference" {
+	if g.base() != reference {
 		table += ", against " + g.base()
 	}
 	// benchstat uses one order of rows for all tables. The kernel's name keeps each kernel's order independent.
@@ -117,17 +120,17 @@ func readGroups(in io.Reader, w *benchfmt.Writer) ([]*group, error) {
 				return nil, err
 			}
 		case *benchfmt.Result:
-			groups = add(groups, record.Clone())
+			groups = add(groups, record.Clone()) // the reader reuses the record
 		}
 	}
 	return groups, reader.Err()
 }
 
-// splitName parses a benchmark's name. It returns a group with that problem and workers but no results, and the
-// variant, which is empty if the name has none.
-func splitName(name benchfmt.Name) (g *group, variant string) {
+// splitName splits a benchmark's name into its problem, its spes or threads, and its variant. The variant is empty if
+// the name has none.
+func splitName(name benchfmt.Name) (problem kernels.Name, workers kernels.Part, variant string) {
 	kernel, pieces := name.Parts()
-	g = &group{problem: kernels.Name{Kernel: string(kernel)}, results: map[string][]*benchfmt.Result{}}
+	problem.Kernel = string(kernel)
 	for _, piece := range pieces {
 		if strings.HasPrefix(string(piece), "-") { // the suffix that gives GOMAXPROCS
 			continue
@@ -137,30 +140,30 @@ func splitName(name benchfmt.Name) (g *group, variant string) {
 			case "variant":
 				variant = part.Value
 			case "spes", "threads":
-				g.workers = part
+				workers = part
 			default:
-				g.problem.Parts = append(g.problem.Parts, part)
+				problem.Parts = append(problem.Parts, part)
 			}
 		}
 	}
-	return g, variant
+	return problem, workers, variant
 }
 
 // add adds r to its group, creating the group if necessary, and returns the updated list. It ignores a result that has
 // no variant.
 func add(groups []*group, r *benchfmt.Result) []*group {
-	g, variant := splitName(r.Name)
+	problem, workers, variant := splitName(r.Name)
 	if variant == "" {
 		return groups
 	}
-	same := func(other *group) bool {
-		return other.workers == g.workers && other.problem.String() == g.problem.String()
+	i := slices.IndexFunc(groups, func(g *group) bool {
+		return g.workers == workers && g.problem.String() == problem.String()
+	})
+	if i < 0 {
+		i = len(groups)
+		groups = append(groups, &group{problem: problem, workers: workers, results: map[string][]*benchfmt.Result{}})
 	}
-	if i := slices.IndexFunc(groups, same); i >= 0 {
-		g = groups[i]
-	} else {
-		groups = append(groups, g)
-	}
+	g := groups[i]
 	if g.results[variant] == nil {
 		g.variants = append(g.variants, variant)
 	}
