@@ -14,6 +14,9 @@ import (
 // errRegisters marks the one failure that another attempt, with a lower effort, may cure.
 var errRegisters = errors.New("out of registers")
 
+// neverWritten is the allocator's firstWrite of a register that no instruction writes.
+const neverWritten = 0
+
 // An allocator assigns real registers by greedy colouring of a scheduled program's interference graph. The slices
 // conflicts, lowest and firstWrite are indexed by virtual register.
 type allocator struct {
@@ -25,7 +28,7 @@ type allocator struct {
 	// real registers below that number.
 	lowest []int
 	// firstWrite[r] is the position of the first instruction that writes r, counted backwards from 1 at the end of the
-	// program. It is 0 if r is never written.
+	// program. It is neverWritten if no instruction writes r.
 	firstWrite []int
 
 	busiest []Reg // the largest set of registers that are live at once, for the error message
@@ -39,12 +42,8 @@ func (p *program) allocate() {
 		return
 	}
 	a.findConflicts()
-	if len(a.busiest) >= isa.NumRegs {
-		p.err = p.outOfRegisters(a.busiest)
-		return
-	}
-	coloured := a.colour(a.order())
-	if !coloured {
+	mayFit := len(a.busiest) < isa.NumRegs
+	if !mayFit || !a.colour(a.order()) {
 		p.err = p.outOfRegisters(a.busiest)
 	}
 }
@@ -83,7 +82,7 @@ func (a *allocator) findConflicts() {
 		}
 		clobbers := in.clobbers
 		if in.callee != nil {
-			// This covers the hint for a routine's call as well as the call, since both name the callee.
+			// The hint for a routine's call names the callee too, and so is treated like the call.
 			clobbers = in.callee.registers
 		}
 		if clobbers > 0 {
@@ -107,7 +106,8 @@ func (a *allocator) order() []Reg {
 	var global, local []Reg
 	for r := range Reg(len(a.registers)) {
 		switch {
-		case a.isFixed(r) || a.firstWrite[r] == 0:
+		case a.isFixed(r): // it has its real register already
+		case a.firstWrite[r] == neverWritten: // the code does not use it
 		case crossesBlocks[r]:
 			global = append(global, r)
 		default:

@@ -89,7 +89,7 @@ type Builder struct {
 // newBuilder returns a builder whose program has its first block.
 func newBuilder(name string, e effort) *Builder {
 	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
-	p.newReg(nil, 0) // the zero Reg
+	p.newReg(nil, 0) // the zero Reg; it is fixed to $0, so that an absent operand is encoded as 0
 	b := &Builder{program: p}
 	b.Fence()
 	return b
@@ -130,10 +130,11 @@ func (b *Builder) Arg() Reg { return b.arg(false) }
 // count. Fast mode runs a routine once for each set of shape arguments, and reuses the cycles that it measured.
 func (b *Builder) Shape() Reg { return b.arg(true) }
 
+// arg declares the next argument, and returns its register.
 func (b *Builder) arg(shape bool) Reg {
 	if len(b.args) == MaxArgs {
 		b.fail(here(), "a routine takes at most %d arguments", MaxArgs)
-		return b.args[0]
+		return b.args[0] // any register will do, so that building can go on
 	}
 	r := b.newReg(here(), firstArg+len(b.args))
 	b.args = append(b.args, r)
@@ -144,7 +145,7 @@ func (b *Builder) arg(shape bool) Reg {
 // Result makes r the routine's result. Call it once, after the routine's last instruction.
 func (b *Builder) Result(r Reg) {
 	result := b.newReg(here(), firstArg)
-	if b.result == 0 {
+	if b.result == 0 { // after a second call, finish reports the first one as too early
 		b.result = result
 	}
 	b.pin(result, r)
@@ -161,7 +162,8 @@ func (b *Builder) Restrict() { b.restrict = true }
 // Target schedules the routine for a chip with the given timing, in place of the default, [isa.CellBE].
 func (b *Builder) Target(timing isa.Timing) { b.timing = timing }
 
-// emit adds an instruction to the current block, and returns its result.
+// emit adds an instruction to the current block, and returns its result. If the instruction only writes RT, emit
+// chooses that register. An instruction that also reads RT, such as iohl, updates the register that it was given.
 func (b *Builder) emit(in inst) Reg {
 	in.site = here()
 	form := in.form()

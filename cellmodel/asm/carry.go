@@ -19,12 +19,13 @@ func (l *pipelinedLoop) findCarries() {
 		if r == 0 || l.local[r] || in.form().ReadsRT || l.writes(r, 0) > 1 {
 			continue
 		}
-		// A move is not needed if its source can be the carry's local register.
+		// A move is not needed if its source can be the carry's local register: the source is local, keeps its value
+		// for the rest of the trip, and carries no other register.
 		redundant := in.move && l.local[in.ra] && l.writes(in.ra, i) == 0 && !l.isCarried(in.ra)
 		next := in.ra
 		if redundant {
 			l.body = slices.Delete(l.body, i, i+1)
-			i--
+			i-- // the instructions after the move now start at i+1, as they do in the other case
 		} else {
 			next = l.newReg(in.site, anyRegister)
 			l.local[next] = true

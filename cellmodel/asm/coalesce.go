@@ -95,11 +95,11 @@ func (c *coalescer) tryMerge(x, y Reg) {
 	}
 	// A call overwrites the fixed registers, so a value that must survive a call cannot move into one.
 	lostInCall := c.isFixed(x) && c.crossesCall[y]
-	bothFixed := c.isFixed(y)
+	bothFixed := c.isFixed(x) && c.isFixed(y)
 	if x == y || bothFixed || lostInCall {
 		return
 	}
-	few, many := x, y
+	few, many := x, y // conflicts are recorded both ways, so it is enough to search the shorter list
 	if len(c.conflicts[few]) > len(c.conflicts[many]) {
 		few, many = many, few
 	}

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -106,6 +107,7 @@ func (b *Builder) counter(n int) Reg {
 func (b *Builder) countDown(left Reg, body func()) {
 	top := new(Label)
 	b.Place(top)
+	// The decrement comes first, so that its result is ready long before the branch.
 	b.To(left).emit(inst{op: isa.Ai, ra: left, imm: -1, urgent: true})
 	body()
 	b.Brnz(left, top)
@@ -115,10 +117,12 @@ func (b *Builder) countDown(left Reg, body func()) {
 // appended to this routine's. Each argument is passed as a whole 16-byte register.
 func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	at := here()
-	if callee.err != nil || len(args) != len(callee.Shapes) {
-		if b.err == nil {
-			b.err = callee.err
-		}
+	// After a failure, any register will do as the result, so that building can go on.
+	if callee.err != nil {
+		b.err = cmp.Or(b.err, callee.err)
+		return b.link
+	}
+	if len(args) != len(callee.Shapes) {
 		b.fail(at, "%s takes %d arguments, not %d", callee.Name, len(callee.Shapes), len(args))
 		return b.link
 	}
@@ -161,7 +165,7 @@ func (b *Builder) finish() {
 // the entry block is merged into the next block, so that the constants are scheduled among the first instructions.
 func (p *program) prepareEntry() {
 	entry := p.blocks[0]
-	first := p.blocks[1]
+	first := p.blocks[1] // compile made this block, so no branch leads to it
 	if len(p.callees()) == 0 {
 		first.insts = append(entry.insts, first.insts...)
 		entry.insts = nil

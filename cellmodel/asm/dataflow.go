@@ -20,7 +20,7 @@ func (p *program) dependsOnData(result Reg) bool {
 		changed = false
 		for in := range p.insts {
 			if in.callee != nil && in.callee.timeVaries() {
-				return true
+				return true // the callee's arguments are not traced, so assume that they are data
 			}
 			if !in.seesData(data) {
 				continue

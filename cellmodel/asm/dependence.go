@@ -128,6 +128,8 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 		return x.access.Conflicts(y.access, x.trip == y.trip)
 	}
 	if x.ra != y.ra {
+		// Restrict promises that different bases do not overlap. But the scalars that one StoreScalar in the source
+		// writes, as in an unrolled loop, may share a quadword whatever their bases.
 		oneScalarStore := x.scalarStore && y.scalarStore && x.site.sameCall(y.site)
 		return !g.restrict || oneScalarStore
 	}

@@ -24,15 +24,19 @@ func (l *pipelinedLoop) newExpansion() *expansion {
 	return x
 }
 
+// prologueCycles is the number of cycles before the steady state, in which every instruction of the body issues once in
+// each interval.
 func (x *expansion) prologueCycles() int { return max(x.length-x.interval, 0) }
-func (x *expansion) kernelCycles() int   { return x.copies * x.interval }
+
+// kernelCycles is the length of one pass through the kernel, without the loop's overhead.
+func (x *expansion) kernelCycles() int { return x.copies * x.interval }
 
 // expand emits the whole loop, for a trip count that is known while the routine is built.
 func (l *pipelinedLoop) expand(trips int) {
 	x := l.newExpansion()
 	x.trips = trips
 	passes := (trips*x.interval - x.prologueCycles()) / x.kernelCycles()
-	if passes < 2 {
+	if passes < 2 { // the kernel would not repeat, so emit all the trips as straight-line code
 		x.finishFrom(0)
 		return
 	}
@@ -124,6 +128,8 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 	for _, p := range x.pointers {
 		overhead = append(overhead, x.addition(p.reg, x.copies*p.step))
 	}
+	// takeOverhead removes the next instruction from overhead. If that is a pointer's step, the instructions that are
+	// issued from then on see the pointer as advanced.
 	takeOverhead := func() *inst {
 		in := &overhead[0]
 		overhead = overhead[1:]
@@ -136,7 +142,7 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 	}
 
 	var bundles []bundle
-	idle := x.copies * (x.interval - x.pipeLoad[evenPipe])
+	idle := x.copies * (x.interval - x.pipeLoad[evenPipe]) // the kernel's idle slots on the even pipe
 	for len(overhead) > idle {
 		bundles = append(bundles, bundle{evenPipe: takeOverhead()})
 	}
@@ -146,8 +152,8 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 		if b[evenPipe] == nil && len(overhead) > 0 {
 			even := takeOverhead()
 			b = x.issue(cycle) // again, since takeOverhead may have advanced a pointer and so changed a displacement
-			oddNeedsIt := b[oddPipe] != nil && b[oddPipe].ra == even.rt
-			if oddNeedsIt {
+			oddReadsResult := b[oddPipe] != nil && b[oddPipe].ra == even.rt
+			if oddReadsResult { // the two cannot issue together
 				bundles = append(bundles, bundle{evenPipe: even})
 			} else {
 				b[evenPipe] = even

@@ -61,6 +61,7 @@ func (p *program) addFrame() {
 	size := p.frame.size()
 	prologue := p.prologue(p.frame.start)
 	for _, block := range p.blocks {
+		// Go backwards, so that inserting code does not move the instructions that are still to be seen.
 		for i := len(block.insts) - 1; i >= 0; i-- {
 			in := block.insts[i]
 			switch {
@@ -68,7 +69,7 @@ func (p *program) addFrame() {
 				offset := p.frame.spillBytes() + in.imm
 				address := p.addConstant(in.rt, sp, offset, in.site)
 				block.insts = slices.Replace(block.insts, i, i+1, address...)
-			case in.op == isa.Bi && size > 0:
+			case in.op == isa.Bi && size > 0: // a return
 				epilogue := p.addConstant(sp, sp, size, in.site)
 				block.insts = slices.Insert(block.insts, i, epilogue...)
 			}
@@ -117,7 +118,7 @@ func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
 	}
 	addend := p.newReg(at, anyRegister)
 	add := inst{op: isa.A, rt: dst, ra: src, rb: addend, site: at}
-	if n == int(int16(n)) {
+	if n == int(int16(n)) { // it fits the signed 16 bits of il
 		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
 	}
 	high, low := halfwords(uint32(n))

@@ -41,6 +41,7 @@ func (f *Function) At(line Position) {
 // NewReg returns a register that nothing has written.
 func (f *Function) NewReg() Reg { return f.newReg(f.at, anyRegister) }
 
+// add appends an instruction to the current block, with the current source line.
 func (f *Function) add(in inst) {
 	in.site = f.at
 	block := f.current()
@@ -225,23 +226,27 @@ func (f *Function) Call(c Call) {
 // LibraryCall asks the PPE for a service of the C library. It emits a stop instruction with the given stop code,
 // followed by a word of data that holds the service's number and the address of args.
 func (f *Function) LibraryCall(code, service int, args *Symbol) {
-	both := (service << serviceShift) | code // layout.add splits this into the stop and the word of data
-	f.add(inst{op: isa.Stop, imm: both, symbol: args})
+	serviceAndCode := (service << serviceShift) | code // layout.add splits this into the stop and the word of data
+	f.add(inst{op: isa.Stop, imm: serviceAndCode, symbol: args})
 }
 
 // serviceShift is the position of the service's number in the word after a library call's stop, above the address.
 const serviceShift = 24
 
-// finish puts the blocks in their final order, and finds out what the function's time depends on.
+// finish puts the blocks in their final order, removes dead code, and finds out what an entry's time depends on.
 func (f *Function) finish() {
 	f.blocks = append(f.blocks, f.outOfLine...)
 	f.removeDeadCode()
 	f.shapes = slices.Repeat([]bool{true}, len(f.args))
-	if !f.frame.entry {
-		return
+	if f.frame.entry {
+		f.findShapes()
 	}
-	// Find which arguments are shapes. All start as shapes, and each in turn is tried as plain data. An argument goes
-	// back to being a shape if that change alone makes the function depend on data.
+}
+
+// findShapes decides which of an entry's arguments are shapes, and sets dataDependent and branchesOnData. All the
+// arguments start as shapes, and each in turn is tried as plain data. An argument goes back to being a shape if that
+// change alone makes the function depend on data. A function that depends on data anyway is left with no shapes.
+func (f *Function) findShapes() {
 	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
 	f.dataDependent = varies()
 	for i := range f.shapes {

@@ -33,9 +33,10 @@ func hintFor(block *Label) *inst {
 
 // A hintSpan is the blocks from a hint to its branch.
 type hintSpan struct {
-	home, branch int  // indexes in blocks: home is the block that gets the hint, and branch the one that ends with the branch
-	distance     int  // in bundles, from the end of the hint's block to the branch
-	beforeLoop   bool // the branch closes a loop, and the hint is outside it
+	home       int  // the index of the block that gets the hint
+	branch     int  // the index of the block that ends with the branch
+	distance   int  // in bundles, from the end of the hint's block to the branch
+	beforeLoop bool // the branch closes a loop, and the hint is outside it
 }
 
 // findHintSpan chooses the block for the hint h, whose branch ends blocks[branch]. It walks backwards until the hint is
@@ -62,11 +63,12 @@ func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 // canHintEarlier reports whether the hint h would still work if it moved from blocks[home] to the block before. LoopTop
 // and branch are indexes of blocks, as in findHintSpan.
 func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
-	block, before := p.blocks[home], p.blocks[home-1]
+	block := p.blocks[home]
+	before := p.blocks[home-1]
 	br := before.branch()
 	jumps := br != nil && br.form().Flow == isa.Jump
 	if before.likely || jumps {
-		return false
+		return false // the earlier block needs the SPU's one hint for its own branch, or does not run on into this one
 	}
 	if h.op == isa.Hbr {
 		// An hbr reads its target from a register, so it cannot move above a write of that register. A routine that
@@ -77,11 +79,14 @@ func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 		}
 	}
 	switch {
-	case !block.targeted || home >= loopTop:
-		return true
+	case !block.targeted:
+		return true // the only way into the block is from the one before
+	case home >= loopTop:
+		return true // the hint is still on its way out of the loop
 	case loopTop <= branch:
 		return false // every way into the loop must pass its hint
 	}
+	// A branch to the block would bypass the hint.
 	const mostly = 0.6 // the share of the block's runs that must pass the hint
 	return before.fallThroughFrequency() >= mostly*block.frequency
 }
@@ -106,7 +111,7 @@ func (l *Label) afterLastWrite(r Reg) int {
 func (p *program) placeHint(h *inst, span hintSpan) {
 	home := p.blocks[span.home]
 	toBranch := len(home.bundles) + span.distance // in bundles, from the start of the block
-	first := max(0, toBranch-hintReach)
+	first := max(0, toBranch-hintReach)           // the index of the earliest bundle that can take the hint
 	if h.op == isa.Hbr {
 		first = max(first, home.afterLastWrite(h.ra))
 	}
@@ -167,7 +172,7 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 		missing--
 	}
 	padding := []bundle{{oddPipe: h}}
-	for ; missing > 0; missing -= len(bundle{}) {
+	for ; missing > 0; missing -= nops().size() {
 		padding = append(padding, nops())
 	}
 	home.bundles = slices.Insert(home.bundles, first, padding...)

@@ -9,6 +9,9 @@ const (
 	oddPipe  = 1
 )
 
+// dataWord is the op of an inst that is not an instruction; see isData.
+const dataWord isa.Op = 0
+
 // An inst is an instruction on virtual registers.
 type inst struct {
 	op             isa.Op
@@ -50,8 +53,9 @@ func (in *inst) isSystem() bool { return in.form().Flow == isa.System && in.faul
 func (in *inst) isLibraryCall() bool { return in.op == isa.Stop && in.symbol != nil }
 
 // isData reports whether this is no instruction but the word of data that follows a library call's stop.
-func (in *inst) isData() bool { return in.op == 0 }
+func (in *inst) isData() bool { return in.op == dataWord }
 
+// pipe returns evenPipe or oddPipe.
 func (in *inst) pipe() int {
 	if in.class().Odd() {
 		return oddPipe

@@ -29,7 +29,7 @@ func (p *program) layOut() *layout {
 			}
 			l.add(b)
 		}
-		if block != p.current() {
+		if block != p.current() { // no block follows the last
 			l.align()
 		}
 		l.branches[block] = isa.InstSize * (len(l.code) - 1)
@@ -43,9 +43,9 @@ func (l *layout) add(b bundle) {
 		switch {
 		case in == nil:
 		case in.isLibraryCall():
-			const codeMask = 0xffff
+			const codeMask = 0xffff // the bits of imm that hold the stop code; the service's number is above them
 			stop := &inst{op: isa.Stop, imm: in.imm & codeMask, site: in.site}
-			word := &inst{imm: in.imm &^ codeMask, symbol: in.symbol, site: in.site}
+			word := &inst{op: dataWord, imm: in.imm &^ codeMask, symbol: in.symbol, site: in.site}
 			l.code = append(l.code, stop, word)
 		default:
 			l.code = append(l.code, in)
@@ -65,7 +65,7 @@ func (l *layout) align() {
 	switch {
 	case last.isData(): // the word of data must stay right after its stop, so the nop goes before both
 		l.code = slices.Insert(l.code, n-2, &inst{op: isa.Nop, site: last.site})
-	case last.pipe() == oddPipe:
+	case last.pipe() == oddPipe: // the even instruction of a pair comes first
 		l.code = slices.Insert(l.code, n-1, &inst{op: isa.Nop, site: last.site})
 	default:
 		l.code = append(l.code, &inst{op: isa.Lnop, site: last.site})

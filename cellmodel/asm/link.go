@@ -67,7 +67,7 @@ func (r *Routine) CodeAt(address int) ([]byte, error) {
 		word := binary.BigEndian.Uint32(code[fix.offset:])
 		addend := uint32(address)
 		if fix.inIla {
-			target := int((word >> ilaShift) % ilaLimit)
+			target := int((word >> ilaShift) % ilaLimit) // the immediate: an offset in Code
 			if target+address >= ilaLimit {
 				return nil, fmt.Errorf(
 					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
@@ -226,7 +226,7 @@ func (l *linker) placeStack(bottom int) int {
 		}
 	}
 	l.stackLimit.address = bottom + calleeDepth
-	if l.StackSize == 0 {
+	if l.StackSize == 0 { // the module runs on its caller's stack
 		return bottom
 	}
 	l.stackTop.address = bottom + entryDepth
@@ -236,6 +236,7 @@ func (l *linker) placeStack(bottom int) int {
 	return l.stackTop.address
 }
 
+// tooLarge returns the error for a module of the given size. placeSymbols has sorted the variables, smallest first.
 func (l *linker) tooLarge(size int) error {
 	largest := ""
 	if n := len(l.variables); n > 0 {

@@ -22,7 +22,7 @@ func (s *liveSet) remove(r Reg) {
 	if !s.has(r) {
 		return
 	}
-	last := s.members[len(s.members)-1]
+	last := s.members[len(s.members)-1] // it takes r's place; this also works if it is r
 	s.members[s.place[r]-1] = last
 	s.place[last] = s.place[r]
 	s.members = s.members[:len(s.members)-1]
@@ -101,7 +101,8 @@ func (l *liveness) stepBack(in *inst) {
 func (l *liveness) startAtEnd(i int) {
 	l.live.clear()
 	block := l.blocks[i]
-	if br := block.branch(); br != nil {
+	br := block.branch()
+	if br != nil && br.target != nil { // a call and a return have no target in this program
 		for _, r := range l.liveIn[br.target] {
 			l.live.add(r)
 		}
@@ -121,6 +122,7 @@ func (l *Label) backward(yield func(*inst) bool) {
 				return
 			}
 		}
+		return
 	}
 	for i := len(l.bundles) - 1; i >= 0; i-- {
 		for _, pipe := range [...]int{oddPipe, evenPipe} {

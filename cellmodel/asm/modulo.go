@@ -42,7 +42,8 @@ func (l *pipelinedLoop) shortestInterval() int {
 	load := l.pipeLoad
 	blocked := 0 // cycles
 	for i := range l.body {
-		if cycles := l.blockedCycles(&l.body[i]); cycles > 0 {
+		cycles := l.blockedCycles(&l.body[i])
+		if cycles > 0 {
 			blocked += cycles
 			load[oddPipe]++ // the instruction issues alone, so it takes the odd pipe's slot too
 		}
@@ -107,6 +108,7 @@ type reservation struct {
 	forStall bool
 }
 
+// bothPipes is a reservation's taken when neither pipe is free.
 var bothPipes = [2]bool{true, true}
 
 // reserveStalls empties the table, and then reserves an issue cycle and the stall cycles for each instruction that
@@ -161,7 +163,8 @@ func (l *pipelinedLoop) longestLifetime() int {
 	longest := 0
 	written := map[Reg]int{} // the cycle of each register's first write
 	for i, in := range l.body {
-		if _, again := written[in.result()]; !again {
+		_, seen := written[in.result()]
+		if !seen {
 			written[in.result()] = l.at[i]
 		}
 		for _, r := range []Reg{in.rt, in.ra, in.rb, in.rc} {
@@ -170,6 +173,7 @@ func (l *pipelinedLoop) longestLifetime() int {
 			}
 		}
 	}
+	// A carried value is read in the trip after the one that wrote it, and so one interval later.
 	for i, in := range l.body {
 		for r := range in.reads {
 			local := l.carrier(r)

@@ -9,7 +9,7 @@ const MaxOverlap = 32
 // means no trips.
 type TripCount struct {
 	Reg   Reg
-	Known int // the register's value if that is a constant, and otherwise zero
+	Known int // the register's value if that is a positive constant, and otherwise zero
 }
 
 // PipelineUpTo emits a software-pipelined loop that runs a straight-line body up to count times. The caller must follow
@@ -26,7 +26,7 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	overhead := 1 + omitted/2 // cycles: one for the branch, and one for each pair of omitted instructions
 	plainCycles := f.steadyCycles(f.listSchedule(t.body)) + overhead
 	t.compiled = true
-	first := len(f.blocks) - 1
+	first := len(f.blocks) - 1 // the index of the block that comes before the overlapped code
 	rest := new(Label)
 	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
 		return f.overlapIfQuicker(l, count, plainCycles)
@@ -58,9 +58,11 @@ func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycl
 		return false
 	}
 	// If the trip count is known, the trips that would not fill a whole pass through the kernel go in the epilogue.
-	leftOver := (count.Known - x.trips) % x.copies
-	if isKnown && !tooLong(x.trips+leftOver) {
-		x.trips += leftOver
+	if isKnown {
+		leftOver := (count.Known - x.trips) % x.copies
+		if !tooLong(x.trips + leftOver) {
+			x.trips += leftOver
+		}
 	}
 	f.emitOverlapped(x, count, fewest)
 	return true
@@ -97,6 +99,8 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	frequency := f.current().frequency
 	start := new(Label)
 	if count.Known == 0 {
+		// The overlapped code will be moved out of line, so too few trips fall through to the ordinary loop. Capping
+		// the immediate costs only speed: the code is correct for any count from x.trips up, far below the cap.
 		enough := f.NewReg()
 		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: min(fewest-1, immediateLimit-1)})
 		f.add(inst{op: isa.Brnz, rt: enough, target: start})
@@ -122,7 +126,7 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 // counter in each pass, and the register that they set to nonzero if another pass is due.
 func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, again Reg) {
 	left := f.NewReg()
-	if count.Known > 0 {
+	if count.Known > 0 { // left counts passes
 		passes := (count.Known-x.trips)/x.copies + 1 // x.trips already includes the first pass
 		for _, in := range WordInstructions(uint32(passes)) {
 			in.RT = left
@@ -130,6 +134,7 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 		}
 		return []inst{{op: isa.Ai, rt: left, ra: left, imm: -1, site: f.at}}, left
 	}
+	// left counts the trips that remain after the current pass. Another pass needs x.copies of them.
 	again = f.NewReg()
 	f.add(inst{op: isa.Ai, rt: left, ra: count.Reg, imm: -x.trips})
 	return []inst{

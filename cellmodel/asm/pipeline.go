@@ -73,7 +73,7 @@ func (b *Builder) record(body func(), at *site) trip {
 // emitPipelined discards the code and tries again without folding.
 func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 	block := b.current()
-	blocks := len(b.blocks)
+	blocksBefore := len(b.blocks)
 	start := len(block.insts)
 	for _, fold := range []bool{true, false} {
 		l := &pipelinedLoop{Builder: b.To(0), trip: t, renamed: map[localCopy]Reg{}}
@@ -86,11 +86,11 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 		}
 		l.moduloSchedule()
 		wanted := expand(l)
-		outOfReach := fold && slices.ContainsFunc(b.blocks[blocks-1:], (*Label).hasFarDisplacement)
+		outOfReach := fold && slices.ContainsFunc(b.blocks[blocksBefore-1:], (*Label).hasFarDisplacement)
 		if wanted && !outOfReach {
 			return
 		}
-		b.blocks = b.blocks[:blocks]
+		b.blocks = b.blocks[:blocksBefore]
 		block.insts = block.insts[:start]
 		if !wanted {
 			return
@@ -162,7 +162,9 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
 		return false
 	}
-	wholeQuadwords := step.imm%isa.Quadword == 0 // as a displacement must be
+	// A displacement is whole quadwords, so any other step can be taken out only if nothing else uses the register.
+	// Such a step, as of a counter, is taken out only from a compiled loop.
+	wholeQuadwords := step.imm%isa.Quadword == 0
 	if !wholeQuadwords && !l.compiled {
 		return false
 	}

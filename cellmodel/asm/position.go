@@ -38,7 +38,7 @@ func (s *site) position() Position {
 	if s.stack[0] == 0 {
 		return s.source
 	}
-	_, self, _, _ := runtime.Caller(0)
+	_, self, _, _ := runtime.Caller(0) // the path of this file
 	frames := runtime.CallersFrames(s.stack[:])
 	for {
 		frame, more := frames.Next()
@@ -49,7 +49,8 @@ func (s *site) position() Position {
 	}
 }
 
-// sameCall reports whether two instructions came from one call of a helper such as StoreScalar.
+// sameCall reports whether two instructions came from one place in the source that calls a helper such as StoreScalar.
+// The place may have been run many times, as in a Go loop.
 func (s *site) sameCall(other *site) bool {
 	return slices.Equal(s.stack[1:], other.stack[1:]) // frame 0 is the line within the helper, which differs
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+// latency is the number of cycles from an instruction's issue until its result can be read.
 func (p *program) latency(in *inst) int { return p.timing.Latency(in.class()) }
 
 // stall is the number of cycles after an instruction in which nothing issues. It is zero for a nil instruction.
@@ -85,6 +86,7 @@ func (p *program) listSchedule(code []inst) []bundle {
 // priority of its predecessors.
 func (p *program) nodesOf(code []inst) []node {
 	nodes := make([]node, len(code))
+	// Going backwards, an instruction's successors have all raised its height by the time that it is reached.
 	for i, predecessors := range slices.Backward(p.dependences(code, len(code))) {
 		in := &code[i]
 		n := &nodes[i]
@@ -119,10 +121,13 @@ func (s *listScheduler) fillCycle() bundle {
 	return b
 }
 
-// best returns the index of the highest-priority instruction that can issue on a pipe in this cycle, or none. The
-// window of the odd pipe (1) is one instruction longer, since the even pipe may just have taken the window's first.
+// best returns the index of the highest-priority instruction that can issue on a pipe in this cycle, or none.
 func (s *listScheduler) best(pipe int) int {
-	end := min(len(s.nodes), s.first+s.lookahead+pipe)
+	window := s.lookahead
+	if pipe == oddPipe {
+		window++ // the even pipe may just have taken the window's first instruction
+	}
+	end := min(len(s.nodes), s.first+window)
 	choice := none
 	for i := s.first; i < end; i++ {
 		n := &s.nodes[i]
@@ -134,8 +139,8 @@ func (s *listScheduler) best(pipe int) int {
 	return choice
 }
 
-// shouldDefer reports whether instruction i would issue alone and should wait, because an instruction of higher priority
-// is ready for the odd pipe.
+// shouldDefer reports whether instruction i would issue alone and should wait, because an instruction of higher
+// priority is ready for the odd pipe.
 func (s *listScheduler) shouldDefer(i int) bool {
 	if !s.alone(&s.code[i]) {
 		return false

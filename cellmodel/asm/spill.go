@@ -85,8 +85,9 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 		}
 	}
 	code = append(code, in)
-	if r := original.result(); spilled[r] {
-		code = append(code, p.slotAccess(isa.Stqd, in.rt, r, in.site))
+	result := original.result()
+	if spilled[result] {
+		code = append(code, p.slotAccess(isa.Stqd, in.rt, result, in.site))
 	}
 	return code
 }
@@ -95,26 +96,33 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 // that a callee leaves alone, all of them are stored before the call and loaded after it.
 func (p *program) saveAcrossCalls() {
 	l := p.liveness()
-	var saved []Reg // the registers saved across the call that ends the previous block
-	var lastCall *site
+	var saved []Reg   // the registers saved across the call that ends the previous block
+	var savedAt *site // the site of that call
 	for i, block := range p.blocks {
-		var live []Reg
-		call := block.branch()
-		if call != nil && call.calls() {
-			l.startAtEnd(i)
-			live = slices.DeleteFunc(slices.Clone(l.live.members), p.isFixed)
-			if call.clobbers+len(live) <= p.pressure {
-				live = nil
-			}
+		toSave := l.mustSave(i)
+		if len(saved)+len(toSave) > 0 {
+			p.restoreAndSave(block, saved, toSave, savedAt)
 		}
-		if len(saved)+len(live) > 0 {
-			p.restoreAndSave(block, saved, live, lastCall)
+		saved = toSave
+		if len(saved) > 0 {
+			savedAt = block.branch().site
 		}
-		if call != nil {
-			lastCall = call.site
-		}
-		saved = live
 	}
+}
+
+// mustSave returns the registers to save across the call that ends block i. There are none if the block does not end
+// with a call, or if the live values fit above the registers that the callee writes.
+func (l *liveness) mustSave(i int) []Reg {
+	call := l.blocks[i].branch()
+	if call == nil || !call.calls() {
+		return nil
+	}
+	l.startAtEnd(i)
+	live := slices.DeleteFunc(slices.Clone(l.live.members), l.isFixed)
+	if call.clobbers+len(live) <= l.pressure {
+		return nil
+	}
+	return live
 }
 
 // restoreAndSave loads the registers in restored at the start of a block, and stores those in saved before the call

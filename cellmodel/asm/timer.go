@@ -19,7 +19,7 @@ func (t *issueTimer) issue(bundles []bundle) {
 			for r := range in.reads {
 				t.cycle = max(t.cycle, t.ready[r])
 			}
-			t.ready[in.result()] = t.cycle + t.latency(in)
+			t.ready[in.result()] = t.cycle + t.latency(in) // with no result this sets the zero Reg, which nothing reads
 		}
 		t.cycle += 1 + t.stall(b[evenPipe])
 	}

@@ -34,7 +34,7 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	word := binary.BigEndian.Uint32(value[:])
 	entry := b.blocks[0]
 	add := func(op isa.Op, imm int) { entry.insts = append(entry.insts, inst{op: op, rt: r, imm: imm, site: at}) }
-	if value == quadOf(word, word, word, word) {
+	if value == quadOf(word, word, word, word) { // an immediate load fills all four words alike
 		for _, in := range WordInstructions(word) {
 			add(in.Op, in.Imm)
 		}

@@ -35,9 +35,9 @@ func (v *verifier) stepBack(in *inst) {
 		v.need(r)
 		v.holder[v.assigned[r]] = 0
 	}
-	for real := firstFree; real < in.clobbers; real++ {
-		if v.holder[real] != 0 {
-			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", real)
+	for number := firstFree; number < in.clobbers; number++ {
+		if v.holder[number] != 0 {
+			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", number)
 		}
 	}
 	for r := range in.reads {
@@ -47,10 +47,11 @@ func (v *verifier) stepBack(in *inst) {
 
 // need records that r must be in its real register at this point. It fails the program if another live value is there.
 func (v *verifier) need(r Reg) {
-	real := v.assigned[r]
-	if other := v.holder[real]; other != 0 && other != r {
+	number := v.assigned[r]
+	other := v.holder[number]
+	if other != 0 && other != r {
 		v.fail(v.registers[r].site, "internal error: the value made here shares $%d with that of %v",
-			real, v.registers[other].site.position())
+			number, v.registers[other].site.position())
 	}
-	v.holder[real] = r
+	v.holder[number] = r
 }
