@@ -24,7 +24,8 @@ type loadedRoutine struct {
 // take the routine's code into account.
 func (s *SPE) LoadRoutine(r *asm.Routine) { s.load(r) }
 
-// load loads r into the local store, unless it is already there, and returns its entry in s.routines.
+// load loads r into the local store, unless it is already there, and returns its entry in s.routines. The pointer is
+// valid until another routine is loaded.
 func (s *SPE) load(r *asm.Routine) *loadedRoutine {
 	if l := s.find(r); l != nil {
 		return l
@@ -69,6 +70,7 @@ func (s *SPE) place(r *asm.Routine) LS {
 		s.Fail(err)
 	}
 	s.unit.Access(at, len(code), true)
+	// An earlier program may have left the same code here. If so, what the core has decoded from it is still good.
 	if !bytes.Equal(s.unit.Core.LS[at:at+len(code)], code) {
 		s.unit.Core.LoadCode(at, code)
 	}
@@ -104,7 +106,7 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, 
 // Among all the runs that share the Memo, the name must therefore identify all the data and arguments that the
 // routine's time and result depend on.
 func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
-	s.control(s.chip.Machine.Control.CallCycles + len(args))
+	s.chargeCall(args)
 	l := s.find(r)
 	if l != nil && l.repeats(args) {
 		s.unit.Charge(&l.outcome.Cost, r.Name)
@@ -113,6 +115,9 @@ func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	l = s.enter(r, args)
 	return s.complete(l, s.outcomeOf(item, l, args))
 }
+
+// chargeCall charges the control code for making a call: a fixed cost, and a cycle to pass each argument.
+func (s *SPE) chargeCall(args []int) { s.control(s.chip.Machine.Control.CallCycles + len(args)) }
 
 // repeats reports whether a call with args can reuse l.outcome: the shapes are those of the latest call, the outcome
 // does not depend on data, and no profile needs to see the call.
@@ -132,7 +137,7 @@ func (l *loadedRoutine) repeats(args []int) bool {
 // mode can then time a routine whose result depends on data, provided that its branches do not. Exact mode fails if the
 // routine returns a different result.
 func (s *SPE) CallExpecting(result uint32, r *asm.Routine, args ...int) {
-	s.control(s.chip.Machine.Control.CallCycles + len(args))
+	s.chargeCall(args)
 	l := s.enter(r, args)
 	if s.chip.Mode == Fast && !r.BranchesOnData && !r.UsesChannels {
 		s.complete(l, s.outcomeOfShapes(l, args))
@@ -174,8 +179,8 @@ func (s *SPE) complete(l *loadedRoutine, outcome *fast.Outcome) uint32 {
 	return outcome.Result
 }
 
-// CallFor is like Call, but charges the given cycles instead of the routine's own. It is for experiments that vary the
-// duration of a task.
+// CallFor is like Call, but charges the given cycles instead of those of the call and the routine. It is for
+// experiments that vary the duration of a task. The routine must not use channels, as it would be charged as it ran.
 func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
 	l := s.enter(r, args)
 	outcome := s.outcomeOf("", l, args)

@@ -75,11 +75,11 @@ type Chip struct {
 	Machine machine.Machine
 
 	hardware *hardware.Chip
-	fast     *fast.Chip // nil if all DMA is simulated
-	profiler *profiler  // nil without a Profile
-	lines    channel.Lines
-	spes     []*SPE // each is nil until its first use
-	routines []*asm.Routine
+	fast     *fast.Chip     // nil if all DMA is simulated
+	profiler *profiler      // nil without a Profile
+	lines    channel.Lines  // keeps the cache lines of the SPEs' atomic commands coherent
+	spes     []*SPE         // each is nil until its first use
+	routines []*asm.Routine // see Routines
 	guards   []Guard
 	// outcomes caches this chip's lookups in the Memo, which is far slower to search.
 	outcomes map[shapedCall]*fast.Outcome
@@ -125,13 +125,16 @@ func New(m machine.Machine, options Options) *Chip {
 // on the hardware, the error is a [*Fault].
 func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", 0, main) })
+	if err == hardware.ErrUsed { // the chip had run already, so nothing has happened
+		return err
+	}
 	switch {
-	case errors.Is(err, ErrNeedsData): // the caller may try again with the same options
+	case errors.Is(err, ErrNeedsData): // the caller may try again, and pass the same Timeline and Profile
 		c.Timeline.Clear()
-	case c.profiler != nil && err != hardware.ErrUsed:
+	case c.profiler != nil:
 		c.profiler.Report(c.Profile)
 	}
-	if c.Mode == Fast && err != hardware.ErrUsed { // the local stores hold no results, so reuse their memory
+	if c.Mode == Fast { // the local stores hold no results, so reuse their memory
 		c.hardware.Recycle()
 	}
 	return err

@@ -11,8 +11,8 @@ import (
 // ErrNeedsData is the cause of a Fault in fast mode when the program's behaviour depends on its data.
 var ErrNeedsData = errors.New("fast mode has no data; use exact mode")
 
-// needData fails the running thread with ErrNeedsData in fast mode, and otherwise does nothing. why completes the
-// message by saying what needs the data.
+// needData fails the running thread with ErrNeedsData in fast mode, and then does not return. In exact mode, or outside
+// Run, it does nothing. why starts the message by saying what needs the data.
 func (c *Chip) needData(why string) {
 	running := c.hardware.Running()
 	if c.Mode == Fast && running != nil {
@@ -25,7 +25,7 @@ func (c *Chip) needData(why string) {
 func (s *SPE) outcomeOf(item string, l *loadedRoutine, args []int) *fast.Outcome {
 	switch {
 	case l.UsesChannels:
-		s.chip.needData("routine " + l.Name + " uses channels")
+		s.chip.needData("routine " + l.Name + " uses channels") // exact mode goes on to execute it
 	case l.DataDependent:
 		return s.outcomeOfItem(item, l, args)
 	case s.chip.Mode == Fast:

@@ -50,6 +50,7 @@ func (s *SPE) GetAll(ls LS, from EA, size int, tag Tag) { s.issueAll(mfc.Get, ls
 // PutAll is like GetAll, in the other direction.
 func (s *SPE) PutAll(ls LS, to EA, size int, tag Tag) { s.issueAll(mfc.Put, ls, to, size, tag) }
 
+// issueAll splits a transfer into legal commands, and issues them.
 func (s *SPE) issueAll(op mfc.Op, ls LS, ea EA, size int, tag Tag) {
 	for size != 0 {
 		n := largestTransfer(ls, size)
@@ -68,14 +69,15 @@ func largestTransfer(ls LS, size int) int {
 	if size >= isa.Quadword && ls%isa.Quadword == 0 {
 		return min(size&^(isa.Quadword-1), MaxDMA)
 	}
-	n := isa.Quadword / 2
+	n := isa.Quadword / 2 // try the small sizes, 8, 4, 2 and 1, each of which needs an address that it divides
 	for n > size || ls%n != 0 {
 		n /= 2
 	}
 	return n
 }
 
-// issue checks, charges and starts one DMA command. word is the value that a signal command sends.
+// issue checks, charges and starts one DMA command. word is the value that a signal command sends, and otherwise 0.
+// In a list command, ea and size are the local-store address and the size of the list itself.
 func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	group, order := tag.split()
 	s.control(s.chip.Machine.Control.DMACycles)
@@ -92,6 +94,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c)
 	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
+		// Fast mode moves no bytes, but a word that is sent to an SPE's register can change what that SPE does.
 		s.chip.needData("it puts a word from the local store in a register")
 	}
 	s.dma.Issue(c)

@@ -14,10 +14,11 @@ import (
 // quadwords of the buffer. Like a buffer, a list must not change until the
 // command has been waited for.
 type List struct {
-	spe         *SPE
-	generation  int // SPE.generation when the list was made; the list is freed once they differ
-	ls          LS  // the address of the first element
-	length, max int // in elements
+	spe        *SPE
+	generation int // SPE.generation when the list was made; the list is freed once they differ
+	ls         LS  // the address of the first element
+	length     int // the elements added so far
+	capacity   int // the elements that there is room for
 }
 
 // NewList allocates a list with room for a number of elements.
@@ -27,7 +28,7 @@ func (s *SPE) NewList(elements int) *List {
 	}
 	bytes := RoundUp(elements*mfc.ElementSize, isa.Quadword)
 	ls := s.reserve(bytes, isa.Quadword, "a DMA list")
-	return &List{spe: s, generation: s.generation, ls: ls, max: elements}
+	return &List{spe: s, generation: s.generation, ls: ls, capacity: elements}
 }
 
 // address returns the list's address in the local store. It fails unless the list belongs to user and has not been
@@ -39,7 +40,7 @@ func (l *List) address(user *SPE) LS {
 	return l.ls
 }
 
-// Reset empties the list.
+// Reset empties the list. In exact mode it fails if a command that uses the list has not been waited for.
 func (l *List) Reset() {
 	if l.spe.chip.Mode == Exact {
 		l.spe.unit.CheckRace(l.ls, l.length*mfc.ElementSize, true)
@@ -51,14 +52,14 @@ func (l *List) Reset() {
 func (l *List) Add(at EA, size int) {
 	s := l.spe
 	const addressBits = 32 // an element has the address in its low word, and the size in its high word
-	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<addressBits {
+	if l.length == l.capacity || size < 0 || size > MaxDMA || at >= 1<<addressBits {
 		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d",
-			l.max, size, at, l.length))
+			l.capacity, size, at, l.length))
 	}
 	place := l.address(s) + l.length*mfc.ElementSize
 	if l.length == 0 { // check the whole list once, instead of each element as it is written
-		s.unit.Access(l.ls, l.max*mfc.ElementSize, true)
-		s.unit.Core.Changed(l.ls, l.max*mfc.ElementSize)
+		s.unit.Access(l.ls, l.capacity*mfc.ElementSize, true)
+		s.unit.Core.Changed(l.ls, l.capacity*mfc.ElementSize)
 	}
 	element := (uint64(size) << addressBits) | uint64(at)
 	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], element)

@@ -75,7 +75,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 		return
 	}
 	c.checkGuards(at, len(bytesOf(values)), true)
-	var buffer [4096]byte
+	var buffer [4096]byte // the bytes are swapped in a copy, to leave values as they are; it holds whole numbers
 	for rest := bytesOf(values); len(rest) > 0; {
 		n := copy(buffer[:], rest)
 		swapBytes[T](buffer[:n])
@@ -89,7 +89,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 // memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
-	c.checkAllocated("get", at, len(bytesOf(values)))
+	c.checkAllocated("get", at, len(bytesOf(values))) // read even if this fails the run, so that values is always set
 	c.checkGuards(at, len(bytesOf(values)), false)
 	c.hardware.Memory.Read(at, bytesOf(values))
 	swapBytes[T](bytesOf(values))
@@ -104,13 +104,15 @@ func bytesOf[T Number](values []T) []byte {
 // swapBytes converts the numbers in p between the host's byte order, little-endian, and the Cell's, big-endian.
 func swapBytes[T Number](p []byte) {
 	var zero T
-	swapEach(p, int(unsafe.Alignof(zero))) // unlike Sizeof, this gives the size of one part of a complex64
+	// The two parts of a complex64 are swapped separately. On a 64-bit host, Alignof gives the size of one such part,
+	// and the whole size of every other Number.
+	swapEach(p, int(unsafe.Alignof(zero)))
 }
 
 // swapEach reverses the bytes of each size-byte number in p. For speed it handles eight bytes at a time, and then the
 // numbers that are left over.
 func swapEach(p []byte, size int) {
-	const lowBytes = 0x00ff_00ff_00ff_00ff
+	const lowBytes = 0x00ff_00ff_00ff_00ff // the low byte of each 2-byte number
 	wholeBytes := len(p) / 8 * 8
 	whole := p[:wholeBytes]
 	switch size {

@@ -87,8 +87,9 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		s.channels.Reset()
 		s.FreeAll()
 		s.clock.Start(p.Now(), func() {
-			// Batching DMA commands in a backlog changes when their bytes move. That is always safe in fast mode, which
-			// has no data, if DMA is not being sampled. Otherwise RunAhead or the sampler turns batching on.
+			// The simulator is quicker if it may defer DMA commands and play them in batches, but that changes when
+			// their bytes move. Fast mode moves no bytes, so it defers from the start, unless it samples the DMA: then
+			// the sampler decides. Exact mode defers only after RunAhead.
 			s.unit.MayDefer = c.Mode == Fast && c.fast == nil
 			s.dma.Begin()
 			program(s)
@@ -101,13 +102,14 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 	return job
 }
 
-// Join waits for a job to end, and returns its region.
+// Join waits for a job to end, and returns its region. It also adds the region to [PPE.Offloaded], so join a job only
+// once.
 func (p *PPE) Join(job *Job) Region {
 	for job.running > 0 {
 		job.ended.Add(p.clock)
 		p.clock.Block(trace.Idle, "the SPEs to finish")
 	}
-	region := job.region.Lasting(job.region.Cycles())
+	region := job.region.Lasting(job.region.Cycles()) // an SPE that ended early is idle until the last one ends
 	for i := range region.SPEs {
 		p.offloaded.SPEs[i].Add(&region.SPEs[i], 1)
 	}

@@ -51,8 +51,8 @@ func (w software) CheckWrite(ls LS, size int) {
 	}
 }
 
-// WantsRaces returns true, because a kernel must have no DMA races.
+// WantsRaces asks for every DMA race to be reported to Race, because a kernel must have none.
 func (w software) WantsRaces() bool { return true }
 
-// Race fails the thread.
+// Race fails the thread with cause, the description of a DMA race.
 func (w software) Race(cause error, _ int) { w.spe.Fail(cause) }

@@ -71,7 +71,7 @@ func (t *thread) Notify(c *Cond) {
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	period = max(period, 1)
 	return func(yield func(int) bool) {
-		loop := t.fast.NewLoop()
+		loop := t.fast.NewLoop() // not used if t.fast is nil
 		rounds := n / period
 		for i := 0; i < n; i++ {
 			if t.fast != nil && i%period == 0 {
