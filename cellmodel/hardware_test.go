@@ -176,3 +176,18 @@ func BenchmarkTransfers(b *testing.B) {
 		})
 	}
 }
+
+// In a kernel, both outbound channels lead to one mailbox, so the count of either must say when a write would block.
+func TestAFullOutboundMailboxHasACountOfZero(t *testing.T) {
+	for _, channel := range []int{isa.WrOutMbox, isa.WrOutIntrMbox} {
+		count := asm.Build("count", func(b *asm.Builder) { b.Result(b.Rchcnt(channel)) })
+		offload(t, newChip(t, "ps3", Options{}), 1, func(s *SPE) {
+			empty := s.Call(count)
+			s.WriteMailbox(7)
+			full := s.Call(count)
+			if empty != 1 || full != 0 {
+				t.Errorf("channel %d counts %d when empty and %d when full, want 1 and 0", channel, empty, full)
+			}
+		})
+	}
+}

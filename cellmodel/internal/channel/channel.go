@@ -240,7 +240,7 @@ func (u *Unit) count(channel int) uint32 {
 		return uint32(len(s.Signals[channel-isa.RdSigNotify1].Words))
 	case isa.RdInMbox:
 		return uint32(min(len(s.Inbound.Words), s.Inbound.Depth))
-	case isa.WrOutMbox:
+	case isa.WrOutMbox, isa.WrOutIntrMbox: // both lead to Outbound, which stays empty if Collect is set
 		return uint32(s.Outbound.Depth - len(s.Outbound.Words))
 	case isa.RdTagStat:
 		return oneIf(u.tags.hasStatus)
