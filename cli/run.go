@@ -31,12 +31,13 @@ func (*runCmd) Help() string {
   cellbench run gemm --fast --set spu.dp_stall=0`
 }
 
-// severalValues matches the lists and ranges of a sweep's name.
-var severalValues = regexp.MustCompile(`=all\b|,|\.\.`)
+// rangeOfValues matches "all" or a range, which only a sweep's name may have. It leaves out a list with commas, for
+// which [machineFlags.experiment] already suggests a sweep.
+var rangeOfValues = regexp.MustCompile(`=all\b|\.\.`)
 
 func (c *runCmd) Run(e *env) error {
 	experiment, err := c.experiment(e.suite, c.Name)
-	if err != nil && severalValues.MatchString(c.Name) {
+	if err != nil && rangeOfValues.MatchString(c.Name) {
 		return fmt.Errorf("%w; to run several values, use sweep", err)
 	}
 	if err != nil {
