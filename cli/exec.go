@@ -14,7 +14,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/runner"
-	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 type execCmd struct {
@@ -65,8 +64,12 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	timelineFiles, err := c.timelineFiles()
+	if err != nil {
+		return err
+	}
 	inputs := slices.Concat(program.inputs, []string{c.MachineFile}, paths(loads))
-	outputs := append(paths(saves), c.Profile, c.Trace)
+	outputs := slices.Concat(paths(saves), timelineFiles, []string{c.Profile})
 	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
@@ -78,19 +81,7 @@ func (c *execCmd) Run(e *env) error {
 		defer launch.Folder.Close()
 	}
 	launch.Stdin = cancellableReader{ctx: e.ctx, reader: os.Stdin}
-
-	timeline, err := c.newTimeline(inputs...)
-	if err != nil {
-		return err
-	}
-	return c.execute(e, execJob{
-		machine:  m,
-		image:    program.image,
-		launch:   launch,
-		loads:    loads,
-		saves:    saves,
-		timeline: timeline,
-	})
+	return c.execute(e, execJob{machine: m, image: program.image, launch: launch, loads: loads, saves: saves})
 }
 
 // An execJob describes one run of the exec command, after its flags have been parsed and checked.
@@ -99,7 +90,6 @@ type execJob struct {
 	image        *spuobject.Image
 	launch       runner.Launch
 	loads, saves []memoryRange
-	timeline     *trace.Timeline // nil without --trace
 }
 
 // execute loads the job's data, runs its program, and writes the results and output files.
@@ -107,7 +97,7 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	bar := newProgress(e, "instructions")
 	options := runner.Options{
 		Profile:  c.newProfile(),
-		Timeline: job.timeline,
+		Timeline: c.newTimeline(),
 		Progress: func(done int64) { bar.set(done, unknownTotal) },
 	}
 	chip := runner.New(job.machine, options)

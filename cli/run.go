@@ -43,8 +43,12 @@ func (c *runCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	timelineFiles, err := c.timelineFiles()
+	if err != nil {
+		return err
+	}
 	inputs := append(slices.Clone(c.In), c.MachineFile)
-	outputs := append(c.outputs(experiment.Kernel), c.Profile, c.Trace, c.Out)
+	outputs := slices.Concat(c.outputs(experiment.Kernel), timelineFiles, []string{c.Profile, c.Out})
 	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
@@ -53,10 +57,7 @@ func (c *runCmd) Run(e *env) error {
 			"leave out --trace and --profile, or machine=host")
 	}
 	options := kernels.Options{In: c.In, Out: c.Out, Extras: c.given()}
-	options.Timeline, err = c.newTimeline(inputs...)
-	if err != nil {
-		return err
-	}
+	options.Timeline = c.newTimeline()
 	options.Profile = c.newProfile()
 	if c.Fast {
 		options.Mode = cellmodel.Fast

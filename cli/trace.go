@@ -12,20 +12,21 @@ type traceFlag struct {
 	Trace string `placeholder:"FILE" help:"Write a timeline: .json for Perfetto and Chrome, or .prv for Paraver."`
 }
 
-// newTimeline returns an empty timeline for a run to fill, or nil if --trace was not given. It returns an error if the
-// timeline's files cannot be written or would overwrite any of inputs.
-func (f traceFlag) newTimeline(inputs ...string) (*trace.Timeline, error) {
+// timelineFiles lists the files that --trace writes: none, one, or Paraver's three. It returns an error if the flag's
+// extension names no format.
+func (f traceFlag) timelineFiles() ([]string, error) {
 	if f.Trace == "" {
 		return nil, nil
 	}
-	paths, err := trace.Files(f.Trace)
-	if err != nil {
-		return nil, err
+	return trace.Files(f.Trace)
+}
+
+// newTimeline returns an empty timeline for a run to fill, or nil if --trace was not given.
+func (f traceFlag) newTimeline() *trace.Timeline {
+	if f.Trace == "" {
+		return nil
 	}
-	if err := checkOutputs(paths, inputs); err != nil {
-		return nil, err
-	}
-	return new(trace.Timeline), nil
+	return new(trace.Timeline)
 }
 
 // saveTimeline writes t, unless it is nil. It warns the user if the timeline reached its size limit before the run
