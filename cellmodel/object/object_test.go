@@ -39,6 +39,17 @@ func TestELFReadsBack(t *testing.T) {
 	}
 }
 
+func TestSectionNamedWithZKeepsSymbols(t *testing.T) {
+	m, file := sample(t)
+	got, err := object.ReadELF("t", bytes.Replace(file, []byte(".data"), []byte(".zero"), 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(got.Symbols, m.Symbols) {
+		t.Errorf("got the symbols %v, want %v", got.Symbols, m.Symbols)
+	}
+}
+
 func TestDamagedELF(t *testing.T) {
 	_, file := sample(t)
 	for n := range file {

@@ -133,7 +133,8 @@ func markCode(m *Image, f *elf.File) {
 // expand to far more memory than the file takes. No SPU toolchain compresses sections.
 func compressed(f *elf.File) bool {
 	return slices.ContainsFunc(f.Sections, func(s *elf.Section) bool {
-		return s.Flags&elf.SHF_COMPRESSED != 0 || strings.HasPrefix(s.Name, ".z")
+		const olderMark = ".zdebug" // before ELF had the flag, a compressed section was known by its name
+		return s.Flags&elf.SHF_COMPRESSED != 0 || strings.HasPrefix(s.Name, olderMark)
 	})
 }
 
