@@ -39,10 +39,11 @@ func Parse(text, fallback string) (Machine, error) {
 	if err != nil {
 		return Machine{}, err
 	}
-	if e, ok := entries["preset"]; ok {
-		fallback = e.value
+	name := fallback
+	if e, ok := entries[presetKey]; ok {
+		name = e.value
 	}
-	m, err := Preset(fallback)
+	m, err := Preset(name)
 	if err != nil {
 		return Machine{}, err
 	}
@@ -50,13 +51,16 @@ func Parse(text, fallback string) (Machine, error) {
 	return m, err
 }
 
+// presetKey is the one key of a machine file that is no parameter: it names the preset that the file starts from.
+const presetKey = "preset"
+
 // An entry is one value in a machine file, with the source that the file cites for it, if any.
 type entry struct{ value, source string }
 
 // apply sets the machine's parameters from a file's entries, in the order of their keys.
 func (m *Machine) apply(entries map[string]entry) error {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if key == "preset" {
+		if key == presetKey {
 			continue
 		}
 		if err := m.Set(key, entries[key].value); err != nil {
@@ -97,7 +101,7 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 				continue
 			}
 			value = inner["value"]
-			source, _ = inner["source"].(string)
+			source, _ = inner["source"].(string) // a source is optional
 		}
 		if _, twice := entries[key]; twice {
 			return fmt.Errorf("%s is set twice; keep one", key)
@@ -139,7 +143,7 @@ func readPreset(name string, all map[string]preset) error {
 		return err
 	}
 	p := preset{sources: map[string]string{}}
-	if base, ok := entries["preset"]; ok {
+	if base, ok := entries[presetKey]; ok {
 		if err := readPreset(base.value, all); err != nil {
 			return err
 		}

@@ -40,13 +40,13 @@ type MFC struct {
 	Outstanding  int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
 	StartCycles  int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request; 0 acts as 1"`
 	ListCycles   int `key:"list_cycles" range:"0 10000" doc:"to fetch a list element"`
-	TurnRequests int `key:"turn_requests" range:"1 1024" doc:"bus requests that a command makes before the next has its turn"`
-	OwnCycles    int `key:"own_cycles" range:"0 10000" doc:"for which an atomic store that takes a line keeps other SPEs from it"`
+	TurnRequests int `key:"turn_requests" range:"1 1024" doc:"bus requests that a command makes in one turn"`
+	OwnCycles    int `key:"own_cycles" range:"0 10000" doc:"for which an atomic store keeps a line from other SPEs"`
 }
 
 // EIB is each chip's bus, the element interconnect bus: rings that join the SPEs, the PPE and the memory.
 type EIB struct {
-	SPEOrder SPEOrder `key:"spe_order" doc:"the SPEs in their order round the rings from the memory controller; x is a vacant place"`
+	SPEOrder SPEOrder `key:"spe_order" doc:"the SPEs round the rings, from the memory controller; x is a vacant place"`
 
 	Directions     int `key:"directions" range:"1 2" doc:"directions in which rings run"`
 	RingsEachWay   int `key:"rings_each_way" range:"1 4" doc:"data rings in each direction"`
@@ -60,17 +60,17 @@ type EIB struct {
 	DataLatency    int `key:"data_latency" range:"0 10000" doc:"cycles of the data phase, besides beats and hops"`
 }
 
-// Memory is each chip's controller and DRAM.
+// Memory is each chip's controller and DRAM. A line time is how long 128 bytes take to move at the peak bandwidth.
 type Memory struct {
 	PeakGBs       float64 `key:"peak_gbs" range:"0.1 10000" doc:"peak bandwidth of one chip's memory"`
 	RefreshShare  float64 `key:"refresh_share" range:"0 0.9" doc:"share of the time that refresh and scrubbing take"`
-	Banks         int     `key:"banks" range:"1 1024" doc:"banks, interleaved every 128 bytes"`
-	BankLines     int     `key:"bank_lines" range:"0 100" doc:"time that an access holds its bank, in 128-byte transfers"`
-	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"time that a write holds its bank besides, in 128-byte transfers"`
+	Banks         int     `key:"banks" range:"1 1024" doc:"banks, interleaved by lines of 128 bytes"`
+	BankLines     int     `key:"bank_lines" range:"0 100" doc:"line times for which an access holds its bank"`
+	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"extra line times that a write holds its bank"`
 	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"from a read's turn to its data"`
 	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"that a write takes besides its turn and its data's way"`
 	WriteBatch    int     `key:"write_batch" range:"1 1024" doc:"writes that the controller gathers between reads"`
-	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"time to turn from reading to writing or back, in 128-byte transfers"`
+	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"line times to turn between reading and writing"`
 }
 
 // Link is the coherent interface (BIF) between the chips of a blade.
@@ -87,7 +87,7 @@ type Control struct {
 	ChannelCycles int `key:"channel_cycles" range:"1 10000" doc:"to use a mailbox or read a signal"`
 	CallCycles    int `key:"call_cycles" range:"0 10000" doc:"to call a routine, besides one cycle per argument"`
 	ElementCycles int `key:"element_cycles" range:"0 10000" doc:"to form and store a list element"`
-	BoxCycles     int `key:"box_cycles" range:"0 100000" doc:"to find the extent box of a tile in a projective transform"`
+	BoxCycles     int `key:"box_cycles" range:"0 100000" doc:"to find a tile's extent box in a projective transform"`
 }
 
 // PPE holds the times charged for code on the PPE, the Cell's PowerPC core, which is not simulated.
@@ -97,21 +97,22 @@ type PPE struct {
 	FrameUs   float64 `key:"frame_us" range:"0 1000000" doc:"to hand one frame of a projective transform to the SPEs"`
 	AddNs     float64 `key:"add_ns" range:"0 1000000" doc:"to add one double of a partial result"`
 	MergeNs   float64 `key:"merge_ns" range:"0 1000000" doc:"to copy one double into a merged matrix"`
-	ElementNs float64 `key:"element_ns" range:"0 1000000" doc:"for one element of a scalar loop over doubles in main memory"`
+	ElementNs float64 `key:"element_ns" range:"0 1000000" doc:"for each double of a scalar loop over main memory"`
 	EigenNs   float64 `key:"eigen_ns" range:"0 1000000" doc:"times n³, to diagonalise a symmetric matrix of order n"`
 	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
-	LibraryUs float64 `key:"library_us" range:"0 1000000" doc:"to serve one library call of an SPU program, such as printf"`
+	LibraryUs float64 `key:"library_us" range:"0 1000000" doc:"to serve an SPU's library call, such as printf"`
 }
 
-// CellSs holds the named costs of the task runtime, each for one task.
+// CellSs holds the times charged for one task by Cell Superscalar, a runtime that schedules a graph of tasks on the
+// SPEs. Its master and helper threads run on the PPE.
 type CellSs struct {
 	AddUs      float64 `key:"add_us" range:"0 1000000" doc:"for the master thread to add a task to the graph"`
 	RemoveUs   float64 `key:"remove_us" range:"0 1000000" doc:"for the master thread to remove a finished task"`
 	ScheduleUs float64 `key:"schedule_us" range:"0 1000000" doc:"for the helper thread to choose a task for a bundle"`
 	PrepareUs  float64 `key:"prepare_us" range:"0 1000000" doc:"for the helper thread to describe a task to an SPE"`
-	ReleaseUs  float64 `key:"release_us" range:"0 1000000" doc:"for the helper thread to release a finished task's successors"`
-	StageInUs  float64 `key:"stage_in_us" range:"0 1000000" doc:"for an SPE to set up a task's parameters, besides its DMA commands"`
-	StageOutUs float64 `key:"stage_out_us" range:"0 1000000" doc:"for an SPE to retire a task, besides its DMA commands"`
+	ReleaseUs  float64 `key:"release_us" range:"0 1000000" doc:"for the helper thread to release a task's successors"`
+	StageInUs  float64 `key:"stage_in_us" range:"0 1000000" doc:"for an SPE to set up a task, besides DMA commands"`
+	StageOutUs float64 `key:"stage_out_us" range:"0 1000000" doc:"for an SPE to retire a task, besides DMA commands"`
 }
 
 // SPEs returns the number of SPEs that a program may use.

@@ -31,8 +31,9 @@ func (o SPEOrder) Places(spes int) []int {
 		if slices.Contains(places, spe) {
 			continue
 		}
-		if i := slices.Index(places, Vacant); i >= 0 {
-			places[i] = spe
+		vacancy := slices.Index(places, Vacant)
+		if vacancy >= 0 {
+			places[vacancy] = spe
 		} else {
 			firstHalf := (len(places) + 1) / 2
 			places = slices.Insert(places, firstHalf, spe)
@@ -50,7 +51,7 @@ func (o SPEOrder) parse() (places []int, err error) {
 			return nil, fmt.Errorf("a chip has at most %d places", MaxSPEsPerChip)
 		case word == "x":
 			spe = Vacant
-		case err != nil || spe >= MaxSPEsPerChip || word != strconv.Itoa(spe):
+		case err != nil || spe >= MaxSPEsPerChip || word != strconv.Itoa(spe): // such as 01 or +1
 			return nil, fmt.Errorf("use SPE numbers from 0 to %d, or x for a vacant place, as in 0-1-x-2",
 				MaxSPEsPerChip-1)
 		case slices.Contains(places, spe):

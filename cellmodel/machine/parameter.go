@@ -45,7 +45,7 @@ func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 		case key == "":
 			continue
 		case field.Type.Kind() == reflect.Struct:
-			list = append(list, fields(key+".", index, field.Type)...)
+			list = append(list, fields(prefix+key+".", index, field.Type)...)
 		default:
 			list = append(list, Parameter{
 				Key:        prefix + key,
@@ -111,21 +111,23 @@ func (m *Machine) Changes() (changed []Parameter) {
 
 // Get returns one value, or "" for an unknown key.
 func (m *Machine) Get(key string) string {
-	if i := find(key); i >= 0 {
-		return fmt.Sprint(schema[i].field(m))
+	i := find(key)
+	if i < 0 {
+		return ""
 	}
-	return ""
+	return fmt.Sprint(schema[i].field(m))
 }
 
 // Set changes one value. It refuses an unknown key or a value out of range.
 func (m *Machine) Set(key, value string) error {
 	key = strings.ToLower(strings.TrimSpace(key))
 	value = strings.TrimSpace(value)
-	if i := find(key); i >= 0 {
-		return schema[i].set(m, value)
+	i := find(key)
+	if i < 0 {
+		return fmt.Errorf("no machine parameter is called %q; %s",
+			key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
 	}
-	return fmt.Errorf("no machine parameter is called %q; %s",
-		key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
+	return schema[i].set(m, value)
 }
 
 // set parses text as a value of the parameter, and stores it in m.
@@ -152,6 +154,7 @@ func (p Parameter) set(m *Machine, text string) error {
 
 // setNumber parses text as a number, checks it against the parameter's type and limits, and stores it in field.
 func (p Parameter) setNumber(field reflect.Value, text string) error {
+	// The limits come from a field's tag, which always has two numbers.
 	lowestText, highestText, _ := strings.Cut(p.limits, " ")
 	lowest, _ := strconv.ParseFloat(lowestText, 64)
 	highest, _ := strconv.ParseFloat(highestText, 64)
