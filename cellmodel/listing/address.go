@@ -9,18 +9,21 @@ import (
 // constant. The same computation on equal symbolics gives equal symbolics, so addresses can be compared without running
 // the code.
 type symbolic struct {
-	unknown int32 // identifies the unknown; 0 if the value is just the constant
+	unknown int32 // identifies the unknown, or is noUnknown
 	offset  int32
 }
+
+// noUnknown marks a symbolic that is just its constant.
+const noUnknown = 0
 
 // quadword rounds an address down, as loads and stores do. The unknown is taken to be a multiple of 16.
 func (s symbolic) quadword() symbolic {
 	return symbolic{unknown: s.unknown, offset: s.offset &^ (isa.Quadword - 1)}
 }
 
-// A derivation says how an unknown was computed. The struct has no padding, which makes it quick to hash.
+// A derivation says how an unknown was computed.
 type derivation struct {
-	op      int32
+	op      int32 // an isa.Op, widened so that the struct has no padding and is quick to hash
 	imm     symbolic
 	sources [3]symbolic
 }
@@ -71,8 +74,8 @@ func (c *symbolicCore) derive(d derivation) symbolic {
 // add returns x + y. The result does not depend on the order of the terms.
 func (c *symbolicCore) add(x, y symbolic) symbolic {
 	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
-	sum := symbolic{unknown: higher}
-	if lower != 0 {
+	sum := symbolic{unknown: higher} // adding a constant keeps the other term's unknown
+	if lower != noUnknown {
 		sum = c.derive(derivation{op: int32(isa.A), sources: [3]symbolic{{unknown: lower}, {unknown: higher}}})
 	}
 	sum.offset = x.offset + y.offset
@@ -117,10 +120,10 @@ func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
 			c.memory[address.quadword()] = c.fresh()
 		}
 		c.reg[in.RT] = c.memory[address.quadword()]
-	case !in.Op.Info().Form.WritesRT:
+	case !in.Op.Info().Form.WritesRT: // no register changes
 	case flow(in) == isa.Compute:
 		c.reg[in.RT] = c.compute(in, pc)
-	default:
+	default: // such as a channel read, which may give a new value each time
 		c.reg[in.RT] = c.fresh()
 	}
 	return address

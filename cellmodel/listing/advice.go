@@ -45,6 +45,7 @@ func (a *analysis) adviseLoopHints(r *Routine, trip []step, steady []Issue) {
 		if isHint(r.insts[s.index]) {
 			live = s.index
 		}
+		// A branch's stall is counted at the step after it, which for the latch is the trip's first.
 		lost := steady[(j+1)%len(trip)].Branch
 		if s.taken && lost > 0 && r.Lines[s.index].Steady == nil {
 			a.adviseHint(r, slowBranch{index: s.index, liveHint: live, lost: lost, isLatch: j == len(trip)-1})
@@ -54,6 +55,9 @@ func (a *analysis) adviseLoopHints(r *Routine, trip []step, steady []Issue) {
 
 // adviseStalls explains a trip's stalls for double precision or for operands, if they cost a large share of the trip.
 func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue) {
+	if l.Partial { // calls or inner loops may fill the stalls
+		return
+	}
 	worst := 0 // the step that waits longest for an operand
 	for j := range trip {
 		if steady[j].Dependency > steady[worst].Dependency {
@@ -61,9 +65,9 @@ func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue
 		}
 	}
 	waitsMuch := l.Dependency > l.Cycles/5 // for over a fifth of the trip
+	// chainBound is true if the chain between trips explains most of the cycles that are not lost to branches.
 	chainBound := l.Recurrence >= bottleneckShare*(l.Cycles-l.Branch)
 	switch {
-	case l.Partial:
 	case l.Bottleneck == DoublePrecision:
 		a.advise(r, trip[0].index, "each double-precision instruction holds both pipes for %d more cycles: "+
 			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
@@ -118,10 +122,14 @@ func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 // adviseOutsideLoops adds the advice on hints and dual issue that follows from the straight pass, for the instructions
 // that no loop has covered.
 func (a *analysis) adviseOutsideLoops(r *Routine) {
-	issues := make([]Issue, len(r.Lines))
+	a.adviseStraightHints(r)
+	a.advisePairs(r, a.straightPass(r))
+}
+
+// adviseStraightHints explains each hint that names no branch, and each unhinted jump outside the loops.
+func (a *analysis) adviseStraightHints(r *Routine) {
 	live := noHint
 	for i, in := range r.insts {
-		issues[i] = r.Lines[i].Issue
 		if isHint(in) {
 			live = i
 			named := r.Lines[i].Address + int(in.Hinted)
@@ -134,6 +142,14 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 			a.adviseHint(r, slowBranch{index: i, liveHint: live, lost: int64(a.timing.BranchMiss)})
 		}
 	}
+}
+
+// straightPass returns the straight pass through r, with the timing that r already holds.
+func (a *analysis) straightPass(r *Routine) timedPath {
+	issues := make([]Issue, len(r.Lines))
+	for i := range r.Lines {
+		issues[i] = r.Lines[i].Issue
+	}
 	pass := r.straight(0, len(r.insts))
 	retime := func() float64 {
 		a.work += len(pass)
@@ -141,13 +157,7 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 		last := a.tracer.follow(r, pass)[len(pass)-1]
 		return float64(last.Cycle + 1)
 	}
-	a.advisePairs(r, timedPath{
-		steps:  pass,
-		issues: issues,
-		cycles: float64(r.Cycles),
-		unit:   "straight through",
-		retime: retime,
-	})
+	return timedPath{steps: pass, issues: issues, cycles: float64(r.Cycles), unit: "straight through", retime: retime}
 }
 
 // hints reports whether the instruction at the index hint, which may be noHint, announces the branch at the index
@@ -184,11 +194,15 @@ func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
 	branch := slow.index
 	live := slow.liveHint
 	lost := slow.lost
-	const shortLoop = 1000 // in bytes; a hint just before a shorter loop can reach the closing branch
+	// A hint just before a loop of under shortLoop bytes can reach the latch. The limit is a little below hintReach
+	// instructions, since the hint may not fit right at the loop's head.
+	const shortLoop = 1000
 	in := r.insts[branch]
 	target, direct := object.Target(in, r.Lines[branch].Address)
-	endsShortLoop := slow.isLatch && -in.Imm < shortLoop
-	place := fmt.Sprintf("at least %d instructions and %d cycles before it", a.timing.HintGap, a.timing.HintDelay-1)
+	bytesBack := -in.Imm // for a latch, the distance to the loop's head
+	endsShortLoop := slow.isLatch && bytesBack < shortLoop
+	lead := a.timing.HintDelay - 1 // HintDelay runs to the target's issue, which is one cycle after the branch's
+	place := fmt.Sprintf("at least %d instructions and %d cycles before it", a.timing.HintGap, lead)
 
 	if !r.hints(live, branch) {
 		if r.hasReplacedHint(branch, live) {
@@ -198,7 +212,7 @@ func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
 			return
 		}
 		head := (target - r.Lines[0].Address) / isa.InstSize
-		if endsShortLoop && r.lastHint(branch) < head {
+		if endsShortLoop && r.lastHint(branch) < head { // no hint within the loop would replace the new one
 			place = "before the loop"
 		}
 		hint := isa.Hbr
@@ -213,7 +227,7 @@ func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
 		place = "before the loop, where it runs once"
 	}
 	promised, known := object.Target(r.insts[live], r.Lines[live].Address)
-	distance := branch - live
+	distance := branch - live // negative if the hint is left from the previous trip
 	switch {
 	case direct && (!known || promised != target):
 		a.advise(r, live, "this hint does not name its branch's target, which costs %d cycles: hint %#x", lost, target)

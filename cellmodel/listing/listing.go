@@ -133,6 +133,9 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 	return r
 }
 
+// noOp is the Op of a word that is no instruction.
+const noOp isa.Op = 0
+
 func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
 func flow(in isa.Inst) isa.Flow  { return in.Op.Info().Form.Flow }
 func isNop(in isa.Inst) bool     { return in.Op == isa.Nop || in.Op == isa.Lnop }
@@ -156,7 +159,8 @@ func (r *Routine) target(i int) (int, bool) {
 // hinted returns the index of the branch that the hint at index i announces. The index may lie outside the routine.
 func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/isa.InstSize }
 
-// time fills in the cycles, loops and advice of r.
+// time fills in the cycles, loops and advice of r. The loops come first, because the advice on the straight pass skips
+// the instructions that they have given a Steady issue.
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))
 	a.tracer.load(r)

@@ -58,18 +58,8 @@ func (s span) length() int { return s.latch - s.head }
 // findLoops finds and times the loops of r. It times the smallest first, so that an instruction's Steady comes from its
 // innermost loop.
 func (a *analysis) findLoops(r *Routine) {
-	var spans []span
-	hinted := make([]bool, len(r.insts)) // whether some hint announces the instruction at each index
-	for i, in := range r.insts {
-		head, ok := r.target(i)
-		if ok && head <= i {
-			spans = append(spans, span{head: head, latch: i})
-		}
-		to := r.hinted(i)
-		if isHint(in) && to >= 0 && to < len(hinted) {
-			hinted[to] = true
-		}
-	}
+	spans := r.backwardBranches()
+	hinted := r.announced()
 	slices.SortStableFunc(spans, func(x, y span) int { return cmp.Compare(x.length(), y.length()) })
 	for _, s := range spans {
 		if a.work > maxWork {
@@ -85,9 +75,36 @@ func (a *analysis) findLoops(r *Routine) {
 	slices.SortStableFunc(r.Loops, func(x, y Loop) int { return cmp.Compare(x.First, y.First) })
 }
 
+// backwardBranches returns the span of each direct branch to itself or to an earlier instruction of r.
+func (r *Routine) backwardBranches() []span {
+	var spans []span
+	for i := range r.insts {
+		head, ok := r.target(i)
+		if ok && head <= i {
+			spans = append(spans, span{head: head, latch: i})
+		}
+	}
+	return spans
+}
+
+// announced reports, for the instruction at each index, whether some hint of r names it.
+func (r *Routine) announced() []bool {
+	named := make([]bool, len(r.insts))
+	for i, in := range r.insts {
+		branch := r.hinted(i)
+		if isHint(in) && branch >= 0 && branch < len(named) {
+			named[branch] = true
+		}
+	}
+	return named
+}
+
 // neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
 func neverFallsThrough(in isa.Inst) bool {
-	const exitCode, statusMask = 0x2000, 0xff // an exit's stop code has its status in the low byte
+	const (
+		exitCode   = 0x2000 // the stop code of exit(0)
+		statusMask = 0xff   // the bits of an exit's stop code that hold its status
+	)
 	leaves := flow(in) == isa.Jump && !isCall(in)
 	exits := in.Op == isa.Stop && (in.Imm&^statusMask) == exitCode
 	return leaves || exits
@@ -114,7 +131,7 @@ func (r *Routine) trip(s span, hinted []bool) (path []step) {
 	for i := s.head; i < s.latch; {
 		if jumpLeads(i) && (hinted[i] || !fallLeads(i)) {
 			path = append(path, step{index: i, taken: true})
-			i, _ = r.target(i)
+			i, _ = r.target(i) // jumpLeads has found that there is one
 		} else {
 			path = append(path, step{index: i, taken: isCall(r.insts[i])})
 			i++
@@ -157,7 +174,7 @@ func (r *Routine) newLoop(trip []step) Loop {
 			l.Partial = true
 		}
 		switch {
-		case isNop(in):
+		case isNop(in): // a filler counts for neither pipe
 		case isOddPipe(in):
 			l.Odd++
 		default:
@@ -210,7 +227,7 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l.chain = a.findRecurrence(r, trip)
 	l.Recurrence = l.chain.cycles
 	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
-	a.adviseLoop(r, &l, trip, steady)
+	a.adviseLoop(r, &l, trip, steady) // before Steady is set, since the advice skips the lines that have it
 	for j, s := range trip {
 		line := &r.Lines[s.index]
 		if line.Steady == nil {
@@ -220,8 +237,8 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	r.Loops = append(r.Loops, l)
 }
 
-// measure runs some trips to warm up, and sets l's cycle counts to their means over as many trips again. It returns the
-// issues of the last trip, with cycles counted from that trip's first instruction.
+// measure runs some trips to warm up, and sets l's cycle counts, which must be zero, to their means over as many trips
+// again. It returns the issues of the last trip, with cycles counted from that trip's first instruction.
 func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	trips := tripsToSettle(trip)
 	// If a hint before the loop announces a branch in or after it, the first trip starts at that hint.
@@ -270,7 +287,7 @@ const bottleneckShare = 0.8
 func (l *Loop) bottleneck(singleIssue bool) string {
 	most := bottleneckShare * l.Cycles
 	busier := float64(max(l.Even, l.Odd))
-	unpaired := l.Issuing - busier
+	unpaired := l.Issuing - busier // the cycles of issue that perfect pairing would save
 	worst := max(unpaired, l.Dependency, l.DPStall, l.Branch)
 	switch {
 	case busier >= most && l.Even == l.Odd:

@@ -77,10 +77,11 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 				j += 2
 			}
 			a.adviseAlignment(r, i, pairs)
-			j++
+			j++ // past the last pair's second instruction
 		case isOddPipe(in) && aligned && swappable(in, r.insts[i+1]) && !a.isEntered(r, i+1) && !missed(j+1):
+			// If the second could pair with its successor instead, the next turn reports that pair as misaligned.
 			swaps = append(swaps, i)
-			j++
+			j++ // past the pair's second instruction
 		}
 	}
 	a.adviseSwaps(r, p, swaps)
@@ -103,7 +104,7 @@ func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
 
 // swappable reports whether two instructions give the same results in either order.
 func swappable(first, second isa.Inst) bool {
-	if isBranch(first) || flow(first) == isa.System || flow(second) != isa.Compute || second.Op == 0 {
+	if isBranch(first) || flow(first) == isa.System || flow(second) != isa.Compute || second.Op == noOp {
 		return false
 	}
 	overwritesSource := slices.Contains(first.Sources(nil), second.RT)
@@ -173,6 +174,9 @@ func (a *analysis) adviseNops(r *Routine, p timedPath) {
 		case first.Op == isa.Lnop && isOddPipe(second):
 			edits = append(edits, edit{index: s.index, inst: isa.Inst{Op: isa.Nop}})
 		}
+	}
+	if len(edits) == 0 {
+		return
 	}
 	cycles := a.try(r, p, edits)
 	if cycles >= p.cycles {

@@ -28,6 +28,7 @@ type column struct {
 	alignRight bool
 }
 
+// The last three columns repeat the three before them, for a steady trip of a loop.
 var columns = [...]column{
 	{heading: "address"}, {heading: "source"}, {heading: "pipe"},
 	{heading: "cycle", alignRight: true}, {heading: "pair"}, {heading: "stall"},
@@ -52,7 +53,7 @@ func (i *Issue) cells() (cycle, pair, stall string) {
 }
 
 func (l *Line) row() row {
-	cycle, pair, stall := l.cells()
+	cycle, pair, stall := l.Issue.cells()
 	tripCycle, tripPair, tripStall := l.Steady.cells()
 	address := fmt.Sprintf("%05x", l.Address)
 	return row{

@@ -11,10 +11,10 @@ type recurrence struct {
 	cycles float64 // per trip
 	// The chain passes to the next trip in a register, or if inMemory, from a store to a load.
 	inMemory bool
-	register uint8
-	load     int // if inMemory is set, the index of the load
-	// partly is set if the load and the store have different addresses within one quadword, so that only some trips
-	// share a quadword.
+	register uint8 // unless inMemory is set, the register
+	load     int   // if inMemory is set, the index of the load
+	// partly matters only if inMemory is set. It says that the load and the store have different addresses within one
+	// quadword, so that only some trips share a quadword.
 	partly bool
 	// reloads is set if a trip loads something that an earlier trip stored, whether or not that load is on the chain.
 	reloads bool
@@ -41,7 +41,7 @@ func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, r
 		writers[reg] = noNode
 	}
 	stores := map[symbolic]int{} // the latest node to store to each quadword
-	var core *symbolicCore
+	var core *symbolicCore       // nil if no dependency can pass through the local store
 	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
 		core = newSymbolicCore(a.image, trips*len(trip))
 	}
@@ -94,19 +94,20 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	trips := tripsToSettle(trip)
 	a.work += trips * len(trip)
 	nodes, reloads := a.dataflow(r, trip, 2*trips)
-	half := len(nodes) / 2
+	half := len(nodes) / 2 // the nodes of the warm-up, and so the first measured node
 	// Find the step whose start time grew the most over the measured trips. That step is on the chain, or waits for it.
 	last := noNode
 	growth := 0 // the growth of that step's start time, in cycles
 	for id := len(nodes) - len(trip); id < len(nodes); id++ {
-		behind := nodes[id].start - nodes[id-half].start
-		if behind > growth {
+		grown := nodes[id].start - nodes[id-half].start
+		if grown > growth {
 			last = id
-			growth = behind
+			growth = grown
 		}
 	}
 	found := recurrence{cycles: float64(growth) / float64(trips), reloads: reloads}
 	// Follow the step's dependencies back through the measured trips, to find where the chain crosses between trips.
+	// The earliest crossing is kept, since the later ones may only lead from the chain to the step.
 	for id := last; id >= half && nodes[id].awaited != noNode; id = nodes[id].awaited {
 		n := nodes[id]
 		fromEarlierTrip := n.awaited/len(trip) < id/len(trip)
@@ -126,24 +127,29 @@ var associative = []isa.Op{isa.A, isa.Ah, isa.And, isa.Or, isa.Xor, isa.Eqv}
 // floatingSums lists the floating-point additions, whose rounding changes if their operands are regrouped.
 var floatingSums = []isa.Op{isa.Fa, isa.Fma, isa.Dfa, isa.Dfma}
 
-// accumulator returns the operation with which trip accumulates a value in reg. It returns 0 if trip uses reg in any
-// other way.
+// accumulator returns the operation with which trip accumulates a value in reg. It returns noOp if trip uses reg in
+// any other way.
 func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
-	var op isa.Op
+	op := noOp
 	for _, s := range trip {
 		in := r.insts[s.index]
-		sources := in.Sources(nil)
-		others := slices.DeleteFunc(slices.Clone(sources), func(source uint8) bool { return source == reg })
-		reads := len(sources) - len(others)
+		reads := 0
+		for _, source := range in.Sources(nil) {
+			if source == reg {
+				reads++
+			}
+		}
 		writes := in.Op.Info().Form.WritesRT && in.RT == reg
 		multiplies := (in.Op == isa.Fma || in.Op == isa.Dfma) && (in.RA == reg || in.RB == reg)
-		switch {
-		case reads == 0 && !writes:
-		case reads != 1 || !writes || multiplies || (op != 0 && op != in.Op):
-			return 0
-		default:
-			op = in.Op
+		if reads == 0 && !writes {
+			continue
 		}
+		accumulates := reads == 1 && writes && !multiplies
+		mixesOps := op != noOp && op != in.Op
+		if !accumulates || mixesOps {
+			return noOp
+		}
+		op = in.Op
 	}
 	return op
 }

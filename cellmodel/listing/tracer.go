@@ -27,7 +27,8 @@ type tracer struct {
 }
 
 func newTracer(m *object.Image, timing isa.Timing) *tracer {
-	t := &tracer{image: m, core: spu.New(timing, isa.LocalStore, true)}
+	const has8i = true // so that the PowerXCell 8i's extra instructions can be timed too
+	t := &tracer{image: m, core: spu.New(timing, isa.LocalStore, has8i)}
 	t.core.Observe = t.observe
 	return t
 }
@@ -49,7 +50,7 @@ func (t *tracer) load(r *Routine) {
 
 // replace overwrites the instruction at index with in, in the core's copy of r. It does not change r.
 func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
-	word, _ := in.Encode()
+	word, _ := in.Encode() // fails only for a hint that has moved out of reach, which then becomes a stop
 	code := binary.BigEndian.AppendUint32(nil, harmless(in, word))
 	t.core.Write(r.Lines[index].Address%isa.LocalStore, code)
 }
@@ -60,8 +61,9 @@ func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 func harmless(in isa.Inst, word uint32) uint32 {
 	if flow(in) == isa.Store {
 		regs := [3]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
-		in.Sources(regs[:0])
-		word, _ = isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
+		copy(regs[:], in.Sources(nil))
+		stopd := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}
+		word, _ = stopd.Encode() // registers always fit
 	}
 	return word
 }
@@ -69,12 +71,13 @@ func harmless(in isa.Inst, word uint32) uint32 {
 // follow runs path and returns the issue of each step. The result is valid until the next call. The path must end with
 // a branch, unless reset is called before the next path.
 func (t *tracer) follow(r *Routine, path []step) []Issue {
+	const oneBlock = 0 // a limit that has passed, so that the core stops at the end of a basic block
 	t.path = path
 	t.issues = t.issues[:0]
 	for len(t.issues) < len(path) {
 		next := path[len(t.issues)]
 		t.core.PC = uint32(r.Lines[next.index].Address % isa.LocalStore)
-		t.core.Run(0)
+		t.core.Run(oneBlock) // observe records the issues; why the core stopped does not matter
 	}
 	return t.issues
 }

@@ -32,9 +32,12 @@ func IsPowerPC(data []byte) bool {
 	return machine == elf.EM_PPC || machine == elf.EM_PPC64
 }
 
-// machineOf returns the processor of a big-endian ELF file.
+// machineOf returns the processor of a big-endian ELF file, or EM_NONE if data is no ELF file.
 func machineOf(data []byte) elf.Machine {
-	const offset, size = 18, 2 // of the header's e_machine, in bytes
+	const (
+		offset = 18 // of the header's e_machine, in bytes
+		size   = 2
+	)
 	if !IsELF(data) || len(data) < offset+size {
 		return elf.EM_NONE
 	}
@@ -114,7 +117,9 @@ func outerNames(data []byte) (names map[uint64][]string) {
 	symbols, _ := f.Symbols() // a stripped file has none
 	names = map[uint64][]string{}
 	for _, s := range symbols {
-		if s.Name == "" || elf.ST_TYPE(s.Info) > elf.STT_OBJECT || int(s.Section) >= len(f.Sections) {
+		kind := elf.ST_TYPE(s.Info)
+		mayBeData := kind == elf.STT_NOTYPE || kind == elf.STT_OBJECT
+		if s.Name == "" || !mayBeData || int(s.Section) >= len(f.Sections) {
 			continue
 		}
 		section := f.Sections[s.Section]
@@ -122,8 +127,9 @@ func outerNames(data []byte) (names map[uint64][]string) {
 		if s.Section == elf.SHN_UNDEF || section.Type == elf.SHT_NOBITS || offset >= uint64(len(data)) {
 			continue
 		}
-		if image, ok := handleTarget(f, data[offset:]); ok {
-			names[image] = slices.Insert(names[image], 0, printable(s.Name))
+		target, isHandle := handleTarget(f, data[offset:])
+		if isHandle {
+			names[target] = slices.Insert(names[target], 0, printable(s.Name))
 		} else if IsELF(data[offset:]) {
 			names[offset] = append(names[offset], printable(s.Name))
 		}

@@ -66,7 +66,7 @@ func FromRoutine(r *asm.Routine) *Image {
 	copy(m.Bytes, r.Code)
 	copy(m.Lines, r.Lines)
 	for i, line := range m.Lines {
-		m.Code[i] = line != asm.Position{}
+		m.Code[i] = line != asm.Position{} // a routine's data and padding have no source line
 	}
 	symbols := []Symbol{{Name: r.Name, Routine: true}}
 	if r.Linkage != nil {
@@ -87,6 +87,7 @@ func FromRoutine(r *asm.Routine) *Image {
 func (m *Image) SetSymbols(symbols []Symbol) {
 	starts := m.routineStarts() // the loops below delete each start that has a symbol
 
+	// A start keeps any routine's symbol that it has. Failing that, its first symbol becomes the routine's.
 	for _, s := range symbols {
 		if s.Routine {
 			delete(starts, s.Address)
@@ -114,11 +115,12 @@ func (m *Image) routineStarts() map[int]bool {
 		if !m.IsCode(pc) {
 			continue
 		}
-		// A call of the next instruction only reads the program counter.
 		in := m.Inst(pc)
-		callsRelative := in.Op == isa.Brsl && in.Imm != isa.InstSize && in.Imm != 0
+		readsPC := in.Imm == isa.InstSize // a call of the next instruction only reads the program counter
+		callsItself := in.Imm == 0        // a call of itself is an endless loop
+		callsRelative := in.Op == isa.Brsl && !readsPC && !callsItself
 		if callsRelative || in.Op == isa.Brasl {
-			target, _ := Target(in, pc)
+			target, _ := Target(in, pc) // both calls name one
 			starts[target] = true
 		}
 	}
@@ -129,13 +131,13 @@ func (m *Image) routineStarts() map[int]bool {
 func (m *Image) Lookup(name string) (address int, err error) {
 	var locals []int
 	for _, s := range m.Symbols {
-		switch {
-		case s.Name != name:
-		case !s.Local:
-			return s.Address, nil
-		default:
-			locals = append(locals, s.Address)
+		if s.Name != name {
+			continue
 		}
+		if !s.Local {
+			return s.Address, nil
+		}
+		locals = append(locals, s.Address)
 	}
 	switch len(locals) {
 	case 0:
@@ -233,10 +235,12 @@ func (m *Image) Line(address int) asm.Position {
 // Locate describes an address for a message, as in "main+0x1c (sum.s:12)".
 func (m *Image) Locate(address int) string {
 	place := fmt.Sprintf("address %#x", address)
-	if r := m.Routine(address); r.Routine {
-		place = fmt.Sprintf("%s+%#x", r.Name, address-r.Address)
+	symbol := m.Routine(address)
+	if symbol.Routine {
+		place = fmt.Sprintf("%s+%#x", symbol.Name, address-symbol.Address)
 	}
-	if line := m.Line(address); line.Line > 0 {
+	line := m.Line(address)
+	if line.Line > 0 {
 		place += fmt.Sprintf(" (%v)", line)
 	}
 	return place

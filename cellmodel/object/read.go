@@ -89,7 +89,8 @@ func load(name string, f *elf.File) (*Image, error) {
 	}
 	m := New(name, int(end))
 	m.Entry = NoEntry
-	if f.Entry%isa.InstSize == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
+	loadsEntry := func(p *elf.Prog) bool { return loads(p, f.Entry) }
+	if f.Entry%isa.InstSize == 0 && slices.ContainsFunc(segments, loadsEntry) {
 		m.Entry = int(f.Entry)
 	}
 	for _, p := range segments {
@@ -146,8 +147,9 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 	table, _ := f.Symbols() // a program runs without them
 	for _, s := range table {
 		kind := elf.ST_TYPE(s.Info)
+		namesAddress := kind == elf.STT_NOTYPE || kind == elf.STT_OBJECT || kind == elf.STT_FUNC
 		inSection := s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE
-		if s.Name != "" && kind <= elf.STT_FUNC && inSection && s.Value < uint64(len(m.Bytes)) {
+		if s.Name != "" && namesAddress && inSection && s.Value < uint64(len(m.Bytes)) {
 			symbols = append(symbols, Symbol{
 				Name:    printable(s.Name),
 				Address: int(s.Value),
@@ -178,7 +180,7 @@ func readLines(m *Image, f *elf.File) {
 		if unit == nil || err != nil {
 			return
 		}
-		table, _ := unit.Val(dwarf.AttrStmtList).(int64)
+		table, _ := unit.Val(dwarf.AttrStmtList).(int64) // a unit without one gets no LineReader
 		lines, err := debugging.LineReader(unit)
 		if lines != nil && err == nil && !seen[table] {
 			seen[table] = true

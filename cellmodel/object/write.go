@@ -37,6 +37,7 @@ func (t *stringTable) add(name string) uint32 {
 
 // WriteELF writes the image as an SPU executable: one segment, a section for each run of code or data, and the symbols.
 func (m *Image) WriteELF(w io.Writer) error {
+	// An image too large for the usual local store is meant for a larger one, and must not rely on addresses that wrap.
 	storeSize := isa.LocalStore
 	if len(m.Bytes) > storeSize {
 		storeSize = isa.MaxLocalStore
@@ -46,7 +47,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 	}
 	names := stringTable{0}
 	sections := m.elfSections(&names)
-	symbols := []elf.Sym32{{}}
+	symbols := []elf.Sym32{{}} // ELF wants a null symbol first, and the local symbols before the global ones
 	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_LOCAL)...)
 	firstGlobal := len(symbols)
 	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_GLOBAL)...)
@@ -56,7 +57,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Type:      uint32(elf.SHT_SYMTAB),
 		Off:       uint32(imageOffset + len(m.Bytes)),
 		Size:      uint32(symbolSize * len(symbols)),
-		Link:      uint32(len(sections) + 1), // strtab
+		Link:      uint32(len(sections) + 1), // the index of strtab, which follows symtab
 		Info:      uint32(firstGlobal),
 		Addralign: recordAlign,
 		Entsize:   symbolSize,
@@ -114,7 +115,8 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	// Section numbers must stay below ELF's reserved range, with room for the symbol and string tables.
 	// If the image has more runs than that, the last section takes the rest.
 	const maxSections = int(elf.SHN_LORESERVE) - 3
-	text, data := names.add(".text"), names.add(".data")
+	text := names.add(".text")
+	data := names.add(".data")
 	sections := []elf.Section32{{}}
 	for word, code := range m.Code {
 		if word == 0 || (code != m.Code[word-1] && len(sections) < maxSections) {

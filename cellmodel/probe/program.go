@@ -19,13 +19,13 @@ var programs embed.FS
 // first, and defines any macro that the program needs. The result is the difference between a long and a short run, so
 // that the costs of starting and ending cancel.
 func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, spes int) (float64, error) {
-	const short, long = 50, 450 // trips
+	const shortTrips, longTrips = 50, 450
 	source, err := programs.ReadFile("programs/" + name)
 	if err != nil {
 		return 0, err
 	}
 	var cycles [2]int64
-	for i, trips := range [2]int{short, long} {
+	for i, trips := range [2]int{shortTrips, longTrips} {
 		image, err := asmtext.Assemble(name, fmt.Sprintf(".set TRIPS,%d\n%s\n%s", trips, prelude, source))
 		if err != nil {
 			return 0, err
@@ -37,7 +37,7 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 		}
 		cycles[i] = execution.Cycles()
 	}
-	return float64(cycles[1]-cycles[0]) / (long - short), nil
+	return float64(cycles[1]-cycles[0]) / (longTrips - shortTrips), nil
 }
 
 // branchLoop times a loop that starts with the given instruction, in cycles per trip.

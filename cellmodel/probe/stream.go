@@ -53,7 +53,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	if err := s.check(&m); err != nil {
 		return 0, err
 	}
-	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
+	stride := cellmodel.RoundUp(s.Size, cellmodel.Line) // so that each command starts on a cache line
 	// The stream must be long enough that its start and end hardly affect the mean.
 	const (
 		leastCommands = 32
@@ -93,7 +93,8 @@ func (s Stream) check(m *machine.Machine) error {
 	return nil
 }
 
-// run is one SPE's control code. Nothing reads the data, so buffers are reused without a wait.
+// run is one SPE's control code. Nothing reads the data, so buffers are reused without a wait. The last commands need
+// no wait either, since an SPE's time runs until its DMA is complete.
 func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int) {
 	first := spe.Alloc(bufferBytes)
 	buffers := bufferBytes / stride
@@ -105,7 +106,7 @@ func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int)
 		}
 		buffer := first + (i%buffers)*stride
 		target := part.Add(i * stride)
-		if s.Partners != nil {
+		if s.Partners != nil { // the same place in the partner's local store
 			target = cellmodel.LocalEA(s.Partners[spe.ID], buffer)
 		}
 		if s.Put {

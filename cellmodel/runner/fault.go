@@ -18,6 +18,8 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 	image := s.program.image
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
 	asInFile := s.PC < len(image.Bytes) && word == image.Word(s.PC)
+	// Outside the code, a stop may still be meant: the program may have written it there, it may directly follow the
+	// code, or it may call the library.
 	isData := asInFile && !image.IsCode(s.PC-isa.InstSize) && !libc.IsCall(word)
 	switch {
 	case !image.IsCode(s.PC) && (word == 0 || isData):
@@ -64,7 +66,8 @@ func (s *spe) outsideCodeError() error {
 		return fmt.Errorf("it ran off the end of the code, after %s: end the program with stop", image.Locate(previous))
 	}
 	cause := "a wild branch led here, where there is no code"
-	if call, ok := s.caller(); ok {
+	call, ok := s.caller()
+	if ok {
 		cause += "; the link register is from the call at " + image.Locate(call)
 	}
 	return errors.New(cause)

@@ -47,9 +47,9 @@ func (s *spe) serveStop(code uint32) bool {
 	case libc.IsCall(code):
 		s.serveCall(code)
 		return true
-	case code == yieldStop && s.program.image.IsCode(s.PC+isa.InstSize):
+	case code == yieldStop && s.program.image.IsCode(s.PC+isa.InstSize): // with no code after it, the stop is an end
 		s.beginCall()
-		s.endCall(0)
+		s.endCall(noSleep)
 		return true
 	case (code == receiveStop || code == tryReceiveStop) && s.wordPending:
 		s.warn(fmt.Errorf("on a PS3, stop %#x asks for an event from the PPE's program, "+
@@ -67,7 +67,7 @@ func (s *spe) serveCall(code uint32) {
 		s.SetPC(caller) // for messages: the C library puts the stop itself on the stack
 	}
 	s.beginCall()
-	now := time.Duration(float64(s.Now) / s.Chip.Machine.ClockGHz)
+	now := time.Duration(float64(s.Now) / s.Chip.Machine.ClockGHz) // cycles divided by GHz give nanoseconds
 	reply, err := s.library.Serve(code, pc, now)
 	if err != nil {
 		s.Fail(err)
@@ -82,6 +82,7 @@ func (s *spe) serveCall(code uint32) {
 // the event was sent, and the number of bytes printed.
 func (s *spe) servePrintf() {
 	s.wantsPrintf = false
+	// The request's argument is the latest word in the outbound mailbox, and is no part of the program's output.
 	last := len(s.ending.Mailbox) - 1
 	address := s.ending.Mailbox[last]
 	s.ending.Mailbox = s.ending.Mailbox[:last]
@@ -92,7 +93,7 @@ func (s *spe) servePrintf() {
 	}
 	const sent = 0
 	s.Inbound.Words = slices.Insert(s.Inbound.Words, 0, sent, uint32(printed))
-	s.endCall(0)
+	s.endCall(noSleep)
 }
 
 // beginCall waits for the rest of the chip to reach the time of a library call, so that the SPEs' calls are served in
@@ -103,11 +104,15 @@ func (s *spe) beginCall() {
 	s.Sync()
 }
 
+// noSleep is the argument of endCall for a call that returns at once.
+const noSleep time.Duration = 0
+
 // endCall charges for a library call, and for any sleep that the call asked for.
 func (s *spe) endCall(sleep time.Duration) {
 	m := &s.Chip.Machine
 	s.ending.LibraryCalls++
-	costNs := m.PPE.LibraryUs * 1e3
+	const nsPerMicrosecond = 1e3
+	costNs := m.PPE.LibraryUs * nsPerMicrosecond
 	cost := m.Cycles(costNs)
 	s.stall(LibraryCost, cost)
 	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle) // without overflow
@@ -137,7 +142,7 @@ func (s *spe) stopWith(code uint32) {
 		end.Status = int32(code - ExitStop)
 	case (code == threadExitStop || code == groupExitStop) && s.wordPending:
 		end.Exited = true
-		end.Status = int32(end.Mailbox[len(end.Mailbox)-1])
+		end.Status = int32(end.Mailbox[len(end.Mailbox)-1]) // the pending word
 	}
 }
 

@@ -158,7 +158,7 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 		err = cmp.Or(err, s.finish())
 		p.Region.SPEs = append(p.Region.SPEs, s.Stats)
 	}
-	p.Region = p.Lasting(p.Cycles())
+	p.Region = p.Lasting(p.Cycles()) // the SPEs that stopped early are idle until the last one stops
 	if c.profile != nil {
 		profiler.Report(c.profile)
 	}
@@ -169,21 +169,29 @@ func newProgram(image *object.Image, launch Launch) *program {
 	p := &program{Launch: launch, image: image, warned: map[int]bool{}}
 	p.system = libc.NewSystem(launch.Stdin, launch.Folder)
 	p.Endings = make([]Ending, launch.SPEs)
+	p.interacts = mayInteract(image)
+	return p
+}
+
+// mayInteract reports whether any word of an image would issue a DMA command, or end the other SPEs. Data counts too,
+// since a program may run it.
+func mayInteract(image *object.Image) bool {
 	for pc := 0; pc < len(image.Bytes); pc += isa.InstSize {
 		in := image.Inst(pc)
 		issuesCommand := in.Op == isa.Wrch && in.Imm == isa.Cmd
 		endsGroup := in.Op == isa.Stop && in.Imm == groupExitStop
 		if issuesCommand || endsGroup {
-			p.interacts = true
+			return true
 		}
 	}
-	return p
+	return false
 }
 
 // watch profiles the program on all its SPEs.
 func (p *program) watch(profiler *profiling.Profiler) {
+	const loadAddress = 0
 	code := profiler.Program(p.image, len(p.spes[0].Core.LS))
 	for _, s := range p.spes {
-		profiler.Follow(s.SPE).Watch(code, 0)
+		profiler.Follow(s.SPE).Watch(code, loadAddress)
 	}
 }

@@ -80,7 +80,7 @@ func (s *spe) finish() error {
 
 // run executes the program, and returns its stop code.
 func (s *spe) run() uint32 {
-	turn := s.takeTurn
+	turn := s.takeTurn // bound once, outside the loop
 	for {
 		s.RunInline(turn)
 		switch s.exit.Reason {
@@ -123,7 +123,7 @@ func (s *spe) takeTurn() (exited bool) {
 		}
 		singleStep := s.checkSpin()
 		if singleStep {
-			limit = 0 // so that it runs one block
+			limit = 0 // a cycle that has passed, so the core stops after one block
 		}
 		s.exit = s.Execute(limit)
 		if s.exit.Reason == spu.Paused {
@@ -140,6 +140,7 @@ func (s *spe) takeTurn() (exited bool) {
 			s.readingTags = true
 			return false
 		}
+		// The fast path has executed the instruction, so the SPU runs on.
 	}
 }
 

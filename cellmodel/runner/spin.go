@@ -39,11 +39,11 @@ func (s *spe) checkSpin() bool {
 	switch {
 	case check.blocks > 0 && check.accesses == s.program.accesses:
 		s.continueSpinCheck()
-	case check.due == 0:
+	case check.due == 0: // the first call
 		check.due = spinPeriod
 	case s.Core.Pipeline.Cycle >= check.due:
 		s.startSpinCheck()
-	default:
+	default: // no check is due, and an access ends any that was under way
 		check.blocks = 0
 	}
 	return check.blocks > 0

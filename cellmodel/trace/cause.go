@@ -34,7 +34,7 @@ func (b Breakdown) Total() (cycles int64) {
 	return cycles
 }
 
-// Share returns the fraction of the cycles that had any of the given causes.
+// Share returns the fraction of the cycles that had any of the given causes, or 0 if there are no cycles.
 func (b Breakdown) Share(causes ...Cause) float64 {
 	var n int64
 	for _, c := range causes {

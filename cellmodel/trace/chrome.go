@@ -17,10 +17,10 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 		t.ClockHz, t.Recording())
 	fmt.Fprint(w, `{"ph":"M","pid":1,"name":"process_name","args":{"name":"Cell"}}`)
 	rows := t.rows()
-	for i, row := range rows {
-		w.writeRow(i+1, row)
-	}
 	threads := threadNumbers(rows)
+	for _, row := range rows {
+		w.writeRow(threads[row], row)
+	}
 	for i, m := range t.Messages {
 		sent := t.nanoseconds(m.Sent.Cycle)
 		// Chrome's DevTools drop a flow that takes no time.
@@ -69,7 +69,7 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 			line = strconv.AppendInt(line, int64(s.Bytes), 10)
 			line = append(line, '}')
 		}
-		w.Write(append(line, '}'))
+		w.Write(append(line, '}')) // Flush reports any error
 	}
 }
 

@@ -34,7 +34,8 @@ func (t *Timeline) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if len(paths) == 1 {
+	isChrome := len(paths) == 1 // Paraver has three files
+	if isChrome {
 		return files.Write(path, t.WriteJSON)
 	}
 	// The writes nest, so that a failure in filling any file leaves all three as they were.

@@ -39,8 +39,8 @@ const paraverHeader = "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n"
 // are in nanoseconds.
 func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	rows := t.rows()
-	records, states := paraverRecords(rows)
 	threads := threadNumbers(rows)
+	records, states := paraverRecords(rows, threads)
 	messages := slices.SortedStableFunc(slices.Values(t.Messages), func(a, b Message) int {
 		return cmp.Compare(a.Sent.Cycle, b.Sent.Cycle)
 	})
@@ -79,11 +79,12 @@ type paraverRecord struct {
 }
 
 // paraverRecords returns all the rows' spans in order of time, and the name of each state.
-func paraverRecords(rows []*Lane) (records []paraverRecord, states []string) {
+func paraverRecords(rows []*Lane, threads map[*Lane]int) (records []paraverRecord, states []string) {
 	// By Paraver's convention, state 0 is idle.
 	states = []string{Idle.String()}
 	numbers := map[string]int32{Idle.String(): 0}
-	for i, r := range rows {
+	for _, r := range rows {
+		thread := int32(threads[r])
 		records = slices.Grow(records, len(r.Spans))
 		for j := range r.Spans {
 			s := &r.Spans[j]
@@ -91,7 +92,7 @@ func paraverRecords(rows []*Lane) (records []paraverRecord, states []string) {
 				numbers[s.Name] = int32(len(states))
 				states = append(states, s.Name)
 			}
-			records = append(records, paraverRecord{Span: s, thread: int32(i + 1), state: numbers[s.Name]})
+			records = append(records, paraverRecord{Span: s, thread: thread, state: numbers[s.Name]})
 		}
 	}
 	slices.SortFunc(records, func(a, b paraverRecord) int {

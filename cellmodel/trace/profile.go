@@ -45,10 +45,10 @@ func (p *Profile) Write(w io.Writer) error {
 		Period:     1,
 		Mapping:    []*profile.Mapping{mapping},
 	}
-	var function *profile.Function
 	sites := slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
 		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
+	var function *profile.Function // the sites are sorted, so each function's are together and its first line leads
 	for _, at := range sites {
 		if function == nil || function.Name != at.Routine || function.Filename != at.File {
 			id := uint64(len(out.Function) + 1)

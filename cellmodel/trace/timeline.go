@@ -21,7 +21,7 @@ type Timeline struct {
 // Recording reports whether the timeline exists and has kept every span so far.
 func (t *Timeline) Recording() bool { return t != nil && !t.cut }
 
-// Clear discards all that was recorded, and keeps the limit. It does nothing to a nil timeline.
+// Clear resets everything but the Limit, even ClockHz. It does nothing to a nil timeline.
 func (t *Timeline) Clear() {
 	if t != nil {
 		*t = Timeline{Limit: t.Limit}
@@ -31,7 +31,7 @@ func (t *Timeline) Clear() {
 // Spans returns the number of spans in all the lanes. A message counts as one span.
 func (t *Timeline) Spans() int { return t.spans }
 
-// End returns the cycle in which the last span ends.
+// End returns the cycle in which the last span ends. It relies on the order of each lane's Spans.
 func (t *Timeline) End() (cycle int64) {
 	for _, l := range t.Lanes {
 		if len(l.Spans) > 0 {
