@@ -17,7 +17,7 @@ import (
 // bicCmd is the bic command, a face recogniser built on the Bayesian intrapersonal/extrapersonal classifier (BIC). In
 // its terms, the gallery is the set of known faces, and a probe is a face to identify.
 type bicCmd struct {
-	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces, with a subfolder for each person."`
+	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
 	Train      bicTrainCmd      `cmd:"" help:"Fit the intrapersonal and extrapersonal subspaces."`
 	Project    bicProjectCmd    `cmd:"" help:"Write the ML and MAP distances between all the images of a list."`
@@ -62,8 +62,9 @@ func (c *bicPreprocessCmd) Run(e *env) error {
 }
 
 type bicTrainCmd struct {
-	List        string  `required:"" xor:"source" placeholder:"FILE" help:"Draw pairs from this .srt list, which has one person's images on each line."`
-	Pairs       string  `required:"" xor:"source" placeholder:"FILE" help:"Take the pairs from this file: intra A B, or extra A B, on each line."`
+	List  string `required:"" xor:"source" placeholder:"FILE" help:"Draw pairs of images from this .srt list."`
+	Pairs string `required:"" xor:"source" placeholder:"FILE" help:"Take the pairs from this file instead."`
+
 	Images      string  `required:"" placeholder:"DIR" help:"Folder of .sfi images."`
 	Out         string  `required:"" placeholder:"STEM" help:"Write STEM.intra and STEM.extra."`
 	Differences int     `default:"100" help:"Pairs to draw for each subspace."`
@@ -74,7 +75,10 @@ type bicTrainCmd struct {
 }
 
 func (*bicTrainCmd) Help() string {
-	return `Example:
+	return `A .srt list has one person's images on each line. Each line of a file of pairs is
+"intra A B" for two images of one person, or "extra A B" for images of two people.
+
+Example:
 
   cellbench bic train --list demo/all.srt --images sfi --out bayes`
 }
@@ -95,7 +99,8 @@ func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 // take long.
 func (c *bicTrainCmd) checkNames() error {
 	intra, extra := bic.ModelFiles(c.Out)
-	if filepath.Base(intra) == ".intra" {
+	endsInFolder := filepath.Base(intra) == ".intra" // nothing is left of the stem
+	if endsInFolder {
 		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s",
 			filepath.Join(c.Out, "bayes"))
 	}
@@ -198,12 +203,14 @@ type bicIdentifyCmd struct {
 	Distances string `required:"" placeholder:"DIR" help:"Folder of distance files, such as distances/ML."`
 	Probes    string `required:"" placeholder:"FILE" help:"The .srt list of the images to identify."`
 	Gallery   string `required:"" placeholder:"FILE" help:"The .srt list of the known images."`
-	People    string `placeholder:"FILE" help:"A .srt list that says who is who, for the accuracy. Names in FERET's style, such as 00001aa, need none."`
+	People    string `placeholder:"FILE" help:"A .srt list that says who is who, for the accuracy."`
 	bicOutputFlags
 }
 
 func (*bicIdentifyCmd) Help() string {
-	return `Example:
+	return `Images with names in FERET's style, such as 00001aa, need no --people.
+
+Example:
 
   cellbench bic identify --distances distances/MAP --probes demo/probes.srt --gallery demo/gallery.srt --plot cmc.svg`
 }
@@ -229,18 +236,18 @@ func (c *bicIdentifyCmd) Run(e *env) error {
 	}
 	ctx, clearBar := followStages(e)
 	defer clearBar()
-	id, err := bic.Identify(ctx, bic.Folder(c.Distances), query)
+	result, err := bic.Identify(ctx, bic.Folder(c.Distances), query)
 	if err != nil {
 		return err
 	}
-	return c.show(e, id)
+	return c.show(e, result)
 }
 
 type bicDemoCmd struct {
 	People int    `default:"30" help:"People to invent."`
 	Shots  int    `default:"6" help:"Portraits of each."`
 	Seed   uint64 `default:"1" help:"Seed of the faces and of the training."`
-	Out    string `placeholder:"DIR" help:"Save the portraits, eye coordinates and lists in this new folder, to try the other commands on."`
+	Out    string `placeholder:"DIR" help:"Save the portraits, eye coordinates and lists in this new folder."`
 	bicEngineFlags
 	bicOutputFlags
 }
@@ -264,9 +271,9 @@ func (c *bicDemoCmd) Run(e *env) error {
 	ctx, clearBar := followStages(e)
 	defer clearBar()
 	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
-	var id bic.Identification
+	var result bic.Identification
 	err := c.compute(ctx, e, c.notes(e), func(ctx context.Context, engine bic.Engine) (err error) {
-		id, err = studio.Demonstrate(ctx, engine, c.Top)
+		result, err = studio.Demonstrate(ctx, engine, c.Top)
 		return err
 	})
 	if err != nil {
@@ -277,5 +284,5 @@ func (c *bicDemoCmd) Run(e *env) error {
 			return err
 		}
 	}
-	return c.show(e, id)
+	return c.show(e, result)
 }

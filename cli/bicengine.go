@@ -17,10 +17,10 @@ import (
 
 // bicEngineFlags choose how evaluate, train, project and demo compute.
 type bicEngineFlags struct {
-	Machine string `placeholder:"NAME" help:"Run the products on this modelled machine, such as ps3, and print the modelled time."`
-	Variant string `placeholder:"NAME" help:"The SPU code: reference, simd, unroll5 or unrolled, which are the thesis's and slow to simulate, or tuned (the default)."`
+	Machine string `placeholder:"NAME" help:"Time the matrix products on this modelled machine, such as ps3."`
+	Variant string `placeholder:"NAME" help:"SPU code: tuned (default), or reference, simd, unroll5 or unrolled."`
 	SPEs    int    `name:"spes" placeholder:"N" help:"SPEs to use (default 6)."`
-	Thesis  bool   `help:"On the host, make the thesis's sequence of products, which projects every pair of images. The results are the same, and far slower."`
+	Thesis  bool   `help:"On the host, project every pair of images as the thesis does: the same results, far slower."`
 	machineFlags
 }
 
@@ -50,7 +50,7 @@ func followStages(e *env) (ctx context.Context, clearBar func()) {
 type bicProgram func(context.Context, bic.Engine) error
 
 // compute calls program with the engine that the flags choose: the host or a modelled Cell. For a Cell, it writes the
-// modelled time to out.
+// modelled time to out. ctx comes from followStages; a Cell has a progress bar of its own, and uses e.ctx instead.
 func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
 	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
 	onHost := strings.EqualFold(f.Machine, kernels.Host)
@@ -68,7 +68,8 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 
 // computeOnCell runs the matrix products of program on a modelled Cell, and writes their modelled time to out.
 func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram) error {
-	name := "bic/variant=" + cmp.Or(f.Variant, "tuned")
+	const tuned = "tuned" // the one variant that is not the thesis's code
+	name := "bic/variant=" + cmp.Or(f.Variant, tuned)
 	if f.Machine != "" {
 		name += "/machine=" + f.Machine
 	}
@@ -79,7 +80,7 @@ func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram)
 	if err != nil {
 		return err
 	}
-	if experiment.Variant() != "tuned" {
+	if experiment.Variant() != tuned {
 		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; "+
 			"--variant tuned is quicker, and cellbench run bic --fast gives just the time.")
 	}

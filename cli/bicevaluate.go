@@ -10,15 +10,16 @@ import (
 )
 
 type bicEvaluateCmd struct {
-	Folder  string `arg:"" help:"Folder with a subfolder of cropped faces for each person: PGM, PPM, PNG, JPEG or TIFF."`
-	Gallery int    `placeholder:"N" help:"Pictures of each person to train on and match against (default half). The rest are identified."`
+	Folder  string `arg:"" help:"Folder with a subfolder of cropped faces for each person."`
+	Gallery int    `placeholder:"N" help:"Pictures of each person to train on and match against (default half)."`
 	Seed    uint64 `default:"1" help:"Seed of the split and of the training."`
 	bicEngineFlags
 	bicOutputFlags
 }
 
 func (*bicEvaluateCmd) Help() string {
-	return `The table lists the pictures that were not identified; csv and json list them all.
+	return `The pictures may be PGM, PPM, PNG, JPEG or TIFF. Those outside the gallery are the probes to identify.
+The table lists the pictures that were not identified; csv and json list them all.
 
 Example:
 
@@ -42,23 +43,24 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 	for _, name := range slices.Concat(album.People.Names(), album.Copies) {
 		pictures = append(pictures, filepath.Join(c.Folder, name))
 	}
+	// Check again, now that the pictures which the plot must not overwrite are known.
 	if err := c.check(pictures...); err != nil {
 		return err
 	}
 	split := album.People.Split(c.Gallery, c.Seed)
 	c.describe(e, album, split)
-	var id bic.Identification
+	var result bic.Identification
 	err = c.compute(ctx, e, c.notes(e), func(ctx context.Context, engine bic.Engine) (err error) {
-		id, err = engine.Evaluate(ctx, album, split, c.Top)
+		result, err = engine.Evaluate(ctx, album, split, c.Top)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	if c.Format == "table" { // the table lists only the misidentified probes
-		id.Rankings = slices.DeleteFunc(id.Rankings, func(r bic.Ranking) bool { return r.Rank == 1 })
+		result.Rankings = slices.DeleteFunc(result.Rankings, func(r bic.Ranking) bool { return r.Rank == 1 })
 	}
-	return c.show(e, id)
+	return c.show(e, result)
 }
 
 // describe prints how the pictures were split into gallery and probes, and which files were skipped.

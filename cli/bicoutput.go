@@ -43,52 +43,57 @@ func (f bicOutputFlags) notes(e *env) io.Writer {
 	return e.stderr
 }
 
-// show prints id in the chosen format, and saves the plot if --plot asks for one.
-func (f bicOutputFlags) show(e *env, id bic.Identification) error {
+// show prints result in the chosen format, and saves the plot if --plot asks for one.
+func (f bicOutputFlags) show(e *env, result bic.Identification) error {
 	if f.Plot != "" {
-		if id.Scored == 0 {
+		if result.Scored == 0 {
 			return errors.New("there is no curve to plot, as no probe's person is known to be in the gallery: " +
 				"say who is who with --people")
 		}
-		if err := plots.Save(f.Plot, matchCurve(id)); err != nil {
+		if err := plots.Save(f.Plot, matchCurve(result)); err != nil {
 			return err
 		}
 	}
 	switch f.Format {
 	case "json":
-		return json.NewEncoder(e.stdout).Encode(id)
+		return json.NewEncoder(e.stdout).Encode(result)
 	case "csv":
-		return writeMatchesCSV(e.stdout, id)
+		return writeMatchesCSV(e.stdout, result)
 	}
-	return writeMatchesTable(e.stdout, id)
+	return writeMatchesTable(e.stdout, result)
 }
 
 // matchCurve returns the cumulative match curve: for each rank r, the percentage of probes whose person is among their
 // r closest matches.
-func matchCurve(id bic.Identification) plots.Lines {
+func matchCurve(result bic.Identification) plots.Lines {
 	var curve plots.Curve
-	for r, share := range id.Curve {
-		curve.Points = append(curve.Points, plots.XY{X: float64(r + 1), Y: 100 * share})
+	for i, share := range result.Curve {
+		rank := i + 1
+		curve.Points = append(curve.Points, plots.XY{X: float64(rank), Y: 100 * share})
 	}
 	return plots.Lines{
-		Title:  fmt.Sprintf("Cumulative match of %d probes: %.1f%% at rank 1", id.Scored, 100*id.Curve[0]),
+		Title:  fmt.Sprintf("Cumulative match of %d probes: %.1f%% at rank 1", result.Scored, 100*result.Curve[0]),
 		X:      plots.Axis{Label: "Rank"},
 		Y:      plots.Axis{Label: "Probes identified", Unit: "%", Max: 100},
 		Curves: []plots.Curve{curve},
 	}
 }
 
-func writeMatchesTable(out io.Writer, id bic.Identification) error {
+// noRank is the Rank of a probe whose person is not known to be in the gallery.
+const noRank = 0
+
+func writeMatchesTable(out io.Writer, result bic.Identification) error {
 	const gap = 2 // spaces between columns
 	w := tabwriter.NewWriter(out, 0, 0, gap, ' ', 0)
-	if len(id.Rankings) > 0 {
+	if len(result.Rankings) > 0 {
 		fmt.Fprintln(w, "probe\trank\tclosest matches and their distances (* is the same person)")
 	}
-	for _, r := range id.Rankings {
-		cells := []string{r.Probe, "-"}
-		if r.Rank > 0 {
-			cells[1] = strconv.Itoa(r.Rank)
+	for _, r := range result.Rankings {
+		rank := "-"
+		if r.Rank != noRank {
+			rank = strconv.Itoa(r.Rank)
 		}
+		cells := []string{r.Probe, rank}
 		for _, m := range r.Matches {
 			mark := " "
 			if m.Correct {
@@ -98,24 +103,29 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	if id.Scored == 0 {
+	if result.Scored == 0 {
 		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. "+
 			"For the accuracy, say who is who with --people.")
 		return w.Flush()
 	}
-	accuracy := id.Curve[0]
-	identified := accuracy * float64(id.Scored)
-	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, id.Scored)
-	unscored := len(id.Rankings) - id.Scored
+	accuracy := result.Curve[0]
+	identified := accuracy * float64(result.Scored)
+	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, result.Scored)
+	unscored := 0 // counted, since evaluate has removed the identified probes from Rankings
+	for _, r := range result.Rankings {
+		if r.Rank == noRank {
+			unscored++
+		}
+	}
 	if unscored > 0 {
 		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", unscored)
 	}
 	return w.Flush()
 }
 
-func writeMatchesCSV(out io.Writer, id bic.Identification) error {
+func writeMatchesCSV(out io.Writer, result bic.Identification) error {
 	t := table.Table{Header: []string{"probe", "rank", "match", "distance", "correct"}}
-	for _, r := range id.Rankings {
+	for _, r := range result.Rankings {
 		for i, m := range r.Matches {
 			t.Add(r.Probe, strconv.Itoa(i+1), m.Name, fmt.Sprint(m.Distance), fmt.Sprint(m.Correct))
 		}

@@ -16,8 +16,8 @@ import (
 )
 
 type compareCmd struct {
-	Filter  string `arg:"" optional:"" help:"Parts that a published number must have, such as gemm/spes=1,6 or role=predict."`
-	Without string `placeholder:"SHAPE" help:"Take one fitted code shape out of the kernel; cellbench list KERNEL names them."`
+	Filter  string `arg:"" optional:"" help:"Only the numbers that match, such as gemm/spes=1,6 or role=predict."`
+	Without string `placeholder:"SHAPE" help:"Take a fitted code shape out of the kernel; \"list KERNEL\" names them."`
 	exactFlag
 	formatFlag
 	machineFlags
@@ -37,14 +37,14 @@ func (c *compareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	keys, file, err := c.changes()
+	parts, file, err := c.changes()
 	if err != nil {
 		return err
 	}
 	if c.Without != "" {
-		keys = append(keys, kernels.Part{Key: "without", Value: c.Without})
+		parts = append(parts, kernels.Part{Key: "without", Value: c.Without})
 	}
-	change := reports.Change{Keys: keys.String(), MachineFile: file}
+	change := reports.Change{Keys: parts.String(), MachineFile: file}
 	runner := bench.NewRunner(e.ctx, c.mode())
 	bar := newProgress(e, "experiments")
 	runner.Progress = bar.count
@@ -131,13 +131,14 @@ func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error
 // writeComparisonBenchmarks writes the published and the modelled value of c as two lines of the Go benchmark format.
 // Their names differ only in the key "from", so "benchstat -col /from" shows them side by side.
 func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
-	e, err := bench.Parse(c.Experiment)
+	experiment, err := bench.Parse(c.Experiment)
 	if err != nil || math.IsNaN(c.Modelled) {
 		return nil // a row with the role data.Context, which has no modelled value
 	}
 	unit := c.Metric
 	scale := 1.0
-	if stem, ok := strings.CutSuffix(unit, "seconds"); ok {
+	stem, isTime := strings.CutSuffix(c.Metric, "seconds")
+	if isTime {
 		unit = "cell-" + stem + "ns/op"
 		scale = nsPerSecond
 	}
@@ -145,7 +146,7 @@ func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 		return err
 	}
 	write := func(from string, value float64) error {
-		name := bench.Catalogue.BenchmarkName(e.FullName()) + "/from=" + from
+		name := bench.Catalogue.BenchmarkName(experiment.FullName()) + "/from=" + from
 		return writeBenchmark(out, name, []bench.Measure{{Value: value * scale, Unit: unit}})
 	}
 	source := "published"

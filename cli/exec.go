@@ -17,15 +17,17 @@ import (
 )
 
 type execCmd struct {
-	Files   []string `arg:"" name:"file" help:"An ELF executable, files of assembly in GNU syntax, or the Go files of a program."`
-	SPEs    int      `name:"spes" default:"1" placeholder:"N" help:"Run it on SPEs 0 to N-1. Each finds its number in $3."`
+	Files   []string `arg:"" name:"file" help:"An ELF executable, files of GNU assembly, or a program's Go files."`
+	SPEs    int      `name:"spes" default:"1" placeholder:"N" help:"Run on SPEs 0 to N-1, each with its number in $3."`
 	Machine string   `placeholder:"NAME" help:"ps3 by default, or qs20 for more than six SPEs."`
 	Call    string   `placeholder:"SYMBOL" help:"Run only this routine, until it returns."`
 	Dir     string   `placeholder:"DIR" help:"Let the program read and write the files in this folder."`
 	inputFlags
-	Load      []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Put a file's bytes, or an .npy array as TYPE, in main memory first; or with ls: before the address, in the local store. May be repeated."`
-	Save      []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Write bytes of main memory, or an .npy array, at the end; ls: is as for --load. May be repeated."`
-	MaxCycles float64  `default:"1e10" placeholder:"N" help:"Give up after this many cycles (${default})."`
+
+	Load []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Copy a file into memory before the run."`
+	Save []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Copy memory to a file after the run."`
+
+	MaxCycles float64 `default:"1e10" placeholder:"N" help:"Give up after this many cycles (${default})."`
 	programFlags
 	profileFlag
 	traceFlag
@@ -34,7 +36,10 @@ type execCmd struct {
 }
 
 func (*execCmd) Help() string {
-	return `Examples:
+	return `--load and --save may be repeated. They copy plain bytes, or with a TYPE an .npy array. ADDRESS is
+in main memory, or in the local store if it starts with "ls:".
+
+Examples:
 
   cellbench exec program.elf --spes 6 --profile spu.pprof
   cellbench exec scale.s --load 0x10000:float32=x.npy --save 0x20000:4096:float32=y.npy
@@ -47,20 +52,20 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	program, err := c.loadProgram(c.Files)
+	p, err := c.loadProgram(c.Files)
 	if err != nil {
 		return err
 	}
-	scope := scope{image: program.image, spes: c.SPEs, storeSize: m.SPU.LocalStore()}
-	launch, err := c.launch(scope, &m)
+	s := scope{image: p.image, spes: c.SPEs, storeSize: m.SPU.LocalStore()}
+	launch, err := c.launch(s, &m)
 	if err != nil {
 		return err
 	}
-	loads, err := scope.parseRanges(loadFlag, c.Load)
+	loads, err := s.parseRanges(loadFlag, c.Load)
 	if err != nil {
 		return err
 	}
-	saves, err := scope.parseRanges(saveFlag, c.Save)
+	saves, err := s.parseRanges(saveFlag, c.Save)
 	if err != nil {
 		return err
 	}
@@ -68,7 +73,7 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	inputs := slices.Concat(program.inputs, []string{c.MachineFile}, paths(loads))
+	inputs := slices.Concat(p.inputs, []string{c.MachineFile}, paths(loads))
 	outputs := slices.Concat(paths(saves), timelineFiles, []string{c.Profile})
 	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
@@ -76,12 +81,13 @@ func (c *execCmd) Run(e *env) error {
 	if c.Dir != "" {
 		launch.Folder, err = os.OpenRoot(c.Dir)
 		if err != nil {
-			return fmt.Errorf("--dir %s: %w", c.Dir, cmp.Or(errors.Unwrap(err), err))
+			cause := cmp.Or(errors.Unwrap(err), err) // without the path, which the message gives
+			return fmt.Errorf("--dir %s: %w", c.Dir, cause)
 		}
 		defer launch.Folder.Close()
 	}
 	launch.Stdin = cancellableReader{ctx: e.ctx, reader: os.Stdin}
-	return c.execute(e, execJob{machine: m, image: program.image, launch: launch, loads: loads, saves: saves})
+	return c.execute(e, execJob{machine: m, image: p.image, launch: launch, loads: loads, saves: saves})
 }
 
 // An execJob describes one run of the exec command, after its flags have been parsed and checked.

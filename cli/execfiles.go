@@ -183,7 +183,7 @@ func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 	if err != nil {
 		return r, err
 	}
-	place, path, _ := strings.Cut(rest, "=")
+	place, path, _ := strings.Cut(rest, "=") // without "=", path is empty and is refused below
 	r.path = path
 	fields := strings.Split(place, ":")
 	wanted := 1 // the number of fields; ADDRESS is always present
@@ -206,7 +206,7 @@ func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 			return r, err
 		}
 	}
-	if r.inLocalStore() {
+	if r.inLocalStore() { // the program's symbols name addresses only there
 		r.at, err = s.value(flag.name, fields[0], wordBits)
 	} else {
 		r.at, err = parseBits(flag.name, fields[0], doublewordBits)
@@ -220,7 +220,7 @@ func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
 			return r, err
 		}
 	}
-	return r, r.check(r.count)
+	return r, r.check(r.count) // for --load the count is zero, and load checks again when it has read the file
 }
 
 // cutMemory removes a prefix "ls:" or "speN:" from text, the value of flag. It returns the remaining text, and a range

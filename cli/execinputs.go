@@ -16,7 +16,7 @@ import (
 // inputFlags set the initial state of the SPEs for the exec command. Each flag may be repeated. A value applies to
 // every SPE unless it starts with "speN:".
 type inputFlags struct {
-	Reg     []string `sep:"none" placeholder:"[speN:]R=VALUE,..." help:"Set a register's preferred word, or more of its words, to numbers or symbols."`
+	Reg     []string `sep:"none" placeholder:"[speN:]R=VALUE,..." help:"Set a register's words to numbers or symbols."`
 	Arg     []string `sep:"none" placeholder:"[speN:]NUMBER,..." help:"64-bit arguments, for $4 onwards."`
 	Inbox   []string `sep:"none" placeholder:"[speN:]WORD,..." help:"Words to send to the inbound mailbox."`
 	Signal1 []string `name:"signal1" sep:"none" placeholder:"[speN:]BITS" help:"Bits to send to signal register 1."`

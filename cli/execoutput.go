@@ -62,9 +62,11 @@ func (x execution) writeBenchmark(out io.Writer, name string) error {
 	if x.failure != nil {
 		return nil
 	}
-	io.WriteString(out, bench.Units)
-	time := bench.Measure{Value: x.seconds() * nsPerSecond, Unit: "cell-ns/op"}
-	return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{time})
+	if _, err := io.WriteString(out, bench.Units); err != nil {
+		return err
+	}
+	modelled := bench.Measure{Value: x.seconds() * nsPerSecond, Unit: "cell-ns/op"}
+	return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{modelled})
 }
 
 // summary returns the table of totals for the whole run.
@@ -145,6 +147,7 @@ func stopText(end runner.Ending) string {
 	return fmt.Sprintf("%#x", end.Stop)
 }
 
+// joinWords returns words in decimal, with spaces between them.
 func joinWords(words []uint32) string { return strings.Trim(fmt.Sprint(words), "[]") }
 
 // abridgeWords formats words for a cell of a table. It shows only the start of a long list.
@@ -163,9 +166,7 @@ func (x execution) writeCSV(out io.Writer) error {
 	t := table.Table{Header: []string{
 		"spe", "stop", "cycles", "instructions", "memory_bytes", "mailbox", "interrupt_mailbox",
 	}}
-	for cause := range trace.NumCauses {
-		t.Header = append(t.Header, causeKey(cause)+"_cycles")
-	}
+	t.Header = append(t.Header, causeColumns()...)
 	t.Header = append(t.Header, "library_calls", "library_cycles", "result")
 	for i, end := range x.Endings {
 		s := &x.SPEs[i]
@@ -213,12 +214,9 @@ func (x execution) writeJSON(out io.Writer) error {
 }
 
 func (x execution) speObject(spe int) object {
-	end, stats := &x.Endings[spe], &x.SPEs[spe]
-	var causes object
-	for cause, cycles := range stats.Cycles {
-		causes = append(causes, member{causeKey(trace.Cause(cause)), cycles})
-	}
-	var stop *uint32
+	end := &x.Endings[spe]
+	stats := &x.SPEs[spe]
+	var stop *uint32 // nil is written as null
 	if end.Stopped {
 		stop = &end.Stop
 	}
@@ -234,7 +232,7 @@ func (x execution) speObject(spe int) object {
 		{"cycles", x.activeCycles(spe)},
 		{"instructions", stats.Instructions},
 		{"memory_bytes", stats.MemoryBytes},
-		{"causes", causes},
+		{"causes", causeObject(stats.Cycles)},
 		{"library_calls", end.LibraryCalls},
 		{"library_cycles", x.libraryCycles(spe)},
 		{"exit_status", status},

@@ -30,7 +30,7 @@ const (
 func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Options) (*kernels.Result, error) {
 	ctx, cancel := context.WithCancel(e.ctx)
 	defer cancel()
-	forecasts := make(chan forecast, 1)
+	forecasts := make(chan forecast, 1) // buffered, since the run may end before it receives the forecast
 	if options.Mode == cellmodel.Exact && !experiment.OnHost() {
 		options.Prepared = func(sized kernels.Experiment) {
 			go func() {
@@ -65,6 +65,9 @@ func makeForecast(ctx context.Context, experiment kernels.Experiment) forecast {
 	defer cancel()
 	instructions, took, err := bench.Estimate(ctx, experiment)
 	f := forecast{instructions: instructions}
+	if err != nil {
+		f.instructions = unknownTotal
+	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		f.warning = "This exact run will be long; --fast finds the same time sooner, without the output."

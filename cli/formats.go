@@ -22,7 +22,7 @@ const nsPerSecond = 1e9
 func machineName(m *machine.Machine) string {
 	name := m.Name
 	for _, p := range m.Changes() {
-		name += "/" + p.Key + "=" + m.Get(p.Key)
+		name += "/" + p.Key + "=" + p.Value
 	}
 	return name
 }
@@ -32,6 +32,24 @@ func machineKeys(m *machine.Machine) string { return "machine=" + machineName(m)
 
 // causeKey returns the name of c in CSV and JSON, such as "dma_wait".
 func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
+
+// causeColumns returns the CSV headings for the cycles of each cause, in the order of a [trace.Breakdown].
+func causeColumns() []string {
+	var headings []string
+	for cause := range trace.NumCauses {
+		headings = append(headings, causeKey(cause)+"_cycles")
+	}
+	return headings
+}
+
+// causeObject returns the JSON object that gives the cycles of each cause.
+func causeObject(cycles trace.Breakdown) object {
+	var o object
+	for cause := range trace.NumCauses {
+		o = append(o, member{causeKey(cause), cycles[cause]})
+	}
+	return o
+}
 
 // benchmarkPart replaces white space and slashes, so that a file's or routine's name can be part of a benchmark's name.
 var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace

@@ -14,7 +14,7 @@ import (
 )
 
 type listCmd struct {
-	Name string `arg:"" optional:"" help:"A kernel, for its keys and files, or a machine, for its parameters and their sources."`
+	Name string `arg:"" optional:"" help:"A kernel, for its keys and files, or a machine, for its parameters."`
 }
 
 func (*listCmd) Help() string {
@@ -27,7 +27,8 @@ func (c *listCmd) Run(e *env) error {
 	if c.Name == "" {
 		return listAll(e)
 	}
-	if entry, err := e.suite.Find(c.Name); err == nil {
+	entry, err := e.suite.Find(c.Name)
+	if err == nil {
 		return listKernel(e.stdout, entry.Kernel)
 	}
 	m, err := machine.Preset(c.Name)
@@ -54,7 +55,7 @@ func listAll(e *env) error {
 	}
 	t := table.Table{Header: []string{"Machine", "Chips", "SPEs", "GHz", "DP stall"}}
 	for _, name := range machine.Presets() {
-		m, _ := machine.Preset(name)
+		m, _ := machine.Preset(name) // a built-in name
 		t.Add(name, fmt.Sprint(m.Chips), fmt.Sprint(m.SPEs()), fmt.Sprint(m.ClockGHz), fmt.Sprint(m.SPU.DPStall))
 	}
 	t.Add(kernels.Host, table.None, table.None, table.None, table.None)
@@ -68,17 +69,17 @@ func listAll(e *env) error {
 
 // summariseKernel writes the few lines that describe k in the list of all kernels.
 func summariseKernel(out io.Writer, k *kernels.Kernel) error {
-	e, err := k.Parse(k.Name)
+	experiment, err := k.Parse(k.Name) // with every key at its default
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%s\n  default   %v\n", k.Heading(), e)
+	fmt.Fprintf(out, "%s\n  default   %v\n", k.Heading(), experiment)
 	var others []string
-	for _, key := range e.Keys() {
+	for _, key := range experiment.Keys() {
 		if key.Name == "case" || key.Name == "variant" {
 			fmt.Fprintf(out, "  %-9s %s\n", key.Name, strings.Join(key.Values, ", "))
 		} else {
-			others = append(others, key.Name+"="+e.Value(key.Name))
+			others = append(others, key.Name+"="+experiment.Value(key.Name))
 		}
 	}
 	_, err = fmt.Fprintf(out, "  keys      %s\n\n", strings.Join(others, " "))
@@ -87,15 +88,15 @@ func summariseKernel(out io.Writer, k *kernels.Kernel) error {
 
 // listKernel writes the full description of k: a table of its keys, and then its notes.
 func listKernel(out io.Writer, k *kernels.Kernel) error {
-	e, err := k.Parse(k.Name)
+	experiment, err := k.Parse(k.Name) // with every key at its default
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "%s\n\n", k.Heading())
 	t := table.Table{Header: []string{"Key", "Default", "Meaning", "Values"}}
-	for _, key := range e.Keys() {
+	for _, key := range experiment.Keys() {
 		values := strings.Join(key.Values, ", ")
-		if key.Max > 0 {
+		if key.Max > 0 { // a whole number
 			values = table.Count(key.Min) + " to " + table.Count(key.Max)
 		}
 		defaults := key.Default

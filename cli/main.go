@@ -33,8 +33,8 @@ type commands struct {
 	Run         runCmd         `cmd:"" help:"Run one experiment, verify it, and say where the time went."`
 	Sweep       sweepCmd       `cmd:"" help:"Run every combination of some values, on all cores."`
 	Exec        execCmd        `cmd:"" help:"Run your own SPU program: an ELF executable, assembly or Go."`
-	Timing      timingCmd      `cmd:"" help:"List when each instruction issues, each loop's bottleneck, and what would help."`
-	BIC         bicCmd         `cmd:"" name:"bic" help:"Recognise faces with the Bayesian intrapersonal/extrapersonal classifier."`
+	Timing      timingCmd      `cmd:"" help:"Time each instruction and loop of SPU code, and say what would help."`
+	BIC         bicCmd         `cmd:"" name:"bic" help:"Recognise faces with a Bayesian classifier."`
 	Host        hostCmd        `cmd:"" help:"Time the native kernels on this computer, beside the Cell."`
 	Sensitivity sensitivityCmd `cmd:"" help:"Show how the studies' errors depend on the estimated hardware parameters."`
 
@@ -48,7 +48,7 @@ Example:
   cellbench run gemm/case=atx/variant=simd/spes=4`
 
 func version() string {
-	info, _ := debug.ReadBuildInfo()
+	info, _ := debug.ReadBuildInfo() // every binary that the go command builds has it
 	return fmt.Sprintf("cellbench %s, %s, %s/%s, %v",
 		info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH, simd.Best)
 }
@@ -75,7 +75,8 @@ func Main(entries ...bench.Entry) {
 	context.AfterFunc(ctx, stop) // a second signal then kills the process, even if the work ignores ctx
 	// Go collects garbage whenever the heap has doubled, which would take a fifth of a short run's time. The ballast
 	// makes the heap look larger, so collections are rarer. It is never touched, so it uses no physical memory.
-	ballast := make([]byte, 32<<20)
+	const ballastBytes = 32 << 20
+	ballast := make([]byte, ballastBytes)
 	status := Run(ctx, os.Args[1:], os.Stdout, os.Stderr, entries...)
 	runtime.KeepAlive(ballast)
 	stop()
@@ -172,6 +173,7 @@ func customiseHelp(e *env, app *kong.Application) {
 	app.Help = fmt.Sprintf("Run %s on a timing model of the Cell Broadband Engine.\n\nExample:\n\n  %s run %s/spes=1",
 		strings.Join(names, ", "), e.program, names[0])
 	for _, command := range app.Children {
-		command.Detail = ""
+		prose, _, _ := strings.Cut(command.Detail, "Example") // the examples come last
+		command.Detail = strings.TrimSpace(prose)
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 // programFlags control how the exec and timing commands build one SPU program from their files.
 type programFlags struct {
-	Define  []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the C preprocessor. May be repeated."`
-	Include []string `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files in this folder too. May be repeated."`
+	Define  []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a C macro. May be repeated."`
+	Include []string `short:"I" sep:"none" placeholder:"DIR" help:"Look here for included files. May be repeated."`
 	Image   string   `placeholder:"N|NAME" help:"Which of the SPU programs that a PowerPC executable embeds."`
 }
 
@@ -88,7 +88,7 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 
 // chooseEmbedded loads the embedded program that --image names. The flag may be omitted if there is only one program.
 func (f programFlags) chooseEmbedded(path string, embedded []spuobject.Embedded) (*spuobject.Image, error) {
-	var matches []int
+	var matches []int // indexes in embedded
 	for i, e := range embedded {
 		if f.Image == "" || f.Image == strconv.Itoa(i) || slices.Contains(e.Names, f.Image) {
 			matches = append(matches, i)

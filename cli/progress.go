@@ -15,7 +15,7 @@ const (
 )
 
 // A progress is a bar on standard error. It is drawn only on a terminal, and
-// only for work that outlasts barDelay.
+// only for work that outlasts barDelay. Errors in drawing it are ignored.
 type progress struct {
 	env   *env
 	what  string // the bar's label
@@ -33,8 +33,8 @@ const unknownTotal = -1
 // set shows how much of the total is done.
 func (p *progress) set(done, total int64) {
 	if p.bar == nil {
-		f, ok := p.env.stderr.(*os.File)
-		if time.Since(p.start) < barDelay || !ok || !term.IsTerminal(int(f.Fd())) {
+		f, isFile := p.env.stderr.(*os.File)
+		if time.Since(p.start) < barDelay || !isFile || !term.IsTerminal(int(f.Fd())) {
 			return
 		}
 		p.bar = progressbar.NewOptions64(total,
@@ -43,7 +43,7 @@ func (p *progress) set(done, total int64) {
 			progressbar.OptionThrottle(barInterval),
 			progressbar.OptionSetWidth(barColumns))
 	}
-	if total >= 0 {
+	if total != unknownTotal {
 		p.bar.ChangeMax64(max(total, done+1)) // a full bar would not be drawn again
 	}
 	p.bar.Set64(done)

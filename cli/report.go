@@ -10,7 +10,7 @@ import (
 )
 
 type reportCmd struct {
-	Out   string   `placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures: by default this one, or with --study one named after the studies."`
+	Out   string   `placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures."`
 	Study []string `placeholder:"NAME" help:"Write only these studies, such as gemm or fft."`
 	PNG   bool     `name:"png" help:"Also write each plot as PNG."`
 	Check bool     `help:"Write nothing, and fail unless the folder already holds this report."`
@@ -18,7 +18,9 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `Example:
+	return `The folder is the current one by default, or with --study one that is named after the studies.
+
+Example:
 
   cellbench report --study gemm --out gemm-report`
 }

@@ -11,7 +11,7 @@ import (
 )
 
 type runCmd struct {
-	Name  string   `arg:"" help:"An experiment, such as gemm/case=ab/variant=tuned. A key left out takes the paper's value."`
+	Name  string   `arg:"" help:"An experiment, such as gemm/variant=tuned. A key left out takes the paper's value."`
 	In    []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"list KERNEL\" gives."`
 	Out   string   `placeholder:"FILE" help:"Write the verified output."`
 	Fast  bool     `xor:"mode" help:"Find the time without computing the output."`
@@ -81,7 +81,7 @@ func (c *runCmd) write(e *env, result *kernels.Result) error {
 		return writeResult(e.stdout, result)
 	}
 	w := newResultWriter(e, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
-	return errors.Join(w.header(), w.write(result), w.flush())
+	return errors.Join(w.header(), w.write(result))
 }
 
 // heading returns the experiment's name, followed by the flags that also affect its result.

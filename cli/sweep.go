@@ -13,8 +13,8 @@ import (
 )
 
 type sweepCmd struct {
-	Name   string `arg:"" help:"An experiment whose keys may list values: 1,2,4 or 1..8 or 0..100..25 or all. So may a --set."`
-	Shard  string `default:"1/1" placeholder:"I/N" help:"Run only part I of N, counted from 1. In csv, json or bench, the parts' outputs concatenate to the whole."`
+	Name   string `arg:"" help:"An experiment whose keys may list values: 1,2,4 or 1..8 or 0..100..25 or all."`
+	Shard  string `default:"1/1" placeholder:"I/N" help:"Run only part I of N, counted from 1."`
 	Plot   string `placeholder:"FILE" help:"Draw the rates in this .svg or .png file."`
 	Cycles string `placeholder:"FILE" help:"Draw each point's cycles by cause, for up to 40 points."`
 	exactFlag
@@ -23,7 +23,9 @@ type sweepCmd struct {
 }
 
 func (*sweepCmd) Help() string {
-	return `Examples:
+	return `A --set may list values too. In csv, json or bench, the shards' outputs concatenate to the whole.
+
+Examples:
 
   cellbench sweep gemm/variant=all/spes=1..6 --plot scaling.svg
   cellbench sweep gemm/case=atx/variant=tuned --set memory.peak_gbs=6.4,12.8,25.6 --format csv`
@@ -34,7 +36,7 @@ type shard struct{ index, count int }
 
 func parseShard(text string) (shard, error) {
 	var s shard
-	fmt.Sscanf(text, "%d/%d", &s.index, &s.count)
+	fmt.Sscanf(text, "%d/%d", &s.index, &s.count) // the next line catches any error, and any trailing text
 	wellFormed := text == fmt.Sprintf("%d/%d", s.index, s.count)
 	if !wellFormed || s.index < 1 || s.index > s.count || s.count > bench.MaxPoints {
 		return s, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
@@ -53,7 +55,7 @@ func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
 const maxCyclesPoints = 40
 
 func (c *sweepCmd) Run(e *env) error {
-	shard, err := parseShard(c.Shard)
+	part, err := parseShard(c.Shard)
 	if err != nil {
 		return err
 	}
@@ -68,7 +70,7 @@ func (c *sweepCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	selected := shard.of(all)
+	selected := part.of(all)
 	canDrawCycles := len(selected) <= maxCyclesPoints && !slices.ContainsFunc(selected, kernels.Experiment.OnHost)
 	if c.Cycles != "" && !canDrawCycles {
 		return fmt.Errorf("--cycles draws up to %d points of a modelled machine; narrow the sweep", maxCyclesPoints)
@@ -79,7 +81,7 @@ func (c *sweepCmd) Run(e *env) error {
 	runner.Progress = bar.count
 
 	w := c.newWriter(e, runner, pattern, all)
-	if shard.index == 1 {
+	if part.index == 1 { // the other shards' outputs are appended to the first's
 		if err := w.header(); err != nil {
 			return err
 		}
@@ -163,7 +165,10 @@ func (c *sweepCmd) savePlots(results []*kernels.Result) error {
 // hasAnswers reports whether x has metrics that come from its computed output, such as an option's price. Fast mode
 // computes no output, so it lacks these metrics.
 func hasAnswers(x kernels.Experiment) bool {
-	_, problem, _ := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	_, problem, err := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	if err != nil {
+		return false // the sweep itself reports the failure
+	}
 	_, ok := problem.(kernels.Answerer)
 	return ok
 }

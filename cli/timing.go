@@ -21,9 +21,9 @@ import (
 )
 
 type timingCmd struct {
-	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly or Go, or an experiment, whose routines are listed."`
+	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly or Go, or an experiment."`
 	Routine string   `placeholder:"NAME" help:"Only this routine."`
-	Export  string   `placeholder:"FILE" help:"Write the code instead of its listing: as assembly to a .s file, or as an .elf."`
+	Export  string   `placeholder:"FILE" help:"Write the code to this .s or .elf file, instead of listing it."`
 	Machine string   `placeholder:"NAME" help:"ps3 by default, or an experiment's own."`
 	programFlags
 	formatFlag
@@ -97,22 +97,22 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	mayBeExperiment := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
 	_, err := os.Stat(first)
 	if os.IsNotExist(err) && mayBeExperiment {
-		_, err := e.suite.Find(first)
-		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, err)
+		_, whyNoKernel := e.suite.Find(first) // not nil, or isExperiment would have been true
+		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, whyNoKernel)
 	}
 	m, err := c.machine(c.Machine, 1)
 	if err != nil {
 		return timedCode{}, err
 	}
-	program, err := c.loadProgram(c.Files)
+	p, err := c.loadProgram(c.Files)
 	if err != nil {
 		return timedCode{}, err
 	}
-	code := timedCode{images: []*spuobject.Image{program.image}, machine: m}
+	code := timedCode{images: []*spuobject.Image{p.image}, machine: m}
 	if c.Machine != "" || c.Set != nil || c.MachineFile != "" {
 		code.heading = machineKeys(&m)
 	}
-	return code, checkOutputs([]string{c.Export}, program.inputs)
+	return code, checkOutputs([]string{c.Export}, p.inputs)
 }
 
 // loadExperiment runs the named experiment in fast mode, and returns the SPU routines that the run loaded.
@@ -139,7 +139,7 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 		return code, fmt.Errorf("%v only moves data, and has no routine to list", experiment)
 	}
 	code = timedCode{machine: experiment.Machine, heading: experiment.String()}
-	seen := map[string]int{}
+	seen := map[string]int{} // the number of routines so far with each name
 	for _, r := range result.Routines {
 		named := *r // a copy, since a second routine with the same name is renamed to name.2
 		seen[r.Name]++

@@ -10,39 +10,7 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
-// This file has two commands whose results the report leaves out: sensitivity takes too long, and the times that host
-// measures vary from run to run.
-
-type sensitivityCmd struct {
-	Study []string `placeholder:"NAME" help:"Only these studies."`
-}
-
-func (*sensitivityCmd) Help() string {
-	return `Example:
-
-  cellbench sensitivity --study tdfir`
-}
-
-func (c *sensitivityCmd) Run(e *env) error {
-	bar := newProgress(e, "experiments")
-	t, legend, err := c.table(e, bar)
-	bar.clear()
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(e.stdout, "%s with a parameter 20%% lower / higher.\n\n", legend)
-	return t.WriteText(e.stdout)
-}
-
-func (c *sensitivityCmd) table(e *env, bar *progress) (t table.Table, legend string, err error) {
-	if e.custom {
-		t, err = reports.SensitivityPlain(e.ctx, e.suite, c.Study, bar.count)
-		return t, "Each kernel's time, and its change in percent", err
-	}
-	t, err = reports.Sensitivity(e.ctx, c.Study, bar.count)
-	return t, "Each study's mean error over its scored numbers, and its change in points", err
-}
-
+// hostCmd times the native kernels. Its times vary from run to run, so the report leaves them out.
 type hostCmd struct {
 	Repeats int    `default:"7" help:"Measurements of each kernel; a 95% interval needs six."`
 	Plot    string `placeholder:"FILE" help:"Draw the rates in this .svg or .png file."`
