@@ -180,8 +180,12 @@ func (s *SPE) complete(l *loadedRoutine, outcome *fast.Outcome) uint32 {
 }
 
 // CallFor is like Call, but charges the given cycles instead of those of the call and the routine. It is for
-// experiments that vary the duration of a task. The routine must not use channels, as it would be charged as it ran.
+// experiments that vary the duration of a task. It fails if the routine uses channels, since the routine's own time
+// then decides when it meets the MFC and other threads.
 func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
+	if r.UsesChannels {
+		s.Fail(fmt.Errorf("CallFor cannot change the time of %s, which uses channels; use Call", r.Name))
+	}
 	l := s.enter(r, args)
 	outcome := s.outcomeOf("", l, args)
 	s.clock.Stats.Instructions += outcome.Instructions

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -273,4 +274,29 @@ func Example() {
 	Get(chip, at, values)
 	fmt.Printf("%v %v, %.0f%% of it waiting for DMA\n", values, err, 100*region.Total().Cycles.Share(trace.DMAWait))
 	// Output: [2 4 6 8] <nil>, 93% of it waiting for DMA
+}
+
+func TestAJobThatIsJoinedTwiceCountsOnce(t *testing.T) {
+	err := newChip(t, "ps3", Options{}).Run(t.Context(), func(p *PPE) {
+		job := p.Start(1, func(s *SPE) { s.Work("task", 1000) })
+		want := p.Join(job).Cycles()
+		again := p.Join(job).Cycles()
+		total := p.Offloaded(1).Cycles()
+		if again != want || total != want {
+			t.Errorf("the second join gives %d cycles and the total is %d, want %d", again, total, want)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCallForRefusesARoutineThatUsesChannels(t *testing.T) {
+	count := asm.Build("count", func(b *asm.Builder) { b.Result(b.Rchcnt(isa.RdInMbox)) })
+	err := newChip(t, "ps3", Options{}).Run(t.Context(), func(p *PPE) {
+		p.Offload(1, func(s *SPE) { s.CallFor(1000, count) })
+	})
+	if err == nil || !strings.Contains(err.Error(), "uses channels") {
+		t.Errorf("got %v, want a refusal", err)
+	}
 }

@@ -2,6 +2,7 @@ package cellmodel
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/trace"
@@ -53,9 +54,10 @@ func (p *PPE) Offload(n int, program func(spe *SPE)) Region { return p.Join(p.St
 
 // A Job is a program that is running on some SPEs.
 type Job struct {
-	region  Region
-	running int // the SPEs that have yet to end
-	ended   hardware.Cond
+	region   Region
+	running  int // the SPEs that have yet to end
+	ended    hardware.Cond
+	joinedBy []*PPE // the threads whose Offloaded already includes the job
 }
 
 // Start is like Offload, but returns at once. Each SPE begins with an empty
@@ -102,14 +104,18 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 	return job
 }
 
-// Join waits for a job to end, and returns its region. It also adds the region to [PPE.Offloaded], so join a job only
-// once.
+// Join waits for a job to end, and returns its region. The first time that this thread joins the job, the region is
+// also added to [PPE.Offloaded].
 func (p *PPE) Join(job *Job) Region {
 	for job.running > 0 {
 		job.ended.Add(p.clock)
 		p.clock.Block(trace.Idle, "the SPEs to finish")
 	}
 	region := job.region.Lasting(job.region.Cycles()) // an SPE that ended early is idle until the last one ends
+	if slices.Contains(job.joinedBy, p) {
+		return region
+	}
+	job.joinedBy = append(job.joinedBy, p)
 	for i := range region.SPEs {
 		p.offloaded.SPEs[i].Add(&region.SPEs[i], 1)
 	}
