@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"slices"
@@ -114,7 +113,7 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	}
 	result, failure := chip.Exec(e.ctx, job.image, job.launch)
 	bar.clear()
-	warn(e.stderr, result.Warnings)
+	e.warn(result.Warnings)
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
@@ -167,13 +166,13 @@ func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 }
 
 // warn prints the first few warnings, and says how many more there are.
-func warn(stderr io.Writer, warnings []*runner.Fault) {
+func (e *env) warn(warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
-		fmt.Fprintln(stderr, "cellbench: warning:", withAdvice(w))
+		fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, withAdvice(w))
 	}
 	if len(warnings) > shown {
-		fmt.Fprintf(stderr, "cellbench: %d more warnings; --format json has them all\n", len(warnings)-shown)
+		fmt.Fprintf(e.stderr, "%s: %d more warnings; --format json has them all\n", e.program, len(warnings)-shown)
 	}
 }
 

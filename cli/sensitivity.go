@@ -25,7 +25,7 @@ func (c *sensitivityCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stdout, "%s with a parameter 20%% lower / higher.\n\n", legend)
+	fmt.Fprintf(e.stdout, "%s with a parameter %d%% lower / higher.\n\n", legend, reports.SensitivityPercent)
 	return t.WriteText(e.stdout)
 }
 

@@ -57,7 +57,7 @@ func (c *timingCmd) Run(e *env) error {
 	var routines []*listing.Routine
 	for _, image := range code.images {
 		if image.Unlinked != nil {
-			fmt.Fprintf(e.stderr, "cellbench: warning: %v\n", image.Unlinked)
+			fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, image.Unlinked)
 		}
 		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}

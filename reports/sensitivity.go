@@ -18,14 +18,16 @@ import (
 )
 
 // Some machine parameters have no published value, and are estimates. The sensitivity tables show the effect of
-// multiplying each estimate by these factors.
+// making each estimate SensitivityPercent lower, and as much higher.
 const (
-	lowerFactor  = 0.8
-	higherFactor = 1.2
+	SensitivityPercent = 20
+
+	lowerFactor  = 1 - SensitivityPercent/100.0
+	higherFactor = 1 + SensitivityPercent/100.0
 )
 
 // Sensitivity returns a table of each named study's mean error, and of how much the error changes when each estimated
-// machine parameter is 20% lower or higher. If names is empty, the table has all the studies.
+// machine parameter is [SensitivityPercent] lower or higher. If names is empty, the table has all the studies.
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseStudies(names)
 	if err != nil {
