@@ -75,7 +75,7 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 		return err
 	}
 	integers, isLossless := any(src).(*Plane[int32])
-	if isLossless && dir == forward && hasLoneOddLine(src.Rect, levels) {
+	if isLossless && dir == forward && HasLoneOddLine(src.Rect, levels) {
 		return checkDoubling(integers)
 	}
 	return nil
@@ -85,9 +85,10 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 // transform can overflow an int32.
 const MaxLossless = 1 << 26
 
-// hasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.
-// The standard doubles the samples of such a level, which cannot be undone if it overflows.
-func hasLoneOddLine(r image.Rectangle, levels int) bool {
+// HasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.
+// The forward transform doubles the samples of such a level, which cannot be undone if it overflows. The inverse
+// halves them, which for int32 loses the last bit of an odd coefficient.
+func HasLoneOddLine(r image.Rectangle, levels int) bool {
 	if r.Min == (image.Point{}) { // every level then starts at 0, which is even
 		return false
 	}

@@ -115,3 +115,14 @@ func noticesAWrongSample[T dwt.Sample](t *testing.T, keys string) {
 		t.Errorf("%s: it passed", keys)
 	}
 }
+
+// The inverse 5/3 halves a lone odd row or column, so a round trip does not return arbitrary coefficients.
+func TestVerifyChecksALargeInverseWithALoneOddLine(t *testing.T) {
+	for _, shape := range []string{
+		"width=1/height=300000/x0=1",
+		"width=300000/height=1/y0=1",
+		"width=701/height=403/x0=1/y0=1/levels=12",
+	} {
+		noticesAWrongSample[int32](t, "machine=host/variant=tuned/case=lossless/direction=inverse/planes=1/"+shape)
+	}
+}

@@ -13,10 +13,11 @@ const smallPlane = 1 << 18
 
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
 // the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
-// round trip.
+// round trip. The exception is an inverse that loses bits, which no round trip can restore.
 func (p *problem[T]) Verify() error {
 	isNative := p.OnHost() && p.Variant() == "tuned"
-	if isNative && p.area() > smallPlane {
+	losesBits := p.inverse && p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
+	if isNative && p.area() > smallPlane && !losesBits {
 		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
 	}
 	want := dwt.NewPlane[T](p.rect)
