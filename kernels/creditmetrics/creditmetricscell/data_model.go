@@ -161,5 +161,8 @@ func findRating(labels []string, cell string) int {
 	if !slices.ContainsFunc(labels, isNumber) {
 		labels = labelsOrNumbers(nil, len(labels))
 	}
-	return slices.Index(labels, strconv.FormatFloat(x, 'g', -1, 64))
+	return slices.IndexFunc(labels, func(label string) bool {
+		value, err := strconv.ParseFloat(label, 64)
+		return err == nil && value == x
+	})
 }

@@ -19,3 +19,22 @@ func TestOtherSeparatorsReadLikeCommas(t *testing.T) {
 		}
 	}
 }
+
+func TestRatingsThatAreNumbersMatchByValue(t *testing.T) {
+	for _, c := range []struct {
+		labels []string
+		cell   string
+		want   int
+	}{
+		{[]string{"3", "4"}, "4.0", 1},
+		{[]string{"3.0", "4.0"}, "4", 1},
+		{[]string{"01", "02"}, "2", 1},
+		{[]string{"A", "B"}, "2.0", 1},
+		{[]string{"3", "4"}, "2", -1},
+		{[]string{"A", "B"}, "0", -1},
+	} {
+		if got := findRating(c.labels, c.cell); got != c.want {
+			t.Errorf("%q among %q is at %d, not %d", c.cell, c.labels, got, c.want)
+		}
+	}
+}
