@@ -64,7 +64,7 @@ func filterOf[T Sample]() *filter[T] {
 }
 
 func losslessCascades() (all cascades[int32]) {
-	const steps = 2
+	const steps = 2 // the lifting steps of 5/3
 	for level, v := range vectorLevels {
 		all[level] = [...]cascade[int32]{
 			forward: {steps: steps, columns: splitColumns53, row: splitRow53, lanes: v.lanes, sweeps: v.split53},
@@ -93,7 +93,8 @@ func lossyCascades() (all cascades[float32]) {
 }
 
 // scaledWeights returns the weights for each kind of row, given the weights of the lifting steps. even and odd are
-// the vertical gains of the even and the odd rows.
+// the vertical gains of the even and the odd rows. The horizontal gains are the same in both directions: a pair's
+// first sample is multiplied by K, and its second is divided by K.
 func scaledWeights(steps [maxSteps]float32, even, odd float64) (w [rowKinds]weights) {
 	for kind, gain := range [rowKinds]float64{evenRow: even, oddRow: odd, alone: 1} {
 		copy(w[kind][:], steps[:])

@@ -4,6 +4,9 @@ import "image"
 
 // column transforms a level that is one column wide. It copies the column to scratch space as a row, transforms the
 // row, and copies the result back. Horizontally there is nothing to lift, but an odd column is doubled.
+//
+// It restores p.bands, which all the levels share, but not p.image, p.low or p.stream, which runLevels sets for each
+// level.
 func (p *pass[T]) column() {
 	samples := p.image
 	low := p.low

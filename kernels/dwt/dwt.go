@@ -116,8 +116,8 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		return nil
 	}
 	f := filterOf[T]()
-	p, _ := f.passes.Get().(*pass[T])
-	if p == nil {
+	p, reused := f.passes.Get().(*pass[T])
+	if !reused {
 		p = new(pass[T])
 	}
 	defer func() {
@@ -137,7 +137,7 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 
 // runLevels does depth levels of the transform from src to dst. If the planes overlap, it may point *src at a copy.
 func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
-	large := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples && p.lanes > 0
+	mayStream := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples && p.lanes > 0
 	overlap := alias.Overlap(dst.span(), src.span())
 	inWaves := overlap && depth > 0 && fitsWaves(dst, src)
 	if overlap && !inWaves {
@@ -174,7 +174,7 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 		place(&p.image, level)
 		place(&p.low, level+1)
 		// The inverse's output is final only at level 0. At other levels it is read again, so it should stay cached.
-		p.stream = large && (p.dir == forward || level == 0)
+		p.stream = mayStream && (p.dir == forward || level == 0)
 		if inWaves && level == 0 {
 			p.runInWaves()
 		} else {

@@ -13,15 +13,15 @@ type lineLifter[T Sample] struct {
 	tile[T]
 
 	// pads lists the columns that the cascade reads outside the image. Column to is filled from its mirror image,
-	// column from. Both are offsets from start.X.
+	// column from. Both are offsets from start.X. Each side has at most maxSteps of them, and one to complete a pair.
 	pads  [2*maxSteps + 2]struct{ to, from int }
 	npads int // the number of pads in use
 
-	batch int    // the most pairs of rows in a batch
-	lines [2][]T // the first and the second row of each pair in the batch, end to end
-	split [2][]T // one of the lines as coefficients: the first and the second of each pair of columns
-	state []T    // the state of the cascades down the columns
-	spare [2][]T // the pair of rows that the inverse's column cascades last produced
+	batch  int    // the most pairs of rows in a batch
+	lines  [2][]T // the first and the second row of each pair in the batch, end to end
+	halves [2][]T // one of the lines as coefficients: the first and the second of each pair of columns
+	state  []T    // the state of the cascades down the columns
+	spare  [2][]T // the pair of rows that the inverse's column cascades last produced
 }
 
 // runLines does a tile of any size.
@@ -37,13 +37,13 @@ func (t *tile[T]) runLines(w *worker[T]) {
 			l.npads++
 		}
 	}
-	half := l.batch*t.pairs + lineSamples
-	length := 2 * half // samples in a line
-	const lines = 5    // two for l.lines, one for both halves of l.split, and two for l.spare
+	half := l.batch*t.pairs + lineSamples // one sample of each pair in a batch, and a cache line to spare
+	length := 2 * half                    // samples in a line
+	const lines = 5                       // two for l.lines, one for both of l.halves, and two for l.spare
 	mem := w.take((lines + t.steps) * length)
 	line := func(i int) []T { return mem[i*length:][:length] }
 	l.lines = [2][]T{line(0), line(1)}
-	l.split = [2][]T{line(2)[:half], line(2)[half:]}
+	l.halves = [2][]T{line(2)[:half], line(2)[half:]}
 	l.spare = [2][]T{line(3), line(4)}
 	l.state = mem[lines*length:]
 	if t.dir == forward {
@@ -64,7 +64,7 @@ func (t *lineLifter[T]) analyse() {
 	skip := t.input.lo - t.start.X // the mirrored columns on the left
 	pitch := 2 * t.pairs           // from one row of a line to the next
 	if t.whole.Dy() == 1 {
-		y := t.whole.Min.Y
+		y := t.whole.Min.Y // 0 or 1, so it is also the row's parity
 		double(t.lines[0][skip:], t.samples.row(0), y)
 		t.analyseRows(t.lines[0], y, 1, &t.weights[alone])
 		return
@@ -95,8 +95,9 @@ func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 	for _, p := range t.pads[:t.npads] {
 		padRows(line[p.to:], line[p.from:], rows, 2*t.pairs)
 	}
-	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
-	low, high := t.split[1][t.steps:], t.split[0][t.highLag():]
+	t.row(line, t.halves[0][:rows*t.pairs], t.halves[1], w)
+	low := t.halves[1][t.steps:]
+	high := t.halves[0][t.highLag():]
 	bands := &t.coeffs[y&1]
 	top := (y - t.whole.Min.Y) >> 1 // the index of row y in its bands
 	for j := range rows {
@@ -111,7 +112,7 @@ func (t *lineLifter[T]) synthesise() {
 	pitch := 2 * t.pairs // from one row of a line to the next
 	cols := t.own.Dx()
 	if t.whole.Dy() == 1 {
-		y := t.whole.Min.Y
+		y := t.whole.Min.Y // 0 or 1, so it is also the row's parity
 		t.synthesiseRows(t.lines[0], y, 1, &t.weights[alone])
 		undouble(t.samples.row(0), t.lines[0][skip:][:cols], y)
 		return
@@ -137,19 +138,20 @@ func (t *lineLifter[T]) synthesise() {
 // synthesiseRows reads the coefficients of the rows y, y+2, ..., rows in all, lifts along each row, and lays the
 // results end to end in line.
 func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
-	skip := t.input.lo - t.start.X
+	skip := t.input.lo - t.start.X // the mirrored columns on the left
 	bands := &t.coeffs[y&1]
-	even, odd := t.split[0][halfUp(skip):], t.split[1][skip>>1:]
+	even := t.halves[0][halfUp(skip):]
+	odd := t.halves[1][skip>>1:]
 	for j := range rows {
 		i := t.rowIndex(y+2*j) >> 1
 		copy(even[j*t.pairs:], bands[0].row(i))
 		copy(odd[j*t.pairs:], bands[1].row(i))
 	}
 	for _, p := range t.pads[:t.npads] {
-		band := t.split[p.to&1]
+		band := t.halves[p.to&1]
 		padRows(band[p.to>>1:], band[p.from>>1:], rows, t.pairs)
 	}
-	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
+	t.row(line, t.halves[0][:rows*t.pairs], t.halves[1], w)
 }
 
 // padRows copies one sample in each of rows rows, which start pitch samples apart, from the column that starts at

@@ -16,8 +16,8 @@ const (
 // count from the image's top left. The generator's blockType must have the same fields.
 type block = struct {
 	samples, ll, hl, lh, hh area
-	// late is 1 if the last lifting step along a row changes columns 1, 3, ..., and 0 if it changes columns 0, 2,
-	// ...
+	// late is 1 if the last lifting step along a row changes the odd-numbered columns, and 0 if it changes the
+	// even-numbered ones.
 	late int
 	// Reading starts at row first, and moves by step, which is 1 or -1. It reverses at row 0 and at row last, the
 	// image's edges, and so mirrors the image.

@@ -11,7 +11,7 @@ const (
 	sampleSize   = 4    // bytes in an int32 or a float32
 	lineSamples  = 16   // samples in a cache line, and in the widest vector
 	tileWidth    = 4096 // the most columns in a tile, so that its rows stay in the second-level cache
-	stripHeight  = 32   // about the fewest rows in a tile, when a level is cut up for threads
+	minTileRows  = 32   // about the fewest rows in a tile, when a level is cut up for threads
 	minStreamRow = 256  // the fewest samples in a row for which it pays to bypass the cache
 	maxSteps     = 4    // the most lifting steps: 9/7 has four, and 5/3 two
 )
@@ -81,7 +81,7 @@ func (p *pass[T]) runTiles(rows interval) {
 	p.tiles = image.Pt((width+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
 		const tilesPerThread = 4 // small tiles let the other threads take over from a delayed thread
-		p.tiles.Y = max(1, min(tilesPerThread*threads, rows.size()/stripHeight))
+		p.tiles.Y = max(1, min(tilesPerThread*threads, rows.size()/minTileRows))
 	}
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }
@@ -119,8 +119,9 @@ type buffer[T Sample] []T
 // take returns n samples that start on a cache line, with spare capacity for one more line. Their contents are
 // undefined, and the next call may return the same memory.
 func (b *buffer[T]) take(n int) []T {
-	if len(*b) < n+2*lineSamples {
-		*b = make([]T, n+2*lineSamples)
+	const extra = 2 * lineSamples // a line that alignment may skip, and the spare line
+	if len(*b) < n+extra {
+		*b = make([]T, n+extra)
 	}
 	return (*b)[toCacheLine(*b):][:n]
 }

@@ -39,10 +39,14 @@ func (p Plane[T]) contrast(band Band) (black, white float64) {
 	})
 	switch {
 	case band.Orientation != LL:
-		const faintest = 1e-2 // rounding errors in a flat band are not detail
+		const (
+			faintest = 1e-2 // rounding errors in a flat band are not detail
+			whiteAt  = 3    // times the root mean square
+		)
 		rootMeanSquare := math.Sqrt(squares / float64(band.Rect.Dx()*band.Rect.Dy()))
-		return 0, max(faintest, 3*rootMeanSquare)
+		return 0, max(faintest, whiteAt*rootMeanSquare)
 	case least == most: // a flat LL is mid-grey
+		// Any margin would do that is not zero, and is not lost when it is added to a large sample.
 		margin := math.Abs(least)
 		return least - margin - 1, most + margin + 1
 	}
@@ -55,7 +59,8 @@ func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64))
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {
 			v := float64(s)
-			if math.Abs(v) <= math.MaxFloat32 {
+			finite := math.Abs(v) <= math.MaxFloat32 // false for a NaN too
+			if finite {
 				visit(r.Min.X+i, y, v)
 			}
 		}

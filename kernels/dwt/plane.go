@@ -38,11 +38,11 @@ func (p Plane[T]) copyFrom(src Plane[T]) {
 	}
 }
 
-// check returns an error unless the plane is empty or Pix holds every sample of Rect. The error calls the plane
-// name.
+// check returns an error unless the plane is empty or Pix holds every sample of Rect. name is what the error calls
+// the plane.
 func (p *Plane[T]) check(name string) error {
 	w, h := p.Rect.Dx(), p.Rect.Dy()
-	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride))
+	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride)) // lastRow is the index of that row in Pix
 	// A coordinate of MaxInt is refused too, because halfUp adds 1 to it.
 	wraps := w < 0 || h < 0 || p.Rect.Max.X == math.MaxInt || p.Rect.Max.Y == math.MaxInt
 	switch {

@@ -79,7 +79,7 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 	for i := range line {
 		line[i] = data[i*step]
 	}
-	even, odd := parity, 1-parity
+	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
 	case []int32:
 		lift(x, odd, func(v, sum int32) int32 { return v - (sum >> 1) })
@@ -105,7 +105,7 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 	for i := range line {
 		line[i] = data[mallat(i, len(line), parity)*step]
 	}
-	even, odd := parity, 1-parity
+	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
 	case []int32:
 		lift(x, even, func(v, sum int32) int32 { return v - ((sum + 2) >> 2) })

@@ -86,7 +86,8 @@ func (t *tile[T]) runSweeps(w *worker[T]) {
 	t.setExtents(s)
 
 	// The scratch space holds a discard row, and then the state. The cascade also produces rows above and below the
-	// tile, and these are written to the discard row.
+	// tile, and these are written to the discard row. The discard row and each step's state have length samples: whole
+	// cache lines, with room for the line that precedes the discard row and for the last vector to overrun s.pairs.
 	length := roundDown(2*(s.pairs+2*lineSamples), lineSamples)
 	mem := w.take((1+t.steps)*length + sweepSpare*lineSamples)
 	discard := window[T]{pix: mem, first: lineSamples}
@@ -185,7 +186,7 @@ func (t *tile[T]) sweepInverse(s *sweep, stream bool, discard *window[T]) {
 
 // sweepAlone lifts an image that is one row, at an even coordinate.
 func (t *tile[T]) sweepAlone(s *sweep) {
-	parity := t.dir.firstParity()
+	parity := t.dir.firstParity() // that of the first column of each pair
 	first, second := &t.coeffs[0][parity], &t.coeffs[0][1-parity]
 	s.t = t.samples.track(0, s.samples.first, 0)
 	s.tt = first.track(0, s.bandT.first, 0)

@@ -33,7 +33,8 @@ type window[T Sample] struct {
 }
 
 // open sets w to columns [lo, hi) of p, with p's row top as its row 0. It sets one field at a time, which is
-// several times quicker than copying a new window.
+// several times quicker than copying a new window. w must be zero. If there are no columns, its first and stride stay
+// zero, so that its empty rows never lie beyond the end of pix.
 func (w *window[T]) open(p *Plane[T], top, lo, hi int) {
 	w.pix = p.Pix
 	w.cols = hi - lo
@@ -52,7 +53,7 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	t.pass = p
 	t.whole = image.Rectangle{Min: origin, Max: origin.Add(size)}
 	t.own.Max = image.Pt(size.X, p.rows.size())
-	if p.tiles != image.Pt(1, 1) {
+	if p.tiles != image.Pt(1, 1) { // cut at whole cache lines of each band, and at whole pairs of rows
 		t.own.Min.X, t.own.Max.X = parallel.Split(size.X, 2*lineSamples, p.tiles.X, i%p.tiles.X)
 		t.own.Min.Y, t.own.Max.Y = parallel.Split(p.rows.size(), 2, p.tiles.Y, i/p.tiles.X)
 	}
@@ -95,8 +96,8 @@ func roundDown(x, unit int) int { return x &^ (unit - 1) }
 // mirror reflects x about lo and hi-1 until it lies in [lo, hi). That range must have at least two values.
 func mirror(x, lo, hi int) int {
 	for x < lo || x >= hi {
-		x = max(x, 2*lo-x)
-		x = min(x, 2*(hi-1)-x)
+		x = max(x, 2*lo-x)     // reflects x if it is below lo
+		x = min(x, 2*(hi-1)-x) // reflects x if it is above hi-1
 	}
 	return x
 }

@@ -25,11 +25,11 @@ var vectorLevels = [...]vectorRoutines{
 // value would make b escape to the heap.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
 	even, odd := &c.weights[evenRow], &c.weights[oddRow]
-	lossy := c.steps == maxSteps
+	is97 := c.steps == maxSteps
 	switch {
-	case lossy && dir == forward:
+	case is97 && dir == forward:
 		splitNarrow97AVX2(b, even, odd)
-	case lossy:
+	case is97:
 		mergeNarrow97AVX2(b, even, odd)
 	case dir == forward:
 		splitNarrow53AVX2(b, even, odd)

@@ -4,6 +4,8 @@ package dwt
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// This file stands in for the vector routines on other processors, where only plain Go runs.
+
 var vectorLevels = [...]vectorRoutines{simd.Portable: {}}
 
 func fence() {}

@@ -1,16 +1,12 @@
 package dwt
 
-import (
-	"slices"
-
-	"github.com/cellbench/cellbench/internal/parallel"
-)
+import "slices"
 
 // This file transforms a plane in place while copying only about a third of it.
 //
-// The difficulty is that the output overwrites input. In an image h rows high, row y has its coefficients in rows
-// y/2 and (h+y)/2. The solution is to work in waves: intervals of rows whose output overwrites only rows that have
-// already been read or copied.
+// The difficulty is that the output overwrites input. In an image h rows high, row y has its coefficients in row
+// y/2 if y is even, and in row (h+y)/2 if y is odd. The solution is to work in waves: intervals of rows whose output
+// overwrites only rows that have already been read or copied.
 //
 // First the middle third and a few rows at each end are copied aside. If all the rows above y are done or copied,
 // the rows from y to nearly 2y are a wave: half of its output lands above y, and half in the middle third. The same
@@ -35,13 +31,14 @@ func fitsWaves[T Sample](dst, src *Plane[T]) bool {
 // runInWaves does a level whose image and bands are the same memory.
 func (p *pass[T]) runInWaves() {
 	height := p.image.Rect.Dy()
+	// The waves stop a halo short of the middle third, so that their output misses the rows that other waves read.
 	third := height/3 - halo
 	aside := [...]interval{{lo: 0, hi: endRows}, {lo: third, hi: height - third}, {lo: height - endRows, hi: height}}
 	// The waves from each end nearly double, so 64 are enough. A constant capacity keeps the slice off the heap.
 	const mostWaves = 2 * 64
 	waves := make([]interval, 0, mostWaves)
 	for lo := endRows; lo < third; {
-		hi := min(2*(lo-halo), third)
+		hi := min(2*(lo-halo), third) // the wave's output then ends above row lo-halo, the first that it reads
 		waves = append(waves, interval{lo: lo, hi: hi}, interval{lo: height - hi, hi: height - lo})
 		lo = hi
 	}
@@ -112,22 +109,3 @@ func (p Plane[T]) from(row int) Plane[T] {
 	p.Pix = p.Pix[row*p.Stride:]
 	return p
 }
-
-// copyOf copies src to the pass's own memory.
-func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
-	own := p.input.plane(src.Rect)
-	p.copyRows(own, src, src.Rect.Dy())
-	return own
-}
-
-// copyRows copies the first rows of a plane, on the pass's threads.
-func (p *pass[T]) copyRows(dst, src Plane[T], rows int) {
-	p.copying = rowCopy[T]{dst: dst, src: src}
-	parallel.For(p.threads, rows, task(&p.copying), task.do)
-	p.copying = rowCopy[T]{}
-}
-
-// A rowCopy is a task that copies one row of a plane per iteration.
-type rowCopy[T Sample] struct{ dst, src Plane[T] }
-
-func (c *rowCopy[T]) do(_, i int) { copy(c.dst.Row(i), c.src.Row(i)) }

@@ -57,7 +57,7 @@ func (p *problem[T]) Load() (err error) {
 	if len(p.In) == 0 {
 		const seed = 1
 		p.in = kit.Noise[T](len(p.out), seed, math.MinInt8, math.MaxInt8) // 8-bit samples, after a level shift
-		p.peak = -math.MinInt8
+		p.peak = math.Abs(math.MinInt8)
 		return nil
 	}
 	p.in, err = kit.LoadPicture[T](p.picture)
@@ -107,6 +107,7 @@ func (p *problem[T]) checkOutput() error {
 // checkSubbands refuses the option --subbands if the picture cannot be made or written.
 func (p *problem[T]) checkSubbands() error {
 	path, wanted := p.Extras[subbands]
+	// Abs fails only if there is no working directory, and then a relative path could not be written anyway.
 	absolutePath, _ := filepath.Abs(path)
 	absoluteOut, _ := filepath.Abs(p.Out)
 	switch {
@@ -157,7 +158,7 @@ func (p *problem[T]) allowedOvershoot() float64 {
 }
 
 // subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
-// of a colour image, and only the first plane of any other input.
+// of a colour image, with or without alpha, and only the first plane of any other input.
 func (p *problem[T]) subbandsPicture() *kit.Picture {
 	const colours = 3
 	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}

@@ -67,6 +67,7 @@ func (p *problem[T]) newTransform() (*transform, error) {
 		batch:      p.Int("batch"),
 		unroll:     p.Int("unroll"),
 	}
+	// The cascaded variants are not the authors' code, and never check their transfers.
 	t.checked = !t.cascaded && p.Value("without") != transferChecks
 	return t, t.fit(&p.Machine)
 }
@@ -149,13 +150,13 @@ func (t *transform) fit(m *machine.Machine) error {
 		return kit.Overfull(fmt.Sprintf("%s, which take %d bytes, and the routines", buffers, bytes), m, instead)
 	}
 
-	lifting, rowsIn, rowsOut := t.liftingBuffers()
-	groupBuffers := lifting*(rowsIn+rowsOut) + t.batch
+	ringLength, rowsIn, rowsOut := t.liftingBuffers()
+	groupBuffers := ringLength*(rowsIn+rowsOut) + t.batch
 	if t.cascaded {
-		groupBuffers += maxSteps
+		groupBuffers += maxSteps // the state of the cascade
 	}
 	bytes := groupBuffers * (t.groupBuffer() + word) // each with its address in a groupRing's table
-	if !t.fused && bytes > room {
+	if !t.fused && bytes > room {                    // the fused variant has no vertical pass
 		rows := fmt.Sprintf("%d rows of a group of %d columns", groupBuffers, t.group)
 		return overfull(rows, bytes, "a smaller group or batch")
 	}

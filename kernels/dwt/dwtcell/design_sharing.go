@@ -84,7 +84,9 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	case chip.Placement == cellmodel.Local && t.fused:
 		return kit.Pieces(spes, chip.Machine.SPEsPerChip)
 	}
-	return 1 // every SPE uses every row, so the image is shared
+	// Either the placement puts every page on the first chip, or the passes are separate. Then every SPE uses every
+	// row, so no page is placed and all stay on the first chip.
+	return 1
 }
 
 // stripItems returns the row at which a strip's items start, and the number of items. An item is a row, or in a fused
@@ -119,7 +121,7 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 		for firstStrip := 0; firstStrip < strips; firstStrip += together {
 			next, end := spe*total/l.workers, (spe+1)*total/l.workers
 			for next < end {
-				strip, item := next/perStrip, next%perStrip
+				strip, item := next/perStrip, next%perStrip // strip counts on through all the planes
 				run := tile{
 					plane: strip / together,
 					strip: t.nthStrip(l, firstStrip+strip%together),

@@ -1,3 +1,6 @@
+// Package dwtcell runs the JPEG 2000 wavelet transform of package dwt on the modelled Cell, at each step of
+// optimisation in Bader and Kang's slides.
+//
 // The slides' variants follow the loops and the DMA of the authors' source. They do each level in two passes: a
 // vertical pass over groups of columns, then a horizontal pass over rows. The unrolled variant keeps the two passes
 // and has better loops. The tuned variant fuses the passes, so a level reads and writes main memory once.
@@ -35,7 +38,7 @@ var Kernel = &kernels.Kernel{
 	Summary:        "JPEG 2000's wavelet transform: 5/3 on int32 (lossless) or 9/7 on float32 (lossy)",
 	Cases:          []string{"lossless", "lossy"},
 	Variants:       variantNames(),
-	DefaultVariant: "overlapped", // "unrolled" goes beyond the paper
+	DefaultVariant: "overlapped", // the last of the slides' variants
 	HostVariants:   []string{"reference", "tuned"},
 	Machine:        "qs20",
 	SPEs:           8,
@@ -89,7 +92,12 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 }
 
 func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
-	p := &problem[T]{Request: r, inverse: r.Value("direction") == "inverse", levels: r.Int("levels")}
+	p := &problem[T]{
+		Request:    r,
+		arithmetic: integer,
+		inverse:    r.Value("direction") == "inverse",
+		levels:     r.Int("levels"),
+	}
 	if r.Case() == "lossy" {
 		p.arithmetic = floating
 		if p.variant().fixedPoint {
@@ -101,6 +109,7 @@ func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 		return nil, err
 	}
 	p.picture = picture
+	// The sizes are read only now, because open may have set them from the user's file.
 	p.planes = r.Int("planes")
 	origin := image.Pt(r.Int("x0"), r.Int("y0"))
 	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(origin)
@@ -121,7 +130,7 @@ func (p *problem[T]) checkSize() error {
 	if err := kit.CheckMemory(p.Experiment, levels, "machine=host", allocate); err != nil {
 		return err
 	}
-	_, err := p.newTransform()
+	_, err := p.newTransform() // only to learn whether the buffers fit
 	return err
 }
 
@@ -161,11 +170,11 @@ func (p *problem[T]) Work() kernels.Work {
 
 // compute transforms one plane of the input on the host.
 func (p *problem[T]) compute(dst dwt.Plane[T], plane int, reference bool) error {
-	return p.transform(dst, p.plane(p.in, plane), p.inverse, reference)
+	return p.transformOnHost(dst, p.plane(p.in, plane), p.inverse, reference)
 }
 
-// transform runs the host's reference or its fast code, in either direction.
-func (p *problem[T]) transform(dst, src dwt.Plane[T], inverse, reference bool) error {
+// transformOnHost runs the host's reference or its fast code, in either direction.
+func (p *problem[T]) transformOnHost(dst, src dwt.Plane[T], inverse, reference bool) error {
 	switch {
 	case reference && inverse:
 		return dwt.InverseReference(dst, src, p.levels)

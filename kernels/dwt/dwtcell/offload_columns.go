@@ -64,7 +64,7 @@ const (
 // order, and each SPE has a consecutive range of them.
 func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	p := &columnPass{SPE: spe, transform: t, level: l, down: t.along(l.rows)}
-	p.parkedParity = p.down.parity(0)
+	p.parkedParity = p.down.parity(0) // the high band in the forward transform, and the low band in the inverse
 	buffers, rowsIn, rowsOut := t.liftingBuffers()
 	p.in = p.newGroupRing(buffers, rowsIn, firstGetTag)
 	p.out = p.newGroupRing(buffers, rowsOut, firstPutTag)

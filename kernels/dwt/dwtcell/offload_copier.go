@@ -66,6 +66,7 @@ func (c *copier) getUpTo(n int) {
 // putUpTo issues the puts of the rows before row n, as far as those rows have arrived.
 func (c *copier) putUpTo(n int) {
 	for c.sent < min(n, c.arrived) {
+		// columnPass.put would use the buffer's tag, which is for the gets.
 		row, ea := c.locate(c.transit, c.sent, c.to, c.first+2*c.sent)
 		c.Put(row.LS, ea, c.width, copyPutTag)
 		c.sent++

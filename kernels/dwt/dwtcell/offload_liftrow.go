@@ -63,7 +63,7 @@ func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 	}
 	p.scaleBands(bands, bands)
 	for step := range p.across.steps() {
-		p.liftBand(step, bands, bands)
+		p.liftBand(step, bands, bands) // in place, so the bands stay where they are
 	}
 	x := p.strip.lo
 	trips := kit.Pieces(p.strip.len()*word, 2*p.across.Bytes())
@@ -83,7 +83,7 @@ func (p *rowPass) mirrorEnds(row localRow) {
 			}
 		}
 	}
-	words := len(args) / 2
+	words := len(args) / 2 // each has a destination and a source
 	if words > 0 {
 		p.Call(copyWords(words), args...)
 	}
@@ -124,7 +124,7 @@ func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 func (p *rowPass) splitInPlace(samples, bands localRow) {
 	const even, odd = 0, 1
 	firstQuad, quads := p.cover(bands, odd, quadword)
-	toAside := p.aside - bands.at(firstQuad)
+	toAside := p.aside - bands.at(firstQuad) // from an odd sample's place in bands to its place in p.aside
 
 	x, trips := p.cover(bands, odd, p.across.Bytes())
 	p.Call(p.routines.shuffle, bands.at(x)+toAside, samples.at(x), trips)

@@ -33,7 +33,12 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 		return nil, err
 	}
 	e.Machine = chip.Machine
-	p := &problem[int32]{Request: &kernels.Request{Experiment: e}, inverse: d.Inverse, planes: d.Planes}
+	p := &problem[int32]{
+		Request:    &kernels.Request{Experiment: e},
+		arithmetic: integer,
+		inverse:    d.Inverse,
+		planes:     d.Planes,
+	}
 	if d.Lossy {
 		p.arithmetic = floating
 	}
@@ -44,7 +49,7 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 	t.spes = d.SPEs
 	levels, samples, bands := layOut(chip, image.Rectangle{Max: d.Size}, d.Planes, d.Levels)
 	t.levels = levels
-	t.shareLevels(chip)
+	t.shareLevels(chip) // its result is only for metrics, and a stage reports none
 	return &Stage{transform: t, size: d.Size, samples: samples, bands: bands}, nil
 }
 

@@ -18,7 +18,7 @@ type sweep struct {
 	state    cellmodel.LS // the address of the cascade's state, if the variant is cascaded
 	from, to arrangement
 	firstRow int // the coordinate of the upper row that step 0 would finish
-	steps    int
+	steps    int // the number of the sweep's steps, each of which takes a pair of rows
 	// ahead is the number of steps between a row's get and its use. The rest of the input ring holds the rows that
 	// are being lifted.
 	ahead int
@@ -81,7 +81,7 @@ func (s *sweep) runForward() {
 func (s *sweep) runInverse() {
 	copyOut := s.newCopier(s.parkedParity, split, parked)
 	if !s.overlapped {
-		copyOut.complete(copyOut.count)
+		copyOut.complete(copyOut.count) // the copier's later calls then do nothing
 	}
 	copyOut.complete(s.lowRowsNeeded(0))
 	s.prefetch()
@@ -97,8 +97,11 @@ func (s *sweep) runInverse() {
 // lowRowsNeeded returns how many rows of the low band must be parked before a step of the inverse. They are the rows
 // that the step overwrites, and the rows that have been fetched by the step's end, mirror images included.
 func (s *sweep) lowRowsNeeded(step int) int {
-	overwritten := s.output(step) + 2 - s.rows.lo
-	fetched := s.reach + step + s.ahead + 1
+	overwritten := s.output(step+1) - s.rows.lo
+	// Each step's fetch takes one row of the low band. The mirror images for the top edge lie at most reach rows
+	// further down the band.
+	fetches := step + s.ahead + 1
+	fetched := fetches + s.reach
 	return max(overwritten, fetched)
 }
 

@@ -196,7 +196,8 @@ var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 // image beyond a row's end. Every variant uses it.
 var copyWords = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("mirror", func(b *asm.Builder) {
-		to, values := make([]asm.Reg, n), make([]asm.Reg, n)
+		to := make([]asm.Reg, n)
+		values := make([]asm.Reg, n)
 		for i := range n {
 			to[i] = b.Arg()
 			values[i] = b.LoadScalar(0, b.Arg())

@@ -66,13 +66,13 @@ var rowCascade = asm.Cached(func(c code) *asm.Routine {
 		r.samples = b.Arg()
 		r.low, r.high = b.Arg(), b.Arg()
 		count := b.Shape()
-		values := c.steps() + forwardCarries
+		carries := c.steps() + forwardCarries
 		pattern, emit := storePattern, r.forwardTrips
 		if c.inverse {
-			values = c.steps()
+			carries = c.steps()
 			pattern, emit = loadPattern, r.inverseTrips
 		}
-		for range values {
+		for range carries {
 			r.carried = append(r.carried, b.Il(0))
 		}
 		r.alignLow, r.alignHigh = pattern(b, r.low), pattern(b, r.high)

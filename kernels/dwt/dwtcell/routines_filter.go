@@ -119,13 +119,13 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 		return v
 	case f.arithmetic == floating:
 		return b.Fm(v, b.Float(float32(gain)))
-	case !f.lone:
+	case !f.lone: // 9/7 in fixed point, as 5/3 has a gain only for a lone sample
 		return multiplyFixed(b, v, gain)
-	case f.inverse:
+	case f.inverse: // a lone odd integer
 		signBit := b.Rotmi(v, -31)
 		return shiftRight(b, b.A(v, signBit), 1) // halves, rounding towards zero
 	}
-	return b.A(v, v)
+	return b.A(v, v) // doubles a lone odd integer
 }
 
 // shiftRight emits an arithmetic shift. The SPU's instruction for it, "rotate and mask", takes a negative count.

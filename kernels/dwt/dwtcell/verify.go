@@ -11,18 +11,28 @@ import (
 // smallPlane is the size in samples of the largest plane on which the reference checks the host's fast code in full.
 const smallPlane = 1 << 18
 
+// The values of transformOnHost's parameter reference.
+const (
+	fastCode      = false
+	referenceCode = true
+)
+
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
 // the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
 // round trip. The exception is an inverse that loses bits, which no round trip can restore.
 func (p *problem[T]) Verify() error {
-	isNative := p.OnHost() && p.Variant() == "tuned"
+	fromFastCode := p.OnHost() && p.Variant() == "tuned"
 	losesBits := p.inverse && p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
-	if isNative && p.area() > smallPlane && !losesBits {
+	if fromFastCode && p.area() > smallPlane && !losesBits {
 		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
+	}
+	checker := fastCode
+	if fromFastCode {
+		checker = referenceCode
 	}
 	want := dwt.NewPlane[T](p.rect)
 	for i := range p.planes {
-		if err := p.compute(want, i, isNative); err != nil {
+		if err := p.compute(want, i, checker); err != nil {
 			return err
 		}
 		if err := p.compare(p.plane(p.out, i), want, peak(want.Pix)); err != nil {
@@ -36,7 +46,7 @@ func (p *problem[T]) Verify() error {
 func (p *problem[T]) verifyRoundTrip() error {
 	back := dwt.NewPlane[T](p.rect)
 	for i := range p.planes {
-		if err := p.transform(back, p.plane(p.out, i), !p.inverse, false); err != nil {
+		if err := p.transformOnHost(back, p.plane(p.out, i), !p.inverse, fastCode); err != nil {
 			return err
 		}
 		if err := p.compare(back, p.plane(p.in, i), p.peak); err != nil {
@@ -52,7 +62,9 @@ func (p *problem[T]) verifyCorner() error {
 	corner := p.plane(p.in, 0)
 	corner.Rect = p.rect.Intersect(image.Rect(0, 0, side, side).Add(p.rect.Min))
 	got, want := dwt.NewPlane[T](corner.Rect), dwt.NewPlane[T](corner.Rect)
-	err := cmp.Or(p.transform(got, corner, p.inverse, false), p.transform(want, corner, p.inverse, true))
+	err := cmp.Or(
+		p.transformOnHost(got, corner, p.inverse, fastCode),
+		p.transformOnHost(want, corner, p.inverse, referenceCode))
 	if err != nil {
 		return err
 	}
@@ -79,7 +91,7 @@ func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 // truncates its results and flushes denormals to zero, so its error grows with each level. In fixed point, the
 // constants have only 15 bits.
 func (p *problem[T]) tolerance(size float64) float64 {
-	var perLevel float64
+	var perLevel float64 // as a fraction of size
 	switch p.arithmetic {
 	case floating:
 		perLevel = 1e-5

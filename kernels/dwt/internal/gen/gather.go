@@ -19,9 +19,14 @@ type gather struct {
 	index operand.Mem   // for each lane of the result, the lane of the load that it takes
 }
 
+// These are the right shifts that turn a column of the image into a column of an area.
+const (
+	imageShift = 0
+	bandShift  = 1 // a band has every other column
+)
+
 // gather prepares a gather from the named area of the block. Lane i gets the image's column from+offsets[i]. shift
-// is 0 if the area is the image, and 1 if it is a band, which has every other column. A lane that is too far
-// outside the image to affect the output gets an arbitrary value.
+// is imageShift or bandShift. A lane that is too far outside the image to affect the output gets an arbitrary value.
 func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8) gather {
 	at := ymm.Splat(from)
 	last := ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))

@@ -21,6 +21,9 @@ const (
 	cacheLine  = 64
 )
 
+// weightsType must match a pointer to dwt's weights: those of four lifting steps, and then two scale factors.
+const weightsType = "*[6]float32"
+
 func main() {
 	build.TEXT("fence", attr.NOSPLIT, "func()")
 	build.Doc("fence makes this thread's non-temporal stores visible.")

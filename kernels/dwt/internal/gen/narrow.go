@@ -47,9 +47,9 @@ type strip struct {
 }
 
 // narrow emits a routine that transforms a block. prepare emits the setup for a strip, and returns a function that
-// emits the work on one pair of rows.
+// emits the work on one pair of rows. The routine's parameters w and oddRows are the weights for even and odd rows.
 func narrow(name string, f filter, prepare func(*strip) (pair func())) {
-	ymm.Func(name, "func(b *"+blockType+", w, oddRows *[6]float32)", "transforms a block of a narrow level.")
+	ymm.Func(name, "func(b *"+blockType+", w, oddRows "+weightsType+")", "transforms a block of a narrow level.")
 	s := strip{
 		field:  avogen.Fields("b"),
 		steps:  f.steps(ymm),
@@ -97,7 +97,7 @@ var bandsOf = [2][2]string{{"ll", "hl"}, {"lh", "hh"}}
 func (s *strip) analyse() func() {
 	var halves [2]gather
 	for i := range halves {
-		halves[i] = s.gather("samples", avogen.Plus(s.from, i*lanes), load(ymm, evensFirst()), 0)
+		halves[i] = s.gather("samples", avogen.Plus(s.from, i*lanes), load(ymm, evensFirst()), imageShift)
 	}
 	column := half(s.x)
 	counts := [2]reg.GPVirtual{s.count("ll", column, s.pairs()), s.count("hl", column, s.pairs())}
@@ -165,8 +165,10 @@ func (s *strip) liftRows(vecs int) {
 	for i, band := range bandsOf[0] {
 		offsets := load(ymm, avogen.LaneNumbers())
 		build.VPADDD(offsets, offsets, offsets)
-		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, 1)
+		// The inverse's first step changes the low band, so that band has the strip's samples 1, 3, and so on.
+		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, bandShift)
 	}
+	// The loop's body lifts an even row and then an odd row. It is entered in the middle if the first row is odd.
 	y := s.get("lo")
 	build.CMPQ(s.field("loParity"), operand.U8(0))
 	build.JNE(operand.LabelRef("parity1"))
@@ -175,10 +177,10 @@ func (s *strip) liftRows(vecs int) {
 		low := bands[0].load(s.row(bandsOf[i][0], half(y)))
 		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
 		s.scale(low, high, i)
-		odd, even := s.liftRow(high, low)
-		s.swapIfLate(odd, even)
+		first, second := s.liftRow(high, low)
+		s.swapIfLate(first, second) // so that first has the strip's first finished column
 		to := s.lifted(y)
-		for j, v := range interleave(ymm, odd, even, vecs) {
+		for j, v := range interleave(ymm, first, second, vecs) {
 			build.VMOVUPS(v, to.Offset(j*int(ymm)))
 		}
 		build.INCQ(y)
@@ -254,7 +256,7 @@ func (s *strip) advance() {
 	inside := s.label()
 	build.ADDQ(s.step, s.in)
 	build.CMPQ(s.in, s.field("last"))
-	build.JLS(operand.LabelRef(inside))
+	build.JLS(operand.LabelRef(inside)) // an unsigned comparison, so row -1 is outside too
 	build.NEGQ(s.step)
 	build.LEAQ(operand.Mem{Base: s.in, Index: s.step, Scale: 2}, s.in)
 	build.Label(inside)

@@ -47,8 +47,9 @@ type sweeper struct {
 }
 
 // sweep emits a sweep routine. prepare emits the setup, and returns a function that emits one trip of the loop.
+// The routine's parameters w and second are the weights for rows t and u.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
-	w.Func(name+string(mode), "func(s *"+sweepType+", w, second *[6]float32)", "is a sweepFunc.")
+	w.Func(name+string(mode), "func(s *"+sweepType+", w, second "+weightsType+")", "is a sweepFunc.")
 	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.scaled}
 	s.pair = avogen.Get(operand.U32(0))
 	spare := s.get("state")
@@ -79,7 +80,7 @@ func (s *sweeper) get(field string) reg.GPVirtual { return avogen.Get(s.field(fi
 // advance moves on to the next trip.
 func (s *sweeper) advance() {
 	build.ADDQ(operand.U8(s.w.Lanes(sampleSize)), s.pair)
-	build.ADDQ(operand.U32(2*len(s.steps)*int(s.w)), s.state)
+	build.ADDQ(operand.U32(sampleVectors*len(s.steps)*int(s.w)), s.state)
 }
 
 // rows names the rows that the routine lifts.

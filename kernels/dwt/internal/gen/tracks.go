@@ -86,7 +86,7 @@ func (s *sweeper) mirrored(extent string, perTrip, index int) func(base reg.GPVi
 	avogen.AtMost(x, lastStart)
 	avogen.AtLeastZero(x)
 	build.VPSUBD(s.w.Splat(x), order, order)
-	build.SUBQ(s.field(extent+".first"), x)
+	build.SUBQ(s.field(extent+".first"), x) // a track's address is that of column first, not of column 0
 	return func(base reg.GPVirtual) vec {
 		v := s.w.Vec()
 		build.VPERMD(avogen.At(base, 0).Idx(x, sampleSize), order, v)
@@ -131,7 +131,7 @@ func (o *output) alignStores() {
 	o.order = o.keep(o.counting(shift))
 	o.last = o.keep(o.w.Zero())
 
-	firstColumn := shift
+	firstColumn := shift // reuses the register
 	build.ADDQ(o.first, firstColumn)
 	o.at = build.AllocLocal(avogen.WordSize)
 	o.first = build.AllocLocal(avogen.WordSize)

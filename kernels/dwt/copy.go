@@ -1,0 +1,24 @@
+package dwt
+
+import "github.com/cellbench/cellbench/internal/parallel"
+
+// This file copies rows on a pass's threads, for transforms whose input and output share memory.
+
+// copyOf copies src to the pass's own memory.
+func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
+	own := p.input.plane(src.Rect)
+	p.copyRows(own, src, src.Rect.Dy())
+	return own
+}
+
+// copyRows copies the first rows of a plane, on the pass's threads.
+func (p *pass[T]) copyRows(dst, src Plane[T], rows int) {
+	p.copying = rowCopy[T]{dst: dst, src: src}
+	parallel.For(p.threads, rows, task(&p.copying), task.do)
+	p.copying = rowCopy[T]{}
+}
+
+// A rowCopy is a task that copies one row of a plane per iteration.
+type rowCopy[T Sample] struct{ dst, src Plane[T] }
+
+func (c *rowCopy[T]) do(_, i int) { copy(c.dst.Row(i), c.src.Row(i)) }
