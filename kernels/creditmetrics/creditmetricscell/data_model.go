@@ -25,6 +25,7 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	if err != nil {
 		return m, err
 	}
+	// The factor is computed here only to refuse bad correlations. Computing it again is part of the timed work.
 	if _, err := m.Factor(); err != nil {
 		return m, correlations.errorf("%w", err)
 	}
@@ -38,7 +39,8 @@ func parseCorrelations(s sheet, nameLabels []string, portfolioPath string) (gemm
 		return gemm.Matrix{}, err
 	}
 	for _, labels := range [][]string{matrix.rowLabels, matrix.columnLabels} {
-		if label, ok := misplaced(labels, nameLabels); ok {
+		label, found := misplaced(labels, nameLabels)
+		if found {
 			return gemm.Matrix{}, s.errorf("%.40q is in another place in %s; give the names one order",
 				label, portfolioPath)
 		}
@@ -58,10 +60,11 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	if n := len(matrix.values); n < 2 || n > maxRatings {
+	n := len(matrix.values)
+	if n < 2 || n > maxRatings {
 		return nil, nil, s.errorf("the matrix is %d by %[1]d; give 2 to %d ratings, with default last", n, maxRatings)
 	}
-	labels = labelsOrNumbers(matrix.labels(), len(matrix.values))
+	labels = labelsOrNumbers(matrix.labels(), n)
 	for i, to := range matrix.values {
 		if slices.Index(labels, labels[i]) != i {
 			return nil, nil, s.errorf("two ratings are labelled %.40q; give each its own label", labels[i])
@@ -89,7 +92,7 @@ func labelsOrNumbers(labels []string, n int) []string {
 	return labels
 }
 
-// portfolioColumns holds the indices of a portfolio's columns. The index name is -1 if no column has names.
+// portfolioColumns holds the indices of a portfolio's columns. Its field name is -1 if no column has names.
 type portfolioColumns struct{ name, exposure, rating int }
 
 // findColumns locates the portfolio's columns by their headings, and returns the rows below the header. A sheet of two
@@ -151,8 +154,8 @@ func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels [
 // findRating returns the index of the label that a cell names, or -1. Numbers match by value, so that 4.0 matches 4. If
 // no label is a number, a numeric cell gives a rating's position, counted from 1.
 func findRating(labels []string, cell string) int {
-	if i := slices.Index(labels, cell); i >= 0 {
-		return i
+	if slices.Contains(labels, cell) {
+		return slices.Index(labels, cell)
 	}
 	x, err := strconv.ParseFloat(cell, 64)
 	if err != nil {

@@ -76,8 +76,8 @@ func parseCSV(path, text string) (sheet, error) {
 	s := sheet{path: path}
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma = separator(text)
-	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = reader.Comma != '\t'
+	reader.FieldsPerRecord = -1                    // the rows' lengths are checked below, where blank rows are exempt
+	reader.TrimLeadingSpace = reader.Comma != '\t' // trimming tabs would swallow empty cells
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -95,7 +95,8 @@ func parseCSV(path, text string) (sheet, error) {
 		}
 		line, _ := reader.FieldPos(0)
 		s.rows = append(s.rows, row{place: "line " + strconv.Itoa(line), cells: cells})
-		if first := s.rows[0]; len(cells) != len(first.cells) {
+		first := s.rows[0]
+		if len(cells) != len(first.cells) {
 			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with no title",
 				first.place, len(first.cells), line, len(cells))
 		}
@@ -149,7 +150,7 @@ func isNumber(cell string) bool {
 func (s sheet) number(r row, column int) (float64, error) {
 	const largest = 1e100 // so that no sum overflows
 	x, err := strconv.ParseFloat(r.cells[column], 64)
-	if err != nil || !(math.Abs(x) <= largest) {
+	if err != nil || math.IsNaN(x) || math.Abs(x) > largest {
 		return 0, s.errorf("%s, column %d has %.40q; give a plain number, such as 1250.5",
 			r.place, column+1, r.cells[column])
 	}

@@ -16,12 +16,15 @@ func (s sheet) square() (m square, err error) {
 	// A top row that starts with text may be a header, or a row of numbers after its label. It is a header if it also
 	// ends with text. Labels may be numbers, so it is also a header if the table has too many rows to be square
 	// otherwise.
-	startsWithText, endsWithText := !isNumber(top[0]), !isNumber(top[len(top)-1])
+	startsWithText := !isNumber(top[0])
+	endsWithText := !isNumber(top[len(top)-1])
 	tall := len(rows) >= len(top)
 	hasHeader := startsWithText && (endsWithText || tall)
 	if hasHeader {
 		rows = rows[1:]
 	}
+	// The numbers are square, so any surplus column has labels. The last row tells a table without such a column from
+	// one that has labels and also a row too many.
 	labelColumns := len(top) - len(rows)
 	unlabelled := labelColumns == 0 && isNumber(rows[len(rows)-1].cells[0])
 	labelled := labelColumns == 1 && len(rows) > 0 && startsWithText
@@ -33,7 +36,7 @@ func (s sheet) square() (m square, err error) {
 		m.columnLabels = top[labelColumns:]
 	}
 	for _, r := range rows {
-		if labelColumns == 1 {
+		if labelled {
 			m.rowLabels = append(m.rowLabels, r.cells[0])
 		}
 		values := make([]float64, len(rows))
@@ -45,7 +48,8 @@ func (s sheet) square() (m square, err error) {
 		}
 		m.values = append(m.values, values)
 	}
-	if label, ok := misplaced(m.rowLabels, m.columnLabels); ok {
+	label, found := misplaced(m.rowLabels, m.columnLabels)
+	if found {
 		return m, s.errorf("%.40q is in one place among the rows and another among the columns; give them one order",
 			label)
 	}

@@ -125,7 +125,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	words := spe.Alloc(spurand.BlockBytes)
 
 	firstName, names := spe.Share(o.names)
-	step := 0
+	step := 0 // counts the blocks of all the names, so that the two buffers keep alternating
 	for name := firstName; name < firstName+names; name++ {
 		state.Get(o.stateOf(name), spurand.BlockBytes)
 		state.Wait()
@@ -133,7 +133,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 			buffer := out.At(step)
 			step++
 			spe.Call(twister, state.LS, words)
-			buffer.Wait()
+			buffer.Wait() // for the put of the buffer's previous variates
 			spe.Call(normals, buffer.LS, quads, words, quads)
 			draws := min(spurand.Block, o.draws-first)
 			buffer.Put(o.independent.Column(name).Add(first*double), draws*double)
@@ -153,7 +153,8 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	fitting := spe.Free() / 2 / drawBytes // the draws that fit half of the free local store
 	chunk := min(mostDraws, cellmodel.RoundUp(fitting, perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
-	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
+	// This ring has the same DMA tags as returns, so a wait for a name's returns also waits for its bands.
+	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes})
 	losses := kit.NewBuffer(spe, chunk*lossBytes, besideRing)
 
 	first, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)

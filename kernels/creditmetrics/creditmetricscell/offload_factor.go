@@ -9,9 +9,9 @@ import (
 // store.
 const blockColumns = 8
 
-// factor replaces the correlations by their Cholesky factor, in one stage for each block of columns. In stage s, block
-// s-1 is finished. The SPEs share out the blocks from s on, and eliminate the rows of block s-1 from them. Block s then
-// depends on no other block, so the SPE that has it goes on to finish it.
+// factor replaces the correlations by their Cholesky factor, in one stage for each block of columns. Stage s starts
+// with block s-1 finished. The SPEs share out the blocks from s on, and eliminate the rows of block s-1 from them.
+// Block s then depends on no other block, so the SPE that has it goes on to finish it.
 func (o *offload) factor(ppe *cellmodel.PPE) {
 	for stage := range kit.Pieces(o.names, blockColumns) {
 		ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) { o.factorStage(spe, stage) })
@@ -34,12 +34,12 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 		doubles := (own.end - from) * own.pitch // the length of those columns together
 		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), i+1)
 	}
-	if stage > 0 {
+	if stage > 0 { // in stage 0, finished stays empty
 		finished.get(stage - 1)
 	}
 	for index := stage + spe.ID; index < blocks; index += spe.SPEs {
 		own.get(index)
-		own.buffer.Wait()
+		own.buffer.Wait() // also waits for finished, which has the same tag
 		for i := finished.first; i < finished.end; i++ {
 			eliminateRow(i, finished, own.first)
 		}

@@ -19,7 +19,7 @@ var compiled sync.Map // from isa.Timing to func() map[string]*asm.Routine
 // routinesFor returns the routines by their functions' names.
 func routinesFor(timing isa.Timing) map[string]*asm.Routine {
 	compileOnce := sync.OnceValue(func() map[string]*asm.Routine { return compile(timing) })
-	kept, _ := compiled.LoadOrStore(timing, compileOnce)
+	kept, _ := compiled.LoadOrStore(timing, compileOnce) // the first caller's function, whether ours or not
 	compileOnce = kept.(func() map[string]*asm.Routine)
 	return compileOnce()
 }
@@ -29,7 +29,7 @@ func compile(timing isa.Timing) map[string]*asm.Routine {
 	options := compiler.Options{Timing: timing}
 	// Each list gives the arguments on which a routine's time depends, counted from 0. A slice counts as two arguments:
 	// its address and its length.
-	lengths := []int{1, 3, 5}
+	lengths := []int{1, 3, 5} // of a function that takes only slices, and at most three
 	routines := kit.CompileOblivious(creditmetrics.Source, options, kit.Shapes{
 		"Root":      lengths,
 		"Eliminate": {1, 2, 4}, // two lengths, and the pitch

@@ -32,15 +32,19 @@ func (p *problem) Verify() error {
 	var returns mat.Dense // has a row for each draw in the current block of variates
 	for scenario, got := range p.losses {
 		draw := (scenario / 2) % rng.StateWords // within that block
-		sign := float64(1 - 2*(scenario%2))     // an odd scenario is the negative of the one before
-		if draw == 0 && sign > 0 {
+		sign := 1.0
+		if scenario%2 == 1 { // an odd scenario is the negative of the one before
+			sign = -1
+		}
+		startsBlock := scenario%(2*rng.StateWords) == 0
+		if startsBlock {
 			for j := range normals {
 				normals[j].Fill((*rng.Block)(independent.RawRowView(j)))
 			}
 			returns.Mul(independent.T(), factor)
 		}
 		want, allowed := lossOf(bands, returns.RawRowView(draw), sign)
-		if !(math.Abs(got-want) <= allowed) {
+		if !(math.Abs(got-want) <= allowed) { // so that a NaN fails
 			return fmt.Errorf("scenario %d loses %.12g, not %.12g", scenario, got, want)
 		}
 	}
@@ -50,7 +54,9 @@ func (p *problem) Verify() error {
 // gonumFactor returns the upper Cholesky factor of the correlations.
 func gonumFactor(correlations gemm.Matrix) (*mat.Dense, error) {
 	n := correlations.Rows
-	transposed := mat.NewDense(n, n, correlations.Data) // as gonum stores a matrix by rows
+	// gonum stores a matrix by rows, and gemm by columns. Transposing makes gonum read the same upper triangle as the
+	// kernel does, which matters if the matrix is symmetric only to within rounding.
+	transposed := mat.NewDense(n, n, correlations.Data)
 	byRows := mat.DenseCopyOf(transposed.T()).RawMatrix().Data
 	var cholesky mat.Cholesky
 	positiveDefinite := cholesky.Factorize(mat.NewSymDense(n, byRows))
@@ -68,9 +74,10 @@ func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss
 		rounding = 1e-12 // the relative error allowed in each term of the sum
 	)
 	for j, x := range returns {
-		low, high := lossAt(bands[j], sign*x-near), lossAt(bands[j], sign*x+near)
-		loss += low
-		allowed += math.Abs(high-low) + rounding*(math.Abs(low)+math.Abs(high))
+		below := lossAt(bands[j], sign*x-near)
+		above := lossAt(bands[j], sign*x+near)
+		loss += below
+		allowed += math.Abs(above-below) + rounding*(math.Abs(below)+math.Abs(above))
 	}
 	return loss, allowed
 }

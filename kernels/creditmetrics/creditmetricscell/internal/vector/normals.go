@@ -43,7 +43,8 @@ func uniform(words spu.Uint4) spu.Double2 {
 // of 2⁻³² of a turn.
 func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 	// sinCos takes only angles in the right half of the circle. Doubling the word drops its top bit, which turns an
-	// angle in the left half by half a turn. Negating the radius makes up for that.
+	// angle in the left half by half a turn. Negating the radius makes up for that. An angle is in the left half if
+	// the top two bits of its word differ.
 	doubled := spu.Add(odd(words), odd(words))
 	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), 4) // moved to each double's upper word
 	onLeft := spu.And(topBitsDiffer, spu.Uint4{signBit, 0, signBit, 0})
@@ -77,17 +78,17 @@ func horner(p, x spu.Double2, a, b, c float64) spu.Double2 {
 	return spu.Madd(spu.Madd(spu.Madd(p, x, splat(a)), x, splat(b)), x, splat(c))
 }
 
-// minusTwoLog returns -2 ln x. It writes x as 2ᵉm, with m from √½ to √2, and sums the series of ln m = 2
-// artanh((m-1)/(m+1)).
+// minusTwoLog returns -2 ln x. It writes x as 2ᵉm, with m from √½ to √2, and sums the series of
+// ln m = 2 artanh s, where s = (m-1)/(m+1).
 func minusTwoLog(x spu.Double2) spu.Double2 {
 	const (
 		rootHalf     = 0x3fe6a09e // the upper word of √½
-		exponentBits = 0xfff00000
+		exponentMask = 0xfff00000
 		fractionBits = 20 // in the upper word
 	)
 	bits := spu.Cast[spu.Uint4](x)
 	overRootHalf := spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf))
-	scale := spu.And(overRootHalf, spu.Uint4{exponentBits, 0, exponentBits, 0}) // e, in the place of an exponent
+	scale := spu.And(overRootHalf, spu.Uint4{exponentMask, 0, exponentMask, 0}) // e, in the place of an exponent
 	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), fractionBits))
 	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
 

@@ -12,7 +12,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 func RevalueSIMD(losses, returns, bands []spu.Double2) {
 	for draw := 0; draw < 2*len(returns); draw++ {
 		drawn := spu.Extract(returns[draw>>1], draw) // Extract takes the index modulo 2
-		x := mirror(spu.Splats[spu.Double2](drawn))
+		x := antithetic(spu.Splats[spu.Double2](drawn))
 		loss := second(bands[0])
 		for k := 1; k < len(bands); k++ {
 			loss = lossAfter(loss, x, bands[k])
@@ -50,8 +50,8 @@ type twoDraws struct {
 // start puts all four scenarios in the lowest band, which is default.
 func start(returns, lowest spu.Double2) twoDraws {
 	return twoDraws{
-		x:     mirror(first(returns)),
-		y:     mirror(second(returns)),
+		x:     antithetic(first(returns)),
+		y:     antithetic(second(returns)),
 		lossX: second(lowest),
 		lossY: second(lowest),
 	}
@@ -77,8 +77,8 @@ func lossAfter(loss, returns, band spu.Double2) spu.Double2 {
 	return spu.Sel(loss, second(band), above)
 }
 
-// mirror negates the second element.
-func mirror(x spu.Double2) spu.Double2 {
+// antithetic negates the second element. Given a return in both elements, it gives those of the draw's two scenarios.
+func antithetic(x spu.Double2) spu.Double2 {
 	return spu.Xor(x, spu.Cast[spu.Double2](spu.Uint4{0, 0, signBit, 0}))
 }
 
