@@ -211,7 +211,7 @@ func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	}
 	p.refresh()
 	p.waitFor(p.Cycle+cycles, cause)
-	p.ready[result] += cycles
+	p.setReady(result, p.ready[result]+cycles)
 	if isLong {
 		from.afterStall = from.table.intern(p)
 		from.stallResult = result

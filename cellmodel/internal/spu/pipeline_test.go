@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 func rrr(op isa.Op, t, a, b, c uint8) isa.Inst { return isa.Inst{Op: op, RT: t, RA: a, RB: b, RC: c} }
@@ -90,5 +91,20 @@ func TestOverwrittenCodeIsDecodedAfresh(t *testing.T) {
 	c.Run(math.MaxInt64)
 	if c.Reg[5] != Splat(7) {
 		t.Errorf("the old instruction ran: $5 = %v", c.Reg[5])
+	}
+}
+
+// With a latency of 1, a channel's result is ready at once, and so is not part of a saved State.
+func TestResetForgetsAWaitOnAChannel(t *testing.T) {
+	c := load(t, isa.Inst{Op: isa.Rdch, RT: 3, Imm: isa.RdInMbox}, isa.Inst{Op: isa.Ai, RT: 4, RA: 3})
+	c.Pipeline.Timing.ChannelLatency = 1
+	exit := c.Run(math.MaxInt64)
+	c.WaitOnChannel(exit.Inst, 100, trace.ChannelWait)
+
+	c.Pipeline.Reset()
+	c.Plain = true
+	c.Run(math.MaxInt64)
+	if stall := c.Pipeline.Cycles[trace.Dependency]; stall != 0 {
+		t.Errorf("after a Reset, an instruction waited %d cycles for an earlier result", stall)
 	}
 }
