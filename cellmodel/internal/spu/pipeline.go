@@ -257,6 +257,7 @@ func (p *Pipeline) flush() {
 func (p *Pipeline) refetch() {
 	p.refresh()
 	p.fetched = p.Cycle + int64(p.Timing.BranchMiss)
+	p.pairs = false // an interrupt may follow an instruction that could have started a pair
 }
 
 // Replay issues the first n steps of a block without executing them. It does not change HintTarget, and does not call

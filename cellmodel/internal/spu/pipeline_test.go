@@ -108,3 +108,19 @@ func TestResetForgetsAWaitOnAChannel(t *testing.T) {
 		t.Errorf("after a Reset, an instruction waited %d cycles for an earlier result", stall)
 	}
 }
+
+func TestInterruptHandlerDoesNotPairWithInterruptedCode(t *testing.T) {
+	// The handler starts on the odd pipe. The heqi, which does not halt, ends a block on the even pipe.
+	c := load(t, isa.Inst{Op: isa.Lnop}, isa.Inst{Op: isa.Stop}, isa.Inst{Op: isa.Heqi, Imm: 1})
+	c.PC = isa.PairSize
+	var got []int64
+	c.Observe = func(i *Issue) { got = append(got, i.Cycle) }
+	c.Run(0)
+
+	c.InterruptsEnabled = true
+	c.EventPending = true
+	c.Run(math.MaxInt64)
+	if want := int64(1 + isa.CellBE.BranchMiss); got[1] != want {
+		t.Errorf("the handler started in cycle %d, want %d", got[1], want)
+	}
+}
