@@ -97,7 +97,7 @@ func (h *history) classify(w summary) {
 		muchLoad    = 0.2       // a share of the memory's time
 		longStretch = 1_000_000 // bus requests
 	)
-	requests := h.requests - h.classified
+	newRequests := h.requests - h.classified
 	h.classified = h.requests
 	if w.all.count < 2 { // one SPE has nothing to compete with
 		return
@@ -107,7 +107,7 @@ func (h *history) classify(w summary) {
 		h.contended = true
 	}
 	if w.waiting > muchWaiting {
-		h.congestedRequests += requests
+		h.congestedRequests += newRequests
 	}
 	if h.congestedRequests >= longStretch {
 		h.chaotic = true
@@ -125,6 +125,7 @@ func (h *history) pauseEnd() int64 {
 	}
 	// The last pause ends this far below the threshold, so that windows can build up an allowance.
 	const margin = leastContendedEffort
+	// A pause adds at most a quarter to the effort, so that windows still notice if the threshold should fall.
 	quarterMore := h.effort() + h.effort()/4
 	return min(quarterMore, threshold-margin)
 }

@@ -20,20 +20,23 @@ type Forecast struct {
 // SetForecast replaces the SPE's forecast. The zero Forecast withdraws it.
 func (s *Stream) SetForecast(f Forecast) { s.forecast = f }
 
-// Epoch returns the number of disturbances so far. The laps behind a forecast must lie within one epoch.
+// Epoch returns the number of disturbances so far. The laps from which a forecast is computed must lie within one
+// epoch.
 func (s *Sampler) Epoch() int { return s.epoch }
 
-// Windows returns the number of complete windows. A window must end during each lap behind a forecast.
+// Windows returns the number of complete windows. A window must end during each lap from which a forecast is
+// computed.
 func (s *Sampler) Windows() int { return s.completeWindows }
 
-// LeapEnd returns the cycle at which the latest leap ends. The laps behind a forecast must not start earlier.
+// LeapEnd returns the cycle at which the latest leap ends. The laps from which a forecast is computed must not
+// start earlier.
 func (s *Sampler) LeapEnd() int64 { return s.leapEnd }
 
 // Leap starts a leap if it can, and returns the cycle up to which an SPE may leave out whole rounds. That cycle is in
 // the past if no leap is under way.
 //
 // Nothing is measured during a leap, since the traffic of the rounds that are left out is missing. So every running
-// SPE needs a forecast, and the caller must make sure that no other thread can interfere.
+// SPE needs a forecast. The caller must be one of those SPEs, and must make sure that no other thread can interfere.
 func (s *Sampler) Leap(now int64) int64 {
 	const (
 		growth         = 16   // a leap is at most this many times as long as the shortest streak
@@ -49,7 +52,7 @@ func (s *Sampler) Leap(now int64) int64 {
 	var origin int64
 	var waiting, pace float64
 
-	var drifts predictionErrors
+	var drifts predictionErrors // a drift is the error of predicting the later lap from the earlier
 	for _, stream := range s.streams {
 		if !stream.running {
 			continue
@@ -65,7 +68,9 @@ func (s *Sampler) Leap(now int64) int64 {
 		pace = max(pace, f.Pace)
 		drifts.add(f.Drift)
 	}
-	run := float64(until - origin)
+
+	run := float64(until - origin) // the run's expected length, in cycles
+	// With no drift or no waiting, the division gives +Inf, which sets no limit.
 	byErrors := run / drifts.penalty()
 	byWaiting := run * estimatedShare / waiting
 	length := min(float64(until-now), byErrors, byWaiting, growth*streak)

@@ -27,7 +27,7 @@ type outstanding struct {
 
 // add numbers a new command, and keeps a copy of it if it is skipped.
 func (o *outstanding) add(c *mfc.Command, skipped bool) {
-	tag := uint(c.Tag) % mfc.Tags
+	tag := uint(c.Tag) % mfc.Tags // the % avoids a bounds check
 	o.count++
 	o.newest[tag] = o.count
 	o.tags |= 1 << tag

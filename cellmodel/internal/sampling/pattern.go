@@ -12,7 +12,7 @@ type pattern struct {
 	mean float64
 	// weight is the number of segments behind mean, with those of earlier windows discounted.
 	weight float64
-	// meanWindow and meanEpoch number the window and the epoch in which mean was last measured.
+	// meanWindow and meanEpoch number the window and the epoch in which mean was last measured. Both are 0 until then.
 	meanWindow, meanEpoch int
 	// charged counts the segments that have been charged mean since then.
 	charged float64
@@ -43,7 +43,7 @@ func (ps *patterns) advance(key uint64) {
 	ps.latest = p
 }
 
-// find returns the pattern with the given key, and creates it if it is new.
+// find returns the pattern with the given key, and creates it if it is new. A full table is emptied first.
 func (ps *patterns) find(key uint64) *pattern {
 	p := ps.all[key]
 	if p == nil {
@@ -67,7 +67,7 @@ func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
 	if continues {
 		earlier = discount * p.weight
 		newMean := float64(p.waited) / float64(p.count)
-		owed = p.charged * (newMean - p.mean) / 2
+		owed = p.charged * (newMean - p.mean) / 2 // on average, a segment saw half of the change
 	}
 	p.weight = earlier + float64(p.count)
 	p.mean = (earlier*p.mean + float64(p.waited)) / p.weight

@@ -83,8 +83,8 @@ func (s *Sampler) Disturb(now int64) {
 	s.stop(now)
 }
 
-// cutShort ends a fast-forward that has met a pattern which the latest window did not see. SeenEarlier says that the
-// pattern was simulated before that window. If such a pattern turns up soon after the fast-forward starts, windows are
+// cutShort ends a fast-forward that has met a pattern which the latest window did not see. seenEarlier says that the
+// pattern was simulated at another time. If such a pattern turns up soon after the fast-forward starts, windows are
 // too short to see all the patterns, so cutShort makes them longer.
 func (s *Sampler) cutShort(now int64, seenEarlier bool) {
 	const (
@@ -171,7 +171,7 @@ func (s *Sampler) closeWindow(now int64) {
 	s.openWindow()
 
 	s.plan(w)
-	s.settled = true
+	s.settled = true // only now, since adoptMeans and plan need the old value
 
 	const (
 		leastWindows = 2     // a fast-forward must be longer than this many windows
@@ -200,6 +200,7 @@ func (s *Sampler) plan(w summary) {
 	)
 	penalty := min(w.familiar.penalty(), worstPenalty)
 	s.meanPenalty = fading*s.meanPenalty + (1-fading)*penalty
+	// With no errors or no waiting, the division gives +Inf. byGrowth is always finite.
 	byErrors := w.elapsed / max(s.meanPenalty, w.all.penalty())
 	byWaiting := w.elapsed * min(estimatedShare/w.waiting, 1)
 	byGrowth := growth * (s.allowance + w.duration)
@@ -209,7 +210,7 @@ func (s *Sampler) plan(w summary) {
 
 // rescale sets the length of the next window. The prediction errors allow a fast-forward as long as the given number
 // of windows. If that number is small, a longer window may predict better. If it is large, a shorter window will do.
-// NewShare is [summary.newShare].
+// The length stays as it is if the sampler is not settled. newShare is [summary.newShare].
 func (s *Sampler) rescale(windows, newShare float64) {
 	const (
 		tooFew        = 4   // below this many windows, the window is doubled

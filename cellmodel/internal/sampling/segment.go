@@ -33,7 +33,7 @@ func (s *segment) mix(value uint64) {
 	s.hash = (bits.RotateLeft64(s.hash, rotation) ^ value) * odd
 }
 
-// work adds to the hash the cycles of computation since the last call. Busy is the SPE's time less its waits.
+// work adds to the hash the cycles of computation since the last call. busy is the SPE's time less its waits.
 func (s *segment) work(busy int64) {
 	s.mix(uint64(busy - s.busy))
 	s.busy = busy
@@ -90,7 +90,7 @@ func (s *segment) next(now, waited int64) {
 	s.waitedBefore = waited
 }
 
-// restart starts a segment for an SPE whose count of waits is zero again.
+// restart starts a segment for an SPE whose total of waited cycles is zero again.
 func (s *segment) restart(now int64) {
 	s.next(now, 0)
 	s.busy = now

@@ -69,7 +69,7 @@ func (s *Sampler) NewStream() *Stream {
 	return stream
 }
 
-// Start records that the SPE starts a program, with its count of waits at zero.
+// Start records that the SPE starts a program, with its total of waited cycles at zero.
 func (s *Stream) Start(now int64) {
 	s.owed = 0
 	s.waitedEarlier += s.segment.waitedBefore
@@ -77,12 +77,12 @@ func (s *Stream) Start(now int64) {
 	s.SetRunning(now, true)
 }
 
-// Mark restarts the SPE's timed region, and forgets the time and the waits so far.
+// Mark restarts the timed region of a running SPE, and forgets the time and the waits so far.
 func (s *Stream) Mark(now int64) {
 	s.SetRunning(now, false)
 	s.ran = 0
 	s.Start(now)
-	s.waitedEarlier = 0
+	s.waitedEarlier = 0 // after Start, which adds to it
 }
 
 // waitingSoFar returns the share of all its time that a running SPE has waited for DMA.
@@ -209,13 +209,14 @@ func (s *Stream) Resume(issue func(*mfc.Command)) {
 func (s *Stream) Record(now, waited int64, tags uint32) {
 	p, sampler := s.patterns.latest, s.sampler
 	wait := waited - s.segment.waitedBefore
+	// After the cold segments, the rest of a warm-up counts as refilling only if the mean is from this epoch.
 	refilling := s.cold > 0 || (s.warming && p.meanEpoch == sampler.epoch)
-	atEdge := refilling || !sampler.allResumed(now) // of a fast-forward
+	isAtypical := refilling || !sampler.allResumed(now)
 	switch {
 	case s.cold == 0 && sampler.measuring(now):
 		s.warming = false
 		s.measure(now, wait)
-	case atEdge && p.known && p.meanWindow == sampler.latestWindow:
+	case isAtypical && p.known && p.meanWindow == sampler.latestWindow:
 		// The wait is not typical, as the queues were refilling or other SPEs were still skipping. It is
 		// corrected to the mean.
 		s.owed += p.mean - float64(wait)
@@ -229,6 +230,7 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 
 	if now < sampler.forwardEnd {
 		s.Skipping = true
+		// The budget may be overdrawn from the previous fast-forward. Each one starts with at least a quantum.
 		s.oldMeanBudget = max(s.oldMeanBudget, float64(sampler.quantum()))
 	}
 }

@@ -18,7 +18,7 @@ type summary struct {
 	burst        float64 // roughly, the cycles for which one segment of every SPE keeps the memory busy
 }
 
-// summarise adds up the streams' tallies of the open window.
+// summarise adds up the streams' tallies of the open window, which must have measured some cycles.
 func (s *Sampler) summarise(now int64) summary {
 	w := summary{elapsed: math.Inf(1)}
 	var newCycles float64
