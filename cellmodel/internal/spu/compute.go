@@ -7,14 +7,12 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // order.
 func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 	var t, a, b, c Quad
-	form := op.Info().Form
-	registers := [...]*Quad{&t, &a, &b, &c}
-	first := 1 // the index in registers of the first source
-	if form.ReadsRT {
-		first = 0
+	operands := [...]*Quad{&a, &b, &c} // those that sources fill
+	if op.Info().Form.ReadsRT {
+		operands = [...]*Quad{&t, &a, &b}
 	}
-	for i := range sources {
-		registers[first+i].Load(sources[i][:])
+	for i, operand := range operands {
+		operand.Load(sources[i][:])
 	}
 	if op.Info().Class == isa.Double {
 		c = Quad{} // the status register, with the default rounding
@@ -22,7 +20,8 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 	if op == isa.Iohl {
 		a = t // iohl ORs its immediate into its target
 	}
-	if immediate := immediateForms[op]; immediate.constant != nil {
+	immediate := immediateForms[op]
+	if immediate.constant != nil {
 		op = immediate.meaning
 		b = immediate.constant(imm)
 	}

@@ -53,7 +53,7 @@ type Translator interface {
 	Forget()
 }
 
-// NoReturn is a Return that no branch reaches.
+// NoReturn is a Return that no branch reaches, because it is not a multiple of the size of an instruction.
 const NoReturn = 1
 
 // New returns a core with an empty local store, whose size in bytes is a power of two. With has8i it also executes

@@ -24,15 +24,17 @@ type Step struct {
 }
 
 // Operands names the values that a step reads. T is also the destination. An operand that the step's Meaning does not
-// use is register 0.
+// use is still valid, and is usually register 0.
 type Operands struct{ T, A, B, C Operand }
 
-// An Operand is the number of a general register, or one of the constants below.
+// An Operand is the number of a general register, a latch, or one of the constants below.
 type Operand uint8
 
-const (
-	firstLatch Operand = isa.NumRegs // the core's Latches follow its registers
+// firstLatch is the Operand of the first of the core's Latches, which follow its registers.
+const firstLatch Operand = isa.NumRegs
 
+// The operands that are neither general registers nor latches.
+const (
 	Immediate Operand = firstLatch + NumLatches + iota // the step's Constant
 	Zero                                               // a quadword of zeros
 	Status                                             // the floating-point status and control register
@@ -61,7 +63,7 @@ func (c *Core) decode(pc uint32) *decoding {
 	for end <= c.addressMask && len(insts) < MaxBlock {
 		in := isa.Decode(binary.BigEndian.Uint32(c.LS[end:]))
 		if in.Op.OnlyOn8i() && !c.has8i {
-			in = isa.Inst{}
+			in = isa.Inst{} // an unknown opcode
 		}
 		insts = append(insts, in)
 		end += isa.InstSize
@@ -110,9 +112,10 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 func (s *Step) chooseOperands(pc uint32) {
 	o := &s.Operands
 	*o = Operands{T: Operand(s.RT), A: Operand(s.RA), B: Operand(s.RB), C: Operand(s.RC)}
-	if form := immediateForms[s.Op]; form.constant != nil {
-		s.Meaning = form.meaning
-		s.Constant = form.constant(s.Imm)
+	immediate := immediateForms[s.Op]
+	if immediate.constant != nil {
+		s.Meaning = immediate.meaning
+		s.Constant = immediate.constant(s.Imm)
 		o.B = Immediate
 	}
 	if s.Op.Info().Class == isa.Double {

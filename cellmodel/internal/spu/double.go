@@ -19,10 +19,12 @@ var double = map[isa.Op]operation{
 	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		// Adding a zero of the product's own sign changes nothing in any mode.
+		// Words 1 and 3 are the upper halves of the doubles.
 		signedZero := Quad{1: (a[1] ^ b[1]) & sign, 3: (a[3] ^ b[3]) & sign}
 		fused(t, a, b, &signedZero, c, 1, 1)
 	},
 
+	// These convert between each double and the single in its upper word.
 	isa.Fesd: func(t, a, _, _ *Quad) { t.setWide(extend(a[3]), extend(a[1])) },
 	isa.Frds: func(t, a, _, c *Quad) {
 		*t = Quad{1: narrow(a.float(0), c.rounding(0)), 3: narrow(a.float(1), c.rounding(1))}
@@ -155,10 +157,10 @@ func exactFMA(x, y, z float64) *big.Float {
 // extend converts a single to a double, for fesd. Unlike the single-precision instructions, it recognises IEEE
 // infinities and NaNs.
 func extend(x uint32) uint64 {
-	if x&exponent == 0 {
+	if x&exponent == 0 { // a denormal reads as zero
 		x &= sign
 	}
-	if x&^sign > exponent {
+	if x&^sign > exponent { // a NaN
 		return defaultNaN
 	}
 	return math.Float64bits(float64(math.Float32frombits(x)))

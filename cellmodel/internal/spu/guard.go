@@ -66,9 +66,9 @@ func (c *Core) Release(address, size int, fills bool) {
 	}
 }
 
-// addToAll adds one to each guard, and returns the bitwise OR of the guards' previous values.
-func addToAll(guards []Guard, one Guard) Guard {
-	both := twice(one)
+// addToAll adds amount to each guard, and returns the bitwise OR of the guards' previous values.
+func addToAll(guards []Guard, amount Guard) Guard {
+	both := twice(amount)
 	lines, rest := inLines(guards)
 	var union uint64
 	for i := range lines {
@@ -81,9 +81,9 @@ func addToAll(guards []Guard, one Guard) Guard {
 	}
 	for i := range rest {
 		union |= uint64(rest[i])
-		rest[i] += one
+		rest[i] += amount
 	}
-	return Guard(union | (union >> 32))
+	return Guard(union | (union >> 32)) // ORs the two halves
 }
 
 // A guardLine holds the eight guards of 128 bytes, two in each element. Every DMA command updates its guards in Claim

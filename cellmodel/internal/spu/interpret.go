@@ -41,11 +41,11 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 			if s.Special {
 				return c.leave(c.system(s), s, pc, 0)
 			}
-			at := c.operandsOf(s)
+			at := c.operandsOf(s) // the step is a conditional write to a latch
 			if !c.tryLatch(at.t, at.a) {
 				return c.leave(UsesChannel, s, pc, 0)
 			}
-		default:
+		default: // a Jump or a Conditional
 			return c.branch(s, pc)
 		}
 		pc += isa.InstSize

@@ -27,7 +27,7 @@ type Pipeline struct {
 	// ready is the scoreboard: the first cycle in which each register can be read. It has 256 elements so that indexing
 	// it by a byte needs no bounds check.
 	ready   [256]int64
-	written [4]uint64 // a bit for each element of ready; an element whose bit is clear is zero
+	written [4]uint64 // a bit for each element of ready; a general register's element is zero if its bit is clear
 
 	// If restored is not nil, the pipeline was in that state at cycle restoredAt and has issued nothing since, and the
 	// interlocks and the scoreboard are stale. Running by Transitions does not use them, so they are rebuilt only on
@@ -74,6 +74,7 @@ type issueRules struct {
 	hinted      uint32 // in a hint, the address of its branch
 }
 
+// rulesFor returns an instruction's rules under the pipeline's Timing. It leaves hinted for the caller to set.
 func (p *Pipeline) rulesFor(in isa.Inst) issueRules {
 	info := in.Op.Info()
 	r := issueRules{
@@ -84,7 +85,8 @@ func (p *Pipeline) rulesFor(in isa.Inst) issueRules {
 		latency: uint16(p.Timing.Latency(info.Class)),
 		stall:   uint16(p.Timing.Stall(info.Class)),
 	}
-	r.sourceCount = uint8(len(in.Sources(r.sources[:0])))
+	sources := in.Sources(r.sources[:0]) // fills r.sources in place
+	r.sourceCount = uint8(len(sources))
 	if info.Form.WritesRT {
 		r.target = in.RT
 	}
@@ -146,11 +148,12 @@ func (p *Pipeline) place(r *issueRules, pc uint32) {
 	p.Instructions++
 	p.setReady(r.target, issued+int64(r.latency))
 	p.dpFree = p.Cycle + int64(r.stall)
-	startsPair := pc%(2*isa.InstSize) == 0 // instructions are fetched in aligned pairs
+	startsPair := pc%isa.PairSize == 0 // instructions are fetched in aligned pairs
 	p.pairs = r.leads && startsPair
 	p.last = pc
 }
 
+// setReady updates the scoreboard, and keeps written in step with it.
 func (p *Pipeline) setReady(reg uint8, cycle int64) {
 	p.ready[reg] = cycle
 	p.written[reg/64] |= 1 << (reg % 64)
@@ -197,7 +200,7 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	}
 }
 
-// hold stalls the pipeline for some cycles, and delays the register result by as many.
+// hold stalls the pipeline for some cycles. The register numbered result, or noTarget, becomes ready that much later.
 //
 // A stall is called long if everything in flight finishes during it. The state after a long stall does not depend on
 // the stall's length, so hold caches that state in the State from which the stall began.
@@ -229,7 +232,7 @@ func (p *Pipeline) setHint(s *Step, target uint32) {
 		live:    true,
 		branch:  s.rules.hinted,
 		fetched: issued + int64(p.Timing.HintDelay),
-		armed:   p.Instructions + int64(p.Timing.HintGap) + 1,
+		armed:   p.Instructions + int64(p.Timing.HintGap) + 1, // the 1 is the branch itself
 	}
 }
 

@@ -24,7 +24,7 @@ func NewProfile(words []trace.Sample, address uint32) *Profile {
 
 // At returns the sample of the instruction at pc.
 func (p *Profile) At(pc uint32) *trace.Sample {
-	word := int((pc - p.base) / isa.InstSize)
+	word := int((pc - p.base) / isa.InstSize) // a pc below base wraps round to a large number
 	return &p.words[min(word, len(p.words)-1)]
 }
 

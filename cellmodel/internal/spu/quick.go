@@ -60,7 +60,7 @@ func (c *Core) runQuickly(limit int64) Ending {
 		causes Tally // the same cycles, by cause
 	)
 	for {
-		if b.actions == nil {
+		if b.actions == nil { // the block runs for the first time
 			b.actions = c.actionsOf(b)
 			b.lastOperands = c.operandsOf(b.last)
 			b.indexInTable = table.Add(b)
@@ -75,7 +75,7 @@ func (c *Core) runQuickly(limit int64) Ending {
 		outcome := c.followBranch(b)
 		way := WayOf(b.indexInTable, outcome)
 		slot := table.slotOf(state, way)
-		if table.Slots[slot].From == 0 {
+		if table.Slots[slot].From == vacant {
 			slot = table.Learn(state, way)
 		}
 		transition := &table.Slots[slot]
@@ -102,29 +102,29 @@ func (c *Core) runQuickly(limit int64) Ending {
 // cannot be latched, and returns that action. It returns nil if it executed them all.
 func (c *Core) runActions(actions []action) *action {
 	for i := range actions {
-		s := &actions[i]
-		if s.compute != nil {
-			s.compute(s.t, s.a, s.b, s.c)
+		act := &actions[i]
+		if act.compute != nil {
+			act.compute(act.t, act.a, act.b, act.c)
 			continue
 		}
-		address := c.quadAddress(s.a, s.b)
-		switch s.flow {
+		address := c.quadAddress(act.a, act.b) // used only by a load or a store
+		switch act.flow {
 		case isa.Load:
 			if c.guards[address/isa.Quadword] >= OneGet {
-				return s
+				return act
 			}
-			s.t.Load(c.quadAt(address))
+			act.t.Load(c.quadAt(address))
 		case isa.Store:
 			if c.guards[address/isa.Quadword] != 0 {
-				return s
+				return act
 			}
-			s.t.Store(c.quadAt(address))
+			act.t.Store(c.quadAt(address))
 		case isa.System:
-			if !c.tryLatch(s.t, s.a) {
-				return s
+			if !c.tryLatch(act.t, act.a) {
+				return act
 			}
 		case isa.Hint:
-			c.Pipeline.HintTarget = c.targetAddress(s.a, s.b)
+			c.Pipeline.HintTarget = c.targetAddress(act.a, act.b)
 		}
 	}
 	return nil
@@ -138,7 +138,7 @@ func (c *Core) followBranch(b *Block) Outcome {
 	switch {
 	case s.Special:
 		return Unfinished
-	case s.Flow != isa.Jump && s.Flow != isa.Conditional:
+	case s.Flow != isa.Jump && s.Flow != isa.Conditional: // the block ended at MaxBlock, or at the end of the store
 		return FellThrough
 	}
 	taken := c.jump(s, &b.lastOperands)

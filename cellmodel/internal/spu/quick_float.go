@@ -71,8 +71,8 @@ func toSingle(bits uint64) uint64 {
 	return uint64(math.Float32bits(truncated + 0))
 }
 
-// denormals and suspectResults test the two singles in a doubleword at once. They set the sign bit of each single that
-// passes, and the other bits of their results mean nothing.
+// With these constants, denormals and suspectResults test the two singles in a doubleword at once. They set the sign
+// bit of each single that meets their condition, and the other bits of their results mean nothing.
 const (
 	bothWords      = (1 << 32) | 1
 	bothSigns      = sign * bothWords
@@ -100,7 +100,7 @@ func suspectResults(words uint64) uint64 {
 }
 
 // quickFused is a faster version of fused. It falls back on fused for a rounding mode other than nearest, a denormal
-// operand or a NaN.
+// operand or a NaN. One test of hi+lo finds a NaN in either lane; opposite infinities also fall back, harmlessly.
 func quickFused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	hi := resultSign * math.FMA(a.double(1), b.double(1), addendSign*addend.double(1))
 	lo := resultSign * math.FMA(a.double(0), b.double(0), addendSign*addend.double(0))

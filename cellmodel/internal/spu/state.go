@@ -71,7 +71,7 @@ func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 func (p *Pipeline) save(s *State) {
 	p.refresh()
 	earliestIssue := p.Cycle
-	if p.pairs {
+	if p.pairs { // the next instruction may share the last one's cycle
 		earliestIssue--
 	}
 	s.setShifted(&p.interlocks, -p.Cycle, -p.Instructions)
@@ -127,7 +127,7 @@ func (p *Pipeline) writtenRegisters(yield func(uint8) bool) {
 			if !yield(uint8(64*i + lowest)) {
 				return
 			}
-			set &= set - 1
+			set &= set - 1 // clears the lowest bit
 		}
 	}
 }

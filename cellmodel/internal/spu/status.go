@@ -35,8 +35,20 @@ const (
 	doubleOverflow
 )
 
+// These masks cover each group of flags.
+const (
+	singleFlags   = singleDiffers | singleUnderflow | singleOverflow
+	divisionFlags = 0b1111 * dividedByZero // of all four lanes
+	doubleFlags   = denormalOperand | nanOperand | invalidOperation | inexact | doubleUnderflow | doubleOverflow
+)
+
 // statusBits are the bits of the register that exist.
-var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
+var statusBits = Quad{
+	0:                   singleFlags | divisionFlags,
+	firstDoubleWord:     singleFlags | doubleFlags,
+	firstDoubleWord + 1: singleFlags | doubleFlags,
+	Preferred:           singleFlags | roundingModes,
+}
 
 // LoadCode is like Write, for a program or a routine. If the code contains an fscrrd, the core computes the
 // floating-point flags from then on.
@@ -77,7 +89,7 @@ func (c *Core) readStatus(t *Quad) Reason {
 // writeStatus implements fscrwr.
 func (c *Core) writeStatus(a *Quad) {
 	operations[isa.And](&c.status, a, &statusBits, nil)
-	if c.keepsFlags {
+	if c.keepsFlags { // otherwise the blocks that are already decoded go on missing flags
 		c.missedFlags = false
 	}
 }
@@ -132,14 +144,12 @@ var flagRaisers = [256]func(status, t, a, b, c *Quad){
 	},
 }
 
-// raiseSingle raises the single-precision flags of a*b + factor*c. Negating that result would not change the flags.
-func raiseSingle(status, a, b, c *Quad, factor float64) {
+// raiseSingle raises the single-precision flags of a*b + addendSign*c. Its negation has the same flags.
+func raiseSingle(status, a, b, c *Quad, addendSign float64) {
 	for lane := range status {
-		x := a[lane]
-		y := b[lane]
-		z := c[lane]
+		x, y, z := a[lane], b[lane], c[lane]
 		status[lane] |= operandFlags(x) | operandFlags(y) | operandFlags(z)
-		status[lane] |= resultFlags(add(widen(x)*widen(y), factor*widen(z)))
+		status[lane] |= resultFlags(add(widen(x)*widen(y), addendSign*widen(z)))
 	}
 }
 
@@ -176,10 +186,10 @@ func raiseEstimate(status, _, a, _, _ *Quad) {
 	}
 }
 
-// raiseDouble raises the double-precision flags of a*b + factor*c. Negating that result would not change the flags.
-func raiseDouble(status, a, b, c *Quad, factor float64) {
+// raiseDouble raises the double-precision flags of a*b + addendSign*c. Its negation has the same flags.
+func raiseDouble(status, a, b, c *Quad, addendSign float64) {
 	for lane := range 2 {
-		flags := fusedFlags(a.float(lane), b.float(lane), factor*c.float(lane), status.rounding(lane))
+		flags := fusedFlags(a.float(lane), b.float(lane), addendSign*c.float(lane), status.rounding(lane))
 		for _, operand := range [...]*Quad{a, b, c} {
 			flags |= doubleOperandFlags(operand.doubles()[lane])
 		}
@@ -212,7 +222,7 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 		return invalidOperation
 	case math.IsNaN(z):
 		return 0
-	case math.IsNaN(v):
+	case math.IsNaN(v): // infinities that cancel
 		return invalidOperation
 	}
 	excess := excessOf(v, x, y, z)

@@ -18,7 +18,7 @@ var spareStores sync.Pool
 
 // emptyStore returns a zeroed store of size bytes.
 func emptyStore(size int) *store {
-	spare, _ := spareStores.Get().(*store)
+	spare, _ := spareStores.Get().(*store) // nil if the pool is empty
 	if spare == nil || len(spare.bytes) != size {
 		return &store{bytes: make([]byte, size), guards: make([]Guard, size/isa.Quadword)}
 	}

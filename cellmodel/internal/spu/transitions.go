@@ -11,7 +11,7 @@ import (
 // A Transition caches the timing of one pass through a block. The pipeline's state before the block (From) and the
 // block with its outcome (Way) determine the state after it (To) and the cycles, so each is computed only once.
 type Transition struct {
-	From   Tag // zero in a vacant slot
+	From   Tag // vacant if the slot holds no transition
 	Way    Way
 	To     Tag
 	Cycles int32 // the total
@@ -20,6 +20,9 @@ type Transition struct {
 
 // A Tag identifies a State in a table of transitions. It has nothing to do with DMA tags.
 type Tag uint32
+
+// vacant is the From of an empty slot. It is zero, so that a new table is empty.
+const vacant Tag = 0
 
 // Tags and Ways are multiples of SlotSize, so that their sum is a transition's hash: the offset in bytes of the first
 // slot to try. Translated code finds it with one addition.
@@ -148,7 +151,7 @@ func (t *Transitions) Block(w Way) *Block { return t.blocks[w.block()] }
 
 // Enter returns the tag of the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
-	s := p.restoredState()
+	s := p.restoredState() // it may be from another table, or from this one before a Reset
 	if s == nil || s.index >= len(t.states) || t.states[s.index] != s {
 		s = t.intern(p)
 	}
@@ -168,9 +171,10 @@ func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	p.restore(t.state(to))
 }
 
-// tag returns the state's Tag. It is never zero, because zero marks a vacant slot.
+// tag returns the state's Tag. The index is counted from 1, so that no state's tag is vacant.
 func (s *State) tag() Tag { return Tag(s.index+1) * tagStride }
 
+// state is the inverse of State.tag.
 func (t *Transitions) state(tag Tag) *State { return t.states[tag/tagStride-1] }
 
 // intern returns the table's State that equals p's current state, and adds it if it is new.
@@ -202,7 +206,7 @@ func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	first := (uint32(from) + uint32(w)) / SlotSize
 	for i := first; ; i++ {
 		slot := &t.Slots[i&mask]
-		if (slot.From == from && slot.Way == w) || slot.From == 0 {
+		if (slot.From == from && slot.Way == w) || slot.From == vacant {
 			return i & mask
 		}
 	}
@@ -238,9 +242,9 @@ func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	p.Cycle = 1 // leaves a cycle in which the first instruction may pair with the last block's
 	p.restore(t.state(from))
 
-	b := t.blocks[w.block()]
+	b := t.Block(w)
 	p.Replay(b, len(b.Steps))
-	branch := b.Address(len(b.Steps) - 1)
+	branch := b.lastPC
 	switch w.Outcome() {
 	case TakenToHint:
 		p.resolve(branch, hinted, true)
@@ -262,7 +266,7 @@ func (t *Transitions) resize(slots int) {
 		t.Counts = make([]int64, slots)
 	}
 	for _, tr := range old {
-		if tr.From != 0 {
+		if tr.From != vacant {
 			t.Slots[t.slotOf(tr.From, tr.Way)] = tr
 		}
 	}
