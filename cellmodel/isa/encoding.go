@@ -35,7 +35,7 @@ func (f *Form) registerShift(o Operand) uint8 {
 	case o == RT && f == ternary: // RC has the lowest bits
 		return 3 * registerBits
 	}
-	return 0
+	return 0 // RC, or the target register of any other form
 }
 
 // The distance from a branch hint to its branch has nine bits, in two parts. The low seven are at the
@@ -124,7 +124,7 @@ func (f field) decode(word uint32) int32 {
 	return v << f.scale
 }
 
-// ByOpcode returns the instruction that has an [Info.Opcode], or zero.
+// ByOpcode returns the instruction that has an [Info.Opcode], or zero. The opcode must fit in 11 bits.
 func ByOpcode(opcode uint16) Op { return byOpcode[opcode] }
 
 // Decode returns the instruction in a word. Like the chip, it ignores reserved bits. The Op is zero if the opcode is
@@ -133,7 +133,7 @@ func Decode(word uint32) Inst {
 	in := Inst{Op: byOpcode[word>>opcodeShift]}
 	form := in.Op.Info().Form
 	flags := Flags((word >> flagShift) & flagMask)
-	if form.suffixes != nil && form.suffixes[flags] != "" {
+	if form.suffixes != nil && form.suffixes[flags] != "" { // in other forms, those bits are operands or reserved
 		in.Flags = flags
 	}
 	for _, o := range form.Operands {

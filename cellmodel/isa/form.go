@@ -43,7 +43,10 @@ type field struct {
 	bias        int32 // if not zero, the field holds bias - value
 }
 
-// fields describes the encoding of each immediate Operand.
+// fields describes the encoding of each immediate Operand. The two biases are the manual's.
+//
+// Some ranges hold more values than the field has, so that two values have the same encoding. An I7 or a U16 may be
+// written signed or unsigned, and an Absolute or a Relative wraps round the local store.
 var fields = [...]field{
 	I7:       {shift: 14, bits: 7, min: -64, max: 127, signed: true},
 	I10:      {shift: 14, bits: 10, min: -512, max: 511, signed: true},

@@ -51,7 +51,8 @@ func (op Op) Info() *Info { return &table[op] }
 
 func (op Op) String() string { return table[op].Name }
 
-// OnlyOn8i reports whether the PowerXCell 8i has the instruction and the first Cell does not.
+// OnlyOn8i reports whether the PowerXCell 8i has the instruction and the first Cell does not. Those
+// instructions are consecutive in the table.
 func (op Op) OnlyOn8i() bool { return op >= Dfceq && op <= Dftsv }
 
 // Ops lists every instruction in the manual's order.
@@ -96,7 +97,7 @@ func (in *Inst) Register(o Operand) *uint8 {
 	case RC:
 		return &in.RC
 	}
-	return &in.RT
+	return &in.RT // for RT and FalseRT
 }
 
 // Flags are the feature bits, written as a suffix of the mnemonic.

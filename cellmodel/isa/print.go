@@ -38,6 +38,7 @@ func (in Inst) String() string {
 
 // Format is like String, but asks label to name each relative address.
 func (in Inst) Format(label func(distance int32) string) string {
+	// An hbrp predicts no branch, so its operands are left out if they are zero.
 	isBareHbrp := in.Op.Info().Form == hintI && in.Flags == Prefetch && in.Hinted == 0 && in.RA == 0
 	if isBareHbrp {
 		return in.Mnemonic()
@@ -48,7 +49,7 @@ func (in Inst) Format(label func(distance int32) string) string {
 		switch {
 		case (o == FalseRT || o == FalseRA) && *in.Register(o) == 0:
 			continue
-		case o == Base:
+		case o == Base: // it joins the displacement, which always comes just before it
 			operands[len(operands)-1] += fmt.Sprintf("($%d)", in.RA)
 			continue
 		case o.IsRegister():

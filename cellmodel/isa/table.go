@@ -2,7 +2,7 @@ package isa
 
 // table has one row for each instruction: its mnemonic, opcode, form and class. Run go generate after changing it.
 var table = [...]Info{
-	{"invalid", 0, syncData, BranchUnit},
+	{"invalid", 0, syncData, BranchUnit}, // the zero Op, for an unknown opcode: a System instruction with no operands
 
 	// Memory: load and store.
 	{"lqd", 0x1a0, loadD, LoadStore},

@@ -1,6 +1,7 @@
 package isa
 
-// A Class is a group of instructions that share a pipe and a latency.
+// A Class is a group of instructions that share a pipe and a latency. The even pipe's classes come first, and the odd
+// pipe's start at NoOdd.
 type Class uint8
 
 const (

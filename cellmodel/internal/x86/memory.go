@@ -26,7 +26,7 @@ const (
 )
 
 // NewMemory reserves room for code and data. Pages cost nothing until they are
-// touched. codeSize must be a multiple of the page size.
+// touched. Both sizes must be positive, and codeSize a multiple of the page size.
 func NewMemory(codeSize, dataSize int) (*Memory, error) {
 	all, err := mapPages(codeSize + dataSize)
 	if err != nil {

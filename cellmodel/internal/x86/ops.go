@@ -118,9 +118,10 @@ const (
 	PSRAD  = shift | (4 * digit) | 0x72
 	PSLLDQ = shift | (7 * digit) | 0x73
 	PSRLDQ = shift | (3 * digit) | 0x73
-	// Shifts by the low doubleword of a vector, and by each of its words.
-	PSLLQ  = x660f | 0xf3
-	PSRLQ  = x660f | 0xd3
+	// Shifts of both 64-bit lanes by the count in the low 64 bits of a vector.
+	PSLLQ = x660f | 0xf3
+	PSRLQ = x660f | 0xd3
+	// Shifts of each 32-bit lane by the count in the same lane of a vector.
 	PSLLVD = x0f38 | 0x47
 	PSRLVD = x0f38 | 0x45
 	PSRAVD = x0f38 | 0x46

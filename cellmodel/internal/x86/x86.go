@@ -166,7 +166,7 @@ func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
 	a.operands(r, o)
 }
 
-// Imm appends Add, And, Sub, Xor or Cmp with an immediate. With Half, the immediate must fit 8 bits.
+// Imm appends Add, Or, And, Sub, Xor or Cmp with an immediate. With Half, the immediate must fit 8 bits.
 func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
 	const ( // the opcodes, by the size of the immediate
 		withByte = 0x83
@@ -191,10 +191,11 @@ func (a *Assembler) Set(o Operand, v uint32) {
 		toRegister = 0xb8 // plus the register's number
 		toAny      = 0xc7
 	)
-	if !o.memory && o.base < R8 {
+	const extension = 0           // of toAny
+	if !o.memory && o.base < R8 { // a higher register would need a REX prefix
 		a.Byte(toRegister | o.base.low())
 	} else {
-		a.Int(toAny, 0, o)
+		a.Int(toAny, extension, o)
 	}
 	a.word(v)
 }
@@ -287,7 +288,7 @@ type Forward struct {
 
 // Skip appends a forward jump, whose target a later call to Land sets.
 func (a *Assembler) Skip(cond Cond) Forward {
-	a.Jump(cond, 0)
+	a.Jump(cond, 0) // Land overwrites the target
 	return Forward{end: len(a.Code), origin: a.Here()}
 }
 
@@ -297,7 +298,7 @@ func (a *Assembler) SetOffset(o Operand) Forward {
 	return Forward{end: len(a.Code)}
 }
 
-// Land resolves a forward reference to the next instruction to be appended.
+// Land resolves a forward reference, so that it points to the next instruction to be appended.
 func (a *Assembler) Land(f Forward) {
 	binary.LittleEndian.PutUint32(a.Code[f.end-wordBytes:], uint32(a.Here()-f.origin))
 }

@@ -59,7 +59,8 @@ func New(m *machine.Machine) *Memory {
 
 // ShortestAccess returns a lower bound on the cycles that any access takes.
 func (m *Memory) ShortestAccess() int64 {
-	return m.bus.Start(1) + min(m.latency[Read], m.latency[Write])
+	slotCycles := m.bus.Start(1) // slot 0 starts in cycle 0
+	return slotCycles + min(m.latency[Read], m.latency[Write])
 }
 
 // Access reserves an access of size bytes at address, which is requested at cycle at, and returns the cycle in which it
