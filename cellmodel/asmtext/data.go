@@ -82,24 +82,33 @@ func (a *assembler) putInteger(space []byte, n int64) {
 	putBigEndian(space, n)
 }
 
-// octa emits arg as a 128-bit integer. A hexadecimal literal may be written as four 32-bit words separated by
-// underscores, each without its leading zeros, as in 0x1_0_0_ff.
-func (a *assembler) octa(arg string) {
+// wideLiteral returns the value of text if it is an integer literal, which may be wider than 64 bits. A hexadecimal
+// literal may be written as four 32-bit words separated by underscores, each without its leading zeros, as in
+// 0x1_0_0_ff.
+func wideLiteral(text string) (n *big.Int, ok bool) {
 	const (
-		size           = 16 // bytes
 		wordsPerNumber = 4
-		mostDigits     = 200 // longer text is cut off, to bound the work of parsing
+		wordDigits     = 8
+		longest        = 200 // characters; this bounds the work of parsing, and leaves room for 128 binary digits
 	)
-	digits := arg[:min(len(arg), mostDigits)]
-	words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_")
-	if len(words) == wordsPerNumber {
-		const wordDigits = 8
-		digits = "0x"
+	if len(text) > longest {
+		return nil, false
+	}
+	digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x")
+	words := strings.Split(digits, "_")
+	if isHex && len(words) == wordsPerNumber {
+		text = "0x"
 		for _, word := range words {
-			digits += strings.Repeat("0", max(wordDigits-len(word), 0)) + word
+			text += strings.Repeat("0", max(wordDigits-len(word), 0)) + word
 		}
 	}
-	n, isLiteral := new(big.Int).SetString(digits, 0)
+	return new(big.Int).SetString(text, 0)
+}
+
+// octa emits arg as a 128-bit integer. Only a literal can use all the bits: an expression is computed in 64.
+func (a *assembler) octa(arg string) {
+	const size = 16 // bytes
+	n, isLiteral := wideLiteral(arg)
 	if !isLiteral {
 		n = big.NewInt(a.number(arg))
 	}
