@@ -127,11 +127,15 @@ type parser struct {
 
 // parse returns the expression in text. The result is a constant if its value is already known.
 func (a *assembler) parse(text string) expr {
-	e, half := a.parseHalf(text)
-	if half == highHalf {
+	return a.selectHalf(a.parseHalf(text))
+}
+
+// selectHalf returns the expression for half h of e.
+func (a *assembler) selectHalf(e expr, h half) expr {
+	if h == highHalf {
 		e = a.combine(e, operatorAt(">>"), expr{n: halfBits})
 	}
-	if half != wholeWord {
+	if h != wholeWord {
 		e = a.combine(e, operatorAt("&"), expr{n: halfMask})
 	}
 	return e
@@ -282,7 +286,8 @@ func (p *parser) use(s *symbol) expr {
 	case s.formula != "":
 		p.charge(1, len(s.formula))
 		inner := parser{assembler: p.assembler, text: s.formula, rest: s.formula, nesting: p.nesting + 1}
-		return inner.binary(logicalOr)
+		e := inner.binary(logicalOr)
+		return p.selectHalf(e, inner.half)
 	case s.kind == variable && s.value.operation == nil:
 		return s.value
 	}
