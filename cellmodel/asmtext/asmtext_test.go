@@ -40,6 +40,7 @@ var extensions = [][2]string{
 	{"nop; .set a_b_c_d,5; .octa a_b_c_d", "nop; .octa 5"},
 	{"nop; .octa 0x" + strings.Repeat("0", 300) + "1", "nop; .octa 1"},
 	{".eqv x,0x12345678@h; .eqv y,%lo(0x12345678); nop; .long x,y", "nop; .long 0x1234,0x5678"},
+	{`.section COMMON,"ax"; .align 12; nop`, "nop; .space 12"},
 	{".global 1b; 1: br 1b", "br ."},
 	{compilerOutput, "hbr .+12,$0; lqr $2,.+12; fm $3,$3,$2; bi $0; .long 0x3f800000"},
 }

@@ -216,10 +216,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 			c.offset = offset
 			offset += len(c.data)
 		}
-		next = s.address + offset
-		if s.name != commonSection {
-			next = alignUp(next, s.align)
-		}
+		next = s.address + s.paddedSize()
 	}
 	if size == 0 {
 		return address
@@ -237,6 +234,15 @@ func (s *section) size() (size int) {
 		size += len(c.data)
 	}
 	return size
+}
+
+// paddedSize returns the bytes that the section takes in the image. Every section but commonSection is rounded up to a
+// multiple of its alignment.
+func (s *section) paddedSize() int {
+	if s.name == commonSection {
+		return s.size()
+	}
+	return alignUp(s.size(), s.align)
 }
 
 // fixedAt returns an empty chunk at address, to which a symbol that the linker defines can be attached.
@@ -322,7 +328,7 @@ func (a *assembler) image() *object.Image {
 	return m
 }
 
-// load copies the section into m. It pads an executable section with nops, up to the section's alignment.
+// load copies the section into m. It fills the padding after an executable section with nops.
 func (s *section) load(m *object.Image) {
 	for _, c := range s.chunks {
 		copy(m.Bytes[c.address():], c.data)
@@ -334,7 +340,7 @@ func (s *section) load(m *object.Image) {
 	}
 	if s.class == executable {
 		size := s.size()
-		padding := m.Bytes[s.address:][size:alignUp(size, s.align)]
+		padding := m.Bytes[s.address:][size:s.paddedSize()]
 		fillWithNops(padding, size)
 	}
 }
