@@ -1,8 +1,6 @@
 package cellss
 
-import (
-	"slices"
-)
+import "slices"
 
 // A step is one task of a bundle, together with the DMA that its blocks need.
 type step struct {
@@ -39,8 +37,15 @@ func (w *worker) plan(n *node, o *Options) {
 		overlap = false
 		w.place(st, overlap)
 	}
-	for i := range n.uses {
-		u := &n.uses[i]
+	w.recordValues(st, o.NoLocality)
+}
+
+// recordValues notes which value each of a step's slots will hold once its task has run, and cancels
+// the puts of values that the task makes dead. If noLocality is set, no later task may reuse the values.
+func (w *worker) recordValues(st *step, noLocality bool) {
+	s := &w.store
+	for i := range st.uses {
+		u := &st.uses[i]
 		m := &st.moves[i]
 		index := slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })
 		held := &s.slots[index]
@@ -52,14 +57,16 @@ func (w *worker) plan(n *node, o *Options) {
 				// The slot's value was written earlier in this bundle. If this task overwrites
 				// it in the same buffer, no task elsewhere reads it, and its put is cancelled.
 				held.writer.put = u.from != u.to
+				// Otherwise the put must end before this task changes the slot. Only the previous
+				// task's put can still be in flight.
 				st.drain = st.drain || (held.writer.put && age == 1)
 			}
 			held.version = u.produces
 			held.writer = m
 			held.written = s.now
 		}
-		if o.NoLocality {
-			held.version = 0
+		if noLocality {
+			held.version = noVersion
 		}
 	}
 }
@@ -83,8 +90,11 @@ func (w *worker) place(st *step, overlap bool) bool {
 	for i := range st.uses {
 		u := &st.uses[i]
 		st.moves[i] = move{offset: unplaced, put: u.writes}
+		if !u.reads {
+			continue
+		}
 		held := s.find(u.version)
-		if u.reads && held != nil {
+		if held != nil {
 			st.moves[i].offset = held.offset
 			held.used = s.now
 		}
@@ -117,7 +127,7 @@ func (w *worker) place(st *step, overlap bool) bool {
 }
 
 // storing reports whether a put to a buffer may be unfinished when the early gets
-// of the bundle's latest task start.
+// of the bundle's latest task start. It reports false if b is nil.
 func (w *worker) storing(b *buffer) bool {
 	latest := len(w.bundle) - 1
 	recent := w.bundle[max(latest-inFlight, 0):latest]

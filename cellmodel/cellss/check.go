@@ -29,14 +29,13 @@ func (x *executor) markBlocks(st *step) {
 	x.inputs = x.inputs[:0]
 	for i, u := range st.uses {
 		block := x.blockOf(st, i)
-		if !u.writes {
+		switch {
+		case !u.writes: // In
 			x.inputs = append(x.inputs, block...)
-		}
-		if u.reads {
-			continue
-		}
-		for at := 0; at < len(block); at += unwrittenBytes {
-			binary.NativeEndian.PutUint64(block[at:], unwritten)
+		case !u.reads: // Out
+			for at := 0; at < len(block); at += unwrittenBytes {
+				binary.NativeEndian.PutUint64(block[at:], unwritten)
+			}
 		}
 	}
 }
@@ -46,25 +45,24 @@ func (x *executor) checkBlocks(st *step) {
 	inputs := x.inputs
 	for i, u := range st.uses {
 		block := x.blockOf(st, i)
-		if !u.writes {
+		switch {
+		case !u.writes: // In
 			if !bytes.HasPrefix(inputs, block) {
 				x.failParam(st, i, "the routine changed this In block")
 			}
 			inputs = inputs[len(block):]
-		}
-		if u.reads {
-			continue
-		}
-		for at := 0; at < len(block); at += unwrittenBytes {
-			if binary.NativeEndian.Uint64(block[at:]) == unwritten {
-				x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
+		case !u.reads: // Out
+			for at := 0; at < len(block); at += unwrittenBytes {
+				if binary.NativeEndian.Uint64(block[at:]) == unwritten {
+					x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
+				}
 			}
 		}
 	}
 }
 
-// failParam ends the run with an error that names the first parameter that shares st.uses[use].
-func (x *executor) failParam(st *step, use int, mistake string) {
-	param := bytes.IndexByte(st.params[:], uint8(use)) + 1
+// failParam ends the run with an error that names the first parameter that shares st.uses[i].
+func (x *executor) failParam(st *step, i int, mistake string) {
+	param := bytes.IndexByte(st.params[:], uint8(i)) + 1
 	x.Fail(fmt.Errorf("task %s, parameter %d: %s; declare it InOut", st.task.Routine.Name, param, mistake))
 }

@@ -51,6 +51,7 @@ func (n *node) after(earlier *node) {
 	if earlier == nil || earlier.finished {
 		return
 	}
+	// Calls are linked one at a time, so if n is already a successor it is the last.
 	last := len(earlier.successors) - 1
 	if last < 0 || earlier.successors[last] != n {
 		earlier.successors = append(earlier.successors, n)
@@ -78,7 +79,7 @@ type buffer struct {
 }
 
 // addReader records that n reads the buffer. It drops finished readers only when the list
-// is full, and then reserves twice the remaining length, so it takes amortised constant time.
+// is full, and then makes room for as many again as remain, so it takes amortised constant time.
 func (b *buffer) addReader(n *node) {
 	if len(b.readers) == cap(b.readers) {
 		b.dropFinished()
@@ -113,7 +114,7 @@ func (d *directory) link(n *node, rename bool) (renamed int) {
 		}
 		if u.reads {
 			old.users++
-			if old != u.to {
+			if old != u.to { // a call that updates the buffer in place is already its writer
 				old.addReader(n)
 			}
 		}
@@ -137,8 +138,7 @@ func (d *directory) linkWrite(n *node, u *use, rename bool) (renamed bool) {
 		b.current = d.fresh(b)
 		renamed = true
 	}
-	d.versions++
-	b.version = d.versions
+	b.version = d.newVersion()
 	u.to = b.current
 	u.produces = b.version
 	u.to.overwrite(n)

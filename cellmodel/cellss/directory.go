@@ -33,6 +33,12 @@ func newDirectory(chip *cellmodel.Chip) directory {
 	}
 }
 
+// newVersion returns a version that no value has had.
+func (d *directory) newVersion() int64 {
+	d.versions++
+	return d.versions
+}
+
 // find returns the block with the given address and size, creating it if it is new.
 // It fails if the range is misaligned or overlaps a different block.
 func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
@@ -48,8 +54,7 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 		return nil, fmt.Errorf("its %d bytes at %#x partly overlap the block of %d at %#x; "+
 			"pass the same block, or WaitOn the earlier one first", bytes, at, others[0].bytes, others[0].home.at)
 	}
-	d.versions++
-	b := &block{bytes: bytes, home: buffer{at: at}, version: d.versions}
+	b := &block{bytes: bytes, home: buffer{at: at}, version: d.newVersion()}
 	b.current = &b.home
 	d.blocks[at] = b
 	for p := at / page; p*page < at.Add(bytes); p++ {
@@ -63,9 +68,10 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	if bytes == 0 {
 		return nil
 	}
-	end := at.Add(min(bytes, cellmodel.MaxMemory))
+	end := at.Add(min(bytes, cellmodel.MaxMemory)) // the limit keeps the sum from overflowing
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
-	const fewPages = cellmodel.LocalStore / page // no parameter spans more pages
+	// A range that fits a standard local store, as a parameter does, is always looked up by its pages.
+	const fewPages = cellmodel.LocalStore / page
 	pages := bytes / page
 	if pages > max(len(d.blocks), fewPages) { // it is quicker to look at every block
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })

@@ -29,7 +29,8 @@ type Edge struct {
 
 // A history lists the calls that wrote and read a block's latest value, as indices in Graph.Tasks.
 type history struct {
-	writer, readers []int // there is at most one writer
+	writer  []int // one call, or none if the value is the program's own
+	readers []int // kept only if the graph records hazards
 }
 
 // record adds a call and its edges to the graph. It does nothing if g is nil.

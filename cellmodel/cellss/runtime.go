@@ -35,7 +35,7 @@ const DefaultWindow = 1000
 type Options struct {
 	SPEs int // 0 for all the machine's
 	// Window is the most tasks in the graph, or 0 for DefaultWindow. When the graph is
-	// full, the master waits until a tenth of the window is free.
+	// full, the master waits until more than a tenth of the window is free.
 	Window int
 
 	NoRenaming        bool // an output waits for the block's earlier readers and writer
@@ -60,7 +60,7 @@ type Runtime struct {
 
 	// The threads share the fields below. A thread calls Sync before it touches them, so that
 	// accesses happen in the order of modelled time.
-	workers   []*worker
+	workers   []*worker      // by SPE number
 	ready     []*node        // oldest first
 	idle      []*worker      // longest idle first
 	reporting []*worker      // workers whose bundles have ended but are not yet retired
@@ -78,6 +78,11 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	if options.Window < 0 {
 		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
 	}
+	// PPE.Start checks the count too, but the workers are made before it is called.
+	if options.SPEs < 1 || options.SPEs > chip.Machine.SPEs() {
+		ppe.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d",
+			options.SPEs, chip.Machine.Name, chip.Machine.SPEs()))
+	}
 	free, err := room(cellmodel.UsableStore(&chip.Machine), tasks)
 	if err != nil {
 		ppe.Fail(err)
@@ -85,7 +90,6 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	r := &Runtime{options: options, ppe: ppe, tasks: slices.Clone(tasks), blocks: newDirectory(chip)}
 	chip.AddGuard(r.blocks.guard)
 	r.master = startStopwatch(ppe, &r.stats.Master)
-	r.job = ppe.Start(options.SPEs, func(spe *cellmodel.SPE) { r.serve(spe, r.workers[spe.ID]) })
 	r.stats.SPEs = make([]Phases, options.SPEs)
 	for id := range options.SPEs {
 		r.workers = append(r.workers, &worker{
@@ -95,6 +99,7 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 		})
 	}
 	r.idle = slices.Clone(r.workers)
+	r.job = ppe.Start(options.SPEs, r.serve)
 	ppe.Go("PPE helper", r.help)
 	return r
 }
@@ -152,7 +157,7 @@ func (r *Runtime) add(n *node) {
 	r.remove()
 	window := r.options.Window
 	if r.inGraph() >= window {
-		lowWater := window - window/10
+		lowWater := window - window/10 // see Options.Window
 		r.await("room in the graph", func() bool { return r.inGraph() < lowWater })
 	}
 	r.master.charge(AddTask, r.ppe.Chip().Machine.CellSs.AddUs, 1)
@@ -220,7 +225,7 @@ func (r *Runtime) reclaim(blocks []*block) {
 // Finish waits for all tasks and stops the runtime.
 func (r *Runtime) Finish() Stats {
 	r.WaitAll()
-	r.stopping = true
+	r.stopping = true // WaitAll ends with a Sync
 	r.ppe.Notify(&r.work)
 	r.stats.Region = r.ppe.Join(r.job)
 	r.master.lap(Wait)

@@ -35,14 +35,14 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 		case len(r.reporting) > 0:
 			w := r.reporting[0]
 			r.reporting = slices.Delete(r.reporting, 0, 1)
-			ppe.ReadMailbox(w.id)
+			ppe.ReadMailbox(w.id) // the word only repeats the bundle's length, but reading it takes time
 			watch.charge(ReleaseTasks, costs.ReleaseUs, len(w.bundle))
 			ppe.Sync()
 			r.retire(w)
 			ppe.Notify(&r.progress)
-		default:
+		default: // r.stopping
 			for _, w := range r.workers {
-				ppe.WriteMailbox(w.id, 0) // an empty bundle ends the SPE's program
+				ppe.WriteMailbox(w.id, emptyBundle)
 			}
 			watch.lap(SubmitBundle)
 			return
@@ -77,7 +77,7 @@ func (r *Runtime) takeReady(w *worker) *node {
 	return n
 }
 
-// best returns the index of the first element with the highest score.
+// best returns the index of the first element with the highest score. Scores must not be negative.
 func best[T any](list []T, score func(T) int) (index int) {
 	highest := 0
 	for i, x := range list {
@@ -93,9 +93,9 @@ func best[T any](list []T, score func(T) int) (index int) {
 // depend on it. When a chain ends it starts another, until the bundle is full or the worker
 // has taken its fair share of the ready tasks.
 func (r *Runtime) gather(w *worker) {
-	r.stats.Bundles++
-	share := max(len(r.ready)/len(r.workers), 1)
-	var next *node // the next task of the current chain
+	r.stats.Bundles++                            // the count is also this bundle's serial number
+	share := max(len(r.ready)/len(r.workers), 1) // the chains that the bundle may still start
+	var next *node                               // the next task of the current chain
 	for len(w.bundle) < MaxBundle {
 		if next == nil {
 			if share == 0 {
@@ -120,11 +120,13 @@ func (r *Runtime) gather(w *worker) {
 
 // follow is called when n has joined w's bundle. It counts the successors of n that wait for
 // nothing outside the bundle, and returns the one with the most input in the local store, or nil.
+// It compares only the first lookahead of them.
 func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
-	highest := -1
+	serial := r.stats.Bundles
+	highest := -1 // so that a successor with no input in the store is still chosen
 	for _, s := range n.successors {
-		if s.bundle != r.stats.Bundles {
-			s.bundle = r.stats.Bundles
+		if s.bundle != serial {
+			s.bundle = serial
 			s.covered = 0
 		}
 		s.covered++

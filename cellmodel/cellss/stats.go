@@ -90,7 +90,8 @@ func (w *stopwatch) lap(phase Phase) {
 // charge makes the thread work for the given microseconds per task, and counts the lap under phase.
 func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
 	if tasks > 0 {
-		cyclesEach := w.thread.Chip().Machine.Cycles(microseconds * 1e3)
+		nanoseconds := microseconds * 1e3
+		cyclesEach := w.thread.Chip().Machine.Cycles(nanoseconds)
 		w.thread.Work(phase.String(), int64(tasks)*cyclesEach)
 	}
 	w.lap(phase)

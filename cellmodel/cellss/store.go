@@ -21,11 +21,14 @@ type store struct {
 // A slot holds one value of a block.
 type slot struct {
 	offset, bytes int   // the offset is from the start of the blocks' part of the local store
-	version       int64 // of the value held; 0 if the value must not be reused
+	version       int64 // of the value held, or noVersion
 	used          int   // the time of the latest task that took the slot as a parameter
 	writer        *move // the move of the task that wrote the value; nil if the value was fetched
 	written       int   // the time of the task that wrote the value
 }
+
+// noVersion marks a slot whose value must not be reused. The versions of values start at 1.
+const noVersion = 0
 
 // find returns the slot that holds a version, or nil.
 func (s *store) find(version int64) *slot {
@@ -88,15 +91,17 @@ func (s *store) firstGap(bytes int) (index, offset int) {
 // evict drops the least recently used of the slots last used before the time since,
 // and reports whether there was such a slot.
 func (s *store) evict(since int) bool {
-	oldest := -1
+	victim := -1
+	earliest := since
 	for i := range s.slots {
-		if s.slots[i].used < since {
-			oldest = i
-			since = s.slots[i].used
+		if s.slots[i].used < earliest {
+			victim = i
+			earliest = s.slots[i].used
 		}
 	}
-	if oldest >= 0 {
-		s.slots = slices.Delete(s.slots, oldest, oldest+1)
+	if victim < 0 {
+		return false
 	}
-	return oldest >= 0
+	s.slots = slices.Delete(s.slots, victim, victim+1)
+	return true
 }

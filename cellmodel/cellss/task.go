@@ -72,7 +72,7 @@ func (t *Task) parameterBytes() (bytes int) {
 }
 
 // room returns how many of the usable bytes of a local store remain for parameters once the
-// tasks' code is loaded. It returns an error if some task could never run.
+// tasks' code is loaded, in whole bus lines. It returns an error if some task could never run.
 func room(usable int, tasks []*Task) (int, error) {
 	for _, t := range tasks {
 		if t == nil || t.Routine == nil {
@@ -96,22 +96,23 @@ func room(usable int, tasks []*Task) (int, error) {
 	return free, nil
 }
 
-// check returns an error if the task's parameters are invalid or need more than room bytes.
-func (t *Task) check(room int) error {
+// check returns an error if the task's parameters are invalid or need more than free bytes.
+func (t *Task) check(free int) error {
 	if len(t.Params) > len(t.Routine.Shapes) {
 		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments",
 			len(t.Params), len(t.Routine.Shapes))
 	}
 	for i, p := range t.Params {
+		// The upper limit only keeps the sum in parameterBytes from overflowing.
 		if p.bytes <= 0 || p.bytes%isa.Quadword != 0 || p.bytes > cellmodel.MaxMemory {
 			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store",
 				i+1, p.bytes)
 		}
 	}
 	need := t.parameterBytes()
-	if need > room {
+	if need > free {
 		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; "+
-			"use smaller blocks", need, room)
+			"use smaller blocks", need, free)
 	}
 	return nil
 }

@@ -10,6 +10,10 @@ import (
 // It has a quadword for each task and for each argument.
 const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
+// The helper announces a bundle by writing its number of tasks to the SPE's mailbox.
+// The number emptyBundle ends the SPE's program.
+const emptyBundle = 0
+
 // The DMA tag groups, which let an SPE wait for its gets and its puts separately.
 const (
 	getTag cellmodel.Tag = iota
@@ -38,18 +42,19 @@ type executor struct {
 }
 
 // serve is the program of an SPE. It runs bundles until its mailbox announces an empty bundle.
-func (r *Runtime) serve(spe *cellmodel.SPE, w *worker) {
+func (r *Runtime) serve(spe *cellmodel.SPE) {
+	w := r.workers[spe.ID]
 	x := &executor{SPE: spe, stopwatch: startStopwatch(spe, &r.stats.SPEs[spe.ID])}
 	x.description = spe.Alloc(descriptionBytes)
 	for _, t := range r.tasks {
 		spe.LoadRoutine(t.Routine)
 	}
 	x.blocks = spe.Alloc(w.store.size)
-	for spe.ReadMailbox() != 0 {
+	for spe.ReadMailbox() != emptyBundle {
 		x.lap(Wait)
 		x.getDescription(w)
 		x.run(w.bundle)
-		spe.WriteMailbox(uint32(len(w.bundle)))
+		spe.WriteMailbox(uint32(len(w.bundle))) // this also does the Sync that r.reporting needs
 		r.reporting = append(r.reporting, w)
 		spe.Notify(&r.work)
 		x.lap(NotifyFinished)
@@ -105,6 +110,7 @@ func (x *executor) fetch(st *step, early bool) {
 	x.lap(StageIn)
 }
 
+// wait waits for the DMA of a tag group, and counts the time as WaitDMA.
 func (x *executor) wait(tag cellmodel.Tag) {
 	x.Wait(tag)
 	x.lap(WaitDMA)
@@ -117,8 +123,8 @@ func (x *executor) execute(st *step) {
 		return
 	}
 	x.args = x.args[:0]
-	for _, use := range st.params[:len(t.Params)] {
-		x.args = append(x.args, x.blocks+st.moves[use].offset)
+	for _, i := range st.params[:len(t.Params)] {
+		x.args = append(x.args, x.blocks+st.moves[i].offset)
 	}
 	x.args = append(x.args, st.values...)
 	checked := x.Chip().Mode == cellmodel.Exact

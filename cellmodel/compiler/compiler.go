@@ -72,8 +72,8 @@ func Program(files []File, options Options) (*object.Image, error) {
 // Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
-	// The size must not be zero, since a module with no stack of its own would use the stack that register $1 points
-	// to.
+	// Keep the size positive even if options.Stack is negative: to package asm, a size of zero means that the module
+	// has no stack of its own and runs on its caller's.
 	stack := max(cmp.Or(options.Stack, DefaultStack), 1)
 	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
@@ -89,6 +89,7 @@ func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine 
 	return routines
 }
 
+// allFailed returns a routine for each of functions that carries err in place of code.
 func allFailed(functions []string, err error) []*asm.Routine {
 	failed := make([]*asm.Routine, len(functions))
 	for i, name := range functions {
@@ -124,6 +125,7 @@ func compile(
 	return module.Link(symbols...)
 }
 
+// checkSize returns an error if there are no files, or if together they have more than MaxSource bytes.
 func checkSize(files []File) error {
 	if len(files) == 0 {
 		return errors.New("there is no Go file to compile")
