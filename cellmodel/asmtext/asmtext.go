@@ -131,7 +131,7 @@ type assembler struct {
 	err      *Error         // the first error of the pass
 	unlinked *Error         // why the image cannot run
 	outside  map[int]string // see [object.Image.Outside]
-	aborted  bool           // an error has ended the pass, and no other pass will follow
+	aborted  bool           // an error has ended the assembly: nothing more is read or evaluated
 }
 
 // fail records an error at the current statement, unless the pass already has an error. It aborts the pass only if no
@@ -199,7 +199,7 @@ func (a *assembler) guess(right func() int64) int64 {
 }
 
 // checkGuesses returns the true value of each guess, for the next pass. If any guess was wrong, it also returns the
-// error to report should the guesses never converge.
+// error to report should the guesses never converge. An aborted pass has no wrong guess, so that it is the last.
 func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
 	if a.aborted {
 		return nil, nil

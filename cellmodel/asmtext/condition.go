@@ -13,8 +13,8 @@ type condition struct {
 	inElse  bool      // its .else has been read
 }
 
-// tests maps each directive of the .if family to the function that evaluates its condition from the operand text.
-var tests = map[string]func(a *assembler, text string) bool{
+// ifTests maps each directive of the .if family to the function that evaluates its condition from the operand text.
+var ifTests = map[string]func(a *assembler, text string) bool{
 	".if":       func(a *assembler, text string) bool { return a.number(text) != 0 },
 	".ifne":     func(a *assembler, text string) bool { return a.number(text) != 0 },
 	".ifeq":     func(a *assembler, text string) bool { return a.number(text) == 0 },
@@ -71,7 +71,7 @@ func (a *assembler) conditional(keyword, rest string) bool {
 	if !strings.HasPrefix(keyword, ".") {
 		return false
 	}
-	if test := tests[keyword]; test != nil {
+	if test := ifTests[keyword]; test != nil {
 		c := condition{opener: a.statement, decided: true}
 		if !a.skipping() {
 			c.active = test(a, rest)

@@ -26,7 +26,10 @@ func putBigEndian(space []byte, n int64) {
 func (a *assembler) fill(count, size, n int64) {
 	count = max(min(count, math.MaxInt32), math.MinInt32) // so that the product cannot overflow
 	space := a.reserve(count * size)
-	for ; len(space) > 0 && n != 0; space = space[size:] {
+	if n == 0 { // the space is already zero
+		return
+	}
+	for ; len(space) > 0; space = space[size:] {
 		putBigEndian(space[:size], n)
 	}
 }
@@ -52,7 +55,7 @@ func (a *assembler) repeatedItem(args []string) {
 // section that is not loaded, it only reserves the space.
 func (a *assembler) integer(arg string, size int) {
 	c := a.chunk
-	offset := len(c.data)
+	offset := len(c.data) // c.data may move as it grows, so a fixup keeps an offset and not a slice
 	var e expr
 	if c.section.class != unloaded {
 		e = a.parse(arg)
@@ -124,7 +127,7 @@ func (a *assembler) octa(arg string) {
 
 // leb128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
 func (a *assembler) leb128(arg string, signed bool) {
-	if a.chunk.section.class == unloaded {
+	if a.chunk.section.class == unloaded { // debugging data is dropped, so its value is not worth a guess
 		return
 	}
 	n := a.number(arg)
@@ -152,11 +155,11 @@ func (a *assembler) float(arg string, size int64) {
 	bits := int(8 * size)
 	f, err := strconv.ParseFloat(text, bits)
 	if err == nil && size == singleSize && f != 0 {
-		// GNU rounds a tie, such as 2²⁴+1, away from zero.
-		const significand = 24
-		rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway)
-		if err == nil {
-			f, _ = rounded.Float64()
+		// GNU rounds a tie, such as 2²⁴+1, away from zero. Text that is not a decimal number, such as nan, keeps f.
+		const significand = 24 // bits
+		rounded, _, notDecimal := big.ParseFloat(text, 10, significand, big.ToNearestAway)
+		if notDecimal == nil {
+			f, _ = rounded.Float64() // exact, since a float64 has more bits
 		}
 	}
 	switch {

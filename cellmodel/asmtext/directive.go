@@ -24,7 +24,7 @@ type directiveTable map[string]directive
 // These tables never change once init has filled them. They cannot have initialisers, because the directives'
 // functions refer back to them, which would be an initialisation cycle.
 var (
-	// directives has every directive except the conditionals (see tests) and those that open a block (see closers).
+	// directives has every directive except the conditionals (see ifTests) and those that open a block (see closers).
 	directives directiveTable
 	// undotted maps a directive's name without the dot to its full name. It omits names that are also mnemonics.
 	undotted map[string]string
@@ -66,7 +66,7 @@ func init() {
 func directiveNames() []string {
 	names := slices.Clone(continuations)
 	names = slices.AppendSeq(names, maps.Keys(directives))
-	names = slices.AppendSeq(names, maps.Keys(tests))
+	names = slices.AppendSeq(names, maps.Keys(ifTests))
 	names = slices.AppendSeq(names, maps.Keys(closers))
 	slices.Sort(names)
 	return names
@@ -79,7 +79,7 @@ func (t directiveTable) addSectionDirectives() {
 		})
 	}
 	t.add(".bss", 0, 3, func(a *assembler, args []string) {
-		if len(args) > 1 {
+		if len(args) > 1 { // ".bss name,size" is another spelling of .lcomm
 			a.localCommon(args)
 			return
 		}
@@ -157,8 +157,8 @@ func (t directiveTable) addSymbolDirectives() {
 		t.addList(names, func(a *assembler, name string) { a.bindings[name] |= b })
 	}
 	t.add(".type", 1, 2, func(a *assembler, args []string) {
-		name, elfType := cutWord(strings.Join(args, " "))
-		if strings.Contains(strings.ToLower(elfType), "func") {
+		name, elfType := cutWord(strings.Join(args, " "))       // the comma is optional
+		if strings.Contains(strings.ToLower(elfType), "func") { // as in @function or STT_FUNC
 			a.bindings[name] |= function
 		}
 	})
@@ -199,7 +199,8 @@ func (a *assembler) directive(name, rest string) {
 		a.fail("%s has too many operands: it takes at most %d", name, d.most)
 	case known:
 		d.do(a, args)
-	case strings.HasPrefix(name, ".cfi_") || a.chunk.section.class == unloaded || a.err != nil:
+	case strings.HasPrefix(name, ".cfi_") || a.chunk.section.class == unloaded: // debugging data
+	case a.err != nil: // only the first error is reported, so skip the search for a suggestion
 	default:
 		advice := suggest.Or(name, directiveNames(), "remove it, or link with an SPU toolchain")
 		a.fail("unknown directive %s: %s", quote(name), advice)

@@ -124,7 +124,7 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 		case directive == "endif":
 			conditions--
 		case directive == "include" || directive == "include_next":
-			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number)
+			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number) // #line makes up for the two added lines
 			open = 0
 		}
 		// Package cc recurses on nested conditions and on a directive's expression, and does not limit its depth.
@@ -146,8 +146,11 @@ func (p *preprocessor) undisguise(output string) (text string, places []asm.Posi
 	lines := strings.Split(unmask(output), "\n")
 	place := asm.Position{File: p.names[0]}
 	for i, line := range lines {
-		place.Line++
-		if mark := markOfLine.FindString(line); mark != "" {
+		place.Line++ // a line with no mark follows the line before it
+		mark := markOfLine.FindString(line)
+		if mark != "" {
+			// The numbers are digits, so Atoi fails only on overflow. That, or a file number out of range, means
+			// that the source itself has text that looks like a mark, and then any position will do.
 			fileText, lineText, _ := strings.Cut(strings.Trim(mark, `"`+lineMark), " ")
 			fileNumber, _ := strconv.Atoi(fileText)
 			place.File = p.names[min(fileNumber, len(p.names)-1)]

@@ -102,7 +102,7 @@ func (a *assembler) combine(x expr, op *operator, y expr) expr {
 }
 
 // A half says which 16 bits of a 32-bit value an expression selects: the high half (@h or %hi), the low half (@l or
-// %lo), or the whole word.
+// %lo), or the whole word. The choice applies to the whole expression, wherever in it the choice is written.
 type half uint8
 
 const (
@@ -230,8 +230,9 @@ func (p *parser) unary() expr {
 		return p.combine(expr{}, minus, p.unary())
 	case p.take("~"):
 		return p.combine(p.unary(), xor, expr{n: -1})
-	case p.take("!"):
-		return p.combine(expr{}, minus, p.combine(p.unary(), equals, expr{}))
+	case p.take("!"): // !x is -(x == 0), since a comparison gives -1 for true
+		isZero := p.combine(p.unary(), equals, expr{})
+		return p.combine(expr{}, minus, isZero)
 	case p.take("%pic("): // %pic changes nothing, since a program runs at the address that it was linked for
 		return p.bracketed(")")
 	case p.take("%hi("):
@@ -264,7 +265,7 @@ func (p *parser) word() expr {
 		return p.here()
 	case p.take("@ppu"):
 		return expr{symbol: p.symbol(word + "@ppu")} // a symbol of the PPE's program, so it stays undefined
-	case word == "$" && strings.HasPrefix(p.rest, "("):
+	case word == "$" && strings.HasPrefix(p.rest, "("): // a computed register, as in $(n+1)
 		return p.unary()
 	case word[0] == '$' && !p.isDefined(word):
 		// GNU allows a register only as an operand. Here a register evaluates to its number in any expression, as in
@@ -272,7 +273,7 @@ func (p *parser) word() expr {
 		if n, ok := registerNumber(word[1:]); ok {
 			return expr{n: n}
 		}
-		if p.isDefined(word[1:]) {
+		if p.isDefined(word[1:]) { // $count is the register whose number is count
 			word = word[1:]
 		}
 	}
@@ -299,7 +300,7 @@ func (p *parser) numeral(word string) expr {
 	last := len(word) - 1
 	number, suffix := word[:last], word[last]
 	if isNumber(number) && strings.IndexByte("fFbB", suffix) >= 0 {
-		nth := p.numbered[trimZeros(number)]
+		nth := p.numbered[trimZeros(number)] // the latest definition, which 1b refers to
 		if suffix == 'f' || suffix == 'F' {
 			nth++
 		}

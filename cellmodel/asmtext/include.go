@@ -97,7 +97,7 @@ func (a *assembler) find(arg string) (path string, data []byte, ok bool) {
 		folders = []string{""}
 	}
 	for _, folder := range folders {
-		path = filepath.Join(folder, name)
+		path := filepath.Join(folder, name)
 		data, err := a.library.read(path)
 		if err == nil {
 			return path, data, true
@@ -129,7 +129,8 @@ func (a *assembler) include(args []string) {
 	a.nest(statements)
 }
 
-// includeBytes carries out .incbin, whose operands are a file, the bytes to skip, and how many to take.
+// includeBytes carries out .incbin, whose operands are a file, the bytes to skip, and how many to take. A count
+// that is absent or zero takes the rest of the file.
 func (a *assembler) includeBytes(args []string) {
 	path, data, ok := a.find(args[0])
 	if !ok {

@@ -82,7 +82,7 @@ func (a *assembler) instruction(mnemonic, rest string) {
 // unknown reports an error for a mnemonic that names no instruction, and suggests the likeliest cause.
 func (a *assembler) unknown(mnemonic string) {
 	switch {
-	case a.err != nil:
+	case a.err != nil: // only the first error is reported, so skip the search for a suggestion
 	case mnemonic == "":
 		a.fail("%s is not a label, an instruction or a directive", quote(a.statement.text))
 	case a.statement.separated:
@@ -127,7 +127,7 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 	kinds, texts := matchOperands(in.inst, operands(buffer[:0], list))
 	if len(texts) != len(kinds) {
 		a.fail("%s", syntax(in.inst))
-		return true
+		return true // there are no operands to wait for
 	}
 	known = true
 	in.count = len(kinds)
@@ -160,7 +160,8 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 		if len(written) != 2 {
 			return kinds, nil
 		}
-		if displacement, base, ok := cutBase(written[1]); ok {
+		displacement, base, ok := cutBase(written[1])
+		if ok {
 			return kinds, append(written[:1], displacement, base)
 		}
 	case len(written) == len(kinds)-1 && (kinds[0] == isa.FalseRT || kinds[0] == isa.FalseRA):
@@ -197,7 +198,7 @@ func (a *assembler) encode(in *instruction) {
 		switch {
 		case o.kind.IsRegister():
 			*inst.Register(o.kind) = uint8(a.registerValue(o.text, o.value))
-		case o.isNamed():
+		case o.isNamed(): // a channel or a special-purpose register
 			inst.Imm = int32(a.registerValue(o.text, o.value))
 		case o.kind == isa.Hinted:
 			inst.Hinted = a.hintedBranch(in, o)
@@ -256,7 +257,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 // hintedBranch returns the offset in bytes from the branch hint in to the branch that its operand o names, or 0 if o
 // uses an undefined symbol.
 func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
-	const reach = 1024 // bytes
+	const reach = 1024 // bytes: the field is a signed count of instructions, in 9 bits
 	if !o.value.isConstant() && a.resolve(o.value).awaits != nil {
 		return 0
 	}
@@ -283,6 +284,7 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 		return 0
 	}
 	n := a.word(o, v.absolute())
+	// A half is sign-extended or not, to suit the range of the field that it goes in.
 	switch o.half {
 	case highHalf:
 		n >>= halfBits

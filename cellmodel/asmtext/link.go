@@ -53,7 +53,8 @@ func scriptIndex(name string) (int, bool) {
 	name = strings.ReplaceAll(name, "/", "_") // path.Match's * does not match a slash, but ld's does
 	for i, entry := range script {
 		for pattern := range strings.FieldsSeq(entry.patterns) {
-			if matches, _ := path.Match(pattern, name); matches {
+			matches, _ := path.Match(pattern, name) // the only error is a malformed pattern
+			if matches {
 				return i, true
 			}
 		}
@@ -76,11 +77,11 @@ func (a *assembler) outputs() []*output {
 	orphanNamed := map[string]*output{}      // the same output sections, by name
 	for _, f := range a.files {
 		for _, s := range f.sections {
-			place, known := scriptIndex(s.name)
+			index, known := scriptIndex(s.name)
 			switch {
 			case s.class == unloaded:
 			case known:
-				named[place] = append(named[place], s)
+				named[index] = append(named[index], s)
 			case orphanNamed[s.name] != nil:
 				orphanNamed[s.name].sections = append(orphanNamed[s.name].sections, s)
 			default:
@@ -117,7 +118,7 @@ func (a *assembler) link() {
 		a.bindOutsideSymbols(f)
 	}
 	a.placed = true
-	a.epoch++
+	a.epoch++ // values that awaited an address or another file can now be computed
 }
 
 // export adds the global and weak symbols of f to a.globals. A strong (not weak) definition overrides a weak
@@ -125,10 +126,11 @@ func (a *assembler) link() {
 func (a *assembler) export(f *file) {
 	for _, first := range f.defined {
 		name := first.name
-		s := f.symbols[name]
-		if isDigit(name[0]) || !f.bindings[name].has(global|weak) {
+		isNumeric := isDigit(name[0]) // a numeric label is never global
+		if isNumeric || !f.bindings[name].has(global|weak) {
 			continue
 		}
+		s := f.symbols[name] // the last definition is the one that other files see
 		s.weak = f.bindings[name].has(weak)
 		other := a.globals[name]
 		switch {
@@ -160,7 +162,7 @@ func (a *assembler) allocateCommons() {
 			}
 		}
 	}
-	a.readFile(commonSection, nil)
+	a.readFile(commonSection, nil) // the space belongs to no source, so it gets a file of its own
 	a.enter(a.section(commonSection, "", ""), 0)
 	for _, c := range merged {
 		a.statement = c.statement
@@ -197,7 +199,7 @@ func (a *assembler) place() {
 }
 
 // placeOutput places the sections of o from the first suitably aligned address at or after address. It returns the
-// address just past them, or address itself if o is empty.
+// address just past them, and moves a.end there. If o is empty, it returns address itself.
 func (a *assembler) placeOutput(o *output, address int) int {
 	align := 1
 	size := 0
@@ -270,7 +272,7 @@ func (a *assembler) bindOutsideSymbols(f *file) {
 		outside := a.globals[name]
 		channel, isChannel := channelNames[strings.ToLower(name)]
 		switch {
-		case outside == s:
+		case outside == s: // this weak definition is the one that won
 		case outside != nil:
 			*s = symbol{name: name, kind: imported, value: expr{symbol: outside}}
 		case f.bindings[name].has(weak):
@@ -312,20 +314,26 @@ func (a *assembler) image() *object.Image {
 		}
 		symbols = append(symbols, a.addresses(f)...)
 	}
-	m.Entry = isa.InstSize * max(slices.Index(m.Code, true), 0)
-	m.Symbols = symbols // for Lookup
-	for _, name := range []string{"main", "_start"} {
-		address, err := m.Lookup(name)
-		if err == nil && m.IsCode(address) {
-			m.Entry = address
-		}
-	}
+	m.Symbols = symbols // entryPoint looks names up, and SetSymbols needs the entry
+	m.Entry = entryPoint(m)
 	m.SetSymbols(symbols)
 	if a.unlinked != nil {
 		m.Unlinked = a.unlinked
 		m.Outside = a.outside
 	}
 	return m
+}
+
+// entryPoint returns the address at which m starts to run: _start, or else main, or else the first instruction. It
+// returns 0 if m has no instructions.
+func entryPoint(m *object.Image) int {
+	for _, name := range []string{"_start", "main"} {
+		address, err := m.Lookup(name)
+		if err == nil && m.IsCode(address) {
+			return address
+		}
+	}
+	return isa.InstSize * max(slices.Index(m.Code, true), 0)
 }
 
 // load copies the section into m. It fills the padding after an executable section with nops.

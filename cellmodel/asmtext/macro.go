@@ -22,6 +22,7 @@ type macro struct {
 	body       []statement
 }
 
+// A parameter is one name in the heading of a macro.
 type parameter struct {
 	name         string
 	defaultValue string // used if the argument is absent or empty
@@ -58,14 +59,14 @@ func (a *assembler) expand(opener, rest string, body []statement) {
 		a.defineMacro(rest, body)
 	case ".rept", ".rep":
 		a.repeat(a.number(rest), func(int64) []statement { return body })
-	default:
+	default: // .irp or .irpc
 		name, list := cutWord(rest)
 		list = strings.TrimPrefix(squeeze(list), ",")
 		values := words(list)
 		if opener == ".irpc" || opener == ".irepc" {
 			values = characters(list)
 		}
-		if len(values) == 0 {
+		if len(values) == 0 { // an empty list runs the body once
 			values = []string{""}
 		}
 		a.repeat(int64(len(values)), func(i int64) []statement {
@@ -74,8 +75,8 @@ func (a *assembler) expand(opener, rest string, body []statement) {
 	}
 }
 
-// repeat carries out body(0) to body(count-1), and stops early at an .exitm. A macro call is a repeat with a count of
-// 1.
+// repeat carries out body(0) to body(count-1), and stops early at an .exitm. A macro call is a repeat whose count
+// is 1.
 func (a *assembler) repeat(count int64, body func(i int64) []statement) {
 	open := len(a.conditions)
 	a.expansions++
@@ -83,7 +84,7 @@ func (a *assembler) repeat(count int64, body func(i int64) []statement) {
 		a.nest(body(i))
 	}
 	a.expansions--
-	if a.exiting {
+	if a.exiting { // .exitm also closes each .if that the body opened
 		a.conditions = a.conditions[:min(open, len(a.conditions))]
 		a.exiting = false
 	}
@@ -104,17 +105,17 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 			a.fail("unexpected %s among the parameters of %s", quote(list), quote(name))
 			return
 		}
-		if after, ok := strings.CutPrefix(list, ":"); ok {
+		if strings.HasPrefix(list, ":") {
 			var qualifier string
-			qualifier, list = cutWord(after)
+			qualifier, list = cutWord(list[1:])
 			p.required = qualifier == "req"
 			p.variadic = qualifier == "vararg"
 			if !p.required && !p.variadic {
 				a.fail("a parameter can be :req or :vararg, and not %s", quote(qualifier))
 			}
 		}
-		if after, ok := strings.CutPrefix(list, "="); ok {
-			p.defaultValue, list = cutArgument(after)
+		if strings.HasPrefix(list, "=") {
+			p.defaultValue, list = cutArgument(list[1:])
 		} else {
 			list = strings.TrimPrefix(list, ",")
 		}
@@ -181,7 +182,8 @@ func (a *assembler) bind(m *macro, list string) map[string]string {
 }
 
 // squeeze removes spaces from text as GNU's assembler does before it reads arguments. A single space is kept only
-// between two words or strings, where it separates arguments: "1 + 2" is one argument, and "1 2" is two.
+// between two words or strings, where it separates arguments: "1 + 2" is one argument, and "1 2" is two. A
+// backslash, which starts a parameter, counts as the start of a word.
 func squeeze(text string) string {
 	var out strings.Builder
 	afterWord := false
@@ -230,7 +232,8 @@ func cutArgument(list string) (argument, rest string) {
 // nextArgument skips the spaces and the comma that separate two arguments.
 func nextArgument(list string) string { return strings.TrimPrefix(trimLeft(list), ",") }
 
-// words splits list into arguments, which are the values that an .irp iterates over.
+// words splits list into arguments, which are the values that an .irp iterates over. It stops once there are so
+// many that the repeat is sure to pass MaxStatements.
 func words(list string) (values []string) {
 	for list != "" && len(values) <= MaxStatements {
 		var value string
@@ -242,7 +245,7 @@ func words(list string) (values []string) {
 
 // characters splits list into the characters that an .irpc iterates over. Spaces count only if list is in quotes.
 func characters(list string) []string {
-	list = list[:min(len(list), MaxStatements+1)]
+	list = list[:min(len(list), MaxStatements+1)] // enough to pass the limit, as in words
 	if strings.HasPrefix(list, `"`) {
 		return strings.Split(strings.Trim(list, `"`), "")
 	}

@@ -52,7 +52,7 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 	if strings.Contains(text, "\x00") {
 		return "", nil, errorAt(asm.Position{File: name, Line: 1}, notText)
 	}
-	definitions, err := definitions(slices.Concat(predefined, l.Defines))
+	defines, err := defineLines(slices.Concat(predefined, l.Defines))
 	if err != nil {
 		return "", nil, err
 	}
@@ -68,7 +68,7 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 		SysIncludePaths: l.Folders,
 		ExpansionLimit:  maxMacroWork,
 	}
-	sources := []cc.Source{{Name: "-D", Value: definitions}, {Name: name, Value: text}}
+	sources := []cc.Source{{Name: "-D", Value: defines}, {Name: name, Value: text}}
 	if err := cc.Preprocess(config, sources, p); err != nil {
 		return "", nil, cmp.Or(p.readErr, preprocessorError(name, err))
 	}
@@ -79,8 +79,8 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 // definition matches an operand of -D: a name with any parameters, and then any value.
 var definition = regexp.MustCompile(`^([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?$`)
 
-// definitions turns the operands of -D into #define lines.
-func definitions(defines []string) (string, error) {
+// defineLines turns the operands of -D into #define lines.
+func defineLines(defines []string) (string, error) {
 	var lines strings.Builder
 	for _, define := range defines {
 		parts := definition.FindStringSubmatch(define)
@@ -88,7 +88,7 @@ func definitions(defines []string) (string, error) {
 			return "", fmt.Errorf("%s does not define a macro: write NAME or NAME=VALUE", quote(define))
 		}
 		name, value := parts[1], parts[2]
-		if name == define {
+		if name == define { // there is no "=": NAME means 1, whereas NAME= means nothing
 			value = "1"
 		}
 		fmt.Fprintf(&lines, "#define %s %s\n", name, cutLogicalLine(value).text)
@@ -107,15 +107,15 @@ func preprocessorError(name string, err error) error {
 	if parts == nil {
 		return fmt.Errorf("%s: %s", name, first)
 	}
-	line, _ := strconv.Atoi(parts[2])
-	cause := parts[3]
+	file, lineText, cause := parts[1], parts[2], parts[3]
+	line, _ := strconv.Atoi(lineText) // the pattern matches only digits
 	if missing, ok := strings.CutPrefix(cause, "include file not found: "); ok {
 		cause = fmt.Sprintf("there is no file %s: name its folder with -I", missing)
 	}
 	if strings.Contains(cause, "ExpansionLimit") {
 		cause = "the preprocessor's macros expand too far: repeat less"
 	}
-	return &Error{File: parts[1], Line: line, Cause: cause}
+	return &Error{File: file, Line: line, Cause: cause}
 }
 
 // Open implements fs.FS. It returns the disguised text of a file that an #include names.

@@ -11,9 +11,9 @@ type file struct {
 	numbered map[string]int // how often each numeric label has been defined
 	commons  []common
 
-	sections []*section // in order of first use
-	byName   map[string]*section
-	selection
+	sections   []*section // in order of first use
+	byName     map[string]*section
+	selection              // the current chunk and the previous one
 	selections []selection // saved by .pushsection
 
 	macros     map[string]*macro // by lower-case name

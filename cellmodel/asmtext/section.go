@@ -41,7 +41,7 @@ type chunk struct {
 	section *section
 	number  int64   // the subsection number, as in ".text 1"
 	start   *symbol // a label at its first byte
-	offset  int     // in the section, once that is placed
+	offset  int     // in the section, once that is placed; under .struct, the value of the first label
 	data    []byte
 	code    []codeWord // the words of data that are instructions, in order of offset
 }
@@ -75,14 +75,14 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	}
 	s := &section{name: name, align: 1}
 	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-	place, known := scriptIndex(name)
+	index, known := scriptIndex(name)
 	switch {
 	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, startsName):
 		s.class = unloaded
 	case strings.Contains(flags, "x"):
 		s.class = executable
 	case known:
-		s.class = script[place].class
+		s.class = script[index].class
 	case strings.Contains(elfType, "nobits"):
 		s.class = zeroed
 	case strings.Contains(flags, "a") && !strings.Contains(flags, "w"):
@@ -170,10 +170,10 @@ func (a *assembler) reserve(n int64) []byte {
 		return nil
 	}
 	c := a.chunk
-	if !c.section.isLoaded() {
-		a.charge(0, int(n))
-	} else {
+	if c.section.isLoaded() {
 		a.size += int(n)
+	} else {
+		a.charge(0, int(n)) // the bytes are not part of the program, but they take the assembler's memory
 	}
 	start := len(c.data)
 	c.data = append(c.data, make([]byte, n)...)
@@ -183,8 +183,8 @@ func (a *assembler) reserve(n int64) []byte {
 // position returns the offset of the next byte from the start of the current section.
 func (a *assembler) position() int64 {
 	c := a.chunk
-	start := int64(c.offset)
-	if c.number > 0 { // earlier subsections may still grow, so this chunk's offset is not known yet
+	start := int64(c.offset) // zero, except under .struct
+	if c.number > 0 {        // earlier subsections may still grow, so this chunk's offset is not known yet
 		start = a.guess(func() int64 { return int64(c.offset) })
 	}
 	return start + int64(len(c.data))
@@ -204,9 +204,9 @@ func (a *assembler) align(unit, size int64, args []string) {
 	gap := -position & (unit - 1) // the bytes up to the next multiple
 	most := a.optional(args, 2, 0)
 	switch {
-	case most > 0 && gap > most:
+	case most > 0 && gap > most: // too far to pad
 	case len(args) > 1 && args[1] != "":
-		a.reserve(gap % size)
+		a.reserve(gap % size) // zeros, until a whole number of patterns fits
 		a.fill(gap/size, size, a.number(args[1]))
 	case c.section.class == executable:
 		start := len(c.data)
@@ -238,7 +238,7 @@ func fillWithNops(gap []byte, position int) {
 		if (position+i)%isa.PairSize != 0 {
 			nop.Op = isa.Lnop
 		}
-		word, _ := nop.Encode()
+		word, _ := nop.Encode() // cannot fail, since every operand is zero
 		putBigEndian(gap[i:i+isa.InstSize], int64(word))
 	}
 }

@@ -67,7 +67,7 @@ func split(source string, placeOf func(line int) asm.Position) ([]statement, err
 			if !closed {
 				return nil, errorAt(placeOf(s.line), "this comment has no */")
 			}
-			s.hold(source[start:i], " ")
+			s.hold(source[start:i], commentSpace)
 			s.line += strings.Count(comment, "\n")
 			i += len("/*") + len(comment) + len("*/")
 			start = i
@@ -84,10 +84,13 @@ func split(source string, placeOf func(line int) asm.Position) ([]statement, err
 // notText is the error message for a source that contains a zero byte.
 const notText = "this is neither text nor an ELF file: give SPU assembly or an SPU executable"
 
+// commentSpace is what replaces a /* */ comment.
+const commentSpace = " "
+
 // hold appends text to the pending statement, followed by the replacement for the comment or character constant that
 // comes after text.
 func (s *splitter) hold(text, replacement string) {
-	if len(s.pending) == 0 && trimLeft(text) == "" && replacement == " " {
+	if len(s.pending) == 0 && trimLeft(text) == "" && replacement == commentSpace {
 		return // the statement has not started
 	}
 	if len(s.pending) == 0 {
@@ -98,7 +101,7 @@ func (s *splitter) hold(text, replacement string) {
 }
 
 // finish ends the current statement, which is the pending text followed by text. Each label at its start becomes a
-// separate statement.
+// separate statement. Once there are more than MaxStatements it drops the rest, since the assembler never reads them.
 func (s *splitter) finish(text string) {
 	line := s.line
 	if len(s.pending) > 0 {
@@ -123,7 +126,7 @@ func (s *splitter) finish(text string) {
 var escapes = map[byte]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // cutCharacter returns the value and the length in bytes of the character constant at the start of text. The closing
-// quote is optional.
+// quote is optional. A quote at the end of a line stands for the newline, which is left to end the statement.
 func cutCharacter(text string) (character byte, length int) {
 	switch {
 	case len(text) < 2 || text[1] == '\n':
@@ -173,8 +176,9 @@ func unescape(text string) string {
 			c, text = cutDigits(after, "0123456789", base, mostDigits) // GNU takes 8 and 9 too
 		case after[0] == 'x' || after[0] == 'X':
 			const base = 16
-			c, text = cutDigits(after[1:], "0123456789abcdef", base, len(after))
-		case after[0] == 'v':
+			mostDigits := len(after) // no limit
+			c, text = cutDigits(after[1:], "0123456789abcdef", base, mostDigits)
+		case after[0] == 'v': // not in escapes, since only a string has it
 			c, text = '\v', after[1:]
 		default:
 			c, text = cmp.Or(escapes[after[0]], after[0]), after[1:]
@@ -226,6 +230,7 @@ func cutWord(text string) (word, rest string) {
 	return text[:n], trimLeft(text[n:])
 }
 
+// trimLeft removes the spaces and tabs at the start of text.
 func trimLeft(text string) string {
 	for text != "" && (text[0] == ' ' || text[0] == '\t') {
 		text = text[1:]

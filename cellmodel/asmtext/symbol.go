@@ -74,13 +74,14 @@ func (f *file) isDefined(name string) bool {
 	return s != nil && s.kind != undefined
 }
 
-// define returns a new definition of a name, for the caller to complete.
+// define returns a new definition of a name, for the caller to complete. If the name cannot be defined again, it
+// records an error and returns a symbol that nothing refers to.
 func (a *assembler) define(name string, kind symbolKind) *symbol {
 	s := a.symbol(name)
 	switch {
 	case s.kind == undefined:
 		a.defined = append(a.defined, s)
-	case s.kind == variable && kind != constant:
+	case s.kind == variable && kind != constant: // earlier uses keep the old definition
 		s = &symbol{name: name}
 		a.symbols[name] = s
 	default:
@@ -124,14 +125,16 @@ func (a *assembler) here() expr {
 // numberedName returns the key in file.symbols for the nth definition of the numeric label number.
 func numberedName(number string, nth int) string { return trimZeros(number) + " " + strconv.Itoa(nth) }
 
+// trimZeros removes the leading zeros of a number, so that 01 and 1 are one label.
 func trimZeros(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
 
 // checkName reports whether name is valid for a symbol, and records an error if it is not.
 func (a *assembler) checkName(name string) bool {
 	if !isName(name) {
 		a.fail("%s cannot be the name of a symbol", quote(name))
+		return false
 	}
-	return isName(name)
+	return true
 }
 
 // assign carries out .set and "=".
@@ -168,28 +171,29 @@ type common struct {
 
 // common carries out .comm, whose operands are a name, a size, and an alignment in bytes.
 func (a *assembler) common(args []string) {
-	if a.bindings[args[0]].has(local) {
-		a.reserveZeroed(args[0], a.number(args[1]), a.optional(args, 2, 1))
+	name := args[0]
+	size := a.number(args[1])
+	if a.bindings[name].has(local) {
+		a.reserveZeroed(name, size, a.optional(args, 2, 1))
 		return
 	}
-	size := a.number(args[1])
-	natural := int64(1) // the default alignment: the size rounded up to a power of two
+	natural := int64(1) // the default alignment: the size rounded up to a power of two, at most a quadword
 	for natural < min(size, isa.Quadword) {
 		natural *= 2
 	}
-	if !a.checkName(args[0]) {
+	if !a.checkName(name) {
 		return
 	}
-	a.bindings[args[0]] |= shared
+	a.bindings[name] |= shared
 	align := a.optional(args, 2, natural)
-	a.commons = append(a.commons, common{statement: a.statement, name: args[0], size: size, align: align})
+	a.commons = append(a.commons, common{statement: a.statement, name: name, size: size, align: align})
 }
 
 // localCommon carries out .lcomm, which is like .comm, except that the symbol is local to its file.
 func (a *assembler) localCommon(args []string) {
 	size := a.number(args[1])
 	const mostNatural = 8
-	natural := int64(1) // the default alignment: the size rounded down to a power of two
+	natural := int64(1) // the default alignment: the size rounded down to a power of two, at most mostNatural
 	for 2*natural <= min(size, mostNatural) {
 		natural *= 2
 	}
