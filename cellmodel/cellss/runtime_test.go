@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"pgregory.net/rapid"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
+	"github.com/cellbench/cellbench/cellmodel/compiler"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/testenv"
@@ -377,5 +379,38 @@ func TestRoomFollowsTheLocalStore(t *testing.T) {
 		if (err == nil) != fits {
 			t.Errorf("300 KiB of parameters in %d KiB gave %v", kib, err)
 		}
+	}
+}
+
+// Compiled routines share one copy of their package's code, which starts at a whole line.
+func TestRoomCountsCompiledCodeAsItIsLoaded(t *testing.T) {
+	source := fstest.MapFS{"p.go": {Data: []byte(`package p
+var table [4096]int32
+func F(p *int32) { table[*p&4095]++ }
+func G(p *int32) { table[*p&4095]-- }
+`)}}
+	compiled := compiler.Compile(source, compiler.Options{}, "F", "G")
+	m := newChip(cellmodel.Fast).Machine
+	// largest returns the tasks of the routines, with the largest block that Fits allows.
+	largest := func(routines ...*asm.Routine) (tasks []*cellss.Task, bytes int) {
+		for bytes = cellmodel.LocalStore; ; bytes -= cellmodel.Line {
+			tasks = nil
+			for _, r := range routines {
+				tasks = append(tasks, cellss.NewTask(r, cellss.In(bytes)))
+			}
+			if cellss.Fits(&m, tasks...) {
+				return tasks, bytes
+			}
+		}
+	}
+	_, withOne := largest(compiled[0])
+	_, withBoth := largest(compiled...)
+	if withBoth != withOne {
+		t.Errorf("a second routine of one package cuts the room from %d bytes to %d", withOne, withBoth)
+	}
+	tasks, _ := largest(nothing, compiled[0])
+	_, err := run(t, cellss.Options{SPEs: 1}, tasks, func(*cellss.Runtime, cellmodel.EA) {})
+	if err != nil {
+		t.Errorf("tasks that fit give %v", err)
 	}
 }

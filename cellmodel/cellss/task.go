@@ -51,14 +51,25 @@ func Fits(m *machine.Machine, tasks ...*Task) bool {
 }
 
 // fixedBytes returns the bytes of local store that a bundle's description and the tasks' code take.
+// As in [cellmodel.SPE.LoadRoutine], routines that were linked together share one copy of their code,
+// which starts at a whole bus line.
 func fixedBytes(tasks []*Task) int {
 	bytes := descriptionBytes
-	counted := map[*asm.Routine]bool{}
+	var loaded []*asm.Routine
 	for _, t := range tasks {
-		if !counted[t.Routine] {
-			bytes += len(t.Routine.Code)
+		r := t.Routine
+		sharesCode := func(other *asm.Routine) bool {
+			return other == r || (r.Linkage != nil && other.Linkage == r.Linkage)
 		}
-		counted[t.Routine] = true
+		if slices.ContainsFunc(loaded, sharesCode) {
+			continue
+		}
+		align := isa.Quadword
+		if r.Linkage != nil {
+			align = cellmodel.Line
+		}
+		bytes = cellmodel.RoundUp(bytes, align) + len(r.Code)
+		loaded = append(loaded, r)
 	}
 	return bytes
 }
