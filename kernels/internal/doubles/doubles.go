@@ -47,7 +47,8 @@ func Difference(dst []float64, a, b []float32) {
 // gives exact zeros.
 func Centre(dst, x []float64) { best.centre(dst, first(x, len(dst))) }
 
-// Rotate applies a Givens rotation: x becomes cos·x + sin·y, and y becomes cos·y - sin·x.
+// Rotate applies a Givens rotation: x becomes cos·x + sin·y, and y becomes cos·y - sin·x. If x and y are
+// the same slice, it is left with the result for y.
 func Rotate(x, y []float64, cos, sin float64) { best.rotate(x, first(y, len(x)), cos, sin) }
 
 // Dot returns Σ x·y.

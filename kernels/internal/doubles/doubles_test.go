@@ -61,6 +61,8 @@ func TestEveryLevelAndLength(t *testing.T) {
 				func(_ int, _, y float64) (float64, float64) { return y - stat.Mean(inner(oldY), nil), y })
 			check("rotate", func(x, y []float64) { f.rotate(x, y, 2, 3) },
 				func(_ int, x, y float64) (float64, float64) { return 2*x + 3*y, 2*y - 3*x })
+			check("rotate with itself", func(x, _ []float64) { f.rotate(x, x, 2, 3) },
+				func(_ int, x, y float64) (float64, float64) { return 2*x - 3*x, y })
 
 			x, y := inner(oldX), inner(oldY)
 			squares := 0.0

@@ -62,8 +62,9 @@ func centrePortable(dst, x []float64) {
 
 func rotatePortable(x, y []float64, cos, sin float64) {
 	for i, oldX := range x {
-		x[i] = cos*oldX + sin*y[i]
-		y[i] = cos*y[i] - sin*oldX
+		oldY := y[i]
+		x[i] = cos*oldX + sin*oldY
+		y[i] = cos*oldY - sin*oldX
 	}
 }
 
