@@ -10,7 +10,8 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A tile of inner products pairs innerRows columns of A with up to innerCols of B.
+// A tile of inner products pairs innerRows columns of A with up to innerCols of B. A column of the tile fills one
+// 256-bit vector, and [reduce] is written for that.
 const innerRows, innerCols = 4, 3
 
 // An innerKernel holds the registers and arguments that all the tiles of the inner routine share.
@@ -31,7 +32,7 @@ func inner(w avogen.Width) {
 	s.rows = avogen.Get(s.field("m"))
 	for cols := 1; cols <= innerCols; cols++ {
 		name := fmt.Sprintf("cols%d", cols)
-		if cols < innerCols {
+		if cols < innerCols { // the last width needs no test
 			build.CMPQ(s.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
@@ -111,7 +112,7 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 	}
 	b := newColumns(s.field("b"), s.field("ldb"), cols)
 	k := avogen.Get(s.field("k"))
-	sums := make([]reg.VecVirtual, innerRows*cols)
+	sums := make([]reg.VecVirtual, innerRows*cols) // column by column
 	for i := range sums {
 		sums[i] = w.Zero()
 	}
@@ -130,6 +131,7 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 		build.ADDQ(operand.U8(w), a)
 		b.advance(int(w))
 	})
+	// The terms that remain, if any, are less than a vector.
 	build.TESTQ(k, k)
 	build.JZ(operand.LabelRef(name + "_reduce"))
 	mask := firstElems(w, k)
@@ -151,9 +153,10 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 	return reduced
 }
 
-// reduce sets lane i of dst to the sum of the lanes of v[i].
+// reduce sets lane i of dst to the sum of the lanes of v[i], for each of four vectors. It overwrites v[0] and v[2].
 func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 	t := w.Vec()
+	// Leave in each 128-bit half of v[i] a partial sum of v[i], and then one of v[i+1].
 	for i := 0; i < innerRows; i += 2 {
 		build.VUNPCKHPD(v[i+1], v[i], t)
 		build.VUNPCKLPD(v[i+1], v[i], v[i])
@@ -163,6 +166,7 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 			build.VADDPD(t.AsY(), v[i].AsY(), v[i].AsY())
 		}
 	}
+	// Add the two halves of v[0] into the lower half of dst, and those of v[2] into the upper half.
 	const upperFromSecond = 0b1100 // VBLENDPD's choice for each lane
 	// VPERM2F128 and VBLENDPD can encode only registers 0 to 15. Avo allocates those first, while any are free.
 	build.VPERM2F128(operand.U8(avogen.HighThenLow), v[2].AsY(), v[0].AsY(), t.AsY())

@@ -34,7 +34,7 @@ func low(w avogen.Width) {
 		avogen.CountDown(name, n, cols, func() {
 			a := avogen.Get(firstOfA)
 			k := avogen.Get(depth)
-			terms := b // a copy, which walks down the columns
+			terms := b // walks down the columns of B in a register of its own, while b stays at their top
 			terms.bases = []reg.GPVirtual{avogen.Get(b.bases[0])}
 			sums := make([]reg.VecVirtual, cols)
 			for j := range sums {
@@ -62,9 +62,8 @@ func low(w avogen.Width) {
 					w.StoreFirst(fmt.Sprint(name, "_sum", j), sum, c.at(j, 0), m, elem)
 				}
 			}
-			for _, next := range []columns{b, c} {
-				build.LEAQ(avogen.At(next.bases[0], 0).Idx(next.stride, uint8(cols)), next.bases[0])
-			}
+			b.moveRight(cols)
+			c.moveRight(cols)
 		})
 	}
 	avogen.Return()
@@ -75,6 +74,7 @@ func low(w avogen.Width) {
 func pairs() {
 	const w = avogen.AVX2
 	const outputs = 4 // in a vector
+	const unroll = 4  // vectors in an iteration of the main loop
 	w.Func("pairs", "func(c, a, x *float64, m int)",
 		"sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.")
 	c := avogen.Arg("c")
@@ -104,7 +104,7 @@ func pairs() {
 	}
 	// One more vector computes the last four outputs. It may overlap outputs that are already written.
 	build.LEAQ(avogen.At(c, -outputs*elem).Idx(m, elem), c)
-	build.ADDQ(m, m)
+	build.ADDQ(m, m) // each output takes two elements of A
 	build.LEAQ(avogen.At(a, -2*outputs*elem).Idx(m, elem), a)
 	vector(0)
 	avogen.Return()

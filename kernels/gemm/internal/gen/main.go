@@ -67,7 +67,7 @@ func newColumns(first, stride operand.Op, n int) columns {
 	if n > 1 {
 		c.stride = bytes(stride)
 	}
-	if n > 3 {
+	if n > 3 { // x86 cannot scale an index by 3, so column 3 needs a stride of its own
 		c.stride3 = build.GP64()
 		build.LEAQ(operand.Mem{Base: c.stride, Index: c.stride, Scale: 2}, c.stride3)
 	}
@@ -89,6 +89,13 @@ func (c columns) at(j, offset int) operand.Mem {
 		return m.Idx(c.stride3, 1)
 	}
 	return m
+}
+
+// moveRight moves every column's address right by n columns. n must be 1, 2, 4 or 8, a scale that x86 has.
+func (c columns) moveRight(n int) {
+	for _, b := range c.bases {
+		build.LEAQ(avogen.At(b, 0).Idx(c.stride, uint8(n)), b)
+	}
 }
 
 // advance moves every column's address down by offset bytes.

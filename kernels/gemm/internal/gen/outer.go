@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	tileVecs = 3 // vectors down a full tile
-	unroll   = 4 // steps of k between prefetches
+	tileVecs      = 3 // vectors down a full tile
+	prefetchDepth = 4 // steps of k between prefetches, and in the unrolled loop; must equal gemm's prefetchDepth
 )
 
 // tileCols returns the width of a full tile. The sums of such a tile take three quarters of the vector registers.
@@ -47,7 +47,7 @@ func outer(w avogen.Width) {
 	lanes := w.Lanes(elem)
 	for cols := tileCols(w); cols >= 1; cols-- {
 		name := fmt.Sprintf("cols%d", cols)
-		if cols > 1 {
+		if cols > 1 { // the last width needs no test
 			build.CMPQ(o.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
@@ -57,14 +57,14 @@ func outer(w avogen.Width) {
 			build.ADDQ(operand.U32(tileVecs*w), o.c)
 		})
 		for vecs := tileVecs - 1; vecs >= 1; vecs-- {
-			name := fmt.Sprintf("%s_vecs%d", name, vecs)
+			tileName := fmt.Sprintf("%s_vecs%d", name, vecs)
 			build.CMPQ(o.rows, operand.U8((vecs-1)*lanes))
-			build.JLE(operand.LabelRef(name + "_not"))
-			o.tile(name, vecs, cols)
+			build.JLE(operand.LabelRef(tileName + "_not"))
+			o.tile(tileName, vecs, cols)
 			build.ADDQ(operand.U32(vecs*int(w)), o.a)
 			build.ADDQ(operand.U32(vecs*int(w)), o.c)
 			build.SUBQ(operand.U8(vecs*lanes), o.rows)
-			build.Label(name + "_not")
+			build.Label(tileName + "_not")
 		}
 		avogen.Return()
 		if cols > 1 {
@@ -141,13 +141,13 @@ func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
 	k := avogen.Get(t.field("k"))
 	b := newColumns(t.field("b"), t.field("ldb"), t.cols)
 	av, bv := t.w.Vecs(t.vecs), t.w.Vec()
-	steps := func(n int) {
+	steps := func(n int) { // emits n steps of k
 		for p := range n {
 			for i := range av {
 				t.load(avogen.At(a, 0), i, av[i])
 			}
 			build.ADDQ(lda, a)
-			set := sums[p%sets*perSet:]
+			set := sums[(p%sets)*perSet:]
 			for j := range t.cols {
 				build.VBROADCASTSD(b.at(j, p*elem), bv)
 				for i := range av {
@@ -158,8 +158,8 @@ func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
 		b.advance(n * elem)
 	}
 	if unrolled {
-		avogen.CountDown(t.name+"_fast", k, unroll, func() {
-			steps(unroll)
+		avogen.CountDown(t.name+"_fast", k, prefetchDepth, func() {
+			steps(prefetchDepth)
 			if t.full && t.cols > 1 {
 				t.prefetch(t.name, "nextA", t.nextA)
 				t.prefetch(t.name, "nextB", t.nextB)
@@ -184,7 +184,7 @@ func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
 		build.VADDPD(spare, sum, sum)
 	}
 	build.Label(t.name + "_store")
-	var lastRows reg.GPVirtual
+	var lastRows reg.GPVirtual // the rows in the last vector; AVX2 stores by this count, as its masked stores are slow
 	if !t.full && t.w == avogen.AVX2 {
 		lastRows = avogen.Plus(avogen.Get(t.rows), -t.rowsBeforeLastVector())
 	}
@@ -203,7 +203,7 @@ func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
 }
 
 // prefetch emits a prefetch of the address in at, and advances the named cursor by one step. At the end of a
-// column, the cursor moves to the start of the next column.
+// column, the cursor moves to the start of the next column. Package gemm's type cursor describes the fields.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	end := o.field(cursor + ".end")
 	sameColumn := name + "_" + cursor

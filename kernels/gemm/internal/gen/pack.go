@@ -43,19 +43,19 @@ func transpose() {
 	a := newColumns(avogen.Arg("a"), avogen.Arg("lda"), side)
 	avogen.CountDown("square", avogen.Arg("k"), side, func() {
 		for p := 0; p < side; p += 2 {
-			// pairs[i] has rows p and p+1 of column i, and then of column i+2.
-			pairs, row := w.Vecs(2), w.Vec()
-			for i, v := range pairs {
+			// blocks[i] has rows p and p+1 of column i, and then of column i+2.
+			blocks, row := w.Vecs(2), w.Vec()
+			for i, v := range blocks {
 				build.VMOVUPD(a.at(i, p*elem), v.AsX())
 				build.VINSERTF128(operand.U8(1), a.at(i+2, p*elem), v, v)
 			}
-			build.VUNPCKLPD(pairs[1], pairs[0], row)
+			build.VUNPCKLPD(blocks[1], blocks[0], row)
 			build.VMOVUPD(row, dst.at(p, 0))
-			build.VUNPCKHPD(pairs[1], pairs[0], row)
+			build.VUNPCKHPD(blocks[1], blocks[0], row)
 			build.VMOVUPD(row, dst.at(p+1, 0))
 		}
 		a.advance(side * elem)
-		build.LEAQ(operand.Mem{Base: dst.bases[0], Index: dst.stride, Scale: side}, dst.bases[0])
+		dst.moveRight(side)
 	})
 	avogen.Return()
 }
