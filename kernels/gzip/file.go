@@ -108,22 +108,31 @@ func (s *scanner) readMember() error {
 	if s.at > len(s.Data) {
 		return errCut
 	}
-	trailer := s.Data[s.at-trailerBytes:]
-	statedCRC := binary.LittleEndian.Uint32(trailer)
-	statedBytes := binary.LittleEndian.Uint32(trailer[4:])
-	switch {
-	case statedCRC != whole.CRC:
-		return errors.New("it is damaged: the checksum of its data is wrong")
-	case statedBytes != uint32(whole.Bytes):
-		return errors.New("it is damaged: the length of its data is wrong")
-	case s.blocks > MaxBlocks:
+	if err := checkTrailer(s.Data[s.at-trailerBytes:s.at], whole); err != nil {
+		return err
+	}
+	if s.blocks > MaxBlocks {
 		return fmt.Errorf("it has more than the limit of %d members and blocks", MaxBlocks)
 	}
 	return nil
 }
 
+// checkTrailer returns an error unless a member's trailer states the sum of the member's data. A trailer is two 32-bit
+// words: the CRC, and the length modulo 2³².
+func checkTrailer(trailer []byte, data Sum) error {
+	statedCRC := binary.LittleEndian.Uint32(trailer)
+	statedBytes := binary.LittleEndian.Uint32(trailer[4:])
+	switch {
+	case statedCRC != data.CRC:
+		return errors.New("it is damaged: the checksum of its data is wrong")
+	case statedBytes != uint32(data.Bytes):
+		return errors.New("it is damaged: the length of its data is wrong")
+	}
+	return nil
+}
+
 // readBlocks returns the blocks of the deflate stream at byte start. The index lists their compressed sizes. If the
-// stream does not match the index, the whole stream is one block.
+// index is empty or the stream does not match it, the whole stream is one block.
 func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 	blocks := s.followIndex(start, index)
 	if blocks != nil {
@@ -144,7 +153,7 @@ func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	offset := s.Bytes
 	for i, size := range index {
-		if size < 0 || size > len(s.Data)-start {
+		if size < 0 || size > len(s.Data)-start { // a size can be negative where int has 32 bits
 			return nil
 		}
 		want := codec.Flushed
@@ -162,7 +171,8 @@ func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	return blocks
 }
 
-// readBlock inflates the file's bytes from start up to at most end. The offset becomes the block's Offset.
+// readBlock inflates the file's bytes from start up to at most end. The offset becomes the block's Offset. It stops
+// early if the file's plain data pass the limit, which the caller must check.
 func (s *scanner) readBlock(start, end, offset int) (Block, codec.Status) {
 	sum, status := s.inflater.inflate(s.Data[start:end], nil, s.limit-offset)
 	return Block{Start: start, End: start + s.inflater.Used(), Offset: offset, Sum: sum}, status

@@ -63,7 +63,7 @@ func Compress(data []byte, o Options, threads int) []byte {
 
 // deflate compresses one block, a chunk at a time. The argument last says that the block ends the file.
 func deflate(d *codec.Deflater, block []byte, level int, last bool) Piece {
-	var buffer [codec.Room]byte
+	var buffer [codec.Room]byte // holds a chunk, and then the chunk's output
 	var deflated []byte
 	d.Start(level)
 	for i := range codec.Chunks(len(block)) {
@@ -75,7 +75,8 @@ func deflate(d *codec.Deflater, block []byte, level int, last bool) Piece {
 	return Piece{Deflated: deflated, Sum: Sum{Bytes: len(block), CRC: d.CRC()}}
 }
 
-// Assemble returns a gzip file of one member, which has the pieces and their index.
+// Assemble returns a gzip file of one member, which has the pieces and their index. The index must fit the 64 KiB of
+// a header's extra field, as it does for [MaxBytes] of data in blocks of [MinBlock].
 func Assemble(pieces []Piece) []byte {
 	parts := [][]byte{indexedHeader(pieces)}
 	var whole Sum

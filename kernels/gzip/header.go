@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	magic         = "\x1f\x8b"
-	deflateMethod = 8
-	unknownSystem = 255
-	fixedBytes    = 10 // the part that every header has
-	trailerBytes  = 8
-	crcBytes      = 2 // the optional checksum of a header
+	magic          = "\x1f\x8b"
+	deflateMethod  = 8
+	unknownSystem  = 255
+	fixedBytes     = 10 // the part that every header has
+	trailerBytes   = 8
+	headerCRCBytes = 2 // the optional checksum of a header
 
 	// indexID names the subfield of the header's extra field that holds the index: a count of blocks, and then each
 	// block's compressed size.
@@ -81,28 +81,31 @@ func readHeader(member []byte) (length int, index []int, err error) {
 		extra, rest, ok = cutCounted(rest)
 		index = findIndex(extra)
 	}
-	for _, hasText := range []byte{hasName, hasComment} { // each text ends with a zero byte
-		if ok && flags&hasText != 0 {
+	for _, textFlag := range []byte{hasName, hasComment} { // each text ends with a zero byte
+		if ok && flags&textFlag != 0 {
 			_, rest, ok = bytes.Cut(rest, []byte{0})
 		}
 	}
 	length = len(member) - len(rest)
 	switch {
-	case !ok || len(rest) < crcBytes: // even with no checksum, the stream that follows takes two bytes
+	case !ok || len(rest) < headerCRCBytes: // even with no checksum, the stream that follows takes two bytes
 		return 0, nil, errCut
 	case flags&hasCRC == 0:
 		return length, index, nil
 	case binary.LittleEndian.Uint16(rest) != uint16(crc32.ChecksumIEEE(member[:length])):
 		return 0, nil, errors.New("its header's checksum is wrong")
 	}
-	return length + crcBytes, index, nil
+	return length + headerCRCBytes, index, nil
 }
 
 // findIndex returns the block sizes in an extra field's index, or nil if the field has no well-formed index.
 func findIndex(extra []byte) (sizes []int) {
 	for len(extra) >= len(indexID) {
 		id := string(extra[:len(indexID)])
-		field, rest, _ := cutCounted(extra[len(indexID):])
+		field, rest, ok := cutCounted(extra[len(indexID):])
+		if !ok {
+			return nil
+		}
 		if id == indexID && isIndex(field) {
 			for at := countBytes; at < len(field); at += sizeBytes {
 				sizes = append(sizes, int(binary.LittleEndian.Uint32(field[at:])))

@@ -12,7 +12,8 @@ type Sum struct {
 // power for all the bytes is found by repeated squaring.
 func (s Sum) Then(next Sum) Sum {
 	crc := s.CRC
-	power := uint32(1) << (31 - 8) // x⁸, and then its squares
+	const one = 1 << 31       // the polynomial 1; each shift to the right multiplies it by x
+	power := uint32(one >> 8) // x⁸, and then its squares
 	for n := next.Bytes; n > 0; n /= 2 {
 		if n%2 == 1 {
 			crc = multiply(crc, power)
@@ -28,8 +29,8 @@ func multiply(a, b uint32) (product uint32) {
 	for ; a != 0; a <<= 1 {
 		ifTerm := -(a >> 31) // all ones if a has this term
 		product ^= b & ifTerm
-		ifOdd := -(b & 1)
-		b = (b >> 1) ^ (codec.Polynomial & ifOdd) // times x
+		ifOverflow := -(b & 1)                         // all ones if b has the term x³¹
+		b = (b >> 1) ^ (codec.Polynomial & ifOverflow) // times x
 	}
 	return product
 }

@@ -13,11 +13,11 @@ func Text(n int, seed uint64) []byte {
 	)
 	random := rand.New(rand.NewPCG(seed, 0))
 	words := make([]string, 1<<vocabularyBits)
-	phrases := make([][followers]int, len(words))
+	followersOf := make([][followers]int, len(words))
 	for rank := range words {
 		words[rank] = inventWord(random, rank)
 		for i := range followers {
-			phrases[rank][i] = drawRank(random)
+			followersOf[rank][i] = drawRank(random)
 		}
 	}
 	text := make([]byte, 0, n+lineLength)
@@ -25,12 +25,12 @@ func Text(n int, seed uint64) []byte {
 	lineStart := 0
 	for len(text) < n {
 		if random.IntN(100) < followPercent {
-			rank = phrases[rank][random.IntN(followers)]
+			rank = followersOf[rank][random.IntN(followers)]
 		} else {
 			rank = drawRank(random)
 		}
 		text = append(text, words[rank]...)
-		switch random.IntN(sentenceWords) {
+		switch random.IntN(sentenceWords) { // an average sentence has one full stop and two commas
 		case 0:
 			text = append(text, '.')
 		case 1, 2:
@@ -70,7 +70,7 @@ func inventWord(random *rand.Rand, rank int) string {
 		length += random.IntN(2)
 	}
 	word := make([]byte, length)
-	first := random.IntN(2)
+	first := random.IntN(2) // which of the two kinds of letter starts the word
 	for i := range word {
 		choices := letters[(first+i)%2]
 		word[i] = choices[random.IntN(len(choices))]

@@ -10,10 +10,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxFile is the limit on a gzip file, which is a little larger than its data if they do not compress.
+// maxFile is the limit on a gzip file. Data that do not compress may grow by an eighth, as the fixed Huffman code takes
+// up to nine bits for a byte.
 const maxFile = gzip.MaxBytes + gzip.MaxBytes/8
 
-// open reads the user's file, if there is one, and sets the request's size to that of the plain data.
+// open checks that any output file can be written. It then reads the user's input file, if there is one, and sets the
+// request's size to that of the plain data.
 func (p *problem) open(r *kernels.Request) (err error) {
 	if r.Out != "" {
 		if err := files.CheckWritable(r.Out); err != nil {
@@ -43,6 +45,7 @@ func (p *problem) open(r *kernels.Request) (err error) {
 	return r.Set("bytes", p.file.Bytes)
 }
 
+// Load generates the input, unless open has read it from the user's file, and makes room for decompressed output.
 func (p *problem) Load() (err error) {
 	if p.generated {
 		p.plain = gzip.Text(p.bytes, p.seed)

@@ -13,12 +13,12 @@ import (
 type compression struct {
 	problem *problem
 	queue   *queue
-	in      cellmodel.EA
-	pieces  kit.Rect // a row for each block's output
+	in      cellmodel.EA // the plain data
+	pieces  kit.Rect     // a row for each block's output
 }
 
 func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
-	blocks := max(kit.Pieces(p.bytes, p.Block), 1)
+	blocks := max(kit.Pieces(p.bytes, p.Block), 1) // empty data are one empty block
 	mostGrowth := codec.Chunks(p.Block) * codec.Growth
 	room := cellmodel.RoundUp(p.Block+mostGrowth, cellmodel.Line)
 	return &compression{
@@ -40,6 +40,7 @@ func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: region, Metrics: c.problem.sizes(fileBytes)}
 }
 
+// Get assembles the file from the blocks' output areas.
 func (c *compression) Get(chip *cellmodel.Chip) {
 	pieces := make([]gzip.Piece, c.pieces.Rows)
 	for i, r := range c.queue.receipts {
@@ -79,7 +80,7 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 			n, ending := codec.ChunkOf(bytes, i, last)
 			deflated := int(calls.call(deflate, b.LS, codec.Room, n, int(ending)))
 			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(deflated))
-			written += deflated
+			written += deflated // whole lines until the last chunk, so the next DMA is aligned too
 		}
 		crc := calls.call(p.code.crc)
 		ring.Wait()

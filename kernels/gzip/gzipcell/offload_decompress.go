@@ -13,12 +13,12 @@ import (
 // A decompression is the offload that decompresses. Each block has a separate output area in main memory. The file's
 // members are done one after another, since a reader finds the start of a member only by finishing the one before.
 type decompression struct {
-	problem   *problem
-	queue     *queue
-	fileBytes int
-	blocks    []gzip.Block
-	in, out   cellmodel.EA
-	places    []int // the offset from out of each block's output; a multiple of the 128-byte line
+	problem    *problem
+	queue      *queue
+	fileBytes  int
+	blocks     []gzip.Block // of all the members
+	in, out    cellmodel.EA // the file, and the first output area
+	outOffsets []int        // the offset from out of each block's output; a multiple of the 128-byte line
 }
 
 func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompression {
@@ -31,7 +31,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 	d.queue = newQueue(batches...)
 	outBytes := 0
 	for _, b := range d.blocks {
-		d.places = append(d.places, outBytes)
+		d.outOffsets = append(d.outOffsets, outBytes)
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
 	// Each area has a quadword to spare, as transfers are rounded up.
@@ -55,7 +55,7 @@ func (d *decompression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (d *decompression) Get(chip *cellmodel.Chip) {
 	for i, b := range d.blocks {
-		cellmodel.Get(chip, d.out.Add(d.places[i]), d.problem.out[b.Offset:][:b.Bytes])
+		cellmodel.Get(chip, d.out.Add(d.outOffsets[i]), d.problem.out[b.Offset:][:b.Bytes])
 	}
 }
 
@@ -84,6 +84,7 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 			fed, ending := codec.ChunkOf(bytes, i, last)
 			in.At(i).Wait()
 			calls.call(code.feed, in.At(i).LS, fed, int(ending))
+			// Inflate until the input is used up. Output comes in whole chunks, except at the end of the block.
 			for {
 				buffer := out.At(written / codec.Chunk)
 				buffer.Wait()
@@ -91,7 +92,7 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 				if status.IsFault() || written+n > b.Bytes {
 					spe.Fail(fmt.Errorf("block %d has status %d after %d bytes", block, status, written+n))
 				}
-				buffer.Put(d.out.Add(d.places[block]+written), wholeQuadwords(n))
+				buffer.Put(d.out.Add(d.outOffsets[block]+written), wholeQuadwords(n))
 				written += n
 				if status != codec.Full {
 					break

@@ -41,7 +41,8 @@ type worker func(block int) receipt
 // run has a problem's SPEs do all the blocks, and returns the timed region.
 func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SPE) worker) cellmodel.Region {
 	job := ppe.Start(p.SPEs(), func(spe *cellmodel.SPE) {
-		spe.CallOn("the tables", p.code.initialise)
+		const key = "the tables" // under which fast mode records the call's time
+		spe.CallOn(key, p.code.initialise)
 		work := newWorker(spe)
 		for block := range kit.Jobs(spe) {
 			r := work(block)
@@ -59,12 +60,13 @@ func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	thread.Await(&q.changed, "a block", func() bool {
 		available := q.next < q.released
 		batchDone := q.done == q.released
-		return available || batchDone || len(q.batches) == 0
+		noneToCome := len(q.batches) == 0
+		return available || batchDone || noneToCome
 	})
 	if q.next == len(q.receipts) {
 		return 0, false
 	}
-	if q.next == q.released {
+	if q.next == q.released { // start the next batch
 		q.released += q.batches[0]
 		q.batches = q.batches[1:]
 	}
@@ -77,7 +79,7 @@ func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
 	q.receipts[block].bytes = int(thread.ReadMailbox(spe))
 	q.receipts[block].crc = thread.ReadMailbox(spe)
-	thread.Sync()
+	thread.Sync() // done is shared with the other SPEs' threads, which must not see it grow early
 	q.done++
 	thread.Notify(&q.changed)
 }

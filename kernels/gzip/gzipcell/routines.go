@@ -22,6 +22,7 @@ type routines struct {
 	bufferBytes            int            // the local store that the DMA buffers take, in bytes
 }
 
+// variants names the versions of the hot loops, in the order of routines.steps.
 var variants = []string{"reference", "simd", "unrolled"}
 
 // Each direction is compiled once, with all its variants, which share most of their code.
@@ -36,7 +37,7 @@ var (
 			"Initialise", "StartInflate", "InflateCRC", "Feed", "InflateReference", "InflateSIMD", "InflateUnrolled")
 		return &routines{
 			initialise: r[0], start: r[1], crc: r[2], feed: r[3], steps: r[4:],
-			bufferBytes: 2 * buffers * codec.Chunk,
+			bufferBytes: 2 * buffers * codec.Chunk, // a ring for input, and one for output
 		}
 	})
 )
@@ -46,10 +47,11 @@ func (r *routines) step(variant string) *asm.Routine { return r.steps[slices.Ind
 
 // checkFit returns an error if the program did not compile, or if a machine's local store is too small for it.
 func (r *routines) checkFit(m *machine.Machine) error {
-	if r.start.Err() != nil {
-		return r.start.Err()
+	program := r.start // the entry points share one program, so any of them has its code and its error
+	if err := program.Err(); err != nil {
+		return err
 	}
-	needed := len(r.start.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
+	needed := len(program.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
 	if needed > cellmodel.UsableStore(m) {
 		return kit.Overfull("the window, the tables and the buffers", m, "a larger spu.local_store_kib")
 	}
@@ -64,6 +66,7 @@ type caller struct {
 	calls int    // the number of calls so far
 }
 
+// call runs a routine on the SPE, and returns its result.
 func (c *caller) call(r *asm.Routine, args ...int) uint32 {
 	if c.block == "" {
 		return c.spe.Call(r, args...)

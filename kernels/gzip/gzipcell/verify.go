@@ -21,12 +21,14 @@ func (p *problem) Verify() error {
 	if err != nil {
 		return err
 	}
-	got := make([]byte, 64*kib)
-	for want := range slices.Chunk(plain, len(got)) {
-		if _, err := io.ReadFull(r, got[:len(want)]); err != nil {
+	buffer := make([]byte, 64*kib)
+	for want := range slices.Chunk(plain, len(buffer)) {
+		got := buffer[:len(want)]
+		_, err := io.ReadFull(r, got)
+		if err != nil {
 			return fmt.Errorf("compress/gzip: %w", err)
 		}
-		if !bytes.Equal(got[:len(want)], want) {
+		if !bytes.Equal(got, want) {
 			return errors.New("compress/gzip finds other data in the file")
 		}
 	}

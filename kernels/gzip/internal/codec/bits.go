@@ -9,7 +9,7 @@ type bitWriter struct {
 }
 
 // put writes a value of up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a
-// branch.
+// branch, so out must have room for them.
 func (w bitWriter) put(out []byte, value, bits int) bitWriter {
 	held := w.held | (uint32(value) << (w.count & 15)) // the mask only saves the compiler a check of the shift
 	count := w.count + uint32(bits)
@@ -41,6 +41,6 @@ func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
 
 // aligned writes out the held bits, with zeros up to a whole byte.
 func (w bitWriter) aligned(out []byte) bitWriter {
-	w.put(out, 0, 0) // adds nothing, but stores what is held
+	w.put(out, 0, 0) // stores the held bits; it adds none, so the writer that it returns is still w
 	return bitWriter{bytes: w.bytes + int(w.count+7)/8}
 }

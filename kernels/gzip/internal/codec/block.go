@@ -48,12 +48,13 @@ func (b *block) addMatch(length, distance int) {
 }
 
 // write writes the block as whichever of the three types is shortest: stored, fixed or dynamic. The chunk is the
-// block's plain data.
+// block's plain data, and final says that no block follows in the file.
 func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	b.literal.fit(&b.forest, literalSymbols, longestCode)
 	b.distance.fit(&b.forest, distanceSymbols, longestCode)
 	h := b.planHeader()
 	// These sizes are in bits. Both dynamic and fixed leave out the extra bits, which are the same for the two.
+	// The size of a stored block leaves out its padding to a whole byte.
 	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
 	fixed, extra := b.fixedBits()
 	stored := 2*storedLengthBits + 8*len(chunk)
@@ -109,7 +110,9 @@ func (b *block) planHeader() header {
 		at += covered
 		h.runs++
 	}
-	b.header.fit(&b.forest, headerSymbols, headerCode)
+	b.header.fit(&b.forest, headerSymbols, longestHeaderCode)
+	// Leave out the zeros at the end. At least fewestOwn remain, since some symbol for a length other than 0 is used,
+	// and headerOrder has none of those among its first four.
 	h.own = headerSymbols
 	for b.header.lengths[headerOrder[h.own-1]] == 0 {
 		h.own--

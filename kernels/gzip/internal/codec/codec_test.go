@@ -24,7 +24,7 @@ func TestChecksums(t *testing.T) {
 
 // Counts that grow as Fibonacci's numbers make the deepest tree.
 func TestCodesKeepToTheirLimit(t *testing.T) {
-	for _, limit := range []int{headerCode, longestCode} {
+	for _, limit := range []int{longestHeaderCode, longestCode} {
 		var c code
 		c.counts[0], c.counts[1] = 1, 1
 		for i := 2; i < headerSymbols; i++ {

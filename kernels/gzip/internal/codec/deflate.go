@@ -10,7 +10,8 @@ const (
 )
 
 const (
-	// line is the size at which DMA is aligned best. Output comes in whole lines until a stream ends.
+	// line is the size of a cache line, and the alignment at which DMA is fastest. Output comes in whole lines
+	// until a stream ends.
 	line = 128
 	// Room is the size of the buffer that a chunk is compressed in. It holds the output kept back from the previous
 	// chunk, and a stored block.
@@ -68,7 +69,8 @@ type Deflater struct {
 	window [2*Chunk + 2*quadword]byte
 	end    int
 	// latest and earlier are the hash chains. latest gives the last place with each hash, and earlier leads from a
-	// place to the previous place with the same hash. Place 0 ends a chain.
+	// place to the previous place with the same hash. Place 0 ends a chain. earlier[0] is always 0, so a search may
+	// step past the end.
 	latest  [1 << hashBits]uint16
 	earlier [2 * Chunk]uint16
 
@@ -77,8 +79,8 @@ type Deflater struct {
 	crc                 uint32 // of the stream's input so far
 
 	block block
-	// kept holds the output after the last whole line, which goes out with the next chunk. pending has the number of
-	// those bytes, and the bits after them.
+	// kept holds the output after the last whole line, which goes out with the next chunk. pending is the writer's
+	// state at the end of that output.
 	kept    [line]byte
 	pending bitWriter
 }
@@ -142,19 +144,19 @@ func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 // link adds each place of the chunk to the chain of its hash, except the last few places, which have too few bytes
 // after them to hash.
 func (d *Deflater) link() {
-	const scatter = 0x9e3779b1 // 2³² over the golden ratio
-	last := max(d.end-hashed+1, Chunk)
-	recent := uint32(0) // the latest four bytes
+	const scatter = 0x9e3779b1             // 2³² over the golden ratio
+	unhashed := max(d.end-hashed+1, Chunk) // the first of those last places
+	recent := uint32(0)                    // the latest four bytes
 	for _, b := range d.window[Chunk:][:hashed-1] {
 		recent = recent<<8 | uint32(b)
 	}
-	for at := Chunk; at < last; at++ {
+	for at := Chunk; at < unhashed; at++ {
 		recent = recent<<8 | uint32(d.window[at+hashed-1])
 		hash := (recent * scatter) >> (32 - hashBits)
 		d.earlier[at] = d.latest[hash]
 		d.latest[hash] = uint16(at)
 	}
-	clear(d.earlier[last:d.end])
+	clear(d.earlier[unhashed:d.end])
 }
 
 // A match says that the length bytes at some place repeat the bytes at the earlier place from.

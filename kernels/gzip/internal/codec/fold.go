@@ -9,10 +9,11 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 const (
 	foldedTail     = 300                   // the fewest bytes that are left after folding
 	shortestFolded = foldedTail + quadword // the size of the shortest message that can be folded
-	ringMask       = 31                    // the ring's length less one; the ring must exceed foldedTail
+	ringMask       = 31                    // the ring's quadwords less one; it must hold over foldedTail bytes
 )
 
 // A folder holds a ring of the latest quadwords of a message, with the values that they had when they were cleared.
+// Each message needs a new folder, whose zeros stand for the bytes before the message.
 type folder struct{ ring [ringMask + 1]spu.Uchar16 }
 
 // start XORs the CRC so far into the first quadword of the data, and puts the result in the ring. It returns the
@@ -27,6 +28,7 @@ func (f *folder) start(crc uint32, data []byte) []spu.Uchar16 {
 
 // fold returns quad, which is quadword i of the message, XORed with the earlier bytes that fold into it.
 func (f *folder) fold(quad spu.Uchar16, i int) spu.Uchar16 {
+	// The distances are 300 less each of the other exponents: 155, 117, 89 and 0.
 	near := spu.Xor(f.before(i, 145), f.before(i, 183))
 	far := spu.Xor(f.before(i, 211), f.before(i, foldedTail))
 	return spu.Xor(quad, spu.Xor(near, far))
@@ -37,20 +39,24 @@ func (f *folder) before(i, bytes int) spu.Uchar16 {
 	const inEveryByte = 0x01010101
 	right := i - bytes/quadword        // the later of the two quadwords that hold those bytes
 	first := quadword - bytes%quadword // the offset of the first byte in the earlier quadword
+	// The shuffle picks the bytes first, first+1 and so on.
 	counting := spu.Uint4{0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f}
 	pattern := spu.Add(counting, spu.Splats[spu.Uint4](uint32(first)*inEveryByte))
 	return spu.Shuffle(f.ring[(right-1)&ringMask], f.ring[right&ringMask], spu.Cast[spu.Uchar16](pattern))
 }
 
-// finish returns the CRC of a message, given the number of its quadwords that have been folded.
+// finish returns the CRC of a message, given the number of its quadwords that have been folded. That number may
+// be one short of the quadwords that start returned.
 func (f *folder) finish(data []byte, folded int) uint32 {
 	var tail [shortestFolded + quadword]byte
 	n := copy(tail[:], data[folded*quadword:])
+	// These quadwords leave out the last few bytes of tail, but nothing folds into a byte beyond foldedTail.
 	quads := spu.Vectors[spu.Uchar16](tail[:])
 	for i := range quads {
 		quads[i] = f.fold(quads[i], folded+i)
 		f.ring[(folded+i)&ringMask] = spu.Uchar16{} // the tail is not cleared, so it adds nothing to later bytes
 	}
-	const emptyRegister = 0xffffffff // stands for a register of zero, since start has added the real register
-	return reference{}.checksum(emptyRegister, tail[:n])
+	// The CRC so far is already in the data, so the register must start at zero. checksum inverts its argument.
+	const invertedZero = 0xffffffff
+	return reference{}.checksum(invertedZero, tail[:n])
 }

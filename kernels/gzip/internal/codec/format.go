@@ -44,11 +44,11 @@ const (
 // A dynamic block's header lists the lengths of the block's codes in a third alphabet, the header alphabet. Its symbols
 // 0 to 15 are lengths, and the rest are runs.
 const (
-	repeatLast    = 16 // the previous length, shortestRun to longestRepeat times
-	fewZeros      = 17 // at least shortestRun zeros, and fewer than shortestMany
-	manyZeros     = 18 // shortestMany to longestRun zeros
-	headerSymbols = 19
-	headerCode    = 7 // the most bits in one of that alphabet's codes
+	repeatLast        = 16 // the previous length, shortestRun to longestRepeat times
+	fewZeros          = 17 // at least shortestRun zeros, and fewer than shortestMany
+	manyZeros         = 18 // shortestMany to longestRun zeros
+	headerSymbols     = 19
+	longestHeaderCode = 7 // the most bits in one of that alphabet's codes
 )
 
 // The sizes of the header alphabet's runs.
@@ -81,7 +81,7 @@ type span struct {
 }
 
 // lengthSpan returns the match lengths that a symbol stands for. In the RFC's table the first eight symbols have no
-// extra bit, and each further group of four has one bit more.
+// extra bit, and each further group of four has one bit more. The last symbol stands for the longest match alone.
 func lengthSpan(symbol int) span {
 	if symbol == literalSymbols-1 {
 		return span{base: longestMatch}
@@ -119,14 +119,14 @@ func lengthSymbol(length int) int {
 		return literalSymbols - 1
 	}
 	n := uint32(length - shortestMatch)
-	extra := bits.Len32(n >> 3)
+	extra := bits.Len32(n >> 3) // the symbol gives the top three bits of n, and the rest are extra
 	return firstLength + 4*extra + int(n>>extra)
 }
 
 // distanceSymbol returns the symbol whose span contains a distance.
 func distanceSymbol(distance int) int {
 	n := uint32(distance - 1)
-	extra := bits.Len32(n >> 2)
+	extra := bits.Len32(n >> 2) // the symbol gives the top two bits of n, and the rest are extra
 	return 2*extra + int(n>>extra)
 }
 

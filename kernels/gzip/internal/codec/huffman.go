@@ -59,6 +59,7 @@ func (f *forest) makeLeaves(counts []uint16) []uint32 {
 	return leaves
 }
 
+// shellSort sorts keys into rising order.
 func shellSort(keys []uint32) {
 	for gap := 40; gap > 0; gap /= 3 { // Knuth's gaps: 40, 13, 4 and 1
 		for i := gap; i < len(keys); i++ {
@@ -75,7 +76,7 @@ func shellSort(keys []uint32) {
 // buildTree joins the two lightest nodes until one is left, sets f.depths, and returns the tree's depth. Joined nodes
 // are made in order of weight, so the lightest node is always the next leaf or the next joined node.
 func (f *forest) buildTree(leaves int) int {
-	root := 2*leaves - 2
+	root := 2*leaves - 2 // the last node, as there are leaves-1 joins
 	nextLeaf, nextJoined := 0, leaves
 	for node := leaves; node <= root; node++ {
 		weight := uint16(0)
@@ -97,7 +98,7 @@ func (f *forest) buildTree(leaves int) int {
 	for node := root - 1; node >= 0; node-- {
 		f.depths[node] = f.depths[f.parents[node]] + 1
 	}
-	return int(f.depths[0])
+	return int(f.depths[0]) // the lightest leaf is the deepest
 }
 
 // assign sets c.words to the canonical code that c.lengths[:symbols] imply.
@@ -122,7 +123,8 @@ func (c *code) bits(symbols int) int {
 	return total
 }
 
-// listed returns how many of the first symbols' lengths a header must give: all but the zeros at the end.
+// listed returns how many of c.lengths[:symbols] a header must give: all but the zeros at the end. The code must have
+// been fitted, so that some length is not zero.
 func (c *code) listed(symbols int) int {
 	for c.lengths[symbols-1] == 0 {
 		symbols--

@@ -41,10 +41,11 @@ const (
 
 // An Inflater decompresses one stream at a time.
 type Inflater struct {
-	// input holds a part of the stream in its first filled bytes. Once the stream has ended, a margin of zeros follows.
+	// input holds a part of the stream in its first filled bytes: at most a margin that was left unread, and then a
+	// chunk. Once the stream has ended, a margin of zeros follows. The third margin is for loads that read ahead.
 	input   [Chunk + 3*margin]byte
 	filled  int
-	dropped int  // bytes of the stream that came before input[0]
+	dropped int  // bytes of the stream that came before input[0]; negative while input starts with skipped bytes
 	last    bool // there is no more input to come
 	// bit is the position in input of the next bit to read. No header or token may start beyond the bit stop.
 	bit, stop int
@@ -69,7 +70,7 @@ func (f *Inflater) Start(skip int) {
 	f.dropped = -skip
 	f.last = false
 	f.bit = 8 * skip
-	f.stop = -1
+	f.stop = -1 // below any bit, so the inflater starts by asking for input
 	f.oldest = farthestMatch
 	f.at = farthestMatch
 	f.crc = 0
@@ -117,7 +118,7 @@ func inflate[L loops](f *Inflater, out []byte) (int, Status) {
 	chunk := f.window[farthestMatch:min(f.at, full)]
 	f.crc = hot.checksum(f.crc, chunk)
 	n := copy(out, chunk)
-	if status == Full {
+	if status == Full { // slide the window back by a chunk
 		f.at = copy(f.window[:], f.window[Chunk:f.at])
 		f.oldest = max(f.oldest-Chunk, 0)
 	}
@@ -183,6 +184,7 @@ func (f *Inflater) openBlock() Status {
 	return BadType
 }
 
+// closeBlock notes that a block's body has been read.
 func (f *Inflater) closeBlock() {
 	f.part = betweenBlocks
 	if f.final {
@@ -190,9 +192,10 @@ func (f *Inflater) closeBlock() {
 	}
 }
 
+// readStored copies as much of a stored block to the window as the input and the window allow.
 func (f *Inflater) readStored() Status {
 	next := f.bit / 8
-	if f.stored > 0 && next == f.filled {
+	if f.stored > 0 && next == f.filled { // only the last input is read to its end
 		return Cut
 	}
 	end := min(next+f.stored, f.filled)
@@ -225,7 +228,7 @@ func (f *Inflater) readHeader() Status {
 	lengths := f.lengths[:literals+distances]
 	for at := 0; at < len(lengths); {
 		word := f.peek(f.bit)
-		e := header.quick[lowBits(word, headerCode)]
+		e := header.quick[lowBits(word, longestHeaderCode)]
 		f.bit += int(e.bits())
 		value := e.value(word) // a length, or the size of a run
 		switch {
@@ -268,7 +271,7 @@ func readTokens[L loops](f *Inflater) Status {
 		if bit > f.stop || at >= full {
 			break
 		}
-		first := f.read(&f.literal, bit)
+		first := f.read(&f.literal, bit) // a literal, the end of the block, or a match's length
 		bit += first.bits
 		if first.kind == isLiteral {
 			f.window[at] = byte(first.value)
@@ -279,7 +282,7 @@ func readTokens[L loops](f *Inflater) Status {
 			f.closeBlock()
 			break
 		}
-		second := f.read(&f.distance, bit)
+		second := f.read(&f.distance, bit) // the match's distance
 		bit += second.bits
 		if first.kind != isMatch || second.kind != isMatch {
 			status = BadCode

@@ -6,7 +6,8 @@ type loops interface {
 	// checksum extends a CRC-32 over more data, whose address must be a multiple of 16.
 	checksum(crc uint32, data []byte) uint32
 	// slide copies places of the deflater's window, subtracting Chunk from each, as the window has moved on by a chunk.
-	// Places that have left the window become 0.
+	// Places that have left the window become 0. The slices must be aligned to 16 bytes, and hold a multiple of 32
+	// places.
 	slide(to, from []uint16)
 	// search returns the longest match for a place among the candidates that the level tries, and the nearest if there
 	// is a tie. If no match is longer than beat, the result's length is beat.

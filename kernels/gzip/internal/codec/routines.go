@@ -8,7 +8,7 @@ var (
 )
 
 // Initialise is empty. An SPE's first call of any routine makes the package's tables. Control code calls this one
-// first, so that later calls take the same time on any SPE.
+// first, so that the time of making them is not counted in whichever block an SPE happens to take first.
 func Initialise() {}
 
 // StartDeflate calls [Deflater.Start].

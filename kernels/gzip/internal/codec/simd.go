@@ -13,7 +13,7 @@ func store(data []byte, at int, v spu.Uchar16) { *(*[quadword]byte)(data[at:]) =
 
 // commonPrefix returns the number of leading bytes in which two vectors agree.
 func commonPrefix(a, b spu.Uchar16) int {
-	const unusedBits = 32 - quadword
+	const unusedBits = 32 - quadword    // the upper half of the word, which Cntlz counts too
 	same := spu.Gather(spu.Cmpeq(a, b)) // a bit for each byte, in the lower half of a word
 	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(0xffff)))
 	return int(spu.Cntlz(differing)[0]) - unusedBits
@@ -44,6 +44,8 @@ func (simd) slide(to, from []uint16) {
 	}
 }
 
+// search compares one quadword of each candidate. It finds the exact length only if the match fills that quadword or
+// reaches the chunk's end.
 func (simd) search(d *Deflater, at, beat int) match {
 	best := match{length: beat}
 	maxLength := d.maxLength(at)

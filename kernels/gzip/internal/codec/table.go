@@ -90,12 +90,13 @@ func (t *table) build(a alphabet, lengths []uint8) bool {
 	if covered != complete && covered != 0 && !singleBit {
 		return false
 	}
+	// next[length] is the next code of that length, and rank[length] is that code's index in t.symbols.
 	for length := 1; length <= longestCode; length++ {
 		rank[length] = rank[length-1] + t.counts[length-1]
 	}
 	quick := t.quick[:]
 	if a == headerAlphabet {
-		quick = quick[:1<<headerCode]
+		quick = quick[:1<<longestHeaderCode]
 	}
 	clear(quick)
 	for symbol, length := range lengths {
@@ -107,6 +108,7 @@ func (t *table) build(a alphabet, lengths []uint8) bool {
 		first := int(reversed(next[length], length))
 		next[length]++
 		if length <= quickBits {
+			// Fill each entry whose index starts with the code, whatever bits follow.
 			e := a.entry(symbol, int(length))
 			for i := first; i < len(quick); i += 1 << length {
 				quick[i] = e

@@ -21,6 +21,7 @@ func (unrolled) checksum(crc uint32, data []byte) uint32 {
 	var f folder
 	quads := f.start(crc, data)
 	i := 1
+	// An odd quadword at the end is left for finish.
 	for ; i+1 < len(quads); i += 2 {
 		first, second := f.fold(quads[i], i), f.fold(quads[i+1], i+1)
 		f.ring[i&ringMask] = first
@@ -55,7 +56,7 @@ func (u unrolled) search(d *Deflater, at, beat int) match {
 // here, which has the bytes to be matched.
 func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	length := commonPrefix(here, load(d.window[:], from))
-	if from == 0 {
+	if from == 0 { // the chain has ended
 		length = 0
 	}
 	if length > m.length {
@@ -94,7 +95,7 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 			bytes = literal
 			after = next
 		}
-		store(f.window[:], at, bytes)
+		store(f.window[:], at, bytes) // harmless if the token fails a test, since at then stays where it is
 		if spu.Expect((within|common) < 0, false) {
 			return bit, at
 		}

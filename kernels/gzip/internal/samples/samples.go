@@ -14,7 +14,7 @@ import (
 // Noise returns n bytes that do not compress.
 func Noise(n int, seed byte) []byte {
 	data := make([]byte, n)
-	rand.NewChaCha8([32]byte{seed}).Read(data)
+	rand.NewChaCha8([32]byte{seed}).Read(data) // always fills data
 	return data
 }
 
@@ -28,11 +28,12 @@ func Mixture(n int, seed byte) []byte {
 		skewedRun
 		choices = 5 // the rest are repeats
 
-		sourceBytes = 8000
+		sourceBytes     = 8000 // of the text and the noise that runs are taken from
+		noiseShortening = 8    // a run of noise is this many times shorter than the other kinds
 	)
 	text := gzip.Text(sourceBytes, 1)
 	noise := Noise(sourceBytes, seed)
-	data := []byte{seed}
+	data := []byte{seed} // a repeat needs a byte before it
 	for len(data) < n {
 		longest := 1 << random.IntN(11) // up to 1 KiB
 		length := 1 + random.IntN(longest)
@@ -42,7 +43,7 @@ func Mixture(n int, seed byte) []byte {
 			data = append(data, text[start:][:length]...)
 		case noiseRun:
 			start := random.IntN(len(noise) - length)
-			data = append(data, noise[start:][:length/8]...)
+			data = append(data, noise[start:][:length/noiseShortening]...)
 		case skewedRun:
 			for range length {
 				// Each group has eight byte values, and is half as likely as the group before.
@@ -68,6 +69,7 @@ func Member(data []byte, level int) []byte {
 		panic(err)
 	}
 	w.Header = standard.Header{Name: "name", Comment: strings.Repeat("long ", 200), Extra: []byte("AB\x01\x00x")}
+	// The header is valid and the file is in memory, so neither call can fail.
 	w.Write(data)
 	w.Close()
 	return file.Bytes()
