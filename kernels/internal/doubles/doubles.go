@@ -19,7 +19,7 @@ type routines struct {
 	rotate          func(x, y []float64, cos, sin float64)
 	dot             func(x, y []float64) float64
 	weightedSquares func(weights, a, b, c []float64) float64
-	timesZero       func(x []float64) float64
+	timesZero       func(x []float64) float64 // Σ 0·x, which is zero only if x is finite
 	timesZero32     func(x []float32) float64
 }
 

@@ -48,7 +48,7 @@ func differencePortable(dst []float64, a, b []float32) {
 
 func centrePortable(dst, x []float64) {
 	mean := 0.0
-	for range 2 {
+	for range 2 { // the first pass estimates the mean, and the second corrects the estimate
 		excess := 0.0
 		for _, v := range x {
 			excess += v - mean
@@ -84,8 +84,8 @@ func weightedSquaresPortable(weights, a, b, c []float64) (sum float64) {
 }
 
 // timesZeroPortable returns Σ 0·x, which is NaN if any element is NaN or infinite, and otherwise zero. The assembly
-// computes that sum to test for finite elements without a branch.
-func timesZeroPortable[T float32 | float64](x []T) (sum float64) {
+// computes that sum to test for finite elements without a branch. This loop stops at the first term that is NaN.
+func timesZeroPortable[T float32 | float64](x []T) float64 {
 	for _, v := range x {
 		if v*0 != 0 {
 			return float64(v * 0)

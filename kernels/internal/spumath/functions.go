@@ -70,10 +70,12 @@ func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial
 			powers.Set(i, j, math.Pow(x, float64(j)))
 		}
 	}
-	if err := values.SolveVec(powers, values); err != nil {
+	var coefficients mat.VecDense
+	err := coefficients.SolveVec(powers, values)
+	if err != nil {
 		panic(err) // the nodes are distinct
 	}
-	return values.RawVector().Data
+	return coefficients.RawVector().Data
 }
 
 // at evaluates scale times the polynomial, by Horner's rule.
@@ -118,7 +120,7 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 // sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
 // of at most π/2.
 func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
-	degree := 4
+	degree := 4 // in x²; a narrower range reaches the same accuracy with one term less
 	if angle <= math.Pi/4 {
 		degree = 3
 	}
@@ -137,7 +139,7 @@ func overSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frsqest(x))
 	root := b.Fm(x, estimate)
 	quotient := root
-	if y != x {
+	if y != x { // Sqrt passes one register as both, and saves this multiplication
 		quotient = b.Fm(y, estimate)
 	}
 	residual := b.Fnms(root, estimate, b.Float(1))

@@ -19,7 +19,7 @@ func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1),
 
 // Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
 func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
-	uniform := b.Cuflt(b.Ori(u, 1), unsignedScale)
+	uniform := b.Cuflt(b.Ori(u, 1), unsignedScale) // never zero, which has no logarithm
 	radius := Sqrt(b, Log(b, uniform, -2))
 	// v is an angle, as a fraction of a full turn, but sinCos covers only -π/2 to π/2. Doubling v discards its top
 	// bit, which gives an angle in that range. If the true angle is in the left half of the circle, where the top
@@ -44,8 +44,9 @@ func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 
 // FromDisc is the part of Polar that follows Point: it scales the point by √(-2 ln s / s).
 func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
-	square := Log(b, s, -2)
-	scale := overSqrt(b, square, b.Fm(square, s))
+	// With r² = -2 ln s, the scale is r²/√(r²·s), which needs no division.
+	radiusSquared := Log(b, s, -2)
+	scale := overSqrt(b, radiusSquared, b.Fm(radiusSquared, s))
 	return b.Fm(x, scale), b.Fm(y, scale)
 }
 
@@ -57,7 +58,7 @@ func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	steep := b.Fcmgt(y, x) // |y| > |x|
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
 	radius := Sqrt(b, Log(b, b.Fm(long, long), -2))
-	radius = b.Selb(radius, long, b.Word(SignBit))
+	radius = b.Selb(radius, long, b.Word(SignBit)) // takes long's sign
 	sin, cos := sinCos(b, divide(b, short, long), math.Pi/4)
 	x = b.Fm(radius, b.Selb(cos, sin, steep))
 	y = b.Fm(radius, b.Selb(sin, cos, steep))

@@ -39,7 +39,7 @@ func NewSum(centre float32) []uint32 {
 }
 
 // ReadSum decodes the words of a sum of n terms. It returns the terms' mean, and the sum of their squared distances
-// from the mean.
+// from the mean. Both are NaN if n is 0.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
 	for lane := range lanes {
 		high, low := words[highAt/kit.Word+lane], words[lowAt/kit.Word+lane]
@@ -51,7 +51,9 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 	}
 	centre := math.Float32frombits(words[centreAt/kit.Word])
 	offset := mean - float64(centre)
-	return mean, max(spread-float64(n)*offset*offset, 0)
+	// The squares were measured from the centre, which makes them too large by n·offset².
+	spread -= float64(n) * offset * offset
+	return mean, max(spread, 0) // rounding could leave it just below zero
 }
 
 func join(high, low uint32) uint64 { return (uint64(high) << 32) | uint64(low) }
@@ -83,8 +85,8 @@ func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func()
 
 // firstLanes returns a mask that is all ones in the first n lanes, and zero in the others.
 func firstLanes(b *asm.Builder, n int) asm.Reg {
-	const everyByte = 0xffff // Fsmbi expands each of 16 bits to a byte
-	rest := everyByte >> (kit.Word * n)
+	const everyByte = 0xffff            // Fsmbi expands each of 16 bits to a byte
+	rest := everyByte >> (kit.Word * n) // the highest bit is for the first byte
 	return b.Fsmbi(everyByte &^ rest)
 }
 

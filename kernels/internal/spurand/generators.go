@@ -73,8 +73,8 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		x, out := b.Arg(), b.Arg()
-		// Most new words depend on the new word 227 places earlier, but the trips of a pipelined loop must be
-		// independent. So the block is computed in three loops of 208 words.
+		// Most new words depend on the new word Block-Middle = 227 places earlier, but the trips of a pipelined
+		// loop must be independent. So the block is computed in three loops of 208 words.
 		const thirds = 3
 		const upperBit = 1 << 31
 		b.Times(thirds, func() {
@@ -109,7 +109,7 @@ func temper(b *asm.Builder, y asm.Reg) asm.Reg {
 func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
 	for i := range Block {
-		state[i] = from.Uint32()
+		state[i] = from.Uint32() // advances from, and returns its high half
 		state[Block+i] = uint32(from)
 	}
 	return Generator{Routine: congruential(style), State: state}
@@ -214,6 +214,7 @@ var points = asm.Cached(func(s kit.Style) *asm.Routine {
 // reverse reverses the bits of each word of x. One shuffle reverses the order of the bytes. Two more shuffles
 // reverse the bits within each byte, by using each nibble as an index into a 16-byte table.
 func reverse(b *asm.Builder, x asm.Reg) asm.Reg {
+	// lookUp takes the low nibble of each byte, shifts it left, and reverses the bits of that byte.
 	lookUp := func(nibbles asm.Reg, shift int) asm.Reg {
 		var table [16]byte
 		for i := range table {

@@ -41,7 +41,7 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 		words, out := b.Arg(), b.Arg()
 		s.Each(b, Block/2, func() {
 			u, v := s.LoadPairs(b, words)
-			if t.method == rng.Polar {
+			if t.method == rng.Polar { // replace the words just read by those of the queue's second block
 				s.Store(b, s.Load(b, Block, words), 0, words)
 				s.Store(b, s.Load(b, Block+s.Lanes(), words), s.Lanes(), words)
 			}
@@ -58,8 +58,8 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 //
 // The SPU has no instruction that packs selected lanes together. So every pair is stored as a scalar at the end of
 // the queue, and the end advances only if the pair is accepted. Each store depends on the previous one, which keeps
-// the trips from overlapping. This design is a fitted code shape: it was chosen because it costs what the authors
-// measured. [unpacked] is faster.
+// the trips from overlapping. This design is a fitted code shape: it was chosen because its time matches the
+// published one. [unpacked] is faster.
 var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("sift."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
@@ -115,7 +115,8 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 		for lane := 1; lane < s.Lanes(); lane++ {
 			total = b.A(total, b.Rotqbyi(pairs, kit.Word*lane))
 		}
-		b.Result(b.Shli(total, 3)) // times pairBytes
+		const pairShift = 3 // log₂ pairBytes
+		b.Result(b.Shli(total, pairShift))
 	})
 })
 

@@ -87,7 +87,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(o.Streams, o.control)}
 }
 
-// control is an SPE's control code.
+// control is an SPE's control code. It fetches the empty sums and the parameters, runs Walk, and writes the sums back.
 func (o *offload) control(spe *cellmodel.SPE) {
 	const inputTag = stateTag + 1
 	input := kit.NewBuffer(spe, o.inputBytes(), inputTag)

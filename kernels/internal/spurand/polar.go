@@ -30,10 +30,12 @@ func accepted(u, v uint32) int {
 		one  = 1 << 62
 		edge = 1 << 42 // truncation cannot move a point inside if its x² + y² exceeds one by this much
 	)
-	x, y := int64(int32(u|1)), int64(int32(v|1))
-	beyond := uint64(x*x + y*y - one) // negative for a point inside, so its top bit is set
+	x, y := int64(int32(u|1)), int64(int32(v|1)) // as spumath.Point converts them
+	beyond := uint64(x*x + y*y - one)            // negative for a point inside, so its top bit is set
 	if beyond < edge {
-		x, y = single(max(x, -x)), single(max(y, -y))
+		// The point is just outside, so truncate as the SPU does. Its fused multiply-add keeps x² exact.
+		x = single(max(x, -x))
+		y = single(max(y, -y))
 		beyond = uint64(x*x + single(y*y) - one)
 	}
 	return int(beyond >> 63) // the sign bit

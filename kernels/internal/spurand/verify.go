@@ -25,7 +25,8 @@ type Check struct {
 // Against returns an error if got, an estimate from the given number of paths, is too far from the exact mean. By
 // Bernstein's inequality, a correct estimate fails less than once in ten million, however few the paths.
 func (c Check) Against(got rng.Estimate, paths int) error {
-	const ( // the inequality's factors for that probability
+	// For a probability p, with L = ln(2/p) ≈ 16.8, the inequality's factors are √(2L) and 2L/3. These round them up.
+	const (
 		perStandardError = 6
 		perRange         = 12
 	)

@@ -16,7 +16,7 @@ type Walker struct {
 	paths int                      // how many paths this SPE draws
 	fill  func(block cellmodel.LS) // fills a block with the stream's next uniform words
 
-	sums, parameters cellmodel.LS
+	sums, parameters cellmodel.LS // the first of each
 	words            cellmodel.LS // a block of uniform words
 
 	// Only the polar method uses these fields.
@@ -79,7 +79,7 @@ func (w *Walker) Unpacked(block cellmodel.LS, use func()) (left int) {
 		bytes := w.polar.acceptedBytes()
 		w.CallExpecting(uint32(bytes), routine, w.words, block)
 		use()
-		left -= bytes / kit.Word
+		left -= bytes / kit.Word // each accepted word is one path
 	}
 	return left
 }

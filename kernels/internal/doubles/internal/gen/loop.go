@@ -27,6 +27,7 @@ func sliceArg(name string, elem int) slice {
 	return slice{base: build.Load(build.Param(name).Base(), build.GP64()), elem: elem}
 }
 
+// lengthOf loads the length of a slice parameter.
 func lengthOf(name string) reg.Register { return build.Load(build.Param(name).Len(), build.GP64()) }
 
 // A piece is the run of elements that one copy of a loop's body processes. It is a whole vector, or part of a
@@ -35,7 +36,7 @@ func lengthOf(name string) reg.Register { return build.Load(build.Param(name).Le
 type piece struct {
 	w      avogen.Width
 	index  reg.GPVirtual // holds the index of the trip's first element
-	way    int           // which of the trip's unrolled vectors this is, from 0; it selects a sum's accumulator
+	way    int           // the accumulator that a sum adds this piece to; below unroll
 	offset int           // where the piece starts, in elements after index
 	length int           // in elements
 }
@@ -55,7 +56,8 @@ func loop(w avogen.Width, name string, n reg.Register, body func(piece)) {
 		})
 	}
 	// Fewer elements than a vector remain. A masked store would delay the loads that follow it, so the remainder is
-	// split into powers of two instead, with one piece for each set bit of its length.
+	// split into powers of two instead, with one piece for each set bit of its length. These pieces use the last
+	// accumulator, so that they do not wait for the single vectors, which use the first.
 	for length := lanes / 2; length > 0; length /= 2 {
 		skip := fmt.Sprint(name, "_no", length)
 		build.TESTB(operand.U8(length), left.As8())

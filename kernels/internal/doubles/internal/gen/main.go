@@ -120,7 +120,7 @@ func centre(w avogen.Width) {
 	excess := sum(w, "correct", n, func(p piece, sum reg.VecVirtual) {
 		p.load(x, v)
 		build.VSUBPD(mean, v, v)
-		p.clearRest(v)
+		p.clearRest(v) // the lanes beyond the piece now hold -mean
 		build.VADDPD(v, sum, sum)
 	})
 	build.VFMADD231SD(reciprocal, excess.AsX(), mean.AsX())

@@ -15,7 +15,8 @@ import (
 )
 
 // A host implements [spumath.Arithmetic] by emitting AVX2 or AVX-512 instructions. Each exported method emulates
-// the SPU instruction of the same name, except that the host rounds to nearest where the SPU truncates.
+// the SPU instruction of the same name, except that the host rounds to nearest where the SPU truncates, and that
+// results differ when they are out of range.
 //
 // The code is unrolled. An asm.Reg denotes a value that consists of several vectors, called its ways, and each
 // operation emits one instruction per way. Neighbouring instructions are therefore independent, and the processor
@@ -27,13 +28,14 @@ type host struct {
 	values    [][]operand.Op // the register or address of each vector, indexed by asm.Reg and then by way
 }
 
+// An instruction is one of avo's functions that emit an instruction. The destination is the last operand.
 type instruction = func(...operand.Op)
 
-// define returns a new value, whose operand for each way is the result of calling each.
-func (h *host) define(each func(way int) operand.Op) asm.Reg {
+// define returns a new value. It calls operandOf for each way in turn.
+func (h *host) define(operandOf func(way int) operand.Op) asm.Reg {
 	value := make([]operand.Op, h.ways)
 	for way := range value {
-		value[way] = each(way)
+		value[way] = operandOf(way)
 	}
 	h.values = append(h.values, value)
 	return asm.Reg(len(h.values) - 1)
@@ -44,7 +46,8 @@ func (h *host) shared(op operand.Op) asm.Reg { return h.define(func(int) operand
 
 // inRegister returns one way of a value, loading it if it is in memory.
 func (h *host) inRegister(x asm.Reg, way int) operand.Op {
-	if r, ok := h.values[x][way].(reg.Register); ok {
+	r, ok := h.values[x][way].(reg.Register)
+	if ok {
 		return r
 	}
 	return h.copy(x, way)
@@ -131,6 +134,7 @@ func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
 	if h.width == avogen.AVX2 {
 		return h.do(with(less, build.VCMPPS), y, x)
 	}
+	// AVX-512 compares into a mask register, whose bits are then widened to lanes.
 	compare := func(operands ...operand.Op) {
 		mask := build.K()
 		build.VCMPPS(operand.U8(less), operands[0], operands[1], mask)

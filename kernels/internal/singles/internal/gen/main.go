@@ -61,6 +61,7 @@ func (h *host) at(p reg.GPVirtual, first, stride int) asm.Reg {
 	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(h.width)) })
 }
 
+// store copies x, which is in registers, to a value in memory.
 func (h *host) store(x, to asm.Reg) {
 	for way := range h.ways {
 		build.VMOVUPS(h.values[x][way], h.values[to][way])
@@ -83,6 +84,8 @@ func (h *host) normals(name string, pair transform) {
 	h.width.Func(name, "func(z *float32, words *uint32)")
 	z, words := avogen.Arg("z"), avogen.Arg("words")
 	h.overBlock(2, func() {
+		// Each way takes two vectors, and splits them into the first and the second words of their pairs. The unpacks
+		// at the end undo that order.
 		first, second := h.at(words, 0, 2), h.at(words, 1, 2)
 		u := h.do(with(avogen.EvenLanes, build.VSHUFPS), first, second)
 		v := h.do(with(avogen.OddLanes, build.VSHUFPS), first, second)
@@ -128,8 +131,8 @@ func (h *host) defaults() {
 	h.overBlock(1, func() {
 		count := h.at(counts, 0, 1)
 		value := h.Fma(h.at(market, 0, 1), loading, h.at(own, 0, 1))
-		fails := h.Fcgt(barrier, value)
-		h.store(h.Sf(fails, count), count) // a true mask is -1, so subtracting it adds one
+		defaulted := h.Fcgt(barrier, value)
+		h.store(h.Sf(defaulted, count), count) // a true mask is -1, so subtracting it adds one
 	}, counts, market, own)
 	avogen.Return()
 }
