@@ -13,7 +13,7 @@ import (
 
 // Check returns an error unless a file is a correct encoding of an image. A file of the 5/3 wavelet must give back
 // every sample. In a file of the 9/7 wavelet, each coefficient must differ from the image's by no more than the bit
-// planes that its block leaves out.
+// planes that its block leaves out. A block that the file leaves out entirely is not checked.
 func Check(file []byte, m *Image, threads int) error {
 	s, err := stream.Read(file, MaxSamples)
 	if err != nil {
@@ -48,9 +48,9 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 		if b.Passes == 0 {
 			continue
 		}
-		// Count the bit planes that have all their passes. The first plane has one pass, and each other plane has
-		// three.
-		finished := (b.Passes + 2) / 3
+		// Count the bit planes that have all their passes. The first plane has only one pass.
+		const passesPerPlane = 3
+		finished := 1 + (b.Passes-1)/passesPerPlane
 		unfinished := b.BitPlanes - finished
 		tolerance := math.Ldexp(float64(b.Band.Step), unfinished) + rounding
 		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {

@@ -59,7 +59,8 @@ func (m *Image) checkSamples() error {
 	return nil
 }
 
-// PSNR returns the peak signal-to-noise ratio between two images of one size and depth, in decibels.
+// PSNR returns the peak signal-to-noise ratio between two images of one size and depth, in decibels. It is
+// infinite if they are equal.
 func PSNR(a, b *Image) float64 {
 	var squares float64
 	for plane, samples := range a.Planes {
@@ -87,7 +88,7 @@ type Options struct {
 // Encode returns an image as a JPEG 2000 file, which does not depend on the number of threads. If threads is 0 it uses
 // every core.
 func Encode(m *Image, o Options, threads int) ([]byte, error) {
-	if !(o.Rate >= 0 && o.Rate <= 1) {
+	if !(o.Rate >= 0 && o.Rate <= 1) { // so that a NaN fails
 		return nil, fmt.Errorf("the rate is %g, and may be from 0 to 1", o.Rate)
 	}
 	s, err := stream.New(stream.Format{
@@ -136,6 +137,7 @@ func DecodeReference(file []byte, limit int) (*Image, error) {
 	return reversible.decode(s, threads, inverseReference), nil
 }
 
+// inverseReference is [dwt.InverseReference] as a transform. It ignores the number of threads.
 func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {
 	return dwt.InverseReference(dst, src, levels)
 }

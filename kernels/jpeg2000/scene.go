@@ -3,8 +3,16 @@ package jpeg2000
 // Scene returns a made-up image that compresses much as a photograph does: patches of colour with sharp edges, some
 // smooth and some textured, under a little noise. The same arguments give the same samples on any machine.
 func Scene(width, height, planes, depth int, seed uint64) *Image {
-	const patchSide = 96 // pixels
-	// The other numbers are arbitrary weights and offsets, which keep most sums below white.
+	const (
+		patchSide = 96 // pixels
+		tintGap   = 7  // each plane takes its tint from a point of the field this much further along
+
+		// A sample is the sum of four parts. These limits on them, as shares of white, keep most sums below white.
+		shadePercent   = 30
+		grainPercent   = 30
+		tintPercent    = 39
+		speckleDivisor = 84
+	)
 	m := NewImage(width, height, planes, depth)
 	const fields = 3 // each seed has this many fields of its own
 	patches := field(fields * seed)
@@ -12,19 +20,20 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 	noise := patches + 2
 	for y := range height {
 		for x := range width {
-			// The shade varies over 64 pixels, and the grain over 2, 4 and 8.
-			shade := texture.between(x, y, 6)
-			grain := 2*texture.between(x, y, 1) + 3*texture.between(x, y, 2) + 4*texture.between(x, y, 3)
+			const shadePower = 6 // the shade varies over 2⁶ pixels
+			shade := texture.between(x, y, shadePower)
 
 			// The patches are squares whose edges the shade has bent.
 			bend := shade * patchSide / white
 			patchX, patchY := (x+bend)/patchSide, (y+bend)/patchSide
 			roughness := patches.at(patchX, patchY)
 
-			light := shade*3/10 + grain*roughness*roughness/(30*white*white)
+			// A patch has grain in proportion to the square of its roughness, so most patches are smooth.
+			grain := texture.grain(x, y) * roughness * roughness // below grainWeight·white³
+			light := shade*shadePercent/100 + grain*grainPercent/(100*grainWeight*white*white)
 			for i, plane := range m.Planes {
-				tint := patches.at(patchX+7*(i+1), patchY) * 39 / 100
-				speckle := noise.at(x*planes+i, y) / 84
+				tint := patches.at(patchX+tintGap*(i+1), patchY) * tintPercent / 100
+				speckle := noise.at(x*planes+i, y) / speckleDivisor
 				sample := min(light+tint+speckle, white-1)
 				plane[y*width+x] = uint16(sample >> (MaxDepth - depth))
 			}
@@ -45,6 +54,14 @@ func (f field) at(x, y int) int {
 	h := (uint64(f)*0xbf58476d1ce4e5b9 + place) * 0x9e3779b97f4a7c15
 	h = (h ^ (h >> 32)) * 0xd6e8feb86659fd93
 	return int(h >> (64 - MaxDepth))
+}
+
+// grainWeight is the sum of the weights in [field.grain].
+const grainWeight = 2 + 3 + 4
+
+// grain returns a fine texture at a pixel: a weighted sum of the field, with its points 2, 4 and 8 pixels apart.
+func (f field) grain(x, y int) int {
+	return 2*f.between(x, y, 1) + 3*f.between(x, y, 2) + 4*f.between(x, y, 3)
 }
 
 // between returns the field's value at a pixel by bilinear interpolation, with the points of the grid 1<<power pixels

@@ -13,9 +13,9 @@ import (
 // A path is the stages between an image and its blocks' codes. The reversible path works in int32, and the irreversible
 // one in float32.
 type path[T dwt.Sample] struct {
-	shift      func(to []T, from []uint16, depth int)
-	unshift    func(to []uint16, from []T, depth int)
-	mix, unmix func(first, second, third []T)
+	shift      func(to []T, from []uint16, depth int) // the level shift, which centres a row's samples on zero
+	unshift    func(to []uint16, from []T, depth int) // its inverse
+	mix, unmix func(first, second, third []T)         // the colour transform of a row and its inverse, in place
 }
 
 var (
@@ -35,7 +35,7 @@ type transform[T dwt.Sample] func(dst, src dwt.Plane[T], levels, threads int) er
 // apply replaces each plane by its transform.
 func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int) {
 	for _, plane := range planes {
-		_ = t(plane, plane, s.Levels, threads) // it fails only on a malformed plane, or one not at the origin
+		_ = t(plane, plane, s.Levels, threads) // cannot fail, as newPlanes makes sound planes that start at the origin
 	}
 }
 
@@ -100,7 +100,7 @@ func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 	decoders := make([]coder.Decoder, parallel.Threads(threads, len(s.Blocks), 1))
 	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
 		d, b := &decoders[thread], &blocks[i]
-		if b.Passes == 0 {
+		if b.Passes == 0 { // the coefficients stay zero
 			return
 		}
 		d.Decode(b.Shape(), b.Code, b.BitPlanes, b.Passes)
