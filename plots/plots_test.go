@@ -229,6 +229,16 @@ func TestStripesKeepShares(t *testing.T) {
 	}
 }
 
+func TestSpansMayComeInAnyOrder(t *testing.T) {
+	first, second, third := Span{0, 1, "a"}, Span{1, 2, "a"}, Span{2, 3, "b"}
+	drawn := func(spans ...Span) string {
+		return svg(t, Timeline{Kinds: []string{"a", "b"}, Lanes: []Lane{{"SPE 0", spans}}})
+	}
+	if drawn(first, second, third) != drawn(second, third, first) {
+		t.Error("the order of the spans changes the figure")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	one := []Level{{"one", 1}}
 	for _, c := range []struct {

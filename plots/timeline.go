@@ -1,9 +1,11 @@
 package plots
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -102,6 +104,8 @@ func (f frame) separate(spans []Span, low, high vg.Length) {
 		leastSpan = 5
 		lineWidth = 0.5
 	)
+	spans = slices.Clone(spans)
+	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	for i, s := range spans {
 		left, right := f.x(s.Start), f.x(s.End)
 		if i > 0 && s.Kind == spans[i-1].Kind && right-left > leastSpan {
