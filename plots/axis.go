@@ -120,15 +120,15 @@ func (a Axis) prefixedUnit(largest float64) (unit string, factor float64) {
 }
 
 const (
-	tickDigits = 6 // the most significant digits in a tick's label
+	tickDigits = 6 // the significant digits in a tick's label, unless more are needed to tell ticks apart
 	// roundoff is the largest relative difference that is treated as a rounding error. So small a difference must not
 	// extend a range by another tick.
 	roundoff = 1e-9
 )
 
-// tick appends a labelled tick at the value v.
-func (r *ruler) tick(v float64) {
-	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, tickDigits)})
+// tick appends a labelled tick at the value v. The label has at most the given number of significant digits.
+func (r *ruler) tick(v float64, digits int) {
+	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, digits)})
 }
 
 // linearTicks places about idealCount evenly spaced ticks, and widens the range to end on ticks. The step between
@@ -149,10 +149,16 @@ func (r *ruler) linearTicks(idealCount float64) {
 	last := math.Ceil(r.max/step - roundoff)
 	r.min = first * step
 	r.max = last * step
+	// A label's digits must reach from the largest value's leading digit down to the step's only digit.
+	digits := max(decade(max(r.max, -r.min))-decade(step)+1, tickDigits)
 	for i := first; i <= last; i++ {
-		r.tick(i * step)
+		r.tick(i*step, digits)
 	}
 }
+
+// decade returns the exponent of the leading digit of v, which must be positive. A value that only a rounding error
+// keeps below a power of ten counts as that power.
+func decade(v float64) int { return int(math.Floor(math.Log10(v) + roundoff)) }
 
 // logTicks places the ticks of a logarithmic axis, and widens the range to end on round values. The round values are
 // powers of two for Log2, and otherwise 1, 2 or 5 times a power of ten. idealCount is the number of ticks that a
@@ -197,7 +203,7 @@ func (r *ruler) logTicks(scale Scale, idealCount float64) {
 		if scale == Log2 {
 			r.ticks = append(r.ticks, plot.Tick{Value: v, Label: binaryNumber(v)})
 		} else {
-			r.tick(v)
+			r.tick(v, tickDigits)
 		}
 	}
 }
@@ -229,12 +235,12 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 		return
 	}
 	r.ticks = nil
-	r.tick(places[0])
+	r.tick(places[0], tickDigits)
 	for _, v := range places[1:] {
 		previous := r.ticks[len(r.ticks)-1].Value
 		gap := (v - previous) / (r.max - r.min) * float64(length)
 		if gap > leastGap {
-			r.tick(v)
+			r.tick(v, tickDigits)
 		}
 	}
 }

@@ -201,6 +201,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Scale: Log}, 1, 1e7, ": 1 10 100 1000 10000 100000 1M 10M"},
 		{Axis{Unit: "B", Scale: Log2}, 256, 4096, "B: 256 512 1K 2K 4K"},
 		{Axis{Min: 90}, 93, 100, ": 90 92 94 96 98 100"},
+		{Axis{Min: 1000}, 1000, 1000.004, ": 1000 1000.001 1000.002 1000.003 1000.004"},
 		{Axis{}, -0.3, 0.3, ": −0.3 −0.2 −0.1 0 0.1 0.2 0.3"},
 	} {
 		r, err := c.axis.fit([]float64{c.low, c.high}, chartHeight)
