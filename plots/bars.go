@@ -123,17 +123,18 @@ func (b Bars) margins(low, high float64) []float64 {
 	return []float64{high * math.Pow(span, headroom), low / shortestBar}
 }
 
-// labelDigits returns the largest number of significant digits, from 1 to valueDigits, with which every bar's label
-// fits in width. The labels show values as multiples of unit.
-func (b Bars) labelDigits(style draw.TextStyle, unit float64, width vg.Length) int {
-	digits := valueDigits
-	tooWide := func(v float64) bool { return !math.IsNaN(v) && style.Width(number(v/unit, digits)) > width }
-	for _, s := range b.Series {
-		for digits > 1 && slices.ContainsFunc(s.Values, tooWide) {
-			digits--
+// labelDigits returns the largest number of significant digits, from 2 to valueDigits, with which every bar's label
+// fits in width. fits is false if there is no such number. The labels show values as multiples of unit.
+func (b Bars) labelDigits(style draw.TextStyle, unit float64, width vg.Length) (digits int, fits bool) {
+	const fewestDigits = 2
+	for digits := valueDigits; digits >= fewestDigits; digits-- {
+		tooWide := func(v float64) bool { return !math.IsNaN(v) && style.Width(number(v/unit, digits)) > width }
+		overflows := func(s Series) bool { return slices.ContainsFunc(s.Values, tooWide) }
+		if !slices.ContainsFunc(b.Series, overflows) {
+			return digits, true
 		}
 	}
-	return digits
+	return 0, false
 }
 
 // paint draws the bars and their markers. It writes each bar's value above the bar, provided that all the values fit
@@ -151,7 +152,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	groupWidth := f.x(1) - f.x(0)
 	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
 	style := textStyle(valueSize, draw.XCenter, draw.YBottom)
-	digits := b.labelDigits(style, y.unit, pitch)
+	digits, labelled := b.labelDigits(style, y.unit, pitch)
 	base := f.y(max(y.min, 0))
 	for i, s := range b.Series {
 		for g, v := range s.Values {
@@ -172,7 +173,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 			}
 			mark(original(ink), markAt(s.Original, g))
 			mark(published(ink), markAt(s.Published, g))
-			if digits > 1 && !math.IsNaN(v) {
+			if labelled && !math.IsNaN(v) {
 				f.FillText(style, vg.Point{X: centre, Y: top + labelGap}, number(v/y.unit, digits))
 			}
 		}

@@ -215,6 +215,15 @@ func TestTicks(t *testing.T) {
 	}
 }
 
+func TestEveryBarLabelFits(t *testing.T) {
+	style := plainText(valueSize)
+	// 1.23 fits only with two digits, but those turn 999 into 1000, which does not fit.
+	b := Bars{Series: []Series{{Values: []float64{999}}, {Values: []float64{1.23}}}}
+	if digits, fits := b.labelDigits(style, 1, style.Width("999")); fits {
+		t.Errorf("the labels are said to fit with %d digits", digits)
+	}
+}
+
 func TestStripesKeepShares(t *testing.T) {
 	var spans []Span
 	for i := range 10000 {
