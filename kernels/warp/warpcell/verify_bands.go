@@ -58,9 +58,10 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	for i := range band.Height {
 		want := band.Row(i)[bandMargin:]
 		for x, got := range output.Row(top + i) {
-			if within1(got, want[x]) {
+			if got == want[x] {
 				continue
 			}
+			// The second run may itself be 1 from the reference, so only the reference can excuse a difference.
 			ok := exact(want[x:x+1], x, top+i)
 			if !ok || !within1(got, want[x]) {
 				return false
@@ -70,8 +71,8 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	return true
 }
 
-// within1 reports whether two pixels differ by 1 at most. One unsigned comparison tests both bounds.
-func within1(a, b uint16) bool { return uint(int(a)-int(b)+1) <= 2 }
+// within1 reports whether two pixels differ by 1 at most.
+func within1(a, b uint16) bool { return max(a, b)-min(a, b) <= 1 }
 
 // matrixFrom returns the transform of the part of the output whose top left pixel is (x, y).
 func (p *problem) matrixFrom(x, y int) warp.Matrix {

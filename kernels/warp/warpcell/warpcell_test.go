@@ -159,6 +159,33 @@ func TestQuickCheckNoticesAWrongPixel(t *testing.T) {
 	}
 }
 
+// Two runs of Apply may differ by 1, but that must not add to the 1 by which a run may miss the reference.
+func TestQuickCheckAllowsNoErrorOfTwo(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/width=400/height=200", kernels.Options{}).(*problem)
+	exact := warp.NewPlane(p.width, p.height)
+	if err := warp.Reference(exact, p.plane(p.in, 0), p.matrix); err != nil {
+		t.Fatal(err)
+	}
+	// Make the first band as the quick check does, and spoil each pixel that is 1 too bright there.
+	band := warp.NewPlane(bandMargin+p.width, bandRows)
+	if err := warp.Apply(band, p.plane(p.in, 0), p.matrixFrom(-bandMargin, 0), 1); err != nil {
+		t.Fatal(err)
+	}
+	for y := 1; y < bandRows; y++ { // the reference replaces row 0
+		for x, v := range band.Row(y)[bandMargin:] {
+			if v != exact.Row(y)[x]+1 {
+				continue
+			}
+			p.out[y*p.width+x] = v + 1
+			if p.Verify() == nil {
+				t.Errorf("column %d of row %d passes, though it is out by 2", x, y)
+			}
+			return
+		}
+	}
+	t.Skip("Apply equals the reference on this processor")
+}
+
 func TestNudge(t *testing.T) {
 	const pixels = 100 * 100
 	e := parse(t, "variant=simd/width=100/height=100")
