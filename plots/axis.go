@@ -45,7 +45,9 @@ type ruler struct {
 	log      bool
 	label    string
 	ticks    []plot.Tick
-	unit     float64 // the value that the tick label "1" stands for, such as 1e9 for G; 0 for categories
+	unit     float64 // the value that the tick label "1" stands for, such as 1e9 for G
+
+	categorical bool // the ticks are names, and unit is unused
 }
 
 // An axis accepts zero, and magnitudes between these limits. Within the limits, computing the ticks cannot overflow.
@@ -182,9 +184,11 @@ func (r *ruler) logTicks(scale Scale, idealCount float64) {
 			stops = append(stops, m*math.Pow(base, p))
 		}
 	}
-	first, _ := slices.BinarySearch(stops, r.min*(1+roundoff))
+	// Keep the stops from the last that is at most r.min to the first that is at least r.max. Only the positions
+	// matter, and not whether the searches find an exact match.
+	aboveMin, _ := slices.BinarySearch(stops, r.min*(1+roundoff))
 	last, _ := slices.BinarySearch(stops, r.max*(1-roundoff))
-	stops = stops[first-1 : last+1]
+	stops = stops[aboveMin-1 : last+1]
 	r.min = stops[0]
 	r.max = stops[len(stops)-1]
 
@@ -197,7 +201,8 @@ func (r *ruler) logTicks(scale Scale, idealCount float64) {
 	crowded := float64(len(stops)) > mostTicks
 	exponentStep := math.Ceil(power(r.max/r.min) / mostTicks)
 	for _, v := range stops {
-		if crowded && math.Abs(math.Remainder(power(v), exponentStep)) > powerRoundoff {
+		onStep := math.Abs(math.Remainder(power(v), exponentStep)) <= powerRoundoff
+		if crowded && !onStep {
 			continue
 		}
 		if scale == Log2 {
@@ -246,7 +251,7 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 }
 
 // number formats v with the given number of significant digits. Values of a million or more get an SI suffix, as in
-// 2.5M.
+// 2.5M, and extremely large or small values get an exponent.
 func number(v float64, digits int) string {
 	const ( // magnitudes in this range are written without an exponent
 		smallestPlain = 1e-5
@@ -254,7 +259,7 @@ func number(v float64, digits int) string {
 	)
 	const million = 1e6
 	rounded := strconv.FormatFloat(v, 'g', digits, 64)
-	v, _ = strconv.ParseFloat(rounded, 64)
+	v, _ = strconv.ParseFloat(rounded, 64) // FormatFloat's text always parses
 	size := math.Abs(v)
 	switch {
 	case size == 0:
@@ -262,16 +267,17 @@ func number(v float64, digits int) string {
 	case size < smallestPlain || size >= largestPlain:
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case size >= million:
-		power := len(strconv.Itoa(int(size))) - 1
-		thousands := power / 3
+		wholeDigits := len(strconv.Itoa(int(size)))
+		thousands := (wholeDigits - 1) / 3
 		return number(v/math.Pow10(3*thousands), digits) + prefixes[noPrefix+thousands]
 	}
-	return strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
+	plain := strconv.FormatFloat(v, 'f', -1, 64)
+	return strings.Replace(plain, "-", "−", 1) // a minus sign in place of the hyphen
 }
 
 // categories returns a ruler whose ticks are the names, at the positions 0, 1, 2 and so on.
 func categories(names []string) ruler {
-	r := ruler{min: -0.5, max: float64(len(names)) - 0.5}
+	r := ruler{min: -0.5, max: float64(len(names)) - 0.5, categorical: true}
 	for i, name := range names {
 		// Gonum draws a tick with an empty label as a minor tick, so an empty name becomes a space.
 		r.ticks = append(r.ticks, plot.Tick{Value: float64(i), Label: cmp.Or(name, " ")})

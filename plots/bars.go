@@ -59,26 +59,21 @@ func (s Series) covers(n int) bool {
 func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 	var values []float64
 	var anyPublished, anyOriginal bool
-	fills := make([][]color.RGBA, len(b.Series)) // by series, and then by group
-	for i, s := range b.Series {
+	for _, s := range b.Series {
 		if !s.covers(len(b.Groups)) {
 			return panel{}, fmt.Errorf("series %q needs one value for each of the %d groups", s.Name, len(b.Groups))
 		}
-		for g, group := range b.Groups {
+		for g := range b.Groups {
 			values = append(values, s.Values[g], markAt(s.Published, g), markAt(s.Original, g))
 			anyPublished = anyPublished || !math.IsNaN(markAt(s.Published, g))
 			anyOriginal = anyOriginal || !math.IsNaN(markAt(s.Original, g))
-			fill, fixed := fixedColours[group]
-			if !fixed || s.Name != "" || len(b.Series) > 1 {
-				fill = l.addFill(s.Name)
-			}
-			fills[i] = append(fills[i], fill)
 		}
 	}
 	values = slices.DeleteFunc(values, math.IsNaN)
 	if len(values) == 0 {
 		return panel{}, errEmpty
 	}
+	fills := b.fills(l)
 	if anyPublished {
 		l.addPublished()
 	}
@@ -106,6 +101,22 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 		drawLevels(f)
 		b.paint(f, y, fills)
 	}), nil
+}
+
+// fills adds the series to the legend, and returns the colour of every bar, by series and then by group.
+func (b Bars) fills(l *legend) [][]color.RGBA {
+	byGroup := len(b.Series) == 1 && b.Series[0].Name == ""
+	fills := make([][]color.RGBA, len(b.Series))
+	for i, s := range b.Series {
+		for _, group := range b.Groups {
+			fill, fixed := fixedColours[group]
+			if !byGroup || !fixed {
+				fill = l.addFill(s.Name)
+			}
+			fills[i] = append(fills[i], fill)
+		}
+	}
+	return fills
 }
 
 // margins returns extra values for the Y axis to cover, given the lowest and highest values in the data. The extra
@@ -153,7 +164,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
 	style := textStyle(valueSize, draw.XCenter, draw.YBottom)
 	digits, labelled := b.labelDigits(style, y.unit, pitch)
-	base := f.y(max(y.min, 0))
+	base := f.y(max(y.min, 0)) // bars start at zero, or at the bottom of an axis that starts above zero
 	for i, s := range b.Series {
 		for g, v := range s.Values {
 			centre := f.x(float64(g)) + pitch*vg.Length(fromMiddle(i, len(b.Series)))

@@ -42,7 +42,7 @@ func chart(x, y ruler, height vg.Length, paint painter) panel {
 
 // gridLines returns the style of the grid lines at the ruler's ticks. An axis of categories has no grid lines.
 func (r ruler) gridLines() draw.LineStyle {
-	if r.unit == 0 {
+	if r.categorical {
 		return draw.LineStyle{}
 	}
 	return draw.LineStyle{Color: faint, Width: thinWidth}

@@ -24,7 +24,8 @@ type Graph struct {
 	Edges []Edge
 }
 
-// A Node is a disc, coloured by its kind, with a label of up to three characters.
+// A Node is a disc, coloured by its kind. Its label is drawn only if it fits the disc, which holds about three
+// characters at its largest.
 type Node struct{ Label, Kind string }
 
 // An Edge says that node To depends on node From. Both are indices into Graph.Nodes.
@@ -73,15 +74,16 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		largestRadius = 8.5  // points
 		shareOfStep   = 0.45 // of nodeStep; less than a half, so that two discs never touch
 	)
-	radius := tenth(min(largestRadius, shareOfStep*distance(nodeStep, vg.Point{})))
+	nodePitch := distance(nodeStep, vg.Point{})
+	radius := tenth(min(largestRadius, shareOfStep*nodePitch))
 	fills := make([]color.RGBA, len(g.Nodes))
 	for i, node := range g.Nodes {
 		fills[i] = l.addFill(node.Kind)
 	}
 	return panel{height: height, draw: func(c draw.Canvas) {
 		centres := make([]vg.Point, len(g.Nodes))
-		for number, nodes := range layers {
-			layerCentre := c.Center().Add(layerStep.Scale(vg.Length(fromMiddle(number, len(layers)))))
+		for k, nodes := range layers {
+			layerCentre := c.Center().Add(layerStep.Scale(vg.Length(fromMiddle(k, len(layers)))))
 			for _, i := range nodes {
 				centres[i] = layerCentre.Add(nodeStep.Scale(vg.Length(across[i])))
 			}

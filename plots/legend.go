@@ -27,11 +27,16 @@ type entry struct {
 // An order is a list of names in order of first appearance. A name's index selects its colour, shape or dashes.
 type order []string
 
-// index returns a name's number, and adds the name if it is new.
-func (o *order) index(name string) int {
+// add appends a name if it is new.
+func (o *order) add(name string) {
 	if !slices.Contains(*o, name) {
 		*o = append(*o, name)
 	}
+}
+
+// index returns a name's index, and adds the name if it is new.
+func (o *order) index(name string) int {
+	o.add(name)
 	return slices.Index(*o, name)
 }
 

@@ -83,7 +83,7 @@ func original(outline color.Color) marker {
 func (m marker) draw(c draw.Canvas, at vg.Point) {
 	var path vg.Path
 	if m.corners == nil {
-		at = snap(at)
+		at = snap(at) // an SVG canvas rounds the arc's start and centre, which must stay one radius apart
 		path.Move(at.Add(vg.Point{X: m.radius}))
 		path.Arc(at, m.radius, 0, 2*math.Pi)
 	} else {

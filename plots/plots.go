@@ -132,7 +132,7 @@ func heading(title string, size, width vg.Length) panel {
 // A Grid arranges figures in rows and columns, under one title and one legend.
 type Grid struct {
 	Title   string
-	Columns int // 1 to 3; 0 means 2
+	Columns int // 1 to 3; 0 means 2, or 1 if there is only one figure
 	Figures []Figure
 }
 

@@ -26,17 +26,22 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	drawPoints, xs, ys := layoutPoints(l, r.Points)
 	var peak, bandwidth float64 // the highest peak and the highest bandwidth
+	for _, p := range r.Peaks {
+		peak = max(peak, p.Value)
+	}
 	var slopes []draw.LineStyle
 	for _, b := range r.Bandwidths {
 		bandwidth = max(bandwidth, b.Value)
 		slopes = append(slopes, l.addRule(b.Name))
+	}
+
+	// Extend the axes to leave space around each ridge point, where a sloping roof meets a flat roof.
+	const (
+		room     = 2   // the factor of space to the left, to the right and below
+		headroom = 1.4 // the factor of space above
+	)
+	for _, b := range r.Bandwidths {
 		for _, p := range r.Peaks {
-			peak = max(peak, p.Value)
-			// Extend the axes to leave space around each ridge point, where a sloping roof meets a flat roof.
-			const (
-				room     = 2   // the factor of space to the left, to the right and below
-				headroom = 1.4 // the factor of space above
-			)
 			ridge := p.Value / b.Value
 			xs = append(xs, ridge/room, ridge*room)
 			ys = append(ys, p.Value/room, p.Value*headroom)
@@ -50,7 +55,7 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	return chart(x, y, scatterHeight, func(f frame) {
 		for i, b := range r.Bandwidths {
-			start := max(x.min, y.min/b.Value)
+			start := max(x.min, y.min/b.Value) // where the roof enters the frame, from the left or from below
 			f.polyline(slopes[i], []XY{{X: start, Y: start * b.Value}, {X: peak / b.Value, Y: peak}})
 		}
 		var taken []vg.Rectangle // the roofs' names, which the points' labels must not cover

@@ -26,7 +26,7 @@ type Scatter struct {
 	X, Y     Axis
 	Points   []Point
 	Diagonal string  // if set, the line y = x is drawn under this name, and both axes share a scale and range
-	Band     float64 // if set, shades this fraction on either side of the diagonal: 0.1 is ±10%
+	Band     float64 // with Diagonal, shades this fraction on either side of the line: 0.1 is ±10%
 }
 
 func (s Scatter) title() string { return s.Title }
@@ -43,7 +43,7 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		s.Y.Scale = s.X.Scale
 		s.Y.Min = s.X.Min
 		s.Y.Max = s.X.Max
-		width = min(width, scatterHeight)
+		width = min(width, scatterHeight) // fitting both axes to one length gives them the same ticks
 		diagonal = l.addRule(s.Diagonal)
 		if s.Band > 0 {
 			const sampleWidth = 8 // points
@@ -103,6 +103,7 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 			l.addFill(p.Colour)
 		}
 	}
+	// The legend lists the shapes after all the colours.
 	for _, p := range points {
 		l.add(p.Shape, dot(l.shapes.index(p.Shape), grey).draw)
 	}
@@ -121,9 +122,9 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 	}, xs, ys
 }
 
-// label writes s on the first side of the dot where the text lies within the frame and overlaps nothing in taken. It
-// returns taken with the text's rectangle appended. If no side is free, it writes nothing.
-func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangle {
+// label writes s beside the dot at centre, on the first side where the text lies within the frame and overlaps nothing
+// in taken. It returns taken with the text's rectangle appended. If no side is free, it writes nothing.
+func (f frame) label(s string, centre vg.Point, taken []vg.Rectangle) []vg.Rectangle {
 	sides := []vg.Point{
 		{X: 1}, {X: -1}, {Y: 1}, {Y: -1},
 		{X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: -1},
@@ -135,7 +136,7 @@ func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangl
 		yAlign := draw.YAlignment(side.Y-1) / 2
 		style := textStyle(valueSize, xAlign, yAlign)
 		const gap = 6 // points from the dot's centre
-		at := dot.Add(side.Scale(gap / distance(side, vg.Point{})))
+		at := centre.Add(side.Scale(gap / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)
 		overlaps := func(t vg.Rectangle) bool {
 			return r.Min.X < t.Max.X && t.Min.X < r.Max.X && r.Min.Y < t.Max.Y && t.Min.Y < r.Max.Y

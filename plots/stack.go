@@ -13,7 +13,7 @@ import (
 // A Stack is a chart of horizontal stacked bars. It splits each row's total into parts, such as cycles by cause.
 type Stack struct {
 	Title string
-	X     Axis     // always linear
+	X     Axis     // always linear, and starts at zero
 	Parts []string // the parts' names, from left to right; the legend omits a part that is always zero
 	Rows  []Row    // from top to bottom
 	Share bool     // scale every row to 100%

@@ -30,7 +30,8 @@ func WriteSVG(w io.Writer, f Figure) error {
 	if _, err := c.WriteTo(&out); err != nil {
 		return err
 	}
-	// Drop the XML prologue, name the font once on the root element, and add a title for screen readers.
+	// Drop the XML prologue, name the font once on the root element, and add a title for screen readers. vgsvg
+	// always writes a root element, so both cuts succeed.
 	_, svg, _ := strings.Cut(out.String(), "<svg ")
 	root, body, _ := strings.Cut(svg, ">")
 	root = `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" ` + root + ">\n"
@@ -69,7 +70,7 @@ func snap(p vg.Point) vg.Point { return vg.Point{X: tenth(p.X), Y: tenth(p.Y)} }
 // tenth rounds v to a tenth of a point. Layouts often land exactly halfway between two tenths, where floating-point
 // error would decide the direction. So the threshold for rounding up is slightly below halfway.
 func tenth(v vg.Length) vg.Length {
-	const half = 0.501
-	tenths := math.Floor(float64(v)*10 + half)
+	const overHalf = 0.501
+	tenths := math.Floor(float64(v)*10 + overHalf)
 	return vg.Length(tenths / 10)
 }

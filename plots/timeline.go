@@ -37,7 +37,7 @@ func (t Timeline) title() string { return t.Title }
 func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	var kinds order
 	for _, kind := range t.Kinds {
-		kinds.index(kind)
+		kinds.add(kind)
 	}
 	var names []string
 	first, last := math.Inf(1), math.Inf(-1)
@@ -50,7 +50,7 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 			}
 			first = min(first, s.Start)
 			last = max(last, s.End)
-			kinds.index(s.Kind)
+			kinds.add(s.Kind)
 		}
 	}
 	if first > last {
@@ -142,7 +142,7 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 	picks := make([]int, n)
 	owed := make([]float64, none+1) // for each kind, its true time so far minus the columns it was given, in columns
 	for i, column := range shares {
-		pick := -1
+		pick := -1 // none yet; the shares add up to 1, so some kind is always picked
 		for kind, share := range column {
 			owed[kind] += share
 			if share > noise && (pick < 0 || owed[kind] > owed[pick]+noise) {
