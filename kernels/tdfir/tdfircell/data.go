@@ -19,6 +19,7 @@ import (
 // isDat reports whether a path has the extension of HPEC's own format.
 func isDat(path string) bool { return strings.EqualFold(filepath.Ext(path), ".dat") }
 
+// checkOutput returns an error if Save could not write to path. An empty path asks for no output, and is accepted.
 func checkOutput(path string) error {
 	switch {
 	case isDat(path):
@@ -36,8 +37,8 @@ type input struct {
 	vector       bool       // the file has no axis for the filters
 }
 
-// open opens the user's files of signals and taps, and sets the size keys from them. It returns nil if there are no
-// files.
+// open opens the user's files of signals and taps, and sets the size keys from them. A request has both files or
+// neither, and open returns nil for neither.
 func open(r *kernels.Request) (inputs []input, err error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -50,7 +51,7 @@ func open(r *kernels.Request) (inputs []input, err error) {
 		}
 	}
 	for i, in := range inputs {
-		other := inputs[1-i]
+		other := inputs[1-i] // there are exactly two
 		if in.Rows > 1 && in.Cols == 1 && other.vector {
 			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; "+
 				"flatten it, or give both files a row for each filter", r.In[i], in.Rows)
@@ -65,6 +66,7 @@ func open(r *kernels.Request) (inputs []input, err error) {
 	return inputs, cmp.Or(r.Set("filters", filters), r.Set("samples", signals.Cols), r.Set("taps", bank.Cols))
 }
 
+// openInput reads the whole of a .dat file, but only the header of a .npy file.
 func openInput(path string) (in input, err error) {
 	if isDat(path) {
 		in.Matrix, err = readDat(path)
@@ -88,9 +90,10 @@ func openInput(path string) (in input, err error) {
 	return in, nil
 }
 
+// readDat reads a .dat file, and refuses values that are not finite.
 func readDat(path string) (m tdfir.Matrix, err error) {
-	const header = 20 // bytes
-	data, err := files.Read(path, header+maxOutputs*sampleBytes)
+	const longestHeader = 20 // bytes
+	data, err := files.Read(path, longestHeader+maxOutputs*sampleBytes)
 	if err != nil {
 		return m, err
 	}
@@ -155,6 +158,8 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 // checkRange refuses data whose sums could overflow in any filter. It also refuses data that are too small for the
 // SPU's floats in every filter.
 func (p *problem) checkRange() error {
+	// A filter is as close to underflow as the least of its largest sample, its largest tap and their product. peak is
+	// the greatest such value in the bank.
 	var peak, bound float64
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))

@@ -123,6 +123,7 @@ func newBlocking(samples, taps, block, span int) blocking {
 	}
 	b.margin = cellmodel.RoundUp(b.taps, perLine)
 	if block == 0 {
+		// Beside the outputs, the span must hold the margin's samples, and the taps, which are no more than those.
 		outputs = min(outputs, max(span-2*b.margin, perLine))
 	}
 	b.segments = kit.Pieces(length, outputs)

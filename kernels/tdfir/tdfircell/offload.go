@@ -86,9 +86,11 @@ func (o *offload) enoughRepeats() int {
 // sharesEvenly reports whether the busiest SPE's number of items is within 1% of the mean.
 func sharesEvenly(items, spes int) bool {
 	busiest := kit.Pieces(items, spes)
-	return busiest*spes <= items+items/100
+	onePercent := items / 100
+	return busiest*spes <= items+onePercent
 }
 
+// items returns the number of items in all the repeats.
 func (o *offload) items() int { return o.filters * o.segments * o.repeats }
 
 // A block is one chunk's part of an item.
@@ -105,6 +107,7 @@ type block struct {
 func (o *offload) firstBlock(item int) block {
 	segment := (item % o.items()) / o.repeats // counted through all the filters
 	b := block{item: item, filter: segment / o.segments, output: (segment % o.segments) * o.outputs}
+	// Output n has a term for each tap from n-length+1 to n.
 	firstTap := max(b.output-o.length+1, 0)
 	lastTap := b.output + o.outputs - 1
 	b.last = min(lastTap/o.taps, o.chunks-1)
@@ -147,9 +150,10 @@ func (o *offload) control(spe *cellmodel.SPE) {
 			ring.At(step).Get(o.bank.at(plane, b.filter, firstTap), format.bytes(o.taps))
 		}
 	}
-	send := func(item int, b block) {
+	// send starts to put the segment of the SPE's nth item, to which b belongs.
+	send := func(nth int, b block) {
 		for plane, ring := range out {
-			segment := ring.At(item).Add(format.bytes(o.margin))
+			segment := ring.At(nth).Add(format.bytes(o.margin))
 			segment.Put(o.sums.at(plane, b.filter, b.output), format.bytes(o.outputs))
 		}
 	}
@@ -165,19 +169,19 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	spe.Mark()
 
 	step := 0
-	for item := range count {
-		start := o.firstBlock(first + item)
-		sums := out.at(item, 0)
-		out.wait(item)
+	for nth := range count {
+		start := o.firstBlock(first + nth)
+		sums := out.at(nth, 0)
+		out.wait(nth)
 		code.begin(sums)
 		for b := start; b.chunk <= b.last; b.chunk++ {
 			fetch(step+ahead, o.after(b, ahead))
-			in.wait(step)
+			in.wait(step) // and for the taps, which share the tag
 			code.add(sums, in.at(step, zerosBefore), taps.at(step, 0))
 			step++
 		}
 		code.end(sums)
-		send(item, start)
+		send(nth, start)
 	}
 }
 

@@ -54,7 +54,7 @@ func (p planes) at(step, offset int) (b buffer) {
 	return b
 }
 
-// wait waits for the DMA of every plane of a step's buffer.
+// wait waits for the DMA of every plane of a step's buffer. The planes share a tag, so one wait covers them all.
 func (p planes) wait(step int) { p[0].At(step).Wait() }
 
 // The zeros around each plane of a padded buffer, in bytes.
@@ -87,6 +87,8 @@ type rows struct {
 	pitch  int // samples from one row to the next
 }
 
+// newRows allocates count rows of length samples, with at least zeros samples of padding before and after each row.
+// Neighbouring rows share the padding between them.
 func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
 	line := cellmodel.Line / f.bytes(1) // samples
 	zeros = cellmodel.RoundUp(zeros, line)

@@ -20,13 +20,14 @@ type slides struct {
 type pass struct {
 	routine *asm.Routine
 	first   int // the index of the first of those taps
-	trips   int
+	trips   int // the routine's last argument; tuned's routines have it built in, and leave this 0
 }
 
 func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 	s := slides{spe: spe, blocking: b}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
+		// A pass makes samples+taps-1 outputs. In vector code both counts are multiples of lanes, so this rounds up.
 		p := pass{first: first, trips: (b.samples + taps) / lanes}
 		switch {
 		case d.variant == "reference":
@@ -101,7 +102,8 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 		// minus.
 		add := func(t int, out, a, c asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
 			sum := at(out, 0)
-			tap, re := at(a, t), at(x.re, -t)
+			tap := at(a, t)
+			re := at(x.re, -t)
 			cross := b.Fm(at(c, t), at(x.im, -t))
 			term := fused(tap, re, cross)
 			b.StoreScalar(b.Fa(sum, term), word, out)
@@ -180,12 +182,12 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 		b.Restrict()
 		y, x := pairArg(b), pairArg(b)
 		taps := splatTaps(b, pairArg(b), shape.taps)
-		b.Shape() // the argument trips is unused, since shape has it
-		var earlier []pair
+		b.Shape()          // the argument trips is unused, since shape has it
+		var earlier []pair // the samples' addresses, moved back by one quadword, by two, and so on
 		for back := lanes; back <= shape.taps; back += lanes {
 			earlier = append(earlier, pair{b.Ai(x.re, -back*word), b.Ai(x.im, -back*word)})
 		}
-		loads, stores := b.Il(0), b.Il(0)
+		loads, stores := b.Il(0), b.Il(0) // the two indices, in bytes
 		load := func(p pair) pair { return pair{b.Lqx(p.re, loads), b.Lqx(p.im, loads)} }
 		b.Pipeline(shape.trips, func() {
 			history := []pair{load(x)}

@@ -91,7 +91,8 @@ func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 		two := b.Lqd(t*sampleBytes, at)
 		negated := b.Xor(two, b.Word(signBit))
 		for re := 0; re < lanes; re += 2 { // each tap's first lane
-			im, minusIm := re+1, lanes+re+1
+			im := re + 1
+			minusIm := lanes + im // Pick numbers the lanes of negated after those of two
 			taps = append(taps, pair{b.Splat(two, re), b.Pick(two, negated, minusIm, im, minusIm, im)})
 		}
 	}
@@ -112,7 +113,7 @@ func (w window) samples(i int) asm.Reg {
 		if i%2 == 0 {
 			w.plain[i] = w.Lqd(i*sampleBytes, w.in)
 		} else {
-			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2)
+			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2) // the middle two of these four samples
 		}
 	}
 	return w.plain[i]

@@ -32,11 +32,13 @@ func (p *problem) Verify() error {
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
+		// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
 		flushed := flopsPerTerm * denormal * float64(terms) * (1 + signal + tap)
 		tolerance := tdfir.Tolerance(terms)*p.partialSumBound(i) + flushed
 		for j, got := range p.out.Row(i) {
 			miss := cmplx.Abs(complex128(got - want.Row(i)[j]))
-			if !(miss <= tolerance) { // so that a NaN fails
+			within := miss <= tolerance // false for a NaN
+			if !within {
 				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
 			}
 		}

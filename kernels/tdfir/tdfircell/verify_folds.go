@@ -2,6 +2,7 @@ package tdfircell
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/parallel"
@@ -10,17 +11,19 @@ import (
 
 // foldsAgree reports whether every filter passes a checksum whose time grows only with the output's length. To fold a
 // row is to add up its samples that lie a period apart. A folded output must be the cyclic convolution of the folded
-// inputs. Each folded sum may be in error by only as much as Verify allows a single output.
+// inputs. Each folded sum may be in error by about as much as Verify allows a single output.
 func (p *problem) foldsAgree() bool {
 	threads := max(p.Threads(), 1)
 	agree := make([]bool, threads)
 	parallel.For(threads, threads, p, func(p *problem, _, part int) {
 		f := p.newFolder()
 		lo, hi := parallel.Split(p.out.Rows, 1, threads, part)
-		for lo < hi && f.agrees(lo) {
-			lo++
+		for filter := lo; filter < hi; filter++ {
+			if !f.agrees(filter) {
+				return
+			}
 		}
-		agree[part] = lo == hi
+		agree[part] = true
 	})
 	return !slices.Contains(agree, false)
 }
@@ -50,7 +53,7 @@ func (p *problem) newFolder() *folder {
 	terms := min(p.taps, p.samples)
 	tolerable := max(leastSummed, summedPerTerm*terms)
 	summed := min(tolerable, int(summedPerRoot*math.Sqrt(float64(outputs))))
-	period := max(outputs/summed, shortest) | 1
+	period := max(outputs/summed, shortest) | 1 // rounded up to an odd number
 	return &folder{
 		problem: p,
 		terms:   terms,
@@ -77,8 +80,8 @@ func (f *folder) agrees(filter int) bool {
 	tolerance := tdfir.Tolerance(max(f.terms, leastTerms)) * f.scale(filter)
 	for i, want := range f.wanted {
 		miss := f.got[i] - want
-		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance
-		if !within { // so that a NaN fails
+		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance // false for a NaN
+		if !within {
 			return false
 		}
 	}
@@ -86,7 +89,7 @@ func (f *folder) agrees(filter int) bool {
 }
 
 // scale returns the magnitude to which the tolerance is relative: that of the mean output or, for a user's data, the
-// bound on a partial sum.
+// bound on a partial sum. f.wanted must already hold the filter's expected sums.
 func (f *folder) scale(filter int) float64 {
 	if f.inputs != nil {
 		return f.partialSumBound(filter)
@@ -95,7 +98,7 @@ func (f *folder) scale(filter int) float64 {
 	for _, v := range f.wanted {
 		sum += v
 	}
-	return math.Sqrt(real(sum)*real(sum)+imag(sum)*imag(sum)) / float64(f.out.Cols)
+	return cmplx.Abs(sum) / float64(f.out.Cols)
 }
 
 // fold sets sums[i] to the total of row[i], row[i+n], row[i+2n] and so on, where n is len(sums).
