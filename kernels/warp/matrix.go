@@ -57,7 +57,7 @@ func (m *Matrix) normalise() error {
 	if !m.finite() {
 		return errors.New("warp: the matrix holds a NaN or an infinity; give nine finite numbers")
 	}
-	pivot := m[8]
+	pivot := m[8] // the bottom row is m[6:9], and its last entry wins a tie
 	for _, v := range m[6:8] {
 		if math.Abs(v) > math.Abs(pivot) {
 			pivot = v
@@ -75,7 +75,7 @@ func (m *Matrix) normalise() error {
 
 func (m *Matrix) finite() bool {
 	for _, v := range m {
-		if !(math.Abs(v) <= math.MaxFloat64) {
+		if !(math.Abs(v) <= math.MaxFloat64) { // true for a NaN too
 			return false
 		}
 	}

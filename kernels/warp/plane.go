@@ -1,8 +1,6 @@
 package warp
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // A Plane is a grey image, or one channel of a colour image.
 type Plane struct {
@@ -29,8 +27,8 @@ func (p *Plane) span() []uint16 {
 	return p.Pix[:(p.Height-1)*p.Stride+p.Width]
 }
 
-// check returns an error unless the plane's sizes are valid and Pix holds every pixel. The error calls the plane
-// name.
+// check returns an error unless the plane's sizes are valid and Pix holds every pixel. name identifies the plane
+// in the error.
 func (p *Plane) check(name string) error {
 	switch {
 	case p.Width < 0 || p.Height < 0:
@@ -39,6 +37,7 @@ func (p *Plane) check(name string) error {
 		return nil
 	case p.Stride < p.Width:
 		return fmt.Errorf("warp: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, p.Width)
+	// Dividing by the stride avoids a product that could overflow.
 	case len(p.Pix) < p.Width || (len(p.Pix)-p.Width)/p.Stride < p.Height-1:
 		return fmt.Errorf("warp: %s has %d pixels, too few for %d x %d with a stride of %d",
 			name, len(p.Pix), p.Width, p.Height, p.Stride)

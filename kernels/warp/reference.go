@@ -29,8 +29,9 @@ func (j *job) fillPlain(part image.Rectangle) {
 
 // sample interpolates between the four pixels around (x, y), and rounds.
 func (p *Plane) sample(x, y float64) uint16 {
-	// The comparisons also fail for the NaNs and infinities of a horizon.
-	if !(x > -1 && x < float64(p.Width) && y > -1 && y < float64(p.Height)) {
+	// touches is also false for the NaNs and infinities of a horizon.
+	touches := x > -1 && x < float64(p.Width) && y > -1 && y < float64(p.Height)
+	if !touches {
 		return 0
 	}
 	left, top := math.Floor(x), math.Floor(y)

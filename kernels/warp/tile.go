@@ -20,8 +20,8 @@ const (
 	// reach is how many pixels from its anchor a compact tile may read. Within that distance, float32 holds a
 	// position to about 2^-16 of a pixel.
 	reach = 64
-	// margin is the least distance, in pixels, from a compact tile to the source's edge. It is far more than the
-	// rounding error of a position.
+	// margin is the least distance, in pixels, from the source's edge to a tile that counts as inside. It is far more
+	// than the rounding error of a position.
 	margin = 1.0 / 256
 	// compactStride bounds the source's stride, so that float32 holds every offset from an anchor exactly.
 	compactStride = (1 << 24) / (2 * reach)
@@ -29,11 +29,11 @@ const (
 
 // fill makes one tile of the output, with the quickest routine that suits its place in the source.
 func (j *job) fill(tile image.Rectangle) {
-	var l tileTransform
-	anchorX, anchorY := l.set(&j.m, tile)
+	var local tileTransform
+	anchorX, anchorY := local.set(&j.m, tile)
 
 	// The vector routine fetches one row more than it writes.
-	near, known := l.extent(float64(tile.Dx()-1), float64(tile.Dy()))
+	near, known := local.extent(float64(tile.Dx()-1), float64(tile.Dy()))
 	inSource := near.moved(anchorX, anchorY)
 	if known && inSource.misses(&j.src) {
 		for y := tile.Min.Y; y < tile.Max.Y; y++ {
@@ -46,30 +46,30 @@ func (j *job) fill(tile image.Rectangle) {
 	case j.vectors != simd.Portable:
 		withinReach := min(near.left, near.top) > -reach && max(near.right, near.bottom) < reach
 		compact := inside && withinReach && j.src.Stride < compactStride
-		j.fillVectors(tile, &l, compact)
+		j.fillVectors(tile, &local, compact)
 	case inside:
-		j.fillInside(tile, &l)
+		j.fillInside(tile, &local)
 	default:
 		j.fillPlain(tile)
 	}
 }
 
-// set derives l from m for one tile. It also returns the anchor as floats, because near a horizon the anchor may be
+// set derives local from m for one tile. It also returns the anchor as floats, because near a horizon the anchor may be
 // beyond the range of an int.
-func (l *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
+func (local *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
 	centre := tile.Size().Div(2)
 	xh, yh, w := m.Project(float64(tile.Min.X+centre.X), float64(tile.Min.Y+centre.Y))
 	scale := 1 / w
 	x, y := xh*scale, yh*scale               // the centre in the source
 	wAcross, wDown := m[6]*scale, m[7]*scale // the slopes of w
 	anchorX, anchorY = math.Floor(x), math.Floor(y)
-	l.m = Matrix{
+	local.m = Matrix{
 		m[0]*scale - anchorX*wAcross, m[1]*scale - anchorX*wDown, x - anchorX,
 		m[3]*scale - anchorY*wAcross, m[4]*scale - anchorY*wDown, y - anchorY,
 		wAcross, wDown, 1,
 	}
-	l.corner = [2]float64{float64(-centre.X), float64(-centre.Y)}
-	l.anchor = image.Pt(int(anchorX), int(anchorY))
+	local.corner = [2]float64{float64(-centre.X), float64(-centre.Y)}
+	local.anchor = image.Pt(int(anchorX), int(anchorY))
 	return anchorX, anchorY
 }
 
@@ -92,16 +92,18 @@ func (b box) within(src *Plane) bool {
 }
 
 // extent returns a box, relative to the anchor, that bounds the source positions of an output rectangle. The
-// rectangle has the given size and starts at l.corner. known is false near a horizon, where rounding could move
+// rectangle has the given size and starts at local.corner. known is false near a horizon, where rounding could move
 // positions out of the box.
-func (l *tileTransform) extent(width, height float64) (b box, known bool) {
+func (local *tileTransform) extent(width, height float64) (b box, known bool) {
 	const drift = 0.25       // the most that w may differ from 1, its value at the centre
 	const furthest = 1 << 30 // pixels from the anchor
 	for corner := range 4 {
 		across, down := float64(corner%2), float64(corner/2)
-		xh, yh, w := l.m.Project(l.corner[0]+across*width, l.corner[1]+down*height)
+		xh, yh, w := local.m.Project(local.corner[0]+across*width, local.corner[1]+down*height)
 		x, y := xh/w, yh/w
-		if !(w > 1-drift && w < 1+drift && math.Abs(x)+math.Abs(y) < furthest) {
+		steady := w > 1-drift && w < 1+drift
+		inRange := math.Abs(x)+math.Abs(y) < furthest // false for a NaN
+		if !steady || !inRange {
 			return box{}, false
 		}
 		// The box starts out as the anchor, which is within a pixel of the centre's source position.
@@ -114,19 +116,20 @@ func (l *tileTransform) extent(width, height float64) (b box, known bool) {
 }
 
 // fillInside is the portable routine for a tile inside the source. It blends in fixed point.
-func (j *job) fillInside(tile image.Rectangle, l *tileTransform) {
+func (j *job) fillInside(tile image.Rectangle, local *tileTransform) {
 	const (
 		bits = 22 // of a position's fraction
 		one  = 1 << bits
 	)
+	// mix interpolates from a to b by a position's fraction, and scales the result by one.
 	mix := func(a, b, position int64) int64 {
 		fraction := position & (one - 1)
 		return a*one + fraction*(b-a)
 	}
 	pix, stride := j.src.Pix, j.src.Stride
-	anchor := l.anchor.Y*stride + l.anchor.X
+	anchor := local.anchor.Y*stride + local.anchor.X
 	for i := range tile.Dy() {
-		xh, yh, w := l.m.Project(l.corner[0], l.corner[1]+float64(i))
+		xh, yh, w := local.m.Project(local.corner[0], local.corner[1]+float64(i))
 		row := j.dst.Row(tile.Min.Y + i)[tile.Min.X:tile.Max.X]
 		for k := range row {
 			scale := one / w
@@ -137,9 +140,10 @@ func (j *job) fillInside(tile image.Rectangle, l *tileTransform) {
 			lower := mix(int64(p[stride]), int64(p[stride+1]), x)
 			rounded := mix(upper, lower, y) + one*one/2 // the two levels of mix have scaled the value by one*one
 			row[k] = uint16(rounded >> (2 * bits))
-			xh += l.m[0]
-			yh += l.m[3]
-			w += l.m[6]
+			// The matrix's first column is the step to the next pixel.
+			xh += local.m[0]
+			yh += local.m[3]
+			w += local.m[6]
 		}
 	}
 }

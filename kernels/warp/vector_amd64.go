@@ -8,21 +8,22 @@ import (
 
 // fillVectors fills a tile with the compact or the general assembly routine. It calls each routine directly,
 // because a call through a function value would move the arguments to the heap.
-func (j *job) fillVectors(tile image.Rectangle, l *tileTransform, compact bool) {
+func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bool) {
 	dst := &j.dst.Row(tile.Min.Y)[tile.Min.X]
 	cols := tile.Dx()
 	rows := tile.Dy()
 	src := &j.src
 	// ahead is the distance, in source pixels, from what this tile reads to about where the next tile will read.
 	// The routines prefetch that far ahead.
-	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth)
+	xSlope, ySlope := local.m[0], local.m[3] // source pixels per output column
+	ahead := int(ySlope*tileWidth)*src.Stride + int(xSlope*tileWidth)
 	if compact {
 		var m [9]float32
-		for i, v := range &l.m {
+		for i, v := range &local.m {
 			m[i] = float32(v)
 		}
-		anchor := &src.Row(l.anchor.Y)[l.anchor.X]
-		corner := [2]float32{float32(l.corner[0]), float32(l.corner[1])}
+		anchor := &src.Row(local.anchor.Y)[local.anchor.X]
+		corner := [2]float32{float32(local.corner[0]), float32(local.corner[1])}
 		if j.vectors == simd.AVX512 {
 			compactAVX512(dst, cols, rows, j.dst.Stride, anchor, src.Stride, ahead, &m, &corner)
 		} else {

@@ -57,7 +57,7 @@ const (
 	threadGrain = 1 << 13 // the fewest output pixels for which another thread is worth starting
 )
 
-// A job is one call of Apply.
+// A job is one call of Apply or Reference.
 type job struct {
 	dst, src Plane
 	m        Matrix
@@ -104,8 +104,8 @@ func (j *job) lanes() int { return lanesAt[j.vectors] }
 var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 
 // fitsVectors reports whether the routines for j.vectors can do the job. The output must be at least one vector
-// wide, source coordinates must fit 20 bits and source offsets 31 bits, and the matrix must have no extreme
-// entries.
+// wide, and the source at least 2 x 2. Source coordinates must fit 20 bits and source offsets 31 bits, and the
+// matrix must have no extreme entries.
 func (j *job) fitsVectors() bool {
 	const largestCoordinate = (1 << 20) - 1
 	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite
@@ -120,7 +120,7 @@ func (j *job) fitsVectors() bool {
 	return j.dst.Width >= j.lanes() && sidesFit && len(j.src.span()) <= math.MaxInt32
 }
 
-// strip fills the i'th row of tiles.
+// strip fills the i'th row of tiles. The unused parameter is the worker's number, which parallel.For passes.
 func (j job) strip(_, i int) {
 	top := i * tileHeight
 	bottom := min((i+1)*tileHeight, j.dst.Height)

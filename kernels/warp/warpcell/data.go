@@ -30,10 +30,11 @@ func open(r *kernels.Request) (picture *kit.Picture, err error) {
 	if err != nil {
 		return nil, err
 	}
-	picture.PlanesLast = picture.Planes > 1
+	picture.PlanesLast = picture.Planes > 1 // so that a colour image saved as an array has its channels last
 	return picture, cmp.Or(r.Set("width", picture.Width), r.Set("height", picture.Height))
 }
 
+// openArray describes a .npy file of 8-bit or 16-bit pixels, whose channels, if any, are its last axis.
 func openArray(path string) (*kit.Picture, error) {
 	a, err := kit.OpenArray(path)
 	if err != nil {
@@ -55,7 +56,7 @@ func openArray(path string) (*kit.Picture, error) {
 	return picture, nil
 }
 
-// parseMatrix reads nine numbers, with or without spaces and brackets, and normalises them.
+// parseMatrix reads nine numbers, separated by commas, semicolons, spaces or brackets, and normalises them.
 func parseMatrix(text string) (m warp.Matrix, err error) {
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[]()", r) }
 	fields := strings.FieldsFunc(text, separates)

@@ -73,6 +73,9 @@ type design struct {
 // usualSide is the side, in pixels, of the slides' tiles in a local store of 256 KiB.
 const usualSide = 64
 
+// tunedAspect is the width of the tuned variant's tiles, divided by their height.
+const tunedAspect = 2
+
 // newDesign returns the design that an experiment's variant and keys give for images with layout l.
 func newDesign(e kernels.Experiment, l layout) (design, error) {
 	index := slices.IndexFunc(variants, func(v variant) bool { return v.name == e.Variant() })
@@ -138,7 +141,7 @@ func tunedSides(l layout, m *machine.Machine) []int {
 	const enough = 32             // tiles for each SPE
 	sides := []int{64, 32, 16, 8} // a wider tile's box would only be cut in two
 	tooFew := func(side int) bool {
-		tilePixels := 2 * side * side
+		tilePixels := tunedAspect * side * side
 		return l.pixels() < enough*m.SPEs()*tilePixels
 	}
 	for sides[0] > smallSide && tooFew(sides[0]) {
@@ -147,16 +150,16 @@ func tunedSides(l layout, m *machine.Machine) []int {
 	return sides
 }
 
-// resize sets the tile's size, and gives the box buffers what is left of the local store.
+// resize sets the tile's size and the runs that suit it, and gives the box buffers what is left of the local store.
 func (d *design) resize(side int, m *machine.Machine) {
 	d.tile = image.Pt(side, side)
 	d.runs = []int{1}
 	if d.style == kit.Pipelined {
-		d.tile.X = 2 * side
+		d.tile.X = tunedAspect * side
 		d.runs = tunedRuns(side, m)
 	}
-	lists := (longestSide + d.tile.Y) * kit.ListElement
-	const alignment = 3 * cellmodel.Line // the most padding that the buffers and their DMA lists need
+	lists := (longestSide + d.tile.Y) * kit.ListElement // an element for each row of a box, and of a tile
+	const alignment = 3 * cellmodel.Line                // the most padding that the buffers and their DMA lists need
 	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
 	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
 }
@@ -188,7 +191,8 @@ func (d *design) tileBytes() int { return cellmodel.RoundUp(d.tile.Y*d.tilePitch
 
 // run returns the longest of d.runs that divides rows, the height of a block.
 func (d *design) run(rows int) int {
-	return d.runs[slices.IndexFunc(d.runs, func(run int) bool { return rows%run == 0 })]
+	longest := slices.IndexFunc(d.runs, func(run int) bool { return rows%run == 0 }) // at worst the last run, of 1
+	return d.runs[longest]
 }
 
 // stored returns the rectangle that is written to main memory for a tile. If tiles start on cache lines, a tile at
@@ -204,8 +208,8 @@ func (d *design) stored(tile image.Rectangle) image.Rectangle {
 func (d *design) usesLists() bool { return d.style == kit.Pipelined || d.without == rowCommands }
 
 // rows returns the rectangle that is fetched for a box, and the bytes from row to row in the buffer. The slides'
-// variants fetch whole quadwords (16 bytes), into rows of twice the tile's width. The tuned variant fetches whole
-// cache lines, into packed rows.
+// variants fetch whole quadwords (16 bytes), and the tuned variant whole cache lines. A DMA list packs the rows, and
+// otherwise they are twice as wide as the tile.
 func (d *design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 	fetched = widen(box, quadPixels)
 	if d.style == kit.Pipelined {

@@ -106,7 +106,7 @@ func (p *plan) divide(r image.Rectangle) {
 	switch {
 	case ok && !outside && p.design.fits(box):
 		p.add(r, box, c[topLeft])
-	case outside || r.Dx()*r.Dy() == 1:
+	case outside || r.Dx()*r.Dy() == 1: // a single pixel with no box is on a horizon, or far outside the source
 		p.gaps = true
 	case r.Dx() == 1 || (r.Dy() > 1 && c.taller()):
 		y := r.Min.Y + half(r.Dy())
@@ -136,9 +136,9 @@ func (p *plan) misses(c *corners, sign float64) bool {
 	width, height := float64(p.source.Dx()), float64(p.source.Dy())
 	// Each flag says that some corner is on the inner side of one boundary: the horizon (ahead), or an edge.
 	var ahead, left, right, top, bottom bool
-	for _, c := range c {
-		xh, yh := sign*c.xh, sign*c.yh
-		w := sign * c.w
+	for _, at := range c {
+		xh, yh := sign*at.xh, sign*at.yh
+		w := sign * at.w
 		ahead = ahead || w > 0
 		left = left || xh > -w
 		right = right || xh < width*w
@@ -160,8 +160,8 @@ func (c *corners) nearlyAffine() bool {
 func (c *corners) box() (box image.Rectangle, ok bool) {
 	left, right := math.Inf(1), math.Inf(-1)
 	top, bottom := math.Inf(1), math.Inf(-1)
-	for _, c := range c {
-		x, y := c.xh/c.w, c.yh/c.w
+	for _, at := range c {
+		x, y := at.xh/at.w, at.yh/at.w
 		left, right = min(left, x), max(right, x)
 		top, bottom = min(top, y), max(bottom, y)
 	}

@@ -98,7 +98,7 @@ func (p *problem) checkSize() error {
 }
 
 func (p *problem) Work() kernels.Work {
-	return kernels.Work{Amount: OpsPerPixel * float64(p.width*p.height*p.channels), Unit: kernels.Op}
+	return kernels.Work{Amount: OpsPerPixel * float64(p.pixels()), Unit: kernels.Op}
 }
 
 // plane returns one channel of pixels, which is p.in, p.out or a slice of the same layout.

@@ -102,9 +102,12 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	}
 	padded := image.Rect(0, 0, cellmodel.RoundUp(o.width, quadPixels), o.height)
 	return func(yield func(step) bool) {
+		if spe.ID >= spes {
+			return
+		}
 		p := plan{design: &o.design, matrix: o.matrix, source: image.Rect(0, 0, o.width, o.height)}
-		for i := spe.ID; i < tiles && spe.ID < spes; i += spes {
-			row := i / across % down
+		for i := spe.ID; i < tiles; i += spes {
+			row := (i % perChannel) / across
 			column := (i + skew*row) % across
 			corner := image.Pt(column*size.X, row*size.Y)
 			tile := image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(padded)
@@ -127,12 +130,12 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	}
 }
 
-// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide and at
-// most most SPEs. spes leaves out any SPEs that would not shorten the longest share. Each row of tiles is dealt
-// starting skew columns further right than the row above. skew is 1 if an SPE would otherwise get only some of the
-// columns, which would be uneven because some columns may be nearly empty.
-func evenDeal(tiles, across, most int) (spes, skew int) {
-	longestShare := kit.Pieces(tiles, most)
+// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide. spes
+// leaves out any of the available SPEs that would not shorten the longest share. Each row of tiles is dealt starting
+// skew columns further right than the row above. skew is 1 if spes and across have a common factor. An SPE would then
+// otherwise get only some of the columns, which would be uneven because some columns may be nearly empty.
+func evenDeal(tiles, across, available int) (spes, skew int) {
+	longestShare := kit.Pieces(tiles, available)
 	spes = kit.Pieces(tiles, longestShare)
 	for factor := 2; factor <= spes; factor++ {
 		if spes%factor == 0 && across%factor == 0 {

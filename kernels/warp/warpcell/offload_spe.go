@@ -89,7 +89,7 @@ func (w *worker) fetch(s *step, into kit.Buffer) {
 func (w *worker) finish(s *step, box kit.Buffer) {
 	tile := w.tiles.At(w.tilesSent)
 	if s.first {
-		tile.Wait()
+		tile.Wait() // until the buffer's previous tile has been written
 	}
 	if !s.block.Empty() {
 		box.Wait()
@@ -120,7 +120,7 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 
 	corner := b.Min.Sub(s.tile.Min)
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
-	partial := p.inside != b.box || b.Dx() == 1
+	partial := p.inside != b.box || b.Dx() == 1 // only a partial routine can write a single column
 	r := routine(shape{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// The model's fast mode reuses the time of an earlier call. But the conversions in reference-gcc branch on the
 	// pixels' positions, so their time can be reused only for a block with the same parameters and size.

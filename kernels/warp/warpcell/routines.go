@@ -77,6 +77,7 @@ func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	fetched, inside := p.fetched.Sub(b.origin()), p.inside.Sub(b.origin())
 	set(fetchedOffset, fetched.Min.X, fetched.Min.Y)
 	set(insideOffset, inside.Min.X, inside.Min.Y, inside.Dx(), inside.Dy())
+	// The mask covers one column, or all eight, since a wider block is made of whole quadwords.
 	for x := b.Min.X; x < min(b.Max.X, b.Min.X+quadPixels); x++ {
 		halves := [2]uint32{0xffff0000, 0x0000ffff} // the masks of a word's two pixels
 		pixel := x % quadPixels
@@ -122,7 +123,7 @@ func newBlockWriter(b *asm.Builder, k shape) *blockWriter {
 		inside := b.Lqd(insideOffset, w.parameters)
 		for axis := range 2 {
 			w.first[axis] = b.Splat(inside, axis)
-			w.count[axis] = b.Splat(inside, 2+axis)
+			w.count[axis] = b.Splat(inside, 2+axis) // the width and height follow x and y
 		}
 		w.written = b.Lqd(columnsOffset, w.parameters)
 	}
@@ -145,7 +146,7 @@ func (b *blockWriter) corner() homogeneous {
 // eachRow emits a loop over the block's rows, whose body row emits. row receives the source position of the row's
 // first pixel, and the address of the row's output.
 func (b *blockWriter) eachRow(row func(start homogeneous, out asm.Reg)) {
-	i := b.Il(0)
+	i := b.Il(0) // the row, as a float, whose zero has the same bits as an integer's
 	b.Loop(b.rows, func() {
 		start := b.positionAt(i, yAxis, b.corner())
 		row(start, b.Copy(b.out))
@@ -176,6 +177,7 @@ func (b *blockWriter) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
 		return w
 	}
 	at := b.Sf(b.first[axis], whole)
+	// The comparison is unsigned, so it also fails for a pixel before the first.
 	inside := func(at asm.Reg) asm.Reg { return b.Clgt(b.count[axis], at) }
 	if b.without != edgeMasks {
 		near := b.And(w[0], inside(at))

@@ -9,7 +9,7 @@ import (
 // the slides measured with each compiler.
 func scalarBlock(b *blockWriter) {
 	b.eachRow(func(start homogeneous, out asm.Reg) {
-		j := b.Il(0)
+		j := b.Il(0) // the column, as a float
 		b.Loop(b.columns, func() {
 			t := b.positionAt(j, xAxis, start)
 			overW := b.divide(t[wAxis])
@@ -43,8 +43,8 @@ func (b *blockWriter) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
 }
 
 // divide returns 1.0 / w, for w > 0. In the variant reference, the quotient is a double, which takes a second
-// Newton step. In reference-gcc it is a float. The SPU truncates floats, so that code tries the next float up, and
-// keeps it unless it is too large.
+// Newton step. In reference-gcc, or without the fitted shape "doubles", it is a float. The SPU truncates floats, so
+// that code tries the next float up, and keeps it unless it is too large.
 func (b *blockWriter) divide(w asm.Reg) asm.Reg {
 	low := b.reciprocal(w, b.Float(1))
 	if !b.gcc && b.without != doubles {

@@ -24,7 +24,7 @@ func pipelinedBlock(b *blockWriter) {
 		bottomLeft:  below,
 		bottomRight: b.Ai(below, pixelBytes),
 	}
-	if b.partial {
+	if b.partial { // maskOutside compares halfwords
 		for axis := range 2 {
 			b.first[axis] = b.lowerHalves(b.first[axis], b.first[axis])
 			b.count[axis] = b.lowerHalves(b.count[axis], b.count[axis])
@@ -35,7 +35,7 @@ func pipelinedBlock(b *blockWriter) {
 	b.Loop(b.quadwords(), func() {
 		evenTop := b.positionAt(j, xAxis, b.corner())
 		oddTop := b.positionAt(b.Fa(j, b.Float(1)), xAxis, b.corner())
-		i := b.Il(0)
+		i := b.Il(0) // the row, as a float
 		out := b.Copy(b.out)
 		b.Loop(runs, func() {
 			b.Pipeline(b.run, func() {
@@ -151,7 +151,7 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	// In low, both bytes of each pixel's halfword hold the low byte of that pixel's offset.
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
 	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
-	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(nextPixel)))}
+	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(nextPixel)))} // for left neighbours, and right
 	for word := range lanes {
 		evenOffset, oddOffset := even, odd // with this word in the preferred slot
 		if word > 0 {

@@ -14,20 +14,21 @@ func vectorBlock(b *blockWriter) {
 	quadwords := b.quadwords()
 	b.eachRow(func(start homogeneous, out asm.Reg) {
 		j := b.Copy(b.Floats(0, 1, 2, 3))
-		trip := func(quadwords int) {
+		// trip emits the code for n quadwords.
+		trip := func(n int) {
 			if b.reloads && b.without != reloads {
 				b.reloadSteps()
 			}
-			sums := make([]asm.Reg, 2*quadwords)
+			sums := make([]asm.Reg, 2*n)
 			for i := range sums {
 				sums[i] = b.fourPixels(b.positionAt(j, xAxis, start))
 				b.To(j).Fa(j, b.Float(lanes))
 			}
-			for i := range quadwords {
+			for i := range n {
 				pixels := b.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14) // the upper halves
 				b.store(pixels, kit.Quadword*i, out)
 			}
-			kit.Advance(b.Builder, kit.Quadword*quadwords, out)
+			kit.Advance(b.Builder, kit.Quadword*n, out)
 		}
 		if b.unroll == 1 {
 			b.Loop(quadwords, func() { trip(1) })

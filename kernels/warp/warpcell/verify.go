@@ -31,7 +31,7 @@ func (p *problem) Verify() error {
 		}
 		for i, got := range p.plane(p.out, channel).Pix {
 			off := math.Abs(float64(got) - float64(want.Pix[i]))
-			if off <= 1 {
+			if off <= 1 { // always allowed, so there is no need to find the tolerance
 				continue
 			}
 			x, y := i%p.width, i/p.width
@@ -62,13 +62,15 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance floa
 	}
 	const rounding = 1.5
 	contrast := float64(brightest - darkest)
-	return rounding + 2*distance*contrast
+	const axes = 2
+	return rounding + axes*distance*contrast
 }
 
 // position returns the source position of an output pixel. ok reports whether that is in the source or next to it.
 func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64, ok bool) {
 	xh, yh, w := m.Project(float64(column), float64(row))
 	x, y = xh/w, yh/w
+	// A position more than one pixel outside samples as zero. The second pixel allows for an error in the position.
 	near := func(v float64, size int) bool { return v > -2 && v < float64(size+1) }
 	return x, y, near(x, source.Width) && near(y, source.Height)
 }

@@ -51,7 +51,7 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
 	}
 	index := top / bandRows
-	sampled := index % band.Height // a different row in each band
+	sampled := index % band.Height // moves down by a row from each band to the next
 	if !exact(band.Row(sampled)[bandMargin:], 0, top+sampled) {
 		return false
 	}

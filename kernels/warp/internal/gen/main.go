@@ -30,7 +30,7 @@ const (
 const (
 	tileWidth  = 64                              // the most pixels in a row of a tile
 	bufferSize = singleSize * fields * tileWidth // in bytes
-	constants  = 28                              // the most vectors that keep can hold in the stack frame
+	mostKept   = 28                              // the most vectors that keep can hold in the stack frame
 )
 
 // A buffer carries one row of a tile from stage to stage. It has a slot for each vector of output pixels. These
@@ -46,6 +46,8 @@ const (
 // The matrix is stored by rows, which give xh, yh and w.
 const (
 	matrixColumns = 3
+	xRow          = 0
+	yRow          = 1
 	wRow          = 2
 )
 
@@ -57,12 +59,12 @@ func main() {
 			"The matrix maps the tile, and the row below it, to pixels that exist around src.",
 			"It prefetches the source ahead pixels on from those that it reads.")
 		r := newRoutine(w)
-		r.pipeline(r.locateNear(), r.fetch(), r.blend(r.lerp))
+		r.pipeline(r.locateCompact(), r.fetch(), r.blend(r.lerp))
 
 		w.Func("general", "func("+planes+", m *[9]float64, origin *[3]float64, width, height int)",
 			"fills any tile that is whole vectors wide. Its top left pixel projects to origin.")
 		r = newRoutine(w)
-		r.pipeline(r.divide(), r.locateAnywhere(), r.fetch(), r.blend(r.tents()))
+		r.pipeline(r.divide(), r.locateGeneral(), r.fetch(), r.blend(r.tents()))
 	})
 }
 
@@ -87,7 +89,7 @@ type stage struct {
 func newRoutine(w avogen.Width) *routine {
 	build.Attributes(0) // the frame is too large to skip the stack check
 	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), frame: build.GP64(), used: 2 * bufferSize}
-	room := build.AllocLocal(cacheLine + 2*bufferSize + constants*int(w))
+	room := build.AllocLocal(cacheLine + 2*bufferSize + mostKept*int(w))
 	build.LEAQ(room.Offset(cacheLine-1), r.frame)
 	build.ANDQ(operand.I8(-cacheLine), r.frame)
 	return r
@@ -95,7 +97,11 @@ func newRoutine(w avogen.Width) *routine {
 
 // pipeline ends the routine with the loops over the tile. The work on one vector is too long a dependency chain for
 // the processor to overlap with the next vector's, so each stage works one row behind the previous stage. The first
-// stages thus run on past the tile's last row. The two buffers change places after every row.
+// stages thus run on past the tile's last row.
+//
+// Stages alternate between the two buffers, which change places after every row, so a row stays in one buffer
+// through all its stages. Stages that are two apart thus share a buffer. The later stage is emitted first, so that it
+// reads a slot before the earlier stage overwrites the slot for a new row.
 func (r *routine) pipeline(stages ...stage) {
 	w := r.Width
 	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
@@ -142,8 +148,8 @@ func pixel(base, offset reg.Register) operand.Mem {
 func (r *routine) keep(v vec) operand.Op {
 	home := avogen.At(r.frame, r.used)
 	r.used += int(r.Width)
-	if r.used > 2*bufferSize+constants*int(r.Width) {
-		panic("the frame needs room for more constants")
+	if r.used > 2*bufferSize+mostKept*int(r.Width) {
+		panic("the frame needs room for more kept vectors: raise mostKept")
 	}
 	build.VMOVUPS(v, home)
 	return home

@@ -19,26 +19,28 @@ var laneColumns = sync.OnceValue(func() operand.Mem {
 	return table
 })
 
-// locateNear returns the compact routine's first stage, which computes the source offsets and the fractions in
+// locateCompact returns the compact routine's first stage, which computes the source offsets and the fractions in
 // float32. The only running sums are u and v, the output's column and row. They are whole numbers, so no rounding
 // error accumulates.
-func (r *routine) locateNear() stage {
+func (r *routine) locateCompact() stage {
 	entry := func(array string, i int) vec {
 		return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), singleSize*i))
 	}
+	const uColumn, vColumn, constantColumn = 0, 1, 2
+	matrix := func(row, column int) vec { return entry("m", matrixColumns*row+column) }
 	left := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", 0)))
 	v := r.keep(entry("corner", 1))
 	one := r.keep(r.float32(1))
 	lanes := r.keep(r.float32(float32(r.Lanes(singleSize))))
 	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
 	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
-	slopes := [...]vec{entry("m", 0), entry("m", matrixColumns), entry("m", wRow*matrixColumns)}
+	slopes := [...]vec{matrix(xRow, uColumn), matrix(yRow, uColumn), matrix(wRow, uColumn)}
 	u := r.Vec()
 	rowTerms := r.Vecs(len(slopes)) // xh, yh and w where u is 0
 	startRow := func() {
 		for i, term := range rowTerms {
-			build.VMOVAPS(entry("m", matrixColumns*i+2), term)
-			build.VFMADD231PS(v, entry("m", matrixColumns*i+1), term)
+			build.VMOVAPS(matrix(i, constantColumn), term)
+			build.VFMADD231PS(v, matrix(i, vColumn), term)
 		}
 		thisRow := r.op(build.VMOVUPS, v)
 		build.VMOVUPS(r.op(build.VADDPS, one, thisRow), v)
@@ -57,12 +59,14 @@ func (r *routine) locateNear() stage {
 			whole[axis] = r.floor(position)
 			build.VMOVUPS(r.op(build.VSUBPS, whole[axis], position), slot(fractions+axis))
 		}
-		build.VFMADD231PS(stride, whole[1], whole[0])
-		build.VMOVUPS(r.op(build.VCVTPS2DQ, whole[0]), slot(offsets))
+		offset := whole[xRow]
+		build.VFMADD231PS(stride, whole[yRow], offset) // x + y*stride
+		build.VMOVUPS(r.op(build.VCVTPS2DQ, offset), slot(offsets))
 		build.VADDPS(lanes, u, u)
 	}}
 }
 
+// floor returns v with each lane rounded down to a whole number.
 func (r *routine) floor(v vec) vec {
 	const down = operand.U8(9) // the rounding mode, with no exception for an inexact result
 	if r.Width == avogen.AVX512 {

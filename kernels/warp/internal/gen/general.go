@@ -23,6 +23,7 @@ const (
 var firstColumns = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("firstColumns", attr.RODATA|attr.NOPTR)
 	for i := range avogen.AVX512.Lanes(doubleSize) {
+		// VSHUFPS works within each 128 bits, which hold four columns: two from each vector.
 		column := 4*(i/2) + i%2 // 0, 1, 4, 5, 8 and so on
 		build.DATA(doubleSize*i, operand.F64(column))
 	}
@@ -74,10 +75,10 @@ func (r *routine) divide() stage {
 	}}
 }
 
-// locateAnywhere returns the general routine's stage that computes the source offsets and the fractions, from the
+// locateGeneral returns the general routine's stage that computes the source offsets and the fractions, from the
 // reciprocals of w.
-func (r *routine) locateAnywhere() stage {
-	walks := [...]walk{r.walk(0), r.walk(1)}
+func (r *routine) locateGeneral() stage {
+	walks := [...]walk{r.walk(xRow), r.walk(yRow)}
 	biased := r.float64(bias)
 	split := r.splitter()
 	offset := r.addresser()
@@ -90,8 +91,8 @@ func (r *routine) locateAnywhere() stage {
 			overFirstW := r.op(build.VMOVUPD, slot(reciprocals))
 			overSecondW := r.op(build.VMOVUPD, slot(reciprocals+1))
 			var whole [2]vec
-			for axis, w := range walks {
-				a, b := w.next()
+			for axis, coordinate := range walks {
+				a, b := coordinate.next()
 				build.VFMADD213PD(biased, overFirstW, a)
 				build.VFMADD213PD(biased, overSecondW, b)
 				var fraction vec
