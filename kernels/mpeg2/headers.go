@@ -13,10 +13,11 @@ import (
 
 // A sequence is what the latest sequence header and its extensions say.
 type sequence struct {
-	width, height        int
-	aspectCode, rateCode int
-	progressive          bool
-	intra, inter         matrix // the quantiser matrices
+	width, height               int
+	displayWidth, displayHeight int // of the part of the frame that is to be shown; 0 if the stream does not say
+	aspectCode, rateCode        int
+	progressive                 bool
+	intra, inter                matrix // the quantiser matrices
 }
 
 // sizeBits is the number of bits of the width, and of the height, in a sequence header. The sequence extension has two
@@ -26,6 +27,7 @@ const sizeBits = 12
 func (q *sequence) readHeader(r *bitReader) error {
 	q.width = r.take(sizeBits)
 	q.height = r.take(sizeBits)
+	q.displayWidth, q.displayHeight = 0, 0
 	q.aspectCode = r.take(4)
 	q.rateCode = r.take(4)
 	r.skip(18 + 1 + 10 + 1) // the bit rate, a marker, the buffer's size and a flag of MPEG-1
@@ -38,6 +40,7 @@ func (q *sequence) readHeader(r *bitReader) error {
 // The extensions that decoding depends on (table 6-2).
 const (
 	sequenceExtension = 1
+	displayExtension  = 2
 	matrixExtension   = 3
 	scalableExtension = 5
 	codingExtension   = 8
@@ -51,6 +54,8 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 		return s.readSequenceExtension(r)
 	case extension == codingExtension && previous == pictureCode:
 		return s.readCodingExtension(r)
+	case extension == displayExtension:
+		s.sequence.readDisplayExtension(r)
 	case extension == matrixExtension && s.picture != nil:
 		s.sequence.readMatrices(r) // matrices for chroma may follow, but do not apply to 4:2:0
 		s.sequence.setWeights(&s.picture.Coding)
@@ -66,9 +71,6 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 var rates = map[int]Ratio{
 	1: {24000, 1001}, 2: {24, 1}, 3: {25, 1}, 4: {30000, 1001}, 5: {30, 1}, 6: {50, 1}, 7: {60000, 1001}, 8: {60, 1},
 }
-
-// shapes gives the ratio of the frame's width to its height for each aspect_ratio_information (table 6-3).
-var shapes = map[int]Ratio{2: {4, 3}, 3: {16, 9}, 4: {221, 100}}
 
 // times multiplies by a fraction, and reduces the product to its lowest terms.
 func (r Ratio) times(numerator, denominator int) Ratio {
@@ -102,23 +104,11 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
 	case len(s.video.Pictures) == 0:
 		rate = rate.times(rateNumerator, rateDenominator)
-		*f = Format{Width: q.width, Height: q.height, Rate: rate, Aspect: q.aspect()}
+		*f = Format{Width: q.width, Height: q.height, Rate: rate}
 	case q.width != f.Width || q.height != f.Height || q.layout() != s.video.Layout():
 		return unsupported("another size of frame than the pictures before it")
 	}
 	return nil
-}
-
-// aspect returns the ratio of a sample's width to its height, or 0:0 if the stream does not say.
-func (q *sequence) aspect() Ratio {
-	const squareSamples = 1
-	if q.aspectCode == squareSamples {
-		return Ratio{1, 1}
-	}
-	if shape, known := shapes[q.aspectCode]; known {
-		return shape.times(q.height, q.width)
-	}
-	return Ratio{}
 }
 
 // layout returns the macroblocks that cover a frame. If the sequence may be interlaced, each field must be a whole
@@ -154,7 +144,8 @@ func (s *scanner) readPicture(r *bitReader) error {
 	return nil
 }
 
-// readCodingExtension reads a picture coding extension into the Coding of s.picture.
+// readCodingExtension reads a picture coding extension into the Coding of s.picture. The first picture also
+// completes the video's format.
 func (s *scanner) readCodingExtension(r *bitReader) error {
 	const reservedStructure, framePicture = 0, 3 // of picture_structure
 	const mostResidualBits = 8
@@ -193,6 +184,7 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 		return unsupported("concealment motion vectors")
 	}
 	if len(s.video.Pictures) == 0 {
+		s.video.Aspect = s.sequence.aspect()
 		s.video.Interlacing = interlacing(progressiveFrame || s.sequence.progressive, topFieldFirst)
 	}
 	return nil

@@ -74,6 +74,7 @@ type field struct {
 var (
 	widthField       = field{sequenceCode, 0, 0, 12}
 	secondWidthField = field{sequenceCode, 1, 0, 12}
+	aspectField      = field{sequenceCode, 0, 24, 4}
 	rateField        = field{sequenceCode, 0, 28, 4}
 	chromaField      = field{extensionCode, 0, 13, 2}
 	closedField      = field{groupCode, 0, 25, 1}
@@ -158,6 +159,32 @@ func TestPartsOfAStream(t *testing.T) {
 	first, err := OpenFirst(data[:len(data)-50], 4)
 	if err != nil || len(first.Pictures) != 4 || !bytes.HasSuffix(y4m(t, first, Options{}), []byte(whole[3])) {
 		t.Errorf("the start of a stream that is cut short does not give its frames: %v", err)
+	}
+}
+
+func TestAspectFollowsTheDisplay(t *testing.T) {
+	const width, height = 160, 94
+	const code4to3, code16to9 = 2, 3
+	data := with(secondGroup(sample(t)), widthField, width)
+	for _, c := range []struct {
+		name                     string
+		aspectCode, displayWidth int
+		want                     Ratio
+	}{
+		{"a 4:3 frame", code4to3, width, Ratio{47, 60}},
+		{"a 4:3 part of a 16:9 frame", code4to3, width * 3 / 4, Ratio{47, 45}},
+		{"a 16:9 frame that names its 4:3 part", code16to9, width * 3 / 4, Ratio{47, 45}},
+		{"a display of no width", code4to3, 0, Ratio{47, 60}},
+	} {
+		extension := append(startCode(extensionCode), displayExtension<<4, 0, 0b10, 0, 0) // with the marker bit
+		extension = with(extension, field{extensionCode, 0, 8, 14}, c.displayWidth)
+		extension = with(extension, field{extensionCode, 0, 23, 14}, height)
+		at := bytes.Index(data, startCode(groupCode))
+		stream := slices.Concat(data[:at], extension, data[at:])
+		got := mustOpen(t, with(stream, aspectField, c.aspectCode)).Aspect
+		if got != c.want {
+			t.Errorf("%s has samples of %v, want %v", c.name, got, c.want)
+		}
 	}
 }
 
