@@ -10,7 +10,8 @@ import (
 func checkStart(data []byte) error {
 	rest := bytes.TrimLeft(data, "\x00")
 	zeros := len(data) - len(rest)
-	if zeros >= 2 && bytes.HasPrefix(rest, []byte{1, sequenceCode}) {
+	const prefixZeros = 2 // the start code's own zeros, which were trimmed with the others
+	if zeros >= prefixZeros && bytes.HasPrefix(rest, []byte{prefix[prefixZeros], sequenceCode}) {
 		return nil
 	}
 	if name := container(data); name != "" {
@@ -27,7 +28,7 @@ func container(data []byte) string {
 	// packet.
 	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
 	const packetBytes, stampBytes = 188, 4
-	const packCode = "\xba"
+	const packCode = "\xba" // the last byte of the start code of a program stream's pack
 	switch {
 	case has(0, prefix+packCode):
 		return "a program stream (.mpg or .vob)"

@@ -22,7 +22,7 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	for i := range v.Pictures {
 		p := &v.Pictures[i]
 		isAnchor := p.Coding.Kind != codec.B
-		if isAnchor && i > 0 {
+		if isAnchor && i > 0 { // the previous anchor has waited for its B pictures
 			if err := show(d.anchorImage); err != nil {
 				return err
 			}
@@ -102,6 +102,7 @@ func (d *decoder) decode(p *Picture) error {
 		d.older, d.newer = d.newer, d.older
 		d.image = d.anchorImage
 	}
+	// A P picture is itself the newer anchor by now, so it too predicts forward from the older.
 	d.frames = [2]int{codec.Forward: d.older, codec.Backward: d.newer}
 	if p.Coding.Kind == codec.B && p.References[codec.Forward] == p.References[codec.Backward] {
 		d.frames[codec.Forward] = d.newer // there is only one anchor so far

@@ -24,7 +24,8 @@ type sequence struct {
 // higher bits of each.
 const sizeBits = 12
 
-func (q *sequence) readHeader(r *bitReader) error {
+// readHeader reads a sequence header. Its values are checked once the sequence extension has completed them.
+func (q *sequence) readHeader(r *bitReader) {
 	q.width = r.take(sizeBits)
 	q.height = r.take(sizeBits)
 	q.displayWidth, q.displayHeight = 0, 0
@@ -34,7 +35,6 @@ func (q *sequence) readHeader(r *bitReader) error {
 	q.intra = defaultIntra
 	q.inter = defaultInter
 	q.readMatrices(r)
-	return nil
 }
 
 // The extensions that decoding depends on (table 6-2).
@@ -91,14 +91,14 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	r.skip(12 + 1 + 8 + 1) // more of the bit rate, a marker, more of the buffer's size, and low_delay
 	rateNumerator := r.take(2) + 1
 	rateDenominator := r.take(5) + 1
-	rate, known := rates[q.rateCode]
+	rate, knownRate := rates[q.rateCode]
 	f := &s.video.Format
 	switch {
 	case chromaFormat == chroma422:
 		return unsupported("4:2:2 chroma")
 	case chromaFormat == chroma444:
 		return unsupported("4:4:4 chroma")
-	case chromaFormat == reservedChroma || q.width == 0 || q.height == 0 || !known:
+	case chromaFormat == reservedChroma || q.width == 0 || q.height == 0 || !knownRate:
 		return damaged("its sequence header has a forbidden value")
 	case q.width > MaxWidth || q.height > MaxHeight:
 		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
@@ -123,10 +123,9 @@ func (q *sequence) layout() codec.Layout {
 }
 
 // readGroup reads the header of a group of pictures.
-func (s *scanner) readGroup(r *bitReader) error {
+func (s *scanner) readGroup(r *bitReader) {
 	r.skip(25) // the time code
 	s.closed = r.flag()
-	return nil
 }
 
 // readPicture reads a picture's header, and starts s.picture.
@@ -155,7 +154,7 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 		for component := range c.ResidualBits[direction] {
 			fCode := r.take(4)
 			bits := int32(fCode - 1)
-			if direction < c.Kind.Directions() {
+			if direction < c.Kind.Directions() { // an unused direction may have any f_code
 				c.ResidualBits[direction][component] = bits
 				forbidden = forbidden || bits < 0 || bits > mostResidualBits
 			}
@@ -190,6 +189,7 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 	return nil
 }
 
+// interlacing returns the order of fields that a picture's flags give.
 func interlacing(progressive, topFieldFirst bool) Interlacing {
 	switch {
 	case progressive:

@@ -57,7 +57,8 @@ type Picture struct {
 	Number int // in the stream, from 1
 	Coding codec.Coding
 	// References has, for each direction of prediction, the index in Video.Pictures of the picture that this one is
-	// predicted from.
+	// predicted from. Only the directions that its kind uses are set. A B picture that follows a stream's first
+	// picture has that picture for both.
 	References [2]int
 	// Rows has the slices of each row of macroblocks.
 	Rows []Span
@@ -76,7 +77,8 @@ func (v *Video) DisplayOrder() []int {
 	for i, p := range v.Pictures {
 		order[i] = i
 		if p.Coding.Kind == codec.B {
-			order[i-1], order[i] = i, order[i-1] // a B picture is shown before the latest I or P picture
+			// The latest I or P picture is last in the order so far, and the B picture goes before it.
+			order[i-1], order[i] = order[i], order[i-1]
 		}
 	}
 	return order

@@ -47,7 +47,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		end := nextStartCode(data, start+startCodeBytes)
 		err := s.read(Span{Start: start, End: end})
 		if len(s.video.Pictures) >= pictures {
-			return s.video, nil
+			return s.video, nil // any error is in the unit after the last picture that is wanted
 		}
 		if err != nil {
 			return nil, s.numbered(err)
@@ -139,17 +139,23 @@ func (s *scanner) read(unit Span) error {
 	if err := s.endPicture(); err != nil {
 		return err
 	}
+	return r.unlessCut(s.readHeader(r, code))
+}
+
+// readHeader reads a unit that can come only between pictures, given the last byte of its start code.
+func (s *scanner) readHeader(r *bitReader, code byte) error {
 	switch code {
 	case sequenceCode:
-		return r.unlessCut(s.sequence.readHeader(r))
+		s.sequence.readHeader(r)
 	case groupCode:
-		return r.unlessCut(s.readGroup(r))
+		s.readGroup(r)
 	case pictureCode:
-		return r.unlessCut(s.readPicture(r))
-	case endCode:
-		return nil
+		return s.readPicture(r)
+	case endCode: // it has no body
+	default:
+		return damaged(fmt.Sprintf("it has the start code %#x", code))
 	}
-	return damaged(fmt.Sprintf("it has the start code %#x", code))
+	return nil
 }
 
 // addSlice adds a slice to its row of the picture that is being read.
@@ -166,7 +172,7 @@ func (s *scanner) addSlice(row int, slice Span) error {
 	rows := s.picture.Rows
 	switch {
 	case row == len(rows)-1:
-		rows[row].End = slice.End
+		rows[row].End = slice.End // a further slice of the latest row
 	case row == len(rows) && row < int(s.picture.Coding.Rows):
 		s.picture.Rows = append(rows, slice)
 	default:
