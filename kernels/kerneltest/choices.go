@@ -54,10 +54,8 @@ func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand
 	refused := 0
 	for range count {
 		kib := storeSizes[random.IntN(len(storeSizes))]
-		e, err := k.Parse(fmt.Sprintf("%s/%s/spu.local_store_kib=%d", k.Name, draw(random), kib))
-		if err == nil {
-			_, err = kernels.Run(t.Context(), e, kernels.Options{})
-		}
+		keys := fmt.Sprintf("%s/spu.local_store_kib=%d", draw(random), kib)
+		_, err := try(t, k, keys, kernels.Options{})
 		if err != nil && strings.Contains(err.Error(), "do not fit a local store") {
 			refused++
 		} else if err != nil {

@@ -18,15 +18,20 @@ import (
 // Run runs one experiment, named without its kernel, and fails the test on an error.
 func Run(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options) *kernels.Result {
 	t.Helper()
-	e, err := k.Parse(k.Name + "/" + keys)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := kernels.Run(t.Context(), e, options)
+	r, err := try(t, k, keys, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return r
+}
+
+// try is like Run, but returns any error from parsing or running the experiment.
+func try(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options) (*kernels.Result, error) {
+	e, err := k.Parse(k.Name + "/" + keys)
+	if err != nil {
+		return nil, err
+	}
+	return kernels.Run(t.Context(), e, options)
 }
 
 // Fast is Run in fast mode.
@@ -49,14 +54,10 @@ func Solve(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options
 	return problem
 }
 
-// Refuses checks that an experiment fails with a message of one line that
-// contains want.
+// Refuses checks that an experiment fails with a message of one line that contains want.
 func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options, want string) {
 	t.Helper()
-	e, err := k.Parse(k.Name + "/" + keys)
-	if err == nil {
-		_, err = kernels.Run(t.Context(), e, options)
-	}
+	_, err := try(t, k, keys, options)
 	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 		t.Errorf("%s gives %v, want a line with %q", keys, err, want)
 	}
@@ -72,7 +73,8 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				r := Check(t, k, name)
-				if !r.Experiment.OnHost() && (i == 0 || r.Instructions < shortRun) {
+				worthRepeating := i == 0 || r.Instructions < shortRun
+				if worthRepeating && !r.Experiment.OnHost() {
 					Corrupted(t, r.Experiment)
 				}
 			})
@@ -99,8 +101,9 @@ func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
 func onHost(keys string) string {
 	kept := kernels.Parts{{Key: "machine", Value: kernels.Host}}
 	for _, part := range kernels.SplitParts(keys) {
-		isParameter := strings.Contains(part.Key, ".")
-		if part.Key != "spes" && part.Key != "machine" && part.Key != "memory" && !isParameter {
+		isParameter := strings.Contains(part.Key, ".") // such as spu.local_store_kib
+		describesCell := isParameter || part.Key == "machine" || part.Key == "spes" || part.Key == "memory"
+		if !describesCell {
 			kept = append(kept, part)
 		}
 	}
@@ -124,7 +127,8 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	if err != nil || reread.String() != e.String() {
 		t.Errorf("%v reads back as %v, %v", e, reread, err)
 	}
-	if !exact.Verified || !(exact.Seconds > 0) {
+	tookTime := exact.Seconds > 0 // false for a NaN too
+	if !exact.Verified || !tookTime {
 		t.Errorf("%v: verified %t in %g s", e, exact.Verified, exact.Seconds)
 	}
 	if e.OnHost() {

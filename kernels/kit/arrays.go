@@ -2,8 +2,6 @@ package kit
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/arrays"
@@ -65,41 +63,3 @@ func Save[T Element](path string, elements []T, shape ...int) error {
 // Transposed returns the transpose of a row-major matrix that has the given number of columns. Equivalently, it
 // converts the matrix to column-major order.
 func Transposed[T Element](matrix []T, columns int) []T { return arrays.Transposed(matrix, columns) }
-
-// Noise returns n pseudo-random numbers, uniformly distributed from low to high. The same seed always gives the
-// same numbers. If T is an integer type, they are truncated.
-func Noise[T Real](n int, seed uint64, low, high float64) []T {
-	const precision = 53 // bits of a float64
-	source := rand.NewPCG(seed, 0)
-	values := make([]T, n)
-	for i := range values {
-		bits := int64(source.Uint64() >> (64 - precision)) // signed, which converts faster
-		fraction := float64(bits) / (1 << precision)
-		values[i] = T(low + fraction*(high-low))
-	}
-	return values
-}
-
-// ComplexNoise is like Noise. The real and the imaginary parts each range from low to high.
-func ComplexNoise(n int, seed uint64, low, high float64) []complex64 {
-	parts := Noise[float32](2*n, seed, low, high)
-	values := make([]complex64, n)
-	JoinComplex(values, parts[:n], parts[n:])
-	return values
-}
-
-// CheckRange returns an error if data could overflow or underflow in the SPU's single precision. The SPU has no
-// denormals, so very small data would lose digits.
-//
-// what names the data in the error message. peak is the largest magnitude in the data, and reach is an upper bound
-// on the magnitude of every value that is computed from them.
-func CheckRange(what string, peak, reach float64) error {
-	const leastPeak = 0x1p-100 // all 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶
-	switch {
-	case reach > math.MaxFloat32:
-		return fmt.Errorf("%s could overflow single precision; scale it down", what)
-	case peak > 0 && peak < leastPeak:
-		return fmt.Errorf("%s could underflow single precision; scale it up", what)
-	}
-	return nil
-}

@@ -58,7 +58,7 @@ func (s Style) Next(b *asm.Builder, values int, pointers ...asm.Reg) {
 }
 
 // Load loads the value that starts the given number of words past the address p. In the vector styles, p must be
-// quadword-aligned; a value that straddles two quadwords takes two loads and a shuffle.
+// quadword-aligned and words must not be negative. A value that straddles two quadwords takes two loads and a shuffle.
 func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
 	at := words / vectorLanes * Quadword
 	skew := words % vectorLanes // words past the start of a quadword
@@ -78,7 +78,7 @@ func (s Style) Store(b *asm.Builder, value asm.Reg, words int, p asm.Reg) {
 	case s != Scalar:
 		b.Stqd(value, Word*words, p)
 	case words == 0:
-		b.StoreScalar(value, Word, p)
+		b.StoreScalar(value, Word, p) // Word is the size of the store
 	default:
 		b.StoreScalar(value, Word, b.Add(p, Word*words))
 	}

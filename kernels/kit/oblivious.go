@@ -26,7 +26,7 @@ func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) map
 	for i, r := range compiler.Compile(source, options, names...) {
 		name := names[i]
 		r.DataDependent = false
-		r.Shapes = make([]bool, len(r.Shapes))
+		r.Shapes = make([]bool, len(r.Shapes)) // one for each argument
 		for position := range r.Shapes {
 			r.Shapes[position] = slices.Contains(shapes[name], position)
 		}

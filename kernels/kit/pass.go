@@ -8,6 +8,7 @@ import "github.com/cellbench/cellbench/cellmodel"
 //
 // The workers must not poll each other's data in main memory: see [cellmodel.SPE.RunAhead].
 func Pass(ppe *cellmodel.PPE, spes, workers int, control func(*cellmodel.SPE)) cellmodel.Region {
+	const signal = 0 // the word that is sent each way; only its arrival matters
 	start := ppe.Now()
 	job := ppe.Start(spes, func(spe *cellmodel.SPE) {
 		if spe.ID >= workers {
@@ -16,10 +17,10 @@ func Pass(ppe *cellmodel.PPE, spes, workers int, control func(*cellmodel.SPE)) c
 		spe.RunAhead()
 		spe.ReadMailbox()
 		control(spe)
-		spe.WriteMailbox(0)
+		spe.WriteMailbox(signal)
 	})
 	for spe := range workers {
-		ppe.WriteMailbox(spe, 0)
+		ppe.WriteMailbox(spe, signal)
 	}
 	for spe := range workers {
 		ppe.ReadMailbox(spe)

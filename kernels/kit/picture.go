@@ -18,7 +18,7 @@ func IsArray(path string) bool { return arrays.IsArray(path) }
 func IsImage(path string) bool { return images.IsImage(path) }
 
 // A Picture describes the dimensions of an image that comes from an image file, from an array, or from a generator.
-// The image consists of planes of samples, such as one plane per colour. It does not hold the samples:
+// The image consists of planes of samples, such as one plane per colour. The caller holds the samples:
 // [LoadPicture] returns them and [SavePicture] takes them, plane after plane and row by row. Saving an output with
 // its input's Picture gives the output the input's shape.
 type Picture struct {

@@ -7,17 +7,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// A Buffer is an area of one SPE's local store, with the tag that its DMA commands use. Its methods only start
-// transfers: call Wait before reading or reusing the area.
+// A Buffer is an area of one SPE's local store, with the tag that its DMA commands use. Get, Put and their Rect
+// forms only start a transfer: call Wait before reading or reusing the area.
 type Buffer struct {
 	LS   cellmodel.LS
 	Tag  cellmodel.Tag
-	List *cellmodel.List // the DMA list for GetRect and PutRect; nil unless the buffer's ring has a ListLength
+	List *cellmodel.List // the DMA list for GetRect and PutRect; nil if the buffer has none
 
 	spe *cellmodel.SPE
 }
 
-// NewBuffer allocates one buffer, without a DMA list.
+// NewBuffer allocates one buffer. It has no DMA list, unless the caller then sets List.
 func NewBuffer(spe *cellmodel.SPE, bytes int, tag cellmodel.Tag) Buffer {
 	return Buffer{LS: spe.Alloc(bytes), Tag: tag, spe: spe}
 }
@@ -119,7 +119,7 @@ func (r Ring) At(step int) Buffer {
 
 // Wait waits for all the buffers' tags at once.
 func (r Ring) Wait() {
-	const mfcTags = 32 // a constant capacity keeps the slice off the heap
+	const mfcTags = 32 // all that an SPE has; a constant capacity keeps the slice off the heap
 	tags := make([]cellmodel.Tag, 0, mfcTags)
 	for _, b := range r.buffers {
 		tags = append(tags, b.Tag)
@@ -128,7 +128,7 @@ func (r Ring) Wait() {
 }
 
 // Prefetch yields the steps from 0 to n-1. Before it yields a step, it has called fetch for every step up to
-// step+ahead, once each and in order. So the caller needs a ring of ahead+1 buffers:
+// step+ahead or n-1, whichever is less, once each and in order. So the caller needs a ring of ahead+1 buffers:
 //
 //	for step := range kit.Prefetch(n, in.Len()-1, fetch) {
 //		in.At(step).Wait()
