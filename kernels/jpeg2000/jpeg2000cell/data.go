@@ -58,7 +58,8 @@ func (p *problem) openImage(r *kernels.Request) error {
 	depth := bits.Len(uint(m.Maxval))
 	p.original = &jpeg2000.Image{Width: m.Width, Height: m.Height, Depth: depth, Planes: m.Channels()}
 	return setSizes(r, stream.Format{
-		Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Depth: depth, Levels: r.Int("levels"),
+		Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Depth: depth,
+		Levels: r.Int("levels"), // which an image leaves to the user
 	})
 }
 
@@ -82,6 +83,7 @@ func (p *problem) openFile(r *kernels.Request) (err error) {
 	return cmp.Or(r.SetCase(wavelet), setSizes(r, p.read.Format))
 }
 
+// setSizes sets the request's keys to the format of the user's file.
 func setSizes(r *kernels.Request, f stream.Format) error {
 	return cmp.Or(
 		r.Set("width", f.Width),

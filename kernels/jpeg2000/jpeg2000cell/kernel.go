@@ -81,7 +81,7 @@ type problem struct {
 	encodes   bool
 	generated bool // the user has given no file
 
-	// These are nil in fast mode, which runs without data.
+	// These are nil in fast mode, which runs without data. After encoding, decoded is set only for a lossy file.
 	original *jpeg2000.Image // the input of encoding; in decoding, known only if it is generated
 	file     []byte          // the output of encoding, or the input of decoding
 	decoded  *jpeg2000.Image // what the file decodes to
@@ -119,6 +119,7 @@ func (p *problem) describe() error {
 	} else if p.Value("rate") != rate.Default {
 		return errors.New("a lossless file has no rate; use case=lossy")
 	}
+	// Making the stream and finding its limit checks the sizes and the rate.
 	s, err := stream.New(p.Format)
 	if err != nil {
 		return err
@@ -131,6 +132,7 @@ func (p *problem) options() jpeg2000.Options {
 	return jpeg2000.Options{Rate: p.Rate, Levels: p.Levels, Boxed: p.Boxed}
 }
 
+// dwtVariant returns the variant of the kernel dwt that runs the wavelet transform.
 func (p *problem) dwtVariant() string {
 	if p.Value("transform") == sameTransform {
 		return p.Variant()

@@ -35,7 +35,7 @@ type offload struct {
 	stream    *stream.Stream
 	pixels    []kit.Rect // each plane's samples, in 16 bits
 	transform *dwtcell.Stage
-	codes     []cellmodel.EA // the address of each block's code
+	codes     []cellmodel.EA // the address of each block's code; in encoding, of the records that precede it
 
 	region cellmodel.Region // all the stages so far
 	cycles map[Stage]int64  // the time of each stage so far
@@ -61,15 +61,24 @@ func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*
 		at := chip.Alloc(s.Height * pitch)
 		o.pixels = append(o.pixels, kit.Rect{At: at, RowBytes: rowBytes, Rows: s.Height, Pitch: pitch})
 	}
-	offsets := make([]int, len(s.Blocks)+1)
-	for i := range s.Blocks {
-		offsets[i+1] = offsets[i] + wholeLines(room(&s.Blocks[i]))
-	}
-	first := chip.Alloc(offsets[len(s.Blocks)] + cellmodel.Line)
-	for _, offset := range offsets[:len(s.Blocks)] {
-		o.codes = append(o.codes, first.Add(offset))
-	}
+	o.codes = allocCodes(chip, s.Blocks, room)
 	return o, nil
+}
+
+// allocCodes allocates the room for each block's code, in whole lines, and returns the addresses.
+func allocCodes(chip *cellmodel.Chip, blocks []stream.Block, room func(*stream.Block) int) []cellmodel.EA {
+	offsets := make([]int, len(blocks))
+	bytes := 0
+	for i := range blocks {
+		offsets[i] = bytes
+		bytes += wholeLines(room(&blocks[i]))
+	}
+	first := chip.Alloc(bytes + cellmodel.Line) // with a spare line, so that an empty last code still lies inside
+	codes := make([]cellmodel.EA, len(blocks))
+	for i, offset := range offsets {
+		codes[i] = first.Add(offset)
+	}
+	return codes
 }
 
 // wholeLines rounds a size up to a multiple of 128 bytes, at which DMA is fastest.
@@ -77,11 +86,11 @@ func wholeLines(bytes int) int { return cellmodel.RoundUp(bytes, cellmodel.Line)
 
 // checkFit refuses a machine whose local store or main memory is too small.
 func (p *problem) checkFit() error {
-	code := p.blockCoder().passes
-	if code.Err() != nil {
-		return code.Err()
+	routine := p.blockCoder().passes // its Code is the whole program, which the block coder's routines share
+	if routine.Err() != nil {
+		return routine.Err()
 	}
-	if wholeLines(len(code.Code))+workerBytes > cellmodel.UsableStore(&p.Machine) {
+	if wholeLines(len(routine.Code))+workerBytes > cellmodel.UsableStore(&p.Machine) {
 		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
 	}
 	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)

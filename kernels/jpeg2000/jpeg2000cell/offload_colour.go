@@ -19,21 +19,21 @@ type colourPass struct {
 	*offload
 	spe           *cellmodel.SPE
 	narrow, wide  colourSide // the image's 16-bit samples, and the wavelet transform's 32-bit samples
-	first, strips int        // the SPE's share; strips are numbered along each row in turn
+	first, strips int        // the SPE's first strip, and how many it has; strips are numbered along each row in turn
 }
 
 // A colourSide is the input or the output of the colour stage: planes in main memory, and a ring of buffers in the
 // local store. Each buffer holds a strip of every plane.
 type colourSide struct {
 	kit.Ring
-	planes []kit.Rect
-	size   int // of a sample, in bytes
+	planes         []kit.Rect
+	bytesPerSample int
 }
 
 func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
-	side := func(planes []kit.Rect, size int) colourSide {
-		ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * size})
-		return colourSide{Ring: ring, planes: planes, size: size}
+	side := func(planes []kit.Rect, bytesPerSample int) colourSide {
+		ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * bytesPerSample})
+		return colourSide{Ring: ring, planes: planes, bytesPerSample: bytesPerSample}
 	}
 	var samples []kit.Rect
 	for plane := range o.Planes {
@@ -63,15 +63,15 @@ func (p *colourPass) strip(step int) strip {
 
 // of returns the part of a step's buffer that holds one plane's strip.
 func (s colourSide) of(step, plane int) kit.Buffer {
-	return s.At(step).Add(plane * stripColumns * s.size)
+	return s.At(step).Add(plane * stripColumns * s.bytesPerSample)
 }
 
 // move starts the DMA of a step's strip in every plane. The command is kit.Buffer.Get or kit.Buffer.Put.
 func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellmodel.EA, int)) {
 	strip := p.strip(step)
-	bytes := wholeLines(strip.columns * s.size)
+	bytes := wholeLines(strip.columns * s.bytesPerSample)
 	for plane, rows := range s.planes {
-		command(s.of(step, plane), rows.Row(strip.y).Add(strip.x*s.size), bytes)
+		command(s.of(step, plane), rows.Row(strip.y).Add(strip.x*s.bytesPerSample), bytes)
 	}
 }
 
@@ -84,7 +84,7 @@ func (p *colourPass) run() {
 		work = p.inverse
 	}
 	fetch := func(step int) { p.move(in, step, kit.Buffer.Get) }
-	for step := range kit.Prefetch(p.strips, 1, fetch) {
+	for step := range kit.Prefetch(p.strips, in.Len()-1, fetch) {
 		// The two rings share their tags, so this waits both for the input and for the output buffer to be free.
 		in.At(step).Wait()
 		work(step)
@@ -93,11 +93,13 @@ func (p *colourPass) run() {
 	out.Wait()
 }
 
+// forward does a step of encoding, from the narrow side to the wide.
 func (p *colourPass) forward(step int) {
 	p.shift("Shift", step, p.wide, p.narrow)
 	p.mix("Mix", step)
 }
 
+// inverse does a step of decoding, from the wide side to the narrow.
 func (p *colourPass) inverse(step int) {
 	p.mix("Unmix", step)
 	p.shift("Unshift", step, p.narrow, p.wide)

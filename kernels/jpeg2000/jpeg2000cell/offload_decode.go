@@ -54,9 +54,9 @@ func (d decoding) decodeBlock(w *worker) uint32 {
 	w.code.Get(d.codes[w.number], wholeLines(len(b.Code)))
 	w.code.Wait()
 	w.call(w.passes, w.code.LS, len(b.Code), b.BitPlanes, b.Passes)
-	w.coefficients.Wait()
+	w.coefficients.Wait() // for the previous block's rows to leave the buffer
 	rows := d.coefficientsOf(b)
-	offset := int(rows.At % cellmodel.Line)
+	offset := int(rows.At % cellmodel.Line) // so that each row is aligned in the buffer as it is in main memory
 	w.callQuantiser(offset, blockPitch, d.factor(b.Band.Step))
 	// Each row has its own DMA. A row's ends may share quadwords with other blocks, and a DMA list cannot write such
 	// rows from contiguous bytes of the local store.

@@ -49,13 +49,13 @@ func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 	passes, bytes := 0, 0
 	for _, receipt := range e.receipts {
-		bitPlanes, n := coder.Unpack(receipt)
+		bitPlanes, blockBytes := coder.Unpack(receipt)
 		passes += coder.Passes(bitPlanes)
-		bytes += n
+		bytes += blockBytes
 	}
 	if e.Irreversible {
 		e.charge(ppe, RateControl, float64(passes)*e.Float("pass_ns"))
-		bytes = min(bytes, int(e.Rate*e.RawBytes()))
+		bytes = min(bytes, int(e.Rate*e.RawBytes())) // about what rate control leaves
 	}
 	e.chargePackets(ppe, bytes)
 	return e.outcome()
@@ -70,9 +70,10 @@ func (e *encoding) encodeBlock(w *worker) uint32 {
 	rows.At = rows.At.Add(-offset)
 	rows.RowBytes = wholeLines(offset + rows.RowBytes)
 	w.coefficients.GetRect(rows)
-	w.Wait(w.coefficients.Tag, w.code.Tag)
+	w.Wait(w.coefficients.Tag, w.code.Tag) // for these coefficients to arrive, and the previous code to leave
 	w.callQuantiser(offset, rows.RowBytes, e.factor(1/w.block.Band.Step))
-	records, code := w.code.LS, w.code.LS+passBytes
+	records := w.code.LS
+	code := records + passBytes
 	receipt := w.call(w.passes, code, roomFor(w.block), records)
 	_, bytes := coder.Unpack(receipt)
 	w.code.Put(e.codes[w.number], wholeLines(passBytes+bytes))

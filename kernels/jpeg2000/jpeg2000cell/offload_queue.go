@@ -30,8 +30,8 @@ type worker struct {
 	number int // the current block's index in the stream
 	block  *stream.Block
 	item   string // the key under which fast mode records the block's time; empty for a user's image
-	// quantising counts the cycles that this SPE has spent in the quantiser, over all its blocks.
-	quantising int64
+	// quantiserCycles counts the cycles that this SPE has spent in the quantiser, over all its blocks.
+	quantiserCycles int64
 }
 
 func newWorker(spe *cellmodel.SPE, routines blockCoder) *worker {
@@ -64,11 +64,11 @@ func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
 
 // runBlocks has the SPEs take every block from a queue and call do on it, and returns the result of each call.
 func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
-	var quantising int64
+	var quantiserCycles int64 // of all the SPEs, whose control code runs one at a time and so needs no lock
 	routines := o.blockCoder()
 	name := o.blocksName()
 	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
-		spe.CallOn("the tables", routines.initialise)
+		spe.CallOn("the tables", routines.initialise) // the same work for any image, so one key records it
 		w := newWorker(spe, routines)
 		for number := range kit.Jobs(spe) {
 			w.start(o.stream, number, name)
@@ -76,7 +76,7 @@ func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receip
 			spe.WriteMailbox(receipt)
 		}
 		spe.Wait(w.coefficients.Tag, w.code.Tag)
-		quantising += w.quantising
+		quantiserCycles += w.quantiserCycles
 	})
 	q := &queue{receipts: make([]uint32, len(o.stream.Blocks))}
 	kit.Serve(ppe, o.SPEs(), q)
@@ -84,7 +84,7 @@ func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receip
 
 	// The SPEs alternate between quantisation and the block coder, so quantisation has no region of its own. Its stage
 	// is given the mean time that an SPE spent on it.
-	o.cycles[Quantisation] = quantising / int64(o.SPEs())
+	o.cycles[Quantisation] = quantiserCycles / int64(o.SPEs())
 	o.cycles[BlockCoder] -= o.cycles[Quantisation]
 	return q.receipts
 }
@@ -106,7 +106,8 @@ func (o *offload) blocksName() string {
 // start makes a block the worker's current one, and passes its shape to the SPE's routines. The name is from
 // blocksName.
 func (w *worker) start(s *stream.Stream, number int, name string) {
-	w.number, w.block = number, &s.Blocks[number]
+	w.number = number
+	w.block = &s.Blocks[number]
 	if name != "" {
 		w.item = fmt.Sprint(name, ", block ", number)
 	}
@@ -124,7 +125,7 @@ func (w *worker) callQuantiser(offset, pitch, factor int) {
 	stride := pitch / kit.Word
 	start := w.Now()
 	w.call(w.quantise, w.coefficients.LS+offset, words, stride, factor)
-	w.quantising += w.Now() - start
+	w.quantiserCycles += w.Now() - start
 }
 
 // coefficientsOf returns where a block's coefficients lie in main memory.

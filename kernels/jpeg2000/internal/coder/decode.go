@@ -91,7 +91,7 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 //go:inline
 func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
 	plus := uint32(plusSymbols[uint8(neighbours)])
-	return mq.decide(&d.states, plus) ^ (plus & 1)
+	return mq.decide(&d.states, plus) ^ (plus & 1) // the lowest bit of plus is the bit that codes a plus sign
 }
 
 // setSignificant gives a coefficient its first 1 and its sign, and returns the flags to add to its column.
@@ -135,7 +135,7 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 			own := columns[x+1]
 			right := columns[x+2]
 			todo := rows &^ own.coded()
-			own &^= ownRows << visitedShift
+			own &^= ownRows << visitedShift // for the next bit plane
 			columns[x+1] = own
 			if todo == 0 {
 				continue

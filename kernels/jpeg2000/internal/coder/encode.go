@@ -78,7 +78,7 @@ func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes
 		e.ends[n] = e.mq.progress
 	}
 	code := e.mq.flush()
-	bytes = len(code)
+	bytes = len(code) // going backwards, so that no pass is longer than a later one
 	for n := count - 1; n >= 0; n-- {
 		bytes = min(bytes, e.ends[n].shortest(code))
 		passes[n].Bytes = int32(bytes)
@@ -104,7 +104,7 @@ func firstOf(leading uint32) uint32 { return leading >> 7 }
 // pass need only sum the [leading] bits, or their distances from 1.
 //
 // The leading bits are v in 128ths, rounded down, so on average they are ½ too low. A gain is in 256ths. The gains of
-// one coefficient are therefore 6(leading+½) - 576 and 2(distance+½) - 64.
+// one coefficient are therefore 6(leading+½) - 576 = 6 leading - 573, and 2(distance+½) - 64 = 2 distance - 63.
 
 // significanceGain returns the gain of count newly significant coefficients, given the sum of their leading bits.
 func significanceGain(sum, count uint32) int32 { return int32(6*sum - 573*count) }
@@ -202,7 +202,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 			own := columns[x+1]
 			right := columns[x+2]
 			todo := rows &^ own.coded()
-			own &^= ownRows << visitedShift
+			own &^= ownRows << visitedShift // for the next bit plane
 			columns[x+1] = own
 			if todo == 0 {
 				continue
@@ -225,7 +225,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 				t.symbols += len(run) - 1
 				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
 				*(*[3]symbol)(e.symbols[start:]) = run
-				todo &= ownRows << (rowBits * (y + 1))
+				todo &= ownRows << (rowBits * (y + 1)) // the rows below y
 			}
 			for todo != 0 {
 				row, y := todo.first()

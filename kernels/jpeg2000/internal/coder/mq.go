@@ -27,6 +27,7 @@ var estimates = [...]struct {
 // row of estimates, plus the value of the more probable bit (MPS).
 type state uint32
 
+// stateOf returns the state with a row of estimates and a more probable bit.
 func stateOf(row uint8, mps int) state {
 	return state(estimates[row].qe)<<16 | state(row)<<1 | state(mps)
 }

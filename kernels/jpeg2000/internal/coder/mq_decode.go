@@ -25,7 +25,7 @@ func newMQDecoder(code []byte) mqDecoder {
 //go:inline
 func (m *mqDecoder) refill() {
 	const lastBeforeMarkers = 0x8f
-	for m.spare <= 8 {
+	for m.spare <= 8 { // the lower half's 16 bits have room for another byte
 		b := uint32(0xff)
 		if m.next < len(m.code) {
 			b = uint32(m.code[m.next])
@@ -33,8 +33,8 @@ func (m *mqDecoder) refill() {
 		m.next++
 		m.spare += 8
 		if m.last == stuffing {
-			m.spare--
-			if b > lastBeforeMarkers {
+			m.spare--                  // this byte has only seven bits of code
+			if b > lastBeforeMarkers { // a marker ends the code, and eight ones take its place
 				m.next = len(m.code)
 				m.spare++
 				b = 0xff
@@ -54,7 +54,7 @@ func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
 	s := *context
 	offset, width, bit := narrow(m.offset, m.width, s)
 	next := successors[s.index()][bit]
-	if width >= halfFull {
+	if width >= halfFull { // a state changes only with a renormalisation
 		next = s
 	}
 	*context = next
@@ -70,7 +70,7 @@ func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
 func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	qe := s.qe()
 	upper := width - qe
-	isLPS := below(offset, qe) ^ below(upper, qe)
+	isLPS := below(offset, qe) ^ below(upper, qe) // in the lower part, unless the parts are exchanged
 	newOffset, newWidth = offset-qe, upper
 	if offset < qe {
 		newOffset, newWidth = offset, qe

@@ -41,9 +41,9 @@ func (v interval) narrowed(s state, sym uint32) interval {
 	takesLower := (isLPS^below(v.width, qe))&1 != 0
 	if takesLower {
 		v.width = qe
-		qe = 0
+		qe = 0 // the lower end stays where it is
 	}
-	v.low += qe >> 16
+	v.low += qe >> 16 // the upper part starts Qe higher; unlike a width, low counts from the word's lowest bit
 	return v
 }
 
@@ -61,7 +61,7 @@ func (m *mqEncoder) code(symbols []symbol) {
 		next := successors[s.index()][sym&1]
 		v = v.narrowed(s, uint32(sym))
 		n := doublings(v.width)
-		if n == 0 {
+		if n == 0 { // a state changes only with a renormalisation
 			next = s
 		}
 		*context = next
@@ -105,10 +105,10 @@ func (m *mqEncoder) flush() []byte {
 	top := v.low + (v.width >> 16)
 	v.low |= 0xffff // the standard's SETBITS
 	if v.low >= top {
-		v.low -= 0x8000
+		v.low -= 0x8000 // one trailing 1 fewer, which fits, as the interval is at least this wide
 	}
 	v = m.putByte(v)
-	m.putByte(v)
+	m.putByte(v) // two bytes are enough, so the rest of the interval is dropped
 	m.out[m.bytes-1] = byte(m.last)
 	return m.out[:m.bytes]
 }
@@ -128,6 +128,7 @@ func (p *progress) shortest(code []byte) int {
 		carry := last - p.last // a carry that came after p
 		low -= int64(carry) << place
 	}
+	// Take one more byte until the padded number lies in the interval, or the scale has no room for another byte.
 	for ; n < len(code) && place >= 8; n++ {
 		ones := int64(1) << place // what the ones after byte n-1 add up to
 		if n > 0 && low < ones && ones <= low+width {

@@ -71,10 +71,18 @@ func EncodeUnrolled(out []byte, passes *[MaxPasses]Pass) uint32 {
 }
 
 // pack combines an encoder's two results, since a routine can return only one word.
-func pack(bitPlanes, bytes int) uint32 { return uint32(bytes<<8 | bitPlanes) }
+func pack(bitPlanes, bytes int) uint32 { return uint32(bytes<<bitPlanesWidth | bitPlanes) }
+
+// The number of bit planes is in the lowest bits of a packed word.
+const (
+	bitPlanesWidth = 8
+	bitPlanesMask  = 1<<bitPlanesWidth - 1
+)
 
 // Unpack returns the number of bit planes and the length of the code, from the result of an Encode routine.
-func Unpack(word uint32) (bitPlanes, bytes int) { return int(word & 0xff), int(word >> 8) }
+func Unpack(word uint32) (bitPlanes, bytes int) {
+	return int(word & bitPlanesMask), int(word >> bitPlanesWidth)
+}
 
 // DecodeReference calls [Decoder.Decode].
 func DecodeReference(code []byte, bitPlanes, passes int) {

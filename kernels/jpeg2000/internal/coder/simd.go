@@ -33,15 +33,17 @@ const (
 	countBits          = 0b111
 )
 
-// maxTiles is the number of tiles across the widest block.
-const maxTiles = Side / stripeRows
+const (
+	tileColumns = 4
+	maxTiles    = Side / tileColumns // across the widest block
+)
 
 // tiles returns the number of tiles that cover a stripe.
-func (b *block) tiles() int { return (b.Width + stripeRows - 1) / stripeRows }
+func (b *block) tiles() int { return (b.Width + tileColumns - 1) / tileColumns }
 
 // tileAt returns the columns of a stripe's x'th tile.
-func (b *block) tileAt(s, x int) *[stripeRows]spu.Uint4 {
-	return (*[stripeRows]spu.Uint4)(spu.Vectors[spu.Uint4](b.coefficients[s][:])[x*stripeRows:])
+func (b *block) tileAt(s, x int) *[tileColumns]spu.Uint4 {
+	return (*[tileColumns]spu.Uint4)(spu.Vectors[spu.Uint4](b.coefficients[s][:])[x*tileColumns:])
 }
 
 // tileFlags are the state of one tile.
@@ -74,7 +76,7 @@ func (b *block) clearTiles() {
 	for s := range b.stripes() + 2 {
 		rowsInside := spu.Cmpgt(splat(byte(b.Height-(s-1)*stripeRows)), rows)
 		for x := range b.tiles() + 2 {
-			columnsInside := spu.Cmpgt(splat(byte(b.Width-(x-1)*stripeRows)), columns)
+			columnsInside := spu.Cmpgt(splat(byte(b.Width-(x-1)*tileColumns)), columns)
 			flags[s][x] = tileFlags{inside: spu.And(rowsInside, columnsInside)} // inside is not used in the border
 		}
 	}
@@ -92,17 +94,17 @@ type surround struct {
 //
 //go:inline
 func surroundOf(s, x int) surround {
-	above := &flags[s]
+	upper := &flags[s]
 	here := &flags[s+1]
-	below := &flags[s+2]
+	lower := &flags[s+2]
 	west, east := here[x].significance, here[x+2].significance
 	return surround{
-		north:    above[x+1].significance,
-		south:    below[x+1].significance,
+		north:    upper[x+1].significance,
+		south:    lower[x+1].significance,
 		west:     west,
 		east:     east,
-		westSums: verticalSums(above[x].significance, west, below[x].significance),
-		eastSums: verticalSums(above[x+2].significance, east, below[x+2].significance),
+		westSums: verticalSums(upper[x].significance, west, lower[x].significance),
+		eastSums: verticalSums(upper[x+2].significance, east, lower[x+2].significance),
 	}
 }
 
@@ -163,8 +165,9 @@ func wholeColumns(m mask) mask {
 func (n neighbours) zeroSymbols() vector {
 	horizontal := spu.Cast[spu.Uint4](spu.And(n.horizontal, splat(countBits)))
 	diagonal := spu.And(n.diagonal, splat(countBits))
-	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal) // 16 picks the second vector of a pair
-	row := spu.Cast[vector](spu.Sl(horizontal, 2))
+	// An index of 16 or more picks the second vector of a pair, which is right for 1, 3 and 4 diagonal neighbours.
+	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal)
+	row := spu.Cast[vector](spu.Sl(horizontal, 2)) // 4*horizontal
 	vertical := spu.And(n.vertical, splat(countBits))
 	at := spu.Or(spu.Or(row, vertical), half)
 	few := spu.Shuffle(zeroTable[0], zeroTable[1], at)

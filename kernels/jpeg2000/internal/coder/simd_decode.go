@@ -13,16 +13,19 @@ import (
 // A set has a bit for each of a tile's 16 coefficients. Bit 15 is the first in the scan, and bit 0 the last.
 type set uint32
 
-const wholeTile set = (1 << 16) - 1
+const (
+	tileArea      = stripeRows * tileColumns
+	wholeTile set = (1 << tileArea) - 1
+)
 
 func setOf(m mask) set   { return set(spu.Gather(m)[0]) }
 func (s set) mask() mask { return spu.Maskb(int(s)) }
 
 // first returns the place in the scan of a set's first coefficient.
-func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - 16 }
+func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - (32 - tileArea) }
 
 // nowhere is the result of [set.first] for an empty set.
-const nowhere = 16
+const nowhere = tileArea
 
 // setAt returns the set that has only the given place in the scan.
 func setAt(place int) set {
@@ -93,16 +96,16 @@ func (d *Decoder) copySigns() {
 	}
 }
 
-// flip XORs each of a tile's coefficients with its byte of changes, shifted left by plane bits.
+// flip XORs each of a tile's coefficients with its byte of changes, shifted left by some bits.
 //
 //go:inline
-func (d *Decoder) flip(s, x int, changes vector, plane int) {
+func (d *Decoder) flip(s, x int, changes vector, shift int) {
 	const z = 0x80 // in a shuffle's pattern, selects a zero byte
 	columns := d.tileAt(s, x)
 	for i := range columns {
 		column := spu.Rlqwbyte(changes, i*stripeRows)
-		words := spu.Shuffle(column, column, vector{z, z, z, 0, z, z, z, 1, z, z, z, 2, z, z, z, 3})
-		columns[i] = spu.Xor(columns[i], spu.Sl(spu.Cast[spu.Uint4](words), plane))
+		widened := spu.Shuffle(column, column, vector{z, z, z, 0, z, z, z, 1, z, z, z, 2, z, z, z, 3})
+		columns[i] = spu.Xor(columns[i], spu.Sl(spu.Cast[spu.Uint4](widened), shift))
 	}
 }
 
@@ -139,8 +142,8 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 //
 //go:inline
 func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
-	plus := symbolAt(n.plusSymbols(), place)
-	isNegative := d.decide(plus) ^ (plus & 1)
+	plusSymbol := symbolAt(n.plusSymbols(), place)
+	isNegative := d.decide(plusSymbol) ^ (plusSymbol & 1) // as in [Decoder.readSign]
 	sign := byte(positive + isNegative*(negative-positive))
 	return spu.Sel(significance, splat(sign), setAt(place).mask())
 }

@@ -39,7 +39,7 @@ func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
 }
 
 // topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
-func topBytes(columns *[stripeRows]spu.Uint4, shift int) vector {
+func topBytes(columns *[tileColumns]spu.Uint4, shift int) vector {
 	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
 	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
 	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)
@@ -123,6 +123,7 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 			f.refined = listed
 			distance := spu.And(spu.Eqv(leading, isOne(leading)), splat(0x7f)) // the lower bits, inverted after a 0
 			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
+			// No pattern picks a sign here, so any vector will do for the signs.
 			symbols = e.list(symbols, bits, bits, patternsOf(listed, mask{}, mask{}))
 		}
 	}

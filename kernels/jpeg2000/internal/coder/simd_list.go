@@ -25,7 +25,7 @@ var patterns [128]pattern
 func makePatterns() {
 	for number := range plainPatterns {
 		patterns[number] = newPattern(number, false)
-		if number >= allBits {
+		if number >= allBits { // some of these have a digit 0, and are never used
 			patterns[number+runPatterns] = newPattern(number, true)
 		}
 	}
@@ -60,7 +60,7 @@ func newPattern(number int, inRun bool) (p pattern) {
 			n++
 		}
 	}
-	if inRun {
+	if inRun { // the column has no 1
 		p.fixed[n] = 2 * runContext
 		n++
 	}
@@ -68,7 +68,8 @@ func newPattern(number int, inRun bool) (p pattern) {
 	return p
 }
 
-// patternsOf returns the number of each column's pattern.
+// patternsOf returns the number of each column's pattern. The masks have the coefficients whose bits are listed, those
+// whose signs are listed too, and the columns that are in run-length mode.
 func patternsOf(bits, signs, runs mask) spu.Uint4 {
 	placeValues := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
 	extra := vector{0: runPatterns, 4: runPatterns, 8: runPatterns, 12: runPatterns}
@@ -81,11 +82,11 @@ func patternsOf(bits, signs, runs mask) spu.Uint4 {
 //
 //go:inline
 func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {
-	for x := range stripeRows {
+	for x := range tileColumns {
 		p := &patterns[int(numbers[x])&(len(patterns)-1)]
 		columnBits, columnSigns := spu.Rlqwbyte(bits, x*stripeRows), spu.Rlqwbyte(signs, x*stripeRows)
 		picked := spu.Shuffle(columnBits, columnSigns, p.picks)
-		*(*[16]symbol)(e.symbols[n:]) = spu.Or(picked, p.fixed)
+		*(*[16]symbol)(e.symbols[n:]) = spu.Or(picked, p.fixed) // later symbols overwrite the excess
 		n += int(p.symbols[0])
 	}
 	return n

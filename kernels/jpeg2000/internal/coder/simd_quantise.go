@@ -13,9 +13,14 @@ import (
 // words returns a vector with v in every element.
 func words(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
 
+// signMask is signBit as an int32.
+const signMask = -signBit
+
 // A tile is four vectors, which are its rows or its columns.
 type tile [stripeRows]spu.Int4
 
+// transposed exchanges rows and columns, by twice interleaving the words of the first two vectors with those of the
+// last two.
 func (t tile) transposed() tile {
 	firstHalves := spu.Uchar16{0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23}
 	secondHalves := spu.Uchar16{8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31}
@@ -28,7 +33,7 @@ func (t tile) transposed() tile {
 	return t
 }
 
-// negatives returns a mask of the words that are negative.
+// negatives returns a mask of the words that are negative, by an arithmetic shift to the right.
 func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
 
 // negatedWhere negates the words for which a mask is all ones.
@@ -40,7 +45,7 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 	e.Shape = shape
 	var all spu.Int4 // the magnitudes, ORed together
 	for s := range e.stripes() {
-		for x := 0; x < shape.Width; x += stripeRows {
+		for x := 0; x < shape.Width; x += tileColumns {
 			columnsInside := spu.Cmpgt(words(int32(shape.Width-x)), spu.Int4{0, 1, 2, 3})
 			var t tile
 			for row := range t {
@@ -51,10 +56,10 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 				v = spu.And(v, rowInside)
 				magnitude := negatedWhere(v, negatives(v))
 				all = spu.Or(all, magnitude)
-				t[row] = spu.Sel(magnitude, v, words(-signBit))
+				t[row] = spu.Sel(magnitude, v, words(signMask))
 			}
 			t = t.transposed()
-			to := e.tileAt(s, x/stripeRows)
+			to := e.tileAt(s, x/tileColumns)
 			for i := range t {
 				to[i] = spu.Cast[spu.Uint4](t[i])
 			}
@@ -65,19 +70,19 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 
 // dequantiseTiles does [Dequantise] a tile at a time. The function convert makes four coefficients from their
 // magnitudes, in half steps, and a mask of those that are negative.
-func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(magnitude, negative spu.Int4) spu.Int4) {
+func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(halves, negative spu.Int4) spu.Int4) {
 	for s := range d.stripes() {
-		for x := 0; x < d.Width; x += stripeRows {
-			from := d.tileAt(s, x/stripeRows)
+		for x := 0; x < d.Width; x += tileColumns {
+			from := d.tileAt(s, x/tileColumns)
 			var t tile
 			for i := range t {
 				v := spu.Cast[spu.Int4](from[i])
-				t[i] = convert(spu.Andc(v, words(-signBit)), negatives(v))
+				t[i] = convert(spu.Andc(v, words(signMask)), negatives(v))
 			}
 			t = t.transposed()
 			for row := range t {
 				y := s*stripeRows + row
-				*(*[stripeRows]int32)(to[y*stride+x:]) = t[row]
+				*(*[tileColumns]int32)(to[y*stride+x:]) = t[row]
 			}
 		}
 	}

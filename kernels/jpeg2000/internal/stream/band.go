@@ -16,7 +16,7 @@ type Band struct {
 
 	exponent, mantissa int // of Step, as the header gives it
 	// energy is the squared error in the plane's samples that results from an error of one step in a coefficient. It is
-	// set only for encoding.
+	// set only for encoding with the irreversible transform.
 	energy float64
 }
 
@@ -35,7 +35,7 @@ func bandsOf(f Format) []Band {
 		}
 	}
 	for _, b := range dwt.Bands(f.Rect(), f.Levels) {
-		i := 0
+		i := 0 // for LL; the other orientations are numbered from 1, in the order above
 		if b.Orientation != dwt.LL {
 			i = bandsPerLevel*(f.Levels-b.Level) + int(b.Orientation)
 		}
@@ -88,7 +88,7 @@ func (s *Stream) chooseSteps() {
 func lineEnergy(length, level int, high bool) float64 {
 	const wideEnough = 10 // coefficients in the band, enough that the ends of the line have no effect
 	r := image.Rect(0, 0, min(length, wideEnough<<level), 1)
-	start, end := 0, dwt.Resolution(r, level).Dx()
+	start, end := 0, dwt.Resolution(r, level).Dx() // the low band, which the high band follows
 	if high {
 		start, end = end, dwt.Resolution(r, level-1).Dx()
 	}

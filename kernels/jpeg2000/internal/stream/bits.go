@@ -30,6 +30,7 @@ func (w *bitWriter) writeBit(bit int) {
 	w.bytes[len(w.bytes)-1] = w.last
 }
 
+// write writes the lowest bits of a value, the highest of them first.
 func (w *bitWriter) write(value, bits int) {
 	for i := bits - 1; i >= 0; i-- {
 		w.writeBit((value >> i) & 1)
@@ -63,6 +64,7 @@ func (r *bitReader) nextByte() {
 	r.bytes = r.bytes[1:]
 }
 
+// read is the inverse of [bitWriter.write].
 func (r *bitReader) read(bits int) (value int) {
 	for range bits {
 		if r.left == 0 {

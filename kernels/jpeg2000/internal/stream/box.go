@@ -57,13 +57,13 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 	coding := []uint8{uint8(s.Depth - 1), compression, 0, 0} // the colour space is known, and there is no rights box
 	header := []any{
 		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), coding),
-		box("colr", []uint8{named, 0, 0}, space),
+		box("colr", []uint8{named, 0, 0}, space), // the precedence and the approximation are always 0
 	}
 	hasAlpha := s.Planes%2 == 0 // after one plane of grey, or three of colour
 	if hasAlpha {
 		channels := make([]channel, s.Planes)
 		for i := range uint16(s.Planes) {
-			channels[i] = channel{Component: i, Colour: i + 1}
+			channels[i] = channel{Component: i, Kind: colourChannel, Colour: i + 1}
 		}
 		channels[s.Planes-1] = channel{Component: uint16(s.Planes - 1), Kind: alpha}
 		header = append(header, box("cdef", uint16(s.Planes), channels))
@@ -127,7 +127,10 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 // green and blue in that order, followed by any alpha.
 func checkHeader(boxes []byte) error {
 	for len(boxes) > 0 {
-		name, body, rest, err := cutBox(boxes) // the name is empty if there is an error
+		name, body, rest, err := cutBox(boxes)
+		if err != nil {
+			return err
+		}
 		switch name {
 		case "pclr":
 			err = unsupported("a palette")

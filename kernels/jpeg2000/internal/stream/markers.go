@@ -24,7 +24,7 @@ type (
 	}
 	component struct {
 		Depth        uint8 // less one, with the highest bit set for signed samples
-		StepX, StepY uint8
+		StepX, StepY uint8 // the subsampling; 1 for none
 	}
 
 	// A styleSegment is the body of COD. If its options say so, a byte follows for each resolution, with the size of
@@ -33,11 +33,11 @@ type (
 		Options                 uint8
 		Progression             uint8
 		Layers                  uint16
-		Mixed                   bool
+		Mixed                   bool // there is a colour transform
 		Levels                  uint8
 		BlockWidth, BlockHeight uint8 // base-2 logarithms, less leastBlockPower
 		BlockOptions            uint8
-		Reversible              uint8
+		Reversible              uint8 // 1 for the 5/3 wavelet, and 0 for the 9/7
 	}
 
 	// A tileSegment is the body of SOT, which starts a tile part.
@@ -53,11 +53,12 @@ const leastBlockPower = 2
 
 // The quantisation segment starts with a byte that has the guard bits above one of these styles.
 const (
-	unquantised = iota // a byte for each band, with the exponent above three unused bits
-	derived
-	expounded // two bytes for each band: the exponent and the mantissa
+	unquantised = iota // a byte for each band, with the exponent above unusedStepBits
+	derived            // one step, from which those of the other bands follow
+	expounded          // two bytes for each band: the exponent and the mantissa
 
-	styleBits = 5
+	styleBits      = 5
+	unusedStepBits = 3
 )
 
 const (

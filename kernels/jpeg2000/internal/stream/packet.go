@@ -97,7 +97,7 @@ func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 	}
 	for i := range g.blocks {
 		b := &g.blocks[i]
-		g.layers.write(w, i, onlyLayer+1)
+		g.layers.write(w, i, onlyLayer+1) // a block with no passes has no value, so is coded as not yet included
 		if b.Passes == 0 {
 			continue
 		}
@@ -122,6 +122,7 @@ func writeLength(w *bitWriter, bytes, passes int) {
 // log2 returns the base-2 logarithm of n, rounded down.
 func log2(n int) int { return bits.Len(uint(n)) - 1 }
 
+// writePasses writes a number of passes, which is at least 1, in passFields.
 func writePasses(w *bitWriter, passes int) {
 	rest := passes - 1
 	for _, width := range passFields {
@@ -134,6 +135,7 @@ func writePasses(w *bitWriter, passes int) {
 	}
 }
 
+// readPasses is the inverse of writePasses.
 func readPasses(r *bitReader) int {
 	passes := 1
 	for _, width := range passFields {
@@ -250,7 +252,7 @@ func (r *packetReader) readInclusion(g *grid, i, layer int) bool {
 
 // readAddition reads how many passes and bytes the packet adds to a block.
 func (r *packetReader) readAddition(b *Block) error {
-	const mostLengthBits = 24
+	const mostLengthBits = 24 // ample for any block; it stops a damaged header from widening the field without end
 	passes := readPasses(&r.bitReader)
 	b.Passes += passes
 	for b.lengthBits <= mostLengthBits && r.read(1) == 1 {

@@ -25,7 +25,8 @@ const headerGuess = 3
 func (s *Stream) fit(bytes int) {
 	stretches := steepestFirst(s.stretches())
 	// The headers' true size is known only once they are written. So each trial corrects the room for the stretches by
-	// the amount that the last trial was over or under.
+	// the amount that the last trial was over or under. A trial that is over leaves less room than it took, so the loop
+	// ends, at worst with empty packets.
 	const corrections = 2 // after this many, any result that fits is accepted
 	room := bytes
 	for trial := 0; ; trial++ {
@@ -109,6 +110,7 @@ func (s *Stream) appendHull(all []stretch, i int) []stretch {
 		}
 		all = append(all, next)
 	}
+	// The flattest stretches are last. Drop those that gain nothing.
 	for len(all) > first && all[len(all)-1].gain <= 0 {
 		all = all[:len(all)-1]
 	}
@@ -120,12 +122,13 @@ func (s *Stream) appendHull(all []stretch, i int) []stretch {
 func (st stretch) isSteeperThan(next stretch) bool { return st.gain*next.bytes > next.gain*st.bytes }
 
 // steepestFirst returns the stretches in order of falling gain per byte. It is a counting sort on the leading bits of
-// that slope, so stretches that are within about 6% of each other may keep their order.
+// that slope, so stretches that are within about 6% of each other may keep their order. It is stable, so a block's
+// stretches stay in order, as take requires.
 func steepestFirst(stretches []stretch) []stretch {
 	const rankBits = 12 // the exponent of a float32, and four bits more
 	rank := func(st stretch) uint32 {
-		unsigned := math.Float32bits(st.gain/st.bytes) << 1
-		return ^unsigned >> (32 - rankBits) // inverted, so that the steepest comes first
+		unsigned := math.Float32bits(st.gain/st.bytes) << 1 // without the sign; positive floats sort as their bits do
+		return ^unsigned >> (32 - rankBits)                 // inverted, so that the steepest comes first
 	}
 	var places [(1 << rankBits) + 1]int32 // once summed, the index in sorted of each rank's next stretch
 	for _, st := range stretches {

@@ -100,7 +100,7 @@ func segmentAt(rest []byte) ([]byte, error) {
 	switch {
 	case refusedMarkers[marker] != "":
 		return nil, unsupported(refusedMarkers[marker])
-	case marker>>8 != 0xff:
+	case marker>>8 != 0xff: // the first byte of every marker
 		return nil, damaged("%04X stands where a marker should", marker)
 	case !slices.Contains(known, marker) && !slices.Contains(ignoredMarkers, marker):
 		return nil, unsupported(fmt.Sprintf("the marker %04X", marker))

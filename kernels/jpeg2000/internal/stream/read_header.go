@@ -29,7 +29,7 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 	if err != nil {
 		return err
 	}
-	components := make([]component, max(size.Components, 1))
+	components := make([]component, max(size.Components, 1)) // s.check, below, refuses an image with none
 	if _, err := decodeFields(rest, components, "SIZ"); err != nil {
 		return err
 	}
@@ -82,11 +82,11 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 		return style, p, err
 	}
 	for resolution, both := range powers {
-		size := image.Pt(int(both&15), int(both>>4)) // four bits each
-		if resolution > 0 && min(size.X, size.Y) == 0 {
+		power := image.Pt(int(both&0xf), int(both>>4)) // of the width and the height, in four bits each
+		if resolution > 0 && min(power.X, power.Y) == 0 {
 			return style, p, damaged("a precinct is too small for its bands")
 		}
-		p.precincts = append(p.precincts, size)
+		p.precincts = append(p.precincts, power)
 	}
 	return style, p, nil
 }
@@ -141,15 +141,18 @@ func (s *Stream) readSteps(segment []byte) error {
 		exponents := make([]uint8, len(steps))
 		_, err = decodeFields(rest, exponents, "QCD")
 		for i, e := range exponents {
-			steps[i] = uint16(e) << 8 // as if it had a mantissa
+			steps[i] = uint16(e>>unusedStepBits) << mantissaBits // as if it had a mantissa of 0
 		}
 	default:
 		return damaged("its quantisation does not suit its wavelet")
+	}
+	if err != nil {
+		return err
 	}
 	for i, step := range steps {
 		exponent := int(step >> mantissaBits)
 		mantissa := int(step & ((1 << mantissaBits) - 1))
 		s.setStep(&s.bands[i], exponent, mantissa)
 	}
-	return err
+	return nil
 }

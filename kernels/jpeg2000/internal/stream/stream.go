@@ -24,7 +24,8 @@ const (
 	// MaxReadLevels is the standard's limit.
 	MaxReadLevels = 32
 
-	// maxBlocks limits the code blocks of an image. The largest image has far fewer, even in blocks of 32 x 32.
+	// maxBlocks limits the code blocks of an image. A square image of MaxSamples, in blocks of 32 x 32, has about half
+	// as many.
 	maxBlocks = 1 << 19
 )
 
@@ -159,7 +160,7 @@ func (s *Stream) mostParts(p partition) (most int) {
 		for _, band := range s.bandsAt(resolution) {
 			blocks += area(cover(band.Rect.Size(), sizes.block))
 		}
-		most += s.Planes * max(blocks, area(sizes.precincts))
+		most += s.Planes * max(blocks, area(sizes.count))
 	}
 	return most
 }
@@ -177,10 +178,10 @@ func (s *Stream) divide(p partition) error {
 		sizes := s.sizesAt(p, resolution)
 		bands := s.bandsAt(resolution)
 		for plane := range s.Planes {
-			for i := range area(sizes.precincts) {
+			for i := range area(sizes.count) {
 				grids := make(precinct, len(bands))
 				for j := range bands {
-					part := piece(bands[j].Rect, sizes.precinct, sizes.precincts, i)
+					part := piece(bands[j].Rect, sizes.precinct, sizes.count, i)
 					grids[j] = s.addGrid(plane, &bands[j], part, sizes.block)
 				}
 				s.resolutions[resolution] = append(s.resolutions[resolution], grids)
@@ -192,7 +193,7 @@ func (s *Stream) divide(p partition) error {
 
 // resolutionSizes say how one resolution is cut up.
 type resolutionSizes struct {
-	precincts       image.Point // the number of precincts across and down
+	count           image.Point // the number of precincts across and down
 	precinct, block image.Point // the size of each, in coefficients of one band
 }
 
@@ -209,7 +210,7 @@ func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 		size = size.Div(2) // as its bands are half its size
 	}
 	block := image.Pt(min(1<<p.block.X, size.X), min(1<<p.block.Y, size.Y))
-	return resolutionSizes{precincts: count, precinct: size, block: block}
+	return resolutionSizes{count: count, precinct: size, block: block}
 }
 
 // addGrid cuts a rectangle of a band into blocks of the given size, appends them to s.Blocks, and returns their grid.

@@ -9,8 +9,11 @@ import (
 // block, row by row. Each higher node has the least value of up to four children, and is coded before them.
 type tagTree []tagNode
 
+// noParent marks the root. It cannot be mistaken for a real parent, since node 0 is a leaf.
+const noParent = 0
+
 type tagNode struct {
-	parent int32 // an index in the tree; 0 for the root
+	parent int32 // an index in the tree, or noParent
 	value  int32 // set only for writing
 	least  int32 // the least value that the bits so far allow
 	known  bool  // the bits so far say that the value equals least
@@ -18,8 +21,9 @@ type tagNode struct {
 
 // newTagTree returns the tree for a grid with the given number of blocks across and down.
 func newTagTree(size image.Point) tagTree {
-	about := area(size)*4/3 + size.X + size.Y // nodes: each level has a quarter of those below, rounded up
-	t := make(tagTree, 0, about)
+	// Each level has a quarter of the nodes below it, and 1 + 1/4 + 1/16 + ... is 4/3. The sides allow for rounding up.
+	roughNodes := area(size)*4/3 + size.X + size.Y
+	t := make(tagTree, 0, roughNodes)
 	for area(size) > 1 {
 		above := cover(size, image.Pt(2, 2))
 		firstAbove := len(t) + area(size)
@@ -31,7 +35,7 @@ func newTagTree(size image.Point) tagTree {
 		}
 		size = above
 	}
-	return append(t, tagNode{})
+	return append(t, tagNode{parent: noParent})
 }
 
 // reset forgets the values, and all that has been written.
@@ -45,7 +49,7 @@ func (t tagTree) reset() {
 func (t tagTree) set(i, value int) {
 	for n := &t[i]; int32(value) < n.value; n = &t[n.parent] {
 		n.value = int32(value)
-		if n.parent == 0 {
+		if n.parent == noParent {
 			return
 		}
 	}
@@ -58,7 +62,7 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 	if n.known {
 		return
 	}
-	if n.parent != 0 {
+	if n.parent != noParent {
 		t.write(w, int(n.parent), limit)
 		n.least = max(n.least, t[n.parent].least)
 	}
@@ -75,7 +79,7 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 // read is the inverse of write. It returns the value of node i, or limit if the value is at least that.
 func (t tagTree) read(r *bitReader, i, limit int) int {
 	n := &t[i]
-	if n.parent != 0 && !n.known {
+	if n.parent != noParent && !n.known {
 		parent := t.read(r, int(n.parent), limit)
 		n.least = max(n.least, int32(parent))
 	}

@@ -8,7 +8,8 @@ import (
 
 // A Target says what file to make of a stream.
 type Target struct {
-	// Rate limits the file's size, as a share of the raw samples' size. With 0, every pass is kept.
+	// Rate limits the file's size, as a share of the raw samples' size. With 0, every pass is kept. It must be 0 for
+	// the reversible transform, whose bands have no energies for rate control to weigh.
 	Rate float64
 	// Boxed asks for a JP2 file, and not a bare codestream.
 	Boxed bool
@@ -89,14 +90,16 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 
 // steps returns the body of the quantisation segment, QCD.
 func (s *Stream) steps() []byte {
-	segment := []byte{byte(s.guardBits << styleBits)}
+	style := unquantised
 	if s.Irreversible {
-		segment[0] |= expounded
+		style = expounded
 	}
+	segment := []byte{byte(s.guardBits<<styleBits | style)}
 	for _, b := range s.bands {
-		segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
-		if !s.Irreversible {
-			segment = segment[:len(segment)-1] // there is no mantissa, so the first byte is enough
+		if s.Irreversible {
+			segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
+		} else {
+			segment = append(segment, byte(b.exponent<<unusedStepBits))
 		}
 	}
 	return segment
