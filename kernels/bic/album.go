@@ -57,7 +57,10 @@ func ReadAlbum(ctx context.Context, dir string) (*Album, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, a.dropCopies()
+	if err := a.dropCopies(); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
 // list fills People and Strays, in the order of the files' names.
@@ -100,14 +103,18 @@ func visibleNames(dir string) ([]string, error) {
 		return nil, fmt.Errorf("%s is not a folder: name one that has a subfolder for each person", dir)
 	}
 	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if name[0] != '.' && !slices.Contains(systemFiles, strings.ToLower(name)) {
+		hidden := strings.HasPrefix(name, ".")
+		if !hidden && !slices.Contains(systemFiles, strings.ToLower(name)) {
 			names = append(names, name)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // isFolder reports whether path is a folder, or a symbolic link to one.
@@ -121,7 +128,7 @@ func (a *Album) errLayout(dir string) error {
 	advice := "give each person a subfolder of PGM, PPM, PNG, JPEG or TIFF files"
 	for _, stray := range a.Strays {
 		full := filepath.Join(dir, stray)
-		if isFolder(full) {
+		if isFolder(full) { // a folder inside a person's folder, so dir may be one level too high
 			advice = "if the people's folders are in " + filepath.Dir(full) + ", name that"
 			break
 		}

@@ -44,7 +44,8 @@ func (m transform) then(next transform) (product transform) {
 // inverse returns the inverse of m, by Gauss-Jordan elimination with partial pivoting.
 func (m transform) inverse() *transform {
 	inv := transform{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
-	if math.Abs(m[1][0]) > math.Abs(m[0][0]) { // the last row is never a better pivot
+	// The last row of m is (0, 0, 1), so only the first column has a choice of pivots.
+	if math.Abs(m[1][0]) > math.Abs(m[0][0]) {
 		m[0], m[1] = m[1], m[0]
 		inv[0], inv[1] = inv[1], inv[0]
 	}
@@ -70,8 +71,10 @@ func (m transform) inverse() *transform {
 
 // apply returns the point that m maps the pixel (x, y) to.
 func (m *transform) apply(x, y int) Point {
-	row := func(r *[3]float64) float64 { return float64(r[0]*float64(x)) + float64(r[1]*float64(y)) + r[2] }
-	return Point{row(&m[0]), row(&m[1])}
+	coordinate := func(row *[3]float64) float64 {
+		return float64(row[0]*float64(x)) + float64(row[1]*float64(y)) + row[2]
+	}
+	return Point{X: coordinate(&m[0]), Y: coordinate(&m[1])}
 }
 
 // sincos returns the correctly rounded sine and cosine of x, as the C library almost always does. Package math may
@@ -91,7 +94,8 @@ func atan(t float64) float64 {
 	difference := new(big.Float).Mul(cos, big.NewFloat(t))
 	difference.Sub(difference, sin)
 	residual, _ := difference.Float64()
-	return x + residual/math.Hypot(1, t)
+	slope := math.Hypot(1, t) // the magnitude of the derivative at the root
+	return x + residual/slope
 }
 
 // taylor returns the sine and cosine of an angle within ±π/2 to 30 digits.
@@ -100,7 +104,7 @@ func taylor(x float64) (sin, cos *big.Float) {
 	const terms = 36 // of the two series together
 	sin = new(big.Float).SetPrec(bits)
 	cos = new(big.Float).SetPrec(bits)
-	term := big.NewFloat(1).SetPrec(bits)
+	term := big.NewFloat(1).SetPrec(bits) // ±xⁿ/n!, whose sign changes after every odd n
 	for n := range terms {
 		if n%2 == 0 {
 			cos.Add(cos, term)

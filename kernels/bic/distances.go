@@ -38,7 +38,7 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 				line = append(line, '\t')
 				line = appendDistance(line, v)
 				line = append(line, '\n')
-				w.Write(line)
+				w.Write(line) // saveAll reports a failed write
 			}
 			return nil
 		}}
@@ -56,6 +56,7 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 func CheckFolders(names []string, dirs ...string) error {
 	index := indexOf(names)
 	for _, dir := range dirs {
+		// The walk's own errors are ignored: a missing folder holds nothing, and Save reports one that it cannot use.
 		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 			_, listed := index[name]
 			path := filepath.Join(dir, name)
@@ -82,9 +83,9 @@ func isSFI(path string) bool {
 		return false
 	}
 	defer f.Close()
-	const longestTag = int64(len("CSU_RASTER "))
-	start, _ := io.ReadAll(io.LimitReader(f, longestTag))
-	return bytes.HasPrefix(start, []byte("CSU_SFI ")) || bytes.HasPrefix(start, []byte("CSU_RASTER "))
+	const longestStart = int64(len(rasterTag + " "))
+	start, _ := io.ReadAll(io.LimitReader(f, longestStart)) // a failed read leaves too little to match
+	return bytes.HasPrefix(start, []byte(sfiTag+" ")) || bytes.HasPrefix(start, []byte(rasterTag+" "))
 }
 
 // appendDistance appends v in the layout of C's %.20e. Seventeen digits identify a float64, and further digits are
@@ -110,10 +111,10 @@ func (d Distances) Source(table gemm.Matrix) Source {
 	return func(gallery []string) func(string) ([]float64, error) {
 		return func(probe string) ([]float64, error) {
 			row := make([]float64, len(gallery))
-			i, known := index[probe]
+			i, hasProbe := index[probe]
 			for n, name := range gallery {
-				j, ok := index[name]
-				if !known || !ok {
+				j, hasName := index[name]
+				if !hasProbe || !hasName {
 					return nil, errNoDistance(probe, name)
 				}
 				row[n] = table.At(j, i)

@@ -25,33 +25,33 @@ type Split struct {
 // gallery. If most of the people with several images are untrainable, then every second untrainable person has all
 // their images used for training, and has no probe.
 func (l List) Split(known int, seed uint64) Split {
-	share := func(person []string) int {
+	inGallery := func(person []string) int {
 		if known > 0 {
 			return min(known, len(person))
 		}
 		return (len(person) + 1) / 2
 	}
-	untrainable := func(person []string) bool { return len(person) > 1 && share(person) == 1 }
-	several := 0 // people with more than one image
-	short := 0   // those of them who are untrainable
+	untrainable := func(person []string) bool { return len(person) > 1 && inGallery(person) == 1 }
+	withSeveral := 0  // the people with more than one image
+	untrainables := 0 // those of them who are untrainable
 	for _, person := range l {
 		if len(person) > 1 {
-			several++
+			withSeveral++
 		}
 		if untrainable(person) {
-			short++
+			untrainables++
 		}
 	}
-	mostAreShort := 2*short > several
-	rng := rand.New(rand.NewPCG(seed, 1))
+	mostAreUntrainable := 2*untrainables > withSeveral
+	rng := rand.New(rand.NewPCG(seed, splitStream))
 	s := Split{Training: make(List, len(l)), Seed: seed}
 	forTraining := false // alternates over the untrainable people
 	for _, p := range rng.Perm(len(l)) {
 		person := slices.Clone(l[p])
 		rng.Shuffle(len(person), func(i, j int) { person[i], person[j] = person[j], person[i] })
-		n := share(person)
+		n := inGallery(person)
 		s.Gallery = append(s.Gallery, person[:n]...)
-		if mostAreShort && untrainable(person) {
+		if mostAreUntrainable && untrainable(person) {
 			forTraining = !forTraining
 			if forTraining {
 				n = len(person)
@@ -93,8 +93,9 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	images := len(s.Training.Names())
 	intra, extra := 0, 0 // the ordered pairs of each kind
 	for _, person := range s.Training {
-		intra += len(person) * (len(person) - 1)
-		extra += len(person) * (images - len(person))
+		ownIntra, ownExtra := countPairs(len(person), images)
+		intra += ownIntra
+		extra += ownExtra
 	}
 	count := min(intra, extra, evaluationDifferences)
 	if count < minDifferences {
@@ -104,8 +105,9 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	if err != nil {
 		return Pairs{}, 0, err
 	}
-	spanned := min(directions(pairs.Intra), directions(pairs.Extra), count-1)
-	return pairs, DefaultCutoff * float64(spanned) / float64(count-1), nil
+	eigenvalues := count - 1 // what a cutoff is a percentage of; see Kept
+	spanned := min(directions(pairs.Intra), directions(pairs.Extra), eigenvalues)
+	return pairs, DefaultCutoff * float64(spanned) / float64(eigenvalues), nil
 }
 
 // directions returns an upper bound on the number of directions that the pairs' differences span. A pair adds no

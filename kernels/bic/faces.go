@@ -16,8 +16,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// An .sfi file is a line of text, and then a big-endian float32 for each pixel.
+// An .sfi file is a line of text, "tag width height channels", and then a big-endian float32 for each pixel.
 const (
+	sfiTag        = "CSU_SFI"
+	rasterTag     = "CSU_RASTER" // another tag for the same format, which is read but never written
 	sfiExt        = ".sfi"
 	sfiPixelBytes = 4
 	maxSFIHeader  = 1024 // bytes
@@ -92,7 +94,7 @@ func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 	if err != nil {
 		return faces, err
 	}
-	_, err = faces.pixels()
+	_, err = faces.pixels() // called for its checks: the faces must all have one size
 	return faces, err
 }
 
@@ -102,7 +104,7 @@ func decodeSFI(data []byte) (Face, error) {
 	var channels int
 	header, body, _ := bytes.Cut(data, []byte("\n"))
 	_, err := fmt.Sscan(string(header), &tag, &f.Width, &f.Height, &channels)
-	tagged := tag == "CSU_SFI" || tag == "CSU_RASTER"
+	tagged := tag == sfiTag || tag == rasterTag
 	switch {
 	case err != nil || !tagged || f.Width < 1 || f.Height < 1:
 		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
@@ -119,7 +121,8 @@ func decodeSFI(data []byte) (Face, error) {
 }
 
 func (f Face) encodeSFI(w io.Writer) error {
-	fmt.Fprintf(w, "CSU_SFI %d %d 1\n", f.Width, f.Height)
+	const channels = 1
+	fmt.Fprintln(w, sfiTag, f.Width, f.Height, channels)
 	return binary.Write(w, binary.BigEndian, f.Pixels)
 }
 

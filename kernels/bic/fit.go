@@ -42,18 +42,19 @@ func newFitter(pixels, differences int, cutoff float64) *fitter {
 
 // plan returns the workload of the fit. Computing that workload leaves the result in f.subspace.
 func (f *fitter) plan(thesis bool) Workload {
+	const passes = 3 // over X: to form it, sum it and centre it
 	w := Workload{
 		Training:   true,
 		EigenOrder: f.differences,
 		setUp:      f.formDifferences,
-		Elements:   3 * int64(f.pixels) * int64(f.differences), // passes to form, sum and centre X
+		Elements:   passes * int64(f.pixels) * int64(f.differences),
 	}
 	if !thesis {
 		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
 		return w
 	}
 	// CSU forms XᵀX again, for a check that is switched off.
-	noCheck := func() error { return f.progress.advance(0) }
+	noCheck := func() error { return f.progress.poll() }
 	w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
 	return w
 }
@@ -91,7 +92,7 @@ func (f *fitter) gramCall(use func() error) Call {
 	}
 }
 
-// diagonalise finds V and the subspace's eigenvalues.
+// diagonalise finds V and the subspace's eigenvalues. It reports two steps as done: XᵀX, and then its own.
 func (f *fitter) diagonalise() error {
 	if err := f.progress.advance(1); err != nil {
 		return err
@@ -117,10 +118,11 @@ func (f *fitter) diagonalise() error {
 // basisCall returns the Call that forms the given number of columns of XV, and normalises the first f.kept of them
 // to make the subspace's basis.
 func (f *fitter) basisCall(columns int) Call {
+	const passes = 2 // over each column: to find its length, and to scale it
 	var xv gemm.Matrix
 	return Call{
 		Products: []Shape{{M: f.pixels, N: columns, K: f.differences}},
-		elements: 2 * f.pixels * columns, // two passes: to find each column's length, and to scale the column
+		elements: passes * f.pixels * columns,
 		operands: func() []Product {
 			xv = gemm.New(f.pixels, columns)
 			return []Product{{C: xv, A: f.x, B: f.vectors.Slice(0, f.differences, 0, columns)}}
@@ -136,8 +138,8 @@ func (f *fitter) basisCall(columns int) Call {
 	}
 }
 
-// checkRank returns an error unless the kept eigenvalues, and the first discarded one, are larger than rounding
-// errors.
+// checkRank returns an error unless some eigenvalues are kept, and unless those and the first discarded one, if any,
+// are larger than rounding errors. values must be in falling order.
 func checkRank(kind string, values []float64, kept int) error {
 	const rounding = 1e-11 // relative to the largest eigenvalue
 	isRounding := func(v float64) bool { return v <= rounding*values[0] }

@@ -49,22 +49,33 @@ type Query struct {
 // feretName captures the person in an image's name.
 var feretName = regexp.MustCompile(`^(\d{5})[a-z]{2}`)
 
-// identities returns a map from each image's name to a key for its person. An image of an unknown person has no
-// entry.
+// feretIdentities maps each name that is in the FERET style to its person's number.
+func feretIdentities(names []string) map[string]string {
+	who := map[string]string{}
+	for _, name := range names {
+		match := feretName.FindStringSubmatch(name)
+		if match != nil {
+			who[name] = match[1]
+		}
+	}
+	return who
+}
+
+// identities returns a map from each image's name to a key for its person. If q.People is nil, an image of an unknown
+// person has no entry. Otherwise such an image is an error.
 func (q Query) identities() (map[string]string, error) {
+	names := slices.Concat(q.Probes, q.Gallery)
+	if q.People == nil {
+		return feretIdentities(names), nil
+	}
 	who := map[string]string{}
 	for _, person := range q.People {
 		for _, name := range person {
 			who[name] = person[0]
 		}
 	}
-	for _, name := range slices.Concat(q.Probes, q.Gallery) {
-		if q.People == nil {
-			match := feretName.FindStringSubmatch(name)
-			if match != nil {
-				who[name] = match[1]
-			}
-		} else if who[name] == "" {
+	for _, name := range names {
+		if who[name] == "" {
 			return nil, fmt.Errorf(
 				"%s is not in the list of people: add it to its person's line, or on a line of its own",
 				name)
@@ -115,7 +126,9 @@ func (q Query) rank(probe string, distances []float64, who map[string]string) Ra
 			order = append(order, n)
 		}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) })
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) // a tie keeps the gallery's order
+	})
 	person := who[probe]
 	correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
 	firstCorrect := slices.IndexFunc(order, correct) // -1 for none, which gives the Rank 0

@@ -76,7 +76,7 @@ type panelProjector struct {
 	average   []float32   // the face that every image is taken relative to
 	axes      gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
 	projected gemm.Matrix // axesᵀimage, for each image
-	subspaces [2]projectedScorer
+	subspaces [subspaceCount]projectedScorer
 	lengths   []float64   // each image's squared length
 	itself    likelihoods // the scores of an image minus itself, which are the same for every image
 
@@ -96,10 +96,11 @@ func (p *projector) imageByImage() Workload {
 		return nil
 	}
 	w := Workload{
-		setUp:    pp.allocate,
+		setUp:    pp.setUp,
 		Elements: int64(p.pixels) * int64(p.images), // one pass to average the images
 	}
-	w.add(1, pp.axesCall(0), pp.axesCall(1), p.pairCall(&indexPair{i: 0, j: 0}, keepItself))
+	scoreItself := p.pairCall(&indexPair{i: 0, j: 0}, keepItself)
+	w.add(1, pp.axesCall(intrapersonal), pp.axesCall(extrapersonal), scoreItself)
 	w.add(wholePanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
 	w.add(1, pp.projectCall(lastSize), pp.withinCall(lastSize))
 	w.add(wholePanels, pp.betweenCall(lastSize))
@@ -108,10 +109,11 @@ func (p *projector) imageByImage() Workload {
 	return w
 }
 
-// allAxes counts the columns of axes.
-func (p *panelProjector) allAxes() int { return p.allVectors() + len(p.vectors) }
+// allAxes counts the columns of axes: the basis vectors, and each subspace's mean.
+func (p *panelProjector) allAxes() int { return p.allVectors() + subspaceCount }
 
-func (p *panelProjector) allocate() {
+// setUp finds the average face, and allocates the matrices that the calls fill.
+func (p *panelProjector) setUp() {
 	p.average = average(p.faces)
 	p.axes = p.memory.matrix(p.pixels, p.allAxes())
 	p.projected = gemm.New(p.allAxes(), p.images)
@@ -135,8 +137,8 @@ func (p *panelProjector) load(to *panel, first int) {
 func (p *panelProjector) axesCall(subspace int) Call {
 	vectors := p.vectors[subspace]
 	first := 0
-	if subspace == 1 {
-		first = p.vectors[0] + 1 // after the first basis and its mean
+	if subspace == extrapersonal {
+		first = p.vectors[intrapersonal] + 1 // after the first basis and its mean
 	}
 	end := first + vectors + 1
 	s := &p.scorers[subspace]
@@ -151,15 +153,15 @@ func (p *panelProjector) axesCall(subspace int) Call {
 			}
 			copy(axes.Col(vectors), s.Mean)
 			mean = gemm.New(vectors+1, 1)
-			lastAxis := p.axes.Slice(0, p.pixels, end-1, end)
-			return []Product{{C: mean, A: axes, B: lastAxis, Transposed: true}}
+			meanAxis := p.axes.Slice(0, p.pixels, end-1, end)
+			return []Product{{C: mean, A: axes, B: meanAxis, Transposed: true}}
 		},
 		use: func() error {
 			p.subspaces[subspace] = projectedScorer{
 				scorer:    s,
 				images:    p.projected.Slice(first, end, 0, p.images),
 				mean:      mean.Col(0),
-				errorGain: s.residual + max(floats.Max(s.weights), 0),
+				errorGain: s.residual + max(floats.Max(s.weights), 0), // the largest of 1/ρ and each 1/λ
 			}
 			return nil
 		},
@@ -172,7 +174,7 @@ func (p *panelProjector) projectCall(count int) Call {
 		Products: []Shape{innerProducts(p.allAxes(), count, p.pixels)},
 		elements: p.pixels * count,
 		operands: func() []Product {
-			first := p.later.first + p.later.Cols
+			first := p.later.first + p.later.Cols // 0 before the first load
 			p.load(&p.later, first)
 			result := p.projected.Slice(0, p.allAxes(), first, first+count)
 			return []Product{{C: result, A: p.axes, B: p.later.Matrix, Transposed: true}}
@@ -206,7 +208,8 @@ func (p *panelProjector) withinCall(count int) Call {
 }
 
 // betweenCall returns the Call that moves to the next pair of panels, and scores their images against each other.
-// The later panel has count images.
+// The later panel has count images. The first such Call relies on the forward pass having left the last panel in
+// p.later.
 func (p *panelProjector) betweenCall(count int) Call {
 	loaded := p.pixels * p.size // the elements of one panel
 	scored := scorePasses * p.allVectors() * p.size * count
@@ -243,8 +246,8 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 	for n, product := range inner {
 		j := first + n
 		lengths := p.lengths[i] + p.lengths[j]
-		intra, intraAccurate := p.subspaces[0].pair(i, j, product, lengths)
-		extra, extraAccurate := p.subspaces[1].pair(i, j, product, lengths)
+		intra, intraAccurate := p.subspaces[intrapersonal].pair(i, j, product, lengths)
+		extra, extraAccurate := p.subspaces[extrapersonal].pair(i, j, product, lengths)
 		if intraAccurate && extraAccurate {
 			p.store(i, j, likelihoods{intra, extra})
 			continue
@@ -260,7 +263,7 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 func (p *panelProjector) scoreClosePair(i, j int) error {
 	store := func(l likelihoods) error {
 		p.store(i, j, l)
-		return p.progress.advance(0) // such pairs are slow, so check for cancellation
+		return p.progress.poll() // such pairs are slow
 	}
 	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
 		return store(p.itself)

@@ -15,8 +15,8 @@ import (
 func isSeparator(r rune) bool { return r == ',' || r == ';' || r == '"' || unicode.IsSpace(r) }
 
 // readRows calls row with the line number and the fields of each line of a text file. It skips blank lines and
-// comments, which start with #. It adds the file name and line number to an error from row. The fields slice is
-// valid only during the call.
+// comments, which start with #. It refuses a file that has no other lines, and adds the file name and line number to
+// an error from row. The fields slice is valid only during the call.
 func readRows(path string, row func(line int, fields []string) error) error {
 	text, err := files.ReadText(path)
 	if err != nil {
@@ -70,7 +70,8 @@ func (seen nameLines) enter(name string, line int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if first, ok := seen[name]; ok {
+	first, named := seen[name]
+	if named {
 		return "", fmt.Errorf("%s is already on line %d: name each image once", name, first)
 	}
 	seen[name] = line

@@ -16,7 +16,7 @@ import (
 )
 
 // A training file holds a header of text lines, and then the mean, the eigenvalues and the basis. Each of those
-// three parts is a 32-bit count followed by float64 numbers, all big-endian.
+// three parts is a 32-bit count followed by float64 numbers, all big-endian. The basis's count is of vectors.
 const (
 	headerLines   = 255
 	cutoffLine    = 6 // counted from 0
@@ -76,8 +76,13 @@ ITERATIONS = 0
 ARCHITECTURE = 0
 `, len(s.Mean), s.Cutoff, len(s.Values), s.Basis.Cols)
 	blankLines := headerLines - strings.Count(header, "\n")
-	io.WriteString(w, header+strings.Repeat("\n", blankLines))
-	parts := []any{int32(len(s.Mean)), s.Mean, int32(len(s.Values)), s.Values, int32(s.Basis.Cols)}
+	header += strings.Repeat("\n", blankLines)
+	parts := []any{
+		[]byte(header),
+		int32(len(s.Mean)), s.Mean,
+		int32(len(s.Values)), s.Values,
+		int32(s.Basis.Cols), // and then each column
+	}
 	for j := range s.Basis.Cols {
 		parts = append(parts, s.Basis.Col(j))
 	}
@@ -111,7 +116,8 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 	if len(lines) <= headerLines {
 		return s, errCutShort
 	}
-	fmt.Sscanf(string(lines[cutoffLine]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff) // for information only
+	// No score depends on the cutoff, so a line that does not parse just leaves it 0.
+	_, _ = fmt.Sscanf(string(lines[cutoffLine]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff)
 	data = lines[headerLines]
 
 	// next reads a count, and that many vectors of the given length.
@@ -124,13 +130,13 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 		if count == 0 {
 			return nil, errors.New("the training file has an empty part")
 		}
-		if count > len(data)/numberBytes/length {
+		if count > len(data)/numberBytes/length { // divide, since count*length could overflow
 			return nil, errCutShort
 		}
 		v := make([]float64, count*length)
 		for i := range v {
 			v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[numberBytes*i:]))
-			if !(math.Abs(v[i]) < largestNumber) {
+			if !(math.Abs(v[i]) < largestNumber) { // so that a NaN fails
 				return nil, fmt.Errorf("the training file holds the value %v", v[i])
 			}
 		}

@@ -50,18 +50,17 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 			"both eyes are within a pixel of x=%v: give x1 y1 x2 y2 of an upright face, in pixels",
 			eyes[0].X)
 	}
-	from := alignment(eyes)
+	toPortrait := alignment(eyes)
 	values := make([]float64, len(mask()))
 	for n, i := range mask() {
-		values[n] = sample(grey, size, from.apply(i%Width, i/Width))
+		values[n] = sample(grey, size, toPortrait.apply(i%Width, i/Width))
 	}
-	corner := sample(grey, size, from.apply(0, 0))
-	varies := equalise(values, corner)
-	if varies {
-		varies = standardise(values)
+	corner := sample(grey, size, toPortrait.apply(0, 0))
+	if !equalise(values, corner) {
+		return Face{}, errFlatFace
 	}
-	if !varies {
-		return Face{}, errors.New("the face is one flat grey: check the image and the coordinates")
+	if !standardise(values) {
+		return Face{}, errFlatFace
 	}
 	face := Face{Width: Width, Height: Height, Pixels: make([]float32, Width*Height)}
 	for n, i := range mask() {
@@ -69,6 +68,8 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 	}
 	return face, nil
 }
+
+var errFlatFace = errors.New("the face is one flat grey: check the image and the coordinates")
 
 func checkSize(grey []uint16, size image.Point) error {
 	if size.X < 1 || size.Y < 1 || len(grey) != size.X*size.Y {
@@ -82,7 +83,7 @@ func checkSize(grey []uint16, size image.Point) error {
 func sample(grey []uint16, size image.Point, p Point) float64 {
 	x, y := int(p.X), int(p.Y)
 	at := func(x, y int) float64 {
-		if uint(x) >= uint(size.X) || uint(y) >= uint(size.Y) {
+		if uint(x) >= uint(size.X) || uint(y) >= uint(size.Y) { // also true of a negative coordinate
 			return 0
 		}
 		return float64(grey[y*size.X+x])
@@ -109,27 +110,29 @@ func equalise(values []float64, corner float64) bool {
 		return false
 	}
 	low, high = min(low, corner), max(high, corner)
-	var below [bins + 1]float64 // the share of the values below each bin
 	binWidth := (high - low) / bins
+	positions := values // each value's distance from low, in bins; it takes the value's place until the last loop
+	var histogram [bins]int
 	for i, v := range values {
-		values[i] = (v - low) / binWidth
-		bin := min(int(values[i]), bins-1)
-		below[bin+1]++
+		positions[i] = (v - low) / binWidth
+		bin := min(int(positions[i]), bins-1)
+		histogram[bin]++
 	}
-	count := 0.0
-	for b := 1; b <= bins; b++ {
-		count += below[b]
-		below[b] = count / float64(len(values))
+	var below [bins + 1]float64 // the share of the values below each bin
+	total := 0
+	for bin, count := range histogram {
+		total += count
+		below[bin+1] = float64(total) / float64(len(values))
 	}
-	for i, v := range values {
-		bin := min(int(v), bins-1)
-		values[i] = mix(below[bin], below[bin+1], v-math.Trunc(v))
+	for i, position := range positions {
+		bin := min(int(position), bins-1)
+		values[i] = mix(below[bin], below[bin+1], position-math.Trunc(position))
 	}
 	return true
 }
 
-// standardise scales values to mean 0 and population standard deviation 1. If the values are all the same, it
-// reports false and leaves them NaN or infinite.
+// standardise scales values to mean 0 and population standard deviation 1. If the computed variance is not
+// positive, it reports false and leaves them NaN or infinite.
 func standardise(values []float64) bool {
 	var sum, squares float64
 	for _, v := range values {

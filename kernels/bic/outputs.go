@@ -21,8 +21,8 @@ type output struct {
 }
 
 // saveAll writes all the outputs or none, so that a folder never mixes two runs' results. It writes each file under
-// a hidden name, and renames the files once all are complete. It creates any missing folders. A file that it
-// replaces keeps its mode.
+// a hidden name, and renames the files once all are complete; only a failure among those renames can leave some
+// outputs in place. It creates any missing folders. A file that it replaces keeps its mode.
 func saveAll(ctx context.Context, outputs []output) (err error) {
 	var folders newFolders
 	prefix := ".cellbench-" + rand.Text()
@@ -32,7 +32,7 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 	defer func() {
 		if err != nil {
 			for i := range outputs {
-				os.Remove(hidden(i))
+				os.Remove(hidden(i)) // fails for a file that was never made
 			}
 			folders.remove()
 		}
@@ -61,7 +61,7 @@ func (o output) writeAs(name string) error {
 	mode := fs.FileMode(0o666)
 	old, err := os.Stat(o.path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist): // nothing to replace, and old is nil
 	case err != nil:
 		return o.failure(err)
 	case !old.Mode().IsRegular() || old.Mode().Perm()&writable == 0:
@@ -73,7 +73,7 @@ func (o output) writeAs(name string) error {
 	if err != nil {
 		return o.failure(err)
 	}
-	defer f.Close()
+	defer f.Close() // for the early returns
 	const bufferBytes = 16 << 10
 	w := bufio.NewWriterSize(f, bufferBytes)
 	if err := o.fill(w); err != nil {
@@ -100,7 +100,8 @@ func (o output) failure(err error) error {
 
 // cause strips the system call and the path from an error of the operating system.
 func cause(err error) error {
-	if inner := errors.Unwrap(err); inner != nil {
+	inner := errors.Unwrap(err)
+	if inner != nil {
 		return inner
 	}
 	return err
@@ -133,6 +134,6 @@ func (n *newFolders) create(dir string) error {
 // remove deletes the created folders that are empty.
 func (n *newFolders) remove() {
 	for _, dir := range slices.Backward(n.list) {
-		os.Remove(dir)
+		os.Remove(dir) // fails for a folder that is not empty
 	}
 }

@@ -14,6 +14,12 @@ import (
 // DefaultDifferences is the number of pairs that CSU trains each subspace on.
 const DefaultDifferences = 100
 
+// Pairs and splits are drawn from different random streams, so that one seed can serve both.
+const (
+	pairStream  = 0
+	splitStream = 1
+)
+
 // A Pair names the images of the difference Pair[0] - Pair[1].
 type Pair [2]string
 
@@ -33,6 +39,10 @@ func (p Pairs) Names() []string {
 	return slices.Compact(names)
 }
 
+// countPairs returns the number of ordered pairs of each kind that start with one of a person's images, if that
+// person has own of all the images.
+func countPairs(own, all int) (intra, extra int) { return own * (own - 1), own * (all - own) }
+
 // DrawPairs picks count distinct pairs of each kind at random. As in CSU's
 // program, A - B and B - A are distinct. A seed always gives the same pairs.
 func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
@@ -47,10 +57,10 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 	firstIntra := make([]int, len(list)+1)
 	firstExtra := make([]int, len(list)+1)
 	for p, person := range list {
-		n := len(person)
-		firstImage[p+1] = firstImage[p] + n
-		firstIntra[p+1] = firstIntra[p] + n*(n-1)
-		firstExtra[p+1] = firstExtra[p] + n*(len(names)-n)
+		intra, extra := countPairs(len(person), len(names))
+		firstImage[p+1] = firstImage[p] + len(person)
+		firstIntra[p+1] = firstIntra[p] + intra
+		firstExtra[p+1] = firstExtra[p] + extra
 	}
 	have := min(firstIntra[len(list)], firstExtra[len(list)])
 	if have < minDifferences {
@@ -61,7 +71,7 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: "+
 			"add images, or ask for fewer differences", len(names), have, count)
 	}
-	rng := rand.New(rand.NewPCG(seed, 0))
+	rng := rand.New(rand.NewPCG(seed, pairStream))
 	// draw picks count distinct pair numbers. It decodes each number as one of a person's images and that image's
 	// nth possible partner.
 	draw := func(firstPair []int, partner func(person, image, nth int) string) (pairs []Pair) {
@@ -72,6 +82,7 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 				continue
 			}
 			drawn[number] = true
+			// The pair belongs to the last person whose first number is not above it.
 			nextPerson, _ := slices.BinarySearch(firstPair, number+1)
 			person := nextPerson - 1
 			ofPerson := number - firstPair[person]

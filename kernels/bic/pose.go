@@ -8,9 +8,9 @@ import (
 	"math/rand/v2"
 )
 
-// A blob is a soft ellipse of light or shade, mirrored about the nose. Its position and size are in units of the
-// distance between the eyes, and the origin is midway between the eyes. shade is added to the grey level, which
-// runs from 0 to 255.
+// A blob is a soft ellipse of light or shade, mirrored about the nose. Its centre (x, y) and its semi-axes, width and
+// height, are in units of the distance between the eyes, and the origin is midway between the eyes. shade is added to
+// the grey level, which runs from 0 to 255.
 type blob struct{ x, y, width, height, shade float64 }
 
 // averageFace is the face that each person's face is a random variation of.
@@ -32,7 +32,7 @@ var averageFace = []blob{
 func (b blob) vary(rng *rand.Rand, amount float64) blob {
 	const deviation = 0.16 // the standard deviation of a factor's logarithm
 	scale := func() float64 { return math.Exp(deviation * amount * rng.NormFloat64()) }
-	b.x *= math.Sqrt(scale())
+	b.x *= math.Sqrt(scale()) // a position varies half as much as a size
 	b.y *= math.Sqrt(scale())
 	b.width *= scale()
 	b.height *= scale()
@@ -45,8 +45,8 @@ type pose struct {
 	blobs  []blob
 	origin complex128 // the position of the blobs' origin in the portrait, in pixels
 	axis   complex128 // from one eye to the other, in pixels
-	light  float64    // the gradient of the lighting across the face
-	random *rand.Rand
+	light  float64    // the change in the lighting's gain from one side of the face to the other
+	random *rand.Rand // the shot's stream; cropped and draw advance it, so a pose is good for one picture
 }
 
 // usualOrigin is how far the point between the eyes lies from a portrait's left and top, in pixels.
@@ -72,8 +72,7 @@ func (s Studio) pose(i int) pose {
 		atRest := b.vary(person, 1)
 		p.blobs = append(p.blobs, atRest.vary(p.random, expression))
 	}
-	p.origin = complex(usualOrigin+p.jitter(shift), usualOrigin+p.jitter(shift))
-	p.axis = cmplx.Rect(eyeDistance+p.jitter(zoom), p.jitter(tilt))
+	p = p.placed(eyeDistance, shift, zoom, tilt)
 	p.light = p.jitter(slope)
 	return p
 }
@@ -88,6 +87,12 @@ func (p pose) cropped() pose {
 		zoom  = 0.5  // in pixels between the eyes
 		tilt  = 0.02 // in radians
 	)
+	return p.placed(eyeDistance, shift, zoom, tilt)
+}
+
+// placed returns p with a new origin and axis. They differ at random from an upright head at usualOrigin, with its
+// eyes eyeDistance apart, by at most shift, zoom and tilt.
+func (p pose) placed(eyeDistance, shift, zoom, tilt float64) pose {
 	p.origin = complex(usualOrigin+p.jitter(shift), usualOrigin+p.jitter(shift))
 	p.axis = cmplx.Rect(eyeDistance+p.jitter(zoom), p.jitter(tilt))
 	return p
@@ -107,18 +112,19 @@ func (p pose) draw() []uint16 {
 	const (
 		background = 50.0 // grey
 		exposure   = 0.9  // the gain midway between the eyes
+		faceWidth  = 2    // roughly, in the blobs' units
 		mostGrain  = 6    // the amplitude of the noise, in grey levels
 	)
 	greys := make([]uint16, portraitSize.X*portraitSize.Y)
 	inverse := 1 / p.axis
 	for n := range greys {
 		pixel := complex(float64(n%portraitSize.X), float64(n/portraitSize.X))
-		at := (pixel - p.origin) * inverse
+		at := (pixel - p.origin) * inverse // in the blobs' coordinates
 		grey := background
 		for _, b := range p.blobs {
 			grey += b.shadeAt(real(at), imag(at))
 		}
-		lighting := exposure + 0.5*p.light*real(at) // a face is about two units wide
+		lighting := exposure + p.light*real(at)/faceWidth
 		grain := p.jitter(mostGrain)
 		greys[n] = uint16(min(max(grey*lighting+grain, 0), math.MaxUint8))
 	}
@@ -132,7 +138,7 @@ func (b blob) shadeAt(x, y float64) float64 {
 	}
 	dx := (math.Abs(x) - b.x) / b.width
 	dy := (y - b.y) / b.height
-	squared := dx*dx + dy*dy
+	squared := dx*dx + dy*dy // the squared distance from the centre, which is 1 at the edge
 	return b.shade * max(1-squared*squared, 0)
 }
 

@@ -51,7 +51,8 @@ func (p portrait) normalise(dir string) (Face, error) {
 	return face, nil
 }
 
-// find returns the path of the portrait's file.
+// find returns the path of the portrait's file. For a name without an image's extension, it tries the extensions in
+// turn.
 func (p portrait) find(dir string) (string, error) {
 	if images.IsImage(p.source) {
 		return filepath.Join(dir, p.source), nil
@@ -59,7 +60,8 @@ func (p portrait) find(dir string) (string, error) {
 	stem := filepath.Join(dir, strings.TrimSuffix(p.name, sfiExt))
 	for _, ext := range []string{".pgm", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm"} {
 		for _, path := range []string{stem + ext, stem + strings.ToUpper(ext)} {
-			if _, err := os.Stat(path); err == nil {
+			_, err := os.Stat(path)
+			if err == nil {
 				return path, nil
 			}
 		}

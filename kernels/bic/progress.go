@@ -43,6 +43,9 @@ func (s *stage) advance(steps int) error {
 	return s.ctx.Err()
 }
 
+// poll repeats the latest report, and returns the context's error. It is for slow work that completes no step.
+func (s *stage) poll() error { return s.advance(0) }
+
 // forEach calls do for 0 to n-1 on all cores, and reports its progress as a stage with the given name. It returns
 // the error of the lowest index that failed, so that the message does not depend on timing.
 func forEach(ctx context.Context, name string, n int, do func(i int) error) error {

@@ -20,7 +20,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	p := &projector{
 		pixels:  pixels,
 		images:  len(faces),
-		vectors: [2]int{m.Intra.Basis.Cols, m.Extra.Basis.Cols},
+		vectors: [subspaceCount]int{m.Intra.Basis.Cols, m.Extra.Basis.Cols},
 		mul:     e.multiplier(),
 		faces:   faces,
 	}
@@ -52,25 +52,25 @@ var errModelNotFinite = errors.New("the model holds a NaN or an infinity, or ove
 // product per subspace for each pair j <= i. Otherwise each image is projected once; a nearly identical pair then
 // takes two more products, in the thesis's way, which the workload leaves out.
 func (e Engine) Projection(pixels, images, intra, extra int) Workload {
-	p := &projector{pixels: pixels, images: images, vectors: [2]int{intra, extra}}
+	p := &projector{pixels: pixels, images: images, vectors: [subspaceCount]int{intra, extra}}
 	return p.plan(e.Thesis)
 }
 
 // pairsAmong counts the pairs j <= i of n images.
 func pairsAmong(n int) int { return n * (n + 1) / 2 }
 
-// A likelihoods value holds a pair's score L (see scorer) in the intrapersonal subspace and then the extrapersonal.
-type likelihoods [2]float64
+// A likelihoods value holds a pair's score L (see scorer) in each subspace.
+type likelihoods [subspaceCount]float64
 
 // A projector scores every pair of faces in the two subspaces.
 type projector struct {
 	pixels, images int
-	vectors        [2]int // the number of basis vectors in the intrapersonal and extrapersonal subspaces
+	vectors        [subspaceCount]int // the number of basis vectors in each subspace
 
 	// The remaining fields are needed only to compute the workload, not to plan it.
 	mul      Multiplier
 	faces    Faces
-	scorers  [2]scorer
+	scorers  [subspaceCount]scorer
 	out      Distances
 	progress *stage // counts pairs
 	memory   workspace
@@ -84,11 +84,11 @@ func (p *projector) plan(thesis bool) Workload {
 }
 
 // allVectors counts the vectors of both subspaces.
-func (p *projector) allVectors() int { return p.vectors[0] + p.vectors[1] }
+func (p *projector) allVectors() int { return p.vectors[intrapersonal] + p.vectors[extrapersonal] }
 
 // store records the distances between images i and j, at both (i, j) and (j, i).
 func (p *projector) store(i, j int, l likelihoods) {
-	intra, extra := l[0], l[1]
+	intra, extra := l[intrapersonal], l[extrapersonal]
 	p.out.ML.Set(i, j, intra)
 	p.out.ML.Set(j, i, intra)
 	p.out.MAP.Set(i, j, intra+extra)
@@ -103,8 +103,11 @@ type indexPair struct{ i, j int }
 func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call {
 	const passes = 3 // over each subspace's difference: to form it, centre it and find its length
 	return Call{
-		Products: []Shape{innerProducts(p.vectors[0], 1, p.pixels), innerProducts(p.vectors[1], 1, p.pixels)},
-		elements: len(p.scorers)*passes*p.pixels + p.allVectors(),
+		Products: []Shape{
+			innerProducts(p.vectors[intrapersonal], 1, p.pixels),
+			innerProducts(p.vectors[extrapersonal], 1, p.pixels),
+		},
+		elements: subspaceCount*passes*p.pixels + p.allVectors(), // and one pass to sum the scores
 		operands: func() []Product {
 			products := make([]Product, len(p.scorers))
 			for k, s := range p.scorers {

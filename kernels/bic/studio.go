@@ -41,7 +41,7 @@ func (s Studio) stem(i int) string {
 }
 
 // Query returns the query whose probes are each person's first shot, and whose gallery is each person's second
-// shot.
+// shot. The studio must have at least two shots.
 func (s Studio) Query(top int) Query {
 	q := Query{People: s.List(), Top: top}
 	for _, shots := range q.People {
@@ -107,17 +107,28 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 	if err := s.check(); err != nil {
 		return err
 	}
-	var outputs []output
-	coordinates := make([][]string, s.People*s.Shots)
-	for i := range coordinates {
-		eyes := s.pose(i).eyes()
-		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
+	return saveAll(ctx, slices.Concat(s.pictureFiles(dir), s.textFiles(dir)))
+}
+
+// pictureFiles returns two outputs for each portrait: the whole picture, and the cropped one.
+func (s Studio) pictureFiles(dir string) (outputs []output) {
+	for i := range s.People * s.Shots {
 		path := filepath.Join(dir, "pgm", s.stem(i)+".pgm")
 		person, shot := i/s.Shots, i%s.Shots
 		cropped := filepath.Join(dir, "people", fmt.Sprint("person", person+1), fmt.Sprint(shot+1, ".pgm"))
 		outputs = append(outputs,
 			output{path: path, fill: func(w io.Writer) error { return s.pose(i).writePGM(w) }},
 			output{path: cropped, fill: func(w io.Writer) error { return s.pose(i).cropped().writePGM(w) }})
+	}
+	return outputs
+}
+
+// textFiles returns the outputs for the eye coordinates and the lists.
+func (s Studio) textFiles(dir string) []output {
+	coordinates := make([][]string, s.People*s.Shots)
+	for i := range coordinates {
+		eyes := s.pose(i).eyes()
+		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
 	}
 	text := func(name string, rows iter.Seq[[]string]) output {
 		return output{path: filepath.Join(dir, name), fill: func(w io.Writer) error {
@@ -127,11 +138,11 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 			return nil
 		}}
 	}
-	q := s.Query(1)
-	outputs = append(outputs,
+	q := s.Query(1) // only its lists are used
+	return []output{
 		text("eyes.txt", slices.Values(coordinates)),
 		text("all.srt", slices.Values(q.People)),
 		text("probes.srt", slices.Chunk(q.Probes, 1)),
-		text("gallery.srt", slices.Chunk(q.Gallery, 1)))
-	return saveAll(ctx, outputs)
+		text("gallery.srt", slices.Chunk(q.Gallery, 1)),
+	}
 }

@@ -28,15 +28,22 @@ func Kept(differences int, cutoff float64) int {
 	return int(spanned * cutoff / 100)
 }
 
-// A Model is a trained classifier.
+// A Model is a trained classifier. Each subspace has at least one basis vector, and an eigenvalue for each vector.
 type Model struct{ Intra, Extra Subspace }
+
+// These index the arrays that have an element for each of a model's subspaces.
+const (
+	intrapersonal = iota
+	extrapersonal
+	subspaceCount
+)
 
 // Train fits a subspace to each kind of pair, and keeps cutoff percent of each subspace's eigenvectors. It refuses
 // pairs whose differences span too few directions for that cutoff, because the scores would then be divided by
 // eigenvalues that are only rounding errors.
 func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff float64) (Model, error) {
 	var m Model
-	if !(cutoff > 0 && cutoff <= 100) {
+	if !(cutoff > 0 && cutoff <= 100) { // so that a NaN fails
 		return m, fmt.Errorf("the cutoff is %v: give a percentage above 0, up to 100", cutoff)
 	}
 	pixels, err := faces.pixels()
@@ -58,9 +65,9 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: "+
 			"give %d to %d of each", intra, extra, pixels, minDifferences, most)
 	}
-	progress := newStage(ctx, "training", 2*fitSteps)
+	progress := newStage(ctx, "training", subspaceCount*fitSteps)
 	fit := func(kind string, pairs []Pair) (Subspace, error) {
-		if err := progress.advance(0); err != nil {
+		if err := progress.poll(); err != nil {
 			return Subspace{}, err
 		}
 		f := newFitter(pixels, len(pairs), cutoff)

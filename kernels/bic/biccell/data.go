@@ -15,9 +15,15 @@ func (p *problem) Load() (err error) {
 	)
 	ctx := context.Background()
 	differences := p.Int("differences")
-	// The differences among a person's four shots span three directions. So this many people span at least
-	// 0.9*differences directions, safely more than the 60% of the eigenvectors that training keeps.
-	people := differences*3/10 + 2
+	// Training keeps bic.DefaultCutoff percent of the eigenvectors, and the differences must span more directions than
+	// that. The pairs are drawn at random and miss some directions, so the people offer a good many more.
+	const (
+		offeredPercent      = 90 // the directions that the people offer, as a percentage of the differences
+		directionsPerPerson = shots - 1
+		sparePeople         = 2 // so that even the smallest training has two people to tell apart
+	)
+	directions := differences * offeredPercent / 100
+	people := directions/directionsPerPerson + sparePeople
 	if !p.trains() {
 		people = max(people, kit.Pieces(p.Int("images"), shots))
 	}

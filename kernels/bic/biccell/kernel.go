@@ -51,14 +51,15 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 
 func (p *problem) trains() bool { return p.Case() == "train" }
 
-// engine returns the Engine with which a variant trains and projects.
+// engine returns the Engine with which a variant trains and projects. Every variant but the tuned one makes the
+// thesis's sequence of products.
 func engine(variant string, m bic.Multiplier) bic.Engine {
 	return bic.Engine{Multiplier: m, Thesis: variant != "tuned"}
 }
 
 // Workloads lists what an experiment of Kernel does.
 func Workloads(e kernels.Experiment) []bic.Workload {
-	method := engine(e.Variant(), nil)
+	method := engine(e.Variant(), nil) // planning multiplies nothing
 	differences := e.Int("differences")
 	if e.Case() == "train" {
 		subspace := method.Training(pixels, differences, bic.DefaultCutoff)

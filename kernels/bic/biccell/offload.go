@@ -42,6 +42,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return m.outcome()
 }
 
+// Get has nothing to do, because Run has left the results in the problem.
 func (o *offload) Get(*cellmodel.Chip) {}
 
 // Run calls program with an Engine whose products are executed on the modelled

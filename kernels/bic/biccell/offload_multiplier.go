@@ -40,11 +40,12 @@ func (m *multiplier) Begin(w bic.Workload) {
 	machine := &m.ppe.Chip().Machine
 	order := float64(w.EigenOrder)
 	loopsNs := float64(w.Elements) * machine.PPE.ElementNs
-	eigenNs := order * order * order * machine.PPE.EigenNs
+	eigenNs := order * order * order * machine.PPE.EigenNs // diagonalising takes cubic time
 	m.ppe.Work(codeCost, machine.Cycles(loopsNs+eigenNs))
 	m.training = w.Training
 }
 
+// Multiply copies the operands into the chip's main memory, runs the products, and copies the results out.
 func (m *multiplier) Multiply(products ...bic.Product) error {
 	chip := m.ppe.Chip()
 	plans := make([]*gemmcell.Plan, len(products))
@@ -88,7 +89,7 @@ func (m *multiplier) plan(key planKey) *gemmcell.Plan {
 
 // run offloads the products of one call.
 func (m *multiplier) run(plans []*gemmcell.Plan) {
-	resident := m.variant == "tuned"
+	resident := m.variant == "tuned" // the SPE threads keep running between calls
 	if !m.haveContexts {
 		m.ppe.CreateContexts(m.spes)
 		if resident {

@@ -30,7 +30,7 @@ func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors ge
 			largest = max(largest, math.Abs(v))
 		}
 	}
-	if !(largest <= math.MaxFloat64) {
+	if !(largest <= math.MaxFloat64) { // an infinity or a NaN
 		return nil, gemm.Matrix{}, ErrNoConvergence
 	}
 	// The work is done on elements below 1, whose squares cannot overflow. A power of two scales them exactly.
@@ -51,7 +51,7 @@ func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors ge
 		return nil, gemm.Matrix{}, err
 	}
 
-	order := make([]int, a.Cols)
+	order := make([]int, a.Cols) // the eigenvalues' positions on the diagonal, largest first
 	for j := range order {
 		order[j] = j
 	}

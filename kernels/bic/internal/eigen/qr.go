@@ -20,6 +20,7 @@ type tridiagonal struct {
 func (t *tridiagonal) diagonalise(ctx context.Context) error {
 	const mostStepsPerValue = 30 // LAPACK's limit; two is usual
 	stepsLeft := mostStepsPerValue * len(t.diagonal)
+	// The rows after last are done. Each step works on the block that ends at last, and reaches up to the next split.
 	for last := len(t.diagonal) - 1; last > 0; {
 		if t.splitAfter(last - 1) {
 			last--
@@ -64,7 +65,8 @@ func (t *tridiagonal) step(first, last int) {
 		length := math.Hypot(x, bulge)
 		cos, sin := 1.0, 0.0
 		if length != 0 {
-			cos, sin = x/length, bulge/length
+			cos = x / length
+			sin = bulge / length
 		}
 		if k > first {
 			e[k-1] = length
