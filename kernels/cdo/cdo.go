@@ -29,7 +29,7 @@ type Pool struct {
 }
 
 func (p Pool) valid() bool {
-	notShare := func(x float64) bool { return !(x >= 0 && x <= 1) }
+	notShare := func(x float64) bool { return !(x >= 0 && x <= 1) } // true for a NaN
 	if notShare(p.Correlation) || p.Correlation == 1 || notShare(p.Recovery) {
 		return false
 	}
@@ -120,10 +120,11 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 		count := newCounter(normals)
 		defaults := new(counts)
 		frequencies := make([]float64, len(p.Defaults)+1) // the number of paths that had each number of defaults
-		for ; paths > 0; paths -= len(defaults) {
+		for left := paths; left > 0; left -= len(defaults) {
 			clear(defaults[:])
 			count(defaults)
-			for _, n := range defaults[:min(paths, len(defaults))] {
+			wanted := min(left, len(defaults)) // the last block may have paths to spare
+			for _, n := range defaults[:wanted] {
 				frequencies[n]++
 			}
 		}
@@ -133,7 +134,8 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 	})
 }
 
-// moments summarises the tranche's losses, given a weight for each number of defaults.
+// moments summarises the tranche's losses, given a weight for each number of defaults: a count of paths, or a
+// probability.
 func (t Tranche) moments(weights []float64, lossPerDefault float64) (m rng.Moments) {
 	for defaults, weight := range weights {
 		m.Merge(rng.Moments{Count: weight, Mean: t.Loss(float64(defaults) * lossPerDefault)})

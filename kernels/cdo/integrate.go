@@ -30,7 +30,8 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 func (p Pool) distribution() []float64 {
 	const limit = 8 // the largest |M|, in standard deviations
 	loading, barriers := p.Barriers()
-	// As a function of M, the chance of a given number of defaults is a peak about 1/(loading·√names) wide.
+	// As a function of M, the chance of a given number of defaults is a peak about 1/(loading·√names) wide. The 1
+	// under the root keeps the step small enough for M's own density when the loading is small.
 	const stepInWidths = 0.6
 	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
 	chances := make([]float64, len(barriers)+1)
@@ -52,7 +53,7 @@ func conditional(chances, barriers []float64, market float64) (least, most int) 
 	const negligible = 1e-30 // dropping smaller chances saves work, and avoids slow denormals
 	chances[0] = 1
 	for _, barrier := range barriers {
-		fails := rng.NormalCDF(barrier - market)
+		fails := rng.NormalCDF(barrier - market) // the chance that this name defaults
 		most++
 		chances[most] = 0
 		for k := most; k > least; k-- {

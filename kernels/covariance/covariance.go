@@ -22,7 +22,7 @@ import (
 // constant column gives exactly that constant.
 func Mean(x []float64) float64 {
 	mean := meanAbove(x, 0)
-	if math.IsInf(mean, 0) {
+	if math.IsInf(mean, 0) { // the correction would make it NaN
 		return mean
 	}
 	return mean + meanAbove(x, mean)
@@ -58,7 +58,7 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	x.Stride = x.Rows
 	// Dividing the result by the degrees of freedom gives the least rounding error. But if the result is larger
 	// than both the cache and the data, it is quicker to scale the data by the square root instead.
-	const cachedItems = 512
+	const cachedItems = 512 // the result is then 2 MiB
 	scaleData := x.Cols > max(cachedItems, x.Rows) && x.Rows > 1
 	if scaleData {
 		doubles.Scale(centred, 1/math.Sqrt(degreesOfFreedom(x.Rows)))
@@ -77,7 +77,7 @@ var spareMemory scratch.Pool[float64]
 
 // centreColumn stores column j of x, minus its mean, in column j of centred, a contiguous matrix of the same shape.
 func centreColumn(centred []float64, x *gemm.Matrix, j int) {
-	if x.Rows > 0 {
+	if x.Rows > 0 { // a matrix without rows may have no data to slice
 		doubles.Centre(centred[j*x.Rows:][:x.Rows], x.Data[j*x.Stride:])
 	}
 }

@@ -48,6 +48,7 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	items := make([]ranking, x.Cols)
 	c := gemm.New(x.Cols, x.Cols)
 	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })
+	// Fill the upper triangle, and then mirror it. Each pair of samples counts in both orders.
 	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
 		seen := newRankSet(x.Rows)
 		for i := range j {
@@ -93,7 +94,7 @@ func rank(x []float64) ranking {
 			r.tied = true
 			end++
 		}
-		r.untied += first * (end - first)
+		r.untied += first * (end - first) // each of these equal samples differs from every smaller one
 		for at := first; at < end; at++ {
 			r.order[at] = sorted[at].index
 			r.places[r.order[at]] = place{at: int32(at), first: int32(first), end: int32(end)}
@@ -123,7 +124,7 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 			}
 			below := seen.below(p.first)
 			notAbove := below
-			if p.end-p.first > 1 {
+			if p.end-p.first > 1 { // other samples have the same value in y
 				notAbove = seen.below(p.end)
 			}
 			above := earlier - notAbove

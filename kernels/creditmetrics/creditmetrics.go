@@ -81,7 +81,7 @@ func (m Model) Factor() (gemm.Matrix, error) {
 	}
 	n := len(m.Names)
 	factor := gemm.New(n, n)
-	for j := range n {
+	for j := range n { // start from the upper triangle of the correlations
 		copy(factor.Col(j), m.Correlations.Col(j)[:j+1])
 	}
 	for i, name := range m.Names {
@@ -100,7 +100,8 @@ func (m Model) Factor() (gemm.Matrix, error) {
 // on its diagonal.
 func (m Model) checkCorrelations() error {
 	c := m.Correlations
-	if n := len(m.Names); c.Rows != n || c.Cols != n {
+	n := len(m.Names)
+	if c.Rows != n || c.Cols != n {
 		return fmt.Errorf("the correlations are %d by %d; give a row and a column for each of the %d names",
 			c.Rows, c.Cols, n)
 	}
@@ -118,23 +119,27 @@ func (m Model) checkCorrelations() error {
 	return nil
 }
 
-// checkPortfolio checks all of the model but its correlations, which Factor checks.
+// checkPortfolio checks the loss given default, the names' ratings and the transition matrix.
 func (m Model) checkPortfolio() error {
 	if !(m.LossGivenDefault >= 0 && m.LossGivenDefault <= 1) {
 		return fmt.Errorf("the loss given default is %g; give a share from 0 to 1", m.LossGivenDefault)
 	}
 	for _, name := range m.Names {
-		if name.Rating < 0 || name.Rating >= len(m.Ratings)-1 {
-			return fmt.Errorf("%s has the rating %d; give one from 0 to %d", name.Label, name.Rating, len(m.Ratings)-2)
+		if name.Rating < 0 || name.Rating >= m.defaultRating() {
+			return fmt.Errorf("%s has the rating %d; give one from 0 to %d",
+				name.Label, name.Rating, m.defaultRating()-1)
 		}
 	}
 	return CheckTransitions(m.Ratings)
 }
 
+// defaultRating returns the index in m.Ratings that stands for a name that has defaulted.
+func (m Model) defaultRating() int { return len(m.Ratings) - 1 }
+
 // value returns what an exposure of 1 is worth in a rating. Unless the rating is default, the exposure is discounted at
 // the riskless rate and at the rating's credit spread, which pays for the expected loss.
 func (m Model) value(rating int) float64 {
-	defaulted := len(m.Ratings) - 1
+	defaulted := m.defaultRating()
 	if rating == defaulted {
 		return 1 - m.LossGivenDefault
 	}
@@ -154,7 +159,7 @@ func (m Model) Value() (total float64) {
 func (m Model) Bands(name Name) []Band {
 	const farthest = 40 // beyond every return, so that no floor is infinite
 	to := m.Ratings[name.Rating].To
-	total := floats.Sum(to)
+	total := floats.Sum(to) // 1, but for the tolerance
 	bands := make([]Band, 0, len(to))
 	worse := 0.0 // the probability of the bands so far
 	for rating, probability := range slices.Backward(to) {

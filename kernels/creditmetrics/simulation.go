@@ -51,9 +51,9 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 		b.normals = append(b.normals, s.Normals(j))
 		b.bands = append(b.bands, m.Bands(name))
 	}
-	losses := make([]float64, 2*(s.Draws()+batchDraws)) // the last batch may run over
+	losses := make([]float64, scenariosPerDraw*(s.Draws()+batchDraws)) // the last batch may run over
 	for first := 0; first < s.Draws(); first += batchDraws {
-		b.losses = losses[2*first:]
+		b.losses = losses[scenariosPerDraw*first:]
 		parallel.For(b.threads, names, b, (*batch).draw)
 		multiply(b.returns, b.independent, factor)
 		parallel.For(b.threads, b.threads, b, (*batch).revalue)
@@ -62,8 +62,9 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 }
 
 const (
-	batchDraws     = len(rng.Block{}) // draws for each name in a batch
-	namesPerThread = 8                // the fewest names that make another thread worth starting
+	scenariosPerDraw = 2                // see Simulation.Draws
+	batchDraws       = len(rng.Block{}) // draws for each name in a batch
+	namesPerThread   = 8                // the fewest names that make another thread worth starting
 )
 
 // A batch is one block of draws for every name. Its matrices have a row for each draw, and a column for each name.
@@ -82,6 +83,6 @@ func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independ
 func (b *batch) revalue(_, part int) {
 	first, end := parallel.Split(batchDraws, 1, b.threads, part)
 	for name, bands := range b.bands {
-		Revalue(b.losses[2*first:], b.returns.Col(name)[first:end], bands)
+		Revalue(b.losses[scenariosPerDraw*first:], b.returns.Col(name)[first:end], bands)
 	}
 }

@@ -73,5 +73,5 @@ func Revalue(losses, returns []float64, bands []Band) {
 	}
 }
 
-// signBit returns 1 if x is negative, and otherwise 0.
+// signBit returns 1 if x is negative or -0, and otherwise 0.
 func signBit(x float64) int { return int(math.Float64bits(x) >> 63) }

@@ -136,7 +136,8 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { p.losses = estimate(p.tranches, p.simulation) }}, nil
 }
 
-// Answers returns each tranche's estimated loss, its standard error, and its loss by integration.
+// Answers returns each tranche's estimated loss, its standard error, and its loss by integration. It must follow
+// Verify, which does the integration.
 func (p *problem) Answers() (metrics []kernels.Metric) {
 	for i, label := range p.labels {
 		metrics = append(metrics,

@@ -24,7 +24,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 		finite := min(max(barrier, -certain), certain)
 		m.Parameters = append(m.Parameters, float32(finite))
 	}
-	meanLoss := 0.0
+	meanLoss := 0.0 // the pool's expected loss
 	for _, probability := range p.pool.Defaults {
 		meanLoss += probability * p.pool.LossPerDefault()
 	}
@@ -48,9 +48,13 @@ func (p *problem) walk(w *spurand.Walker) {
 	own := w.Alloc(spurand.BlockBytes) // the variates Zᵢ of the current name
 	counts := w.Alloc(spurand.BlockBytes)
 	// These index the parameters that Plan lists.
-	const firstBarrier = 1
+	const (
+		loadingIndex = 0
+		firstBarrier = 1
+		perTranche   = 2 // a slope and an offset
+	)
 	firstTranche := firstBarrier + names
-	loading := w.Parameter(0)
+	loading := w.Parameter(loadingIndex)
 	for paths := range w.Batches() {
 		w.Normals(market)
 		for name := range names {
@@ -59,7 +63,7 @@ func (p *problem) walk(w *spurand.Walker) {
 			w.Call(defaults(counting{style: style, first: name == 0}), counts, market, own, loading, barrier)
 		}
 		for t := range p.tranches {
-			slopeAndOffset := w.Parameter(firstTranche + 2*t)
+			slopeAndOffset := w.Parameter(firstTranche + perTranche*t)
 			w.Call(losses(batch{style: style, paths: paths}), w.Sum(t), counts, slopeAndOffset)
 		}
 	}

@@ -34,9 +34,12 @@ var defaults = asm.Cached(func(c counting) *asm.Routine {
 			if !c.first {
 				count = s.Load(b, 0, counts)
 			}
-			value := b.Fma(s.Load(b, 0, market), loading, s.Load(b, 0, own))
+			m := s.Load(b, 0, market)
+			z := s.Load(b, 0, own)
+			value := b.Fma(m, loading, z)
 			fails := b.Fcgt(barrier, value)
-			s.Store(b, b.Sf(fails, count), 0, counts) // fails is -1 for a default, so subtracting it counts one
+			count = b.Sf(fails, count) // count - fails, where fails is -1 for a default and otherwise 0
+			s.Store(b, count, 0, counts)
 			s.Next(b, 1, counts, market, own)
 		})
 	})

@@ -11,8 +11,8 @@ import (
 // Verify compares each loss with its value by integration. Unless there are very many paths, it then compares the
 // losses with those that plain Go finds on the same paths.
 //
-// Plain Go would take far longer than the host's fast code did. So that code must instead reproduce its losses
-// exactly, and agree with plain Go on a shorter simulation.
+// After a long run of the host's tuned variant, plain Go would take far longer than the run did. That variant must
+// instead reproduce its losses exactly, and agree with plain Go on a shorter simulation.
 func (p *problem) Verify() error {
 	p.exact = p.pool.Integrate(p.tranches)
 	for i, loss := range p.losses {
@@ -21,7 +21,8 @@ func (p *problem) Verify() error {
 		}
 	}
 	fewer := p.simulation.Shortened()
-	if !p.OnHost() || p.Variant() != "tuned" || fewer == p.simulation {
+	tunedOnHost := p.OnHost() && p.Variant() == "tuned"
+	if !tunedOnHost || fewer == p.simulation {
 		return p.replay(p.losses, p.simulation)
 	}
 	again := p.pool.MonteCarlo(p.tranches, p.simulation)
@@ -34,6 +35,7 @@ func (p *problem) Verify() error {
 // check returns the exact value of a tranche's loss, and the bounds by which an estimate of it is judged.
 func (p *problem) check(tranche int) spurand.Check {
 	t := p.tranches[tranche]
+	// The pool's loss, up to t.Detach, is rounded to single precision, and then divided by the tranche's width.
 	return spurand.Check{
 		Name:     "the loss of tranche " + p.labels[tranche],
 		Exact:    p.exact[tranche],
@@ -45,7 +47,7 @@ func (p *problem) check(tranche int) spurand.Check {
 // replay compares a simulation's losses with those that plain Go finds on the same paths. It skips a simulation that
 // has too many draws.
 func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
-	draws := s.Paths * (len(p.pool.Defaults) + 1)
+	draws := s.Paths * (len(p.pool.Defaults) + 1) // a variate for each name, and one for the market
 	if draws > spurand.MaxReplay {
 		return nil
 	}

@@ -11,37 +11,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A matrix is n by n blocks, row by row. An absent block is nil, and stands for zeros.
-type matrix struct {
-	n      int
-	blocks [][]float32
-}
-
-func newMatrix(n int) matrix { return matrix{n: n, blocks: make([][]float32, n*n)} }
-
-// locate returns the index of the block that holds element (i, j), and the element's index in that block.
-func (m matrix) locate(i, j int) (block, place int) {
-	block = (i/side)*m.n + j/side
-	place = (i%side)*side + j%side
-	return block, place
-}
-
-func (m matrix) at(i, j int) float32 {
-	block, place := m.locate(i, j)
-	if m.blocks[block] == nil {
-		return 0
-	}
-	return m.blocks[block][place]
-}
-
-func (m matrix) set(i, j int, v float32) {
-	block, place := m.locate(i, j)
-	if m.blocks[block] == nil {
-		m.blocks[block] = make([]float32, side*side)
-	}
-	m.blocks[block][place] = v
-}
-
 // open opens the user's files, and sets the key blocks from their size. It returns nil if the user gave no files.
 func open(r *kernels.Request) (inputs []*kit.Array, err error) {
 	const maxOrder = maxBlocks * side
@@ -59,10 +28,12 @@ func open(r *kernels.Request) (inputs []*kit.Array, err error) {
 		}
 		inputs = append(inputs, a)
 	}
-	first, last := inputs[0], inputs[len(inputs)-1]
-	if first.Shape[0] != last.Shape[0] {
-		return nil, fmt.Errorf("%s has %d rows and %s has %d; give matrices of one size",
-			first.Path, first.Shape[0], last.Path, last.Shape[0])
+	first := inputs[0]
+	for _, other := range inputs[1:] {
+		if other.Shape[0] != first.Shape[0] {
+			return nil, fmt.Errorf("%s has %d rows and %s has %d; give matrices of one size",
+				first.Path, first.Shape[0], other.Path, other.Shape[0])
+		}
 	}
 	return inputs, r.Set("blocks", kit.Pieces(first.Shape[0], side))
 }
@@ -98,7 +69,8 @@ func (p *problem) Load() (err error) {
 	switch {
 	case p.inputs == nil:
 		p.makeUp()
-	case p.isLU(): // pad with an identity matrix, so that the extra rows have nonzero pivots
+	case p.isLU():
+		// findPattern has read A. Pad it with an identity matrix, so that the extra rows have nonzero pivots.
 		for i := p.order; i < p.blocks*side; i++ {
 			p.a.set(i, i, 1)
 		}
@@ -129,7 +101,7 @@ func (p *problem) read(input *kit.Array) (matrix, error) {
 
 // makeUp generates random inputs with entries between -1 and 1. For LU it then enlarges the diagonal.
 func (p *problem) makeUp() {
-	var seed uint64
+	var seed uint64 // each block takes the next
 	noise := func() matrix {
 		m := newMatrix(p.blocks)
 		for i := range m.blocks {
@@ -161,6 +133,7 @@ func (p *problem) Save(path string) error {
 	return kit.Save(path, values, p.order, p.order)
 }
 
+// checkGraphName refuses a --graph file that is one of the inputs, or has the extension of another format.
 func checkGraphName(r *kernels.Request) error {
 	path := r.Extras["graph"]
 	if path == "" {

@@ -135,7 +135,7 @@ func (p *problem) isLU() bool { return p.Case() == "sparselu" }
 
 // Work counts the flops of the tasks that run. An absent block has no tasks, and so adds nothing.
 func (p *problem) Work() kernels.Work {
-	const cube = side * side * side
+	const cube = side * side * side // a product of two blocks has this many terms, of two flops each
 	work := kernels.Work{Unit: kernels.Flop}
 	if !p.isLU() {
 		work.Amount = 2 * cube * float64(p.blocks*p.blocks*p.blocks)

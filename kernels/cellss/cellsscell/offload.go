@@ -23,6 +23,7 @@ type blockMatrix cellmodel.EA
 
 func (m blockMatrix) block(i int) cellmodel.EA { return cellmodel.EA(m).Add(i * blockBytes) }
 
+// put copies a matrix into m. An absent block is not written, and keeps the zeros that main memory starts with.
 func (m blockMatrix) put(chip *cellmodel.Chip, from matrix) {
 	for i, values := range from.blocks {
 		cellmodel.Put(chip, m.block(i), values)
@@ -49,7 +50,9 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 
 func (o *offload) Put(chip *cellmodel.Chip) {
 	o.a.put(chip, o.problem.a)
-	o.b.put(chip, o.problem.b)
+	if !o.problem.isLU() {
+		o.b.put(chip, o.problem.b)
+	}
 }
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
@@ -73,7 +76,7 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 	p := o.problem
 	var filled []bool // which blocks the output has, or nil for all
 	if p.isLU() {
-		filled = factor(p.blocks, p.pattern, func(operation, ...int) {})
+		filled = factor(p.blocks, p.pattern, func(operation, ...int) {}) // only the fill-in is wanted
 	}
 	p.c = newMatrix(p.blocks)
 	for i := range p.c.blocks {
@@ -110,6 +113,7 @@ var Shares = []Share{
 	{Metric: "wait-dma-percent", Thread: "SPE", Phase: cellss.WaitDMA},
 }
 
+// metrics returns the runtime's counts, and then the Shares.
 func metrics(stats *cellss.Stats) []kernels.Metric {
 	list := []kernels.Metric{
 		{Name: "tasks", Value: float64(stats.Tasks)},

@@ -60,7 +60,7 @@ var routine = asm.Cached(func(key routineKey) *asm.Routine {
 		}
 		w.target = b.Arg()
 		if w.lower {
-			w.source = b.Copy(w.target)
+			w.source = b.Copy(w.target) // a copy, since the target's address advances
 		}
 		switch {
 		case key.variant == "reference":

@@ -25,7 +25,7 @@ func (w *writer) loops(s kit.Style) {
 			kit.Advance(w.Builder, rowBytes, row)
 		}
 		if w.lower {
-			w.If(w.i, func() { w.Loop(w.i, term) })
+			w.If(w.i, func() { w.Loop(w.i, term) }) // row i has i terms, and Loop needs at least one
 		} else {
 			w.Times(side, term)
 		}
@@ -82,16 +82,18 @@ func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, remaining as
 	factor = w.Fm(dividend, w.reciprocal(divisor))
 	if s == kit.Scalar {
 		w.StoreScalar(factor, kit.Word, at)
-		return factor, w.Sfi(k, side-1)
+		return factor, w.Sfi(k, side-1) // side-1 - k
 	}
 	factor = w.Splat(factor, 0)
 	vector := w.Lqd(0, at)
 	lane := w.Words(0, 1, 2, 3)
 	laneOfK := w.Andi(k, lanes-1)
 	updated := w.update(newRegister, factor, w.Lqd(0, pivot), vector)
-	vector = w.Selb(vector, updated, w.Cgt(lane, laneOfK))
-	vector = w.Selb(vector, factor, w.Ceq(lane, laneOfK))
+	afterK := w.Cgt(lane, laneOfK)
+	vector = w.Selb(vector, updated, afterK)
+	atK := w.Ceq(lane, laneOfK)
+	vector = w.Selb(vector, factor, atK)
 	w.Stqd(vector, 0, at)
-	vectorOfK := w.Rotmi(k, -2) // k / lanes
-	return factor, w.Sfi(vectorOfK, vectors-1)
+	vectorOfK := w.Rotmi(k, -2)                // k / lanes
+	return factor, w.Sfi(vectorOfK, vectors-1) // vectors-1 - vectorOfK
 }

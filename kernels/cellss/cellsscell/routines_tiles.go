@@ -57,8 +57,8 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 		w.eliminate(sums, source, offset)
 		return
 	}
-	var ks asm.Reg // the next four values of k, if the operation is lower
-	if unroll == side {
+	var ks asm.Reg      // the next four values of k, if the operation is lower
+	if unroll == side { // no loop is left; a lower operation, which would need ks, is never unrolled so far
 		w.accumulate(sums, side, w.factors, source, offset, ks)
 		return
 	}
@@ -87,7 +87,7 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg
 		for r := range sums {
 			if k%lanes == 0 {
 				four[r] = w.Lqd(vectorAt(r, k/lanes), factors)
-				if w.lower {
+				if w.lower { // the tile has one row, so ks advances once for each vector
 					four[r] = w.And(four[r], w.Cgt(w.i, ks))
 					kit.Advance(w.Builder, lanes, ks)
 				}
@@ -115,7 +115,7 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 		x := w.Lqd(offset+vectorAt(k, first), source)
 		scale := w.reciprocal(w.Splat(x, lane))
 		if w.lower {
-			scale = w.And(scale, w.Cgti(w.i, k))
+			scale = w.And(scale, w.Cgti(w.i, k)) // zero unless k < i
 		}
 		for r := range sums {
 			factor[r] = w.Fm(w.Splat(sums[r][first], lane), scale)
@@ -128,7 +128,7 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 			}
 		}
 		for j := (k + 1) / lanes; j < vectors; j++ {
-			if j > first {
+			if j > first { // x already holds the vector of the pivot
 				x = w.Lqd(offset+vectorAt(k, j), source)
 			}
 			for r := range sums {
@@ -146,7 +146,8 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 func (w *writer) placeFactors(sums [][]asm.Reg, four []asm.Reg, j int) {
 	for r, factors := range four {
 		if w.lower {
-			beforeI := w.Cgt(w.Ai(w.i, -lanes*j), w.Words(0, 1, 2, 3))
+			laneOfI := w.Ai(w.i, -lanes*j) // outside 0 to 3 if column i is in another vector
+			beforeI := w.Cgt(laneOfI, w.Words(0, 1, 2, 3))
 			factors = w.Selb(sums[r][j], factors, beforeI)
 		}
 		sums[r][j] = factors

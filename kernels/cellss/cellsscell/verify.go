@@ -49,11 +49,12 @@ func (p *problem) checkOverflow() error {
 // cancel in the product LU large, and the rounding errors grow with those terms. Each row's terms are compared with
 // the same row of A, so scaling a row does not change the verdict.
 func (p *problem) checkGrowth() error {
-	const most = 1 << 13                // growth by this factor leaves three of single precision's seven digits
+	const mostGrowth = 1 << 13 // leaves three of single precision's seven digits
+
 	rowsOfU := make([]float64, p.order) // the largest magnitude in each row of U
 	for i := range p.order {
 		rowsOfU[i] = p.c.largestInRow(i, i)
-		limit := most * p.a.largestInRow(i, 0)
+		limit := mostGrowth * p.a.largestInRow(i, 0)
 		for k := range i {
 			largestTerm := math.Abs(float64(p.c.at(i, k))) * rowsOfU[k]
 			if largestTerm > limit {
@@ -63,37 +64,6 @@ func (p *problem) checkGrowth() error {
 		}
 	}
 	return nil
-}
-
-// largestInRow returns the greatest magnitude in row i, from column first on.
-func (m matrix) largestInRow(i, first int) (magnitude float64) {
-	for j := first; j < m.n*side; j++ {
-		magnitude = max(magnitude, math.Abs(float64(m.at(i, j))))
-	}
-	return magnitude
-}
-
-// triangles splits a factored matrix into L, whose diagonal is ones, and U.
-func (m matrix) triangles() (lower, upper matrix) {
-	lower, upper = newMatrix(m.n), newMatrix(m.n)
-	for i, block := range m.blocks {
-		row, column := i/m.n, i%m.n
-		if row > column {
-			lower.blocks[i] = block
-		} else if row < column {
-			upper.blocks[i] = block
-		}
-	}
-	for i := range m.n * side { // each block of the diagonal holds part of both
-		blockStart := i - i%side
-		for j := blockStart; j < i; j++ {
-			lower.set(i, j, m.at(i, j))
-			upper.set(j, i, m.at(j, i))
-		}
-		lower.set(i, i, 1)
-		upper.set(i, i, m.at(i, i))
-	}
-	return lower, upper
 }
 
 // A wideBlock holds a block's values and their magnitudes in float64. Blocks are row-major and gemm's matrices are
@@ -130,10 +100,10 @@ func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 	floats.Add(w.magnitudes.Data, term.Data)
 }
 
-// isProduct returns an error unless want equals XY, to within what the SPU's arithmetic may lose. The SPU
+// isProduct returns an error unless m equals XY, to within what the SPU's arithmetic may lose. The SPU
 // truncates, so each step can cost a whole unit in the last place of the sum of the terms' magnitudes. The SPU also
 // flushes denormal values to zero.
-func isProduct(want, x, y matrix) error {
+func isProduct(m, x, y matrix) error {
 	const (
 		ulp           = 0x1p-23  // a unit in the last place of a float32 near 1
 		tiny          = 0x1p-126 // the least normal float32
@@ -142,6 +112,7 @@ func isProduct(want, x, y matrix) error {
 	n := x.n
 	xs, ys := x.widen(), y.widen()
 	term := gemm.New(side, side)
+	// A step may flush its result, or flush one operand and so lose its product with the other.
 	flushed := tiny * (1 + x.largest() + y.largest())
 	for block := range n * n {
 		row, column := block/n, block%n
@@ -151,28 +122,18 @@ func isProduct(want, x, y matrix) error {
 			left, right := xs[row*n+k], ys[k*n+column]
 			if left != nil && right != nil {
 				sum.addProduct(left, right, term)
-				steps += side + 1
+				steps += side + 1 // one for each term, and one to add the block's sum
 			}
 		}
 		for at, product := range sum.values.Data {
 			i := row*side + at/side
 			j := column*side + at%side
-			got := float64(want.at(i, j))
+			element := float64(m.at(i, j))
 			allowed := steps * (ulp*sum.magnitudes.Data[at] + flushed)
-			if !(math.Abs(got-product) <= allowed) { // so that a NaN fails
-				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i, j, got, product)
+			if !(math.Abs(element-product) <= allowed) { // so that a NaN fails
+				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i, j, element, product)
 			}
 		}
 	}
 	return nil
-}
-
-// largest returns the greatest magnitude in m, or NaN if m holds a NaN.
-func (m matrix) largest() (magnitude float64) {
-	for _, block := range m.blocks {
-		for _, v := range block {
-			magnitude = max(magnitude, math.Abs(float64(v)))
-		}
-	}
-	return magnitude
 }

@@ -81,7 +81,7 @@ func madeUp(samples, items int) gemm.Matrix {
 		shift := float64(j % shifts)
 		weight := 2*source.Float64() - 1 // how much of the first column is added to this column
 		for k := range samples {
-			v := source.Float64() + weight*x.At(k, 0)
+			v := source.Float64() + weight*x.At(k, 0) // x.At(k, 0) is still zero when j is 0
 			x.Set(k, j, shift+math.Round(steps*v)/steps)
 		}
 	}

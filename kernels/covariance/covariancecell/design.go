@@ -12,11 +12,11 @@ import (
 // on doubles and are unrolled into separate sums.
 type code struct {
 	variant   string
-	lanes     int  // the samples in a register: 1 for scalar code, or 2
-	unroll    int  // the registers of samples in a trip (loop iteration), each with a separate sum
-	inline    bool // Kendall's sign function is inlined
-	symmetric bool // Kendall visits most pairs of samples in one order only
-	timing    isa.Timing
+	lanes     int        // the samples in a register: 1 for scalar code, or 2
+	unroll    int        // the registers of samples in a trip (loop iteration), each with a separate sum
+	inline    bool       // Kendall's sign function is inlined
+	symmetric bool       // Kendall visits most pairs of samples in one order only
+	timing    isa.Timing // of the SPU that the code is scheduled for
 }
 
 func codeFor(e kernels.Experiment) code {
@@ -24,7 +24,7 @@ func codeFor(e kernels.Experiment) code {
 		variant: e.Variant(),
 		lanes:   2,
 		unroll:  8,
-		inline:  e.Case() != "kendall",
+		inline:  e.Case() != "kendall", // the one case that calls a function, as R does
 		timing:  e.Machine.SPU.Timing(),
 	}
 	switch c.variant {
@@ -52,7 +52,7 @@ type blocking struct {
 
 // blockingFor returns the usual sizes, halved until they fit the machine's local store.
 func blockingFor(m *machine.Machine) blocking {
-	const routineRoom = 10 << 10 // bytes
+	const routineRoom = 10 << 10 // the bytes of local store that are left for code
 	b := blocking{length: 8192, strip: 1024}
 	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {
 		b.length /= 2
@@ -76,8 +76,11 @@ func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.lengt
 // A chunk is a range of n samples, or other doubles, that starts at index first.
 type chunk struct{ first, n int }
 
+// offset returns the position of the chunk's start, in bytes.
 func (c chunk) offset() int { return c.first * doubleBytes }
-func (c chunk) bytes() int  { return cellmodel.RoundUp(c.n*doubleBytes, kit.Quadword) }
+
+// bytes returns the size of the chunk's DMA, which moves whole quadwords.
+func (c chunk) bytes() int { return cellmodel.RoundUp(c.n*doubleBytes, kit.Quadword) }
 
 // chunks cuts n doubles into chunks of the given length. The last chunk may be shorter.
 func chunks(n, length int) (list []chunk) {

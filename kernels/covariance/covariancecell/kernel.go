@@ -90,9 +90,9 @@ func (p *problem) tunedOnHost() bool { return p.OnHost() && p.Variant() == "tune
 // Each term takes a multiplication and an addition, and for Kendall two subtractions as well.
 func (p *problem) Work() kernels.Work {
 	n := float64(p.samples)
-	perElement := 4 * n * n
+	perElement := 4 * n * n // a term for each ordered pair of samples
 	if p.pearson {
-		perElement = 2 * n
+		perElement = 2 * n // a term for each sample
 	}
 	triangle := float64(p.items * (p.items + 1) / 2)
 	return kernels.Work{Amount: perElement * triangle, Unit: kernels.Flop, Double: true}

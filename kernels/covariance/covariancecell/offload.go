@@ -69,7 +69,7 @@ type column struct {
 func (c *column) eachChunk(visit func(chunk)) {
 	for _, part := range c.chunks {
 		if len(c.chunks) > 1 {
-			c.samples.Wait()
+			c.samples.Wait() // visit may have started to write the previous chunk out
 			c.samples.Get(c.from.Add(part.offset()), part.bytes())
 		}
 		c.samples.Wait()
@@ -85,7 +85,7 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 	parts := chunks(o.samples, o.length)
 	first, count := spe.Share(o.items)
 	prefetch := func(i int) {
-		buffers.At(i).Wait()
+		buffers.At(i).Wait() // for the buffer's previous item to be written out
 		if i < count && len(parts) == 1 {
 			buffers.At(i).Get(o.data.Column(first+i), parts[0].bytes())
 		}

@@ -117,7 +117,9 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 		scale = 1 / float64(p.samples-1)
 	}
 
-	step := 0 // counts the partners of earlier passes
+	// step counts the partners of earlier passes, so that the two buffers of ys keep alternating. The buffers are
+	// alike, so it does no harm that step misses the items that Repeat skips.
+	step := 0
 	addPass := func(item int, strip chunk, samples pass) {
 		p.fetch(x, item, samples)
 		fetchPartner := func(j int) {
@@ -137,7 +139,7 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 	for i := range spe.Repeat(count, 1) {
 		item := first + i
 		for _, strip := range strips {
-			trips := kit.Pieces(strip.n, 2)
+			trips := kit.Pieces(strip.n, 2) // clearSums and finishSums take two sums at a time
 			spe.Call(clearSums(), sums, trips)
 			for _, samples := range p.passes {
 				addPass(item, strip, samples)
@@ -157,9 +159,9 @@ func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 // addKendall adds to sum the sign products from comparing each sample of the pass's first chunk with each sample of
 // its last. It cuts those comparisons into square tiles, and calls a routine for each tile.
 func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	const side = 256 // of a tile, in samples
-	last := len(samples) - 1
-	down, across := samples[0], samples[last]
+	const side = 256                          // of a tile, in samples
+	last := len(samples) - 1                  // 0 if the pass compares one chunk with itself
+	down, across := samples[0], samples[last] // the samples of the rows and of the columns
 	acrossX, acrossY := p.half(x, last).LS, p.half(y, last).LS
 	withItself := last == 0
 	// Most tiles use the same routine as the previous tile, so keep that routine and skip the lookup.

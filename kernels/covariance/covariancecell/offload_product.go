@@ -22,7 +22,8 @@ func (o *offload) newProduct(chip *cellmodel.Chip) *product {
 		leastWidth = 200 // gemmcell's blocks are up to 50 wide, so this gives 16 SPEs whole blocks
 		mostPanels = 6
 	)
-	p := &product{offload: o, width: cellmodel.RoundUp(o.items/mostPanels+1, leastWidth)}
+	enough := o.items/mostPanels + 1 // a width at which mostPanels cover the items
+	p := &product{offload: o, width: cellmodel.RoundUp(enough, leastWidth)}
 	for _, panel := range chunks(o.items, p.width) {
 		end := panel.first + panel.n
 		toDiagonal := gemmcell.Product{

@@ -76,11 +76,13 @@ func (l loop) newSums(b *asm.Builder) []asm.Reg {
 	return sums
 }
 
-// total adds up a loop's sums in a tree, lane by lane.
+// total adds up a loop's sums in a tree, lane by lane. Scalar code leaves rubbish in the second lane, so there total
+// clears it.
 func (l loop) total(b *asm.Builder, sums []asm.Reg) asm.Reg {
 	queue := slices.Clone(sums)
 	for len(queue) > 1 {
-		queue = append(queue[2:], b.Dfa(queue[0], queue[1]))
+		sum := b.Dfa(queue[0], queue[1])
+		queue = append(queue[2:], sum)
 	}
 	if l.lanes == 1 {
 		return firstLane(b, queue[0])
@@ -119,7 +121,7 @@ var correctMean = asm.Cached(func(n int) *asm.Routine {
 		sum := b.Lqd(0, b.Arg())
 		mean := b.Lqd(0, at)
 		bothLanes := b.Dfa(sum, b.Rotqbyi(sum, doubleBytes))
-		b.Dfma(mean, bothLanes, b.Double(1/float64(n)))
+		b.Dfma(mean, bothLanes, b.Double(1/float64(n))) // mean += bothLanes/n
 		b.Stqd(mean, 0, at)
 	})
 })
@@ -137,7 +139,7 @@ var products = asm.Cached(func(l loop) *asm.Routine {
 		l.each(b, []asm.Reg{x, y}, func(v value) {
 			dx := v.trim(b.Dfs(v.load(x), meanX))
 			dy := b.Dfs(v.load(y), meanY)
-			b.Dfma(sums[v.index], dx, dy)
+			b.Dfma(sums[v.index], dx, dy) // adds dx*dy to the sum, in place
 		})
 		addTo(b, out, l.total(b, sums))
 	})
@@ -206,7 +208,9 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 			t.each(b, []asm.Reg{x, y}, func(v value) {
 				dx := b.Dfs(fromX, v.load(x))
 				dy := b.Dfs(fromY, v.load(y))
-				b.Dfma(sums[v.index], v.trim(signOf(dx)), signOf(dy))
+				signX := v.trim(signOf(dx))
+				signY := signOf(dy)
+				b.Dfma(sums[v.index], signX, signY)
 			})
 		})
 		total := t.total(b, sums)
@@ -221,8 +225,10 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 // instruction to compare doubles.
 func sign(b *asm.Builder, x asm.Reg) asm.Reg {
 	signBit := b.Words(1<<31, 0, 1<<31, 0)
-	zeroWords := b.Ceqi(b.Andc(x, signBit), 0)
-	// The low words of ±1 are zero anyway, so this mask needs to be right only in each double's high word.
+	magnitude := b.Andc(x, signBit)
+	zeroWords := b.Ceqi(magnitude, 0)
+	// A double is zero if both its words are. The low words of ±1 are zero anyway, so this mask needs to be right only
+	// in each double's high word.
 	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, kit.Word))
 	plusOrMinusOne := b.Selb(b.Double(1), x, signBit)
 	return b.Andc(plusOrMinusOne, zero)
@@ -254,7 +260,9 @@ var finishSums = asm.Cached(func(scale float64) *asm.Routine {
 		trips := b.Shape()
 		b.Loop(trips, func() {
 			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
-			both := b.Dfa(b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3))
+			firstLanes := b.Pick(x, y, 0, 2)
+			secondLanes := b.Pick(x, y, 1, 3)
+			both := b.Dfa(firstLanes, secondLanes)
 			if scale != 1 {
 				both = b.Dfm(both, b.Double(scale))
 			}

@@ -19,7 +19,8 @@ func (p *problem) Verify() error {
 	case p.pearson && p.tunedOnHost():
 		return p.checkSums()
 	case p.pearson:
-		want := covariance.Pearson(p.x, 0)
+		const allCores = 0
+		want := covariance.Pearson(p.x, allCores)
 		scales := make([]scale, p.items)
 		for j := range scales {
 			scales[j] = newScale(covariance.Mean(p.x.Col(j)), want.At(j, j))
@@ -54,7 +55,8 @@ func (p *problem) wrongElement(i, j int, want float64) error {
 // (1966). That takes time n log n, like covariance.Kendall, but uses no ranks.
 func (p *problem) checkBySorting() error {
 	const oneIn = 16
-	triangle := p.items * p.items / 2
+	triangle := p.items * p.items / 2 // the distinct covariances, roughly
+	// The first trial takes the first item and the last, so that a small problem is checked too. The rest are random.
 	errs := make([]error, 1+triangle/oneIn)
 	parallel.For(p.Threads(), len(errs), p, func(p *problem, _, trial int) {
 		i, j := 0, p.items-1
@@ -85,7 +87,7 @@ func concordance(x, y []float64) int {
 	for k, s := range samples {
 		ys[k] = s.y
 	}
-	opposite := mergeSort(ys, make([]float64, n))
+	opposite := mergeSort(ys, make([]float64, n)) // also sorts ys, as tiedInY needs
 	tiedInX := tiedPairs(n, func(k int) bool { return samples[k].x == samples[k-1].x })
 	tiedInY := tiedPairs(n, func(k int) bool { return ys[k] == ys[k-1] })
 	tiedInBoth := tiedPairs(n, func(k int) bool { return samples[k] == samples[k-1] })
@@ -108,7 +110,8 @@ func tiedPairs(n int, repeats func(k int) bool) (pairs int) {
 	return pairs
 }
 
-// mergeSort sorts values, and returns how many pairs of them were out of order.
+// mergeSort sorts values, and returns how many pairs of them were out of order. scratch must have room for half
+// of the values.
 func mergeSort(values, scratch []float64) (inversions int) {
 	if len(values) < 2 {
 		return 0
@@ -117,7 +120,7 @@ func mergeSort(values, scratch []float64) (inversions int) {
 	inversions = mergeSort(values[:half], scratch) + mergeSort(values[half:], scratch)
 	left := append(scratch[:0], values[:half]...)
 	right := values[half:]
-	for k := 0; len(left) > 0; k++ {
+	for k := 0; len(left) > 0; k++ { // what then remains of right is already in place
 		if len(right) > 0 && right[0] < left[0] {
 			inversions += len(left)
 			values[k] = right[0]

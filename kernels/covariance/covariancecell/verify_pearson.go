@@ -28,7 +28,9 @@ func newScale(mean, variance float64) scale {
 func (p *problem) allowed(a, b scale) float64 {
 	const otherRoundings = 16 // a bound on the roundings in centring and scaling
 	ofSum := float64(p.samples+otherRoundings) * epsilon * a.deviation * b.deviation
-	ofMeans := 4 * a.meanError * b.meanError
+	// Errors in the means add their product to a covariance, times n/(n-1), which is at most 2.
+	const computations, mostGain = 2, 2
+	ofMeans := computations * mostGain * a.meanError * b.meanError
 	return ofSum + ofMeans + underflow
 }
 
@@ -43,7 +45,7 @@ func (p *problem) checkSums() error {
 	weights := make([]float64, p.items)
 	random := rand.New(rand.NewPCG(weightSeed, 0))
 	for j := range weights {
-		weights[j] = 1 + random.Float64()
+		weights[j] = 1 + random.Float64() // from 1 to 2, so that no item is all but left out
 	}
 	threads := parallel.Threads(p.Threads(), p.items, 1)
 	degreesOfFreedom := float64(p.samples - 1)
@@ -84,6 +86,7 @@ func (p *problem) checkSums() error {
 	})
 	ofUnderflow := underflow * floats.Sum(weights)
 	for j, s := range scales {
+		// The weighted sums have a term for each item, and each term is rounded.
 		ofWeighting := float64(p.items)*epsilon*s.deviation*total.deviation + ofUnderflow
 		got := floats.Dot(p.c.Col(j), weights)
 		if !(math.Abs(got-want[j]) <= p.allowed(s, total)+ofWeighting) { // so that a NaN fails
