@@ -6,6 +6,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/bic"
@@ -89,5 +91,15 @@ func TestVerifyRejectsACorruptOutput(t *testing.T) {
 				t.Errorf("a wrong %s passes, times %g", name, factor)
 			}
 		}
+	}
+}
+
+// Adding an orthogonal vector leaves an eigenvector's inner product with the right one at 1.
+func TestVerifyRejectsAMixOfEigenvectors(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/differences=5/case=train", kernels.Options{}).(*problem)
+	basis := p.model.Intra.Basis
+	floats.Add(basis.Col(0), basis.Col(1))
+	if p.Verify() == nil {
+		t.Error("the sum of two eigenvectors passes for the first")
 	}
 }

@@ -59,7 +59,7 @@ func (p *problem) Verify() error {
 }
 
 // compare returns an error if two subspaces differ by more than the tolerance. An eigenvector's sign does not
-// matter.
+// matter. The tests are written as !(error <= tolerance), so that a NaN fails too.
 func compare(got, want bic.Subspace) error {
 	if got.Basis.Cols != want.Basis.Cols {
 		return fmt.Errorf("a subspace has %d vectors, not %d", got.Basis.Cols, want.Basis.Cols)
@@ -73,7 +73,12 @@ func compare(got, want bic.Subspace) error {
 		}
 	}
 	for j := range want.Basis.Cols {
-		cosine := floats.Dot(got.Basis.Col(j), want.Basis.Col(j))
+		vector := got.Basis.Col(j)
+		length := math.Sqrt(floats.Dot(vector, vector))
+		if !(math.Abs(length-1) <= tolerance) {
+			return fmt.Errorf("eigenvector %d has the length %g, not 1", j, length)
+		}
+		cosine := floats.Dot(vector, want.Basis.Col(j)) // as both are unit vectors
 		if !(math.Abs(math.Abs(cosine)-1) <= tolerance) {
 			return fmt.Errorf("eigenvector %d is at a cosine of %g to the right one", j, cosine)
 		}
