@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
 const (
@@ -28,8 +29,11 @@ func newScale(mean, variance float64) scale {
 func (p *problem) allowed(a, b scale) float64 {
 	const otherRoundings = 16 // a bound on the roundings in centring and scaling
 	ofSum := float64(p.samples+otherRoundings) * epsilon * a.deviation * b.deviation
-	// Errors in the means add their product to a covariance, times n/(n-1), which is at most 2.
-	const computations, mostGain = 2, 2
+	// In each computation, errors in the means add their product to the covariance, times n/(n-1).
+	const (
+		computations = 2
+		mostGain     = 2 // the largest n/(n-1)
+	)
 	ofMeans := computations * mostGain * a.meanError * b.meanError
 	return ofSum + ofMeans + underflow
 }
@@ -39,59 +43,86 @@ func (p *problem) allowed(a, b scale) float64 {
 // item's covariances. The weights are random, and are divided by the items' scales so that an item of large values
 // cannot hide an error in an item of small values.
 func (p *problem) checkSums() error {
-	const weightSeed = 3
-	scales := make([]scale, p.items)
-	means := make([]float64, p.items)
-	weights := make([]float64, p.items)
-	random := rand.New(rand.NewPCG(weightSeed, 0))
-	for j := range weights {
-		weights[j] = 1 + random.Float64() // from 1 to 2, so that no item is all but left out
-	}
-	threads := parallel.Threads(p.Threads(), p.items, 1)
-	degreesOfFreedom := float64(p.samples - 1)
-	centred := make([][]float64, threads) // each worker's latest item, less its mean
-	mixes := make([][]float64, threads)   // each worker's part of the weighted sum
-	for worker := range threads {
-		centred[worker] = make([]float64, p.samples)
-		mixes[worker] = make([]float64, p.samples)
-	}
-	centre := func(worker, j int) []float64 {
-		copy(centred[worker], p.x.Col(j))
-		floats.AddConst(-means[j], centred[worker])
-		return centred[worker]
-	}
-	// First find each item's mean and scale, and form the weighted sum of the centred items.
-	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
-		means[j] = floats.Sum(p.x.Col(j)) / float64(p.samples)
-		means[j] += floats.Sum(centre(worker, j)) / float64(p.samples) // corrects the rounding
-		item := centre(worker, j)
-		scales[j] = newScale(means[j], floats.Dot(item, item)/degreesOfFreedom)
-		weights[j] /= scales[j].deviation + scales[j].meanError
-		floats.AddScaled(mixes[worker], weights[j], item)
-	})
-	mix := mixes[0]
-	for _, part := range mixes[1:] {
-		floats.Add(mix, part)
-	}
+	m := newMixture(p)
 	var total scale // of the weighted sum
-	for j, s := range scales {
-		total.deviation += weights[j] * s.deviation
-		total.meanError += weights[j] * s.meanError
+	for j, s := range m.scales {
+		total.deviation += m.weights[j] * s.deviation
+		total.meanError += m.weights[j] * s.meanError
 	}
-
-	// Then find each item's covariance with the weighted sum, and compare it with the output.
 	want := make([]float64, p.items)
-	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
-		want[j] = floats.Dot(centre(worker, j), mix) / degreesOfFreedom
+	parallel.For(m.threads, p.items, m, func(m *mixture, worker, j int) {
+		want[j] = m.covariance(m.centre(worker, j), m.sum)
 	})
-	ofUnderflow := underflow * floats.Sum(weights)
-	for j, s := range scales {
+	ofUnderflow := underflow * floats.Sum(m.weights)
+	for j, s := range m.scales {
 		// The weighted sums have a term for each item, and each term is rounded.
 		ofWeighting := float64(p.items)*epsilon*s.deviation*total.deviation + ofUnderflow
-		got := floats.Dot(p.c.Col(j), weights)
+		got := floats.Dot(p.c.Col(j), m.weights)
 		if !(math.Abs(got-want[j]) <= p.allowed(s, total)+ofWeighting) { // so that a NaN fails
 			return fmt.Errorf("a weighted sum of the covariances of item %d is %g, not %g", j, got, want[j])
 		}
 	}
 	return nil
 }
+
+// A mixture is a randomly weighted sum of the centred items.
+type mixture struct {
+	x   gemm.Matrix // the data
+	sum []float64   // by sample
+
+	// These have an element for each item.
+	means   []float64
+	scales  []scale
+	weights []float64
+
+	threads int
+	centred [][]float64 // each worker's latest result from centre
+}
+
+func newMixture(p *problem) *mixture {
+	const weightSeed = 3
+	m := &mixture{
+		x:       p.x,
+		sum:     make([]float64, p.samples),
+		means:   make([]float64, p.items),
+		scales:  make([]scale, p.items),
+		weights: make([]float64, p.items),
+		threads: parallel.Threads(p.Threads(), p.items, 1),
+	}
+	random := rand.New(rand.NewPCG(weightSeed, 0))
+	for j := range m.weights {
+		m.weights[j] = 1 + random.Float64() // from 1 to 2, so that no item is all but left out
+	}
+	parts := make([][]float64, m.threads) // each worker's part of m.sum
+	for worker := range parts {
+		parts[worker] = make([]float64, p.samples)
+		m.centred = append(m.centred, make([]float64, p.samples))
+	}
+	parallel.For(m.threads, p.items, m, func(m *mixture, worker, j int) { m.addItem(parts[worker], worker, j) })
+	for _, part := range parts {
+		floats.Add(m.sum, part)
+	}
+	return m
+}
+
+// addItem finds item j's mean and scale, divides its weight by that scale, and adds the weighted item to part.
+func (m *mixture) addItem(part []float64, worker, j int) {
+	samples := float64(m.x.Rows)
+	m.means[j] = floats.Sum(m.x.Col(j)) / samples
+	m.means[j] += floats.Sum(m.centre(worker, j)) / samples // corrects the rounding
+	item := m.centre(worker, j)
+	m.scales[j] = newScale(m.means[j], m.covariance(item, item))
+	m.weights[j] /= m.scales[j].deviation + m.scales[j].meanError
+	floats.AddScaled(part, m.weights[j], item)
+}
+
+// centre returns item j minus m.means[j]. The result is valid until the worker's next call.
+func (m *mixture) centre(worker, j int) []float64 {
+	item := m.centred[worker]
+	copy(item, m.x.Col(j))
+	floats.AddConst(-m.means[j], item)
+	return item
+}
+
+// covariance returns the covariance of two centred columns.
+func (m *mixture) covariance(a, b []float64) float64 { return floats.Dot(a, b) / float64(m.x.Rows-1) }
