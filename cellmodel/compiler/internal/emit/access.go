@@ -30,7 +30,7 @@ type access struct {
 
 // describeAccesses records what the scheduler needs to know of each load and store.
 func describeAccesses(f *ir.Func) {
-	f.Loops()
+	f.Loops() // adds any missing preheaders and latches first, since their phis may become bases
 	for v := range f.Values {
 		if v.IsAccess() {
 			r := &reference{Location: v.Location()}
@@ -40,7 +40,8 @@ func describeAccesses(f *ir.Func) {
 	}
 }
 
-// Conflicts implements [asm.Access]. It reports whether the scheduler must keep a and later in their order.
+// Conflicts implements [asm.Access]. It reports whether the scheduler must keep a and later in their order,
+// given that at least one is a store. If sameTrip is false, later belongs to a later trip of a pipelined loop.
 func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	b, ok := later.(access)
 	if !ok {
@@ -64,8 +65,8 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 func (r *reference) mayShareQuadword(other ir.Location) bool {
 	last := r.Offset + r.Size - 1
 	otherLast := other.Offset + other.Size - 1
-	// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
 	if r.Base == nil {
+		// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
 		return (r.Offset&^inQuadword) <= otherLast && (other.Offset&^inQuadword) <= last
 	}
 	return r.Offset-otherLast < isa.Quadword && other.Offset-last < isa.Quadword

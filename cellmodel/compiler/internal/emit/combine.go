@@ -13,18 +13,7 @@ import (
 // byte, as in the instruction fsmb.
 func combineStores(f *ir.Func) {
 	for _, b := range f.Blocks {
-		runs := map[*ir.Value]storeRun{} // maps each store to the run that contains it
-		for i, v := range b.Values {
-			if !isMerged(v) || runs[v] != nil {
-				continue
-			}
-			run := findRun(v, b.Values[i+1:], runs)
-			if run.pays() {
-				for _, store := range run {
-					runs[store] = run
-				}
-			}
-		}
+		runs := findRuns(b)
 		builder := f.At(b)
 		values := b.Values
 		b.Values = nil
@@ -40,9 +29,26 @@ func combineStores(f *ir.Func) {
 	}
 }
 
-// isMerged reports whether v stores a scalar that shares its quadword with other data, and so needs a
+// findRuns finds the runs of b that are worth combining, and maps each of their stores to its run.
+func findRuns(b *ir.Block) map[*ir.Value]storeRun {
+	runs := map[*ir.Value]storeRun{}
+	for i, v := range b.Values {
+		if !needsMerge(v) || runs[v] != nil {
+			continue
+		}
+		run := findRun(v, b.Values[i+1:], runs)
+		if run.pays() {
+			for _, store := range run {
+				runs[store] = run
+			}
+		}
+	}
+	return runs
+}
+
+// needsMerge reports whether v stores a scalar that shares its quadword with other data, and so needs a
 // read-modify-write.
-func isMerged(v *ir.Value) bool {
+func needsMerge(v *ir.Value) bool {
 	return v.Op == ir.Store && !v.Memory.Whole && v.Memory.Size < isa.Quadword
 }
 
@@ -61,9 +67,10 @@ func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) s
 		case v.Op == ir.Call || v.Op == ir.System || taken[v] != nil:
 			return run
 		case !v.IsAccess():
+			continue
 		case run.mayOverlap(v.Location()):
 			return run
-		case isMerged(v) && append(run, v).fitsVector():
+		case needsMerge(v) && append(run, v).fitsVector():
 			run = append(run, v)
 		}
 	}
@@ -107,7 +114,10 @@ func (r storeRun) fitsVector() bool {
 
 // pays reports whether one combined store is quicker than the separate stores. If the alignment is unknown, the
 // combined store must rewrite two quadwords, so the run must have at least three stores.
-func (r storeRun) pays() bool { return len(r) > 2 || (len(r) == 2 && r[0].Location().Base == nil) }
+func (r storeRun) pays() bool {
+	alignmentKnown := r[0].Location().Base == nil // the offset is from the start of an object
+	return len(r) >= 3 || (len(r) == 2 && alignmentKnown)
+}
 
 // write adds the one masked vector store that replaces the run.
 func (r storeRun) write(b *ir.Builder) {
@@ -122,19 +132,19 @@ func (r storeRun) write(b *ir.Builder) {
 		}
 	}
 	vector := b.Const(0)
-	bytes := 0 // the mask of the bytes that are written; bit 15 stands for the first byte
+	mask := 0 // a bit for each byte that is written; bit 15 stands for the first byte
 	for _, store := range slices.Concat(constants, others) {
 		l := store.Location()
 		offset := l.Offset - span.Offset
 		vector = b.Insert(vector, store.Args[1], offset, l.Size)
 		bytesAfter := isa.Quadword - offset - l.Size
 		ownBits := (1 << l.Size) - 1
-		bytes |= ownBits << bytesAfter
+		mask |= ownBits << bytesAfter
 	}
 	base := span.Base
 	if base == nil {
 		base = b.Address(span.Object, 0)
 	}
 	address := b.Op(ir.Index, base, b.Int(span.Offset))
-	b.New(ir.Value{Op: ir.Store, Args: []*ir.Value{address, vector}, Memory: span.Memory, Int: int32(bytes)})
+	b.New(ir.Value{Op: ir.Store, Args: []*ir.Value{address, vector}, Memory: span.Memory, Int: int32(mask)})
 }

@@ -66,17 +66,18 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 		excess := reciprocal*d - scale
 		switch {
 		case reciprocal > math.MaxUint32 || excess*largest >= scale: // over 32 bits, or not exact
-		case reciprocal*largest <= math.MaxUint32:
+			continue
+		case reciprocal*largest <= math.MaxUint32: // the product fits a word
 			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
-		case shift >= ir.WordBits:
+		case shift >= ir.WordBits: // the shift drops all of the product's lower word
 			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-ir.WordBits)
 		}
 	}
-	// The multiplier needs 33 bits, so it is split as 2^32+low. The upper part of a*multiplier is then
+	// No shift suited, so m takes 33 bits, and is split as 2^32+low. The upper part of a*m is then
 	// a+multiplyHigh(a, low), and the quotient is that sum shifted right by width.
 	width := bits.Len32(divisor - 1)
 	gap := (1 << width) - d         // the distance from the divisor to the next power of two
-	low := (gap<<ir.WordBits)/d + 1 // the multiplier's low 32 bits, rounded up
+	low := (gap<<ir.WordBits)/d + 1 // m's low 32 bits, rounded up
 	product := x.multiplyHigh(a, x.Const(int32(low)))
 	halfDifference := x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1)
 	half := x.Op(ir.Add, halfDifference, product) // (a + product) / 2, with no overflow
@@ -87,6 +88,9 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 // of b, which is good to 19 bits and deliberately a little too small, so the partial quotient is never too large. It
 // then divides the remainder in the same way. The sum of the two partial quotients is exact or one too small, and a
 // final comparison corrects it.
+//
+// The instruction cuflt converts an unsigned word to a float, and cfltu converts back. The pair frest and fi estimates
+// a reciprocal. The instruction fm computes x*y, fma x*y + z, and fnms z - x*y.
 func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.Value) {
 	// margin is subtracted from the reciprocal, in units in the last place. It exceeds all the rounding errors
 	// together.
@@ -96,7 +100,7 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
 	shortfall := x.Inst(isa.Fnms, 0, divisor, estimate, one)
 	refined := x.Inst(isa.Fma, 0, shortfall, estimate, estimate) // by a step of Newton's method
-	reciprocal := x.WithConst(ir.Add, refined, -margin)
+	reciprocal := x.WithConst(ir.Add, refined, -margin)          // an integer addition, on the float's bits
 
 	quotient = x.Const(0)
 	remainder = a

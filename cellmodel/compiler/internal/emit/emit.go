@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// passes run in this order on each function, and leave it with nothing but SPU instructions, phis and calls.
+// passes run in this order on each function, and leave it with nothing that the writer cannot handle: SPU
+// instructions, phis, calls, parameters, results, trip counts and hoisted constants.
 var passes = []opt.Pass{
 	combineStores,
 	describeAccesses,
@@ -30,13 +31,13 @@ var passes = []opt.Pass{
 
 // Define translates functions into instructions, and adds them to the module m in the order given.
 func Define(m *asm.Module, functions []*ir.Func) error {
-	pool := pool{}
+	constants := pool{}
 	for _, f := range functions {
 		for _, pass := range passes {
 			pass(f)
 		}
 		order := layOutBlocks(f)
-		write := func(out *asm.Function) { newWriter(f, out, pool, order).write() }
+		write := func(out *asm.Function) { newWriter(f, out, constants, order).write() }
 		if err := m.Define(&f.Symbol, write); err != nil {
 			return err
 		}
@@ -50,14 +51,15 @@ func layOutFrame(f *ir.Func) {
 	frame := &ir.Object{}
 	placed := map[*ir.Object]int{} // each variable's offset in the frame, in bytes
 	for operand := range f.Operands {
-		o := (*operand).Object
-		if o == nil || o.Symbol != nil {
+		address := *operand
+		o := address.Object
+		if o == nil || o.Symbol != nil { // not the address of a local variable
 			continue
 		}
 		if _, ok := placed[o]; !ok {
 			placed[o] = frame.Size
-			frame.Size += max(o.Size, isa.Quadword)
+			frame.Size += max(o.Size, isa.Quadword) // even an empty variable gets an address of its own
 		}
-		*operand = f.Address(frame, placed[o]+int((*operand).Int))
+		*operand = f.Address(frame, placed[o]+int(address.Int))
 	}
 }

@@ -79,7 +79,7 @@ func TestInstructions(t *testing.T) {
 	} {
 		var got []string
 		for v := range selected(t, source).Values {
-			if v.Inst != 0 {
+			if v.Inst != ir.NoInst {
 				got = append(got, v.Inst.String())
 			}
 		}
@@ -172,7 +172,7 @@ func TestConstantsLeaveLoopsThatSpareRegisters(t *testing.T) {
 		placed := false
 		f := selected(t, "(n int) { for i := range n { h ^= h>>1 + 123456; "+call+"; _ = i } }")
 		for v := range f.Values {
-			isConstant := v.Op == ir.Machine && v.Inst == 0 && v.Args[0].Is(123456)
+			isConstant := v.Op == ir.Machine && v.Inst == ir.NoInst && v.Args[0].Is(123456)
 			if isConstant && v.Block.Loop == nil {
 				placed = true
 			}

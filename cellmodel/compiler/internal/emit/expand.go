@@ -16,7 +16,7 @@ type expander struct {
 
 // expand rewrites a function so that it has only operations for which selectInstructions has an instruction.
 func expand(f *ir.Func) {
-	f.Loops()
+	f.Loops() // sets Block.Loop, which check reads
 	x := expander{aligned: map[*ir.Value]bool{}}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		x.Builder = b
@@ -70,6 +70,7 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	case ir.Sar:
 		return x.Inst(isa.Rotma, 0, v.Args[0], x.Negate(v.Args[1]))
 	case ir.SignExtend:
+		// The instruction xsbh extends a byte to a halfword, and xshw extends a halfword to a word.
 		half := v.Args[0]
 		if v.Int == 1 {
 			half = x.Inst(isa.Xsbh, 0, half)
@@ -131,7 +132,7 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 		}
 	}
 	if a.Range.Within(signedHalfwords) && b.Range.Within(signedHalfwords) {
-		return x.Inst(isa.Mpy, 0, a, b)
+		return x.Inst(isa.Mpy, 0, a, b) // multiplies signed halfwords
 	}
 	var cross *ir.Value // the sum of the two shifted terms, or nil if both are zero
 	for _, factors := range [][2]*ir.Value{{a, b}, {b, a}} {
@@ -154,6 +155,7 @@ func (x *expander) sum(a, b *ir.Value) *ir.Value {
 // powers of two. Otherwise it returns nil.
 func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
 	lowest := n & -n // the lowest bit that is set in n
+	// shifted returns a*power. A power of zero gives a shift by 32, and so zero too.
 	shifted := func(power uint32) *ir.Value { return x.WithConst(ir.Shl, a, int32(bits.TrailingZeros32(power))) }
 	switch {
 	case bits.OnesCount32(n-lowest) <= 1:
@@ -177,7 +179,7 @@ func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 	// and its carry belong to the result.
 	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
 	second := product(a, upper(b))
-	uppers := x.Inst(isa.Mpyhhu, 0, a, b)
+	uppers := x.Inst(isa.Mpyhhu, 0, a, b) // hi(a)*hi(b)
 	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), halfwordBits)
 	high := x.Op(ir.Add, uppers, carry)
 	return x.Op(ir.Add, high, upper(x.Op(ir.Add, first, second)))

@@ -54,10 +54,13 @@ func useImmediate(v *ir.Value) {
 	}
 	for _, form := range slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst]) {
 		n, ok := laneOf(v.Args[1], form.lane)
+		if !ok {
+			continue
+		}
 		if shiftForms[v.Inst] != nil && (n < -countLimit || n >= countLimit) {
 			n &= countLimit - 1
 		}
-		if ok && n >= -immediateLimit && n < immediateLimit {
+		if n >= -immediateLimit && n < immediateLimit {
 			v.Inst = form.op
 			v.Int = n
 			v.Args = v.Args[:1]
@@ -66,12 +69,12 @@ func useImmediate(v *ir.Value) {
 	}
 }
 
-// laneOf views v as a vector whose elements (lanes) have a size in bytes. If v is a Const and all its lanes are equal,
+// laneOf views v as a vector whose elements (lanes) are size bytes wide. If v is a Const and all its lanes are equal,
 // laneOf returns their sign-extended value and true.
-func laneOf(v *ir.Value, bytes int) (n int32, ok bool) {
-	unused := ir.WordBits - ir.ByteBits*bytes
+func laneOf(v *ir.Value, size int) (n int32, ok bool) {
+	unused := ir.WordBits - ir.ByteBits*size
 	word := uint32(v.Int)
-	lanesAlike := bits.RotateLeft32(word, ir.ByteBits*bytes) == word
+	lanesAlike := bits.RotateLeft32(word, ir.ByteBits*size) == word
 	n = (v.Int << unused) >> unused
 	return n, v.Op == ir.Const && lanesAlike
 }

@@ -11,7 +11,7 @@ import (
 type layout struct {
 	blocks []*ir.Block
 	index  map[*ir.Block]int // each block's position in blocks
-	// tight holds the loops in which only the backward branch is hinted. That hint is issued once, before the loop.
+	// tight is true of the loops in which only the backward branch is hinted. That hint runs once, before the loop.
 	tight map[*ir.Loop]bool
 }
 
@@ -51,10 +51,12 @@ func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 }
 
 // edgeWeight returns the benefit of placing to directly after from. It is the edge's probability, raised if to is the
-// body of an if with no else: placed elsewhere, the body would also need a branch back.
+// body of an if with no else: placed elsewhere, the body would also need a branch back. The block from must have two
+// successors.
 func edgeWeight(from, to *ir.Block) float64 {
 	const ifBodyBonus = 1.7 // the factor by which the probability is raised
-	if len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to)) {
+	isIfBody := len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to))
+	if isIfBody {
 		return ifBodyBonus * from.Probability(to)
 	}
 	return from.Probability(to)
@@ -98,5 +100,5 @@ func (l *layout) hint(from, to *ir.Block, taken float64) asm.Hint {
 	case from == loop.Latch:
 		return asm.LoopHint
 	}
-	return asm.NoHint
+	return asm.NoHint // a hint within a tight loop would displace the latch's
 }

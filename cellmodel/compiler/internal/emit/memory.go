@@ -33,7 +33,7 @@ func (x *expander) isAligned(v *ir.Value) bool {
 func (x *expander) lowBits(address *ir.Value) *ir.Value {
 	base, offset := address.SplitConstant()
 	switch {
-	case base.Op == ir.Address:
+	case base.Op == ir.Address: // offset is zero, since folding adds it to base.Int
 		return x.Const(base.Int & inQuadword)
 	case x.isAligned(base):
 		return x.Const(offset & inQuadword)
@@ -64,21 +64,21 @@ var (
 // instruction and its address operands; the caller completes it and adds it to the block.
 func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	const (
-		nearCode        = 1024 // bytes: the largest variable that relative addressing is sure to reach
-		maxDisplacement = 8192 // bytes: the smallest positive displacement that lqd and stqd cannot encode
+		nearCode          = 1024 // bytes: the largest variable that relative addressing is sure to reach
+		displacementLimit = 8192 // bytes: lqd and stqd encode multiples of 16 from minus this up to just below it
 	)
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
 		o := base.Object
-		offset = base.Int
+		offset = base.Int // offset was zero, since folding adds it to base.Int
 		base = x.Address(o, 0)
 		if o.Symbol != nil && o.Size <= nearCode {
 			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ inQuadword}
 		}
-		far := offset &^ (maxDisplacement - 1)
-		// The offset is too large for a displacement. Its upper bits move into the base, which nearby accesses can then
-		// share.
+		far := offset &^ (displacementLimit - 1)
 		if far > 0 {
+			// The offset is too large for a displacement. Its upper bits move into the base, which nearby accesses can
+			// then share.
 			base = x.Address(o, int(far))
 			offset -= far
 		}
@@ -88,11 +88,12 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	}
 	switch {
 	case base.Op == ir.Index && base.Args[1].Op != ir.Const && (offset == 0 || base.Args[0].Op == ir.Address):
+		// The instruction does the Index's addition. The offset costs nothing: it is zero, or folds into the Address.
 		return ir.Value{
 			Inst: forms.indexed,
 			Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]},
 		}
-	case offset%isa.Quadword == 0 && offset >= -maxDisplacement && offset < maxDisplacement:
+	case offset%isa.Quadword == 0 && offset >= -displacementLimit && offset < displacementLimit:
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
@@ -116,7 +117,7 @@ func (x *expander) storeQuadword(address, contents *ir.Value, a access) *ir.Valu
 
 // wholeAddress returns the address to use for a Load or a Store v that has a quadword to itself. A narrow scalar lies a
 // few bytes into its quadword, in the preferred slot. If the address visibly includes that offset, wholeAddress removes
-// it, so that the rest can be a displacement.
+// it, so that the rest can be a displacement. It also records in x.aligned what the access proves of its base.
 func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	base, offset := address.SplitConstant()
@@ -124,7 +125,8 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	if (offset&inQuadword) != slot || (base == address && slot != 0) {
 		return address
 	}
-	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0
+	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0 // a positive Place is a field of a struct
+	// A Select proves nothing: if-conversion uses one to send an access that must not happen to a scratch quadword.
 	if isField && base.Op != ir.Select && slot == 0 {
 		x.aligned[base] = true // base points to a padded struct, which is always aligned
 	}
@@ -137,7 +139,7 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	m := v.Memory
 	a := v.Access.(access)
 	switch {
-	case m.Whole && m.Signed():
+	case m.Whole && m.Signed(): // a store through a pointer changes only the scalar's own bytes, not their extension
 		return x.Narrow(x.loadQuadword(x.wholeAddress(v), a), m)
 	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address)):
 		return x.loadQuadword(x.wholeAddress(v), a)
@@ -190,12 +192,14 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	contents := v.Args[1]
 	m := v.Memory
 	a := v.Access.(access)
-	wholeVector := m.Size == isa.Quadword && (v.Int == 0 || v.Int == allBytes)
+	hasMask := v.Int != 0 // see combineStores
+	mask := cmp.Or(v.Int, allBytes)
+	wholeVector := m.Size == isa.Quadword && mask == allBytes
 	switch {
 	case m.Whole || (wholeVector && x.isAligned(address)):
 		return x.storeQuadword(x.wholeAddress(v), contents, a)
-	case v.Int != 0 || m.Size == isa.Quadword:
-		return x.storeBytes(address, contents, cmp.Or(v.Int, allBytes), a)
+	case hasMask || m.Size == isa.Quadword:
+		return x.storeBytes(address, contents, mask, a)
 	}
 	a.merges = true
 	position := x.lowBits(address)
@@ -214,20 +218,24 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	if !start.Is(0) {
 		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Negate(position))
 	}
-	// chosen shifts a mask of bits right by the store's offset in its quadword, and expands each bit to a byte.
-	chosen := func(mask int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(mask), start)) }
+	// chosen shifts bits right by the store's offset in its quadword, and expands each of the low 16 to a byte.
+	chosen := func(bits int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(bits), start)) }
 	inFirst := chosen(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
-	if start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword {
+	mayStraddle := start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword
+	if mayStraddle {
 		// The first and last bytes may turn out to lie in the same quadword. The store at the end of this function
 		// comes later, and then overwrites this store with the right contents.
 		end := x.WithConst(ir.Index, address, int32(a.Size-1))
 		old := x.loadQuadword(end, a)
-		if mask == allBytes {
-			x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, old, inFirst), a)
+		var second *ir.Value
+		if mask == allBytes { // the second quadword takes just the bytes that the first does not
+			second = x.WideInst(isa.Selb, 0, rotated, old, inFirst)
 		} else {
-			x.storeQuadword(end, x.WideInst(isa.Selb, 0, old, rotated, chosen(mask<<isa.Quadword)), a)
+			inSecond := chosen(mask << isa.Quadword) // the bits that chosen(mask) shifts out
+			second = x.WideInst(isa.Selb, 0, old, rotated, inSecond)
 		}
+		x.storeQuadword(end, second, a)
 	}
 	return x.storeQuadword(address, first, a)
 }

@@ -13,7 +13,9 @@ import (
 // with the remaining trips.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
-	if loop == nil || loop.Header != body || loop.Latch != body || (trips.Op == ir.Const && trips.Int <= 0) {
+	// The passes since countTrips may have removed the loop, or found that it has no trips to overlap.
+	isOneBlockLoop := body.IsHeader() && loop.Latch == body
+	if !isOneBlockLoop || (trips.Op == ir.Const && trips.Int <= 0) {
 		return
 	}
 	count := asm.TripCount{Reg: w.reg(trips)}
@@ -21,8 +23,10 @@ func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 		count.Known = int(trips.Int)
 	}
 	values := neededValues(body)
+	omitted := len(body.Values) - len(values)
+	// Registers that are made in a pipelined trip are private to it, so the writer must forget them afterwards.
 	outer := w.regs
-	w.PipelineUpTo(count, len(body.Values)-len(values), func() {
+	w.PipelineUpTo(count, omitted, func() {
 		w.regs = slices.Clone(outer)
 		clear(w.constants)
 		w.writeTrip(loop, values)
@@ -52,13 +56,13 @@ func neededValues(body *ir.Block) []*ir.Value {
 // afterwards. The other variables are updated by moves at the end of the trip.
 func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	for _, v := range values {
-		w.regs[v.ID] = 0
+		w.regs[v.ID] = noReg
 	}
-	var moved []*ir.Value
+	var moved []*ir.Value // the phis that are not updated in place
 	for _, phi := range loop.Header.Phis {
 		w.regs[phi.ID] = w.incoming[phi]
 		next := loop.Next(phi)
-		if canUpdateInPlace(loop, phi, values) && w.regs[next.ID] == 0 {
+		if canUpdateInPlace(loop, phi, values) && w.regs[next.ID] == noReg { // two phis may share a next
 			w.regs[next.ID] = w.incoming[phi]
 		} else {
 			moved = append(moved, phi)
@@ -86,7 +90,7 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
 	next := loop.Next(phi)
 	i := slices.Index(values, next)
-	if i < 0 {
+	if i < 0 { // next is a phi, a constant, or a value from outside the loop
 		return false
 	}
 	// An instruction that reads its target register is preceded by a copy of its first argument to that register. The

@@ -11,7 +11,7 @@ import (
 // a value's arguments are still ir operations when they are matched against patterns. Afterwards a block's control may
 // be any word, and the block goes to its first successor if that word is not zero.
 func selectInstructions(f *ir.Func) {
-	f.Loops()
+	f.Loops() // brings the loops and frequencies up to date for placeConstants and layOutBlocks
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) == 2 {
 			test := b.Controls[0]
@@ -51,26 +51,22 @@ func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
 	v.Args = args
 }
 
-// selectFor changes v into an instruction, if one of the tables has an instruction for its operation.
+// selectFor changes v into an instruction, if v is a check or one of the tables has an instruction for its operation.
 func selectFor(f *ir.Func, v *ir.Value) {
-	if op, ok := complemented[v.Op]; ok {
-		for i, arg := range v.Args {
-			if arg.Negated() != nil {
-				become(v, ir.Machine, op, v.Args[1-i], arg.Negated())
-				return
-			}
-		}
-	}
 	switch {
-	case direct[v.Op] != 0:
+	case complemented[v.Op] != ir.NoInst && v.Args[0].Negated() != nil:
+		become(v, ir.Machine, complemented[v.Op], v.Args[1], v.Args[0].Negated())
+	case complemented[v.Op] != ir.NoInst && v.Args[1].Negated() != nil:
+		become(v, ir.Machine, complemented[v.Op], v.Args[0], v.Args[1].Negated())
+	case direct[v.Op] != ir.NoInst:
 		become(v, ir.Machine, direct[v.Op], v.Args...)
-	case reversed[v.Op] != 0:
+	case reversed[v.Op] != ir.NoInst:
 		slices.Reverse(v.Args)
 		become(v, ir.Machine, reversed[v.Op], v.Args...)
-	case v.Op == ir.Check && v.Args[0].Negated() != nil && halts[v.Args[0].Negated().Op] != 0:
+	case v.Op == ir.Check && v.Args[0].Negated() != nil && halts[v.Args[0].Negated().Op] != ir.NoInst:
 		failure := v.Args[0].Negated()
 		become(v, ir.System, halts[failure.Op], failure.Args[1], failure.Args[0])
-	case v.IsCheck():
+	case v.IsCheck(): // false and nil are both zero
 		become(v, ir.System, isa.Heq, v.Args[0], f.Const(0))
 	}
 }

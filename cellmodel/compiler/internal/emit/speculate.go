@@ -10,7 +10,7 @@ import (
 // speculate moves the first computations of a branch's likelier side above the branch. The scheduler reorders only
 // within a block, and can now run those computations in the cycles in which the branch waits for its condition.
 func speculate(f *ir.Func) {
-	f.Loops()
+	f.Loops() // sets Block.Loop and the probabilities of branches
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) != 2 {
 			continue
@@ -39,6 +39,7 @@ func waitFor(v *ir.Value, b *ir.Block, depth int) int {
 	return longest + latency(v)
 }
 
+// latency estimates the cycles that v takes. An operation that is not yet an instruction counts as an addition.
 func latency(v *ir.Value) int {
 	if v.Op == ir.Machine {
 		return isa.CellBE.Latency(v.Inst.Info().Class)
@@ -51,12 +52,11 @@ func latency(v *ir.Value) int {
 // Double-precision instructions stay, since they stall the pipeline.
 func moveUp(from, to *ir.Block, room int) int {
 	isLocal := func(v *ir.Value) bool { return v.Block == from }
+	branchReady := waitFor(to.Controls[0], to, 0)
+	isSlow := func(v *ir.Value) bool { return waitFor(v, to, 0) >= branchReady }
 	canMove := func(v *ir.Value) bool {
 		stalls := v.Op == ir.Machine && v.Inst.Info().Class == isa.Double
-		if !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) {
-			return false
-		}
-		return !slices.ContainsFunc(v.Args, isSlow(to))
+		return v.IsPure() && !stalls && !slices.ContainsFunc(v.Args, isLocal) && !slices.ContainsFunc(v.Args, isSlow)
 	}
 	stay := from.Values[:0]
 	for _, v := range from.Values {
@@ -69,10 +69,4 @@ func moveUp(from, to *ir.Block, room int) int {
 	}
 	from.Values = stay
 	return room
-}
-
-// isSlow returns a predicate that is true of a value whose result is ready no earlier than the condition of b's branch.
-func isSlow(b *ir.Block) func(*ir.Value) bool {
-	branch := waitFor(b.Controls[0], b, 0)
-	return func(v *ir.Value) bool { return waitFor(v, b, 0) >= branch }
 }

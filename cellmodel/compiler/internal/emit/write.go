@@ -8,6 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// noReg stands for a register that has yet to be chosen.
+const noReg asm.Reg = 0
+
 // A writer hands a function's instructions to the asm.Function that assembles them, and so takes the function out of
 // SSA form.
 //
@@ -20,7 +23,7 @@ type writer struct {
 	source   *ir.Func
 	pool     pool
 	labels   map[*ir.Block]*asm.Label
-	regs     []asm.Reg             // each value's register, by Value.ID; zero until first needed
+	regs     []asm.Reg             // each value's register, by Value.ID; noReg until first needed
 	incoming map[*ir.Value]asm.Reg // for each phi, the register to which its predecessors move
 	// constants holds the registers of the constants that the current block has built since its last call.
 	constants map[*ir.Value]asm.Reg
@@ -47,6 +50,7 @@ func newWriter(f *ir.Func, out *asm.Function, pool pool, order *layout) *writer 
 	return w
 }
 
+// write writes the whole function. Its Param values must all be in the entry block.
 func (w *writer) write() {
 	if w.source.Entry {
 		w.Entry()
@@ -69,13 +73,13 @@ func (w *writer) write() {
 // reg returns the register that holds v. If v is a constant that is in no register yet, reg emits code to build it.
 func (w *writer) reg(v *ir.Value) asm.Reg {
 	if v.IsConstant() {
-		if w.constants[v] == 0 {
+		if w.constants[v] == noReg {
 			w.constants[v] = w.NewReg()
 			w.makeConstant(w.constants[v], v)
 		}
 		return w.constants[v]
 	}
-	if w.regs[v.ID] == 0 {
+	if w.regs[v.ID] == noReg {
 		w.regs[v.ID] = w.NewReg()
 	}
 	return w.regs[v.ID]
@@ -122,72 +126,6 @@ func (w *writer) enter(from, to *ir.Block) {
 	}
 }
 
-// These are the values of withStepsLast's argument withoutBranch. A pipelined trip omits the loop's closing branch.
-const (
-	branchKept    = false
-	branchOmitted = true
-)
-
-// withStepsLast returns b's values in the order in which to write them. If b is a loop's latch, each step (a
-// computation such as i+1 of a loop variable's next value) is put as late as possible. The old value is then dead, and
-// the step can reuse its register. A step that would delay the loop's branch stays where it is, unless withoutBranch
-// says that the branch will be omitted.
-func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
-	if b.Loop == nil || b.Loop.Latch != b {
-		return b.Values
-	}
-	late := map[*ir.Value]bool{}
-	for _, phi := range b.Loop.Header.Phis {
-		next := b.Loop.Next(phi)
-		isStep := next.Block == b && next.IsPure() && slices.Contains(next.Args, phi)
-		if isStep && (withoutBranch || !delaysBranch(b, phi, next)) {
-			late[next] = true
-		}
-	}
-	if len(b.Succs) == 2 && b.Controls[0].Block == b && b.Controls[0].IsPure() {
-		late[b.Controls[0]] = true
-	}
-	return postpone(b.Values, late)
-}
-
-// postpone reorders values so that each value in the set late comes just before its first use, or at the end if nothing
-// in values uses it. It empties late as it goes.
-func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
-	var order []*ir.Value
-	var add func(*ir.Value)
-	add = func(v *ir.Value) {
-		delete(late, v)
-		for _, arg := range v.Args {
-			if late[arg] {
-				add(arg)
-			}
-		}
-		order = append(order, v)
-	}
-	var postponed []*ir.Value
-	for _, v := range values {
-		if late[v] {
-			postponed = append(postponed, v)
-		} else {
-			add(v)
-		}
-	}
-	for _, v := range postponed {
-		if late[v] {
-			add(v)
-		}
-	}
-	return order
-}
-
-// delaysBranch reports whether postponing next, the next value of phi, would make the latch's branch wait for a store.
-// That happens if the branch tests next while a store still reads phi.
-func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
-	stores := func(v *ir.Value) bool { return v.Access != nil && v.HasEffect() && slices.Contains(v.Args, phi) }
-	tested := len(latch.Succs) == 2 && (latch.Controls[0] == next || slices.Contains(latch.Controls[0].Args, next))
-	return tested && slices.ContainsFunc(latch.Values, stores)
-}
-
 func (w *writer) writeValue(v *ir.Value) {
 	const libraryCall = 0x2100 // the stop code that asks the PPE to run a function of the C99 library
 	w.At(v.Pos)
@@ -199,13 +137,15 @@ func (w *writer) writeValue(v *ir.Value) {
 		panic("emit: " + v.Op.String() + " is not an instruction")
 	case v.Inst == isa.Stop:
 		w.LibraryCall(libraryCall, int(v.Int), v.Args[0].Object.Symbol)
-	case v.Inst == 0: // a constant that placeConstants has hoisted
+	case v.Inst == ir.NoInst: // a constant that placeConstants has hoisted
 		w.makeConstant(w.reg(v), v.Args[0])
 	default:
 		w.writeInstruction(v)
 	}
 }
 
+// writeInstruction writes an SPU instruction. The arguments of v are the registers that it reads, in the order RT, RA,
+// RB, RC. RT is usually only the target, but a store reads it, and some instructions both read it and overwrite it.
 func (w *writer) writeInstruction(v *ir.Value) {
 	in := asm.Instruction{Op: v.Inst, Imm: int(v.Int), Access: v.Access, Fault: v.Fault}
 	if v.Object != nil {
@@ -227,11 +167,13 @@ func (w *writer) writeInstruction(v *ir.Value) {
 		in.RT = w.reg(v)
 	}
 	if form.ReadsRT && form.WritesRT {
-		w.assign(in.RT, v.Args[0])
+		w.assign(in.RT, v.Args[0]) // the instruction overwrites this copy, and the argument survives
 	}
 	w.Emit(in)
 }
 
+// writeCall writes a call. Its Result values must be in the same block; a result that has none gets a register that
+// nothing reads.
 func (w *writer) writeCall(v *ir.Value) {
 	call := asm.Call{Args: w.passed(v.Args[1:]), Results: make([]asm.Reg, v.Int), Hint: asm.NearHint}
 	if callee := v.Args[0].Func; callee != nil {
@@ -278,9 +220,9 @@ func (w *writer) writeTerminator(b *ir.Block) {
 		last = b.Other(target)
 	}
 	w.enter(b, last)
-	trips := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips })
-	if trips >= 0 {
-		w.writePipelined(last, b.Values[trips].Args[0])
+	tripsIndex := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips })
+	if tripsIndex >= 0 { // b is the preheader of a loop that countTrips has prepared
+		w.writePipelined(last, b.Values[tripsIndex].Args[0])
 	}
 	if last != next {
 		w.Jump(w.labels[last], w.hint(b, last, 1))

@@ -29,7 +29,7 @@ type place struct {
 
 // These values of place.param stand for memory that is not reached through a parameter.
 const (
-	closure = -1 // the function's free variables
+	closure = -1 // the closure being called, which holds the pointers to the function's free variables
 	globals = -2 // the package's variables
 	results = -3 // the function's results, which hold pointers but are never pointed to
 )
@@ -46,6 +46,12 @@ type object struct {
 	place    place
 }
 
+// canHoldPointers reports whether a pointer may be stored in o. It is false only for a variable whose type has none.
+func (o object) canHoldPointers() bool {
+	alloc, isAlloc := o.variable.(*ssa.Alloc)
+	return !isAlloc || hasPointers(alloc.Type().Underlying().(*types.Pointer).Elem())
+}
+
 // objects is a set of objects.
 type objects map[object]bool
 
@@ -55,15 +61,15 @@ func only(p place) objects { return objects{{place: p}: true} }
 // An analysis is what the graphs of all functions share.
 type analysis struct {
 	summaries map[*ssa.Function]map[effect]bool
-	// values are the functions that are used as values, any of which an indirect call may reach.
-	values []*ssa.Function
+	// indirect lists the functions that are used as values, any of which an indirect call may reach.
+	indirect []*ssa.Function
 }
 
 // Find returns the variables of the given functions that may outlive their call or their trip of a loop. Each result is
 // an Alloc or a MakeClosure. A callee that is not in functions is assumed to store no pointer, though it may return its
 // arguments.
 func Find(functions []*ssa.Function) []ssa.Value {
-	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, values: usedAsValues(functions)}
+	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, indirect: usedAsValues(functions)}
 	for _, f := range functions {
 		a.summaries[f] = map[effect]bool{}
 	}
@@ -73,9 +79,11 @@ func Find(functions []*ssa.Function) []ssa.Value {
 	}
 	for changed := true; changed; {
 		changed = false
-		for _, g := range slices.Backward(graphs) {
+		for _, g := range slices.Backward(graphs) { // callees tend to come after their callers
 			g.solve()
-			changed = g.summarise() || changed
+			if g.summarise() {
+				changed = true
+			}
 		}
 	}
 	var escaping []ssa.Value
@@ -92,10 +100,11 @@ func usedAsValues(functions []*ssa.Function) []*ssa.Function {
 		for in := range load.Instructions(f) {
 			operands := in.Operands(nil)
 			if _, isCall := in.(*ssa.Call); isCall {
-				operands = operands[1:]
+				operands = operands[1:] // skips the callee
 			}
 			for _, operand := range operands {
-				if value, ok := (*operand).(*ssa.Function); ok && !slices.Contains(values, value) {
+				value, isFunction := (*operand).(*ssa.Function)
+				if isFunction && !slices.Contains(values, value) {
 					values = append(values, value)
 				}
 			}
@@ -149,7 +158,7 @@ func (g *graph) apply(in ssa.Instruction) {
 	case *ssa.Call:
 		g.call(in)
 	case *ssa.UnOp:
-		if in.Op == token.MUL && hasPointers(in.Type()) {
+		if in.Op == token.MUL && hasPointers(in.Type()) { // a load
 			g.flow(in, g.contents(g.targets(in.X)))
 		}
 	case ssa.Value:
@@ -187,8 +196,7 @@ func (g *graph) store(holders, targets objects) {
 		return
 	}
 	for holder := range holders {
-		alloc, ok := holder.variable.(*ssa.Alloc)
-		if !ok || hasPointers(alloc.Type().Underlying().(*types.Pointer).Elem()) {
+		if holder.canHoldPointers() {
 			g.holds[holder] = g.union(g.holds[holder], targets)
 		}
 	}
@@ -211,6 +219,8 @@ func (g *graph) contents(holders objects) objects {
 	for holder := range holders {
 		maps.Copy(found, g.holds[holder])
 		if holder.variable == nil {
+			// A place also holds the pointers that it had before the call. They point to the place one level deeper,
+			// except that one place stands for all that the package's variables can reach.
 			behind := holder.place
 			if behind.param != globals {
 				behind.depth = min(behind.depth+1, deepest)
@@ -221,23 +231,24 @@ func (g *graph) contents(holders objects) objects {
 	return found
 }
 
+// call adds to the graph the pointers that a call may store or return.
 func (g *graph) call(call *ssa.Call) {
 	args := call.Call.Args
 	switch callee := call.Call.Value.(type) {
 	case *ssa.Builtin:
 		copies := callee.Name() == "copy" || callee.Name() == "append"
-		if copies && len(args) == 2 && holdsPointers(args[0].Type()) {
+		if copies && len(args) == 2 && elementsHavePointers(args[0].Type()) {
 			g.store(g.targets(args[0]), g.contents(g.targets(args[1])))
 		}
 		if len(args) > 0 {
-			g.flow(call, g.targets(args[0]))
+			g.flow(call, g.targets(args[0])) // a builtin such as append may return its first argument
 		}
 	case *ssa.Function:
 		g.applySummary(call, callee)
 	case *ssa.MakeClosure:
 		g.applySummary(call, callee.Fn.(*ssa.Function))
 	default:
-		for _, f := range g.values {
+		for _, f := range g.indirect {
 			if types.Identical(f.Signature, callee.Type().Underlying()) {
 				g.applySummary(call, f)
 			}
@@ -305,12 +316,15 @@ func (g *graph) summarise() bool {
 	return len(summary) > before
 }
 
-// escaping returns the variables that something with a longer life may point to, in the order of the source.
+// escaping returns the variables that something with a longer life may point to, in the order of their instructions.
 func (g *graph) escaping() []ssa.Value {
 	outlived := objects{}
 	for holder, targets := range g.holds {
 		for target := range targets {
-			if target.variable != nil && (holder.variable == nil || Repeats(target.variable, holder.variable)) {
+			if target.variable == nil {
+				continue
+			}
+			if holder.variable == nil || Repeats(target.variable, holder.variable) { // a place outlives the call
 				outlived[target] = true
 			}
 		}
@@ -332,9 +346,9 @@ func Repeats(variable, other ssa.Value) bool {
 	start := variable.(ssa.Instruction).Block()
 	seen := map[*ssa.BasicBlock]bool{}
 	if other != nil {
-		seen[other.(ssa.Instruction).Block()] = true
+		seen[other.(ssa.Instruction).Block()] = true // so that the search does not pass through other's block
 	}
-	if seen[start] {
+	if seen[start] { // the two are created in the same block
 		return false
 	}
 	pending := slices.Clone(start.Succs)
@@ -374,8 +388,8 @@ func anyHasPointers(variables iter.Seq[*types.Var]) bool {
 	return false
 }
 
-// holdsPointers reports whether a type is a slice whose elements have pointers.
-func holdsPointers(t types.Type) bool {
+// elementsHavePointers reports whether a type is a slice whose elements have pointers.
+func elementsHavePointers(t types.Type) bool {
 	slice, ok := t.Underlying().(*types.Slice)
 	return ok && hasPointers(slice.Elem())
 }

@@ -9,67 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// countMask selects the low six bits of a shift count. The SPU ignores the other bits.
-const countMask = 63
-
-// mask returns the word that represents a truth value: all ones for true, and zero for false.
-func mask(holds bool) int32 {
-	if holds {
-		return -1
-	}
-	return 0
-}
-
-// Evaluate returns the result of an operation on two words.
-func Evaluate(op Op, x, y int32) int32 {
-	ux, uy := uint32(x), uint32(y)
-	if y == 0 && op.Divides() {
-		return 0
-	}
-	switch op {
-	case Add, Index:
-		return x + y
-	case Sub:
-		return x - y
-	case Mul:
-		return x * y
-	case MulHigh:
-		return int32((uint64(ux) * uint64(uy)) >> WordBits)
-	case Carry:
-		overflows := ux+uy < ux
-		return -mask(overflows)
-	case Div:
-		return x / y
-	case DivU:
-		return int32(ux / uy)
-	case Rem:
-		return x % y
-	case RemU:
-		return int32(ux % uy)
-	case And:
-		return x & y
-	case Or:
-		return x | y
-	case Xor:
-		return x ^ y
-	case Shl:
-		return x << (y & countMask)
-	case Shr:
-		return int32(ux >> (y & countMask))
-	case Sar:
-		return x >> (y & countMask)
-	case Eq:
-		return mask(x == y)
-	case Less:
-		return mask(x < y)
-	case LessU:
-		return mask(ux < uy)
-	}
-	panic("ir: not an operation on two words")
-}
-
 // The functions named fold... do constant folding and algebraic simplification, such as (x + 1) + 2 to x + 3. Each
-// returns the simpler value, or nil if none of its rules applies.
+// returns the simpler value, or nil if none of its rules applies. In the comments on rules, m and n are constants.
 
 // fold computes v's range, and returns a simpler value that equals v, or nil if it finds none. For a check that cannot
 // fail it returns an arbitrary constant, which makes the caller drop the check.
@@ -110,6 +51,7 @@ func (b *Builder) fold(v *Value) *Value {
 		}
 	case NilCheck:
 		p := v.Args[0]
+		// An Index needs no check of its own: a nil check or a bounds check has already covered its pointer.
 		if p.Op == Address || p.Op == FuncAddr || p.Op == Index {
 			return b.Bool(true)
 		}
@@ -146,8 +88,12 @@ func (b *Builder) foldBinary(v *Value) *Value {
 		x, y = y, x
 	}
 	switch v.Op {
-	case Add, Sub, Carry:
-		return b.foldSum(v.Op, x, y)
+	case Add:
+		return b.foldAdd(x, y)
+	case Carry:
+		return b.foldCarry(x, y)
+	case Sub:
+		return b.foldSub(x, y)
 	case Mul, MulHigh, Div, DivU, Rem, RemU:
 		return b.foldProduct(v.Op, x, y)
 	case And, Or, Xor:
@@ -163,34 +109,43 @@ func (b *Builder) foldBinary(v *Value) *Value {
 // hasConst reports whether v is the operation op with a constant as its second argument.
 func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
 
-func (b *Builder) foldSum(op Op, x, y *Value) *Value {
+func (b *Builder) foldAdd(x, y *Value) *Value {
 	switch {
-	case op == Carry && (y.Is(0) || (x.Range.Natural() && y.Range.Natural())):
-		return b.Const(0)
-	case op == Carry:
-		return nil
 	case y.Is(0):
 		return x
-	case op == Add && y.Op == Const && x.hasConst(Add):
+	case y.Op == Const && x.hasConst(Add): // (a + m) + n
 		return b.WithConst(Add, x.Args[0], x.Args[1].Int+y.Int)
-	case op == Add && y.Op == Const && x.Op == Sub && x.Args[0].Op == Const:
+	case y.Op == Const && x.Op == Sub && x.Args[0].Op == Const: // (m - a) + n
 		return b.Op(Sub, b.Const(x.Args[0].Int+y.Int), x.Args[1])
-	case op == Add:
-		return nil
+	}
+	return nil
+}
+
+func (b *Builder) foldCarry(x, y *Value) *Value {
+	if y.Is(0) || (x.Range.Natural() && y.Range.Natural()) {
+		return b.Const(0)
+	}
+	return nil
+}
+
+func (b *Builder) foldSub(x, y *Value) *Value {
+	switch {
+	case y.Is(0):
+		return x
 	case y.Op == Const:
 		return b.WithConst(Add, x, -y.Int)
-	case x.Op == Add && x.Args[0] == y:
+	case x.Op == Add && x.Args[0] == y: // (y + a) - y
 		return x.Args[1]
-	case x.Op == Add && x.Args[1] == y:
+	case x.Op == Add && x.Args[1] == y: // (a + y) - y
 		return x.Args[0]
-	case x.Op == Const && y.Op == Sub && y.Args[0].Op == Const:
+	case x.Op == Const && y.Op == Sub && y.Args[0].Op == Const: // m - (n - a)
 		return b.WithConst(Add, y.Args[1], x.Int-y.Args[0].Int)
-	case x.Op == Const && y.hasConst(Add):
+	case x.Op == Const && y.hasConst(Add): // m - (a + n)
 		return b.Op(Sub, b.Const(x.Int-y.Args[1].Int), y.Args[0])
 	}
 	xBase, xOffset := x.SplitConstant()
 	yBase, yOffset := y.SplitConstant()
-	if xBase == yBase {
+	if xBase == yBase { // (a + m) - (a + n)
 		return b.Const(xOffset - yOffset)
 	}
 	return nil
@@ -203,6 +158,7 @@ func (v *Value) Log2() (int32, bool) {
 	return int32(bits.TrailingZeros32(word)), isPower
 }
 
+// foldProduct folds a multiplication, a quotient or a remainder.
 func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 	shift, isPower := y.Log2()
 	natural := x.Range.Natural() && y.Range.Natural()
@@ -229,7 +185,7 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// KeepsAllOf reports whether n&mask == n for every n in r.
+// KeepsAllOf reports whether n&mask is certain to equal n for every n in r.
 func KeepsAllOf(mask int32, r Range) bool {
 	width := bits.Len64(uint64(r.Max))
 	used := (int32(1) << width) - 1 // the bits that a number of the range may have
@@ -322,7 +278,7 @@ func (b *Builder) foldIndex(p, offset *Value) *Value {
 		p, constant = p.SplitConstant()
 	case offset.hasConst(Add):
 		offset, constant = offset.SplitConstant()
-	case (offset.hasConst(Shl) || offset.hasConst(Mul)) && offset.Args[0].hasConst(Add):
+	case (offset.hasConst(Shl) || offset.hasConst(Mul)) && offset.Args[0].hasConst(Add): // (index + n) * scale
 		scale := offset.Args[1]
 		index, n := offset.Args[0].SplitConstant()
 		constant = Evaluate(offset.Op, n, scale.Int)
@@ -369,13 +325,13 @@ func (b *Builder) foldSelect(v *Value) *Value {
 	switch {
 	case condition.Is(0):
 		return y
-	case condition.Op == Const || x == y:
+	case condition.Op == Const || x == y: // any other constant condition is true
 		return x
 	case condition.Op == Expect:
 		return b.SelectAny(condition.Args[0], x, y, v.Wide)
 	case condition.Negated() != nil:
 		return b.SelectAny(condition.Negated(), y, x, v.Wide)
-	case v.Wide:
+	case v.Wide: // the rules below use the condition as a mask, which covers only one word
 		return nil
 	case y.Is(0):
 		return b.Op(And, condition, x)
@@ -393,6 +349,7 @@ func (b *Builder) foldJoin(high, low *Value) *Value {
 	if high.Op == Const && low.Op == Const {
 		return b.Words(uint32(high.Int), uint32(low.Int), uint32(high.Int), uint32(low.Int))
 	}
+	// Joining the two words that Split made gives the original doubleword.
 	isWord := func(v *Value, offset int32) bool { return v.Op == Extract && v.Int == offset && v.Memory.Size == Word }
 	if isWord(high, 0) && isWord(low, Word) && high.Args[0] == low.Args[0] {
 		return high.Args[0]
@@ -428,7 +385,7 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 		return b.Decode(bytes[offset:], m)
 	}
 	switch {
-	case m.Size == Doubleword && offset == 0:
+	case m.Size == Doubleword && offset == 0: // already in its preferred slot
 		return quad
 	case quad.Op == Join && m.Size == Word:
 		return quad.Args[(offset/Word)%len(quad.Args)] // a Join repeats its doubleword in both halves
@@ -462,7 +419,8 @@ func (b *Builder) foldLoad(v *Value) *Value {
 	if len(symbol.Pointers) > 0 && (v.Memory.Class == Pointer || v.Memory.Class == AnyClass) {
 		return nil
 	}
-	var data [16]byte
-	copy(data[:], symbol.Data[min(int(p.Int), len(symbol.Data)):])
+	var data [16]byte // the bytes beyond the end of symbol.Data are zero
+	start := min(int(p.Int), len(symbol.Data))
+	copy(data[:], symbol.Data[start:])
 	return b.Decode(data[:], v.Memory)
 }

@@ -10,7 +10,7 @@ func (b *Builder) foldMachine(v *Value) *Value {
 	if v.LateImmediate || !v.IsPure() {
 		return nil
 	}
-	var sources [3][16]byte
+	var sources [3][16]byte // an instruction reads at most three registers
 	for i, arg := range v.Args {
 		var known bool
 		sources[i], known = arg.Contents()
@@ -18,7 +18,8 @@ func (b *Builder) foldMachine(v *Value) *Value {
 			return nil
 		}
 	}
-	if _, err := (isa.Inst{Op: v.Inst, Imm: v.Int}).Encode(); err != nil {
+	in := isa.Inst{Op: v.Inst, Imm: v.Int}
+	if _, err := in.Encode(); err != nil {
 		return nil // the immediate does not fit, which the assembler will report
 	}
 	result := spu.Compute(v.Inst, v.Int, sources)

@@ -6,7 +6,8 @@ const tripsPerLoop = 8
 // EvenOdds is the probability of each side of a branch of which nothing is known.
 const EvenOdds = 0.5
 
-// estimateFrequencies guesses which way each branch goes, and from that how often each block runs.
+// estimateFrequencies guesses which way each branch goes, and from that how often each block runs. The blocks must
+// be in reverse postorder and know their loops.
 func (f *Func) estimateFrequencies() {
 	const least, most = 1e-6, 1e12 // the bounds on a Frequency, in runs per call
 	for _, b := range f.Blocks {
@@ -16,7 +17,7 @@ func (f *Func) estimateFrequencies() {
 			b.Frequency = 1
 		}
 		for _, p := range b.Preds {
-			if p.Before(b) {
+			if p.Before(b) { // not a back edge, for which tripsPerLoop accounts
 				b.Frequency += p.EdgeFrequency(b)
 			}
 		}
@@ -48,7 +49,8 @@ func (b *Block) guessBranch() float64 {
 		return b.Expected
 	}
 	for _, rule := range branchRules {
-		first, second := rule.applies(b, b.Succs[0]), rule.applies(b, b.Succs[1])
+		first := rule.applies(b, b.Succs[0])
+		second := rule.applies(b, b.Succs[1])
 		if first && !second {
 			return rule.probability
 		}
@@ -79,6 +81,7 @@ func returnsEarly(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns()
 
 func leavesLoop(from, to *Block) bool { return from.Loop != nil && !from.Loop.Contains(to) }
 
+// entersLoop reports whether the edge leads to the preheader of a loop, and is the only edge that does.
 func entersLoop(_, to *Block) bool {
 	if len(to.Preds) != 1 || len(to.Succs) != 1 {
 		return false

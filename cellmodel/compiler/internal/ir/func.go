@@ -25,12 +25,12 @@ type Func struct {
 	// WritesNothing is set once it is known that a call changes no memory that its caller can see.
 	WritesNothing bool
 
-	words     map[int32]*Value       // the function's constants whose Op is Const
-	constants map[constantKey]*Value // all its other constants
-	values    int                    // the number of values made so far, which is the next Value.ID
-	blocks    int                    // the number of blocks made so far, which is the next Block.ID
-	spare     []Value                // the values of NewValue's latest batch that it has not yet returned
-	known     valueTable             // working space for Rewrite
+	words       map[int32]*Value       // the function's constants whose Op is Const
+	constants   map[constantKey]*Value // all its other constants
+	nextValueID int                    // also the number of values made so far, including those since removed
+	nextBlockID int                    // likewise for blocks
+	spare       []Value                // the values of NewValue's latest batch that it has not yet returned
+	known       valueTable             // working space for Rewrite
 }
 
 // Inlining says whether a function's calls are replaced by its body.
@@ -80,8 +80,8 @@ func (f *Func) Prepare() {
 
 // NewBlock adds an empty block.
 func (f *Func) NewBlock() *Block {
-	b := &Block{ID: f.blocks, Pos: f.Pos}
-	f.blocks++
+	b := &Block{ID: f.nextBlockID, Pos: f.Pos}
+	f.nextBlockID++
 	f.Blocks = append(f.Blocks, b)
 	return b
 }
@@ -90,19 +90,20 @@ func (f *Func) NewBlock() *Block {
 func (f *Func) NewValue(v Value) *Value {
 	const smallestBatch, largestBatch = 8, 128 // the number of values to allocate at once
 	if len(f.spare) == 0 {
-		f.spare = make([]Value, min(max(f.values/2, smallestBatch), largestBatch))
+		// Batches grow with the function, so that a small function wastes little.
+		f.spare = make([]Value, min(max(f.nextValueID/2, smallestBatch), largestBatch))
 	}
 	made := &f.spare[0]
 	f.spare = f.spare[1:]
 	*made = v
-	made.ID = f.values
+	made.ID = f.nextValueID
 	made.Block = nil
-	f.values++
+	f.nextValueID++
 	return made
 }
 
 // NumValues returns a number greater than every Value.ID in f, for sizing a slice that is indexed by ID.
-func (f *Func) NumValues() int { return f.values }
+func (f *Func) NumValues() int { return f.nextValueID }
 
 // NewPhi adds a phi with no arguments yet.
 func (f *Func) NewPhi(b *Block, wide bool) *Value {
@@ -151,7 +152,7 @@ func (f *Func) Resolve() {
 // RemoveDeadValues is dead code elimination. It removes each value that has no effect and on which no effect, branch or
 // result depends.
 func (f *Func) RemoveDeadValues() {
-	live := make([]bool, f.values)
+	live := make([]bool, f.nextValueID)
 	var pending []*Value // live, with arguments that may not be marked yet
 	mark := func(values ...*Value) {
 		for _, v := range values {
@@ -168,11 +169,11 @@ func (f *Func) RemoveDeadValues() {
 				mark(v)
 			}
 		}
-		for len(pending) > 0 {
-			v := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			mark(v.Args...)
-		}
+	}
+	for len(pending) > 0 {
+		v := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		mark(v.Args...)
 	}
 	dead := func(v *Value) bool { return !live[v.ID] }
 	for _, b := range f.Blocks {
@@ -222,7 +223,8 @@ func (b *Block) AddEdge(to *Block) {
 // PredIndex returns the index of pred in b.Preds. In each of b's phis, the argument for pred has the same index.
 func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
 
-// DropPred removes pred from b's predecessors, and removes the matching argument from each of b's phis.
+// DropPred removes pred from b's predecessors, and removes the matching argument from each of b's phis. It leaves
+// pred.Succs to the caller.
 func (b *Block) DropPred(pred *Block) {
 	i := b.PredIndex(pred)
 	b.Preds = slices.Delete(b.Preds, i, i+1)
@@ -239,16 +241,17 @@ func (b *Block) RemoveEdge(to *Block) {
 	b.Expected = 0
 }
 
-// Redirect replaces b's successor from by the block to. The caller must append an argument for the new edge to each phi
-// of to.
+// Redirect replaces b's successor from by the block to, which must not be a successor already. The caller must append
+// an argument for the new edge to each phi of to.
 func (b *Block) Redirect(from, to *Block) {
 	from.DropPred(b)
 	b.Succs[slices.Index(b.Succs, from)] = to
 	to.Preds = append(to.Preds, b)
 }
 
-// TakeTerminator moves the terminator (the branch, jump, return or halt) of from to b, in place of b's own. Afterwards
-// from has no controls and no successors.
+// TakeTerminator moves the terminator (the branch, jump, return or halt) of from to b. It overwrites b's own, but does
+// not remove b from the Preds of its old successors: the caller must do that, or discard those blocks. Afterwards from
+// has no controls and no successors, though its Halts and Expected are unchanged.
 func (b *Block) TakeTerminator(from *Block) {
 	b.Controls = from.Controls
 	b.Succs = from.Succs
@@ -262,8 +265,8 @@ func (b *Block) TakeTerminator(from *Block) {
 	from.Succs = nil
 }
 
-// Invert swaps b's two successors and makes control the branch's condition. The new control must be the negation of the
-// old one, so that the branch still does the same.
+// Invert swaps b's two successors and makes control the branch's condition. The new control must be zero exactly when
+// the old one is not, so that the branch still does the same.
 func (b *Block) Invert(control *Value) {
 	b.Controls[0] = control
 	slices.Reverse(b.Succs)
@@ -273,7 +276,7 @@ func (b *Block) Invert(control *Value) {
 	}
 }
 
-// Other returns the successor that is not s.
+// Other returns the successor that is not s. The block must have two successors.
 func (b *Block) Other(s *Block) *Block {
 	if b.Succs[0] == s {
 		return b.Succs[1]

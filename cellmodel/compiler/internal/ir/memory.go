@@ -5,7 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/asm"
 // An Object is a variable in memory: either a package-level variable, or a local variable in a function's stack frame.
 // Its address is a multiple of 16, and no other object shares a quadword with it.
 type Object struct {
-	Size int // in bytes
+	Size int // in bytes; a multiple of 16 for an object in a stack frame
 	// Symbol names an object that has a fixed address. It is nil for an object in a stack frame.
 	Symbol *asm.Symbol
 	// Private is set once the object's address is known to be used only directly by loads and stores. No access through
@@ -47,7 +47,7 @@ const (
 
 // Memory describes a load or a store.
 type Memory struct {
-	Size  int // 1, 2, 4, 8 or 16 bytes
+	Size  int // 1, 2, 4, 8 or 16 bytes; a Store with a mask may span any number up to 16
 	Class Class
 	Place int // accesses with different places cannot overlap, unless one is Anywhere
 	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar in the preferred slot
@@ -66,7 +66,8 @@ func (m Memory) Wide() bool { return m.Size > Word }
 // Signed reports whether a narrow load extends the sign.
 func (m Memory) Signed() bool { return m.Class == Bool || m.Class == Int8 || m.Class == Int16 }
 
-// MaxLength is an upper bound on the length of any slice whose elements have a nonzero size.
+// MaxLength is an upper bound on the length of any slice whose elements have a nonzero size. It exceeds the number of
+// bytes in the SPU's memory.
 const MaxLength = 1 << 20
 
 // Root returns the object that a pointer lies in, or nil if that is not known.
@@ -147,7 +148,7 @@ func (v *Value) MayWrite(l Location) bool {
 	case Store:
 		return v.Location().MayOverlap(l)
 	case Call:
-		callee := v.Args[0].Func
+		callee := v.Args[0].Func // nil for an indirect call
 		return (callee == nil || !callee.WritesNothing) && l.VisibleToCalls()
 	case System:
 		return l.Object == nil || !l.Object.Private // a channel instruction may start or await a DMA transfer

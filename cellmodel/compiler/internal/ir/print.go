@@ -6,6 +6,7 @@ import (
 	"strings"
 )
 
+// opNames lists the names of the operations, in the order of their constants.
 var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub Mul MulHigh Carry Div DivU Rem RemU
 	And Or Xor Shl Shr Sar SignExtend Eq Less LessU Index Select Expect Join Extract Insert Machine
 	Phi Param Result Get Load Set Store Check NilCheck Call System Trips`))
@@ -39,7 +40,7 @@ func (f *Func) String() string {
 		fmt.Fprintf(&text, "%v: from %v\n", b, b.Preds)
 		for _, v := range slices.Concat(b.Phis, b.Values) {
 			name := v.Op.String()
-			if v.Inst != 0 {
+			if v.Inst != NoInst {
 				name = v.Inst.String()
 			}
 			fmt.Fprintf(&text, "\t%v = %s %v %d\n", v, name, v.Args, v.Int)

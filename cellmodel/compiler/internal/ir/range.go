@@ -59,12 +59,12 @@ func (m Memory) Range() Range {
 // staticRange returns v.Range, which holds at every use of v, whatever branches lead there.
 func staticRange(v *Value) Range { return v.Range }
 
-// Bounds returns the range of v, by interval arithmetic. The callback of supplies the range of each argument.
-func (v *Value) Bounds(of func(*Value) Range) Range {
+// Bounds narrows v.Range by interval arithmetic, and returns the result. It calls rangeOf for each argument's range.
+func (v *Value) Bounds(rangeOf func(*Value) Range) Range {
 	if v.Wide {
 		return AnyWord
 	}
-	r := v.exactBounds(of)
+	r := v.exactBounds(rangeOf)
 	if !r.Within(AnyWord) { // the operation may overflow, so r says nothing
 		return v.Range
 	}
@@ -72,16 +72,16 @@ func (v *Value) Bounds(of func(*Value) Range) Range {
 }
 
 // exactBounds is like Bounds, but computes as if words could not overflow. Its result may lie outside AnyWord.
-func (v *Value) exactBounds(of func(*Value) Range) Range {
+func (v *Value) exactBounds(rangeOf func(*Value) Range) Range {
 	switch v.Op {
 	case Phi, Select:
 		choices := v.Args
 		if v.Op == Select {
 			choices = v.Args[1:]
 		}
-		r := of(choices[0])
+		r := rangeOf(choices[0])
 		for _, arg := range choices[1:] {
-			r = r.Join(of(arg))
+			r = r.Join(rangeOf(arg))
 		}
 		return r
 	case Load, Extract:
@@ -94,14 +94,14 @@ func (v *Value) exactBounds(of func(*Value) Range) Range {
 		return Range{0, 1}
 	case Machine:
 		switch v.Inst {
-		case isa.Clz:
+		case isa.Clz: // counts leading zeros
 			return Range{0, WordBits}
-		case isa.Fcgt, isa.Fceq:
+		case isa.Fcgt, isa.Fceq: // compare floats
 			return TruthValues
 		}
 	}
 	if v.Op.IsBinary() {
-		return arithmeticBounds(v.Op, of(v.Args[0]), of(v.Args[1]))
+		return arithmeticBounds(v.Op, rangeOf(v.Args[0]), rangeOf(v.Args[1]))
 	}
 	return AnyWord
 }
@@ -109,6 +109,7 @@ func (v *Value) exactBounds(of func(*Value) Range) Range {
 // between returns the range whose ends are two numbers, in either order.
 func between(x, y int64) Range { return Range{min(x, y), max(x, y)} }
 
+// arithmeticBounds is exactBounds for an operation on two words, whose ranges are x and y.
 func arithmeticBounds(op Op, x, y Range) Range {
 	switch op {
 	case Add:
@@ -138,7 +139,7 @@ func divisionBounds(op Op, x, y Range) Range {
 	case op == Div || x.Natural():
 		return Range{min(x.Min/y.Min, 0), max(x.Max/y.Min, 0)}
 	}
-	return Range{0, math.MaxUint32 / y.Min}
+	return Range{0, math.MaxUint32 / y.Min} // DivU takes a negative x as a large number
 }
 
 func bitwiseBounds(op Op, x, y Range) Range {
@@ -152,7 +153,7 @@ func bitwiseBounds(op Op, x, y Range) Range {
 	}
 	// The result has no more significant bits than the arguments.
 	both := x.Join(y)
-	magnitude := max(both.Max, ^both.Min, 0)
+	magnitude := max(both.Max, ^both.Min, 0) // a negative number has as many significant bits as its complement
 	limit := int64(1) << bits.Len64(uint64(magnitude))
 	if both.Natural() {
 		return Range{0, limit - 1}
@@ -165,7 +166,7 @@ func shiftBounds(op Op, x, count Range) Range {
 		if op == Shl {
 			return AnyWord
 		}
-		count = Range{0, WordBits}
+		count = Range{0, WordBits} // any other count does the same as one of these
 	}
 	switch {
 	case op == Shl:
@@ -173,7 +174,7 @@ func shiftBounds(op Op, x, count Range) Range {
 	case op == Sar || x.Natural():
 		return Range{min(x.Min>>count.Min, x.Min>>count.Max), max(x.Max>>count.Min, x.Max>>count.Max)}
 	}
-	return Range{0, math.MaxUint32 >> count.Min}
+	return Range{0, math.MaxUint32 >> count.Min} // Shr takes a negative x as a large number
 }
 
 // Decide evaluates the comparison op (Eq, Less or LessU) on the ranges of its arguments. If every pair of numbers from

@@ -13,10 +13,10 @@ type valueTable struct {
 	used  int      // the number of slots in use, which is at most half of len(slots)
 }
 
-// reset empties the table, and makes room for a number of values.
-func (t *valueTable) reset(values int) {
+// reset empties the table, and makes room for n values. It must be called before the table's first use.
+func (t *valueTable) reset(n int) {
 	// The size is a power of two that is over four times the number of values, so the table rarely has to grow.
-	size := 4 << bits.Len(uint(values))
+	size := 4 << bits.Len(uint(n))
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
 	clear(t.slots)
 	t.used = 0
@@ -28,10 +28,10 @@ func (t *valueTable) slot(v *Value) **Value {
 	if 2*t.used >= len(t.slots) {
 		t.grow()
 	}
-	last := uint64(len(t.slots) - 1)
-	i := v.hash() & last
+	indexMask := uint64(len(t.slots) - 1)
+	i := v.hash() & indexMask
 	for t.slots[i] != nil && !t.slots[i].computesSame(v) {
-		i = (i + 1) & last
+		i = (i + 1) & indexMask
 	}
 	if t.slots[i] == nil {
 		t.used++
@@ -39,6 +39,7 @@ func (t *valueTable) slot(v *Value) **Value {
 	return &t.slots[i]
 }
 
+// grow doubles the number of slots.
 func (t *valueTable) grow() {
 	old := t.slots
 	*t = valueTable{slots: make([]*Value, 2*len(old))}
@@ -65,7 +66,7 @@ func (v *Value) hash() uint64 {
 
 // computesSame reports whether two values are one operation on the same arguments.
 func (v *Value) computesSame(other *Value) bool {
-	sameOperation := v.Op == other.Op && v.Inst == other.Inst && v.Int == other.Int
+	sameOperation := v.Op == other.Op && v.Inst == other.Inst && v.Int == other.Int && v.Object == other.Object
 	sameType := v.Wide == other.Wide && v.Memory.Size == other.Memory.Size && v.Memory.Signed() == other.Memory.Signed()
 	return sameOperation && sameType && slices.Equal(v.Args, other.Args)
 }

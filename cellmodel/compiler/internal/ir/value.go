@@ -77,7 +77,7 @@ const (
 
 	// The remaining operations have effects, and are kept even if nothing uses their results.
 	Set      // assigns the argument to Variable
-	Store    // writes Args[1] at the address Args[0]; a nonzero Int is a mask of the bytes to write
+	Store    // writes Args[1] at the address Args[0]; a nonzero Int has a bit for each byte to write
 	Check    // ends the run with Fault unless its argument is true
 	NilCheck // ends the run with Fault if its argument is nil
 	Call     // calls Args[0] with the remaining arguments; Int is the number of results
@@ -93,10 +93,13 @@ func (op Op) IsBinary() bool { return op >= Add && op <= Index && op != SignExte
 // Divides reports whether the operation is a quotient or a remainder.
 func (op Op) Divides() bool { return op >= Div && op <= RemU }
 
+// NoInst is the Inst of a value that is not an SPU instruction.
+const NoInst isa.Op = 0
+
 // A Value is an operation and its result.
 type Value struct {
 	Op   Op
-	Inst isa.Op // the instruction, if Op is Machine or System
+	Inst isa.Op // NoInst unless Op is Machine or System
 	// Wide is set if the value is larger than a word, so that the register's bytes beyond the preferred slot matter.
 	Wide bool
 	// LateImmediate is set while Inst's immediate is the last argument, which has yet to become a constant.
@@ -134,7 +137,8 @@ type Variable struct {
 // IsConstant reports whether the value is known without running the program: a number or an address.
 func (v *Value) IsConstant() bool { return v.Op <= FuncAddr }
 
-// IsPure reports whether the value depends on its arguments alone, and may be computed anywhere.
+// IsPure reports whether the value depends on its arguments alone, and may be computed anywhere. A Machine value with
+// an Access is a load instruction, which depends on memory too.
 func (v *Value) IsPure() bool { return v.Op <= Machine && v.Access == nil }
 
 // HasEffect reports whether the value must stay even if nothing uses it.
@@ -171,6 +175,7 @@ func (v *Value) Resolved() *Value {
 	return last
 }
 
+// resolveAll overwrites each element of values that has been replaced with its replacement.
 func resolveAll(values []*Value) {
 	for i, v := range values {
 		if v.replacement != nil {

@@ -12,7 +12,7 @@ func PackagePath(f *ssa.Function) string {
 		f = f.Parent()
 	}
 	if f.Origin() != nil {
-		f = f.Origin()
+		f = f.Origin() // an instance of a generic function has no package of its own
 	}
 	if f.Pkg == nil {
 		return ""
@@ -22,8 +22,8 @@ func PackagePath(f *ssa.Function) string {
 
 // InLibrary reports whether f is declared in the library, and not in the user's package.
 func (p *Program) InLibrary(f *ssa.Function) bool {
-	in := PackagePath(f)
-	return in != "" && in != p.Main.Pkg.Path()
+	path := PackagePath(f)
+	return path != "" && path != p.Main.Pkg.Path()
 }
 
 // Reachable returns the functions outside the library that can be reached from roots. It also returns how many times
@@ -41,7 +41,7 @@ func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.F
 		reach(f)
 	}
 	var operands []*ssa.Value
-	for i := 0; i < len(reached); i++ {
+	for i := 0; i < len(reached); i++ { // reached grows during the loop
 		for in := range Instructions(reached[i]) {
 			operands = in.Operands(operands[:0])
 			for _, operand := range operands {

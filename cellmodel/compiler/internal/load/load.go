@@ -3,7 +3,6 @@
 package load
 
 import (
-	"embed"
 	"fmt"
 	"go/ast"
 	"go/build/constraint"
@@ -17,20 +16,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
-
-	"github.com/cellbench/cellbench/cellmodel/spu"
-)
-
-//go:embed _library/*/*.go
-var library embed.FS
-
-// The import paths of the library's packages. A user's program can import any of them but runtime and machine.
-const (
-	VectorPath  = "github.com/cellbench/cellbench/cellmodel/spu"
-	MathPath    = "math"
-	BitsPath    = "math/bits"
-	RuntimePath = "runtime"
-	MachinePath = "machine"
 )
 
 // A File is the name and text of a Go source file.
@@ -118,8 +103,11 @@ func excluded(f *ast.File) bool {
 				continue
 			}
 			expression, err := constraint.Parse(c.Text)
+			if err != nil {
+				return false // a malformed constraint excludes nothing
+			}
 			// "ignore" marks a program that is run by naming its file.
-			return err == nil && !expression.Eval(func(tag string) bool { return tag == "spu" || tag == "ignore" })
+			return !expression.Eval(func(tag string) bool { return tag == "spu" || tag == "ignore" })
 		}
 	}
 	return false
@@ -129,7 +117,7 @@ func excluded(f *ast.File) bool {
 func (l *loader) checkImports(files []*ast.File) error {
 	for _, f := range files {
 		for _, spec := range f.Imports {
-			name, _ := strconv.Unquote(spec.Path.Value)
+			name, _ := strconv.Unquote(spec.Path.Value) // cannot fail: the parser has checked the literal
 			if name == VectorPath || name == MathPath || name == BitsPath {
 				continue
 			}
@@ -150,19 +138,19 @@ var spuSizes = types.StdSizes{WordSize: 4, MaxAlign: 8}
 // check type-checks files and adds them to the program as one package.
 func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
 	// Count the nodes first, to allocate the two largest maps at their full size: growing them is slow.
-	var expressions, identifiers int
+	var otherExpressions, identifiers int
 	for _, f := range files {
 		for node := range ast.Preorder(f) {
 			switch node.(type) {
 			case *ast.Ident:
 				identifiers++
 			case ast.Expr:
-				expressions++
+				otherExpressions++
 			}
 		}
 	}
 	info := &types.Info{
-		Types:        make(map[ast.Expr]types.TypeAndValue, expressions+identifiers),
+		Types:        make(map[ast.Expr]types.TypeAndValue, identifiers+otherExpressions),
 		Uses:         make(map[*ast.Ident]types.Object, identifiers),
 		Defs:         map[*ast.Ident]types.Object{},
 		Implicits:    map[ast.Node]types.Object{},
@@ -176,52 +164,8 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 	if err != nil {
 		return nil, nil, err
 	}
-	return l.CreatePackage(checked, files, info, true), info, nil
-}
-
-// Import loads a package of the library, for the type checker. To save time, it leaves out the functions of package spu
-// that the program does not name, and the runtime's printing code if the program does not print.
-func (l *loader) Import(importPath string) (*types.Package, error) {
-	if p := l.imported[importPath]; p != nil {
-		return p.Pkg, nil
-	}
-	files, err := l.libraryFiles(importPath)
-	if err != nil {
-		return nil, err
-	}
-	syntax, err := l.parse(files)
-	if err != nil {
-		return nil, err
-	}
-	if importPath == VectorPath {
-		dropUnusedFunctions(syntax, l.named)
-	}
-	p, _, err := l.check(importPath, syntax)
-	if err != nil {
-		return nil, err
-	}
-	l.imported[importPath] = p
-	return p.Pkg, nil
-}
-
-// libraryFiles returns the source of a package of the library, with names such as "math/math.go".
-func (l *loader) libraryFiles(importPath string) ([]File, error) {
-	name := path.Base(importPath)
-	source := library
-	folder := "_library/" + name
-	if importPath == VectorPath {
-		source = spu.Source
-		folder = "."
-	}
-	files, err := ReadFiles(source, folder)
-	mayPrint := l.named.has("print") || l.named.has("println")
-	if importPath == RuntimePath && !mayPrint {
-		files = slices.DeleteFunc(files, func(f File) bool { return strings.HasPrefix(f.Name, "print") })
-	}
-	for i := range files {
-		files[i].Name = path.Join(name, files[i].Name)
-	}
-	return files, err
+	const importable = true
+	return l.CreatePackage(checked, files, info, importable), info, nil
 }
 
 // ReadFiles returns the Go files in a folder of source, except for test files.

@@ -23,9 +23,9 @@ func (s nameSet) addAll(root ast.Node) {
 }
 
 // dropUnusedFunctions removes the unused functions from the files of a library package. A function is used if its name
-// is in importer, or appears in another declaration that is kept. Methods are always kept.
-func dropUnusedFunctions(files []*ast.File, importer nameSet) {
-	named := maps.Clone(importer)
+// is in wanted, or appears in another declaration that is kept. Methods are always kept.
+func dropUnusedFunctions(files []*ast.File, wanted nameSet) {
+	named := maps.Clone(wanted)
 	unused := func(declaration ast.Decl) bool {
 		f, ok := declaration.(*ast.FuncDecl)
 		return ok && f.Recv == nil && !named.has(f.Name.Name)

@@ -28,7 +28,7 @@ func Len64(x uint64) int { return 64 - LeadingZeros64(x) }
 func TrailingZeros(x uint) int     { return TrailingZeros32(uint32(x)) }
 func TrailingZeros8(x uint8) int   { return TrailingZeros32(uint32(x) | (1 << 8)) }
 func TrailingZeros16(x uint16) int { return TrailingZeros32(uint32(x) | (1 << 16)) }
-func TrailingZeros32(x uint32) int { return Len32((x - 1) &^ x) }
+func TrailingZeros32(x uint32) int { return Len32((x - 1) &^ x) } // a one for each trailing zero
 func TrailingZeros64(x uint64) int {
 	if low := uint32(x); low != 0 {
 		return TrailingZeros32(low)
@@ -99,6 +99,7 @@ func Sub(x, y, borrow uint) (diff, borrowOut uint) {
 	return uint(d), uint(b)
 }
 
+// Sub32 uses the identity x - y - borrow = x + ^y + (1-borrow), in which a carry out means no borrow.
 func Sub32(x, y, borrow uint32) (diff, borrowOut uint32) {
 	diff, carry := Add32(x, ^y, borrow^1)
 	return diff, carry ^ 1
@@ -119,6 +120,7 @@ func Mul32(x, y uint32) (hi, lo uint32) {
 	return uint32(product >> 32), uint32(product)
 }
 
+// Mul64 is long multiplication with 32-bit digits. Neither partial sum can overflow.
 func Mul64(x, y uint64) (hi, lo uint64) {
 	xHigh, xLow := x>>32, uint64(uint32(x))
 	yHigh, yLow := y>>32, uint64(uint32(y))
@@ -134,7 +136,7 @@ func Div(hi, lo, y uint) (quo, rem uint) {
 
 func Div32(hi, lo, y uint32) (quo, rem uint32) {
 	n := (uint64(hi) << 32) | uint64(lo)
-	q := n / uint64(y)
+	q := n / uint64(y) // comes before the test, so that a y of zero faults as a division by zero
 	if y <= hi {
 		panic("integer overflow")
 	}
@@ -162,6 +164,6 @@ func Rem(hi, lo, y uint) uint { return uint(Rem32(uint32(hi), uint32(lo), uint32
 func Rem32(hi, lo, y uint32) uint32 { return uint32(((uint64(hi) << 32) | uint64(lo)) % uint64(y)) }
 
 func Rem64(hi, lo, y uint64) uint64 {
-	_, rem := Div64(hi%y, lo, y)
+	_, rem := Div64(hi%y, lo, y) // reducing hi keeps the remainder, and stops the quotient from overflowing
 	return rem
 }

@@ -60,7 +60,7 @@ func FMA(x, y, z float64) float64      { return machine.FMA(x, y, z) }
 
 func Abs(x float64) float64  { return Float64frombits(Float64bits(x) &^ signBit) }
 func Signbit(x float64) bool { return int64(Float64bits(x)) < 0 }
-func NaN() float64           { return Float64frombits(infinity | quietBit | 1) }
+func NaN() float64           { return Float64frombits(infinity | quietBit | 1) } // the standard library's bits
 func IsNaN(f float64) bool   { return (Float64bits(f) &^ signBit) > infinity }
 
 func Copysign(f, sign float64) float64 {
@@ -87,7 +87,7 @@ func Trunc(x float64) float64 {
 	if e < 0 {
 		return Copysign(0, x)
 	}
-	return Float64frombits(Float64bits(x) &^ (fractionMask >> uint(e)))
+	return Float64frombits(Float64bits(x) &^ (fractionMask >> uint(e))) // clears the bits worth less than 1
 }
 
 func Floor(x float64) float64 {
@@ -112,7 +112,7 @@ func Sqrt(x float64) float64 {
 		case Signbit(x):
 			return NaN()
 		}
-		return x
+		return x // +Inf or NaN
 	}
 	half := uint64(e >> 1)                                              // the root's exponent
 	m := Float64frombits(Float64bits(x) - (half << (fractionBits + 1))) // x / 4^half
@@ -124,11 +124,11 @@ func Sqrt(x float64) float64 {
 
 	root := m * float64(y)
 	halfInverse := float64(y * 0.5)
-	for range 2 {
-		r := 0.5 - root*halfInverse
-		root += root * r
-		halfInverse += halfInverse * r
+	for range 2 { // each step doubles the number of correct bits
+		residual := 0.5 - root*halfInverse
+		root += root * residual
+		halfInverse += halfInverse * residual
 	}
-	root += (m - root*root) * halfInverse
+	root += (m - root*root) * halfInverse // corrects the last bit
 	return Float64frombits(Float64bits(root) + (half << fractionBits))
 }

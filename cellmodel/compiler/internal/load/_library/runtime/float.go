@@ -37,6 +37,7 @@ func MinFloat64(x, y float64) float64 {
 	return x
 }
 
+// MaxFloat64 returns Go's max(x, y).
 func MaxFloat64(x, y float64) float64 { return -MinFloat64(-x, -y) }
 
 // The least significant bit of the float64 2^52 is worth 1, so putting a word n in its low bits gives 2^52 + n.
@@ -56,7 +57,8 @@ func Int32ToFloat64(x int32) float64 {
 func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
 func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + float64(uint32(x)) }
 
-// Float64ToWord truncates x to a 32-bit integer. The same bits serve as an int32 or a uint32.
+// Float64ToWord truncates x to a 32-bit integer. The same bits serve as an int32 or a uint32. As in Go, the result is
+// arbitrary if x is out of range.
 func Float64ToWord(x float64) uint32 {
 	bits := math.Float64bits(x)
 	leading := uint32(bits>>(fractionBits-31)) | (1 << 31) // the significand's upper 32 bits
@@ -72,7 +74,7 @@ func Float64ToDoubleword(x float64) uint64 {
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
-// reciprocal returns the chip's estimate of 1/x, to 12 bits.
+// reciprocal returns the chip's estimate of 1/x, to 12 bits: frest looks it up in a table, and fi interpolates.
 func reciprocal(x float32) float32 {
 	bits := math.Float32bits(x)
 	return math.Float32frombits(machine.Word("fi", bits, machine.Word("frest", bits, 0, 0), 0))
@@ -100,7 +102,8 @@ func DivideFloat32(x, y float32) float32 {
 // that is not just under a power of two. Other operands go to divideSlowly.
 func DivideFloat64(x, y float64) float64 {
 	const margin = 120 // keeps the divisor within the range of singles
-	// Each unsigned comparison tests both ends of a range of exponents. A divisor whose low word is all ones may be
+	// Each unsigned comparison tests both ends of a range of exponents: about -bias/2 to bias/2 for x, so that the
+	// quotient and the remainder stay normal, and -margin to margin for y. A divisor whose low word is all ones may be
 	// just under a power of two.
 	ordinaryX := uint(biasedExponent(x)-bias/2) < bias
 	ordinaryY := uint(biasedExponent(y)-(bias-margin)) < 2*margin && uint32(math.Float64bits(y)) != math.MaxUint32
@@ -125,9 +128,9 @@ func divideSlowly(x, y float64) float64 {
 	xExponent, yExponent := biasedExponent(x), biasedExponent(y)
 	switch {
 	case math.IsNaN(x) || math.IsNaN(y) || (xExponent == yExponent && (xExponent == 0 || xExponent == maxExponent)):
-		return math.NaN()
+		return math.NaN() // for a NaN operand, 0/0 or Inf/Inf
 	case xExponent == 0 || yExponent == maxExponent:
-		return math.Float64frombits(sign)
+		return math.Float64frombits(sign) // a zero
 	}
 	rest, divisor := significand(x), significand(y)
 	e := xExponent - yExponent + bias // the quotient's biased exponent

@@ -7,10 +7,10 @@ import "math/bits"
 //go:noinline
 func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 	if ((x | y) >> 32) == 0 {
-		q := uint32(x) / max(uint32(y), 1)
+		q := uint32(x) / max(uint32(y), 1) // the max lets the compiler omit its check for zero
 		return uint64(q), uint64(uint32(x) - q*uint32(y))
 	}
-	if (y >> 63) != 0 {
+	if (y >> 63) != 0 { // the quotient is at most 1
 		if x >= y {
 			return 1, x - y
 		}
@@ -25,11 +25,11 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 		countMask    = 63
 	)
 	dropped := uint(max(bits.Len64(y)-divisorBits, 0))
-	leading := uint32(y>>(dropped&countMask)) + min(uint32(dropped), 1) // rounded up
+	leading := uint32(y>>(dropped&countMask)) + min(uint32(dropped), 1) // plus 1 if any bits were dropped
 	for x >= y {
 		shift := max(uint(max(bits.Len64(x)-dividendBits, 0)), dropped)
 		part := uint32(x>>(shift&countMask)) / max(leading, 1)
-		count := uint64(max(part, 1)) << ((shift - dropped) & countMask)
+		count := uint64(max(part, 1)) << ((shift - dropped) & countMask) // at least 1, since x >= y
 		quotient += count
 		x -= count * y
 	}

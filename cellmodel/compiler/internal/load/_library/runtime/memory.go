@@ -39,7 +39,8 @@ func Move(dst, src, n uint32) {
 //go:noinline
 func moveInterior(first, last, distance, n uint32) {
 	pattern := realignment(distance)
-	if -distance < n { // going upwards would overwrite bytes that are still to be read
+	// If dst lies within the source, going upwards would overwrite bytes that are still to be read.
+	if -distance < n { // -distance is dst-src
 		for at := last - quadword; at > first; at -= quadword {
 			machine.Store(at, unaligned(at+distance, pattern))
 		}
@@ -94,7 +95,7 @@ func unaligned(address uint32, pattern machine.Quad) machine.Quad {
 // edge is like unaligned, but loads only quadwords that overlap the addresses from first to last inclusive. Bytes of
 // the result that come from outside that range are arbitrary.
 func edge(address, first, last uint32, pattern machine.Quad) machine.Quad {
-	left := machine.Load(uint32(max(int32(address), int32(first))))
+	left := machine.Load(uint32(max(int32(address), int32(first)))) // signed, since address may be just below zero
 	right := machine.Load(min(address+inQuadword, last))
 	return machine.Wide("shufb", left, right, pattern)
 }
@@ -116,7 +117,7 @@ func storeEdges(dst, n uint32, head, tail machine.Quad) {
 }
 
 // merge returns old with some bytes replaced by those of fresh. Each of the low 16 bits of bits selects one byte of
-// fresh, and the highest of them selects byte 0.
+// fresh, and the highest of them selects byte 0. The instruction fsmb expands each bit to a byte, and selb selects.
 func merge(old, fresh machine.Quad, bits uint32) machine.Quad {
 	return machine.Wide("selb", old, fresh, machine.Wide("fsmb", machine.Preferred(bits), old, old))
 }
@@ -128,7 +129,7 @@ func CompareMemory(x, y, n uint32) uint32 {
 	for i := uint32(0); i < n; i += quadword {
 		a := edge(x+i, x, x+n-1, realignment(x))
 		b := edge(y+i, y, y+n-1, realignment(y))
-		equal := machine.Wide("ceqb", a, b, b)
+		equal := machine.Wide("ceqb", a, b, b)       // all ones in each byte that is equal
 		gathered := machine.Wide("gbb", equal, b, b) // a bit for each byte, in the low half of the first word
 		beyond := uint32(allBytes) >> (n - i)        // the bits for the bytes past the end, which may differ
 		same := (uint32(gathered[2]) << 8) | uint32(gathered[3])

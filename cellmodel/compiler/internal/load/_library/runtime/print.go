@@ -4,7 +4,7 @@ import "machine"
 
 // The text of a print statement collects in buffer[:used], and is written when the statement ends or the buffer fills.
 var (
-	buffer [128]byte
+	buffer [128]byte // PrintByte needs the length to be a power of two
 	used   int
 )
 
@@ -39,7 +39,7 @@ func PrintBool(b bool) {
 	}
 }
 
-// printDigits prints n in decimal, with leading zeros to make at least width digits.
+// printDigits prints n in decimal, with leading zeros to make at least width digits. The width is at most 16.
 //
 //go:noinline
 func printDigits(n uint32, width int) {
@@ -63,7 +63,7 @@ func PrintUint32(n uint32) { printDigits(n, 1) }
 func PrintInt32(n int32) {
 	if n < 0 {
 		PrintByte('-')
-		n = -n
+		n = -n // the most negative number stays as it is, which is right once it is unsigned
 	}
 	PrintUint32(uint32(n))
 }
@@ -93,7 +93,7 @@ func PrintUint64(n uint64) {
 func PrintInt64(n int64) {
 	if n < 0 {
 		PrintByte('-')
-		n = -n
+		n = -n // as in PrintInt32
 	}
 	PrintUint64(uint64(n))
 }

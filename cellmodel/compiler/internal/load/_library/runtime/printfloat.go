@@ -2,6 +2,8 @@ package runtime
 
 import "math"
 
+// PrintFloat32 prints f as a finite number, since the SPU's float32 has no infinities and no NaN.
+//
 //go:noinline
 func PrintFloat32(f float32) {
 	const ( // the fields of a float32
@@ -44,12 +46,12 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	// At a power of two, the next smaller float is only half as far away as the next larger.
 	gapBelowIsHalf := fraction == 0 && exponent > 1
 	if exponent > 0 {
-		fraction |= 1 << width
+		fraction |= 1 << width // the implicit leading one, which a denormal lacks
 	}
 	var d decimal
 	d.shortest(fraction, max(exponent, 1)-bias-width, gapBelowIsHalf)
-	power := d.point - 1
-	const leastPlain, leastLarge = -4, 6 // powers of ten; outside them, %g writes an exponent
+	power := d.point - 1                 // of ten, for the first digit
+	const leastPlain, leastLarge = -4, 6 // %g writes no exponent if leastPlain <= power < leastLarge
 	if power >= leastPlain && power < leastLarge {
 		d.print()
 		return
@@ -75,6 +77,7 @@ type decimal struct {
 //
 //go:noinline
 func (d *decimal) print() {
+	// The index i runs outside digits[:count] for the zeros of a number such as 0.01 or 100.
 	for i := min(d.point-1, 0); i < max(d.count, d.point); i++ {
 		if i == d.point {
 			PrintByte('.')
@@ -111,7 +114,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	}
 	// A decimal exactly halfway between two floats is parsed as the one with the even significand. If m is odd, the
 	// digits must therefore stay strictly inside the bounds.
-	margin := int(m & 1)
+	margin := int(m & 1) // compare(...) >= margin means > if m is odd, and >= if m is even
 	canRoundUp := func() bool {
 		sum := rest
 		sum.add(&above, 0)
@@ -129,7 +132,9 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 			rest.add(&unit, math.MaxUint32) // subtracts unit
 			digit++
 		}
-		down, up := below.compare(&rest) >= margin, canRoundUp()
+		// The digits may end here, with this digit if down is true, or with the next higher digit if up is true.
+		down := below.compare(&rest) >= margin
+		up := canRoundUp()
 		if down && up {
 			rest.multiply(2)
 			up = rest.compare(&unit)+int(digit&1) > 0 // round to nearest, with ties to even
@@ -137,7 +142,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		if up {
 			digit++
 		}
-		if digit == 0 && d.count == 0 {
+		if digit == 0 && d.count == 0 { // a leading zero
 			d.point--
 			continue
 		}
@@ -149,7 +154,8 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	}
 }
 
-// A natural is an unsigned integer of 1,152 bits, with its least significant word first.
+// A natural is an unsigned integer of 1,152 bits, with its least significant word first. That is room for 2^1074, the
+// reciprocal of the smallest float64, times the small factors that shortest applies.
 type natural [36]uint32
 
 //go:noinline

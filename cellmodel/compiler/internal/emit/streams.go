@@ -1,0 +1,80 @@
+package emit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A stream is a load or a store whose address changes by the same constant in every trip.
+type stream struct {
+	*reference
+	start  *ir.Value // the address in the first trip
+	step   int       // bytes per trip
+	stores bool      // true for a store, false for a load
+}
+
+// streams returns the streams among the loop's loads and stores.
+func (c *tripCounter) streams() []stream {
+	var streams []stream
+	for _, v := range c.body.Values {
+		if v.Access == nil {
+			continue
+		}
+		address := c.Of(v.Args[0])
+		if address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
+			streams = append(streams, stream{
+				reference: v.Access.(access).reference,
+				start:     address.Initial,
+				step:      int(address.Step.Int),
+				stores:    v.Op == ir.Store,
+			})
+		}
+	}
+	return streams
+}
+
+// separateStreams finds the pairs of streams that cannot touch the same bytes in different overlapped trips, and
+// records each pair in the apart lists. If that depends on addresses that are known only at run time, it adds a test to
+// the preheader that makes the count zero when the streams are too close.
+func (c *tripCounter) separateStreams() {
+	const mostTests = 6 // the most run-time tests of addresses to put before one loop
+	streams := c.streams()
+	tests := 0
+	for i, x := range streams {
+		for _, y := range streams[:i+1] { // includes x, since a store may conflict with itself in another trip
+			mayConflict := (x.stores || y.stores) && x.MayShareType(y.Location)
+			canCompare := x.step == y.step && !x.Raw
+			if !mayConflict || !canCompare {
+				continue
+			}
+			stride := max(x.step, -x.step)
+			span := max(x.Offset+x.Size, y.Offset+y.Size) - min(x.Offset, y.Offset)
+			related := x.SameBase(y.Location)
+			switch {
+			case related && span <= stride: // both accesses fit in one stride, so different trips are disjoint
+			case related || tests == mostTests:
+				continue
+			default:
+				tests++
+				c.requireApart(x, y, stride)
+			}
+			x.apart = append(x.apart, y.reference)
+			y.apart = append(y.apart, x.reference)
+		}
+	}
+}
+
+// requireApart makes the count zero unless x and y start far apart, or start at the same address. In the second case
+// they overlap only within one trip, where their order is kept; that case counts only if each access fits in a stride.
+func (c *tripCounter) requireApart(x, y stream, stride int) {
+	// window is the most bytes that the trips in flight can span. The cap keeps 2*window from overflowing.
+	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, ir.MaxLength))
+	distance := c.Op(ir.Sub, x.start, y.start)
+	near := c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window) // -window <= distance < window
+	apart := c.Not(near)
+	if max(x.Size, y.Size) <= stride {
+		apart = c.Op(ir.Or, apart, c.IsZero(distance))
+	}
+	c.require(apart)
+}

@@ -1,0 +1,59 @@
+package ir
+
+// countMask selects the low six bits of a shift count. The SPU ignores the other bits.
+const countMask = 63
+
+// mask returns the word that represents a truth value: all ones for true, and zero for false.
+func mask(holds bool) int32 {
+	if holds {
+		return -1
+	}
+	return 0
+}
+
+// Evaluate returns the result of an operation on two words. For a division by zero, it returns zero.
+func Evaluate(op Op, x, y int32) int32 {
+	ux, uy := uint32(x), uint32(y)
+	if y == 0 && op.Divides() {
+		return 0
+	}
+	switch op {
+	case Add, Index:
+		return x + y
+	case Sub:
+		return x - y
+	case Mul:
+		return x * y
+	case MulHigh:
+		return int32((uint64(ux) * uint64(uy)) >> WordBits)
+	case Carry:
+		return int32((uint64(ux) + uint64(uy)) >> WordBits)
+	case Div:
+		return x / y
+	case DivU:
+		return int32(ux / uy)
+	case Rem:
+		return x % y
+	case RemU:
+		return int32(ux % uy)
+	case And:
+		return x & y
+	case Or:
+		return x | y
+	case Xor:
+		return x ^ y
+	case Shl:
+		return x << (y & countMask)
+	case Shr:
+		return int32(ux >> (y & countMask))
+	case Sar:
+		return x >> (y & countMask)
+	case Eq:
+		return mask(x == y)
+	case Less:
+		return mask(x < y)
+	case LessU:
+		return mask(ux < uy)
+	}
+	panic("ir: not an operation on two words")
+}
