@@ -213,3 +213,26 @@ func TestSpeculate(t *testing.T) {
 		}
 	}
 }
+
+// A raw access may touch bytes below its address, so its offset does not show that it is apart from another stream.
+func TestRawStreamsAreNotSeparated(t *testing.T) {
+	const neither = -1
+	for _, raw := range []int{neither, 0, 1} { // the index of the access that is made raw
+		f := optimised(t, "(s []int) { for i := range s { s[i]++ } }")
+		describeAccesses(f)
+		var references []*reference
+		for v := range f.Values {
+			if v.IsAccess() {
+				references = append(references, v.Access.(access).reference)
+			}
+		}
+		if raw != neither {
+			references[raw].Raw = true
+		}
+		countTrips(f)
+		separated := slices.Contains(references[0].apart, references[1])
+		if separated != (raw == neither) {
+			t.Errorf("with access %d raw, the load and the store are separated: %v", raw, separated)
+		}
+	}
+}

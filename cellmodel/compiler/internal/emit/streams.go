@@ -44,7 +44,7 @@ func (c *tripCounter) separateStreams() {
 	for i, x := range streams {
 		for _, y := range streams[:i+1] { // includes x, since a store may conflict with itself in another trip
 			mayConflict := (x.stores || y.stores) && x.MayShareType(y.Location)
-			canCompare := x.step == y.step && !x.Raw
+			canCompare := x.step == y.step && !x.Raw && !y.Raw // a raw access may start below its address
 			if !mayConflict || !canCompare {
 				continue
 			}
