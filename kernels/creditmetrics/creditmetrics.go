@@ -119,12 +119,18 @@ func (m Model) checkCorrelations() error {
 	return nil
 }
 
-// checkPortfolio checks the loss given default, the names' ratings and the transition matrix.
+// checkPortfolio checks all of the model but its correlations.
 func (m Model) checkPortfolio() error {
 	if !(m.LossGivenDefault >= 0 && m.LossGivenDefault <= 1) {
 		return fmt.Errorf("the loss given default is %g; give a share from 0 to 1", m.LossGivenDefault)
 	}
+	if !isFinite(m.Rate) {
+		return fmt.Errorf("the riskless rate is %g; give a finite one", m.Rate)
+	}
 	for _, name := range m.Names {
+		if !isFinite(name.Exposure) {
+			return fmt.Errorf("%s has the exposure %g; give a finite one", name.Label, name.Exposure)
+		}
 		if name.Rating < 0 || name.Rating >= m.defaultRating() {
 			return fmt.Errorf("%s has the rating %d; give one from 0 to %d",
 				name.Label, name.Rating, m.defaultRating()-1)
@@ -132,6 +138,8 @@ func (m Model) checkPortfolio() error {
 	}
 	return CheckTransitions(m.Ratings)
 }
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // defaultRating returns the index in m.Ratings that stands for a name that has defaulted.
 func (m Model) defaultRating() int { return len(m.Ratings) - 1 }

@@ -82,6 +82,8 @@ func TestLossesRefusesABadModel(t *testing.T) {
 	for want, spoil := range map[string]func(*Model){
 		"has the rating 2":      func(m *Model) { m.Names[0].Rating = 2 },
 		"loss given default":    func(m *Model) { m.LossGivenDefault = 45 },
+		"exposure":              func(m *Model) { m.Names[1].Exposure = math.NaN() },
+		"riskless rate":         func(m *Model) { m.Rate = math.Inf(1) },
 		"B has 2 probabilities": func(m *Model) { m.Ratings[1].To = []float64{0.5, 0.5} },
 		"B sums to NaN":         func(m *Model) { m.Ratings[1].To[0] = math.NaN() },
 		"are 3 by 3":            func(m *Model) { m.Names = m.Names[:2] },
