@@ -57,7 +57,7 @@ func init() {
 		cases = append(cases, fftCase("forward", n))
 	}
 	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024))
-	register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
+	peers.Add(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
 }
 
 // fftwArray returns n points in C memory that start on a cache line, and a function that frees them.

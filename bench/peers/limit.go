@@ -55,5 +55,5 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 		}
 		limit.Cases = append(limit.Cases, c)
 	}
-	register(limit)
+	peers.Add(limit)
 }

@@ -22,11 +22,8 @@ import (
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 )
 
-// peers lists the libraries that the build tags selected.
-var peers []duel.Peer
-
-// register adds a peer. Call it from init.
-func register(p duel.Peer) { peers = append(peers, p) }
+// peers lists the libraries that the build tags selected. Each library's file adds to it in init.
+var peers duel.Peers
 
 func main() {
 	log.SetFlags(0)

@@ -53,7 +53,7 @@ import (
 func init() {
 	cases := []duel.Case{cdoCase(125, 200000), cdoCase(125, 100), cdoCase(5, 1000), cdoCase(2000, 5000)}
 	cases[0].Paper = true
-	register(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
+	peers.Add(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
 }
 
 // cdoCase returns the case that simulates a pool of names (borrowers) on the given number of paths. The peer's time

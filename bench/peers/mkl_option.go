@@ -66,7 +66,7 @@ func init() {
 		cases = append(cases, c)
 	}
 	cases = append(cases, optionCase(rng.Polar, 100), optionCase(rng.Polar, 1000), optionCase(rng.Polar, 1e5))
-	register(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
+	peers.Add(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
 }
 
 // optionCase returns the case that prices one option by Monte Carlo. method affects only our side.

@@ -40,7 +40,7 @@ func init() {
 	for method := range rng.Methods {
 		cases = append(cases, normalsCase(rng.Method(method)))
 	}
-	register(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
+	peers.Add(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
 }
 
 // seed is the seed of every generator, ours and the peers'.

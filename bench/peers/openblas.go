@@ -55,7 +55,7 @@ func init() {
 		gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
 		gemmCase("atb", 150, 150, 2), gemmCase("ab", 150, 150, 1), gemmCase("ab", 2, 217, 2),
 		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
-	register(duel.Peer{
+	peers.Add(duel.Peer{
 		Kernel:  "gemm",
 		Version: C.GoString(C.openblas_get_config()),
 		Linger:  120 * time.Millisecond,

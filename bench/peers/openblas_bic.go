@@ -34,7 +34,7 @@ func init() {
 	cases := []duel.Case{trainCase(100), projectCase(120), trainCase(20), trainCase(300), projectCase(500)}
 	cases[0].Paper = true
 	cases[1].Paper = true
-	register(duel.Peer{
+	peers.Add(duel.Peer{
 		Kernel:  "bic",
 		Version: "C on " + C.GoString(C.openblas_get_config()),
 		Linger:  120 * time.Millisecond,

@@ -57,7 +57,7 @@ func init() {
 		pearsonCase(8, 500000), pearsonCase(2000, 50),
 	}
 	cases[0].Paper = true
-	register(duel.Peer{
+	peers.Add(duel.Peer{
 		Kernel:  "covariance",
 		Version: "dsyrk of " + C.GoString(C.openblas_get_config()),
 		Linger:  120 * time.Millisecond,

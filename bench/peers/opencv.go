@@ -44,7 +44,7 @@ func init() {
 	for _, s := range sizes {
 		cases = append(cases, warpCase("frame", s[0], s[1], warp.Frame(s[0], s[1])))
 	}
-	register(duel.Peer{
+	peers.Add(duel.Peer{
 		Kernel:  "warp",
 		Version: "OpenCV " + C.GoString(C.opencv_version()),
 		Linger:  20 * time.Millisecond,

@@ -77,7 +77,7 @@ func init() {
 			}
 		}
 	}
-	register(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
+	peers.Add(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
 }
 
 // A dwtSize describes one problem. OpenJPEG always works in place. Package dwt writes to a second plane, unless inPlace

@@ -81,7 +81,7 @@ func init() {
 	}
 	// This case has the paper's samples but a quarter of its items. Every pair of items takes the same time.
 	cases[0].Paper = true
-	register(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
+	peers.Add(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
 }
 
 // kendallCase returns the case for Kendall's covariance. If grades is positive, the data take only that many distinct

@@ -72,7 +72,7 @@ func init() {
 	for _, s := range sizes {
 		cases = append(cases, tdfirCase(s[0], s[1], s[2]))
 	}
-	register(duel.Peer{
+	peers.Add(duel.Peer{
 		Kernel:  "tdfir",
 		Version: "VOLK " + C.GoString(C.volk_version()),
 		Linger:  30 * time.Millisecond,

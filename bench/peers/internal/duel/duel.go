@@ -21,6 +21,12 @@ type Peer struct {
 	Cases   []Case
 }
 
+// Peers is a list of the libraries to time.
+type Peers []Peer
+
+// Add appends a peer to the list.
+func (ps *Peers) Add(p Peer) { *ps = append(*ps, p) }
+
 // A Case is one problem that both sides solve.
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
