@@ -11,16 +11,21 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
-// Check returns an error unless a file is a correct encoding of an image. A file of the 5/3 wavelet must give back
+// RoundingPerLevel bounds the rounding error that one level of the 9/7 transform may add, as a share of the samples'
+// range. It allows for an SPU, which truncates floating-point results where the host rounds them.
+const RoundingPerLevel = 1e-5
+
+// Check returns an error if what a file holds disagrees with an image. A file of the 5/3 wavelet must give back
 // every sample. In a file of the 9/7 wavelet, each coefficient must differ from the image's by no more than the bit
-// planes that its block leaves out. A block that the file leaves out entirely is not checked.
+// planes that its block leaves out. Check does not judge how much such a file leaves out, which may be whole blocks;
+// [PSNR] measures that.
 func Check(file []byte, m *Image, threads int) error {
 	s, err := stream.Read(file, MaxSamples)
 	if err != nil {
 		return err
 	}
 	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
-		return errors.New("it has an image of another size")
+		return errors.New("its image has another size, depth or number of planes")
 	}
 	if err := m.checkSamples(); err != nil {
 		return err
@@ -39,11 +44,9 @@ func Check(file []byte, m *Image, threads int) error {
 
 // checkCoefficients compares the coefficients of the blocks that have any passes.
 func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
-	// An SPU truncates floating-point results where the host rounds them, so each level of the transform may add an
-	// error that is a small share of the samples' range.
-	const sharePerLevel = 1e-5
 	sampleRange := math.Ldexp(1, s.Depth)
-	rounding := sharePerLevel * float64(s.Levels+1) * sampleRange
+	steps := s.Levels + 1 // the colour transform rounds too
+	rounding := RoundingPerLevel * float64(steps) * sampleRange
 	for _, b := range s.Blocks {
 		if b.Passes == 0 {
 			continue

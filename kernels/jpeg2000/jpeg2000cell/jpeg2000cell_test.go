@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -77,6 +78,25 @@ func TestEveryVariantLosesWhatTheHostDoes(t *testing.T) {
 		if math.Abs(got-want) > 0.05 || got < 35 {
 			t.Errorf("%s has %g dB, and the host %g", variant, got, want)
 		}
+	}
+}
+
+func TestALossyFileThatLeavesOutEveryBlockIsRejected(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "case=lossy/width=90/height=50/rate=0.2", kernels.Options{}).(*problem)
+	must(t, p.Verify())
+
+	grey := jpeg2000.Scene(p.Width, p.Height, len(p.original.Planes), p.Depth, 1)
+	for _, plane := range grey.Planes {
+		for i := range plane {
+			plane[i] = 1 << (p.Depth - 1) // every coefficient of this image is zero
+		}
+	}
+	var err error
+	p.file, err = jpeg2000.Encode(grey, p.options(), 0)
+	must(t, err)
+	err = p.Verify()
+	if err == nil || !strings.Contains(err.Error(), "root mean square") {
+		t.Errorf("got %v, want a complaint about the error", err)
 	}
 }
 

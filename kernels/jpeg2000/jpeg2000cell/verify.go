@@ -2,6 +2,7 @@ package jpeg2000cell
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 )
@@ -17,10 +18,45 @@ func (p *problem) Verify() (err error) {
 	if err := jpeg2000.Check(p.file, p.original, everyCore); err != nil {
 		return fmt.Errorf("the file: %w", err)
 	}
-	if p.Irreversible {
-		p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore) // for Answers
+	if !p.Irreversible {
+		return nil
 	}
-	return err
+	p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore) // Answers uses it too
+	if err != nil || p.OnHost() {
+		return err
+	}
+	return p.verifyQuality()
+}
+
+// verifyQuality fails a lossy file that has left out too much, which [jpeg2000.Check] cannot tell. The file must be
+// about as good as the host encoder's at half the rate. At the same rate, one byte of difference could decide whether
+// an important pass fits.
+func (p *problem) verifyQuality() error {
+	options := p.options()
+	options.Rate /= 2
+	file, err := jpeg2000.Encode(p.original, options, everyCore)
+	if err != nil {
+		return nil // half the rate does not even hold the headers, so no quality can be asked for
+	}
+	yardstick, err := jpeg2000.Decode(file, jpeg2000.MaxSamples, everyCore)
+	if err != nil {
+		return err
+	}
+	// The encoder minimises the error of the coefficients, which only approximates the error of the samples.
+	const margin = 1.5
+	limit := margin*p.rmsError(yardstick) + float64(p.tolerance())
+	got := p.rmsError(p.decoded)
+	if got > limit {
+		return fmt.Errorf("the file's root mean square error is %.3g, and at this rate should be under %.3g", got, limit)
+	}
+	return nil
+}
+
+// rmsError returns the root mean square of the differences between the samples of m and of the original.
+func (p *problem) rmsError(m *jpeg2000.Image) float64 {
+	const decibelsPerDecade = 20
+	peak := math.Ldexp(1, p.Depth) - 1
+	return peak / math.Pow(10, jpeg2000.PSNR(p.original, m)/decibelsPerDecade)
 }
 
 // decodeAnotherWay decodes the file independently of the run: with the host's decoder after a run on a Cell, and with
@@ -35,12 +71,11 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 // tolerance returns how far two correct decodings of a sample may differ. With the 9/7 wavelet a sample may round the
 // other way, and each level of the transform adds an error that is a share of the range.
 func (p *problem) tolerance() int {
-	const sharePerLevel = 1e-5
 	if !p.Irreversible {
 		return 0
 	}
 	sampleRange := 1 << p.Depth
-	return 1 + int(sharePerLevel*float64(p.Levels*sampleRange))
+	return 1 + int(jpeg2000.RoundingPerLevel*float64(p.Levels*sampleRange))
 }
 
 // verifyImage compares the decoded image with another decoding of the file.
