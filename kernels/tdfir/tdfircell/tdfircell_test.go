@@ -128,6 +128,19 @@ func TestTheTwoAnswersAgree(t *testing.T) {
 	}
 }
 
+func TestZerosFailForTheLongestFilters(t *testing.T) {
+	const taps = 900_000 // HPEC's own tolerance for this many exceeds the wanted value
+	for _, samples := range []int{1, taps} {
+		p := &problem{filters: 1, samples: samples, taps: taps}
+		if err := p.Load(); err != nil {
+			t.Fatal(err)
+		}
+		if p.Verify() == nil {
+			t.Errorf("%d samples, %d taps: an output of zeros passes", p.samples, p.taps)
+		}
+	}
+}
+
 func TestQuickCheckNoticesAWrongSample(t *testing.T) {
 	for _, keys := range []string{
 		"case=set1", "case=set2", "filters=1/samples=100000/taps=1", "filters=1000/samples=32/taps=4",

@@ -12,23 +12,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// Verify applies HPEC's check to generated data. The terms of a user's data may cancel, so for such data the same
-// tolerance is relative to the largest sum that the terms could make. A large output on the host is accepted without
-// either check if it passes the quicker test of foldsAgree.
+// Verify applies HPEC's check to generated data, with a tolerance that grows with the number of terms in an output.
+// The terms of a user's data may cancel, so for such data the tolerance is relative to the largest sum that the terms
+// could make. A large output on the host is accepted without either check if it passes the quicker test of foldsAgree.
 func (p *problem) Verify() error {
 	const fewOutputs = 1 << 14
 	if p.OnHost() && len(p.out.Data) > fewOutputs && p.foldsAgree() {
 		return nil
 	}
 	want := p.answer()
+	terms := min(p.taps, p.samples) // the most in one output
 	if p.inputs == nil {
-		return tdfir.Verify(p.out, want, p.taps)
+		// This many terms make the tolerance nearly half of the wanted value. With many more, zeros would pass.
+		const mostTerms = 400_000
+		return tdfir.Verify(p.out, want, min(terms, mostTerms))
 	}
 	const (
 		denormal     = 0x1p-126 // the SPU reads and writes anything smaller as zero
 		flopsPerTerm = 8
 	)
-	terms := min(p.taps, p.samples)
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
