@@ -235,7 +235,7 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 		leastGap     = 16 // points
 	)
 	places = slices.Compact(slices.Sorted(slices.Values(places)))
-	unwieldy := func(v float64) bool { return v != math.Trunc(v) || v > largestPlace }
+	unwieldy := func(v float64) bool { return v != math.Trunc(v) || math.Abs(v) > largestPlace }
 	if r.log || len(places) < 2 || len(places) > mostPlaces || slices.ContainsFunc(places, unwieldy) {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -211,6 +212,20 @@ func TestTicks(t *testing.T) {
 		}
 		if err != nil || got != c.want {
 			t.Errorf("got %q, %v; want %q", got, err, c.want)
+		}
+	}
+}
+
+func TestLargePlacesKeepTheRoundTicks(t *testing.T) {
+	for _, places := range [][]float64{{1234, 5678}, {-5678, -1234}} {
+		r, err := Axis{}.fit(places, pageWidth)
+		if err != nil {
+			t.Fatal(err)
+		}
+		round := r.ticks
+		r.tickAt(places, pageWidth)
+		if !slices.Equal(r.ticks, round) {
+			t.Errorf("%v: the ticks are %v, want %v", places, r.ticks, round)
 		}
 	}
 }
