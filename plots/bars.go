@@ -81,8 +81,8 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 		l.addOriginal()
 	}
 	values = append(values, b.margins(slices.Min(values), slices.Max(values))...)
-	drawLevels, values := layoutLevels(l, b.Levels, values)
-	y, err := b.Y.fit(values, chartHeight)
+	drawLevels, levelValues := layoutLevels(l, b.Levels)
+	y, err := b.Y.fit(append(values, levelValues...), chartHeight)
 	if err != nil {
 		return panel{}, err
 	}
@@ -108,10 +108,13 @@ func (b Bars) fills(l *legend) [][]color.RGBA {
 	byGroup := len(b.Series) == 1 && b.Series[0].Name == ""
 	fills := make([][]color.RGBA, len(b.Series))
 	for i, s := range b.Series {
+		if !byGroup {
+			l.addFill(s.Name)
+		}
 		for _, group := range b.Groups {
 			fill, fixed := fixedColours[group]
 			if !byGroup || !fixed {
-				fill = l.addFill(s.Name)
+				fill = l.colour(s.Name)
 			}
 			fills[i] = append(fills[i], fill)
 		}
@@ -195,9 +198,9 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 // are 1 apart.
 func fromMiddle(index, n int) float64 { return float64(index) - float64(n-1)/2 }
 
-// layoutLevels adds horizontal reference lines to the legend. It returns a painter that draws the lines, and values
-// with the levels' values appended, so that the Y axis can be fitted to both.
-func layoutLevels(l *legend, levels []Level, values []float64) (painter, []float64) {
+// layoutLevels adds horizontal reference lines to the legend. It returns a painter that draws the lines, and the
+// values that the Y axis must cover to show them.
+func layoutLevels(l *legend, levels []Level) (paint painter, values []float64) {
 	var styles []draw.LineStyle
 	for _, level := range levels {
 		styles = append(styles, l.addRule(level.Name))

@@ -73,7 +73,8 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 		cover(g.Points)
 		guides = append(guides, l.addRule(g.Name))
 	}
-	drawLevels, ys := layoutLevels(l, s.Levels, ys)
+	drawLevels, levelValues := layoutLevels(l, s.Levels)
+	ys = append(ys, levelValues...)
 	const axisWidth = 50 // the approximate width of the Y axis with its labels, in points
 	x, errX := s.X.fit(xs, width-axisWidth)
 	y, errY := s.Y.fit(ys, chartHeight)
