@@ -39,7 +39,7 @@ type variant struct {
 	// These are for vector code only.
 	unroll  int  // quadwords of output in one trip
 	reloads bool // the loop has the fitted shape "reloads"
-	noNudge bool // the code leaves out the slides' correction of a position by one bit
+	noNudge bool // the code does not add one unit in the last place to each position, as the slides do
 }
 
 const (
@@ -137,9 +137,11 @@ func slidesSides(m *machine.Machine) (sides []int) {
 // largest that gives every SPE of the machine enough tiles to balance the load. The list depends neither on the
 // local store nor on the number of SPEs in use, so more of either never leads to a worse tile.
 func tunedSides(l layout, m *machine.Machine) []int {
-	const smallSide = 32          // a smaller tile is taken only for lack of room
-	const enough = 32             // tiles for each SPE
-	sides := []int{64, 32, 16, 8} // a wider tile's box would only be cut in two
+	const smallSide = 32 // a smaller tile is taken only for lack of room
+	const enough = 32    // tiles for each SPE
+	// A tile of 128 rows would be 256 pixels wide. Even unscaled, its box would exceed longestSide, so the tile would
+	// have to be cut into blocks.
+	sides := []int{64, 32, 16, 8}
 	tooFew := func(side int) bool {
 		tilePixels := tunedAspect * side * side
 		return l.pixels() < enough*m.SPEs()*tilePixels
@@ -179,8 +181,8 @@ func tunedRuns(height int, m *machine.Machine) []int {
 func (d *design) codeBytes() int {
 	bytes := len(clearLines().Code)
 	for _, run := range d.runs {
-		bytes += len(routine(shape{variant: d.variant, run: run}).Code)
-		bytes += len(routine(shape{variant: d.variant, partial: true, run: run}).Code)
+		bytes += len(routine(routineKey{variant: d.variant, run: run}).Code)
+		bytes += len(routine(routineKey{variant: d.variant, partial: true, run: run}).Code)
 	}
 	return bytes + cellmodel.Line // for alignment
 }
@@ -207,10 +209,10 @@ func (d *design) stored(tile image.Rectangle) image.Rectangle {
 // usesLists reports whether one DMA list fetches a box, into packed rows.
 func (d *design) usesLists() bool { return d.style == kit.Pipelined || d.without == rowCommands }
 
-// rows returns the rectangle that is fetched for a box, and the bytes from row to row in the buffer. The slides'
-// variants fetch whole quadwords (16 bytes), and the tuned variant whole cache lines. A DMA list packs the rows, and
-// otherwise they are twice as wide as the tile.
-func (d *design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
+// boxLayout returns the rectangle that is fetched for a box, and the bytes from row to row in the buffer. The slides'
+// variants fetch whole quadwords (16 bytes), and the tuned variant whole cache lines. A DMA list packs the rows.
+// Without a list, the pitch is fixed at twice a tile's width, and [design.fits] refuses a box that is wider.
+func (d *design) boxLayout(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 	fetched = widen(box, quadPixels)
 	if d.style == kit.Pipelined {
 		fetched = widen(box, linePixels)
@@ -223,6 +225,6 @@ func (d *design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) 
 
 // fits reports whether a buffer holds a box.
 func (d *design) fits(box image.Rectangle) bool {
-	fetched, pitch := d.rows(box)
+	fetched, pitch := d.boxLayout(box)
 	return fetched.Dx()*pixelBytes <= pitch && fetched.Dy()*pitch <= d.boxBytes
 }

@@ -60,7 +60,7 @@ type placement struct {
 // place lays a block's box out in a buffer. It leaves room for any rows that are above the source.
 func (w *worker) place(b *block, in kit.Buffer) placement {
 	p := placement{inside: b.box.Intersect(image.Rect(0, 0, w.width, w.height))}
-	p.fetched, p.pitch = w.design.rows(p.inside)
+	p.fetched, p.pitch = w.design.boxLayout(p.inside)
 	rowsAbove := p.fetched.Min.Y - b.box.Min.Y
 	p.buffer = in.Add(margin + rowsAbove*p.pitch)
 	return p
@@ -121,7 +121,7 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	corner := b.Min.Sub(s.tile.Min)
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
 	partial := p.inside != b.box || b.Dx() == 1 // only a partial routine can write a single column
-	r := routine(shape{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
+	r := routine(routineKey{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// The model's fast mode reuses the time of an earlier call. But the conversions in reference-gcc branch on the
 	// pixels' positions, so their time can be reused only for a block with the same parameters and size.
 	var item string // identifies the call's data

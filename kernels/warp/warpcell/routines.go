@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A shape holds everything that decides the code of a routine.
-type shape struct {
+// A routineKey holds everything that decides the code of a routine. Routines are cached by it.
+type routineKey struct {
 	variant
 	// partial selects a routine that counts pixels outside the source as zero, and can write a single column.
 	partial bool
@@ -18,7 +18,7 @@ type shape struct {
 }
 
 // routine returns the SPU routine that fills one block. [blockWriter] lists the routine's arguments.
-var routine = asm.Cached(func(k shape) *asm.Routine {
+var routine = asm.Cached(func(k routineKey) *asm.Routine {
 	name := k.name + " whole"
 	if k.partial {
 		name = k.name + " partial"
@@ -89,7 +89,7 @@ func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 // A blockWriter writes a routine that fills one block.
 type blockWriter struct {
 	*asm.Builder
-	shape
+	routineKey
 
 	// The arguments, in order.
 	parameters    asm.Reg // the address of the block's parameters
@@ -105,8 +105,8 @@ type blockWriter struct {
 	written      asm.Reg // in a partial routine, the mask of the block's columns in a quadword of output
 }
 
-func newBlockWriter(b *asm.Builder, k shape) *blockWriter {
-	w := &blockWriter{Builder: b, shape: k}
+func newBlockWriter(b *asm.Builder, k routineKey) *blockWriter {
+	w := &blockWriter{Builder: b, routineKey: k}
 	w.parameters = b.Arg()
 	w.source, w.pitch = b.Arg(), b.Arg()
 	w.out, w.outPitch = b.Arg(), b.Arg()

@@ -15,13 +15,13 @@ func (p *problem) Verify() error {
 	if p.OnHost() && p.design.name == "tuned" && len(p.out) > fewPixels && p.bandsAgree() {
 		return nil
 	}
-	other := "reference"
+	other := "reference" // the host variant to compare with
+	if p.OnHost() && p.design.name == "reference" {
+		other = "tuned"
+	}
 	distance := p.design.positionError
 	if p.OnHost() {
-		distance = 0
-		if p.design.name == other {
-			other = "tuned"
-		}
+		distance = 0 // positionError describes only the SPU's routines
 	}
 	want := p.plane(make([]uint16, p.width*p.height), 0)
 	for channel := range p.channels {
