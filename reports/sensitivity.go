@@ -18,7 +18,8 @@ import (
 )
 
 // Some machine parameters have no published value, and are estimates. The sensitivity tables show the effect of
-// making each estimate SensitivityPercent lower, and as much higher.
+// making each estimate SensitivityPercent lower, and as much higher. A parameter that takes only whole numbers is
+// rounded, and moves by at least 1.
 const (
 	SensitivityPercent = 20
 
@@ -179,7 +180,7 @@ func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64
 }
 
 // scaleEstimate multiplies the parameter key of m by factor, if the parameter is an estimate on that machine.
-// Otherwise it does nothing.
+// Otherwise it does nothing. A parameter that takes only whole numbers is scaled by [scaleWhole].
 func scaleEstimate(m *machine.Machine, key string, factor float64) error {
 	for _, p := range m.Parameters() {
 		if p.Key != key || !p.Estimated() {
@@ -190,11 +191,20 @@ func scaleEstimate(m *machine.Machine, key string, factor float64) error {
 			return err
 		}
 		err = m.Set(key, fmt.Sprint(value*factor))
-		if err != nil {
-			// The parameter may take only whole numbers. If the value is out of range instead, this reports it.
-			err = m.Set(key, fmt.Sprint(math.Round(value*factor)))
+		if err != nil && value == math.Trunc(value) { // the parameter may take only whole numbers
+			err = m.Set(key, fmt.Sprint(scaleWhole(value, factor)))
 		}
 		return err
 	}
 	return nil
+}
+
+// scaleWhole multiplies a positive whole number by factor, and rounds the product. The result differs from value by at
+// least 1, or else a small parameter would seem to have no effect. factor must not be 1.
+func scaleWhole(value, factor float64) float64 {
+	rounded := math.Round(value * factor)
+	if factor < 1 {
+		return min(rounded, value-1)
+	}
+	return max(rounded, value+1)
 }
