@@ -25,6 +25,8 @@ var hostProblems = []string{
 
 // Host times each native kernel repeats times on this computer. It returns a table and a figure that compare the
 // times with the modelled Cell, and with the x86 processor that each paper used as its baseline.
+//
+// repeats must be at least 1. progress is called after each native run, and must not be nil.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
 	t := table.Table{Header: []string{
 		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned",

@@ -70,7 +70,8 @@ type plainFindings struct {
 	// Scaling plots the rates of the experiments that the sweep pattern ScalingPattern expands to.
 	Scaling        plots.Figure
 	ScalingPattern string
-	// Refused counts the pattern's experiments that could not be run, and Refusal is the error of the first.
+	// Refused counts the pattern's experiments that failed, and Refusal is the error of the first. In exact mode, a
+	// wrong output is one such failure.
 	Refused int
 	Refusal error
 }

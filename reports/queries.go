@@ -97,7 +97,7 @@ func (s *section) CompareWith(keys, filter string) []Comparison {
 	return comparisons
 }
 
-// standard runs each case and variant of a kernel at the paper's sizes.
+// standard runs those of an entry's benchmarks that set no key but the case and the variant; see [bench.IsStandard].
 func (s *section) standard(entry bench.Entry) []*kernels.Result {
 	experiments, err := entry.Standard()
 	s.Check(err)

@@ -26,7 +26,7 @@ import (
 // Options say what to build. The zero value is the whole report in fast mode.
 type Options struct {
 	// Studies names the studies to include. If it is empty, all are included. The sections that summarise the studies
-	// cover only the included ones.
+	// cover only the included ones. For [BuildPlain], the names are those of the suite's kernels.
 	Studies []string
 	// Exact selects exact mode, which executes every instruction and verifies the outputs.
 	Exact bool

@@ -95,8 +95,8 @@ func (out rendering) stale(dir string) (paths []string) {
 // earlier report's plots that this report does not have. No file is replaced until all have been written.
 //
 // Save replaces or removes only files that a report wrote and that nobody has changed. The files of an older report
-// have no checksums, and so may have been changed. Save moves them into a new folder, and returns that folder's path
-// as setAside, or "" if there were no such files.
+// have no checksums, and so may have been changed. Save moves those that are in its way into a new folder, and leaves
+// the others. It returns that folder's path as setAside, or "" if it moved nothing.
 func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	out, err := r.files()
 	if err != nil {

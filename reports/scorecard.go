@@ -132,7 +132,7 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 }
 
 // scorecardPlot plots the modelled values against the published values. A second panel shows the errors, which are
-// too small to see on the first panel's logarithmic axes.
+// too small to see on the first panel's logarithmic axes. It leaves out the suspect rows and the lower bounds.
 func scorecardPlot(all []Comparison) plots.Grid {
 	publishedAxis := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
 	values := plots.Scatter{

@@ -14,6 +14,9 @@ import (
 // Select returns the published rows that match a filter, among the rows of the catalogue's kernels. A filter looks
 // like an experiment's name, as in "gemm/case=atb/spes=1,6", and a row must match every part. Any part may be left
 // out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric".
+//
+// A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
+// nothing, but it is an error if a whole part leaves no row.
 func Select(filter string) ([]data.Row, error) {
 	known := bench.Catalogue.Names()
 	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(known, r.Kernel()) })

@@ -28,7 +28,8 @@ const (
 )
 
 // Sensitivity returns a table of each named study's mean error, and of how much the error changes when each estimated
-// machine parameter is [SensitivityPercent] lower or higher. If names is empty, the table has all the studies.
+// machine parameter is [SensitivityPercent] lower or higher. Empty names choose all the studies. A study that has no
+// scored rows (see [data.Role.Scored]) gets no column.
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseStudies(names)
 	if err != nil {

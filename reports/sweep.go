@@ -34,8 +34,8 @@ func newSweep(results []*kernels.Result) sweep {
 	return sweep{results: results, title: title, varying: varying}
 }
 
-// SweepFigure plots the rates of some results of one kernel. If a numeric key varies, the figure has curves against
-// the numeric key that has the most values. Otherwise it has a bar for each result.
+// SweepFigure plots the rates of one or more results of one kernel. If a numeric key varies, the figure has curves
+// against the numeric key that has the most values. Otherwise it has a bar for each result.
 func SweepFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
 	if along := s.longestNumericKey(); along != "" {
@@ -44,7 +44,8 @@ func SweepFigure(results []*kernels.Result) plots.Figure {
 	return s.bars()
 }
 
-// CyclesFigure plots a bar for each result, which splits the result's time by the causes of the SPEs' cycles.
+// CyclesFigure plots a bar for each result, which splits the result's time by the causes of the SPEs' cycles. There
+// must be at least one result, and all must be of one kernel on a modelled machine, since the host has no SPEs.
 func CyclesFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
 	stack := breakdown(s.title, results)

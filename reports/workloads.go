@@ -15,9 +15,9 @@ func covers(chosen []study, kernel string) bool {
 	return slices.ContainsFunc(chosen, func(st study) bool { return slices.Contains(st.kernels, kernel) })
 }
 
-// workloads runs every case and variant of the studies' kernels at the papers' sizes. It leaves out the kernel peak,
-// which only measures the machine's limits. It also leaves out the codecs, which come near no limit, and which would
-// have to be simulated in full on each machine.
+// workloads runs the benchmarked cases and variants of the studies' kernels at the papers' sizes. It leaves out the
+// kernel peak, which only measures the machine's limits. It also leaves out the codecs, which come near no limit, and
+// which would have to be simulated in full on each machine.
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {

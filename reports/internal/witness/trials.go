@@ -98,11 +98,13 @@ func WarpSingle() Trial { return warpTile("WarpSingle") }
 // the transform is the benchmark's, and the output tile is at the centre of the image.
 func warpTile(function string) Trial {
 	const (
-		side      = loops.Pitch
-		corner    = (side - loops.BlockSize) / 2 // the tile's first row and column
-		origin    = 0                            // the source buffer's first row and column
-		greys     = 1 << 16                      // the number of values of a pixel
-		tolerance = 545                          // the largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md
+		side   = loops.Pitch
+		corner = (side - loops.BlockSize) / 2 // the tile's first row and column
+		origin = 0                            // the source buffer's first row and column
+		greys  = 1 << 16                      // the number of values of a pixel
+
+		// The largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md.
+		tolerance = 545
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)
