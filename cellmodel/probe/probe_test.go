@@ -164,3 +164,19 @@ func Example() {
 	fmt.Printf("%s: %g %s\n", p.Summary, value, p.Unit)
 	// Output: a loop of 12 instructions with no hint: 30 cycles
 }
+
+func TestADepthBeyondTheQueueAddsNoLatency(t *testing.T) {
+	m := preset(t, "ps3")
+	latencyAt := func(depth int) float64 {
+		ns, err := Stream{SPEs: 1, Size: maxSize, Depth: depth}.Latency(t.Context(), m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return ns
+	}
+	full := latencyAt(m.MFC.QueueDepth)
+	beyond := latencyAt(2 * m.MFC.QueueDepth)
+	if math.Abs(beyond/full-1) > 0.05 {
+		t.Errorf("%.0f ns at twice the queue's depth, and %.0f ns with a full queue", beyond, full)
+	}
+}

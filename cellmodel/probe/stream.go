@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -22,8 +21,8 @@ const (
 type Stream struct {
 	SPEs int
 	Size int // bytes per command
-	// Depth is the number of commands that each SPE keeps in flight, up to 32. With
-	// 0 it never waits, so its queue stays full.
+	// Depth is the number of commands that each SPE keeps in flight, up to 32. With 0, or with more than the
+	// machine's DMA queue holds, the queue stays full.
 	Depth int
 	Put   bool
 	// Partners gives, for each SPE, the number of the SPE whose local store it reads or writes. If Partners is nil,
@@ -44,7 +43,10 @@ func (s Stream) Bandwidth(ctx context.Context, m machine.Machine) (float64, erro
 // Little's law, that is the time per command times the number in flight.
 func (s Stream) Latency(ctx context.Context, m machine.Machine) (float64, error) {
 	ns, err := s.interval(ctx, m)
-	inFlight := cmp.Or(s.Depth, m.MFC.QueueDepth)
+	inFlight := m.MFC.QueueDepth
+	if s.Depth > 0 {
+		inFlight = min(s.Depth, m.MFC.QueueDepth)
+	}
 	return ns * float64(inFlight), err
 }
 
