@@ -199,7 +199,7 @@ func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
 	const shortLoop = 1000
 	in := r.insts[branch]
 	target, direct := object.Target(in, r.Lines[branch].Address)
-	bytesBack := -in.Imm // for a latch, the distance to the loop's head
+	bytesBack := r.Lines[branch].Address - target // for a latch, the distance to the loop's head
 	endsShortLoop := slow.isLatch && bytesBack < shortLoop
 	lead := a.timing.HintDelay - 1 // HintDelay runs to the target's issue, which is one cycle after the branch's
 	place := fmt.Sprintf("at least %d instructions and %d cycles before it", a.timing.HintGap, lead)

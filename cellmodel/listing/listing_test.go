@@ -255,3 +255,13 @@ func ExampleAnalyse() {
 	fmt.Println(loop.Cycles, loop.Bottleneck)
 	// Output: 28 branch penalty
 }
+
+func TestALongLoopsHintIsAdvisedInsideIt(t *testing.T) {
+	for _, latch := range []string{"br", "bra"} {
+		r := analyse(t, "1: .rept 300; il $4,0; .endr; "+latch+" 1b")[0]
+		advice := fmt.Sprint(r.Advice)
+		if !strings.Contains(advice, "put an hbrr at least") {
+			t.Errorf("a loop that ends with %s gets the advice %s", latch, advice)
+		}
+	}
+}
