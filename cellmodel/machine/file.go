@@ -100,6 +100,9 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 				}
 				continue
 			}
+			if err := checkSourced(key, inner); err != nil {
+				return err
+			}
 			value = inner["value"]
 			source, _ = inner["source"].(string) // a source is optional
 		}
@@ -107,6 +110,16 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 			return fmt.Errorf("%s is set twice; keep one", key)
 		}
 		entries[key] = entry{value: fmt.Sprint(value), source: source}
+	}
+	return nil
+}
+
+// checkSourced returns an error if the table that gives key's value holds anything but that value and its source.
+func checkSourced(key string, table map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		if name != "value" && !strings.EqualFold(name, "source") {
+			return fmt.Errorf("%s takes a value and a source, but not %q; move or remove it", key, name)
+		}
 	}
 	return nil
 }

@@ -115,6 +115,13 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestASettingBesideAValueIsRefused(t *testing.T) {
+	_, err := Parse("[spu.dp_stall]\nvalue = 0\nbranch_miss = 3", "ps3")
+	if err == nil || !strings.Contains(err.Error(), "branch_miss") {
+		t.Errorf("got %v, want an error that names branch_miss", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("preset = 'qs20'\n[spu]\ndp_stall = { value = 0 }")
 	f.Add("spes_per_chip = 16\neib.spe_order = '3-x-0'")
