@@ -34,7 +34,8 @@ func Mul[V Floating](a, b V) V {
 	return Cast[V](SiFm(q(a), q(b)))
 }
 
-// Madd returns a*b+c, rounded once. With Short8 factors and an Int4 addend, it multiplies the odd elements.
+// Madd returns a*b+c, rounded once. F and V must be the same floating-point type, or else Short8 and Int4, in which
+// case it multiplies the odd elements.
 func Madd[F Floating | Short8, V Floating | Int4](a, b F, c V) V {
 	switch len(a) {
 	case halfwordLanes:
@@ -143,7 +144,8 @@ func Convts(a Float4, scale int) Int4 { return Cast[Int4](SiCflts(q(a), scale)) 
 // Convtu is like Convts, for unsigned integers.
 func Convtu(a Float4, scale int) Uint4 { return Cast[Uint4](SiCfltu(q(a), scale)) }
 
-// Extend widens the odd elements of an integer vector, or the even ones of a Float4, to the type W: Extend[Int4](a).
+// Extend widens the odd elements of an integer vector, or the even ones of a Float4, to twice their size. W must be the
+// vector of those wider elements: Extend[Int4](a) for a Short8.
 func Extend[W Short8 | Int4 | Llong2 | Double2, V Char16 | Short8 | Int4 | Float4](a V) W {
 	switch {
 	case len(a) == byteLanes:

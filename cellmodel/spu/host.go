@@ -134,6 +134,9 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint
 
 // Readch reads a word from a channel, which is a port through which the SPU reaches its DMA engine, mailboxes and
 // signals. The channel number must be a constant.
+//
+// The host has only the tag status, the inbound mailbox and the decrementer, which does not count down there. Reading
+// a signal or any other channel panics on the host, as does reading an empty Host.Inbox.
 func Readch(channel int) uint32 {
 	switch channel {
 	case rdTagStat:
@@ -148,7 +151,8 @@ func Readch(channel int) uint32 {
 	panic(absent(channel))
 }
 
-// Readchcnt returns how many times a channel can be read or written without blocking.
+// Readchcnt returns how many times a channel can be read or written without blocking. On the host, that is 1 for
+// every channel but the inbound mailbox.
 func Readchcnt(channel int) uint32 {
 	const inboxDepth = 4
 	if channel == rdInMbox {
@@ -157,7 +161,8 @@ func Readchcnt(channel int) uint32 {
 	return 1
 }
 
-// Writech writes word to a channel. The channel number must be a constant.
+// Writech writes word to a channel. The channel number must be a constant. On the host, it panics for any channel but
+// the tag mask, the tag update, the decrementer and the outbound mailboxes.
 func Writech(channel int, word uint32) {
 	switch channel {
 	case wrTagMask:

@@ -99,6 +99,7 @@ func WriteOutMbox(word uint32) { Writech(wrOutMbox, word) }
 func WriteOutIntrMbox(word uint32) { Writech(wrOutIntrMbox, word) }
 
 // ReadSignal1 waits until the first signal-notification register has been written, and returns and clears its value.
+// It panics on the host, which has no signals.
 func ReadSignal1() uint32 { return Readch(rdSigNotify1) }
 
 // ReadSignal2 is like ReadSignal1, for the second signal-notification register.

@@ -67,5 +67,6 @@ func Rlmaskqw[V Vector](a V, bits int) V { return Cast[V](SiRotqmbi(q(a), prefer
 // Rlmaskqwbyte is like Slqwbyte, but shifts right by minus the count.
 func Rlmaskqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiRotqmby(q(a), preferred(bytes))) }
 
-// Rlmaskqwbytebc is like Slqwbytebc, but shifts right by minus the count.
+// Rlmaskqwbytebc shifts the whole quadword right by -bits/8 bytes, rounded up. To shift right by any number of bits n,
+// pass 7-n to it and -n to Rlmaskqw.
 func Rlmaskqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiRotqmbybi(q(a), preferred(bits))) }

@@ -15,6 +15,8 @@ func TestIntrinsicsMeanWhatCSays(t *testing.T) {
 		{Sel(a, b, Maskw(0b1001)), Int4{5, -2, 3, 4}},
 		{Rlmaska(a, -1), Int4{0, -1, 1, 2}},
 		{Rlqwbyte(a, 4), Int4{-2, 3, 4, 1}},
+		{Rlmaskqwbytebc(Uint4{0x10000}, -12), Uint4{1}},
+		{Rlmaskqw(Rlmaskqwbytebc(Uint4{0x10000}, 7-12), -12), Uint4{0x10}},
 		{Insert(9, a, 2), Int4{1, -2, 9, 4}},
 		{Genb(a, b), Int4{0, 1, 0, 1}},
 		{Nmsub(x, x, Splats[Float4](1)), Float4{0, -3, -8, -15}},
