@@ -82,7 +82,8 @@ func (r *Routine) Write(w io.Writer) error {
 	return out.Flush()
 }
 
-// writeLines prints the table of r's instructions and labels, with aligned columns.
+// writeLines prints the table of r's instructions and labels. It aligns the columns itself, because text/tabwriter
+// cannot align some columns to the left and others to the right.
 func (r *Routine) writeLines(out *bufio.Writer) {
 	var rows []row
 	for i := range r.Lines {

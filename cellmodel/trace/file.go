@@ -38,7 +38,8 @@ func (t *Timeline) Save(path string) error {
 	if isChrome {
 		return files.Write(path, t.WriteJSON)
 	}
-	// The writes nest, so that a failure in filling any file leaves all three as they were.
+	// The writes nest, and WriteParaver flushes all three buffers before it returns, so a failure in filling any file
+	// leaves all three as they were.
 	pcfPath, rowPath := paths[1], paths[2]
 	return files.Write(rowPath, func(row io.Writer) error {
 		return files.Write(pcfPath, func(pcf io.Writer) error {
