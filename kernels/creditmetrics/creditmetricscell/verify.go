@@ -18,6 +18,9 @@ func (p *problem) Verify() error {
 	if p.failure != nil {
 		return p.failure
 	}
+	if len(p.losses) != p.simulation.Scenarios {
+		return fmt.Errorf("there are %d losses for %d scenarios", len(p.losses), p.simulation.Scenarios)
+	}
 	factor, err := gonumFactor(p.model.Correlations)
 	if err != nil {
 		return err
