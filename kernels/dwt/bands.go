@@ -55,8 +55,8 @@ type Band struct {
 	Rect        image.Rectangle // columns and rows from the plane's top left; may be empty
 }
 
-// Bands lists the sub-bands that tile a plane covering r: HL, LH and HH of
-// each level from the finest, and then the one LL.
+// Bands lists the sub-bands that tile a plane covering r: HL, LH and HH of each level from the finest, and then the
+// one LL. It lists only the first [Depth] levels, which may be fewer than levels.
 func Bands(r image.Rectangle, levels int) []Band {
 	var bands []Band
 	depth := Depth(r, levels)

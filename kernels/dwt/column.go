@@ -19,7 +19,7 @@ func (p *pass[T]) column() {
 	r := image.Rect(samples.Rect.Min.Y, 0, samples.Rect.Max.Y, 1) // the row
 	firstParity := r.Min.X & 1
 	n := r.Dx()
-	lows := halve(r).Dx()
+	lows := halve(r).Dx() // the number of low-band coefficients
 	mem := p.transposed.take(2 * n)
 	row, coeffs := mem[:n], mem[n:]
 	p.image = Plane[T]{Pix: row, Stride: n, Rect: r}

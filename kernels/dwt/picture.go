@@ -8,7 +8,8 @@ import (
 
 // Picture draws the coefficients of a transformed plane for viewing, each sub-band with its own contrast. LL's
 // range is stretched from black to white. The other bands show magnitude: zero is black, and three times the band's
-// root mean square or more is white. Coefficients that are not finite are black.
+// root mean square or more is white. White is never less than 0.01, so that rounding errors in a flat band stay
+// dark. A flat LL is mid-grey, and coefficients that are not finite are black.
 func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 	if err := cmp.Or(p.check("the plane"), checkLevels(levels)); err != nil {
 		return nil, err

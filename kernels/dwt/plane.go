@@ -81,8 +81,8 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 	return nil
 }
 
-// MaxLossless is the largest magnitude of a sample at which no sum of the 5/3
-// transform can overflow an int32.
+// MaxLossless is a safe bound on samples: if none has a greater magnitude, no sum of the 5/3 transform overflows an
+// int32.
 const MaxLossless = 1 << 26
 
 // HasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.

@@ -32,7 +32,8 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	return m, nil
 }
 
-// parseCorrelations reads the correlation matrix. It refuses a matrix whose labels are not in the portfolio's order.
+// parseCorrelations reads the correlation matrix. It refuses a label that the portfolio has in another position. Labels
+// that the portfolio lacks are ignored: rows and columns are matched to names by position alone.
 func parseCorrelations(s sheet, nameLabels []string, portfolioPath string) (gemm.Matrix, error) {
 	matrix, err := s.square()
 	if err != nil {
@@ -121,8 +122,8 @@ func findColumns(s sheet) (portfolioColumns, []row, error) {
 	return columns, s.rows[1:], nil
 }
 
-// parseNames reads the portfolio, given the ratings' labels. The names' labels are nil if the sheet has none.
-func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels []string, err error) {
+// parseNames reads the portfolio. The names' labels are nil if the sheet has none.
+func parseNames(s sheet, ratingLabels []string) (names []creditmetrics.Name, labels []string, err error) {
 	columns, rows, err := findColumns(s)
 	if err != nil {
 		return nil, nil, err
@@ -130,7 +131,7 @@ func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels [
 	if len(rows) == 0 {
 		return nil, nil, s.errorf("there is no name below the header")
 	}
-	performing := ratings[:len(ratings)-1] // all but default
+	performing := ratingLabels[:len(ratingLabels)-1] // all but default
 	for i, r := range rows {
 		name := creditmetrics.Name{Label: "name " + strconv.Itoa(i+1)}
 		if columns.name >= 0 {

@@ -17,7 +17,7 @@ import (
 const subbands = "subbands"
 
 // open returns the input's dimensions, without reading its samples. If the user gave a file, they come from the file,
-// and open sets the keys to match. Otherwise they come from the keys.
+// and open sets the keys to match. Otherwise they come from the keys. A file with no extension is read as an array.
 func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	switch {
 	case len(p.In) == 0:
@@ -123,7 +123,8 @@ func (p *problem[T]) checkSubbands() error {
 	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
 }
 
-// Save writes the output to path. An image gets 8 bits per sample if they are enough, and otherwise 16.
+// Save writes the output to path. An image gets 8 bits per sample if they are enough, and otherwise 16. Samples that
+// overshoot the image's range by no more than allowedOvershoot are clipped, and any beyond that are an error.
 func (p *problem[T]) Save(path string) error {
 	if !kit.IsImage(path) {
 		return kit.SavePicture(path, p.picture, p.out)

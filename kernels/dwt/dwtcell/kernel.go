@@ -146,7 +146,8 @@ func (p *problem[T]) plane(samples []T, i int) dwt.Plane[T] {
 	return dwt.Plane[T]{Pix: samples[i*p.area():][:p.area()], Stride: p.rect.Dx(), Rect: p.rect}
 }
 
-// Work counts the arithmetic operations that the standard prescribes.
+// Work counts the standard's arithmetic operations at a fixed number per sample and level. The count is nominal for a
+// level of one row or column, which is lifted along one axis only.
 func (p *problem[T]) Work() kernels.Work {
 	// These count the operations on a pair of samples along one axis, which equal those on one sample along both
 	// axes.

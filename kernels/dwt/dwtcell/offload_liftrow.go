@@ -43,7 +43,7 @@ func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	current := p.bandsAt(in, y)
 	p.splitInPlace(samples, current)
 	for step := range p.across.steps() {
-		// The last step for each band also moves that band to the output buffer.
+		// Steps alternate between the bands, so the last two each finish a band, and move it to the output buffer.
 		if step < p.across.steps()-2 {
 			current = p.liftBand(step, current, current)
 		} else {

@@ -60,5 +60,5 @@ func (s *Stage) Samples(plane int) kit.Rect { return s.samples.rect(plane, s.siz
 // Bands is like Samples, for the coefficients in Mallat layout.
 func (s *Stage) Bands(plane int) kit.Rect { return s.bands.rect(plane, s.size) }
 
-// Run does all the levels and returns their time. It overwrites its input.
+// Run does all the levels and returns their time. It may overwrite its input.
 func (s *Stage) Run(ppe *cellmodel.PPE) cellmodel.Region { return s.transform.run(ppe).all }

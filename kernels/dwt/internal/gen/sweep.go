@@ -146,7 +146,7 @@ func (s *sweeper) merge() (trip func()) {
 
 // alongRow sets up a cascade along one row. It returns a function that takes the next vector of pairs through it.
 func (s *sweeper) alongRow() func(t, u vec) (vec, vec) {
-	var last []kept
+	var last []kept // for each step, its u in the previous trip
 	for range s.steps {
 		last = append(last, s.keep(s.w.Zero()))
 	}
