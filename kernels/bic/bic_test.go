@@ -306,3 +306,13 @@ func TestNaNIsRefusedAtEachStep(t *testing.T) {
 	refuses(t, second(Engine{}.Train(t.Context(), faces, pairs, 40)), "5.sfi: the pixel at x=1, y=1 is NaN")
 	refuses(t, second(Engine{}.Project(t.Context(), model, faces)), "5.sfi: the pixel at x=1, y=1 is NaN")
 }
+
+// With the seed 1, the six intrapersonal pairs show only three people, which is too few for the default cutoff.
+func TestASmallStudioDemonstratesWithAnySeed(t *testing.T) {
+	for seed := range uint64(8) {
+		_, err := Studio{People: 6, Shots: 2, Seed: seed}.Demonstrate(t.Context(), Engine{}, 1)
+		if err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}

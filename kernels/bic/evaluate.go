@@ -106,9 +106,12 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 		return Pairs{}, 0, err
 	}
 	eigenvalues := count - 1 // what a cutoff is a percentage of; see Kept
-	spanned := min(directions(pairs.Intra), directions(pairs.Extra), eigenvalues)
-	return pairs, DefaultCutoff * float64(spanned) / float64(eigenvalues), nil
+	spanned := min(pairs.directions(), eigenvalues)
+	return pairs, workableCutoff(spanned, eigenvalues), nil
 }
+
+// directions returns an upper bound on the number of directions of the kind of pair that spans fewer.
+func (p Pairs) directions() int { return min(directions(p.Intra), directions(p.Extra)) }
 
 // directions returns an upper bound on the number of directions that the pairs' differences span. A pair adds no
 // direction if a chain of earlier pairs already joins its two images.

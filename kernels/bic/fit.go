@@ -150,8 +150,7 @@ func checkRank(kind string, values []float64, kept int) error {
 	case kept == 0:
 		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
 	case rank > 0 && rank <= kept:
-		// Suggest the cutoff that keeps CSU's default percentage of the directions that the differences do span.
-		workable := DefaultCutoff * float64(rank) / float64(len(values))
+		workable := workableCutoff(rank, len(values))
 		return fmt.Errorf("too few images to train on: "+
 			"the %s differences span %d directions, and the cutoff keeps %d: "+
 			"add images, or lower the cutoff to %.3g", kind, rank, kept, workable)

@@ -83,13 +83,17 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 		return id, err
 	}
 	// A person's shots differ in only Shots-1 directions.
-	spanned := s.People * (s.Shots - 1)
-	differences := min(DefaultDifferences, max(spanned, minDifferences))
+	offered := s.People * (s.Shots - 1)
+	differences := min(DefaultDifferences, max(offered, minDifferences))
 	pairs, err := DrawPairs(s.List(), differences, s.Seed)
 	if err != nil {
 		return id, err
 	}
-	model, err := e.Train(ctx, faces, pairs, DefaultCutoff)
+	cutoff := float64(DefaultCutoff)
+	if pairs.directions() <= Kept(differences, cutoff) { // Train would refuse; a few random pairs often overlap
+		cutoff = workableCutoff(pairs.directions(), differences-1)
+	}
+	model, err := e.Train(ctx, faces, pairs, cutoff)
 	if err != nil {
 		return id, err
 	}

@@ -28,6 +28,12 @@ func Kept(differences int, cutoff float64) int {
 	return int(spanned * cutoff / 100)
 }
 
+// workableCutoff returns the cutoff that keeps CSU's default percentage of the directions that some differences span,
+// if the subspace has the given number of eigenvalues.
+func workableCutoff(spanned, eigenvalues int) float64 {
+	return DefaultCutoff * float64(spanned) / float64(eigenvalues)
+}
+
 // A Model is a trained classifier. Each subspace has at least one basis vector, and an eigenvalue for each vector.
 type Model struct{ Intra, Extra Subspace }
 
