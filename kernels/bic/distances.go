@@ -52,10 +52,16 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 
 // CheckFolders returns an error if one of dirs cannot take the distances of the named images. A distance file has
 // the same name as its image, so the folder must not hold those images. Nor may it hold the distance files of other
-// images, which Identify would take for part of the same results.
+// images, which Identify would take for part of the same results. No path may be given twice.
 func CheckFolders(names []string, dirs ...string) error {
 	index := indexOf(names)
+	seen := map[string]bool{}
 	for _, dir := range dirs {
+		dir = filepath.Clean(dir) // "" becomes ".", which is where Save would write
+		if seen[dir] {
+			return fmt.Errorf("%s is named for two kinds of distance: give each kind its own folder", dir)
+		}
+		seen[dir] = true
 		// The walk's own errors are ignored: a missing folder holds nothing, and Save reports one that it cannot use.
 		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 			_, listed := index[name]

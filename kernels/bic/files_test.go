@@ -220,3 +220,11 @@ func TestTheFirstReleasesFilesStillAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestDistancesOverwriteNeitherEachOtherNorImages(t *testing.T) {
+	t.Chdir(t.TempDir())
+	faces, list := noise(4, 0)
+	must(t, faces.Save(t.Context(), "."))
+	refuses(t, CheckFolders(list.Names(), "ML", "./ML/"), "its own folder")
+	refuses(t, CheckFolders(list.Names(), "", "MAP"), "would overwrite the image")
+}
