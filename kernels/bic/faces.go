@@ -36,12 +36,16 @@ type Face struct {
 type Faces []Face
 
 // pixels returns the number of pixels in each face. It fails if there are no faces or too many, if their sizes
-// differ, or if a pixel is not finite.
+// differ or exceed MaxPixels, or if a pixel is not finite.
 func (faces Faces) pixels() (int, error) {
 	if len(faces) == 0 || len(faces) > MaxImages {
 		return 0, fmt.Errorf("cannot work on %d images: give 1 to %d", len(faces), MaxImages)
 	}
 	first := faces[0]
+	if len(first.Pixels) > MaxPixels {
+		return 0, fmt.Errorf("%s has %d pixels, over the limit of %d: scale the images down",
+			first.Name, len(first.Pixels), MaxPixels)
+	}
 	for _, f := range faces {
 		if f.Width != first.Width || f.Height != first.Height {
 			return 0, fmt.Errorf("%s is %d x %d, but %s is %d x %d: preprocess all the images alike",

@@ -228,3 +228,11 @@ func TestDistancesOverwriteNeitherEachOtherNorImages(t *testing.T) {
 	refuses(t, CheckFolders(list.Names(), "ML", "./ML/"), "its own folder")
 	refuses(t, CheckFolders(list.Names(), "", "MAP"), "would overwrite the image")
 }
+
+func TestAFaceOverMaxPixelsIsRefused(t *testing.T) {
+	faces := Faces{{Name: "a.sfi", Width: MaxPixels + 1, Height: 1, Pixels: make([]float32, MaxPixels+1)}}
+	dir := t.TempDir()
+	must(t, faces.Save(t.Context(), dir))
+	refuses(t, second(ReadFaces(t.Context(), dir, []string{"a.sfi"})), "scale the images down")
+	refuses(t, second(Engine{}.Project(t.Context(), Model{}, faces)), "scale the images down")
+}
