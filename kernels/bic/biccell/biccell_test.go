@@ -103,3 +103,13 @@ func TestVerifyRejectsAMixOfEigenvectors(t *testing.T) {
 		t.Error("the sum of two eigenvectors passes for the first")
 	}
 }
+
+// A turn by 1e-5 changes both the length and the cosine by less than the tolerance.
+func TestVerifyRejectsASlightlyTurnedEigenvector(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/differences=5/case=train", kernels.Options{}).(*problem)
+	basis := p.model.Intra.Basis
+	floats.AddScaled(basis.Col(0), 1e-5, basis.Col(1))
+	if p.Verify() == nil {
+		t.Error("an eigenvector with five right digits passes")
+	}
+}

@@ -82,8 +82,26 @@ func compare(got, want bic.Subspace) error {
 		if !(math.Abs(math.Abs(cosine)-1) <= tolerance) {
 			return fmt.Errorf("eigenvector %d is at a cosine of %g to the right one", j, cosine)
 		}
+		// The cosine sees only the square of a small error, so test the error itself too. An error in the matrix moves
+		// an eigenvector by about that error divided by the eigenvalue's gap.
+		aligned := floats.ScaleTo(make([]float64, len(vector)), math.Copysign(1, cosine), vector)
+		distance := floats.Distance(aligned, want.Basis.Col(j), 2)
+		if !(distance*gap(want.Values, j) <= tolerance*want.Values[0]) {
+			return fmt.Errorf("eigenvector %d is off by %.2g", j, distance)
+		}
 	}
 	return nil
+}
+
+// gap returns the distance from eigenvalue j to the nearest other one, counting the zero that a subspace leaves out.
+func gap(values []float64, j int) float64 {
+	nearest := values[j]
+	for k, other := range values {
+		if k != j {
+			nearest = min(nearest, math.Abs(other-values[j]))
+		}
+	}
+	return nearest
 }
 
 // Disagreement returns the largest relative difference between two sets of distances, or infinity if their sizes
