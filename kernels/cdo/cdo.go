@@ -37,12 +37,13 @@ func (p Pool) valid() bool {
 }
 
 // A Tranche bears the part of the pool's losses that lies between Attach and Detach. Both are fractions of the pool's
-// notional, and Attach must be the smaller.
+// notional, from 0 to 1, and Attach must be the smaller.
 type Tranche struct{ Attach, Detach float64 }
 
 // Loss returns the fraction of the tranche that is lost when the given fraction of the pool is lost.
 func (t Tranche) Loss(pool float64) float64 {
-	if !(t.Attach < t.Detach) {
+	valid := 0 <= t.Attach && t.Attach < t.Detach && t.Detach <= 1 // false for a NaN
+	if !valid {
 		return math.NaN()
 	}
 	share := (pool - t.Attach) / (t.Detach - t.Attach)

@@ -78,11 +78,11 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 }
 
 func TestANumberOutOfRangeGivesNaN(t *testing.T) {
-	for field := range 4 {
-		for _, bad := range []float64{math.NaN(), math.Inf(1), 1.5} {
+	for field := range 5 {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), 1.5, -0.5} {
 			p := Pool{Defaults: []float64{0.1, 0.1}, Correlation: 0.3, Recovery: 0.4}
 			tranches := []Tranche{{Attach: 0, Detach: 1}}
-			fields := []*float64{&p.Defaults[1], &p.Correlation, &p.Recovery, &tranches[0].Attach}
+			fields := []*float64{&p.Defaults[1], &p.Correlation, &p.Recovery, &tranches[0].Attach, &tranches[0].Detach}
 			*fields[field] = bad
 			s := rng.Simulation{Paths: 1000}
 			losses := []float64{
