@@ -16,7 +16,7 @@ const minDifferences = 3
 // A Subspace is a Gaussian model of difference images.
 type Subspace struct {
 	Mean   []float64   // the mean difference image
-	Values []float64   // the eigenvalues of XᵀX, largest first, where X holds the centred differences
+	Values []float64   // the eigenvalues of XᵀX but the least, largest first; X holds the centred differences
 	Basis  gemm.Matrix // the unit eigenvectors for the largest Values, one in each column
 	Cutoff float64     // the percentage of the vectors that training kept
 }

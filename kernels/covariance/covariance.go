@@ -19,7 +19,7 @@ import (
 )
 
 // Mean returns the mean of x as R computes it. A second pass corrects the rounding error of the first, so a
-// constant column gives exactly that constant.
+// constant column gives exactly that constant. The mean is infinite if the sum overflows.
 func Mean(x []float64) float64 {
 	mean := meanAbove(x, 0)
 	if math.IsInf(mean, 0) { // the correction would make it NaN

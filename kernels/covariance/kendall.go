@@ -37,7 +37,8 @@ func sign(x, y float64) int {
 
 // Kendall returns cov(x, method = "kendall"): for two items, the sum over all
 // ordered pairs of samples of the product of the signs of their differences. A tie
-// adds nothing, and nothing divides the sum; Kendall's τ-b is c[i,j]/√(c[i,i]·c[j,j]).
+// adds nothing, and nothing divides the sum. If no sample is missing, Kendall's τ-b
+// is c[i,j]/√(c[i,i]·c[j,j]).
 //
 // It takes time n log n for each pair of items, on up to threads threads (one per
 // core when threads <= 0).

@@ -44,6 +44,7 @@ var increments = func() (table [fanOut]node) {
 	return table
 }()
 
+// add makes a position a member. It must not be one already, or the tree would count it twice.
 func (s *rankSet) add(position int32) {
 	child := uint32(position) / wordBits
 	bit := uint32(position) % wordBits
