@@ -251,3 +251,12 @@ func TestNaNReachesOnlyItsRowAndColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestAViewCannotReachPastItsLastColumn(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("column 2 of a view of two columns can be set")
+		}
+	}()
+	New(4, 4).Slice(0, 4, 0, 2).Set(0, 2, 1)
+}

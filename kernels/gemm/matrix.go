@@ -45,7 +45,9 @@ func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 	}
 	s := Matrix{Rows: i1 - i0, Cols: j1 - j0, Stride: m.Stride}
 	if s.Rows > 0 && s.Cols > 0 {
-		s.Data = m.Data[i0+j0*m.Stride : i1+(j1-1)*m.Stride]
+		start := i0 + j0*m.Stride
+		end := i1 + (j1-1)*m.Stride
+		s.Data = m.Data[start:end:end] // with spare capacity, Col could reach m's next column
 	}
 	return s
 }
