@@ -135,8 +135,28 @@ func TestVerifyNoticesAWrongElement(t *testing.T) {
 		}
 	}
 	huge, tiny := []float64{1e200, 1}, []float64{0, 1e200}
-	if !plausible(1e200, huge, tiny) || plausible(2e200, huge, tiny) {
+	if !plausible(1e200, huge, tiny, 0) || plausible(2e200, huge, tiny, 0) {
 		t.Error("a sum that cannot overflow is misjudged")
+	}
+}
+
+// The SPU's allowance for denormal numbers would hide the whole of these products.
+func TestVerifyOnTheHostAllowsNoFlushing(t *testing.T) {
+	for _, operands := range []struct{ a, b []float64 }{
+		{a: []float64{1e-310, 1e-310}, b: []float64{1e300, 1e300}},
+		{a: []float64{1e308, 1}, b: []float64{0, 3}},
+	} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/m=1/n=1/k=2", kernels.Options{}).(*problem)
+		copy(p.a.Data, operands.a)
+		copy(p.b.Data, operands.b)
+		p.c.Set(0, 0, floats.Dot(operands.a, operands.b))
+		if err := p.Verify(); err != nil {
+			t.Errorf("%v: the right product gives %v", operands, err)
+		}
+		p.c.Set(0, 0, 0)
+		if p.Verify() == nil {
+			t.Errorf("%v: 0 passes", operands)
+		}
 	}
 }
 

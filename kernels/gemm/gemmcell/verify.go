@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	epsilon  = 0x1p-53   // the unit roundoff of a float64
-	denormal = 0x1p-1022 // the SPU reads and writes any smaller magnitude as zero
+	epsilon = 0x1p-53 // the unit roundoff of a float64
 
 	// checkedTerms is the most multiply-adds that verification asks of gonum. They take about half a second.
 	checkedTerms = 1 << 30
@@ -39,12 +38,22 @@ func (p *problem) Verify() error {
 	return p.verify(max(checkedTerms/termsPerColumn, 1))
 }
 
+// leastMagnitude returns the smallest magnitude that the machine does not treat as zero. The host has denormal
+// numbers, but the SPU flushes them to zero, both as operands and as results.
+func (p *problem) leastMagnitude() float64 {
+	const leastNormal = 0x1p-1022
+	if p.OnHost() {
+		return math.SmallestNonzeroFloat64
+	}
+	return leastNormal
+}
+
 // verify compares C with gonum's product, of which it computes at most the given number of columns. If B has more
 // columns, verify multiplies A by weighted sums of B's columns, and compares the result with the same weighted sums
 // of C's columns.
 //
 // Any order of summation is within k·ε·|a|·|b| of the exact dot product of a and b, so two orders differ by at most
-// twice that bound. The tolerance also allows for the denormal numbers that the SPU flushes to zero.
+// twice that bound. The tolerance also allows for underflow.
 func (p *problem) verify(columns int) error {
 	a := p.a // the rows of the left operand, as columns
 	if !p.transposed {
@@ -66,16 +75,17 @@ func (p *problem) verify(columns int) error {
 	// Gonum's matrices are row-major, so it sees each matrix transposed, and want is Cᵀ.
 	var want mat.Dense
 	want.Mul(mat.NewDense(b.Cols, p.k, b.Data), mat.NewDense(p.m, p.k, a.Data).T())
+	least := p.leastMagnitude()
 	for j, normB := range normsB {
 		for i, got := range c.Col(j) {
 			expected := want.At(j, i)
 			scale := normsA[i] * normB // bounds every partial sum
-			// Each weighted column can lose a denormal result, and a denormal factor from either operand.
-			flushed := maxWeight * float64(summed) * denormal * (1 + normsA[i] + normB)
-			tolerance := errorBound(p.k, summed, epsilon*scale+flushed)
+			// Each weighted column can lose a result to underflow, and likewise a factor from either operand.
+			underflow := maxWeight * float64(summed) * least * (1 + normsA[i] + normB)
+			tolerance := errorBound(p.k, summed, epsilon*scale+underflow)
 			agrees := math.Abs(got-expected) <= tolerance
 			if !finite(2 * scale) { // the sum may come near overflow, or an operand is not finite
-				agrees = plausible(got, a.Col(i), b.Col(j))
+				agrees = plausible(got, a.Col(i), b.Col(j), least)
 			}
 			if agrees {
 				continue
@@ -125,21 +135,21 @@ func fold(m gemm.Matrix, columns int) gemm.Matrix {
 }
 
 // plausible reports whether got is an acceptable dot product of a and b, when they may hold NaN or infinity or the
-// sum may overflow.
-func plausible(got float64, a, b []float64) bool {
+// sum may overflow. The machine treats a magnitude below least as zero.
+func plausible(got float64, a, b []float64, least float64) bool {
 	var sum float64
-	var bound float64   // on every partial sum, in any order
-	var flushed float64 // the most that flushing denormals can lose
+	var bound float64     // on every partial sum, in any order
+	var underflow float64 // the most that underflow can lose
 	for l := range a {
 		if !finite(a[l]) || !finite(b[l]) {
 			return !finite(got)
 		}
 		sum += a[l] * b[l]
 		bound += math.Abs(a[l] * b[l])
-		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
+		underflow += least * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
 	// Each of the two computations rounds a term once as a product, and at most once for each term added.
-	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*flushed
+	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*underflow
 	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
 	return !finite(2*bound) || math.Abs(got-sum) <= tolerance
 }
