@@ -36,8 +36,10 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// A Plan holds the twiddle factors for transforms of one size, and takes a
-// little more memory than one input. It is safe for concurrent use.
+// A Plan holds the twiddle factors for transforms of one size. A large plan takes
+// one to one and a half times the memory of an input. For some sizes, each call in
+// progress also borrows scratch space, which is somewhat larger than the input.
+// A Plan is safe for concurrent use.
 type Plan struct {
 	n      int
 	whole  [directions]wholeFunc // by direction, for a size that needs no passes

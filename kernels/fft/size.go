@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// MaxSize is the longest transform. Its plan takes a little over 1 GiB.
+// MaxSize is the longest transform. Its input takes 1 GiB, and its plan somewhat more.
 const MaxSize = 1 << 27
 
 // Factors returns the prime factors of n in ascending order, none for 1. If this package cannot transform n points,

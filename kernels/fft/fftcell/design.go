@@ -68,7 +68,7 @@ func (p *problem) newBlocking() (*blocking, error) {
 
 // blockRange returns the range of block sizes to try, in butterflies. Unless the key block gives a size, the largest
 // size follows the authors' rule: the buffers hold an SPE's whole share, but take no more than a quarter of the local
-// store.
+// store. A block is always at least one vector.
 func (p *problem) blockRange(share int) (smallest, largest int) {
 	if p.Value("block") != auto {
 		return p.Int("block"), p.Int("block")

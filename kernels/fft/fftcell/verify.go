@@ -80,7 +80,8 @@ func (p *problem) sampleAgrees() bool {
 }
 
 // roundTrips reports whether the opposite transform of the result gives the signal back. A transform preserves
-// relative error in the norm, so this test detects a wrong point as reliably as compare does.
+// relative error in the norm, so this test detects a wrong point as reliably as compare does, unless the opposite
+// transform has a fault that undoes it. sampleAgrees does not depend on that transform.
 func (p *problem) roundTrips() bool {
 	back := make([]complex64, p.n)
 	if p.undo(back, p.result) != nil {

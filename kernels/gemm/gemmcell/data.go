@@ -70,7 +70,8 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
 }
 
-// checkRange refuses operands so small that the SPU, which treats denormal numbers as zero, would lose digits.
+// checkRange refuses operands whose largest magnitudes are so small that the SPU, which treats denormal numbers as
+// zero, would lose digits. Tiny elements beside larger ones are accepted.
 func (p *problem) checkRange() error {
 	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
 	if p.OnHost() {
