@@ -54,7 +54,7 @@ func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
 //	a/d = (a * m) >> shift, where m = ceil(2^shift / d)
 //
 // The formula is exact if (m*d - 2^shift) * largest < 2^shift. The smallest shift that works gives the cheapest
-// product.
+// product. The divisor must not be zero.
 func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64) *ir.Value {
 	d := uint64(divisor)
 	if bits.OnesCount32(divisor) == 1 {

@@ -118,7 +118,8 @@ func (b *Builder) Get(x *Variable) *Value { return b.New(Value{Op: Get, Variable
 func (b *Builder) Set(x *Variable, v *Value) { b.New(Value{Op: Set, Variable: x, Args: []*Value{v}}) }
 
 // New adds a copy of v to the block, at the builder's source position, and returns the value that the caller must use.
-// If v folds to something simpler, or an earlier value computes the same, New returns that value and adds no copy.
+// If v folds to something simpler, New returns that value and adds no copy. During [Func.Rewrite] it likewise returns
+// an earlier value that computes the same.
 func (b *Builder) New(v Value) *Value {
 	v.Pos = b.Pos
 	v.Range = AnyWord

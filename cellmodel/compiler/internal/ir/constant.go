@@ -2,7 +2,10 @@ package ir
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A constantKey has the fields of Value that tell constants apart.
@@ -74,6 +77,25 @@ func (f *Func) Words(words ...uint32) *Value {
 	return f.Quad(bytes)
 }
 
+// Decode returns the constant that the load m would read from the start of data. A doubleword is repeated in both
+// halves of the result.
+func (f *Func) Decode(data []byte, m Memory) *Value {
+	switch m.Size {
+	case isa.Quadword:
+		return f.Quad([16]byte(data))
+	case Doubleword:
+		return f.Quad([16]byte(slices.Repeat(data[:Doubleword], 2)))
+	}
+	var word [Word]byte
+	copy(word[:], data[:m.Size])
+	n := binary.BigEndian.Uint32(word[:])
+	unused := WordBits - ByteBits*m.Size
+	if m.Signed() {
+		return f.Const(int32(n) >> unused)
+	}
+	return f.Const(int32(n >> unused))
+}
+
 // Address returns the constant pointer to the byte at offset in o.
 func (f *Func) Address(o *Object, offset int) *Value {
 	return f.constant(constantKey{op: Address, object: o, n: int32(offset)})
@@ -91,6 +113,13 @@ func (f *Func) Import(v *Value) *Value {
 		key.bytes = *v.Bytes
 	}
 	return f.constant(key)
+}
+
+// Log2 returns n and true if v is the constant 1<<n, taken as unsigned. Otherwise its second result is false.
+func (v *Value) Log2() (int32, bool) {
+	word := uint32(v.Int)
+	isPower := v.Op == Const && bits.OnesCount32(word) == 1
+	return int32(bits.TrailingZeros32(word)), isPower
 }
 
 // Contents returns the bytes of a Const or a Quad.

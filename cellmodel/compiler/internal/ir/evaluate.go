@@ -11,7 +11,7 @@ func mask(holds bool) int32 {
 	return 0
 }
 
-// Evaluate returns the result of an operation on two words. For a division by zero, it returns zero.
+// Evaluate returns the result of op, for which [Op.IsBinary] must be true. For a division by zero, it returns zero.
 func Evaluate(op Op, x, y int32) int32 {
 	ux, uy := uint32(x), uint32(y)
 	if y == 0 && op.Divides() {

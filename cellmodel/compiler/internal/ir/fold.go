@@ -1,9 +1,7 @@
 package ir
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -151,13 +149,6 @@ func (b *Builder) foldSub(x, y *Value) *Value {
 	return nil
 }
 
-// Log2 returns n and true if v is the constant 1<<n, taken as unsigned. Otherwise its second result is false.
-func (v *Value) Log2() (int32, bool) {
-	word := uint32(v.Int)
-	isPower := v.Op == Const && bits.OnesCount32(word) == 1
-	return int32(bits.TrailingZeros32(word)), isPower
-}
-
 // foldProduct folds a multiplication, a quotient or a remainder.
 func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 	shift, isPower := y.Log2()
@@ -185,13 +176,6 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// KeepsAllOf reports whether n&mask is certain to equal n for every n in r.
-func KeepsAllOf(mask int32, r Range) bool {
-	width := bits.Len64(uint64(r.Max))
-	used := (int32(1) << width) - 1 // the bits that a number of the range may have
-	return mask == -1 || (r.Natural() && (mask&used) == used)
-}
-
 func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 	switch {
 	case x == y && op == Xor:
@@ -200,11 +184,13 @@ func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 		return x
 	case y.Op != Const:
 		return b.foldRotation(op, x, y)
-	case op != And && y.Int == 0, op == And && KeepsAllOf(y.Int, x.Range):
+	case op != And && y.Int == 0: // x | 0 or x ^ 0
+		return x
+	case op == And && KeepsAllOf(y.Int, x.Range):
 		return x
 	case op == Or && y.Int == -1:
 		return y
-	case x.hasConst(op):
+	case x.hasConst(op): // (a op m) op n
 		return b.WithConst(op, x.Args[0], Evaluate(op, x.Args[1].Int, y.Int))
 	case op == And && x.Op == SignExtend && (y.Int&^LowBytes(int(x.Int))) == 0: // the mask drops the extension
 		return b.Op(And, x.Args[0], y)
@@ -246,10 +232,10 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 		return b.Const(0)
 	case n != count.Int:
 		return b.WithConst(op, x, n)
-	case x.hasConst(op):
+	case x.hasConst(op): // two shifts of one kind
 		total := n + (x.Args[1].Int & countMask)
 		return b.WithConst(op, x.Args[0], min(total, WordBits))
-	case op == Shl && x.hasConst(Mul):
+	case op == Shl && x.hasConst(Mul): // (a * m) << n
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
 	}
 	return nil
@@ -302,6 +288,7 @@ func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
 	case op == Eq && y.Is(0) && x.Range == TruthValues:
 		return b.Not(x)
 	case op == Eq && y.Op == Const && x.Op == Select && x.Args[1].Op == Const && x.Args[2].Op == Const:
+		// Comparing a choice between two constants with a third: both comparisons below fold to constants.
 		return b.Select(x.Args[0], b.Op(Eq, x.Args[1], y), b.Op(Eq, x.Args[2], y))
 	}
 	return nil
@@ -340,7 +327,7 @@ func (b *Builder) foldSelect(v *Value) *Value {
 	case x.Is(-1):
 		return b.Op(Or, condition, y)
 	case x.hasConst(Add) && x.Args[0] == y && x.Args[1].Is(1):
-		return b.Op(Sub, y, condition) // since true is -1
+		return b.Op(Sub, y, condition) // chooses between y+1 and y, since true is -1
 	}
 	return nil
 }
@@ -357,29 +344,6 @@ func (b *Builder) foldJoin(high, low *Value) *Value {
 	return nil
 }
 
-// Decode returns the constant that the load m would read from the start of data. A doubleword is repeated in both
-// halves of the result.
-func (f *Func) Decode(data []byte, m Memory) *Value {
-	switch m.Size {
-	case isa.Quadword:
-		return f.Quad([16]byte(data))
-	case Doubleword:
-		return f.Quad([16]byte(slices.Repeat(data[:Doubleword], 2)))
-	}
-	var word [Word]byte
-	copy(word[:], data[:m.Size])
-	n := binary.BigEndian.Uint32(word[:])
-	unused := WordBits - ByteBits*m.Size
-	if m.Signed() {
-		return f.Const(int32(n) >> unused)
-	}
-	return f.Const(int32(n >> unused))
-}
-
-// PreferredOffset returns the byte of a register at which a scalar of size bytes starts. A byte or a halfword is
-// right-aligned in the first word, and anything larger starts at byte 0. This position is the scalar's preferred slot.
-func PreferredOffset(size int) int { return max(Word-size, 0) }
-
 func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	if bytes, ok := quad.Contents(); ok {
 		return b.Decode(bytes[offset:], m)
@@ -388,10 +352,12 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	case m.Size == Doubleword && offset == 0: // already in its preferred slot
 		return quad
 	case quad.Op == Join && m.Size == Word:
-		return quad.Args[(offset/Word)%len(quad.Args)] // a Join repeats its doubleword in both halves
-	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset:
+		// Only the first eight bytes of a Join are defined. For the others, this gives what package emit would: a
+		// second copy of the doubleword.
+		return quad.Args[(offset%Doubleword)/Word]
+	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset: // a different element
 		return b.Extract(quad.Args[0], offset, m)
-	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= Word:
+	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= Word: // the same element, with no extension
 		return quad.Args[1]
 	}
 	return nil

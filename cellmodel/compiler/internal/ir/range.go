@@ -33,6 +33,13 @@ func (r Range) Join(other Range) Range { return Range{min(r.Min, other.Min), max
 // Natural reports whether the range has no negative number.
 func (r Range) Natural() bool { return r.Min >= 0 }
 
+// KeepsAllOf reports whether n&mask is certain to equal n for every n in r.
+func KeepsAllOf(mask int32, r Range) bool {
+	width := bits.Len64(uint64(r.Max))
+	used := (int32(1) << width) - 1 // the bits that a number of the range may have
+	return mask == -1 || (r.Natural() && (mask&used) == used)
+}
+
 // RangeOfSize returns the range of an integer of 1, 2 or 4 bytes.
 func RangeOfSize(size int, signed bool) Range {
 	switch {

@@ -28,6 +28,10 @@ const (
 	WordBits = ByteBits * Word
 )
 
+// PreferredOffset returns the byte of a register at which a scalar of size bytes starts. A byte or a halfword is
+// right-aligned in the first word, and anything larger starts at byte 0. This position is the scalar's preferred slot.
+func PreferredOffset(size int) int { return max(Word-size, 0) }
+
 // An Op is the operation of a value. The comment on each constant says what the value computes, in terms of the fields
 // of [Value]. The order of the constants matters: the methods of Op and Value test for ranges of them.
 type Op uint8
@@ -64,7 +68,7 @@ const (
 
 	Select  // the second argument if the first is true, else the third
 	Expect  // the argument, a truth value, with a hint that it usually equals Int
-	Join    // a doubleword from its upper and lower words
+	Join    // a doubleword from its upper and lower words; the register's other eight bytes are arbitrary
 	Extract // the element of a quadword at byte Int, with the size and sign of Memory
 	Insert  // the first argument with its element at byte Int, of Memory's size, replaced by the second
 	Machine // the result of the SPU instruction Inst, whose immediate is Int (but see LateImmediate)
