@@ -378,7 +378,14 @@ func (b *Builder) foldInsert(v *Value) *Value {
 // read a pointer is not folded, since pointers get their values only when the program is linked.
 func (b *Builder) foldLoad(v *Value) *Value {
 	p := v.Args[0]
-	if p.Op != Address || !p.Object.ReadOnly || p.Int < 0 || int(p.Int)+v.Memory.Size > p.Object.Size {
+	if p.Op != Address || !p.Object.ReadOnly {
+		return nil
+	}
+	offset := int(p.Int)
+	if v.Memory.Raw {
+		offset &^= isa.Quadword - 1
+	}
+	if offset < 0 || offset+v.Memory.Size > p.Object.Size {
 		return nil
 	}
 	symbol := p.Object.Symbol
@@ -386,7 +393,7 @@ func (b *Builder) foldLoad(v *Value) *Value {
 		return nil
 	}
 	var data [16]byte // the bytes beyond the end of symbol.Data are zero
-	start := min(int(p.Int), len(symbol.Data))
+	start := min(offset, len(symbol.Data))
 	copy(data[:], symbol.Data[start:])
 	return b.Decode(data[:], v.Memory)
 }
