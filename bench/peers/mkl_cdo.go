@@ -72,11 +72,12 @@ func cdoCase(names, paths int) duel.Case {
 					(*C.double)(&frequencies[0]))
 			},
 			Check: func() error {
-				var loss float64 // the tranche's, summed over the peer's paths
+				var losses rng.Moments // the tranche's, on the peer's paths
 				for defaults, frequency := range frequencies {
-					loss += frequency * tranches[0].Loss(float64(defaults)*pool.LossPerDefault())
+					loss := tranches[0].Loss(float64(defaults) * pool.LossPerDefault())
+					losses.Merge(rng.Moments{Count: frequency, Mean: loss})
 				}
-				return agreeByChance(ours[0], loss/float64(paths))
+				return duel.AgreeByChance(ours[0], losses.Estimate())
 			},
 		}
 	}

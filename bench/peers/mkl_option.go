@@ -75,13 +75,18 @@ func optionCase(method rng.Method, paths int) duel.Case {
 	asset, cash := o.Terms()
 	setup := func(int) duel.Pair {
 		var ours rng.Estimate
-		var sums [2]C.double // of the payoffs and of their squares; the second only makes the work equal to ours
+		var sums [2]C.double // of the payoffs and of their squares
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
 			Theirs: func(calls int) {
 				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash), C.float(o.Width()), &sums[0])
 			},
-			Check: func() error { return agreeByChance(ours, float64(sums[0])/float64(paths)) },
+			Check: func() error {
+				sum, squares := float64(sums[0]), float64(sums[1])
+				mean := sum / float64(paths)
+				payoffs := rng.Moments{Count: float64(paths), Mean: mean, Spread: squares - sum*mean}
+				return duel.AgreeByChance(ours, payoffs.Estimate())
+			},
 		}
 	}
 	return duel.Case{Name: fmt.Sprintf("case=%v/paths=%d", method, paths), Threads: []int{1}, Setup: setup}

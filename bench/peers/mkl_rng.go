@@ -29,6 +29,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 	"github.com/cellbench/cellbench/kernels/rng"
@@ -95,18 +96,29 @@ func normalsCase(method rng.Method) duel.Case {
 				}
 			}),
 			Theirs: duel.Fastest(way(C.VSL_RNG_METHOD_GAUSSIAN_ICDF), way(C.VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2)),
-			Check:  func() error { return agreeByChance(meanSquare(ours), meanSquare(theirs).Mean) },
+			Check:  func() error { return agreeInMoments(ours, theirs) },
 			Close:  func() { C.vslDeleteStream(&stream) },
 		}
 	}
 	return duel.Case{Name: fmt.Sprintf("case=%v/n=%d", method, n), Paper: true, Threads: []int{1}, Setup: setup}
 }
 
-// meanSquare estimates the variance, which should be 1.
-func meanSquare(variates []float32) rng.Estimate {
+// agreeInMoments returns an error unless two samples agree in their first four moments, which measure the mean, the
+// variance, the skew and the weight of the tails.
+func agreeInMoments(ours, theirs []float32) error {
+	for order := 1; order <= 4; order++ {
+		if err := duel.AgreeByChance(moment(ours, order), moment(theirs, order)); err != nil {
+			return fmt.Errorf("moment %d: %w", order, err)
+		}
+	}
+	return nil
+}
+
+// moment estimates the mean of the variates raised to the power order.
+func moment(variates []float32, order int) rng.Estimate {
 	var m rng.Moments
 	for _, z := range variates {
-		m.Add([]float64{float64(z * z)})
+		m.Add([]float64{math.Pow(float64(z), float64(order))})
 	}
 	return m.Estimate()
 }

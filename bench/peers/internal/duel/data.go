@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 // Aligned returns n zeros that start on a cache line, as the peers' own
@@ -66,4 +67,17 @@ func AgreeUpToSign(ours, theirs []float64, tolerance float64) error {
 		return nil
 	}
 	return Agree(ours, theirs, tolerance)
+}
+
+// AgreeByChance returns an error if two Monte Carlo estimates differ by more than chance explains. The estimates must
+// come from independent samples of equal size, so that their standard errors should be nearly equal. The smaller one
+// sets the tolerance, because a wild value in a sample raises the standard error as much as it moves the mean.
+func AgreeByChance(ours, theirs rng.Estimate) error {
+	errorOfDifference := math.Sqrt2 * min(ours.StandardError, theirs.StandardError)
+	const deviations = 6
+	if !(math.Abs(ours.Mean-theirs.Mean) <= deviations*errorOfDifference) {
+		return fmt.Errorf("the mean is %g ± %g here and %g ± %g in the peer",
+			ours.Mean, ours.StandardError, theirs.Mean, theirs.StandardError)
+	}
+	return nil
 }

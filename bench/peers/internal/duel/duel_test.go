@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
@@ -55,6 +57,25 @@ func TestAgreeUpToSignAllowsNoOtherScale(t *testing.T) {
 		err := AgreeUpToSign(ours, c.theirs, 1e-9)
 		if (err == nil) != c.agrees {
 			t.Errorf("%v and %v: got error %v, want agreement to be %v", ours, c.theirs, err, c.agrees)
+		}
+	}
+}
+
+func TestAgreeByChanceRejectsAWildValue(t *testing.T) {
+	estimate := func(sample []float64) rng.Estimate {
+		var m rng.Moments
+		m.Add(sample)
+		return m.Estimate()
+	}
+	ours := Random[float64](1000, 1)
+	theirs := Random[float64](1000, 2)
+	if err := AgreeByChance(estimate(ours), estimate(theirs)); err != nil {
+		t.Errorf("two samples of one distribution: %v", err)
+	}
+	for _, wild := range []float64{1e6, math.Inf(1), math.NaN()} {
+		ours[0] = wild
+		if AgreeByChance(estimate(ours), estimate(theirs)) == nil {
+			t.Errorf("a sample that holds %g is accepted", wild)
 		}
 	}
 }
