@@ -88,12 +88,12 @@ type linker struct {
 	functions, variables []*Symbol
 	seen                 map[*Symbol]bool // the symbols that collect has visited or must skip
 	layouts              map[*Symbol]*layout
-	named                map[string]int // how many symbols have each name
+	named                map[string]bool // the names in Symbols
 }
 
 // Link lays out the entry functions with everything that they refer to, and returns a routine for each entry.
 func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
-	l := &linker{Module: m, layouts: map[*Symbol]*layout{}, named: map[string]int{}}
+	l := &linker{Module: m, layouts: map[*Symbol]*layout{}, named: map[string]bool{}}
 	l.Faults = map[int]string{}
 	l.seen = map[*Symbol]bool{&m.stackTop: true, &m.stackLimit: true}
 	for _, s := range entries {
@@ -203,10 +203,10 @@ func (l *linker) addToLinkage(s *Symbol) {
 		return
 	}
 	name := s.Name
-	l.named[name]++
-	if n := l.named[name]; n > 1 {
-		name += "." + strconv.Itoa(n)
+	for n := 2; l.named[name]; n++ {
+		name = s.Name + "." + strconv.Itoa(n)
 	}
+	l.named[name] = true
 	l.Symbols = append(l.Symbols, Address{Name: name, Offset: s.address})
 }
 
