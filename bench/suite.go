@@ -53,8 +53,8 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 	return Catalogue.Expand(kernels.SplitName(pattern), machineFile)
 }
 
-// Check returns an error if the description of any kernel has a mistake that would keep its experiments from being
-// named or run.
+// Check returns an error if two kernels share a name, or if a kernel has no Prepare, has a word that cannot be part of
+// a name, or has a default that is not valid. It does not check the entries' Benchmarks or Small.
 func (s Suite) Check() error {
 	seen := map[string]bool{}
 	for _, entry := range s {

@@ -96,7 +96,7 @@ func (s *SPE) isIntact(ls LS, r *asm.Routine) bool {
 // Call runs a routine and returns the preferred (leftmost) word of its result, or 0 if it has none.
 //
 // In fast mode it fails with [ErrNeedsData] if the routine's time or result depends on anything but its shape arguments
-// (see [asm.Builder.Shape]). Use [SPE.CallOn] for such routines.
+// (see [asm.Builder.Shape]). Use [SPE.CallOn] for such routines. A routine that uses channels runs only in exact mode.
 func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, args...) }
 
 // CallOn is like Call, but also names the work item that the routine processes, such as one block of a generated file.

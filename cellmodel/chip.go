@@ -56,7 +56,7 @@ type Options struct {
 	Placement Placement
 	// AllDMA keeps fast mode from skipping any DMA, so that it gives exact mode's time to the cycle.
 	AllDMA bool
-	// Memo lets fast runs share the cycles of their routines.
+	// Memo lets fast runs share the cycles of their routines. A run with a Profile neither reads nor adds to it.
 	Memo *Memo
 	// Timeline records what each thread and MFC does, if it is set. No DMA is skipped until the timeline is full.
 	Timeline *trace.Timeline

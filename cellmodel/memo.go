@@ -41,7 +41,8 @@ func Recall[V any](c *Chip, item string, find func() V) (value V, err error) {
 }
 
 // LoadOn is like [Load], for values that a routine has computed from a named work item. Fast mode charges the same
-// cycles, and uses [Recall] to get the values that an exact run loaded. An item can have one LoadOn for each type T.
+// cycles, and uses [Recall] to get the values that an exact run loaded. An item can have one LoadOn for each type T,
+// which must load the same number of values in every run.
 func LoadOn[T Number](s *SPE, item string, ls LS, values []T) {
 	type loadedValues []T // a private type, so that the key differs from those of Recall's other callers
 	kept, err := Recall(s.chip, item, func() loadedValues {

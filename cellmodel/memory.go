@@ -24,7 +24,7 @@ const (
 	MaxMemory = hardware.MaxAllocated
 )
 
-// RoundUp returns the first multiple of unit that is at least n.
+// RoundUp returns the first multiple of unit that is at least n. n must not be negative.
 func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // A Placement is a policy for choosing which chip's memory holds a page, on a machine with two chips.

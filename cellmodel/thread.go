@@ -63,18 +63,21 @@ func (t *thread) Notify(c *Cond) {
 
 // Repeat counts from 0 to n-1, as a range over n does. It also promises that the steps are alike: apart from the first
 // and last few, each round of period steps does the same work as the round before. It only speeds up the simulation,
-// and a plain loop gives the same time.
+// and a plain loop gives nearly the same time.
 //
 // Once fast mode has seen several identical rounds, it may skip rounds and add their time instead. So the body must
-// compute everything from its index, and must not break or return. If a later round turns out to be different, the run
-// fails.
+// compute everything from its index, and must not break or return. Skipped rounds are not checked. Only the first
+// round after a skip is: the run fails if its busy cycles or its number of DMA commands differ from those before.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	period = max(period, 1)
 	return func(yield func(int) bool) {
-		loop := t.fast.NewLoop() // not used if t.fast is nil
+		var loop *fast.Loop // stays nil if no round may be skipped
+		if t.fast != nil {
+			loop = t.fast.NewLoop()
+		}
 		rounds := n / period
 		for i := 0; i < n; i++ {
-			if t.fast != nil && i%period == 0 {
+			if loop != nil && i%period == 0 {
 				roundsLeft := rounds - i/period
 				skipped := loop.NextRound(roundsLeft)
 				i += period * skipped

@@ -101,7 +101,8 @@ func (f *Function) Params(params []Reg) {
 	}
 }
 
-// Entry marks the function as one that is called from outside the module. It has one result at most.
+// Entry marks the function as one that is called from outside the module. Call it before Return. Such a function has at
+// most [MaxArgs] parameters and one result.
 func (f *Function) Entry() { f.frame.entry = true }
 
 // Locals reserves size bytes for local variables in the stack frame, and sets dst to the address of the byte at offset

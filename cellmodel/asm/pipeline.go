@@ -17,7 +17,7 @@ import (
 
 // Pipeline runs body n times with the trips overlapped (modulo scheduling), so
 // that a trip takes about as many cycles as it has instructions on its busier
-// pipe, whatever their latencies.
+// pipe. Latencies lengthen it only where a trip waits for a value from the trip before.
 //
 // The body is straight-line code. A trip (an iteration) must not load or store memory that another trip stores to.
 // Registers made in the body are private to a trip, and do not outlive the loop. To carry a value from trip to trip,

@@ -25,7 +25,7 @@ type Routine struct {
 	BranchesOnData bool
 	// NoResult is set if the routine is known to return nothing.
 	NoResult bool
-	// UsesChannels is set if the routine reads or writes a channel.
+	// UsesChannels is set if the routine, or one that it calls, uses a channel or asks the PPE for a service.
 	UsesChannels bool
 	// Entry is the offset in Code of the first instruction. It is zero unless there is a Linkage.
 	Entry int
