@@ -100,7 +100,7 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 				}
 				continue
 			}
-			if err := checkSourced(key, inner); err != nil {
+			if err := checkSourced(prefix, key, inner); err != nil {
 				return err
 			}
 			value = inner["value"]
@@ -114,11 +114,13 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 	return nil
 }
 
-// checkSourced returns an error if the table that gives key's value holds anything but that value and its source.
-func checkSourced(key string, table map[string]any) error {
+// checkSourced returns an error if the table that gives key's value also holds a setting, of the section with the given
+// prefix or of the whole machine. That setting would be lost. Any other name in the table is the user's own note.
+func checkSourced(prefix, key string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
-		if name != "value" && !strings.EqualFold(name, "source") {
-			return fmt.Errorf("%s takes a value and a source, but not %q; move or remove it", key, name)
+		lower := strings.ToLower(name)
+		if IsKey(prefix+lower) || IsKey(lower) || lower == presetKey {
+			return fmt.Errorf("the setting %q is inside the table of %s; move it to its own section", name, key)
 		}
 	}
 	return nil

@@ -122,6 +122,13 @@ func TestASettingBesideAValueIsRefused(t *testing.T) {
 	}
 }
 
+func TestANoteBesideAValueIsAllowed(t *testing.T) {
+	m, err := Parse("[spu.dp_stall]\nvalue = 3\nnote = 'mine'", "ps3")
+	if err != nil || m.Get("spu.dp_stall") != "3" {
+		t.Errorf("got a stall of %s, and %v", m.Get("spu.dp_stall"), err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("preset = 'qs20'\n[spu]\ndp_stall = { value = 0 }")
 	f.Add("spes_per_chip = 16\neib.spe_order = '3-x-0'")
