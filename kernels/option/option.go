@@ -47,25 +47,27 @@ func (o Option) Terms() (asset, cash float64) {
 }
 
 // BlackScholes returns the mean of the discounted payoff, which is the option's price, and the payoff's standard
-// deviation.
+// deviation. A call's deviation is +Inf if its variance overflows, which takes a Width of about 26.
 func (o Option) BlackScholes() rng.Expectation {
 	asset, cash := o.Terms()
 	w := o.Width()
 	if w == 0 || o.Spot == 0 { // the payoff is certain
 		return rng.Expectation{Mean: max(asset+cash, 0)}
 	}
-	// moment returns the expectation of exp(k·w·z), counting a path with no payoff as zero.
-	moment := func(k float64) float64 {
-		breakEven := math.Log(-cash/asset) / w // the z at which the payoff starts
-		d := k*w - breakEven
-		if o.Put {
-			d = -d
-		}
-		return math.Exp(k*k*w*w/2) * rng.NormalCDF(d)
+	// What follows uses the spot in place of asset, which underflows at a large width.
+	sign := 1.0
+	if o.Put {
+		sign = -1
 	}
+	spot := sign * o.Spot
+	breakEven := math.Log(-cash/spot)/w + w/2 // the z at which the payoff starts
+	// paying returns the share of the expectation of exp(k·w·z) that comes from the paths with a payoff.
+	paying := func(k float64) float64 { return rng.NormalCDF(sign * (k*w - breakEven)) }
+	// This is exp(w²)·paying(2), in a form that avoids infinity times zero for a put.
+	squaredGrowth := math.Exp(w*w + math.Log(paying(2)))
 	// Rounding can take the mean or the variance just below zero.
-	mean := max(asset*moment(1)+cash*moment(0), 0)
-	meanSquare := asset*asset*moment(2) + 2*asset*cash*moment(1) + cash*cash*moment(0)
+	mean := max(spot*paying(1)+cash*paying(0), 0)
+	meanSquare := spot*spot*squaredGrowth + 2*spot*cash*paying(1) + cash*cash*paying(0)
 	variance := max(meanSquare-mean*mean, 0)
 	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(variance)}
 }
