@@ -145,3 +145,12 @@ func TestRefusals(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "spes=1", kernels.Options{Out: "video.mp4"}, "ends in .y4m")
 	kerneltest.Refuses(t, Kernel, "spu.local_store_kib=128", kernels.Options{}, "do not fit")
 }
+
+func TestVerifyWantsExactlyTheHostsFrames(t *testing.T) {
+	for _, got := range [][]uint32{nil, {1}, {2, 1}, {1, 2, 3}} {
+		p := problem{want: []uint32{1, 2}, got: got}
+		if p.Verify() == nil {
+			t.Errorf("the checksums %v pass for %v", got, p.want)
+		}
+	}
+}

@@ -28,5 +28,8 @@ func (p *problem) Verify() error {
 			return fmt.Errorf("frame %d is not that of the host's decoder", i+1)
 		}
 	}
+	if len(p.got) > len(p.want) {
+		return fmt.Errorf("there are %d frames, but the host's decoder has %d", len(p.got), len(p.want))
+	}
 	return nil
 }
