@@ -94,7 +94,8 @@ func (n *Normals) Fill(z *Block) {
 }
 
 // Fill32 is Fill in single precision, with vector code where the processor has
-// AVX2. The two agree to about a millionth.
+// AVX2. The two agree to about a millionth of r + 1/r, where r is the distance of a
+// variate's pair from the origin. So the rare pairs very near the origin agree less well.
 func (n *Normals) Fill32(z *[StateWords]float32) {
 	switch {
 	case !singles.Available():

@@ -34,7 +34,8 @@ const (
 // vectorWords is the number of 32-bit words in the widest vector.
 const vectorWords = 16
 
-// An MT is a Mersenne Twister. A copy of an MT continues the same sequence independently.
+// An MT is a Mersenne Twister. A copy of an MT continues the same sequence independently. The zero value gives only
+// zeros: use [NewMT], [NewMTKey] or [Stream].
 type MT struct {
 	state [StateWords]uint32
 	// This padding must directly follow state. The assembly keeps a copy of the state's first vector just past the

@@ -48,8 +48,8 @@ func (m *Matrix) check() error {
 	return nil
 }
 
-// NewOutput returns a matrix for the convolution of signals with filters. It fails if the inputs are malformed or
-// empty, or have different numbers of rows.
+// NewOutput returns a matrix for the convolution of signals with filters. It fails if the inputs are malformed, have
+// no columns, or have different numbers of rows.
 func NewOutput(signals, filters Matrix) (Matrix, error) {
 	if err := checkInputs(&signals, &filters); err != nil {
 		return Matrix{}, err

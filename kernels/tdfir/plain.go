@@ -35,7 +35,8 @@ func Flops(filters, samples, taps int) float64 {
 	return 8 * float64(filters) * float64(samples) * float64(taps)
 }
 
-// Tolerance returns the HPEC Challenge's bound on the relative error of a result.
+// Tolerance returns the HPEC Challenge's bound on the relative error of a result. The bound grows in
+// proportion to the taps, without limit: it is about 0.001 at 840 taps, and passes 1 at about 840,000.
 func Tolerance(taps int) float64 {
 	const epsilon = 0x1p-23 // of a float32
 	const epsilonsPerTap = 10
@@ -47,7 +48,9 @@ func Tolerance(taps int) float64 {
 // rejects a NaN.
 //
 // The check suits data like the Challenge's, whose parts are all positive. Where terms cancel, a correct
-// single-precision result can fail it.
+// single-precision result can fail it. And since the Challenge's tolerance grows with the taps without limit, a wrong
+// result can pass with a very long filter: from about 840,000 taps, even all zeros do. Pass a smaller number of taps
+// for a stricter check.
 func Verify(got, want Matrix, taps int) error {
 	if got.Rows != want.Rows || got.Cols != want.Cols || len(got.Data) != len(want.Data) {
 		return fmt.Errorf("the result is %dx%d, want %dx%d", got.Rows, got.Cols, want.Rows, want.Cols)

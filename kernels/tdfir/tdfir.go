@@ -24,8 +24,8 @@ import (
 // on up to threads threads (one per core when threads <= 0). The result does not
 // depend on the thread count.
 //
-// Convolve panics unless out has the shape that [NewOutput] gives. It may share
-// memory with the inputs, at the cost of a copy.
+// Convolve panics unless out has the shape that [NewOutput] gives. The output may
+// share memory with the inputs, at the cost of a copy.
 //
 //go:noinline
 func Convolve(out, signals, filters Matrix, threads int) {
