@@ -158,6 +158,29 @@ func TestPreprocessorLimits(t *testing.T) {
 	}
 }
 
+func TestOnlyDebuggingDataAndNotesAreDropped(t *testing.T) {
+	wantLoaded := map[string]bool{
+		`.stable,"a"`:         true,
+		`.notes,"aw"`:         true,
+		`.debug_buffer,"aw"`:  true,
+		`.comments,"a"`:       true,
+		`.stabstr`:            false,
+		`.debug_str,"MS"`:     false,
+		`.comment`:            false,
+		`.note,"a"`:           false,
+		`.note.spu_name,"a"`:  false,
+		`._ea,"aw",@progbits`: false,
+	}
+	const contents = "the section's data"
+	for operands, want := range wantLoaded {
+		m := assemble(t, fmt.Sprintf("nop; .section %s; .ascii %q", operands, contents))
+		loaded := bytes.Contains(m.Bytes, []byte(contents))
+		if loaded != want {
+			t.Errorf(".section %s: loaded is %v, not %v", operands, loaded, want)
+		}
+	}
+}
+
 func TestEntry(t *testing.T) {
 	for source, want := range map[string]int{
 		".long 1; f: bi $0":                                        4,

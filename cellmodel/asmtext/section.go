@@ -74,10 +74,9 @@ func (a *assembler) section(name, flags, elfType string) *section {
 		a.abort("there are more than %d sections", maxSections)
 	}
 	s := &section{name: name, align: 1}
-	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	index, known := scriptIndex(name)
 	switch {
-	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, startsName):
+	case isDropped(name, flags):
 		s.class = unloaded
 	case strings.Contains(flags, "x"):
 		s.class = executable
@@ -93,6 +92,18 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	a.byName[name] = s
 	a.sections = append(a.sections, s)
 	return s
+}
+
+// isDropped reports whether a section with the given name and flags is left out of the image. Notes and ._ea, the data
+// for main memory, always are. A section that is named like debugging data is kept if it has the flag "a" (allocate),
+// since a program's own section may have a name such as .stable or .debug_buffer.
+func isDropped(name, flags string) bool {
+	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if name == ".note" || startsName(".note.") || startsName("._ea") {
+		return true
+	}
+	allocated := strings.Contains(flags, "a")
+	return !allocated && slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab"}, startsName)
 }
 
 // subsection returns the section's chunk with the given number, and creates it if necessary.
