@@ -66,13 +66,16 @@ func errorAt(place asm.Position, format string, args ...any) *Error {
 func quote(text string) string { return fmt.Sprintf("%.40q", text) }
 
 // Assemble returns the image of one source that includes no files. file is the source's name, as in [Source]. A mistake
-// in the source is returned as an [*Error].
+// that can be traced to a line is returned as an [*Error].
 func Assemble(file, source string) (*object.Image, error) {
 	return Link([]Source{{Name: file, Text: source}}, Options{})
 }
 
-// Link assembles sources, each with its own local symbols, and links them in the order given. A symbol that no source
-// defines is not an error: Link then sets [object.Image.Unlinked], and the image can be timed but not run.
+// Link assembles sources, each with its own local symbols, and links them in the order given.
+//
+// An address, an immediate or an integer of at most 8 bytes may use a symbol that no source defines. Link then sets
+// [object.Image.Unlinked], and the image can be timed but not run. Elsewhere, as in a size, a condition or a register's
+// number, an undefined symbol is an error. An undefined numeric or .L label is an error even in an address.
 func Link(sources []Source, options Options) (*object.Image, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is no source to assemble")

@@ -152,7 +152,7 @@ func (a *assembler) allocateCommons() {
 		for _, c := range f.commons {
 			i, seen := index[c.name]
 			switch {
-			case a.globals[c.name] != nil:
+			case a.globals[c.name] != nil: // the definition serves for the .comm symbol
 			case seen:
 				merged[i].size = max(merged[i].size, c.size)
 				merged[i].align = max(merged[i].align, c.align)

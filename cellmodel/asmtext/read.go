@@ -59,8 +59,10 @@ func (a *assembler) read(statements []statement) {
 		word, rest := cutWord(a.statement.text)
 		keyword := a.keyword(word, rest)
 		wasConditional := a.conditional(keyword, rest)
+		if wasConditional || a.skipping() {
+			continue
+		}
 		switch {
-		case wasConditional || a.skipping():
 		case closers[keyword] != "":
 			i += a.block(keyword, rest, statements[i+1:])
 		case word != "" && rest == ":":

@@ -169,8 +169,8 @@ func (a *assembler) structure(args []string) {
 	a.chunk.offset = int(start)
 }
 
-// reserve appends n zero bytes to the current chunk, and returns them for the caller to fill. If n is negative or too
-// large, it records an error and returns nil.
+// reserve appends n zero bytes to the current chunk, and returns them for the caller to fill before the chunk next
+// grows. If n is negative or too large, it records an error and returns nil.
 func (a *assembler) reserve(n int64) []byte {
 	switch {
 	case n < 0:
