@@ -35,7 +35,7 @@ func (w *worker) plan(n *node, o *Options) {
 		// Empty the store, in which any one task is known to fit, and fetch everything.
 		s.slots = s.slots[:0]
 		overlap = false
-		w.place(st, overlap)
+		w.place(st, overlap) // cannot fail
 	}
 	w.recordValues(st, o.NoLocality)
 }
@@ -54,12 +54,16 @@ func (w *worker) recordValues(st *step, noLocality bool) {
 			age := s.now - held.written // in tasks
 			writtenInBundle := held.writer != nil && age < len(w.bundle)
 			if writtenInBundle {
-				// The slot's value was written earlier in this bundle. If this task overwrites
-				// it in the same buffer, no task elsewhere reads it, and its put is cancelled.
-				held.writer.put = u.from != u.to
-				// Otherwise the put must end before this task changes the slot. Only the previous
-				// task's put can still be in flight.
-				st.drain = st.drain || (held.writer.put && age == 1)
+				switch {
+				case u.from == u.to:
+					// This task overwrites the value in the same buffer, so no task outside
+					// the bundle reads it, and the writer need not put it.
+					held.writer.put = false
+				case age == 1:
+					// The writer's put must end before this task changes the slot. Only the
+					// previous task's put can still be in flight.
+					st.drain = true
+				}
 			}
 			held.version = u.produces
 			held.writer = m

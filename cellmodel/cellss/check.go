@@ -8,11 +8,12 @@ import (
 
 // The runtime trusts each parameter's direction. If a task left part of an Out block
 // unwritten, stale local-store bytes would reach main memory. If it changed an In block,
-// later tasks on the same SPE would see the change. Exact mode catches both mistakes,
+// later tasks on the same SPE would see the change. Exact mode checks for both mistakes,
 // at no cost in modelled time.
 
 // unwritten is the pattern that fills an Out block before its task runs. It is long
-// enough that no result will equal it by chance.
+// enough that no result will equal it by chance. In return, the check misses a gap in the
+// task's output that does not cover a whole aligned copy of the pattern.
 const (
 	unwritten      uint64 = 0xc3a5_c85c_97cb_3127
 	unwrittenBytes int    = 8
@@ -40,7 +41,7 @@ func (x *executor) markBlocks(st *step) {
 	}
 }
 
-// checkBlocks ends the run if a task has changed an In block or left part of an Out block unwritten.
+// checkBlocks ends the run if a task has changed an In block, or left 8 aligned bytes of an Out block unwritten.
 func (x *executor) checkBlocks(st *step) {
 	inputs := x.inputs
 	for i, u := range st.uses {

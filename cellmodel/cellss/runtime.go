@@ -190,8 +190,8 @@ func (r *Runtime) await(what string, holds func() bool) {
 	}
 }
 
-// WaitOn waits until the tasks are done with a range of memory. The program may
-// then read and write the range, and pass it to tasks in blocks of other sizes.
+// WaitOn waits until the tasks are done with every block that overlaps a range of memory.
+// The program may then read and write the range, and pass it to tasks in blocks of other sizes.
 func (r *Runtime) WaitOn(at cellmodel.EA, bytes int) {
 	r.enter()
 	if bytes < 0 {

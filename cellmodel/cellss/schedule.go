@@ -59,7 +59,7 @@ func (r *Runtime) makeReady(n *node) {
 // takeIdle removes and returns the idle worker whose local store holds the most bytes of
 // the oldest ready task's inputs.
 func (r *Runtime) takeIdle() *worker {
-	i := best(r.idle, func(w *worker) int { return w.store.holds(r.ready[0]) })
+	i := best(r.idle, func(w *worker) int { return w.store.inputBytes(r.ready[0]) })
 	w := r.idle[i]
 	r.idle = slices.Delete(r.idle, i, i+1)
 	return w
@@ -68,7 +68,7 @@ func (r *Runtime) takeIdle() *worker {
 // takeReady removes and returns a ready task. Among the oldest few, it chooses the task
 // with the most bytes of input already in w's local store.
 func (r *Runtime) takeReady(w *worker) *node {
-	i := best(r.ready[:min(len(r.ready), lookahead)], w.store.holds)
+	i := best(r.ready[:min(len(r.ready), lookahead)], w.store.inputBytes)
 	n := r.ready[i]
 	// Close the gap from the front, which moves fewer than lookahead tasks however long the list is.
 	copy(r.ready[1:], r.ready[:i])
@@ -137,7 +137,7 @@ func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 		if unblocked > lookahead {
 			continue
 		}
-		held := w.store.holds(s)
+		held := w.store.inputBytes(s)
 		if held > highest {
 			next, highest = s, held
 		}

@@ -40,8 +40,8 @@ func (s *store) find(version int64) *slot {
 	return nil
 }
 
-// holds returns the number of bytes of a task's inputs that are already in the store.
-func (s *store) holds(n *node) (bytes int) {
+// inputBytes returns the number of bytes of a task's inputs that are already in the store.
+func (s *store) inputBytes(n *node) (bytes int) {
 	for i := range n.uses {
 		u := &n.uses[i]
 		if u.reads && s.find(u.version) != nil {
