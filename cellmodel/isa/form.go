@@ -61,7 +61,9 @@ var fields = [...]field{
 	Channel:  {shift: 7, bits: 7, max: 127},
 	Special:  {shift: 7, bits: 7, max: 127},
 	Signal:   {bits: 14, max: (1 << 14) - 1},
-	Hinted:   {bits: 9, scale: 2, min: -1024, max: 1020, signed: true},
+
+	// A word holds this field in two separate parts. The entry describes them joined; see hintShift for their places.
+	Hinted: {bits: 9, scale: 2, min: -1024, max: 1020, signed: true},
 }
 
 // Flow says what an instruction does besides computing a register.
@@ -111,6 +113,19 @@ const (
 	updates         = reads | writes
 )
 
+// These are the widths in bits of the opcode, in each of the manual's instruction formats. A format's name lists what
+// follows the opcode: RR has two source registers and RRR three, and RIn has an immediate of n bits. A form with other
+// operands, such as a hint or a channel instruction, uses the format whose opcode has the right width.
+const (
+	rr   = 11
+	rrr  = 4
+	ri7  = 11
+	ri8  = 10 // the conversions between integers and singles; the name is the GNU assembler's
+	ri10 = 8
+	ri16 = 9
+	ri18 = 7
+)
+
 // form returns a Form whose opcode is opcodeBits wide.
 func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	return &Form{
@@ -141,55 +156,55 @@ var interrupts = map[Flags]string{EnableInterrupts: "e", DisableInterrupts: "d"}
 //
 // The exceptions are haltR and haltI, which compare with a register and with an immediate.
 var (
-	unary      = form(11, writes, Compute, RT, RA)
-	binary     = form(11, writes, Compute, RT, RA, RB)
-	accumulate = form(11, updates, Compute, RT, RA, RB)
-	ternary    = form(4, writes, Compute, RT, RA, RB, RC)
-	imm7       = form(11, writes, Compute, RT, RA, I7)
-	imm10      = form(8, writes, Compute, RT, RA, I10)
-	toInt      = form(10, writes, Compute, RT, RA, ToInt)
-	fromInt    = form(10, writes, Compute, RT, RA, FromInt)
-	signed16   = form(9, writes, Compute, RT, I16)
-	bits16     = form(9, writes, Compute, RT, U16)
-	merge16    = form(9, updates, Compute, RT, U16)
-	address18  = form(7, writes, Compute, RT, U18)
-	insertion  = form(11, writes, Compute, RT, I7, Base)
-	evenNop    = form(11, none, Compute, FalseRT)
-	oddNop     = form(11, none, Compute)
+	unary      = form(rr, writes, Compute, RT, RA)
+	binary     = form(rr, writes, Compute, RT, RA, RB)
+	accumulate = form(rr, updates, Compute, RT, RA, RB)
+	ternary    = form(rrr, writes, Compute, RT, RA, RB, RC)
+	imm7       = form(ri7, writes, Compute, RT, RA, I7)
+	imm10      = form(ri10, writes, Compute, RT, RA, I10)
+	toInt      = form(ri8, writes, Compute, RT, RA, ToInt)
+	fromInt    = form(ri8, writes, Compute, RT, RA, FromInt)
+	signed16   = form(ri16, writes, Compute, RT, I16)
+	bits16     = form(ri16, writes, Compute, RT, U16)
+	merge16    = form(ri16, updates, Compute, RT, U16)
+	address18  = form(ri18, writes, Compute, RT, U18)
+	insertion  = form(ri7, writes, Compute, RT, I7, Base)
+	evenNop    = form(rr, none, Compute, FalseRT)
+	oddNop     = form(rr, none, Compute)
 
-	loadD  = form(8, writes, Load, RT, Disp, Base)
-	loadX  = form(11, writes, Load, RT, RA, RB)
-	loadA  = form(9, writes, Load, RT, Absolute)
-	loadR  = form(9, writes, Load, RT, Relative)
-	storeD = form(8, reads, Store, RT, Disp, Base)
-	storeX = form(11, reads, Store, RT, RA, RB)
-	storeA = form(9, reads, Store, RT, Absolute)
-	storeR = form(9, reads, Store, RT, Relative)
+	loadD  = form(ri10, writes, Load, RT, Disp, Base)
+	loadX  = form(rr, writes, Load, RT, RA, RB)
+	loadA  = form(ri16, writes, Load, RT, Absolute)
+	loadR  = form(ri16, writes, Load, RT, Relative)
+	storeD = form(ri10, reads, Store, RT, Disp, Base)
+	storeX = form(rr, reads, Store, RT, RA, RB)
+	storeA = form(ri16, reads, Store, RT, Absolute)
+	storeR = form(ri16, reads, Store, RT, Relative)
 
-	jumpR     = form(9, none, Jump, Relative)
-	jumpA     = form(9, none, Jump, Absolute)
-	jumpI     = form(11, none, Jump, RA).with(interrupts)
-	resume    = form(11, none, Jump, FalseRA).with(interrupts)
-	callR     = form(9, writes, Jump, RT, Relative)
-	callA     = form(9, writes, Jump, RT, Absolute)
-	callI     = form(11, writes, Jump, RT, RA).with(interrupts)
-	callEvent = form(11, writes, Conditional, RT, RA).with(interrupts)
-	branchR   = form(9, reads, Conditional, RT, Relative)
-	branchI   = form(11, reads, Conditional, RT, RA).with(interrupts)
-	hintI     = form(11, none, Hint, Hinted, RA).with(map[Flags]string{Prefetch: "p"})
-	hintA     = form(7, none, Hint, Hinted, Absolute)
-	hintR     = form(7, none, Hint, Hinted, Relative)
+	jumpR     = form(ri16, none, Jump, Relative)
+	jumpA     = form(ri16, none, Jump, Absolute)
+	jumpI     = form(rr, none, Jump, RA).with(interrupts)
+	resume    = form(rr, none, Jump, FalseRA).with(interrupts) // returns from an interrupt
+	callR     = form(ri16, writes, Jump, RT, Relative)
+	callA     = form(ri16, writes, Jump, RT, Absolute)
+	callI     = form(rr, writes, Jump, RT, RA).with(interrupts)
+	callEvent = form(rr, writes, Conditional, RT, RA).with(interrupts) // calls if an event is pending
+	branchR   = form(ri16, reads, Conditional, RT, Relative)
+	branchI   = form(rr, reads, Conditional, RT, RA).with(interrupts)
+	hintI     = form(rr, none, Hint, Hinted, RA).with(map[Flags]string{Prefetch: "p"})
+	hintA     = form(ri18, none, Hint, Hinted, Absolute)
+	hintR     = form(ri18, none, Hint, Hinted, Relative)
 
-	haltR        = form(11, none, System, FalseRT, RA, RB)
-	haltI        = form(8, none, System, FalseRT, RA, I10)
-	stop         = form(11, none, System, Signal)
-	stopAfter    = form(11, reads, System, RT, RA, RB)
-	syncCode     = form(11, none, System).with(map[Flags]string{Prefetch: "c"})
-	syncData     = form(11, none, System)
-	readStatus   = form(11, writes, System, RT)
-	writeStatus  = form(11, none, System, FalseRT, RA)
-	readSpecial  = form(11, writes, System, RT, Special)
-	writeSpecial = form(11, reads, System, Special, RT)
-	readChannel  = form(11, writes, System, RT, Channel)
-	writeChannel = form(11, reads, System, Channel, RT)
+	haltR        = form(rr, none, System, FalseRT, RA, RB)
+	haltI        = form(ri10, none, System, FalseRT, RA, I10)
+	stop         = form(rr, none, System, Signal)
+	stopWithDeps = form(rr, reads, System, RT, RA, RB) // waits for its three registers, and then stops
+	syncCode     = form(rr, none, System).with(map[Flags]string{Prefetch: "c"})
+	syncData     = form(rr, none, System)
+	readStatus   = form(rr, writes, System, RT)
+	writeStatus  = form(rr, none, System, FalseRT, RA)
+	readSpecial  = form(rr, writes, System, RT, Special)
+	writeSpecial = form(rr, reads, System, Special, RT)
+	readChannel  = form(rr, writes, System, RT, Channel)
+	writeChannel = form(rr, reads, System, Channel, RT)
 )

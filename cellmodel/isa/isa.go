@@ -55,7 +55,7 @@ func (op Op) String() string { return table[op].Name }
 // instructions are consecutive in the table.
 func (op Op) OnlyOn8i() bool { return op >= Dfceq && op <= Dftsv }
 
-// Ops lists every instruction in the manual's order.
+// Ops lists every instruction in the table's order.
 func Ops() []Op {
 	ops := make([]Op, len(table)-1)
 	for i := range ops {

@@ -210,7 +210,7 @@ var table = [...]Info{
 
 	// Control.
 	{"stop", 0x000, stop, BranchUnit},
-	{"stopd", 0x140, stopAfter, BranchUnit},
+	{"stopd", 0x140, stopWithDeps, BranchUnit},
 	{"lnop", 0x001, oddNop, NoOdd},
 	{"nop", 0x201, evenNop, NoEven},
 	{"sync", 0x002, syncCode, BranchUnit},
