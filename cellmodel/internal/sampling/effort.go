@@ -12,7 +12,8 @@ const (
 	// a very small change of timing can change a short run's time by 3%.
 	leastContendedEffort = 2_000_000
 	// leastChaoticEffort is for a run whose SPEs compete and wait much, over a long stretch. Its time then depends on
-	// the order in which their transfers meet, and a very small change alters that order for the rest of the run.
+	// the order in which their transfers get the bus, and a very small change alters that order for the rest of
+	// the run.
 	leastChaoticEffort = 30_000_000
 	// leastSmallCommandEffort is for a run whose SPEs compete with small commands. They can settle into any of several
 	// steady states, a few percent apart in speed, and a skip may move them from one state to another.

@@ -73,8 +73,8 @@ func (s *Sampler) oldMeanShare() float64 {
 	return ofShortRun
 }
 
-// Disturb records that the set of SPEs at work has changed, or that threads have communicated. It ends any
-// fast-forward and starts a new epoch, since the measurements so far may no longer hold.
+// Disturb records that the set of SPEs at work has changed, or that threads have communicated. It starts a new
+// epoch, since the measurements so far may no longer hold. It also ends any fast-forward, but a leap runs to its end.
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
 	s.congestedRequests = 0

@@ -155,8 +155,8 @@ func (s *Stream) End(now, waited int64, tags uint32) {
 	s.patterns.advance(s.segment.key())
 }
 
-// Estimate returns the cycles that the segment waits. If it returns false, the
-// fast-forward is over for this SPE, which must Resume and simulate the wait.
+// Estimate returns the cycles that the segment waits, and starts the next segment after that wait. If it returns false,
+// the fast-forward is over for this SPE, which must Resume, simulate the wait and Record it.
 func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) {
 	p, sampler := s.patterns.latest, s.sampler
 	if now >= sampler.forwardEnd {
@@ -196,7 +196,7 @@ func (s *Stream) IsAhead(now int64) bool {
 }
 
 // Resume ends the SPE's fast-forward. It calls issue with each skipped command that
-// has not been waited for, oldest first.
+// has not been waited for, oldest first. Only the latest keptCommands commands count; older ones are taken as complete.
 func (s *Stream) Resume(issue func(*mfc.Command)) {
 	s.Skipping = false
 	s.cold = coldSegments

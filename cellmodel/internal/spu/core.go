@@ -56,8 +56,8 @@ type Translator interface {
 // NoReturn is a Return that no branch reaches, because it is not a multiple of the size of an instruction.
 const NoReturn = 1
 
-// New returns a core with an empty local store, whose size in bytes is a power of two. With has8i it also executes
-// the double-precision compares of the PowerXCell 8i.
+// New returns a core with an empty local store, whose size in bytes is a power of two and at least pageSize. With
+// has8i it also executes the double-precision compares of the PowerXCell 8i.
 func New(timing isa.Timing, storeSize int, has8i bool) *Core {
 	store := emptyStore(storeSize)
 	return &Core{
@@ -81,14 +81,14 @@ const (
 	Stopped                    // by stop or stopd
 	Halted                     // a halt instruction's condition held
 	Invalid                    // the opcode is unknown
-	UsesChannel                // rdch, wrch or rchcnt has issued, and not for a latch; the caller carries it out
+	UsesChannel                // rdch, wrch or rchcnt has issued and was not latched; the caller carries it out
 	LoadRace                   // a load read what a DMA command is filling
 	StoreRace                  // a store wrote what a DMA command is filling or reading
 	FlagsUnknown               // fscrrd read floating-point flags that may be incomplete; see status.go
 )
 
-// An Exit says why Run returned. The instruction that caused it has completed, and the next Run continues after that
-// instruction.
+// An Exit says why Run returned. The next Run continues after the instruction that caused it. That instruction has
+// completed, unless the Reason is UsesChannel.
 type Exit struct {
 	Reason  Reason
 	PC      uint32    // the address of that instruction; if Paused, of the next one

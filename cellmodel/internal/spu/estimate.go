@@ -48,7 +48,9 @@ func makeSingle(signBit uint32, biasedExponent int32, fractionField uint32) uint
 func reciprocalEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
-		e = max(2*bias-1-exponentOf(x), 0) // 1 less, as the significand's inverse is at most 1
+		// The reciprocal of x's significand lies between 1/2 and 1, and the table holds twice that. So the exponent is
+		// negated, and then reduced by 1.
+		e = max(2*bias-1-exponentOf(x), 0)
 	}
 	index := int(x>>indexShift) % len(reciprocals)
 	return makeSingle(x&sign, e, reciprocals[index].bits())

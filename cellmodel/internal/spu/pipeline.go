@@ -19,7 +19,8 @@ type Pipeline struct {
 	// it.
 	HintTarget uint32
 
-	// Profile receives every cycle, if it is set, except the cycles in which a channel blocks.
+	// Profile receives every cycle, if it is set, except those in which a channel blocks. It is up to date only after
+	// [Profile.Settle].
 	Profile *Profile
 
 	interlocks

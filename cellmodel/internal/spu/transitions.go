@@ -128,7 +128,8 @@ func (t *Transitions) Reset(p *Pipeline) {
 	}
 }
 
-// Serves reports whether a pipeline can use the table without a Reset.
+// Serves reports whether a pipeline can use the table without a Reset. It does not compare timings: pipelines that
+// share a table must have the same one.
 func (t *Transitions) Serves(p *Pipeline) bool {
 	return t.usable && t.profile == p.Profile
 }

@@ -1,8 +1,9 @@
 // Package x86 encodes the few x86-64 instructions that translated SPU code
 // needs, and holds that code in memory from which it can run.
 //
-// Operands come in Intel's order, the destination first. Vector instructions
-// are the 128-bit forms of AVX2 and FMA.
+// Operands come in Intel's order, the destination first. The exceptions are
+// Store, MOVUPSStore and PEXTRD, which write their last operand. Vector
+// instructions are the 128-bit forms of AVX2 and FMA.
 package x86
 
 import "encoding/binary"
@@ -211,6 +212,7 @@ func (a *Assembler) ShiftRight(r Reg, count uint8) {
 }
 
 // Vec appends a vector instruction with the operands r, v and o. For an instruction with one source, v is zero.
+// If the instruction has an immediate, the caller appends it with [Assembler.Byte].
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	if op&extended != 0 {
 		// The opcode's extension takes r's place, and r takes v's.
