@@ -102,6 +102,27 @@ func TestScanf(t *testing.T) {
 	}
 }
 
+func TestScanfLeavesTheLettersAfterAFloat(t *testing.T) {
+	for _, c := range []struct {
+		input string
+		count int
+		rest  string
+	}{
+		{"end", 0, "end"},
+		{"E5", 0, "E5"},
+		{"1e5end", 1, "end"},
+		{"inft", 1, "t"},
+		{"-InFiNiTyy", 1, "y"},
+		{"NaNa", 1, "a"},
+	} {
+		r := newRig(t, c.input, nil)
+		rest := r.alloc("")
+		r.expect(c.count, "scanf", "%f", vaList{r.alloc("")})
+		r.expect(1, "scanf", "%s", vaList{rest})
+		r.expectText(rest, c.rest)
+	}
+}
+
 // FuzzFormat checks that no format makes either family panic, that printf returns the length of what it prints, and
 // that a format with its percent signs doubled prints itself.
 func FuzzFormat(f *testing.F) {

@@ -78,6 +78,19 @@ func oneOf(set string) func(byte) bool {
 func (s *scanner) acceptOne(set string) string { return s.accept(oneOf(set), 1) }
 func (s *scanner) acceptRun(set string) string { return s.accept(oneOf(set), maxText) }
 
+// acceptStartOf reads and returns as many letters of a lower-case word as the input has, in either case.
+func (s *scanner) acceptStartOf(word string) string {
+	text := ""
+	for letter := range strings.SplitSeq(word, "") {
+		next := s.acceptOne(letter + strings.ToUpper(letter))
+		if next == "" {
+			break
+		}
+		text += next
+	}
+	return text
+}
+
 func (s *scanner) skipSpace() {
 	s.room = maxText
 	s.acceptRun(whiteSpace)
@@ -220,13 +233,13 @@ func (s *scanner) float(conversion spec) []byte {
 // floatText reads what may be a floating-point number, and returns it in the syntax of strconv.ParseFloat.
 func (s *scanner) floatText() string {
 	sign := s.acceptOne("+-")
-	first := s.acceptOne("nN") // of "nan"
-	if first != "" {
-		return first + s.accept(oneOf("anAN"), len("an")) // ParseFloat takes no sign on a NaN
+	word := s.acceptStartOf("nan")
+	if word != "" {
+		return word // ParseFloat takes no sign on a NaN
 	}
-	first = s.acceptOne("iI") // of "inf" or "infinity"
-	if first != "" {
-		return sign + first + s.accept(oneOf("nfityNFITY"), len("nfinity"))
+	word = s.acceptStartOf("infinity") // ParseFloat also takes "inf"
+	if word != "" {
+		return sign + word
 	}
 	prefix := s.acceptOne("0")
 	if prefix != "" {
@@ -238,10 +251,13 @@ func (s *scanner) floatText() string {
 		digits = hexDigits
 		exponent = "p"
 	}
-	text := sign + prefix
-	text += s.acceptRun(digits)
-	text += s.acceptOne(".")
-	text += s.acceptRun(digits)
+	mantissa := prefix
+	mantissa += s.acceptRun(digits)
+	mantissa += s.acceptOne(".")
+	mantissa += s.acceptRun(digits)
+	if mantissa == "" || mantissa == "." {
+		return "" // with no digit before it, an "e" starts no exponent and must stay in the input
+	}
 	var powerSign, power string
 	letter := s.acceptOne(exponent + strings.ToUpper(exponent))
 	if letter != "" {
@@ -250,5 +266,5 @@ func (s *scanner) floatText() string {
 	}
 	// ParseFloat requires an exponent on a hexadecimal number, and a digit in any exponent.
 	// So always add an exponent, with a leading zero.
-	return text + exponent + powerSign + "0" + power
+	return sign + mantissa + exponent + powerSign + "0" + power
 }
