@@ -189,6 +189,13 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+func TestScanningAnUnreadableFileGivesEOF(t *testing.T) {
+	r := newRig(t, "", openFolder(t, t.TempDir()))
+	file := r.call("fopen", "f", "w")
+	r.expect(eof, "fscanf", file, "%d", vaList{r.alloc("")})
+	r.expect(1, "ferror", file)
+}
+
 func TestNoNameLeadsOutOfTheFolder(t *testing.T) {
 	top := t.TempDir()
 	inside, secret := filepath.Join(top, "inside"), filepath.Join(top, "secret")

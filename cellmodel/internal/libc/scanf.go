@@ -21,7 +21,8 @@ type scanner struct {
 }
 
 // scan reads input as scanf does. It returns the number of values assigned, or eof if none was assigned and the
-// input ended where an item should have begun. An item that is cut short, such as a lone sign, is only a mismatch.
+// input ended or could not be read where an item should have begun. An item that is cut short, such as a lone sign, is
+// only a mismatch.
 func (c *call) scan(input *stream, format string, args *varArgs) int {
 	s := &scanner{call: c, input: input, args: args}
 	matched := true
@@ -38,7 +39,8 @@ func (c *call) scan(input *stream, format string, args *varArgs) int {
 			matched = s.accept(func(b byte) bool { return b == next }, 1) != ""
 		}
 	}
-	ranOut := !matched && input.atEnd && s.consumed == s.itemStart
+	hasNoMore := input.atEnd || c.errno != noError
+	ranOut := !matched && hasNoMore && s.consumed == s.itemStart
 	if ranOut && s.assigned == 0 {
 		return eof
 	}
