@@ -87,8 +87,14 @@ func (c *call) rename() int {
 
 // mkdir serves mkdir(name, mode), and ignores the mode.
 func (c *call) mkdir() int {
-	c.useDisk(entrySize) // past the limit this is a fault, and inFolder then does nothing
-	return c.inFolder(func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
+	return c.inFolder(func(folder *os.Root, name string) error {
+		_, err := folder.Lstat(name)
+		isNew := err != nil
+		if isNew && !c.useDisk(entrySize) {
+			return syscall.ENOSPC // useDisk has faulted, which ends the program
+		}
+		return folder.Mkdir(name, 0o777)
+	})
 }
 
 // removeKind serves rmdir(name) if isDirectory is set, and unlink(name) otherwise.

@@ -196,6 +196,17 @@ func TestScanningAnUnreadableFileGivesEOF(t *testing.T) {
 	r.expect(1, "ferror", file)
 }
 
+func TestOnlyANewFolderCountsTowardsTheLimit(t *testing.T) {
+	r := newRig(t, "", openFolder(t, t.TempDir()))
+	r.system.written = MaxFileData - entrySize
+	r.expect(0, "mkdir", "d", 0o777)
+	r.expect(eof, "mkdir", "d", 0o777)
+	r.call("mkdir", "e", 0o777)
+	if r.err == nil {
+		t.Error("a folder was made past the limit")
+	}
+}
+
 func TestNoNameLeadsOutOfTheFolder(t *testing.T) {
 	top := t.TempDir()
 	inside, secret := filepath.Join(top, "inside"), filepath.Join(top, "secret")
