@@ -46,6 +46,9 @@ func (s *SPE) Claim(c *mfc.Command) {
 		end = c.LS
 		for i := range c.Size / mfc.ElementSize {
 			t, _ := c.Element(s.Core.LS, i, end) // the claim also covers the elements after a stall
+			if t.Size == 0 && t.LS > end {
+				continue // an empty element has no data, so it must not extend the claim
+			}
 			end = t.LS + t.Size
 		}
 	}
