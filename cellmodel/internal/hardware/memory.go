@@ -51,7 +51,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 	return start, nil
 }
 
-// InOneBlock reports whether a range lies within the memory that a single call of Alloc returned.
+// InOneBlock reports whether a range of at least one byte lies within the memory that one Alloc returned.
 func (m *Memory) InOneBlock(at EA, bytes int) bool {
 	// The blocks are in order, so only the first that ends after at can hold the range.
 	i := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].end > at })

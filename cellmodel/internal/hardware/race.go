@@ -145,8 +145,11 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 
 // checkCommand reports to the Software each earlier command whose claim conflicts with cmd's use of a range, unless a
 // fence or barrier orders the two commands.
+//
+// It misses one kind of race: a barrier in cmd's tag excuses the commands of every tag that were issued before that
+// barrier, although the MFC orders only those of the same tag.
 func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
-	// lastBarrier is the issue cycle of the last barrier that cmd follows. cmd follows all commands before it too.
+	// lastBarrier is the issue cycle of the last barrier that cmd follows, for its tag or for the whole queue.
 	const noBarrier = -1
 	lastBarrier := int64(noBarrier)
 	for c := range s.allClaims {

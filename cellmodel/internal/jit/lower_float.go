@@ -109,9 +109,8 @@ func (t *translator) magnitude(x value) value {
 // sortKey maps singles to signed integers that compare in the same order.
 func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitude(x), x) }
 
-// The numbers in frest, frsqest and fi are explained by the interpreter's versions, in estimate.go of package spu.
-
-// frest estimates the reciprocal of each single.
+// frest estimates the reciprocal of each single. The reciprocal of m×2ⁿ is (2/m)×2⁻ⁿ⁻¹, so the result's exponent field
+// is 2×bias-1, which is the field of 2^(bias-1), minus the operand's.
 func frest(t *translator, in operands) value {
 	exponents := t.opSplat(x86.PAND, in.a, exponent)
 	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents) // saturates at zero
@@ -120,7 +119,8 @@ func frest(t *translator, in operands) value {
 	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
 
-// frsqest estimates the reciprocal square root of each single.
+// frsqest estimates the reciprocal square root of each single. The root halves the exponent: for an operand whose
+// exponent field is e, the result's is bias + bias/2 - (e+1)/2, with both divisions rounded down.
 func frsqest(t *translator, in operands) value {
 	exponents := t.opSplat(x86.PAND, in.a, exponent)
 	next := t.opSplat(x86.PADDD, exponents, 1<<fractionBits) // the exponent plus one
@@ -155,7 +155,8 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAnd
 	return t.op(x86.POR, fractions, t.op(x86.POR, signAndExponent, largest))
 }
 
-// fi refines the estimate in operand b, from frest or frsqest of operand a, by linear interpolation.
+// fi refines the estimate in operand b, from frest or frsqest of operand a, by linear interpolation. The estimate's
+// fraction holds a line for one segment of the curve: its base, and the slope at which it falls from there.
 func fi(t *translator, in operands) value {
 	const (
 		slopeBits    = 0x3ff                 // a mask of the estimate

@@ -55,7 +55,8 @@ func (r *runner) prepare(b *spu.Block) uint32 {
 		if !hot && !c.Eager {
 			return noCode
 		}
-		if err := c.install(t, b, r.core); err != nil {
+		err := c.install(t, b, r.core)
+		if err != nil {
 			c.detach() // the error is not reported, because the interpreter gives the same results
 			return noCode
 		}
