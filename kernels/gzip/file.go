@@ -44,8 +44,9 @@ var (
 	}
 )
 
-// Open finds a file's blocks. It refuses a file that is damaged or cut short, or that expands to more than limit bytes.
-// It inflates the file to check it, but keeps none of the output.
+// Open finds a file's blocks. It refuses a file that is damaged or cut short, that expands to more than limit bytes,
+// that has more than [MaxBlocks] blocks, or that has anything but zeros after its last member. It inflates the file to
+// check it, but keeps none of the output.
 func Open(data []byte, limit int) (*File, error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
 		return nil, errors.New("it is not a gzip file")

@@ -2,7 +2,7 @@
 //
 // [Compress] deflates each block of its input independently, and lists the blocks' compressed sizes in the header's
 // extra field, as Kang and Bader's zlib for the Cell does. Any other reader skips that index and sees one stream.
-// [Open] takes any gzip file, and [File.Decompress] inflates the blocks of an indexed member in parallel.
+// [Open] takes files with or without an index, and [File.Decompress] inflates their members and blocks in parallel.
 package gzip
 
 import (

@@ -44,7 +44,7 @@ func Difference(dst []float64, a, b []float32) {
 }
 
 // Centre sets dst to x minus the mean of x. A second pass corrects the rounding error of the mean, so a constant x
-// gives exact zeros.
+// gives exact zeros, provided that its sum does not overflow.
 func Centre(dst, x []float64) { best.centre(dst, first(x, len(dst))) }
 
 // Rotate applies a Givens rotation: x becomes cos·x + sin·y, and y becomes cos·y - sin·x. If x and y are

@@ -56,6 +56,7 @@ func LowDistortion(z *Block, words *[Length]uint32) {
 }
 
 // An Option describes a financial option whose payoff, for a normal variate z, is max(Asset·2^(Width·z) + Cash, 0).
+// Width·z must lie between -126 and 127, where the power of two is a normal float32.
 type Option struct {
 	Width, Asset, Cash float32
 	Centre             float32 // a typical payoff; summing the differences from it reduces rounding error

@@ -116,7 +116,7 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 		for spe := range o.Streams {
 			cellmodel.Get(chip, o.output.Add(spe*o.sumBytes()+i*spumath.SumBytes), words)
 			paths := o.Share(spe)
-			mean, spread := spumath.ReadSum(words, paths)
+			mean, spread := spumath.ReadSum(words, paths) // NaN for an SPE with no paths, which Merge ignores
 			total.Merge(rng.Moments{Count: float64(paths), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
 		}
 		*q.Estimate = total.Estimate()

@@ -32,10 +32,11 @@ func (w *Walker) Sum(i int) cellmodel.LS { return w.sums + i*spumath.SumBytes }
 func (w *Walker) Parameter(i int) cellmodel.LS { return w.parameters + i*kit.Quadword }
 
 // Batches divides this SPE's paths into batches, and yields the size of each. Every batch has Block paths, except
-// that the last may have fewer. Fast mode may skip batches: see [cellmodel.SPE.Repeat].
+// that the last may have fewer. Fast mode may skip batches, so the loop's body must follow the rules of
+// [cellmodel.SPE.Repeat]: in particular, it must not break or return.
 func (w *Walker) Batches() iter.Seq[int] {
 	batches := kit.Pieces(w.paths, Block)
-	period := 1 // every batch does the same work
+	period := 1 // every whole batch does the same work
 	if w.method == rng.Polar {
 		// Rejection makes a batch draw a varying number of blocks, so the work never repeats.
 		period = batches

@@ -45,7 +45,7 @@ func bytes(elems operand.Op) reg.GPVirtual {
 	return r
 }
 
-// firstElems returns a mask that selects the first n float64 elements of a vector.
+// firstElems returns a mask that selects the first n float64 elements of a vector, or all of them if it has fewer.
 func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
 	lanes := avogen.Get(n)
 	build.ADDQ(lanes, lanes) // a mask counts 32-bit lanes, two for each element

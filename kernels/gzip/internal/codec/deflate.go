@@ -180,7 +180,7 @@ func parse[L loops](d *Deflater) {
 		}
 		for best.length < d.lazy {
 			next := hot.search(d, at+1, best.length)
-			if next.length == best.length {
+			if next.length == best.length { // the next place has no longer match
 				break
 			}
 			b.addLiteral(d.window[at])

@@ -1,6 +1,7 @@
 package codec
 
-// A code is a Huffman code for writing one alphabet.
+// A code is a Huffman code for writing one alphabet. Its arrays are indexed by symbol, and have room for the largest
+// alphabet, which is that of the fixed literal code.
 type code struct {
 	counts  [fixedLiterals]uint16 // how often the block uses each symbol
 	lengths [fixedLiterals]uint8  // in bits; 0 for a symbol that has no code
@@ -20,9 +21,11 @@ type forest struct {
 // symbolBits is the width of the symbol in a leaf.
 const symbolBits = 9
 
-// fit sets c.lengths to a Huffman code for c.counts[:symbols], with no length over limit.
+// fit sets c.lengths to a Huffman code for c.counts[:symbols], with no length over limit. It builds the Huffman tree,
+// and while that is too deep, halves the weights and builds it again. A code that was limited so may not be optimal.
 func (c *code) fit(f *forest, symbols, limit int) {
 	leaves := f.makeLeaves(c.counts[:symbols])
+	// Each test of the condition builds a tree. The last one, which is within the limit, leaves its depths in f.depths.
 	for f.buildTree(len(leaves)) > limit {
 		// Flatter weights make a shallower tree. Halving keeps them in order.
 		for i := range leaves {
@@ -59,7 +62,7 @@ func (f *forest) makeLeaves(counts []uint16) []uint32 {
 	return leaves
 }
 
-// shellSort sorts keys into rising order.
+// shellSort sorts keys into rising order. Code that is compiled for the SPU cannot import package slices or sort.
 func shellSort(keys []uint32) {
 	for gap := 40; gap > 0; gap /= 3 { // Knuth's gaps: 40, 13, 4 and 1
 		for i := gap; i < len(keys); i++ {
