@@ -1,13 +1,13 @@
 package mpeg2
 
-// The two shapes of a television picture, as width to height.
+// The two display aspect ratios of television: a whole picture's width to its height.
 var (
 	fourByThree   = Ratio{4, 3}
 	sixteenByNine = Ratio{16, 9}
 )
 
-// shapes gives the ratio of the displayed picture's width to its height for each aspect_ratio_information (table 6-3).
-var shapes = map[int]Ratio{2: fourByThree, 3: sixteenByNine, 4: {221, 100}}
+// displayAspects gives the display aspect ratio for each aspect_ratio_information that names one (table 6-3).
+var displayAspects = map[int]Ratio{2: fourByThree, 3: sixteenByNine, 4: {221, 100}}
 
 // readDisplayExtension reads the size of the display from a sequence display extension.
 func (q *sequence) readDisplayExtension(r *bitReader) {
@@ -22,26 +22,26 @@ func (q *sequence) readDisplayExtension(r *bitReader) {
 	q.displayHeight = r.take(sideBits)
 }
 
-// aspect returns the ratio of a sample's width to its height, or 0:0 if the stream does not say.
+// aspect returns the sample aspect ratio, which is a sample's width to its height, or 0:0 if the stream does not say.
 //
-// By the standard (6.3.3), the shape is that of the display, if the stream gives the display's size. But many streams
-// give a size and still mean the whole frame. So, as in ffmpeg, the size counts only if it gives the whole frame the
-// shape of a television picture.
+// By the standard (6.3.3), the display aspect ratio applies to the display's size, if the stream gives one. But many
+// streams give a size and still mean the whole frame. So, as in ffmpeg, the size counts only if the whole frame then
+// comes out as 4:3 or 16:9.
 func (q *sequence) aspect() Ratio {
 	const squareSamples = 1 // an aspectCode
 	if q.aspectCode == squareSamples {
 		return Ratio{1, 1}
 	}
-	shape, known := shapes[q.aspectCode]
+	display, known := displayAspects[q.aspectCode]
 	if !known {
 		return Ratio{}
 	}
 	if q.displayWidth > 0 && q.displayHeight > 0 {
-		sample := shape.times(q.displayHeight, q.displayWidth)
+		sample := display.times(q.displayHeight, q.displayWidth)
 		frame := sample.times(q.width, q.height)
 		if frame == fourByThree || frame == sixteenByNine {
 			return sample
 		}
 	}
-	return shape.times(q.height, q.width)
+	return display.times(q.height, q.width)
 }

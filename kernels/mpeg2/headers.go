@@ -78,8 +78,8 @@ func (r Ratio) times(numerator, denominator int) Ratio {
 	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
 }
 
-// readSequenceExtension completes s.sequence. The first sequence sets the video's format, and later ones must have the
-// same size of frame.
+// readSequenceExtension completes s.sequence. The first sequence sets the video's size and rate, and later ones must
+// have the same size of frame.
 func (s *scanner) readSequenceExtension(r *bitReader) error {
 	const reservedChroma, chroma422, chroma444 = 0, 2, 3 // of chroma_format, where 1 is 4:2:0
 	q := &s.sequence

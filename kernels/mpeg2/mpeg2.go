@@ -28,11 +28,12 @@ func Clip() []byte { return []byte(clip) }
 type Video struct {
 	Format
 	Data []byte
-	// Pictures are in the stream's order. Cutting the list short leaves a valid video.
+	// Pictures are in the stream's order. Cutting the list short, to one picture or more, leaves a valid video.
 	Pictures []Picture
 }
 
-// A Format is what all the frames of a video have in common.
+// A Format describes a video's frames. All have the same size. The other fields are those of the first picture, even if
+// the stream later changes them.
 type Format struct {
 	Width, Height int
 	Rate          Ratio // frames per second

@@ -33,8 +33,8 @@ const (
 // It leaves out any B pictures at the start that are predicted from a picture before the stream.
 func Open(data []byte) (*Video, error) { return OpenFirst(data, math.MaxInt) }
 
-// OpenFirst is like [Open], but stops after the given number of pictures, which must be at least 1. The rest of the
-// stream may be damaged.
+// OpenFirst is like [Open], but stops after the given number of pictures, which must be at least 1. It ignores any
+// damage after the start code that ends the last of them.
 func OpenFirst(data []byte, pictures int) (*Video, error) {
 	if err := checkStart(data); err != nil {
 		return nil, err
