@@ -35,7 +35,6 @@ func isJPEG2000(path string) bool {
 
 // open reads the user's file, if there is one, and sets the request's keys to match the file.
 func (p *problem) open(r *kernels.Request) error {
-	p.Boxed = isBoxed[extension(r.Out)]
 	switch {
 	case p.generated:
 		return nil
@@ -55,6 +54,7 @@ func (p *problem) openImage(r *kernels.Request) error {
 	if err != nil {
 		return err
 	}
+	// JPEG 2000 records only a depth, so a Maxval such as 1000 comes back as 1023. The samples keep their values.
 	depth := bits.Len(uint(m.Maxval))
 	p.original = &jpeg2000.Image{Width: m.Width, Height: m.Height, Depth: depth, Planes: m.Channels()}
 	return setSizes(r, stream.Format{

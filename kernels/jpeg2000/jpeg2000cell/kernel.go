@@ -90,6 +90,7 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{encodes: r.Value("direction") == "encode", generated: len(r.In) == 0}
+	p.Boxed = isBoxed[extension(r.Out)]
 	if err := p.open(r); err != nil {
 		return nil, err
 	}
@@ -165,8 +166,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return p.newDecoding(chip, s)
 }
 
-// Answers returns the file's size and compression ratio. It adds the PSNR if the original is known and was not restored
-// exactly.
+// Answers returns the file's size and compression ratio. For a lossy file it adds the PSNR, if the original is known
+// and was not restored exactly.
 func (p *problem) Answers() []kernels.Metric {
 	bytes := float64(len(p.file))
 	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}

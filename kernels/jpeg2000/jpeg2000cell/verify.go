@@ -69,7 +69,8 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 }
 
 // tolerance returns how far two correct decodings of a sample may differ. With the 9/7 wavelet a sample may round the
-// other way, and each level of the transform adds an error that is a share of the range.
+// other way, and each level of the transform adds an error that is a share of the range. At a depth of 1 the
+// tolerance is the whole range, so any decoding of a lossy file passes.
 func (p *problem) tolerance() int {
 	if !p.Irreversible {
 		return 0

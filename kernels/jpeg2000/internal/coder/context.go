@@ -49,7 +49,8 @@ func (own column) refinable() column { return (own &^ (own >> visitedShift)) & o
 // coded returns the rows that the bit plane's first two passes have coded. The caller must mask its other bits.
 func (own column) coded() column { return own | own>>visitedShift }
 
-// nearSignificant returns the rows of a column that have a significant neighbour.
+// nearSignificant returns the rows of a column that have a significant neighbour. The caller must mask off all but
+// ownRows.
 func nearSignificant(left, own, right column) column {
 	sides := (left | right) & allRows
 	all := sides | (own & allRows)

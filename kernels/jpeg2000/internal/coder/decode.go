@@ -13,8 +13,8 @@ type Decoder struct {
 // a 1 below it that marks the middle of the range.
 const oneAndAHalf = 0b11
 
-// Decode decodes the given number of passes of a block, which may have up to [MaxBitPlanes]. It cannot fail: any bytes
-// are a valid code.
+// Decode decodes the first passes of a block. The caller must ensure that bitPlanes is at most [MaxBitPlanes], and that
+// passes is at most [Passes] of bitPlanes. Decode then cannot fail: any bytes are a valid code.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	d.start(shape)
 	d.clearColumns()

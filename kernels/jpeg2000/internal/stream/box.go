@@ -123,8 +123,8 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 	return string(data[boxLengthBytes:boxHeaderBytes]), data[start:end], data[end:], nil
 }
 
-// checkHeader checks the boxes inside a jp2h box. It returns an error unless the image's components are grey, or red,
-// green and blue in that order, followed by any alpha.
+// checkHeader checks the boxes inside a jp2h box. It returns an error if they say that the components are anything but
+// grey, or red, green and blue in that order, followed by any alpha. It does not look inside an ICC profile.
 func checkHeader(boxes []byte) error {
 	for len(boxes) > 0 {
 		name, body, rest, err := cutBox(boxes)

@@ -33,7 +33,7 @@ type (
 		Options                 uint8
 		Progression             uint8
 		Layers                  uint16
-		Mixed                   bool // there is a colour transform
+		ComponentTransform      bool // the multiple component transform, which is the colour transform, is used
 		Levels                  uint8
 		BlockWidth, BlockHeight uint8 // base-2 logarithms, less leastBlockPower
 		BlockOptions            uint8
@@ -64,7 +64,7 @@ const (
 const (
 	markerBytes = 2
 	lengthBytes = 2  // the length that starts a segment, and counts itself
-	tileBytes   = 12 // the marker SOT and its segment
+	sotBytes    = 12 // the marker SOT, its length and a tileSegment
 )
 
 // refusedMarkers has the markers that would change how an image is decoded and that this decoder does not support, with

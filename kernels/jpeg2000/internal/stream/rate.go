@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/colour"
 )
 
-// Rate control truncates the blocks' codes so that they fit a size, with the least squared error. This is the
+// Rate control truncates the blocks' codes so that they fit a size, with nearly the least squared error. This is the
 // post-compression rate-distortion optimisation (PCRD) of section J.14. A pass's gain is the error that it removes. A
 // block is worth truncating only at the corners of the convex hull of its gain against its bytes. The stretches between
 // corners are then taken from all the blocks, the steepest first, for as long as they fit.

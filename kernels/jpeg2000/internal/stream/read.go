@@ -58,7 +58,7 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 		return nil, nil, errors.New("it is not a JPEG 2000 file")
 	}
 	segments = map[uint16][]byte{}
-	partEnd := 0 // where the present tile part ends
+	partEnd := 0 // where the latest tile part ends; 0 until the first SOT
 	for at := markerBytes; at+markerBytes <= len(codestream); {
 		marker := binary.BigEndian.Uint16(codestream[at:])
 		switch {

@@ -72,7 +72,7 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 	}
 	s.Levels = int(style.Levels)
 	s.Irreversible = style.Reversible == 0
-	s.Mixed = style.Mixed
+	s.Mixed = style.ComponentTransform
 	p.block = image.Pt(int(style.BlockWidth)+leastBlockPower, int(style.BlockHeight)+leastBlockPower)
 	if style.Options&hasPrecincts == 0 {
 		return style, p, nil
@@ -111,7 +111,7 @@ func (style styleSegment) check(planes int) error {
 		return damaged("its COD has a value that Part 1 reserves")
 	case style.Layers == 0 || style.Levels > MaxReadLevels:
 		return damaged("it has %d layers and %d levels", style.Layers, style.Levels)
-	case style.Mixed && planes < Colours:
+	case style.ComponentTransform && planes < Colours:
 		return damaged("it has a colour transform, and %d components", planes)
 	case style.Progression > resolutionFirst:
 		return unsupported("the progression order " + progressions[style.Progression])

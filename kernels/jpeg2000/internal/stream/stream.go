@@ -69,7 +69,7 @@ const Colours = 3
 // A Stream is an image of one tile, as code blocks.
 type Stream struct {
 	Format
-	// Mixed says that the first three planes have a colour transform.
+	// Mixed says that the first three planes have a colour transform: the standard's multiple component transform.
 	Mixed bool
 	// Blocks tile every plane's coefficients. Those of the lowest resolution come first.
 	Blocks []Block

@@ -65,16 +65,17 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 		components[i] = component{Depth: uint8(s.Depth - 1), StepX: 1, StepY: 1}
 	}
 	style := styleSegment{
-		Layers:      1,
-		Mixed:       s.Mixed,
-		Levels:      uint8(s.Levels),
-		BlockWidth:  blockPower - leastBlockPower,
-		BlockHeight: blockPower - leastBlockPower,
+		Layers:             1,
+		ComponentTransform: s.Mixed,
+		Levels:             uint8(s.Levels),
+		BlockWidth:         blockPower - leastBlockPower,
+		BlockHeight:        blockPower - leastBlockPower,
 	}
 	if !s.Irreversible {
 		style.Reversible = 1
 	}
-	tile := tileSegment{Bytes: uint32(tileBytes + markerBytes + packetBytes), Parts: 1}
+	partBytes := sotBytes + markerBytes + packetBytes // the marker is SOD
+	tile := tileSegment{Bytes: uint32(partBytes), Parts: 1}
 
 	headers := appendAll(nil, uint16(startOfCodestream))
 	headers = appendSegment(headers, imageSize, size, components)
