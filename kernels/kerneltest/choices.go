@@ -81,8 +81,8 @@ func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 	}
 }
 
-// NeverLoses checks that more SPEs or a larger local store never make an experiment more than 3% slower. spes lists
-// the numbers of SPEs to try, in increasing order.
+// NeverLoses checks that more SPEs or a larger local store never make an experiment more than 3% slower. It tries
+// stores of 64, 256 and 1024 KiB with each number of SPEs in spes, which must be in increasing order.
 func NeverLoses(t *testing.T, k *kernels.Kernel, keys string, spes ...int) {
 	t.Helper()
 	const tolerance = 1.03

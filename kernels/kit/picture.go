@@ -91,8 +91,8 @@ func LoadPicture[T Real](p *Picture) ([]T, error) {
 	return samples, nil
 }
 
-// CheckName returns an error if SavePicture could not write the picture to path. It accepts "", which means that no
-// output is wanted.
+// CheckName returns an error if path cannot be written, or names a format that cannot hold the picture. It does not
+// check Maxval, which a kernel may set later. It accepts "", which means that no output is wanted.
 func (p *Picture) CheckName(path string) error {
 	switch {
 	case !IsImage(path):
@@ -103,8 +103,8 @@ func (p *Picture) CheckName(path string) error {
 	return images.CheckWritable(path, p.Width, p.Height, p.Planes)
 }
 
-// SavePicture writes samples in the format that the extension of path names. It never leaves a partly written file.
-// For an image file, the samples are rounded and clamped to the range from 0 to Maxval.
+// SavePicture writes samples as an image file if path has an image's extension, and otherwise as a .npy file. It never
+// leaves a partly written file. For an image file, the samples are rounded and clamped to the range from 0 to Maxval.
 func SavePicture[T Real](path string, p *Picture, samples []T) error {
 	if !IsImage(path) {
 		if p.PlanesLast {
