@@ -25,7 +25,8 @@ func (c *sensitivityCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stdout, "%s with a parameter %d%% lower / higher.\n\n", legend, reports.SensitivityPercent)
+	fmt.Fprintf(e.stdout, "%s with a parameter %d%% lower / higher.\n", legend, reports.SensitivityPercent)
+	fmt.Fprint(e.stdout, "A parameter that takes only whole numbers is rounded, and moves by at least 1.\n\n")
 	return t.WriteText(e.stdout)
 }
 
