@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
@@ -30,19 +29,17 @@ func (f exactFlag) mode() cellmodel.Mode {
 // checkOutputs returns an error if any path in outputs cannot be written, or would overwrite an input or another
 // output. It ignores empty paths. Commands call it before they start any long work.
 func checkOutputs(outputs, inputs []string) error {
-	seen := map[string]bool{}
+	var checked []string
 	for _, path := range outputs {
 		if path == "" {
 			continue
 		}
-		absolute, err := filepath.Abs(path)
-		if err != nil {
-			return err
+		for _, earlier := range checked {
+			if files.SameOutput(earlier, path) {
+				return fmt.Errorf("two outputs are named %s: rename one", path)
+			}
 		}
-		if seen[absolute] {
-			return fmt.Errorf("two outputs are named %s: rename one", path)
-		}
-		seen[absolute] = true
+		checked = append(checked, path)
 		if err := cmp.Or(files.Distinct(path, inputs...), files.CheckWritable(path)); err != nil {
 			return err
 		}

@@ -80,6 +80,31 @@ func TestWriteKeepsModeLinkAndStream(t *testing.T) {
 	must(t, put(os.DevNull, "gone"))
 }
 
+func TestSameOutputFollowsLinks(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix links")
+	}
+	t.Chdir(t.TempDir())
+	must(t, put("old", "text"))
+	must(t, os.Mkdir("other", 0o777))
+	must(t, os.Symlink("old", "link"))
+	must(t, os.Symlink(".", "here"))
+	for _, c := range []struct {
+		a, b string
+		want bool
+	}{
+		{"new", "./new", true},
+		{"new", "here/new", true},
+		{"old", "link", true},
+		{"new", "other/new", false},
+		{"new", "old", false},
+	} {
+		if got := SameOutput(c.a, c.b); got != c.want {
+			t.Errorf("SameOutput(%q, %q) = %v", c.a, c.b, got)
+		}
+	}
+}
+
 func TestReadText(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "text")
 	for _, saved := range []string{

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -170,4 +171,17 @@ func Distinct(output string, inputs ...string) error {
 		}
 	}
 	return nil
+}
+
+// SameOutput reports whether the paths a and b lead to one file, even through links. The file need not exist yet, but
+// its folder must.
+func SameOutput(a, b string) bool {
+	if Distinct(a, b) != nil {
+		return true
+	}
+	dirA, nameA := filepath.Split(a)
+	dirB, nameB := filepath.Split(b)
+	folderA, errA := os.Stat(cmp.Or(dirA, "."))
+	folderB, errB := os.Stat(cmp.Or(dirB, "."))
+	return nameA == nameB && errA == nil && errB == nil && os.SameFile(folderA, folderB)
 }
