@@ -55,9 +55,9 @@ func SI(v float64, unit string) string {
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
 	power := 0
 	if v != 0 {
-		// Number rounds 999.95 and above to 1000. This factor moves those values on to the next prefix, as 1.000 k.
-		const roundsUp = 1.00005
-		power = int(math.Floor(math.Log10(math.Abs(v)*roundsUp) / 3))
+		// Number rounds 999.95 and above to 1000. Dividing by this moves those values on to the next prefix.
+		const roundsToOne = 0.99995
+		power = int(math.Floor(math.Log10(math.Abs(v)/roundsToOne) / 3))
 		power = min(max(power, least), most)
 	}
 	if unit == "s" {

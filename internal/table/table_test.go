@@ -26,7 +26,7 @@ func TestTextStaysText(t *testing.T) {
 func TestNumbers(t *testing.T) {
 	for _, c := range [][2]string{
 		{Seconds(0.00106031), "1.060 ms"}, {Seconds(0.99999), "1.000 s"}, {Seconds(12345), "12345 s"},
-		{SI(25.6e9, "B/s"), "25.60 GB/s"},
+		{SI(25.6e9, "B/s"), "25.60 GB/s"}, {SI(999.949, "B"), "999.9 B"}, {SI(999.950001, "B"), "1.000 kB"},
 		{Signed(-0.0001), "0.0%"}, {Signed(0.05), "+5.0%"}, {Signed(math.NaN()), None},
 		{Signed(math.Inf(1)), None}, {Percent(math.Inf(-1)), None},
 		{Times(9.999), "10.0x"}, {Count(1234567), "1,234,567"},
