@@ -107,6 +107,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 		e.program = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 		e.suite = entries
 		e.custom = true
+		if err := e.suite.Check(); err != nil {
+			return e.fail(err)
+		}
 	}
 	return e.run(args)
 }
@@ -116,8 +119,7 @@ func (e *env) run(args []string) int {
 	helped := false // whether the parser has printed the help or the version
 	parser, err := newParser(e, func(int) { helped = true })
 	if err != nil {
-		fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
-		return statusFailed
+		return e.fail(err)
 	}
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -136,10 +138,15 @@ func (e *env) run(args []string) int {
 		fmt.Fprintf(e.stderr, "%s: interrupted\n", e.program)
 		return statusInterrupted
 	case err != nil:
-		fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
-		return statusFailed
+		return e.fail(err)
 	}
 	return 0
+}
+
+// fail prints err, and returns the exit status of a failure.
+func (e *env) fail(err error) int {
+	fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
+	return statusFailed
 }
 
 // newParser returns the parser of command lines, which calls exit once it has
@@ -155,9 +162,6 @@ func newParser(e *env, exit func(status int)) (*kong.Kong, error) {
 		kong.Exit(exit),
 	}
 	if e.custom {
-		if err := e.suite.Check(); err != nil {
-			return nil, err
-		}
 		options = append(options, kong.PostBuild(func(k *kong.Kong) error {
 			customiseHelp(e, k.Model)
 			return nil
@@ -173,7 +177,8 @@ func customiseHelp(e *env, app *kong.Application) {
 	app.Help = fmt.Sprintf("Run %s on a timing model of the Cell Broadband Engine.\n\nExample:\n\n  %s run %s/spes=1",
 		strings.Join(names, ", "), e.program, names[0])
 	for _, command := range app.Children {
-		prose, _, _ := strings.Cut(command.Detail, "Example") // the examples come last
+		// The examples come last, under a heading that may be the first line.
+		prose, _, _ := strings.Cut("\n"+command.Detail, "\nExample")
 		command.Detail = strings.TrimSpace(prose)
 	}
 }
