@@ -23,7 +23,8 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	outcome, err := Simulate(ctx, chip, offload)
 	r.HostSeconds += chip.HostTime().Seconds() // if the run is repeated below, both attempts count
 	if err == nil && chip.SkippedTooSoon() {
-		// Fast mode skipped DMA that it should have timed, so run again with all the DMA simulated.
+		// Fast mode skipped DMA that it should have timed, so run again with all the DMA simulated. There is no
+		// profile to clear, since no DMA is skipped while profiling.
 		options.AllDMA = true
 		options.Timeline.Clear()
 		return r.simulate(ctx, problem, options)

@@ -9,8 +9,8 @@ import (
 )
 
 // StoreFirst emits code that stores the first n elements of v at the address to. Each element has size bytes, 4 or 8.
-// n must not be negative. If it exceeds the number of elements, the whole vector is stored. The code may destroy v, and
-// its labels begin with name.
+// n must be from 0 to 2³⁰-1. If it exceeds the number of elements, the whole vector is stored. The code may destroy v,
+// and its labels begin with name.
 //
 // AVX-512 uses a masked store. AVX2's masked stores are slow on some processors, so there the code stores pieces of 16,
 // 8 and 4 bytes, according to the bits of n.

@@ -1,6 +1,6 @@
 // Package table writes rows of text for a terminal, for Markdown and as CSV,
-// and formats numbers for people. Cells are escaped, so that their text cannot act as
-// a terminal control, as Markdown other than `code`, or as a spreadsheet formula.
+// and formats numbers for people. Each format escapes its cells: against control characters
+// for a terminal, against markup other than `code` in Markdown, and against formulas in CSV.
 package table
 
 import (
