@@ -300,3 +300,23 @@ func TestCallForRefusesARoutineThatUsesChannels(t *testing.T) {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }
+
+func TestABarrierExcusesOnlyTheRacesOfItsOwnTag(t *testing.T) {
+	const barrierTag = Tag(2)
+	for getTag, races := range map[Tag]bool{1: true, barrierTag: false} {
+		chip := newChip(t, "ps3", Options{})
+		ea := chip.Alloc(3 * 128)
+		err := chip.Run(t.Context(), func(p *PPE) {
+			p.Offload(1, func(s *SPE) {
+				a, b := s.Alloc(128), s.Alloc(128)
+				s.Get(a, ea, 128, getTag)
+				s.Put(b, ea.Add(128), 128, barrierTag.Barrier())
+				s.Put(a, ea.Add(256), 128, barrierTag)
+			})
+		})
+		raced := err != nil && strings.Contains(err.Error(), "DMA race")
+		if raced != races || (err != nil && !raced) {
+			t.Errorf("with the get on tag %d: %v", getTag, err)
+		}
+	}
+}

@@ -145,21 +145,25 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 
 // checkCommand reports to the Software each earlier command whose claim conflicts with cmd's use of a range, unless a
 // fence or barrier orders the two commands.
-//
-// It misses one kind of race: a barrier in cmd's tag excuses the commands of every tag that were issued before that
-// barrier, although the MFC orders only those of the same tag.
 func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
-	// lastBarrier is the issue cycle of the last barrier that cmd follows, for its tag or for the whole queue.
+	// These are the issue cycles of the last barriers that cmd follows.
 	const noBarrier = -1
-	lastBarrier := int64(noBarrier)
+	queueBarrier := int64(noBarrier) // orders the earlier commands of every tag
+	tagBarrier := int64(noBarrier)   // orders only the earlier commands of cmd's tag
 	for c := range s.allClaims {
-		ordersTag := c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0
-		if ordersTag || c.command.Op.OrdersQueue() {
-			lastBarrier = max(lastBarrier, c.command.Issued)
+		switch {
+		case c.command.Op.OrdersQueue():
+			queueBarrier = max(queueBarrier, c.command.Issued)
+		case c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0:
+			tagBarrier = max(tagBarrier, c.command.Issued)
 		}
 	}
 	for c := range s.allClaims {
-		isOrdered := c.command.Issued <= lastBarrier || cmd.Op.Orders(cmd.Tag, &c.command)
+		barrier := queueBarrier
+		if c.command.Tag == cmd.Tag {
+			barrier = max(barrier, tagBarrier)
+		}
+		isOrdered := c.command.Issued <= barrier || cmd.Op.Orders(cmd.Tag, &c.command)
 		if c.conflicts(ls, size, fills) && !isOrdered {
 			s.race(fmt.Sprint("a ", cmd), c)
 		}
