@@ -88,7 +88,7 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	initialiser := source.Main.Func("init")
 	var reachable []*ssa.Function
 	reachable, p.uses = source.Reachable(append([]*ssa.Function{initialiser}, entries...)...)
-	p.chooseLayouts(entries)
+	p.chooseLayouts(entries, reachable)
 	p.findRoundedProducts()
 	escaping := escape.Find(reachable)
 	for _, v := range escaping {
@@ -109,7 +109,7 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 // chooseLayouts decides which structs are compact, that is, laid out as in C. They are the structs that control code
 // sees through the parameters of entries, and those that are elements of arrays or slices, where padding would waste
 // too much memory. Every other struct is padded; see shape.padded.
-func (p *Program) chooseLayouts(entries []*ssa.Function) {
+func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
 	p.shapes.compact = map[*types.Struct]bool{}
 	for _, f := range entries {
 		for _, param := range f.Params {
@@ -125,6 +125,16 @@ func (p *Program) chooseLayouts(entries []*ssa.Function) {
 		switch t := typed.Type.(type) {
 		case *types.Array, *types.Slice:
 			p.shapes.keepCompact(elementOf(t), false)
+		}
+	}
+	// In a generic function, the source has only []T. The element types show in the function's instances.
+	for _, f := range reachable {
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if address, ok := in.(*ssa.IndexAddr); ok {
+					p.shapes.keepCompact(elementOf(address.Type()), false)
+				}
+			}
 		}
 	}
 }

@@ -247,10 +247,10 @@ func (c *converter) speculate(head, arm *ir.Block) {
 }
 
 // guardAccess makes the load or store v harmless when the condition runs is false. If isSafe accepts the location, a
-// load needs no guard and a store writes back the old contents. Otherwise the access is redirected to the scratch
-// quadword.
+// load needs no guard and a store writes back the old contents, unless that could damage other data. Otherwise the
+// access is redirected to the scratch quadword.
 func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
-	safe := isSafe(v.Location(), b.Block)
+	safe := isSafe(v.Location(), b.Block) && !mayDamageOtherData(v)
 	switch {
 	case safe && v.Op == ir.Store:
 		old := b.Load(v.Args[0], v.Memory)
@@ -262,4 +262,14 @@ func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 		}
 		v.Args[0] = b.Select(runs, v.Args[0], b.Address(c.scratch, offset))
 	}
+}
+
+// mayDamageOtherData reports whether v is a store that must not write back the old contents. A scalar that has its own
+// quadword is written back with garbage in the rest of that quadword. If the scalar belongs to an element beyond the
+// end of a slice, the garbage lands on other data. The only such scalars in elements are the words of a slice, a string
+// or a function value, because a struct that is an element is never padded.
+func mayDamageOtherData(v *ir.Value) bool {
+	m := v.Memory
+	mayBeInElement := (m.Class == ir.Pointer || m.Class == ir.Length) && m.Place != ir.InVariable
+	return v.Op == ir.Store && m.Whole && mayBeInElement
 }
