@@ -128,7 +128,7 @@ func (u *Unit) awaitAccessOrInterrupt(channel int) (interrupted bool) {
 		cause = trace.DMAWait
 	case isa.RdEventStat, isa.RdSigNotify1, isa.RdSigNotify2, isa.RdInMbox, isa.WrOutMbox:
 		cause = trace.ChannelWait
-	default: // the channel never blocks
+	default: // the channel never blocks, except for isa.WrOutIntrMbox if Collect is nil; that wait is not interrupted
 		return false
 	}
 	u.spe.Sync()

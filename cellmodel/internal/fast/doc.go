@@ -29,6 +29,8 @@
 //   - An offload is a round in which the PPE starts SPEs and waits for them to end.
 //     Offloads with DMA are left out once their mean time is known well enough.
 //
-// The last rounds of a loop are always run. If the round after those that were left
-// out breaks the promise, the run fails.
+// The last rounds of a loop are always run. The run fails if the first round after
+// those that were left out differs from them in its busy cycles or its number of DMA
+// commands, unless it issues them in a pause. Any other round that differs only ends
+// the streak.
 package fast

@@ -49,8 +49,8 @@ func (l *Loop) startLap() {
 }
 
 // sampleOffloads adds the offload that has just ended to the current lap. Each offload starts on an idle chip, so the
-// pace has no trend. But the offloads' times vary by several percent with the order in which transfers meet, so the lap
-// goes on until their mean is known.
+// pace has no trend. But the offloads' times vary by several percent with the order in which transfers contend for the
+// bus, so the lap goes on until their mean is known.
 func (l *Loop) sampleOffloads() {
 	current := &l.current
 	elapsed := l.thread.Now - current.start
