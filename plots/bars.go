@@ -132,8 +132,9 @@ func (b Bars) margins(low, high float64) []float64 {
 	if low <= 0 { // Axis.fit reports the error
 		return nil
 	}
-	const shortestBar = 1.5 // the lowest bar's value divided by the value at the bottom of the axis
-	span := 2 * high / low  // roughly the top of the axis divided by its bottom
+	const shortestBar = 1.5      // the lowest bar's value divided by the value at the bottom of the axis
+	const margins = 2            // roughly, the factor by which the room at both ends widens the axis
+	span := margins * high / low // the top of the axis divided by its bottom
 	return []float64{high * math.Pow(span, headroom), low / shortestBar}
 }
 
@@ -141,7 +142,7 @@ func (b Bars) margins(low, high float64) []float64 {
 // fits in width. fits is false if there is no such number. The labels show values as multiples of unit.
 func (b Bars) labelDigits(style draw.TextStyle, unit float64, width vg.Length) (digits int, fits bool) {
 	const fewestDigits = 2
-	for digits := valueDigits; digits >= fewestDigits; digits-- {
+	for digits = valueDigits; digits >= fewestDigits; digits-- {
 		tooWide := func(v float64) bool { return !math.IsNaN(v) && style.Width(number(v/unit, digits)) > width }
 		overflows := func(s Series) bool { return slices.ContainsFunc(s.Values, tooWide) }
 		if !slices.ContainsFunc(b.Series, overflows) {

@@ -107,7 +107,7 @@ func (l *liveness) startAtEnd(i int) {
 			l.live.add(r)
 		}
 	}
-	if block.fallsThrough() && block != l.current() {
+	if block.fallsThrough() && i+1 < len(l.blocks) {
 		for _, r := range l.liveIn[l.blocks[i+1]] {
 			l.live.add(r)
 		}

@@ -86,8 +86,9 @@ func (p *program) listSchedule(code []inst) []bundle {
 // priority of its predecessors.
 func (p *program) nodesOf(code []inst) []node {
 	nodes := make([]node, len(code))
+	tripLength := len(code) // the code is a single trip, so no dependence is carried
 	// Going backwards, an instruction's successors have all raised its height by the time that it is reached.
-	for i, predecessors := range slices.Backward(p.dependences(code, len(code))) {
+	for i, predecessors := range slices.Backward(p.dependences(code, tripLength)) {
 		in := &code[i]
 		n := &nodes[i]
 		n.pipe = in.pipe()
@@ -112,7 +113,8 @@ func (s *listScheduler) fillCycle() bundle {
 	var b bundle
 	for pipe := range b {
 		i := s.best(pipe)
-		if i == none || s.alone(b[evenPipe]) || s.shouldDefer(i) {
+		blockedByEven := s.alone(b[evenPipe]) // the even pipe is filled first
+		if i == none || blockedByEven || s.shouldDefer(i) {
 			continue
 		}
 		b[pipe] = &s.code[i]

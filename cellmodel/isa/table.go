@@ -211,8 +211,8 @@ var table = [...]Info{
 	// Control.
 	{"stop", 0x000, stop, BranchUnit},
 	{"stopd", 0x140, stopWithDeps, BranchUnit},
-	{"lnop", 0x001, oddNop, NoOdd},
-	{"nop", 0x201, evenNop, NoEven},
+	{"lnop", 0x001, oddNop, NopOdd},
+	{"nop", 0x201, evenNop, NopEven},
 	{"sync", 0x002, syncCode, BranchUnit},
 	{"dsync", 0x003, syncData, BranchUnit},
 	{"mfspr", 0x00c, readSpecial, ChannelUnit},

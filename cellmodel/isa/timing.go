@@ -1,7 +1,7 @@
 package isa
 
 // A Class is a group of instructions that share a pipe and a latency. The even pipe's classes come first, and the odd
-// pipe's start at NoOdd.
+// pipe's start at NopOdd.
 type Class uint8
 
 const (
@@ -11,8 +11,8 @@ const (
 	Single                   // single-precision arithmetic
 	Multiply                 // integer multiplies and conversions
 	Double                   // double-precision arithmetic
-	NoEven                   // nop
-	NoOdd                    // lnop
+	NopEven                  // nop
+	NopOdd                   // lnop
 	Shuffle                  // shuffles, quadword shifts, masks, estimates
 	LoadStore                // quadword loads and stores
 	BranchHint               // hbr, hbra, hbrr
@@ -22,7 +22,7 @@ const (
 
 // Odd reports whether the class issues on the odd pipe. The SPU can issue one instruction per cycle on each of its two
 // pipes, the even and the odd.
-func (c Class) Odd() bool { return c >= NoOdd }
+func (c Class) Odd() bool { return c >= NopOdd }
 
 // Timing holds the issue rules of a chip. To describe another chip, change a copy of [CellBE].
 type Timing struct {

@@ -1,5 +1,5 @@
-// Package longrun keeps "go test -bench ." short. A long benchmark runs only if
-// the pattern singles it out, or with the flag -long.
+// Package longrun keeps "go test -bench ." short. A long benchmark runs only with the flag -long, or with a pattern
+// that is narrower than ".". A pattern with a second part, such as "./spes=6", counts as narrower.
 package longrun
 
 import (

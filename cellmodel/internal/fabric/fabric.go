@@ -24,6 +24,7 @@ type Port struct {
 // IsMemory reports whether the port is a memory controller.
 func (p Port) IsMemory() bool { return p.Unit == eib.MIC }
 
+// maxChips is the most processors that a machine has: the two of a blade.
 const maxChips = 2
 
 // A chip is one processor's part of the fabric.
@@ -43,9 +44,9 @@ type Fabric struct {
 	machine     *machine.Machine
 	chips       []*chip
 	paths       []Paths  // by SPE
-	bif         eib.Unit // where the link meets each chip's rings
+	bif         eib.Unit // the Broadband Interface, where the link meets each chip's rings
 	linkLatency int64    // in cycles
-	shortest    int64    // what ShortestTrip returns
+	shortest    int64    // what MinLatency returns
 	eraStart    int64    // the first cycle of the current era; see eraCycles
 }
 
@@ -94,8 +95,8 @@ func (f *Fabric) beginEra(start int64) {
 // SPE returns an SPE's port. SPEs are numbered through chip 0, then chip 1.
 func (f *Fabric) SPE(i int) Port { return f.paths[i].spe }
 
-// ShortestTrip returns a lower bound on the cycles that any request to main memory takes.
-func (f *Fabric) ShortestTrip() int64 { return f.shortest }
+// MinLatency returns a lower bound on the cycles that any request to main memory takes.
+func (f *Fabric) MinLatency() int64 { return f.shortest }
 
 // Memory returns the port of a chip's memory controller.
 func Memory(chip uint8) Port { return Port{Chip: chip, Unit: eib.MIC} }

@@ -40,7 +40,7 @@ func main() {
 // places itself, and branches and instructions with an address, which the builder makes from labels.
 func method(w *bytes.Buffer, name string, info *isa.Info) {
 	form := info.Form
-	isNop := info.Class == isa.NoEven || info.Class == isa.NoOdd
+	isNop := info.Class == isa.NopEven || info.Class == isa.NopOdd
 	hasAddress := slices.Contains(form.Operands, isa.Relative) || slices.Contains(form.Operands, isa.Absolute)
 	if form.Branches() || form.Flow == isa.Hint || isNop || hasAddress {
 		return

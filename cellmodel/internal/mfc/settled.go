@@ -108,9 +108,9 @@ func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 
 // settlesNoneBefore reports whether it is certain that no command in the queue completes before cycle. It can tell only
 // if all the commands are simple: each then still has a request to send, no sooner than Due, and that request takes at
-// least the fabric's ShortestTrip.
+// least the fabric's MinLatency.
 func (m *MFC) settlesNoneBefore(cycle int64) bool {
-	return m.queue.notSimple == 0 && cycle-m.fabric.ShortestTrip() <= m.Due()
+	return m.queue.notSimple == 0 && cycle-m.fabric.MinLatency() <= m.Due()
 }
 
 // Watch turns off early settling for good: each command then stays in the queue until its completion cycle. Busy and

@@ -84,7 +84,7 @@ type problem struct {
 	blocks  int          // the number of blocks along a side
 	order   int          // the rows of the matrices, before they are padded to whole blocks
 	inputs  []*kit.Array // the user's matrices, or nil
-	pattern []bool       // for LU, which of A's blocks are present
+	pattern []bool       // for LU, which of A's blocks are present, row by row
 	a, b, c matrix       // the inputs and the output; LU has no b
 	program program
 
@@ -133,7 +133,7 @@ func newProblem(e kernels.Experiment, inputs []*kit.Array) (*problem, error) {
 
 func (p *problem) isLU() bool { return p.Case() == "sparselu" }
 
-// Work counts the flops of the tasks that run. An absent block has no tasks, and so adds nothing.
+// Work counts the flops of the tasks that run. In LU, an absent block has no tasks, and so adds nothing.
 func (p *problem) Work() kernels.Work {
 	const cube = side * side * side // a product of two blocks has this many terms, of two flops each
 	work := kernels.Work{Unit: kernels.Flop}

@@ -97,7 +97,7 @@ func (s store) rect(plane int, size image.Point) kit.Rect {
 }
 
 // A level is one decomposition. It has a separate store for its samples, in which each plane is followed by a
-// half-height buffer for parking one band.
+// half-height buffer that holds one band temporarily. A band that lies there is said to be parked.
 type level struct {
 	// columns and rows are the samples' coordinates. Columns are renumbered to start at 0 or 1, with their parity
 	// kept, so that column x is word x of a row.

@@ -69,7 +69,7 @@ func (p *problem) openFile(r *kernels.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	p.read, err = stream.Read(p.file, jpeg2000.MaxSamples)
+	p.parsed, err = stream.Read(p.file, jpeg2000.MaxSamples)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.In[0], err)
 	}
@@ -77,10 +77,10 @@ func (p *problem) openFile(r *kernels.Request) (err error) {
 		return fmt.Errorf("%s is already compressed; leave rate out of the name", r.In[0])
 	}
 	wavelet := "lossless"
-	if p.read.Irreversible {
+	if p.parsed.Irreversible {
 		wavelet = "lossy"
 	}
-	return cmp.Or(r.SetCase(wavelet), setSizes(r, p.read.Format))
+	return cmp.Or(r.SetCase(wavelet), setSizes(r, p.parsed.Format))
 }
 
 // setSizes sets the request's keys to the format of the user's file.
@@ -120,7 +120,7 @@ func (p *problem) Load() (err error) {
 	if err != nil {
 		return err
 	}
-	p.read, err = stream.Read(p.file, jpeg2000.MaxSamples)
+	p.parsed, err = stream.Read(p.file, jpeg2000.MaxSamples)
 	return err
 }
 

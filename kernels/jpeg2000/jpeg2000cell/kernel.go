@@ -5,7 +5,6 @@
 package jpeg2000cell
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -49,12 +48,13 @@ var Kernel = &kernels.Kernel{
 		{Name: "planes", Meaning: "colour components", Min: 1, Max: jpeg2000.MaxPlanes, Default: "3", Implied: true},
 		{Name: "depth", Meaning: "bits in a sample", Min: 1, Max: jpeg2000.MaxDepth, Default: "8", Implied: true},
 		{
-			Name: "levels", Meaning: "decompositions, one fewer than resolutions",
-			Max: stream.MaxReadLevels, Default: fmt.Sprint(jpeg2000.DefaultLevels), Implied: true,
+			Name:    "levels",
+			Meaning: fmt.Sprint("decompositions, one fewer than resolutions; encoding takes up to ", stream.MaxLevels),
+			Max:     stream.MaxReadLevels, Default: fmt.Sprint(jpeg2000.DefaultLevels), Implied: true,
 		},
 		{Name: "seed", Meaning: "the seed of the generated image", Max: (1 << 31) - 1, Default: "1", Implied: true},
 		{
-			Name: "transform", Meaning: "the variant of dwt, where auto is the one of this variant's name",
+			Name: "transform", Meaning: "the variant of the dwt kernel to use; auto follows the key variant",
 			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
 			Default: sameTransform, Implied: true,
 		},
@@ -85,7 +85,7 @@ type problem struct {
 	original *jpeg2000.Image // the input of encoding; in decoding, known only if it is generated
 	file     []byte          // the output of encoding, or the input of decoding
 	decoded  *jpeg2000.Image // what the file decodes to
-	read     *stream.Stream  // the parsed form of the file to decode
+	parsed   *stream.Stream  // the parsed form of the file to decode
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -94,8 +94,11 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := p.open(r); err != nil {
 		return nil, err
 	}
-	p.Experiment = r.Experiment
-	if err := cmp.Or(p.describe(), p.checkOutput(r.Out)); err != nil {
+	p.Experiment = r.Experiment // only now, since open sets keys from the input file
+	if err := p.setSource(); err != nil {
+		return nil, err
+	}
+	if err := p.checkOutput(r.Out); err != nil {
 		return nil, err
 	}
 	if p.OnHost() {
@@ -104,10 +107,10 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, p.checkFit()
 }
 
-// describe fills in p.source from the keys, or from the user's JPEG 2000 file.
-func (p *problem) describe() error {
-	if p.read != nil {
-		p.Format = p.read.Format
+// setSource fills in p.source from the keys, or from the user's JPEG 2000 file.
+func (p *problem) setSource() error {
+	if p.parsed != nil {
+		p.Format = p.parsed.Format
 		return nil
 	}
 	p.seed = uint64(p.Int("seed"))
@@ -150,9 +153,11 @@ func (p *problem) Native() (kernels.Native, error) {
 	// Neither call can fail, since the input has been checked.
 	threads := p.Threads()
 	if p.encodes {
-		return kernels.Native{Run: func() { p.file, _ = jpeg2000.Encode(p.original, p.options(), threads) }}, nil
+		encode := func() { p.file, _ = jpeg2000.Encode(p.original, p.options(), threads) }
+		return kernels.Native{Run: encode}, nil
 	}
-	return kernels.Native{Run: func() { p.decoded, _ = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, threads) }}, nil
+	decode := func() { p.decoded, _ = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, threads) }
+	return kernels.Native{Run: decode}, nil
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {

@@ -97,8 +97,8 @@ func (p *problem) checkFit() error {
 	return kit.CheckMemory(p.Experiment, planes, "machine=host", func(chip *cellmodel.Chip) {
 		// Plan reports any other error. A generated image has no file yet, but takes no more memory to decode than
 		// to encode.
-		if p.read != nil {
-			_, _ = p.newDecoding(chip, p.read)
+		if p.parsed != nil {
+			_, _ = p.newDecoding(chip, p.parsed)
 		} else {
 			_, _ = p.newEncoding(chip)
 		}

@@ -20,7 +20,7 @@ func (p *problem) streamToDecode(chip *cellmodel.Chip) (*stream.Stream, error) {
 	if p.generated {
 		item = fmt.Sprint(p.source)
 	}
-	return cellmodel.Recall(chip, item, func() *stream.Stream { return p.read })
+	return cellmodel.Recall(chip, item, func() *stream.Stream { return p.parsed })
 }
 
 func (p *problem) newDecoding(chip *cellmodel.Chip, s *stream.Stream) (kernels.Offload, error) {

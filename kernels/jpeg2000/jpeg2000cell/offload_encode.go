@@ -88,7 +88,7 @@ func (e *encoding) Get(chip *cellmodel.Chip) {
 		cellmodel.Get(chip, e.codes[i].Add(passBytes), code)
 		e.stream.Blocks[i].SetCode(bitPlanes, code, passes)
 	}
-	e.file, _ = e.stream.Write(e.Target) // it cannot fail, since describe has checked the rate
+	e.file, _ = e.stream.Write(e.Target) // it cannot fail, since setSource has checked the rate
 }
 
 // getPasses copies the records of a block's passes from main memory.

@@ -33,7 +33,7 @@ func (p *problem) open(r *kernels.Request) (err error) {
 		}
 	}
 	most := math.MaxInt
-	if r.Value("pictures") != whole {
+	if r.Value("pictures") != everyPicture {
 		most = r.Int("pictures")
 	}
 	p.video, err = mpeg2.OpenFirst(data, most)

@@ -22,23 +22,23 @@ var Kernel = &kernels.Kernel{
 	SPEs:         8,
 	Keys: []kernels.Key{{
 		Name: "pictures", Meaning: "how many to decode at most, from the stream's start", Parse: parsePictures,
-		Default: whole, Implied: true,
+		Default: everyPicture, Implied: true,
 	}},
 	Inputs:  []string{"an MPEG-2 elementary stream (.m2v)"},
 	Output:  "the frames, as YUV4MPEG2 (.y4m)",
 	Prepare: prepare,
 }
 
-// whole is the value of the key "pictures" that sets no limit.
-const whole = "every"
+// everyPicture is the value of the key "pictures" that sets no limit.
+const everyPicture = "every"
 
 func parsePictures(text string) (string, error) {
-	if text == whole {
+	if text == everyPicture {
 		return text, nil
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 {
-		return "", fmt.Errorf("pictures is %s; use a whole number from 1, or %s", text, whole)
+		return "", fmt.Errorf("pictures is %s; use a whole number from 1, or %s", text, everyPicture)
 	}
 	return strconv.Itoa(n), nil
 }

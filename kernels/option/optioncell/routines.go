@@ -28,7 +28,8 @@ var payoffs = asm.Cached(func(version batch) *asm.Routine {
 	})
 })
 
-// maskedPayoffs is like payoffs, for a whole block in which the rejected pairs are still in place.
+// maskedPayoffs is like payoffs, for a block of [spurand.Block] normal variates from the polar method. That method
+// rejects some of its draws. Here they have not been removed from the block, so the routine masks their lanes.
 var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
@@ -42,13 +43,18 @@ var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 })
 
 // loadPayoff emits the loads of the option's parameters, and returns a function that emits a variate's discounted
-// payoff. The payoff is converted to an unsigned word, which also clamps a negative value to zero.
+// payoff. For a normal variate z, that is
+//
+//	max(asset * 2^(stdDevLog2*z) + cash, 0)
+//
+// in multiples of [problem.unit]. The three parameters lie one to a quadword, in the order that [problem.Plan] gives.
+// The payoff is converted to an unsigned word, which is what clamps a negative value to zero.
 func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
-	width := b.Lqd(0, parameters)
+	stdDevLog2 := b.Lqd(0, parameters) // the standard deviation of the base-2 logarithm of the final price
 	asset := b.Lqd(kit.Quadword, parameters)
 	cash := b.Lqd(2*kit.Quadword, parameters)
 	return func(z asm.Reg) asm.Reg {
-		growth := spumath.Exp2(b, b.Fm(z, width))
+		growth := spumath.Exp2(b, b.Fm(z, stdDevLog2))
 		value := b.Fma(growth, asset, cash)
 		const fractionBits = 0
 		return b.Cfltu(value, fractionBits)

@@ -45,8 +45,8 @@ func openArray(path string) (*kit.Picture, error) {
 	case maxvals[a.DType] == 0:
 		return nil, fmt.Errorf("%s holds %s, and warp takes 8 or 16 bits; save it as uint8 or uint16", path, a.DType)
 	case len(a.Shape) != 2 && !hasChannels:
-		return nil, fmt.Errorf("%s has the shape %v; give rows x columns, or rows x columns x 1 to 4 channels",
-			path, a.Shape)
+		return nil, fmt.Errorf("%s has the shape %v; give rows x columns, or rows x columns x 1 to %d channels",
+			path, a.Shape, kit.MaxChannels)
 	}
 	picture, err := kit.PictureOf(a, hasChannels)
 	if err != nil {
@@ -81,7 +81,7 @@ func (p *problem) checkOutput(path string) error {
 
 func (p *problem) Load() (err error) {
 	p.out = make([]uint16, p.pixels())
-	if p.madeUp {
+	if p.generated {
 		// Noise has the steepest edges of any image, so a wrong position shows.
 		const seed = 1
 		p.in = kit.Noise[uint16](p.pixels(), seed, 0, math.MaxUint16)

@@ -56,11 +56,11 @@ var Kernel = &kernels.Kernel{
 type problem struct {
 	kernels.Experiment
 	layout
-	matrix  warp.Matrix
-	design  design
-	picture *kit.Picture // the form of the input, which the output keeps
-	madeUp  bool         // there is no input file
-	in, out []uint16     // channel after channel
+	matrix    warp.Matrix
+	design    design
+	picture   *kit.Picture // the form of the input, which the output keeps
+	generated bool         // there is no input file
+	in, out   []uint16     // channel after channel
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -73,7 +73,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		layout:     layout{width: picture.Width, height: picture.Height, channels: picture.Planes},
 		matrix:     warp.Frame(picture.Width, picture.Height),
 		picture:    picture,
-		madeUp:     len(r.In) == 0,
+		generated:  len(r.In) == 0,
 	}
 	if text, given := r.Extras["matrix"]; given {
 		p.matrix, err = parseMatrix(text)

@@ -58,21 +58,22 @@ func (s leafShape) columns() int {
 	return s.lanes / 2
 }
 
-// A rowPlace is one vector of a leaf's output: the real or imaginary part of one block of the row that a column
-// becomes.
+// A rowPlace is one vector of a leaf's output. A leaf writes the results of each column of its input as a row of
+// blocks, and each block is a vector of real parts and a vector of imaginary parts.
 type rowPlace struct{ column, block, part int }
 
 // These are the parts of a block, in their order in memory.
 const (
 	realPart = iota
 	imagPart
+	parts // their number: the vectors in a block, and the floats in a complex number
 )
 
 // leaf transforms a group of neighbouring columns of the input. in(j) is the address of their jth points. leaf
 // transposes the results, so that each column becomes a row of blocks, and passes each vector to out. For a packed
 // leaf, the transposition also separates the real and imaginary parts. An inverse leaf multiplies its results by
-// factor.
-func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) address, out func(rowPlace, *node)) {
+// invN, which is 1/n.
+func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) address, out func(rowPlace, *node)) {
 	read := func(j int) value {
 		if !s.split {
 			return loadPacked(in(j))
@@ -91,7 +92,7 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 	for b, start := range block.Starts(s.lanes, s.radix) {
 		emit := func(column, part int, v *node) {
 			if dir == inverse {
-				v = g.do(opMul, v, factor)
+				v = g.do(opMul, v, invN)
 				part = imagPart - part // exchange the parts; see direction
 			}
 			out(rowPlace{column: column, block: b, part: part}, v)
@@ -139,7 +140,8 @@ func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
 		if j == 0 {
 			return v
 		}
-		twiddle := loadPair(address{space: twiddles, offset: 2 * lanes * (j - 1)}, lanes)
+		blockFloats := parts * lanes
+		twiddle := loadPair(address{space: twiddles, offset: (j - 1) * blockFloats}, lanes) // leg 0 has no twiddles
 		return g.multiply(v, twiddle)
 	}, out)
 }
@@ -149,7 +151,8 @@ func leafGraph(s leafShape, dir direction) *graph {
 	g := newGraph()
 	in := func(j int) address { return address{space: input, leg: j} }
 	out := func(at rowPlace, v *node) {
-		offset := (2*at.block + at.part) * s.lanes
+		vector := parts*at.block + at.part // its index in the row
+		offset := vector * s.lanes
 		g.store(address{space: rows, leg: at.column, offset: offset}, v)
 	}
 	g.leaf(s, dir, load(address{space: scale}), in, out)
@@ -181,14 +184,14 @@ type wholeShape struct{ n, lanes, leafRadix int }
 // wholeGraph returns a complete transform, with no loop.
 func wholeGraph(s wholeShape, dir direction) *graph {
 	g := newGraph()
-	factor := g.constant(1 / float64(s.n))
+	invN := g.constant(1 / float64(s.n))
 	if s.lanes >= lanesPer128 {
-		g.leafAndLast(s, dir, factor)
+		g.leafAndLast(s, dir, invN)
 		g.prune() // where groups of columns overlap, some results are made twice and used once
 		return g
 	}
 	read := func(j int) value {
-		at := address{space: input, offset: 2 * j}
+		at := address{space: input, offset: parts * j}
 		if s.lanes == packedLanes {
 			return loadPacked(at)
 		}
@@ -196,12 +199,12 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 	}
 	store := func(at address, part *node) {
 		if dir == inverse {
-			part = g.do(opMul, part, factor)
+			part = g.do(opMul, part, invN)
 		}
 		g.store(at, part)
 	}
 	g.dft(s.n, read, func(k int, v value) {
-		at := address{space: output, offset: 2 * dir.output(k, s.n)}
+		at := address{space: output, offset: parts * dir.output(k, s.n)}
 		store(at, v.re)
 		if s.lanes != packedLanes {
 			store(at.plus(1), v.im)
@@ -211,17 +214,24 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 }
 
 // leafAndLast adds a transform of two passes, a leaf and a last merge, with the leaf's rows kept in registers.
-func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
+//
+// This is one step of Cooley and Tukey's method. The input is read as a matrix of leafRadix rows. The leaf transforms
+// each column. Point p of column j is then multiplied by the twiddle ω^(j·p), where ω is the nth root of unity. The
+// merge transforms point p of all the columns, and its kth result is point k·leafRadix + p of the output.
+func (g *graph) leafAndLast(s wholeShape, dir direction, invN *node) {
 	shape := leafShape{lanes: s.lanes, radix: s.leafRadix}
 	columns := s.n / s.leafRadix
 	held := make(map[rowPlace]*node)
 	for _, first := range block.Starts(shape.columns(), columns) {
-		in := func(j int) address { return address{space: input, offset: 2 * (j*columns + first)} }
+		in := func(row int) address {
+			point := row*columns + first
+			return address{space: input, offset: parts * point}
+		}
 		hold := func(at rowPlace, v *node) {
 			at.column += first
 			held[at] = v
 		}
-		g.leaf(shape, dir, factor, in, hold)
+		g.leaf(shape, dir, invN, in, hold)
 	}
 	for b, start := range block.Starts(s.lanes, s.leafRadix) {
 		twiddled := func(j int) value {
@@ -232,12 +242,14 @@ func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 			}
 			re, im := make([]float64, s.lanes), make([]float64, s.lanes)
 			for lane := range s.lanes {
-				re[lane], im[lane] = root(j*(start+block.Point(s.lanes, lane)), s.n)
+				point := start + block.Point(s.lanes, lane)
+				re[lane], im[lane] = root(j*point, s.n)
 			}
 			return g.multiply(v, split(g.constant(re...), g.constant(im...)))
 		}
 		g.dft(columns, twiddled, func(k int, v value) {
-			g.storePoints(address{space: output, offset: 2 * (k*s.leafRadix + start)}, s.lanes, dir, v)
+			point := k*s.leafRadix + start
+			g.storePoints(address{space: output, offset: parts * point}, s.lanes, dir, v)
 		})
 	}
 }

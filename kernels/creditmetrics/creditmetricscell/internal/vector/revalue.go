@@ -43,11 +43,11 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 
 // A twoDraws holds the four scenarios of one vector of returns, while the bands are searched from the lowest up.
 type twoDraws struct {
-	x, y         spu.Double2 // each draw's return, and its negative
+	x, y         spu.Double2 // x is the first draw's {return, -return}, and y is the second draw's
 	lossX, lossY spu.Double2 // the loss of the highest band that each scenario has reached so far
 }
 
-// start puts all four scenarios in the lowest band, which is default.
+// start puts all four scenarios in the lowest band, in which the borrower defaults.
 func start(returns, lowest spu.Double2) twoDraws {
 	return twoDraws{
 		x:     antithetic(first(returns)),
@@ -64,8 +64,13 @@ func (t twoDraws) after(band spu.Double2) twoDraws {
 	return t
 }
 
-// addTo adds the first draw's losses to x, and the second draw's to y.
-func (t twoDraws) addTo(x, y *spu.Double2) { *x, *y = spu.Add(*x, t.lossX), spu.Add(*y, t.lossY) }
+// addTo adds the first draw's losses to sumX, and the second draw's to sumY.
+func (t twoDraws) addTo(sumX, sumY *spu.Double2) {
+	newX := spu.Add(*sumX, t.lossX)
+	newY := spu.Add(*sumY, t.lossY)
+	*sumX = newX
+	*sumY = newY
+}
 
 // lossAfter returns the band's loss in each element whose return is above the band's floor, and the given loss in any
 // other. The first Cell cannot compare doubles, so the mask comes from the sign of their difference.
