@@ -62,7 +62,7 @@ var longPrograms = map[string]func(p *PPE, ea EA){
 				s.Wait(0)
 				s.Get(ls, ea.Add(s.ID*32*MaxDMA), MaxDMA, 0)
 				s.Wait(0)
-				s.Work("compute", 200_000)
+				s.Work("compute", 500_000) // so long that the SPEs wait for under 5% of the time
 			}
 		})
 	},

@@ -90,10 +90,10 @@ func (h *history) Requests() int64 { return h.requests }
 // simulated since the previous window.
 func (h *history) classify(w summary) {
 	const (
-		// These three are shares of an SPE's time.
+		// These two are shares of an SPE's time. A skip puts competing SPEs out of step, which can shorten their
+		// waits by a fifth. So from muchWaiting upwards, it can change the run's time by 1%.
 		littleWaiting = 0.01
-		someWaiting   = 0.05
-		muchWaiting   = 0.15
+		muchWaiting   = 0.05
 
 		muchLoad    = 0.2       // a share of the memory's time
 		longStretch = 1_000_000 // bus requests
@@ -103,8 +103,8 @@ func (h *history) classify(w summary) {
 	if w.all.count < 2 { // one SPE has nothing to compete with
 		return
 	}
-	h.calm = w.waitingSoFar < littleWaiting && w.waiting < someWaiting
-	if w.waiting > someWaiting || w.load > muchLoad {
+	h.calm = w.waitingSoFar < littleWaiting && w.waiting < muchWaiting
+	if w.waiting > muchWaiting || w.load > muchLoad {
 		h.contended = true
 	}
 	if w.waiting > muchWaiting {
