@@ -141,6 +141,38 @@ func TestZerosFailForTheLongestFilters(t *testing.T) {
 	}
 }
 
+// The terms of white noise cancel by chance, and those of an alternating filter on a constant signal cancel in pairs.
+func TestLongFiltersWhoseTermsCancel(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	white := func(int) complex64 { return complex64(complex(random.NormFloat64(), random.NormFloat64())) }
+	constant := func(int) complex64 { return 1000.1 - 300.7i }
+	alternating := func(i int) complex64 { return complex(float32(1-i%2*2), 0) * (0.3 + 0.7i) }
+	file := func(n int, sample func(i int) complex64) string {
+		data := make([]complex64, n)
+		for i := range data {
+			data[i] = sample(i)
+		}
+		path := filepath.Join(t.TempDir(), "in.npy")
+		if err := arrays.Write(path, arrays.Array[complex64]{Shape: []int{n}, Data: data}); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	for _, keys := range []string{"variant=reference", "variant=simd", "variant=tuned", "machine=host"} {
+		kerneltest.Run(t, Kernel, keys, kernels.Options{In: []string{file(700, white), file(600, white)}})
+		kerneltest.Run(t, Kernel, keys, kernels.Options{In: []string{file(700, constant), file(601, alternating)}})
+	}
+	long := kernels.Options{In: []string{file(40_000, white), file(30_000, white)}}
+	p := kerneltest.Solve(t, Kernel, "machine=host", long).(*problem)
+	if err := p.Verify(); err != nil {
+		t.Fatal(err)
+	}
+	clear(p.out.Data)
+	if p.Verify() == nil {
+		t.Error("an output of zeros passes")
+	}
+}
+
 func TestQuickCheckNoticesAWrongSample(t *testing.T) {
 	for _, keys := range []string{
 		"case=set1", "case=set2", "filters=1/samples=100000/taps=1", "filters=1000/samples=32/taps=4",

@@ -13,30 +13,38 @@ import (
 )
 
 // Verify applies HPEC's check to generated data, with a tolerance that grows with the number of terms in an output.
-// The terms of a user's data may cancel, so for such data the tolerance is relative to the largest sum that the terms
-// could make. A large output on the host is accepted without either check if it passes the quicker test of foldsAgree.
+// The terms of a user's data may cancel, so such data take checkCancelling, and with long filters checkSpots too. A
+// large output on the host is spared the check of every sample if it passes the quicker test of foldsAgree.
 func (p *problem) Verify() error {
-	const fewOutputs = 1 << 14
+	const (
+		manyTerms  = 512
+		fewOutputs = 1 << 14
+	)
+	fromUser := p.inputs != nil
+	if fromUser && p.terms() > manyTerms {
+		if err := p.checkSpots(); err != nil {
+			return err
+		}
+	}
 	if p.OnHost() && len(p.out.Data) > fewOutputs && p.foldsAgree() {
 		return nil
 	}
-	want := p.answer()
-	terms := min(p.taps, p.samples) // the most in one output
-	if p.inputs == nil {
-		// This many terms make the tolerance nearly half of the wanted value. With many more, zeros would pass.
-		const mostTerms = 400_000
-		return tdfir.Verify(p.out, want, min(terms, mostTerms))
+	if fromUser {
+		return p.checkCancelling(p.answer())
 	}
-	const (
-		denormal     = 0x1p-126 // the SPU reads and writes anything smaller as zero
-		flopsPerTerm = 8
-	)
+	// This many terms make the tolerance nearly half of the wanted value. With many more, zeros would pass.
+	const mostTerms = 400_000
+	return tdfir.Verify(p.out, p.answer(), min(p.terms(), mostTerms))
+}
+
+// terms returns the most products that one output sums.
+func (p *problem) terms() int { return min(p.taps, p.samples) }
+
+// checkCancelling compares every output with want. The tolerance is relative to the largest sum that the terms could
+// make, and so holds however they cancel.
+func (p *problem) checkCancelling(want tdfir.Matrix) error {
 	for i := range p.filters {
-		_, signal := norms(p.signals.Row(i))
-		_, tap := norms(p.bank.Row(i))
-		// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
-		flushed := flopsPerTerm * denormal * float64(terms) * (1 + signal + tap)
-		tolerance := tdfir.Tolerance(terms)*p.partialSumBound(i) + flushed
+		tolerance := tdfir.Tolerance(p.terms())*p.partialSumBound(i) + p.flushBound(i)
 		for j, got := range p.out.Row(i) {
 			miss := cmplx.Abs(complex128(got - want.Row(i)[j]))
 			within := miss <= tolerance // false for a NaN
@@ -46,6 +54,19 @@ func (p *problem) Verify() error {
 		}
 	}
 	return nil
+}
+
+// flushBound returns the most that an output of a filter can lose because the SPU has no denormal numbers.
+func (p *problem) flushBound(filter int) float64 {
+	const (
+		denormal     = 0x1p-126 // the SPU reads and writes anything smaller as zero
+		flopsPerTerm = 8
+	)
+	_, signal := norms(p.signals.Row(filter))
+	_, tap := norms(p.bank.Row(filter))
+	// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
+	perOperation := denormal * (1 + signal + tap)
+	return flopsPerTerm * float64(p.terms()) * perOperation
 }
 
 // answer returns the expected output. It uses the textbook loops for short filters. For long filters those would take

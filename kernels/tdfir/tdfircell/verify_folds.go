@@ -31,7 +31,6 @@ func (p *problem) foldsAgree() bool {
 // A folder holds the buffers in which one thread folds rows.
 type folder struct {
 	*problem
-	terms                    int          // the most terms in one output
 	long, short, got, wanted []complex128 // the two folded inputs, the folded output, and its expected value
 }
 
@@ -50,15 +49,13 @@ func (p *problem) newFolder() *folder {
 		summedPerRoot = 4
 	)
 	outputs := p.out.Cols
-	terms := min(p.taps, p.samples)
-	tolerable := max(leastSummed, summedPerTerm*terms)
+	tolerable := max(leastSummed, summedPerTerm*p.terms())
 	summed := min(tolerable, int(summedPerRoot*math.Sqrt(float64(outputs))))
 	period := max(outputs/summed, shortest) | 1 // rounded up to an odd number
 	return &folder{
 		problem: p,
-		terms:   terms,
 		long:    make([]complex128, period),
-		short:   make([]complex128, min(period, terms)),
+		short:   make([]complex128, min(period, p.terms())),
 		got:     make([]complex128, period),
 		wanted:  make([]complex128, period),
 	}
@@ -77,7 +74,7 @@ func (f *folder) agrees(filter int) bool {
 		addScaled(f.wanted[:shift], tap, f.long[period-shift:])
 	}
 	const leastTerms = 4 // with fewer terms, the tolerance would be too tight for a sum
-	tolerance := tdfir.Tolerance(max(f.terms, leastTerms)) * f.scale(filter)
+	tolerance := tdfir.Tolerance(max(f.terms(), leastTerms)) * f.scale(filter)
 	for i, want := range f.wanted {
 		miss := f.got[i] - want
 		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance // false for a NaN

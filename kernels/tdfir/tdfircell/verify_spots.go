@@ -1,0 +1,69 @@
+package tdfircell
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+
+	"github.com/cellbench/cellbench/kernels/tdfir"
+)
+
+// checkSpots holds a few evenly spaced outputs of each filter to a tolerance that is relative to their own partial
+// sums. Where many terms cancel, those are far below partialSumBound, and only this check would reject an output of
+// zeros.
+func (p *problem) checkSpots() error {
+	const spots = 8
+	long, short := p.byLength()
+	for filter := range p.out.Rows {
+		flushed := p.flushBound(filter)
+		for spot := range spots {
+			at := (2*spot + 1) * p.out.Cols / (2 * spots) // the middle of one of the row's equal parts
+			want, tolerance := oneOutput(long.Row(filter), short.Row(filter), at)
+			got := p.out.Row(filter)[at]
+			within := cmplx.Abs(complex128(got)-want) <= tolerance+flushed // false for a NaN
+			if !within {
+				return fmt.Errorf("sample %d of filter %d is %g, not %g", at, filter, got, complex64(want))
+			}
+		}
+	}
+	return nil
+}
+
+// oneOutput returns output n of the convolution of x and h, and the rounding error that single precision may give it.
+// The tolerance holds for code that adds up runs of consecutive terms, and reorders only neighbouring ones. The code
+// may keep the four real products of a complex one in separate sums.
+func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
+	first := max(0, n-len(x)+1)
+	end := min(len(h), n+1)
+	var reRe, imIm, reIm, imRe runningSum
+	for k := first; k < end; k++ {
+		tap, sample := complex128(h[k]), complex128(x[n-k])
+		reRe.add(real(tap) * real(sample))
+		imIm.add(imag(tap) * imag(sample))
+		reIm.add(real(tap) * imag(sample))
+		imRe.add(imag(tap) * real(sample))
+	}
+	sum = complex(reRe.total-imIm.total, reIm.total+imRe.total)
+	bound := reRe.bound() + imIm.bound() + reIm.bound() + imRe.bound()
+	return sum, tdfir.Tolerance(end-first) * bound
+}
+
+// A runningSum adds up terms, and keeps what bounds their partial sums.
+type runningSum struct {
+	total           float64
+	lowest, highest float64 // the extremes of total so far, starting from 0
+	largestTerm     float64 // in magnitude
+}
+
+func (s *runningSum) add(term float64) {
+	s.total += term
+	s.lowest = min(s.lowest, s.total)
+	s.highest = max(s.highest, s.total)
+	s.largestTerm = max(s.largestTerm, math.Abs(term))
+}
+
+// bound returns the largest magnitude that the sum of a run of consecutive terms can have, with a few others added.
+func (s *runningSum) bound() float64 {
+	const outOfOrder = 16 // the most taps that any variant takes in one pass, and so may reorder
+	return s.highest - s.lowest + outOfOrder*s.largestTerm
+}
