@@ -178,6 +178,18 @@ func TestQuickCheckNoticesAWrongElement(t *testing.T) {
 	}
 }
 
+func TestCheckSumsIsAsStrictOnAWideProduct(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/case=ab/m=2/n=1000000/k=2", kernels.Options{}).(*problem)
+	if err := CheckSums(p.c, p.a, p.b, false, 2); err != nil {
+		t.Fatal(err)
+	}
+	last := p.n - 1
+	p.c.Set(1, last, p.c.At(1, last)+1e-5)
+	if CheckSums(p.c, p.a, p.b, false, 2) == nil {
+		t.Error("a wrong element passes")
+	}
+}
+
 func TestCheckSumsOnAnyNumberOfThreads(t *testing.T) {
 	for _, keys := range []string{"case=atb/m=7/n=5/k=30", "case=ab/m=30/n=5/k=7"} {
 		p := kerneltest.Solve(t, Kernel, "machine=host/"+keys, kernels.Options{}).(*problem)

@@ -23,6 +23,21 @@ var ErrCannotTell = errors.New("a row or column is too long or short for weighte
 // It uses up to threads threads (one per core when threads <= 0). It returns [ErrCannotTell] if the operands do not
 // suit this test.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
+	// The tolerance grows as the square of the columns in a sum, so a wide product is checked in slices.
+	const mostColumns = 1 << 14
+	for left := 0; left < c.Cols; left += mostColumns {
+		right := min(left+mostColumns, c.Cols)
+		sliceC := c.Slice(0, c.Rows, left, right)
+		sliceB := b.Slice(0, b.Rows, left, right)
+		if err := checkOneSum(sliceC, a, sliceB, transposed, threads); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkOneSum is CheckSums with all the columns in one weighted sum.
+func checkOneSum(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
 	threads = parallel.Threads(threads, max(c.Rows, n, k), 1) // at least 1, as the functions below require
 	lengthsB := make([]float64, n)
