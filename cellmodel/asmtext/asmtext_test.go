@@ -78,6 +78,21 @@ func TestExtensions(t *testing.T) {
 	}
 }
 
+func TestCommonSymbolOverridesAWeakOne(t *testing.T) {
+	const common = "\n-- b.s --\nila $4,x; .comm x,4"
+	got, err := link("ila $3,x; .data; .weak x; x: .long 5"+common, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, err := link("ila $3,x; .data; .long 5"+common, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(got.Bytes, want.Bytes) {
+		t.Errorf("got\n%x, not\n%x", got.Bytes, want.Bytes)
+	}
+}
+
 // mistakes maps a faulty source, in the format that link takes, to a part of the error that it must give.
 var mistakes = map[string]string{
 	"nop\n\nshufbb $3":            `a.s:3: unknown instruction "shufbb": did you mean "shufb"?`,

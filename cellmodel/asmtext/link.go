@@ -143,16 +143,17 @@ func (a *assembler) export(f *file) {
 	}
 }
 
-// allocateCommons reserves space for each .comm symbol that no file defines as a global. If several files declare the
-// symbol, it gets the largest of their sizes and alignments.
+// allocateCommons reserves space for each .comm symbol that has no strong global definition. If several files declare
+// the symbol, it gets the largest of their sizes and alignments.
 func (a *assembler) allocateCommons() {
 	var merged []common
 	index := map[string]int{}
 	for _, f := range a.files {
 		for _, c := range f.commons {
 			i, seen := index[c.name]
+			definition := a.globals[c.name]
 			switch {
-			case a.globals[c.name] != nil: // the definition serves for the .comm symbol
+			case definition != nil && !definition.weak: // the definition serves for the .comm symbol
 			case seen:
 				merged[i].size = max(merged[i].size, c.size)
 				merged[i].align = max(merged[i].align, c.align)
