@@ -17,14 +17,14 @@ type allocator struct {
 	firstUse []int32 // for each value, the index in uses of its first use, or never
 	nextUse  []int32 // for each use, the index of the next use of the same value, or never
 
-	holder  [vCauses]value // the value in each register, or none
-	spilled []value        // the value in each of the frame's spill slots
+	holder  [numValueRegs]value // the value in each register, or none
+	spilled []value             // the value in each of the frame's spill slots
 
 	// pinned has a bit for each register that holds a source of the host instruction being emitted.
 	// Loading that instruction's other sources must not evict these registers.
 	pinned uint16
-	// lastSource is the source that the same instruction may read from memory. Even if this is the
-	// value's last use, its spill slot must not be reused until the instruction has been emitted.
+	// lastSource is that instruction's newest source. It may have yet to be read from its spill slot,
+	// so the slot must not be reused, even if this is the value's last use.
 	lastSource value
 }
 
@@ -62,7 +62,7 @@ func (e *emitter) noteUse(v value) {
 func (e *emitter) inRegister(v value) x86.Reg {
 	e.noteUse(v)
 	if e.dryRun {
-		return 0
+		return noReg
 	}
 	e.lastSource = v
 	if !e.values[v].inReg {
@@ -84,7 +84,8 @@ func (e *emitter) asOperand(v value) x86.Operand {
 	if !info.inReg {
 		r, victimNeededAt := e.victim()
 		neededSoon := int(info.nextUse) <= e.done+reuseWindow
-		if victimNeededAt <= info.nextUse || !neededSoon {
+		neededBeforeVictim := info.nextUse < victimNeededAt
+		if !neededSoon || !neededBeforeVictim {
 			return info.home
 		}
 		e.reload(r, v)
@@ -95,7 +96,7 @@ func (e *emitter) asOperand(v value) x86.Operand {
 // reload loads v from its home into register r.
 func (e *emitter) reload(r x86.Reg, v value) {
 	e.assign(r, v)
-	e.Vec(x86.MOVUPS, r, 0, e.values[v].home)
+	e.Vec(x86.MOVUPS, r, noReg, e.values[v].home)
 }
 
 // pin protects v's register from eviction until unpin, and returns the register.
@@ -110,7 +111,7 @@ func (e *emitter) result() (value, x86.Reg) {
 	v := e.define(valueInfo{})
 	e.unpin()
 	if e.dryRun {
-		return v, 0
+		return v, noReg
 	}
 	r, _ := e.victim()
 	e.assign(r, v)
@@ -119,10 +120,11 @@ func (e *emitter) result() (value, x86.Reg) {
 
 // resultOver is like result, for an instruction that overwrites one of its sources. The returned register holds the
 // source: it is the source's own register, or a copy if the source is needed again sooner than the eviction victim.
+// The source must have been pinned by inRegister.
 func (e *emitter) resultOver(source value) (value, x86.Reg) {
 	v := e.define(valueInfo{})
 	if e.dryRun {
-		return v, 0
+		return v, noReg
 	}
 	own := e.values[source].reg
 	sourceNeededAt := e.values[source].nextUse
@@ -133,16 +135,17 @@ func (e *emitter) resultOver(source value) (value, x86.Reg) {
 		return v, own
 	}
 	e.assign(other, v)
-	e.Vec(x86.MOVUPS, other, 0, own.Direct())
+	e.Vec(x86.MOVUPS, other, noReg, own.Direct())
 	return v, other
 }
 
 // victim returns the unpinned register whose value's next use is furthest away, and the index of that use.
 func (e *emitter) victim() (best x86.Reg, neededAt int32) {
-	neededAt = -1
+	neededAt = -1 // before every use
 	for r, v := range e.holder {
 		at := e.values[v].nextUse
-		if e.pinned&(1<<r) != 0 || at <= neededAt {
+		isPinned := e.pinned&(1<<r) != 0
+		if isPinned || at <= neededAt {
 			continue
 		}
 		best, neededAt = x86.Reg(r), at
@@ -160,7 +163,7 @@ func (e *emitter) assign(r x86.Reg, v value) {
 	if old.nextUse != never && !old.hasHome {
 		old.home = e.takeSpillSlot(e.holder[r])
 		old.hasHome = true
-		e.Vec(x86.MOVUPSStore, r, 0, old.home)
+		e.Vec(x86.MOVUPSStore, r, noReg, old.home)
 	}
 	e.holder[r] = v
 	e.values[v].reg = r

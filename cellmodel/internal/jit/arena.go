@@ -58,7 +58,10 @@ func newArena(p *spu.Pipeline) (*arena, error) {
 	a.stubs.counting = p.Profile != nil
 	a.stubs.assemble(&code)
 	a.reset(p)
-	return a, memory.Install(&code)
+	if err := memory.Install(&code); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
 // reset drops everything but the stubs.
@@ -76,13 +79,16 @@ func (a *arena) reset(p *spu.Pipeline) {
 
 // hasRoom reports whether the arena has room for the largest possible block.
 func (a *arena) hasRoom() bool {
-	return a.top+maxBlockCode <= codeSize && a.pooled+maxBlockPool <= poolSize
+	codeFits := a.top+maxBlockCode <= codeSize
+	poolFits := a.pooled+maxBlockPool <= poolSize
+	return codeFits && poolFits
 }
 
 // install translates a block into the arena, and records the offset of the host code in t.
 func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
 	a.installed = append(a.installed, t)
-	code := translate(a, b, a.transitions.Add(b), storeSize)
+	index := a.transitions.Add(b)
+	code := translate(a, b, index, storeSize)
 	t.offset = uint32(code.Origin)
 	t.heat = 0
 	a.top = code.Here()

@@ -23,7 +23,7 @@ type Cache struct {
 }
 
 // Attach makes a core share the cache's decoded code and, if translation is Enabled, its translations. The cores of a
-// cache must all be made with the same arguments to [spu.New], with a machine's timing, and must not run concurrently.
+// cache must all be made with the same valid arguments to [spu.New], and must not run concurrently.
 func (c *Cache) Attach(core *spu.Core) {
 	core.Shared = &c.decoded
 	if !Enabled() {
@@ -37,7 +37,7 @@ func (c *Cache) Attach(core *spu.Core) {
 // A translation is the host code of one block. Cores that have the same instructions at the same address share it.
 type translation struct {
 	pc     uint32 // the block's address in the local store
-	heat   int    // the time spent interpreting the block since it was last translated
+	heat   int    // the time spent interpreting the block since it was last translated; see heatPerRun
 	offset uint32 // of the host code in the arena, or noCode
 }
 
@@ -63,7 +63,8 @@ func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
 	const keepsFlags = 1        // the last byte of the key, if the core keeps the floating-point status flags
 	key := make([]byte, 0, 256) // most fit on the stack
 	key = binary.LittleEndian.AppendUint32(key, b.PC)
-	key = append(key, core.LS[b.PC:b.Address(len(b.Steps))]...)
+	end := b.Address(len(b.Steps))
+	key = append(key, core.LS[b.PC:end]...)
 	if core.KeepsFlags() {
 		key = append(key, keepsFlags)
 	}
@@ -100,7 +101,8 @@ func (c *Cache) flush(p *spu.Pipeline) {
 		r.unlink()
 	}
 	c.arena.reset(p)
-	if c.arena.stubs.counting != (p.Profile != nil) {
+	profiling := p.Profile != nil
+	if c.arena.stubs.counting != profiling {
 		c.arena = nil // the stubs must be assembled again, with or without the profile's counting
 	}
 }

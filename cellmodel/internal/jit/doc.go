@@ -5,10 +5,17 @@
 //
 // # Terms
 //
-// A step is a decoded SPU instruction. A quadword is the 16 bytes of an SPU register, and its preferred slot is the
-// word that holds a scalar. A single and a double are floating-point numbers of 32 and 64 bits. A guard marks a
-// quadword of the local store that holds code or that DMA is using ([spu.Guard]). A latch holds a DMA parameter that
-// the program has written to a channel ([spu.Core.Latch]).
+// An SPU, or core, is one of the Cell's vector processors, and the host is the computer that simulates it. An SPU runs
+// from a private memory, its local store, which it fills and empties with DMA commands. It issues those commands by
+// writing to channels, its ports to the rest of the chip. A hint is an instruction that announces a branch's target, so
+// that the branch does not stall. A halt stops the SPU if a comparison holds.
+//
+// A quadword is the 16 bytes of an SPU register, and its preferred slot is the word that holds a scalar. Bytes and
+// words of a register are numbered as on the host, from the least significant, so the preferred slot is word 3. A
+// single and a double are floating-point numbers of 32 and 64 bits.
+//
+// A step is a decoded SPU instruction. A guard marks a quadword of the local store that holds code or that DMA is using
+// ([spu.Guard]). A latch holds a DMA parameter that the program has written to a channel ([spu.Core.Latch]).
 //
 // # Meaning
 //
@@ -17,12 +24,13 @@
 // helper call: it returns to Go, and the interpreter computes that one step. In a core that keeps the floating-point
 // status flags, instructions that may raise flags are helper calls too, except for single-precision arithmetic.
 //
-// A block runs as one transaction, or several if helper calls divide it (translate.go). A transaction has no branches
-// inside, and keeps an undo log of what its stores overwrite (address.go). Some events need the interpreter: a load or
+// A block runs as one transaction, or several if helper calls divide it (translate.go). A transaction always runs to
+// its end, and keeps an undo log of what its stores overwrite (access.go). Some events need the interpreter: a load or
 // store that meets a guard, or a floating-point result outside the range in which host and SPU agree (float.go). Such
 // an event only sets a flag, which is tested when the transaction ends. If the flag is clear, the transaction commits
 // its results to the core's registers. Otherwise it takes a side exit: its stores are undone, and the interpreter runs
-// the same steps again. The interpreter also executes system instructions, except halts and writes to latches.
+// the rest of the block from the transaction's first step. The interpreter also executes branches that involve
+// interrupts or events, and system instructions other than halts and writes to latches.
 //
 // # Timing
 //

@@ -113,7 +113,7 @@ func (e *emitter) opSplat(op x86.VecOp, a value, w uint32) value { return e.op(o
 
 // opAt is like op, with a host operand as the second source. For an instruction with one source, a is none.
 func (e *emitter) opAt(op x86.VecOp, a value, b x86.Operand) value {
-	var first x86.Reg
+	first := noReg
 	if a != none {
 		first = e.inRegister(a)
 	}
@@ -127,7 +127,8 @@ func (e *emitter) unary(op x86.VecOp, a value) value {
 	if op.TakesMemory() {
 		return e.opAt(op, none, e.asOperand(a))
 	}
-	return e.opAt(op, none, e.inRegister(a).Direct())
+	r := e.inRegister(a)
+	return e.opAt(op, none, r.Direct())
 }
 
 // imm emits a vector instruction with source a and an 8-bit immediate, and returns its result.
@@ -168,7 +169,8 @@ func (e *emitter) load(from x86.Operand) value { return e.opAt(x86.MOVUPS, none,
 
 // store writes v to a place in memory.
 func (e *emitter) store(to x86.Operand, v value) {
-	e.Vec(x86.MOVUPSStore, e.inRegister(v), 0, to)
+	r := e.inRegister(v)
+	e.Vec(x86.MOVUPSStore, r, noReg, to)
 	e.unpin()
 }
 
@@ -186,13 +188,14 @@ func (e *emitter) extractWord(r x86.Reg, v value, lane int) {
 	if info.hasHome {
 		e.Int(x86.Load, r, info.home.Plus(wordBytes*int32(lane)))
 	} else { // a value with no home is in a register
-		e.Vec(x86.PEXTRD, info.reg, 0, r.Direct())
+		e.Vec(x86.PEXTRD, info.reg, noReg, r.Direct())
 		e.Byte(byte(lane)) // the instruction's immediate
 	}
 }
 
 // extractSigns collects the top bits of v's lanes in AX. The op says how wide the lanes are.
 func (e *emitter) extractSigns(op x86.VecOp, v value) {
-	e.Vec(op, x86.AX, 0, e.inRegister(v).Direct())
+	r := e.inRegister(v)
+	e.Vec(op, x86.AX, noReg, r.Direct())
 	e.unpin()
 }

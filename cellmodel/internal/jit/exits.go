@@ -25,13 +25,14 @@ func (t *translator) emitEnd(s *spu.Step) {
 	switch {
 	case needsInterpreter(s):
 		t.commit()
-		t.exitTo(spu.Unfinished, t.addressMask+1) // the entry for the address past the end always returns to Go
+		pastEnd := t.addressMask + 1 // no block starts there, so its entry always returns to Go
+		t.exitTo(spu.Unfinished, pastEnd)
 	case isHalt(s):
 		t.emitHalt(s)
 		t.exitTo(spu.FellThrough, next)
 	case s.Flow == isa.Jump:
 		t.loadTarget(t.address(s))
-		if s.Writes() {
+		if s.Writes() { // a call, which saves its return address
 			t.write(s, t.constant(spu.Scalar(next)))
 		}
 		t.commit()
@@ -39,7 +40,7 @@ func (t *translator) emitEnd(s *spu.Step) {
 	case s.Flow == isa.Conditional:
 		t.emitConditional(s)
 		t.exitTo(spu.FellThrough, next)
-	default:
+	default: // the block has reached spu.MaxBlock steps, or the end of the local store
 		t.commit()
 		t.exitTo(spu.FellThrough, next)
 	}
@@ -47,8 +48,8 @@ func (t *translator) emitEnd(s *spu.Step) {
 
 // emitHalt commits the transaction. If the halt's condition holds, a side exit has the interpreter execute the halt.
 func (t *translator) emitHalt(s *spu.Step) {
-	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.A)))
-	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
+	t.loadScalar(x86.AX, s, s.Operands.A)
+	t.loadScalar(x86.CX, s, s.Operands.B)
 	t.commit()
 	t.Int(x86.Cmp, x86.AX, x86.CX.Direct())
 	jump := t.Skip(haltConditions[s.Meaning])
@@ -76,7 +77,7 @@ var branchTests = map[isa.Op]branchTest{
 func (t *translator) emitConditional(s *spu.Step) {
 	test := branchTests[s.Op]
 	t.loadTarget(t.address(s))
-	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.T)))
+	t.loadScalar(x86.AX, s, s.Operands.T)
 	t.commit()
 	t.Int(x86.Test|test.size, x86.AX, ax)
 	notTaken := t.Skip(test.notTaken)
@@ -90,7 +91,7 @@ func (t *translator) exitTaken() {
 	t.Set(rWhere.Direct(), uint32(spu.WayOf(t.index, spu.Taken)))
 	t.Set(ax, uint32(spu.WayOf(t.index, spu.TakenToHint)))
 	t.Int(x86.Cmp, rNext, frameHintTarget)
-	t.Int(x86.Cmove, rWhere, ax)
+	t.Int(x86.Cmove, rWhere, ax) // moves only if they were equal
 	t.chain()
 }
 

@@ -1,8 +1,6 @@
 package jit
 
 import (
-	"cmp"
-
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
@@ -10,16 +8,15 @@ import (
 // The host's floating point gives the same results as the SPU's provided that the host is in the right mode and the
 // results stay within a certain range. This file sets the mode and checks the range.
 
-// The masks of a single's fields, and its exponent's bias.
+// The layout of a single.
 const (
-	sign     = 1 << 31
-	exponent = 0xff << fractionBits
-	fraction = (1 << fractionBits) - 1
-	bias     = 127
-
-	magnitudeBits = exponent | fraction
-
 	fractionBits = 23
+	bias         = 127 // of the exponent
+
+	signMask      = 1 << 31
+	exponentMask  = 0xff << fractionBits
+	fractionMask  = (1 << fractionBits) - 1
+	magnitudeMask = exponentMask | fractionMask
 )
 
 // A mode is a setting of the host's floating-point control register, MXCSR.
@@ -35,8 +32,8 @@ const (
 	doubleMode = flagsRaised | denormalsAreZero | exceptionsMasked
 	singleMode = doubleMode | roundTowardsZero | flushToZero
 
-	// goMode is never loaded into MXCSR. In frame.mode, it means that the host is still in the mode in which Go runs.
-	goMode mode = 0
+	// noMode records that no mode has been set yet. It is never loaded into MXCSR.
+	noMode mode = 0
 )
 
 // setMode emits code that puts the host in a mode. Loading MXCSR is slow, so the code skips the load if the frame shows
@@ -53,13 +50,13 @@ func (t *translator) setMode(m mode) {
 	t.Imm(x86.Cmp, frameMode, int32(m))
 	ready := t.Skip(x86.Equal)
 
-	t.Imm(x86.Cmp, frameMode, int32(goMode))
+	t.Imm(x86.Cmp, frameMode, int32(noMode))
 	saved := t.Skip(x86.NotEqual)
-	t.Vec(x86.STMXCSR, 0, 0, frameHostMode)
+	t.Vec(x86.STMXCSR, noReg, noReg, frameHostMode)
 	t.Land(saved)
 
 	t.Set(frameMode, uint32(m))
-	t.Vec(x86.LDMXCSR, 0, 0, frameMode)
+	t.Vec(x86.LDMXCSR, noReg, noReg, frameMode)
 	t.Land(ready)
 }
 
@@ -84,8 +81,11 @@ func (t *translator) noteSingle(v value) {
 
 // noteDouble adds a vector of doubles to the results that checkFloatRange will test.
 func (t *translator) noteDouble(v value) {
-	const unordered = 3                  // this comparison gives all ones, itself a NaN, if either side is a NaN
-	earlier := cmp.Or(t.results.nans, v) // the first result is compared with itself
+	const unordered = 3 // this comparison gives all ones, itself a NaN, if either side is a NaN
+	earlier := t.results.nans
+	if earlier == none {
+		earlier = v // the first result is compared with itself
+	}
 	t.results.nans = t.compareDoubles(v, earlier, unordered)
 }
 
@@ -95,9 +95,9 @@ func (t *translator) excludeFlags(s *spu.Step) {
 	// A product of two numbers from 2⁻³⁹ up is a multiple of 2⁻¹²⁴, so no sum with it underflows.
 	const smallestSafe = (bias - 39) << fractionBits
 	for _, r := range s.Reads() {
-		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeBits)
+		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeMask)
 		nonzero := t.opSplat(x86.PCMPGTD, magnitude, 0)
-		safe := t.opSplat(x86.PCMPGTD, magnitude, smallestSafe-1)
+		safe := t.atLeast(magnitude, smallestSafe)
 		tiny := t.op(x86.PXOR, nonzero, safe)
 		t.exitIfAnyLane(tiny)
 	}
@@ -107,12 +107,12 @@ func (t *translator) excludeFlags(s *spu.Step) {
 // NaN. A single can differ if it is an infinity or a NaN, because the SPU treats exponent 255 as an ordinary number.
 // It can also differ if it is the largest finite number, which is what an overflow gives when rounding towards zero.
 func (t *translator) checkFloatRange() {
-	const largestFinite = exponent - 1 // the bits of the single just below infinity
+	const largestFinite = exponentMask - 1 // the bits of the single just below infinity
 	r := t.results
 	if r.maxSigned != none {
-		magnitude := t.opSplat(x86.PAND, r.maxUnsigned, magnitudeBits)
+		magnitude := t.opSplat(x86.PAND, r.maxUnsigned, magnitudeMask)
 		largest := t.op(x86.PMAXSD, magnitude, r.maxSigned)
-		t.exitIfAnyLane(t.opSplat(x86.PCMPGTD, largest, largestFinite-1))
+		t.exitIfAnyLane(t.atLeast(largest, largestFinite))
 	}
 	if r.nans != none {
 		t.exitIfAnyLane(r.nans)

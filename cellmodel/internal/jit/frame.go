@@ -35,15 +35,17 @@ type frame struct {
 	hintTarget    uint32
 	directed      uint32 // not zero if double precision has a rounding mode other than to nearest
 
-	mode     mode // the mode in which translated code has put the host, or goMode if it has set none
+	mode     mode // the mode in which translated code has put the host, or noMode if it is still in Go's
 	hostMode mode // the mode in which Go runs; saved when mode is first set
 
-	// spills holds values that were evicted from their registers. A step leaves at most four live values: its result
-	// and the three parts of a shuffle pattern. The fifth slot per step is room for the current step's temporaries.
-	spills [5 * spu.MaxBlock]spu.Quad
-	undo   [spu.MaxBlock]undoEntry // one for each store of the transaction
-	pool   [poolSize]spu.Quad      // constants and tables
+	spills [spillsPerStep * spu.MaxBlock]spu.Quad // values that were evicted from their registers
+	undo   [spu.MaxBlock]undoEntry                // one for each store of the transaction
+	pool   [poolSize]spu.Quad                     // constants and tables
 }
+
+// spillsPerStep sizes the frame's spill slots. A step leaves at most four live values: its result and the three parts
+// of a shuffle pattern. The fifth slot per step is room for the current step's temporaries.
+const spillsPerStep = 5
 
 // This declaration fails to compile unless the frame's quadwords are aligned.
 var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
@@ -66,9 +68,9 @@ func (f *frame) pointAt(r *runner) {
 func (f *frame) copyFrom(core *spu.Core) {
 	f.returnAddress = core.Return
 	f.hintTarget = core.Pipeline.HintTarget
-	f.directed = 1
-	if core.RoundsToNearest() {
-		f.directed = 0
+	f.directed = 0
+	if !core.RoundsToNearest() {
+		f.directed = 1
 	}
 }
 
@@ -108,40 +110,6 @@ func stepIDOf(b *spu.Block, step int) stepID { return stepID(b.PC*spu.MaxBlock +
 func (id stepID) block() (pc uint32) { return uint32(id / spu.MaxBlock) }
 func (id stepID) step() int          { return int(id % spu.MaxBlock) }
 
-// The general registers of translated code. AX is scratch.
-const (
-	rNext      = x86.CX  // frame.next, at the end of a block
-	rWhere     = x86.DX  // frame.where, at the end of a block
-	rSideExit  = x86.DX  // within a transaction: not zero if the side exit has been requested
-	rRegisters = x86.BX  // the address of the core's registers, plus registerBias
-	rFrame     = x86.SI  // the address of the frame
-	rStore     = x86.DI  // the address of the local store
-	rGuards    = x86.R12 // the address of the guards
-	rState     = x86.R8  // frame.state
-	rBudget    = x86.R11 // frame.budget
-	rScratch   = x86.R13
-)
-
-// rPointers hold local-store addresses within a transaction.
-var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
-
-// vCauses is the vector register that holds frame.causes. The lower-numbered registers are allocated to values.
-const vCauses x86.Reg = 15
-
-var ax = x86.AX.Direct()
-
-// registerBias puts the first 16 SPU registers within a one-byte displacement of rRegisters.
-const registerBias = 128
-
-// numHomes counts the SPU's registers and its latches, which translated code treats alike.
-const numHomes = isa.NumRegs + spu.NumLatches
-
-// This declaration fails to compile unless the latches directly follow the registers in a Core.
-var _ [isa.Quadword * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
-
-// registerHome returns the memory operand of an SPU register or latch.
-func registerHome(r uint8) x86.Operand { return rRegisters.At(isa.Quadword*int32(r) - registerBias) }
-
 func inFrame(offset uintptr) x86.Operand { return rFrame.At(int32(offset)) }
 
 // The memory operands of the frame's fields.
@@ -178,5 +146,7 @@ func poolEntry(i int) x86.Operand {
 // undoFields returns the memory operands of the fields of the undo log's ith entry.
 func undoFields(i int) (bytes, word x86.Operand) {
 	entry := unsafe.Offsetof(frame{}.undo) + uintptr(i)*unsafe.Sizeof(undoEntry{})
-	return inFrame(entry + unsafe.Offsetof(undoEntry{}.bytes)), inFrame(entry + unsafe.Offsetof(undoEntry{}.word))
+	bytes = inFrame(entry + unsafe.Offsetof(undoEntry{}.bytes))
+	word = inFrame(entry + unsafe.Offsetof(undoEntry{}.word))
+	return bytes, word
 }

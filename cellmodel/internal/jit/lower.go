@@ -1,12 +1,14 @@
 package jit
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// operands holds the values that a step reads. The field t is the target register's value before the step.
+// operands holds the values that a step reads: the sources a, b and c, and the target register t before the step.
 type operands struct{ t, a, b, c value }
 
 // A lowering emits the host code for an SPU computation, and returns the result as a new value. It may return none to
@@ -14,7 +16,7 @@ type operands struct{ t, a, b, c value }
 type lowering func(t *translator, in operands) value
 
 // lowerings is indexed by a step's Meaning. It is nil where an instruction has no lowering.
-var lowerings = func() (table [256]lowering) {
+var lowerings = func() (table [math.MaxUint8 + 1]lowering) {
 	for _, group := range []map[isa.Op]lowering{integerLowerings, permuteLowerings, floatLowerings} {
 		for op, lower := range group {
 			table[op] = lower
@@ -38,7 +40,13 @@ func (t *translator) not(a value) value { return t.opSplat(x86.PXOR, a, 0xffffff
 // negate subtracts each word from zero.
 func (t *translator) negate(a value) value { return t.op(x86.PSUBD, t.splat(0), a) }
 
-// highNibbles returns the upper half of each byte.
+// atLeast returns all ones in each word of v that is at least bound, and zero in the others. Words are signed.
+func (t *translator) atLeast(v value, bound uint32) value { return t.opSplat(x86.PCMPGTD, v, bound-1) }
+
+// isNegative returns all ones in each word of v whose top bit is set, and zero in the others.
+func (t *translator) isNegative(v value) value { return t.imm(x86.PSRAD, v, wordBits-1) }
+
+// highNibbles moves the upper half of each byte to its lower half, and clears the upper.
 func (t *translator) highNibbles(v value) value {
 	return t.opSplat(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
 }

@@ -73,7 +73,9 @@ func fusedWithT(op x86.VecOp) lowering {
 // negatedDouble flips the signs of the doubles that a lowering gives.
 func negatedDouble(lower lowering) lowering {
 	return func(t *translator, in operands) value {
-		return t.op(x86.PXOR, lower(t, in), t.constant(spu.Quad{1: sign, 3: sign}))
+		v := lower(t, in)
+		signs := t.constant(spu.Quad{1: signMask, 3: signMask}) // the upper word of each double
+		return t.op(x86.PXOR, v, signs)
 	}
 }
 
@@ -101,9 +103,9 @@ func compareBy(op x86.VecOp, key func(*translator, value) value) lowering {
 
 // magnitude clears the sign of each single, and turns denormals into zero.
 func (t *translator) magnitude(x value) value {
-	unsigned := t.opSplat(x86.PAND, x, magnitudeBits)
-	normal := t.opSplat(x86.PCMPGTD, unsigned, fraction)
-	return t.op(x86.PAND, unsigned, normal)
+	absolute := t.opSplat(x86.PAND, x, magnitudeMask)
+	normal := t.opSplat(x86.PCMPGTD, absolute, fractionMask)
+	return t.op(x86.PAND, absolute, normal)
 }
 
 // sortKey maps singles to signed integers that compare in the same order.
@@ -112,9 +114,9 @@ func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitud
 // frest estimates the reciprocal of each single. The reciprocal of m×2ⁿ is (2/m)×2⁻ⁿ⁻¹, so the result's exponent field
 // is 2×bias-1, which is the field of 2^(bias-1), minus the operand's.
 func frest(t *translator, in operands) value {
-	exponents := t.opSplat(x86.PAND, in.a, exponent)
+	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
 	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents) // saturates at zero
-	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, sign))
+	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, signMask))
 	const segments = 32
 	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
@@ -122,36 +124,43 @@ func frest(t *translator, in operands) value {
 // frsqest estimates the reciprocal square root of each single. The root halves the exponent: for an operand whose
 // exponent field is e, the result's is bias + bias/2 - (e+1)/2, with both divisions rounded down.
 func frsqest(t *translator, in operands) value {
-	exponents := t.opSplat(x86.PAND, in.a, exponent)
+	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
 	next := t.opSplat(x86.PADDD, exponents, 1<<fractionBits) // the exponent plus one
-	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
+	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponentMask)
 	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(bias/2)), half)
 	const segments = 64
 	return t.estimate(isa.Frsqest, segments, in.a, exponents, inverse)
+}
+
+// segmentShift is the position in a single of its segment's index in a table of estimates. The index is the fraction's
+// top five bits and, if there are 64 segments, the exponent's lowest bit.
+const segmentShift = fractionBits - 5
+
+// estimateRow returns one row of op's table of estimates: the fractions that op gives for four consecutive segments.
+func estimateRow(op isa.Op, row uint32) spu.Quad {
+	var samples spu.Quad // a single from each segment
+	for lane := range uint32(wordsPerQuad) {
+		segment := wordsPerQuad*row + lane
+		samples[lane] = segment << segmentShift
+	}
+	estimates := evaluate(op, samples, spu.Quad{})
+	return evaluate(isa.And, estimates, spu.Splat(fractionMask))
 }
 
 // estimate completes frest or frsqest of x, given x's exponent fields and the result's signs and exponents. It takes
 // each result's fraction from a table that has the given number of segments. Where x's exponent is zero, the result
 // gets the largest exponent.
 func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAndExponent value) value {
-	// A segment's index is the fraction's top five bits and, if there are 64 segments, the exponent's lowest bit.
-	const indexShift = fractionBits - 5
-	table := t.arena.table(op, segments/wordsPerQuad, func(row uint32) (q spu.Quad) {
-		for lane := range uint32(wordsPerQuad) {
-			q[lane] = (wordsPerQuad*row + lane) << indexShift
-		}
-		estimates := evaluate(op, q, spu.Quad{})
-		return evaluate(isa.And, estimates, spu.Splat(fraction))
-	})
+	table := t.arena.table(op, segments/wordsPerQuad, func(row uint32) spu.Quad { return estimateRow(op, row) })
 	fractions := xExponents // any value will do, as every lane is replaced
 	for lane := range wordsPerQuad {
 		t.extractWord(x86.AX, x, lane)
-		t.ShiftRight(x86.AX, indexShift)
+		t.ShiftRight(x86.AX, segmentShift)
 		t.Imm(x86.And, ax, int32(segments-1))
 		fractions = t.insertWord(fractions, lane, table.Indexed(x86.AX, wordShift))
 	}
 	isZero := t.opSplat(x86.PCMPEQD, xExponents, 0)
-	largest := t.opSplat(x86.PAND, isZero, exponent)
+	largest := t.opSplat(x86.PAND, isZero, exponentMask)
 	return t.op(x86.POR, fractions, t.op(x86.POR, signAndExponent, largest))
 }
 
@@ -159,28 +168,28 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAnd
 // fraction holds a line for one segment of the curve: its base, and the slope at which it falls from there.
 func fi(t *translator, in operands) value {
 	const (
-		slopeBits    = 0x3ff                 // a mask of the estimate
-		baseBits     = fraction &^ slopeBits // a mask of the estimate
-		distanceBits = 0x7ffff               // a mask of operand a: the distance along the segment
-		extraBits    = 31 - fractionBits     // the bits that the significand has below a single's fraction
+		slopeMask    = 0x3ff                     // of the estimate
+		baseMask     = fractionMask &^ slopeMask // of the estimate
+		distanceMask = 0x7ffff                   // of operand a: the distance along the segment
+		extraBits    = 31 - fractionBits         // the bits that the significand has below a single's fraction
 	)
 	// The significand has 31 bits of fraction and no leading 1, so it is negative if the true value is below 1.
-	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseBits), extraBits)
-	slope := t.opSplat(x86.PAND, in.b, slopeBits)
-	distance := t.opSplat(x86.PAND, in.a, distanceBits)
+	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseMask), extraBits)
+	slope := t.opSplat(x86.PAND, in.b, slopeMask)
+	distance := t.opSplat(x86.PAND, in.a, distanceMask)
 	fall := t.op(x86.PMULLD, slope, distance)
 	halfFall := t.imm(x86.PSRLD, t.opSplat(x86.PADDD, fall, 1), 1) // rounded up
 	significand := t.op(x86.PSUBD, base, halfFall)
-	below := t.imm(x86.PSRAD, significand, 31) // -1 or 0
+	below := t.isNegative(significand) // -1 or 0
 
-	exponents := t.opSplat(x86.PAND, in.b, exponent)
+	exponents := t.opSplat(x86.PAND, in.b, exponentMask)
 	exponents = t.op(x86.PADDD, exponents, t.imm(x86.PSLLD, below, fractionBits))
 	// Where the significand is below 1, the exponent has dropped by one, so shift by one bit less to double it.
 	fractions := t.op(x86.PSRLVD, significand, t.opSplat(x86.PADDD, below, extraBits))
-	fractions = t.opSplat(x86.PAND, fractions, fraction)
+	fractions = t.opSplat(x86.PAND, fractions, fractionMask)
 
-	unsigned := t.op(x86.POR, exponents, fractions)
-	v := t.op(x86.POR, unsigned, t.opSplat(x86.PAND, in.b, sign))
+	absolute := t.op(x86.POR, exponents, fractions)
+	v := t.op(x86.POR, absolute, t.opSplat(x86.PAND, in.b, signMask))
 	return t.op(x86.PAND, v, t.opSplat(x86.PCMPGTD, exponents, 0)) // underflow gives zero
 }
 
@@ -188,7 +197,7 @@ func fi(t *translator, in operands) value {
 // to the interpreter if that power is less than 1, or so large that its inverse is not a normal number.
 func conversion(convert func(t *translator, a value, scale int32) value) lowering {
 	return func(t *translator, in operands) value {
-		immediate, _ := t.known(in.b) // an immediate is always known
+		immediate, _ := t.known(in.b) // an immediate is always known, and this one is the same in every word
 		scale := immediate[0]
 		if scale >= bias { // as an unsigned number, a negative scale is too large as well
 			return none
@@ -205,8 +214,8 @@ func csflt(t *translator, a value, scale int32) value {
 
 // cuflt is like csflt for unsigned words. The host converts only signed words, so each half is converted separately.
 func cuflt(t *translator, a value, scale int32) value {
-	high := t.unary(x86.CVTDQ2PS, t.imm(x86.PSRLD, a, 16))
-	high = t.scaled(high, 16)
+	high := t.unary(x86.CVTDQ2PS, t.imm(x86.PSRLD, a, halfwordBits))
+	high = t.scaled(high, halfwordBits)
 	low := t.unary(x86.CVTDQ2PS, t.opSplat(x86.PAND, a, 0xffff))
 	return t.scaled(t.op(x86.ADDPS, high, low), -scale)
 }
@@ -216,7 +225,7 @@ func cuflt(t *translator, a value, scale int32) value {
 func cflts(t *translator, a value, scale int32) value {
 	x := t.scaled(a, scale)
 	converted := t.unary(x86.CVTTPS2DQ, x)
-	tooLarge := t.opSplat(x86.PCMPGTD, x, powerOfTwo(31)-1)
+	tooLarge := t.atLeast(x, powerOfTwo(31))
 	return t.op(x86.PXOR, converted, tooLarge)
 }
 
@@ -226,9 +235,9 @@ func cfltu(t *translator, a value, scale int32) value {
 
 	small := t.unary(x86.CVTTPS2DQ, x) // from 2³¹ up, only the top bit
 	excess := t.unary(x86.CVTTPS2DQ, t.opSplat(x86.SUBPS, x, powerOfTwo(31)))
-	isLarge := t.imm(x86.PSRAD, small, 31)
+	isLarge := t.isNegative(small)
 	converted := t.op(x86.POR, small, t.op(x86.PAND, excess, isLarge))
-	tooLarge := t.opSplat(x86.PCMPGTD, x, powerOfTwo(32)-1)
+	tooLarge := t.atLeast(x, powerOfTwo(32))
 	return t.op(x86.POR, converted, tooLarge)
 }
 

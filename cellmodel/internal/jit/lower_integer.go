@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"math/bits"
+
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -9,10 +11,13 @@ import (
 // integerLowerings covers the integer and logical instructions. Each function below that is named after a
 // mnemonic lowers that instruction. The decoder has already turned immediate forms into register forms.
 var integerLowerings = map[isa.Op]lowering{
-	isa.Ah:   same(x86.PADDW),
-	isa.A:    addWords,
-	isa.Sfh:  swapped(x86.PSUBW),
-	isa.Sf:   swapped(x86.PSUBD),
+	isa.Ah:  same(x86.PADDW),
+	isa.A:   addWords,
+	isa.Sfh: swapped(x86.PSUBW),
+	isa.Sf:  swapped(x86.PSUBD),
+
+	// These add a and b, or subtract as b + ^a + carry, where a carry of 1 means no borrow. Cg and Bg give only the
+	// carry out. The forms that end in x take their carry in from operand t.
 	isa.Addx: func(t *translator, in operands) value { return t.addWithCarry(in.a, in.b, in.t) },
 	isa.Sfx:  func(t *translator, in operands) value { return t.addWithCarry(t.not(in.a), in.b, in.t) },
 	isa.Cg:   func(t *translator, in operands) value { return t.carryOut(in.a, in.b, t.splat(0)) },
@@ -22,7 +27,7 @@ var integerLowerings = map[isa.Op]lowering{
 
 	isa.Mpy:     mpy,
 	isa.Mpya:    func(t *translator, in operands) value { return t.op(x86.PADDD, mpy(t, in), in.c) },
-	isa.Mpys:    func(t *translator, in operands) value { return t.imm(x86.PSRAD, mpy(t, in), 16) },
+	isa.Mpys:    func(t *translator, in operands) value { return t.imm(x86.PSRAD, mpy(t, in), halfwordBits) },
 	isa.Mpyu:    mpyu,
 	isa.Mpyh:    mpyh,
 	isa.Mpyhh:   mpyhh,
@@ -41,7 +46,7 @@ var integerLowerings = map[isa.Op]lowering{
 
 	isa.And:  same(x86.PAND),
 	isa.Nand: inverted(same(x86.PAND)),
-	isa.Andc: swapped(x86.PANDN),
+	isa.Andc: swapped(x86.PANDN), // PANDN complements its first source
 	isa.Or:   same(x86.POR),
 	isa.Nor:  inverted(same(x86.POR)),
 	isa.Orc:  inverted(same(x86.PANDN)),
@@ -94,16 +99,17 @@ func addWords(t *translator, in operands) value {
 
 // addWithCarry adds a, b and the lowest bit of carry.
 func (t *translator) addWithCarry(a, b, carry value) value {
-	sum := t.op(x86.PADDD, a, b)
-	return t.op(x86.PADDD, sum, t.opSplat(x86.PAND, carry, 1))
+	partial := t.op(x86.PADDD, a, b)
+	return t.op(x86.PADDD, partial, t.opSplat(x86.PAND, carry, 1))
 }
 
 // carryOut returns the carry, 0 or 1, out of each word of addWithCarry(a, b, carry).
 func (t *translator) carryOut(a, b, carry value) value {
-	sum := t.addWithCarry(a, b, carry)
-	propagated := t.op(x86.PANDN, sum, t.op(x86.POR, a, b))
+	total := t.addWithCarry(a, b, carry)
+	propagated := t.op(x86.PANDN, total, t.op(x86.POR, a, b))
 	generated := t.op(x86.PAND, a, b)
-	return t.imm(x86.PSRLD, t.op(x86.POR, propagated, generated), 31)
+	carries := t.op(x86.POR, propagated, generated) // out of each bit
+	return t.imm(x86.PSRLD, carries, wordBits-1)
 }
 
 // mpy multiplies the signed lower halves of each word. PMADDWD adds the products of both halves,
@@ -129,14 +135,14 @@ func mpyu(t *translator, in operands) value {
 
 // mpyhhu multiplies the unsigned upper halves of each word.
 func mpyhhu(t *translator, in operands) value {
-	a := t.imm(x86.PSRLD, in.a, 16)
-	b := t.imm(x86.PSRLD, in.b, 16)
+	a := t.imm(x86.PSRLD, in.a, halfwordBits)
+	b := t.imm(x86.PSRLD, in.b, halfwordBits)
 	return t.op(x86.PMULLD, a, b)
 }
 
 // mpyh multiplies the upper half of each word of a by the lower half of b, into the upper half of the result.
 func mpyh(t *translator, in operands) value {
-	return t.op(x86.PMULLW, t.imm(x86.PSLLD, in.b, 16), in.a)
+	return t.op(x86.PMULLW, t.imm(x86.PSLLD, in.b, halfwordBits), in.a)
 }
 
 // clz counts the leading zeros of each word. It converts the word to a single, and reads the count from the exponent.
@@ -146,13 +152,17 @@ func clz(t *translator, in operands) value {
 	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), fractionBits)
 	// A leading 1 in bit n gives the exponent bias+n, and has 31-n zeros above it. The subtraction saturates at zero
 	// for a negative word, and the minimum corrects the count for a zero word.
-	count := t.op(x86.PSUBUSW, t.splat(bias+31), signAndExponent)
-	return t.opSplat(x86.PMINSD, count, 32)
+	const topBitExponent = bias + wordBits - 1
+	count := t.op(x86.PSUBUSW, t.splat(topBitExponent), signAndExponent)
+	return t.opSplat(x86.PMINSD, count, wordBits)
 }
+
+// onesCounts has in byte i the number of bits that are set in i.
+var onesCounts = quadOfBytes(func(i int) int { return bits.OnesCount(uint(i)) })
 
 // cntb counts the bits that are set in each byte, by looking up each nibble in a table.
 func cntb(t *translator, in operands) value {
-	countOfNibble := t.constant(spu.Quad{0x02010100, 0x03020201, 0x03020201, 0x04030302})
+	countOfNibble := t.constant(onesCounts)
 	high := t.op(x86.PSHUFB, countOfNibble, t.highNibbles(in.a))
 	low := t.op(x86.PSHUFB, countOfNibble, t.opSplat(x86.PAND, in.a, 0x0f0f0f0f))
 	return t.op(x86.PADDB, high, low)
@@ -171,17 +181,20 @@ func sumb(t *translator, in operands) value {
 		pairs := t.opSplat(x86.PMADDUBSW, v, 0x01010101)
 		return t.opSplat(x86.PMADDWD, pairs, 0x00010001)
 	}
-	high := t.imm(x86.PSLLD, sumBytes(in.b), 16)
+	high := t.imm(x86.PSLLD, sumBytes(in.b), halfwordBits)
 	return t.op(x86.POR, high, sumBytes(in.a))
 }
 
 // xsbh extends the sign of the lower byte of each halfword.
-func xsbh(t *translator, in operands) value { return t.imm(x86.PSRAW, t.imm(x86.PSLLW, in.a, 8), 8) }
+func xsbh(t *translator, in operands) value {
+	raised := t.imm(x86.PSLLW, in.a, byteBits)
+	return t.imm(x86.PSRAW, raised, byteBits)
+}
 
 // xswd extends the sign of the lower word of each doubleword. It copies that word to the upper, and shifts the copy.
 func xswd(t *translator, in operands) value {
 	doubled := t.pickWords(in.a, [...]uint32{0, 0, 2, 2})
-	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{0, 31, 0, 31}))
+	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{1: wordBits - 1, 3: wordBits - 1}))
 }
 
 // selb takes each bit from b where c has a 1, and otherwise from a.

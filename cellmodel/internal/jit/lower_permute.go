@@ -36,16 +36,16 @@ var permuteLowerings = map[isa.Op]lowering{
 	isa.Cwx:   insertionPattern(isa.Cwx),
 	isa.Cdx:   insertionPattern(isa.Cdx),
 
-	// The first Quads are PSHUFB controls. Index 0x0c is the lowest byte of the preferred slot, and 0x80 gives zero.
-	isa.Fsmb: formMask(x86.PCMPEQB,
-		spu.Quad{0x0c0c0c0c, 0x0c0c0c0c, 0x0d0d0d0d, 0x0d0d0d0d},
-		spu.Quad{0x08040201, 0x80402010, 0x08040201, 0x80402010}),
-	isa.Fsmh: formMask(x86.PCMPEQW, spu.Splat(0x0c0c0c0c), spu.Quad{0x00020001, 0x00080004, 0x00200010, 0x00800040}),
-	isa.Fsm:  formMask(x86.PCMPEQD, spu.Splat(0x0c0c0c0c), spu.Quad{1, 2, 4, 8}),
-	isa.Gbb:  gatherBits(spu.Quad{0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c}),
-	isa.Gbh:  gatherBits(spu.Quad{0x06040200, 0x0e0c0a08, 0x80808080, 0x80808080}),
-	isa.Gb:   gatherBits(spu.Quad{0x0c080400, 0x80808080, 0x80808080, 0x80808080}),
+	isa.Fsmb: formMask(x86.PCMPEQB, 1),
+	isa.Fsmh: formMask(x86.PCMPEQW, halfwordBytes),
+	isa.Fsm:  formMask(x86.PCMPEQD, wordBytes),
+	isa.Gbb:  gatherBits(1),
+	isa.Gbh:  gatherBits(halfwordBytes),
+	isa.Gb:   gatherBits(wordBytes),
 }
+
+// givesZero is the bit of a PSHUFB control's byte that makes the result's byte zero.
+const givesZero = 0x80
 
 // A direction is left or right. SPU instructions give the count of a right shift as a negative number.
 type direction int32
@@ -64,7 +64,8 @@ func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
 	return func(t *translator, in operands) value {
 		counts, known := t.known(in.b)
 		first := counts[0] & 0xffff
-		if !known || counts != spu.Splat((first<<16)|first) {
+		allEqual := counts == spu.Splat((first<<halfwordBits)|first)
+		if !known || !allEqual {
 			return none
 		}
 		return t.imm(op, in.a, d.count(first, mask))
@@ -118,10 +119,7 @@ func rotqmbi(t *translator, in operands) value {
 // funnelShift shifts each doubleword of a by the low three bits of count's preferred slot, and fills the vacated bits
 // from the same doubleword of neighbour. The op shift moves in the wanted direction, and opposite in the other.
 func (t *translator) funnelShift(shift, opposite x86.VecOp, a, neighbour, count value) value {
-	const (
-		countMask      = 0b111
-		doublewordBits = 64
-	)
+	const countMask = 0b111
 	lowWord := t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred) // the host reads a count from the low end
 	n := t.opSplat(x86.PAND, lowWord, countMask)
 	shifted := t.op(shift, a, n)
@@ -148,13 +146,15 @@ const (
 )
 
 // moveBytes lowers op, a shift or rotation of the quadword by whole bytes, to a shuffle.
+// countShift is countsBytes or countsBits, according to the unit of operand b.
 func moveBytes(op isa.Op, countShift uint8) lowering {
 	// To make the shuffle's control, the interpreter moves a quadword whose bytes are their own indexes, with the top
-	// bit set. That bit is then flipped. Each zero that was shifted in becomes 0x80, for which the host gives zero.
+	// bit set. That bit is then flipped. Each zero that was shifted in thus becomes givesZero.
+	indexes := quadOfBytes(func(i int) int { return givesZero | i })
+	topBits := quadOfBytes(func(int) int { return givesZero })
 	control := func(count uint32) spu.Quad {
-		indexes := spu.Quad{0x83828180, 0x87868584, 0x8b8a8988, 0x8f8e8d8c}
 		moved := evaluate(op, indexes, spu.Scalar(count))
-		return evaluate(isa.Xor, moved, spu.Splat(0x80808080))
+		return evaluate(isa.Xor, moved, topBits)
 	}
 	return func(t *translator, in operands) value {
 		count, known := t.known(in.b)
@@ -166,13 +166,9 @@ func moveBytes(op isa.Op, countShift uint8) lowering {
 		if countShift != countsBytes {
 			t.ShiftRight(x86.AX, countShift)
 		}
-		return t.opAt(x86.PSHUFB, in.a, t.tableRow(op, control))
+		row := t.tableRow(op, control)
+		return t.opAt(x86.PSHUFB, in.a, row)
 	}
-}
-
-// evaluate asks the interpreter for the result of an instruction that has up to two sources.
-func evaluate(op isa.Op, a, b spu.Quad) spu.Quad {
-	return spu.Evaluate(op, spu.Quad{}, a, b, spu.Quad{})
 }
 
 // insertionPattern lowers op, which makes the shuffle pattern for inserting a scalar, to a look-up by its address.
@@ -218,22 +214,44 @@ func shufb(t *translator, in operands) value {
 	return v
 }
 
-// formMask lowers fsm, fsmh or fsmb, which fill each lane with copies of one bit of a. For each lane, source picks the
-// byte of a that has the bit, and bits masks the bit. The comparison equal sets the width of the lanes.
-func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
+// formMask lowers fsm, fsmh or fsmb, which fill lane n with copies of bit n of a's preferred slot.
+// The lanes have laneBytes bytes, and equal is the comparison of lanes of that size.
+func formMask(equal x86.VecOp, laneBytes int) lowering {
+	// The PSHUFB control source fills each lane with the byte that has the lane's bit.
+	source := quadOfBytes(func(i int) int {
+		lane := i / laneBytes
+		return wordBytes*spu.Preferred + lane/byteBits
+	})
+	// The mask laneBit selects that bit in the lane's lowest byte.
+	laneBit := quadOfBytes(func(i int) int {
+		if i%laneBytes != 0 {
+			return 0
+		}
+		lane := i / laneBytes
+		return 1 << (lane % byteBits)
+	})
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
-		tested := t.op(x86.PAND, picked, t.constant(bits))
-		return t.op(equal, tested, t.constant(bits))
+		tested := t.op(x86.PAND, picked, t.constant(laneBit))
+		return t.op(equal, tested, t.constant(laneBit))
 	}
 }
 
 // gatherBits lowers gb, gbh or gbb, which collect the lowest bit of each lane of a in the preferred slot.
-// The PSHUFB control source picks the lowest byte of each lane.
-func gatherBits(source spu.Quad) lowering {
+// The lanes have laneBytes bytes.
+func gatherBits(laneBytes int) lowering {
+	// The PSHUFB control source puts the lowest byte of lane n in byte n.
+	lanes := isa.Quadword / laneBytes
+	source := quadOfBytes(func(n int) int {
+		if n >= lanes {
+			return givesZero
+		}
+		return n * laneBytes
+	})
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
-		t.extractSigns(x86.PMOVMSKB, t.imm(x86.PSLLW, picked, 7)) // moves each byte's lowest bit to its top
+		raised := t.imm(x86.PSLLW, picked, byteBits-1) // moves each byte's lowest bit to its top
+		t.extractSigns(x86.PMOVMSKB, raised)
 		return t.asScalar(t.opAt(x86.MOVD, none, ax))
 	}
 }

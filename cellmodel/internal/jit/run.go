@@ -26,14 +26,15 @@ type runner struct {
 func (r *runner) Run(limit int64) spu.Ending {
 	c, core := r.cache, r.core
 	if c.arena != nil && !c.arena.transitions.Serves(&core.Pipeline) {
-		c.flush(&core.Pipeline)
+		c.flush(&core.Pipeline) // the table has grown too large, or belongs to another profile
 	}
 	offset := r.entryAt(core.PC)
 	if offset == noCode {
-		offset = r.prepare(core.BlockAt(core.PC))
-	}
-	if offset == noCode {
-		return core.Interpret(core.BlockAt(core.PC), 0)
+		b := core.BlockAt(core.PC)
+		offset = r.prepare(b)
+		if offset == noCode {
+			return core.Interpret(b, 0)
+		}
 	}
 	return r.enter(c.arena, offset, limit)
 }
@@ -82,15 +83,14 @@ func (r *runner) translationOf(b *spu.Block) *translation {
 	return r.byBlock[b.Index]
 }
 
-// link lets the core's translated blocks jump straight to t.
+// link lets the core's translated blocks jump straight to t. The core's entry at t's address must be noCode.
 func (r *runner) link(t *translation) {
 	if r.entries == nil {
-		r.entries = make([]uint32, len(r.core.LS)/isa.InstSize+1)
+		words := len(r.core.LS) / isa.InstSize
+		r.entries = make([]uint32, words+1)
 	}
-	if r.entries[t.pc/isa.InstSize] == noCode {
-		r.entries[t.pc/isa.InstSize] = t.offset
-		r.linked = append(r.linked, t.pc)
-	}
+	r.entries[t.pc/isa.InstSize] = t.offset
+	r.linked = append(r.linked, t.pc)
 }
 
 // unlink clears the core's entries, so that every translated block returns to Go at its end.
@@ -127,7 +127,8 @@ func (r *runner) enter(a *arena, offset uint32, limit int64) spu.Ending {
 		r.serve(a)
 	}
 
-	a.transitions.Leave(p, int64(budget-f.budget), &f.causes, f.state)
+	spent := int64(budget - f.budget)
+	a.transitions.Leave(p, spent, &f.causes, f.state)
 	p.HintTarget = f.hintTarget
 	if f.event == sideExit {
 		return r.takeSideExit(f)

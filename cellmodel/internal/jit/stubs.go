@@ -39,7 +39,7 @@ var (
 
 // assemble writes all the stubs, and records their offsets.
 func (s *stubs) assemble(a *x86.Assembler) {
-	for e := range numEvents {
+	for e := range numEvents { // blockEnded comes first, which puts its stub at noCode
 		s.assembleLeave(a, e)
 	}
 	s.assembleEnter(a)
@@ -54,11 +54,11 @@ func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	for _, saved := range savedRegisters {
 		a.Int(x86.Store, saved.reg, saved.home)
 	}
-	a.Vec(x86.MOVUPSStore, vCauses, 0, frameCauses)
+	a.Vec(x86.MOVUPSStore, vCauses, noReg, frameCauses)
 
-	a.Imm(x86.Cmp, frameMode, int32(goMode))
+	a.Imm(x86.Cmp, frameMode, int32(noMode))
 	unchanged := a.Skip(x86.Equal)
-	a.Vec(x86.LDMXCSR, 0, 0, frameHostMode)
+	a.Vec(x86.LDMXCSR, noReg, noReg, frameHostMode)
 	a.Land(unchanged)
 	a.Return()
 }
@@ -73,8 +73,8 @@ func (s *stubs) assembleEnter(a *x86.Assembler) {
 	for _, saved := range savedRegisters {
 		a.Int(x86.Load, saved.reg, saved.home)
 	}
-	a.Vec(x86.MOVUPS, vCauses, 0, frameCauses)
-	a.Set(frameMode, uint32(goMode))
+	a.Vec(x86.MOVUPS, vCauses, noReg, frameCauses)
+	a.Set(frameMode, uint32(noMode))
 	jumpThrough(a, frameResume)
 }
 
@@ -88,16 +88,16 @@ func (s *stubs) assembleSearch(a *x86.Assembler) {
 	a.Jump(x86.Equal, s.leave[unknownTransition])
 	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots) // from the slot's address back to its offset
 	a.Imm(x86.Add, ax, spu.SlotSize)
-	probe := a.Skip(x86.Always)
+	nextSlot := a.Skip(x86.Always)
 
 	s.search = a.Here()
 	hashTransition(a)
-	a.Land(probe)
+	a.Land(nextSlot)
 	s.probe(a, mismatch)
 }
 
 // hashTransition puts in AX the offset of the first slot to try for the transition from rState through rWhere.
-func hashTransition(a *x86.Assembler) { a.Int(x86.Lea, x86.AX, rState.At(0).Indexed(rWhere, 0)) }
+func hashTransition(a *x86.Assembler) { a.Int(x86.Lea, x86.AX, atSum(rState, rWhere)) }
 
 // probe emits code that tests whether the slot at offset AX has the transition from rState through rWhere. If not, the
 // code jumps to mismatch with the slot's address in AX. If so, it charges the cost and jumps to the block at rNext, or
@@ -111,12 +111,7 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Jump(x86.NotEqual, mismatch)
 
 	if s.counting {
-		const slotsToCounts = 2 // a shift: a slot is four times as large as its count
-		a.Int(x86.Load|x86.Wide, rScratch, ax)
-		a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
-		a.ShiftRight(rScratch, slotsToCounts)
-		a.Int(x86.Add|x86.Wide, rScratch, frameCounts)
-		a.Imm(x86.Add|x86.Wide, rScratch.At(0), 1)
+		countTransition(a)
 	}
 	a.Int(x86.Load, rState, slotTo)
 	a.Vec(x86.PADDD, vCauses, vCauses, slotCauses)
@@ -126,7 +121,17 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Int(x86.Cmp, rNext, frameReturnAddress)
 	a.Jump(x86.Equal, s.leave[blockEnded])
 	a.Int(x86.Load|x86.Wide, x86.AX, frameEntries)
-	jumpThrough(a, x86.AX.At(0).Indexed(rNext, 0)) // an entry has four bytes, like an instruction
+	jumpThrough(a, atSum(x86.AX, rNext)) // an entry has four bytes, like an instruction
+}
+
+// countTransition emits code that adds one to the count of the transition that AX points to.
+func countTransition(a *x86.Assembler) {
+	const slotsToCounts = 2 // a shift: a slot is four times as large as its count
+	a.Int(x86.Load|x86.Wide, rScratch, ax)
+	a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
+	a.ShiftRight(rScratch, slotsToCounts)
+	a.Int(x86.Add|x86.Wide, rScratch, frameCounts)
+	a.Imm(x86.Add|x86.Wide, rScratch.At(0), 1)
 }
 
 // jumpThrough goes to the offset that a word of memory holds.

@@ -32,7 +32,7 @@ type transaction struct {
 
 	mayExit bool       // rSideExit has been initialised, and must be tested at the end
 	results floatRange // the extremes of the floating-point results
-	mode    mode       // the mode of its last setMode; zero before that, when the host may be in any mode
+	mode    mode       // the mode of its last setMode; noMode before that, when the host may be in any mode
 
 	pointers [len(rPointers)]pointer // what each of rPointers holds
 	accesses int                     // the number of loads and stores so far that used a pointer
@@ -113,10 +113,11 @@ func (t *translator) emitStep(i int) {
 	}
 }
 
-// tryLatch translates a conditional write to a latch. It requests the side exit unless the request latch is
-// spu.LatchOpen. A write to the request latch itself must also have the value spu.TagUpdateAll.
+// tryLatch translates a channel write that cannot always be latched: one that chooses which DMA commands to wait for,
+// or requests their status. It requests the side exit unless the latch of that request, spu.RequestLatch, is
+// spu.LatchOpen. A write to that latch itself must also have the value spu.TagUpdateAll.
 func (t *translator) tryLatch(s *spu.Step) {
-	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.RequestLatch)))
+	t.loadScalar(x86.AX, s, spu.RequestLatch)
 	t.exitUnlessZero(x86.Word, ax) // spu.LatchOpen is zero
 	if s.Operands.T == spu.RequestLatch {
 		difference := t.sumOf(t.read(s, s.Operands.A))
@@ -124,7 +125,8 @@ func (t *translator) tryLatch(s *spu.Step) {
 		t.loadSum(x86.AX, difference)
 		t.exitUnlessZero(x86.Word, ax)
 	}
-	t.write(s, t.compute(s)) // the step is a register copy, which never needs a helper call
+	v := t.compute(s) // the step is a register copy, which never needs a helper call
+	t.write(s, v)
 }
 
 // begin starts a transaction, with nothing in the host's registers.
@@ -241,5 +243,6 @@ func (t *translator) foldable(s *spu.Step) bool {
 			return false
 		}
 	}
-	return s.Operands.C != spu.Status && !s.RaisesFlags
+	readsStatus := s.Operands.C == spu.Status
+	return !readsStatus && !s.RaisesFlags
 }
