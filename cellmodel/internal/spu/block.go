@@ -3,7 +3,8 @@ package spu
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // A Block is a basic block. It ends with the first branch, or the first system instruction that is not a write to a
-// latch. It also ends after MaxBlock instructions, or at the end of the local store. Callers must not change it.
+// latch (see latch.go). It also ends after MaxBlock instructions, or at the end of the local store. Callers must not
+// change it.
 type Block struct {
 	PC    uint32
 	Steps []Step // at least one; other cores may share them
@@ -62,7 +63,7 @@ func (c *Core) newBlock(pc uint32) *Block {
 	b.lastPC = b.Address(lastStep)
 	c.blockCount++
 
-	guards := c.guardsOf(int(pc), len(code.words))
+	guards := c.guardsOf(int(pc), len(code.bytes))
 	for i := range guards {
 		guards[i] |= holdsCode
 	}
@@ -84,15 +85,15 @@ func (c *Core) Changed(address, size int) {
 	if size <= 0 || !c.mayHoldCode(address, size) {
 		return
 	}
-	union := addToAll(c.guardsOf(address, size), 0) // adding zero leaves the guards unchanged
-	if union&holdsCode != 0 {
+	if unionOf(c.guardsOf(address, size))&holdsCode != 0 {
 		c.dropBlocks()
 	}
 }
 
 // mayHoldCode reports whether any page that a range touches has decoded code. The range must not be empty.
 func (c *Core) mayHoldCode(address, size int) bool {
-	first, last := address/pageSize, (address+size-1)/pageSize
+	first := address / pageSize
+	last := (address + size - 1) / pageSize
 	for _, p := range c.pages[first : last+1] {
 		if p.hasCode {
 			return true

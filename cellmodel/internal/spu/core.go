@@ -11,16 +11,16 @@ type Core struct {
 	LS []byte
 	// Reg holds the general registers.
 	Reg [isa.NumRegs]Quad
-	// Latches holds the values written to the channels from isa.LSA on; see latch.go. Translated code relies on this
-	// field coming straight after Reg.
+	// Latches holds values that were written to channels, for Run's caller to collect; see latch.go. Translated code
+	// relies on this field coming straight after Reg.
 	Latches  [NumLatches]Quad
 	PC       uint32 // the address of the next instruction
-	SRR0     Quad   // where iret returns to, in the preferred slot
+	SRR0     Quad   // in its preferred slot, the address to which an interrupt handler returns
 	Pipeline Pipeline
 
 	// Return is an address that ends a Run when a branch reaches it.
 	Return uint32
-	// EventPending is the condition that bisled tests, and that interrupts the core while InterruptsEnabled.
+	// EventPending is set by Run's caller. It interrupts the core while InterruptsEnabled, and makes bisled branch.
 	EventPending      bool
 	InterruptsEnabled bool
 
@@ -36,7 +36,7 @@ type Core struct {
 	addressMask uint32      // the local-store limit register: len(LS)-1, by which every address is masked
 	status      Quad        // the floating-point status and control register
 	keepsFlags  bool        // floating-point instructions raise their flags in status
-	missedFlags bool        // status may lack flags from before keepsFlags was set; fscrwr clears this
+	missedFlags bool        // status may lack flags, of instructions that were decoded without keepsFlags
 	has8i       bool        // the core executes the extra instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
@@ -57,7 +57,7 @@ type Translator interface {
 const NoReturn = 1
 
 // New returns a core with an empty local store, whose size in bytes is a power of two and at least pageSize. With
-// has8i it also executes the double-precision compares of the PowerXCell 8i.
+// has8i it also executes the double-precision compares of the PowerXCell 8i, a later model of the Cell.
 func New(timing isa.Timing, storeSize int, has8i bool) *Core {
 	store := emptyStore(storeSize)
 	return &Core{
@@ -81,7 +81,7 @@ const (
 	Stopped                    // by stop or stopd
 	Halted                     // a halt instruction's condition held
 	Invalid                    // the opcode is unknown
-	UsesChannel                // rdch, wrch or rchcnt has issued and was not latched; the caller carries it out
+	UsesChannel                // a channel instruction has issued and was not latched; the caller carries it out
 	LoadRace                   // a load read what a DMA command is filling
 	StoreRace                  // a store wrote what a DMA command is filling or reading
 	FlagsUnknown               // fscrrd read floating-point flags that may be incomplete; see status.go
@@ -145,7 +145,7 @@ func (c *Core) interrupt() {
 // cause.
 func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
 	result := in.RT
-	if in.Op == isa.Wrch {
+	if in.Op == isa.Wrch { // its RT is the source
 		result = noTarget
 	}
 	c.Pipeline.hold(result, cycles, cause)

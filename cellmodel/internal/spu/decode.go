@@ -50,7 +50,7 @@ func (s *Step) Writes() bool { return s.rules.target != noTarget }
 // A decoding is the steps of one block, with the code that they were decoded from. It never changes, so cores can share
 // it.
 type decoding struct {
-	words      string // the bytes of its instructions
+	bytes      string // the machine code
 	keepsFlags bool   // Core.keepsFlags when it was decoded
 	steps      []Step
 	hasFlags   bool // some step would raise floating-point flags in a core that keeps them
@@ -71,7 +71,7 @@ func (c *Core) decode(pc uint32) *decoding {
 			break
 		}
 	}
-	d := &decoding{words: string(c.LS[pc:end]), keepsFlags: c.keepsFlags, steps: make([]Step, len(insts))}
+	d := &decoding{bytes: string(c.LS[pc:end]), keepsFlags: c.keepsFlags, steps: make([]Step, len(insts))}
 	for i, in := range insts {
 		s := &d.steps[i]
 		c.decodeStep(s, in, pc+isa.InstSize*uint32(i))
@@ -97,19 +97,22 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 		Meaning: in.Op,
 		Flow:    in.Op.Info().Form.Flow,
 	}
-	s.chooseOperands(pc)
+	s.chooseOperands()
+	s.chooseAddress(pc)
 	if s.Flow == isa.Hint {
 		s.rules.hinted = (pc + uint32(in.Hinted)) & c.addressMask
 	}
 	if in.Op.Info().Form.Branches() {
-		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
+		switchesInterrupts := s.Flags != 0 // a branch has no other flags
+		s.Special = switchesInterrupts || s.Op == isa.Iret || s.Op == isa.Bisled
 	} else {
 		s.Special = endsBlock(in)
 	}
 }
 
-// chooseOperands sets the Operands, Meaning and Constant of the step at pc.
-func (s *Step) chooseOperands(pc uint32) {
+// chooseOperands sets the step's Operands. It changes the Meaning and Constant of an instruction that has an
+// immediateForm, and the Meaning and Flow of a write to a latch. The Meaning must start as the step's Op.
+func (s *Step) chooseOperands() {
 	o := &s.Operands
 	*o = Operands{T: Operand(s.RT), A: Operand(s.RA), B: Operand(s.RB), C: Operand(s.RC)}
 	immediate := immediateForms[s.Op]
@@ -118,20 +121,28 @@ func (s *Step) chooseOperands(pc uint32) {
 		s.Constant = immediate.constant(s.Imm)
 		o.B = Immediate
 	}
+	if s.Op == isa.Iohl {
+		o.A = o.T // iohl ORs its immediate into its target
+	}
 	if s.Op.Info().Class == isa.Double {
-		o.C = Status
+		o.C = Status // for the rounding modes
 	}
 	if s.WritesLatch() {
 		s.Meaning = isa.Or // ORing a register with itself copies it
-		if s.Imm <= isa.TagID {
-			s.Flow = isa.Compute // the write is not conditional
+		channel := s.Imm
+		if channel <= isa.TagID {
+			s.Flow = isa.Compute // a DMA command's parameters are always latched
 		}
-		latch := firstLatch + Operand(s.Imm-isa.LSA)
+		latch := firstLatch + Operand(channel-isa.LSA)
 		*o = Operands{T: latch, A: o.T, B: o.T}
 	}
+}
+
+// chooseAddress replaces operands A and B of the step at pc, if its addressing mode is not already a sum of two
+// operands. Call it after chooseOperands.
+func (s *Step) chooseAddress(pc uint32) {
+	o := &s.Operands
 	switch s.Op {
-	case isa.Iohl: // iohl ORs its immediate into its target
-		o.A = o.T
 	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra: // absolute
 		o.A, o.B = Zero, Immediate
 		s.Constant = inWords(isa.SignExtend(s.Imm))

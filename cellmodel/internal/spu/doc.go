@@ -2,6 +2,11 @@
 // and when it issues. "The manual" in its comments is IBM's SPU Instruction Set Architecture, and "the host" is the
 // computer that runs the simulation.
 //
+// An SPU is one of the Cell's vector processors. Its registers hold 16 bytes, a quadword. Its code and data lie in a
+// private memory, the local store, and DMA commands copy data between that and main memory while the SPU runs on. The
+// SPU talks to the rest of the chip by reading and writing numbered ports, called channels. docs/glossary.md has the
+// other terms.
+//
 // Results and timing are computed separately:
 //
 //   - The tables of operations say what each instruction computes (integer.go, permute.go, single.go, double.go),

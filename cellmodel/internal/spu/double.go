@@ -19,15 +19,18 @@ var double = map[isa.Op]operation{
 	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		// Adding a zero of the product's own sign changes nothing in any mode.
-		// Words 1 and 3 are the upper halves of the doubles.
-		signedZero := Quad{1: (a[1] ^ b[1]) & sign, 3: (a[3] ^ b[3]) & sign}
+		var signedZero Quad
+		signedZero.setWide((a.hi()^b.hi())&doubleSign, (a.lo()^b.lo())&doubleSign)
 		fused(t, a, b, &signedZero, c, 1, 1)
 	},
 
 	// These convert between each double and the single in its upper word.
-	isa.Fesd: func(t, a, _, _ *Quad) { t.setWide(extend(a[3]), extend(a[1])) },
+	isa.Fesd: func(t, a, _, _ *Quad) { t.setWide(extend(a[upperOfLane1]), extend(a[upperOfLane0])) },
 	isa.Frds: func(t, a, _, c *Quad) {
-		*t = Quad{1: narrow(a.float(0), c.rounding(0)), 3: narrow(a.float(1), c.rounding(1))}
+		*t = Quad{
+			upperOfLane0: narrow(a.float(0), c.rounding(0)),
+			upperOfLane1: narrow(a.float(1), c.rounding(1)),
+		}
 	},
 
 	isa.Dfceq: func(t, a, b, _ *Quad) { compare(t, a, b, func(x, y float64) bool { return x == y }) },
@@ -54,8 +57,17 @@ const (
 	smallestDouble   = 0x1p-1022 // the smallest normal double
 )
 
+// The indices in a Quad of the upper words of its two doubles.
+const (
+	upperOfLane0 = 1
+	upperOfLane1 = 3
+)
+
+// upperOfOne is the upper word of the double 1.0, whose lower word is zero.
+const upperOfOne = (doubleBias << doubleFractionBits) >> 32
+
 // doubleUnity is 1.0 in both doublewords.
-var doubleUnity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
+var doubleUnity = Quad{upperOfLane0: upperOfOne, upperOfLane1: upperOfOne}
 
 // float returns one doubleword as the SPU reads an operand: a denormal becomes a zero of the same sign.
 func (q *Quad) float(lane int) float64 {
@@ -95,16 +107,19 @@ const (
 // toward returns the second argument for math.Nextafter that corrects v, a result rounded to nearest, to this mode.
 // excess is the sign of v minus the exact value. The result is an infinity, or v itself if v needs no correction.
 func (mode rounding) toward(v float64, excess int) float64 {
+	roundsDown := mode == downwards || (mode == towardsZero && v > 0)
+	roundsUp := mode == upwards || (mode == towardsZero && v < 0)
 	switch {
-	case excess > 0 && (mode == downwards || (mode == towardsZero && v > 0)):
+	case roundsDown && excess > 0:
 		return math.Inf(-1)
-	case excess < 0 && (mode == upwards || (mode == towardsZero && v < 0)):
+	case roundsUp && excess < 0:
 		return math.Inf(1)
 	}
 	return v
 }
 
-// fused sets t to resultSign * (a*b + addendSign*addend), rounded once. The signs are 1 or -1.
+// fused sets t to resultSign * (a*b + addendSign*addend). It rounds once, before it applies resultSign. The signs are
+// 1 or -1.
 func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	for lane := range 2 {
 		x, y := a.float(lane), b.float(lane)
@@ -125,8 +140,10 @@ func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 // reround returns x*y + z rounded in the given mode. v must be that value rounded to nearest.
 func reround(v, x, y, z float64, mode rounding) float64 {
 	excess := excessOf(v, x, y, z)
-	if v == 0 && excess == 0 && mode == downwards {
-		return -math.FMA(-x, y, -z) // in this mode alone, terms that cancel give -0
+	isExactZero := v == 0 && excess == 0
+	if isExactZero && mode == downwards {
+		// In this mode alone, terms that cancel give -0. Negating the terms and the sum has that effect.
+		return -math.FMA(-x, y, -z)
 	}
 	return math.Nextafter(v, mode.toward(v, excess))
 }
@@ -136,11 +153,14 @@ func excessOf(v, x, y, z float64) int {
 	if !isModerate(x) || !isModerate(y) || !isModerate(z) {
 		return big.NewFloat(v).Cmp(exactFMA(x, y, z))
 	}
-	// This is Boldo and Muller's exact error of a fused multiply-add. The conversion keeps Go from fusing the product.
-	product := float64(x * y)
-	low, lowest := twoSum(z, math.FMA(x, y, -product))
-	high, middle := twoSum(product, low)
-	return cmp.Compare(0, (high-v)+middle+lowest)
+	// This is Boldo and Muller's exact error of a fused multiply-add. Each step splits a result into its rounded value
+	// and its error, so that x*y + z is exactly sum + sumError + tailError.
+	product := float64(x * y) // the conversion keeps Go from fusing the product with a later addition
+	productError := math.FMA(x, y, -product)
+	tail, tailError := twoSum(z, productError)
+	sum, sumError := twoSum(product, tail)
+	shortfall := (sum - v) + sumError + tailError
+	return cmp.Compare(0, shortfall)
 }
 
 // isModerate reports whether v is zero, or is of a size for which products and their rounding errors cannot overflow or
@@ -186,24 +206,24 @@ func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 
 // specialClass returns the bit of dftsv's mask that selects the class of a double, or 0 for a normal number.
 func specialClass(bits uint64) uint32 {
-	// Each negative class has the bit below the positive one.
+	// These are the bits for positive numbers. A negative number has the next bit down, unless it is a NaN.
 	const (
 		nan      = 0x40
 		infinity = 0x20
 		zero     = 0x08
 		denormal = 0x02
 	)
-	negative := bits >> 63
+	signBit := bits >> 63
 	magnitude := bits &^ doubleSign
 	switch {
 	case magnitude > doubleExponent:
 		return nan
 	case magnitude == doubleExponent:
-		return infinity >> negative
+		return infinity >> signBit
 	case magnitude == 0:
-		return zero >> negative
+		return zero >> signBit
 	case magnitude&doubleExponent == 0:
-		return denormal >> negative
+		return denormal >> signBit
 	}
 	return 0
 }

@@ -1,7 +1,10 @@
 package spu
 
-// A segment is one piece of a piecewise-linear estimate: a 13-bit base and a
-// 10-bit slope. The values are the chip's, as the RPCS3 project recorded them.
+// The SPU estimates 1/x or 1/√x in two instructions. The first, frest or frsqest, looks up a segment of a
+// piecewise-linear approximation. The second, fi, evaluates that segment at x.
+
+// A segment is a line that gives the significand of an estimate; see interpolate for its units. The tables' values are
+// the chip's, as the RPCS3 emulator project recorded them.
 type segment struct{ base, slope uint32 }
 
 // bits returns the segment as it is encoded in the fraction field of an estimate.
@@ -60,10 +63,14 @@ func reciprocalEstimate(x uint32) uint32 {
 func rootEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
-		e = 3*bias/2 - (exponentOf(x)+1)/2 // halves and negates the exponent, and restores its bias
+		// Write x as m × 4^k, with m between 1 and 4. Then 1/√m lies between 1/2 and 1, and the table holds twice that.
+		// So the exponent is -k, reduced by 1.
+		k := (exponentOf(x) - bias) >> 1 // the shift rounds down
+		e = bias - k - 1
 	}
 	index := int(x>>indexShift) % len(roots)
-	return makeSingle(0, e, roots[index].bits())
+	const positive = 0
+	return makeSingle(positive, e, roots[index].bits())
 }
 
 // interpolate implements fi. It refines an estimate from frest or frsqest, by subtracting the slope times the low 19
@@ -72,18 +79,18 @@ func interpolate(x, estimate uint32) uint32 {
 	const (
 		point        = 32 // the significand is in fixed point, with this many fraction bits
 		one          = 1 << point
-		distanceBits = point - baseBits
+		distanceBits = point - baseBits // 19; a distance of 1<<distanceBits at slope 1 is worth 1 in the base
 	)
 	base := int64((estimate&fraction)>>slopeBits) << distanceBits
 	slope := int64(estimate % (1 << slopeBits))
 	distance := int64(x % (1 << distanceBits))
 	significand := one + base - slope*distance
 	e := exponentOf(estimate)
-	if significand < one {
+	if significand < one { // normalise
 		significand *= 2
 		e--
 	}
-	if e <= 0 {
+	if e <= 0 { // underflow
 		return 0
 	}
 	truncated := uint32(significand >> (point - fractionBits))

@@ -7,18 +7,20 @@ import (
 )
 
 // A Guard records why an access to a quadword of the local store needs special handling. One bit says that the quadword
-// holds decoded code. Two counts give the DMA puts and gets that use the quadword and that the program has not yet
-// waited for. A store needs no handling if the guard is zero, and a load needs none if the guard is below OneGet.
+// holds decoded code. Two counts give the DMA commands that claim the quadword, because the program has not yet waited
+// for them: puts, which read it, and gets, which fill it. A store needs no handling if the guard is zero, and a load
+// needs none if the guard is below OneGet.
 type Guard uint32
 
 const (
 	holdsCode Guard = 1 << 0  // bit 0: a block was decoded from the quadword
-	onePut    Guard = 1 << 1  // bits 1 to 15 count the commands that read the quadword
-	OneGet    Guard = 1 << 16 // bits 16 to 31 count the commands that fill it
+	onePut    Guard = 1 << 1  // bits 1 to 15 count the puts
+	OneGet    Guard = 1 << 16 // bits 16 to 31 count the gets
 )
 
-// MaxClaims is the most claims that may cover one quadword.
-const MaxClaims = (1 << 15) - 1
+// hasGet reports whether a get claims the quadword, and hasClaim whether a put or a get does.
+func (g Guard) hasGet() bool   { return g >= OneGet }
+func (g Guard) hasClaim() bool { return g >= onePut }
 
 // Guards returns the guard of each quadword of the local store. Callers must not change them.
 func (c *Core) Guards() []Guard { return c.guards }
@@ -43,16 +45,16 @@ func oneClaim(fills bool) Guard {
 
 // Claim marks a range that a DMA command writes (if fills is true) or reads. Until the matching Release, a store to the
 // range is a race, and so is a load if the command writes the range. Claim reports whether an earlier claim conflicts
-// with this one.
+// with this one. The caller must keep the number of claims on a quadword below 1<<15, so that no count overflows.
 func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
 	before := addToAll(c.guardsOf(address, size), oneClaim(fills))
-	return before >= OneGet || (fills && before >= onePut)
+	return before.hasGet() || (fills && before.hasClaim())
 }
 
 // Release undoes one Claim.
 func (c *Core) Release(address, size int, fills bool) {
 	one := oneClaim(fills)
-	both := twice(one)
+	both := inBothHalves(one)
 	lines, rest := inLines(c.guardsOf(address, size))
 	for i := range lines {
 		l := &lines[i]
@@ -66,9 +68,12 @@ func (c *Core) Release(address, size int, fills bool) {
 	}
 }
 
+// unionOf returns the bitwise OR of the guards, and leaves their values unchanged.
+func unionOf(guards []Guard) Guard { return addToAll(guards, 0) }
+
 // addToAll adds amount to each guard, and returns the bitwise OR of the guards' previous values.
 func addToAll(guards []Guard, amount Guard) Guard {
-	both := twice(amount)
+	both := inBothHalves(amount)
 	lines, rest := inLines(guards)
 	var union uint64
 	for i := range lines {
@@ -97,8 +102,9 @@ func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
 	if n == 0 {
 		return nil, guards
 	}
-	return unsafe.Slice((*guardLine)(unsafe.Pointer(&guards[0])), n), guards[n*perLine:]
+	first := (*guardLine)(unsafe.Pointer(&guards[0]))
+	return unsafe.Slice(first, n), guards[n*perLine:]
 }
 
-// twice returns g in both halves of a guardLine's element.
-func twice(g Guard) uint64 { return (uint64(g) << 32) | uint64(g) }
+// inBothHalves returns an element of a guardLine that holds two copies of g.
+func inBothHalves(g Guard) uint64 { return (uint64(g) << 32) | uint64(g) }

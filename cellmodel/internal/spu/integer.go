@@ -7,7 +7,10 @@ import (
 )
 
 // integer holds the integer, logical and compare instructions. In each lane, x comes from a, y from b, and z from the
-// third source. A subtraction computes b - a, which in the forms with a borrow is ^a + b + 1.
+// third source, which is c or the old value of t.
+//
+// A subtraction computes b - a, which equals ^a + b + 1. The carry out of that sum is 1 if there is no borrow. For
+// arithmetic on several words, the instructions addx, cgx, sfx and bgx take their carry in from the lowest bit of t.
 var integer = map[isa.Op]operation{
 	isa.Ah:   func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x + y }) },
 	isa.A:    func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x + y }) },
@@ -96,6 +99,7 @@ func carry(x, y, in uint32) uint32 {
 	return out
 }
 
+// sumBytes returns the sum of the four bytes of x.
 func sumBytes(x uint32) uint32 {
 	return (x & 0xff) + ((x >> 8) & 0xff) + ((x >> 16) & 0xff) + (x >> 24)
 }

@@ -24,7 +24,7 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 			at := c.operandsOf(s)
 			address := c.quadAddress(at.a, at.b)
 			at.t.Load(c.quadAt(address))
-			if c.guards[address/isa.Quadword] >= OneGet {
+			if c.guards[address/isa.Quadword].hasGet() {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
@@ -32,18 +32,21 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 			address := c.quadAddress(at.a, at.b)
 			at.t.Store(c.quadAt(address))
 			if c.guards[address/isa.Quadword] != 0 {
-				return c.leave(c.guardedStore(address), s, pc, address)
+				reason := c.guardedStore(address)
+				return c.leave(reason, s, pc, address)
 			}
 		case isa.Hint:
 			at := c.operandsOf(s)
 			c.Pipeline.setHint(s, c.targetAddress(at.a, at.b))
 		case isa.System:
 			if s.Special {
-				return c.leave(c.system(s), s, pc, 0)
+				reason := c.system(s)
+				return c.leave(reason, s, pc, noAddress)
 			}
 			at := c.operandsOf(s) // the step is a conditional write to a latch
-			if !c.tryLatch(at.t, at.a) {
-				return c.leave(UsesChannel, s, pc, 0)
+			latched := c.tryLatch(at.t, at.a)
+			if !latched {
+				return c.leave(UsesChannel, s, pc, noAddress)
 			}
 		default: // a Jump or a Conditional
 			return c.branch(s, pc)
@@ -51,7 +54,7 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		pc += isa.InstSize
 	}
 	c.PC = pc & c.addressMask
-	return Ending{}
+	return Ending{Reason: Running}
 }
 
 // Compute carries out a step whose Flow is Compute, without issuing it.
@@ -89,17 +92,21 @@ func (c *Core) targetAddress(a, b *Quad) uint32 {
 	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.InstSize - 1)
 }
 
-// leave ends a block after s, the step at pc, and moves PC to the next instruction.
+// noAddress is the Address of an Ending that does not come from a load or a store.
+const noAddress = 0
+
+// leave ends a block after s, the step at pc, and moves PC to the next instruction. address is that of the quadword
+// that s loaded or stored, or noAddress.
 func (c *Core) leave(reason Reason, s *Step, pc, address uint32) Ending {
 	c.PC = (pc + isa.InstSize) & c.addressMask
 	return Ending{Reason: reason, Step: s, PC: pc, Address: address}
 }
 
 // guardedStore is called after a store to a quadword whose guard is not zero. It drops any code that was overwritten,
-// and reports a race if a DMA command is using the quadword.
+// and returns StoreRace if a DMA command claims the quadword, or else Running.
 func (c *Core) guardedStore(address uint32) Reason {
 	c.Changed(int(address), isa.Quadword)
-	if c.guards[address/isa.Quadword] >= onePut {
+	if c.guards[address/isa.Quadword].hasClaim() {
 		return StoreRace
 	}
 	return Running
@@ -112,19 +119,20 @@ func (c *Core) branch(s *Step, pc uint32) Ending {
 	taken := c.jump(s, &at)
 	c.Pipeline.resolve(pc, c.PC, taken)
 	if !taken {
-		return Ending{}
+		return Ending{Reason: Running}
 	}
-	if s.Flags != 0 {
+	if s.Flags != 0 { // the branch enables or disables interrupts
 		c.InterruptsEnabled = s.Flags == isa.EnableInterrupts
 	}
 	if c.PC == c.Return {
 		return Ending{Reason: Returned, Step: s, PC: pc}
 	}
-	return Ending{}
+	return Ending{Reason: Running}
 }
 
-// jump executes a branch without timing it. It writes the link register if the branch has one, and moves PC to the
-// target if the branch is taken. PC must already be at the instruction after the branch.
+// jump executes a branch without timing it. If the branch is a call, it writes the return address to the link
+// register, operand T. It moves PC to the target if the branch is taken. PC must already be at the instruction after
+// the branch.
 func (c *Core) jump(s *Step, at *operandPointers) (taken bool) {
 	// The target and the condition are read before the link is written, which may be to the same register.
 	target := c.targetAddress(at.a, at.b)
@@ -147,9 +155,12 @@ type condition struct {
 	nonzero bool // it holds if any of the bits is set; otherwise it holds if none is
 }
 
-func (c condition) holds(word uint32) bool { return (word&c.bits != 0) == c.nonzero }
+func (c condition) holds(word uint32) bool {
+	anySet := word&c.bits != 0
+	return anySet == c.nonzero
+}
 
-// conditions is indexed by a branch's Op.
+// conditions is indexed by a branch's Op. A conditional branch tests a whole word or its lower halfword.
 var conditions = [256]condition{
 	isa.Brz:   {bits: 0xffffffff},
 	isa.Biz:   {bits: 0xffffffff},
@@ -207,7 +218,7 @@ type Issue struct {
 	// Cycles is what the instruction added to the pipeline's Cycles: the stalls before it, and its issue cycle. The
 	// second instruction of a dual-issued pair instead moves one cycle from SingleIssue to DualIssue.
 	Cycles trace.Breakdown
-	// Awaited is the source register that became ready last.
+	// Awaited is the source register that became ready last, or isa.NumRegs if the instruction reads none.
 	Awaited uint8
 }
 

@@ -2,7 +2,10 @@ package spu
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// A program issues a DMA command with six channel writes, and waits for the command with two more writes and a read.
+// A program issues a DMA command with six channel writes: five parameters, and then the command's opcode. One parameter
+// is a tag, which puts the command in a tag group. To wait for commands, the program writes a mask of tag groups,
+// writes a request for their status, and reads the status, which says which of them are complete.
+//
 // Returning from [Core.Run] for each of the nine instructions would be slow. So a write that only leaves a value for
 // later use is stored in a latch, a hidden register of the core, where Run's caller finds the value when it needs it:
 //
@@ -26,12 +29,14 @@ const (
 	LatchOpen = 0
 	// LatchClosed is set by Run's caller when the caller must see each conditional write in the cycle that it issues.
 	LatchClosed = 1
-	// LatchHoldsRequest means that the core has latched a request, which Run's caller has yet to take.
+	// LatchHoldsRequest means that the core has latched a request, which Run's caller has yet to take. It is the value
+	// that the program wrote.
 	LatchHoldsRequest = TagUpdateAll
 )
 
 const (
-	// NumLatches counts the channels from isa.LSA to isa.WrTagUpdate. The latch of isa.Cmd is not used.
+	// NumLatches counts the channels from isa.LSA to isa.WrTagUpdate. The latch of isa.Cmd is not used, because
+	// a write to that channel starts the command.
 	NumLatches = isa.WrTagUpdate - isa.LSA + 1
 	// RequestLatch is the Operand that names the request latch.
 	RequestLatch = firstLatch + isa.WrTagUpdate - isa.LSA
@@ -46,8 +51,9 @@ func (c *Core) Latch(channel int) *uint32 { return &c.Latches[channel-isa.LSA][P
 func (s *Step) WritesLatch() bool { return writesLatch(s.Inst) }
 
 func writesLatch(in isa.Inst) bool {
-	hasLatch := isa.LSA <= in.Imm && in.Imm <= isa.WrTagUpdate
-	return in.Op == isa.Wrch && hasLatch && in.Imm != isa.Cmd
+	channel := in.Imm
+	inRange := isa.LSA <= channel && channel <= isa.WrTagUpdate
+	return in.Op == isa.Wrch && inRange && channel != isa.Cmd
 }
 
 // tryLatch carries out a conditional write of value to latch, and reports whether the write could be latched.

@@ -1,36 +1,33 @@
 package spu
 
-import (
-	"maps"
+import "github.com/cellbench/cellbench/cellmodel/isa"
 
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
-
-// An operation computes register t from up to three others. Any of the four may be the same register.
+// An operation computes register t from up to three others, and for some instructions from t's old value. Any of the
+// four may be the same register.
 type operation func(t, a, b, c *Quad)
 
 // operations is indexed by the Meaning of a step whose Flow is Compute.
 var operations = func() (table [256]operation) {
 	nothing := func(_, _, _, _ *Quad) {}
-	all := map[isa.Op]operation{isa.Nop: nothing, isa.Lnop: nothing}
-	for _, chapter := range []map[isa.Op]operation{integer, permute, single, double} {
-		maps.Copy(all, chapter)
-	}
-	for op, f := range all {
-		table[op] = f
+	table[isa.Nop] = nothing
+	table[isa.Lnop] = nothing
+	for _, group := range []map[isa.Op]operation{integer, permute, single, double} {
+		for op, f := range group {
+			table[op] = f
+		}
 	}
 	return table
 }()
 
 // Evaluate returns what a computation leaves in operand t, given its operands' contents. The op is a Step's Meaning.
 func Evaluate(op isa.Op, t, a, b, c Quad) Quad {
-	q := [...]Quad{t, a, b, c}
+	q := [...]Quad{t, a, b, c} // the operands escape to the heap, and an array takes only one allocation
 	operations[op](&q[0], &q[1], &q[2], &q[3])
 	return q[0]
 }
 
-// An immediateForm describes an instruction with an immediate: it is equivalent to the instruction meaning, with
-// constant(imm) as operand b.
+// An immediateForm describes an instruction with an immediate: it is equivalent to the operation for meaning, with
+// constant(imm) as operand b. An instruction with no register form, such as il, is its own meaning.
 type immediateForm struct {
 	meaning  isa.Op
 	constant func(imm int32) Quad

@@ -6,36 +6,37 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// permute holds the instructions that move bits: shifts, rotates, shuffles
-// and masks. A "rotate and mask" is a right shift by the negated count. Each
-// instruction uses only some low bits of its count, which the masks here keep.
+// permute holds the instructions that move bits: shifts, rotates, shuffles and masks. A "rotate and mask", whose
+// mnemonic has an m, is a right shift by the negated count. Operand b holds the counts: one in each lane, or one in the
+// preferred slot for a whole quadword.
 var permute = map[isa.Op]operation{
-	isa.Shlh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x << (y & 31) }) },
-	isa.Shl:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x << (y & 63) }) },
+	isa.Shlh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x << halfShift(y) }) },
+	isa.Shl:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x << wordShift(y) }) },
 	isa.Roth: func(t, a, b, _ *Quad) {
-		eachHalf(t, a, b, func(x, y uint16) uint16 { return bits.RotateLeft16(x, int(y&15)) })
+		eachHalf(t, a, b, func(x, y uint16) uint16 { return bits.RotateLeft16(x, int(y)) })
 	},
 	isa.Rot: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return bits.RotateLeft32(x, int(y&31)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return bits.RotateLeft32(x, int(y)) })
 	},
-	isa.Rothm: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x >> (-y & 31) }) },
-	isa.Rotm:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x >> (-y & 63) }) },
+	isa.Rothm: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x >> halfShift(-y) }) },
+	isa.Rotm:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x >> wordShift(-y) }) },
 	isa.Rotmah: func(t, a, b, _ *Quad) {
-		eachHalf(t, a, b, func(x, y uint16) uint16 { return uint16(int16(x) >> (-y & 31)) })
+		eachHalf(t, a, b, func(x, y uint16) uint16 { return uint16(int16(x) >> halfShift(-y)) })
 	},
 	isa.Rotma: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return uint32(int32(x) >> (-y & 63)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return uint32(int32(x) >> wordShift(-y)) })
 	},
 
-	isa.Shlqbi:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&7) },
-	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, 8*(b[Preferred]&31)) },
-	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, 8*((b[Preferred]/8)&31)) },
-	isa.Rotqbi:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&7) },
-	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, 8*(b[Preferred]&15)) },
-	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, 8*((b[Preferred]/8)&15)) },
-	isa.Rotqmbi:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&7) },
-	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-b[Preferred]&31)) },
-	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-(b[Preferred]/8)&31)) },
+	// A quadword moves by less than a byte (bi), by whole bytes (by), or by the whole bytes in a count of bits (bybi).
+	isa.Shlqbi:    func(t, a, b, _ *Quad) { shiftLeft(t, a, bitShift(b[Preferred])) },
+	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, byteShift(b[Preferred])) },
+	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, byteShift(b[Preferred]/8)) },
+	isa.Rotqbi:    func(t, a, b, _ *Quad) { rotateLeft(t, a, bitShift(b[Preferred])) },
+	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, byteRotation(b[Preferred])) },
+	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, byteRotation(b[Preferred]/8)) },
+	isa.Rotqmbi:   func(t, a, b, _ *Quad) { shiftRight(t, a, bitShift(-b[Preferred])) },
+	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, byteShift(-b[Preferred])) },
+	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, byteShift(-(b[Preferred] / 8))) },
 
 	isa.Shufb: shuffle,
 	isa.Cbx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
@@ -51,17 +52,28 @@ var permute = map[isa.Op]operation{
 	isa.Gb:   func(t, a, _, _ *Quad) { *t = Scalar(gather(a[:])) },
 }
 
+// These functions turn an instruction's count into a distance in bits. The first three take the count modulo twice the
+// width of what is shifted, so their distance may be enough to shift everything out.
+
+func halfShift(count uint16) uint16    { return count % (2 * 16) }
+func wordShift(count uint32) uint32    { return count % (2 * 32) }
+func byteShift(count uint32) uint32    { return 8 * (count % (2 * isa.Quadword)) }
+func byteRotation(count uint32) uint32 { return 8 * (count % isa.Quadword) }
+func bitShift(count uint32) uint32     { return count % 8 }
+
 // These three functions shift or rotate a whole quadword by n bits. The shifts need no branch for n above or below 64:
 // whichever of the counts 64-n and n-64 is negative wraps to a huge unsigned count, for which Go's shift gives zero.
 
 func shiftLeft(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
-	t.setWide((hi<<n)|(lo>>(64-n))|(lo<<(n-64)), lo<<n)
+	fromLo := (lo >> (64 - n)) | (lo << (n - 64))
+	t.setWide((hi<<n)|fromLo, lo<<n)
 }
 
 func shiftRight(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
-	t.setWide(hi>>n, (lo>>n)|(hi<<(64-n))|(hi>>(n-64)))
+	fromHi := (hi << (64 - n)) | (hi >> (n - 64))
+	t.setWide(hi>>n, (lo>>n)|fromHi)
 }
 
 func rotateLeft(t, a *Quad, n uint32) {
@@ -90,7 +102,7 @@ func shuffle(t, a, b, c *Quad) {
 	both := [2]Quad{*b, *a} // one little-endian number, whose top byte is the manual's byte 0
 	for i, control := range c.bytes() {
 		if control < firstConstant {
-			index := ^control % sourceBytes
+			index := ^control % sourceBytes // the complement counts from the other end
 			t.bytes()[i] = both[index/isa.Quadword].bytes()[index%isa.Quadword]
 		} else {
 			t.bytes()[i] = shuffleConstants[constantIndex(control)]
@@ -104,17 +116,19 @@ func insertion(address, size uint32) (q Quad) {
 	// Every byte but the scalar's comes from the same place in the shuffle's second source.
 	q.setWide(0x1011121314151617, 0x18191a1b1c1d1e1f)
 
-	// The scalar's bytes come from the first source's preferred slot, which for a doubleword has 8 bytes.
+	// The scalar's bytes come from the first source's preferred slot. A byte or a halfword lies at the low end of it,
+	// and a doubleword extends it to 8 bytes.
+	const preferredWord, preferredDoubleword = 0x00010203, 0x0001020304050607
 	mask := (uint64(1) << (8 * size)) - 1
-	scalar := 0x00010203 & mask
+	scalar := preferredWord & mask
 	if size == 8 {
-		scalar = 0x0001020304050607
+		scalar = preferredDoubleword
 	}
 
-	offset := (address % isa.Quadword) &^ (size - 1) // from the big end
-	lowestByte := isa.Quadword - size - offset
-	half := &q.doubles()[(lowestByte/8)%2]
-	shift := 8 * (lowestByte % 8)
+	offset := (address % isa.Quadword) &^ (size - 1) // aligned, and counted from the most significant byte
+	bytesBelow := isa.Quadword - size - offset       // those less significant than the scalar
+	half := &q.doubles()[bytesBelow/8]
+	shift := 8 * (bytesBelow % 8)
 	*half = (*half &^ (mask << shift)) | (scalar << shift)
 	return q
 }

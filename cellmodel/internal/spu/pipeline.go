@@ -14,7 +14,7 @@ import (
 type Pipeline struct {
 	Cycle        int64           // the first cycle in which nothing has issued yet
 	Cycles       trace.Breakdown // the cycles before Cycle, by cause
-	Instructions int64
+	Instructions int64           // how many have issued
 	// HintTarget is the address that the last hint predicted. It may be computed from data, so a State does not include
 	// it.
 	HintTarget uint32
@@ -27,8 +27,10 @@ type Pipeline struct {
 
 	// ready is the scoreboard: the first cycle in which each register can be read. It has 256 elements so that indexing
 	// it by a byte needs no bounds check.
-	ready   [256]int64
-	written [4]uint64 // a bit for each element of ready; a general register's element is zero if its bit is clear
+	ready [256]int64
+	// written has a bit for each element of ready, so that saving and restoring a State need not visit them all. A
+	// general register's element is zero if its bit is clear.
+	written [256 / 64]uint64
 
 	// If restored is not nil, the pipeline was in that state at cycle restoredAt and has issued nothing since, and the
 	// interlocks and the scoreboard are stale. Running by Transitions does not use them, so they are rebuilt only on
@@ -43,10 +45,10 @@ type Pipeline struct {
 // interlocks are the conditions other than its operands that can delay an instruction.
 type interlocks struct {
 	dpFree  int64 // the first cycle after the stall of the last double-precision instruction
-	fetched int64 // the cycle in which the last branch's target can issue
+	fetched int64 // the first cycle in which the code after the last branch, sync or interrupt can issue
 	pairs   bool  // the last instruction left the odd pipe free for the next, in the same cycle
 	hint    hint
-	last    uint32 // the address of the last instruction, to which a profile attributes these stalls
+	last    uint32 // the last instruction's address, to which a profile attributes the waits for dpFree and fetched
 }
 
 // A hint is the prediction of the latest hint instruction. The SPU keeps only one.
@@ -116,7 +118,8 @@ func (p *Pipeline) issue(r *issueRules, pc uint32) {
 		p.place(r, pc)
 		return
 	}
-	before, last := p.Cycles, p.last
+	before := p.Cycles
+	last := p.last
 	p.place(r, pc)
 	added := p.since(&before)
 	p.Profile.add(pc, last, &added)
@@ -133,7 +136,8 @@ func (p *Pipeline) since(before *trace.Breakdown) (added trace.Breakdown) {
 // place issues the instruction at pc in the first cycle that the rules allow, and counts any stall by its cause.
 func (p *Pipeline) place(r *issueRules, pc uint32) {
 	operandsReady := max(p.ready[r.sources[0]], p.ready[r.sources[1]], p.ready[r.sources[2]])
-	if p.pairs && r.odd && operandsReady < p.Cycle {
+	completesPair := p.pairs && r.odd
+	if completesPair && operandsReady < p.Cycle {
 		// Dual issue: the instruction shares the previous instruction's cycle.
 		p.Cycles[trace.SingleIssue]--
 		p.Cycles[trace.DualIssue]++
@@ -173,7 +177,8 @@ func (p *Pipeline) lastReady(r *issueRules) uint8 {
 
 // Drain advances to the first cycle in which an instruction with no operands could issue.
 func (p *Pipeline) Drain() {
-	if p.Profile == nil && p.restored != nil { // the usual case after a call, which needs no refresh
+	if p.Profile == nil && p.restored != nil {
+		// This is waitForPipes, with the interlocks read from the restored state to save a refresh.
 		p.waitFor(p.restoredAt+p.restored.dpFree, trace.DPStall)
 		p.waitFor(p.restoredAt+p.restored.fetched, trace.Branch)
 		return
@@ -203,12 +208,13 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 
 // hold stalls the pipeline for some cycles. The register numbered result, or noTarget, becomes ready that much later.
 //
-// A stall is called long if everything in flight finishes during it. The state after a long stall does not depend on
-// the stall's length, so hold caches that state in the State from which the stall began.
+// If the stall outlasts every delay that was pending when it began, the state after it does not depend on its length.
+// hold then caches that state in the State from which the stall began, provided that one belongs to a table.
 func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	from := p.restoredState()
-	isLong := from != nil && from.table != nil && cycles >= from.quietAfter()
-	if isLong && from.afterStall != nil && from.stallResult == result {
+	inTable := from != nil && from.table != nil
+	cacheable := inTable && cycles >= from.quietAfter()
+	if cacheable && from.afterStall != nil && from.stallResult == result {
 		p.waitFor(p.Cycle+cycles, cause)
 		p.restore(from.afterStall)
 		return
@@ -216,7 +222,7 @@ func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	p.refresh()
 	p.waitFor(p.Cycle+cycles, cause)
 	p.setReady(result, p.ready[result]+cycles)
-	if isLong {
+	if cacheable {
 		from.afterStall = from.table.intern(p)
 		from.stallResult = result
 	}
@@ -225,7 +231,7 @@ func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 // setHint records the prediction of s, the hint instruction that has just issued. It replaces any earlier hint.
 func (p *Pipeline) setHint(s *Step, target uint32) {
 	if s.Flags == isa.Prefetch {
-		return // hbrp predicts nothing
+		return // this form of hint, hbrp, names no branch
 	}
 	issued := p.Cycle - 1
 	p.HintTarget = target
@@ -242,9 +248,11 @@ func (p *Pipeline) setHint(s *Step, target uint32) {
 // taken costs nothing, and any other branch is a miss.
 func (p *Pipeline) resolve(pc, target uint32, taken bool) {
 	p.refresh()
-	hinted := p.hint.live && p.hint.branch == pc && p.Instructions >= p.hint.armed
+	isArmed := p.hint.live && p.Instructions >= p.hint.armed
+	hinted := isArmed && p.hint.branch == pc
+	takenToHint := taken && target == p.HintTarget
 	switch {
-	case hinted && taken && target == p.HintTarget:
+	case hinted && takenToHint:
 		p.fetched = p.hint.fetched
 	case hinted || taken:
 		p.refetch()
@@ -264,8 +272,8 @@ func (p *Pipeline) refetch() {
 	p.pairs = false // an interrupt may follow an instruction that could have started a pair
 }
 
-// Replay issues the first n steps of a block without executing them. It does not change HintTarget, and does not call
-// resolve for a branch.
+// Replay issues the first n steps of a block without executing them. A hint among them keeps the current HintTarget,
+// and a branch's penalty is left for the caller to apply.
 func (p *Pipeline) Replay(b *Block, n int) {
 	p.refresh()
 	for i := range n {

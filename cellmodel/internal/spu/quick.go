@@ -110,7 +110,7 @@ func (c *Core) runActions(actions []action) *action {
 		address := c.quadAddress(act.a, act.b) // used only by a load or a store
 		switch act.flow {
 		case isa.Load:
-			if c.guards[address/isa.Quadword] >= OneGet {
+			if c.guards[address/isa.Quadword].hasGet() {
 				return act
 			}
 			act.t.Load(c.quadAt(address))
@@ -164,9 +164,9 @@ func (c *Core) Finish(b *Block, outcome Outcome) Ending {
 	case outcome != Unfinished:
 		return Ending{}
 	case s.Op == isa.Rdch || s.Op == isa.Wrch: // the usual case, which needs no operands
-		return c.leave(UsesChannel, s, pc, 0)
+		return c.leave(UsesChannel, s, pc, noAddress)
 	case s.Flow == isa.System:
-		return c.leave(c.system(s), s, pc, 0)
+		return c.leave(c.system(s), s, pc, noAddress)
 	}
 	return c.branch(s, pc)
 }

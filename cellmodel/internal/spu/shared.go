@@ -25,6 +25,6 @@ func (s *SharedCode) find(c *Core, pc uint32) *decoding {
 
 // matches reports whether a core would decode its block at pc to the same steps.
 func (d *decoding) matches(c *Core, pc uint32) bool {
-	words := c.LS[pc:][:len(d.words)]
-	return d.keepsFlags == c.keepsFlags && d.words == string(words)
+	code := c.LS[pc:][:len(d.bytes)]
+	return d.keepsFlags == c.keepsFlags && d.bytes == string(code)
 }
