@@ -18,18 +18,19 @@ import (
 // An Album is a set of cropped faces, read from a folder that has a subfolder for
 // each person. A face's name is its path in that folder, such as ann/1.jpg.
 type Album struct {
-	People List
-	Faces  Faces
+	People List  // the faces' names, person by person
+	Faces  Faces // in the order of People.Names()
 
 	Strays []string // entries that were skipped because they are not pictures in a person's folder
 	Copies []string // pictures that were skipped because they repeat an earlier one
 }
 
 // ReadAlbum reads the PGM, PPM, PNG, JPEG and TIFF files in the subfolders of dir,
-// and normalises them with [NormaliseCropped]. It ignores hidden files.
+// and normalises them with [NormaliseCropped]. It ignores hidden files. Of pictures that are the same once
+// normalised, it keeps the first. It refuses a folder with fewer than two people.
 func ReadAlbum(ctx context.Context, dir string) (*Album, error) {
 	a := new(Album)
-	if err := a.list(dir); err != nil {
+	if err := a.scan(dir); err != nil {
 		return nil, err
 	}
 	names := a.People.Names()
@@ -63,8 +64,11 @@ func ReadAlbum(ctx context.Context, dir string) (*Album, error) {
 	return a, nil
 }
 
-// list fills People and Strays, in the order of the files' names.
-func (a *Album) list(dir string) error {
+// scan fills People and Strays from the folder dir, in the order of the files' names.
+func (a *Album) scan(dir string) error {
+	if !isFolder(dir) {
+		return fmt.Errorf("%s is not a folder: name one that has a subfolder for each person", dir)
+	}
 	people, err := visibleNames(dir)
 	if err != nil {
 		return err
@@ -87,7 +91,7 @@ func (a *Album) list(dir string) error {
 				a.Strays = append(a.Strays, name)
 			}
 		}
-		if pictures != nil {
+		if len(pictures) > 0 {
 			a.People = append(a.People, pictures)
 		}
 	}
@@ -99,9 +103,6 @@ var systemFiles = []string{"__macosx", "thumbs.db", "desktop.ini"}
 
 // visibleNames lists a folder, without its hidden files and its systemFiles.
 func visibleNames(dir string) ([]string, error) {
-	if !isFolder(dir) {
-		return nil, fmt.Errorf("%s is not a folder: name one that has a subfolder for each person", dir)
-	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -117,9 +118,9 @@ func visibleNames(dir string) ([]string, error) {
 	return names, nil
 }
 
-// isFolder reports whether path is a folder, or a symbolic link to one.
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
+// isFolder reports whether name is a folder, or a symbolic link to one.
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
 	return err == nil && info.IsDir()
 }
 

@@ -1,7 +1,8 @@
 // Package bic is the Bayesian intrapersonal/extrapersonal classifier of
 // Moghaddam and Pentland, as the Face Identification Evaluation System 5.0 of
-// Colorado State University (CSU) defines it. It reads and writes that system's
-// files. "The thesis" is the study that ported CSU's programs to the Cell.
+// Colorado State University (CSU) defines it. The package reads and writes that
+// system's files. "The thesis" is the study that ported CSU's programs to the Cell
+// processor.
 //
 // Recognition takes four steps:
 //
@@ -25,11 +26,11 @@ import "github.com/cellbench/cellbench/kernels/gemm"
 
 // The package refuses input beyond these limits before it starts to compute.
 const (
-	MaxImages      = 20000   // in a list; each table of distances takes 8 bytes per pair
+	MaxImages      = 20000   // in a list; a table of the distances among n images takes 8n² bytes
 	MaxDifferences = 2000    // to train one subspace on
 	MaxPixels      = 1 << 20 // in a normalised face
 
-	maxFacePixels       = 1 << 29 // of all the faces together, at 4 bytes each
+	maxFacePixels       = 1 << 29 // of all the faces that ReadFaces returns, at 4 bytes each
 	maxDifferencePixels = 1 << 27 // of one subspace's differences, at 8 bytes each
 )
 
@@ -56,7 +57,7 @@ type Multiplier interface {
 // Host is the Multiplier that computes natively.
 type Host struct {
 	Threads int  // 0 means one for each core
-	Plain   bool // use the textbook loops, which add each sum in order
+	Plain   bool // use the textbook loops, which add each sum in order and ignore Threads
 }
 
 // Begin does nothing.

@@ -24,19 +24,21 @@ func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
 	if low == high {
 		return Face{}, errBlank
 	}
-	// The scaler rounds to 16 bits, so first stretch the greys over the whole 16-bit range.
+	// The scaler rounds to 16 bits, so first spread the greys over the whole 16-bit range.
 	gain := math.MaxUint16 / float64(high-low)
 	picture := image.NewGray16(image.Rectangle{Max: size})
 	for i, g := range grey {
-		stretched := uint16(float64(g-low) * gain)
-		picture.SetGray16(i%size.X, i/size.X, color.Gray16{Y: stretched})
+		x, y := i%size.X, i/size.X
+		spread := uint16(float64(g-low) * gain)
+		picture.SetGray16(x, y, color.Gray16{Y: spread})
 	}
 	small := image.NewGray16(image.Rectangle{Max: croppedSize})
 	draw.BiLinear.Scale(small, small.Rect, picture, picture.Rect, draw.Src, nil)
 
 	values := make([]float64, croppedSize.X*croppedSize.Y)
 	for i := range values {
-		values[i] = float64(small.Gray16At(i%croppedSize.X, i/croppedSize.X).Y)
+		x, y := i%croppedSize.X, i/croppedSize.X
+		values[i] = float64(small.Gray16At(x, y).Y)
 	}
 	varies := standardise(values)
 	if !varies {

@@ -3,69 +3,14 @@ package bic
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
-	"slices"
 )
 
 // evaluationDifferences is the most differences that Evaluate trains each subspace on. It is more than CSU's
 // default, because cropped faces are small and vary more.
 const evaluationDifferences = 300
 
-// A Split divides a set of faces into those that the recogniser knows, and those that it is tested on.
-type Split struct {
-	Training        List // for each person, the images that are not probes
-	Gallery, Probes []string
-	Seed            uint64 // for drawing the pairs to train on
-}
-
-// Split puts known of each person's images in the gallery, chosen at random; if known is 0, it takes half, rounded
-// up. The gallery images are also trained on, and the rest are probes. A seed always gives the same split.
-//
-// Training needs two images of a person. Call a person untrainable who has several images, but only one in the
-// gallery. If most of the people with several images are untrainable, then every second untrainable person has all
-// their images used for training, and has no probe.
-func (l List) Split(known int, seed uint64) Split {
-	inGallery := func(person []string) int {
-		if known > 0 {
-			return min(known, len(person))
-		}
-		return (len(person) + 1) / 2
-	}
-	untrainable := func(person []string) bool { return len(person) > 1 && inGallery(person) == 1 }
-	withSeveral := 0  // the people with more than one image
-	untrainables := 0 // those of them who are untrainable
-	for _, person := range l {
-		if len(person) > 1 {
-			withSeveral++
-		}
-		if untrainable(person) {
-			untrainables++
-		}
-	}
-	mostAreUntrainable := 2*untrainables > withSeveral
-	rng := rand.New(rand.NewPCG(seed, splitStream))
-	s := Split{Training: make(List, len(l)), Seed: seed}
-	forTraining := false // alternates over the untrainable people
-	for _, p := range rng.Perm(len(l)) {
-		person := slices.Clone(l[p])
-		rng.Shuffle(len(person), func(i, j int) { person[i], person[j] = person[j], person[i] })
-		n := inGallery(person)
-		s.Gallery = append(s.Gallery, person[:n]...)
-		if mostAreUntrainable && untrainable(person) {
-			forTraining = !forTraining
-			if forTraining {
-				n = len(person)
-			}
-		}
-		s.Training[p] = person[:n]
-		s.Probes = append(s.Probes, person[n:]...)
-	}
-	slices.Sort(s.Probes)
-	return s
-}
-
 // Evaluate trains on a split's training images alone, and ranks the gallery for each probe
-// by the MAP distances. It keeps the top matches of each.
+// by the MAP distances. top is the number of matches to keep for each probe.
 func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Identification, error) {
 	if len(s.Probes) == 0 {
 		return Identification{}, errors.New("no picture is left to identify: " +
@@ -87,8 +32,9 @@ func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Ident
 	return Identify(ctx, d.Source(d.MAP), q)
 }
 
-// drawPairs picks the pairs to train on. It also chooses a cutoff that keeps CSU's default percentage of the
-// directions that the pairs' differences span.
+// drawPairs picks the pairs to train on, and the cutoff: the percentage of the eigenvectors to keep. The differences
+// of a few images span few directions, and leave the other eigenvalues zero. So the cutoff keeps CSU's default
+// percentage of those directions, and not of all the eigenvectors.
 func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	images := len(s.Training.Names())
 	intra, extra := 0, 0 // the ordered pairs of each kind
@@ -105,18 +51,19 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	if err != nil {
 		return Pairs{}, 0, err
 	}
-	eigenvalues := count - 1 // what a cutoff is a percentage of; see Kept
+	eigenvalues := count - 1 // centring the differences takes one away
 	spanned := min(pairs.directions(), eigenvalues)
 	return pairs, workableCutoff(spanned, eigenvalues), nil
 }
 
-// directions returns an upper bound on the number of directions of the kind of pair that spans fewer.
-func (p Pairs) directions() int { return min(directions(p.Intra), directions(p.Extra)) }
+// directions returns an upper bound on the rank of the intrapersonal or the extrapersonal differences, whichever
+// bound is lower.
+func (p Pairs) directions() int { return min(maxRank(p.Intra), maxRank(p.Extra)) }
 
-// directions returns an upper bound on the number of directions that the pairs' differences span. A pair adds no
-// direction if a chain of earlier pairs already joins its two images.
-func directions(pairs []Pair) (count int) {
-	joinedTo := map[string]string{} // a union-find forest: each image's parent
+// maxRank returns an upper bound on the number of independent directions that the pairs' differences span. A pair
+// adds none if a chain of earlier pairs already joins its two images: for example, a - c is (a - b) + (b - c).
+func maxRank(pairs []Pair) (count int) {
+	joinedTo := map[string]string{} // a union-find forest: each image's parent, or "" for a root
 	root := func(name string) string {
 		for joinedTo[name] != "" {
 			name = joinedTo[name]

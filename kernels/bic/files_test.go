@@ -190,7 +190,7 @@ func FuzzBinary(f *testing.F) {
 	f.Add(subspace.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if face, err := decodeSFI(data); err == nil {
-			ok(Faces{face}.pixels())
+			must(t, Faces{face}.check())
 		}
 		if s, err := decodeSubspace(data); err == nil && len(s.Mean) == 8 {
 			ok(Engine{}.Project(t.Context(), Model{s, s}, faces))

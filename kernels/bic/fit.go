@@ -18,10 +18,10 @@ const fitSteps = 3
 // differences be the columns of X. If v is an eigenvector of the small matrix XᵀX, then Xv is an eigenvector of the
 // large matrix XXᵀ.
 type fitter struct {
-	pixels, differences int
-	kept                int // the vectors in the basis
+	pixels, differences int // the rows and the columns of X
+	kept                int // the number of vectors in the basis
 
-	// The remaining fields are needed only to compute the workload, not to plan it.
+	// The remaining fields are needed only to run the workload, not to plan it.
 	kind     string         // "intrapersonal" or "extrapersonal", for error messages
 	pairs    [][2][]float32 // the pixels of each difference's two images
 	progress *stage
@@ -40,7 +40,8 @@ func newFitter(pixels, differences int, cutoff float64) *fitter {
 	}
 }
 
-// plan returns the workload of the fit. Computing that workload leaves the result in f.subspace.
+// plan returns the workload of the fit. Running that workload leaves the result in f.subspace. For thesis, see
+// [Engine.Thesis].
 func (f *fitter) plan(thesis bool) Workload {
 	const passes = 3 // over X: to form it, sum it and centre it
 	w := Workload{
@@ -53,7 +54,7 @@ func (f *fitter) plan(thesis bool) Workload {
 		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
 		return w
 	}
-	// CSU forms XᵀX again, for a check that is switched off.
+	// CSU forms every column of XV, kept or not. It then forms XᵀX again, for a check that is switched off.
 	noCheck := func() error { return f.progress.poll() }
 	w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
 	return w
@@ -70,7 +71,7 @@ func (f *fitter) formDifferences() {
 		band := f.x.Slice(top, bottom, 0, f.differences)
 		mean := f.subspace.Mean[top:bottom]
 		for j, pair := range f.pairs {
-			doubles.Difference(band.Col(j), pair[0][top:], pair[1][top:])
+			doubles.Difference(band.Col(j), pair[0][top:bottom], pair[1][top:bottom])
 			doubles.AddScaled(mean, band.Col(j), 1)
 		}
 		doubles.Scale(mean, 1/float64(f.differences))
@@ -92,9 +93,9 @@ func (f *fitter) gramCall(use func() error) Call {
 	}
 }
 
-// diagonalise finds V and the subspace's eigenvalues. It reports two steps as done: XᵀX, and then its own.
+// diagonalise finds V and the subspace's eigenvalues from f.gram, and checks that the differences have enough rank.
 func (f *fitter) diagonalise() error {
-	if err := f.progress.advance(1); err != nil {
+	if err := f.progress.advance(1); err != nil { // XᵀX is done
 		return err
 	}
 	values, vectors, err := eigen.Symmetric(f.progress.ctx, f.gram)
@@ -109,7 +110,8 @@ func (f *fitter) diagonalise() error {
 	}
 	f.vectors = vectors
 	f.subspace.Values = values[:f.differences-1] // centring makes the last eigenvalue zero
-	if err := f.progress.advance(1); err != nil {
+
+	if err := f.progress.advance(1); err != nil { // the eigenvectors are done
 		return err
 	}
 	return checkRank(f.kind, f.subspace.Values, f.kept)
@@ -118,38 +120,46 @@ func (f *fitter) diagonalise() error {
 // basisCall returns the Call that forms the given number of columns of XV, and normalises the first f.kept of them
 // to make the subspace's basis.
 func (f *fitter) basisCall(columns int) Call {
-	const passes = 2 // over each column: to find its length, and to scale it
+	// The workload counts these passes for every column, kept or not.
+	const passes = 2 // to find a column's length, and to scale it
 	var xv gemm.Matrix
 	return Call{
 		Products: []Shape{{M: f.pixels, N: columns, K: f.differences}},
 		elements: passes * f.pixels * columns,
 		operands: func() []Product {
 			xv = gemm.New(f.pixels, columns)
-			return []Product{{C: xv, A: f.x, B: f.vectors.Slice(0, f.differences, 0, columns)}}
+			v := f.vectors.Slice(0, f.differences, 0, columns)
+			return []Product{{C: xv, A: f.x, B: v}}
 		},
 		use: func() error {
 			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
 			for j := range f.kept {
-				vector := xv.Col(j) // its squared length cannot overflow, since the pixels are float32
-				doubles.Scale(vector, 1/math.Sqrt(doubles.Dot(vector, vector)))
+				vector := xv.Col(j)
+				length := math.Sqrt(doubles.Dot(vector, vector)) // cannot overflow, since the pixels are float32
+				doubles.Scale(vector, 1/length)
 			}
 			return f.progress.advance(1)
 		},
 	}
 }
 
-// checkRank returns an error unless some eigenvalues are kept, and unless those and the first discarded one, if any,
-// are larger than rounding errors. values must be in falling order.
+// checkRank returns an error if no eigenvalue is kept, or if a score would divide by a rounding error. A score divides
+// by each kept eigenvalue, and by the mean of the discarded ones, if there are any. values must be in falling order.
 func checkRank(kind string, values []float64, kept int) error {
 	const rounding = 1e-11 // relative to the largest eigenvalue
 	isRounding := func(v float64) bool { return v <= rounding*values[0] }
-	rank := slices.IndexFunc(values, isRounding) // -1 if the differences have full rank
+	rank := slices.IndexFunc(values, isRounding)
+	if rank < 0 {
+		rank = len(values)
+	}
+	const leastRank = 2                // one eigenvalue to keep, and one to discard
+	needed := min(kept+1, len(values)) // the kept eigenvalues, and the largest discarded one
 	switch {
-	case rank == 0 || rank == 1:
+	case rank < leastRank:
 		return fmt.Errorf("too few images to train on: the %s differences hardly vary: add different images", kind)
 	case kept == 0:
 		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
-	case rank > 0 && rank <= kept:
+	case rank < needed:
 		workable := workableCutoff(rank, len(values))
 		return fmt.Errorf("too few images to train on: "+
 			"the %s differences span %d directions, and the cutoff keeps %d: "+

@@ -22,14 +22,14 @@ type Ranking struct {
 	Probe   string  `json:"probe"`
 	Matches []Match `json:"matches"`
 	// Rank is the position, from 1, of the first correct match in the whole gallery. It is 0 if the gallery is not
-	// known to hold the probe's person.
+	// known to hold another image of the probe's person.
 	Rank int `json:"rank"`
 }
 
 // An Identification is the outcome for a set of probes.
 type Identification struct {
 	Rankings []Ranking `json:"rankings"`
-	// Scored counts the probes that have a Rank.
+	// Scored counts the probes whose Rank is not 0.
 	Scored int `json:"scored"`
 	// Curve is the cumulative match curve: Curve[r-1] is the share of the scored
 	// probes with a Rank up to r, so Curve[0] is the rank-1 accuracy. It is empty
@@ -71,7 +71,7 @@ func (q Query) identities() (map[string]string, error) {
 	who := map[string]string{}
 	for _, person := range q.People {
 		for _, name := range person {
-			who[name] = person[0]
+			who[name] = person[0] // the name of a person's first image stands for the person
 		}
 	}
 	for _, name := range names {
@@ -105,9 +105,9 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 		if err != nil {
 			return err
 		}
-		bad := slices.IndexFunc(row, math.IsNaN)
-		if bad >= 0 {
-			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[bad])
+		firstNaN := slices.IndexFunc(row, math.IsNaN)
+		if firstNaN >= 0 {
+			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[firstNaN])
 		}
 		rankings[i] = q.rank(probe, row, who)
 		return nil
@@ -118,22 +118,26 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 	return summarise(rankings, len(q.Gallery)), nil
 }
 
-// rank orders the gallery by its distances from a probe.
+// rank orders the gallery by its distances from a probe. who maps an image's name to its person, where that is known.
 func (q Query) rank(probe string, distances []float64, who map[string]string) Ranking {
-	order := make([]int, 0, len(distances))
+	order := make([]int, 0, len(distances)) // indices into the gallery
 	for n, name := range q.Gallery {
 		if name != probe {
 			order = append(order, n)
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) // a tie keeps the gallery's order
+		return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b)) // a tie keeps the gallery's order
 	})
 	person := who[probe]
 	correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
-	firstCorrect := slices.IndexFunc(order, correct) // -1 for none, which gives the Rank 0
-	r := Ranking{Probe: probe, Matches: []Match{}, Rank: firstCorrect + 1}
-	for _, n := range order[:min(q.Top, len(order))] {
+	r := Ranking{Probe: probe, Matches: []Match{}} // not nil, which is null in JSON
+	firstCorrect := slices.IndexFunc(order, correct)
+	if firstCorrect >= 0 {
+		r.Rank = firstCorrect + 1
+	}
+	closest := order[:min(q.Top, len(order))]
+	for _, n := range closest {
 		r.Matches = append(r.Matches, Match{Name: q.Gallery[n], Distance: distances[n], Correct: correct(n)})
 	}
 	return r
@@ -141,8 +145,9 @@ func (q Query) rank(probe string, distances []float64, who map[string]string) Ra
 
 // summarise returns the Identification for the rankings, with its cumulative match curve.
 func summarise(rankings []Ranking, gallerySize int) Identification {
-	id := Identification{Rankings: rankings, Curve: []float64{}}
-	withRank := make([]int, gallerySize) // how many probes have each rank, from 1
+	id := Identification{Rankings: rankings, Curve: []float64{}} // not nil, which is null in JSON
+
+	withRank := make([]int, gallerySize) // withRank[r-1] counts the probes whose Rank is r
 	for _, r := range rankings {
 		if r.Rank > 0 {
 			id.Scored++

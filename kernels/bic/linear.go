@@ -10,7 +10,8 @@ import (
 )
 
 // Projection is linear, so all that a score needs follows from products of
-// single images. With d = a - b - mean,
+// single images. For images a and b, and a subspace's Basis and mean, let
+// d = a - b - mean. Then
 //
 //	Basisᵀd = Basisᵀa - Basisᵀb - Basisᵀmean
 //	|d|²    = |a|² - 2a·b + |b|² - 2(mean·a - mean·b) + |mean|².
@@ -18,13 +19,14 @@ import (
 // Both formulas lose digits to cancellation when d is small. The average face is
 // therefore subtracted from every image first. A pair whose score is still too
 // small to be accurate is scored directly from its difference, by pairCall.
+
 const (
-	// panelImages bounds the images held as float64 at a time.
+	// panelImages is the most images in a panel. Only two panels are held as float64 at a time.
 	panelImages = 256
 
-	// trusted is the smallest score that is accepted, as a fraction of the terms that cancel in the score. Such a
-	// score has ten correct digits if those terms have fourteen.
-	trusted = 1e-4
+	// minAccurateFraction is the smallest score that counts as accurate, as a fraction of the terms that cancel in
+	// the score. Such a score has ten correct digits if those terms have fourteen.
+	minAccurateFraction = 1e-4
 
 	// scorePasses is the loop iterations that a workload counts for each pair and basis vector: one to subtract the
 	// projections, and one to sum.
@@ -40,24 +42,28 @@ func panelSize(n int) int {
 // A projectedScorer scores pairs in one subspace from their images' projections.
 type projectedScorer struct {
 	*scorer
-	images    gemm.Matrix // a column for each image: Basisᵀimage, then mean·image
-	mean      []float64   // Basisᵀmean, then |mean|²
-	errorGain float64     // the most that the score can magnify an error in |d|²
+	projectedImages gemm.Matrix // a column for each image: Basisᵀimage, then mean·image
+	projectedMean   []float64   // Basisᵀmean, then |mean|²
+
+	// errorGain is the most that the score magnifies an error in a squared length. It is the largest reciprocal of
+	// what the score divides by: a kept eigenvalue λ, or the mean discarded eigenvalue ρ.
+	errorGain float64
 }
 
-// pair returns the score L for image i - image j, and reports whether that score is accurate. inner is the images'
-// inner product, and lengths is the sum of their squared lengths.
-func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool) {
-	last := len(s.weights) // the row for the mean
-	a := s.images.Col(i)
-	b := s.images.Col(j)
-	meanSquared := s.mean[last]
-	alongMean := a[last] - b[last]
-	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
-	l := doubles.WeightedSquares(s.weights, a, b, s.mean) + squared*s.residual
-	cancelling := lengths + meanSquared // the size of the terms of |d|²
-	accurate := l >= trusted*s.errorGain*cancelling
-	return l, accurate
+// scorePair returns the score of image i - image j, and reports whether that score is accurate. Calling the images a
+// and b, inner is a·b, and squaredLengths is |a|² + |b|².
+func (s *projectedScorer) scorePair(i, j int, inner, squaredLengths float64) (score float64, accurate bool) {
+	projectedA := s.projectedImages.Col(i)
+	projectedB := s.projectedImages.Col(j)
+	meanRow := len(s.weights) // after a row for each basis vector
+	meanSquared := s.projectedMean[meanRow]
+	alongMean := projectedA[meanRow] - projectedB[meanRow]
+	dSquared := squaredLengths - 2*inner - 2*alongMean + meanSquared
+	alongBasis := doubles.WeightedSquares(s.weights, projectedA, projectedB, s.projectedMean)
+	score = alongBasis + dSquared*s.residual
+	cancelling := squaredLengths + meanSquared // the size of the terms of dSquared
+	accurate = score >= minAccurateFraction*s.errorGain*cancelling
+	return score, accurate
 }
 
 // A panel holds consecutive images, each minus the average face, as the columns of a matrix.
@@ -73,15 +79,15 @@ type panelProjector struct {
 	*projector
 	size int // the images in every panel but the last
 
-	average   []float32   // the face that every image is taken relative to
-	axes      gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
-	projected gemm.Matrix // axesᵀimage, for each image
-	subspaces [subspaceCount]projectedScorer
-	lengths   []float64   // each image's squared length
-	itself    likelihoods // the scores of an image minus itself, which are the same for every image
+	average        []float32   // the face that every image is taken relative to
+	axes           gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
+	projected      gemm.Matrix // axesᵀimage, for each image
+	subspaces      [subspaceCount]projectedScorer
+	squaredLengths []float64   // of each image, known once the pairs within its panel are scored
+	itself         likelihoods // the scores of an image minus itself, which are the same for every image
 
 	later, earlier panel // the two panels whose images are being paired
-	nextEarlier    int   // the first image of the panel that is paired next
+	nextEarlier    int   // the first image of the panel that is loaded into earlier next
 }
 
 // imageByImage returns the workload that projects each image once. The workload first goes forwards through the
@@ -89,8 +95,8 @@ type panelProjector struct {
 // all the earlier panels.
 func (p *projector) imageByImage() Workload {
 	pp := &panelProjector{projector: p, size: panelSize(p.images)}
-	wholePanels := (p.images - 1) / pp.size // the panels before the last
-	lastSize := p.images - wholePanels*pp.size
+	leadingPanels := (p.images - 1) / pp.size // all but the last, which may be smaller
+	lastSize := p.images - leadingPanels*pp.size
 	keepItself := func(l likelihoods) error {
 		pp.itself = l
 		return nil
@@ -101,11 +107,15 @@ func (p *projector) imageByImage() Workload {
 	}
 	scoreItself := p.pairCall(&indexPair{i: 0, j: 0}, keepItself)
 	w.add(1, pp.axesCall(intrapersonal), pp.axesCall(extrapersonal), scoreItself)
-	w.add(wholePanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
+
+	// Forwards.
+	w.add(leadingPanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
 	w.add(1, pp.projectCall(lastSize), pp.withinCall(lastSize))
-	w.add(wholePanels, pp.betweenCall(lastSize))
-	pairsOfWholePanels := wholePanels * (wholePanels - 1) / 2
-	w.add(pairsOfWholePanels, pp.betweenCall(pp.size))
+
+	// Backwards: the last panel with each leading panel, and then the leading panels with each other.
+	w.add(leadingPanels, pp.betweenCall(lastSize))
+	leadingPairs := leadingPanels * (leadingPanels - 1) / 2
+	w.add(leadingPairs, pp.betweenCall(pp.size))
 	return w
 }
 
@@ -117,7 +127,7 @@ func (p *panelProjector) setUp() {
 	p.average = average(p.faces)
 	p.axes = p.memory.matrix(p.pixels, p.allAxes())
 	p.projected = gemm.New(p.allAxes(), p.images)
-	p.lengths = make([]float64, p.images)
+	p.squaredLengths = make([]float64, p.images)
 }
 
 // load fills a panel with the images that start at index first.
@@ -136,32 +146,35 @@ func (p *panelProjector) load(to *panel, first int) {
 // axesCall returns the Call that copies one subspace's basis and mean into p.axes, and projects the mean.
 func (p *panelProjector) axesCall(subspace int) Call {
 	vectors := p.vectors[subspace]
-	first := 0
+	axisCount := vectors + 1 // the basis and the mean
+	first := 0               // the subspace's first column of p.axes
 	if subspace == extrapersonal {
 		first = p.vectors[intrapersonal] + 1 // after the first basis and its mean
 	}
-	end := first + vectors + 1
+	end := first + axisCount
 	s := &p.scorers[subspace]
-	var mean gemm.Matrix
+	var projectedMean gemm.Matrix
 	return Call{
-		Products: []Shape{innerProducts(vectors+1, 1, p.pixels)},
-		elements: p.pixels * (vectors + 1),
+		Products: []Shape{innerProducts(axisCount, 1, p.pixels)},
+		elements: p.pixels * axisCount,
 		operands: func() []Product {
 			axes := p.axes.Slice(0, p.pixels, first, end)
 			for j := range vectors {
 				copy(axes.Col(j), s.Basis.Col(j))
 			}
 			copy(axes.Col(vectors), s.Mean)
-			mean = gemm.New(vectors+1, 1)
+			projectedMean = gemm.New(axisCount, 1)
 			meanAxis := p.axes.Slice(0, p.pixels, end-1, end)
-			return []Product{{C: mean, A: axes, B: meanAxis, Transposed: true}}
+			return []Product{{C: projectedMean, A: axes, B: meanAxis, Transposed: true}}
 		},
 		use: func() error {
+			// s.residual is 1/ρ, and each weight is 1/λ - 1/ρ.
+			largestWeight := floats.Max(s.weights)
 			p.subspaces[subspace] = projectedScorer{
-				scorer:    s,
-				images:    p.projected.Slice(first, end, 0, p.images),
-				mean:      mean.Col(0),
-				errorGain: s.residual + max(floats.Max(s.weights), 0), // the largest of 1/ρ and each 1/λ
+				scorer:          s,
+				projectedImages: p.projected.Slice(first, end, 0, p.images),
+				projectedMean:   projectedMean.Col(0),
+				errorGain:       s.residual + max(largestWeight, 0),
 			}
 			return nil
 		},
@@ -179,11 +192,12 @@ func (p *panelProjector) projectCall(count int) Call {
 			result := p.projected.Slice(0, p.allAxes(), first, first+count)
 			return []Product{{C: result, A: p.axes, B: p.later.Matrix, Transposed: true}}
 		},
-		use: func() error { return nil },
+		use: func() error { return nil }, // the product is already in its place in p.projected
 	}
 }
 
-// withinCall returns the Call that scores the pairs within p.later, which has count images.
+// withinCall returns the Call that records the squared lengths of the count images in p.later, and scores the pairs
+// among them.
 func (p *panelProjector) withinCall(count int) Call {
 	var inner gemm.Matrix
 	return Call{
@@ -196,9 +210,13 @@ func (p *panelProjector) withinCall(count int) Call {
 		use: func() error {
 			first := p.later.first
 			for i := range count {
-				p.lengths[first+i] = inner.At(i, i)
-				p.store(first+i, first+i, p.itself)
-				if err := p.scoreAgainst(first+i, first, inner.Col(i)[:i]); err != nil {
+				p.squaredLengths[first+i] = inner.At(i, i)
+			}
+			for i := range count {
+				image := first + i
+				p.store(image, image, p.itself)
+				withEarlier := inner.Col(i)[:i]
+				if err := p.scoreAgainst(image, first, withEarlier); err != nil {
 					return err
 				}
 			}
@@ -245,11 +263,11 @@ func (p *panelProjector) betweenCall(count int) Call {
 func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 	for n, product := range inner {
 		j := first + n
-		lengths := p.lengths[i] + p.lengths[j]
-		intra, intraAccurate := p.subspaces[intrapersonal].pair(i, j, product, lengths)
-		extra, extraAccurate := p.subspaces[extrapersonal].pair(i, j, product, lengths)
+		squaredLengths := p.squaredLengths[i] + p.squaredLengths[j]
+		intra, intraAccurate := p.subspaces[intrapersonal].scorePair(i, j, product, squaredLengths)
+		extra, extraAccurate := p.subspaces[extrapersonal].scorePair(i, j, product, squaredLengths)
 		if intraAccurate && extraAccurate {
-			p.store(i, j, likelihoods{intra, extra})
+			p.store(i, j, likelihoods{intrapersonal: intra, extrapersonal: extra})
 			continue
 		}
 		if err := p.scoreClosePair(i, j); err != nil {
@@ -259,7 +277,7 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 	return nil
 }
 
-// scoreClosePair scores two faces that are the same, or nearly so.
+// scoreClosePair scores a pair without its projections, for faces so alike that those give an inaccurate score.
 func (p *panelProjector) scoreClosePair(i, j int) error {
 	store := func(l likelihoods) error {
 		p.store(i, j, l)
@@ -268,7 +286,8 @@ func (p *panelProjector) scoreClosePair(i, j int) error {
 	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
 		return store(p.itself)
 	}
-	return p.pairCall(&indexPair{i: i, j: j}, store).compute(p.mul)
+	call := p.pairCall(&indexPair{i: i, j: j}, store)
+	return call.compute(p.mul)
 }
 
 // average returns the mean face. Any face near it would serve, so it is rounded to single precision.

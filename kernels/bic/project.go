@@ -13,10 +13,10 @@ import (
 // mirrors the result. A face's distance to itself is not zero, because each
 // subspace has a mean.
 func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, error) {
-	pixels, err := faces.pixels()
-	if err != nil {
+	if err := faces.check(); err != nil {
 		return Distances{}, err
 	}
+	pixels := len(faces[0].Pixels)
 	p := &projector{
 		pixels:  pixels,
 		images:  len(faces),

@@ -52,10 +52,11 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 	if !(cutoff > 0 && cutoff <= 100) { // so that a NaN fails
 		return m, fmt.Errorf("the cutoff is %v: give a percentage above 0, up to 100", cutoff)
 	}
-	pixels, err := faces.pixels()
+	err := faces.check()
 	if err != nil {
 		return m, err
 	}
+	pixels := len(faces[0].Pixels)
 	byName := make(map[string][]float32, len(faces))
 	for _, f := range faces {
 		byName[f.Name] = f.Pixels
