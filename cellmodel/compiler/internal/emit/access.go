@@ -47,11 +47,12 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	if !ok {
 		return false // the later access is to a spill slot, which the program cannot address
 	}
+	bothMerge := a.merges && b.merges
 	knownDistance := a.SameBase(b.Location) && (sameTrip || a.invariantBase)
 	switch {
-	case a.merges && b.merges && knownDistance:
+	case bothMerge && knownDistance:
 		return a.mayShareQuadword(b.Location)
-	case a.merges && b.merges:
+	case bothMerge:
 		return a.MayShareObject(b.Location)
 	case knownDistance:
 		return a.MayOverlap(b.Location)
@@ -63,11 +64,14 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 
 // mayShareQuadword reports whether two locations that have the same base may touch one quadword.
 func (r *reference) mayShareQuadword(other ir.Location) bool {
-	last := r.Offset + r.Size - 1
-	otherLast := other.Offset + other.Size - 1
+	// lowLast is the last byte of the location that ends first, and highFirst is the first byte of the location that
+	// starts last. If the two overlap, highFirst <= lowLast.
+	lowLast := min(r.Offset+r.Size, other.Offset+other.Size) - 1
+	highFirst := max(r.Offset, other.Offset)
 	if r.Base == nil {
 		// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
-		return (r.Offset&^inQuadword) <= otherLast && (other.Offset&^inQuadword) <= last
+		quadwordStart := highFirst &^ inQuadword
+		return quadwordStart <= lowLast
 	}
-	return r.Offset-otherLast < isa.Quadword && other.Offset-last < isa.Quadword
+	return highFirst-lowLast < isa.Quadword
 }

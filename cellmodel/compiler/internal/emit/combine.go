@@ -10,7 +10,7 @@ import (
 // combineStores merges a block's stores of neighbouring scalars, such as the fields of a struct, into one vector store.
 // Separately, each store would be a read-modify-write of the quadword, and would wait for the previous one. The new
 // Store has a mask of 16 bits in Int, with a bit set for each byte that it writes. The highest bit stands for the first
-// byte, as in the instruction fsmb.
+// byte, as in the instruction fsmb (form select mask for bytes).
 func combineStores(f *ir.Func) {
 	for _, b := range f.Blocks {
 		runs := findRuns(b)
@@ -21,7 +21,7 @@ func combineStores(f *ir.Func) {
 			run := runs[v]
 			if run == nil {
 				b.Append(v)
-			} else if v == run[len(run)-1] {
+			} else if v == run[len(run)-1] { // the run's earlier stores are dropped
 				builder.Pos = v.Pos
 				run.write(builder)
 			}
@@ -70,8 +70,11 @@ func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) s
 			continue
 		case run.mayOverlap(v.Location()):
 			return run
-		case needsMerge(v) && append(run, v).fitsVector():
-			run = append(run, v)
+		case needsMerge(v):
+			longer := append(slices.Clone(run), v)
+			if longer.fitsVector() {
+				run = longer
+			}
 		}
 	}
 	return run
@@ -81,7 +84,8 @@ func (r storeRun) mayOverlap(l ir.Location) bool {
 	return slices.ContainsFunc(r, func(store *ir.Value) bool { return store.Location().MayOverlap(l) })
 }
 
-// span returns the location from the run's lowest byte to its highest.
+// span returns the location from the run's lowest byte to its highest. It has a meaning only if all the stores have
+// the same base.
 func (r storeRun) span() ir.Location {
 	span := r[0].Location()
 	for _, store := range r[1:] {
@@ -112,8 +116,8 @@ func (r storeRun) fitsVector() bool {
 	return span.Size <= isa.Quadword
 }
 
-// pays reports whether one combined store is quicker than the separate stores. If the alignment is unknown, the
-// combined store must rewrite two quadwords, so the run must have at least three stores.
+// pays reports whether one combined store is likely to be quicker than the separate stores. If the alignment is
+// unknown, the combined store must rewrite two quadwords, so the run must have at least three stores.
 func (r storeRun) pays() bool {
 	alignmentKnown := r[0].Location().Base == nil // the offset is from the start of an object
 	return len(r) >= 3 || (len(r) == 2 && alignmentKnown)

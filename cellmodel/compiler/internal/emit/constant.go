@@ -7,9 +7,10 @@ import (
 )
 
 // A pool is a module's constant pool. It maps each quadword that is loaded from memory to the symbol that holds it.
-type pool map[[16]byte]*asm.Symbol
+type pool map[[isa.Quadword]byte]*asm.Symbol
 
-// makeConstant emits the instructions that put the constant v in the register dst.
+// makeConstant emits the instructions that put the constant v in the register dst. The instruction ila (immediate load
+// address) holds any address in the local store.
 func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 	switch {
 	case v.Op == ir.Const:
@@ -20,7 +21,7 @@ func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: &v.Func.Symbol})
 	case v.Object.Symbol == nil: // the address of a local variable
 		w.Locals(dst, v.Object.Size, int(v.Int))
-	case v.Int >= 0 && int(v.Int) <= v.Object.Size:
+	case v.Int >= 0 && int(v.Int) <= v.Object.Size: // an address within a package-level variable, or just past it
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: v.Object.Symbol, Imm: int(v.Int)})
 	default: // an address beyond its object may lie outside the local store, and so not fit ila's immediate
 		start := w.NewReg()
@@ -41,7 +42,7 @@ func (w *writer) makeWord(dst asm.Reg, word uint32) {
 
 // makeQuad writes a constant quadword to dst. If every byte is 0xff or zero, one fsmbi (form select mask for bytes)
 // builds it from a bit for each byte. Any other quadword is loaded from the pool.
-func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
+func (w *writer) makeQuad(dst asm.Reg, quad [isa.Quadword]byte) {
 	mask := 0 // a bit for each byte
 	isMask := true
 	for _, b := range quad {

@@ -15,15 +15,16 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 	largest := uint64(math.MaxUint32) // an upper bound on the magnitude of the dividend
 	aNegative := x.Bool(false)
 	bNegative := x.Bool(false)
-	if v.Op == ir.Div || v.Op == ir.Rem {
+	signed := v.Op == ir.Div || v.Op == ir.Rem
+	if signed {
 		largest = uint64(max(a.Range.Max, -a.Range.Min))
 		aNegative = x.WithConst(ir.Less, a, 0)
 		bNegative = x.WithConst(ir.Less, b, 0)
 	} else if a.Range.Natural() {
 		largest = uint64(a.Range.Max)
 	}
-	shift, isPower := b.Log2()
-	if isPower && v.Op == ir.Div && b.Int > 0 {
+	shift, isPowerOfTwo := b.Log2()
+	if isPowerOfTwo && v.Op == ir.Div && b.Int > 0 {
 		// An arithmetic shift rounds down. Adding b-1 to a negative dividend makes it round towards zero.
 		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1)
 		return x.WithConst(ir.Sar, x.Op(ir.Add, a, towardsZero), shift)
@@ -41,7 +42,8 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 	if v.Op == ir.Rem || v.Op == ir.RemU {
 		return x.negateIf(aNegative, remainder)
 	}
-	return x.negateIf(x.Op(ir.Xor, aNegative, bNegative), quotient)
+	signsDiffer := x.Op(ir.Xor, aNegative, bNegative)
+	return x.negateIf(signsDiffer, quotient)
 }
 
 func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
@@ -62,22 +64,26 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 	}
 	for shift := range int32(2 * ir.WordBits) {
 		scale := uint64(1) << shift
-		reciprocal := (scale + d - 1) / d
-		excess := reciprocal*d - scale
-		switch {
-		case reciprocal > math.MaxUint32 || excess*largest >= scale: // over 32 bits, or not exact
+		m := (scale + d - 1) / d
+		excess := m*d - scale
+		isExact := excess*largest < scale
+		if m > math.MaxUint32 || !isExact {
 			continue
-		case reciprocal*largest <= math.MaxUint32: // the product fits a word
-			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
+		}
+		switch {
+		case m*largest <= math.MaxUint32: // the product fits a word
+			product := x.multiply(a, x.Const(int32(m)))
+			return x.WithConst(ir.Shr, product, shift)
 		case shift >= ir.WordBits: // the shift drops all of the product's lower word
-			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-ir.WordBits)
+			upper := x.multiplyHigh(a, x.Const(int32(m)))
+			return x.WithConst(ir.Shr, upper, shift-ir.WordBits)
 		}
 	}
 	// No shift suited, so m takes 33 bits, and is split as 2^32+low. The upper part of a*m is then
 	// a+multiplyHigh(a, low), and the quotient is that sum shifted right by width.
-	width := bits.Len32(divisor - 1)
-	gap := (1 << width) - d         // the distance from the divisor to the next power of two
-	low := (gap<<ir.WordBits)/d + 1 // m's low 32 bits, rounded up
+	width := bits.Len32(divisor - 1) // the base-2 logarithm of the divisor, rounded up
+	gap := (1 << width) - d          // the distance from the divisor to the next power of two
+	low := (gap<<ir.WordBits)/d + 1  // m's low 32 bits, rounded up
 	product := x.multiplyHigh(a, x.Const(int32(low)))
 	halfDifference := x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1)
 	half := x.Op(ir.Add, halfDifference, product) // (a + product) / 2, with no overflow

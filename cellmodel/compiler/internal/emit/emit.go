@@ -3,7 +3,8 @@
 //
 // Instructions go by their mnemonics, which package isa lists. The commonest here is shufb, the shuffle: each byte of
 // its third operand, the pattern, picks one of the 32 bytes of its first two operands. docs/glossary.md explains
-// quadword, hint, trip and the other terms of the Cell.
+// quadword, hint, trip and the other terms of the Cell. In a call of [ir.Builder.Inst] or [ir.Builder.WideInst], the
+// number after the mnemonic is the immediate operand, which is 0 for an instruction that has none.
 package emit
 
 import (
@@ -53,7 +54,8 @@ func layOutFrame(f *ir.Func) {
 	for operand := range f.Operands {
 		address := *operand
 		o := address.Object
-		if o == nil || o.Symbol != nil { // not the address of a local variable
+		isLocal := o != nil && o.Symbol == nil
+		if !isLocal {
 			continue
 		}
 		if _, ok := placed[o]; !ok {

@@ -10,7 +10,8 @@ import (
 // An expander rewrites each operation for which the SPU has no single instruction as a sequence of simpler operations.
 type expander struct {
 	*ir.Builder
-	// aligned holds the pointers that are known to be multiples of 16 because they point to a padded struct.
+	// aligned holds the pointers that are known to be multiples of 16 because they point to a padded struct, one in
+	// which each field starts a quadword. It is filled in as wholeAddress meets the accesses to such fields.
 	aligned map[*ir.Value]bool
 }
 
@@ -48,7 +49,8 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 	case ir.Insert:
 		size := v.Memory.Size
 		element := x.lowBytes(v.Args[1], size)
-		return x.WideInst(isa.Shufb, 0, element, v.Args[0], x.insertion(x.Const(v.Int), size))
+		pattern := x.insertion(x.Const(v.Int), size)
+		return x.WideInst(isa.Shufb, 0, element, v.Args[0], pattern)
 	case ir.Join:
 		// This shufb pattern picks the first word of the first source, and then the first word of the second source.
 		const high, low = 0x00010203, 0x10111213
@@ -72,14 +74,18 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	case ir.SignExtend:
 		// The instruction xsbh extends a byte to a halfword, and xshw extends a halfword to a word.
 		half := v.Args[0]
-		if v.Int == 1 {
+		fromByte := v.Int == 1
+		if fromByte {
 			half = x.Inst(isa.Xsbh, 0, half)
 		}
 		return x.Inst(isa.Xshw, 0, half)
 	case ir.Select:
 		if v.Wide {
+			// The instruction selb takes each bit from its second operand where the mask is set, and otherwise from its
+			// first.
+			ifTrue, ifFalse := v.Args[1], v.Args[2]
 			mask := x.WideInst(isa.Fsm, 0, v.Args[0]) // the condition, in every word
-			return x.WideInst(isa.Selb, 0, v.Args[2], v.Args[1], mask)
+			return x.WideInst(isa.Selb, 0, ifFalse, ifTrue, mask)
 		}
 	}
 	return nil
@@ -89,7 +95,7 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 // loop. It returns nil for any other check.
 //
 // A halt can test index > limit but not index >= limit, so the check becomes two tests: length == 0, and index >
-// length-1. The first test is then folded away or hoisted out of the loop.
+// length-1. The first test does not depend on the index, so it can be folded away or hoisted out of the loop.
 func (x *expander) check(v *ir.Value) *ir.Value {
 	test := v.Args[0]
 	if test.Op != ir.LessU {
@@ -127,7 +133,8 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 		a, b = b, a
 	}
 	if b.Op == ir.Const {
-		if product := x.multiplyByShifts(a, uint32(b.Int)); product != nil {
+		product := x.multiplyByShifts(a, uint32(b.Int))
+		if product != nil {
 			return product
 		}
 	}
@@ -135,10 +142,11 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 		return x.Inst(isa.Mpy, 0, a, b) // multiplies signed halfwords
 	}
 	var cross *ir.Value // the sum of the two shifted terms, or nil if both are zero
-	for _, factors := range [][2]*ir.Value{{a, b}, {b, a}} {
-		if !factors[0].Range.Within(unsignedHalfwords) {
-			cross = x.sum(cross, x.Inst(isa.Mpyh, 0, factors[0], factors[1]))
-		}
+	if !a.Range.Within(unsignedHalfwords) {
+		cross = x.Inst(isa.Mpyh, 0, a, b)
+	}
+	if !b.Range.Within(unsignedHalfwords) {
+		cross = x.sum(cross, x.Inst(isa.Mpyh, 0, b, a))
 	}
 	return x.sum(cross, x.Inst(isa.Mpyu, 0, a, b))
 }
@@ -175,12 +183,13 @@ func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 		}
 		return x.Inst(isa.Mpyu, 0, p, q)
 	}
-	// The sum first+second is the part of the 64-bit product that starts at bit 16, less hi(a)*hi(b). Its upper half
-	// and its carry belong to the result.
-	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
-	second := product(a, upper(b))
-	uppers := x.Inst(isa.Mpyhhu, 0, a, b) // hi(a)*hi(b)
+	// The middle of the 64-bit product is first+second, which starts at bit 16. Its upper half and its carry belong to
+	// the result.
+	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b))) // hi(a)*lo(b) + hi(lo(a)*lo(b)); cannot overflow
+	second := product(a, upper(b))                                    // lo(a)*hi(b)
+	uppers := x.Inst(isa.Mpyhhu, 0, a, b)                             // hi(a)*hi(b)
 	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), halfwordBits)
 	high := x.Op(ir.Add, uppers, carry)
-	return x.Op(ir.Add, high, upper(x.Op(ir.Add, first, second)))
+	middle := x.Op(ir.Add, first, second)
+	return x.Op(ir.Add, high, upper(middle))
 }

@@ -52,15 +52,16 @@ func useImmediate(v *ir.Value) {
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)
 	}
+	isShift := shiftForms[v.Inst] != nil
 	for _, form := range slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst]) {
 		n, ok := laneOf(v.Args[1], form.lane)
 		if !ok {
 			continue
 		}
-		if shiftForms[v.Inst] != nil && (n < -countLimit || n >= countLimit) {
+		if isShift && !fitsSigned(n, countLimit) {
 			n &= countLimit - 1
 		}
-		if n >= -immediateLimit && n < immediateLimit {
+		if fitsSigned(n, immediateLimit) {
 			v.Inst = form.op
 			v.Int = n
 			v.Args = v.Args[:1]
@@ -69,12 +70,16 @@ func useImmediate(v *ir.Value) {
 	}
 }
 
+// fitsSigned reports whether n fits a signed field that holds -limit to limit-1.
+func fitsSigned(n, limit int32) bool { return -limit <= n && n < limit }
+
 // laneOf views v as a vector whose elements (lanes) are size bytes wide. If v is a Const and all its lanes are equal,
 // laneOf returns their sign-extended value and true.
 func laneOf(v *ir.Value, size int) (n int32, ok bool) {
-	unused := ir.WordBits - ir.ByteBits*size
+	laneBits := ir.ByteBits * size
 	word := uint32(v.Int)
-	lanesAlike := bits.RotateLeft32(word, ir.ByteBits*size) == word
-	n = (v.Int << unused) >> unused
+	lanesAlike := bits.RotateLeft32(word, laneBits) == word
+	otherBits := ir.WordBits - laneBits
+	n = (v.Int << otherBits) >> otherBits // the lowest lane, sign-extended
 	return n, v.Op == ir.Const && lanesAlike
 }

@@ -43,23 +43,26 @@ func (l *layout) isPlaced(b *ir.Block) bool {
 func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 	var best *ir.Block
 	for _, s := range b.Succs {
-		if !l.isPlaced(s) && (best == nil || edgeWeight(b, s) > edgeWeight(b, best)) {
+		if l.isPlaced(s) {
+			continue
+		}
+		if best == nil || edgeWeight(b, s) > edgeWeight(b, best) {
 			best = s
 		}
 	}
 	return best
 }
 
-// edgeWeight returns the benefit of placing to directly after from. It is the edge's probability, raised if to is the
-// body of an if with no else: placed elsewhere, the body would also need a branch back. The block from must have two
+// edgeWeight returns the benefit of placing succ directly after b. It is the edge's probability, raised if succ is the
+// body of an if with no else: placed elsewhere, the body would also need a branch back. The block b must have two
 // successors.
-func edgeWeight(from, to *ir.Block) float64 {
+func edgeWeight(b, succ *ir.Block) float64 {
 	const ifBodyBonus = 1.7 // the factor by which the probability is raised
-	isIfBody := len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to))
+	isIfBody := len(succ.Preds) == 1 && slices.Contains(succ.Succs, b.Other(succ))
 	if isIfBody {
-		return ifBodyBonus * from.Probability(to)
+		return ifBodyBonus * b.Probability(succ)
 	}
-	return from.Probability(to)
+	return b.Probability(succ)
 }
 
 // next returns the block that is placed after b, or nil if b is the last.
@@ -76,11 +79,12 @@ func (l *layout) next(b *ir.Block) *ir.Block {
 // through to each other. In a longer loop, each trip has time to hint every likely branch.
 func (l *layout) isTight(loop *ir.Loop) bool {
 	const longest = 30 // instructions
-	if !loop.Innermost || loop.Calls() || l.index[loop.Latch] < l.index[loop.Header] {
+	first, last := l.index[loop.Header], l.index[loop.Latch]
+	if !loop.Innermost || loop.Calls() || last < first {
 		return false
 	}
 	size := 0
-	for _, b := range l.blocks[l.index[loop.Header] : l.index[loop.Latch]+1] {
+	for _, b := range l.blocks[first : last+1] {
 		size += len(b.Values)
 		if b != loop.Latch && !slices.Contains(b.Succs, l.next(b)) {
 			return false

@@ -29,7 +29,8 @@ func (x *expander) isAligned(v *ir.Value) bool {
 	return x.aligned[v]
 }
 
-// lowBits returns the simplest word that has the same low four bits as an address.
+// lowBits returns a word that has the same low four bits as address. It leaves out the terms that it knows to be
+// multiples of 16.
 func (x *expander) lowBits(address *ir.Value) *ir.Value {
 	base, offset := address.SplitConstant()
 	switch {
@@ -86,14 +87,16 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	if x.isAligned(base) {
 		offset &^= inQuadword
 	}
-	switch {
-	case base.Op == ir.Index && base.Args[1].Op != ir.Const && (offset == 0 || base.Args[0].Op == ir.Address):
-		// The instruction does the Index's addition. The offset costs nothing: it is zero, or folds into the Address.
-		return ir.Value{
-			Inst: forms.indexed,
-			Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]},
+	addsTwoRegisters := base.Op == ir.Index && base.Args[1].Op != ir.Const
+	if addsTwoRegisters {
+		pointer, index := base.Args[0], base.Args[1]
+		offsetIsFree := offset == 0 || pointer.Op == ir.Address // an Address absorbs it
+		if offsetIsFree {
+			pointer = x.WithConst(ir.Index, pointer, offset)
+			return ir.Value{Inst: forms.indexed, Args: []*ir.Value{pointer, index}}
 		}
-	case offset%isa.Quadword == 0 && offset >= -displacementLimit && offset < displacementLimit:
+	}
+	if offset%isa.Quadword == 0 && fitsSigned(offset, displacementLimit) {
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
@@ -122,13 +125,14 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	base, offset := address.SplitConstant()
 	slot := int32(ir.PreferredOffset(v.Memory.Size))
-	if (offset&inQuadword) != slot || (base == address && slot != 0) {
+	if (offset & inQuadword) != slot {
 		return address
 	}
 	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0 // a positive Place is a field of a struct
-	// A Select proves nothing: if-conversion uses one to send an access that must not happen to a scratch quadword.
-	if isField && base.Op != ir.Select && slot == 0 {
-		x.aligned[base] = true // base points to a padded struct, which is always aligned
+	// If-conversion uses a Select to send an access that must not happen to a scratch quadword.
+	mayBeScratch := base.Op == ir.Select
+	if isField && slot == 0 && !mayBeScratch {
+		x.aligned[base] = true // only a padded struct gives a field a quadword to itself
 	}
 	return x.WithConst(ir.Index, address, -slot)
 }
@@ -139,21 +143,30 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	m := v.Memory
 	a := v.Access.(access)
 	switch {
-	case m.Whole && m.Signed(): // a store through a pointer changes only the scalar's own bytes, not their extension
-		return x.Narrow(x.loadQuadword(x.wholeAddress(v), a), m)
+	case m.Whole && m.Signed():
+		// The sign extension in memory may be stale, since a store through a pointer changes only the scalar's own
+		// bytes.
+		quad := x.loadQuadword(x.wholeAddress(v), a)
+		return x.Narrow(quad, m)
 	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address)):
 		return x.loadQuadword(x.wholeAddress(v), a)
 	case m.Size < isa.Quadword:
-		return x.element(x.loadQuadword(address, a), x.lowBits(address), m)
+		quad := x.loadQuadword(address, a)
+		return x.element(quad, x.lowBits(address), m)
 	}
-	// An unaligned vector is shuffled out of the two quadwords that hold it.
+	return x.loadUnaligned(address, a)
+}
+
+// loadUnaligned loads a vector from an address of any alignment, by shuffling it out of the quadwords that hold its
+// first and last bytes.
+func (x *expander) loadUnaligned(address *ir.Value, a access) *ir.Value {
 	left := x.loadQuadword(address, a)
 	right := x.loadQuadword(x.WithConst(ir.Index, address, isa.Quadword-1), a)
 	start := x.WithConst(ir.And, x.lowBits(address), inQuadword)
 	const lowByteEverywhere = 0x03030303 // the shufb pattern that copies byte 3, the low byte of a word, to all 16
 	starts := x.WideInst(isa.Shufb, 0, start, start, x.Const(lowByteEverywhere))
 	ascending := x.Quad([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
-	pattern := x.WideInst(isa.A, 0, starts, ascending)
+	pattern := x.WideInst(isa.A, 0, starts, ascending) // the bytes start, start+1, ..., start+15
 	return x.WideInst(isa.Shufb, 0, left, right, pattern)
 }
 
@@ -192,7 +205,7 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	contents := v.Args[1]
 	m := v.Memory
 	a := v.Access.(access)
-	hasMask := v.Int != 0 // see combineStores
+	hasMask := v.Int != 0 // combineStores puts a bit in Int for each byte to write
 	mask := cmp.Or(v.Int, allBytes)
 	wholeVector := m.Size == isa.Quadword && mask == allBytes
 	switch {
@@ -204,7 +217,9 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	a.merges = true
 	position := x.lowBits(address)
 	old := x.loadQuadword(address, a)
-	merged := x.WideInst(isa.Shufb, 0, x.lowBytes(contents, m.Size), old, x.insertion(position, m.Size))
+	scalar := x.lowBytes(contents, m.Size)
+	pattern := x.insertion(position, m.Size)
+	merged := x.WideInst(isa.Shufb, 0, scalar, old, pattern)
 	return x.storeQuadword(address, merged, a)
 }
 
@@ -218,9 +233,13 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	if !start.Is(0) {
 		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Negate(position))
 	}
-	// chosen shifts bits right by the store's offset in its quadword, and expands each of the low 16 to a byte.
-	chosen := func(bits int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(bits), start)) }
-	inFirst := chosen(mask)
+	// byteMask shifts bits right by the store's offset in its quadword, and expands each of the low 16 to a byte. The
+	// instruction selb takes the bytes that such a mask marks from its second operand, and the rest from its first.
+	byteMask := func(bits int32) *ir.Value {
+		shifted := x.Op(ir.Shr, x.Const(bits), start)
+		return x.WideInst(isa.Fsmb, 0, shifted)
+	}
+	inFirst := byteMask(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
 	mayStraddle := start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword
 	if mayStraddle {
@@ -232,7 +251,7 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 		if mask == allBytes { // the second quadword takes just the bytes that the first does not
 			second = x.WideInst(isa.Selb, 0, rotated, old, inFirst)
 		} else {
-			inSecond := chosen(mask << isa.Quadword) // the bits that chosen(mask) shifts out
+			inSecond := byteMask(mask << isa.Quadword) // the bits that byteMask(mask) shifts out
 			second = x.WideInst(isa.Selb, 0, old, rotated, inSecond)
 		}
 		x.storeQuadword(end, second, a)
@@ -247,9 +266,10 @@ func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
 		return v
 	}
 	needed := ir.LowBytes(size)
+	masksOnlyUpper := v.Op == ir.And && v.Args[1].Op == ir.Const && (v.Args[1].Int&needed) == needed
+	extendsOnlyUpper := v.Op == ir.SignExtend && int(v.Int) >= size
 	switch {
-	case v.Op == ir.And && v.Args[1].Op == ir.Const && (v.Args[1].Int&needed) == needed,
-		v.Op == ir.SignExtend && int(v.Int) >= size:
+	case masksOnlyUpper || extendsOnlyUpper:
 		return x.lowBytes(v.Args[0], size)
 	case v.Op == ir.Add && v.Args[1].Op == ir.Const:
 		return x.Op(ir.Add, x.lowBytes(v.Args[0], size), v.Args[1])

@@ -8,14 +8,15 @@ import (
 )
 
 // writePipelined writes a software-pipelined copy of a loop whose body is one block. The copy runs before the ordinary
-// loop, and does up to trips trips, overlapped with each other. It omits the loop's exit test and the checks that are
-// marked Foreseen. It keeps each loop variable in its phi's incoming register, so that the ordinary loop can carry on
-// with the remaining trips.
+// loop, and overlaps at most as many trips as the value trips says. It omits the loop's exit test and the checks that
+// are marked Foreseen. It keeps each loop variable in its phi's incoming register, so that the ordinary loop can carry
+// on with the remaining trips.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
 	// The passes since countTrips may have removed the loop, or found that it has no trips to overlap.
 	isOneBlockLoop := body.IsHeader() && loop.Latch == body
-	if !isOneBlockLoop || (trips.Op == ir.Const && trips.Int <= 0) {
+	noTrips := trips.Op == ir.Const && trips.Int <= 0
+	if !isOneBlockLoop || noTrips {
 		return
 	}
 	count := asm.TripCount{Reg: w.reg(trips)}
@@ -44,9 +45,13 @@ func neededValues(body *ir.Block) []*ir.Value {
 	}
 	values := withStepsLast(body, branchOmitted)
 	for _, v := range slices.Backward(values) {
-		needed[v] = needed[v] || (v.HasEffect() && !v.Foreseen)
-		for _, arg := range v.Args {
-			needed[arg] = needed[arg] || needed[v]
+		if v.HasEffect() && !v.Foreseen {
+			needed[v] = true
+		}
+		if needed[v] {
+			for _, arg := range v.Args {
+				needed[arg] = true
+			}
 		}
 	}
 	return slices.DeleteFunc(values, func(v *ir.Value) bool { return !needed[v] })
@@ -56,7 +61,7 @@ func neededValues(body *ir.Block) []*ir.Value {
 // afterwards. The other variables are updated by moves at the end of the trip.
 func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	for _, v := range values {
-		w.regs[v.ID] = noReg
+		w.regs[v.ID] = noReg // in case the ordinary loop has been written first
 	}
 	var moved []*ir.Value // the phis that are not updated in place
 	for _, phi := range loop.Header.Phis {
@@ -71,8 +76,13 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	for _, v := range values {
 		w.writeValue(v)
 	}
-	sources := make([]asm.Reg, len(moved))
-	for i, phi := range moved {
+	w.advanceByMoves(loop, moved)
+}
+
+// advanceByMoves copies the next value of each of phis to its incoming register, as if all at the same time.
+func (w *writer) advanceByMoves(loop *ir.Loop, phis []*ir.Value) {
+	sources := make([]asm.Reg, len(phis))
+	for i, phi := range phis {
 		next := loop.Next(phi)
 		sources[i] = w.reg(next)
 		if next.Op == ir.Phi { // one of the moves below may overwrite next, so it is copied first
@@ -80,7 +90,7 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 			w.Move(sources[i], w.reg(next))
 		}
 	}
-	for i, phi := range moved {
+	for i, phi := range phis {
 		w.Move(w.incoming[phi], sources[i])
 	}
 }

@@ -5,9 +5,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// placeConstants hoists constants out of loops, so that a loop does not rebuild them in every trip. Each constant that
-// an instruction in a loop reads is wrapped in a Machine value whose Inst is ir.NoInst, which the writer takes as an
-// order to put the constant in a register. That value goes in the block that constantHomes chooses.
+// placeConstants hoists constants out of loops, so that a loop does not rebuild them in every trip. If constantHomes
+// gives a block a home other than itself, each constant that the block's instructions read is wrapped in a new value at
+// the end of that home. The wrapper is a Machine value whose Inst is ir.NoInst, which the writer takes as an order to
+// put the constant in a register.
 func placeConstants(f *ir.Func) {
 	type placement struct {
 		constant *ir.Value
@@ -32,7 +33,7 @@ func placeConstants(f *ir.Func) {
 	}
 	for v := range f.Values {
 		// The argument of a stop is assembled as data, and needs no register.
-		readsRegisters := (v.Op == ir.Machine || v.Op == ir.System) && v.Inst != isa.Stop
+		readsRegisters := isInstruction(v) && v.Inst != isa.Stop
 		if readsRegisters && homes[v.Block] != v.Block {
 			place(v)
 		}
@@ -46,9 +47,9 @@ func placeConstants(f *ir.Func) {
 // the block itself, and moves out to the preheader of one enclosing loop after another. It stops at a loop whose calls
 // overwrite many registers, or whose preheader runs no less often than the home so far.
 func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
-	crowded := map[*ir.Loop]bool{} // the loops that contain a call for which takesRegisters is true
+	crowded := map[*ir.Loop]bool{} // the loops whose calls may leave too few registers for constants
 	for v := range f.Values {
-		if !takesRegisters(v) {
+		if !clobbersMostRegisters(v) {
 			continue
 		}
 		for l := v.Block.Loop; l != nil; l = l.Parent {
@@ -68,13 +69,12 @@ func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
 	return homes
 }
 
-// takesRegisters reports whether v is a call that may overwrite more than half of the registers, and so leave too few
-// for a loop's constants. An indirect call is assumed to do so.
-func takesRegisters(v *ir.Value) bool {
-	const most = isa.NumRegs / 2
+// clobbersMostRegisters reports whether v is a call that may overwrite more than half of the registers. An indirect
+// call is assumed to do so.
+func clobbersMostRegisters(v *ir.Value) bool {
 	if v.Op != ir.Call {
 		return false
 	}
 	callee := v.Args[0].Func
-	return callee == nil || callee.Symbol.Clobbers() > most
+	return callee == nil || callee.Symbol.Clobbers() > isa.NumRegs/2
 }

@@ -6,17 +6,19 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// These are the values of withStepsLast's argument withoutBranch. A pipelined trip omits the loop's closing branch.
+// A closingBranch says whether the branch at the end of a block will be written. A pipelined trip omits it.
+type closingBranch int
+
 const (
-	branchKept    = false
-	branchOmitted = true
+	branchKept closingBranch = iota
+	branchOmitted
 )
 
 // withStepsLast returns b's values in the order in which to write them. If b is a loop's latch, each step (a
 // computation such as i+1 of a loop variable's next value) is put as late as possible. The old value is then dead, and
-// the step can reuse its register. A step that would delay the loop's branch stays where it is, unless withoutBranch
-// says that the branch will be omitted. The branch's test is put late too, since it often reads a step.
-func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
+// the step can reuse its register. A step that would delay the loop's branch stays where it is, unless the branch
+// will be omitted. The branch's test is put late too, since it often reads a step.
+func withStepsLast(b *ir.Block, branch closingBranch) []*ir.Value {
 	if b.Loop == nil || b.Loop.Latch != b {
 		return b.Values
 	}
@@ -24,12 +26,15 @@ func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 	for _, phi := range b.Loop.Header.Phis {
 		next := b.Loop.Next(phi)
 		isStep := next.Block == b && next.IsPure() && slices.Contains(next.Args, phi)
-		if isStep && (withoutBranch || !delaysBranch(b, phi, next)) {
+		if isStep && (branch == branchOmitted || !delaysBranch(b, phi, next)) {
 			late[next] = true
 		}
 	}
-	if len(b.Succs) == 2 && b.Controls[0].Block == b && b.Controls[0].IsPure() {
-		late[b.Controls[0]] = true
+	if len(b.Succs) == 2 {
+		test := b.Controls[0]
+		if test.Block == b && test.IsPure() {
+			late[test] = true
+		}
 	}
 	return postpone(b.Values, late)
 }
@@ -67,7 +72,14 @@ func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
 // delaysBranch reports whether postponing next, the next value of phi, would make the latch's branch wait for a store.
 // That happens if the branch tests next while a store still reads phi.
 func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
-	stores := func(v *ir.Value) bool { return v.Access != nil && v.HasEffect() && slices.Contains(v.Args, phi) }
-	tested := len(latch.Succs) == 2 && (latch.Controls[0] == next || slices.Contains(latch.Controls[0].Args, next))
-	return tested && slices.ContainsFunc(latch.Values, stores)
+	if len(latch.Succs) != 2 {
+		return false
+	}
+	test := latch.Controls[0]
+	testsNext := test == next || slices.Contains(test.Args, next)
+	isStoreReadingPhi := func(v *ir.Value) bool {
+		isStore := v.Access != nil && v.HasEffect()
+		return isStore && slices.Contains(v.Args, phi)
+	}
+	return testsNext && slices.ContainsFunc(latch.Values, isStoreReadingPhi)
 }

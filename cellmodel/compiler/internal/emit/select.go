@@ -51,6 +51,9 @@ func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
 	v.Args = args
 }
 
+// isInstruction reports whether v is of one of the two kinds that hold an SPU instruction.
+func isInstruction(v *ir.Value) bool { return v.Op == ir.Machine || v.Op == ir.System }
+
 // selectFor changes v into an instruction, if v is a check or one of the tables has an instruction for its operation.
 func selectFor(f *ir.Func, v *ir.Value) {
 	switch {
@@ -63,10 +66,18 @@ func selectFor(f *ir.Func, v *ir.Value) {
 	case reversed[v.Op] != ir.NoInst:
 		slices.Reverse(v.Args)
 		become(v, ir.Machine, reversed[v.Op], v.Args...)
-	case v.Op == ir.Check && v.Args[0].Negated() != nil && halts[v.Args[0].Negated().Op] != ir.NoInst:
-		failure := v.Args[0].Negated()
-		become(v, ir.System, halts[failure.Op], failure.Args[1], failure.Args[0])
-	case v.IsCheck(): // false and nil are both zero
-		become(v, ir.System, isa.Heq, v.Args[0], f.Const(0))
+	case v.IsCheck():
+		selectHalt(f, v)
 	}
+}
+
+// selectHalt changes a check into a conditional halt. If the check is that some comparison is false, the halt makes
+// that comparison itself.
+func selectHalt(f *ir.Func, check *ir.Value) {
+	failure := check.Args[0].Negated()
+	if check.Op == ir.Check && failure != nil && halts[failure.Op] != ir.NoInst {
+		become(check, ir.System, halts[failure.Op], failure.Args[1], failure.Args[0])
+		return
+	}
+	become(check, ir.System, isa.Heq, check.Args[0], f.Const(0)) // false and nil are both zero
 }

@@ -7,34 +7,42 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// speculate moves the first computations of a branch's likelier side above the branch. The scheduler reorders only
-// within a block, and can now run those computations in the cycles in which the branch waits for its condition.
+// speculate moves the first computations of a branch's likelier side, or of both sides if the odds are even, above the
+// branch. The scheduler reorders only within a block, and can now run those computations in the cycles in which the
+// branch waits for its condition.
 func speculate(f *ir.Func) {
-	f.Loops() // sets Block.Loop and the probabilities of branches
+	const issueWidth = 2 // the most instructions that the SPU starts in a cycle
+	f.Loops()            // sets Block.Loop and the probabilities of branches
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) != 2 {
 			continue
 		}
-		// idle estimates the unused cycles before the branch, supposing that the block issues two values per cycle.
-		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2
+		busy := len(b.Values) / issueWidth
+		idle := readyAt(b.Controls[0], b) - busy // estimated cycles; each has room for one moved value
 		for _, s := range b.Succs {
-			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= ir.EvenOdds {
+			onlyAfterB := len(s.Preds) == 1
+			if onlyAfterB && s.Loop == b.Loop && b.Probability(s) >= ir.EvenOdds {
 				idle = moveUp(s, b, idle)
 			}
 		}
 	}
 }
 
-// waitFor estimates the cycles from the start of b until v is ready, as the longest chain of latencies that leads to v.
-// Callers pass a depth of zero.
-func waitFor(v *ir.Value, b *ir.Block, depth int) int {
-	const deepest = 5 // the longest chain of arguments to follow
-	if v.Block != b || v.Op == ir.Phi || depth == deepest {
+// readyAt estimates the cycles from the start of b until v is ready.
+func readyAt(v *ir.Value, b *ir.Block) int {
+	const longestChain = 5 // values
+	return chainLatency(v, b, longestChain)
+}
+
+// chainLatency returns the greatest sum of latencies along a chain of at most length values of b that ends in v. Each
+// value of a chain is an argument of the next.
+func chainLatency(v *ir.Value, b *ir.Block, length int) int {
+	if v.Block != b || v.Op == ir.Phi || length == 0 {
 		return 0
 	}
 	longest := 0
 	for _, arg := range v.Args {
-		longest = max(longest, waitFor(arg, b, depth+1))
+		longest = max(longest, chainLatency(arg, b, length-1))
 	}
 	return longest + latency(v)
 }
@@ -47,26 +55,25 @@ func latency(v *ir.Value) int {
 	return isa.CellBE.FixedLatency
 }
 
-// moveUp moves up to room pure computations from the block from to the end of its predecessor to, and returns how much
-// of room is left. A computation moves only if its arguments are ready before the predecessor's branch.
-// Double-precision instructions stay, since they stall the pipeline.
-func moveUp(from, to *ir.Block, room int) int {
-	isLocal := func(v *ir.Value) bool { return v.Block == from }
-	branchReady := waitFor(to.Controls[0], to, 0)
-	isSlow := func(v *ir.Value) bool { return waitFor(v, to, 0) >= branchReady }
+// moveUp moves at most room pure computations from b to the end of its predecessor pred, and returns how much of room
+// is left. A computation moves only if its arguments are ready before pred's branch. Double-precision instructions
+// stay, since they stall the pipeline.
+func moveUp(b, pred *ir.Block, room int) int {
+	branchReady := readyAt(pred.Controls[0], pred)
+	comesTooLate := func(arg *ir.Value) bool { return arg.Block == b || readyAt(arg, pred) >= branchReady }
 	canMove := func(v *ir.Value) bool {
 		stalls := v.Op == ir.Machine && v.Inst.Info().Class == isa.Double
-		return v.IsPure() && !stalls && !slices.ContainsFunc(v.Args, isLocal) && !slices.ContainsFunc(v.Args, isSlow)
+		return v.IsPure() && !stalls && !slices.ContainsFunc(v.Args, comesTooLate)
 	}
-	stay := from.Values[:0]
-	for _, v := range from.Values {
+	stay := b.Values[:0]
+	for _, v := range b.Values {
 		if room > 0 && canMove(v) {
-			to.Append(v)
+			pred.Append(v)
 			room--
 		} else {
 			stay = append(stay, v)
 		}
 	}
-	from.Values = stay
+	b.Values = stay
 	return room
 }

@@ -6,13 +6,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A stream is a load or a store whose address changes by the same constant in every trip.
+// A stream is a load or a store whose address changes by the same nonzero constant in every trip.
 type stream struct {
 	*reference
 	start  *ir.Value // the address in the first trip
 	step   int       // bytes per trip
 	stores bool      // true for a store, false for a load
 }
+
+// stride returns the distance in bytes between the stream's addresses in consecutive trips.
+func (s stream) stride() int { return max(s.step, -s.step) }
 
 // streams returns the streams among the loop's loads and stores.
 func (c *tripCounter) streams() []stream {
@@ -22,7 +25,7 @@ func (c *tripCounter) streams() []stream {
 			continue
 		}
 		address := c.Of(v.Args[0])
-		if address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
+		if hasConstantStep(address) && address.Step.Int != 0 {
 			streams = append(streams, stream{
 				reference: v.Access.(access).reference,
 				start:     address.Initial,
@@ -48,16 +51,16 @@ func (c *tripCounter) separateStreams() {
 			if !mayConflict || !canCompare {
 				continue
 			}
-			stride := max(x.step, -x.step)
-			span := max(x.Offset+x.Size, y.Offset+y.Size) - min(x.Offset, y.Offset)
-			related := x.SameBase(y.Location)
-			switch {
-			case related && span <= stride: // both accesses fit in one stride, so different trips are disjoint
-			case related || tests == mostTests:
-				continue
-			default:
+			if x.SameBase(y.Location) {
+				if !fitOneStride(x, y) {
+					continue
+				}
+			} else {
+				if tests == mostTests {
+					continue
+				}
 				tests++
-				c.requireApart(x, y, stride)
+				c.requireApart(x, y)
 			}
 			x.apart = append(x.apart, y.reference)
 			y.apart = append(y.apart, x.reference)
@@ -65,9 +68,19 @@ func (c *tripCounter) separateStreams() {
 	}
 }
 
+// fitOneStride reports whether two streams with the same base and step together span no more than a stride. If so,
+// different trips touch different bytes.
+func fitOneStride(x, y stream) bool {
+	start := min(x.Offset, y.Offset)
+	end := max(x.Offset+x.Size, y.Offset+y.Size)
+	return end-start <= x.stride()
+}
+
 // requireApart makes the count zero unless x and y start far apart, or start at the same address. In the second case
 // they overlap only within one trip, where their order is kept; that case counts only if each access fits in a stride.
-func (c *tripCounter) requireApart(x, y stream, stride int) {
+// The two streams must have the same step.
+func (c *tripCounter) requireApart(x, y stream) {
+	stride := x.stride()
 	// window is the most bytes that the trips in flight can span. The cap keeps 2*window from overflowing.
 	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, ir.MaxLength))
 	distance := c.Op(ir.Sub, x.start, y.start)

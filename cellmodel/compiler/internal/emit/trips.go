@@ -12,13 +12,11 @@ import (
 // computes how many trips may be overlapped, and an ir.Trips value that holds the count. A trip may be overlapped if it
 // is certain not to be the last, to pass its Foreseen bounds checks, and not to depend through memory on a nearby trip.
 func countTrips(f *ir.Func) {
-	const largest = 150 // the most values in a loop that is pipelined
 	for _, l := range f.Loops() {
-		b := l.Header
-		usesSystem := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.System })
-		if l.Latch != b || len(b.Succs) != 2 || b.Calls() || usesSystem || len(b.Values) > largest {
+		if !canPipeline(l) {
 			continue
 		}
+		b := l.Header
 		c := tripCounter{Inductions: opt.NewInductions(f, l), body: b}
 		repeatsIf := b.Succs[0] == b // the result of the loop's test that starts another trip
 		c.count = c.tripsWhile(b.Controls[0], repeatsIf)
@@ -31,11 +29,23 @@ func countTrips(f *ir.Func) {
 	}
 }
 
+// canPipeline reports whether l is one block of moderate size that ends in an exit test, and has no call and no
+// instruction with effects of its own, such as a channel's.
+func canPipeline(l *ir.Loop) bool {
+	const largest = 150 // the most values in a loop that is pipelined
+	b := l.Header
+	if l.Latch != b || !l.Exits(b) || len(b.Values) > largest {
+		return false
+	}
+	usesSystem := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.System })
+	return !b.Calls() && !usesSystem
+}
+
 // A tripCounter computes, in a loop's preheader, how many of its trips may be overlapped.
 type tripCounter struct {
 	*opt.Inductions
 	body  *ir.Block
-	count *ir.Value // the number of trips; each further condition lowers it
+	count *ir.Value // the number of trips, or negative for none; each further condition may lower it
 }
 
 // tripsWhile returns a lower bound on the number of trips, counted from the first, in which the comparison test
@@ -45,26 +55,36 @@ func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
 	if test.Negated() != nil {
 		return c.tripsWhile(test.Negated(), !result)
 	}
-	if test.Op != ir.Less && test.Op != ir.LessU && (test.Op != ir.Eq || result) {
+	isOrdering := test.Op == ir.Less || test.Op == ir.LessU
+	whileUnequal := test.Op == ir.Eq && !result
+	if !isOrdering && !whileUnequal {
 		return nil
 	}
-	low, high := c.Of(test.Args[0]), c.Of(test.Args[1])
-	if low == nil || high == nil || low.Step.Op != ir.Const || high.Step.Op != ir.Const {
+	x, y := c.Of(test.Args[0]), c.Of(test.Args[1])
+	if !hasConstantStep(x) || !hasConstantStep(y) {
 		return nil
 	}
-	// Replace the condition by low < high, which implies it.
-	op := test.Op
-	if op == ir.Eq { // the sides must differ, and low is the one with the greater step
-		op = ir.LessU
-		if low.Step.Int < high.Step.Int {
-			low, high = high, low
-		}
-	} else if !result { // x < y is false if y < x
-		low, high = high, low
+	// Each case counts the trips of a strict ordering that implies the condition.
+	switch {
+	case whileUnequal && x.Step.Int < y.Step.Int: // y is catching up with x
+		return c.tripsWhileLess(ir.LessU, y, x)
+	case whileUnequal:
+		return c.tripsWhileLess(ir.LessU, x, y)
+	case result:
+		return c.tripsWhileLess(test.Op, x, y)
 	}
+	return c.tripsWhileLess(test.Op, y, x) // x < y is false if y < x
+}
+
+// hasConstantStep reports whether v, which may be nil, is an induction variable whose step is a constant.
+func hasConstantStep(v *opt.Induction) bool { return v != nil && v.Step.Op == ir.Const }
+
+// tripsWhileLess is like tripsWhile, for the condition low < high. The comparison less is ir.Less or ir.LessU.
+func (c *tripCounter) tripsWhileLess(less ir.Op, low, high *opt.Induction) *ir.Value {
 	// One side must be invariant and the other must step towards it, so that neither side can overflow.
 	closing := low.Step.Int - high.Step.Int // by how much the gap shrinks per trip
-	if closing <= 0 || (low.Step.Int != 0 && high.Step.Int != 0) {
+	bothStep := low.Step.Int != 0 && high.Step.Int != 0
+	if closing <= 0 || bothStep {
 		return nil
 	}
 	gap := c.Op(ir.Sub, high.Initial, low.Initial)
@@ -72,7 +92,7 @@ func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
 	// count.
 	shift := bits.Len32(uint32(closing - 1))
 	trips := c.WithConst(ir.Sar, gap, int32(shift))
-	holdsAtFirst := c.Op(op, low.Initial, high.Initial)
+	holdsAtFirst := c.Op(less, low.Initial, high.Initial)
 	return c.Op(ir.And, trips, holdsAtFirst) // trips or zero, since true is all ones
 }
 

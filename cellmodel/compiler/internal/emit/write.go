@@ -94,9 +94,9 @@ func (w *writer) assign(dst asm.Reg, v *ir.Value) {
 	}
 }
 
-// passed returns the registers that hold the arguments or the results of a call. Each constant is built afresh in a
-// register of its own.
-func (w *writer) passed(values []*ir.Value) []asm.Reg {
+// passedRegs returns the registers that hold values, which are the arguments of a call or the results of a return. Each
+// constant is built afresh in a register of its own.
+func (w *writer) passedRegs(values []*ir.Value) []asm.Reg {
 	var regs []asm.Reg
 	for _, v := range values {
 		clear(w.constants)
@@ -105,6 +105,7 @@ func (w *writer) passed(values []*ir.Value) []asm.Reg {
 	return regs
 }
 
+// writeBlock writes b's label, its phis, its values and its terminator.
 func (w *writer) writeBlock(b *ir.Block) {
 	w.Begin(w.labels[b], b.Frequency)
 	w.At(b.Pos)
@@ -119,24 +120,29 @@ func (w *writer) writeBlock(b *ir.Block) {
 	w.writeTerminator(b)
 }
 
-// enter writes the moves for the edge between two blocks: each phi of to gets its argument in its incoming register.
-func (w *writer) enter(from, to *ir.Block) {
-	for _, phi := range to.Phis {
-		w.assign(w.incoming[phi], phi.Args[to.PredIndex(from)])
+// writeEdge writes the moves for the edge from b to succ: each phi of succ gets its argument in its incoming register.
+func (w *writer) writeEdge(b, succ *ir.Block) {
+	for _, phi := range succ.Phis {
+		w.assign(w.incoming[phi], phi.Args[succ.PredIndex(b)])
 	}
 }
 
+// writeValue writes the code for v, if it has any of its own. The passes must have run.
 func (w *writer) writeValue(v *ir.Value) {
-	const libraryCall = 0x2100 // the stop code that asks the PPE to run a function of the C99 library
+	// A stop instruction with this code asks the PPE, the Cell's main processor, to run a function of the C99 library.
+	const libraryCall = 0x2100
 	w.At(v.Pos)
 	switch {
-	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips: // written by write, writeCall and writePipelined
+	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips:
+		// These have no code of their own: write, writeCall and writeTerminator deal with them.
 	case v.Op == ir.Call:
 		w.writeCall(v)
-	case v.Op != ir.Machine && v.Op != ir.System:
+	case !isInstruction(v):
 		panic("emit: " + v.Op.String() + " is not an instruction")
 	case v.Inst == isa.Stop:
-		w.LibraryCall(libraryCall, int(v.Int), v.Args[0].Object.Symbol)
+		function := int(v.Int)
+		arguments := v.Args[0].Object.Symbol
+		w.LibraryCall(libraryCall, function, arguments)
 	case v.Inst == ir.NoInst: // a constant that placeConstants has hoisted
 		w.makeConstant(w.reg(v), v.Args[0])
 	default:
@@ -145,7 +151,8 @@ func (w *writer) writeValue(v *ir.Value) {
 }
 
 // writeInstruction writes an SPU instruction. The arguments of v are the registers that it reads, in the order RT, RA,
-// RB, RC. RT is usually only the target, but a store reads it, and some instructions both read it and overwrite it.
+// RB, RC, as the SPU's manual names the register fields. RT is usually only the target, but a store reads it, and some
+// instructions both read it and overwrite it.
 func (w *writer) writeInstruction(v *ir.Value) {
 	in := asm.Instruction{Op: v.Inst, Imm: int(v.Int), Access: v.Access, Fault: v.Fault}
 	if v.Object != nil {
@@ -175,7 +182,7 @@ func (w *writer) writeInstruction(v *ir.Value) {
 // writeCall writes a call. Its Result values must be in the same block; a result that has none gets a register that
 // nothing reads.
 func (w *writer) writeCall(v *ir.Value) {
-	call := asm.Call{Args: w.passed(v.Args[1:]), Results: make([]asm.Reg, v.Int), Hint: asm.NearHint}
+	call := asm.Call{Args: w.passedRegs(v.Args[1:]), Results: make([]asm.Reg, v.Int), Hint: asm.NearHint}
 	if callee := v.Args[0].Func; callee != nil {
 		call.Symbol = &callee.Symbol
 	} else {
@@ -200,31 +207,44 @@ func (w *writer) writeTerminator(b *ir.Block) {
 		w.Jump(w.labels[b], asm.NoHint) // loops here, since the SPU may run on a little after a halt
 		return
 	case b.Returns():
-		w.Return(w.passed(b.Controls), asm.NearHint)
+		w.Return(w.passedRegs(b.Controls), asm.NearHint)
 		return
 	}
 	last := b.Succs[0] // the successor that is reached if no conditional branch is taken
-	next := w.next(b)
 	if len(b.Succs) == 2 {
-		// The conditional branch goes to the successor that is not placed next. If neither is placed next, it goes to
-		// the likelier successor.
-		target := b.Succs[0]
-		op := isa.Brnz
-		if target == next || (b.Succs[1] != next && b.Taken < ir.EvenOdds) {
-			target = b.Succs[1]
-			op = isa.Brz
-		}
-		taken := b.Probability(target)
-		w.enter(b, target)
-		w.Branch(op, w.reg(b.Controls[0]), w.labels[target], taken, w.hint(b, target, taken))
+		target := w.writeBranch(b)
 		last = b.Other(target)
 	}
-	w.enter(b, last)
+	w.writeEdge(b, last)
 	tripsIndex := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips })
 	if tripsIndex >= 0 { // b is the preheader of a loop that countTrips has prepared
 		w.writePipelined(last, b.Values[tripsIndex].Args[0])
 	}
-	if last != next {
-		w.Jump(w.labels[last], w.hint(b, last, 1))
+	if last != w.next(b) {
+		const alwaysTaken = 1.0 // a probability
+		w.Jump(w.labels[last], w.hint(b, last, alwaysTaken))
 	}
+}
+
+// writeBranch writes the conditional branch of b, which has two successors, and returns the branch's target. That is
+// the successor that is not placed next or, if neither is placed next, the likelier one.
+func (w *writer) writeBranch(b *ir.Block) (target *ir.Block) {
+	ifTrue, ifFalse := b.Succs[0], b.Succs[1]
+	next := w.next(b)
+	switch {
+	case next == ifTrue || next == ifFalse:
+		target = b.Other(next)
+	case b.Probability(ifTrue) < ir.EvenOdds:
+		target = ifFalse
+	default:
+		target = ifTrue
+	}
+	op := isa.Brnz // branch if not zero
+	if target == ifFalse {
+		op = isa.Brz
+	}
+	taken := b.Probability(target)
+	w.writeEdge(b, target)
+	w.Branch(op, w.reg(b.Controls[0]), w.labels[target], taken, w.hint(b, target, taken))
+	return target
 }

@@ -46,10 +46,16 @@ type object struct {
 	place    place
 }
 
+func (o object) isPlace() bool { return o.variable == nil }
+
 // canHoldPointers reports whether a pointer may be stored in o. It is false only for a variable whose type has none.
 func (o object) canHoldPointers() bool {
 	alloc, isAlloc := o.variable.(*ssa.Alloc)
-	return !isAlloc || hasPointers(alloc.Type().Underlying().(*types.Pointer).Elem())
+	if !isAlloc {
+		return true
+	}
+	address := alloc.Type().Underlying().(*types.Pointer) // an Alloc's value is the address of its variable
+	return hasPointers(address.Elem())
 }
 
 // objects is a set of objects.
@@ -60,7 +66,7 @@ func only(p place) objects { return objects{{place: p}: true} }
 
 // An analysis is what the graphs of all functions share.
 type analysis struct {
-	summaries map[*ssa.Function]map[effect]bool
+	summaries map[*ssa.Function]map[effect]bool // the effects of each function that have been found so far
 	// indirect lists the functions that are used as values, any of which an indirect call may reach.
 	indirect []*ssa.Function
 }
@@ -68,6 +74,9 @@ type analysis struct {
 // Find returns the variables of the given functions that may outlive their call or their trip of a loop. Each result is
 // an Alloc or a MakeClosure. A callee that is not in functions is assumed to store no pointer, though it may return its
 // arguments.
+//
+// The functions must be built in [ssa.NaiveForm], which keeps every variable in memory. Find does not notice a pointer
+// that reaches a loop's next trip through a phi.
 func Find(functions []*ssa.Function) []ssa.Value {
 	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, indirect: usedAsValues(functions)}
 	for _, f := range functions {
@@ -81,7 +90,8 @@ func Find(functions []*ssa.Function) []ssa.Value {
 		changed = false
 		for _, g := range slices.Backward(graphs) { // callees tend to come after their callers
 			g.solve()
-			if g.summarise() {
+			grew := g.summarise()
+			if grew {
 				changed = true
 			}
 		}
@@ -127,7 +137,7 @@ func (g *graph) solve() {
 	for i, p := range g.function.Params {
 		g.flow(p, only(place{param: i}))
 	}
-	for _, v := range g.function.FreeVars {
+	for _, v := range g.function.FreeVars { // each is a pointer that is held in the closure, hence the depth
 		g.flow(v, only(place{param: closure, depth: 1}))
 	}
 	g.grew = true
@@ -183,10 +193,10 @@ func (g *graph) targets(v ssa.Value) objects {
 	return g.pointsTo[v]
 }
 
-// flow records that the value to may point to any object in from.
-func (g *graph) flow(to ssa.Value, from objects) {
-	if len(from) > 0 && hasPointers(to.Type()) {
-		g.pointsTo[to] = g.union(g.pointsTo[to], from)
+// flow records that v may point to any object in targets.
+func (g *graph) flow(v ssa.Value, targets objects) {
+	if len(targets) > 0 && hasPointers(v.Type()) {
+		g.pointsTo[v] = g.union(g.pointsTo[v], targets)
 	}
 }
 
@@ -218,7 +228,7 @@ func (g *graph) contents(holders objects) objects {
 	found := objects{}
 	for holder := range holders {
 		maps.Copy(found, g.holds[holder])
-		if holder.variable == nil {
+		if holder.isPlace() {
 			// A place also holds the pointers that it had before the call. They point to the place one level deeper,
 			// except that one place stands for all that the package's variables can reach.
 			behind := holder.place
@@ -238,7 +248,8 @@ func (g *graph) call(call *ssa.Call) {
 	case *ssa.Builtin:
 		copies := callee.Name() == "copy" || callee.Name() == "append"
 		if copies && len(args) == 2 && elementsHavePointers(args[0].Type()) {
-			g.store(g.targets(args[0]), g.contents(g.targets(args[1])))
+			destination, source := g.targets(args[0]), g.targets(args[1])
+			g.store(destination, g.contents(source))
 		}
 		if len(args) > 0 {
 			g.flow(call, g.targets(args[0])) // a builtin such as append may return its first argument
@@ -247,7 +258,7 @@ func (g *graph) call(call *ssa.Call) {
 		g.applySummary(call, callee)
 	case *ssa.MakeClosure:
 		g.applySummary(call, callee.Fn.(*ssa.Function))
-	default:
+	default: // an indirect call
 		for _, f := range g.indirect {
 			if types.Identical(f.Signature, callee.Type().Underlying()) {
 				g.applySummary(call, f)
@@ -308,7 +319,7 @@ func (g *graph) summarise() bool {
 	before := len(summary)
 	for holder, targets := range g.holds {
 		for target := range targets {
-			if holder.variable == nil && target.variable == nil {
+			if holder.isPlace() && target.isPlace() {
 				summary[effect{holder: holder.place, target: target.place}] = true
 			}
 		}
@@ -321,10 +332,10 @@ func (g *graph) escaping() []ssa.Value {
 	outlived := objects{}
 	for holder, targets := range g.holds {
 		for target := range targets {
-			if target.variable == nil {
+			if target.isPlace() {
 				continue
 			}
-			if holder.variable == nil || Repeats(target.variable, holder.variable) { // a place outlives the call
+			if holder.isPlace() || Repeats(target.variable, holder.variable) { // a place outlives the call
 				outlived[target] = true
 			}
 		}
