@@ -31,37 +31,44 @@ type allocator struct {
 	// program. It is neverWritten if no instruction writes r.
 	firstWrite []int
 
-	busiest []Reg // the largest set of registers that are live at once, for the error message
+	busiest []Reg // the largest set of registers that are live at once
 }
 
 // allocate gives each virtual register a real register, so that no two values that are live at once share one. It
 // spills nothing: if the real registers run out, the program fails with errRegisters.
 func (p *program) allocate() {
 	a := allocator{liveness: p.liveness()}
-	if !a.checkInitialised() {
+	a.checkInitialised()
+	if p.err != nil {
 		return
 	}
 	a.findConflicts()
-	mayFit := len(a.busiest) < isa.NumRegs
-	if !mayFit || !a.colour(a.order()) {
+	if a.overfull() {
+		p.err = p.outOfRegisters(a.busiest)
+		return
+	}
+	ok := a.colour(a.order())
+	if !ok {
 		p.err = p.outOfRegisters(a.busiest)
 	}
 }
 
-// checkInitialised reports whether every register is written before it is read, and fails the program if not. Only the
-// fixed registers, such as the arguments, may be live on entry.
-func (a *allocator) checkInitialised() bool {
+// checkInitialised fails the program if a register may be read before it is written. Only the fixed registers, such as
+// the arguments, may be live on entry.
+func (a *allocator) checkInitialised() {
 	for _, r := range a.liveIn[a.blocks[0]] {
 		if !a.isFixed(r) {
 			a.fail(a.registers[r].site, "the register made here may be read before it is written")
-			return false
+			return
 		}
 	}
-	return true
 }
 
+// overfull reports whether findConflicts has met so many values live at once that no colouring exists.
+func (a *allocator) overfull() bool { return len(a.busiest) >= isa.NumRegs }
+
 // findConflicts builds the interference graph. A register that an instruction writes conflicts with every register that
-// is live after that instruction.
+// is live after that instruction. The same walk fills in lowest, firstWrite and busiest.
 func (a *allocator) findConflicts() {
 	a.conflicts = make([][]Reg, len(a.registers))
 	a.lowest = make([]int, len(a.registers))
@@ -73,8 +80,8 @@ func (a *allocator) findConflicts() {
 		if len(live) > len(a.busiest) {
 			a.busiest = slices.Clone(live)
 		}
-		if len(a.busiest) >= isa.NumRegs {
-			return // no colouring exists, and the graph would be huge
+		if a.overfull() {
+			return // the graph would be huge, and of no use
 		}
 		for r := range in.writes {
 			a.firstWrite[r] = fromEnd
@@ -120,12 +127,13 @@ func (a *allocator) order() []Reg {
 	return append(global, local...)
 }
 
-// colour gives each virtual register, in order, the lowest real register that none of its neighbours in the
-// interference graph has. It reports false if it finds no real register free.
+// colour gives each virtual register r, in order, the first real register from lowest[r] up that none of its neighbours
+// in the interference graph has. It never gives out one below firstFree. It reports false if it finds none free.
 func (a *allocator) colour(order []Reg) bool {
 	a.assigned = make([]uint8, len(a.registers))
 	coloured := make([]bool, len(a.registers))
-	// taken[r][n] is set once a neighbour of r has real register n.
+	// taken[r][n] says that a neighbour of r has real register n. Only one of two neighbours need list the other in
+	// conflicts, so taken[r] is filled from both sides: as each neighbour is assigned, and when r's own turn comes.
 	taken := make([][isa.NumRegs]bool, len(a.registers))
 	assign := func(r Reg, number int) {
 		a.assigned[r] = uint8(number)

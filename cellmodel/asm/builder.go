@@ -64,7 +64,7 @@ type program struct {
 	blocks    []*Label
 	registers []register // indexed by Reg
 	assigned  []uint8    // assigned[r] is the real register of r; it is nil until allocate has run
-	histories []history  // indexed by Reg; scratch space that each dependenceGraph reuses
+	histories []history  // indexed by Reg; scratch space that each dependenceFinder reuses
 
 	link      Reg // holds the return address
 	result    Reg // holds the routine's result; zero if the routine has none
@@ -96,7 +96,7 @@ func newBuilder(name string, e effort) *Builder {
 }
 
 // To returns a builder whose instructions write to dst rather than to a new
-// register: b.To(p).Ai(p, 16) advances p.
+// register: b.To(p).Ai(p, 16) advances p. To(0) returns one that makes new registers again.
 func (b *Builder) To(dst Reg) *Builder { return &Builder{program: b.program, destination: dst} }
 
 // newReg returns a new virtual register. Fixed is the number of the real register that it must be given, or
@@ -127,7 +127,8 @@ func (p *program) insts(yield func(*inst) bool) {
 func (b *Builder) Arg() Reg { return b.arg(false) }
 
 // Shape declares the next argument as a shape: a value that decides how long the routine takes, such as a loop's trip
-// count. Fast mode runs a routine once for each set of shape arguments, and reuses the cycles that it measured.
+// count. The model's fast mode does not run every call: it reuses the cycles that it has measured for the same routine
+// with the same shape arguments.
 func (b *Builder) Shape() Reg { return b.arg(true) }
 
 // arg declares the next argument, and returns its register.
@@ -148,11 +149,11 @@ func (b *Builder) Result(r Reg) {
 	if b.result == 0 { // after a second call, finish reports the first one as too early
 		b.result = result
 	}
-	b.pin(result, r)
+	b.To(result).pinnedCopy(r)
 }
 
-// pin copies a value into or out of a fixed register. The scheduler moves nothing across the copy.
-func (b *Builder) pin(dst, src Reg) { b.To(dst).emit(inst{op: isa.Ori, ra: src, pinned: true}) }
+// pinnedCopy is like Copy, but the scheduler moves nothing across it. It takes values into and out of fixed registers.
+func (b *Builder) pinnedCopy(src Reg) Reg { return b.emit(inst{op: isa.Ori, ra: src, pinned: true}) }
 
 // Restrict promises, like C's keyword, that no store in the routine overlaps a load or store that has a different base
 // register, unless the stored value depends on that load. The scheduler may then move such accesses past each other.
@@ -188,7 +189,7 @@ func (p *program) checkOperands(in *inst) {
 	for _, o := range in.form().Operands {
 		r := in.operand(o)
 		switch {
-		case r == nil:
+		case r == nil: // the operand is not a register
 		case *r <= 0 || int(*r) >= len(p.registers):
 			p.fail(in.site, "an operand of %v is not a register of this routine", in.op)
 			*r = p.link

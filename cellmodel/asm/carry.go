@@ -11,35 +11,60 @@ type carry struct {
 }
 
 // findCarries makes a carry of each register that was made outside the loop and that exactly one instruction of the
-// body sets. It rewrites that instruction, and the reads after it, to use the carry's local register.
+// body sets. It rewrites that instruction, and the reads after it, to use the carry's local register. If the
+// instruction is a redundant move, it is deleted instead.
 func (l *pipelinedLoop) findCarries() {
-	for i := 0; i < len(l.body); i++ {
+	for i := 0; i < len(l.body); {
 		in := l.body[i]
-		r := in.result()
-		if r == 0 || l.local[r] || in.form().ReadsRT || l.writes(r, 0) > 1 {
+		if !l.setsCarry(&in) {
+			i++
 			continue
 		}
-		// A move is not needed if its source can be the carry's local register: the source is local, keeps its value
-		// for the rest of the trip, and carries no other register.
-		redundant := in.move && l.local[in.ra] && l.writes(in.ra, i) == 0 && !l.isCarried(in.ra)
-		next := in.ra
-		if redundant {
+		c := carry{reg: in.rt}
+		if l.isRedundantMove(i) {
+			c.next = in.ra
 			l.body = slices.Delete(l.body, i, i+1)
-			i-- // the instructions after the move now start at i+1, as they do in the other case
 		} else {
-			next = l.newReg(in.site, anyRegister)
-			l.local[next] = true
-			l.body[i].rt = next
+			c.next = l.newReg(in.site, anyRegister)
+			l.local[c.next] = true
+			l.body[i].rt = c.next
+			i++
 		}
-		for j := i + 1; j < len(l.body); j++ {
-			l.body[j].rename(func(operand Reg) Reg {
-				if operand == r {
-					return next
-				}
-				return operand
-			})
-		}
-		l.carries = append(l.carries, carry{reg: r, next: next})
+		c.useNext(l.body[i:]) // in both cases, these are the instructions that came after in
+		l.carries = append(l.carries, c)
+	}
+}
+
+// setsCarry reports whether an instruction is the body's only write of a register from outside the loop. An instruction
+// that updates its register in place, such as iohl, does not count.
+func (l *pipelinedLoop) setsCarry(in *inst) bool {
+	r := in.result()
+	if r == 0 || l.local[r] {
+		return false
+	}
+	return !in.form().ReadsRT && l.writes(r, 0) == 1
+}
+
+// isRedundantMove reports whether body[i], which sets a carry, is a move whose source can itself be the carry's local
+// register.
+func (l *pipelinedLoop) isRedundantMove(i int) bool {
+	in := &l.body[i]
+	if !in.move || !l.local[in.ra] {
+		return false
+	}
+	keepsValue := l.writes(in.ra, i) == 0 // for the rest of the trip
+	return keepsValue && !l.isCarried(in.ra)
+}
+
+// useNext replaces c.reg by c.next throughout code.
+func (c carry) useNext(code []inst) {
+	for i := range code {
+		code[i].rename(func(r Reg) Reg {
+			if r == c.reg {
+				return c.next
+			}
+			return r
+		})
 	}
 }
 

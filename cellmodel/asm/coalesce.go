@@ -11,7 +11,7 @@ import (
 type coalescer struct {
 	*program
 	parent      []Reg   // a register's parent in the forest; a root is its own parent
-	conflicts   [][]Reg // the registers that interfere with the group, as far as they matter to a move
+	conflicts   [][]Reg // the registers that interfere with the group, among those that some move reads or writes
 	crossesCall []bool  // whether any register of the group is live across a call
 }
 
@@ -59,7 +59,7 @@ func (p *program) newCoalescer(moved []bool) *coalescer {
 	l := p.liveness()
 	l.walk(func(in *inst) {
 		for r := range in.writes {
-			if !moved[r] && !p.isFixed(r) {
+			if !moved[r] {
 				continue
 			}
 			for _, other := range l.live.members {
@@ -88,7 +88,8 @@ func (c *coalescer) find(r Reg) Reg {
 	return r
 }
 
-// tryMerge joins the groups of two representatives, unless they conflict. A fixed register stays the representative.
+// tryMerge joins the groups of two representatives, if they can share a real register. A fixed register stays the
+// representative.
 func (c *coalescer) tryMerge(x, y Reg) {
 	if c.isFixed(y) {
 		x, y = y, x

@@ -1,11 +1,6 @@
 package asm
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
+import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // A Label is a place to branch to, and the basic block that starts there.
 type Label struct {
@@ -60,7 +55,8 @@ func (b *Builder) Fence() { b.Place(new(Label)) }
 // gets a hint.
 func (b *Builder) endBlock(in inst) {
 	b.emit(in)
-	b.current().likely = in.form().Flow == isa.Jump || in.target.placed
+	backward := in.target.placed
+	b.current().likely = backward || in.form().Flow == isa.Jump
 	b.Fence()
 }
 
@@ -94,7 +90,7 @@ func (b *Builder) Times(n int, body func()) {
 	}
 }
 
-// counter returns a new register that holds n.
+// counter returns a new register that holds n. Unlike a constant from Word, it may be written.
 func (b *Builder) counter(n int) Reg {
 	if n < ilaLimit {
 		return b.Ila(n)
@@ -113,35 +109,6 @@ func (b *Builder) countDown(left Reg, body func()) {
 	b.Brnz(left, top)
 }
 
-// Call emits a call of another routine, and returns the register that holds the callee's result. The callee's code is
-// appended to this routine's. Each argument is passed as a whole 16-byte register.
-func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
-	at := here()
-	// After a failure, any register will do as the result, so that building can go on.
-	if callee.err != nil {
-		b.err = cmp.Or(b.err, callee.err)
-		return b.link
-	}
-	if len(args) != len(callee.Shapes) {
-		b.fail(at, "%s takes %d arguments, not %d", callee.Name, len(callee.Shapes), len(args))
-		return b.link
-	}
-	if callee.registers == 0 {
-		b.fail(at, "%s was not made by Build, so the registers that it writes are not known", callee.Name)
-	}
-	fresh := b.To(0)
-	for i, arg := range args {
-		fresh.pin(b.newReg(at, firstArg+i), arg)
-	}
-	// The later passes do not look inside the callee, so the branch is recorded as the instruction that writes the
-	// result.
-	result := b.newReg(at, firstArg)
-	b.To(result).emit(inst{op: isa.Brsl, callee: callee, clobbers: callee.registers})
-	b.current().likely = true
-	b.Fence()
-	return b.emit(inst{op: isa.Ori, ra: result, pinned: true})
-}
-
 // finish adds the return, and checks what can only be checked at the end.
 func (b *Builder) finish() {
 	last := b.current()
@@ -158,37 +125,4 @@ func (b *Builder) finish() {
 			b.fail(br.site, "this branch's label is never placed")
 		}
 	}
-}
-
-// prepareEntry completes the entry block, which loads the constants. In a routine that calls others, the entry block
-// must also move the return address and the arguments out of the registers that a call overwrites. In a leaf routine,
-// the entry block is merged into the next block, so that the constants are scheduled among the first instructions.
-func (p *program) prepareEntry() {
-	entry := p.blocks[0]
-	first := p.blocks[1] // compile made this block, so no branch leads to it
-	if len(p.callees()) == 0 {
-		first.insts = append(entry.insts, first.insts...)
-		entry.insts = nil
-		return
-	}
-	var moves []inst
-	for _, r := range append([]Reg{p.link}, p.args...) {
-		at := p.registers[r].site
-		incoming := p.newReg(at, p.registers[r].fixed)
-		p.registers[r].fixed = anyRegister
-		moves = append(moves, inst{op: isa.Ori, rt: r, ra: incoming, pinned: true, site: at})
-	}
-	entry.insts = append(moves, entry.insts...)
-}
-
-// callees lists the routines that the program calls, each once.
-func (p *program) callees() []*Routine {
-	var list []*Routine
-	for _, block := range p.blocks {
-		br := block.branch()
-		if br != nil && br.callee != nil && !slices.Contains(list, br.callee) {
-			list = append(list, br.callee)
-		}
-	}
-	return list
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the register result can
-// depend on data. Data is whatever is loaded, and every argument that is not a shape. Pass the zero Reg to ask only
-// about the branches and halts.
+// depend on data. Data is every argument that is not a shape, and whatever comes from a variable, a system instruction
+// or a call. Pass the zero Reg to ask only about the branches and halts.
 //
 // It is a flow-insensitive taint analysis, repeated until no more registers are tainted.
 func (p *program) dependsOnData(result Reg) bool {
@@ -51,7 +51,8 @@ func (in *inst) seesData(data []bool) bool {
 	return false
 }
 
-// loadsVariable reports whether an instruction loads anything but a constant.
+// loadsVariable reports whether an instruction loads anything but a constant. Constants are loaded by lqr, the
+// PC-relative load, and have no Access.
 func (in *inst) loadsVariable() bool {
 	loadsConstant := in.op == isa.Lqr && in.access == nil
 	return in.form().Flow == isa.Load && !loadsConstant
@@ -59,6 +60,21 @@ func (in *inst) loadsVariable() bool {
 
 // timeVaries reports whether the routine's time can depend on its arguments.
 func (r *Routine) timeVaries() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
+
+// findShapes decides which of an entry's arguments are shapes, and sets dataDependent and branchesOnData. All the
+// arguments start as shapes, and each in turn is tried as plain data. An argument goes back to being a shape if that
+// change alone makes the function depend on data. A function that depends on data anyway is left with no shapes.
+func (f *Function) findShapes() {
+	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
+	f.dataDependent = varies()
+	for i := range f.shapes {
+		f.shapes[i] = false
+		if !f.dataDependent && varies() {
+			f.shapes[i] = true
+		}
+	}
+	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)
+}
 
 // usesChannels reports whether the program, or a routine that it calls, uses a channel or asks the PPE for a service.
 func (p *program) usesChannels() bool {
@@ -69,31 +85,4 @@ func (p *program) usesChannels() bool {
 		}
 	}
 	return false
-}
-
-// removeDeadCode drops the computations whose results nothing needs, such as the count of a loop that was not worth
-// pipelining after all.
-func (p *program) removeDeadCode() {
-	needed := make([]bool, len(p.registers))
-	isDead := func(in *inst) bool {
-		r := in.result()
-		return in.form().Flow == isa.Compute && !needed[r] && !p.isFixed(r)
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, block := range slices.Backward(p.blocks) {
-			for in := range block.backward {
-				if isDead(in) {
-					continue
-				}
-				for r := range in.reads {
-					changed = changed || !needed[r]
-					needed[r] = true
-				}
-			}
-		}
-	}
-	for _, block := range p.blocks {
-		block.insts = slices.DeleteFunc(block.insts, func(in inst) bool { return isDead(&in) })
-	}
 }

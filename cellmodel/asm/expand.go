@@ -5,13 +5,19 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // An expansion turns a modulo schedule into code for a number of overlapped trips. The cycles before the software
 // pipeline is full are the prologue, and the cycles after it starts to drain are the epilogue; both are straight-line
 // code. The steady state between them is a loop, called the kernel. Cycles count from the start of the first trip.
+//
+// A folded pointer is one whose step is not in the schedule; see [pointer]. The expansion advances it now and then, by
+// several steps at once, and corrects the displacements of the loads and stores that use it.
 type expansion struct {
 	*pipelinedLoop
-	trips  int      // how many trips the emitted code starts
+	// trips is how many trips the prologue, the kernel and the epilogue start between them. For Builder.Pipeline it
+	// covers every pass through the kernel; for a Function, which may not know the number of passes, only the first.
+	trips  int
 	length int      // the cycles from a trip's start to just past the issue of its last instruction
 	slots  [][2]int // slots[cycle%interval][pipe] is the index in body of the instruction that issues there, or none
 }
 
+// newExpansion returns an expansion of the loop's schedule. The caller must set its trips.
 func (l *pipelinedLoop) newExpansion() *expansion {
 	x := &expansion{pipelinedLoop: l, slots: make([][2]int, l.interval)}
 	for cycle := range x.slots {
@@ -35,7 +41,8 @@ func (x *expansion) kernelCycles() int { return x.copies * x.interval }
 func (l *pipelinedLoop) expand(trips int) {
 	x := l.newExpansion()
 	x.trips = trips
-	passes := (trips*x.interval - x.prologueCycles()) / x.kernelCycles()
+	steadyEnd := trips * x.interval // the cycle in which one more trip would start
+	passes := (steadyEnd - x.prologueCycles()) / x.kernelCycles()
 	if passes < 2 { // the kernel would not repeat, so emit all the trips as straight-line code
 		x.finishFrom(0)
 		return
@@ -90,9 +97,9 @@ func (x *expansion) straight(from, to int) {
 	const maxLag = 3072 // bytes by which a pointer may trail its trip, so that displacements still fit
 	block := x.current()
 	for cycle := from; cycle < to; cycle++ {
-		started := min(cycle/x.interval, x.trips)
+		older := min(cycle/x.interval, x.trips) // the trips that are past their first interval
 		for _, p := range x.pointers {
-			lag := started*p.step - p.advanced
+			lag := older*p.step - p.advanced
 			if max(lag, -lag) > maxLag {
 				x.advance(p, lag)
 			}
@@ -169,10 +176,13 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 // closeKernel adds the branch to the kernel's bundles, and makes a block of them.
 func (x *expansion) closeKernel(bundles []bundle, again Reg) {
 	top := &Label{scheduled: true, likely: true}
-	if bundles[len(bundles)-1][oddPipe] != nil {
-		bundles = append(bundles, bundle{})
+	branch := &inst{op: isa.Brnz, rt: again, target: top, site: x.site}
+	last := &bundles[len(bundles)-1]
+	if last[oddPipe] == nil {
+		last[oddPipe] = branch
+	} else {
+		bundles = append(bundles, bundle{oddPipe: branch})
 	}
-	bundles[len(bundles)-1][oddPipe] = &inst{op: isa.Brnz, rt: again, target: top, site: x.site}
 	for _, b := range bundles {
 		if b.full() {
 			b[oddPipe].paired = true

@@ -59,7 +59,7 @@ func (p *program) slotAccess(op isa.Op, r, spilled Reg, at *site) inst {
 func (p *program) addFrame() {
 	sp := p.realReg(stackRegister)
 	size := p.frame.size()
-	prologue := p.prologue(p.frame.start)
+	prologue := p.prologue()
 	for _, block := range p.blocks {
 		// Go backwards, so that inserting code does not move the instructions that are still to be seen.
 		for i := len(block.insts) - 1; i >= 0; i-- {
@@ -78,53 +78,29 @@ func (p *program) addFrame() {
 	p.blocks[0].insts = append(prologue, p.blocks[0].insts...)
 }
 
-// prologue returns the code that makes the frame. It adds a check for stack overflow if the function may recurse, or if
-// it is an entry that runs on its caller's stack. The check is against Module.stackLimit, which leaves room for the
-// deepest chain of calls that make no check of their own.
-func (p *program) prologue(at *site) []inst {
+// prologue returns the code that makes the frame. In an entry of a module with its own stack, that code first sets the
+// stack pointer. It ends with a check for stack overflow if the function may recurse, or if it is an entry that uses
+// its caller's stack. The check is against Module.stackLimit, which leaves room for the deepest chain of calls that
+// make no check of their own.
+func (p *program) prologue() []inst {
 	f := p.frame
+	at := f.start
 	sp := p.realReg(stackRegister)
+	usesStack := f.size() > 0 || p.makesCalls()
+	entryUsesStack := f.entry && usesStack
 	ownStack := f.module.StackSize > 0
-	needsStack := f.depth() > 0 || f.recurses || p.makesCalls()
 	var code []inst
-	if f.entry && ownStack && needsStack {
+	if entryUsesStack && ownStack {
 		code = append(code, inst{op: isa.Ila, rt: sp, symbol: &f.module.stackTop, site: at})
 	}
 	if f.size() > 0 {
 		code = append(code, p.addConstant(sp, sp, -f.size(), at)...)
 	}
-	if f.recurses || (f.entry && !ownStack && needsStack) {
+	if f.recurses || (entryUsesStack && !ownStack) {
 		limit := p.newReg(at, anyRegister)
 		code = append(code,
 			inst{op: isa.Ila, rt: limit, symbol: &f.module.stackLimit, site: at},
 			inst{op: isa.Hgt, ra: limit, rb: sp, fault: "stack overflow", site: at})
 	}
 	return code
-}
-
-func (p *program) makesCalls() bool {
-	for in := range p.insts {
-		if in.calls() {
-			return true
-		}
-	}
-	return false
-}
-
-// addConstant returns code that sets dst to src + n. Only its last instruction reads src or writes dst.
-func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
-	if fitsImmediate(n) {
-		return []inst{{op: isa.Ai, rt: dst, ra: src, imm: n, site: at}}
-	}
-	addend := p.newReg(at, anyRegister)
-	add := inst{op: isa.A, rt: dst, ra: src, rb: addend, site: at}
-	if n == int(int16(n)) { // it fits the signed 16 bits of il
-		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
-	}
-	high, low := halfwords(uint32(n))
-	return []inst{
-		{op: isa.Ilhu, rt: addend, imm: high, site: at},
-		{op: isa.Iohl, rt: addend, imm: low, site: at},
-		add,
-	}
 }

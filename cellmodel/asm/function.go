@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -156,6 +155,12 @@ func (f *Function) continueBlock() {
 	f.Begin(new(Label), f.current().fallThroughFrequency())
 }
 
+// These are the values of Label.taken for the branches that have no condition.
+const (
+	alwaysLeaves = 1.0 // a jump or a return
+	comesBack    = 0.0 // a call, after which the next block runs
+)
+
 // endBlock adds a branch that is taken with the probability taken. If control can fall through the branch, endBlock
 // also starts the next block.
 func (f *Function) endBlock(in inst, taken float64, hint Hint) {
@@ -173,7 +178,9 @@ func (f *Function) endBlock(in inst, taken float64, hint Hint) {
 }
 
 // Jump branches to a label. After Jump, as after Return, the next instruction needs a new block from Begin.
-func (f *Function) Jump(to *Label, hint Hint) { f.endBlock(inst{op: isa.Br, target: to}, 1, hint) }
+func (f *Function) Jump(to *Label, hint Hint) {
+	f.endBlock(inst{op: isa.Br, target: to}, alwaysLeaves, hint)
+}
 
 // Branch adds a conditional branch, such as brz. Taken is the probability that the branch is taken.
 func (f *Function) Branch(op isa.Op, condition Reg, to *Label, taken float64, hint Hint) {
@@ -185,11 +192,14 @@ func (f *Function) Return(results []Reg, hint Hint) {
 	if f.frame.entry && len(results) > 0 {
 		// The result leaves in $3, which also holds the first argument. It passes through a virtual register of its
 		// own, so that dependsOnData can tell the two apart.
-		f.result = cmp.Or(f.result, f.NewReg())
+		if f.result == 0 {
+			f.result = f.NewReg()
+		}
 		f.Move(f.result, results[0])
 		results = []Reg{f.result}
 	}
-	f.endBlock(inst{op: isa.Bi, ra: f.link, passes: f.pass(results)}, 1, hint)
+	passed := f.pass(results)
+	f.endBlock(inst{op: isa.Bi, ra: f.link, passes: passed}, alwaysLeaves, hint)
 }
 
 // A Call describes a call of a function. The callee is Symbol, or if that is nil, the function whose address is in the
@@ -218,21 +228,18 @@ func (f *Function) Call(c Call) {
 	}
 	in.passes = f.pass(c.Args)
 	in.returns = f.argumentRegs(len(c.Results))
-	f.endBlock(in, 0, c.Hint)
+	f.endBlock(in, comesBack, c.Hint)
 	for i, r := range c.Results {
 		f.Move(r, in.returns[i])
 	}
 }
 
-// LibraryCall asks the PPE for a service of the C library. It emits a stop instruction with the given stop code,
-// followed by a word of data that holds the service's number and the address of args.
+// LibraryCall asks the PPE, the Cell's general-purpose core, for a service of the C library. It emits a stop
+// instruction with the given stop code, followed by a word of data that holds the service's number and the address of
+// args.
 func (f *Function) LibraryCall(code, service int, args *Symbol) {
-	serviceAndCode := (service << serviceShift) | code // layout.add splits this into the stop and the word of data
-	f.add(inst{op: isa.Stop, imm: serviceAndCode, symbol: args})
+	f.add(inst{op: isa.Stop, imm: code, service: service, symbol: args})
 }
-
-// serviceShift is the position of the service's number in the word after a library call's stop, above the address.
-const serviceShift = 24
 
 // finish puts the blocks in their final order, removes dead code, and finds out what an entry's time depends on.
 func (f *Function) finish() {
@@ -242,19 +249,4 @@ func (f *Function) finish() {
 	if f.frame.entry {
 		f.findShapes()
 	}
-}
-
-// findShapes decides which of an entry's arguments are shapes, and sets dataDependent and branchesOnData. All the
-// arguments start as shapes, and each in turn is tried as plain data. An argument goes back to being a shape if that
-// change alone makes the function depend on data. A function that depends on data anyway is left with no shapes.
-func (f *Function) findShapes() {
-	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
-	f.dataDependent = varies()
-	for i := range f.shapes {
-		f.shapes[i] = false
-		if !f.dataDependent && varies() {
-			f.shapes[i] = true
-		}
-	}
-	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)
 }

@@ -10,8 +10,9 @@ import (
 // instructions ahead, and a bundle has up to two. The remainder is a margin for padding.
 const hintReach = 124
 
-// hint inserts a branch hint for each likely branch. The SPU remembers only one hint at a time, so a hint must come
-// after the previous hinted branch. The hint for a short loop's branch goes before the loop, where it runs only once.
+// hint inserts a branch hint for each likely branch, if there is room for one to work. The SPU remembers only one hint
+// at a time, so a hint must come after the previous hinted branch. If the branch closes a loop of one block, or has a
+// LoopHint, its hint goes before the loop if it can, and so runs only once.
 func (p *program) hint() {
 	for i, block := range p.blocks {
 		if !block.likely {
@@ -25,7 +26,8 @@ func (p *program) hint() {
 // hintFor returns the hint instruction for a block's branch.
 func hintFor(block *Label) *inst {
 	br := block.branch()
-	if br.op == isa.Bi || br.op == isa.Bisl {
+	indirect := br.op == isa.Bi || br.op == isa.Bisl // the target is in a register
+	if indirect {
 		return &inst{op: isa.Hbr, hinted: block, ra: br.ra, site: br.site}
 	}
 	return &inst{op: isa.Hbrr, hinted: block, target: br.target, callee: br.callee, symbol: br.symbol, site: br.site}
@@ -33,57 +35,66 @@ func hintFor(block *Label) *inst {
 
 // A hintSpan is the blocks from a hint to its branch.
 type hintSpan struct {
-	home       int  // the index of the block that gets the hint
-	branch     int  // the index of the block that ends with the branch
-	distance   int  // in bundles, from the end of the hint's block to the branch
-	beforeLoop bool // the branch closes a loop, and the hint is outside it
+	home     int // the index of the block that gets the hint
+	branch   int // the index of the block that ends with the branch
+	distance int // the number of bundles in the blocks after home, up to and including branch
+	// loopTop is the index of the first block of the loop that the hint should go before. If there is no such loop, it
+	// is branch+1, so that the loop is empty.
+	loopTop int
 }
+
+func (s hintSpan) hasLoop() bool    { return s.loopTop <= s.branch }
+func (s hintSpan) inLoop() bool     { return s.home >= s.loopTop }
+func (s hintSpan) beforeLoop() bool { return s.hasLoop() && !s.inLoop() }
 
 // findHintSpan chooses the block for the hint h, whose branch ends blocks[branch]. It walks backwards until the hint is
 // outside the branch's loop and at least HintDelay bundles before the branch, or until it can go no earlier.
 func (p *program) findHintSpan(h *inst, branch int) hintSpan {
-	loopTop := branch + 1 // the index of the loop's first block; past the branch if the branch closes no loop
-	if h.target == p.blocks[branch] || h.hinted.hintsLoop {
-		loopTop = slices.Index(p.blocks, h.target)
+	span := hintSpan{home: branch, branch: branch, loopTop: branch + 1}
+	oneBlockLoop := h.target == p.blocks[branch]
+	if oneBlockLoop || h.hinted.hintsLoop {
+		span.loopTop = slices.Index(p.blocks, h.target)
 	}
-	span := hintSpan{home: branch, branch: branch}
-	for span.home > 0 && p.canHintEarlier(h, span.home, loopTop, branch) {
-		fromStart := span.distance + len(p.blocks[span.home].bundles)
-		earlyEnough := span.home < loopTop && fromStart >= p.timing.HintDelay
+	for span.home > 0 && p.canHintEarlier(h, span) {
+		fromStart := span.distance + len(p.blocks[span.home].bundles) // from the start of home to the branch
+		earlyEnough := !span.inLoop() && fromStart >= p.timing.HintDelay
 		if earlyEnough || fromStart >= hintReach {
 			break
 		}
 		span.home--
 		span.distance = fromStart
 	}
-	span.beforeLoop = loopTop <= branch && span.home < loopTop
 	return span
 }
 
-// canHintEarlier reports whether the hint h would still work if it moved from blocks[home] to the block before. LoopTop
-// and branch are indexes of blocks, as in findHintSpan.
-func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
-	block := p.blocks[home]
-	before := p.blocks[home-1]
+// canHintEarlier reports whether the hint h may move from its home block to the block before.
+func (p *program) canHintEarlier(h *inst, span hintSpan) bool {
+	block := p.blocks[span.home]
+	before := p.blocks[span.home-1]
+	if before.likely {
+		return false // the earlier block needs the SPU's one hint for its own branch
+	}
 	br := before.branch()
-	jumps := br != nil && br.form().Flow == isa.Jump
-	if before.likely || jumps {
-		return false // the earlier block needs the SPU's one hint for its own branch, or does not run on into this one
+	if br != nil && br.form().Flow == isa.Jump {
+		return false // after a jump, a call or a return, this block is not the next to run
 	}
 	if h.op == isa.Hbr {
-		// An hbr reads its target from a register, so it cannot move above a write of that register. A routine that
-		// calls others writes its return address to a new register in the entry block.
-		linkMoves := home == 1 && !p.isFixed(h.ra)
-		if linkMoves || block.afterLastWrite(h.ra) > 0 {
+		// An hbr reads its target from a register, so it cannot move above a write of that register. Unless the
+		// register is a fixed one, it also stays out of the entry block, which may copy the return address to it.
+		intoEntry := before == p.blocks[0]
+		writtenHere := block.afterLastWrite(h.ra) > 0
+		if writtenHere || (intoEntry && !p.isFixed(h.ra)) {
 			return false
 		}
 	}
 	switch {
 	case !block.targeted:
-		return true // the only way into the block is from the one before
-	case home >= loopTop:
+		// In a Function, the only way into the block is from the one before. A routine from Build does not mark its
+		// targets, so there a branch may bypass the hint, which costs only time.
+		return true
+	case span.inLoop():
 		return true // the hint is still on its way out of the loop
-	case loopTop <= branch:
+	case span.hasLoop():
 		return false // every way into the loop must pass its hint
 	}
 	// A branch to the block would bypass the hint.
@@ -103,7 +114,8 @@ func (l *Label) afterLastWrite(r Reg) int {
 	return 0
 }
 
-// placeHint puts a hint early in the span's first block, in an idle slot of the odd pipe if one is early enough.
+// placeHint puts a hint early in the span's first block, in an idle slot of the odd pipe if one is more than HintDelay
+// bundles before the branch, and otherwise in a new bundle.
 //
 // The SPU ignores a hint unless HintGap instructions lie between the hint and its branch. A hint that would be too
 // close is left out, with two exceptions: a hint before a loop is kept, and in a Function, padHint may make up the
@@ -115,12 +127,13 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	if h.op == isa.Hbr {
 		first = max(first, home.afterLastWrite(h.ra))
 	}
-	following := span.distance // a lower bound on the instructions between the hint and the branch
+	following := span.distance // a lower bound on the instructions after the hint, up to and including the branch
 	for _, b := range home.bundles[first:] {
 		following += b.size()
 	}
-	if following <= p.timing.HintGap && !span.beforeLoop {
-		if p.frame != nil {
+	if following <= p.timing.HintGap && !span.beforeLoop() {
+		inFunction := p.frame != nil
+		if inFunction {
 			p.padHint(h, span, first)
 		}
 		return
@@ -136,44 +149,53 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 }
 
 // padHint inserts a hint that is too close to its branch, at index first of its block's bundles, and adds nops to make
-// up the HintGap. Padding pays only if the instructions before the branch stall on each other, since the hint's delay
-// then passes during the stalls. If they do not, padHint leaves the hint out.
+// up the HintGap. It leaves the hint out on a single-issue chip, and where the code up to the branch takes so few
+// cycles that padding does not pay.
 func (p *program) padHint(h *inst, span hintSpan, first int) {
 	const fewestCycles = 4 // from the hint to the branch, for padding to pay
-	home := p.blocks[span.home]
+	following := p.bundlesFrom(span, first)
 	timer := p.newIssueTimer()
-	missing := p.timing.HintGap + 1 // how many more instructions must follow the hint
-	var idle []*bundle              // the bundles that have a free slot for a nop
-	for i, block := range p.blocks[span.home : span.branch+1] {
-		bundles := block.bundles
-		if i == 0 {
-			bundles = bundles[first:]
-		}
-		timer.issue(bundles)
-		for j := range bundles {
-			missing -= bundles[j].size()
-			if !bundles[j].full() && !p.alone(bundles[j][evenPipe]) {
-				idle = append(idle, &bundles[j])
-			}
-		}
+	for _, b := range following {
+		timer.issue([]bundle{*b})
 	}
 	if timer.cycle < fewestCycles || p.timing.SingleIssue {
 		return
 	}
-	nops := func() bundle {
-		return bundle{evenPipe: {op: isa.Nop, site: h.site}, oddPipe: {op: isa.Lnop, site: h.site}}
+	missing := p.timing.HintGap + 1 // how many more instructions must follow the hint; the 1 is the branch itself
+	for _, b := range following {
+		missing -= b.size()
 	}
-	for _, b := range idle {
-		if missing <= 0 {
-			break
+	// A nop in an idle slot takes no time, so those slots are filled first.
+	for _, b := range following {
+		hasRoom := !b.full() && !p.alone(b[evenPipe])
+		if missing > 0 && hasRoom {
+			idle := slices.Index(b[:], nil)
+			b[idle] = nops(h.site)[idle]
+			missing--
 		}
-		pipe := slices.Index(b[:], nil)
-		b[pipe] = nops()[pipe]
-		missing--
 	}
 	padding := []bundle{{oddPipe: h}}
-	for ; missing > 0; missing -= nops().size() {
-		padding = append(padding, nops())
+	for missing > 0 {
+		b := nops(h.site)
+		padding = append(padding, b)
+		missing -= b.size()
 	}
+	home := p.blocks[span.home]
 	home.bundles = slices.Insert(home.bundles, first, padding...)
+}
+
+// bundlesFrom returns the bundles of a span, from index first of its home block to the branch.
+func (p *program) bundlesFrom(span hintSpan, first int) []*bundle {
+	var all []*bundle
+	for _, block := range p.blocks[span.home : span.branch+1] {
+		for i := range block.bundles {
+			all = append(all, &block.bundles[i])
+		}
+	}
+	return all[first:]
+}
+
+// nops returns a bundle with a no-op for each pipe.
+func nops(at *site) bundle {
+	return bundle{evenPipe: {op: isa.Nop, site: at}, oddPipe: {op: isa.Lnop, site: at}}
 }

@@ -29,9 +29,10 @@ type inst struct {
 	// call reads, or the results that a return reads. Returns holds the results that a call writes.
 	passes, returns []Reg
 
-	access Access // what a Function's load or store touches; nil in a routine from Build
-	trip   int    // in a pipelined loop, the trip to which the instruction belongs
-	fault  string // in a Function's halt, the message for when the halt fires
+	access  Access // what a Function's load or store touches; nil in a routine from Build
+	trip    int    // in a pipelined loop, the trip to which the instruction belongs
+	fault   string // in a Function's halt, the message for when the halt fires
+	service int    // in a library call's stop, the number of the service that it asks for
 
 	move         bool // it is a copy that coalesce may delete
 	localAddress bool // it is a placeholder, which addFrame replaces by code for the address of a local variable
@@ -45,8 +46,9 @@ func (in *inst) form() *isa.Form  { return in.op.Info().Form }
 func (in *inst) class() isa.Class { return in.op.Info().Class }
 func (in *inst) calls() bool      { return in.clobbers > 0 }
 
-// isSystem reports whether the instruction uses a channel, stops, or otherwise has the flow isa.System. A halt that
-// only checks for a fault does not count, so that the scheduler may move other work past the check.
+// isSystem reports whether the instruction uses a channel (the SPU's way to the rest of the chip), stops, or otherwise
+// has the flow isa.System. A halt that only checks for a fault does not count, so that the scheduler may move other
+// work past the check.
 func (in *inst) isSystem() bool { return in.form().Flow == isa.System && in.fault == "" }
 
 // isLibraryCall reports whether the instruction comes from [Function.LibraryCall].
@@ -76,7 +78,8 @@ func (in *inst) result() Reg {
 
 // writes yields the registers that the instruction writes.
 func (in *inst) writes(yield func(Reg) bool) {
-	if r := in.result(); r != 0 && !yield(r) {
+	rt := in.result()
+	if rt != 0 && !yield(rt) {
 		return
 	}
 	for _, r := range in.returns {
@@ -104,10 +107,10 @@ func (in *inst) reads(yield func(Reg) bool) {
 	}
 }
 
-// mentions reports whether r is one of the instruction's operands.
+// mentions reports whether r is in one of the fields rt, ra, rb and rc. It does not look at passes and returns.
 func (in *inst) mentions(r Reg) bool { return in.rt == r || in.ra == r || in.rb == r || in.rc == r }
 
-// rename replaces each register operand r by replacement(r).
+// rename replaces each register r in the fields rt, ra, rb and rc by replacement(r).
 func (in *inst) rename(replacement func(Reg) Reg) {
 	for _, r := range [...]*Reg{&in.rt, &in.ra, &in.rb, &in.rc} {
 		if *r != 0 {
@@ -156,23 +159,3 @@ func (b bundle) appendTo(code []inst) []inst {
 	}
 	return code
 }
-
-// These are exclusive upper bounds on the immediates that instructions can hold.
-const (
-	immediateLimit    = 512     // the signed 10 bits of ai (add immediate) and similar instructions
-	displacementLimit = 8192    // the signed byte displacement of lqd and stqd
-	ilaLimit          = 1 << 18 // the unsigned 18 bits of ila (immediate load address)
-)
-
-// fitsImmediate reports whether ai can add n.
-func fitsImmediate(n int) bool { return n >= -immediateLimit && n < immediateLimit }
-
-// fitsDisplacement reports whether lqd and stqd can hold a displacement.
-func fitsDisplacement(n int) bool { return n >= -displacementLimit && n < displacementLimit }
-
-// halfwords returns the two halves of a word, as ilhu and iohl take them.
-func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
-func roundToQuadword(bytes int) int { return roundUp(bytes, isa.Quadword) }

@@ -11,7 +11,7 @@ import (
 type layout struct {
 	*program
 	code     []*inst          // code[i] is at address i*isa.InstSize
-	origin   int              // a function's address in its module; all other addresses here are relative to the origin
+	origin   int              // a function's address in its module; all other addresses here count from the origin
 	branches map[*Label]int   // the address of each block's last instruction
 	poolAt   int              // the address of the literal pool
 	calleeAt map[*Routine]int // the address of each routine that is called
@@ -41,11 +41,11 @@ func (p *program) layOut() *layout {
 func (l *layout) add(b bundle) {
 	for _, in := range b {
 		switch {
-		case in == nil:
+		case in == nil: // the pipe is idle
 		case in.isLibraryCall():
-			const codeMask = 0xffff // the bits of imm that hold the stop code; the service's number is above them
-			stop := &inst{op: isa.Stop, imm: in.imm & codeMask, site: in.site}
-			word := &inst{op: dataWord, imm: in.imm &^ codeMask, symbol: in.symbol, site: in.site}
+			const serviceShift = 24 // the service's number is the word's top byte, above the symbol's address
+			stop := &inst{op: isa.Stop, imm: in.imm, site: in.site}
+			word := &inst{op: dataWord, imm: in.service << serviceShift, symbol: in.symbol, site: in.site}
 			l.code = append(l.code, stop, word)
 		default:
 			l.code = append(l.code, in)
@@ -58,7 +58,8 @@ func (l *layout) add(b bundle) {
 // chip gets no padding.
 func (l *layout) align() {
 	n := len(l.code)
-	if n%2 == 0 || l.timing.SingleIssue {
+	aligned := n%2 == 0 // an instruction has 4 bytes
+	if aligned || l.timing.SingleIssue {
 		return
 	}
 	last := l.code[n-1]
@@ -110,21 +111,15 @@ func (p *program) registersWritten() int {
 	return n
 }
 
-// encode writes each instruction's machine word to code, and its source line to lines.
+// encode writes each machine word to code, and each instruction's source line to lines. A word of data has no line.
 func (l *layout) encode(code []byte, lines []Position) {
-	positions := map[site]Position{} // a cache, since resolving a Go call stack to a line is slow
 	for i, in := range l.code {
 		pc := i * isa.InstSize
-		if in.isData() {
-			binary.BigEndian.PutUint32(code[pc:], uint32(in.imm+in.symbol.address))
-			continue
-		}
-		word, err := l.resolve(in, pc).Encode()
-		if err != nil {
-			l.fail(in.site, "%v", err)
-		}
-		binary.BigEndian.PutUint32(code[pc:], word)
-		if in.site == nil {
+		binary.BigEndian.PutUint32(code[pc:], l.machineWord(in, pc))
+	}
+	positions := map[site]Position{} // a cache, since resolving a Go call stack to a line is slow
+	for i, in := range l.code {
+		if in.isData() || in.site == nil {
 			continue
 		}
 		line, known := positions[*in.site]
@@ -136,7 +131,20 @@ func (l *layout) encode(code []byte, lines []Position) {
 	}
 }
 
-// resolve returns the instruction at pc with real registers and addresses.
+// machineWord encodes the instruction, or the word of data, at pc. It fails the program if an operand does not fit.
+func (l *layout) machineWord(in *inst, pc int) uint32 {
+	if in.isData() {
+		return uint32(in.imm + in.symbol.address)
+	}
+	word, err := l.resolve(in, pc).Encode()
+	if err != nil {
+		l.fail(in.site, "%v", err)
+	}
+	return word
+}
+
+// resolve returns the instruction at pc with real registers and addresses. Every address is relative to pc, except that
+// of an ila, which counts from the start of the module until loading relocates it.
 func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	out := isa.Inst{
 		Op:  in.op,
@@ -150,7 +158,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	case in.target != nil:
 		out.Imm = int32(in.target.address - pc)
 	case in.callee != nil:
-		out.RT = linkRegister
+		out.RT = linkRegister // in.rt stands for the callee's result, but the call itself writes the return address
 		out.Imm = int32(l.calleeAt[in.callee] - pc)
 	case in.symbol != nil && in.op == isa.Ila:
 		out.Imm += int32(in.symbol.address)
@@ -158,7 +166,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 		out.Imm += int32(in.symbol.address - l.origin - pc)
 	case in.op == isa.Lqr:
 		out.Imm = int32(l.poolAt + isa.Quadword*in.imm - pc) // imm is an index in the pool
-	case int(out.Imm) != in.imm:
+	case int(out.Imm) != in.imm: // the conversion to int32 lost bits, which Encode could not notice
 		l.fail(in.site, "%v: %d does not fit", in.op, in.imm)
 	}
 	if in.hinted != nil {
@@ -166,3 +174,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	}
 	return out
 }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+func roundToQuadword(bytes int) int { return roundUp(bytes, isa.Quadword) }

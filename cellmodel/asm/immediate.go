@@ -1,0 +1,37 @@
+package asm
+
+import "github.com/cellbench/cellbench/cellmodel/isa"
+
+// These are exclusive upper bounds on the immediates that instructions can hold.
+const (
+	immediateLimit    = 512     // the signed 10 bits of ai (add immediate) and similar instructions
+	displacementLimit = 8192    // the signed byte displacement of lqd and stqd
+	ilaLimit          = 1 << 18 // the unsigned 18 bits of ila (immediate load address)
+)
+
+// fitsImmediate reports whether ai can add n.
+func fitsImmediate(n int) bool { return n >= -immediateLimit && n < immediateLimit }
+
+// fitsDisplacement reports whether lqd and stqd can hold a displacement.
+func fitsDisplacement(n int) bool { return n >= -displacementLimit && n < displacementLimit }
+
+// halfwords returns the two halves of a word, as ilhu and iohl take them.
+func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }
+
+// addConstant returns code that sets dst to src + n. Only its last instruction reads src or writes dst.
+func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
+	if fitsImmediate(n) {
+		return []inst{{op: isa.Ai, rt: dst, ra: src, imm: n, site: at}}
+	}
+	addend := p.newReg(at, anyRegister)
+	add := inst{op: isa.A, rt: dst, ra: src, rb: addend, site: at}
+	if n == int(int16(n)) { // it fits the signed 16 bits of il
+		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
+	}
+	high, low := halfwords(uint32(n))
+	return []inst{
+		{op: isa.Ilhu, rt: addend, imm: high, site: at},
+		{op: isa.Iohl, rt: addend, imm: low, site: at},
+		add,
+	}
+}
