@@ -1,7 +1,6 @@
 package warpcell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -31,7 +30,10 @@ func open(r *kernels.Request) (picture *kit.Picture, err error) {
 		return nil, err
 	}
 	picture.PlanesLast = picture.Planes > 1 // so that a colour image saved as an array has its channels last
-	return picture, cmp.Or(r.Set("width", picture.Width), r.Set("height", picture.Height))
+	if err := r.Set("width", picture.Width); err != nil {
+		return nil, err
+	}
+	return picture, r.Set("height", picture.Height)
 }
 
 // openArray describes a .npy file of 8-bit or 16-bit pixels, whose channels, if any, are its last axis.
@@ -41,8 +43,9 @@ func openArray(path string) (*kit.Picture, error) {
 		return nil, err
 	}
 	hasChannels := len(a.Shape) == 3 && a.Shape[2] <= kit.MaxChannels
+	maxval, accepted := maxvals[a.DType]
 	switch {
-	case maxvals[a.DType] == 0:
+	case !accepted:
 		return nil, fmt.Errorf("%s holds %s, and warp takes 8 or 16 bits; save it as uint8 or uint16", path, a.DType)
 	case len(a.Shape) != 2 && !hasChannels:
 		return nil, fmt.Errorf("%s has the shape %v; give rows x columns, or rows x columns x 1 to %d channels",
@@ -52,7 +55,7 @@ func openArray(path string) (*kit.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	picture.Maxval = maxvals[a.DType]
+	picture.Maxval = maxval
 	return picture, nil
 }
 
@@ -72,6 +75,7 @@ func parseMatrix(text string) (m warp.Matrix, err error) {
 	return m.Normalise()
 }
 
+// checkOutput returns an error if the result could not be saved at path. It accepts "", which asks for no file.
 func (p *problem) checkOutput(path string) error {
 	if path != "" && !kit.IsArray(path) && !kit.IsImage(path) {
 		return fmt.Errorf("%s has no extension that warp can write; use .png, .tif, .pgm, .ppm, .jpg or .npy", path)

@@ -37,9 +37,9 @@ type variant struct {
 	gcc bool
 
 	// These are for vector code only.
-	unroll  int  // quadwords of output in one trip
+	unroll  int  // quadwords of output in one trip; a power of two
 	reloads bool // the loop has the fitted shape "reloads"
-	noNudge bool // the code does not add one unit in the last place to each position, as the slides do
+	noNudge bool // leaves out the slides' nudge, which adds one unit in the last place to each position
 }
 
 const (
@@ -50,6 +50,7 @@ const (
 	slidesError = 0x1p-8 + roundingError
 )
 
+// variants has an entry for every variant of [Kernel], on the Cell or the host.
 var variants = []variant{
 	{name: "reference-gcc", style: kit.Scalar, positionError: slidesError, gcc: true},
 	{name: "reference", style: kit.Scalar, positionError: slidesError},
@@ -64,9 +65,9 @@ type design struct {
 	tile     image.Point // columns and rows of output
 	buffers  int         // the number of buffers for boxes, and also the number for tiles
 	boxBytes int         // the size of the largest box that a buffer holds
-	// runs lists the trip counts, in rows, for which a routine's software-pipelined loop is built, in descending
-	// order down to 1. Each count needs separate routines. A block of any height repeats one of these few runs, so
-	// that all the routines fit the local store together.
+	// runs lists the trip counts, in rows, for which a routine's software-pipelined loop is built. They are powers of
+	// two, in descending order down to 1. Each count needs separate routines, so there are only a few, which fit the
+	// local store together. A routine repeats its run to fill a taller block.
 	runs []int
 }
 
@@ -97,7 +98,10 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	}
 	// Halving a block can shrink its box to 3 x 3 pixels, so a buffer must hold that much. A buffer that is smaller
 	// than a tile is refused too, because even an unscaled tile would have to be cut up.
-	const smallestBox = 3 * 2 * cellmodel.Line // each of its rows may straddle two lines
+	const (
+		smallestRows = 3
+		smallestBox  = smallestRows * 2 * cellmodel.Line // each row may straddle two lines
+	)
 	if d.boxBytes < max(d.tileBytes(), smallestBox) {
 		what := fmt.Sprintf("the routines and %d buffers for tiles of %d x %d", d.buffers, d.tile.X, d.tile.Y)
 		return d, kit.Overfull(what, &e.Machine, "a smaller tile, or fewer buffers")
@@ -122,20 +126,21 @@ func (d *design) chooseTile(l layout, m *machine.Machine) {
 }
 
 // slidesSides returns the candidate tile sides for the slides' variants, in descending order. The first tile takes
-// the same fraction of the local store as the slides' tile took of 256 KiB.
+// about the same fraction of the local store as the slides' tile took of 256 KiB.
 func slidesSides(m *machine.Machine) (sides []int) {
-	const step = 16
-	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
-	steps := int(math.Round(usualSide * math.Sqrt(share) / step))
-	for side := steps * step; side > 0; side -= step {
+	const step = 16 // pixels; every side is a multiple of this
+	storeScale := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
+	scaledSide := usualSide * math.Sqrt(storeScale)
+	largest := step * int(math.Round(scaledSide/step))
+	for side := largest; side > 0; side -= step {
 		sides = append(sides, side)
 	}
 	return sides
 }
 
 // tunedSides returns the candidate tile heights for the tuned variant, in descending order. The first is the
-// largest that gives every SPE of the machine enough tiles to balance the load. The list depends neither on the
-// local store nor on the number of SPEs in use, so more of either never leads to a worse tile.
+// largest that gives every SPE of the machine enough tiles to balance the load, but at least smallSide. The list
+// depends neither on the local store nor on the number of SPEs in use, so more of either never leads to a worse tile.
 func tunedSides(l layout, m *machine.Machine) []int {
 	const smallSide = 32 // a smaller tile is taken only for lack of room
 	const enough = 32    // tiles for each SPE
@@ -162,8 +167,10 @@ func (d *design) resize(side int, m *machine.Machine) {
 	}
 	lists := (longestSide + d.tile.Y) * kit.ListElement // an element for each row of a box, and of a tile
 	const alignment = 3 * cellmodel.Line                // the most padding that the buffers and their DMA lists need
-	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
-	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
+	free := cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes
+	perBuffer := free / d.buffers // for one box and one tile
+	overhead := 2*margin + lists + alignment
+	d.boxBytes = perBuffer - d.tileBytes() - overhead
 }
 
 // tunedRuns returns design.runs for the tuned variant with tiles of the given height. Each run needs separate
@@ -187,8 +194,10 @@ func (d *design) codeBytes() int {
 	return bytes + cellmodel.Line // for alignment
 }
 
+// tilePitch returns the bytes in a row of a full tile.
 func (d *design) tilePitch() int { return d.tile.X * pixelBytes }
 
+// tileBytes returns the size of a tile's buffer.
 func (d *design) tileBytes() int { return cellmodel.RoundUp(d.tile.Y*d.tilePitch(), cellmodel.Line) }
 
 // run returns the longest of d.runs that divides rows, the height of a block.
@@ -226,5 +235,6 @@ func (d *design) boxLayout(box image.Rectangle) (fetched image.Rectangle, pitch 
 // fits reports whether a buffer holds a box.
 func (d *design) fits(box image.Rectangle) bool {
 	fetched, pitch := d.boxLayout(box)
-	return fetched.Dx()*pixelBytes <= pitch && fetched.Dy()*pitch <= d.boxBytes
+	rowFits := fetched.Dx()*pixelBytes <= pitch
+	return rowFits && fetched.Dy()*pitch <= d.boxBytes
 }

@@ -15,16 +15,18 @@ const (
 	quadPixels = kit.Quadword / pixelBytes
 	linePixels = cellmodel.Line / pixelBytes
 
-	// longestSide bounds the sides of an extent box, in pixels. Within it, single precision
-	// holds a position to 2^-16 of a pixel, however large the image is.
+	// longestSide bounds the sides of an extent box, in pixels. A block's origin is less than a quadword left of its
+	// box, so positions relative to it are below 256. Single precision holds those to 2^-16 of a pixel, however large
+	// the image is.
 	longestSide = 256 - quadPixels
-	// slack widens a box by more than any variant's rounding can move a position.
+	// slack widens a box on each side by more than roundingError, so that it holds the computed positions too.
 	slack = 1.0 / 256 // pixels
-	// steepest is the factor by which the homogeneous coordinate w may grow across a block.
+	// steepest is the greatest factor by which the homogeneous coordinate w may grow across a block.
 	steepest = 1.25
 
 	// margin is the number of spare bytes at each end of a source buffer. A partial routine may read there, for
-	// pixels outside the source that it then masks.
+	// pixels outside the source that it then masks. Such a pixel is no further from the start of its fetched row than
+	// a box's width, plus the widening to a quadword and to a line.
 	margin = (longestSide + quadPixels + linePixels) * pixelBytes
 )
 
@@ -90,30 +92,42 @@ func (p *plan) project(x, y int) corner {
 	return corner{xh: xh, yh: yh, w: w}
 }
 
-// divide halves a rectangle until each part misses the source or has a box that fits a buffer, and adds the parts
+// divide splits a rectangle until each part misses the source or has a box that fits a buffer, and adds the parts
 // that fit to p.blocks. The recursion ends at single pixels at the latest, whose box is 3 x 3 at most.
 func (p *plan) divide(r image.Rectangle) {
 	p.boxes++
 	left, right := r.Min.X, r.Max.X-1
 	top, bottom := r.Min.Y, r.Max.Y-1
 	c := corners{p.project(left, top), p.project(right, top), p.project(left, bottom), p.project(right, bottom)}
-	if p.misses(&c, 1) && p.misses(&c, -1) {
+	const positiveW, negativeW = 1, -1 // the two sides of the horizon
+	if p.misses(&c, positiveW) && p.misses(&c, negativeW) {
 		p.gaps = true
 		return
 	}
 	box, ok := c.box()
-	outside := ok && !box.Overlaps(p.source)
 	switch {
-	case ok && !outside && p.design.fits(box):
-		p.add(r, box, c[topLeft])
-	case outside || r.Dx()*r.Dy() == 1: // a single pixel with no box is on a horizon, or far outside the source
+	case ok && !box.Overlaps(p.source):
 		p.gaps = true
-	case r.Dx() == 1 || (r.Dy() > 1 && c.taller()):
-		y := r.Min.Y + half(r.Dy())
+	case ok && p.design.fits(box):
+		p.add(r, box, c[topLeft])
+	case r.Dx() == 1 && r.Dy() == 1: // a single pixel with no box is on a horizon, or far outside the source
+		p.gaps = true
+	default:
+		p.split(r, &c)
+	}
+}
+
+// split cuts a rectangle of more than one pixel, whose corners map to c, and divides each part. If it can, it
+// shortens the side along which the transform changes more.
+func (p *plan) split(r image.Rectangle, c *corners) {
+	intoUpperAndLower := r.Dx() == 1 || (r.Dy() > 1 && c.changesMoreDown())
+	switch {
+	case intoUpperAndLower:
+		y := r.Min.Y + powerOfTwoBelow(r.Dy())
 		p.divide(image.Rect(r.Min.X, r.Min.Y, r.Max.X, y))
 		p.divide(image.Rect(r.Min.X, y, r.Max.X, r.Max.Y))
 	case r.Dx() > quadPixels:
-		x := r.Min.X + half(r.Dx())
+		x := r.Min.X + powerOfTwoBelow(r.Dx())
 		p.divide(image.Rect(r.Min.X, r.Min.Y, x, r.Max.Y))
 		p.divide(image.Rect(x, r.Min.Y, r.Max.X, r.Max.Y))
 	default: // at most a quadword wide, so the only narrower blocks are single columns
@@ -123,18 +137,18 @@ func (p *plan) divide(r image.Rectangle) {
 	}
 }
 
-// half returns the largest power of two below n.
-func half(n int) int {
+// powerOfTwoBelow returns the largest power of two that is less than n, which must be at least 2.
+func powerOfTwoBelow(n int) int {
 	exponent := bits.Len(uint(n-1)) - 1
 	return 1 << exponent
 }
 
-// misses reports whether all the pixels whose w has the given sign lie beyond
-// one edge of the source. Each edge is a straight line in the output, so the
-// corners decide, even across a horizon.
+// misses reports whether a rectangle has no pixels whose w has the given sign, or all of those lie beyond one edge of
+// the source. Each edge is a straight line in the output, so the corners decide, even across a horizon.
 func (p *plan) misses(c *corners, sign float64) bool {
 	width, height := float64(p.source.Dx()), float64(p.source.Dy())
-	// Each flag says that some corner is on the inner side of one boundary: the horizon (ahead), or an edge.
+	// Each flag says that some corner is on the inner side of one boundary: the horizon (ahead), or an edge. The
+	// edges are -1 < x < width and -1 < y < height, multiplied through by w.
 	var ahead, left, right, top, bottom bool
 	for _, at := range c {
 		xh, yh := sign*at.xh, sign*at.yh
@@ -152,7 +166,10 @@ func (p *plan) misses(c *corners, sign float64) bool {
 func (c *corners) nearlyAffine() bool {
 	least := min(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
 	most := max(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
-	return (least > 0 && most <= steepest*least) || (most < 0 && least >= steepest*most)
+	if most < 0 { // compare the magnitudes
+		least, most = -most, -least
+	}
+	return least > 0 && most <= steepest*least
 }
 
 // box returns the extent box of the corners. ok is false if single precision cannot hold the positions accurately
@@ -171,18 +188,23 @@ func (c *corners) box() (box image.Rectangle, ok bool) {
 		return box, false
 	}
 	const blended = 2 // along each axis, a position blends the pixel at its floor and the next
-	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+blended, floor(bottom+slack)+blended)
+	box.Min = image.Pt(floor(left-slack), floor(top-slack))
+	box.Max = image.Pt(floor(right+slack)+blended, floor(bottom+slack)+blended)
 	return box, max(box.Dx(), box.Dy()) <= longestSide
 }
 
 func floor(v float64) int { return int(math.Floor(v)) }
 
-// taller reports whether the transform changes more down the rectangle than across it. Near a horizon it compares
-// the changes in w, and otherwise the changes in source position.
-func (c *corners) taller() bool {
+// changesMoreDown reports whether the transform changes at least as much down the rectangle as across it. Near a
+// horizon it compares the changes in w, and otherwise the changes in source position.
+func (c *corners) changesMoreDown() bool {
 	change := func(a, b corner) float64 { return math.Abs(a.w - b.w) }
 	if c.nearlyAffine() {
-		change = func(a, b corner) float64 { return math.Abs(a.xh/a.w-b.xh/b.w) + math.Abs(a.yh/a.w-b.yh/b.w) }
+		change = func(a, b corner) float64 {
+			dx := a.xh/a.w - b.xh/b.w
+			dy := a.yh/a.w - b.yh/b.w
+			return math.Abs(dx) + math.Abs(dy)
+		}
 	}
 	return change(c[topLeft], c[bottomLeft]) >= change(c[topLeft], c[topRight])
 }
@@ -197,6 +219,8 @@ func (p *plan) add(r, box image.Rectangle, first corner) {
 	m := &p.matrix
 	b := block{Rectangle: r, box: box}
 	originX, originY := float64(b.origin().X), float64(b.origin().Y)
+	// Dividing the matrix by first.w makes w 1 at the corner. Subtracting the origin times the w row from the other
+	// two rows makes positions relative to the origin.
 	b.local[xRow+constantColumn] = first.xh/first.w - originX
 	b.local[yRow+constantColumn] = first.yh/first.w - originY
 	b.local[wRow+constantColumn] = 1

@@ -6,6 +6,10 @@
 // that holds every pixel that the tile needs. It then calls the "whole" routine if the box is inside the source, or
 // the "partial" routine if the box overhangs the source. A tile whose box is too large, in a zoom-out or near a
 // horizon, is cut into blocks. The variants share this scheme, and differ in their routines.
+//
+// Package warp explains the transform, its homogeneous coordinate w, and the horizon, where w is 0. The SPU is an
+// SPE's processor, and the PPE is the Cell's main core. A quadword is 16 bytes, the size of an SPU register, and a
+// line is 128 bytes, the size of a cache line. docs/glossary.md has the Cell's other terms.
 package warpcell
 
 import (
@@ -23,7 +27,11 @@ import (
 // OpsPerPixel is the number of operations that the slides count for each pixel when they state a rate.
 const OpsPerPixel = 40
 
-const maxSide = 1 << 20
+// The largest sizes that the keys accept, in pixels.
+const (
+	maxSide = 1 << 20 // the width or height of an image
+	maxTile = 256     // the height of a tile
+)
 
 // Kernel is the projective transform.
 var Kernel = &kernels.Kernel{
@@ -36,7 +44,7 @@ var Kernel = &kernels.Kernel{
 	Keys: []kernels.Key{
 		{Name: "width", Meaning: "columns of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameWidth)},
 		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
-		kit.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, 256),
+		kit.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, maxTile),
 		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
 		{
 			Name: "unroll", Meaning: "quadwords of output in a trip of the vector loop",
@@ -101,7 +109,7 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: OpsPerPixel * float64(p.pixels()), Unit: kernels.Op}
 }
 
-// plane returns one channel of pixels, which is p.in, p.out or a slice of the same layout.
+// plane returns one channel of an image of the problem's size, whose channels lie one after another in pixels.
 func (p *problem) plane(pixels []uint16, channel int) warp.Plane {
 	area := p.width * p.height
 	return warp.Plane{Pix: pixels[channel*area:][:area], Width: p.width, Height: p.height, Stride: p.width}

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// This file has two experiments on the slides' code that no key of the kernel describes.
+// This file has two measurements of the slides' code that need settings for which the kernel has no key.
 
 // onCell makes the offload and the chip for an experiment of [Kernel].
 func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chip, error) {
@@ -74,10 +74,12 @@ func slidesPixel(source warp.Plane, x, y float64) uint16 {
 	left, top := floor(x), floor(y)
 	rightWeight := floor(one*x) - one*left
 	lowerWeight := floor(one*y) - one*top
+	mix := func(near, far, farWeight int) int { return near*(one-farWeight) + far*farWeight }
 	row := func(i int) int {
-		leftPixel, rightPixel := int(pixelAt(source, left, i)), int(pixelAt(source, left+1, i))
-		return leftPixel*(one-rightWeight) + rightPixel*rightWeight
+		leftPixel := int(pixelAt(source, left, i))
+		rightPixel := int(pixelAt(source, left+1, i))
+		return mix(leftPixel, rightPixel, rightWeight)
 	}
-	sum := row(top)*(one-lowerWeight) + row(top+1)*lowerWeight
+	sum := mix(row(top), row(top+1), lowerWeight)
 	return uint16(sum / (one * one))
 }

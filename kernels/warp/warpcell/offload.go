@@ -17,7 +17,10 @@ const (
 )
 
 // A layout describes how an image lies in main memory, with its channels one after another.
-type layout struct{ width, height, channels int }
+type layout struct {
+	width, height int // in pixels
+	channels      int
+}
 
 // pitch returns the bytes from row to row. It is an odd number of cache lines, which spreads the rows over the
 // memory banks.
@@ -38,8 +41,8 @@ func (l layout) rect(base cellmodel.EA, channel int, r image.Rectangle) kit.Rect
 	}
 }
 
-// whole returns the location of every row of every channel, in an image that starts at base.
-func (l layout) whole(base cellmodel.EA) kit.Rect {
+// allRows returns the location of every row of every channel, in an image that starts at base.
+func (l layout) allRows(base cellmodel.EA) kit.Rect {
 	return l.rect(base, 0, image.Rect(0, 0, l.width, l.channels*l.height))
 }
 
@@ -57,7 +60,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 	return &offload{problem: p, source: chip.Alloc(p.bytes()), output: chip.Alloc(p.bytes())}
 }
 
-func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.whole(o.source), o.in) }
+func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.allRows(o.source), o.in) }
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := &ppe.Chip().Machine
@@ -65,7 +68,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.Work(frameCost, m.Cycles(frameNs))
 	region := ppe.Offload(o.SPEs(), o.control)
 	region = region.Lasting(ppe.Now()) // with the overhead
-	var busiest int64
+	var busiest int64                  // the most cycles that an SPE spent other than waiting
 	for _, spe := range region.SPEs {
 		busy := spe.Cycles.Total() - spe.Cycles[trace.DMAWait] - spe.Cycles[trace.Idle]
 		busiest = max(busiest, busy)
@@ -76,7 +79,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	}}
 }
 
-func (o *offload) Get(chip *cellmodel.Chip) { kit.CopyOut(chip, o.whole(o.output), o.out) }
+func (o *offload) Get(chip *cellmodel.Chip) { kit.CopyOut(chip, o.allRows(o.output), o.out) }
 
 // A step is an SPE's unit of work: one block of a tile. A tile that has no blocks takes one step with an empty
 // block.
@@ -88,36 +91,18 @@ type step struct {
 	clears      bool // the step zeroes the whole tile before it fills its block
 }
 
-// steps returns the steps of one SPE, to which the tiles are dealt round robin. Iterating over the steps charges
-// the SPE for computing their extent boxes.
+// steps returns the steps of one SPE. Iterating over them charges the SPE for computing their extent boxes.
 func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
-	size := o.design.tile
-	across, down := kit.Pieces(o.width, size.X), kit.Pieces(o.height, size.Y)
-	perChannel := across * down
-	tiles := o.channels * perChannel
-	spes := spe.SPEs
-	skew := 0
-	if o.design.style == kit.Pipelined {
-		spes, skew = evenDeal(tiles, across, spe.SPEs)
-	}
-	padded := image.Rect(0, 0, cellmodel.RoundUp(o.width, quadPixels), o.height)
 	return func(yield func(step) bool) {
-		if spe.ID >= spes {
-			return
-		}
 		p := plan{design: &o.design, matrix: o.matrix, source: image.Rect(0, 0, o.width, o.height)}
-		for i := spe.ID; i < tiles; i += spes {
-			row := (i % perChannel) / across
-			column := (i + skew*row) % across
-			corner := image.Pt(column*size.X, row*size.Y)
-			tile := image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(padded)
+		for channel, tile := range o.deal(spe) {
 			p.cut(tile)
 			if !o.transfersOnly {
 				spe.Work(boxCost, int64(p.boxes*spe.Chip().Machine.Control.BoxCycles))
 			}
 			count := max(len(p.blocks), 1)
 			for k := range count {
-				s := step{tile: tile, channel: i / perChannel, first: k == 0, last: k == count-1}
+				s := step{tile: tile, channel: channel, first: k == 0, last: k == count-1}
 				s.clears = s.first && p.gaps
 				if k < len(p.blocks) {
 					s.block = p.blocks[k]
@@ -130,10 +115,40 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	}
 }
 
+// deal returns one SPE's share of the tiles, which are dealt round robin, with the channel of each. A tile is a whole
+// number of quadwords wide, so it may reach into the padding at the end of the image's rows.
+func (o *offload) deal(spe *cellmodel.SPE) iter.Seq2[int, image.Rectangle] {
+	size := o.design.tile
+	across, down := kit.Pieces(o.width, size.X), kit.Pieces(o.height, size.Y)
+	perChannel := across * down
+	tiles := o.channels * perChannel
+	spes := spe.SPEs
+	skew := 0
+	if o.design.style == kit.Pipelined {
+		spes, skew = evenDeal(tiles, across, spe.SPEs)
+	}
+	padded := image.Rect(0, 0, cellmodel.RoundUp(o.width, quadPixels), o.height)
+	return func(yield func(int, image.Rectangle) bool) {
+		if spe.ID >= spes {
+			return
+		}
+		for i := spe.ID; i < tiles; i += spes {
+			channel := i / perChannel
+			row := (i % perChannel) / across
+			column := (i + skew*row) % across
+			corner := image.Pt(column*size.X, row*size.Y)
+			tile := image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(padded)
+			if !yield(channel, tile) {
+				return
+			}
+		}
+	}
+}
+
 // evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide. spes
 // leaves out any of the available SPEs that would not shorten the longest share. Each row of tiles is dealt starting
-// skew columns further right than the row above. skew is 1 if spes and across have a common factor. An SPE would then
-// otherwise get only some of the columns, which would be uneven because some columns may be nearly empty.
+// skew columns further right than the row above. If spes and across have a common factor, plain round robin gives an
+// SPE only some of the columns. That is uneven, because some columns may be nearly empty, so skew is then 1.
 func evenDeal(tiles, across, available int) (spes, skew int) {
 	longestShare := kit.Pieces(tiles, available)
 	spes = kit.Pieces(tiles, longestShare)

@@ -17,7 +17,8 @@ type worker struct {
 	parameters   cellmodel.LS // the address of the parameters that encode makes for the routine
 }
 
-// control is the code that each SPE runs. It fetches each block's box while it computes the earlier blocks.
+// control is the code that each SPE runs. Given more than one buffer, it fetches each block's box while it
+// computes the earlier blocks. It need not wait for its last tiles, because an SPE ends only when its DMA is complete.
 func (o *offload) control(spe *cellmodel.SPE) {
 	d := &o.design
 	w := worker{offload: o, spe: spe, parameters: spe.Alloc(parameterBytes)}
@@ -30,7 +31,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	})
 
 	pending := make([]step, d.buffers) // the step whose box is in each buffer
-	var fetched, finished int
+	var fetched, finished int          // the numbers of steps that have been passed to w.fetch, and to w.finish
 	finishNext := func() {
 		w.finish(&pending[finished%d.buffers], w.boxes.At(finished))
 		finished++
@@ -40,7 +41,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		*s = next
 		w.fetch(s, w.boxes.At(fetched))
 		fetched++
-		if fetched-finished == d.buffers {
+		if fetched-finished == d.buffers { // every buffer is taken
 			finishNext()
 		}
 	}
@@ -122,8 +123,8 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
 	partial := p.inside != b.box || b.Dx() == 1 // only a partial routine can write a single column
 	r := routine(routineKey{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
-	// The model's fast mode reuses the time of an earlier call. But the conversions in reference-gcc branch on the
-	// pixels' positions, so their time can be reused only for a block with the same parameters and size.
+	// The model's fast mode reuses the time of an earlier call. But some routines, such as reference-gcc's, branch on
+	// the pixels' positions, so their time can be reused only for a block with the same parameters and size.
 	var item string // identifies the call's data
 	if r.DataDependent {
 		item = fmt.Sprint(words, b.Size())

@@ -2,6 +2,7 @@ package warpcell
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -78,15 +79,18 @@ func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	set(fetchedOffset, fetched.Min.X, fetched.Min.Y)
 	set(insideOffset, inside.Min.X, inside.Min.Y, inside.Dx(), inside.Dy())
 	// The mask covers one column, or all eight, since a wider block is made of whole quadwords.
+	mask := words[columnsOffset/kit.Word:]
+	const pixelsPerWord = kit.Word / pixelBytes
+	halves := [pixelsPerWord]uint32{0xffff0000, 0x0000ffff} // the masks of a word's pixels
 	for x := b.Min.X; x < min(b.Max.X, b.Min.X+quadPixels); x++ {
-		halves := [2]uint32{0xffff0000, 0x0000ffff} // the masks of a word's two pixels
 		pixel := x % quadPixels
-		words[columnsOffset/kit.Word+pixel/2] |= halves[pixel%2]
+		mask[pixel/pixelsPerWord] |= halves[pixel%pixelsPerWord]
 	}
 	return words
 }
 
-// A blockWriter writes a routine that fills one block.
+// A blockWriter writes a routine that fills one block. Its Builder has a method for each SPU instruction. Note that
+// Sf, Sfh and Sfi ("subtract from") subtract their first operand from their second.
 type blockWriter struct {
 	*asm.Builder
 	routineKey
@@ -98,13 +102,15 @@ type blockWriter struct {
 	columns, rows asm.Reg // the block's size, in pixels
 
 	// The parameters, in every lane.
-	m      [matrixSide][matrixSide]asm.Reg // the block's matrix
-	offset [2]asm.Reg                      // the position of the pixel at source
-	// In a partial routine, count pixels from first on are inside the source, along each axis.
+	m       [matrixSide][matrixSide]asm.Reg // the block's matrix
+	fetched [2]asm.Reg                      // x and y of the pixel at source
+	// In a partial routine, count pixels from first on are inside the source, along each axis. A lane of these is a
+	// halfword in the tuned routine, and otherwise a word.
 	first, count [2]asm.Reg
 	written      asm.Reg // in a partial routine, the mask of the block's columns in a quadword of output
 }
 
+// newBlockWriter starts a routine: it declares the arguments, and emits the loads of the block's parameters.
 func newBlockWriter(b *asm.Builder, k routineKey) *blockWriter {
 	w := &blockWriter{Builder: b, routineKey: k}
 	w.parameters = b.Arg()
@@ -118,12 +124,13 @@ func newBlockWriter(b *asm.Builder, k routineKey) *blockWriter {
 		}
 	}
 	fetched := b.Lqd(fetchedOffset, w.parameters)
-	w.offset = [2]asm.Reg{b.Splat(fetched, xAxis), b.Splat(fetched, yAxis)}
+	w.fetched = [2]asm.Reg{b.Splat(fetched, xAxis), b.Splat(fetched, yAxis)}
 	if k.partial {
 		inside := b.Lqd(insideOffset, w.parameters)
-		for axis := range 2 {
+		const sizeWord = 2 // the width and height follow x and y
+		for axis := range w.first {
 			w.first[axis] = b.Splat(inside, axis)
-			w.count[axis] = b.Splat(inside, 2+axis) // the width and height follow x and y
+			w.count[axis] = b.Splat(inside, sizeWord+axis)
 		}
 		w.written = b.Lqd(columnsOffset, w.parameters)
 	}
@@ -143,18 +150,6 @@ func (b *blockWriter) corner() homogeneous {
 	return homogeneous{b.m[xAxis][constantColumn], b.m[yAxis][constantColumn], b.m[wAxis][constantColumn]}
 }
 
-// eachRow emits a loop over the block's rows, whose body row emits. row receives the source position of the row's
-// first pixel, and the address of the row's output.
-func (b *blockWriter) eachRow(row func(start homogeneous, out asm.Reg)) {
-	i := b.Il(0) // the row, as a float, whose zero has the same bits as an integer's
-	b.Loop(b.rows, func() {
-		start := b.positionAt(i, yAxis, b.corner())
-		row(start, b.Copy(b.out))
-		b.To(i).Fa(i, b.Float(1))
-		b.To(b.out).A(b.out, b.outPitch)
-	})
-}
-
 // reciprocal returns 1/w, by refining the SPU's 12-bit estimate with one Newton step. one must hold 1, or very
 // nearly 1.
 func (b *blockWriter) reciprocal(w, one asm.Reg) asm.Reg {
@@ -163,66 +158,11 @@ func (b *blockWriter) reciprocal(w, one asm.Reg) asm.Reg {
 	return b.Fma(residual, r, r)
 }
 
-// The slides' weights are in fixed point.
-const (
-	weightBits = 8
-	fullWeight = 1 << weightBits
-)
-
-// weights returns the slides' 8-bit weights for the pixels at whole and whole+1 along an axis. In a partial
-// routine, a pixel outside the source has a weight of zero.
-func (b *blockWriter) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
-	w := [2]asm.Reg{b.Sfi(fraction, fullWeight), fraction}
-	if !b.partial {
-		return w
-	}
-	at := b.Sf(b.first[axis], whole)
-	// The comparison is unsigned, so it also fails for a pixel before the first.
-	inside := func(at asm.Reg) asm.Reg { return b.Clgt(b.count[axis], at) }
-	if b.without != edgeMasks {
-		near := b.And(w[0], inside(at))
-		far := b.And(w[1], inside(b.Ai(at, 1)))
-		return [2]asm.Reg{near, far}
-	}
-	near, far := inside(at), inside(b.Ai(at, 1))
-	outside := b.Nand(near, far)
-	if b.style == kit.Vector {
-		outside = b.Orx(outside)
-	}
-	b.If(outside, func() {
-		b.To(w[0]).And(w[0], near)
-		b.To(w[1]).And(w[1], far)
-	})
-	return w
-}
-
-func (b *blockWriter) multiply(x, y asm.Reg) asm.Reg { return kit.Multiply(b.Builder, x, y) }
-
 // address returns the local-store address of the source pixel whose x and y are in whole.
 func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
-	x, y := b.Sf(b.offset[xAxis], whole[xAxis]), b.Sf(b.offset[yAxis], whole[yAxis])
+	x, y := b.Sf(b.fetched[xAxis], whole[xAxis]), b.Sf(b.fetched[yAxis], whole[yAxis])
 	row := b.A(b.source, b.Mpy(y, b.pitch))
 	return b.A(row, b.Shli(x, 1)) // times pixelBytes
-}
-
-// pixel loads the 16-bit pixel at an address, as compiled C loads an unsigned short. The SPU loads only whole
-// quadwords, so the code rotates the pixel into the preferred slot (the first word, where scalars are kept) and
-// masks it.
-func (b *blockWriter) pixel(at asm.Reg) asm.Reg {
-	quad := b.Lqd(0, at)
-	rotated := b.Rotqby(quad, b.Ai(at, kit.Quadword-pixelBytes)) // to the low half of the preferred slot
-	return b.And(rotated, b.Word(math.MaxUint16))
-}
-
-// neighbours loads the square of four pixels that starts at an address.
-func (b *blockWriter) neighbours(at asm.Reg) [4]asm.Reg {
-	below := b.A(at, b.pitch)
-	return [4]asm.Reg{
-		topLeft:     b.pixel(at),
-		topRight:    b.pixel(b.Ai(at, pixelBytes)),
-		bottomLeft:  b.pixel(below),
-		bottomRight: b.pixel(b.Ai(below, pixelBytes)),
-	}
 }
 
 // store writes a quadword of eight pixels at out+offset. A partial routine changes only the block's columns.
@@ -235,7 +175,12 @@ func (b *blockWriter) store(pixels asm.Reg, offset int, out asm.Reg) {
 
 // quadwords returns the number of quadwords that a row of the block touches.
 func (b *blockWriter) quadwords() asm.Reg {
-	return b.Rotmi(b.Ai(b.columns, quadPixels-1), -3) // over quadPixels, rounded up
+	return b.quotient(b.Ai(b.columns, quadPixels-1), quadPixels)
+}
+
+// quotient returns n/divisor, rounded down. The divisor must be a power of two.
+func (b *blockWriter) quotient(n asm.Reg, divisor int) asm.Reg {
+	return b.Rotmi(n, -bits.TrailingZeros(uint(divisor))) // a negative count shifts right
 }
 
 // clearLines returns the SPU routine that zeroes part of the local store. The routine takes an address and a number

@@ -24,16 +24,17 @@ const (
 
 // These are the values of the structure's class field.
 const (
-	notANumber = iota
-	zero
-	ordinary
-	infinite
+	classNaN = iota
+	classZero
+	classOrdinary
+	classInfinite
 )
 
 // The format of a double.
 const (
 	fractionBits      = 52
 	upperFractionBits = fractionBits - 32 // those in the first word
+	signBit           = 31                // in the first word
 	exponentMask      = 0x7ff
 	exponentBias      = 1023
 )
@@ -48,6 +49,7 @@ var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
 		value := b.Arg()
 		frame := b.Il(stackFrame)
+		// field loads a field from the structure's first quadword.
 		field := func(at int) asm.Reg { return b.Rotqbyi(b.Lqd(0, frame), at) }
 		b.Stqd(value, valueSlot, frame)
 		b.Call(unpackDouble(), b.Ai(frame, valueSlot), frame)
@@ -55,13 +57,13 @@ var doubleToInt = sync.OnceValue(func() *asm.Routine {
 		result := b.Il(0)
 		end := new(asm.Label)
 		class := b.Lqd(classField, frame)
-		b.Brnz(b.Ceqi(class, zero), end)
-		b.Brnz(b.Ceqi(class, notANumber), end)
+		b.Brnz(b.Ceqi(class, classZero), end)
+		b.Brnz(b.Ceqi(class, classNaN), end)
 		huge, inRange := new(asm.Label), new(asm.Label)
-		b.Brnz(b.Ceqi(class, infinite), huge)
+		b.Brnz(b.Ceqi(class, classInfinite), huge)
 		const largestExponent = 30 // of an int32
 		exponent := field(exponentField)
-		b.Brz(b.Cgti(exponent, -1), end)
+		b.Brz(b.Cgti(exponent, -1), end) // the magnitude is below 1
 		b.Brz(b.Cgti(exponent, largestExponent), inRange)
 
 		b.Place(huge)
@@ -70,10 +72,10 @@ var doubleToInt = sync.OnceValue(func() *asm.Routine {
 
 		b.Place(inRange)
 		shift := b.Sfi(field(exponentField), fractionBits+guardBits)
-		// A quadword shifts right in two steps, each of which takes a negated count.
+		// A quadword shifts right in two steps: by shift%8 bits, and by shift/8 bytes. Each takes a negated count.
 		byBits := b.Rotqmbi(b.Lqd(fractionField, frame), b.Sfi(shift, 0))
-		shifted := b.Rotqmbybi(byBits, b.Sfi(shift, 7)) // by the whole bytes; the 7 makes the count round down
-		b.To(result).Rotqbyi(shifted, kit.Word)
+		shifted := b.Rotqmbybi(byBits, b.Sfi(shift, 7)) // the 7 makes shift/8 round down
+		b.To(result).Rotqbyi(shifted, kit.Word)         // the lower word of the 64 bits
 		b.If(field(signField), func() { b.To(result).Sfi(result, 0) })
 
 		b.Place(end)
@@ -89,25 +91,26 @@ var unpackDouble = sync.OnceValue(func() *asm.Routine {
 		set := func(field, size int, value asm.Reg) { b.StoreScalar(value, size, b.Ai(parts, field)) }
 		bits := b.LoadScalar(0, from)
 		exponent := b.And(b.Rotmi(bits, -upperFractionBits), b.Word(exponentMask))
-		fraction := b.And(bits, b.Words((1<<upperFractionBits)-1, math.MaxUint32, 0, 0))
-		sign := b.Rotmi(bits, -31)
+		fractionMask := b.Words((1<<upperFractionBits)-1, math.MaxUint32, 0, 0)
+		fraction := b.And(bits, fractionMask)
+		sign := b.Rotmi(bits, -signBit)
 		set(signField, kit.Word, sign)
 
 		nonzero, finite := new(asm.Label), new(asm.Label)
 		end := new(asm.Label)
 		b.Brnz(exponent, nonzero)
-		set(classField, kit.Word, b.Il(zero))
+		set(classField, kit.Word, b.Il(classZero))
 		b.Br(end)
 
 		b.Place(nonzero)
 		b.Brz(b.Ceq(exponent, b.Word(exponentMask)), finite)
 		noFraction := b.Ceqi(b.Orx(fraction), 0)
-		set(classField, kit.Word, b.Andi(noFraction, infinite)) // or else notANumber
+		set(classField, kit.Word, b.Andi(noFraction, classInfinite)) // or else 0, which is classNaN
 		b.Br(end)
 
 		b.Place(finite)
 		set(exponentField, kit.Word, b.Add(exponent, -exponentBias))
-		set(classField, kit.Word, b.Il(ordinary))
+		set(classField, kit.Word, b.Il(classOrdinary))
 		guarded := b.Shlqbyi(fraction, guardBits/8)
 		leadingOne := b.Words(1<<(upperFractionBits+guardBits), 0, 0, 0)
 		set(fractionField, 2*kit.Word, b.Or(guarded, leadingOne))

@@ -8,38 +8,35 @@ import (
 // scalarBlock emits the slides' ANSI C code, which makes one pixel per trip. The fitted shapes make it cost what
 // the slides measured with each compiler.
 func scalarBlock(b *blockWriter) {
+	timesPixel, timesRow := b.scalarMultipliers()
 	b.eachRow(func(start homogeneous, out asm.Reg) {
 		j := b.Il(0) // the column, as a float
 		b.Loop(b.columns, func() {
 			t := b.positionAt(j, xAxis, start)
 			overW := b.divide(t[wAxis])
 			var whole [2]asm.Reg
-			var weights [2][2]asm.Reg
-			for axis := range 2 {
+			var weights [2]weightPair
+			for axis := range whole {
 				position := b.Fm(t[axis], overW)
-				whole[axis] = b.Cflts(position, 0)
-				fraction := b.Fs(position, b.Csflt(whole[axis], 0))
-				weights[axis] = b.weights(axis, whole[axis], b.fraction(fraction))
+				whole[axis], weights[axis] = b.split(axis, position, b.scalarWeight)
 			}
 			p := b.neighbours(b.address(whole))
-			sum := b.blend(p, weights[xAxis], weights[yAxis])
-			b.StoreScalar(b.Rotmi(sum, -2*weightBits), pixelBytes, out)
+			sum := b.blend(p, weights, timesPixel, timesRow)
+			b.StoreScalar(b.quotient(sum, fullWeight*fullWeight), pixelBytes, out)
 			kit.Advance(b.Builder, pixelBytes, out)
 			b.To(j).Fa(j, b.Float(1))
 		})
 	})
 }
 
-// blend returns the weighted sum of four neighbours, in 32-bit integers.
-func (b *blockWriter) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
-	timesPixel, timesRow := b.multiply, b.multiply
-	if b.without == wideMultiplies { // a pixel and a weight have 16 bits, and only a row's sum has more
-		timesPixel = b.Mpyu
-		timesRow = func(sum, weight asm.Reg) asm.Reg { return b.A(b.Mpyh(sum, weight), b.Mpyu(sum, weight)) }
+// scalarMultipliers returns the scalar code's multipliers for [blockWriter.blend].
+func (b *blockWriter) scalarMultipliers() (timesPixel, timesRow multiplier) {
+	if b.without != wideMultiplies {
+		return b.multiply, b.multiply
 	}
-	upper := b.A(timesPixel(p[topLeft], across[0]), timesPixel(p[topRight], across[1]))
-	lower := b.A(timesPixel(p[bottomLeft], across[0]), timesPixel(p[bottomRight], across[1]))
-	return b.A(timesRow(upper, down[0]), timesRow(lower, down[1]))
+	// A pixel and a weight have 16 bits, and only a row's sum has more.
+	timesRow = func(sum, weight asm.Reg) asm.Reg { return b.A(b.Mpyh(sum, weight), b.Mpyu(sum, weight)) }
+	return b.Mpyu, timesRow
 }
 
 // divide returns 1.0 / w, for w > 0. In the variant reference, the quotient is a double, which takes a second
@@ -48,19 +45,22 @@ func (b *blockWriter) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
 func (b *blockWriter) divide(w asm.Reg) asm.Reg {
 	low := b.reciprocal(w, b.Float(1))
 	if !b.gcc && b.without != doubles {
+		// Dfnms and Dfma overwrite their first operand, so that is a copy.
 		estimate := b.Fesd(low)
 		quotient := b.Copy(estimate)
-		residual := b.Dfnms(b.Copy(b.Double(1)), b.Fesd(w), estimate)
+		one := b.Copy(b.Double(1))
+		residual := b.Dfnms(one, b.Fesd(w), estimate)
 		return b.Frds(b.Dfma(quotient, residual, estimate))
 	}
 	high := b.Ai(low, 1)
 	residual := b.Fnms(w, high, b.Float(1))
-	return b.Selb(low, high, b.Cgti(residual, -1))
+	notTooLarge := b.Cgti(residual, -1) // the residual's sign bit is clear
+	return b.Selb(low, high, notTooLarge)
 }
 
-// fraction emits the C expression (int)(256.0 * f). The constant makes the product a double, and the SPU has no
+// scalarWeight emits the C expression (int)(256.0 * f). The constant makes the product a double, and the SPU has no
 // instruction that turns a double into an integer.
-func (b *blockWriter) fraction(f asm.Reg) asm.Reg {
+func (b *blockWriter) scalarWeight(f asm.Reg) asm.Reg {
 	if b.without == doubles {
 		return b.Cflts(b.Fm(f, b.Float(fullWeight)), 0)
 	}

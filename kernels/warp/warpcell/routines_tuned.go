@@ -2,7 +2,6 @@ package warpcell
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -30,8 +29,8 @@ func pipelinedBlock(b *blockWriter) {
 			b.count[axis] = b.lowerHalves(b.count[axis], b.count[axis])
 		}
 	}
-	runs := b.Rotmi(b.rows, -bits.TrailingZeros(uint(b.run))) // rows / run
-	j := b.Copy(b.Floats(0, 2, 4, 6))                         // the strip's even columns
+	runs := b.quotient(b.rows, b.run)
+	j := b.Copy(b.Floats(0, 2, 4, 6)) // the strip's even columns
 	b.Loop(b.quadwords(), func() {
 		evenTop := b.positionAt(j, xAxis, b.corner())
 		oddTop := b.positionAt(b.Fa(j, b.Float(1)), xAxis, b.corner())
@@ -74,8 +73,11 @@ func (b *blockWriter) lowerHalves(even, odd asm.Reg) asm.Reg {
 type gatherer struct {
 	*blockWriter
 	rowStep asm.Reg    // the pitch, in every halfword
-	bases   [4]asm.Reg // the addresses of the four neighbours of the block's origin
+	bases   [4]asm.Reg // the addresses of the four neighbours of the block's origin; the left two are quadword-aligned
 }
+
+// squareAt returns a neighbour's column and row in the square of four, given its index, such as topRight.
+func squareAt(neighbour int) (column, row int) { return neighbour % 2, neighbour / 2 }
 
 // eightPixels returns a quadword of output, from the [blockWriter.fixedPoint] positions of its even and odd columns.
 func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
@@ -90,7 +92,8 @@ func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
 // of a position is in the upper halfword.
 func (g *gatherer) byteOffset(position [2]asm.Reg) asm.Reg {
 	row := g.Mpyhhu(position[yAxis], g.rowStep)
-	return g.Mpyhhau(row, position[xAxis], g.Word(pixelBytes<<halfwordBits))
+	columnStep := g.Word(pixelBytes << halfwordBits) // Mpyhhu and Mpyhhau multiply upper halfwords
+	return g.Mpyhhau(row, position[xAxis], columnStep)
 }
 
 // maskOutside zeroes the neighbours that lie outside the source.
@@ -103,8 +106,9 @@ func (g *gatherer) maskOutside(p [4]asm.Reg, even, odd [2]asm.Reg) [4]asm.Reg {
 		inside[axis] = [2]asm.Reg{near, far}
 	}
 	for i := range p {
-		column, row := i%2, i/2
-		p[i] = g.And(g.And(p[i], inside[xAxis][column]), inside[yAxis][row])
+		column, row := squareAt(i)
+		p[i] = g.And(p[i], inside[xAxis][column])
+		p[i] = g.And(p[i], inside[yAxis][row])
 	}
 	return p
 }
@@ -115,13 +119,15 @@ const tunedOne = 1 << 15
 // cornerWeights returns the weight of each neighbour. Only the bottom right weight is a product. The other three
 // follow by subtraction, so the four add up to exactly 1 and a flat image stays flat.
 func (g *gatherer) cornerWeights(even, odd [2]asm.Reg) (w [4]asm.Reg) {
-	fx := g.Rothmi(g.lowerHalves(even[xAxis], odd[xAxis]), -1) // the fraction of x, with 15 bits
-	fy16 := g.lowerHalves(even[yAxis], odd[yAxis])             // with 16 bits, so that a product's upper half has 15
-	w[bottomRight] = g.upperHalves(g.Mpyhhu(fx, fy16), g.Mpyu(fx, fy16))
-	w[topRight] = g.Sfh(w[bottomRight], fx)
-	w[bottomLeft] = g.Sfh(w[bottomRight], g.Rothmi(fy16, -1))
+	// fx and fy are the fractions of x and y, with 15 bits. fy16 keeps all 16, so that a product's upper half has 15.
+	fx := g.Rothmi(g.lowerHalves(even[xAxis], odd[xAxis]), -1)
+	fy16 := g.lowerHalves(even[yAxis], odd[yAxis])
+	w[bottomRight] = g.upperHalves(g.Mpyhhu(fx, fy16), g.Mpyu(fx, fy16)) // fx·fy
+	w[topRight] = g.Sfh(w[bottomRight], fx)                              // fx·(1-fy)
+	fy := g.Rothmi(fy16, -1)
+	w[bottomLeft] = g.Sfh(w[bottomRight], fy) // (1-fx)·fy
 	ones := g.Word((tunedOne << halfwordBits) | tunedOne)
-	w[topLeft] = g.Sfh(w[bottomLeft], g.Sfh(fx, ones))
+	w[topLeft] = g.Sfh(w[bottomLeft], g.Sfh(fx, ones)) // (1-fx)·(1-fy)
 	return w
 }
 
@@ -135,7 +141,7 @@ func (g *gatherer) weightedSum(p, w [4]asm.Reg) asm.Reg {
 		oddSum = g.A(oddSum, g.Mpyu(p[i], w[i]))
 	}
 	// Doubling a sum moves its whole part into the upper halfword. No sum has its top bit set, so one shift of the
-	// whole quadword doubles all four words. That shift runs in the SPU's odd pipeline, beside the arithmetic.
+	// whole quadword doubles all four words. The SPU can issue that shift together with an arithmetic instruction.
 	return g.upperHalves(g.Shlqbii(evenSum, 1), g.Shlqbii(oddSum, 1))
 }
 
@@ -151,17 +157,20 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	// In low, both bytes of each pixel's halfword hold the low byte of that pixel's offset.
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
 	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
-	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(nextPixel)))} // for left neighbours, and right
+	left := pattern(low)
+	right := pattern(g.Ah(low, g.Word(nextPixel)))
+	patterns := [2]asm.Reg{left, right} // by the neighbour's column
 	for word := range lanes {
-		evenOffset, oddOffset := even, odd // with this word in the preferred slot
+		evenOffset, oddOffset := even, odd // loads take their address from the first word
 		if word > 0 {
 			evenOffset, oddOffset = g.Rotqbyi(even, kit.Word*word), g.Rotqbyi(odd, kit.Word*word)
 		}
-		var mask [lanes]uint32
+		var mask [lanes]uint32 // selects this word of a result
 		mask[word] = math.MaxUint32
 		for i, base := range g.bases {
-			pair := g.Shufb(g.Lqx(base, evenOffset), g.Lqx(base, oddOffset), patterns[i%2])
-			if word > 0 {
+			column, _ := squareAt(i)
+			pair := g.Shufb(g.Lqx(base, evenOffset), g.Lqx(base, oddOffset), patterns[column])
+			if word > 0 { // keep the earlier words
 				pair = g.Selb(p[i], pair, g.Words(mask[0], mask[1], mask[2], mask[3]))
 			}
 			p[i] = pair

@@ -1,8 +1,6 @@
 package warpcell
 
 import (
-	"math/bits"
-
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -13,19 +11,24 @@ func vectorBlock(b *blockWriter) {
 	b.source, b.pitch = b.Splat(b.source, 0), b.Splat(b.pitch, 0)
 	quadwords := b.quadwords()
 	b.eachRow(func(start homogeneous, out asm.Reg) {
-		j := b.Copy(b.Floats(0, 1, 2, 3))
+		j := b.Copy(b.Floats(0, 1, 2, 3)) // the columns of the next four pixels
+		nextFour := func() asm.Reg {
+			pixels := b.fourPixels(b.positionAt(j, xAxis, start))
+			b.To(j).Fa(j, b.Float(lanes))
+			return pixels
+		}
 		// trip emits the code for n quadwords.
 		trip := func(n int) {
 			if b.reloads && b.without != reloads {
-				b.reloadSteps()
+				b.reloadCoefficients()
 			}
-			sums := make([]asm.Reg, 2*n)
-			for i := range sums {
-				sums[i] = b.fourPixels(b.positionAt(j, xAxis, start))
-				b.To(j).Fa(j, b.Float(lanes))
+			left, right := make([]asm.Reg, n), make([]asm.Reg, n) // the two halves of each quadword
+			for i := range n {
+				left[i] = nextFour()
+				right[i] = nextFour()
 			}
 			for i := range n {
-				pixels := b.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14) // the upper halves
+				pixels := b.Pick(left[i], right[i], 0, 2, 4, 6, 8, 10, 12, 14) // the upper half of each word
 				b.store(pixels, kit.Quadword*i, out)
 			}
 			kit.Advance(b.Builder, kit.Quadword*n, out)
@@ -34,23 +37,27 @@ func vectorBlock(b *blockWriter) {
 			b.Loop(quadwords, func() { trip(1) })
 			return
 		}
-		long := b.Rotmi(quadwords, -bits.TrailingZeros(uint(b.unroll))) // quadwords / unroll
-		short := b.Andi(quadwords, b.unroll-1)                          // and the remainder
-		b.If(long, func() { b.Loop(long, func() { trip(b.unroll) }) })
-		b.If(short, func() { b.Loop(short, func() { trip(1) }) })
+		trips := b.quotient(quadwords, b.unroll)
+		remainder := b.Andi(quadwords, b.unroll-1)
+		b.If(trips, func() {
+			b.Loop(trips, func() { trip(b.unroll) })
+		})
+		b.If(remainder, func() {
+			b.Loop(remainder, func() { trip(1) })
+		})
 	})
 }
 
-// reloadSteps loads the first column of the matrix again, as the slides' spu_splats(*(coeffs + 6)) and two similar
-// expressions would inside the loop. Repeating these loads in every trip is a fitted shape.
-func (b *blockWriter) reloadSteps() {
+// reloadCoefficients loads the first column of the matrix again, as the slides' spu_splats(*(coeffs + 6)) and two
+// similar expressions would inside the loop. Repeating these loads in every trip is a fitted shape.
+func (b *blockWriter) reloadCoefficients() {
 	for i := range b.m {
 		b.To(b.m[i][xAxis]).Splat(b.LoadScalar(kit.Quadword*i, b.parameters), 0)
 	}
 }
 
-// eightBits returns the whole part of 256 times a fraction.
-func (b *blockWriter) eightBits(fraction asm.Reg) asm.Reg {
+// vectorWeight returns the whole part of 256 times a fraction.
+func (b *blockWriter) vectorWeight(fraction asm.Reg) asm.Reg {
 	if b.without == scalingMultiply {
 		return b.Cflts(fraction, weightBits)
 	}
@@ -62,30 +69,25 @@ func (b *blockWriter) eightBits(fraction asm.Reg) asm.Reg {
 func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	overW := b.reciprocal(t[wAxis], b.Float(1))
 	var whole [2]asm.Reg
-	var weights [2][2]asm.Reg
-	for axis := range 2 {
+	var weights [2]weightPair
+	for axis := range whole {
 		position := b.Fm(t[axis], overW)
 		if !b.noNudge {
-			// 1/w was truncated, so a whole position has come out one bit short.
+			// 1/w was truncated, so a position that should be a whole number may be one bit short.
 			position = b.Ai(position, 1)
 		}
-		whole[axis] = b.Cflts(position, 0)
-		fraction := b.Fs(position, b.Csflt(whole[axis], 0))
-		weights[axis] = b.weights(axis, whole[axis], b.eightBits(fraction))
+		whole[axis], weights[axis] = b.split(axis, position, b.vectorWeight)
 	}
 
 	addresses := b.address(whole)
-	p := b.neighbours(addresses)
+	p := b.neighbours(addresses) // for lane 0
 	for lane := 1; lane < lanes; lane++ {
 		insert := []int{4, 5, 6, 7} // keep the words of p[i], except in this lane
 		insert[lane] = 0
-		for i, pixel := range b.neighbours(b.Rotqbyi(addresses, kit.Word*lane)) {
+		loaded := b.neighbours(b.Rotqbyi(addresses, kit.Word*lane))
+		for i, pixel := range loaded {
 			p[i] = b.Pick(pixel, p[i], insert...)
 		}
 	}
-
-	across, down := weights[xAxis], weights[yAxis]
-	upper := b.A(b.Mpyu(p[topLeft], across[0]), b.Mpyu(p[topRight], across[1]))
-	lower := b.A(b.Mpyu(p[bottomLeft], across[0]), b.Mpyu(p[bottomRight], across[1]))
-	return b.A(b.multiply(upper, down[0]), b.multiply(lower, down[1]))
+	return b.blend(p, weights, b.Mpyu, b.multiply)
 }

@@ -12,17 +12,20 @@ import (
 // bandsAgree.
 func (p *problem) Verify() error {
 	const fewPixels = 1 << 16
-	if p.OnHost() && p.design.name == "tuned" && len(p.out) > fewPixels && p.bandsAgree() {
+	switch {
+	case !p.OnHost():
+		return p.compare("reference", p.design.positionError)
+	case p.design.name == "reference":
+		return p.compare("tuned", 0)
+	case len(p.out) > fewPixels && p.bandsAgree():
 		return nil
 	}
-	other := "reference" // the host variant to compare with
-	if p.OnHost() && p.design.name == "reference" {
-		other = "tuned"
-	}
-	distance := p.design.positionError
-	if p.OnHost() {
-		distance = 0 // positionError describes only the SPU's routines
-	}
+	return p.compare("reference", 0)
+}
+
+// compare checks every pixel against the output of the host variant other. A source position may be off by distance
+// pixels along each axis.
+func (p *problem) compare(other string, distance float64) error {
 	want := p.plane(make([]uint16, p.width*p.height), 0)
 	for channel := range p.channels {
 		source := p.plane(p.in, channel)
@@ -31,7 +34,7 @@ func (p *problem) Verify() error {
 		}
 		for i, got := range p.plane(p.out, channel).Pix {
 			off := math.Abs(float64(got) - float64(want.Pix[i]))
-			if off <= 1 { // always allowed, so there is no need to find the tolerance
+			if off <= leastTolerance {
 				continue
 			}
 			x, y := i%p.width, i/p.width
@@ -45,13 +48,17 @@ func (p *problem) Verify() error {
 	return nil
 }
 
+// leastTolerance is the error that any pixel may have. Truncating a result adds an error of up to 1, and rounding the
+// exact value adds up to a half.
+const leastTolerance = 1.5
+
 // tolerance returns how far an output pixel may be from the exact value, if its source position may be off by
 // distance along each axis. The slope of the interpolated surface is at most the contrast among the pixels within
-// that distance. Truncating the result adds an error of up to 1, and rounding the exact value adds up to a half.
+// that distance.
 func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
 	x, y, ok := position(source, m, column, row)
 	if !ok {
-		return 0
+		return leastTolerance
 	}
 	var darkest, brightest uint16 = math.MaxUint16, 0
 	for i := floor(y - distance); i <= floor(y+distance)+1; i++ {
@@ -60,10 +67,9 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance floa
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
-	const rounding = 1.5
 	contrast := float64(brightest - darkest)
 	const axes = 2
-	return rounding + axes*distance*contrast
+	return leastTolerance + axes*distance*contrast
 }
 
 // position returns the source position of an output pixel. ok reports whether that is in the source or next to it.

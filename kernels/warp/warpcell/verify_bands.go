@@ -50,8 +50,8 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 		row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
 		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
 	}
-	index := top / bandRows
-	sampled := index % band.Height // moves down by a row from each band to the next
+	bandNumber := top / bandRows
+	sampled := bandNumber % band.Height // the row that the reference makes, which varies from band to band
 	if !exact(band.Row(sampled)[bandMargin:], 0, top+sampled) {
 		return false
 	}

@@ -28,36 +28,40 @@ func (r *routine) fetch() stage {
 	}}
 }
 
-// blend returns the stage that interpolates and writes the output. mixer takes a vector of fractions, and returns
-// the interpolation along their axis.
-func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
+// blend returns the stage that interpolates with mixAt, and writes the output.
+func (r *routine) blend(mixAt mixer) stage {
 	const pixelBits = 8 * pixelSize
 	lowHalf := r.Splat32(math.MaxUint16)
 	half := r.keep(r.float32(0.5))
 	out := pixel(r.dst, r.col)
 	return stage{run: func(slot func(int) operand.Mem) {
 		var rows [2]vec
-		across := mixer(slot(fractions))
+		across := mixAt(slot(fractions + xRow))
 		for i := range rows {
 			pair := r.op(build.VMOVUPS, slot(pairs+i))
 			left := r.op(build.VANDPS, lowHalf, pair)
 			right := r.op(build.VPSRLD, operand.Imm(pixelBits), pair)
 			rows[i] = across(r.op(build.VCVTDQ2PS, left), r.op(build.VCVTDQ2PS, right))
 		}
-		down := mixer(slot(fractions + 1))
+		down := mixAt(slot(fractions + yRow))
 		value := down(rows[0], rows[1])
-		value = r.op(build.VCVTTPS2DQ, r.op(build.VADDPS, half, value))
+		rounded := r.op(build.VCVTTPS2DQ, r.op(build.VADDPS, half, value))
 
 		build.PREFETCHT0(out.Offset(pixelSize * tileWidth)) // for the next tile
-		if r.Width == avogen.AVX512 {
-			build.VPMOVUSDW(value, out)
-			return
-		}
-		high := build.XMM()
-		build.VEXTRACTI128(operand.Imm(1), value, high)
-		build.VPACKUSDW(high, value.AsX(), high)
-		build.VMOVDQU(high, out)
+		r.storePixels(rounded, out)
 	}}
+}
+
+// storePixels narrows the 32-bit integers in v to pixels, with saturation, and stores them at out.
+func (r *routine) storePixels(v vec, out operand.Mem) {
+	if r.Width == avogen.AVX512 {
+		build.VPMOVUSDW(v, out)
+		return
+	}
+	high := build.XMM()
+	build.VEXTRACTI128(operand.Imm(1), v, high)
+	build.VPACKUSDW(high, v.AsX(), high)
+	build.VMOVDQU(high, out)
 }
 
 // gather returns a vector for each base address in rows. Each lane holds the two adjacent pixels at that lane's
@@ -78,7 +82,7 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 	const halfLanes = 4        // in 128 bits
 	const destinationShift = 4 // in VINSERTPS's immediate
 	intoLane := func(lane int) operand.U8 { return operand.U8((lane % halfLanes) << destinationShift) }
-	highs := make([]vec, len(rows))
+	highs := make([]vec, len(rows)) // each vector's upper 128 bits, which are filled separately
 	for lane := range r.Lanes(singleSize) {
 		offset := build.GP64()
 		build.MOVLQSX(from.Offset(singleSize*lane), offset)
@@ -106,7 +110,10 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 // A mix emits the interpolation between two vectors of neighbouring pixels. It may overwrite a and b.
 type mix func(a, b vec) vec
 
-// lerp returns a linear interpolation by the fractions at from, which must be between 0 and 1.
+// A mixer returns the mix along one axis, given the address of a vector of that axis's fractions.
+type mixer func(from operand.Mem) mix
+
+// lerp is a mixer that interpolates linearly. The fractions must be between 0 and 1.
 func (r *routine) lerp(from operand.Mem) mix {
 	f := r.op(build.VMOVUPS, from)
 	return func(a, b vec) vec {
@@ -118,7 +125,7 @@ func (r *routine) lerp(from operand.Mem) mix {
 // tents returns a mixer for fractions from -1 to 2, which occur at the edge of the source. Each neighbour's weight
 // is a tent function, which falls from 1 on that neighbour to 0 a pixel away. If the two weights add up to less
 // than 1, the rest belongs to a pixel outside the source, which is zero.
-func (r *routine) tents() func(from operand.Mem) mix {
+func (r *routine) tents() mixer {
 	one := r.float32(1)
 	two := r.float32(2)
 	zero := r.keep(r.Zero())

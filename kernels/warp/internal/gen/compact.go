@@ -26,12 +26,12 @@ func (r *routine) locateCompact() stage {
 	entry := func(array string, i int) vec {
 		return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), singleSize*i))
 	}
-	const uColumn, vColumn, constantColumn = 0, 1, 2
 	matrix := func(row, column int) vec { return entry("m", matrixColumns*row+column) }
-	left := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", 0)))
-	v := r.keep(entry("corner", 1))
+	firstU := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", uColumn))) // u in a row's first vector
+	v := r.keep(entry("corner", vColumn))
 	one := r.keep(r.float32(1))
-	lanes := r.keep(r.float32(float32(r.Lanes(singleSize))))
+	pixelsPerVector := float32(r.Lanes(singleSize))
+	uStep := r.keep(r.float32(pixelsPerVector))
 	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
 	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
 	slopes := [...]vec{matrix(xRow, uColumn), matrix(yRow, uColumn), matrix(wRow, uColumn)}
@@ -44,7 +44,7 @@ func (r *routine) locateCompact() stage {
 		}
 		thisRow := r.op(build.VMOVUPS, v)
 		build.VMOVUPS(r.op(build.VADDPS, one, thisRow), v)
-		build.VMOVUPS(left, u)
+		build.VMOVUPS(firstU, u)
 	}
 	return stage{startRow: startRow, run: func(slot func(int) operand.Mem) {
 		project := func(i int) vec {
@@ -57,18 +57,23 @@ func (r *routine) locateCompact() stage {
 		for axis := range whole {
 			position := r.op(build.VDIVPS, w, project(axis))
 			whole[axis] = r.floor(position)
-			build.VMOVUPS(r.op(build.VSUBPS, whole[axis], position), slot(fractions+axis))
+			fraction := r.op(build.VSUBPS, whole[axis], position)
+			build.VMOVUPS(fraction, slot(fractions+axis))
 		}
 		offset := whole[xRow]
 		build.VFMADD231PS(stride, whole[yRow], offset) // x + y*stride
 		build.VMOVUPS(r.op(build.VCVTPS2DQ, offset), slot(offsets))
-		build.VADDPS(lanes, u, u)
+		build.VADDPS(uStep, u, u)
 	}}
 }
 
 // floor returns v with each lane rounded down to a whole number.
 func (r *routine) floor(v vec) vec {
-	const down = operand.U8(9) // the rounding mode, with no exception for an inexact result
+	const ( // bits of the instructions' immediate
+		towardsMinusInfinity = 1
+		noInexactException   = 8
+	)
+	const down = operand.U8(towardsMinusInfinity | noInexactException)
 	if r.Width == avogen.AVX512 {
 		return r.op(build.VRNDSCALEPS, down, v)
 	}

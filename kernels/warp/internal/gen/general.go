@@ -10,11 +10,11 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// Adding bias to a float64 coordinate of -1 or more makes the sum's upper 32
-// bits biasBits plus the whole pixel, and its lower 32 bits the fraction.
+// A float64 from 2²⁰ up to 2²¹ has 32 bits below its binary point. So adding bias to a coordinate from -1 up to
+// 2²⁰-1 makes the sum's upper 32 bits biasBits plus the whole pixel, and its lower 32 bits the fraction.
 const (
 	bias     = (1 << 20) + 1
-	biasBits = 0x41300001
+	biasBits = 0x41300001 // the upper 32 bits of float64(bias)
 )
 
 // firstColumns returns the address of a table of column numbers. One vector of pixels needs two vectors of float64
@@ -42,12 +42,13 @@ func (r *routine) walk(row int) walk {
 	entry := func(column int) vec {
 		return r.op(build.VBROADCASTSD, avogen.At(m, doubleSize*(matrixColumns*row+column)))
 	}
-	slope := entry(0)
+	slope := entry(uColumn)
+	// at holds the coordinate at the pixels of firstColumns, and moves along the row a vector of pixels at a time.
 	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), doubleSize*row))
 	build.VFMADD231PD(firstColumns(), slope, at)
 	rowStart := r.keep(at)
-	down := r.keep(entry(1))
-	toSecond := r.op(build.VADDPD, slope, slope)
+	down := r.keep(entry(vColumn))
+	toSecond := r.op(build.VADDPD, slope, slope) // the change over two columns
 	pixels := r.float64(float64(r.Lanes(singleSize)))
 	across := r.keep(r.op(build.VMULPD, pixels, slope))
 	return walk{
@@ -84,8 +85,8 @@ func (r *routine) locateGeneral() stage {
 	offset := r.addresser()
 	return stage{
 		startRow: func() {
-			walks[0].startRow()
-			walks[1].startRow()
+			walks[xRow].startRow()
+			walks[yRow].startRow()
 		},
 		run: func(slot func(int) operand.Mem) {
 			overFirstW := r.op(build.VMOVUPD, slot(reciprocals))
@@ -99,7 +100,7 @@ func (r *routine) locateGeneral() stage {
 				whole[axis], fraction = split(axis, a, b)
 				build.VMOVUPS(fraction, slot(fractions+axis))
 			}
-			build.VMOVUPS(offset(whole[0], whole[1]), slot(offsets))
+			build.VMOVUPS(offset(whole[xRow], whole[yRow]), slot(offsets))
 		},
 	}
 }
@@ -110,15 +111,17 @@ func (r *routine) locateGeneral() stage {
 func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 	const fractionBits = 24 // a float32 holds only this many of the fraction's 32 bits
 	unit := r.keep(r.float32(1.0 / (1 << fractionBits)))
-	// For each axis, most is the source's size as a biased float64, and lastPixel is size-2 as a biased integer.
+	// Along each axis, a coordinate is clamped between least (-1) and most (the source's size), as biased float64s.
+	// Its whole pixel is then clamped between firstPixel (0) and lastPixel (size-pair), as biased integers.
+	const pair = 2 // a pixel and its neighbour
 	var most, lastPixel [2]operand.Op
 	least := r.keep(r.float64(bias - 1))
 	firstPixel := r.keep(r.Splat32(biasBits))
 	for axis, name := range []string{"width", "height"} {
 		size := avogen.Arg(name)
-		build.ADDQ(operand.U32(biasBits-2), size)
+		build.ADDQ(operand.U32(biasBits-pair), size)
 		lastPixel[axis] = r.keep(r.spread(build.VPBROADCASTD, size))
-		build.ADDQ(operand.Imm(2), size)
+		build.ADDQ(operand.Imm(pair), size)
 		build.SHLQ(operand.Imm(32), size) // now the bits of the biased float64
 		most[axis] = r.keep(r.spread(build.VPBROADCASTQ, size))
 	}
@@ -127,23 +130,24 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 			build.VMAXPD(least, v, v) // a NaN becomes least
 			build.VMINPD(most[axis], v, v)
 		}
-		whole = r.op(build.VSHUFPS, operand.Imm(avogen.OddLanes), b, a)
-		fraction = r.op(build.VSHUFPS, operand.Imm(avogen.EvenLanes), b, a)
+		whole = r.op(build.VSHUFPS, operand.Imm(avogen.OddLanes), b, a)     // the upper 32 bits of each float64
+		fraction = r.op(build.VSHUFPS, operand.Imm(avogen.EvenLanes), b, a) // the lower 32
 		build.VPSRLD(operand.Imm(32-fractionBits), fraction, fraction)
-		build.VCVTDQ2PS(fraction, fraction)
+		build.VCVTDQ2PS(fraction, fraction) // in multiples of unit
 		within := r.op(build.VPMAXSD, firstPixel, whole)
 		within = r.op(build.VPMINSD, lastPixel[axis], within)
 		// Add to the fraction the distance by which clamping moved the pixel.
-		moved := r.op(build.VCVTDQ2PS, r.op(build.VPSUBD, within, whole))
-		build.VFMADD231PS(unit, fraction, moved)
-		return within, moved
+		moved := r.op(build.VPSUBD, within, whole)
+		fromWithin := r.op(build.VCVTDQ2PS, moved)
+		build.VFMADD231PS(unit, fraction, fromWithin)
+		return within, fromWithin
 	}
 }
 
 // addresser returns a function that emits the code to turn biased whole pixels into offsets in the source.
 func (r *routine) addresser() func(x, y vec) vec {
 	stride := avogen.Arg("stride")
-	excess := build.GP64() // what the biases add to an offset
+	excess := build.GP64() // what the biases add to x + y*stride
 	build.IMUL3Q(operand.U32(biasBits), stride, excess)
 	build.ADDQ(operand.U32(biasBits), excess)
 	strides := r.keep(r.spread(build.VPBROADCASTD, stride))

@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	tileWidth  = 64                              // the most pixels in a row of a tile
+	tileWidth  = 64                              // the most pixels in a row of a tile; must match package warp's
 	bufferSize = singleSize * fields * tileWidth // in bytes
 	mostKept   = 28                              // the most vectors that keep can hold in the stack frame
 )
@@ -43,12 +43,20 @@ const (
 	fields      = 7 // the number of vectors in a slot
 )
 
-// The matrix is stored by rows, which give xh, yh and w.
+// The matrix maps the output pixel (u, v, 1) to (xh, yh, w), whose source position is (xh/w, yh/w). It is stored by
+// rows. xRow and yRow also index any pair of an x and a y.
 const (
-	matrixColumns = 3
-	xRow          = 0
-	yRow          = 1
-	wRow          = 2
+	xRow = iota
+	yRow
+	wRow
+)
+
+// The columns of the matrix.
+const (
+	uColumn = iota
+	vColumn
+	constantColumn
+	matrixColumns
 )
 
 func main() {
@@ -89,11 +97,14 @@ type stage struct {
 func newRoutine(w avogen.Width) *routine {
 	build.Attributes(0) // the frame is too large to skip the stack check
 	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), frame: build.GP64(), used: 2 * bufferSize}
-	room := build.AllocLocal(cacheLine + 2*bufferSize + mostKept*int(w))
+	room := build.AllocLocal(cacheLine + r.frameSize()) // the extra line is for alignment
 	build.LEAQ(room.Offset(cacheLine-1), r.frame)
 	build.ANDQ(operand.I8(-cacheLine), r.frame)
 	return r
 }
+
+// frameSize returns the size in bytes of the area at r.frame.
+func (r *routine) frameSize() int { return 2*bufferSize + mostKept*int(r.Width) }
 
 // pipeline ends the routine with the loops over the tile. The work on one vector is too long a dependency chain for
 // the processor to overlap with the next vector's, so each stage works one row behind the previous stage. The first
@@ -148,7 +159,7 @@ func pixel(base, offset reg.Register) operand.Mem {
 func (r *routine) keep(v vec) operand.Op {
 	home := avogen.At(r.frame, r.used)
 	r.used += int(r.Width)
-	if r.used > 2*bufferSize+mostKept*int(r.Width) {
+	if r.used > r.frameSize() {
 		panic("the frame needs room for more kept vectors: raise mostKept")
 	}
 	build.VMOVUPS(v, home)
