@@ -19,7 +19,7 @@ func open(r *kernels.Request) (*kit.Array, error) {
 	return input, r.Set("n", input.Len())
 }
 
-// Load reads the user's signal and checks its range, or makes noise if there is no file.
+// Load allocates the result. It reads the user's signal and checks its range, or makes noise if there is no file.
 func (p *problem) Load() (err error) {
 	p.result = make([]complex64, p.n)
 	if p.input == nil {
@@ -34,8 +34,8 @@ func (p *problem) Load() (err error) {
 	return p.checkRange()
 }
 
-// checkRange refuses a signal whose sums could overflow, or that would be too
-// small once an inverse transform has divided it by n.
+// checkRange refuses a signal whose sums could overflow, or that would be too small once divided by n. Only an
+// inverse transform divides by n, but both directions have the same limits.
 func (p *problem) checkRange() error {
 	const growth = 4 // the factor by which a butterfly's partial results may exceed the sum of all magnitudes
 	var sum, peak float64

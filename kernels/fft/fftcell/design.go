@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// minShare is the fewest points for one SPE: two vectors for each of its butterflies' two inputs.
-	minShare = 4 * lanes
+	// minPointsPerSPE is the fewest that FFTC takes: two vectors for each of the butterflies' two inputs.
+	minPointsPerSPE = 4 * lanes
 	// butterflyBytes is the buffer space for a butterfly's two inputs and two outputs.
 	butterflyBytes = 4 * pointBytes
 	// handUnroll is the number of vectors that a loop iteration takes in the variant "unrolled".
@@ -41,7 +41,8 @@ type stage struct {
 
 // newBlocking returns the blocking with the largest block that blockRange allows and the local store can hold.
 func (p *problem) newBlocking() (*blocking, error) {
-	share := p.n / 2 / p.SPEs()
+	butterflies := p.n / 2 // in a stage
+	share := butterflies / p.SPEs()
 	smallest, largest := p.blockRange(share)
 	if largest > share {
 		return nil, fmt.Errorf("block=%d is more than the %d butterflies that each SPE has; "+
@@ -49,7 +50,7 @@ func (p *problem) newBlocking() (*blocking, error) {
 	}
 
 	store := cellmodel.UsableStore(&p.Machine)
-	tableBytes := p.n / 2 * pointBytes // of twiddles
+	tableBytes := butterflies * pointBytes // a twiddle for each
 	for block := largest; ; block /= 2 {
 		b := &blocking{share: share, block: block, buffers: min(p.Int("buffers"), share/block)}
 		for dist := 1; dist < p.n; dist *= 2 {
@@ -102,7 +103,7 @@ func (p *problem) newStage(dist, block int) stage {
 	return s
 }
 
-// loopOf returns the variant's loop for a stage. The variant simd has the five loops of the authors' source.
+// loopOf returns the variant's loop for a stage. For simd, it is the loop that the authors' source has there.
 func (p *problem) loopOf(s stage) stageShape {
 	switch {
 	case p.Variant() == "reference":

@@ -2,7 +2,6 @@ package fftcell
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -29,38 +28,44 @@ func (ph *phase) estimate(spes int, a access) float64 {
 	rowCycles := float64(ph.width)*pointCycles + perRow
 	tileCycles := float64(ph.rows) * rowCycles
 	computing := float64(kit.Pieces(ph.tiles(), spes)) * tileCycles
-	moving := float64(ph.tiles()*ph.rows) * ph.linesPerRow(spes, a) * perLine
+	rowLines := ph.linesPerRow(a) * ph.bankSlowdown(spes)
+	moving := float64(ph.tiles()*ph.rows) * rowLines * perLine
 	return computing + moving
 }
 
-// linesPerRow returns the time that main memory spends on a tile's row, in units of the time to move one line. Part
-// of a line counts as a whole line if it is read. It counts as two if it is written, because memory must read the
-// line first.
-func (ph *phase) linesPerRow(spes int, a access) float64 {
+// linesPerRow returns the time that main memory spends on a tile's row if the banks keep up, in units of the time to
+// move one line. Part of a line counts as a whole line if it is read. It counts as two if it is written, because
+// memory must read the line first.
+func (ph *phase) linesPerRow(a access) float64 {
 	lines := 1.0
-	if ph.columns%ph.width != 0 { // some rows straddle two lines
+	straddles := ph.columns%ph.width != 0 // some rows lie across two lines
+	if straddles {
 		lines += float64(ph.pitch) / cellmodel.Line
 	}
-	hasPartLines := lines > 1 || ph.pitch != cellmodel.Line
+	hasPartLines := straddles || ph.pitch != cellmodel.Line
 	if a == writing && hasPartLines {
 		if ph.unaligned() {
 			lines++ // the point that does not fill a quadword is written separately
 		}
 		lines *= 2
 	}
-	rowBytes := ph.columns * pointBytes
-	if rowBytes%cellmodel.Line != 0 {
-		return lines
-	}
-	// If the matrix's rows are whole lines apart, a tile's lines may lie in only a few of the memory's banks. Each
-	// access keeps a bank busy for the time of several lines, so too few banks limit the rate.
+	return lines
+}
+
+// bankSlowdown returns the factor, 1 or more, by which waiting for main memory's banks slows the phase's transfers.
+// Consecutive lines lie in different banks. But if the matrix's rows are whole lines apart, a tile's lines may lie in
+// only a few of them. Each access keeps a bank busy for the time of several lines, so too few banks limit the rate.
+func (ph *phase) bankSlowdown(spes int) float64 {
 	const (
 		banks     = 16
 		bankLines = 8 // how long a bank is busy, in lines
 	)
+	rowBytes := ph.columns * pointBytes
+	if rowBytes%cellmodel.Line != 0 {
+		return 1
+	}
 	stride := rowBytes / cellmodel.Line
-	powerOfTwo := 1 << bits.TrailingZeros(uint(stride)) // the largest power of two that divides stride
-	banksPerTile := max(banks/powerOfTwo, 1)
+	banksPerTile := max(banks/lowestBit(stride), 1)
 	banksInUse := banksPerTile * min(spes, ph.tiles())
-	return lines * max(bankLines/float64(banksInUse), 1)
+	return max(bankLines/float64(banksInUse), 1)
 }

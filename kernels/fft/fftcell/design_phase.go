@@ -25,6 +25,7 @@ type rowShape struct {
 
 // A phase transforms the columns of a matrix, a tile at a time. A tile is all the rows of a few columns. The
 // transform of a tile is a sequence of passes. Pass 0, the leaf pass, works on adjacent rows and has no twiddles.
+// A plan's first phase runs its passes from 0 up, and its second phase runs them down to 0.
 type phase struct {
 	rows, columns int
 	rowShape
@@ -32,6 +33,7 @@ type phase struct {
 	radices []int
 }
 
+// newPhase returns a phase whose tiles are width columns wide. It has no radices yet.
 func newPhase(rows, columns, width int) phase {
 	ph := phase{rows: rows, columns: columns, rowShape: rowShape{width: width, pitch: width * pointBytes}}
 	if ph.unaligned() {
@@ -44,24 +46,25 @@ func newPhase(rows, columns, width int) phase {
 // part of such a row spans one more quadword.
 func (ph *phase) unaligned() bool { return ph.columns%2 == 1 }
 
-// split returns radices whose product is n, largest first and none above limit, or nil if there are none. It prefers
-// the fewest radices, and then the list whose smallest radix is largest. For n = 1 it returns the one radix 1, since
-// every phase needs a leaf pass.
-func split(n, limit int) (best []int) {
-	if n == 1 || (n <= limit && slices.Contains(passRadices, n)) {
+// chooseRadices returns radices whose product is n, largest first and none above limit, or nil if there are none. It
+// prefers the fewest radices, and then the list whose smallest radix is largest. For n = 1 it returns the one radix 1,
+// since every phase needs a leaf pass.
+func chooseRadices(n, limit int) (best []int) {
+	isRadix := n <= limit && slices.Contains(passRadices, n)
+	if isRadix || n == 1 {
 		return []int{n}
 	}
 	for _, radix := range passRadices {
 		if radix > limit || n%radix != 0 {
 			continue
 		}
-		rest := split(n/radix, radix)
+		rest := chooseRadices(n/radix, radix)
 		if rest == nil {
 			continue
 		}
 		list := append([]int{radix}, rest...)
-		moreAlike := len(list) == len(best) && slices.Min(list) > slices.Min(best)
-		if best == nil || len(list) < len(best) || moreAlike {
+		moreEven := len(list) == len(best) && slices.Min(list) > slices.Min(best)
+		if best == nil || len(list) < len(best) || moreEven {
 			best = list
 		}
 	}
@@ -114,10 +117,11 @@ func (ph *phase) span(pass int) int {
 // twiddles returns the twiddles of a pass other than pass 0, butterfly after butterfly.
 func (ph *phase) twiddles(pass int) (table []complex64) {
 	radix, span := ph.radices[pass], ph.span(pass)
-	for j := range span {
-		// A butterfly's row 0 has no twiddle. An even radix gets one unused twiddle, to fill the last quadword.
-		for row := 1; row <= twiddleBytes(radix)/pointBytes; row++ {
-			table = append(table, fft.Twiddle(j*row, span*radix))
+	// A butterfly's row 0 has no twiddle. An even radix gets one unused twiddle, to fill the last quadword.
+	perButterfly := twiddleBytes(radix) / pointBytes
+	for butterfly := range span {
+		for row := 1; row <= perButterfly; row++ {
+			table = append(table, fft.Twiddle(butterfly*row, span*radix))
 		}
 	}
 	return table

@@ -18,8 +18,8 @@ const smallestStoreKiB = 64
 var widths = []int{16, 8, 4}
 
 // choosePlan times the candidate plans in fast mode and returns the quickest, much as FFTW's planner does. The
-// candidates include the plans for fewer SPEs and for less local store, so that having more of either does not slow
-// the transform.
+// candidates include the plans for fewer SPEs and for less local store, because a plan that uses less of either is
+// sometimes the quicker one.
 func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	plans, err := p.candidates()
 	if err != nil {
@@ -28,12 +28,13 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	if len(plans) == 1 {
 		return plans[0], nil
 	}
+	options := cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo}
 	var best *plan
 	least := int64(math.MaxInt64)
 	for _, candidate := range plans {
-		options := cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo}
 		chip := cellmodel.New(p.Machine, options)
-		outcome, err := kernels.Simulate(context.Background(), chip, p.newTuned(chip, candidate))
+		offload := p.newTuned(chip, candidate)
+		outcome, err := kernels.Simulate(context.Background(), chip, offload)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +80,8 @@ func firstFitting(ranked []tiling, cutoff float64, store int, inverse bool) (til
 		if t.estimate > cutoff {
 			break
 		}
-		if t.complete(store, inverse) {
+		fits := t.complete(store, inverse)
+		if fits {
 			return t, true
 		}
 	}
@@ -101,9 +103,10 @@ func tilings(n, spes, store int) (all []tiling) {
 		if n%rows != 0 {
 			continue
 		}
+		columns := n / rows
 		for _, firstWidth := range widths {
 			for _, secondWidth := range widths {
-				p := plan{first: newPhase(rows, n/rows, firstWidth), second: newPhase(n/rows, rows, secondWidth)}
+				p := plan{first: newPhase(rows, columns, firstWidth), second: newPhase(columns, rows, secondWidth)}
 				if max(p.firstTileBytes(), p.secondTileBytes()) >= store {
 					continue
 				}
@@ -120,6 +123,8 @@ func tilings(n, spes, store int) (all []tiling) {
 
 // equal reports whether two complete plans for the same n are equivalent.
 func (p *plan) equal(q *plan) bool {
-	sameTiles := p.first.rows == q.first.rows && p.first.width == q.first.width && p.second.width == q.second.width
+	sameMatrix := p.first.rows == q.first.rows
+	sameWidths := p.first.width == q.first.width && p.second.width == q.second.width
+	sameTiles := sameMatrix && sameWidths
 	return sameTiles && p.spes == q.spes && p.storeUse == q.storeUse
 }

@@ -15,7 +15,8 @@ const stagingBuffers = 4
 // works on the transpose of that matrix, and writes the output. With p SPEs, SPE i has tiles i, i+p, i+2p and so on
 // of each phase.
 //
-// A block is the part of a tile of the first phase that goes to one tile of the second.
+// A block is the part of a tile of the first phase that goes to one tile of the second: second.width of its rows. On
+// the way, each point is multiplied by a twiddle. These are the twiddles between the phases.
 type plan struct {
 	spes          int
 	first, second phase
@@ -40,38 +41,43 @@ type storeUse struct {
 // complete chooses the plan's radices, routines and storeUse for a local store with store usable bytes. It reports
 // whether the plan fits.
 func (p *plan) complete(store int, inverse bool) bool {
-	p.first.radices = split(p.first.rows, maxRadix)
-	p.second.radices = split(p.second.rows, maxRadix)
-	// Routines take time to build, so see first whether the data fit without them.
+	p.first.radices = chooseRadices(p.first.rows, maxRadix)
+	p.second.radices = chooseRadices(p.second.rows, maxRadix)
 	if p.listLength() > cellmodel.MaxList {
 		return false
 	}
-	if !p.fit(store, 0) {
+	// Routines take time to build, so see first whether the data fit without them.
+	const noCode = 0
+	dataFit := p.chooseStoreUse(store, noCode)
+	if !dataFit {
 		return false
 	}
-	p.firstPasses = p.first.routines(firstPass, inTime, inverse)
-	p.secondPasses = p.second.routines(lastPass, inFrequency, inverse)
+	p.firstPasses = p.first.routines(inputPass, inTime, inverse)
+	p.secondPasses = p.second.routines(outputPass, inFrequency, inverse)
 	p.transpose = transposeRoutine(transposeShape{from: p.first.rowShape, to: p.second.rowShape})
 	routines := slices.Concat(p.firstPasses, p.secondPasses, []*asm.Routine{p.transpose})
-	return p.fit(store, codeBytes(routines))
+	return p.chooseStoreUse(store, codeBytes(routines))
 }
 
-// fit sets the best storeUse that fits in store bytes, of which the routines take code bytes. It reports whether any
-// storeUse fits.
-func (p *plan) fit(store, code int) bool {
+// chooseStoreUse sets the best storeUse that fits in store bytes, of which the routines take code bytes. It reports
+// whether any storeUse fits.
+func (p *plan) chooseStoreUse(store, code int) bool {
 	const (
-		slideBytes = 1 << 10 // an upper bound on the size of the slide routines
+		slideBytes = 1 << 10 // an upper bound on the code of a plan's versions of slideRoutine
 		tableShare = 15      // several tables are kept only if they take at most a fifteenth of the store
 	)
-	lists := maxChunks * cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
+	listBytes := cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
+	room := store - code - slideBytes - maxChunks*listBytes // for the buffers
+
 	tables := p.rounds(&p.first)
-	// One table takes the same room whether it is kept or fetched.
-	keepsTables := tables == 1 || tables*p.tableBytes() <= store/tableShare
+	tablesAreSmall := tables*p.tableBytes() <= store/tableShare
+	keepsTables := tablesAreSmall || tables == 1 // one table takes the same room whether it is kept or fetched
+
 	// Staying out of main memory is worth more than a second buffer.
 	for _, resident := range []bool{true, false} {
 		for _, buffers := range []int{2, 1} {
 			p.storeUse = storeUse{resident: resident, buffers: buffers, keepsTables: keepsTables}
-			if p.bufferBytes()+lists+code+slideBytes <= store {
+			if p.bufferBytes() <= room {
 				return true
 			}
 		}
@@ -87,7 +93,8 @@ func (p *plan) bufferBytes() (total int) {
 	}
 	for _, ph := range []*phase{&p.first, &p.second} {
 		for pass := 1; pass < len(ph.radices); pass++ {
-			total += cellmodel.RoundUp(ph.span(pass)*twiddleBytes(ph.radices[pass]), cellmodel.Line)
+			passBytes := ph.span(pass) * twiddleBytes(ph.radices[pass])
+			total += cellmodel.RoundUp(passBytes, cellmodel.Line)
 		}
 	}
 	return total
@@ -95,6 +102,9 @@ func (p *plan) bufferBytes() (total int) {
 
 // rounds returns the most tiles of a phase that one SPE has.
 func (p *plan) rounds(ph *phase) int { return kit.Pieces(ph.tiles(), p.spes) }
+
+// owner returns the SPE that has a tile of either phase.
+func (p *plan) owner(tile int) int { return tile % p.spes }
 
 // listLength returns the most elements that the DMA list of a chunk needs.
 func (p *plan) listLength() int {
@@ -106,7 +116,10 @@ func (p *plan) listLength() int {
 }
 
 // firstTileBytes returns the size in bytes of a tile of the first phase, with its rows rounded up to whole blocks.
-func (p *plan) firstTileBytes() int { return p.second.tiles() * p.second.width * p.first.pitch }
+func (p *plan) firstTileBytes() int {
+	blocks, blockRows := p.second.tiles(), p.second.width
+	return blocks * blockRows * p.first.pitch
+}
 
 // secondTileBytes returns the size in bytes of a tile of the second phase, rounded up to whole lines.
 func (p *plan) secondTileBytes() int {
@@ -117,8 +130,11 @@ func (p *plan) secondTileBytes() int {
 // each row of a block, and then a row for each block.
 func (p *plan) tableBytes() int {
 	rows := p.second.width + p.second.tiles()
-	return cellmodel.RoundUp(rows*p.first.width*pointBytes, cellmodel.Line)
+	return cellmodel.RoundUp(rows*p.tableRowBytes(), cellmodel.Line)
 }
+
+// tableRowBytes returns the size of a row of a tile's table: a twiddle for each of the tile's columns.
+func (p *plan) tableRowBytes() int { return p.first.width * pointBytes }
 
 // A layout is the buffers that every SPE has, at the same addresses.
 type layout struct {
@@ -128,15 +144,17 @@ type layout struct {
 	tables                  kit.Buffers // for the twiddles between the phases
 }
 
+// layout returns the buffers that the plan needs with its current storeUse.
 func (p *plan) layout() layout {
 	l := layout{
-		firstTiles: kit.Buffers{Count: p.buffers, Bytes: max(p.firstTileBytes(), p.secondTileBytes())},
-		blocks:     kit.Buffers{Count: stagingBuffers, Bytes: p.first.width * p.second.pitch, FirstTag: blockTag},
-		tables:     kit.Buffers{Count: 1, Bytes: p.tableBytes()},
+		blocks: kit.Buffers{Count: stagingBuffers, Bytes: p.first.width * p.second.pitch, FirstTag: blockTag},
+		tables: kit.Buffers{Count: 1, Bytes: p.tableBytes()},
 	}
 	if p.resident {
 		l.firstTiles = kit.Buffers{Count: min(p.buffers, p.rounds(&p.first)), Bytes: p.firstTileBytes()}
 		l.secondTiles = kit.Buffers{Count: p.rounds(&p.second), Bytes: p.secondTileBytes()}
+	} else {
+		l.firstTiles = kit.Buffers{Count: p.buffers, Bytes: max(p.firstTileBytes(), p.secondTileBytes())}
 	}
 	if p.keepsTables {
 		l.tables.Count = p.rounds(&p.first)

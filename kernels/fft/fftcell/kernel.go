@@ -3,9 +3,11 @@
 //
 // The variants reference, simd and unrolled are FFTC (Bader and Agarwal): radix
 // 2, out of place, with every stage going through main memory and ending in a
-// barrier. The variant tuned treats the points as a matrix. It transforms the
-// columns, transposes them from one local store to another, and transforms the
-// columns again.
+// barrier. "The authors' source" is the C code of FFTC that they released.
+//
+// The variant tuned is the four-step algorithm, which treats the points as a
+// matrix. It transforms the columns, multiplies them by twiddles, transposes them
+// from one local store to another, and transforms the columns again.
 //
 // A point is one complex number, and a twiddle is a root of unity by which points
 // are multiplied. A butterfly of radix r is a small transform of r points, with
@@ -98,6 +100,7 @@ type problem struct {
 	undo func(dst, src []complex64) error
 }
 
+// prepare checks the request, and chooses the blocking for FFTC. The tuned variant's plan waits for [problem.Plan].
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
@@ -106,11 +109,11 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
+	p := &problem{Experiment: r.Experiment, n: r.Int("n"), inverse: r.Case() == "inverse", input: input}
 	const (
 		enoughPoints = 8192 // in all the repeats together
 		maxRepeats   = 8
 	)
-	p := &problem{Experiment: r.Experiment, n: r.Int("n"), inverse: r.Case() == "inverse", input: input}
 	p.repeats = min(kit.Pieces(enoughPoints, p.n), maxRepeats)
 	if err := p.checkKeys(); err != nil {
 		return nil, err
@@ -154,9 +157,9 @@ func (p *problem) checkFFTC() error {
 	case !isPowerOfTwo(spes):
 		return fmt.Errorf("variant=%s runs on a power of two SPEs, not %d; variant=tuned runs on any number",
 			variant, spes)
-	case !isPowerOfTwo(p.n) || p.n < minShare*spes:
+	case !isPowerOfTwo(p.n) || p.n < minPointsPerSPE*spes:
 		return fmt.Errorf("variant=%s with spes=%d takes a power of two from %d points up, not %d; use variant=tuned",
-			variant, spes, minShare*spes, p.n)
+			variant, spes, minPointsPerSPE*spes, p.n)
 	case variant == "reference" && p.Value("unroll") != auto:
 		return errors.New("variant=reference has no vectors to unroll; use variant=simd or unrolled")
 	}
@@ -164,6 +167,9 @@ func (p *problem) checkFFTC() error {
 }
 
 func isPowerOfTwo(n int) bool { return bits.OnesCount(uint(n)) == 1 }
+
+// lowestBit returns the largest power of two that divides n, which must be positive.
+func lowestBit(n int) int { return 1 << bits.TrailingZeros(uint(n)) }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
@@ -177,6 +183,7 @@ func (p *problem) scale() float32 {
 	return 1
 }
 
+// Native plans the transform on the host, and sets undo.
 func (p *problem) Native() (kernels.Native, error) {
 	var plan interface {
 		Forward(dst, src []complex64) error

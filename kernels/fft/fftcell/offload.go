@@ -139,6 +139,7 @@ type fftcSPE struct {
 	table          planes[cellmodel.LS] // the addresses of the twiddles
 }
 
+// newSPE allocates an SPE's buffers, and gives it its copy of the twiddles.
 func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
 	newRings := func(points int, firstTag cellmodel.Tag) planes[kit.Ring] {
 		buffers := kit.Buffers{Count: f.buffers, Bytes: points * word, FirstTag: firstTag, Packed: true}
@@ -167,7 +168,7 @@ func (f *fftc) control(spe *cellmodel.SPE) {
 	for range warmUps {
 		cycles := s.timeBarrier(firstPutTag)
 		if spe.ID == 0 {
-			f.bareBarrier = cycles
+			f.bareBarrier = cycles // only the last warm-up's time is kept
 		}
 	}
 	startTiming(spe)
@@ -178,7 +179,8 @@ func (f *fftc) control(spe *cellmodel.SPE) {
 			// These are two statements because other SPEs add to inBarriers while this one waits.
 			cycles := s.timeBarrier(lastTag)
 			f.inBarriers += cycles
-			if i == shuffledStages-1 && spe.ID == 0 {
+			endsShuffledStages := i+1 == shuffledStages
+			if endsShuffledStages && spe.ID == 0 {
 				f.firstStages += spe.Now() - start
 			}
 		}
@@ -197,7 +199,7 @@ func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
 func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 	st := &s.stages[i]
 	from, to := s.arrays[i], s.arrays[i+1]
-	for k := s.first; k < s.first+s.window(); k += s.block {
+	for k := s.first; k < s.first+s.window(); k += s.block { // fill every input buffer
 		s.get(from, k)
 	}
 	if st.late {
@@ -208,8 +210,8 @@ func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 	return firstPutTag
 }
 
-// earlyStage computes one block while the next arrives. A block's sums and
-// differences alternate in one run of the output.
+// earlyStage computes one block while the next arrives. A block's sums and differences alternate, a group at a time,
+// in one run of the output, which starts at point 2k for the block that starts at butterfly k.
 func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
 	for k := s.first; k < s.end; k += s.block {
 		in, out := s.buffersOf(s.low, k), s.buffersOf(s.out, k)
@@ -221,28 +223,35 @@ func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
 	s.out[realPart].Wait()
 }
 
-// lateStage waits for all the input buffers before it computes any block. It sends the sums and the differences with
-// separate puts, at the end of each group or window. As in the authors' source, those puts have the same tag as the
-// barrier's signals.
+// lateStage works on one window of butterflies at a time, which is as many as the buffers hold. It waits for all the
+// input buffers before it computes any block, and for all the puts before it goes on to the next window.
 func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 	window := s.window()
 	run := min(st.dist, window)
-	for start := s.first; start < s.end; start += run {
-		place := start % window // the run's offset in the buffers, in points
-		if place == 0 {
-			s.low[realPart].Wait()
+	for first := s.first; first < s.end; first += window {
+		s.low[realPart].Wait()
+		for start := first; start < first+window; start += run {
+			s.lateRun(st, from, to, start, run)
 		}
-		for k := start; k < start+run; k += s.block {
-			s.compute(st, k, s.lateOutput(k%window), window)
-			s.get(from, k+window)
-		}
-		sums := start + st.groupStart(start) // the index in the output of the run's first sum
-		put(s.lateOutput(place), to, sums, run)
-		put(s.lateOutput(place+window), to, sums+st.dist, run)
-		if place+run == window {
-			s.spe.Wait(signalTag)
-		}
+		s.spe.Wait(signalTag)
 	}
+}
+
+// lateRun computes count butterflies from butterfly start on, all in one group and one window. It sends their sums and
+// their differences with separate puts. As in the authors' source, those puts have the same tag as the barrier's
+// signals.
+func (s *fftcSPE) lateRun(st *stage, from, to planes[cellmodel.EA], start, count int) {
+	// The output buffers hold a window's sums, and then its differences.
+	window := s.window()
+	for k := start; k < start+count; k += s.block {
+		s.compute(st, k, s.lateOutput(k%window), window)
+		s.get(from, k+window)
+	}
+	sums := s.lateOutput(start % window)
+	differences := s.lateOutput(start%window + window)
+	index := start + st.groupStart(start) // of the first sum in the stage's output
+	put(sums, to, index, count)
+	put(differences, to, index+st.dist, count)
 }
 
 // groupStart returns the first butterfly of k's group, which is also the index of the group's twiddle.
@@ -254,7 +263,7 @@ func (s *fftcSPE) buffersOf(rings planes[kit.Ring], k int) planes[kit.Buffer] {
 }
 
 // lateOutput treats all the output buffers as one array, and returns the part that starts at the given offset in
-// points.
+// points. Its tag is signalTag.
 func (s *fftcSPE) lateOutput(points int) (out planes[kit.Buffer]) {
 	for part, ring := range s.out {
 		out[part] = ring.At(0).Add(points * word)
@@ -285,10 +294,10 @@ func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
 }
 
 // compute runs the block that starts at butterfly k. Its first sum goes to the
-// start of out, and each difference gap points after its sum.
+// start of out, and each difference lies gap points after its sum.
 func (s *fftcSPE) compute(st *stage, k int, out planes[kit.Buffer], gap int) {
 	low, high := s.buffersOf(s.low, k), s.buffersOf(s.high, k)
-	twiddle := st.groupStart(k) * word
+	twiddle := st.groupStart(k) * word // the offset in the table of the block's first twiddle, in bytes
 	scaleBits := int(math.Float32bits(s.scale()))
 	s.spe.Call(st.routine,
 		low[realPart].LS, low[imagPart].LS,

@@ -1,10 +1,6 @@
 package fftcell
 
-import (
-	"math/bits"
-
-	"github.com/cellbench/cellbench/cellmodel"
-)
+import "github.com/cellbench/cellbench/cellmodel"
 
 // signalTag is the DMA tag of the barriers' signals.
 const signalTag cellmodel.Tag = 31
@@ -38,26 +34,26 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 	// An SPE's subtree consists of the SPE and those just before it. Its children lie 1, 2, 4 and so on places back.
 	half := s.SPEs / 2
-	rank := s.ID + 1
-	lowestBit := 1 << bits.TrailingZeros(uint(rank))
-	subtree := min(lowestBit, half) // in SPEs
+	subtree := min(lowestBit(s.ID+1), half) // in SPEs: 1, 2, 1, 4, 1, 2, 1, 4 on eight
 	parent := s.ID + subtree
-	if subtree == half {
+	isRoot := subtree == half
+	if isRoot {
 		parent = 0
 	}
-	var children uint32 // a bit for each child
+	hasParent := parent != s.ID // with only two SPEs, SPE 0 is itself a root
+	var children uint32         // a bit for each child
 	for back := 1; back < subtree; back *= 2 {
 		children |= 1 << (s.ID - back)
 	}
 
 	collect(s, arrivals, children)
-	if parent != s.ID { // with only two SPEs, SPE 0 is its own parent
+	if hasParent {
 		signal(s, parent, arrivals, lastTag)
 	}
 	if s.ID == 0 {
 		joinHalves(s, lastTag)
 	}
-	if parent != s.ID {
+	if hasParent {
 		s.ReadSignal(releases)
 	}
 	for back := subtree / 2; back > 0; back /= 2 {
@@ -65,9 +61,11 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 }
 
-// joinHalves is SPE 0's part at the top of the tree: it waits for the two roots, and releases them.
+// joinHalves is SPE 0's part at the top of the tree: it waits for the two roots, and releases them. With only two
+// SPEs, SPE 0 is itself the first root, and needs no signal.
 func joinHalves(s *cellmodel.SPE, lastTag cellmodel.Tag) {
-	firstRoot, secondRoot := s.SPEs/2-1, s.SPEs-1
+	firstRoot := s.SPEs/2 - 1
+	secondRoot := s.SPEs - 1
 	roots := uint32(1<<firstRoot) | uint32(1<<secondRoot)
 	collect(s, arrivals, roots&^bitOf(s))
 	if firstRoot != s.ID {

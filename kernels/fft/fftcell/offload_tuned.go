@@ -11,7 +11,7 @@ import (
 // The chunks of a tile have the DMA tags 0 to maxChunks-1. These tags come after them.
 const (
 	blockTag cellmodel.Tag = maxChunks                  // the first staging buffer's; the others count up from it
-	wholeTag               = maxChunks + stagingBuffers // for the get of a table or a whole tile
+	wholeTag cellmodel.Tag = maxChunks + stagingBuffers // for the get of a table or a whole tile
 )
 
 // tuned is the offload that carries out a plan.
@@ -27,6 +27,7 @@ type tuned struct {
 	inOrder, outOrder []int
 }
 
+// newTuned allocates the main memory that a plan needs.
 func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
 	t := &tuned{plan: plan, problem: p, inOrder: plan.first.order(), outOrder: plan.second.order()}
 	t.in = chip.Alloc(p.n*pointBytes + t.first.pitch) // the last tile may read past the last row
@@ -35,16 +36,22 @@ func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
 	if !t.resident {
 		t.spill = chip.Alloc(t.second.tiles() * t.secondTileBytes())
 		for tile := range t.second.tiles() {
-			chip.Place(t.spill.Add(tile*t.secondTileBytes()), t.secondTileBytes(), tile%t.spes)
+			chip.Place(t.spilled(tile), t.secondTileBytes(), t.owner(tile))
 		}
 	}
 	return t
 }
 
+// spilled returns the address in main memory of a tile of the second phase, for a plan that is not resident.
+func (t *tuned) spilled(tile int) cellmodel.EA { return t.spill.Add(tile * t.secondTileBytes()) }
+
+// tableOf returns the address in main memory of a tile's twiddles between the phases.
+func (t *tuned) tableOf(tile int) cellmodel.EA { return t.tileTwiddles.Add(tile * t.tableBytes()) }
+
 func (t *tuned) Put(chip *cellmodel.Chip) {
 	cellmodel.Put(chip, t.in, t.problem.signal)
 	for tile := range t.first.tiles() {
-		cellmodel.Put(chip, t.tileTwiddles.Add(tile*t.tableBytes()), t.table(tile, t.problem.scale()))
+		cellmodel.Put(chip, t.tableOf(tile), t.makeTable(tile, t.problem.scale()))
 	}
 }
 
@@ -63,16 +70,19 @@ func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (t *tuned) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, t.out, t.problem.result) }
 
-// table returns a tile's twiddles between the phases, as vectors. Row k of column j needs twiddle j·k. To keep the
+// makeTable returns a tile's twiddles between the phases, as vectors. Row k of column j needs twiddle j·k. To keep the
 // table small, that twiddle is stored as two factors: one for the row's place in its block, which includes scale, and
 // one for the block.
-func (p *plan) table(tile int, scale float32) (table []float32) {
+func (p *plan) makeTable(tile int, scale float32) (table []float32) {
+	n := p.first.rows * p.first.columns
+	firstColumn := tile * p.first.width
 	addRow := func(k int, scale float32) {
-		for j := tile * p.first.width; j < (tile+1)*p.first.width; j += lanes {
+		for j := firstColumn; j < firstColumn+p.first.width; j += lanes {
 			var re, im [lanes]float32
 			for i := range lanes {
-				w := fft.Twiddle((j+i)*k, p.first.rows*p.first.columns)
-				re[i], im[i] = scale*real(w), scale*imag(w)
+				w := fft.Twiddle((j+i)*k, n)
+				re[i] = scale * real(w)
+				im[i] = scale * imag(w)
 			}
 			table = append(table, re[:]...)
 			table = append(table, im[:]...)
@@ -81,8 +91,9 @@ func (p *plan) table(tile int, scale float32) (table []float32) {
 	for k := range p.second.width {
 		addRow(k, scale)
 	}
+	const unscaled = 1
 	for block := range p.second.tiles() {
-		addRow(block*p.second.width, 1)
+		addRow(block*p.second.width, unscaled)
 	}
 	return table
 }
@@ -98,6 +109,7 @@ type tunedSPE struct {
 	firstTwiddles, secondTwiddles   []cellmodel.LS // by pass
 }
 
+// newSPE allocates an SPE's buffers, and gives it its copy of the passes' twiddles.
 func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
 	l := t.layout()
 	s := &tunedSPE{tuned: t, spe: spe, firstTiles: kit.NewRing(spe, l.firstTiles)}
@@ -113,7 +125,8 @@ func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
 	return s
 }
 
-// control is the program of each SPE. Each transform is the two phases, with a barrier after each.
+// control is the program of each SPE. Each transform is the two phases, with a barrier after each. The
+// barriers take the two signal registers in turn.
 func (t *tuned) control(spe *cellmodel.SPE) {
 	if spe.ID >= t.spes { // the plan leaves this SPE idle
 		return
@@ -135,7 +148,7 @@ func (t *tuned) control(spe *cellmodel.SPE) {
 	}
 }
 
-// storeTwiddles puts the twiddles of each pass but the first in the local store, and returns their addresses by pass.
+// storeTwiddles puts the twiddles of each pass but pass 0 in the local store, and returns their addresses by pass.
 func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
 	at := make([]cellmodel.LS, len(ph.radices))
 	for pass := 1; pass < len(at); pass++ {
@@ -152,9 +165,12 @@ func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe
 // tile returns the number, within its phase, of this SPE's tile in a round.
 func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
 
+// prefetched reports whether a round's tile is fetched during the round before, which takes a second buffer.
+func (s *tunedSPE) prefetched(round int) bool { return round > 0 && s.buffers > 1 }
+
 // getTable starts to fetch a round's twiddles between the phases.
 func (s *tunedSPE) getTable(round int) {
-	from := s.tileTwiddles.Add(s.tile(round) * s.tableBytes())
+	from := s.tableOf(s.tile(round))
 	s.spe.GetAll(s.tables.At(round).LS, from, s.tableBytes(), wholeTag)
 }
 
@@ -165,7 +181,7 @@ func (s *tunedSPE) firstPhase() {
 	rounds := s.ownRounds(ph)
 	for round := range rounds {
 		tile := s.firstTiles.At(round).LS
-		if round == 0 || s.buffers == 1 {
+		if !s.prefetched(round) {
 			s.gather(round)
 		}
 		if !s.keepsTables {
@@ -178,7 +194,8 @@ func (s *tunedSPE) firstPhase() {
 			}
 			s.leafPass(ph, s.firstPasses[0], tile, c)
 		}
-		if s.buffers > 1 && round+1 < rounds {
+		// The next gather reuses the chunks' tags and lists, so it can start only now. That rules out kit.Prefetch.
+		if round+1 < rounds && s.prefetched(round+1) {
 			s.gather(round + 1)
 		}
 		for pass := 1; pass < len(ph.radices); pass++ {
@@ -195,7 +212,8 @@ func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	ph := &s.first
 	first, end := ph.chunk(c)
 	for row := first; row < end; row++ {
-		if s.inOrder[row]%2 == 1 {
+		startedHalfWay := s.inOrder[row]%2 == 1
+		if startedHalfWay {
 			at := tile + row*ph.pitch
 			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: -1}), at, at)
 		}
@@ -206,15 +224,18 @@ func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 // requires.
 func (s *tunedSPE) gather(round int) {
 	ph := &s.first
+	tile := s.firstTiles.At(round).LS
+	column := s.tile(round) * ph.width
 	for c := range ph.chunks() {
 		chunk := s.chunks.At(c)
 		first, end := ph.chunk(c)
 		chunk.List.Reset()
 		for _, row := range s.inOrder[first:end] {
-			offset := (row*ph.columns + s.tile(round)*ph.width) * pointBytes
-			chunk.List.Add(s.in.Add(offset-offset%quadword), ph.pitch)
+			offset := (row*ph.columns + column) * pointBytes
+			aligned := offset - offset%quadword
+			chunk.List.Add(s.in.Add(aligned), ph.pitch)
 		}
-		s.spe.GetList(s.firstTiles.At(round).LS+first*ph.pitch, chunk.List, chunk.Tag)
+		s.spe.GetList(tile+first*ph.pitch, chunk.List, chunk.Tag)
 	}
 }
 
@@ -242,17 +263,19 @@ func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pa
 func (s *tunedSPE) exchange(round int) {
 	from, to := &s.first, &s.second
 	tile, table := s.firstTiles.At(round).LS, s.tables.At(round).LS
+	blockRows := table + to.width*s.tableRowBytes() // the table's second part, which has a row for each block
 	column := s.tile(round) * from.width
 	columns := min(from.width, from.columns-column)
 	for i := range to.tiles() {
 		block := (i + s.spe.ID) % to.tiles()
 		buffer := s.blocks.At(i)
-		blockTwiddles := table + (to.width+block)*from.width*pointBytes
+		blockTwiddles := blockRows + block*s.tableRowBytes()
 		firstRow := tile + block*to.width*from.pitch
 		buffer.Wait()
 		s.spe.Call(s.transpose, firstRow, buffer.LS, table, blockTwiddles)
 		// Block b belongs to tile b of the second phase, where this tile's columns are rows.
-		buffer.Put(s.secondTileHome(block).Add(column*to.pitch), columns*to.pitch)
+		destination := s.secondTileHome(block).Add(column * to.pitch)
+		buffer.Put(destination, columns*to.pitch)
 	}
 }
 
@@ -260,10 +283,10 @@ func (s *tunedSPE) exchange(round int) {
 // resident, and otherwise in main memory.
 func (s *tunedSPE) secondTileHome(tile int) cellmodel.EA {
 	if !s.resident {
-		return s.spill.Add(tile * s.secondTileBytes())
+		return s.spilled(tile)
 	}
-	owner, round := tile%s.spes, tile/s.spes
-	return cellmodel.LocalEA(owner, s.secondTiles.At(round).LS)
+	round := tile / s.spes
+	return cellmodel.LocalEA(s.owner(tile), s.secondTiles.At(round).LS)
 }
 
 // secondPhase transforms this SPE's tiles of the transposed matrix by decimation in frequency. Each chunk is sent to
@@ -271,24 +294,17 @@ func (s *tunedSPE) secondTileHome(tile int) cellmodel.EA {
 func (s *tunedSPE) secondPhase() {
 	ph := &s.second
 	rounds := s.ownRounds(ph)
-	fetch := func(round int) {
-		if !s.resident && round < rounds {
-			s.chunks.Wait() // an earlier round's output may still be leaving this buffer
-			from := s.secondTileHome(s.tile(round))
-			s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTileBytes(), wholeTag)
-		}
-	}
 	for round := range rounds {
 		tile := s.secondTiles.At(round).LS
-		if round == 0 || s.buffers == 1 {
-			fetch(round)
+		if !s.prefetched(round) {
+			s.getSpilled(round)
 		}
 		s.spe.Wait(wholeTag)
 		for pass := len(ph.radices) - 1; pass > 0; pass-- {
 			s.twiddledPass(ph, s.secondPasses[pass], tile, pass, s.secondTwiddles[pass])
 		}
-		if s.buffers > 1 {
-			fetch(round + 1)
+		if round+1 < rounds && s.prefetched(round+1) {
+			s.getSpilled(round + 1)
 		}
 		for c := range ph.chunks() {
 			s.leafPass(ph, s.secondPasses[0], tile, c)
@@ -296,6 +312,17 @@ func (s *tunedSPE) secondPhase() {
 		}
 	}
 	s.chunks.Wait()
+}
+
+// getSpilled starts to fetch a round's tile of the second phase from main memory. It does nothing if the plan is
+// resident, since the tile is then in the local store already.
+func (s *tunedSPE) getSpilled(round int) {
+	if s.resident {
+		return
+	}
+	s.chunks.Wait() // an earlier round's output may still be leaving this buffer
+	from := s.spilled(s.tile(round))
+	s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTileBytes(), wholeTag)
 }
 
 // scatter starts to put chunk c of a round's tile in the output. A DMA list takes its pieces from consecutive
@@ -313,14 +340,15 @@ func (s *tunedSPE) scatter(round, c int) {
 	packed := start // where the list's next piece must lie
 	for i, row := range s.outOrder[first:end] {
 		index := row*ph.columns + column
-		// The row goes as whole quadwords, with at most one point before and after them.
+		// The row goes as a body of whole quadwords, with a head and a tail of at most one point each.
 		head := index % 2
 		tail := (points - head) % 2
+		body := points - head - tail
 		at := start + i*ph.pitch
 		if at != packed || head == 1 {
 			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: head}), at, packed)
 		}
-		for _, piece := range [...]int{head, points - head - tail, tail} {
+		for _, piece := range [...]int{head, body, tail} {
 			if piece > 0 {
 				chunk.List.Add(s.out.Add(index*pointBytes), piece*pointBytes)
 				index += piece

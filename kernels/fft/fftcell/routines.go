@@ -16,7 +16,7 @@ type stageShape struct {
 	// dist is the length of a group if a trip spans several groups, and otherwise 0.
 	dist int
 	// scalarTwiddles makes the second stage load its twiddles one at a time, although the two that a vector needs lie
-	// in one quadword.
+	// in one quadword. dist must then be 2.
 	scalarTwiddles bool
 	// aliased says that the outputs might overlap the inputs, so each statement
 	// loads its operands again after the store before it.
@@ -50,30 +50,36 @@ func (s stageShape) String() string {
 	return name
 }
 
+// A pointer is a pair of registers with the addresses of a number's two parts, which FFTC keeps in separate arrays.
+type pointer struct{ re, im asm.Reg }
+
 // A stageWriter writes the routine for a block of radix-2 butterflies.
 type stageWriter struct {
 	complexOps
 	stageShape
-	// These hold pointers, not numbers. They point to the real and imaginary parts of the butterflies' two inputs, of
-	// their sums, and of the twiddles.
-	low, high, out, table vector
-	gap                   asm.Reg // bytes from a sum to its difference
-	scale                 asm.Reg // 1/n, if the stage is scaled
+	low, high pointer // to the butterflies' two inputs
+	out       pointer // to their sums
+	table     pointer // to their twiddles
+	gap       asm.Reg // bytes from a sum to its difference
+	scale     asm.Reg // 1/n, if the stage is scaled
 }
 
-// stageRoutine returns the routine for a block of a stage. The routine's arguments are the eight pointers of a
-// stageWriter, the gap, the scale as float32 bits, the number of groups, and the trips in each group.
+// stageRoutine returns the routine for a block of a stage. The routine's arguments are the four pointers of a
+// stageWriter, with two addresses each, then the gap, the scale as float32 bits, the number of groups, and the trips in
+// each group. If a trip spans several groups, the number of groups is unused, and the trips are those of the block.
 var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	return asm.Build(shape.String(), func(b *asm.Builder) {
-		pointers := func() vector { return vector{b.Arg(), b.Arg()} }
+		pointerArg := func() pointer { return pointer{b.Arg(), b.Arg()} }
 		w := stageWriter{complexOps: complexOps{b}, stageShape: shape}
-		w.low, w.high = pointers(), pointers()
-		w.out = pointers()
-		w.table = pointers()
+		w.low = pointerArg()
+		w.high = pointerArg()
+		w.out = pointerArg()
+		w.table = pointerArg()
 		w.gap = b.Arg()
 		w.scale = b.Arg()
 		groups, trips := b.Shape(), b.Shape()
-		if !shape.scalar && !shape.aliased {
+		mayOverlap := shape.aliased || shape.scalar // a scalar's store rewrites the whole quadword around it
+		if !mayOverlap {
 			b.Restrict()
 		}
 		if shape.scaled {
@@ -87,13 +93,13 @@ var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	})
 })
 
-// longGroup emits the loop over one group, as the paper prints it, and then advances the pointers to the next group.
+// longGroup emits the loop over one group, and then advances the pointers to the next group.
 func (w *stageWriter) longGroup(trips asm.Reg) {
 	twiddle := w.loadScalar(0, w.table)
 	if !w.scalar {
 		twiddle = w.splat(twiddle)
 	}
-	differences := vector{w.A(w.out.re, w.gap), w.A(w.out.im, w.gap)}
+	differences := pointer{w.A(w.out.re, w.gap), w.A(w.out.im, w.gap)}
 	w.Loop(trips, func() {
 		for i := range w.unroll {
 			if w.aliased {
@@ -106,7 +112,8 @@ func (w *stageWriter) longGroup(trips asm.Reg) {
 		}
 		w.advance(w.step(), w.low, w.high, w.out, differences)
 	})
-	// The gap is one group long. The next sums follow this group's differences, and the next twiddle is as far on.
+	// In a block of several groups, the gap is one group long. So the next group's sums start one gap on, after this
+	// group's differences, and its twiddle is one gap on in the table.
 	for _, p := range []asm.Reg{w.out.re, w.out.im, w.table.re, w.table.im} {
 		w.To(p).A(p, w.gap)
 	}
@@ -114,7 +121,7 @@ func (w *stageWriter) longGroup(trips asm.Reg) {
 
 // butterflyByStatements emits the ith vector of butterflies of a trip, in the order of the authors' C: the sums' real
 // parts, their imaginary parts, and then the differences.
-func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) {
+func (w *stageWriter) butterflyByStatements(i int, twiddle vector, differences pointer) {
 	offset := i * quadword
 	storeSum := func(low, high, out asm.Reg) {
 		sum := w.Fa(w.Lqd(offset, low), w.Lqd(offset, high))
@@ -127,31 +134,38 @@ func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) 
 	storeSum(w.low.im, w.high.im, w.out.im)
 	difference := w.sub(w.read(i, w.low), w.read(i, w.high))
 	twiddled := w.mul(difference, twiddle)
-	w.write(w.finish(twiddled), i, differences)
+	w.write(w.applyScale(twiddled), i, differences)
 }
 
-// shortGroups emits a trip that spans several groups. In the first two stages even a single vector spans several
-// groups, so its sums and differences must be interleaved by shuffles.
+// shortGroups emits a trip that spans several groups.
 func (w *stageWriter) shortGroups() {
-	groupVectors := max(w.dist/lanes, 1)
+	groupVectors := max(w.dist/lanes, 1) // the groups within one vector count as one
 	var twiddle vector
 	for i := range w.unroll {
 		groupStart := i - i%groupVectors
 		if i == groupStart {
 			twiddle = w.twiddlesOf(i)
 		}
-		x, y := w.combine(i, twiddle) // the sums and the differences, and after any shuffles two vectors of output
-		switch w.dist {
-		case 1:
-			x, y = w.pick(x, y, 0, 4, 1, 5), w.pick(x, y, 2, 6, 3, 7)
-		case 2:
-			x, y = w.pick(x, y, 0, 1, 4, 5), w.pick(x, y, 2, 3, 6, 7)
-		}
-		w.write(x, i+groupStart, w.out)
-		w.write(y, i+groupStart+groupVectors, w.out)
+		sums, differences := w.combine(i, twiddle)
+		first, second := w.interleave(sums, differences)
+		at := i + groupStart // in vectors: the differences of the earlier groups come before these sums
+		w.write(first, at, w.out)
+		w.write(second, at+groupVectors, w.out)
 	}
 	w.advance(w.step(), w.low, w.high, w.table)
 	w.advance(2*w.step(), w.out)
+}
+
+// interleave returns two vectors of output, in which each group's sums are followed by its differences. That takes
+// shuffles only in the first two stages, where a vector spans several groups.
+func (w *stageWriter) interleave(sums, differences vector) (first, second vector) {
+	switch w.dist {
+	case 1:
+		return w.pick(sums, differences, 0, 4, 1, 5), w.pick(sums, differences, 2, 6, 3, 7)
+	case 2:
+		return w.pick(sums, differences, 0, 1, 4, 5), w.pick(sums, differences, 2, 3, 6, 7)
+	}
+	return sums, differences
 }
 
 // twiddlesOf returns a twiddle for each lane of the ith vector of a trip. The table has an entry for every butterfly,
@@ -160,9 +174,9 @@ func (w *stageWriter) twiddlesOf(i int) vector {
 	switch {
 	case w.dist == 1:
 		return w.read(i, w.table)
-	case w.scalarTwiddles:
+	case w.scalarTwiddles: // the vector has two groups
 		first := w.splat(w.loadScalar(i*lanes, w.table))
-		second := w.splat(w.loadScalar(i*lanes+2, w.table))
+		second := w.splat(w.loadScalar(i*lanes+w.dist, w.table))
 		return w.pick(first, second, 0, 0, 4, 4)
 	case w.dist == 2:
 		twiddles := w.read(i, w.table)
@@ -176,11 +190,11 @@ func (w *stageWriter) combine(i int, twiddle vector) (sum, difference vector) {
 	x, y := w.read(i, w.low), w.read(i, w.high)
 	sum = w.add(x, y)
 	difference = w.mul(w.sub(x, y), twiddle)
-	return w.finish(sum), w.finish(difference)
+	return w.applyScale(sum), w.applyScale(difference)
 }
 
-// finish returns x multiplied by the scale if the stage is scaled, and otherwise x.
-func (w *stageWriter) finish(x vector) vector {
+// applyScale returns x multiplied by the scale if the stage is scaled, and otherwise x.
+func (w *stageWriter) applyScale(x vector) vector {
 	if w.scaled {
 		return w.times(x, w.scale)
 	}
@@ -196,12 +210,12 @@ func (w *stageWriter) pick(x, y vector, lanes ...int) vector {
 func (w *stageWriter) splat(x vector) vector { return w.pick(x, x, 0, 0, 0, 0) }
 
 // loadScalar loads the one complex number at the given offset in points from p.
-func (w *stageWriter) loadScalar(points int, p vector) vector {
+func (w *stageWriter) loadScalar(points int, p pointer) vector {
 	return vector{w.LoadScalar(points*word, p.re), w.LoadScalar(points*word, p.im)}
 }
 
 // read loads the ith vector of a trip from p, or in scalar code the trip's one number.
-func (w *stageWriter) read(i int, p vector) vector {
+func (w *stageWriter) read(i int, p pointer) vector {
 	if w.scalar {
 		return w.loadScalar(0, p)
 	}
@@ -209,7 +223,7 @@ func (w *stageWriter) read(i int, p vector) vector {
 }
 
 // write stores x where read would load it.
-func (w *stageWriter) write(x vector, i int, p vector) {
+func (w *stageWriter) write(x vector, i int, p pointer) {
 	if w.scalar {
 		w.StoreScalar(x.re, word, p.re)
 		w.StoreScalar(x.im, word, p.im)
@@ -220,7 +234,7 @@ func (w *stageWriter) write(x vector, i int, p vector) {
 }
 
 // advance moves the pointers on by the given number of points.
-func (w *stageWriter) advance(points int, pointers ...vector) {
+func (w *stageWriter) advance(points int, pointers ...pointer) {
 	for _, p := range pointers {
 		kit.Advance(w.Builder, points*word, p.re, p.im)
 	}

@@ -59,9 +59,9 @@ func (b complexOps) store(x vector, offset int, p asm.Reg) {
 	b.Stqd(x.im, offset+quadword, p)
 }
 
-// dft emits a forward transform of n vectors. It asks for each input when it
-// first needs it and hands over each output when it is made, which keeps few
-// registers live.
+// dft emits a forward transform of n vectors. It asks for each input when it first needs it and hands over each output
+// when it is made, which keeps few registers live. It asks for every input before it hands over any output, so the
+// outputs may replace the inputs.
 func (b complexOps) dft(n int, in func(j int) vector, out func(k int, x vector)) {
 	if n%2 == 1 {
 		b.oddDFT(n, in, out)
@@ -87,42 +87,48 @@ func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
 	case 4*k == n: // the cosine is 0
 		return b.quarterTurn(x, y)
 	}
-	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
-	tangent, cosine := b.constant(sin/cos), b.constant(cos)
+	sin, cos := sincos(k, n)
+	tangent := b.constant(sin / cos)
+	cosine := b.constant(cos)
 	turned := vector{b.Fma(y.im, tangent, y.re), b.Fnms(y.re, tangent, y.im)} // the product, divided by the cosine
 	sum = b.timesPlus(turned, cosine, x)
 	difference = vector{b.Fnms(turned.re, cosine, x.re), b.Fnms(turned.im, cosine, x.im)}
 	return sum, difference
 }
 
+// sincos returns the sine and the cosine of k/n of a turn.
+func sincos(k, n int) (sin, cos float64) { return math.Sincos(2 * math.Pi * float64(k) / float64(n)) }
+
 // oddDFT is dft for odd n. It works from the definition, and saves work by pairing input j with input n-j, and output
 // k with output n-k.
 func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vector)) {
 	first := in(0)
 	total := first
-	var sums, differences []vector
-	for j := 1; 2*j < n; j++ {
-		x, y := in(j), in(n-j)
-		sums = append(sums, b.add(x, y))
-		differences = append(differences, b.sub(x, y))
-		total = b.add(total, sums[j-1])
+	pairs := n / 2
+	sums, differences := make([]vector, pairs+1), make([]vector, pairs+1) // indexed by j, from 1
+	for j := 1; j <= pairs; j++ {
+		x := in(j)
+		y := in(n - j)
+		sums[j] = b.add(x, y)
+		differences[j] = b.sub(x, y)
+		total = b.add(total, sums[j])
 	}
 	out(0, total)
-	for k := 1; 2*k < n; k++ {
+	for k := 1; k <= pairs; k++ {
 		cosines := first // the sum of the cosine terms
 		var sines vector // the sum of the sine terms
-		for j := 1; 2*j < n; j++ {
+		for j := 1; j <= pairs; j++ {
 			angle := j * k % n // in nths of a turn
-			sin, cos := math.Sincos(2 * math.Pi * float64(angle) / float64(n))
-			cosines = b.timesPlus(sums[j-1], b.constant(cos), cosines)
+			sin, cos := sincos(angle, n)
+			cosines = b.timesPlus(sums[j], b.constant(cos), cosines)
 			if j == 1 {
-				sines = b.times(differences[0], b.constant(sin))
+				sines = b.times(differences[j], b.constant(sin))
 			} else if angle != 0 { // otherwise the sine is 0
-				sines = b.timesPlus(differences[j-1], b.constant(sin), sines)
+				sines = b.timesPlus(differences[j], b.constant(sin), sines)
 			}
 		}
-		low, high := b.quarterTurn(cosines, sines)
-		out(k, low)
-		out(n-k, high)
+		minus, plus := b.quarterTurn(cosines, sines)
+		out(k, minus)
+		out(n-k, plus)
 	}
 }

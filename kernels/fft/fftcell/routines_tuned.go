@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -16,10 +17,10 @@ import (
 type passKind string
 
 const (
-	firstPass   passKind = "first"     // turns points into vectors
-	inTime      passKind = "time"      // twiddles its inputs
-	inFrequency passKind = "frequency" // twiddles its outputs
-	lastPass    passKind = "last"      // turns vectors into points
+	inputPass   passKind = "first"     // the first phase's leaf pass: turns points into vectors
+	inTime      passKind = "time"      // a pass of decimation in time: twiddles its inputs
+	inFrequency passKind = "frequency" // a pass of decimation in frequency: twiddles its outputs
+	outputPass  passKind = "last"      // the second phase's leaf pass: turns vectors into points
 )
 
 // A passShape selects a version of the routine for a pass.
@@ -43,7 +44,7 @@ func (s passShape) String() string {
 }
 
 // twiddleBytes returns the size of a butterfly's twiddles, one for each row but the first, in whole quadwords.
-func twiddleBytes(radix int) int { return radix / 2 * quadword }
+func twiddleBytes(radix int) int { return cellmodel.RoundUp((radix-1)*pointBytes, quadword) }
 
 // passRoutine returns the routine for a pass. The routine's arguments are the address of the first row, the bytes
 // between a butterfly's rows, the bytes between butterflies, and the number of butterflies. A pass with twiddles
@@ -90,23 +91,7 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 // butterfly emits one butterfly for every column of the tile. rows has a pointer for each of the butterfly's radix
 // rows, and table points to its twiddles.
 func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
-	// Twiddles lie two to a quadword. Each is loaded, and copied to every lane, at its first use.
-	pairs := make([]asm.Reg, s.radix/2)
-	twiddles := make([]vector, s.radix)
-	twiddle := func(x vector, row int) vector {
-		if row == 0 {
-			return x
-		}
-		if twiddles[row] == (vector{}) {
-			pair := (row - 1) / 2
-			lane := 2 * ((row - 1) % 2) // of the real part
-			if pairs[pair] == 0 {       // no register yet
-				pairs[pair] = b.Lqd(pair*quadword, table)
-			}
-			twiddles[row] = vector{b.Splat(pairs[pair], lane), b.Splat(pairs[pair], lane+1)}
-		}
-		return b.mul(x, twiddles[row])
-	}
+	twiddles := &twiddleLoader{complexOps: b, table: table, quadwords: map[int]asm.Reg{}, twiddles: map[int]vector{}}
 	swap := func(x vector) vector {
 		if s.swapped {
 			return vector{x.im, x.re}
@@ -117,19 +102,20 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 		input := func(row int) vector {
 			x := b.load(offset, rows[row])
 			switch s.kind {
-			case firstPass:
+			case inputPass:
+				// As loaded, each of the two registers holds two whole points.
 				x.re, x.im = kit.Unzip(b.Builder, x.re, x.im)
 				return swap(x)
 			case inTime:
-				return twiddle(x, row)
+				return twiddles.apply(x, row)
 			}
 			return x
 		}
 		output := func(row int, x vector) {
 			switch s.kind {
 			case inFrequency:
-				x = twiddle(x, row)
-			case lastPass:
+				x = twiddles.apply(x, row)
+			case outputPass:
 				x = swap(x)
 				x.re, x.im = kit.Zip(b.Builder, x.re, x.im)
 			}
@@ -137,6 +123,38 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 		}
 		b.dft(s.radix, input, output)
 	}
+}
+
+// A twiddleLoader holds one butterfly's twiddles in registers. It loads each, and copies it to every lane, at its first
+// use.
+type twiddleLoader struct {
+	complexOps
+	table     asm.Reg         // the address of the twiddles, which start with that of row 1
+	quadwords map[int]asm.Reg // those loaded so far, by their offset in the table
+	twiddles  map[int]vector  // those copied to every lane so far, by row
+}
+
+// apply returns x times the twiddle of a row.
+func (l *twiddleLoader) apply(x vector, row int) vector {
+	if row == 0 { // the twiddle is 1
+		return x
+	}
+	if _, ok := l.twiddles[row]; !ok {
+		l.twiddles[row] = l.splat((row - 1) * pointBytes)
+	}
+	return l.mul(x, l.twiddles[row])
+}
+
+// splat returns a vector that has, in every lane, the twiddle at the given offset in bytes in the table.
+func (l *twiddleLoader) splat(offset int) vector {
+	within := offset % quadword
+	start := offset - within
+	if _, ok := l.quadwords[start]; !ok {
+		l.quadwords[start] = l.Lqd(start, l.table)
+	}
+	loaded := l.quadwords[start]
+	realLane := within / word
+	return vector{l.Splat(loaded, realLane), l.Splat(loaded, realLane+1)}
 }
 
 // A transposeShape describes a block on its way from a tile of the first phase to
@@ -217,7 +235,8 @@ var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 		for i := range stores {
 			x := row[i]
 			if s.by != 0 {
-				x = b.Pick(x, row[i+1], 1, 2) // the second point of one quadword, and the first of the next
+				// Each of the two lanes is a point: the second of one quadword, and the first of the next.
+				x = b.Pick(x, row[i+1], 1, 2)
 			}
 			b.Stqd(x, i*quadword, to)
 		}

@@ -3,6 +3,7 @@ package fftcell
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/dsp/fourier"
@@ -18,13 +19,16 @@ const fewPoints = 1 << 14
 // Verify compares the result with gonum's, in double precision. A long transform on the host is accepted without that
 // comparison if it passes two quicker tests.
 func (p *problem) Verify() error {
-	onHost := p.undo != nil
-	if onHost && p.n > fewPoints && p.sampleAgrees() && p.roundTrips() {
-		return nil
+	if p.OnHost() && p.n > fewPoints {
+		passesQuickTests := p.sampleAgrees() && p.roundTrips()
+		if passesQuickTests {
+			return nil
+		}
 	}
 	signal, result := make([]complex128, p.n), make([]complex128, p.n)
 	for i := range signal {
-		signal[i], result[i] = complex128(p.signal[i]), complex128(p.result[i])
+		signal[i] = complex128(p.signal[i])
+		result[i] = complex128(p.result[i])
 	}
 	return p.compare(result, signal)
 }
@@ -44,7 +48,8 @@ func (p *problem) compare(got, signal []complex128) error {
 	plan := fourier.NewCmplxFFT(len(signal))
 	want := signal
 	if p.inverse {
-		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, signal))
+		plan.Sequence(want, signal)
+		cmplxs.ScaleReal(1/float64(p.n), want)
 	} else {
 		plan.Coefficients(want, signal)
 	}
@@ -62,17 +67,17 @@ func (p *problem) compare(got, signal []complex128) error {
 // points are the m-point transform of the sum of the signal's consecutive pieces of m points.
 func (p *problem) sampleAgrees() bool {
 	const mostPoints = 512
-	points := mostPoints
-	for p.n%points != 0 {
-		points--
+	m := mostPoints
+	for p.n%m != 0 {
+		m--
 	}
-	got, sum := make([]complex128, points), make([]complex128, points)
-	for first := 0; first < p.n; first += points {
-		for i, v := range p.signal[first:][:points] {
+	got, sum := make([]complex128, m), make([]complex128, m)
+	for piece := range slices.Chunk(p.signal, m) {
+		for i, v := range piece {
 			sum[i] += complex128(v)
 		}
 	}
-	spacing := p.n / points
+	spacing := p.n / m
 	for i := range got {
 		got[i] = complex128(p.result[i*spacing])
 	}
@@ -84,16 +89,19 @@ func (p *problem) sampleAgrees() bool {
 // transform has a fault that undoes it. sampleAgrees does not depend on that transform.
 func (p *problem) roundTrips() bool {
 	back := make([]complex64, p.n)
-	if p.undo(back, p.result) != nil {
+	if err := p.undo(back, p.result); err != nil {
 		return false
 	}
-	parts := parallel.Threads(p.Threads(), p.n, 1)
+	const grain = 1 // a part may have any number of points
+	parts := parallel.Threads(p.Threads(), p.n, grain)
 	misses, norms := make([]float64, parts), make([]float64, parts) // squared
 	parallel.For(parts, parts, p, func(p *problem, _, part int) {
-		lo, hi := parallel.Split(p.n, 1, parts, part)
+		lo, hi := parallel.Split(p.n, grain, parts, part)
 		misses[part], norms[part] = squares(back[lo:hi], p.signal[lo:hi])
 	})
-	return math.Sqrt(floats.Sum(misses)) <= p.tolerance()*math.Sqrt(floats.Sum(norms))
+	miss := math.Sqrt(floats.Sum(misses))
+	norm := math.Sqrt(floats.Sum(norms))
+	return miss <= p.tolerance()*norm
 }
 
 // squares returns the squared norms of got - want and of want.

@@ -5,13 +5,14 @@
 // parts, and then a vector of imaginary parts.
 package block
 
-// Point returns which of a block's points is in the given lane. The points are not in their natural order, because
-// this order lets shuffles within 128 bits convert between complex numbers and blocks.
+// Point returns which of a block's points is in the given lane. With more than four lanes, the points are not in their
+// natural order, because this order lets shuffles within 128 bits convert between complex numbers and blocks.
 func Point(lanes, lane int) int {
-	// Each group of four lanes takes two points from the block's first half, and then two from its second half.
-	quad := lane / 4
-	half := lane / 2 % 2
-	return half*lanes/2 + 2*quad + lane%2
+	// Each group of four lanes takes a pair of points from the block's first half, then a pair from its second.
+	group := lane / 4
+	half := lane % 4 / 2
+	pairStart := half*(lanes/2) + 2*group
+	return pairStart + lane%2
 }
 
 // Starts returns the first point of each block that covers n ≥ lanes points. If n is not a multiple of lanes, the
