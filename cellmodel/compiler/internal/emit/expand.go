@@ -10,8 +10,8 @@ import (
 // An expander rewrites each operation for which the SPU has no single instruction as a sequence of simpler operations.
 type expander struct {
 	*ir.Builder
-	// aligned holds the pointers that are known to be multiples of 16 because they point to a padded struct, one in
-	// which each field starts a quadword. It is filled in as wholeAddress meets the accesses to such fields.
+	// aligned holds the pointers that are known to be multiples of 16 because they point to a struct in which some
+	// field has a quadword to itself. It is filled in as wholeAddress meets the accesses to such fields.
 	aligned map[*ir.Value]bool
 }
 

@@ -132,7 +132,7 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	// If-conversion uses a Select to send an access that must not happen to a scratch quadword.
 	mayBeScratch := base.Op == ir.Select
 	if isField && slot == 0 && !mayBeScratch {
-		x.aligned[base] = true // only a padded struct gives a field a quadword to itself
+		x.aligned[base] = true // the field starts a quadword, and its offset from base is a multiple of 16
 	}
 	return x.WithConst(ir.Index, address, -slot)
 }
