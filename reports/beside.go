@@ -30,8 +30,8 @@ func (set comparisonSet) Original() Score  { return ScoreOf(set.All, data.Origin
 // Scored returns the score of the rows whose error counts against the model; see [data.Role.Scored].
 func (set comparisonSet) Scored() Score { return scoreAgainstModel(set.All) }
 
-// Suspect counts the rows that contradict their own paper or the hardware.
-func (set comparisonSet) Suspect() int { return ScoreOf(set.All, data.Suspect).Count }
+// SuspectCount counts the rows that contradict their own paper or the hardware.
+func (set comparisonSet) SuspectCount() int { return ScoreOf(set.All, data.Suspect).Count }
 
 // command returns the arguments with which cellbench prints the set.
 func (set comparisonSet) command() string { return "compare " + set.filter }
@@ -63,7 +63,7 @@ func (set comparisonSet) sourceHeading() string {
 	return "Published, or the authors' code"
 }
 
-// namingKeys lists the keys whose values differ among the rows.
+// namingKeys lists the keys whose values differ among the rows. "kernel" and "metric" count as keys; see [valueOf].
 func (set comparisonSet) namingKeys() []string {
 	keys := []string{"kernel"}
 	for _, c := range set.All {
@@ -74,8 +74,15 @@ func (set comparisonSet) namingKeys() []string {
 		}
 	}
 	keys = append(keys, "metric")
-	return slices.DeleteFunc(keys, func(key string) bool {
-		differs := func(c Comparison) bool { return valueOf(c.Row, key) != valueOf(set.All[0].Row, key) }
-		return !slices.ContainsFunc(set.All, differs)
-	})
+	return slices.DeleteFunc(keys, set.isConstant)
+}
+
+// isConstant reports whether a key has the same value in all the rows.
+func (set comparisonSet) isConstant(key string) bool {
+	for _, c := range set.All {
+		if valueOf(c.Row, key) != valueOf(set.All[0].Row, key) {
+			return false
+		}
+	}
+	return true
 }

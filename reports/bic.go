@@ -24,6 +24,7 @@ type bicTiming struct {
 	Plot            plots.Bars
 }
 
+// bicPrograms says where the thesis reports each program. [bicProgram.find] fills in the other fields, on a copy.
 var bicPrograms = []bicProgram{
 	{
 		Case: "train", Title: "Training", PartsTable: 19,
@@ -41,18 +42,18 @@ var bicPrograms = []bicProgram{
 type bicFindings struct {
 	Rows     comparisonSet
 	Programs []bicProgram
-	SpeedUps table.Table // over the Pentium 4
-	Stagger  stagger
+	SpeedUps table.Table // see [bicSpeedUps]
+	Stagger  stagger     // for the projection's products on four and six SPEs
 
 	// These compare the whole programs' times in `unrolled`, which is the thesis's best code.
 	Training, Projection Comparison // on six SPEs
 	ProjectionOn4        Comparison // on four SPEs
 
-	// These are the seconds that the projection spends in matrix products.
+	// These are the seconds that the projection spends in matrix products, in `unrolled` and on the Pentium 4.
 	ProductsOn1, ProductsOn2, ProductsOn6 float64 // on 1, 2 and 6 SPEs
 	PentiumProducts                       float64 // on the Pentium 4
 
-	TunedProjection float64 // the seconds that the whole projection takes in `tuned`
+	TunedProjection float64 // the seconds that the whole projection takes in `tuned`, on six SPEs
 
 	Shares    table.Table // see [bicShares]
 	Parts     plots.Stack // see [bicParts]
@@ -63,12 +64,14 @@ type bicFindings struct {
 func writeBIC(s *section) {
 	s.Sweep("bic/case=all/variant=all/spes=1,2,4,6") // runs in parallel, and caches the results for the calls below
 	best := func(program string, spes int) Comparison {
-		return s.Compare("bic/case=%s/variant=unrolled/spes=%d/metric=seconds", program, spes)[0]
+		return s.CompareOne("bic/case=%s/variant=unrolled/spes=%d/metric=seconds", program, spes)
 	}
-	products := func(spes int) float64 { return s.Metric(s.Run("bic/case=project/spes=%d", spes), "spe-seconds") }
+	products := func(spes int) float64 {
+		return s.Metric(s.Run("bic/case=project/variant=unrolled/spes=%d", spes), "spe-seconds")
+	}
 	f := bicFindings{
 		Rows:            s.Beside("bic/role=predict,fit"),
-		SpeedUps:        speedUpTable(),
+		SpeedUps:        bicSpeedUps(s),
 		Stagger:         s.stagger("bic/case=project/metric=spe-seconds/spes=4,6"),
 		Training:        best("train", 6),
 		Projection:      best("project", 6),
@@ -77,7 +80,7 @@ func writeBIC(s *section) {
 		ProductsOn2:     products(2),
 		ProductsOn6:     products(6),
 		PentiumProducts: s.Published("multiply-seconds", "bic/case=project/machine=pentium4"),
-		TunedProjection: s.Run("bic/case=project/variant=tuned").Seconds,
+		TunedProjection: s.Run("bic/case=project/variant=tuned/spes=6").Seconds,
 		Shares:          bicShares(s),
 		Parts:           bicParts(s),
 		Precision:       findBICPrecision(s),
@@ -85,15 +88,24 @@ func writeBIC(s *section) {
 	for _, p := range bicPrograms {
 		p.find(s)
 		f.Programs = append(f.Programs, p)
-		problem := "bic/case=" + p.Case
-		f.SpeedUps.Add(s.speedUpCells(p.Title+": the products", problem, productsTime)...)
-		f.SpeedUps.Add(s.speedUpCells(p.Title+": whole program", problem, wholeTime)...)
 	}
 	f.Errata = errataTable(f.Rows)
 	s.Write(f)
 }
 
-// errataTable lists the rows that have a note. In the thesis's rows, a note records a correction to the number.
+// bicSpeedUps tabulates the speed-ups of six SPEs over the Pentium 4, for each program and for its products alone.
+func bicSpeedUps(s *section) table.Table {
+	t := speedUpTable()
+	for _, p := range bicPrograms {
+		problem := "bic/case=" + p.Case
+		t.Add(s.speedUpCells(p.Title+": the products", problem, productsTime)...)
+		t.Add(s.speedUpCells(p.Title+": whole program", problem, wholeTime)...)
+	}
+	return t
+}
+
+// errataTable lists the rows that have a note. On the thesis's predicted and fitted rows, a note records a correction
+// to the number.
 func errataTable(rows comparisonSet) table.Table {
 	t := table.Table{Header: []string{"Where", "Correction"}}
 	for _, c := range rows.All {
@@ -135,28 +147,37 @@ func bicShares(s *section) table.Table {
 			otherOperations += float64(w.Elements)
 			products += w.Products()
 		}
-		profiled := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case) / 100
+		pentiumPercent := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case)
 		ofOperations := multiplyAdds(r) / (multiplyAdds(r) + otherOperations)
 		ofTime := s.Metric(r, "spe-seconds") / r.Seconds
 		t.Add(p.Title, table.Count(products),
-			table.Percent(ofOperations), table.Percent(ofTime), table.Percent(profiled))
+			table.Percent(ofOperations), table.Percent(ofTime), table.Percent(pentiumPercent/100))
 	}
 	return t
 }
 
 // bicParts plots how each program's time divides into the five parts that the thesis reports.
 func bicParts(s *section) plots.Stack {
+	parts := []struct{ metric, label string }{
+		{metric: "ppe-seconds", label: "PPE code"},
+		{metric: "spe-seconds", label: "SPE code"},
+		{metric: "add-seconds", label: "adding"},
+		{metric: "merge-seconds", label: "merging"},
+		{metric: "schedule-seconds", label: "scheduling"},
+	}
 	stack := plots.Stack{
 		Title: "BIC on six SPEs: where the time goes",
 		X:     plots.Axis{Label: "Share of the time", Unit: "%"},
 		Share: true,
-		Parts: []string{"PPE code", "SPE code", "adding", "merging", "scheduling"},
 	}
-	for _, r := range s.Sweep("bic/case=train,project/variant=unrolled,tuned") {
+	for _, part := range parts {
+		stack.Parts = append(stack.Parts, part.label)
+	}
+	for _, r := range s.Sweep("bic/case=train,project/variant=unrolled,tuned/spes=6") {
 		e := r.Experiment
 		row := plots.Row{Name: fmt.Sprintf("%s %s, %s", e.Case(), e.Variant(), table.Seconds(r.Seconds))}
-		for _, part := range []string{"ppe", "spe", "add", "merge", "schedule"} {
-			row.Values = append(row.Values, s.Metric(r, part+"-seconds"))
+		for _, part := range parts {
+			row.Values = append(row.Values, s.Metric(r, part.metric))
 		}
 		stack.Rows = append(stack.Rows, row)
 	}

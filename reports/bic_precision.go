@@ -1,10 +1,11 @@
 package reports
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -21,15 +22,17 @@ type bicPrecision struct {
 	SameRankings  bool    // whether every face has the same neighbours, in the same order
 }
 
+// findBICPrecision compares plain loops with the thesis's best code, `unrolled` on six SPEs.
 func findBICPrecision(s *section) bicPrecision {
 	const digitsOfADouble = 16 // the limit, since equal distances would agree to infinitely many digits
-	e := s.Run("bic/case=project").Experiment
+	e := s.Run("bic/case=project/variant=unrolled/spes=6").Experiment
 	var inOrder, tiled bic.Distances
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		inOrder, tiled, err = projectTwice(ctx, e)
 		return err
 	})
-	digits := math.Floor(-math.Log10(biccell.Disagreement(tiled, inOrder)))
+	relativeError := biccell.Disagreement(tiled, inOrder)
+	digits := math.Floor(-math.Log10(relativeError))
 	return bicPrecision{
 		Faces:         len(inOrder.Names),
 		Digits:        min(digits, digitsOfADouble),
@@ -74,13 +77,13 @@ func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic
 }
 
 // rankings lists, for each face in turn, all the faces from nearest to farthest. The lists are joined end to end.
-// Nearness is by the maximum a posteriori (MAP) distance.
-func rankings(d bic.Distances) (names []string) {
+// A face is its index in d.Names, and nearness is by the maximum a posteriori (MAP) distance.
+func rankings(d bic.Distances) (faces []int) {
 	for probe := range d.Names {
-		distance := func(name string) float64 { return d.MAP.At(slices.Index(d.Names, name), probe) }
-		order := slices.Clone(d.Names)
-		slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-		names = append(names, order...)
+		distances := slices.Clone(d.MAP.Col(probe))
+		order := make([]int, len(distances))
+		floats.ArgsortStable(distances, order)
+		faces = append(faces, order...)
 	}
-	return names
+	return faces
 }

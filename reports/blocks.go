@@ -30,12 +30,17 @@ func (s *section) Heading(text string) { s.blocks = append(s.blocks, block{Headi
 // Text appends a paragraph.
 func (s *section) Text(paragraph string) { s.blocks = append(s.blocks, block{Text: paragraph}) }
 
-// Table appends a table. command holds the arguments with which cellbench regenerates the table. If command is empty,
-// the table shows the command that writes this whole section.
-func (s *section) Table(caption, command string, t table.Table) {
-	if command == "" {
-		command = "report --study " + s.id
-	}
+// Table appends a table. arguments are those with which cellbench regenerates the table. If they are empty, the
+// table shows the command that writes this whole section.
+func (s *section) Table(caption, arguments string, t table.Table) {
+	s.checkColumns(caption, t)
+	program := cmp.Or(s.program, "cellbench")
+	arguments = cmp.Or(arguments, "report --study "+s.id)
+	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: program + " " + arguments})
+}
+
+// checkColumns ends the report if a row of t is not as wide as the header, or if two columns have the same name.
+func (s *section) checkColumns(caption string, t table.Table) {
 	if slices.ContainsFunc(t.Rows, func(row []string) bool { return len(row) != len(t.Header) }) {
 		s.Check(fmt.Errorf("the rows of %q do not match its header", caption))
 	}
@@ -44,8 +49,6 @@ func (s *section) Table(caption, command string, t table.Table) {
 			s.Check(fmt.Errorf("two columns of %q are called %q", caption, name))
 		}
 	}
-	command = cmp.Or(s.program, "cellbench") + " " + command
-	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: command})
 }
 
 // Figure appends a figure. name, such as "gemm-scaling", becomes the name of the figure's file.

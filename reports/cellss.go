@@ -9,12 +9,9 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-const (
-	// cellssSPEs lists the SPE counts in Table 1 of the slides on CellSs.
-	cellssSPEs = "1,2,4,6,8"
-	// cellssSDK is the experiment of Table 1 whose task lasts as long as the block product in IBM's SDK.
-	cellssSDK = "cellss/case=matmul/task=21.86us"
-)
+// cellssSDK is the experiment with the shortest task in Table 1 of the slides on CellSs. The task lasts as long as the
+// product of two blocks takes in IBM's software development kit (SDK).
+const cellssSDK = "cellss/case=matmul/task=21.86us"
 
 // cellssFindings holds the values that prose/cellss.tmpl shows. CellSs is a task runtime with two threads on the PPE:
 // the master adds tasks to a graph, and the helper hands ready tasks to the SPEs.
@@ -33,8 +30,8 @@ type cellssFindings struct {
 	Phases   cellssPhases
 	LU       sparseLUFindings
 
-	Features                      table.Table // the speed-up that each feature of the runtime gives
-	Bundling, Locality, Buffering float64     // three of those speed-ups, on matrix multiplication
+	Features                      table.Table // see [cellssFindings.findFeatures]
+	Bundling, Locality, Buffering float64     // the speed-ups from three features, on matrix multiplication
 }
 
 // A cellssMiss is an entry of the slides' Table 1 that the model does not reproduce.
@@ -69,6 +66,7 @@ func secondsPerTask(s *section, r *kernels.Result, gflops float64) float64 {
 	return flopsPerTask(s, r) / (gflops * giga)
 }
 
+// flopsPerTask returns the mean number of floating-point operations in one of a run's tasks.
 func flopsPerTask(s *section, r *kernels.Result) float64 { return r.Work.Amount / s.Metric(r, "tasks") }
 
 // taskSeconds returns the mean execution time of one of a run's tasks.
@@ -101,8 +99,8 @@ func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
 		}
 		r := s.Run("%s", c.Experiment)
 		overhead := func(gflops float64) float64 {
-			onEachSPE := float64(r.Experiment.SPEs()) * secondsPerTask(s, r, gflops)
-			return onEachSPE - taskSeconds(s, r)
+			intervalOnOneSPE := float64(r.Experiment.SPEs()) * secondsPerTask(s, r, gflops)
+			return intervalOnOneSPE - taskSeconds(s, r)
 		}
 		misses = append(misses, cellssMiss{
 			Filter:      c.Experiment + "/metric=gflops",
@@ -116,8 +114,8 @@ func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
 
 // findPlateau measures why the rate stops growing with the SPE count when the tasks are short.
 func (f *cellssFindings) findPlateau(s *section) {
-	f.On4 = s.Compare("%s/spes=4/metric=gflops", cellssSDK)[0]
-	f.On8 = s.Compare("%s/spes=8/metric=gflops", cellssSDK)[0]
+	f.On4 = s.CompareOne("%s/spes=4/metric=gflops", cellssSDK)
+	f.On8 = s.CompareOne("%s/spes=8/metric=gflops", cellssSDK)
 	eight := s.Run("%s", f.On8.Experiment)
 	f.MasterBusy = masterBusy(s, eight)
 	f.Starved = s.Fraction(eight, "wait-task-percent")
@@ -136,26 +134,31 @@ func cellssRoutines(s *section) table.Table {
 		t.Add(name, table.Seconds(taskSeconds(s, r)), table.Percent(ofPeak),
 			table.Number(s.Metric(r, "gflops")), table.Percent(masterBusy(s, r)))
 	}
-	for _, r := range s.Sweep("cellss/variant=all") {
+	for _, r := range s.Sweep("cellss/case=matmul/variant=all/spes=8") {
 		add("`"+r.Experiment.Variant()+"`", r)
 	}
-	add("the SDK's, as published", s.Run(cellssSDK))
+	add("the SDK's, as published", s.Run("%s/spes=8", cellssSDK))
 	return t
 }
 
 // findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.
 func (f *cellssFindings) findFeatures(s *section) {
 	const matmul = "case=matmul/variant=tuned/spes=2"
-	features := []string{"renaming", "bundling", "locality", "doublebuffering"}
+	features := []string{
+		"renaming",        // an output that earlier tasks still need goes to new memory
+		"bundling",        // an SPE gets several tasks at a time
+		"locality",        // an SPE keeps recently used blocks, and is given the tasks that need them
+		"doublebuffering", // the transfers of the next and previous tasks overlap the running one
+	}
+	programs := []string{matmul, "case=sparselu/variant=tuned/spes=2", "case=scratch/variant=simd/spes=8"}
 	gain := func(program, feature string) float64 {
 		return s.Run("cellss/%s", program).Rate() / s.Run("cellss/%s/%s=off", program, feature).Rate()
 	}
 	f.Features.Header = slices.Concat([]string{"Program", "GFLOP/s", "Outputs renamed"}, features)
-	for _, program := range []string{matmul, "case=sparselu/variant=tuned/spes=2", "case=scratch/variant=simd/spes=8"} {
+	for _, program := range programs {
 		r := s.Run("cellss/%s", program)
-		cells := []string{
-			"`" + program + "`", table.Number(s.Metric(r, "gflops")), table.Count(int(s.Metric(r, "renamed"))),
-		}
+		renamed := int(s.Metric(r, "renamed"))
+		cells := []string{"`" + program + "`", table.Number(s.Metric(r, "gflops")), table.Count(renamed)}
 		for _, feature := range features {
 			cells = append(cells, table.Times(gain(program, feature)))
 		}

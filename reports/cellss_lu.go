@@ -32,6 +32,7 @@ type sparseLUFindings struct {
 	Timeline plots.Timeline
 }
 
+// findSparseLU measures how the factorisation scales, and draws the tasks of a small one.
 func findSparseLU(s *section) sparseLUFindings {
 	run := func(variant string, blocks, spes int) *kernels.Result {
 		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
@@ -55,14 +56,19 @@ func findSparseLU(s *section) sparseLUFindings {
 		f.Graph, err = drawTaskGraph(ctx, e)
 		return err
 	})
+	f.Timeline = drawTasks(recordTimeline(s, e))
+	return f
+}
+
+// recordTimeline runs an experiment, and returns what each of its threads did when.
+func recordTimeline(s *section, e kernels.Experiment) *trace.Timeline {
 	timeline := new(trace.Timeline)
 	s.Do(func(ctx context.Context, options cellmodel.Options) error {
 		options.Timeline = timeline
-		_, err := kernels.Run(ctx, e, kernels.Options{Options: options}) // only the timeline is wanted
+		_, err := kernels.Run(ctx, e, kernels.Options{Options: options})
 		return err
 	})
-	f.Timeline = drawTasks(timeline)
-	return f
+	return timeline
 }
 
 // sparseLUSpeedUps plots one variant's speed-up against the SPE count, with a curve for each size of matrix.
@@ -74,7 +80,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		Guides: linearSpeedUp("ideal", 8),
 	}
 	for _, blocks := range []int{smallLU, mediumLU, largeLU} {
-		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=%s", variant, blocks, cellssSPEs)
+		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=1,2,4,6,8", variant, blocks)
 		name := fmt.Sprintf("%d by %d blocks", blocks, blocks)
 		lines.Curves = append(lines.Curves, speedUpCurve(name, results))
 	}
@@ -105,14 +111,14 @@ func drawTasks(timeline *trace.Timeline) plots.Timeline {
 	figure := plots.Timeline{
 		Title: "Sparse LU: a timeline",
 		X:     plots.Axis{Label: "Time", Unit: "s"},
-		// The first four kinds are the routines that the factorisation's tasks run.
+		// The first four kinds are the tasks' routines: factor a block, solve a row, solve a column, and update.
 		Kinds: []string{"lu0", "fwd", "bdiv", "bmod", runtimeKind, trace.DMAWait.String()},
 	}
-	for _, kind := range []trace.Kind{trace.PPE, trace.SPE} {
-		for _, l := range timeline.Lanes {
-			if l.Kind == kind {
-				spans := taskSpans(l.Spans, figure.Kinds, timeline.ClockHz)
-				figure.Lanes = append(figure.Lanes, plots.Lane{Name: l.Name, Spans: spans})
+	for _, processor := range []trace.Kind{trace.PPE, trace.SPE} {
+		for _, lane := range timeline.Lanes {
+			if lane.Kind == processor {
+				spans := taskSpans(lane.Spans, figure.Kinds, timeline.ClockHz)
+				figure.Lanes = append(figure.Lanes, plots.Lane{Name: lane.Name, Spans: spans})
 			}
 		}
 	}

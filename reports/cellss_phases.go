@@ -16,15 +16,17 @@ type cellssPhases struct {
 	Rows  comparisonSet
 	Table table.Table
 
+	Duration float64 // the seconds for which a task of cellssTraced executes
+
 	// These are in seconds per task, and are derived from the slides' numbers.
-	Duration float64 // the execution time of a task of cellssTraced
-	Master   float64 // the master's work in Table 2
-	Helper   float64 // the helper's work in Table 2
-	Fastest  float64 // the interval between tasks at the best rate in Table 1
+	Master  float64 // the master's work in Table 2
+	Helper  float64 // the helper's work in Table 2
+	Fastest float64 // the interval between tasks at the best rate in Table 1
 
 	ModelledHelper float64 // the helper's work on the model, in seconds per task
 }
 
+// findCellSsPhases runs cellssTraced, and converts the threads' shares of time to seconds per task.
 func findCellSsPhases(s *section) cellssPhases {
 	r := s.Run(cellssTraced)
 	published := func(metric string) float64 { return s.Published(metric, cellssTraced) }
@@ -33,14 +35,15 @@ func findCellSsPhases(s *section) cellssPhases {
 	period := secondsPerTask(s, r, published("gflops"))
 	modelledPeriod := r.Seconds / s.Metric(r, "tasks")
 
-	masterPercent := published("master-add-percent") + published("master-remove-percent")
+	masterWorking := (published("master-add-percent") + published("master-remove-percent")) / 100
 	helperWaiting := published("helper-wait-percent") / 100
-	bestRate := s.Published("gflops", "%s/spes=4", cellssSDK)
+	bestRate := s.Published("gflops", "%s/spes=4", cellssSDK) // the highest entry of Table 1
+	metrics := strings.Join(publishedPhaseMetrics(), ",")
 	return cellssPhases{
-		Rows:           s.Beside("%s/metric=%s", cellssTraced, strings.Join(publishedPhaseMetrics(), ",")),
+		Rows:           s.Beside("%s/metric=%s", cellssTraced, metrics),
 		Table:          phaseTable(s, r),
 		Duration:       taskSeconds(s, r),
-		Master:         period * masterPercent / 100,
+		Master:         period * masterWorking,
 		Helper:         period * (1 - helperWaiting),
 		Fastest:        secondsPerTask(s, r, bestRate), // every entry of Table 1 has the same flops per task
 		ModelledHelper: modelledPeriod * (1 - s.Fraction(r, "helper-wait-percent")),

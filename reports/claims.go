@@ -12,6 +12,7 @@ const (
 	notTestable verdict = "not testable"
 )
 
+// holdsIf returns the verdict on a claim that the model can test independently.
 func holdsIf(test bool) verdict {
 	if test {
 		return holds
@@ -30,8 +31,9 @@ func fittedIf(test bool) verdict {
 
 // A claim is something that a paper says in words, with our evidence and verdict.
 type claim struct {
-	words, evidence string
-	verdict         verdict
+	words    string // what the paper says
+	evidence string // what we found
+	verdict  verdict
 }
 
 // Claim records one of the paper's claims. The report lists the claims of all the studies in one table.
@@ -45,6 +47,7 @@ type claimFindings struct {
 	Holds, DoesNotHold, Fitted, NotTestable int
 }
 
+// writeClaims fills the section that lists the claims of the studies already written.
 func writeClaims(s *section, written []*section) {
 	t := table.Table{Header: []string{"Study", "Claim", "Verdict", "Evidence"}}
 	tally := map[verdict]int{}

@@ -51,47 +51,8 @@ func (c Comparison) outcome() string {
 	return "not met"
 }
 
-// A Change modifies the experiments of published rows, to show the effect of another machine or setting. The zero
-// value changes nothing.
-type Change struct {
-	Keys        string // key=value parts, joined by slashes
-	MachineFile string // the contents of a machine file, or ""
-}
-
-// experiment returns a row's experiment, with the change applied.
-func (c Change) experiment(r data.Row) (kernels.Experiment, error) {
-	return bench.Catalogue.Parse(c.withKeys(r), c.MachineFile)
-}
-
-// withKeys returns the name of a row's experiment, with the change's keys added or replaced.
-func (c Change) withKeys(r data.Row) kernels.Name {
-	return kernels.SplitName(r.Experiment).With(kernels.SplitParts(c.Keys)...)
-}
-
-// Name returns the name of a row's experiment with every key and machine parameter that the change overrides. Parsing
-// the name gives the experiment that was actually run. If the row cannot be run, Name returns the row's name
-// unchanged.
-func (c Change) Name(r data.Row) string {
-	published, err := bench.Parse(r.Experiment)
-	if err != nil {
-		return r.Experiment
-	}
-	changed, err := c.experiment(r)
-	if err != nil {
-		return r.Experiment
-	}
-	name := c.withKeys(r)
-	before := published.FullName().Parts
-	for _, part := range changed.FullName().Parts {
-		if !slices.Contains(before, part) {
-			name = name.With(part)
-		}
-	}
-	return name.String()
-}
-
 // Compare runs the experiment of each published row, with the change applied, and returns the comparisons in the
-// order of the rows.
+// order of the rows. A row that the model cannot produce is an error, unless its role is [data.Context].
 func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison, error) {
 	return compareAs(runner, rows, change.experiment)
 }
@@ -140,46 +101,6 @@ func canRun(r data.Row) bool {
 // shouldMatch reports whether the model is expected to agree with the rows of a role.
 func shouldMatch(role data.Role) bool { return role != data.Suspect && role != data.Context }
 
-// A Score summarises the absolute errors of some comparisons.
-type Score struct {
-	Count       int
-	Agreeing    int     // how many of them agree; see [Comparison.Agrees]
-	Mean, Worst float64 // relative errors, as fractions; NaN for bounds, and if Count is 0
-}
-
-// ScoreOf returns the score of the comparisons that have the given role.
-func ScoreOf(comparisons []Comparison, role data.Role) Score {
-	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role == role })
-}
-
-// scoreAgainstModel returns the score of the comparisons whose error counts against the model; see
-// [data.Role.Scored].
-func scoreAgainstModel(comparisons []Comparison) Score {
-	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role.Scored() })
-}
-
-// scoreWhere returns the score of the comparisons for which include returns true.
-func scoreWhere(comparisons []Comparison, include func(Comparison) bool) Score {
-	var s Score
-	var totalError float64
-	for _, c := range comparisons {
-		if !include(c) {
-			continue
-		}
-		s.Count++
-		if c.Agrees() {
-			s.Agreeing++
-		}
-		totalError += math.Abs(c.Miss())
-		s.Worst = max(s.Worst, math.Abs(c.Miss()))
-	}
-	if s.Count == 0 {
-		return Score{Mean: math.NaN(), Worst: math.NaN()}
-	}
-	s.Mean = totalError / float64(s.Count)
-	return s
-}
-
 // ComparisonTable returns a table with a row for each comparison.
 func ComparisonTable(comparisons []Comparison) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Metric", "Role", "Published", "Modelled", "Error"}}
@@ -193,7 +114,7 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 // Spell formats the value of a metric. The metric's name decides the format: times and percentages get their units,
 // and whole numbers are written in full, except for the rates that the papers give, such as "gflops".
 func Spell(metric string, value float64) string {
-	const largestCount = 1e15 // above roughly this size, every float64 is a whole number
+	const largestCount = 1e15 // a larger float64 is often whole only because it has so few bits left for a fraction
 	isWhole := value == math.Trunc(value) && math.Abs(value) < largestCount
 	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
 	switch {

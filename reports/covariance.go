@@ -9,11 +9,12 @@ import (
 )
 
 // covarianceFindings holds the values that prose/covariance.tmpl shows. The study compares two blades: the QS20, and
-// the later QS22, whose double precision is faster.
+// the later QS22, whose double precision is faster. Pearson's covariance sums products of deviations from the mean.
+// Kendall's sums products of signs over all pairs of samples, and so computes far more for each byte that it reads.
 type covarianceFindings struct {
-	Pearson, Kendall covarianceRuns
-	Inline           covarianceRuns // Kendall's method, with the sign function inlined
-	Blocked          covarianceRuns // Pearson's method in `tuned`
+	Pearson, Kendall covarianceRuns // in `unrolled`
+	Inline           covarianceRuns // Kendall's method in `unrolled`, with the sign function inlined
+	Blocked          covarianceRuns // Pearson's method in `tuned`, which is a blocked matrix product
 	PeakGain         float64        // the QS22's peak rate divided by the QS20's, in double precision
 
 	Runs   table.Table
@@ -23,7 +24,7 @@ type covarianceFindings struct {
 
 // covarianceRuns describes the runs of one method and variant on the QS20 and on the QS22.
 type covarianceRuns struct {
-	Items, Samples int // the size of the problem
+	Items, Samples int // the input's columns and rows
 	QS20, QS22     memoryUse
 	Gain           float64 // the speed-up of the QS22 over the QS20
 }
@@ -34,7 +35,7 @@ func (c covarianceRuns) ComputeBound() bool { return c.QS20.ComputeBound() && c.
 func writeCovariance(s *section) {
 	results := s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=qs20,qs22")
 	unrolled := s.Sweep("covariance/case=all/variant=unrolled/machine=qs20,qs22")
-	f := covarianceFindings{
+	s.Write(covarianceFindings{
 		Pearson:  findCovarianceRuns(s, "pearson", "unrolled"),
 		Kendall:  findCovarianceRuns(s, "kendall", "unrolled"),
 		Inline:   findCovarianceRuns(s, "kendall-inline", "unrolled"),
@@ -43,8 +44,7 @@ func writeCovariance(s *section) {
 		Runs:     covarianceTable(results),
 		Rates:    covarianceRates(s, results),
 		Cycles:   breakdown("Covariance: where the cycles go", unrolled, "case", "machine"),
-	}
-	s.Write(f)
+	})
 }
 
 // covarianceTable tabulates each result's time, rate and use of memory.

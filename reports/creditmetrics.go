@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// creditFindings holds the values that prose/creditmetrics.tmpl shows.
+// creditFindings holds the values that prose/creditmetrics.tmpl shows. CreditMetrics estimates the losses on a
+// portfolio of loans by Monte Carlo simulation. In finance, a borrower is called a name.
 type creditFindings struct {
 	Names, Scenarios int // the numbers of borrowers and of Monte Carlo trials
 	QS20, QS22       creditMachine
@@ -21,10 +22,10 @@ type creditFindings struct {
 
 // A creditMachine describes the run of `unrolled` on eight SPEs of one machine.
 type creditMachine struct {
-	Seconds      float64
-	Longest      string  // the step that takes most time
-	LongestShare float64 // that step's fraction of the time
-	Stall        causeShare
+	Seconds      float64    // the run's time
+	Longest      string     // the step that takes most time
+	LongestShare float64    // that step's fraction of the time
+	Stall        causeShare // see [largestStall]
 
 	GainOn8, GainOn16 float64 // the speed-ups of 8 and 16 SPEs over one
 	TunedGain         float64 // the speed-up of `tuned` over `unrolled`
@@ -82,10 +83,12 @@ func creditStepTable(s *section, results []*kernels.Result) table.Table {
 	return t
 }
 
+// creditRun returns the result of one experiment at the default size.
 func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
 	return s.Run("creditmetrics/machine=%s/variant=%s/spes=%d", machine, variant, spes)
 }
 
+// findCreditMachine measures the preset machine with the given name.
 func findCreditMachine(s *section, machine string) creditMachine {
 	one := creditRun(s, machine, "unrolled", 1)
 	eight := creditRun(s, machine, "unrolled", 8)

@@ -19,16 +19,24 @@ func breakdown(title string, results []*kernels.Result, keys ...string) plots.St
 		stack.Parts = append(stack.Parts, cause.String())
 	}
 	for _, r := range results {
-		var row plots.Row
-		for _, key := range keys {
-			row.Name = strings.TrimSpace(row.Name + " " + r.Experiment.Setting(key))
-		}
+		row := plots.Row{Name: settingsLabel(r.Experiment, keys)}
 		for _, cycles := range r.Region.Total().Cycles {
 			row.Values = append(row.Values, float64(cycles))
 		}
 		stack.Rows = append(stack.Rows, row)
 	}
 	return stack
+}
+
+// settingsLabel joins an experiment's values for the keys with spaces. It skips the keys that the experiment lacks.
+func settingsLabel(e kernels.Experiment, keys []string) string {
+	var values []string
+	for _, key := range keys {
+		if value := e.Setting(key); value != "" {
+			values = append(values, value)
+		}
+	}
+	return strings.Join(values, " ")
 }
 
 // share returns the fraction of a result's SPE cycles that are attributed to any of the causes.
@@ -53,43 +61,4 @@ func largestStall(r *kernels.Result) causeShare {
 		}
 	}
 	return largest
-}
-
-// memoryRate returns a result's traffic to and from main memory, in bytes per second.
-func memoryRate(r *kernels.Result) float64 { return float64(r.Region.Total().MemoryBytes) / r.Seconds }
-
-// A memoryUse describes a run's load on main memory.
-type memoryUse struct {
-	Rate    float64 // bytes per second
-	OfPeak  float64 // Rate, as a fraction of [peakBandwidth]
-	Waiting float64 // the fraction of the SPEs' cycles that wait for DMA
-}
-
-func memoryUseOf(r *kernels.Result) memoryUse {
-	return memoryUse{
-		Rate:    memoryRate(r),
-		OfPeak:  memoryRate(r) / peakBandwidth(r.Experiment),
-		Waiting: share(r, trace.DMAWait),
-	}
-}
-
-// These thresholds decide whether computation or memory bandwidth limits a run.
-const (
-	littleWaiting = 0.05 // for memoryUse.Waiting
-	muchWaiting   = 0.25 // for memoryUse.Waiting
-	nearlyFull    = 0.8  // for memoryUse.OfPeak
-)
-
-// ComputeBound reports whether the SPEs hardly wait for data.
-func (u memoryUse) ComputeBound() bool { return u.Waiting < littleWaiting }
-
-// BandwidthBound reports whether the SPEs often wait for data while memory runs near its peak bandwidth.
-func (u memoryUse) BandwidthBound() bool { return u.Waiting > muchWaiting && u.OfPeak > nearlyFull }
-
-// codeSize returns the total number of instructions in the code of a result's SPU routines.
-func codeSize(r *kernels.Result) (instructions int) {
-	for _, routine := range r.Routines {
-		instructions += routine.Instructions
-	}
-	return instructions
 }

@@ -32,6 +32,7 @@ func defaultStudy(entry bench.Entry) study {
 	}
 }
 
+// findDefault runs a kernel's standard benchmarks, and compares the model with any published rows of the kernel.
 func findDefault(s *section, entry bench.Entry) defaultFindings {
 	name := entry.Kernel.Name
 	results := s.standard(entry)
@@ -41,8 +42,8 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
 		CyclesName: name + "-cycles",
 	}
-	published := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
-	if published {
+	hasRows := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
+	if hasRows {
 		f.Rows = s.Beside("%s", name)
 	}
 	return f

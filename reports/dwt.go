@@ -10,7 +10,8 @@ import (
 
 const (
 	// These list each wavelet's variants, in the order of the plots. `reference`, `simd`, `interleaved` and
-	// `overlapped` are the steps, which reconstruct the four successive versions of the authors' code.
+	// `overlapped` are the steps, which reconstruct the four successive versions of the authors' code. `fixed` is
+	// `simd` in fixed point, and `unrolled` and `tuned` are our own.
 	dwtLosslessVariants = "reference,simd,interleaved,overlapped,unrolled,tuned"
 	dwtLossyVariants    = "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"
 
@@ -27,25 +28,29 @@ const (
 	dwtBottleneck = 1.25
 )
 
-// dwtFindings holds the values that prose/dwt.tmpl shows about the discrete wavelet transform.
+// dwtFindings holds the values that prose/dwt.tmpl shows about the discrete wavelet transform. Each level of the
+// transform filters the image's columns, in the vertical pass, and its rows, in the horizontal pass.
 type dwtFindings struct {
 	// These are the thresholds above, for the template to print.
 	Tolerance, Efficiency, Gain, Bottleneck float64
 
-	Width, Height, Planes, Resolutions int
-	Lossless, Lossy                    dwtCase
-	// Fixed is the time in fixed point divided by the time in floating point, on one SPE and on eight.
+	Width, Height   int // of the image, in pixels
+	Planes          int // the number of colour components
+	Resolutions     int // the full image, and a half-size one from each level
+	Lossless, Lossy dwtCase
+	// Fixed is the time of `fixed` divided by that of `simd`, for the 9/7 wavelet, on one SPE and on eight.
 	Fixed struct{ One, Eight float64 }
 
 	// Times compares our times with the times of the authors' code, and OneSPE does so for one SPE only.
 	Times, OneSPE comparisonSet
 	// Shares compares the vertical pass's share of the time.
 	Shares comparisonSet
-	// WorstUnchecked is the worst error in OneSPE if the fitted code shape "transfer-checks" is left out.
+	// WorstUnchecked is the worst error in OneSPE without the checks that the authors' code makes before each DMA
+	// command of the vertical pass. In our code, those are the fitted code shape "transfer-checks".
 	WorstUnchecked float64
 
 	StepsPlot, ScalingPlot, BoundPlot plots.Figure
-	Chips, Traffic                    table.Table
+	Chips, Traffic                    table.Table // see [dwtChipsTable] and [dwtTrafficTable]
 }
 
 // A dwtCase holds the findings for one wavelet. The values describe the variant `overlapped`, unless a comment names
@@ -61,8 +66,8 @@ type dwtCase struct {
 	Chip, AuthorsChip float64
 	// Blade is the speed-up from 8 SPEs to the 16 of a two-chip blade, with the image in the first chip's memory.
 	Blade, AuthorsBlade float64
-	// BladeInterleaved is like Blade, but with the image's pages spread over both chips' memories.
-	BladeInterleaved float64
+	// BladeSpread is like Blade, but with the image's pages spread over both chips' memories.
+	BladeSpread float64
 	// MemoryUse is the memory traffic on 16 SPEs, as a fraction of one chip's peak bandwidth.
 	MemoryUse float64
 
@@ -81,23 +86,25 @@ type dwtCase struct {
 // Follows reports whether every step is within dwtTolerance of the authors' code on one SPE.
 func (f dwtFindings) Follows() bool { return f.OneSPE.Original().Worst <= dwtTolerance }
 
-// Both reports whether a ratio is at least a threshold for both wavelets.
-func (dwtFindings) Both(lossless, lossy, threshold float64) bool {
+// BothReach reports whether the two wavelets' values are both at least the threshold.
+func (dwtFindings) BothReach(lossless, lossy, threshold float64) bool {
 	return min(lossless, lossy) >= threshold
 }
 
 // These methods report whether a speed-up reaches dwtEfficiency of the ideal, which is 8 within a chip, and 2 from
 // one chip to two.
-func (c dwtCase) ScalesOnChip() bool      { return c.Chip >= 8*dwtEfficiency }
-func (c dwtCase) ScalesOnBlade() bool     { return c.Blade >= 2*dwtEfficiency }
-func (c dwtCase) ScalesInterleaved() bool { return c.BladeInterleaved >= 2*dwtEfficiency }
+func (c dwtCase) ScalesOnChip() bool  { return c.Chip >= 8*dwtEfficiency }
+func (c dwtCase) ScalesOnBlade() bool { return c.Blade >= 2*dwtEfficiency }
+func (c dwtCase) ScalesSpread() bool  { return c.BladeSpread >= 2*dwtEfficiency }
 
 // These methods return the other processors' times, as implied by our time and the published speed-ups.
 func (c dwtCase) PPESeconds() float64       { return c.OverPPE * c.Seconds }
 func (c dwtCase) BarcelonaSeconds() float64 { return c.OverBarcelona * c.Seconds }
 
+// title returns the heading of the wavelet's panel in a plot, such as "lossy (9/7)".
 func (c dwtCase) title() string { return c.Name + " (" + c.Wavelet + ")" }
 
+// run returns the result of one of the wavelet's variants on the whole image.
 func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
 	return s.Run("dwt/case=%s/variant=%s/spes=%d", c.Name, variant, spes)
 }
@@ -114,11 +121,13 @@ func writeDWT(s *section) {
 		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
 		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
 	}
+	// The figures come first because their sweeps run the experiments in parallel, and cache the results for measure.
 	cases := []dwtCase{f.Lossless, f.Lossy}
 	f.StepsPlot = dwtStepsPlot(s, cases)
 	f.ScalingPlot = dwtScalingPlot(s, cases)
 	f.Chips = dwtChipsTable(s, cases)
-	f.Traffic, f.BoundPlot = dwtTraffic(s, cases)
+	f.Traffic = dwtTrafficTable(s, cases)
+	f.BoundPlot = dwtBoundPlot(s, cases)
 
 	f.Lossless.measure(s)
 	f.Lossy.measure(s)
@@ -130,7 +139,7 @@ func writeDWT(s *section) {
 	f.Width = e.Int("width")
 	f.Height = e.Int("height")
 	f.Planes = e.Int("planes")
-	f.Resolutions = e.Int("levels") + 1 // the full image, and a half-size one from each level
+	f.Resolutions = e.Int("levels") + 1
 	s.Write(f)
 }
 
@@ -149,7 +158,7 @@ func (c *dwtCase) measure(s *section) {
 	c.AuthorsChip = authors("overlapped", 1) / c.AuthorsSeconds
 	c.Blade = c.Seconds / ours("overlapped", 16)
 	c.AuthorsBlade = c.AuthorsSeconds / authors("overlapped", 16)
-	c.BladeInterleaved = c.placed(s, "interleaved", 8).Seconds / c.placed(s, "interleaved", 16).Seconds
+	c.BladeSpread = c.runPlaced(s, "interleaved", 8).Seconds / c.runPlaced(s, "interleaved", 16).Seconds
 	blade := c.run(s, "overlapped", 16)
 	// The memory bound is the time that the traffic would take at the peak bandwidth.
 	c.MemoryUse = s.Metric(blade, "memory-bound-seconds") / blade.Seconds
@@ -167,8 +176,9 @@ func (c *dwtCase) measure(s *section) {
 	c.OverBarcelona = published("speedup-over-barcelona", "overlapped", 8)
 }
 
-// placed runs `overlapped` with a value of the key "memory", which says which chips' memories hold the image.
-func (c dwtCase) placed(s *section, memory string, spes int) *kernels.Result {
+// runPlaced runs `overlapped` with the image where the key "memory" puts it: "local" is the first chip's memory, and
+// "interleaved", which is unrelated to the variant of that name, spreads the pages over both chips' memories.
+func (c dwtCase) runPlaced(s *section, memory string, spes int) *kernels.Result {
 	return s.Run("dwt/case=%s/variant=overlapped/spes=%d/memory=%s", c.Name, spes, memory)
 }
 
@@ -185,8 +195,9 @@ func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
 	for _, c := range rows.All {
 		with := s.Run("%s/%s", c.Experiment, dwtStrip)
 		without := s.Run("%s/%s/without=transfer-checks", c.Experiment, dwtStrip)
-		c.Modelled *= without.Seconds / with.Seconds
-		worst = max(worst, math.Abs(c.Miss()))
+		scale := without.Seconds / with.Seconds
+		unchecked := Comparison{Row: c.Row, Modelled: c.Modelled * scale}
+		worst = max(worst, math.Abs(unchecked.Miss()))
 	}
 	return worst
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -68,20 +69,35 @@ func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	}
 	for _, c := range cases {
 		for _, p := range placements {
-			on8 := c.placed(s, p.memory, 8).Seconds
-			on16 := c.placed(s, p.memory, 16).Seconds
+			on8 := c.runPlaced(s, p.memory, 8).Seconds
+			on16 := c.runPlaced(s, p.memory, 16).Seconds
 			t.Add(c.Name, p.words, table.Seconds(on8), table.Seconds(on16), table.Times(on8/on16))
 		}
 	}
 	return t
 }
 
-// dwtTraffic returns a table and a plot that compare each variant's time with its memory bound. The memory bound is
-// the time that the variant's traffic would take at the memory's peak bandwidth.
-func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
+// dwtTrafficTable compares each variant's time with its memory bound, which is the time that the variant's traffic
+// would take at the memory's peak bandwidth.
+func dwtTrafficTable(s *section, cases []dwtCase) table.Table {
 	t := table.Table{Header: []string{
 		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
 	}}
+	for _, c := range cases {
+		for variant := range strings.SplitSeq(c.variants, ",") {
+			one := c.run(s, variant, 1)
+			eight := c.run(s, variant, 8)
+			bound := s.Metric(eight, "memory-bound-seconds")
+			t.Add(c.Name, variant, table.Seconds(one.Seconds), table.Seconds(eight.Seconds),
+				dwtBytesMoved(s, eight), table.Seconds(bound), table.Percent(bound/eight.Seconds))
+		}
+	}
+	return t
+}
+
+// dwtBoundPlot divides each variant's time on eight SPEs into its memory bound and the rest, with a panel for each
+// wavelet.
+func dwtBoundPlot(s *section, cases []dwtCase) plots.Figure {
 	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
 	for _, c := range cases {
 		stack := plots.Stack{
@@ -91,14 +107,18 @@ func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
 		}
 		for variant := range strings.SplitSeq(c.variants, ",") {
 			r := c.run(s, variant, 8)
-			moved := table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
 			bound := s.Metric(r, "memory-bound-seconds")
-			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
-				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))
-			row := plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}}
-			stack.Rows = append(stack.Rows, row)
+			stack.Rows = append(stack.Rows, plots.Row{
+				Name:   variant + ", " + dwtBytesMoved(s, r),
+				Values: []float64{bound, r.Seconds - bound},
+			})
 		}
 		figure.Figures = append(figure.Figures, stack)
 	}
-	return t, figure
+	return figure
+}
+
+// dwtBytesMoved formats a result's memory traffic.
+func dwtBytesMoved(s *section, r *kernels.Result) string {
+	return table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
@@ -12,14 +11,15 @@ import (
 
 const (
 	fftSizes = "1024,2048,4096,8192,16384" // the transform lengths in the slides, in points
-	// fftBytesPerFlop is FFTC's memory traffic. For each point, a stage reads 8 bytes, does 5 flops and writes 8
-	// bytes.
-	fftBytesPerFlop = 16.0 / 5
+
+	// Each stage of FFTC reads every point from main memory, works on it, and writes it back.
+	fftPointBytes    = 8.0 // a complex number in single precision
+	fftFlopsPerPoint = 5   // in one stage
+	fftBytesPerFlop  = 2 * fftPointBytes / fftFlopsPerPoint
+
 	// fftNearLinear is the least fraction of the ideal speed-up that counts as scaling well.
 	fftNearLinear = 0.75
 )
-
-var fftPoints = plots.Axis{Label: "Points", Scale: plots.Log2}
 
 // fftFindings holds the values that prose/fft.tmpl shows about FFTC, the FFT of the slides on fast transforms. The
 // published rate needs more memory bandwidth than a QS20 blade has, so the study also tries a machine with an ideal
@@ -32,10 +32,10 @@ type fftFindings struct {
 	Tolerance  float64 // [tolerance], for the template to print
 	NearLinear float64 // fftNearLinear, for the template to print
 
-	Suspect, Originals comparisonSet // the slides' rates, and the rates of the authors' code on the model
-	Real, Ideal        fftMachine    // the QS20, and a QS20 with an ideal memory
-	BothMemories       fftAttempt    // `unrolled` on the QS20, with the data spread over both chips' memories
-	Attempts           table.Table
+	Slides, Originals comparisonSet // the slides' rates, and the rates of the authors' code on the model
+	Real, Ideal       fftMachine    // the QS20, and a QS20 with an ideal memory
+	BothMemories      fftAttempt    // `unrolled` on the QS20, with the data spread over both chips' memories
+	Attempts          table.Table
 
 	SizesPlot, RatesPlot, SpeedUpsPlot plots.Figure
 
@@ -46,8 +46,8 @@ type fftFindings struct {
 
 // An fftMachine holds FFTC's rates and scaling on one machine.
 type fftMachine struct {
-	name, title                  string // the preset's name, and the machine's name in the report
-	Authors, SIMD, Unrolled      fftAttempt
+	name, title                  string     // the preset's name, and the machine's name in the report
+	Authors, SIMD, Unrolled      fftAttempt // the authors' own code on the model, and two of our variants
 	SIMDScaling, UnrolledScaling fftScaling
 }
 
@@ -58,6 +58,7 @@ type fftAttempt struct {
 	published   float64 // the rate to reproduce
 }
 
+// Best returns the higher of the two rates.
 func (a fftAttempt) Best() float64 { return max(a.At8K, a.At16K) }
 
 // Miss returns the signed relative error at whichever size is closer to the published rate.
@@ -80,11 +81,11 @@ func (m fftMachine) Matches() bool {
 
 func writeFFT(s *section) {
 	f := fftFindings{
-		Published:  s.Published("gflops", "fft/n=8192"),
+		Published:  s.Published("gflops", "fft/variant=unrolled/n=8192/spes=8"),
 		MemoryGBs:  s.Preset("qs20").Memory.PeakGBs,
 		Tolerance:  tolerance,
 		NearLinear: fftNearLinear,
-		Suspect:    s.Beside("fft/role=suspect"),
+		Slides:     s.Beside("fft/role=suspect"),
 		Originals:  s.Beside("fft/role=original"),
 	}
 	f.NeededGBs = f.Published * fftBytesPerFlop
@@ -101,12 +102,13 @@ func writeFFT(s *section) {
 	s.Write(f)
 }
 
+// fftGflops returns a result's rate in GFLOP/s.
 func fftGflops(r *kernels.Result) float64 { return r.Rate() / giga }
 
 // fftSize formats a result's number of points as the slides do, such as "8K".
 func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")/1024) }
 
-// onMachine measures FFTC on the preset with the given name.
+// onMachine measures FFTC on the preset with the given name, against f.Published.
 func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
 	return fftMachine{
@@ -120,12 +122,13 @@ func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	}
 }
 
-// attempt runs the experiment with the given keys at both sizes.
+// attempt runs the experiment with the given keys at both sizes, for comparison with f.Published.
 func (f *fftFindings) attempt(s *section, keys string) fftAttempt {
-	results := s.Sweep("fft/%s/n=8192,16384", keys)
-	return fftAttempt{At8K: fftGflops(results[0]), At16K: fftGflops(results[1]), published: f.Published}
+	rate := func(n int) float64 { return fftGflops(s.Run("fft/%s/n=%d", keys, n)) }
+	return fftAttempt{At8K: rate(8192), At16K: rate(16384), published: f.Published}
 }
 
+// attemptTable tabulates every attempt to reproduce the published rate.
 func (f *fftFindings) attemptTable() table.Table {
 	t := table.Table{Header: []string{"Machine", "Code", "8K", "16K", "Smaller error", "Matches"}}
 	add := func(machine, code string, a fftAttempt) {
@@ -142,50 +145,4 @@ func (f *fftFindings) attemptTable() table.Table {
 	}
 	add(f.Real.title+", both chips' memories", "`unrolled`", f.BothMemories)
 	return t
-}
-
-// drawRates sets SizesPlot and RatesPlot. Each plot has a panel for each machine.
-func (f *fftFindings) drawRates(s *section) {
-	rate := gflopsAxis
-	rate.Max = max(f.Published, f.Ideal.Unrolled.Best())
-	bySize := plots.Grid{Title: "FFTC on 8 SPEs: rate against size"}
-	bySPEs := plots.Grid{Title: "FFTC at 16K points: rate against SPEs"}
-	for _, m := range []fftMachine{f.Real, f.Ideal} {
-		sizes := plots.Lines{Title: m.title, X: fftPoints, Y: rate}
-		spes := plots.Lines{Title: m.title, X: plots.Axis{Label: "SPEs", Min: 1}, Y: rate}
-		for _, variant := range []string{"reference", "simd", "unrolled"} {
-			keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, m.name)
-			sizes.Curves = append(sizes.Curves, fftCurve(s.Sweep("%s/n=%s", keys, fftSizes), "n"))
-			spes.Curves = append(spes.Curves, fftCurve(s.Sweep("%s/n=16384/spes=1,2,4,8", keys), "spes"))
-		}
-		if m.name == f.Real.name {
-			sizes.Levels = []plots.Level{{Name: "memory bound", Value: f.Bound}}
-			spes.Levels = sizes.Levels
-		}
-		bySize.Figures = append(bySize.Figures, sizes)
-		bySPEs.Figures = append(bySPEs.Figures, spes)
-	}
-	f.SizesPlot = bySize
-	f.RatesPlot = bySPEs
-}
-
-// fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
-// on the same machine, and for the QS20's published rate whichever machine the results are from.
-func fftCurve(results []*kernels.Result, key string) plots.Curve {
-	c := plots.Curve{Name: results[0].Experiment.Variant()}
-	for _, r := range results {
-		e := r.Experiment
-		x := float64(e.Int(key))
-		c.Points = append(c.Points, plots.XY{X: x, Y: fftGflops(r)})
-		row, ok := publishedRow(e.String(), "gflops")
-		if ok && row.Role == data.Original {
-			c.Original = append(c.Original, plots.XY{X: x, Y: row.Value})
-		}
-		onQS20 := fmt.Sprintf("fft/variant=%s/spes=%d/n=%d", e.Variant(), e.SPEs(), e.Int("n"))
-		row, ok = publishedRow(onQS20, "gflops")
-		if ok && row.Role == data.Suspect { // the role of the slides' rates, which exceed the memory's bound
-			c.Published = append(c.Published, plots.XY{X: x, Y: row.Value})
-		}
-	}
-	return c
 }

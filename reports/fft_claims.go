@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/plots"
 )
@@ -13,7 +14,7 @@ import (
 
 // An fftScaling holds the speed-ups of one variant on one machine.
 type fftScaling struct {
-	title   string
+	variant string
 	curves  []plots.Curve // for each size, the speed-up over one SPE against the SPE count
 	OnEight []float64     // for each size, the speed-up of eight SPEs over one
 	// SecondChip is the speed-up of 16 SPEs over 8 at 16K points, with the data in the first chip's memory.
@@ -21,21 +22,20 @@ type fftScaling struct {
 	SecondChip, SecondChipSpread float64
 }
 
+// findFFTScaling measures a variant's speed-ups at the slides' sizes, on the preset machine with the given name.
 func findFFTScaling(s *section, variant, machine string) fftScaling {
 	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
-	scaling := fftScaling{title: variant}
-	// The last key of a sweep varies fastest, so each chunk holds one size on 1, 2, 4 and 8 SPEs.
-	const speCounts = 4
-	sweep := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes)
-	for results := range slices.Chunk(sweep, speCounts) {
-		curve := speedUpCurve(fftSize(results[0]), results)
-		scaling.curves = append(scaling.curves, curve)
-		onEight := curve.Points[speCounts-1]
-		scaling.OnEight = append(scaling.OnEight, onEight.Y)
+	scaling := fftScaling{variant: variant}
+	for n := range strings.SplitSeq(fftSizes, ",") {
+		results := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, n)
+		one, eight := results[0], results[len(results)-1]
+		scaling.curves = append(scaling.curves, speedUpCurve(fftSize(one), results))
+		scaling.OnEight = append(scaling.OnEight, one.Seconds/eight.Seconds)
 	}
 	secondChip := func(memory string) float64 {
 		results := s.Sweep("%s/n=16384/memory=%s/spes=8,16", keys, memory)
-		return results[0].Seconds / results[1].Seconds
+		eight, sixteen := results[0], results[1]
+		return eight.Seconds / sixteen.Seconds
 	}
 	scaling.SecondChip = secondChip("local")
 	scaling.SecondChipSpread = secondChip("interleaved")
@@ -55,34 +55,18 @@ func (sc fftScaling) ScalesAcrossChips() bool {
 	return max(sc.SecondChip, sc.SecondChipSpread) >= 2*fftNearLinear
 }
 
-// drawSpeedUps sets SpeedUpsPlot, which has a panel for each machine and variant.
-func (f *fftFindings) drawSpeedUps() {
-	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
-	add := func(m fftMachine, scaling fftScaling) {
-		figure.Figures = append(figure.Figures, plots.Lines{
-			Title:  m.title + ": " + scaling.title,
-			X:      plots.Axis{Label: "SPEs", Min: 1},
-			Y:      plots.Axis{Label: "Speed-up"},
-			Curves: scaling.curves,
-			Guides: linearSpeedUp("linear", 8),
-		})
-	}
-	add(f.Real, f.Real.SIMDScaling)
-	add(f.Ideal, f.Ideal.SIMDScaling)
-	add(f.Real, f.Real.UnrolledScaling)
-	add(f.Ideal, f.Ideal.UnrolledScaling)
-	f.SpeedUpsPlot = figure
-}
-
-// fftStages holds the share of the transform's time that its first two stages take, in percent.
+// fftStages holds the share of the transform's time that its first two stages take, in percent. Those two
+// stages must shuffle their results.
 type fftStages struct {
 	Published, SIMD, Unrolled valueRange // the range over all the sizes
 	Holds                     bool       // whether the share in `simd` is in the published range at some size
 	Plot                      plots.Figure
 }
 
+// findFFTStages measures the first two stages on 8 SPEs of the QS20.
 func findFFTStages(s *section) (f fftStages) {
 	const metric = "first-stages-percent"
+	// The two ends of the slides' range are published rows of their own.
 	f.Published = valueRange{
 		Least: s.Published(metric, "fft/limit=least"),
 		Most:  s.Published(metric, "fft/limit=most"),
@@ -94,30 +78,36 @@ func findFFTStages(s *section) (f fftStages) {
 	f.Holds = slices.ContainsFunc(simd, func(percent float64) bool {
 		return percent >= f.Published.Least && percent <= f.Published.Most
 	})
+	f.Plot = fftStagesPlot(g.Curves(), f.Published)
+	return f
+}
 
-	curves := g.Curves()
+// fftStagesPlot plots the first two stages' share against the size. The curves must all cover the same sizes.
+func fftStagesPlot(curves []plots.Curve, published valueRange) plots.Lines {
+	const firstStages = 2
 	even := plots.Guide{Name: "if all stages were equal"}
 	for _, point := range curves[0].Points {
-		const firstStages = 2
-		stages := math.Log2(point.X)
-		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * firstStages / stages})
+		n := point.X
+		stages := math.Log2(n)
+		percent := 100 * firstStages / stages
+		even.Points = append(even.Points, plots.XY{X: n, Y: percent})
 	}
-	f.Plot = plots.Lines{
+	return plots.Lines{
 		Title:  "FFTC on 8 SPEs: share of the first two stages",
 		X:      fftPoints,
 		Y:      plots.Axis{Label: "Share of the time", Unit: "%"},
 		Curves: curves,
 		Guides: []plots.Guide{even},
 		Levels: []plots.Level{
-			{Name: "slides, most", Value: f.Published.Most},
-			{Name: "slides, least", Value: f.Published.Least},
+			{Name: "slides, most", Value: published.Most},
+			{Name: "slides, least", Value: published.Least},
 		},
 	}
-	return f
 }
 
 // fftBarriers compares three kinds of barrier, with which the SPEs wait for each other at the end of a stage. The
-// values describe `simd` on 8 SPEs.
+// values describe `simd` on 8 SPEs. In FFTC's own barrier the SPEs signal each other along a tree, in the central one
+// they all signal SPE 0, and in the third they exchange messages with the PPE.
 type fftBarriers struct {
 	Tree, Central, PPE    float64 // the seconds that one barrier of each kind takes in isolation
 	ShareAt1K, ShareAt16K float64 // the fraction of the SPEs' time that the tree barrier takes, by size
@@ -125,29 +115,12 @@ type fftBarriers struct {
 	Plot                  plots.Figure
 }
 
+// findFFTBarriers measures the barriers on the QS20.
 func findFFTBarriers(s *section) fftBarriers {
-	const metric = "bare-barrier-seconds"
-	bare := s.Grid(s.Sweep("fft/variant=simd/n=1024/barrier=all/spes=2,4,8,16"), metric, "barrier", "spes")
-	whole := s.Grid(s.Sweep("fft/variant=simd/barrier=all/n=1024,2048,4096"), "gflops", "barrier", "n")
 	alone := func(barrier string) float64 {
-		return s.Metric(s.Run("fft/variant=simd/n=1024/barrier=%s", barrier), metric)
+		return s.Metric(s.Run("fft/variant=simd/n=1024/barrier=%s", barrier), "bare-barrier-seconds")
 	}
 	shareAt := func(n int) float64 { return s.Fraction(s.Run("fft/variant=simd/n=%d", n), "barrier-percent") }
-	barePlot := plots.Bars{
-		Title:  "One barrier alone",
-		XLabel: "SPEs",
-		Groups: bare.groups,
-		Y:      plots.Axis{Label: "Time", Unit: "s"},
-		Series: bare.Series(),
-	}
-	wholePlot := plots.Bars{
-		Title:  "The transform on 8 SPEs",
-		XLabel: "Points",
-		Groups: whole.groups,
-		Y:      gflopsAxis,
-		Series: whole.Series(),
-	}
-	plot := plots.Grid{Title: "FFTC (simd): three barriers", Figures: []plots.Figure{barePlot, wholePlot}}
 	return fftBarriers{
 		Tree:             alone("tree"),
 		Central:          alone("central"),
@@ -155,6 +128,30 @@ func findFFTBarriers(s *section) fftBarriers {
 		ShareAt1K:        shareAt(1024),
 		ShareAt16K:       shareAt(16384),
 		SignificantShare: 0.1,
-		Plot:             plot,
+		Plot:             fftBarriersPlot(s),
 	}
+}
+
+// fftBarriersPlot plots each kind of barrier's time in isolation, beside the transform's rate with that barrier.
+func fftBarriersPlot(s *section) plots.Grid {
+	bySPEs := s.Sweep("fft/variant=simd/n=1024/barrier=all/spes=2,4,8,16")
+	alone := s.Grid(bySPEs, "bare-barrier-seconds", "barrier", "spes")
+	alonePlot := plots.Bars{
+		Title:  "One barrier alone",
+		XLabel: "SPEs",
+		Groups: alone.groups,
+		Y:      plots.Axis{Label: "Time", Unit: "s"},
+		Series: alone.Series(),
+	}
+
+	bySize := s.Sweep("fft/variant=simd/barrier=all/n=1024,2048,4096")
+	whole := s.Grid(bySize, "gflops", "barrier", "n")
+	wholePlot := plots.Bars{
+		Title:  "The transform on 8 SPEs",
+		XLabel: "Points",
+		Groups: whole.groups,
+		Y:      gflopsAxis,
+		Series: whole.Series(),
+	}
+	return plots.Grid{Title: "FFTC (simd): three barriers", Figures: []plots.Figure{alonePlot, wholePlot}}
 }

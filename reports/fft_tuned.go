@@ -62,8 +62,9 @@ func fftTunedPlot(s *section, tuned []*kernels.Result, bound float64) plots.Line
 		Y:      rate,
 		Levels: []plots.Level{{Name: "FFTC's memory bound", Value: bound}},
 	}
-	for _, variant := range []string{"reference", "simd", "unrolled"} {
-		results := s.Sweep("fft/variant=%s/n=%s,32768", variant, fftSizes)
+	const largestFFTC = 32768 // points; beyond this, FFTC's table of twiddle factors does not fit a local store
+	for _, variant := range fftcVariants {
+		results := s.Sweep("fft/variant=%s/n=%s,%d", variant, fftSizes, largestFFTC)
 		lines.Curves = append(lines.Curves, fftCurve(results, "n"))
 	}
 	lines.Curves = append(lines.Curves, fftCurve(tuned, "n"))

@@ -88,6 +88,15 @@ func (s *section) Compare(format string, args ...any) []Comparison {
 	return s.CompareWith("", fmt.Sprintf(format, args...))
 }
 
+// CompareOne is like Compare, for a filter that must match exactly one row.
+func (s *section) CompareOne(format string, args ...any) Comparison {
+	comparisons := s.Compare(format, args...)
+	if len(comparisons) != 1 {
+		s.Check(fmt.Errorf("%s matches %d rows, not one", fmt.Sprintf(format, args...), len(comparisons)))
+	}
+	return comparisons[0]
+}
+
 // CompareWith is like Compare, with some key=value parts added to each experiment.
 func (s *section) CompareWith(keys, filter string) []Comparison {
 	rows, err := Select(filter)

@@ -38,3 +38,11 @@ const flopsPerMultiplyAdd = 2
 
 // multiplyAdds returns the number of multiply-adds in a result whose work consists only of matrix products.
 func multiplyAdds(r *kernels.Result) float64 { return r.Work.Amount / flopsPerMultiplyAdd }
+
+// codeSize returns the total number of instructions in the code of a result's SPU routines.
+func codeSize(r *kernels.Result) (instructions int) {
+	for _, routine := range r.Routines {
+		instructions += routine.Instructions
+	}
+	return instructions
+}

@@ -1,0 +1,89 @@
+package reports
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// This file plots FFTC's rates and speed-ups.
+
+// fftcVariants lists the variants that are FFTC. The other variant, `tuned`, is our own design.
+var fftcVariants = []string{"reference", "simd", "unrolled"}
+
+// These are the horizontal axes of the plots.
+var (
+	fftPoints = plots.Axis{Label: "Points", Scale: plots.Log2}
+	fftSPEs   = plots.Axis{Label: "SPEs", Min: 1}
+)
+
+// drawRates sets SizesPlot and RatesPlot, once Real and Ideal are measured. Each plot has a panel for each machine.
+func (f *fftFindings) drawRates(s *section) {
+	rate := gflopsAxis
+	rate.Max = max(f.Published, f.Ideal.Unrolled.Best()) // so that all the panels share one scale
+	bySize := plots.Grid{Title: "FFTC on 8 SPEs: rate against size"}
+	bySPEs := plots.Grid{Title: "FFTC at 16K points: rate against SPEs"}
+	for _, m := range []fftMachine{f.Real, f.Ideal} {
+		sizes := plots.Lines{Title: m.title, X: fftPoints, Y: rate}
+		spes := plots.Lines{Title: m.title, X: fftSPEs, Y: rate}
+		for _, variant := range fftcVariants {
+			keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, m.name)
+			sizeSweep := s.Sweep("%s/n=%s", keys, fftSizes)
+			speSweep := s.Sweep("%s/n=16384/spes=1,2,4,8", keys)
+			sizes.Curves = append(sizes.Curves, fftCurve(sizeSweep, "n"))
+			spes.Curves = append(spes.Curves, fftCurve(speSweep, "spes"))
+		}
+		if m.name == f.Real.name {
+			sizes.Levels = []plots.Level{{Name: "memory bound", Value: f.Bound}}
+			spes.Levels = sizes.Levels
+		}
+		bySize.Figures = append(bySize.Figures, sizes)
+		bySPEs.Figures = append(bySPEs.Figures, spes)
+	}
+	f.SizesPlot = bySize
+	f.RatesPlot = bySPEs
+}
+
+// fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
+// on the same machine, and for the QS20's published rate whichever machine the results are from.
+func fftCurve(results []*kernels.Result, key string) plots.Curve {
+	c := plots.Curve{Name: results[0].Experiment.Variant()}
+	for _, r := range results {
+		e := r.Experiment
+		x := float64(e.Int(key))
+		c.Points = append(c.Points, plots.XY{X: x, Y: fftGflops(r)})
+
+		authors, ok := publishedRow(e.String(), "gflops")
+		if ok && authors.Role == data.Original {
+			c.Original = append(c.Original, plots.XY{X: x, Y: authors.Value})
+		}
+
+		onQS20 := fmt.Sprintf("fft/variant=%s/machine=qs20/spes=%d/n=%d", e.Variant(), e.SPEs(), e.Int("n"))
+		slides, ok := publishedRow(onQS20, "gflops")
+		if ok && slides.Role == data.Suspect { // the role of the slides' rates, which exceed the memory's bound
+			c.Published = append(c.Published, plots.XY{X: x, Y: slides.Value})
+		}
+	}
+	return c
+}
+
+// drawSpeedUps sets SpeedUpsPlot from Real and Ideal. It has a panel for each machine and variant.
+func (f *fftFindings) drawSpeedUps() {
+	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
+	add := func(m fftMachine, scaling fftScaling) {
+		figure.Figures = append(figure.Figures, plots.Lines{
+			Title:  m.title + ": " + scaling.variant,
+			X:      fftSPEs,
+			Y:      plots.Axis{Label: "Speed-up"},
+			Curves: scaling.curves,
+			Guides: linearSpeedUp("linear", 8),
+		})
+	}
+	add(f.Real, f.Real.SIMDScaling)
+	add(f.Ideal, f.Ideal.SIMDScaling)
+	add(f.Real, f.Real.UnrolledScaling)
+	add(f.Ideal, f.Ideal.UnrolledScaling)
+	f.SpeedUpsPlot = figure
+}

@@ -1,0 +1,54 @@
+package reports
+
+import (
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/table"
+)
+
+// cdoFindings holds the findings for pricing a collateralised debt obligation (CDO). A CDO pools the debts of many
+// borrowers, and cuts the pool's losses into layers, or tranches.
+type cdoFindings struct {
+	Names, Paths int // the numbers of borrowers in the pool and of Monte Carlo trials
+	Rates        table.Table
+
+	Checked      string // the experiment whose losses are shown
+	CheckedPaths int    // that experiment's number of paths
+	Losses       table.Table
+}
+
+// findCDO times each variant, and shows the losses that a shorter run computes.
+func findCDO(s *section) cdoFindings {
+	results := s.Sweep("cdo/variant=all")
+	f := cdoFindings{
+		Names:   results[0].Experiment.Int("names"),
+		Paths:   results[0].Experiment.Int("paths"),
+		Rates:   table.Table{Header: []string{"Variant", "Time", "Paths per second", "Cycles per path"}},
+		Checked: "cdo/paths=20000/spes=1",
+	}
+	for _, r := range results {
+		f.Rates.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), table.Count(int(r.Rate())),
+			table.Digits(cyclesPerSample(r), 3))
+	}
+	f.findLosses(s)
+	return f
+}
+
+// findLosses tabulates the expected loss of each tranche, as simulated on the SPU and as found by numerical
+// integration. It runs in exact mode, because fast mode computes no outputs.
+func (f *cdoFindings) findLosses(s *section) {
+	r := s.RunExact(f.Checked)
+	e := r.Experiment
+	f.CheckedPaths = e.Int("paths")
+	f.Losses.Header = []string{"Tranche", "On the SPU", "Standard error", "By integration"}
+	// The key lists the boundaries between the tranches, in percent of the pool, with hyphens between them.
+	bounds := strings.Split(e.Value("tranches"), "-")
+	for i := range len(bounds) - 1 {
+		from, to := bounds[i], bounds[i+1]
+		percent := func(metric string) string {
+			fraction := s.Metric(r, metric+"-"+from+"-"+to)
+			return table.Digits(100*fraction, 3) + "%"
+		}
+		f.Losses.Add(from+"% to "+to+"%", percent("loss"), percent("error"), percent("integral"))
+	}
+}
