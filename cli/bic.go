@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +13,9 @@ import (
 )
 
 // bicCmd is the bic command, a face recogniser built on the Bayesian intrapersonal/extrapersonal classifier (BIC). In
-// its terms, the gallery is the set of known faces, and a probe is a face to identify.
+// its terms, the gallery is the set of known faces, and a probe is a face to identify. Its steps and files are those of
+// the Face Identification Evaluation System of Colorado State University (CSU). "The thesis" is the study that ported
+// that system to the Cell.
 type bicCmd struct {
 	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
@@ -110,8 +110,10 @@ func (c *bicTrainCmd) checkNames() error {
 			extension, c.SavePairs)
 	}
 	inputs := []string{c.List, c.Pairs}
-	if err := cmp.Or(files.Distinct(intra, inputs...), files.Distinct(extra, inputs...)); err != nil {
-		return err
+	for _, modelFile := range []string{intra, extra} {
+		if err := files.Distinct(modelFile, inputs...); err != nil {
+			return err
+		}
 	}
 	return checkOutputs([]string{c.SavePairs}, inputs)
 }
@@ -216,7 +218,7 @@ Example:
 }
 
 func (c *bicIdentifyCmd) Run(e *env) error {
-	if err := c.check(c.Probes, c.Gallery, c.People); err != nil {
+	if err := c.checkOutputFlags(c.Probes, c.Gallery, c.People); err != nil {
 		return err
 	}
 	probes, err := bic.ReadList(c.Probes)
@@ -261,11 +263,11 @@ Example:
 }
 
 func (c *bicDemoCmd) Run(e *env) error {
-	entries, _ := os.ReadDir(c.Out) // a missing folder counts as empty
+	entries, _ := os.ReadDir(c.Out) // there are none without --out, or if the folder does not exist yet
 	if len(entries) > 0 {
-		return errors.New("the folder " + c.Out + " is not empty: name a new one")
+		return fmt.Errorf("the folder %s is not empty: name a new one", c.Out)
 	}
-	if err := c.check(); err != nil {
+	if err := c.checkOutputFlags(); err != nil {
 		return err
 	}
 	ctx, clearBar := followStages(e)

@@ -49,16 +49,21 @@ func followStages(e *env) (ctx context.Context, clearBar func()) {
 // A bicProgram is a computation of the recogniser, such as training. The engine decides where its matrix products run.
 type bicProgram func(context.Context, bic.Engine) error
 
-// compute calls program with the engine that the flags choose: the host or a modelled Cell. For a Cell, it writes the
-// modelled time to out. ctx comes from followStages; a Cell has a progress bar of its own, and uses e.ctx instead.
+// compute calls program with the engine that the flags choose: the host, which is this computer, or a modelled Cell.
+// On the host, program gets ctx, which comes from followStages. On a Cell it gets e.ctx, and the modelled time is
+// written to out.
 func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
-	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
+	changesMachine := f.Set != nil || f.MachineFile != ""
+	hasCellFlags := f.Variant != "" || f.SPEs != 0 || changesMachine
 	onHost := strings.EqualFold(f.Machine, kernels.Host)
+	if f.Machine == "" {
+		onHost = !hasCellFlags
+	}
 	switch {
-	case onHost && modelled:
+	case onHost && hasCellFlags:
 		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; " +
 			"leave them out on the host")
-	case onHost || (f.Machine == "" && !modelled):
+	case onHost:
 		return program(ctx, bic.Engine{Thesis: f.Thesis})
 	case f.Thesis:
 		return errors.New("--thesis is for the host; on a Cell, --variant unrolled makes the thesis's products")
@@ -93,13 +98,19 @@ func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram)
 	if err != nil {
 		return err
 	}
+	return writeModelledTime(out, experiment, outcome)
+}
+
+// writeModelledTime writes a line with the time of the recogniser on a Cell, and the parts of that time.
+func writeModelledTime(out io.Writer, experiment kernels.Experiment, outcome kernels.Outcome) error {
 	var parts []string
-	for _, m := range outcome.Metrics {
-		parts = append(parts, strings.TrimSuffix(m.Name, "-seconds")+" "+table.Seconds(m.Value))
+	for _, m := range outcome.Metrics { // each is a part of the time, such as "spe-seconds"
+		label := strings.TrimSuffix(m.Name, "-seconds")
+		parts = append(parts, label+" "+table.Seconds(m.Value))
 	}
 	machine := machineName(&experiment.Machine)
 	seconds := experiment.Machine.Seconds(outcome.Region.Cycles())
-	_, err = fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n",
+	_, err := fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n",
 		experiment.Variant(), experiment.SPEs(), machine, table.Seconds(seconds), strings.Join(parts, ", "))
 	return err
 }

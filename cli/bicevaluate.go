@@ -27,10 +27,10 @@ Example:
 }
 
 func (c *bicEvaluateCmd) Run(e *env) error {
-	if c.Gallery < 0 {
+	if c.Gallery < 0 { // zero stands for the default
 		return fmt.Errorf("--gallery is %d: ask for 1 picture or more", c.Gallery)
 	}
-	if err := c.check(); err != nil {
+	if err := c.checkOutputFlags(); err != nil {
 		return err
 	}
 	ctx, clearBar := followStages(e)
@@ -44,7 +44,7 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 		pictures = append(pictures, filepath.Join(c.Folder, name))
 	}
 	// Check again, now that the pictures which the plot must not overwrite are known.
-	if err := c.check(pictures...); err != nil {
+	if err := c.checkOutputFlags(pictures...); err != nil {
 		return err
 	}
 	split := album.People.Split(c.Gallery, c.Seed)
@@ -57,8 +57,9 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if c.Format == "table" { // the table lists only the misidentified probes
-		result.Rankings = slices.DeleteFunc(result.Rankings, func(r bic.Ranking) bool { return r.Rank == 1 })
+	if c.Format == "table" {
+		identified := func(r bic.Ranking) bool { return r.Rank == 1 }
+		result.Rankings = slices.DeleteFunc(result.Rankings, identified)
 	}
 	return c.show(e, result)
 }
@@ -68,9 +69,10 @@ func (c *bicEvaluateCmd) describe(e *env, album *bic.Album, split bic.Split) {
 	w := c.notes(e)
 	fmt.Fprintf(w, "%d pictures of %d people: %d in the gallery, and %d probes to identify (seed %d).\n",
 		len(album.Faces), len(album.People), len(split.Gallery), len(split.Probes), c.Seed)
-	var untested []string
+	var untested []string // people, by the names of their folders
 	for person, pictures := range album.People {
-		if len(split.Training[person]) == len(pictures) {
+		trainsOnAll := len(split.Training[person]) == len(pictures)
+		if trainsOnAll {
 			untested = append(untested, filepath.Dir(pictures[0]))
 		}
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,15 +22,18 @@ type bicOutputFlags struct {
 	Plot   string `placeholder:"FILE" help:"Draw the cumulative match curve in this .svg or .png file."`
 }
 
-// check validates the flags before any work is done. It rejects a plot that would overwrite any of the files in inputs.
-func (f bicOutputFlags) check(inputs ...string) error {
-	switch {
-	case f.Top < 1:
+// checkOutputFlags returns an error for a bad --top or --plot, such as a plot that would overwrite one of inputs.
+func (f bicOutputFlags) checkOutputFlags(inputs ...string) error {
+	if f.Top < 1 {
 		return fmt.Errorf("--top is %d: ask for 1 match or more", f.Top)
-	case f.Plot == "":
+	}
+	if f.Plot == "" {
 		return nil
 	}
-	return cmp.Or(plots.CheckName(f.Plot), files.Distinct(f.Plot, inputs...))
+	if err := plots.CheckName(f.Plot); err != nil {
+		return err
+	}
+	return files.Distinct(f.Plot, inputs...)
 }
 
 // notes returns the writer for remarks to the user. That is standard output for a table, and standard error for CSV or
@@ -64,7 +66,7 @@ func (f bicOutputFlags) show(e *env, result bic.Identification) error {
 }
 
 // matchCurve returns the cumulative match curve: for each rank r, the percentage of probes whose person is among their
-// r closest matches.
+// r closest matches. At least one probe must be scored.
 func matchCurve(result bic.Identification) plots.Lines {
 	var curve plots.Curve
 	for i, share := range result.Curve {
@@ -82,6 +84,8 @@ func matchCurve(result bic.Identification) plots.Lines {
 // noRank is the Rank of a probe whose person is not known to be in the gallery.
 const noRank = 0
 
+// writeMatchesTable writes a row for each of result's rankings, and then the accuracy. A row's rank is the position of
+// the probe's first correct match.
 func writeMatchesTable(out io.Writer, result bic.Identification) error {
 	const gap = 2 // spaces between columns
 	w := tabwriter.NewWriter(out, 0, 0, gap, ' ', 0)
@@ -103,15 +107,22 @@ func writeMatchesTable(out io.Writer, result bic.Identification) error {
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
+	writeAccuracy(w, result)
+	return w.Flush()
+}
+
+// writeAccuracy writes the share of the scored probes whose closest match is correct, and counts the probes that are
+// not scored. It gives the same text if the identified probes have been removed from result.Rankings.
+func writeAccuracy(w io.Writer, result bic.Identification) {
 	if result.Scored == 0 {
 		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. "+
 			"For the accuracy, say who is who with --people.")
-		return w.Flush()
+		return
 	}
 	accuracy := result.Curve[0]
 	identified := accuracy * float64(result.Scored)
 	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, result.Scored)
-	unscored := 0 // counted, since evaluate has removed the identified probes from Rankings
+	unscored := 0
 	for _, r := range result.Rankings {
 		if r.Rank == noRank {
 			unscored++
@@ -120,9 +131,9 @@ func writeMatchesTable(out io.Writer, result bic.Identification) error {
 	if unscored > 0 {
 		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", unscored)
 	}
-	return w.Flush()
 }
 
+// writeMatchesCSV writes a row for each match of each probe. A row's rank is the position of that match, from 1.
 func writeMatchesCSV(out io.Writer, result bic.Identification) error {
 	t := table.Table{Header: []string{"probe", "rank", "match", "distance", "correct"}}
 	for _, r := range result.Rankings {

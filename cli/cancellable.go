@@ -15,18 +15,21 @@ func (r cancellableReader) Read(p []byte) (int, error) {
 	if err := r.ctx.Err(); err != nil {
 		return 0, err
 	}
-	var n int
 	// After a cancellation the goroutine may still be reading, so it must not write to the caller's p.
 	buffer := make([]byte, len(p))
-	done := make(chan error, 1)
+	type result struct {
+		n   int
+		err error
+	}
+	done := make(chan result, 1) // buffered, since nothing receives after a cancellation
 	go func() {
-		var err error
-		n, err = r.reader.Read(buffer)
-		done <- err
+		n, err := r.reader.Read(buffer)
+		done <- result{n, err}
 	}()
 	select {
-	case err := <-done:
-		return copy(p, buffer[:n]), err
+	case read := <-done:
+		copy(p, buffer[:read.n])
+		return read.n, read.err
 	case <-r.ctx.Done():
 		return 0, r.ctx.Err()
 	}

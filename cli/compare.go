@@ -15,6 +15,8 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
+// compareCmd is the compare command. Each published number has a [data.Role], which says what it is evidence for. A
+// "fitted code shape" is a detail of a kernel's code that was chosen to match a published time.
 type compareCmd struct {
 	Filter  string `arg:"" optional:"" help:"Only the numbers that match, such as gemm/spes=1,6 or role=predict."`
 	Without string `placeholder:"SHAPE" help:"Take a fitted code shape out of the kernel; \"list KERNEL\" names them."`
@@ -53,12 +55,13 @@ func (c *compareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	for i := range comparisons {
+	for i := range comparisons { // show the experiment that was run, with its changes
 		comparisons[i].Experiment = change.Name(comparisons[i].Row)
 	}
 	return c.write(e.stdout, comparisons)
 }
 
+// write writes comparisons in the chosen format. A table is followed by the score of each role.
 func (c *compareCmd) write(out io.Writer, comparisons []reports.Comparison) error {
 	switch c.Format {
 	case "csv":
@@ -129,19 +132,24 @@ func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error
 }
 
 // writeComparisonBenchmarks writes the published and the modelled value of c as two lines of the Go benchmark format.
-// Their names differ only in the key "from", so "benchstat -col /from" shows them side by side.
+// Their names differ only in the key "from", so "benchstat -col /from" shows them side by side. It writes
+// nothing if c has no modelled value.
 func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
+	if math.IsNaN(c.Modelled) {
+		return nil
+	}
 	experiment, err := bench.Parse(c.Experiment)
-	if err != nil || math.IsNaN(c.Modelled) {
-		return nil // a row with the role data.Context, which has no modelled value
+	if err != nil {
+		return err
 	}
 	unit := c.Metric
 	scale := 1.0
-	stem, isTime := strings.CutSuffix(c.Metric, "seconds")
-	if isTime {
-		unit = "cell-" + stem + "ns/op"
+	prefix, isTime := strings.CutSuffix(c.Metric, "seconds")
+	if isTime { // "seconds" becomes "cell-ns/op", and "spe-seconds" becomes "cell-spe-ns/op"
+		unit = "cell-" + prefix + "ns/op"
 		scale = nsPerSecond
 	}
+	// This line tells benchstat that the values have no noise, so that one sample of each is enough.
 	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
+// execCmd is the exec command, which runs a user's program on the Cell's worker cores, the SPEs. An SPE has a processor
+// (the SPU) and a private memory (the local store), which holds the program. It reaches main memory only by DMA.
 type execCmd struct {
 	Files   []string `arg:"" name:"file" help:"An ELF executable, files of GNU assembly, or a program's Go files."`
 	SPEs    int      `name:"spes" default:"1" placeholder:"N" help:"Run on SPEs 0 to N-1, each with its number in $3."`
@@ -26,6 +28,7 @@ type execCmd struct {
 	Load []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Copy a file into memory before the run."`
 	Save []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Copy memory to a file after the run."`
 
+	// MaxCycles is a float so that it can be written as 1e10.
 	MaxCycles float64 `default:"1e10" placeholder:"N" help:"Give up after this many cycles (${default})."`
 	programFlags
 	profileFlag
@@ -60,6 +63,12 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	if c.Call != "" {
+		p.image.Entry, err = s.routineAddress(c.Call)
+		if err != nil {
+			return err
+		}
+	}
 	loads, err := s.parseRanges(loadFlag, c.Load)
 	if err != nil {
 		return err
@@ -72,8 +81,8 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	inputs := slices.Concat(p.inputs, []string{c.MachineFile}, paths(loads))
-	outputs := slices.Concat(paths(saves), timelineFiles, []string{c.Profile})
+	inputs := slices.Concat(p.inputs, []string{c.MachineFile}, rangePaths(loads))
+	outputs := slices.Concat(rangePaths(saves), timelineFiles, []string{c.Profile})
 	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
@@ -113,7 +122,7 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	}
 	result, failure := chip.Exec(e.ctx, job.image, job.launch)
 	bar.clear()
-	e.warn(result.Warnings)
+	printWarnings(e, result.Warnings)
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
@@ -140,7 +149,7 @@ func (c *execCmd) execute(e *env, job execJob) error {
 	return cmp.Or(x.failure, saveErr, profileErr, timelineErr, writeErr)
 }
 
-// launch parses the flags that say how the program starts. With --call, it also sets s.image.Entry to that routine.
+// launch parses the flags that say how the program starts: on how many SPEs, with what inputs and for how long.
 func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	const mostCycles = math.MaxInt64 / 4 // leaves room to add cycle counts without overflow
 	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, mostCycles))}
@@ -150,23 +159,25 @@ func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	if c.SPEs < 1 || c.SPEs > m.SPEs() {
 		return launch, fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), c.SPEs)
 	}
-	if c.Call != "" {
-		entry, err := s.value("--call", c.Call, wordBits)
-		if err != nil {
-			return launch, err
-		}
-		if entry%isa.InstSize != 0 || !s.image.IsCode(int(entry)) {
-			return launch, fmt.Errorf("--call %s: there is no instruction at %#x", c.Call, entry)
-		}
-		s.image.Entry = int(entry)
-	}
 	var err error
 	launch.Inputs, err = c.inputs(s)
 	return launch, err
 }
 
-// warn prints the first few warnings, and says how many more there are.
-func (e *env) warn(warnings []*runner.Fault) {
+// routineAddress parses text, the value of --call, and returns the address of an instruction in the program.
+func (s scope) routineAddress(text string) (int, error) {
+	address, err := s.value("--call", text, wordBits)
+	if err != nil {
+		return 0, err
+	}
+	if address%isa.InstSize != 0 || !s.image.IsCode(int(address)) {
+		return 0, fmt.Errorf("--call %s: there is no instruction at %#x", text, address)
+	}
+	return int(address), nil
+}
+
+// printWarnings prints the first few warnings, and says how many more there are.
+func printWarnings(e *env, warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
 		fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, withAdvice(w))
@@ -176,7 +187,8 @@ func (e *env) warn(warnings []*runner.Fault) {
 	}
 }
 
-// withAdvice returns err, a fault or a warning, with advice added if a flag of exec bears on it.
+// withAdvice returns err, a fault or a warning, with advice added if a flag of exec bears on it. A deadlock has no
+// error value to compare with, so it is recognised by its text.
 func withAdvice(err error) error {
 	switch {
 	case err == nil:

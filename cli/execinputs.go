@@ -15,6 +15,9 @@ import (
 
 // inputFlags set the initial state of the SPEs for the exec command. Each flag may be repeated. A value applies to
 // every SPE unless it starts with "speN:".
+//
+// An SPE receives 32-bit messages in two ways: its inbound mailbox is a queue of words, and each of its two signal
+// registers holds one word. Several values for one signal register are ORed together.
 type inputFlags struct {
 	Reg     []string `sep:"none" placeholder:"[speN:]R=VALUE,..." help:"Set a register's words to numbers or symbols."`
 	Arg     []string `sep:"none" placeholder:"[speN:]NUMBER,..." help:"64-bit arguments, for $4 onwards."`
@@ -64,11 +67,8 @@ func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 			if err != nil {
 				return nil, err
 			}
-			for id := range inputs {
-				if spe != everySPE && spe != id {
-					continue
-				}
-				if err := flag.apply(&inputs[id], flag.name, rest); err != nil {
+			for _, in := range inputsOf(spe, inputs) {
+				if err := flag.apply(in, flag.name, rest); err != nil {
 					return nil, err
 				}
 			}
@@ -80,6 +80,17 @@ func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 // everySPE is used in place of an SPE's number when a flag's value has no "speN:" prefix.
 const everySPE = -1
 
+// inputsOf returns pointers to the entries of inputs that spe selects: one SPE's, or all of them for everySPE.
+func inputsOf(spe int, inputs []runner.Input) []*runner.Input {
+	var selected []*runner.Input
+	for id := range inputs {
+		if spe == everySPE || spe == id {
+			selected = append(selected, &inputs[id])
+		}
+	}
+	return selected
+}
+
 var spePrefix = regexp.MustCompile(`^spe(\d+):`)
 
 // cutSPE removes a prefix such as "spe2:" from text, and returns the SPE's number, or everySPE if there is no prefix.
@@ -88,21 +99,25 @@ func (s scope) cutSPE(flag, text string) (spe int, rest string, err error) {
 	if match == nil {
 		return everySPE, text, nil
 	}
-	spe, err = strconv.Atoi(match[1])
+	prefix, number := match[0], match[1]
+	spe, err = strconv.Atoi(number)
 	if err != nil || spe >= s.spes {
 		return 0, "", fmt.Errorf("%s %s: with --spes %d, the last SPE is spe%d", flag, text, s.spes, s.spes-1)
 	}
-	return spe, text[len(match[0]):], nil
+	return spe, strings.TrimPrefix(text, prefix), nil
 }
 
 // eachValue returns a setter that parses a list of values, each bits wide, and calls add for each value.
 func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) inputSetter {
 	return func(in *runner.Input, flag, text string) error {
 		values, err := s.values(flag, text, bits)
+		if err != nil {
+			return err
+		}
 		for _, v := range values {
 			add(in, v)
 		}
-		return err
+		return nil
 	}
 }
 
@@ -116,7 +131,8 @@ func (s scope) setRegister(in *runner.Input, flag, text string) error {
 		return err
 	}
 	number, err := strconv.Atoi(strings.TrimPrefix(name, "$"))
-	if err != nil || len(words) == 0 || len(words) > len(register) {
+	wordsFit := len(words) >= 1 && len(words) <= len(register)
+	if err != nil || !wordsFit {
 		return fmt.Errorf("%[1]s %[2]s: write %[1]s 3=64 for the preferred word, or %[1]s 3=1,2,3,4 for all four",
 			flag, text)
 	}
@@ -158,18 +174,24 @@ func (s scope) value(flag, text string, bits int) (uint64, error) {
 		return 0, fmt.Errorf("%s: %w", flag, err)
 	}
 	offset, err := parseBits(flag, cmp.Or(offsetText, "0"), bits)
-	return uint64(address) + offset, err
+	if err != nil {
+		return 0, err
+	}
+	return uint64(address) + offset, nil
 }
 
 // parseBits parses an integer in Go's syntax that fits in the given number of bits, either signed or unsigned. A
-// negative number is returned in two's complement.
+// negative number is returned in 64-bit two's complement, whatever bits is, so adding it to an address subtracts.
 func parseBits(flag, text string, bits int) (uint64, error) {
-	if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, bits); err == nil {
-		return n, nil
+	const baseFromPrefix = 0
+	number := strings.TrimSpace(text)
+	unsigned, err := strconv.ParseUint(number, baseFromPrefix, bits)
+	if err == nil {
+		return unsigned, nil
 	}
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 0, bits)
+	signed, err := strconv.ParseInt(number, baseFromPrefix, bits)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %q is not a whole number of %d bits, such as 4096 or 0x1000", flag, text, bits)
 	}
-	return uint64(n), nil
+	return uint64(signed), nil
 }

@@ -18,7 +18,7 @@ type execution struct {
 	*runner.Execution
 	chip    *runner.Chip
 	program string // the program's name
-	called  bool   // --call was given, so the routine's result is shown
+	called  bool   // --call was given, so the table shows the routine's result
 	failure error  // the error that ended the run, or nil if the program stopped normally
 }
 
@@ -29,6 +29,7 @@ func (x execution) activeCycles(spe int) int64 {
 	return x.SPEs[spe].Cycles.Total() - x.SPEs[spe].Cycles[trace.Idle]
 }
 
+// write writes the result in format, a value of --format.
 func (x execution) write(out io.Writer, format string) error {
 	program := benchmarkPart(filepath.Base(x.program))
 	name := fmt.Sprintf("%s/spes=%d/%s", program, len(x.SPEs), machineKeys(&x.chip.Machine))
@@ -38,8 +39,13 @@ func (x execution) write(out io.Writer, format string) error {
 	case "csv":
 		return x.writeCSV(out)
 	case "bench":
-		return x.writeBenchmark(out, name)
+		return x.writeTime(out, name)
 	}
+	return x.writeTables(out, name)
+}
+
+// writeTables writes the run's name, its totals, a row for each SPE, the cycles by cause, and what the SPEs printed.
+func (x execution) writeTables(out io.Writer, name string) error {
 	fmt.Fprintln(out, name)
 	causes := cyclesTable(x.Total().Cycles, len(x.SPEs))
 	for _, t := range []table.Table{x.summary(), x.speTable(), causes} {
@@ -50,15 +56,16 @@ func (x execution) write(out io.Writer, format string) error {
 	}
 	for i, end := range x.Endings {
 		if len(end.Output) > 0 {
-			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, strings.TrimSuffix(terminalText(end.Output), "\n"))
+			text := strings.TrimSuffix(terminalText(end.Output), "\n")
+			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, text)
 		}
 	}
 	return nil
 }
 
-// writeBenchmark writes the run's time in the Go benchmark format. It writes nothing if the run failed, because the
+// writeTime writes the run's time in the Go benchmark format. It writes nothing if the run failed, because the
 // time of an incomplete run must not be compared with others.
-func (x execution) writeBenchmark(out io.Writer, name string) error {
+func (x execution) writeTime(out io.Writer, name string) error {
 	if x.failure != nil {
 		return nil
 	}
@@ -116,6 +123,7 @@ func (x execution) cyclesWithoutLibrary() int64 {
 }
 
 // speTable returns a table with a row for each SPE, which says how it stopped and what it wrote to its mailboxes.
+// Those are two queues of words to the Cell's main processor: a plain one, and one that also interrupts it.
 func (x execution) speTable() table.Table {
 	t := table.Table{Header: []string{"SPE", "Stop", "Cycles", "Instructions", "Mailbox"}}
 	if x.called {
@@ -137,6 +145,7 @@ func (x execution) speTable() table.Table {
 	return t
 }
 
+// stopText returns the code of the stop instruction that ended an SPE, and the exit status if the code stands for one.
 func stopText(end runner.Ending) string {
 	switch {
 	case !end.Stopped:
@@ -162,6 +171,7 @@ func abridgeWords(words []uint32) string {
 	return joinWords(words)
 }
 
+// writeCSV writes a row for each SPE.
 func (x execution) writeCSV(out io.Writer) error {
 	t := table.Table{Header: []string{
 		"spe", "stop", "cycles", "instructions", "memory_bytes", "mailbox", "interrupt_mailbox",
@@ -169,16 +179,21 @@ func (x execution) writeCSV(out io.Writer) error {
 	t.Header = append(t.Header, causeColumns()...)
 	t.Header = append(t.Header, "library_calls", "library_cycles", "result")
 	for i, end := range x.Endings {
-		s := &x.SPEs[i]
+		stats := &x.SPEs[i]
 		stop := ""
 		if end.Stopped {
 			stop = fmt.Sprint(end.Stop)
 		}
 		row := []string{
-			fmt.Sprint(i), stop, fmt.Sprint(x.activeCycles(i)), fmt.Sprint(s.Instructions), fmt.Sprint(s.MemoryBytes),
+			fmt.Sprint(i),
+			stop,
+			fmt.Sprint(x.activeCycles(i)),
+			fmt.Sprint(stats.Instructions),
+			fmt.Sprint(stats.MemoryBytes),
+			joinWords(end.Mailbox),
+			joinWords(end.InterruptMailbox),
 		}
-		row = append(row, joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
-		for _, cycles := range s.Cycles {
+		for _, cycles := range stats.Cycles {
 			row = append(row, fmt.Sprint(cycles))
 		}
 		row = append(row, fmt.Sprint(end.LibraryCalls), fmt.Sprint(x.libraryCycles(i)), joinWords(end.Result[:]))
@@ -192,7 +207,7 @@ func (x execution) writeJSON(out io.Writer) error {
 	for i := range x.Endings {
 		spes = append(spes, x.speObject(i))
 	}
-	warnings := []string{}
+	warnings := []string{} // not nil, which would be written as null
 	for _, w := range x.Warnings {
 		warnings = append(warnings, w.Error())
 	}
@@ -213,6 +228,7 @@ func (x execution) writeJSON(out io.Writer) error {
 	return json.NewEncoder(out).Encode(run)
 }
 
+// speObject returns one SPE's entry in the JSON output.
 func (x execution) speObject(spe int) object {
 	end := &x.Endings[spe]
 	stats := &x.SPEs[spe]

@@ -37,12 +37,10 @@ func newExtraFlags(suite bench.Suite) extraFlags {
 
 	var fields []reflect.StructField
 	for i, extra := range extras {
-		text := strings.Join(help[extra.Name], " ")
-		tag := fmt.Sprintf("name:%q placeholder:%q help:%q", extra.Name, extra.Placeholder, escapeHelp(text))
 		fields = append(fields, reflect.StructField{
 			Name: fmt.Sprint("Extra", i),
 			Type: reflect.TypeFor[string](),
-			Tag:  reflect.StructTag(tag),
+			Tag:  flagTag(extra, strings.Join(help[extra.Name], " ")),
 		})
 	}
 	holder := reflect.New(reflect.StructOf(fields))
@@ -55,8 +53,11 @@ func newExtraFlags(suite bench.Suite) extraFlags {
 	return f
 }
 
-// escapeHelp escapes the dollar signs in help, which kong would otherwise expand as variables.
-func escapeHelp(help string) string { return strings.ReplaceAll(help, "$", "$$") }
+// flagTag returns the struct tag that declares extra to kong, as a flag with the given help.
+func flagTag(extra kernels.Extra, help string) reflect.StructTag {
+	help = strings.ReplaceAll(help, "$", "$$") // kong would take a single dollar sign for a variable
+	return reflect.StructTag(fmt.Sprintf("name:%q placeholder:%q help:%q", extra.Name, extra.Placeholder, help))
+}
 
 // given returns the values of the flags that were set.
 func (f extraFlags) given() map[string]string {
@@ -73,8 +74,9 @@ func (f extraFlags) given() map[string]string {
 func (f extraFlags) outputs(k *kernels.Kernel) []string {
 	var paths []string
 	for _, extra := range k.Extras {
-		if extra.Writes {
-			paths = append(paths, *f.values[extra.Name])
+		path := *f.values[extra.Name]
+		if extra.Writes && path != "" {
+			paths = append(paths, path)
 		}
 	}
 	return paths

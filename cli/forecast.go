@@ -16,7 +16,7 @@ import (
 // after the exact run has lasted for a while.
 type forecast struct {
 	instructions int64  // the estimated number of instructions, or unknownTotal
-	warning      string // a message for the user, or empty if the run will be short
+	warning      string // a message for the user, or empty unless the run is expected to be long
 }
 
 const (
@@ -32,14 +32,8 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 	defer cancel()
 	forecasts := make(chan forecast, 1) // buffered, since the run may end before it receives the forecast
 	if options.Mode == cellmodel.Exact && !experiment.OnHost() {
-		options.Prepared = func(sized kernels.Experiment) {
-			go func() {
-				select {
-				case <-time.After(e.forecastDelay):
-					forecasts <- makeForecast(ctx, sized)
-				case <-ctx.Done():
-				}
-			}()
+		options.Prepared = func(sized kernels.Experiment) { // sized has the sizes of the input files
+			go forecastAfter(ctx, e.forecastDelay, sized, forecasts)
 		}
 	}
 	bar := newProgress(e, "running")
@@ -60,20 +54,30 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 	return kernels.Run(ctx, experiment, options)
 }
 
+// forecastAfter waits for delay, and then sends a forecast of experiment. It sends nothing if ctx ends during the wait.
+func forecastAfter(ctx context.Context, delay time.Duration, experiment kernels.Experiment, forecasts chan<- forecast) {
+	select {
+	case <-time.After(delay):
+		forecasts <- makeForecast(ctx, experiment)
+	case <-ctx.Done():
+	}
+}
+
+// makeForecast runs experiment in fast mode. If even that outlasts forecastTimeout, the exact run is taken to be long.
 func makeForecast(ctx context.Context, experiment kernels.Experiment) forecast {
 	ctx, cancel := context.WithTimeout(ctx, forecastTimeout)
 	defer cancel()
-	instructions, took, err := bench.Estimate(ctx, experiment)
-	f := forecast{instructions: instructions}
-	if err != nil {
-		f.instructions = unknownTotal
-	}
+	instructions, exactTime, err := bench.Estimate(ctx, experiment)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		f.warning = "This exact run will be long; --fast finds the same time sooner, without the output."
-	case err == nil && took > longRun:
-		f.warning = fmt.Sprintf("This exact run will take roughly %v; "+
-			"--fast finds the same time at once, without the output.", took.Round(time.Second))
+		warning := "This exact run will be long; --fast finds the same time sooner, without the output."
+		return forecast{instructions: unknownTotal, warning: warning}
+	case err != nil: // the exact run goes on without a forecast
+		return forecast{instructions: unknownTotal}
+	case exactTime > longRun:
+		warning := fmt.Sprintf("This exact run will take roughly %v; "+
+			"--fast finds the same time at once, without the output.", exactTime.Round(time.Second))
+		return forecast{instructions: instructions, warning: warning}
 	}
-	return f
+	return forecast{instructions: instructions}
 }

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// checkOutputs returns an error if any path in outputs cannot be written, or would overwrite an input or another
+// output. It ignores empty paths. Commands call it before they start any long work.
+func checkOutputs(outputs, inputs []string) error {
+	var checked []string
+	for _, path := range outputs {
+		if path == "" {
+			continue
+		}
+		for _, earlier := range checked {
+			if files.SameOutput(earlier, path) {
+				return fmt.Errorf("two outputs are named %s: rename one", path)
+			}
+		}
+		checked = append(checked, path)
+		if err := files.Distinct(path, inputs...); err != nil {
+			return err
+		}
+		if err := files.CheckWritable(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
