@@ -85,11 +85,14 @@ func (r memoryRange) check(count uint64) error {
 		}
 		return nil
 	}
+	if wraps {
+		return fmt.Errorf("the place of %s reaches the end of the 64-bit address space", r.path)
+	}
 	// The SPEs' local stores are mapped into the same address space as main memory, one after another.
 	storesStart := uint64(cellmodel.LocalEA(0, 0))
 	storesEnd := uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
 	overlapsStores := r.at < storesEnd && end > storesStart
-	if wraps || overlapsStores {
+	if overlapsStores {
 		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x; "+
 			"for one of those, write ls: before its own address", r.path, storesStart, storesEnd)
 	}
