@@ -10,7 +10,7 @@
 // Results and timing are computed separately:
 //
 //   - The tables of operations say what each instruction computes (integer.go, permute.go, single.go, double.go),
-//     and which floating-point flags it raises (status.go).
+//     and which floating-point flags it raises (flags.go) in the status register (status.go).
 //   - The [Pipeline] says when it issues (pipeline.go), and can be saved and restored as a [State] (state.go).
 //
 // A [Core] decodes its local store (decode.go) into basic blocks (block.go) of decoded instructions, called steps,

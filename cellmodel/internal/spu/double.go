@@ -18,9 +18,8 @@ var double = map[isa.Op]operation{
 	isa.Dfnms: func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, -1) },
 	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
-		// Adding a zero of the product's own sign changes nothing in any mode.
 		var signedZero Quad
-		signedZero.setWide((a.hi()^b.hi())&doubleSign, (a.lo()^b.lo())&doubleSign)
+		signedZero.setWide(neutralAddend(a.hi(), b.hi()), neutralAddend(a.lo(), b.lo()))
 		fused(t, a, b, &signedZero, c, 1, 1)
 	},
 
@@ -95,7 +94,10 @@ func (q *Quad) rounding(lane int) rounding {
 }
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
-func (c *Core) RoundsToNearest() bool { return c.status[Preferred]&roundingModes == 0 }
+func (c *Core) RoundsToNearest() bool { return c.status.roundsToNearest() }
+
+// roundsToNearest reports whether q, a status register, has both lanes in the default rounding mode.
+func (q *Quad) roundsToNearest() bool { return q[Preferred]&roundingModes == 0 }
 
 // The lanes' modes are side by side in the status register's preferred slot.
 const (
@@ -136,6 +138,10 @@ func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 		t.doubles()[lane] = math.Float64bits(resultSign * v)
 	}
 }
+
+// neutralAddend returns the double whose addition leaves x*y unchanged in every rounding mode: a zero with the sign of
+// that product. All three are given as bits.
+func neutralAddend(x, y uint64) uint64 { return (x ^ y) & doubleSign }
 
 // reround returns x*y + z rounded in the given mode. v must be that value rounded to nearest.
 func reround(v, x, y, z float64, mode rounding) float64 {

@@ -13,6 +13,7 @@ import (
 type Guard uint32
 
 const (
+	unguarded Guard = 0       // no code and no claim
 	holdsCode Guard = 1 << 0  // bit 0: a block was decoded from the quadword
 	onePut    Guard = 1 << 1  // bits 1 to 15 count the puts
 	OneGet    Guard = 1 << 16 // bits 16 to 31 count the gets

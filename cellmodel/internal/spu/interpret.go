@@ -31,7 +31,7 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 			at := c.operandsOf(s)
 			address := c.quadAddress(at.a, at.b)
 			at.t.Store(c.quadAt(address))
-			if c.guards[address/isa.Quadword] != 0 {
+			if c.guards[address/isa.Quadword] != unguarded {
 				reason := c.guardedStore(address)
 				return c.leave(reason, s, pc, address)
 			}

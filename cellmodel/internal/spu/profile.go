@@ -5,14 +5,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Profile attributes the cycles of some pipelines to instructions. A wait for an operand goes to the instruction that
-// waits. A stall after a branch or a double-precision instruction goes to that earlier instruction.
+// A Profile attributes the cycles of one or more pipelines to instructions. A wait for an operand goes to the
+// instruction that waits. A stall after a branch or a double-precision instruction goes to that earlier instruction.
 //
 // A table of [Transitions] only counts how often each transition is taken. Settle adds those cycles to the samples.
 type Profile struct {
 	words  []trace.Sample // one for each instruction word
 	base   uint32         // the address of the first word
-	times  int64          // how many issues each call of add stands for
+	times  int64          // how many issues each call of add stands for: 1, except in Transitions.settle
 	tables []*Transitions // the tables whose Counts belong to this profile
 }
 
@@ -35,18 +35,18 @@ func (p *Profile) Settle() {
 	}
 }
 
-// add records one issue of the instruction at pc. lastPC is the address of the previous instruction, and cycles is what
-// the issue added to the pipeline's Cycles.
-func (p *Profile) add(pc, lastPC uint32, cycles *trace.Breakdown) {
-	this, last := p.At(pc), p.At(lastPC)
+// add records one issue of the instruction at pc. previousPC is the address of the one that issued before it, and
+// cycles is what the issue added to the pipeline's Cycles.
+func (p *Profile) add(pc, previousPC uint32, cycles *trace.Breakdown) {
+	this, previous := p.At(pc), p.At(previousPC)
 	this.Instructions += p.times
 	if cycles[trace.DualIssue] > 0 { // the two issued together, and the cycle belongs to the first
-		last.Cycles[trace.SingleIssue] -= p.times
-		last.Cycles[trace.DualIssue] += p.times
+		previous.Cycles[trace.SingleIssue] -= p.times
+		previous.Cycles[trace.DualIssue] += p.times
 		return
 	}
 	this.Cycles[trace.SingleIssue] += p.times
 	this.Cycles[trace.Dependency] += p.times * cycles[trace.Dependency]
-	last.Cycles[trace.Branch] += p.times * cycles[trace.Branch]
-	last.Cycles[trace.DPStall] += p.times * cycles[trace.DPStall]
+	previous.Cycles[trace.Branch] += p.times * cycles[trace.Branch]
+	previous.Cycles[trace.DPStall] += p.times * cycles[trace.DPStall]
 }

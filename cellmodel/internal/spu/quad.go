@@ -20,23 +20,26 @@ func Scalar(v uint32) Quad { return Quad{Preferred: v} }
 // Splat returns a register with v in every word.
 func Splat(v uint32) Quad { return Quad{v, v, v, v} }
 
-// These view the register as lanes of other widths, the least significant first.
+// bytes, halves and doubles view the register as lanes of other widths, the least significant first.
 
-func (q *Quad) bytes() *[16]uint8     { return (*[16]uint8)(unsafe.Pointer(q)) }
-func (q *Quad) halves() *[8]uint16    { return (*[8]uint16)(unsafe.Pointer(q)) }
-func (q *Quad) doubles() *[2]uint64   { return (*[2]uint64)(unsafe.Pointer(q)) }
+func (q *Quad) bytes() *[16]uint8   { return (*[16]uint8)(unsafe.Pointer(q)) }
+func (q *Quad) halves() *[8]uint16  { return (*[8]uint16)(unsafe.Pointer(q)) }
+func (q *Quad) doubles() *[2]uint64 { return (*[2]uint64)(unsafe.Pointer(q)) }
+
+// These read and write the register as two doublewords, of which hi is the more significant.
+
 func (q *Quad) hi() uint64            { return q.doubles()[1] }
 func (q *Quad) lo() uint64            { return q.doubles()[0] }
 func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
 func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
 
-// setWords and setScalar write whole doublewords, because the host stalls on a wide load of memory that was just
-// written by narrower stores.
-
+// setWords sets q to Quad{w0, w1, w2, w3}. It writes whole doublewords, because the host stalls on a wide load of
+// memory that was just written by narrower stores.
 func (q *Quad) setWords(w0, w1, w2, w3 uint32) {
 	q.setWide((uint64(w3)<<32)|uint64(w2), (uint64(w1)<<32)|uint64(w0))
 }
 
+// setScalar sets q to Scalar(v), in doublewords like setWords.
 func (q *Quad) setScalar(v uint32) { q.setWide(uint64(v)<<32, 0) }
 
 // Load fills the register from 16 bytes in the SPU's big-endian order.
@@ -51,8 +54,8 @@ func (q *Quad) Store(p []byte) {
 	binary.BigEndian.PutUint64(p, hi)
 }
 
-// The helpers below apply f to each lane. They are small enough to be inlined
-// together with f.
+// The helpers below set each lane of t to f of the same lane of the other registers. They are small enough to be
+// inlined together with f.
 
 func eachByte(t, a, b *Quad, f func(x, y uint8) uint8) {
 	for i, x := range a.bytes() {

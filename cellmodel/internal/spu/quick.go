@@ -5,22 +5,23 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // This file is the quick interpreter, a faster equivalent of [Core.Interpret]. It executes a block's steps without
 // issuing them to the pipeline, and then looks up the block's cycles in a table of Transitions.
 
-// An action is the part of a step that the quick interpreter needs. There is no action for a no-op, or for the branch
-// or system instruction that ends a block.
+// An action is the part of a step that the quick interpreter needs. There is no action for a no-op, for a hint that
+// only prefetches, or for the branch or system instruction that ends a block.
 type action struct {
 	compute operation // nil unless the flow is Compute
 	operandPointers
 	flow isa.Flow
-	step int32 // its index in the block
+	step int32 // the index of the step in its block
 }
 
-// actionsOf returns a block's actions. The slice is never nil.
+// actionsOf returns a block's actions. The slice is never nil, since nil marks a block that has not run yet.
 func (c *Core) actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		idle := s.Op == isa.Nop || s.Op == isa.Lnop || (s.Flow == isa.Hint && s.Flags == isa.Prefetch)
-		if idle || endsBlock(s.Inst) {
+		isNop := s.Op == isa.Nop || s.Op == isa.Lnop
+		isPrefetch := s.Flow == isa.Hint && s.Flags == isa.Prefetch
+		if isNop || isPrefetch || endsBlock(s.Inst) {
 			continue
 		}
 		actions = append(actions, action{
@@ -38,16 +39,17 @@ func (c *Core) computationOf(s *Step) operation {
 	switch {
 	case s.Flow != isa.Compute:
 		return nil
-	case s.RaisesFlags:
+	case s.RaisesFlags: // an operation alone would not raise them
 		return func(_, _, _, _ *Quad) { c.Compute(s) }
 	}
 	return c.operationFor(s.Meaning)
 }
 
 // runQuickly runs blocks from PC, with the contract of [Translator.Run]. For each block it executes the actions,
-// follows the branch, and adds the transition's cycles to local totals. It updates the pipeline only when it returns.
+// follows the branch, and adds the transition's cycles to local totals. It adds those to the pipeline when it returns.
 func (c *Core) runQuickly(limit int64) Ending {
-	p, table := &c.Pipeline, &c.transitions
+	p := &c.Pipeline
+	table := &c.transitions
 	if !table.Serves(p) {
 		c.dropBlocks() // each block's indexInTable is about to become stale
 		table.Reset(p)
@@ -65,11 +67,11 @@ func (c *Core) runQuickly(limit int64) Ending {
 			b.lastOperands = c.operandsOf(b.last)
 			b.indexInTable = table.Add(b)
 		}
-		guarded := c.runActions(b.actions)
-		if guarded != nil { // the plain interpreter takes over from that step
+		stoppedAt := c.runActions(b.actions)
+		if stoppedAt != nil { // the plain interpreter takes over from that step
 			table.Leave(p, int64(cycles), &causes, state)
-			p.Replay(b, int(guarded.step))
-			return c.Interpret(b, int(guarded.step))
+			p.Replay(b, int(stoppedAt.step)) // times the steps that have been executed
+			return c.Interpret(b, int(stoppedAt.step))
 		}
 
 		outcome := c.followBranch(b)
@@ -90,7 +92,7 @@ func (c *Core) runQuickly(limit int64) Ending {
 			table.Leave(p, int64(cycles), &causes, state)
 			return c.Finish(b, outcome)
 		}
-		next := &b.successors[outcome]
+		next := &b.successors[outcome] // may be wrong after an indirect branch
 		if *next == nil || (*next).PC != c.PC {
 			*next = c.BlockAt(c.PC)
 		}
@@ -115,12 +117,13 @@ func (c *Core) runActions(actions []action) *action {
 			}
 			act.t.Load(c.quadAt(address))
 		case isa.Store:
-			if c.guards[address/isa.Quadword] != 0 {
+			if c.guards[address/isa.Quadword] != unguarded {
 				return act
 			}
 			act.t.Store(c.quadAt(address))
-		case isa.System:
-			if !c.tryLatch(act.t, act.a) {
+		case isa.System: // a conditional write to a latch; any other system instruction ends its block
+			latched := c.tryLatch(act.t, act.a)
+			if !latched {
 				return act
 			}
 		case isa.Hint:
@@ -156,17 +159,19 @@ func (c *Core) followBranch(b *Block) Outcome {
 // instruction to execute.
 func (c *Core) Finish(b *Block, outcome Outcome) Ending {
 	s, pc := b.last, b.lastPC
+	if outcome != Unfinished {
+		taken := outcome != FellThrough
+		if taken && c.PC == c.Return {
+			return Ending{Reason: Returned, Step: s, PC: pc}
+		}
+		return Ending{Reason: Running}
+	}
 	switch {
-	case outcome == FellThrough:
-		return Ending{}
-	case outcome != Unfinished && c.PC == c.Return:
-		return Ending{Reason: Returned, Step: s, PC: pc}
-	case outcome != Unfinished:
-		return Ending{}
 	case s.Op == isa.Rdch || s.Op == isa.Wrch: // the usual case, which needs no operands
 		return c.leave(UsesChannel, s, pc, noAddress)
 	case s.Flow == isa.System:
-		return c.leave(c.system(s), s, pc, noAddress)
+		reason := c.system(s)
+		return c.leave(reason, s, pc, noAddress)
 	}
 	return c.branch(s, pc)
 }

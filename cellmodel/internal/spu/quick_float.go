@@ -10,53 +10,67 @@ import (
 // a denormal operand or result, or a result that the host makes infinite or a NaN. The last case covers overflow, and
 // any operand with exponent 255.
 
+// quickAdd sets t to a + addendSign*b.
 func quickAdd(t, a, b *Quad, addendSign float64) {
-	lane := func(i int) uint64 { return toSingle(sumBits(a.single(i), addendSign*b.single(i))) }
-	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
+	lane := func(i int) uint64 {
+		sum := sumBits(a.hostSingle(i), addendSign*b.hostSingle(i))
+		return toSingle(sum)
+	}
+	hi, lo := joinWords(lane(3), lane(2), lane(1), lane(0))
+	denormals := a.denormals() | b.denormals()
+	if anyMarked(denormals | suspectResults(hi) | suspectResults(lo)) {
 		multiplyAdd(t, a, &singleUnity, b, 1, addendSign)
 		return
 	}
 	t.setWide(hi, lo)
 }
 
+// quickMultiply sets t to a*b.
 func quickMultiply(t, a, b, _ *Quad) {
-	lane := func(i int) uint64 { return toSingle(math.Float64bits(a.single(i) * b.single(i))) }
-	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
+	lane := func(i int) uint64 {
+		product := a.hostSingle(i) * b.hostSingle(i) // exact in a float64
+		return toSingle(math.Float64bits(product))
+	}
+	hi, lo := joinWords(lane(3), lane(2), lane(1), lane(0))
+	denormals := a.denormals() | b.denormals()
+	if anyMarked(denormals | suspectResults(hi) | suspectResults(lo)) {
 		multiplyAdd(t, a, b, &zero, 1, 1)
 		return
 	}
 	t.setWide(hi, lo)
 }
 
+// quickMultiplyAdd sets t to productSign*a*b + addendSign*c.
 func quickMultiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	lane := func(i int) uint64 {
-		product := productSign * a.single(i) * b.single(i)
-		addend := addendSign * c.single(i)
+		product := productSign * a.hostSingle(i) * b.hostSingle(i)
+		addend := addendSign * c.hostSingle(i)
 		bits := math.Float64bits(product + addend)
-		if bits&extraMask == 0 { // only then can the host's rounding change the truncated result; see add
+		if fitsSingle(bits) { // only then can the host's rounding have changed the truncated result
 			bits = sumBits(product, addend)
 		}
 		return toSingle(bits)
 	}
-	hi, lo := (lane(3)<<32)|lane(2), (lane(1)<<32)|lane(0)
-	if (a.denormals()|b.denormals()|c.denormals()|suspectResults(hi)|suspectResults(lo))&bothSigns != 0 {
+	hi, lo := joinWords(lane(3), lane(2), lane(1), lane(0))
+	denormals := a.denormals() | b.denormals() | c.denormals()
+	if anyMarked(denormals | suspectResults(hi) | suspectResults(lo)) {
 		multiplyAdd(t, a, b, c, productSign, addendSign)
 		return
 	}
 	t.setWide(hi, lo)
 }
 
-// single returns one word as the host's IEEE single, widened to a float64.
-func (q *Quad) single(lane int) float64 { return float64((*[4]float32)(unsafe.Pointer(q))[lane]) }
+// joinWords packs four 32-bit values, the most significant first, into two doublewords.
+func joinWords(w3, w2, w1, w0 uint64) (hi, lo uint64) { return (w3 << 32) | w2, (w1 << 32) | w0 }
 
-// sumBits is like add, but has no branch and returns the bits of the float64. If the host rounded the sum away from
-// zero, it returns the next value towards zero.
+// hostSingle returns one word as the host's IEEE single, widened to a float64.
+func (q *Quad) hostSingle(lane int) float64 { return float64((*[4]float32)(unsafe.Pointer(q))[lane]) }
+
+// sumBits returns the bits of x + y, rounded towards zero to a float64. Go compiles it without a branch.
 func sumBits(x, y float64) uint64 {
 	sum := x + y
-	// excess has the sign of sum minus the exact sum. Of its two terms, the one that subtracts the larger addend first
-	// is exactly that error, and the other is zero or has the same sign.
+	// excess has the sign of the rounding error, sum minus the exact sum. Of its two terms, the one that subtracts the
+	// addend of larger magnitude first is exactly that error, and the other is zero or has the same sign.
 	excess := (sum - x - y) + (sum - y - x)
 	var roundedOutwards uint64
 	if excess*sum > 0 {
@@ -65,33 +79,39 @@ func sumBits(x, y float64) uint64 {
 	return math.Float64bits(sum) - roundedOutwards
 }
 
-// toSingle truncates a double to a single. Both are given as bits. The addition of zero turns -0 into +0.
+// toSingle truncates a double to a single. Both are given as bits. Outside the range of the host's normal singles the
+// result may not be the SPU's, and suspectResults then marks it.
 func toSingle(bits uint64) uint64 {
 	truncated := float32(math.Float64frombits(bits &^ extraMask))
-	return uint64(math.Float32bits(truncated + 0))
+	return uint64(math.Float32bits(truncated + 0)) // the addition turns -0 into +0
 }
 
-// With these constants, denormals and suspectResults test the two singles in a doubleword at once. They set the sign
-// bit of each single that meets their condition, and the other bits of their results mean nothing.
+// With these constants, denormals and suspectResults test the two singles in a doubleword at once. They mark each
+// single that meets their condition by setting its sign bit. The other bits of their results mean nothing.
 const (
-	bothWords      = (1 << 32) | 1
+	bothWords      = (1 << 32) | 1 // multiplying a word by this repeats it in both halves
 	bothSigns      = sign * bothWords
 	bothMagnitudes = (sign - 1) * bothWords
 
 	// Adding one of these to a pair of magnitudes sets the sign bit of each magnitude that meets the named condition.
 	ifNonzero       = bothSigns - bothWords
-	ifNormal        = bothSigns - (fraction+1)*bothWords
-	ifAboveSmallest = ifNormal - bothWords
+	ifNormal        = bothSigns - (fraction+1)*bothWords // the exponent is not zero
+	ifAboveSmallest = ifNormal - bothWords               // above the smallest normal number
 	ifExponent255   = bothSigns - exponent*bothWords
 )
 
-// denormals sets a sign bit if any of q's four singles is a denormal.
+// anyMarked reports whether either single is marked.
+func anyMarked(marks uint64) bool { return marks&bothSigns != 0 }
+
+// denormals returns at least one mark if any of q's four singles is a denormal, and otherwise none.
 func (q *Quad) denormals() uint64 {
 	hi, lo := q.hi()&bothMagnitudes, q.lo()&bothMagnitudes
-	return ((hi + ifNonzero) ^ (hi + ifNormal)) | ((lo + ifNonzero) ^ (lo + ifNormal)) // not zero, yet not normal
+	inHi := (hi + ifNonzero) ^ (hi + ifNormal) // not zero, yet not normal
+	inLo := (lo + ifNonzero) ^ (lo + ifNormal)
+	return inHi | inLo
 }
 
-// suspectResults sets the sign bit of each result that the SPU might compute differently: a denormal, a number with
+// suspectResults marks each of two results that the SPU might compute differently: a denormal, a number with
 // exponent 255, or the smallest normal number, to which the host can round a denormal up.
 func suspectResults(words uint64) uint64 {
 	magnitudes := words & bothMagnitudes
@@ -100,24 +120,31 @@ func suspectResults(words uint64) uint64 {
 }
 
 // quickFused is a faster version of fused. It falls back on fused for a rounding mode other than nearest, a denormal
-// operand or a NaN. One test of hi+lo finds a NaN in either lane; opposite infinities also fall back, harmlessly.
+// operand or a NaN.
 func quickFused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
-	hi := resultSign * math.FMA(a.double(1), b.double(1), addendSign*addend.double(1))
-	lo := resultSign * math.FMA(a.double(0), b.double(0), addendSign*addend.double(0))
-	if a.hasDenormalDouble() || b.hasDenormalDouble() || addend.hasDenormalDouble() ||
-		status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
+	hi := resultSign * math.FMA(a.hostDouble(1), b.hostDouble(1), addendSign*addend.hostDouble(1))
+	lo := resultSign * math.FMA(a.hostDouble(0), b.hostDouble(0), addendSign*addend.hostDouble(0))
+	hasDenormal := a.hasDenormalDouble() || b.hasDenormalDouble() || addend.hasDenormalDouble()
+	// One test of hi+lo finds a NaN in either lane. Opposite infinities also fall back, harmlessly.
+	if hasDenormal || !status.roundsToNearest() || math.IsNaN(hi+lo) {
 		fused(t, a, b, addend, status, addendSign, resultSign)
 		return
 	}
 	t.setWide(math.Float64bits(hi), math.Float64bits(lo))
 }
 
-// double returns one doubleword as the host's IEEE double. Unlike float, it keeps a denormal.
-func (q *Quad) double(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q))[lane] }
+// hostDouble returns one doubleword as the host's IEEE double. A denormal keeps its value, although the SPU reads it as
+// zero.
+func (q *Quad) hostDouble(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q))[lane] }
 
 // hasDenormalDouble reports whether either doubleword is a denormal.
 func (q *Quad) hasDenormalDouble() bool {
-	// The shift discards the sign. Subtracting 1 then wraps a zero round to the largest value, which excludes it.
-	const smallestNormal = 1 << (doubleFractionBits + 1)
-	return (q.hi()<<1)-1 < smallestNormal-1 || (q.lo()<<1)-1 < smallestNormal-1
+	return isDenormalDouble(q.hi()) || isDenormalDouble(q.lo())
+}
+
+// isDenormalDouble reports whether the bits of a double are those of a denormal.
+func isDenormalDouble(bits uint64) bool {
+	const smallestNormal = 1 << doubleFractionBits
+	// The shifts discard the sign. Subtracting 1 then wraps a zero round to the largest value, which excludes it.
+	return (bits<<1)-1 < (smallestNormal<<1)-1
 }

@@ -51,11 +51,11 @@ var quickOperations = [256]operation{
 	isa.Xshw: func(t, a, _, _ *Quad) { t.setWords(low(a[0]), low(a[1]), low(a[2]), low(a[3])) },
 
 	isa.Mpyu: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return (a[i] & 0xffff) * (b[i] & 0xffff) }
+		lane := func(i int) uint32 { return (a[i] & lowerHalf) * (b[i] & lowerHalf) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Mpyh: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return (a[i] &^ 0xffff) * b[i] }
+		lane := func(i int) uint32 { return (a[i] &^ lowerHalf) * b[i] } // b's upper half cannot affect the result
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Mpya: func(t, a, b, c *Quad) {
@@ -65,15 +65,15 @@ var quickOperations = [256]operation{
 
 	// These shifts work in 64 bits, so that Go needs no extra test for a count from 32 to 63.
 	isa.Shl: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return uint32(uint64(a[i]) << (b[i] & 63)) }
+		lane := func(i int) uint32 { return uint32(uint64(a[i]) << wordShift(b[i])) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Rotm: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return uint32(uint64(a[i]) >> (-b[i] & 63)) }
+		lane := func(i int) uint32 { return uint32(uint64(a[i]) >> wordShift(-b[i])) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Rotma: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return uint32(int64(int32(a[i])) >> (-b[i] & 63)) }
+		lane := func(i int) uint32 { return uint32(int64(int32(a[i])) >> wordShift(-b[i])) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Rot: func(t, a, b, _ *Quad) {
@@ -81,22 +81,11 @@ var quickOperations = [256]operation{
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
-	isa.Rotqby: func(t, a, b, _ *Quad) {
-		hi, lo := a.wide()
-		// A count of 8 bytes or more first exchanges the doublewords, without a branch.
-		eightOrMore := -uint64((b[Preferred] >> 3) & 1)
-		swap := (hi ^ lo) & eightOrMore
-		hi, lo = hi^swap, lo^swap
-		n := 8 * (b[Preferred] & 7) // the bits that are left to rotate by
-		// The shift by 64-n is made in two, so that neither count reaches 64.
-		fromLo := (lo >> 1) >> (63 - n)
-		fromHi := (hi >> 1) >> (63 - n)
-		t.setWide((hi<<n)|fromLo, (lo<<n)|fromHi)
-	},
-	isa.Shufb: quickShuffle,
-	isa.Cbx:   func(t, a, b, _ *Quad) { t.setWide(byteInsertions[offsetOf(a, b)].wide()) },
-	isa.Chx:   func(t, a, b, _ *Quad) { t.setWide(halfInsertions[offsetOf(a, b)].wide()) },
-	isa.Cwx:   func(t, a, b, _ *Quad) { t.setWide(wordInsertions[offsetOf(a, b)].wide()) },
+	isa.Rotqby: quickRotateBytes,
+	isa.Shufb:  quickShuffle,
+	isa.Cbx:    func(t, a, b, _ *Quad) { t.setWide(byteInsertions[offsetOf(a, b)].wide()) },
+	isa.Chx:    func(t, a, b, _ *Quad) { t.setWide(halfInsertions[offsetOf(a, b)].wide()) },
+	isa.Cwx:    func(t, a, b, _ *Quad) { t.setWide(wordInsertions[offsetOf(a, b)].wide()) },
 
 	isa.Fa:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, 1) },
 	isa.Fs:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, -1) },
@@ -111,13 +100,16 @@ var quickOperations = [256]operation{
 	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
 	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
-		var signedZero Quad // an addend that changes no product; see Dfm in double.go
-		signedZero.setWide((a.hi()^b.hi())&doubleSign, (a.lo()^b.lo())&doubleSign)
+		var signedZero Quad
+		signedZero.setWide(neutralAddend(a.hi(), b.hi()), neutralAddend(a.lo(), b.lo()))
 		quickFused(t, a, b, &signedZero, c, 1, 1)
 	},
 }
 
-// allOnes is ones[uint32], written so that Go compiles it without a branch.
+// lowerHalf is the mask of a word's lower halfword.
+const lowerHalf = 0xffff
+
+// allOnes returns all ones if the condition holds, and otherwise zero. Unlike ones, it compiles without a branch.
 func allOnes(condition bool) uint32 {
 	var bit uint32
 	if condition {
@@ -162,16 +154,37 @@ func (l laneMask) equal(x, y uint64) uint64 {
 func (l laneMask) above(x, y uint64) uint64 {
 	rest := ^uint64(l)
 	carries := (x & rest) + (^y & rest) // sets a lane's top bit if x's lower bits are greater than y's
-	return l.spread((x &^ y) | (carries &^ (x ^ y)))
+	byTopBit := x &^ y
+	byLowerBits := carries &^ (x ^ y) // they decide only if the top bits are equal
+	return l.spread(byTopBit | byLowerBits)
 }
 
-// These tables hold the result of insertion for each offset in a quadword.
+// quickRotateBytes implements rotqby without a branch: it rotates a left by the count of bytes in b's preferred slot.
+func quickRotateBytes(t, a, b, _ *Quad) {
+	const doubleword = 8 // bytes
+	count := b[Preferred]
+	hi, lo := a.wide()
+
+	// Rotating by an odd number of doublewords exchanges the two.
+	ifOdd := -uint64((count / doubleword) % 2) // all ones, or zero
+	swap := (hi ^ lo) & ifOdd
+	hi, lo = hi^swap, lo^swap
+
+	n := 8 * (count % doubleword) // the bits that are left to rotate by
+	// The shift by 64-n is made in two, so that neither count reaches 64, for which Go would add a test.
+	fromLo := (lo >> 1) >> (63 - n)
+	fromHi := (hi >> 1) >> (63 - n)
+	t.setWide((hi<<n)|fromLo, (lo<<n)|fromHi)
+}
+
+// These tables hold the results of cbx, chx and cwx: the shufb patterns that insert a scalar into a quadword.
 var (
 	byteInsertions = insertions(1)
 	halfInsertions = insertions(2)
 	wordInsertions = insertions(4)
 )
 
+// insertions returns the pattern that inserts a scalar of size bytes, for each offset in a quadword.
 func insertions(size uint32) (table [isa.Quadword]Quad) {
 	for offset := range table {
 		table[offset] = insertion(uint32(offset), size)
@@ -182,42 +195,47 @@ func insertions(size uint32) (table [isa.Quadword]Quad) {
 // offsetOf returns the offset within a quadword of the address a + b.
 func offsetOf(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) % isa.Quadword }
 
-// quickShuffle is a faster shuffle. It handles the usual case, in which the pattern picks whole words, and leaves other
+// quickShuffle implements shufb. It handles the usual case, in which the pattern c picks whole words, and leaves other
 // patterns to shuffleBytes.
 func quickShuffle(t, a, b, c *Quad) {
 	const (
 		firstWord = 0x00010203 // the control bytes that pick a's first word
 		everyByte = 0x01010101
-		wordStart = 0x1c // in a control byte, bit 4 chooses the source, and bits 3 and 2 the word
+		wordStart = 0x1c // masks a control byte down to the first byte of its word, among the 32 of a and b
+		wordSize  = 4    // bytes
 	)
 	// stray is zero if word i of the pattern picks a whole word.
-	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&wordStart)*everyByte) }
+	stray := func(i int) uint32 {
+		wholeWord := firstWord + (c[i]&wordStart)*everyByte
+		return c[i] ^ wholeWord
+	}
 	if stray(0)|stray(1)|stray(2)|stray(3) != 0 {
 		shuffleBytes(t, a, b, c)
 		return
 	}
 	sources := [2]*Quad{a, b}
 	word := func(i int) uint32 {
-		source := (c[i] >> 4) & 1
-		lane := (^c[i] >> 2) & 3 // the manual numbers words from the other end
+		source := (c[i] / isa.Quadword) % 2
+		lane := (^c[i] / wordSize) % 4 // the complement counts from the other end, as a Quad's index does
 		return sources[source][lane]
 	}
 	t.setWords(word(0), word(1), word(2), word(3))
 }
 
 // shuffleIndices maps a control byte of shufb to the index of the byte that it picks, in an array that holds the bytes
-// of b, then those of a, then shuffleConstants.
+// of b and then of a, each with its least significant first, and then shuffleConstants.
 var shuffleIndices = func() (table [256]uint8) {
 	for control := range table {
-		table[control] = ^uint8(control) % sourceBytes
-		if control >= firstConstant {
+		if control < firstConstant {
+			table[control] = ^uint8(control) % sourceBytes // a control byte counts from a's most significant byte
+		} else {
 			table[control] = sourceBytes + constantIndex(uint8(control))
 		}
 	}
 	return table
 }()
 
-// shuffleBytes is a version of shuffle that has no branches. It handles any pattern.
+// shuffleBytes implements shufb for any pattern, without a branch.
 func shuffleBytes(t, a, b, c *Quad) {
 	const room = 64 // the smallest power of two that holds sourceBytes and the constants
 	var choices [room]uint8
@@ -232,7 +250,7 @@ func shuffleBytes(t, a, b, c *Quad) {
 		index := shuffleIndices[c.bytes()[i]] % room // the % avoids a bounds check
 		return uint64(choices[index]) << (8 * (i % 8))
 	}
-	t.setWide(
-		pick(8)|pick(9)|pick(10)|pick(11)|pick(12)|pick(13)|pick(14)|pick(15),
-		pick(0)|pick(1)|pick(2)|pick(3)|pick(4)|pick(5)|pick(6)|pick(7))
+	hi := pick(8) | pick(9) | pick(10) | pick(11) | pick(12) | pick(13) | pick(14) | pick(15)
+	lo := pick(0) | pick(1) | pick(2) | pick(3) | pick(4) | pick(5) | pick(6) | pick(7)
+	t.setWide(hi, lo)
 }

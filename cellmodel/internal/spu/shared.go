@@ -23,7 +23,7 @@ func (s *SharedCode) find(c *Core, pc uint32) *decoding {
 	return d
 }
 
-// matches reports whether a core would decode its block at pc to the same steps.
+// matches reports whether c would decode its block at pc to d's steps. d must have been decoded at the same address.
 func (d *decoding) matches(c *Core, pc uint32) bool {
 	code := c.LS[pc:][:len(d.bytes)]
 	return d.keepsFlags == c.keepsFlags && d.bytes == string(code)

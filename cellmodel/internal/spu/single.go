@@ -50,36 +50,38 @@ var single = map[isa.Op]operation{
 	},
 }
 
-// The fields of a single.
+// The format of a single. The first three constants are the masks of its fields.
 const (
 	sign     = 1 << 31
 	exponent = 0xff << fractionBits
 	fraction = (1 << fractionBits) - 1
-	bias     = 127
 
-	fractionBits = 23
-
+	fractionBits   = 23
+	bias           = 127      // of the exponent
 	smallestSingle = 0x1p-126 // the smallest positive single
+)
 
-	// A float64 has a wider fraction, and another bias.
+// A float64 has a wider fraction than a single, and another bias.
+const (
 	doubleFractionBits = 52
 	doubleBias         = 1023
 	extraBits          = doubleFractionBits - fractionBits // the low fraction bits that a single lacks
 	extraMask          = (1 << extraBits) - 1
-	rebias             = uint64(doubleBias-bias) << doubleFractionBits // added to a widened single
+	rebias             = uint64(doubleBias-bias) << doubleFractionBits // changes a single's bias to a double's
 )
 
 // singleUnity is 1.0 in every word.
 var singleUnity = Splat(math.Float32bits(1))
 
-// widen returns the exact value of a single-precision word. The product of two
-// such values is exact too.
+// widen returns the exact value that the SPU gives a single-precision word, which is +0 for any denormal or zero. The
+// product of two such values is exact too.
 func widen(x uint32) float64 {
 	if x&exponent == 0 {
 		return 0
 	}
 	magnitude := (uint64(x&^sign) << extraBits) + rebias
-	return math.Float64frombits((uint64(x&sign) << 32) | magnitude)
+	signBit := uint64(x&sign) << 32
+	return math.Float64frombits(signBit | magnitude)
 }
 
 // truncate converts v to an SPU single. It rounds towards zero, gives +0 on underflow and saturates on overflow.
@@ -97,23 +99,28 @@ func truncate(v float64) uint32 {
 // multiplyAdd sets t to productSign*a*b + addendSign*c, truncated once. The signs are 1 or -1.
 func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	eachWord3(t, a, b, c, func(x, y, z uint32) uint32 {
-		return truncate(add(productSign*widen(x)*widen(y), addendSign*widen(z)))
+		product := productSign * widen(x) * widen(y)
+		return truncate(add(product, addendSign*widen(z)))
 	})
 }
 
 // add returns a float64 that truncates to the same single as the exact value of x + y does.
 func add(x, y float64) float64 {
 	sum, lost := twoSum(x, y)
-	// The host's sum truncates wrongly only if it was rounded away from zero and landed exactly on a single. The next
-	// float64 towards zero then truncates correctly.
+	// The host's sum truncates wrongly only if it was rounded away from zero, so that lost has the opposite sign, and
+	// landed exactly on a single. The next float64 towards zero then truncates correctly.
 	bits := math.Float64bits(sum)
-	if bits&extraMask == 0 && lost*sum < 0 {
+	if fitsSingle(bits) && lost*sum < 0 {
 		return math.Float64frombits(bits - 1)
 	}
 	return sum
 }
 
-// twoSum returns the rounded sum of x and y, and its exact rounding error, by Knuth's TwoSum algorithm.
+// fitsSingle reports whether the bits of a float64 have no more precision than a single has.
+func fitsSingle(bits uint64) bool { return bits&extraMask == 0 }
+
+// twoSum returns the rounded sum of x and y, and what the rounding lost: x + y is exactly sum + lost. It is Knuth's
+// TwoSum algorithm.
 func twoSum(x, y float64) (sum, lost float64) {
 	sum = x + y
 	yPart := sum - x
@@ -125,12 +132,12 @@ func twoSum(x, y float64) (sum, lost float64) {
 func fromSigned(x, scale uint32) float64   { return float64(int32(x)) * pow2(-scale) }
 func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 
-// pow2 returns two to the power of n, which it reads as a signed number.
+// pow2 returns two to the power of n, which it reads as a signed number. The result must be a normal float64.
 func pow2(n uint32) float64 {
 	return math.Float64frombits(uint64(doubleBias+int32(n)) << doubleFractionBits)
 }
 
-// saturate truncates v to an integer within a range.
+// saturate limits v to a range and truncates it to an integer, which it returns in two's complement.
 func saturate(v, lowest, highest float64) uint32 {
 	if v < lowest {
 		v = lowest

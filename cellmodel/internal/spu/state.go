@@ -25,7 +25,7 @@ type State struct {
 // A pending is a register whose value is not ready yet, and so can delay an instruction.
 type pending struct {
 	reg   uint8
-	ready int64 // the cycles until it can be read
+	ready int64 // the cycles until it can be read; even 0 keeps a reader from sharing the last instruction's cycle
 }
 
 // quietAfter returns the number of cycles after which nothing in s can delay an instruction.
@@ -54,8 +54,8 @@ func (s *State) appendKey(key []byte) []byte {
 	return key
 }
 
-// setShifted makes k a copy of other, with cycles added to each cycle and instructions to the hint's instruction count.
-// A negative result is in the past, where its value no longer matters, and becomes zero.
+// setShifted makes k a copy of other that is later by some cycles and instructions, or earlier if they are negative.
+// A time that would be negative is in the past, where its value no longer matters, and becomes zero.
 func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 	k.dpFree = max(other.dpFree+cycles, 0)
 	k.fetched = max(other.fetched+cycles, 0)
@@ -67,7 +67,7 @@ func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 	k.hint.armed = max(other.hint.armed+instructions, 0)
 }
 
-// save puts the pipeline's state in s, and reuses s's memory.
+// save sets s's interlocks and pending registers to the pipeline's. It reuses the memory of s.pending.
 func (p *Pipeline) save(s *State) {
 	p.refresh()
 	earliestIssue := p.Cycle
@@ -90,8 +90,8 @@ func (p *Pipeline) restore(s *State) {
 	p.restoredAt = p.Cycle
 }
 
-// restoredState returns the state that was last restored, or nil if the pipeline has advanced since. It is far faster
-// than save.
+// restoredState returns the state that was last restored, or nil if the pipeline has advanced or been refreshed
+// since. It is far faster than save.
 func (p *Pipeline) restoredState() *State {
 	if p.restoredAt != p.Cycle {
 		return nil
@@ -121,10 +121,11 @@ func (p *Pipeline) rebuild() {
 
 // writtenRegisters iterates over the general registers whose bit is set in written.
 func (p *Pipeline) writtenRegisters(yield func(uint8) bool) {
-	for i, set := range p.written[:isa.NumRegs/64] {
+	const regsPerSet = 64 // the bits in an element of written
+	for i, set := range p.written[:isa.NumRegs/regsPerSet] {
 		for set != 0 {
-			lowest := bits.TrailingZeros64(set)
-			if !yield(uint8(64*i + lowest)) {
+			reg := regsPerSet*i + bits.TrailingZeros64(set)
+			if !yield(uint8(reg)) {
 				return
 			}
 			set &= set - 1 // clears the lowest bit

@@ -6,10 +6,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A store is the memory of one core.
+// A store is the local store of one core.
 type store struct {
 	bytes  []byte
-	guards []Guard
+	guards []Guard // one for each quadword
 }
 
 // spareStores holds the stores of recycled cores. A parameter sweep makes thousands of cores, and would otherwise spend

@@ -24,11 +24,13 @@ type Tag uint32
 // vacant is the From of an empty slot. It is zero, so that a new table is empty.
 const vacant Tag = 0
 
-// Tags and Ways are multiples of SlotSize, so that their sum is a transition's hash: the offset in bytes of the first
-// slot to try. Translated code finds it with one addition.
+// A transition's hash is the sum of its From and its Way. Both are multiples of SlotSize, so the hash modulo the size
+// of the table in bytes is the offset of the first slot to try, and translated code need not scale it.
 const (
-	SlotSize  = 32
-	tagStride = 157 * SlotSize // spreads one way's transitions over the table
+	SlotSize = 32 // bytes
+	// tagStride is the difference between consecutive tags. It is an odd number of slots, so that the transitions of
+	// one way spread over the whole table.
+	tagStride = 157 * SlotSize
 )
 
 // This fails to compile unless a transition fills a slot.
@@ -52,15 +54,21 @@ type Way uint32
 // WayOf returns the Way for outcome o of a block. block is the index that [Transitions.Add] returned.
 func WayOf(block uint32, o Outcome) Way { return Way(block*numOutcomes+uint32(o)) * SlotSize }
 
+// block returns the index of the way's block.
 func (w Way) block() uint32 { return uint32(w / SlotSize / numOutcomes) }
 
 // Outcome returns how the way's block ended.
-func (w Way) Outcome() Outcome { return Outcome(w / SlotSize % numOutcomes) }
+func (w Way) Outcome() Outcome { return Outcome((w / SlotSize) % numOutcomes) }
 
 // A Tally counts cycles by cause. It has four fields so that translated code can keep it in one vector register. The
 // cycles that it does not count are single issues. They are derived from the total, because a block can add a negative
 // number of them: its first instruction may pair with the last of the previous block.
-type Tally struct{ dual, dependency, dpStall, branch uint32 }
+type Tally struct {
+	dual       uint32 // cycles in which two instructions issued
+	dependency uint32 // cycles of waiting for an operand
+	dpStall    uint32 // cycles of stall after a double-precision instruction
+	branch     uint32 // cycles of waiting for instructions to be fetched
+}
 
 func tallyOf(cycles *trace.Breakdown) Tally {
 	return Tally{
@@ -100,8 +108,8 @@ type Transitions struct {
 	blocks  []*Block          // by the index that Add gave
 	states  []*State          // in order of tag
 	byKey   map[string]*State // the same, by State.appendKey
-	timing  isa.Timing
-	profile *Profile
+	timing  isa.Timing        // that of the pipeline given to Reset
+	profile *Profile          // likewise; it may be nil
 
 	// These are reused by each call of intern.
 	scratch State
@@ -152,16 +160,20 @@ func (t *Transitions) Block(w Way) *Block { return t.blocks[w.block()] }
 
 // Enter returns the tag of the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
-	s := p.restoredState() // it may be from another table, or from this one before a Reset
-	if s == nil || s.index >= len(t.states) || t.states[s.index] != s {
+	s := p.restoredState()
+	if s == nil || !t.holds(s) {
 		s = t.intern(p)
 	}
 	return s.tag()
 }
 
+// holds reports whether s is in the table. A state from another table, or from this one before a Reset, is not.
+func (t *Transitions) holds(s *State) bool { return s.index < len(t.states) && t.states[s.index] == s }
+
 // Leave updates p after a run of transitions. cycles and causes are their totals, and to is the last transition's To.
 func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
-	single := cycles - int64(causes.dual) - int64(causes.dependency) - int64(causes.dpStall) - int64(causes.branch)
+	stalls := int64(causes.dependency) + int64(causes.dpStall) + int64(causes.branch)
+	single := cycles - int64(causes.dual) - stalls
 	p.Cycle += cycles
 	p.Cycles[trace.SingleIssue] += single
 	p.Cycles[trace.DualIssue] += int64(causes.dual)
@@ -182,11 +194,11 @@ func (t *Transitions) state(tag Tag) *State { return t.states[tag/tagStride-1] }
 func (t *Transitions) intern(p *Pipeline) *State {
 	p.save(&t.scratch)
 	if t.profile == nil {
-		t.scratch.last = 0 // it would only multiply the states
+		t.scratch.last = 0 // only a profile needs it, and it would multiply the states
 	}
 	t.key = t.scratch.appendKey(t.key[:0])
-	if s := t.byKey[string(t.key)]; s != nil {
-		return s
+	if known := t.byKey[string(t.key)]; known != nil {
+		return known
 	}
 	s := &State{
 		interlocks: t.scratch.interlocks,
@@ -207,7 +219,8 @@ func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	first := (uint32(from) + uint32(w)) / SlotSize
 	for i := first; ; i++ {
 		slot := &t.Slots[i&mask]
-		if (slot.From == from && slot.Way == w) || slot.From == vacant {
+		found := slot.From == from && slot.Way == w
+		if found || slot.From == vacant {
 			return i & mask
 		}
 	}
@@ -237,7 +250,8 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 
 // replay puts p, a new pipeline, in state from, and issues the block of w with w's outcome.
 func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
-	const hinted, elsewhere = 0, 4 // only whether a branch goes to the hint's target matters
+	// Only whether a branch goes to the hint's target matters, so any two addresses will do.
+	const hinted, elsewhere = 0, isa.InstSize
 	p.Timing = t.timing
 	p.HintTarget = hinted
 	p.Cycle = 1 // leaves a cycle in which the first instruction may pair with the last block's
@@ -255,6 +269,7 @@ func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 		if b.Last().Flow == isa.Conditional {
 			p.resolve(branch, elsewhere, false)
 		}
+	case Unfinished: // Core.Finish applies any penalty
 	}
 }
 
@@ -279,7 +294,7 @@ func (t *Transitions) settle() {
 		if count == 0 {
 			continue
 		}
-		scaled := *t.profile
+		scaled := *t.profile // the copy shares the profile's samples
 		scaled.times = count
 		t.replay(&Pipeline{Profile: &scaled}, t.Slots[i].From, t.Slots[i].Way)
 		t.Counts[i] = 0

@@ -1,0 +1,200 @@
+package spu
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// This file computes which flags of the floating-point status register (status.go) each instruction raises.
+
+// flagRaisers holds, by Meaning, the function that raises an instruction's flags in status. The function must be called
+// before the instruction executes, which may overwrite an operand. Comparisons and conversions to integers raise no
+// flags.
+var flagRaisers = [256]func(status, t, a, b, c *Quad){
+	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, 1) },
+	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, -1) },
+	isa.Fm:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, b, &zero, 1) },
+	isa.Fma:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, 1) },
+	isa.Fms:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, -1) },
+	isa.Fnms: func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, -1) },
+
+	isa.Frest:   raiseEstimate,
+	isa.Frsqest: raiseEstimate,
+	isa.Fi: func(status, _, a, b, _ *Quad) {
+		for lane := range status {
+			status[lane] |= operandFlags(a[lane]) | operandFlags(b[lane])
+			underflows := exponentOf(b[lane]) != 0 && interpolate(a[lane], b[lane]) == 0
+			if underflows {
+				status[lane] |= singleUnderflow | singleDiffers
+			}
+		}
+	},
+
+	isa.Csflt: func(status, _, a, b, _ *Quad) {
+		eachWord3(status, status, a, b, func(old, x, y uint32) uint32 { return old | resultFlags(fromSigned(x, y)) })
+	},
+	isa.Cuflt: func(status, _, a, b, _ *Quad) {
+		eachWord3(status, status, a, b, func(old, x, y uint32) uint32 { return old | resultFlags(fromUnsigned(x, y)) })
+	},
+
+	isa.Dfa:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, 1) },
+	isa.Dfs:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, -1) },
+	isa.Dfm:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, b, &zero, 1) },
+	isa.Dfma:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, 1) },
+	isa.Dfms:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, -1) },
+	isa.Dfnma: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, 1) },
+	isa.Dfnms: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, -1) },
+
+	isa.Fesd: func(status, _, a, _, _ *Quad) {
+		for lane := range 2 {
+			upperWord := a[2*lane+1]
+			status[doubleFlagsWord+lane] |= extendFlags(upperWord)
+		}
+	},
+	isa.Frds: func(status, _, a, _, _ *Quad) {
+		for lane := range 2 {
+			flags := narrowFlags(a.float(lane), status.rounding(lane))
+			status[doubleFlagsWord+lane] |= flags | doubleOperandFlags(a.doubles()[lane])
+		}
+	},
+}
+
+// raiseSingle raises the single-precision flags of a*b + addendSign*c. Its negation has the same flags.
+func raiseSingle(status, a, b, c *Quad, addendSign float64) {
+	for lane := range status {
+		x, y, z := a[lane], b[lane], c[lane]
+		status[lane] |= operandFlags(x) | operandFlags(y) | operandFlags(z)
+		result := add(widen(x)*widen(y), addendSign*widen(z))
+		status[lane] |= resultFlags(result)
+	}
+}
+
+// operandFlags returns singleDiffers if IEEE would read x differently from the SPU: as a denormal, an infinity or a
+// NaN.
+func operandFlags(x uint32) uint32 {
+	isInfOrNaN := x&exponent == exponent
+	if isDenormalSingle(x) || isInfOrNaN {
+		return singleDiffers
+	}
+	return 0
+}
+
+// isDenormalSingle reports whether IEEE would read x as a denormal.
+func isDenormalSingle(x uint32) bool { return x&exponent == 0 && x&fraction != 0 }
+
+// These are the smallest magnitudes that are too large for each format. The SPU's range is wider because it treats the
+// highest exponent as an ordinary one.
+const (
+	beyondIEEESingle = 0x1p128
+	beyondSPUSingle  = 0x1p129
+)
+
+// resultFlags returns the flags that truncating v to a single raises.
+func resultFlags(v float64) uint32 {
+	magnitude := math.Abs(v)
+	switch {
+	case magnitude >= beyondSPUSingle:
+		return singleOverflow | singleDiffers
+	case magnitude >= beyondIEEESingle:
+		return singleDiffers
+	case magnitude < smallestSingle && magnitude != 0:
+		return singleUnderflow | singleDiffers
+	}
+	return 0
+}
+
+// raiseEstimate raises the flags of frest and frsqest: division by zero, for an operand that is zero or a denormal.
+func raiseEstimate(status, _, a, _, _ *Quad) {
+	for lane, x := range a {
+		if x&exponent == 0 {
+			status[divisionFlagsWord] |= dividedByZero << lane
+		}
+	}
+}
+
+// raiseDouble raises the double-precision flags of a*b + addendSign*c. Its negation has the same flags.
+func raiseDouble(status, a, b, c *Quad, addendSign float64) {
+	for lane := range 2 {
+		flags := fusedFlags(a.float(lane), b.float(lane), addendSign*c.float(lane), status.rounding(lane))
+		for _, operand := range [...]*Quad{a, b, c} {
+			flags |= doubleOperandFlags(operand.doubles()[lane])
+		}
+		status[doubleFlagsWord+lane] |= flags
+	}
+}
+
+// doubleOperandFlags returns the flags that a double raises as an operand, if it is a NaN or a denormal.
+func doubleOperandFlags(bits uint64) uint32 {
+	const quiet = 1 << (doubleFractionBits - 1) // clear in a signalling NaN
+	isNaN := bits&^doubleSign > doubleExponent
+	switch {
+	case isNaN && bits&quiet == 0:
+		return nanOperand | invalidOperation
+	case isNaN:
+		return nanOperand
+	case isDenormalDouble(bits):
+		return denormalOperand
+	}
+	return 0
+}
+
+// fusedFlags returns the flags that computing x*y + z raises, apart from those of doubleOperandFlags.
+func fusedFlags(x, y, z float64, mode rounding) uint32 {
+	v := math.FMA(x, y, z)
+	switch {
+	case math.IsNaN(x) || math.IsNaN(y):
+		return 0
+	case math.IsNaN(x * y): // zero times infinity, whatever z is
+		return invalidOperation
+	case math.IsNaN(z):
+		return 0
+	case math.IsNaN(v): // infinities that cancel
+		return invalidOperation
+	}
+	excess := excessOf(v, x, y, z)
+	if excess == 0 { // v is exact
+		return 0
+	}
+	rounded := reround(v, x, y, z, mode)
+	truncated := math.Nextafter(v, towardsZero.toward(v, excess))
+	// A directed rounding keeps even a value of 2¹⁰²⁴ or more finite, but that is still an overflow.
+	const largestExponent = 1024 // of a finite double, as MantExp counts: with a mantissa from 0.5 up to 1
+	beyondRange := math.IsInf(v, 0) && exactFMA(x, y, z).MantExp(nil) > largestExponent
+	switch {
+	case math.IsInf(rounded, 0) || beyondRange:
+		return inexact | doubleOverflow
+	case math.Abs(truncated) < smallestDouble:
+		return inexact | doubleUnderflow
+	}
+	return inexact
+}
+
+// extendFlags returns the flags that fesd raises for x, which it reads as an IEEE single.
+func extendFlags(x uint32) uint32 {
+	const quiet = 1 << (fractionBits - 1) // clear in a signalling NaN
+	isNaN := x&^sign > exponent
+	switch {
+	case isNaN && x&quiet == 0:
+		return nanOperand | invalidOperation
+	case isNaN:
+		return nanOperand
+	case isDenormalSingle(x):
+		return denormalOperand
+	}
+	return 0
+}
+
+// narrowFlags returns the flags that frds raises by rounding v to a single, apart from those of doubleOperandFlags.
+func narrowFlags(v float64, mode rounding) uint32 {
+	rounded := float64(math.Float32frombits(narrow(v, mode)))
+	switch {
+	case math.IsNaN(v) || rounded == v:
+		return 0
+	case math.IsInf(rounded, 0) || math.Abs(v) >= beyondIEEESingle:
+		return inexact | doubleOverflow
+	case math.Abs(v) < smallestSingle:
+		return inexact | doubleUnderflow
+	}
+	return inexact
+}
