@@ -182,6 +182,11 @@ func TestEveryFunctionStartsWithCode(t *testing.T) {
 	}
 }
 
+func TestLargeLoopVariableKeepsItsValue(t *testing.T) {
+	agreeWithGo(t, []File{mainWith("for a := [20]int{1, 7}; a[0] < 4; a[0]++ { show(&a) }",
+		"//go:noinline\nfunc show(a *[20]int) { println(a[0], a[1]) }")})
+}
+
 func TestSpills(t *testing.T) {
 	const values = 200
 	var declare, update, sum string

@@ -41,25 +41,32 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 		l.literals[address.Object] = l.initialises && !v.Heap
 		return one(address)
 	}
-	s := l.shapeOf(elementOf(v.Type()))
-	address := l.values[v] // already set if lowerPhi made v share another variable's memory
-	if address == nil {
-		address = one(l.temporary(s))
+	if shared := l.values[v]; shared != nil {
+		// lowerPhi has given v the memory of the previous trip's loop variable, whose value v must start with.
+		return shared
 	}
+	s := l.shapeOf(elementOf(v.Type()))
+	address := l.temporary(s)
+	if !isOverwritten(v) {
+		l.clearVariable(address, s)
+	}
+	return one(address)
+}
+
+// clearVariable sets to zero the variable of shape s at address, which shares no quadword with another.
+func (l *lowerer) clearVariable(address *ir.Value, s *shape) {
 	const maxInlineClear = 256 // the most bytes that are cleared without a call
 	size := roundUp(s.size, isa.Quadword)
 	switch {
-	case isOverwritten(v): // needs no clearing
 	case !s.large:
-		l.store(address[0], l.settingOf(v), s, l.zero(s))
+		l.store(address, ownVariable, s, l.zero(s))
 	case size <= maxInlineClear:
 		for offset := 0; offset < size; offset += isa.Quadword {
-			l.Store(l.offset(address[0], offset), l.Const(0), ir.Memory{Size: isa.Quadword, Whole: true})
+			l.Store(l.offset(address, offset), l.Const(0), ir.Memory{Size: isa.Quadword, Whole: true})
 		}
 	default:
-		l.runtime("Clear", address[0], l.Int(size))
+		l.runtime("Clear", address, l.Int(size))
 	}
-	return address
 }
 
 // isOverwritten reports whether the first use of v, in v's own block, assigns the whole variable. It then need not be
