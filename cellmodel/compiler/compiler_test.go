@@ -187,6 +187,11 @@ func TestLargeLoopVariableKeepsItsValue(t *testing.T) {
 		"//go:noinline\nfunc show(a *[20]int) { println(a[0], a[1]) }")})
 }
 
+func TestIteratorCanSwapLargeVariables(t *testing.T) {
+	agreeWithGo(t, []File{mainWith("for x, y = range swapped { println(x[0], y[0]) }",
+		"var x, y = [20]int{1}, [20]int{2}\nfunc swapped(yield func(a, b [20]int) bool) { yield(y, x) }")})
+}
+
 func TestSpills(t *testing.T) {
 	const values = 200
 	var declare, update, sum string

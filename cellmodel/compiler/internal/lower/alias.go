@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"go/ast"
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -45,6 +47,14 @@ func staysUnchanged(load *ssa.UnOp) bool {
 		}
 	}
 	return true
+}
+
+// assignsParamsLate reports whether f may write to memory that its caller can see before it has copied its parameters.
+// Package go/ssa turns the body of "for x, y = range iterator" into such a function: its assignment to x may change the
+// memory that holds the argument for y.
+func assignsParamsLate(f *ssa.Function) bool {
+	loop, ok := f.Syntax().(*ast.RangeStmt)
+	return ok && loop.Tok == token.ASSIGN
 }
 
 // rootOf returns the local or package variable that contains address, or nil if the address comes from a pointer or a

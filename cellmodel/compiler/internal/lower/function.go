@@ -100,9 +100,22 @@ func (l *lowerer) lowerParams(f *ssa.Function) {
 	if len(f.FreeVars) > 0 {
 		l.loadFreeVariables(f, l.param(word))
 	}
+	if assignsParamsLate(f) {
+		l.copyLargeParams(f)
+	}
 	// One register is kept spare, since every call of a function value passes a pointer to free variables.
 	if l.Params >= asm.MaxParams || len(l.partsOf(f.Signature.Results())) > asm.MaxParams {
 		l.refuse("%s needs over %d registers for its parameters or results; pass a pointer", f.Name(), asm.MaxParams-1)
+	}
+}
+
+// copyLargeParams makes each of f's large parameters a copy, in place of the caller's memory.
+func (l *lowerer) copyLargeParams(f *ssa.Function) {
+	for _, p := range f.Params {
+		s := l.shapeOf(p.Type())
+		if s.large {
+			l.values[p] = l.load(l.word(p), setting{}, s)
+		}
 	}
 }
 
