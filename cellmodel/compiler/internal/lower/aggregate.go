@@ -16,8 +16,10 @@ const (
 
 // fieldAddress lowers &x.f.
 func (l *lowerer) fieldAddress(v *ssa.FieldAddr) []*ir.Value {
-	f := l.shapeOf(elementOf(v.X.Type())).fields[v.Field]
-	return one(l.offset(l.dereference(v.X), f.offset))
+	s := l.shapeOf(elementOf(v.X.Type()))
+	f := s.fields[v.Field]
+	base := l.dereference(v.X)
+	return one(l.offset(base, f.offset))
 }
 
 // field lowers x.f, where x is a struct value and not a pointer.
@@ -25,7 +27,8 @@ func (l *lowerer) field(v *ssa.Field) []*ir.Value {
 	s := l.shapeOf(v.X.Type())
 	f := s.fields[v.Field]
 	if s.large {
-		return l.load(l.offset(l.addressOf(v.X), f.offset), s.settingOf(f), f.shape)
+		address := l.offset(l.addressOf(v.X), f.offset)
+		return l.load(address, s.settingOf(f), f.shape)
 	}
 	parts := l.value(v.X)
 	for _, before := range s.fields[:v.Field] {
@@ -42,7 +45,7 @@ func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
 		return parts[0]
 	}
 	n := doublewordOf(parts)
-	tooLarge := l.Not(l.IsZero(n.high))
+	tooLarge := l.Not(l.IsZero(n.high)) // all ones or zero
 	return l.Op(ir.Or, n.low, tooLarge)
 }
 
@@ -107,10 +110,11 @@ func (l *lowerer) elementAddress(v *ssa.IndexAddr) []*ir.Value {
 
 // element lowers x[i], where x is an array value or a string.
 func (l *lowerer) element(v *ssa.Index) []*ir.Value {
-	return l.load(l.checkedAddress(v.X, v.Index), setting{place: ir.InArray}, l.shapeOf(v.Type()))
+	address := l.checkedAddress(v.X, v.Index)
+	return l.load(address, arrayElement, l.shapeOf(v.Type()))
 }
 
-// checkAtMost ends the run with a fault unless x <= limit, taken as unsigned.
+// checkAtMost adds a run-time check that x <= limit, taken as unsigned.
 func (l *lowerer) checkAtMost(x, limit *ir.Value, fault string) {
 	l.Check(l.Not(l.Op(ir.LessU, limit, x)), fault)
 }
@@ -133,11 +137,13 @@ func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 		low = l.unsignedWord(v.Low)
 		l.checkAtMost(low, high, sliceFault)
 	}
-	parts := []*ir.Value{l.addressAt(s, low), l.Op(ir.Sub, high, low)}
-	if !isA(v.Type(), types.IsString) {
-		parts = append(parts, l.Op(ir.Sub, end, low))
+	address := l.addressAt(s, low)
+	length := l.Op(ir.Sub, high, low)
+	if isA(v.Type(), types.IsString) {
+		return []*ir.Value{address, length}
 	}
-	return parts
+	capacity := l.Op(ir.Sub, end, low)
+	return []*ir.Value{address, length, capacity}
 }
 
 // arrayPointer lowers the conversion of a slice to a pointer to an array. Package go/ssa also expresses a conversion to
@@ -161,7 +167,7 @@ func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
 	l.checkType(to)
 	_, isPointer := to.Underlying().(*types.Pointer)
 	if isPointer && isVectorType(elementOf(to)) {
-		l.checkAlignment(l.word(v), isa.Quadword)
+		l.checkAlignment(l.firstPart(v), isa.Quadword)
 	}
 	return l.value(v)
 }

@@ -49,10 +49,10 @@ func staysUnchanged(load *ssa.UnOp) bool {
 	return true
 }
 
-// assignsParamsLate reports whether f may write to memory that its caller can see before it has copied its parameters.
-// Package go/ssa turns the body of "for x, y = range iterator" into such a function: its assignment to x may change the
-// memory that holds the argument for y.
-func assignsParamsLate(f *ssa.Function) bool {
+// writesBeforeCopyingParams reports whether f may write to memory that its caller can see before it has copied its
+// parameters. Package go/ssa turns the body of "for x, y = range iterator" into such a function: its assignment to x
+// may change the memory that holds the argument for y.
+func writesBeforeCopyingParams(f *ssa.Function) bool {
 	loop, ok := f.Syntax().(*ast.RangeStmt)
 	return ok && loop.Tok == token.ASSIGN
 }

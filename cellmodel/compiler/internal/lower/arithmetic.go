@@ -75,7 +75,8 @@ func (l *lowerer) integer(op token.Token, t types.Type, x, y []*ir.Value) []*ir.
 	case isDoubleword(x):
 		return l.arithmetic64(op, doublewordOf(x), doublewordOf(y)).parts()
 	}
-	return one(l.Narrow(l.Op(wordOps[op], x[0], y[0]), l.memoryOf(t)))
+	result := l.Op(wordOps[op], x[0], y[0])
+	return one(l.Narrow(result, l.memoryOf(t)))
 }
 
 // complement flips every bit of an integer.
@@ -92,15 +93,16 @@ func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.V
 	if isDoubleword(x) {
 		return l.divide64(op, unsigned, doublewordOf(x), doublewordOf(y)).parts()
 	}
-	quotient, remainder := ir.Div, ir.Rem
+	quotientOp, remainderOp := ir.Div, ir.Rem
 	if unsigned {
-		quotient, remainder = ir.DivU, ir.RemU
+		quotientOp, remainderOp = ir.DivU, ir.RemU
 	}
 	if op == token.REM {
-		return one(l.Op(remainder, x[0], y[0]))
+		return one(l.Op(remainderOp, x[0], y[0]))
 	}
 	// A quotient can overflow its type, as in int8(-128) / -1, though a remainder cannot.
-	return one(l.Narrow(l.Op(quotient, x[0], y[0]), l.memoryOf(t)))
+	quotient := l.Op(quotientOp, x[0], y[0])
+	return one(l.Narrow(quotient, l.memoryOf(t)))
 }
 
 // shift lowers x << y or x >> y, after a check that y is not negative.
@@ -130,8 +132,9 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 		shifted := l.shift64(op, doublewordOf(x), count)
 		return []*ir.Value{l.Op(ir.And, shifted.high, inRange), l.Op(ir.And, shifted.low, inRange)}
 	}
-	shifted := l.Op(ir.And, l.Op(op, x[0], count), inRange)
-	return one(l.Narrow(shifted, l.memoryOf(v.Type())))
+	shifted := l.Op(op, x[0], count)
+	masked := l.Op(ir.And, shifted, inRange)
+	return one(l.Narrow(masked, l.memoryOf(v.Type())))
 }
 
 // convert lowers a conversion between numeric types, and refuses any other.
@@ -145,7 +148,7 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	case isA(from, types.IsNumeric) && isA(to, types.IsNumeric):
 		return l.convertFloat(x, from, to)
 	}
-	l.refuse("the SPU has no heap in which to convert %s to %s", l.name(from), l.name(to))
+	l.refuse("the SPU has no heap in which to convert %s to %s", l.typeName(from), l.typeName(to))
 	return nil
 }
 

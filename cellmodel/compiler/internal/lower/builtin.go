@@ -21,7 +21,8 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 		}
 		return result
 	case "copy":
-		dst, src := l.sequenceOf(args[0]), l.sequenceOf(args[1])
+		dst := l.sequenceOf(args[0])
+		src := l.sequenceOf(args[1])
 		dstIsShorter := l.Op(ir.Less, dst.length, src.length)
 		count := l.Select(dstIsShorter, dst.length, src.length)
 		l.move(dst, dst.address, src.address, count)
@@ -67,17 +68,17 @@ func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
 	isKnown := count.Op == ir.Const && count.Int >= 0
 	leavesEach := max(len(s.element.leaves), 1) // an empty element counts as one, which bounds the loops below
 	leaves := int(count.Int) * leavesEach
-	if !isKnown || s.element.large || leaves > maxInlineLeaves {
+	isShort := !s.element.large && leaves <= maxInlineLeaves
+	if !isKnown || !isShort {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return
 	}
-	inArray := setting{place: ir.InArray}
 	elements := make([][]*ir.Value, count.Int)
 	for i := range elements {
-		elements[i] = l.load(l.offset(src, i*s.element.size), inArray, s.element)
+		elements[i] = l.load(l.offset(src, i*s.element.size), arrayElement, s.element)
 	}
 	for i, element := range elements {
-		l.store(l.offset(dst, i*s.element.size), inArray, s.element, element)
+		l.store(l.offset(dst, i*s.element.size), arrayElement, s.element, element)
 	}
 }
 
@@ -118,7 +119,7 @@ func (l *lowerer) printerOf(t types.Type) string {
 	case isA(t, types.IsBoolean|types.IsFloat):
 		return printers[l.memoryOf(t).Class]
 	case !isA(t, types.IsInteger):
-		l.refuse("the SPU prints numbers, truth values and strings, and not a %s", l.name(t))
+		l.refuse("the SPU prints numbers, truth values and strings, and not a %s", l.typeName(t))
 	}
 	name := "PrintInt"
 	if isA(t, types.IsUnsigned) {

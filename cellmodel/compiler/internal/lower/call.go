@@ -28,7 +28,7 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	}
 	var args []*ir.Value
 	for _, arg := range call.Args {
-		args = append(args, l.operand(arg)...)
+		args = append(args, l.materialise(arg)...)
 	}
 	results := call.Signature().Results()
 	var copies []*ir.Value // where the large results go
@@ -84,7 +84,7 @@ func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
 }
 
 // freeVariable describes the load or store of one part of a closure's free variables. Each part has a quadword to
-// itself.
+// itself. Only the store and the load of one part touch that quadword, so the class need not be the part's own.
 func freeVariable(like ir.Variable) ir.Memory {
 	const place = math.MaxInt32 // differs from the Place of every struct field
 	if like.Wide {
@@ -106,14 +106,16 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 			l.refuse("a method value cannot copy so large a receiver; use a pointer")
 		}
 		for i, like := range s.parts() {
-			l.Store(l.Address(variables, variables.Size), l.value(binding)[i], freeVariable(like))
+			end := l.Address(variables, variables.Size)
+			l.Store(end, l.value(binding)[i], freeVariable(like))
 			variables.Size += isa.Quadword
 		}
 	}
 	if variables.Symbol != nil {
 		variables.Symbol.Size = variables.Size
 	}
-	return []*ir.Value{l.word(v.Fn), l.Address(variables, 0)}
+	code := l.firstPart(v.Fn)
+	return []*ir.Value{code, l.Address(variables, 0)}
 }
 
 // loadFreeVariables loads, on entry to the closure f, the free variables that makeClosure stored at address.

@@ -22,7 +22,7 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	}
 	switch m.Class {
 	case ir.Float32:
-		return l.Inst(isa.Fcgt, 0, y[0], x[0]) // y > x
+		return l.Inst(isa.Fcgt, noImmediate, y[0], x[0]) // compares y > x
 	case ir.Float64:
 		return l.runtime("LessFloat64", x[0], y[0])[0]
 	case ir.Int64:
@@ -46,10 +46,10 @@ func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
 
 // equalOperands returns the truth value of x == y.
 func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
-	return l.equal(x.Type(), l.operand(x), l.operand(y))
+	return l.equal(x.Type(), l.materialise(x), l.materialise(y))
 }
 
-// equal returns the truth value of x == y, for the type t. A large operand must come from the method operand.
+// equal returns the truth value of x == y, for the type t. Large operands must be in memory; see materialise.
 func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	switch t.Underlying().(type) {
 	case *types.Array, *types.Struct:
@@ -62,7 +62,7 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	}
 	switch l.memoryOf(t).Class {
 	case ir.Float32:
-		return l.Inst(isa.Fceq, 0, x[0], y[0])
+		return l.Inst(isa.Fceq, noImmediate, x[0], y[0])
 	case ir.Float64:
 		return l.runtime("EqualFloat64", x[0], y[0])[0]
 	case ir.Int64:
@@ -77,8 +77,9 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 	const maxBlockSize = 4096 // the most ir values in the block, which limits the code for one comparison
 	s := l.shapeOf(t)
 	all := l.Bool(true)
-	comparePart := func(part types.Type, offset int, where setting) {
-		all = l.Op(ir.And, all, l.equalInMemory(part, l.offset(x, offset), l.offset(y, offset), where))
+	compareMember := func(member types.Type, offset int, where setting) {
+		same := l.equalInMemory(member, l.offset(x, offset), l.offset(y, offset), where)
+		all = l.Op(ir.And, all, same)
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Array:
@@ -91,7 +92,7 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 			return l.IsZero(difference)
 		}
 		for i := range int(u.Len()) {
-			comparePart(u.Elem(), i*element.size, setting{place: ir.InArray})
+			compareMember(u.Elem(), i*element.size, arrayElement)
 			if len(l.Block.Values) > maxBlockSize {
 				l.refuse("compare these arrays in a loop: they have too many elements for ==")
 			}
@@ -99,7 +100,7 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 	case *types.Struct:
 		for i, f := range s.fields {
 			if u.Field(i).Name() != "_" && f.size > 0 {
-				comparePart(u.Field(i).Type(), f.offset, s.settingOf(f))
+				compareMember(u.Field(i).Type(), f.offset, s.settingOf(f))
 			}
 		}
 	default:
@@ -117,12 +118,13 @@ func (l *lowerer) extreme(t types.Type, x, y []*ir.Value, least bool) []*ir.Valu
 		return l.runtime("MaxFloat64", x[0], y[0])
 	}
 	less := l.less(t, x, y)
+	ifLess, otherwise := x, y
 	if !least {
-		x, y = y, x
+		ifLess, otherwise = y, x
 	}
 	chosen := make([]*ir.Value, len(x))
 	for i := range chosen {
-		chosen[i] = l.Select(less, x[i], y[i])
+		chosen[i] = l.Select(less, ifLess[i], otherwise[i])
 	}
 	return chosen
 }

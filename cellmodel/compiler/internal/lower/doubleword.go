@@ -48,9 +48,10 @@ func (l *lowerer) arithmetic64(op token.Token, x, y doubleword) doubleword {
 // divide64 returns x / y or x % y, according to op. The caller has checked that y is not zero.
 func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubleword {
 	shift, isPowerOfTwo := y.low.Log2()
-	if isPowerOfTwo && y.high.Is(0) && unsigned {
+	if unsigned && y.high.Is(0) && isPowerOfTwo {
 		if op == token.REM {
-			return doubleword{high: l.Const(0), low: l.WithConst(ir.And, x.low, y.low.Int-1)}
+			lowBits := y.low.Int - 1
+			return doubleword{high: l.Const(0), low: l.WithConst(ir.And, x.low, lowBits)}
 		}
 		return l.shift64(ir.Shr, x, l.Const(shift))
 	}
@@ -69,8 +70,8 @@ func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubl
 // shift64 shifts x by count, which is from 0 to 63. The op is Shl, Shr or Sar.
 //
 // The bits that cross from one word to the other are shifted by 32-count if count is below 32, and by count-32
-// otherwise. Both shifts are computed, with no branch. The one that does not apply has a negative count, which the SPU
-// takes modulo 64, so it shifts every bit out.
+// if it is above; at 32 the two agree. Both shifts are computed, with no branch. The one that does not apply has a
+// negative count, which the SPU takes modulo 64, so it shifts every bit out.
 func (l *lowerer) shift64(op ir.Op, x doubleword, count *ir.Value) doubleword {
 	under := l.Op(ir.Sub, l.Const(ir.WordBits), count)
 	over := l.WithConst(ir.Add, count, -ir.WordBits)

@@ -25,15 +25,16 @@ func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 		l.refuse("%s needs %d arguments from control code, which has %d", source.Name(), f.Params, asm.MaxArgs)
 	}
 	results := source.Signature.Results()
-	if results.Len() > 1 || (results.Len() == 1 && !l.isWord(results.At(0).Type())) {
+	returnsWord := results.Len() == 1 && l.isWord(results.At(0).Type())
+	if results.Len() > 0 && !returnsWord {
 		l.refuse("%s can give control code only one result, of up to 32 bits", source.Name())
 	}
 	l.initialise(initialiser)
 	result := l.call(f.FuncAddr(callee), args, results)
 	switch {
 	case p.whole:
-		result = []*ir.Value{f.Const(0)} // the exit status
-	case results.Len() == 1 && isA(results.At(0).Type(), types.IsBoolean):
+		result = one(f.Const(0)) // the exit status
+	case returnsWord && isA(results.At(0).Type(), types.IsBoolean):
 		result[0] = l.WithConst(ir.And, result[0], 1) // control code takes true as 1
 	}
 	l.Block.Controls = result
@@ -49,47 +50,51 @@ func (l *lowerer) isWord(t types.Type) bool {
 // incoming adds the wrapper's parameters for the one or two words in which control code passes param, and returns the
 // parts of the Go value. It adds run-time checks of a pointer's alignment and a slice's length.
 func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
-	word := func() *ir.Value { return l.param(ir.Variable{Range: ir.AnyWord}) }
 	t := param.Type()
 	s := l.shapeOf(t)
 	switch {
 	case isPointerLike(t):
-		address := word()
-		l.refuseUnshared(param, elementOf(t))
+		address := l.param(anyWord)
+		l.requireNumbers(param, elementOf(t))
 		l.checkAlignment(address, l.shapeOf(elementOf(t)).align)
 		if s.scalar { // a pointer, and not a slice
-			return []*ir.Value{address}
+			return one(address)
 		}
-		length := word()
+		length := l.param(anyWord)
 		l.Check(l.WithConst(ir.LessU, length, ir.MaxLength+1), "a slice's length is out of range")
 		return []*ir.Value{address, length, length} // the capacity equals the length
 	case isA(t, types.IsBoolean):
-		return []*ir.Value{l.Not(l.IsZero(word()))}
+		word := l.param(anyWord)
+		return one(l.Not(l.IsZero(word)))
 	case l.isWord(t):
-		return []*ir.Value{l.Narrow(word(), s.leaves[0].Memory)}
-	case isA(t, types.IsInteger): // 64 bits, upper word first
-		return []*ir.Value{word(), word()}
-	case isA(t, types.IsFloat): // a float64, upper word first
-		return []*ir.Value{l.Join(word(), word())}
+		word := l.param(anyWord)
+		return one(l.Narrow(word, l.memoryOf(t)))
+	case isA(t, types.IsInteger|types.IsFloat): // 64 bits
+		high := l.param(anyWord)
+		low := l.param(anyWord)
+		if isA(t, types.IsFloat) {
+			return one(l.Join(high, low))
+		}
+		return []*ir.Value{high, low}
 	}
-	l.refuse("control code cannot pass %s, of type %s; pass a pointer or a slice", param.Name(), l.name(t))
+	l.refuse("control code cannot pass %s, of type %s; pass a pointer or a slice", param.Name(), l.typeName(t))
 	return nil
 }
 
-// refuseUnshared reports a compile error unless t, the type that param points to, consists only of numbers. Control
+// requireNumbers reports a compile error unless t, the type that param points to, consists only of numbers. Control
 // code cannot lay out any other data.
-func (l *lowerer) refuseUnshared(param *ssa.Parameter, t types.Type) {
+func (l *lowerer) requireNumbers(param *ssa.Parameter, t types.Type) {
 	switch u := t.Underlying().(type) {
 	case *types.Array:
-		l.refuseUnshared(param, u.Elem())
+		l.requireNumbers(param, u.Elem())
 	case *types.Struct:
 		for f := range u.Fields() {
-			l.refuseUnshared(param, f.Type())
+			l.requireNumbers(param, f.Type())
 		}
 	default:
 		if !isA(t, types.IsNumeric) {
 			l.refuse("%s points to a %s, and control code can share only numbers; keep the rest in package variables",
-				param.Name(), l.name(t))
+				param.Name(), l.typeName(t))
 		}
 	}
 }
@@ -118,8 +123,9 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 	m := ir.Memory{Size: ir.Word, Class: ir.Int32, Place: ir.InVariable, Whole: true}
 	first := l.NewBlock()
 	ready := l.NewBlock()
-	l.Block.Controls = []*ir.Value{l.IsZero(l.Load(flag, m))}
-	l.Block.Expected = 0.01 // the flag is zero only in the first call
+	isFirstCall := l.IsZero(l.Load(flag, m))
+	l.Block.Controls = one(isFirstCall)
+	l.Block.Expected = 0.01 // the estimated probability of isFirstCall
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)
 	first.AddEdge(ready)

@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An intrinsic lowers the call of a library function that has no body in Go.
+// An intrinsic lowers the call of a library function that the compiler implements itself.
 type intrinsic func(*lowerer, *ssa.Call) []*ir.Value
 
 // intrinsicOf returns the intrinsic that lowers calls of f, or nil if f is an ordinary function. The names are those
@@ -22,7 +22,7 @@ func intrinsicOf(f *ssa.Function) intrinsic {
 	if path != load.VectorPath && path != load.MachinePath {
 		return nil
 	}
-	if f.Origin() != nil {
+	if f.Origin() != nil { // an instance of a generic function has its type arguments in its name
 		f = f.Origin()
 	}
 	switch f.Name() {
@@ -54,13 +54,13 @@ func intrinsicOf(f *ssa.Function) intrinsic {
 	return nil
 }
 
-// words returns the only part of each of operands.
-func (l *lowerer) words(operands []ssa.Value) []*ir.Value {
-	var words []*ir.Value
+// firstParts returns the first part of each of operands.
+func (l *lowerer) firstParts(operands []ssa.Value) []*ir.Value {
+	var parts []*ir.Value
 	for _, v := range operands {
-		words = append(words, l.word(v))
+		parts = append(parts, l.firstPart(v))
 	}
-	return words
+	return parts
 }
 
 // reinterpret lowers a bit cast, which needs no instruction unless it must join the two words of a 64-bit integer.
@@ -74,15 +74,15 @@ func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
 
 // float64Bits lowers Float64bits, which splits a float64 into the two words of a uint64.
 func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
-	high, low := l.Split(l.word(v.Call.Args[0]))
+	high, low := l.Split(l.firstPart(v.Call.Args[0]))
 	return []*ir.Value{high, low}
 }
 
 // fusedMultiplyAdd lowers FMA(x, y, z), which is x*y + z with one rounding.
 func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
-	args := l.words(v.Call.Args)
+	args := l.firstParts(v.Call.Args)
 	factors, addend := args[:2], args[2]
-	return one(l.WideInst(isa.Dfma, 0, addend, factors[0], factors[1]))
+	return one(l.WideInst(isa.Dfma, noImmediate, addend, factors[0], factors[1]))
 }
 
 // sourcesOf returns a copy of the first n of registers, where n is the number of registers that op reads.
@@ -91,24 +91,27 @@ func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
 	return slices.Clone(registers[:n])
 }
 
-// byMnemonic lowers machine.Word and machine.Wide.
+// byMnemonic lowers machine.Word and machine.Wide, whose arguments are an instruction's mnemonic and its registers.
 func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 	mnemonic := constant.StringVal(v.Call.Args[0].(*ssa.Const).Value)
 	in, known := isa.Lookup(mnemonic)
 	if !known {
 		l.refuse("the SPU has no instruction %s", mnemonic)
 	}
-	args := sourcesOf(in.Op, l.words(v.Call.Args[1:]))
-	return one(l.New(ir.Value{Op: ir.Machine, Inst: in.Op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
+	args := sourcesOf(in.Op, l.firstParts(v.Call.Args[1:]))
+	wide := l.shapeOf(v.Type()).isVector()
+	return one(l.New(ir.Value{Op: ir.Machine, Inst: in.Op, Args: args, Wide: wide}))
 }
 
 // byOpcode lowers spu.execute, which names an instruction by its opcode. The instruction's immediate operand may become
 // a constant only after inlining, so for now it is passed as the last argument.
 func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
-	args := l.words(v.Call.Args)
-	op := isa.ByOpcode(uint16(args[0].Int))
+	args := l.firstParts(v.Call.Args)
+	opcode := args[0].Int
 	immediate := args[1]
-	operands := append(sourcesOf(op, args[2:]), immediate)
+	registers := args[2:]
+	op := isa.ByOpcode(uint16(opcode))
+	operands := append(sourcesOf(op, registers), immediate)
 	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: operands, LateImmediate: true, Wide: true}))
 }
 
@@ -117,15 +120,16 @@ var channelOps = map[string]isa.Op{"Readch": isa.Rdch, "Readchcnt": isa.Rchcnt, 
 // useChannel lowers spu.Readch, spu.Readchcnt and spu.Writech. A channel is a port through which the SPU reaches its
 // DMA engine, mailboxes and signals.
 func (l *lowerer) useChannel(v *ssa.Call) []*ir.Value {
-	args := l.words(v.Call.Args)
-	slices.Reverse(args) // the channel number is the late immediate, which must be the last argument
-	return one(l.New(ir.Value{Op: ir.System, Inst: channelOps[v.Call.Value.Name()], Args: args, LateImmediate: true}))
+	args := l.firstParts(v.Call.Args)
+	slices.Reverse(args) // the channel number is the immediate operand, which goes last, as in byOpcode
+	op := channelOps[v.Call.Value.Name()]
+	return one(l.New(ir.Value{Op: ir.System, Inst: op, Args: args, LateImmediate: true}))
 }
 
 // accessQuadword lowers machine.Load and machine.Store. The address is a plain number, whose low four bits the SPU
 // ignores.
 func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
-	args := l.words(v.Call.Args)
+	args := l.firstParts(v.Call.Args)
 	m := ir.Memory{Size: isa.Quadword, Whole: true, Raw: true}
 	address := args[0]
 	isLoad := len(args) == 1
@@ -154,9 +158,9 @@ func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 	return nil
 }
 
-// expect lowers spu.Expect and machine.Expect.
+// expect lowers spu.Expect and machine.Expect, which return a condition with a hint of its usual value.
 func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
-	args := l.words(v.Call.Args)
+	args := l.firstParts(v.Call.Args)
 	condition, expected := args[0], args[1]
 	if expected.Op != ir.Const {
 		l.refuse("the second argument of Expect must be a constant")

@@ -37,7 +37,7 @@ func (l *lowerer) temporary(s *shape) *ir.Value {
 // allocate lowers the creation of a local variable. It sets the variable to zero if necessary, and returns its address.
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if l.isStatic(v) {
-		address := l.static(v, "."+v.Comment)
+		address := l.static(v, "."+v.Comment) // zero from the start, and created only once
 		l.literals[address.Object] = l.initialises && !v.Heap
 		return one(address)
 	}
@@ -69,15 +69,18 @@ func (l *lowerer) clearVariable(address *ir.Value, s *shape) {
 	}
 }
 
-// isOverwritten reports whether the first use of v, in v's own block, assigns the whole variable. It then need not be
-// set to zero.
+// isOverwritten reports whether the first use of v is in v's own block, and assigns the whole variable. The variable
+// then need not be set to zero.
 func isOverwritten(v *ssa.Alloc) bool {
 	uses := *v.Referrers()
 	if len(uses) == 0 {
 		return false
 	}
 	store, ok := uses[0].(*ssa.Store)
-	return ok && store.Addr == v && store.Block() == v.Block() && store.Val != v
+	if !ok || store.Block() != v.Block() {
+		return false
+	}
+	return store.Addr == v && store.Val != v
 }
 
 // settingOf says what is known of the memory at an address.
@@ -86,19 +89,19 @@ func (l *lowerer) settingOf(address ssa.Value) setting {
 	case *ssa.Alloc, *ssa.Global:
 		return ownVariable
 	case *ssa.IndexAddr:
-		return setting{place: ir.InArray}
+		return arrayElement
 	case *ssa.FieldAddr:
 		s := l.shapeOf(elementOf(v.X.Type()))
 		return s.settingOf(s.fields[v.Field])
 	case *ssa.Phi: // a phi of addresses can only be a loop variable; see lowerPhi
 		return l.settingOf(v.Edges[0])
 	}
-	return setting{}
+	return unknownSetting
 }
 
 // dereference returns the value of pointer, after adding a nil check unless the pointer is a constant address.
 func (l *lowerer) dereference(pointer ssa.Value) *ir.Value {
-	p := l.word(pointer)
+	p := l.firstPart(pointer)
 	if p.Op != ir.Address {
 		l.New(ir.Value{Op: ir.NilCheck, Args: one(p), Fault: nilFault})
 	}
@@ -131,7 +134,7 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 	if s.large {
 		copied := l.temporary(s)
-		l.store(copied, setting{}, s, one(address))
+		l.store(copied, unknownSetting, s, one(address))
 		return one(copied)
 	}
 	var parts []*ir.Value
@@ -166,19 +169,22 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 // clearLarge sets size bytes at address to zero.
 func (l *lowerer) clearLarge(address *ir.Value, size int) {
 	isStatic := address.Root() != nil && address.Root().Symbol != nil
-	alreadyZero := l.initialises && isStatic
+	alreadyZero := l.initialises && isStatic // the initialiser gives the variable its first value
 	if !alreadyZero {
 		l.runtime("Clear", address, l.Int(size))
 	}
 }
 
-// copyLarge copies size bytes to address, from the address from.
-func (l *lowerer) copyLarge(address, from *ir.Value, size int) {
-	inData := l.initialises && l.copyStatically(address, from, size)
-	if !inData {
-		delete(l.literals, address.Root())
-		l.runtime("Move", address, from, l.Int(size))
+// copyLarge copies size bytes from the address src to the address dst.
+func (l *lowerer) copyLarge(dst, src *ir.Value, size int) {
+	if l.initialises {
+		copied := l.copyStatically(dst, src, size)
+		if copied {
+			return
+		}
 	}
+	delete(l.literals, dst.Root())
+	l.runtime("Move", dst, src, l.Int(size))
 }
 
 // storeLeaves is store for a value that is in registers.
@@ -191,11 +197,14 @@ func (l *lowerer) storeLeaves(address *ir.Value, where setting, s *shape, parts 
 			parts = parts[1:]
 		}
 		at := l.offset(address, leaf.offset)
-		inData := l.initialises && l.storeStatically(at, v, leaf.Size)
-		if !inData {
-			delete(l.literals, address.Root())
-			l.Store(at, v, s.leafIn(where, leaf).Memory)
+		if l.initialises {
+			stored := l.storeStatically(at, v, leaf.Size)
+			if stored {
+				continue
+			}
 		}
+		delete(l.literals, address.Root())
+		l.Store(at, v, s.leafIn(where, leaf).Memory)
 	}
 }
 
@@ -214,8 +223,8 @@ func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 	return address
 }
 
-// operand is like value, except that a large zero becomes the address of zeroed memory instead of a nil pointer.
-func (l *lowerer) operand(v ssa.Value) []*ir.Value {
+// materialise is like value, except that a large zero becomes the address of zeroed memory instead of a nil pointer.
+func (l *lowerer) materialise(v ssa.Value) []*ir.Value {
 	if l.shapeOf(v.Type()).large {
 		return one(l.addressOf(v))
 	}

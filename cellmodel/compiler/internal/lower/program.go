@@ -5,6 +5,9 @@
 // two, a slice has three, and a small struct has the parts of its fields. A value that is too big for registers is
 // called large: it stays in memory, and its only part is its address.
 //
+// The SPU's registers, loads and stores are all one quadword of 16 bytes. A word has 32 bits, and a trip is one
+// iteration of a loop. Package ir describes values in registers, and docs/glossary.md has the other terms of the Cell.
+//
 // Every run-time check that the language requires becomes explicit. A function is lowered only when its blocks are
 // first needed, so only reachable code must keep to the SPU's subset of Go.
 //
@@ -15,7 +18,6 @@ package lower
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -65,7 +67,8 @@ func Routines(source *load.Program, names []string) *Program {
 	var functions []*ssa.Function
 	for _, name := range names {
 		f := source.Main.Func(name)
-		if f == nil || f.TypeParams().Len() > 0 || name == "init" {
+		isPlain := f != nil && f.TypeParams().Len() == 0 && !isInitialiser(f)
+		if !isPlain {
 			ir.Refuse(position(source.Fset, source.Files[0].Package), "the package has no plain function %s", name)
 		}
 		functions = append(functions, f)
@@ -89,7 +92,7 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	var reachable []*ssa.Function
 	reachable, p.uses = source.Reachable(append([]*ssa.Function{initialiser}, entries...)...)
 	p.chooseLayouts(entries, reachable)
-	p.findRoundedProducts()
+	p.findRoundedOperators()
 	escaping := escape.Find(reachable)
 	for _, v := range escaping {
 		p.escaping[v] = true
@@ -106,98 +109,27 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	return p
 }
 
-// chooseLayouts decides which structs are compact, that is, laid out as in C. They are the structs that control code
-// sees through the parameters of entries, and those that are elements of arrays or slices, where padding would waste
-// too much memory. Every other struct is padded; see shape.padded.
-func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
-	p.shapes.compact = map[*types.Struct]bool{}
-	for _, f := range entries {
-		for _, param := range f.Params {
-			p.shapes.keepCompact(param.Type(), true)
-		}
-	}
-	seen := map[types.Type]bool{}
-	for _, typed := range p.source.Info.Types {
-		if seen[typed.Type] {
-			continue
-		}
-		seen[typed.Type] = true
-		switch t := typed.Type.(type) {
-		case *types.Array, *types.Slice:
-			p.shapes.keepCompact(elementOf(t), false)
-		}
-	}
-	// In a generic function, the source has only []T. The element types show in the function's instances.
-	for _, f := range reachable {
-		for _, b := range f.Blocks {
-			for _, in := range b.Instrs {
-				if address, ok := in.(*ssa.IndexAddr); ok {
-					p.shapes.keepCompact(elementOf(address.Type()), false)
-				}
-			}
-		}
-	}
-}
-
-// findRoundedProducts fills in p.rounded. It reads the syntax tree, because go/ssa drops a conversion that does not
+// findRoundedOperators fills in p.rounded. It reads the syntax tree, because go/ssa drops a conversion that does not
 // change the type.
-func (p *Program) findRoundedProducts() {
+func (p *Program) findRoundedOperators() {
 	for _, file := range p.source.Files {
 		for node := range ast.Preorder(file) {
 			call, ok := node.(*ast.CallExpr)
-			if !ok || len(call.Args) != 1 || !p.source.Info.Types[call.Fun].IsType() {
+			isConversion := ok && p.source.Info.Types[call.Fun].IsType()
+			if !isConversion {
 				continue
 			}
-			if product, ok := ast.Unparen(call.Args[0]).(*ast.BinaryExpr); ok {
-				p.rounded[product.OpPos] = true
+			if operation, ok := ast.Unparen(call.Args[0]).(*ast.BinaryExpr); ok {
+				p.rounded[operation.OpPos] = true
 			}
 		}
 	}
-}
-
-// isStatic reports whether the local variable v gets a fixed address, like a package variable, instead of a place in
-// the stack frame. That holds for every variable of the package's initialiser, and for an escaping variable that is
-// created at most once: in main or an init function, and outside any loop.
-func (p *Program) isStatic(v ssa.Value) bool {
-	f := v.Parent()
-	if isInitialiser(f) {
-		return true
-	}
-	isMain := p.whole && f == p.source.Main.Func("main")
-	isInit := f.Parent() == nil && strings.HasPrefix(f.Name(), "init#") // go/ssa names them init#1, init#2 and so on
-	runsOnce := isInit || (isMain && p.uses[f] == 1)                    // the entry point is main's one use
-	return p.escaping[v] && runsOnce && !escape.Repeats(v, nil)
 }
 
 // isInitialiser reports whether f is the function that go/ssa makes to give a package's variables their first values.
 func isInitialiser(f *ssa.Function) bool { return f.Synthetic == "package initializer" }
 
-// refuseEscapes reports a compile error for the first variable in escaping that cannot have a fixed address.
-func (p *Program) refuseEscapes(escaping []ssa.Value) {
-	for _, v := range escaping {
-		if p.isStatic(v) {
-			continue
-		}
-		what := "a value that is made here"
-		pos := v.Pos()
-		switch v := v.(type) {
-		case *ssa.MakeClosure:
-			what = "this function"
-			pos = v.Fn.Pos()
-		case *ssa.Alloc:
-			// Comment is the variable's name or, for an unnamed variable, one of these labels from go/ssa.
-			if !slices.Contains([]string{"complit", "new", "slicelit", "makeslice", "varargs", ""}, v.Comment) {
-				what = v.Comment
-			}
-		}
-		if !pos.IsValid() {
-			pos = v.Parent().Pos()
-		}
-		ir.Refuse(position(p.source.Fset, pos), "%s may outlive the call or the trip of a loop that makes it, "+
-			"and the SPU has no heap; declare it further out, or in the package", what)
-	}
-}
-
+// position returns the file and line of pos, and ignores //line directives.
 func position(files *token.FileSet, pos token.Pos) asm.Position {
 	at := files.PositionFor(pos, false)
 	return asm.Position{File: at.Filename, Line: at.Line}
@@ -221,7 +153,7 @@ func (p *Program) function(source *ssa.Function) *ir.Func {
 	switch {
 	case hasDirective(source, "//go:noinline"):
 		f.Inlining = ir.InlineNever
-	case hasDirective(source, "//go:inline") || load.PackagePath(source) == load.VectorPath:
+	case hasDirective(source, "//go:inline"), load.PackagePath(source) == load.VectorPath:
 		f.Inlining = ir.InlineAlways
 	}
 	f.Lower = func(f *ir.Func) { p.newLowerer(f).lowerFunction(source) }

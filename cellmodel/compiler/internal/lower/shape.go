@@ -2,12 +2,10 @@ package lower
 
 import (
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
-	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -44,16 +42,18 @@ type field struct {
 // maxLeaves is the most leaves that a value can have and still be kept in registers.
 const maxLeaves = 10
 
+// anyWord describes a part that is a word of which nothing is known.
+var anyWord = ir.Variable{Range: ir.AnyWord}
+
 // parts describes each of the registers that hold a value.
 func (s *shape) parts() []ir.Variable {
-	word := ir.Variable{Range: ir.AnyWord}
 	if s.large {
-		return []ir.Variable{word}
+		return []ir.Variable{anyWord}
 	}
 	var parts []ir.Variable
 	for _, l := range s.leaves {
 		if l.isDoubleword() {
-			parts = append(parts, word, word)
+			parts = append(parts, anyWord, anyWord)
 		} else {
 			parts = append(parts, ir.Variable{Wide: l.Wide(), Range: l.Range()})
 		}
@@ -61,11 +61,13 @@ func (s *shape) parts() []ir.Variable {
 	return parts
 }
 
+// isDoubleword reports whether l is a 64-bit integer. A vector of such integers has the same class, and is not one.
 func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == ir.Doubleword }
 
 // isVector reports whether a value is one whole register, and is not a struct.
 func (s *shape) isVector() bool {
-	return len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword && s.fields == nil
+	isStruct := s.fields != nil
+	return !isStruct && len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword
 }
 
 // slotOffset returns the offset in bytes of a value from the start of a quadword that it does not share. The offset is
@@ -84,8 +86,12 @@ type setting struct {
 	alone bool // true if no other value shares the value's quadwords
 }
 
-// ownVariable is the setting of a value that is the whole of a variable.
-var ownVariable = setting{place: ir.InVariable, alone: true}
+// These are the settings of a value that is not a field.
+var (
+	ownVariable    = setting{place: ir.InVariable, alone: true} // the value is the whole of a variable
+	arrayElement   = setting{place: ir.InArray}
+	unknownSetting = setting{place: ir.Anywhere}
+)
 
 // settingOf returns the setting of one of a struct's fields.
 func (s *shape) settingOf(f field) setting { return setting{place: f.place, alone: s.padded} }
@@ -96,7 +102,9 @@ func (s *shape) leafIn(where setting, l leaf) leaf {
 		l.Place = where.place
 	}
 	alignedVector := l.Size == isa.Quadword && l.offset%isa.Quadword == 0
-	l.Whole = l.Whole || (where.alone && (s.scalar || alignedVector))
+	if where.alone && (s.scalar || alignedVector) {
+		l.Whole = true
+	}
 	return l
 }
 
@@ -122,58 +130,6 @@ type shapes struct {
 	// and false if the struct is compact only because it is an element of an array or a slice.
 	compact map[*types.Struct]bool
 	places  int // the number of fields that have been given an ir.Memory.Place
-}
-
-// canonical returns one representative for all the struct types that differ from t only in their tags. Go allows
-// conversions between such types, so they must have the same shape.
-func (all *shapes) canonical(t *types.Struct) *types.Struct {
-	i := slices.IndexFunc(all.structs, func(other *types.Struct) bool { return types.IdenticalIgnoreTags(t, other) })
-	if i >= 0 {
-		return all.structs[i]
-	}
-	all.structs = append(all.structs, t)
-	return t
-}
-
-// keepCompact gives C's layout to every struct that a value of type t contains. If shared is set, control code sees the
-// value, and the structs that t points to get C's layout too.
-func (all *shapes) keepCompact(t types.Type, shared bool) {
-	switch t := t.Underlying().(type) {
-	case *types.Struct:
-		t = all.canonical(t)
-		wasShared, done := all.compact[t]
-		if done && (wasShared || !shared) { // a second visit is needed only to mark the struct as shared
-			return
-		}
-		all.compact[t] = shared
-		for f := range t.Fields() {
-			all.keepCompact(f.Type(), shared)
-		}
-	case *types.Array:
-		all.keepCompact(t.Elem(), shared)
-	case *types.Pointer, *types.Slice:
-		element := elementOf(t)
-		if shared && !isPointerLike(element) {
-			all.keepCompact(element, true)
-		}
-	}
-}
-
-// isPointerLike reports whether t is a pointer or a slice.
-func isPointerLike(t types.Type) bool {
-	switch t.Underlying().(type) {
-	case *types.Pointer, *types.Slice:
-		return true
-	}
-	return false
-}
-
-// elementOf returns the type that the pointer type t points to, or the element type of an array, a slice or a string.
-func elementOf(t types.Type) types.Type {
-	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
-		return container.Elem()
-	}
-	return types.Typ[types.Uint8]
 }
 
 // scalars gives the size and class of each basic type that is a scalar on the SPU.
@@ -220,7 +176,7 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	}
 	s := l.newShape(t)
 	if s.size >= isa.LocalStore {
-		l.refuse("a value of type %s has %d bytes or more, which the local store cannot hold", l.name(t), s.size)
+		l.refuse("a value of type %s has %d bytes or more, which the local store cannot hold", l.typeName(t), s.size)
 	}
 	l.shapes.known.Set(t, s)
 	return s
@@ -249,25 +205,15 @@ func (l *lowerer) newShape(t types.Type) *shape {
 		return l.arrayShape(u, isVectorType(t))
 	case *types.Struct:
 		canonical := l.shapes.canonical(u)
-		if canonical != t {
+		if canonical != t { // only the canonical type is laid out, so that each field has just one place
 			return l.shapeOf(canonical)
 		}
 		return l.structShape(u)
 	case *types.Interface:
-		l.refuse("the SPU's subset of Go has no interfaces, such as %s", l.name(t))
+		l.refuse("the SPU's subset of Go has no interfaces, such as %s", l.typeName(t))
 	}
-	l.refuse("the SPU's subset of Go has no type %s", l.name(t))
+	l.refuse("the SPU's subset of Go has no type %s", l.typeName(t))
 	return nil
-}
-
-// isVectorType reports whether a type is an array type of package spu.
-func isVectorType(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || named.Obj().Pkg() == nil {
-		return false
-	}
-	_, isArray := named.Underlying().(*types.Array)
-	return isArray && named.Obj().Pkg().Path() == load.VectorPath
 }
 
 // arrayShape returns the shape of an array type. The flag aligned is set for the vector types of package spu.
@@ -290,8 +236,9 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 		}
 		return s
 	}
-	for i := range min(int(t.Len()), maxLeaves+1) { // one more than maxLeaves marks the array as large
-		s.include(element, i*element.size, setting{place: ir.InArray})
+	included := min(int(t.Len()), maxLeaves+1) // by then s is large, unless the elements have no leaves
+	for i := range included {
+		s.include(element, i*element.size, arrayElement)
 	}
 	return s
 }
@@ -305,11 +252,12 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 		f := field{place: l.shapes.places}
 		f.shape = l.shapeOf(declared.Type())
 		align := f.align
+		inset := 0 // from the aligned address to the field
 		if s.padded {
 			align = isa.Quadword
-			f.offset = f.slotOffset()
+			inset = f.slotOffset()
 		}
-		f.offset += roundUp(s.size, align)
+		f.offset = roundUp(s.size, align) + inset
 		s.size = f.offset + f.size
 		s.align = max(s.align, align)
 		s.fields = append(s.fields, f)
@@ -320,9 +268,3 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
-// isA reports whether t's underlying type is a basic type with at least one of the given properties.
-func isA(t types.Type, properties types.BasicInfo) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&properties != 0
-}

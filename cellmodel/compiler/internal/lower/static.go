@@ -30,7 +30,8 @@ func staticSymbol(address *ir.Value, size int) *asm.Symbol {
 // storeStatically writes v into the initial data of the variable at address, and reports whether it could. That
 // requires v to be known before the program runs, and address to be a fixed address.
 func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
-	if !v.IsConstant() || (v.Op == ir.Address && v.Object.Symbol == nil) {
+	pointsToStack := v.Op == ir.Address && v.Object.Symbol == nil
+	if !v.IsConstant() || pointsToStack {
 		return false
 	}
 	symbol := staticSymbol(address, size)
@@ -41,7 +42,7 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 	switch v.Op {
 	case ir.Address:
 		v.Object.PointedTo = true
-		binary.BigEndian.PutUint32(symbol.Data[offset:], uint32(v.Int))
+		binary.BigEndian.PutUint32(symbol.Data[offset:], uint32(v.Int)) // the linker adds the object's address
 		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: v.Object.Symbol})
 	case ir.FuncAddr:
 		l.Stored = append(l.Stored, v.Func)
@@ -54,10 +55,14 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 	return true
 }
 
-// copyStatically is like storeStatically, for a large value at the address from. It succeeds only if the value is an
+// copyStatically is like storeStatically, for a large value at the address src. It succeeds only if the value is an
 // entire composite literal of constants.
-func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
-	if from.Op != ir.Address || !l.literals[from.Object] || from.Int != 0 || from.Object.Size != size {
+func (l *lowerer) copyStatically(address, src *ir.Value, size int) bool {
+	if src.Op != ir.Address || !l.literals[src.Object] {
+		return false
+	}
+	isEntire := src.Int == 0 && src.Object.Size == size
+	if !isEntire {
 		return false
 	}
 	symbol := staticSymbol(address, size)
@@ -65,7 +70,7 @@ func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
 		return false
 	}
 	offset := int(address.Int)
-	literal := from.Object.Symbol
+	literal := src.Object.Symbol
 	copy(symbol.Data[offset:], literal.Data)
 	for _, p := range literal.Pointers {
 		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset + p.Offset, To: p.To})
