@@ -78,6 +78,14 @@ func TestExtensions(t *testing.T) {
 	}
 }
 
+func TestSubnormalFloatIsRoundedOnce(t *testing.T) {
+	got := assemble(t, "nop; .float 9e-39,-9e-39").Bytes
+	want := assemble(t, "nop; .long 0x00620057,0x80620057").Bytes
+	if !bytes.Equal(got, want) {
+		t.Errorf("got\n%x, not\n%x", got, want)
+	}
+}
+
 func TestCommonSymbolOverridesAWeakOne(t *testing.T) {
 	const common = "\n-- b.s --\nila $4,x; .comm x,4"
 	got, err := link("ila $3,x; .data; .weak x; x: .long 5"+common, Options{})

@@ -149,29 +149,42 @@ func (a *assembler) leb128(arg string, signed bool) {
 // float emits arg as an IEEE floating-point number of size bytes, 4 or 8.
 func (a *assembler) float(arg string, size int64) {
 	text := arg
-	if len(text) > 2 && text[0] == '0' && strings.Contains("fFdDeErR", text[1:2]) {
-		text = text[2:] // GNU allows a prefix such as 0f or 0d
+	hasPrefix := len(text) > 2 && text[0] == '0' && strings.Contains("fFdDeErR", text[1:2]) // such as 0f or 0d
+	if hasPrefix {
+		text = text[2:]
 	}
 	bits := int(8 * size)
 	f, err := strconv.ParseFloat(text, bits)
-	if err == nil && size == singleSize && f != 0 {
-		// GNU rounds a tie, such as 2²⁴+1, away from zero. Text that is not a decimal number, such as nan, keeps f.
-		const significand = 24 // bits
-		rounded, _, notDecimal := big.ParseFloat(text, 10, significand, big.ToNearestAway)
-		if notDecimal == nil {
-			f, _ = rounded.Float64() // exact, since a float64 has more bits
-		}
-	}
 	switch {
 	case err != nil:
 		a.fail("%s is not a floating-point number of %d bits", quote(arg), bits)
 	case math.IsNaN(f):
 		a.fill(1, size, math.MaxInt64>>(64-bits)) // every bit but the sign
 	case size == singleSize:
-		a.fill(1, size, int64(math.Float32bits(float32(f))))
+		single := roundTieAway(text, f)
+		a.fill(1, size, int64(math.Float32bits(single)))
 	default:
 		a.fill(1, size, int64(math.Float64bits(f)))
 	}
+}
+
+// roundTieAway returns the number in text as GNU's assembler rounds it to single precision: a tie, such as 2²⁴+1, goes
+// away from zero. toEven is the same number as strconv rounds it, and is the result if the number is subnormal or is
+// not written in decimal.
+func roundTieAway(text string, toEven float64) float32 {
+	const (
+		significand    = 24 // bits
+		smallestNormal = 0x1p-126
+	)
+	if math.Abs(toEven) < smallestNormal { // it has fewer bits than significand, so it would be rounded twice
+		return float32(toEven)
+	}
+	rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway)
+	if err != nil {
+		return float32(toEven)
+	}
+	single, _ := rounded.Float32()
+	return single
 }
 
 // literal returns the bytes of the double-quoted string arg, with its escapes decoded. Adjacent strings are joined.
