@@ -1,5 +1,8 @@
-// Package asmtext assembles and links SPU source as GNU's as and ld do. docs/exec.md lists the syntax that it accepts,
-// and docs/glossary.md explains the Cell's terms.
+// Package asmtext assembles and links SPU source as GNU's as and ld do. docs/exec.md lists the syntax that it accepts.
+//
+// An SPU is one of the Cell's vector processors, and the PPE is the PowerPC core that starts it. An SPU's code and data
+// lie in its own memory, the local store, which it loads and stores in quadwords of 16 bytes. It reaches the rest of
+// the chip through numbered ports called channels. docs/glossary.md explains the Cell's other terms.
 //
 // A pass reads each source from top to bottom and then gives the sections their addresses. Forward references are
 // handled in two ways:
@@ -23,13 +26,18 @@ import (
 
 const (
 	// MaxSize is the most bytes that a program can have. An image larger than the local store can be timed but not run.
-	MaxSize = 4 << 20
+	MaxSize = 4 * mebibyte
 	// MaxStatements is the most statements that a program can have, after repeats and macros have been expanded.
 	MaxStatements = 2_000_000
 
-	maxExpansion = 64 << 20 // the most bytes of source text, after expansion; see charge
-	maxDepth     = 200      // the deepest nesting of macros, repeats, included files or parentheses
-	maxPasses    = 10       // the most passes in which the guesses may converge
+	maxExpansion = 64 * mebibyte // the most bytes of source text, after expansion; see charge
+	maxDepth     = 200           // the deepest nesting of macros, repeats, included files, #if or expressions
+	maxPasses    = 10            // the most passes in which the guesses may converge
+)
+
+const (
+	kibibyte = 1 << 10
+	mebibyte = 1 << 20
 )
 
 // A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.
@@ -111,13 +119,13 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 type assembler struct {
 	library *library
 	earlier []int64 // the value of each guess as the previous pass computed it, in the order of the guesses
-	guesses []guess
+	guesses []guess // those that this pass has made so far
 	fixups  []fixup
 
 	files     []*file
-	*file               // the file being read
-	statement statement // the statement being read or fixed up; errors are reported at its line
-	globals   map[string]*symbol
+	*file                        // the file being read
+	statement statement          // the statement being read or fixed up; errors are reported at its line
+	globals   map[string]*symbol // the definitions that every file can use, by name; link fills it
 
 	placed bool // the sections have their addresses
 	end    int  // the address after the program's last byte; valid once placed is set
@@ -162,12 +170,14 @@ func (a *assembler) cannotRun(format string, args ...any) {
 }
 
 // charge adds statements and bytes to the totals, and aborts if either total passes its limit. This bounds the time and
-// memory that a short source can consume through macros and repeats.
+// memory that a short source can consume through macros and repeats. Besides source text, bytes stands for other
+// memory that the assembler takes, and for steps of evaluation.
 func (a *assembler) charge(statements, bytes int) {
 	a.statements += statements
 	a.expanded += bytes
 	if a.statements > MaxStatements || a.expanded > maxExpansion {
-		a.abort("the source expands to more than %d statements or %d MiB: repeat less", MaxStatements, maxExpansion>>20)
+		a.abort("the source expands to more than %d statements or %d MiB: repeat less",
+			MaxStatements, maxExpansion/mebibyte)
 	}
 }
 
@@ -187,15 +197,16 @@ func (a *assembler) later(apply func()) {
 type guess struct {
 	statement statement
 	used      int64        // the value that this pass assumed
-	right     func() int64 // computes the true value; call it only after the sections have their addresses
+	compute   func() int64 // returns the true value; call it only after the sections have their addresses
 }
 
-// guess records a guess whose true value right will compute, and returns the value to assume for now. That is the value
-// that the previous pass computed for the guess with the same index, or zero if there was no such guess.
-func (a *assembler) guess(right func() int64) int64 {
-	g := guess{statement: a.statement, right: right}
-	if len(a.guesses) < len(a.earlier) {
-		g.used = a.earlier[len(a.guesses)]
+// guess records a guess whose true value compute will return, and returns the value to assume for now. That is the
+// value that the previous pass computed for the guess with the same index, or zero if there was no such guess.
+func (a *assembler) guess(compute func() int64) int64 {
+	g := guess{statement: a.statement, compute: compute}
+	index := len(a.guesses)
+	if index < len(a.earlier) {
+		g.used = a.earlier[index]
 	}
 	a.guesses = append(a.guesses, g)
 	return g.used
@@ -208,18 +219,18 @@ func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
 		return nil, nil
 	}
 	// If a guess cannot be evaluated, that probably caused the pass's other errors, so its error takes precedence.
-	consequence := a.err
+	passErr := a.err
 	a.err = nil
 	for _, g := range a.guesses {
 		a.statement = g.statement
-		right := g.right()
+		right := g.compute()
 		if right != g.used && wrong == nil {
 			wrong = errorAt(g.statement.place, "this statement's value does not settle: it depends on itself")
 		}
 		values = append(values, right)
 	}
 	if a.err == nil {
-		a.err = consequence
+		a.err = passErr
 	}
 	return values, wrong
 }

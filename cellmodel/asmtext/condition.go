@@ -22,9 +22,9 @@ var ifTests = map[string]func(a *assembler, text string) bool{
 	".ifge":     func(a *assembler, text string) bool { return a.number(text) >= 0 },
 	".iflt":     func(a *assembler, text string) bool { return a.number(text) < 0 },
 	".ifle":     func(a *assembler, text string) bool { return a.number(text) <= 0 },
-	".ifdef":    func(a *assembler, text string) bool { return a.isKnown(text) },
-	".ifndef":   func(a *assembler, text string) bool { return !a.isKnown(text) },
-	".ifnotdef": func(a *assembler, text string) bool { return !a.isKnown(text) },
+	".ifdef":    func(a *assembler, text string) bool { return a.isDefinedOrCommon(text) },
+	".ifndef":   func(a *assembler, text string) bool { return !a.isDefinedOrCommon(text) },
+	".ifnotdef": func(a *assembler, text string) bool { return !a.isDefinedOrCommon(text) },
 	".ifb":      func(a *assembler, text string) bool { return text == "" },
 	".ifnb":     func(a *assembler, text string) bool { return text != "" },
 	".ifc":      func(a *assembler, text string) bool { return a.sameWords(text) },
@@ -36,12 +36,13 @@ var ifTests = map[string]func(a *assembler, text string) bool{
 // continuations are the directives that belong to an open .if.
 var continuations = []string{".elseif", ".else", ".elsec", ".endif", ".endc"}
 
-// isKnown reports whether a name is defined, or declared by .comm.
-func (a *assembler) isKnown(name string) bool {
+// isDefinedOrCommon evaluates .ifdef: it reports whether a name is defined, or declared by .comm.
+func (a *assembler) isDefinedOrCommon(name string) bool {
 	return a.isDefined(name) || a.bindings[name].has(shared)
 }
 
-// sameWords evaluates .ifc: it reports whether the text before the first comma equals the text after it.
+// sameWords evaluates .ifc: it reports whether the text before the first comma equals the text after it, once
+// needless spaces are removed.
 func (a *assembler) sameWords(text string) bool {
 	first, second, ok := strings.Cut(squeeze(text), ",")
 	if !ok {
@@ -71,21 +72,28 @@ func (a *assembler) conditional(keyword, rest string) bool {
 	if !strings.HasPrefix(keyword, ".") {
 		return false
 	}
-	if test := ifTests[keyword]; test != nil {
+	test, opens := ifTests[keyword]
+	switch {
+	case opens:
 		c := condition{opener: a.statement, decided: true}
 		if !a.skipping() {
 			c.active = test(a, rest)
 			c.decided = c.active
 		}
 		a.conditions = append(a.conditions, c)
-		return true
-	}
-	if !slices.Contains(continuations, keyword) {
+	case slices.Contains(continuations, keyword):
+		a.continueCondition(keyword, rest)
+	default:
 		return false
 	}
+	return true
+}
+
+// continueCondition applies keyword, one of continuations, to the innermost open .if. rest is the operand text.
+func (a *assembler) continueCondition(keyword, rest string) {
 	if len(a.conditions) == 0 {
 		a.fail("%s has no .if", keyword)
-		return true
+		return
 	}
 	last := len(a.conditions) - 1
 	c := &a.conditions[last]
@@ -94,10 +102,15 @@ func (a *assembler) conditional(keyword, rest string) bool {
 		a.conditions = a.conditions[:last]
 	case c.inElse:
 		a.fail("%s follows the .else of the same .if", keyword)
-	default:
-		c.inElse = keyword != ".elseif"
-		c.active = !c.decided && (c.inElse || a.number(rest) != 0)
-		c.decided = c.decided || c.active
+	case keyword == ".elseif":
+		c.active = false
+		if !c.decided {
+			c.active = a.number(rest) != 0
+			c.decided = c.active
+		}
+	default: // .else or .elsec
+		c.inElse = true
+		c.active = !c.decided
+		c.decided = true
 	}
-	return true
 }

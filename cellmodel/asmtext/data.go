@@ -34,6 +34,9 @@ func (a *assembler) fill(count, size, n int64) {
 	}
 }
 
+// item emits the low size bytes of n.
+func (a *assembler) item(size, n int64) { a.fill(1, size, n) }
+
 // repeatedItem carries out .fill, whose operands are a count, an item size and a value. As in GNU's assembler, an item
 // wider than four bytes is the value's low four bytes followed by zeros.
 func (a *assembler) repeatedItem(args []string) {
@@ -60,26 +63,28 @@ func (a *assembler) integer(arg string, size int) {
 	if c.section.class != unloaded {
 		e = a.parse(arg)
 	}
-	if a.reserve(int64(size)) == nil {
+	space := a.reserve(int64(size))
+	if space == nil {
 		return
 	}
 	if e.isConstant() {
-		a.putInteger(c.data[offset:offset+size], e.n)
+		a.putInteger(space, e.n)
 		return
 	}
 	a.later(func() {
 		v := a.resolve(e)
-		if v.awaits == nil {
+		if v.awaits == nil { // with an undefined symbol, the integer stays zero
 			a.putInteger(c.data[offset:offset+size], v.absolute())
 		}
 	})
 }
 
-// putInteger is like putBigEndian, but fails if the number does not fit.
+// putInteger is like putBigEndian, but fails if the number does not fit. As in GNU's assembler, only the magnitude
+// counts, so a byte takes -255 to 255.
 func (a *assembler) putInteger(space []byte, n int64) {
 	bits := 8 * len(space)
-	fits := bits == 64 || (n>>bits) == 0 || (-n>>bits) == 0 // GNU looks only at the magnitude
-	if !fits {
+	magnitude := uint64(max(n, -n))
+	if (magnitude >> bits) != 0 {
 		a.fail("%d does not fit in %d bits", n, bits)
 	}
 	putBigEndian(space, n)
@@ -102,13 +107,15 @@ func wideLiteral(text string) (n *big.Int, ok bool) {
 	if isHex && len(words) == wordsPerNumber {
 		text = "0x"
 		for _, word := range words {
-			text += strings.Repeat("0", max(wordDigits-len(word), 0)) + word
+			leadingZeros := max(wordDigits-len(word), 0)
+			text += strings.Repeat("0", leadingZeros) + word
 		}
 	}
 	return new(big.Int).SetString(text, 0)
 }
 
-// octa emits arg as a 128-bit integer. Only a literal can use all the bits: an expression is computed in 64.
+// octa emits arg as a 128-bit integer. Only a literal can use all the bits: an expression is computed in 64 bits,
+// and sign-extended.
 func (a *assembler) octa(arg string) {
 	const size = 16 // bytes
 	n, isLiteral := wideLiteral(arg)
@@ -121,7 +128,8 @@ func (a *assembler) octa(arg string) {
 	space := a.reserve(size)
 	if space != nil {
 		modulus := new(big.Int).Lsh(big.NewInt(1), 8*size)
-		n.Mod(n, modulus).FillBytes(space)
+		n.Mod(n, modulus) // turns a negative number into its two's complement
+		n.FillBytes(space)
 	}
 }
 
@@ -132,7 +140,8 @@ func (a *assembler) leb128(arg string, signed bool) {
 	}
 	n := a.number(arg)
 	if !signed {
-		a.text(string(binary.AppendUvarint(nil, uint64(n))), 1)
+		encoded := binary.AppendUvarint(nil, uint64(n))
+		a.characters(string(encoded), 1)
 		return
 	}
 	const (
@@ -141,9 +150,9 @@ func (a *assembler) leb128(arg string, signed bool) {
 		lastLimit = 1 << (groupBits - 1) // the last group is signed, so it holds -lastLimit to lastLimit-1
 	)
 	for ; n < -lastLimit || n >= lastLimit; n >>= groupBits {
-		a.fill(1, 1, n|more)
+		a.item(1, n|more)
 	}
-	a.fill(1, 1, n&^more)
+	a.item(1, n&^more)
 }
 
 // float emits arg as an IEEE floating-point number of size bytes, 4 or 8.
@@ -159,18 +168,18 @@ func (a *assembler) float(arg string, size int64) {
 	case err != nil:
 		a.fail("%s is not a floating-point number of %d bits", quote(arg), bits)
 	case math.IsNaN(f):
-		a.fill(1, size, math.MaxInt64>>(64-bits)) // every bit but the sign
+		a.item(size, math.MaxInt64>>(64-bits)) // every bit but the sign
 	case size == singleSize:
 		single := roundTieAway(text, f)
-		a.fill(1, size, int64(math.Float32bits(single)))
+		a.item(size, int64(math.Float32bits(single)))
 	default:
-		a.fill(1, size, int64(math.Float64bits(f)))
+		a.item(size, int64(math.Float64bits(f)))
 	}
 }
 
-// roundTieAway returns the number in text as GNU's assembler rounds it to single precision: a tie, such as 2²⁴+1, goes
-// away from zero. toEven is the same number as strconv rounds it, and is the result if the number is subnormal or is
-// not written in decimal.
+// roundTieAway returns the number in text as GNU's assembler rounds it to single precision: a tie, such as 2²⁴+1,
+// goes away from zero. toEven is the same number as strconv rounds it, and is the result if the number is subnormal or
+// is not written in decimal.
 func roundTieAway(text string, toEven float64) float32 {
 	const (
 		significand    = 24 // bits
@@ -197,7 +206,8 @@ func (a *assembler) literal(arg string) string {
 			a.fail("%s is not a string in double quotes", quote(arg))
 			return text.String()
 		}
-		text.WriteString(unescape(rest[1 : n-1]))
+		betweenQuotes := rest[1 : n-1]
+		text.WriteString(unescape(betweenQuotes))
 		rest = trimLeft(rest[n:])
 		if rest == "" {
 			return text.String()
@@ -205,10 +215,13 @@ func (a *assembler) literal(arg string) string {
 	}
 }
 
-// text emits each byte of text, zero-extended to size bytes.
-func (a *assembler) text(text string, size int64) {
+// characters emits each byte of text, zero-extended to size bytes.
+func (a *assembler) characters(text string, size int64) {
 	space := a.reserve(int64(len(text)) * size)
-	for i := range len(space) / int(size) {
+	if space == nil {
+		return
+	}
+	for i := range len(text) {
 		lowByte := (i+1)*int(size) - 1
 		space[lowByte] = text[i]
 	}

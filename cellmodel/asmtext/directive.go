@@ -51,13 +51,15 @@ func (t directiveTable) addList(names string, do func(a *assembler, arg string))
 func init() {
 	directives = directiveTable{}
 	directives.addSectionDirectives()
+	directives.addAlignmentDirectives()
 	directives.addDataDirectives()
 	directives.addSymbolDirectives()
 	directives.addControlDirectives()
 	undotted = map[string]string{}
 	for _, name := range directiveNames() {
-		if _, isInstruction := lookUpMnemonic(name[1:]); !isInstruction {
-			undotted[name[1:]] = name
+		bare := strings.TrimPrefix(name, ".")
+		if _, isInstruction := lookUpMnemonic(bare); !isInstruction {
+			undotted[bare] = name
 		}
 	}
 }
@@ -72,10 +74,13 @@ func directiveNames() []string {
 	return names
 }
 
+// addSectionDirectives registers the directives that choose where the next bytes go.
 func (t directiveTable) addSectionDirectives() {
 	for _, name := range []string{".text", ".data", ".rodata"} {
 		t.add(name, 0, 1, func(a *assembler, args []string) {
-			a.enter(a.section(name, "", ""), a.optional(args, 0, 0))
+			s := a.section(name, "", "")
+			subsection := a.optional(args, 0, 0)
+			a.enter(s, subsection)
 		})
 	}
 	t.add(".bss", 0, 3, func(a *assembler, args []string) {
@@ -83,7 +88,8 @@ func (t directiveTable) addSectionDirectives() {
 			a.localCommon(args)
 			return
 		}
-		a.enter(a.byName[".bss"], a.optional(args, 0, 0))
+		subsection := a.optional(args, 0, 0)
+		a.enter(a.byName[".bss"], subsection)
 	})
 	t.add(".section .section.s .sect .sect.s", 1, many, (*assembler).namedSection)
 	t.add(".subsection", 1, 1, func(a *assembler, args []string) { a.enter(a.chunk.section, a.number(args[0])) })
@@ -91,20 +97,27 @@ func (t directiveTable) addSectionDirectives() {
 	t.add(".popsection", 0, 0, (*assembler).popSection)
 	t.add(".previous", 0, 0, (*assembler).previousSection)
 	t.add(".struct .offset", 0, 1, (*assembler).structure)
-
 	t.add(".org", 1, 2, (*assembler).org)
+}
+
+// addAlignmentDirectives registers the directives that pad to a multiple of some unit. The first operand of .balign is
+// the unit in bytes, and that of .p2align and .align is its logarithm to base 2.
+func (t directiveTable) addAlignmentDirectives() {
 	fillerSizes := map[string]int64{"": 1, "w": 2, "l": 4} // bytes of the fill pattern, by the directive's suffix
 	for suffix, size := range fillerSizes {
 		t.add(".balign"+suffix, 0, 3, func(a *assembler, args []string) {
-			a.align(max(a.optional(args, 0, 1), 1), size, args)
+			unit := a.optional(args, 0, 1)
+			a.align(max(unit, 1), size, args)
 		})
 		t.add(".p2align"+suffix, 0, 3, func(a *assembler, args []string) {
-			a.align(powerOfTwo(a.optional(args, 0, 0)), size, args)
+			exponent := a.optional(args, 0, 0)
+			a.align(powerOfTwo(exponent), size, args)
 		})
 	}
 	t.add(".align", 0, 3, func(a *assembler, args []string) {
 		const toQuadword = 4 // the default exponent, which aligns to 16 bytes
-		a.align(powerOfTwo(a.optional(args, 0, toQuadword)), 1, args)
+		exponent := a.optional(args, 0, toQuadword)
+		a.align(powerOfTwo(exponent), 1, args)
 	})
 }
 
@@ -112,7 +125,10 @@ func (t directiveTable) addSectionDirectives() {
 // rejects.
 func powerOfTwo(exponent int64) int64 {
 	const largest = 62
-	return 1 << min(uint64(exponent), largest)
+	if exponent < 0 || exponent > largest {
+		return 1 << largest
+	}
+	return 1 << exponent
 }
 
 // addDataDirectives registers the directives that emit data. Each map in it is keyed by the size of one item in bytes.
@@ -131,15 +147,17 @@ func (t directiveTable) addDataDirectives() {
 	t.addList(".sleb128", func(a *assembler, arg string) { a.leb128(arg, true) })
 	t.addList(".float .single .ffloat .dc.s", func(a *assembler, arg string) { a.float(arg, singleSize) })
 	t.addList(".double .dfloat .dc.d", func(a *assembler, arg string) { a.float(arg, doubleSize) })
-	t.addList(".ascii", func(a *assembler, arg string) { a.text(a.literal(arg), 1) })
+	t.addList(".ascii", func(a *assembler, arg string) { a.characters(a.literal(arg), 1) })
 	terminated := map[int64]string{1: ".asciz .string .string8", 2: ".string16", 4: ".string32", 8: ".string64"}
 	for size, names := range terminated {
-		t.addList(names, func(a *assembler, arg string) { a.text(a.literal(arg)+"\x00", size) })
+		t.addList(names, func(a *assembler, arg string) { a.characters(a.literal(arg)+"\x00", size) })
 	}
 	blocks := map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"}
 	for size, names := range blocks {
 		t.add(names, 1, 2, func(a *assembler, args []string) {
-			a.fill(a.number(args[0]), size, a.optional(args, 1, 0))
+			count := a.number(args[0])
+			n := a.optional(args, 1, 0)
+			a.fill(count, size, n)
 		})
 	}
 	t.add(".fill", 1, 3, (*assembler).repeatedItem)
@@ -147,6 +165,7 @@ func (t directiveTable) addDataDirectives() {
 	t.add(".nop", 0, 0, func(a *assembler, _ []string) { a.instruction("nop", "") })
 }
 
+// addSymbolDirectives registers the directives that define symbols or give them attributes.
 func (t directiveTable) addSymbolDirectives() {
 	t.add(".comm .common", 2, 3, (*assembler).common)
 	t.add(".lcomm", 2, 3, (*assembler).localCommon)
@@ -164,6 +183,7 @@ func (t directiveTable) addSymbolDirectives() {
 	})
 }
 
+// addControlDirectives registers the directives that steer the assembly, and those that are accepted and ignored.
 func (t directiveTable) addControlDirectives() {
 	t.add(".include", 1, 1, (*assembler).include)
 	t.add(".exitm .mexit", 0, 0, (*assembler).exitMacro)
@@ -173,12 +193,14 @@ func (t directiveTable) addControlDirectives() {
 		a.fail("%s has nothing to close", quote(a.statement.text))
 	})
 	t.add(".error .err .abort", 0, many, func(a *assembler, args []string) {
-		a.fail("the source says: %.200q", strings.Trim(strings.Join(args, ", "), `"`))
+		message := strings.Join(args, ", ")
+		a.fail("the source says: %.200q", strings.Trim(message, `"`))
 	})
 	t.add(".reloc", 2, 3, func(a *assembler, args []string) {
 		// These two relocation types have no effect on a program that runs at the address that it was linked for.
-		if !strings.HasSuffix(args[1], "SPU_ADD_PIC") && !strings.HasSuffix(args[1], "NONE") {
-			a.fail("the relocation %s is not supported: write the operand instead", quote(args[1]))
+		relocation := args[1]
+		if !strings.HasSuffix(relocation, "SPU_ADD_PIC") && !strings.HasSuffix(relocation, "NONE") {
+			a.fail("the relocation %s is not supported: write the operand instead", quote(relocation))
 		}
 	})
 	// These directives only affect debuggers, listings, messages or dynamic linking, so they are ignored.

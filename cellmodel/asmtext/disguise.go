@@ -30,7 +30,9 @@ var (
 		maskedDollar, "$", maskedApostrophe, `'`, maskedQuote, `"`, includeMark, "",
 	).Replace
 
+	// cCharacter matches a character constant of C, such as 'a' or '\n'.
 	cCharacter = regexp.MustCompile(`^'(?:[^'\\\n]|\\.|\\[0-7]{2,3}|\\x[[:xdigit:]]{1,2})'`)
+	// markOfLine matches the whole string that lineMark starts.
 	markOfLine = regexp.MustCompile(`"` + lineMark + `\d+ \d+"`)
 )
 
@@ -46,15 +48,15 @@ type logicalLine struct {
 func cutLogicalLine(source string) logicalLine {
 	line := logicalLine{span: 1}
 	var text strings.Builder
-	inComment := false // past a #, which starts an assembler comment that the preprocessor leaves in place
+	pastHash := false // a # starts a directive, or an assembler comment that the preprocessor leaves in place
 	for source != "" && source[0] != '\n' {
 		token, masked := cutToken(source)
 		source = source[len(token):]
 		text.WriteString(masked)
 		line.span += strings.Count(token, "\n")
 		switch {
-		case token == "#" || inComment:
-			inComment = true
+		case token == "#" || pastHash:
+			pastHash = true
 		case token == "(":
 			line.opened++
 		case token == ")":
@@ -66,8 +68,8 @@ func cutLogicalLine(source string) logicalLine {
 	return line
 }
 
-// cutToken returns the comment, literal or single byte at the start of source, and the text that replaces it in the
-// preprocessor's input.
+// cutToken returns the comment, literal, escaped newline or single byte at the start of source, and the text that
+// replaces it in the preprocessor's input.
 func cutToken(source string) (token, masked string) {
 	switch {
 	case source[0] == '$':
@@ -90,33 +92,35 @@ func cutToken(source string) (token, masked string) {
 		}
 		return "'", maskedApostrophe
 	case source[0] == '"':
-		if n := stringLength(source); n > 0 {
+		n := stringLength(source)
+		if n > 0 {
 			return source[:n], source[:n]
 		}
-		token, _, _ = strings.Cut(source, "\n")
+		token, _, _ = strings.Cut(source, "\n") // an unclosed string takes the rest of its line
 		return token, maskQuotes(token)
 	}
 	return source[:1], source[:1]
 }
 
 // disguise returns source, the text of the file name, in a form that the C preprocessor can read. It removes C
-// comments, masks characters, and starts each line that is not a directive with a mark of its origin. Lines keep their
+// comments, masks characters, and starts each line with a mark of its origin. A directive gets no mark, and nor does a
+// line that starts inside parentheses, where the mark could become part of a macro's argument. Lines keep their
 // numbers.
 func (p *preprocessor) disguise(name, source string) (string, error) {
 	fileNumber := len(p.names)
 	p.names = append(p.names, name)
 	var out strings.Builder
-	// A line that starts inside parentheses gets no mark, because the mark could become part of a macro's argument.
 	open := 0       // the number of unclosed parentheses
 	conditions := 0 // the number of unclosed #if directives
-	for number := 1; source != ""; {
+	lineNumber := 1
+	for source != "" {
 		line := cutLogicalLine(source)
 		afterHash, isDirective := strings.CutPrefix(trimLeft(line.text), "#")
 		directive, _ := cutWord(trimLeft(afterHash))
 		switch {
 		case !isDirective:
 			if open == 0 {
-				fmt.Fprintf(&out, `"%s%d %d" `, lineMark, fileNumber, number)
+				fmt.Fprintf(&out, `"%s%d %d" `, lineMark, fileNumber, lineNumber)
 			}
 			open = max(open+line.opened, 0)
 		case directive == "if" || directive == "ifdef" || directive == "ifndef":
@@ -124,17 +128,18 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 		case directive == "endif":
 			conditions--
 		case directive == "include" || directive == "include_next":
-			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number) // #line makes up for the two added lines
+			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, lineNumber) // #line makes up for the two added lines
 			open = 0
 		}
 		// Package cc recurses on nested conditions and on a directive's expression, and does not limit its depth.
-		if conditions > maxDepth || (isDirective && len(line.text) > maxDirective) {
-			return "", errorAt(asm.Position{File: name, Line: number},
-				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective>>10)
+		tooLong := isDirective && len(line.text) > maxDirective
+		if conditions > maxDepth || tooLong {
+			return "", errorAt(asm.Position{File: name, Line: lineNumber},
+				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective/kibibyte)
 		}
 		out.WriteString(line.text)
 		out.WriteString(strings.Repeat("\n", line.span))
-		number += line.span
+		lineNumber += line.span
 		source = line.rest
 	}
 	return out.String(), nil
@@ -149,15 +154,22 @@ func (p *preprocessor) undisguise(output string) (text string, places []asm.Posi
 		place.Line++ // a line with no mark follows the line before it
 		mark := markOfLine.FindString(line)
 		if mark != "" {
-			// The numbers are digits, so Atoi fails only on overflow. That, or a file number out of range, means
-			// that the source itself has text that looks like a mark, and then any position will do.
-			fileText, lineText, _ := strings.Cut(strings.Trim(mark, `"`+lineMark), " ")
-			fileNumber, _ := strconv.Atoi(fileText)
-			place.File = p.names[min(fileNumber, len(p.names)-1)]
-			place.Line, _ = strconv.Atoi(lineText)
+			place = p.markedPlace(mark)
 			lines[i] = markOfLine.ReplaceAllString(line, "")
 		}
 		places = append(places, place)
 	}
 	return strings.Join(lines, "\n"), places
+}
+
+// markedPlace returns the file and line in mark, a match of markOfLine.
+func (p *preprocessor) markedPlace(mark string) asm.Position {
+	numbers := strings.Trim(mark, `"`+lineMark)
+	fileText, lineText, _ := strings.Cut(numbers, " ")
+	// The numbers are digits, so Atoi fails only on overflow. That, or a file number out of range, means that the
+	// source itself has text that looks like a mark, and then any position will do.
+	fileNumber, _ := strconv.Atoi(fileText)
+	lineNumber, _ := strconv.Atoi(lineText)
+	fileNumber = min(fileNumber, len(p.names)-1)
+	return asm.Position{File: p.names[fileNumber], Line: lineNumber}
 }

@@ -43,11 +43,13 @@ func (a *assembler) evaluate(e expr) value {
 	if a.aborted {
 		return value{}
 	}
-	a.charge(0, 1)
+	a.charge(0, 1) // each step counts as a byte, so that maxExpansion bounds the time too
 	a.chainLength++
 	defer func() { a.chainLength-- }()
 	if o := e.operation; o != nil {
-		return a.operate(a.evaluate(o.x), o.operator, a.evaluate(o.y))
+		x := a.evaluate(o.x)
+		y := a.evaluate(o.y)
+		return a.operate(x, o.operator, y)
 	}
 	v := a.valueOf(e.symbol)
 	v.n += e.n
@@ -57,16 +59,17 @@ func (a *assembler) evaluate(e expr) value {
 // operate returns "x op y". Before the sections are placed, only two operations on addresses give a known result:
 // adding or subtracting a number, and comparing or subtracting two addresses in the same chunk.
 func (a *assembler) operate(x value, op *operator, y value) value {
+	addressCancels := op == minus || op.precedence == comparison // if x and y are in one chunk
 	switch {
 	case x.awaits != nil:
 		return x
 	case y.awaits != nil:
 		return y
-	case x.chunk == y.chunk && (x.chunk == nil || op == minus || op.precedence == comparison):
+	case x.isNumber() && y.isNumber(), x.chunk == y.chunk && addressCancels:
 		return value{n: a.apply(op, x.n, y.n)}
-	case y.chunk == nil && op.precedence == additive:
+	case y.isNumber() && op.precedence == additive:
 		return value{n: op.apply(x.n, y.n), chunk: x.chunk}
-	case x.chunk == nil && op == plus:
+	case x.isNumber() && op == plus:
 		return value{n: x.n + y.n, chunk: y.chunk}
 	case !a.placed:
 		return value{awaits: anAddress}
@@ -93,8 +96,9 @@ func (a *assembler) valueOf(s *symbol) value {
 	return s.cached
 }
 
-// resolve evaluates e for a fixup. An undefined symbol is not an error, since a file that was not given could define
-// it: the image is only marked as unable to run. An undefined temporary label is an error.
+// resolve evaluates e, which must be a constant unless the sections are placed. An undefined symbol is not an error,
+// since a file that was not given could define it: the image is only marked as unable to run, and the result has awaits
+// set. An undefined temporary label is an error.
 func (a *assembler) resolve(e expr) value {
 	v := a.evaluate(e)
 	s := v.awaits
@@ -105,14 +109,14 @@ func (a *assembler) resolve(e expr) value {
 	default:
 		a.cannotRun("%s is not defined%s", quote(s.name), a.whereElse(s.name))
 	}
-	if v.chunk == stackTop {
+	if v.chunk == stackTop { // its address is fixed, so it lies inside a program that is larger than the local store
 		a.needsWrap("__stack is 0x3fff0")
 	}
 	return v
 }
 
-// require evaluates e, and fails if it uses an undefined symbol. It is for guesses and register numbers, without which
-// no image can be made.
+// require evaluates e once the sections are placed, and fails if it uses an undefined symbol. It is for guesses and
+// register numbers, without which no image can be made.
 func (a *assembler) require(e expr) value {
 	v := a.evaluate(e)
 	if v.awaits != nil {

@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// A library caches the included files, so that each is read and split into statements only once for all passes.
+// A library turns the sources, and the files that they include, into statements. It outlives the passes, so that each
+// file is read and split only once.
 type library struct {
 	Options
 	contents   map[string][]byte      // by path
@@ -44,7 +45,8 @@ var preprocessorLine = regexp.MustCompile(`(?m)^[ \t]*#(include[ \t]*["<]|define
 func (l *library) parse(source Source) ([]statement, error) {
 	text := plainLines(source.Text)
 	extension := filepath.Ext(source.Name)
-	if extension != ".S" && extension != ".sx" && len(l.Defines) == 0 {
+	wantsPreprocessor := extension == ".S" || extension == ".sx" || len(l.Defines) > 0
+	if !wantsPreprocessor {
 		l.unpreprocessed[source.Name] = preprocessorLine.MatchString(text)
 		return splitFile(source.Name, text)
 	}
@@ -55,6 +57,7 @@ func (l *library) parse(source Source) ([]statement, error) {
 	return split(text, func(line int) asm.Position { return places[line-1] })
 }
 
+// splitFile returns the statements of text, the contents of the file name, without preprocessing it.
 func splitFile(name, text string) ([]statement, error) {
 	return split(text, func(line int) asm.Position { return asm.Position{File: name, Line: line} })
 }
@@ -82,7 +85,7 @@ func (l *library) read(path string) ([]byte, error) {
 	}
 	l.size += len(data)
 	if l.size > maxExpansion {
-		return nil, fmt.Errorf("the included files have more than %d MiB", maxExpansion>>20)
+		return nil, fmt.Errorf("the included files have more than %d MiB", maxExpansion/mebibyte)
 	}
 	l.contents[path] = data
 	return data, nil
@@ -120,7 +123,8 @@ func (a *assembler) include(args []string) {
 	statements, seen := a.library.statements[path]
 	if !seen {
 		var err error
-		statements, err = splitFile(path, plainLines(files.Text(data)))
+		text := plainLines(files.Text(data))
+		statements, err = splitFile(path, text)
 		if err != nil {
 			a.abort("%v", err)
 		}
@@ -139,12 +143,15 @@ func (a *assembler) includeBytes(args []string) {
 	size := int64(len(data))
 	skip := a.optional(args, 1, 0)
 	count := a.optional(args, 2, 0)
+	remaining := size - skip
 	if count == 0 {
-		count = size - skip
+		count = remaining
 	}
-	if skip < 0 || skip > size || count < 0 || count > size-skip {
+	inFile := skip >= 0 && 0 <= count && count <= remaining
+	if !inFile {
 		a.fail("%q has %d bytes, and so not %d from %d", path, size, count, skip)
 		return
 	}
-	copy(a.reserve(count), data[skip:])
+	space := a.reserve(count)
+	copy(space, data[skip:])
 }

@@ -2,8 +2,6 @@ package asmtext
 
 import (
 	"cmp"
-	"encoding/binary"
-	"math"
 	"slices"
 	"strings"
 
@@ -11,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// synonyms are GNU's other names for the conditional indirect branches.
+// synonyms replaces GNU's other names for the conditional indirect branches, and keeps any suffix: bifd becomes bizd.
 var synonyms = strings.NewReplacer("bif", "biz", "bit", "binz", "bihf", "bihz", "biht", "bihnz")
 
 // lookUpMnemonic is like isa.Lookup, but also accepts the synonyms.
@@ -39,10 +37,11 @@ type operand struct {
 	kind  isa.Operand
 	text  string
 	value expr
-	half  half
+	half  half // which half of value to encode
 }
 
-// isNamed reports whether the operand is a register or a channel, which have names such as $5 and $ch5.
+// isNamed reports whether the operand is a register, a channel or a special-purpose register. These have names such
+// as $5, $ch5 and $sp5.
 func (o *operand) isNamed() bool {
 	return o.kind.IsRegister() || o.kind == isa.Channel || o.kind == isa.Special
 }
@@ -56,16 +55,18 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	}
 	inst, ok := lookUpMnemonic(mnemonic)
 	if !ok {
-		a.unknown(mnemonic)
+		a.failUnknown(mnemonic)
 		return
 	}
 	c := a.chunk
 	in := instruction{inst: inst, chunk: c, offset: len(c.data)}
-	if a.position()%isa.InstSize != 0 {
+	position := a.position()
+	if position%isa.InstSize != 0 {
 		a.fail("this instruction is not at a multiple of 4: put .align 2 before it")
 	}
 	known := a.parseOperands(&in, rest)
-	if a.reserve(isa.InstSize) == nil {
+	space := a.reserve(isa.InstSize)
+	if space == nil {
 		return
 	}
 	c.section.align = max(c.section.align, isa.InstSize)
@@ -79,8 +80,8 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	a.later(func() { a.encode(&waiting) })
 }
 
-// unknown reports an error for a mnemonic that names no instruction, and suggests the likeliest cause.
-func (a *assembler) unknown(mnemonic string) {
+// failUnknown reports an error for a mnemonic that names no instruction, and suggests the likeliest cause.
+func (a *assembler) failUnknown(mnemonic string) {
 	switch {
 	case a.err != nil: // only the first error is reported, so skip the search for a suggestion
 	case mnemonic == "":
@@ -93,12 +94,12 @@ func (a *assembler) unknown(mnemonic string) {
 		for _, op := range isa.Ops() {
 			names = append(names, op.String())
 		}
-		a.fail("unknown instruction %s: %s",
-			quote(mnemonic), suggest.Or(mnemonic, names, "a label needs a colon after it"))
+		advice := suggest.Or(mnemonic, names, "a label needs a colon after it")
+		a.fail("unknown instruction %s: %s", quote(mnemonic), advice)
 	}
 }
 
-// operandNames are the words that syntax uses for each kind of operand.
+// operandNames are the words that syntax uses for the kinds of operand. Any other kind is a "number".
 var operandNames = map[isa.Operand]string{
 	isa.RT: "rt", isa.RA: "ra", isa.RB: "rb", isa.RC: "rc", isa.Base: "(ra)", isa.FalseRT: "[rt]", isa.FalseRA: "[ra]",
 	isa.ToInt: "scale", isa.FromInt: "scale", isa.Disp: "offset", isa.Absolute: "address", isa.Relative: "label",
@@ -118,7 +119,9 @@ func syntax(in isa.Inst) string {
 	if names == nil {
 		return in.Mnemonic() + " takes no operands"
 	}
-	return in.Mnemonic() + " takes " + strings.Replace(strings.Join(names, ","), ",(", "(", 1)
+	list := strings.Join(names, ",")
+	list = strings.Replace(list, ",(ra)", "(ra)", 1) // a base register joins the operand before it
+	return in.Mnemonic() + " takes " + list
 }
 
 // parseOperands reads an instruction's operands, and reports whether all their values are known.
@@ -137,7 +140,9 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 			o.value = a.parseRegister(kind, o.text)
 		} else {
 			o.value, o.half = a.parseHalf(o.text)
-			if strings.HasPrefix(o.text, "$") && o.value.isConstant() && !a.isDefined(o.text) {
+			// A symbol's name may start with $ too. If there is no such symbol, the constant is a register's number.
+			isRegister := strings.HasPrefix(o.text, "$") && o.value.isConstant() && !a.isDefined(o.text)
+			if isRegister {
 				a.fail("%s, and %s is a register", syntax(in.inst), quote(o.text))
 			}
 		}
@@ -152,31 +157,42 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 // instruction, the two results differ in length.
 func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []string) {
 	kinds = in.Op.Info().Form.Operands
-	allOptional := in.Op == isa.Stop || in.Op == isa.Stopd || (in.Op == isa.Hbr && in.Flags == isa.Prefetch)
 	switch {
-	case len(written) == 0 && allOptional:
+	case len(written) == 0 && mayOmitAllOperands(in):
 		return nil, nil
 	case slices.Contains(kinds, isa.Base):
-		if len(written) != 2 {
+		if len(written) != 2 { // rt and offset(ra)
 			return kinds, nil
 		}
 		displacement, base, ok := cutBase(written[1])
-		if ok {
-			return kinds, append(written[:1], displacement, base)
+		if !ok {
+			return kinds, nil
 		}
-	case len(written) == len(kinds)-1 && (kinds[0] == isa.FalseRT || kinds[0] == isa.FalseRA):
+		return kinds, append(written[:1], displacement, base)
+	case len(written) == len(kinds)-1 && isUnusedRegister(kinds[0]):
 		return kinds[1:], written
 	}
 	return kinds, written
 }
+
+// mayOmitAllOperands reports whether in may be written with no operands, as stop, stopd and hbrp may.
+func mayOmitAllOperands(in isa.Inst) bool {
+	isHbrp := in.Op == isa.Hbr && in.Flags == isa.Prefetch
+	return in.Op == isa.Stop || in.Op == isa.Stopd || isHbrp
+}
+
+// isUnusedRegister reports whether kind is a register that is encoded but has no effect, and so may be omitted.
+func isUnusedRegister(kind isa.Operand) bool { return kind == isa.FalseRT || kind == isa.FalseRA }
 
 // cutBase splits "offset(register)" into its two parts. A missing offset is returned as "0".
 func cutBase(text string) (displacement, base string, ok bool) {
 	if !strings.HasSuffix(text, ")") {
 		return "", "", false
 	}
+	// Search back for the parenthesis that the last one closes, since either part may have parentheses of its own.
+	last := len(text) - 1
 	depth := 0
-	for i := len(text) - 1; i >= 0; i-- {
+	for i := last; i >= 0; i-- {
 		switch text[i] {
 		case ')':
 			depth++
@@ -184,136 +200,10 @@ func cutBase(text string) (displacement, base string, ok bool) {
 			depth--
 		}
 		if depth == 0 {
-			return cmp.Or(text[:i], "0"), strings.TrimSpace(text[i+1 : len(text)-1]), true
+			displacement = cmp.Or(text[:i], "0")
+			base = strings.TrimSpace(text[i+1 : last])
+			return displacement, base, true
 		}
 	}
 	return "", "", false
-}
-
-// encode evaluates an instruction's operands, and writes its word.
-func (a *assembler) encode(in *instruction) {
-	inst := in.inst
-	for i := range in.count {
-		o := &in.operands[i]
-		switch {
-		case o.kind.IsRegister():
-			*inst.Register(o.kind) = uint8(a.registerValue(o.text, o.value))
-		case o.isNamed(): // a channel or a special-purpose register
-			inst.Imm = int32(a.registerValue(o.text, o.value))
-		case o.kind == isa.Hinted:
-			inst.Hinted = a.hintedBranch(in, o)
-		case o.kind == isa.Relative:
-			inst.Imm = a.distance(in, o)
-		default:
-			inst.Imm = a.immediate(in, o)
-		}
-	}
-	word, err := inst.Encode()
-	if err != nil {
-		a.fail("%v", err)
-	}
-	binary.BigEndian.PutUint32(in.chunk.data[in.offset:], word)
-}
-
-func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
-
-// noteOutside records, for [object.Image.Outside], that the operand o of in uses a symbol that no source defines.
-func (a *assembler) noteOutside(in *instruction, o *operand) {
-	if in.chunk.section.isLoaded() {
-		a.outside[int(in.address())] = squeeze(o.text)
-	}
-}
-
-// Masks of the low bits of a number.
-const (
-	inWord     = isa.InstSize - 1 // a byte's offset within its word
-	inQuadword = isa.Quadword - 1 // a byte's offset within its quadword
-	sevenBits  = 0x7f
-)
-
-// distance returns the offset in bytes from the instruction in to the address in its operand o, rounded down to a word.
-// As in GNU's assembler, an operand that is a plain number is taken as the offset itself.
-func (a *assembler) distance(in *instruction, o *operand) int32 {
-	if o.value.isConstant() {
-		return a.word(o, o.value.n) &^ inWord
-	}
-	v := a.resolve(o.value)
-	if v.awaits != nil {
-		a.noteOutside(in, o)
-		// The target is undefined. Aim just past the end of the image, or as far forward as the instruction can reach.
-		toOutside := int64(alignUp(a.end, isa.Quadword)) - in.address()
-		return int32(min(toOutside, isa.Reach-isa.InstSize))
-	}
-	n := a.word(o, v.absolute()-in.address())
-	if n < -isa.Reach || n >= isa.Reach {
-		a.needsWrap(quote(o.text) + " is over 128 KiB away")
-	}
-	if n%isa.InstSize != 0 && in.inst.Op.Info().Form.Branches() {
-		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))
-	}
-	return n &^ inWord
-}
-
-// hintedBranch returns the offset in bytes from the branch hint in to the branch that its operand o names, or 0 if o
-// uses an undefined symbol.
-func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
-	const reach = 1024 // bytes: the field is a signed count of instructions, in 9 bits
-	if !o.value.isConstant() && a.resolve(o.value).awaits != nil {
-		return 0
-	}
-	n := a.distance(in, o)
-	if n < -reach || n >= reach {
-		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer",
-			quote(o.text), n/isa.InstSize)
-	}
-	return n
-}
-
-// unchecked lists the instructions whose 7-bit immediate has no range check: any number is accepted, and cut to its low
-// 7 bits.
-var unchecked = []isa.Op{
-	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii,
-	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
-}
-
-// immediate returns the value of an operand that is a number or an absolute address.
-func (a *assembler) immediate(in *instruction, o *operand) int32 {
-	v := a.resolve(o.value)
-	if v.awaits != nil {
-		a.noteOutside(in, o)
-		return 0
-	}
-	n := a.word(o, v.absolute())
-	// A half is sign-extended or not, to suit the range of the field that it goes in.
-	switch o.half {
-	case highHalf:
-		n >>= halfBits
-		if o.kind == isa.U18 {
-			n &= halfMask
-		}
-	case lowHalf:
-		n &= halfMask
-		if o.kind == isa.I16 {
-			n = int32(int16(n))
-		}
-	}
-	// Silently drop the bits that the instruction cannot encode. GCC's output relies on this.
-	switch {
-	case o.kind == isa.Disp:
-		return n &^ inQuadword
-	case o.kind == isa.Absolute:
-		return n &^ inWord
-	case o.kind == isa.I7 && slices.Contains(unchecked, in.inst.Op):
-		return n & sevenBits
-	}
-	return n
-}
-
-// word returns n, the value of the operand o, as 32 bits. It fails unless n fits as a signed or an unsigned number, or
-// o selects only a half.
-func (a *assembler) word(o *operand, n int64) int32 {
-	if o.half == wholeWord && (n < math.MinInt32 || n > math.MaxUint32) {
-		a.fail("%s is %d, which does not fit", quote(o.text), n)
-	}
-	return int32(n)
 }
