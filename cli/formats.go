@@ -31,7 +31,10 @@ func machineName(m *machine.Machine) string {
 func machineKeys(m *machine.Machine) string { return "machine=" + machineName(m) }
 
 // causeKey returns the name of c in CSV and JSON, such as "dma_wait".
-func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
+func causeKey(c trace.Cause) string {
+	words := strings.ToLower(c.String())
+	return strings.ReplaceAll(words, " ", "_")
+}
 
 // causeColumns returns the CSV headings for the cycles of each cause, in the order of a [trace.Breakdown].
 func causeColumns() []string {
@@ -51,7 +54,8 @@ func causeObject(cycles trace.Breakdown) object {
 	return o
 }
 
-// benchmarkPart replaces white space and slashes, so that a file's or routine's name can be part of a benchmark's name.
+// benchmarkPart replaces spaces, tabs, newlines and slashes with underscores, so that a file's or routine's name can be
+// part of a benchmark's name.
 var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace
 
 // writeBenchmark writes one line of the Go benchmark format.
@@ -73,12 +77,13 @@ type member struct {
 // An object is a JSON object whose members are written in order, unlike those of a map.
 type object []member
 
+// MarshalJSON writes null for a member that is NaN or infinite, since JSON has no such numbers.
 func (o object) MarshalJSON() ([]byte, error) {
 	var parts [][]byte
 	for _, m := range o {
 		v, isFloat := m.value.(float64)
 		if isFloat && (math.IsNaN(v) || math.IsInf(v, 0)) {
-			m.value = nil // JSON has no NaN or infinity
+			m.value = nil
 		}
 		value, err := json.Marshal(m.value)
 		if err != nil {
@@ -86,5 +91,6 @@ func (o object) MarshalJSON() ([]byte, error) {
 		}
 		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
 	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(","))), nil
+	members := bytes.Join(parts, []byte(","))
+	return fmt.Appendf(nil, "{%s}", members), nil
 }

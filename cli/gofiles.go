@@ -15,7 +15,7 @@ func isGoFile(path string) bool { return strings.EqualFold(filepath.Ext(path), "
 
 // compileGo compiles the files of a package main.
 func (f programFlags) compileGo(paths []string) (*spuobject.Image, error) {
-	if len(f.Define) > 0 || len(f.Include) > 0 || f.Image != "" {
+	if f.hasAssemblerFlags() || f.Image != "" {
 		return nil, errors.New("-D, -I and --image are not for Go files")
 	}
 	var sources []compiler.File

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/cellbench/cellbench/internal/files"
@@ -28,7 +27,10 @@ func (c *hostCmd) Run(e *env) error {
 		return fmt.Errorf("--repeats is %d; use 1 to %d", c.Repeats, mostRepeats)
 	}
 	if c.Plot != "" {
-		if err := cmp.Or(plots.CheckName(c.Plot), files.CheckWritable(c.Plot)); err != nil {
+		if err := plots.CheckName(c.Plot); err != nil {
+			return err
+		}
+		if err := files.CheckWritable(c.Plot); err != nil {
 			return err
 		}
 	}
@@ -47,6 +49,7 @@ func (c *hostCmd) Run(e *env) error {
 	return plots.Save(c.Plot, figure)
 }
 
+// measure times the suite's native kernels, and returns the results both as a table and as a plot.
 func (c *hostCmd) measure(e *env, bar *progress) (table.Table, plots.Figure, error) {
 	if e.custom {
 		return reports.HostPlain(e.ctx, e.suite, c.Repeats, bar.count)

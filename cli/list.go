@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// listCmd describes the kernels and the machines.
 type listCmd struct {
 	Name string `arg:"" optional:"" help:"A kernel, for its keys and files, or a machine, for its parameters."`
 }
@@ -33,12 +34,13 @@ func (c *listCmd) Run(e *env) error {
 	}
 	m, err := machine.Preset(c.Name)
 	if err != nil {
-		return fmt.Errorf("there is no kernel or machine %q; %s",
-			c.Name, suggest.OneOf(c.Name, append(e.suite.Names(), machine.Presets()...)))
+		known := append(e.suite.Names(), machine.Presets()...)
+		return fmt.Errorf("there is no kernel or machine %q; %s", c.Name, suggest.OneOf(c.Name, known))
 	}
 	return listMachine(e.stdout, &m)
 }
 
+// listMachine writes a table of m's parameters.
 func listMachine(out io.Writer, m *machine.Machine) error {
 	t := table.Table{Header: []string{"Parameter", "Value", "Meaning", "Source"}}
 	for _, p := range m.Parameters() {
@@ -47,6 +49,8 @@ func listMachine(out io.Writer, m *machine.Machine) error {
 	return t.WriteText(out)
 }
 
+// listAll writes a summary of each kernel, and then a table of the machines. The column "DP stall" is the parameter
+// spu.dp_stall: the cycles for which an SPU issues nothing after a double-precision instruction.
 func listAll(e *env) error {
 	for _, entry := range e.suite {
 		if err := summariseKernel(e.stdout, entry.Kernel); err != nil {
@@ -95,15 +99,7 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	fmt.Fprintf(out, "%s\n\n", k.Heading())
 	t := table.Table{Header: []string{"Key", "Default", "Meaning", "Values"}}
 	for _, key := range experiment.Keys() {
-		values := strings.Join(key.Values, ", ")
-		if key.Max > 0 { // a whole number
-			values = table.Count(key.Min) + " to " + table.Count(key.Max)
-		}
-		defaults := key.Default
-		for _, c := range slices.Sorted(maps.Keys(key.ByCase)) {
-			defaults += fmt.Sprintf("; %s: %s", c, key.ByCase[c])
-		}
-		t.Add(key.Name, defaults, key.Meaning, values)
+		t.Add(key.Name, describeDefaults(key), key.Meaning, describeValues(key))
 	}
 	if err := t.WriteText(out); err != nil {
 		return err
@@ -113,6 +109,27 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))
 	}
 	return err
+}
+
+// describeDefaults returns a key's default, followed by the default of each case that overrides it.
+func describeDefaults(key kernels.Key) string {
+	text := key.Default
+	for _, name := range slices.Sorted(maps.Keys(key.ByCase)) {
+		text += fmt.Sprintf("; %s: %s", name, key.ByCase[name])
+	}
+	return text
+}
+
+// describeValues returns the values that a key allows, as a list or a range. It returns "" for a key whose Parse
+// function decides.
+func describeValues(key kernels.Key) string {
+	switch {
+	case key.Values != nil:
+		return strings.Join(key.Values, ", ")
+	case key.Parse != nil:
+		return ""
+	}
+	return table.Count(key.Min) + " to " + table.Count(key.Max)
 }
 
 // kernelNotes returns lines of text that describe a kernel's host variants, files and extra flags.

@@ -28,8 +28,9 @@ func (f machineFlags) changes() (parameters kernels.Parts, file string, err erro
 		}
 		part := parts[0]
 		if !machine.IsKey(part.Key) {
-			// Set refuses the key, and suggests the one that was probably meant.
-			return nil, "", new(machine.Machine).Set(part.Key, part.Value)
+			// Set is called only for its error, which suggests the key that was probably meant.
+			var scratch machine.Machine
+			return nil, "", scratch.Set(part.Key, part.Value)
 		}
 		parameters = append(parameters, part)
 	}
@@ -71,20 +72,26 @@ func (f machineFlags) experiment(suite bench.Suite, text string) (kernels.Experi
 	return suite.Parse(name, file)
 }
 
+// defaultPreset returns the name of the machine for a program that needs spes SPEs: the PlayStation 3 if it has enough
+// of them, and otherwise the QS20, a server with two chips.
+func defaultPreset(spes int) string {
+	ps3, _ := machine.Preset("ps3") // a built-in name
+	if spes <= ps3.SPEs() {
+		return "ps3"
+	}
+	return "qs20"
+}
+
 // machine returns the preset called name, with the flags' changes applied. If neither name nor the machine file chooses
-// a preset, it uses the PS3, or the QS20 if the PS3 has fewer than spes SPEs.
+// a preset, it uses the default for a program that needs spes SPEs.
 func (f machineFlags) machine(name string, spes int) (m machine.Machine, err error) {
 	parameters, file, err := f.changes()
 	if err != nil {
 		return m, err
 	}
 	name = strings.ToLower(name)
-	fallback := "ps3"
-	ps3, _ := machine.Preset(fallback) // a built-in name
-	if spes > ps3.SPEs() {
-		fallback = "qs20"
-	}
-	m, err = machine.Parse(file, cmp.Or(name, fallback))
+	fallback := cmp.Or(name, defaultPreset(spes))
+	m, err = machine.Parse(file, fallback)
 	if err != nil {
 		return m, err
 	}

@@ -1,4 +1,11 @@
-// Package cli implements the cellbench command; docs/glossary.md explains its terms.
+// Package cli implements the cellbench command.
+//
+// A Cell chip has one PowerPC core, the PPE, and up to eight SPEs. Each SPE has a vector processor, the SPU, which
+// works in a small local store and reaches main memory by DMA. The host is the computer that runs cellbench. An
+// experiment is a kernel with a value for each of its keys, and has a name such as gemm/variant=simd/spes=4. Exact mode
+// executes every instruction and verifies the output, while fast mode finds only the time. docs/glossary.md explains
+// the other terms.
+//
 // Another program can offer the same subcommands for its own kernels:
 //
 //	func main() { cli.Main(bench.Entry{Kernel: stencil}) }
@@ -83,8 +90,9 @@ func Main(entries ...bench.Entry) {
 	os.Exit(status)
 }
 
-// The exit statuses other than 0.
+// The exit statuses.
 const (
+	statusOK          = 0
 	statusFailed      = 1
 	statusUsage       = 2
 	statusInterrupted = 130 // as a shell reports SIGINT
@@ -117,7 +125,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 // run parses and executes a command line, and returns the exit status.
 func (e *env) run(args []string) int {
 	helped := false // whether the parser has printed the help or the version
-	parser, err := newParser(e, func(int) { helped = true })
+	noteHelp := func(int) { helped = true }
+	parser, err := newParser(e, noteHelp)
 	if err != nil {
 		return e.fail(err)
 	}
@@ -126,7 +135,7 @@ func (e *env) run(args []string) int {
 	}
 	command, err := parser.Parse(args)
 	if helped {
-		return 0
+		return statusOK
 	}
 	if err != nil {
 		fmt.Fprintf(e.stderr, "%s: %v (see --help)\n", e.program, err)
@@ -140,7 +149,7 @@ func (e *env) run(args []string) int {
 	case err != nil:
 		return e.fail(err)
 	}
-	return 0
+	return statusOK
 }
 
 // fail prints err, and returns the exit status of a failure.
@@ -167,11 +176,13 @@ func newParser(e *env, exit func(status int)) (*kong.Kong, error) {
 			return nil
 		}))
 	}
-	return kong.New(&commands{Run: runCmd{extraFlags: newExtraFlags(e.suite)}}, options...)
+	var grammar commands
+	grammar.Run.extraFlags = newExtraFlags(e.suite)
+	return kong.New(&grammar, options...)
 }
 
-// customiseHelp adapts the help to a custom suite. It removes the commands' examples, which use the catalogue's
-// kernels.
+// customiseHelp adapts the help to a custom suite. It rewrites the program's description, and removes the commands'
+// examples, many of which use the catalogue's kernels.
 func customiseHelp(e *env, app *kong.Application) {
 	names := e.suite.Names()
 	app.Help = fmt.Sprintf("Run %s on a timing model of the Cell Broadband Engine.\n\nExample:\n\n  %s run %s/spes=1",

@@ -12,12 +12,12 @@ import (
 
 // writeResult writes r as readable tables: its time and metrics, and for a modelled run its cycles by cause.
 func writeResult(out io.Writer, r *kernels.Result) error {
-	output := "no output computed"
+	verification := "no output computed"
 	if r.Verified {
-		output = "output verified"
+		verification = "output verified"
 	}
 	var t table.Table
-	t.Add("mode", r.Mode+", "+output)
+	t.Add("mode", r.Mode+", "+verification)
 	t.Add("time", table.Seconds(r.Seconds))
 	t.Add("rate", table.SI(r.Rate(), r.Work.Unit.PerSecond()))
 	for _, m := range r.Metrics[1:] { // the first is the rate
@@ -37,15 +37,18 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	return cyclesTable(total.Cycles, len(r.Region.SPEs)).WriteText(out)
 }
 
+// memoryRate formats the mean rate of the SPEs' traffic with main memory over the whole of r.
 func memoryRate(r *kernels.Result) string {
-	return table.SI(float64(r.Region.Total().MemoryBytes)/r.Seconds, "B/s")
+	moved := float64(r.Region.Total().MemoryBytes)
+	return table.SI(moved/r.Seconds, "B/s")
 }
 
 // cyclesTable returns a table of the mean cycles per SPE for each cause. cycles is the total over spes SPEs.
 func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
 	t := table.Table{Header: []string{"Cause", "Cycles per SPE", "Share"}}
 	for cause := range trace.NumCauses {
-		t.Add(cause.String(), table.Count(cycles[cause]/int64(spes)), table.Percent(cycles.Share(cause)))
+		perSPE := cycles[cause] / int64(spes)
+		t.Add(cause.String(), table.Count(perSPE), table.Percent(cycles.Share(cause)))
 	}
 	return t
 }

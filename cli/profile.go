@@ -18,6 +18,7 @@ func (f profileFlag) newProfile() *trace.Profile {
 	return new(trace.Profile)
 }
 
+// saveProfile writes p to the --profile file, unless p is nil.
 func (f profileFlag) saveProfile(p *trace.Profile) error {
 	if p == nil {
 		return nil

@@ -19,6 +19,9 @@ type programFlags struct {
 	Image   string   `placeholder:"N|NAME" help:"Which of the SPU programs that a PowerPC executable embeds."`
 }
 
+// hasAssemblerFlags reports whether -D or -I was given.
+func (f programFlags) hasAssemblerFlags() bool { return len(f.Define) > 0 || len(f.Include) > 0 }
+
 // A program is an executable image, with the paths of all the files that were read to build it.
 type program struct {
 	image  *spuobject.Image
@@ -28,51 +31,56 @@ type program struct {
 // loadProgram builds a program from paths, which name one ELF file, some Go files to compile, or some files of assembly
 // to assemble and link.
 func (f programFlags) loadProgram(paths []string) (program, error) {
-	p := program{inputs: slices.Clone(paths)}
 	if slices.ContainsFunc(paths, isGoFile) {
-		var err error
-		p.image, err = f.compileGo(paths)
-		return p, err
+		image, err := f.compileGo(paths)
+		return program{image: image, inputs: paths}, err
 	}
 	var sources []asmtext.Source
 	for _, path := range paths {
 		data, err := files.Read(path, files.MaxText)
-		switch {
-		case err != nil:
-			return p, err
-		case !spuobject.IsELF(data):
-			sources = append(sources, asmtext.Source{Name: path, Text: files.Text(data)})
-		case len(paths) > 1:
-			return p, fmt.Errorf("%s is an ELF file, which cannot be linked with others: give it alone", path)
-		default:
-			p.image, err = f.readELF(path, data)
-			return p, err
+		if err != nil {
+			return program{}, err
 		}
+		if spuobject.IsELF(data) {
+			if len(paths) > 1 {
+				return program{}, fmt.Errorf("%s is an ELF file, which cannot be linked with others: give it alone",
+					path)
+			}
+			image, err := f.readELF(path, data)
+			return program{image: image, inputs: paths}, err
+		}
+		sources = append(sources, asmtext.Source{Name: path, Text: files.Text(data)})
 	}
+	image, included, err := f.assemble(sources)
+	return program{image: image, inputs: slices.Concat(paths, included)}, err
+}
+
+// assemble assembles and links sources. It also returns the paths of the files that they include.
+func (f programFlags) assemble(sources []asmtext.Source) (image *spuobject.Image, included []string, err error) {
 	if f.Image != "" {
-		return p, errors.New("--image is for a PowerPC executable, and not for source files")
+		return nil, nil, errors.New("--image is for a PowerPC executable, and not for source files")
 	}
 	readIncluded := func(path string) ([]byte, error) {
 		data, err := files.Read(path, files.MaxText)
 		if err == nil {
-			p.inputs = append(p.inputs, path)
+			included = append(included, path)
 		}
 		return data, err
 	}
-	image, err := asmtext.Link(sources, asmtext.Options{Defines: f.Define, Folders: f.Include, ReadFile: readIncluded})
-	p.image = image
-	return p, err
+	image, err = asmtext.Link(sources, asmtext.Options{Defines: f.Define, Folders: f.Include, ReadFile: readIncluded})
+	return image, included, err
 }
 
 // readELF loads an SPU program from data, the contents of the ELF file at path. The file is either an SPU executable,
 // or a PowerPC executable that embeds SPU programs.
 func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error) {
-	switch {
-	case len(f.Define) > 0 || len(f.Include) > 0:
+	if f.hasAssemblerFlags() {
 		return nil, fmt.Errorf("-D and -I are for assembly, and %s is an ELF file", path)
-	case !spuobject.IsPowerPC(data) && f.Image != "":
-		return nil, fmt.Errorf("--image is for a PowerPC executable, and %s is not one", path)
-	case !spuobject.IsPowerPC(data):
+	}
+	if !spuobject.IsPowerPC(data) {
+		if f.Image != "" {
+			return nil, fmt.Errorf("--image is for a PowerPC executable, and %s is not one", path)
+		}
 		return spuobject.ReadELF(path, data)
 	}
 	embedded, err := spuobject.FindEmbedded(data)
@@ -90,7 +98,8 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 func (f programFlags) chooseEmbedded(path string, embedded []spuobject.Embedded) (*spuobject.Image, error) {
 	var matches []int // indexes in embedded
 	for i, e := range embedded {
-		if f.Image == "" || f.Image == strconv.Itoa(i) || slices.Contains(e.Names, f.Image) {
+		isNamed := f.Image == strconv.Itoa(i) || slices.Contains(e.Names, f.Image)
+		if f.Image == "" || isNamed {
 			matches = append(matches, i)
 		}
 	}
@@ -106,6 +115,7 @@ func (f programFlags) chooseEmbedded(path string, embedded []spuobject.Embedded)
 		f.Image, len(matches), path, listEmbedded(embedded))
 }
 
+// listEmbedded describes each program for an error message, by the number or name that --image takes, and its size.
 func listEmbedded(embedded []spuobject.Embedded) string {
 	var items []string
 	for i, e := range embedded {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -33,25 +34,31 @@ const unknownTotal = -1
 // set shows how much of the total is done.
 func (p *progress) set(done, total int64) {
 	if p.bar == nil {
-		f, isFile := p.env.stderr.(*os.File)
-		if time.Since(p.start) < barDelay || !isFile || !term.IsTerminal(int(f.Fd())) {
+		if time.Since(p.start) < barDelay || !isTerminal(p.env.stderr) {
 			return
 		}
 		p.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(f),
+			progressbar.OptionSetWriter(p.env.stderr),
 			progressbar.OptionSetDescription(p.what),
 			progressbar.OptionThrottle(barInterval),
 			progressbar.OptionSetWidth(barColumns))
 	}
 	if total != unknownTotal {
-		p.bar.ChangeMax64(max(total, done+1)) // a full bar would not be drawn again
+		// The total may yet grow, and a bar that has once been full is not drawn again. So keep it short of full.
+		p.bar.ChangeMax64(max(total, done+1))
 	}
 	p.bar.Set64(done)
+}
+
+func isTerminal(w io.Writer) bool {
+	f, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(f.Fd()))
 }
 
 // count is like set, but has the signature of the progress callbacks of [bench.Runner] and package reports.
 func (p *progress) count(done, total int) { p.set(int64(done), int64(total)) }
 
+// clear erases the bar, so that other text can be printed.
 func (p *progress) clear() {
 	if p.bar != nil {
 		p.bar.Clear()

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
+// reportCmd writes the report, or checks that a saved one is up to date.
 type reportCmd struct {
 	Out   string   `placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures."`
 	Study []string `placeholder:"NAME" help:"Write only these studies, such as gemm or fft."`
@@ -26,12 +26,9 @@ Example:
 }
 
 func (c *reportCmd) Run(e *env) error {
-	if c.Out == "" && c.Study != nil { // a partial report gets its own folder, to keep the full report intact
-		c.Out = "report-" + strings.Join(c.Study, "-")
-	}
-	c.Out = cmp.Or(c.Out, ".")
+	dir := c.dir()
 	if !c.Check {
-		if err := reports.CheckDir(c.Out); err != nil {
+		if err := reports.CheckDir(dir); err != nil {
 			return err
 		}
 	}
@@ -42,18 +39,29 @@ func (c *reportCmd) Run(e *env) error {
 		return err
 	}
 	if c.Check {
-		return report.Check(c.Out)
+		return report.Check(dir)
 	}
-	setAside, err := report.Save(c.Out, c.PNG)
-	if setAside != "" {
+	setAside, err := report.Save(dir, c.PNG)
+	if setAside != "" { // said even if Save then failed
 		fmt.Fprintf(e.stderr, "The earlier report has no checksums, so it may hold your changes. It is now in %s.\n",
 			setAside)
 	}
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stderr, "Wrote %s, with its plots and index.html.\n", filepath.Join(c.Out, "RESULTS.md"))
+	fmt.Fprintf(e.stderr, "Wrote %s, with its plots and index.html.\n", filepath.Join(dir, "RESULTS.md"))
 	return nil
+}
+
+// dir returns the report's folder. By default a partial report gets its own, to keep the full report intact.
+func (c *reportCmd) dir() string {
+	switch {
+	case c.Out != "":
+		return c.Out
+	case c.Study != nil:
+		return "report-" + strings.Join(c.Study, "-")
+	}
+	return "."
 }
 
 func buildReport(e *env, options reports.Options) (*reports.Report, error) {

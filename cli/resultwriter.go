@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 
@@ -19,12 +18,12 @@ import (
 // written at once. The columns are fixed beforehand, so that the outputs of a sweep's shards can be concatenated.
 type resultWriter struct {
 	out     io.Writer
-	format  string
+	format  string // a value of --format
 	suite   bench.Suite
 	heading string      // the table's heading: the parts that the experiments' names share
 	keys    []string    // every key that any of the experiments has
 	varying []string    // the keys whose values differ between the experiments
-	listed  []string    // the keys for which the user listed several values
+	listed  []string    // those of varying that the user named; empty unless the caller sets it
 	metrics []string    // the names of the metrics that get a column in CSV
 	pending table.Table // the rows of a table, which flush aligns and writes
 }
@@ -66,12 +65,14 @@ func (w *resultWriter) header() (err error) {
 	return err
 }
 
+// write prints r, or adds it to the pending table.
 func (w *resultWriter) write(r *kernels.Result) error {
 	switch w.format {
 	case "json":
 		return w.writeJSON(r)
 	case "bench":
-		return writeBenchmark(w.out, w.suite.BenchmarkName(w.name(r)), bench.Measures(r))
+		name := w.suite.BenchmarkName(w.name(r))
+		return writeBenchmark(w.out, name, bench.Measures(r))
 	case "csv":
 		return table.Table{Rows: [][]string{w.csvRow(r)}}.WriteCSV(w.out)
 	}
@@ -79,6 +80,7 @@ func (w *resultWriter) write(r *kernels.Result) error {
 	return nil
 }
 
+// tableRow returns r's cells, in the order of the headings that flush writes.
 func (w *resultWriter) tableRow(r *kernels.Result) (cells []string) {
 	for _, key := range w.varying {
 		cells = append(cells, cmp.Or(r.Experiment.Setting(key), table.None))
@@ -103,6 +105,8 @@ func (w *resultWriter) flush() error {
 	return w.pending.WriteText(w.out)
 }
 
+// csvRow returns r's cells, in the order of the headings that header writes. A run on the host has 0 for its
+// instructions, memory bytes and cycles.
 func (w *resultWriter) csvRow(r *kernels.Result) []string {
 	cells := []string{w.name(r).String()}
 	for _, key := range w.keys {
@@ -110,19 +114,21 @@ func (w *resultWriter) csvRow(r *kernels.Result) []string {
 	}
 	cells = append(cells, r.Mode, strconv.FormatBool(r.Verified), table.Exact(r.Seconds))
 	for _, name := range w.metrics {
-		value, ok := r.Metric(name)
-		if !ok {
-			value = math.NaN() // this experiment lacks the metric
+		cell := "" // stays empty if this experiment lacks the metric
+		if value, ok := r.Metric(name); ok {
+			cell = table.Exact(value)
 		}
-		cells = append(cells, table.Exact(value))
+		cells = append(cells, cell)
 	}
 	total := r.Region.Total()
-	for _, n := range slices.Concat([]int64{r.Instructions, total.MemoryBytes}, total.Cycles[:]) {
+	counts := append([]int64{r.Instructions, total.MemoryBytes}, total.Cycles[:]...)
+	for _, n := range counts {
 		cells = append(cells, strconv.FormatInt(n, 10))
 	}
 	return cells
 }
 
+// writeJSON writes r as one object on one line.
 func (w *resultWriter) writeJSON(r *kernels.Result) error {
 	o := object{
 		{"experiment", w.name(r).String()},

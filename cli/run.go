@@ -10,6 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// runCmd runs one experiment.
 type runCmd struct {
 	Name  string   `arg:"" help:"An experiment, such as gemm/variant=tuned. A key left out takes the paper's value."`
 	In    []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"list KERNEL\" gives."`
@@ -43,18 +44,8 @@ func (c *runCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	timelineFiles, err := c.timelineFiles()
-	if err != nil {
+	if err := c.checkOutputFlags(experiment); err != nil {
 		return err
-	}
-	inputs := append(slices.Clone(c.In), c.MachineFile)
-	outputs := slices.Concat(c.outputs(experiment.Kernel), timelineFiles, []string{c.Profile, c.Out})
-	if err := checkOutputs(outputs, inputs); err != nil {
-		return err
-	}
-	if experiment.OnHost() && (c.Trace != "" || c.Profile != "") {
-		return errors.New("only a modelled run has a timeline or a profile; " +
-			"leave out --trace and --profile, or machine=host")
 	}
 	options := kernels.Options{In: c.In, Out: c.Out, Extras: c.given()}
 	options.Timeline = c.newTimeline()
@@ -75,16 +66,39 @@ func (c *runCmd) Run(e *env) error {
 	return c.write(e, result)
 }
 
+// checkOutputFlags returns an error if the flags ask for a file that a run of experiment cannot or must not write.
+func (c *runCmd) checkOutputFlags(experiment kernels.Experiment) error {
+	timelineFiles, err := c.timelineFiles()
+	if err != nil {
+		return err
+	}
+	inputs := append(slices.Clone(c.In), c.MachineFile)
+	outputs := slices.Concat(c.outputs(experiment.Kernel), timelineFiles, []string{c.Profile, c.Out})
+	if err := checkOutputs(outputs, inputs); err != nil {
+		return err
+	}
+	needsModel := c.Trace != "" || c.Profile != ""
+	if needsModel && experiment.OnHost() {
+		return errors.New("only a modelled run has a timeline or a profile; " +
+			"leave out --trace and --profile, or machine=host")
+	}
+	return nil
+}
+
+// write prints result in the chosen format.
 func (c *runCmd) write(e *env, result *kernels.Result) error {
 	if c.Format == "table" {
 		fmt.Fprintf(e.stdout, "%s\n\n", c.heading(result.Experiment))
 		return writeResult(e.stdout, result)
 	}
 	w := newResultWriter(e, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
-	return errors.Join(w.header(), w.write(result))
+	if err := w.header(); err != nil {
+		return err
+	}
+	return w.write(result)
 }
 
-// heading returns the experiment's name, followed by the flags that also affect its result.
+// heading returns the experiment's name, followed by --in and by those of the kernel's own flags that are inputs.
 func (c *runCmd) heading(experiment kernels.Experiment) string {
 	heading := experiment.String()
 	for _, path := range c.In {

@@ -11,18 +11,20 @@ import (
 
 // This file escapes the output of an SPU program, so that its control characters cannot act on the user's terminal.
 
-// terminalText returns output in a form that is safe for a terminal. It keeps newlines, tabs and visible characters,
-// and replaces all other bytes with Go escapes such as \x1b.
+// terminalText returns output in a form that is safe for a terminal. It keeps newlines, tabs, spaces and visible
+// characters, turns "\r\n" into a newline, and replaces all other bytes with Go escapes such as \x1b.
 func terminalText(output []byte) string {
 	var text strings.Builder
 	rest := strings.ReplaceAll(string(output), "\r\n", "\n")
 	for rest != "" {
 		r, size := utf8.DecodeRuneInString(rest)
-		isValid := r != utf8.RuneError || size > 1
-		if r == '\n' || r == '\t' || (isValid && unicode.IsGraphic(r)) {
+		isValid := r != utf8.RuneError || size > 1 // an invalid byte decodes as a RuneError of size 1
+		isSafe := r == '\n' || r == '\t' || unicode.IsGraphic(r)
+		if isValid && isSafe {
 			text.WriteRune(r)
 		} else {
-			text.WriteString(strings.Trim(strconv.Quote(rest[:size]), `"`))
+			quoted := strconv.Quote(rest[:size])
+			text.WriteString(strings.Trim(quoted, `"`))
 		}
 		rest = rest[size:]
 	}
@@ -35,6 +37,9 @@ type jsonText []byte
 
 func (t jsonText) MarshalJSON() ([]byte, error) {
 	quoted, err := json.Marshal(string(t))
+	if err != nil {
+		return nil, err
+	}
 	var escaped []byte
 	for _, r := range string(quoted) {
 		if unicode.IsControl(r) {
@@ -43,5 +48,5 @@ func (t jsonText) MarshalJSON() ([]byte, error) {
 			escaped = utf8.AppendRune(escaped, r)
 		}
 	}
-	return escaped, err
+	return escaped, nil
 }

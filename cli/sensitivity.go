@@ -20,7 +20,7 @@ func (*sensitivityCmd) Help() string {
 
 func (c *sensitivityCmd) Run(e *env) error {
 	bar := newProgress(e, "experiments")
-	t, legend, err := c.table(e, bar)
+	t, legend, err := c.measure(e, bar)
 	bar.clear()
 	if err != nil {
 		return err
@@ -30,7 +30,8 @@ func (c *sensitivityCmd) Run(e *env) error {
 	return t.WriteText(e.stdout)
 }
 
-func (c *sensitivityCmd) table(e *env, bar *progress) (t table.Table, legend string, err error) {
+// measure runs the suite with each parameter varied. It returns the results, and words that say what the cells hold.
+func (c *sensitivityCmd) measure(e *env, bar *progress) (t table.Table, legend string, err error) {
 	if e.custom {
 		t, err = reports.SensitivityPlain(e.ctx, e.suite, c.Study, bar.count)
 		return t, "Each kernel's time, and its change in percent", err

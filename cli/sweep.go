@@ -1,17 +1,18 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 	"github.com/cellbench/cellbench/reports"
 )
 
+// sweepCmd runs many experiments of one kernel. Each of them is a point of the sweep.
 type sweepCmd struct {
 	Name   string `arg:"" help:"An experiment whose keys may list values: 1,2,4 or 1..8 or 0..100..25 or all."`
 	Shard  string `default:"1/1" placeholder:"I/N" help:"Run only part I of N, counted from 1."`
@@ -34,11 +35,13 @@ Examples:
 // A shard selects one of count nearly equal parts of a sweep. index runs from 1 to count.
 type shard struct{ index, count int }
 
+// parseShard parses the value of --shard, such as "3/8".
 func parseShard(text string) (shard, error) {
 	var s shard
-	fmt.Sscanf(text, "%d/%d", &s.index, &s.count) // the next line catches any error, and any trailing text
+	fmt.Sscanf(text, "%d/%d", &s.index, &s.count) // wellFormed catches any error, and any trailing text
 	wellFormed := text == fmt.Sprintf("%d/%d", s.index, s.count)
-	if !wellFormed || s.index < 1 || s.index > s.count || s.count > bench.MaxPoints {
+	indexInRange := 1 <= s.index && s.index <= s.count
+	if !wellFormed || !indexInRange || s.count > bench.MaxPoints {
 		return s, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
 	}
 	return s, nil
@@ -86,24 +89,10 @@ func (c *sweepCmd) Run(e *env) error {
 			return err
 		}
 	}
-	// An experiment that fails does not stop the others.
-	var results []*kernels.Result
-	var failures []error
-	for r, err := range runner.All(selected) {
-		if e.ctx.Err() != nil {
-			return errors.Join(e.ctx.Err(), w.flush())
-		}
-		if err != nil {
-			failures = append(failures, err)
-			continue
-		}
-		results = append(results, r)
-		if err := w.write(r); err != nil {
-			return err
-		}
-	}
+	results, failures, err := runPoints(e.ctx, runner, selected, w)
 	bar.clear()
-	if err := w.flush(); err != nil {
+	flushErr := w.flush() // even after an interrupt, to show the points that finished
+	if err := errors.Join(err, flushErr); err != nil {
 		return err
 	}
 	if err := c.savePlots(results); err != nil {
@@ -113,6 +102,27 @@ func (c *sweepCmd) Run(e *env) error {
 		return fmt.Errorf("%d of %d experiments failed; the first: %w", len(failures), len(selected), failures[0])
 	}
 	return nil
+}
+
+// runPoints runs experiments, and writes each result to w. An experiment that fails adds to failures, and does not stop
+// the others. err is set only if ctx ends or a write fails.
+func runPoints(
+	ctx context.Context, runner *bench.Runner, experiments []kernels.Experiment, w *resultWriter,
+) (results []*kernels.Result, failures []error, err error) {
+	for r, failure := range runner.All(experiments) {
+		if ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		}
+		if failure != nil {
+			failures = append(failures, failure)
+			continue
+		}
+		results = append(results, r)
+		if err := w.write(r); err != nil {
+			return nil, nil, err
+		}
+	}
+	return results, failures, nil
 }
 
 // newWriter returns the writer for the sweep's results. Its columns come from all the sweep's experiments, so that
@@ -147,6 +157,7 @@ func (c *sweepCmd) checkPlots() error {
 	return checkOutputs(paths, []string{c.MachineFile})
 }
 
+// savePlots draws the files of --plot and --cycles, unless there are no results to draw.
 func (c *sweepCmd) savePlots(results []*kernels.Result) error {
 	if results == nil {
 		return nil
@@ -160,38 +171,4 @@ func (c *sweepCmd) savePlots(results []*kernels.Result) error {
 		return plots.Save(c.Cycles, reports.CyclesFigure(results))
 	}
 	return nil
-}
-
-// hasAnswers reports whether x has metrics that come from its computed output, such as an option's price. Fast mode
-// computes no output, so it lacks these metrics.
-func hasAnswers(x kernels.Experiment) bool {
-	_, problem, err := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
-	if err != nil {
-		return false // the sweep itself reports the failure
-	}
-	_, ok := problem.(kernels.Answerer)
-	return ok
-}
-
-// sampleMetrics runs the first experiment of each case and variant in all, and returns the results, whose metrics give
-// the CSV columns. Every shard runs the same samples, and so gets the same columns. The samples use fast mode unless
-// that would omit metrics.
-func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
-	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
-		runner = bench.NewRunner(e.ctx, cellmodel.Fast)
-	}
-	for _, x := range all {
-		sameKind := func(r *kernels.Result) bool {
-			sample := &r.Experiment
-			return sample.Case() == x.Case() && sample.Variant() == x.Variant() && sample.OnHost() == x.OnHost()
-		}
-		if slices.ContainsFunc(samples, sameKind) {
-			continue
-		}
-		r, err := runner.Run(x)
-		if err == nil { // the sweep itself reports a failure
-			samples = append(samples, r)
-		}
-	}
-	return samples
 }

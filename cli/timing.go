@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/listing"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -20,6 +21,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// timingCmd lists SPU code with the cycle in which each instruction issues, or exports the code.
 type timingCmd struct {
 	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly or Go, or an experiment."`
 	Routine string   `placeholder:"NAME" help:"Only this routine."`
@@ -54,17 +56,7 @@ func (c *timingCmd) Run(e *env) error {
 	if c.Export != "" {
 		return c.export(e, code.images)
 	}
-	var routines []*listing.Routine
-	for _, image := range code.images {
-		if image.Unlinked != nil {
-			fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, image.Unlinked)
-		}
-		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
-	}
-	routines, err = keepNamed(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
-	if err != nil && isGoFile(c.Files[0]) {
-		return fmt.Errorf("%w (a function is listed inside its callers, unless it is marked //go:noinline)", err)
-	}
+	routines, err := c.analyse(e, code)
 	if err != nil {
 		return err
 	}
@@ -72,6 +64,23 @@ func (c *timingCmd) Run(e *env) error {
 		fmt.Fprintf(e.stdout, "%s\n\n", code.heading)
 	}
 	return writeListings(e.stdout, c.Format, &code.machine, routines)
+}
+
+// analyse times the routines of code, and returns those that --routine selects. It warns of code that can be timed
+// but not run, because a symbol could not be linked.
+func (c *timingCmd) analyse(e *env, code timedCode) ([]*listing.Routine, error) {
+	var routines []*listing.Routine
+	for _, image := range code.images {
+		if image.Unlinked != nil {
+			fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, image.Unlinked)
+		}
+		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
+	}
+	routines, err := keepNamed(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
+	if err != nil && isGoFile(c.Files[0]) {
+		return nil, fmt.Errorf("%w (a function is listed inside its callers, unless it is marked //go:noinline)", err)
+	}
+	return routines, err
 }
 
 // isExperiment reports whether there is a single argument and it names an experiment. An existing file of the same name
@@ -88,19 +97,21 @@ func (c *timingCmd) isExperiment(e *env) bool {
 type timedCode struct {
 	images  []*spuobject.Image
 	machine machine.Machine
-	heading string // empty for a file on the default machine
+	heading string // the table format's first line; empty for files, unless a flag names or changes the machine
 }
 
 // loadFiles builds a program from the files that the arguments name.
 func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	first := c.Files[0]
-	mayBeExperiment := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
+	looksLikeExperiment := filepath.Ext(first) == "" || strings.Contains(first, "=")
+	mayBeExperiment := len(c.Files) == 1 && looksLikeExperiment
 	_, err := os.Stat(first)
 	if os.IsNotExist(err) && mayBeExperiment {
 		_, whyNoKernel := e.suite.Find(first) // not nil, or isExperiment would have been true
 		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, whyNoKernel)
 	}
-	m, err := c.machine(c.Machine, 1)
+	const spes = 1 // a listing times one SPU
+	m, err := c.machine(c.Machine, spes)
 	if err != nil {
 		return timedCode{}, err
 	}
@@ -108,16 +119,20 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	if err != nil {
 		return timedCode{}, err
 	}
+	if err := checkOutputs([]string{c.Export}, p.inputs); err != nil {
+		return timedCode{}, err
+	}
 	code := timedCode{images: []*spuobject.Image{p.image}, machine: m}
-	if c.Machine != "" || c.Set != nil || c.MachineFile != "" {
+	hasMachineFlags := c.Machine != "" || c.Set != nil || c.MachineFile != ""
+	if hasMachineFlags {
 		code.heading = machineKeys(&m)
 	}
-	return code, checkOutputs([]string{c.Export}, p.inputs)
+	return code, nil
 }
 
 // loadExperiment runs the named experiment in fast mode, and returns the SPU routines that the run loaded.
 func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
-	if c.Define != nil || c.Include != nil || c.Image != "" {
+	if c.hasAssemblerFlags() || c.Image != "" {
 		return code, errors.New("-D, -I and --image are for files, and not for an experiment")
 	}
 	name := c.Files[0]
@@ -138,17 +153,23 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	if len(result.Routines) == 0 {
 		return code, fmt.Errorf("%v only moves data, and has no routine to list", experiment)
 	}
-	code = timedCode{machine: experiment.Machine, heading: experiment.String()}
+	return timedCode{images: imagesOf(result.Routines), machine: experiment.Machine, heading: experiment.String()}, nil
+}
+
+// imagesOf returns an image for each routine. Routines that share a name become name, name.2, name.3 and so on, so that
+// --routine can tell them apart.
+func imagesOf(routines []*asm.Routine) []*spuobject.Image {
+	var images []*spuobject.Image
 	seen := map[string]int{} // the number of routines so far with each name
-	for _, r := range result.Routines {
-		named := *r // a copy, since a second routine with the same name is renamed to name.2
+	for _, r := range routines {
+		named := *r // a copy, so that r keeps its name
 		seen[r.Name]++
 		if seen[r.Name] > 1 {
 			named.Name += "." + strconv.Itoa(seen[r.Name])
 		}
-		code.images = append(code.images, spuobject.FromRoutine(&named))
+		images = append(images, spuobject.FromRoutine(&named))
 	}
-	return code, nil
+	return images
 }
 
 // keepNamed returns the items whose name is want, or all items if want is empty. It filters items in place, and returns
@@ -160,7 +181,8 @@ func keepNamed[T any](items []T, want string, name func(T) string) ([]T, error) 
 	}
 	items = slices.DeleteFunc(items, func(item T) bool { return want != "" && name(item) != want })
 	if len(items) == 0 {
-		return nil, fmt.Errorf("there is no routine %q; %s", want, suggest.Or(want, names, listRoutines(names, want)))
+		advice := suggest.Or(want, names, listRoutines(names, want))
+		return nil, fmt.Errorf("there is no routine %q; %s", want, advice)
 	}
 	return items, nil
 }
@@ -174,7 +196,7 @@ func listRoutines(names []string, part string) string {
 		names = similar
 	}
 	if len(names) > shown {
-		names = append(names[:shown:shown], "others")
+		names = slices.Concat(names[:shown], []string{"others"})
 	}
 	return "try " + strings.Join(names, ", ")
 }
@@ -184,14 +206,14 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 	if c.Routine != "" && !c.isExperiment(e) {
 		return errors.New("a file is exported whole; leave out --routine")
 	}
-	images, err := keepNamed(images, c.Routine, func(m *spuobject.Image) string { return m.Name })
+	images, err := keepNamed(images, c.Routine, func(image *spuobject.Image) string { return image.Name })
 	if err != nil {
 		return err
 	}
 	if len(images) > 1 {
 		var names []string
-		for _, m := range images {
-			names = append(names, strconv.Quote(m.Name))
+		for _, image := range images {
+			names = append(names, strconv.Quote(image.Name))
 		}
 		return fmt.Errorf("choose the one to export with --routine: %s", strings.Join(names, ", "))
 	}

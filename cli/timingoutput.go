@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
+// writeListings writes the timing of routines on m, in format, which is a value of --format.
 func writeListings(out io.Writer, format string, m *machine.Machine, routines []*listing.Routine) error {
 	switch format {
 	case "json":
@@ -48,8 +49,8 @@ func writeLoopBenchmarks(out io.Writer, m *machine.Machine, routines []*listing.
 	return nil
 }
 
-// listingTable returns the CSV table, with a row for each instruction. The columns that start with "trip_" give the
-// instruction's timing once its loop has reached a steady state.
+// listingTable returns the CSV table, with a row for each instruction. [listing.Line] and [listing.Issue] define
+// the columns. Those that start with "trip_" give the instruction's timing once its loop has reached a steady state.
 func listingTable(routines []*listing.Routine) table.Table {
 	t := table.Table{Header: []string{
 		"routine", "address", "label", "instruction", "source", "pipe",

@@ -39,9 +39,10 @@ func (f traceFlag) saveTimeline(e *env, t *trace.Timeline) error {
 		return err
 	}
 	if !t.Recording() {
+		recordedSeconds := float64(t.End()) / t.ClockHz
 		fmt.Fprintf(e.stderr, "%s stops at the limit of %s spans, %s into the run; "+
 			"trace a smaller problem to see all of it.\n",
-			f.Trace, table.Count(t.Spans()), table.Seconds(float64(t.End())/t.ClockHz))
+			f.Trace, table.Count(t.Spans()), table.Seconds(recordedSeconds))
 	}
 	return nil
 }
