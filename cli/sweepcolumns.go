@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
@@ -22,24 +23,39 @@ func hasAnswers(x kernels.Experiment) bool {
 	return ok
 }
 
-// sampleMetrics runs the first experiment of each case and variant in all, and returns the results, whose metrics give
-// the CSV columns. Every shard runs the same samples, and so gets the same columns. The samples use fast mode unless
-// that would omit metrics.
+// metricsKind returns a string that is the same for experiments that are expected to have the same metrics. They agree
+// in their case, their variant, and whether they run on the host. They also agree in each key whose value is free text,
+// since a kernel may name metrics after it: cdo's tranches=0-3-100 gives the metric loss-0-3.
+func metricsKind(x kernels.Experiment) string {
+	parts := []string{x.Case(), x.Variant(), strconv.FormatBool(x.OnHost())}
+	for _, key := range x.Kernel.Keys {
+		value := x.Value(key.Name)
+		_, err := strconv.ParseFloat(value, 64)
+		isNumber := err == nil
+		if key.Values == nil && !isNumber {
+			parts = append(parts, value)
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+// sampleMetrics returns a result for each [metricsKind] in all, from the first experiment of that kind that succeeds.
+// Every shard runs the same samples, and so gets the same columns. The samples use fast mode unless that would omit
+// metrics.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
 	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
 		runner = bench.NewRunner(e.ctx, cellmodel.Fast)
 	}
+	sampled := map[string]bool{}
 	for _, x := range all {
-		sameKind := func(r *kernels.Result) bool {
-			sample := &r.Experiment
-			return sample.Case() == x.Case() && sample.Variant() == x.Variant() && sample.OnHost() == x.OnHost()
-		}
-		if slices.ContainsFunc(samples, sameKind) {
+		kind := metricsKind(x)
+		if sampled[kind] {
 			continue
 		}
 		r, err := runner.Run(x)
 		if err == nil { // the sweep itself reports a failure
 			samples = append(samples, r)
+			sampled[kind] = true
 		}
 	}
 	return samples
