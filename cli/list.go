@@ -32,6 +32,10 @@ func (c *listCmd) Run(e *env) error {
 	if err == nil {
 		return listKernel(e.stdout, entry.Kernel)
 	}
+	if strings.EqualFold(c.Name, kernels.Host) {
+		_, err := fmt.Fprintln(e.stdout, "The host is this computer. It is not modelled, so it has no parameters.")
+		return err
+	}
 	m, err := machine.Preset(c.Name)
 	if err != nil {
 		known := append(e.suite.Names(), machine.Presets()...)
