@@ -102,3 +102,25 @@ func TestAMistakenKernelIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A ppeProblem spends all its time on the PPE. It copies nothing, so it suits only fast mode.
+type ppeProblem struct{ copyProblem }
+
+func (p *ppeProblem) Plan(*cellmodel.Chip) (kernels.Offload, error) { return p, nil }
+
+func (p *ppeProblem) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	const cycles = 100
+	return kernels.Outcome{Region: ppe.Offloaded(0).Lasting(cycles)}
+}
+
+func TestARunWithoutSPEsHasNoTableOfCycles(t *testing.T) {
+	k := *copyKernel
+	k.Prepare = func(r *kernels.Request) (kernels.Problem, error) {
+		return &ppeProblem{copyProblem{Request: r}}, nil
+	}
+	var out strings.Builder
+	status := Run(t.Context(), []string{"run", k.Name, "--fast"}, &out, &out, bench.Entry{Kernel: &k})
+	if status != 0 || strings.Contains(out.String(), "Cycles per SPE") {
+		t.Errorf("got status %d and %q", status, &out)
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/reports"
 )
 
-// writeResult writes r as readable tables: its time and metrics, and for a modelled run its cycles by cause.
+// writeResult writes r as readable tables: its time and metrics, and its SPEs' cycles by cause if it used any.
 func writeResult(out io.Writer, r *kernels.Result) error {
 	verification := "no output computed"
 	if r.Verified {
@@ -33,8 +33,12 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	if err := t.WriteText(out); err != nil {
 		return err
 	}
+	spes := len(r.Region.SPEs)
+	if spes == 0 { // the PPE did all the work
+		return nil
+	}
 	fmt.Fprintln(out)
-	return cyclesTable(total.Cycles, len(r.Region.SPEs)).WriteText(out)
+	return cyclesTable(total.Cycles, spes).WriteText(out)
 }
 
 // memoryRate formats the mean rate of the SPEs' traffic with main memory over the whole of r.
