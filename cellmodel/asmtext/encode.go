@@ -134,8 +134,8 @@ func (o *operand) halfOf(n int32) int32 {
 	return n
 }
 
-// toInt32 returns n, the value of the operand o, as 32 bits. It fails unless n fits as a signed or an unsigned number, or
-// o selects only a half.
+// toInt32 returns n, the value of the operand o, as 32 bits. It fails unless n fits as a signed or an unsigned number,
+// or o selects only a half.
 func (a *assembler) toInt32(o *operand, n int64) int32 {
 	fits := math.MinInt32 <= n && n <= math.MaxUint32
 	if !fits && o.half == wholeWord {
