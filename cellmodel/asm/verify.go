@@ -35,8 +35,8 @@ func (v *verifier) stepBack(in *inst) {
 		v.need(r)
 		v.holder[v.assigned[r]] = 0
 	}
-	for number := firstFree; number < in.clobbers; number++ {
-		if v.holder[number] != 0 {
+	for number := range in.clobbers {
+		if number != stackRegister && v.holder[number] != 0 { // a callee restores the stack pointer
 			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", number)
 		}
 	}

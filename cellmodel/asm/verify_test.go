@@ -18,6 +18,7 @@ func TestVerifierRejectsWrongAllocations(t *testing.T) {
 		"":             func(*program) {},
 		"shares $":     func(p *program) { p.assigned[first] = p.assigned[second] },
 		"destroys $2":  func(p *program) { p.assigned[kept] = firstFree },
+		"destroys $0":  func(p *program) { p.assigned[p.link] = linkRegister },
 		"must be in $": func(p *program) { p.assigned[p.result] = 100 },
 	} {
 		b := newBuilder("spoiled", efforts[0])
