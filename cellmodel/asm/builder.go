@@ -35,6 +35,8 @@ import (
 // A Reg is a virtual register. The zero Reg is no register.
 type Reg int32
 
+const noReg Reg = 0
+
 // MaxArgs is the most arguments that a routine takes.
 const MaxArgs = 16
 
@@ -89,7 +91,7 @@ type Builder struct {
 // newBuilder returns a builder whose program has its first block.
 func newBuilder(name string, e effort) *Builder {
 	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
-	p.newReg(nil, 0) // the zero Reg; it is fixed to $0, so that an absent operand is encoded as 0
+	p.newReg(nil, 0) // noReg; it is fixed to $0, so that an absent operand is encoded as 0
 	b := &Builder{program: p}
 	b.Fence()
 	return b
@@ -146,7 +148,7 @@ func (b *Builder) arg(shape bool) Reg {
 // Result makes r the routine's result. Call it once, after the routine's last instruction.
 func (b *Builder) Result(r Reg) {
 	result := b.newReg(here(), firstArg)
-	if b.result == 0 { // after a second call, finish reports the first one as too early
+	if b.result == noReg { // after a second call, finish reports the first one as too early
 		b.result = result
 	}
 	b.To(result).pinnedCopy(r)
@@ -171,10 +173,10 @@ func (b *Builder) emit(in inst) Reg {
 	switch {
 	case form.WritesRT && !form.ReadsRT:
 		in.rt = b.destination
-		if in.rt == 0 {
+		if in.rt == noReg {
 			in.rt = b.newReg(in.site, anyRegister)
 		}
-	case b.destination != 0 && b.destination != in.rt:
+	case b.destination != noReg && b.destination != in.rt:
 		b.fail(in.site, "%v cannot write to another register", in.op)
 	}
 	b.checkOperands(&in)
@@ -190,7 +192,7 @@ func (p *program) checkOperands(in *inst) {
 		r := in.operand(o)
 		switch {
 		case r == nil: // the operand is not a register
-		case *r <= 0 || int(*r) >= len(p.registers):
+		case *r <= noReg || int(*r) >= len(p.registers):
 			p.fail(in.site, "an operand of %v is not a register of this routine", in.op)
 			*r = p.link
 		case p.registers[*r].private:

@@ -39,7 +39,7 @@ func (l *pipelinedLoop) findCarries() {
 // that updates its register in place, such as iohl, does not count.
 func (l *pipelinedLoop) setsCarry(in *inst) bool {
 	r := in.result()
-	if r == 0 || l.local[r] {
+	if r == noReg || l.local[r] {
 		return false
 	}
 	return !in.form().ReadsRT && l.writes(r, 0) == 1
@@ -83,14 +83,14 @@ func (l *pipelinedLoop) isCarried(local Reg) bool {
 	return slices.ContainsFunc(l.carries, func(c carry) bool { return c.next == local })
 }
 
-// carrier returns the local register that carries r from trip to trip, or zero if r is not a carry.
+// carrier returns the local register that carries r from trip to trip, or noReg if r is not a carry.
 func (l *pipelinedLoop) carrier(r Reg) Reg {
 	for _, c := range l.carries {
 		if c.reg == r {
 			return c.next
 		}
 	}
-	return 0
+	return noReg
 }
 
 // carriedInto returns the copy of a local register that trip-1 wrote, and from which the given trip reads the carried

@@ -113,7 +113,7 @@ func (b *Builder) countDown(left Reg, body func()) {
 func (b *Builder) finish() {
 	last := b.current()
 	endsWithResult := len(last.insts) > 0 && last.insts[len(last.insts)-1].result() == b.result
-	if b.result != 0 && !endsWithResult {
+	if b.result != noReg && !endsWithResult {
 		b.fail(b.registers[b.result].site,
 			"Result must come once, at the very end; keep the value in a register until then")
 	}

@@ -8,7 +8,7 @@ import (
 
 // dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the register result can
 // depend on data. Data is every argument that is not a shape, and whatever comes from a variable, a system instruction
-// or a call. Pass the zero Reg to ask only about the branches and halts.
+// or a call. Pass noReg to ask only about the branches and halts.
 //
 // It is a flow-insensitive taint analysis, repeated until no more registers are tainted.
 func (p *program) dependsOnData(result Reg) bool {
@@ -73,7 +73,7 @@ func (f *Function) findShapes() {
 			f.shapes[i] = true
 		}
 	}
-	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)
+	f.branchesOnData = f.makesCalls() || f.dependsOnData(noReg)
 }
 
 // usesChannels reports whether the program, or a routine that it calls, uses a channel or asks the PPE for a service.

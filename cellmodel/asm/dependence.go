@@ -139,7 +139,7 @@ func (d *dependenceFinder) mustKeepOrder(earlier, later memoryOp) bool {
 		return !d.restrict || oneScalarStore
 	}
 	baseChanged := earlier.baseWriter != later.baseWriter
-	indexed := x.rb != 0 || y.rb != 0 // an address is ra+rb, not ra+imm
+	indexed := x.rb != noReg || y.rb != noReg // an address is ra+rb, not ra+imm
 
 	const inQuadword = isa.Quadword - 1 // the bits of an address that the SPU ignores
 	sameQuadword := (x.imm &^ inQuadword) == (y.imm &^ inQuadword)

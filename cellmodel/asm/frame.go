@@ -15,7 +15,7 @@ type frame struct {
 	start  *site             // the function's first line, to which the prologue is attributed
 
 	entry       bool // the function is called from outside the module
-	recurses    bool // the function makes an indirect call, or calls a function that is not yet defined
+	mayRecurse  bool // the function makes an indirect call, or calls a function that is not yet defined
 	calleeDepth int  // the greatest depth, in bytes, of the already defined functions that it calls
 }
 
@@ -35,7 +35,7 @@ func (f *frame) depth() int { return f.size() + f.calleeDepth }
 
 // realReg returns the virtual register that is fixed to a real register. A function has only one for each number.
 func (p *program) realReg(number int) Reg {
-	if p.reals[number] == 0 {
+	if p.reals[number] == noReg {
 		p.reals[number] = p.newReg(nil, number)
 	}
 	return p.reals[number]
@@ -96,7 +96,7 @@ func (p *program) prologue() []inst {
 	if f.size() > 0 {
 		code = append(code, p.addConstant(sp, sp, -f.size(), at)...)
 	}
-	if f.recurses || (entryUsesStack && !ownStack) {
+	if f.mayRecurse || (entryUsesStack && !ownStack) {
 		limit := p.newReg(at, anyRegister)
 		code = append(code,
 			inst{op: isa.Ila, rt: limit, symbol: &f.module.stackLimit, site: at},

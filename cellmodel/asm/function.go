@@ -192,7 +192,7 @@ func (f *Function) Return(results []Reg, hint Hint) {
 	if f.frame.entry && len(results) > 0 {
 		// The result leaves in $3, which also holds the first argument. It passes through a virtual register of its
 		// own, so that dependsOnData can tell the two apart.
-		if f.result == 0 {
+		if f.result == noReg {
 			f.result = f.NewReg()
 		}
 		f.Move(f.result, results[0])
@@ -224,7 +224,7 @@ func (f *Function) Call(c Call) {
 		in.clobbers = callee.clobbers
 		f.frame.calleeDepth = max(f.frame.calleeDepth, callee.frame.depth())
 	} else {
-		f.frame.recurses = true
+		f.frame.mayRecurse = true
 	}
 	in.passes = f.pass(c.Args)
 	in.returns = f.argumentRegs(len(c.Results))

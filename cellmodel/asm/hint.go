@@ -140,7 +140,7 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	}
 	for i := first; i < len(home.bundles) && toBranch-i > p.timing.HintDelay; i++ {
 		b := &home.bundles[i]
-		if b[oddPipe] == nil && !p.alone(b[evenPipe]) {
+		if b[oddPipe] == nil && !p.issuesAlone(b[evenPipe]) {
 			b[oddPipe] = h
 			return
 		}
@@ -167,7 +167,7 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 	}
 	// A nop in an idle slot takes no time, so those slots are filled first.
 	for _, b := range following {
-		hasRoom := !b.full() && !p.alone(b[evenPipe])
+		hasRoom := !b.full() && !p.issuesAlone(b[evenPipe])
 		if missing > 0 && hasRoom {
 			idle := slices.Index(b[:], nil)
 			b[idle] = nops(h.site)[idle]

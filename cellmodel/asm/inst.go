@@ -68,18 +68,18 @@ func (in *inst) pipe() int {
 // hasDisplacement reports whether the instruction addresses memory as imm(ra).
 func (in *inst) hasDisplacement() bool { return in.op == isa.Lqd || in.op == isa.Stqd }
 
-// result is the register that the instruction writes as RT, or zero if it writes none.
+// result is the register that the instruction writes as RT, or noReg if it writes none.
 func (in *inst) result() Reg {
 	if in.form().WritesRT {
 		return in.rt
 	}
-	return 0
+	return noReg
 }
 
 // writes yields the registers that the instruction writes.
 func (in *inst) writes(yield func(Reg) bool) {
 	rt := in.result()
-	if rt != 0 && !yield(rt) {
+	if rt != noReg && !yield(rt) {
 		return
 	}
 	for _, r := range in.returns {
@@ -96,7 +96,7 @@ func (in *inst) reads(yield func(Reg) bool) {
 		rt = in.rt
 	}
 	for _, r := range [...]Reg{in.ra, in.rb, in.rc, rt} {
-		if r != 0 && !yield(r) {
+		if r != noReg && !yield(r) {
 			return
 		}
 	}
@@ -113,7 +113,7 @@ func (in *inst) mentions(r Reg) bool { return in.rt == r || in.ra == r || in.rb 
 // rename replaces each register r in the fields rt, ra, rb and rc by replacement(r).
 func (in *inst) rename(replacement func(Reg) Reg) {
 	for _, r := range [...]*Reg{&in.rt, &in.ra, &in.rb, &in.rc} {
-		if *r != 0 {
+		if *r != noReg {
 			*r = replacement(*r)
 		}
 	}

@@ -175,6 +175,9 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	return out
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+// divideUp returns n/d, rounded up.
+func divideUp(n, d int) int { return (n + d - 1) / d }
+
+func roundUp(n, multiple int) int { return divideUp(n, multiple) * multiple }
 
 func roundToQuadword(bytes int) int { return roundUp(bytes, isa.Quadword) }

@@ -11,97 +11,33 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Linkage holds the symbols and relocations of a routine that was linked from a [Module]. All the routines from one
-// call of Link share one Linkage and one Code, so an SPE loads the code once and the routines see the same variables.
-type Linkage struct {
-	// CodeSize is the bytes of instructions. The variables and the stack come after them.
-	CodeSize int
-	// Symbols are the functions and the named variables, in order of address. No two have one name.
-	Symbols []Address
-	// Faults maps the offset of each halt instruction that checks for a fault to the fault's message.
-	Faults map[int]string
-
-	relocations []relocation
-	relativeEnd int // the offset just past the last symbol that an instruction addresses PC-relatively
-}
-
-// An Address is a symbol's offset in a routine's Code.
-type Address struct {
-	Name   string
-	Offset int
-}
-
-// A relocation marks a word that holds an absolute address. Loading adds the module's load address to it.
-type relocation struct {
-	offset int
-	inIla  bool // the address is the immediate of an ila, and not the whole word
-}
-
-// ilaShift is the position of the lowest bit of the immediate in an ila instruction.
-const ilaShift = 7
-
-// FixedSize is the bytes at the start of the routine's Code that never change.
-func (r *Routine) FixedSize() int {
-	if r.Linkage != nil {
-		return r.Linkage.CodeSize
-	}
-	return len(r.Code)
-}
-
-// Span is the length of the part of Code that PC-relative addresses must be able to cross. It leaves out a module's
-// stack, and the large variables at its end that only absolute addresses refer to.
-func (r *Routine) Span() int {
-	if r.Linkage != nil {
-		return max(r.Linkage.CodeSize, r.Linkage.relativeEnd)
-	}
-	return len(r.Code)
-}
-
-// CodeAt returns the routine's Code, relocated for loading at an address of the local store.
-func (r *Routine) CodeAt(address int) ([]byte, error) {
-	if r.Linkage == nil {
-		return r.Code, nil
-	}
-	code := slices.Clone(r.Code)
-	for _, fix := range r.Linkage.relocations {
-		word := binary.BigEndian.Uint32(code[fix.offset:])
-		addend := uint32(address)
-		if fix.inIla {
-			target := int((word >> ilaShift) % ilaLimit) // the immediate: an offset in Code
-			if target+address >= ilaLimit {
-				return nil, fmt.Errorf(
-					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
-					r.Name, ilaLimit>>10)
-			}
-			addend <<= ilaShift
-		}
-		binary.BigEndian.PutUint32(code[fix.offset:], word+addend)
-	}
-	return code, nil
-}
-
 // A linker lays out the symbols that can be reached from the entries: first the functions, then the variables, and then
 // the stack.
 type linker struct {
 	*Module
 	Linkage
 	functions, variables []*Symbol
-	seen                 map[*Symbol]bool // the symbols that collect has visited or must skip
 	layouts              map[*Symbol]*layout
 	named                map[string]bool // the names in Symbols
 }
 
-// Link lays out the entry functions with everything that they refer to, and returns a routine for each entry.
+// Link lays out the entry functions with everything that they refer to, and returns a routine for each entry. All
+// those functions must have been defined.
 func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	l := &linker{Module: m, layouts: map[*Symbol]*layout{}, named: map[string]bool{}}
 	l.Faults = map[int]string{}
-	l.seen = map[*Symbol]bool{&m.stackTop: true, &m.stackLimit: true}
-	for _, s := range entries {
-		l.collect(s)
+	for _, s := range reachable(entries...) {
+		switch {
+		case s == &m.stackTop || s == &m.stackLimit: // these only mark addresses, which placeStack sets
+		case s.function != nil:
+			l.functions = append(l.functions, s)
+		default:
+			l.variables = append(l.variables, s)
+		}
 	}
 	symbolsEnd := l.placeSymbols()
 	size := l.placeStack(symbolsEnd)
-	if size >= isa.LocalStore {
+	if size >= isa.LocalStore { // size itself may be stackTop, which must be an address in the local store
 		return nil, l.tooLarge(size)
 	}
 	whole := Routine{Code: make([]byte, size), Lines: make([]Position, size/isa.InstSize), Linkage: &l.Linkage}
@@ -121,7 +57,7 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 		r.Shapes = s.function.shapes
 		r.DataDependent = s.function.dataDependent
 		r.BranchesOnData = s.function.branchesOnData
-		r.NoResult = s.function.result == 0
+		r.NoResult = s.function.result == noReg
 		r.UsesChannels = usesChannels(s)
 		routines[i] = &r
 	}
@@ -145,33 +81,41 @@ func (s *Symbol) references(yield func(*Symbol) bool) {
 	}
 }
 
-// collect adds a symbol, and every symbol that can be reached from it, to the linker's functions and variables.
-func (l *linker) collect(s *Symbol) {
-	if l.seen[s] {
-		return
+// reachable returns the roots and every symbol that can be reached from them, in depth-first order.
+func reachable(roots ...*Symbol) []*Symbol {
+	var found []*Symbol
+	seen := map[*Symbol]bool{}
+	var visit func(*Symbol)
+	visit = func(s *Symbol) {
+		if seen[s] {
+			return
+		}
+		seen[s] = true
+		found = append(found, s)
+		for other := range s.references {
+			visit(other)
+		}
 	}
-	l.seen[s] = true
-	if s.function != nil {
-		l.functions = append(l.functions, s)
-	} else {
-		l.variables = append(l.variables, s)
+	for _, s := range roots {
+		visit(s)
 	}
-	for other := range s.references {
-		l.collect(other)
-	}
+	return found
 }
 
 // usesChannels reports whether entry, or a function reachable from it, uses a channel or asks the PPE for a service.
 func usesChannels(entry *Symbol) bool {
-	reached := linker{seen: map[*Symbol]bool{}}
-	reached.collect(entry)
-	return slices.ContainsFunc(reached.functions, func(s *Symbol) bool { return s.function.usesChannels() })
+	for _, s := range reachable(entry) {
+		if s.function != nil && s.function.usesChannels() {
+			return true
+		}
+	}
+	return false
 }
 
 // placeSymbols gives each symbol its address, and returns the first free address after the symbols. Small variables go
 // nearest the code, within reach of the PC-relative load and store, lqr and stqr.
 func (l *linker) placeSymbols() int {
-	// A large variable may be a DMA buffer, which takes half as many bus requests if it starts a cache line.
+	// A large variable may be a DMA buffer. Transfers take fewer bus requests if it starts a cache line.
 	const (
 		leastBuffer = 1024 // bytes
 		cacheLine   = 128  // bytes
@@ -215,10 +159,10 @@ func (l *linker) addToLinkage(s *Symbol) {
 func (l *linker) placeStack(bottom int) int {
 	entryDepth := 0  // the greatest depth of an entry function, in bytes
 	calleeDepth := 0 // the greatest depth of any other function; this much room is kept below stackLimit
-	recurses := false
+	mayRecurse := false
 	for _, s := range l.functions {
 		f := s.function.frame
-		recurses = recurses || f.recurses
+		mayRecurse = mayRecurse || f.mayRecurse
 		if f.entry {
 			entryDepth = max(entryDepth, f.depth())
 		} else {
@@ -229,40 +173,46 @@ func (l *linker) placeStack(bottom int) int {
 	if l.StackSize == 0 { // the module runs on its caller's stack
 		return bottom
 	}
-	l.stackTop.address = bottom + entryDepth
-	if recurses {
-		l.stackTop.address += calleeDepth + roundToQuadword(l.StackSize)
+	if mayRecurse {
+		l.stackTop.address = l.stackLimit.address + roundToQuadword(l.StackSize) + entryDepth
+	} else { // entryDepth covers every chain of calls, and no function checks stackLimit
+		l.stackTop.address = bottom + entryDepth
 	}
 	return l.stackTop.address
 }
 
 // tooLarge returns the error for a module of the given size. placeSymbols has sorted the variables, smallest first.
 func (l *linker) tooLarge(size int) error {
-	largest := ""
-	if n := len(l.variables); n > 0 {
-		largest = fmt.Sprintf("; its largest variable is %s, of %d", l.variables[n-1].Name, l.variables[n-1].Size)
+	detail := ""
+	if len(l.variables) > 0 {
+		largest := l.variables[len(l.variables)-1]
+		detail = fmt.Sprintf("; its largest variable is %s, of %d", largest.Name, largest.Size)
 	}
-	return fmt.Errorf("%s needs %d bytes, and compiled code can address %d%s", l.Name, size, isa.LocalStore, largest)
+	return fmt.Errorf("%s needs %d bytes, and compiled code can address %d%s", l.Name, size, isa.LocalStore, detail)
 }
 
 // writeFunction encodes a function into the routine, and notes its faults and relocations.
 func (l *linker) writeFunction(s *Symbol, r *Routine) error {
-	function := l.layouts[s]
-	function.origin = s.address
-	function.encode(r.Code[s.address:], r.Lines[s.address/isa.InstSize:])
-	r.Instructions += len(function.code)
-	for i, in := range function.code {
+	laidOut := l.layouts[s]
+	laidOut.origin = s.address
+	laidOut.encode(r.Code[s.address:], r.Lines[s.address/isa.InstSize:])
+	r.Instructions += len(laidOut.code)
+	for i, in := range laidOut.code {
 		offset := s.address + i*isa.InstSize
 		if in.fault != "" {
 			l.Faults[offset] = in.fault
 		}
-		if in.symbol != nil && (in.op == isa.Ila || in.isData()) {
-			l.relocations = append(l.relocations, relocation{offset: offset, inIla: in.op == isa.Ila})
-		} else if in.symbol != nil {
+		switch {
+		case in.symbol == nil:
+		case in.op == isa.Ila:
+			l.relocations = append(l.relocations, relocation{offset: offset, inIla: true})
+		case in.isData():
+			l.relocations = append(l.relocations, relocation{offset: offset})
+		default: // the address is PC-relative
 			l.relativeEnd = max(l.relativeEnd, in.symbol.address+in.symbol.Size)
 		}
 	}
-	return function.err
+	return laidOut.err
 }
 
 // writeVariable copies a variable's initial value into code, and notes the relocations of its pointers.

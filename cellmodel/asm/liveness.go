@@ -18,6 +18,12 @@ func (s *liveSet) add(r Reg) {
 	}
 }
 
+func (s *liveSet) addAll(regs []Reg) {
+	for _, r := range regs {
+		s.add(r)
+	}
+}
+
 func (s *liveSet) remove(r Reg) {
 	if !s.has(r) {
 		return
@@ -49,7 +55,8 @@ func (p *program) liveness() *liveness {
 	l.live.place = make([]int32, len(p.registers))
 	// walkedWith[i] is how many registers were live on exit from block i when it was last walked. The sets only grow,
 	// so a block needs another walk only if that number has changed.
-	walkedWith := slices.Repeat([]int{-1}, len(p.blocks))
+	const notWalked = -1
+	walkedWith := slices.Repeat([]int{notWalked}, len(p.blocks))
 	for changed := true; changed; {
 		changed = false
 		for i, block := range slices.Backward(p.blocks) {
@@ -103,14 +110,11 @@ func (l *liveness) startAtEnd(i int) {
 	block := l.blocks[i]
 	br := block.branch()
 	if br != nil && br.target != nil { // a call and a return have no target in this program
-		for _, r := range l.liveIn[br.target] {
-			l.live.add(r)
-		}
+		l.live.addAll(l.liveIn[br.target])
 	}
 	if block.fallsThrough() && i+1 < len(l.blocks) {
-		for _, r := range l.liveIn[l.blocks[i+1]] {
-			l.live.add(r)
-		}
+		next := l.blocks[i+1]
+		l.live.addAll(l.liveIn[next])
 	}
 }
 

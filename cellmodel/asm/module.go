@@ -6,14 +6,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Module is functions and data that refer to each other, as a compiler makes them. Unlike a routine of [Build], a
-// function has a stack frame, may recurse, and spills what does not fit the registers.
+// A Module is a set of functions and variables that refer to each other, as a compiler makes them. Unlike a routine of
+// [Build], a function has a stack frame, may recurse, and spills what does not fit the registers.
 //
 // Define each function after its callees, as far as recursion allows. A call of an already defined function usually
 // needs to save no registers, because the caller keeps its values in registers that the callee leaves alone.
 type Module struct {
 	Name string
-	// Timing is the chip for which functions are scheduled.
+	// Timing is that of the chip for which functions are scheduled.
 	Timing isa.Timing
 	// StackSize is the bytes of stack that recursion may use. If it is zero, the module has no stack of its own: an
 	// entry function uses the caller's stack pointer, $1, and that stack may grow down to the end of the module.
@@ -48,7 +48,7 @@ func (s *Symbol) Clobbers() int {
 
 // A Pointer is a word of a variable that points into a symbol.
 type Pointer struct {
-	Offset int
+	Offset int // of the word, in bytes from the start of the variable
 	To     *Symbol
 }
 
@@ -74,19 +74,21 @@ var functionPasses = []pass{
 
 // Define makes s the function that write describes. Like [Build], it may call write more than once.
 func (m *Module) Define(s *Symbol, write func(f *Function)) error {
+	var f *Function
 	var err error
 	for _, e := range functionEfforts {
-		f := m.newFunction(s.Name, e)
+		f = m.newFunction(s.Name, e)
 		write(f)
 		f.finish()
 		err = f.run(functionPasses)
-		if err == nil {
-			f.clobbers = max(f.registersWritten(), firstArg)
-			s.function = f
-		}
 		if !errors.Is(err, errRegisters) {
 			break
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	f.clobbers = max(f.registersWritten(), firstArg) // the registers below firstArg always count as written
+	s.function = f
+	return nil
 }

@@ -11,7 +11,7 @@ package asm
 // The kernel is the steady-state loop that expand.go makes from the schedule.
 
 // moduloSchedule searches upwards for an initiation interval at which the trips can overlap without breaking a
-// dependence or sharing an issue slot. It sets interval, at and copies.
+// dependence or sharing an issue slot. It sets the fields pipeLoad, reservesStalls, interval, at and copies.
 func (l *pipelinedLoop) moduloSchedule() {
 	for _, in := range l.body {
 		l.pipeLoad[in.pipe()]++
@@ -25,7 +25,11 @@ func (l *pipelinedLoop) moduloSchedule() {
 	l.reservesStalls = l.compiled
 	l.interval = l.shortestInterval()
 	giveUp := l.interval + mostExtra
-	for !l.fit(edges) {
+	for {
+		fits := l.tryInterval(edges)
+		if fits {
+			break
+		}
 		l.interval += 1 + l.interval/100 // a long interval grows by about 1% at a time
 		if l.reservesStalls && l.interval > giveUp {
 			l.reservesStalls = false
@@ -52,16 +56,16 @@ func (l *pipelinedLoop) shortestInterval() int {
 	if l.timing.SingleIssue {
 		interval = max(len(l.body), 1) + blocked
 	}
-	extra := (interval*l.relax + 99) / 100 // a percentage, rounded up
-	return interval + extra
+	return interval + divideUp(interval*l.relax, 100)
 }
 
-// fit tries to schedule the body at the current interval, and reports whether it could. The edges are the dependences
-// of two consecutive trips, as twoTrips lays them out. Each attempt places one trip, and then checks the dependences
-// that cross to the next trip. An instruction that is too early for one of them is held back in the next attempt.
-func (l *pipelinedLoop) fit(edges [][]edge) bool {
+// tryInterval tries to schedule the body at the current interval, and reports whether it could. The edges are the
+// dependences of two consecutive trips, as twoTrips lays them out. Each attempt places one trip, and then checks the
+// dependences that cross to the next. An instruction that is too early for one is held back in the next attempt.
+func (l *pipelinedLoop) tryInterval(edges [][]edge) bool {
 	const attempts = 24
 	n := len(l.body)
+	firstTrip, secondTrip := edges[:n], edges[n:]
 	earliest := make([]int, n)
 	for i := range earliest {
 		earliest[i] = i * l.interval / n // spreading the body evenly keeps lifetimes short, as in the author's order
@@ -70,19 +74,13 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	table := make([]reservation, l.interval)
 	for range attempts {
 		l.reserveStalls(table)
-		l.placeInOrder(table, edges[:n], earliest)
+		l.placeInOrder(table, firstTrip, earliest)
 		fits := true
-		for i, predecessors := range edges[n:] {
-			for _, e := range predecessors {
-				if e.other >= n {
-					continue // within the second trip
-				}
-				// Instruction i of the second trip issues in cycle at[i] + interval.
-				needed := l.at[e.other] + e.delay - l.interval
-				if l.at[i] < needed {
-					earliest[i] = max(earliest[i], needed)
-					fits = false
-				}
+		for i, predecessors := range secondTrip {
+			needed := l.carriedBound(predecessors)
+			if l.at[i] < needed {
+				earliest[i] = max(earliest[i], needed)
+				fits = false
 			}
 		}
 		if fits {
@@ -90,6 +88,20 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 		}
 	}
 	return false
+}
+
+// carriedBound returns the earliest cycle that the loop-carried dependences allow for an instruction of the second
+// trip, given its edges. The cycle counts from the start of that trip.
+func (l *pipelinedLoop) carriedBound(predecessors []edge) int {
+	cycle := 0
+	for _, e := range predecessors {
+		inFirstTrip := e.other < len(l.body)
+		if inFirstTrip {
+			ready := l.at[e.other] + e.delay
+			cycle = max(cycle, ready-l.interval)
+		}
+	}
+	return cycle
 }
 
 // blockedCycles is the number of cycles after an instruction's issue that are reserved on both pipes for its stall.
@@ -163,9 +175,9 @@ func (l *pipelinedLoop) longestLifetime() int {
 	longest := 0
 	written := map[Reg]int{} // the cycle of each register's first write
 	for i, in := range l.body {
-		_, seen := written[in.result()]
-		if !seen {
-			written[in.result()] = l.at[i]
+		result := in.result()
+		if _, seen := written[result]; !seen {
+			written[result] = l.at[i]
 		}
 		for _, r := range []Reg{in.rt, in.ra, in.rb, in.rc} {
 			if l.local[r] {
@@ -177,52 +189,17 @@ func (l *pipelinedLoop) longestLifetime() int {
 	for i, in := range l.body {
 		for r := range in.reads {
 			local := l.carrier(r)
-			if local == 0 {
+			if local == noReg {
 				continue
 			}
 			// An instruction that updates the carried value in place, as a counter's increment does, can read and write
 			// the same copy. Its read does not lengthen the lifetime.
 			inPlace := in.result() == local && l.writes(local, 0) == 1
 			if !inPlace {
-				longest = max(longest, l.interval+l.at[i]-written[local])
+				readAt := l.at[i] + l.interval
+				longest = max(longest, readAt-written[local])
 			}
 		}
 	}
 	return longest
-}
-
-// unrolling returns how many trips to put in one pass through the kernel. It is the least multiple of copies at which
-// the loop's overhead (counting, pointer steps and the branch) is at most 0.5% of the kernel's cycles. Unrolling stops
-// sooner if the kernel or a pointer's step would grow too large.
-func (l *pipelinedLoop) unrolling() int {
-	const (
-		smallKernel       = 32   // cycles; a shorter kernel is always worth unrolling
-		largeKernel       = 512  // cycles; a kernel this long is unrolled no further
-		cyclesPerOverhead = 200  // cycles of kernel wanted for each cycle of overhead
-		maxAdvance        = 2048 // the most bytes that a pointer may advance in one pass
-	)
-	longestStep := 0
-	for _, p := range l.pointers {
-		longestStep = max(longestStep, p.step, -p.step)
-	}
-	for trips := l.copies; ; trips += l.copies {
-		cycles := trips * l.interval
-		cheap := cycles >= max(smallKernel, cyclesPerOverhead*l.overheadCycles(trips))
-		if cheap || cycles >= largeKernel || longestStep*(trips+l.copies) > maxAdvance {
-			return trips
-		}
-	}
-}
-
-// overheadCycles is the cycles that the counter, the pointers' steps and the branch add to a kernel of a number of
-// trips. It is zero or negative if they all fit in idle issue slots.
-func (l *pipelinedLoop) overheadCycles(trips int) int {
-	even := len(l.pointers) + 1 // the steps and the count
-	odd := 1                    // the branch
-	if l.timing.SingleIssue {
-		return even + odd
-	}
-	idleEven := trips * (l.interval - l.pipeLoad[evenPipe])
-	idleOdd := trips * (l.interval - l.pipeLoad[oddPipe])
-	return max(even-idleEven, odd-idleOdd)
 }

@@ -12,6 +12,8 @@ type TripCount struct {
 	Known int // the register's value if that is a positive constant, and otherwise zero
 }
 
+func (c TripCount) isKnown() bool { return c.Known > 0 }
+
 // PipelineUpTo emits a software-pipelined loop that runs a straight-line body up to count times. The caller must follow
 // it with an ordinary loop of the same body, which runs the trips that are left over.
 //
@@ -23,24 +25,26 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.recording = true
 	t := f.builder.record(body, f.at)
 	f.recording = false
+	t.compiled = true
+
 	overhead := 1 + omitted/2 // cycles: one for the branch, and one for each pair of omitted instructions
 	plainCycles := f.steadyCycles(f.listSchedule(t.body)) + overhead
-	t.compiled = true
-	first := len(f.blocks) - 1 // the index of the block that comes before the overlapped code
-	rest := new(Label)
-	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
+	frequency := f.current().frequency
+	firstNew := len(f.blocks) // the index of the first block of the overlapped code
+	emitted := f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
 		return f.overlapIfQuicker(l, count, plainCycles)
 	})
-	if len(f.blocks) == first+1 {
-		return // nothing was emitted
+	if !emitted {
+		return
 	}
-	if count.Known == 0 {
+	rest := new(Label) // where the ordinary loop will start
+	if !count.isKnown() {
 		// Move the overlapped code out of line, so that a loop of few trips does not pay for a taken branch round it.
 		f.Jump(rest, NearHint)
-		f.outOfLine = append(f.outOfLine, f.blocks[first+1:]...)
-		f.blocks = f.blocks[:first+1]
+		f.outOfLine = append(f.outOfLine, f.blocks[firstNew:]...)
+		f.blocks = f.blocks[:firstNew]
 	}
-	f.Begin(rest, f.blocks[first].frequency)
+	f.Begin(rest, frequency)
 }
 
 // overlapIfQuicker emits a modulo-scheduled loop, and reports whether it did. It declines if the code would be too
@@ -48,17 +52,19 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycles int) bool {
 	const maxGrowth = 500 // instructions
 	tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(l.body) > maxGrowth }
-	isKnown := count.Known > 0
-	l.unrollFor(count.Known)
+	l.copies = l.compiledUnrolling(count.Known)
 	x := l.newExpansion()
 	firstPassEnd := x.prologueCycles() + x.kernelCycles()
-	x.trips = (firstPassEnd + x.interval - 1) / x.interval // the trips that have started by the end of the first pass
-	fewest := x.breakEven(plainCycles, isKnown)
-	if fewest == none || tooLong(x.trips) || (isKnown && count.Known < fewest) {
+	x.trips = divideUp(firstPassEnd, x.interval) // the trips that have started by the end of the first pass
+	fewest, ok := x.breakEven(plainCycles, count)
+	if !ok || tooLong(x.trips) {
 		return false
 	}
-	// If the trip count is known, the trips that would not fill a whole pass through the kernel go in the epilogue.
-	if isKnown {
+	if count.isKnown() {
+		if count.Known < fewest {
+			return false
+		}
+		// The trips that would not fill a whole pass through the kernel go in the epilogue, if there is room.
 		leftOver := (count.Known - x.trips) % x.copies
 		if !tooLong(x.trips + leftOver) {
 			x.trips += leftOver
@@ -68,10 +74,9 @@ func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycl
 	return true
 }
 
-// breakEven returns the fewest trips at which the overlapped loop is quicker than an ordinary loop whose trips take
-// plain cycles each. It returns none if a trip saves too little. InLine is false if the overlapped code lies at the end
-// of the function, and so also costs a branch there and a branch back.
-func (x *expansion) breakEven(plain int, inLine bool) int {
+// breakEven returns the fewest trips at which the overlapped loop can run, and is quicker than an ordinary loop whose
+// trips take plainCycles each. It reports false if a trip saves too little.
+func (x *expansion) breakEven(plainCycles int, count TripCount) (fewest int, ok bool) {
 	var kernel []bundle
 	for cycle := range x.kernelCycles() {
 		b := x.issue(x.prologueCycles() + cycle)
@@ -80,29 +85,31 @@ func (x *expansion) breakEven(plain int, inLine bool) int {
 		}
 	}
 	overlapped := x.steadyCycles(kernel)/x.copies + 1 // cycles per trip, with one added for the loop's overhead
-	saved := plain - overlapped
+	saved := plainCycles - overlapped
 	const leastSaving = 1.0 / 8 // of a plain trip
-	if float64(saved) < leastSaving*float64(plain) {
-		return none
+	if float64(saved) < leastSaving*float64(plainCycles) {
+		return 0, false
 	}
-	setUp := x.length + x.timing.BranchMiss // to fill the pipeline, and to leave the kernel
-	if !inLine {
-		setUp += 2 * x.timing.BranchMiss // to get there and back
+	setUp := x.length + x.timing.BranchMiss // cycles to fill the pipeline, and to leave the kernel
+	if !count.isKnown() {
+		setUp += 2 * x.timing.BranchMiss // the code will be out of line: one branch leads there, and one back
 	}
-	return max(x.trips, setUp/saved+1)
+	repaidAfter := setUp/saved + 1 // trips
+	return max(x.trips, repaidAfter), true
 }
 
 // emitOverlapped emits a prologue, a kernel and an epilogue. If the count is not a constant, they run only when it is
 // at least fewest.
 func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
-	const tripsPerLoop = 16 // a guess at the kernel's frequency, by which the spiller weighs its registers
+	const guessedPasses = 16 // sets the kernel's frequency, by which the spiller weighs its registers
 	frequency := f.current().frequency
 	start := new(Label)
-	if count.Known == 0 {
+	if !count.isKnown() {
 		// The overlapped code will be moved out of line, so too few trips fall through to the ordinary loop. Capping
 		// the immediate costs only speed: the code is correct for any count from x.trips up, far below the cap.
+		tooFew := min(fewest, immediateLimit) - 1
 		enough := f.NewReg()
-		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: min(fewest-1, immediateLimit-1)})
+		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: tooFew})
 		f.add(inst{op: isa.Brnz, rt: enough, target: start})
 		start.targeted = true
 	}
@@ -113,8 +120,8 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	}
 	x.straight(0, x.prologueCycles())
 	x.kernel(counting, again)
-	kernel := f.blocks[len(f.blocks)-2] // the epilogue's block has been started
-	kernel.frequency = frequency * tripsPerLoop
+	kernel := f.blocks[len(f.blocks)-2] // x.kernel has added the kernel's block, and then the epilogue's
+	kernel.frequency = frequency * guessedPasses
 	f.current().frequency = frequency
 	x.finishFrom(x.prologueCycles() + x.kernelCycles())
 	for _, c := range x.carries {
@@ -126,7 +133,7 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 // counter in each pass, and the register that they set to nonzero if another pass is due.
 func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, again Reg) {
 	left := f.NewReg()
-	if count.Known > 0 { // left counts passes
+	if count.isKnown() { // left counts passes
 		passes := (count.Known-x.trips)/x.copies + 1 // x.trips already includes the first pass
 		for _, in := range WordInstructions(uint32(passes)) {
 			in.RT = left
@@ -141,23 +148,4 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 		{op: isa.Cgti, rt: again, ra: left, imm: x.copies - 1, site: f.at},
 		{op: isa.Ai, rt: left, ra: left, imm: -x.copies, site: f.at},
 	}, again
-}
-
-// unrollFor unrolls the kernel further, by raising l.copies, while the loop's overhead is over a tenth of the kernel's
-// cycles. Trips is the loop's constant trip count. If it is small, or zero for unknown, nothing changes.
-func (l *pipelinedLoop) unrollFor(trips int) {
-	const (
-		cyclesPerOverhead = 10 // cycles of kernel wanted for each cycle of overhead
-		fewestPasses      = 32 // unrolling must leave at least this many passes through the kernel
-		largeKernel       = 64 // cycles
-		mostCopies        = MaxOverlap / 4
-	)
-	least := l.copies
-	for cyclesPerOverhead*l.overheadCycles(l.copies) > l.copies*l.interval {
-		more := l.copies + least
-		if more*fewestPasses > trips || more*l.interval > largeKernel || more > mostCopies {
-			return
-		}
-		l.copies = more
-	}
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// Software pipelining is spread over five files:
+// Software pipelining is spread over six files:
 //
 //	pipeline.go  records the loop's body, and folds pointer steps into displacements
 //	carry.go     renames the values that a compiled loop passes from one trip to the next
 //	modulo.go    finds the initiation interval, and the cycle in which each instruction issues
-//	expand.go    emits that schedule as a prologue, a steady-state loop (the kernel) and an epilogue
+//	unroll.go    chooses how many trips go in one pass through the steady-state loop (the kernel)
+//	expand.go    emits the schedule as a prologue, a kernel and an epilogue
 //	overlap.go   does the same for a Function, whose trip count may be known only at run time
 
 // Pipeline runs body n times with the trips overlapped (modulo scheduling), so
@@ -22,14 +23,14 @@ import (
 // The body is straight-line code. A trip (an iteration) must not load or store memory that another trip stores to.
 // Registers made in the body are private to a trip, and do not outlive the loop. To carry a value from trip to trip,
 // make its register before the loop and write it through [Builder.To]. A pointer that is only a base of lqd and stqd,
-// and is advanced by one ai, is nearly free: its steps are folded into the displacements.
+// and is advanced by one ai of a multiple of 16, is nearly free: its steps are folded into the displacements.
 func (b *Builder) Pipeline(n int, body func()) {
-	trip := b.record(body, here())
-	if n <= 0 || len(trip.body) == 0 {
+	t := b.record(body, here())
+	if n <= 0 || len(t.body) == 0 {
 		return
 	}
-	b.emitPipelined(trip, func(l *pipelinedLoop) bool {
-		l.copies = l.unrolling()
+	b.emitPipelined(t, func(l *pipelinedLoop) bool {
+		l.copies = l.pipelineUnrolling()
 		l.expand(n)
 		return true
 	})
@@ -41,8 +42,8 @@ type trip struct {
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
 	// compiled is set if the body comes from a compiler, and so was not written with pipelining in mind. Such a body
-	// may read its counters late in a trip, so it gets carries. It may also mix double precision with other work, so
-	// its schedule reserves cycles for the stalls.
+	// may read its counters late in a trip, so its loop-carried registers are renamed; see [carry]. It may also mix
+	// double precision with other work, so its schedule reserves cycles for the stalls.
 	compiled bool
 }
 
@@ -68,15 +69,14 @@ func (b *Builder) record(body func(), at *site) trip {
 	return t
 }
 
-// emitPipelined modulo-schedules a loop and calls expand to emit it. If expand returns false, whatever it emitted is
-// discarded. The first attempt folds pointer steps into displacements. If a displacement then overflows its field,
-// emitPipelined discards the code and tries again without folding.
-func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
-	block := b.current()
-	blocksBefore := len(b.blocks)
-	start := len(block.insts)
-	for _, fold := range []bool{true, false} {
-		l := &pipelinedLoop{Builder: b.To(0), trip: t, renamed: map[localCopy]Reg{}}
+// emitPipelined modulo-schedules a loop and calls expand, which either emits it and returns true, or emits nothing and
+// returns false. It reports whether the loop was emitted.
+//
+// The first attempt folds pointer steps into displacements. If a displacement then overflows its field, emitPipelined
+// discards the code and tries again without folding.
+func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) bool {
+	attempt := func(fold bool) bool {
+		l := &pipelinedLoop{Builder: b.To(noReg), trip: t, renamed: map[localCopy]Reg{}}
 		l.body = slices.Clone(t.body)
 		if fold {
 			l.foldPointers()
@@ -85,17 +85,19 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 			l.findCarries()
 		}
 		l.moduloSchedule()
-		wanted := expand(l)
-		outOfReach := fold && slices.ContainsFunc(b.blocks[blocksBefore-1:], (*Label).hasFarDisplacement)
-		if wanted && !outOfReach {
-			return
-		}
-		b.blocks = b.blocks[:blocksBefore]
-		block.insts = block.insts[:start]
-		if !wanted {
-			return
-		}
+		return expand(l)
 	}
+
+	block := b.current()
+	blockIndex := len(b.blocks) - 1
+	start := len(block.insts)
+	emitted := attempt(true)
+	if emitted && slices.ContainsFunc(b.blocks[blockIndex:], (*Label).hasFarDisplacement) {
+		b.blocks = b.blocks[:blockIndex+1]
+		block.insts = block.insts[:start]
+		emitted = attempt(false)
+	}
+	return emitted
 }
 
 // hasFarDisplacement reports whether a displacement in the block is too large for its instruction.
@@ -108,7 +110,7 @@ type pipelinedLoop struct {
 	*Builder
 	trip
 	pointers []*pointer // the pointers whose steps foldPointers has taken out of the body
-	carries  []carry
+	carries  []carry    // set by findCarries, in a compiled loop
 
 	at       []int  // at[i] is the cycle in which body[i] issues in the first trip
 	interval int    // the initiation interval: cycles from the start of one trip to the start of the next
@@ -155,11 +157,12 @@ func (l *pipelinedLoop) foldPointers() {
 	}
 }
 
-// isPointerStep reports whether an instruction of the body is one that foldPointers can take out.
+// isPointerStep reports whether body[i] is an instruction that foldPointers can take out.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
 	const maxDisplacement = displacementLimit / 2 // the other half of the range is left for the folded steps
 	step := &l.body[i]
-	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
+	addsInPlace := step.op == isa.Ai && step.rt == step.ra
+	if !addsInPlace || l.local[step.rt] {
 		return false
 	}
 	// A displacement is whole quadwords, so any other step can be taken out only if nothing else uses the register.
@@ -170,9 +173,12 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	}
 	for j := range l.body {
 		in := &l.body[j]
-		near := max(in.imm, -in.imm) < maxDisplacement
-		asBase := wholeQuadwords && in.hasDisplacement() && in.rt != step.rt && near
-		if j != i && in.mentions(step.rt) && !asBase {
+		if j == i || !in.mentions(step.rt) {
+			continue
+		}
+		onlyAsBase := in.hasDisplacement() && in.rt != step.rt
+		hasRoom := max(in.imm, -in.imm) < maxDisplacement
+		if !wholeQuadwords || !onlyAsBase || !hasRoom {
 			return false
 		}
 	}
@@ -183,7 +189,8 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 	in.trip = trip
 	in.rename(func(r Reg) Reg {
-		if local := l.carrier(r); local != 0 {
+		local := l.carrier(r)
+		if local != noReg {
 			return l.carriedInto(trip, local)
 		}
 		if l.local[r] {
@@ -196,14 +203,14 @@ func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 
 // nameOf returns the virtual register that holds a copy, and makes it on first use.
 func (l *pipelinedLoop) nameOf(c localCopy) Reg {
-	if l.renamed[c] == 0 {
+	if l.renamed[c] == noReg {
 		l.renamed[c] = l.newReg(l.registers[c.reg].site, anyRegister)
 	}
 	return l.renamed[c]
 }
 
-// twoTrips returns the body followed by a second trip on its own copies of the local registers. The dependences between
-// the two are the loop-carried ones.
+// twoTrips returns the body followed by a second trip on its own copies of the local registers. The second trip reads
+// each carry from the local register that the first wrote. The dependences between the two are the loop-carried ones.
 func (l *pipelinedLoop) twoTrips() []inst {
 	code := slices.Clone(l.body)
 	for _, in := range l.body {

@@ -35,7 +35,8 @@ func (s *site) position() Position {
 	if s == nil {
 		return Position{}
 	}
-	if s.stack[0] == 0 {
+	hasStack := s.stack[0] != 0
+	if !hasStack {
 		return s.source
 	}
 	_, self, _, _ := runtime.Caller(0) // the path of this file
@@ -49,8 +50,8 @@ func (s *site) position() Position {
 	}
 }
 
-// sameCall reports whether two instructions came from one place in the source that calls a helper such as StoreScalar.
-// The place may have been run many times, as in a Go loop.
+// sameCall reports whether two sites within a method such as StoreScalar were reached through the same chain of calls,
+// as far as their stacks record it. That chain may have been run many times, as in a Go loop.
 func (s *site) sameCall(other *site) bool {
-	return slices.Equal(s.stack[1:], other.stack[1:]) // frame 0 is the line within the helper, which differs
+	return slices.Equal(s.stack[1:], other.stack[1:]) // frame 0 is the line within the method, which differs
 }

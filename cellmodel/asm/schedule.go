@@ -16,8 +16,8 @@ func (p *program) stall(in *inst) int {
 	return p.timing.Stall(in.class())
 }
 
-// alone reports whether an instruction keeps any other from issuing in its cycle. It is false for a nil instruction.
-func (p *program) alone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.class()) }
+// issuesAlone reports whether an instruction keeps any other from issuing in its cycle. It is false for nil.
+func (p *program) issuesAlone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.class()) }
 
 // schedule orders each block for the two pipes.
 func (p *program) schedule() {
@@ -30,13 +30,14 @@ func (p *program) schedule() {
 	}
 }
 
-// bundlesOf groups instructions that are in the order of issue.
+// bundlesOf groups instructions that are already in the order of issue. An instruction that is marked as paired, and so
+// is on the odd pipe, may have lost its partner to coalescing or been parted from it by a spill.
 func bundlesOf(code []inst) []bundle {
 	var bundles []bundle
 	for i := range code {
 		in := &code[i]
-		joins := in.paired && i > 0 && code[i-1].pipe() == evenPipe
-		if !joins {
+		followsEven := i > 0 && code[i-1].pipe() == evenPipe
+		if !in.paired || !followsEven {
 			bundles = append(bundles, bundle{})
 		}
 		bundles[len(bundles)-1][in.pipe()] = in
@@ -51,7 +52,7 @@ type listScheduler struct {
 	code  []inst
 	nodes []node
 	first int // the index of the first instruction that is not yet placed
-	cycle int
+	cycle int // the cycle that is being filled
 }
 
 // A node is what the list scheduler knows of an instruction.
@@ -113,7 +114,7 @@ func (s *listScheduler) fillCycle() bundle {
 	var b bundle
 	for pipe := range b {
 		i := s.best(pipe)
-		blockedByEven := s.alone(b[evenPipe]) // the even pipe is filled first
+		blockedByEven := s.issuesAlone(b[evenPipe]) // the even pipe is filled first
 		if i == none || blockedByEven || s.shouldDefer(i) {
 			continue
 		}
@@ -134,7 +135,10 @@ func (s *listScheduler) best(pipe int) int {
 	for i := s.first; i < end; i++ {
 		n := &s.nodes[i]
 		ready := !n.placed && n.waiting == 0 && n.readyAt <= s.cycle
-		if ready && n.pipe == pipe && (choice == none || n.height > s.nodes[choice].height) {
+		if !ready || n.pipe != pipe {
+			continue
+		}
+		if choice == none || n.height > s.nodes[choice].height {
 			choice = i
 		}
 	}
@@ -144,7 +148,7 @@ func (s *listScheduler) best(pipe int) int {
 // shouldDefer reports whether instruction i would issue alone and should wait, because an instruction of higher
 // priority is ready for the odd pipe.
 func (s *listScheduler) shouldDefer(i int) bool {
-	if !s.alone(&s.code[i]) {
+	if !s.issuesAlone(&s.code[i]) {
 		return false
 	}
 	odd := s.best(oddPipe)

@@ -74,7 +74,7 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 		if !spilled[r] {
 			return r
 		}
-		if temporaries[r] == 0 {
+		if temporaries[r] == noReg {
 			temporaries[r] = p.newReg(in.site, anyRegister)
 		}
 		return temporaries[r]
@@ -96,6 +96,7 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 // that a callee leaves alone, all of them are stored before the call and loaded after it.
 func (p *program) saveAcrossCalls() {
 	l := p.liveness()
+	// No branch leads to the block after a call, so the loads can go at its start.
 	var saved []Reg   // the registers saved across the call that ends the previous block
 	var savedAt *site // the site of that call
 	for i, block := range p.blocks {
@@ -111,7 +112,7 @@ func (p *program) saveAcrossCalls() {
 }
 
 // mustSave returns the registers to save across the call that ends block i. There are none if the block does not end
-// with a call, or if the live values fit above the registers that the callee writes.
+// with a call, or if the live values and the registers that the callee writes together number at most l.pressure.
 func (l *liveness) mustSave(i int) []Reg {
 	call := l.blocks[i].branch()
 	if call == nil || !call.calls() {
@@ -119,15 +120,16 @@ func (l *liveness) mustSave(i int) []Reg {
 	}
 	l.startAtEnd(i)
 	live := slices.DeleteFunc(slices.Clone(l.live.members), l.isFixed)
-	if call.clobbers+len(live) <= l.pressure {
+	room := l.pressure - call.clobbers
+	if len(live) <= room {
 		return nil
 	}
 	return live
 }
 
 // restoreAndSave loads the registers in restored at the start of a block, and stores those in saved before the call
-// that ends the block. A register in both lists that the block does not touch simply stays in its slot. The loads are
-// attributed to the source line restoredAt.
+// that ends the block. A register in both lists is loaded only if the block uses it, and stored only if the block
+// writes it. The loads are attributed to the source line restoredAt.
 func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt *site) {
 	var loads, stores []inst
 	for _, r := range restored {
@@ -145,7 +147,8 @@ func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt
 		}
 	}
 	if len(stores) > 0 {
-		block.insts = slices.Insert(block.insts, len(block.insts)-1, stores...)
+		callIndex := len(block.insts) - 1
+		block.insts = slices.Insert(block.insts, callIndex, stores...)
 	}
 	block.insts = append(loads, block.insts...)
 }

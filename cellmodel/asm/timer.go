@@ -9,7 +9,7 @@ type issueTimer struct {
 
 func (p *program) newIssueTimer() *issueTimer { return &issueTimer{program: p, ready: map[Reg]int{}} }
 
-// issue advances t.cycle past the bundles, each of which waits for its operands.
+// issue advances t.cycle past the bundles. Each instruction in turn waits for its operands.
 func (t *issueTimer) issue(bundles []bundle) {
 	for _, b := range bundles {
 		for _, in := range b {
@@ -19,7 +19,7 @@ func (t *issueTimer) issue(bundles []bundle) {
 			for r := range in.reads {
 				t.cycle = max(t.cycle, t.ready[r])
 			}
-			t.ready[in.result()] = t.cycle + t.latency(in) // with no result this sets the zero Reg, which nothing reads
+			t.ready[in.result()] = t.cycle + t.latency(in) // with no result this sets noReg, which nothing reads
 		}
 		t.cycle += 1 + t.stall(b[evenPipe])
 	}

@@ -5,11 +5,11 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // A verifier walks backwards through a block, and tracks which virtual register each real register must be holding.
 type verifier struct {
 	*program
-	holder [isa.NumRegs]Reg // indexed by real register; zero if the register holds no live value
+	holder [isa.NumRegs]Reg // indexed by real register; noReg if the register holds no live value
 }
 
-// verifyAllocation checks the allocator's answer without its interference graph: between a value's write and its last
-// read, no instruction and no callee may write its real register.
+// verifyAllocation checks the allocator's answer without its interference graph. A fixed register must have its number,
+// and between a value's write and its last read, no instruction and no callee may write its real register.
 func (p *program) verifyAllocation() {
 	for r, reg := range p.registers {
 		if reg.fixed != anyRegister && int(p.assigned[r]) != reg.fixed {
@@ -33,10 +33,10 @@ func (p *program) verifyAllocation() {
 func (v *verifier) stepBack(in *inst) {
 	for r := range in.writes {
 		v.need(r)
-		v.holder[v.assigned[r]] = 0
+		v.holder[v.assigned[r]] = noReg
 	}
 	for number := range in.clobbers {
-		if number != stackRegister && v.holder[number] != 0 { // a callee restores the stack pointer
+		if number != stackRegister && v.holder[number] != noReg { // a callee restores the stack pointer
 			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", number)
 		}
 	}
@@ -49,7 +49,7 @@ func (v *verifier) stepBack(in *inst) {
 func (v *verifier) need(r Reg) {
 	number := v.assigned[r]
 	other := v.holder[number]
-	if other != 0 && other != r {
+	if other != noReg && other != r {
 		v.fail(v.registers[r].site, "internal error: the value made here shares $%d with that of %v",
 			number, v.registers[other].site.position())
 	}

@@ -1,0 +1,77 @@
+package asm
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// A Linkage holds the symbols and relocations of a routine that was linked from a [Module]. All the routines from one
+// call of Link share one Linkage and one Code, so an SPE loads the code once and the routines see the same variables.
+type Linkage struct {
+	// CodeSize is the size in bytes of the instructions. The variables and the stack come after them.
+	CodeSize int
+	// Symbols are the functions and the named variables, in order of address. No two have one name.
+	Symbols []Address
+	// Faults maps the offset of each halt instruction that checks for a fault to the fault's message.
+	Faults map[int]string
+
+	relocations []relocation
+	relativeEnd int // the offset just past the last symbol that an instruction addresses PC-relatively
+}
+
+// An Address is a symbol's offset in a routine's Code.
+type Address struct {
+	Name   string
+	Offset int
+}
+
+// A relocation marks a word that holds an absolute address. Loading adds the module's load address to it.
+type relocation struct {
+	offset int  // of the word, in Code
+	inIla  bool // the address is the immediate of an ila (immediate load address), and not the whole word
+}
+
+// ilaShift is the position of the lowest bit of the immediate in an ila instruction.
+const ilaShift = 7
+
+// FixedSize is the number of bytes at the start of the routine's Code that do not change when it runs. It leaves out a
+// module's variables and stack.
+func (r *Routine) FixedSize() int {
+	if r.Linkage != nil {
+		return r.Linkage.CodeSize
+	}
+	return len(r.Code)
+}
+
+// Span is the length of the part of Code that PC-relative addresses must be able to cross. It leaves out a module's
+// stack, and the large variables at its end that only absolute addresses refer to.
+func (r *Routine) Span() int {
+	if r.Linkage != nil {
+		return max(r.Linkage.CodeSize, r.Linkage.relativeEnd)
+	}
+	return len(r.Code)
+}
+
+// CodeAt returns the routine's Code, relocated for loading at an address of the local store, the SPU's own memory.
+func (r *Routine) CodeAt(address int) ([]byte, error) {
+	if r.Linkage == nil {
+		return r.Code, nil
+	}
+	code := slices.Clone(r.Code)
+	for _, fix := range r.Linkage.relocations {
+		word := binary.BigEndian.Uint32(code[fix.offset:])
+		addend := uint32(address)
+		if fix.inIla {
+			target := int((word >> ilaShift) % ilaLimit) // the immediate: an offset in Code
+			if target+address >= ilaLimit {
+				return nil, fmt.Errorf(
+					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
+					r.Name, ilaLimit/1024)
+			}
+			addend <<= ilaShift
+		}
+		binary.BigEndian.PutUint32(code[fix.offset:], word+addend)
+	}
+	return code, nil
+}
