@@ -51,7 +51,7 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	if err != nil {
 		return Pairs{}, 0, err
 	}
-	eigenvalues := count - 1 // centring the differences takes one away
+	eigenvalues := eigenvalueCount(count)
 	spanned := min(pairs.directions(), eigenvalues)
 	return pairs, workableCutoff(spanned, eigenvalues), nil
 }

@@ -60,7 +60,7 @@ func (s *projectedScorer) scorePair(i, j int, inner, squaredLengths float64) (sc
 	alongMean := projectedA[meanRow] - projectedB[meanRow]
 	dSquared := squaredLengths - 2*inner - 2*alongMean + meanSquared
 	alongBasis := doubles.WeightedSquares(s.weights, projectedA, projectedB, s.projectedMean)
-	score = alongBasis + dSquared*s.residual
+	score = alongBasis + dSquared*s.residualWeight
 	cancelling := squaredLengths + meanSquared // the size of the terms of dSquared
 	accurate = score >= minAccurateFraction*s.errorGain*cancelling
 	return score, accurate
@@ -83,8 +83,8 @@ type panelProjector struct {
 	axes           gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
 	projected      gemm.Matrix // axesᵀimage, for each image
 	subspaces      [subspaceCount]projectedScorer
-	squaredLengths []float64   // of each image, known once the pairs within its panel are scored
-	itself         likelihoods // the scores of an image minus itself, which are the same for every image
+	squaredLengths []float64  // of each image, known once the pairs within its panel are scored
+	itself         pairScores // the scores of an image minus itself, which are the same for every image
 
 	later, earlier panel // the two panels whose images are being paired
 	nextEarlier    int   // the first image of the panel that is loaded into earlier next
@@ -97,8 +97,8 @@ func (p *projector) imageByImage() Workload {
 	pp := &panelProjector{projector: p, size: panelSize(p.images)}
 	leadingPanels := (p.images - 1) / pp.size // all but the last, which may be smaller
 	lastSize := p.images - leadingPanels*pp.size
-	keepItself := func(l likelihoods) error {
-		pp.itself = l
+	keepItself := func(scores pairScores) error {
+		pp.itself = scores
 		return nil
 	}
 	w := Workload{
@@ -168,13 +168,13 @@ func (p *panelProjector) axesCall(subspace int) Call {
 			return []Product{{C: projectedMean, A: axes, B: meanAxis, Transposed: true}}
 		},
 		use: func() error {
-			// s.residual is 1/ρ, and each weight is 1/λ - 1/ρ.
+			// s.residualWeight is 1/ρ, and each weight is 1/λ - 1/ρ.
 			largestWeight := floats.Max(s.weights)
 			p.subspaces[subspace] = projectedScorer{
 				scorer:          s,
 				projectedImages: p.projected.Slice(first, end, 0, p.images),
 				projectedMean:   projectedMean.Col(0),
-				errorGain:       s.residual + max(largestWeight, 0),
+				errorGain:       s.residualWeight + max(largestWeight, 0),
 			}
 			return nil
 		},
@@ -267,7 +267,7 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 		intra, intraAccurate := p.subspaces[intrapersonal].scorePair(i, j, product, squaredLengths)
 		extra, extraAccurate := p.subspaces[extrapersonal].scorePair(i, j, product, squaredLengths)
 		if intraAccurate && extraAccurate {
-			p.store(i, j, likelihoods{intrapersonal: intra, extrapersonal: extra})
+			p.store(i, j, pairScores{intrapersonal: intra, extrapersonal: extra})
 			continue
 		}
 		if err := p.scoreClosePair(i, j); err != nil {
@@ -279,8 +279,8 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 
 // scoreClosePair scores a pair without its projections, for faces so alike that those give an inaccurate score.
 func (p *panelProjector) scoreClosePair(i, j int) error {
-	store := func(l likelihoods) error {
-		p.store(i, j, l)
+	store := func(scores pairScores) error {
+		p.store(i, j, scores)
 		return p.progress.poll() // such pairs are slow
 	}
 	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {

@@ -18,12 +18,12 @@ import (
 // A training file holds a header of text lines, and then the mean, the eigenvalues and the basis. Each of those
 // three parts is a 32-bit count followed by float64 numbers, all big-endian. The basis's count is of vectors.
 const (
-	headerLines   = 255
-	cutoffLine    = 6 // counted from 0
+	headerLines   = 255 // blank lines make up the number
+	cutoffLine    = 6   // the header's CUTOFF_PERCENTAGE line, counted from 0
 	countBytes    = 4
 	numberBytes   = 8
 	maxModelBytes = 4 << 30
-	largestNumber = 1e100 // a larger magnitude means that the file is corrupt
+	numberLimit   = 1e100 // a number of this magnitude or more means that the file is corrupt
 )
 
 // ModelFiles returns the names of the two training files of a model, from their
@@ -50,11 +50,12 @@ func (m Model) Save(ctx context.Context, stem string) error {
 	return saveAll(ctx, []output{{path: intra, fill: m.Intra.encode}, {path: extra, fill: m.Extra.encode}})
 }
 
-func (s Subspace) encode(w io.Writer) error {
+// header returns the text at the start of the subspace's training file.
+func (s Subspace) header() string {
 	// CSU's readers find entries by line number. The date is left out so that
 	// training is repeatable. The lines from USE_LPP on are for a widespread
 	// fork of CSU's system, which takes a missing one for "YES".
-	header := fmt.Sprintf(`TRAINING_COMMAND = cellbench bic train
+	entries := fmt.Sprintf(`TRAINING_COMMAND = cellbench bic train
 DATE          = none
 FILE_LIST     = none
 VECTOR_LENGTH = %d
@@ -75,10 +76,14 @@ LEARNING_RATE = 0
 ITERATIONS = 0
 ARCHITECTURE = 0
 `, len(s.Mean), s.Cutoff, len(s.Values), s.Basis.Cols)
-	blankLines := headerLines - strings.Count(header, "\n")
-	header += strings.Repeat("\n", blankLines)
+	blankLines := headerLines - strings.Count(entries, "\n")
+	return entries + strings.Repeat("\n", blankLines)
+}
+
+// encode writes the subspace's training file.
+func (s Subspace) encode(w io.Writer) error {
 	parts := []any{
-		[]byte(header),
+		[]byte(s.header()),
 		int32(len(s.Mean)), s.Mean,
 		int32(len(s.Values)), s.Values,
 		int32(s.Basis.Cols), // and then each column
@@ -108,6 +113,7 @@ func readSubspace(path string) (Subspace, error) {
 
 var errCutShort = errors.New("the training file is cut short")
 
+// decodeSubspace parses a training file. The cutoff is all that it takes from the header.
 func decodeSubspace(data []byte) (s Subspace, err error) {
 	if !bytes.HasPrefix(data, []byte("TRAINING_COMMAND")) {
 		return s, errors.New("not a CSU training file")
@@ -118,46 +124,57 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 	}
 	// No score depends on the cutoff, so a line that does not parse just leaves it 0.
 	_, _ = fmt.Sscanf(string(lines[cutoffLine]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff)
-	data = lines[headerLines]
 
-	// next reads a count, and that many vectors of the given length.
-	next := func(length int) ([]float64, error) {
-		if len(data) < countBytes {
-			return nil, errCutShort
-		}
-		count := int(binary.BigEndian.Uint32(data))
-		data = data[countBytes:]
-		if count == 0 {
-			return nil, errors.New("the training file has an empty part")
-		}
-		if count > len(data)/numberBytes/length { // divide, since count*length could overflow
-			return nil, errCutShort
-		}
-		v := make([]float64, count*length)
-		for i := range v {
-			v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[numberBytes*i:]))
-			if !(math.Abs(v[i]) < largestNumber) { // so that a NaN fails
-				return nil, fmt.Errorf("the training file holds the value %v", v[i])
-			}
-		}
-		data = data[numberBytes*len(v):]
-		return v, nil
-	}
-	s.Mean, err = next(1)
+	parts := partReader{rest: lines[headerLines]}
+	s.Mean, err = parts.next(1)
 	if err != nil {
 		return s, err
 	}
-	s.Values, err = next(1)
+	s.Values, err = parts.next(1)
 	if err != nil {
 		return s, err
 	}
-	basis, err := next(len(s.Mean))
+	pixels := len(s.Mean)
+	basis, err := parts.next(pixels)
 	if err != nil {
 		return s, err
 	}
-	s.Basis = gemm.Matrix{Rows: len(s.Mean), Cols: len(basis) / len(s.Mean), Stride: len(s.Mean), Data: basis}
+	s.Basis = gemm.Matrix{Rows: pixels, Cols: len(basis) / pixels, Stride: pixels, Data: basis}
 	if s.Basis.Cols > len(s.Values) || slices.Min(s.Values) < 0 {
 		return s, errors.New("the training file lacks a valid eigenvalue for each vector")
 	}
 	return s, nil
+}
+
+// A partReader reads the parts that follow a training file's header.
+type partReader struct {
+	rest []byte // the bytes that are still unread
+}
+
+// next reads one part: a count of items, and then itemLength numbers for each item. It returns all the numbers, and
+// refuses a part that has none.
+func (r *partReader) next(itemLength int) ([]float64, error) {
+	if len(r.rest) < countBytes {
+		return nil, errCutShort
+	}
+	count := int(binary.BigEndian.Uint32(r.rest))
+	body := r.rest[countBytes:]
+	if count == 0 {
+		return nil, errors.New("the training file has an empty part")
+	}
+	itemBytes := itemLength * numberBytes
+	if count > len(body)/itemBytes { // divide, since count*itemBytes could overflow
+		return nil, errCutShort
+	}
+	numbers := make([]float64, count*itemLength)
+	for i := range numbers {
+		bits := binary.BigEndian.Uint64(body[numberBytes*i:])
+		v := math.Float64frombits(bits)
+		if !(math.Abs(v) < numberLimit) { // so that a NaN fails
+			return nil, fmt.Errorf("the training file holds the value %v", v)
+		}
+		numbers[i] = v
+	}
+	r.rest = body[count*itemBytes:]
+	return numbers, nil
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 )
 
@@ -24,10 +25,11 @@ type output struct {
 // a hidden name, and renames the files once all are complete; only a failure among those renames can leave some
 // outputs in place. It creates any missing folders. A file that it replaces keeps its mode.
 func saveAll(ctx context.Context, outputs []output) (err error) {
-	var folders newFolders
+	var folders folderMaker
 	prefix := ".cellbench-" + rand.Text()
+	folder := func(i int) string { return filepath.Dir(outputs[i].path) }
 	hidden := func(i int) string {
-		return filepath.Join(filepath.Dir(outputs[i].path), fmt.Sprint(prefix, i))
+		return filepath.Join(folder(i), prefix+strconv.Itoa(i))
 	}
 	defer func() {
 		if err != nil {
@@ -38,7 +40,7 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 		}
 	}()
 	err = forEach(ctx, "writing", len(outputs), func(i int) error {
-		if err := folders.create(filepath.Dir(outputs[i].path)); err != nil {
+		if err := folders.create(folder(i)); err != nil {
 			return err
 		}
 		return outputs[i].writeAs(hidden(i))
@@ -57,8 +59,8 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 // writeAs writes the output's contents to a new file with the given name, which the caller will rename to o.path.
 // It refuses an o.path that is read-only or not a regular file.
 func (o output) writeAs(name string) error {
-	const writable = 0o222 // by anyone
-	mode := fs.FileMode(0o666)
+	const writable = 0o222     // the write permissions of the owner, the group and others
+	mode := fs.FileMode(0o666) // of a new file, before the umask
 	old, err := os.Stat(o.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // nothing to replace, and old is nil
@@ -98,7 +100,8 @@ func (o output) failure(err error) error {
 	return fmt.Errorf("cannot write %s: %w", o.path, cause(err))
 }
 
-// cause strips the system call and the path from an error of the operating system.
+// cause returns the error that err wraps, or err if it wraps none. For an error from package os, this strips the
+// operation and the path.
 func cause(err error) error {
 	inner := errors.Unwrap(err)
 	if inner != nil {
@@ -107,33 +110,40 @@ func cause(err error) error {
 	return err
 }
 
-// A newFolders creates folders and lists them, parents first, so that a failed save can remove them again.
-type newFolders struct {
-	mu   sync.Mutex
-	list []string
+// A folderMaker creates folders and remembers them, so that a failed save can remove them again.
+type folderMaker struct {
+	mu      sync.Mutex // guards created
+	created []string   // each folder comes after its parent
 }
 
-// create makes a folder, and any parents that it lacks.
-func (n *newFolders) create(dir string) error {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	first := len(n.list)
-	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
-		_, err := os.Lstat(d)
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		n.list = slices.Insert(n.list, first, d)
-	}
+// create makes a folder, and any parents that it lacks. It may be called concurrently.
+func (m *folderMaker) create(dir string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.created = append(m.created, missingFolders(dir)...) // noted first, since MkdirAll may make some and then fail
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot create the folder %s: %w", dir, cause(err))
 	}
 	return nil
 }
 
-// remove deletes the created folders that are empty.
-func (n *newFolders) remove() {
-	for _, dir := range slices.Backward(n.list) {
+// remove deletes the created folders that are empty. Every call of create must have returned.
+func (m *folderMaker) remove() {
+	for _, dir := range slices.Backward(m.created) {
 		os.Remove(dir) // fails for a folder that is not empty
 	}
+}
+
+// missingFolders returns the folders on the path to dir, including dir, that do not exist. Parents come first.
+func missingFolders(dir string) (missing []string) {
+	for dir != filepath.Dir(dir) { // up to the root, or to "."
+		_, err := os.Lstat(dir)
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+		dir = filepath.Dir(dir)
+	}
+	slices.Reverse(missing)
+	return missing
 }

@@ -3,12 +3,8 @@ package bic
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
-	"strings"
-
-	"github.com/cellbench/cellbench/internal/files"
 )
 
 // DefaultDifferences is the number of pairs that CSU trains each subspace on.
@@ -39,9 +35,13 @@ func (p Pairs) Names() []string {
 	return slices.Compact(names)
 }
 
-// countPairs returns the number of ordered pairs of each kind that start with one of a person's images, if that
-// person has own of all the images.
-func countPairs(own, all int) (intra, extra int) { return own * (own - 1), own * (all - own) }
+// countPairs returns the number of ordered pairs of each kind whose first image is of one given person. own counts
+// that person's images, and all counts everyone's.
+func countPairs(own, all int) (intra, extra int) {
+	intra = own * (own - 1)
+	extra = own * (all - own)
+	return intra, extra
+}
 
 // DrawPairs picks count distinct pairs of each kind at random. As in CSU's
 // program, A - B and B - A are distinct. A seed always gives the same pairs.
@@ -50,93 +50,85 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d",
 			count, minDifferences, MaxDifferences)
 	}
-	names := list.Names()
-	// The images, and the pairs of each kind, are numbered person by person. These hold
-	// each person's first number, and then the total.
-	firstImage := make([]int, len(list)+1)
-	firstIntra := make([]int, len(list)+1)
-	firstExtra := make([]int, len(list)+1)
-	for p, person := range list {
-		intra, extra := countPairs(len(person), len(names))
-		firstImage[p+1] = firstImage[p] + len(person)
-		firstIntra[p+1] = firstIntra[p] + intra
-		firstExtra[p+1] = firstExtra[p] + extra
-	}
-	have := min(firstIntra[len(list)], firstExtra[len(list)])
-	if have < minDifferences {
+	intra, extra := numberPairs(list)
+	available := min(intra.total(), extra.total())
+	if available < minDifferences {
 		return Pairs{}, errors.New("too few images to train on: " +
 			"list several people, one per line, with several images each")
 	}
-	if have < count {
+	if available < count {
 		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: "+
-			"add images, or ask for fewer differences", len(names), have, count)
+			"add images, or ask for fewer differences", len(list.Names()), available, count)
 	}
 	rng := rand.New(rand.NewPCG(seed, pairStream))
-	// draw picks count distinct pair numbers. It decodes each number as one of a person's images and that image's
-	// nth possible partner.
-	draw := func(firstPair []int, partner func(person, image, nth int) string) (pairs []Pair) {
-		drawn := map[int]bool{}
-		for len(pairs) < count {
-			number := rng.IntN(firstPair[len(list)])
-			if drawn[number] {
-				continue
-			}
-			drawn[number] = true
-			// The pair belongs to the last person whose first number is not above it.
-			nextPerson, _ := slices.BinarySearch(firstPair, number+1)
-			person := nextPerson - 1
-			ofPerson := number - firstPair[person]
-			image := ofPerson % len(list[person])
-			nth := ofPerson / len(list[person])
-			pairs = append(pairs, Pair{list[person][image], partner(person, image, nth)})
-		}
-		return pairs
+	var pairs Pairs
+	pairs.Intra = intra.draw(rng, count)
+	pairs.Extra = extra.draw(rng, count)
+	return pairs, nil
+}
+
+// A pairNumbering numbers a list's ordered pairs of one kind from 0, so that they can be drawn without being listed.
+// A pair belongs to the person in its first image, and each person's pairs have consecutive numbers.
+type pairNumbering struct {
+	people    List
+	firstPair []int // the number of each person's first pair, and then the total
+
+	// partner returns the second image of the nth pair that starts with people[person][image].
+	partner func(person, image, nth int) string
+}
+
+// numberPairs numbers the list's intrapersonal pairs, and its extrapersonal pairs.
+func numberPairs(list List) (intra, extra pairNumbering) {
+	names := list.Names()
+	firstImage := make([]int, len(list)+1) // the index in names of each person's first image, and then the total
+	firstIntra := make([]int, len(list)+1)
+	firstExtra := make([]int, len(list)+1)
+	for p, own := range list {
+		ownIntra, ownExtra := countPairs(len(own), len(names))
+		firstImage[p+1] = firstImage[p] + len(own)
+		firstIntra[p+1] = firstIntra[p] + ownIntra
+		firstExtra[p+1] = firstExtra[p] + ownExtra
 	}
 	// Partners are counted from just after the image, or just after its person, and wrap round.
 	samePerson := func(person, image, nth int) string {
 		own := list[person]
-		return own[(image+1+nth)%len(own)]
+		after := image + 1
+		return own[(after+nth)%len(own)]
 	}
 	otherPerson := func(person, _, nth int) string {
-		return names[(firstImage[person+1]+nth)%len(names)]
+		after := firstImage[person+1]
+		return names[(after+nth)%len(names)]
 	}
-	return Pairs{Intra: draw(firstIntra, samePerson), Extra: draw(firstExtra, otherPerson)}, nil
+	intra = pairNumbering{people: list, firstPair: firstIntra, partner: samePerson}
+	extra = pairNumbering{people: list, firstPair: firstExtra, partner: otherPerson}
+	return intra, extra
 }
 
-// ReadPairs reads a file with "intra A B" or "extra A B" on each line.
-func ReadPairs(path string) (Pairs, error) {
-	var pairs Pairs
-	kinds := map[string]*[]Pair{"intra": &pairs.Intra, "extra": &pairs.Extra}
-	err := readRows(path, func(_ int, fields []string) (err error) {
-		kind := kinds[strings.ToLower(fields[0])]
-		if kind == nil || len(fields) != 3 {
-			return errors.New("write intra or extra, and then the names of two images")
-		}
-		var pair Pair
-		for i := range pair {
-			pair[i], err = faceName(fields[1+i])
-			if err != nil {
-				return err
-			}
-		}
-		*kind = append(*kind, pair)
-		if len(*kind) > MaxDifferences {
-			return fmt.Errorf("the file is over the limit of %d pairs of one kind", MaxDifferences)
-		}
-		return nil
-	})
-	return pairs, err
+// total counts the pairs.
+func (n pairNumbering) total() int { return n.firstPair[len(n.people)] }
+
+// pair returns the pair with the given number.
+func (n pairNumbering) pair(number int) Pair {
+	// The pair belongs to the last person whose first number is not above it.
+	nextPerson, _ := slices.BinarySearch(n.firstPair, number+1)
+	person := nextPerson - 1
+	own := n.people[person]
+	// A person's pairs give each image its first partner, then each image its second, and so on.
+	offset := number - n.firstPair[person]
+	image := offset % len(own)
+	nth := offset / len(own)
+	return Pair{own[image], n.partner(person, image, nth)}
 }
 
-// Save writes the file that ReadPairs reads.
-func (p Pairs) Save(path string) error {
-	return files.Write(path, func(w io.Writer) error {
-		for _, pair := range p.Intra {
-			fmt.Fprintln(w, "intra", pair[0], pair[1])
+// draw picks count distinct pairs at random. count must not exceed n.total().
+func (n pairNumbering) draw(rng *rand.Rand, count int) (pairs []Pair) {
+	drawn := map[int]bool{}
+	for len(pairs) < count {
+		number := rng.IntN(n.total())
+		if !drawn[number] {
+			drawn[number] = true
+			pairs = append(pairs, n.pair(number))
 		}
-		for _, pair := range p.Extra {
-			fmt.Fprintln(w, "extra", pair[0], pair[1])
-		}
-		return nil
-	})
+	}
+	return pairs
 }

@@ -8,10 +8,13 @@ import (
 	"math/rand/v2"
 )
 
-// A blob is a soft ellipse of light or shade, mirrored about the nose. Its centre (x, y) and its semi-axes, width and
-// height, are in units of the distance between the eyes, and the origin is midway between the eyes. shade is added to
-// the grey level, which runs from 0 to 255.
-type blob struct{ x, y, width, height, shade float64 }
+// A blob is a soft ellipse of light or shade, mirrored about the nose. Its lengths are in units of the distance
+// between the eyes.
+type blob struct {
+	x, y          float64 // the centre, across and down from the origin, which is midway between the eyes
+	width, height float64 // the semi-axes
+	shade         float64 // added to the grey level, which runs from 0 to 255
+}
 
 // averageFace is the face that each person's face is a random variation of.
 var averageFace = []blob{
@@ -40,7 +43,8 @@ func (b blob) vary(rng *rand.Rand, amount float64) blob {
 	return b
 }
 
-// A pose is one shot of a person.
+// A pose is one shot of a person. It holds a position (x, y) as the complex number x + iy, so that one multiplication
+// turns and scales it: the blobs' position z is at the pixel origin + axis*z.
 type pose struct {
 	blobs  []blob
 	origin complex128 // the position of the blobs' origin in the portrait, in pixels
@@ -49,52 +53,56 @@ type pose struct {
 	random *rand.Rand // the shot's stream; cropped and draw advance it, so a pose is good for one picture
 }
 
+// A framing says how large a head is in a picture, and how far it may stray at random from being upright at
+// usualOrigin.
+type framing struct {
+	eyeDistance float64 // the usual distance between the eyes, in pixels
+	maxShift    float64 // in pixels, on each axis
+	maxZoom     float64 // in pixels between the eyes
+	maxTilt     float64 // in radians
+}
+
 // usualOrigin is how far the point between the eyes lies from a portrait's left and top, in pixels.
 const usualOrigin = 60
+
+var (
+	portraitFraming = framing{eyeDistance: 40, maxShift: 5, maxZoom: 4, maxTilt: 0.15}
+	croppedFraming  = framing{eyeDistance: 44, maxShift: 1, maxZoom: 0.5, maxTilt: 0.02}
+)
 
 // pose returns the pose of portrait i.
 func (s Studio) pose(i int) pose {
 	const (
-		expression  = 0.45 // the variation between shots, as a fraction of that between people
-		eyeDistance = 40   // in pixels
-
-		// These are the largest random changes in a shot.
-		shift = 5    // in pixels, on each axis
-		zoom  = 4    // in pixels between the eyes
-		tilt  = 0.15 // in radians
-		slope = 0.25 // in pose.light
+		betweenPeople = 1    // the amount of variation that gives a person's face
+		betweenShots  = 0.45 // the further amount that gives a shot's expression
+		maxLight      = 0.25 // the largest magnitude of pose.light
 	)
 	// Each person uses an even-numbered random stream of the seed, and each shot an odd-numbered stream.
 	stream := func(n int) *rand.Rand { return rand.New(rand.NewPCG(s.Seed, uint64(n))) }
-	person := stream(2 * (i / s.Shots))
+	person, _ := s.personAndShot(i)
+	personRandom := stream(2 * person)
 	p := pose{random: stream(2*i + 1)}
 	for _, b := range averageFace {
-		atRest := b.vary(person, 1)
-		p.blobs = append(p.blobs, atRest.vary(p.random, expression))
+		atRest := b.vary(personRandom, betweenPeople)
+		inShot := atRest.vary(p.random, betweenShots)
+		p.blobs = append(p.blobs, inShot)
 	}
-	p = p.placed(eyeDistance, shift, zoom, tilt)
-	p.light = p.jitter(slope)
+	p = p.framed(portraitFraming)
+	p.light = p.jitter(maxLight)
 	return p
 }
 
 // cropped returns p with the head centred and upright, about as accurately as a face detector would crop it.
-func (p pose) cropped() pose {
-	const (
-		eyeDistance = 44 // in pixels
+func (p pose) cropped() pose { return p.framed(croppedFraming) }
 
-		// These are the largest random errors in the cropping.
-		shift = 1    // in pixels, on each axis
-		zoom  = 0.5  // in pixels between the eyes
-		tilt  = 0.02 // in radians
-	)
-	return p.placed(eyeDistance, shift, zoom, tilt)
-}
-
-// placed returns p with a new origin and axis. They differ at random from an upright head at usualOrigin, with its
-// eyes eyeDistance apart, by at most shift, zoom and tilt.
-func (p pose) placed(eyeDistance, shift, zoom, tilt float64) pose {
-	p.origin = complex(usualOrigin+p.jitter(shift), usualOrigin+p.jitter(shift))
-	p.axis = cmplx.Rect(eyeDistance+p.jitter(zoom), p.jitter(tilt))
+// framed returns p with a new origin and axis, chosen at random within the limits of f.
+func (p pose) framed(f framing) pose {
+	x := usualOrigin + p.jitter(f.maxShift)
+	y := usualOrigin + p.jitter(f.maxShift)
+	eyeDistance := f.eyeDistance + p.jitter(f.maxZoom)
+	tilt := p.jitter(f.maxTilt)
+	p.origin = complex(x, y)
+	p.axis = cmplx.Rect(eyeDistance, tilt)
 	return p
 }
 
@@ -113,20 +121,23 @@ func (p pose) draw() []uint16 {
 		background = 50.0 // grey
 		exposure   = 0.9  // the gain midway between the eyes
 		faceWidth  = 2    // roughly, in the blobs' units
-		mostGrain  = 6    // the amplitude of the noise, in grey levels
+		maxGrain   = 6    // the amplitude of the noise, in grey levels
 	)
 	greys := make([]uint16, portraitSize.X*portraitSize.Y)
 	inverse := 1 / p.axis
 	for n := range greys {
-		pixel := complex(float64(n%portraitSize.X), float64(n/portraitSize.X))
+		x, y := n%portraitSize.X, n/portraitSize.X
+		pixel := complex(float64(x), float64(y))
 		at := (pixel - p.origin) * inverse // in the blobs' coordinates
 		grey := background
 		for _, b := range p.blobs {
 			grey += b.shadeAt(real(at), imag(at))
 		}
 		lighting := exposure + p.light*real(at)/faceWidth
-		grain := p.jitter(mostGrain)
-		greys[n] = uint16(min(max(grey*lighting+grain, 0), math.MaxUint8))
+		grain := p.jitter(maxGrain)
+		grey = grey*lighting + grain
+		clamped := min(max(grey, 0), math.MaxUint8)
+		greys[n] = uint16(clamped)
 	}
 	return greys
 }
@@ -142,6 +153,7 @@ func (b blob) shadeAt(x, y float64) float64 {
 	return b.shade * max(1-squared*squared, 0)
 }
 
+// writePGM draws the portrait, and writes it as a binary PGM file.
 func (p pose) writePGM(w io.Writer) error {
 	pgm := fmt.Appendf(nil, "P5\n%d %d\n255\n", portraitSize.X, portraitSize.Y)
 	for _, grey := range p.draw() {

@@ -11,9 +11,9 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 )
 
-// Preprocess normalises the portraits in dir that the file at coordinates names. Each line of that file is "name x1
-// y1 x2 y2", with the positions of the two eyes. A portrait is a PGM, PPM, PNG, JPEG or TIFF file, and its name may
-// leave out the extension.
+// Preprocess normalises portraits from the folder dir. coordinates is the path of a file that lists them, with a line
+// "name x1 y1 x2 y2" for each, which gives the positions of the two eyes. A portrait is a PGM, PPM, PNG, JPEG or TIFF
+// file, and its name may leave out the extension.
 func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 	portraits, err := readPortraits(coordinates)
 	if err != nil {
@@ -30,6 +30,7 @@ func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 	return faces, err
 }
 
+// normalise reads the portrait from the folder dir, and returns its named Face.
 func (p portrait) normalise(dir string) (Face, error) {
 	path, err := p.find(dir)
 	if err != nil {

@@ -24,7 +24,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		mul:     e.multiplier(),
 		faces:   faces,
 	}
-	for i, s := range []Subspace{m.Intra, m.Extra} {
+	for i, s := range []Subspace{intrapersonal: m.Intra, extrapersonal: m.Extra} {
 		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
 				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
@@ -59,8 +59,8 @@ func (e Engine) Projection(pixels, images, intra, extra int) Workload {
 // pairsAmong counts the pairs j <= i of n images.
 func pairsAmong(n int) int { return n * (n + 1) / 2 }
 
-// A likelihoods value holds a pair's score L (see scorer) in each subspace.
-type likelihoods [subspaceCount]float64
+// pairScores are a pair's scores in each subspace: minus twice the log-likelihoods of its difference, up to a constant.
+type pairScores [subspaceCount]float64
 
 // A projector scores every pair of faces in the two subspaces.
 type projector struct {
@@ -76,6 +76,7 @@ type projector struct {
 	memory   workspace
 }
 
+// plan returns the workload that fills p.out. For thesis, see [Engine.Thesis].
 func (p *projector) plan(thesis bool) Workload {
 	if thesis {
 		return p.pairByPair()
@@ -87,8 +88,8 @@ func (p *projector) plan(thesis bool) Workload {
 func (p *projector) allVectors() int { return p.vectors[intrapersonal] + p.vectors[extrapersonal] }
 
 // store records the distances between images i and j, at both (i, j) and (j, i).
-func (p *projector) store(i, j int, l likelihoods) {
-	intra, extra := l[intrapersonal], l[extrapersonal]
+func (p *projector) store(i, j int, scores pairScores) {
+	intra, extra := scores[intrapersonal], scores[extrapersonal]
 	p.out.ML.Set(i, j, intra)
 	p.out.ML.Set(j, i, intra)
 	p.out.MAP.Set(i, j, intra+extra)
@@ -100,14 +101,15 @@ type indexPair struct{ i, j int }
 
 // pairCall returns the Call that scores a pair directly from its difference image, with one product per subspace,
 // and passes the scores to use. The Call reads *pair each time that it runs, so one Call can serve many pairs.
-func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call {
+func (p *projector) pairCall(pair *indexPair, use func(pairScores) error) Call {
 	const passes = 3 // over each subspace's difference: to form it, centre it and find its length
+	pixelIterations := subspaceCount * passes * p.pixels
 	return Call{
 		Products: []Shape{
 			innerProducts(p.vectors[intrapersonal], 1, p.pixels),
 			innerProducts(p.vectors[extrapersonal], 1, p.pixels),
 		},
-		elements: subspaceCount*passes*p.pixels + p.allVectors(), // and one pass to sum the scores
+		elements: pixelIterations + p.allVectors(), // a score sums one term for each vector
 		operands: func() []Product {
 			products := make([]Product, len(p.scorers))
 			for k, s := range p.scorers {
@@ -118,23 +120,23 @@ func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call 
 			return products
 		},
 		use: func() error {
-			var l likelihoods
+			var scores pairScores
 			for k, s := range p.scorers {
-				l[k] = s.score()
+				scores[k] = s.score()
 			}
-			if !doubles.Finite(l[:]) {
+			if !doubles.Finite(scores[:]) {
 				return errModelNotFinite
 			}
-			return use(l)
+			return use(scores)
 		},
 	}
 }
 
 // pairByPair returns the thesis's workload for a projection: n(n+1) matrix-vector products for n images.
 func (p *projector) pairByPair() Workload {
-	var pair indexPair
-	storeAndMoveOn := func(l likelihoods) error {
-		p.store(pair.i, pair.j, l)
+	var pair indexPair // goes through (0, 0), (1, 0), (1, 1), (2, 0) and so on
+	storeAndMoveOn := func(scores pairScores) error {
+		p.store(pair.i, pair.j, scores)
 		pair.j++
 		if pair.j > pair.i {
 			pair = indexPair{i: pair.i + 1}

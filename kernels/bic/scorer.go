@@ -16,11 +16,12 @@ import (
 // As in CSU's program, a term whose divisor is zero is left out.
 type scorer struct {
 	Subspace
-	weights  []float64   // 1/λ - 1/ρ, for each vector
-	residual float64     // 1/ρ
-	d, y     gemm.Matrix // one column each, which projector.pairCall fills before it calls score
+	weights        []float64   // 1/λ - 1/ρ, for each vector
+	residualWeight float64     // 1/ρ
+	d, y           gemm.Matrix // one column each, which projector.pairCall fills before it calls score
 }
 
+// newScorer returns the scorer of s, which must have an eigenvalue for each basis vector.
 func newScorer(s Subspace) scorer {
 	inverse := func(v float64) float64 {
 		if v == 0 {
@@ -28,13 +29,14 @@ func newScorer(s Subspace) scorer {
 		}
 		return 1 / v
 	}
-	sc := scorer{Subspace: s, residual: 1, d: gemm.New(s.Basis.Rows, 1), y: gemm.New(s.Basis.Cols, 1)}
-	discarded := s.Values[s.Basis.Cols:]
+	sc := scorer{Subspace: s, residualWeight: 1, d: gemm.New(s.Basis.Rows, 1), y: gemm.New(s.Basis.Cols, 1)}
+	kept, discarded := s.Values[:s.Basis.Cols], s.Values[s.Basis.Cols:]
 	if len(discarded) > 0 {
-		sc.residual = inverse(floats.Sum(discarded) / float64(len(discarded)))
+		mean := floats.Sum(discarded) / float64(len(discarded))
+		sc.residualWeight = inverse(mean)
 	}
-	for _, v := range s.Values[:s.Basis.Cols] {
-		sc.weights = append(sc.weights, inverse(v)-sc.residual)
+	for _, v := range kept {
+		sc.weights = append(sc.weights, inverse(v)-sc.residualWeight)
 	}
 	return sc
 }
@@ -45,5 +47,5 @@ func (s *scorer) score() float64 {
 	for k, y := range s.y.Data {
 		weighted += s.weights[k] * y * y
 	}
-	return weighted + doubles.Dot(s.d.Data, s.d.Data)*s.residual
+	return weighted + doubles.Dot(s.d.Data, s.d.Data)*s.residualWeight
 }

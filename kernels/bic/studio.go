@@ -4,29 +4,29 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"io"
-	"iter"
-	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // A Studio draws cartoon portraits of invented people. Each person has a different face, and each shot of a person
 // varies the pose, lighting, expression and noise. The same Studio always draws the same portraits.
 type Studio struct {
-	People, Shots int
-	Seed          uint64
+	People int
+	Shots  int    // the portraits of each person
+	Seed   uint64 // chooses the faces, and the pairs that Demonstrate trains on
 }
 
+// portraitSize is the size of a Studio's pictures, in pixels.
 var portraitSize = image.Pt(120, 144)
+
+// personAndShot returns who is in portrait i, and which of their shots it is. Portraits are numbered person by
+// person, and all three numbers count from 0.
+func (s Studio) personAndShot(i int) (person, shot int) { return i / s.Shots, i % s.Shots }
 
 // List returns each person's image names, in the style of the FERET face database, such as 00001aa.sfi.
 func (s Studio) List() List {
 	list := make(List, s.People)
-	for person := range list {
-		for shot := range s.Shots {
-			list[person] = append(list[person], s.stem(person*s.Shots+shot)+sfiExt)
-		}
+	for i := range s.People * s.Shots {
+		person, _ := s.personAndShot(i)
+		list[person] = append(list[person], s.stem(i)+sfiExt)
 	}
 	return list
 }
@@ -36,12 +36,14 @@ const letters = 26
 
 // stem returns the name of portrait i without an extension, such as 00001aa.
 func (s Studio) stem(i int) string {
-	person, shot := i/s.Shots, i%s.Shots
-	return fmt.Sprintf("%05d%c%c", person+1, 'a'+shot/letters, 'a'+shot%letters)
+	person, shot := s.personAndShot(i)
+	firstLetter := 'a' + shot/letters
+	secondLetter := 'a' + shot%letters
+	return fmt.Sprintf("%05d%c%c", person+1, firstLetter, secondLetter)
 }
 
 // Query returns the query whose probes are each person's first shot, and whose gallery is each person's second
-// shot. The studio must have at least two shots.
+// shot. top is the number of matches to keep for each probe. The studio must have at least two shots.
 func (s Studio) Query(top int) Query {
 	q := Query{People: s.List(), Top: top}
 	for _, shots := range q.People {
@@ -51,9 +53,12 @@ func (s Studio) Query(top int) Query {
 	return q
 }
 
+// check returns an error if the studio is too small to train on, or has too many portraits.
 func (s Studio) check() error {
 	const mostShots = letters * letters
-	if s.People < 2 || s.Shots < 2 || s.Shots > mostShots || s.People > MaxImages/s.Shots {
+	tooFew := s.People < 2 || s.Shots < 2
+	tooMany := s.Shots > mostShots || s.People > MaxImages/max(s.Shots, 1) // divide, since People*Shots could overflow
+	if tooFew || tooMany {
 		return fmt.Errorf("cannot draw %d people in %d shots: "+
 			"ask for 2 or more people, 2 to %d shots and at most %d images", s.People, s.Shots, mostShots, MaxImages)
 	}
@@ -75,23 +80,16 @@ func (s Studio) Faces(ctx context.Context) (Faces, error) {
 	return faces, err
 }
 
-// Demonstrate runs the whole pipeline in memory. It trains on all the portraits, and answers [Studio.Query] by the
-// MAP distances.
+// Demonstrate runs the whole pipeline in memory. It trains on pairs drawn from all the portraits, and answers
+// [Studio.Query] by the MAP distances.
 func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identification, err error) {
 	faces, err := s.Faces(ctx)
 	if err != nil {
 		return id, err
 	}
-	// A person's shots differ in only Shots-1 directions.
-	offered := s.People * (s.Shots - 1)
-	differences := min(DefaultDifferences, max(offered, minDifferences))
-	pairs, err := DrawPairs(s.List(), differences, s.Seed)
+	pairs, cutoff, err := s.drawPairs()
 	if err != nil {
 		return id, err
-	}
-	cutoff := float64(DefaultCutoff)
-	if pairs.directions() <= Kept(differences, cutoff) { // Train would refuse; a few random pairs often overlap
-		cutoff = workableCutoff(pairs.directions(), differences-1)
 	}
 	model, err := e.Train(ctx, faces, pairs, cutoff)
 	if err != nil {
@@ -104,49 +102,18 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 	return Identify(ctx, d.Source(d.MAP), s.Query(top))
 }
 
-// Save writes a sample of the files that a user would supply: the portraits in dir/pgm, their eye coordinates in
-// eyes.txt, and the lists all.srt, probes.srt and gallery.srt. It also writes cropped portraits, in a folder for
-// each person under dir/people.
-func (s Studio) Save(ctx context.Context, dir string) error {
-	if err := s.check(); err != nil {
-		return err
+// drawPairs picks the pairs to train on, and the cutoff. Both follow CSU's defaults unless the studio is too small.
+func (s Studio) drawPairs() (pairs Pairs, cutoff float64, err error) {
+	mostDirections := s.People * (s.Shots - 1) // a person's shots differ in only Shots-1 directions
+	count := min(DefaultDifferences, max(mostDirections, minDifferences))
+	pairs, err = DrawPairs(s.List(), count, s.Seed)
+	if err != nil {
+		return Pairs{}, 0, err
 	}
-	return saveAll(ctx, slices.Concat(s.pictureFiles(dir), s.textFiles(dir)))
-}
-
-// pictureFiles returns two outputs for each portrait: the whole picture, and the cropped one.
-func (s Studio) pictureFiles(dir string) (outputs []output) {
-	for i := range s.People * s.Shots {
-		path := filepath.Join(dir, "pgm", s.stem(i)+".pgm")
-		person, shot := i/s.Shots, i%s.Shots
-		cropped := filepath.Join(dir, "people", fmt.Sprint("person", person+1), fmt.Sprint(shot+1, ".pgm"))
-		outputs = append(outputs,
-			output{path: path, fill: func(w io.Writer) error { return s.pose(i).writePGM(w) }},
-			output{path: cropped, fill: func(w io.Writer) error { return s.pose(i).cropped().writePGM(w) }})
+	// Random pairs often span fewer directions than there are pairs, and Train needs more directions than it keeps.
+	spanned := pairs.directions()
+	if spanned > Kept(count, DefaultCutoff) {
+		return pairs, DefaultCutoff, nil
 	}
-	return outputs
-}
-
-// textFiles returns the outputs for the eye coordinates and the lists.
-func (s Studio) textFiles(dir string) []output {
-	coordinates := make([][]string, s.People*s.Shots)
-	for i := range coordinates {
-		eyes := s.pose(i).eyes()
-		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
-	}
-	text := func(name string, rows iter.Seq[[]string]) output {
-		return output{path: filepath.Join(dir, name), fill: func(w io.Writer) error {
-			for row := range rows {
-				fmt.Fprintln(w, strings.Join(row, " "))
-			}
-			return nil
-		}}
-	}
-	q := s.Query(1) // only its lists are used
-	return []output{
-		text("eyes.txt", slices.Values(coordinates)),
-		text("all.srt", slices.Values(q.People)),
-		text("probes.srt", slices.Chunk(q.Probes, 1)),
-		text("gallery.srt", slices.Chunk(q.Gallery, 1)),
-	}
+	return pairs, workableCutoff(spanned, eigenvalueCount(count)), nil
 }

@@ -13,23 +13,27 @@ const DefaultCutoff = 60
 // minDifferences is the fewest differences that give one eigenvalue to keep and one to discard.
 const minDifferences = 3
 
-// A Subspace is a Gaussian model of difference images.
+// A Subspace is a Gaussian model of difference images. Below, X has a column for each difference, minus their mean.
 type Subspace struct {
 	Mean   []float64   // the mean difference image
-	Values []float64   // the eigenvalues of XᵀX but the least, largest first; X holds the centred differences
-	Basis  gemm.Matrix // the unit eigenvectors for the largest Values, one in each column
+	Values []float64   // the eigenvalues of XᵀX, largest first, without the last, which is zero
+	Basis  gemm.Matrix // the unit eigenvectors of XXᵀ for the largest Values, one in each column
 	Cutoff float64     // the percentage of the vectors that training kept
 }
+
+// eigenvalueCount returns the number of Values in a subspace that is trained on the given number of differences.
+// Subtracting their mean takes one direction away.
+func eigenvalueCount(differences int) int { return differences - 1 }
 
 // Kept returns the number of basis vectors in a subspace that is trained on the given number of differences, with a
 // cutoff in percent.
 func Kept(differences int, cutoff float64) int {
-	spanned := float64(differences - 1) // centring takes one direction away
-	return int(spanned * cutoff / 100)
+	eigenvalues := float64(eigenvalueCount(differences))
+	return int(eigenvalues * cutoff / 100)
 }
 
-// workableCutoff returns the cutoff that keeps CSU's default percentage of the directions that some differences span,
-// if the subspace has the given number of eigenvalues.
+// workableCutoff returns a cutoff for differences that span too few directions: of the subspace's eigenvalues, only
+// spanned are above zero. The cutoff keeps DefaultCutoff percent of those, and not of all the eigenvalues.
 func workableCutoff(spanned, eigenvalues int) float64 {
 	return DefaultCutoff * float64(spanned) / float64(eigenvalues)
 }
@@ -52,8 +56,7 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 	if !(cutoff > 0 && cutoff <= 100) { // so that a NaN fails
 		return m, fmt.Errorf("the cutoff is %v: give a percentage above 0, up to 100", cutoff)
 	}
-	err := faces.check()
-	if err != nil {
+	if err := faces.check(); err != nil {
 		return m, err
 	}
 	pixels := len(faces[0].Pixels)
@@ -61,38 +64,48 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 	for _, f := range faces {
 		byName[f.Name] = f.Pixels
 	}
-	for _, name := range pairs.Names() {
-		if byName[name] == nil {
-			return m, fmt.Errorf("the pairs name %s, which is not among the images", name)
-		}
-	}
-	most := min(MaxDifferences, maxDifferencePixels/pixels)
-	intra, extra := len(pairs.Intra), len(pairs.Extra)
-	if min(intra, extra) < minDifferences || max(intra, extra) > most {
-		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: "+
-			"give %d to %d of each", intra, extra, pixels, minDifferences, most)
+	if err := pairs.check(byName, pixels); err != nil {
+		return m, err
 	}
 	progress := newStage(ctx, "training", subspaceCount*fitSteps)
-	fit := func(kind string, pairs []Pair) (Subspace, error) {
+	fit := func(kind string, ofKind []Pair) (Subspace, error) {
 		if err := progress.poll(); err != nil {
 			return Subspace{}, err
 		}
-		f := newFitter(pixels, len(pairs), cutoff)
+		f := newFitter(pixels, len(ofKind), cutoff)
 		f.kind = kind
 		f.progress = progress
-		for _, pair := range pairs {
+		for _, pair := range ofKind {
 			f.pairs = append(f.pairs, [2][]float32{byName[pair[0]], byName[pair[1]]})
 		}
 		defer f.memory.release()
 		err := f.plan(e.Thesis).compute(e.multiplier())
 		return f.subspace, err
 	}
+	var err error
 	m.Intra, err = fit("intrapersonal", pairs.Intra)
 	if err != nil {
 		return m, err
 	}
 	m.Extra, err = fit("extrapersonal", pairs.Extra)
 	return m, err
+}
+
+// check returns an error if a pair names an image that is not in byName, or if there are too few or too many pairs
+// of a kind to train on. pixels is the size of each image.
+func (p Pairs) check(byName map[string][]float32, pixels int) error {
+	for _, name := range p.Names() {
+		if byName[name] == nil {
+			return fmt.Errorf("the pairs name %s, which is not among the images", name)
+		}
+	}
+	most := min(MaxDifferences, maxDifferencePixels/pixels)
+	intra, extra := len(p.Intra), len(p.Extra)
+	if min(intra, extra) < minDifferences || max(intra, extra) > most {
+		return fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: "+
+			"give %d to %d of each", intra, extra, pixels, minDifferences, most)
+	}
+	return nil
 }
 
 // Training returns the workload of fitting one subspace; Train fits two. With e.Thesis, the workload forms XᵀX, all

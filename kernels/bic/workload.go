@@ -34,10 +34,10 @@ type Call struct {
 	elements int              // the loop iterations in operands and use, for Workload.Elements
 }
 
-// A Shape gives the sizes of a product: C is M by N, and each sum has K terms.
+// A Shape gives the sizes of a product of matrices A and B: the result is M by N, and each of its sums has K terms.
 type Shape struct {
 	M, N, K    int
-	Transposed bool
+	Transposed bool // the product is AᵀB, and not AB
 }
 
 // innerProducts returns the shape of AᵀB, for m images in A and n in B.
@@ -55,10 +55,12 @@ func (w Workload) Products() (count int) {
 
 // Flops counts the products' floating-point operations.
 func (w Workload) Flops() (flops float64) {
+	const perTerm = 2 // a multiplication and an addition
 	for _, step := range w.Steps {
 		for _, call := range step.Calls {
 			for _, s := range call.Products {
-				flops += 2 * float64(step.Times) * float64(s.M) * float64(s.N) * float64(s.K)
+				terms := float64(s.M) * float64(s.N) * float64(s.K)
+				flops += perTerm * terms * float64(step.Times)
 			}
 		}
 	}
@@ -94,6 +96,7 @@ func (w Workload) compute(m Multiplier) error {
 	return nil
 }
 
+// compute prepares the call's products, has m multiply them, and uses the results.
 func (c Call) compute(m Multiplier) error {
 	products := c.operands()
 	hasShape := func(p Product, s Shape) bool { return p.Shape() == s }
