@@ -316,3 +316,9 @@ func TestASmallStudioDemonstratesWithAnySeed(t *testing.T) {
 		}
 	}
 }
+
+// These extrapersonal differences span four directions, but only three once they are centred. The default cutoff
+// would keep all three.
+func TestAStudioAllowsForTheDirectionThatCentringTakes(t *testing.T) {
+	ok(Studio{People: 2, Shots: 4, Seed: 216}.Demonstrate(t.Context(), Engine{}, 1))
+}

@@ -112,7 +112,8 @@ func (s Studio) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	}
 	// Random pairs often span fewer directions than there are pairs, and Train needs more directions than it keeps.
 	spanned := pairs.directions()
-	if spanned > Kept(count, DefaultCutoff) {
+	afterCentring := spanned - 1 // at worst
+	if afterCentring > Kept(count, DefaultCutoff) {
 		return pairs, DefaultCutoff, nil
 	}
 	return pairs, workableCutoff(spanned, eigenvalueCount(count)), nil
