@@ -3,6 +3,7 @@ package reports
 import (
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/data"
@@ -108,6 +109,26 @@ func TestGridMarksEachRoleAsWhatItIs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCompareOneNeedsExactlyOneRow(t *testing.T) {
+	within(t, func(s *section) {
+		c := s.CompareOne("gemm/case=atx/variant=simd/spes=%d/metric=seconds", 2)
+		want := s.Run("gemm/case=atx/variant=simd/spes=2").Seconds
+		if c.Modelled != want {
+			t.Errorf("got %+v, want the modelled value %g", c, want)
+		}
+	})
+	for filter, want := range map[string]string{
+		"gemm/case=atx/variant=simd/spes=1,2": "matches 2 rows, not one",
+		"gemm/spes=5":                         "nothing is published",
+	} {
+		s := &section{runner: testRunner()}
+		err := s.build(func(s *section) { s.CompareOne("%s", filter) })
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", filter, err, want)
+		}
+	}
 }
 
 func TestSelect(t *testing.T) {

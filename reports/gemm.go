@@ -11,9 +11,9 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// gemmCases lists the three matrix products of the BIC thesis, in the thesis's order. For each product the thesis has
-// two tables, in timer ticks and in seconds, and two figures.
-var gemmCases = []gemmProduct{
+// gemmProducts lists the three matrix products of the BIC thesis, in the thesis's order. For each product the thesis
+// has two tables, in timer ticks and in seconds, and two figures.
+var gemmProducts = []gemmProduct{
 	{Case: "atx", Symbol: "Aᵀx", Tables: "7 and 8", VariantsFigure: 22, PentiumFigure: 23},
 	{Case: "atb", Symbol: "AᵀB", Tables: "9 and 10", VariantsFigure: 24, PentiumFigure: 25},
 	{Case: "ab", Symbol: "AB", Tables: "11 and 12", VariantsFigure: 26, PentiumFigure: 27},
@@ -25,15 +25,16 @@ type gemmProduct struct {
 	Tables                        string // the numbers of the thesis's tables for this product
 	VariantsFigure, PentiumFigure int    // the numbers of the thesis's figures that Variants and Pentium redraw
 
-	M, N, K           int // the matrices' dimensions
+	// [gemmProduct.find] sets these.
+	M, N, K           int // the result is M by N, and each of its elements is a sum of K terms
 	Rows              comparisonSet
-	Variants, Pentium plots.Bars // the times of every variant, and of the best against a Pentium 4
+	Variants, Pentium plots.Bars // the times of every variant, and of the two fastest beside a Pentium 4
 }
 
 // gemmFindings holds the values that prose/gemm.tmpl shows.
 type gemmFindings struct {
 	Rows     comparisonSet
-	Best     Comparison // AᵀB in the thesis's best code, on six SPEs
+	Best     Comparison // AᵀB on six SPEs in `unrolled`, which is the thesis's best code
 	Products []gemmProduct
 	SpeedUps table.Table
 	Shapes   fittedShapes
@@ -67,21 +68,21 @@ func writeGEMM(s *section) {
 	onOne := s.Sweep("gemm/case=all/variant=all/spes=1")
 	f := gemmFindings{
 		Rows:     s.Beside("gemm/spes=all/metric=seconds"),
-		Best:     s.Compare("gemm/case=atb/variant=unrolled/spes=6/metric=seconds")[0],
+		Best:     s.CompareOne("gemm/case=atb/variant=unrolled/spes=6/metric=seconds"),
 		SpeedUps: speedUpTable(),
 		Shapes:   s.FittedShapes("gemm"),
 		Loops:    gemmLoops(s),
 		Stagger:  s.stagger("gemm/case=atx/spes=4,6/role=fit"),
 		Cycles:   breakdown("GEMM: where the cycles go", onOne, "case", "variant"),
 	}
-	for _, p := range gemmCases {
+	for _, p := range gemmProducts {
 		p.find(s)
 		f.Products = append(f.Products, p)
 		f.SpeedUps.Add(s.speedUpCells(p.Symbol, "gemm/case="+p.Case, wholeTime)...)
 	}
 	f.findTuned(s)
 	f.findScaling(s)
-	f.findCycles(s)
+	f.findVariants(s)
 	s.Write(f)
 }
 
@@ -106,34 +107,39 @@ func (f *gemmFindings) findTuned(s *section) {
 	f.TunedGain = math.Inf(1)
 	for _, r := range s.Sweep("gemm/case=atx,atb,ab/variant=tuned/spes=1,6") {
 		e := r.Experiment
-		best := s.Published("seconds", "gemm/case=%s/spes=%d", e.Case(), e.SPEs())
-		f.TunedGain = min(f.TunedGain, best/r.Seconds)
-		f.Tuned.Add(e.Case(), strconv.Itoa(e.SPEs()), table.Seconds(best), table.Seconds(r.Seconds),
-			table.Times(best/r.Seconds), table.Percent(ofPeakFlops(r)))
+		published := s.Published("seconds", "gemm/case=%s/variant=unrolled/spes=%d", e.Case(), e.SPEs())
+		gain := published / r.Seconds
+		f.TunedGain = min(f.TunedGain, gain)
+		f.Tuned.Add(e.Case(), strconv.Itoa(e.SPEs()), table.Seconds(published), table.Seconds(r.Seconds),
+			table.Times(gain), table.Percent(ofPeakFlops(r)))
 	}
 }
 
-// findScaling plots each product's rate on up to eight SPEs. A PS3 lets programs use only six, so the runs on eight
-// override the machine's SPE count.
+// findScaling plots each product's rate on up to eight SPEs, and sets IdleOn8 and TunedOn8. A PS3 lets programs use
+// only six SPEs, so the runs on eight override the machine's SPE count.
 func (f *gemmFindings) findScaling(s *section) {
 	const onEight = "spes=8/spes_per_chip=8"
 	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
 	f.Scaling = plots.Grid{Title: "GEMM on 1 to 8 SPEs", Columns: 3}
-	for _, p := range gemmCases {
+	for _, p := range gemmProducts {
 		lines := plots.Lines{Title: p.Symbol, X: speAxis, Y: plots.Axis{Label: "Rate", Unit: "FLOP/s"}}
 		for _, variant := range []string{"reference", "unrolled", "tuned"} {
 			name := fmt.Sprintf("gemm/case=%s/variant=%s", p.Case, variant)
-			results := append(s.Sweep("%s/spes=1,2,4,6", name), s.Run("%s/%s", name, onEight))
+			results := s.Sweep("%s/spes=1,2,4,6", name)
+			results = append(results, s.Run("%s/%s", name, onEight))
 			lines.Curves = append(lines.Curves, gemmRates(s, results))
 		}
 		f.Scaling.Figures = append(f.Scaling.Figures, lines)
 	}
-	f.IdleOn8 = share(s.Run("gemm/case=atx/variant=unrolled/%s", onEight), trace.Idle)
-	f.TunedOn8 = memoryUseOf(s.Run("gemm/case=atx/variant=tuned/%s", onEight))
+	unrolled := s.Run("gemm/case=atx/variant=unrolled/%s", onEight)
+	tuned := s.Run("gemm/case=atx/variant=tuned/%s", onEight)
+	f.IdleOn8 = share(unrolled, trace.Idle)
+	f.TunedOn8 = memoryUseOf(tuned)
 }
 
-// gemmRates returns the curve of one variant's rate against the number of SPEs, with the published rates as markers.
+// gemmRates returns the curve of one variant's rate against the number of SPEs. Its markers are the rates that the
+// published times imply.
 func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 	curve := plots.Curve{Name: results[0].Experiment.Variant()}
 	for _, r := range results {
@@ -147,8 +153,8 @@ func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 	return curve
 }
 
-// findCycles measures the instructions, stalls and speed-ups of the variants on one SPE.
-func (f *gemmFindings) findCycles(s *section) {
+// findVariants measures the instructions, stalls and speed-ups of the variants on one SPE.
+func (f *gemmFindings) findVariants(s *section) {
 	for _, r := range s.Sweep("gemm/case=atb/variant=reference,unrolled,tuned/spes=1") {
 		f.ByVariant = append(f.ByVariant, gemmCycles{
 			Variant:      r.Experiment.Variant(),

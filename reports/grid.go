@@ -25,7 +25,7 @@ type grid struct {
 }
 
 // Grid arranges a metric of the results by two keys, such as "variant" and "spes". It also looks up each result's
-// published value.
+// published value. No two results may have the same pair of values for the keys.
 func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
 	g := grid{metric: metric, series: valuesOf(results, seriesKey), groups: valuesOf(results, groupKey)}
 	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(g.groups)) }
@@ -40,11 +40,12 @@ func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey st
 		g.modelled[series][group] = s.Metric(r, metric)
 
 		row, ok := publishedRow(r.Experiment.String(), metric)
-		switch {
-		case !ok || row.Role == data.Bound: // a lower bound gets no marker
-		case row.Role == data.Original:
+		if !ok || row.Role == data.Bound { // a lower bound gets no marker
+			continue
+		}
+		if row.Role == data.Original {
 			g.original[series][group] = row.Value
-		default:
+		} else {
 			g.published[series][group] = row.Value
 		}
 	}
@@ -75,7 +76,7 @@ func (g grid) Series() (series []plots.Series) {
 	return series
 }
 
-// Curves returns the grid as the curves of a line chart. The groups must be numbers.
+// Curves returns the grid as the curves of a line chart, with the groups on the X axis.
 func (g grid) Curves() (curves []plots.Curve) {
 	for i, name := range g.series {
 		curves = append(curves, plots.Curve{

@@ -9,18 +9,18 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// These keys select the study's two inputs. The inputs are small because gzip's time depends on its data, so even
-// fast mode must execute each block once.
+// These keys select the study's two inputs. The kernel cuts an input into blocks, and gives each block to one SPE. A
+// block's time depends on its data, so even fast mode must execute each block once. The inputs are therefore small.
 const (
-	gzipSample = "bytes=49152/spes=1"
-	gzipFile   = "bytes=1638400/level=1" // 16 blocks
+	gzipSample = "bytes=49152/spes=1"    // less than one block
+	gzipFile   = "bytes=1638400/level=1" // 16 blocks of the default size, 100 KiB
 )
 
 // gzipFindings holds the values that prose/gzip.tmpl shows.
 type gzipFindings struct {
-	OverPentium      float64 // the slides' speed-up over a Pentium 4
-	Sample, File     string  // gzipSample and gzipFile, for the template to print
-	Deflate, Inflate gzipDirection
+	OverPentium          float64 // the published speed-up over a Pentium 4
+	Sample, File         string  // gzipSample and gzipFile, for the template to print
+	Compress, Decompress gzipDirection
 
 	Variants, Scaling, LevelPlots plots.Grid
 	Cycles                        plots.Stack
@@ -33,29 +33,25 @@ type gzipFindings struct {
 
 // A gzipDirection holds the findings for compression or for decompression.
 type gzipDirection struct {
-	Rate                   float64 // the rate of `unrolled` on one SPE, in MB/s
-	Authors                float64 // the rate of the authors' binary on a different text, in MB/s
-	SIMDGain, UnrolledGain float64 // the speed-ups of `simd` and `unrolled` over `reference`
-	// These are the fractions of the cycles that `reference` and `unrolled` lose to branches.
-	ReferenceBranch, UnrolledBranch float64
-	Stall                           causeShare // the largest stall of `unrolled`
-	On8, On16                       float64    // the speed-ups of 8 and 16 SPEs over one
-	Memory                          memoryUse  // on 16 SPEs
+	Rate      float64      // the rate of `unrolled` on one SPE, in MB/s
+	Authors   float64      // the rate of the authors' own program, run on the model with a different text, in MB/s
+	Gains     variantGains // on one SPE
+	Stall     causeShare   // the largest stall of `unrolled` on one SPE
+	On8, On16 float64      // the speed-ups of 8 and 16 SPEs over one
+	Memory    memoryUse    // on 16 SPEs
 }
 
 // A gzipSetting is the outcome of one compression level or one block size.
 type gzipSetting struct {
 	Value int     // the level, or the block size in KiB
-	Rate  float64 // bytes per second
-	Ratio float64 // the compression ratio
+	Rate  float64 // uncompressed bytes per second
+	Ratio float64 // the uncompressed size divided by the compressed size
 	Idle  float64 // the fraction of the SPEs' cycles that are idle
 }
 
-var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
-
 func writeGzip(s *section) {
-	// Fast mode must execute each block once to learn its time. This sweep does so, and its results are not needed
-	// here. Without it, the parallel runs on each number of SPEs would all execute the same blocks.
+	// This sweep is run only so that fast mode learns the time of each block of gzipFile. Otherwise the later runs on
+	// each number of SPEs, which start together, would all execute the same blocks.
 	s.Sweep("gzip/case=all/%s/spes=16", gzipFile)
 	variants := s.Sweep("gzip/case=all/variant=all/%s", gzipSample)
 	f := gzipFindings{
@@ -66,10 +62,12 @@ func writeGzip(s *section) {
 		Scaling:     plots.Grid{Title: "gzip over both chips"},
 		Cycles:      breakdown("gzip: where the cycles go", variants, "case", "variant"),
 	}
-	f.Deflate = f.findDirection(s, "compress")
-	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
-	f.Inflate = f.findDirection(s, "decompress")
-	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
+	f.addPlots(s, "compress")
+	f.addPlots(s, "decompress")
+	f.Compress = findGzipDirection(s, "compress")
+	f.Compress.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
+	f.Decompress = findGzipDirection(s, "decompress")
+	f.Decompress.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
 	checkGzipIsCompatible(s)
 	f.findLevels(s)
 	f.findBlocks(s)
@@ -84,33 +82,31 @@ func checkGzipIsCompatible(s *section) {
 	s.RunExact("gzip/level=1/bytes=103000/spes=2")
 }
 
-// findDirection measures the case "compress" or "decompress", and adds its plots to the findings.
-func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
-	byVariant := s.Sweep("gzip/case=%s/variant=all/%s", problem, gzipSample)
+// addPlots adds panels for the case "compress" or "decompress" to f.Variants and f.Scaling.
+func (f *gzipFindings) addPlots(s *section, direction string) {
+	byVariant := s.Sweep("gzip/case=%s/variant=all/%s", direction, gzipSample)
 	variants := s.Grid(byVariant, byteRate, "variant", "case")
-	bars := plots.Bars{Groups: variants.groups, Y: gzipRate, Series: variants.Series()}
+	bars := plots.Bars{Groups: variants.groups, Y: byteRateAxis, Series: variants.Series()}
 	f.Variants.Figures = append(f.Variants.Figures, bars)
 
-	bySPEs := s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", problem, gzipFile)
+	bySPEs := s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", direction, gzipFile)
 	scaling := s.Grid(bySPEs, byteRate, "variant", "spes")
-	lines := plots.Lines{Title: problem, X: speAxis, Y: gzipRate, Curves: scaling.Curves()}
+	lines := plots.Lines{Title: direction, X: speAxis, Y: byteRateAxis, Curves: scaling.Curves()}
 	f.Scaling.Figures = append(f.Scaling.Figures, lines)
+}
 
-	alone := func(variant string) *kernels.Result {
-		return s.Run("gzip/case=%s/variant=%s/%s", problem, variant, gzipSample)
-	}
-	on := func(spes int) *kernels.Result { return s.Run("gzip/case=%s/%s/spes=%d", problem, gzipFile, spes) }
-	reference, unrolled := alone("reference"), alone("unrolled")
+// findGzipDirection measures the case "compress" or "decompress". It leaves Authors for the caller to set.
+func findGzipDirection(s *section, direction string) gzipDirection {
+	sample := "gzip/case=" + direction + "/" + gzipSample
+	unrolled := s.Run("%s/variant=unrolled", sample)
+	on := func(spes int) *kernels.Result { return s.Run("gzip/case=%s/%s/spes=%d", direction, gzipFile, spes) }
 	return gzipDirection{
-		Rate:            s.Metric(unrolled, byteRate),
-		SIMDGain:        reference.Seconds / alone("simd").Seconds,
-		UnrolledGain:    reference.Seconds / unrolled.Seconds,
-		ReferenceBranch: share(reference, trace.Branch),
-		UnrolledBranch:  share(unrolled, trace.Branch),
-		Stall:           largestStall(unrolled),
-		On8:             on(1).Seconds / on(8).Seconds,
-		On16:            on(1).Seconds / on(16).Seconds,
-		Memory:          memoryUseOf(on(16)),
+		Rate:   s.Metric(unrolled, byteRate),
+		Gains:  s.variantGains(sample),
+		Stall:  largestStall(unrolled),
+		On8:    on(1).Seconds / on(8).Seconds,
+		On16:   on(1).Seconds / on(16).Seconds,
+		Memory: memoryUseOf(on(16)),
 	}
 }
 
@@ -140,7 +136,7 @@ func (f *gzipFindings) findLevels(s *section) {
 	}
 	f.LevelPlots = plots.Grid{
 		Title:   "gzip by level, on one SPE",
-		Figures: []plots.Figure{byLevel(byteRate, gzipRate), byLevel("ratio", plots.Axis{Label: "Ratio"})},
+		Figures: []plots.Figure{byLevel(byteRate, byteRateAxis), byLevel("ratio", plots.Axis{Label: "Ratio"})},
 	}
 }
 

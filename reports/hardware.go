@@ -21,7 +21,8 @@ type hardwareFindings struct {
 
 	Measurements table.Table
 	Branches     Score // of the probes that time branches
-	// Movement scores all the probes that move data. Predicted and Fitted score those that have each role.
+	// Movement scores all the probes that move data. Predicted and Fitted score those of them whose role is
+	// [data.Predict] and [data.Fit].
 	Movement, Predicted, Fitted Score
 	Worst                       probeResult // the probe of data movement that has the largest error
 	Loss                        valueRange  // see [softwareLoss]
@@ -73,7 +74,8 @@ func comparisonsOf(probes []probeResult) (comparisons []Comparison) {
 	return comparisons
 }
 
-// measurementTable tabulates each probe's measured and modelled values.
+// measurementTable tabulates each probe's measured and modelled values. For the column "Corrected", see
+// [data.Measurement.Corrected].
 func measurementTable(probes []probeResult) table.Table {
 	t := table.Table{Header: []string{
 		"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role",
@@ -86,8 +88,8 @@ func measurementTable(probes []probeResult) table.Table {
 	return t
 }
 
-// softwareLoss returns the range of the fractions of the hardware's speed that system software takes. It covers only
-// the measurements that show such a loss, of which there must be at least one.
+// softwareLoss returns the least and the greatest fraction of its speed that a real machine lost to system software.
+// It covers only the measurements that show such a loss, of which there must be at least one.
 func softwareLoss(probes []probeResult) valueRange {
 	var losses []float64
 	for _, p := range probes {
@@ -104,12 +106,13 @@ func runProbe(s *section, m data.Measurement) probeResult {
 	if !ok {
 		s.Check(fmt.Errorf("no probe is called %s", m.Experiment))
 	}
-	c := Comparison{Row: m.Row, Modelled: measureOn(s, m.Machine, p.Run)}
-	c.Value = m.Nearest(c.Modelled)
+	modelled := measureOn(s, m.Machine, p.Run)
+	c := Comparison{Row: m.Row, Modelled: modelled}
+	c.Value = m.Nearest(modelled)
 	return probeResult{Comparison: c, Summary: p.Summary, measurement: m}
 }
 
-// measureOn runs a microbenchmark on the preset machine with the given name, and returns the measured value.
+// measureOn runs a microbenchmark on the preset machine with the given name, and returns its result.
 func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) float64 {
 	var value float64
 	m := s.Preset(preset)

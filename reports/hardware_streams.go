@@ -13,7 +13,7 @@ import (
 )
 
 // streamPlots shows how the latency and bandwidth of a stream of DMA commands depend on one property of the stream.
-// A get is a command that copies into an SPE's local store, and a put copies out of it.
+// A get is a command that copies into an SPE's private memory, its local store. A put copies out of it.
 type streamPlots struct{ Latency, Bandwidth plots.Lines }
 
 // streamMachine is the preset that the plots' streams run on.
@@ -25,7 +25,8 @@ type streamSweep struct {
 	section *section
 	x       plots.Axis
 	values  []int // the property's values, along the X axis
-	set     func(stream *probe.Stream, value int)
+	// set gives the property one of those values.
+	set func(stream *probe.Stream, value int)
 }
 
 // A streamCurve is one curve of a sweep. The sweep sets the varying property of stream for each point.
@@ -34,6 +35,7 @@ type streamCurve struct {
 	stream probe.Stream
 }
 
+// streamsBySize varies the number of bytes that a command copies.
 func streamsBySize(s *section) streamPlots {
 	sweep := streamSweep{
 		section: s,
@@ -41,7 +43,7 @@ func streamsBySize(s *section) streamPlots {
 		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
 		set:     func(stream *probe.Stream, size int) { stream.Size = size },
 	}
-	neighbour := []int{1} // SPE 0's partner is SPE 1
+	neighbour := []int{1} // SPE 0 reads the local store of SPE 1
 	return streamPlots{
 		Latency: sweep.latency("DMA latency by size",
 			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 1}},
@@ -55,6 +57,7 @@ func streamsBySize(s *section) streamPlots {
 	}
 }
 
+// streamsByDepth varies the number of commands that one SPE keeps in flight.
 func streamsByDepth(s *section) streamPlots {
 	sweep := streamSweep{
 		section: s,
@@ -74,6 +77,7 @@ func streamsByDepth(s *section) streamPlots {
 	}
 }
 
+// streamsBySPEs varies the number of SPEs that share main memory.
 func streamsBySPEs(s *section) streamPlots {
 	sweep := streamSweep{
 		section: s,
@@ -103,10 +107,12 @@ func (sweep streamSweep) bandwidth(title string, curves ...streamCurve) plots.Li
 	return sweep.plot(title, y, probe.Stream.Bandwidth, curves)
 }
 
-// A streamMeasure runs a stream on a machine, and returns its latency or its bandwidth.
+// A streamMeasure runs a stream on a machine, and returns its latency or its bandwidth. It is a method of
+// [probe.Stream], so the stream comes first.
 type streamMeasure func(probe.Stream, context.Context, machine.Machine) (float64, error)
 
-// plot measures each curve at each of the sweep's values. It adds markers where real hardware was measured.
+// plot measures each curve at each of the sweep's values. It adds markers where real hardware was measured in
+// the unit of y.
 func (sweep streamSweep) plot(title string, y plots.Axis, measure streamMeasure, curves []streamCurve) plots.Lines {
 	lines := plots.Lines{Title: title, X: sweep.x, Y: y}
 	for _, c := range curves {
@@ -131,8 +137,11 @@ func (sweep streamSweep) plot(title string, y plots.Axis, measure streamMeasure,
 // given unit.
 func measuredRange(stream probe.Stream, unit string) []float64 {
 	for _, m := range data.Hardware() {
+		if m.Machine != streamMachine || m.Metric != unit {
+			continue
+		}
 		p, _ := probe.Find(m.Experiment) // runProbe reports a measurement that has no probe
-		if m.Machine == streamMachine && m.Metric == unit && reflect.DeepEqual(p.Stream, &stream) {
+		if reflect.DeepEqual(p.Stream, &stream) {
 			low, high := m.Corrected()
 			return slices.Compact([]float64{low, high})
 		}

@@ -17,14 +17,16 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// hostProblems lists the problems that have tuned native code for the host, the computer that runs cellbench.
+// hostProblems lists the problems that [Host] times. Each has a variant `tuned` for the Cell, and native code for the
+// host, the computer that runs cellbench.
 var hostProblems = []string{
 	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft",
 	"dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
 }
 
-// Host times each native kernel repeats times on this computer. It returns a table and a figure that compare the
-// times with the modelled Cell, and with the x86 processor that each paper used as its baseline.
+// Host times the native code of gemm, fft, dwt, warp and tdfir on this computer, repeats times for each problem. It
+// returns a table and a figure that compare the median times with the modelled Cell, and with the x86 processor of the
+// problem's paper, if it has one.
 //
 // repeats must be at least 1. progress is called after each native run, and must not be nil.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
@@ -40,26 +42,25 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 		},
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
-	for i, name := range hostProblems {
-		original, tuned, err := runOnCell(runner, name)
+	timer := hostTimer{repeats: repeats, total: len(hostProblems) * repeats, progress: progress}
+	for _, name := range hostProblems {
+		paper, tuned, err := runOnCell(runner, name)
 		if err != nil {
 			return t, nil, err
 		}
-		afterRun := func(done int) { progress(i*repeats+done, len(hostProblems)*repeats) }
-		native, err := measureOnHost(ctx, original.Experiment, repeats, afterRun)
+		native, err := timer.measure(ctx, paper.Experiment)
 		if err != nil {
 			return t, nil, err
 		}
-		cells := []string{problemName(original)}
-		// These are in the order of the table's columns, and of the figure's series.
-		bySeries := []float64{x86Seconds(name, original), original.Seconds, tuned.Seconds, native.Center}
-		for j, seconds := range bySeries {
-			cells = append(cells, table.Seconds(seconds))
-			figure.Series[j].Values = append(figure.Series[j].Values, original.Seconds/seconds)
+		x86 := x86Seconds(name, paper)
+		t.Add(problemName(paper), table.Seconds(x86), table.Seconds(paper.Seconds), table.Seconds(tuned.Seconds),
+			table.Seconds(native.Center), "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))
+
+		figure.Groups = append(figure.Groups, problemName(paper))
+		bySeries := []float64{x86, paper.Seconds, tuned.Seconds, native.Center}
+		for i, seconds := range bySeries {
+			figure.Series[i].Values = append(figure.Series[i].Values, paper.Seconds/seconds)
 		}
-		figure.Groups = append(figure.Groups, problemName(original))
-		cells = append(cells, "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))
-		t.Add(cells...)
 	}
 	return t, figure, nil
 }
@@ -76,13 +77,13 @@ func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
 	figure := plots.Bars{Title: "This computer and the Cell", Y: plots.Axis{Label: "Speed over the Cell"}}
 	var speedups plots.Series
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
-	for i, e := range problems {
+	timer := hostTimer{repeats: repeats, total: len(problems) * repeats, progress: progress}
+	for _, e := range problems {
 		cell, err := runner.Run(e)
 		if err != nil {
 			return t, nil, err
 		}
-		afterRun := func(done int) { progress(i*repeats+done, len(problems)*repeats) }
-		native, err := measureOnHost(ctx, e, repeats, afterRun)
+		native, err := timer.measure(ctx, e)
 		if err != nil {
 			return t, nil, err
 		}
@@ -127,26 +128,32 @@ func thisComputer() string {
 
 // runOnCell runs a problem on the model twice: in the default variant, which is the paper's best code, and in
 // `tuned`.
-func runOnCell(runner *bench.Runner, name string) (original, tuned *kernels.Result, err error) {
+func runOnCell(runner *bench.Runner, name string) (paper, tuned *kernels.Result, err error) {
 	byDefault, err := bench.Parse(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	experiments, err := bench.Expand(name+"/variant="+byDefault.Variant()+",tuned", "")
+	asTuned, err := bench.Parse(name + "/variant=tuned")
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := runner.Results(experiments)
+	results, err := runner.Results([]kernels.Experiment{byDefault, asTuned})
 	if err != nil {
 		return nil, nil, err
 	}
 	return results[0], results[1], nil
 }
 
-// measureOnHost runs the kernel and case of a modelled experiment natively, repeats times, and verifies each run. It
-// returns the median time in seconds, with a 95% confidence interval.
-func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int,
-	progress func(done int)) (benchmath.Summary, error) {
+// A hostTimer times problems on this computer, and reports progress after each run.
+type hostTimer struct {
+	repeats     int // the number of runs of each problem
+	done, total int // the numbers of runs so far and in all, over all the problems
+	progress    func(done, total int)
+}
+
+// measure runs the kernel and case of a modelled experiment natively, t.repeats times, and verifies each run. It
+// returns the median time in seconds as Center, with a 95% confidence interval.
+func (t *hostTimer) measure(ctx context.Context, modelled kernels.Experiment) (benchmath.Summary, error) {
 	k := modelled.Kernel
 	name := kernels.Name{Kernel: k.Name, Parts: kernels.Parts{{Key: "machine", Value: kernels.Host}}}
 	if modelled.Case() != "" {
@@ -156,14 +163,15 @@ func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int
 	if err != nil {
 		return benchmath.Summary{}, err
 	}
-	times := make([]float64, repeats)
+	times := make([]float64, t.repeats)
 	for i := range times {
 		r, err := kernels.Run(ctx, e, kernels.Options{})
 		if err != nil {
 			return benchmath.Summary{}, err
 		}
 		times[i] = r.Seconds
-		progress(i + 1)
+		t.done++
+		t.progress(t.done, t.total)
 	}
 	sample := benchmath.NewSample(times, &benchmath.DefaultThresholds)
 	const confidence = 0.95
@@ -171,7 +179,8 @@ func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int
 }
 
 // x86Seconds returns a problem's time on the x86 processor of its paper. That is either a Pentium 4's published time,
-// or an AMD Barcelona's time as implied by the published speed-up. It returns NaN if the paper has neither.
+// or an AMD Barcelona's time as implied by the published speed-up. It returns NaN if the paper has neither. cell is
+// the problem's run in the paper's code.
 func x86Seconds(name string, cell *kernels.Result) float64 {
 	if row, ok := publishedRow(name+"/machine=pentium4", "seconds"); ok {
 		return row.Value

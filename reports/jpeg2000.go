@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/jpeg2000cell"
 	"github.com/cellbench/cellbench/plots"
 )
+
+// This study runs a whole codec, of which Bader's slides on fast transforms time only the wavelet transform. The other
+// main stage is the block coder, which compresses each small block of the transform's output on its own.
 
 // jpeg2000Sample holds the keys of the small image on which the variants are compared. The image is small because the
 // block coder's time depends on its data, so even fast mode executes each block once for each variant.
@@ -17,7 +19,7 @@ const jpeg2000Sample = "width=128/height=128/planes=1/spes=1"
 
 // jpeg2000Findings holds the values that prose/jpeg2000.tmpl shows.
 type jpeg2000Findings struct {
-	OverPentium float64            // the slides' speed-up over a Pentium 4
+	OverPentium float64            // the published speed-up over a Pentium 4
 	Default     kernels.Experiment // the default experiment, whose keys give the image's size
 
 	Shares  plots.Grid // each stage's share of the time
@@ -31,7 +33,7 @@ type jpeg2000Findings struct {
 	Transforms      table.Table // how much a faster wavelet transform speeds up the whole encoder
 
 	Sample         string // jpeg2000Sample, for the template to print
-	Encode, Decode jpeg2000Gains
+	Encode, Decode variantGains
 	Variants       plots.Bars
 }
 
@@ -41,16 +43,10 @@ type jpeg2000Encoder struct {
 	// Transform and Whole are the speed-ups of the wavelet transform and of the whole encoder, on eight SPEs, when
 	// the slides' last version of the transform replaces their first.
 	Transform, Whole float64
-	// TheirTransform and TheirWhole are the authors' speed-ups over a Pentium 4.
+	// TheirTransform and TheirWhole are the speed-ups of the authors' transform and encoder over a Pentium 4.
 	TheirTransform, TheirWhole float64
 	// These are the fractions of the time that the transform and the PPE's stages take, on 1 SPE and on 16.
 	TransformOn1, TransformOn16, PPEOn1, PPEOn16 float64
-}
-
-// jpeg2000Gains compares the variants of the encoder or of the decoder, on one SPE.
-type jpeg2000Gains struct {
-	SIMD, Unrolled                  float64 // the speed-ups over `reference`
-	ReferenceBranch, UnrolledBranch float64 // the fractions of the cycles that are lost to branches
 }
 
 func writeJPEG2000(s *section) {
@@ -63,9 +59,10 @@ func writeJPEG2000(s *section) {
 	}
 	f.findShares(s)
 	f.findScaling(s, onOne)
-	f.Transforms.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
-	f.Lossless = f.findEncoder(s, "lossless")
-	f.Lossy = f.findEncoder(s, "lossy")
+	f.findOnEight(s, onOne)
+	f.findTransforms(s)
+	f.Lossless = findJPEG2000Encoder(s, "lossless")
+	f.Lossy = findJPEG2000Encoder(s, "lossy")
 	f.findVariants(s)
 	s.Write(f)
 }
@@ -78,18 +75,23 @@ func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (
 	return seconds
 }
 
+// stageShare returns the fraction of a run's time that it spends in the given stages.
+func stageShare(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) float64 {
+	return stageSeconds(s, r, stages...) / r.Seconds
+}
+
 // ppeStages lists the stages that run only on the PPE, and so do not get faster with more SPEs.
 var ppeStages = []jpeg2000cell.Stage{jpeg2000cell.RateControl, jpeg2000cell.Packets}
 
 // findShares plots each stage's share of the time, at several SPE counts.
 func (f *jpeg2000Findings) findShares(s *section) {
 	f.Shares.Title = "JPEG 2000: each stage's share of the time"
-	add := func(problem, direction, spes string) {
-		stack := plots.Stack{Title: problem + " " + direction, X: plots.Axis{Label: "Share", Unit: "%"}, Share: true}
+	add := func(coding, direction, spes string) {
+		stack := plots.Stack{Title: coding + " " + direction, X: plots.Axis{Label: "Share", Unit: "%"}, Share: true}
 		for _, stage := range jpeg2000cell.Stages {
 			stack.Parts = append(stack.Parts, string(stage))
 		}
-		for _, r := range s.Sweep("jpeg2000/case=%s/direction=%s/spes=%s", problem, direction, spes) {
+		for _, r := range s.Sweep("jpeg2000/case=%s/direction=%s/spes=%s", coding, direction, spes) {
 			row := plots.Row{Name: fmt.Sprint("spes=", r.Experiment.SPEs())}
 			for _, stage := range jpeg2000cell.Stages {
 				row.Values = append(row.Values, stageSeconds(s, r, stage))
@@ -104,56 +106,87 @@ func (f *jpeg2000Findings) findShares(s *section) {
 	add("lossy", "decode", "1,8,16")
 }
 
-// findScaling tabulates the speed-up from more SPEs, and sets Gain, CoderShare and GainWithSlowPPE. onOne holds the
-// run of each case and direction on one SPE.
+// jpeg2000On runs a result's case and direction on the given number of SPEs.
+func jpeg2000On(s *section, r *kernels.Result, spes int) *kernels.Result {
+	e := r.Experiment
+	return s.Run("jpeg2000/case=%s/direction=%s/spes=%d", e.Case(), e.Value("direction"), spes)
+}
+
+// findScaling tabulates the speed-up from more SPEs. onOne holds the run of each case and direction on one SPE.
 func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
-	var gains, slowPPEGains, coderShares []float64
 	for _, one := range onOne {
-		problem := one.Experiment.Case()
-		direction := one.Experiment.Value("direction")
-		eight := s.Run("jpeg2000/case=%s/direction=%s/spes=8", problem, direction)
-		sixteen := s.Run("jpeg2000/case=%s/direction=%s/spes=16", problem, direction)
-		f.Scaling.Add(problem, direction,
+		eight := jpeg2000On(s, one, 8)
+		sixteen := jpeg2000On(s, one, 16)
+		f.Scaling.Add(one.Experiment.Case(), one.Experiment.Value("direction"),
 			table.Seconds(one.Seconds), table.Seconds(eight.Seconds), table.Seconds(sixteen.Seconds),
 			table.Times(one.Seconds/eight.Seconds), table.Times(one.Seconds/sixteen.Seconds))
+	}
+}
 
+// findOnEight sets Gain, CoderShare and GainWithSlowPPE. onOne is as for findScaling.
+func (f *jpeg2000Findings) findOnEight(s *section, onOne []*kernels.Result) {
+	var gains, slowPPEGains, coderShares []float64
+	for _, one := range onOne {
+		eight := jpeg2000On(s, one, 8)
 		ppe := stageSeconds(s, one, ppeStages...) // a PPE half as fast would add this much on any number of SPEs
 		gains = append(gains, one.Seconds/eight.Seconds)
 		slowPPEGains = append(slowPPEGains, (one.Seconds+ppe)/(eight.Seconds+ppe))
-		coderShares = append(coderShares, stageSeconds(s, eight, jpeg2000cell.BlockCoder)/eight.Seconds)
+		coderShares = append(coderShares, stageShare(s, eight, jpeg2000cell.BlockCoder))
 	}
 	f.Gain = rangeOf(gains)
 	f.CoderShare = rangeOf(coderShares)
 	f.GainWithSlowPPE = slices.Min(slowPPEGains)
 }
 
-// findEncoder measures the lossless or the lossy encoder, and adds its rows to f.Transforms. The stages do not
-// overlap, so the encoder's time with each version of the transform is that version's time, from the kernel dwt, plus
-// the time of the other stages.
-func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encoder {
-	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", problem, spes) }
-	shareOn := func(spes int, stages ...jpeg2000cell.Stage) float64 {
-		return stageSeconds(s, on(spes), stages...) / on(spes).Seconds
+// An encoderTime is the time of the encoder on eight SPEs, with one version of the wavelet transform.
+type encoderTime struct {
+	version          string  // a variant of the kernel dwt
+	transform, whole float64 // seconds
+}
+
+// encoderTimes returns the times of the "lossless" or "lossy" encoder with the slides' first and last versions of the
+// transform. The stages do not overlap, so the whole time is the version's time, from the kernel dwt, plus the time of
+// the encoder's other stages.
+func encoderTimes(s *section, coding string) (first, last encoderTime) {
+	encoder := s.Run("jpeg2000/case=%s/spes=8", coding)
+	otherStages := encoder.Seconds - stageSeconds(s, encoder, jpeg2000cell.Transform)
+	e := encoder.Experiment
+	with := func(version string) encoderTime {
+		transform := s.Run("dwt/case=%s/variant=%s/spes=8/width=%d/height=%d/planes=%d/levels=%d",
+			coding, version, e.Int("width"), e.Int("height"), e.Int("planes"), e.Int("levels"))
+		return encoderTime{version: version, transform: transform.Seconds, whole: otherStages + transform.Seconds}
 	}
-	others := on(8).Seconds - stageSeconds(s, on(8), jpeg2000cell.Transform)
-	transforms := s.Sweep("dwt/case=%s/variant=reference,overlapped/width=%d/height=%d/levels=%d",
-		problem, f.Default.Int("width"), f.Default.Int("height"), f.Default.Int("levels"))
-	first, last := transforms[0].Seconds, transforms[1].Seconds
-	for _, r := range transforms {
-		f.Transforms.Add(problem, r.Experiment.Variant(), table.Seconds(r.Seconds), table.Times(first/r.Seconds),
-			table.Seconds(others+r.Seconds), table.Times((others+first)/(others+r.Seconds)))
+	return with("reference"), with("overlapped")
+}
+
+// findTransforms tabulates each encoder's times with the two versions of the transform.
+func (f *jpeg2000Findings) findTransforms(s *section) {
+	f.Transforms.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
+	for _, coding := range []string{"lossless", "lossy"} {
+		first, last := encoderTimes(s, coding)
+		for _, t := range []encoderTime{first, last} {
+			f.Transforms.Add(coding, t.version,
+				table.Seconds(t.transform), table.Times(first.transform/t.transform),
+				table.Seconds(t.whole), table.Times(first.whole/t.whole))
+		}
 	}
+}
+
+// findJPEG2000Encoder measures the "lossless" or "lossy" encoder.
+func findJPEG2000Encoder(s *section, coding string) jpeg2000Encoder {
+	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", coding, spes) }
+	first, last := encoderTimes(s, coding)
 	return jpeg2000Encoder{
 		Rate:           on(8).Rate(),
-		Transform:      first / last,
-		Whole:          (others + first) / (others + last),
-		TheirTransform: s.Published("transform-speedup-over-pentium4", "jpeg2000/case=%s", problem),
-		TheirWhole:     s.Published("encoder-speedup-over-pentium4", "jpeg2000/case=%s", problem),
-		TransformOn1:   shareOn(1, jpeg2000cell.Transform),
-		TransformOn16:  shareOn(16, jpeg2000cell.Transform),
-		PPEOn1:         shareOn(1, ppeStages...),
-		PPEOn16:        shareOn(16, ppeStages...),
+		Transform:      first.transform / last.transform,
+		Whole:          first.whole / last.whole,
+		TheirTransform: s.Published("transform-speedup-over-pentium4", "jpeg2000/case=%s", coding),
+		TheirWhole:     s.Published("encoder-speedup-over-pentium4", "jpeg2000/case=%s", coding),
+		TransformOn1:   stageShare(s, on(1), jpeg2000cell.Transform),
+		TransformOn16:  stageShare(s, on(16), jpeg2000cell.Transform),
+		PPEOn1:         stageShare(s, on(1), ppeStages...),
+		PPEOn16:        stageShare(s, on(16), ppeStages...),
 	}
 }
 
@@ -167,18 +200,6 @@ func (f *jpeg2000Findings) findVariants(s *section) {
 		Y:      plots.Axis{Label: "Rate", Unit: "Msample/s"},
 		Series: rates.Series(),
 	}
-	gains := func(direction string) jpeg2000Gains {
-		alone := func(variant string) *kernels.Result {
-			return s.Run("jpeg2000/direction=%s/variant=%s/%s", direction, variant, jpeg2000Sample)
-		}
-		reference, unrolled := alone("reference"), alone("unrolled")
-		return jpeg2000Gains{
-			SIMD:            reference.Seconds / alone("simd").Seconds,
-			Unrolled:        reference.Seconds / unrolled.Seconds,
-			ReferenceBranch: share(reference, trace.Branch),
-			UnrolledBranch:  share(unrolled, trace.Branch),
-		}
-	}
-	f.Encode = gains("encode")
-	f.Decode = gains("decode")
+	f.Encode = s.variantGains("jpeg2000/direction=encode/" + jpeg2000Sample)
+	f.Decode = s.variantGains("jpeg2000/direction=decode/" + jpeg2000Sample)
 }

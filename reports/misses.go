@@ -38,15 +38,18 @@ func reasonFor(c Comparison, reasons []reason) string {
 
 // missTable lists the rows that the model should agree with but does not, with the reasons.
 func missTable(all []Comparison, reasons []reason) table.Table {
-	missed := slices.DeleteFunc(slices.Clone(all), func(c Comparison) bool {
-		return !shouldMatch(c.Role) || c.Agrees()
-	})
+	var missed []Comparison
+	for _, c := range all {
+		if shouldMatch(c.Role) && !c.Agrees() {
+			missed = append(missed, c)
+		}
+	}
 	return groupedTable(missed, func(c Comparison) string {
 		return cmp.Or(reasonFor(c, reasons), "The cause is not known.")
 	})
 }
 
-// suspectTable lists the rows that contradict their own paper or the hardware.
+// suspectTable lists the rows that contradict their own paper or the hardware. A row without a reason shows its note.
 func suspectTable(all []Comparison, reasons []reason) table.Table {
 	suspect := slices.DeleteFunc(slices.Clone(all), func(c Comparison) bool { return c.Role != data.Suspect })
 	return groupedTable(suspect, func(c Comparison) string { return cmp.Or(reasonFor(c, reasons), c.Note) })
@@ -76,8 +79,9 @@ func groupedTable(comparisons []Comparison, why func(Comparison) string) table.T
 	return t
 }
 
-// errorRange formats the range of the comparisons' signed errors, as "least to greatest". There must be at least one
-// comparison. Lower bounds have no error to rank, so for those it returns the first one's "met" or "not met".
+// errorRange formats the range of the comparisons' signed errors, as "least to greatest", or as one error if the two
+// read the same. There must be at least one comparison. If all are lower bounds, which have no error to rank, it
+// returns the first one's "met" or "not met".
 func errorRange(comparisons []Comparison) string {
 	byMiss := func(a, b Comparison) int { return cmp.Compare(a.Miss(), b.Miss()) }
 	least := slices.MinFunc(comparisons, byMiss).outcome()
@@ -89,7 +93,7 @@ func errorRange(comparisons []Comparison) string {
 }
 
 // commonName returns a label for a group of comparisons. It lists what they all have in common, out of the kernel,
-// the key=value parts and the metric.
+// the key=value parts and the metric, as in "gemm case=atx (seconds)". There must be at least one comparison.
 func commonName(comparisons []Comparison) string {
 	partsOf := func(c Comparison) []string {
 		name := kernels.SplitName(c.Experiment)
@@ -97,7 +101,8 @@ func commonName(comparisons []Comparison) string {
 	}
 	common := partsOf(comparisons[0])
 	for _, c := range comparisons {
-		common = slices.DeleteFunc(common, func(part string) bool { return !slices.Contains(partsOf(c), part) })
+		parts := partsOf(c)
+		common = slices.DeleteFunc(common, func(part string) bool { return !slices.Contains(parts, part) })
 	}
 	return strings.Join(common, " ")
 }

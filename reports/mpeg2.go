@@ -14,9 +14,8 @@ const frameRate = "frames-per-second"
 
 // mpeg2Findings holds the values that prose/mpeg2.tmpl shows.
 type mpeg2Findings struct {
-	// Slides is the speed-up over a Xeon that the slides give. OverXeon and OverPPE are the speed-ups of 16 SPEs that
-	// the authors' paper gives.
-	Slides, OverXeon, OverPPE float64
+	SlidesOverXeon    float64 // the speed-up over a Xeon that Bader's slides give
+	OverXeon, OverPPE float64 // the speed-ups of 16 SPEs that the abstract of Bader and Patel's paper gives
 
 	Reference, SIMD, Unrolled mpeg2Run // on one SPE
 	Chip, Blade               mpeg2Run // `unrolled`, on 8 SPEs and on 16
@@ -29,11 +28,13 @@ type mpeg2Findings struct {
 // An mpeg2Run summarises the run of one variant on one number of SPEs.
 type mpeg2Run struct {
 	Rate float64 // frames per second
-	// These are fractions of the SPEs' cycles. An SPE is without work while it waits for a job, and after its last
-	// job.
-	Parsing, Reconstructing, WithoutWork float64
-	Stall                                causeShare
-	Memory                               memoryUse
+	// These are fractions of the SPEs' cycles.
+	Parsing        float64 // reading the compressed stream
+	Reconstructing float64 // the inverse DCT and motion compensation
+	WithoutWork    float64 // waiting for a job, or finished
+
+	Stall  causeShare
+	Memory memoryUse
 }
 
 func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
@@ -49,23 +50,23 @@ func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
 
 func writeMPEG2(s *section) {
 	// Fast mode remembers the routines' times from the runs on one SPE, which speeds up the runs on more.
-	variants := s.Sweep("mpeg2/variant=all/spes=1")
+	onOne := s.Sweep("mpeg2/variant=all/spes=1")
 	scaling := s.Sweep("mpeg2/variant=all/spes=1,2,4,8,16")
 	run := func(variant string, spes int) *kernels.Result {
 		return s.Run("mpeg2/variant=%s/spes=%d", variant, spes)
 	}
 	chip, blade := run("unrolled", 8), run("unrolled", 16)
-	charted := slices.Concat(variants, []*kernels.Result{chip, blade})
+	charted := slices.Concat(onOne, []*kernels.Result{chip, blade})
 	f := mpeg2Findings{
-		Slides:    s.Published("speedup-over-xeon", "mpeg2"),
-		OverXeon:  s.Published("speedup-over-xeon", "mpeg2/spes=16"),
-		OverPPE:   s.Published("speedup-over-ppe", "mpeg2/spes=16"),
-		Reference: mpeg2RunOf(s, run("reference", 1)),
-		SIMD:      mpeg2RunOf(s, run("simd", 1)),
-		Unrolled:  mpeg2RunOf(s, run("unrolled", 1)),
-		Chip:      mpeg2RunOf(s, chip),
-		Blade:     mpeg2RunOf(s, blade),
-		Cycles:    breakdown("MPEG-2: where the cycles go", charted, "variant", "spes"),
+		SlidesOverXeon: s.Published("speedup-over-xeon", "mpeg2"),
+		OverXeon:       s.Published("speedup-over-xeon", "mpeg2/spes=16"),
+		OverPPE:        s.Published("speedup-over-ppe", "mpeg2/spes=16"),
+		Reference:      mpeg2RunOf(s, run("reference", 1)),
+		SIMD:           mpeg2RunOf(s, run("simd", 1)),
+		Unrolled:       mpeg2RunOf(s, run("unrolled", 1)),
+		Chip:           mpeg2RunOf(s, chip),
+		Blade:          mpeg2RunOf(s, blade),
+		Cycles:         breakdown("MPEG-2: where the cycles go", charted, "variant", "spes"),
 		Scaling: plots.Lines{
 			Title:  "MPEG-2 decoding on the QS20",
 			X:      speAxis,
@@ -74,7 +75,7 @@ func writeMPEG2(s *section) {
 		},
 	}
 	f.Variants.Header = []string{"Variant", "Frames per second", "Parsing", "Reconstruction", "DMA wait"}
-	for _, r := range variants {
+	for _, r := range onOne {
 		v := mpeg2RunOf(s, r)
 		f.Variants.Add(r.Experiment.Variant(), table.Digits(v.Rate, 3),
 			table.Percent(v.Parsing), table.Percent(v.Reconstructing), table.Percent(v.Memory.Waiting))

@@ -17,7 +17,7 @@ const (
 // peakFlops returns one SPE's peak rate, in FLOP/s. In single precision, an SPE can issue a vector multiply-add every
 // cycle. In double precision, it stalls for m.SPU.DPStall cycles after each one.
 func peakFlops(m machine.Machine, double bool) float64 {
-	const (
+	const ( // the numbers of values in a vector
 		singleLanes = 4
 		doubleLanes = 2
 	)
@@ -30,10 +30,11 @@ func peakFlops(m machine.Machine, double bool) float64 {
 }
 
 // ofPeakFlops returns a result's rate as a fraction of the combined peak rate of its SPEs, in the precision that the
-// kernel uses.
+// kernel uses. The result's work must be counted in floating-point operations.
 func ofPeakFlops(r *kernels.Result) float64 {
 	e := r.Experiment
-	return r.Rate() / peakFlops(e.Machine, r.Work.Double) / float64(e.SPEs())
+	perSPE := peakFlops(e.Machine, r.Work.Double)
+	return r.Rate() / perSPE / float64(e.SPEs())
 }
 
 // peakGain returns the double-precision peak rate of the preset named faster, divided by that of the preset named
@@ -42,8 +43,8 @@ func (s *section) peakGain(faster, baseline string) float64 {
 	return peakFlops(s.Preset(faster), doublePrecision) / peakFlops(s.Preset(baseline), doublePrecision)
 }
 
-// peakBandwidth returns the combined peak memory bandwidth of the chips that an experiment uses, in bytes per second.
-// Each chip has its own main memory.
+// peakBandwidth returns the combined peak memory bandwidth of the chips whose SPEs an experiment uses, in bytes per
+// second. Each chip has its own main memory.
 func peakBandwidth(e kernels.Experiment) float64 {
 	chips := kit.Pieces(e.SPEs(), e.Machine.SPEsPerChip)
 	return e.Machine.Memory.PeakGBs * giga * float64(chips)

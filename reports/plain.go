@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +27,7 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	if err := preface.build(func(s *section) { s.Write(options.mode()) }); err != nil {
 		return nil, err
 	}
-	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.blocks[0].Text}
+	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.onlyParagraph()}
 	for _, entry := range chosen {
 		k := entry.Kernel
 		s := &section{id: k.Name, title: k.Heading(), program: program, runner: runner}
@@ -70,12 +69,13 @@ type plainFindings struct {
 	// Scaling plots the rates of the experiments that the sweep pattern ScalingPattern expands to.
 	Scaling        plots.Figure
 	ScalingPattern string
-	// Refused counts the pattern's experiments that failed, and Refusal is the error of the first. In exact mode, a
-	// wrong output is one such failure.
-	Refused int
-	Refusal error
+	// Failures counts the pattern's experiments that failed, and FirstFailure is the error of the first. A kernel may
+	// reject some numbers of SPEs. In exact mode, a wrong output is a failure too.
+	Failures     int
+	FirstFailure error
 }
 
+// findPlain runs a kernel in each case and variant, and then on each number of SPEs that its default machine has.
 func findPlain(s *section, entry bench.Entry) plainFindings {
 	k := entry.Kernel
 	// Use a bare entry, which runs every case and variant. The given entry's list of benchmarks might omit a variant.
@@ -85,11 +85,13 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 		Runs:   runsTable(results),
 		Cycles: breakdown(k.Name+": where the cycles go", results, "case", "variant"),
 	}
-	f.findScaling(s, entry, results[0].Experiment.Machine.SPEs())
+	defaultMachine := results[0].Experiment.Machine
+	f.findScaling(s, entry, defaultMachine.SPEs())
 	return f
 }
 
-// findScaling runs each variant on every number of SPEs from 1 to mostSPEs, and plots the rates.
+// findScaling runs each variant on every number of SPEs from 1 to mostSPEs, and plots the rates. A run that fails is
+// counted and left out, unless it was interrupted, which ends the report.
 func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int) {
 	k := entry.Kernel
 	pattern := kernels.Name{Kernel: k.Name}
@@ -104,9 +106,11 @@ func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int)
 		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 			s.Check(err)
 		}
-		if err != nil { // a kernel may reject some numbers of SPEs
-			f.Refused++
-			f.Refusal = cmp.Or(f.Refusal, err)
+		if err != nil {
+			if f.Failures == 0 {
+				f.FirstFailure = err
+			}
+			f.Failures++
 			continue
 		}
 		scaling = append(scaling, r)

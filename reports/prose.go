@@ -21,19 +21,19 @@ import (
 //
 //	{{heading}} The heading of a subsection
 //	{{figure "file-name" .Plot}} The plot's caption.
-//	{{table .Table "sweep gemm/spes=1..6"}} The caption. The command regenerates the table; "" is this study's.
-//	{{comparison .Rows}} The caption of the table of [section.Beside].
+//	{{table .Table "sweep gemm/spes=1..6"}} The table's caption. For the quoted command, see [section.Table].
+//	{{comparison .Rows}} The caption of the table of a [comparisonSet].
 //	{{claim "What the paper says" .Verdict}} The evidence.
 //	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
-//	{{scorecard "published"}} That cell of the study's headline; also "modelled", "evidence" and "verdict".
+//	{{scorecard "published"}} The study's cell in that column, or in "modelled", "evidence" or "verdict".
 //
-// The functions in [formatters] format numbers, and common.tmpl defines the phrases that studies share.
+// A template can also call the functions in [templateFuncs], and use the phrases that common.tmpl defines.
 //
 //go:embed prose/*.tmpl
 var proseFiles embed.FS
 
-// formatters holds the functions with which a template computes and formats values.
-var formatters = template.FuncMap{
+// templateFuncs holds the functions with which a template formats numbers, does arithmetic and reaches verdicts.
+var templateFuncs = template.FuncMap{
 	"number":      table.Number,
 	"digits":      func(digits int, v float64) string { return table.Digits(v, digits) },
 	"count":       table.Count[int],
@@ -68,10 +68,11 @@ func (s *section) Write(findings any) { s.writeTemplate(proseFiles, s.id+".tmpl"
 // writeTemplate is like Write, for the template prose/name in files.
 func (s *section) writeTemplate(files fs.FS, name string, findings any) {
 	w := &proseWriter{section: s}
-	t := template.New(name).Funcs(formatters).Funcs(w.actions())
+	t := template.New(name).Funcs(templateFuncs).Funcs(w.actions())
 	t, err := t.ParseFS(files, "prose/"+name, "prose/common.tmpl")
 	s.Check(err)
-	s.Check(t.Execute(&w.text, findings))
+	err = t.Execute(&w.text, findings)
+	s.Check(err)
 	w.flush()
 }
 

@@ -11,7 +11,7 @@ import (
 
 // rc5Findings holds the values that prose/rc5.tmpl shows.
 type rc5Findings struct {
-	Blocks, Rounds             int
+	Blocks, Rounds             int     // the number of 8-byte blocks in the input, and the cipher's number of rounds
 	Reference, Unrolled, Tuned rc5Run  // encryption on one SPE
 	Chip, Blade                rc5Run  // encryption in `tuned`, on 8 SPEs and on 16
 	Worst                      float64 // the lowest OfBound of any run of `tuned`
@@ -33,12 +33,12 @@ type rc5Run struct {
 
 func rc5RunOf(r *kernels.Result) rc5Run {
 	run := rc5Run{Rate: r.Rate(), Bound: "even pipe", Stall: largestStall(r), Memory: memoryUseOf(r)}
-	pipe := rc5cell.PipeBound(r.Experiment)
-	memory := peakBandwidth(r.Experiment) / 2 // each byte is read once and written once
-	if memory < pipe {
+	pipeBound := rc5cell.PipeBound(r.Experiment)
+	memoryBound := peakBandwidth(r.Experiment) / 2 // each byte is read once and written once
+	if memoryBound < pipeBound {
 		run.Bound = "memory"
 	}
-	run.OfBound = r.Rate() / min(pipe, memory)
+	run.OfBound = r.Rate() / min(pipeBound, memoryBound)
 	return run
 }
 
@@ -56,21 +56,21 @@ func writeRC5(s *section) {
 		Tuned:     encrypt("tuned", 1),
 		Chip:      encrypt("tuned", 8),
 		Blade:     encrypt("tuned", 16),
-		Worst:     lowestOfBound(slices.Concat(runs, scaling)),
+		Worst:     worstOfTuned(slices.Concat(runs, scaling)),
 		Runs:      rc5Table(runs),
 		Cycles:    breakdown("RC5: where the cycles go", runs, "case", "variant"),
 		Scaling: plots.Lines{
 			Title:  "RC5 encryption on the QS20",
 			X:      speAxis,
-			Y:      plots.Axis{Label: "Rate", Unit: "MB/s"},
+			Y:      byteRateAxis,
 			Curves: s.Grid(scaling, byteRate, "variant", "spes").Curves(),
 		},
 	}
 	s.Write(f)
 }
 
-// lowestOfBound returns the lowest OfBound among the results of `tuned`.
-func lowestOfBound(results []*kernels.Result) float64 {
+// worstOfTuned returns the lowest OfBound among the results of `tuned`.
+func worstOfTuned(results []*kernels.Result) float64 {
 	var fractions []float64
 	for _, r := range results {
 		if r.Experiment.Variant() == "tuned" {

@@ -9,6 +9,16 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// The files of a report, within its folder.
+const (
+	markdownFile = "RESULTS.md"
+	htmlFile     = "index.html"
+	figureDir    = "plots/figures"
+)
+
+// figureFile returns the path of a figure's file within the report's folder. extension is ".svg" or ".png".
+func (b block) figureFile(extension string) string { return figureDir + "/" + b.Name + extension }
+
 // A rendering holds the contents of a report's files, indexed by their paths within the report's folder. The contents
 // include their stamps; see stamp.go.
 type rendering map[string][]byte
@@ -21,7 +31,7 @@ func (out rendering) names() []string { return slices.Sorted(maps.Keys(out)) }
 func (r *Report) files() (rendering, error) {
 	out := rendering{}
 	for b := range r.figures {
-		name := figureDir + "/" + b.Name + ".svg"
+		name := b.figureFile(".svg")
 		if out[name] != nil {
 			return nil, fmt.Errorf("two plots are named %s", b.Name)
 		}
@@ -41,11 +51,13 @@ func (r *Report) files() (rendering, error) {
 }
 
 // renderPNG adds PNG files of the plots to out. If all is true, it adds one for every plot. Otherwise it adds one
-// only where an earlier report left a PNG in dir, so that no PNG is older than its SVG.
+// only to replace a PNG that an earlier report left in dir and that nobody has changed, since that PNG would be out of
+// date beside the new SVG.
 func (r *Report) renderPNG(out rendering, dir string, all bool) error {
 	for b := range r.figures {
-		name := figureDir + "/" + b.Name + ".png"
-		if !all && stateOf(dir, name) != unchanged {
+		name := b.figureFile(".png")
+		wanted := all || stateOf(dir, name) == unchanged
+		if !wanted {
 			continue
 		}
 		var png bytes.Buffer

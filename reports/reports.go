@@ -63,41 +63,26 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	runner := bench.NewRunner(ctx, mode)
 	runner.Progress = options.Progress
 
-	var group errgroup.Group
-	// start fills a section in a new goroutine. The first section to fail cancels the others.
-	start := func(id, title string, fill func(*section)) *section {
-		s := &section{id: id, title: title, runner: runner}
-		group.Go(func() error {
-			err := s.build(func(s *section) {
-				fill(s)
-				s.draw()
-			})
-			if err != nil {
-				cancel(err)
-			}
-			return err
-		})
-		return s
-	}
+	group := &sectionGroup{runner: runner, cancel: cancel}
 	var written []*section
 	for _, st := range chosen {
-		written = append(written, start(st.id, st.title, st.write))
+		written = append(written, group.start(st.id, st.title, st.write))
 	}
-	roofline := start("roofline", "Every kernel against the machine's limits", func(s *section) {
+	roofline := group.start("roofline", "Every kernel against the machine's limits", func(s *section) {
 		writeRoofline(s, chosen)
 	})
-	whatIf := start("what-if", "What if", func(s *section) { writeWhatIfs(s, chosen) })
-	preface := start("preface", "", func(s *section) { s.Write(mode) })
-	omitted := start("not-reproduced", "What is not reproduced", func(s *section) { s.Write(nil) })
-	if group.Wait() != nil {
-		return nil, context.Cause(ctx)
+	whatIf := group.start("what-if", "What if", func(s *section) { writeWhatIfs(s, chosen) })
+	preface := group.start("preface", "", func(s *section) { s.Write(mode) })
+	omitted := group.start("not-reproduced", "What is not reproduced", func(s *section) { s.Write(nil) })
+	if err := group.wait(ctx); err != nil {
+		return nil, err
 	}
 
 	// These sections summarise the studies' sections, which are now complete.
-	scorecard := start("scorecard", "Scorecard", func(s *section) { writeScorecard(s, chosen, written) })
-	claims := start("claims", "The papers' claims", func(s *section) { writeClaims(s, written) })
-	if group.Wait() != nil {
-		return nil, context.Cause(ctx)
+	scorecard := group.start("scorecard", "Scorecard", func(s *section) { writeScorecard(s, chosen, written) })
+	claims := group.start("claims", "The papers' claims", func(s *section) { writeClaims(s, written) })
+	if err := group.wait(ctx); err != nil {
+		return nil, err
 	}
 	sections := slices.Concat([]*section{scorecard}, written, []*section{claims, roofline, whatIf, omitted})
 	// The rooflines and the what-ifs are empty if they apply to none of the chosen studies.
@@ -105,7 +90,42 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	return &Report{
 		title:    "Cell case studies, published and modelled",
 		contents: true,
-		preface:  preface.blocks[0].Text, // its template is one paragraph
+		preface:  preface.onlyParagraph(),
 		sections: sections,
 	}, nil
 }
+
+// A sectionGroup fills sections concurrently. The first section to fail cancels the others.
+type sectionGroup struct {
+	runner  *bench.Runner
+	cancel  context.CancelCauseFunc // cancels the runner's context
+	running errgroup.Group
+}
+
+// start fills a new section, and draws its figures, in a new goroutine. Do not read the section until wait returns.
+func (g *sectionGroup) start(id, title string, fill func(*section)) *section {
+	s := &section{id: id, title: title, runner: g.runner}
+	g.running.Go(func() error {
+		err := s.build(func(s *section) {
+			fill(s)
+			s.draw()
+		})
+		if err != nil {
+			g.cancel(err)
+		}
+		return err
+	})
+	return s
+}
+
+// wait waits for all the sections started so far. If any failed, it returns the reason why ctx, the runner's context,
+// was cancelled. That is the earliest failure, or else the cause of the caller's own cancellation.
+func (g *sectionGroup) wait(ctx context.Context) error {
+	if err := g.running.Wait(); err != nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// onlyParagraph returns the text of a section whose template is a single paragraph, such as a preface.
+func (s *section) onlyParagraph() string { return s.blocks[0].Text }

@@ -14,17 +14,20 @@ import (
 // rooflineFindings holds the values that prose/roofline.tmpl shows. They compare each kernel with its machine's peak
 // arithmetic rate and peak memory bandwidth.
 type rooflineFindings struct {
-	Machines []*roofline
-	Absent   []string // kernels with runs that cannot be plotted, as they count no operations or use no memory
-	Limits   table.Table
+	Rooflines []*roofline
+	Absent    []string // kernels with runs that are not plotted, as they count no operations or use no main memory
+	Limits    table.Table
 }
 
-// A roofline is the plot of all the results that use the same machine and number of SPEs.
+// A roofline plots each result's rate against its operations per byte of memory traffic, under the lines of the peak
+// rates and the peak bandwidth. Its results all use the same machine and number of SPEs.
 type roofline struct {
 	File string // the name of the plot's file
 	Plot plots.Roofline
 }
 
+// writeRoofline fills the section on the machines' limits. It leaves the section empty if the chosen studies have no
+// workloads.
 func writeRoofline(s *section, chosen []study) {
 	results := s.workloads(chosen)
 	if results == nil {
@@ -34,13 +37,13 @@ func writeRoofline(s *section, chosen []study) {
 	f := rooflineFindings{Limits: limitsTable(best)}
 	for _, r := range results {
 		e := r.Experiment
-		countsOperations := r.Work.Unit != kernels.Sample && r.Work.Unit != kernels.Byte
+		countsOperations := r.Work.Unit == kernels.Flop || r.Work.Unit == kernels.Op
 		if !countsOperations || memoryRate(r) == 0 {
 			f.Absent = append(f.Absent, "`"+e.Kernel.Name+"`")
 			continue
 		}
 		point := plots.Point{
-			X:      r.Rate() / memoryRate(r),
+			X:      r.Rate() / memoryRate(r), // operations per byte
 			Y:      r.Rate(),
 			Colour: cmp.Or(e.Variant(), "unrolled"), // a kernel without variants takes the colour of `unrolled`
 			Shape:  e.Kernel.Name,
@@ -58,7 +61,7 @@ func writeRoofline(s *section, chosen []study) {
 // plotFor returns the plot for an experiment's machine and number of SPEs. It creates the plot if there is none yet.
 func (f *rooflineFindings) plotFor(e kernels.Experiment) *plots.Roofline {
 	file := fmt.Sprintf("roofline-%s-%d", e.Machine.Name, e.SPEs())
-	for _, r := range f.Machines {
+	for _, r := range f.Rooflines {
 		if r.File == file {
 			return &r.Plot
 		}
@@ -75,7 +78,7 @@ func (f *rooflineFindings) plotFor(e kernels.Experiment) *plots.Roofline {
 		},
 		Bandwidths: []plots.Level{{Name: table.Digits(bandwidth/giga, 3) + " GB/s", Value: bandwidth}},
 	}}
-	f.Machines = append(f.Machines, r)
+	f.Rooflines = append(f.Rooflines, r)
 	return &r.Plot
 }
 

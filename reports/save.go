@@ -2,9 +2,7 @@ package reports
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,48 +10,6 @@ import (
 
 	"github.com/cellbench/cellbench/internal/files"
 )
-
-// The files of a report, within its folder.
-const (
-	markdownFile = "RESULTS.md"
-	htmlFile     = "index.html"
-	figureDir    = "plots/figures"
-)
-
-// maxReportFile is the size of the largest file that stateOf reads, in bytes. A report's files are far smaller.
-const maxReportFile = 256 << 20
-
-// A fileState says whether a file in the report's folder belongs to an earlier report or to the user.
-type fileState int
-
-const (
-	absent    fileState = iota
-	unchanged           // exactly as a report wrote it, so it may be replaced or removed
-	unchecked           // from an older report whose stamps had no checksum, so it may have been edited
-	foreign             // created or edited by the user
-)
-
-// stateOf returns the state of the named file in dir. A file that cannot be read counts as foreign.
-func stateOf(dir, name string) fileState {
-	path := filepath.Join(dir, name)
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return absent
-	}
-	if err != nil || !info.Mode().IsRegular() {
-		return foreign
-	}
-	file, err := files.Read(path, maxReportFile)
-	switch {
-	case err != nil:
-		return foreign
-	case matchesStamp(name, file):
-		return unchanged
-	case lacksChecksum(file):
-		return unchecked
-	}
-	return foreign
-}
 
 // checkReplaceable returns an error if dir cannot be written, or if one of the named files in dir is the user's.
 func checkReplaceable(dir string, names ...string) error {
@@ -77,14 +33,15 @@ func checkReplaceable(dir string, names ...string) error {
 // before spending time on building the report.
 func CheckDir(dir string) error { return checkReplaceable(dir, markdownFile, htmlFile) }
 
-// stale returns the paths of the plots that an earlier report left in dir, and that out no longer has. It omits plots
-// that the user has changed.
+// stale returns the paths of the SVG and PNG files that an earlier report left in dir, for plots that out does not
+// have. It omits files that the user has changed.
 func (out rendering) stale(dir string) (paths []string) {
 	entries, _ := os.ReadDir(filepath.Join(dir, figureDir)) // a missing folder has no stale plots
 	for _, entry := range entries {
 		name := figureDir + "/" + entry.Name()
 		svg := strings.TrimSuffix(name, filepath.Ext(name)) + ".svg"
-		if out[svg] == nil && stateOf(dir, name) == unchanged {
+		dropped := out[svg] == nil // out has an SVG for every plot, but not always a PNG
+		if dropped && stateOf(dir, name) == unchanged {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
@@ -94,9 +51,10 @@ func (out rendering) stale(dir string) (paths []string) {
 // Save writes RESULTS.md, index.html and plots/figures in dir, with PNG files too if png is true. It removes an
 // earlier report's plots that this report does not have. No file is replaced until all have been written.
 //
-// Save replaces or removes only files that a report wrote and that nobody has changed. The files of an older report
-// have no checksums, and so may have been changed. Save moves those that are in its way into a new folder, and leaves
-// the others. It returns that folder's path as setAside, or "" if it moved nothing.
+// Save replaces or removes only files that a report wrote and that nobody has changed, as their checksums show. If a
+// file of the user's is in its way, it returns an error. Older versions of cellbench wrote files without checksums.
+// Save moves any of those that are in its way into a new folder. It returns that folder's path as setAside, or "" if it
+// moved nothing.
 func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	out, err := r.files()
 	if err != nil {
@@ -132,7 +90,7 @@ func (out rendering) save(dir string) (setAside string, err error) {
 	if err != nil {
 		return setAside, err
 	}
-	// The plots' names sort after the pages', so going backwards puts each plot in place before a page shows it.
+	// figureDir sorts after RESULTS.md and index.html, so going backwards puts each plot in place before they show it.
 	for _, name := range slices.Backward(out.names()) {
 		if err := os.Rename(staged(name), filepath.Join(dir, name)); err != nil {
 			return setAside, err
@@ -149,8 +107,13 @@ func (out rendering) save(dir string) (setAside string, err error) {
 // moveUnchecked moves each named file whose state is unchecked into a new folder within dir, and returns the folder's
 // path. If there are no such files, it creates no folder and returns "".
 func moveUnchecked(dir string, names []string) (folder string, err error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return stateOf(dir, name) != unchecked })
-	if len(names) == 0 {
+	var toMove []string
+	for _, name := range names {
+		if stateOf(dir, name) == unchecked {
+			toMove = append(toMove, name)
+		}
+	}
+	if toMove == nil {
 		return "", nil
 	}
 	folder, err = os.MkdirTemp(dir, "report-earlier-")
@@ -160,7 +123,7 @@ func moveUnchecked(dir string, names []string) (folder string, err error) {
 	if err := os.MkdirAll(filepath.Join(folder, figureDir), 0o777); err != nil {
 		return folder, err
 	}
-	for _, name := range names {
+	for _, name := range toMove {
 		if err := os.Rename(filepath.Join(dir, name), filepath.Join(folder, name)); err != nil {
 			return folder, err
 		}
@@ -176,17 +139,17 @@ func (r *Report) Check(dir string) error {
 		return err
 	}
 	delete(out, htmlFile)
-	differ := out.stale(dir)
+	outOfDate := out.stale(dir)
 	for _, name := range out.names() {
 		path := filepath.Join(dir, name)
 		old, err := os.ReadFile(path)
 		if err != nil || !bytes.Equal(old, out[name]) {
-			differ = append(differ, path)
+			outOfDate = append(outOfDate, path)
 		}
 	}
-	if differ != nil {
+	if outOfDate != nil {
 		return fmt.Errorf("%s out of date, such as %s; write the report again",
-			plural(len(differ), "file is", "files are"), differ[0])
+			plural(len(outOfDate), "file is", "files are"), outOfDate[0])
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func TestStudiesMeetTheirErrors(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, c)
 			}
 		}
-		twister := s.Compare("rng/role=bound")[0]
+		twister := s.CompareOne("rng/role=bound")
 		if !twister.Agrees() {
 			t.Errorf("the Mersenne Twister is below its bound: %+v", twister)
 		}

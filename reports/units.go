@@ -23,8 +23,9 @@ const (
 
 // These are axes that several studies use.
 var (
-	speAxis    = plots.Axis{Label: "SPEs"}
-	gflopsAxis = plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
+	speAxis      = plots.Axis{Label: "SPEs"}
+	byteRateAxis = plots.Axis{Label: "Rate", Unit: "MB/s"}
+	gflopsAxis   = plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
 )
 
 // A valueRange is the least and the greatest of some values.

@@ -2,9 +2,7 @@ package reports
 
 import (
 	"bytes"
-	_ "embed"
 	"fmt"
-	"html/template"
 	"regexp"
 	"strings"
 
@@ -38,6 +36,8 @@ func writeContents(out *bytes.Buffer, sections []*section) {
 	}
 }
 
+// writeMarkdown writes one block. A table's caption and command go above the table, and a figure's caption goes below
+// the figure.
 func (b block) writeMarkdown(out *bytes.Buffer) error {
 	text := table.Markdown(b.Text)
 	switch {
@@ -47,55 +47,18 @@ func (b block) writeMarkdown(out *bytes.Buffer) error {
 		fmt.Fprintf(out, "**%s** (`%s`)\n\n", strings.TrimSuffix(text, "."), b.Command)
 		return b.Table.WriteMarkdown(out)
 	case b.Figure != nil:
-		fmt.Fprintf(out, "![%s](%s/%s.svg)\n\n%s\n", b.Name, figureDir, b.Name, text)
+		fmt.Fprintf(out, "![%s](%s)\n\n%s\n", b.Name, b.figureFile(".svg"), text)
 	default:
 		fmt.Fprintln(out, text)
 	}
 	return nil
 }
 
+// notInSlug matches any character but a letter, a digit, a space, an underscore or a hyphen.
 var notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
 
 // slug returns the anchor that Markdown viewers give a heading.
 func slug(heading string) string {
 	kept := notInSlug.ReplaceAllString(strings.ToLower(heading), "")
 	return strings.ReplaceAll(kept, " ", "-")
-}
-
-//go:embed page.html
-var pageTemplate string
-
-// inline escapes text for HTML, and turns each span in backquotes into a code element.
-func inline(text string) template.HTML {
-	spans := table.Spans(text)
-	for i, span := range spans {
-		spans[i] = template.HTMLEscapeString(span)
-		if i%2 == 1 { // text and code alternate
-			spans[i] = "<code>" + spans[i] + "</code>"
-		}
-	}
-	return template.HTML(strings.Join(spans, ""))
-}
-
-// html returns the contents of index.html, with the plots embedded as SVG.
-func (r *Report) html() ([]byte, error) {
-	type part struct {
-		ID, Title string
-		Blocks    []block
-	}
-	page := struct {
-		Title, Preface string
-		Sections       []part
-	}{Title: r.title, Preface: r.preface}
-	for _, s := range r.sections {
-		page.Sections = append(page.Sections, part{ID: s.id, Title: s.title, Blocks: s.blocks})
-	}
-	functions := template.FuncMap{
-		"inline": inline,
-		"svg":    func(b block) template.HTML { return template.HTML(b.svg) },
-	}
-	t := template.Must(template.New("page").Funcs(functions).Parse(pageTemplate))
-	out := new(bytes.Buffer)
-	err := t.Execute(out, page)
-	return out.Bytes(), err
 }
