@@ -94,7 +94,7 @@ func findTDFIRSet(s *section, set string) tdfirSet {
 		Filters:     one.Experiment.Int("filters"),
 		Taps:        one.Experiment.Int("taps"),
 		Samples:     one.Experiment.Int("samples"),
-		On16:        s.Compare("tdfir/case=%s/spes=16/metric=gflops", set)[0],
+		On16:        s.CompareOne("tdfir/case=%s/spes=16/metric=gflops", set),
 		SpeedUp:     one.Seconds / s.Run("tdfir/case=%s/variant=unrolled/spes=16", set).Seconds,
 		OfPeak:      ofPeakFlops(one),
 		TunedOfPeak: ofPeakFlops(s.Run("tdfir/case=%s/variant=tuned/spes=1", set)),
