@@ -30,7 +30,8 @@ const maxClaims = 1000
 // conflicts reports whether an access to size bytes at ls overlaps the claim, and either the access or the command
 // writes.
 func (c *claim) conflicts(ls, size int, writes bool) bool {
-	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
+	overlaps := max(ls, c.ls) < min(ls+size, c.ls+c.size)
+	return overlaps && (writes || c.fills)
 }
 
 // Claim claims the buffer of c, a command that is about to be issued, and its DMA list if it has one. It reports any

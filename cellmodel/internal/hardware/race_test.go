@@ -19,8 +19,11 @@ func (*raceLog) CheckWrite(int, int)       {}
 func (*raceLog) WantsRaces() bool          { return true }
 func (l *raceLog) Race(cause error, _ int) { l.races = append(l.races, cause) }
 
-func TestAnEmptyListElementClaimsNothing(t *testing.T) {
-	const list, buffer = 0x100, 0x1000
+// The local-store addresses of the tests' DMA list and buffer.
+const list, buffer = 0x100, 0x1000
+
+// watchedSPE returns an SPE, and the log of its races.
+func watchedSPE(t *testing.T) (*SPE, *raceLog) {
 	m, err := machine.Preset("ps3")
 	if err != nil {
 		t.Fatal(err)
@@ -28,10 +31,20 @@ func TestAnEmptyListElementClaimsNothing(t *testing.T) {
 	s := New(m, Options{}).SPE(0)
 	log := new(raceLog)
 	s.Software = log
-	for i, word := range []uint32{isa.Quadword, uint32(firstEA), 0, uint32(firstEA) + 4} { // sizes and addresses
+	return s, log
+}
+
+// claimGetList claims for a get of a list to ls. words are each element's size and then its address.
+func claimGetList(s *SPE, ls int, words ...uint32) {
+	for i, word := range words {
 		binary.BigEndian.PutUint32(s.Core.LS[list+4*i:], word)
 	}
-	s.Claim(&mfc.Command{Op: mfc.Get | mfc.List, Transfer: mfc.Transfer{LS: buffer, EA: list, Size: 2 * mfc.ElementSize}})
+	s.Claim(&mfc.Command{Op: mfc.Get | mfc.List, Transfer: mfc.Transfer{LS: ls, EA: list, Size: 4 * len(words)}})
+}
+
+func TestAnEmptyListElementClaimsNothing(t *testing.T) {
+	s, log := watchedSPE(t)
+	claimGetList(s, buffer, isa.Quadword, uint32(firstEA), 0, uint32(firstEA)+4)
 
 	s.Access(buffer+isa.Quadword, isa.Quadword, false)
 	if len(log.races) != 0 {
@@ -40,5 +53,16 @@ func TestAnEmptyListElementClaimsNothing(t *testing.T) {
 	s.Access(buffer, isa.Quadword, false)
 	if len(log.races) != 1 {
 		t.Errorf("a load of the list's data gives %v, want one race", log.races)
+	}
+}
+
+func TestACommandOfNoBytesIsInNoRace(t *testing.T) {
+	s, log := watchedSPE(t)
+	whole := mfc.Transfer{LS: buffer, Size: 2 * isa.Quadword}
+	s.Claim(&mfc.Command{Op: mfc.Put, Tag: 1, Transfer: whole})
+	s.Claim(&mfc.Command{Op: mfc.Get, Tag: 2, Transfer: mfc.Transfer{LS: buffer + isa.Quadword}})
+	s.Claim(&mfc.Command{Op: mfc.Get | mfc.Fence, Tag: 1, Transfer: whole})
+	if len(log.races) != 0 {
+		t.Errorf("a fenced get around an empty one gives %v", log.races)
 	}
 }
