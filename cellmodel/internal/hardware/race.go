@@ -34,27 +34,33 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 	return overlaps && (writes || c.fills)
 }
 
-// Claim claims the buffer of c, a command that is about to be issued, and its DMA list if it has one. It reports any
+// Claim claims the buffer of c, a command that has passed Check, and its DMA list if it has one. It reports any
 // race with an earlier command to the Software. Do not call it under NoData, in which Release frees nothing.
 func (s *SPE) Claim(c *mfc.Command) {
-	if c.Op.OrdersQueue() {
+	switch {
+	case c.Op.OrdersQueue():
 		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
-		return
+	case c.Op.IsList():
+		s.claimRange(c, c.ListAddress(), c.Size, false) // the MFC only reads the list itself
+		ls, size := s.listBuffer(c)
+		s.claimRange(c, ls, size, c.Op.IsGet())
+	default:
+		s.claimRange(c, c.LS, c.Size, c.Op.IsGet())
 	}
-	end := c.LS + c.Size
-	if c.Op.IsList() {
-		s.claimRange(c, c.ListAddress(), c.Size, false)
-		end = c.LS
-		for i := range c.Size / mfc.ElementSize {
-			t, _ := c.Element(s.Core.LS, i, end) // the claim also covers the elements after a stall
-			if t.Size == 0 && t.LS > end {
-				continue // an empty element has no data, so it must not extend the claim
-			}
+}
+
+// listBuffer returns a range of the local store that holds the data of all the elements of c, a list command.
+func (s *SPE) listBuffer(c *mfc.Command) (ls, size int) {
+	start, end := c.LS, c.LS
+	for i := range c.Size / mfc.ElementSize {
+		t, _ := c.Element(s.Core.LS, i, end) // the elements after a stall count too
+		if t.Size > 0 {
+			start = min(start, t.LS) // the first element may start before c.LS, in the same quadword
 			end = t.LS + t.Size
 		}
 	}
-	end = min(end, len(s.Core.LS)) // a list's elements have not been checked yet
-	s.claimRange(c, c.LS, max(end-c.LS, 0), c.Op.IsGet())
+	end = min(end, len(s.Core.LS)) // the elements have not been checked yet
+	return start, end - start
 }
 
 // claimRange claims one range for a command, which writes to it if fills is set.

@@ -66,3 +66,20 @@ func TestACommandOfNoBytesIsInNoRace(t *testing.T) {
 		t.Errorf("a fenced get around an empty one gives %v", log.races)
 	}
 }
+
+func TestAListThatStartsWithinAQuadwordClaimsItsData(t *testing.T) {
+	for name, test := range map[string]struct {
+		words []uint32
+		data  int // where the list's one word arrives
+	}{
+		"data before the start":  {[]uint32{4, uint32(firstEA)}, buffer},
+		"an empty first element": {[]uint32{0, uint32(firstEA), 4, uint32(firstEA)}, buffer + isa.Quadword},
+	} {
+		s, log := watchedSPE(t)
+		claimGetList(s, buffer+8, test.words...)
+		s.Access(test.data, isa.Quadword, false)
+		if len(log.races) != 1 {
+			t.Errorf("%s: a load of the list's data gives %v, want one race", name, log.races)
+		}
+	}
+}
