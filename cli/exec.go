@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -187,9 +186,10 @@ func printWarnings(e *env, warnings []*runner.Fault) {
 	}
 }
 
-// withAdvice returns err, a fault or a warning, with advice added if a flag of exec bears on it. A deadlock has no
-// error value to compare with, so it is recognised by its text.
+// withAdvice returns err, a fault or a warning, with advice added if a flag of exec bears on it.
 func withAdvice(err error) error {
+	var deadlock *runner.Deadlock
+	isDeadlock := errors.As(err, &deadlock)
 	switch {
 	case err == nil:
 		return nil
@@ -199,9 +199,9 @@ func withAdvice(err error) error {
 		return fmt.Errorf("%w; if it is no runaway loop, raise --max-cycles", err)
 	case errors.Is(err, runner.ErrEndless):
 		return fmt.Errorf("%w, whatever --max-cycles is", err)
-	case strings.Contains(err.Error(), "waits for the inbound mailbox"):
+	case isDeadlock && deadlock.WaitsForInbox():
 		return fmt.Errorf("%w; that channel is blocked for good unless --inbox sends it more words", err)
-	case strings.Contains(err.Error(), "waits for signal "):
+	case isDeadlock && deadlock.WaitsForSignal():
 		return fmt.Errorf("%w; --signal1 and --signal2 send one at the start", err)
 	}
 	return err

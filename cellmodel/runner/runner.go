@@ -34,6 +34,10 @@ const (
 // A Fault is an error that would stop or hang a program on the hardware. It is the same type as cellmodel.Fault.
 type Fault = hardware.Fault
 
+// A Deadlock is the cause of the Fault of a program whose running SPEs are all blocked for good. Its methods
+// WaitsForInbox and WaitsForSignal report whether any of them waits for its inbound mailbox, or for a signal.
+type Deadlock = hardware.Deadlock
+
 // ErrRunaway is the cause of the Fault of a program that reached MaxCycles.
 var ErrRunaway = errors.New("the program is still running")
 

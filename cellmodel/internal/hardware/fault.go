@@ -1,14 +1,11 @@
 package hardware
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // A Fault is something that would stop or hang a program on the hardware.
@@ -90,35 +87,4 @@ func Caller(stack []uintptr, folders ...string) runtime.Frame {
 			return frame
 		}
 	}
-}
-
-// deadlock stops the threads, which must all be blocked, and returns a fault that lists what they wait for. Where
-// several threads wait for the same thing, it names the first and counts the others.
-func (c *Chip) deadlock() error {
-	c.stopThreads()
-	var named []*Thread
-	waiters := map[string]int{}
-	for _, kind := range []trace.Kind{trace.SPE, trace.PPE} { // SPEs first, as the cause usually lies in one
-		for _, t := range c.threads {
-			if t.Kind != kind {
-				continue
-			}
-			if waiters[t.waitsFor] == 0 {
-				named = append(named, t)
-			}
-			waiters[t.waitsFor]++
-		}
-	}
-	text := "deadlock: it"
-	for i, t := range named {
-		if i > 0 {
-			text += fmt.Sprintf("; %s at %s", t.Name, t.stuckAt)
-		}
-		text += " waits for " + t.waitsFor
-		others := waiters[t.waitsFor] - 1
-		if others > 0 {
-			text += fmt.Sprintf(", like %d more", others)
-		}
-	}
-	return &Fault{Thread: named[0].Name, Place: named[0].stuckAt, Cause: errors.New(text)}
 }

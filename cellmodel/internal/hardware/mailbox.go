@@ -23,11 +23,19 @@ type Mailboxes struct {
 	Signals           [2]Mailbox
 }
 
+// The mailboxes' names.
+const (
+	inboundName  = "the inbound mailbox"
+	outboundName = "the outbound mailbox"
+	signal1Name  = "signal 1"
+	signal2Name  = "signal 2"
+)
+
 func newMailboxes() Mailboxes {
 	return Mailboxes{
-		Inbound:  Mailbox{name: "the inbound mailbox", Depth: 4},
-		Outbound: Mailbox{name: "the outbound mailbox", Depth: 1},
-		Signals:  [2]Mailbox{{name: "signal 1", Depth: 1}, {name: "signal 2", Depth: 1}},
+		Inbound:  Mailbox{name: inboundName, Depth: 4},
+		Outbound: Mailbox{name: outboundName, Depth: 1},
+		Signals:  [2]Mailbox{{name: signal1Name, Depth: 1}, {name: signal2Name, Depth: 1}},
 	}
 }
 
