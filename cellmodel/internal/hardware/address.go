@@ -25,9 +25,9 @@ const (
 // LocalEA returns the effective address of a place in an SPE's local store.
 func LocalEA(spe, ls int) EA { return speBase + EA(spe)*speStride + EA(ls) }
 
-// The registers that other units can write, as offsets from an SPE's local store.
+// An SPE's registers that DMA can write, as offsets from the start of its local store.
 const (
-	MailboxRegister = 0x4400c
+	MailboxRegister = 0x4400c // the inbound mailbox
 	Signal1Register = 0x5400c
 	Signal2Register = 0x5c00c
 )
@@ -35,7 +35,7 @@ const (
 // registerWindow returns the amount to add to a register's offset. It is normally 0. A local store of over 256 KiB
 // would overlap the registers, so on such a machine they move to a window past all the local stores.
 func (c *Chip) registerWindow() int {
-	const pastAllStores = 0x0800_0000 // one bit, so that mapped can mask it out
+	const pastAllStores = 0x0800_0000 // one bit, so that speAt can mask it out
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
 		return pastAllStores
 	}
@@ -47,27 +47,27 @@ func (c *Chip) RegisterEA(spe, register int) EA { return LocalEA(spe, c.register
 
 // IsRegisterEA reports whether an address is that of any SPE's register.
 func (c *Chip) IsRegisterEA(ea EA) bool {
-	_, offset, mapped := c.mapped(ea)
-	return mapped && c.isRegister(offset)
+	_, offset, inSPE := c.speAt(ea)
+	return inSPE && c.isRegister(offset)
 }
 
 // isRegister reports whether an offset from an SPE's local store is that of a register.
 func (c *Chip) isRegister(offset int) bool {
-	offset -= c.registerWindow()
-	return offset == MailboxRegister || offset == Signal1Register || offset == Signal2Register
+	register := offset - c.registerWindow()
+	return register == MailboxRegister || register == Signal1Register || register == Signal2Register
 }
 
-// mapped returns the SPE whose address range contains ea, and the offset from the start of that SPE's local store. The
+// speAt returns the SPE whose address range contains ea, and the offset from the start of that SPE's local store. The
 // offset includes any registerWindow. ok is false if no SPE's range contains ea.
-func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
-	ea -= speBase // a lower address wraps round, to an index that no SPE has
-	window := ea & EA(c.registerWindow())
+func (c *Chip) speAt(ea EA) (spe, offset int, ok bool) {
+	ea -= speBase                         // a lower address wraps round, to an index that no SPE has
+	window := ea & EA(c.registerWindow()) // zero unless ea is in the window
 	index := (ea - window) / speStride
 	offset = int(window + ea%speStride)
 	return int(index), offset, index < EA(len(c.spes))
 }
 
-// A Placement says which chip's memory holds a page, on a blade.
+// A Placement says which chip's memory holds a page, on a machine with two chips.
 type Placement uint8
 
 const (
@@ -78,8 +78,8 @@ const (
 
 // Port returns the SPE or memory controller that serves ea.
 func (c *Chip) Port(ea EA) fabric.Port {
-	spe, _, mapped := c.mapped(ea)
-	if mapped {
+	spe, _, inSPE := c.speAt(ea)
+	if inSPE {
 		return c.Fabric.SPE(spe)
 	}
 	return fabric.Memory(c.home(ea))
@@ -97,18 +97,17 @@ func (c *Chip) home(ea EA) uint8 {
 	return 0
 }
 
-// isOrdinary reports whether a range is main memory that DMA may use, and starts below the SPEs' addresses.
-func (c *Chip) isOrdinary(ea EA, size int) bool {
-	return ea < speBase && (c.OpenMemory || c.Memory.allocated(ea, size))
-}
+// isUsable reports whether DMA may use a range of main memory.
+func (c *Chip) isUsable(ea EA, size int) bool { return c.OpenMemory || c.Memory.allocated(ea, size) }
 
-// Place moves the allocated pages of a range to the chip of an SPE, for Local placement. An SPE that the machine lacks
-// stands for the last chip.
+// Place moves the allocated pages of a range to the chip of an SPE, for Local placement. If the machine has too few
+// SPEs to include spe, they move to the last chip.
 func (c *Chip) Place(at EA, bytes, spe int) error {
 	if bytes <= 0 {
 		return nil
 	}
-	if at < firstEA || at >= speBase || spe < 0 {
+	isAllocatable := firstEA <= at && at < speBase
+	if !isAllocatable || spe < 0 {
 		return fmt.Errorf("cannot place the memory at %#x with SPE %d", at, spe)
 	}
 	home := uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))

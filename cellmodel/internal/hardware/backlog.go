@@ -7,9 +7,11 @@ import (
 
 // This file is the thread's side of a backlog; package mfc has the other side. A long run of short DMA commands is far
 // quicker to simulate in batches. The SPE's thread records its commands and waits in the MFC's backlog, and carries on
-// as if it never had to wait. The thread's clock and its count of DMA wait are therefore too low while the backlog is
-// open. Resolve closes the backlog and adds the missing cycles, and is called before anything that could depend on
-// them. So a backlog changes no modelled time.
+// as if it never had to wait. The MFC later plays these steps, which is to say that it simulates them.
+//
+// The thread's clock and its count of DMA wait are therefore too low while the backlog is open. Resolve closes the
+// backlog and adds the missing cycles, and is called before anything that could depend on them. So a backlog changes no
+// modelled time.
 //
 // The commands' bytes are copied in issue order, but not at the modelled time, which a thread that polls memory could
 // notice.
@@ -25,9 +27,12 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 		s.shortCommands = 0
 		return false
 	}
-	isOpen := s.deferring != nil || s.openBacklog()
-	if !isOpen {
-		return false
+	if s.deferring == nil {
+		s.shortCommands++
+		opened := s.tryOpenBacklog()
+		if !opened {
+			return false
+		}
 	}
 	full := s.MFC.Defer(c, s.Now)
 	if full {
@@ -36,12 +41,10 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 	return true
 }
 
-// openBacklog counts a short command, and tries to open a backlog once there have been enough in a row. It reports
-// whether it opened one. A timeline or a profile needs each wait when it happens, and so rules out a backlog.
-func (s *SPE) openBacklog() bool {
-	s.shortCommands++
-	isRecorded := s.lane != nil || s.OnSpend != nil
-	if s.shortCommands <= deferAfter || isRecorded {
+// tryOpenBacklog opens a backlog if there have been enough short commands in a row and the MFC allows one, and reports
+// whether it did. A timeline or a profile needs each wait when it happens, and so rules out a backlog.
+func (s *SPE) tryOpenBacklog() bool {
+	if s.shortCommands <= deferAfter || s.isRecorded() {
 		return false
 	}
 	opened := s.MFC.OpenBacklog(!s.Chip.NoData)
@@ -56,7 +59,7 @@ func (s *SPE) openBacklog() bool {
 func (s *SPE) playBacklog() {
 	began := s.MFC.PlayBacklog()
 	if began {
-		s.park()
+		s.park() // until mfcOwner.Played
 	}
 }
 

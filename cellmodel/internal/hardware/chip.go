@@ -36,7 +36,8 @@ type Options struct {
 	OpenMemory bool
 }
 
-// A Chip is one Cell system, with one or two processors, for one Run.
+// A Chip is one Cell system, for one Run. Despite the name it may have two processors, each with its own part of main
+// memory. Those are called chip 0 and chip 1.
 type Chip struct {
 	Options
 	Machine machine.Machine
@@ -56,7 +57,7 @@ type Chip struct {
 
 	spes    []*SPE          // each is nil until its first use
 	threads []*Thread       // the threads that have started and not ended
-	running *Thread         // nil between threads
+	running *Thread         // the thread whose turn began last; nil outside Run, and just after a thread ends
 	due     *Thread         // the thread whose timer has just fired, until nextThread takes it
 	steps   uint            // counts the calls of Events.Step, to pace poll
 	ctx     context.Context // nil until Run
@@ -135,7 +136,11 @@ func (c *Chip) Recycle() {
 // runThreads runs the threads until the run fails, or until every thread has ended or is blocked for good.
 func (c *Chip) runThreads() {
 	defer recoverAbort() // a thread in RunInline may fail while this goroutine runs its turn
-	for t := c.nextThread(); t != nil; t = c.nextThread() {
+	for {
+		t := c.nextThread()
+		if t == nil {
+			return
+		}
 		c.coroutines.Run(t.coroutine) // returns when any thread ends, or when no thread can run
 		c.running = nil
 	}
@@ -146,7 +151,11 @@ func (c *Chip) runThreads() {
 // left.
 func (c *Chip) nextThread() *Thread {
 	const stepsPerPoll = 1 << 11
-	for c.err == nil && !c.stopping && c.Events.Step() {
+	for c.err == nil && !c.stopping {
+		fired := c.Events.Step()
+		if !fired {
+			break
+		}
 		if c.steps%stepsPerPoll == 0 {
 			c.poll()
 		}
@@ -157,9 +166,13 @@ func (c *Chip) nextThread() *Thread {
 		}
 		c.running = t
 		c.due = nil
-		needsCoroutine := t.inline == nil || t.takeInlineTurn()
-		if needsCoroutine {
+		if t.inline == nil {
 			return t
+		}
+		finished := t.inline()
+		if finished {
+			t.inline = nil
+			return t // so that its call of RunInline returns
 		}
 	}
 	return nil
@@ -173,7 +186,7 @@ func (c *Chip) poll() {
 	c.Fail(c.ctx.Err())
 }
 
-// Fail ends the run, unless err is nil or the run has already failed.
+// Fail makes err the run's error, unless err is nil or the run has already failed. No further turn then begins.
 func (c *Chip) Fail(err error) {
 	if c.err == nil {
 		c.err = err

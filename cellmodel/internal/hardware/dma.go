@@ -19,7 +19,8 @@ const AllTags = mfc.AllTags
 func (s *SPE) Check(c *mfc.Command) {
 	chip := s.Chip
 	ea := EA(c.EA)
-	if !c.MovesQuadwords(len(s.Core.LS)) || !chip.isOrdinary(ea, c.Size) {
+	isCommon := c.MovesQuadwords(len(s.Core.LS)) && ea < speBase && chip.isUsable(ea, c.Size)
+	if !isCommon {
 		s.checkInFull(c)
 		return
 	}
@@ -52,19 +53,6 @@ func (s *SPE) Count(c *mfc.Command) {
 	}
 }
 
-// Begin resets the SPE's Stats, at the start of a program.
-func (s *SPE) Begin() {
-	s.Stats = trace.Stats{}
-	s.MFC.StopCountingQueued()
-}
-
-// Mark resets the SPE's Stats in the middle of a program. It synchronises first, so that earlier work is left out.
-func (s *SPE) Mark() {
-	s.Interact()
-	s.Sync()
-	s.Begin()
-}
-
 // Issue counts a command that has passed Check, and hands it to the MFC as soon as its queue has room.
 func (s *SPE) Issue(c *mfc.Command) {
 	s.Count(c)
@@ -94,7 +82,7 @@ func (s *SPE) AwaitRoom() {
 			s.waitUntil(at)
 			return
 		}
-		s.WakeAt(at) // to try again then, unless a command is settled sooner
+		s.WakeAt(at) // to try again then, or sooner if the MFC reports a completed command
 		s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
 	}
 }
@@ -133,14 +121,9 @@ func (s *SPE) awaitTags(tags uint32) {
 		ended := false
 		for !ended {
 			s.park()
-			_, ended = s.EndWait() // it has already counted the cycles that it returns
+			_, ended = s.EndWait()
 		}
 	}
+	// The MFC may clear a tag in Busy as soon as it knows the cycle of completion, which can still lie ahead.
 	s.waitUntil(s.MFC.DoneAt(tags))
-}
-
-// End waits for a program's last commands.
-func (s *SPE) End() {
-	s.Wait(AllTags)
-	s.Sync()
 }

@@ -47,7 +47,7 @@ func (t *Thread) failOutOfTurn() {
 
 // Where describes the thread's position, for a message. That is the SPU instruction that it is executing, or else the
 // innermost line of the user's code on the stack. The threads of package cellss may have no user's code on their stack,
-// and then a line of cellss is used.
+// and then a line of cellss is used. With no such line either, the thread's function has returned.
 func (t *Thread) Where() string {
 	if t.place != nil {
 		return t.place()
@@ -70,21 +70,36 @@ func (t *Thread) Where() string {
 // package cellmodel, its internal packages, and the subfolders of cellmodel that are named in folders. Test files
 // always count as the user's code.
 func Caller(stack []uintptr, folders ...string) runtime.Frame {
-	_, thisFile, _, _ := runtime.Caller(0)
-	model := path.Join(path.Dir(thisFile), "../..") // the folder of package cellmodel
 	frames := runtime.CallersFrames(stack)
 	for {
-		frame, _ := frames.Next()                                           // empty after the last frame
-		if frame.File == "" || strings.HasPrefix(frame.Function, "iter.") { // where the coroutine began
+		frame, _ := frames.Next()
+		pastLast := frame.File == ""
+		startsCoroutine := strings.HasPrefix(frame.Function, "iter.") // a coroutine is made with iter.Pull
+		if pastLast || startsCoroutine {
 			return runtime.Frame{}
 		}
-		dir := path.Dir(frame.File)
-		folder, inModel := strings.CutPrefix(dir, model+"/")
-		isInternal := inModel && path.Dir(folder) == "internal"
-		isNamed := inModel && slices.Contains(folders, folder)
-		skipped := dir == model || isInternal || isNamed
-		if !skipped || strings.HasSuffix(frame.File, "_test.go") {
+		if isUserFile(frame.File, folders) {
 			return frame
 		}
 	}
+}
+
+// modelFolder is the source folder of package cellmodel, as a stack frame spells it.
+var modelFolder = func() string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return path.Join(path.Dir(thisFile), "../..")
+}()
+
+// isUserFile reports whether a source file is the user's code, by the rules of Caller.
+func isUserFile(file string, folders []string) bool {
+	if strings.HasSuffix(file, "_test.go") {
+		return true
+	}
+	dir := path.Dir(file)
+	subfolder, isBelowModel := strings.CutPrefix(dir, modelFolder+"/")
+	if !isBelowModel {
+		return dir != modelFolder
+	}
+	isInternal := path.Dir(subfolder) == "internal"
+	return !isInternal && !slices.Contains(folders, subfolder)
 }

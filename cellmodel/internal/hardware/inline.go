@@ -19,25 +19,18 @@ func (t *Thread) RunInline(turn func() (finished bool)) {
 	t.park()
 }
 
-// takeInlineTurn calls the turn function of a thread that is in RunInline, and reports whether RunInline should now
-// return.
-func (t *Thread) takeInlineTurn() (finished bool) {
-	finished = t.inline()
-	if finished {
-		t.inline = nil
-	}
-	return finished
-}
-
 // TrySync is a Sync that never suspends the thread. It returns true if the event queue has reached the thread's time,
 // or can jump there. If other events come first, it sets the thread to be woken at its own time, and returns false.
 func (t *Thread) TrySync() bool {
 	queue := t.Chip.Events
-	if queue.Now >= t.Now || queue.Advance(t.Now) {
+	if queue.Now >= t.Now {
 		return true
 	}
-	queue.Set(t.timer, t.Now)
-	return false
+	jumped := queue.Advance(t.Now)
+	if !jumped {
+		queue.Set(t.timer, t.Now)
+	}
+	return jumped
 }
 
 // BeginWait arranges for the thread to be woken once all the tags in a mask are complete. At least one of them must be

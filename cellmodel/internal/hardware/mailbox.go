@@ -39,8 +39,8 @@ func newMailboxes() Mailboxes {
 	}
 }
 
-// deliver stores a word that DMA has written to register, which is MailboxRegister or a signal register. As on the
-// chip, a word sent to a full mailbox replaces the newest word, and signals are ORed together.
+// deliver stores a word that DMA has written to register, which is MailboxRegister or a signal register. A word that
+// is sent to a full mailbox replaces the newest word. A signal is ORed into any that has not been read.
 func (b *Mailboxes) deliver(register int, word uint32) {
 	m := &b.Inbound
 	switch register {
@@ -90,16 +90,16 @@ func (m *Mailbox) noteSender(t *Thread) {
 	m.sent[len(m.Words)-1] = trace.Moment{Lane: t.lane, Cycle: t.Now}
 }
 
-// noteReceiver is called when t has taken the oldest word. If a thread sent that word, it adds a message from that
-// thread to t to the timeline.
+// noteReceiver records, for a timeline, that t has just taken the oldest word. If the word's sender was noted, the
+// timeline gains a message between the two threads.
 func (m *Mailbox) noteReceiver(t *Thread) {
 	if len(m.sent) == 0 {
 		return
 	}
 	sent := m.sent[0]
+	m.sent = m.sent[1:]
 	if sent.Lane != nil {
 		received := trace.Moment{Lane: t.lane, Cycle: t.Now}
 		t.Chip.Timeline.RecordMessage(trace.Message{Sent: sent, Received: received})
 	}
-	m.sent = m.sent[1:]
 }

@@ -15,23 +15,32 @@ const (
 	// MaxWritten is the most bytes that DMA may write under Options.OpenMemory, counted in whole chunks.
 	MaxWritten = 1 << 30
 
-	chunkSize = 64 << 10
+	chunkSize = 64 * kib
+
+	kib = 1 << 10
+	mib = 1 << 20
 )
 
 // Memory is main memory. It reads as zero until it is written.
 type Memory struct {
-	near   []*chunk      // the chunks below speBase, by address divided by chunkSize; each is nil until written
-	far    map[EA]*chunk // the chunks from speBase on, keyed likewise
-	chunks int           // how many chunks near and far hold together
-	blocks []block       // the ranges that Alloc has returned, in order of address
-	homes  []uint8       // for each allocated page, counted from firstEA, the chip whose memory holds it
+	near       []*chunk      // the chunks below speBase, by address divided by chunkSize; each is nil until written
+	far        map[EA]*chunk // the chunks from speBase on, keyed likewise; they need Options.OpenMemory
+	chunkCount int           // how many chunks near and far hold together
+	blocks     []block       // the ranges that Alloc has returned, in order of address
+	homes      []uint8       // for each allocated page, counted from firstEA, its chip under Local placement
 }
 
 // A chunk is a piece of main memory. It is allocated on the host when it is first written.
 type chunk [chunkSize]byte
 
-// A block is the range of one Alloc. It excludes end.
+// A block is a range of addresses. It excludes end.
 type block struct{ start, end EA }
+
+// contains reports whether a range lies within b.
+func (b block) contains(at EA, bytes int) bool {
+	startsWithin := b.start <= at && at <= b.end // so the sum below cannot wrap round
+	return startsWithin && at.Add(bytes) <= b.end
+}
 
 // Alloc reserves bytes of main memory, and returns their address, which is aligned to a page. On an error it still
 // returns an address in main memory, so the caller can carry on until the run fails.
@@ -42,9 +51,10 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 	}
 	if bytes > MaxAllocated-used {
 		return firstEA, fmt.Errorf("the problem needs more than the model's %d MiB of main memory; use smaller sizes",
-			MaxAllocated>>20)
+			MaxAllocated/mib)
 	}
-	pages := (max(bytes, 1) + mfc.PageSize - 1) / mfc.PageSize // an empty block also gets an address of its own
+	reserved := max(bytes, 1) // so that an empty block also gets an address of its own
+	pages := (reserved + mfc.PageSize - 1) / mfc.PageSize
 	start := firstEA.Add(used)
 	m.homes = append(m.homes, make([]uint8, pages)...)
 	m.blocks = append(m.blocks, block{start: start, end: start.Add(bytes)})
@@ -55,13 +65,13 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 func (m *Memory) InOneBlock(at EA, bytes int) bool {
 	// The blocks are in order, so only the first that ends after at can hold the range.
 	i := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].end > at })
-	return i < len(m.blocks) && m.blocks[i].start <= at && at.Add(bytes) <= m.blocks[i].end
+	return i < len(m.blocks) && m.blocks[i].contains(at, bytes)
 }
 
 // allocated reports whether a range lies in allocated pages.
 func (m *Memory) allocated(at EA, bytes int) bool {
-	end := firstEA.Add(len(m.homes) * mfc.PageSize)
-	return at >= firstEA && at <= end && at.Add(bytes) <= end // at is tested too, because the sum could wrap round
+	pages := block{start: firstEA, end: firstEA.Add(len(m.homes) * mfc.PageSize)}
+	return pages.contains(at, bytes)
 }
 
 // find returns the chunk that holds an address, or nil if it was never written.
@@ -77,7 +87,7 @@ func (m *Memory) find(at EA) *chunk {
 func (m *Memory) create(at EA) *chunk {
 	c := new(chunk)
 	index := at / chunkSize
-	m.chunks++
+	m.chunkCount++
 	if at < speBase {
 		missing := max(int(index)+1-len(m.near), 0)
 		m.near = append(m.near, make([]*chunk, missing)...)
@@ -104,10 +114,11 @@ func (m *Memory) prefetch(at EA, bytes int) {
 // Read fills p from an address.
 func (m *Memory) Read(at EA, p []byte) {
 	for len(p) > 0 {
-		n := min(len(p), int(chunkSize-at%chunkSize))
+		offset := int(at % chunkSize)
+		n := min(len(p), chunkSize-offset)
 		c := m.find(at)
 		if c != nil {
-			copy(p[:n], c[at%chunkSize:])
+			copy(p[:n], c[offset:])
 		} else {
 			clear(p[:n])
 		}

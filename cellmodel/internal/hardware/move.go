@@ -14,12 +14,13 @@ import (
 // wakes the thread when its commands complete.
 
 // Admit returns an error if t's effective address is not in usable main memory, a local store or an SPE's register.
-// Otherwise it prepares for the transfer: it sets SPEsInContact, or prefetches the bytes of main memory.
+// A transfer of no bytes may have any address in main memory. If there is no error, Admit prepares for the transfer: it
+// sets SPEsInContact, or prefetches the bytes of main memory.
 func (s *SPE) Admit(t mfc.Transfer) error {
 	chip := s.Chip
 	ea := EA(t.EA)
-	_, offset, mapped := chip.mapped(ea)
-	if mapped {
+	_, offset, inSPE := chip.speAt(ea)
+	if inSPE {
 		inStore := offset+t.Size <= len(s.Core.LS)
 		isRegister := t.Size == mfc.RegisterSize && chip.isRegister(offset)
 		if !inStore && !isRegister {
@@ -28,7 +29,7 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 		chip.SPEsInContact = true
 		return nil
 	}
-	if t.Size > 0 && !chip.OpenMemory && !chip.Memory.allocated(ea, t.Size) {
+	if t.Size > 0 && !chip.isUsable(ea, t.Size) {
 		return errors.New("that memory is not allocated")
 	}
 	if !chip.NoData {
@@ -37,13 +38,13 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 	return nil
 }
 
-// Move copies the bytes of t, a transfer of cmd. See [mfc.Owner] for when it is called.
+// Move copies the bytes of t, a transfer of cmd. It takes no modelled time.
 func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	chip := s.Chip
 	ea := EA(t.EA)
-	other, offset, mapped := chip.mapped(ea)
+	other, offset, inSPE := chip.speAt(ea)
 	switch {
-	case mapped:
+	case inSPE:
 		s.moveBetweenSPEs(cmd, t, chip.SPE(other), offset)
 	case chip.NoData: // nothing to copy
 	case cmd.Op.IsGet():
@@ -52,27 +53,27 @@ func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	default:
 		chip.Memory.Write(ea, s.Core.LS[t.LS:t.LS+t.Size])
 		chip.wrote(ea, t.Size)
-		if chip.OpenMemory && chip.Memory.chunks > MaxWritten/chunkSize {
+		if chip.OpenMemory && chip.Memory.chunkCount > MaxWritten/chunkSize {
 			(*mfcOwner)(s).Fail(cmd, errMemoryFull)
 		}
 	}
 }
 
-// moveBetweenSPEs is Move for an effective address that belongs to the SPE other. offset is as returned by Chip.mapped.
+// moveBetweenSPEs is Move for an effective address that belongs to the SPE other. offset is as returned by Chip.speAt.
 func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offset int) {
 	chip := s.Chip
 	local := s.Core.LS[t.LS : t.LS+t.Size]
-	get := cmd.Op.IsGet()
+	isRegister := chip.isRegister(offset)
 	switch {
-	case chip.isRegister(offset):
-		if cmd.Op.IsTransfer() { // a signal command has its word already
-			cmd.Word = binary.BigEndian.Uint32(local)
+	case isRegister && cmd.Op.IsGet(): // the local store is left unchanged
+	case isRegister:
+		word := cmd.Word // a signal command carries its word, and a put reads it from the local store
+		if cmd.Op.IsTransfer() {
+			word = binary.BigEndian.Uint32(local)
 		}
-		if !get { // a get of a register leaves the local store unchanged
-			other.deliver(offset-chip.registerWindow(), cmd.Word)
-		}
+		other.deliver(offset-chip.registerWindow(), word)
 	case chip.NoData: // nothing to copy
-	case get:
+	case cmd.Op.IsGet():
 		s.Core.Write(t.LS, other.Core.LS[offset:offset+t.Size])
 	default:
 		other.Core.Write(offset, local)
@@ -81,7 +82,7 @@ func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offs
 }
 
 var errMemoryFull = fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB",
-	MaxWritten>>20, chunkSize>>10)
+	MaxWritten/mib, chunkSize/kib)
 
 // wrote tells OnWrite of a range that DMA has written.
 func (c *Chip) wrote(at EA, size int) {
@@ -90,7 +91,7 @@ func (c *Chip) wrote(at EA, size int) {
 	}
 }
 
-// An mfcOwner is an SPE as its MFC sees it: an [mfc.Owner].
+// An mfcOwner is an SPE as its MFC sees it: an [mfc.Owner]. It is a type of its own because an SPE has another Fail.
 type mfcOwner SPE
 
 func (o *mfcOwner) Admit(t mfc.Transfer) error          { return (*SPE)(o).Admit(t) }
@@ -100,15 +101,17 @@ func (o *mfcOwner) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(o).Move(c, t) }
 // Played wakes the thread in playBacklog.
 func (o *mfcOwner) Played() { o.WakeAt(o.Chip.Events.Now) }
 
-// Notify records a completed or stalled command in the timeline, and wakes the thread if that ends its wait.
+// Notify records a completed or stalled command in the timeline, and wakes the thread if that ends its wait. The
+// command has moved the given bytes, and completes or stalls at cycle at, which may be in the future.
 func (o *mfcOwner) Notify(c *mfc.Command, bytes int, at int64) {
 	if o.dmaLane != nil {
 		o.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})
 	}
+	tagsComplete := o.awaited != 0 && o.awaited&o.MFC.Busy == 0
 	switch {
 	case o.awaitsAny:
 		o.WakeAt(at)
-	case o.awaited != 0 && o.awaited&o.MFC.Busy == 0:
+	case tagsComplete:
 		o.WakeAt(max(at, o.MFC.DoneAt(o.awaited)))
 	}
 }

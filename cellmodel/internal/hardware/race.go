@@ -18,13 +18,16 @@ import (
 // tag.
 type claim struct {
 	ls, size int
-	fills    bool // the command writes to the range
-	command  mfc.Command
-	pc       int // SPE.PC when the command was issued
+	fills    bool        // the command writes to the range
+	command  mfc.Command // its Issued is the cycle of the claim, before any wait for room in the queue
+	pc       int         // SPE.PC when the command was issued
 }
 
-// maxClaims bounds the claims of a tag that is never waited for. At this limit the older half are dropped; their
-// commands left the queue long ago.
+// maxClaims bounds the claims of a tag that is never waited for. At this limit the older half are dropped, and races
+// with their commands are no longer found.
+//
+// It also keeps the core's counts from overflowing. spu.Core.Claim needs fewer than 1<<15 claims on a quadword, and
+// there are at most mfc.Tags*maxClaims + 1: those of every tag, and the one that is being made.
 const maxClaims = 1000
 
 // conflicts reports whether an access to size bytes at ls overlaps the claim, and either the access or the command
@@ -74,13 +77,14 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	}
 	claims := s.claims[c.Tag]
 	if len(claims) == maxClaims {
-		s.MFC.MoveBacklog() // copy their bytes now, since their buffers will no longer be guarded
-		s.releaseClaims(claims[:maxClaims/2])
-		claims = slices.Delete(claims, 0, maxClaims/2)
+		const dropped = maxClaims / 2
+		s.MFC.MoveBacklog() // copy the bytes of any commands in a backlog while their buffers are still guarded
+		s.releaseClaims(claims[:dropped])
+		claims = slices.Delete(claims, 0, dropped)
 	}
 	claims = append(claims, claim{})
 	s.claims[c.Tag] = claims
-	added := &claims[len(claims)-1] // filled in place, for the reason given at mfc.Command.Set
+	added := &claims[len(claims)-1] // filled in place, which is faster than copying a struct
 	added.ls = ls
 	added.size = size
 	added.fills = fills
@@ -145,7 +149,7 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 	}
 	for c := range s.allClaims {
 		if c.conflicts(ls, size, writes) {
-			s.race(fmt.Sprintf("%s %#x", access, ls), c)
+			s.reportRace(fmt.Sprintf("%s %#x", access, ls), c)
 		}
 	}
 }
@@ -153,31 +157,39 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 // checkCommand reports to the Software each earlier command whose claim conflicts with cmd's use of a range, unless a
 // fence or barrier orders the two commands.
 func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
-	// These are the issue cycles of the last barriers that cmd follows.
-	const noBarrier = -1
-	queueBarrier := int64(noBarrier) // orders the earlier commands of every tag
-	tagBarrier := int64(noBarrier)   // orders only the earlier commands of cmd's tag
+	anyTagBarrier, ownTagBarrier := s.lastBarriers(cmd.Tag)
 	for c := range s.allClaims {
-		switch {
-		case c.command.Op.OrdersQueue():
-			queueBarrier = max(queueBarrier, c.command.Issued)
-		case c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0:
-			tagBarrier = max(tagBarrier, c.command.Issued)
+		earlier := &c.command
+		barrier := anyTagBarrier
+		if earlier.Tag == cmd.Tag {
+			barrier = max(barrier, ownTagBarrier)
 		}
-	}
-	for c := range s.allClaims {
-		barrier := queueBarrier
-		if c.command.Tag == cmd.Tag {
-			barrier = max(barrier, tagBarrier)
-		}
-		isOrdered := c.command.Issued <= barrier || cmd.Op.Orders(cmd.Tag, &c.command)
+		isOrdered := earlier.Issued <= barrier || cmd.Op.Orders(cmd.Tag, earlier)
 		if c.conflicts(ls, size, fills) && !isOrdered {
-			s.race(fmt.Sprint("a ", cmd), c)
+			s.reportRace(fmt.Sprint("a ", cmd), c)
 		}
 	}
 }
 
-// race reports to the Software that an access, given in words, conflicts with claim c.
-func (s *SPE) race(access string, c *claim) {
+// lastBarriers returns the issue cycles of two commands among the claims: the last barrier for the whole queue, and the
+// last command of the given tag that has the Barrier modifier. A cycle is negative if there is no such command. An SPE
+// issues at most one command in a cycle, so these cycles tell which commands came before each barrier.
+func (s *SPE) lastBarriers(tag int) (anyTag, ownTag int64) {
+	const none = -1
+	anyTag, ownTag = none, none
+	for c := range s.allClaims {
+		command := &c.command
+		switch {
+		case command.Op.OrdersQueue():
+			anyTag = max(anyTag, command.Issued)
+		case command.Tag == tag && command.Op&mfc.Barrier != 0:
+			ownTag = max(ownTag, command.Issued)
+		}
+	}
+	return anyTag, ownTag
+}
+
+// reportRace reports to the Software that an access, given in words, conflicts with claim c.
+func (s *SPE) reportRace(access string, c *claim) {
 	s.Software.Race(fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command), c.pc)
 }

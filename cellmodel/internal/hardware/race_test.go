@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
@@ -81,5 +82,20 @@ func TestAListThatStartsWithinAQuadwordClaimsItsData(t *testing.T) {
 		if len(log.races) != 1 {
 			t.Errorf("%s: a load of the list's data gives %v, want one race", name, log.races)
 		}
+	}
+}
+
+// The count of a quadword's puts would overflow into that of its gets.
+func TestPutsThatAreNeverAwaitedDoNotOverflowAGuard(t *testing.T) {
+	s, _ := watchedSPE(t)
+	for tag := range mfc.Tags {
+		for range maxClaims {
+			s.Claim(&mfc.Command{Op: mfc.Put, Tag: tag, Transfer: mfc.Transfer{LS: buffer, Size: isa.Quadword}})
+		}
+	}
+	s.Core.Claim(buffer, isa.Quadword, false) // the one claim that can be made beyond those
+	guard := s.Core.Guards()[buffer/isa.Quadword]
+	if guard >= spu.OneGet {
+		t.Errorf("after only puts, the guard %#x counts a get", guard)
 	}
 }

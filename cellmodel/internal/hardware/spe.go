@@ -1,14 +1,10 @@
 package hardware
 
 import (
-	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -22,13 +18,13 @@ type SPE struct {
 	Mailboxes
 	// Software must be set before the thread starts.
 	Software Software
-	// PC is the address of the instruction at which Core.Run last returned for the caller's help. Messages name it.
+	// PC is the address of the instruction that faults and races are blamed on. See SetPC.
 	PC int
 
 	// MayDefer lets the thread put short DMA commands in a backlog (see backlog.go). Their bytes may then be copied
 	// earlier or later than other threads would expect. Call Resolve after clearing it.
 	MayDefer      bool
-	shortCommands int // consecutive commands that could have gone in a backlog, since the last one closed
+	shortCommands int // how many commands in a row could have gone in a backlog, while none was open
 
 	dmaLane *trace.Lane       // nil without a timeline
 	claims  [mfc.Tags][]claim // by tag, oldest first; see race.go
@@ -69,6 +65,7 @@ func (c *Chip) SPE(id int) *SPE {
 	return c.spes[id]
 }
 
+// newSPE returns SPE number id with an empty local store, and with no Software yet.
 func (c *Chip) newSPE(id int) *SPE {
 	m := &c.Machine.SPU
 	core := spu.New(m.Timing(), m.LocalStore(), m.DPCompare)
@@ -84,143 +81,22 @@ func (c *Chip) newSPE(id int) *SPE {
 	return s
 }
 
-// A Cost is the time that some SPU code took. The code must have used no channel, so the time includes no waits for the
-// rest of the chip.
-type Cost struct {
-	Cycles       trace.Breakdown
-	Total        int64 // the sum of Cycles
-	Instructions int64
+// Begin resets the SPE's Stats, at the start of a program.
+func (s *SPE) Begin() {
+	s.Stats = trace.Stats{}
+	s.MFC.StopCountingQueued()
 }
 
-// Charge adds c to the thread's clock and counts. activity names the time in a timeline.
-func (s *SPE) Charge(c *Cost, activity string) {
-	s.countCauses(&c.Cycles)
-	s.countWork(c.Total, c.Instructions)
-	if s.lane != nil {
-		s.record(c.Total, activity)
-	}
+// Mark resets the SPE's Stats in the middle of a program. It first lets the event queue catch up, so that earlier work
+// is not counted afterwards.
+func (s *SPE) Mark() {
+	s.Interact()
+	s.Sync()
+	s.Begin()
 }
 
-// countCauses adds the cycles that arise within the pipeline to the thread's counts. It leaves out DMA and channel
-// waits, which Spend has already counted.
-func (s *SPE) countCauses(cycles *trace.Breakdown) {
-	counts := &s.Stats.Cycles
-	counts[trace.DualIssue] += cycles[trace.DualIssue]
-	counts[trace.SingleIssue] += cycles[trace.SingleIssue]
-	counts[trace.Dependency] += cycles[trace.Dependency]
-	counts[trace.DPStall] += cycles[trace.DPStall]
-	counts[trace.Branch] += cycles[trace.Branch]
-}
-
-// countWork advances the thread's clock, and counts instructions.
-func (s *SPE) countWork(cycles, instructions int64) {
-	s.Now += cycles
-	s.Stats.Instructions += instructions
-	s.Chip.Instructions += instructions
-}
-
-// Enter prepares the SPU to run from pc, with an empty pipeline. It puts returnAddress in the link register, and a
-// branch to that address ends the run.
-func (s *SPE) Enter(pc, returnAddress uint32) {
-	const linkRegister = 0
-	s.Core.Pipeline.Reset()
-	s.Core.PC = pc
-	s.Core.Return = returnAddress
-	s.Core.Reg[linkRegister] = spu.Scalar(returnAddress)
-	s.chargedCycle = 0
-	s.chargedInstructions = 0
-}
-
-// SetPC records that the thread is executing the SPU instruction at pc. Faults name that instruction until the next
-// SetPC or Leave.
-func (s *SPE) SetPC(pc int) {
-	s.PC = pc
-	s.place = s.locatePC
-}
-
-// Leave records that the thread is back in Go code, so that faults name a Go source line.
-func (s *SPE) Leave() { s.place = nil }
-
-// LongQuantum is the most cycles that one call of Execute should run, so that the caller regularly gets to check for
-// cancellation and runaway loops.
-const LongQuantum = 1 << 22
-
-// Execute runs the SPU until its pipeline reaches cycle limit, or until an instruction needs the caller. It reports DMA
-// races to the Software, and fails the thread on a halt.
-//
-// It does not advance the thread's clock. The caller does that, either with one Charge, or with CatchUp along the way
-// and Settle at the end.
-func (s *SPE) Execute(limit int64) spu.Exit {
-	const instructionsPerPoll = 1 << 22
-	chip := s.Chip
-	pipeline := &s.Core.Pipeline
-	instructionsBefore := pipeline.Instructions
-	exit := s.Core.Run(limit)
-	pollsBefore := chip.Executed / instructionsPerPoll
-	chip.Executed += pipeline.Instructions - instructionsBefore
-	if chip.Executed/instructionsPerPoll != pollsBefore {
-		s.Poll()
-	}
-	if exit.Reason == spu.Returned {
-		return exit
-	}
-	s.SetPC(int(exit.PC))
-	switch exit.Reason {
-	case spu.LoadRace, spu.StoreRace:
-		s.CheckRace(int(exit.Address), isa.Quadword, exit.Reason == spu.StoreRace)
-	case spu.Halted:
-		message := cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())
-		s.Fail(errors.New(message))
-	}
-	return exit
-}
-
-// Poll reports progress. It does not return if the run has failed or been cancelled.
-func (s *SPE) Poll() {
-	s.Chip.poll()
-	if s.Chip.err != nil {
-		panic(aborted{})
-	}
-}
-
-// CatchUp adds the cycles and instructions that the pipeline has run since the last CatchUp to the thread's clock and
-// counts. It does not count the cycles by cause; Settle does.
-func (s *SPE) CatchUp(activity string) {
-	pipeline := &s.Core.Pipeline
-	cycles := pipeline.Cycle - s.chargedCycle
-	s.countWork(cycles, pipeline.Instructions-s.chargedInstructions)
-	s.chargedCycle = pipeline.Cycle
-	s.chargedInstructions = pipeline.Instructions
-	if s.lane != nil {
-		s.record(cycles, activity)
-	}
-}
-
-// Settle is CatchUp for the end of a run that began with Enter. It also counts all of that run's cycles by cause, so
-// call it only once.
-func (s *SPE) Settle(activity string) {
-	s.CatchUp(activity)
-	s.countCauses(&s.Core.Pipeline.Cycles)
-}
-
-// Hold stalls the pipeline on in, the channel instruction that has just issued. The thread's clock must already include
-// the cycles of the stall, so CatchUp will not add them again.
-func (s *SPE) Hold(in *isa.Inst, cycles int64, cause trace.Cause) {
-	if cycles > 0 {
-		s.Core.WaitOnChannel(in, cycles, cause)
-		s.chargedCycle += cycles
-	}
-}
-
-// ErrUnknownOpcode is wrapped by WhyInvalid's error when the word is not an instruction of any SPU.
-var ErrUnknownOpcode = errors.New("unknown opcode")
-
-// WhyInvalid returns an error that explains why the word at PC is not a valid instruction.
-func (s *SPE) WhyInvalid() error {
-	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
-	op := isa.Decode(word).Op
-	if op.OnlyOn8i() {
-		return fmt.Errorf("only the PowerXCell 8i has %v: use the machine qs22", op)
-	}
-	return fmt.Errorf("%w in the word %#08x", ErrUnknownOpcode, word)
+// End waits for a program's last commands.
+func (s *SPE) End() {
+	s.Wait(AllTags)
+	s.Sync()
 }

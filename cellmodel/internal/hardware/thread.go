@@ -17,13 +17,13 @@ type Thread struct {
 	Now   int64 // in cycles from the start of the run; in an SPE's thread, call Resolve before reading it
 	Stats trace.Stats
 
-	// OnSpend, if set, is called for the cycles that the thread spends outside an SPU's pipeline.
+	// OnSpend, if set, is called for the cycles that the thread spends outside an SPU's pipeline. A profile uses it.
 	OnSpend func(cause trace.Cause, cycles int64, activity string)
 	// Observer, if set, is told when the thread synchronises with other threads.
 	Observer Observer
 
 	lane      *trace.Lane          // nil without a timeline
-	timer     *event.Timer         // resumes the thread; not set while the thread has no time to wake at
+	timer     *event.Timer         // resumes the thread; set only while the cycle of its next turn is known
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	inline    func() bool // the argument of RunInline, while the thread is in that call; otherwise nil
@@ -133,7 +133,7 @@ func (t *Thread) Wake() {
 	}
 }
 
-// WakeAt ends the thread's next Block at a cycle, unless it is woken sooner.
+// WakeAt resumes the thread at a cycle, unless it is woken sooner. The thread must be suspended, or about to block.
 func (t *Thread) WakeAt(cycle int64) { t.Chip.Events.Set(t.timer, cycle) }
 
 // Sync suspends the thread until the event queue has caught up with its clock, so that it sees the effects of all
@@ -159,7 +159,8 @@ func (t *Thread) Block(cause trace.Cause, what string) {
 // spendUntilWoken advances the clock of a thread that has just been woken to the queue's current cycle, and counts the
 // difference under cause.
 func (t *Thread) spendUntilWoken(cause trace.Cause) {
-	t.Spend(cause, max(t.Chip.Events.Now-t.Now, 0), cause.String())
+	cycles := max(t.Chip.Events.Now-t.Now, 0) // the thread's clock may still be ahead of the queue
+	t.Spend(cause, cycles, cause.String())
 }
 
 // Spend advances the thread's clock by cycles, and counts them under cause. activity names the time in a timeline or a
@@ -178,7 +179,7 @@ func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 // Control charges cycles for Go control code. It is equivalent to CheckTurn and Spend, with a fast path for a thread
 // that has no timeline or profile.
 func (t *Thread) Control(cycles int) {
-	if t.Chip.running != t || t.OnSpend != nil || t.lane != nil {
+	if t.Chip.running != t || t.isRecorded() {
 		t.CheckTurn()
 		t.Spend(trace.SingleIssue, int64(cycles), "control")
 		return
@@ -186,6 +187,9 @@ func (t *Thread) Control(cycles int) {
 	t.Stats.Cycles[trace.SingleIssue] += int64(cycles)
 	t.Now += int64(cycles)
 }
+
+// isRecorded reports whether a timeline or a profile records how the thread spends its time.
+func (t *Thread) isRecorded() bool { return t.lane != nil || t.OnSpend != nil }
 
 // record adds a span to the thread's lane of the timeline. The span lasts the given cycles, and ends now.
 func (t *Thread) record(cycles int64, activity string) {
