@@ -3,6 +3,7 @@ package dwtcell
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/kernels"
@@ -124,5 +125,19 @@ func TestVerifyChecksALargeInverseWithALoneOddLine(t *testing.T) {
 		"width=701/height=403/x0=1/y0=1/levels=12",
 	} {
 		noticesAWrongSample[int32](t, "machine=host/variant=tuned/case=lossless/direction=inverse/planes=1/"+shape)
+	}
+}
+
+// The inverse's halving would also hide an error in the last bit of a forward transform's output.
+func TestVerifyChecksALargeForwardWithALoneOddLine(t *testing.T) {
+	const keys = "machine=host/variant=tuned/case=lossless/planes=1/width=1/height=300000/x0=1"
+	p := prepared(t, keys).(*problem[int32])
+	native, _ := p.Native()
+	native.Run()
+	must(t, p.Verify())
+	positive := slices.IndexFunc(p.out, func(v int32) bool { return v > 0 })
+	p.out[positive]++
+	if p.Verify() == nil {
+		t.Error("a wrong coefficient passed")
 	}
 }

@@ -19,10 +19,11 @@ const (
 
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
 // the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
-// round trip. The exception is an inverse that loses bits, which no round trip can restore.
+// round trip. The exception is 5/3 with a lone odd row or column: its inverse loses bits, so a round trip could
+// fail a right output or pass a wrong one.
 func (p *problem[T]) Verify() error {
 	fromFastCode := p.OnHost() && p.Variant() == "tuned"
-	losesBits := p.inverse && p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
+	losesBits := p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
 	if fromFastCode && p.area() > smallPlane && !losesBits {
 		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
 	}
