@@ -16,8 +16,8 @@ import (
 // subbands is the option that names a file for the picture of the sub-bands.
 const subbands = "subbands"
 
-// open returns the input's dimensions, without reading its samples. If the user gave a file, they come from the file,
-// and open sets the keys to match. Otherwise they come from the keys. A file with no extension is read as an array.
+// open returns the input's dimensions. If the user gave a file, they come from the file, and open sets the keys to
+// match. Otherwise they come from the keys. A file with no extension is read as an array.
 func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	switch {
 	case len(p.In) == 0:
@@ -33,10 +33,16 @@ func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return picture, cmp.Or(
-		p.Set("width", picture.Width),
-		p.Set("height", picture.Height),
-		p.Set("planes", picture.Planes))
+	if err := p.Set("width", picture.Width); err != nil {
+		return nil, err
+	}
+	if err := p.Set("height", picture.Height); err != nil {
+		return nil, err
+	}
+	if err := p.Set("planes", picture.Planes); err != nil {
+		return nil, err
+	}
+	return picture, nil
 }
 
 // openArray opens an array of samples. The first of three axes is taken to be the planes, unless only the last axis
@@ -47,7 +53,8 @@ func (p *problem[T]) openArray(path string) (*kit.Picture, error) {
 		return nil, err
 	}
 	p.holdsFloats = strings.HasPrefix(a.DType, "float")
-	planesLast := len(a.Shape) == 3 && a.Shape[0] > kit.MaxChannels && a.Shape[2] <= kit.MaxChannels
+	couldBeChannels := func(axis int) bool { return a.Shape[axis] <= kit.MaxChannels }
+	planesLast := len(a.Shape) == 3 && couldBeChannels(2) && !couldBeChannels(0)
 	return kit.PictureOf(a, planesLast)
 }
 
@@ -56,7 +63,7 @@ func (p *problem[T]) Load() (err error) {
 	p.out = make([]T, p.planes*p.area())
 	if len(p.In) == 0 {
 		const seed = 1
-		p.in = kit.Noise[T](len(p.out), seed, math.MinInt8, math.MaxInt8) // 8-bit samples, after a level shift
+		p.in = kit.Noise[T](len(p.out), seed, math.MinInt8, math.MaxInt8) // 8-bit samples, centred on zero
 		p.peak = math.Abs(math.MinInt8)
 		return nil
 	}
@@ -87,7 +94,8 @@ func peak[T dwt.Sample](samples []T) (most float64) {
 func (p *problem[T]) checkRange() error {
 	switch {
 	case p.arithmetic != integer:
-		return kit.CheckRange("the transform of "+p.In[0], p.peak, math.Ldexp(p.peak, headroom))
+		largestSum := math.Ldexp(p.peak, headroom)
+		return kit.CheckRange("the transform of "+p.In[0], p.peak, largestSum)
 	case !p.inverse && p.peak > dwt.MaxLossless:
 		return fmt.Errorf("%s has a sample beyond ±%d, whose coefficients could overflow int32; scale it down",
 			p.In[0], dwt.MaxLossless)
@@ -107,12 +115,13 @@ func (p *problem[T]) checkOutput() error {
 // checkSubbands refuses the option --subbands if the picture cannot be made or written.
 func (p *problem[T]) checkSubbands() error {
 	path, wanted := p.Extras[subbands]
+	if !wanted {
+		return nil
+	}
 	// Abs fails only if there is no working directory, and then a relative path could not be written anyway.
 	absolutePath, _ := filepath.Abs(path)
 	absoluteOut, _ := filepath.Abs(p.Out)
 	switch {
-	case !wanted:
-		return nil
 	case !p.Data:
 		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
 	case !kit.IsImage(path):
@@ -132,11 +141,13 @@ func (p *problem[T]) Save(path string) error {
 	overshoot := p.allowedOvershoot()
 	least := math.Round(float64(slices.Min(p.out)))
 	most := math.Round(float64(slices.Max(p.out)))
+	tooDark := func(maxval int) bool { return least < -overshoot*float64(maxval) }
+	tooBright := func(maxval int) bool { return most > (1+overshoot)*float64(maxval) }
 	maxval := math.MaxUint8
-	if most > (1+overshoot)*math.MaxUint8 {
+	if tooBright(maxval) {
 		maxval = math.MaxUint16
 	}
-	if least < -overshoot*float64(maxval) || most > (1+overshoot)*float64(maxval) {
+	if tooDark(maxval) || tooBright(maxval) {
 		return fmt.Errorf("%s cannot hold samples from %.0f to %.0f; use a .npy file", path, least, most)
 	}
 	p.picture.Maxval = maxval
@@ -161,9 +172,12 @@ func (p *problem[T]) allowedOvershoot() float64 {
 // subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
 // of a colour image, with or without alpha, and only the first plane of any other input.
 func (p *problem[T]) subbandsPicture() *kit.Picture {
-	const colours = 3
+	const (
+		colours         = 3
+		coloursAndAlpha = colours + 1
+	)
 	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
-	if p.planes == colours || p.planes == kit.MaxChannels {
+	if p.planes == colours || p.planes == coloursAndAlpha {
 		picture.Planes = colours
 	}
 	return picture

@@ -1,10 +1,6 @@
 package dwtcell
 
 import (
-	"fmt"
-
-	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -13,9 +9,9 @@ type variant struct {
 	name        string
 	scalar      bool // each loop iteration takes one sample, not a vector
 	fixedPoint  bool // 9/7 works on integers
-	interleaved bool // the vertical pass does all its lifting steps in one sweep down the columns
-	overlapped  bool // the sweep runs while a copier moves one band
-	cascaded    bool // the lifting steps pass their results in registers, in both directions
+	interleaved bool // the vertical pass does all its lifting steps in one [sweep] down the columns
+	overlapped  bool // the sweep runs while a [copier] moves one band
+	cascaded    bool // the lifting steps pass their results in registers, along both axes
 	fused       bool // one pass does both the vertical and the horizontal lifting
 }
 
@@ -42,10 +38,18 @@ type transform struct {
 	arithmetic
 	inverse      bool
 	planes, spes int
-	levels       []level
+
+	// plan sets these.
+	levels       []level // finest first
+	memoriesUsed int     // the most chips whose memory a level uses
 
 	// These are the kernel's keys of the same names.
-	group, buffers, depth, batch, unroll int
+	group   int // columns that the vertical pass takes together
+	buffers int // buffers in each ring of a [rowPass] or a [stepwise]
+	depth   int // buffers in each ring of a [sweep]
+	batch   int // rows that a [copier] buffers
+	unroll  int // trips that the unrolled variant's loops take together
+
 	// checked says whether the vertical pass calls checkTransfer before each DMA command.
 	checked bool
 	// maxStrip is the most columns of a row that one buffer holds.
@@ -69,7 +73,13 @@ func (p *problem[T]) newTransform() (*transform, error) {
 	}
 	// The cascaded variants are not the authors' code, and never check their transfers.
 	t.checked = !t.cascaded && p.Value("without") != transferChecks
-	return t, t.fit(&p.Machine)
+	if err := t.checkGroupBuffers(&p.Machine); err != nil {
+		return nil, err
+	}
+	if err := t.chooseMaxStrip(&p.Machine); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // along returns the filter and the style of loop for an axis that covers the coordinates a.
@@ -87,104 +97,4 @@ func (t *transform) along(a span) code {
 		c.unroll = t.unroll
 	}
 	return c
-}
-
-const (
-	// routineRoom is the bytes of local store that are reserved for the routines of a pass.
-	routineRoom = 13 << 10
-
-	// A row that does not fit is cut into strips, at multiples of stripUnit
-	// columns so that the low band's pieces are whole lines.
-	stripUnit = 2 * line / word
-
-	// A row buffer holds one strip of a row, either as samples or as two bands. rowMargins is its extra bytes, for
-	// the strip's neighbours, for matching the alignment in main memory, and for loops that overrun the strip.
-	rowMargins = 8 * line
-	bandMargin = line // bytes before each band
-	// sampleMargin is the bytes before the samples. They start after the place where the low band starts, so that
-	// they can be split in place.
-	sampleMargin = bandMargin + 2*line
-)
-
-// rowBuffer returns the size in bytes of a buffer for a strip of the given number of columns.
-func rowBuffer(columns int) int { return columns*word + rowMargins }
-
-// groupBuffer returns the size in bytes of a buffer for one row of a column group. It is at least a line, which
-// leaves room for an unrolled loop to overrun a narrow group.
-func (t *transform) groupBuffer() int { return max(t.group*word, line) }
-
-// liftingBuffers describes the vertical pass's input and output rings. Each has count
-// buffers, and a buffer holds rowsIn or rowsOut rows of a group.
-func (t *transform) liftingBuffers() (count, rowsIn, rowsOut int) {
-	if t.interleaved {
-		return t.depth, 2, 2
-	}
-	return t.buffers, liftOperands, 1
-}
-
-// rowsPerItem returns how many rows a [rowPass] takes at once.
-func (t *transform) rowsPerItem() int {
-	if t.fused {
-		return 2
-	}
-	return 1
-}
-
-// rowBuffers returns the number of row buffers that a [rowPass] needs.
-func (t *transform) rowBuffers() int {
-	streaming := 2 * t.buffers * t.rowsPerItem() // in the input ring and the output ring
-	switch {
-	case t.fused:
-		return streaming + maxSteps // the state of the vertical cascade
-	case t.cascaded:
-		return streaming
-	}
-	return streaming + 1 // for the odd samples
-}
-
-// fit sets maxStrip to the widest strip that the machine's local store allows. It fails if the vertical pass's
-// buffers, or even the narrowest strips, do not fit.
-func (t *transform) fit(m *machine.Machine) error {
-	room := cellmodel.UsableStore(m) - routineRoom
-	overfull := func(buffers string, bytes int, instead string) error {
-		return kit.Overfull(fmt.Sprintf("%s, which take %d bytes, and the routines", buffers, bytes), m, instead)
-	}
-
-	ringLength, rowsIn, rowsOut := t.liftingBuffers()
-	groupBuffers := ringLength*(rowsIn+rowsOut) + t.batch
-	if t.cascaded {
-		groupBuffers += maxSteps // the state of the cascade
-	}
-	bytes := groupBuffers * (t.groupBuffer() + word) // each with its address in a groupRing's table
-	if !t.fused && bytes > room {                    // the fused variant has no vertical pass
-		rows := fmt.Sprintf("%d rows of a group of %d columns", groupBuffers, t.group)
-		return overfull(rows, bytes, "a smaller group or batch")
-	}
-
-	rowBuffers := t.rowBuffers()
-	columns := (room/rowBuffers - rowMargins) / word
-	if columns < stripUnit {
-		strips := fmt.Sprintf("%d strips of %d columns", rowBuffers, stripUnit)
-		return overfull(strips, rowBuffers*rowBuffer(stripUnit), "fewer buffers")
-	}
-	t.maxStrip = columns / stripUnit * stripUnit
-	return nil
-}
-
-// strips returns the number of strips that a level's rows are cut into, and the rows' width in stripUnits.
-func (t *transform) strips(l *level) (strips, units int) {
-	return kit.Pieces(l.columns.hi, t.maxStrip), kit.Pieces(l.columns.hi, stripUnit)
-}
-
-// nthStrip returns the columns of a level's nth strip. The strips' widths are as nearly equal as possible.
-func (t *transform) nthStrip(l *level, n int) span {
-	strips, units := t.strips(l)
-	firstUnit, endUnit := n*units/strips, (n+1)*units/strips
-	return span{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
-}
-
-// widestStrip returns the width of a level's widest strip, in columns.
-func (t *transform) widestStrip(l *level) int {
-	strips, units := t.strips(l)
-	return kit.Pieces(units, strips) * stripUnit
 }

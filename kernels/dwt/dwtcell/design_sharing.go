@@ -18,8 +18,8 @@ type sharing struct {
 	wholeRows bool
 }
 
-// share decides how the SPEs divide a level. The slides' variants use all their SPEs. The tuned variant uses the
-// number of SPEs for which the estimated time is least.
+// share decides how the SPEs divide a level. Separate passes use all the SPEs. A fused pass uses the number of SPEs
+// for which the estimated time is least.
 func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	if !t.fused {
 		return sharing{workers: t.spes}
@@ -33,10 +33,13 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	for workers := 1; workers <= t.spes; workers++ {
 		trial := *l
 		trial.workers = workers
-		trial.wholeRows = t.memories(chip, workers) > 1 && t.planes*pairs >= enoughPairs*workers
+		severalMemories := t.memories(chip, workers) > 1
+		tallEnough := t.planes*pairs >= enoughPairs*workers
+		trial.wholeRows = severalMemories && tallEnough
 		seconds := t.estimate(chip, &trial)
 		if seconds < shortest {
-			best, shortest = trial.sharing, seconds
+			best = trial.sharing
+			shortest = seconds
 		}
 	}
 	return best
@@ -51,16 +54,18 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 		memoryUse       = 0.8 // the fraction of its peak rate that memory reaches under mixed reads and writes
 	)
 	warmUp := t.along(l.rows).steps() // items that are read and not written, for each tile
-	var longest, bytes int
+	var mostCycles, bytes int
 	for spe := range l.workers {
 		cycles := 0
 		for tile := range t.tiles(l, spe) {
 			itemSamples := t.rowsPerItem() * tile.strip.len()
-			cycles += (warmUp + tile.items) * (itemSamples*cyclesPerSample + cyclesPerItem)
-			read, written := warmUp+tile.items, tile.items
-			bytes += (read + written) * itemSamples * word
+			itemCycles := itemSamples*cyclesPerSample + cyclesPerItem
+			itemsRead := warmUp + tile.items
+			itemsWritten := tile.items
+			cycles += itemsRead * itemCycles
+			bytes += (itemsRead + itemsWritten) * itemSamples * word
 		}
-		longest = max(longest, cycles)
+		mostCycles = max(mostCycles, cycles)
 	}
 
 	m := &chip.Machine
@@ -69,11 +74,12 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	if chip.Placement == cellmodel.Local {
 		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
 	}
-	computing := m.Seconds(int64(longest))
+	computing := m.Seconds(int64(mostCycles))
 	bytesPerSecond := memoryUse * m.Memory.PeakGBs * 1e9
 	moving := float64(bytes) * busiestShare / bytesPerSecond
-	messages := 2 * float64(l.workers) * m.PPE.MailboxNs * 1e-9 // one to start each worker, and its answer
-	return max(computing, moving) + messages
+	messages := 2 * l.workers // one to start each worker, and its answer
+	messaging := float64(messages) * m.PPE.MailboxNs * 1e-9
+	return max(computing, moving) + messaging
 }
 
 // memories returns the number of chips whose memory holds the image, when the given number of SPEs work on it.
@@ -84,8 +90,8 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	case chip.Placement == cellmodel.Local && t.fused:
 		return kit.Pieces(spes, chip.Machine.SPEsPerChip)
 	}
-	// Either the placement puts every page on the first chip, or the passes are separate. Then every SPE uses every
-	// row, so no page is placed and all stay on the first chip.
+	// Either the placement puts every page on the first chip, or the passes are separate. In separate passes every
+	// SPE uses every row, so no page is placed and all stay on the first chip.
 	return 1
 }
 
@@ -93,7 +99,7 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 // pass a pair of rows.
 func (t *transform) stripItems(l *level) (top, count int) {
 	if t.fused {
-		return l.rows.pairs(t.along(l.rows).parity(0))
+		return l.rows.pairs(t.along(l.rows).firstParity())
 	}
 	return l.rows.lo, l.rows.len()
 }
@@ -111,20 +117,21 @@ type tile struct {
 // has the same rows of every strip.
 func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	top, perStrip := t.stripItems(l)
-	strips, _ := t.strips(l)
+	strips := t.strips(l)
 	together := strips // the number of strips that are shared out at once
 	if l.wholeRows {
 		together = 1
 	}
-	total := t.planes * together * perStrip
+	total := t.planes * together * perStrip // the items that are shared out at once
 	return func(yield func(tile) bool) {
 		for firstStrip := 0; firstStrip < strips; firstStrip += together {
 			next, end := spe*total/l.workers, (spe+1)*total/l.workers
 			for next < end {
-				strip, item := next/perStrip, next%perStrip // strip counts on through all the planes
+				stripsBefore, item := next/perStrip, next%perStrip
+				plane, stripInPlane := stripsBefore/together, stripsBefore%together
 				run := tile{
-					plane: strip / together,
-					strip: t.nthStrip(l, firstStrip+strip%together),
+					plane: plane,
+					strip: t.nthStrip(l, firstStrip+stripInPlane),
 					top:   top + item*t.rowsPerItem(),
 					items: min(perStrip-item, end-next),
 				}
@@ -139,20 +146,27 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 
 // place puts the rows of each SPE's tiles in the memory of that SPE's chip.
 func (t *transform) place(chip *cellmodel.Chip, l *level) {
-	p := &rowPass{transform: t, level: l}
-	const noBuffer cellmodel.LS = 0 // only the pieces' places in main memory matter
 	for spe := range l.workers {
 		for tile := range t.tiles(l, spe) {
-			p.tile = tile
-			own := span{p.top, p.top + p.items*t.rowsPerItem()}.within(l.rows)
-			for y := own.lo; y < own.hi; y++ {
-				samples := p.samplePiece(noBuffer, y, p.strip).wholeLines()
-				chip.Place(samples.ea, samples.size, spe)
-				for _, band := range p.bandPieces(noBuffer, y, p.strip.within(l.columns)) {
-					if band.size > 0 {
-						chip.Place(band.ea, band.size, spe)
-					}
-				}
+			pass := &rowPass{transform: t, level: l, tile: tile}
+			pass.placeTile(chip, spe)
+		}
+	}
+}
+
+// placeTile puts the current tile's samples and coefficients in the memory of an SPE's chip. It uses none of the
+// pass's buffers, so the pass need not be running.
+func (p *rowPass) placeTile(chip *cellmodel.Chip, spe int) {
+	const noBuffer cellmodel.LS = 0 // only the pieces' places in main memory matter
+	bottom := p.top + p.items*p.rowsPerItem()
+	rows := span{p.top, bottom}.within(p.rows)
+	columns := p.strip.within(p.columns)
+	for y := rows.lo; y < rows.hi; y++ {
+		samples := p.samplePiece(noBuffer, y, p.strip).wholeLines()
+		chip.Place(samples.ea, samples.size, spe)
+		for _, band := range p.bandPieces(noBuffer, y, columns) {
+			if band.size > 0 {
+				chip.Place(band.ea, band.size, spe)
 			}
 		}
 	}

@@ -22,11 +22,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The limits of the keys width, height and planes, and of their product.
+// The limits of the keys.
 const (
-	maxSide    = 1 << 20
+	maxSide    = 1 << 20 // of width and height
 	maxPlanes  = 256
-	maxSamples = 1 << 29
+	maxSamples = 1 << 29 // of the product of width, height and planes
+	maxLevels  = 1000
+	maxOrigin  = 1 << 30 // of x0 and y0
 )
 
 // transferChecks names the calls of checkTransfer, as a value of the key "without".
@@ -46,11 +48,12 @@ var Kernel = &kernels.Kernel{
 		{Name: "width", Meaning: "columns", Min: 1, Max: maxSide, Default: "3800"},
 		{Name: "height", Meaning: "rows", Min: 1, Max: maxSide, Default: "2600"},
 		{Name: "planes", Meaning: "colour components", Min: 1, Max: maxPlanes, Default: "3"},
-		{Name: "levels", Meaning: "decompositions, one fewer than resolutions", Min: 0, Max: 1000, Default: "4"},
+		{Name: "levels", Meaning: "decompositions, one fewer than resolutions",
+			Min: 0, Max: maxLevels, Default: "4"},
 		{Name: "direction", Meaning: "from samples to coefficients, or back",
 			Values: []string{"forward", "inverse"}, Default: "forward", Implied: true},
-		{Name: "x0", Meaning: "the first column's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
-		{Name: "y0", Meaning: "the first row's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
+		{Name: "x0", Meaning: "the first column's coordinate", Min: 0, Max: maxOrigin, Default: "0", Implied: true},
+		{Name: "y0", Meaning: "the first row's coordinate", Min: 0, Max: maxOrigin, Default: "0", Implied: true},
 		{Name: "group", Meaning: "columns that the vertical pass takes together",
 			Values: []string{"4", "8", "16", "32", "64", "128", "256", "512", "1024"}, Default: "32", Implied: true},
 		{Name: "buffers", Meaning: "buffers for a row, or for a separate vertical step; 2 is double buffering",
@@ -75,13 +78,14 @@ var Kernel = &kernels.Kernel{
 type problem[T dwt.Sample] struct {
 	*kernels.Request
 	arithmetic
-	inverse        bool
-	rect           image.Rectangle
-	planes, levels int
-	in, out        []T          // plane after plane
-	peak           float64      // the largest magnitude of a sample of in
-	holdsFloats    bool         // the input is an array of a floating-point dtype
-	picture        *kit.Picture // the input's dimensions and format, which the output keeps
+	inverse     bool
+	rect        image.Rectangle // the coordinates of each plane's samples
+	planes      int
+	levels      int          // as asked for; a small image may have fewer
+	in, out     []T          // plane after plane
+	peak        float64      // no sample of in has a greater magnitude
+	holdsFloats bool         // the input is an array of a floating-point dtype
+	picture     *kit.Picture // the input's dimensions and format, which the output keeps
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -91,6 +95,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return newProblem[float32](r)
 }
 
+// newProblem opens the input, and checks the sizes and the output files' names.
 func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	p := &problem[T]{
 		Request:    r,
@@ -125,9 +130,9 @@ func (p *problem[T]) checkSize() error {
 	case p.OnHost():
 		return nil
 	}
-	levels := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
+	what := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
 	allocate := func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }
-	if err := kit.CheckMemory(p.Experiment, levels, "machine=host", allocate); err != nil {
+	if err := kit.CheckMemory(p.Experiment, what, "machine=host", allocate); err != nil {
 		return err
 	}
 	_, err := p.newTransform() // only to learn whether the buffers fit
@@ -169,17 +174,33 @@ func (p *problem[T]) Work() kernels.Work {
 	return kernels.Work{Amount: ops97 * float64(samples), Unit: kernels.Flop}
 }
 
-// compute transforms one plane of the input on the host.
-func (p *problem[T]) compute(dst dwt.Plane[T], plane int, reference bool) error {
-	return p.transformOnHost(dst, p.plane(p.in, plane), p.inverse, reference)
+// A hostCode is one of package dwt's two implementations of the transform.
+type hostCode uint8
+
+const (
+	fastCode hostCode = iota
+	referenceCode
+)
+
+// hostCode returns the code that the variant runs on the host.
+func (p *problem[T]) hostCode() hostCode {
+	if p.Variant() == "reference" {
+		return referenceCode
+	}
+	return fastCode
 }
 
-// transformOnHost runs the host's reference or its fast code, in either direction.
-func (p *problem[T]) transformOnHost(dst, src dwt.Plane[T], inverse, reference bool) error {
+// compute transforms one plane of the input on the host.
+func (p *problem[T]) compute(dst dwt.Plane[T], plane int, c hostCode) error {
+	return p.transformOnHost(dst, p.plane(p.in, plane), p.inverse, c)
+}
+
+// transformOnHost transforms src into dst, in either direction.
+func (p *problem[T]) transformOnHost(dst, src dwt.Plane[T], inverse bool, c hostCode) error {
 	switch {
-	case reference && inverse:
+	case c == referenceCode && inverse:
 		return dwt.InverseReference(dst, src, p.levels)
-	case reference:
+	case c == referenceCode:
 		return dwt.ForwardReference(dst, src, p.levels)
 	case inverse:
 		return dwt.Inverse(dst, src, p.levels, p.Threads())
@@ -189,9 +210,10 @@ func (p *problem[T]) transformOnHost(dst, src dwt.Plane[T], inverse, reference b
 }
 
 func (p *problem[T]) Native() (kernels.Native, error) {
+	c := p.hostCode()
 	run := func() {
 		for i := range p.planes {
-			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify reports the same error
+			_ = p.compute(p.plane(p.out, i), i, c) // a plane that failed would not pass Verify
 		}
 	}
 	return kernels.Native{Run: run}, nil

@@ -1,6 +1,7 @@
 package dwtcell
 
 import (
+	"image"
 	"math"
 	"slices"
 
@@ -11,42 +12,41 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// An offload is a transform, and the stores that it reads and writes.
+// An offload is a transform, and the arrays that it reads and writes.
 type offload[T dwt.Sample] struct {
 	*problem[T]
 	transform *transform
-	from, to  store
-	memories  int // the most chips whose memory a level uses
+	from, to  imageArray
 }
 
+// Plan lays out the transform in the chip's main memory.
 func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	t, err := p.newTransform()
 	if err != nil {
 		return nil, err
 	}
-	levels, samples, bands := layOut(chip, p.rect, p.planes, p.levels)
-	t.levels = levels
-	memories := t.shareLevels(chip)
-	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: memories}
+	samples, bands := t.plan(chip, p.rect, p.levels)
+	o := &offload[T]{problem: p, transform: t, from: samples, to: bands}
 	if p.inverse {
 		o.from, o.to = bands, samples
 	}
 	return o, nil
 }
 
-// shareLevels decides how the SPEs share each level, and places the level's rows in the chips' memories. It returns
-// the most chips whose memory a level uses.
-func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
-	memories = t.memories(chip, 1)
+// plan allocates the levels of an image that covers r, decides how the SPEs share each level, and places the level's
+// rows in the chips' memories. It returns the arrays of the image's samples and of its coefficients.
+func (t *transform) plan(chip *cellmodel.Chip, r image.Rectangle, levels int) (samples, bands imageArray) {
+	t.levels, samples, bands = layOut(chip, r, t.planes, levels)
+	t.memoriesUsed = t.memories(chip, 1)       // one SPE runs even if there are no levels
 	for i := range slices.Backward(t.levels) { // the finest level goes last, so it decides any shared page
 		l := &t.levels[i]
 		l.sharing = t.share(chip, l)
-		memories = max(memories, t.memories(chip, l.workers))
-		if t.fused && memories > 1 {
+		t.memoriesUsed = max(t.memoriesUsed, t.memories(chip, l.workers))
+		if t.fused && t.memoriesUsed > 1 {
 			t.place(chip, l)
 		}
 	}
-	return memories
+	return samples, bands
 }
 
 // Put copies the input to main memory, converting it if the variant uses fixed point.
@@ -69,7 +69,7 @@ func (o *offload[T]) Put(chip *cellmodel.Chip) {
 
 func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	took := o.transform.run(ppe)
-	return kernels.Outcome{Region: took.all, Metrics: o.transform.metrics(&o.Machine, took, o.memories)}
+	return kernels.Outcome{Region: took.all, Metrics: o.transform.metrics(&o.Machine, took)}
 }
 
 // Get copies the output from main memory, converting it back if the variant uses fixed point.
@@ -104,8 +104,8 @@ func (p *problem[T]) fixedOne() float64 {
 // A pass is work that the SPEs share, and that the PPE waits for. Each worker runs program, which must return with
 // all its DMA complete.
 type pass struct {
-	vertical bool
-	workers  int // the SPEs that take part; the rest are idle
+	vertical bool // a [columnPass], and not a [rowPass]
+	workers  int  // the SPEs that take part; the rest are idle
 	program  func(*cellmodel.SPE)
 }
 
@@ -152,10 +152,10 @@ func (t *transform) run(ppe *cellmodel.PPE) (took usage) {
 	return took
 }
 
-// metrics returns the kernel's metrics for a finished run. memories is the number of chips whose memory it used.
-func (t *transform) metrics(m *machine.Machine, took usage, memories int) []kernels.Metric {
+// metrics returns the kernel's metrics for a finished run.
+func (t *transform) metrics(m *machine.Machine, took usage) []kernels.Metric {
 	moved := float64(took.all.Total().MemoryBytes)
-	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(memories)
+	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(t.memoriesUsed)
 	metrics := []kernels.Metric{
 		{Name: "megabytes-moved", Value: moved / 1e6},
 		{Name: "memory-bound-seconds", Value: moved / peakBytesPerSecond},

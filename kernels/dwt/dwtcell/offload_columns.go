@@ -33,9 +33,10 @@ type groupRing struct {
 	table cellmodel.LS // the address of a table of the rows' addresses, which checkTransfer reads
 }
 
-// row returns the slot for the ith row that passes through the ring. i must be at least -len(r.rows).
+// row returns the buffer for the ith row that passes through the ring. i must be at least -len(r.rows).
 func (r *groupRing) row(i int) *kit.Buffer { return &r.rows[(i+len(r.rows))%len(r.rows)] }
 
+// newGroupRing allocates a ring and its table, and fills the table.
 func (p *columnPass) newGroupRing(buffers, rowsEach int, firstTag cellmodel.Tag) *groupRing {
 	rowBytes := p.groupBuffer()
 	ring := kit.NewRing(p.SPE, kit.Buffers{Count: buffers, Bytes: rowsEach * rowBytes, FirstTag: firstTag})
@@ -64,7 +65,7 @@ const (
 // order, and each SPE has a consecutive range of them.
 func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	p := &columnPass{SPE: spe, transform: t, level: l, down: t.along(l.rows)}
-	p.parkedParity = p.down.parity(0) // the high band in the forward transform, and the low band in the inverse
+	p.parkedParity = p.down.firstParity() // the high band in the forward transform, and the low band in the inverse
 	buffers, rowsIn, rowsOut := t.liftingBuffers()
 	p.in = p.newGroupRing(buffers, rowsIn, firstGetTag)
 	p.out = p.newGroupRing(buffers, rowsOut, firstPutTag)
@@ -99,23 +100,23 @@ func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 
 // get starts to fetch the current group's part of row y into row i of a ring.
 func (p *columnPass) get(r *groupRing, i int, a arrangement, y int) {
-	row, ea := p.locate(r, i, a, y)
+	row, ea := p.prepareTransfer(r, i, a, y)
 	p.Get(row.LS, ea, p.width, row.Tag)
 }
 
 // put starts to store row i of a ring as the current group's part of row y.
 func (p *columnPass) put(r *groupRing, i int, a arrangement, y int) {
-	row, ea := p.locate(r, i, a, y)
+	row, ea := p.prepareTransfer(r, i, a, y)
 	p.Put(row.LS, ea, p.width, row.Tag)
 }
 
-// locate returns the buffer and the main-memory address for a get or a put. If transfers are checked, it also runs
-// checkTransfer on the SPE.
-func (p *columnPass) locate(r *groupRing, i int, a arrangement, y int) (*kit.Buffer, cellmodel.EA) {
+// prepareTransfer returns the buffer and the main-memory address for a get or a put. If transfers are checked, it
+// also runs checkTransfer on the SPE.
+func (p *columnPass) prepareTransfer(r *groupRing, i int, a arrangement, y int) (*kit.Buffer, cellmodel.EA) {
 	ea := p.address(a, y)
 	if p.check != nil {
 		length := len(r.rows)
-		index := i % (2 * length) // as checkTransfer takes it
+		index := i % (2 * length) // the same entry, in the range that checkTransfer accepts
 		p.Call(p.check, r.table, index, length, int(ea))
 	}
 	return r.row(i), ea
@@ -138,5 +139,5 @@ func (p *columnPass) address(a arrangement, y int) cellmodel.EA {
 // copyBand moves all the rows of one parity from one arrangement to another, and waits until they are written.
 func (p *columnPass) copyBand(parity int, from, to arrangement) {
 	c := p.newCopier(parity, from, to)
-	c.complete(c.count)
+	c.finish()
 }

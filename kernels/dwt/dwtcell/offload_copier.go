@@ -26,9 +26,17 @@ const (
 )
 
 func (p *columnPass) newCopier(parity int, from, to arrangement) copier {
-	band := p.rows.band(parity)
-	return copier{columnPass: p, from: from, to: to, first: 2*band.lo + parity, count: band.len()}
+	return copier{
+		columnPass: p,
+		from:       from,
+		to:         to,
+		first:      p.rows.nthInBand(parity, 0),
+		count:      p.rows.band(parity).len(),
+	}
 }
+
+// row returns the coordinate of the band's ith row.
+func (c *copier) row(i int) int { return c.first + 2*i }
 
 // complete copies in whole batches until at least the first n rows, or else all the rows, have been written.
 func (c *copier) complete(n int) {
@@ -40,25 +48,29 @@ func (c *copier) complete(n int) {
 	}
 }
 
+// finish copies all the rows that remain, and waits until they are written.
+func (c *copier) finish() { c.complete(c.count) }
+
 // beginStep starts to fetch up to copyPace more rows. Only the band's first n rows may be read yet.
 func (c *copier) beginStep(n int) { c.getUpTo(min(c.fetched+copyPace, n)) }
 
 // endStep waits for the gets or the puts if enough of them are outstanding. It then starts to store up to copyPace of
 // the rows that have arrived.
 func (c *copier) endStep() {
-	if c.fetched-c.arrived >= c.batch/waitsPerBatch {
+	enough := c.batch / waitsPerBatch
+	if c.fetched-c.arrived >= enough {
 		c.awaitGets()
 	}
-	if c.sent-c.written >= c.batch/waitsPerBatch {
+	if c.sent-c.written >= enough {
 		c.awaitPuts()
 	}
 	c.putUpTo(c.sent + copyPace)
 }
 
-// getUpTo issues the gets of the rows before row n, as far as there are free slots for them.
+// getUpTo issues the gets of the rows before row n, as far as there are free buffers for them.
 func (c *copier) getUpTo(n int) {
 	for c.fetched < min(n, c.count, c.written+c.batch) {
-		c.get(c.transit, c.fetched, c.from, c.first+2*c.fetched)
+		c.get(c.transit, c.fetched, c.from, c.row(c.fetched))
 		c.fetched++
 	}
 }
@@ -67,8 +79,8 @@ func (c *copier) getUpTo(n int) {
 func (c *copier) putUpTo(n int) {
 	for c.sent < min(n, c.arrived) {
 		// columnPass.put would use the buffer's tag, which is for the gets.
-		row, ea := c.locate(c.transit, c.sent, c.to, c.first+2*c.sent)
-		c.Put(row.LS, ea, c.width, copyPutTag)
+		buffer, ea := c.prepareTransfer(c.transit, c.sent, c.to, c.row(c.sent))
+		c.Put(buffer.LS, ea, c.width, copyPutTag)
 		c.sent++
 	}
 }

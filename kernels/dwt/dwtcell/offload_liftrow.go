@@ -8,25 +8,26 @@ import (
 
 // A rowCode is the routines that filter a level's rows.
 type rowCode struct {
-	cascade *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
-	lifts   [maxSteps]*asm.Routine // by lifting step
-	scales  [2]*asm.Routine        // by parity
-	shuffle *asm.Routine           // splits a row, or in the inverse transform joins it
+	cascade     *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
+	lifts       [maxSteps]*asm.Routine // by lifting step
+	scales      [2]*asm.Routine        // by parity
+	splitOrJoin *asm.Routine           // splitRun, or in the inverse transform joinRun
 }
 
+// newRowCode returns the routines that the variant needs to filter rows with the given code.
 func (t *transform) newRowCode(across code) rowCode {
 	if t.cascaded {
 		return rowCode{cascade: rowCascade(across)}
 	}
-	r := rowCode{shuffle: splitRun(across.Style)}
+	r := rowCode{splitOrJoin: splitRun(across.Style)}
 	if t.inverse {
-		r.shuffle = joinRun(across.Style)
+		r.splitOrJoin = joinRun(across.Style)
 	}
 	for step := range across.steps() {
-		r.lifts[step] = liftAlong(part{code: across, which: step})
+		r.lifts[step] = liftAlong(stepCode{code: across, step: step})
 	}
 	for parity := range r.scales {
-		r.scales[parity] = scaleRun(part{code: across, which: parity})
+		r.scales[parity] = scaleRun(bandCode{code: across, band: parity})
 	}
 	return r
 }
@@ -44,11 +45,12 @@ func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	p.splitInPlace(samples, current)
 	for step := range p.across.steps() {
 		// Steps alternate between the bands, so the last two each finish a band, and move it to the output buffer.
-		if step < p.across.steps()-2 {
-			current = p.liftBand(step, current, current)
-		} else {
-			current = p.liftBand(step, current, bands)
+		finishesBand := step >= p.across.steps()-2
+		to := current
+		if finishesBand {
+			to = bands
 		}
+		current = p.liftBand(step, current, to)
 	}
 	p.scaleBands(current, bands)
 }
@@ -66,19 +68,21 @@ func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 		p.liftBand(step, bands, bands) // in place, so the bands stay where they are
 	}
 	x := p.strip.lo
-	trips := kit.Pieces(p.strip.len()*word, 2*p.across.Bytes())
-	p.Call(p.routines.shuffle, samples.at(x), bands.at(x), bands.at(x+1), trips)
+	columnsPerTrip := 2 * p.across.Lanes() // a register from each band
+	trips := kit.Pieces(p.strip.len(), columnsPerTrip)
+	p.Call(p.routines.splitOrJoin, samples.at(x), bands.at(x), bands.at(x+1), trips)
 }
 
-// mirrorEnds writes the mirror images beyond each end of the row that is within reach of the strip, so that the
-// lifting loops need no special cases.
+// mirrorEnds writes the mirror images beyond the row's ends, as far as they lie within maxSteps columns of the
+// strip. The lifting loops then need no special cases.
 func (p *rowPass) mirrorEnds(row localRow) {
 	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := space[:0]
-	reach := p.strip.widened(maxSteps)
+	near := p.strip.widened(maxSteps)
 	for i := range p.across.steps() {
-		for _, x := range [...]int{p.columns.lo - 1 - i, p.columns.hi + i} {
-			if reach.has(x) {
+		left, right := p.columns.lo-1-i, p.columns.hi+i
+		for _, x := range [...]int{left, right} {
+			if near.has(x) {
 				args = append(args, row.at(x), row.at(p.columns.mirror(x)))
 			}
 		}
@@ -89,22 +93,25 @@ func (p *rowPass) mirrorEnds(row localRow) {
 	}
 }
 
-// tripColumns is the number of columns that one trip of rowCascade takes.
-const tripColumns = 8
-
-// cascadeRow calls rowCascade, whose output lags by a column for each lifting
-// step. The first trip only fills the filter's state.
+// cascadeRow calls rowCascade, whose output lags its input by a column for each lifting step.
 func (p *rowPass) cascadeRow(samples, bands localRow) {
-	x := p.strip.lo - tripColumns
+	const (
+		warmUpTrips = 1 // before the strip, only to fill the filter's state
+		// After the strip, the forward transform has a trip to take in the columns beyond the strip, and a trip to
+		// store the results that are still in registers.
+		drainTrips = 2
+	)
+	x := p.strip.lo - warmUpTrips*tripColumns // the first trip's first sample
 	lag := p.across.steps()
-	trips := 1 + kit.Pieces(p.strip.len(), tripColumns)
-	if p.inverse {
-		p.Call(p.routines.cascade, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)
+	trips := warmUpTrips + kit.Pieces(p.strip.len(), tripColumns)
+	if p.inverse { // the bands are the input, and each pair starts with its even column
+		low, high := bands.at(x+lag), bands.at(x+lag+1)
+		p.Call(p.routines.cascade, samples.at(x), low, high, trips)
 		return
 	}
-	// The forward transform needs two more trips: one takes in the columns beyond the strip, and one stores the
-	// results that are still in registers.
-	p.Call(p.routines.cascade, samples.at(x), bands.at(x-lag), bands.at(x-lag-1), trips+2)
+	// The bands are the output, and each pair ends with its even column.
+	low, high := bands.at(x-lag), bands.at(x-lag-1)
+	p.Call(p.routines.cascade, samples.at(x), low, high, trips+drainTrips)
 }
 
 // cover returns the first column and the number of trips for a loop over one band. The loop covers the strip, and
@@ -114,23 +121,22 @@ func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 	evenEnd := p.strip.hi - p.strip.hi%2
 	last := evenEnd + maxSteps + parity
 	wordsPastAlignment := bands.at(first) % unit / word
-	x = first - 2*wordsPastAlignment
-	bytes := bands.at(last) - bands.at(x)
-	return x, bytes/unit + 1
+	x = first - 2*wordsPastAlignment // a band's words are two columns apart
+	bytes := bands.at(last) + word - bands.at(x)
+	return x, kit.Pieces(bytes, unit)
 }
 
 // splitInPlace turns samples into bands within one buffer. It gathers the odd samples in p.aside, packs the even
 // samples together, and copies the odd samples back after them.
 func (p *rowPass) splitInPlace(samples, bands localRow) {
-	const even, odd = 0, 1
-	firstQuad, quads := p.cover(bands, odd, quadword)
-	toAside := p.aside - bands.at(firstQuad) // from an odd sample's place in bands to its place in p.aside
+	firstOdd, quadwords := p.cover(bands, odd, quadword)
+	toAside := p.aside - bands.at(firstOdd) // from an odd sample's place in bands to its place in p.aside
 
 	x, trips := p.cover(bands, odd, p.across.Bytes())
-	p.Call(p.routines.shuffle, bands.at(x)+toAside, samples.at(x), trips)
+	p.Call(p.routines.splitOrJoin, bands.at(x)+toAside, samples.at(x), trips)
 	x, trips = p.cover(bands, even, p.across.Bytes())
-	p.Call(p.routines.shuffle, bands.at(x), samples.at(x), trips)
-	p.Call(copyQuadwords(), bands.at(firstQuad), p.aside, quads)
+	p.Call(p.routines.splitOrJoin, bands.at(x), samples.at(x), trips)
+	p.Call(copyQuadwords(), bands.at(firstOdd), p.aside, quadwords)
 }
 
 // liftBand does one lifting step, and returns where the bands lie afterwards.
@@ -139,14 +145,16 @@ func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	parity := p.across.parity(step)
 	x, trips := p.cover(from, parity, p.across.Bytes())
 	p.Call(p.routines.lifts[step], to.at(x), from.at(x), from.at(x-1), trips)
-	from.origin[parity] = to.origin[parity]
-	return from
+	after := from
+	after.origin[parity] = to.origin[parity]
+	return after
 }
 
 // scaleBands multiplies both bands by their gains, and leaves them at their places in to.
 func (p *rowPass) scaleBands(from, to localRow) {
 	for parity, scale := range p.routines.scales {
-		if p.across.gain(parity) != 1 || from.origin[parity] != to.origin[parity] {
+		moves := from.origin[parity] != to.origin[parity]
+		if moves || p.across.scales(parity) {
 			x, trips := p.cover(from, parity, p.across.Bytes())
 			p.Call(scale, to.at(x), from.at(x), trips)
 		}

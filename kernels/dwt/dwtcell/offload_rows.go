@@ -23,7 +23,7 @@ type rowPass struct {
 
 	// These are zero unless the pass is fused.
 	liftDown *asm.Routine
-	state    cellmodel.LS // the address of liftDown's state
+	state    cellmodel.LS // the address of liftDown's state: a row for each lifting step
 	// lag is how many rows the output is behind the input, and also the number
 	// of items before the first output.
 	lag int
@@ -48,7 +48,7 @@ func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 	}
 	for tile := range t.tiles(l, spe.ID) {
 		p.tile = tile
-		runStream(p, p.lag+p.items, p.in, p.out)
+		runStream(p, p.lag+tile.items, p.in, p.out)
 	}
 }
 
@@ -62,7 +62,8 @@ func (p *rowPass) output(item, i int) (y int, ok bool) {
 // item that is lifted down the columns always reads both its rows, as mirror images if they lie outside the plane.
 func (p *rowPass) input(item, i int) (y int, ok bool) {
 	y, ok = p.output(item, i)
-	if p.lag > 0 {
+	liftedDown := p.lag > 0 // the pass is fused, and the level has more than one row
+	if liftedDown {
 		return p.rows.mirror(y + p.lag), true
 	}
 	return y, ok
@@ -77,7 +78,7 @@ func (p *rowPass) buffersOf(item, i int) (in, out cellmodel.LS) {
 // fetch starts to get an item's rows: the strip, and the neighbouring columns that the filter reaches.
 func (p *rowPass) fetch(item int) {
 	tag := p.in.At(item).Tag
-	reach := p.strip.widened(p.across.steps()).within(p.columns)
+	needed := p.strip.widened(p.across.steps()).within(p.columns)
 	for i := range p.rowsPerItem() {
 		y, ok := p.input(item, i)
 		if !ok {
@@ -85,10 +86,10 @@ func (p *rowPass) fetch(item int) {
 		}
 		in, _ := p.buffersOf(item, i)
 		if !p.inverse {
-			p.getLines(p.samplePiece(in, y, reach), tag)
+			p.getLines(p.samplePiece(in, y, needed), tag)
 			continue
 		}
-		for _, band := range p.bandPieces(in, y, reach) {
+		for _, band := range p.bandPieces(in, y, needed) {
 			p.getLines(band, tag)
 		}
 	}

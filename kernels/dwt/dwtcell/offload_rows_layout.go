@@ -6,28 +6,29 @@ import "github.com/cellbench/cellbench/cellmodel"
 
 // A localRow gives the place in the local store of each column of a row.
 type localRow struct {
-	origin [2]cellmodel.LS // the addresses of columns 0 and 1
-	step   int             // bytes from a column to the next of its parity
+	origin [2]cellmodel.LS // the addresses that columns 0 and 1 would have; they may lie before the buffer
+	stride int             // bytes from a column to the next of its parity
 }
 
 // at returns the address of column x.
-func (r localRow) at(x int) cellmodel.LS { return r.origin[parityOf(x)] + halve(x)*r.step }
+func (r localRow) at(x int) cellmodel.LS { return r.origin[parityOf(x)] + halve(x)*r.stride }
 
 // samplesAt returns the layout of the strip in a buffer when it is samples, in the order of their columns.
 func (p *rowPass) samplesAt(buffer cellmodel.LS) localRow {
 	origin := buffer + sampleMargin - p.strip.lo*word
-	return localRow{origin: [2]cellmodel.LS{origin, origin + word}, step: 2 * word}
+	return localRow{origin: [2]cellmodel.LS{origin, origin + word}, stride: 2 * word}
 }
 
 // bandsAt returns the layout of the strip of row y in a buffer when it is two bands. Each band has half of the
 // buffer. It starts at the same offset within a line as it does in main memory, so that DMA can move whole lines.
 func (p *rowPass) bandsAt(buffer cellmodel.LS, y int) localRow {
-	r := localRow{step: word}
+	r := localRow{stride: word}
 	for parity := range r.origin {
 		half := buffer + parity*p.rowBytes/2
 		offset := int(p.coefficient(p.plane, p.strip.lo+parity, y) % line)
 		stripStart := half + bandMargin + offset
-		r.origin[parity] = stripStart - p.strip.lo/2*word
+		wordsBefore := p.strip.lo / 2 // in the band, before the strip
+		r.origin[parity] = stripStart - wordsBefore*word
 	}
 	return r
 }
@@ -63,9 +64,9 @@ func (p *rowPass) samplePiece(buffer cellmodel.LS, y int, columns span) piece {
 func (p *rowPass) bandPieces(buffer cellmodel.LS, y int, columns span) (pieces [2]piece) {
 	local := p.bandsAt(buffer, y)
 	for parity := range pieces {
-		band := columns.band(parity)
-		x := 2*band.lo + parity
-		pieces[parity] = piece{ls: local.at(x), ea: p.coefficient(p.plane, x, y), size: band.len() * word}
+		x := columns.nthInBand(parity, 0)
+		size := columns.band(parity).len() * word
+		pieces[parity] = piece{ls: local.at(x), ea: p.coefficient(p.plane, x, y), size: size}
 	}
 	return pieces
 }

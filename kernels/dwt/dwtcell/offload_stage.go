@@ -10,18 +10,20 @@ import (
 
 // A Design describes a transform that is one stage of another kernel. Its buffering is the [Kernel]'s default.
 type Design struct {
-	Variant        string // any of the Kernel's but "fixed", whose samples are not float32
-	Lossy, Inverse bool
-	Size           image.Point // of a plane, whose origin is (0, 0)
-	Planes, Levels int
-	SPEs           int
+	Variant string      // one of the Kernel's; a stage has no fixed point, so "fixed" is the same as "simd"
+	Lossy   bool        // 9/7 on float32, and not 5/3 on int32
+	Inverse bool        // from coefficients to samples
+	Size    image.Point // of a plane, whose origin is (0, 0)
+	Planes  int
+	Levels  int // the number of decompositions
+	SPEs    int
 }
 
 // A Stage is a transform with its place in a chip's memory.
 type Stage struct {
 	transform      *transform
-	size           image.Point
-	samples, bands store
+	size           image.Point // of a plane
+	samples, bands imageArray
 }
 
 // NewStage allocates a transform's planes in main memory. It fails if the transform's buffers do not fit the chip's
@@ -47,9 +49,7 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 		return nil, err
 	}
 	t.spes = d.SPEs
-	levels, samples, bands := layOut(chip, image.Rectangle{Max: d.Size}, d.Planes, d.Levels)
-	t.levels = levels
-	t.shareLevels(chip) // its result is only for metrics, and a stage reports none
+	samples, bands := t.plan(chip, image.Rectangle{Max: d.Size}, d.Levels)
 	return &Stage{transform: t, size: d.Size, samples: samples, bands: bands}, nil
 }
 

@@ -24,15 +24,16 @@ type bandUpdate struct {
 	lifts   bool // whether the update is a lifting step, which needs a row's neighbours, or a scaling
 }
 
+// newStepwise lists the updates: the lifting steps and then the scalings, or in the inverse the scalings first.
 func (p *columnPass) newStepwise() *stepwise {
 	var lifts, scalings []bandUpdate
 	for step := range p.down.steps() {
-		lift := liftBetween(part{code: p.down, which: step})
+		lift := liftBetween(stepCode{code: p.down, step: step})
 		lifts = append(lifts, bandUpdate{columnPass: p, routine: lift, parity: p.down.parity(step), lifts: true})
 	}
 	for parity := range 2 {
-		if p.down.gain(parity) != 1 {
-			scale := scaleRun(part{code: p.down, which: parity})
+		if p.down.scales(parity) {
+			scale := scaleRun(bandCode{code: p.down, band: parity})
 			scalings = append(scalings, bandUpdate{columnPass: p, routine: scale, parity: parity})
 		}
 	}
@@ -42,6 +43,7 @@ func (p *columnPass) newStepwise() *stepwise {
 	return &stepwise{columnPass: p, updates: slices.Concat(lifts, scalings)}
 }
 
+// run filters the current group, and returns once it is stored.
 func (s *stepwise) run() {
 	if !s.inverse {
 		s.rearrange(natural, split)
@@ -58,13 +60,14 @@ func (s *stepwise) run() {
 // rearrange splits or joins the group. It parks one band, moves the other band in place, and then copies the parked
 // band to its new rows. The band that is not parked only moves upwards, so it overwrites no row that is still unread.
 func (s *stepwise) rearrange(from, to arrangement) {
+	other := 1 - s.parkedParity
 	s.copyBand(s.parkedParity, from, parked)
-	s.copyBand(1-s.parkedParity, from, to)
+	s.copyBand(other, from, to)
 	s.copyBand(s.parkedParity, parked, to)
 }
 
 // row returns the coordinate of an item's row.
-func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item) + u.parity }
+func (u *bandUpdate) row(item int) int { return u.rows.nthInBand(u.parity, item) }
 
 // fetch starts to get an item's row and, for a lifting step, both its neighbours. As in the authors' source, the
 // neighbour that the previous item also used is fetched again.
@@ -82,7 +85,8 @@ func (u *bandUpdate) work(item int) {
 	own, out := u.in.At(item).LS, u.out.At(item).LS
 	trips := u.width / u.down.Bytes()
 	if u.lifts {
-		above, below := own+u.groupBuffer(), own+2*u.groupBuffer()
+		above := own + u.groupBuffer()
+		below := above + u.groupBuffer()
 		u.Call(u.routine, out, own, above, below, trips)
 	} else {
 		u.Call(u.routine, out, own, trips)

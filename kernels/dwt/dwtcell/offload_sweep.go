@@ -8,13 +8,13 @@ import (
 // A sweep filters a column group with the slides' interleaved loop, which does
 // all the lifting steps, the scaling and the split in one pass down the group.
 //
-// Each step takes in a pair of rows and finishes the pair that lies reach rows
-// above it. The rows beyond the ends are fetched as mirror images, so the first
-// reach steps finish nothing.
+// A step of the sweep, unlike a lifting step, is one iteration of that loop. It takes in a pair of rows and finishes
+// the pair that lies lag rows above it. The rows beyond the ends are fetched as mirror images. The first lag steps
+// only take in rows, and finish none of the group's.
 type sweep struct {
 	*columnPass
 	routine  *asm.Routine
-	reach    int          // the number of lifting steps
+	lag      int          // in rows: one for each lifting step
 	state    cellmodel.LS // the address of the cascade's state, if the variant is cascaded
 	from, to arrangement
 	firstRow int // the coordinate of the upper row that step 0 would finish
@@ -24,18 +24,20 @@ type sweep struct {
 	ahead int
 }
 
-// minDepth is the fewest buffers in a ring for which ahead >= reach/2, as [sweep.step] requires.
+// minDepth is the fewest buffers in a ring for which ahead >= lagPairs, as [sweep.runStep] requires.
 const minDepth = maxSteps + 1
 
+// newSweep returns the sweep for the pass's level, and allocates its state.
 func (p *columnPass) newSweep() *sweep {
-	s := &sweep{columnPass: p, reach: p.down.steps(), from: natural, to: parked}
+	s := &sweep{columnPass: p, lag: p.down.steps(), from: natural, to: parked}
 	if p.inverse {
 		s.from, s.to = parked, natural
 	}
-	top, pairs := p.rows.pairs(p.down.parity(0))
-	s.firstRow = top - 2*s.reach
-	s.steps = pairs + s.reach
-	s.ahead = p.depth - 1 - s.reach/2
+	top, pairs := p.rows.pairs(p.down.firstParity())
+	s.firstRow = top - pairRows*s.lag
+	s.steps = pairs + s.lag
+	pairsInUse := 1 + s.lagPairs() // the new pair, and the unfinished pairs above it
+	s.ahead = p.depth - pairsInUse
 	if p.cascaded {
 		s.routine = columnCascade(p.down)
 		s.state = p.Alloc(maxSteps * p.groupBuffer())
@@ -45,6 +47,10 @@ func (p *columnPass) newSweep() *sweep {
 	return s
 }
 
+// lagPairs returns the lag in pairs of rows.
+func (s *sweep) lagPairs() int { return s.lag / pairRows }
+
+// run filters the current group, and returns once it is stored.
 func (s *sweep) run() {
 	if s.inverse {
 		s.runInverse()
@@ -60,20 +66,25 @@ func (s *sweep) runForward() {
 	s.prefetch()
 	for i := range s.steps {
 		if s.overlapped {
-			// A row can be copied once it is in the half-height buffer, and its new place has been read.
-			// Step i-1 has waited for the puts of step i-1-depth.
-			inBuffer := s.rows.inBand(s.output(i - s.depth))
-			highBandTop := s.rows.lo + s.rows.band(0).len()
-			vacated := s.output(i-1) - highBandTop
-			copyBack.beginStep(min(inBuffer, vacated))
+			copyBack.beginStep(s.highRowsReady(i))
 		}
-		s.step(i)
+		s.runStep(i)
 		if s.overlapped {
 			copyBack.endStep()
 		}
 	}
 	s.out.Wait()
-	copyBack.complete(copyBack.count)
+	copyBack.finish()
+}
+
+// highRowsReady returns how many rows of the high band may be copied back at the start of a step of the forward
+// transform. A row must have reached the half-height buffer, and its new place must have been read.
+func (s *sweep) highRowsReady(step int) int {
+	// The previous step waited for its output buffer, so the puts of all the steps before step-depth are complete.
+	inBuffer := s.rows.inBand(s.output(step - s.depth))
+	highBandTop := s.rows.lo + s.rows.band(even).len()
+	vacated := s.output(step-1) - highBandTop
+	return min(inBuffer, vacated)
 }
 
 // runInverse parks the low band, which the output would overwrite. It does so before the sweep or, if the variant is
@@ -81,14 +92,14 @@ func (s *sweep) runForward() {
 func (s *sweep) runInverse() {
 	copyOut := s.newCopier(s.parkedParity, split, parked)
 	if !s.overlapped {
-		copyOut.complete(copyOut.count) // the copier's later calls then do nothing
+		copyOut.finish() // the copier's later calls then do nothing
 	}
 	copyOut.complete(s.lowRowsNeeded(0))
 	s.prefetch()
 	for i := range s.steps {
 		copyOut.complete(s.lowRowsNeeded(i))
 		copyOut.beginStep(copyOut.count)
-		s.step(i)
+		s.runStep(i)
 		copyOut.endStep()
 	}
 	s.out.Wait()
@@ -98,50 +109,51 @@ func (s *sweep) runInverse() {
 // that the step overwrites, and the rows that have been fetched by the step's end, mirror images included.
 func (s *sweep) lowRowsNeeded(step int) int {
 	overwritten := s.output(step+1) - s.rows.lo
-	// Each step's fetch takes one row of the low band. The mirror images for the top edge lie at most reach rows
+	// Each step's fetch takes one row of the low band. The mirror images for the top edge lie at most lag rows
 	// further down the band.
 	fetches := step + s.ahead + 1
-	fetched := fetches + s.reach
+	fetched := fetches + s.lag
 	return max(overwritten, fetched)
 }
 
 // output returns the coordinate of the upper row that a step finishes.
-func (s *sweep) output(step int) int { return s.firstRow + 2*step }
+func (s *sweep) output(step int) int { return s.firstRow + pairRows*step }
 
+// prefetch starts the gets of the first steps, for which no earlier step fetches.
 func (s *sweep) prefetch() {
 	for i := range s.ahead {
 		s.fetch(i)
 	}
 }
 
-// fetch gets the rows that a step takes in, if any output depends on them.
+// fetch starts to get the rows that a step takes in, if any output depends on them.
 func (s *sweep) fetch(step int) {
-	needed := s.rows.widened(s.reach)
-	for i := range 2 {
-		y := s.output(step) + s.reach + i
+	needed := s.rows.widened(s.lag)
+	for i := range pairRows {
+		y := s.output(step) + s.lag + i
 		if needed.has(y) {
-			s.get(s.in, 2*step+i, s.from, s.rows.mirror(y))
+			s.get(s.in, pairRows*step+i, s.from, s.rows.mirror(y))
 		}
 	}
 }
 
-// step fetches the rows for a later step, waits for this step's buffers, lifts, and puts the finished rows.
-func (s *sweep) step(step int) {
+// runStep fetches the rows for a later step, waits for this step's buffers, lifts, and puts the finished rows.
+func (s *sweep) runStep(step int) {
 	s.fetch(step + s.ahead)
 	s.out.At(step).Wait()
 	stepsLeft := s.steps - 1 - step
-	if stepsLeft == s.reach/2 {
+	if stepsLeft == s.lagPairs() {
 		// From here on, a put may overwrite a row whose mirror image is still
-		// on its way. All the gets have been issued, as ahead >= reach/2.
+		// on its way. All the gets have been issued, as ahead >= lagPairs.
 		s.in.Wait()
 	} else {
 		s.in.At(step).Wait()
 	}
 	s.lift(step)
-	for i := range 2 {
+	for i := range pairRows {
 		y := s.output(step) + i
 		if s.rows.has(y) {
-			s.put(s.out, 2*step+i, s.to, y)
+			s.put(s.out, pairRows*step+i, s.to, y)
 		}
 	}
 }
@@ -149,13 +161,14 @@ func (s *sweep) step(step int) {
 // lift calls the sweep's routine for a step. A cascade takes only the two new rows and its state; liftInterleaved
 // takes all the rows that are being lifted.
 func (s *sweep) lift(step int) {
-	upper, lower := 2*step, 2*step+1
+	upper := pairRows * step // an index into the rings' rows
+	lower := upper + 1
 	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := append(space[:0], s.out.row(upper).LS, s.out.row(lower).LS)
 	if s.cascaded {
 		args = append(args, s.in.row(upper).LS, s.in.row(lower).LS, s.state)
 	} else {
-		for row := upper - s.reach; row <= lower; row++ {
+		for row := upper - s.lag; row <= lower; row++ {
 			args = append(args, s.in.row(row).LS)
 		}
 	}

@@ -17,29 +17,31 @@ import (
 type code struct {
 	filter
 	kit.Style
-	unroll int // how many trips of a cascade are emitted together: a power of two, or 0 if it is pipelined
+	unroll int // trips of a cascade that are emitted together, a power of two; unused if the style is Pipelined
 }
 
-// loadUnaligned loads the 16 bytes at p+offset, given the [loadPattern] of p.
-func loadUnaligned(b *asm.Builder, offset int, p, pattern asm.Reg) asm.Reg {
-	return b.Shufb(b.Lqd(offset, p), b.Lqd(offset+quadword, p), pattern)
-}
-
-// A part selects the routine for one lifting step of a filter, or for the scaling of one band.
-type part struct {
+// A stepCode selects the routine for one lifting step of a filter.
+type stepCode struct {
 	code
-	which int // the step, or the parity
+	step int
+}
+
+// A bandCode selects the routine that scales one band of a filter.
+type bandCode struct {
+	code
+	band int // the band's parity
 }
 
 // liftBetween(to, from, above, below, trips) lifts a row from its two neighbours.
-var liftBetween = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("liftColumns"), func(b *asm.Builder) {
+var liftBetween = asm.Cached(func(c stepCode) *asm.Routine {
+	return asm.Build(c.name("liftColumns"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
 		above, below := b.Arg(), b.Arg()
-		b.Loop(b.Shape(), func() {
-			lifted := p.lift(b, p.which, p.Load(b, 0, from), p.Load(b, 0, above), p.Load(b, 0, below))
-			p.Store(b, lifted, 0, to)
-			p.Next(b, 1, to, from, above, below)
+		trips := b.Shape()
+		b.Loop(trips, func() {
+			lifted := c.lift(b, c.step, c.Load(b, 0, from), c.Load(b, 0, above), c.Load(b, 0, below))
+			c.Store(b, lifted, 0, to)
+			c.Next(b, 1, to, from, above, below)
 		})
 	})
 })
@@ -51,14 +53,16 @@ var liftBetween = asm.Cached(func(p part) *asm.Routine {
 var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("liftInterleaved"), func(b *asm.Builder) {
 		outputs := []asm.Reg{b.Arg(), b.Arg()}
-		rows := make([]asm.Reg, c.steps()+2)
+		rows := make([]asm.Reg, c.steps()+pairRows)
 		for i := range rows {
 			rows[i] = b.Arg()
 		}
-		b.Loop(b.Shape(), func() {
+		quadwords := b.Shape()
+		b.Loop(quadwords, func() {
 			if c.inverse {
-				for parity, row := range rows[c.steps():] {
-					if c.gain(parity) != 1 {
+				newRows := rows[c.steps():] // the even row, then the odd row
+				for parity, row := range newRows {
+					if c.scales(parity) {
 						scaled := c.scale(b, parity, b.Lqd(0, row))
 						b.Stqd(scaled, 0, row)
 					}
@@ -72,7 +76,8 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 			for i, output := range outputs {
 				finished := b.Lqd(0, rows[i])
 				if !c.inverse {
-					finished = c.scale(b, 1-i, finished) // the upper row is odd
+					parity := 1 - i // the odd row, then the even row
+					finished = c.scale(b, parity, finished)
 				}
 				b.Stqd(finished, 0, output)
 			}
@@ -85,38 +90,30 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 // liftAlong(to, from, left, trips) lifts a run of one band of a row. left points to the first sample's left
 // neighbour, in the other band, and the right neighbour is the next word. left need not be aligned to a quadword, so
 // in vector code each neighbour takes two loads and a shuffle.
-var liftAlong = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("liftRow"), func(b *asm.Builder) {
+var liftAlong = asm.Cached(func(c stepCode) *asm.Routine {
+	return asm.Build(c.name("liftRow"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
-		left, trips := b.Arg(), b.Shape()
+		left := b.Arg()
+		trips := b.Shape()
 		right := b.Add(left, word)
-		loadLeft, loadRight := anyWordLoader(b, p.Style, left), anyWordLoader(b, p.Style, right)
+		loadLeft, loadRight := anyWordLoader(b, c.Style, left), anyWordLoader(b, c.Style, right)
 		b.Loop(trips, func() {
-			lifted := p.lift(b, p.which, p.Load(b, 0, from), loadLeft(), loadRight())
-			p.Store(b, lifted, 0, to)
-			p.Next(b, 1, to, from, left, right)
+			lifted := c.lift(b, c.step, c.Load(b, 0, from), loadLeft(), loadRight())
+			c.Store(b, lifted, 0, to)
+			c.Next(b, 1, to, from, left, right)
 		})
 	})
 })
 
-// anyWordLoader emits the setup for loads through p, and returns a function that emits one load. p may start at any
-// word, but in vector code it must advance by whole quadwords.
-func anyWordLoader(b *asm.Builder, s kit.Style, p asm.Reg) func() asm.Reg {
-	if s == kit.Scalar {
-		return func() asm.Reg { return b.LoadScalar(0, p) }
-	}
-	pattern := loadPattern(b, p)
-	return func() asm.Reg { return loadUnaligned(b, 0, p, pattern) }
-}
-
 // scaleRun(to, from, trips) multiplies a run of one band by its gain.
-var scaleRun = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("scale"), func(b *asm.Builder) {
+var scaleRun = asm.Cached(func(c bandCode) *asm.Routine {
+	return asm.Build(c.name("scale"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
-		b.Loop(b.Shape(), func() {
-			scaled := p.scale(b, p.which, p.Load(b, 0, from))
-			p.Store(b, scaled, 0, to)
-			p.Next(b, 1, to, from)
+		trips := b.Shape()
+		b.Loop(trips, func() {
+			scaled := c.scale(b, c.band, c.Load(b, 0, from))
+			c.Store(b, scaled, 0, to)
+			c.Next(b, 1, to, from)
 		})
 	})
 })
@@ -129,7 +126,7 @@ var splitRun = asm.Cached(func(s kit.Style) *asm.Routine {
 		gather := func() asm.Reg { return b.LoadScalar(0, samples) }
 		if s != kit.Scalar {
 			pattern := loadPattern(b, samples)
-			gather = func() asm.Reg {
+			gather = func() asm.Reg { // the even words of eight, which span three quadwords
 				middle := b.Lqd(quadword, samples)
 				first := b.Shufb(b.Lqd(0, samples), middle, pattern)
 				second := b.Shufb(middle, b.Lqd(2*quadword, samples), pattern)
@@ -172,8 +169,11 @@ var checkTransfer = sync.OnceValue(func() *asm.Routine {
 		table := b.Arg()
 		index, length := b.Arg(), b.Arg()
 		effectiveAddress := b.Arg()
-		wrapped := b.Selb(b.Sf(length, index), index, b.Cgt(length, index)) // index % length
-		entry := b.A(table, b.Shli(wrapped, 2))                             // a word each
+		reduced := b.Sf(length, index) // index - length
+		inRange := b.Cgt(length, index)
+		wrapped := b.Selb(reduced, index, inRange) // index % length
+		offset := b.Shli(wrapped, 2)               // in bytes, at a word per entry
+		entry := b.A(table, offset)
 		buffer := b.LoadScalar(0, entry)
 		// Each of these halts the SPU if an address is not aligned to a quadword.
 		b.Hlgti(b.Andi(effectiveAddress, quadword-1), 0)
@@ -185,7 +185,8 @@ var checkTransfer = sync.OnceValue(func() *asm.Routine {
 var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("copy", func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
-		b.Loop(b.Shape(), func() {
+		quadwords := b.Shape()
+		b.Loop(quadwords, func() {
 			b.Stqd(b.Lqd(0, from), 0, to)
 			kit.Advance(b, quadword, to, from)
 		})
@@ -200,39 +201,11 @@ var copyWords = asm.Cached(func(n int) *asm.Routine {
 		values := make([]asm.Reg, n)
 		for i := range n {
 			to[i] = b.Arg()
-			values[i] = b.LoadScalar(0, b.Arg())
+			from := b.Arg()
+			values[i] = b.LoadScalar(0, from)
 		}
 		for i := range n {
 			b.StoreScalar(values[i], word, to[i])
 		}
 	})
 })
-
-// loadPattern returns the shuffle pattern that extracts the 16 bytes at p from the two aligned quadwords that hold
-// them. The SPU loads only aligned quadwords.
-func loadPattern(b *asm.Builder, p asm.Reg) asm.Reg {
-	return b.A(offsetInQuad(b, p), consecutiveBytes(b, 0))
-}
-
-// storePattern returns the shuffle pattern for unaligned stores. Given the vectors that belong at p-16 and at p, the
-// shuffle makes the aligned quadword that contains address p.
-func storePattern(b *asm.Builder, p asm.Reg) asm.Reg {
-	return b.Sf(offsetInQuad(b, p), consecutiveBytes(b, quadword))
-}
-
-// consecutiveBytes returns the shuffle pattern that takes bytes first to first+15 of two quadwords' 32 bytes.
-func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
-	const (
-		firstFour = 0x00010203 // a word of the pattern that takes bytes 0 to 3
-		eachByte  = 0x01010101
-	)
-	from := func(offset uint32) uint32 { return firstFour + (first+offset)*eachByte }
-	return b.Words(from(0), from(word), from(2*word), from(3*word))
-}
-
-// offsetInQuad returns a vector that has p%16 in every byte.
-func offsetInQuad(b *asm.Builder, p asm.Reg) asm.Reg {
-	const repeatByte3 = 0x03030303 // a shuffle pattern; byte 3 is a scalar's least significant byte
-	offset := b.Andi(p, quadword-1)
-	return b.Shufb(offset, offset, b.Word(repeatByte3))
-}

@@ -2,7 +2,6 @@ package dwtcell
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -11,12 +10,15 @@ import (
 // This file has the routines of the variants beyond the slides. In a cascade,
 // each lifting step hands its result to the next in a register.
 
+// A rowPair points into two neighbouring rows.
+type rowPair struct{ upper, lower asm.Reg }
+
 // columnCascade(upperOut, lowerOut, upper, lower, state, quadwords) lifts a pair of rows down the columns. For each
 // quadword of a row, state holds one quadword per lifting step.
 var columnCascade = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("columns"), func(b *asm.Builder) {
-		out := [2]asm.Reg{b.Arg(), b.Arg()}
-		in := [2]asm.Reg{b.Arg(), b.Arg()}
+		out := rowPair{upper: b.Arg(), lower: b.Arg()}
+		in := rowPair{upper: b.Arg(), lower: b.Arg()}
 		c.cascadeColumns(b, out, in)
 	})
 })
@@ -24,33 +26,34 @@ var columnCascade = asm.Cached(func(c code) *asm.Routine {
 // columnCascadeInPlace(upper, lower, state, quadwords) is like columnCascade, but overwrites its input rows.
 var columnCascadeInPlace = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("columns"), func(b *asm.Builder) {
-		rows := [2]asm.Reg{b.Arg(), b.Arg()}
+		rows := rowPair{upper: b.Arg(), lower: b.Arg()}
 		c.cascadeColumns(b, rows, rows)
 	})
 })
 
 // cascadeColumns emits the body of a column cascade. It declares the routine's last two arguments, state and
 // quadwords.
-func (c code) cascadeColumns(b *asm.Builder, out, in [2]asm.Reg) {
+func (c code) cascadeColumns(b *asm.Builder, out, in rowPair) {
 	b.Restrict()
-	state, count := b.Arg(), b.Shape()
-	c.loop(b, count, func(trips int) {
+	state := b.Arg()
+	quadwords := b.Shape()
+	c.loop(b, quadwords, func(trips int) {
 		for i := range trips {
 			previous := func(step int, right asm.Reg) asm.Reg {
 				at := (i*c.steps() + step) * quadword
-				before := b.Lqd(at, state)
+				left := b.Lqd(at, state)
 				b.Stqd(right, at, state)
-				return before
+				return left
 			}
-			upper := b.Lqd(i*quadword, in[0])
-			lower := b.Lqd(i*quadword, in[1])
+			upper := b.Lqd(i*quadword, in.upper)
+			lower := b.Lqd(i*quadword, in.lower)
 			upper, lower = c.cascade(b, upper, lower, previous)
-			b.Stqd(upper, i*quadword, out[0])
-			b.Stqd(lower, i*quadword, out[1])
+			b.Stqd(upper, i*quadword, out.upper)
+			b.Stqd(lower, i*quadword, out.lower)
 		}
-		kit.Advance(b, trips*quadword, in[:]...)
+		kit.Advance(b, trips*quadword, in.upper, in.lower)
 		if out != in {
-			kit.Advance(b, trips*quadword, out[:]...)
+			kit.Advance(b, trips*quadword, out.upper, out.lower)
 		}
 		kit.Advance(b, trips*quadword*c.steps(), state)
 	})
@@ -66,33 +69,33 @@ var rowCascade = asm.Cached(func(c code) *asm.Routine {
 		r.samples = b.Arg()
 		r.low, r.high = b.Arg(), b.Arg()
 		count := b.Shape()
-		carries := c.steps() + forwardCarries
-		pattern, emit := storePattern, r.forwardTrips
+		for range c.steps() {
+			r.neighbours = append(r.neighbours, newCarry(b))
+		}
 		if c.inverse {
-			carries = c.steps()
-			pattern, emit = loadPattern, r.inverseTrips
+			r.alignLow, r.alignHigh = loadPattern(b, r.low), loadPattern(b, r.high)
+		} else {
+			r.oddIn = newCarry(b)
+			r.lowOut, r.highOut = newCarry(b), newCarry(b)
+			r.alignLow, r.alignHigh = storePattern(b, r.low), storePattern(b, r.high)
 		}
-		for range carries {
-			r.carried = append(r.carried, b.Il(0))
-		}
-		r.alignLow, r.alignHigh = pattern(b, r.low), pattern(b, r.high)
 		r.oneLane = consecutiveBytes(b, quadword-word)
 		c.loop(b, count, func(trips int) {
-			r.latest = slices.Clone(r.carried)
-			emit(trips)
-			kit.Advance(b, 2*trips*quadword, r.samples)
+			if c.inverse {
+				r.inverseTrips(trips)
+			} else {
+				r.forwardTrips(trips)
+			}
+			kit.Advance(b, trips*tripBytes, r.samples)
 			kit.Advance(b, trips*quadword, r.low, r.high)
 		})
 	})
 })
 
-// Each lifting step carries a quadword from one trip to the next. The forward transform also carries these values,
-// whose indices follow the steps'.
+// One trip of rowCascade takes two quadwords of samples, and one quadword of each band.
 const (
-	carryOdd       = iota // the odd samples, which are delayed by one lane
-	carryLow              // the low band's output, for an unaligned store
-	carryHigh             // the high band's output, likewise
-	forwardCarries        // the number of these values
+	tripBytes   = 2 * quadword // of samples
+	tripColumns = tripBytes / word
 )
 
 // A rowLoop emits the trips of a rowCascade.
@@ -103,38 +106,57 @@ type rowLoop struct {
 	alignLow, alignHigh asm.Reg // shuffle patterns for the bands' places in a quadword
 	oneLane             asm.Reg // the pattern that delays a stream of quadwords by a word
 
-	// These have a register for each value that is carried from trip to trip.
-	carried []asm.Reg // the value at the end of the loop's body
-	latest  []asm.Reg // the value in the trip that was emitted last
+	neighbours []*carry // the right neighbours of each lifting step
+	// Only the forward transform has these.
+	oddIn           *carry // the odd samples
+	lowOut, highOut *carry // the bands' output, for unaligned stores
 
 	lastTrip bool // the trip that is being emitted is the last of the body
 }
 
-// slide emits a shuffle of the previous trip's v and this trip's v, and returns the result. value is the index of the
-// carried value that keeps v for the next trip.
-func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
-	slid := r.Shufb(r.latest[value], v, pattern)
-	r.latest[value] = v
+// A carry is a vector that each trip leaves for the next. A loop's body may have several trips.
+type carry struct {
+	home   asm.Reg // holds the vector from the end of the body to the start of the next
+	latest asm.Reg // holds the vector for the trip that is being emitted
+}
+
+func newCarry(b *asm.Builder) *carry {
+	home := b.Il(0)
+	return &carry{home: home, latest: home}
+}
+
+// slide emits a shuffle of the previous trip's v and this trip's v, and returns the result. c keeps v for the next
+// trip, so each trip must slide c exactly once.
+func (r *rowLoop) slide(c *carry, v, pattern asm.Reg) asm.Reg {
+	slid := r.Shufb(c.latest, v, pattern)
 	if r.lastTrip {
-		r.To(r.carried[value]).Copy(v)
+		r.To(c.home).Copy(v)
+		c.latest = c.home
+	} else {
+		c.latest = v
 	}
 	return slid
 }
 
-// previous returns v delayed by one lane. Lane 0 gets the last lane of the previous trip's v.
-func (r *rowLoop) previous(value int, v asm.Reg) asm.Reg { return r.slide(value, v, r.oneLane) }
+// previous is the row's [previousFunc]. It returns right delayed by one lane, so that lane 0 gets the last lane of the
+// previous trip's right.
+func (r *rowLoop) previous(step int, right asm.Reg) asm.Reg {
+	return r.slide(r.neighbours[step], right, r.oneLane)
+}
 
 // forwardTrips emits trips of the forward transform. Each loads eight samples and stores four of each band.
 func (r *rowLoop) forwardTrips(trips int) {
 	for i := range trips {
 		r.lastTrip = i == trips-1
-		x, y := r.Lqd(2*i*quadword, r.samples), r.Lqd((2*i+1)*quadword, r.samples)
-		odd := r.previous(r.steps()+carryOdd, r.Pick(x, y, 1, 3, 5, 7))
-		even := r.Pick(x, y, 0, 2, 4, 6)
-		high, low := r.cascade(r.Builder, odd, even, r.previous)
-		alignedHigh := r.slide(r.steps()+carryHigh, high, r.alignHigh)
+		first := r.Lqd(i*tripBytes, r.samples)
+		second := r.Lqd(i*tripBytes+quadword, r.samples)
+		odds := r.Pick(first, second, 1, 3, 5, 7)
+		oddsBefore := r.slide(r.oddIn, odds, r.oneLane) // the odd sample before each even sample
+		evens := r.Pick(first, second, 0, 2, 4, 6)
+		high, low := r.cascade(r.Builder, oddsBefore, evens, r.previous)
+		alignedHigh := r.slide(r.highOut, high, r.alignHigh)
 		r.Stqd(alignedHigh, i*quadword, r.high)
-		alignedLow := r.slide(r.steps()+carryLow, low, r.alignLow)
+		alignedLow := r.slide(r.lowOut, low, r.alignLow)
 		r.Stqd(alignedLow, i*quadword, r.low)
 	}
 }
@@ -148,10 +170,10 @@ func (r *rowLoop) inverseTrips(trips int) {
 		nextLow, nextHigh := r.Lqd((i+1)*quadword, r.low), r.Lqd((i+1)*quadword, r.high)
 		alignedLow := r.Shufb(low, nextLow, r.alignLow)
 		alignedHigh := r.Shufb(high, nextHigh, r.alignHigh)
-		even, odd := r.cascade(r.Builder, alignedLow, alignedHigh, r.previous)
-		first, second := kit.Zip(r.Builder, even, odd)
-		r.Stqd(first, 2*i*quadword, r.samples)
-		r.Stqd(second, (2*i+1)*quadword, r.samples)
+		evens, odds := r.cascade(r.Builder, alignedLow, alignedHigh, r.previous)
+		first, second := kit.Zip(r.Builder, evens, odds)
+		r.Stqd(first, i*tripBytes, r.samples)
+		r.Stqd(second, i*tripBytes+quadword, r.samples)
 		low, high = nextLow, nextHigh
 	}
 }
@@ -175,7 +197,7 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		restUnroll      = 4
 	)
 	runs := divide(b, count, run)
-	rest := b.Andi(count, run-1)
+	rest := b.Andi(count, run-1) // count % run
 	b.If(runs, func() {
 		b.Loop(runs, func() {
 			b.Pipeline(run/pipelinedUnroll, func() { body(pipelinedUnroll) })
@@ -186,5 +208,5 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 
 // divide emits an unsigned division of v by a power of two.
 func divide(b *asm.Builder, v asm.Reg, by int) asm.Reg {
-	return b.Rotmi(v, -bits.TrailingZeros(uint(by)))
+	return shiftRightUnsigned(b, v, bits.TrailingZeros(uint(by)))
 }

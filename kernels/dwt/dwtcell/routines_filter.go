@@ -26,7 +26,7 @@ var weights = [maxSteps]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}
 type filter struct {
 	arithmetic
 	inverse bool
-	lone    bool // the axis has one sample, which is doubled if it is odd
+	lone    bool // the axis has one sample, which is doubled if its coordinate is odd
 }
 
 // maxSteps is the most lifting steps of any filter, and so the furthest that a filter reaches, in samples.
@@ -43,22 +43,25 @@ func (f filter) steps() int {
 	return maxSteps
 }
 
-// parity returns the parity of the samples that a step updates.
-func (f filter) parity(step int) int {
+// firstParity returns the parity of the samples that the first lifting step updates.
+func (f filter) firstParity() int {
 	if f.inverse {
-		return step % 2
+		return even
 	}
-	return 1 - step%2
+	return odd
 }
+
+// parity returns the parity of the samples that a lifting step updates. The steps alternate.
+func (f filter) parity(step int) int { return parityOf(f.firstParity() + step) }
 
 // gain returns the factor by which a band is multiplied, after the forward steps or before the inverse steps.
 func (f filter) gain(parity int) float64 {
 	gain := 1.0
 	switch {
-	case f.lone:
-		gain = float64(1 + parity)
-	case f.arithmetic == integer: // 5/3 has no scaling
-	case parity == 0:
+	case f.lone && parity == odd:
+		gain = 2
+	case f.lone, f.arithmetic == integer: // no scaling
+	case parity == even:
 		gain = 1 / dwt.K
 	default:
 		gain = dwt.K
@@ -68,6 +71,9 @@ func (f filter) gain(parity int) float64 {
 	}
 	return gain
 }
+
+// scales reports whether a band's gain changes its samples.
+func (f filter) scales(parity int) bool { return f.gain(parity) != 1 }
 
 // name returns a routine's full name for listings and timelines, such as "row97inverse".
 func (f filter) name(routine string) string {
@@ -81,34 +87,44 @@ func (f filter) name(routine string) string {
 	return name
 }
 
-// lift emits one lifting step, and returns v as updated from its two neighbours.
+// lift emits one lifting step, and returns v as updated from its two neighbours. The inverse undoes the forward
+// transform's steps, last first.
 func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
+	forwardStep := step
 	if f.inverse {
-		step = f.steps() - 1 - step
+		forwardStep = f.steps() - 1 - step
 	}
-	sum := func() asm.Reg { return b.A(left, right) }
-	var change asm.Reg
-	var subtracts bool // whether the forward transform subtracts the change
-	switch {
-	case f.arithmetic == floating:
-		weight := weights[step]
+	if f.arithmetic == floating {
+		weight := weights[forwardStep]
 		if f.inverse {
 			weight = -weight
 		}
-		return b.Fma(b.Fa(left, right), b.Float(float32(weight)), v)
-	case f.arithmetic == fixed:
-		change = multiplyFixed(b, sum(), math.Abs(weights[step]))
-		subtracts = weights[step] < 0
-	case step == 0: // 5/3's first step subtracts half of the sum
-		change = shiftRight(b, sum(), 1)
-		subtracts = true
-	default: // 5/3's second step adds a quarter of the sum, rounded
-		change = shiftRight(b, b.Ai(sum(), 2), 2)
+		sum := b.Fa(left, right)
+		return b.Fma(sum, b.Float(float32(weight)), v)
 	}
-	if subtracts != f.inverse {
-		return b.Sf(change, v)
+	sum := b.A(left, right)
+	change, subtracts := f.integerChange(b, forwardStep, sum)
+	if f.inverse {
+		subtracts = !subtracts
+	}
+	if subtracts {
+		return b.Sf(change, v) // v - change
 	}
 	return b.A(v, change)
+}
+
+// integerChange emits the amount by which a forward step of 5/3 or of fixed point changes a sample, given the sum of
+// its neighbours. subtracts says whether the step subtracts the amount or adds it.
+func (f filter) integerChange(b *asm.Builder, step int, sum asm.Reg) (change asm.Reg, subtracts bool) {
+	switch {
+	case f.arithmetic == fixed:
+		weight := weights[step]
+		return multiplyFixed(b, sum, math.Abs(weight)), weight < 0
+	case step == 0: // 5/3's first step subtracts half of the sum
+		return shiftRight(b, sum, 1), true
+	default: // 5/3's second step adds a quarter of the sum, rounded
+		return shiftRight(b, b.Ai(sum, 2), 2), false
+	}
 }
 
 // scale emits the multiplication by a band's gain.
@@ -119,33 +135,43 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 		return v
 	case f.arithmetic == floating:
 		return b.Fm(v, b.Float(float32(gain)))
-	case !f.lone: // 9/7 in fixed point, as 5/3 has a gain only for a lone sample
+	case f.lone && f.inverse: // halves, rounding towards zero
+		signBit := shiftRightUnsigned(b, v, 31)
+		return shiftRight(b, b.A(v, signBit), 1)
+	case f.lone: // doubles
+		return b.A(v, v)
+	default: // 9/7 in fixed point, as 5/3 has a gain only for a lone sample
 		return multiplyFixed(b, v, gain)
-	case f.inverse: // a lone odd integer
-		signBit := b.Rotmi(v, -31)
-		return shiftRight(b, b.A(v, signBit), 1) // halves, rounding towards zero
 	}
-	return b.A(v, v) // doubles a lone odd integer
 }
 
 // shiftRight emits an arithmetic shift. The SPU's instruction for it, "rotate and mask", takes a negative count.
 func shiftRight(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmai(v, -bits) }
 
+// shiftRightUnsigned is like shiftRight, but shifts in zeros.
+func shiftRightUnsigned(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmi(v, -bits) }
+
 // multiplyFixed emits the multiplication of 32-bit integers by a positive constant below 2. The SPU multiplies only
 // halfwords, so this takes five instructions where floating point takes one.
 func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
-	const halfword = 16 // bits
+	const (
+		halfword   = 16           // bits
+		factorBits = halfword - 1 // so that the factor is positive as a signed halfword
+	)
 	_, exponent := math.Frexp(by)
-	bits := halfword - 1 - exponent // the bits of factor that follow the binary point
-	factor := uint32(math.Round(math.Ldexp(by, bits)))
-	constant := b.Word((factor << halfword) | factor)
-	// These are the products of the factor with the two halves of v.
-	high := b.Mpyhh(v, constant)
-	low := b.Rotmi(b.Mpyu(v, constant), -bits)
-	if bits > halfword {
-		return b.A(shiftRight(b, high, bits-halfword), low)
+	fractionBits := factorBits - exponent // the bits of factor that follow the binary point
+	factor := uint32(math.Round(math.Ldexp(by, fractionBits)))
+	inBothHalves := b.Word((factor << halfword) | factor)
+	// Each half of v is multiplied by the factor, and each product is shifted to v's scale.
+	high := b.Mpyhh(v, inBothHalves)
+	low := b.Mpyu(v, inBothHalves)
+	low = shiftRightUnsigned(b, low, fractionBits)
+	if fractionBits > halfword {
+		high = shiftRight(b, high, fractionBits-halfword)
+	} else {
+		high = b.Shli(high, halfword-fractionBits)
 	}
-	return b.A(b.Shli(high, halfword-bits), low)
+	return b.A(high, low)
 }
 
 // A previousFunc is given a step's right neighbour. It returns the left neighbour, which was the same step's right
@@ -156,7 +182,7 @@ type previousFunc func(step int, right asm.Reg) asm.Reg
 // updates. The pair that cascade returns is finished, and lies steps() samples behind the pair that went in.
 func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
 	if f.inverse {
-		first, second = f.scale(b, 0, first), f.scale(b, 1, second)
+		first, second = f.scale(b, even, first), f.scale(b, odd, second)
 	}
 	for step := range f.steps() {
 		left := previous(step, second)
@@ -164,7 +190,7 @@ func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previous
 		first, second = left, lifted // the pair moves back by one sample
 	}
 	if !f.inverse {
-		first, second = f.scale(b, 1, first), f.scale(b, 0, second)
+		first, second = f.scale(b, odd, first), f.scale(b, even, second)
 	}
 	return first, second
 }

@@ -11,20 +11,15 @@ import (
 // smallPlane is the size in samples of the largest plane on which the reference checks the host's fast code in full.
 const smallPlane = 1 << 18
 
-// The values of transformOnHost's parameter reference.
-const (
-	fastCode      = false
-	referenceCode = true
-)
-
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
 // the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
 // round trip. The exception is 5/3 with a lone odd row or column: its inverse loses bits, so a round trip could
 // fail a right output or pass a wrong one.
 func (p *problem[T]) Verify() error {
-	fromFastCode := p.OnHost() && p.Variant() == "tuned"
+	fromFastCode := p.OnHost() && p.hostCode() == fastCode
 	losesBits := p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
-	if fromFastCode && p.area() > smallPlane && !losesBits {
+	large := p.area() > smallPlane
+	if fromFastCode && large && !losesBits {
 		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
 	}
 	checker := fastCode
@@ -59,14 +54,15 @@ func (p *problem[T]) verifyRoundTrip() error {
 
 // verifyCorner transforms a corner of the input as a separate image, and checks the fast code against the reference.
 func (p *problem[T]) verifyCorner() error {
-	const side = 400
+	const side = 400 // samples
 	corner := p.plane(p.in, 0)
-	corner.Rect = p.rect.Intersect(image.Rect(0, 0, side, side).Add(p.rect.Min))
+	square := image.Rect(0, 0, side, side).Add(p.rect.Min)
+	corner.Rect = p.rect.Intersect(square)
 	got, want := dwt.NewPlane[T](corner.Rect), dwt.NewPlane[T](corner.Rect)
-	err := cmp.Or(
-		p.transformOnHost(got, corner, p.inverse, fastCode),
-		p.transformOnHost(want, corner, p.inverse, referenceCode))
-	if err != nil {
+	if err := p.transformOnHost(got, corner, p.inverse, fastCode); err != nil {
+		return err
+	}
+	if err := p.transformOnHost(want, corner, p.inverse, referenceCode); err != nil {
 		return err
 	}
 	if err := p.compare(got, want, peak(want.Pix)); err != nil {
@@ -75,7 +71,7 @@ func (p *problem[T]) verifyCorner() error {
 	return nil
 }
 
-// compare checks got against want, which has the same layout. size is the largest magnitude in want.
+// compare checks got against want, which has the same layout. No sample of want exceeds size in magnitude.
 func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	tolerance := T(p.tolerance(max(p.peak, size)))
 	wanted := want.Pix[:len(got.Pix)]
