@@ -7,8 +7,8 @@ import (
 )
 
 // facts holds what is known about a function's 32-bit values, taken as signed, at one point in the function. Each value
-// has a range, and upper bounds in terms of other values. Changes are logged, so that they can be undone when the walk
-// leaves the region in which they hold.
+// has a range, and upper bounds in terms of other values. Changes are logged, so that Prove can undo them when it
+// leaves the part of the dominator tree in which they hold.
 type facts struct {
 	ranges []ir.Range // indexed by Value.ID; an entry is valid only if isSet says so
 	isSet  []bool     // indexed by Value.ID
@@ -24,7 +24,7 @@ type bound struct {
 
 // A change is an entry of the undo log. It holds the facts about one value from before they were changed.
 type change struct {
-	id     int
+	id     int // the value's ID
 	old    ir.Range
 	wasSet bool
 	bounds int // the number of bounds that the value had
@@ -92,18 +92,22 @@ func (k *facts) split(v *ir.Value) (*ir.Value, int64) {
 	return base, offset
 }
 
-// learnAtMost notes that x <= y + slack.
+// learnAtMost records that x <= y + slack. It stores the bound between the bases that split finds, so that the bound
+// also serves for other offsets from them.
 func (k *facts) learnAtMost(x, y *ir.Value, slack int64) {
 	xBase, xOffset := k.split(x)
 	yBase, yOffset := k.split(y)
 	k.narrowPair(x, y, slack)
-	slack += yOffset - xOffset
-	k.narrowPair(xBase, yBase, slack)
+	baseSlack := slack + yOffset - xOffset // xBase <= yBase + baseSlack
+	k.narrowPair(xBase, yBase, baseSlack)
 	if !xBase.IsConstant() && !yBase.IsConstant() {
 		k.remember(xBase)
-		k.bounds[xBase.ID] = append(k.bounds[xBase.ID], bound{other: yBase, slack: slack})
+		k.bounds[xBase.ID] = append(k.bounds[xBase.ID], bound{other: yBase, slack: baseSlack})
 	}
 }
+
+// learnLess records that x < y.
+func (k *facts) learnLess(x, y *ir.Value) { k.learnAtMost(x, y, -1) }
 
 // narrowPair narrows the ranges of x and y, given that x <= y + slack.
 func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
@@ -117,10 +121,15 @@ func (k *facts) atMost(x, y *ir.Value, slack int64) bool {
 	return k.followBounds(x, y, slack, longestChain)
 }
 
+// less reports whether x < y is known.
+func (k *facts) less(x, y *ir.Value) bool { return k.atMost(x, y, -1) }
+
 // followBounds reports whether x <= y + slack follows from the ranges and from a chain of at most steps bounds.
 func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 	const mostTried = 5 // only this many of a value's bounds are tried, the most recent
-	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || (x == y && slack >= 0) {
+	byRanges := k.rangeOf(x).Max <= k.rangeOf(y).Min+slack
+	byIdentity := x == y && slack >= 0
+	if byRanges || byIdentity {
 		return true
 	}
 	xBase, xOffset := k.split(x)
@@ -134,12 +143,14 @@ func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 	bounds := k.bounds[xBase.ID]
 	latest := bounds[max(len(bounds)-mostTried, 0):]
 	return slices.ContainsFunc(latest, func(b bound) bool {
-		return k.followBounds(b.other, y, slack-xOffset-b.slack, steps-1)
+		excess := xOffset + b.slack // x <= b.other + excess
+		return k.followBounds(b.other, y, slack-excess, steps-1)
 	})
 }
 
 var (
 	naturals  = ir.Range{Min: 0, Max: ir.AnyWord.Max} // the words that are not negative
+	positives = ir.Range{Min: 1, Max: ir.AnyWord.Max} // the words above zero
 	truth     = ir.Range{Min: -1, Max: -1}            // the value true, which is all ones
 	falsehood = ir.Range{Min: 0, Max: 0}              // the value false
 )
@@ -195,9 +206,9 @@ func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 		k.learnAtMost(x, y, 0)
 		k.learnAtMost(y, x, 0)
 	case k.atMost(x, y, 0):
-		k.learnAtMost(x, y, -1)
+		k.learnLess(x, y)
 	case k.atMost(y, x, 0):
-		k.learnAtMost(y, x, -1)
+		k.learnLess(y, x)
 	}
 }
 
@@ -207,28 +218,33 @@ func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	if r.Min == r.Max {
 		return r.Min != 0, true
 	}
-	if inverse := condition.Negated(); inverse != nil {
-		holds, known = k.decide(inverse)
+	if condition.Negated() != nil {
+		holds, known = k.decide(condition.Negated())
 		return !holds, known
 	}
-	if condition.Op != ir.Less && condition.Op != ir.LessU && condition.Op != ir.Eq {
-		return false, false
+	switch condition.Op {
+	case ir.Eq, ir.Less, ir.LessU:
+		return k.decideComparison(condition.Op, condition.Args[0], condition.Args[1])
 	}
-	x, y := condition.Args[0], condition.Args[1]
-	holds, known = ir.Decide(condition.Op, k.rangeOf(x), k.rangeOf(y))
+	return false, false
+}
+
+// decideComparison is like decide, for the comparison op of x with y. It tries their ranges first, and then bounds.
+func (k *facts) decideComparison(op ir.Op, x, y *ir.Value) (holds, known bool) {
+	holds, known = ir.Decide(op, k.rangeOf(x), k.rangeOf(y))
 	if known {
 		return holds, true
 	}
-	if condition.Op == ir.Eq {
-		differ := k.atMost(x, y, -1) || k.atMost(y, x, -1)
+	if op == ir.Eq {
+		differ := k.less(x, y) || k.less(y, x)
 		return false, differ
 	}
 	// The facts give the signed order. The unsigned order is the same if the lesser side is not negative.
-	signed := condition.Op == ir.Less
-	if (signed || k.rangeOf(x).Natural()) && k.atMost(x, y, -1) {
+	orderApplies := func(lesser *ir.Value) bool { return op == ir.Less || k.rangeOf(lesser).Natural() }
+	switch {
+	case orderApplies(x) && k.less(x, y):
 		return true, true
-	}
-	if (signed || k.rangeOf(y).Natural()) && k.atMost(y, x, 0) {
+	case orderApplies(y) && k.atMost(y, x, 0):
 		return false, true
 	}
 	return false, false
@@ -241,29 +257,40 @@ func (k *facts) define(v *ir.Value) {
 	}
 	k.narrow(v, v.Bounds(k.rangeOf))
 	switch v.Op {
-	case ir.Sub: // as in the length of s[low:high]
-		high, low := v.Args[0], v.Args[1]
-		if k.rangeOf(low).Natural() && k.atMost(low, high, 0) {
-			k.narrow(v, naturals)
-			if k.atMost(low, high, -1) {
-				k.narrow(v, ir.Range{Min: 1, Max: naturals.Max})
-			}
-			k.learnAtMost(v, high, -k.rangeOf(low).Min)
-		}
-	case ir.And, ir.Shr, ir.DivU:
-		if v.Op == ir.DivU && v.Args[1].Op != ir.Const {
-			return // a divisor of zero gives any value
-		}
-		// The result is at most a natural first operand, and for And at most either natural operand.
-		for i, arg := range v.Args {
-			isBound := i == 0 || v.Op == ir.And
-			if isBound && k.rangeOf(arg).Natural() {
-				k.learnAtMost(v, arg, 0)
-			}
+	case ir.Sub:
+		k.defineDifference(v)
+	case ir.And:
+		k.learnAtMostIfNatural(v, v.Args[0])
+		k.learnAtMostIfNatural(v, v.Args[1])
+	case ir.Shr:
+		k.learnAtMostIfNatural(v, v.Args[0])
+	case ir.DivU:
+		if v.Args[1].Op == ir.Const { // any other divisor may be zero, which gives an arbitrary quotient
+			k.learnAtMostIfNatural(v, v.Args[0])
 		}
 	case ir.Select:
 		k.defineExtreme(v)
 	}
+}
+
+// learnAtMostIfNatural records that x <= y, provided that y is known not to be negative.
+func (k *facts) learnAtMostIfNatural(x, y *ir.Value) {
+	if k.rangeOf(y).Natural() {
+		k.learnAtMost(x, y, 0)
+	}
+}
+
+// defineDifference handles v = high - low where 0 <= low <= high, as in the length of s[low:high].
+func (k *facts) defineDifference(v *ir.Value) {
+	high, low := v.Args[0], v.Args[1]
+	if !k.rangeOf(low).Natural() || !k.atMost(low, high, 0) {
+		return
+	}
+	k.narrow(v, naturals)
+	if k.less(low, high) {
+		k.narrow(v, positives)
+	}
+	k.learnAtMost(v, high, -k.rangeOf(low).Min)
 }
 
 // defineExtreme handles a Select that computes a minimum or a maximum. It records that a minimum is at most each of its

@@ -49,7 +49,8 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 		if v.Op != ir.Load && !v.HasEffect() {
 			continue
 		}
-		same := v.IsAccess() && !v.Memory.Raw && v.Location().Same(s.location)
+		hasExactAddress := v.IsAccess() && !v.Memory.Raw // a raw access rounds its address down
+		same := hasExactAddress && v.Location().Same(s.location)
 		s.budget--
 		switch {
 		case same && v.Op == ir.Load:
@@ -60,11 +61,17 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 			return nil
 		}
 	}
+	return s.atStart(b)
+}
+
+// atStart returns the value that the location holds at the start of b, or nil if that is unknown.
+func (s *search) atStart(b *ir.Block) *ir.Value {
 	s.budget--
+	isEntry := len(b.Preds) == 0
 	base := s.location.Base
 	baseIsOwnPhi := base != nil && base.Op == ir.Phi && base.Block == b // so the address differs before b
 	switch {
-	case s.budget < 0 || len(b.Preds) == 0 || baseIsOwnPhi:
+	case s.budget < 0 || isEntry || baseIsOwnPhi:
 		return nil
 	case len(b.Preds) == 1:
 		return s.atEnd(b.Preds[0])
@@ -88,6 +95,8 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 	phisBefore := len(s.phis)
 	reloadsBefore := len(s.reloads)
 	s.phis = append(s.phis, phi)
+	// The reloads are worthwhile only if they run at most half as often as the load, and as the join.
+	mostReloading := min(s.load.Block.Frequency, b.Frequency) / 2
 	reloading := 0.0 // the estimated number of reloads that run in one call of the function
 	for _, p := range b.Preds {
 		arg := s.atEnd(p)
@@ -95,9 +104,7 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 			arg = s.reload(p)
 			reloading += p.Frequency
 		}
-		// The reloads are worthwhile only if they run at most half as often as the load, and as the join.
-		tooOften := reloading > min(s.load.Block.Frequency, b.Frequency)/2
-		if arg == nil || tooOften {
+		if arg == nil || reloading > mostReloading {
 			s.phis = s.phis[:phisBefore]
 			s.reloads = s.reloads[:reloadsBefore]
 			return nil
@@ -108,13 +115,16 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 }
 
 // canReload reports whether a copy of the load may be put at the end of pred, a predecessor of join. The address must
-// be available there, and the copy must either always be followed by the original load or be harmless.
+// be available there, pred must lead only to join, and the copy must either be harmless or always be followed by the
+// original load.
 func (s *search) canReload(pred, join *ir.Block) bool {
 	base := s.location.Base
-	if base != nil && base.Block != nil && !base.Block.Dominates(pred) {
+	isConstant := base == nil || base.Block == nil
+	available := isConstant || base.Block.Dominates(pred)
+	if !available || endsInBranch(pred) {
 		return false
 	}
-	return len(pred.Succs) == 1 && (join == s.load.Block || isSafe(s.location, pred))
+	return join == s.load.Block || isSafe(s.location, pred)
 }
 
 // reload returns a copy of the load, which commit will append to the block at.
@@ -132,34 +142,11 @@ func (s *search) commit() {
 	}
 	for _, v := range s.reloads {
 		address := s.load.Args[0].Resolved()
-		if s.location.Base != nil {
-			address = s.At(v.Block).Op(ir.Index, s.location.Base, s.Int(s.location.Offset))
+		if s.location.Base != nil { // only the base is sure to be available in v's block, so add the offset again
+			offset := s.Int(s.location.Offset)
+			address = s.At(v.Block).Op(ir.Index, s.location.Base, offset)
 		}
 		v.Args = []*ir.Value{address}
 		v.Block.Append(v)
 	}
-}
-
-// RemoveDeadStores removes each store that a later store in the same block overwrites before anything can read the
-// location.
-func RemoveDeadStores(f *ir.Func) {
-	const remembered = 32 // the most locations that are tracked at once
-	for _, b := range f.Blocks {
-		var overwritten []ir.Location
-		for _, v := range slices.Backward(b.Values) {
-			switch v.Op {
-			case ir.Call, ir.System:
-				overwritten = nil
-			case ir.Load:
-				overwritten = slices.DeleteFunc(overwritten, v.Location().MayOverlap)
-			case ir.Store:
-				if slices.ContainsFunc(overwritten, v.Location().Same) {
-					v.ReplaceWith(f.Const(0)) // a store has no uses, so replacing it just removes it
-				} else if len(overwritten) < remembered {
-					overwritten = append(overwritten, v.Location())
-				}
-			}
-		}
-	}
-	f.Resolve()
 }

@@ -20,19 +20,19 @@ func Hoist(f *ir.Func) {
 
 // hoistFrom moves the invariant values out of one block of a loop.
 func hoistFrom(b *ir.Block, l *ir.Loop) {
-	// A check can move only if every trip runs it before any other check or call, so that the first fault stays the
+	// A check can move only if every trip runs it before any check or call that stays, so that the first fault is the
 	// same.
-	atStart := b == l.Header
+	checksCanMove := b == l.Header
 	varies := func(v *ir.Value) bool { return l.Contains(v.Block) }
 	stay := b.Values[:0]
 	for _, v := range b.Values {
-		canMove := v.IsPure() || (v.IsCheck() && atStart)
+		canMove := v.IsPure() || (v.IsCheck() && checksCanMove)
 		if canMove && !slices.ContainsFunc(v.Args, varies) {
 			l.Preheader.Append(v)
 			continue
 		}
 		if v.HasEffect() && v.Op != ir.Store { // a store cannot fault, so a check may move above it
-			atStart = false
+			checksCanMove = false
 		}
 		stay = append(stay, v)
 	}

@@ -19,21 +19,21 @@ const (
 // A converter turns branches into selects.
 type converter struct {
 	*ir.Func
-	scratch *ir.Object // the quadword that an arm accesses instead, when its condition is false
+	scratch *ir.Object // a spare quadword, which takes the accesses of an arm that would not have run
 }
 
 // ConvertBranches performs if-conversion: it replaces a short branch with code that runs both sides and selects between
 // their results. In this file, the block that branches is called the head, and a block that makes up one whole side is
 // called an arm.
 func ConvertBranches(f *ir.Func) {
-	NoteObjects(f)
+	NoteObjects(f) // before guardAccess hides the addresses in selects
 	f.Analyse()
 	scratch := &asm.Symbol{Name: ".scratch", Size: isa.Quadword}
 	c := converter{Func: f, scratch: &ir.Object{Size: scratch.Size, Symbol: scratch, Private: true}}
 	for _, b := range slices.Backward(f.Blocks) {
-		for len(b.Succs) == 2 {
-			joined := c.joinArms(b) || c.joinReturns(b) || c.joinTests(b)
-			if !joined {
+		for endsInBranch(b) {
+			converted := c.convert(b)
+			if !converted {
 				break
 			}
 			absorbSuccessor(b)
@@ -41,6 +41,11 @@ func ConvertBranches(f *ir.Func) {
 	}
 	f.Analyse()
 	f.Resolve()
+}
+
+// convert applies the first conversion that suits head's branch, and reports whether there was one.
+func (c *converter) convert(head *ir.Block) bool {
+	return c.joinArms(head) || c.joinReturns(head) || c.joinTests(head)
 }
 
 // cost estimates the number of instructions needed to run arm speculatively. If that is impossible, it returns a number
@@ -54,7 +59,8 @@ func cost(arm *ir.Block) int {
 		partOfQuadword = 3 // extra for a scalar that shares its quadword, and must be rotated or merged
 		doubleStall    = 6 // extra for the cycles in which a double-precision instruction blocks issue
 	)
-	if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Halts {
+	isJoin := len(arm.Preds) != 1 || len(arm.Phis) > 0
+	if isJoin || arm.Halts {
 		return never
 	}
 	total := 0
@@ -86,11 +92,14 @@ func cost(arm *ir.Block) int {
 // budget returns the most instructions to speculate for head's branch: expectedBudget if the program has predicted the
 // branch, and otherwise usual.
 func budget(head *ir.Block, usual int) int {
-	if head.Expected != 0 {
+	if isPredicted(head) {
 		return expectedBudget
 	}
 	return usual
 }
+
+// isPredicted reports whether the program has said, with Expect, which way b's branch usually goes.
+func isPredicted(b *ir.Block) bool { return b.Expected != 0 }
 
 // joinArms converts head's branch if its two sides meet again after at most one block each, and reports whether it did.
 func (c *converter) joinArms(head *ir.Block) bool {
@@ -101,7 +110,8 @@ func (c *converter) joinArms(head *ir.Block) bool {
 	for i, s := range head.Succs {
 		ends[i] = s
 		last[i] = head
-		if len(s.Preds) == 1 && len(s.Succs) == 1 {
+		isArm := len(s.Preds) == 1 && len(s.Succs) == 1
+		if isArm {
 			ends[i] = s.Succs[0]
 			last[i] = s
 			arms = append(arms, s)
@@ -136,7 +146,7 @@ func (c *converter) joinArms(head *ir.Block) bool {
 func selectsNeeded(join *ir.Block, preds [2]*ir.Block) int {
 	n := 0
 	for _, phi := range join.Phis {
-		if phi.Args[join.PredIndex(preds[0])] != phi.Args[join.PredIndex(preds[1])] {
+		if argFrom(phi, preds[0]) != argFrom(phi, preds[1]) {
 			n++
 		}
 	}
@@ -148,9 +158,10 @@ func selectsNeeded(join *ir.Block, preds [2]*ir.Block) int {
 func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.Value {
 	var args []*ir.Value
 	for _, phi := range join.Phis {
-		x := phi.Args[join.PredIndex(preds[0])]
-		y := phi.Args[join.PredIndex(preds[1])]
-		args = append(args, c.At(head).SelectAny(head.Controls[0], x, y, phi.Wide))
+		ifTrue := argFrom(phi, preds[0])
+		ifFalse := argFrom(phi, preds[1])
+		choice := c.At(head).SelectAny(head.Controls[0], ifTrue, ifFalse, phi.Wide)
+		args = append(args, choice)
 	}
 	return args
 }
@@ -177,7 +188,8 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 		y := second.Controls[i]
 		// A Const has its number in all four words and is not marked Wide, so two constants may stand for vectors.
 		wide := x.Wide || y.Wide || (x.IsConstant() && y.IsConstant())
-		results = append(results, c.At(head).SelectAny(head.Controls[0], x, y, wide))
+		choice := c.At(head).SelectAny(head.Controls[0], x, y, wide)
+		results = append(results, choice)
 	}
 	first.Preds, second.Preds = nil, nil
 	head.Succs = nil
@@ -190,7 +202,8 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 func (c *converter) joinTests(head *ir.Block) bool {
 	for side, test := range head.Succs {
 		shared := head.Other(test)
-		if len(test.Succs) != 2 || !slices.Contains(test.Succs, shared) || test.Expected != 0 {
+		sharesTarget := endsInBranch(test) && slices.Contains(test.Succs, shared)
+		if !sharesTarget || isPredicted(test) {
 			continue
 		}
 		preds := [2]*ir.Block{head, head} // for each side of head's branch, the block from which shared is entered
@@ -202,13 +215,15 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		args := c.selectArgs(head, shared, preds)
 		onward := test.Other(shared)
 		b := c.At(head)
-		both := b.Op(ir.And, leadsTo(b, head, test), leadsTo(b, test, onward))
+		reachesTest := leadsTo(b, head, test)
+		passesTest := leadsTo(b, test, onward)
+		goesOnward := b.Op(ir.And, reachesTest, passesTest)
 		shared.DropPred(head)
 		shared.DropPred(test)
 		onward.Preds[onward.PredIndex(test)] = head
 		test.Preds, test.Succs = nil, nil
 		head.Succs = []*ir.Block{onward}
-		head.Controls = []*ir.Value{both}
+		head.Controls = []*ir.Value{goesOnward}
 		head.Expected = 0
 		addEdge(head, shared, args)
 		return true
@@ -257,7 +272,7 @@ func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 		v.Args[1] = b.SelectAny(runs, v.Args[1], old, v.Memory.Wide())
 	case !safe:
 		offset := 0
-		if v.Memory.Whole {
+		if v.Memory.Whole { // such an access relies on its position in the quadword
 			offset = ir.PreferredOffset(v.Memory.Size)
 		}
 		v.Args[0] = b.Select(runs, v.Args[0], b.Address(c.scratch, offset))
@@ -270,6 +285,7 @@ func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 // or a function value, because a struct that is an element is never padded.
 func mayDamageOtherData(v *ir.Value) bool {
 	m := v.Memory
-	mayBeInElement := (m.Class == ir.Pointer || m.Class == ir.Length) && m.Place != ir.InVariable
+	isPointerOrLength := m.Class == ir.Pointer || m.Class == ir.Length
+	mayBeInElement := isPointerOrLength && m.Place != ir.InVariable
 	return v.Op == ir.Store && m.Whole && mayBeInElement
 }

@@ -20,6 +20,9 @@ type Induction struct {
 	multiplies    bool // true if computing the value from the loop's counters takes a multiplication or a shift
 }
 
+// isInvariant reports whether the value is known to be the same in every trip.
+func (induction *Induction) isInvariant() bool { return induction.Step.Is(0) }
+
 // NewInductions returns an Inductions for the loop l of f.
 func NewInductions(f *ir.Func, l *ir.Loop) *Inductions {
 	return &Inductions{Builder: f.At(l.Preheader), loop: l, seen: map[*ir.Value]*Induction{}}
@@ -54,15 +57,16 @@ func (finder *Inductions) derive(v *ir.Value) *Induction {
 		return nil
 	}
 	finder.Pos = v.Pos
-	result := &Induction{multiplies: x.multiplies || y.multiplies || v.Op == ir.Mul || v.Op == ir.Shl}
+	scales := v.Op == ir.Mul || v.Op == ir.Shl
+	result := &Induction{multiplies: scales || x.multiplies || y.multiplies}
 	switch {
 	case v.Op == ir.Add || v.Op == ir.Index:
 		result.Step = finder.Op(ir.Add, x.Step, y.Step)
 	case v.Op == ir.Sub:
 		result.Step = finder.Op(ir.Sub, x.Step, y.Step)
-	case y.Step.Is(0): // a product or a shift, by an invariant
+	case scales && y.isInvariant():
 		result.Step = finder.Op(v.Op, x.Step, y.Initial)
-	case v.Op == ir.Mul && x.Step.Is(0):
+	case v.Op == ir.Mul && x.isInvariant():
 		result.Step = finder.Op(ir.Mul, x.Initial, y.Step)
 	default:
 		return nil
@@ -82,14 +86,14 @@ func (finder *Inductions) basic(phi *ir.Value) *Induction {
 	if next.Op != ir.Add && next.Op != ir.Index {
 		return nil
 	}
-	for i, step := range next.Args {
-		other := next.Args[1-i]
-		canBeStep := i == 1 || next.Op == ir.Add // an Index has its pointer first
-		if other == phi && canBeStep && !l.Contains(step.Block) {
-			return &Induction{Initial: l.Initial(phi), Step: step}
-		}
+	base, step := next.Args[0], next.Args[1]
+	if next.Op == ir.Add && step == phi { // a sum may have the phi second, but an Index has its pointer first
+		base, step = step, base
 	}
-	return nil
+	if base != phi || l.Contains(step.Block) {
+		return nil
+	}
+	return &Induction{Initial: l.Initial(phi), Step: step}
 }
 
 // MergeCounters removes each phi that always holds the value that a counter had in the previous trip, and computes it
@@ -98,38 +102,50 @@ func (finder *Inductions) basic(phi *ir.Value) *Induction {
 func MergeCounters(f *ir.Func) {
 	for _, l := range f.Loops() {
 		for _, lagging := range l.Header.Phis {
-			counter := l.Next(lagging)
-			if counter.Op != ir.Phi || counter.Block != l.Header || l.Next(counter).Op == ir.Phi {
-				continue
-			}
-			base, step := l.Next(counter).SplitConstant()
-			// The counter must also start exactly one step ahead.
-			lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
-			if base != counter || !lead.Is(step) {
-				continue
-			}
-			previous := f.NewValue(ir.Value{
-				Op:   l.Next(counter).Op,
-				Args: []*ir.Value{counter, f.Const(-step)},
-				Pos:  counter.Pos,
-			})
-			previous.Block = l.Header
-			previous.Range = ir.AnyWord
-			l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
-			lagging.ReplaceWith(previous)
+			mergeWithCounter(f, l, lagging)
 		}
 	}
 	f.Resolve()
 }
 
+// mergeWithCounter replaces lagging, a phi of l's header, if it is always one constant step behind another such phi.
+func mergeWithCounter(f *ir.Func, l *ir.Loop, lagging *ir.Value) {
+	counter := l.Next(lagging)
+	if counter.Op != ir.Phi || counter.Block != l.Header {
+		return
+	}
+	next := l.Next(counter)
+	if next.Op == ir.Phi {
+		return // counter does not count: it copies a phi, possibly itself
+	}
+	base, step := next.SplitConstant()
+	// The counter must also start exactly one step ahead.
+	lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
+	if base != counter || !lead.Is(step) {
+		return
+	}
+	previous := f.NewValue(ir.Value{
+		Op:    next.Op, // an Add, or an Index for a pointer
+		Args:  []*ir.Value{counter, f.Const(-step)},
+		Range: ir.AnyWord,
+		Pos:   counter.Pos,
+	})
+	previous.Block = l.Header
+	l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
+	lagging.ReplaceWith(previous)
+}
+
 // ReduceStrength gives a phi of its own to each address or product that is an induction variable, so that the value
-// costs one addition per trip.
+// costs one addition per trip. It leaves alone a loop that has a call.
 func ReduceStrength(f *ir.Func) {
+	// A block that runs in a smaller share of the trips than this does not justify an addition in every trip.
+	const often = 0.4
 	for _, l := range f.Loops() {
+		if l.Calls() {
+			continue
+		}
 		finder := NewInductions(f, l)
 		for _, b := range l.Blocks {
-			// A block that runs in a smaller share of the trips than this does not justify an addition in every trip.
-			const often = 0.4
 			if b.Loop != l || b.Frequency < often*l.Header.Frequency {
 				continue
 			}
@@ -144,11 +160,11 @@ func ReduceStrength(f *ir.Func) {
 // reduce replaces v with a new phi of the loop's header, if v is an induction variable and the change saves work.
 func (finder *Inductions) reduce(v *ir.Value) {
 	isAddress := v.Op == ir.Index && v.Args[1].Op != ir.Const
-	if (!isAddress && v.Op != ir.Mul) || finder.loop.Calls() {
+	if !isAddress && v.Op != ir.Mul {
 		return
 	}
 	induction := finder.Of(v)
-	if induction == nil || induction.Step.Is(0) {
+	if induction == nil || induction.isInvariant() {
 		return
 	}
 	// A fixed address plus an unscaled index gains nothing, because a load or a store can add the two itself.
@@ -160,7 +176,8 @@ func (finder *Inductions) reduce(v *ir.Value) {
 	if isAddress {
 		add = ir.Index
 	}
-	phi := finder.NewPhi(l.Header, false)
+	const wide = false // an induction variable is a word
+	phi := finder.NewPhi(l.Header, wide)
 	next := finder.NewValue(ir.Value{Op: add, Args: []*ir.Value{phi, induction.Step}, Range: ir.AnyWord, Pos: v.Pos})
 	l.Latch.Append(next)
 	phi.Args = make([]*ir.Value, len(l.Header.Preds))

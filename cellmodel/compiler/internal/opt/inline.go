@@ -16,10 +16,11 @@ const (
 	recursive // finished, but it calls a function that was still being visited
 )
 
-// An inliner inlines calls, visiting the call graph bottom-up so that each callee is optimised before its callers.
+// An inliner inlines calls, visiting the call graph bottom-up so that each callee is simplified before its callers.
 type inliner struct{ state map[*ir.Func]progress }
 
-// Limits on inlining. Sizes are in values.
+// Limits on inlining. Sizes are in values. The limits on size do not apply to a callee that is marked //go:inline, or
+// whose only use is in an entry function.
 const (
 	trivialSize    = 12   // a callee this small costs no more than the call
 	smallSize      = 48   // the largest callee for an ordinary call
@@ -30,7 +31,7 @@ const (
 	inliningRounds = 6    // each round may turn calls of function values into direct calls
 )
 
-// visit lowers f, visits the functions that f refers to, and inlines into f the calls that are worth it.
+// visit builds f's blocks, visits the functions that f refers to, and inlines into f the calls that are worth it.
 func (in *inliner) visit(f *ir.Func) {
 	if in.state[f] != unvisited {
 		return
@@ -40,47 +41,62 @@ func (in *inliner) visit(f *ir.Func) {
 	for round := 0; ; round++ {
 		Promote(f)
 		Simplify(f)
-		for operand := range f.Operands {
-			if (*operand).Op == ir.FuncAddr {
-				in.visit((*operand).Func)
-			}
+		for _, other := range referredTo(f) {
+			in.visit(other)
 		}
-		if round == inliningRounds || !in.inlineCalls(f) {
+		if round == inliningRounds {
+			break
+		}
+		inlined := in.inlineCalls(f)
+		if !inlined {
 			break
 		}
 		Simplify(f)
 	}
 	unrollRecursion(f)
-	in.finish(f)
+	f.WritesNothing = writesNothing(f)
+	if in.callsUnfinished(f) {
+		in.state[f] = recursive
+	} else {
+		in.state[f] = finished
+	}
 }
 
-// unrollRecursion inlines a small recursive function into itself, so that the deepest calls, which would return at
-// once, are never made.
+// calleeOf returns the function that v calls. It returns nil if v is not a call, or calls a function value.
+func calleeOf(v *ir.Value) *ir.Func {
+	if v.Op != ir.Call {
+		return nil
+	}
+	return v.Args[0].Func
+}
+
+// unrollRecursion inlines a small recursive function into itself, so that one call does the work of several levels of
+// the recursion.
 func unrollRecursion(f *ir.Func) {
 	const largest = 200 // the most values that f may have afterwards
 	const levels = 2    // the most times that the body is inlined into itself
-	callsItself := func(v *ir.Value) bool { return v.Op == ir.Call && v.Args[0].Func == f }
 	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
 		return
 	}
-	body := &ir.Func{Pos: f.Pos} // a copy of f from before any unrolling
-	for level := range levels {
+	var body *ir.Func // a copy of f from before any unrolling
+	for range levels {
 		calls := 0
 		for v := range f.Values {
-			if callsItself(v) {
+			if calleeOf(v) == f {
 				calls++
 			}
 		}
-		unrolledSize := f.Size() * (1 + calls) // at most, since body is no larger than f
+		unrolledSize := f.Size() * (1 + calls) // an estimate, which takes body to be as large as f is now
 		if calls == 0 || unrolledSize > largest {
 			return
 		}
-		if level == 0 {
+		if body == nil {
+			body = &ir.Func{Pos: f.Pos}
 			body.CopyBlocks(f.Blocks, body.Import)
 		}
 		for _, b := range f.Blocks {
-			for i := len(b.Values) - 1; i >= 0; i-- { // backwards, because Inline cuts b short at the call
-				if callsItself(b.Values[i]) {
+			for i, v := range slices.Backward(b.Values) { // backwards, because Inline cuts b short at the call
+				if calleeOf(v) == f {
 					Inline(f, b, i, body)
 				}
 			}
@@ -90,28 +106,35 @@ func unrollRecursion(f *ir.Func) {
 	}
 }
 
-// finish marks f as finished or recursive, and sets f.WritesNothing.
-func (in *inliner) finish(f *ir.Func) {
-	state := finished
-	writes := false
+// callsUnfinished reports whether f calls a function that is still being visited, as a recursive function does.
+func (in *inliner) callsUnfinished(f *ir.Func) bool {
+	for v := range f.Values {
+		callee := calleeOf(v)
+		if callee != nil && in.state[callee] == visiting {
+			return true
+		}
+	}
+	return false
+}
+
+// writesNothing reports whether f is certain to change no memory but its own local variables.
+func writesNothing(f *ir.Func) bool {
 	for v := range f.Values {
 		switch v.Op {
 		case ir.Call:
-			callee := v.Args[0].Func // nil in a call of a function value
-			writes = writes || callee == nil || !callee.WritesNothing
-			if in.state[callee] == visiting {
-				state = recursive
+			callee := calleeOf(v)
+			if callee == nil || !callee.WritesNothing {
+				return false
 			}
 		case ir.Store:
-			object := v.Args[0].Root()
-			isLocal := object != nil && object.Symbol == nil
-			writes = writes || !isLocal
+			if !isLocal(v.Args[0].Root()) {
+				return false
+			}
 		case ir.System:
-			writes = true
+			return false
 		}
 	}
-	in.state[f] = state
-	f.WritesNothing = !writes
+	return true
 }
 
 // inlineCalls inlines the calls in f that are worth it, and reports whether there were any.
@@ -120,11 +143,11 @@ func (in *inliner) inlineCalls(f *ir.Func) bool {
 	size := f.Size()
 	inlined := false
 	for _, b := range f.Blocks {
-		for i := len(b.Values) - 1; i >= 0; i-- { // backwards, because Inline cuts b short at the call
-			call := b.Values[i]
-			if call.Op == ir.Call && in.worthInlining(f, size, call) {
-				size += call.Args[0].Func.Size()
-				Inline(f, b, i, call.Args[0].Func)
+		for i, v := range slices.Backward(b.Values) { // backwards, because Inline cuts b short at the call
+			callee := calleeOf(v)
+			if callee != nil && in.worthInlining(f, size, v) {
+				size += callee.Size()
+				Inline(f, b, i, callee)
 				inlined = true
 			}
 		}
@@ -133,15 +156,17 @@ func (in *inliner) inlineCalls(f *ir.Func) bool {
 	return inlined
 }
 
-// worthInlining reports whether to inline call into caller, which now has callerSize values.
+// worthInlining reports whether to inline call into caller, which now has callerSize values. The callee must be known.
 func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value) bool {
 	const rarely = 0.05 // a call is cold if it runs fewer times than this per call of the caller
-	callee := call.Args[0].Func
-	if callee == nil || in.state[callee] != finished || callee.Inlining == ir.InlineNever {
+	callee := calleeOf(call)
+	if in.state[callee] != finished || callee.Inlining == ir.InlineNever {
 		return false
 	}
 	size := callee.Size()
 	onlyUse := callee.Uses == 1 && !callee.Library
+	inLoop := call.Block.Loop != nil
+	passesFunction := slices.ContainsFunc(call.Args[1:], isFunction)
 	switch {
 	case callee.Inlining == ir.InlineAlways || (caller.Entry && onlyUse):
 		return true
@@ -153,13 +178,11 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 		return callerSize+size <= largestCaller
 	case callerSize > largeCaller || call.Block.Frequency < rarely:
 		return false
-	case call.Block.Loop != nil || slices.ContainsFunc(call.Args[1:], isFunction):
+	case inLoop || passesFunction:
 		return size <= loopSize
 	}
 	return size <= smallSize
 }
-
-func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
 
 // frameSize returns the total size in bytes of f's local variables that are still in memory.
 func frameSize(f *ir.Func) int {
@@ -167,7 +190,7 @@ func frameSize(f *ir.Func) int {
 	seen := map[*ir.Object]bool{}
 	for operand := range f.Operands {
 		o := (*operand).Object
-		if o != nil && o.Symbol == nil && !seen[o] {
+		if isLocal(o) && !seen[o] {
 			seen[o] = true
 			size += o.Size
 		}
@@ -190,7 +213,8 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	copies := copyBody(f, callee)
 	b.AddEdge(copies[callee.Blocks[0]])
 
-	results := make([]*ir.Value, call.Int) // a phi for each result, or nil if the result is unused
+	numResults := call.Int
+	results := make([]*ir.Value, numResults) // a phi for each result, or nil if the result is unused
 	for _, v := range after.Values {
 		if v.Op == ir.Result && v.Args[0] == call {
 			results[v.Int] = f.NewPhi(after, v.Wide)
@@ -219,7 +243,7 @@ func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 	frame := map[*ir.Object]*ir.Object{}
 	return f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
 		o := constant.Object
-		if o == nil || o.Symbol != nil {
+		if !isLocal(o) {
 			return f.Import(constant)
 		}
 		if frame[o] == nil {
@@ -232,13 +256,13 @@ func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 // bindCopy replaces the parameters in b, a block of an inlined copy, with the arguments of call. If the callee is a
 // library function, it also gives the block and its values the call's source position.
 func bindCopy(b *ir.Block, call *ir.Value) {
-	takesLine := call.Args[0].Func.Library
+	isLibrary := calleeOf(call).Library
 	arguments := call.Args[1:]
-	if takesLine {
+	if isLibrary {
 		b.Pos = call.Pos
 	}
 	for _, v := range slices.Concat(b.Phis, b.Values) {
-		if takesLine {
+		if isLibrary {
 			v.Pos = call.Pos
 		}
 		if v.Op == ir.Param {

@@ -5,11 +5,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// isLocal reports whether o is a variable in a stack frame. It is false for nil, which stands for an unknown object.
+func isLocal(o *ir.Object) bool { return o != nil && o.Symbol == nil }
+
 // A usage records how code uses an object.
 type usage struct {
 	exposed bool // the object's address is used for something other than loads and stores
 	indexed bool // the object is accessed at an offset that is not a constant
-	written bool
+	written bool // the object is stored to; meaningful only if it is not exposed
 }
 
 // usages gathers the usage of each object, over one or more functions.
@@ -49,7 +52,8 @@ func FindPrivateVariables(functions []*ir.Func) {
 		all.add(f)
 	}
 	for o, u := range all {
-		if o.Symbol != nil && !u.exposed && !o.PointedTo {
+		hasPointer := u.exposed || o.PointedTo
+		if !isLocal(o) && !hasPointer {
 			o.Private = true
 			o.ReadOnly = !u.written
 		}
@@ -70,24 +74,30 @@ func NoteObjects(f *ir.Func) {
 // would not have touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the
 // access could race with the transfer.
 func isSafe(l ir.Location, at *ir.Block) bool {
-	const searched = 16                            // the most blocks to search, up the dominator tree
 	loneScalar := l.Whole && l.Size < isa.Quadword // a scalar with its own quadword is never in a DMA buffer
-	if l.Base == nil {
+	if l.Base == nil {                             // the location is at a constant offset in l.Object
 		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
 		return inBounds && (loneScalar || l.Object.Private)
 	}
-	if !loneScalar {
-		return false
-	}
-	// The location is valid if its pointer has already been dereferenced or checked for nil.
-	for i := 0; at != nil && i < searched; i++ {
+	return loneScalar && isKnownValid(l.Base, at)
+}
+
+// isKnownValid reports whether pointer has been dereferenced or checked for nil, in the block at or in one of its
+// nearest dominators.
+func isKnownValid(pointer *ir.Value, at *ir.Block) bool {
+	const searched = 16 // the most blocks to search, up the dominator tree
+	for range searched {
 		for _, v := range at.Values {
-			accesses := v.IsAccess() && v.Location().Base == l.Base
-			if accesses || (v.Op == ir.NilCheck && v.Args[0] == l.Base) {
+			accesses := v.IsAccess() && v.Location().Base == pointer
+			checks := v.Op == ir.NilCheck && v.Args[0] == pointer
+			if accesses || checks {
 				return true
 			}
 		}
 		at = at.Dominator
+		if at == nil {
+			break
+		}
 	}
 	return false
 }

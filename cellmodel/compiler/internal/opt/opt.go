@@ -1,5 +1,10 @@
 // Package opt has the compiler's optimisation passes, which work on package ir's form before instructions are selected.
-// Sizes of code are counted in ir values. A trip is one iteration of a loop.
+//
+// Sizes of code are counted in ir values. A trip is one iteration of a loop. A check is a value that ends the run if
+// its test fails, such as a bounds check.
+//
+// The target is the Cell's SPU, whose registers, loads and stores are all one quadword of 16 bytes. It exchanges data
+// with main memory by DMA transfers, which run at the same time as the program.
 package opt
 
 import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
@@ -60,10 +65,8 @@ func Reachable(roots []*ir.Func) []*ir.Func {
 			return
 		}
 		seen[f] = true
-		for operand := range f.Operands {
-			if (*operand).Op == ir.FuncAddr {
-				visit((*operand).Func)
-			}
+		for _, other := range referredTo(f) {
+			visit(other)
 		}
 		order = append(order, f)
 	}
@@ -72,3 +75,23 @@ func Reachable(roots []*ir.Func) []*ir.Func {
 	}
 	return order
 }
+
+// referredTo returns the functions that f calls or uses as values, once for each use.
+func referredTo(f *ir.Func) []*ir.Func {
+	var functions []*ir.Func
+	for operand := range f.Operands {
+		if isFunction(*operand) {
+			functions = append(functions, (*operand).Func)
+		}
+	}
+	return functions
+}
+
+// isFunction reports whether v is the address of a known function.
+func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
+
+// endsInBranch reports whether b ends in a conditional branch, rather than a jump, a return or a halt.
+func endsInBranch(b *ir.Block) bool { return len(b.Succs) == 2 }
+
+// argFrom returns the argument that phi takes when its block is entered from pred.
+func argFrom(phi *ir.Value, pred *ir.Block) *ir.Value { return phi.Args[phi.Block.PredIndex(pred)] }

@@ -26,29 +26,12 @@ func MergePhis(f *ir.Func) {
 // splitClasses splits each class of phis whose members' arguments differ, by updating leaders. It reports whether it
 // split any class.
 func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
-	// Two phis stay in one class only if they have the same signature for every predecessor.
-	type signature struct {
-		leader, arg *ir.Value
-		wide        bool
-	}
 	for _, b := range f.Blocks {
 		if len(b.Phis) < 2 {
 			continue
 		}
-		next := make([]*ir.Value, len(b.Phis)) // the new leader of each phi
 		for predIndex := range b.Preds {
-			firsts := map[signature]*ir.Value{} // the first phi of each signature
-			for i, phi := range b.Phis {
-				arg := phi.Args[predIndex]
-				if leader, isPhi := leaders[arg]; isPhi {
-					arg = leader // phis of one class count as the same argument
-				}
-				key := signature{leader: leaders[phi], arg: arg, wide: phi.Wide}
-				if firsts[key] == nil {
-					firsts[key] = phi
-				}
-				next[i] = firsts[key]
-			}
+			next := newLeaders(b.Phis, predIndex, leaders)
 			for i, phi := range b.Phis {
 				split = split || leaders[phi] != next[i]
 				leaders[phi] = next[i]
@@ -56,4 +39,28 @@ func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
 		}
 	}
 	return split
+}
+
+// newLeaders returns the leader that each of a block's phis has once their classes are split by the argument with the
+// index predIndex.
+func newLeaders(phis []*ir.Value, predIndex int, leaders map[*ir.Value]*ir.Value) []*ir.Value {
+	// Two phis stay in one class only if they have the same signature.
+	type signature struct {
+		leader, arg *ir.Value
+		wide        bool
+	}
+	firsts := map[signature]*ir.Value{} // the first phi of each signature
+	next := make([]*ir.Value, len(phis))
+	for i, phi := range phis {
+		arg := phi.Args[predIndex]
+		if leader, isPhi := leaders[arg]; isPhi {
+			arg = leader // phis of one class count as the same argument
+		}
+		key := signature{leader: leaders[phi], arg: arg, wide: phi.Wide}
+		if firsts[key] == nil {
+			firsts[key] = phi
+		}
+		next[i] = firsts[key]
+	}
+	return next
 }

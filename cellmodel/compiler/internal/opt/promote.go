@@ -27,8 +27,8 @@ type promotion struct {
 }
 
 // Promote moves local variables from memory to registers (scalar replacement of aggregates). A variable qualifies if it
-// is only loaded and stored, at constant offsets. Promote also sets Private in every local variable to which no pointer
-// is made.
+// is small enough and is only loaded and stored, at constant offsets. Promote also sets Private in every local variable
+// to which no pointer is made.
 func Promote(f *ir.Func) {
 	const largest = 2048 // the size in bytes of the largest variable that is promoted
 	p := promotion{
@@ -40,7 +40,7 @@ func Promote(f *ir.Func) {
 	all := usages{}
 	all.add(f)
 	for o, u := range all {
-		if o.Symbol == nil && !u.exposed {
+		if isLocal(o) && !u.exposed {
 			o.Private = true
 			if !u.indexed && o.Size <= largest {
 				p.promoted[o] = true
@@ -48,7 +48,8 @@ func Promote(f *ir.Func) {
 		}
 	}
 	for v := range f.Values {
-		if s, ok := p.slotOf(v); ok {
+		s, ok := p.slotOf(v)
+		if ok {
 			p.note(s, v)
 		}
 	}
@@ -56,60 +57,27 @@ func Promote(f *ir.Func) {
 		return
 	}
 	for _, b := range f.Blocks {
-		builder := f.At(b)
-		values := b.Values
-		b.Values = nil
-		for _, v := range values {
-			builder.Pos = v.Pos
-			s, ok := p.slotOf(v)
-			switch {
-			case !ok:
-				b.Append(v)
-			case v.Op == ir.Load:
-				v.ReplaceWith(p.load(builder, s, v.Memory))
-			default:
-				p.store(builder, s, v.Memory, v.Args[1].Resolved())
-			}
-		}
+		p.rewrite(f.At(b))
 	}
 	f.BuildSSA()
 }
 
-// PromoteIndexedVectors promotes local vectors that are read at a variable index. Each such read becomes a load of the
-// whole vector and a rotation that brings the element to the preferred slot. The pass runs late, when no more indexes
-// will turn out to be constants.
-func PromoteIndexedVectors(f *ir.Func) {
-	vectors := map[*ir.Object]bool{} // the private, one-quadword locals that are stored whole, other than to clear them
-	for v := range f.Values {
-		if v.Op != ir.Store || v.Memory.Size != isa.Quadword || v.Args[1].Is(0) {
-			continue
-		}
-		o := v.Args[0].Root()
-		if o != nil && o.Symbol == nil && o.Private && o.Size == isa.Quadword {
-			vectors[o] = true
+// rewrite rebuilds b's block, with uses of variables in place of the loads and stores of promoted objects.
+func (p *promotion) rewrite(b *ir.Builder) {
+	values := b.Block.Values
+	b.Block.Values = nil
+	for _, v := range values {
+		b.Pos = v.Pos
+		s, ok := p.slotOf(v)
+		switch {
+		case !ok:
+			b.Block.Append(v)
+		case v.Op == ir.Load:
+			v.ReplaceWith(p.load(b, s, v.Memory))
+		default:
+			p.store(b, s, v.Memory, v.Args[1].Resolved())
 		}
 	}
-	if len(vectors) == 0 {
-		return
-	}
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.Load || v.Memory.Size == isa.Quadword {
-			return nil
-		}
-		l := v.Location()
-		indexesObject := l.Base != nil && l.Base.Op == ir.Index && l.Base.Args[0].Op == ir.Address
-		if !indexesObject || !vectors[l.Object] {
-			return nil
-		}
-		start, offset := l.Base.Args[0], l.Base.Args[1]
-		preferred := ir.PreferredOffset(l.Size)
-		distance := b.WithConst(ir.Add, offset, start.Int+int32(l.Offset-preferred))
-		whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: isa.Quadword, Whole: true})
-		rotated := b.WideInst(isa.Rotqby, 0, whole, distance)
-		return b.Extract(rotated, preferred, v.Memory)
-	})
-	f.RemoveDeadValues()
-	Promote(f)
 }
 
 // slotOf returns the slot that v accesses, and reports whether v is a load or a store of an object that is to be
@@ -126,15 +94,20 @@ func (p *promotion) slotOf(v *ir.Value) (slot, bool) {
 // its object.
 func (p *promotion) note(s slot, v *ir.Value) {
 	size := v.Memory.Size
+	inBounds := s.offset >= 0 && s.offset+size <= s.object.Size
+	aligned := s.offset%size == 0
 	switch {
-	case s.offset < 0 || s.offset+size > s.object.Size || s.offset%size != 0:
+	case !inBounds || !aligned:
 		delete(p.promoted, s.object)
 	case size < isa.Quadword:
 		p.scalars[s] = v.Memory
-	case v.Op == ir.Load || !v.Args[1].Is(0): // a store of zeros need not make a vector: it can clear each scalar
+	case !storesZero(v): // a store of zeros need not make a vector: it can clear each scalar
 		p.vectors[s] = true
 	}
 }
+
+// storesZero reports whether v is a store of the constant zero.
+func storesZero(v *ir.Value) bool { return v.Op == ir.Store && v.Args[1].Is(0) }
 
 // variable returns the variable that replaces s, and creates it on first use.
 func (p *promotion) variable(s slot, m ir.Memory) *ir.Variable {
@@ -183,7 +156,8 @@ func (p *promotion) store(b *ir.Builder, s slot, m ir.Memory, x *ir.Value) {
 		}
 	case p.vectors[s.quadword()]:
 		vector := p.vector(s)
-		b.Set(vector, b.Insert(b.Get(vector), x, s.offset%isa.Quadword, m.Size))
+		updated := b.Insert(b.Get(vector), x, s.offset%isa.Quadword, m.Size)
+		b.Set(vector, updated)
 	case m.Class == ir.Int64:
 		highVariable, lowVariable := p.words(s)
 		high, low := b.Split(x)

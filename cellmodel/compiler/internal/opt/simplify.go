@@ -13,7 +13,8 @@ func Simplify(f *ir.Func) {
 		f.Rewrite(nil) // with no rule of its own, this only folds and shares values
 		decided := false
 		for _, b := range f.Blocks {
-			decided = simplifyBranch(b) || decided
+			removedEdge := simplifyBranch(b)
+			decided = decided || removedEdge
 		}
 		if decided {
 			f.Analyse()
@@ -33,10 +34,11 @@ const expectedBias = 0.97
 // simplifyBranch removes the edges from b that can never be taken, and reports whether it changed b in that way. It
 // also strips negations and Expect from b's condition.
 func simplifyBranch(b *ir.Block) bool {
-	if cutAtFailure(b) {
+	cut := cutAtFailure(b)
+	if cut {
 		return true
 	}
-	for len(b.Succs) == 2 {
+	for endsInBranch(b) {
 		control := b.Controls[0]
 		switch {
 		case control.Is(0):
@@ -60,6 +62,7 @@ func simplifyBranch(b *ir.Block) bool {
 	return false
 }
 
+// alwaysFails reports whether v is a check of the constant false, or a nil check of the constant nil.
 func alwaysFails(v *ir.Value) bool {
 	return v.IsCheck() && v.Args[0].Is(0)
 }
@@ -67,7 +70,8 @@ func alwaysFails(v *ir.Value) bool {
 // cutAtFailure makes b halt at its first check that always fails, and reports whether that changed b.
 func cutAtFailure(b *ir.Block) bool {
 	i := slices.IndexFunc(b.Values, alwaysFails)
-	if i < 0 || (b.Halts && i == len(b.Values)-1) {
+	alreadyCut := b.Halts && i == len(b.Values)-1
+	if i < 0 || alreadyCut {
 		return false
 	}
 	for _, s := range b.Succs {
@@ -102,13 +106,21 @@ func tidyBlocks(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
+// jumpTarget returns the other block to which b jumps. It returns nil if b does not end in a jump, or jumps to itself.
+func jumpTarget(b *ir.Block) *ir.Block {
+	if len(b.Succs) != 1 || b.Succs[0] == b {
+		return nil
+	}
+	return b.Succs[0]
+}
+
 // absorbSuccessor merges b's only successor into b, if that successor has no other predecessor, and reports whether it
 // did.
 func absorbSuccessor(b *ir.Block) bool {
-	if len(b.Succs) != 1 || len(b.Succs[0].Preds) != 1 || b.Succs[0] == b {
+	next := jumpTarget(b)
+	if next == nil || len(next.Preds) != 1 {
 		return false
 	}
-	next := b.Succs[0]
 	for _, phi := range next.Phis {
 		phi.ReplaceWith(phi.Args[0])
 	}
@@ -120,13 +132,14 @@ func absorbSuccessor(b *ir.Block) bool {
 	return true
 }
 
-// skipEmpty makes b branch directly to the target of its successor empty, if that successor contains nothing but a
-// jump.
+// skipEmpty makes b go directly to the target of its successor empty, if that successor contains nothing but a jump. If
+// b has an edge to that target already, it does so only if the target's phis need not tell the two paths apart.
 func skipEmpty(b, empty *ir.Block) {
-	if len(empty.Phis)+len(empty.Values) > 0 || len(empty.Succs) != 1 || empty.Succs[0] == empty {
+	to := jumpTarget(empty)
+	isEmpty := len(empty.Phis) == 0 && len(empty.Values) == 0
+	if to == nil || !isEmpty {
 		return
 	}
-	to := empty.Succs[0]
 	through := to.PredIndex(empty)
 	direct := to.PredIndex(b) // negative unless b already has an edge to the same target
 	differs := func(phi *ir.Value) bool { return phi.Args[direct] != phi.Args[through] }
@@ -146,11 +159,12 @@ func skipEmpty(b, empty *ir.Block) {
 
 // branchToCheck replaces b's branch with a check, if one of b's successors does nothing but halt.
 func branchToCheck(f *ir.Func, b *ir.Block) {
-	if len(b.Succs) != 2 {
+	if !endsInBranch(b) {
 		return
 	}
 	for i, s := range b.Succs {
-		if !s.Halts || len(s.Values) != 1 {
+		onlyHalts := s.Halts && len(s.Values) == 1
+		if !onlyHalts {
 			continue
 		}
 		failure := s.Values[0] // the check at which s halts
