@@ -1,4 +1,4 @@
-// Package disasm turns an image back into assembly source.
+// Package disasm turns an image, the memory contents of a program for the Cell's SPU, back into assembly source.
 package disasm
 
 import (
@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,15 +15,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// A Printer prints an image's instructions with labels, so that they assemble to
-// the same bytes.
+// entryLabel is the label by which the assembler finds a program's entry.
+const entryLabel = "_start"
+
+// A Printer prints an image's instructions with labels, so that they assemble to the same bytes.
 type Printer struct {
 	image  *object.Image
 	labels map[int]string // by address
 }
 
-// NewPrinter returns a printer for an image. It gives a label to each symbol, and to each address in
-// the image that a relative operand or a branch hint refers to.
+// NewPrinter returns a printer for an image. It gives a label to each word that has a symbol, or that a relative
+// operand or a branch hint refers to. A hint is an instruction that names a branch and predicts its target.
 func NewPrinter(m *object.Image) *Printer {
 	p := &Printer{image: m, labels: map[int]string{}}
 	p.labelSymbols()
@@ -32,10 +35,12 @@ func NewPrinter(m *object.Image) *Printer {
 		}
 		in := m.Inst(pc)
 		operands := in.Op.Info().Form.Operands
-		if slices.Contains(operands, isa.Relative) && m.Outside[pc] == "" {
+		isLinked := m.Outside[pc] == "" // otherwise the operand's symbol is not in the image, or is out of reach
+		if slices.Contains(operands, isa.Relative) && isLinked {
 			p.labelTarget(pc + int(in.Imm))
 		}
-		if slices.Contains(operands, isa.Hinted) && in.Flags != isa.Prefetch {
+		onlyPrefetches := in.Flags == isa.Prefetch // such a hint names no branch
+		if slices.Contains(operands, isa.Hinted) && !onlyPrefetches {
 			p.labelTarget(pc + int(in.Hinted))
 		}
 	}
@@ -47,11 +52,11 @@ func NewPrinter(m *object.Image) *Printer {
 func (p *Printer) labelSymbols() {
 	taken := map[string]bool{}
 	label := func(s object.Symbol) {
-		if !p.inside(s.Address) || p.labels[s.Address] != "" {
+		if !p.canLabel(s.Address) {
 			return
 		}
 		name := labelFor(s.Name)
-		for taken[name] || (name == "_start" && s.Address != p.image.Entry) {
+		for taken[name] || (name == entryLabel && s.Address != p.image.Entry) {
 			name += fmt.Sprintf("_%x", s.Address)
 		}
 		p.labels[s.Address] = name
@@ -67,27 +72,26 @@ func (p *Printer) labelSymbols() {
 	}
 }
 
-// labelTarget makes up a label for an address, if the address is in the image and has no label yet.
+// labelTarget makes up a label for an address, if canLabel allows one.
 func (p *Printer) labelTarget(address int) {
-	if p.inside(address) && p.labels[address] == "" {
+	if p.canLabel(address) {
 		p.labels[address] = fmt.Sprintf(".L%x", address)
 	}
 }
 
-// inside reports whether a word of the image starts at an address.
-func (p *Printer) inside(address int) bool {
-	return address >= 0 && address < len(p.image.Bytes) && address%isa.InstSize == 0
+// canLabel reports whether a word of the image starts at an address, and has no label yet.
+func (p *Printer) canLabel(address int) bool {
+	inImage := address >= 0 && address < len(p.image.Bytes)
+	aligned := address%isa.InstSize == 0
+	return inImage && aligned && p.labels[address] == ""
 }
+
+// notInSymbol matches a character that a plain symbol cannot contain.
+var notInSymbol = regexp.MustCompile(`[^A-Za-z0-9_.]`)
 
 // labelFor turns any name into one that the assembler reads as a plain symbol.
 func labelFor(name string) string {
-	name = strings.Map(func(r rune) rune {
-		inName := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.'
-		if inName && r <= unicode.MaxASCII {
-			return r
-		}
-		return '_'
-	}, name)
+	name = notInSymbol.ReplaceAllString(name, "_")
 	if name == "" || name[0] == '.' || unicode.IsDigit(rune(name[0])) {
 		return "_" + name
 	}
@@ -97,8 +101,7 @@ func labelFor(name string) string {
 // Label returns the label at an address, or "".
 func (p *Printer) Label(address int) string { return p.labels[address] }
 
-// Instruction returns the word at an address as an instruction, or as data if
-// no instruction has exactly its bits.
+// Instruction returns the word at an address as an instruction, or as data if no instruction has exactly its bits.
 func (p *Printer) Instruction(pc int) string {
 	word := p.image.Word(pc)
 	in := isa.Decode(word)
@@ -106,7 +109,7 @@ func (p *Printer) Instruction(pc int) string {
 	if err != nil || again != word {
 		return isa.Disassemble(word) // a .long directive
 	}
-	outside := p.image.Outside[pc] // the undefined symbol that the instruction refers to, if any
+	outside := p.image.Outside[pc] // the text of an operand that could not be linked, if any
 	isRelative := slices.Contains(in.Op.Info().Form.Operands, isa.Relative)
 	text := in.Format(func(distance int32) string {
 		isTarget := isRelative && distance == in.Imm // a branch hint has a second distance, to its branch
@@ -121,7 +124,8 @@ func (p *Printer) Instruction(pc int) string {
 	return text
 }
 
-// Write prints an image as a source that assembles to the same bytes and entry.
+// Write prints an image as a source that assembles to the same bytes and entry. It fails if the image has an operand
+// that could not be linked.
 func Write(w io.Writer, m *object.Image) error {
 	if m.Unlinked != nil {
 		return m.Unlinked
@@ -144,15 +148,16 @@ func Write(w io.Writer, m *object.Image) error {
 // writeLabels prints the label at an address, and declares it if a routine starts there. It labels the entry _start.
 func (p *Printer) writeLabels(out io.Writer, address int) {
 	label := p.labels[address]
-	r := p.image.Routine(address)
-	if r.Routine && r.Address == address {
+	symbol := p.image.Routine(address)
+	startsRoutine := symbol.Routine && symbol.Address == address
+	if startsRoutine {
 		fmt.Fprintf(out, "\n\t.type %s,@function\n", label)
 	}
 	if label != "" {
 		fmt.Fprintf(out, "%s:\n", label)
 	}
-	if address == p.image.Entry && label != "_start" {
-		fmt.Fprintln(out, "_start:")
+	if address == p.image.Entry && label != entryLabel {
+		fmt.Fprintf(out, "%s:\n", entryLabel)
 	}
 }
 
@@ -167,25 +172,39 @@ func (p *Printer) writeInstruction(out io.Writer, pc int) {
 	fmt.Fprintf(out, "\t%-31s # %s\n", p.Instruction(pc), oneLine)
 }
 
-// writeData prints a run of zeros, or words up to the end of a quadword. It returns the address after them.
+// writeData prints one line of data: a run of two or more zero words, or else words up to the next multiple of 16 bytes
+// (a quadword). Code or a label ends the line early. It returns the address after the line's data.
 func (p *Printer) writeData(out io.Writer, start int) (end int) {
-	m := p.image
-	// continues reports whether the word at address is data that needs no label.
-	continues := func(address int) bool {
-		return address < len(m.Bytes) && !m.IsCode(address) && p.labels[address] == "" && address != m.Entry
-	}
-	end = start + isa.InstSize
-	for m.Word(start) == 0 && continues(end) && m.Word(end) == 0 {
-		end += isa.InstSize
-	}
+	end = p.skipZeros(start)
 	if end-start > isa.InstSize {
 		fmt.Fprintf(out, "\t.space %d\n", end-start)
 		return end
 	}
-	fmt.Fprintf(out, "\t.long %#08x", m.Word(start))
-	for ; end%isa.Quadword != 0 && continues(end); end += isa.InstSize {
-		fmt.Fprintf(out, ",%#08x", m.Word(end))
+	fmt.Fprintf(out, "\t.long %#08x", p.image.Word(start))
+	end = start + isa.InstSize
+	for end%isa.Quadword != 0 && p.continuesData(end) {
+		fmt.Fprintf(out, ",%#08x", p.image.Word(end))
+		end += isa.InstSize
 	}
 	fmt.Fprintln(out)
 	return end
+}
+
+// skipZeros returns the address after the zero words, if any, that begin at start and can share a line of data.
+func (p *Printer) skipZeros(start int) (end int) {
+	if p.image.Word(start) != 0 {
+		return start
+	}
+	end = start + isa.InstSize
+	for p.continuesData(end) && p.image.Word(end) == 0 {
+		end += isa.InstSize
+	}
+	return end
+}
+
+// continuesData reports whether the word at an address can continue a line of data: it is data, and needs no label.
+func (p *Printer) continuesData(address int) bool {
+	isData := address < len(p.image.Bytes) && !p.image.IsCode(address)
+	needsLabel := p.labels[address] != "" || address == p.image.Entry
+	return isData && !needsLabel
 }
