@@ -235,6 +235,17 @@ func TestOutsideSymbolsKeepAnImageFromRunning(t *testing.T) {
 	}
 }
 
+func TestWeakReferenceIsNotTakenForALocalDefinition(t *testing.T) {
+	m, err := link("br f\n-- b.s --\n.weak f; br f", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `a.s:1: "f" is not defined`
+	if got := fmt.Sprint(m.Unlinked); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDefinesAndFolders(t *testing.T) {
 	const source = `#include <k.h>
 		.include "m.inc"

@@ -288,7 +288,7 @@ func (a *assembler) bindOutsideSymbols(f *file) {
 // a local symbol, and is empty if no file does.
 func (a *assembler) whereElse(name string) string {
 	for _, f := range a.files {
-		if f.isDefined(name) {
+		if f.isDefined(name) && f.symbols[name].kind != imported {
 			return fmt.Sprintf(" here, and %s has no .global for it", f.name)
 		}
 	}
