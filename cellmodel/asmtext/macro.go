@@ -1,7 +1,6 @@
 package asmtext
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,11 +29,11 @@ type parameter struct {
 	variadic     bool // it takes all the remaining arguments
 }
 
-// block carries out a directive that opens a block. opener is its name, rest its operand text, and after all the
-// statements that follow it. block returns how many of those it consumed: the body and the closing directive.
-func (a *assembler) block(opener, rest string, after []statement) int {
+// blockBody returns the statements between the directive opener and the directive that closes it, and whether there is
+// one. after is all the statements that follow opener.
+func (a *assembler) blockBody(opener string, after []statement) (body []statement, closed bool) {
 	closer := closers[opener]
-	depth := 0
+	depth := 0 // of inner blocks that have the same closer
 	for end, s := range after {
 		a.charge(1, 0)
 		keyword := a.keyword(cutWord(s.text))
@@ -44,60 +43,69 @@ func (a *assembler) block(opener, rest string, after []statement) int {
 		case keyword == closer && depth > 0:
 			depth--
 		case keyword == closer:
-			a.expand(opener, rest, after[:end])
-			return end + 1
+			return after[:end], true
 		}
 	}
-	a.abort("%s has no %s", opener, closer)
-	return 0
+	return nil, false
 }
 
-// expand carries out a .macro, .rept, .irp or .irpc, given its body.
-func (a *assembler) expand(opener, rest string, body []statement) {
+// block carries out opener, a directive that opens a block, given its operand text and its body.
+func (a *assembler) block(opener, rest string, body []statement) {
 	switch opener {
 	case ".macro":
 		a.defineMacro(rest, body)
 	case ".rept", ".rep":
-		a.repeat(a.number(rest), func(int64) []statement { return body })
-	default: // .irp or .irpc
-		name, list := cutWord(rest)
-		list = strings.TrimPrefix(squeeze(list), ",")
-		values := words(list)
-		if opener == ".irpc" || opener == ".irepc" {
-			values = characters(list)
-		}
-		if len(values) == 0 { // an empty list runs the body once
-			values = []string{""}
-		}
-		a.repeat(int64(len(values)), func(i int64) []statement {
-			return a.substitute(body, map[string]string{name: values[i]})
-		})
+		count := a.number(rest)
+		a.repeat(count, func(int64) []statement { return body })
+	case ".irp", ".irep":
+		name, list := cutHeading(rest)
+		a.repeatForEach(name, splitArguments(list), body)
+	case ".irpc", ".irepc":
+		name, list := cutHeading(rest)
+		a.repeatForEach(name, splitCharacters(list), body)
 	}
+}
+
+// cutHeading splits the operand text of .macro, .irp or .irpc into a name and the list after it, which is squeezed.
+func cutHeading(heading string) (name, list string) {
+	name, list = cutWord(heading)
+	return name, strings.TrimPrefix(squeeze(list), ",")
+}
+
+// repeatForEach carries out body once for each of values, which is substituted for the parameter name. With no values,
+// it carries out body once, with an empty value.
+func (a *assembler) repeatForEach(name string, values []string, body []statement) {
+	if len(values) == 0 {
+		values = []string{""}
+	}
+	a.repeat(int64(len(values)), func(i int64) []statement {
+		return a.substitute(body, map[string]string{name: values[i]})
+	})
 }
 
 // repeat carries out body(0) to body(count-1), and stops early at an .exitm. A macro call is a repeat whose count
 // is 1.
 func (a *assembler) repeat(count int64, body func(i int64) []statement) {
-	open := len(a.conditions)
+	outerConditions := len(a.conditions)
 	a.expansions++
 	for i := int64(0); i < count && !a.stopped(); i++ {
 		a.nest(body(i))
 	}
 	a.expansions--
 	if a.exiting { // .exitm also closes each .if that the body opened
-		a.conditions = a.conditions[:min(open, len(a.conditions))]
+		a.conditions = a.conditions[:min(outerConditions, len(a.conditions))]
 		a.exiting = false
 	}
 }
 
 // defineMacro carries out .macro, whose heading is a name and its parameters.
 func (a *assembler) defineMacro(heading string, body []statement) {
-	name, list := cutWord(heading)
+	name, list := cutHeading(heading)
 	if name == "" {
 		a.fail("a macro needs a name")
+		return
 	}
 	m := &macro{name: name, body: body}
-	list = strings.TrimPrefix(squeeze(list), ",")
 	for list != "" && !a.aborted {
 		var p parameter
 		p.name, list = cutWord(list)
@@ -126,7 +134,8 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 
 // call expands the macro m: it carries out the body with the arguments substituted for the parameters.
 func (a *assembler) call(m *macro, arguments string) {
-	body := a.substitute(m.body, a.bind(m, squeeze(arguments)))
+	values := a.matchArguments(m, squeeze(arguments))
+	body := a.substitute(m.body, values)
 	a.calls++
 	// Attribute the expanded statements to the line that calls the macro, for errors and listings.
 	for i := range body {
@@ -135,121 +144,13 @@ func (a *assembler) call(m *macro, arguments string) {
 	a.repeat(1, func(int64) []statement { return body })
 }
 
+// exitMacro carries out .exitm, which ends the innermost macro or repeat.
 func (a *assembler) exitMacro([]string) {
 	if a.expansions == 0 {
 		a.fail(".exitm is not in a macro")
 		return
 	}
 	a.exiting = true
-}
-
-// bind returns the value of each parameter of m, by name, from a squeezed list of arguments. An argument is matched by
-// its position, or written as name=value.
-func (a *assembler) bind(m *macro, list string) map[string]string {
-	a.charge(0, nodeBytes*len(m.parameters))
-	values := make(map[string]string, len(m.parameters))
-	for _, p := range m.parameters {
-		values[p.name] = ""
-	}
-	position := 0
-	for list != "" {
-		name, rest := cutWord(list)
-		_, isParameter := values[name]
-		switch {
-		case isParameter && strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "=="):
-			values[name], list = cutArgument(rest[1:])
-		case position == len(m.parameters):
-			a.fail("the macro %s has too many arguments: it takes %d", quote(m.name), len(m.parameters))
-			return values
-		case m.parameters[position].variadic:
-			values[m.parameters[position].name] = list
-			list = ""
-		default:
-			values[m.parameters[position].name], list = cutArgument(list)
-			position++
-		}
-	}
-	for _, p := range m.parameters {
-		switch {
-		case values[p.name] != "":
-		case p.required:
-			a.fail("the macro %s needs its argument %s", quote(m.name), quote(p.name))
-		default:
-			values[p.name] = p.defaultValue
-		}
-	}
-	return values
-}
-
-// squeeze removes spaces from text as GNU's assembler does before it reads arguments. A single space is kept only
-// between two words or strings, where it separates arguments: "1 + 2" is one argument, and "1 2" is two. A
-// backslash, which starts a parameter, counts as the start of a word.
-func squeeze(text string) string {
-	var out strings.Builder
-	afterWord := false
-	for text != "" {
-		spaced := text[0] == ' ' || text[0] == '\t'
-		text = trimLeft(text)
-		if text == "" {
-			break
-		}
-		isWord := inName(text[0]) || text[0] == '"'
-		if spaced && afterWord && (isWord || text[0] == '\\') {
-			out.WriteByte(' ')
-		}
-		n := max(stringLength(text), 1)
-		out.WriteString(text[:n])
-		text = text[n:]
-		afterWord = isWord
-	}
-	return out.String()
-}
-
-// cutArgument returns the first argument of a squeezed list, without any quotes around it, and the rest of the list.
-// An argument ends at a comma, or at a space outside brackets.
-func cutArgument(list string) (argument, rest string) {
-	if n := stringLength(list); n > 0 {
-		// Two quotes in a row stand for one.
-		for stringLength(list[n:]) > 0 {
-			n += stringLength(list[n:])
-		}
-		return strings.ReplaceAll(list[1:n-1], `""`, `"`), nextArgument(list[n:])
-	}
-	end := 0
-	depth := 0 // of brackets
-	for end < len(list) && list[end] != ',' && (list[end] != ' ' || depth > 0) {
-		switch list[end] {
-		case '(', '[':
-			depth++
-		case ')', ']':
-			depth = max(depth-1, 0)
-		}
-		end += max(stringLength(list[end:]), 1)
-	}
-	return list[:end], nextArgument(list[end:])
-}
-
-// nextArgument skips the spaces and the comma that separate two arguments.
-func nextArgument(list string) string { return strings.TrimPrefix(trimLeft(list), ",") }
-
-// words splits list into arguments, which are the values that an .irp iterates over. It stops once there are so
-// many that the repeat is sure to pass MaxStatements.
-func words(list string) (values []string) {
-	for list != "" && len(values) <= MaxStatements {
-		var value string
-		value, list = cutArgument(list)
-		values = append(values, value)
-	}
-	return values
-}
-
-// characters splits list into the characters that an .irpc iterates over. Spaces count only if list is in quotes.
-func characters(list string) []string {
-	list = list[:min(len(list), MaxStatements+1)] // enough to pass the limit, as in words
-	if strings.HasPrefix(list, `"`) {
-		return strings.Split(strings.Trim(list, `"`), "")
-	}
-	return slices.DeleteFunc(strings.Split(list, ""), func(c string) bool { return c == " " })
 }
 
 // substitute returns a copy of body in which each parameter is replaced by its entry in values.
@@ -275,8 +176,8 @@ func (a *assembler) substitute(body []statement, values map[string]string) []sta
 	return out
 }
 
-// replaceParameters returns text with each \name or &name replaced by values[name], each \@ replaced by the number of
-// macro calls so far, and each \() removed.
+// replaceParameters returns text with each \name, &name or &name& replaced by values[name], each \@ replaced by the
+// number of macro calls so far, and each \() removed.
 func (a *assembler) replaceParameters(text string, values map[string]string) string {
 	var out strings.Builder
 	for !a.aborted {
@@ -299,9 +200,9 @@ func (a *assembler) replaceParameters(text string, values map[string]string) str
 			}
 		case mark == `\` && strings.HasPrefix(text, "@"):
 			out.WriteString(strconv.Itoa(a.calls))
-			text = text[1:]
+			text = text[len("@"):]
 		case mark == `\` && strings.HasPrefix(text, "()"):
-			text = text[2:]
+			text = text[len("()"):]
 		default:
 			out.WriteString(mark)
 		}

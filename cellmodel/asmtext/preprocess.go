@@ -2,7 +2,6 @@ package asmtext
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,8 +17,8 @@ import (
 )
 
 const (
-	maxIncludes  = 10_000    // the most #include directives that one source may carry out
-	maxDirective = 256 << 10 // the longest preprocessor directive, in bytes
+	maxIncludes  = 10_000         // the most #include directives that one source may carry out
+	maxDirective = 256 * kibibyte // the longest preprocessor directive
 	// maxMacroWork limits macro expansion. It is in the unit of cc.Config.ExpansionLimit, which is about one token.
 	maxMacroWork = 10 * MaxStatements
 )
@@ -31,11 +30,11 @@ var predefined = []string{
 }
 
 // A preprocessor runs package cc's preprocessor on one source. It is both the fs.FS from which cc reads included files
-// and the io.Writer to which cc writes its output.
+// and the io.Writer to which cc writes its output. Since cc expects C, each file is first rewritten by disguise.
 type preprocessor struct {
 	library  *library
 	names    []string // the name of each file, indexed by the file number in a line's mark (see lineMark)
-	readErr  error    // the first failure to read a file that exists
+	readErr  error    // the first failure to read or disguise an included file that exists
 	output   bytes.Buffer
 	includes int // the number of #include directives carried out so far
 }
@@ -70,7 +69,10 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 	}
 	sources := []cc.Source{{Name: "-D", Value: defines}, {Name: name, Value: text}}
 	if err := cc.Preprocess(config, sources, p); err != nil {
-		return "", nil, cmp.Or(p.readErr, preprocessorError(name, err))
+		if p.readErr != nil {
+			return "", nil, p.readErr
+		}
+		return "", nil, preprocessorError(name, err)
 	}
 	output, places = p.undisguise(p.output.String())
 	return output, places, nil
@@ -84,14 +86,16 @@ func defineLines(defines []string) (string, error) {
 	var lines strings.Builder
 	for _, define := range defines {
 		parts := definition.FindStringSubmatch(define)
-		if parts == nil || strings.HasSuffix(define, `\`) {
+		joinsNextLine := strings.HasSuffix(define, `\`)
+		if parts == nil || joinsNextLine {
 			return "", fmt.Errorf("%s does not define a macro: write NAME or NAME=VALUE", quote(define))
 		}
 		name, value := parts[1], parts[2]
 		if name == define { // there is no "=": NAME means 1, whereas NAME= means nothing
 			value = "1"
 		}
-		fmt.Fprintf(&lines, "#define %s %s\n", name, cutLogicalLine(value).text)
+		disguised := cutLogicalLine(value).text // the value is assembly too, and cc expects C
+		fmt.Fprintf(&lines, "#define %s %s\n", name, disguised)
 	}
 	return lines.String(), nil
 }
@@ -107,31 +111,38 @@ func preprocessorError(name string, err error) error {
 	if parts == nil {
 		return fmt.Errorf("%s: %s", name, first)
 	}
-	file, lineText, cause := parts[1], parts[2], parts[3]
-	line, _ := strconv.Atoi(lineText) // the pattern matches only digits
+	fileName := parts[1]
+	line, _ := strconv.Atoi(parts[2]) // the pattern matches only digits
+	cause := parts[3]
 	if missing, ok := strings.CutPrefix(cause, "include file not found: "); ok {
 		cause = fmt.Sprintf("there is no file %s: name its folder with -I", missing)
 	}
 	if strings.Contains(cause, "ExpansionLimit") {
 		cause = "the preprocessor's macros expand too far: repeat less"
 	}
-	return &Error{File: file, Line: line, Cause: cause}
+	return &Error{File: fileName, Line: line, Cause: cause}
 }
 
-// Open implements fs.FS. It returns the disguised text of a file that an #include names.
+// Open implements fs.FS. It opens a file that an #include names.
 func (p *preprocessor) Open(path string) (fs.File, error) {
-	data, err := p.library.read(path)
-	var text string
-	if err == nil {
-		text, err = p.disguise(path, plainLines(files.Text(data)))
-	}
+	text, err := p.readDisguised(path)
 	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
-			p.readErr = cmp.Or(p.readErr, err)
+		if p.readErr == nil && !errors.Is(err, fs.ErrNotExist) {
+			p.readErr = err
 		}
 		return nil, err
 	}
 	return openFile{strings.NewReader(text)}, nil
+}
+
+// readDisguised returns the text of the file at path, rewritten by disguise.
+func (p *preprocessor) readDisguised(path string) (string, error) {
+	data, err := p.library.read(path)
+	if err != nil {
+		return "", err
+	}
+	text := plainLines(files.Text(data))
+	return p.disguise(path, text)
 }
 
 // An openFile is an fs.File that reads from a string.
@@ -148,7 +159,7 @@ func (p *preprocessor) Write(text []byte) (int, error) {
 	case p.includes > maxIncludes:
 		return 0, fmt.Errorf("more than %d files are included: does one include itself?", maxIncludes)
 	case p.output.Len() > maxExpansion:
-		return 0, fmt.Errorf("the source expands to more than %d MiB", maxExpansion>>20)
+		return 0, fmt.Errorf("the source expands to more than %d MiB", maxExpansion/mebibyte)
 	}
 	return p.output.Write(text)
 }

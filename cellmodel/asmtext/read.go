@@ -37,13 +37,14 @@ func (a *assembler) readFile(name string, statements []statement) {
 	}
 	a.files = append(a.files, a.file)
 	// These three sections are created first in every file, so that they precede its other sections.
-	for _, name := range []string{".text", ".data", ".bss"} {
-		a.section(name, "", "")
+	for _, sectionName := range []string{".text", ".data", ".bss"} {
+		a.section(sectionName, "", "")
 	}
-	a.chunk = a.byName[".text"].subsection(0)
+	a.chunk = a.byName[".text"].subsection(defaultSubsection)
 	a.read(statements)
 	if len(a.conditions) > 0 && !a.ended {
-		a.statement = a.conditions[len(a.conditions)-1].opener
+		innermost := a.conditions[len(a.conditions)-1]
+		a.statement = innermost.opener
 		a.fail("%s has no .endif", quote(a.statement.text))
 	}
 }
@@ -64,7 +65,13 @@ func (a *assembler) read(statements []statement) {
 		}
 		switch {
 		case closers[keyword] != "":
-			i += a.block(keyword, rest, statements[i+1:])
+			body, closed := a.blockBody(keyword, statements[i+1:])
+			if !closed {
+				a.abort("%s has no %s", keyword, closers[keyword])
+				return
+			}
+			a.block(keyword, rest, body)
+			i += len(body) + 1 // skip the body and the directive that closes it
 		case word != "" && rest == ":":
 			a.label(word)
 		case word != "" && strings.HasPrefix(rest, "=="):
@@ -82,8 +89,8 @@ func (a *assembler) read(statements []statement) {
 }
 
 // keyword returns the instruction, macro or directive that a statement's first word names, in lower case, or "" if the
-// statement is a label or an assignment. rest is the text after the word. SPU assembly may omit a directive's dot; the
-// result always has it.
+// statement is a label or an assignment. rest is the text after the word. SPU assembly may omit a directive's dot,
+// unless a macro has the same name; the result always has the dot.
 func (a *assembler) keyword(word, rest string) string {
 	if rest == ":" || strings.HasPrefix(rest, "=") {
 		return ""

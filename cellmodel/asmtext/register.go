@@ -56,7 +56,8 @@ func numberAfter(word, prefix string) (int64, bool) {
 }
 
 // reservedName returns the number that word, without its $, denotes in an operand of kind o. It accepts only the
-// spellings that no symbol can override: digits, and names such as lr, ch21, MFC_Cmd or sp3.
+// spellings that no symbol can override: digits, and names such as lr for a register, ch21 or MFC_Cmd for a channel,
+// and sp3 for a special-purpose register.
 func reservedName(o isa.Operand, word string) (int64, bool) {
 	if isNumber(word) {
 		return numberAfter(word, "")
@@ -78,7 +79,8 @@ func reservedName(o isa.Operand, word string) (int64, bool) {
 // registerNumber returns the number for any spelling of a register or a channel, without its $. That includes the form
 // r5, which GNU's assembler does not accept.
 func registerNumber(word string) (int64, bool) {
-	for _, o := range []isa.Operand{isa.RT, isa.Channel, isa.Special} {
+	const generalRegister = isa.RT // every operand that is a general register takes the same names
+	for _, o := range []isa.Operand{generalRegister, isa.Channel, isa.Special} {
 		if n, ok := reservedName(o, word); ok {
 			return n, true
 		}
@@ -93,7 +95,7 @@ func (a *assembler) parseRegister(o isa.Operand, text string) expr {
 	if n, ok := reservedName(o, bare); ok {
 		return expr{n: n}
 	}
-	if a.isDefined(text) {
+	if a.isDefined(text) { // the $ may be part of a symbol's name
 		return a.parse(text)
 	}
 	return a.parse(bare)
@@ -104,13 +106,15 @@ func (a *assembler) parseRegister(o isa.Operand, text string) expr {
 func (a *assembler) registerValue(text string, e expr) int64 {
 	v := a.evaluate(e)
 	if !v.isNumber() {
-		if n, ok := registerNumber(strings.TrimPrefix(text, "$")); ok {
+		bare := strings.TrimPrefix(text, "$")
+		if n, ok := registerNumber(bare); ok {
 			v = value{n: n}
 		} else {
-			v = a.require(e)
+			v = a.require(e) // to report an undefined symbol
 		}
 	}
-	if !v.isNumber() || v.n < 0 || v.n >= isa.NumRegs {
+	inRange := 0 <= v.n && v.n < isa.NumRegs
+	if !v.isNumber() || !inRange {
 		a.fail("%s is not a register: they are $0 to $127", quote(text))
 		return 0
 	}

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A symbol is one definition of a name. .set can redefine a name, and each definition is a separate symbol. A use
 // refers to the latest definition above it, or to the first definition if there is none above it.
 type symbol struct {
-	name  string // for a numeric label, the spelling of a use, such as "1f"; its key is from numberedName
+	// name is the symbol's key in file.symbols, except that a use of a numeric label replaces it with the spelling of
+	// that use, such as "1f", for error messages.
+	name  string
 	kind  symbolKind
 	place asm.Position // where it is defined
 	weak  bool         // it is global, but another file's definition overrides it
@@ -41,8 +42,11 @@ const (
 	imported // the linker gave it its value
 )
 
+// isNumeric reports whether s is a numeric label, such as "1:".
+func (s *symbol) isNumeric() bool { return isDigit(s.name[0]) }
+
 // isTemporary reports whether s is a numeric label or a compiler's .L label. Neither appears in the symbol table.
-func (s *symbol) isTemporary() bool { return strings.HasPrefix(s.name, ".L") || isDigit(s.name[0]) }
+func (s *symbol) isTemporary() bool { return strings.HasPrefix(s.name, ".L") || s.isNumeric() }
 
 // A binding is the set of attributes that directives such as .global, .weak and .type have given to a name.
 type binding uint8
@@ -50,9 +54,9 @@ type binding uint8
 const (
 	global binding = 1 << iota
 	weak
-	local
-	function
-	shared // declared by .comm
+	local    // declared by .local, so that a later .comm does not share it with other files
+	function // declared a function by .type
+	shared   // declared by .comm
 )
 
 // has reports whether b has at least one of bits.
@@ -96,16 +100,16 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 
 // label defines name as the address of the next byte. A numeric name, such as "1", may be defined many times.
 func (a *assembler) label(name string) {
-	switch {
-	case isNumber(name):
+	if isNumber(name) {
 		number := trimZeros(name)
 		a.numbered[number]++
 		name = numberedName(number, a.numbered[number])
-	case !a.checkName(name):
+	} else if !a.checkName(name) {
 		return
 	}
 	if a.chunk.section.class == offsets {
-		a.define(name, constant).value = a.here()
+		s := a.define(name, constant)
+		s.value = a.here()
 		return
 	}
 	s := a.define(name, label)
@@ -113,7 +117,7 @@ func (a *assembler) label(name string) {
 	s.offset = int64(len(a.chunk.data))
 }
 
-// here returns the value of ".", the address of the next byte.
+// here returns the value of ".", the address of the next byte. Under .struct, that is a plain number.
 func (a *assembler) here() expr {
 	offset := int64(len(a.chunk.data))
 	if a.chunk.section.class == offsets {
@@ -137,7 +141,7 @@ func (a *assembler) checkName(name string) bool {
 	return true
 }
 
-// assign carries out .set and "=".
+// assign carries out .set and "=". An assignment to "." is an .org.
 func (a *assembler) assign(name, text string) {
 	if name == "." {
 		a.org([]string{text})
@@ -148,10 +152,12 @@ func (a *assembler) assign(name, text string) {
 
 // equate carries out .eqv and "==".
 func (a *assembler) equate(name, text string) {
-	a.defineAs(name, constant, text).formula = trimLeft(text)
+	s := a.defineAs(name, constant, text)
+	s.formula = trimLeft(text)
 }
 
-// defineAs defines name as the expression in text, and returns the new symbol.
+// defineAs defines name as the expression in text, and returns the new symbol. After an error, it may return a symbol
+// that nothing refers to.
 func (a *assembler) defineAs(name string, kind symbolKind, text string) *symbol {
 	if !a.checkName(name) {
 		return &symbol{}
@@ -160,56 +166,4 @@ func (a *assembler) defineAs(name string, kind symbolKind, text string) *symbol 
 	s := a.define(name, kind)
 	s.value = e
 	return s
-}
-
-// A common is zeroed data that several files may declare, and then share.
-type common struct {
-	statement   statement
-	name        string
-	size, align int64
-}
-
-// common carries out .comm, whose operands are a name, a size, and an alignment in bytes.
-func (a *assembler) common(args []string) {
-	name := args[0]
-	size := a.number(args[1])
-	if a.bindings[name].has(local) {
-		a.reserveZeroed(name, size, a.optional(args, 2, 1))
-		return
-	}
-	natural := int64(1) // the default alignment: the size rounded up to a power of two, at most a quadword
-	for natural < min(size, isa.Quadword) {
-		natural *= 2
-	}
-	if !a.checkName(name) {
-		return
-	}
-	a.bindings[name] |= shared
-	align := a.optional(args, 2, natural)
-	a.commons = append(a.commons, common{statement: a.statement, name: name, size: size, align: align})
-}
-
-// localCommon carries out .lcomm, which is like .comm, except that the symbol is local to its file.
-func (a *assembler) localCommon(args []string) {
-	size := a.number(args[1])
-	const mostNatural = 8
-	natural := int64(1) // the default alignment: the size rounded down to a power of two, at most mostNatural
-	for 2*natural <= min(size, mostNatural) {
-		natural *= 2
-	}
-	a.reserveZeroed(args[0], size, a.optional(args, 2, natural))
-}
-
-// reserveZeroed reserves size bytes, aligned to align, and labels them name. They go in subsection 1 of the file's
-// .bss, after its ordinary contents.
-func (a *assembler) reserveZeroed(name string, size, align int64) {
-	if !a.checkName(name) {
-		return
-	}
-	current := a.chunk
-	a.chunk = a.byName[".bss"].subsection(1)
-	a.align(max(align, 1), 1, nil)
-	a.label(name)
-	a.reserve(size)
-	a.chunk = current
 }
