@@ -1,11 +1,12 @@
 // Package cellmodel is a timing model of the Cell Broadband Engine. The Cell has a PowerPC core, the PPE, and several
 // vector cores, the SPEs. An SPE's processor, the SPU, can address only a small local store, which its DMA engine, the
 // MFC, fills from main memory. The model executes real SPU code, and times the MFCs, the bus and the memory.
+// The SPU loads and stores 16-byte quadwords, and reaches the MFC and the other cores through ports called channels.
 // docs/glossary.md explains the Cell's other terms.
 //
 // A program has three parts. Its routines are SPU code, from package asm. Its
 // control code is Go, and runs on an [SPE]: it issues DMA, waits and calls
-// routines. Its main thread is Go too, and runs on the [PPE]:
+// routines. Its main thread is Go too, and runs on the [PPE]. To run a program:
 //
 //  1. Make a [Chip] from a machine, and put the inputs in its memory with [Put].
 //  2. Call [Chip.Run] with the main thread, which calls [PPE.Offload].
@@ -30,26 +31,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Mode says how much of a program is executed.
-type Mode uint8
-
-const (
-	// Exact executes every instruction on real data, and fails a program that
-	// touches a buffer before it has waited for the buffer's DMA.
-	Exact Mode = iota
-	// Fast computes the time to within 1% without any data. It executes a routine once for each combination of shape
-	// arguments, such as loop counts, and reuses the cycles. It simulates only a sample of a long run's DMA. An
-	// operation that needs the data fails with [ErrNeedsData].
-	Fast
-)
-
-func (m Mode) String() string {
-	if m == Fast {
-		return "fast"
-	}
-	return "exact"
-}
-
 // Options are the choices for one simulation. The zero value is exact mode.
 type Options struct {
 	Mode      Mode
@@ -69,7 +50,8 @@ type Options struct {
 	Interpret bool
 }
 
-// A Chip is one Cell system, with one or two processors. It can be run only once.
+// A Chip is a whole Cell system with its main memory, even if the machine has two Cell processors. Those are called
+// chip 0 and chip 1. A Chip can be run only once.
 type Chip struct {
 	Options
 	Machine machine.Machine
@@ -80,7 +62,7 @@ type Chip struct {
 	lines    channel.Lines  // keeps the cache lines of the SPEs' atomic commands coherent
 	spes     []*SPE         // each is nil until its first use
 	routines []*asm.Routine // see Routines
-	guards   []Guard
+	guards   []Guard        // see AddGuard
 	// outcomes caches this chip's lookups in the Memo, which is far slower to search.
 	outcomes map[shapedCall]*fast.Outcome
 }
@@ -124,7 +106,8 @@ func New(m machine.Machine, options Options) *Chip {
 // Run runs main as the PPE's first thread, and returns when every thread has ended. If the program would fault or hang
 // on the hardware, the error is a [*Fault].
 func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
-	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", 0, main) })
+	const firstCycle = 0
+	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", firstCycle, main) })
 	if err == hardware.ErrUsed { // the chip had run already, so nothing has happened
 		return err
 	}

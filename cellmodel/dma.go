@@ -38,10 +38,10 @@ func (t Tag) split() (group int, order mfc.Op) {
 //
 // The size is 1, 2, 4, 8, or a multiple of 16 up to MaxDMA. For a multiple of 16, both addresses must be multiples of
 // 16. For the smaller sizes, they must be multiples of the size, and have the same offset within a 16-byte quadword.
-func (s *SPE) Get(ls LS, from EA, size int, tag Tag) { s.issue(mfc.Get, ls, from, size, tag, 0) }
+func (s *SPE) Get(ls LS, from EA, size int, tag Tag) { s.issue(mfc.Get, ls, from, size, tag, noWord) }
 
 // Put is like Get, in the other direction.
-func (s *SPE) Put(ls LS, to EA, size int, tag Tag) { s.issue(mfc.Put, ls, to, size, tag, 0) }
+func (s *SPE) Put(ls LS, to EA, size int, tag Tag) { s.issue(mfc.Put, ls, to, size, tag, noWord) }
 
 // GetAll is like Get for any size, and uses as few commands as Get's rules allow. The two addresses must have the same
 // offset within a quadword.
@@ -54,7 +54,7 @@ func (s *SPE) PutAll(ls LS, to EA, size int, tag Tag) { s.issueAll(mfc.Put, ls, 
 func (s *SPE) issueAll(op mfc.Op, ls LS, ea EA, size int, tag Tag) {
 	for size != 0 {
 		n := largestTransfer(ls, size)
-		s.issue(op, ls, ea, n, tag, 0)
+		s.issue(op, ls, ea, n, tag, noWord)
 		ls += n
 		ea = ea.Add(n)
 		size -= n
@@ -67,7 +67,8 @@ func largestTransfer(ls LS, size int) int {
 		return size // issue reports the illegal size
 	}
 	if size >= isa.Quadword && ls%isa.Quadword == 0 {
-		return min(size&^(isa.Quadword-1), MaxDMA)
+		inWholeQuadwords := size &^ (isa.Quadword - 1)
+		return min(inWholeQuadwords, MaxDMA)
 	}
 	n := isa.Quadword / 2 // try the small sizes, 8, 4, 2 and 1, each of which needs an address that it divides
 	for n > size || ls%n != 0 {
@@ -76,7 +77,10 @@ func largestTransfer(ls LS, size int) int {
 	return n
 }
 
-// issue checks, charges and starts one DMA command. word is the value that a signal command sends, and otherwise 0.
+// noWord is the word to give to issue for any command but a signal.
+const noWord = 0
+
+// issue checks, charges and starts one DMA command. word is the value that a signal command sends.
 // In a list command, ea and size are the local-store address and the size of the list itself.
 func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	group, order := tag.split()
@@ -92,7 +96,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	switch {
 	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
-		s.unit.Claim(c)
+		s.unit.Claim(c) // until the command is waited for, a conflicting use of its buffer is a race
 	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
 		// Fast mode moves no bytes, but a word that is sent to an SPE's register can change what that SPE does.
 		s.chip.needData("it puts a word from the local store in a register")

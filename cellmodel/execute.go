@@ -15,8 +15,8 @@ const (
 	returnAddress = 0x10
 	// firstArgument is the register of a routine's first argument, and of its result.
 	firstArgument = 3
-	// longestCall is the most cycles that a routine without channel instructions may run for. It catches a Loop whose
-	// count is zero, which wraps round and would make 2³² trips.
+	// longestCall is the most cycles that a routine without channel instructions may run for. It catches an
+	// [asm.Builder.Loop] whose count is zero, which wraps round and would make 2³² iterations.
 	longestCall = 1 << 32
 )
 
@@ -28,8 +28,7 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 	for i, arg := range args {
 		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
 	}
-	// The first call's profile stands for all calls with the same shapes, unless data or channels can change the path.
-	watched := l.profile != nil && (l.profile.Watched == 0 || l.DataDependent || l.UsesChannels)
+	watched := l.needsProfiling()
 	if watched {
 		s.watcher.Watch(l.profile, l.address)
 	}
@@ -52,7 +51,18 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 	return &s.outcome
 }
 
-// runToReturn executes r until it returns. It carries out r's channel instructions, and fails on any other exit.
+// needsProfiling reports whether a profile must watch the coming call of l. The first call stands for all calls with
+// the same shapes, unless data or channels can change its path.
+func (l *loadedRoutine) needsProfiling() bool {
+	if l.profile == nil {
+		return false
+	}
+	isFirst := l.profile.Watched == 0
+	return isFirst || l.DataDependent || l.UsesChannels
+}
+
+// runToReturn executes r until it returns. It carries out r's channel instructions, and fails if r stops, runs for too
+// long or cannot continue.
 func (s *SPE) runToReturn(r *asm.Routine) {
 	pipeline := &s.unit.Core.Pipeline
 	for {
@@ -63,7 +73,7 @@ func (s *SPE) runToReturn(r *asm.Routine) {
 		case spu.UsesChannel:
 			s.unit.CatchUp(r.Name)
 			s.channels.Execute(exit.Inst)
-		case spu.Paused:
+		case spu.Paused: // the quantum is over
 			s.unit.Poll()
 			if pipeline.Cycle > longestCall && !r.UsesChannels {
 				s.crash(fmt.Errorf("the routine has not returned in %d cycles; "+
@@ -71,7 +81,7 @@ func (s *SPE) runToReturn(r *asm.Routine) {
 			}
 		case spu.Stopped:
 			s.crash(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
-		case spu.FlagsUnknown:
+		case spu.FlagsUnknown: // fscrrd reads the floating-point status flags, and fscrwr writes them
 			s.Fail(errors.New("fscrrd reads flags that earlier routines did not keep: " +
 				"load this routine before they run, or clear the flags with fscrwr"))
 		case spu.Invalid:
@@ -84,7 +94,7 @@ func (s *SPE) runToReturn(r *asm.Routine) {
 // says so, as that is the likely reason.
 func (s *SPE) crash(cause error) {
 	for _, l := range s.routines {
-		if !s.isIntact(l.address, l.Routine) {
+		if !s.isIntact(&l) {
 			s.Fail(fmt.Errorf("routine %s has been overwritten, as by a store past the end of a buffer: %w",
 				l.Name, cause))
 		}

@@ -20,7 +20,3 @@ func (c *Chip) checkGuards(at EA, bytes int, writes bool) {
 		}
 	}
 }
-
-// Peek returns a range of the local store without copying it, charging cycles or checking for races. It is for checks
-// that a runtime makes in exact mode and that the real program would not make. The range must hold no code.
-func (s *SPE) Peek(ls LS, bytes int) []byte { return s.unit.Core.LS[ls : ls+bytes] }

@@ -40,10 +40,13 @@ func (l *List) address(user *SPE) LS {
 	return l.ls
 }
 
+// size returns the bytes of the local store that the list's elements take.
+func (l *List) size() int { return l.length * mfc.ElementSize }
+
 // Reset empties the list. In exact mode it fails if a command that uses the list has not been waited for.
 func (l *List) Reset() {
 	if l.spe.chip.Mode == Exact {
-		l.spe.unit.CheckRace(l.ls, l.length*mfc.ElementSize, true)
+		l.spe.unit.CheckRace(l.ls, l.size(), true)
 	}
 	l.length = 0
 }
@@ -52,11 +55,13 @@ func (l *List) Reset() {
 func (l *List) Add(at EA, size int) {
 	s := l.spe
 	const addressBits = 32 // an element has the address in its low word, and the size in its high word
-	if l.length == l.capacity || size < 0 || size > MaxDMA || at >= 1<<addressBits {
+	sizeIsLegal := 0 <= size && size <= MaxDMA
+	addressFits := at < 1<<addressBits
+	if l.length == l.capacity || !sizeIsLegal || !addressFits {
 		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d",
 			l.capacity, size, at, l.length))
 	}
-	place := l.address(s) + l.length*mfc.ElementSize
+	place := l.address(s) + l.size()
 	if l.length == 0 { // check the whole list once, instead of each element as it is written
 		s.unit.Access(l.ls, l.capacity*mfc.ElementSize, true)
 		s.unit.Core.Changed(l.ls, l.capacity*mfc.ElementSize)
@@ -69,10 +74,10 @@ func (l *List) Add(at EA, size int) {
 
 // GetList starts a command that gathers a list's pieces into a buffer.
 func (s *SPE) GetList(ls LS, l *List, tag Tag) {
-	s.issue(mfc.Get|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
+	s.issue(mfc.Get|mfc.List, ls, EA(l.address(s)), l.size(), tag, noWord)
 }
 
 // PutList starts a command that scatters a buffer to a list's pieces.
 func (s *SPE) PutList(ls LS, l *List, tag Tag) {
-	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
+	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.size(), tag, noWord)
 }

@@ -15,6 +15,9 @@ type Memo struct {
 	values sync.Map // from a valueKey[V] to a V
 }
 
+// noItem is the name given when there is no work item. Exact mode stores nothing under it.
+const noItem = ""
+
 // A valueKey is a key of Memo.values. The type parameter lets a work item have one value of each type.
 type valueKey[V any] struct{ item string }
 
@@ -34,7 +37,7 @@ func Recall[V any](c *Chip, item string, find func() V) (value V, err error) {
 		return kept.(V), nil
 	}
 	value = find()
-	if item != "" {
+	if item != noItem {
 		c.Memo.values.Store(key, value)
 	}
 	return value, nil

@@ -1,11 +1,7 @@
 package cellmodel
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math/bits"
-	"slices"
-	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
@@ -36,14 +32,16 @@ const (
 	Interleaved = hardware.Interleaved // each chip in turn, by 4 KiB pages
 )
 
-// Placements names each Placement.
+// Placements holds the names of the policies, indexed by Placement.
 var Placements = []string{"local", "first", "interleaved"}
 
 // Alloc reserves zeroed main memory, aligned to a page. The memory takes almost no room on the host until it is
-// written.
+// written. A request that cannot be met makes Run fail.
 func (c *Chip) Alloc(bytes int) EA {
 	at, err := c.hardware.Memory.Alloc(bytes)
-	c.hardware.Fail(err)
+	if err != nil {
+		c.hardware.Fail(err)
+	}
 	return at
 }
 
@@ -60,23 +58,24 @@ func (c *Chip) checkAllocated(verb string, at EA, bytes int) bool {
 // Place declares that a range of memory is used by the given SPE. Under [Local] placement, the range's pages then lie
 // on that SPE's chip.
 func (c *Chip) Place(at EA, bytes, spe int) {
-	c.hardware.Fail(c.hardware.Place(at, bytes, spe))
-}
-
-// A Number is a type that memory can hold.
-type Number interface {
-	uint8 | int16 | uint16 | int32 | uint32 | uint64 | float32 | float64 | complex64
+	err := c.hardware.Place(at, bytes, spe)
+	if err != nil {
+		c.hardware.Fail(err)
+	}
 }
 
 // Put writes values to main memory, in the Cell's byte order. It takes no
 // modelled time. Values that overrun their allocation make Run fail.
 func Put[T Number](c *Chip, at EA, values []T) {
-	if !c.checkAllocated("put", at, len(bytesOf(values))) {
+	data := bytesOf(values)
+	allocated := c.checkAllocated("put", at, len(data))
+	if !allocated {
 		return
 	}
-	c.checkGuards(at, len(bytesOf(values)), true)
-	var buffer [4096]byte // the bytes are swapped in a copy, to leave values as they are; it holds whole numbers
-	for rest := bytesOf(values); len(rest) > 0; {
+	c.checkGuards(at, len(data), true)
+	// Swap the bytes in a copy, to leave values as they are. The size of every Number divides that of the buffer.
+	var buffer [4096]byte
+	for rest := data; len(rest) > 0; {
 		n := copy(buffer[:], rest)
 		swapBytes[T](buffer[:n])
 		c.hardware.Memory.Write(at, buffer[:n])
@@ -89,51 +88,9 @@ func Put[T Number](c *Chip, at EA, values []T) {
 // memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
-	c.checkAllocated("get", at, len(bytesOf(values))) // read even if this fails the run, so that values is always set
-	c.checkGuards(at, len(bytesOf(values)), false)
-	c.hardware.Memory.Read(at, bytesOf(values))
-	swapBytes[T](bytesOf(values))
-}
-
-// bytesOf returns the memory of values, in the host's byte order.
-func bytesOf[T Number](values []T) []byte {
-	first := (*byte)(unsafe.Pointer(unsafe.SliceData(values)))
-	return unsafe.Slice(first, len(values)*int(unsafe.Sizeof(values[0])))
-}
-
-// swapBytes converts the numbers in p between the host's byte order, little-endian, and the Cell's, big-endian.
-func swapBytes[T Number](p []byte) {
-	var zero T
-	// The two parts of a complex64 are swapped separately. On a 64-bit host, Alignof gives the size of one such part,
-	// and the whole size of every other Number.
-	swapEach(p, int(unsafe.Alignof(zero)))
-}
-
-// swapEach reverses the bytes of each size-byte number in p. For speed it handles eight bytes at a time, and then the
-// numbers that are left over.
-func swapEach(p []byte, size int) {
-	const lowBytes = 0x00ff_00ff_00ff_00ff // the low byte of each 2-byte number
-	wholeBytes := len(p) / 8 * 8
-	whole := p[:wholeBytes]
-	switch size {
-	case 2:
-		for ; len(whole) >= 8; whole = whole[8:] {
-			w := binary.LittleEndian.Uint64(whole)
-			low := w & lowBytes
-			high := (w >> 8) & lowBytes
-			binary.LittleEndian.PutUint64(whole, (low<<8)|high)
-		}
-	case 4:
-		for ; len(whole) >= 8; whole = whole[8:] {
-			reversed := binary.BigEndian.Uint64(whole) // this also exchanges the two numbers, which the rotate undoes
-			binary.LittleEndian.PutUint64(whole, bits.RotateLeft64(reversed, 32))
-		}
-	case 8:
-		for ; len(whole) >= 8; whole = whole[8:] {
-			binary.LittleEndian.PutUint64(whole, binary.BigEndian.Uint64(whole))
-		}
-	}
-	for rest := p[wholeBytes:]; len(rest) > 0; rest = rest[size:] {
-		slices.Reverse(rest[:size])
-	}
+	data := bytesOf(values)
+	c.checkAllocated("get", at, len(data)) // read even if this fails the run, so that values is always set
+	c.checkGuards(at, len(data), false)
+	c.hardware.Memory.Read(at, data)
+	swapBytes[T](data)
 }

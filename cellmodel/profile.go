@@ -10,16 +10,16 @@ import (
 // call stands for all the calls with the same shapes.
 type profiler struct {
 	*profiling.Profiler
-	routines map[fast.Call]*profiling.Code
+	routines map[shapedCall]*profiling.Code
 }
 
 func newProfiler() *profiler {
-	return &profiler{Profiler: profiling.New(), routines: map[fast.Call]*profiling.Code{}}
+	return &profiler{Profiler: profiling.New(), routines: map[shapedCall]*profiling.Code{}}
 }
 
 // routine returns the samples of r for the given shapes, and creates them on first use.
 func (p *profiler) routine(r *asm.Routine, shapes fast.Shapes) *profiling.Code {
-	call := fast.Call{Routine: r, Shapes: shapes}
+	call := shapedCall{routine: r, shapes: shapes}
 	if p.routines[call] == nil {
 		p.routines[call] = p.Routine(r)
 	}

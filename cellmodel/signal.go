@@ -39,24 +39,9 @@ func (s *SPE) ReadSignal(register Signal) uint32 {
 	return s.receive(&s.unit.Signals[register])
 }
 
-// receive waits for a word in m and returns it. It charges for the channel read after the wait.
-func (s *SPE) receive(m *hardware.Mailbox) uint32 {
-	word := s.clock.Receive(m)
-	s.control(s.chip.Machine.Control.ChannelCycles)
-	return word
-}
-
+// checkSignal fails the thread if there is no such register.
 func (s *SPE) checkSignal(register Signal) {
 	if register != Signal1 && register != Signal2 {
 		s.Fail(fmt.Errorf("an SPE has only Signal1 and Signal2, not %d", register))
 	}
-}
-
-// ReadMailbox waits for a word from the PPE, and returns the word.
-func (s *SPE) ReadMailbox() uint32 { return s.receive(&s.unit.Inbound) }
-
-// WriteMailbox sends a word to the PPE. It first waits until the PPE has read the previous word.
-func (s *SPE) WriteMailbox(word uint32) {
-	s.control(s.chip.Machine.Control.ChannelCycles)
-	s.clock.Send(&s.unit.Outbound, word)
 }

@@ -32,8 +32,12 @@ func (w software) Locate(pc int) string {
 // FaultAt returns the message of the run-time check that a linked routine has at pc, or "" if there is none.
 func (w software) FaultAt(pc int) string {
 	for _, l := range w.spe.routines {
-		if l.Linkage != nil && l.Linkage.Faults[pc-l.address] != "" {
-			return l.Linkage.Faults[pc-l.address]
+		if l.Linkage == nil {
+			continue
+		}
+		message := l.Linkage.Faults[pc-l.address]
+		if message != "" {
+			return message
 		}
 	}
 	return ""

@@ -33,7 +33,7 @@ func (t *thread) Sync() { t.clock.Sync() }
 func (t *thread) Fail(cause error) { t.clock.Fail(cause) }
 
 // Work charges a named cost: code that is not simulated, whose time is a
-// parameter of the machine or of the experiment.
+// parameter of the machine or of the experiment. Its cycles count as [trace.SingleIssue].
 func (t *thread) Work(name string, cycles int64) {
 	t.clock.CheckTurn()
 	if cycles < 0 {
@@ -63,7 +63,7 @@ func (t *thread) Notify(c *Cond) {
 
 // Repeat counts from 0 to n-1, as a range over n does. It also promises that the steps are alike: apart from the first
 // and last few, each round of period steps does the same work as the round before. It only speeds up the simulation,
-// and a plain loop gives nearly the same time.
+// and a plain loop gives nearly the same time. A period below 1 counts as 1.
 //
 // Once fast mode has seen several identical rounds, it may skip rounds and add their time instead. So the body must
 // compute everything from its index, and must not break or return. Skipped rounds are not checked. Only the first
@@ -79,7 +79,7 @@ func (t *thread) Repeat(n, period int) iter.Seq[int] {
 		for i := 0; i < n; i++ {
 			if loop != nil && i%period == 0 {
 				roundsLeft := rounds - i/period
-				skipped := loop.NextRound(roundsLeft)
+				skipped := loop.NextRound(roundsLeft) // never the last rounds, so i stays below n
 				i += period * skipped
 			}
 			if !yield(i) {

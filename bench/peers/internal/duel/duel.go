@@ -7,17 +7,14 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"runtime"
 	"time"
-
-	"github.com/cellbench/cellbench/internal/simd"
 )
 
 // A Peer is an outside library and the cases that it is timed on.
 type Peer struct {
 	Kernel  string        // such as "gemm"
 	Version string        // the library's name, version and build
-	Linger  time.Duration // how long the library's threads spin after a call; our turn waits this long
+	Linger  time.Duration // how long the library's threads spin after a threaded call; our turn waits for that
 	Cases   []Case
 }
 
@@ -57,7 +54,7 @@ func Repeat(call func()) func(calls int) {
 
 // Options select cases and say how long to time them.
 type Options struct {
-	Filter      *regexp.Regexp // matched against KERNEL/NAME/threads=N
+	Filter      *regexp.Regexp // required: selects cases by KERNEL/NAME/threads=N
 	PaperOnly   bool           // time only the cases that have Paper set
 	AllThreaded bool           // use two threads as well as one for all cases, not only the papers'
 	Rounds      int            // turns that each side takes
@@ -75,49 +72,37 @@ func Run(w io.Writer, peers []Peer, o Options) error {
 	}
 	var errs []error
 	for _, p := range peers {
-		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n",
-			p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
-		fmt.Fprintf(w, rowFormat, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
-		fmt.Fprintf(w, rowFormat, "---", "---", "--:", "--:", "--:", "--:", "--:")
+		p.printHeading(w)
 		for _, c := range p.Cases {
-			for _, threads := range c.threadCounts(o) {
-				name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
-				if (o.PaperOnly && !c.Paper) || !o.Filter.MatchString(name) {
-					continue
-				}
-				t := timing{rounds: o.Rounds, turn: o.Turn, oneThread: threads == 1}
-				if threads > 1 {
-					t.linger = p.Linger
-				}
-				ours, theirs, err := t.measure(c.Setup(threads))
-				if err != nil {
-					errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
-					continue
-				}
-				c.printRow(w, name, ours, theirs)
-			}
+			errs = append(errs, p.runCase(w, c, o))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// rowFormat is the format of a line of the table.
-const rowFormat = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
-
-// printRow prints the line of the table for c. ours and theirs are the sorted samples from [timing.measure].
-func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
-	size := "other"
-	if c.Paper {
-		size = "paper"
+// runCase checks and times c on each number of threads that o selects, and prints a row for each.
+func (p Peer) runCase(w io.Writer, c Case, o Options) error {
+	if o.PaperOnly && !c.Paper {
+		return nil
 	}
-	gflops := ""
-	if c.Flops > 0 {
-		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0]) // operations per nanosecond
+	var errs []error
+	for _, threads := range c.threadCounts(o) {
+		name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
+		if !o.Filter.MatchString(name) {
+			continue
+		}
+		t := timing{rounds: o.Rounds, turn: o.Turn, oneThread: threads == 1}
+		if threads > 1 {
+			t.linger = p.Linger
+		}
+		ours, theirs, err := t.measure(c.Setup(threads))
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
+			continue
+		}
+		c.printRow(w, name, ours, theirs)
 	}
-	fastestRatio := theirs[0] / ours[0]
-	medianRatio := theirs[len(theirs)/2] / ours[len(ours)/2]
-	fmt.Fprintf(w, rowFormat, name, size, duration(ours[0]), duration(theirs[0]), gflops,
-		fmt.Sprintf("%.2f", fastestRatio), fmt.Sprintf("%.2f", medianRatio))
+	return errors.Join(errs...)
 }
 
 // threadCounts returns the numbers of threads on which to time c.
@@ -129,18 +114,4 @@ func (c Case) threadCounts(o Options) []int {
 		return []int{1, 2}
 	}
 	return []int{1}
-}
-
-// duration formats a time in nanoseconds to three significant digits, with a suitable unit. The unit changes at
-// 999.5, which rounds to 1000.
-func duration(ns float64) string {
-	switch {
-	case ns < 999.5:
-		return fmt.Sprintf("%.3g ns", ns)
-	case ns < 999.5e3:
-		return fmt.Sprintf("%.3g µs", ns/1e3)
-	case ns < 999.5e6:
-		return fmt.Sprintf("%.3g ms", ns/1e6)
-	}
-	return fmt.Sprintf("%.3g s", ns/1e9)
 }

@@ -47,10 +47,10 @@ func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
 func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64) {
 	const (
 		shortestBatch = 100 * time.Microsecond // a batch of calls that takes less cannot be timed well
-		longBatch     = 4 * shortestBatch
+		longBatch     = 4 * shortestBatch      // a batch that takes more is also timed by the processor's clock
 	)
 	calls := 1
-	took := t.turn // the duration of the latest batch; the first batch is assumed to be long
+	expectLong := true // the latest batch was long, or there has been none
 	begin := time.Now()
 	for len(samples) < 2 || time.Since(begin) < t.turn {
 		if reset != nil {
@@ -58,13 +58,15 @@ func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64)
 		}
 		// For a long batch, use the processor time if it is lower, since it leaves out time lost to other processes. A
 		// short batch is seldom interrupted, and the system calls would disturb it.
-		if t.oneThread && took > longBatch {
+		var took time.Duration
+		if t.oneThread && expectLong {
 			before := processorTime()
 			took = elapsed(call, calls)
 			took = min(took, processorTime()-before)
 		} else {
 			took = elapsed(call, calls)
 		}
+		expectLong = took > longBatch
 		if took < shortestBatch && reset == nil {
 			calls *= 2
 		} else {
@@ -92,7 +94,8 @@ func processorTime() time.Duration {
 
 // Fastest briefly times each of ways, a peer's alternative methods for one job, and returns the fastest.
 func Fastest(ways ...func(calls int)) func(calls int) {
-	trial := timing{turn: 30 * time.Millisecond}
+	const trialTurn = 30 * time.Millisecond
+	trial := timing{turn: trialTurn}
 	times := make([]float64, len(ways))
 	for i, way := range ways {
 		times[i] = slices.Min(trial.takeTurn(way, nil))

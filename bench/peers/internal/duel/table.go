@@ -1,0 +1,50 @@
+package duel
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+// rowFormat is the format of a line of the table.
+const rowFormat = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
+
+// printHeading prints the title and the column heads of p's table.
+func (p Peer) printHeading(w io.Writer) {
+	fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n",
+		p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
+	fmt.Fprintf(w, rowFormat, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
+	fmt.Fprintf(w, rowFormat, "---", "---", "--:", "--:", "--:", "--:", "--:")
+}
+
+// printRow prints the line of the table for c. ours and theirs are the sorted samples from [timing.measure].
+// The times and the rate are those of the fastest samples. A ratio above 1 means that our side is faster.
+func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
+	size := "other"
+	if c.Paper {
+		size = "paper"
+	}
+	gflops := ""
+	if c.Flops > 0 {
+		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0]) // operations per nanosecond
+	}
+	fastestRatio := theirs[0] / ours[0]
+	medianRatio := theirs[len(theirs)/2] / ours[len(ours)/2]
+	fmt.Fprintf(w, rowFormat, name, size, duration(ours[0]), duration(theirs[0]), gflops,
+		fmt.Sprintf("%.2f", fastestRatio), fmt.Sprintf("%.2f", medianRatio))
+}
+
+// duration formats a time in nanoseconds to three significant digits, with a suitable unit.
+func duration(ns float64) string {
+	const fourDigits = 999.5 // the least number that rounds to 1000
+	value := ns
+	for _, unit := range []string{"ns", "µs", "ms"} {
+		if value < fourDigits {
+			return fmt.Sprintf("%.3g %s", value, unit)
+		}
+		value /= 1000
+	}
+	return fmt.Sprintf("%.3g s", value)
+}

@@ -1,0 +1,95 @@
+package cellmodel
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/fast"
+	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A loadedRoutine is a routine that has been loaded into an SPE's local store.
+type loadedRoutine struct {
+	*asm.Routine
+	address LS
+	shapes  fast.Shapes     // the shape arguments of the latest call
+	outcome *fast.Outcome   // the outcome of a call with those shapes; nil until fast mode has found it
+	profile *profiling.Code // the samples for those shapes; nil without a Profile
+}
+
+// LoadRoutine loads r into the local store. Call does that on first use, so LoadRoutine is needed only to make Free
+// take the routine's code into account.
+func (s *SPE) LoadRoutine(r *asm.Routine) { s.load(r) }
+
+// load loads r into the local store, unless it is already there, and returns its entry in s.routines. The pointer is
+// valid until another routine is loaded.
+func (s *SPE) load(r *asm.Routine) *loadedRoutine {
+	loaded := s.find(r)
+	if loaded != nil {
+		return loaded
+	}
+	if r.Err() != nil {
+		s.Fail(r.Err())
+	}
+	// In a local store of the standard size, a branch wraps round the end and so can reach every address.
+	branchesWrap := len(s.unit.Core.LS) <= isa.LocalStore
+	if r.Span() > isa.Reach && !branchesWrap {
+		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
+			r.Name, r.Span(), isa.Reach))
+	}
+	if r.UsesChannels {
+		// Through its channels the routine can read the clock and the MFC's state at any moment, so both must be exact.
+		s.unit.Resolve()
+		s.unit.MFC.Watch()
+	}
+	at := s.place(r)
+	if !slices.Contains(s.chip.routines, r) {
+		s.chip.routines = append(s.chip.routines, r)
+	}
+	s.routines = append(s.routines, loadedRoutine{Routine: r, address: at})
+	return &s.routines[len(s.routines)-1]
+}
+
+// place reserves room for r's code, writes the code there and returns its address. Routines that were linked together
+// share one copy of the code.
+func (s *SPE) place(r *asm.Routine) LS {
+	for _, l := range s.routines {
+		if r.Linkage != nil && l.Linkage == r.Linkage {
+			return l.address
+		}
+	}
+	align := isa.Quadword
+	if r.Linkage != nil {
+		align = Line // linked code contains variables, and the large ones are aligned to a line
+	}
+	at := s.reserve(len(r.Code), align, "routine "+r.Name)
+	code, err := r.CodeAt(at)
+	if err != nil {
+		s.Fail(err)
+	}
+	s.unit.Access(at, len(code), true)
+	// An earlier program may have left the same code here. If so, what the core has decoded from it is still good.
+	if !bytes.Equal(s.unit.Core.LS[at:at+len(code)], code) {
+		s.unit.Core.LoadCode(at, code)
+	}
+	return at
+}
+
+// find returns r's entry in s.routines, or nil if r has not been loaded.
+func (s *SPE) find(r *asm.Routine) *loadedRoutine {
+	for i := range s.routines {
+		if s.routines[i].Routine == r {
+			return &s.routines[i]
+		}
+	}
+	return nil
+}
+
+// isIntact reports whether the local store still holds l's code. It ignores l's variables, which may change.
+func (s *SPE) isIntact(l *loadedRoutine) bool {
+	code, _ := l.CodeAt(l.address) // this succeeded when l was loaded
+	return bytes.HasPrefix(s.unit.Core.LS[l.address:], code[:l.FixedSize()])
+}
