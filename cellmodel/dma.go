@@ -97,11 +97,18 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c) // until the command is waited for, a conflicting use of its buffer is a race
-	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
-		// Fast mode moves no bytes, but a word that is sent to an SPE's register can change what that SPE does.
-		s.chip.needData("it puts a word from the local store in a register")
+	case s.chip.isRegister(ea, size):
+		s.chip.needData(putsInRegister)
 	}
 	s.dma.Issue(c)
+}
+
+// putsInRegister says why fast mode refuses a put to an SPE's register: the word can change what that SPE does.
+const putsInRegister = "it puts a word from the local store in a register"
+
+// isRegister reports whether the size bytes at ea are a signal or mailbox register of an SPE.
+func (c *Chip) isRegister(ea EA, size int) bool {
+	return size == mfc.RegisterSize && c.hardware.IsRegisterEA(ea)
 }
 
 // Wait blocks until every command with any of the given tags is complete.

@@ -297,6 +297,11 @@ func TestFastModeMakesUpNoValue(t *testing.T) {
 		"a load":       func(s *SPE, ls int, ea EA) { Load(s, ls, make([]int32, 1)) },
 		"main memory":  func(s *SPE, ls int, ea EA) { Get(s.Chip(), ea, make([]int32, 1)) },
 		"a signal put": func(s *SPE, ls int, ea EA) { s.Put(ls+12, LocalEA(1, hardware.Signal1Register), 4, 0) },
+		"a signal in a list": func(s *SPE, ls int, ea EA) {
+			list := s.NewList(1)
+			list.Add(LocalEA(1, hardware.Signal1Register), 4)
+			s.PutList(ls, list, 0)
+		},
 	} {
 		c := newChip(t, "ps3", Options{Mode: Fast})
 		ea := c.Alloc(16)

@@ -19,6 +19,8 @@ type List struct {
 	ls         LS  // the address of the first element
 	length     int // the elements added so far
 	capacity   int // the elements that there is room for
+
+	hasRegister bool // some element is a signal or mailbox register
 }
 
 // NewList allocates a list with room for a number of elements.
@@ -49,6 +51,7 @@ func (l *List) Reset() {
 		l.spe.unit.CheckRace(l.ls, l.size(), true)
 	}
 	l.length = 0
+	l.hasRegister = false
 }
 
 // Add appends a piece of main memory to the list. The piece's size and address must follow the rules of [SPE.Get].
@@ -69,6 +72,9 @@ func (l *List) Add(at EA, size int) {
 	element := (uint64(size) << addressBits) | uint64(at)
 	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], element)
 	l.length++
+	if s.chip.isRegister(at, size) {
+		l.hasRegister = true
+	}
 	s.control(s.chip.Machine.Control.ElementCycles)
 }
 
@@ -79,5 +85,8 @@ func (s *SPE) GetList(ls LS, l *List, tag Tag) {
 
 // PutList starts a command that scatters a buffer to a list's pieces.
 func (s *SPE) PutList(ls LS, l *List, tag Tag) {
+	if l.hasRegister {
+		s.chip.needData(putsInRegister)
+	}
 	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.size(), tag, noWord)
 }
