@@ -1,5 +1,5 @@
 // Package files reads users' files within a size limit, and writes outputs
-// whole or not at all. Every error is one line that names the file.
+// whole or not at all. Its errors are single lines that name the file.
 package files
 
 import (
@@ -17,17 +17,17 @@ import (
 // MaxText is the size in bytes of the largest file that ReadText takes.
 const MaxText = 64 << 20
 
-// Open opens a file or pipe for reading, and returns its size if that is known.
+// Open opens a file or pipe for reading, and returns its size in bytes. The size of a pipe means nothing.
 func Open(path string) (f *os.File, size int64, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, 0, pathError("read", path, err)
+		return nil, 0, PathError("read", path, err)
 	}
 	if info.IsDir() {
 		return nil, 0, fmt.Errorf("%s is a folder: name a file", path)
 	}
 	f, err = os.Open(path)
-	return f, info.Size(), pathError("read", path, err)
+	return f, info.Size(), PathError("read", path, err)
 }
 
 // Read returns the contents of a file or pipe of at most limit bytes.
@@ -45,7 +45,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead)) // with less to spare, ReadFrom would grow the buffer
 	n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
 	if err != nil {
-		return nil, pathError("read", path, err)
+		return nil, PathError("read", path, err)
 	}
 	if n > limit {
 		return nil, errTooLarge
@@ -72,14 +72,15 @@ func Text(data []byte) string {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// pathError rewords err, an error from the operating system, as "cannot VERB PATH: CAUSE". It drops the system call and
+// PathError rewords err, an error from the operating system, as "cannot VERB PATH: CAUSE". It drops the system call and
 // the path that err mentions, which may be that of a temporary file. It returns nil if err is nil.
-func pathError(verb, path string, err error) error {
+func PathError(verb, path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
+	cause := errors.Unwrap(err)
+	if cause == nil {
+		cause = err
 	}
-	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
+	return fmt.Errorf("cannot %s %s: %w", verb, path, cause)
 }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,12 +15,16 @@ import (
 // bufferBytes is the size of the buffer that Write gives its caller.
 const bufferBytes = 64 << 10
 
+// tempPrefix begins the name of each temporary file or folder.
+const tempPrefix = ".cellbench-"
+
 // Write replaces path with what fill writes. If fill or the disk fails, path
 // stays as it was, and an error of fill's own is returned unchanged. The writer
 // is buffered, and Write reports its failures even if fill ignores them.
 //
 // An existing file keeps its mode, and a symbolic link keeps pointing at it.
-// Devices and pipes, such as /dev/stdout, are written directly.
+// A link that points at nothing is itself replaced. Devices and pipes, such as
+// /dev/stdout, are written directly, so a failure may leave part of the output there.
 func Write(path string, fill func(io.Writer) error) error {
 	old, stream, err := inspect(path)
 	if err != nil {
@@ -32,7 +35,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return pathError("write", path, err)
+		return PathError("write", path, err)
 	}
 	return fillAndClose(path, f, fill)
 }
@@ -52,24 +55,6 @@ func CheckWritable(path string) error {
 	return nil
 }
 
-// CheckFolder returns an error if the folder dir could not be created or written in. Call it before a long computation.
-// It leaves everything as it was.
-func CheckFolder(dir string) error {
-	existing := filepath.Clean(dir) // becomes the nearest part of dir that is already there
-	for existing != filepath.Dir(existing) {
-		_, err := os.Lstat(existing)
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		existing = filepath.Dir(existing)
-	}
-	probe, err := os.MkdirTemp(existing, ".cellbench-")
-	if err != nil {
-		return pathError("write in", dir, err)
-	}
-	return os.Remove(probe)
-}
-
 // inspect examines the path of an output. old describes the existing file, and is nil if there is none. stream is true
 // for a device, a pipe or a descriptor, which must be written directly. A folder or a read-only file is an error.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
@@ -81,7 +66,7 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, false, nil
 	case err != nil:
-		return nil, false, pathError("write", path, err)
+		return nil, false, PathError("write", path, err)
 	case old.IsDir():
 		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
@@ -108,19 +93,19 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 		mode = old.Mode().Perm()
 		target, err = filepath.EvalSymlinks(path)
 		if err != nil {
-			return pathError("write", path, err)
+			return PathError("write", path, err)
 		}
 	}
 	// filepath.Dir and Join would clean the path, and so change the meaning of ".." after a symbolic link.
 	dir, _ := filepath.Split(target)
-	temp := dir + ".cellbench-" + rand.Text()
+	temp := dir + tempPrefix + rand.Text()
 	// os.CreateTemp would ignore the umask and give every output mode 0600.
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrNotExist) {
 		return explainNotExist(path, filepath.Clean(dir))
 	}
 	if err != nil {
-		return pathError("write", path, err)
+		return PathError("write", path, err)
 	}
 	defer os.Remove(temp) // after a successful rename, there is nothing to remove
 	if err := fillAndClose(path, f, fill); err != nil {
@@ -128,10 +113,11 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	}
 	if old != nil { // restore any permissions that the umask took away
 		if err := os.Chmod(temp, mode); err != nil {
-			return pathError("write", path, err)
+			return PathError("write", path, err)
 		}
 	}
-	return pathError("write", path, os.Rename(temp, target))
+	err = os.Rename(temp, target)
+	return PathError("write", path, err)
 }
 
 // explainNotExist says why making a file in dir failed with [fs.ErrNotExist]. Some
@@ -150,38 +136,10 @@ func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
 	w := bufio.NewWriterSize(f, bufferBytes)
 	fillErr := fill(w)
 	if err := w.Flush(); err != nil {
-		return pathError("write", path, err)
+		return PathError("write", path, err)
 	}
 	if fillErr != nil {
 		return fillErr
 	}
-	return pathError("write", path, f.Close())
-}
-
-// Distinct returns an error if output is the same file as any of inputs, even under a different name.
-func Distinct(output string, inputs ...string) error {
-	out, err := os.Stat(output)
-	if err != nil || !out.Mode().IsRegular() {
-		return nil // there is no existing file to overwrite
-	}
-	for _, input := range inputs {
-		in, err := os.Stat(input)
-		if err == nil && os.SameFile(in, out) {
-			return fmt.Errorf("the output %s would overwrite the input %s: name another output", output, input)
-		}
-	}
-	return nil
-}
-
-// SameOutput reports whether the paths a and b lead to one file, even through links. The file need not exist yet, but
-// its folder must.
-func SameOutput(a, b string) bool {
-	if Distinct(a, b) != nil {
-		return true
-	}
-	dirA, nameA := filepath.Split(a)
-	dirB, nameB := filepath.Split(b)
-	folderA, errA := os.Stat(cmp.Or(dirA, "."))
-	folderB, errB := os.Stat(cmp.Or(dirB, "."))
-	return nameA == nameB && errA == nil && errB == nil && os.SameFile(folderA, folderB)
+	return PathError("write", path, f.Close())
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/cellbench/cellbench/internal/files"
 )
 
 // An output is one of the files that a step writes.
@@ -92,23 +94,8 @@ func (o output) writeAs(name string) error {
 	return o.failure(f.Close())
 }
 
-// failure returns err reworded to name o.path in place of the hidden file. It returns nil if err is nil.
-func (o output) failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w", o.path, cause(err))
-}
-
-// cause returns the error that err wraps, or err if it wraps none. For an error from package os, this strips the
-// operation and the path.
-func cause(err error) error {
-	inner := errors.Unwrap(err)
-	if inner != nil {
-		return inner
-	}
-	return err
-}
+// failure rewords err to name o.path in place of the hidden file. It returns nil if err is nil.
+func (o output) failure(err error) error { return files.PathError("write", o.path, err) }
 
 // A folderMaker creates folders and remembers them, so that a failed save can remove them again.
 type folderMaker struct {
@@ -120,11 +107,10 @@ type folderMaker struct {
 func (m *folderMaker) create(dir string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.created = append(m.created, missingFolders(dir)...) // noted first, since MkdirAll may make some and then fail
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot create the folder %s: %w", dir, cause(err))
-	}
-	return nil
+	// The folders are noted first, since MkdirAll may make some and then fail.
+	m.created = append(m.created, files.MissingFolders(dir)...)
+	err := os.MkdirAll(dir, 0o777)
+	return files.PathError("create the folder", dir, err)
 }
 
 // remove deletes the created folders that are empty. Every call of create must have returned.
@@ -132,18 +118,4 @@ func (m *folderMaker) remove() {
 	for _, dir := range slices.Backward(m.created) {
 		os.Remove(dir) // fails for a folder that is not empty
 	}
-}
-
-// missingFolders returns the folders on the path to dir, including dir, that do not exist. Parents come first.
-func missingFolders(dir string) (missing []string) {
-	for dir != filepath.Dir(dir) { // up to the root, or to "."
-		_, err := os.Lstat(dir)
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		missing = append(missing, dir)
-		dir = filepath.Dir(dir)
-	}
-	slices.Reverse(missing)
-	return missing
 }
