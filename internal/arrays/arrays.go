@@ -2,7 +2,7 @@
 //
 // Reading converts from any numeric dtype, byte order and layout. It may round
 // a float to a narrower one. It refuses to round an integer, to drop a fraction or
-// an imaginary part, and to overflow.
+// an imaginary part, to overflow, and to let a whole array underflow.
 package arrays
 
 import (
@@ -50,8 +50,7 @@ type File struct {
 	piped  []byte // the contents of a pipe, which cannot be read twice; nil for a regular file
 }
 
-// Open reads a file's header. It refuses an array that is empty, over the limit
-// or cut short.
+// Open reads a file's header. It refuses an array that is empty, larger than 4 GiB or cut short.
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	info, err := os.Stat(path)
@@ -61,7 +60,7 @@ func Open(path string) (*File, error) {
 			return nil, err
 		}
 	}
-	err = f.visit(func(r *io.SectionReader) (err error) {
+	err = f.withReader(func(r *io.SectionReader) (err error) {
 		f.header, err = inspect(r)
 		return err
 	})
@@ -79,30 +78,19 @@ func (f *File) Len() int { return count(f.Shape) }
 // Load reads the elements of f and converts them to T. NaN and infinity are accepted if T is a floating-point or
 // complex type.
 func Load[T Element](f *File) (a Array[T], err error) {
-	err = f.visit(func(r *io.SectionReader) (err error) {
+	err = f.withReader(func(r *io.SectionReader) (err error) {
 		a, err = decode[T](r, f.header)
 		return err
 	})
 	return a, err
 }
 
-// LoadFinite is like Load, but rejects NaN and infinity. It is for data that the Cell's SPU will process in single
-// precision, where those values do not exist.
-func LoadFinite[T Element](f *File) (Array[T], error) {
-	a, err := Load[T](f)
-	if err != nil {
-		return a, err
-	}
-	if err := a.CheckFinite(); err != nil {
-		return a, fmt.Errorf("%s: %w", f.Path, err)
-	}
-	return a, nil
-}
-
-// visit calls read with a reader for the whole file, and prefixes any error with the file's path.
-func (f *File) visit(read func(*io.SectionReader) error) error {
-	r := io.NewSectionReader(bytes.NewReader(f.piped), 0, int64(len(f.piped)))
-	if f.piped == nil {
+// withReader calls read with a reader for the whole file, and prefixes any error with the file's path.
+func (f *File) withReader(read func(*io.SectionReader) error) error {
+	var r *io.SectionReader
+	if f.piped != nil {
+		r = io.NewSectionReader(bytes.NewReader(f.piped), 0, int64(len(f.piped)))
+	} else {
 		disk, size, err := files.Open(f.Path)
 		if err != nil {
 			return err
@@ -116,7 +104,7 @@ func (f *File) visit(read func(*io.SectionReader) error) error {
 	return nil
 }
 
-// inspect reads the header, and checks it against the file's size.
+// inspect reads the header, and checks that the array is not empty, is within maxBytes and is all in the file.
 func inspect(r *io.SectionReader) (header, error) {
 	h, err := readHeader(r)
 	if err != nil {
@@ -140,7 +128,7 @@ func inspect(r *io.SectionReader) (header, error) {
 // checkSize returns an error if the array has more than maxBytes. It divides the limit by each dimension, because the
 // product of the dimensions could overflow. No dimension may be 0.
 func checkSize(shape []int, d dtype) error {
-	room := maxBytes / d.size
+	room := maxBytes / d.size // the most elements that the remaining dimensions may have
 	for _, n := range shape {
 		room /= n
 		if room == 0 {
@@ -183,39 +171,6 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 		a.Data = fromFortran(a.Data, h.shape)
 	}
 	return a, nil
-}
-
-// Write saves a as a .npy file. If it fails, any existing file is left as it was.
-func Write[T Element](path string, a Array[T]) error {
-	if count(a.Shape) != len(a.Data) {
-		return fmt.Errorf("cannot write %s: %d elements do not make the shape %s", path, len(a.Data), tuple(a.Shape))
-	}
-	return write(path, dtypeOf[T](), a.Shape, rawBytes(a.Data))
-}
-
-// write saves raw, which holds little-endian elements of type d, as a .npy file.
-func write(path string, d dtype, shape []int, raw []byte) error {
-	return files.Write(path, func(w io.Writer) error {
-		w.Write(formatHeader(d, shape)) // files.Write reports a failure
-		_, err := w.Write(raw)
-		return err
-	})
-}
-
-// isFinite reports whether v is neither NaN nor infinite. v-v is zero for exactly those v, whether T is an integer, a
-// float or a complex type.
-func isFinite[T Element](v T) bool { return v-v == 0 }
-
-// CheckFinite returns an error that names the first NaN or infinity, if any.
-func (a Array[T]) CheckFinite() error {
-	for i, v := range a.Data {
-		if !isFinite(v) {
-			const fortran = false // an Array is in C order
-			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
-				position(i, a.Shape, fortran), v)
-		}
-	}
-	return nil
 }
 
 // rawBytes views data as bytes, which are little-endian on every supported host.

@@ -23,8 +23,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 	part, parts := h.dtype.parts()
 	rawBuf := rawBytes(make([]float64, chunk*parts)) // aligned for any dtype
 	valueBuf := make([]float64, chunk*parts)
-	// peak is the largest magnitude so far. It only detects underflow, so updates stop once it reaches leastNormal.
-	var peak float64
+	var peak float64 // the largest magnitude so far, exact only while it is below leastNormal
 	for at := 0; at < len(dst); at += chunk {
 		out := dst[at:min(at+chunk, len(dst))]
 		values := valueBuf[:len(out)*parts]
@@ -47,53 +46,61 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			return fmt.Errorf("element %s is %v, which %v cannot hold: round or rescale the array",
 				position(at+misfitAt/parts, h.shape, h.fortran), values[misfitAt], to)
 		}
-		for i := 0; i < len(values) && peak < leastNormal; i++ {
-			peak = max(peak, math.Abs(values[i]))
-		}
+		peak = raisePeak(peak, values)
 	}
 	narrowsDoubles := part.kind == floatKind && part.size == 8 && to != dtypeOf[float64]()
-	if narrowsDoubles && peak > 0 && peak < leastNormal {
+	underflows := 0 < peak && peak < leastNormal
+	if narrowsDoubles && underflows {
 		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
 	}
 	return nil
 }
 
-// firstRounded returns the index and the text of the first value in raw that conversion to the type to would round. raw
-// holds little-endian values of the type from. Only conversions from integers to floating point are checked. The index
-// is -1 if no value would be rounded.
+// raisePeak returns the largest of peak and the magnitudes of values. It stops early at a magnitude of leastNormal or
+// more, which is enough to rule out underflow.
+func raisePeak(peak float64, values []float64) float64 {
+	for i := 0; i < len(values) && peak < leastNormal; i++ {
+		peak = max(peak, math.Abs(values[i]))
+	}
+	return peak
+}
+
+// firstRounded finds the first integer in raw that a conversion to floating point would round, and returns its index
+// and its text. raw holds little-endian values, whose type is from. The index is -1 if there is no such integer, and
+// for any other kind of conversion.
 func firstRounded(raw []byte, from, to dtype) (index int, value string) {
-	var digits int // the bits of the type's significand
+	var significandBits int
 	part, _ := to.parts()
 	switch part {
 	case dtypeOf[float32]():
-		digits = 24
+		significandBits = 24
 	case dtypeOf[float64]():
-		digits = 53
+		significandBits = 53
 	default:
 		return -1, ""
 	}
 	switch from.String() { // integers of 8 or 16 bits always fit
 	case "int32":
-		return firstLonger(view[int32](raw), digits)
+		return firstInexact(view[int32](raw), significandBits)
 	case "uint32":
-		return firstLonger(view[uint32](raw), digits)
+		return firstInexact(view[uint32](raw), significandBits)
 	case "int64":
-		return firstLonger(view[int64](raw), digits)
+		return firstInexact(view[int64](raw), significandBits)
 	case "uint64":
-		return firstLonger(view[uint64](raw), digits)
+		return firstInexact(view[uint64](raw), significandBits)
 	}
 	return -1, ""
 }
 
-// firstLonger returns the index and the text of the first integer that has more than digits significant bits, or -1 if
-// there is none. The significant bits run from the highest set bit of the magnitude to the lowest.
-func firstLonger[S int32 | uint32 | int64 | uint64](integers []S, digits int) (index int, value string) {
+// firstInexact returns the index and the text of the first integer that does not fit in a significand of the given
+// size, or -1 if there is none. What must fit runs from the highest set bit of the magnitude to the lowest.
+func firstInexact[S int32 | uint32 | int64 | uint64](integers []S, significandBits int) (index int, value string) {
 	for i, v := range integers {
 		magnitude := uint64(v)
 		if v < 0 {
 			magnitude = -magnitude
 		}
-		if bits.Len64(magnitude)-bits.TrailingZeros64(magnitude) > digits {
+		if bits.Len64(magnitude)-bits.TrailingZeros64(magnitude) > significandBits {
 			return i, fmt.Sprint(v)
 		}
 	}
@@ -142,6 +149,7 @@ func widen(dst []float64, raw []byte, d dtype) {
 	}
 }
 
+// widenFrom is widen for values of type S.
 func widenFrom[S stored](dst []float64, raw []byte) {
 	for i, v := range view[S](raw) {
 		dst[i] = float64(v)
@@ -153,7 +161,9 @@ func float16(half uint16) float64 {
 	const (
 		fractionBits  = 10
 		leadingOne    = 1 << fractionBits
-		topExponent   = 31 // the exponent of infinity and NaN
+		fractionMask  = leadingOne - 1
+		exponentMask  = 1<<5 - 1
+		topExponent   = exponentMask // the exponent of infinity and NaN
 		bias          = 15
 		signBit       = 1 << 15
 		denormalScale = 1 << (bias + fractionBits - 1) // a denormal has the scale of exponent 1
@@ -162,8 +172,8 @@ func float16(half uint16) float64 {
 	if half&signBit != 0 {
 		sign = -1
 	}
-	exponent := int((half >> fractionBits) & topExponent)
-	fraction := float64(half & (leadingOne - 1))
+	exponent := int((half >> fractionBits) & exponentMask)
+	fraction := float64(half & fractionMask)
 	switch {
 	case exponent == 0:
 		return sign * fraction / denormalScale

@@ -19,69 +19,6 @@ const (
 	maxHeader = 1 << 16 // bytes
 )
 
-// A dtype is the type of an element on disk.
-type dtype struct {
-	kind      byte // boolKind, intKind, uintKind, floatKind or complexKind
-	size      int  // bytes
-	bigEndian bool
-}
-
-// The kinds of element, as NumPy's letters.
-const (
-	boolKind    = 'b'
-	intKind     = 'i'
-	uintKind    = 'u'
-	floatKind   = 'f'
-	complexKind = 'c'
-)
-
-// kinds has the name of each kind, and the sizes in bytes that can be read.
-var kinds = map[byte]struct {
-	name  string
-	sizes []int
-}{
-	boolKind:    {name: "bool", sizes: []int{1}},
-	intKind:     {name: "int", sizes: []int{1, 2, 4, 8}},
-	uintKind:    {name: "uint", sizes: []int{1, 2, 4, 8}},
-	floatKind:   {name: "float", sizes: []int{2, 4, 8}},
-	complexKind: {name: "complex", sizes: []int{8, 16}},
-}
-
-func (d dtype) String() string {
-	if d.kind == boolKind {
-		return "bool"
-	}
-	return kinds[d.kind].name + strconv.Itoa(8*d.size)
-}
-
-// parts returns the type and the number of the real values in one element: two floats if d is complex, and otherwise
-// one value of type d.
-func (d dtype) parts() (part dtype, count int) {
-	if d.kind != complexKind {
-		return d, 1
-	}
-	return dtype{kind: floatKind, size: d.size / 2, bigEndian: d.bigEndian}, 2
-}
-
-func dtypeOf[T Element]() dtype {
-	switch any(*new(T)).(type) {
-	case float64:
-		return dtype{kind: floatKind, size: 8}
-	case float32:
-		return dtype{kind: floatKind, size: 4}
-	case complex64:
-		return dtype{kind: complexKind, size: 8}
-	case int32:
-		return dtype{kind: intKind, size: 4}
-	case uint32:
-		return dtype{kind: uintKind, size: 4}
-	case uint16:
-		return dtype{kind: uintKind, size: 2}
-	default: // uint8
-		return dtype{kind: uintKind, size: 1}
-	}
-}
-
 // A header describes the array in a .npy file.
 type header struct {
 	dtype   dtype
@@ -111,27 +48,27 @@ func readHeader(r io.Reader) (header, error) {
 	if err != nil || string(start[:len(magic)]) != magic {
 		return header{}, errors.New("not a .npy file: save one array with numpy.save")
 	}
-	var width int // the size in bytes of the field that holds the dictionary's length
+	var lengthBytes int // the size of the field that holds the dictionary's length
 	switch major := start[len(magic)]; major {
 	case 1:
-		width = 2
+		lengthBytes = 2
 	case 2, 3:
-		width = 4
+		lengthBytes = 4
 	default:
 		return header{}, errHeader
 	}
 	var length [4]byte // little-endian, so a field of two bytes leaves the high ones zero
-	_, err = io.ReadFull(r, length[:width])
-	n := binary.LittleEndian.Uint32(length[:])
-	if err != nil || n > maxHeader {
+	_, err = io.ReadFull(r, length[:lengthBytes])
+	dictBytes := binary.LittleEndian.Uint32(length[:])
+	if err != nil || dictBytes > maxHeader {
 		return header{}, errHeader
 	}
-	dict := make([]byte, n)
+	dict := make([]byte, dictBytes)
 	if _, err := io.ReadFull(r, dict); err != nil {
 		return header{}, errHeader
 	}
 	h, err := parseDictionary(string(dict))
-	h.length = int64(len(start) + width + len(dict))
+	h.length = int64(len(start) + lengthBytes + len(dict))
 	return h, err
 }
 
@@ -167,7 +104,7 @@ func parseDictionary(dict string) (h header, err error) {
 // formatHeader returns a version 1.0 header, padded to a multiple of 64 bytes as NumPy does.
 func formatHeader(d dtype, shape []int) []byte {
 	const (
-		start       = magic + "\x01\x00"
+		start       = magic + "\x01\x00" // with the major and minor version
 		lengthBytes = 2
 		alignment   = 64
 	)
@@ -189,5 +126,9 @@ func tuple(shape []int) string {
 
 // join formats numbers as "2, 3".
 func join(numbers []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = strconv.Itoa(n)
+	}
+	return strings.Join(texts, ", ")
 }

@@ -3,9 +3,10 @@ package arrays
 import "slices"
 
 // Transposed returns the transpose of matrix, which is in C order (row by row) and has the given number of columns. The
-// result can also be read as the original matrix in Fortran order (column by column).
+// result is also the original matrix in Fortran order (column by column).
 func Transposed[T Element](matrix []T, columns int) []T {
-	return fromFortran(matrix, []int{columns, len(matrix) / columns})
+	rows := len(matrix) / columns
+	return fromFortran(matrix, []int{columns, rows}) // a matrix in C order is its transpose in Fortran order
 }
 
 // fromFortran returns a copy of src, whose first index varies fastest, in C order. Fixing all the indices except the

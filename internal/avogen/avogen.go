@@ -7,7 +7,6 @@
 package avogen
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -18,7 +17,8 @@ import (
 )
 
 // Main calls routines for each width, and writes the assembly to zPKG_amd64.s
-// and its declarations to zPKG_amd64.go in the current folder.
+// and its declarations to zPKG_amd64.go in the current folder. It exits on an
+// error, such as an AVX2 routine that needs AVX-512.
 func Main(pkg string, routines func(Width)) {
 	log.SetFlags(0)
 	routines(AVX2)
@@ -26,9 +26,11 @@ func Main(pkg string, routines func(Width)) {
 
 	base := "z" + pkg + "_amd64"
 	// avo takes its options only as flags.
-	err := errors.Join(flag.Set("pkg", pkg), flag.Set("out", base+".s"), flag.Set("stubs", base+".go"))
-	if err != nil {
-		log.Fatal(err)
+	options := map[string]string{"pkg": pkg, "out": base + ".s", "stubs": base + ".go"}
+	for name, value := range options {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
 	}
 	build.Generate()
 
@@ -41,11 +43,20 @@ func Main(pkg string, routines func(Width)) {
 	}
 }
 
+// These patterns match parts of a routine, as avo prints it.
+const (
+	requiresLine = `// Requires: .*\n`
+	avx2TextLine = `TEXT ·(\w+AVX2)\(SB\).*\n`
+	filledLine   = `.+\n`
+	innerBlank   = `\n(?:\t|\w+:)` // a blank line, and the start of an instruction or a label after it
+)
+
 var (
-	// avx2Routine matches an AVX2 routine's whole text, and captures its name. The text is any "Requires" comment, the
-	// TEXT line, and the lines that follow, up to a blank line that no instruction or label comes after.
-	avx2Routine = regexp.MustCompile(`(?m)^(?:// Requires: .*\n)?TEXT ·(\w+AVX2)\(SB\).*\n(?:.+\n|\n(?:\t|\w+:))*`)
-	// avx512Only matches a requirement of AVX-512, or a register that only AVX-512 has.
+	// avx2Routine matches an AVX2 routine's whole text, and captures its name.
+	avx2Routine = regexp.MustCompile(
+		`(?m)^(?:` + requiresLine + `)?` + avx2TextLine + `(?:` + filledLine + `|` + innerBlank + `)*`)
+	// avx512Only matches a requirement of AVX-512, or a register that only AVX-512 has: an X or Y register from 16 up,
+	// or any Z or K register.
 	avx512Only = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)
 )
 

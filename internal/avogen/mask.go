@@ -10,7 +10,7 @@ import (
 // under AVX-512 and a vector register under AVX2.
 type Mask struct {
 	w   Width
-	Reg reg.Register
+	Reg reg.Register // under AVX2, a selected lane has all its bits set, and any other lane has none
 }
 
 // Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
@@ -42,7 +42,7 @@ func (w Width) Within(v, last reg.VecVirtual) Mask {
 }
 
 // FirstLanes returns the mask of the first n 32-bit lanes. It selects no lanes if n <= 0, and all of them if n is at
-// least the number of lanes. n must fit in 32 bits, and its register is not changed.
+// least the number of lanes. n must fit in an int32, and its register is not changed.
 func (w Width) FirstLanes(n reg.GPVirtual) Mask {
 	v := w.Splat(n)
 	return w.less(LaneNumbers(), v, v)

@@ -22,7 +22,7 @@ func Arg(name string) reg.GPVirtual {
 // At returns the memory operand at a byte offset from base.
 func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
 
-// Fields takes the name of a parameter that points to a struct, and returns a function that gives the address of any of
+// Fields loads the named parameter, which points to a struct, and returns a function that gives the address of any of
 // the struct's fields. The path "outer.inner" names a field of a field. For a slice, the result is the address of its
 // data pointer.
 func Fields(param string) func(path string) operand.Mem {

@@ -2,6 +2,7 @@ package avogen
 
 // Immediates of VSHUFPS and VSHUFF32X4, which pick two quarters of the source a and then two of the source b. For
 // VSHUFPS, a quarter is a 32-bit lane within each group of 128 bits. For VSHUFF32X4, it is a whole group of 128 bits.
+// Go's assembler lists the operands as: immediate, b, a, destination.
 const (
 	SwapPairs  = 0xb1 // a₁ a₀ b₃ b₂
 	SwapMiddle = 0xd8 // a₀ a₂ b₁ b₃

@@ -1,6 +1,7 @@
 package avogen
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -43,7 +44,9 @@ func (w Width) Func(name, signature string, doc ...string) {
 	build.TEXT(name, attr.NOSPLIT, signature)
 	build.Pragma("noescape")
 	if len(doc) > 0 {
-		build.Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
+		lines := slices.Clone(doc)
+		lines[0] = name + " " + lines[0]
+		build.Doc(lines...)
 	}
 }
 
@@ -83,6 +86,7 @@ const laneSize = 4
 // LaneNumbers returns the memory operand of a constant vector of the 32-bit integers 0, 1, 2 and so on.
 func LaneNumbers() operand.Mem { return laneNumbers() }
 
+// laneNumbers emits the table on its first call. The table is long enough for either width.
 var laneNumbers = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
 	for i := range AVX512.Lanes(laneSize) {
@@ -95,20 +99,25 @@ var laneNumbers = sync.OnceValue(func() operand.Mem {
 func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 	v := w.Vec()
 	if w == AVX2 {
-		build.VMOVD(r.As32(), v.AsX())
-		build.VPBROADCASTD(v.AsX(), v)
+		splatThroughLane0(r, v)
 	} else {
 		build.VPBROADCASTD(r.As32(), v)
 	}
 	return v
 }
 
-// Splat32 returns a new vector register with bits in every 32-bit lane.
+// Splat32 returns a new vector register with the constant bits in every 32-bit lane.
 func (w Width) Splat32(bits uint32) reg.VecVirtual {
 	r := build.GP32()
 	v := w.Vec()
 	build.MOVL(operand.U32(bits), r)
-	build.VMOVD(r, v.AsX())
-	build.VPBROADCASTD(v.AsX(), v)
+	splatThroughLane0(r, v)
 	return v
+}
+
+// splatThroughLane0 emits code that moves the low 32 bits of r to lane 0 of v, and from there to every lane. AVX2
+// cannot broadcast straight from a general register.
+func splatThroughLane0(r reg.GPVirtual, v reg.VecVirtual) {
+	build.VMOVD(r.As32(), v.AsX())
+	build.VPBROADCASTD(v.AsX(), v)
 }

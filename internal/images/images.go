@@ -2,8 +2,9 @@
 // of 16-bit samples.
 //
 // Reading applies the file's orientation tag, so an image comes out as a viewer shows it.
-// If a file uses an unsupported feature, the error names that feature. Samples keep their
-// stored values, with no scaling or colour management. Only the first page or frame is read.
+// If a file uses an unsupported feature, the error names that feature. Samples of 8 or 16
+// bits are not scaled, and there is no colour management. A PNG's or TIFF's samples of fewer
+// bits are scaled to 8. Only the first page or frame is read.
 package images
 
 import (
@@ -16,6 +17,12 @@ const MaxPixels = 1 << 28
 
 // MaxChannels is the most channels of an image: red, green, blue and alpha.
 const MaxChannels = 4
+
+// The numbers of planes that an image can have. Alpha does not count as a plane.
+const (
+	greyPlanes   = 1
+	colourPlanes = 3
+)
 
 // The largest values of samples of 8 bits and of 16.
 const (
@@ -61,7 +68,7 @@ func FromChannels(width, height, maxval int, channels [][]uint16) *Image {
 }
 
 // hasAlpha reports whether an image with this many channels has alpha, after its one grey or three colour planes.
-func hasAlpha(channels int) bool { return channels%2 == 0 }
+func hasAlpha(channels int) bool { return channels == greyPlanes+1 || channels == colourPlanes+1 }
 
 // Depth returns the bits that a sample takes in a file: 8 or 16.
 func (m *Image) Depth() int { return 8 * sampleBytes(m.Maxval) }
@@ -82,10 +89,20 @@ func (m *Image) Channels() [][]uint16 {
 	return append(slices.Clip(m.Planes), m.Alpha)
 }
 
+func (m *Image) isOpaqueGrey() bool { return len(m.Planes) == greyPlanes && m.Alpha == nil }
+
+// rgb returns a new slice of the red, green and blue planes. If m is grey, each of them is the grey plane.
+func (m *Image) rgb() [][]uint16 {
+	if len(m.Planes) == greyPlanes {
+		return slices.Repeat(m.Planes, colourPlanes)
+	}
+	return slices.Clone(m.Planes)
+}
+
 // Grey returns the image as one grey plane, as it would look on a black background. Each sample is the pixel's Rec. 601
 // luma, multiplied by any alpha. For an opaque grey image, Grey returns the image's plane without copying it.
 func (m *Image) Grey() []uint16 {
-	if len(m.Channels()) == 1 {
+	if m.isOpaqueGrey() {
 		return m.Planes[0]
 	}
 	const ( // the weights, in thousandths

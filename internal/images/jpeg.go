@@ -23,14 +23,17 @@ const (
 func unsupportedJPEGFeature(data []byte) string {
 	const (
 		// These are the offsets of fields in a frame's header.
-		precision     = 0
-		components    = 5
-		firstSampling = 7
+		precisionAt    = 0 // bits of a sample
+		componentsAt   = 5 // the number of components
+		lumaSamplingAt = 7 // the sampling factors of the first component
 
 		oneBlock = 0x11 // horizontal and vertical sampling factors of 1
 	)
-	var subsampled, restarts bool
-	var separateScans bool // some scan has one component alone
+	var (
+		subsampled    bool // luma has more samples than chroma
+		restarts      bool // the scans have restart markers
+		separateScans bool // the file is progressive, or its first scan has one component alone
+	)
 	for marker, body := range jpegHeaders(data) {
 		switch marker {
 		case losslessFrame:
@@ -40,13 +43,13 @@ func unsupportedJPEGFeature(data []byte) string {
 		case restartInterval:
 			restarts = len(body) == 2 && binary.BigEndian.Uint16(body) != 0
 		case baselineFrame, extendedFrame, progressiveFrame:
-			if len(body) <= firstSampling {
+			if len(body) <= lumaSamplingAt {
 				return "" // the header is damaged, which the decoder will report
 			}
-			if body[precision] != jpegDepth {
-				return fmt.Sprint(body[precision], " bits per sample")
+			if body[precisionAt] != jpegDepth {
+				return fmt.Sprint(body[precisionAt], " bits per sample")
 			}
-			subsampled = body[components] > 1 && body[firstSampling] != oneBlock
+			subsampled = body[componentsAt] > 1 && body[lumaSamplingAt] != oneBlock
 			separateScans = marker == progressiveFrame
 		case startOfScan:
 			if len(body) > 0 && body[0] == 1 { // the first byte is the scan's number of components

@@ -6,12 +6,30 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
-// isNetpbm reports whether a file starts as a PGM (P2 or P5) or a PPM (P3 or P6) does.
-func isNetpbm(data []byte) bool {
-	return len(data) > 1 && data[0] == 'P' && strings.IndexByte("2356", data[1]) >= 0
+// A netpbmFormat is one of the kinds of PGM or PPM file.
+type netpbmFormat struct {
+	planes int
+	plain  bool // the samples are decimal text, and not binary
+}
+
+// netpbmMagicBytes is the length of the magic number that starts a file.
+const netpbmMagicBytes = 2
+
+// netpbmFormats maps each magic number to its format.
+var netpbmFormats = map[string]netpbmFormat{
+	"P2": {planes: greyPlanes, plain: true},
+	"P3": {planes: colourPlanes, plain: true},
+	"P5": {planes: greyPlanes},
+	"P6": {planes: colourPlanes},
+}
+
+// netpbmFormatOf returns the format of a file. ok is false if the file does not start as a PGM or PPM does.
+func netpbmFormatOf(data []byte) (format netpbmFormat, ok bool) {
+	magic := data[:min(len(data), netpbmMagicBytes)]
+	format, ok = netpbmFormats[string(magic)]
+	return format, ok
 }
 
 func isSpace(c byte) bool { return c == ' ' || ('\t' <= c && c <= '\r') }
@@ -21,11 +39,14 @@ type scanner []byte
 
 // skipComment moves to the end of the line, if a comment starts here.
 func (s *scanner) skipComment() {
-	if len(*s) > 0 && (*s)[0] == '#' {
-		for len(*s) > 0 && (*s)[0] != '\n' && (*s)[0] != '\r' {
-			*s = (*s)[1:]
-		}
+	if len(*s) == 0 || (*s)[0] != '#' {
+		return
 	}
+	end := bytes.IndexAny(*s, "\r\n")
+	if end < 0 {
+		end = len(*s)
+	}
+	*s = (*s)[end:]
 }
 
 // skipSpace moves past white space and comments.
@@ -37,7 +58,8 @@ func (s *scanner) skipSpace() {
 	}
 }
 
-// number returns the next decimal number, or -1 if something else comes.
+// number reads the next decimal number. It returns -1 at the end of the file, or if the next word is not a number or is
+// absurdly large.
 func (s *scanner) number() int {
 	s.skipSpace()
 	const huge = 1 << 40 // larger than any valid number, but far from overflow
@@ -59,34 +81,31 @@ func (s *scanner) number() int {
 	return n
 }
 
-// decodeNetpbm reads the first image of a P2, P3, P5 or P6 file.
-func decodeNetpbm(data []byte) (*Image, error) {
-	plain := data[1] == '2' || data[1] == '3' // the samples are decimal text
-	planes := 1
-	if data[1] == '3' || data[1] == '6' {
-		planes = 3
-	}
-	s := scanner(data[2:])
+// decodeNetpbm reads the first image of a file that has the given format.
+func decodeNetpbm(data []byte, format netpbmFormat) (*Image, error) {
+	s := scanner(data[netpbmMagicBytes:])
 	width := s.number()
 	height := s.number()
 	maxval := s.number()
-	if width < 0 || height < 0 || maxval < 1 || maxval > max16 {
+	hasSize := width >= 0 && height >= 0
+	hasMaxval := 1 <= maxval && maxval <= max16
+	if !hasSize || !hasMaxval {
 		return nil, errors.New("the header is damaged: it needs a width, a height and a maxval from 1 to 65535")
 	}
 	if err := checkSize(width, height); err != nil {
 		return nil, err
 	}
 	s.skipComment() // not skipSpace: the first binary sample may have the value of a space
-	read := readRaw
-	if plain {
-		read = readPlain
+	if format.plain {
+		return readPlain(s, width, height, format.planes, maxval)
 	}
-	return read(s, width, height, planes, maxval)
+	return readRaw(s, width, height, format.planes, maxval)
 }
 
 // readPlain reads samples that are decimal text.
 func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
-	if len(s) < 2*width*height*planes { // a sample takes at least a space and a digit
+	const minSampleBytes = 2 // a space and a digit
+	if len(s) < minSampleBytes*width*height*planes {
 		return nil, cutShort(width, height)
 	}
 	m := New(width, height, planes, maxval)
@@ -113,17 +132,18 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 // readRaw reads binary samples. It starts at the one white-space byte that ends the header.
 func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 	stride := width * planes * sampleBytes(maxval)
-	size := stride * height
-	if len(s) < 1+size {
+	const separator = 1 // the white-space byte
+	needed := separator + stride*height
+	if len(s) < needed {
 		return nil, cutShort(width, height)
 	}
 	// A header written on Windows ends in CR LF. The LF could instead be the first sample after a header that ends in
 	// CR alone, but then the file would be one byte shorter.
-	if bytes.HasPrefix(s, []byte("\r\n")) && len(s) > 1+size {
-		s = s[1:]
+	if bytes.HasPrefix(s, []byte("\r\n")) && len(s) > needed {
+		s = s[len("\r"):]
 	}
 	m := New(width, height, planes, maxval)
-	m.deinterleave(s[1:], stride)
+	m.deinterleave(s[separator:], stride)
 	for _, plane := range m.Planes {
 		i := slices.IndexFunc(plane, func(v uint16) bool { return int(v) > maxval })
 		if i >= 0 {
@@ -142,7 +162,7 @@ func (m *Image) badSample(i int) error {
 // encodeNetpbm writes P5 for a grey image and P6 for a colour one.
 func encodeNetpbm(w io.Writer, m *Image) error {
 	magic := "P5"
-	if len(m.Planes) == 3 {
+	if len(m.Planes) == colourPlanes {
 		magic = "P6"
 	}
 	fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval) // files.Write reports a failure

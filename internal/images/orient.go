@@ -2,7 +2,11 @@ package images
 
 // A turn is the transformation from a file's stored pixels to the displayed image. The mirrors apply first, and then
 // the transposition.
-type turn struct{ mirrorX, mirrorY, transpose bool }
+type turn struct {
+	mirrorX   bool // swap left and right
+	mirrorY   bool // swap top and bottom
+	transpose bool // swap rows and columns
+}
 
 // asStored is the value of the EXIF Orientation tag that leaves the pixels as they are stored.
 const asStored = 1
@@ -15,7 +19,7 @@ var turns = map[int]turn{
 	5: {transpose: true},
 	6: {mirrorY: true, transpose: true}, // a quarter turn clockwise
 	7: {mirrorX: true, mirrorY: true, transpose: true},
-	8: {mirrorX: true, transpose: true},
+	8: {mirrorX: true, transpose: true}, // a quarter turn anticlockwise
 }
 
 // orient rotates or mirrors m in place, as the Orientation tag in metadata specifies.
@@ -42,7 +46,7 @@ func (t turn) apply(dst, stored []uint16, width, height int) {
 	if t.transpose {
 		across, down = height, 1
 	}
-	origin := 0
+	origin := 0 // the index in dst of the first stored pixel
 	if t.mirrorX {
 		origin += (width - 1) * across
 		across = -across

@@ -25,12 +25,14 @@ func Read(path string) (*Image, error) {
 	return m, nil
 }
 
+// decode reads the contents of an image file, in the format that its first bytes indicate.
 func decode(data []byte) (*Image, error) {
 	begins := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
 	text := bytes.TrimPrefix(data, []byte("\ufeff")) // a text editor may add a byte order mark to a plain PGM or PPM
+	netpbm, isNetpbm := netpbmFormatOf(text)
 	switch {
-	case isNetpbm(text):
-		return decodeNetpbm(text)
+	case isNetpbm:
+		return decodeNetpbm(text, netpbm)
 	case begins("\x89PNG"):
 		return decodePNG(data)
 	case begins("\xff\xd8"):
@@ -58,11 +60,11 @@ func decodePNG(data []byte) (*Image, error) {
 	}
 	// image/png expands grey with alpha to RGBA. The colour type in the IHDR chunk says whether the file was grey.
 	const (
-		colourType = 25 // the offset of the colour type in the file
-		colourBit  = 2
+		colourTypeAt = 25 // an offset in the file
+		colourBit    = 2  // clear in the two grey types
 	)
-	if data[colourType]&colourBit == 0 {
-		m.Planes = m.Planes[:1]
+	if data[colourTypeAt]&colourBit == 0 {
+		m.Planes = m.Planes[:greyPlanes]
 	}
 	m.orient(readTags(data, imagemeta.PNG))
 	return m, nil
@@ -99,9 +101,9 @@ func decodeTIFF(data []byte) (*Image, error) {
 	return m, nil
 }
 
-// decodeStandard decodes data with the decoder that is registered in package image. room is the most pixels that the
-// file could hold; a header that claims more is an error.
-func decodeStandard(data []byte, room int) (*Image, error) {
+// decodeStandard decodes data with the decoder that is registered in package image. capacity is the most pixels that
+// the file could hold; a header that claims more is an error.
+func decodeStandard(data []byte, capacity int) (*Image, error) {
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return nil, unreadable(err)
@@ -109,7 +111,7 @@ func decodeStandard(data []byte, room int) (*Image, error) {
 	if err := checkSize(config.Width, config.Height); err != nil {
 		return nil, err
 	}
-	if config.Width*config.Height > room {
+	if config.Width*config.Height > capacity {
 		return nil, cutShort(config.Width, config.Height)
 	}
 	src, _, err := image.Decode(bytes.NewReader(data))
@@ -126,7 +128,7 @@ func checkSize(width, height int) error {
 	}
 	if width > MaxPixels/height { // width*height could overflow
 		return fmt.Errorf("%d x %d pixels are over the limit of %d million: crop or shrink the image",
-			width, height, MaxPixels/1000000)
+			width, height, MaxPixels/1_000_000)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package images
 
 import (
-	"encoding/binary"
 	"image"
 	"image/color"
 	"image/draw"
@@ -53,7 +52,7 @@ func fromStandard(src image.Image) *Image {
 
 // fromPaletted converts an image that has a palette. The result is grey if every pixel's colour is a grey.
 func fromPaletted(src *image.Paletted) *Image {
-	var palette [256]color.NRGBA
+	var palette [max8 + 1]color.NRGBA // an entry for every index that a pixel can hold
 	for i, c := range src.Palette[:min(len(src.Palette), len(palette))] {
 		palette[i] = color.NRGBAModel.Convert(c).(color.NRGBA)
 	}
@@ -63,79 +62,33 @@ func fromPaletted(src *image.Paletted) *Image {
 		for x, index := range src.Pix[y*src.Stride:][:src.Rect.Dx()] {
 			c := palette[index]
 			full.SetNRGBA(x, y, c)
-			grey = grey && c.R == c.G && c.G == c.B
+			if c.R != c.G || c.G != c.B {
+				grey = false
+			}
 		}
 	}
 	m := fromStandard(full)
 	if grey {
-		m.Planes = m.Planes[:1]
+		m.Planes = m.Planes[:greyPlanes]
 	}
 	return m
 }
 
-// deinterleave fills m's planes from rows of big-endian pixels, stride bytes apart.
-func (m *Image) deinterleave(pix []byte, stride int) {
-	channels := m.Channels()
-	size := sampleBytes(m.Maxval)
-	step := size * len(channels) // bytes of a pixel
-	for y := range m.Height {
-		for c, plane := range channels {
-			from := pix[y*stride+c*size:]
-			to := plane[y*m.Width:][:m.Width]
-			if size == 1 {
-				for x := range to {
-					to[x] = uint16(from[x*step])
-				}
-				continue
-			}
-			for x := range to {
-				to[x] = (uint16(from[x*step]) << 8) | uint16(from[x*step+1])
-			}
-		}
-	}
-}
-
-// interleave returns big-endian pixels made of the given channels of m, scaled
-// from 0..m.Maxval to 0..maxval. A nil channel has all its bits set, which as alpha means opaque.
-func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
-	scale := make([]uint16, m.Maxval+1)
-	for v := range scale {
-		scale[v] = uint16(divideRounding(v*maxval, m.Maxval))
-	}
-	size := sampleBytes(maxval)
-	step := size * len(channels) // bytes of a pixel
-	pix := slices.Repeat([]byte{0xff}, m.Width*m.Height*step)
-	for c, channel := range channels {
-		for i, v := range channel {
-			v = scale[min(int(v), m.Maxval)]
-			at := i*step + c*size
-			if size == 1 {
-				pix[at] = byte(v)
-			} else {
-				binary.BigEndian.PutUint16(pix[at:], v)
-			}
-		}
-	}
-	return pix
-}
-
-// rgb returns the red, green and blue planes. If m is grey, it returns the grey plane three times.
-func (m *Image) rgb() [][]uint16 { return slices.Repeat(m.Planes, 3/len(m.Planes)) }
-
-// standard converts m to one of package image's types, for an encoder. depth is the bits per sample, 8 or 16.
-func (m *Image) standard(depth int) image.Image {
+// toStandard converts m to one of package image's types, for an encoder. depth is the bits per sample, 8 or 16.
+func (m *Image) toStandard(depth int) image.Image {
 	bounds := image.Rect(0, 0, m.Width, m.Height)
 	maxval := (1 << depth) - 1
 	channels := m.Planes
-	if len(m.Channels()) > 1 {
-		channels = append(m.rgb(), m.Alpha) // package image has no type for grey with alpha, or for colour without it
+	if !m.isOpaqueGrey() {
+		// Package image has no type for grey with alpha, or for RGB without it. interleave makes a nil Alpha opaque.
+		channels = append(m.rgb(), m.Alpha)
 	}
 	pix := m.interleave(maxval, channels...)
-	stride := m.Width * len(channels) * depth / 8
+	stride := m.Width * len(channels) * sampleBytes(maxval)
 	switch {
-	case len(channels) == 1 && depth == 8:
+	case m.isOpaqueGrey() && depth == 8:
 		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}
-	case len(channels) == 1:
+	case m.isOpaqueGrey():
 		return &image.Gray16{Pix: pix, Stride: stride, Rect: bounds}
 	case depth == 16:
 		return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}

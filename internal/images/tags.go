@@ -23,12 +23,13 @@ var wantedTags = map[string]bool{
 // readTags returns the wanted tags of a file. It ignores damaged metadata, as image viewers do; the decoder reports any
 // damage to the image itself.
 func readTags(data []byte, format imagemeta.ImageFormat) tags {
+	const mainImage = "IFD0" // the first image file directory
 	found := tags{}
 	imagemeta.Decode(imagemeta.Options{
 		R:               bytes.NewReader(data),
 		ImageFormat:     format,
 		Sources:         imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == "IFD0" && wantedTags[tag.Tag] },
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == mainImage && wantedTags[tag.Tag] },
 		HandleTag: func(tag imagemeta.TagInfo) error {
 			found[tag.Tag] = numbers(tag.Value)
 			return nil
@@ -40,8 +41,10 @@ func readTags(data []byte, format imagemeta.ImageFormat) tags {
 // numbers converts a tag's value to a list of integers. imagemeta gives the value as an integer of any type, a slice of
 // integers, or a string of integers. Printed, they all become integers between spaces.
 func numbers(value any) (list []int) {
-	for _, field := range strings.Fields(strings.Trim(fmt.Sprint(value), "[]")) {
-		if n, err := strconv.Atoi(field); err == nil {
+	text := strings.Trim(fmt.Sprint(value), "[]")
+	for field := range strings.FieldsSeq(text) {
+		n, err := strconv.Atoi(field)
+		if err == nil {
 			list = append(list, n)
 		}
 	}

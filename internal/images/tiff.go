@@ -17,10 +17,10 @@ const (
 	oldDeflate   = 32946
 
 	// PhotometricInterpretation
-	whiteIsZero = 0
-	blackIsZero = 1
-	rgb         = 2
-	palette     = 3
+	whiteIsZero   = 0
+	blackIsZero   = 1
+	rgbColour     = 2
+	paletteColour = 3
 
 	// ExtraSamples
 	associatedAlpha   = 1
@@ -32,6 +32,9 @@ const (
 	highBitFirst    = 1 // FillOrder
 	noPredictor     = 1 // Predictor
 )
+
+// readableCompressions lists the values of Compression that x/image/tiff decodes.
+var readableCompressions = []int{uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate}
 
 // These maps name the unsupported values of tags, for error messages.
 var (
@@ -58,6 +61,7 @@ var (
 	sampleNames = map[int]string{2: "signed", 3: "floating-point"}
 )
 
+// nameOf returns the name of a tag's value, or its number if it has no name.
 func nameOf(names map[int]string, value int) string {
 	if name, ok := names[value]; ok {
 		return name
@@ -81,9 +85,14 @@ func (t tags) unsupportedTIFFFeature() string {
 	sampleFormat := t.first("SampleFormat", unsignedSamples)
 	extraSample := t.first("ExtraSamples", missing)
 	extraIsAlpha := extraSample == associatedAlpha || extraSample == unassociatedAlpha
+	hasPredictor := t.first("Predictor", noPredictor) != noPredictor
+	group3Options := 0
+	if compression == group3 {
+		group3Options = t.first("T4Options", 0)
+	}
 	usableSamples := 1 // grey, or an index into the palette
-	if colour == rgb {
-		usableSamples = 3
+	if colour == rgbColour {
+		usableSamples = colourPlanes
 		if extraIsAlpha {
 			usableSamples = MaxChannels
 		}
@@ -91,17 +100,17 @@ func (t tags) unsupportedTIFFFeature() string {
 	switch {
 	case t.first("SubfileType", 0)&reducedResolution != 0:
 		return "a thumbnail as its first image, as a camera's raw file has"
-	case !slices.Contains([]int{uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate}, compression):
+	case !slices.Contains(readableCompressions, compression):
 		return nameOf(compressionNames, compression) + " compression"
 	case colour < whiteIsZero: // missing, or negative in a damaged file
 		return "no PhotometricInterpretation tag, which tells black from white"
-	case colour > palette:
+	case colour > paletteColour:
 		return nameOf(colourNames, colour) + " colour"
 	case sampleFormat != unsignedSamples:
 		return nameOf(sampleNames, sampleFormat) + " samples"
 	case bits != 1 && bits != 8 && bits != 16:
 		return fmt.Sprint(bits, " bits per sample")
-	case colour != rgb && samples == 2 && extraIsAlpha:
+	case colour != rgbColour && samples == 2 && extraIsAlpha:
 		return "alpha beside grey or a palette"
 	case samples > usableSamples:
 		return "extra channels"
@@ -109,16 +118,17 @@ func (t tags) unsupportedTIFFFeature() string {
 		return "a planar configuration, with each channel stored apart"
 	case t.first("FillOrder", highBitFirst) != highBitFirst && !t.isFax():
 		return "FillOrder 2, with the bits of each byte reversed"
-	case compression == group3 && t.first("T4Options", 0)&twoDimensional != 0:
+	case group3Options&twoDimensional != 0:
 		return "two-dimensional Group 3 compression"
-	case compression == group3 && t.first("T4Options", 0)&fillBits != 0:
+	case group3Options&fillBits != 0:
 		return "Group 3 compression with fill bits"
-	case t.first("Predictor", noPredictor) != noPredictor && (compression == uncompressed || compression == packBits):
+	case hasPredictor && (compression == uncompressed || compression == packBits):
 		return "a predictor without LZW or Deflate compression"
 	}
 	return ""
 }
 
+// isFax reports whether the image has one of the CCITT fax compressions.
 func (t tags) isFax() bool {
 	compression := t.first("Compression", uncompressed)
 	return compression == group3 || compression == group4

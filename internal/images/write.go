@@ -49,15 +49,17 @@ func CheckWritable(path string, width, height, channels int) error {
 // colour, alpha or size.
 func checkFormat(path string, width, height, channels int) error {
 	ext := extension(path)
-	isColour := channels >= 3
+	isColour := channels >= colourPlanes
+	isJPEG := ext == ".jpg" || ext == ".jpeg"
+	holdsAlpha := ext == ".png" || ext == ".tif" || ext == ".tiff"
 	switch {
 	case !IsImage(path):
 		return fmt.Errorf("cannot tell the image format of %s: end its name in .png, .jpg, .tif, .pgm or .ppm", path)
-	case hasAlpha(channels) && ext != ".png" && ext != ".tif" && ext != ".tiff":
+	case hasAlpha(channels) && !holdsAlpha:
 		return fmt.Errorf("%s cannot hold the image's transparency: write .png or .tif", path)
 	case isColour && ext == ".pgm":
 		return fmt.Errorf("%s cannot hold a colour image: write .ppm or .png", path)
-	case max(width, height) > maxJPEGSide && (ext == ".jpg" || ext == ".jpeg"):
+	case isJPEG && max(width, height) > maxJPEGSide:
 		return fmt.Errorf("%s cannot hold a side of more than %d pixels: write .png or .tif", path, maxJPEGSide)
 	}
 	return nil
@@ -70,18 +72,19 @@ func Write(path string, m *Image) error {
 	if err := checkFormat(path, m.Width, m.Height, len(m.Channels())); err != nil {
 		return err
 	}
-	return files.Write(path, func(w io.Writer) error { return encoders[extension(path)](w, m) })
+	encode := encoders[extension(path)]
+	return files.Write(path, func(w io.Writer) error { return encode(w, m) })
 }
 
 func encodePNG(w io.Writer, m *Image) error {
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	return encoder.Encode(w, m.standard(m.Depth()))
+	return encoder.Encode(w, m.toStandard(m.Depth()))
 }
 
 func encodeJPEG(w io.Writer, m *Image) error {
-	return jpeg.Encode(w, m.standard(jpegDepth), &jpeg.Options{Quality: jpegQuality})
+	return jpeg.Encode(w, m.toStandard(jpegDepth), &jpeg.Options{Quality: jpegQuality})
 }
 
 func encodeTIFF(w io.Writer, m *Image) error {
-	return tiff.Encode(w, m.standard(m.Depth()), nil)
+	return tiff.Encode(w, m.toStandard(m.Depth()), nil)
 }

@@ -1,0 +1,32 @@
+package arrays
+
+import "fmt"
+
+// LoadFinite is like [Load], but rejects NaN and infinity. It is for data that the Cell's vector cores, the SPUs, will
+// process in single precision, where they have no such values.
+func LoadFinite[T Element](f *File) (Array[T], error) {
+	a, err := Load[T](f)
+	if err != nil {
+		return a, err
+	}
+	if err := a.CheckFinite(); err != nil {
+		return a, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return a, nil
+}
+
+// CheckFinite returns an error that names the first NaN or infinity, if any.
+func (a Array[T]) CheckFinite() error {
+	for i, v := range a.Data {
+		if !isFinite(v) {
+			const fortran = false // an Array is in C order
+			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
+				position(i, a.Shape, fortran), v)
+		}
+	}
+	return nil
+}
+
+// isFinite reports whether v is neither NaN nor infinite. v-v is zero for exactly those v, whether T is an integer, a
+// float or a complex type.
+func isFinite[T Element](v T) bool { return v-v == 0 }
