@@ -1,6 +1,7 @@
 //go:build ignore
 
-// Stencil blurs a grid of floats in main memory: each cell becomes the mean of its four neighbours.
+// Stencil blurs a grid of floats in main memory: each inner cell becomes the mean of its four neighbours.
+// It runs on an SPE, one of the Cell's vector cores, which computes only on its own small memory, the local store.
 // The word in the SPE's inbound mailbox (exec's --inbox) chooses the version: 1 is scalar, 2 uses vectors, and 3 also
 // overlaps transfers with computation.
 package main
@@ -16,12 +17,19 @@ const (
 
 type row = [width]float32
 
-var in [4]row  // row r of the source is in in[r%4]
-var out [2]row // row r of the target is in out[r%2]
+// The local store holds a few rows of each grid.
+const (
+	inRows  = 4 // three that are being read, and one that is arriving
+	outRows = 2 // one that is being computed, and one that is leaving
+)
+
+var in [inRows]row   // row r of the source is in in[r%inRows]
+var out [outRows]row // row r of the target is in out[r%outRows]
 
 // get starts the DMA transfer of source row r into the local store, and put starts the transfer of target row r out.
-func get(r, tag int) { spu.MfcGet(in[r%4][:], uint64(source+rowBytes*r), tag) }
-func put(r, tag int) { spu.MfcPut(out[r%2][:], uint64(target+rowBytes*r), tag) }
+// The tag is a number by which wait can refer to the transfer.
+func get(r, tag int) { spu.MfcGet(in[r%inRows][:], uint64(source+rowBytes*r), tag) }
+func put(r, tag int) { spu.MfcPut(out[r%outRows][:], uint64(target+rowBytes*r), tag) }
 
 // wait blocks until all the transfers with the given tag are complete.
 func wait(tag int) {
@@ -44,6 +52,7 @@ func vector(y, up, middle, down *row) {
 	ups := vectors(up)
 	middles := vectors(middle)
 	downs := vectors(down)
+	// A pattern numbers the bytes of the first vector from 0 to 15, and those of the second from 16 to 31.
 	fromLeft := spu.Uchar16{12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27}
 	fromRight := spu.Uchar16{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19}
 	quarter := spu.Splats[spu.Float4](0.25)
@@ -63,24 +72,31 @@ func vector(y, up, middle, down *row) {
 // A blur computes the row y from three adjacent rows of the source.
 type blur func(y, up, middle, down *row)
 
-// row blurs row r. The source rows r-1 to r+1 must have arrived in the local store.
-func (b blur) row(r int) { b(&out[r%2], &in[(r-1)%4], &in[r%4], &in[(r+1)%4]) }
+// apply blurs row r. The source rows r-1 to r+1 must have arrived in the local store.
+func (b blur) apply(r int) {
+	y := &out[r%outRows]
+	up := &in[(r-1)%inRows]
+	middle := &in[r%inRows]
+	down := &in[(r+1)%inRows]
+	b(y, up, middle, down)
+}
 
 // singleBuffered blurs the grid, and waits for each transfer before it does anything else.
 func singleBuffered(b blur) {
-	get(0, 0)
-	get(1, 0)
+	const tag = 0
+	get(0, tag)
+	get(1, tag)
 	for r := 1; r < height-1; r++ {
-		get(r+1, 0)
-		wait(0)
-		b.row(r)
-		put(r, 0)
-		wait(0)
+		get(r+1, tag)
+		wait(tag)
+		b.apply(r)
+		put(r, tag)
+		wait(tag)
 	}
 }
 
-// doubleBuffered blurs the grid, and transfers the next row and the previous result while it computes. Odd and even
-// steps use different tags, so that a step can wait for its own transfers only. The SPE waits for the last puts when
+// doubleBuffered blurs the grid, and transfers the next row and the previous result while it computes. The step for
+// row r waits only for the tag r%2, so the transfers with the other tag carry on. The SPE waits for the last puts when
 // the program ends.
 func doubleBuffered(b blur) {
 	for r := range 3 {
@@ -90,8 +106,8 @@ func doubleBuffered(b blur) {
 		if r+2 < height {
 			get(r+2, (r+1)%2)
 		}
-		wait(r % 2) // for row r+1, and for the previous put from out[r%2]
-		b.row(r)
+		wait(r % 2) // for row r+1, and for the previous put from out[r%outRows]
+		b.apply(r)
 		put(r, r%2)
 	}
 }

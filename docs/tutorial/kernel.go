@@ -44,7 +44,8 @@ func (p *problem) Work() kernels.Work {
 
 func (p *problem) Load() error {
 	const seed = 1
-	p.x = kit.Noise[float32](p.floats, seed, 0, 1)
+	const low, high = 0, 1
+	p.x = kit.Noise[float32](p.floats, seed, low, high)
 	p.y = make([]float32, p.floats)
 	return nil
 }
@@ -75,8 +76,8 @@ func verify(x, y []float32) error {
 	const tolerance = 1e-5
 	for i := range y {
 		want := math.Exp(float64(x[i]))
-		miss := math.Abs(float64(y[i]) - want)
-		if !(miss <= tolerance) { // so that NaN fails too
+		difference := math.Abs(float64(y[i]) - want)
+		if !(difference <= tolerance) { // so that NaN fails too
 			return fmt.Errorf("exp(%v) is %v, not %v", x[i], want, y[i])
 		}
 	}

@@ -1,4 +1,7 @@
-// Tutorial takes one kernel from a plain Go loop to double-buffered SIMD.
+// Tutorial takes one kernel from a plain Go loop to double-buffered SIMD. docs/tutorial.md walks through it.
+//
+// The Cell has a host core, the PPE, and several vector cores, the SPEs. An SPE's processor, the SPU, computes only on
+// the SPE's own small memory, the local store. DMA commands move data between that and main memory.
 package main
 
 import (
@@ -23,10 +26,10 @@ const blocks = 96
 
 // A step is one version of the kernel.
 type step struct {
-	name    string
+	name    string                    // for report's table
 	routine *asm.Routine              // the SPU code that processes one block
 	control func(job, *cellmodel.SPE) // the Go code on each SPE, which moves blocks and calls routine
-	spes    int
+	spes    int                       // how many SPEs share the blocks
 }
 
 var steps = []step{

@@ -23,6 +23,7 @@ func newJob(chip *cellmodel.Chip, routine *asm.Routine, floats int) job {
 }
 
 // singleBuffered processes one SPE's share of the blocks. The SPE is idle during every DMA transfer.
+// A tag is a number by which Wait refers to transfers.
 func (j job) singleBuffered(s *cellmodel.SPE) {
 	const tag = 0
 	in, out := s.Alloc(blockBytes), s.Alloc(blockBytes)

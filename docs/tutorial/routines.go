@@ -28,9 +28,11 @@ func horner(b *asm.Builder, x asm.Reg) asm.Reg {
 var scalar = asm.Build("scalar", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Times(blockFloats, func() {
-		y := horner(b, b.LoadScalar(0, in))
-		b.StoreScalar(y, floatBytes, out)
-		b.To(in).Ai(in, floatBytes)
+		const offset, size = 0, floatBytes
+		x := b.LoadScalar(offset, in)
+		y := horner(b, x)
+		b.StoreScalar(y, size, out)
+		b.To(in).Ai(in, floatBytes) // in += floatBytes: Ai is "add immediate"
 		b.To(out).Ai(out, floatBytes)
 	})
 })

@@ -14,7 +14,7 @@ const (
 	degree     = 12 // the highest power in the series
 )
 
-// terms are the coefficients of the Taylor series of exp(x).
+// terms are the coefficients of the Taylor series of exp(x): terms[n] is 1/n!.
 var terms = [degree + 1]float32{
 	1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320,
 	1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600,
