@@ -89,6 +89,8 @@ func TestSameOutputFollowsLinks(t *testing.T) {
 	must(t, os.Mkdir("other", 0o777))
 	must(t, os.Symlink("old", "link"))
 	must(t, os.Symlink(".", "here"))
+	must(t, os.Symlink("../new", "other/dangling"))
+	must(t, os.Symlink("loop", "loop"))
 	for _, c := range []struct {
 		a, b string
 		want bool
@@ -96,6 +98,8 @@ func TestSameOutputFollowsLinks(t *testing.T) {
 		{"new", "./new", true},
 		{"new", "here/new", true},
 		{"old", "link", true},
+		{"new", "other/dangling", true},
+		{"new", "loop", false},
 		{"new", "other/new", false},
 		{"new", "old", false},
 	} {

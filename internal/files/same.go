@@ -2,7 +2,9 @@ package files
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -23,9 +25,30 @@ func SameOutput(a, b string) bool {
 	if sameRegularFile(a, b) {
 		return true
 	}
-	dirA, nameA := filepath.Split(a)
-	dirB, nameB := filepath.Split(b)
+	dirA, nameA := filepath.Split(followDangling(a))
+	dirB, nameB := filepath.Split(followDangling(b))
 	return nameA == nameB && sameFile(cmp.Or(dirA, "."), cmp.Or(dirB, "."))
+}
+
+// followDangling returns the missing path that a symbolic link leads to, through any further links. It returns any
+// other path as it is.
+func followDangling(path string) string {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return path
+	}
+	const maxLinks = 40 // a bound, in case the links change meanwhile
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil { // path is not a link
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target // filepath.Join would change the meaning of ".." after a link
+		}
+		path = target
+	}
+	return path
 }
 
 // sameRegularFile is like sameFile, but is false of a folder, a device or a pipe.
