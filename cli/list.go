@@ -124,14 +124,14 @@ func describeDefaults(key kernels.Key) string {
 	return text
 }
 
-// describeValues returns the values that a key allows, as a list or a range. It returns "" for a key whose Parse
-// function decides.
+// describeValues returns the values that a key allows, as a list or a range. It returns "" for a key that has a Parse
+// function and no Range.
 func describeValues(key kernels.Key) string {
 	switch {
 	case key.Values != nil:
 		return strings.Join(key.Values, ", ")
 	case key.Parse != nil:
-		return ""
+		return key.Range
 	}
 	return table.Count(key.Min) + " to " + table.Count(key.Max)
 }

@@ -21,6 +21,8 @@ type Key struct {
 	Values   []string
 	Parse    func(string) (string, error)
 	Min, Max int
+	// Range, if set, tells a user which values Parse accepts, as in "0 to 0.99".
+	Range string
 
 	// Default is the value that the key takes if a name leaves it out. Where the paper has such a setting, it is
 	// usually the paper's value. ByCase overrides Default for the cases that it lists.
@@ -34,15 +36,16 @@ type Key struct {
 // Real returns an Implied key whose value is a real number from least to most, and fallback by default.
 func Real(name, meaning string, fallback, least, most float64) Key {
 	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	allowed := spell(least) + " to " + spell(most)
 	parse := func(text string) (string, error) {
 		x, err := strconv.ParseFloat(text, 64)
 		inRange := x >= least && x <= most // false for NaN
 		if err != nil || !inRange {
-			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
+			return "", fmt.Errorf("%s is %s; use a number from %s", name, text, allowed)
 		}
 		return spell(x), nil
 	}
-	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
+	return Key{Name: name, Meaning: meaning, Parse: parse, Range: allowed, Default: spell(fallback), Implied: true}
 }
 
 // check returns value in its canonical spelling, or an error if the key does not allow it.
