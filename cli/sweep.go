@@ -95,6 +95,9 @@ func (c *sweepCmd) Run(e *env) error {
 	if err := errors.Join(err, flushErr); err != nil {
 		return err
 	}
+	if c.Format == "csv" {
+		warnOfMissingColumns(e, w.metrics, results)
+	}
 	if err := c.savePlots(results); err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,11 +42,11 @@ func metricsKind(x kernels.Experiment) string {
 }
 
 // sampleMetrics returns a result for each [metricsKind] in all, from the first experiment of that kind that succeeds.
-// Every shard runs the same samples, and so gets the same columns. The samples use fast mode unless that would omit
-// metrics.
+// Every shard runs the same samples, and so gets the same columns.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
-	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
-		runner = bench.NewRunner(e.ctx, cellmodel.Fast)
+	fast := runner
+	if runner.Mode() != cellmodel.Fast {
+		fast = bench.NewRunner(e.ctx, cellmodel.Fast)
 	}
 	sampled := map[string]bool{}
 	for _, x := range all {
@@ -52,11 +54,31 @@ func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samp
 		if sampled[kind] {
 			continue
 		}
-		r, err := runner.Run(x)
+		sampler := fast
+		if x.OnHost() || hasAnswers(x) { // fast mode would save no time, or would omit metrics
+			sampler = runner
+		}
+		r, err := sampler.Run(x)
 		if err == nil { // the sweep itself reports a failure
 			samples = append(samples, r)
 			sampled[kind] = true
 		}
 	}
 	return samples
+}
+
+// warnOfMissingColumns prints a warning for each metric of results that is not among columns. The samples can miss a
+// metric that depends on the data: jpeg2000 has no psnr-db for an image that it restores exactly.
+func warnOfMissingColumns(e *env, columns []string, results []*kernels.Result) {
+	warned := map[string]bool{}
+	for _, r := range results {
+		for _, m := range r.Metrics {
+			if slices.Contains(columns, m.Name) || warned[m.Name] {
+				continue
+			}
+			fmt.Fprintf(e.stderr, "%s: warning: the CSV has no column for %s, which %v reports; use --format json\n",
+				e.program, m.Name, r.Experiment)
+			warned[m.Name] = true
+		}
+	}
 }
