@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -36,11 +37,13 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if options.Memo == nil {
 		options.Memo = new(cellmodel.Memo)
 	}
+	if options.Prepared != nil {
+		options.Prepared = firstCallOnly(options.Prepared)
+	}
 	fast, err := run(ctx, e, options)
 	if !errors.Is(err, cellmodel.ErrNeedsData) {
 		return fast, err
 	}
-	options.Prepared = nil // the first run has called it
 	withData := options
 	withData.Mode = cellmodel.Exact
 	exact, err := run(ctx, e, withData)
@@ -55,6 +58,12 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 		return exact, nil
 	}
 	return fast, err
+}
+
+// firstCallOnly returns a function that passes its first call on to f, and ignores the rest.
+func firstCallOnly(f func(Experiment)) func(Experiment) {
+	var once sync.Once
+	return func(e Experiment) { once.Do(func() { f(e) }) }
 }
 
 // run runs an experiment once, in options.Mode, with no fallback.

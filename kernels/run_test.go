@@ -123,3 +123,22 @@ func TestAProblemThatLacksAMethodIsRefused(t *testing.T) {
 	kerneltest.Refuses(t, k, "machine=host", kernels.Options{}, "no method Native")
 	kerneltest.Refuses(t, k, "", kernels.Options{Out: t.TempDir() + "/out"}, "no method Save")
 }
+
+func TestPreparedIsCalledOnceIfPrepareNeedsData(t *testing.T) {
+	r := new(recorder)
+	k := r.kernel()
+	k.Prepare = func(request *kernels.Request) (kernels.Problem, error) {
+		if !request.Data {
+			return nil, cellmodel.ErrNeedsData
+		}
+		return r, nil
+	}
+	calls := 0
+	kerneltest.Run(t, k, "", kernels.Options{
+		Options:  cellmodel.Options{Mode: cellmodel.Fast},
+		Prepared: func(kernels.Experiment) { calls++ },
+	})
+	if calls != 1 {
+		t.Errorf("Prepared is called %d times", calls)
+	}
+}
