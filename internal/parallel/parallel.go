@@ -53,6 +53,7 @@ func For[Job any](threads, n int, job Job, do func(job Job, worker, i int)) {
 // at multiples of align. A part may be empty.
 func Split(n, align, parts, i int) (lo, hi int) {
 	units := (n + align - 1) / align
-	firstUnit, endUnit := units*i/parts, units*(i+1)/parts
+	firstUnit := units * i / parts
+	endUnit := units * (i + 1) / parts
 	return min(firstUnit*align, n), min(endUnit*align, n)
 }

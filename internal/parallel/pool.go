@@ -61,7 +61,8 @@ func spread(threads, n int, do func(worker, i int)) {
 	usable := slots[:min(len(slots), runtime.GOMAXPROCS(0)-1)]
 	wanted := threads - 1
 	for i := 0; i < len(usable) && wanted > 0; i++ {
-		if usable[i].offer(l) {
+		accepted := usable[i].offer(l)
+		if accepted {
 			wanted--
 		}
 	}
@@ -92,10 +93,12 @@ func (s *slot) serve() {
 		l := s.Load()
 		worker := int(l.joined.Add(1)) // from 1 up: the caller of For is worker 0
 		items := l.work(worker)
-		s.Store(idle) // before the caller can return and offer its next loop
+		// Become idle first: finish may let For return, and the caller's next loop should find this slot free.
+		s.Store(idle)
 		l.finish(items)
 		spin(func() bool { return s.Load() != idle })
-		if s.CompareAndSwap(idle, nil) {
+		retired := s.CompareAndSwap(idle, nil) // fails if a loop has been offered
+		if retired {
 			return
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	_ "github.com/cellbench/cellbench/internal/platform" // every kernel imports simd, and so gets this check
+	_ "github.com/cellbench/cellbench/internal/platform" // stops the build on an unsupported processor
 )
 
 // A Level is a set of vector instructions. Each includes those before it.
@@ -32,6 +32,7 @@ func Levels() []Level {
 	return all[:Best+1]
 }
 
+// detect returns the value of Best.
 func detect() Level {
 	x := &cpu.X86
 	hasAVX2 := x.HasAVX2 && x.HasFMA && x.HasBMI2

@@ -57,7 +57,9 @@ func SI(v float64, unit string) string {
 	if v != 0 {
 		// Number rounds 999.95 and above to 1000. Dividing by this moves those values on to the next prefix.
 		const roundsToOne = 0.99995
-		power = int(math.Floor(math.Log10(math.Abs(v)/roundsToOne) / 3))
+		const digitsPerPrefix = 3
+		exponent := math.Log10(math.Abs(v) / roundsToOne)
+		power = int(math.Floor(exponent / digitsPerPrefix))
 		power = min(max(power, least), most)
 	}
 	if unit == "s" {

@@ -9,9 +9,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -27,7 +25,7 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-// quantity matches a number, with any short unit after it.
+// quantity matches a number, and any unit of up to nine characters after it.
 var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 
 // Numeric reports, for each column, whether it holds only quantities and so should be aligned to the right. Blank
@@ -35,17 +33,25 @@ var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 func (t Table) Numeric() []bool {
 	numeric := make([]bool, len(t.Header))
 	for i := range numeric {
-		for _, row := range t.Rows {
-			if row[i] == "" || row[i] == None {
-				continue
-			}
-			numeric[i] = quantity.MatchString(row[i])
-			if !numeric[i] {
-				break
-			}
-		}
+		numeric[i] = t.holdsQuantities(i)
 	}
 	return numeric
+}
+
+// holdsQuantities is Numeric for one column.
+func (t Table) holdsQuantities(column int) bool {
+	found := false
+	for _, row := range t.Rows {
+		cell := row[column]
+		if cell == "" || cell == None {
+			continue
+		}
+		if !quantity.MatchString(cell) {
+			return false
+		}
+		found = true
+	}
+	return found
 }
 
 // mapped returns the header, if any, and the rows, with each cell converted.
@@ -61,16 +67,6 @@ func (t Table) mapped(convert func(string) string) (rows [][]string) {
 		rows = append(rows, converted)
 	}
 	return rows
-}
-
-// oneLine turns line ends and terminal controls into spaces.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 // WriteText writes the table in columns, for a terminal.
@@ -122,47 +118,9 @@ func (t Table) layOut(w io.Writer, convert func(string) string, style ...tablewr
 	return writer.Render()
 }
 
-// Spans splits text at its backquotes, so that the pieces at odd indices are code. An unmatched backquote is kept as
-// plain text.
-func Spans(text string) []string {
-	spans := strings.Split(oneLine(text), "`")
-	if len(spans)%2 == 0 { // the last backquote has no partner, so put it back
-		last := len(spans) - 1
-		spans[last-1] += "`" + spans[last]
-		spans = spans[:last]
-	}
-	return spans
-}
-
-// markup matches the characters that may mean something in Markdown.
-var markup = regexp.MustCompile("[\\\\*_<>\\[\\]&~$`]")
-
-// Markdown escapes the Markdown syntax in a line of text, except that spans in backquotes remain code.
-func Markdown(text string) string {
-	var out strings.Builder
-	for i, span := range Spans(text) {
-		if i%2 == 0 {
-			out.WriteString(markup.ReplaceAllString(span, `\$0`))
-		} else if span != "" {
-			out.WriteString("`" + span + "`")
-		}
-	}
-	return out.String()
-}
-
 // WriteCSV writes the table as CSV. Text that a spreadsheet would run as a
 // formula gets a leading apostrophe.
 func (t Table) WriteCSV(w io.Writer) error {
-	return csv.NewWriter(w).WriteAll(t.mapped(escapeFormula))
-}
-
-// escapeFormula puts an apostrophe before a cell that starts as a formula does, unless it is a number such as -1.
-func escapeFormula(cell string) string {
-	_, err := strconv.ParseFloat(cell, 64)
-	isNumber := err == nil
-	startsAsFormula := strings.IndexAny(cell, "=+-@\t\r") == 0
-	if startsAsFormula && !isNumber {
-		return "'" + cell
-	}
-	return cell
+	rows := t.mapped(escapeFormula)
+	return csv.NewWriter(w).WriteAll(rows)
 }
