@@ -55,7 +55,8 @@ func (e *Experiment) set(key Key, value string) error {
 		return fmt.Errorf("the input's %w", err)
 	}
 	was := e.values[key.Name]
-	if was != text && was != e.defaultOf(key) {
+	chosen := was != e.defaultOf(key)
+	if chosen && was != text {
 		return fmt.Errorf("the name says %s=%s, but the input has %s; leave it out of the name", key.Name, was, text)
 	}
 	e.values = maps.Clone(e.values)
@@ -100,10 +101,15 @@ func (e Experiment) SPEs() int { return e.Int("spes") }
 func (e Experiment) Threads() int { return e.Int("threads") }
 
 // Workers returns SPEs on a Cell, and Threads on the host.
-func (e Experiment) Workers() int { return max(e.SPEs(), e.Threads()) }
+func (e Experiment) Workers() int {
+	if e.OnHost() {
+		return e.Threads()
+	}
+	return e.SPEs()
+}
 
-// Placement returns the value of the key "memory", which says which chip of a blade holds the data. It is
-// meaningful only on a Cell.
+// Placement returns the value of the key "memory", which says which chip of a two-chip machine holds the data.
+// It is meaningful only on a Cell.
 func (e Experiment) Placement() cellmodel.Placement {
 	return cellmodel.Placement(slices.Index(cellmodel.Placements, e.values["memory"]))
 }

@@ -6,8 +6,9 @@
 // [Run] runs the experiment on the modelled Cell or natively on the host, which is the computer that runs this
 // program.
 //
-// The model has two modes. Exact mode executes everything and verifies the output. Fast mode has no data, and
-// computes only the time. docs/glossary.md defines the other terms, such as SPE, PPE, case, variant and region.
+// A Cell has one control core, the PPE, which hands work to several vector cores, the SPEs. The model has two modes.
+// Exact mode executes everything and verifies the output. Fast mode has no data, and computes only the time.
+// docs/glossary.md defines the other terms, such as SPU, routine and region.
 package kernels
 
 import "github.com/cellbench/cellbench/cellmodel"
@@ -85,6 +86,8 @@ type Request struct {
 // the order below. Fast mode calls only the starred methods, so neither type has to know the mode:
 //
 //	Load, Work*, Plan*, Put, Run*, Get, Verify
+//
+// On the host, [NativeProblem.Native] and the runs of its computation replace the steps from Plan to Get.
 type Problem interface {
 	// Work returns the amount of computation. The result's rate is this amount divided by the time.
 	Work() Work

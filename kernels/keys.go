@@ -60,7 +60,8 @@ func (key Key) check(value string) (string, error) {
 		return key.Parse(value)
 	}
 	n, err := strconv.Atoi(value)
-	if err != nil || n < key.Min || n > key.Max {
+	inRange := key.Min <= n && n <= key.Max
+	if err != nil || !inRange {
 		return "", fmt.Errorf("%s is %s; use a whole number from %d to %d", key.Name, value, key.Min, key.Max)
 	}
 	return strconv.Itoa(n), nil
@@ -86,6 +87,7 @@ func (e Experiment) Keys() []Key {
 	return keys
 }
 
+// memoryKey returns the key "memory". A blade is a machine with two chips, each with a main memory of its own.
 func memoryKey() Key {
 	return Key{
 		Name:    "memory",

@@ -12,7 +12,7 @@ import (
 )
 
 // Prepare is the first step of [Run]. It checks the options against the kernel and makes the problem. Except in
-// fast mode, it also loads the problem's data.
+// fast mode on a Cell, it also loads the problem's data.
 func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	r := &Request{
 		Experiment: e,
@@ -24,7 +24,10 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	if err := r.checkExtras(); err != nil {
 		return nil, nil, err
 	}
-	if err := r.checkFiles(); err != nil {
+	if err := r.checkInputs(); err != nil {
+		return nil, nil, err
+	}
+	if err := r.checkOutput(); err != nil {
 		return nil, nil, err
 	}
 	problem, err := e.Kernel.Prepare(r)
@@ -53,24 +56,32 @@ func (r *Request) checkExtras() error {
 	return nil
 }
 
-// checkFiles returns an error if the --in and --out files do not suit the kernel or the mode, or if the output
-// would overwrite an input.
-func (r *Request) checkFiles() error {
+// checkInputs returns an error if the request has --in files, but not as many as the kernel reads.
+func (r *Request) checkInputs() error {
 	k := r.Kernel
 	inputs, ok := k.InputsByCase[r.Case()]
 	if !ok {
 		inputs = k.Inputs
 	}
 	switch {
-	case len(r.In) > 0 && inputs == nil:
+	case len(r.In) == 0:
+		return nil
+	case inputs == nil:
 		return fmt.Errorf("%s reads no files; leave out --in", k.Name)
-	case len(r.In) > 0 && len(r.In) != len(inputs):
+	case len(r.In) != len(inputs):
 		return fmt.Errorf("%s takes %d --in, not %d: %s",
 			k.Name, len(inputs), len(r.In), strings.Join(inputs, ", then "))
+	}
+	return nil
+}
+
+// checkOutput returns an error if the --out file does not suit the kernel or the mode, or would overwrite an input.
+func (r *Request) checkOutput() error {
+	switch {
 	case r.Out == "":
 		return nil
-	case k.Output == "":
-		return fmt.Errorf("%s writes no file; leave out --out", k.Name)
+	case r.Kernel.Output == "":
+		return fmt.Errorf("%s writes no file; leave out --out", r.Kernel.Name)
 	case !r.Data:
 		return errors.New("fast mode computes no output; leave out --fast or --out")
 	}

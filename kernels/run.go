@@ -51,8 +51,8 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if err != nil || recorded {
 		return exact, err
 	}
-	// The exact run has recorded the data-dependent costs in the Memo, so later experiments can run in fast mode.
-	// Repeat this experiment in fast mode too, so that a sweep's results do not depend on their order.
+	// The exact run has recorded the data-dependent costs in options.Memo, a cache that a sweep's runs share, so later
+	// experiments may run in fast mode. Try this one again too, so that the results do not depend on their order.
 	fast, err = run(ctx, e, options)
 	if errors.Is(err, cellmodel.ErrNeedsData) {
 		return exact, nil
@@ -70,8 +70,8 @@ func firstCallOnly(f func(Experiment)) func(Experiment) {
 func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	var request *Request
 	var problem Problem
-	// The simulator calls options.Progress while it runs. Before and after that, heartbeat repeats the latest count of
-	// instructions, so that the caller can tell that the run is alive.
+	// The simulator calls options.Progress while it runs. While the problem is prepared, run on the host or verified,
+	// heartbeat repeats the latest count of instructions, so that the caller can tell that the run is alive.
 	var executed int64
 	heartbeat := func() {
 		if options.Progress != nil {
@@ -95,17 +95,20 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 		err = r.simulate(ctx, problem, options.Options)
 		executed = r.Instructions
 	}
-	if err == nil && request.Data {
-		err = await(ctx, heartbeat, func() error { return verify(problem) })
-		r.Verified = err == nil
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", r.Experiment, err)
 	}
-	r.Metrics = slices.Insert(r.Metrics, 0, r.Work.Unit.rate(r.Rate()))
-	answerer, hasAnswers := problem.(Answerer)
-	if hasAnswers && r.Verified {
-		r.Metrics = append(r.Metrics, answerer.Answers()...)
+	rate := r.Work.Unit.rate(r.Rate())
+	r.Metrics = slices.Insert(r.Metrics, 0, rate)
+	if request.Data {
+		err = await(ctx, heartbeat, func() error { return verify(problem) })
+		if err != nil {
+			return nil, fmt.Errorf("%v: %w", r.Experiment, err)
+		}
+		r.Verified = true
+		if answerer, ok := problem.(Answerer); ok {
+			r.Metrics = append(r.Metrics, answerer.Answers()...)
+		}
 	}
 	if err := request.save(problem, r.Verified); err != nil {
 		return nil, err
@@ -130,8 +133,8 @@ func (r *Request) save(problem Problem, verified bool) error {
 	}
 	needsNoData := func(extra Extra) bool { return extra.NeedsNoData && r.Extras[extra.Name] != "" }
 	canSave := verified || slices.ContainsFunc(r.Kernel.Extras, needsNoData)
-	saver, hasExtras := problem.(ExtraSaver)
-	if hasExtras && canSave {
+	saver, isSaver := problem.(ExtraSaver)
+	if isSaver && canSave {
 		return saver.SaveExtras()
 	}
 	return nil

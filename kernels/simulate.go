@@ -21,8 +21,11 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		return err
 	}
 	outcome, err := Simulate(ctx, chip, offload)
+	if err != nil {
+		return err
+	}
 	r.HostSeconds += chip.HostTime().Seconds() // if the run is repeated below, both attempts count
-	if err == nil && chip.SkippedTooSoon() {
+	if chip.SkippedTooSoon() {
 		// Fast mode skipped DMA that it should have timed, so run again with all the DMA simulated. There is no
 		// profile to clear, since no DMA is skipped while profiling.
 		options.AllDMA = true
@@ -35,7 +38,7 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	r.Seconds = e.Machine.Seconds(r.Region.Cycles())
 	r.Routines = chip.Routines()
 	r.Instructions = chip.Instructions()
-	return err
+	return nil
 }
 
 // Simulate runs an offload on the chip that it was planned for. In exact mode it also copies the inputs to the chip
