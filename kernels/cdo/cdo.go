@@ -28,25 +28,31 @@ type Pool struct {
 	Recovery    float64 // the fraction of a name's notional that is recovered after its default
 }
 
+// valid reports whether the pool has names, and all its numbers are in range.
 func (p Pool) valid() bool {
-	notShare := func(x float64) bool { return !(x >= 0 && x <= 1) } // true for a NaN
-	if notShare(p.Correlation) || p.Correlation == 1 || notShare(p.Recovery) {
-		return false
+	for _, probability := range p.Defaults {
+		if !isFraction(probability) {
+			return false
+		}
 	}
-	return len(p.Defaults) > 0 && !slices.ContainsFunc(p.Defaults, notShare)
+	validCorrelation := isFraction(p.Correlation) && p.Correlation < 1
+	return len(p.Defaults) > 0 && validCorrelation && isFraction(p.Recovery)
 }
+
+// isFraction reports whether x is from 0 to 1. It is false for a NaN.
+func isFraction(x float64) bool { return 0 <= x && x <= 1 }
 
 // A Tranche bears the part of the pool's losses that lies between Attach and Detach. Both are fractions of the pool's
 // notional, from 0 to 1, and Attach must be the smaller.
 type Tranche struct{ Attach, Detach float64 }
 
 // Loss returns the fraction of the tranche that is lost when the given fraction of the pool is lost.
-func (t Tranche) Loss(pool float64) float64 {
-	valid := 0 <= t.Attach && t.Attach < t.Detach && t.Detach <= 1 // false for a NaN
+func (t Tranche) Loss(poolLoss float64) float64 {
+	valid := isFraction(t.Attach) && isFraction(t.Detach) && t.Attach < t.Detach
 	if !valid {
 		return math.NaN()
 	}
-	share := (pool - t.Attach) / (t.Detach - t.Attach)
+	share := (poolLoss - t.Attach) / (t.Detach - t.Attach)
 	return min(max(share, 0), 1)
 }
 
@@ -61,7 +67,8 @@ func (p Pool) Barriers() (loading float64, barriers []float64) {
 	}
 	ownWeight := math.Sqrt(1 - p.Correlation) // the weight of Zᵢ
 	for _, probability := range p.Defaults {
-		barriers = append(barriers, distuv.UnitNormal.Quantile(probability)/ownWeight)
+		threshold := distuv.UnitNormal.Quantile(probability)
+		barriers = append(barriers, threshold/ownWeight)
 	}
 	return math.Sqrt(p.Correlation) / ownWeight, barriers
 }
@@ -94,17 +101,23 @@ func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estima
 			normals.Fill(&market)
 			for _, barrier := range barriers {
 				normals.Fill(&own)
-				for i, z := range &own {
-					if z+loading*market[i] < barrier {
-						defaults[i]++
-					}
-				}
+				addDefaults(defaults, &market, &own, loading, barrier)
 			}
 		}
 	})
 }
 
-// counts has the number of defaults on each path of a block.
+// addDefaults adds 1 to the count of each path on which one name defaults. market holds each path's M, and own holds
+// its Z for that name.
+func addDefaults(defaults *counts, market, own *rng.Block, loading, barrier float64) {
+	for i, z := range own {
+		if z+loading*market[i] < barrier {
+			defaults[i]++
+		}
+	}
+}
+
+// counts has the number of defaults on each path of a block. A block has one path for each number in an [rng.Block].
 type counts = [rng.StateWords]int32
 
 // A counter draws a stream's next block of paths, and adds their defaults to the counts. It draws a block of values
@@ -139,7 +152,8 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 // probability.
 func (t Tranche) moments(weights []float64, lossPerDefault float64) (m rng.Moments) {
 	for defaults, weight := range weights {
-		m.Merge(rng.Moments{Count: weight, Mean: t.Loss(float64(defaults) * lossPerDefault)})
+		loss := t.Loss(float64(defaults) * lossPerDefault)
+		m.Merge(rng.Moments{Count: weight, Mean: loss})
 	}
 	return m
 }

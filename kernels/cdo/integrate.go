@@ -10,7 +10,7 @@ import (
 )
 
 // Integrate returns the share of each tranche that is lost, to about 1e-10.
-// Its time grows with the square of the number of names, or a little faster.
+// Its time grows a little more steeply than the square of the number of names.
 func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	if !p.valid() {
 		return slices.Repeat([]rng.Expectation{{Mean: math.NaN(), Deviation: math.NaN()}}, len(tranches))
@@ -19,7 +19,7 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	losses := make([]rng.Expectation, len(tranches))
 	for t, tranche := range tranches {
 		total := tranche.moments(chances, p.LossPerDefault())
-		// The chances sum to 1, so Spread is the variance.
+		// The chances sum to 1, so Spread, the weighted sum of squared deviations, is the variance.
 		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)}
 	}
 	return losses
@@ -36,8 +36,10 @@ func (p Pool) distribution() []float64 {
 	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
 	chances := make([]float64, len(barriers)+1)
 	given := make([]float64, len(barriers)+1) // the chances for one value of M
-	for node := -math.Ceil(limit / step); node*step <= limit; node++ {
-		least, most := conditional(given, barriers, loading*node*step)
+	firstNode := -math.Ceil(limit / step)
+	for node := firstNode; node*step <= limit; node++ { // M is node*step
+		shift := loading * node * step
+		least, most := conditional(given, barriers, shift)
 		weight := step * distuv.UnitNormal.Prob(node*step)
 		for k := least; k <= most; k++ {
 			chances[k] += weight * given[k]
@@ -46,20 +48,21 @@ func (p Pool) distribution() []float64 {
 	return chances
 }
 
-// conditional sets chances[k] to the chance of k defaults, given that loading·M equals market. It builds the
+// conditional sets chances[k] to the chance of k defaults, given that loading·M equals shift. It builds the
 // distribution by adding one name at a time. Only chances[least] to chances[most] are valid, and the other chances
 // are negligible.
-func conditional(chances, barriers []float64, market float64) (least, most int) {
+func conditional(chances, barriers []float64, shift float64) (least, most int) {
 	const negligible = 1e-30 // dropping smaller chances saves work, and avoids slow denormals
 	chances[0] = 1
 	for _, barrier := range barriers {
-		fails := rng.NormalCDF(barrier - market) // the chance that this name defaults
+		fails := rng.NormalCDF(barrier - shift) // the chance that this name defaults
+		survives := 1 - fails
 		most++
 		chances[most] = 0
 		for k := most; k > least; k-- {
-			chances[k] = chances[k]*(1-fails) + chances[k-1]*fails
+			chances[k] = chances[k]*survives + chances[k-1]*fails
 		}
-		chances[least] *= 1 - fails
+		chances[least] *= survives
 		for chances[least] < negligible {
 			least++
 		}

@@ -7,36 +7,46 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// Load draws the faces and the pairs to train on. For a projection, it also trains.
+// shots is the number of generated images of each person.
+const shots = 4
+
+// Load generates the faces, and chooses the pairs to train on. For a projection, it also trains, and then keeps only
+// the faces to project.
 func (p *problem) Load() (err error) {
-	const (
-		seed  = 1
-		shots = 4 // of each person
-	)
+	const seed = 1
 	ctx := context.Background()
-	differences := p.Int("differences")
-	// Training keeps bic.DefaultCutoff percent of the eigenvectors, and the differences must span more directions than
-	// that. The pairs are drawn at random and miss some directions, so the people offer a good many more.
-	const (
-		offeredPercent      = 90 // the directions that the people offer, as a percentage of the differences
-		directionsPerPerson = shots - 1
-		sparePeople         = 2 // so that even the smallest training has two people to tell apart
-	)
-	directions := differences * offeredPercent / 100
-	people := directions/directionsPerPerson + sparePeople
-	if !p.trains() {
-		people = max(people, kit.Pieces(p.Int("images"), shots))
-	}
-	studio := bic.Studio{People: people, Shots: shots, Seed: seed}
+	studio := bic.Studio{People: p.people(), Shots: shots, Seed: seed}
 	p.faces, err = studio.Faces(ctx)
 	if err != nil {
 		return err
 	}
-	p.pairs, err = bic.DrawPairs(studio.List(), differences, seed)
-	if err != nil || p.trains() {
+	p.pairs, err = bic.DrawPairs(studio.List(), p.Int("differences"), seed)
+	if err != nil {
 		return err
+	}
+	if p.trains() {
+		return nil
 	}
 	p.model, err = bic.Engine{}.Train(ctx, p.faces, p.pairs, bic.DefaultCutoff)
 	p.faces = p.faces[:p.Int("images")]
 	return err
+}
+
+// people returns how many people to generate: enough to train on, and to supply any images to project.
+//
+// Training keeps bic.DefaultCutoff percent of the eigenvectors, so the differences must span at least that many
+// dimensions. The pairs are chosen at random and miss some dimensions, so the people supply a good many more.
+func (p *problem) people() int {
+	const (
+		suppliedPercent     = 90        // the dimensions that the people supply, as a percentage of the differences
+		dimensionsPerPerson = shots - 1 // that the differences between one person's images span
+		sparePeople         = 2         // so that even the smallest training has two people to tell apart
+	)
+	dimensions := p.Int("differences") * suppliedPercent / 100
+	toTrain := dimensions/dimensionsPerPerson + sparePeople
+	if p.trains() {
+		return toTrain
+	}
+	toProject := kit.Pieces(p.Int("images"), shots)
+	return max(toTrain, toProject)
 }

@@ -1,6 +1,6 @@
-// Package biccell runs the face recogniser of package bic on the modelled Cell, as the BIC thesis did. The matrix
-// products run on the SPEs, the Cell's worker cores. The rest of the work is charged to the PPE, its main
-// processor.
+// Package biccell runs the face recogniser of package bic on the modelled Cell, as did the study that ported it, here
+// called the thesis. The matrix products run on the SPEs, the Cell's worker cores. The rest of the work is charged to
+// the PPE, its main processor.
 package biccell
 
 import (
@@ -14,6 +14,9 @@ import (
 // pixels is the size of a normalised face.
 const pixels = bic.Width * bic.Height
 
+// maxImages is the most images to project. Their two tables of distances then take 1.6 GB, and Verify makes two more.
+const maxImages = 10000
+
 // Kernel is the recogniser's training or its projection, on generated faces.
 var Kernel = &kernels.Kernel{
 	Name:         "bic",
@@ -25,7 +28,7 @@ var Kernel = &kernels.Kernel{
 	SPEs:         6,
 	Keys: []kernels.Key{
 		{
-			Name: "images", Meaning: "images to project", Min: 1, Max: bic.MaxImages / 2,
+			Name: "images", Meaning: "images to project", Min: 1, Max: maxImages,
 			Implied: true, Default: "120",
 		},
 		{
@@ -66,7 +69,8 @@ func Workloads(e kernels.Experiment) []bic.Workload {
 		return []bic.Workload{subspace, subspace} // intrapersonal and extrapersonal
 	}
 	kept := bic.Kept(differences, bic.DefaultCutoff)
-	return []bic.Workload{method.Projection(pixels, e.Int("images"), kept, kept)}
+	projection := method.Projection(pixels, e.Int("images"), kept, kept) // the two subspaces have the same size
+	return []bic.Workload{projection}
 }
 
 // Work counts the operations in the variant's products. The tuned variant makes fewer products, so its count is
@@ -90,7 +94,8 @@ func (p *problem) compute(e bic.Engine) (err error) {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	e := engine(p.Variant(), bic.Host{Threads: p.Threads(), Plain: p.Variant() == "reference"})
+	host := bic.Host{Threads: p.Threads(), Plain: p.Variant() == "reference"}
+	e := engine(p.Variant(), host)
 	// A failure leaves outputs that Verify refuses.
 	return kernels.Native{Run: func() { _ = p.compute(e) }}, nil
 }

@@ -13,30 +13,25 @@ import (
 // earlier results, so main memory is allocated, filled and read during Run, and not by Put and Get.
 type offload struct {
 	problem *problem
-	// work is the PPE's program. It only charges each workload's time, unless Put replaces it with the
-	// real computation.
-	work func(*multiplier) error
+	hasData bool // Put has been called, as it is only in exact mode
 }
 
-func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) {
-	timeAll := func(m *multiplier) error {
-		for _, w := range Workloads(p.Experiment) {
-			m.timeOnly(w)
-		}
-		return nil
-	}
-	return &offload{problem: p, work: timeAll}, nil
-}
+func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) { return &offload{problem: p}, nil }
 
-// Put switches o.work to the real computation. It is called only in exact mode, where results are computed as well
-// as timed.
-func (o *offload) Put(*cellmodel.Chip) {
-	o.work = func(m *multiplier) error { return o.problem.compute(engine(m.variant, m)) }
-}
+// Put only notes that the problem has data.
+func (o *offload) Put(*cellmodel.Chip) { o.hasData = true }
 
+// Run computes the problem's output if there are data. Otherwise it only times the same products.
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := newMultiplier(ppe, o.problem.Experiment)
-	if err := o.work(m); err != nil {
+	if !o.hasData {
+		for _, w := range Workloads(o.problem.Experiment) {
+			m.timeOnly(w)
+		}
+		return m.outcome()
+	}
+	err := o.problem.compute(engine(m.variant, m))
+	if err != nil {
 		ppe.Fail(err)
 	}
 	return m.outcome()

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// codeCost is the name under which the PPE is charged for the recogniser's work outside the products.
-const codeCost = "ppe"
+// ownWorkCost is the name under which the PPE is charged for the recogniser's work outside the products.
+const ownWorkCost = "ppe"
 
 // A multiplier is a bic.Multiplier whose products run on the SPEs.
 //
@@ -41,7 +41,7 @@ func (m *multiplier) Begin(w bic.Workload) {
 	order := float64(w.EigenOrder)
 	loopsNs := float64(w.Elements) * machine.PPE.ElementNs
 	eigenNs := order * order * order * machine.PPE.EigenNs // diagonalising takes cubic time
-	m.ppe.Work(codeCost, machine.Cycles(loopsNs+eigenNs))
+	m.ppe.Work(ownWorkCost, machine.Cycles(loopsNs+eigenNs))
 	m.training = w.Training
 }
 
@@ -64,17 +64,23 @@ func (m *multiplier) Multiply(products ...bic.Product) error {
 // timeOnly runs a workload's calls without their operands. The modelled time is the same as with real operands.
 func (m *multiplier) timeOnly(w bic.Workload) {
 	m.Begin(w)
+	const period = 1 // every repetition does the same work, so fast mode may skip any number of them
 	for _, step := range w.Steps {
-		for range m.ppe.Repeat(step.Times, 1) {
+		for range m.ppe.Repeat(step.Times, period) {
 			for _, call := range step.Calls {
-				plans := make([]*gemmcell.Plan, len(call.Products))
-				for i, shape := range call.Products {
-					plans[i] = m.plan(planKey{Shape: shape, index: i})
-				}
-				m.run(plans)
+				m.timeCall(call.Products)
 			}
 		}
 	}
+}
+
+// timeCall is like Multiply, for products that have only their shapes.
+func (m *multiplier) timeCall(shapes []bic.Shape) {
+	plans := make([]*gemmcell.Plan, len(shapes))
+	for i, shape := range shapes {
+		plans[i] = m.plan(planKey{Shape: shape, index: i})
+	}
+	m.run(plans)
 }
 
 // plan returns a product's plan, and allocates it on first use.
@@ -87,7 +93,7 @@ func (m *multiplier) plan(key planKey) *gemmcell.Plan {
 	return m.plans[key]
 }
 
-// run offloads the products of one call.
+// run offloads the products of one call. For the thesis's variants, gemmcell.Run charges for the threads.
 func (m *multiplier) run(plans []*gemmcell.Plan) {
 	resident := m.variant == "tuned" // the SPE threads keep running between calls
 	if !m.haveContexts {
@@ -96,8 +102,8 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 			m.ppe.StartThreads(m.spes)
 		}
 	}
-	m.haveContexts = resident || !m.training
-	if resident { // two mailbox messages for each SPE: its task, and its report of completion
+	m.haveContexts = resident || !m.training // the thesis's training discards its contexts after each call
+	if resident {                            // two mailbox messages for each SPE: its task, and its report of completion
 		machine := &m.ppe.Chip().Machine
 		messages := 2 * float64(m.spes)
 		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
@@ -109,9 +115,10 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 func (m *multiplier) outcome() kernels.Outcome {
 	machine := &m.ppe.Chip().Machine
 	products := m.ppe.Offloaded(m.spes)
+	ownCycles := m.ppe.Stats().Costs[ownWorkCost]
 	metrics := []kernels.Metric{
 		{Name: "spe-seconds", Value: machine.Seconds(products.Cycles())},
-		{Name: codeCost + "-seconds", Value: machine.Seconds(m.ppe.Stats().Costs[codeCost])},
+		{Name: ownWorkCost + "-seconds", Value: machine.Seconds(ownCycles)},
 	}
 	metrics = append(metrics, gemmcell.Costs(m.ppe)...)
 	return kernels.Outcome{Region: products.Lasting(m.ppe.Now()), Metrics: metrics}

@@ -21,6 +21,7 @@ type checkedHost struct {
 	bic.Host
 }
 
+// Multiply returns an error if a product fails its test.
 func (h checkedHost) Multiply(products ...bic.Product) error {
 	for _, p := range products {
 		if err := h.Host.Multiply(p); err != nil {
@@ -40,7 +41,7 @@ func (h checkedHost) Multiply(products ...bic.Product) error {
 // Verify repeats the work with the fastest native Engine, and compares the results. The tuned host variant is that
 // same Engine, so for that variant Verify also tests each product.
 func (p *problem) Verify() error {
-	want := *p
+	want := *p // compute replaces the copy's output, and leaves p's alone
 	var multiplier bic.Multiplier = bic.Host{}
 	if p.OnHost() && p.Variant() == "tuned" {
 		multiplier = checkedHost{Host: bic.Host{Threads: p.Threads()}}
@@ -52,50 +53,66 @@ func (p *problem) Verify() error {
 		return cmp.Or(compare(p.model.Intra, want.model.Intra), compare(p.model.Extra, want.model.Extra))
 	}
 	worst := Disagreement(p.distances, want.distances)
-	if !(worst <= tolerance) { // so that a NaN fails
+	if !within(worst, tolerance) {
 		return fmt.Errorf("a distance is off by %.2g of itself", worst)
 	}
 	return nil
 }
 
-// compare returns an error if two subspaces differ by more than the tolerance. An eigenvector's sign does not
-// matter. The tests are written as !(error <= tolerance), so that a NaN fails too.
+// within reports whether a difference is at most limit in magnitude. It is false for a NaN.
+func within(difference, limit float64) bool { return math.Abs(difference) <= limit }
+
+// compare returns an error if two subspaces differ by more than the tolerance.
 func compare(got, want bic.Subspace) error {
 	if got.Basis.Cols != want.Basis.Cols {
 		return fmt.Errorf("a subspace has %d vectors, not %d", got.Basis.Cols, want.Basis.Cols)
 	}
 	if !floats.EqualApprox(got.Mean, want.Mean, tolerance) {
-		return fmt.Errorf("a subspace's mean is off by %.2g", floats.Distance(got.Mean, want.Mean, math.Inf(1)))
+		worst := floats.Distance(got.Mean, want.Mean, math.Inf(1)) // the largest difference in any pixel
+		return fmt.Errorf("a subspace's mean is off by %.2g", worst)
 	}
+	largest := want.Values[0]
 	for j, value := range want.Values {
-		if !(math.Abs(got.Values[j]-value) <= tolerance*want.Values[0]) {
+		if !within(got.Values[j]-value, tolerance*largest) {
 			return fmt.Errorf("eigenvalue %d is %.9g, not %.9g", j, got.Values[j], value)
 		}
 	}
 	for j := range want.Basis.Cols {
-		vector := got.Basis.Col(j)
-		length := math.Sqrt(floats.Dot(vector, vector))
-		if !(math.Abs(length-1) <= tolerance) {
-			return fmt.Errorf("eigenvector %d has the length %g, not 1", j, length)
-		}
-		cosine := floats.Dot(vector, want.Basis.Col(j)) // as both are unit vectors
-		if !(math.Abs(math.Abs(cosine)-1) <= tolerance) {
-			return fmt.Errorf("eigenvector %d is at a cosine of %g to the right one", j, cosine)
-		}
-		// The cosine sees only the square of a small error, so test the error itself too. An error in the matrix moves
-		// an eigenvector by about that error divided by the eigenvalue's gap.
-		aligned := floats.ScaleTo(make([]float64, len(vector)), math.Copysign(1, cosine), vector)
-		distance := floats.Distance(aligned, want.Basis.Col(j), 2)
-		if !(distance*gap(want.Values, j) <= tolerance*want.Values[0]) {
-			return fmt.Errorf("eigenvector %d is off by %.2g", j, distance)
+		// An error in the matrix moves an eigenvector by about that error divided by the eigenvalue's gap.
+		mostDistance := tolerance * largest / gap(want.Values, j)
+		if err := compareVectors(got.Basis.Col(j), want.Basis.Col(j), mostDistance); err != nil {
+			return fmt.Errorf("eigenvector %d %w", j, err)
 		}
 	}
 	return nil
 }
 
-// gap returns the distance from eigenvalue j to the nearest other one, counting the zero that a subspace leaves out.
+// compareVectors returns an error unless got is a unit vector that equals want, or its negative. The error's text
+// continues a sentence about got.
+func compareVectors(got, want []float64, mostDistance float64) error {
+	length := math.Sqrt(floats.Dot(got, got))
+	if !within(length-1, tolerance) {
+		return fmt.Errorf("has the length %g, not 1", length)
+	}
+	cosine := floats.Dot(got, want) // as both are unit vectors
+	if !within(math.Abs(cosine)-1, tolerance) {
+		return fmt.Errorf("is at a cosine of %g to the right one", cosine)
+	}
+	// The cosine sees only the square of a small error, so test the error itself too.
+	sign := math.Copysign(1, cosine)
+	aligned := floats.ScaleTo(make([]float64, len(got)), sign, got)
+	const euclidean = 2 // the order of the norm
+	distance := floats.Distance(aligned, want, euclidean)
+	if !within(distance, mostDistance) {
+		return fmt.Errorf("is off by %.2g", distance)
+	}
+	return nil
+}
+
+// gap returns the distance from eigenvalue j to the nearest other one. The others include zero, which is always an
+// eigenvalue but is not among a subspace's Values.
 func gap(values []float64, j int) float64 {
-	nearest := values[j]
+	nearest := values[j] // the distance to zero
 	for k, other := range values {
 		if k != j {
 			nearest = min(nearest, math.Abs(other-values[j]))
@@ -105,7 +122,7 @@ func gap(values []float64, j int) float64 {
 }
 
 // Disagreement returns the largest relative difference between two sets of distances, or infinity if their sizes
-// differ.
+// differ. It returns NaN if a distance is NaN.
 func Disagreement(got, want bic.Distances) (worst float64) {
 	if len(got.ML.Data) != len(want.ML.Data) {
 		return math.Inf(1)

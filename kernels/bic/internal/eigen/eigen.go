@@ -2,7 +2,7 @@
 //
 // The method is the usual one: Householder reflections make the matrix tridiagonal, and
 // implicit QR steps then make it diagonal. The tests compare this solver with gonum's, which uses
-// the same method. Here every inner loop is vector code, and the work can be cancelled.
+// the same method. Here the inner loops use SIMD instructions, and the work can be cancelled.
 package eigen
 
 import (
@@ -24,24 +24,13 @@ var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 // Symmetric returns the eigenvalues of a, largest first, and the matching unit eigenvectors as the columns of
 // vectors. It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
 func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors gemm.Matrix, err error) {
-	largest := 0.0
-	for j := range a.Cols {
-		for _, v := range a.Col(j)[j:] {
-			largest = max(largest, math.Abs(v))
-		}
-	}
-	if !(largest <= math.MaxFloat64) { // an infinity or a NaN
+	largest := largestMagnitude(a)
+	if math.IsNaN(largest) || math.IsInf(largest, 1) {
 		return nil, gemm.Matrix{}, ErrNoConvergence
 	}
 	// The work is done on elements below 1, whose squares cannot overflow. A power of two scales them exactly.
 	_, exponent := math.Frexp(largest)
-	scaled := newSquare(a.Cols)
-	for j := range a.Cols {
-		to, from := scaled.Col(j), a.Col(j)
-		for i := j; i < a.Rows; i++ {
-			to[i] = math.Ldexp(from[i], -exponent)
-		}
-	}
+	scaled := scaledCopy(a, -exponent)
 
 	t, err := tridiagonalise(ctx, scaled)
 	if err != nil {
@@ -51,18 +40,45 @@ func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors ge
 		return nil, gemm.Matrix{}, err
 	}
 
-	order := make([]int, a.Cols) // the eigenvalues' positions on the diagonal, largest first
-	for j := range order {
-		order[j] = j
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.diagonal[j], t.diagonal[i]) })
 	values = make([]float64, a.Cols)
 	vectors = scaled // reuse the memory
-	for j, from := range order {
+	for j, from := range descendingOrder(t.diagonal) {
 		values[j] = math.Ldexp(t.diagonal[from], exponent)
 		copy(vectors.Col(j), t.q.Col(from))
 	}
 	return values, vectors, nil
+}
+
+// largestMagnitude returns the largest absolute value in a's lower triangle, or NaN if that holds a NaN.
+func largestMagnitude(a gemm.Matrix) (largest float64) {
+	for j := range a.Cols {
+		for _, v := range a.Col(j)[j:] {
+			largest = max(largest, math.Abs(v))
+		}
+	}
+	return largest
+}
+
+// scaledCopy returns a's lower triangle times 2 to the power of exponent.
+func scaledCopy(a gemm.Matrix, exponent int) gemm.Matrix {
+	scaled := newSquare(a.Cols)
+	for j := range a.Cols {
+		to, from := scaled.Col(j), a.Col(j)
+		for i := j; i < a.Rows; i++ {
+			to[i] = math.Ldexp(from[i], exponent)
+		}
+	}
+	return scaled
+}
+
+// descendingOrder returns the indices of values, starting with that of the largest value.
+func descendingOrder(values []float64) []int {
+	order := make([]int, len(values))
+	for j := range order {
+		order[j] = j
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
+	return order
 }
 
 // lineElements is the number of float64s in a cache line.

@@ -27,21 +27,28 @@ func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 			return nil, ctx.Err()
 		}
 	}
+	if err := multiplyReflections(ctx, t.q, a); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
 
-	// Q is the product of the reflections. Applied in reverse order, each reflection changes only a lower right
-	// corner of Q.
+// multiplyReflections sets q, which must be zero, to the product of the reflections that tridiagonalise has left in a.
+// It applies them in reverse order, so that each changes only a lower right corner of q.
+func multiplyReflections(ctx context.Context, q, a gemm.Matrix) error {
+	n := a.Cols
 	for k := n - 1; k >= 0; k-- {
-		t.q.Set(k, k, 1)
+		q.Set(k, k, 1)
 		v := a.Col(k)[k+1:]
 		for j := k + 1; j < n; j++ {
-			column := t.q.Col(j)[k+1:]
+			column := q.Col(j)[k+1:]
 			doubles.AddScaled(column, v, -doubles.Dot(v, column))
 		}
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
-	return t, nil
+	return nil
 }
 
 // makeReflection overwrites x with the vector v for which (I - vvᵀ)x is zero except in its first element. It
@@ -54,13 +61,15 @@ func makeReflection(x []float64) (first float64) {
 	}
 	first = -math.Copysign(norm, x[0]) // the sign for which the next line does not cancel
 	x[0] -= first
-	doubles.Scale(x, 1/math.Sqrt(norm*math.Abs(x[0]))) // so that |v|² = 2
+	halfSquare := norm * math.Abs(x[0])       // |x|²/2, for the new x
+	doubles.Scale(x, 1/math.Sqrt(halfSquare)) // so that |v|² = 2
 	return first
 }
 
 // reflectBothSides replaces the symmetric A in the lower triangle of a by (I - vvᵀ)A(I - vvᵀ). That product equals
 // A - vwᵀ - wvᵀ, for w = Av - (vᵀAv/2)v. The argument w is scratch space for that vector.
 func reflectBothSides(a gemm.Matrix, v, w []float64) {
+	// Set w to Av. Column j of the lower triangle also stands for row j of the upper one.
 	clear(w)
 	for j := range v {
 		column := a.Col(j)[j:]

@@ -16,13 +16,14 @@ type tridiagonal struct {
 }
 
 // diagonalise makes T diagonal, so that it holds the eigenvalues and Q the eigenvectors.
-// The largest element of the matrix must be near 1.
+// Unless the matrix is zero, its largest element must be near 1, since splitAfter assumes that scale.
 func (t *tridiagonal) diagonalise(ctx context.Context) error {
 	const mostStepsPerValue = 30 // LAPACK's limit; two is usual
 	stepsLeft := mostStepsPerValue * len(t.diagonal)
 	// The rows after last are done. Each step works on the block that ends at last, and reaches up to the next split.
 	for last := len(t.diagonal) - 1; last > 0; {
-		if t.splitAfter(last - 1) {
+		converged := t.splitAfter(last - 1)
+		if converged {
 			last--
 			continue
 		}
@@ -45,7 +46,8 @@ func (t *tridiagonal) diagonalise(ctx context.Context) error {
 // splitAfter reports whether T's element (k, k+1) is negligible. If so, it sets the element to zero, which splits T
 // into two independent blocks after row k.
 func (t *tridiagonal) splitAfter(k int) bool {
-	size := max(math.Abs(t.diagonal[k]), math.Abs(t.diagonal[k+1]), epsilon)
+	neighbours := max(math.Abs(t.diagonal[k]), math.Abs(t.diagonal[k+1]))
+	size := max(neighbours, epsilon) // so that T also splits between zeros on its diagonal
 	if math.Abs(t.beside[k]) > epsilon*size {
 		return false
 	}
@@ -71,18 +73,24 @@ func (t *tridiagonal) step(first, last int) {
 		if k > first {
 			e[k-1] = length
 		}
-		// These rotate rows and columns k and k+1 of T.
-		mixed := sin*(d[k+1]-d[k]) + 2*cos*e[k]
-		d[k] += sin * mixed
-		d[k+1] -= sin * mixed
-		e[k] = cos*mixed - e[k]
-		if k+1 < last {
+		t.rotateBlock(k, cos, sin)
+		if k+1 < last { // the rotation also reaches row k+2, where it makes the next bulge
 			x = e[k]
 			bulge = sin * e[k+1]
 			e[k+1] *= cos
 		}
 		doubles.Rotate(t.paddedColumn(k), t.paddedColumn(k+1), cos, sin)
 	}
+}
+
+// rotateBlock replaces B, the 2×2 block of T that starts at row k, by GBGᵀ, where G has the rows (cos, sin) and
+// (-sin, cos). With cos² + sin² = 1, one term serves for all three elements.
+func (t *tridiagonal) rotateBlock(k int, cos, sin float64) {
+	d, e := t.diagonal, t.beside
+	term := sin*(d[k+1]-d[k]) + 2*cos*e[k]
+	d[k] += sin * term
+	d[k+1] -= sin * term
+	e[k] = cos*term - e[k]
 }
 
 // wilkinsonShift returns an eigenvalue of the 2×2 block of T that ends at row last. Of the two eigenvalues, it
@@ -94,5 +102,5 @@ func (t *tridiagonal) wilkinsonShift(last int) float64 {
 	return t.diagonal[last] - e*e/(halfGap+radius)
 }
 
-// paddedColumn returns column j of Q with its padding of zeros, so that the length is a whole number of vectors.
+// paddedColumn returns column j of Q with its padding of zeros, so that the length is a whole number of cache lines.
 func (t *tridiagonal) paddedColumn(j int) []float64 { return t.q.Data[j*t.q.Stride:][:t.q.Stride] }
