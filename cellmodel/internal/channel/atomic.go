@@ -19,11 +19,12 @@ const (
 	putlluc  mfc.Op = 0xb0 // puts the line unconditionally
 	putqlluc mfc.Op = 0xb8 // like putlluc, but goes through the MFC's queue
 
-	// In the model a hint takes a place in the MFC's queue, and does nothing else.
-	sdcrt   mfc.Op = 0x80
-	sdcrtst mfc.Op = 0x81
-	sdcrst  mfc.Op = 0x8d
-	sdcrf   mfc.Op = 0x8f
+	// The hints are about the caching of a range of main memory. In the model a hint takes a place in the MFC's queue,
+	// and does nothing else.
+	sdcrt   mfc.Op = 0x80 // prefetch for reading
+	sdcrtst mfc.Op = 0x81 // prefetch for writing
+	sdcrst  mfc.Op = 0x8d // write back
+	sdcrf   mfc.Op = 0x8f // write back and evict
 )
 
 // These are the values that the SPU reads from isa.RdAtomicStat after an atomic command.
@@ -48,37 +49,29 @@ type Lines struct {
 // and a turn does not start until the previous one has been snooped (seen by every unit on the bus). A store also waits
 // until earlier reads have their data, and then keeps other SPEs from the line for MFC.OwnCycles.
 type atomicUnit struct {
-	command mfc.Command
-	request request
-	status  uint32       // valid once the request is answered
+	command mfc.Command // the latest
+	phase   atomicPhase
+	status  uint32       // valid in phase answered
 	timer   *event.Timer // calls advanceAtomic
 
-	phase atomicPhase
-	due   int64 // when the timer fires, while a command is waiting
-	began int64 // when the command began to wait
+	due   int64 // the cycle in which the timer fires, in phase waiting
+	began int64 // the cycle in which phase waiting began
 	turn  lineTurn
 
-	line     hardware.EA // the address of the line that the unit used last
+	line     hardware.EA // the address of the line that the unit cached last
 	cached   bool        // line is still in the unit's cache
-	reserved bool        // the unit still holds a reservation on line
+	reserved bool        // the unit still holds a reservation on line, which is then also cached
 }
 
-// A request is the state of the status that the SPU reads from isa.RdAtomicStat.
-type request uint8
-
-const (
-	unasked  request = iota // no command has been issued since the status was last read
-	asked                   // a command is under way
-	answered                // the command is complete, and its status has yet to be read
-)
-
-// An atomicPhase says how far a command has come.
+// An atomicPhase says how far an SPE's latest atomic command has come.
 type atomicPhase uint8
 
 const (
-	starting atomicPhase = iota // the command is in its start-up delay, or there is no command
+	idle     atomicPhase = iota // there has been no command, or the SPU has read its status
+	starting                    // the command is in its start-up delay
 	waiting                     // the command is waiting for its turn at the line
 	onBus                       // the command has its turn, and completes when the timer next fires
+	answered                    // the command is complete, and the SPU has yet to read its status
 )
 
 // A lineTurn is an SPE's latest use of the bus for an atomic command.
@@ -91,6 +84,30 @@ type lineTurn struct {
 // target returns the address of the line that the latest command works on.
 func (a *atomicUnit) target() hardware.EA { return hardware.EA(a.command.EA) }
 
+func (a *atomicUnit) isRunning() bool { return a.phase != idle && a.phase != answered }
+
+// hasCached reports whether a line is in the unit's cache.
+func (a *atomicUnit) hasCached(line hardware.EA) bool { return a.cached && a.line == line }
+
+// hasReserved reports whether the unit holds a reservation on a line.
+func (a *atomicUnit) hasReserved(line hardware.EA) bool { return a.reserved && a.line == line }
+
+// isWaitingFor reports whether the unit's command is waiting for its turn at a line.
+func (a *atomicUnit) isWaitingFor(line hardware.EA) bool {
+	return a.phase == waiting && a.target() == line
+}
+
+// wants reports whether the unit's command is waiting for its turn at a line, or has that turn.
+func (a *atomicUnit) wants(line hardware.EA) bool {
+	return (a.phase == waiting || a.phase == onBus) && a.target() == line
+}
+
+// cacheTarget makes the line of the latest command the one that is cached.
+func (a *atomicUnit) cacheTarget() {
+	a.line = a.target()
+	a.cached = true
+}
+
 // startAtomic issues a command for one line, which does not go through the queue.
 func (u *Unit) startAtomic(command mfc.Command) {
 	s := u.spe
@@ -99,7 +116,7 @@ func (u *Unit) startAtomic(command mfc.Command) {
 		s.Fail(fmt.Errorf("illegal atomic command: %w", err))
 	}
 	s.Sync()
-	if a.request == asked {
+	if a.isRunning() {
 		s.Fail(errors.New("an atomic command is still running: read MFC_RdAtomicStat (channel 27) before the next"))
 	}
 	if !slices.Contains(u.lines.users, u) { // this is the unit's first atomic command
@@ -108,7 +125,7 @@ func (u *Unit) startAtomic(command mfc.Command) {
 		a.timer = s.Chip.Events.NewTimer(hardware.AtomicRank, u.advanceAtomic)
 	}
 	a.command = command
-	a.request = asked
+	a.phase = starting
 	s.Stats.Commands++
 	s.Chip.Events.Set(a.timer, s.Now+int64(s.Chip.Machine.MFC.StartCycles))
 }
@@ -138,7 +155,7 @@ func (u *Unit) advanceAtomic() {
 // holder returns another SPE that has the command's line in its cache, or nil if there is none.
 func (u *Unit) holder() *hardware.SPE {
 	for _, other := range u.lines.users {
-		if other != u && other.atomic.cached && other.atomic.line == u.atomic.target() {
+		if other != u && other.atomic.hasCached(u.atomic.target()) {
 			return other.spe
 		}
 	}
@@ -148,21 +165,22 @@ func (u *Unit) holder() *hardware.SPE {
 // needsBus reports whether the command must fetch its line, or take it from other SPEs.
 func (u *Unit) needsBus() bool {
 	a := &u.atomic
-	here := a.cached && a.line == a.target()
+	line := a.target()
 	switch a.command.Op {
 	case getllar:
-		return !here
+		return !a.hasCached(line)
 	case putllc: // without a reservation it fails at once, and needs no bus
-		return here && a.reserved && u.isWanted()
+		return a.hasReserved(line) && u.isWanted()
 	default: // putlluc
-		return !here || u.isWanted()
+		return !a.hasCached(line) || u.isWanted()
 	}
 }
 
 // isWanted reports whether another SPE has the command's line, or has asked the bus for it.
 func (u *Unit) isWanted() bool {
-	return u.holder() != nil || slices.ContainsFunc(u.lines.users, func(other *Unit) bool {
-		return other != u && other.atomic.phase != starting && other.atomic.target() == u.atomic.target()
+	line := u.atomic.target()
+	return slices.ContainsFunc(u.lines.users, func(other *Unit) bool {
+		return other != u && (other.atomic.hasCached(line) || other.atomic.wants(line))
 	})
 }
 
@@ -183,7 +201,7 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 			at = max(at, free)
 			mustWait = true
 		}
-		if other.phase == waiting && other.target() == a.target() && other.began < a.began {
+		if other.isWaitingFor(a.target()) && other.began < a.began {
 			at = max(at, other.due) // the other's timer was set first, so in that cycle it fires first
 			mustWait = true
 		}
@@ -216,38 +234,45 @@ func (u *Unit) takeTurn() int64 {
 }
 
 // finishAtomic moves the command's bytes, and gives the SPU its status.
+//
+// A store gives up its reservation before it moves the line. Otherwise snoop would report the unit's own write as a
+// lost reservation.
 func (u *Unit) finishAtomic() {
 	a := &u.atomic
-	op := a.command.Op
-	hadReservation := a.reserved && a.line == a.target()
-	if hadReservation || op == putllc {
-		a.reserved = false // so that snoop does not report this unit's own store as a lost reservation
-	}
-	a.phase = starting
-	a.request = answered
-	defer u.spe.Wake()
-	// Move knows only ordinary commands, so the command becomes a get or a put.
-	switch {
-	case op == getllar:
+	a.phase = answered
+	hadReservation := a.hasReserved(a.target())
+	switch a.command.Op {
+	case getllar:
+		u.moveLine(mfc.Get)
+		a.cacheTarget()
+		a.reserved = true
 		a.status = getllarDone
-		a.command.Op = mfc.Get
-	case op == putlluc:
-		a.status = putllucDone
-		a.command.Op = mfc.Put
-	case hadReservation: // a putllc
-		a.status = putllcDone
-		a.command.Op = mfc.Put
-	default:
+	case putllc:
+		a.reserved = false // even if the reservation is on another line
 		a.status = putllcFailed
-		return
+		if hadReservation {
+			u.moveLine(mfc.Put)
+			a.cacheTarget()
+			a.status = putllcDone
+		}
+	case putlluc:
+		if hadReservation {
+			a.reserved = false
+		}
+		u.moveLine(mfc.Put)
+		if !a.reserved { // a reservation on another line keeps that line in the cache
+			a.cacheTarget()
+		}
+		a.status = putllucDone
 	}
-	u.spe.Move(&a.command, a.command.Transfer)
-	keepsOtherLine := op == putlluc && a.reserved // a putlluc leaves another line's reservation alone
-	if !keepsOtherLine {
-		a.line = a.target()
-		a.cached = true
-		a.reserved = op == getllar
-	}
+	u.spe.Wake()
+}
+
+// moveLine copies the command's line. Move knows only ordinary commands, so the command becomes op, a get or a put.
+func (u *Unit) moveLine(op mfc.Op) {
+	c := &u.atomic.command
+	c.Op = op
+	u.spe.Move(c, c.Transfer)
 }
 
 // snoop is called after each write by DMA or by an atomic command. Every atomic unit whose line overlaps the written

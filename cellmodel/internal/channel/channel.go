@@ -1,10 +1,11 @@
 // Package channel carries out an SPU's channel instructions. Channels are numbered ports, and are the SPU's only link
 // to the rest of the chip: rdch reads one, wrch writes one, and rchcnt asks how many accesses would not block. They
 // give access to MFC commands and tag status, mailboxes and signals, events, the decrementer and the atomic commands.
+//
+// docs/glossary.md explains the Cell's terms, and docs/exec.md gives the rules.
 package channel
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
@@ -47,32 +48,46 @@ func (u *Unit) Reset() {
 }
 
 // IsTransferring reports whether a DMA command or an atomic one is under way.
-func (u *Unit) IsTransferring() bool { return u.spe.MFC.Busy != 0 || u.atomic.request == asked }
+func (u *Unit) IsTransferring() bool { return u.spe.MFC.Busy != 0 || u.atomic.isRunning() }
 
 // Execute carries out the channel instruction that has just issued. The thread's clock must have caught up with it.
 func (u *Unit) Execute(in *isa.Inst) {
 	s := u.spe
-	u.takeLatchedRequest()
+	if *u.requestLatch() == spu.LatchHoldsRequest { // the program has asked for the tag status since the last Execute
+		u.askForTags(updateAll)
+	}
 	spent := &s.Stats.Cycles
 	dmaBefore := spent[trace.DMAWait]
 	channelsBefore := spent[trace.ChannelWait]
-	channel := int(in.Imm)
-	rt := &s.Core.Reg[in.RT]
-	switch {
-	case in.Op == isa.Rchcnt:
-		*rt = spu.Scalar(u.count(channel))
-	case s.Core.InterruptsEnabled && u.awaitAccessOrInterrupt(channel):
-		s.Core.PC = uint32(s.PC) // the handler returns to this instruction, which has had no effect
-	case in.Op == isa.Wrch:
-		u.write(channel, rt[spu.Preferred])
-	default:
-		*rt = spu.Scalar(u.read(channel))
-	}
+	u.access(in)
 	u.UpdateEvents()
 	u.allowLatching()
 	// Stall the pipeline for as long as the thread was blocked.
 	s.Hold(in, spent[trace.DMAWait]-dmaBefore, trace.DMAWait)
 	s.Hold(in, spent[trace.ChannelWait]-channelsBefore, trace.ChannelWait)
+}
+
+// access reads, writes or counts the channel of in, unless an interrupt comes first.
+func (u *Unit) access(in *isa.Inst) {
+	core := u.spe.Core
+	channel := int(in.Imm)
+	rt := &core.Reg[in.RT]
+	if in.Op == isa.Rchcnt {
+		*rt = spu.Scalar(u.count(channel))
+		return
+	}
+	if core.InterruptsEnabled {
+		interrupted := u.awaitAccessOrInterrupt(channel)
+		if interrupted {
+			core.PC = uint32(u.spe.PC) // the handler returns to this instruction, which has had no effect
+			return
+		}
+	}
+	if in.Op == isa.Wrch {
+		u.write(channel, rt[spu.Preferred])
+	} else {
+		*rt = spu.Scalar(u.read(channel))
+	}
 }
 
 // write carries out a write of v to a channel. It does not see the writes that the core has latched (see
@@ -88,10 +103,11 @@ func (u *Unit) write(channel int, v uint32) {
 		u.askForTags(v)
 	case isa.WrListStallAck:
 		s.Sync()
-		s.MFC.Resume(int(v%mfc.Tags), s.Now)
+		tag := int(v % mfc.Tags)
+		s.MFC.Resume(tag, s.Now)
 	case isa.WrOutMbox, isa.WrOutIntrMbox:
 		u.post(channel, v)
-	case isa.WrSRR0:
+	case isa.WrSRR0: // the address to which an interrupt handler returns
 		address := v % uint32(len(s.Core.LS))
 		s.Core.SRR0 = spu.Scalar(address &^ (isa.InstSize - 1))
 	case isa.WrEventMask:
@@ -100,62 +116,12 @@ func (u *Unit) write(channel int, v uint32) {
 		u.acknowledge(v)
 	case isa.WrDec:
 		u.startDecrementer(v)
-	case isa.WrMSSyncReq: // a transfer's bytes all move at once, so none is ever half done
+	case isa.WrMSSyncReq: // awaits the transfers that are half done; in the model none ever is
 		u.raise(syncEvent)
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor: // no performance monitor is listening
 	default:
 		s.Fail(fmt.Errorf("channel %d cannot be written", channel))
 	}
-}
-
-// latchedCommand returns a command with opcode op and the parameters in the core's latches. The latches keep their
-// values for the next command, except that the optional high word of the effective address goes back to zero.
-func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
-	core := u.spe.Core
-	c := &u.command
-	addressMask := uint32(len(core.LS) - 1) // the local store's size is a power of two
-	high := *core.Latch(isa.EAH)
-	low := *core.Latch(isa.EAL)
-	if op.IsList() {
-		low &= addressMask // in a list command, EAL is the list's address in the local store
-	}
-	c.Op = op
-	c.Tag = int(uint16(*core.Latch(isa.TagID))) // only the lower half of the word is the tag
-	c.LS = int(*core.Latch(isa.LSA) & addressMask)
-	c.EA = (uint64(high) << 32) | uint64(low)
-	c.Size = int(*core.Latch(isa.Size))
-	if !op.IsTransfer() { // a signal sends the word that is in the local store when it is issued
-		wordAddress := c.LS &^ (mfc.RegisterSize - 1)
-		c.Word = binary.BigEndian.Uint32(core.LS[wordAddress:])
-	}
-	*core.Latch(isa.EAH) = 0
-	return c
-}
-
-// issue starts the command that a write of op to isa.Cmd asks for.
-func (u *Unit) issue(op mfc.Op) {
-	c := u.latchedCommand(op)
-	// A command for a line ignores the size, and the low bits of both addresses.
-	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
-	switch op {
-	case getllar, putllc, putlluc:
-		u.startAtomic(mfc.Command{Op: op, Transfer: line})
-		return
-	case putqlluc:
-		*c = mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line}
-	case sdcrt, sdcrtst, sdcrst, sdcrf:
-		*c = mfc.Command{Op: mfc.Get, Tag: c.Tag} // a get of no bytes
-	}
-	u.enqueue(c)
-}
-
-// enqueue checks a command, guards its buffer against races, and puts it in the MFC's queue.
-func (u *Unit) enqueue(c *mfc.Command) {
-	s := u.spe
-	u.syncIfAsked()
-	s.Check(c)
-	s.Claim(c)
-	s.Issue(c)
 }
 
 // post writes to an outbound mailbox.
@@ -167,7 +133,7 @@ func (u *Unit) post(channel int, word uint32) {
 	u.Collect(channel, word)
 	// Collecting the word counts as a read of the mailbox.
 	if channel == isa.WrOutIntrMbox {
-		u.raise(interruptEvent)
+		u.raise(interruptBoxEvent)
 	} else {
 		u.raise(outboundEvent)
 	}
@@ -182,8 +148,8 @@ func (u *Unit) read(channel int) uint32 {
 	case isa.RdTagStat:
 		return u.readTags()
 	case isa.RdAtomicStat:
-		u.awaitMFC("the status of an atomic command", func() bool { return u.atomic.request == answered })
-		u.atomic.request = unasked
+		u.awaitMFC("the status of an atomic command", func() bool { return u.atomic.phase == answered })
+		u.atomic.phase = idle
 		return u.atomic.status
 	case isa.RdEventStat:
 		return u.readEvents()
@@ -199,7 +165,7 @@ func (u *Unit) read(channel int) uint32 {
 		u.awaitMFC("a DMA list to stall", func() bool { return s.MFC.Stalled != 0 })
 		stalled := s.MFC.Stalled
 		s.MFC.Stalled = 0
-		u.consumed(stallEvent)
+		u.noteRead(stallEvent)
 		s.Release(stalled) // the program may now use the data so far, and change the list
 		return stalled
 	case isa.RdSigNotify1:
@@ -216,7 +182,7 @@ func (u *Unit) read(channel int) uint32 {
 // receive waits for a word in a mailbox or signal register, and returns it. event is the event of m becoming non-empty.
 func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
 	word := u.spe.Receive(m)
-	u.consumed(event)
+	u.noteRead(event)
 	return word
 }
 
@@ -236,8 +202,10 @@ func (u *Unit) count(channel int) uint32 {
 	switch channel {
 	case isa.Cmd:
 		return uint32(s.MFC.Room())
-	case isa.RdSigNotify1, isa.RdSigNotify2:
-		return uint32(len(s.Signals[channel-isa.RdSigNotify1].Words))
+	case isa.RdSigNotify1:
+		return uint32(len(s.Signals[0].Words))
+	case isa.RdSigNotify2:
+		return uint32(len(s.Signals[1].Words))
 	case isa.RdInMbox:
 		return uint32(min(len(s.Inbound.Words), s.Inbound.Depth))
 	case isa.WrOutMbox, isa.WrOutIntrMbox: // both lead to Outbound, which stays empty if Collect is set
@@ -247,7 +215,7 @@ func (u *Unit) count(channel int) uint32 {
 	case isa.RdListStallStat:
 		return oneIf(s.MFC.Stalled != 0)
 	case isa.RdAtomicStat:
-		return oneIf(u.atomic.request == answered)
+		return oneIf(u.atomic.phase == answered)
 	case isa.RdEventStat:
 		return oneIf(u.UpdateEvents())
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:

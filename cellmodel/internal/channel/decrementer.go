@@ -9,14 +9,16 @@ type decrementer struct {
 	value   uint32 // the count when it was last written or stopped
 	since   int64  // the tick in which it was last written
 	stopped bool
-	wrapsAt int64 // the tick in which it next wraps, or zero if the wrap will raise no event
+
+	armed   bool  // it will raise its event when it next wraps
+	wrapsAt int64 // the tick of that wrap
 	due     int64 // the first cycle of that tick
 }
 
 // DecrementerEnabled reports whether the decrementer is going to raise its event, and the program has enabled that
 // event.
 func (u *Unit) DecrementerEnabled() bool {
-	return u.events.mask&decrementerEvent != 0 && u.decrementer.wrapsAt != 0
+	return u.events.mask&decrementerEvent != 0 && u.decrementer.armed
 }
 
 func (u *Unit) cyclesPerTick() float64 {
@@ -39,7 +41,7 @@ func (u *Unit) readDecrementer() uint32 {
 func (u *Unit) startDecrementer(value uint32) {
 	u.checkDecrementer() // the old count may have wrapped unnoticed
 	now := u.ticks()
-	u.decrementer = decrementer{value: value, since: now}
+	u.decrementer = decrementer{value: value, since: now, armed: true}
 	u.scheduleWrap(now + int64(value) + 1) // one tick after the count reaches zero
 }
 
@@ -57,7 +59,7 @@ func (u *Unit) scheduleWrap(tick int64) {
 func (u *Unit) checkDecrementer() {
 	const period = 1 << 32 // ticks
 	d := &u.decrementer
-	for d.wrapsAt != 0 && d.due <= u.spe.Now {
+	for d.armed && d.due <= u.spe.Now {
 		u.raise(decrementerEvent)
 		u.scheduleWrap(d.wrapsAt + period)
 	}

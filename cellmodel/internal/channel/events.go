@@ -9,17 +9,17 @@ import (
 
 // These are the bits of the event status and of the event mask.
 const (
-	tagEvent         = 0x1    // a tag status has become available
-	stallEvent       = 0x2    // a DMA list has stalled
-	queueEvent       = 0x8    // the MFC's queue was full, and now has room
-	inboundEvent     = 0x10   // the inbound mailbox is no longer empty
-	decrementerEvent = 0x20   // the decrementer has wrapped
-	interruptEvent   = 0x40   // the interrupt mailbox has been read
-	outboundEvent    = 0x80   // the outbound mailbox has been read
-	signal2Event     = 0x100  // signal register 2 has been written
-	signal1Event     = 0x200  // signal register 1 has been written
-	reservationEvent = 0x400  // the reservation of a getllar has been lost
-	syncEvent        = 0x1000 // a multisource synchronisation (isa.WrMSSyncReq) is complete
+	tagEvent          = 0x1    // a tag status has become available
+	stallEvent        = 0x2    // a DMA list has stalled
+	queueEvent        = 0x8    // the MFC's queue was full, and now has room
+	inboundEvent      = 0x10   // the inbound mailbox is no longer empty
+	decrementerEvent  = 0x20   // the decrementer has wrapped
+	interruptBoxEvent = 0x40   // the outbound interrupt mailbox has been read
+	outboundEvent     = 0x80   // the outbound mailbox has been read
+	signal2Event      = 0x100  // signal register 2 has been written
+	signal1Event      = 0x200  // signal register 1 has been written
+	reservationEvent  = 0x400  // the reservation of a getllar has been lost
+	syncEvent         = 0x1000 // the transfers that a write to isa.WrMSSyncReq awaits are complete
 )
 
 // events is the state of an SPU's event facility. The core's EventPending serves as the count of isa.RdEventStat: it is
@@ -31,15 +31,17 @@ type events struct {
 	mask    uint32 // the events that are enabled
 	pending uint32 // the events that were raised and not yet acknowledged, enabled or not
 	levels  uint32 // the conditions that held at the last UpdateEvents, each in its event's bit
+
+	queueWasFull bool // the MFC's queue had no room at the last UpdateEvents
 }
 
 // EventsEnabled reports whether the program has enabled any event.
 func (u *Unit) EventsEnabled() bool { return u.events.mask != 0 }
 
-// raise makes some events pending.
-func (u *Unit) raise(events uint32) {
-	u.events.pending |= events
-	if events&u.events.mask != 0 {
+// raise makes some events pending. If any of them is enabled, the event status becomes readable.
+func (u *Unit) raise(bits uint32) {
+	u.events.pending |= bits
+	if bits&u.events.mask != 0 {
 		u.spe.Core.EventPending = true
 	}
 }
@@ -59,19 +61,22 @@ func (u *Unit) UpdateEvents() bool {
 	level(inboundEvent, len(s.Inbound.Words) > 0)
 	level(signal1Event, len(s.Signals[0].Words) > 0)
 	level(signal2Event, len(s.Signals[1].Words) > 0)
-	// This condition is inverted, so that it is false at the start. Its event is raised when it becomes false again.
-	level(queueEvent, s.MFC.Room() == 0)
-	risen := levels &^ e.levels
-	fallen := e.levels &^ levels
+	u.raise(levels &^ e.levels) // the conditions that have become true
 	e.levels = levels
-	u.raise((risen &^ queueEvent) | (fallen & queueEvent))
+
+	queueIsFull := s.MFC.Room() == 0
+	if e.queueWasFull && !queueIsFull {
+		u.raise(queueEvent)
+	}
+	e.queueWasFull = queueIsFull
+
 	u.checkDecrementer()
 	return s.Core.EventPending
 }
 
-// consumed records that the SPU has read a value from the channel that belongs to event. If the channel was empty at
-// the last UpdateEvents, it must have filled since, so the event is raised now.
-func (u *Unit) consumed(event uint32) {
+// noteRead records that the SPU has read a value from the channel that belongs to event. If the channel was empty at
+// the last UpdateEvents, it must have filled since. The event is then raised now, and not again by the next update.
+func (u *Unit) noteRead(event uint32) {
 	u.raise(event &^ u.events.levels)
 	u.events.levels |= event
 }
@@ -85,12 +90,12 @@ func (u *Unit) setEventMask(mask uint32) {
 }
 
 // acknowledge clears some pending events. If an enabled event is still pending, the status becomes readable again.
-func (u *Unit) acknowledge(events uint32) {
+func (u *Unit) acknowledge(bits uint32) {
 	u.spe.Sync()
 	u.UpdateEvents()
-	u.events.pending &^= events
+	u.events.pending &^= bits
 	u.raise(u.events.pending)
-	disabled := events &^ u.events.mask
+	disabled := bits &^ u.events.mask
 	if disabled&decrementerEvent != 0 { // acknowledging its event while that is disabled stops the decrementer
 		u.stopDecrementer()
 	}

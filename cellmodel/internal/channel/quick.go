@@ -23,32 +23,44 @@ const (
 // TryExecute carries out a channel instruction if the fast path applies. That requires that no event or interrupt is
 // enabled, and that the instruction can raise no event but tagEvent.
 func (u *Unit) TryExecute(in *isa.Inst) Progress {
-	s := u.spe
-	eventsMatter := u.EventsEnabled() || s.Core.InterruptsEnabled
-	queueWasFull := u.events.levels&queueEvent != 0 // if so, room in the queue must raise queueEvent
-	request := *s.Core.Latch(isa.WrTagUpdate)
-	switch {
-	case eventsMatter || queueWasFull || u.tags.isAsked:
+	core := u.spe.Core
+	eventsMatter := u.EventsEnabled() || core.InterruptsEnabled
+	mayRaiseQueueEvent := u.events.queueWasFull
+	if eventsMatter || mayRaiseQueueEvent || u.tags.isAsked {
 		return Refused
-	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == spu.LatchOpen:
-		return u.tryIssue(mfc.Op(s.Core.Reg[in.RT][spu.Preferred]))
-	case in.Op == isa.Rdch && in.Imm == isa.RdTagStat && request == spu.LatchHoldsRequest && !u.tags.hasStatus:
-		if s.MFC.Busy&*u.tagMask() != 0 {
-			s.BeginWait(*u.tagMask())
-			return Blocked
-		}
-		u.takeStatus(in)
-		return Done
+	}
+	switch {
+	case in.Op == isa.Wrch && in.Imm == isa.Cmd:
+		op := mfc.Op(core.Reg[in.RT][spu.Preferred])
+		return u.tryIssue(op)
+	case in.Op == isa.Rdch && in.Imm == isa.RdTagStat:
+		return u.tryReadTags(in)
 	}
 	return Refused
 }
 
-// tryIssue issues op if it is a get or a put that will not fill the MFC's queue.
+// tryIssue issues op if it is a get or a put that will not fill the MFC's queue, and no request for the tag status is
+// latched.
 func (u *Unit) tryIssue(op mfc.Op) Progress {
-	if !op.IsTransfer() || u.spe.MFC.Room() <= 1 {
+	fillsQueue := u.spe.MFC.Room() <= 1
+	if !op.IsTransfer() || fillsQueue || *u.requestLatch() != spu.LatchOpen {
 		return Refused
 	}
 	u.enqueue(u.latchedCommand(op))
+	return Done
+}
+
+// tryReadTags starts in, a read of the tag status, if a request is latched and no earlier answer is unread.
+func (u *Unit) tryReadTags(in *isa.Inst) Progress {
+	if *u.requestLatch() != spu.LatchHoldsRequest || u.tags.hasStatus {
+		return Refused
+	}
+	mask := *u.tagMask()
+	if u.spe.MFC.Busy&mask != 0 {
+		u.spe.BeginWait(mask)
+		return Blocked
+	}
+	u.takeStatus(in)
 	return Done
 }
 
@@ -66,11 +78,10 @@ func (u *Unit) FinishRead(in *isa.Inst) bool {
 // takeStatus completes in, a read of the tag status, once all the tags in the mask are complete. It answers the latched
 // request, and writes the answer to in's register.
 func (u *Unit) takeStatus(in *isa.Inst) {
-	core := u.spe.Core
 	mask := *u.tagMask()
-	*core.Latch(isa.WrTagUpdate) = spu.LatchOpen
+	*u.requestLatch() = spu.LatchOpen
 	u.raise(tagEvent)
 	u.tags.status = mask
-	core.Reg[in.RT] = spu.Scalar(mask)
+	u.spe.Core.Reg[in.RT] = spu.Scalar(mask)
 	u.spe.Release(mask)
 }

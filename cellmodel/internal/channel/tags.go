@@ -26,12 +26,9 @@ const (
 // tagMask returns the mask of tag groups. It lives in the core's latch, where the core can write it directly.
 func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
 
-// takeLatchedRequest starts any request that the core has latched since the last channel instruction.
-func (u *Unit) takeLatchedRequest() {
-	if *u.spe.Core.Latch(isa.WrTagUpdate) == spu.LatchHoldsRequest {
-		u.askForTags(updateAll)
-	}
-}
+// requestLatch returns the latch in which the core leaves a request for updateAll, to save a call of Execute. It holds
+// spu.LatchOpen, spu.LatchClosed or spu.LatchHoldsRequest.
+func (u *Unit) requestLatch() *uint32 { return u.spe.Core.Latch(isa.WrTagUpdate) }
 
 // allowLatching tells the core whether it may latch the next writes of the tag mask and the request. It may not while a
 // request is waiting or events are enabled, because the cycle of each write then matters.
@@ -40,7 +37,7 @@ func (u *Unit) allowLatching() {
 	if u.tags.isAsked || u.EventsEnabled() {
 		state = spu.LatchClosed
 	}
-	*u.spe.Core.Latch(isa.WrTagUpdate) = state
+	*u.requestLatch() = state
 }
 
 // askForTags starts a request for the tag status, which replaces any request that is waiting.
@@ -50,12 +47,13 @@ func (u *Unit) askForTags(condition uint32) {
 		s.Fail(fmt.Errorf("a tag update is 0 (now), 1 (any) or 2 (all), not %d", condition))
 	}
 	// The answer to a request for all the tags is the same whenever it comes, so the SPU may stay ahead of the MFC.
-	if condition != updateAll || u.tags.isAsked || u.EventsEnabled() {
+	mayStayAhead := condition == updateAll && !u.tags.isAsked && !u.EventsEnabled()
+	if !mayStayAhead {
 		s.Sync()
 	}
 	u.tags.isAsked = true
 	u.tags.condition = condition
-	if s.MFC.OnComplete == nil { // set on first use, because Go control code makes no requests
+	if s.MFC.OnComplete == nil { // set on first use, so that the MFC makes no calls for an SPE that never asks
 		s.MFC.OnComplete = u.answerTags
 	}
 	u.answerTags()
@@ -83,8 +81,9 @@ func (t *tags) holds(mask, done uint32) bool {
 		return done != 0
 	case updateAll:
 		return done == mask
+	default: // updateNow
+		return true
 	}
-	return true
 }
 
 // answerTags answers a waiting request, if its condition holds.
@@ -106,23 +105,29 @@ func (u *Unit) answerTags() {
 // readTags blocks until there is a status, and takes it.
 func (u *Unit) readTags() uint32 {
 	t := &u.tags
-	what := "a DMA tag group" // describes the wait in the message of a deadlock
+	awaitsAll := t.isAsked && t.condition == updateAll
+	isFinal := t.hasStatus && !t.isAsked // no request can replace the status
+	hasNewerCommands := t.status&u.spe.MFC.Busy != 0
 	switch {
-	case !t.isAsked:
-		what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
-	case *u.tagMask() == 0:
-		what = "any of no tag groups: write MFC_WrTagMask (channel 22) first"
-	}
-	busyAgain := t.status&u.spe.MFC.Busy != 0
-	switch {
-	case t.isAsked && t.condition == updateAll && !t.hasStatus:
+	case awaitsAll && !t.hasStatus:
 		u.spe.Wait(*u.tagMask()) // answerTags is called as the last command completes
-	case t.hasStatus && !t.isAsked && !busyAgain:
-		// The status is final, and none of its groups has a newer command, so there is no need to wait for the MFC.
+	case isFinal && !hasNewerCommands:
+		// Nothing that the MFC has yet to do can change the outcome.
 	default:
-		u.awaitMFC(what, func() bool { return t.hasStatus })
+		u.awaitMFC(u.describeTagWait(), func() bool { return t.hasStatus })
 	}
 	t.hasStatus = false
 	u.spe.Release(t.status &^ u.spe.MFC.Busy)
 	return t.status
+}
+
+// describeTagWait says what a read of the tag status waits for, in the message of a deadlock.
+func (u *Unit) describeTagWait() string {
+	switch {
+	case !u.tags.isAsked:
+		return "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
+	case *u.tagMask() == 0:
+		return "any of no tag groups: write MFC_WrTagMask (channel 22) first"
+	}
+	return "a DMA tag group"
 }
