@@ -24,7 +24,9 @@ func (c *Chip) NewSPE(spe *hardware.SPE) *SPE {
 		tallies: []*trace.Stats{&spe.Stats},
 	}}
 	spe.Observer = s
-	spe.MFC.Elements = new(trace.Traffic) // discarded: countElements also counts the lists that are skipped
+	// The MFC never sees a DMA list that is skipped. So countElements counts every list, and the MFC's own count goes
+	// to a total that nothing reads.
+	spe.MFC.Elements = new(trace.Traffic)
 	return s
 }
 
@@ -43,14 +45,16 @@ func (s *SPE) Mark() {
 // Issue issues a command, or in a fast-forward only counts it.
 func (s *SPE) Issue(c *mfc.Command) {
 	requests, target := s.count(c)
-	isTransfer := c.Op.IsTransfer() // signals and barriers are never skipped
-	if s.isPaused() && isTransfer && s.stream.MayPause() {
+	isTransfer := c.Op.IsTransfer() // a get or a put, and not a signal or a barrier
+	staysPaused := s.isPaused() && isTransfer && s.stream.MayPause()
+	if staysPaused {
 		s.stream.Count(requests)
 		s.spe.Submit(c)
 		return
 	}
 	s.unpause()
-	if !isTransfer || s.Chip.Timeline.Recording() {
+	mustSimulate := !isTransfer || s.Chip.Timeline.Recording()
+	if mustSimulate {
 		s.Interact()
 		s.spe.Submit(c)
 		return
@@ -74,7 +78,9 @@ func (s *SPE) Wait(tags uint32) {
 	case s.stream.Awaits(tags):
 		s.endSegment(tags)
 		s.pauseIfAllowed()
-	case !s.stream.Skipping:
+	case s.stream.Skipping:
+		// The tags have no outstanding commands, so the wait costs nothing.
+	default:
 		s.spe.Wait(tags)
 	}
 }
@@ -95,6 +101,9 @@ func (s *SPE) Interact() {
 	s.resume()
 	s.Thread.Interact()
 }
+
+// pauseIfAllowed starts a pause, if the sampler does not need to measure the SPE's segments yet.
+func (s *SPE) pauseIfAllowed() { s.spe.MayDefer = s.stream.MayPause() }
 
 // endSegment ends the stream's segment with a wait for the tags. The wait is estimated if a fast-forward covers
 // it, and is otherwise simulated.
@@ -128,7 +137,7 @@ func (s *SPE) resume() {
 		if s.Now > before { // its queue was full, so it cannot have been issued any sooner
 			c.Issued = s.Now
 		}
-		c.Issued = max(c.Issued, s.Chip.Events.Now)
+		c.Issued = max(c.Issued, s.Chip.Events.Now) // the MFC cannot act in the past
 		s.spe.MFC.Enqueue(c)
 	})
 }
@@ -161,8 +170,8 @@ func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 	return target
 }
 
-// unitNumber gives each target of a command its own number, for telling patterns apart. Memories whose pages are
-// interleaved share the number of the first, since a buffer lies in all of them.
+// unitNumber gives each target of a command its own number, by which the sampler tells commands apart. Memories whose
+// pages are interleaved share the number of the first, since a buffer lies in all of them.
 func (s *SPE) unitNumber(target fabric.Port) int {
 	const firstMemory = int(eib.MIC) // the number of chip 0's memory
 	if target.IsMemory() && s.Chip.Placement == hardware.Interleaved {

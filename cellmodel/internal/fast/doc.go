@@ -6,6 +6,7 @@
 //   - A [Loop] leaves out rounds that are alike.
 //
 // Package cellmodel calls these. The hardware reaches them only as a [hardware.Observer].
+// docs/glossary.md explains the Cell's terms.
 //
 // # Loops
 //
@@ -31,6 +32,6 @@
 //
 // The last rounds of a loop are always run. The run fails if the first round after
 // those that were left out differs from them in its busy cycles or its number of DMA
-// commands, unless it issues them in a pause. Any other round that differs only ends
-// the streak.
+// commands. That round is not checked if it ends the loop, or if it issues commands in
+// a pause. Any other round that differs only ends the streak.
 package fast

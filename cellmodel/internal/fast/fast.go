@@ -12,7 +12,7 @@ type Chip struct{ sampler *sampling.Sampler }
 // New returns the state for a chip on which nothing runs yet.
 func New() *Chip { return &Chip{sampler: sampling.New()} }
 
-// Requests counts the bus requests that have been simulated.
+// Requests returns the number of bus requests that have been simulated.
 func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 
 // SkippedTooSoon reports whether DMA was skipped in a run that later proved too sensitive for that.
@@ -24,12 +24,14 @@ type Thread struct {
 	sampler *sampling.Sampler
 	spe     *hardware.SPE    // nil on the PPE
 	stream  *sampling.Stream // nil on the PPE
-	// tallies are the counts that a round of a loop adds to. The first is the thread's own. On the PPE,
-	// the others are the totals of each SPE.
+	// tallies are the counts that a round of a loop adds to. The thread's own are at index ownTally. On
+	// the PPE, the totals of each SPE follow.
 	tallies []*trace.Stats
 	// interactions counts the times that the thread has communicated with another.
 	interactions int64
 }
+
+const ownTally = 0
 
 // NewPPE starts to follow a PPE thread. The slice offloaded has one entry for each SPE, to which the thread adds the
 // SPE's counts whenever it joins the SPE.
@@ -42,15 +44,14 @@ func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	return t
 }
 
+func (t *Thread) onSPE() bool { return t.spe != nil }
+
 // dmaWait returns the cycles that the thread has waited for DMA in its timed region.
 func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
 
 // isPaused reports whether the thread is an SPE's, and in a pause. The hardware may then defer the simulation of short
 // commands, and the thread's clock does not include their waits until unpause is called.
-func (t *Thread) isPaused() bool { return t.spe != nil && t.spe.MayDefer }
-
-// pauseIfAllowed starts a pause, if the sampler does not need to measure the SPE's segments yet.
-func (t *Thread) pauseIfAllowed() { t.spe.MayDefer = t.stream.MayPause() }
+func (t *Thread) isPaused() bool { return t.onSPE() && t.spe.MayDefer }
 
 // unpause ends any pause.
 func (t *Thread) unpause() {
@@ -69,7 +70,7 @@ func (t *Thread) Interact() {
 
 // SetRunning tells the sampler whether an SPE is at work. It does nothing on the PPE.
 func (t *Thread) SetRunning(running bool) {
-	if t.stream != nil {
+	if t.onSPE() {
 		t.stream.SetRunning(t.Now, running)
 	}
 }

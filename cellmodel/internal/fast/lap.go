@@ -24,9 +24,15 @@ type lap struct {
 // pace returns the cycles per round of a complete lap.
 func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
 
+// hasLatestLap reports whether a lap has been completed since the laps were last forgotten.
+func (l *Loop) hasLatestLap() bool { return l.latest.rounds > 0 }
+
+// knowsPace reports whether the laps give a pace that can be used. No round is left out before they do.
+func (l *Loop) knowsPace() bool { return !math.IsNaN(l.drift) }
+
 // forgetLaps discards both laps, withdraws any forecast that was computed from them, and starts a new lap.
 func (l *Loop) forgetLaps() {
-	if l.onSPE() && l.latest.rounds > 0 {
+	if l.thread.onSPE() && l.hasLatestLap() {
 		l.thread.stream.SetForecast(sampling.Forecast{})
 	}
 	l.latest.rounds = 0
@@ -57,29 +63,45 @@ func (l *Loop) sampleOffloads() {
 	latestRound := elapsed - current.cycles
 	current.spread.add(latestRound)
 	current.cycles = elapsed
-	if current.rounds >= l.leastRounds() && current.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
+	knowsMean := current.rounds >= l.leastRounds() && current.spread.isPrecise()
+	if knowsMean && l.thread.sampler.WorthSkipping() {
 		l.endLap()
 		l.drift = 0 // with no trend, a second lap is not needed to confirm the pace
 	}
 }
 
-// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If a
-// disturbance or a leap has spoilt the lap, a new lap is started.
-func (l *Loop) checkLapOnBus() bool {
+// sampleOnBus ends the current lap of an SPE that shares the bus, if the lap has seen enough of the other SPEs'
+// traffic, and then gives the sampler a new forecast. If a disturbance or a leap has spoilt the lap, it starts another.
+func (l *Loop) sampleOnBus(toCome int) {
 	sampler := l.thread.sampler
-	switch {
-	case l.work.commands < longRound: // such rounds are never left out, so their lap need not end
-		return false
-	case l.current.epoch != sampler.Epoch():
-		l.forgetLaps()
-		return false
-	case l.current.start < sampler.LeapEnd(): // the lap's waits were only estimated
-		l.startLap()
-		return false
-	}
 	requests := int64(l.current.rounds) * l.work.requests
 	spansWindow := l.current.windows != sampler.Windows()
-	return spansWindow && requests >= sampling.ShortestLap
+	switch {
+	case l.work.commands < longRound:
+		// Such rounds are never left out, so their lap need not end.
+	case l.current.epoch != sampler.Epoch():
+		l.forgetLaps()
+	case l.current.start < sampler.LeapEnd(): // the lap's waits were only estimated
+		l.startLap()
+	case spansWindow && requests >= sampling.ShortestLap:
+		l.endLap()
+		if l.knowsPace() {
+			l.thread.stream.SetForecast(l.forecast(toCome))
+		}
+	}
+}
+
+// forecast returns what the laps predict for an SPE's rounds to come.
+func (l *Loop) forecast(toCome int) sampling.Forecast {
+	pace := l.latest.pace()
+	untilLastRound := int64(float64(toCome-1) * pace)
+	return sampling.Forecast{
+		Until:   l.thread.Now + untilLastRound,
+		Streak:  l.streak,
+		Drift:   l.drift,
+		Pace:    pace,
+		Waiting: l.latest.tallies[ownTally].Cycles.Share(trace.DMAWait),
+	}
 }
 
 // endLap makes the current lap the latest, and starts another.
@@ -91,15 +113,17 @@ func (l *Loop) endLap() {
 		change.Add(&done.tallies[i], -1) // subtracts the counts at the lap's start
 		done.tallies[i] = change
 	}
-	if l.latest.rounds > 0 {
+	if l.hasLatestLap() {
 		l.drift = done.pace()/l.latest.pace() - 1
-	}
-	if l.latest.rounds > 0 && l.sharesTheBus() {
-		// The rounds that were left out between the laps are given the mean of their paces.
-		owedPerRound := (done.pace() - l.latest.pace()) / 2
-		l.thread.stream.Owe(float64(l.between) * owedPerRound)
+		if l.sharesTheBus() {
+			// The rounds that were left out between the laps were charged the earlier pace. Correct that to the mean
+			// of the two.
+			owedPerRound := (done.pace() - l.latest.pace()) / 2
+			l.thread.stream.Owe(float64(l.between) * owedPerRound)
+		}
 	}
 	l.between = 0
-	l.current, l.latest = l.latest, done // the older lap's memory is used again
+	l.current.tallies = l.latest.tallies // startLap reuses the older lap's memory
+	l.latest = done
 	l.startLap()
 }

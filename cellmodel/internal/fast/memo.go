@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// A Memo remembers the outcomes of calls of SPU routines, so that a call is executed only once.
+// A Memo remembers the outcomes of calls of SPU routines, so that an equal call need not be executed again.
 // It is safe for concurrent use, and its zero value is empty.
 type Memo struct {
 	outcomes sync.Map // from Call to *Outcome

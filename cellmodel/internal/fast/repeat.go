@@ -6,14 +6,13 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
-	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
 type Loop struct {
 	thread  *Thread
-	started bool     // whether the latest round can be timed, which it cannot if it began in a pause
+	isTimed bool     // there is a latest round, and it began outside any pause
 	before  workDone // the thread's counts at the start of the latest round
 	leftOut int      // the rounds that were left out just before that round
 
@@ -22,9 +21,8 @@ type Loop struct {
 
 	// The current lap is under way. The latest is complete, unless it has no rounds.
 	current, latest lap
-	between         int // the rounds that were left out between the two laps
-	// drift is NaN until the laps give a pace that can be used, and no round is left out before then.
-	drift float64
+	between         int     // the rounds that were left out between the two laps
+	drift           float64 // NaN until the laps give a pace; see knowsPace
 }
 
 // NewLoop returns the state for a loop that the thread is about to start.
@@ -33,21 +31,36 @@ func (t *Thread) NewLoop() *Loop { return &Loop{thread: t} }
 // NextRound is called before each round that is run, with the number of rounds to come. It returns how many of those
 // the caller must leave out, and has already charged the thread for them.
 func (l *Loop) NextRound(toCome int) int {
-	if l.thread.Chip.Timeline.Recording() {
+	if l.thread.Chip.Timeline.Recording() { // a timeline shows every round
 		return 0
 	}
 	l.thread.CheckTurn()
 	hasIssued := l.thread.Stats.Commands > l.before.commands
 	if l.thread.isPaused() && hasIssued { // the clock does not yet include the waits, so the round cannot be timed
-		l.started = false
+		l.isTimed = false
 		l.before.commands = l.thread.Stats.Commands
 		return 0
 	}
 	l.thread.unpause()
+	l.endRound(toCome)
+	l.leftOut = l.roundsToLeaveOut(toCome)
+	if l.leftOut > 0 {
+		l.leaveOut()
+	}
+	if !l.thread.onSPE() {
+		hasRoundsToSpare := toCome > 2*l.leastRounds() // more than one lap and the loop's last rounds need
+		l.thread.sampler.Magnified = hasRoundsToSpare && l.leftOut == 0
+	}
+	l.before = l.thread.workDone()
+	l.isTimed = true
+	return l.leftOut
+}
+
+// endRound adds the round that has just run to the streak, or else restarts the streak.
+func (l *Loop) endRound(toCome int) {
 	round := l.thread.workDone().since(l.before)
 	switch {
-	case !l.started:
-		l.started = true
+	case !l.isTimed:
 		l.restartStreak()
 	case l.streak == 0 || round == l.work:
 		l.work = round
@@ -56,22 +69,13 @@ func (l *Loop) NextRound(toCome int) int {
 		l.checkPromise(round)
 		l.restartStreak()
 	}
-	l.leftOut = l.roundsToLeaveOut(toCome)
-	if l.leftOut > 0 {
-		l.leaveOut()
-	}
-	if !l.onSPE() {
-		hasRoundsToSpare := toCome > 2*l.leastRounds() // more than one lap and the loop's last rounds need
-		l.thread.sampler.Magnified = hasRoundsToSpare && l.leftOut == 0
-	}
-	l.before = l.thread.workDone()
-	return l.leftOut
 }
 
 // checkPromise fails the run if a round that ends a streak differs in its busy cycles or its DMA commands from rounds
 // that were just left out. Bus requests are not compared, since alignment alone may change their number.
 func (l *Loop) checkPromise(round workDone) {
-	if l.leftOut > 0 && (round.busy != l.work.busy || round.commands != l.work.commands) {
+	differs := round.busy != l.work.busy || round.commands != l.work.commands
+	if differs && l.leftOut > 0 {
 		l.thread.Fail(fmt.Errorf("the rounds of this Repeat are not alike: "+
 			"one computes for %d cycles with %d DMA commands, and a later one for %d with %d; use a plain loop",
 			l.work.busy, l.work.commands, round.busy, round.commands))
@@ -83,50 +87,33 @@ func (l *Loop) restartStreak() {
 	l.forgetLaps()
 }
 
-// longRound is the least number of DMA commands in a long round, which fills and
-// drains the MFC's queue many times. An SPE never leaves out shorter rounds that have
-// DMA. They are cheap to fast-forward through, and leaving them out would put SPEs
-// out of step with each other.
+// longRound is the least number of DMA commands in a long round, which fills and drains the MFC's queue many times. An
+// SPE never leaves out shorter rounds that have DMA. They are cheap to fast-forward through, and leaving them out would
+// put SPEs out of step with each other.
 const longRound = 256
 
-func (l *Loop) onSPE() bool { return l.thread.stream != nil }
-
 // sharesTheBus reports whether the pace of the rounds depends on other SPEs.
-func (l *Loop) sharesTheBus() bool { return l.onSPE() && l.work.commands > 0 }
+func (l *Loop) sharesTheBus() bool { return l.thread.onSPE() && l.work.commands > 0 }
 
 // repeatsOffloads reports whether the rounds are the PPE's, and have SPEs move data.
-func (l *Loop) repeatsOffloads() bool { return !l.onSPE() && l.work.commands > 0 }
+func (l *Loop) repeatsOffloads() bool { return !l.thread.onSPE() && l.work.commands > 0 }
 
-// extendStreak counts one more round of the streak. If that completes a lap, it gives the sampler a new forecast.
+// extendStreak counts one more round of the streak, and ends the current lap if that is now long enough.
 func (l *Loop) extendStreak(toCome int) {
 	l.streak++
 	l.current.rounds++
-	if l.repeatsOffloads() {
+	switch {
+	case l.repeatsOffloads():
 		l.sampleOffloads()
-		return
-	}
-	if l.sharesTheBus() && !l.checkLapOnBus() {
-		return
-	}
-	if l.current.rounds < l.leastRounds() {
-		return
-	}
-	l.endLap()
-	if l.sharesTheBus() && !math.IsNaN(l.drift) {
-		pace := l.latest.pace()
-		untilLastRound := int64(float64(toCome-1) * pace)
-		l.thread.stream.SetForecast(sampling.Forecast{
-			Until:   l.thread.Now + untilLastRound,
-			Streak:  l.streak,
-			Drift:   l.drift,
-			Pace:    pace,
-			Waiting: l.latest.tallies[0].Cycles.Share(trace.DMAWait),
-		})
+	case l.sharesTheBus():
+		l.sampleOnBus(toCome)
+	case l.current.rounds >= l.leastRounds():
+		l.endLap()
 	}
 }
 
-// leastRounds returns the least number of rounds in a lap, which is also the number that is always run at
-// the end of a loop.
+// leastRounds returns the least number of rounds in a lap, which is also the number that is always run at the end of a
+// loop.
 func (l *Loop) leastRounds() int {
 	const (
 		ofLongRounds  = 1
@@ -146,18 +133,18 @@ func (l *Loop) roundsToLeaveOut(toCome int) int {
 	)
 	spare := toCome - l.leastRounds()
 	switch {
-	case math.IsNaN(l.drift) || spare <= 0:
+	case !l.knowsPace() || spare <= 0:
 		return 0
-	case l.onSPE() && l.work.interactions > 0:
+	case l.thread.onSPE() && l.work.interactions > 0: // other threads need the messages
 		return 0
 	case l.sharesTheBus():
 		return min(spare, l.roundsInLeap())
 	case l.current.rounds > 0 || math.Abs(l.drift) > mostDrift: // a lap must just have ended, at a steady pace
 		return 0
-	case !l.onSPE() && len(l.thread.Chip.Threads()) > 1: // the PPE's rounds may depend on the other threads
+	case !l.thread.onSPE() && len(l.thread.Chip.Threads()) > 1: // the PPE's rounds may depend on the other threads
 		return 0
 	case l.repeatsOffloads():
-		return spare - 1 // one more is run, to check the promise
+		return spare - 1 // a round that ends the loop cannot be checked against the promise, so one more is run
 	}
 	return min(spare, growth*l.streak)
 }
@@ -189,7 +176,8 @@ func (l *Loop) checkLength(cycles float64) {
 	const mostCycles = 1 << 62
 	t := l.thread
 	threads := max(len(t.Chip.Threads()), len(t.tallies)) // the PPE's tallies also cover the SPEs that have ended
-	if (float64(t.Now)+cycles)*float64(threads) > mostCycles {
+	end := float64(t.Now) + cycles
+	if end*float64(threads) > mostCycles {
 		t.Fail(errors.New("the run would take more cycles than can be counted; use smaller sizes"))
 	}
 }
@@ -210,7 +198,7 @@ func (l *Loop) leaveOut() {
 	rounds := int64(l.leftOut)
 	l.thread.Chip.Instructions += rounds * l.work.instructions
 	l.thread.sampler.CountSkipped(rounds*l.work.commands, rounds*l.work.requests)
-	if l.onSPE() {
+	if l.thread.onSPE() {
 		l.thread.stream.Shift(cycles, l.thread.dmaWait()-waitedBefore)
 	}
 	l.startLap()

@@ -2,8 +2,7 @@ package fast
 
 import "github.com/cellbench/cellbench/cellmodel/trace"
 
-// workDone counts what a thread, and the SPEs that it has joined, have done. Waits
-// are left out.
+// workDone counts what a thread, and the SPEs that it has joined, have done. It does not count waits.
 type workDone struct {
 	busy         int64 // cycles
 	instructions int64 // SPU instructions
