@@ -66,7 +66,8 @@ func (c *Coroutine) Ended() bool { return c.ended }
 // from is resumed.
 func (g *Group) Switch(from, to *Coroutine) {
 	// When a coroutine ends, iter.Pull resumes whichever goroutine is in the seat that New made for that coroutine. If
-	// that goroutine is not Main, it sees that the turn is not its own, and loops to switch to Main.
+	// that goroutine is not Main, it sees that the turn is not its own, and loops to switch to Main. After a
+	// runtime.Goexit, iter.Pull may instead make that goroutine exit too.
 	//
 	// The results of yield and next are not needed, because g.turn alone says who runs.
 	g.turn = to

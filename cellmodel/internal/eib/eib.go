@@ -1,5 +1,5 @@
-// Package eib times one chip's Element Interconnect Bus (EIB), which joins the chip's processors and its memory
-// controller. These are the bus's units. docs/glossary.md explains the Cell's terms, and docs/model.md gives the rules.
+// Package eib times one chip's Element Interconnect Bus (EIB). The bus joins the chip's units, such as its processors
+// and its memory controller. docs/glossary.md explains the Cell's terms, and docs/model.md gives the rules.
 //
 // A request has two phases:
 //
@@ -44,7 +44,7 @@ type Bus struct {
 	rings              [records][directions]ringSlot // by record, then by direction
 }
 
-// A portSlot records the ports that are in use in one slot.
+// A portSlot records the ports that are in use in one slot. Each unit has one port for sending and one for receiving.
 type portSlot struct {
 	number int64  // the slot that this record currently describes
 	busy   uint64 // the ports in use, with the bits of Route.ports
@@ -101,26 +101,33 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 // A transfer may begin in the middle of a free slot, so an idle bus adds no waiting time.
 func (b *Bus) Transfer(at int64, r *Route) int64 {
 	slot := b.portGrid.Slot(at)
-	for !b.takePorts(slot, r.ports) {
+	for {
+		taken := b.takePorts(slot, r.ports)
+		if taken {
+			break
+		}
 		slot++
 		at = b.portGrid.Start(slot)
 	}
 	slot = b.ringGrid.Slot(at)
-	for !b.takeRing(slot, r.ways[0]) {
-		if r.isTied && b.takeRing(slot, r.ways[1]) {
-			break
+	for {
+		taken := b.takeRing(slot, r.ways[0])
+		if !taken && r.isTied {
+			taken = b.takeRing(slot, r.ways[1])
+		}
+		if taken {
+			return at + r.cycles
 		}
 		slot++
 		at = b.ringGrid.Start(slot)
 	}
-	return at + r.cycles
 }
 
 // takePorts reserves a set of ports for one slot and returns true, or returns false if any of them is busy.
 func (b *Bus) takePorts(slot int64, ports uint64) bool {
 	s := &b.ports[uint64(slot)%records]
 	busy := s.busy
-	if s.number != slot {
+	if s.number != slot { // the record is stale
 		busy = 0
 	}
 	if busy&ports != 0 {
@@ -141,10 +148,10 @@ func (b *Bus) takeRing(slot int64, w way) bool {
 		return true
 	}
 	for i := range b.RingsEachWay {
-		ring := &s.rings[i]
-		if ring.sections&w.sections == 0 && int(ring.transfers) < b.RingTransfers {
-			ring.sections |= w.sections
-			ring.transfers++
+		r := &s.rings[i]
+		if r.sections&w.sections == 0 && int(r.transfers) < b.RingTransfers {
+			r.sections |= w.sections
+			r.transfers++
 			return true
 		}
 	}

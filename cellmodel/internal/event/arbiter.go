@@ -64,7 +64,7 @@ func (a *arbiter) place(b bid) {
 
 // widen grows the tree until it has a leaf for rank, and keeps the existing bids.
 func (a *arbiter) widen(rank uint) {
-	narrow := *a
+	old := *a
 	a.firstLeaf = max(a.firstLeaf, 1)
 	for a.firstLeaf <= rank {
 		a.firstLeaf *= 2
@@ -72,8 +72,8 @@ func (a *arbiter) widen(rank uint) {
 	for i := range a.bids {
 		a.bids[i] = bidOf(Never, 0)
 	}
-	for other := range narrow.firstLeaf {
-		due := narrow.own(other).at()
+	for other := range old.firstLeaf {
+		due := old.own(other).at()
 		a.place(bidOf(due, other)) // made afresh, since a leaf that was never placed does not hold its own rank
 	}
 }

@@ -24,8 +24,8 @@ func NewGrid(period float64) Grid {
 	return Grid{period: fixed, reciprocal: math.MaxUint64 / uint64(fixed)}
 }
 
-// Slot returns the slot that contains the middle of cycle. Using the middle keeps a rounding error from putting a
-// slot's first cycle in the previous slot.
+// Slot returns the slot that contains the middle of cycle. The cycle's start would not do: reciprocal is rounded down,
+// so a cycle that starts exactly with a slot would fall in the previous slot.
 func (g Grid) Slot(cycle int64) int64 {
 	const halfCycle = 1 << (fractionBits - 1)
 	middle := (uint64(cycle) << fractionBits) + halfCycle
@@ -39,7 +39,9 @@ func (g Grid) Start(slot int64) int64 { return (slot * g.period) >> fractionBits
 // Served returns the cycle in which a request finishes, if it became ready at cycle ready and was given slot. Service
 // takes one slot's length, so a request that became ready in the middle of its slot finishes after the slot's end.
 func (g Grid) Served(ready, slot int64) int64 {
-	return max(ready+g.Start(1), g.Start(slot+1))
+	length := g.Start(1)
+	end := g.Start(slot + 1)
+	return max(ready+length, end)
 }
 
 // A Calendar books (reserves) the slots of a resource that serves one request at a time. A request may get a slot ahead
@@ -75,7 +77,7 @@ func (c *Calendar) Book(slot int64) int64 {
 		}
 		free := wanted &^ p.booked
 		if free != 0 {
-			p.booked |= free & -free // its lowest bit
+			p.booked |= free & -free // the lowest bit of free
 			return int64(number*pageSlots) + int64(bits.TrailingZeros64(free))
 		}
 		wanted = allSlots

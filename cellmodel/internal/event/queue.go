@@ -28,7 +28,7 @@ type Queue struct {
 func NewQueue() *Queue {
 	q := new(Queue)
 	q.sentinel = Timer{at: Never, earlier: &q.sentinel, later: &q.sentinel}
-	q.arbiter.widen(0)
+	q.arbiter.widen(0) // the smallest tree, in which no unit is due
 	return q
 }
 
@@ -61,6 +61,9 @@ func (q *Queue) NewTimer(rank int, fire func()) *Timer {
 	return &Timer{at: Never, rank: rank, fire: fire}
 }
 
+// firstTimer returns the timer that fires next, or the sentinel if no timer is set.
+func (q *Queue) firstTimer() *Timer { return q.sentinel.later }
+
 // IsSet reports whether the timer is set and has not fired yet.
 func (q *Queue) IsSet(t *Timer) bool { return t.at != Never }
 
@@ -71,12 +74,12 @@ func (q *Queue) Set(t *Timer, at int64) {
 	if at >= t.at {
 		return
 	}
-	if t.at != Never {
+	if q.IsSet(t) {
 		t.unlink()
 	}
 	t.at = at
 	earlier := &q.sentinel
-	if !t.precedes(q.sentinel.later) { // it does not go first, so search from the back
+	if !t.precedes(q.firstTimer()) { // it does not go first, so search from the back
 		earlier = q.sentinel.earlier
 		for t.precedes(earlier) {
 			earlier = earlier.earlier
@@ -84,20 +87,26 @@ func (q *Queue) Set(t *Timer, at int64) {
 	}
 	later := earlier.later
 	t.earlier, t.later = earlier, later
-	earlier.later, later.earlier = t, t
+	earlier.later = t
+	later.earlier = t
 }
 
 func (t *Timer) precedes(other *Timer) bool {
 	return t.at < other.at || (t.at == other.at && t.rank < other.rank)
 }
 
-func (t *Timer) unlink() { t.earlier.later, t.later.earlier = t.later, t.earlier }
+func (t *Timer) unlink() {
+	earlier, later := t.earlier, t.later
+	earlier.later = later
+	later.earlier = earlier
+}
 
 // Advance moves the clock forward to cycle at and returns true, if no timer or unit is due at or before that cycle.
 // Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next to
 // fire. From cycle horizon on, where bids cannot tell which unit is due, it always returns false.
 func (q *Queue) Advance(at int64) bool {
-	if min(q.sentinel.later.at, q.arbiter.winner().at()) <= at {
+	next := min(q.firstTimer().at, q.arbiter.winner().at())
+	if next <= at {
 		return false
 	}
 	q.Now = max(q.Now, at)
@@ -108,10 +117,10 @@ func (q *Queue) Advance(at int64) bool {
 // the units are all idle and no timer is set.
 func (q *Queue) Step() bool {
 	q.runUnits()
-	if q.sentinel.later.at >= horizon {
+	if q.firstTimer().at >= horizon { // also true if no timer is set
 		q.runLateUnits()
 	}
-	t := q.sentinel.later
+	t := q.firstTimer()
 	if t == &q.sentinel {
 		return false
 	}
@@ -127,7 +136,7 @@ func (q *Queue) runUnits() {
 	a := &q.arbiter
 	for {
 		winner := a.winner()
-		last := min(q.sentinel.later.at, horizon-1) // a bid at horizon is idle, or is left to runLateUnits
+		last := min(q.firstTimer().at, horizon-1) // a bid at horizon is idle, or is left to runLateUnits
 		if winner.at() > last {
 			return
 		}
@@ -149,7 +158,7 @@ func (q *Queue) runLateUnits() {
 				due = u.Due()
 			}
 		}
-		if first == nil || due > q.sentinel.later.at {
+		if first == nil || due > q.firstTimer().at {
 			return
 		}
 		q.Now = due

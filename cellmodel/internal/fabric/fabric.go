@@ -46,7 +46,7 @@ type Fabric struct {
 	paths       []Paths  // by SPE
 	bif         eib.Unit // the Broadband Interface, where the link meets each chip's rings
 	linkLatency int64    // in cycles
-	shortest    int64    // what MinLatency returns
+	minLatency  int64    // in cycles; see MinLatency
 	eraStart    int64    // the first cycle of the current era; see eraCycles
 }
 
@@ -68,7 +68,7 @@ func New(m *machine.Machine) *Fabric {
 			f.paths = append(f.paths, Paths{fabric: f, spe: Port{Chip: uint8(i), Unit: unit}})
 		}
 	}
-	f.shortest = int64(m.EIB.CommandLatency+m.EIB.DataLatency) + f.chips[0].memory.ShortestAccess()
+	f.minLatency = int64(m.EIB.CommandLatency+m.EIB.DataLatency) + f.chips[0].memory.ShortestAccess()
 	return f
 }
 
@@ -96,7 +96,7 @@ func (f *Fabric) beginEra(start int64) {
 func (f *Fabric) SPE(i int) Port { return f.paths[i].spe }
 
 // MinLatency returns a lower bound on the cycles that any request to main memory takes.
-func (f *Fabric) MinLatency() int64 { return f.shortest }
+func (f *Fabric) MinLatency() int64 { return f.minLatency }
 
 // Memory returns the port of a chip's memory controller.
 func Memory(chip uint8) Port { return Port{Chip: chip, Unit: eib.MIC} }

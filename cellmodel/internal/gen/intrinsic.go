@@ -9,12 +9,13 @@ import (
 )
 
 // intrinsic writes the function of package spu that stands for an instruction, such as SiFma for fma.
-// It skips instructions that only the PowerXCell 8i has, and instructions that do more than compute a register.
+// It skips instructions that only the PowerXCell 8i (a later Cell) has, and those that do more than compute a register.
 func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 	const maxSources = 3 // the generated call to execute always passes this many registers
 	info := op.Info()
 	form := info.Form
-	if form.Flow != isa.Compute || !form.WritesRT || op.OnlyOn8i() {
+	onlyComputesRT := form.Flow == isa.Compute && form.WritesRT
+	if !onlyComputesRT || op.OnlyOn8i() {
 		return
 	}
 	var params, sources []string
@@ -26,7 +27,7 @@ func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 			params = append(params, "imm int")
 			imm = "imm"
 			immNote = " The immediate must be a constant."
-		case o != isa.RT || form.ReadsRT:
+		case isInput(o, info):
 			params = append(params, registers[o]+" Qword")
 			sources = append(sources, registers[o])
 		}

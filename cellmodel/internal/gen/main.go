@@ -58,7 +58,7 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 			continue // a register that is encoded but unused
 		}
 		syntax = append(syntax, operand)
-		if o != isa.RT || form.ReadsRT {
+		if isInput(o, info) {
 			params = append(params, operand+" "+goType)
 			fields = append(fields, operand+": "+operand)
 		}
@@ -78,6 +78,9 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 	}
 	fmt.Fprintf(w, "\n// %s.\nfunc (b *Builder) %s {\n%s\n}\n", doc, signature, body)
 }
+
+// isInput reports whether an instruction reads its operand o. Only the target register, rt, may go unread.
+func isInput(o isa.Operand, info *isa.Info) bool { return o != isa.RT || info.Form.ReadsRT }
 
 // write formats Go source and writes it to a file. It exits on failure.
 func write(path string, source []byte) {
