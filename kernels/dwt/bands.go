@@ -5,10 +5,7 @@ import "image"
 // Resolution returns the part of the reference grid that the low band of r
 // covers after the given number of decompositions. It may be empty.
 func Resolution(r image.Rectangle, levels int) image.Rectangle {
-	for range Depth(r, levels) {
-		r = halve(r)
-	}
-	return r
+	return halveTimes(r, Depth(r, levels))
 }
 
 // Depth returns how many of the first levels decompositions of r have any work to do. A decomposition has none once
@@ -30,8 +27,19 @@ func halve(r image.Rectangle) image.Rectangle {
 	}
 }
 
+// halveTimes halves r n times.
+func halveTimes(r image.Rectangle, n int) image.Rectangle {
+	for range n {
+		r = halve(r)
+	}
+	return r
+}
+
 // halfUp is x/2 rounded up, for negative x too.
 func halfUp(x int) int { return (x + 1) >> 1 }
+
+// lowCount returns the length of the low band of a line of n samples, whose first coordinate has the given parity.
+func lowCount(n, parity int) int { return halfUp(n - parity) }
 
 // An Orientation names a sub-band by its horizontal filter, then its vertical one.
 type Orientation int

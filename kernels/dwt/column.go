@@ -2,52 +2,61 @@ package dwt
 
 import "image"
 
-// column transforms a level that is one column wide. It copies the column to scratch space as a row, transforms the
-// row, and copies the result back. Horizontally there is nothing to lift, but an odd column is doubled.
-//
-// It restores p.bands, which all the levels share, but not p.image, p.low or p.stream, which runLevels sets for each
-// level.
-func (p *pass[T]) column() {
-	samples := p.image
-	low := p.low
-	bands := p.bands
-	defer func() { p.bands = bands }()
-	columnParity := samples.Rect.Min.X & 1
+// runColumn transforms a level that is one column wide. It copies the column to scratch space as a row, transforms
+// the row, and copies the result back. Horizontally there is nothing to lift, but an odd column is doubled.
+func (p *pass[T]) runColumn() {
+	columnParity := p.image.Rect.Min.X & 1
+	low := &p.low // the plane whose top receives the column's low band
 	if columnParity == 1 {
-		low = bands // the column is all high band, and LL is empty
+		low = &p.bands // LL is empty, and the column's bands are HL and HH
 	}
-	r := image.Rect(samples.Rect.Min.Y, 0, samples.Rect.Max.Y, 1) // the row
-	firstParity := r.Min.X & 1
+	r := columnAsRow(p.image.Rect)
 	n := r.Dx()
-	lows := halve(r).Dx() // the number of low-band coefficients
+	lows := lowCount(n, r.Min.X&1)
 	mem := p.transposed.take(2 * n)
-	row, coeffs := mem[:n], mem[n:]
-	p.image = Plane[T]{Pix: row, Stride: n, Rect: r}
-	p.bands = Plane[T]{Pix: coeffs, Stride: n, Rect: r}
-	p.low = Plane[T]{Pix: coeffs, Stride: n, Rect: halve(r)}
-	p.stream = false
+	samples, coeffs := mem[:n], mem[n:]
 
 	if p.dir == forward {
-		samples.readColumn(row, 0)
-		if n > 1 {
-			p.run()
-		} else {
-			double(coeffs, row, firstParity)
-		}
+		p.image.readColumn(samples, 0)
+		p.runRow(samples, coeffs, r)
 		double(coeffs, coeffs, columnParity)
 		low.writeColumn(coeffs[:lows], 0)
-		bands.writeColumn(coeffs[lows:], lows)
+		p.bands.writeColumn(coeffs[lows:], lows)
 		return
 	}
 	low.readColumn(coeffs[:lows], 0)
-	bands.readColumn(coeffs[lows:], lows)
+	p.bands.readColumn(coeffs[lows:], lows)
 	undouble(coeffs, coeffs, columnParity)
-	if n > 1 {
-		p.run()
-	} else {
-		undouble(row, coeffs, firstParity)
+	p.runRow(samples, coeffs, r)
+	p.image.writeColumn(samples, 0)
+}
+
+// runRow does one level of the row r, which lies at y = 0. The forward transform reads samples and writes coeffs,
+// low band first. The inverse does the reverse.
+func (p *pass[T]) runRow(samples, coeffs []T, r image.Rectangle) {
+	n := r.Dx()
+	if n == 1 {
+		parity := r.Min.X & 1
+		if p.dir == forward {
+			double(coeffs, samples, parity)
+		} else {
+			undouble(samples, coeffs, parity)
+		}
+		return
 	}
-	samples.writeColumn(row, 0)
+	saved := p.decomposition
+	p.decomposition = decomposition[T]{
+		image: Plane[T]{Pix: samples, Stride: n, Rect: r},
+		low:   Plane[T]{Pix: coeffs, Stride: n, Rect: halve(r)},
+		bands: Plane[T]{Pix: coeffs, Stride: n, Rect: r},
+	}
+	p.run()
+	p.decomposition = saved
+}
+
+// columnAsRow returns the row at y = 0 whose x coordinates are the y coordinates of column.
+func columnAsRow(column image.Rectangle) image.Rectangle {
+	return image.Rect(column.Min.Y, 0, column.Max.Y, 1)
 }
 
 // readColumn fills dst from the first column, starting at row top.

@@ -21,8 +21,7 @@
 //	| LH | HH |
 //	+----+----+
 //
-// In this package's names, "split" and "analyse" mean the forward transform, and "merge" and "synthesise" the
-// inverse.
+// The forward transform is also called analysis, and the inverse synthesis.
 //
 // # Design
 //
@@ -35,13 +34,13 @@
 //
 //	t, u = previous, t + weight*(previous+u)
 //
-// where previous is the u that the same step received for the preceding pair. With s steps, the pair that comes out
-// is finished, and lies s samples behind the pair that went in. That distance is the cascade's lag. Down the
-// columns, previous is a saved row; along a row, it is the vector of u shifted by one lane.
+// where previous is the u that the same step received for the preceding pair, and 5/3 rounds the product. With s
+// steps, the pair that comes out is finished, and lies s samples behind the pair that went in. That distance is the
+// cascade's lag. Down the columns, previous is a saved row; along a row, it is the vector of u shifted by one lane.
 //
-// The cascade's output does not depend on its initial state once s pairs have gone in. So a tile starts s samples
-// early, and samples beyond the plane's edges are read from their mirror images. The lifting then needs no special
-// cases.
+// The cascade's output does not depend on its initial state once s pairs have gone in. So a tile starts to read s
+// samples early, which with the lag makes s pairs before its first result. Samples beyond the plane's edges are read
+// from their mirror images. The lifting then needs no special cases.
 //
 // With AVX-512 or AVX2, chosen at run time, an assembly routine lifts a pair of rows in registers (sweep.go), and a
 // level only a few vectors wide is done in strips of columns (narrow.go). Plain Go lifts the columns and the rows
@@ -92,7 +91,8 @@ func (d direction) firstParity() int {
 	return 0
 }
 
-// level returns the number of the level that is done ith, of depth levels in all. Level 0 is the finest.
+// level returns the level to do once i of depth levels are done. Levels count from 0, the finest, where the forward
+// transform starts and the inverse ends.
 func (d direction) level(i, depth int) int {
 	if d == forward {
 		return i
@@ -137,7 +137,6 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 
 // runLevels does depth levels of the transform from src to dst. If the planes overlap, it may point *src at a copy.
 func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
-	mayStream := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples && p.lanes > 0
 	overlap := alias.Overlap(dst.span(), src.span())
 	inWaves := overlap && depth > 0 && fitsWaves(dst, src)
 	if overlap && !inWaves {
@@ -145,36 +144,36 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 	}
 	if depth == 0 {
 		dst.copyFrom(*src)
+		return
 	}
 	samples, bands := src, dst
 	if p.dir == inverse {
 		samples, bands = bands, samples
 	}
 	p.bands = *bands
-	// place points plane at the LL band that results from level decompositions. Level 0 is the image itself, the
-	// last LL lies among the other bands, and the LL bands in between lie in scratch space.
-	place := func(plane *Plane[T], level int) {
-		r := src.Rect
-		for range level {
-			r = halve(r)
-		}
+	// locateLow points plane at the LL band that n decompositions leave. With none, that is the image itself. The
+	// last LL lies among the other bands, and those in between lie in scratch space.
+	locateLow := func(plane *Plane[T], n int) {
+		r := halveTimes(src.Rect, n)
 		plane.Rect = r
-		switch level {
+		switch n {
 		case 0:
 			plane.Pix, plane.Stride = samples.Pix, samples.Stride
 		case depth:
 			plane.Pix, plane.Stride = bands.Pix, bands.Stride
-		default:
-			plane.Pix = p.lows[level%2].take(r.Dx() * r.Dy())
+		default: // the level that writes this LL and the level that reads it take the same memory
+			plane.Pix = p.lows[n%2].take(r.Dx() * r.Dy())
 			plane.Stride = r.Dx()
 		}
 	}
+	outgrowsCache := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples
 	for i := range depth {
 		level := p.dir.level(i, depth)
-		place(&p.image, level)
-		place(&p.low, level+1)
-		// The inverse's output is final only at level 0. At other levels it is read again, so it should stay cached.
-		p.stream = mayStream && (p.dir == forward || level == 0)
+		locateLow(&p.image, level)
+		locateLow(&p.low, level+1)
+		// Above level 0, the inverse's output is read again, so it should stay cached.
+		hasFinalOutput := p.dir == forward || level == 0
+		p.stream = outgrowsCache && hasFinalOutput && p.hasVectors()
 		if inWaves && level == 0 {
 			p.runInWaves()
 		} else {

@@ -160,7 +160,7 @@ func testShapes[T Sample](t *testing.T) {
 	for i := range 4 { // in place, these go in waves
 		sizes = append(sizes, image.Pt(minWavesSide+i, minWavesSide+i))
 	}
-	for width := shortLine; width < shortLine+64; width++ { // a sweep's last vector ends in each lane
+	for width := maxShortLine; width < maxShortLine+64; width++ { // a sweep's last vector ends in each lane
 		sizes = append(sizes, image.Pt(width, 1), image.Pt(width, 2+width%3))
 	}
 	for range 400 {
@@ -176,7 +176,7 @@ func testShapes[T Sample](t *testing.T) {
 		}
 		checkShape[T](t, rng, r, levels)
 	}
-	for n := 1; n <= shortLine+1; n++ {
+	for n := 1; n <= maxShortLine+1; n++ {
 		lo := rng.IntN(8) - 4
 		checkShape[T](t, rng, image.Rect(lo, 0, lo+n, 1), rng.IntN(7))
 		checkShape[T](t, rng, image.Rect(0, lo, 1, lo+n), rng.IntN(7))

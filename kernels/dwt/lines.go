@@ -8,44 +8,35 @@ package dwt
 // flush the cascade's state.
 const batchSamples = 1024
 
+// maxPads is the most samples that a cascade reads beyond the two ends of a row: at each end, one per lifting step
+// and one to complete a pair.
+const maxPads = 2 * (maxSteps + 1)
+
+// A pad is a column outside the image that the cascade reads. Column to is filled from its mirror image, column
+// from. Both count from the tile's start.X.
+type pad struct{ to, from int }
+
 // A lineLifter does a tile in plain Go.
 type lineLifter[T Sample] struct {
 	tile[T]
-
-	// pads lists the columns that the cascade reads outside the image. Column to is filled from its mirror image,
-	// column from. Both are offsets from start.X. Each side has at most maxSteps of them, and one to complete a pair.
-	pads  [2*maxSteps + 2]struct{ to, from int }
+	pads  [maxPads]pad
 	npads int // the number of pads in use
 
-	batch  int    // the most pairs of rows in a batch
-	lines  [2][]T // the first and the second row of each pair in the batch, end to end
-	halves [2][]T // one of the lines as coefficients: the first and the second of each pair of columns
-	state  []T    // the state of the cascades down the columns
-	spare  [2][]T // the pair of rows that the inverse's column cascades last produced
+	pitch   int    // the samples that the cascade reads per row, and so the distance between the rows of a line
+	batch   int    // the most pairs of rows in a batch
+	lines   [2][]T // the first and the second row of each pair in the batch, end to end
+	firsts  []T    // for one of the lines, the first coefficient of each pair of columns
+	seconds []T    // likewise, the second coefficient
+	state   []T    // the state of the cascades down the columns
+	output  [2][]T // the pair of rows that the inverse's column cascades last produced
 }
 
 // runLines does a tile of any size.
 func (t *tile[T]) runLines(w *worker[T]) {
-	rowSamples := 2 * t.pairs
-	l := lineLifter[T]{tile: *t, batch: max(1, batchSamples/rowSamples)}
-	left := interval{lo: t.start.X, hi: t.input.lo}
-	right := interval{lo: t.input.hi, hi: t.start.X + rowSamples}
-	for _, outside := range [...]interval{left, right} {
-		for x := outside.lo; x < outside.hi; x++ {
-			l.pads[l.npads].to = x - t.start.X
-			l.pads[l.npads].from = mirror(x, t.whole.Min.X, t.whole.Max.X) - t.start.X
-			l.npads++
-		}
-	}
-	half := l.batch*t.pairs + lineSamples // one sample of each pair in a batch, and a cache line to spare
-	length := 2 * half                    // samples in a line
-	const lines = 5                       // two for l.lines, one for both of l.halves, and two for l.spare
-	mem := w.take((lines + t.steps) * length)
-	line := func(i int) []T { return mem[i*length:][:length] }
-	l.lines = [2][]T{line(0), line(1)}
-	l.halves = [2][]T{line(2)[:half], line(2)[half:]}
-	l.spare = [2][]T{line(3), line(4)}
-	l.state = mem[lines*length:]
+	l := lineLifter[T]{tile: *t, pitch: 2 * t.pairs}
+	l.batch = max(1, batchSamples/l.pitch)
+	l.findPads()
+	l.takeScratch(w)
 	if t.dir == forward {
 		l.analyse()
 	} else {
@@ -53,134 +44,142 @@ func (t *tile[T]) runLines(w *worker[T]) {
 	}
 }
 
-// batchAt returns the number of pairs of rows in the batch that starts at row y.
-func (t *lineLifter[T]) batchAt(y int) int {
-	rowsLeft := t.own.Max.Y + t.steps - y // the cascade must run past the tile's end by its lag
-	return min(t.batch, halfUp(rowsLeft))
+// findPads lists the pads on both sides of the tile.
+func (l *lineLifter[T]) findPads() {
+	left := interval{lo: l.start.X, hi: l.input.lo}
+	right := interval{lo: l.input.hi, hi: l.start.X + l.pitch}
+	for _, outside := range [...]interval{left, right} {
+		for x := outside.lo; x < outside.hi; x++ {
+			mirrored := mirror(x, l.whole.Min.X, l.whole.Max.X)
+			l.pads[l.npads] = pad{to: x - l.start.X, from: mirrored - l.start.X}
+			l.npads++
+		}
+	}
 }
+
+// takeScratch points l's slices into the worker's scratch space.
+func (l *lineLifter[T]) takeScratch(w *worker[T]) {
+	half := l.batch*l.pairs + cacheLineSamples // one sample of each pair in a batch, and a cache line to spare
+	length := 2 * half                         // samples in a line
+	const lines = 5                            // those below, apart from the state, which has one per step
+	mem := w.take((lines + l.steps) * length)
+	line := func(i int) []T { return mem[i*length:][:length] }
+	l.lines = [2][]T{line(0), line(1)}
+	l.firsts = line(2)[:half]
+	l.seconds = line(2)[half:]
+	l.output = [2][]T{line(3), line(4)}
+	l.state = mem[lines*length:]
+}
+
+// leftPads returns the number of pads to the left of the image.
+func (l *lineLifter[T]) leftPads() int { return l.input.lo - l.start.X }
+
+// batchAt returns the number of pairs of rows in the batch that starts at row y.
+func (l *lineLifter[T]) batchAt(y int) int { return min(l.batch, halfUp(l.endY-y)) }
 
 // analyse lifts down the columns and then along the rows.
-func (t *lineLifter[T]) analyse() {
-	skip := t.input.lo - t.start.X // the mirrored columns on the left
-	pitch := 2 * t.pairs           // from one row of a line to the next
-	if t.whole.Dy() == 1 {
-		y := t.whole.Min.Y // 0 or 1, so it is also the row's parity
-		double(t.lines[0][skip:], t.samples.row(0), y)
-		t.analyseRows(t.lines[0], y, 1, &t.weights[alone])
+func (l *lineLifter[T]) analyse() {
+	skip := l.leftPads()
+	if l.isLoneRow() {
+		y := l.whole.Min.Y // 0 or 1, so it is also the row's parity
+		double(l.lines[0][skip:], l.samples.row(0), y)
+		l.analyseRows(l.lines[0], y, 1, &l.weights[loneRow])
 		return
 	}
-	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
-		rows := t.batchAt(y)
-		for j := range rows {
-			odd := t.samples.row(t.rowIndex(y + 2*j))
-			even := t.samples.row(t.rowIndex(y + 2*j + 1))
-			at := skip + j*pitch
-			t.columns(t.lines[0][at:], t.lines[1][at:], odd, even, t.state, &t.weights[alone])
+	for y := l.start.Y; y < l.endY; y += 2 * l.batch {
+		rowPairs := l.batchAt(y)
+		for j := range rowPairs {
+			odd := l.samples.row(l.rowIndex(y + 2*j))
+			even := l.samples.row(l.rowIndex(y + 2*j + 1))
+			at := skip + j*l.pitch
+			l.columns(l.lines[0][at:], l.lines[1][at:], odd, even, l.state, &l.weights[loneRow])
 		}
-		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[oddRow])
-		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[evenRow])
+		finished := y - l.steps // the first row that came out of the column cascades
+		l.analyseRows(l.lines[0], finished, rowPairs, &l.weights[oddRow])
+		l.analyseRows(l.lines[1], finished+1, rowPairs, &l.weights[evenRow])
 	}
 }
 
-// analyseRows lifts along the rows y, y+2, ..., of which line holds rows in all, and stores their coefficients in
-// the bands. It skips the rows that the tile does not own.
-func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
-	first := max(0, halfUp(t.own.Min.Y-y))
-	rows = min(rows, halfUp(t.own.Max.Y-y)) - first
+// analyseRows lifts along the n rows y, y+2, ... that line holds, and stores their coefficients in the bands. It
+// skips the rows that the tile does not own.
+func (l *lineLifter[T]) analyseRows(line []T, y, n int, w *weights) {
+	firstOwned := max(0, halfUp(l.own.Min.Y-y))
+	endOwned := min(n, halfUp(l.own.Max.Y-y))
+	rows := endOwned - firstOwned
 	if rows <= 0 {
 		return
 	}
-	line = line[2*first*t.pairs:]
-	y += 2 * first
-	for _, p := range t.pads[:t.npads] {
-		padRows(line[p.to:], line[p.from:], rows, 2*t.pairs)
+	line = line[firstOwned*l.pitch:]
+	y += 2 * firstOwned
+	for _, p := range l.pads[:l.npads] {
+		copyColumn(line[p.to:], line[p.from:], rows, l.pitch)
 	}
-	t.row(line, t.halves[0][:rows*t.pairs], t.halves[1], w)
-	low := t.halves[1][t.steps:]
-	high := t.halves[0][t.highLag():]
-	bands := &t.coeffs[y&1]
-	top := (y - t.whole.Min.Y) >> 1 // the index of row y in its bands
+	l.row(line, l.firsts[:rows*l.pairs], l.seconds, w)
+	low := l.seconds[l.steps:]
+	high := l.firsts[highLag(l.steps, l.own.Min.X&1):]
+	bands := &l.coeffs[y&1]
+	top := (y - l.whole.Min.Y) >> 1 // the index of row y in its bands
 	for j := range rows {
-		copy(bands[0].row(top+j), low[j*t.pairs:])
-		copy(bands[1].row(top+j), high[j*t.pairs:])
+		copy(bands[lowBand].row(top+j), low[j*l.pairs:])
+		copy(bands[highBand].row(top+j), high[j*l.pairs:])
 	}
 }
 
 // synthesise lifts along the rows and then down the columns.
-func (t *lineLifter[T]) synthesise() {
-	skip := t.sampleLag()
-	pitch := 2 * t.pairs // from one row of a line to the next
-	cols := t.own.Dx()
-	if t.whole.Dy() == 1 {
-		y := t.whole.Min.Y // 0 or 1, so it is also the row's parity
-		t.synthesiseRows(t.lines[0], y, 1, &t.weights[alone])
-		undouble(t.samples.row(0), t.lines[0][skip:][:cols], y)
+func (l *lineLifter[T]) synthesise() {
+	skip := l.sampleLag()
+	cols := l.own.Dx()
+	if l.isLoneRow() {
+		y := l.whole.Min.Y // 0 or 1, so it is also the row's parity
+		l.synthesiseRows(l.lines[0], y, 1, &l.weights[loneRow])
+		undouble(l.samples.row(0), l.lines[0][skip:][:cols], y)
 		return
 	}
-	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
-		rows := t.batchAt(y)
-		t.synthesiseRows(t.lines[0], y, rows, &t.weights[evenRow])
-		t.synthesiseRows(t.lines[1], y+1, rows, &t.weights[oddRow])
-		for j := range rows {
-			even := t.lines[0][skip+j*pitch:][:cols]
-			odd := t.lines[1][skip+j*pitch:]
-			t.columns(t.spare[0], t.spare[1], even, odd, t.state, &t.weights[alone])
-			for i := range 2 {
-				finished := y + 2*j + i - t.steps
-				if t.owns(finished) {
-					copy(t.samples.row(finished-t.whole.Min.Y), t.spare[i])
+	for y := l.start.Y; y < l.endY; y += 2 * l.batch {
+		rowPairs := l.batchAt(y)
+		l.synthesiseRows(l.lines[0], y, rowPairs, &l.weights[evenRow])
+		l.synthesiseRows(l.lines[1], y+1, rowPairs, &l.weights[oddRow])
+		for j := range rowPairs {
+			at := skip + j*l.pitch
+			even := l.lines[0][at:][:cols]
+			odd := l.lines[1][at:]
+			l.columns(l.output[0], l.output[1], even, odd, l.state, &l.weights[loneRow])
+			finished := y + 2*j - l.steps // the first row that came out
+			for i := range l.output {
+				if l.owns(finished + i) {
+					row := l.samples.row(finished + i - l.whole.Min.Y)
+					copy(row, l.output[i])
 				}
 			}
 		}
 	}
 }
 
-// synthesiseRows reads the coefficients of the rows y, y+2, ..., rows in all, lifts along each row, and lays the
-// results end to end in line.
-func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
-	skip := t.input.lo - t.start.X // the mirrored columns on the left
-	bands := &t.coeffs[y&1]
-	even := t.halves[0][halfUp(skip):]
-	odd := t.halves[1][skip>>1:]
-	for j := range rows {
-		i := t.rowIndex(y+2*j) >> 1
-		copy(even[j*t.pairs:], bands[0].row(i))
-		copy(odd[j*t.pairs:], bands[1].row(i))
+// synthesiseRows reads the coefficients of the n rows y, y+2, ..., lifts along each row, and lays the results end to
+// end in line.
+func (l *lineLifter[T]) synthesiseRows(line []T, y, n int, w *weights) {
+	// The pads alternate between the bands, and start with the low band.
+	low := l.firsts[halfUp(l.leftPads()):]
+	high := l.seconds[l.leftPads()>>1:]
+	bands := &l.coeffs[y&1]
+	for j := range n {
+		i := l.rowIndex(y+2*j) >> 1 // the row's index in its bands
+		copy(low[j*l.pairs:], bands[lowBand].row(i))
+		copy(high[j*l.pairs:], bands[highBand].row(i))
 	}
-	for _, p := range t.pads[:t.npads] {
-		band := t.halves[p.to&1]
-		padRows(band[p.to>>1:], band[p.from>>1:], rows, t.pairs)
+	for _, p := range l.pads[:l.npads] {
+		band := l.firsts // mirroring keeps the parity, so both of the pad's columns are in one band
+		if p.to&1 == 1 {
+			band = l.seconds
+		}
+		copyColumn(band[p.to>>1:], band[p.from>>1:], n, l.pairs)
 	}
-	t.row(line, t.halves[0][:rows*t.pairs], t.halves[1], w)
+	l.row(line, l.firsts[:n*l.pairs], l.seconds, w)
 }
 
-// padRows copies one sample in each of rows rows, which start pitch samples apart, from the column that starts at
-// from to the column that starts at to.
-func padRows[T Sample](to, from []T, rows, pitch int) {
-	for i := 0; i < rows*pitch; i += pitch {
-		to[i] = from[i]
-	}
-}
-
-// double is the transform along an axis that has a single coordinate, of the given parity. It copies src to dst,
-// and doubles the samples if parity is 1.
-func double[T Sample](dst, src []T, parity int) {
-	copy(dst, src)
-	if parity == 0 {
-		return
-	}
-	for i := range src {
-		dst[i] *= 2
-	}
-}
-
-// undouble undoes double.
-func undouble[T Sample](dst, src []T, parity int) {
-	copy(dst, src)
-	if parity == 0 {
-		return
-	}
-	for i := range src {
-		dst[i] /= 2
+// copyColumn copies the first sample of each of n rows from src to dst. In both, rows start pitch samples apart.
+func copyColumn[T Sample](dst, src []T, n, pitch int) {
+	for i := 0; i < n*pitch; i += pitch {
+		dst[i] = src[i]
 	}
 }

@@ -1,6 +1,10 @@
 package dwt
 
-import "github.com/cellbench/cellbench/internal/parallel"
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+)
 
 // This file transforms a level that is only a few vectors wide. There, a call for each pair of rows would take
 // longer than the lifting, so one assembly routine does a whole block of rows. It walks down a strip of columns two
@@ -8,6 +12,7 @@ import "github.com/cellbench/cellbench/internal/parallel"
 // because the columns at a strip's edges lack their neighbours and cannot be finished.
 
 const (
+	stripColumns = 16  // the columns that a strip reads: two AVX2 vectors
 	narrowStrips = 7   // the most strips in a narrow level; a wider level is done in tiles
 	blockHeight  = 128 // rows per block: few enough to stay in the cache from one strip to the next
 )
@@ -16,18 +21,18 @@ const (
 // count from the image's top left. The generator's blockType must have the same fields.
 type block = struct {
 	samples, ll, hl, lh, hh area
-	// late is 1 if the last lifting step along a row changes the odd-numbered columns, and 0 if it changes the
+	// endsOnOdd is 1 if the last lifting step along a row changes the odd-numbered columns, and 0 if it changes the
 	// even-numbered ones.
-	late int
-	// Reading starts at row first, and moves by step, which is 1 or -1. It reverses at row 0 and at row last, the
+	endsOnOdd int
+	// Reading starts at row firstIn, and moves by step, which is 1 or -1. It reverses at row 0 and at lastRow, the
 	// image's edges, and so mirrors the image.
-	first, step, last int
-	start             int // the first row that the cascade produces, which is above top
-	top, bottom       int
+	firstIn, step, lastRow int
+	firstOut               int // the first row that the cascade produces, which is above top
+	top, bottom            int
 	// Only the inverse uses the remaining fields. It reads rows [lo, hi), and first lifts along each of them.
 	lo, hi   int
 	loParity int   // the parity of row lo's coordinate on the reference grid
-	lifted   *byte // scratch space for the lifted rows of a strip, one cache line per row
+	lifted   *byte // scratch space for the lifted rows of a strip, with stripColumns samples per row
 }
 
 // An area locates an image or a band for the assembly. at is its top left sample, and stride is in bytes.
@@ -36,57 +41,67 @@ type area = struct {
 	stride, cols int
 }
 
-// area sets a to cols columns of p, starting at row top and column left.
-func (p *Plane[T]) area(a *area, top, left, cols int) {
-	a.at = bytes(&p.Pix[top*p.Stride+left])
+// setArea sets a to cols columns of p, starting at row top and column left.
+func setArea[T Sample](a *area, p *Plane[T], top, left, cols int) {
+	a.at = bytePointer(&p.Pix[top*p.Stride+left])
 	a.stride = sampleSize * p.Stride
 	a.cols = cols
 }
 
-// isNarrow reports whether the level should be done in strips, and not in tiles. A strip reads lineSamples columns,
-// and each lifting step reduces by two the number that it can finish.
+// bytePointer converts a pointer to a sample into a *byte, which the assembly takes for both types of sample.
+func bytePointer[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
+
+// isNarrow reports whether the level should be done in strips, and not in tiles.
 func (p *pass[T]) isNarrow() bool {
 	size := p.image.Rect.Size()
-	stripWidth := lineSamples - 2*p.steps
-	return p.lanes > 0 && size.Y > 1 && size.X <= narrowStrips*stripWidth
+	finishedPerStrip := stripColumns - 2*p.steps // each lifting step leaves two more columns unfinished
+	fewStrips := size.X <= narrowStrips*finishedPerStrip
+	return p.hasVectors() && fewStrips && size.Y > 1
 }
 
-func (p *pass[T]) runNarrow(threads int) {
-	count := (p.image.Rect.Dy() + blockHeight - 1) / blockHeight
+// runNarrow cuts a narrow level into blocks, and transforms the blocks in parallel.
+func (p *pass[T]) runNarrow() {
+	size := p.image.Rect.Size()
+	threads := p.readyWorkers(size.X * size.Y)
+	count := (size.Y + blockHeight - 1) / blockHeight
 	parallel.For(threads, count, task(blocks[T]{p}), task.do)
 }
 
 // blocks is a task that transforms one block of a narrow level per iteration.
 type blocks[T Sample] struct{ *pass[T] }
 
+// do transforms the ith block.
 func (p blocks[T]) do(worker, i int) {
 	size := p.image.Rect.Size()
 	low := p.low.Rect.Size()
-	origin := p.image.Rect.Min
 	var b block
-	p.image.area(&b.samples, 0, 0, size.X)
-	p.low.area(&b.ll, 0, 0, low.X)
-	p.bands.area(&b.hl, 0, low.X, size.X-low.X)
-	p.bands.area(&b.lh, low.Y, 0, low.X)
-	p.bands.area(&b.hh, low.Y, low.X, size.X-low.X)
-	lastParity := 1 - p.dir.firstParity() // the parity of the coordinates that the last step changes
-	b.late = (origin.X ^ lastParity) & 1
+	setArea(&b.samples, &p.image, 0, 0, size.X)
+	setArea(&b.ll, &p.low, 0, 0, low.X)
+	setArea(&b.hl, &p.bands, 0, low.X, size.X-low.X)
+	setArea(&b.lh, &p.bands, low.Y, 0, low.X)
+	setArea(&b.hh, &p.bands, low.Y, low.X, size.X-low.X)
 	b.top = i * blockHeight
-	b.bottom = min((i+1)*blockHeight, size.Y)
-	b.last = size.Y - 1
+	b.bottom = min(b.top+blockHeight, size.Y)
+	b.lastRow = size.Y - 1
 
-	midPair := (origin.Y ^ p.dir.firstParity()) & 1 // 1 if the top row is the second of its pair
-	y := b.top - midPair - p.steps                  // the first row to read, before mirroring
-	b.first = mirror(y, 0, size.Y)
-	b.start = y - p.steps
-	b.step = mirror(y+1, 0, size.Y) - b.first
+	// The parities are those of coordinates on the reference grid, and the block counts from the image's origin.
+	origin := p.image.Rect.Min
+	firstParity := p.dir.firstParity()
+	lastParity := 1 - firstParity // that of the coordinates that the last step changes
+	b.endsOnOdd = (lastParity - origin.X) & 1
+	midPair := (firstParity - origin.Y) & 1 // 1 if row top, which is even-numbered, is the second of its pair
+
+	y := b.top - midPair - p.steps // the first row to read, before mirroring
+	b.firstIn = mirror(y, 0, size.Y)
+	b.step = mirror(y+1, 0, size.Y) - b.firstIn
+	b.firstOut = y - p.steps
 	if p.dir == inverse {
-		const reach = maxSteps + 2 // rows beyond the block: the cascade's lag, and a pair for rounding
-		b.lo = max(b.top-reach, 0)
-		b.hi = min(b.bottom+reach, size.Y)
+		const margin = maxSteps + 2 // rows beyond the block: the cascade's lag, and a pair for rounding
+		b.lo = max(b.top-margin, 0)
+		b.hi = min(b.bottom+margin, size.Y)
 		b.loParity = (origin.Y + b.lo) & 1
-		lifted := p.workers[worker].take((b.hi - b.lo) * lineSamples)
-		b.lifted = bytes(&lifted[0])
+		lifted := p.workers[worker].take((b.hi - b.lo) * stripColumns)
+		b.lifted = bytePointer(&lifted[0])
 	}
 	liftBlock(&b, p.cascade, p.dir)
 }

@@ -22,8 +22,8 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 		black, white := p.contrast(band)
 		gain := math.MaxUint8 / (white - black)
 		p.eachFinite(band.Rect, func(x, y int, v float64) {
-			rounded := math.Abs(v-black)*gain + 0.5
-			pic.Pix[y*pic.Stride+x] = uint8(min(rounded, math.MaxUint8))
+			grey := math.Abs(v-black) * gain // only outside LL can v be below black, which is then 0
+			pic.Pix[y*pic.Stride+x] = uint8(min(grey+0.5, math.MaxUint8))
 		})
 	}
 	return pic, nil
@@ -47,9 +47,10 @@ func (p Plane[T]) contrast(band Band) (black, white float64) {
 		rootMeanSquare := math.Sqrt(squares / float64(band.Rect.Dx()*band.Rect.Dy()))
 		return 0, max(faintest, whiteAt*rootMeanSquare)
 	case least == most: // a flat LL is mid-grey
-		// Any margin would do that is not zero, and is not lost when it is added to a large sample.
-		margin := math.Abs(least)
-		return least - margin - 1, most + margin + 1
+		// The range grows on both sides by 1, in case the sample is zero, and by the sample's magnitude, in case that
+		// is so large that the 1 is lost.
+		magnitude := math.Abs(least)
+		return least - magnitude - 1, most + magnitude + 1
 	}
 	return least, most
 }
@@ -60,8 +61,7 @@ func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64))
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {
 			v := float64(s)
-			finite := math.Abs(v) <= math.MaxFloat32 // false for a NaN too
-			if finite {
+			if !math.IsNaN(v) && !math.IsInf(v, 0) {
 				visit(r.Min.X+i, y, v)
 			}
 		}

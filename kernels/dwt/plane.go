@@ -12,10 +12,14 @@ import (
 // for the irreversible 9/7.
 type Sample interface{ int32 | float32 }
 
+// MaxLossless is a safe bound on samples: if none has a greater magnitude, no sum of the 5/3 transform overflows an
+// int32.
+const MaxLossless = 1 << 26
+
 // A Plane is one component of an image, or its coefficients.
 type Plane[T Sample] struct {
 	Pix    []T // the sample at (x, y) is Pix[(y-Rect.Min.Y)*Stride+x-Rect.Min.X]
-	Stride int
+	Stride int // the distance in samples from one row to the next; at least the width
 	// Rect places the plane on JPEG 2000's reference grid. Samples at even
 	// coordinates feed the low bands, so the origin changes the transform.
 	Rect image.Rectangle
@@ -42,21 +46,32 @@ func (p Plane[T]) copyFrom(src Plane[T]) {
 // the plane.
 func (p *Plane[T]) check(name string) error {
 	w, h := p.Rect.Dx(), p.Rect.Dy()
-	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride)) // lastRow is the index of that row in Pix
-	// A coordinate of MaxInt is refused too, because halfUp adds 1 to it.
-	wraps := w < 0 || h < 0 || p.Rect.Max.X == math.MaxInt || p.Rect.Max.Y == math.MaxInt
 	switch {
 	case p.Rect.Empty():
 		return nil
-	case wraps:
+	case overflows(p.Rect):
 		return fmt.Errorf("dwt: %s covers %v, which overflows an int; move it nearer the origin", name, p.Rect)
 	case p.Stride < w:
 		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
-	case len(p.Pix) < w || overflow != 0 || uint(len(p.Pix)-w) < lastRow:
+	case !p.holdsLastRow():
 		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d",
 			name, len(p.Pix), w, h, p.Stride)
 	}
 	return nil
+}
+
+// overflows reports whether the arithmetic on r, which must not be empty, would overflow an int.
+func overflows(r image.Rectangle) bool {
+	sizeWraps := r.Dx() < 0 || r.Dy() < 0
+	halvingWraps := max(r.Max.X, r.Max.Y) == math.MaxInt // halfUp adds 1
+	return sizeWraps || halvingWraps
+}
+
+// holdsLastRow reports whether Pix is long enough for the last row of a plane that is not empty.
+func (p *Plane[T]) holdsLastRow() bool {
+	overflow, start := bits.Mul(uint(p.Rect.Dy()-1), uint(p.Stride))
+	latestStart := len(p.Pix) - p.Rect.Dx()
+	return overflow == 0 && latestStart >= 0 && start <= uint(latestStart)
 }
 
 func checkLevels(levels int) error {
@@ -77,42 +92,6 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 	integers, isLossless := any(src).(*Plane[int32])
 	if isLossless && dir == forward && HasLoneOddLine(src.Rect, levels) {
 		return checkDoubling(integers)
-	}
-	return nil
-}
-
-// MaxLossless is a safe bound on samples: if none has a greater magnitude, no sum of the 5/3 transform overflows an
-// int32.
-const MaxLossless = 1 << 26
-
-// HasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.
-// The forward transform doubles the samples of such a level, which cannot be undone if it overflows. The inverse
-// halves them, which for int32 loses the last bit of an odd coefficient.
-func HasLoneOddLine(r image.Rectangle, levels int) bool {
-	if r.Min == (image.Point{}) { // every level then starts at 0, which is even
-		return false
-	}
-	for range Depth(r, levels) {
-		oddColumn := r.Dx() == 1 && r.Min.X&1 == 1
-		oddRow := r.Dy() == 1 && r.Min.Y&1 == 1
-		if oddColumn || oddRow {
-			return true
-		}
-		r = halve(r)
-	}
-	return false
-}
-
-// checkDoubling refuses a plane with a sample beyond ±MaxLossless, which could overflow when a lone odd line is
-// doubled.
-func checkDoubling(p *Plane[int32]) error {
-	for y := range p.Rect.Dy() {
-		for _, v := range p.Row(y) {
-			if v < -MaxLossless || v > MaxLossless {
-				return fmt.Errorf("dwt: the sample %d could be lost, as a level of %v is one odd row or column; "+
-					"scale it down, or use fewer levels", v, p.Rect)
-			}
-		}
 	}
 	return nil
 }

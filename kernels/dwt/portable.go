@@ -4,21 +4,22 @@ package dwt
 // u of each step: p0, p1 and so on. The functions take and return the state as separate values, because the
 // compiler would keep an array in memory and not in registers.
 
-// split53 takes a pair through the forward 5/3 cascade. It returns the finished pair and the new state.
-func split53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
+// analyse53 takes a pair through the forward 5/3 cascade. It returns the finished pair and the new state. The first
+// step subtracts half the sum of the neighbours, rounded down. The second adds a quarter, rounded to nearest.
+func analyse53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
 	high := t - ((p0 + u) >> 1)
 	low := p0 + ((p1 + high + 2) >> 2)
 	return p1, low, u, high
 }
 
-// merge53 is like split53, for the inverse.
-func merge53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
+// synthesise53 is like analyse53, but undoes its two steps, in reverse order.
+func synthesise53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
 	even := t - ((p0 + u + 2) >> 2)
 	odd := p0 + ((p1 + even) >> 1)
 	return p1, odd, u, even
 }
 
-// lift97 is like split53, for the four steps of 9/7 in either direction. It does not scale.
+// lift97 is like analyse53, for the four steps of 9/7 in either direction. It does not scale.
 func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (outT, outU, next0, next1, next2, next3 float32) {
 	u1 := t + w[0]*(p0+u)
 	u2 := p0 + w[1]*(p1+u1)
@@ -28,7 +29,7 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (outT, outU, next0, next1,
 
 // The functions below implement the fields columns and row of type cascade, which documents their parameters.
 
-func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
+func analyseColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
 	// Slicing to equal lengths removes the loop's bounds checks.
 	outT = outT[:n]
@@ -36,11 +37,11 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	u = u[:n]
 	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
-		outT[i], outU[i], p0[i], p1[i] = split53(t[i], u[i], p0[i], p1[i])
+		outT[i], outU[i], p0[i], p1[i] = analyse53(t[i], u[i], p0[i], p1[i])
 	}
 }
 
-func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
+func synthesiseColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
 	// Slicing to equal lengths removes the loop's bounds checks.
 	outT = outT[:n]
@@ -48,45 +49,47 @@ func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	u = u[:n]
 	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
-		outT[i], outU[i], p0[i], p1[i] = merge53(t[i], u[i], p0[i], p1[i])
+		outT[i], outU[i], p0[i], p1[i] = synthesise53(t[i], u[i], p0[i], p1[i])
 	}
 }
 
 func columns97(outT, outU, t, u, state []float32, w *weights) {
+	// Slicing to equal lengths removes their bounds checks from the loop.
 	outT = outT[:len(t)]
 	outU = outU[:len(t)]
 	u = u[:len(t)]
 	for i := range t {
-		p := (*[maxSteps]float32)(state[maxSteps*i : maxSteps*i+maxSteps])
+		p := (*[steps97]float32)(state[steps97*i : steps97*i+steps97])
 		outT[i], outU[i], p[0], p[1], p[2], p[3] = lift97(w, t[i], u[i], p[0], p[1], p[2], p[3])
 	}
 }
 
-func splitRow53(line, t, u []int32, _ *weights) {
+func analyseRow53(line, t, u []int32, _ *weights) {
 	var p0, p1 int32
 	for i := range t {
-		t[i], u[i], p0, p1 = split53(line[2*i], line[2*i+1], p0, p1)
+		t[i], u[i], p0, p1 = analyse53(line[2*i], line[2*i+1], p0, p1)
 	}
 }
 
-func mergeRow53(line, t, u []int32, _ *weights) {
+func synthesiseRow53(line, t, u []int32, _ *weights) {
 	var p0, p1 int32
 	for i := range t {
-		line[2*i], line[2*i+1], p0, p1 = merge53(t[i], u[i], p0, p1)
+		line[2*i], line[2*i+1], p0, p1 = synthesise53(t[i], u[i], p0, p1)
 	}
 }
 
-func splitRow97(line, t, u []float32, w *weights) {
-	var odd, even, p0, p1, p2, p3 float32
+func analyseRow97(line, t, u []float32, w *weights) {
+	var high, low, p0, p1, p2, p3 float32
 	for i := range t {
-		odd, even, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
-		t[i], u[i] = odd*w[scaleT], even*w[scaleU]
+		high, low, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
+		t[i], u[i] = high*w[scaleT], low*w[scaleU]
 	}
 }
 
-func mergeRow97(line, t, u []float32, w *weights) {
+func synthesiseRow97(line, t, u []float32, w *weights) {
 	var p0, p1, p2, p3 float32
 	for i := range t {
-		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, t[i]*w[scaleT], u[i]*w[scaleU], p0, p1, p2, p3)
+		low, high := t[i]*w[scaleT], u[i]*w[scaleU]
+		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, low, high, p0, p1, p2, p3)
 	}
 }

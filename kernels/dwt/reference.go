@@ -21,10 +21,12 @@ const (
 // ForwardReference is [Forward] in plain Go on one thread, step by step as
 // the standard defines it.
 func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
-	line, err := startReference(forward, dst, src, levels)
-	if line == nil {
+	err := checkTransform(forward, &dst, &src, levels)
+	if err != nil || src.Rect.Empty() {
 		return err
 	}
+	copyOverlapping(dst, src)
+	line := make([]T, max(dst.Rect.Dx(), dst.Rect.Dy()))
 	for level := range Depth(dst.Rect, levels) {
 		r := Resolution(dst.Rect, level)
 		for x := range r.Dx() {
@@ -39,10 +41,12 @@ func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
 
 // InverseReference is [Inverse] in plain Go on one thread.
 func InverseReference[T Sample](dst, src Plane[T], levels int) error {
-	line, err := startReference(inverse, dst, src, levels)
-	if line == nil {
+	err := checkTransform(inverse, &dst, &src, levels)
+	if err != nil || src.Rect.Empty() {
 		return err
 	}
+	copyOverlapping(dst, src)
+	line := make([]T, max(dst.Rect.Dx(), dst.Rect.Dy()))
 	for level := Depth(dst.Rect, levels) - 1; level >= 0; level-- {
 		r := Resolution(dst.Rect, level)
 		for y := range r.Dy() {
@@ -55,25 +59,21 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 	return nil
 }
 
-// startReference checks the arguments, copies src to dst, and returns scratch space for one row or column. It
-// returns nil if there is an error or the plane is empty.
-func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T, error) {
-	err := checkTransform(dir, &dst, &src, levels)
-	if err != nil || src.Rect.Empty() {
-		return nil, err
-	}
+// copyOverlapping copies src to dst, even if they share memory. They must not be empty.
+func copyOverlapping[T Sample](dst, src Plane[T]) {
 	if alias.Overlap(dst.span(), src.span()) {
 		src.Pix = slices.Clone(src.span())
 	}
 	dst.copyFrom(src)
-	return make([]T, max(dst.Rect.Dx(), dst.Rect.Dy())), nil
 }
 
 // analyse transforms in place the len(line) samples data[0], data[step], ..., and stores the low band ahead of the
 // high band. parity is 1 if the first sample's coordinate is odd, and otherwise 0. line is scratch space.
 func analyse[T Sample](data []T, step, parity int, line []T) {
 	if len(line) == 1 {
-		data[0] *= T(1 + parity) // a lone odd sample is doubled
+		if parity == 1 {
+			data[0] *= 2 // the standard doubles a lone odd sample
+		}
 		return
 	}
 	for i := range line {
@@ -88,8 +88,8 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 		lift(x, odd, func(v, sum float32) float32 { return v + Alpha*sum })
 		lift(x, even, func(v, sum float32) float32 { return v + Beta*sum })
 		lift(x, odd, func(v, sum float32) float32 { return v + Gamma*sum })
-		lift(x, even, func(v, sum float32) float32 { return (v + Delta*sum) / K })
-		lift(x, odd, func(v, _ float32) float32 { return v * K })
+		lift(x, even, func(v, sum float32) float32 { return (v + Delta*sum) / K }) // also scales
+		lift(x, odd, func(v, _ float32) float32 { return v * K })                  // only scales
 	}
 	for i, v := range line {
 		data[mallat(i, len(line), parity)*step] = v
@@ -99,7 +99,9 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 // synthesise undoes analyse.
 func synthesise[T Sample](data []T, step, parity int, line []T) {
 	if len(line) == 1 {
-		data[0] /= T(1 + parity)
+		if parity == 1 {
+			data[0] /= 2
+		}
 		return
 	}
 	for i := range line {
@@ -111,8 +113,8 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 		lift(x, even, func(v, sum int32) int32 { return v - ((sum + 2) >> 2) })
 		lift(x, odd, func(v, sum int32) int32 { return v + (sum >> 1) })
 	case []float32:
-		lift(x, odd, func(v, _ float32) float32 { return v / K })
-		lift(x, even, func(v, sum float32) float32 { return v*K - Delta*sum })
+		lift(x, odd, func(v, _ float32) float32 { return v / K })              // only scales
+		lift(x, even, func(v, sum float32) float32 { return v*K - Delta*sum }) // also scales
 		lift(x, odd, func(v, sum float32) float32 { return v - Gamma*sum })
 		lift(x, even, func(v, sum float32) float32 { return v - Beta*sum })
 		lift(x, odd, func(v, sum float32) float32 { return v - Alpha*sum })
@@ -123,7 +125,7 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 }
 
 // lift updates every other sample, starting at first, from the sum of its two
-// neighbours. The line is mirrored about its end samples.
+// neighbours. The line, of at least two samples, is mirrored about its ends.
 func lift[T Sample](x []T, first int, update func(v, sum T) T) {
 	last := len(x) - 1
 	for i := first; i <= last; i += 2 {
@@ -144,6 +146,5 @@ func mallat(i, n, parity int) int {
 	if (i+parity)&1 == 0 {
 		return i / 2
 	}
-	evens := (n + 1 - parity) / 2
-	return evens + i/2
+	return lowCount(n, parity) + i/2
 }

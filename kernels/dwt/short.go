@@ -9,40 +9,43 @@ import (
 // This file transforms a plane that is a single short row or column, for which setting up tiles would take longer
 // than the lifting.
 
-// shortLine is the most samples in a short line.
-const shortLine = 128
+const (
+	maxShortLine = 128                    // the most samples in a short line
+	maxPadded    = maxShortLine + maxPads // the most samples that a cascade reads along one
+)
 
 // isShortLine reports whether r is a short row at y = 0 or a short column at x = 0. Such a line keeps that
 // coordinate at every level, so its transform is one-dimensional.
 func isShortLine(r image.Rectangle) bool {
-	isRow := r.Min.Y == 0 && r.Max.Y == 1
-	isColumn := r.Min.X == 0 && r.Max.X == 1
-	return (isRow && r.Dx() <= shortLine) || (isColumn && r.Dy() <= shortLine)
+	shortRow := isRowAtZero(r) && r.Dx() <= maxShortLine
+	shortColumn := isColumnAtZero(r) && r.Dy() <= maxShortLine
+	return shortRow || shortColumn
 }
+
+func isRowAtZero(r image.Rectangle) bool    { return r.Min.Y == 0 && r.Max.Y == 1 }
+func isColumnAtZero(r image.Rectangle) bool { return r.Min.X == 0 && r.Max.X == 1 }
 
 // transformShortLine does all the levels of a plane for which isShortLine is true.
 func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int) {
 	r := src.Rect
-	isRow := r.Min.Y == 0 && r.Max.Y == 1
-	if !isRow { // a column is taken as a row
-		r = image.Rect(r.Min.Y, 0, r.Max.Y, 1)
+	isRow := isRowAtZero(r)
+	if !isRow {
+		r = columnAsRow(r)
 	}
-	var data [shortLine]T
+	var data [maxShortLine]T
 	line := data[:r.Dx()]
 	if isRow {
 		copy(line, src.Pix)
 	} else {
 		src.readColumn(line, 0)
 	}
-	l := lineLevel[T]{cascade: &filterOf[T]().cascades[simd.Portable][dir]}
+	f := filterOf[T]()
+	l := shortLifter[T]{cascade: &f.cascades[simd.Portable][dir]}
 	depth := Depth(r, levels)
 	for i := range depth {
-		lo, hi := r.Min.X, r.Max.X
-		for range dir.level(i, depth) {
-			lo, hi = halfUp(lo), halfUp(hi)
-		}
-		part := line[:hi-lo]
-		parity := lo & 1
+		level := halveTimes(r, dir.level(i, depth))
+		part := line[:level.Dx()]
+		parity := level.Min.X & 1
 		switch {
 		case len(part) == 1 && dir == forward:
 			double(part, part, parity)
@@ -61,16 +64,17 @@ func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int)
 	}
 }
 
-// A lineLevel is the scratch space for one level of a short line. Its methods analyse and synthesise transform, in
-// place, a line of at least two samples. Their argument parity is the parity of the line's first coordinate.
-type lineLevel[T Sample] struct {
+// A shortLifter lifts a short line, one level at a time, in its own scratch space.
+type shortLifter[T Sample] struct {
 	*cascade[T]
-	padded [shortLine + 2*maxSteps + 2]T // the samples, extended at both ends by their mirror images
-	t, u   [shortLine/2 + maxSteps + 1]T // the first and the second coefficient of each pair
+	padded [maxPadded]T     // the samples, extended at both ends by their mirror images
+	t, u   [maxPadded / 2]T // the first and the second coefficient of each pair
 }
 
-func (l *lineLevel[T]) analyse(line []T, parity int) {
-	before := l.steps + 1 - parity // so that the first pair starts with an odd sample
+// analyse transforms in place a line of at least two samples, and stores the low band ahead of the high band. parity
+// is that of the line's first coordinate.
+func (l *shortLifter[T]) analyse(line []T, parity int) {
+	before := l.steps + 1 - parity // the left margin, such that the first pair starts with an odd sample
 	pairs := halfUp(before + len(line) + l.steps)
 	copy(l.padded[before:], line)
 	for _, outside := range margins(before, len(line), pairs) {
@@ -79,19 +83,21 @@ func (l *lineLevel[T]) analyse(line []T, parity int) {
 		}
 	}
 	l.lift(forward, pairs)
-	lows := halfUp(len(line) - parity)
+	lows := lowCount(len(line), parity)
 	// Skip what the cascade produced for the left margin, and during its lag.
 	copy(line[:lows], l.u[l.steps:])
-	copy(line[lows:], l.t[l.steps+1-parity:])
+	copy(line[lows:], l.t[highLag(l.steps, parity):])
 }
 
-func (l *lineLevel[T]) synthesise(line []T, parity int) {
-	before := l.steps + parity // so that the first pair starts with an even sample
+// synthesise undoes analyse.
+func (l *shortLifter[T]) synthesise(line []T, parity int) {
+	before := l.steps + parity // the left margin, such that the first pair starts with an even sample
 	pairs := halfUp(before + len(line) + l.steps)
-	lows := halfUp(len(line) - parity)
+	lows := lowCount(len(line), parity)
+	// The margin's samples alternate between the bands, and start with the low band.
 	copy(l.t[halfUp(before):], line[:lows])
 	copy(l.u[before>>1:], line[lows:])
-	bands := [...][]T{l.t[:], l.u[:]}
+	bands := [...][]T{lowBand: l.t[:], highBand: l.u[:]}
 	for _, outside := range margins(before, len(line), pairs) {
 		for i := outside.lo; i < outside.hi; i++ {
 			band := bands[i&1]
@@ -100,7 +106,7 @@ func (l *lineLevel[T]) synthesise(line []T, parity int) {
 		}
 	}
 	l.lift(inverse, pairs)
-	copy(line, l.padded[before+l.steps:])
+	copy(line, l.padded[before+l.steps:]) // skips the left margin and the cascade's lag
 }
 
 // margins returns the indices to the left and to the right of the samples in a padded line. The line is 2*pairs
@@ -111,20 +117,20 @@ func margins(before, n, pairs int) [2]interval {
 
 // lift runs the cascade along the padded line. It calls the routine by name, because a call through l.row would
 // make l escape to the heap.
-func (l *lineLevel[T]) lift(dir direction, pairs int) {
-	w := &l.weights[alone]
+func (l *shortLifter[T]) lift(dir direction, pairs int) {
+	w := &l.weights[loneRow]
 	switch l := any(l).(type) {
-	case *lineLevel[int32]:
+	case *shortLifter[int32]:
 		if dir == forward {
-			splitRow53(l.padded[:], l.t[:pairs], l.u[:], w)
+			analyseRow53(l.padded[:], l.t[:pairs], l.u[:], w)
 		} else {
-			mergeRow53(l.padded[:], l.t[:pairs], l.u[:], w)
+			synthesiseRow53(l.padded[:], l.t[:pairs], l.u[:], w)
 		}
-	case *lineLevel[float32]:
+	case *shortLifter[float32]:
 		if dir == forward {
-			splitRow97(l.padded[:], l.t[:pairs], l.u[:], w)
+			analyseRow97(l.padded[:], l.t[:pairs], l.u[:], w)
 		} else {
-			mergeRow97(l.padded[:], l.t[:pairs], l.u[:], w)
+			synthesiseRow97(l.padded[:], l.t[:pairs], l.u[:], w)
 		}
 	}
 }

@@ -1,7 +1,5 @@
 package dwt
 
-import "unsafe"
-
 // This file transforms a tile with the vector routines that internal/gen writes. One call, a sweep, takes a pair of
 // rows from left to right, and lifts it both vertically and horizontally.
 
@@ -40,7 +38,7 @@ type track = struct {
 type extent = struct {
 	first       int // the column at which the sweep starts, which may be negative
 	last        int // the row's last column
-	left, right int // a column i beyond the left or the right edge is read from left-i or right-i
+	left, right int // a column i beyond the left or the right edge is read from its mirror image, left-i or right-i
 }
 
 // A sweepFunc is an assembly routine that does the sweep s. t and u are the weights for the rows of those names.
@@ -60,73 +58,100 @@ type sweeps struct {
 
 // vectorRoutines are the sweep routines for one instruction set.
 type vectorRoutines struct {
-	lanes                              int
-	split53, merge53, split97, merge97 sweeps
+	lanes                                            int // samples per vector
+	analyse53, synthesise53, analyse97, synthesise97 sweeps
 }
+
+// The number of rows by which each sweep moves down.
+const (
+	sampleRowsPerSweep = 2
+	bandRowsPerSweep   = 1
+)
 
 // track returns the track that starts at column first of the window's row i. The next sweep will use row
 // i+rowsAhead.
 func (w *window[T]) track(i, first, rowsAhead int) track {
-	start := uintptr(unsafe.Pointer(&w.pix[w.first+i*w.stride]))
-	return track{at: start + uintptr(sampleSize*first), ahead: uintptr(sampleSize * rowsAhead * w.stride)}
+	rowStart := address(&w.pix[w.first+i*w.stride])
+	return track{at: rowStart + uintptr(sampleSize*first), ahead: uintptr(sampleSize * rowsAhead * w.stride)}
 }
 
-// runSweeps does a tile that is at least two vectors wide.
+// suitsSweeps reports whether the vector routines can do the tile.
+func (t *tile[T]) suitsSweeps() bool {
+	wideEnough := t.whole.Dx() >= 2*t.lanes // each band's row then fills a vector
+	needsDoubling := t.isLoneRow() && t.whole.Min.Y&1 == 1
+	return t.hasVectors() && wideEnough && !needsDoubling
+}
+
+// runSweeps does a tile for which suitsSweeps is true.
 func (t *tile[T]) runSweeps(w *worker[T]) {
 	s := &w.sweep
-	stream := t.stream && t.own.Dx() >= minStreamRow && t.whole.Dy() > 1
+	longRows := t.own.Dx() >= minStreamRow
+	stream := t.stream && longRows && !t.isLoneRow()
 	s.pairs = t.pairs
-	s.firstInner = t.lanes
-	if stream { // the streaming routine delays its output by up to a vector
+	s.firstInner = t.lanes // the first vector of pairs starts to the left of the tile
+	if stream {            // the streaming routine delays its output by up to a vector
 		s.pairs += t.lanes
 		s.firstInner += t.lanes
 	}
-	ownPairs := (t.own.Max.X - t.start.X) / 2
-	s.inner = max(roundDown(ownPairs, t.lanes)-s.firstInner, 0)
+	pairsToRightEdge := (t.own.Max.X - t.start.X) / 2
+	endInner := roundDown(pairsToRightEdge, t.lanes)
+	s.inner = max(endInner-s.firstInner, 0)
 	t.setExtents(s)
 
-	// The scratch space holds a discard row, and then the state. The cascade also produces rows above and below the
-	// tile, and these are written to the discard row. The discard row and each step's state have length samples: whole
-	// cache lines, with room for the line that precedes the discard row and for the last vector to overrun s.pairs.
-	length := roundDown(2*(s.pairs+2*lineSamples), lineSamples)
-	mem := w.take((1+t.steps)*length + sweepSpare*lineSamples)
-	discard := window[T]{pix: mem, first: lineSamples}
-	s.state = uintptr(unsafe.Pointer(&mem[length]))
+	var discard track
+	s.state, discard = t.sweepScratch(w, s.pairs)
 	switch {
-	case t.whole.Dy() == 1:
+	case t.isLoneRow():
 		t.sweepAlone(s)
 	case t.dir == forward:
-		t.sweepForward(s, stream, &discard)
+		t.sweepForward(s, stream, discard)
 	default:
-		t.sweepInverse(s, stream, &discard)
+		t.sweepInverse(s, stream, discard)
 	}
 	if stream {
 		fence()
 	}
 }
 
+// sweepScratch lays out the worker's scratch space for sweeps of the given number of pairs. It returns the address
+// for sweep.state, and the discard row, which receives the rows that the cascade produces above and below the tile.
+func (t *tile[T]) sweepScratch(w *worker[T], pairs int) (state uintptr, discard track) {
+	const (
+		lead  = cacheLineSamples     // samples before the discard row
+		slack = 4 * cacheLineSamples // for the lead, for the last vector of pairs to overrun, and for rounding down
+		spare = sweepSpare * cacheLineSamples
+	)
+	// The discard row and each step's state have length samples.
+	length := roundDown(2*pairs+slack, cacheLineSamples)
+	mem := w.take(length + spare + t.steps*length)
+	return address(&mem[length]), track{at: address(&mem[lead])}
+}
+
 // setExtents sets the three extents of s. Only an extent that the sweep reads needs its fields left and right.
 func (t *tile[T]) setExtents(s *sweep) {
 	lastSample := t.samples.cols - 1
+	bands := &t.coeffs[evenRow] // the odd rows' bands have the same columns
 	if t.dir == forward {
 		s.samples = extent{first: t.start.X - t.input.lo, last: lastSample, left: 0, right: 2 * lastSample}
-		s.bandT = extent{first: -t.highLag(), last: t.coeffs[0][1].cols - 1}
-		s.bandU = extent{first: -t.steps, last: t.coeffs[0][0].cols - 1}
+		s.bandT = extent{first: -highLag(t.steps, t.own.Min.X&1), last: bands[highBand].cols - 1}
+		s.bandU = extent{first: -t.steps, last: bands[lowBand].cols - 1}
 		return
 	}
-	// band returns the extent of the coefficients of the even columns (parity 0) or the odd columns (parity 1).
-	band := func(parity int) extent {
-		before := (t.input.lo + 1 - parity) >> 1 // the band's columns to the left of its window
-		origin := 2*before + parity              // the image column of the window's first coefficient
+	// bandExtent returns the extent of lowBand or highBand. The band's coefficient k belongs to the image's column
+	// 2*k+parity, and it is those columns that are mirrored, about the first and the last column of t.input.
+	bandExtent := func(parity int) extent {
+		firstCoeff := halfUp(t.input.lo - parity) // k for the window's column 0
+		firstColumn := 2*firstCoeff + parity
 		return extent{
-			first: (t.start.X >> 1) - before,
-			last:  t.coeffs[0][parity].cols - 1,
-			left:  t.input.lo - origin,
-			right: t.input.hi - 1 - origin,
+			first: (t.start.X >> 1) - firstCoeff,
+			last:  bands[parity].cols - 1,
+			left:  t.input.lo - firstColumn,
+			right: t.input.hi - 1 - firstColumn,
 		}
 	}
 	s.samples = extent{first: -t.sampleLag(), last: lastSample}
-	s.bandT, s.bandU = band(0), band(1)
+	s.bandT = bandExtent(lowBand)
+	s.bandU = bandExtent(highBand)
 }
 
 // sweepFor returns the routine for the sweep that produces rows y and y+1. It streams only if the tile owns both
@@ -139,57 +164,61 @@ func (t *tile[T]) sweepFor(y int, stream bool) sweepFunc {
 }
 
 // sweepForward does the tile's forward sweeps. Each pair is an odd row and the even row below it.
-func (t *tile[T]) sweepForward(s *sweep, stream bool, discard *window[T]) {
+func (t *tile[T]) sweepForward(s *sweep, stream bool, discard track) {
 	bands := func(y int) (high, low track) {
 		if !t.owns(y) {
-			return discard.track(0, 0, 0), discard.track(0, 0, 0)
+			return discard, discard
 		}
-		i := (y - t.whole.Min.Y) >> 1
-		pair := &t.coeffs[y&1]
-		high = pair[1].track(i, s.bandT.first, 1)
-		low = pair[0].track(i, s.bandU.first, 1)
+		i := (y - t.whole.Min.Y) >> 1 // the row's index in its bands
+		windows := &t.coeffs[y&1]
+		high = windows[highBand].track(i, s.bandT.first, bandRowsPerSweep)
+		low = windows[lowBand].track(i, s.bandU.first, bandRowsPerSweep)
 		return high, low
 	}
-	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
-		s.t = t.samples.track(t.rowIndex(y), s.samples.first, 2)
-		s.u = t.samples.track(t.rowIndex(y+1), s.samples.first, 2)
-		s.tt, s.tu = bands(y - t.steps)
-		s.ut, s.uu = bands(y - t.steps + 1)
-		lift := t.sweepFor(y-t.steps, stream)
+	for y := t.start.Y; y < t.endY; y += sampleRowsPerSweep {
+		finished := y - t.steps // the first row that comes out of the column cascades
+		s.t = t.samples.track(t.rowIndex(y), s.samples.first, sampleRowsPerSweep)
+		s.u = t.samples.track(t.rowIndex(y+1), s.samples.first, sampleRowsPerSweep)
+		s.tt, s.tu = bands(finished)
+		s.ut, s.uu = bands(finished + 1)
+		lift := t.sweepFor(finished, stream)
 		lift(s, &t.weights[oddRow], &t.weights[evenRow])
 	}
 }
 
 // sweepInverse does the tile's inverse sweeps. Each pair is an even row and the odd row below it.
-func (t *tile[T]) sweepInverse(s *sweep, stream bool, discard *window[T]) {
+func (t *tile[T]) sweepInverse(s *sweep, stream bool, discard track) {
 	bands := func(y int) (low, high track) {
-		i := t.rowIndex(y) >> 1
-		pair := &t.coeffs[y&1]
-		low = pair[0].track(i, s.bandT.first, 1)
-		high = pair[1].track(i, s.bandU.first, 1)
+		i := t.rowIndex(y) >> 1 // the row's index in its bands
+		windows := &t.coeffs[y&1]
+		low = windows[lowBand].track(i, s.bandT.first, bandRowsPerSweep)
+		high = windows[highBand].track(i, s.bandU.first, bandRowsPerSweep)
 		return low, high
 	}
 	samples := func(y int) track {
 		if !t.owns(y) {
-			return discard.track(0, 0, 0)
+			return discard
 		}
-		return t.samples.track(y-t.whole.Min.Y, s.samples.first, 2)
+		return t.samples.track(y-t.whole.Min.Y, s.samples.first, sampleRowsPerSweep)
 	}
-	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
+	for y := t.start.Y; y < t.endY; y += sampleRowsPerSweep {
+		finished := y - t.steps // the first row that comes out of the column cascades
 		s.tt, s.tu = bands(y)
 		s.ut, s.uu = bands(y + 1)
-		s.t, s.u = samples(y-t.steps), samples(y-t.steps+1)
-		lift := t.sweepFor(y-t.steps, stream)
+		s.t = samples(finished)
+		s.u = samples(finished + 1)
+		lift := t.sweepFor(finished, stream)
 		lift(s, &t.weights[evenRow], &t.weights[oddRow])
 	}
 }
 
 // sweepAlone lifts an image that is one row, at an even coordinate.
 func (t *tile[T]) sweepAlone(s *sweep) {
+	const rowsAhead = 0           // no sweep follows
 	parity := t.dir.firstParity() // that of the first column of each pair
-	first, second := &t.coeffs[0][parity], &t.coeffs[0][1-parity]
-	s.t = t.samples.track(0, s.samples.first, 0)
-	s.tt = first.track(0, s.bandT.first, 0)
-	s.tu = second.track(0, s.bandU.first, 0)
-	t.sweeps.alone(s, &t.weights[alone], nil)
+	bands := &t.coeffs[evenRow]
+	s.t = t.samples.track(0, s.samples.first, rowsAhead)
+	s.tt = bands[parity].track(0, s.bandT.first, rowsAhead)
+	s.tu = bands[1-parity].track(0, s.bandU.first, rowsAhead)
+	t.sweeps.alone(s, &t.weights[loneRow], nil)
 }

@@ -16,6 +16,7 @@ type tile[T Sample] struct {
 	// start is the first column and the first row that the cascades read. It lies above and to the left of own, and
 	// may lie outside the image.
 	start image.Point
+	endY  int      // the cascades read the pairs of rows that start above this row
 	pairs int      // the number of pairs of columns that the cascades read
 	input interval // the part of those columns that lies in the image
 
@@ -25,11 +26,18 @@ type tile[T Sample] struct {
 	coeffs  [2][2]window[T] // the four bands, indexed by the parity of the row and then of the column
 }
 
+// The two bands of a row. Each one's value is the parity of the columns that feed it.
+const (
+	lowBand  = 0
+	highBand = 1
+)
+
 // A window is a range of columns of a plane, from some row downwards.
 type window[T Sample] struct {
-	pix          []T
-	first        int // the index in pix of the window's top left sample
-	stride, cols int
+	pix    []T
+	first  int // the index in pix of the window's top left sample
+	stride int // the distance in samples from one row to the next
+	cols   int
 }
 
 // open sets w to columns [lo, hi) of p, with p's row top as its row 0. It sets one field at a time, which is
@@ -46,25 +54,34 @@ func (w *window[T]) open(p *Plane[T], top, lo, hi int) {
 
 func (w *window[T]) row(i int) []T { return w.pix[w.first+i*w.stride:][:w.cols] }
 
-// init makes t the ith tile of a pass.
+// init makes t, which must be zero, the ith tile of a pass. Tiles are numbered in row-major order.
 func (t *tile[T]) init(p *pass[T], i int) {
 	size := p.image.Rect.Size()
 	origin := image.Pt(p.image.Rect.Min.X&1, p.image.Rect.Min.Y&1)
 	t.pass = p
 	t.whole = image.Rectangle{Min: origin, Max: origin.Add(size)}
-	t.own.Max = image.Pt(size.X, p.rows.size())
-	if p.tiles != image.Pt(1, 1) { // cut at whole cache lines of each band, and at whole pairs of rows
-		t.own.Min.X, t.own.Max.X = parallel.Split(size.X, 2*lineSamples, p.tiles.X, i%p.tiles.X)
-		t.own.Min.Y, t.own.Max.Y = parallel.Split(p.rows.size(), 2, p.tiles.Y, i/p.tiles.X)
+	if p.tiles == image.Pt(1, 1) { // a shortcut, which saves the divisions
+		t.own.Max = image.Pt(size.X, p.rows.size())
+	} else {
+		const (
+			columnUnit = 2 * cacheLineSamples // a cache line of each band
+			rowUnit    = 2                    // a pair
+		)
+		across, down := i%p.tiles.X, i/p.tiles.X
+		t.own.Min.X, t.own.Max.X = parallel.Split(size.X, columnUnit, p.tiles.X, across)
+		t.own.Min.Y, t.own.Max.Y = parallel.Split(p.rows.size(), rowUnit, p.tiles.Y, down)
 	}
-	t.own = t.own.Add(image.Pt(origin.X, origin.Y+p.rows.lo))
+	firstTileCorner := image.Pt(origin.X, origin.Y+p.rows.lo)
+	t.own = t.own.Add(firstTileCorner)
 
-	// The cascades start p.steps samples before the tile, and run p.steps samples past its end.
+	// The cascades start p.steps samples before the tile's first pair, and run p.steps samples past its end.
 	parity := p.dir.firstParity()
 	pairStart := func(x int) int { return roundDown(x-parity, 2) + parity }
 	t.start.X = pairStart(t.own.Min.X) - p.steps
 	t.start.Y = pairStart(t.own.Min.Y) - p.steps
-	t.pairs = halfUp(t.own.Max.X + p.steps - t.start.X)
+	endX := t.own.Max.X + p.steps
+	t.endY = t.own.Max.Y + p.steps
+	t.pairs = halfUp(endX - t.start.X)
 	t.input.lo = max(t.start.X, t.whole.Min.X)
 	t.input.hi = min(t.start.X+2*t.pairs, t.whole.Max.X)
 	output := interval{lo: t.own.Min.X, hi: t.own.Max.X}
@@ -79,21 +96,25 @@ func (t *tile[T]) init(p *pass[T], i int) {
 // in coeffs.
 func (t *tile[T]) setWindows(samples, coeffs interval) {
 	x0 := t.whole.Min.X
-	low := t.low.Rect.Size()
-	// The odd columns' coefficients lie to the right of the even ones'.
-	evenLo, evenHi := halfUp(coeffs.lo)-x0, halfUp(coeffs.hi)-x0
-	oddLo, oddHi := low.X+(coeffs.lo>>1), low.X+(coeffs.hi>>1)
 	t.samples.open(&t.image, -t.missingRows, samples.lo-x0, samples.hi-x0)
-	t.coeffs[0][0].open(&t.low, 0, evenLo, evenHi)
-	t.coeffs[0][1].open(&t.bands, 0, oddLo, oddHi)
-	t.coeffs[1][0].open(&t.bands, low.Y, evenLo, evenHi)
-	t.coeffs[1][1].open(&t.bands, low.Y, oddLo, oddHi)
+
+	// These count the image's even and odd columns to the left of column x. x0 is 0 or 1.
+	evens := func(x int) int { return halfUp(x) - x0 }
+	odds := func(x int) int { return x >> 1 }
+	ll := t.low.Rect.Size() // the other bands lie to the right of LL and below it
+	low := interval{lo: evens(coeffs.lo), hi: evens(coeffs.hi)}
+	high := interval{lo: ll.X + odds(coeffs.lo), hi: ll.X + odds(coeffs.hi)}
+	t.coeffs[evenRow][lowBand].open(&t.low, 0, low.lo, low.hi)
+	t.coeffs[evenRow][highBand].open(&t.bands, 0, high.lo, high.hi)
+	t.coeffs[oddRow][lowBand].open(&t.bands, ll.Y, low.lo, low.hi)
+	t.coeffs[oddRow][highBand].open(&t.bands, ll.Y, high.lo, high.hi)
 }
 
 // roundDown returns the greatest multiple of unit that is at most x. unit must be a power of two.
 func roundDown(x, unit int) int { return x &^ (unit - 1) }
 
-// mirror reflects x about lo and hi-1 until it lies in [lo, hi). That range must have at least two values.
+// mirror reflects x about lo and hi-1 until it lies in [lo, hi). If it must reflect, that range needs at least two
+// values.
 func mirror(x, lo, hi int) int {
 	for x < lo || x >= hi {
 		x = max(x, 2*lo-x)     // reflects x if it is below lo
@@ -107,12 +128,11 @@ func (t *tile[T]) rowIndex(y int) int {
 	return mirror(y, t.whole.Min.Y, t.whole.Max.Y) - t.whole.Min.Y
 }
 
+// isLoneRow reports whether the image is a single row.
+func (t *tile[T]) isLoneRow() bool { return t.whole.Dy() == 1 }
+
 // owns reports whether the tile writes the output of row y.
 func (t *tile[T]) owns(y int) bool { return y >= t.own.Min.Y && y < t.own.Max.Y }
-
-// highLag returns how many pairs a forward cascade produces along a row before the pair with the tile's first
-// high-band coefficient. For the low band, that number is always t.steps.
-func (t *tile[T]) highLag() int { return t.steps + 1 - (t.own.Min.X & 1) }
 
 // sampleLag returns how many samples an inverse cascade produces along a row before the tile's first sample.
 func (t *tile[T]) sampleLag() int { return t.own.Min.X - t.start.X + t.steps }

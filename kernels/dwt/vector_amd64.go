@@ -6,18 +6,50 @@ import "github.com/cellbench/cellbench/internal/simd"
 var vectorLevels = [...]vectorRoutines{
 	simd.Portable: {},
 	simd.AVX2: {
-		lanes:   8,
-		split53: sweeps{cached: split53CachedAVX2, streaming: split53StreamingAVX2, alone: split53AloneAVX2},
-		merge53: sweeps{cached: merge53CachedAVX2, streaming: merge53StreamingAVX2, alone: merge53AloneAVX2},
-		split97: sweeps{cached: split97CachedAVX2, streaming: split97StreamingAVX2, alone: split97AloneAVX2},
-		merge97: sweeps{cached: merge97CachedAVX2, streaming: merge97StreamingAVX2, alone: merge97AloneAVX2},
+		lanes: 8,
+		analyse53: sweeps{
+			cached:    analyse53CachedAVX2,
+			streaming: analyse53StreamingAVX2,
+			alone:     analyse53AloneAVX2,
+		},
+		synthesise53: sweeps{
+			cached:    synthesise53CachedAVX2,
+			streaming: synthesise53StreamingAVX2,
+			alone:     synthesise53AloneAVX2,
+		},
+		analyse97: sweeps{
+			cached:    analyse97CachedAVX2,
+			streaming: analyse97StreamingAVX2,
+			alone:     analyse97AloneAVX2,
+		},
+		synthesise97: sweeps{
+			cached:    synthesise97CachedAVX2,
+			streaming: synthesise97StreamingAVX2,
+			alone:     synthesise97AloneAVX2,
+		},
 	},
 	simd.AVX512: {
-		lanes:   16,
-		split53: sweeps{cached: split53CachedAVX512, streaming: split53StreamingAVX512, alone: split53AloneAVX512},
-		merge53: sweeps{cached: merge53CachedAVX512, streaming: merge53StreamingAVX512, alone: merge53AloneAVX512},
-		split97: sweeps{cached: split97CachedAVX512, streaming: split97StreamingAVX512, alone: split97AloneAVX512},
-		merge97: sweeps{cached: merge97CachedAVX512, streaming: merge97StreamingAVX512, alone: merge97AloneAVX512},
+		lanes: 16,
+		analyse53: sweeps{
+			cached:    analyse53CachedAVX512,
+			streaming: analyse53StreamingAVX512,
+			alone:     analyse53AloneAVX512,
+		},
+		synthesise53: sweeps{
+			cached:    synthesise53CachedAVX512,
+			streaming: synthesise53StreamingAVX512,
+			alone:     synthesise53AloneAVX512,
+		},
+		analyse97: sweeps{
+			cached:    analyse97CachedAVX512,
+			streaming: analyse97StreamingAVX512,
+			alone:     analyse97AloneAVX512,
+		},
+		synthesise97: sweeps{
+			cached:    synthesise97CachedAVX512,
+			streaming: synthesise97StreamingAVX512,
+			alone:     synthesise97AloneAVX512,
+		},
 	},
 }
 
@@ -25,15 +57,15 @@ var vectorLevels = [...]vectorRoutines{
 // value would make b escape to the heap.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
 	even, odd := &c.weights[evenRow], &c.weights[oddRow]
-	is97 := c.steps == maxSteps
+	is97 := c.steps == steps97
 	switch {
 	case is97 && dir == forward:
-		splitNarrow97AVX2(b, even, odd)
+		analyseNarrow97AVX2(b, even, odd)
 	case is97:
-		mergeNarrow97AVX2(b, even, odd)
+		synthesiseNarrow97AVX2(b, even, odd)
 	case dir == forward:
-		splitNarrow53AVX2(b, even, odd)
+		analyseNarrow53AVX2(b, even, odd)
 	default:
-		mergeNarrow53AVX2(b, even, odd)
+		synthesiseNarrow53AVX2(b, even, odd)
 	}
 }

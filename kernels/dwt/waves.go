@@ -4,9 +4,9 @@ import "slices"
 
 // This file transforms a plane in place while copying only about a third of it.
 //
-// The difficulty is that the output overwrites input. In an image h rows high, row y has its coefficients in row
-// y/2 if y is even, and in row (h+y)/2 if y is odd. The solution is to work in waves: intervals of rows whose output
-// overwrites only rows that have already been read or copied.
+// The difficulty is that the output overwrites input. In an image h rows high, row y has its coefficients near row
+// y/2 if its coordinate is even, and near row (h+y)/2 if it is odd. The solution is to work in waves: intervals of
+// rows whose output overwrites only rows that have already been read or copied.
 //
 // First the middle third and a few rows at each end are copied aside. If all the rows above y are done or copied,
 // the rows from y to nearly 2y are a wave: half of its output lands above y, and half in the middle third. The same
@@ -14,12 +14,17 @@ import "slices"
 // transformed last. The inverse does all this in reverse order.
 
 const (
-	// halo is the most rows that a tile reads above or below the rows that it owns, including rounding to pairs.
+	// halo is a bound on the rows that a tile reads above or below the rows that it owns.
 	halo = 8
-	// endRows is the number of rows that are copied aside at the top, and also at the bottom.
+	// endRows is the number of rows that are copied aside at the top, and also at the bottom. It must exceed
+	// 2*halo, or the waves would not advance.
 	endRows = 4 * halo
 	// minWavesSide is the least width and height at which waves are faster than copying the whole plane.
 	minWavesSide = 384
+	// asideParts is the number of intervals that are copied aside: the top, the middle and the bottom.
+	asideParts = 3
+	// mostWaves is enough for any image: 64 from each end, as their sizes nearly double.
+	mostWaves = 2 * 64
 )
 
 // fitsWaves reports whether dst and src are one plane, large enough for runInWaves.
@@ -32,80 +37,92 @@ func fitsWaves[T Sample](dst, src *Plane[T]) bool {
 func (p *pass[T]) runInWaves() {
 	height := p.image.Rect.Dy()
 	// The waves stop a halo short of the middle third, so that their output misses the rows that other waves read.
-	third := height/3 - halo
-	aside := [...]interval{{lo: 0, hi: endRows}, {lo: third, hi: height - third}, {lo: height - endRows, hi: height}}
-	// The waves from each end nearly double, so 64 are enough. A constant capacity keeps the slice off the heap.
-	const mostWaves = 2 * 64
-	waves := make([]interval, 0, mostWaves)
-	for lo := endRows; lo < third; {
-		hi := min(2*(lo-halo), third) // the wave's output then ends above row lo-halo, the first that it reads
-		waves = append(waves, interval{lo: lo, hi: hi}, interval{lo: height - hi, hi: height - lo})
-		lo = hi
+	wavesEnd := height/3 - halo
+	aside := [asideParts]interval{
+		{lo: 0, hi: endRows},
+		{lo: wavesEnd, hi: height - wavesEnd},
+		{lo: height - endRows, hi: height},
 	}
-	whole := p.image
+	waves := make([]interval, 0, mostWaves) // a constant capacity keeps the slice off the heap
+	waves = appendWaves(waves, height, wavesEnd)
 	if p.dir == forward {
-		copies := p.newExtracts(aside, halo)
-		for _, c := range copies {
-			p.copyRows(c.Plane, whole.from(c.rows.lo), c.rows.size())
+		extracts := p.newExtracts(aside, halo)
+		for _, e := range extracts {
+			p.copyRows(e.Plane, p.image.fromRow(e.held.lo), e.held.size())
 		}
 		for _, wave := range waves {
 			p.runTiles(wave)
 		}
-		p.runAside(aside, copies)
+		p.runExtracts(extracts)
 		return
 	}
-	copies := p.newExtracts(aside, 0)
-	p.runAside(aside, copies)
+	extracts := p.newExtracts(aside, 0) // the inverse only writes them, so they need no margin
+	p.runExtracts(extracts)
 	for _, wave := range slices.Backward(waves) {
 		p.runTiles(wave)
 	}
-	for _, c := range copies {
-		p.copyRows(whole.from(c.rows.lo), c.Plane, c.rows.size())
+	for _, e := range extracts {
+		p.copyRows(p.image.fromRow(e.held.lo), e.Plane, e.held.size())
 	}
 }
 
-// An extract is scratch space that replaces some rows of the image. Its Rect is the whole image's, but its Pix
-// starts at row rows.lo and ends before row rows.hi.
+// appendWaves appends the waves of an image of the given height, in the order of the forward transform. They cover
+// the rows [endRows, end), counted from the top and also from the bottom.
+func appendWaves(waves []interval, height, end int) []interval {
+	for lo := endRows; lo < end; {
+		hi := min(2*(lo-halo), end) // the even rows' output then ends above row lo-halo, the highest that may be read
+		upper := interval{lo: lo, hi: hi}
+		lower := interval{lo: height - hi, hi: height - lo}
+		waves = append(waves, upper, lower)
+		lo = hi
+	}
+	return waves
+}
+
+// An extract is scratch space that replaces some rows of the image. Its Rect is the whole image's, but its Pix has
+// only the rows of held.
 type extract[T Sample] struct {
 	Plane[T]
-	rows interval
+	own  interval // the rows to transform
+	held interval // own, and the rows around it that the transform reads
 }
 
-// newExtracts returns an extract for each interval, widened by margin rows on both sides as far as the image
+// newExtracts returns an extract for each interval. Each also holds margin rows on both sides, as far as the image
 // allows. It copies no samples.
-func (p *pass[T]) newExtracts(intervals [3]interval, margin int) (extracts [3]extract[T]) {
+func (p *pass[T]) newExtracts(intervals [asideParts]interval, margin int) (extracts [asideParts]extract[T]) {
 	width, height := p.image.Rect.Dx(), p.image.Rect.Dy()
-	total := 0
-	for i, s := range intervals {
-		extracts[i].rows = interval{lo: max(s.lo-margin, 0), hi: min(s.hi+margin, height)}
-		total += extracts[i].rows.size()
+	totalRows := 0
+	for i, own := range intervals {
+		held := interval{lo: max(own.lo-margin, 0), hi: min(own.hi+margin, height)}
+		extracts[i] = extract[T]{own: own, held: held}
+		totalRows += held.size()
 	}
-	room := p.input.take(total * width)
+	free := p.input.take(totalRows * width)
 	for i, e := range extracts {
-		extracts[i].Plane = Plane[T]{Pix: room, Stride: width, Rect: p.image.Rect}
-		room = room[e.rows.size()*width:]
+		n := e.held.size() * width
+		extracts[i].Plane = Plane[T]{Pix: free[:n], Stride: width, Rect: p.image.Rect}
+		free = free[n:]
 	}
 	return extracts
 }
 
-// runAside transforms each interval of rows, with its extract in place of the image. The forward transform reads
-// the extracts, and the inverse writes them.
-func (p *pass[T]) runAside(intervals [3]interval, extracts [3]extract[T]) {
-	whole := p.image
-	stream := p.stream
-	p.stream = stream && p.dir == forward // the inverse's extracts are soon copied, so they should stay cached
-	for i, e := range extracts {
-		p.image = e.Plane
-		p.missingRows = e.rows.lo
-		p.runTiles(intervals[i])
+// runExtracts transforms each extract's own rows, with the extract in place of the image. The forward transform
+// reads the extracts, and the inverse writes them.
+func (p *pass[T]) runExtracts(extracts [asideParts]extract[T]) {
+	saved := p.decomposition
+	if p.dir == inverse {
+		p.stream = false // the extracts are soon copied, so they should stay cached
 	}
-	p.image = whole
-	p.missingRows = 0
-	p.stream = stream
+	for _, e := range extracts {
+		p.image = e.Plane
+		p.missingRows = e.held.lo
+		p.runTiles(e.own)
+	}
+	p.decomposition = saved
 }
 
-// from returns a plane whose row 0 is the given row of p.
-func (p Plane[T]) from(row int) Plane[T] {
+// fromRow returns a plane whose row 0 is the given row of p. It keeps p's Rect, so its last rows are missing.
+func (p Plane[T]) fromRow(row int) Plane[T] {
 	p.Pix = p.Pix[row*p.Stride:]
 	return p
 }

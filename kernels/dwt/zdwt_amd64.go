@@ -5,10 +5,10 @@ package dwt
 // fence makes this thread's non-temporal stores visible.
 func fence()
 
-// split53CachedAVX2 is a sweepFunc.
+// analyse53CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func split53CachedAVX2(s *struct {
+func analyse53CachedAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -57,10 +57,10 @@ func split53CachedAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53CachedAVX2 is a sweepFunc.
+// synthesise53CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge53CachedAVX2(s *struct {
+func synthesise53CachedAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -109,10 +109,10 @@ func merge53CachedAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97CachedAVX2 is a sweepFunc.
+// analyse97CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func split97CachedAVX2(s *struct {
+func analyse97CachedAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -161,10 +161,10 @@ func split97CachedAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97CachedAVX2 is a sweepFunc.
+// synthesise97CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge97CachedAVX2(s *struct {
+func synthesise97CachedAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -213,10 +213,10 @@ func merge97CachedAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split53StreamingAVX2 is a sweepFunc.
+// analyse53StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func split53StreamingAVX2(s *struct {
+func analyse53StreamingAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -265,10 +265,10 @@ func split53StreamingAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53StreamingAVX2 is a sweepFunc.
+// synthesise53StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge53StreamingAVX2(s *struct {
+func synthesise53StreamingAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -317,10 +317,10 @@ func merge53StreamingAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97StreamingAVX2 is a sweepFunc.
+// analyse97StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func split97StreamingAVX2(s *struct {
+func analyse97StreamingAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -369,10 +369,10 @@ func split97StreamingAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97StreamingAVX2 is a sweepFunc.
+// synthesise97StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge97StreamingAVX2(s *struct {
+func synthesise97StreamingAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -421,10 +421,10 @@ func merge97StreamingAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split53AloneAVX2 is a sweepFunc.
+// analyse53AloneAVX2 is a sweepFunc.
 //
 //go:noescape
-func split53AloneAVX2(s *struct {
+func analyse53AloneAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -473,10 +473,10 @@ func split53AloneAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53AloneAVX2 is a sweepFunc.
+// synthesise53AloneAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge53AloneAVX2(s *struct {
+func synthesise53AloneAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -525,10 +525,10 @@ func merge53AloneAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97AloneAVX2 is a sweepFunc.
+// analyse97AloneAVX2 is a sweepFunc.
 //
 //go:noescape
-func split97AloneAVX2(s *struct {
+func analyse97AloneAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -577,10 +577,10 @@ func split97AloneAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97AloneAVX2 is a sweepFunc.
+// synthesise97AloneAVX2 is a sweepFunc.
 //
 //go:noescape
-func merge97AloneAVX2(s *struct {
+func synthesise97AloneAVX2(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -629,10 +629,10 @@ func merge97AloneAVX2(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// splitNarrow53AVX2 transforms a block of a narrow level.
+// analyseNarrow53AVX2 transforms a block of a narrow level.
 //
 //go:noescape
-func splitNarrow53AVX2(b *struct {
+func analyseNarrow53AVX2(b *struct {
 	samples struct {
 		at     *byte
 		stride int
@@ -658,23 +658,23 @@ func splitNarrow53AVX2(b *struct {
 		stride int
 		cols   int
 	}
-	late     int
-	first    int
-	step     int
-	last     int
-	start    int
-	top      int
-	bottom   int
-	lo       int
-	hi       int
-	loParity int
-	lifted   *byte
+	endsOnOdd int
+	firstIn   int
+	step      int
+	lastRow   int
+	firstOut  int
+	top       int
+	bottom    int
+	lo        int
+	hi        int
+	loParity  int
+	lifted    *byte
 }, w *[6]float32, oddRows *[6]float32)
 
-// mergeNarrow53AVX2 transforms a block of a narrow level.
+// synthesiseNarrow53AVX2 transforms a block of a narrow level.
 //
 //go:noescape
-func mergeNarrow53AVX2(b *struct {
+func synthesiseNarrow53AVX2(b *struct {
 	samples struct {
 		at     *byte
 		stride int
@@ -700,23 +700,23 @@ func mergeNarrow53AVX2(b *struct {
 		stride int
 		cols   int
 	}
-	late     int
-	first    int
-	step     int
-	last     int
-	start    int
-	top      int
-	bottom   int
-	lo       int
-	hi       int
-	loParity int
-	lifted   *byte
+	endsOnOdd int
+	firstIn   int
+	step      int
+	lastRow   int
+	firstOut  int
+	top       int
+	bottom    int
+	lo        int
+	hi        int
+	loParity  int
+	lifted    *byte
 }, w *[6]float32, oddRows *[6]float32)
 
-// splitNarrow97AVX2 transforms a block of a narrow level.
+// analyseNarrow97AVX2 transforms a block of a narrow level.
 //
 //go:noescape
-func splitNarrow97AVX2(b *struct {
+func analyseNarrow97AVX2(b *struct {
 	samples struct {
 		at     *byte
 		stride int
@@ -742,23 +742,23 @@ func splitNarrow97AVX2(b *struct {
 		stride int
 		cols   int
 	}
-	late     int
-	first    int
-	step     int
-	last     int
-	start    int
-	top      int
-	bottom   int
-	lo       int
-	hi       int
-	loParity int
-	lifted   *byte
+	endsOnOdd int
+	firstIn   int
+	step      int
+	lastRow   int
+	firstOut  int
+	top       int
+	bottom    int
+	lo        int
+	hi        int
+	loParity  int
+	lifted    *byte
 }, w *[6]float32, oddRows *[6]float32)
 
-// mergeNarrow97AVX2 transforms a block of a narrow level.
+// synthesiseNarrow97AVX2 transforms a block of a narrow level.
 //
 //go:noescape
-func mergeNarrow97AVX2(b *struct {
+func synthesiseNarrow97AVX2(b *struct {
 	samples struct {
 		at     *byte
 		stride int
@@ -784,23 +784,23 @@ func mergeNarrow97AVX2(b *struct {
 		stride int
 		cols   int
 	}
-	late     int
-	first    int
-	step     int
-	last     int
-	start    int
-	top      int
-	bottom   int
-	lo       int
-	hi       int
-	loParity int
-	lifted   *byte
+	endsOnOdd int
+	firstIn   int
+	step      int
+	lastRow   int
+	firstOut  int
+	top       int
+	bottom    int
+	lo        int
+	hi        int
+	loParity  int
+	lifted    *byte
 }, w *[6]float32, oddRows *[6]float32)
 
-// split53CachedAVX512 is a sweepFunc.
+// analyse53CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func split53CachedAVX512(s *struct {
+func analyse53CachedAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -849,10 +849,10 @@ func split53CachedAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53CachedAVX512 is a sweepFunc.
+// synthesise53CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge53CachedAVX512(s *struct {
+func synthesise53CachedAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -901,10 +901,10 @@ func merge53CachedAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97CachedAVX512 is a sweepFunc.
+// analyse97CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func split97CachedAVX512(s *struct {
+func analyse97CachedAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -953,10 +953,10 @@ func split97CachedAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97CachedAVX512 is a sweepFunc.
+// synthesise97CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge97CachedAVX512(s *struct {
+func synthesise97CachedAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1005,10 +1005,10 @@ func merge97CachedAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split53StreamingAVX512 is a sweepFunc.
+// analyse53StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func split53StreamingAVX512(s *struct {
+func analyse53StreamingAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1057,10 +1057,10 @@ func split53StreamingAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53StreamingAVX512 is a sweepFunc.
+// synthesise53StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge53StreamingAVX512(s *struct {
+func synthesise53StreamingAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1109,10 +1109,10 @@ func merge53StreamingAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97StreamingAVX512 is a sweepFunc.
+// analyse97StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func split97StreamingAVX512(s *struct {
+func analyse97StreamingAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1161,10 +1161,10 @@ func split97StreamingAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97StreamingAVX512 is a sweepFunc.
+// synthesise97StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge97StreamingAVX512(s *struct {
+func synthesise97StreamingAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1213,10 +1213,10 @@ func merge97StreamingAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split53AloneAVX512 is a sweepFunc.
+// analyse53AloneAVX512 is a sweepFunc.
 //
 //go:noescape
-func split53AloneAVX512(s *struct {
+func analyse53AloneAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1265,10 +1265,10 @@ func split53AloneAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge53AloneAVX512 is a sweepFunc.
+// synthesise53AloneAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge53AloneAVX512(s *struct {
+func synthesise53AloneAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1317,10 +1317,10 @@ func merge53AloneAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// split97AloneAVX512 is a sweepFunc.
+// analyse97AloneAVX512 is a sweepFunc.
 //
 //go:noescape
-func split97AloneAVX512(s *struct {
+func analyse97AloneAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr
@@ -1369,10 +1369,10 @@ func split97AloneAVX512(s *struct {
 	inner      int
 }, w *[6]float32, second *[6]float32)
 
-// merge97AloneAVX512 is a sweepFunc.
+// synthesise97AloneAVX512 is a sweepFunc.
 //
 //go:noescape
-func merge97AloneAVX512(s *struct {
+func synthesise97AloneAVX512(s *struct {
 	t struct {
 		at    uintptr
 		ahead uintptr

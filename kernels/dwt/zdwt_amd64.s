@@ -8,9 +8,9 @@ TEXT ·fence(SB), NOSPLIT, $0
 	SFENCE
 	RET
 
-// func split53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·split53CachedAVX2(SB), NOSPLIT, $0-24
+TEXT ·analyse53CachedAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -326,9 +326,9 @@ DATA laneNumbers<>+56(SB)/4, $0x0000000e
 DATA laneNumbers<>+60(SB)/4, $0x0000000f
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 
-// func merge53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·merge53CachedAVX2(SB), NOSPLIT, $0-24
+TEXT ·synthesise53CachedAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -626,9 +626,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·split97CachedAVX2(SB), NOSPLIT, $0-24
+TEXT ·analyse97CachedAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -1019,9 +1019,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·merge97CachedAVX2(SB), NOSPLIT, $0-24
+TEXT ·synthesise97CachedAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -1412,9 +1412,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·split53StreamingAVX2(SB), NOSPLIT, $48-24
+TEXT ·analyse53StreamingAVX2(SB), NOSPLIT, $48-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -1769,9 +1769,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·merge53StreamingAVX2(SB), NOSPLIT, $32-24
+TEXT ·synthesise53StreamingAVX2(SB), NOSPLIT, $32-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -2127,9 +2127,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·split97StreamingAVX2(SB), NOSPLIT, $48-24
+TEXT ·analyse97StreamingAVX2(SB), NOSPLIT, $48-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -2577,9 +2577,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·merge97StreamingAVX2(SB), NOSPLIT, $32-24
+TEXT ·synthesise97StreamingAVX2(SB), NOSPLIT, $32-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -3028,9 +3028,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·split53AloneAVX2(SB), NOSPLIT, $0-24
+TEXT ·analyse53AloneAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -3174,9 +3174,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·merge53AloneAVX2(SB), NOSPLIT, $0-24
+TEXT ·synthesise53AloneAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -3320,9 +3320,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·split97AloneAVX2(SB), NOSPLIT, $0-24
+TEXT ·analyse97AloneAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -3505,9 +3505,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·merge97AloneAVX2(SB), NOSPLIT, $0-24
+TEXT ·synthesise97AloneAVX2(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -3690,9 +3690,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func splitNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func analyseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·splitNarrow53AVX2(SB), NOSPLIT, $448-24
+TEXT ·analyseNarrow53AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -4054,9 +4054,9 @@ DATA evensFirst<>+24(SB)/4, $0x00000005
 DATA evensFirst<>+28(SB)/4, $0x00000007
 GLOBL evensFirst<>(SB), RODATA|NOPTR, $32
 
-// func mergeNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func synthesiseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·mergeNarrow53AVX2(SB), NOSPLIT, $448-24
+TEXT ·synthesiseNarrow53AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -4465,9 +4465,9 @@ l8:
 	VZEROUPPER
 	RET
 
-// func splitNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func analyseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·splitNarrow97AVX2(SB), NOSPLIT, $448-24
+TEXT ·analyseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -4872,9 +4872,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func mergeNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func synthesiseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·mergeNarrow97AVX2(SB), NOSPLIT, $448-24
+TEXT ·synthesiseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Y0
@@ -5256,9 +5256,9 @@ l7:
 	VZEROUPPER
 	RET
 
-// func split53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·split53CachedAVX512(SB), NOSPLIT, $0-24
+TEXT ·analyse53CachedAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -5552,9 +5552,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·merge53CachedAVX512(SB), NOSPLIT, $0-24
+TEXT ·synthesise53CachedAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -5856,9 +5856,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·split97CachedAVX512(SB), NOSPLIT, $0-24
+TEXT ·analyse97CachedAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0
@@ -6237,9 +6237,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·merge97CachedAVX512(SB), NOSPLIT, $0-24
+TEXT ·synthesise97CachedAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0
@@ -6626,9 +6626,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·split53StreamingAVX512(SB), NOSPLIT, $48-24
+TEXT ·analyse53StreamingAVX512(SB), NOSPLIT, $48-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -6970,9 +6970,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·merge53StreamingAVX512(SB), NOSPLIT, $32-24
+TEXT ·synthesise53StreamingAVX512(SB), NOSPLIT, $32-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -7310,9 +7310,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·split97StreamingAVX512(SB), NOSPLIT, $48-24
+TEXT ·analyse97StreamingAVX512(SB), NOSPLIT, $48-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0
@@ -7739,9 +7739,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·merge97StreamingAVX512(SB), NOSPLIT, $32-24
+TEXT ·synthesise97StreamingAVX512(SB), NOSPLIT, $32-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0
@@ -8164,9 +8164,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·split53AloneAVX512(SB), NOSPLIT, $0-24
+TEXT ·analyse53AloneAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -8300,9 +8300,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·merge53AloneAVX512(SB), NOSPLIT, $0-24
+TEXT ·synthesise53AloneAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVL         $0x00000002, CX
 	VMOVD        CX, X0
@@ -8440,9 +8440,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func split97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func analyse97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·split97AloneAVX512(SB), NOSPLIT, $0-24
+TEXT ·analyse97AloneAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0
@@ -8611,9 +8611,9 @@ edge:
 	VZEROUPPER
 	RET
 
-// func merge97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// func synthesise97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·merge97AloneAVX512(SB), NOSPLIT, $0-24
+TEXT ·synthesise97AloneAVX512(SB), NOSPLIT, $0-24
 	MOVQ         s+0(FP), AX
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS (CX), Z0

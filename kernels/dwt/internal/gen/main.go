@@ -31,20 +31,20 @@ func main() {
 	build.RET()
 
 	avogen.Main("dwt", func(w avogen.Width) {
-		split53 := filter{steps: lossless(predict, update)}
-		merge53 := filter{steps: lossless(update, predict)}
+		analyse53 := filter{steps: lossless(predict, update)}
+		synthesise53 := filter{steps: lossless(update, predict)}
 		both97 := filter{steps: lossy, scaled: true}
 		for _, mode := range []mode{cached, streaming, alone} {
-			sweep(w, "split53", split53, mode, (*sweeper).split)
-			sweep(w, "merge53", merge53, mode, (*sweeper).merge)
-			sweep(w, "split97", both97, mode, (*sweeper).split)
-			sweep(w, "merge97", both97, mode, (*sweeper).merge)
+			sweep(w, "analyse53", analyse53, mode, (*sweeper).analyse)
+			sweep(w, "synthesise53", synthesise53, mode, (*sweeper).synthesise)
+			sweep(w, "analyse97", both97, mode, (*sweeper).analyse)
+			sweep(w, "synthesise97", both97, mode, (*sweeper).synthesise)
 		}
 		if w == ymm {
-			narrow("splitNarrow53", split53, (*strip).analyse)
-			narrow("mergeNarrow53", merge53, (*strip).synthesise)
-			narrow("splitNarrow97", both97, (*strip).analyse)
-			narrow("mergeNarrow97", both97, (*strip).synthesise)
+			narrow("analyseNarrow53", analyse53, (*strip).analyse)
+			narrow("synthesiseNarrow53", synthesise53, (*strip).synthesise)
+			narrow("analyseNarrow97", both97, (*strip).analyse)
+			narrow("synthesiseNarrow97", both97, (*strip).synthesise)
 		}
 	})
 }

@@ -16,7 +16,7 @@ import (
 // blockType must match dwt's block, which the compiler checks.
 const blockType = `struct {
 	samples, ll, hl, lh, hh struct{ at *byte; stride, cols int }
-	late, first, step, last, start, top, bottom, lo, hi, loParity int
+	endsOnOdd, firstIn, step, lastRow, firstOut, top, bottom, lo, hi, loParity int
 	lifted *byte
 }`
 
@@ -40,7 +40,7 @@ type strip struct {
 	in     reg.GPVirtual // the row being read, after mirroring
 	step   reg.GPVirtual // 1 or -1: the distance to the next row to read
 	out    reg.GPVirtual // the row being written
-	align  operand.Mem   // the permutation that moves lanes down by one, or not at all if block.late is 1
+	align  operand.Mem   // the permutation that moves lanes down by one, or not at all if block.endsOnOdd is 1
 	state  operand.Mem   // the state of the two cascades down the columns
 	free   operand.Mem   // the next aligned vector on the stack
 	labels int           // the number of labels made so far
@@ -67,16 +67,16 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	}
 	align := ymm.Splat32(1)
 	build.VPADDD(avogen.LaneNumbers(), align, align)
-	build.VPSUBD(ymm.Splat(s.get("late")), align, align)
+	build.VPSUBD(ymm.Splat(s.get("endsOnOdd")), align, align)
 	s.align = s.spill(align)
 
 	build.Label("strip")
 	s.from = avogen.Plus(s.x, -len(s.steps))
-	build.ADDQ(s.field("late"), s.from)
+	build.ADDQ(s.field("endsOnOdd"), s.from)
 	pair := prepare(&s)
-	s.in = s.get("first")
+	s.in = s.get("firstIn")
 	s.step = s.get("step")
-	s.out = s.get("start")
+	s.out = s.get("firstOut")
 	build.Label("pair")
 	pair()
 	build.CMPQ(s.out, s.field("bottom"))
@@ -178,7 +178,7 @@ func (s *strip) liftRows(vecs int) {
 		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
 		s.scale(low, high, i)
 		first, second := s.liftRow(high, low)
-		s.swapIfLate(first, second) // so that first has the strip's first finished column
+		s.swapIfEndsOnOdd(first, second) // so that first has the strip's first finished column
 		to := s.lifted(y)
 		for j, v := range interleave(ymm, first, second, vecs) {
 			build.VMOVUPS(v, to.Offset(j*int(ymm)))
@@ -201,11 +201,11 @@ func (s *strip) lifted(y reg.GPVirtual) operand.Mem {
 	return avogen.At(at, 0)
 }
 
-// swapIfLate exchanges two vectors if the block's field late is set.
-func (s *strip) swapIfLate(a, b vec) {
+// swapIfEndsOnOdd exchanges two vectors if the block's field endsOnOdd is set.
+func (s *strip) swapIfEndsOnOdd(a, b vec) {
 	done := s.label()
 	spare := ymm.Vec()
-	build.CMPQ(s.field("late"), operand.U8(0))
+	build.CMPQ(s.field("endsOnOdd"), operand.U8(0))
 	build.JE(operand.LabelRef(done))
 	build.VMOVAPS(a, spare)
 	build.VMOVAPS(b, a)
@@ -255,7 +255,7 @@ func (s *strip) scale(t, u vec, rowParity int) {
 func (s *strip) advance() {
 	inside := s.label()
 	build.ADDQ(s.step, s.in)
-	build.CMPQ(s.in, s.field("last"))
+	build.CMPQ(s.in, s.field("lastRow"))
 	build.JLS(operand.LabelRef(inside)) // an unsigned comparison, so row -1 is outside too
 	build.NEGQ(s.step)
 	build.LEAQ(operand.Mem{Base: s.in, Index: s.step, Scale: 2}, s.in)

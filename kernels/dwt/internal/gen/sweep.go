@@ -91,8 +91,8 @@ func (s *sweeper) rows() []string {
 	return []string{"t", "u"}
 }
 
-// split is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
-func (s *sweeper) split() (trip func()) {
+// analyse is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
+func (s *sweeper) analyse() (trip func()) {
 	var lifts []func(t, u vec) (vec, vec)
 	var outputs [][2]*output
 	for _, row := range s.rows() {
@@ -117,8 +117,8 @@ func (s *sweeper) split() (trip func()) {
 	}
 }
 
-// merge is sweep's prepare for the inverse transform, which lifts along the rows and then down the columns.
-func (s *sweeper) merge() (trip func()) {
+// synthesise is sweep's prepare for the inverse transform, which lifts along the rows and then down the columns.
+func (s *sweeper) synthesise() (trip func()) {
 	var lifts []func(t, u vec) (vec, vec)
 	var outputs []*output
 	for _, row := range s.rows() {

@@ -1,0 +1,34 @@
+package dwt
+
+import (
+	"image"
+	"unsafe"
+)
+
+// A buffer is memory that grows to the largest size asked of it.
+type buffer[T Sample] []T
+
+// take returns n samples that start on a cache line, with spare capacity for one more line. If the previous call
+// asked for the same n, they are the same samples, with their contents. Otherwise their contents are undefined.
+func (b *buffer[T]) take(n int) []T {
+	const extra = 2 * cacheLineSamples // a line that alignment may skip, and the spare line
+	if len(*b) < n+extra {
+		*b = make([]T, n+extra)
+	}
+	return (*b)[toCacheLine(*b):][:n]
+}
+
+// plane is like take, but returns a plane that covers r and has no padding between its rows.
+func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
+	return Plane[T]{Pix: b.take(r.Dx() * r.Dy()), Stride: r.Dx(), Rect: r}
+}
+
+// toCacheLine returns the number of samples from the start of s to the next cache line boundary, or 0 if s is
+// aligned.
+func toCacheLine[T Sample](s []T) int {
+	start := address(unsafe.SliceData(s))
+	toLineBytes := -start % (cacheLineSamples * sampleSize)
+	return int(toLineBytes / sampleSize)
+}
+
+func address[T Sample](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
