@@ -1,7 +1,6 @@
 package gemmcell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -26,7 +25,8 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	if err != nil {
 		return nil, err
 	}
-	if transposed || len(a.Shape) == 1 { // as in NumPy, a vector on the left is a row
+	aIsVector := len(a.Shape) == 1
+	if transposed || aIsVector { // as in NumPy, a vector on the left is a row
 		m, k = k, m
 	}
 	if k != rowsOfB {
@@ -36,12 +36,21 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 		}
 		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
 			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
-		if m == rowsOfB && len(a.Shape) == 2 {
+		if m == rowsOfB && !aIsVector {
 			err = fmt.Errorf("%w; case=%s fits them", err, otherCase)
 		}
 		return nil, err
 	}
-	return []*kit.Array{a, b}, cmp.Or(r.Set("m", m), r.Set("n", n), r.Set("k", k))
+	if err := r.Set("m", m); err != nil {
+		return nil, err
+	}
+	if err := r.Set("n", n); err != nil {
+		return nil, err
+	}
+	if err := r.Set("k", k); err != nil {
+		return nil, err
+	}
+	return []*kit.Array{a, b}, nil
 }
 
 // Load reads the user's matrices and checks their range, or makes noise if there are no files.
@@ -70,8 +79,8 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
 }
 
-// checkRange refuses operands whose largest magnitudes are so small that the SPU, which treats denormal numbers as
-// zero, would lose digits. Tiny elements beside larger ones are accepted.
+// checkRange refuses operands whose largest magnitudes, or the product of those, are so small that the SPU would
+// lose digits, since it treats denormal numbers as zero. Tiny elements beside larger ones are accepted.
 func (p *problem) checkRange() error {
 	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
 	if p.OnHost() {
@@ -112,7 +121,8 @@ func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 func (p *problem) Save(path string) error {
 	var shape []int
 	for i, side := range []int{p.m, p.n} { // m comes from A, and n from B
-		if p.inputs == nil || len(p.inputs[i].Shape) == 2 {
+		fromVector := p.inputs != nil && len(p.inputs[i].Shape) == 1
+		if !fromVector {
 			shape = append(shape, side)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // A choices value holds the experiment's keys that override a variant's defaults. A zero field keeps the default,
 // and the defaults always fit the local store.
 type choices struct {
-	tile    int    // the longest side of a tile
+	tile    int    // the terms in a tile of the thesis's variants, or the side of a block of C in tuned
 	buffers int    // the number of buffers for each matrix
 	unroll  int    // the unroll factor of the innermost loop
 	without string // the fitted code shape to leave out; see routines.go
@@ -40,8 +40,11 @@ func (t tile) inC() box { return box{row: t.i, col: t.j, rows: t.m, cols: t.n} }
 // sidesOfC describes the size of the tile's part of C, for error messages.
 func (t tile) sidesOfC() string { return fmt.Sprintf("%d by %d", t.m, t.n) }
 
-// A grid cuts the product whole into tiles of the given size. The last tile along each side may be smaller.
-type grid struct{ whole, size tile }
+// A grid cuts a product into tiles of one size. The last tile along each side may be smaller.
+type grid struct {
+	whole tile // the entire product
+	size  tile // only its sides m, n and k are used
+}
 
 // counts returns the number of tiles along each side.
 func (g grid) counts() (m, n, k int) {

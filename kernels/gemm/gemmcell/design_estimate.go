@@ -13,8 +13,9 @@ import (
 // estimate returns roughly how many cycles the product takes with blocking b. It estimates three activities that
 // overlap: the busiest SPE's computation, the main memory's work for all the SPEs, and the busiest SPE's own DMA.
 func (p *planner) estimate(b blocking) float64 {
-	down, across, _ := b.counts()                          // the blocks of C
-	mostBlocks := float64(kit.Pieces(down*across, b.spes)) // the blocks of the busiest SPE
+	down, across, _ := b.counts()
+	blocks := down * across
+	mostBlocks := float64(kit.Pieces(blocks, b.spes)) // the blocks of the busiest SPE
 	compute := mostBlocks * p.blockCycles(b)
 
 	rowsOfA := p.whole.m
@@ -33,8 +34,9 @@ func (p *planner) estimate(b blocking) float64 {
 	// The matrices lie in one chip's memory, which falls short of its peak rate when many transfers compete.
 	const contention = 1.2
 	gets := transfer{memory: getA.memory + getB.memory, alone: getA.alone + getB.alone}
-	memory := contention * float64(down*across) * (panels*gets.memory + put.memory)
-	ownDMA := mostBlocks * (panels*gets.alone + put.alone)
+	block := transfer{memory: panels*gets.memory + put.memory, alone: panels*gets.alone + put.alone}
+	memory := contention * float64(blocks) * block.memory
+	ownDMA := mostBlocks * block.alone
 
 	// No computation overlaps the fetch of the first panels, which arrive together, or the put of the last block.
 	// All the SPEs make those transfers at the same time.
@@ -54,22 +56,28 @@ func (p *planner) blockCycles(b blocking) float64 {
 	m, n := b.size.m, b.size.n
 	rows, cols := registerSides(p.transposed)
 	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
+	registerTiles := down * across
 
-	// One loop iteration (a trip) in each register tile adds two terms to every element of the block.
+	// One loop iteration (a trip) in each register tile adds a pair of terms to every element of the block. That takes
+	// one multiply-add instruction for each element, and after each the SPU issues nothing for DPStall cycles.
 	multiplyAddCycles := m * n * (1 + p.SPU.DPStall)
-	perPair := multiplyAddCycles + down*across*tripLatency // cycles per pair of terms
-	if p.SPU.DPStall > 0 {                                 // loads cannot issue beside the multiply-adds
-		perPair += m*across + n*down
+	perPair := multiplyAddCycles + registerTiles*tripLatency
+	if p.SPU.DPStall > 0 { // loads cannot issue beside the multiply-adds
+		loadsOfA, loadsOfB := m*across, n*down
+		perPair += loadsOfA + loadsOfB
 	}
+
 	// Each panel loads and stores the sums.
 	sumQuadwords := m * n / 2
 	if p.transposed { // each element has a sum of even terms and a sum of odd terms
 		sumQuadwords = m * n
 	}
+	loadsAndStores := 2 * sumQuadwords
+	perPanel := loadsAndStores + registerTiles*callCycles
+
 	_, _, panels := b.counts()
-	perPanel := 2*sumQuadwords + down*across*callCycles
 	pairs := p.whole.k / 2
-	return float64(perPair)*float64(pairs) + float64(panels)*float64(perPanel)
+	return float64(pairs)*float64(perPair) + float64(panels)*float64(perPanel)
 }
 
 // overlapped returns the time that several concurrent activities take, as the 8-norm of their separate times. The
@@ -87,7 +95,7 @@ func overlapped(times ...float64) float64 {
 // A transfer is an estimate, in cycles, of the DMA for one box.
 type transfer struct {
 	memory  float64 // how long the transfer occupies main memory
-	partial float64 // the part of memory that is spent on requests for less than a cache line
+	partial float64 // how much of that time goes to requests for less than a cache line
 	alone   float64 // how long the transfer takes if no other SPE uses the memory
 }
 
@@ -95,26 +103,28 @@ type transfer struct {
 // slowest of spes SPEs.
 func (p *planner) transferOf(part box, rows, spes int) transfer {
 	// lines, requests and partial count the cache lines, bus requests and partial-line requests for one column.
-	lines := float64(part.rows) / perLine
+	lines := float64(part.rows) / lineDoubles
 	requests := lines
 	partial := 0.0
+	// Columns are part.rows elements apart in the local store, and rows elements apart in main memory.
+	alignedAlike := (rows-part.rows)%lineDoubles == 0
 	switch {
-	case (rows-part.rows)%perLine != 0: // columns are aligned differently in the local store and in memory
+	case !alignedAlike:
 		requests = 2*lines + 1 // a request ends at every line boundary on either side
 		partial = requests
-	case rows%perLine != 0: // columns start and end in the middle of a line
+	case rows%lineDoubles != 0: // columns start and end in the middle of a line
 		requests = lines + 1
-		partial = 2
+		partial = 2 // the first request and the last
 	}
 	lineCycles := cellmodel.Line * p.ClockGHz / p.Memory.PeakGBs
-	roundTrip := float64(p.EIB.CommandLatency+p.EIB.DataLatency) + p.Memory.LatencyNs*p.ClockGHz
-	if spes > p.SPEsPerChip { // some SPEs are on the other chip, and cross the link both ways
-		roundTrip += 2 * p.Link.LatencyNs * p.ClockGHz
-	}
-	requestCycles := roundTrip / float64(p.MFC.Outstanding)
-	if rows%(p.Memory.Banks*perLine) == 0 { // every column lies in the same few banks
+	// An SPE's DMA engine, the MFC, keeps several requests in flight.
+	requestCycles := p.roundTrip(spes) / float64(p.MFC.Outstanding)
+	// Consecutive lines lie in consecutive banks of the memory, and an access holds its bank for a while.
+	columnsShareBanks := rows%(p.Memory.Banks*lineDoubles) == 0
+	if columnsShareBanks {
 		bankCycles := float64(p.Memory.BankLines) * lineCycles
-		requestCycles = max(requestCycles, bankCycles/math.Ceil(lines))
+		banksInUse := math.Ceil(lines)
+		requestCycles = max(requestCycles, bankCycles/banksInUse)
 	}
 	columns := float64(part.cols)
 	return transfer{
@@ -122,4 +132,14 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 		partial: columns * partial * lineCycles,
 		alone:   columns * requests * requestCycles,
 	}
+}
+
+// roundTrip returns the cycles from a request to main memory until its data arrive, for the furthest of spes SPEs.
+func (p *planner) roundTrip(spes int) float64 {
+	onBus := float64(p.EIB.CommandLatency + p.EIB.DataLatency)
+	cycles := onBus + p.Memory.LatencyNs*p.ClockGHz
+	if spes > p.SPEsPerChip { // some SPEs are on the other chip, and cross the link both ways
+		cycles += 2 * p.Link.LatencyNs * p.ClockGHz
+	}
+	return cycles
 }

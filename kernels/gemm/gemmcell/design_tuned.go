@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	perLine  = cellmodel.Line / doubleBytes // the elements in a cache line
-	codeRoom = 24 << 10                     // the bytes of local store reserved for routines and alignment
+	lineDoubles = cellmodel.Line / doubleBytes // the elements in a cache line
+	codeRoom    = 24 << 10                     // the bytes of local store reserved for routines and alignment
 )
 
 var (
@@ -30,6 +30,9 @@ type blocking struct {
 	spes int // the number of SPEs that are given work
 }
 
+// fits reports whether the local store has room for a panel beside the block.
+func (b blocking) fits() bool { return b.size.k > 0 }
+
 // A planner chooses a blocking. Its estimates only rank the candidates.
 type planner struct {
 	*machine.Machine
@@ -39,7 +42,7 @@ type planner struct {
 }
 
 // best returns the quickest blocking on at most mostSPEs SPEs. A nonzero side fixes the side of the blocks. If no
-// blocking fits the local store, the result's size.k is 0.
+// blocking fits the local store, it returns one that does not fit.
 //
 // More SPEs or a larger local store only add candidates. Smaller blocks share the work better, but fetch the
 // operands more often, so once memory is the limit the best blocking leaves SPEs idle.
@@ -51,7 +54,7 @@ func (p *planner) best(mostSPEs, side int) blocking {
 	least := math.Inf(1)
 	for spes := 1; spes <= mostSPEs; spes++ {
 		b, cycles := p.bestOn(spes, side)
-		if spes == 1 || cycles < worthwhile*least {
+		if spes == 1 || cycles < worthwhile*least { // the first is taken even if it does not fit
 			best, least = b, cycles
 		}
 	}
@@ -66,7 +69,7 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		for _, limit := range panelLimits {
 			size := tile{m: m, n: n, k: p.panel(m, n, limit)}
 			b := blocking{grid: grid{whole: p.whole, size: size}, spes: spes}
-			if b.size.k == 0 {
+			if !b.fits() {
 				return
 			}
 			cycles := p.estimate(b)
@@ -87,8 +90,9 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		if !isSmallest && p.blockBytes(limit, limit) > blockRoom {
 			continue
 		}
+		heights := equalCuts(p.whole.m, limit, tries)
 		widths := equalCuts(p.whole.n, limit, tries)
-		for _, m := range equalCuts(p.whole.m, limit, tries) {
+		for _, m := range heights {
 			for _, n := range widths {
 				try(even(m), n)
 			}
@@ -110,27 +114,35 @@ func equalCuts(length, limit, tries int) []int {
 
 // blockBytes returns the bytes of local store for an m by n block: its output buffers, and two sums for each
 // element.
-func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * doubleBytes }
+func (p *planner) blockBytes(m, n int) int {
+	elementBytes := p.buffers*doubleBytes + laneSumsBytes
+	return m * n * elementBytes
+}
 
 // panel returns the number of terms in a panel, which is at most limit. It returns 0 if no panel fits the local
 // store beside an m by n block.
 func (p *planner) panel(m, n, limit int) int {
-	room := (cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)) / p.buffers
-	room -= (m + 2*n) * kit.ListElement              // DMA list elements for the columns of Aᵀ, B and C
-	termBytes := (m+n)*doubleBytes + kit.ListElement // in AB, each term is a column of A
+	free := cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)
+	// Each set of buffers for A, B and C has DMA lists, with an element for each column. In AᵀB, A has m columns; in
+	// AB, it has one for each term. There is room for either.
+	columnsOfA, columnsOfB, columnsOfC := m, n, n
+	listBytes := (columnsOfA + columnsOfB + columnsOfC) * kit.ListElement
+	termBytes := (m+n)*doubleBytes + kit.ListElement
+	room := free/p.buffers - listBytes
 	longest := min(room/termBytes, limit)
 	switch {
 	case longest >= p.whole.k:
 		return p.whole.k
-	case longest < perLine:
+	case longest < lineDoubles:
 		return max(longest-longest%2, 0) // whole pairs of terms; room may be negative
 	}
 	// If a panel's length and that of B's columns are the same modulo a line, every
 	// column has the same offset in a line in the local store as in memory. It then
 	// takes one bus request per line, not two.
-	longest -= (longest - p.whole.k%perLine) % perLine
+	remainder := p.whole.k % lineDoubles
+	longest -= (longest - remainder) % lineDoubles // rounded down to have that remainder
 	// Make the panels nearly equal, since the work on a short panel would end before the next fetch does.
 	panels := kit.Pieces(p.whole.k, longest)
 	equal := kit.Pieces(p.whole.k, panels)
-	return equal + (longest-equal)%perLine // rounded up to have the same remainder as longest
+	return equal + (longest-equal)%lineDoubles // rounded up to have that remainder
 }

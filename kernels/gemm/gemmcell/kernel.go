@@ -5,7 +5,7 @@
 // The Cell's main processor, the PPE, hands the work to several SPEs. The processor of an SPE, the SPU, can address
 // only a small private memory, the local store, and moves data to and from main memory by DMA. The offload files
 // hold the control code, which issues that DMA. The routines files build the SPU code that does the arithmetic, and
-// the design files choose the sizes of the pieces.
+// the design files choose the sizes of the pieces. docs/glossary.md explains the Cell's other terms.
 package gemmcell
 
 import (
@@ -67,9 +67,10 @@ type problem struct {
 	m, n, k    int
 	transposed bool         // the product is AᵀB
 	inputs     []*kit.Array // the user's A and B, or nil
-	a, b, c    gemm.Matrix
+	a, b, c    gemm.Matrix  // on the host; Load sets them
 }
 
+// prepare returns the problem that r asks for. It reads only the headers of any input files.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
@@ -87,7 +88,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		transposed: transposed,
 		inputs:     inputs,
 	}
-	return p, p.checkSize()
+	return p, p.checkKeys()
 }
 
 // sidesOfA returns the size of A as it is stored, before any transposition.
@@ -98,8 +99,8 @@ func (p *problem) sidesOfA() (rows, cols int) {
 	return p.m, p.k
 }
 
-// checkSize refuses sizes and keys that the experiment's case, machine or variant cannot take.
-func (p *problem) checkSize() error {
+// checkKeys refuses sizes and keys that the experiment's case, machine or variant cannot take.
+func (p *problem) checkKeys() error {
 	sides := fmt.Sprintf("m=%d, n=%d and k=%d", p.m, p.n, p.k)
 	switch {
 	case p.Case() == "atx" && p.n != 1:
@@ -121,7 +122,7 @@ func (p *problem) checkFit(sides string) error {
 	if err := kit.CheckMemory(p.Experiment, "the matrices for "+sides, "machine=host", allocateMatrices); err != nil {
 		return err
 	}
-	var plan *Plan
+	var plan *Plan // set when CheckMemory calls allocateAll
 	allocateAll := func(chip *cellmodel.Chip) { plan = p.product(chip).Plan(chip) }
 	const instead = "a larger tile, or variant=tuned"
 	if err := kit.CheckMemory(p.Experiment, "the partial results for "+sides, instead, allocateAll); err != nil {

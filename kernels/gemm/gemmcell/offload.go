@@ -42,7 +42,7 @@ func (o offload) Put(chip *cellmodel.Chip) {
 
 func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.CreateContexts(o.SPEs())
-	if o.Variant() == "tuned" {
+	if o.Variant() == "tuned" { // for the other variants, Run starts the threads
 		ppe.StartThreads(o.SPEs())
 	}
 	region := Run(ppe, o.plan)
@@ -58,7 +58,7 @@ type Product struct {
 	Variant    string // one of Kernel.Variants
 	SPEs       int
 
-	chosen choices
+	chosen choices // zero in a Product that another package makes
 }
 
 // NewProduct allocates the matrices of a product whose C is m by n, with sums of
@@ -92,7 +92,7 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 		t := planTuned(&chip.Machine, p)
 		plan.control = t.control
 		size = t.size
-		fits = size.k > 0
+		fits = t.fits()
 	} else {
 		t := planThesis(chip, p)
 		plan.control = t.control
@@ -113,7 +113,7 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 // have started the threads.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
-	if plans[0].thesis == nil {
+	if plans[0].Variant == "tuned" {
 		start = ppe.Start
 	}
 	job := start(plans[0].SPEs, func(spe *cellmodel.SPE) {
@@ -140,10 +140,11 @@ func (p *Plan) Get(chip *cellmodel.Chip, c gemm.Matrix) {
 	p.C.Get(chip, c)
 }
 
-// whole returns the tile that covers the entire product.
-func (p Product) whole() tile { return tile{m: p.C.Rows, n: p.C.Cols, k: p.B.Rows} }
+// asTile returns the tile that covers the entire product.
+func (p Product) asTile() tile { return tile{m: p.C.Rows, n: p.C.Cols, k: p.B.Rows} }
 
-// Costs returns the seconds that the PPE has spent on adding, merging and scheduling.
+// Costs returns the seconds that the PPE has spent on adding partial results, on merging them into C, and on
+// scheduling SPE threads.
 func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {
 	for _, name := range []string{addCost, mergeCost, cellmodel.ScheduleCost} {
 		seconds := ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])

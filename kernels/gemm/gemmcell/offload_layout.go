@@ -8,8 +8,9 @@ import (
 
 // Sizes in bytes.
 const (
-	doubleBytes  = 8
-	addressBytes = 4 // of an address in the local store
+	doubleBytes   = 8
+	addressBytes  = 4               // of an address in the local store
+	laneSumsBytes = 2 * doubleBytes // of an element of C while tuned AᵀB keeps its even and its odd terms apart
 )
 
 // even rounds n up to an even number, so that n doubles fill whole quadwords.
@@ -30,6 +31,7 @@ func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
 // pitch returns the bytes from one column to the next.
 func (m Matrix) pitch() int { return even(m.Rows) * doubleBytes }
 
+// at returns the address of the element in row i and column j.
 func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add(i*doubleBytes + j*m.pitch()) }
 
 // rect returns the location of a box in main memory. Each column of the box is a row of the kit.Rect.
@@ -54,14 +56,14 @@ func (m Matrix) Columns(first, n int) Matrix {
 // Put copies values, of the same shape, into the matrix.
 func (m Matrix) Put(chip *cellmodel.Chip, values gemm.Matrix) {
 	for j := range m.Cols {
-		cellmodel.Put(chip, m.at(0, j), values.Col(j))
+		cellmodel.Put(chip, m.Column(j), values.Col(j))
 	}
 }
 
 // Get copies the matrix into values, which must have the same shape.
 func (m Matrix) Get(chip *cellmodel.Chip, values gemm.Matrix) {
 	for j := range m.Cols {
-		cellmodel.Get(chip, m.at(0, j), values.Col(j))
+		cellmodel.Get(chip, m.Column(j), values.Col(j))
 	}
 }
 
@@ -89,13 +91,14 @@ func boxBufferBytes(largest box) int {
 func alignedWith(r kit.Rect, b kit.Buffer) kit.Buffer { return b.Add(int(r.At % cellmodel.Line)) }
 
 // An operands value holds the rings of buffers for the parts of A and B that tiles need. Step i of a loop over
-// tiles uses buffer i of each ring, modulo the ring's size. The buffers' DMA tags, by which an SPE waits for
-// transfers, start at 0.
+// tiles uses buffer i of each ring, modulo the ring's size. An SPE waits for transfers by their DMA tag, and
+// buffer i of both rings has tag i.
 type operands struct {
 	*Product
 	a, b kit.Ring
 }
 
+// newOperands allocates rings of the given number of buffers, for tiles no larger than largest.
 func newOperands(spe *cellmodel.SPE, p *Product, largest tile, buffers int) operands {
 	inA, inB := largest.boxes(p.Transposed)
 	const firstTag = 0

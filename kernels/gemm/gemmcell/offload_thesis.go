@@ -15,7 +15,7 @@ import (
 const (
 	thesisTerms       = 100 // of AᵀB and AB
 	thesisVectorTerms = 250 // of Aᵀx
-	thesisVectorRows  = 59
+	thesisVectorRows  = 59  // of C in Aᵀx
 )
 
 // A thesisOffload runs the thesis's variants. Each SPE computes a consecutive range of the tile products, and
@@ -24,23 +24,23 @@ const (
 type thesisOffload struct {
 	Product
 	grid
-	buffers  int
+	buffers  int          // for each matrix
 	partials cellmodel.EA // the results, in the order of the tile products
 }
 
 // planThesis chooses the tile size for p, and allocates the partial results. Under local placement, each SPE's
 // results lie in the memory of that SPE's chip.
 func planThesis(chip *cellmodel.Chip, p Product) *thesisOffload {
-	t := &thesisOffload{Product: p, grid: grid{whole: p.whole()}, buffers: cmp.Or(p.chosen.buffers, 1)}
+	t := &thesisOffload{Product: p, grid: grid{whole: p.asTile()}, buffers: cmp.Or(p.chosen.buffers, 1)}
 	if p.chosen.tile > 0 {
 		t.resize(p.chosen.tile)
 	} else {
 		t.sizeForStore(&chip.Machine)
 	}
-	t.partials = chip.Alloc(t.count() * t.pitch())
+	t.partials = chip.Alloc(t.count() * t.partialBytes())
 	for spe := range p.SPEs {
 		first, count := t.share(spe)
-		chip.Place(t.partial(first), count*t.pitch(), spe)
+		chip.Place(t.partial(first), count*t.partialBytes(), spe)
 	}
 	return t
 }
@@ -67,13 +67,14 @@ func (t *thesisOffload) resize(terms int) {
 // 256 KiB. If extra buffers or longer routines leave no room for such a tile, it halves the tile's longer side in C
 // until the tile fits.
 func (t *thesisOffload) sizeForStore(m *machine.Machine) {
-	const trip = 50 // terms in a trip of the thesis's longest loop
 	scale := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
 	terms := thesisTerms * math.Sqrt(scale) // every side of the tile grows with its terms
 	if t.timesVector() {
 		terms = thesisVectorTerms * scale // the other sides are fixed
 	}
-	t.resize(trip * int(math.Round(terms/trip)))
+	const tripTerms = 50 // in one iteration (a trip) of the thesis's most unrolled loop
+	trips := int(math.Round(terms / tripTerms))
+	t.resize(trips * tripTerms)
 	const leastSide = 2 // a quadword
 	for !t.fits(m) && max(t.size.m, t.size.n) > leastSide {
 		if t.size.m >= t.size.n {
@@ -87,15 +88,17 @@ func (t *thesisOffload) sizeForStore(m *machine.Machine) {
 // fits reports whether the local store holds the buffers and the routines.
 func (t *thesisOffload) fits(m *machine.Machine) bool {
 	inA, inB := t.size.boxes(t.Transposed)
-	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.pitch()
-	bytes := t.buffers*perStep + t.tableBytes()
-	bytes += len(thesisRoutine(t.source(t.size.k)).Code)
-	last := t.grid.whole.k % t.size.k // the terms of a shorter tile at the far edge
+	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.partialBytes()
+	bytes := t.buffers*perStep + t.tableBytes() + t.routineBytes(t.size.k)
+	last := t.whole.k % t.size.k // the terms of a shorter tile at the far edge
 	if last > 0 {
-		bytes += len(thesisRoutine(t.source(last)).Code)
+		bytes += t.routineBytes(last)
 	}
 	return bytes <= cellmodel.UsableStore(m)
 }
+
+// routineBytes returns the size of the routine for a tile of k terms.
+func (t *thesisOffload) routineBytes(k int) int { return len(thesisRoutine(t.source(k)).Code) }
 
 // tableBytes returns the size of the table of A's column addresses.
 func (t *thesisOffload) tableBytes() int {
@@ -119,21 +122,26 @@ func (t *thesisOffload) count() int {
 	return m * n * k
 }
 
-// pitch returns the bytes from one partial result to the next.
-func (t *thesisOffload) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
+// partialBytes returns the room for one partial result, which is a whole number of cache lines.
+func (t *thesisOffload) partialBytes() int {
+	return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line)
+}
 
 // partial returns the address of the result of the tile product with the given index.
-func (t *thesisOffload) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
+func (t *thesisOffload) partial(index int) cellmodel.EA {
+	return t.partials.Add(index * t.partialBytes())
+}
 
-// at returns the tile product with the given index. As the index grows, the columns of C vary fastest, and the rows
-// of A, as it is stored, vary slowest.
-func (t *thesisOffload) at(index int) tile {
-	m, n, k := t.counts()
-	column, rest := index%n, index/n
+// tileAt returns the tile product with the given index. As the index grows, the columns of C vary fastest, and the
+// rows of A, as it is stored, vary slowest.
+func (t *thesisOffload) tileAt(index int) tile {
+	down, across, deep := t.counts()
+	ni := index % across
+	inA := index / across // counts A's tiles, row by row
 	if t.Transposed {
-		return t.tile(rest%m, column, rest/m)
+		return t.tile(inA%down, ni, inA/down)
 	}
-	return t.tile(rest/k, column, rest%k)
+	return t.tile(inA/deep, ni, inA%deep)
 }
 
 // share returns the range of tile products that an SPE computes. As in the thesis, the last SPE also takes the
@@ -153,9 +161,11 @@ func (t *thesisOffload) chargePPE(ppe *cellmodel.PPE) {
 	elements := float64(t.C.Rows * t.C.Cols)
 	_, _, partials := t.counts() // the number of partial results for each element
 	if partials > 1 {
-		ppe.Work(addCost, m.Cycles(m.PPE.AddNs*float64(partials)*elements))
+		addNs := m.PPE.AddNs * float64(partials) * elements
+		ppe.Work(addCost, m.Cycles(addNs))
 	}
-	ppe.Work(mergeCost, m.Cycles(m.PPE.MergeNs*elements))
+	mergeNs := m.PPE.MergeNs * elements
+	ppe.Work(mergeCost, m.Cycles(mergeNs))
 }
 
 // control is the code that each SPE runs.
@@ -174,12 +184,13 @@ func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 	largestA, largestB := t.size.boxes(t.Transposed)
 	a := kit.NewBuffer(spe, largestA.bytes(), tag)
 	b := kit.NewBuffer(spe, largestB.bytes(), tag)
-	c := kit.NewBuffer(spe, t.pitch(), tag)
+	c := kit.NewBuffer(spe, t.partialBytes(), tag)
 	table := t.newTable(spe)
 	waitForEach := t.chosen.without != columnWaits
-	fetch := func(into kit.Buffer, columns kit.Rect) {
-		for j := range columns.Rows {
-			into.Add(j*columns.RowBytes).Get(columns.Row(j), columns.RowBytes)
+	fetch := func(into kit.Buffer, from Matrix, part box) {
+		columnBytes := part.rows * doubleBytes
+		for j := range part.cols {
+			into.Add(j*columnBytes).Get(from.at(part.row, part.col+j), columnBytes)
 			if waitForEach {
 				into.Wait()
 			}
@@ -187,10 +198,10 @@ func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 	}
 	first, count := t.share(spe.ID)
 	for index := first; index < first+count; index++ {
-		part := t.at(index)
+		part := t.tileAt(index)
 		inA, inB := part.boxes(t.Transposed)
-		fetch(a, t.A.rect(inA))
-		fetch(b, t.B.rect(inB))
+		fetch(a, t.A, inA)
+		fetch(b, t.B, inB)
 		if !waitForEach {
 			spe.Wait(tag)
 		}
@@ -205,17 +216,17 @@ func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 // SPU.
 func (t *thesisOffload) overlapped(spe *cellmodel.SPE) {
 	firstOutTag := cellmodel.Tag(t.buffers) // after the operands' tags
-	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.pitch(), FirstTag: firstOutTag})
+	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.partialBytes(), FirstTag: firstOutTag})
 	table := t.newTable(spe)
 	in := newOperands(spe, &t.Product, t.size, t.buffers)
 
 	first, count := t.share(spe.ID)
-	fetch := func(step int) { in.fetch(step, t.at(first+step)) }
+	fetch := func(step int) { in.fetch(step, t.tileAt(first+step)) }
 	for step := range kit.Prefetch(count, t.buffers-1, fetch) {
-		part := t.at(first + step)
+		part := t.tileAt(first + step)
 		a, b := in.await(step, part)
 		c := out.At(step)
-		c.Wait()
+		c.Wait() // for the put of the buffer's previous result
 		t.compute(spe, part, c.LS, a, b, table)
 		c.Put(t.partial(first+step), part.inC().bytes())
 	}
@@ -232,7 +243,7 @@ func (t *thesisOffload) newTable(spe *cellmodel.SPE) table {
 	return table{ls: spe.Alloc(t.tableBytes()), columns: make([]int32, even(t.size.k))}
 }
 
-// compute multiplies a tile whose operands have arrived.
+// compute multiplies a tile whose operands have arrived at a and b, and leaves the result at c.
 func (t *thesisOffload) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, table table) {
 	code := t.source(part.k)
 	inA, _ := part.boxes(t.Transposed) // the routine knows B's pitch from k
@@ -253,13 +264,14 @@ func (t *thesisOffload) addAndMerge(chip *cellmodel.Chip) {
 	columnBuffer := make([]float64, t.size.m)
 	earlierBuffer := make([]float64, t.size.m)
 	for index := range t.count() {
-		part := t.at(index)
+		part := t.tileAt(index)
 		column := columnBuffer[:part.m]   // of the partial result
 		earlier := earlierBuffer[:part.m] // the sums of the earlier terms
 		for j := range part.n {
 			inC := t.C.at(part.i, part.j+j)
-			cellmodel.Get(chip, t.partial(index).Add(j*part.m*doubleBytes), column)
-			if part.l > 0 {
+			inPartial := t.partial(index).Add(j * part.m * doubleBytes)
+			cellmodel.Get(chip, inPartial, column)
+			if part.l > 0 { // C holds the sums of earlier terms
 				cellmodel.Get(chip, inC, earlier)
 				floats.Add(column, earlier)
 			}

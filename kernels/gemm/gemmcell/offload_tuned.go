@@ -12,14 +12,14 @@ import (
 type tunedOffload struct {
 	Product
 	blocking
-	buffers int
+	buffers int // for each matrix
 }
 
-// planTuned chooses the blocking for p. If no blocking fits the local store, the result's size.k is 0.
+// planTuned chooses the blocking for p. The result's method fits reports whether it can run.
 func planTuned(m *machine.Machine, p Product) *tunedOffload {
 	const usualBuffers = 2
 	t := &tunedOffload{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
-	whole := p.whole()
+	whole := p.asTile()
 	whole.m = even(whole.m)
 	whole.k = even(whole.k)
 	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: t.buffers}
@@ -36,14 +36,15 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 	in := newOperands(spe, &t.Product, t.size, t.buffers)
 	firstOutTag := cellmodel.Tag(t.buffers) // after the operands' tags
 	out := newBoxRing(spe, t.buffers, t.size.inC(), firstOutTag)
-	laneSums := spe.Alloc(2 * t.size.inC().bytes()) // AᵀB's sums of even and of odd terms
+	laneSums := spe.Alloc(t.size.m * t.size.n * laneSumsBytes) // AᵀB's sums of even and of odd terms
 
-	// A step is one panel of one of this SPE's blocks.
 	down, across, panels := t.counts()
 	allBlocks := down * across
 	first := spe.ID * allBlocks / t.spes
 	end := (spe.ID + 1) * allBlocks / t.spes
 	blocks := end - first
+
+	// A step is one panel of one of this SPE's blocks.
 	tileAt := func(step int) tile {
 		block := first + step/panels
 		return t.tile(block/across, block%across, step%panels)
@@ -62,7 +63,7 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 		inC := tileAt(block * panels).inC()
 		target := t.C.rect(inC)
 		c := alignedWith(target, out.At(block))
-		c.Wait()
+		c.Wait()           // for the put of the buffer's previous block
 		c.ListRows(target) // build the put's DMA list while the first panels are still arriving
 		sums := c.LS
 		if t.Transposed {
@@ -76,7 +77,7 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 			t.update(spe, part, sums, a, b)
 		}
 		if t.Transposed {
-			pairs := inC.rows * inC.cols / 2
+			pairs := inC.rows * inC.cols / 2 // of elements
 			spe.Call(addLanes(), c.LS, laneSums, pairs)
 		}
 		spe.PutList(c.LS, c.List, c.Tag)
@@ -84,26 +85,30 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 	out.Wait()
 }
 
-// update adds one panel's terms to a block's sums, a register tile at a time.
+// update adds one panel's terms to a block's sums, a register tile at a time. The block's first panel overwrites
+// the sums.
 func (t *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
 	rows, cols := registerSides(t.Transposed)
 	sumBytes := doubleBytes // for each element of C
 	rowStep := doubleBytes  // bytes in A from the terms of one row of C to those of the next
 	pitchA := part.m * doubleBytes
 	if t.Transposed {
-		sumBytes = 2 * doubleBytes
+		sumBytes = laneSumsBytes
 		rowStep = part.k * doubleBytes
 		pitchA = part.k * doubleBytes
 	}
-	pitchB, pitchC := part.k*doubleBytes, part.m*sumBytes
+	pitchB := part.k * doubleBytes
+	pitchC := part.m * sumBytes
 	pairs := part.k / 2 // of terms
 	shape := registerTile{transposed: t.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
 	for j := 0; j < part.n; j += cols {
 		for i := 0; i < part.m; i += rows {
-			shape.rows, shape.cols = min(rows, part.m-i), min(cols, part.n-j)
-			corner := sums + i*sumBytes + j*pitchC
-			firstA, firstB := a+i*rowStep, b+j*pitchB
-			spe.Call(tunedRoutine(shape), corner, pitchC, firstA, pitchA, firstB, pitchB, pairs)
+			shape.rows = min(rows, part.m-i)
+			shape.cols = min(cols, part.n-j)
+			firstC := sums + i*sumBytes + j*pitchC
+			firstA := a + i*rowStep
+			firstB := b + j*pitchB
+			spe.Call(tunedRoutine(shape), firstC, pitchC, firstA, pitchA, firstB, pitchB, pairs)
 		}
 	}
 }

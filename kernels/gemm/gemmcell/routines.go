@@ -10,9 +10,18 @@ import (
 const (
 	columnWaits     = "column-waits"     // the SPE waits for each column's DMA before it starts the next
 	columnTable     = "column-table"     // scalar AB finds A's columns through a table
-	indexMultiply   = "index-multiply"   // vector AB works out k*lda for every element
-	unrolledIndices = "unrolled-indices" // an unrolled loop uses indices, where a plain loop uses pointers
+	indexMultiply   = "index-multiply"   // vector AB finds each element's column in A by a multiplication
+	unrolledIndices = "unrolled-indices" // an unrolled vector loop uses indices, where a plain loop uses pointers
 	singleShuffle   = "single-shuffle"   // one shuffle makes a vector of two scalars
+)
+
+// A register holds two doubles, in its left and right lanes. Pick(x, y, ...) takes these numbers for the lanes of its
+// operands.
+const (
+	leftOfX = iota
+	rightOfX
+	leftOfY
+	rightOfY
 )
 
 // A source describes one of the thesis's C functions, from which thesisRoutine builds SPU code.
@@ -42,12 +51,12 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 		d := dotWriter{Builder: b, source: s}
 		d.c = b.Arg()
 		d.a, d.b = b.Arg(), b.Arg()
-		m, n := b.Shape(), b.Shape()
+		rows, cols := b.Shape(), b.Shape()
 		d.lda = b.Arg()
 		d.firstB = b.Il(0)
-		b.Loop(n, func() {
+		b.Loop(cols, func() {
 			d.firstA = b.Il(0)
-			b.Loop(m, func() {
+			b.Loop(rows, func() {
 				b.StoreScalar(b.Word(0), doubleBytes, d.c) // the element starts at zero
 				if s.variant == "reference" {
 					d.scalar()
@@ -75,18 +84,19 @@ type dotWriter struct {
 	firstA, firstB asm.Reg // the indices in A and B of the dot product's first terms
 }
 
-// scalar emits the loop c += a[k] * b[k]. A C compiler must assume that c may alias an operand, so the loop loads
+// scalar emits the loop c += a[l] * b[l]. A C compiler must assume that c may alias an operand, so the loop loads
 // and stores c for every term. The SPU loads and stores only whole quadwords, so each store first merges the sum
 // into the quadword around it.
 func (d dotWriter) scalar() {
+	const from = 0 // both loops share the operands, which start at the first term
 	const indexed = false
-	x := d.walkA(0, indexed)
-	y := d.pointer(d.b, d.firstB, 0)
+	x := d.walkA(from, indexed)
+	y := d.walk(d.b, d.firstB, from, indexed)
 	loop := func(trips, terms int) {
 		d.Times(trips, func() {
 			for term := range terms {
 				quad := d.Lqd(0, d.c)
-				element := d.Rotqby(quad, d.c)
+				element := d.Rotqby(quad, d.c) // rotated to the left lane
 				sum := d.Dfma(element, x.load(term), y.load(term))
 				merged := d.Shufb(sum, quad, d.Cdd(0, d.c)) // the sum, in its place in the quadword
 				d.Stqd(merged, 0, d.c)
@@ -114,15 +124,18 @@ func (d dotWriter) vector() {
 		y := d.walk(d.b, d.firstB, from, indexed)
 		d.Times(trips, func() {
 			for term := 0; term < 2*pairs; term += 2 {
-				d.Dfma(sum, d.pair(x, term), d.pair(y, term))
+				fromA := d.pair(x, term)
+				fromB := d.pair(y, term)
+				d.Dfma(sum, fromA, fromB) // sum += fromA * fromB
 			}
-			bothLanes := d.Dfa(sum, d.Rotqbyi(sum, doubleBytes))
+			swapped := d.Rotqbyi(sum, doubleBytes)
+			bothLanes := d.Dfa(sum, swapped)
 			d.StoreScalar(bothLanes, doubleBytes, d.c)
 			x.advance(2 * pairs)
 			y.advance(2 * pairs)
 		})
 	}
-	pairs := even(d.k) / 2
+	pairs := even(d.k) / 2 // an odd term is paired with the zeros that pad the matrices
 	leftOver := pairs % d.unroll
 	unrolledTerms := 2 * (pairs - leftOver)
 	loop(0, pairs/d.unroll, d.unroll)
@@ -131,12 +144,13 @@ func (d dotWriter) vector() {
 
 // pair loads the given term of x and the next term, and returns them as one vector.
 func (d dotWriter) pair(x operand, term int) asm.Reg {
-	first, second := x.load(term), x.load(term+1)
-	if d.without == singleShuffle { // insert each in its lane, as spu_insert does
-		withFirst := d.Pick(first, d.Word(0), 0, 3)
-		return d.Pick(second, withFirst, 2, 0)
+	first := x.load(term)
+	second := x.load(term + 1)
+	if d.without == singleShuffle { // insert each in its lane, as the C intrinsic spu_insert does
+		withFirst := d.Pick(first, d.Word(0), leftOfX, rightOfY)
+		return d.Pick(second, withFirst, leftOfY, leftOfX)
 	}
-	return d.Pick(first, second, 0, 2)
+	return d.Pick(first, second, leftOfX, leftOfY)
 }
 
 // An operand emits the code that steps through the terms of A or of B. A trip must load each of its terms once, in
@@ -148,7 +162,8 @@ type operand struct {
 	advance func(terms int)
 }
 
-// walkA returns the operand for A's terms, starting at term from. The variant decides how A is addressed.
+// walkA returns the operand for A's terms, starting at term from. The source decides how A is addressed. A table
+// serves only the scalar loop, for which from is 0.
 func (d dotWriter) walkA(from int, indexed bool) operand {
 	switch {
 	case d.transposed:
@@ -176,33 +191,35 @@ func (d dotWriter) walk(base, first asm.Reg, from int, indexed bool) operand {
 
 // pointer returns an operand that moves a pointer down a column, starting at base[first+from].
 func (d dotWriter) pointer(base, first asm.Reg, from int) operand {
-	p := d.A(base, d.bytes(d.plus(first, from)))
+	start := d.plus(first, from)
+	p := d.A(base, d.bytes(start))
 	return operand{
 		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*doubleBytes, p) },
 		advance: func(terms int) { kit.Advance(d.Builder, terms*doubleBytes, p) },
 	}
 }
 
-// acrossColumns returns an operand that reads a[i + k*lda] from k = from on, with a multiplication for every
-// element.
+// acrossColumns returns an operand that goes along a row of A. It reads a[firstA + l*lda] from l = from on, with a
+// multiplication for every element.
 func (d dotWriter) acrossColumns(from int) operand {
-	k := d.Il(from)
+	l := d.Il(from)
 	return operand{
 		load: func(ahead int) asm.Reg {
-			column := d.timesLda(d.plus(k, ahead))
+			column := d.timesLda(d.plus(l, ahead))
 			return d.element(d.a, d.A(column, d.firstA))
 		},
-		advance: func(terms int) { d.To(k).Add(k, terms) },
+		advance: func(terms int) { d.To(l).Add(l, terms) },
 	}
 }
 
 // byColumnSteps is acrossColumns after strength reduction: in place of the multiplication, each load adds the
 // length of a column to an index or a pointer. The loads come in order, so they need neither ahead nor advance.
 func (d dotWriter) byColumnSteps(from int, indexed bool) operand {
-	at := d.A(d.timesLda(d.Il(from)), d.firstA)
+	column := d.timesLda(d.Il(from))
+	at := d.A(column, d.firstA) // the next term's index
 	step := d.lda
 	load := func() asm.Reg { return d.element(d.a, at) }
-	if !indexed {
+	if !indexed { // at becomes the term's address, and step a count of bytes
 		at = d.A(d.a, d.bytes(at))
 		step = d.bytes(step)
 		load = func() asm.Reg { return d.LoadScalar(0, at) }
@@ -217,12 +234,16 @@ func (d dotWriter) byColumnSteps(from int, indexed bool) operand {
 	}
 }
 
-// throughTable returns an operand that reads columns[k][i], where columns is the table of A's column addresses.
+// throughTable returns an operand that reads a[l][firstA] from l = 0 on, where a is the table of the addresses of
+// A's columns.
 func (d dotWriter) throughTable() operand {
 	entry := d.Copy(d.a)
 	offset := d.bytes(d.firstA)
 	return operand{
-		load:    func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*addressBytes, entry), offset) },
+		load: func(ahead int) asm.Reg {
+			column := d.LoadScalar(ahead*addressBytes, entry)
+			return d.atOffset(column, offset)
+		},
 		advance: func(terms int) { kit.Advance(d.Builder, terms*addressBytes, entry) },
 	}
 }
@@ -240,7 +261,9 @@ func (d dotWriter) element(base, index asm.Reg) asm.Reg { return d.atOffset(base
 
 // atOffset loads the double at base+offset into the preferred slot.
 func (d dotWriter) atOffset(base, offset asm.Reg) asm.Reg {
-	return d.Rotqby(d.Lqx(base, offset), d.A(base, offset))
+	quad := d.Lqx(base, offset)
+	address := d.A(base, offset)
+	return d.Rotqby(quad, address)
 }
 
 // plus returns r+n. It emits no instruction if n is 0.

@@ -11,8 +11,8 @@ import (
 
 // A registerTile is a piece of C whose sums stay in registers.
 type registerTile struct {
-	rows, cols int
-	transposed bool
+	rows, cols int        // in AB, rows is even
+	transposed bool       // the product is AᵀB
 	fresh      bool       // the sums start from zero
 	timing     isa.Timing // the instruction timing that the tile's routine is scheduled for
 }
@@ -42,7 +42,7 @@ var tunedRoutine = asm.Cached(func(t registerTile) *asm.Routine {
 	}
 	return asm.Build(name, func(b *asm.Builder) {
 		b.Target(t.timing)
-		b.Restrict()
+		b.Restrict() // the sums do not overlap A or B
 		firstC, pitchC := b.Arg(), b.Arg()
 		firstA, pitchA := b.Arg(), b.Arg()
 		firstB, pitchB := b.Arg(), b.Arg()
@@ -130,7 +130,7 @@ func (w *tileWriter) loopATB(firstA, pitchA, pairs asm.Reg) {
 }
 
 // loopAB emits the loop for AB. A trip takes two columns of A, and multiplies each by the matching term of every
-// column of B.
+// column of B. The register a moves right, one column at a time.
 func (w *tileWriter) loopAB(a, pitchA, pairs asm.Reg) {
 	loadA := func(i int) asm.Reg { return w.Lqd(i*kit.Quadword, a) }
 	w.Loop(pairs, func() {
@@ -163,9 +163,11 @@ func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {
 var addLanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("atb.tuned.lanes", func(b *asm.Builder) {
 		out, sums := b.Arg(), b.Arg()
-		b.Loop(b.Shape(), func() {
+		pairs := b.Shape()
+		b.Loop(pairs, func() {
 			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
-			evens, odds := b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3)
+			evens := b.Pick(x, y, leftOfX, leftOfY)
+			odds := b.Pick(x, y, rightOfX, rightOfY)
 			b.Stqd(b.Dfa(evens, odds), 0, out)
 			kit.Advance(b, 2*kit.Quadword, sums)
 			kit.Advance(b, kit.Quadword, out)

@@ -16,10 +16,11 @@ import (
 const (
 	epsilon = 0x1p-53 // the unit roundoff of a float64
 
-	// checkedTerms is the most multiply-adds that verification asks of gonum. They take about half a second.
-	checkedTerms = 1 << 30
-	// fewTerms is the largest product, in multiply-adds, that is always compared with gonum's.
-	fewTerms = 1 << 18
+	// gonumBudget is the number of multiply-adds above which gonum's product is cut down to weighted sums of columns.
+	// That many take about half a second.
+	gonumBudget = 1 << 30
+	// smallProduct is the largest product, in multiply-adds, that is always compared with gonum's.
+	smallProduct = 1 << 18
 
 	// maxWeight bounds the random weights in fold and CheckSums.
 	maxWeight = 2
@@ -28,14 +29,15 @@ const (
 // Verify compares C with gonum's product. For a large product on the host it uses the quicker [CheckSums], unless
 // that test cannot tell.
 func (p *problem) Verify() error {
-	if p.OnHost() && p.m*p.n*p.k > fewTerms {
+	perColumn := p.m * p.k // multiply-adds
+	if p.OnHost() && p.n*perColumn > smallProduct {
 		err := CheckSums(p.c, p.a, p.b, p.transposed, p.Threads())
 		if !errors.Is(err, ErrCannotTell) {
 			return err
 		}
 	}
-	termsPerColumn := p.m * p.k
-	return p.verify(max(checkedTerms/termsPerColumn, 1))
+	columns := max(gonumBudget/perColumn, 1)
+	return p.verify(columns)
 }
 
 // leastMagnitude returns the smallest magnitude that the machine does not treat as zero. The host has denormal
@@ -48,55 +50,93 @@ func (p *problem) leastMagnitude() float64 {
 	return leastNormal
 }
 
-// verify compares C with gonum's product, of which it computes at most the given number of columns. If B has more
-// columns, verify multiplies A by weighted sums of B's columns, and compares the result with the same weighted sums
-// of C's columns.
-//
-// Any order of summation is within k·ε·|a|·|b| of the exact dot product of a and b, so two orders differ by at most
-// twice that bound. The tolerance also allows for underflow.
+// verify compares C with gonum's product. If C has more than the given number of columns, verify compares that many
+// weighted sums of them instead, unless such sums might overflow.
 func (p *problem) verify(columns int) error {
-	a := p.a // the rows of the left operand, as columns
+	left := p.a
 	if !p.transposed {
-		a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: kit.Transposed(a.Data, p.m)}
+		left = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: kit.Transposed(p.a.Data, p.m)}
 	}
-	b, c := p.b, p.c
-	normsA, normsB := norms(a), norms(b)
-	summed := 1 // columns of B in each weighted sum
+	v := comparison{
+		a:      left,
+		b:      p.b,
+		c:      p.c,
+		normsA: norms(left),
+		normsB: norms(p.b),
+		summed: 1,
+		least:  p.leastMagnitude(),
+	}
+	if columns < p.n && v.canFold() {
+		v.foldTo(columns)
+	}
+	return v.check()
+}
 
-	// A weighted sum of B's columns is no longer than maxWeight times the sum of normsB, and its product with A is no
-	// larger than that times the sum of normsA. Both must be finite.
-	const margin = 2 * maxWeight // as much again to spare
-	sumsAreFinite := finite(margin * floats.Sum(normsB) * (1 + floats.Sum(normsA)))
-	if columns < p.n && sumsAreFinite {
-		b, c = fold(b, columns), fold(c, columns)
-		summed = kit.Pieces(p.n, columns)
-		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
-	}
-	// Gonum's matrices are row-major, so it sees each matrix transposed, and want is Cᵀ.
+// A comparison tests that c is aᵀb.
+type comparison struct {
+	a, b, c        gemm.Matrix // a and b are contiguous
+	normsA, normsB []float64   // bounds on the lengths of the columns of a and of b
+	summed         int         // the most columns of the original B and C that one column of b and c stands for
+	least          float64     // the smallest magnitude that the machine does not treat as zero
+}
+
+// canFold reports whether weighted sums of b's columns, and their products with a, are safe from overflow.
+func (v *comparison) canFold() bool {
+	const margin = 2
+	longestSum := maxWeight * floats.Sum(v.normsB)
+	largestProduct := longestSum * floats.Sum(v.normsA)
+	return finite(margin * (longestSum + largestProduct))
+}
+
+// foldTo replaces the columns of b and c by the given number of weighted sums of them. Both get the same weights, so
+// a right c is still aᵀb.
+func (v *comparison) foldTo(columns int) {
+	n := v.b.Cols
+	v.b = fold(v.b, columns)
+	v.c = fold(v.c, columns)
+	v.summed = kit.Pieces(n, columns)
+	normsAsRow := gemm.Matrix{Rows: 1, Cols: n, Stride: 1, Data: v.normsB}
+	v.normsB = fold(normsAsRow, columns).Data
+}
+
+// check returns an error for the first element of c that differs too much from gonum's.
+func (v *comparison) check() error {
+	// Gonum's matrices are row-major, so it sees each matrix transposed, and want is cᵀ.
+	aT := mat.NewDense(v.a.Cols, v.a.Rows, v.a.Data)
+	bT := mat.NewDense(v.b.Cols, v.b.Rows, v.b.Data)
 	var want mat.Dense
-	want.Mul(mat.NewDense(b.Cols, p.k, b.Data), mat.NewDense(p.m, p.k, a.Data).T())
-	least := p.leastMagnitude()
-	for j, normB := range normsB {
-		for i, got := range c.Col(j) {
+	want.Mul(bT, aT.T())
+	for j := range v.c.Cols {
+		for i, got := range v.c.Col(j) {
 			expected := want.At(j, i)
-			scale := normsA[i] * normB // bounds every partial sum
-			// Each weighted column can lose a result to underflow, and likewise a factor from either operand.
-			underflow := maxWeight * float64(summed) * least * (1 + normsA[i] + normB)
-			tolerance := errorBound(p.k, summed, epsilon*scale+underflow)
-			agrees := math.Abs(got-expected) <= tolerance
-			if !finite(2 * scale) { // the sum may come near overflow, or an operand is not finite
-				agrees = plausible(got, a.Col(i), b.Col(j), least)
-			}
-			if agrees {
+			if v.agrees(i, j, got, expected) {
 				continue
 			}
-			if summed > 1 {
+			if v.summed > 1 {
 				return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, got, expected)
 			}
 			return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
 		}
 	}
 	return nil
+}
+
+// agrees reports whether got is acceptable as element (i, j) of c, for which gonum's result is expected.
+//
+// Any order of summation is within k·ε·|x|·|y| of the exact dot product of x and y, so two orders differ by at most
+// twice that bound. The tolerance also allows for underflow.
+func (v *comparison) agrees(i, j int, got, expected float64) bool {
+	normA, normB := v.normsA[i], v.normsB[j]
+	scale := normA * normB  // bounds every partial sum
+	if !finite(2 * scale) { // the sum may come near overflow, or an operand is not finite
+		return plausible(got, v.a.Col(i), v.b.Col(j), v.least)
+	}
+	// Each weighted column can lose a result to underflow, and likewise a factor from either operand.
+	lostPerColumn := v.least * (1 + normA + normB)
+	underflow := maxWeight * float64(v.summed) * lostPerColumn
+	terms := v.a.Rows
+	tolerance := errorBound(terms, v.summed, epsilon*scale+underflow)
+	return math.Abs(got-expected) <= tolerance
 }
 
 // errorBound returns how far two computations of a weighted sum of dot products can differ, if each rounding errs by
@@ -124,7 +164,7 @@ func norms(m gemm.Matrix) []float64 {
 }
 
 // fold returns a matrix with the given number of columns, made by adding each column j of m, weighted, to column
-// j%columns. The weights lie between 1 and 2 and all differ, so that a misplaced column changes the result.
+// j%columns. The weights are random, so that a misplaced column changes the result, and are the same in every call.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	sums := gemm.New(m.Rows, columns)
 	nextWeight := randomWeights()
@@ -135,7 +175,8 @@ func fold(m gemm.Matrix, columns int) gemm.Matrix {
 }
 
 // plausible reports whether got is an acceptable dot product of a and b, when they may hold NaN or infinity or the
-// sum may overflow. The machine treats a magnitude below least as zero.
+// sum may overflow. If they do hold such a value, any result that is not finite is accepted. The machine treats a
+// magnitude below least as zero.
 func plausible(got float64, a, b []float64, least float64) bool {
 	var sum float64
 	var bound float64     // on every partial sum, in any order
@@ -149,9 +190,11 @@ func plausible(got float64, a, b []float64, least float64) bool {
 		underflow += least * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
 	// Each of the two computations rounds a term once as a product, and at most once for each term added.
-	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*underflow
+	roundings := float64(len(a) + 1)
+	errorOfEach := roundings*epsilon*bound + underflow
 	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
-	return !finite(2*bound) || math.Abs(got-sum) <= tolerance
+	canOverflow := !finite(2 * bound)
+	return canOverflow || math.Abs(got-sum) <= 2*errorOfEach
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -39,38 +39,41 @@ func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 // checkOneSum is CheckSums with all the columns in one weighted sum.
 func checkOneSum(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
-	threads = parallel.Threads(threads, max(c.Rows, n, k), 1) // at least 1, as the functions below require
+	longestSide := max(c.Rows, n, k)
+	threads = parallel.Threads(threads, longestSide, 1) // at least 1, as the functions below require
 	lengthsB := make([]float64, n)
 	eachColumn(b, threads, func(j int, column []float64) { lengthsB[j] = length(column) })
 	weights := make([]float64, n)
 	nextWeight := randomWeights()
-	for j, size := range lengthsB {
-		if !ordinary(size) {
+	for j, lengthB := range lengthsB {
+		if !ordinary(lengthB) {
 			return ErrCannotTell
 		}
-		weights[j] = nextWeight() / size
+		weights[j] = nextWeight() / lengthB
 	}
 	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
 
-	want, lengthsA := timesVector(a, transposed, sumB, threads)
+	want, lengthsA := productAndLengths(a, transposed, sumB, threads)
 	weightedLength := float64(maxWeight * n)              // bounds the total length of B's weighted columns
 	tolerance := errorBound(k, n, epsilon*weightedLength) // for a row of A of length 1
-	for i, size := range lengthsA {
-		if size == 0 && sumC[i] == 0 && want[i] == 0 { // a row of zeros
+	for i, lengthA := range lengthsA {
+		rowOfZeros := lengthA == 0 && want[i] == 0
+		if rowOfZeros && sumC[i] == 0 {
 			continue
 		}
-		if !ordinary(size) {
+		if !ordinary(lengthA) {
 			return ErrCannotTell
 		}
-		if !(math.Abs(sumC[i]-want[i]) <= tolerance*size) { // so that a NaN fails
+		agrees := math.Abs(sumC[i]-want[i]) <= tolerance*lengthA // false for a NaN
+		if !agrees {
 			return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, sumC[i], want[i])
 		}
 	}
 	return nil
 }
 
-// timesVector returns Ax, or Aᵀx if transposed, and the length of each row of that matrix.
-func timesVector(a gemm.Matrix, transposed bool, x []float64, threads int) (product, lengths []float64) {
+// productAndLengths returns Ax, or Aᵀx if transposed, and the length of each row of A, or of Aᵀ.
+func productAndLengths(a gemm.Matrix, transposed bool, x []float64, threads int) (product, lengths []float64) {
 	if transposed {
 		product, lengths = make([]float64, a.Cols), make([]float64, a.Cols)
 		eachColumn(a, threads, func(i int, row []float64) {
@@ -82,7 +85,7 @@ func timesVector(a gemm.Matrix, transposed bool, x []float64, threads int) (prod
 	product, lengths = make([]float64, a.Rows), make([]float64, a.Rows)
 	eachPiece(a, threads, func(top, j int, piece []float64) {
 		floats.AddScaled(product[top:][:len(piece)], x[j], piece)
-		squares := lengths[top:][:len(piece)]
+		squares := lengths[top:][:len(piece)] // sums of squares, until the roots are taken below
 		for i, v := range piece {
 			squares[i] += v * v
 		}
@@ -98,7 +101,10 @@ func timesVector(a gemm.Matrix, transposed bool, x []float64, threads int) (prod
 func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
 
 // ordinary reports whether a length is far from both overflow and underflow.
-func ordinary(length float64) bool { return length > 0x1p-300 && length < 0x1p300 }
+func ordinary(length float64) bool {
+	const shortest, longest = 0x1p-300, 0x1p300
+	return length > shortest && length < longest
+}
 
 // combine returns the weighted sum of a matrix's columns.
 func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
@@ -123,7 +129,8 @@ func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64))
 // band's first row. One thread visits all the pieces of a band.
 func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float64)) {
 	const height = 4096 // the most rows in a band, so that the band's sums stay in the cache
-	bands := threads * kit.Pieces(m.Rows, threads*height)
+	bandsPerThread := kit.Pieces(m.Rows, threads*height)
+	bands := threads * bandsPerThread
 	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {
 		top, bottom := parallel.Split(m.Rows, 1, bands, band)
 		for j := range m.Cols {
