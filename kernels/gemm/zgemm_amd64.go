@@ -64,7 +64,7 @@ func innerAVX2(s *struct {
 	}
 })
 
-// lowAVX2 computes C = AB, for a C of up to 4 rows. None may be empty.
+// lowAVX2 computes C = AB, for a C of up to 4 rows. No matrix may be empty.
 //
 //go:noescape
 func lowAVX2(c *struct {
@@ -161,7 +161,7 @@ func innerAVX512(s *struct {
 	}
 })
 
-// lowAVX512 computes C = AB, for a C of up to 4 rows. None may be empty.
+// lowAVX512 computes C = AB, for a C of up to 4 rows. No matrix may be empty.
 //
 //go:noescape
 func lowAVX512(c *struct {

@@ -40,9 +40,7 @@ func inner(w avogen.Width) {
 		build.Label(name)
 		sums := s.tile(name, cols)
 		s.store(name, sums)
-		build.LEAQ(operand.Mem{Base: s.a, Index: bytes(s.field("lda")), Scale: innerRows}, s.a)
-		build.ADDQ(operand.U8(innerRows*elem), s.c)
-		build.SUBQ(operand.U8(innerRows), s.rows)
+		s.nextTile(bytes(s.field("lda")))
 		build.JG(operand.LabelRef(name))
 		avogen.Return()
 		if cols < innerCols {
@@ -51,9 +49,18 @@ func inner(w avogen.Width) {
 	}
 }
 
+// nextTile moves s.a, s.c and s.rows on by one tile, and sets the flags so that JG jumps if rows remain.
+// strideA holds the bytes from one column of A to the next.
+func (s *innerKernel) nextTile(strideA reg.GPVirtual) {
+	build.LEAQ(operand.Mem{Base: s.a, Index: strideA, Scale: innerRows}, s.a)
+	build.ADDQ(operand.U8(innerRows*elem), s.c)
+	build.SUBQ(operand.U8(innerRows), s.rows)
+}
+
 // shallowTiles emits a faster loop for sums whose terms fit one 256-bit vector, and which replace C. Setting a tile
 // up would then cost more than its arithmetic, so this loop loads B and the mask only once. It leaves the last
-// tile, which may be partial, to the general loop at the label name.
+// tile, which may be partial, to the general loop at the label name. A strip that does not suit this loop jumps
+// straight to that label.
 func (s *innerKernel) shallowTiles(name string, cols int) {
 	const w = avogen.AVX2
 	build.CMPQ(s.field("k"), operand.U8(w.Lanes(elem)))
@@ -87,9 +94,7 @@ func (s *innerKernel) shallowTiles(name string, cols int) {
 		reduce(w, terms, sum)
 		build.VMOVUPD(sum, columnsC.at(j, 0))
 	}
-	build.LEAQ(operand.Mem{Base: s.a, Index: columnsA.stride, Scale: innerRows}, s.a)
-	build.ADDQ(operand.U8(innerRows*elem), s.c)
-	build.SUBQ(operand.U8(innerRows), s.rows)
+	s.nextTile(columnsA.stride)
 	build.CMPQ(s.rows, operand.U8(innerRows))
 	build.JG(operand.LabelRef(name + "_shallow"))
 }
@@ -98,24 +103,11 @@ func (s *innerKernel) shallowTiles(name string, cols int) {
 // column's four inner products.
 func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 	w := s.w
-	// If the tile reaches past the last column of A, it reads its first column again in place of the missing ones.
 	a := avogen.Get(s.a)
-	lda := bytes(s.field("lda"))
-	columnsA := []operand.Mem{avogen.At(a, 0)}
-	for i := 1; i < innerRows; i++ {
-		offset, wanted := build.GP64(), build.GP64()
-		build.IMUL3Q(operand.U8(i), lda, wanted)
-		build.XORL(offset.As32(), offset.As32())
-		build.CMPQ(s.rows, operand.U8(i))
-		build.CMOVQGT(wanted, offset)
-		columnsA = append(columnsA, avogen.At(a, 0).Idx(offset, 1))
-	}
+	columnsA := s.columnsOfA(a)
 	b := newColumns(s.field("b"), s.field("ldb"), cols)
 	k := avogen.Get(s.field("k"))
-	sums := make([]reg.VecVirtual, innerRows*cols) // column by column
-	for i := range sums {
-		sums[i] = w.Zero()
-	}
+	sums := zeroSums(w, innerRows, cols)
 
 	avogen.CountDown(name+"_whole", k, w.Lanes(elem), func() {
 		bv, av := w.Vecs(cols), w.Vec()
@@ -125,7 +117,7 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 		for i, column := range columnsA {
 			build.VMOVUPD(column, av)
 			for j := range bv {
-				build.VFMADD231PD(av, bv[j], sums[j*innerRows+i])
+				build.VFMADD231PD(av, bv[j], sums[j][i])
 			}
 		}
 		build.ADDQ(operand.U8(w), a)
@@ -141,16 +133,33 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 		mask.Load(b.at(j, 0), bv)
 		for i, column := range columnsA {
 			mask.Load(column, av)
-			build.VFMADD231PD(av, bv, sums[j*innerRows+i])
+			build.VFMADD231PD(av, bv, sums[j][i])
 		}
 	}
 	build.Label(name + "_reduce")
 
 	reduced := avogen.AVX2.Vecs(cols)
 	for j := range reduced {
-		reduce(w, sums[j*innerRows:][:innerRows], reduced[j])
+		reduce(w, sums[j], reduced[j])
 	}
 	return reduced
+}
+
+// columnsOfA returns the addresses of the current tile's columns of A, relative to a, which points into the first.
+// If the tile reaches past the last column of A, its first column stands in for the missing ones.
+func (s *innerKernel) columnsOfA(a reg.GPVirtual) []operand.Mem {
+	lda := bytes(s.field("lda"))
+	addresses := []operand.Mem{avogen.At(a, 0)}
+	for i := 1; i < innerRows; i++ {
+		// offset = i*lda if s.rows > i, and otherwise 0.
+		offset, wanted := build.GP64(), build.GP64()
+		build.IMUL3Q(operand.U8(i), lda, wanted)
+		build.XORL(offset.As32(), offset.As32())
+		build.CMPQ(s.rows, operand.U8(i))
+		build.CMOVQGT(wanted, offset)
+		addresses = append(addresses, avogen.At(a, 0).Idx(offset, 1))
+	}
+	return addresses
 }
 
 // reduce sets lane i of dst to the sum of the lanes of v[i], for each of four vectors. It overwrites v[0] and v[2].
@@ -162,7 +171,7 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 		build.VUNPCKLPD(v[i+1], v[i], v[i])
 		build.VADDPD(t, v[i], v[i])
 		if w == avogen.AVX512 {
-			build.VEXTRACTF64X4(operand.U8(1), v[i], t.AsY())
+			build.VEXTRACTF64X4(operand.U8(upperHalf), v[i], t.AsY())
 			build.VADDPD(t.AsY(), v[i].AsY(), v[i].AsY())
 		}
 	}

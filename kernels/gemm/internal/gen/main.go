@@ -1,5 +1,9 @@
 // Gen writes the x86 assembly of package gemm, with the avo library. That package documents what each routine
 // computes, on the routine's portable Go version or on its wrapper.
+//
+// The matrices are column-major. C is m by n, each of its elements is a sum of k terms, and lda, ldb and ldc are the
+// elements from one column of A, B and C to the next. A strip is the few columns of C that one call computes, and a
+// tile is the part of a strip whose sums are in registers at one time.
 package main
 
 import (
@@ -14,6 +18,8 @@ const (
 	elem      = 8  // bytes in a float64
 	elemShift = 3  // log₂ elem
 	line      = 64 // bytes in a cache line
+
+	upperHalf = 1 // the immediate by which VINSERTF128 and VEXTRACTF64X4 choose the upper half of a vector
 
 	// These types must match gemm's Matrix and strip. If they do not, package gemm fails to compile.
 	matrixType = `struct{ Rows, Cols, Stride int; Data []float64 }`
@@ -52,55 +58,13 @@ func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
 	return w.FirstLanes(lanes)
 }
 
-// columnsPerBase is how many columns x86's scaled indexing reaches from one register.
-const columnsPerBase = 4
-
-// A columns value addresses up to eight columns of a matrix, using few registers.
-type columns struct {
-	bases           []reg.GPVirtual // the addresses of columns 0 and 4
-	stride, stride3 reg.GPVirtual   // bytes to the next column, and three times that
-}
-
-// newColumns sets up the registers for n columns, given the first column's address and the stride in elements.
-func newColumns(first, stride operand.Op, n int) columns {
-	c := columns{bases: []reg.GPVirtual{avogen.Get(first)}}
-	if n > 1 {
-		c.stride = bytes(stride)
+// zeroSums returns new registers that hold zeros: vecs of them for each of cols columns, indexed by column first.
+func zeroSums(w avogen.Width, vecs, cols int) [][]reg.VecVirtual {
+	sums := make([][]reg.VecVirtual, cols)
+	for j := range sums {
+		for range vecs {
+			sums[j] = append(sums[j], w.Zero())
+		}
 	}
-	if n > 3 { // x86 cannot scale an index by 3, so column 3 needs a stride of its own
-		c.stride3 = build.GP64()
-		build.LEAQ(operand.Mem{Base: c.stride, Index: c.stride, Scale: 2}, c.stride3)
-	}
-	if n > columnsPerBase {
-		c.bases = append(c.bases, build.GP64())
-		build.LEAQ(operand.Mem{Base: c.bases[0], Index: c.stride, Scale: columnsPerBase}, c.bases[1])
-	}
-	return c
-}
-
-// at returns the memory operand that is offset bytes down column j.
-func (c columns) at(j, offset int) operand.Mem {
-	m := avogen.At(c.bases[j/columnsPerBase], offset)
-	strides := j % columnsPerBase
-	switch strides {
-	case 1, 2:
-		return m.Idx(c.stride, uint8(strides))
-	case 3:
-		return m.Idx(c.stride3, 1)
-	}
-	return m
-}
-
-// moveRight moves every column's address right by n columns. n must be 1, 2, 4 or 8, a scale that x86 has.
-func (c columns) moveRight(n int) {
-	for _, b := range c.bases {
-		build.LEAQ(avogen.At(b, 0).Idx(c.stride, uint8(n)), b)
-	}
-}
-
-// advance moves every column's address down by offset bytes.
-func (c columns) advance(offset int) {
-	for _, b := range c.bases {
-		build.ADDQ(operand.U32(offset), b)
-	}
+	return sums
 }

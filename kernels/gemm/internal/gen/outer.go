@@ -12,7 +12,7 @@ import (
 
 const (
 	tileVecs      = 3 // vectors down a full tile
-	prefetchDepth = 4 // steps of k between prefetches, and in the unrolled loop; must equal gemm's prefetchDepth
+	prefetchDepth = 4 // terms in the unrolled loop, which prefetches once; must equal gemm's prefetchDepth
 )
 
 // tileCols returns the width of a full tile. The sums of such a tile take three quarters of the vector registers.
@@ -23,7 +23,7 @@ type outerKernel struct {
 	w            avogen.Width
 	field        func(string) operand.Mem // addresses a field of the strip argument
 	a, c, rows   operand.Mem              // on the stack: the tile's addresses in A and C, and the rows that remain
-	nextA, nextB reg.GPVirtual            // the addresses that the two cursors prefetch next
+	nextA, nextB reg.GPVirtual            // the next addresses to prefetch in A and in B; see prefetch
 }
 
 // outer emits the routine that computes a strip of AB by outer products. The routine has separate code for each
@@ -58,7 +58,8 @@ func outer(w avogen.Width) {
 		})
 		for vecs := tileVecs - 1; vecs >= 1; vecs-- {
 			tileName := fmt.Sprintf("%s_vecs%d", name, vecs)
-			build.CMPQ(o.rows, operand.U8((vecs-1)*lanes))
+			rowsBeforeLastVector := (vecs - 1) * lanes
+			build.CMPQ(o.rows, operand.U8(rowsBeforeLastVector))
 			build.JLE(operand.LabelRef(tileName + "_not"))
 			o.tile(tileName, vecs, cols)
 			build.ADDQ(operand.U32(vecs*int(w)), o.a)
@@ -89,12 +90,16 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 		lastRows := avogen.Get(o.rows)
 		build.SUBQ(operand.U8(t.rowsBeforeLastVector()), lastRows)
 		t.mask = firstElems(o.w, lastRows)
-	} else if cols > 1 {
+	}
+	if t.prefetches() {
 		t.prefetchC()
 	}
 	sums, spare := t.sum()
 	t.store(sums, spare)
 }
+
+// prefetches reports whether the tile prefetches its part of C, and later parts of A and B.
+func (t outerTile) prefetches() bool { return t.full && t.cols > 1 }
 
 func (t outerTile) rowsBeforeLastVector() int { return (t.vecs - 1) * t.w.Lanes(elem) }
 
@@ -104,7 +109,8 @@ func (t outerTile) prefetchC() {
 	c := newColumns(t.c, t.field("ldc"), t.cols)
 	for j := range t.cols {
 		for offset := 0; offset < height; offset += line {
-			build.PREFETCHT0(c.at(j, min(offset+line, height)-elem))
+			end := min(offset+line, height)
+			build.PREFETCHT0(c.at(j, end-elem))
 		}
 	}
 }
@@ -121,37 +127,38 @@ func (t outerTile) load(top operand.Mem, i int, dst reg.VecVirtual) {
 	}
 }
 
-// sum emits the loops over k. It returns the registers that hold the tile's sums, column by column, and one
+// sum emits the loops over the k terms. It returns the registers that hold the tile's sums, by column, and one
 // register that is free for reuse.
-func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
-	unrolled := t.full || t.cols == 1 || t.cols == tileCols(t.w) // other tiles are too rare to be worth the code
-	// A one-vector tile has too few sums to hide the FMA's latency, so it keeps
-	// a second set for the odd steps.
-	sets := 1
-	if unrolled && t.vecs == 1 {
-		sets = 2
-	}
-	perSet := t.vecs * t.cols
-	sums = make([]reg.VecVirtual, sets*perSet)
-	for i := range sums {
-		sums[i] = t.w.Zero()
+func (t outerTile) sum() (sums [][]reg.VecVirtual, spare reg.VecVirtual) {
+	commonWidth := t.cols == 1 || t.cols == tileCols(t.w)
+	unrolled := t.full || commonWidth // other tiles are too rare to be worth the code
+	// A one-vector tile has too few sums to hide the latency of a multiply-add, so it keeps a second set for the odd
+	// terms.
+	twoSets := unrolled && t.vecs == 1
+	sums = zeroSums(t.w, t.vecs, t.cols)
+	var oddSums [][]reg.VecVirtual
+	if twoSets {
+		oddSums = zeroSums(t.w, t.vecs, t.cols)
 	}
 	a := avogen.Get(t.a)
 	lda := bytes(t.field("lda"))
 	k := avogen.Get(t.field("k"))
 	b := newColumns(t.field("b"), t.field("ldb"), t.cols)
 	av, bv := t.w.Vecs(t.vecs), t.w.Vec()
-	steps := func(n int) { // emits n steps of k
+	addTerms := func(n int) {
 		for p := range n {
 			for i := range av {
 				t.load(avogen.At(a, 0), i, av[i])
 			}
 			build.ADDQ(lda, a)
-			set := sums[(p%sets)*perSet:]
+			set := sums
+			if twoSets && p%2 == 1 {
+				set = oddSums
+			}
 			for j := range t.cols {
 				build.VBROADCASTSD(b.at(j, p*elem), bv)
 				for i := range av {
-					build.VFMADD231PD(av[i], bv, set[j*t.vecs+i])
+					build.VFMADD231PD(av[i], bv, set[j][i])
 				}
 			}
 		}
@@ -159,51 +166,57 @@ func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
 	}
 	if unrolled {
 		avogen.CountDown(t.name+"_fast", k, prefetchDepth, func() {
-			steps(prefetchDepth)
-			if t.full && t.cols > 1 {
+			addTerms(prefetchDepth)
+			if t.prefetches() {
 				t.prefetch(t.name, "nextA", t.nextA)
 				t.prefetch(t.name, "nextB", t.nextB)
 			}
 		})
 	}
-	avogen.CountDown(t.name+"_slow", k, 1, func() { steps(1) })
-	for i, odd := range sums[perSet:] {
-		build.VADDPD(odd, sums[i], sums[i])
+	avogen.CountDown(t.name+"_slow", k, 1, func() { addTerms(1) })
+	for j, column := range oddSums {
+		for i, odd := range column {
+			build.VADDPD(odd, sums[j][i], sums[j][i])
+		}
 	}
-	return sums[:perSet], bv
+	return sums, bv
 }
 
 // store writes the sums to C, or adds them to C. It overwrites spare.
-func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
+func (t outerTile) store(sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 	c := newColumns(t.c, t.field("ldc"), t.cols)
 	build.CMPB(t.field("add"), operand.U8(0))
 	build.JE(operand.LabelRef(t.name + "_store"))
-	for n, sum := range sums {
-		j, i := n/t.vecs, n%t.vecs
-		t.load(c.at(j, 0), i, spare)
-		build.VADDPD(spare, sum, sum)
+	for j, column := range sums {
+		for i, sum := range column {
+			t.load(c.at(j, 0), i, spare)
+			build.VADDPD(spare, sum, sum)
+		}
 	}
 	build.Label(t.name + "_store")
 	var lastRows reg.GPVirtual // the rows in the last vector; AVX2 stores by this count, as its masked stores are slow
 	if !t.full && t.w == avogen.AVX2 {
 		lastRows = avogen.Plus(avogen.Get(t.rows), -t.rowsBeforeLastVector())
 	}
-	for n, sum := range sums {
-		j, i := n/t.vecs, n%t.vecs
-		dst := c.at(j, i*int(t.w))
-		switch {
-		case !t.isPartial(i):
-			build.VMOVUPD(sum, dst)
-		case t.w == avogen.AVX2:
-			t.w.StoreFirst(fmt.Sprint(t.name, "_sum", n), sum, dst, lastRows, elem)
-		default:
-			t.mask.Store(sum, dst)
+	for j, column := range sums {
+		for i, sum := range column {
+			dst := c.at(j, i*int(t.w))
+			switch {
+			case !t.isPartial(i):
+				build.VMOVUPD(sum, dst)
+			case t.w == avogen.AVX2:
+				label := fmt.Sprint(t.name, "_sum", j*t.vecs+i)
+				t.w.StoreFirst(label, sum, dst, lastRows, elem)
+			default:
+				t.mask.Store(sum, dst)
+			}
 		}
 	}
 }
 
-// prefetch emits a prefetch of the address in at, and advances the named cursor by one step. At the end of a
-// column, the cursor moves to the start of the next column. Package gemm's type cursor describes the fields.
+// prefetch emits a prefetch of the address in at, and moves at on. cursor names the field of the strip that directs
+// this walk through a block of a matrix: at goes down a column by step bytes, and once it is past the column's end,
+// to the start of the next. Columns are run bytes long and stride bytes apart.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	end := o.field(cursor + ".end")
 	sameColumn := name + "_" + cursor
@@ -213,7 +226,7 @@ func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	build.JLS(operand.LabelRef(sameColumn))
 	build.MOVQ(end, at)
 	build.ADDQ(o.field(cursor+".stride"), at)
-	build.MOVQ(at, end)
+	build.MOVQ(at, end) // the end of the next column
 	build.SUBQ(o.field(cursor+".run"), at)
 	build.Label(sameColumn)
 }

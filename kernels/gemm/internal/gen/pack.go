@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// pack emits the routine that copies whole tiles of A into packed order. It reads each column of A sequentially.
+// pack emits the routine that copies whole tiles of A into packed order, in which each band of A that is as high as
+// a tile is contiguous and column-major. It reads each column of A sequentially.
 func pack(w avogen.Width) {
 	w.Func("pack", "func(dst, a *float64, lda, tiles, k int)", "copies whole tiles of k columns, as packPortable does.")
 	dst := avogen.Arg("dst")
@@ -15,7 +16,7 @@ func pack(w avogen.Width) {
 	lda := bytes(avogen.Arg("lda"))
 	k := avogen.Arg("k")
 	height := tileVecs * int(w) // in bytes
-	tileStep := build.GP64()
+	tileStep := build.GP64()    // bytes in dst from one band to the next
 	build.IMUL3Q(operand.U32(height), k, tileStep)
 	avogen.CountDown("column", k, 1, func() {
 		from, to := avogen.Get(a), avogen.Get(dst)
@@ -36,7 +37,7 @@ func pack(w avogen.Width) {
 // transpose emits the routine that transposes four columns of A, in 4×4 squares. AVX2 and AVX-512 both use it.
 func transpose() {
 	const side = 4
-	w := avogen.AVX2
+	const w = avogen.AVX2
 	w.Func("transpose", "func(dst, a *float64, ldd, lda, k int)",
 		"sets dst[i+p*ldd] = a[p+i*lda] for i < 4 and p < k&^3.")
 	dst := newColumns(avogen.Arg("dst"), avogen.Arg("ldd"), side)
@@ -47,7 +48,7 @@ func transpose() {
 			blocks, row := w.Vecs(2), w.Vec()
 			for i, v := range blocks {
 				build.VMOVUPD(a.at(i, p*elem), v.AsX())
-				build.VINSERTF128(operand.U8(1), a.at(i+2, p*elem), v, v)
+				build.VINSERTF128(operand.U8(upperHalf), a.at(i+2, p*elem), v, v)
 			}
 			build.VUNPCKLPD(blocks[1], blocks[0], row)
 			build.VMOVUPD(row, dst.at(p, 0))
