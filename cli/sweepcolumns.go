@@ -67,8 +67,8 @@ func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samp
 	return samples
 }
 
-// warnOfMissingColumns prints a warning for each metric of results that is not among columns. The samples can miss a
-// metric that depends on the data: jpeg2000 has no psnr-db for an image that it restores exactly.
+// warnOfMissingColumns prints a warning for each metric of results that is not among columns. That can happen with
+// a user's kernel that reports a metric only for some sizes or data.
 func warnOfMissingColumns(e *env, columns []string, results []*kernels.Result) {
 	warned := map[string]bool{}
 	for _, r := range results {

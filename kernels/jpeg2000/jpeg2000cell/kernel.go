@@ -7,7 +7,6 @@ package jpeg2000cell
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -171,8 +170,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return p.newDecoding(chip, s)
 }
 
-// Answers returns the file's size and compression ratio. For a lossy file it adds the PSNR, if the original is known
-// and was not restored exactly.
+// Answers returns the file's size and compression ratio. For a lossy file it adds the PSNR, if the original is known.
+// That is infinite for an image that was restored exactly.
 func (p *problem) Answers() []kernels.Metric {
 	bytes := float64(len(p.file))
 	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}
@@ -180,8 +179,5 @@ func (p *problem) Answers() []kernels.Metric {
 		return metrics
 	}
 	psnr := jpeg2000.PSNR(p.original, p.decoded)
-	if !math.IsInf(psnr, 1) {
-		metrics = append(metrics, kernels.Metric{Name: "psnr-db", Value: psnr})
-	}
-	return metrics
+	return append(metrics, kernels.Metric{Name: "psnr-db", Value: psnr})
 }
