@@ -28,11 +28,11 @@ func (b *Builder) WithConst(op Op, x *Value, n int32) *Value { return b.Op(op, x
 // Negate returns zero minus a word.
 func (b *Builder) Negate(x *Value) *Value { return b.Op(Sub, b.Const(0), x) }
 
-// IsZero returns whether a word is zero.
+// IsZero returns a truth value that says whether a word is zero.
 func (b *Builder) IsZero(x *Value) *Value { return b.WithConst(Eq, x, 0) }
 
 // Not returns the complement of a word.
-func (b *Builder) Not(x *Value) *Value { return b.WithConst(Xor, x, -1) }
+func (b *Builder) Not(x *Value) *Value { return b.WithConst(Xor, x, allOnes) }
 
 // Select returns the word x if a condition is true, and otherwise y.
 func (b *Builder) Select(condition, x, y *Value) *Value { return b.SelectAny(condition, x, y, false) }
@@ -42,8 +42,8 @@ func (b *Builder) SelectAny(condition, x, y *Value, wide bool) *Value {
 	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
 }
 
-// Inst returns the result of an instruction on words. The arguments are the registers that it reads, in the order of
-// its operands.
+// Inst returns the result of an instruction on words, whose immediate operand, if it has one, is imm. The arguments are
+// the registers that it reads, in the order of its operands.
 func (b *Builder) Inst(op isa.Op, imm int32, args ...*Value) *Value {
 	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args})
 }
@@ -128,10 +128,12 @@ func (b *Builder) New(v Value) *Value {
 
 // Add is like New, but takes a value that NewValue has already allocated, and keeps its source position.
 func (b *Builder) Add(v *Value) *Value {
-	if simpler := b.fold(v); simpler != nil {
+	simpler := b.fold(v)
+	if simpler != nil {
 		return simpler
 	}
-	if b.known != nil && (v.IsPure() || v.IsCheck()) {
+	reusable := v.IsPure() || v.IsCheck()
+	if reusable && b.known != nil {
 		latest := b.known.slot(v)
 		earlier := *latest
 		if earlier != nil && earlier.Block.Dominates(b.Block) {
@@ -141,42 +143,4 @@ func (b *Builder) Add(v *Value) *Value {
 	}
 	b.Block.Append(v)
 	return v
-}
-
-// Rewrite rebuilds every block, visiting a block after those that dominate it. Phis stay as they are, apart from their
-// ranges. Each other value is taken out of its block and passed to replace, which may build other values and return the
-// one to use instead. If replace is nil or returns nil, the original value is added again, and so goes through folding
-// and common subexpression elimination.
-func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
-	f.Analyse()
-	f.known.reset(f.Size())
-	b := &Builder{Func: f, known: &f.known}
-	b.rewrite(f.Blocks[0], replace)
-	f.Resolve()
-}
-
-// rewrite does the work of Rewrite for block, and then for the blocks that it dominates.
-func (b *Builder) rewrite(block *Block, replace func(*Builder, *Value) *Value) {
-	for _, phi := range block.Phis {
-		resolveAll(phi.Args)
-		phi.Range = phi.Bounds(staticRange)
-	}
-	values := block.Values
-	block.Values = make([]*Value, 0, len(values))
-	b.Block = block
-	for _, v := range values {
-		resolveAll(v.Args)
-		b.Pos = v.Pos
-		var replacement *Value
-		if replace != nil {
-			replacement = replace(b, v)
-		}
-		if replacement == nil {
-			replacement = b.Add(v)
-		}
-		v.ReplaceWith(replacement)
-	}
-	for _, d := range block.Dominated {
-		b.rewrite(d, replace)
-	}
 }

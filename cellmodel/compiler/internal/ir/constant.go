@@ -17,12 +17,9 @@ type constantKey struct {
 	fn     *Func
 }
 
-// constant returns the value for the constant that key describes. A function has only one value for each constant, so
-// constants can be compared as pointers.
+// constant returns the value for the Quad, Address or FuncAddr that key describes. A function has only one value for
+// each constant, so constants can be compared as pointers.
 func (f *Func) constant(key constantKey) *Value {
-	if key.op == Const {
-		return f.Const(key.n)
-	}
 	if v := f.constants[key]; v != nil {
 		return v
 	}
@@ -56,14 +53,15 @@ func (f *Func) Const(n int32) *Value {
 func (f *Func) Int(n int) *Value { return f.Const(int32(n)) }
 
 // Bool returns the constant for true, which is all ones, or for false, which is zero.
-func (f *Func) Bool(holds bool) *Value { return f.Const(mask(holds)) }
+func (f *Func) Bool(holds bool) *Value { return f.Const(truthValue(holds)) }
 
 // Quad returns the constant with the given bytes, in the SPU's big-endian order. If its four words are equal, the
 // result's Op is Const and not Quad.
 func (f *Func) Quad(bytes [16]byte) *Value {
 	wordsAlike := slices.Equal(bytes[:len(bytes)-Word], bytes[Word:]) // each word equals the next
 	if wordsAlike {
-		return f.Const(int32(binary.BigEndian.Uint32(bytes[:])))
+		word := binary.BigEndian.Uint32(bytes[:])
+		return f.Const(int32(word))
 	}
 	return f.constant(constantKey{op: Quad, bytes: bytes})
 }
@@ -84,16 +82,17 @@ func (f *Func) Decode(data []byte, m Memory) *Value {
 	case isa.Quadword:
 		return f.Quad([16]byte(data))
 	case Doubleword:
-		return f.Quad([16]byte(slices.Repeat(data[:Doubleword], 2)))
+		twice := slices.Repeat(data[:Doubleword], 2)
+		return f.Quad([16]byte(twice))
 	}
 	var word [Word]byte
 	copy(word[:], data[:m.Size])
-	n := binary.BigEndian.Uint32(word[:])
-	unused := WordBits - ByteBits*m.Size
+	leftAligned := binary.BigEndian.Uint32(word[:])
+	unusedBits := WordBits - ByteBits*m.Size
 	if m.Signed() {
-		return f.Const(int32(n) >> unused)
+		return f.Const(int32(leftAligned) >> unusedBits)
 	}
-	return f.Const(int32(n >> unused))
+	return f.Const(int32(leftAligned >> unusedBits))
 }
 
 // Address returns the constant pointer to the byte at offset in o.
@@ -108,6 +107,9 @@ func (f *Func) FuncAddr(callee *Func) *Value {
 
 // Import returns f's own value for v, which is a constant of another function.
 func (f *Func) Import(v *Value) *Value {
+	if v.Op == Const {
+		return f.Const(v.Int)
+	}
 	key := constantKey{op: v.Op, n: v.Int, object: v.Object, fn: v.Func}
 	if v.Op == Quad {
 		key.bytes = *v.Bytes
@@ -122,7 +124,7 @@ func (v *Value) Log2() (int32, bool) {
 	return int32(bits.TrailingZeros32(word)), isPower
 }
 
-// Contents returns the bytes of a Const or a Quad.
+// Contents returns the bytes of a Const or a Quad. For any other value, ok is false.
 func (v *Value) Contents() (bytes [16]byte, ok bool) {
 	switch v.Op {
 	case Quad:

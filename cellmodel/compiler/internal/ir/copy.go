@@ -2,91 +2,13 @@ package ir
 
 import "slices"
 
-// Isolate takes blocks out of SSA form, so that the caller can copy them and move their edges freely. The phis of the
-// blocks and of their successors become variables, and so does each value of the blocks that another block uses. The
-// caller must call BuildSSA afterwards.
-func (f *Func) Isolate(blocks []*Block) {
-	chosen := map[*Block]bool{}
-	for _, b := range blocks {
-		chosen[b] = true
-		f.demotePhis(b)
-		for _, s := range b.Succs {
-			f.demotePhis(s)
-		}
-	}
-	f.demoteValues(chosen)
-}
-
-// demoteValues passes through a variable each value of a chosen block that another block uses. The value's own block
-// ends with a Set, and each use in another block gets a Get.
-func (f *Func) demoteValues(chosen map[*Block]bool) {
-	variables := map[*Value]*Variable{}
-	var defined []*Value // the keys of variables, in a deterministic order
-	// viaVariable replaces *arg, if need be, by a Get that it appends to the block user.
-	viaVariable := func(user *Block, arg **Value) {
-		v := *arg
-		if v.Block == user || !chosen[v.Block] {
-			return
-		}
-		if variables[v] == nil {
-			variables[v] = variableFor(v)
-			defined = append(defined, v)
-		}
-		*arg = f.NewValue(Value{Op: Get, Variable: variables[v], Wide: v.Wide, Range: v.Range})
-		user.Append(*arg)
-	}
-	for _, b := range f.Blocks {
-		values := b.Values
-		b.Values = nil // rebuilt, so that each Get comes just before its use
-		for _, v := range values {
-			for i := range v.Args {
-				viaVariable(b, &v.Args[i])
-			}
-			b.Append(v)
-		}
-		for i := range b.Controls {
-			viaVariable(b, &b.Controls[i])
-		}
-	}
-	for _, b := range f.Blocks {
-		for _, phi := range b.Phis {
-			for i, p := range b.Preds {
-				viaVariable(p, &phi.Args[i]) // a phi's argument is used at the end of the predecessor
-			}
-		}
-	}
-	for _, v := range defined {
-		v.Block.Append(f.NewValue(Value{Op: Set, Variable: variables[v], Args: []*Value{v}}))
-	}
-}
-
-// variableFor returns a new variable that can hold v. Its range includes zero, which every variable holds at first.
-func variableFor(v *Value) *Variable {
-	zero := Range{Min: 0, Max: 0}
-	return &Variable{Wide: v.Wide, Range: v.Range.Join(zero)}
-}
-
-// demotePhis makes each of a block's phis a Get of a variable, which its predecessors set.
-func (f *Func) demotePhis(b *Block) {
-	for _, phi := range b.Phis {
-		phi.Op = Get
-		phi.Variable = variableFor(phi)
-		for i, p := range b.Preds {
-			p.Append(f.NewValue(Value{Op: Set, Variable: phi.Variable, Args: []*Value{phi.Args[i]}}))
-		}
-		phi.Args = nil
-	}
-	b.Values = append(b.Phis, b.Values...)
-	b.Phis = nil
-}
-
 // CopyBlocks adds a copy of each of blocks to f, and returns a map from each original to its copy. An operand v that is
 // not defined in blocks is replaced by outside(v). Edges that leave the set of blocks are copied, and edges that enter
 // it are not. If there are edges of either kind, the caller must first call Isolate on the blocks.
 func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Block]*Block {
 	copies := map[*Block]*Block{}
 	valueCopies := map[*Value]*Value{}
-	copyAll := func(list []*Value, to *Block) []*Value {
+	copyValues := func(list []*Value, to *Block) []*Value {
 		made := make([]*Value, len(list))
 		for i, v := range list {
 			made[i] = f.NewValue(*v)
@@ -100,11 +22,11 @@ func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Blo
 		c.Halts = b.Halts
 		c.Expected = b.Expected
 		c.Pos = b.Pos
-		c.Phis = copyAll(b.Phis, c)
-		c.Values = copyAll(b.Values, c)
+		c.Phis = copyValues(b.Phis, c)
+		c.Values = copyValues(b.Values, c)
 		copies[b] = c
 	}
-	mapAll := func(list []*Value) []*Value {
+	mapOperands := func(list []*Value) []*Value {
 		mapped := make([]*Value, len(list))
 		for i, v := range list {
 			mapped[i] = valueCopies[v]
@@ -116,22 +38,29 @@ func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Blo
 	}
 	for _, b := range blocks {
 		c := copies[b]
-		c.Controls = mapAll(b.Controls)
+		c.Controls = mapOperands(b.Controls)
 		for _, v := range slices.Concat(c.Phis, c.Values) {
-			v.Args = mapAll(v.Args)
+			v.Args = mapOperands(v.Args)
 		}
-		for _, p := range b.Preds {
-			if copies[p] != nil {
-				c.Preds = append(c.Preds, copies[p])
-			}
-		}
-		for _, s := range b.Succs {
-			if copies[s] != nil {
-				c.Succs = append(c.Succs, copies[s])
-			} else {
-				c.AddEdge(s)
-			}
-		}
+		copyEdges(b, copies)
 	}
 	return copies
+}
+
+// copyEdges gives the copy of b an edge from each copied predecessor of b, and to each successor of b or to its copy.
+// The edges keep their order, on which phis and branches depend.
+func copyEdges(b *Block, copies map[*Block]*Block) {
+	c := copies[b]
+	for _, p := range b.Preds {
+		if copies[p] != nil {
+			c.Preds = append(c.Preds, copies[p])
+		}
+	}
+	for _, s := range b.Succs {
+		if copies[s] != nil {
+			c.Succs = append(c.Succs, copies[s]) // the call for s records the other end
+		} else {
+			c.AddEdge(s)
+		}
+	}
 }

@@ -3,20 +3,20 @@ package ir
 // countMask selects the low six bits of a shift count. The SPU ignores the other bits.
 const countMask = 63
 
-// mask returns the word that represents a truth value: all ones for true, and zero for false.
-func mask(holds bool) int32 {
+// truthValue returns the word that represents a truth value: all ones for true, and zero for false.
+func truthValue(holds bool) int32 {
 	if holds {
-		return -1
+		return allOnes
 	}
 	return 0
 }
 
 // Evaluate returns the result of op, for which [Op.IsBinary] must be true. For a division by zero, it returns zero.
 func Evaluate(op Op, x, y int32) int32 {
-	ux, uy := uint32(x), uint32(y)
 	if y == 0 && op.Divides() {
 		return 0
 	}
+	ux, uy := uint32(x), uint32(y)
 	switch op {
 	case Add, Index:
 		return x + y
@@ -49,11 +49,11 @@ func Evaluate(op Op, x, y int32) int32 {
 	case Sar:
 		return x >> (y & countMask)
 	case Eq:
-		return mask(x == y)
+		return truthValue(x == y)
 	case Less:
-		return mask(x < y)
+		return truthValue(x < y)
 	case LessU:
-		return mask(ux < uy)
+		return truthValue(ux < uy)
 	}
 	panic("ir: not an operation on two words")
 }

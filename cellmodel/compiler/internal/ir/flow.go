@@ -4,11 +4,15 @@ import "slices"
 
 // Analyse drops the blocks that cannot be reached, puts the rest in reverse postorder, and finds their dominators.
 func (f *Func) Analyse() {
+	f.orderBlocks()
+	f.findDominators()
+}
+
+// orderBlocks drops the blocks that cannot be reached, puts the rest in reverse postorder, and sets their order fields.
+func (f *Func) orderBlocks() {
 	const unreached, reached = -1, 0 // the values of Block.order until the blocks are numbered
 	for _, b := range f.Blocks {
 		b.order = unreached
-		b.Dominator = nil
-		b.Dominated = b.Dominated[:0]
 	}
 	order := make([]*Block, 0, len(f.Blocks))
 	var visit func(*Block)
@@ -34,12 +38,15 @@ func (f *Func) Analyse() {
 		b.order = i
 	}
 	f.Blocks = order
-	f.findDominators()
 }
 
 // findDominators builds the dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy. The blocks must
 // be in reverse postorder.
 func (f *Func) findDominators() {
+	for _, b := range f.Blocks {
+		b.Dominator = nil
+		b.Dominated = b.Dominated[:0]
+	}
 	entry := f.Blocks[0]
 	for changed := true; changed; {
 		changed = false
@@ -63,7 +70,10 @@ func (f *Func) findDominators() {
 
 // commonDominator returns the nearest block that dominates both x and y, or y if x is nil.
 func commonDominator(x, y *Block) *Block {
-	for x != nil && x != y {
+	if x == nil {
+		return y
+	}
+	for x != y {
 		if x.order > y.order {
 			x = x.Dominator
 		} else {

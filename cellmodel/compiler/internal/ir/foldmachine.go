@@ -12,11 +12,11 @@ func (b *Builder) foldMachine(v *Value) *Value {
 	}
 	var sources [3][16]byte // an instruction reads at most three registers
 	for i, arg := range v.Args {
-		var known bool
-		sources[i], known = arg.Contents()
+		bytes, known := arg.Contents()
 		if !known {
 			return nil
 		}
+		sources[i] = bytes
 	}
 	in := isa.Inst{Op: v.Inst, Imm: v.Int}
 	if _, err := in.Encode(); err != nil {

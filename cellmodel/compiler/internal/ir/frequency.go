@@ -45,7 +45,7 @@ func (b *Block) guessBranch() float64 {
 	if len(b.Succs) < 2 {
 		return 1
 	}
-	if b.Expected != 0 {
+	if b.Expected != Unstated {
 		return b.Expected
 	}
 	for _, rule := range branchRules {
@@ -75,10 +75,13 @@ var branchRules = []struct {
 	{0.3, takenIfNegative},
 }
 
+// halts reports whether the edge leads to a check that always fails.
 func halts(_, to *Block) bool { return to.Halts }
 
+// returnsEarly reports whether the edge is the only way into a block that returns without making a call.
 func returnsEarly(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns() && !to.Calls() }
 
+// leavesLoop reports whether the edge leaves the innermost loop that contains from.
 func leavesLoop(from, to *Block) bool { return from.Loop != nil && !from.Loop.Contains(to) }
 
 // entersLoop reports whether the edge leads to the preheader of a loop, and is the only edge that does.
@@ -90,9 +93,12 @@ func entersLoop(_, to *Block) bool {
 	return next.Loop != nil && next.Loop.Preheader == to
 }
 
+// takenIfEqual reports whether the edge is taken when two words are equal.
 func takenIfEqual(from, to *Block) bool { return from.Controls[0].Op == Eq && from.Succs[0] == to }
 
+// takenIfNegative reports whether the edge is taken when a word is less than zero.
 func takenIfNegative(from, to *Block) bool {
 	test := from.Controls[0]
-	return test.Op == Less && test.Args[1].Is(0) && from.Succs[0] == to
+	testsSign := test.Op == Less && test.Args[1].Is(0)
+	return testsSign && from.Succs[0] == to
 }

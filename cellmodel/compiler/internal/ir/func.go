@@ -42,40 +42,14 @@ const (
 	InlineNever                        // as //go:noinline asks
 )
 
-// A Block is a basic block: phis, then straight-line values, then a terminator. The terminator is described by Succs,
-// Controls and Halts:
-//
-//	two successors  a branch, to Succs[0] if Controls[0] is true and otherwise to Succs[1]
-//	one successor   a jump
-//	no successor    a return whose results are Controls, unless Halts is set
-type Block struct {
-	ID           int // unique within its function
-	Phis, Values []*Value
-	Controls     []*Value
-	Preds, Succs []*Block // neither list contains a block twice
-	Halts        bool     // true if the block ends in a check that always fails
-	Pos          asm.Position
-	// Expected is the probability of the first successor, if the program has stated it, and otherwise zero.
-	Expected float64
-
-	// Func.Analyse sets the following fields.
-	Dominator   *Block   // the immediate dominator; nil for the entry block
-	Dominated   []*Block // the block's children in the dominator tree
-	order       int      // the index in Func.Blocks
-	enter, exit int      // the first and last preorder numbers in the block's subtree of the dominator tree
-
-	// Func.Loops sets the following fields.
-	Loop      *Loop   // the innermost loop that contains the block, or nil
-	Frequency float64 // estimated runs per call
-	Taken     float64 // estimated probability of the first successor
-}
-
 // Prepare makes sure that the function has its blocks.
 func (f *Func) Prepare() {
-	if lower := f.Lower; lower != nil {
-		f.Lower = nil
-		lower(f)
+	lower := f.Lower
+	if lower == nil {
+		return
 	}
+	f.Lower = nil
+	lower(f)
 }
 
 // NewBlock adds an empty block.
@@ -91,7 +65,8 @@ func (f *Func) NewValue(v Value) *Value {
 	const smallestBatch, largestBatch = 8, 128 // the number of values to allocate at once
 	if len(f.spare) == 0 {
 		// Batches grow with the function, so that a small function wastes little.
-		f.spare = make([]Value, min(max(f.nextValueID/2, smallestBatch), largestBatch))
+		batch := max(f.NumValues()/2, smallestBatch)
+		f.spare = make([]Value, min(batch, largestBatch))
 	}
 	made := &f.spare[0]
 	f.spare = f.spare[1:]
@@ -105,7 +80,7 @@ func (f *Func) NewValue(v Value) *Value {
 // NumValues returns a number greater than every Value.ID in f, for sizing a slice that is indexed by ID.
 func (f *Func) NumValues() int { return f.nextValueID }
 
-// NewPhi adds a phi with no arguments yet.
+// NewPhi adds to b a phi that has no arguments yet.
 func (f *Func) NewPhi(b *Block, wide bool) *Value {
 	phi := f.NewValue(Value{Op: Phi, Wide: wide, Range: AnyWord, Pos: b.Pos})
 	phi.Block = b
@@ -185,7 +160,7 @@ func (f *Func) RemoveDeadValues() {
 // Operands yields a pointer to each argument of each value and to each control of each block, so that the caller can
 // read or replace the operand.
 func (f *Func) Operands(yield func(**Value) bool) {
-	all := func(list []*Value) bool {
+	yieldAll := func(list []*Value) bool {
 		for i := range list {
 			if !yield(&list[i]) {
 				return false
@@ -194,95 +169,13 @@ func (f *Func) Operands(yield func(**Value) bool) {
 		return true
 	}
 	for v := range f.Values {
-		if !all(v.Args) {
+		if !yieldAll(v.Args) {
 			return
 		}
 	}
 	for _, b := range f.Blocks {
-		if !all(b.Controls) {
+		if !yieldAll(b.Controls) {
 			return
 		}
 	}
 }
-
-// Append adds values to the end of b. The caller must remove them from any block that they were in before.
-func (b *Block) Append(values ...*Value) {
-	for _, v := range values {
-		v.Block = b
-	}
-	b.Values = append(b.Values, values...)
-}
-
-// AddEdge adds an edge from b to the block to. The caller must append an argument for the new edge to each of that
-// block's phis.
-func (b *Block) AddEdge(to *Block) {
-	b.Succs = append(b.Succs, to)
-	to.Preds = append(to.Preds, b)
-}
-
-// PredIndex returns the index of pred in b.Preds. In each of b's phis, the argument for pred has the same index.
-func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
-
-// DropPred removes pred from b's predecessors, and removes the matching argument from each of b's phis. It leaves
-// pred.Succs to the caller.
-func (b *Block) DropPred(pred *Block) {
-	i := b.PredIndex(pred)
-	b.Preds = slices.Delete(b.Preds, i, i+1)
-	for _, phi := range b.Phis {
-		phi.Args = slices.Delete(phi.Args, i, i+1)
-	}
-}
-
-// RemoveEdge turns b's two-way branch into a jump, by removing the edge to the successor to.
-func (b *Block) RemoveEdge(to *Block) {
-	to.DropPred(b)
-	b.Succs = slices.DeleteFunc(b.Succs, func(s *Block) bool { return s == to })
-	b.Controls = nil
-	b.Expected = 0
-}
-
-// Redirect replaces b's successor from by the block to, which must not be a successor already. The caller must append
-// an argument for the new edge to each phi of to.
-func (b *Block) Redirect(from, to *Block) {
-	from.DropPred(b)
-	b.Succs[slices.Index(b.Succs, from)] = to
-	to.Preds = append(to.Preds, b)
-}
-
-// TakeTerminator moves the terminator (the branch, jump, return or halt) of from to b. It overwrites b's own, but does
-// not remove b from the Preds of its old successors: the caller must do that, or discard those blocks. Afterwards from
-// has no controls and no successors, though its Halts and Expected are unchanged.
-func (b *Block) TakeTerminator(from *Block) {
-	b.Controls = from.Controls
-	b.Succs = from.Succs
-	b.Halts = from.Halts
-	b.Expected = from.Expected
-	b.Pos = from.Pos
-	for _, s := range b.Succs {
-		s.Preds[s.PredIndex(from)] = b
-	}
-	from.Controls = nil
-	from.Succs = nil
-}
-
-// Invert swaps b's two successors and makes control the branch's condition. The new control must be zero exactly when
-// the old one is not, so that the branch still does the same.
-func (b *Block) Invert(control *Value) {
-	b.Controls[0] = control
-	slices.Reverse(b.Succs)
-	b.Taken = 1 - b.Taken
-	if b.Expected != 0 {
-		b.Expected = 1 - b.Expected
-	}
-}
-
-// Other returns the successor that is not s. The block must have two successors.
-func (b *Block) Other(s *Block) *Block {
-	if b.Succs[0] == s {
-		return b.Succs[1]
-	}
-	return b.Succs[0]
-}
-
-// Returns reports whether the function returns at the end of the block.
-func (b *Block) Returns() bool { return len(b.Succs) == 0 && !b.Halts }

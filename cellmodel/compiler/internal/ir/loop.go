@@ -60,9 +60,18 @@ func (b *Block) Calls() bool {
 // It returns the loops, with each inner loop before the loops that contain it.
 func (f *Func) Loops() []*Loop {
 	f.Analyse()
-	if f.normaliseLoops() {
+	addedBlocks := f.normaliseLoops()
+	if addedBlocks {
 		f.Analyse()
 	}
+	loops := f.findLoops()
+	f.estimateFrequencies()
+	return loops
+}
+
+// findLoops returns the loops, inner ones first, and sets the Loop of each block. The function must have been analysed
+// since normaliseLoops, which leaves each header exactly one entry and one latch.
+func (f *Func) findLoops() []*Loop {
 	for _, b := range f.Blocks {
 		b.Loop = nil
 	}
@@ -81,7 +90,6 @@ func (f *Func) Loops() []*Loop {
 			l.Blocks = append(l.Blocks, b)
 		}
 	}
-	f.estimateFrequencies()
 	return loops
 }
 
@@ -107,7 +115,8 @@ func (f *Func) normaliseLoops() bool {
 		if len(latches) == 0 {
 			continue
 		}
-		if len(entries) > 1 || len(entries[0].Succs) > 1 {
+		hasPreheader := len(entries) == 1 && len(entries[0].Succs) == 1
+		if !hasPreheader {
 			f.Funnel(entries, header)
 		}
 		if len(latches) > 1 {
@@ -128,10 +137,11 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 			args[i] = phi.Args[to.PredIndex(preds[0])]
 			continue
 		}
-		args[i] = f.NewPhi(funnel, phi.Wide)
+		merged := f.NewPhi(funnel, phi.Wide)
 		for _, p := range preds {
-			args[i].Args = append(args[i].Args, phi.Args[to.PredIndex(p)])
+			merged.Args = append(merged.Args, phi.Args[to.PredIndex(p)])
 		}
+		args[i] = merged
 	}
 	for _, p := range preds {
 		p.Redirect(to, funnel)

@@ -8,7 +8,7 @@ import (
 
 // opNames lists the names of the operations, in the order of their constants.
 var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub Mul MulHigh Carry Div DivU Rem RemU
-	And Or Xor Shl Shr Sar SignExtend Eq Less LessU Index Select Expect Join Extract Insert Machine
+	And Or Xor Shl Shr Sar Eq Less LessU Index SignExtend Select Expect Join Extract Insert Machine
 	Phi Param Result Get Load Set Store Check NilCheck Call System Trips`))
 
 func (op Op) String() string { return opNames[op] }

@@ -8,9 +8,11 @@ import "slices"
 type ssaBuilder struct {
 	*Func
 	atEnd, atStart map[blockVariable]*Value // a variable's value at a block's end and start, where known
+	onlySet        map[*Variable]*Value     // each variable's one Set, or nil if it has several
 	incomplete     []blockVariable          // keys in atStart of the phis that still need arguments
 }
 
+// A blockVariable names one variable in one block.
 type blockVariable struct {
 	*Block
 	*Variable
@@ -20,39 +22,60 @@ type blockVariable struct {
 // phis where paths meet. A variable that has not been set holds zero.
 func (f *Func) BuildSSA() {
 	f.Analyse()
-	s := ssaBuilder{Func: f, atEnd: map[blockVariable]*Value{}, atStart: map[blockVariable]*Value{}}
-	onlySet := map[*Variable]*Value{} // each variable's one Set, or nil if it has several
-	var upward []*Value               // the Gets that no Set precedes in their own block
-	for v := range f.Values {
-		key := blockVariable{Block: v.Block, Variable: v.Variable}
-		switch {
-		case v.Op == Set:
-			s.atEnd[key] = v.Args[0]
-			if _, again := onlySet[v.Variable]; again {
-				onlySet[v.Variable] = nil
-			} else {
-				onlySet[v.Variable] = v
-			}
-		case v.Op == Get && s.atEnd[key] != nil:
-			v.ReplaceWith(s.atEnd[key])
-		case v.Op == Get:
-			upward = append(upward, v)
-		}
+	s := ssaBuilder{
+		Func:    f,
+		atEnd:   map[blockVariable]*Value{},
+		atStart: map[blockVariable]*Value{},
+		onlySet: map[*Variable]*Value{},
 	}
-	for _, get := range upward {
-		// If a variable's only Set dominates the Get, no search is needed.
-		set := onlySet[get.Variable]
-		if set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
-			get.ReplaceWith(set.Args[0])
-		} else {
-			get.ReplaceWith(s.onEntry(get.Block, get.Variable))
-		}
+	upwardExposed := s.scanBlocks()
+	for _, get := range upwardExposed {
+		get.ReplaceWith(s.reachingValue(get))
 	}
 	s.completePhis()
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Set })
 	}
 	f.RemoveTrivialPhis()
+}
+
+// scanBlocks records every Set, and replaces each Get that follows a Set of its variable in the same block. It returns
+// the other Gets, which are called upward exposed.
+func (s *ssaBuilder) scanBlocks() (upwardExposed []*Value) {
+	for v := range s.Values {
+		switch v.Op {
+		case Set:
+			s.recordSet(v)
+		case Get:
+			latest := s.atEnd[blockVariable{v.Block, v.Variable}] // from the Sets scanned so far
+			if latest != nil {
+				v.ReplaceWith(latest)
+			} else {
+				upwardExposed = append(upwardExposed, v)
+			}
+		}
+	}
+	return upwardExposed
+}
+
+// recordSet enters set in atEnd and onlySet. The Sets of a block must be recorded in order.
+func (s *ssaBuilder) recordSet(set *Value) {
+	s.atEnd[blockVariable{set.Block, set.Variable}] = set.Args[0]
+	if _, again := s.onlySet[set.Variable]; again {
+		s.onlySet[set.Variable] = nil
+	} else {
+		s.onlySet[set.Variable] = set
+	}
+}
+
+// reachingValue returns the value that an upward-exposed Get reads.
+func (s *ssaBuilder) reachingValue(get *Value) *Value {
+	// If a variable's only Set dominates the Get, no search is needed.
+	set := s.onlySet[get.Variable]
+	if set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
+		return set.Args[0]
+	}
+	return s.onEntry(get.Block, get.Variable)
 }
 
 // onExit returns a variable's value at the end of a block.
@@ -71,7 +94,7 @@ func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	switch {
 	case v != nil:
 		return v
-	case len(b.Preds) == 0:
+	case len(b.Preds) == 0: // the entry block, where no variable has been set
 		v = s.Const(0)
 	case len(b.Preds) == 1:
 		v = s.onExit(b.Preds[0], x)
@@ -104,7 +127,8 @@ func (f *Func) RemoveTrivialPhis() {
 				if phi.replacement != nil {
 					continue
 				}
-				if only := phi.onlyArgument(); only != nil {
+				only := phi.onlyArgument()
+				if only != nil {
 					phi.ReplaceWith(only)
 					changed = true
 				}

@@ -15,8 +15,9 @@ type valueTable struct {
 
 // reset empties the table, and makes room for n values. It must be called before the table's first use.
 func (t *valueTable) reset(n int) {
-	// The size is a power of two that is over four times the number of values, so the table rarely has to grow.
-	size := 4 << bits.Len(uint(n))
+	const slotsPerValue = 4 // a power of two, and enough that the table rarely has to grow
+	powerAboveN := 1 << bits.Len(uint(n))
+	size := slotsPerValue * powerAboveN
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
 	clear(t.slots)
 	t.used = 0
@@ -25,7 +26,8 @@ func (t *valueTable) reset(n int) {
 // slot returns the slot whose value computes the same as v. If the table has no such value, it returns an empty slot,
 // which the caller must fill.
 func (t *valueTable) slot(v *Value) **Value {
-	if 2*t.used >= len(t.slots) {
+	halfFull := t.used >= len(t.slots)/2
+	if halfFull {
 		t.grow()
 	}
 	indexMask := uint64(len(t.slots) - 1)
@@ -66,7 +68,9 @@ func (v *Value) hash() uint64 {
 
 // computesSame reports whether two values are one operation on the same arguments.
 func (v *Value) computesSame(other *Value) bool {
-	sameOperation := v.Op == other.Op && v.Inst == other.Inst && v.Int == other.Int && v.Object == other.Object
-	sameType := v.Wide == other.Wide && v.Memory.Size == other.Memory.Size && v.Memory.Signed() == other.Memory.Signed()
-	return sameOperation && sameType && slices.Equal(v.Args, other.Args)
+	sameOperation := v.Op == other.Op && v.Inst == other.Inst
+	sameImmediate := v.Int == other.Int && v.Object == other.Object
+	sameElement := v.Memory.Size == other.Memory.Size && v.Memory.Signed() == other.Memory.Signed()
+	sameType := v.Wide == other.Wide && sameElement
+	return sameOperation && sameImmediate && sameType && slices.Equal(v.Args, other.Args)
 }

@@ -28,11 +28,14 @@ const (
 	WordBits = ByteBits * Word
 )
 
+// allOnes is the word that has every bit set. As a truth value, it means true.
+const allOnes = -1
+
 // PreferredOffset returns the byte of a register at which a scalar of size bytes starts. A byte or a halfword is
 // right-aligned in the first word, and anything larger starts at byte 0. This position is the scalar's preferred slot.
 func PreferredOffset(size int) int { return max(Word-size, 0) }
 
-// An Op is the operation of a value. The comment on each constant says what the value computes, in terms of the fields
+// An Op is the operation of a value. The comments on the constants say what a value computes, in terms of the fields
 // of [Value]. The order of the constants matters: the methods of Op and Value test for ranges of them.
 type Op uint8
 
@@ -43,13 +46,13 @@ const (
 	Address            // the address of the byte at offset Int in Object
 	FuncAddr           // the address of the code of Func
 
-	// Operations on words. Shifts are the SPU's: the count is taken modulo 64, and a count of 32 or more shifts every
-	// bit out.
+	// Operations on two words. Shifts are the SPU's: the count is taken modulo 64, and a count of 32 or more shifts
+	// every bit out.
 	Add
 	Sub
 	Mul
 	MulHigh // the upper word of an unsigned product
-	Carry   // 1 if an unsigned sum overflows
+	Carry   // 1 if an unsigned sum overflows, else 0
 	Div     // Div, DivU, Rem and RemU give an arbitrary result for a divisor of zero; U means unsigned
 	DivU
 	Rem
@@ -58,20 +61,20 @@ const (
 	Or
 	Xor
 	Shl
-	Shr        // a logical shift right
-	Sar        // an arithmetic shift right
-	SignExtend // the low Int bytes of the argument, sign-extended to a word
-	Eq
+	Shr // a logical shift right
+	Sar // an arithmetic shift right
+	Eq  // Eq, Less and LessU compare, and give a truth value
 	Less
 	LessU
 	Index // a pointer plus a number of bytes
 
-	Select  // the second argument if the first is true, else the third
-	Expect  // the argument, a truth value, with a hint that it usually equals Int
-	Join    // a doubleword from its upper and lower words; the register's other eight bytes are arbitrary
-	Extract // the element of a quadword at byte Int, with the size and sign of Memory
-	Insert  // the first argument with its element at byte Int, of Memory's size, replaced by the second
-	Machine // the result of the SPU instruction Inst, whose immediate is Int (but see LateImmediate)
+	SignExtend // the low Int bytes of the argument, sign-extended to a word
+	Select     // the second argument if the first is true, else the third
+	Expect     // the argument, a truth value, with a hint that it usually equals Int
+	Join       // a doubleword from its upper and lower words; the register's other eight bytes are arbitrary
+	Extract    // the element of a quadword at byte Int, with the size and sign of Memory
+	Insert     // the first argument with its element at byte Int, of Memory's size, replaced by the second
+	Machine    // the result of the SPU instruction Inst, with the immediate operand Int unless LateImmediate is set
 
 	Phi    // Args[i], if control came from Block.Preds[i]
 	Param  // the function's parameter register number Int, counted from 0
@@ -81,18 +84,18 @@ const (
 
 	// The remaining operations have effects, and are kept even if nothing uses their results.
 	Set      // assigns the argument to Variable
-	Store    // writes Args[1] at the address Args[0]; a nonzero Int has a bit for each byte to write
+	Store    // writes Args[1] at the address Args[0]; a nonzero Int is a mask, with bit 15-i set to write byte i
 	Check    // ends the run with Fault unless its argument is true
 	NilCheck // ends the run with Fault if its argument is nil
 	Call     // calls Args[0] with the remaining arguments; Int is the number of results
 	System   // like Machine, for an instruction that has effects
-	Trips    // in a preheader: the argument is how many trips of the loop may run without its exit test
+	Trips    // in a Loop's preheader: the argument is how many iterations may run without the exit test
 
 	numOps
 )
 
 // IsBinary reports whether the operation takes two words, so that [Evaluate] can compute it.
-func (op Op) IsBinary() bool { return op >= Add && op <= Index && op != SignExtend }
+func (op Op) IsBinary() bool { return op >= Add && op <= Index }
 
 // Divides reports whether the operation is a quotient or a remainder.
 func (op Op) Divides() bool { return op >= Div && op <= RemU }
@@ -108,8 +111,8 @@ type Value struct {
 	Wide bool
 	// LateImmediate is set while Inst's immediate is the last argument, which has yet to become a constant.
 	LateImmediate bool
-	// Foreseen is set in a check that is certain to pass in all the trips that its loop's Trips value counts. The
-	// software-pipelined copy of the loop omits the check.
+	// Foreseen is set in a check that is certain to pass in all the iterations that its loop's Trips value counts.
+	// The software-pipelined copy of the loop omits the check.
 	Foreseen bool
 	Int      int32 // a number whose meaning depends on Op
 	Args     []*Value
@@ -124,12 +127,12 @@ type Value struct {
 
 	// Only some operations use the remaining fields; see the comments on the constants of Op.
 	Bytes    *[16]byte
-	Object   *Object
+	Object   *Object // also set in a load or store instruction that holds the address of byte Int of the object
 	Func     *Func
 	Variable *Variable
 	Memory   Memory
 	Access   asm.Access // tells the scheduler what a load or a store conflicts with; package emit sets it
-	Fault    string
+	Fault    string     // the message of a check that fails
 }
 
 // A Variable may be set any number of times. It exists only until [Func.BuildSSA].
@@ -156,6 +159,9 @@ func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 
 // Is reports whether v is the constant n.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
+
+// hasConst reports whether v is the operation op with a Const as its second argument.
+func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
 
 // ReplaceWith records that w replaces v. The next [Func.Resolve] updates the uses of v, and removes v from its block.
 func (v *Value) ReplaceWith(w *Value) {
@@ -190,7 +196,7 @@ func resolveAll(values []*Value) {
 
 // Negated returns x if the value is the complement of x, and otherwise nil.
 func (v *Value) Negated() *Value {
-	if v.Op == Xor && v.Args[1].Is(-1) {
+	if v.Op == Xor && v.Args[1].Is(allOnes) {
 		return v.Args[0]
 	}
 	return nil
@@ -198,7 +204,7 @@ func (v *Value) Negated() *Value {
 
 // SplitConstant returns base and n such that v = base + n. If v does not add a constant, it returns v and 0.
 func (v *Value) SplitConstant() (*Value, int32) {
-	if (v.Op == Add || v.Op == Index) && v.Args[1].Op == Const {
+	if v.hasConst(Add) || v.hasConst(Index) {
 		return v.Args[0], v.Args[1].Int
 	}
 	return v, 0

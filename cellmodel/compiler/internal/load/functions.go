@@ -33,7 +33,8 @@ func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.F
 	var reached []*ssa.Function
 	reach := func(f *ssa.Function) {
 		uses[f]++
-		if uses[f] == 1 && !p.InLibrary(f) {
+		firstUse := uses[f] == 1
+		if firstUse && !p.InLibrary(f) {
 			reached = append(reached, f)
 		}
 	}

@@ -10,17 +10,22 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
+// library holds the source of every package of the library but spu, which embeds its own.
+//
 //go:embed _library/*/*.go
 var library embed.FS
 
-// The import paths of the library's packages. A user's program can import any of them but runtime and machine.
+// The import paths of the library's packages.
 const (
-	VectorPath  = "github.com/cellbench/cellbench/cellmodel/spu"
+	VectorPath  = "github.com/cellbench/cellbench/cellmodel/spu" // vectors and DMA
 	MathPath    = "math"
 	BitsPath    = "math/bits"
-	RuntimePath = "runtime"
-	MachinePath = "machine"
+	RuntimePath = "runtime" // the functions that compiled code calls implicitly
+	MachinePath = "machine" // single instructions, for the rest of the library
 )
+
+// publicPaths lists the packages that a user's program may import.
+var publicPaths = []string{VectorPath, MathPath, BitsPath}
 
 // Import loads a package of the library, for the type checker. To save time, it leaves out the functions of package spu
 // that the program does not name, and the runtime's printing code if the program does not print.

@@ -1,28 +1,22 @@
-// Package load parses and type-checks a package for the SPU, and builds its go/ssa form. The packages that it may
-// import, called the library, are embedded in this program as source, so no Go toolchain is needed.
+// Package load parses and type-checks a Go package for the SPU, the Cell's vector core, and builds its go/ssa form. The
+// packages that it may import, called the library, are embedded in this program as source, so no Go toolchain is
+// needed.
 package load
 
 import (
 	"fmt"
 	"go/ast"
-	"go/build/constraint"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
 
-// A File is the name and text of a Go source file.
-type File struct {
-	Name   string
-	Source []byte
-}
+// mainPath is the import path that the user's package is given.
+const mainPath = "program"
 
 // A Program is the go/ssa form of a user's package, together with the library packages that it needs.
 type Program struct {
@@ -38,11 +32,11 @@ type Program struct {
 type loader struct {
 	*ssa.Program
 	imported map[string]*ssa.Package // by path
-	named    nameSet                 // the identifiers in the user's files
+	named    nameSet                 // the identifiers in the user's files; Import needs it
 }
 
 // Load parses and type-checks files, of which there must be at least one, as one package. It leaves out each file whose
-// build constraint excludes the SPU; see excluded.
+// build constraint fails when the only tags are "spu" and "ignore".
 func Load(files []File) (*Program, error) {
 	// NaiveForm leaves local variables in memory. Package opt promotes them to registers after inlining, when it can
 	// promote the fields of structs too.
@@ -59,12 +53,9 @@ func Load(files []File) (*Program, error) {
 	if err := l.checkImports(syntax); err != nil {
 		return nil, err
 	}
-	l.named = nameSet{}
-	for _, f := range syntax {
-		l.named.addAll(f)
-	}
+	l.named = namesIn(syntax)
 	p := &Program{Program: l.Program, Files: syntax, loader: l}
-	p.Main, p.Info, err = l.check("program", syntax)
+	p.Main, p.Info, err = l.check(mainPath, syntax)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +66,8 @@ func Load(files []File) (*Program, error) {
 // Runtime returns the named function of the library's package runtime. It loads that package on first use.
 func (p *Program) Runtime(name string) *ssa.Function {
 	if p.loader.imported[RuntimePath] == nil {
-		if _, err := p.loader.Import(RuntimePath); err != nil {
+		_, err := p.loader.Import(RuntimePath)
+		if err != nil {
 			panic(err) // the runtime's source is embedded, so this is a bug in the compiler
 		}
 		p.Build()
@@ -83,6 +75,7 @@ func (p *Program) Runtime(name string) *ssa.Function {
 	return p.loader.imported[RuntimePath].Func(name)
 }
 
+// parse returns the syntax tree of each of files, with its comments.
 func (l *loader) parse(files []File) ([]*ast.File, error) {
 	var syntax []*ast.File
 	for _, f := range files {
@@ -95,34 +88,16 @@ func (l *loader) parse(files []File) ([]*ast.File, error) {
 	return syntax, nil
 }
 
-// excluded reports whether f has a build constraint that fails when the only tags are "spu" and "ignore".
-func excluded(f *ast.File) bool {
-	for _, group := range f.Comments {
-		for _, c := range group.List {
-			if c.Pos() > f.Package || !constraint.IsGoBuild(c.Text) {
-				continue
-			}
-			expression, err := constraint.Parse(c.Text)
-			if err != nil {
-				return false // a malformed constraint excludes nothing
-			}
-			// "ignore" marks a program that is run by naming its file.
-			return !expression.Eval(func(tag string) bool { return tag == "spu" || tag == "ignore" })
-		}
-	}
-	return false
-}
-
-// checkImports refuses an import of any package that the SPU lacks.
+// checkImports refuses an import of any package that a user's program may not import.
 func (l *loader) checkImports(files []*ast.File) error {
 	for _, f := range files {
 		for _, spec := range f.Imports {
-			name, _ := strconv.Unquote(spec.Path.Value) // cannot fail: the parser has checked the literal
-			if name == VectorPath || name == MathPath || name == BitsPath {
+			importPath, _ := strconv.Unquote(spec.Path.Value) // cannot fail: the parser has checked the literal
+			if slices.Contains(publicPaths, importPath) {
 				continue
 			}
 			advice := ""
-			if name == "fmt" {
+			if importPath == "fmt" {
 				advice = "; print with println"
 			}
 			return fmt.Errorf("%v: the SPU has no package %s, only %s, %s and %s%s",
@@ -137,6 +112,18 @@ var spuSizes = types.StdSizes{WordSize: 4, MaxAlign: 8}
 
 // check type-checks files and adds them to the program as one package.
 func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
+	info := newInfo(files)
+	config := types.Config{Importer: l, Sizes: &spuSizes}
+	checked, err := config.Check(importPath, l.Fset, files, info)
+	if err != nil {
+		return nil, nil, err
+	}
+	const importable = true
+	return l.CreatePackage(checked, files, info, importable), info, nil
+}
+
+// newInfo returns the empty tables that the type checker fills in for files.
+func newInfo(files []*ast.File) *types.Info {
 	// Count the nodes first, to allocate the two largest maps at their full size: growing them is slow.
 	var otherExpressions, identifiers int
 	for _, f := range files {
@@ -149,7 +136,7 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 			}
 		}
 	}
-	info := &types.Info{
+	return &types.Info{
 		Types:        make(map[ast.Expr]types.TypeAndValue, identifiers+otherExpressions),
 		Uses:         make(map[*ast.Ident]types.Object, identifiers),
 		Defs:         map[*ast.Ident]types.Object{},
@@ -159,32 +146,4 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 		Instances:    map[*ast.Ident]types.Instance{},
 		FileVersions: map[*ast.File]string{},
 	}
-	config := types.Config{Importer: l, Sizes: &spuSizes}
-	checked, err := config.Check(importPath, l.Fset, files, info)
-	if err != nil {
-		return nil, nil, err
-	}
-	const importable = true
-	return l.CreatePackage(checked, files, info, importable), info, nil
-}
-
-// ReadFiles returns the Go files in a folder of source, except for test files.
-func ReadFiles(source fs.FS, folder string) ([]File, error) {
-	entries, err := fs.ReadDir(source, folder)
-	if err != nil {
-		return nil, err
-	}
-	var files []File
-	for _, entry := range entries {
-		name := entry.Name()
-		if strings.HasSuffix(name, "_test.go") || path.Ext(name) != ".go" {
-			continue
-		}
-		text, err := fs.ReadFile(source, path.Join(folder, name))
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, File{Name: name, Source: text})
-	}
-	return files, nil
 }

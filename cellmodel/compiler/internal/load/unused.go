@@ -13,6 +13,15 @@ type nameSet map[string]bool
 
 func (s nameSet) has(name string) bool { return s[strings.ToLower(name)] }
 
+// namesIn returns the set of the identifiers in files.
+func namesIn(files []*ast.File) nameSet {
+	names := nameSet{}
+	for _, f := range files {
+		names.addAll(f)
+	}
+	return names
+}
+
 // addAll adds every identifier in the syntax tree under root.
 func (s nameSet) addAll(root ast.Node) {
 	for node := range ast.Preorder(root) {
@@ -23,19 +32,21 @@ func (s nameSet) addAll(root ast.Node) {
 }
 
 // dropUnusedFunctions removes the unused functions from the files of a library package. A function is used if its name
-// is in wanted, or appears in another declaration that is kept. Methods are always kept.
+// is in wanted, or appears in another declaration that is kept. Methods, types, constants and variables
+// are always kept.
 func dropUnusedFunctions(files []*ast.File, wanted nameSet) {
 	named := maps.Clone(wanted)
-	unused := func(declaration ast.Decl) bool {
+	needed := func(declaration ast.Decl) bool {
 		f, ok := declaration.(*ast.FuncDecl)
-		return ok && f.Recv == nil && !named.has(f.Name.Name)
+		isFunction := ok && f.Recv == nil
+		return !isFunction || named.has(f.Name.Name)
 	}
 	kept := map[ast.Decl]bool{}
 	for grew := true; grew; {
 		grew = false
 		for _, file := range files {
 			for _, declaration := range file.Decls {
-				if !kept[declaration] && !unused(declaration) {
+				if !kept[declaration] && needed(declaration) {
 					kept[declaration] = true
 					named.addAll(declaration)
 					grew = true
@@ -44,6 +55,6 @@ func dropUnusedFunctions(files []*ast.File, wanted nameSet) {
 		}
 	}
 	for _, file := range files {
-		file.Decls = slices.DeleteFunc(file.Decls, unused)
+		file.Decls = slices.DeleteFunc(file.Decls, func(d ast.Decl) bool { return !kept[d] })
 	}
 }

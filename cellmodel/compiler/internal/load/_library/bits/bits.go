@@ -9,8 +9,8 @@ import "machine"
 const UintSize = 32
 
 func LeadingZeros(x uint) int     { return LeadingZeros32(uint32(x)) }
-func LeadingZeros8(x uint8) int   { return LeadingZeros32(uint32(x)) - 24 }
-func LeadingZeros16(x uint16) int { return LeadingZeros32(uint32(x)) - 16 }
+func LeadingZeros8(x uint8) int   { return LeadingZeros32(uint32(x)) - (32 - 8) }
+func LeadingZeros16(x uint16) int { return LeadingZeros32(uint32(x)) - (32 - 16) }
 func LeadingZeros32(x uint32) int { return int(machine.Word("clz", x, 0, 0)) }
 func LeadingZeros64(x uint64) int {
 	if high := uint32(x >> 32); high != 0 {
@@ -24,6 +24,8 @@ func Len8(x uint8) int   { return Len32(uint32(x)) }
 func Len16(x uint16) int { return Len32(uint32(x)) }
 func Len32(x uint32) int { return 32 - LeadingZeros32(x) }
 func Len64(x uint64) int { return 64 - LeadingZeros64(x) }
+
+// For 8 and 16 bits, a one just above x stops the count when x is zero.
 
 func TrailingZeros(x uint) int     { return TrailingZeros32(uint32(x)) }
 func TrailingZeros8(x uint8) int   { return TrailingZeros32(uint32(x) | (1 << 8)) }
@@ -41,10 +43,12 @@ func OnesCount8(x uint8) int   { return int(machine.Word("cntb", uint32(x), 0, 0
 func OnesCount16(x uint16) int { return OnesCount32(uint32(x)) }
 func OnesCount64(x uint64) int { return OnesCount32(uint32(x)) + OnesCount32(uint32(x>>32)) }
 func OnesCount32(x uint32) int {
-	inBytes := machine.Word("cntb", x, 0, 0)
+	perByte := machine.Word("cntb", x, 0, 0)
 	const countMask = 63 // removes the second copy of the sum, which sumb leaves in the upper halfword
-	return int(machine.Word("sumb", inBytes, inBytes, 0) & countMask)
+	return int(machine.Word("sumb", perByte, perByte, 0) & countMask)
 }
+
+// A count is taken modulo the width of x, so a negative count rotates right.
 
 func RotateLeft(x uint, k int) uint    { return uint(RotateLeft32(uint32(x), k)) }
 func RotateLeft8(x uint8, k int) uint8 { return (x << (k & 7)) | (x >> (8 - (k & 7))) }
@@ -84,6 +88,7 @@ func Add(x, y, carry uint) (sum, carryOut uint) {
 	return uint(s), uint(c)
 }
 
+// Add32 passes the carry in as the first operand of cgx, which reads the register that it writes.
 func Add32(x, y, carry uint32) (sum, carryOut uint32) {
 	return x + y + carry, machine.Word("cgx", carry, x, y)
 }
@@ -143,11 +148,12 @@ func Div32(hi, lo, y uint32) (quo, rem uint32) {
 	return uint32(q), lo - uint32(q)*y
 }
 
+// Div64 is long division, one bit at a time. The bits of the quotient enter lo as the dividend leaves it.
 func Div64(hi, lo, y uint64) (quo, rem uint64) {
 	if y <= hi {
 		panic("integer overflow, or division by zero")
 	}
-	for range 64 { // long division, which shifts the quotient's bits into lo
+	for range 64 {
 		overflows := (hi >> 63) != 0
 		hi = (hi << 1) | (lo >> 63)
 		lo <<= 1

@@ -6,10 +6,10 @@ package machine
 type Quad [16]byte
 
 // Word executes the SPU instruction that mnemonic names, and returns its result. The mnemonic must be a constant. The
-// instruction takes its operands from a, b and c, in order, and ignores any that it does not need.
+// registers that the instruction reads are a, b and c, in order; it ignores any that it does not need.
 func Word(mnemonic string, a, b, c uint32) uint32
 
-// Wide is like Word, for whole registers.
+// Wide is like Word, for whole registers and not just their first four bytes.
 func Wide(mnemonic string, a, b, c Quad) Quad
 
 // Preferred returns a register with a word in its preferred slot, which is its first four bytes.
