@@ -2,9 +2,11 @@ package load
 
 import (
 	"go/ast"
+	"go/build"
 	"go/build/constraint"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -36,8 +38,10 @@ func ReadFiles(source fs.FS, folder string) ([]File, error) {
 }
 
 // hasTag reports whether a build tag holds for the SPU. "ignore" does, since it marks a program that is run by naming
-// its file.
-func hasTag(tag string) bool { return tag == "spu" || tag == "ignore" }
+// its file. So does each version of Go, such as "go1.22", up to the one that the type checker implements.
+func hasTag(tag string) bool {
+	return tag == "spu" || tag == "ignore" || slices.Contains(build.Default.ReleaseTags, tag)
+}
 
 // excluded reports whether f has a build constraint that fails for the SPU.
 func excluded(f *ast.File) bool {

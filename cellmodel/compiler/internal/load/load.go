@@ -36,7 +36,7 @@ type loader struct {
 }
 
 // Load parses and type-checks files, of which there must be at least one, as one package. It leaves out each file whose
-// build constraint fails when the only tags are "spu" and "ignore".
+// build constraint fails when the only tags are "spu", "ignore" and the versions of Go.
 func Load(files []File) (*Program, error) {
 	// NaiveForm leaves local variables in memory. Package opt promotes them to registers after inlining, when it can
 	// promote the fields of structs too.

@@ -99,7 +99,7 @@ func budget(head *ir.Block, usual int) int {
 }
 
 // isPredicted reports whether the program has said, with Expect, which way b's branch usually goes.
-func isPredicted(b *ir.Block) bool { return b.Expected != 0 }
+func isPredicted(b *ir.Block) bool { return b.Expected != ir.Unstated }
 
 // joinArms converts head's branch if its two sides meet again after at most one block each, and reports whether it did.
 func (c *converter) joinArms(head *ir.Block) bool {
@@ -137,7 +137,7 @@ func (c *converter) joinArms(head *ir.Block) bool {
 	}
 	head.Succs = nil
 	head.Controls = nil
-	head.Expected = 0
+	head.Expected = ir.Unstated
 	addEdge(head, join, args)
 	return true
 }
@@ -224,7 +224,7 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		test.Preds, test.Succs = nil, nil
 		head.Succs = []*ir.Block{onward}
 		head.Controls = []*ir.Value{goesOnward}
-		head.Expected = 0
+		head.Expected = ir.Unstated
 		addEdge(head, shared, args)
 		return true
 	}

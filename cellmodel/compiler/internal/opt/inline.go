@@ -208,7 +208,7 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	after.TakeTerminator(b)
 	b.Values = b.Values[:index]
 	b.Halts = false
-	b.Expected = 0
+	b.Expected = ir.Unstated
 
 	copies := copyBody(f, callee)
 	b.AddEdge(copies[callee.Blocks[0]])
