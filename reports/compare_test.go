@@ -3,6 +3,7 @@ package reports
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,6 +147,47 @@ func TestSelect(t *testing.T) {
 	for _, filter := range []string{"gemm/spes=5", "gemm/colour=red", "gem"} {
 		if _, err := Select(filter); err == nil {
 			t.Errorf("%s matches something", filter)
+		}
+	}
+}
+
+func TestSelectRefusesAMistypedWordInAList(t *testing.T) {
+	for filter, want := range map[string]string{
+		"gemm,ftt":                   `there is no kernel "ftt"; did you mean "fft"?`,
+		"gemm/variant=simd,unroled":  `there is no variant "unroled"; did you mean "unrolled"?`,
+		"variant=unroled,simd":       `did you mean "unrolled"?`,
+		"gemm/variant=simd,tunde":    `did you mean "tuned"?`, // which has no published row
+		"gemm/machine=ps3,pentum4":   `did you mean "pentium4"?`,
+		"gemm/role=fit,predic":       `did you mean "predict"?`,
+		"gemm/metric=seconds,gflop":  `did you mean "gflops"?`,
+		"gemm/case=atb,forward":      "use one of ab, atb, atx", // forward is a case of fft
+		"gemm/spes=1,6..2":           `there is no spes "6..2"`,
+		"cellss/task=117.47us,short": `there is no task "short"`,
+	} {
+		_, err := Select(filter)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", filter, err, want)
+		}
+	}
+}
+
+func TestSelectAcceptsListedValuesThatMatchNothing(t *testing.T) {
+	for filter, same := range map[string]string{
+		"gemm,":                                "gemm",
+		"gemm/variant=simd,tuned":              "gemm/variant=simd",
+		"gemm/variant=simd,all":                "gemm/variant=all",
+		"gemm/spes=4,5,99":                     "gemm/spes=4",
+		"gemm/machine=ps3,qs22,host":           "gemm/machine=ps3",
+		"gemm/role=fit,spec":                   "gemm/role=fit",
+		"gemm/metric=seconds,gflops":           "gemm/metric=seconds",
+		"gemm/spes=1/machine=ps3,pentium4":     "gemm/spes=1",
+		"gemm,gzip/case=atb,compress/role=fit": "gemm/case=atb/role=fit",
+		"cellss/task=117.47us,50us":            "cellss/task=117.47us",
+	} {
+		got, err := Select(filter)
+		want, _ := Select(same)
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %d rows and %v, want the %d of %s", filter, len(got), err, len(want), same)
 		}
 	}
 }

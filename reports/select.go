@@ -16,51 +16,83 @@ import (
 // out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric".
 //
 // A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
-// nothing, but it is an error if a whole part leaves no row.
+// nothing, but it is an error if a whole part leaves no row. It is also an error to list a word that is neither
+// published nor a valid value of its key.
 func Select(filter string) ([]data.Row, error) {
-	known := bench.Catalogue.Names()
-	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(known, r.Kernel()) })
+	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
+	rows := publishedRows(suite)
 	for _, part := range kernels.SplitParts(strings.ReplaceAll(filter, " ", "")) {
+		c := conditionOf(part)
 		var err error
-		rows, err = narrow(rows, part)
+		rows, err = c.narrow(rows)
 		if err != nil {
 			return nil, err
+		}
+		if err := c.checkSpelling(suite); err != nil {
+			return nil, err
+		}
+		if c.key == "kernel" {
+			suite = slices.DeleteFunc(suite, func(entry bench.Entry) bool { return !c.allows(entry.Kernel.Name) })
 		}
 	}
 	return rows, nil
 }
 
-// narrow returns the rows that match one part of a filter. It returns an error if no row matches.
-func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
-	key := part.Key
-	values := part.Value
-	if values == "" { // a part with no value, such as "gemm,fft", lists kernels
-		key = "kernel"
-		values = part.Key
+// publishedRows returns the published rows of a suite's kernels.
+func publishedRows(suite bench.Suite) []data.Row {
+	names := suite.Names()
+	return slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(names, r.Kernel()) })
+}
+
+// A condition is one part of a filter: a key, and the values that a row may have for it.
+type condition struct {
+	text   string // the part, for error messages
+	key    string
+	values []string // with the ranges expanded
+}
+
+// conditionOf reads one part of a filter.
+func conditionOf(part kernels.Part) condition {
+	if part.Value == "" { // a part with no value, such as "gemm,fft", lists kernels
+		return condition{text: part.String(), key: "kernel", values: listedValues(part.Key)}
 	}
-	wanted := listedValues(values)
+	return condition{text: part.String(), key: part.Key, values: listedValues(part.Value)}
+}
+
+// allows reports whether c lists the value, or lists "all".
+func (c condition) allows(value string) bool {
+	return slices.Contains(c.values, value) || slices.Contains(c.values, "all")
+}
+
+// narrow returns the rows that meet c. It returns an error if there are none.
+func (c condition) narrow(rows []data.Row) ([]data.Row, error) {
 	var kept []data.Row
-	var present []string // the values that the rows have for the key
 	for _, r := range rows {
-		value := valueOf(r, key)
-		if value == "" {
-			continue
-		}
-		if !slices.Contains(present, value) {
-			present = append(present, value)
-		}
-		if values == "all" || slices.Contains(wanted, value) {
+		value := valueOf(r, c.key)
+		if value != "" && c.allows(value) {
 			kept = append(kept, r)
 		}
 	}
-	switch {
-	case present == nil:
-		const advice = "filter by kernel, case, variant, spes, machine, role or metric"
-		return nil, fmt.Errorf("no published number here has the key %q; %s", key, advice)
-	case kept == nil:
-		return nil, fmt.Errorf("nothing is published for %s; %s", part, suggest.OneOf(values, present))
+	if kept != nil {
+		return kept, nil
 	}
-	return kept, nil
+	present := rowValues(rows, c.key)
+	if present == nil {
+		const advice = "filter by kernel, case, variant, spes, machine, role or metric"
+		return nil, fmt.Errorf("no published number here has the key %q; %s", c.key, advice)
+	}
+	return nil, fmt.Errorf("nothing is published for %s; %s", c.text, suggest.OneOf(c.values[0], present))
+}
+
+// rowValues returns the distinct values that the rows have for a filter's key, in order of first appearance.
+func rowValues(rows []data.Row, key string) (values []string) {
+	for _, r := range rows {
+		value := valueOf(r, key)
+		if value != "" && !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // listedValues expands a list such as "1..4,8" into its values.
@@ -75,7 +107,7 @@ func listedValues(text string) (values []string) {
 	return values
 }
 
-// valueOf returns the value that a row has for a filter's key, or "".
+// valueOf returns the value that a row has for a filter's key, or "" if the row lacks the key.
 func valueOf(r data.Row, key string) string {
 	switch key {
 	case "kernel":
@@ -89,6 +121,10 @@ func valueOf(r data.Row, key string) string {
 	if value != "" {
 		return value
 	}
-	e, _ := bench.Parse(r.Experiment) // for the keys' defaults; a name that does not parse has none
+	// The row's name leaves the key out, so the value is the key's default.
+	e, err := bench.Parse(r.Experiment)
+	if err != nil { // an experiment that cannot be run has no defaults
+		return ""
+	}
 	return e.Value(key)
 }

@@ -64,10 +64,7 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 // longestNumericKey returns the key that has the most distinct values, among the varying keys whose values are all
 // numbers. It returns "" if there is no such key.
 func (s sweep) longestNumericKey() (longest string) {
-	notNumber := func(value string) bool {
-		_, err := strconv.ParseFloat(value, 64)
-		return err != nil
-	}
+	notNumber := func(value string) bool { return !isNumber(value) }
 	most := 0
 	for _, key := range s.varying {
 		values := valuesOf(s.results, key)

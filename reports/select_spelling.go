@@ -1,0 +1,84 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// This file finds the mistyped words in a filter's lists. It tells them from valid values that have no published row.
+
+// checkSpelling returns an error, with a suggestion, if c lists a word that is neither published for the suite's
+// kernels nor a valid value of c's key.
+func (c condition) checkSpelling(suite bench.Suite) error {
+	for _, word := range c.values {
+		if word == "" || word == "all" || isNumber(word) { // a stray comma gives ""
+			continue
+		}
+		known := knownValues(suite, c.key)
+		if !slices.Contains(known, word) && !accepts(suite, c.key, word) {
+			return fmt.Errorf("there is no %s %q; %s", c.key, word, suggest.OneOf(word, known))
+		}
+	}
+	return nil
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil
+}
+
+// knownValues returns the values of a filter's key that can be listed. For an experiment's key, they are those that
+// the suite's kernels have in a published row or name as choices.
+func knownValues(suite bench.Suite, key string) []string {
+	switch key {
+	case "kernel":
+		return bench.Catalogue.Names()
+	case "role":
+		var roles []string
+		for _, role := range data.Roles {
+			roles = append(roles, string(role))
+		}
+		return roles
+	case "metric":
+		// A kernel names its metrics only when it runs, so the published metrics of all the kernels stand in for them.
+		return rowValues(data.Published(), key)
+	}
+	values := rowValues(publishedRows(suite), key)
+	for _, entry := range suite {
+		values = append(values, keyChoices(entry.Kernel, key)...)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// keyChoices returns the values of one of a kernel's keys, on a Cell and on the host. It returns nil unless the key
+// has a fixed set of values.
+func keyChoices(k *kernels.Kernel, name string) (values []string) {
+	for _, experiment := range []string{k.Name, k.Name + "/machine=" + kernels.Host} {
+		e, err := k.Parse(experiment)
+		if err != nil { // the kernel does not run on the host
+			continue
+		}
+		for _, key := range e.Keys() {
+			if key.Name == name {
+				values = append(values, key.Values...)
+			}
+		}
+	}
+	return values
+}
+
+// accepts reports whether any of the suite's kernels takes key=value. Unlike [knownValues], it covers the keys that
+// have no fixed set of values, as in task=50us.
+func accepts(suite bench.Suite, key, value string) bool {
+	return slices.ContainsFunc(suite, func(entry bench.Entry) bool {
+		_, err := entry.Kernel.Parse(entry.Kernel.Name + "/" + key + "=" + value)
+		return err == nil
+	})
+}
