@@ -132,7 +132,8 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 }
 
 // scorecardPlot plots the modelled values against the published values. A second panel shows the errors, which are
-// too small to see on the first panel's logarithmic axes. It leaves out the suspect rows and the lower bounds.
+// too small to see on the first panel's logarithmic axes. Only the first panel has the suspect rows and the lower
+// bounds.
 func scorecardPlot(all []Comparison) plots.Grid {
 	publishedAxis := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
 	values := plots.Scatter{
@@ -155,7 +156,7 @@ func scorecardPlot(all []Comparison) plots.Grid {
 			errors.Points = append(errors.Points, point)
 		}
 	}
-	figure := plots.Grid{Title: "The model beside each number that it should match", Columns: 1}
+	figure := plots.Grid{Title: "The model beside the papers' numbers and the authors' code", Columns: 1}
 	for _, panel := range []plots.Scatter{values, errors} {
 		if panel.Points != nil {
 			figure.Figures = append(figure.Figures, panel)

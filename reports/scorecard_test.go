@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/plots"
 )
 
 func TestTheFiveKernelsComeFirst(t *testing.T) {
@@ -86,6 +87,23 @@ func TestPredictionsAreSortedByTheirDistanceFromAFit(t *testing.T) {
 	independent := Score{Count: 1, Mean: 0.5, Worst: 0.5}
 	if f.Predicted.Count != 4 || f.Rescaled != 2 || f.Sums != 1 || f.Independent != independent {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestScorecardPlotDrawsSuspectRowsWithoutAskingForAMatch(t *testing.T) {
+	figure := scorecardPlot([]Comparison{
+		against100("k", data.Predict, 105),
+		against100("k", data.Original, 95),
+		against100("k", data.Bound, 188),
+		against100("k", data.Suspect, 30),
+	})
+	values := figure.Figures[0].(plots.Scatter).Points
+	errors := figure.Figures[1].(plots.Scatter).Points
+	if len(values) != 4 || len(errors) != 2 {
+		t.Errorf("the panels have %d and %d points, want 4 and 2", len(values), len(errors))
+	}
+	if strings.Contains(figure.Title, "match") {
+		t.Errorf("the title is %q, but the model is not expected to match a suspect row", figure.Title)
 	}
 }
 
