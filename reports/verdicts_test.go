@@ -124,6 +124,27 @@ var studiesTwoWays = map[string]twoWays{
 		},
 		[]verdict{holds, fitted, fitted},
 	},
+	"gzip": {
+		gzipFindings{
+			Compress:   gzipDirection{Gains: variantGains{SIMD: 1.01}, On8: 7.1},
+			Decompress: gzipDirection{Gains: variantGains{SIMD: 1.01}, On8: 7.1},
+		},
+		gzipFindings{
+			Compress:   gzipDirection{Gains: variantGains{SIMD: 1.01}, On8: 6.9},
+			Decompress: gzipDirection{Gains: variantGains{SIMD: 0.99}, On8: 7.1},
+		},
+		[]verdict{holds, holds, holds, notTestable},
+	},
+	"jpeg2000": {
+		jpeg2000Findings{Encode: variantGains{SIMD: 1.01}, Decode: variantGains{SIMD: 1.01}},
+		jpeg2000Findings{Encode: variantGains{SIMD: 1.01}, Decode: variantGains{SIMD: 0.99}},
+		[]verdict{holds, notTestable},
+	},
+	"mpeg2": {
+		mpeg2Findings{Unrolled: mpeg2Run{Rate: 100}, Chip: mpeg2Run{Rate: 610}},
+		mpeg2Findings{Unrolled: mpeg2Run{Rate: 100}, Chip: mpeg2Run{Rate: 590}},
+		[]verdict{holds, notTestable},
+	},
 	"cellss": {
 		cellssFindings{
 			Table1: rowsThatAgree,
@@ -163,7 +184,8 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 				if yes.verdict != want {
 					t.Errorf("when the model agrees: %+v, want %q", yes, want)
 				}
-				if want != notTestable && (no.verdict != doesNotHold || no.evidence == yes.evidence) {
+				followsFindings := want != notTestable && yes.words != gzipCompatibility
+				if followsFindings && (no.verdict != doesNotHold || no.evidence == yes.evidence) {
 					t.Errorf("when the model differs: %+v", no)
 				}
 			}
@@ -171,14 +193,16 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 	}
 }
 
-// The study of gzip fails if the file is not compatible, so the claim holds whatever the other findings are.
+// gzipCompatibility is a claim that holds whatever the findings are: if it is false, the study of gzip fails instead.
+const gzipCompatibility = "The extended header stays compatible with older gzip readers"
+
 func TestGzipStatesItsCompatibility(t *testing.T) {
 	s := &section{id: "gzip"}
 	if err := s.build(func(s *section) { s.Write(gzipFindings{}) }); err != nil {
 		t.Fatal(err)
 	}
 	want := claim{
-		words:    "The extended header stays compatible with older gzip readers",
+		words:    gzipCompatibility,
 		evidence: "Go's `compress/gzip`, which knows no index, reads a file of two blocks that two SPEs wrote.",
 		verdict:  holds,
 	}
