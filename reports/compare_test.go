@@ -175,6 +175,7 @@ func TestSelectAcceptsListedValuesThatMatchNothing(t *testing.T) {
 	for filter, same := range map[string]string{
 		"gemm,":                                "gemm",
 		"gemm/variant=simd,tuned":              "gemm/variant=simd",
+		"mpeg2/variant=unrolled,tuned":         "mpeg2/variant=unrolled", // only the host has `tuned`
 		"gemm/variant=simd,all":                "gemm/variant=all",
 		"gemm/spes=4,5,99":                     "gemm/spes=4",
 		"gemm/machine=ps3,qs22,host":           "gemm/machine=ps3",
