@@ -66,11 +66,13 @@ func (loops scalarLoops) Table() table.Table {
 	return t
 }
 
+// gemmLoops compares the scalar loops of the products AᵀB and AB. AB also runs without one fitted code shape.
 func gemmLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, keys string) scalarLoop {
 		r := s.Run("gemm/variant=reference/spes=1/%s", keys)
 		published := s.Published("seconds", "%v", r.Experiment)
-		return s.scalarLoop(name, trial, wholeRun{result: r, steps: multiplyAdds(r), publishedSeconds: published})
+		run := wholeRun{result: r, steps: multiplyAdds(r), publishedSeconds: published}
+		return s.scalarLoop(name, trial, run)
 	}
 	return scalarLoops{
 		loop("AᵀB", witness.AtB(), "case=atb"),
@@ -79,18 +81,22 @@ func gemmLoops(s *section) scalarLoops {
 	}
 }
 
+// tdfirLoops compares the filter's scalar loop on each data set. The slides give no time for that loop.
 func tdfirLoops(s *section) (loops scalarLoops) {
 	for _, set := range tdfirSets {
 		r := s.Run("tdfir/case=%s/variant=reference/spes=1", set)
 		e := r.Experiment
-		samples, taps := e.Int("samples"), e.Int("taps")
+		samples := e.Int("samples")
+		taps := e.Int("taps")
 		steps := float64(e.Int("filters") * samples * taps)
 		run := wholeRun{result: r, steps: steps, publishedSeconds: math.NaN()}
-		loops = append(loops, s.scalarLoop(set, witness.Filter(samples, taps), run))
+		trial := witness.Filter(samples, taps)
+		loops = append(loops, s.scalarLoop(set, trial, run))
 	}
 	return loops
 }
 
+// warpLoops compares the projective transform's scalar loop, with constants in double precision and in single.
 func warpLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, r *kernels.Result) scalarLoop {
 		run := wholeRun{result: r, steps: warpPixels(r), publishedSeconds: warpPublishedSeconds(s, r)}

@@ -29,11 +29,11 @@ type scorecardFindings struct {
 	// Predicted scores all the rows of role [data.Predict]. The next three fields divide those rows into groups.
 	Predicted   Score
 	Rescaled    int   // how many only repeat a fitted experiment on another number of SPEs
-	Sums        int   // how many of the others are times of bic, which add up fitted parts
+	Sums        int   // how many of the others are times of the face recogniser (bic), which add up fitted parts
 	Independent Score // the score of the remaining rows
 
-	Misses   table.Table
-	Suspects table.Table
+	Misses   table.Table // the rows that the model should match and does not, with the reasons
+	Suspects table.Table // the rows of role [data.Suspect]
 }
 
 // writeScorecard fills the scorecard. written[i] is the finished section of the study chosen[i].
@@ -48,6 +48,7 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 		comparisons, err := Compare(s.runner, st.rows(), Change{})
 		s.Check(err)
 		f.Headlines.Add(written[i].headline.cells(st.name)...)
+		// Measurements of hardware count only in the table of errors. Their own section lists their misses.
 		withHardware := slices.Concat(comparisons, written[i].measured)
 		f.Errors.Rows = append(f.Errors.Rows, errorRows(st.name, withHardware)...)
 		all = append(all, comparisons...)
@@ -136,28 +137,28 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 // bounds.
 func scorecardPlot(all []Comparison) plots.Grid {
 	publishedAxis := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
-	values := plots.Scatter{
+	valuePanel := plots.Scatter{
 		X:        publishedAxis,
 		Y:        plots.Axis{Label: "Modelled", Scale: plots.Log},
 		Diagonal: "equal",
 		Band:     tolerance,
 	}
-	errors := plots.Scatter{X: publishedAxis, Y: plots.Axis{Label: "Error", Unit: "%"}}
+	errorPanel := plots.Scatter{X: publishedAxis, Y: plots.Axis{Label: "Error", Unit: "%"}}
 	for _, c := range all {
 		point := plots.Point{X: c.Value, Y: c.Modelled, Colour: c.Kernel(), Shape: string(c.Role)}
 		if c.Role == data.Bound {
 			point.Label = "lower bound, " + c.outcome()
 		}
 		if c.Modelled > 0 { // a logarithmic axis cannot show zero or NaN
-			values.Points = append(values.Points, point)
+			valuePanel.Points = append(valuePanel.Points, point)
 		}
-		if c.Role.Scored() || c.Role == data.Original {
+		if shouldMatch(c.Role) && c.Role != data.Bound { // a bound is met or not, and has no error
 			point.Y = 100 * c.Miss()
-			errors.Points = append(errors.Points, point)
+			errorPanel.Points = append(errorPanel.Points, point)
 		}
 	}
 	figure := plots.Grid{Title: "The model beside the papers' numbers and the authors' code", Columns: 1}
-	for _, panel := range []plots.Scatter{values, errors} {
+	for _, panel := range []plots.Scatter{valuePanel, errorPanel} {
 		if panel.Points != nil {
 			figure.Figures = append(figure.Figures, panel)
 		}

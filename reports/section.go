@@ -8,8 +8,8 @@ import (
 
 // A section is one part of the report while it is being written. Its methods run experiments and append blocks.
 //
-// The methods return no errors. A method that fails panics, and [section.build] recovers the panic and ends the
-// report with the error. So call the methods only from the goroutine that called build.
+// A method that fails panics rather than return an error. [section.build] recovers the panic and returns the error,
+// which ends the report. So call the methods only within build, and from its goroutine.
 //
 // All text is plain, except that `backquotes` mark code.
 type section struct {
@@ -19,7 +19,7 @@ type section struct {
 
 	blocks  []block
 	claims  []claim
-	reasons []reason
+	reasons []reason // why the model misses some of the published rows
 	// headline is the study's row of the scorecard.
 	headline headline
 	// measured compares the model with measurements of real hardware, for the scorecard.

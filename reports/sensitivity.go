@@ -2,7 +2,6 @@ package reports
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -29,7 +28,7 @@ const (
 
 // Sensitivity returns a table of each named study's mean error, and of how much the error changes when each estimated
 // machine parameter is [SensitivityPercent] lower or higher. Empty names choose all the studies. A study that has no
-// scored rows (see [data.Role.Scored]) gets no column.
+// scored rows (see [data.Role.Scored]) gets no column. progress is as in [bench.Runner].
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseStudies(names)
 	if err != nil {
@@ -107,11 +106,11 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 	}
 	column := []string{table.Seconds(base.Seconds)}
 	for _, key := range keys {
-		lower, higher := e, e
-		err := errors.Join(
-			scaleEstimate(&lower.Machine, key, lowerFactor),
-			scaleEstimate(&higher.Machine, key, higherFactor),
-		)
+		lower, err := scaleEstimate(e, key, lowerFactor)
+		if err != nil {
+			return nil, err
+		}
+		higher, err := scaleEstimate(e, key, higherFactor)
 		if err != nil {
 			return nil, err
 		}
@@ -119,8 +118,9 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 		if err != nil {
 			return nil, err
 		}
-		change := func(r *kernels.Result) string { return percentagePoints(r.Seconds/base.Seconds - 1) }
-		column = append(column, change(results[0])+" / "+change(results[1]))
+		withLower := results[0].Seconds/base.Seconds - 1
+		withHigher := results[1].Seconds/base.Seconds - 1
+		column = append(column, changesCell(withLower, withHigher))
 	}
 	return column, nil
 }
@@ -143,14 +143,16 @@ func errorColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string
 		if err != nil {
 			return nil, err
 		}
-		column = append(column, percentagePoints(lower-base)+" / "+percentagePoints(higher-base))
+		column = append(column, changesCell(lower-base, higher-base))
 	}
 	return column, nil
 }
 
-// percentagePoints formats the change in a fraction as signed percentage points. It never writes a negative zero.
-func percentagePoints(change float64) string {
-	return strings.Replace(fmt.Sprintf("%+.2f", 100*change), "-0.00", "+0.00", 1)
+// changesCell formats the changes that a lower and a higher parameter cause. It takes fractions and writes hundredths,
+// as in "-1.20 / +0.35", and never a negative zero.
+func changesCell(withLower, withHigher float64) string {
+	cell := fmt.Sprintf("%+.2f / %+.2f", 100*withLower, 100*withHigher)
+	return strings.ReplaceAll(cell, "-0.00", "+0.00")
 }
 
 // estimatedKeys lists the keys of the machine parameters that are estimates in at least one preset.
@@ -174,30 +176,40 @@ func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64
 		if err != nil {
 			return e, err
 		}
-		err = scaleEstimate(&e.Machine, key, factor)
-		return e, err
+		return scaleEstimate(e, key, factor)
 	})
-	return scoreAgainstModel(comparisons).Mean, err
+	if err != nil {
+		return 0, err
+	}
+	return scoreAgainstModel(comparisons).Mean, nil
 }
 
-// scaleEstimate multiplies the parameter key of m by factor, if the parameter is an estimate on that machine.
-// Otherwise it does nothing. A parameter that takes only whole numbers is scaled by [scaleWhole].
-func scaleEstimate(m *machine.Machine, key string, factor float64) error {
-	for _, p := range m.Parameters() {
-		if p.Key != key || !p.Estimated() {
-			continue
+// scaleEstimate returns e with the machine parameter key multiplied by factor. It returns e unchanged if the parameter
+// is not an estimate on e's machine.
+func scaleEstimate(e kernels.Experiment, key string, factor float64) (kernels.Experiment, error) {
+	for _, p := range e.Machine.Parameters() {
+		if p.Key == key && p.Estimated() {
+			err := scaleParameter(&e.Machine, p, factor)
+			return e, err
 		}
-		value, err := strconv.ParseFloat(p.Value, 64)
-		if err != nil {
-			return err
-		}
-		err = m.Set(key, fmt.Sprint(value*factor))
-		if err != nil && value == math.Trunc(value) { // the parameter may take only whole numbers
-			err = m.Set(key, fmt.Sprint(scaleWhole(value, factor)))
-		}
+	}
+	return e, nil
+}
+
+// scaleParameter multiplies the parameter p of m by factor. If p is a whole number and m refuses the exact product,
+// p is taken to allow only whole numbers, and is scaled by [scaleWhole].
+func scaleParameter(m *machine.Machine, p machine.Parameter, factor float64) error {
+	value, err := strconv.ParseFloat(p.Value, 64)
+	if err != nil {
 		return err
 	}
-	return nil
+	err = m.Set(p.Key, fmt.Sprint(value*factor))
+	isWhole := value == math.Trunc(value)
+	if err != nil && isWhole {
+		rounded := scaleWhole(value, factor)
+		return m.Set(p.Key, fmt.Sprint(rounded))
+	}
+	return err
 }
 
 // scaleWhole multiplies a positive whole number by factor, and rounds the product. The result differs from value by at

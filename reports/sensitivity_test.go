@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels"
 )
 
 func TestSensitivityMovesEveryEstimateBothWays(t *testing.T) {
@@ -14,11 +15,11 @@ func TestSensitivityMovesEveryEstimateBothWays(t *testing.T) {
 			t.Fatal(err)
 		}
 		scaled := func(key string, factor float64) float64 {
-			m := preset
-			if err := scaleEstimate(&m, key, factor); err != nil {
+			e, err := scaleEstimate(kernels.Experiment{Machine: preset}, key, factor)
+			if err != nil {
 				t.Fatal(err)
 			}
-			value, err := strconv.ParseFloat(m.Get(key), 64)
+			value, err := strconv.ParseFloat(e.Machine.Get(key), 64)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -21,7 +21,7 @@ type fittedShapes struct {
 	Command string      // the arguments with which cellbench regenerates the table's first row
 
 	Largest string   // the shape whose absence gives the worst error
-	Worst   float64  // the absolute value of that error
+	Worst   float64  // the absolute value of that error, as a fraction
 	Needed  []string // the shapes without which some row stops agreeing, each in backquotes
 }
 
@@ -34,6 +34,7 @@ func (s *section) FittedShapes(kernel string) fittedShapes {
 // filter that selects the rows, such as "/variant=simd".
 func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) string) fittedShapes {
 	var f fittedShapes
+	f.Table.Header = []string{"Shape", "Numbers affected", "Error with it", "Error without it", "Moved beyond 10%"}
 	for _, shape := range s.shapeNames(kernel) {
 		filter := kernel + "/role=" + string(data.Fit) + moreKeys(shape)
 		if f.Command == "" {
@@ -52,7 +53,8 @@ func (s *section) shapeNames(kernel string) []string {
 	s.Check(err)
 	for _, key := range e.Kernel.Keys {
 		if key.Name == shapeKey {
-			return slices.DeleteFunc(slices.Clone(key.Values), func(value string) bool { return value == key.Default })
+			isDefault := func(value string) bool { return value == key.Default }
+			return slices.DeleteFunc(slices.Clone(key.Values), isDefault)
 		}
 	}
 	return nil
@@ -61,18 +63,15 @@ func (s *section) shapeNames(kernel string) []string {
 // add records the effect of one shape. with and without compare the same published rows, in the same order, with the
 // shape and without the shape.
 func (f *fittedShapes) add(shape string, with, without []Comparison) {
-	var before, after []Comparison // the rows that the shape affects
-	broken := 0                    // how many of those rows agree only with the shape
+	with, without = affectedRows(with, without)
+	broken := 0 // how many rows agree only with the shape
 	for i := range with {
-		if with[i].Modelled == without[i].Modelled {
-			continue
-		}
-		before = append(before, with[i])
-		after = append(after, without[i])
 		if with[i].Agrees() && !without[i].Agrees() {
 			broken++
 		}
-		miss := math.Abs(without[i].Miss())
+	}
+	for _, c := range without {
+		miss := math.Abs(c.Miss())
 		if miss > f.Worst {
 			f.Largest = shape
 			f.Worst = miss
@@ -82,10 +81,20 @@ func (f *fittedShapes) add(shape string, with, without []Comparison) {
 	if broken > 0 {
 		f.Needed = append(f.Needed, name)
 	}
-	f.Table.Header = []string{"Shape", "Numbers affected", "Error with it", "Error without it", "Moved beyond 10%"}
-	if before == nil {
+	if len(with) == 0 {
 		f.Table.Add(name, "0", table.None, table.None, "0")
 		return
 	}
-	f.Table.Add(name, strconv.Itoa(len(before)), errorRange(before), errorRange(after), strconv.Itoa(broken))
+	f.Table.Add(name, strconv.Itoa(len(with)), errorRange(with), errorRange(without), strconv.Itoa(broken))
+}
+
+// affectedRows takes two sets of comparisons of the same rows, and keeps the rows whose modelled values differ.
+func affectedRows(with, without []Comparison) (keptWith, keptWithout []Comparison) {
+	for i := range with {
+		if with[i].Modelled != without[i].Modelled {
+			keptWith = append(keptWith, with[i])
+			keptWithout = append(keptWithout, without[i])
+		}
+	}
+	return keptWith, keptWithout
 }

@@ -15,7 +15,7 @@ func speedUpCurve(name string, results []*kernels.Result) plots.Curve {
 	return curve
 }
 
-// linearSpeedUp returns the reference line of ideal speed-up, from one SPE up to the given number.
+// linearSpeedUp returns a plot's guides: a single line of ideal speed-up, from one SPE up to the given number.
 func linearSpeedUp(name string, spes float64) []plots.Guide {
 	return []plots.Guide{{Name: name, Points: []plots.XY{{X: 1, Y: 1}, {X: spes, Y: spes}}}}
 }

@@ -143,6 +143,11 @@ func (st study) matches(name string) bool {
 	return name == st.id || slices.Contains(st.kernels, name)
 }
 
+// covers reports whether the named kernel belongs to any of the chosen studies.
+func covers(chosen []study, kernel string) bool {
+	return slices.ContainsFunc(chosen, func(st study) bool { return slices.Contains(st.kernels, kernel) })
+}
+
 // allStudies returns [studies], followed by a default study for each kernel that they do not cover.
 func allStudies() []study {
 	all := slices.Clone(studies)
@@ -161,14 +166,15 @@ func chooseStudies(names []string) ([]study, error) {
 	if len(names) == 0 {
 		return all, nil
 	}
-	var known []string
+	var ids []string
 	for _, st := range all {
-		known = append(known, st.id)
+		ids = append(ids, st.id)
 	}
 	for _, name := range names {
-		if !slices.Contains(known, name) && !slices.Contains(bench.Catalogue.Names(), name) {
-			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, known))
+		if !slices.Contains(ids, name) && !covers(all, name) {
+			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, ids))
 		}
 	}
-	return slices.DeleteFunc(all, func(st study) bool { return !slices.ContainsFunc(names, st.matches) }), nil
+	unnamed := func(st study) bool { return !slices.ContainsFunc(names, st.matches) }
+	return slices.DeleteFunc(all, unnamed), nil
 }

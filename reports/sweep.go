@@ -20,6 +20,7 @@ type sweep struct {
 	varying []string // the keys whose values differ
 }
 
+// newSweep describes one or more results of one kernel.
 func newSweep(results []*kernels.Result) sweep {
 	var experiments []kernels.Experiment
 	for _, r := range results {
@@ -29,7 +30,8 @@ func newSweep(results []*kernels.Result) sweep {
 	shared := bench.SharedName(experiments)
 	title := shared.Kernel
 	if shared.Parts != nil {
-		title += ": " + strings.Join(shared.Parts.Strings(), ", ") // spaces rather than slashes, so that it can wrap
+		// A name's slashes would leave the title no space at which to wrap.
+		title += ": " + strings.Join(shared.Parts.Strings(), ", ")
 	}
 	return sweep{results: results, title: title, varying: varying}
 }
@@ -38,10 +40,11 @@ func newSweep(results []*kernels.Result) sweep {
 // against the numeric key that has the most values. Otherwise it has a bar for each result.
 func SweepFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
-	if along := s.longestNumericKey(); along != "" {
-		return s.curves(along)
+	along := s.longestNumericKey()
+	if along == "" {
+		return s.bars()
 	}
-	return s.bars()
+	return s.curves(along)
 }
 
 // CyclesFigure plots a bar for each result, which splits the result's time by the causes of the SPEs' cycles. There
@@ -88,6 +91,7 @@ func (s sweep) rateAxis() plots.Axis {
 	return plots.Axis{Label: "Rate", Unit: strings.Join(units, " or ")}
 }
 
+// bars plots the rate of each result as a bar.
 func (s sweep) bars() plots.Bars {
 	var rates plots.Series
 	var names []string
@@ -123,13 +127,14 @@ func (s sweep) curves(along string) plots.Lines {
 // pointName returns a label for a result, made from its values of the varying keys. The label omits the key along,
 // which is on the X axis and may be "". If no key is left, the label is the result's variant.
 func (s sweep) pointName(r *kernels.Result, along string) string {
+	selfExplanatory := []string{"variant", "case", "machine"} // the keys whose values are clear without the key
 	var parts []string
 	for _, key := range s.varying {
 		value := r.Experiment.Setting(key)
 		switch {
 		case key == along || value == "":
 			continue
-		case key == "variant" || key == "case" || key == "machine":
+		case slices.Contains(selfExplanatory, key):
 			parts = append(parts, value)
 		default:
 			parts = append(parts, key+"="+value)

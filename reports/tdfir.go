@@ -13,7 +13,7 @@ import (
 type tdfirFindings struct {
 	Rows       comparisonSet
 	Set1, Set2 tdfirSet
-	OtherSlide float64 // the slides print two different rates for set 2 on 16 SPEs; this is the second
+	OtherSlide float64 // in GFLOP/s, the second of two different rates that the slides print for set 2 on 16 SPEs
 	Shapes     fittedShapes
 	Loops      scalarLoops
 
@@ -27,8 +27,8 @@ type tdfirFindings struct {
 	Size      table.Table // rate against code size
 	SizePlot  plots.Scatter
 
-	// OfPeak is the fraction of 16 SPEs' peak rate that set 1 reaches. The slides give the range from LeastOfPeak to
-	// MostOfPeak.
+	// OfPeak is the fraction of 16 SPEs' peak rate that `unrolled` reaches on set 1. The slides give the range from
+	// LeastOfPeak to MostOfPeak.
 	OfPeak, LeastOfPeak, MostOfPeak float64
 	SIMDGain                        float64 // the speed-up of `simd` over `reference`, for set 1 on one SPE
 }
@@ -37,14 +37,16 @@ type tdfirFindings struct {
 type tdfirSet struct {
 	Filters, Taps, Samples int        // the size of the problem
 	On16                   Comparison // GFLOP/s on 16 SPEs
-	SpeedUp                float64    // of 16 SPEs over one
+	SpeedUp                float64    // of `unrolled` on 16 SPEs over one
 	OfPeak, TunedOfPeak    float64    // the fractions of one SPE's peak rate that `unrolled` and `tuned` reach
 }
 
+// tdfirSets lists the two data sets, which are the cases of the kernel tdfir.
 var tdfirSets = []string{"set1", "set2"}
 
 func writeTDFIR(s *section) {
-	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16") // runs in parallel, and caches the results for below
+	// This sweep runs in parallel and caches its results, which most of the later runs reuse.
+	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16")
 	onOne := s.Sweep("tdfir/case=all/variant=all/spes=1")
 	rates := s.Grid(onOne, "gflops", "variant", "case")
 	set1Rate := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
@@ -88,14 +90,16 @@ func tdfirScaling(s *section) plots.Grid {
 	return figure
 }
 
+// findTDFIRSet measures one data set.
 func findTDFIRSet(s *section, set string) tdfirSet {
 	one := s.Run("tdfir/case=%s/variant=unrolled/spes=1", set)
+	sixteen := s.Run("tdfir/case=%s/variant=unrolled/spes=16", set)
 	return tdfirSet{
 		Filters:     one.Experiment.Int("filters"),
 		Taps:        one.Experiment.Int("taps"),
 		Samples:     one.Experiment.Int("samples"),
 		On16:        s.CompareOne("tdfir/case=%s/spes=16/metric=gflops", set),
-		SpeedUp:     one.Seconds / s.Run("tdfir/case=%s/variant=unrolled/spes=16", set).Seconds,
+		SpeedUp:     one.Seconds / sixteen.Seconds,
 		OfPeak:      ofPeakFlops(one),
 		TunedOfPeak: ofPeakFlops(s.Run("tdfir/case=%s/variant=tuned/spes=1", set)),
 	}
@@ -149,13 +153,14 @@ func (f *tdfirFindings) findSpawn(s *section) {
 			X:     plots.Axis{Label: "Passes", Scale: plots.Log},
 			Y:     plots.Axis{Label: "Rate", Unit: "FLOP/s", Scale: plots.Log},
 		}
-		alone := costOf(s.Run("tdfir/case=%s/spes=1", set))
+		onOne := costOf(s.Run("tdfir/case=%s/spes=1", set))
 		for _, r := range s.Sweep("tdfir/case=%s/spes=1,4,16", set) {
 			cost := costOf(r)
 			spes := strconv.Itoa(r.Experiment.SPEs())
 			lines.Curves = append(lines.Curves, cost.curve("spes="+spes, r.Work.Amount))
-			f.Spawn.Add(set, spes, table.Seconds(cost.pass), table.Seconds(cost.spawn),
-				Spell("passes", cost.passesToBeat(alone)), Spell("passes", cost.passesToAmortise()))
+			toBeatOne := Spell("passes", cost.passesToBeat(onOne))
+			toAmortise := Spell("passes", cost.passesToAmortise())
+			f.Spawn.Add(set, spes, table.Seconds(cost.pass), table.Seconds(cost.spawn), toBeatOne, toAmortise)
 		}
 		f.SpawnPlot.Figures = append(f.SpawnPlot.Figures, lines)
 	}
@@ -171,8 +176,9 @@ func (f *tdfirFindings) findSize(s *section) {
 	}
 	for _, r := range s.Sweep("tdfir/case=set1/variant=all/spes=1") {
 		variant := r.Experiment.Variant()
-		f.Size.Add(variant, table.Count(codeSize(r)), table.SI(r.Rate(), "FLOP/s"), table.Percent(ofPeakFlops(r)))
-		point := plots.Point{X: float64(codeSize(r)), Y: r.Rate(), Label: variant, Colour: variant}
+		size := codeSize(r)
+		f.Size.Add(variant, table.Count(size), table.SI(r.Rate(), "FLOP/s"), table.Percent(ofPeakFlops(r)))
+		point := plots.Point{X: float64(size), Y: r.Rate(), Label: variant, Colour: variant}
 		f.SizePlot.Points = append(f.SizePlot.Points, point)
 	}
 }

@@ -23,8 +23,10 @@ func (s *section) thesisBars(title string, results []*kernels.Result, metric str
 }
 
 // pentiumLine returns one reference line at a problem's time on the Pentium 4, as derived from the thesis's speed-up.
+// problem is a kernel and a case, as in "gemm/case=atb".
 func (s *section) pentiumLine(problem, metric string) []plots.Level {
-	return []plots.Level{{Name: "Pentium 4 (derived)", Value: s.Published(metric, "%s/machine=pentium4", problem)}}
+	seconds := s.Published(metric, "%s/machine=pentium4", problem)
+	return []plots.Level{{Name: "Pentium 4 (derived)", Value: seconds}}
 }
 
 // speedUpTable returns an empty table for the speed-ups of six SPEs over the Pentium 4.
@@ -37,7 +39,9 @@ func speedUpTable() table.Table {
 type thesisTime struct{ onCell, onPentium, speedUp string }
 
 var (
-	wholeTime    = thesisTime{onCell: "seconds", onPentium: "seconds", speedUp: "speedup-over-pentium4"}
+	// wholeTime is the time of a whole run.
+	wholeTime = thesisTime{onCell: "seconds", onPentium: "seconds", speedUp: "speedup-over-pentium4"}
+	// productsTime is the time of a run's matrix products, which on the Cell run on the SPEs.
 	productsTime = thesisTime{
 		onCell:    "spe-seconds",
 		onPentium: "multiply-seconds",
@@ -45,7 +49,8 @@ var (
 	}
 )
 
-// speedUpCells returns a problem's row of [speedUpTable]. work is the row's label.
+// speedUpCells returns a problem's row of [speedUpTable]. work is the row's label. `unrolled` is our version of the
+// thesis's fastest code, whose speed-up the thesis states.
 func (s *section) speedUpCells(work, problem string, metrics thesisTime) []string {
 	pentium := s.Published(metrics.onPentium, "%s/machine=pentium4", problem)
 	speedUp := func(variant string) string {
@@ -57,7 +62,7 @@ func (s *section) speedUpCells(work, problem string, metrics thesisTime) []strin
 }
 
 // A stagger shows how much the agreement of some rows depends on a fitted rule: that the SPE threads start one after
-// another rather than all at once. The rule was fitted to Aᵀx on four and six SPEs.
+// another rather than all at once. The rule was fitted to the matrix-vector product Aᵀx on four and six SPEs.
 type stagger struct {
 	Count         int    // the number of rows
 	With, Without string // the range of the rows' errors, with the rule and without the rule
@@ -67,7 +72,7 @@ type stagger struct {
 // stagger compares the rows that a filter matches twice: as usual, and with all the threads starting at once.
 func (s *section) stagger(filter string) stagger {
 	with := s.Compare("%s", filter)
-	without := s.CompareWith("ppe.start_us=0", filter)
+	without := s.CompareWith("ppe.start_us=0", filter) // the delay between one thread's start and the next
 	score := scoreAgainstModel(without)
 	return stagger{
 		Count:   len(with),

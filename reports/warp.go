@@ -13,7 +13,8 @@ import (
 
 // warpFindings holds the values that prose/warp.tmpl shows about the projective transform of an image.
 type warpFindings struct {
-	Width, Height, OpsPerPixel int
+	Width, Height int // of the default image, or frame, in pixels
+	OpsPerPixel   int // as the slides count them
 
 	Rows     comparisonSet
 	On1, On8 Comparison // the rate of `simd`, the slides' vector code, on 1 SPE and on 8
@@ -30,11 +31,11 @@ type warpFindings struct {
 	PlannedMegapixels, PlannedSeconds float64
 
 	Rates        plots.Bars
-	Frames       table.Table
+	Frames       table.Table // each variant's time for one frame
 	Scaling      plots.Lines
-	OverheadOn16 float64 // the fraction of the time of `tuned` on 16 SPEs that is fixed overhead
-	WaitingOn16  float64 // the fraction of that run's cycles that are spent waiting for DMA
-	Compilers    table.Table
+	OverheadOn16 float64     // the fraction of the time of `tuned` on 16 SPEs that is fixed overhead
+	WaitingOn16  float64     // the fraction of that run's cycles that are spent waiting for DMA
+	Compilers    table.Table // the rates with GCC and with XLC, IBM's compiler
 	Cycles       plots.Stack
 
 	Sizes  warpSizes
@@ -51,12 +52,13 @@ type warpVariant struct {
 	PlannedSeconds float64 // the computation time for warpFindings.PlannedMegapixels
 }
 
-var warpRate = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
+var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
 
 func writeWarp(s *section) {
 	frames := s.Sweep("warp/spes=1,8/variant=all")
+	one := s.warp("simd", 1)
 	eight := s.warp("simd", 8)
-	publishedOn1 := warpPublishedSeconds(s, s.warp("simd", 1))
+	publishedOn1 := warpPublishedSeconds(s, one)
 	publishedOn8 := warpPublishedSeconds(s, eight)
 	f := warpFindings{
 		Width:             eight.Experiment.Int("width"),
@@ -83,7 +85,7 @@ func writeWarp(s *section) {
 		Title:  "Projective transform: rate by variant",
 		XLabel: "SPEs",
 		Groups: rates.groups,
-		Y:      warpRate,
+		Y:      warpRateAxis,
 		Series: rates.Series(),
 	}
 	f.findVariants(s)
@@ -96,6 +98,7 @@ func (s *section) warp(variant string, spes int) *kernels.Result {
 	return s.Run("warp/variant=%s/spes=%d", variant, spes)
 }
 
+// warpPixels returns the number of pixels in a result's frame.
 func warpPixels(r *kernels.Result) float64 { return r.Work.Amount / warpcell.OpsPerPixel }
 
 // warpPublishedSeconds returns the time that the slides' rate implies for a result's experiment, or NaN if the slides
@@ -127,18 +130,21 @@ func (f *warpFindings) findVariants(s *section) {
 	f.Tuned = variant("tuned")
 }
 
+// findScaling plots the rate against the number of SPEs, and measures what limits it on 16.
 func (f *warpFindings) findScaling(s *section) {
+	results := s.Sweep("warp/variant=simd,tuned/spes=1,2,4,8,16")
 	f.Scaling = plots.Lines{
 		Title:  "Projective transform: scaling",
 		X:      speAxis,
 		Y:      plots.Axis{Label: "Rate", Unit: "GOPS"},
-		Curves: s.Grid(s.Sweep("warp/variant=simd,tuned/spes=1,2,4,8,16"), "gops", "variant", "spes").Curves(),
+		Curves: s.Grid(results, "gops", "variant", "spes").Curves(),
 	}
 	on16 := s.warp("tuned", 16)
 	f.OverheadOn16 = s.Metric(on16, "overhead-seconds") / on16.Seconds
 	f.WaitingOn16 = share(on16, trace.DMAWait)
 }
 
+// warpCycles plots each variant's cycles on one SPE, by cause.
 func warpCycles(s *section) plots.Stack {
 	return breakdown("Projective transform: where the cycles go", s.Sweep("warp/variant=all/spes=1"), "variant")
 }
@@ -151,15 +157,16 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 	for _, r := range results {
 		e := r.Experiment
 		cycles := r.Region.Total().Cycles
-		busy := float64(cycles.Total() - cycles[trace.Idle])
+		cyclesPerPixel := float64(cycles.Total()-cycles[trace.Idle]) / warpPixels(r)
 		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Seconds(r.Seconds), Spell("gops", s.Metric(r, "gops")),
-			table.Digits(busy/warpPixels(r), 3),
+			table.Digits(cyclesPerPixel, 3),
 			table.Percent(share(r, trace.DualIssue)), table.Percent(share(r, trace.DMAWait)))
 	}
 	return t
 }
 
-// warpCompilers returns the slides' table that compares the compilers GCC and XLC, with the model's rates added.
+// warpCompilers returns the slides' table that compares the compilers GCC and XLC, with the model's rates added. A
+// variant stands for XLC's code unless its name ends in "-gcc".
 func warpCompilers(s *section) table.Table {
 	published := func(variant string) float64 { return s.Published("gops", "warp/variant=%s/spes=1", variant) }
 	modelled := func(variant string) float64 { return s.Metric(s.warp(variant, 1), "gops") }
@@ -170,17 +177,17 @@ func warpCompilers(s *section) table.Table {
 	add("ANSI C, published", published("reference-gcc"), published("reference"))
 	add("ANSI C, modelled", modelled("reference-gcc"), modelled("reference"))
 	add("SIMD C, published", published("simd-gcc"), published("simd"))
-	add("SIMD C, modelled", math.NaN(), modelled("simd"))
+	add("SIMD C, modelled", math.NaN(), modelled("simd")) // the model has no `simd-gcc`
 	return t
 }
 
 // warpVariantsWithout returns the filter part that selects the variants to run when a fitted code shape is left out.
-// It excludes `reference-gcc` if that variant would still call a library routine, as it does unless one of the two
-// shapes below is left out. With that call, the variant's time depends on the data, so each run takes seconds to
-// simulate.
+// `reference-gcc` calls a library routine whose time depends on the data, so each run takes seconds to simulate. It is
+// therefore run only if leaving the shape out removes that call.
 func warpVariantsWithout(shape string) string {
-	if shape == "doubles" || shape == "library-call" {
-		return ""
+	removesCall := shape == "doubles" || shape == "library-call"
+	if removesCall {
+		return "" // every variant
 	}
 	return "/variant=reference,simd"
 }

@@ -1,11 +1,11 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/plots"
 )
@@ -18,46 +18,59 @@ type warpEffort struct {
 }
 
 func findWarpEffort(s *section) warpEffort {
-	f := warpEffort{Plot: plots.Grid{Title: "Projective transform: performance against code size"}}
-	f.findSlides(s)
-	f.findModel(s)
-	return f
-}
-
-// findSlides fills f.Slides with the published numbers, and adds a panel of them to the plot.
-func (f *warpEffort) findSlides(s *section) {
-	f.Slides.Header = []string{"Version", "Lines", "GOPS"}
-	slides := plots.Scatter{Title: "The slides", X: plots.Axis{Label: "Lines of source", Scale: plots.Log}, Y: warpRate}
-	for _, lines := range s.Compare("warp/metric=source-lines") {
-		version := lines.Note // the note of such a row is the slides' name for the version
-		gops := s.Published("gops", "%s", lines.Experiment)
-		colour := "PPE" // for the versions that the model cannot run
-		e, err := bench.Parse(lines.Experiment)
-		if err == nil {
-			colour = e.Variant()
-		}
-		f.Slides.Add(version, table.Count(int(lines.Value)), table.Digits(gops, 3))
-		slides.Points = append(slides.Points, plots.Point{X: lines.Value, Y: gops, Label: version, Colour: colour})
+	slidesTable, slidesPanel := publishedWarpEffort(s)
+	modelTable, modelPanel := modelledWarpEffort(s)
+	return warpEffort{
+		Slides: slidesTable,
+		Model:  modelTable,
+		Plot: plots.Grid{
+			Title:   "Projective transform: performance against code size",
+			Figures: []plots.Figure{slidesPanel, modelPanel},
+		},
 	}
-	f.Plot.Figures = append(f.Plot.Figures, slides)
 }
 
-// findModel fills f.Model with the modelled numbers, and adds a panel of them to the plot.
-func (f *warpEffort) findModel(s *section) {
-	f.Model.Header = []string{"Variant", "SPEs", "Instructions", "GOPS"}
-	model := plots.Scatter{Title: "The model", X: plots.Axis{Label: "SPU instructions", Scale: plots.Log}, Y: warpRate}
+// publishedWarpEffort tabulates and plots the rate of each of the slides' versions against its lines of source.
+func publishedWarpEffort(s *section) (table.Table, plots.Scatter) {
+	t := table.Table{Header: []string{"Version", "Lines", "GOPS"}}
+	panel := plots.Scatter{
+		Title: "The slides",
+		X:     plots.Axis{Label: "Lines of source", Scale: plots.Log},
+		Y:     warpRateAxis,
+	}
+	rows, err := Select("warp/metric=source-lines")
+	s.Check(err)
+	for _, row := range rows {
+		version := row.Note // the note of such a row is the slides' name for the version
+		lines := row.Value
+		gops := s.Published("gops", "%s", row.Experiment)
+		colour := cmp.Or(valueOf(row, "variant"), "PPE") // only the version for the PPE has no variant
+		t.Add(version, table.Count(int(lines)), table.Digits(gops, 3))
+		panel.Points = append(panel.Points, plots.Point{X: lines, Y: gops, Label: version, Colour: colour})
+	}
+	return t, panel
+}
+
+// modelledWarpEffort tabulates and plots the rate of our variants against their number of instructions.
+func modelledWarpEffort(s *section) (table.Table, plots.Scatter) {
+	t := table.Table{Header: []string{"Variant", "SPEs", "Instructions", "GOPS"}}
+	panel := plots.Scatter{
+		Title: "The model",
+		X:     plots.Axis{Label: "SPU instructions", Scale: plots.Log},
+		Y:     warpRateAxis,
+	}
 	onOne := s.Sweep("warp/variant=reference,simd,unrolled,tuned/spes=1")
 	onEight := s.Sweep("warp/variant=simd,tuned/spes=8")
 	for _, r := range slices.Concat(onOne, onEight) {
 		e := r.Experiment
+		size := codeSize(r)
 		gops := s.Metric(r, "gops")
 		label := e.Variant()
 		if e.SPEs() > 1 {
 			label += fmt.Sprintf(", %d SPEs", e.SPEs())
 		}
-		f.Model.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Count(codeSize(r)), table.Digits(gops, 3))
-		point := plots.Point{X: float64(codeSize(r)), Y: gops, Label: label, Colour: e.Variant()}
-		model.Points = append(model.Points, point)
+		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Count(size), table.Digits(gops, 3))
+		panel.Points = append(panel.Points, plots.Point{X: float64(size), Y: gops, Label: label, Colour: e.Variant()})
 	}
-	f.Plot.Figures = append(f.Plot.Figures, model)
+	return t, panel
 }

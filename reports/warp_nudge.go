@@ -23,33 +23,43 @@ type warpNudge struct {
 // wrongPixels counts the pixels that one transform gets wrong, without the nudge and with the nudge.
 type wrongPixels struct{ Without, With int }
 
+// nudgeSide is the width and height, in pixels, of the image on which the nudge is measured.
+const nudgeSide = 512
+
 func findWarpNudge(s *section) warpNudge {
-	const side = 512
-	e, err := bench.Parse(fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", side, side))
+	f := warpNudge{
+		Side:     nudgeSide,
+		Identity: countWrongPixels(s, warp.Identity()),
+		Turned:   countWrongPixels(s, warp.Frame(nudgeSide, nudgeSide)),
+	}
+	f.Table.Header = []string{"Transform", "Wrong without the nudge", "Share without", "Wrong with it", "Share with"}
+	f.tabulate("identity", f.Identity)
+	f.tabulate("zoom in by 3", countWrongPixels(s, zoomIn(3)))
+	f.tabulate("zoom in by 4", countWrongPixels(s, zoomIn(4)))
+	f.tabulate("turn and keystone", f.Turned)
+	return f
+}
+
+// countWrongPixels runs `simd` with one transform, without the nudge and with it.
+func countWrongPixels(s *section, matrix warp.Matrix) wrongPixels {
+	e, err := bench.Parse(fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", nudgeSide, nudgeSide))
 	s.Check(err)
-	count := func(matrix warp.Matrix, nudge bool) (wrong int) {
+	count := func(nudge bool) (wrong int) {
 		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 			wrong, err = warpcell.WrongPixels(ctx, e, matrix, nudge)
 			return err
 		})
 		return wrong
 	}
+	return wrongPixels{Without: count(false), With: count(true)}
+}
 
-	f := warpNudge{Side: side}
-	f.Table.Header = []string{"Transform", "Wrong without the nudge", "Share without", "Wrong with it", "Share with"}
-	add := func(name string, matrix warp.Matrix) wrongPixels {
-		wrong := wrongPixels{Without: count(matrix, false), With: count(matrix, true)}
-		f.Table.Add(name,
-			table.Count(wrong.Without), table.Percent(float64(wrong.Without)/(side*side)),
-			table.Count(wrong.With), table.Percent(float64(wrong.With)/(side*side)))
-		return wrong
-	}
-	f.Identity = add("identity", warp.Identity())
-	// The text does not quote the zooms, so they appear only in the table.
-	add("zoom in by 3", zoomIn(3))
-	add("zoom in by 4", zoomIn(4))
-	f.Turned = add("turn and keystone", warp.Frame(side, side))
-	return f
+// tabulate adds a transform's row to f.Table.
+func (f *warpNudge) tabulate(transform string, wrong wrongPixels) {
+	ofImage := func(pixels int) string { return table.Percent(float64(pixels) / (nudgeSide * nudgeSide)) }
+	f.Table.Add(transform,
+		table.Count(wrong.Without), ofImage(wrong.Without),
+		table.Count(wrong.With), ofImage(wrong.With))
 }
 
 // zoomIn returns the transform that magnifies an image by a factor. A transform maps each output pixel to its place

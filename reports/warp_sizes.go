@@ -22,11 +22,14 @@ type warpSizes struct {
 	Deviation float64   // the times' greatest departure from a straight line, as a fraction
 }
 
-// warpTimes holds the times of one frame, in seconds. Compute and Transfer are the times of the computation and of
-// the DMA transfers when each runs alone. In a real run the two overlap.
+// warpTimes holds the size of one frame, and its times in seconds.
 type warpTimes struct {
-	Megapixels                         float64
-	Total, Overhead, Compute, Transfer float64
+	Megapixels float64
+	Total      float64
+	Overhead   float64 // the part of Total that is the same for any size
+	// Compute and Transfer are the times of the computation and of the DMA transfers when each runs alone. In a real
+	// run the two overlap.
+	Compute, Transfer float64
 }
 
 // Covered returns the fraction of the transfer time that is hidden by overlapping with computation.
@@ -36,7 +39,8 @@ func (t warpTimes) Covered() float64 {
 }
 
 func findWarpSizes(s *section) warpSizes {
-	simd, tuned := timeWarps(s, "simd"), timeWarps(s, "tuned")
+	simd := timeWarps(s, "simd")
+	tuned := timeWarps(s, "tuned")
 	f := warpSizes{Full: simd[len(simd)-1]}
 	f.Slope, f.Deviation = lineThrough(simd)
 
@@ -58,12 +62,13 @@ func findWarpSizes(s *section) warpSizes {
 	return f
 }
 
-// timeWarps times frames that have the default aspect ratio, from an eighth of the default width up to the full size.
+// timeWarps times frames of the default aspect ratio on eight SPEs. They grow from an eighth of the default width to
+// the default size, which comes last.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8
 		height := warp.FrameHeight * eighths / 8
-		r := s.Run("warp/variant=%s/width=%d/height=%d", variant, width, height)
+		r := s.Run("warp/variant=%s/spes=8/width=%d/height=%d", variant, width, height)
 		t := warpTimes{
 			Megapixels: warpPixels(r) / mega,
 			Total:      r.Seconds,
@@ -79,7 +84,7 @@ func timeWarps(s *section, variant string) (times []warpTimes) {
 	return times
 }
 
-// lineThrough fits a straight line through the times of the first and last frames. It returns the line's slope in
+// lineThrough draws a straight line through the times of the first and last frames. It returns the line's slope in
 // seconds per megapixel, and the line's greatest relative error on any frame.
 func lineThrough(times []warpTimes) (slope, deviation float64) {
 	first, last := times[0], times[len(times)-1]
@@ -91,6 +96,7 @@ func lineThrough(times []warpTimes) (slope, deviation float64) {
 	return slope, deviation
 }
 
+// tabulate adds a row to f.Table for each of a variant's frames.
 func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 	for _, t := range times {
 		f.Table.Add(variant, table.Digits(t.Megapixels, 3), table.Seconds(t.Total), table.Seconds(t.Compute),
@@ -114,6 +120,6 @@ func warpSizeLines(variant string, times []warpTimes, longest float64, published
 		X:      plots.Axis{Label: "Image size", Unit: "megapixels"},
 		Y:      plots.Axis{Label: "Time", Unit: "s", Max: longest},
 		Curves: []plots.Curve{whole, compute, transfer},
-		Levels: []plots.Level{{Name: "overhead", Value: times[0].Overhead}}, // the overhead is fixed per frame
+		Levels: []plots.Level{{Name: "overhead", Value: times[0].Overhead}}, // the same for every frame
 	}
 }

@@ -21,15 +21,19 @@ type whatIfFindings struct {
 	Bandwidth *bandwidthFindings
 }
 
+// writeWhatIfs fills the section of what-ifs. It leaves the section empty if the chosen studies have no workloads.
 func writeWhatIfs(s *section, chosen []study) {
 	results := s.workloads(chosen)
 	if results == nil {
 		return
 	}
-	f := whatIfFindings{QS22: s.onQS22(results), Bandwidth: s.otherBandwidths(fastest(results))}
-	for _, sweep := range storeSweeps {
-		if covers(chosen, sweep.kernel) {
-			f.Stores = append(f.Stores, s.otherStores(sweep))
+	f := whatIfFindings{
+		QS22:      s.onQS22(results),
+		Bandwidth: s.otherBandwidths(fastest(results)),
+	}
+	for _, sw := range storeSweeps {
+		if covers(chosen, sw.kernel) {
+			f.Stores = append(f.Stores, s.otherStores(sw))
 		}
 	}
 	if covers(chosen, "gemm") {
@@ -47,7 +51,7 @@ type unrollFindings struct {
 // An unrollEffect holds one product's speed-ups over the loop that is not unrolled.
 type unrollEffect struct {
 	Name     string
-	Thesis   float64 // the speed-up with the thesis's final unroll factor
+	Thesis   float64 // the speed-up with the BIC thesis's final unroll factor, which `unrolled` has
 	Best     float64 // the greatest speed-up with any factor
 	BestWith int     // the unroll factor that gives Best
 }
@@ -64,11 +68,11 @@ func (s *section) otherUnrolling() *unrollFindings {
 		results := s.Sweep("gemm/case=%s/variant=simd/spes=1/unroll=1,2,5,10,20,25,40,50", product.key)
 		curve := plots.Curve{Name: product.name}
 		for _, r := range results {
-			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.Int("unroll")), Y: r.Rate()})
+			curve.Points = append(curve.Points, plots.XY{X: r.Experiment.Float("unroll"), Y: r.Rate()})
 		}
 		f.Plot.Curves = append(f.Plot.Curves, curve)
 
-		rolled := results[0]
+		rolled := results[0]        // unroll=1
 		best := fastest(results)[0] // the results are all of one problem
 		thesis := s.Run("gemm/case=%s/variant=unrolled/spes=1", product.key)
 		f.Cases = append(f.Cases, unrollEffect{
@@ -85,7 +89,8 @@ func (s *section) otherUnrolling() *unrollFindings {
 func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
 	var experiments []kernels.Experiment
 	for _, r := range results {
-		e, err := bench.Parse(bench.With(r.Experiment.String(), keys(r.Experiment)))
+		name := bench.With(r.Experiment.String(), keys(r.Experiment))
+		e, err := bench.Parse(name)
 		s.Check(err)
 		experiments = append(experiments, e)
 	}
@@ -99,15 +104,16 @@ func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment)
 type qs22Findings struct {
 	Peak        float64 // the QS22's peak rate divided by the PS3's, in double precision
 	Least, Most float64 // the least and the greatest speed-up
-	SPEs        int
+	SPEs        int     // the number that every run uses, on both machines
 	Table       table.Table
 	Command     string // the arguments with which cellbench repeats the last kernel's runs
 }
 
-// onQS22 reruns the optimised variants of gemm and bic on the QS22. It returns nil if all has no such results.
-func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
+// onQS22 reruns the optimised variants of gemm and bic on the QS22. The workloads have those kernels on their default
+// machine, the PS3. It returns nil if the workloads have neither kernel.
+func (s *section) onQS22(workloads []*kernels.Result) *qs22Findings {
 	var onPS3 []*kernels.Result
-	for _, r := range all {
+	for _, r := range workloads {
 		fromThesis := slices.Contains([]string{"gemm", "bic"}, r.Experiment.Kernel.Name)
 		optimised := slices.Contains([]string{"unrolled", "tuned"}, r.Experiment.Variant())
 		if fromThesis && optimised {
@@ -152,7 +158,8 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 			return fmt.Sprint("memory.peak_gbs=", e.Machine.Memory.PeakGBs*by)
 		})
 	}
-	half, double := scaled(0.5), scaled(2)
+	half := scaled(0.5)
+	double := scaled(2)
 	first := best[0].Experiment
 	peak := first.Machine.Memory.PeakGBs
 	f := &bandwidthFindings{
@@ -164,9 +171,11 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	}
 	const gainerTime = 0.9 // a problem gains if its time falls below this fraction of the usual time
 	for i, r := range best {
-		f.Table.Add(problemName(r), cmp.Or(r.Experiment.Variant(), table.None), table.Seconds(r.Seconds),
-			table.Seconds(half[i].Seconds), table.Signed(half[i].Seconds/r.Seconds-1),
-			table.Seconds(double[i].Seconds), table.Signed(double[i].Seconds/r.Seconds-1))
+		variant := cmp.Or(r.Experiment.Variant(), table.None)
+		change := func(other *kernels.Result) string { return table.Signed(other.Seconds/r.Seconds - 1) }
+		f.Table.Add(problemName(r), variant, table.Seconds(r.Seconds),
+			table.Seconds(half[i].Seconds), change(half[i]),
+			table.Seconds(double[i].Seconds), change(double[i]))
 		if double[i].Seconds < gainerTime*r.Seconds {
 			f.Gainers = append(f.Gainers, problemName(r))
 		}

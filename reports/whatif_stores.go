@@ -13,14 +13,15 @@ type storeSweep struct {
 	kernel  string
 	problem string // for the plot's title
 	keys    string // the key=value parts that all the curves share
-	// curves has a variant for each curve. Any but the first may add further key=value parts after a slash.
+	// curves has a variant for each curve. The plot's title describes the first. The others may differ from it in
+	// further key=value parts, as in "tuned/machine=qs22".
 	curves []string
 }
 
 var storeSweeps = []storeSweep{
 	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
 	// The paper's transform length fits in every size of local store. Only `tuned` also runs a longer transform,
-	// because FFTC's twiddle factors for that length do not fit in the smaller stores.
+	// because the twiddle factors that `simd` needs for that length do not fit in the smaller stores.
 	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
 	// A strip of the paper's image has rows of the same length, and is far quicker to simulate.
 	{
@@ -47,17 +48,17 @@ type storeEffect struct {
 }
 
 // experiment returns the name of the experiment for one of the sweep's curves, with the real local store.
-func (sweep storeSweep) experiment(curve string) string {
-	return fmt.Sprintf("%s/%s/variant=%s", sweep.kernel, sweep.keys, curve)
+func (sw storeSweep) experiment(curve string) string {
+	return fmt.Sprintf("%s/%s/variant=%s", sw.kernel, sw.keys, curve)
 }
 
 // emptyPlot returns the sweep's plot without its curves. The title describes the first curve's experiment.
-func (sweep storeSweep) emptyPlot(s *section) plots.Lines {
-	first := s.Run("%s", sweep.experiment(sweep.curves[0]))
+func (sw storeSweep) emptyPlot(s *section) plots.Lines {
+	first := s.Run("%s", sw.experiment(sw.curves[0]))
 	e := first.Experiment
-	title := fmt.Sprintf("%s, %s, on %d SPEs of the %s", sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
+	title := fmt.Sprintf("%s, %s, on %d SPEs of the %s", sw.kernel, sw.problem, e.SPEs(), e.Machine.Name)
 	hasMoreKeys := func(curve string) bool { return strings.Contains(curve, "/") }
-	if slices.ContainsFunc(sweep.curves, hasMoreKeys) {
+	if slices.ContainsFunc(sw.curves, hasMoreKeys) {
 		title += ", unless marked"
 	}
 	return plots.Lines{
@@ -68,11 +69,11 @@ func (sweep storeSweep) emptyPlot(s *section) plots.Lines {
 }
 
 // otherStores runs a sweep with local stores from 64 KiB to 1 MiB.
-func (s *section) otherStores(sweep storeSweep) storeFindings {
-	f := storeFindings{Kernel: sweep.kernel, Plot: sweep.emptyPlot(s)}
-	for _, name := range sweep.curves {
-		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", sweep.experiment(name))
-		usual := s.Run("%s", sweep.experiment(name))
+func (s *section) otherStores(sw storeSweep) storeFindings {
+	f := storeFindings{Kernel: sw.kernel, Plot: sw.emptyPlot(s)}
+	for _, name := range sw.curves {
+		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", sw.experiment(name))
+		usual := s.Run("%s", sw.experiment(name))
 		curve := plots.Curve{Name: name, Colour: usual.Experiment.Variant()}
 		for _, r := range results {
 			store := r.Experiment.Machine.SPU.LocalStore()

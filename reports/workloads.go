@@ -10,14 +10,9 @@ import (
 
 // This file chooses the results for the sections that span all the kernels: the rooflines and the what-ifs.
 
-// covers reports whether the named kernel belongs to any of the chosen studies.
-func covers(chosen []study, kernel string) bool {
-	return slices.ContainsFunc(chosen, func(st study) bool { return slices.Contains(st.kernels, kernel) })
-}
-
-// workloads runs the benchmarked cases and variants of the studies' kernels at the papers' sizes. It leaves out the
-// kernel peak, which only measures the machine's limits. It also leaves out the codecs, which come near no limit, and
-// which would have to be simulated in full on each machine.
+// workloads runs the benchmarked cases and variants of the chosen studies' kernels, at their default sizes. It leaves
+// out the kernel peak, which only measures the machine's limits. It also leaves out the codecs, which come near neither
+// the peak rate nor the memory's bandwidth, and which would have to be simulated in full on each machine.
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {
