@@ -1,26 +1,53 @@
 package cellss
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// A worker is the helper thread's record of one SPE.
+type worker struct {
+	id    int
+	store store
+	// bundle is the work assigned to the SPE, whose program reads this field directly.
+	bundle []step
+	// description is where a real runtime would write the bundle in main memory. The SPE
+	// fetches from this address only so that the model times the transfer.
+	description cellmodel.EA
+}
 
 // A step is one task of a bundle, together with the DMA that its blocks need.
 type step struct {
 	*node
 	moves []move // by index in the node's uses
-	// drain is set if the previous task's puts must finish before this task fetches its remaining blocks and runs.
+	// drain is set if the previous task's puts must finish before this task starts its late gets and runs.
 	drain bool
 }
 
 // A move says where a block lies in the local store, and what DMA it needs. A get copies
 // the block from main memory before the task runs, and a put copies it back afterwards.
 type move struct {
-	offset   int // of the block's slot
-	get, put bool
-	early    bool // the get may start before the previous task runs
+	offset int // of the block's slot in bytes, or unplaced
+	get    getKind
+	put    bool
 }
 
-// inFlight is the number of preceding tasks whose slots an early get must not overwrite.
+// unplaced is the offset of a block that has no slot yet.
+const unplaced = -1
+
+// A getKind says whether and when a task fetches a block.
+type getKind uint8
+
+const (
+	noGet    getKind = iota // the task does not read the block, or the local store already holds it
+	earlyGet                // starts before the previous task runs
+	lateGet                 // starts after the previous task has run
+)
+
+// maxInFlight is the number of preceding tasks whose slots an early get must not overwrite.
 // An early get for task n overlaps the execution of task n-1 and the puts of task n-2.
-const inFlight = 2
+const maxInFlight = 2
 
 // plan appends a task to the worker's bundle, gives each of the task's blocks a slot in the
 // local store, and records which values the slots will hold once the task has run.
@@ -31,47 +58,52 @@ func (w *worker) plan(n *node, o *Options) {
 	overlap := !o.NoDoubleBuffering && len(w.bundle) > 1
 	fits := w.place(st, overlap)
 	if !fits {
-		// The slots of inputs that were already present leave no gap large enough.
-		// Empty the store, in which any one task is known to fit, and fetch everything.
+		// The slots that the task has already taken leave no gap large enough. Empty the
+		// store and fetch everything: Start has checked that any one task fits an empty store.
 		s.slots = s.slots[:0]
 		overlap = false
-		w.place(st, overlap) // cannot fail
+		w.place(st, overlap)
 	}
 	w.recordValues(st, o.NoLocality)
 }
 
-// recordValues notes which value each of a step's slots will hold once its task has run, and cancels
-// the puts of values that the task makes dead. If noLocality is set, no later task may reuse the values.
+// recordValues notes which value each of a step's slots will hold once its task has run.
+// If noLocality is set, no later task may reuse the values.
 func (w *worker) recordValues(st *step, noLocality bool) {
 	s := &w.store
 	for i := range st.uses {
 		u := &st.uses[i]
 		m := &st.moves[i]
-		index := slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })
-		held := &s.slots[index]
-		held.version = u.version
+		held := s.slotAt(m.offset)
 		if u.writes {
-			age := s.now - held.written // in tasks
-			writtenInBundle := held.writer != nil && age < len(w.bundle)
-			if writtenInBundle {
-				switch {
-				case u.from == u.to:
-					// This task overwrites the value in the same buffer, so no task outside
-					// the bundle reads it, and the writer need not put it.
-					held.writer.put = false
-				case age == 1:
-					// The writer's put must end before this task changes the slot. Only the
-					// previous task's put can still be in flight.
-					st.drain = true
-				}
-			}
-			held.version = u.produces
+			w.settleEarlierPut(st, u, held)
+			held.version = u.toVersion
 			held.writer = m
 			held.written = s.now
+		} else {
+			held.version = u.fromVersion
 		}
 		if noLocality {
 			held.version = noVersion
 		}
+	}
+}
+
+// settleEarlierPut is called when step st, through use u, is to overwrite the slot held. If an earlier task of
+// the bundle wrote that slot, it cancels that task's put where it can, and otherwise lets the put finish first.
+func (w *worker) settleEarlierPut(st *step, u *use, held *slot) {
+	age := w.store.now - held.written // in tasks
+	writtenInBundle := held.writer != nil && age < len(w.bundle)
+	if !writtenInBundle {
+		return
+	}
+	switch {
+	case u.from == u.to:
+		// This task overwrites the value in the same buffer, so no task outside
+		// the bundle reads it, and the writer need not put it.
+		held.writer.put = false
+	case age == 1: // only the previous task's put can still be in flight
+		st.drain = true
 	}
 }
 
@@ -89,20 +121,8 @@ func (w *worker) appendStep(n *node) *step {
 // store already holds keep their slots. If overlap is set, the other blocks get slots that
 // no task in flight uses, for as long as there is room, so that their gets can start early.
 func (w *worker) place(st *step, overlap bool) bool {
-	const unplaced = -1
 	s := &w.store
-	for i := range st.uses {
-		u := &st.uses[i]
-		st.moves[i] = move{offset: unplaced, put: u.writes}
-		if !u.reads {
-			continue
-		}
-		held := s.find(u.version)
-		if held != nil {
-			st.moves[i].offset = held.offset
-			held.used = s.now
-		}
-	}
+	w.keepHeldInputs(st)
 	st.drain = !overlap
 	for i := range st.uses {
 		u := &st.uses[i]
@@ -112,8 +132,8 @@ func (w *worker) place(st *step, overlap bool) bool {
 		}
 		var held *slot
 		if overlap {
-			stillBusy := min(inFlight, len(w.bundle)-1) // the number of earlier tasks in flight
-			held = s.alloc(u.bytes, s.now-stillBusy)
+			oldestInFlight := s.now - len(w.inFlight())
+			held = s.alloc(u.bytes, oldestInFlight)
 		}
 		if held == nil {
 			overlap = false
@@ -123,19 +143,50 @@ func (w *worker) place(st *step, overlap bool) bool {
 			return false
 		}
 		m.offset = held.offset
-		m.get = u.reads
-		m.early = overlap && !w.storing(u.from)
-		st.drain = st.drain || !m.early
+		get := earlyGet
+		if !overlap || w.storing(u.from) {
+			get = lateGet
+			st.drain = true
+		}
+		if u.reads {
+			m.get = get
+		}
 	}
 	return true
 }
 
-// storing reports whether a put to a buffer may be unfinished when the early gets
-// of the bundle's latest task start. It reports false if b is nil.
-func (w *worker) storing(b *buffer) bool {
+// keepHeldInputs starts a step's moves afresh. An input that the store already holds keeps
+// its slot, and every other block is left unplaced.
+func (w *worker) keepHeldInputs(st *step) {
+	for i := range st.uses {
+		u := &st.uses[i]
+		st.moves[i] = move{offset: unplaced, get: noGet, put: u.writes}
+		if !u.reads {
+			continue
+		}
+		held := w.store.find(u.fromVersion)
+		if held != nil {
+			st.moves[i].offset = held.offset
+			held.used = w.store.now
+		}
+	}
+}
+
+// inFlight returns the earlier steps that may be unfinished when the early gets of the bundle's latest step start.
+func (w *worker) inFlight() []step {
 	latest := len(w.bundle) - 1
-	recent := w.bundle[max(latest-inFlight, 0):latest]
-	return b != nil && slices.ContainsFunc(recent, func(st step) bool {
-		return slices.ContainsFunc(st.uses, func(u use) bool { return u.to == b })
-	})
+	return w.bundle[max(latest-maxInFlight, 0):latest]
+}
+
+// storing reports whether a step in flight writes buffer b. It reports false if b is nil.
+func (w *worker) storing(b *buffer) bool {
+	if b == nil {
+		return false
+	}
+	for _, st := range w.inFlight() {
+		if slices.ContainsFunc(st.uses, func(u use) bool { return u.to == b }) {
+			return true
+		}
+	}
+	return false
 }

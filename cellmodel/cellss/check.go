@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // The runtime trusts each parameter's direction. If a task left part of an Out block
 // unwritten, stale local-store bytes would reach main memory. If it changed an In block,
-// later tasks on the same SPE would see the change. Exact mode checks for both mistakes,
-// at no cost in modelled time.
+// later tasks on the same SPE would see the change. Exact mode, which runs every routine
+// on real data, checks for both mistakes at no cost in modelled time.
 
 // unwritten is the pattern that fills an Out block before its task runs. It is long
 // enough that no result will equal it by chance. In return, the check misses a gap in the
@@ -21,7 +22,7 @@ const (
 
 // blockOf returns the local store's copy of a step's ith block.
 func (x *executor) blockOf(st *step, i int) []byte {
-	return x.Peek(x.blocks+st.moves[i].offset, st.uses[i].bytes)
+	return x.Peek(x.address(st, i), st.uses[i].bytes)
 }
 
 // markBlocks prepares for checkBlocks before a task runs: it saves a copy of each In block,
@@ -31,9 +32,9 @@ func (x *executor) markBlocks(st *step) {
 	for i, u := range st.uses {
 		block := x.blockOf(st, i)
 		switch {
-		case !u.writes: // In
+		case u.isIn():
 			x.inputs = append(x.inputs, block...)
-		case !u.reads: // Out
+		case u.isOut():
 			for at := 0; at < len(block); at += unwrittenBytes {
 				binary.NativeEndian.PutUint64(block[at:], unwritten)
 			}
@@ -47,12 +48,13 @@ func (x *executor) checkBlocks(st *step) {
 	for i, u := range st.uses {
 		block := x.blockOf(st, i)
 		switch {
-		case !u.writes: // In
-			if !bytes.HasPrefix(inputs, block) {
+		case u.isIn():
+			before := inputs[:len(block)]
+			inputs = inputs[len(block):]
+			if !bytes.Equal(block, before) {
 				x.failParam(st, i, "the routine changed this In block")
 			}
-			inputs = inputs[len(block):]
-		case !u.reads: // Out
+		case u.isOut():
 			for at := 0; at < len(block); at += unwrittenBytes {
 				if binary.NativeEndian.Uint64(block[at:]) == unwritten {
 					x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
@@ -64,6 +66,6 @@ func (x *executor) checkBlocks(st *step) {
 
 // failParam ends the run with an error that names the first parameter that shares st.uses[i].
 func (x *executor) failParam(st *step, i int, mistake string) {
-	param := bytes.IndexByte(st.params[:], uint8(i)) + 1
+	param := slices.Index(st.params[:], uint8(i)) + 1 // messages count from 1
 	x.Fail(fmt.Errorf("task %s, parameter %d: %s; declare it InOut", st.task.Routine.Name, param, mistake))
 }

@@ -3,6 +3,7 @@ package cellss
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -13,16 +14,27 @@ import (
 // A directory tracks the blocks that the program has lent to the runtime. A block is lent
 // from the first call that takes it until WaitOn or WaitAll returns it.
 type directory struct {
-	chip     *cellmodel.Chip
-	blocks   map[cellmodel.EA]*block   // by home address
-	pages    map[cellmodel.EA][]*block // by page number, the blocks that overlap the page
-	spare    map[int][]*buffer         // unused renaming buffers, by size in bytes
-	versions int64                     // the latest version number given out
-	nodes    int                       // the number of calls linked so far
+	chip        *cellmodel.Chip
+	blocks      map[cellmodel.EA]*block   // by home address
+	pages       map[cellmodel.EA][]*block // by page number, the blocks that overlap the page
+	spare       map[int][]*buffer         // unused renaming buffers, by size in bytes
+	lastVersion int64                     // the latest version number given out
+	linked      int                       // the number of calls linked so far
 }
 
 // page is the size in bytes of the address ranges by which a directory indexes blocks to find overlaps.
 const page = 4 << 10
+
+// pagesOf yields the numbers of the pages that overlap the addresses from start up to, but not including, end.
+func pagesOf(start, end cellmodel.EA) iter.Seq[cellmodel.EA] {
+	return func(yield func(cellmodel.EA) bool) {
+		for p := start / page; p*page < end; p++ {
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
 
 func newDirectory(chip *cellmodel.Chip) directory {
 	return directory{
@@ -35,8 +47,8 @@ func newDirectory(chip *cellmodel.Chip) directory {
 
 // newVersion returns a version that no value has had.
 func (d *directory) newVersion() int64 {
-	d.versions++
-	return d.versions
+	d.lastVersion++
+	return d.lastVersion
 }
 
 // find returns the block with the given address and size, creating it if it is new.
@@ -57,7 +69,7 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 	b := &block{bytes: bytes, home: buffer{at: at}, version: d.newVersion()}
 	b.current = &b.home
 	d.blocks[at] = b
-	for p := at / page; p*page < at.Add(bytes); p++ {
+	for p := range pagesOf(at, b.end()) {
 		d.pages[p] = append(d.pages[p], b)
 	}
 	return b, nil
@@ -69,17 +81,17 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 		return nil
 	}
 	end := at.Add(min(bytes, cellmodel.MaxMemory)) // the limit keeps the sum from overflowing
-	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
+	overlaps := func(b *block) bool { return b.home.at < end && at < b.end() }
 	// A range that fits a standard local store, as a parameter does, is always looked up by its pages.
 	const fewPages = cellmodel.LocalStore / page
 	pages := bytes / page
 	if pages > max(len(d.blocks), fewPages) { // it is quicker to look at every block
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
-	for p := at / page; p*page < end; p++ {
+	for p := range pagesOf(at, end) {
 		for _, b := range d.pages[p] {
-			// A block that spans pages is listed only at the first page that it shares with the range.
-			if overlaps(b) && max(at, b.home.at)/page == p {
+			firstShared := max(at, b.home.at) / page
+			if overlaps(b) && p == firstShared { // so that a block that spans pages is listed once
 				blocks = append(blocks, b)
 			}
 		}
@@ -112,7 +124,7 @@ func (d *directory) all() []*block {
 // block gets a new version, so stale copies in the local stores are never used.
 func (d *directory) forget(b *block) {
 	delete(d.blocks, b.home.at)
-	for p := b.home.at / page; p*page < b.home.at.Add(b.bytes); p++ {
+	for p := range pagesOf(b.home.at, b.end()) {
 		d.pages[p] = slices.DeleteFunc(d.pages[p], func(other *block) bool { return other == b })
 		if len(d.pages[p]) == 0 {
 			delete(d.pages, p)

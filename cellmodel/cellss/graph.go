@@ -34,47 +34,49 @@ type history struct {
 }
 
 // record adds a call and its edges to the graph. It does nothing if g is nil.
-// If hazards is set, it also adds the edges that carry no data.
-func (g *Graph) record(n *node, hazards bool) error {
+// If withHazards is set, it also adds the edges that carry no data.
+func (g *Graph) record(n *node, withHazards bool) error {
 	if g == nil {
 		return nil
 	}
 	call := len(g.Tasks)
-	firstEdge := len(g.Edges)
 	if call == MaxGraph {
 		return fmt.Errorf("a graph records at most %d tasks; draw that of a smaller problem", MaxGraph)
 	}
 	g.Tasks = append(g.Tasks, n.task.Routine.Name)
-	const data, hazard = false, true
-	follow := func(earlier []int, isHazard bool) {
-		for _, from := range earlier {
-			g.Edges = append(g.Edges, Edge{From: from, To: call, Hazard: isHazard})
-		}
-	}
-	for _, u := range n.uses {
-		if u.reads {
-			follow(u.block.history.writer, data)
-		}
-	}
+	g.Edges = append(g.Edges, edgesTo(call, n.uses, withHazards)...)
 	for _, u := range n.uses {
 		h := &u.block.history
 		switch {
 		case u.writes:
-			if hazards {
-				follow(h.writer, hazard)
-				follow(h.readers, hazard)
-			}
 			*h = history{writer: []int{call}}
-		case hazards:
+		case withHazards:
 			h.readers = append(h.readers, call)
 		}
 	}
-	// Keep only the first edge from each earlier call. Data edges were added first, so they win over hazards.
-	added := g.Edges[firstEdge:]
-	slices.SortStableFunc(added, func(a, b Edge) int { return a.From - b.From })
-	added = slices.CompactFunc(added, func(a, b Edge) bool { return a.From == b.From })
-	g.Edges = g.Edges[:firstEdge+len(added)]
 	return nil
+}
+
+// edgesTo returns one edge from each earlier call that a call with the given uses must follow, in the program's order.
+func edgesTo(call int, uses []use, withHazards bool) []Edge {
+	var data, hazards []Edge
+	for _, u := range uses {
+		h := &u.block.history
+		if u.reads {
+			for _, from := range h.writer {
+				data = append(data, Edge{From: from, To: call})
+			}
+		}
+		if u.writes && withHazards {
+			for _, from := range slices.Concat(h.writer, h.readers) {
+				hazards = append(hazards, Edge{From: from, To: call, Hazard: true})
+			}
+		}
+	}
+	// Keep only the first edge from each earlier call. Data edges come first, so they win over hazards.
+	edges := slices.Concat(data, hazards)
+	slices.SortStableFunc(edges, func(a, b Edge) int { return a.From - b.From })
+	return slices.CompactFunc(edges, func(a, b Edge) bool { return a.From == b.From })
 }
 
 // WriteDOT writes the graph for Graphviz. Calls are numbered from 1 and coloured
@@ -89,7 +91,7 @@ func (g *Graph) WriteDOT(out io.Writer) error {
 		if !slices.Contains(routines, name) {
 			routines = append(routines, name)
 		}
-		colour := slices.Index(routines, name)%colours + 1
+		colour := slices.Index(routines, name)%colours + 1 // Graphviz counts from 1
 		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n", i+1, escape.Replace(name), colour)
 	}
 	for _, e := range g.Edges {

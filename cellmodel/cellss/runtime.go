@@ -1,6 +1,13 @@
 // Package cellss is Cell Superscalar on the modelled chip: a sequential program
 // calls tasks, and the runtime runs them on the SPEs as their data allow.
 //
+// The PPE is the chip's general-purpose core, and the SPEs are its vector cores. An
+// SPE's processor, the SPU, sees only a small memory of its own, the local store. It
+// copies blocks from and to main memory by DMA (direct memory access) while it
+// computes, and exchanges words with the PPE through queues called mailboxes.
+//
+// A program takes four steps:
+//
 //  1. Declare each task with [NewTask]: an SPU routine, and the blocks of memory
 //     that it reads and writes.
 //  2. On the PPE, call [Start].
@@ -51,12 +58,14 @@ type Options struct {
 type Runtime struct {
 	options Options
 	ppe     *cellmodel.PPE
-	tasks   []*Task
+	tasks   []*Task        // those registered with Start
 	job     *cellmodel.Job // the SPEs' programs
 	master  stopwatch
 	stats   Stats
 	blocks  directory
 	removed int // tasks that the master has taken out of the graph
+
+	unblocked []*node // the helper's result from cover, kept to avoid allocation
 
 	// The threads share the fields below. A thread calls Sync before it touches them, so that
 	// accesses happen in the order of modelled time.
@@ -83,7 +92,10 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 		ppe.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d",
 			options.SPEs, chip.Machine.Name, chip.Machine.SPEs()))
 	}
-	free, err := room(cellmodel.UsableStore(&chip.Machine), tasks)
+	if err := checkRoutines(tasks); err != nil {
+		ppe.Fail(err)
+	}
+	free, err := roomForBlocks(&chip.Machine, tasks)
 	if err != nil {
 		ppe.Fail(err)
 	}
@@ -128,9 +140,10 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 		if err != nil {
 			r.ppe.Fail(fmt.Errorf("task %s, parameter %d: %w", task.Routine.Name, i+1, err))
 		}
-		n.params[i] = n.use(b, task.Params[i])
+		n.params[i] = n.addParam(b, task.Params[i])
 	}
-	if err := r.options.Graph.record(n, r.options.NoRenaming); err != nil {
+	withHazards := r.options.NoRenaming
+	if err := r.options.Graph.record(n, withHazards); err != nil {
 		r.ppe.Fail(err)
 	}
 	r.stats.Tasks++
@@ -147,22 +160,23 @@ func (r *Runtime) enter() {
 }
 
 // added returns the number of tasks that have entered the graph.
-func (r *Runtime) added() int { return r.blocks.nodes }
+func (r *Runtime) added() int { return r.blocks.linked }
 
 // inGraph returns the number of tasks that the master has added and not yet removed.
 func (r *Runtime) inGraph() int { return r.added() - r.removed }
 
 // add puts a call in the graph, once there is room.
 func (r *Runtime) add(n *node) {
-	r.remove()
+	r.removeFinished()
 	window := r.options.Window
 	if r.inGraph() >= window {
-		lowWater := window - window/10 // see Options.Window
-		r.await("room in the graph", func() bool { return r.inGraph() < lowWater })
+		tenth := window / 10 // see Options.Window
+		r.await("room in the graph", func() bool { return window-r.inGraph() > tenth })
 	}
 	r.master.charge(AddTask, r.ppe.Chip().Machine.CellSs.AddUs, 1)
 	r.ppe.Sync()
-	r.stats.Renamed += r.blocks.link(n, !r.options.NoRenaming)
+	renamed := r.blocks.link(n, !r.options.NoRenaming)
+	r.stats.Renamed += renamed
 	r.stats.PeakTasks = max(r.stats.PeakTasks, r.inGraph())
 	if n.waiting == 0 {
 		r.makeReady(n)
@@ -170,8 +184,8 @@ func (r *Runtime) add(n *node) {
 	}
 }
 
-// remove takes the finished tasks out of the graph.
-func (r *Runtime) remove() {
+// removeFinished takes the finished tasks out of the graph.
+func (r *Runtime) removeFinished() {
 	r.ppe.Sync()
 	count := r.finished - r.removed
 	r.removed += count
@@ -185,7 +199,7 @@ func (r *Runtime) await(what string, holds func() bool) {
 	for !holds() {
 		r.ppe.Await(&r.progress, what, func() bool { return r.finished > r.removed })
 		r.master.lap(Wait)
-		r.remove()
+		r.removeFinished()
 		r.ppe.Sync()
 	}
 }
@@ -224,8 +238,8 @@ func (r *Runtime) reclaim(blocks []*block) {
 
 // Finish waits for all tasks and stops the runtime.
 func (r *Runtime) Finish() Stats {
-	r.WaitAll()
-	r.stopping = true // WaitAll ends with a Sync
+	r.WaitAll() // ends with a Sync, so the shared field below may be set
+	r.stopping = true
 	r.ppe.Notify(&r.work)
 	r.stats.Region = r.ppe.Join(r.job)
 	r.master.lap(Wait)

@@ -18,7 +18,6 @@ const (
 // bundles end.
 func (r *Runtime) help(ppe *cellmodel.PPE) {
 	watch := startStopwatch(ppe, &r.stats.Helper)
-	costs := &ppe.Chip().Machine.CellSs
 	canSubmit := func() bool { return len(r.idle) > 0 && len(r.ready) > 0 }
 	hasWork := func() bool { return canSubmit() || len(r.reporting) > 0 || r.stopping }
 	for {
@@ -26,20 +25,9 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 		watch.lap(Wait)
 		switch {
 		case canSubmit():
-			w := r.takeIdle()
-			r.gather(w)
-			watch.charge(Schedule, costs.ScheduleUs, len(w.bundle))
-			watch.charge(PrepareBundle, costs.PrepareUs, len(w.bundle))
-			ppe.WriteMailbox(w.id, uint32(len(w.bundle)))
-			watch.lap(SubmitBundle)
+			r.submit(ppe, &watch)
 		case len(r.reporting) > 0:
-			w := r.reporting[0]
-			r.reporting = slices.Delete(r.reporting, 0, 1)
-			ppe.ReadMailbox(w.id) // the word only repeats the bundle's length, but reading it takes time
-			watch.charge(ReleaseTasks, costs.ReleaseUs, len(w.bundle))
-			ppe.Sync()
-			r.retire(w)
-			ppe.Notify(&r.progress)
+			r.collect(ppe, &watch)
 		default: // r.stopping
 			for _, w := range r.workers {
 				ppe.WriteMailbox(w.id, emptyBundle)
@@ -48,6 +36,29 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 			return
 		}
 	}
+}
+
+// submit gathers a bundle of ready tasks and hands it to an idle SPE.
+func (r *Runtime) submit(ppe *cellmodel.PPE, watch *stopwatch) {
+	costs := &ppe.Chip().Machine.CellSs
+	w := r.takeIdle()
+	r.gather(w)
+	watch.charge(Schedule, costs.ScheduleUs, len(w.bundle))
+	watch.charge(PrepareBundle, costs.PrepareUs, len(w.bundle))
+	ppe.WriteMailbox(w.id, uint32(len(w.bundle)))
+	watch.lap(SubmitBundle)
+}
+
+// collect takes the oldest report of a bundle's end, retires that bundle and tells the master.
+func (r *Runtime) collect(ppe *cellmodel.PPE, watch *stopwatch) {
+	costs := &ppe.Chip().Machine.CellSs
+	w := r.reporting[0]
+	r.reporting = slices.Delete(r.reporting, 0, 1)
+	ppe.ReadMailbox(w.id) // the word only repeats the bundle's length, but reading it takes time
+	watch.charge(ReleaseTasks, costs.ReleaseUs, len(w.bundle))
+	ppe.Sync()
+	r.retire(w)
+	ppe.Notify(&r.progress)
 }
 
 // makeReady inserts a task in the ready list, which is kept in the program's order.
@@ -65,16 +76,22 @@ func (r *Runtime) takeIdle() *worker {
 	return w
 }
 
-// takeReady removes and returns a ready task. Among the oldest few, it chooses the task
-// with the most bytes of input already in w's local store.
+// takeReady removes and returns the ready task that w prefers.
 func (r *Runtime) takeReady(w *worker) *node {
-	i := best(r.ready[:min(len(r.ready), lookahead)], w.store.inputBytes)
+	i := w.prefer(r.ready)
 	n := r.ready[i]
 	// Close the gap from the front, which moves fewer than lookahead tasks however long the list is.
 	copy(r.ready[1:], r.ready[:i])
 	r.ready[0] = nil
 	r.ready = r.ready[1:]
 	return n
+}
+
+// prefer returns the index of the task, among the first lookahead of tasks, with the most bytes
+// of input already in w's local store. The list must not be empty.
+func (w *worker) prefer(tasks []*node) int {
+	candidates := tasks[:min(len(tasks), lookahead)]
+	return best(candidates, w.store.inputBytes)
 }
 
 // best returns the index of the first element with the highest score. Scores must not be negative.
@@ -93,56 +110,49 @@ func best[T any](list []T, score func(T) int) (index int) {
 // depend on it. When a chain ends it starts another, until the bundle is full or the worker
 // has taken its fair share of the ready tasks.
 func (r *Runtime) gather(w *worker) {
-	r.stats.Bundles++                            // the count is also this bundle's serial number
-	share := max(len(r.ready)/len(r.workers), 1) // the chains that the bundle may still start
-	var next *node                               // the next task of the current chain
+	r.stats.Bundles++
+	serial := r.stats.Bundles
+	chainsLeft := max(len(r.ready)/len(r.workers), 1)
+	var unblocked []*node // the tasks that can continue the current chain
 	for len(w.bundle) < MaxBundle {
-		if next == nil {
-			if share == 0 {
-				break
-			}
-			share--
-			next = r.takeReady(w)
+		var n *node
+		switch {
+		case len(unblocked) > 0:
+			n = unblocked[w.prefer(unblocked)]
+		case chainsLeft > 0:
+			chainsLeft--
+			n = r.takeReady(w)
+		default:
+			return
 		}
-		n := next
 		n.scheduled = true
 		w.plan(n, &r.options)
-		var unblocked int
-		next, unblocked = r.follow(n, w)
+		unblocked = r.cover(n, serial)
 		// A task's successors become ready only when its whole bundle ends. So if the other
 		// SPEs are short of work, end the bundle at a task that unblocks several successors.
-		shortOfWork := len(r.ready) < len(r.workers)-1
-		if r.options.NoBundling || (unblocked > 1 && shortOfWork) {
-			break
+		otherSPEs := len(r.workers) - 1
+		starvesOthers := len(unblocked) > 1 && len(r.ready) < otherSPEs
+		if r.options.NoBundling || starvesOthers {
+			return
 		}
 	}
 }
 
-// follow is called when n has joined w's bundle. It counts the successors of n that wait for
-// nothing outside the bundle, and returns the one with the most input in the local store, or nil.
-// It compares only the first lookahead of them.
-func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
-	serial := r.stats.Bundles
-	highest := -1 // so that a successor with no input in the store is still chosen
+// cover tells the successors of n that n has joined the bundle with the given serial number. It returns
+// those of them that now wait for nothing outside the bundle, in a slice that the next call reuses.
+func (r *Runtime) cover(n *node, serial int) []*node {
+	r.unblocked = r.unblocked[:0]
 	for _, s := range n.successors {
-		if s.bundle != serial {
-			s.bundle = serial
+		if s.coveredIn != serial {
+			s.coveredIn = serial
 			s.covered = 0
 		}
 		s.covered++
-		if s.covered < s.waiting {
-			continue
-		}
-		unblocked++
-		if unblocked > lookahead {
-			continue
-		}
-		held := w.store.inputBytes(s)
-		if held > highest {
-			next, highest = s, held
+		if s.covered == s.waiting {
+			r.unblocked = append(r.unblocked, s)
 		}
 	}
-	return next, unblocked
+	return r.unblocked
 }
 
 // retire marks the tasks of a worker's bundle finished, readies the tasks that waited only

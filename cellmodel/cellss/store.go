@@ -40,11 +40,17 @@ func (s *store) find(version int64) *slot {
 	return nil
 }
 
+// slotAt returns the slot at an offset. There must be one.
+func (s *store) slotAt(offset int) *slot {
+	i := slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == offset })
+	return &s.slots[i]
+}
+
 // inputBytes returns the number of bytes of a task's inputs that are already in the store.
 func (s *store) inputBytes(n *node) (bytes int) {
 	for i := range n.uses {
 		u := &n.uses[i]
-		if u.reads && s.find(u.version) != nil {
+		if u.reads && s.find(u.fromVersion) != nil {
 			bytes += u.bytes
 		}
 	}
@@ -52,12 +58,12 @@ func (s *store) inputBytes(n *node) (bytes int) {
 }
 
 // alloc returns a new slot; the pointer is valid until the store next changes. To make room, alloc
-// evicts the least recently used slots, but no slot used at or after the time since. It returns
-// nil if there is still no room.
-func (s *store) alloc(bytes, since int) *slot {
+// evicts the least recently used slots, but no slot used at or after the time keepFrom. It
+// returns nil if there is still no room.
+func (s *store) alloc(bytes, keepFrom int) *slot {
 	bytes = cellmodel.RoundUp(bytes, cellmodel.Line)
 	for len(s.slots) >= maxSlots {
-		evicted := s.evict(since)
+		evicted := s.evict(keepFrom)
 		if !evicted {
 			break
 		}
@@ -65,10 +71,10 @@ func (s *store) alloc(bytes, since int) *slot {
 	for {
 		i, offset := s.firstGap(bytes)
 		if offset+bytes <= s.size {
-			s.slots = slices.Insert(s.slots, i, slot{offset: offset, bytes: bytes, used: s.now})
+			s.slots = slices.Insert(s.slots, i, slot{offset: offset, bytes: bytes, version: noVersion, used: s.now})
 			return &s.slots[i]
 		}
-		evicted := s.evict(since)
+		evicted := s.evict(keepFrom)
 		if !evicted {
 			return nil
 		}
@@ -88,18 +94,19 @@ func (s *store) firstGap(bytes int) (index, offset int) {
 	return len(s.slots), offset
 }
 
-// evict drops the least recently used of the slots last used before the time since,
+// evict drops the least recently used of the slots last used before the time keepFrom,
 // and reports whether there was such a slot.
-func (s *store) evict(since int) bool {
-	victim := -1
-	earliest := since
+func (s *store) evict(keepFrom int) bool {
+	const none = -1
+	victim := none
+	earliest := keepFrom
 	for i := range s.slots {
 		if s.slots[i].used < earliest {
 			victim = i
 			earliest = s.slots[i].used
 		}
 	}
-	if victim < 0 {
+	if victim == none {
 		return false
 	}
 	s.slots = slices.Delete(s.slots, victim, victim+1)

@@ -31,8 +31,11 @@ func NewTask(routine *asm.Routine, params ...Param) *Task {
 // Sizes are multiples of 16 bytes.
 type Param struct {
 	bytes         int
-	reads, writes bool
+	reads, writes bool // at least one is set
 }
+
+func (p Param) isIn() bool  { return p.reads && !p.writes }
+func (p Param) isOut() bool { return p.writes && !p.reads }
 
 // In is a block that the task only reads.
 func In(bytes int) Param { return Param{bytes: bytes, reads: true} }
@@ -52,14 +55,15 @@ func Fits(m *machine.Machine, tasks ...*Task) bool {
 
 // fixedBytes returns the bytes of local store that a bundle's description and the tasks' code take.
 // As in [cellmodel.SPE.LoadRoutine], routines that were linked together share one copy of their code,
-// which starts at a whole bus line.
+// which is aligned to a line: the 128 bytes that one request on the bus moves.
 func fixedBytes(tasks []*Task) int {
 	bytes := descriptionBytes
 	var loaded []*asm.Routine
 	for _, t := range tasks {
 		r := t.Routine
 		sharesCode := func(other *asm.Routine) bool {
-			return other == r || (r.Linkage != nil && other.Linkage == r.Linkage)
+			linkedTogether := r.Linkage != nil && other.Linkage == r.Linkage
+			return other == r || linkedTogether
 		}
 		if slices.ContainsFunc(loaded, sharesCode) {
 			continue
@@ -74,7 +78,7 @@ func fixedBytes(tasks []*Task) int {
 	return bytes
 }
 
-// parameterBytes returns the bytes of local store that a task's blocks take, each rounded up to whole bus lines.
+// parameterBytes returns the bytes of local store that a task's blocks take, each rounded up to whole lines.
 func (t *Task) parameterBytes() (bytes int) {
 	for _, p := range t.Params {
 		bytes += cellmodel.RoundUp(p.bytes, cellmodel.Line)
@@ -82,18 +86,23 @@ func (t *Task) parameterBytes() (bytes int) {
 	return bytes
 }
 
-// room returns how many of the usable bytes of a local store remain for parameters once the
-// tasks' code is loaded, in whole bus lines. It returns an error if some task could never run.
-func room(usable int, tasks []*Task) (int, error) {
+// checkRoutines returns an error if a task has no routine, or a routine that failed to build.
+func checkRoutines(tasks []*Task) error {
 	for _, t := range tasks {
 		if t == nil || t.Routine == nil {
-			return 0, errors.New("a task has no routine; make it with NewTask")
+			return errors.New("a task has no routine; make it with NewTask")
 		}
 		if err := t.Routine.Err(); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	free := usable - fixedBytes(tasks)
+	return nil
+}
+
+// roomForBlocks returns how many bytes of a machine's local store remain once the tasks' code is
+// loaded, rounded down to whole lines. It returns an error if some task could never run in them.
+func roomForBlocks(m *machine.Machine, tasks []*Task) (int, error) {
+	free := cellmodel.UsableStore(m) - fixedBytes(tasks)
 	if free < 0 {
 		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; "+
 			"register fewer or smaller routines", -free)
@@ -115,7 +124,8 @@ func (t *Task) check(free int) error {
 	}
 	for i, p := range t.Params {
 		// The upper limit only keeps the sum in parameterBytes from overflowing.
-		if p.bytes <= 0 || p.bytes%isa.Quadword != 0 || p.bytes > cellmodel.MaxMemory {
+		inRange := p.bytes > 0 && p.bytes <= cellmodel.MaxMemory
+		if !inRange || p.bytes%isa.Quadword != 0 {
 			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store",
 				i+1, p.bytes)
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // descriptionBytes is the largest size of a bundle's description, which tells an SPE what to run.
-// It has a quadword for each task and for each argument.
+// It has a quadword, 16 bytes, for each task and for each argument.
 const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
 // The helper announces a bundle by writing its number of tasks to the SPE's mailbox.
@@ -19,17 +19,6 @@ const (
 	getTag cellmodel.Tag = iota
 	putTag
 )
-
-// A worker is the helper thread's record of one SPE.
-type worker struct {
-	id    int
-	store store
-	// bundle is the work assigned to the SPE, whose program reads this field directly.
-	bundle []step
-	// description is where a real runtime would write the bundle in main memory. The SPE
-	// fetches from this address only so that the model times the transfer.
-	description cellmodel.EA
-}
 
 // An executor is the runtime's program on one SPE.
 type executor struct {
@@ -50,23 +39,27 @@ func (r *Runtime) serve(spe *cellmodel.SPE) {
 		spe.LoadRoutine(t.Routine)
 	}
 	x.blocks = spe.Alloc(w.store.size)
-	for spe.ReadMailbox() != emptyBundle {
+	for {
+		announced := spe.ReadMailbox()
 		x.lap(Wait)
+		if announced == emptyBundle {
+			return
+		}
 		x.getDescription(w)
 		x.run(w.bundle)
-		spe.WriteMailbox(uint32(len(w.bundle))) // this also does the Sync that r.reporting needs
+		spe.WriteMailbox(uint32(len(w.bundle))) // includes a Sync, so the shared list below may be changed
 		r.reporting = append(r.reporting, w)
 		spe.Notify(&r.work)
 		x.lap(NotifyFinished)
 	}
-	x.lap(Wait)
 }
 
 // getDescription fetches the description of a worker's bundle.
 func (x *executor) getDescription(w *worker) {
 	quadwords := 0
 	for _, st := range w.bundle {
-		quadwords += 1 + len(st.uses) + len(st.values)
+		arguments := len(st.uses) + len(st.values)
+		quadwords += 1 + arguments // see descriptionBytes
 	}
 	x.Get(x.description, w.description, quadwords*isa.Quadword, getTag)
 	x.Wait(getTag)
@@ -75,56 +68,65 @@ func (x *executor) getDescription(w *worker) {
 
 // run executes a bundle. While a task runs, the previous task's puts and the next task's early gets are in flight.
 func (x *executor) run(bundle []step) {
-	const late, early = false, true
 	costs := &x.Chip().Machine.CellSs
 	for i := range bundle {
 		st := &bundle[i]
 		if st.drain {
-			x.wait(putTag)
+			x.waitDMA(putTag)
 		}
-		x.fetch(st, late)
+		x.startGets(st, lateGet)
 		x.charge(StageIn, costs.StageInUs, 1)
-		x.wait(getTag)
+		x.waitDMA(getTag)
 		if i+1 < len(bundle) {
-			x.fetch(&bundle[i+1], early)
+			x.startGets(&bundle[i+1], earlyGet)
 		}
 		x.execute(st)
-		x.wait(putTag) // so that puts to one buffer arrive in order
-		for j, m := range st.moves {
-			if m.put {
-				x.PutAll(x.blocks+m.offset, st.uses[j].to.at, st.uses[j].bytes, putTag)
-			}
-		}
+		x.waitDMA(putTag) // so that puts to one buffer arrive in order
+		x.startPuts(st)
 		x.charge(StageOut, costs.StageOutUs, 1)
 	}
-	x.wait(putTag)
+	x.waitDMA(putTag)
 }
 
-// fetch starts a step's early gets if early is set, and its remaining gets otherwise.
-func (x *executor) fetch(st *step, early bool) {
-	for j, m := range st.moves {
-		if m.get && m.early == early {
-			x.GetAll(x.blocks+m.offset, st.uses[j].from.at, st.uses[j].bytes, getTag)
+// address returns where a step's ith block lies in the local store.
+func (x *executor) address(st *step, i int) cellmodel.LS { return x.blocks + st.moves[i].offset }
+
+// startGets starts a step's gets of one kind, and counts the time as StageIn.
+func (x *executor) startGets(st *step, kind getKind) {
+	for i, m := range st.moves {
+		if m.get == kind {
+			u := &st.uses[i]
+			x.GetAll(x.address(st, i), u.from.at, u.bytes, getTag)
 		}
 	}
 	x.lap(StageIn)
 }
 
-// wait waits for the DMA of a tag group, and counts the time as WaitDMA.
-func (x *executor) wait(tag cellmodel.Tag) {
+// startPuts starts a step's puts.
+func (x *executor) startPuts(st *step) {
+	for i, m := range st.moves {
+		if m.put {
+			u := &st.uses[i]
+			x.PutAll(x.address(st, i), u.to.at, u.bytes, putTag)
+		}
+	}
+}
+
+// waitDMA waits for the DMA of a tag group, and counts the time as WaitDMA.
+func (x *executor) waitDMA(tag cellmodel.Tag) {
 	x.Wait(tag)
 	x.lap(WaitDMA)
 }
 
 // execute calls a step's routine, unless the step only copies a block home.
 func (x *executor) execute(st *step) {
-	t := st.task
-	if t == nil {
+	if st.copiesHome() {
 		return
 	}
+	t := st.task
 	x.args = x.args[:0]
 	for _, i := range st.params[:len(t.Params)] {
-		x.args = append(x.args, x.blocks+st.moves[i].offset)
+		x.args = append(x.args, x.address(st, int(i)))
 	}
 	x.args = append(x.args, st.values...)
 	checked := x.Chip().Mode == cellmodel.Exact
