@@ -1,7 +1,8 @@
-// Package compiler compiles a subset of Go to SPU code. docs/compiler.md describes the subset.
+// Package compiler compiles a subset of Go to SPU code. docs/compiler.md describes the subset. An SPU is the processor
+// of an SPE, one of the Cell's vector cores, and its only memory is the SPE's local store.
 //
 // [Program] makes a whole program of a package main, which a chip can execute. [Compile] makes routines of a package's
-// functions, which control code calls like any other:
+// functions, which control code (the host Go that drives a modelled SPE) calls like any other routine:
 //
 //	//go:embed scale.go
 //	var source embed.FS
@@ -39,7 +40,9 @@ import (
 type File = load.File
 
 // MaxSource is the most bytes that a package's files may have together.
-const MaxSource = 2 << 20
+const MaxSource = 2 * mebibyte
+
+const mebibyte = 1 << 20
 
 // DefaultStack is the size in bytes of the stack that recursive routines get if Options.Stack is zero.
 const DefaultStack = 16 << 10
@@ -72,9 +75,8 @@ func Program(files []File, options Options) (*object.Image, error) {
 // Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
-	// Keep the size positive even if options.Stack is negative: to package asm, a size of zero means that the module
-	// has no stack of its own and runs on its caller's.
-	stack := max(cmp.Or(options.Stack, DefaultStack), 1)
+	stack := cmp.Or(options.Stack, DefaultStack)
+	stack = max(stack, 1) // even if options.Stack is negative: a module without a positive size gets no stack
 	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
 	if err != nil {
@@ -98,10 +100,10 @@ func allFailed(functions []string, err error) []*asm.Routine {
 	return failed
 }
 
-// compile takes files through every stage and adds their code to module. The callback entries chooses the entry points,
-// which are the functions that can be called from outside. The result has one routine for each entry point.
+// compile takes files through every stage and adds their code to module. The callback lowerEntries chooses and lowers
+// the entry points: the functions that can be called from outside. The result has one routine for each entry point.
 func compile(
-	files []File, module *asm.Module, entries func(*load.Program) *lower.Program,
+	files []File, module *asm.Module, lowerEntries func(*load.Program) *lower.Program,
 ) (_ []*asm.Routine, err error) {
 	if err := checkSize(files); err != nil {
 		return nil, err
@@ -113,8 +115,9 @@ func compile(
 		return nil, err
 	}
 	defer recoverRefusal(&err)
-	program := entries(source)
-	functions := opt.Optimise(slices.Concat(program.Entries, program.Stored))
+	program := lowerEntries(source)
+	roots := slices.Concat(program.Entries, program.Stored) // every other function is reached from these
+	functions := opt.Optimise(roots)
 	if err := emit.Define(module, functions); err != nil {
 		return nil, err
 	}
@@ -134,7 +137,8 @@ func checkSize(files []File) error {
 	for _, f := range files {
 		size += len(f.Source)
 		if size > MaxSource {
-			return fmt.Errorf("%s: the package has more than the limit of %d MiB of source", f.Name, MaxSource>>20)
+			return fmt.Errorf("%s: the package has more than the limit of %d MiB of source",
+				f.Name, MaxSource/mebibyte)
 		}
 	}
 	return nil

@@ -75,12 +75,23 @@ func Inf(sign int) float64 {
 }
 
 func IsInf(f float64, sign int) bool {
-	return (sign >= 0 && Float64bits(f) == infinity) || (sign <= 0 && Float64bits(f) == signBit|infinity)
+	if sign >= 0 && Float64bits(f) == infinity {
+		return true
+	}
+	return sign <= 0 && Float64bits(f) == signBit|infinity
 }
 
-// exponent returns the unbiased exponent of x. The result is -bias for zero and the denormals, and above bias for the
-// infinities and NaN.
-func exponent(x float64) int { return int((Float64bits(x)>>fractionBits)&maxExponent) - bias }
+// The ends of the range of unbiased exponents.
+const (
+	zeroExponent      = -bias // of zero and the denormals
+	maxFiniteExponent = bias  // the infinities and NaN have the next higher
+)
+
+// exponent returns the unbiased exponent of x.
+func exponent(x float64) int {
+	biased := (Float64bits(x) >> fractionBits) & maxExponent
+	return int(biased) - bias
+}
 
 func Trunc(x float64) float64 {
 	e := exponent(x)
@@ -105,30 +116,32 @@ func Ceil(x float64) float64 { return -Floor(-x) }
 // root back.
 func Sqrt(x float64) float64 {
 	e := exponent(x)
-	if machine.Expect(e == -bias || e > bias || Signbit(x), false) {
+	if machine.Expect(e == zeroExponent || e > maxFiniteExponent || Signbit(x), false) {
 		switch {
-		case e == -bias:
+		case e == zeroExponent:
 			return Copysign(0, x)
 		case Signbit(x):
 			return NaN()
 		}
 		return x // +Inf or NaN
 	}
-	half := uint64(e >> 1)                                              // the root's exponent
-	m := Float64frombits(Float64bits(x) - (half << (fractionBits + 1))) // x / 4^half
+	rootExponent := uint64(e >> 1)
+	m := Float64frombits(Float64bits(x) - (rootExponent << (fractionBits + 1))) // x / 4^rootExponent
 	single := float32(m)
 	bits := Float32bits(single)
-	estimate := machine.Word("frsqest", bits, 0, 0)
-	y := Float32frombits(machine.Word("fi", bits, estimate, 0)) // 1/sqrt(m), to 12 bits
-	y += (1 - single*y*y) * (y * 0.5)                           // a step of Newton's method
+	// The instruction frsqest looks 1/sqrt(m) up in a table, and fi interpolates it to 12 bits.
+	tableEntry := machine.Word("frsqest", bits, 0, 0)
+	inverse := Float32frombits(machine.Word("fi", bits, tableEntry, 0))
+	relativeError := 1 - single*inverse*inverse
+	inverse += relativeError * (inverse * 0.5) // a step of Newton's method
 
-	root := m * float64(y)
-	halfInverse := float64(y * 0.5)
+	root := m * float64(inverse)
+	halfInverse := float64(inverse * 0.5)
 	for range 2 { // each step doubles the number of correct bits
 		residual := 0.5 - root*halfInverse
 		root += root * residual
 		halfInverse += halfInverse * residual
 	}
-	root += (m - root*root) * halfInverse // corrects the last bit
-	return Float64frombits(Float64bits(root) + (half << fractionBits))
+	root += (m - root*root) * halfInverse                                      // corrects the last bit
+	return Float64frombits(Float64bits(root) + (rootExponent << fractionBits)) // root * 2^rootExponent
 }

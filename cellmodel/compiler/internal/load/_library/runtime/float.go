@@ -11,7 +11,14 @@ const (
 	fractionBits = 52
 	fractionMask = (1 << fractionBits) - 1
 	bias         = 1023
+	zeroExponent = 0     // the biased exponent of zero and the denormals
 	maxExponent  = 0x7ff // the biased exponent of the infinities and NaN
+)
+
+// The positions of the highest bit of a word, which has 32 bits, and of a doubleword.
+const (
+	wordTop       = 31
+	doublewordTop = 63
 )
 
 func biasedExponent(x float64) int { return int((math.Float64bits(x) >> fractionBits) & maxExponent) }
@@ -26,12 +33,21 @@ func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 // EqualFloat64 reports whether x == y. It compares the bits, except that NaN equals nothing and -0 equals 0.
 func EqualFloat64(x, y float64) bool {
 	a, b := math.Float64bits(x), math.Float64bits(y)
-	return (a == b && !math.IsNaN(x)) || ((a|b)&^signBit) == 0
+	sameNumber := a == b && !math.IsNaN(x)
+	return sameNumber || isZero(a|b)
+}
+
+// isZero reports whether bits are those of 0 or -0.
+func isZero(bits uint64) bool {
+	return (bits &^ signBit) == 0
 }
 
 // MinFloat64 returns Go's min(x, y): the result is NaN if either operand is, and -0 counts as less than 0.
 func MinFloat64(x, y float64) float64 {
-	if y < x || math.IsNaN(y) || (math.Signbit(y) && x == y) {
+	if y < x || math.IsNaN(y) {
+		return y
+	}
+	if math.Signbit(y) && x == y { // y may be -0 where x is 0
 		return y
 	}
 	return x
@@ -50,8 +66,9 @@ const (
 func Uint32ToFloat64(x uint32) float64 { return math.Float64frombits(twoTo52Bits|uint64(x)) - twoTo52 }
 
 func Int32ToFloat64(x int32) float64 {
-	const offset = 1 << 31 // added to x, so that the sum is never negative
-	return math.Float64frombits(twoTo52Bits|uint64(uint32(x)^offset)) - (twoTo52 + offset)
+	const offset = 1 << 31    // added to x, so that the sum is never negative
+	sum := uint32(x) ^ offset // flipping the top bit adds the offset
+	return math.Float64frombits(twoTo52Bits|uint64(sum)) - (twoTo52 + offset)
 }
 
 func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
@@ -61,16 +78,17 @@ func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + 
 // arbitrary if x is out of range.
 func Float64ToWord(x float64) uint32 {
 	bits := math.Float64bits(x)
-	leading := uint32(bits>>(fractionBits-31)) | (1 << 31) // the significand's upper 32 bits
-	magnitude := leading >> uint(bias+31-biasedExponent(x))
-	sign := uint32(int64(bits) >> 63)
+	leading := uint32(bits>>(fractionBits-wordTop)) | (1 << wordTop) // the significand's upper 32 bits
+	magnitude := leading >> uint(bias+wordTop-biasedExponent(x))
+	sign := uint32(int64(bits) >> doublewordTop)
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
 // Float64ToDoubleword is like Float64ToWord, for a 64-bit integer.
 func Float64ToDoubleword(x float64) uint64 {
-	magnitude := (significand(x) << (63 - fractionBits)) >> uint(bias+63-biasedExponent(x))
-	sign := uint64(int64(math.Float64bits(x)) >> 63)
+	leading := significand(x) << (doublewordTop - fractionBits)
+	magnitude := leading >> uint(bias+doublewordTop-biasedExponent(x))
+	sign := uint64(int64(math.Float64bits(x)) >> doublewordTop)
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
@@ -89,7 +107,7 @@ func DivideFloat32(x, y float32) float32 {
 	next := math.Float32frombits(math.Float32bits(q) + 1)
 	excess := y*next - x
 	excessBits := math.Float32bits(excess)
-	signOfX := math.Float32bits(x) & (1 << 31)
+	signOfX := math.Float32bits(x) & (1 << wordTop)
 	overshoots := math.Float32frombits(excessBits^signOfX) > 0 // the excess points away from zero
 	if overshoots || q == 0 {
 		return q
@@ -101,24 +119,31 @@ func DivideFloat32(x, y float32) float32 {
 // corrects the quotient by its remainder. That method needs operands well inside the range of exponents, and a divisor
 // that is not just under a power of two. Other operands go to divideSlowly.
 func DivideFloat64(x, y float64) float64 {
-	const margin = 120 // keeps the divisor within the range of singles
-	// Each unsigned comparison tests both ends of a range of exponents: about -bias/2 to bias/2 for x, so that the
-	// quotient and the remainder stay normal, and -margin to margin for y. A divisor whose low word is all ones may be
-	// just under a power of two.
-	ordinaryX := uint(biasedExponent(x)-bias/2) < bias
-	ordinaryY := uint(biasedExponent(y)-(bias-margin)) < 2*margin && uint32(math.Float64bits(y)) != math.MaxUint32
+	const ( // the ranges of biased exponents for the method, each as its lowest and its length
+		xLowest, xSpan = bias / 2, bias  // the middle half, which keeps the quotient and the remainder normal
+		yLowest, ySpan = bias - 120, 240 // keeps the divisor within the range of float32
+	)
+	// Each unsigned comparison tests both ends of a range. A divisor whose low word is all ones may be just under a
+	// power of two.
+	ordinaryX := uint(biasedExponent(x)-xLowest) < xSpan
+	yInRange := uint(biasedExponent(y)-yLowest) < ySpan
+	ordinaryY := yInRange && uint32(math.Float64bits(y)) != math.MaxUint32
 	if machine.Expect(!ordinaryX || !ordinaryY, false) {
 		return divideSlowly(x, y)
 	}
 	single := float32(y)
 	estimate := reciprocal(single)
-	r := float64(estimate + (1-single*estimate)*estimate)
+	estimate += (1 - single*estimate) * estimate
+	r := float64(estimate) // approaches 1/y, as q approaches x/y
 	r += (1 - y*r) * r
 	q := x * r
 	r += (1 - y*r) * r
 	q += (x - y*q) * r
 	return q + (x-y*q)*r
 }
+
+// zeroOrInfinite reports whether a number that is not NaN, with the given biased exponent, is zero or an infinity.
+func zeroOrInfinite(exponent int) bool { return exponent == zeroExponent || exponent == maxExponent }
 
 // divideSlowly returns x/y by long division, one bit at a time. Like the SPU, it treats a denormal operand as zero.
 //
@@ -127,10 +152,10 @@ func divideSlowly(x, y float64) float64 {
 	sign := (math.Float64bits(x) ^ math.Float64bits(y)) & signBit
 	xExponent, yExponent := biasedExponent(x), biasedExponent(y)
 	switch {
-	case math.IsNaN(x) || math.IsNaN(y) || (xExponent == yExponent && (xExponent == 0 || xExponent == maxExponent)):
+	case math.IsNaN(x), math.IsNaN(y), xExponent == yExponent && zeroOrInfinite(xExponent):
 		return math.NaN() // for a NaN operand, 0/0 or Inf/Inf
-	case xExponent == 0 || yExponent == maxExponent:
-		return math.Float64frombits(sign) // a zero
+	case xExponent == zeroExponent || yExponent == maxExponent:
+		return math.Float64frombits(sign) // a zero, for 0/y or x/Inf
 	}
 	rest, divisor := significand(x), significand(y)
 	e := xExponent - yExponent + bias // the quotient's biased exponent
@@ -138,11 +163,12 @@ func divideSlowly(x, y float64) float64 {
 		rest <<= 1
 		e--
 	}
-	if xExponent == maxExponent || yExponent == 0 || e >= maxExponent {
-		return math.Float64frombits(sign | (maxExponent << fractionBits)) // an infinity
+	if xExponent == maxExponent || yExponent == zeroExponent || e >= maxExponent {
+		return math.Float64frombits(sign | (maxExponent << fractionBits)) // an infinity, for Inf/y, x/0 or an overflow
 	}
-	// Compute the bits of the significand, of which a denormal has fewer, and one more bit for rounding.
-	digits := fractionBits + 2 + min(e-1, 0)
+	const leastNormal = 1                          // the biased exponent of the smallest normal number
+	const normalDigits = fractionBits + 2          // with the leading one, and one more bit for rounding
+	digits := normalDigits + min(e-leastNormal, 0) // a denormal has fewer
 	var q uint64
 	for range digits {
 		q <<= 1
@@ -152,11 +178,14 @@ func divideSlowly(x, y float64) float64 {
 		}
 		rest <<= 1
 	}
-	if (q&1) != 0 && (rest != 0 || (q&2) != 0) { // round to nearest, with ties to even
+	// Round to nearest, with ties to even.
+	const halfBit, oddBit = 1, 2 // the extra bit of q, and the last bit that is kept
+	atLeastHalf := (q & halfBit) != 0
+	if atLeastHalf && (rest != 0 || (q&oddBit) != 0) {
 		q++
 	}
 	// The leading bit, and any carry from rounding, add to the exponent.
-	exponent := uint64(max(e-1, 0)) << fractionBits
+	exponent := uint64(max(e-leastNormal, 0)) << fractionBits
 	rounded := q >> 1
 	return math.Float64frombits(sign | (exponent + rounded))
 }

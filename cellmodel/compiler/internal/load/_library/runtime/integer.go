@@ -6,11 +6,11 @@ import "math/bits"
 //
 //go:noinline
 func DivideUint64(x, y uint64) (quotient, remainder uint64) {
-	if ((x | y) >> 32) == 0 {
+	if ((x | y) >> 32) == 0 { // both fit a word
 		q := uint32(x) / max(uint32(y), 1) // the max lets the compiler omit its check for zero
 		return uint64(q), uint64(uint32(x) - q*uint32(y))
 	}
-	if (y >> 63) != 0 { // the quotient is at most 1
+	if (y >> doublewordTop) != 0 { // the quotient is at most 1
 		if x >= y {
 			return 1, x - y
 		}
@@ -24,10 +24,12 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 		dividendBits = 32 // the number of leading bits of x that a round uses
 		countMask    = 63
 	)
-	dropped := uint(max(bits.Len64(y)-divisorBits, 0))
-	leading := uint32(y>>(dropped&countMask)) + min(uint32(dropped), 1) // plus 1 if any bits were dropped
+	dropped := uint(max(bits.Len64(y)-divisorBits, 0)) // the low bits of y that every round ignores
+	leading := uint32(y >> (dropped & countMask))
+	leading += min(uint32(dropped), 1) // if any bits were dropped, so that no round overestimates
 	for x >= y {
-		shift := max(uint(max(bits.Len64(x)-dividendBits, 0)), dropped)
+		xExcess := uint(max(bits.Len64(x)-dividendBits, 0))
+		shift := max(xExcess, dropped) // the low bits of x that this round ignores
 		part := uint32(x>>(shift&countMask)) / max(leading, 1)
 		count := uint64(max(part, 1)) << ((shift - dropped) & countMask) // at least 1, since x >= y
 		quotient += count
@@ -38,8 +40,10 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 
 // DivideInt64 is like DivideUint64, for signed numbers.
 func DivideInt64(x, y int64) (quotient, remainder int64) {
-	xSign, ySign := x>>63, y>>63 // all ones or zero, so (n^sign)-sign is n or -n
-	q, r := DivideUint64(uint64((x^xSign)-xSign), uint64((y^ySign)-ySign))
+	xSign, ySign := x>>doublewordTop, y>>doublewordTop // all ones or zero, so (n^sign)-sign is n or -n
+	xMagnitude := uint64((x ^ xSign) - xSign)
+	yMagnitude := uint64((y ^ ySign) - ySign)
+	q, r := DivideUint64(xMagnitude, yMagnitude)
 	qSign := xSign ^ ySign
 	return (int64(q) ^ qSign) - qSign, (int64(r) ^ xSign) - xSign
 }

@@ -22,12 +22,15 @@ func Move(dst, src, n uint32) {
 	if n == 0 {
 		return
 	}
-	first, last := dst&^inQuadword, (dst+n-1)&^inQuadword // the destination's first and last quadwords
+	// The addresses of the destination's first and last quadwords.
+	first := dst &^ inQuadword
+	last := (dst + n - 1) &^ inQuadword
 	distance := src - dst
 	pattern := realignment(distance)
 	head := edge(first+distance, src, src+n-1, pattern)
 	tail := edge(last+distance, src, src+n-1, pattern)
-	if machine.Expect(last-first > quadword, false) {
+	hasInterior := last-first > quadword
+	if machine.Expect(hasInterior, false) {
 		moveInterior(first, last, distance, n)
 	}
 	storeEdges(dst, n, head, tail)
@@ -39,8 +42,8 @@ func Move(dst, src, n uint32) {
 //go:noinline
 func moveInterior(first, last, distance, n uint32) {
 	pattern := realignment(distance)
-	// If dst lies within the source, going upwards would overwrite bytes that are still to be read.
-	if -distance < n { // -distance is dst-src
+	dstInSource := -distance < n // -distance is dst-src
+	if dstInSource {             // going upwards would overwrite bytes that are still to be read
 		for at := last - quadword; at > first; at -= quadword {
 			machine.Store(at, unaligned(at+distance, pattern))
 		}
@@ -81,6 +84,7 @@ func Clear(dst, n uint32) {
 // aligned quadwords that they span.
 func realignment(address uint32) machine.Quad {
 	offset := machine.Preferred(address & inQuadword)
+	// The offset is in the register's first word, which is big-endian, so byte 3 holds it.
 	lowByteEverywhere := machine.Quad{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}
 	offsets := machine.Wide("shufb", offset, offset, lowByteEverywhere)
 	ascending := machine.Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
@@ -95,7 +99,8 @@ func unaligned(address uint32, pattern machine.Quad) machine.Quad {
 // edge is like unaligned, but loads only quadwords that overlap the addresses from first to last inclusive. Bytes of
 // the result that come from outside that range are arbitrary.
 func edge(address, first, last uint32, pattern machine.Quad) machine.Quad {
-	left := machine.Load(uint32(max(int32(address), int32(first)))) // signed, since address may be just below zero
+	start := max(int32(address), int32(first)) // signed, since address may be just below zero
+	left := machine.Load(uint32(start))
 	right := machine.Load(min(address+inQuadword, last))
 	return machine.Wide("shufb", left, right, pattern)
 }
@@ -106,7 +111,8 @@ func storeEdges(dst, n uint32, head, tail machine.Quad) {
 	end := dst + n - 1
 	headBits := uint32(allBytes) >> (dst & inQuadword)       // the bytes from dst on
 	tailBits := ^(uint32(allBytes>>1) >> (end & inQuadword)) // the bytes up to and including end
-	if (dst &^ inQuadword) == (end &^ inQuadword) {
+	oneQuadword := (dst &^ inQuadword) == (end &^ inQuadword)
+	if oneQuadword {
 		headBits &= tailBits
 		tailBits = headBits
 	}
@@ -119,7 +125,8 @@ func storeEdges(dst, n uint32, head, tail machine.Quad) {
 // merge returns old with some bytes replaced by those of fresh. Each of the low 16 bits of bits selects one byte of
 // fresh, and the highest of them selects byte 0. The instruction fsmb expands each bit to a byte, and selb selects.
 func merge(old, fresh machine.Quad, bits uint32) machine.Quad {
-	return machine.Wide("selb", old, fresh, machine.Wide("fsmb", machine.Preferred(bits), old, old))
+	mask := machine.Wide("fsmb", machine.Preferred(bits), old, old) // uses only its first operand
+	return machine.Wide("selb", old, fresh, mask)
 }
 
 // CompareMemory returns 0 if the n bytes at x equal the n bytes at y, and otherwise 1.
@@ -129,8 +136,8 @@ func CompareMemory(x, y, n uint32) uint32 {
 	for i := uint32(0); i < n; i += quadword {
 		a := edge(x+i, x, x+n-1, realignment(x))
 		b := edge(y+i, y, y+n-1, realignment(y))
-		equal := machine.Wide("ceqb", a, b, b)       // all ones in each byte that is equal
-		gathered := machine.Wide("gbb", equal, b, b) // a bit for each byte, in the low half of the first word
+		equal := machine.Wide("ceqb", a, b, b)       // compares a with b: all ones in each byte that is equal
+		gathered := machine.Wide("gbb", equal, b, b) // gathers a bit from each byte of equal into bytes 2 and 3
 		beyond := uint32(allBytes) >> (n - i)        // the bits for the bytes past the end, which may differ
 		same := (uint32(gathered[2]) << 8) | uint32(gathered[3])
 		if (same | beyond) != allBytes {

@@ -13,7 +13,7 @@ func PrintFloat32(f float32) {
 		bias         = 127
 	)
 	bits := math.Float32bits(f)
-	negative := (bits >> 31) != 0
+	negative := (bits >> wordTop) != 0
 	fraction := uint64(bits & fractionMask)
 	exponent := int((bits >> fractionBits) & maxExponent)
 	printFloat(negative, fraction, exponent, fractionBits, bias)
@@ -49,7 +49,8 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 		fraction |= 1 << width // the implicit leading one, which a denormal lacks
 	}
 	var d decimal
-	d.shortest(fraction, max(exponent, 1)-bias-width, gapBelowIsHalf)
+	powerOfTwo := max(exponent, 1) - bias - width // of the last bit; denormals share that of the smallest normal
+	d.shortest(fraction, powerOfTwo, gapBelowIsHalf)
 	power := d.point - 1                 // of ten, for the first digit
 	const leastPlain, leastLarge = -4, 6 // %g writes no exponent if leastPlain <= power < leastLarge
 	if power >= leastPlain && power < leastLarge {
@@ -94,17 +95,22 @@ func (d *decimal) print() {
 // Steele and White. Throughout, rest/unit is the part of the number that the digits do not yet account for. The digits
 // may fall short of the number by up to below/unit, or exceed it by up to above/unit.
 func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
-	// These numbers are all multiplied by 4, so that a quarter of the gap to a neighbour is whole.
-	rest, unit := natural{uint32(m << 2), uint32(m >> (32 - 2))}, natural{4}
-	below, above := natural{2}, natural{2}
+	// The gap between m and m+1 counts as 4, so that a quarter of it is whole.
+	const (
+		gapBits = 2
+		gap     = 1 << gapBits
+	)
+	rest, unit := natural{uint32(m << gapBits), uint32(m >> (32 - gapBits))}, natural{gap}
+	below, above := natural{gap / 2}, natural{gap / 2}
 	if gapBelowIsHalf {
-		below[0] = 1
+		below[0] = gap / 4
 	}
 	scale := func(by uint32) {
 		rest.multiply(by)
 		below.multiply(by)
 		above.multiply(by)
 	}
+	// Multiply the number by 2^e. Only one of the two loops runs.
 	const step = 16 // bits by which one multiplication shifts
 	for left := e; left > 0; left -= step {
 		scale(1 << min(left, step))
@@ -117,7 +123,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	margin := int(m & 1) // compare(...) >= margin means > if m is odd, and >= if m is even
 	canRoundUp := func() bool {
 		sum := rest
-		sum.add(&above, 0)
+		sum.add(&above, plus)
 		return sum.compare(&unit) >= margin
 	}
 	// Scale the number to below 1. The loop after this one generates a digit in each trip.
@@ -129,7 +135,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		scale(10)
 		var digit byte
 		for rest.compare(&unit) >= 0 {
-			rest.add(&unit, math.MaxUint32) // subtracts unit
+			rest.add(&unit, minus)
 			digit++
 		}
 		// The digits may end here, with this digit if down is true, or with the next higher digit if up is true.
@@ -137,7 +143,9 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		up := canRoundUp()
 		if down && up {
 			rest.multiply(2)
-			up = rest.compare(&unit)+int(digit&1) > 0 // round to nearest, with ties to even
+			overHalf := rest.compare(&unit) // 0 for a tie
+			odd := int(digit & 1)
+			up = overHalf+odd > 0 // round to nearest, with ties to even
 		}
 		if up {
 			digit++
@@ -168,13 +176,19 @@ func (n *natural) multiply(by uint32) {
 	}
 }
 
-// add adds other to n if flip is zero, and subtracts other from n if flip is all ones.
+// The signs that add takes. Each is a mask of the bits to flip: a number is negated by flipping them all and adding 1.
+const (
+	plus  = 0
+	minus = math.MaxUint32
+)
+
+// add adds other to n if sign is plus, and subtracts it if sign is minus.
 //
 //go:noinline
-func (n *natural) add(other *natural, flip uint32) {
-	carry := uint64(flip & 1)
+func (n *natural) add(other *natural, sign uint32) {
+	carry := uint64(sign & 1)
 	for i := range n {
-		carry += uint64(n[i]) + uint64(other[i]^flip)
+		carry += uint64(n[i]) + uint64(other[i]^sign)
 		n[i] = uint32(carry)
 		carry >>= 32
 	}
