@@ -2,8 +2,11 @@ package compiler
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 var integerTypes = []string{"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"}
@@ -84,4 +87,73 @@ func TestIntegersAtTheirEdges(t *testing.T) {
 		programs = append(programs, edgeProgram(integer))
 	}
 	agreeWithGo(t, programs)
+}
+
+// singleQuotient returns x/y as the SPU's float32 holds it: truncated, with no denormals, infinities or -0.
+// All three numbers are given by their bits.
+func singleQuotient(x, y uint32) uint32 {
+	const sign, fractionBits, bias = 1 << 31, 23, 127
+	value := func(bits uint32) float64 {
+		exponent := int(bits &^ sign >> fractionBits)
+		if exponent == 0 {
+			return 0
+		}
+		significand := bits%(1<<fractionBits) + 1<<fractionBits
+		return math.Ldexp(float64(significand), exponent-bias-fractionBits)
+	}
+	quotient := value(x) / value(y)
+	switch {
+	case value(x) == 0 || quotient < 0x1p-126:
+		return 0
+	case quotient >= 0x1p129:
+		return (x^y)&sign | math.MaxInt32
+	}
+	fraction, exponent := math.Frexp(quotient) // the fraction is from 0.5 to 1
+	fractionField := uint32((2*fraction - 1) * (1 << fractionBits))
+	return (x^y)&sign | uint32(exponent-1+bias)<<fractionBits | fractionField
+}
+
+func TestSinglesDivideOverTheirWholeRange(t *testing.T) {
+	edges := []uint32{0, 1, 0x0080_0000, 0x0080_0001, 0x00ff_ffff, 0x7e80_0000, 0x7f80_0000, 0x7fff_ffff}
+	for _, x := range []float32{1e-35, 0.25, 1, -1, 3, 1e38, -3e38} {
+		edges = append(edges, math.Float32bits(x))
+	}
+	var pairs [][2]uint32
+	for _, x := range edges {
+		for _, y := range edges {
+			pairs = append(pairs, [2]uint32{x, y})
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		pairs = append(pairs, [2]uint32{random.Uint32(), random.Uint32()})
+	}
+	var table strings.Builder
+	for _, p := range pairs {
+		fmt.Fprintf(&table, "{%d, %d},\n", p[0], p[1])
+	}
+	source := fmt.Sprintf(`package main
+import "math"
+var pairs = [...][2]uint32{%s}
+func main() {
+	for _, p := range &pairs {
+		println(math.Float32bits(math.Float32frombits(p[0]) / math.Float32frombits(p[1])))
+	}
+}`, &table)
+	got := strings.Fields(onSPU(t, File{Name: "t.go", Source: []byte(source)}))
+	for i, p := range pairs {
+		want := fmt.Sprint(singleQuotient(p[0], p[1]))
+		if got[i] != want {
+			t.Fatalf("%#x / %#x has the bits %s, want %s", p[0], p[1], got[i], want)
+		}
+	}
+}
+
+// Fast mode needs a routine whose branches see no data.
+func TestDividingSinglesTakesNoBranch(t *testing.T) {
+	const source = "package k\nfunc Divide(x *[4]float32) { x[0] /= x[1]; x[2] /= x[3] }"
+	r := Compile(fstest.MapFS{"k.go": {Data: []byte(source)}}, Options{}, "Divide")[0]
+	if r.Err() != nil || r.DataDependent {
+		t.Errorf("error %v, data-dependent %v", r.Err(), r.DataDependent)
+	}
 }

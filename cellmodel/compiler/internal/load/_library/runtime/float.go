@@ -92,29 +92,6 @@ func Float64ToDoubleword(x float64) uint64 {
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
-// reciprocal returns the chip's estimate of 1/x, to 12 bits: frest looks it up in a table, and fi interpolates.
-func reciprocal(x float32) float32 {
-	bits := math.Float32bits(x)
-	return math.Float32frombits(machine.Word("fi", bits, machine.Word("frest", bits, 0, 0), 0))
-}
-
-// DivideFloat32 returns x/y, rounded towards zero like the SPU's other float32 operations. After one step of Newton's
-// method the quotient is either correct or one unit in the last place too small, so the next float32 is tried too.
-func DivideFloat32(x, y float32) float32 {
-	r := reciprocal(y)
-	q := x * r
-	q += (x - y*q) * r
-	next := math.Float32frombits(math.Float32bits(q) + 1)
-	excess := y*next - x
-	excessBits := math.Float32bits(excess)
-	signOfX := math.Float32bits(x) & (1 << wordTop)
-	overshoots := math.Float32frombits(excessBits^signOfX) > 0 // the excess points away from zero
-	if overshoots || q == 0 {
-		return q
-	}
-	return next
-}
-
 // DivideFloat64 returns x/y, rounded to nearest. It refines the chip's estimate of 1/y by Newton's method, and then
 // corrects the quotient by its remainder. That method needs operands well inside the range of exponents, and a divisor
 // that is not just under a power of two. Other operands go to divideSlowly.

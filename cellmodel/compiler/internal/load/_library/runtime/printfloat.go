@@ -6,17 +6,11 @@ import "math"
 //
 //go:noinline
 func PrintFloat32(f float32) {
-	const ( // the fields of a float32
-		fractionBits = 23
-		fractionMask = (1 << fractionBits) - 1
-		maxExponent  = 0xff
-		bias         = 127
-	)
 	bits := math.Float32bits(f)
 	negative := (bits >> wordTop) != 0
-	fraction := uint64(bits & fractionMask)
-	exponent := int((bits >> fractionBits) & maxExponent)
-	printFloat(negative, fraction, exponent, fractionBits, bias)
+	fraction := uint64(bits & singleFractionMask)
+	exponent := int((bits >> singleFractionBits) & singleMaxExponent)
+	printFloat(negative, fraction, exponent, singleFractionBits, singleBias)
 }
 
 //go:noinline
