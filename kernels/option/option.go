@@ -54,7 +54,8 @@ func (o Option) BlackScholes() rng.Expectation {
 	if w == 0 || o.Spot == 0 { // the payoff is certain
 		return rng.Expectation{Mean: max(asset+cash, 0)}
 	}
-	// What follows uses the spot in place of asset, which underflows at a large width.
+	// The payoff is asset·exp(w·z) + cash where that is positive. The mean of its first term over all paths is the
+	// spot, negated for a put. The formulas are written with that, since asset underflows at a large width.
 	sign := 1.0
 	if o.Put {
 		sign = -1
@@ -63,7 +64,8 @@ func (o Option) BlackScholes() rng.Expectation {
 	breakEven := math.Log(-cash/spot)/w + w/2 // the z at which the payoff starts
 	// paying returns the share of the expectation of exp(k·w·z) that comes from the paths with a payoff.
 	paying := func(k float64) float64 { return rng.NormalCDF(sign * (k*w - breakEven)) }
-	// This is exp(w²)·paying(2), in a form that avoids infinity times zero for a put.
+	// The first term's square contributes spot²·exp(w²)·paying(2). Adding logarithms avoids infinity times zero for a
+	// put.
 	squaredGrowth := math.Exp(w*w + math.Log(paying(2)))
 	// Rounding can take the mean or the variance just below zero.
 	mean := max(spot*paying(1)+cash*paying(0), 0)
@@ -82,51 +84,61 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 		// maxStrike limits the discounted strike, as a multiple of the spot. Its rounding error enters every payoff.
 		maxStrike = 4
 	)
-	asset, cash := o.Terms()
+	_, cash := o.Terms()
 	singleWillDo := o.Width() <= maxWidth && math.Abs(cash) < maxStrike*o.Spot // false for NaN
 	if !singles.Available() || !singleWillDo {
 		return o.MonteCarloPlain(s)
 	}
+	return estimate(s, o.walkSingle)
+}
+
+// MonteCarloPlain draws the same paths as MonteCarlo, in plain Go and double precision.
+func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return estimate(s, o.walk) }
+
+// estimate runs a simulation of one quantity, the price. walk adds one stream's paths to the price's sample.
+func estimate(s rng.Simulation, walk func(normals *rng.Normals, paths int, price *rng.Moments)) rng.Estimate {
+	const quantities = 1
+	estimates := s.Run(quantities, func(normals *rng.Normals, paths int, samples []rng.Moments) {
+		walk(normals, paths, &samples[0])
+	})
+	return estimates[0]
+}
+
+// walk adds the payoffs of one stream's paths to the price, in double precision.
+func (o Option) walk(normals *rng.Normals, paths int, price *rng.Moments) {
+	var block rng.Block
+	for ; paths > 0; paths -= len(block) {
+		normals.Fill(&block)
+		o.addPayoffs(price, block[:min(paths, len(block))])
+	}
+}
+
+// walkSingle is like walk, but uses the single-precision vector code.
+func (o Option) walkSingle(normals *rng.Normals, paths int, price *rng.Moments) {
+	asset, cash := o.Terms()
 	unit := max(math.Abs(asset), math.Abs(cash)) // a unit of money that keeps the float32s in range
 	terms := singles.Option{
 		Width:  float32(o.Width() * math.Log2E), // the vector code raises 2, not e, to a power
 		Asset:  float32(asset / unit),
 		Cash:   float32(cash / unit),
-		Centre: float32(max(asset+cash, 0) / unit),
+		Centre: float32(max(asset+cash, 0) / unit), // the payoff at z = 0
 	}
-	walk := func(normals *rng.Normals, paths int, price []rng.Moments) {
-		z := singles.NewBlock()
-		const n = float64(len(z))
-		for ; paths >= len(z); paths -= len(z) {
-			normals.Fill32(z)
-			sum, squares := terms.Payoffs(z) // of the payoffs minus terms.Centre
-			price[0].Merge(rng.Moments{
-				Count:  n,
-				Mean:   (float64(terms.Centre) + sum/n) * unit,
-				Spread: max(squares-sum*sum/n, 0) * unit * unit,
-			})
-		}
-		if paths > 0 { // the vector code takes only whole blocks
-			normals.Fill32(z)
-			var last rng.Block
-			for i, variate := range z[:paths] {
-				last[i] = float64(variate)
-			}
-			o.addPayoffs(&price[0], last[:paths])
-		}
+	z := singles.NewBlock()
+	const n = float64(len(z))
+	for ; paths >= len(z); paths -= len(z) {
+		normals.Fill32(z)
+		sum, squares := terms.Payoffs(z) // of the payoffs minus terms.Centre
+		mean := float64(terms.Centre) + sum/n
+		spread := max(squares-sum*sum/n, 0)
+		price.Merge(rng.Moments{Count: n, Mean: mean * unit, Spread: spread * unit * unit})
 	}
-	return s.Run(1, walk)[0]
-}
-
-// MonteCarloPlain draws the same paths as MonteCarlo, in plain Go and double precision.
-func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return s.Run(1, o.walk)[0] }
-
-// walk adds the payoffs of one stream's paths to the price, in double precision.
-func (o Option) walk(normals *rng.Normals, paths int, price []rng.Moments) {
-	var block rng.Block
-	for ; paths > 0; paths -= len(block) {
-		normals.Fill(&block)
-		o.addPayoffs(&price[0], block[:min(paths, len(block))])
+	if paths > 0 { // the vector code takes only whole blocks
+		normals.Fill32(z)
+		var last rng.Block
+		for i, variate := range z[:paths] {
+			last[i] = float64(variate)
+		}
+		o.addPayoffs(price, last[:paths])
 	}
 }
 

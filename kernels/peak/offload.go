@@ -19,13 +19,15 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return &offload{problem: p, out: chip.Alloc(p.spes * sumBytes)}, nil
 }
 
+// Put has nothing to do, since the loop has no inputs.
 func (o *offload) Put(*cellmodel.Chip) {}
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(o.problem.spes, o.control)}
 }
 
-// control is an SPE's control code. It runs the loop, and then sends the sums to main memory by DMA.
+// control is an SPE's control code. It runs the loop, and then sends the sums to main memory by DMA. The SPE
+// does not end until that DMA is complete.
 func (o *offload) control(spe *cellmodel.SPE) {
 	const tag = 0
 	sums := kit.NewBuffer(spe, sumBytes, tag)
@@ -33,6 +35,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	sums.Put(o.out.Add(spe.ID*sumBytes), sumBytes)
 }
 
+// Get copies the sums to the problem, and widens them if they are in single precision.
 func (o *offload) Get(chip *cellmodel.Chip) {
 	sums := o.problem.sums
 	if o.problem.double {

@@ -24,13 +24,17 @@ var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 		for i := range sums {
 			sums[i] = b.Il(0)
 		}
+		addOne := func(sum asm.Reg) {
+			if double {
+				b.Dfma(sum, b.Double(1), b.Double(1)) // Dfma adds the product to its first operand
+			} else {
+				b.To(sum).Fma(b.Float(1), b.Float(1), sum)
+			}
+		}
 		b.Times(trips, func() {
-			for i := range chains * depth {
-				sum := sums[i%chains]
-				if double {
-					b.Dfma(sum, b.Double(1), b.Double(1)) // Dfma adds the product to its first operand
-				} else {
-					b.To(sum).Fma(b.Float(1), b.Float(1), sum)
+			for range depth {
+				for _, sum := range sums {
+					addOne(sum)
 				}
 			}
 		})

@@ -14,7 +14,7 @@ func Encrypt(schedule []uint32, data []byte) {
 		a, b := load(block)
 		a += schedule[0]
 		b += schedule[1]
-		for i := 2; i < len(schedule); i += 2 {
+		for i := 2; i < len(schedule); i += 2 { // a round; each rotation's count is taken modulo 32
 			a = bits.RotateLeft32(a^b, int(b)) + schedule[i]
 			b = bits.RotateLeft32(b^a, int(a)) + schedule[i+1]
 		}

@@ -32,7 +32,7 @@ func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
 	// These are signed(u) and signed(v), times 2³¹.
 	x, y := int64(int32(u|1)), int64(int32(v|1))
-	beyond := x*x + y*y - one
+	beyond := x*x + y*y - one        // negative for a point inside the unit disc
 	return int(uint64(beyond) >> 63) // the sign bit
 }
 
@@ -54,8 +54,8 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 		scale := math.Sqrt(-2 * math.Log(s) / s)
 		return a * scale, b * scale
 	}
-	// The method is LowDistortion. The larger coordinate gives the radius, and the ratio of the two gives the
-	// angle.
+	// The method is LowDistortion. In the disc, the point's signed distance from the centre is the coordinate of larger
+	// magnitude, a. Its angle from that coordinate's axis is π/4 times the ratio of the two.
 	steep := math.Abs(b) > math.Abs(a)
 	if steep {
 		a, b = b, a
@@ -75,8 +75,10 @@ type Block [StateWords]float64
 type Normals struct {
 	method Method
 	mt     *MT
-	queue  *[2 * StateWords]uint32 // accepted words; the first StateWords are the block that next last returned
-	end    int                     // the number of words in queue; used only by Polar
+	// queue holds the latest block of accepted words. With Polar, the words that were accepted beyond that block
+	// follow it, up to the index end.
+	queue *[2 * StateWords]uint32
+	end   int
 }
 
 // NewNormals returns a source that applies method to consecutive pairs of mt's outputs.

@@ -39,10 +39,16 @@ func (l Leap) then(next Leap) Leap {
 // After returns the state that a leap leads to.
 func (g LCG) After(l Leap) LCG { return g*LCG(l.Times) + LCG(l.Plus) }
 
+// step returns the state after one step.
+func (g LCG) step() LCG { return g*lcgTimes + lcgPlus }
+
+// output returns the state's high half.
+func (g LCG) output() uint32 { return uint32(g >> 32) }
+
 // Uint32 returns the next output. It is the reference implementation of [LCG.Fill].
 func (g *LCG) Uint32() uint32 {
-	*g = *g*lcgTimes + lcgPlus
-	return uint32(*g >> 32)
+	*g = g.step()
+	return g.output()
 }
 
 // Fill stores the next outputs in dst.
@@ -54,11 +60,11 @@ func (g *LCG) Fill(dst []uint32) {
 	three := LeapOf(3)
 	four := LeapOf(4)
 	for ; len(dst) >= 4; dst = dst[4:] {
-		dst[0] = uint32((x*lcgTimes + lcgPlus) >> 32)
-		dst[1] = uint32(x.After(two) >> 32)
-		dst[2] = uint32(x.After(three) >> 32)
+		dst[0] = x.step().output()
+		dst[1] = x.After(two).output()
+		dst[2] = x.After(three).output()
 		x = x.After(four)
-		dst[3] = uint32(x >> 32)
+		dst[3] = x.output()
 	}
 	*g = x
 	for i := range dst {
@@ -77,24 +83,25 @@ func (h Hammersley) Step() uint64 { return math.MaxUint64/uint64(h) + 1 }
 // Point returns point i. Its x is i steps, and its y is the radical inverse of i in base 2: the bits of i,
 // reversed.
 func (h Hammersley) Point(i int) (x, y uint32) {
-	return uint32((uint64(i) * h.Step()) >> 32), bits.Reverse32(uint32(i))
+	fineX := uint64(i) * h.Step() // in units of 2⁻⁶⁴
+	return uint32(fineX >> 32), bits.Reverse32(uint32(i))
 }
 
 // Fill stores the coordinates of the points from first on in dst, two words each.
 func (h Hammersley) Fill(dst []uint32, first int) {
 	step := h.Step()
 	i := uint32(first)
-	x := uint64(first) * step
+	fineX := uint64(first) * step // in units of 2⁻⁶⁴
 	y := bits.Reverse32(i)
 	for ; len(dst) >= 2; dst = dst[2:] {
-		dst[0] = uint32(x >> 32)
+		dst[0] = uint32(fineX >> 32)
 		dst[1] = y
 		i++
-		x += step
+		fineX += step
 		// Incrementing i flipped its low bits, up to and including its lowest set bit. y is i reversed, so the same
 		// number of y's top bits flip.
-		lowest := bits.TrailingZeros32(i) & 31 // the mask lets the compiler omit the shift's range check
-		flipped := int32(math.MinInt32) >> lowest
+		lowest := bits.TrailingZeros32(i) & 31    // the mask lets the compiler omit the shift's range check
+		flipped := int32(math.MinInt32) >> lowest // the shift copies the sign, so the top lowest+1 bits are set
 		y ^= uint32(flipped)
 	}
 }

@@ -6,6 +6,7 @@ import "github.com/cellbench/cellbench/internal/simd"
 func (m *MT) blocks(level simd.Level, out []uint32) {
 	switch {
 	case len(out) == 0:
+		return
 	case level == simd.AVX512:
 		blocksAVX512(&m.state[0], &out[0], len(out))
 	case level == simd.AVX2:
@@ -15,10 +16,10 @@ func (m *MT) blocks(level simd.Level, out []uint32) {
 	}
 }
 
-// temperVectors tempers words into out, as far as whole vectors reach, and returns the number of words done. The
-// caller tempers the rest.
+// temperVectors tempers as many words into out as the vector code can, and returns their number: a multiple of
+// vectorWords, or 0 at the level Portable. The caller tempers the rest.
 func temperVectors(level simd.Level, out, words []uint32) int {
-	n := len(out) &^ (vectorWords - 1)
+	n := len(out) - len(out)%vectorWords
 	switch {
 	case n == 0 || level == simd.Portable:
 		return 0

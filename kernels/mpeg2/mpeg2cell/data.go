@@ -18,9 +18,6 @@ const maxFile = 2 << 30
 
 // open reads the headers of the user's stream, or of the built-in clip.
 func (p *problem) open(r *kernels.Request) (err error) {
-	if err := checkOutput(r.Out); err != nil {
-		return err
-	}
 	data := mpeg2.Clip()
 	if len(r.In) > 0 {
 		if !r.Data {
@@ -32,11 +29,11 @@ func (p *problem) open(r *kernels.Request) (err error) {
 			return err
 		}
 	}
-	most := math.MaxInt
+	maxPictures := math.MaxInt
 	if r.Value("pictures") != everyPicture {
-		most = r.Int("pictures")
+		maxPictures = r.Int("pictures")
 	}
-	p.video, err = mpeg2.OpenFirst(data, most)
+	p.video, err = mpeg2.OpenFirst(data, maxPictures)
 	return p.inFile(err)
 }
 
@@ -52,7 +49,8 @@ func checkOutput(path string) error {
 	return files.CheckWritable(path)
 }
 
-// inFile puts the stream's path before an error's text. It returns nil for nil.
+// inFile puts the path of the user's stream before an error's text. It returns nil for nil, which is all that the
+// built-in clip gives.
 func (p *problem) inFile(err error) error {
 	if err == nil {
 		return nil
@@ -60,9 +58,11 @@ func (p *problem) inFile(err error) error {
 	return fmt.Errorf("%s: %w", p.path, err)
 }
 
-// Load decodes the video on the host, and keeps the frames' checksums for Verify. It uses the plain loops to check the
-// variant tuned, and the host's quickest loops to check the others; the parser is always the same. This also finds any
-// fault in the slices before anything is timed or written.
+// Load decodes the video on the host, and keeps the frames' checksums for Verify. Decoding also finds any fault in the
+// slices before anything is timed or written.
+//
+// So that no loops are checked against themselves, it uses the plain loops if the variant is "tuned", and otherwise the
+// host's quickest. All variants have the same parser, so Verify does not check that.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
 	p.want, err = checksums(p.decoded(otherLoops))

@@ -1,5 +1,6 @@
 // Package mpeg2cell decodes MPEG-2 video on the modelled Cell, after Bader and Patel's decoder. The PPE, the Cell's
-// control core, finds the slices, and the SPEs, its vector cores, parse and reconstruct them.
+// control core, finds the slices, and the SPEs, its vector cores, parse and reconstruct them. See docs/glossary.md for
+// the Cell's other terms, such as local store, line and tag.
 package mpeg2cell
 
 import (
@@ -32,6 +33,7 @@ var Kernel = &kernels.Kernel{
 // everyPicture is the value of the key "pictures" that sets no limit.
 const everyPicture = "every"
 
+// parsePictures checks a value of the key "pictures", and returns its canonical spelling.
 func parsePictures(text string) (string, error) {
 	if text == everyPicture {
 		return text, nil
@@ -56,6 +58,9 @@ type problem struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
+	if err := checkOutput(r.Out); err != nil {
+		return nil, err
+	}
 	p := &problem{Experiment: r.Experiment}
 	if err := p.open(r); err != nil {
 		return nil, err

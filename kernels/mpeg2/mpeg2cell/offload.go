@@ -30,6 +30,7 @@ type offload struct {
 	parsing, reconstructing int64 // the cycles spent in each step, summed over the SPEs
 }
 
+// frameBytes returns the size of one frame in the Cell's main memory.
 func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.QuadBytes }
 
 // checkFit returns an error if the video's frames exceed maxFrameBytes, or if a row of its slices does not fit a local
@@ -40,11 +41,11 @@ func (p *problem) checkFit() error {
 		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
 			p.path, len(p.video.Pictures), most)
 	}
-	code := program().parse // the routines are entry points of one program, so any of them has all its code
-	if code.Err() != nil {
-		return code.Err()
+	routine := program().parse // the routines are entry points of one program, so any of them has all its code
+	if err := routine.Err(); err != nil {
+		return err
 	}
-	if len(code.Code)+bufferBytes(p.video) > cellmodel.UsableStore(&p.Machine) {
+	if len(routine.Code)+bufferBytes(p.video) > cellmodel.UsableStore(&p.Machine) {
 		return kit.Overfull("the decoder and the longest row of slices", &p.Machine, "a larger spu.local_store_kib")
 	}
 	return nil
@@ -52,8 +53,9 @@ func (p *problem) checkFit() error {
 
 // streamBytes returns how many bytes of the stream the SPEs fetch, including any zeros after its end.
 func streamBytes(v *mpeg2.Video) int {
-	rows := v.Pictures[len(v.Pictures)-1].Rows
-	first, bytes := linesOf(rows[len(rows)-1])
+	lastPicture := &v.Pictures[len(v.Pictures)-1]
+	lastRow := lastPicture.Rows[len(lastPicture.Rows)-1]
+	first, bytes := linesOf(lastRow)
 	return first + bytes
 }
 
@@ -72,8 +74,9 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 }
 
 func (o *offload) Put(chip *cellmodel.Chip) {
-	data := o.video.Data
-	cellmodel.Put(chip, o.stream, data[:min(len(data), streamBytes(o.video))])
+	// The data may go on past the last picture that is wanted, or end within the last line that is fetched.
+	used := min(len(o.video.Data), streamBytes(o.video))
+	cellmodel.Put(chip, o.stream, o.video.Data[:used])
 	for i := range o.video.Pictures {
 		coding, _ := binary.Append(nil, binary.BigEndian, &o.video.Pictures[i].Coding) // a Coding has a fixed size
 		cellmodel.Put(chip, o.codings.Row(i), coding)
@@ -82,39 +85,50 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	spes := o.problem.SPEs()
-	job := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
+	workers := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
 	q := newQueue(o.video)
 	kit.Serve(ppe, spes, q)
 	q.scan(ppe) // on this thread, while those of Serve hand out the rows that it has found
-	region := ppe.Join(job)
+	region := ppe.Join(workers)
+	return kernels.Outcome{Region: region, Metrics: o.metrics(region)}
+}
+
+// metrics returns a finished run's frame rate, and the shares of the SPEs' time that its two steps took.
+func (o *offload) metrics(region cellmodel.Region) []kernels.Metric {
 	seconds := o.problem.Machine.Seconds(region.Cycles())
 	allCycles := region.Total().Cycles.Total()
 	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(allCycles) }
-	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+	return []kernels.Metric{
 		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / seconds},
 		{Name: "parse-percent", Value: percent(o.parsing)},
 		{Name: "reconstruct-percent", Value: percent(o.reconstructing)},
-	}}
+	}
 }
 
+// Get copies the frames out of the Cell's main memory, and gives the problem those frames and their checksums.
 func (o *offload) Get(chip *cellmodel.Chip) {
 	var frames [][]codec.Quad
 	for _, picture := range o.video.DisplayOrder() {
-		strips := make([]codec.Quad, o.video.Layout().Quads())
-		asBytes := unsafe.Slice(&strips[0][0], o.frames.RowBytes)
-		cellmodel.Get(chip, o.frames.Row(picture), asBytes)
-		frames = append(frames, strips)
+		frames = append(frames, o.getFrame(chip, picture))
 	}
 	p := o.problem
 	p.frames = func(show func(*image.YCbCr) error) error {
-		frame := p.video.NewImage()
-		for _, strips := range frames {
-			p.video.Unpack(frame, strips)
-			if err := show(frame); err != nil {
+		unpacked := p.video.NewImage()
+		for _, frame := range frames {
+			p.video.Unpack(unpacked, frame)
+			if err := show(unpacked); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	p.got, _ = checksums(p.frames) // these frames give no error
+	p.got, _ = checksums(p.frames) // only show could fail, and that of checksums never does
+}
+
+// getFrame returns a copy of a picture's frame, arranged as [codec.Layout] describes.
+func (o *offload) getFrame(chip *cellmodel.Chip, picture int) []codec.Quad {
+	frame := make([]codec.Quad, o.video.Layout().Quads())
+	asBytes := unsafe.Slice(&frame[0][0], len(frame)*codec.QuadBytes)
+	cellmodel.Get(chip, o.frames.Row(picture), asBytes)
+	return frame
 }

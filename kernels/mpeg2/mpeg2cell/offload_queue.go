@@ -10,9 +10,9 @@ import (
 const (
 	// scanCost names the PPE's search for start codes, and its reading of the headers.
 	scanCost = "scan"
-	// scanCycles is the PPE's cycles in that work for each byte of the stream. It is an estimate: a search need test
+	// scanCyclesPerByte is the cost of that work, for each byte of the stream. It is an estimate: a search need test
 	// only every third byte, and a load, a comparison and a branch take about six cycles.
-	scanCycles = 2
+	scanCyclesPerByte = 2
 )
 
 // A queue is a kit.Queue that hands out jobs in the stream's order. A job is a row of macroblocks, and the rows are
@@ -32,15 +32,21 @@ func newQueue(v *mpeg2.Video) *queue {
 	return &queue{video: v, rows: rows, done: make([]bool, rows*len(v.Pictures))}
 }
 
+// locate returns the picture that a job belongs to, and the job's row within that picture.
+func locate(v *mpeg2.Video, job int) (picture, row int) {
+	rows := int(v.Layout().Rows)
+	return job / rows, job % rows
+}
+
 // scan charges the PPE for finding the slices, and releases each row's job as it is found. The SPEs meanwhile work on
 // the earlier rows.
 func (q *queue) scan(ppe *cellmodel.PPE) {
-	scanned := 0
+	scanned := 0 // bytes of the stream
 	for _, p := range q.video.Pictures {
 		for _, row := range p.Rows {
-			ppe.Work(scanCost, int64(row.End-scanned)*scanCycles)
+			ppe.Work(scanCost, int64(row.End-scanned)*scanCyclesPerByte)
 			scanned = row.End
-			ppe.Sync()
+			ppe.Sync() // so that the other threads do not see the row before the time at which it is found
 			q.found++
 			ppe.Notify(&q.changed)
 		}
@@ -66,17 +72,22 @@ func (q *queue) Finish(thread *cellmodel.PPE, spe, job int) {
 	thread.Notify(&q.changed)
 }
 
-// ready reports whether the scan has found a job, and every row that its motion vectors could reach has been decoded. A
-// picture can therefore start before the pictures that it is predicted from are complete.
+// ready reports whether the scan has found a job, and whether each picture that the job is predicted from is decoded
+// from its top down to the lowest row that the motion vectors could reach. A picture can therefore start before those
+// pictures are complete.
 func (q *queue) ready(job int) bool {
-	p := &q.video.Pictures[job/q.rows]
-	row := job % q.rows
+	if job >= q.found {
+		return false
+	}
+	picture, row := locate(q.video, job)
+	p := &q.video.Pictures[picture]
 	for direction := range p.Coding.Kind.Directions() {
-		referenceRows := q.done[p.References[direction]*q.rows:][:q.rows]
-		lastNeeded := min(row+p.Coding.Reach(direction), q.rows-1)
-		if slices.Contains(referenceRows[:lastNeeded+1], false) {
+		topJob := p.References[direction] * q.rows
+		lowestRow := min(row+p.Coding.Reach(direction), q.rows-1)
+		needed := q.done[topJob : topJob+lowestRow+1]
+		if slices.Contains(needed, false) {
 			return false
 		}
 	}
-	return job < q.found
+	return true
 }

@@ -11,18 +11,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// The sizes of an SPE's buffers, in bytes.
+// A tile is one macroblock's samples: its luma, and then its chroma.
 const (
-	piecesBytes  = codec.MaxPieces * kit.ListElement
-	fetchedBytes = codec.FetchQuads * codec.QuadBytes
-	tilesBytes   = codec.BatchSize * (lumaBytes + chromaBytes)
-	chromaBytes  = codec.ChromaSide * codec.QuadBytes
-	lumaBytes    = codec.Side * codec.QuadBytes
-	putElements  = 2 * codec.BatchSize // the length of a DMA list: an element for each tile's luma and chroma
+	lumaBytes   = codec.Side * codec.QuadBytes
+	chromaBytes = codec.ChromaSide * codec.QuadBytes
 )
 
-// rowBytes returns the size of a buffer that can hold the slices of any row of the video.
-func rowBytes(v *mpeg2.Video) (bytes int) {
+// The sizes of an SPE's buffers for one batch of macroblocks.
+const (
+	piecesBytes  = codec.MaxPieces * kit.ListElement           // the list of the pieces of reference frames to fetch
+	fetchedBytes = codec.FetchQuads * codec.QuadBytes          // those pieces
+	tilesBytes   = codec.BatchSize * (lumaBytes + chromaBytes) // the reconstructed tiles
+)
+
+// putElements is the length of the DMA list that writes out a batch. A tile takes two elements, since its luma and its
+// chroma lie apart in the frame.
+const putElements = 2 * codec.BatchSize
+
+// inputBytes returns the size of a buffer that can hold the slices of any row of the video, and the parser's margin.
+func inputBytes(v *mpeg2.Video) (bytes int) {
 	for _, p := range v.Pictures {
 		for _, row := range p.Rows {
 			_, n := linesOf(row)
@@ -43,11 +50,13 @@ func linesOf(row mpeg2.Span) (first, bytes int) {
 // bufferBytes returns the most local store that a worker allocates, including the gaps that align its buffers.
 func bufferBytes(v *mpeg2.Video) int {
 	const (
-		gap         = cellmodel.Line
-		fetchedSlot = gap + fetchedBytes + piecesBytes // with its DMA list
+		gap = cellmodel.Line // the most that aligning one buffer can waste
+		// Each buffer of a ring has a DMA list.
+		fetchedSlot = gap + fetchedBytes + codec.MaxPieces*kit.ListElement
 		tilesSlot   = gap + tilesBytes + putElements*kit.ListElement
 	)
-	return gap + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*(fetchedSlot+tilesSlot)
+	rings := codec.Slots * (fetchedSlot + tilesSlot)
+	return gap + codingBytes + piecesBytes + rings + inputBytes(v)
 }
 
 // A worker decodes rows on one SPE: it starts the DMA and calls the compiled routines.
@@ -58,19 +67,22 @@ type worker struct {
 	reconstruct *asm.Routine
 	ahead       int // how many batches are parsed and fetched ahead of the one that is reconstructed
 
-	coding, input  kit.Buffer
-	pieces         cellmodel.LS // the address of the parser's [codec.Pieces] in the local store
-	fetched, tiles kit.Ring     // the two rings share their DMA tags
+	coding  kit.Buffer   // the picture's [codec.Coding]
+	input   kit.Buffer   // the row's slices
+	pieces  cellmodel.LS // the [codec.Pieces] that the parser lists
+	fetched kit.Ring     // a [codec.Fetched] for each slot
+	tiles   kit.Ring     // a [codec.Tiles] for each slot, with the same DMA tags as fetched
 
 	// These describe the current job.
 	picture, row int
-	parsed       int // the number of columns parsed so far
-	batches      [codec.Slots]batch
+	parsed       int                // the number of columns parsed so far
+	batches      [codec.Slots]batch // the batches in progress, which take the slots in turn
 }
 
 // A batch is the range of the row's columns that a [codec.Batch] holds.
 type batch struct{ first, columns int }
 
+// newWorker loads the program into an SPE's local store, and allocates the buffers there.
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	const inputTag = codec.Slots // the first DMA tag after the rings'
 	style := kit.StyleOf(o.problem.Experiment)
@@ -79,22 +91,21 @@ func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	if style != kit.Scalar { // the reference variant does not fetch ahead
 		w.ahead = codec.Slots - 1
 	}
-	spe.LoadRoutine(w.code.parse) // loads the whole program; bufferBytes must cover the buffers that follow it
+	spe.LoadRoutine(w.code.parse) // any routine loads the whole program
+	// bufferBytes must cover these buffers.
 	w.coding = kit.NewBuffer(spe, codingBytes, inputTag)
 	w.pieces = spe.Alloc(piecesBytes)
 	w.fetched = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: fetchedBytes, ListLength: codec.MaxPieces})
 	w.tiles = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: tilesBytes, ListLength: putElements})
-	w.input = kit.NewBuffer(spe, rowBytes(o.video), inputTag)
+	w.input = kit.NewBuffer(spe, inputBytes(o.video), inputTag)
 	return w
 }
 
 // run decodes rows until the queue is empty.
 func (w *worker) run() {
 	w.spe.CallOn("the tables", w.code.initialise)
-	rows := int(w.video.Layout().Rows)
 	for job := range kit.Jobs(w.spe) {
-		w.picture = job / rows
-		w.row = job % rows
+		w.picture, w.row = locate(w.video, job)
 		w.decodeRow()
 		w.spe.WriteMailbox(uint32(job))
 	}
@@ -105,13 +116,17 @@ func (w *worker) run() {
 func (w *worker) decodeRow() {
 	w.startRow()
 	columns := int(w.video.Layout().Columns)
-	started := 0 // the number of batches that have been parsed
-	for step := 0; step < started || w.parsed < columns; step++ {
-		for started <= step+w.ahead && w.parsed < columns {
-			w.startBatch(started % codec.Slots)
-			started++
+	started, finished := 0, 0 // batches
+	for w.parsed < columns {
+		w.startBatch(started % codec.Slots)
+		started++
+		if started-finished > w.ahead {
+			w.finishBatch(finished % codec.Slots)
+			finished++
 		}
-		w.finishBatch(step % codec.Slots)
+	}
+	for ; finished < started; finished++ {
+		w.finishBatch(finished % codec.Slots)
 	}
 	w.tiles.Wait()
 }
@@ -127,8 +142,10 @@ func (w *worker) startRow() {
 	w.parsed = 0
 
 	words := bytes/kit.Word + codec.MarginWords
-	firstBit := 8 * (span.Start - first)
-	endBit := 8 * (span.End - first)
+	const bitsPerByte = 8
+	firstBit := bitsPerByte * (span.Start - first)
+	endBit := bitsPerByte * (span.End - first)
+	// The parser takes each reference frame as its offset from the first frame, in quads.
 	frameQuads := w.video.Layout().Quads()
 	forward := p.References[codec.Forward] * frameQuads
 	backward := p.References[codec.Backward] * frameQuads
@@ -142,25 +159,29 @@ func (w *worker) startRow() {
 func (w *worker) startBatch(slot int) {
 	item := w.item(w.parsed)
 	start := w.spe.Now()
-	progress := codec.Unpack(w.spe.CallOn(item, w.code.parse, slot, w.pieces))
+	result := w.spe.CallOn(item, w.code.parse, slot, w.pieces)
 	w.parsing += w.spe.Now() - start
+	progress := codec.Unpack(result)
 	if progress.Fault != codec.None {
 		w.spe.Fail(w.video.Pictures[w.picture].RowError(w.row, progress.Fault))
 	}
 	w.batches[slot] = batch{first: w.parsed, columns: progress.Macroblocks}
 	w.parsed += progress.Macroblocks
-	if progress.Pieces == 0 {
-		return
+	if progress.Pieces > 0 {
+		w.fetchPieces(item, progress.Pieces, w.fetched.At(slot))
 	}
-	// The pieces' offsets are from the first frame. Copy them to a DMA list, as addresses in main memory.
-	const pieceWords = 2 // the size of a [codec.Piece]
-	words := make([]uint32, pieceWords*progress.Pieces)
+}
+
+// fetchPieces starts to fetch the n pieces that the parser has just listed for an item. The parser gives their offsets
+// from the first frame, and the DMA list needs their addresses in main memory.
+func (w *worker) fetchPieces(item string, n int, fetched kit.Buffer) {
+	const pieceWords = 2 // the fields of a [codec.Piece]
+	words := make([]uint32, pieceWords*n)
 	cellmodel.LoadOn(w.spe, item, w.pieces, words)
-	fetched := w.fetched.At(slot)
 	fetched.List.Reset()
 	for piece := range slices.Chunk(words, pieceWords) {
-		bytes, at := int(piece[0]), int(piece[1])
-		fetched.List.Add(w.frames.At.Add(at), bytes)
+		bytes, offset := int(piece[0]), int(piece[1])
+		fetched.List.Add(w.frames.At.Add(offset), bytes)
 	}
 	w.spe.GetList(fetched.LS, fetched.List, fetched.Tag)
 }
@@ -178,14 +199,17 @@ func (w *worker) finishBatch(slot int) {
 	frame := w.frames.Row(w.picture)
 	tiles.List.Reset()
 	for column := b.first; column < b.first+b.columns; column++ {
-		tiles.List.Add(frame.Add(layout.Luma(column, w.row)*codec.QuadBytes), lumaBytes)
-		tiles.List.Add(frame.Add(layout.Chroma(column, w.row)*codec.QuadBytes), chromaBytes)
+		luma := layout.Luma(column, w.row) * codec.QuadBytes
+		chroma := layout.Chroma(column, w.row) * codec.QuadBytes
+		tiles.List.Add(frame.Add(luma), lumaBytes)
+		tiles.List.Add(frame.Add(chroma), chromaBytes)
 	}
 	w.spe.PutList(tiles.LS, tiles.List, tiles.Tag)
 }
 
-// item returns the key under which fast mode records the time of the batch that starts at a column. The key is empty
-// for a user's stream, whose times are not recorded.
+// item names the batch that starts at a column of the current row, for [cellmodel.SPE.CallOn]: exact mode records a
+// call's time under the name, and fast mode reuses it. The name is empty for a user's stream, whose times are not
+// recorded.
 func (w *worker) item(column int) string {
 	if w.problem.path != "" {
 		return ""

@@ -11,7 +11,7 @@ import (
 // routines are the entry points of the SPEs' program, compiled from package codec.
 type routines struct {
 	initialise, startRow, parse *asm.Routine
-	reconstruct                 []*asm.Routine // for each [kit.Style]
+	reconstruct                 []*asm.Routine // indexed by [kit.Style]
 }
 
 // program returns the routines. They are compiled once, with all the variants, which share the parser.

@@ -1,5 +1,5 @@
 // Package optioncell prices a European option by Monte Carlo on the modelled Cell, as in the slides on fast
-// transforms (see docs/glossary.md).
+// transforms. See docs/glossary.md for those slides, and for the Cell's terms.
 package optioncell
 
 import (
@@ -54,7 +54,7 @@ type problem struct {
 	kernels.Experiment
 	option     option.Option
 	simulation rng.Simulation
-	price      rng.Estimate
+	price      rng.Estimate // the output
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -89,9 +89,9 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
 }
 
-// largest returns an upper bound on the discounted payoff, for variates up to maxVariate. The bound is the payoff's
+// maxPayoff returns an upper bound on the discounted payoff, for variates up to maxVariate. The bound is the payoff's
 // positive term: the asset for a call, and the cash for a put.
-func (p *problem) largest() float64 {
+func (p *problem) maxPayoff() float64 {
 	asset, cash := p.option.Terms()
 	return max(asset*math.Exp(maxVariate*p.option.Width()), cash)
 }

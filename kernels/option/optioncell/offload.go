@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -13,13 +14,13 @@ import (
 // These values of the key "without" name the fitted code shapes. The slides give no code, so these details are
 // guesses, chosen to match the times that the slides report.
 const (
-	overlap = "overlap" // every loop of the variant unrolled is software-pipelined
+	overlap = "overlap" // the variant "unrolled" software-pipelines all its loops
 	packing = "packing" // the polar method packs its accepted pairs together before it works on them
 )
 
 // unit returns the amount of money for which the integer 1 stands. The SPEs convert each payoff to a 32-bit integer
-// before they sum it.
-func (p *problem) unit() float64 { return p.largest() / (1 << 32) }
+// before they sum it, and the unit is such that the integers span the payoffs up to maxPayoff.
+func (p *problem) unit() float64 { return p.maxPayoff() / (1 << 32) }
 
 // style returns the variant's style of loop, but without pipelining if the experiment has without=overlap.
 func (p *problem) style() kit.Style {
@@ -33,6 +34,7 @@ func (p *problem) style() kit.Style {
 // Plan sets up the simulation on the chip, with the parameters in the order that loadPayoff reads them.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	asset, cash := p.option.Terms()
+	medianPayoff := max(asset+cash, 0) // for a variate of 0
 	m := spurand.MonteCarlo{
 		Simulation: p.simulation,
 		Style:      p.style(),
@@ -41,7 +43,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 			float32(asset / p.unit()),
 			float32(cash/p.unit() + 0.5), // the conversion to an integer truncates, so adding a half rounds
 		},
-		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0), Estimate: &p.price}},
+		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: medianPayoff, Estimate: &p.price}},
 		Walk:       p.walk,
 	}
 	if p.simulation.Method == rng.Polar && p.Value("without") == packing {
@@ -58,22 +60,28 @@ func (p *problem) walk(w *spurand.Walker) {
 	}
 }
 
-// addBatch draws a block of variates into the buffer normals, and adds the payoffs of the first paths of them to the
-// sum.
+// addBatch draws a block of variates into the buffer normals, and adds to the sum the payoffs of as many of them as
+// there are paths.
 func (p *problem) addBatch(w *spurand.Walker, normals cellmodel.LS, paths int) {
 	w.Normals(normals)
 	routine := payoffs(batch{style: p.style(), paths: paths})
-	w.Call(routine, w.Sum(0), normals, w.Parameter(0))
+	callPayoffs(w, routine, normals)
+}
+
+// callPayoffs calls a routine from payoffs or maskedPayoffs, on the variates in the buffer normals.
+func callPayoffs(w *spurand.Walker, routine *asm.Routine, normals cellmodel.LS) {
+	sum := w.Sum(0)              // of the only quantity, the payoff
+	parameters := w.Parameter(0) // the others follow the first
+	w.Call(routine, sum, normals, parameters)
 }
 
 // walkUnpacked draws the same paths as walk, but leaves in place the pairs that the polar method rejects. It computes
 // their payoffs too, and masks those out of the sum. Only the last batch, which must stop at an exact count, is
 // packed.
 func (p *problem) walkUnpacked(w *spurand.Walker) {
-	style := p.style()
+	routine := maskedPayoffs(p.style())
 	normals := w.Alloc(spurand.BlockBytes)
-	addPayoffs := func() { w.Call(maskedPayoffs(style), w.Sum(0), normals, w.Parameter(0)) }
-	left := w.Unpacked(normals, addPayoffs)
+	left := w.Unpacked(normals, func() { callPayoffs(w, routine, normals) })
 	if left > 0 {
 		p.addBatch(w, normals, left)
 	}

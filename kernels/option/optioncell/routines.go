@@ -21,8 +21,7 @@ var payoffs = asm.Cached(func(version batch) *asm.Routine {
 		sum, normals := b.Arg(), b.Arg()
 		payoff := loadPayoff(b, b.Arg())
 		spumath.Accumulate(b, s, sum, version.paths, func() asm.Reg {
-			z := s.Load(b, 0, normals)
-			s.Next(b, 1, normals)
+			z := takeVariates(b, s, normals)
 			return payoff(z)
 		})
 	})
@@ -35,12 +34,19 @@ var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 		sum, normals := b.Arg(), b.Arg()
 		payoff := loadPayoff(b, b.Arg())
 		spumath.AccumulateSome(b, s, sum, spurand.Block, func() (x, keep asm.Reg) {
-			z := s.Load(b, 0, normals)
-			s.Next(b, 1, normals)
+			z := takeVariates(b, s, normals)
 			return payoff(z), spurand.Accepted(b, z)
 		})
 	})
 })
+
+// takeVariates emits the load of the variates at the address normals, one for each of the style's lanes, and advances
+// that address past them.
+func takeVariates(b *asm.Builder, s kit.Style, normals asm.Reg) asm.Reg {
+	z := s.Load(b, 0, normals)
+	s.Next(b, 1, normals)
+	return z
+}
 
 // loadPayoff emits the loads of the option's parameters, and returns a function that emits a variate's discounted
 // payoff. For a normal variate z, that is

@@ -26,6 +26,7 @@ func read(r *kernels.Request) ([]byte, error) {
 	return data, r.Set("blocks", len(data)/rc5.BlockSize)
 }
 
+// Load allocates the output, and generates the input if the user gave none.
 func (p *problem) Load() error {
 	if p.in == nil {
 		const seed = 1

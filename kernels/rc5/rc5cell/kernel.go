@@ -1,5 +1,5 @@
-// Package rc5cell runs the block cipher RC5 on the modelled Cell. Bader's slides on fast transforms name it among their
-// authors' libraries, but give no time to compare with.
+// Package rc5cell runs the block cipher RC5 on the modelled Cell. The slides on fast transforms mention an RC5 library,
+// but give no time to compare with. See docs/glossary.md for those slides, and for the Cell's terms.
 package rc5cell
 
 import (
@@ -32,7 +32,7 @@ var Kernel = &kernels.Kernel{
 		{
 			Name:    "key",
 			Meaning: "the cipher's key: up to 255 bytes in hexadecimal, or " + emptyKey,
-			Parse:   spellKey,
+			Parse:   checkKey,
 			Default: "000102030405060708090a0b0c0d0e0f",
 			Implied: true,
 		},
@@ -42,21 +42,22 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// parseKey reads the value of the key "key".
+// parseKey returns the cipher's key, given its spelling in an experiment's name.
 func parseKey(text string) ([]byte, error) {
 	if text == emptyKey {
 		return nil, nil
 	}
 	key, err := hex.DecodeString(text)
-	if err != nil || len(key) == 0 || len(key) > rc5.MaxKey {
+	inRange := 1 <= len(key) && len(key) <= rc5.MaxKey
+	if err != nil || !inRange {
 		return nil, fmt.Errorf("key takes two hexadecimal digits for each of 1 to %d bytes, or %s",
 			rc5.MaxKey, emptyKey)
 	}
 	return key, nil
 }
 
-// spellKey checks the value of the key "key", and leaves its spelling as it is.
-func spellKey(text string) (string, error) {
+// checkKey is a [kernels.Key.Parse] that accepts what parseKey does, and leaves the spelling as it is.
+func checkKey(text string) (string, error) {
 	_, err := parseKey(text)
 	return text, err
 }
@@ -105,12 +106,12 @@ func (p *problem) directions() (forward, inverse func(schedule []uint32, data []
 
 func (p *problem) Native() (kernels.Native, error) {
 	forward, _ := p.directions()
-	transformShare := func(p *problem, _, thread int) {
-		first, end := parallel.Split(p.size, rc5.BlockSize, p.Threads(), thread)
+	transformShare := func(p *problem, _, share int) {
+		first, end := parallel.Split(p.size, rc5.BlockSize, p.Threads(), share)
 		forward(p.schedule, p.out[first:end])
 	}
 	return kernels.Native{
-		Reset: func() { copy(p.out, p.in) },
+		Reset: func() { copy(p.out, p.in) }, // the cipher works in place
 		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, transformShare) },
 	}, nil
 }

@@ -21,14 +21,15 @@ const (
 type offload struct {
 	*problem
 	cipher
-	keysAt, inAt, outAt cellmodel.EA
+	keysAt, inAt, outAt cellmodel.EA // the addresses of cipher.keys, problem.in and problem.out
 }
 
+// Plan allocates the keys and the data, and declares which SPE uses each share of the data.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	o := &offload{problem: p, cipher: p.newCipher()}
-	o.keysAt = chip.Alloc(o.scheduleBytes())
-	o.inAt = chip.Alloc(o.paddedSize())
-	o.outAt = chip.Alloc(o.paddedSize())
+	o.keysAt = chip.Alloc(o.paddedKeyBytes())
+	o.inAt = chip.Alloc(o.paddedDataBytes())
+	o.outAt = chip.Alloc(o.paddedDataBytes())
 	for spe := range p.SPEs() {
 		first, bytes := o.share(spe)
 		chip.Place(o.inAt.Add(first), bytes, spe)
@@ -37,12 +38,17 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return o, nil
 }
 
-func (o *offload) paddedSize() int    { return cellmodel.RoundUp(o.size, cellmodel.Line) }
-func (o *offload) scheduleBytes() int { return cellmodel.RoundUp(len(o.keys)*kit.Word, cellmodel.Line) }
+// paddedDataBytes returns the size of the data in bytes, rounded up to whole lines.
+func (o *offload) paddedDataBytes() int { return cellmodel.RoundUp(o.size, cellmodel.Line) }
+
+// paddedKeyBytes returns the size of the keys in bytes, rounded up to whole lines.
+func (o *offload) paddedKeyBytes() int {
+	return cellmodel.RoundUp(len(o.keys)*kit.Word, cellmodel.Line)
+}
 
 // share returns the offset and size of an SPE's share of the data.
 func (o *offload) share(spe int) (first, bytes int) {
-	first, end := parallel.Split(o.paddedSize(), cellmodel.Line, o.SPEs(), spe)
+	first, end := parallel.Split(o.paddedDataBytes(), cellmodel.Line, o.SPEs(), spe)
 	return first, end - first
 }
 
@@ -56,13 +62,14 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 }
 
 // stream fetches, transforms and writes back an SPE's share of the data, a chunk at a time, through a ring of buffers.
+// The SPE does not end until the last chunks have been written out.
 func (o *offload) stream(spe *cellmodel.SPE) {
 	spe.LoadRoutine(o.routine)
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: chunkBytes})
 	// The keys share the first buffer's DMA tag, so the wait for the first chunk waits for them too.
-	keys := kit.NewBuffer(spe, o.scheduleBytes(), ring.At(0).Tag)
-	keys.Get(o.keysAt, o.scheduleBytes())
-	keyCount := len(o.keys) * kit.Word / o.keyBytes // the length of the routine's first slice
+	keys := kit.NewBuffer(spe, o.paddedKeyBytes(), ring.At(0).Tag)
+	keys.Get(o.keysAt, o.paddedKeyBytes())
+	keysLength := len(o.keys) * kit.Word / o.keysElement
 
 	first, total := o.share(spe.ID)
 	chunk := func(step int) (offset, bytes int) {
@@ -80,7 +87,8 @@ func (o *offload) stream(spe *cellmodel.SPE) {
 		offset, bytes := chunk(step)
 		buffer := ring.At(step)
 		buffer.Wait()
-		spe.Call(o.routine, keys.LS, keyCount, buffer.LS, bytes/o.dataBytes)
+		dataLength := bytes / o.dataElement
+		spe.Call(o.routine, keys.LS, keysLength, buffer.LS, dataLength)
 		buffer.Put(o.outAt.Add(offset), bytes)
 	}
 }

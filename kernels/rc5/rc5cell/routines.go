@@ -23,8 +23,8 @@ const (
 type cipher struct {
 	routine *asm.Routine
 	keys    []uint32 // the schedule, in the layout that the routine takes
-	// keyBytes and dataBytes are the sizes of the slices' elements.
-	keyBytes, dataBytes int
+	// keysElement and dataElement are the sizes in bytes of one element of each slice.
+	keysElement, dataElement int
 }
 
 // A routine's name is the verb of its case, followed by the suffix of its variant.
@@ -37,23 +37,24 @@ var (
 func (p *problem) newCipher() cipher {
 	verb := verbs[p.Case()]
 	if p.Variant() == "reference" {
-		return cipher{routine: plain()[verb], keys: p.schedule, keyBytes: kit.Word, dataBytes: 1}
+		return cipher{routine: plain()[verb], keys: p.schedule, keysElement: kit.Word, dataElement: 1}
 	}
 	routine := vectorised()[verb+suffixes[p.Variant()]]
-	c := cipher{routine: routine, keyBytes: pairBytes, dataBytes: groupBytes}
+	c := cipher{routine: routine, keysElement: pairBytes, dataElement: groupBytes}
 	for _, word := range p.schedule {
 		c.keys = append(c.keys, slices.Repeat([]uint32{word}, lanes)...)
 	}
 	return c
 }
 
-// lengths lists the arguments on which a routine's time depends, counted from 0. A slice is two arguments, its address
-// and its length, so these are the lengths of the two slices.
-var lengths = []int{1, 3}
+// lengthArgs lists the arguments on which a routine's time depends, counted from 0. A slice is two arguments, its
+// address and its length, so these are the lengths of the two slices.
+var lengthArgs = []int{1, 3}
 
 // plain returns the routines of the reference variant, by name.
 var plain = sync.OnceValue(func() map[string]*asm.Routine {
-	return kit.CompileOblivious(rc5.Source, compiler.Options{}, kit.Shapes{"Encrypt": lengths, "Decrypt": lengths})
+	functions := kit.Shapes{"Encrypt": lengthArgs, "Decrypt": lengthArgs}
+	return kit.CompileOblivious(rc5.Source, compiler.Options{}, functions)
 })
 
 // vectorised returns the routines of the other variants, by name.
@@ -61,22 +62,22 @@ var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 	functions := kit.Shapes{}
 	for _, verb := range verbs {
 		for _, suffix := range suffixes {
-			functions[verb+suffix] = lengths
+			functions[verb+suffix] = lengthArgs
 		}
 	}
 	return kit.CompileOblivious(vector.Source, compiler.Options{}, functions)
 })
 
 // PipeBound returns an upper bound on an experiment's bytes per second. It assumes that the SPEs issue only the
-// cipher's own arithmetic, at one instruction per cycle, since all of it runs on the even one of an SPU's two
-// pipelines.
+// cipher's own arithmetic, at one instruction per cycle, since all of it runs on the same one of an SPU's two
+// pipelines, the even pipeline.
 func PipeBound(e kernels.Experiment) float64 {
-	const firstKeys = 2 // additions, before the rounds
+	const outsideRounds = 2 // the instructions that add or subtract the first two keys
 	// A round's instructions are two each of xor, rotate and add. To decrypt, each rotation's count is negated first.
 	perRound := 6
 	if e.Case() == "decrypt" {
 		perRound = 8
 	}
-	cyclesPerGroup := firstKeys + perRound*e.Int("rounds")
+	cyclesPerGroup := outsideRounds + perRound*e.Int("rounds")
 	return float64(e.SPEs()*groupBytes) / e.Machine.Seconds(int64(cyclesPerGroup))
 }

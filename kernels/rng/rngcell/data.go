@@ -8,7 +8,7 @@ func (p *problem) Load() error { return nil }
 func (p *problem) Save(path string) error {
 	numbers := p.output(0, p.n)
 	if p.Case() == "hammersley" {
-		return kit.Save(path, numbers, p.n/2, 2)
+		return kit.Save(path, numbers, p.n/pointWords, pointWords)
 	}
 	return kit.Save(path, numbers, p.n)
 }

@@ -1,6 +1,6 @@
 // Package rngcell runs the random number generators of Bader's slides on fast transforms on the modelled Cell. Each
 // SPE, one of the Cell's worker cores, generates numbers in its private local store and writes them to main memory
-// by DMA.
+// by DMA. See docs/glossary.md for those slides, and for the Cell's other terms.
 package rngcell
 
 import (
@@ -14,6 +14,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
+const (
+	maxNumbers = 1 << 29 // 2 GiB
+	pointWords = 2       // the numbers in a Hammersley point: its x and its y
+)
+
 // Kernel fills main memory with 32-bit random numbers. Each SPE makes one contiguous part of them.
 var Kernel = &kernels.Kernel{
 	Name:         "rng",
@@ -25,7 +30,7 @@ var Kernel = &kernels.Kernel{
 	SPEs:         8,
 	Keys: []kernels.Key{
 		{
-			Name: "n", Meaning: "numbers to make; a Hammersley point is two", Min: 1, Max: 1 << 29,
+			Name: "n", Meaning: "numbers to make; a Hammersley point is two", Min: 1, Max: maxNumbers,
 			Implied: true, Default: "100000000",
 		},
 		spurand.SeedKey,
@@ -46,7 +51,7 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{Experiment: r.Experiment, n: r.Int("n"), seed: uint32(r.Int("seed"))}
-	if r.Case() == "hammersley" && p.n%2 != 0 {
+	if r.Case() == "hammersley" && p.n%pointWords != 0 {
 		return nil, fmt.Errorf("a Hammersley point is two numbers, and n is %d; use an even n", p.n)
 	}
 	return p, kit.CheckArrayName(r.Out)
@@ -56,8 +61,8 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.n), Unit: kernels.Sample}
 }
 
-// A share is one worker's range of the numbers, [first, end), with three ways to generate them. The three have one
-// state, so a caller must use only one of them.
+// A share is one worker's range of the numbers, [first, end), with three ways to generate them. The three may
+// advance the same state, so a caller must use only one of them.
 type share struct {
 	first, end int
 	next       func() uint32                     // returns one number, by plain Go
@@ -65,10 +70,18 @@ type share struct {
 	onSPU      func(kit.Style) spurand.Generator // returns the generator for an SPE
 }
 
+// fillPlain fills a slice by calling next.
+func (s share) fillPlain(dst []uint32) {
+	for i := range dst {
+		dst[i] = s.next()
+	}
+}
+
 // share returns a worker's share, which starts on a 128-byte cache line. The Mersenne Twister has a separate stream
 // for each worker. The other generators jump to the worker's position in one sequence.
 func (p *problem) share(worker int) (s share) {
-	s.first, s.end = parallel.Split(p.n, cellmodel.Line/kit.Word, p.Workers(), worker)
+	const lineWords = cellmodel.Line / kit.Word
+	s.first, s.end = parallel.Split(p.n, lineWords, p.Workers(), worker)
 	switch p.Case() {
 	case "mt19937":
 		mt := rng.Stream(p.seed, worker)
@@ -81,25 +94,25 @@ func (p *problem) share(worker int) (s share) {
 		s.fill = lcg.Fill
 		s.onSPU = func(style kit.Style) spurand.Generator { return spurand.LCG(style, lcg) }
 	default: // hammersley
-		set := rng.Hammersley(p.n / 2)
-		firstPoint := s.first / 2
+		set := rng.Hammersley(p.n / pointWords)
+		firstPoint := s.first / pointWords
 		s.next = coordinates(set, firstPoint)
 		nextPoint := firstPoint
 		s.fill = func(dst []uint32) { // dst must hold whole points
 			set.Fill(dst, nextPoint)
-			nextPoint += len(dst) / 2
+			nextPoint += len(dst) / pointWords
 		}
 		s.onSPU = func(style kit.Style) spurand.Generator { return spurand.Hammersley(style, set, firstPoint) }
 	}
 	return s
 }
 
-// coordinates returns a function that gives x and then y of each point, from the first on.
+// coordinates returns a function that gives x and then y of each point, from point number first on.
 func coordinates(set rng.Hammersley, first int) func() uint32 {
 	given := 0
 	return func() uint32 {
-		x, y := set.Point(first + given/2)
-		wantsX := given%2 == 0
+		x, y := set.Point(first + given/pointWords)
+		wantsX := given%pointWords == 0
 		given++
 		if wantsX {
 			return x
@@ -113,13 +126,11 @@ func (p *problem) Native() (kernels.Native, error) {
 	p.output = func(first, n int) []uint32 { return numbers[first : first+n] }
 	generate := func(p *problem, _, worker int) {
 		s := p.share(worker)
+		fill := s.fillPlain
 		if p.Variant() == "tuned" {
-			s.fill(numbers[s.first:s.end])
-			return
+			fill = s.fill
 		}
-		for i := s.first; i < s.end; i++ {
-			numbers[i] = s.next()
-		}
+		fill(numbers[s.first:s.end])
 	}
 	return kernels.Native{Run: func() { parallel.For(p.Threads(), p.Threads(), p, generate) }}, nil
 }

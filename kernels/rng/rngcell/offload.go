@@ -27,12 +27,14 @@ type part struct {
 	bytes     int
 }
 
+// Plan allocates the numbers and the generators' states, and declares which SPE uses each part.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	o := &offload{problem: p, numbers: chip.Alloc(p.n * kit.Word)}
+	style := kit.StyleOf(p.Experiment)
 	for spe := range p.SPEs() {
 		s := p.share(spe)
 		own := part{
-			generator: s.onSPU(kit.StyleOf(p.Experiment)).Place(chip, spe),
+			generator: s.onSPU(style).Place(chip, spe),
 			at:        o.numbers.Add(s.first * kit.Word),
 			bytes:     (s.end - s.first) * kit.Word,
 		}
@@ -52,7 +54,8 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(len(o.parts), o.control)}
 }
 
-// control is the code that each SPE runs. It fills one buffer while DMA writes the other to main memory.
+// control is the code that each SPE runs. It fills one buffer while DMA writes the other to main memory. The SPE
+// does not end until the last buffers have been written out.
 func (o *offload) control(spe *cellmodel.SPE) {
 	own := o.parts[spe.ID]
 	fill := own.generator.Start(spe)
@@ -70,6 +73,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	}
 }
 
+// Get copies nothing yet. It makes the problem's output read from the chip's memory, into one reused buffer.
 func (o *offload) Get(chip *cellmodel.Chip) {
 	var copied []uint32
 	o.problem.output = func(first, n int) []uint32 {

@@ -10,27 +10,31 @@ import (
 // batch is how many numbers are compared at a time. It is even, so that it holds whole Hammersley points.
 const batch = 1 << 12
 
-// Verify generates every number again with the host's fast code, and compares. It also checks the start of each
-// share against the plain code, for as many numbers as the plain code can make in about the same time.
+// Verify checks each worker's share of the numbers.
 func (p *problem) Verify() error {
+	threads := p.Threads()
+	if !p.OnHost() {
+		threads = 1 // p.output reuses one buffer, so it is not safe for concurrent use
+	}
 	errs := make([]error, p.Workers())
-	// After a run on the Cell, p.output reuses one buffer and is not safe for concurrent use. Such an experiment
-	// has no threads, so this loop uses one.
-	parallel.For(max(p.Threads(), 1), len(errs), p, func(p *problem, _, worker int) {
-		fast, plain := p.share(worker), p.share(worker)
-		oneAtATime := func(dst []uint32) {
-			for i := range dst {
-				dst[i] = plain.next()
-			}
-		}
-		const speedUp = 64 // roughly how many times faster the fast code is
-		sampled := batch + (plain.end-plain.first)/speedUp
-		sampleEnd := min(plain.first+sampled, plain.end)
-		errs[worker] = cmp.Or(
-			p.compare(plain.first, sampleEnd, oneAtATime),
-			p.compare(fast.first, fast.end, fast.fill))
+	parallel.For(threads, len(errs), p, func(p *problem, _, worker int) {
+		errs[worker] = p.verifyShare(worker)
 	})
 	return cmp.Or(errs...)
+}
+
+// verifyShare checks the start of a worker's share against the plain code, and then all of it against the host's fast
+// code. The start is one batch, and as many more numbers as the plain code makes in about the fast code's time.
+func (p *problem) verifyShare(worker int) error {
+	const speedUp = 64 // roughly how many times faster the fast code is
+	plain := p.share(worker)
+	sampled := batch + (plain.end-plain.first)/speedUp
+	sampleEnd := min(plain.first+sampled, plain.end)
+	if err := p.compare(plain.first, sampleEnd, plain.fillPlain); err != nil {
+		return err
+	}
+	fast := p.share(worker) // its generator starts from the beginning again
+	return p.compare(fast.first, fast.end, fast.fill)
 }
 
 // compare checks the numbers from first up to end against those that fill makes.
@@ -40,7 +44,8 @@ func (p *problem) compare(first, end int, fill func([]uint32)) error {
 		output := p.output(first, min(batch, end-first))
 		fill(want[:len(output)])
 		// Go compares whole arrays with vector code. The loop below is for a short batch, or to find a difference.
-		if len(output) == batch && *(*[batch]uint32)(output) == *want {
+		wholeBatchAgrees := len(output) == batch && *(*[batch]uint32)(output) == *want
+		if wholeBatchAgrees {
 			continue
 		}
 		for i, got := range output {

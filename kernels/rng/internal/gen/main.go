@@ -58,8 +58,8 @@ func newTwister(w avogen.Width) twister {
 	}
 }
 
-// addMasked sets y to y ^ (t & mask), and destroys t.
-func (m twister) addMasked(y, t, mask reg.VecVirtual) {
+// xorMasked sets y to y ^ (t & mask), and destroys t.
+func (m twister) xorMasked(y, t, mask reg.VecVirtual) {
 	if m.w == avogen.AVX512 {
 		const firstXorBoth = 0b0111_1000 // the truth table of y ^ (t & mask)
 		build.VPTERNLOGD(operand.U8(firstXorBoth), mask, t, y)
@@ -76,14 +76,14 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	odd := m.w.Vec()
 	t := m.w.Vec()
 	build.VMOVUPS(avogen.At(x, wordBytes), y)
-	// The matrix's row is added if the next word is odd.
+	// y has the next words. Spread each one's lowest bit over its lane, to select the matrix's row for the odd ones.
 	build.VPSLLD(operand.U8(topBit), y, odd)
 	build.VPSRAD(operand.U8(topBit), odd, odd)
-	// Join the first word's top bit to the next word's other bits, and shift right by one.
+	// Replace the next word's top bit by the first word's, as next ^ ((first ^ next) & top), and shift right by one.
 	build.VXORPS(avogen.At(x, 0), y, t)
-	m.addMasked(y, t, m.top)
+	m.xorMasked(y, t, m.top)
 	build.VPSRLD(operand.U8(1), y, y)
-	m.addMasked(y, odd, m.row)
+	m.xorMasked(y, odd, m.row)
 	build.VXORPS(avogen.At(x, wordBytes*toMiddle), y, y)
 	build.VMOVUPS(y, avogen.At(x, 0))
 	return y
@@ -95,9 +95,9 @@ func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 	build.VPSRLD(operand.U8(shiftU), y, t)
 	build.VXORPS(t, y, y)
 	build.VPSLLD(operand.U8(shiftS), y, t)
-	m.addMasked(y, t, m.maskB)
+	m.xorMasked(y, t, m.maskB)
 	build.VPSLLD(operand.U8(shiftT), y, t)
-	m.addMasked(y, t, m.maskC)
+	m.xorMasked(y, t, m.maskC)
 	build.VPSRLD(operand.U8(shiftL), y, t)
 	build.VXORPS(t, y, y)
 	build.VMOVUPS(y, avogen.At(out, 0))
@@ -112,14 +112,14 @@ func blocks(w avogen.Width) {
 	m := newTwister(w)
 	out := avogen.Arg("out")
 	lanes := w.Lanes(wordBytes)
-	// A vector before word turn takes its first middle word from the old state. The last such vector runs past the
-	// state's end for the others, into the copy that is made below. Later vectors take all their middle words from
-	// the part of the state that has already been replaced.
+	// The middle words of the first vectors are old words, further on in the state. Those of the later vectors, from
+	// word turn on, are new words nearer its start. The vector just before turn needs some of each: its load runs past
+	// the state's end, into a copy of the first new vector.
 	oldVectors := (stateWords-middle)/lanes + 1
 	turn := oldVectors * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
 		x := avogen.Arg("state")
-		// A copy of the first new vector follows the state, for the loads that run past its end.
+		// The first vector is done apart, to store that copy. The last vector's load of its next words needs it too.
 		first := m.recur(x, middle)
 		build.VMOVUPS(first, avogen.At(x, wordBytes*stateWords))
 		m.output(first, x, out)

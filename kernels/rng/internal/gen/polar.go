@@ -18,16 +18,17 @@ const pairWords = 2
 func keepAccepted(w avogen.Width) {
 	w.Func("keepAccepted", "func(words *uint32) (kept int)", "is keepAcceptedPortable for this width.")
 	words := avogen.Arg("words")
-	kept := avogen.Get(operand.U32(0))
+	kept := avogen.Get(operand.U32(0)) // words
 	from := avogen.Get(words)
-	ones := w.Splat32(1)
+	lowestBit := w.Splat32(1)
 	gather := gatherer(w)
 	avogen.CountDown("pairs", avogen.Get(operand.U32(stateWords)), w.Lanes(wordBytes), func() {
 		pairs := w.Vec()
 		x, y := w.Vec(), w.Vec()
 		build.VMOVUPS(avogen.At(from, 0), pairs)
-		// Each 64-bit lane finds x² + y² for its pair, as rng.Accepted does.
-		build.VORPS(ones, pairs, x)
+		// Each 64-bit lane finds x² + y² for its pair, as rng.Accepted does, in units of 2⁻⁶². VPMULDQ multiplies
+		// the lanes' low words, as signed numbers.
+		build.VORPS(lowestBit, pairs, x)
 		build.VPSRLQ(operand.U8(8*wordBytes), x, y)
 		build.VPMULDQ(x, x, x)
 		build.VPMULDQ(y, y, y)
@@ -37,7 +38,7 @@ func keepAccepted(w avogen.Width) {
 		build.POPCNTL(accepted.As32(), accepted.As32()) // from a bit for each pair to their number
 		// The whole vector is stored. Its surplus lanes land only on words that have already been read.
 		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, wordBytes))
-		build.LEAQ(avogen.At(kept, 0).Idx(accepted, pairWords), kept)
+		build.LEAQ(avogen.At(kept, 0).Idx(accepted, pairWords), kept) // kept += accepted * pairWords
 		build.ADDQ(operand.U8(w), from)
 	})
 	build.Store(kept, build.Return("kept"))

@@ -2,16 +2,18 @@ package vector
 
 // Each of a group's instructions waits for the one before, which leaves the pipeline mostly empty. So the tuned code
 // makes passes over all the groups. Each pass is a loop with no inner loop, which the compiler can software-pipeline:
-// it overlaps the iterations of several groups. The usual twelve rounds are one long pass, and each further round is a
-// pass of its own. With fewer than twelve rounds, every round is.
+// it overlaps the iterations of several groups.
+//
+// One long pass adds the first keys and does the usual twelve rounds, and each further round has a pass of its own.
+// With fewer than twelve rounds there is no long pass: one pass adds the first keys, and then every round has its own.
 
-// passRounds is the number of rounds in the long pass.
-const passRounds = 12
+// longPassRounds is the number of rounds in the long pass, which takes them in three sets of four.
+const longPassRounds = 12
 
 // EncryptTuned encrypts the groups in place, overlapping the rounds of several groups.
 func EncryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
-	if len(rest) < passRounds {
+	if len(rest) < longPassRounds {
 		for g := range groups {
 			groups[g].store(groups[g].load().plus(first))
 		}
@@ -24,7 +26,7 @@ func EncryptTuned(keys []Pair, groups []Group) {
 			x := groups[g].load().plus(first)
 			groups[g].store(x.fourRounds(&early).fourRounds(&middle).fourRounds(&late))
 		}
-		rest = rest[passRounds:]
+		rest = rest[longPassRounds:]
 	}
 	for _, key := range rest {
 		for g := range groups {
@@ -38,7 +40,7 @@ func DecryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
 	// First undo the rounds that had passes of their own: those after the twelfth, or all of them if there are fewer
 	// than twelve.
-	for len(rest) != passRounds && len(rest) > 0 {
+	for len(rest) != longPassRounds && len(rest) > 0 {
 		key := rest[len(rest)-1]
 		rest = rest[:len(rest)-1]
 		for g := range groups {

@@ -5,11 +5,13 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // A Group is four blocks, as they lie in memory.
 type Group struct{ First, Second spu.Uchar16 }
 
-// A Pair is two words of each of four blocks, or the two keys of a round.
+// A Pair holds the two words of each of four blocks, with one block in each lane. Or it holds the two keys of a round.
 type Pair struct{ A, B spu.Uint4 }
 
 // load returns the first words of the four blocks in A, and their second words in B. It reverses each word's bytes,
 // since RC5 is little-endian and the SPU is big-endian.
+//
+// A shuffle's pattern gives the source of each byte of the result: 0 to 15 in one operand, and 16 to 31 in the next.
 func (g *Group) load() Pair {
 	firstWords := spu.Uchar16{3, 2, 1, 0, 11, 10, 9, 8, 19, 18, 17, 16, 27, 26, 25, 24}
 	secondWords := spu.Uchar16{7, 6, 5, 4, 15, 14, 13, 12, 23, 22, 21, 20, 31, 30, 29, 28}
@@ -30,7 +32,8 @@ func (g *Group) store(x Pair) {
 func (x Pair) plus(key Pair) Pair  { return Pair{spu.Add(x.A, key.A), spu.Add(x.B, key.B)} }
 func (x Pair) minus(key Pair) Pair { return Pair{spu.Sub(x.A, key.A), spu.Sub(x.B, key.B)} }
 
-// round applies one round of encryption. It takes six instructions, each of which depends on the one before.
+// round applies one round of encryption. It takes six instructions, each of which depends on the one before. Rl
+// rotates each lane of its first operand to the left, by that lane of its second.
 func (x Pair) round(key Pair) Pair {
 	a := spu.Add(spu.Rl(spu.Xor(x.A, x.B), x.B), key.A)
 	b := spu.Add(spu.Rl(spu.Xor(x.B, a), a), key.B)
@@ -79,7 +82,8 @@ func DecryptSIMD(keys []Pair, groups []Group) {
 }
 
 // EncryptUnrolled is EncryptSIMD with four rounds in each iteration, as in the library that Bader's slides on fast
-// transforms describe.
+// transforms describe. A second loop does any rounds that are left over. It is marked as unlikely, since the usual
+// twelve rounds leave none.
 func EncryptUnrolled(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load().plus(keys[0])
@@ -98,8 +102,8 @@ func EncryptUnrolled(keys []Pair, groups []Group) {
 func DecryptUnrolled(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load()
-		end := len(keys) // the rounds still to undo have keys[1:end]
-		for ; end > 4; end -= 4 {
+		end := len(keys)          // the rounds still to undo have keys[1:end]
+		for ; end > 4; end -= 4 { // while four or more are left
 			x = x.undoFour((*[4]Pair)(keys[end-4:]))
 		}
 		for ; spu.Expect(end > 1, false); end-- {
