@@ -22,8 +22,12 @@ var Kernel = &kernels.Kernel{
 	Machine:      "qs20",
 	SPEs:         8,
 	Keys: []kernels.Key{{
-		Name: "pictures", Meaning: "how many to decode at most, from the stream's start", Parse: parsePictures,
-		Default: everyPicture, Implied: true,
+		Name:    "pictures",
+		Meaning: "how many to decode at most, from the stream's start",
+		Parse:   parsePictures,
+		Range:   picturesRange,
+		Default: everyPicture,
+		Implied: true,
 	}},
 	Inputs:  []string{"an MPEG-2 elementary stream (.m2v)"},
 	Output:  "the frames, as YUV4MPEG2 (.y4m)",
@@ -33,6 +37,9 @@ var Kernel = &kernels.Kernel{
 // everyPicture is the value of the key "pictures" that sets no limit.
 const everyPicture = "every"
 
+// picturesRange describes the values of that key.
+const picturesRange = "a whole number from 1, or " + everyPicture
+
 // parsePictures checks a value of the key "pictures", and returns its canonical spelling.
 func parsePictures(text string) (string, error) {
 	if text == everyPicture {
@@ -40,7 +47,7 @@ func parsePictures(text string) (string, error) {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 {
-		return "", fmt.Errorf("pictures is %s; use a whole number from 1, or %s", text, everyPicture)
+		return "", fmt.Errorf("pictures is %s; use %s", text, picturesRange)
 	}
 	return strconv.Itoa(n), nil
 }

@@ -31,8 +31,9 @@ var Kernel = &kernels.Kernel{
 		{Name: "rounds", Meaning: "rounds of the cipher", Max: rc5.MaxRounds, Default: "12", Implied: true},
 		{
 			Name:    "key",
-			Meaning: "the cipher's key: up to 255 bytes in hexadecimal, or " + emptyKey,
+			Meaning: "the cipher's key",
 			Parse:   checkKey,
+			Range:   fmt.Sprintf("1 to %d bytes in hexadecimal, or %s", rc5.MaxKey, emptyKey),
 			Default: "000102030405060708090a0b0c0d0e0f",
 			Implied: true,
 		},
