@@ -18,18 +18,19 @@ const portableBlock = 2
 type bank struct {
 	out, signals, filters Matrix
 	level                 simd.Level
-	parts                 int
+	parts                 int // how many there are; run chooses the number
 }
 
 // run shares the bank among threads. rowWork is the work in one row, in complex multiply-adds. If there is more
-// than one thread, the bank must have a grain of work for each.
+// than one thread, the bank's work must be at least threads*threadGrain.
 func (b *bank) run(threads, rowWork int) {
 	b.parts = 1
 	if threads > 1 {
 		// With more parts than threads, the other threads can make up for a slow one.
 		const mostPerThread = 16
 		workPerThread := b.out.Rows * rowWork / threads
-		b.parts = threads * min(workPerThread/grain, mostPerThread)
+		partsPerThread := min(workPerThread/threadGrain, mostPerThread)
+		b.parts = threads * partsPerThread
 	}
 	if rowWork <= shortWork {
 		parallel.For(threads, b.parts, *b, bank.shortRows)
@@ -38,7 +39,8 @@ func (b *bank) run(threads, rowWork int) {
 	}
 }
 
-// shortRows computes one part of a bank whose rows are short.
+// shortRows computes one part of a bank whose rows are short. The unused parameter is the worker's number, which
+// parallel.For passes.
 func (b bank) shortRows(_, part int) {
 	lo, hi := parallel.Split(b.out.Rows, 1, b.parts, part)
 	short(b.level, &b.out, &b.signals, &b.filters, lo, hi)
@@ -65,13 +67,14 @@ func (b bank) longRows(_, part int) {
 	wholeBlocks := b.signals.Cols / size
 	middleEnd := max(wholeBlocks*size, middleStart)
 
-	for r := lo / rowBlocks; r*rowBlocks < hi; r++ {
+	for r := lo / rowBlocks; r*rowBlocks < hi; r++ { // each row that has one of the blocks [lo, hi)
 		row.y = b.out.Row(r)
 		row.x = b.signals.Row(r)
 		row.h = b.filters.Row(r)
 		// This part has the row's outputs from start up to end.
-		start := max(lo-r*rowBlocks, 0) * size
-		end := min(hi-r*rowBlocks, rowBlocks) * size
+		blocksBefore := r * rowBlocks
+		start := max(lo-blocksBefore, 0) * size
+		end := min(hi-blocksBefore, rowBlocks) * size
 		if middleEnd-middleStart < shortMiddle {
 			row.padded(start, end)
 			continue
@@ -115,10 +118,10 @@ func (r *longRow) padded(start, end int) {
 		*r.spare = make([]complex64, need)
 	}
 	window := (*r.spare)[:limit-origin]
-	before := max(-origin, 0)
-	clear(window[:before])
-	copied := copy(window[before:], r.x[origin+before:])
-	clear(window[before+copied:])
+	zerosBefore := max(-origin, 0)
+	clear(window[:zerosBefore])
+	copied := copy(window[zerosBefore:], r.x[origin+zerosBefore:])
+	clear(window[zerosBefore+copied:])
 	if end <= len(r.y) {
 		blocks(r.level, r.y[start:end], window, r.h, start, origin, len(r.x))
 		return

@@ -36,8 +36,9 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	}
 	rows, cols := h.rows, h.cols
 	elems := uint64(rows) * uint64(cols)
-	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem // in bytes, capped so that it cannot overflow
-	body, err := io.ReadAll(io.LimitReader(r, promised+1))         // the extra byte detects trailing data
+	const mostElems = math.MaxInt64 / datElem // more would overflow a count of bytes
+	promisedBytes := int64(min(elems, mostElems)) * datElem
+	body, err := io.ReadAll(io.LimitReader(r, promisedBytes+1)) // the extra byte detects trailing data
 	if err != nil {
 		return Matrix{}, err
 	}
@@ -65,6 +66,8 @@ type datHeader struct {
 	rows, cols uint32
 }
 
+// readDatHeader reads everything before the elements. It refuses a file that is not a complex vector or matrix with
+// at least one element.
 func readDatHeader(r io.Reader) (datHeader, error) {
 	var order binary.ByteOrder
 	var magic uint32
@@ -93,18 +96,20 @@ func readDatHeader(r io.Reader) (datHeader, error) {
 		return datHeader{}, fmt.Errorf(
 			"the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter", h.Dims)
 	}
-	size := []uint32{1, 1} // rows and columns; a vector gives only the columns
-	given := size
-	if h.Dims == 1 {
-		given = size[1:]
+	rows := uint32(1) // a vector gives only its columns
+	if h.Dims == 2 {
+		if err := binary.Read(r, order, &rows); err != nil {
+			return datHeader{}, err
+		}
 	}
-	if err := binary.Read(r, order, given); err != nil {
+	var cols uint32
+	if err := binary.Read(r, order, &cols); err != nil {
 		return datHeader{}, err
 	}
-	if size[0] == 0 || size[1] == 0 {
-		return datHeader{}, fmt.Errorf("the .dat file is %dx%d: save at least one value", size[0], size[1])
+	if rows == 0 || cols == 0 {
+		return datHeader{}, fmt.Errorf("the .dat file is %dx%d: save at least one value", rows, cols)
 	}
-	return datHeader{order: order, rows: size[0], cols: size[1]}, nil
+	return datHeader{order: order, rows: rows, cols: cols}, nil
 }
 
 // WriteDat writes m in the HPEC Challenge's .dat format. The Challenge's own

@@ -14,7 +14,7 @@ func blocks(level simd.Level, y, window, h []complex64, n, origin, samples int) 
 	}
 }
 
-// short computes rows [lo, hi). The work in each row must be at most shortWork.
+// short is plainRows at the given level. The work in each row must be at most shortWork.
 func short(level simd.Level, out, signals, filters *Matrix, lo, hi int) {
 	if level == simd.Portable || lo == hi {
 		plainRows(out, signals, filters, lo, hi)

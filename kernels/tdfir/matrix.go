@@ -1,7 +1,6 @@
 package tdfir
 
 import (
-	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -37,10 +36,14 @@ func (m *Matrix) apartFrom(out *Matrix) *Matrix {
 
 // valid reports whether Data has exactly Rows×Cols elements.
 func (m *Matrix) valid() bool {
+	if m.Rows < 0 || m.Cols < 0 {
+		return false
+	}
 	overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols))
-	return m.Rows >= 0 && m.Cols >= 0 && overflow == 0 && n == uint(len(m.Data))
+	return overflow == 0 && n == uint(len(m.Data))
 }
 
+// check returns an error unless m is valid.
 func (m *Matrix) check() error {
 	if !m.valid() {
 		return fmt.Errorf("%d elements do not make a %dx%d matrix", len(m.Data), m.Rows, m.Cols)
@@ -57,6 +60,7 @@ func NewOutput(signals, filters Matrix) (Matrix, error) {
 	return New(signals.Rows, signals.Cols+filters.Cols-1), nil
 }
 
+// checkInputs returns an error unless there is a filter for each signal, and both have at least one column.
 func checkInputs(signals, filters *Matrix) error {
 	if !signals.valid() {
 		return fmt.Errorf("signals: %w", signals.check())
@@ -73,12 +77,21 @@ func checkInputs(signals, filters *Matrix) error {
 	return nil
 }
 
-// checkShapes panics unless out is as NewOutput would make it.
+// checkShapes panics unless NewOutput accepts the inputs, and out has the shape that it gives.
 func checkShapes(out, signals, filters *Matrix) {
+	// This first test spares a good call the cost of calling the checks below.
 	cols := signals.Cols + filters.Cols - 1
-	valid := signals.valid() && filters.valid() && out.valid() && min(signals.Cols, filters.Cols) > 0
-	if !valid || signals.Rows != out.Rows || filters.Rows != out.Rows || out.Cols != cols {
-		misfit := fmt.Errorf("the output is %dx%d, not %dx%d", out.Rows, out.Cols, signals.Rows, cols)
-		panic("tdfir: " + cmp.Or(checkInputs(signals, filters), out.check(), misfit).Error())
+	valid := signals.valid() && filters.valid() && out.valid()
+	rowsFit := signals.Rows == out.Rows && filters.Rows == out.Rows
+	colsFit := min(signals.Cols, filters.Cols) > 0 && out.Cols == cols
+	if valid && rowsFit && colsFit {
+		return
 	}
+	if err := checkInputs(signals, filters); err != nil {
+		panic("tdfir: " + err.Error())
+	}
+	if err := out.check(); err != nil {
+		panic("tdfir: " + err.Error())
+	}
+	panic(fmt.Sprintf("tdfir: the output is %dx%d, not %dx%d", out.Rows, out.Cols, signals.Rows, cols))
 }

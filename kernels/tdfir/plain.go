@@ -66,7 +66,8 @@ func Verify(got, want Matrix, taps int) error {
 		}
 		diff := complex128(got.Data[i]) - complex128(w)
 		relative := max(math.Abs(real(diff)), math.Abs(imag(diff))) / scale
-		if !(relative <= tolerance) {
+		within := relative <= tolerance // false for a NaN
+		if !within {
 			return fmt.Errorf("filter %d, output %d is %v, want %v: relative error %.3g, tolerance %.3g",
 				i/want.Cols, i%want.Cols, got.Data[i], w, relative, tolerance)
 		}

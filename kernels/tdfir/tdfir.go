@@ -38,8 +38,10 @@ const minTaps = 4
 
 // Amounts of work, in complex multiply-adds.
 const (
-	grain     = 1 << 15 // the least work that is worth a thread
-	shortWork = 256     // a row with no more work than this is not worth padding
+	threadGrain = 1 << 15 // the least work that is worth a thread
+	// shortWork is the most work in a short row. Only longer rows repay the cost of copying a signal to pad it with
+	// zeros.
+	shortWork = 256
 )
 
 // convolve implements Convolve at the given SIMD level.
@@ -50,11 +52,12 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 		signals, filters = signals.apartFrom(out), filters.apartFrom(out)
 	}
 	if filters.Cols > signals.Cols {
-		signals, filters = filters, signals // convolution commutes, and this order has shorter edges
+		// Convolution commutes, and with the shorter operand as the filter, fewer outputs reach beyond the signal.
+		signals, filters = filters, signals
 	}
 	rowWork := signals.Cols * max(filters.Cols, minTaps)
 	work := out.Rows * rowWork
-	threads = parallel.Threads(threads, work, grain)
+	threads = parallel.Threads(threads, work, threadGrain)
 	if threads == 1 && rowWork <= shortWork {
 		short(level, out, signals, filters, 0, out.Rows)
 	} else {

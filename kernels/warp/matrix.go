@@ -29,11 +29,16 @@ func Frame(width, height int) Matrix {
 	sin, cos := math.Sincos(turn)
 	cx, cy := float64(width-1)/2, float64(height-1)/2 // the centre
 	k := keystone / float64(max(height, 1))           // the growth of w from row to row
-	w := 1 - k*cy                                     // w in the top row, chosen so that w is 1 at the centre
+	wTop := 1 - k*cy                                  // w in the top row
+	// The matrix expands these equations, where (dx, dy) is the output pixel relative to the centre:
+	//
+	//	xh = cx*w + cos*dx - sin*dy
+	//	yh = cy*w + sin*dx + cos*dy
+	//	w  = 1 + k*dy
 	return Matrix{
-		cos, cx*k - sin, cx*w - cos*cx + sin*cy,
-		sin, cy*k + cos, cy*w - sin*cx - cos*cy,
-		0, k, w,
+		cos, cx*k - sin, cx*wTop - cos*cx + sin*cy,
+		sin, cy*k + cos, cy*wTop - sin*cx - cos*cy,
+		0, k, wTop,
 	}
 }
 
@@ -66,13 +71,15 @@ func (m *Matrix) normalise() error {
 	for i := range m {
 		m[i] /= pivot
 	}
-	if !m.finite() || m.singular() { // a bottom row of zeros has left NaNs
+	// If the bottom row was zeros, or negligible beside the others, the division has left NaNs or infinities.
+	if !m.finite() || m.singular() {
 		return errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; " +
 			"give one with independent rows")
 	}
 	return nil
 }
 
+// finite reports whether no entry is NaN or infinite.
 func (m *Matrix) finite() bool {
 	for _, v := range m {
 		if !(math.Abs(v) <= math.MaxFloat64) { // true for a NaN too
@@ -88,11 +95,12 @@ func (m *Matrix) singular() bool {
 	// Scaling the rows keeps the products in range. The bottom row is normalised already.
 	top, middle := scaledRow(m[0:3]), scaledRow(m[3:6])
 	bottom := matrixRow{x: m[6], y: m[7], w: m[8]}
-	var det, size float64
-	for _, term := range [...]float64{
+	terms := [...]float64{
 		top.x * middle.y * bottom.w, top.y * middle.w * bottom.x, top.w * middle.x * bottom.y,
 		-top.x * middle.w * bottom.y, -top.y * middle.x * bottom.w, -top.w * middle.y * bottom.x,
-	} {
+	}
+	var det, size float64
+	for _, term := range &terms {
 		det += term
 		size += math.Abs(term)
 	}

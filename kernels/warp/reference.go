@@ -8,9 +8,11 @@ import (
 // Reference is [Apply] in plain Go on one thread, in float64 throughout.
 func Reference(dst, src Plane, m Matrix) error {
 	j := job{dst: dst, src: src, m: m}
-	err := j.prepare()
-	if err != nil || dst.empty() {
+	if err := j.prepare(); err != nil {
 		return err
+	}
+	if dst.empty() {
+		return nil
 	}
 	j.fillPlain(image.Rect(0, 0, dst.Width, dst.Height))
 	return nil
@@ -29,22 +31,22 @@ func (j *job) fillPlain(part image.Rectangle) {
 
 // sample interpolates between the four pixels around (x, y), and rounds.
 func (p *Plane) sample(x, y float64) uint16 {
-	// touches is also false for the NaNs and infinities of a horizon.
+	// touches says whether any of the four is in the plane. It is false for the NaNs and infinities of a horizon.
 	touches := x > -1 && x < float64(p.Width) && y > -1 && y < float64(p.Height)
 	if !touches {
 		return 0
 	}
 	left, top := math.Floor(x), math.Floor(y)
-	j, i := int(left), int(top)
+	col, row := int(left), int(top)
 	fx, fy := x-left, y-top // the fractions of a pixel
-	upper := (1-fx)*p.at(j, i) + fx*p.at(j+1, i)
-	lower := (1-fx)*p.at(j, i+1) + fx*p.at(j+1, i+1)
+	upper := (1-fx)*p.at(col, row) + fx*p.at(col+1, row)
+	lower := (1-fx)*p.at(col, row+1) + fx*p.at(col+1, row+1)
 	return uint16((1-fy)*upper + fy*lower + 0.5)
 }
 
 // at returns a pixel, or zero outside the plane.
 func (p *Plane) at(x, y int) float64 {
-	if uint(x) >= uint(p.Width) || uint(y) >= uint(p.Height) {
+	if uint(x) >= uint(p.Width) || uint(y) >= uint(p.Height) { // as a uint, a negative number is too large
 		return 0
 	}
 	return float64(p.Pix[y*p.Stride+x])

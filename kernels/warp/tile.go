@@ -11,19 +11,20 @@ import (
 // coordinates are relative to the tile's centre, where w is 1. Source coordinates are relative to the anchor, a
 // source pixel near the point that the centre maps to.
 type tileTransform struct {
-	m      Matrix
-	corner [2]float64 // the tile's top left pixel, relative to the centre
-	anchor image.Point
+	m         Matrix
+	left, top float64 // the tile's first column and row, relative to the centre
+	anchor    image.Point
 }
 
 const (
-	// reach is how many pixels from its anchor a compact tile may read. Within that distance, float32 holds a
-	// position to about 2^-16 of a pixel.
+	// reach is how many pixels from its anchor a compact tile, one whose positions are float32, may read. Within that
+	// distance, float32 holds a position to about 2^-16 of a pixel.
 	reach = 64
 	// margin is the least distance, in pixels, from the source's edge to a tile that counts as inside. It is far more
 	// than the rounding error of a position.
 	margin = 1.0 / 256
-	// compactStride bounds the source's stride, so that float32 holds every offset from an anchor exactly.
+	// compactStride bounds the source's stride, so that every offset from an anchor is below 2^24 pixels, where
+	// float32 holds whole numbers exactly.
 	compactStride = (1 << 24) / (2 * reach)
 )
 
@@ -32,9 +33,10 @@ func (j *job) fill(tile image.Rectangle) {
 	var local tileTransform
 	anchorX, anchorY := local.set(&j.m, tile)
 
-	// The vector routine fetches one row more than it writes.
-	near, known := local.extent(float64(tile.Dx()-1), float64(tile.Dy()))
-	inSource := near.moved(anchorX, anchorY)
+	across := float64(tile.Dx() - 1) // from the first column to the last
+	down := float64(tile.Dy())       // one row more, since the vector routine fetches one row more than it writes
+	fromAnchor, known := local.extent(across, down)
+	inSource := fromAnchor.moved(anchorX, anchorY)
 	if known && inSource.misses(&j.src) {
 		for y := tile.Min.Y; y < tile.Max.Y; y++ {
 			clear(j.dst.Row(y)[tile.Min.X:tile.Max.X])
@@ -44,8 +46,7 @@ func (j *job) fill(tile image.Rectangle) {
 	inside := known && inSource.within(&j.src)
 	switch {
 	case j.vectors != simd.Portable:
-		withinReach := min(near.left, near.top) > -reach && max(near.right, near.bottom) < reach
-		compact := inside && withinReach && j.src.Stride < compactStride
+		compact := inside && fromAnchor.withinReach() && j.src.Stride < compactStride
 		j.fillVectors(tile, &local, compact)
 	case inside:
 		j.fillInside(tile, &local)
@@ -63,12 +64,14 @@ func (local *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, ancho
 	x, y := xh*scale, yh*scale               // the centre in the source
 	wAcross, wDown := m[6]*scale, m[7]*scale // the slopes of w
 	anchorX, anchorY = math.Floor(x), math.Floor(y)
+	// The rows are m's, scaled so that w is 1 at the centre. Subtracting the anchor times w from xh and yh moves the
+	// source's origin to the anchor. The last column is the centre's position, since the centre is the output's origin.
 	local.m = Matrix{
 		m[0]*scale - anchorX*wAcross, m[1]*scale - anchorX*wDown, x - anchorX,
 		m[3]*scale - anchorY*wAcross, m[4]*scale - anchorY*wDown, y - anchorY,
 		wAcross, wDown, 1,
 	}
-	local.corner = [2]float64{float64(-centre.X), float64(-centre.Y)}
+	local.left, local.top = float64(-centre.X), float64(-centre.Y)
 	local.anchor = image.Pt(int(anchorX), int(anchorY))
 	return anchorX, anchorY
 }
@@ -76,9 +79,13 @@ func (local *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, ancho
 // A box bounds some positions in the source.
 type box struct{ left, right, top, bottom float64 }
 
+// moved returns b shifted by (x, y).
 func (b box) moved(x, y float64) box {
 	return box{left: x + b.left, right: x + b.right, top: y + b.top, bottom: y + b.bottom}
 }
+
+// withinReach reports whether b, which is relative to an anchor, suits a compact tile.
+func (b box) withinReach() bool { return min(b.left, b.top) > -reach && max(b.right, b.bottom) < reach }
 
 // misses reports whether every position in b is a pixel or more outside src, and so samples as zero.
 func (b box) misses(src *Plane) bool {
@@ -91,22 +98,22 @@ func (b box) within(src *Plane) bool {
 	return b.left >= margin && b.right <= lastX-margin && b.top >= margin && b.bottom <= lastY-margin
 }
 
-// extent returns a box, relative to the anchor, that bounds the source positions of an output rectangle. The
-// rectangle has the given size and starts at local.corner. known is false near a horizon, where rounding could move
-// positions out of the box.
+// extent returns a box, relative to the anchor, that bounds the source positions of the output points from
+// (local.left, local.top) to width further across and height further down. known is false near a horizon, where
+// rounding could move positions out of the box, and for positions very far from the anchor.
 func (local *tileTransform) extent(width, height float64) (b box, known bool) {
 	const drift = 0.25       // the most that w may differ from 1, its value at the centre
 	const furthest = 1 << 30 // pixels from the anchor
 	for corner := range 4 {
-		across, down := float64(corner%2), float64(corner/2)
-		xh, yh, w := local.m.Project(local.corner[0]+across*width, local.corner[1]+down*height)
+		across, down := float64(corner%2), float64(corner/2) // each 0 or 1
+		xh, yh, w := local.m.Project(local.left+across*width, local.top+down*height)
 		x, y := xh/w, yh/w
 		steady := w > 1-drift && w < 1+drift
 		inRange := math.Abs(x)+math.Abs(y) < furthest // false for a NaN
 		if !steady || !inRange {
 			return box{}, false
 		}
-		// The box starts out as the anchor, which is within a pixel of the centre's source position.
+		// The zero box is the anchor alone, which is within a pixel of the centre's source position.
 		b.left = min(b.left, x)
 		b.right = max(b.right, x)
 		b.top = min(b.top, y)
@@ -118,27 +125,27 @@ func (local *tileTransform) extent(width, height float64) (b box, known bool) {
 // fillInside is the portable routine for a tile inside the source. It blends in fixed point.
 func (j *job) fillInside(tile image.Rectangle, local *tileTransform) {
 	const (
-		bits = 22 // of a position's fraction
-		one  = 1 << bits
+		bits = 22        // of a position's fraction
+		unit = 1 << bits // 1 in fixed point
 	)
-	// mix interpolates from a to b by a position's fraction, and scales the result by one.
+	// mix interpolates from a to b by a position's fraction, and returns the result times unit.
 	mix := func(a, b, position int64) int64 {
-		fraction := position & (one - 1)
-		return a*one + fraction*(b-a)
+		fraction := position & (unit - 1)
+		return a*unit + fraction*(b-a)
 	}
 	pix, stride := j.src.Pix, j.src.Stride
 	anchor := local.anchor.Y*stride + local.anchor.X
 	for i := range tile.Dy() {
-		xh, yh, w := local.m.Project(local.corner[0], local.corner[1]+float64(i))
+		xh, yh, w := local.m.Project(local.left, local.top+float64(i))
 		row := j.dst.Row(tile.Min.Y + i)[tile.Min.X:tile.Max.X]
 		for k := range row {
-			scale := one / w
+			scale := unit / w
 			x, y := int64(xh*scale), int64(yh*scale)
 			across, down := int(x>>bits), int(y>>bits) // whole pixels from the anchor
 			p := pix[anchor+down*stride+across:]
 			upper := mix(int64(p[0]), int64(p[1]), x)
 			lower := mix(int64(p[stride]), int64(p[stride+1]), x)
-			rounded := mix(upper, lower, y) + one*one/2 // the two levels of mix have scaled the value by one*one
+			rounded := mix(upper, lower, y) + unit*unit/2 // each level of mix has multiplied the value by unit
 			row[k] = uint16(rounded >> (2 * bits))
 			// The matrix's first column is the step to the next pixel.
 			xh += local.m[0]

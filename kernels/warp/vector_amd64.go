@@ -6,8 +6,9 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// fillVectors fills a tile with the compact or the general assembly routine. It calls each routine directly,
-// because a call through a function value would move the arguments to the heap.
+// fillVectors fills a tile by an assembly routine. A compact tile lies inside the source and within reach of its
+// anchor, and takes the routine with float32 positions. Any other takes the general routine. Each routine is called
+// directly, because a call through a function value would move the arguments to the heap.
 func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bool) {
 	dst := &j.dst.Row(tile.Min.Y)[tile.Min.X]
 	cols := tile.Dx()
@@ -23,7 +24,7 @@ func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bo
 			m[i] = float32(v)
 		}
 		anchor := &src.Row(local.anchor.Y)[local.anchor.X]
-		corner := [2]float32{float32(local.corner[0]), float32(local.corner[1])}
+		corner := [2]float32{float32(local.left), float32(local.top)}
 		if j.vectors == simd.AVX512 {
 			compactAVX512(dst, cols, rows, j.dst.Stride, anchor, src.Stride, ahead, &m, &corner)
 		} else {
@@ -31,7 +32,7 @@ func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bo
 		}
 		return
 	}
-	var origin [3]float64
+	var origin [3]float64 // xh, yh and w at the tile's top left pixel
 	origin[0], origin[1], origin[2] = j.m.Project(float64(tile.Min.X), float64(tile.Min.Y))
 	m := (*[9]float64)(&j.m)
 	if j.vectors == simd.AVX512 {

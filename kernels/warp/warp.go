@@ -21,8 +21,9 @@
 // one. Tiles on an edge, near a horizon or zoomed out take float64 positions and
 // clamp them.
 //
-// On other processors, and for sources with a side of over a million pixels,
-// plain Go fills the same tiles.
+// Plain Go fills the same tiles on other processors, and where the vector
+// routines cannot: for a very narrow output, say, or a source with a side of
+// over a million pixels.
 package warp
 
 import (
@@ -60,8 +61,8 @@ const (
 // A job is one call of Apply or Reference.
 type job struct {
 	dst, src Plane
-	m        Matrix
-	vectors  simd.Level
+	m        Matrix     // prepare normalises it
+	vectors  simd.Level // the instruction set; run lowers it if the job needs that
 }
 
 // prepare checks the job and normalises its matrix. It copies the source if writing to dst could change that.
@@ -80,9 +81,11 @@ func (j *job) prepare() error {
 
 // run checks the job, chooses the widest vectors that suit it, and shares the rows of tiles among threads.
 func (j *job) run(threads int) error {
-	err := j.prepare()
-	if err != nil || j.dst.empty() {
+	if err := j.prepare(); err != nil {
 		return err
+	}
+	if j.dst.empty() {
+		return nil
 	}
 	pixels := j.dst.Width * j.dst.Height
 	if pixels <= fewPixels {
@@ -111,13 +114,15 @@ func (j *job) fitsVectors() bool {
 	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite
 	for _, v := range j.m {
 		size := math.Abs(v)
-		if size != 0 && (size < leastEntry || size > greatestEntry) {
+		extreme := size < leastEntry || size > greatestEntry
+		if size != 0 && extreme {
 			return false
 		}
 	}
 	w, h := j.src.Width, j.src.Height
 	sidesFit := min(w, h) >= 2 && max(w, h) < largestCoordinate
-	return j.dst.Width >= j.lanes() && sidesFit && len(j.src.span()) <= math.MaxInt32
+	offsetsFit := len(j.src.span()) <= math.MaxInt32
+	return j.dst.Width >= j.lanes() && sidesFit && offsetsFit
 }
 
 // strip fills the i'th row of tiles. The unused parameter is the worker's number, which parallel.For passes.
@@ -128,7 +133,7 @@ func (j job) strip(_, i int) {
 	for left := 0; left < j.dst.Width; {
 		// Tiles are whole vectors wide, so the last may overlap the one before.
 		left = min(left, j.dst.Width-lanes)
-		wholeVectors := (j.dst.Width - left) &^ (lanes - 1) // in pixels
+		wholeVectors := (j.dst.Width - left) &^ (lanes - 1) // pixels, rounded down; lanes is a power of two
 		right := left + min(tileWidth, wholeVectors)
 		j.fill(image.Rect(left, top, right, bottom))
 		left = right

@@ -2,7 +2,6 @@ package tdfircell
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -32,42 +31,65 @@ func checkOutput(path string) error {
 
 // An input is a file of signals or of taps.
 type input struct {
-	tdfir.Matrix            // for a .npy file, Data is nil until the file is loaded
+	tdfir.Matrix // for a .npy file, Data is nil until the file is loaded
+	path         string
 	array        *kit.Array // nil for a .dat file
-	vector       bool       // the file has no axis for the filters
+	vector       bool       // the file is a .npy file with no axis for the filters
 }
+
+// inputs are the user's two files.
+type inputs struct{ signals, bank input }
 
 // open opens the user's files of signals and taps, and sets the size keys from them. A request has both files or
 // neither, and open returns nil for neither.
-func open(r *kernels.Request) (inputs []input, err error) {
+func open(r *kernels.Request) (*inputs, error) {
 	if len(r.In) == 0 {
 		return nil, nil
 	}
-	inputs = make([]input, len(r.In))
-	for i, path := range r.In {
-		inputs[i], err = openInput(path)
-		if err != nil {
-			return nil, err
-		}
+	signals, err := openInput(r.In[0])
+	if err != nil {
+		return nil, err
 	}
-	for i, in := range inputs {
-		other := inputs[1-i] // there are exactly two
-		if in.Rows > 1 && in.Cols == 1 && other.vector {
-			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; "+
-				"flatten it, or give both files a row for each filter", r.In[i], in.Rows)
-		}
+	bank, err := openInput(r.In[1])
+	if err != nil {
+		return nil, err
 	}
-	signals, bank := inputs[0], inputs[1]
-	if signals.Rows != bank.Rows && min(signals.Rows, bank.Rows) > 1 {
+	if err := signals.checkColumn(bank); err != nil {
+		return nil, err
+	}
+	if err := bank.checkColumn(signals); err != nil {
+		return nil, err
+	}
+	oneForAll := signals.Rows == 1 || bank.Rows == 1
+	if signals.Rows != bank.Rows && !oneForAll {
 		return nil, fmt.Errorf("%s has %d signals but %s has %d filters; give as many of each, or one for all",
-			r.In[0], signals.Rows, r.In[1], bank.Rows)
+			signals.path, signals.Rows, bank.path, bank.Rows)
 	}
-	filters := max(signals.Rows, bank.Rows)
-	return inputs, cmp.Or(r.Set("filters", filters), r.Set("samples", signals.Cols), r.Set("taps", bank.Cols))
+	if err := r.Set("filters", max(signals.Rows, bank.Rows)); err != nil {
+		return nil, err
+	}
+	if err := r.Set("samples", signals.Cols); err != nil {
+		return nil, err
+	}
+	if err := r.Set("taps", bank.Cols); err != nil {
+		return nil, err
+	}
+	return &inputs{signals: signals, bank: bank}, nil
+}
+
+// checkColumn refuses a single column if the other file is a vector, since the column may be meant as a vector too.
+func (in input) checkColumn(other input) error {
+	isColumn := in.Rows > 1 && in.Cols == 1
+	if isColumn && other.vector {
+		return fmt.Errorf("%s is a column, which would be %d filters of one value each; "+
+			"flatten it, or give both files a row for each filter", in.path, in.Rows)
+	}
+	return nil
 }
 
 // openInput reads the whole of a .dat file, but only the header of a .npy file.
 func openInput(path string) (in input, err error) {
+	in.path = path
 	if isDat(path) {
 		in.Matrix, err = readDat(path)
 		return in, err
@@ -110,17 +132,17 @@ func readDat(path string) (m tdfir.Matrix, err error) {
 // Load reads the user's signals and taps and checks their range, or makes noise if there are no files.
 func (p *problem) Load() (err error) {
 	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
-	if p.inputs == nil {
+	if !p.fromUser() {
 		const signalSeed, tapSeed = 1, 2
 		p.signals = repeatRow(noise(1, p.samples, signalSeed), p.filters)
 		p.bank = noise(p.filters, p.taps, tapSeed)
 		return nil
 	}
-	p.signals, err = p.inputs[0].load(p.filters)
+	p.signals, err = p.inputs.signals.load(p.filters)
 	if err != nil {
 		return err
 	}
-	p.bank, err = p.inputs[1].load(p.filters)
+	p.bank, err = p.inputs.bank.load(p.filters)
 	if err != nil {
 		return err
 	}
@@ -155,16 +177,15 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 	return all
 }
 
-// checkRange refuses data whose sums could overflow in any filter. It also refuses data that are too small for the
-// SPU's floats in every filter.
+// checkRange refuses data whose sums could overflow in any filter. It also refuses data if every filter is in danger
+// of underflow.
 func (p *problem) checkRange() error {
-	// A filter is as close to underflow as the least of its largest sample, its largest tap and their product. peak is
-	// the greatest such value in the bank.
-	var peak, bound float64
+	var peak, bound float64 // the greatest in the bank
 	for i := range p.filters {
-		_, signal := norms(p.signals.Row(i))
-		_, tap := norms(p.bank.Row(i))
-		peak = max(peak, min(signal, tap, signal*tap))
+		_, signalMax := norms(p.signals.Row(i))
+		_, tapMax := norms(p.bank.Row(i))
+		filterPeak := min(signalMax, tapMax, signalMax*tapMax) // whichever is closest to underflow
+		peak = max(peak, filterPeak)
 		bound = max(bound, p.partialSumBound(i))
 	}
 	return kit.CheckRange("a signal, a filter or their product", peak, bound)
@@ -175,7 +196,7 @@ func (p *problem) Save(path string) error {
 	if isDat(path) {
 		return files.Write(path, func(w io.Writer) error { return tdfir.WriteDat(w, p.out, binary.LittleEndian) })
 	}
-	if p.inputs != nil && p.inputs[0].vector && p.inputs[1].vector {
+	if p.fromUser() && p.inputs.signals.vector && p.inputs.bank.vector {
 		return kit.Save(path, p.out.Data, p.out.Cols)
 	}
 	return kit.Save(path, p.out.Data, p.out.Rows, p.out.Cols)

@@ -33,6 +33,7 @@ var passTaps = map[string]struct{ usual, step int }{
 	"tuned":     {usual: 16, step: 2},
 }
 
+// newDesign returns the design that an experiment's keys ask for.
 func newDesign(e kernels.Experiment) (design, error) {
 	taps := passTaps[e.Variant()]
 	d := design{
@@ -89,17 +90,14 @@ type blocking struct {
 	margin int
 }
 
-// newBlocking returns a blocking whose segments have at most block outputs. If block is 0, the segments are as long
-// as is useful and fits. span is the design's longestSpan. A convolution that is small enough stays whole, as a
-// single block with no margin.
+// mostChunk is the most taps in a chunk of a convolution that does not stay whole.
+const mostChunk = 256
+
+// newBlocking returns a blocking whose segments have at most block outputs, a multiple of perLine. If block is 0, the
+// segments are as long as is useful and fits. span is the design's longestSpan. A convolution that is small enough
+// stays whole, as a single block with no margin.
 func newBlocking(samples, taps, block, span int) blocking {
-	const (
-		mostTaps  = 512 // the most taps in a filter that stays whole
-		mostChunk = 256 // the most taps in a chunk
-		// Blocks longer than both of these limits save under 1%, and share the work less evenly.
-		usefulOutputs = 4352
-		usefulMargins = 128 // a block's length, in margins
-	)
+	const mostWholeTaps = 512
 	length := samples + taps - 1
 	whole := blocking{
 		samples:  cellmodel.RoundUp(samples, lanes),
@@ -108,29 +106,52 @@ func newBlocking(samples, taps, block, span int) blocking {
 		chunks:   1,
 		outputs:  cellmodel.RoundUp(length, perLine),
 	}
-	outputs := cmp.Or(block, max(usefulOutputs, usefulMargins*min(taps, mostChunk)))
-	if taps <= mostTaps && whole.samples+whole.taps <= span && length <= outputs {
+	mostOutputs := cmp.Or(block, usefulOutputs(taps))
+	small := taps <= mostWholeTaps && length <= mostOutputs
+	if small && whole.fits(span) {
 		return whole
 	}
 
-	// The margin is as long as a chunk and is computed twice, so a chunk is kept to a small part of the span.
-	const chunksPerSpan = 16
-	chunkLines := max(span/chunksPerSpan/perLine, 1)
-	chunk := min(chunkLines*perLine, mostChunk)
-	b := blocking{chunks: kit.Pieces(taps, chunk), taps: whole.taps}
-	if b.chunks > 1 {
-		b.taps = cellmodel.RoundUp(kit.Pieces(taps, b.chunks), perLine)
-	}
+	var b blocking
+	b.chunks, b.taps = cutFilter(taps, span)
 	b.margin = cellmodel.RoundUp(b.taps, perLine)
 	if block == 0 {
 		// Beside the outputs, the span must hold the margin's samples, and the taps, which are no more than those.
-		outputs = min(outputs, max(span-2*b.margin, perLine))
+		room := max(span-2*b.margin, perLine)
+		mostOutputs = min(mostOutputs, room)
 	}
-	b.segments = kit.Pieces(length, outputs)
+	b.segments = kit.Pieces(length, mostOutputs)
 	b.outputs = cellmodel.RoundUp(kit.Pieces(length, b.segments), perLine)
 	b.samples = b.margin + b.outputs
 	return b
 }
+
+// usefulOutputs returns the length beyond which a longer segment saves under 1%, and shares the work less evenly.
+func usefulOutputs(taps int) int {
+	const leastOutputs, leastMargins = 4352, 128
+	margin := min(taps, mostChunk) // roughly
+	return max(leastOutputs, leastMargins*margin)
+}
+
+// cutFilter cuts a filter into equal chunks. It returns their number, and the taps in each, rounded up to whole
+// registers for a single chunk and to whole lines for several.
+func cutFilter(taps, span int) (chunks, chunkTaps int) {
+	// The margin is as long as a chunk and is computed twice, so a chunk is kept to a small part of the span.
+	const chunksPerSpan = 16
+	mostLines := max(span/chunksPerSpan/perLine, 1)
+	mostTaps := min(mostLines*perLine, mostChunk)
+	chunks = kit.Pieces(taps, mostTaps)
+	if chunks == 1 {
+		return chunks, cellmodel.RoundUp(taps, lanes)
+	}
+	return chunks, cellmodel.RoundUp(kit.Pieces(taps, chunks), perLine)
+}
+
+// isWhole reports whether the convolutions stay whole, as newBlocking describes.
+func (b blocking) isWhole() bool { return b.margin == 0 }
+
+// fits reports whether a block fits the local store. span is the design's longestSpan.
+func (b blocking) fits(span int) bool { return b.samples+b.taps <= span }
 
 // written returns the number of outputs that a block's routines may write. It includes an extra line, because a
 // loop's last trip may overrun.
@@ -140,7 +161,7 @@ func (b blocking) written() int { return cellmodel.RoundUp(b.samples+b.taps, per
 func (d design) cut(e kernels.Experiment, samples, taps int) (blocking, error) {
 	span := d.longestSpan(cellmodel.UsableStore(&e.Machine))
 	b := newBlocking(samples, taps, e.Int("block"), span)
-	if b.samples+b.taps > span {
+	if !b.fits(span) {
 		what := fmt.Sprintf("%d buffers for blocks of %d outputs", d.buffers, b.outputs)
 		return b, kit.Overfull(what, &e.Machine, "a smaller block, or fewer buffers")
 	}

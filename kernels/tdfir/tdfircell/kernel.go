@@ -55,15 +55,17 @@ var Kernel = &kernels.Kernel{
 // A problem is a bank of filters, and a signal for each.
 type problem struct {
 	kernels.Experiment
-	filters, samples, taps int
-	inputs                 []input      // the user's signals and taps, or nil
-	signals, bank, out     tdfir.Matrix // each with a row per filter
+	filters            int
+	samples, taps      int          // in each signal, and in each filter
+	inputs             *inputs      // nil if the data are generated
+	signals, bank, out tdfir.Matrix // each with a row per filter
 
 	// These are zero on the host.
 	design   design
 	blocking blocking
 }
 
+// prepare checks the request and, for the Cell, chooses the design and the blocking.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := checkOutput(r.Out); err != nil {
 		return nil, err
@@ -98,6 +100,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, kit.CheckMemory(p.Experiment, "the signals, taps and outputs", "machine=host", allocate)
 }
 
+// checkSize refuses a bank that exceeds maxOutputs or maxTerms.
 func (p *problem) checkSize() error {
 	outputs := p.filters * (p.samples + p.taps - 1)
 	if outputs > maxOutputs {
@@ -110,6 +113,9 @@ func (p *problem) checkSize() error {
 	}
 	return nil
 }
+
+// fromUser reports whether the data come from the user's files.
+func (p *problem) fromUser() bool { return p.inputs != nil }
 
 // byLength returns the signals and the taps, with the longer of the two first.
 func (p *problem) byLength() (long, short tdfir.Matrix) {

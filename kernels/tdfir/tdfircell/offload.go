@@ -7,22 +7,25 @@ import (
 )
 
 // An offload computes the whole bank several times over, to time a long run. An item is one segment of an output in
-// one repeat. Each SPE gets an equal range of consecutive items. The items are in the order of the filters, so that a
-// filter's data stay on one chip.
+// one repeat. Each SPE gets an equal range of consecutive items. The items are in the order of the filters, with all
+// the repeats of a segment together, so that a filter's data stay on one chip.
 type offload struct {
 	problem *problem
 	design
-	blocking
-	filters int
-	length  int // the samples in each signal, or the taps in each filter if there are more
-	spes    int
-	repeats int
+	blocking // so samples and taps are those of one block, not of the problem
+	filters  int
+	length   int // the samples in each row of signals
+	spes     int
+	repeats  int // how many times the bank is computed
 
+	// The inputs and the outputs in main memory. If the problem has more taps than samples, the inputs change places,
+	// so that signals is always the longer one.
 	signals, bank, sums rows
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) { return p.newOffload(chip), nil }
 
+// newOffload lays out main memory, and chooses the number of repeats.
 func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 	o := &offload{
 		problem:  p,
@@ -33,7 +36,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 		spes:     p.SPEs(),
 	}
 	zeros := 0 // samples of padding around each signal, for the blocks that reach past its ends
-	if o.margin > 0 {
+	if !o.isWhole() {
 		zeros = o.samples
 	}
 	o.signals = newRows(chip, o.format(), o.filters, o.length, zeros)
@@ -74,9 +77,9 @@ func (o *offload) enoughRepeats() int {
 		mostItems   = 48
 	)
 	itemTerms := o.samples * o.taps * o.chunks
-	each := min(max(enoughTerms/itemTerms, fewestItems), mostItems)
-	perRepeat := o.filters * o.segments
-	repeats := kit.Pieces(each*o.spes, perRepeat)
+	perSPE := min(max(enoughTerms/itemTerms, fewestItems), mostItems) // items
+	perRepeat := o.filters * o.segments                               // items
+	repeats := kit.Pieces(perSPE*o.spes, perRepeat)
 	for !sharesEvenly(repeats*perRepeat, o.spes) {
 		repeats++
 	}
@@ -95,10 +98,10 @@ func (o *offload) items() int { return o.filters * o.segments * o.repeats }
 
 // A block is one chunk's part of an item.
 type block struct {
-	item   int
-	filter int
+	item   int // may be past the last item; see firstBlock
+	filter int // the row of the inputs and of the output
 	output int // the index of the segment's first output
-	chunk  int
+	chunk  int // the index of the chunk in the filter
 	last   int // the last chunk that overlaps the signal in this segment
 }
 
@@ -110,8 +113,8 @@ func (o *offload) firstBlock(item int) block {
 	// Output n has a term for each tap from n-length+1 to n.
 	firstTap := max(b.output-o.length+1, 0)
 	lastTap := b.output + o.outputs - 1
+	b.chunk = firstTap / o.taps
 	b.last = min(lastTap/o.taps, o.chunks-1)
-	b.chunk = min(firstTap/o.taps, b.last)
 	return b
 }
 
@@ -160,19 +163,19 @@ func (o *offload) control(spe *cellmodel.SPE) {
 
 	// In a long run the first blocks would arrive during the previous repeat, so they are fetched before timing
 	// starts.
-	first, count := spe.Share(o.items())
-	ahead := o.buffers - 1
+	firstItem, items := spe.Share(o.items())
+	ahead := o.buffers - 1 // blocks
 	for step := range ahead {
-		fetch(step, o.after(o.firstBlock(first), step))
+		fetch(step, o.after(o.firstBlock(firstItem), step))
 		in.wait(step)
 	}
 	spe.Mark()
 
 	step := 0
-	for nth := range count {
-		start := o.firstBlock(first + nth)
+	for nth := range items {
+		start := o.firstBlock(firstItem + nth)
 		sums := out.at(nth, 0)
-		out.wait(nth)
+		out.wait(nth) // for the put that last used this buffer
 		code.begin(sums)
 		for b := start; b.chunk <= b.last; b.chunk++ {
 			fetch(step+ahead, o.after(b, ahead))
@@ -188,10 +191,11 @@ func (o *offload) control(spe *cellmodel.SPE) {
 // A convolver adds up a segment's blocks. Its buffers have the format of main memory.
 type convolver interface {
 	begin(out buffer)         // clears the sums
-	add(out, in, taps buffer) // adds one block to the sums
+	add(out, in, taps buffer) // adds one block to the sums; in must have newPadded's zeros around it
 	end(out buffer)           // leaves the finished sums in out
 }
 
+// newConvolver returns the convolver of a design, for one SPE.
 func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {
 	switch {
 	case d.variant == "tuned":

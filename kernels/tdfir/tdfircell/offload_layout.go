@@ -31,7 +31,7 @@ const (
 	imagPart  = 1
 )
 
-// A buffer is the address in the local store of each plane of an array.
+// A buffer is the address in the local store of each plane of an array. Interleaved data use only the first.
 type buffer [2]cellmodel.LS
 
 // planes are the buffers for an array: a ring for each plane, with the same tags.
@@ -82,9 +82,9 @@ func (f format) newPadded(spe *cellmodel.SPE, count, samples int, firstTag cellm
 // blocks that reach past its ends.
 type rows struct {
 	format
-	planes []cellmodel.EA // where each plane's first row starts
-	count  int
-	pitch  int // samples from one row to the next
+	starts []cellmodel.EA // where each plane's first row starts
+	count  int            // rows
+	pitch  int            // samples from one row to the next
 }
 
 // newRows allocates count rows of length samples, with at least zeros samples of padding before and after each row.
@@ -95,24 +95,25 @@ func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
 	r := rows{format: f, count: count, pitch: cellmodel.RoundUp(length, line) + zeros}
 	for range f {
 		plane := chip.Alloc(f.bytes(zeros + count*r.pitch))
-		r.planes = append(r.planes, plane.Add(f.bytes(zeros)))
+		r.starts = append(r.starts, plane.Add(f.bytes(zeros)))
 	}
 	return r
 }
 
 // at returns the address of a row's ith sample, in one plane.
 func (r rows) at(plane, row, i int) cellmodel.EA {
-	return r.planes[plane].Add(r.bytes(row*r.pitch + i))
+	return r.starts[plane].Add(r.bytes(row*r.pitch + i))
 }
 
 // place cuts the matrix into equal parts, and puts each on the chip of one SPE.
 func (r rows) place(chip *cellmodel.Chip, spes int) {
+	samples := r.count * r.pitch
 	for spe := range spes {
-		for plane := range r.planes {
+		samplesBefore := spe * samples / spes
+		for plane := range r.starts {
 			// Each SPE is given everything from its part to the end, and the next SPE then takes over its own part
 			// and the rest.
-			samples := r.count * r.pitch
-			first := r.at(plane, 0, spe*samples/spes)
+			first := r.at(plane, 0, samplesBefore)
 			end := r.at(plane, r.count, 0)
 			chip.Place(first, int(end-first), spe)
 		}
@@ -121,7 +122,7 @@ func (r rows) place(chip *cellmodel.Chip, spes int) {
 
 // rect returns the memory that holds the given number of samples at the start of every row of a plane.
 func (r rows) rect(plane, samples int) kit.Rect {
-	return kit.Rect{At: r.planes[plane], RowBytes: r.bytes(samples), Rows: r.count, Pitch: r.bytes(r.pitch)}
+	return kit.Rect{At: r.starts[plane], RowBytes: r.bytes(samples), Rows: r.count, Pitch: r.bytes(r.pitch)}
 }
 
 // put copies a matrix from the host.

@@ -23,26 +23,33 @@ type pass struct {
 	trips   int // the routine's last argument; tuned's routines have it built in, and leave this 0
 }
 
+// newSlides chooses the routine for each pass over a block.
 func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 	s := slides{spe: spe, blocking: b}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
-		// A pass makes samples+taps-1 outputs. In vector code both counts are multiples of lanes, so this rounds up.
-		p := pass{first: first, trips: (b.samples + taps) / lanes}
-		switch {
-		case d.variant == "reference":
-			p.routine = scalarPass(taps)
-			p.trips = b.samples + taps - 1
-		case d.variant == "simd":
-			p.routine = vectorPass(taps)
-		case d.without == twoIndices:
-			p.routine = pointerPass(passShape{taps: taps, trips: p.trips})
-		default:
-			p.routine = assemblyPass(passShape{taps: taps, trips: p.trips})
-		}
-		s.passes = append(s.passes, p)
+		routine, trips := slidesRoutine(d, b.samples, taps)
+		s.passes = append(s.passes, pass{routine: routine, first: first, trips: trips})
 	}
 	return s
+}
+
+// slidesRoutine returns a design's routine for a pass of some taps over some samples, and the trips that it needs.
+// The routine's arguments are the real and imaginary planes of the outputs y, of the samples x and of the taps k, and
+// then the number of trips.
+func slidesRoutine(d design, samples, taps int) (routine *asm.Routine, trips int) {
+	outputs := samples + taps - 1
+	if d.variant == "reference" {
+		return scalarPass(taps), outputs
+	}
+	trips = kit.Pieces(outputs, lanes)
+	switch {
+	case d.variant == "simd":
+		return vectorPass(taps), trips
+	case d.without == twoIndices:
+		return pointerPass(passShape{taps: taps, trips: trips}), trips
+	}
+	return assemblyPass(passShape{taps: taps, trips: trips}), trips
 }
 
 func (s slides) begin(out buffer) {
@@ -65,12 +72,15 @@ func (s slides) end(buffer) {}
 // A pair is two registers that hold the real and imaginary parts of complex numbers, or the addresses of those parts.
 type pair struct{ re, im asm.Reg }
 
+// pairArg declares a routine's next two arguments, the addresses of a real and an imaginary plane.
 func pairArg(b *asm.Builder) pair { return pair{b.Arg(), b.Arg()} }
 
+// load loads a quadword of each plane, offset bytes past the addresses p.
 func (p pair) load(b *asm.Builder, offset int) pair {
 	return pair{b.Lqd(offset, p.re), b.Lqd(offset, p.im)}
 }
 
+// store stores v at the addresses p.
 func (p pair) store(b *asm.Builder, v pair) {
 	b.Stqd(v.re, 0, p.re)
 	b.Stqd(v.im, 0, p.im)
@@ -88,14 +98,12 @@ var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// Each routine below does one pass. Its arguments are the real and imaginary planes of the outputs y, of the samples
-// x and of the taps k, and then the number of trips.
-
 // scalarPass is the slides' reference C. Its two statements go through pointers that might alias, so the second
 // statement loads its operands again.
 var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 	return asm.Build("tdfir.reference", func(b *asm.Builder) {
-		y, x := pairArg(b), pairArg(b)
+		y := pairArg(b)
+		x := pairArg(b)
 		k := pairArg(b)
 		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*word, p) }
 		// add emits one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t]. fused is Fma for the plus, or Fms for the
@@ -104,7 +112,9 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 			sum := at(out, 0)
 			tap := at(a, t)
 			re := at(x.re, -t)
-			cross := b.Fm(at(c, t), at(x.im, -t))
+			crossTap := at(c, t)
+			im := at(x.im, -t)
+			cross := b.Fm(crossTap, im)
 			term := fused(tap, re, cross)
 			b.StoreScalar(b.Fa(sum, term), word, out)
 		}
@@ -134,16 +144,18 @@ func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 // previous element.
 func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 	for t, tap := range taps {
-		v := history[t/lanes]
+		x := history[t/lanes] // becomes the samples that lie t before the outputs
 		delay := t % lanes
 		if delay > 0 {
-			old := history[t/lanes+1]
-			first := lanes - delay // counting old's lanes as 0 to 3, and v's as 4 to 7
+			older := history[t/lanes+1]
+			first := lanes - delay // counting older's lanes as 0 to 3, and x's as 4 to 7
 			delayed := []int{first, first + 1, first + 2, first + 3}
-			v = pair{b.Pick(old.re, v.re, delayed...), b.Pick(old.im, v.im, delayed...)}
+			x = pair{b.Pick(older.re, x.re, delayed...), b.Pick(older.im, x.im, delayed...)}
 		}
-		sum = pair{b.Fma(tap.re, v.re, sum.re), b.Fma(tap.re, v.im, sum.im)}
-		sum = pair{b.Fnms(tap.im, v.im, sum.re), b.Fma(tap.im, v.re, sum.im)}
+		sum.re = b.Fma(tap.re, x.re, sum.re)
+		sum.im = b.Fma(tap.re, x.im, sum.im)
+		sum.re = b.Fnms(tap.im, x.im, sum.re) // subtracts the product
+		sum.im = b.Fma(tap.im, x.re, sum.im)
 	}
 	return sum
 }
@@ -152,11 +164,12 @@ func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 // speed.
 var vectorPass = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("tdfir.simd", func(b *asm.Builder) {
-		y, x := pairArg(b), pairArg(b)
+		y := pairArg(b)
+		x := pairArg(b)
 		taps := splatTaps(b, pairArg(b), n)
 		history := make([]pair, 1+n/lanes)
 		for i := 1; i < len(history); i++ {
-			history[i] = pair{b.Il(0), b.Il(0)}
+			history[i] = pair{b.Il(0), b.Il(0)} // the samples before the first are zeros
 		}
 		b.Loop(b.Shape(), func() {
 			history[0] = x.load(b, 0)
@@ -180,7 +193,8 @@ type passShape struct{ taps, trips int }
 var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
 		b.Restrict()
-		y, x := pairArg(b), pairArg(b)
+		y := pairArg(b)
+		x := pairArg(b)
 		taps := splatTaps(b, pairArg(b), shape.taps)
 		b.Shape()          // the argument trips is unused, since shape has it
 		var earlier []pair // the samples' addresses, moved back by one quadword, by two, and so on
@@ -209,7 +223,8 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
 		b.Restrict()
-		y, x := pairArg(b), pairArg(b)
+		y := pairArg(b)
+		x := pairArg(b)
 		taps := splatTaps(b, pairArg(b), shape.taps)
 		b.Shape() // the argument trips is unused, since shape has it
 		b.Pipeline(shape.trips, func() {

@@ -14,6 +14,7 @@ type converter struct {
 	splitIn, splitTaps, splitOut buffer
 }
 
+// newConverter allocates the buffers for the split copies.
 func newConverter(s slides) *converter {
 	// There is one buffer of each kind, and no DMA uses them.
 	const count, anyTag = 1, 0
@@ -43,7 +44,8 @@ func (c *converter) end(out buffer) {
 // the addresses of the samples and of the two planes, and the number of trips.
 var splitSamples = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.split", func(b *asm.Builder) {
-		both, parts := b.Arg(), pairArg(b)
+		both := b.Arg()
+		parts := pairArg(b)
 		b.Loop(b.Shape(), func() {
 			re, im := kit.Vector.LoadPairs(b, both)
 			parts.store(b, pair{re, im})
@@ -56,7 +58,8 @@ var splitSamples = sync.OnceValue(func() *asm.Routine {
 // joinSamples returns the inverse of splitSamples's routine, which has the same arguments.
 var joinSamples = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.join", func(b *asm.Builder) {
-		both, parts := b.Arg(), pairArg(b)
+		both := b.Arg()
+		parts := pairArg(b)
 		b.Loop(b.Shape(), func() {
 			v := parts.load(b, 0)
 			kit.Vector.StorePairs(b, v.re, v.im, both)

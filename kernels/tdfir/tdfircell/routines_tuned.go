@@ -18,16 +18,21 @@ type tuned struct {
 	passes []pass
 }
 
-// tripOutputs is the number of outputs in a trip. They make eight independent sums, enough to hide the latency of a
-// multiply-add.
-const tripOutputs = 16
+const (
+	perRegister = kit.Quadword / sampleBytes // interleaved samples in a register
+	// tripOutputs is the number of outputs in a trip. They make eight independent sums, enough to hide the latency of
+	// a multiply-add.
+	tripOutputs = 16
+)
 
+// newTuned builds the routine for each pass over a block.
 func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
 	c := tuned{spe: spe, clear: clearSamples(b.written())}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
 		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
-		c.passes = append(c.passes, pass{routine: tunedPass(passShape{taps: taps, trips: trips}), first: first})
+		routine := tunedPass(passShape{taps: taps, trips: trips})
+		c.passes = append(c.passes, pass{routine: routine, first: first})
 	}
 	return c
 }
@@ -47,7 +52,7 @@ func (c tuned) end(buffer) {}
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	return asm.Build("tdfir.tuned.clear", func(b *asm.Builder) {
 		out := b.Arg()
-		b.Pipeline(samples/2, func() {
+		b.Pipeline(samples/perRegister, func() {
 			b.Stqd(b.Word(0), 0, out)
 			kit.Advance(b, kit.Quadword, out)
 		})
@@ -60,20 +65,22 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
 		b.Restrict()
-		out, in := b.Arg(), b.Arg()
+		out := b.Arg()
+		in := b.Arg()
 		taps := spreadTaps(b, b.Arg(), shape.taps)
 		b.Pipeline(shape.trips, func() {
 			x := window{Builder: b, in: in, plain: map[int]asm.Reg{}, crossed: map[int]asm.Reg{}}
-			var sums [tripOutputs / 2]asm.Reg // each holds two outputs
+			var sums [tripOutputs / perRegister]asm.Reg
 			for t, tap := range taps {
+				// Output n takes sample n-t, and sums[u] starts with output u*perRegister.
 				for u := range sums {
-					if t == 0 {
+					if t == 0 { // each sum is loaded just before its first use
 						sums[u] = b.Lqd(u*kit.Quadword, out)
 					}
-					sums[u] = b.Fma(tap.re, x.samples(2*u-t), sums[u])
+					sums[u] = b.Fma(tap.re, x.samples(u*perRegister-t), sums[u])
 				}
 				for u := range sums {
-					sums[u] = b.Fma(tap.im, x.swapped(2*u-t), sums[u])
+					sums[u] = b.Fma(tap.im, x.swapped(u*perRegister-t), sums[u])
 				}
 			}
 			for u, sum := range sums {
@@ -84,10 +91,11 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	})
 })
 
-// spreadTaps loads n taps, where n is even. Each tap a + bi becomes the vectors (a, a, a, a) and (-b, b, -b, b).
+// spreadTaps loads n taps, where n is even. Each tap a + bi becomes a pair whose re is (a, a, a, a), and whose im is
+// (-b, b, -b, b).
 func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 	const signBit = 1 << 31
-	for t := 0; t < n; t += 2 {
+	for t := 0; t < n; t += perRegister {
 		two := b.Lqd(t*sampleBytes, at)
 		negated := b.Xor(two, b.Word(signBit))
 		for re := 0; re < lanes; re += 2 { // each tap's first lane
@@ -104,13 +112,13 @@ func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 type window struct {
 	*asm.Builder
 	in             asm.Reg
-	plain, crossed map[int]asm.Reg // the cached results of samples and of swapped
+	plain, crossed map[int]asm.Reg // the results of samples and of swapped so far, by their argument
 }
 
 // samples returns samples i and i+1.
 func (w window) samples(i int) asm.Reg {
 	if _, made := w.plain[i]; !made {
-		if i%2 == 0 {
+		if i%perRegister == 0 {
 			w.plain[i] = w.Lqd(i*sampleBytes, w.in)
 		} else {
 			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2) // the middle two of these four samples

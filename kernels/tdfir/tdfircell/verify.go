@@ -13,23 +13,23 @@ import (
 )
 
 // Verify applies HPEC's check to generated data, with a tolerance that grows with the number of terms in an output.
-// The terms of a user's data may cancel, so such data take checkCancelling, and with long filters checkSpots too. A
-// large output on the host is spared the check of every sample if it passes the quicker test of foldsAgree.
+// The terms of a user's data may cancel, so such data take checkCancelling instead, and with long filters checkSpots
+// too. A large output on the host is spared the check of every sample if it passes the quicker test of foldsAgree.
 func (p *problem) Verify() error {
 	const (
-		manyTerms  = 512
-		fewOutputs = 1 << 14
+		manyTerms  = 512     // in an output; a filter with more is long
+		fewOutputs = 1 << 14 // in the bank; an output with more is large
 	)
-	fromUser := p.inputs != nil
-	if fromUser && p.terms() > manyTerms {
+	if p.fromUser() && p.terms() > manyTerms {
 		if err := p.checkSpots(); err != nil {
 			return err
 		}
 	}
-	if p.OnHost() && len(p.out.Data) > fewOutputs && p.foldsAgree() {
+	largeOnHost := p.OnHost() && len(p.out.Data) > fewOutputs
+	if largeOnHost && p.foldsAgree() {
 		return nil
 	}
-	if fromUser {
+	if p.fromUser() {
 		return p.checkCancelling(p.answer())
 	}
 	// This many terms make the tolerance nearly half of the wanted value. With many more, zeros would pass.
@@ -43,15 +43,24 @@ func (p *problem) terms() int { return min(p.taps, p.samples) }
 // checkCancelling compares every output with want. The tolerance is relative to the largest sum that the terms could
 // make, and so holds however they cancel.
 func (p *problem) checkCancelling(want tdfir.Matrix) error {
-	for i := range p.filters {
-		tolerance := tdfir.Tolerance(p.terms())*p.partialSumBound(i) + p.flushBound(i)
-		for j, got := range p.out.Row(i) {
-			miss := cmplx.Abs(complex128(got - want.Row(i)[j]))
-			within := miss <= tolerance // false for a NaN
-			if !within {
-				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
+	for filter := range p.filters {
+		tolerance := tdfir.Tolerance(p.terms())*p.partialSumBound(filter) + p.flushBound(filter)
+		for n, wanted := range want.Row(filter) {
+			if err := p.checkSample(filter, n, complex128(wanted), tolerance); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+// checkSample returns an error unless output n of a filter is within an absolute tolerance of want.
+func (p *problem) checkSample(filter, n int, want complex128, tolerance float64) error {
+	got := p.out.Row(filter)[n]
+	miss := cmplx.Abs(complex128(got) - want)
+	within := miss <= tolerance // false for a NaN
+	if !within {
+		return fmt.Errorf("sample %d of filter %d is %g, not %g", n, filter, got, complex64(want))
 	}
 	return nil
 }
@@ -59,30 +68,37 @@ func (p *problem) checkCancelling(want tdfir.Matrix) error {
 // flushBound returns the most that an output of a filter can lose because the SPU has no denormal numbers.
 func (p *problem) flushBound(filter int) float64 {
 	const (
-		denormal     = 0x1p-126 // the SPU reads and writes anything smaller as zero
+		leastNormal  = 0x1p-126 // the SPU reads and writes anything smaller as zero
 		flopsPerTerm = 8
 	)
-	_, signal := norms(p.signals.Row(filter))
-	_, tap := norms(p.bank.Row(filter))
+	_, signalMax := norms(p.signals.Row(filter))
+	_, tapMax := norms(p.bank.Row(filter))
 	// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
-	perOperation := denormal * (1 + signal + tap)
+	perOperation := leastNormal * (1 + signalMax + tapMax)
 	return flopsPerTerm * float64(p.terms()) * perOperation
 }
 
 // answer returns the expected output. It uses the textbook loops for short filters. For long filters those would take
-// far longer than the run did, so it uses overlap-add with gonum's FFT, in double precision.
+// far longer than the run did, so it uses the FFT.
 func (p *problem) answer() tdfir.Matrix {
 	const fewTerms = 64
 	want := tdfir.New(p.out.Rows, p.out.Cols)
 	long, short := p.byLength()
 	if short.Cols <= fewTerms {
 		tdfir.ConvolvePlain(want, long, short)
-		return want
+	} else {
+		overlapAdd(want, long, short)
 	}
+	return want
+}
+
+// overlapAdd adds to each row of out the convolution of the same rows of long and short. It cuts the long row into
+// pieces, and convolves each by gonum's FFT, in double precision.
+func overlapAdd(out, long, short tdfir.Matrix) {
 	// The FFT's length is the next power of two above a few times the filter's length, or above the whole output's
 	// length if that is less.
 	const filtersPerBlock = 3
-	atLeast := min(filtersPerBlock*short.Cols, want.Cols)
+	atLeast := min(filtersPerBlock*short.Cols, out.Cols)
 	n := 1 << bits.Len(uint(atLeast))
 	plan := fourier.NewCmplxFFT(n)
 	response, block := make([]complex128, n), make([]complex128, n)
@@ -93,20 +109,21 @@ func (p *problem) answer() tdfir.Matrix {
 		}
 		plan.Coefficients(dst, dst)
 	}
-	for i := range want.Rows {
+	step := n - short.Cols + 1 // the longest piece whose convolution fits a block
+	for i := range out.Rows {
 		transform(response, short.Row(i))
-		cmplxs.ScaleReal(1/float64(n), response)
-		step := n - short.Cols + 1
+		cmplxs.ScaleReal(1/float64(n), response) // gonum's inverse transform does not divide by n
 		for at := 0; at < long.Cols; at += step {
-			transform(block, long.Row(i)[at:min(at+step, long.Cols)])
+			end := min(at+step, long.Cols)
+			transform(block, long.Row(i)[at:end])
 			cmplxs.Mul(block, response)
 			plan.Sequence(block, block)
-			for j, v := range block[:min(n, want.Cols-at)] {
-				want.Row(i)[at+j] += complex64(v)
+			sums := out.Row(i)[at:]
+			for j := range min(n, len(sums)) {
+				sums[j] += complex64(block[j])
 			}
 		}
 	}
-	return want
 }
 
 // partialSumBound returns an upper bound on the magnitude of every partial sum of a filter's output.

@@ -14,9 +14,9 @@ import (
 // inputs. Each folded sum may be in error by about as much as Verify allows a single output.
 func (p *problem) foldsAgree() bool {
 	threads := max(p.Threads(), 1)
-	agree := make([]bool, threads)
+	agree := make([]bool, threads) // for each part of the bank
 	parallel.For(threads, threads, p, func(p *problem, _, part int) {
-		f := p.newFolder()
+		f := p.newFoldCheck()
 		lo, hi := parallel.Split(p.out.Rows, 1, threads, part)
 		for filter := lo; filter < hi; filter++ {
 			if !f.agrees(filter) {
@@ -28,16 +28,28 @@ func (p *problem) foldsAgree() bool {
 	return !slices.Contains(agree, false)
 }
 
-// A folder holds the buffers in which one thread folds rows.
-type folder struct {
+// A foldCheck holds the buffers in which one thread folds rows.
+type foldCheck struct {
 	*problem
 	long, short, got, wanted []complex128 // the two folded inputs, the folded output, and its expected value
 }
 
-// newFolder chooses the period and allocates the buffers. The period must be long enough that a sum has few outputs,
-// whose rounding errors stay within the tolerance, and short enough that the cyclic convolution is quick. It is odd,
-// so that the check detects two vectors of outputs that have changed places.
-func (p *problem) newFolder() *folder {
+// newFoldCheck allocates the buffers for one thread.
+func (p *problem) newFoldCheck() *foldCheck {
+	period := p.foldPeriod()
+	return &foldCheck{
+		problem: p,
+		long:    make([]complex128, period),
+		short:   make([]complex128, min(period, p.terms())),
+		got:     make([]complex128, period),
+		wanted:  make([]complex128, period),
+	}
+}
+
+// foldPeriod chooses the period. It must be long enough that a sum has few outputs, whose rounding errors stay within
+// the tolerance, and short enough that the cyclic convolution is quick. It is odd, so that outputs that lie a power of
+// two apart, as in neighbouring vectors, go to different sums.
+func (p *problem) foldPeriod() int {
 	const (
 		shortest = 3
 		// One sum may have summedPerTerm outputs for each term, since the tolerance grows with the terms, and may
@@ -50,19 +62,13 @@ func (p *problem) newFolder() *folder {
 	)
 	outputs := p.out.Cols
 	tolerable := max(leastSummed, summedPerTerm*p.terms())
-	summed := min(tolerable, int(summedPerRoot*math.Sqrt(float64(outputs))))
-	period := max(outputs/summed, shortest) | 1 // rounded up to an odd number
-	return &folder{
-		problem: p,
-		long:    make([]complex128, period),
-		short:   make([]complex128, min(period, p.terms())),
-		got:     make([]complex128, period),
-		wanted:  make([]complex128, period),
-	}
+	quickEnough := int(summedPerRoot * math.Sqrt(float64(outputs)))
+	summed := min(tolerable, quickEnough)    // outputs in one sum
+	return max(outputs/summed, shortest) | 1 // rounded up to an odd number
 }
 
 // agrees reports whether a filter's folded output is the cyclic convolution of its folded inputs.
-func (f *folder) agrees(filter int) bool {
+func (f *foldCheck) agrees(filter int) bool {
 	long, short := f.byLength()
 	fold(f.long, long.Row(filter))
 	fold(f.short, short.Row(filter))
@@ -71,7 +77,7 @@ func (f *folder) agrees(filter int) bool {
 	period := len(f.wanted)
 	for shift, tap := range f.short {
 		addScaled(f.wanted[shift:], tap, f.long)
-		addScaled(f.wanted[:shift], tap, f.long[period-shift:])
+		addScaled(f.wanted[:shift], tap, f.long[period-shift:]) // the part that wraps round
 	}
 	const leastTerms = 4 // with fewer terms, the tolerance would be too tight for a sum
 	tolerance := tdfir.Tolerance(max(f.terms(), leastTerms)) * f.scale(filter)
@@ -87,8 +93,8 @@ func (f *folder) agrees(filter int) bool {
 
 // scale returns the magnitude to which the tolerance is relative: that of the mean output or, for a user's data, the
 // bound on a partial sum. f.wanted must already hold the filter's expected sums.
-func (f *folder) scale(filter int) float64 {
-	if f.inputs != nil {
+func (f *foldCheck) scale(filter int) float64 {
+	if f.fromUser() {
 		return f.partialSumBound(filter)
 	}
 	var sum complex128

@@ -1,9 +1,7 @@
 package tdfircell
 
 import (
-	"fmt"
 	"math"
-	"math/cmplx"
 
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
@@ -18,11 +16,9 @@ func (p *problem) checkSpots() error {
 		flushed := p.flushBound(filter)
 		for spot := range spots {
 			at := (2*spot + 1) * p.out.Cols / (2 * spots) // the middle of one of the row's equal parts
-			want, tolerance := oneOutput(long.Row(filter), short.Row(filter), at)
-			got := p.out.Row(filter)[at]
-			within := cmplx.Abs(complex128(got)-want) <= tolerance+flushed // false for a NaN
-			if !within {
-				return fmt.Errorf("sample %d of filter %d is %g, not %g", at, filter, got, complex64(want))
+			want, rounding := oneOutput(long.Row(filter), short.Row(filter), at)
+			if err := p.checkSample(filter, at, want, rounding+flushed); err != nil {
+				return err
 			}
 		}
 	}
@@ -35,7 +31,7 @@ func (p *problem) checkSpots() error {
 func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
 	first := max(0, n-len(x)+1)
 	end := min(len(h), n+1)
-	var reRe, imIm, reIm, imRe runningSum
+	var reRe, imIm, reIm, imRe runningSum // named for the part of the tap, and then of the sample
 	for k := first; k < end; k++ {
 		tap, sample := complex128(h[k]), complex128(x[n-k])
 		reRe.add(real(tap) * real(sample))
@@ -62,7 +58,7 @@ func (s *runningSum) add(term float64) {
 	s.largestTerm = max(s.largestTerm, math.Abs(term))
 }
 
-// bound returns the largest magnitude that the sum of a run of consecutive terms can have, with a few others added.
+// bound returns an upper bound on the magnitude of the sum of any run of consecutive terms, with a few others added.
 func (s *runningSum) bound() float64 {
 	const outOfOrder = 16 // the most taps that any variant takes in one pass, and so may reorder
 	return s.highest - s.lowest + outOfOrder*s.largestTerm

@@ -15,7 +15,11 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-const elem = 8 // bytes in a complex64
+// Sizes in bytes.
+const (
+	partSize = 4            // a real or an imaginary part
+	elem     = 2 * partSize // a complex64
+)
 
 func main() {
 	avogen.Main("tdfir", func(w avogen.Width) {
@@ -24,11 +28,23 @@ func main() {
 	})
 }
 
+// A cursor is the pointers of a loop over the taps.
+type cursor struct {
+	h reg.GPVirtual // to the current tap
+	x reg.GPVirtual // to the first sample that the current tap multiplies
+}
+
+// advance moves the pointer to the taps forward by the given number, and the pointer to the samples back by as many.
+func (c cursor) advance(taps int) {
+	build.ADDQ(operand.U8(taps*elem), c.h)
+	build.SUBQ(operand.U8(taps*elem), c.x)
+}
+
 // A block is a run of outputs held in registers.
 type block struct {
+	cursor
 	w      avogen.Width
 	re, im []reg.VecVirtual // sums of the samples times the taps' real parts, and times their imaginary parts
-	x, h   reg.GPVirtual    // pointers to the first sample that the current tap multiplies, and to that tap
 }
 
 // blocks emits the routine for long rows.
@@ -39,31 +55,37 @@ func blocks(w avogen.Width) {
 	if w == avogen.AVX512 {
 		vecs = 12
 	}
-	lanes := w.Lanes(elem)
-	y, n := avogen.Arg("y"), avogen.Arg("n")
-	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
-		// The taps that overlap a sample are [first, first+left).
+	size := vecs * w.Lanes(elem) // outputs in a block
+	y := avogen.Arg("y")
+	n := avogen.Arg("n")
+	avogen.CountDown("block", avogen.Arg("outputs"), size, func() {
+		// Find the taps that overlap a sample:
+		//
+		//	first = max(n+1-samples, 0)
+		//	count = min(n+size, taps) - first
 		first := avogen.Plus(n, 1)
-		left := avogen.Plus(n, vecs*lanes)
+		count := avogen.Plus(n, size)
 		build.SUBQ(avogen.Arg("samples"), first)
 		avogen.AtLeastZero(first)
-		avogen.AtMost(left, avogen.Arg("taps"))
-		build.SUBQ(first, left)
+		avogen.AtMost(count, avogen.Arg("taps"))
+		build.SUBQ(first, count)
 		sample := avogen.Get(n) // becomes the index in the window of the first sample that tap first multiplies
 		build.SUBQ(first, sample)
 		build.SUBQ(avogen.Arg("origin"), sample)
 
-		b := block{w: w, x: avogen.Arg("window"), h: avogen.Arg("h")}
+		b := block{w: w}
+		b.x = avogen.Arg("window")
+		b.h = avogen.Arg("h")
 		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: elem}, b.x)
 		build.LEAQ(operand.Mem{Base: b.h, Index: first, Scale: elem}, b.h)
 		for range vecs {
 			b.re = append(b.re, w.Zero())
 			b.im = append(b.im, w.Zero())
 		}
-		b.addTaps(left)
+		b.addTaps(count)
 		b.store(y)
 		build.ADDQ(operand.U32(vecs*int(w)), y)
-		build.ADDQ(operand.U32(vecs*lanes), n)
+		build.ADDQ(operand.U32(size), n)
 	})
 	avogen.Return()
 }
@@ -83,7 +105,7 @@ func (b *block) addTaps(left reg.GPVirtual) {
 	// start. The taps between those are taken singly.
 	pairs := avogen.Plus(left, -lanes)
 	avogen.AtLeastZero(pairs)
-	build.SUBQ(pairs, left)
+	build.SUBQ(pairs, left) // each pair takes two taps
 	build.SUBQ(pairs, left)
 	avogen.CountDown("pair", pairs, 1, func() { b.step(2) })
 	avogen.CountDown("single", left, 1, func() { b.step(1) })
@@ -98,7 +120,7 @@ func (b *block) step(taps int) {
 	x := b.w.Vec()
 	for t := range taps {
 		build.VBROADCASTSS(avogen.At(b.h, t*size), re[t])
-		build.VBROADCASTSS(avogen.At(b.h, t*size+elem/2), im[t])
+		build.VBROADCASTSS(avogen.At(b.h, t*size+partSize), im[t])
 	}
 	// Vector v of the samples goes to vector v+t of the outputs, under tap t.
 	for v := 1 - taps; v < len(b.re); v++ {
@@ -112,12 +134,6 @@ func (b *block) step(taps int) {
 		}
 	}
 	b.advance(1)
-}
-
-// advance moves the pointer to the taps forward by the given number, and the pointer to the samples back by as many.
-func (b *block) advance(taps int) {
-	build.ADDQ(operand.U8(taps*elem), b.h)
-	build.SUBQ(operand.U8(taps*elem), b.x)
 }
 
 // store emits the code that combines each pair of sums, and stores the block's outputs at y.
@@ -135,7 +151,8 @@ func (b *block) store(y reg.GPVirtual) {
 func combiner(w avogen.Width) func(re, im reg.VecVirtual) {
 	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
 	if w == avogen.AVX512 {
-		ones = w.Splat(avogen.Get(operand.U32(math.Float32bits(1))))
+		one := operand.U32(math.Float32bits(1))
+		ones = w.Splat(avogen.Get(one))
 	}
 	return func(re, im reg.VecVirtual) {
 		build.VPERMILPS(operand.U8(avogen.SwapPairs), im, im)

@@ -13,8 +13,8 @@ import (
 // A shortRow names the registers of the routine for short rows, in which nearly every output is near an end of the
 // signal.
 //
-// A position is an offset in float32s from the row's first sample, plus MinInt32. With that bias, one signed
-// comparison with limit detects a position beyond either end.
+// A position is an offset in float32s from the row's first sample, plus MinInt32. With that bias, a negative offset
+// wraps round to a large position, so one signed comparison with limit detects a position beyond either end.
 type shortRow struct {
 	w      avogen.Width
 	x, h   reg.GPVirtual  // the row's samples and taps
@@ -41,23 +41,25 @@ func short(w avogen.Width) {
 		limit:  w.Splat(twice(samples)),
 		perTap: constant(2),
 	}
-	start := constant(math.MinInt32) // the bias; once the lanes' numbers are added, the first vector's positions
+	bias := constant(math.MinInt32)
 	perVector := constant(int32(2 * lanes))
-	build.VPADDD(start, r.limit, r.limit)
-	build.VPADDD(avogen.LaneNumbers(), start, start)
+	build.VPADDD(bias, r.limit, r.limit)
+	start := bias // the register is reused for the positions of a row's first vector
+	build.VPADDD(avogen.LaneNumbers(), bias, start)
 	combine := combiner(w)
 
 	avogen.CountDown("row", avogen.Arg("rows"), 1, func() {
 		position := w.Vec()
 		build.VMOVAPS(start, position)
 		first := avogen.Get(r.x)
-		outputsLeft := avogen.Plus(samples, -1)
+		outputsLeft := avogen.Plus(samples, -1) // a row has samples-1+taps
 		build.ADDQ(r.taps, outputsLeft)
 		w.Less(start, r.limit).Load(avogen.At(r.x, 0), r.head)
 
 		build.Label("vector")
-		outputs, im := r.sums(first, position)
-		combine(outputs, im)
+		re, im := r.sums(first, position)
+		combine(re, im)
+		outputs := re
 		build.CMPQ(outputsLeft, operand.U8(lanes))
 		build.JLE(operand.LabelRef("last"))
 		build.VMOVUPS(outputs, avogen.At(y, 0))
@@ -82,28 +84,32 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	re, im = r.w.Zero(), r.w.Zero()
 	at := r.w.Vec()
 	build.VMOVAPS(position, at)
-	b := block{w: r.w, x: avogen.Get(first), h: avogen.Get(r.h)} // only for its two pointers
+	var c cursor
+	c.x = avogen.Get(first)
+	c.h = avogen.Get(r.h)
 	tapsLeft := avogen.Get(r.taps)
 	samples, part := r.w.Vec(), r.w.Vec()
+	// addTap adds the current tap times samples, and moves on. It sets the zero flag if that tap was the last.
 	addTap := func() {
 		for i, sum := range []reg.VecVirtual{re, im} {
-			build.VBROADCASTSS(avogen.At(b.h, i*elem/2), part)
+			build.VBROADCASTSS(avogen.At(c.h, i*partSize), part)
 			build.VFMADD231PS(samples, part, sum)
 		}
 		build.VPSUBD(r.perTap, at, at)
-		b.advance(1)
+		c.advance(1)
 		build.DECQ(tapsLeft)
 	}
 
 	build.Label("within")
-	r.w.Less(at, r.limit).Load(avogen.At(b.x, 0), samples)
+	r.w.Less(at, r.limit).Load(avogen.At(c.x, 0), samples)
 	addTap()
 	build.JZ(operand.LabelRef("summed"))
-	build.CMPQ(b.x, r.x)
-	build.JCC(operand.LabelRef("within"))
+	build.CMPQ(c.x, r.x)
+	build.JCC(operand.LabelRef("within")) // if c.x >= r.x
 
 	// The remaining taps reach back before the row. A masked load from a page that was never touched takes about 100
-	// ns, and a row often starts a page. So these taps take their samples by permuting head, with no load.
+	// ns, and a row often starts a page. So these taps take their samples by permuting head, with no load. The
+	// permutation reads only the low bits of a position, and so ignores the bias.
 	build.Label("before")
 	r.w.Less(at, r.limit).Permute(r.head, at, samples)
 	addTap()
