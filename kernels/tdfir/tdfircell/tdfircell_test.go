@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/internal/testenv"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
@@ -161,6 +162,8 @@ func TestLongFiltersWhoseTermsCancel(t *testing.T) {
 	for _, keys := range []string{"variant=reference", "variant=simd", "variant=tuned", "machine=host"} {
 		kerneltest.Run(t, Kernel, keys, kernels.Options{In: []string{file(700, white), file(600, white)}})
 		kerneltest.Run(t, Kernel, keys, kernels.Options{In: []string{file(700, constant), file(601, alternating)}})
+		// With equal terms, the rounding errors add up instead.
+		kerneltest.Run(t, Kernel, keys, kernels.Options{In: []string{file(700, constant), file(600, constant)}})
 	}
 	long := kernels.Options{In: []string{file(40_000, white), file(30_000, white)}}
 	p := kerneltest.Solve(t, Kernel, "machine=host", long).(*problem)
@@ -194,4 +197,19 @@ func Example() {
 	r, err := kernels.Run(context.Background(), e, kernels.Options{})
 	fmt.Printf("%.1f GFLOP/s, %v\n", r.Rate()/1e9, err)
 	// Output: 10.5 GFLOP/s, <nil>
+}
+
+// These sizes are near maxTerms, and give even the first and the last spot over half a million terms.
+func TestSpotsRejectZerosFromTheLongestFilters(t *testing.T) {
+	const samples, taps = 8_000_000, 540_000
+	white := func(n int, seed uint64) tdfir.Matrix {
+		return tdfir.Matrix{Rows: 1, Cols: n, Data: kit.ComplexNoise(n, seed, -1, 1)}
+	}
+	p := &problem{
+		filters: 1, samples: samples, taps: taps,
+		signals: white(samples, 1), bank: white(taps, 2), out: tdfir.New(1, samples+taps-1),
+	}
+	if p.checkSpots() == nil {
+		t.Error("an output of zeros passes")
+	}
 }

@@ -1,10 +1,6 @@
 package tdfircell
 
-import (
-	"math"
-
-	"github.com/cellbench/cellbench/kernels/tdfir"
-)
+import "math"
 
 // checkSpots holds a few evenly spaced outputs of each filter to a tolerance that is relative to their own partial
 // sums. Where many terms cancel, those are far below partialSumBound, and only this check would reject an output of
@@ -41,7 +37,11 @@ func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
 	}
 	sum = complex(reRe.total-imIm.total, reIm.total+imRe.total)
 	bound := reRe.bound() + imIm.bound() + reIm.bound() + imRe.bound()
-	return sum, tdfir.Tolerance(end-first) * bound
+	// A term takes two additions in each part of the sum, and each loses at most an epsilon of a partial sum. The third
+	// epsilon covers the products' rounding, and errors that compound. With HPEC's ten, zeros could pass.
+	const epsilon = 0x1p-23 // of a float32
+	const epsilonsPerTerm = 3
+	return sum, epsilonsPerTerm * epsilon * float64(end-first) * bound
 }
 
 // A runningSum adds up terms, and keeps what bounds their partial sums.
