@@ -52,8 +52,11 @@ func Tolerance(taps int) float64 {
 // result can pass with a very long filter: from about 840,000 taps, even all zeros do. Pass a smaller number of taps
 // for a stricter check.
 func Verify(got, want Matrix, taps int) error {
-	if got.Rows != want.Rows || got.Cols != want.Cols || len(got.Data) != len(want.Data) {
+	if got.Rows != want.Rows || got.Cols != want.Cols {
 		return fmt.Errorf("the result is %dx%d, want %dx%d", got.Rows, got.Cols, want.Rows, want.Cols)
+	}
+	if err := got.check(); err != nil {
+		return err
 	}
 	if err := want.check(); err != nil {
 		return err

@@ -167,6 +167,10 @@ func TestVerify(t *testing.T) {
 	if Verify(New(2, 3), New(3, 2), taps) == nil {
 		t.Error("a wrong shape passes")
 	}
+	err := Verify(Matrix{Rows: 2, Cols: 3}, New(2, 3), taps)
+	if err == nil || err.Error() != "0 elements do not make a 2x3 matrix" {
+		t.Errorf("a result without its elements: got %v", err)
+	}
 }
 
 func randomProblem(rows, samples, taps int) (signals, filters, out Matrix) {
