@@ -11,25 +11,27 @@ import (
 // auto is the value of a Choice that is left to the kernel.
 const auto = "auto"
 
-// Choice returns an Implied key for a tuning parameter, such as a tile's side. The key accepts the multiples of
-// step from step to most, and "auto". The default is "auto", because the best value depends on the variant and the
-// machine. [kernels.Experiment.Int] returns 0 for "auto".
+// Choice returns a key for a tuning parameter, such as a tile's side. The key accepts the multiples of step from step
+// to most, and "auto". The default is "auto", because the best value depends on the variant and the machine, and an
+// experiment's name leaves the default out. [kernels.Experiment.Int] returns 0 for "auto".
 func Choice(name, meaning string, step, most int) kernels.Key {
-	allowed := fmt.Sprintf("a whole number from 1 to %d", most)
+	numbers := "a whole number"
 	if step > 1 {
-		allowed = fmt.Sprintf("a multiple of %d from %[1]d to %d", step, most)
+		numbers = fmt.Sprintf("a multiple of %d", step)
 	}
+	allowed := fmt.Sprintf("%s from %d to %d, or %s", numbers, step, most, auto)
 	parse := func(text string) (string, error) {
 		if text == auto {
 			return auto, nil
 		}
 		n, err := strconv.Atoi(text)
-		if err != nil || n < step || n > most || n%step != 0 {
-			return "", fmt.Errorf("%s is %s; use %s, or %s", name, text, allowed, auto)
+		inRange := step <= n && n <= most
+		if err != nil || !inRange || n%step != 0 {
+			return "", fmt.Errorf("%s is %s; use %s", name, text, allowed)
 		}
 		return strconv.Itoa(n), nil
 	}
-	return kernels.Key{Name: name, Meaning: meaning + ": " + allowed, Parse: parse, Default: auto, Implied: true}
+	return kernels.Key{Name: name, Meaning: meaning, Parse: parse, Range: allowed, Default: auto, Implied: true}
 }
 
 // CellOnly returns an error if any of the named keys differs from its default. A kernel calls it for an experiment
