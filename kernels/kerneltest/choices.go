@@ -17,17 +17,20 @@ import (
 // shape must change the time of exactly those variants, and every output must still verify.
 func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]string) {
 	t.Helper()
-	isWithout := func(key kernels.Key) bool { return key.Name == "without" }
-	key := k.Keys[slices.IndexFunc(k.Keys, isWithout)]
+	i := slices.IndexFunc(k.Keys, func(key kernels.Key) bool { return key.Name == "without" })
+	if i < 0 {
+		t.Fatalf(`%s has no key "without"`, k.Name)
+	}
+	shapes := k.Keys[i].Values // these include "none", which no variant has
 	for _, variant := range k.Variants {
 		name := keys + "/variant=" + variant
 		with := Run(t, k, name, kernels.Options{}).Seconds
-		for _, shape := range key.Values {
+		for _, shape := range shapes {
 			without := Run(t, k, name+"/without="+shape, kernels.Options{}).Seconds
 			has := slices.Contains(having[shape], variant)
 			changed := with != without
 			if changed != has {
-				t.Errorf("%s takes %g s, and %g s without %s; has it: %t", name, with, without, shape, has)
+				t.Errorf("%s takes %g s, and %g s without %s; want a change: %t", name, with, without, shape, has)
 			}
 		}
 	}
@@ -50,15 +53,19 @@ func InEveryStore(t *testing.T, k *kernels.Kernel, keys string) {
 // Each must either verify, or be refused because it does not fit the local store. At least half must verify.
 func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand) string) {
 	t.Helper()
+	const overfull = "do not fit a local store" // part of every error from kit.Overfull
 	random := rand.New(rand.NewPCG(1, 2))
 	refused := 0
 	for range count {
 		kib := storeSizes[random.IntN(len(storeSizes))]
 		keys := fmt.Sprintf("%s/spu.local_store_kib=%d", draw(random), kib)
 		_, err := try(t, k, keys, kernels.Options{})
-		if err != nil && strings.Contains(err.Error(), "do not fit a local store") {
+		if err == nil {
+			continue
+		}
+		if strings.Contains(err.Error(), overfull) {
 			refused++
-		} else if err != nil {
+		} else {
 			t.Error(err)
 		}
 	}
@@ -68,7 +75,7 @@ func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand
 }
 
 // SecondBufferHidesDMA checks that double buffering works: with buffers=2, the fraction of the time spent waiting
-// for DMA must be at most a quarter of the fraction with buffers=1.
+// for DMA must be less than a quarter of the fraction with buffers=1.
 func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 	t.Helper()
 	waiting := func(buffers int) float64 {
@@ -76,7 +83,7 @@ func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 		return r.Region.Total().Cycles.Share(trace.DMAWait)
 	}
 	one, two := waiting(1), waiting(2)
-	if two > one/4 {
+	if two >= one/4 {
 		t.Errorf("%s waits for %.3f of its time with one buffer, and %.3f with two", keys, one, two)
 	}
 }
@@ -86,15 +93,16 @@ func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
 func NeverLoses(t *testing.T, k *kernels.Kernel, keys string, spes ...int) {
 	t.Helper()
 	const tolerance = 1.03
-	// least[i] is the best time so far with at most spes[i] SPEs, and at most the current size of local store.
-	least := slices.Repeat([]float64{math.Inf(1)}, len(spes))
+	// fastest[i] is the shortest time so far with spes[i] SPEs, in seconds.
+	fastest := slices.Repeat([]float64{math.Inf(1)}, len(spes))
 	for _, kib := range []int{64, 256, 1024} {
 		for i, count := range spes {
 			r := Fast(t, k, fmt.Sprintf("%s/spes=%d/spu.local_store_kib=%d", keys, count, kib))
-			least[i] = min(slices.Min(least[:i+1]), r.Seconds)
-			if r.Seconds > tolerance*least[i] {
-				t.Errorf("%v takes %g s, and %g s with less", r.Experiment, r.Seconds, least[i])
+			best := slices.Min(fastest[:i+1]) // of the earlier runs with no more SPEs and no larger a store
+			if r.Seconds > tolerance*best {
+				t.Errorf("%v takes %g s, and %g s with fewer SPEs or a smaller store", r.Experiment, r.Seconds, best)
 			}
+			fastest[i] = min(fastest[i], r.Seconds)
 		}
 	}
 }

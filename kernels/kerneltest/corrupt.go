@@ -46,14 +46,15 @@ func Corrupted(t testing.TB, e kernels.Experiment) {
 	}
 }
 
-// A corrupter changes main memory just before the host reads it.
+// A corrupter changes main memory just before [cellmodel.Get] reads it.
 type corrupter struct {
 	chip   *cellmodel.Chip
 	ranges int  // how many ranges have been corrupted
 	busy   bool // set while guard accesses memory itself, since those accesses call guard again
 }
 
-// guard is the [cellmodel.Guard] that corrupts the second half of a range that is about to be read.
+// guard is a [cellmodel.Guard] that allows every access. Before a read, it corrupts all of the range but the whole
+// lines of its first half.
 func (c *corrupter) guard(at cellmodel.EA, bytes int, writes bool) error {
 	// change is added to every byte. It makes a large difference to a number of any type, and unlike an XOR it is
 	// not undone if the range is read, and so corrupted, twice.
@@ -63,13 +64,13 @@ func (c *corrupter) guard(at cellmodel.EA, bytes int, writes bool) error {
 	}
 	c.busy = true
 	keptLines := bytes / 2 / cellmodel.Line
-	kept := keptLines * cellmodel.Line
-	rest := make([]uint8, bytes-kept)
-	cellmodel.Get(c.chip, at.Add(kept), rest)
+	keptBytes := keptLines * cellmodel.Line
+	rest := make([]uint8, bytes-keptBytes)
+	cellmodel.Get(c.chip, at.Add(keptBytes), rest)
 	for i := range rest {
 		rest[i] += change
 	}
-	cellmodel.Put(c.chip, at.Add(kept), rest)
+	cellmodel.Put(c.chip, at.Add(keptBytes), rest)
 	c.ranges++
 	c.busy = false
 	return nil

@@ -8,6 +8,7 @@ package kerneltest
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +47,8 @@ func Solve(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options
 	t.Helper()
 	var problem kernels.Problem
 	watched := *k
-	watched.Prepare = func(r *kernels.Request) (_ kernels.Problem, err error) {
+	watched.Prepare = func(r *kernels.Request) (kernels.Problem, error) {
+		var err error
 		problem, err = k.Prepare(r)
 		return problem, err
 	}
@@ -58,8 +60,14 @@ func Solve(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options
 func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options, want string) {
 	t.Helper()
 	_, err := try(t, k, keys, options)
-	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
-		t.Errorf("%s gives %v, want a line with %q", keys, err, want)
+	if err == nil {
+		t.Errorf("%s succeeds, want an error with %q", keys, want)
+		return
+	}
+	message := err.Error()
+	isOneLine := !strings.Contains(message, "\n")
+	if !isOneLine || !strings.Contains(message, want) {
+		t.Errorf("%s gives %q, want one line with %q", keys, message, want)
 	}
 }
 
@@ -83,7 +91,7 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 }
 
 // withEachVariant returns a copy of keys for each of the kernel's variants, including the host's. It returns keys
-// alone if keys already names a variant, or if the kernel has none.
+// alone if keys already names a variant, or if the kernel has no variants for the Cell.
 func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
 	if strings.Contains(keys, "variant=") || k.Variants == nil {
 		return []string{keys}
@@ -99,11 +107,11 @@ func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
 
 // onHost returns keys with machine=host, and without the keys and machine parameters that apply only to a Cell.
 func onHost(keys string) string {
+	cellKeys := []string{"machine", "spes", "memory"}
 	kept := kernels.Parts{{Key: "machine", Value: kernels.Host}}
 	for _, part := range kernels.SplitParts(keys) {
 		isParameter := strings.Contains(part.Key, ".") // such as spu.local_store_kib
-		describesCell := isParameter || part.Key == "machine" || part.Key == "spes" || part.Key == "memory"
-		if !describesCell {
+		if !isParameter && !slices.Contains(cellKeys, part.Key) {
 			kept = append(kept, part)
 		}
 	}
@@ -114,7 +122,7 @@ func onHost(keys string) string {
 const shortRun = 2e6
 
 // Check runs an experiment in exact mode, which verifies its output and checks its DMA for races, and returns the
-// result. On the model, it also checks that:
+// result. It checks that the experiment's name parses back to itself. On the model, it also checks that:
 //   - every cycle is attributed to a cause;
 //   - the DMA does not exceed the peak bandwidth of main memory;
 //   - the interpreter gives the same counts as translated code, if the run is short;
@@ -153,9 +161,10 @@ func checkRegion(t testing.TB, exact *kernels.Result) {
 		}
 	}
 	peakGBs := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
-	gbs := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9
+	gigabytes := float64(exact.Region.Total().MemoryBytes) / 1e9
+	gbs := gigabytes / exact.Seconds
 	if gbs > peakGBs {
-		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, gbs, peakGBs)
+		t.Errorf("%v moves %.1f GB/s to and from main memory, whose peak is %.1f", e, gbs, peakGBs)
 	}
 }
 
@@ -166,12 +175,14 @@ func checkFast(t testing.TB, k *kernels.Kernel, keys string, exact *kernels.Resu
 	const tolerance = 0.01
 	e := exact.Experiment
 	fast := Fast(t, k, keys)
-	if math.Abs(fast.Seconds/exact.Seconds-1) > tolerance {
+	agree := math.Abs(fast.Seconds/exact.Seconds-1) <= tolerance // false for a NaN too
+	if !agree {
 		t.Errorf("%v takes %g s in exact mode and %g s in fast", e, exact.Seconds, fast.Seconds)
 	}
 	again := Fast(t, k, keys)
 	if !reflect.DeepEqual(again.Region, fast.Region) {
-		t.Errorf("%v takes %d cycles, then %d", e, fast.Region.Cycles(), again.Region.Cycles())
+		t.Errorf("%v has other counts in a second fast run: %d cycles, then %d",
+			e, fast.Region.Cycles(), again.Region.Cycles())
 	}
 }
 
@@ -185,7 +196,7 @@ func Interpreted(t testing.TB, exact *kernels.Result) {
 		t.Fatal(err)
 	}
 	if !reflect.DeepEqual(slow.Region, exact.Region) {
-		t.Errorf("%v takes %d cycles when interpreted, and otherwise %d",
+		t.Errorf("%v has other counts when interpreted: %d cycles, and %d when translated",
 			exact.Experiment, slow.Region.Cycles(), exact.Region.Cycles())
 	}
 }
