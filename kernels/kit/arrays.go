@@ -30,15 +30,15 @@ func OpenVector(path string) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.Len() > 1 && !slices.Contains(a.Shape, a.Len()) {
+	isVector := a.Len() == 1 || slices.Contains(a.Shape, a.Len()) // a scalar, or one axis has all the elements
+	if !isVector {
 		return nil, fmt.Errorf("%s has the shape %v; give a vector: save one row, or flatten it", path, a.Shape)
 	}
 	return a, nil
 }
 
-// Load reads an array's elements, with the last index varying fastest. It converts
-// from any numeric dtype, but refuses to round an integer, to drop a fraction or
-// an imaginary part, and to overflow.
+// Load reads an array's elements, with the last index varying fastest. It converts from any numeric dtype, but
+// refuses to round an integer, to drop a fraction or an imaginary part, and to overflow.
 func Load[T Element](a *Array) ([]T, error) {
 	loaded, err := arrays.Load[T](a)
 	return loaded.Data, err

@@ -45,10 +45,11 @@ func (s Style) Bytes() int { return Word * s.Lanes() }
 // Each emits a loop over n words, which runs body n/Lanes times; any remainder is left to the caller. The body must
 // advance its own pointers, and must follow the rules of [asm.Builder.Pipeline].
 func (s Style) Each(b *asm.Builder, n int, body func()) {
+	trips := n / s.Lanes()
 	if s == Pipelined {
-		b.Pipeline(n/s.Lanes(), body)
+		b.Pipeline(trips, body)
 	} else {
-		b.Times(n/s.Lanes(), body)
+		b.Times(trips, body)
 	}
 }
 
@@ -60,27 +61,31 @@ func (s Style) Next(b *asm.Builder, values int, pointers ...asm.Reg) {
 // Load loads the value that starts the given number of words past the address p. In the vector styles, p must be
 // quadword-aligned and words must not be negative. A value that straddles two quadwords takes two loads and a shuffle.
 func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
-	at := words / vectorLanes * Quadword
-	skew := words % vectorLanes // words past the start of a quadword
-	switch {
-	case s == Scalar:
+	if s == Scalar {
 		return b.LoadScalar(Word*words, p)
-	case skew == 0:
-		return b.Lqd(at, p)
 	}
-	return b.Pick(b.Lqd(at, p), b.Lqd(at+Quadword, p), skew, skew+1, skew+2, skew+3)
+	offset := words / vectorLanes * Quadword // in bytes, of the quadword in which the value starts
+	lane := words % vectorLanes              // of the value's first word in that quadword
+	first := b.Lqd(offset, p)
+	if lane == 0 {
+		return first
+	}
+	second := b.Lqd(offset+Quadword, p)
+	return b.Pick(first, second, lane, lane+1, lane+2, lane+3)
 }
 
 // Store stores value at the given number of words past the address p. In the vector styles, the resulting address
 // must be quadword-aligned.
 func (s Style) Store(b *asm.Builder, value asm.Reg, words int, p asm.Reg) {
+	const scalarBytes = Word
+	offset := Word * words
 	switch {
 	case s != Scalar:
-		b.Stqd(value, Word*words, p)
-	case words == 0:
-		b.StoreScalar(value, Word, p) // Word is the size of the store
+		b.Stqd(value, offset, p)
+	case offset == 0: // the address needs no add
+		b.StoreScalar(value, scalarBytes, p)
 	default:
-		b.StoreScalar(value, Word, b.Add(p, Word*words))
+		b.StoreScalar(value, scalarBytes, b.Add(p, offset))
 	}
 }
 
@@ -93,8 +98,8 @@ func (s Style) LoadPairs(b *asm.Builder, p asm.Reg) (even, odd asm.Reg) {
 	return Unzip(b, x, y)
 }
 
-// StorePairs is the inverse of LoadPairs. In the Scalar style its two stores share
-// a quadword, so the routine must not promise [asm.Builder.Restrict].
+// StorePairs is the inverse of LoadPairs. In the Scalar style its two stores may share a quadword, so the routine
+// must not promise [asm.Builder.Restrict].
 func (s Style) StorePairs(b *asm.Builder, even, odd, p asm.Reg) {
 	if s != Scalar {
 		even, odd = Zip(b, even, odd)
@@ -113,12 +118,14 @@ func Advance(b *asm.Builder, bytes int, pointers ...asm.Reg) {
 // Multiply returns the low 32 bits of x times y, in each word. The SPU's multiplier is 16 bits wide, so this takes
 // three multiplies and two adds.
 func Multiply(b *asm.Builder, x, y asm.Reg) asm.Reg {
-	upper := b.A(b.Mpyh(x, y), b.Mpyh(y, x))
-	return b.A(upper, b.Mpyu(x, y))
+	highX := b.Mpyh(x, y) // x's high half times y's low half, shifted left by 16 bits
+	highY := b.Mpyh(y, x)
+	crossTerms := b.A(highX, highY)
+	lows := b.Mpyu(x, y) // the product of the low halves
+	return b.A(crossTerms, lows)
 }
 
-// Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets words 1, 3, 5 and
-// 7.
+// Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets the others.
 func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {
 	return b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)
 }

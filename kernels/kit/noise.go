@@ -5,7 +5,7 @@ import "math/rand/v2"
 // Noise returns n pseudo-random numbers, uniformly distributed from low to high. The same seed always gives the
 // same numbers. If T is an integer type, they are truncated.
 func Noise[T Real](n int, seed uint64, low, high float64) []T {
-	const precision = 53 // bits of a float64
+	const precision = 53 // the significant bits of a float64
 	source := rand.NewPCG(seed, 0)
 	values := make([]T, n)
 	for i := range values {

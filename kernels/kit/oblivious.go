@@ -10,7 +10,8 @@ import (
 )
 
 // Shapes maps the name of a Go function to its shape arguments: the arguments that determine its running time, such
-// as the lengths of its slices. Each is given by its position, from 0, among the arguments of [cellmodel.SPE.Call].
+// as the lengths of its slices. Each is given by its position, from 0, among those that [cellmodel.SPE.Call]
+// passes to the routine. There a slice is two arguments: its address and its length.
 type Shapes map[string][]int
 
 // CompileOblivious compiles the functions that shapes names, as [compiler.Compile] does, and returns their routines

@@ -2,9 +2,9 @@ package kit
 
 import "github.com/cellbench/cellbench/cellmodel"
 
-// Pass runs one stage of a computation. It starts spes SPEs, of which the first workers run control and the others
-// stay idle. The PPE starts each worker by writing a word to its mailbox, and waits for a word in reply. The
-// returned region is extended to cover the PPE's whole time in Pass.
+// Pass runs one stage of a computation. It starts spes SPEs. Those whose ID is less than workers call control, and
+// the others stay idle. The PPE starts each worker by writing a word to its mailbox, and waits for a word in reply.
+// The returned region is extended to cover the PPE's whole time in Pass.
 //
 // The workers must not poll each other's data in main memory: see [cellmodel.SPE.RunAhead].
 func Pass(ppe *cellmodel.PPE, spes, workers int, control func(*cellmodel.SPE)) cellmodel.Region {

@@ -22,7 +22,8 @@ func IsImage(path string) bool { return images.IsImage(path) }
 // [LoadPicture] returns them and [SavePicture] takes them, plane after plane and row by row. Saving an output with
 // its input's Picture gives the output the input's shape.
 type Picture struct {
-	Width, Height, Planes int
+	Width, Height int // of each plane, in samples
+	Planes        int
 	// Maxval is the sample value of full brightness, such as 255. For an array it is 0, unless the kernel sets it.
 	Maxval int
 	// PlanesLast is true if the picture, as an array, has the shape rows x columns x planes, and false for planes x
@@ -73,10 +74,13 @@ func (p *Picture) Area() int { return p.Width * p.Height }
 func LoadPicture[T Real](p *Picture) ([]T, error) {
 	if p.array != nil {
 		samples, err := LoadFinite[T](p.array)
-		if err == nil && p.PlanesLast {
-			samples = Transposed(samples, p.Planes)
+		if err != nil {
+			return nil, err
 		}
-		return samples, err
+		if p.PlanesLast {
+			samples = Transposed(samples, p.Planes) // from pixels x planes to planes x pixels
+		}
+		return samples, nil
 	}
 	if p.image == nil {
 		return nil, fmt.Errorf("the picture of %d x %d has no file, or has been loaded", p.Width, p.Height)
@@ -106,20 +110,26 @@ func (p *Picture) CheckName(path string) error {
 // SavePicture writes samples as an image file if path has an image's extension, and otherwise as a .npy file. It never
 // leaves a partly written file. For an image file, the samples are rounded and clamped to the range from 0 to Maxval.
 func SavePicture[T Real](path string, p *Picture, samples []T) error {
-	if !IsImage(path) {
-		if p.PlanesLast {
-			samples = Transposed(samples, p.Area())
-		}
-		return Save(path, samples, p.shape()...)
+	if IsImage(path) {
+		return saveImage(path, p, samples)
 	}
+	if p.PlanesLast {
+		samples = Transposed(samples, p.Area()) // from planes x pixels to pixels x planes
+	}
+	return Save(path, samples, p.shape()...)
+}
+
+// saveImage is SavePicture for an image file.
+func saveImage[T Real](path string, p *Picture, samples []T) error {
 	if p.Maxval < 1 || p.Maxval > math.MaxUint16 {
 		return fmt.Errorf("%s: an image's Maxval is from 1 to %d, not %d", path, math.MaxUint16, p.Maxval)
 	}
 	m := images.New(p.Width, p.Height, p.Planes, p.Maxval)
 	for i, plane := range m.Channels() {
-		for j, v := range samples[i*p.Area():][:p.Area()] {
-			rounded := float64(v) + 0.5 // the conversion below truncates, so this rounds to nearest
-			plane[j] = uint16(min(max(rounded, 0), float64(p.Maxval)))
+		start := i * p.Area()
+		for j, v := range samples[start : start+p.Area()] {
+			clamped := min(max(float64(v), 0), float64(p.Maxval))
+			plane[j] = uint16(clamped + 0.5) // the conversion truncates, so this rounds to nearest
 		}
 	}
 	return images.Write(path, m)

@@ -8,12 +8,12 @@ import (
 // CheckRange returns an error if data could overflow or underflow in the SPU's single precision. The SPU has no
 // denormals, so very small data would lose digits.
 //
-// what names the data in the error message. peak is the largest magnitude in the data, and reach is an upper bound
+// what names the data in the error message. peak is the largest magnitude in the data, and bound is an upper limit
 // on the magnitude of every value that is computed from them.
-func CheckRange(what string, peak, reach float64) error {
+func CheckRange(what string, peak, bound float64) error {
 	const leastPeak = 0x1p-100 // all 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶
 	switch {
-	case reach > math.MaxFloat32:
+	case bound > math.MaxFloat32:
 		return fmt.Errorf("%s could overflow single precision; scale it down", what)
 	case peak > 0 && peak < leastPeak:
 		return fmt.Errorf("%s could underflow single precision; scale it up", what)

@@ -7,65 +7,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// A Buffer is an area of one SPE's local store, with the tag that its DMA commands use. Get, Put and their Rect
-// forms only start a transfer: call Wait before reading or reusing the area.
-type Buffer struct {
-	LS   cellmodel.LS
-	Tag  cellmodel.Tag
-	List *cellmodel.List // the DMA list for GetRect and PutRect; nil if the buffer has none
-
-	spe *cellmodel.SPE
-}
-
-// NewBuffer allocates one buffer. It has no DMA list, unless the caller then sets List.
-func NewBuffer(spe *cellmodel.SPE, bytes int, tag cellmodel.Tag) Buffer {
-	return Buffer{LS: spe.Alloc(bytes), Tag: tag, spe: spe}
-}
-
-// Add returns the part of the buffer that starts at an offset of bytes. The part shares the buffer's tag and list.
-func (b Buffer) Add(bytes int) Buffer {
-	b.LS += bytes
-	return b
-}
-
-// Get starts a DMA from main memory into the buffer, in as few commands as the size allows.
-func (b Buffer) Get(from cellmodel.EA, bytes int) { b.spe.GetAll(b.LS, from, bytes, b.Tag) }
-
-// Put is like Get, in the other direction.
-func (b Buffer) Put(to cellmodel.EA, bytes int) { b.spe.PutAll(b.LS, to, bytes, b.Tag) }
-
-// GetRect starts one DMA list command that gathers a rectangle's rows into the buffer, with no gaps between them.
-func (b Buffer) GetRect(from Rect) {
-	b.ListRows(from)
-	b.spe.GetList(b.LS, b.List, b.Tag)
-}
-
-// PutRect is like GetRect, in the other direction.
-func (b Buffer) PutRect(to Rect) {
-	b.ListRows(to)
-	b.spe.PutList(b.LS, b.List, b.Tag)
-}
-
-// ListRows fills the buffer's DMA list with one element for each row of r. It starts no transfer.
-func (b Buffer) ListRows(r Rect) {
-	if b.List == nil {
-		b.spe.Fail(fmt.Errorf("the buffer has no DMA list; give its ring a ListLength of at least %d", r.Rows))
-	}
-	b.List.Reset()
-	for row := range r.Rows {
-		b.List.Add(r.Row(row), r.RowBytes)
-	}
-}
-
-// Wait blocks until every command with the buffer's tag is complete.
-func (b Buffer) Wait() { b.spe.Wait(b.Tag) }
-
 // Buffers describes a [Ring].
 type Buffers struct {
 	Count int // 2 is double buffering
 	Bytes int // the size of each buffer
-	// FirstTag is the first buffer's tag, and the others count up from it. Rings
-	// that are filled together may share their tags, so that one wait covers them.
+	// FirstTag is the first buffer's tag, and the others count up from it. Rings that are filled together may
+	// share their tags, so that one wait covers them.
 	FirstTag cellmodel.Tag
 	// ListLength is the capacity of each buffer's DMA list, in elements. A Rect needs one element per row. If it is
 	// 0, the buffers have no lists.
@@ -80,12 +27,12 @@ type Ring struct {
 	buffers []Buffer
 }
 
-// NewRing allocates a ring.
+// NewRing allocates a ring in the local store: first any DMA lists, and then the buffers in one block.
 func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
 	if want.Count < 1 {
 		spe.Fail(fmt.Errorf("a ring cannot have %d buffers", want.Count))
 	}
-	pitch := want.Bytes
+	pitch := want.Bytes // from the start of one buffer to the start of the next
 	if !want.Packed {
 		pitch = cellmodel.RoundUp(pitch, cellmodel.Line)
 	}
@@ -96,10 +43,10 @@ func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
 			buffers[i].List = spe.NewList(want.ListLength)
 		}
 	}
-	lastStart := (want.Count - 1) * pitch
-	first := spe.Alloc(lastStart + want.Bytes)
+	lastOffset := (want.Count - 1) * pitch
+	block := spe.Alloc(lastOffset + want.Bytes)
 	for i := range buffers {
-		buffers[i].LS = first + i*pitch
+		buffers[i].LS = block + i*pitch
 	}
 	return Ring{buffers: buffers}
 }
@@ -119,8 +66,8 @@ func (r Ring) At(step int) Buffer {
 
 // Wait waits for all the buffers' tags at once.
 func (r Ring) Wait() {
-	const mfcTags = 32 // all that an SPE has; a constant capacity keeps the slice off the heap
-	tags := make([]cellmodel.Tag, 0, mfcTags)
+	const maxTags = 32 // all that an SPE has; a constant capacity keeps the slice off the heap
+	tags := make([]cellmodel.Tag, 0, maxTags)
 	for _, b := range r.buffers {
 		tags = append(tags, b.Tag)
 	}

@@ -1,0 +1,37 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// CheckMemory returns an error if an experiment needs more main memory than a Cell has. It finds out by calling
+// allocate on a chip that holds no data, so it is quick at any size. On the host it returns nil.
+//
+// In the error message, what names the things allocated, in the plural, and instead names an alternative to smaller
+// sizes.
+func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cellmodel.Chip)) error {
+	if e.OnHost() {
+		return nil
+	}
+	chip := cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast})
+	allocate(chip)
+	// A chip reports a failed allocation when it is run.
+	err := chip.Run(context.Background(), func(*cellmodel.PPE) {})
+	if err == nil {
+		return nil
+	}
+	const mebibyte = 1 << 20
+	return fmt.Errorf("%s outgrow the Cell's %d MiB of memory; use smaller sizes, or %s",
+		what, cellmodel.MaxMemory/mebibyte, instead)
+}
+
+// Overfull returns the error for data that do not fit the local store. In the message, what names the data, in the
+// plural, and instead says what to use.
+func Overfull(what string, m *machine.Machine, instead string) error {
+	return fmt.Errorf("%s do not fit a local store of %d KiB; use %s", what, m.SPU.LocalStoreKiB, instead)
+}
