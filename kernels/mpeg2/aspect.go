@@ -37,11 +37,14 @@ func (q *sequence) aspect() Ratio {
 		return Ratio{}
 	}
 	if q.displayWidth > 0 && q.displayHeight > 0 {
-		sample := display.times(q.displayHeight, q.displayWidth)
+		sample := sampleAspect(display, q.displayWidth, q.displayHeight)
 		frame := sample.times(q.width, q.height)
 		if frame == fourByThree || frame == sixteenByNine {
 			return sample
 		}
 	}
-	return display.times(q.height, q.width)
+	return sampleAspect(display, q.width, q.height)
 }
+
+// sampleAspect returns the sample aspect ratio that gives width x height samples the display aspect ratio.
+func sampleAspect(display Ratio, width, height int) Ratio { return display.times(height, width) }

@@ -11,7 +11,8 @@ func checkStart(data []byte) error {
 	rest := bytes.TrimLeft(data, "\x00")
 	zeros := len(data) - len(rest)
 	const prefixZeros = 2 // the start code's own zeros, which were trimmed with the others
-	if zeros >= prefixZeros && bytes.HasPrefix(rest, []byte{prefix[prefixZeros], sequenceCode}) {
+	restOfCode := []byte{prefix[prefixZeros], sequenceCode}
+	if zeros >= prefixZeros && bytes.HasPrefix(rest, restOfCode) {
 		return nil
 	}
 	if name := container(data); name != "" {
@@ -23,23 +24,41 @@ func checkStart(data []byte) error {
 
 // container returns the name of a file's container format, or "" if it recognises none.
 func container(data []byte) string {
-	has := func(at int, text string) bool { return bytes.HasPrefix(data[min(at, len(data)):], []byte(text)) }
-	// Each packet of a transport stream starts with the byte 'G'. In an .m2ts file, a time stamp comes before each
-	// packet.
-	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
-	const packetBytes, stampBytes = 188, 4
-	const packCode = "\xba" // the last byte of the start code of a program stream's pack
+	const (
+		packCode      = "\xba" // the last byte of the start code of a program stream's pack
+		matroskaMagic = "\x1a\x45\xdf\xa3"
+		packetBytes   = 188 // in a transport stream
+		stampBytes    = 4   // of the time stamp that comes before each packet in an .m2ts file
+		boxTypeAt     = 4   // the type of an MP4 box follows its size
+		formTypeAt    = 8   // the type of a RIFF file follows "RIFF" and its size
+	)
 	switch {
-	case has(0, prefix+packCode):
+	case hasAt(data, 0, prefix+packCode):
 		return "a program stream (.mpg or .vob)"
-	case packets(0, packetBytes) || packets(stampBytes, stampBytes+packetBytes):
+	case hasPackets(data, 0, packetBytes), hasPackets(data, stampBytes, stampBytes+packetBytes):
 		return "a transport stream (.ts)"
-	case has(4, "ftyp"):
+	case hasAt(data, boxTypeAt, "ftyp"):
 		return "an MP4 or QuickTime file"
-	case has(0, "\x1a\x45\xdf\xa3"):
+	case hasAt(data, 0, matroskaMagic):
 		return "a Matroska file"
-	case has(0, "RIFF") && has(8, "AVI "):
+	case hasAt(data, 0, "RIFF") && hasAt(data, formTypeAt, "AVI "):
 		return "an AVI file"
 	}
 	return ""
+}
+
+// hasPackets reports whether three packets of a transport stream start pitch bytes apart, from the offset first.
+func hasPackets(data []byte, first, pitch int) bool {
+	const syncByte = "G" // starts every packet
+	for packet := range 3 {
+		if !hasAt(data, first+packet*pitch, syncByte) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasAt reports whether data has text at the given offset.
+func hasAt(data []byte, offset int, text string) bool {
+	return offset < len(data) && bytes.HasPrefix(data[offset:], []byte(text))
 }

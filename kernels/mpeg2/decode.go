@@ -21,8 +21,8 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	d := newDecoder(v, o)
 	for i := range v.Pictures {
 		p := &v.Pictures[i]
-		isAnchor := p.Coding.Kind != codec.B
-		if isAnchor && i > 0 { // the previous anchor has waited for its B pictures
+		// An anchor is held back until the next anchor arrives. The first picture is always an anchor.
+		if p.isAnchor() && i > 0 {
 			if err := show(d.anchorImage); err != nil {
 				return err
 			}
@@ -30,8 +30,8 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 		if err := d.decode(p); err != nil {
 			return err
 		}
-		if !isAnchor {
-			if err := show(d.image); err != nil {
+		if !p.isAnchor() {
+			if err := show(d.betweenImage); err != nil {
 				return err
 			}
 		}
@@ -39,53 +39,54 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	return show(d.anchorImage)
 }
 
-// A decoder decodes a video on the host. It keeps the latest two anchors, which are the I and P pictures that others
-// are predicted from.
+// A decoder decodes a video on the host. It keeps the latest two anchors, to predict other pictures from.
 type decoder struct {
 	video   *Video
 	layout  codec.Layout
-	options Options
-	workers []worker
+	workers []worker // one for each thread
 
-	strips       []codec.Quad // the samples of both anchors, each in the layout
-	older, newer int          // where each anchor starts in strips
+	strips       []codec.Quad // the samples of both anchors, each arranged as layout says
+	older, newer int          // the index in strips at which each anchor starts
 	// anchorImage holds the latest anchor until its turn to be shown. The B pictures that follow it in the stream are
 	// decoded to betweenImage, and shown first.
 	anchorImage, betweenImage *image.YCbCr
 
 	// These describe the picture that is being decoded.
-	picture *Picture
-	frames  [2]int // where its reference in each direction starts in strips
-	image   *image.YCbCr
-	faults  []codec.Fault // of each row
+	picture    *Picture
+	references [2]int        // older or newer, for each direction of prediction
+	image      *image.YCbCr  // anchorImage or betweenImage
+	faults     []codec.Fault // of each row of macroblocks
 }
 
 // A worker holds one thread's buffers for decoding a row of macroblocks.
 type worker struct {
 	loops  codec.HostLoops
-	words  []uint32
+	words  []uint32 // the row's coded bits
 	parser codec.Parser
-	batch  codec.Batch
-	pieces codec.Pieces
-	tiles  codec.Tiles
+	batch  codec.Batch  // the macroblocks that were parsed last
+	pieces codec.Pieces // the parts of the anchors that the batch is predicted from
+	tiles  codec.Tiles  // the batch's decoded samples
 }
 
+// newDecoder allocates the frames and the workers for decoding v.
 func newDecoder(v *Video, o Options) *decoder {
 	layout := v.Layout()
 	newLoops := codec.NewNativeLoops
 	if o.Plain {
 		newLoops = codec.NewPlainLoops
 	}
-	workers := make([]worker, parallel.Threads(o.Threads, int(layout.Rows), 1))
+	const leastRows = 1 // for each thread
+	threads := parallel.Threads(o.Threads, int(layout.Rows), leastRows)
+	workers := make([]worker, threads)
 	for i := range workers {
 		workers[i].loops = newLoops()
 	}
 	return &decoder{
 		video:        v,
 		layout:       layout,
-		options:      o,
 		workers:      workers,
 		strips:       make([]codec.Quad, 2*layout.Quads()),
+		older:        0,
 		newer:        layout.Quads(),
 		anchorImage:  v.NewImage(),
 		betweenImage: v.NewImage(),
@@ -98,16 +99,16 @@ func newDecoder(v *Video, o Options) *decoder {
 func (d *decoder) decode(p *Picture) error {
 	d.picture = p
 	d.image = d.betweenImage
-	if p.Coding.Kind != codec.B {
+	if p.isAnchor() {
 		d.older, d.newer = d.newer, d.older
 		d.image = d.anchorImage
 	}
 	// A P picture is itself the newer anchor by now, so it too predicts forward from the older.
-	d.frames = [2]int{codec.Forward: d.older, codec.Backward: d.newer}
-	if p.Coding.Kind == codec.B && p.References[codec.Forward] == p.References[codec.Backward] {
-		d.frames[codec.Forward] = d.newer // there is only one anchor so far
+	d.references = [2]int{codec.Forward: d.older, codec.Backward: d.newer}
+	if !p.isAnchor() && p.References[codec.Forward] == p.References[codec.Backward] {
+		d.references[codec.Forward] = d.newer // there is only one anchor so far
 	}
-	parallel.For(d.options.Threads, len(p.Rows), d, func(d *decoder, worker, row int) {
+	parallel.For(len(d.workers), len(p.Rows), d, func(d *decoder, worker, row int) {
 		d.faults[row] = d.decodeRow(&d.workers[worker], row)
 	})
 	for row, fault := range d.faults {
@@ -123,7 +124,7 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	span := d.picture.Rows[row]
 	w.load(d.video.Data[span.Start:span.End])
 	bits := 8 * (span.End - span.Start)
-	w.parser.Start(&d.picture.Coding, codec.Row{Number: row, Words: w.words, End: bits, Frames: d.frames})
+	w.parser.Start(&d.picture.Coding, codec.Row{Number: row, Words: w.words, End: bits, Frames: d.references})
 	for column := 0; column < int(d.layout.Columns); {
 		progress := w.parser.Parse(&w.batch, &w.pieces)
 		if progress.Fault != codec.None {
@@ -132,12 +133,12 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 		w.loops.Reconstruct(&w.batch, d.strips, w.pieces[:progress.Pieces], &w.tiles)
 		for i := range progress.Macroblocks {
 			tile := (*codec.Tile)(w.tiles[i*codec.TileQuads:])
-			w.loops.Paint(d.image, column, row, tile)
-			if d.picture.Coding.Kind != codec.B {
-				d.keep(column, row, tile)
+			w.loops.Paint(d.image, column+i, row, tile)
+			if d.picture.isAnchor() {
+				d.keep(column+i, row, tile)
 			}
-			column++
 		}
+		column += progress.Macroblocks
 	}
 	return codec.None
 }
@@ -160,6 +161,7 @@ func (w *worker) load(data []byte) {
 // keep stores a macroblock of an anchor in d.strips, for later pictures to be predicted from.
 func (d *decoder) keep(column, row int, tile *codec.Tile) {
 	frame := d.strips[d.newer:]
-	copy(frame[d.layout.Luma(column, row):], tile[:codec.Side])
-	copy(frame[d.layout.Chroma(column, row):], tile[codec.Side:])
+	luma, chroma := tile[:codec.Side], tile[codec.Side:]
+	copy(frame[d.layout.Luma(column, row):], luma)
+	copy(frame[d.layout.Chroma(column, row):], chroma)
 }

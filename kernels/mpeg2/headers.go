@@ -3,7 +3,6 @@ package mpeg2
 import (
 	"errors"
 	"fmt"
-	"math/big"
 
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
@@ -13,11 +12,11 @@ import (
 
 // A sequence is what the latest sequence header and its extensions say.
 type sequence struct {
-	width, height               int
-	displayWidth, displayHeight int // of the part of the frame that is to be shown; 0 if the stream does not say
-	aspectCode, rateCode        int
-	progressive                 bool
-	intra, inter                matrix // the quantiser matrices
+	width, height               int    // of a frame, in pixels
+	displayWidth, displayHeight int    // of the part of the frame that is to be shown; 0 if the stream does not say
+	aspectCode, rateCode        int    // aspect_ratio_information and frame_rate_code
+	progressive                 bool   // no frame is interlaced
+	intra, inter                matrix // the quantiser matrices for intra blocks, and for predicted ones
 }
 
 // sizeBits is the number of bits of the width, and of the height, in a sequence header. The sequence extension has two
@@ -37,7 +36,7 @@ func (q *sequence) readHeader(r *bitReader) {
 	q.readMatrices(r)
 }
 
-// The extensions that decoding depends on (table 6-2).
+// The identifiers of the extensions that are not ignored (table 6-2).
 const (
 	sequenceExtension = 1
 	displayExtension  = 2
@@ -61,7 +60,7 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 		s.sequence.setWeights(&s.picture.Coding)
 	case extension == scalableExtension:
 		return unsupported("scalable coding")
-	case extension == sequenceExtension || extension == codingExtension || extension == matrixExtension:
+	case extension == sequenceExtension, extension == codingExtension, extension == matrixExtension:
 		return damaged("it has an extension out of place")
 	}
 	return nil
@@ -69,17 +68,17 @@ func (s *scanner) readExtension(r *bitReader, extension int, previous byte) erro
 
 // rates gives the frames per second for each frame_rate_code (table 6-4).
 var rates = map[int]Ratio{
-	1: {24000, 1001}, 2: {24, 1}, 3: {25, 1}, 4: {30000, 1001}, 5: {30, 1}, 6: {50, 1}, 7: {60000, 1001}, 8: {60, 1},
+	1: {24000, 1001},
+	2: {24, 1},
+	3: {25, 1},
+	4: {30000, 1001},
+	5: {30, 1},
+	6: {50, 1},
+	7: {60000, 1001},
+	8: {60, 1},
 }
 
-// times multiplies by a fraction, and reduces the product to its lowest terms.
-func (r Ratio) times(numerator, denominator int) Ratio {
-	product := big.NewRat(int64(r.Numerator*numerator), int64(r.Denominator*denominator))
-	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
-}
-
-// readSequenceExtension completes s.sequence. The first sequence sets the video's size and rate, and later ones must
-// have the same size of frame.
+// readSequenceExtension completes s.sequence, checks its values, and applies it to the video's format.
 func (s *scanner) readSequenceExtension(r *bitReader) error {
 	const reservedChroma, chroma422, chroma444 = 0, 2, 3 // of chroma_format, where 1 is 4:2:0
 	q := &s.sequence
@@ -89,23 +88,34 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	q.width |= r.take(2) << sizeBits
 	q.height |= r.take(2) << sizeBits
 	r.skip(12 + 1 + 8 + 1) // more of the bit rate, a marker, more of the buffer's size, and low_delay
+	// The rate is scaled by a fraction, whose terms are sent less 1.
 	rateNumerator := r.take(2) + 1
 	rateDenominator := r.take(5) + 1
 	rate, knownRate := rates[q.rateCode]
-	f := &s.video.Format
+	empty := q.width == 0 || q.height == 0
 	switch {
 	case chromaFormat == chroma422:
 		return unsupported("4:2:2 chroma")
 	case chromaFormat == chroma444:
 		return unsupported("4:4:4 chroma")
-	case chromaFormat == reservedChroma || q.width == 0 || q.height == 0 || !knownRate:
+	case chromaFormat == reservedChroma || empty || !knownRate:
 		return damaged("its sequence header has a forbidden value")
 	case q.width > MaxWidth || q.height > MaxHeight:
 		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
-	case len(s.video.Pictures) == 0:
-		rate = rate.times(rateNumerator, rateDenominator)
-		*f = Format{Width: q.width, Height: q.height, Rate: rate}
-	case q.width != f.Width || q.height != f.Height || q.layout() != s.video.Layout():
+	}
+	return s.applySequence(rate.times(rateNumerator, rateDenominator))
+}
+
+// applySequence sets the video's size and rate from s.sequence, if no picture has been read. Otherwise it checks that
+// the frames keep their size, in pixels and in macroblocks.
+func (s *scanner) applySequence(rate Ratio) error {
+	q, v := &s.sequence, s.video
+	if len(v.Pictures) == 0 {
+		v.Format = Format{Width: q.width, Height: q.height, Rate: rate}
+		return nil
+	}
+	sameSize := q.width == v.Width && q.height == v.Height
+	if !sameSize || q.layout() != v.Layout() {
 		return unsupported("another size of frame than the pictures before it")
 	}
 	return nil
@@ -114,13 +124,17 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 // layout returns the macroblocks that cover a frame. If the sequence may be interlaced, each field must be a whole
 // number of macroblocks high.
 func (q *sequence) layout() codec.Layout {
-	cover := func(samples, side int) int32 { return int32((samples + side - 1) / side) }
-	l := codec.Layout{Columns: cover(q.width, codec.Side), Rows: cover(q.height, codec.Side)}
+	columns := divideUp(q.width, codec.Side)
+	rows := divideUp(q.height, codec.Side)
 	if !q.progressive {
-		l.Rows = 2 * cover(q.height, 2*codec.Side)
+		const fields = 2 // the even lines and the odd lines
+		rows = fields * divideUp(rows, fields)
 	}
-	return l
+	return codec.Layout{Columns: int32(columns), Rows: int32(rows)}
 }
+
+// divideUp returns n/divisor, rounded up.
+func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }
 
 // readGroup reads the header of a group of pictures.
 func (s *scanner) readGroup(r *bitReader) {
@@ -147,19 +161,8 @@ func (s *scanner) readPicture(r *bitReader) error {
 // completes the video's format.
 func (s *scanner) readCodingExtension(r *bitReader) error {
 	const reservedStructure, framePicture = 0, 3 // of picture_structure
-	const mostResidualBits = 8
 	c := &s.picture.Coding
-	forbidden := false
-	for direction := range c.ResidualBits {
-		for component := range c.ResidualBits[direction] {
-			fCode := r.take(4)
-			bits := int32(fCode - 1)
-			if direction < c.Kind.Directions() { // an unused direction may have any f_code
-				c.ResidualBits[direction][component] = bits
-				forbidden = forbidden || bits < 0 || bits > mostResidualBits
-			}
-		}
-	}
+	validFCodes := readFCodes(r, c)
 	c.DCPrecision = int32(r.take(2))
 	structure := r.take(2)
 	topFieldFirst := r.flag()
@@ -168,14 +171,12 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 	c.NonLinear = int32(r.take(1))
 	c.IntraCodes = int32(r.take(1))
 	alternateScan := r.take(1)
-	for place, position := range scans[alternateScan] {
-		c.Scan[position] = transpose(uint8(place))
-	}
+	setScan(c, &scans[alternateScan])
 	s.sequence.setWeights(c)
 	r.skip(2) // repeat_first_field and chroma_420_type
 	progressiveFrame := r.flag()
 	switch {
-	case forbidden || structure == reservedStructure:
+	case !validFCodes || structure == reservedStructure:
 		return damaged("its coding extension has a forbidden value")
 	case structure != framePicture:
 		return unsupported("field pictures")
@@ -187,6 +188,26 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 		s.video.Interlacing = interlacing(progressiveFrame || s.sequence.progressive, topFieldFirst)
 	}
 	return nil
+}
+
+// readFCodes reads the four f_codes, which give the ranges of the motion vectors, into c.ResidualBits. It reports
+// whether those that the picture uses are valid.
+func readFCodes(r *bitReader, c *codec.Coding) (valid bool) {
+	const leastFCode, mostFCode = 1, 9
+	valid = true
+	for direction := range c.ResidualBits {
+		for component := range c.ResidualBits[direction] {
+			fCode := r.take(4)
+			if direction >= c.Kind.Directions() {
+				continue // an unused direction may have any f_code
+			}
+			c.ResidualBits[direction][component] = int32(fCode - 1)
+			if fCode < leastFCode || fCode > mostFCode {
+				valid = false
+			}
+		}
+	}
+	return valid
 }
 
 // interlacing returns the order of fields that a picture's flags give.

@@ -9,8 +9,9 @@ import (
 // NewImage returns an image of the video's size, whose planes have room for whole macroblocks.
 func (v *Video) NewImage() *image.YCbCr {
 	layout := v.Layout()
-	whole := image.Rect(0, 0, int(layout.Columns)*codec.Side, int(layout.Rows)*codec.Side)
-	frame := image.NewYCbCr(whole, image.YCbCrSubsampleRatio420)
+	paddedWidth := int(layout.Columns) * codec.Side
+	paddedHeight := int(layout.Rows) * codec.Side
+	frame := image.NewYCbCr(image.Rect(0, 0, paddedWidth, paddedHeight), image.YCbCrSubsampleRatio420)
 	frame.Rect = image.Rect(0, 0, v.Width, v.Height)
 	return frame
 }
@@ -21,8 +22,9 @@ func (v *Video) Unpack(frame *image.YCbCr, strips []codec.Quad) {
 	for row := range int(layout.Rows) {
 		for column := range int(layout.Columns) {
 			var tile codec.Tile
-			copy(tile[:codec.Side], strips[layout.Luma(column, row):])
-			copy(tile[codec.Side:], strips[layout.Chroma(column, row):])
+			luma, chroma := tile[:codec.Side], tile[codec.Side:]
+			copy(luma, strips[layout.Luma(column, row):])
+			copy(chroma, strips[layout.Chroma(column, row):])
 			codec.Paint(frame, column, row, &tile)
 		}
 	}

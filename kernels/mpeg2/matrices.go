@@ -6,13 +6,17 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// A matrix has a number for each coefficient, row by row.
-type matrix [64]uint8
+// blockSide is the number of rows, and of columns, in a block of coefficients.
+const blockSide = 8
+
+// A matrix has a number for each coefficient of a block, row by row.
+type matrix [blockSide * blockSide]uint8
 
 // zigzag is the index of the zigzag scan in scans.
 const zigzag = 0
 
-// scans have each coefficient's position in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
+// scans gives each coefficient's position in a scan, which is the order in which a block's coefficients are sent. It
+// is indexed by the flag alternate_scan: the zigzag scan is first, and the alternate one second (figures 7-2 and 7-3).
 var scans = [2]matrix{{
 	0, 1, 5, 6, 14, 15, 27, 28,
 	2, 4, 7, 13, 16, 26, 29, 42,
@@ -48,7 +52,8 @@ var (
 	defaultInter = matrix(bytes.Repeat([]byte{16}, len(matrix{})))
 )
 
-// readMatrices reads each quantiser matrix that is sent. They come in zigzag order, whichever scan the pictures use.
+// readMatrices reads each quantiser matrix that is sent. A matrix's elements come in zigzag order, whichever scan the
+// pictures use.
 func (q *sequence) readMatrices(r *bitReader) {
 	for _, m := range []*matrix{&q.intra, &q.inter} {
 		present := r.flag()
@@ -65,17 +70,25 @@ func (q *sequence) readMatrices(r *bitReader) {
 	}
 }
 
-// setWeights copies the quantiser matrices to a picture's coding, in the order of the picture's scan.
+// setScan sets c.Scan from one of scans.
+func setScan(c *codec.Coding, scan *matrix) {
+	for matrixIndex, position := range scan {
+		c.Scan[position] = transpose(uint8(matrixIndex))
+	}
+}
+
+// setWeights copies the quantiser matrices to a picture's coding, in the order of c.Scan, which must be set.
 func (q *sequence) setWeights(c *codec.Coding) {
-	for position, place := range c.Scan {
-		c.IntraWeights[position] = q.intra[transpose(place)]
-		c.InterWeights[position] = q.inter[transpose(place)]
+	for position, blockIndex := range c.Scan {
+		matrixIndex := transpose(blockIndex)
+		c.IntraWeights[position] = q.intra[matrixIndex]
+		c.InterWeights[position] = q.inter[matrixIndex]
 	}
 }
 
 // transpose converts an index in a matrix, which goes by rows, to the index in a [codec.Block], which goes by columns,
 // or back.
-func transpose(place uint8) uint8 {
-	row, column := place/8, place%8
-	return 8*column + row
+func transpose(index uint8) uint8 {
+	row, column := index/blockSide, index%blockSide
+	return blockSide*column + row
 }

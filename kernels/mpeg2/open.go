@@ -55,7 +55,8 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		start = end
 	}
 	endsInHeaders := s.picture == nil && s.previous != endCode
-	if s.number == 0 || endsInHeaders {
+	noPictures := s.number == 0
+	if noPictures || endsInHeaders {
 		return nil, s.numbered(errCut)
 	}
 	if err := s.endPicture(); err != nil {
@@ -76,20 +77,22 @@ func nextStartCode(data []byte, from int) int {
 // A scanner builds a Video, by going through a stream from one start code to the next.
 type scanner struct {
 	video    *Video
-	previous byte // the last byte of the latest start code
+	previous byte // the last byte of the latest start code, or endCode before the first
 	number   int  // how many picture headers have been read
 
 	sequence sequence
 	closed   bool     // the group of pictures needs no picture before it
 	picture  *Picture // the picture that is being read, or nil between pictures
-	anchors  []int    // the latest two I or P pictures, as indexes of video.Pictures
+	anchors  []int    // the latest anchors, at most two and oldest first, as indexes of video.Pictures
 }
 
 // errCut, like the scanner's other errors, has no subject: [scanner.numbered] puts "picture N" before it.
 var errCut = errors.New("is cut short")
 
+// damaged returns the error for a stream that breaks the standard.
 func damaged(how string) error { return errors.New("is damaged: " + how) }
 
+// unsupported returns the error for a feature of the standard that this decoder lacks.
 func unsupported(feature string) error {
 	return fmt.Errorf("uses %s, which this decoder does not support", feature)
 }
@@ -120,26 +123,32 @@ func (s *scanner) read(unit Span) error {
 	const noExtension = -1
 	extension := noExtension
 	if code == extensionCode {
-		extension = r.take(4)
+		const identifierBits = 4
+		extension = r.take(identifierBits)
+		if r.overrun() {
+			return errCut
+		}
 	}
 	switch {
-	case r.overrun():
-		return errCut
 	case previous == sequenceCode && extension != sequenceExtension:
 		return errors.New("has no sequence extension: it is damaged, or MPEG-1, which this decoder does not support")
 	case previous == pictureCode && extension != codingExtension:
 		return damaged("it has no coding extension")
 	case code >= firstSliceCode && code <= lastSliceCode:
-		return s.addSlice(int(code-firstSliceCode), unit)
+		row := int(code - firstSliceCode)
+		return s.addSlice(row, unit)
 	case code == extensionCode:
-		return r.unlessCut(s.readExtension(r, extension, previous))
+		err := s.readExtension(r, extension, previous)
+		return r.unlessCut(err)
 	case code == userDataCode:
 		return nil
 	}
+	// Any other unit ends the picture that is being read.
 	if err := s.endPicture(); err != nil {
 		return err
 	}
-	return r.unlessCut(s.readHeader(r, code))
+	err := s.readHeader(r, code)
+	return r.unlessCut(err)
 }
 
 // readHeader reads a unit that can come only between pictures, given the last byte of its start code.
@@ -174,37 +183,32 @@ func (s *scanner) addSlice(row int, slice Span) error {
 	case row == len(rows)-1:
 		rows[row].End = slice.End // a further slice of the latest row
 	case row == len(rows) && row < int(s.picture.Coding.Rows):
-		s.picture.Rows = append(rows, slice)
+		s.picture.Rows = append(rows, slice) // the first slice of the next row
 	default:
 		return damaged("it has a slice out of place")
 	}
 	return nil
 }
 
-// endPicture adds the picture that has been read, if there is one, to the video.
+// endPicture adds the picture that has been read, if there is one, to the video. It leaves out a B picture that needs
+// an anchor from before the stream. After an error s.picture stays set, so that the error gets its number.
 func (s *scanner) endPicture() error {
 	p := s.picture
-	if p == nil {
+	switch {
+	case p == nil:
 		return nil
-	}
-	if len(p.Rows) < int(p.Coding.Rows) {
+	case len(p.Rows) < int(p.Coding.Rows):
 		return errCut
-	}
-	kind := p.Coding.Kind
-	if kind != codec.I && len(s.anchors) == 0 {
+	case p.Coding.Kind != codec.I && len(s.anchors) == 0:
 		return errors.New("is predicted, and no I picture comes before it")
 	}
 	s.picture = nil
-	switch kind {
-	case codec.P:
-		p.References[codec.Forward] = s.anchors[len(s.anchors)-1]
-	case codec.B:
-		if len(s.anchors) == 1 && !s.closed {
-			return nil // leave it out, as it needs a picture from before the stream
-		}
-		p.References = [2]int{codec.Forward: s.anchors[0], codec.Backward: s.anchors[len(s.anchors)-1]}
+	lacksOlderAnchor := p.Coding.Kind == codec.B && len(s.anchors) == 1
+	if lacksOlderAnchor && !s.closed {
+		return nil
 	}
-	if kind != codec.B {
+	p.References = s.references(p.Coding.Kind)
+	if p.isAnchor() {
 		s.anchors = append(s.anchors, len(s.video.Pictures))
 		if len(s.anchors) > 2 {
 			s.anchors = s.anchors[1:]
@@ -212,4 +216,16 @@ func (s *scanner) endPicture() error {
 	}
 	s.video.Pictures = append(s.video.Pictures, *p)
 	return nil
+}
+
+// references returns the References of the next picture, given its kind. Unless that is I, there must be an anchor.
+func (s *scanner) references(kind codec.Kind) [2]int {
+	if kind == codec.I {
+		return [2]int{}
+	}
+	older, newer := s.anchors[0], s.anchors[len(s.anchors)-1] // the same, if there is only one
+	if kind == codec.P {
+		return [2]int{codec.Forward: newer}
+	}
+	return [2]int{codec.Forward: older, codec.Backward: newer}
 }

@@ -11,7 +11,8 @@ type Frames func(show func(*image.YCbCr) error) error
 
 // WriteY4M decodes the video to a YUV4MPEG2 file. After an error, the frames so far have been written.
 func (v *Video) WriteY4M(w io.Writer, o Options) error {
-	return v.Format.WriteFrames(w, func(show func(*image.YCbCr) error) error { return v.Decode(o, show) })
+	decode := func(show func(*image.YCbCr) error) error { return v.Decode(o, show) }
+	return v.Format.WriteFrames(w, decode)
 }
 
 // WriteFrames writes frames of this format as a YUV4MPEG2 file.
@@ -21,7 +22,9 @@ func (f Format) WriteFrames(w io.Writer, frames Frames) error {
 	if err != nil {
 		return err
 	}
-	chromaWidth, chromaHeight := (f.Width+1)/2, (f.Height+1)/2
+	const subsampling = 2 // of the chroma in 4:2:0, both across and down
+	chromaWidth := divideUp(f.Width, subsampling)
+	chromaHeight := divideUp(f.Height, subsampling)
 	var buffer []byte
 	return frames(func(frame *image.YCbCr) error {
 		buffer = append(buffer[:0], "FRAME\n"...)
