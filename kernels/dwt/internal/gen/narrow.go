@@ -26,19 +26,23 @@ const (
 	lanes = 8
 )
 
-// maxSpills is the most vectors that a routine keeps on the stack: the state of two cascades of four steps,
-// strip.align, and the mask and index of two gathers.
-const maxSpills = 2*4 + 1 + 2*2
+// The numbers of vectors that a routine reads and keeps.
+const (
+	stripVectors = 2 // read from each row of a strip; each has its own gather and its own column cascade
+	gatherSpills = 2 // kept for a gather: its mask and its index
+	alignSpills  = 1 // kept for strip.align
+
+	// maxSpills is the most that a routine keeps on the stack.
+	maxSpills = stripVectors*(steps97+gatherSpills) + alignSpills
+)
 
 // A strip emits a narrow routine, and names the registers and stack slots that the routine uses.
 type strip struct {
-	field  func(string) operand.Mem // addresses a field of the routine's block
-	steps  []step
-	scaled bool
-	x      reg.GPVirtual // the first column written
+	routine
+	x      reg.GPVirtual // the first column written, which is even
 	from   reg.GPVirtual // the first column read, before mirroring
 	in     reg.GPVirtual // the row being read, after mirroring
-	step   reg.GPVirtual // 1 or -1: the distance to the next row to read
+	inStep reg.GPVirtual // 1 or -1: the distance to the next row to read
 	out    reg.GPVirtual // the row being written
 	align  operand.Mem   // the permutation that moves lanes down by one, or not at all if block.endsOnOdd is 1
 	state  operand.Mem   // the state of the two cascades down the columns
@@ -50,107 +54,146 @@ type strip struct {
 // emits the work on one pair of rows. The routine's parameters w and oddRows are the weights for even and odd rows.
 func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	ymm.Func(name, "func(b *"+blockType+", w, oddRows "+weightsType+")", "transforms a block of a narrow level.")
-	s := strip{
-		field:  avogen.Fields("b"),
-		steps:  f.steps(ymm),
-		scaled: f.scaled,
-		x:      avogen.Get(operand.U32(0)),
-	}
-	frame := build.GP64()
-	room := build.AllocLocal((maxSpills + 1) * int(ymm)) // with a vector for alignment to skip
-	build.LEAQ(room.Offset(int(ymm)), frame)
-	build.ANDQ(operand.I8(-ymm), frame)
-	s.free = avogen.At(frame, 0)
-	s.state = s.free
-	for range 2 * len(s.steps) {
-		s.spill(ymm.Zero())
-	}
-	align := ymm.Splat32(1)
-	build.VPADDD(avogen.LaneNumbers(), align, align)
-	build.VPSUBD(ymm.Splat(s.get("endsOnOdd")), align, align)
-	s.align = s.spill(align)
+	s := strip{routine: newRoutine(ymm, "b", f)}
+	s.x = avogen.Get(operand.U32(0))
+	s.setUpStack()
 
 	build.Label("strip")
+	// The strip's samples count from s.from, which is chosen so that the last lifting step along a row changes the
+	// strip's even samples. The number of steps is even, so the first step changes the odd ones.
 	s.from = avogen.Plus(s.x, -len(s.steps))
 	build.ADDQ(s.field("endsOnOdd"), s.from)
 	pair := prepare(&s)
 	s.in = s.get("firstIn")
-	s.step = s.get("step")
+	s.inStep = s.get("step")
 	s.out = s.get("firstOut")
 	build.Label("pair")
 	pair()
 	build.CMPQ(s.out, s.field("bottom"))
 	build.JLT(operand.LabelRef("pair"))
-	build.ADDQ(operand.U8(2*s.pairs()), s.x)
+	build.ADDQ(operand.U8(s.columns()), s.x)
 	build.CMPQ(s.x, s.field("samples.cols"))
 	build.JLT(operand.LabelRef("strip"))
 	avogen.Return()
 }
 
+// setUpStack reserves aligned stack space for spill, and puts s.state and s.align there.
+func (s *strip) setUpStack() {
+	const vectorBytes = int(ymm)
+	frame := build.GP64()
+	room := build.AllocLocal((maxSpills + 1) * vectorBytes) // with a vector for alignment to skip
+	build.LEAQ(room.Offset(vectorBytes), frame)
+	build.ANDQ(operand.I8(-vectorBytes), frame)
+	s.free = avogen.At(frame, 0)
+
+	s.state = s.free // the next spills are consecutive from here
+	for range stripVectors * len(s.steps) {
+		s.spill(ymm.Zero())
+	}
+
+	align := ymm.Splat32(1)
+	build.VPADDD(avogen.LaneNumbers(), align, align)
+	endsOnOdd := ymm.Splat(s.get("endsOnOdd"))
+	build.VPSUBD(endsOnOdd, align, align)
+	s.align = s.spill(align)
+}
+
 // pairs returns how many pairs of columns a strip finishes. Each lifting step along a row invalidates one lane.
 func (s *strip) pairs() int { return lanes - len(s.steps) }
 
-// bandsOf names the low and the high band of even and of odd rows.
-var bandsOf = [2][2]string{{"ll", "hl"}, {"lh", "hh"}}
+// columns returns how many columns a strip finishes.
+func (s *strip) columns() int { return 2 * s.pairs() }
+
+// The parities of a row's coordinate.
+const (
+	evenRow = 0
+	oddRow  = 1
+)
+
+// rowNames gives, by a row's parity, the block's fields for its two bands and the routine's parameter for its weights.
+// Even and odd rows have the same columns in their low bands, and likewise in their high bands.
+var rowNames = [2]struct{ low, high, weights string }{
+	evenRow: {low: "ll", high: "hl", weights: "w"},
+	oddRow:  {low: "lh", high: "hh", weights: "oddRows"},
+}
 
 // analyse is narrow's prepare for the forward transform, which lifts down the columns and then along the rows.
-func (s *strip) analyse() func() {
-	var halves [2]gather
-	for i := range halves {
-		halves[i] = s.gather("samples", avogen.Plus(s.from, i*lanes), load(ymm, evensFirst()), imageShift)
+func (s *strip) analyse() (pair func()) {
+	var gathers [stripVectors]gather
+	for i := range gathers {
+		from := avogen.Plus(s.from, i*lanes)
+		offsets := load(ymm, evensFirst())
+		gathers[i] = s.gather("samples", from, offsets, imageShift)
 	}
-	column := half(s.x)
-	counts := [2]reg.GPVirtual{s.count("ll", column, s.pairs()), s.count("hl", column, s.pairs())}
+	bandColumn := halved(s.x)
+	lowCount := s.columnsLeft("ll", bandColumn, s.pairs())
+	highCount := s.columnsLeft("hl", bandColumn, s.pairs())
+	store := func(band string, v vec, count reg.GPVirtual) {
+		row := s.rowAddress(band, halved(s.out))
+		to := avogen.At(row, 0).Idx(bandColumn, sampleSize)
+		ymm.StoreFirst(s.label(), v, to, count, sampleSize)
+	}
 	return func() {
 		var rows [2][]vec
 		for i := range rows {
-			at := s.row("samples", s.in)
-			rows[i] = []vec{halves[0].load(at), halves[1].load(at)}
-			s.advance()
+			at := s.rowAddress("samples", s.in)
+			for _, g := range gathers {
+				rows[i] = append(rows[i], g.load(at))
+			}
+			s.nextInput()
 		}
-		for i, row := range s.liftColumns(rows) {
-			parity := 1 - i // the odd row comes first
-			s.ifOwned(func() {
-				// Each half of the row was loaded with its even lanes first. Collect all the even lanes in a, and
-				// all the odd lanes in b.
-				a, b := ymm.Vec(), ymm.Vec()
-				build.VINSERTF128(operand.U8(1), row[1].AsX(), row[0], a)
-				build.VPERM2F128(operand.U8(avogen.BothHigh), row[1], row[0], b)
-				low, high := s.liftRow(a, b)
-				s.scale(high, low, parity)
-				for j, v := range []vec{low, high} {
-					bandRow := s.row(bandsOf[parity][j], half(s.out))
-					to := avogen.At(bandRow, 0).Idx(column, sampleSize)
-					ymm.StoreFirst(s.label(), v, to, counts[j], sampleSize)
-				}
+		s.liftColumns(rows)
+		for i, parity := range []int{oddRow, evenRow} {
+			names := rowNames[parity]
+			s.outputRow(func() {
+				evens, odds := regroup(rows[i][0], rows[i][1])
+				low, high := s.liftRow(evens, odds)
+				s.scale(names.weights, high, low)
+				store(names.low, low, lowCount)
+				store(names.high, high, highCount)
 			})
 		}
 	}
 }
 
+// regroup takes two vectors that were loaded in the order evensFirst. It returns all their even samples, and all their
+// odd samples.
+func regroup(first, second vec) (evens, odds vec) {
+	const upperHalf = 1
+	evens, odds = ymm.Vec(), ymm.Vec()
+	build.VINSERTF128(operand.U8(upperHalf), second.AsX(), first, evens)
+	build.VPERM2F128(operand.U8(avogen.BothHigh), second, first, odds)
+	return evens, odds
+}
+
 // synthesise is narrow's prepare for the inverse transform. Its setup lifts along all the strip's rows, so that a
 // row that is also read as a mirror image is lifted only once. The work on each pair then lifts down the columns.
-func (s *strip) synthesise() func() {
-	vecs := (2*s.pairs() + lanes - 1) / lanes // vectors in a finished row of the strip
+func (s *strip) synthesise() (pair func()) {
+	vecs := (s.columns() + lanes - 1) / lanes // vectors in a finished row of the strip: 1 or 2
 	s.liftRows(vecs)
 
-	counts := []reg.GPVirtual{s.count("samples", s.x, 2*s.pairs())}
+	// counts has, for each of those vectors, the number of columns to store from its start on.
+	counts := []reg.GPVirtual{s.columnsLeft("samples", s.x, s.columns())}
 	if vecs > 1 {
-		counts = append(counts, avogen.Plus(counts[0], -lanes))
-		avogen.AtLeastZero(counts[1])
+		rest := avogen.Plus(counts[0], -lanes)
+		avogen.AtLeastZero(rest)
+		counts = append(counts, rest)
 	}
 	return func() {
 		var rows [2][]vec
 		for i := range rows {
 			from := s.lifted(s.in)
 			for j := range vecs {
-				rows[i] = append(rows[i], load(ymm, from.Offset(j*int(ymm))))
+				v := load(ymm, from.Offset(j*int(ymm)))
+				rows[i] = append(rows[i], v)
 			}
-			s.advance()
+			s.nextInput()
 		}
-		for _, row := range s.liftColumns(rows) {
-			s.ifOwned(func() {
-				to := avogen.At(s.row("samples", s.out), 0).Idx(s.x, sampleSize)
+		s.liftColumns(rows)
+		for _, row := range rows {
+			s.outputRow(func() {
+				at := s.rowAddress("samples", s.out)
+				to := avogen.At(at, 0).Idx(s.x, sampleSize)
 				for j, v := range row {
 					ymm.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], sampleSize)
 				}
@@ -161,22 +204,28 @@ func (s *strip) synthesise() func() {
 
 // liftRows emits the inverse's loop that lifts along rows [lo, hi). It stores vecs vectors per row in block.lifted.
 func (s *strip) liftRows(vecs int) {
-	var bands [2]gather
-	for i, band := range bandsOf[0] {
+	// everyOther prepares a gather of the strip's samples first, first+2 and so on, which lie in the given band.
+	everyOther := func(band string, first int) gather {
 		offsets := load(ymm, avogen.LaneNumbers())
 		build.VPADDD(offsets, offsets, offsets)
-		// The inverse's first step changes the low band, so that band has the strip's samples 1, 3, and so on.
-		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, bandShift)
+		return s.gather(band, avogen.Plus(s.from, first), offsets, bandShift)
 	}
+	// The inverse's first step changes the low band, so that band has the strip's odd samples.
+	lowGather := everyOther("ll", 1)
+	highGather := everyOther("hl", 0)
+
 	// The loop's body lifts an even row and then an odd row. It is entered in the middle if the first row is odd.
+	labels := [2]string{evenRow: "parity0", oddRow: "parity1"}
 	y := s.get("lo")
-	build.CMPQ(s.field("loParity"), operand.U8(0))
-	build.JNE(operand.LabelRef("parity1"))
-	for i := range 2 {
-		build.Label(fmt.Sprint("parity", i))
-		low := bands[0].load(s.row(bandsOf[i][0], half(y)))
-		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
-		s.scale(low, high, i)
+	build.CMPQ(s.field("loParity"), operand.U8(evenRow))
+	build.JNE(operand.LabelRef(labels[oddRow]))
+	for parity, names := range rowNames {
+		build.Label(labels[parity])
+		lowRow := s.rowAddress(names.low, halved(y))
+		low := lowGather.load(lowRow)
+		highRow := s.rowAddress(names.high, halved(y))
+		high := highGather.load(highRow)
+		s.scale(names.weights, low, high)
 		first, second := s.liftRow(high, low)
 		s.swapIfEndsOnOdd(first, second) // so that first has the strip's first finished column
 		to := s.lifted(y)
@@ -187,16 +236,16 @@ func (s *strip) liftRows(vecs int) {
 		build.CMPQ(y, s.field("hi"))
 		build.JGE(operand.LabelRef("lifted"))
 	}
-	build.JMP(operand.LabelRef("parity0"))
+	build.JMP(operand.LabelRef(labels[evenRow]))
 	build.Label("lifted")
 }
 
 // lifted addresses the vectors that liftRows leaves for row y.
 func (s *strip) lifted(y reg.GPVirtual) operand.Mem {
-	const lineShift = 6 // log₂ cacheLine
+	const rowShift = 6 // log₂ of the bytes in a row of block.lifted, which has room for stripVectors vectors
 	at := avogen.Get(y)
 	build.SUBQ(s.field("lo"), at)
-	build.SHLQ(operand.U8(lineShift), at)
+	build.SHLQ(operand.U8(rowShift), at)
 	build.ADDQ(s.field("lifted"), at)
 	return avogen.At(at, 0)
 }
@@ -213,57 +262,46 @@ func (s *strip) swapIfEndsOnOdd(a, b vec) {
 	build.Label(done)
 }
 
-// liftRow lifts along one row of the strip. a has the strip's samples 0, 2, ..., and b has its samples 1, 3, ...,
-// which the first step changes. It returns the samples that the last step changed, and the samples of the other
+// liftRow lifts along one row of the strip. evens has the strip's samples 0, 2, ..., and odds has its samples 1, 3,
+// ..., which the first step changes. It returns the samples that the last step changed, and the samples of the other
 // parity. Both results start at the strip's first finished pair.
-func (s *strip) liftRow(a, b vec) (last, others vec) {
+func (s *strip) liftRow(evens, odds vec) (last, others vec) {
+	// In each lane, left, middle and right are three consecutive samples. Each step moves them on by one sample.
+	left, middle := evens, odds
 	for _, lift := range s.steps {
-		after := shiftOut(a)
-		lift(b, a, after)
-		others = a
-		a = b
-		b = after
+		right := rotateDown(left)
+		lift(middle, left, right)
+		others = left
+		left, middle = middle, right
 	}
+	last = left
+	// others starts one column before last. If last starts at column s.x, that is too early by a lane.
 	build.VPERMD(others, load(ymm, s.align), others)
-	return a, others
+	return last, others
 }
 
-// liftColumns feeds a pair of rows to the column cascades, one cascade per vector, and returns the finished pair.
-func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
-	for j := range rows[0] {
-		state := s.state.Offset(j * len(s.steps) * int(ymm))
-		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false, savedAt(ymm, state))
-	}
-	return rows
-}
-
-// scale multiplies t and u in place by the two scale factors for a row of the given parity, if the filter has any.
-func (s *strip) scale(t, u vec, rowParity int) {
-	if !s.scaled {
-		return
-	}
-	weights := "w"
-	if rowParity == 1 {
-		weights = "oddRows"
-	}
-	for i, v := range []vec{t, u} {
-		build.VMULPS(weight(ymm, weights, len(s.steps)+i), v, v)
+// liftColumns feeds a pair of rows to the column cascades, one cascade per vector, and replaces it by the finished
+// pair.
+func (s *strip) liftColumns(rows [2][]vec) {
+	t, u := rows[0], rows[1]
+	for half := range t {
+		t[half], u[half] = s.columnCascade(s.state, half, t[half], u[half])
 	}
 }
 
-// advance moves to the next row to read, turning back at the image's edges.
-func (s *strip) advance() {
+// nextInput moves to the next row to read, turning back at the image's edges.
+func (s *strip) nextInput() {
 	inside := s.label()
-	build.ADDQ(s.step, s.in)
+	build.ADDQ(s.inStep, s.in)
 	build.CMPQ(s.in, s.field("lastRow"))
 	build.JLS(operand.LabelRef(inside)) // an unsigned comparison, so row -1 is outside too
-	build.NEGQ(s.step)
-	build.LEAQ(operand.Mem{Base: s.in, Index: s.step, Scale: 2}, s.in)
+	build.NEGQ(s.inStep)
+	build.LEAQ(operand.Mem{Base: s.in, Index: s.inStep, Scale: 2}, s.in) // back to the edge, and one row further
 	build.Label(inside)
 }
 
-// ifOwned emits write so that it runs only if row s.out is in the block. It then advances s.out in either case.
-func (s *strip) ifOwned(write func()) {
+// outputRow emits write so that it runs only if row s.out is in the block. It then advances s.out in either case.
+func (s *strip) outputRow(write func()) {
 	skip := s.label()
 	build.CMPQ(s.out, s.field("top"))
 	build.JLT(operand.LabelRef(skip))
@@ -274,23 +312,21 @@ func (s *strip) ifOwned(write func()) {
 	build.INCQ(s.out)
 }
 
-// count returns the number of the area's columns from column to its right edge, but at most limit.
-func (s *strip) count(area string, column reg.GPVirtual, limit int) reg.GPVirtual {
+// columnsLeft returns the number of the area's columns from column to its right edge, but at most limit.
+func (s *strip) columnsLeft(area string, column reg.GPVirtual, limit int) reg.GPVirtual {
 	n := s.get(area + ".cols")
 	build.SUBQ(column, n)
 	avogen.AtMost(n, avogen.Get(operand.U32(limit)))
 	return n
 }
 
-// row returns the address of an area's row i.
-func (s *strip) row(area string, i reg.GPVirtual) reg.GPVirtual {
+// rowAddress returns the address of an area's row i.
+func (s *strip) rowAddress(area string, i reg.GPVirtual) reg.GPVirtual {
 	at := s.get(area + ".stride")
 	build.IMULQ(i, at)
 	build.ADDQ(s.field(area+".at"), at)
 	return at
 }
-
-func (s *strip) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
 
 // label returns a new name for a label.
 func (s *strip) label() string {
@@ -298,14 +334,14 @@ func (s *strip) label() string {
 	return fmt.Sprint("l", s.labels)
 }
 
-// half returns a new register that holds r/2, for r ≥ 0.
-func half(r reg.GPVirtual) reg.GPVirtual {
+// halved returns a new register that holds r/2, for r ≥ 0.
+func halved(r reg.GPVirtual) reg.GPVirtual {
 	h := avogen.Get(r)
 	build.SHRQ(operand.U8(1), h)
 	return h
 }
 
-// spill puts v on the stack.
+// spill puts v on the stack, after the previous spill, and returns its address.
 func (s *strip) spill(v reg.Register) operand.Mem {
 	m := s.free
 	s.free = m.Offset(int(ymm))

@@ -11,28 +11,29 @@ import (
 func shiftIn(w avogen.Width, before, v vec) vec {
 	out := w.Vec()
 	if w == avogen.AVX512 {
-		const dropped = 15 // lanes of before
+		dropped := uint64(w.Lanes(sampleSize) - 1) // lanes of before
 		build.VALIGND(operand.Imm(dropped), before, v, out)
 		return out
 	}
+	// VPALIGNR shifts each half of v separately, so out first gets the half that precedes each of them.
 	build.VPERM2I128(operand.Imm(avogen.HighThenLow), v, before, out)
-	const droppedPerHalf = 3
+	const droppedPerHalf = lanes/2 - 1
 	build.VPALIGNR(operand.Imm(droppedPerHalf*sampleSize), out, v, out)
 	return out
 }
 
-// shiftOut returns the AVX2 vector v with each lane moved down by one, and the first lane moved to the end. VPERMD
-// would take twice as long.
-func shiftOut(v vec) vec {
+// rotateDown returns the AVX2 vector v with each lane moved down by one, and the first lane moved to the end. It uses
+// two instructions because the single VPERMD is slower on some processors.
+func rotateDown(v vec) vec {
 	out := ymm.Vec()
 	build.VPERM2I128(operand.Imm(avogen.SwapHalves), v, v, out)
 	build.VPALIGNR(operand.Imm(sampleSize), v, out, out)
 	return out
 }
 
-// deinterleave returns the even and the odd elements of two consecutive vectors.
+// deinterleave returns the even elements of two consecutive vectors in t, and the odd elements in u.
 func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
-	// a takes the even 128-bit blocks and b the odd blocks, because VSHUFPS moves lanes only within a block.
+	// VSHUFPS moves lanes only within a group of 128 bits. So a first takes the even groups, and b the odd groups.
 	a, b := w.Vec(), w.Vec()
 	if w == avogen.AVX512 {
 		build.VSHUFF32X4(operand.Imm(avogen.EvenLanes), high, low, a)
@@ -49,13 +50,14 @@ func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
 
 // interleave is the inverse of deinterleave. It returns the first n vectors, 1 or 2, of t[0], u[0], t[1], u[1], ...
 func interleave(w avogen.Width, t, u vec, n int) []vec {
+	// Unpacking works within groups of 128 bits. The results then take their groups from a and b in turn.
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)
 	build.VUNPCKHPS(u, t, b)
 	halves512 := []uint64{avogen.LowHalves, avogen.HighHalves}
 	halves256 := []uint64{avogen.BothLow, avogen.BothHigh}
-	line := w.Vecs(n)
-	for i, out := range line {
+	results := w.Vecs(n)
+	for i, out := range results {
 		if w == avogen.AVX512 {
 			build.VSHUFF32X4(operand.Imm(halves512[i]), b, a, out)
 			build.VSHUFF32X4(operand.Imm(avogen.SwapMiddle), out, out, out)
@@ -63,5 +65,5 @@ func interleave(w avogen.Width, t, u vec, n int) []vec {
 			build.VPERM2F128(operand.Imm(halves256[i]), b, a, out)
 		}
 	}
-	return line
+	return results
 }

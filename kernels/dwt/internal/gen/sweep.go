@@ -35,32 +35,29 @@ const (
 
 // A sweeper emits a sweep routine, and names the registers and memory that the routine uses.
 type sweeper struct {
-	w      avogen.Width
-	mode   mode
-	field  func(string) operand.Mem // addresses a field of the routine's sweep
-	steps  []step
-	scaled bool
-	pair   reg.GPVirtual // the index of the first pair of columns that this trip lifts
-	state  reg.GPVirtual // the address of the state of this trip's column cascades
-	spare  operand.Mem   // the first of the sweepSpare vectors that is still unused
-	edge   bool          // the trip being emitted must mirror its loads and mask its stores
+	routine
+	mode  mode
+	pair  reg.GPVirtual // the index of the first pair of columns that this trip lifts
+	state reg.GPVirtual // the address of the state of this trip's column cascades
+	spare operand.Mem   // the first of the sweepSpare vectors that is still unused
+	edge  bool          // the trip being emitted must mirror its loads and mask its stores
 }
 
 // sweep emits a sweep routine. prepare emits the setup, and returns a function that emits one trip of the loop.
 // The routine's parameters w and second are the weights for rows t and u.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
 	w.Func(name+string(mode), "func(s *"+sweepType+", w, second "+weightsType+")", "is a sweepFunc.")
-	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.scaled}
+	s := sweeper{routine: newRoutine(w, "s", f), mode: mode}
 	s.pair = avogen.Get(operand.U32(0))
-	spare := s.get("state")
-	s.spare = avogen.At(spare, 0)
-	s.state = avogen.Plus(spare, sweepSpare*int(w))
+	scratch := s.get("state")
+	s.spare = avogen.At(scratch, 0)
+	s.state = avogen.Plus(scratch, sweepSpare*int(w))
 	trip := prepare(&s)
 
 	build.Label("trip")
-	inner := avogen.Get(s.pair)
-	build.SUBQ(s.field("firstInner"), inner)
-	build.CMPQ(inner, s.field("inner"))
+	innerIndex := avogen.Get(s.pair)
+	build.SUBQ(s.field("firstInner"), innerIndex)
+	build.CMPQ(innerIndex, s.field("inner"))
 	build.JCC(operand.LabelRef("edge")) // an unsigned comparison, so it also jumps if pair < firstInner
 	trip()
 	s.advance()
@@ -75,12 +72,12 @@ func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweep
 	avogen.Return()
 }
 
-func (s *sweeper) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
-
 // advance moves on to the next trip.
 func (s *sweeper) advance() {
-	build.ADDQ(operand.U8(s.w.Lanes(sampleSize)), s.pair)
-	build.ADDQ(operand.U32(sampleVectors*len(s.steps)*int(s.w)), s.state)
+	pairs := s.w.Lanes(sampleSize)
+	stateBytes := samples.perTrip * len(s.steps) * int(s.w)
+	build.ADDQ(operand.U8(pairs), s.pair)
+	build.ADDQ(operand.U32(stateBytes), s.state)
 }
 
 // rows names the rows that the routine lifts.
@@ -91,28 +88,30 @@ func (s *sweeper) rows() []string {
 	return []string{"t", "u"}
 }
 
+// rowWeights names the routine's parameter that points to the weights for each of the rows.
+var rowWeights = [2]string{"w", "second"}
+
 // analyse is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
 func (s *sweeper) analyse() (trip func()) {
 	var lifts []func(t, u vec) (vec, vec)
-	var outputs [][2]*output
+	var outT, outU []*output
 	for _, row := range s.rows() {
 		lifts = append(lifts, s.alongRow())
-		t := s.newOutput(row+"t", "bandT", bandVectors)
-		u := s.newOutput(row+"u", "bandU", bandVectors)
-		outputs = append(outputs, [2]*output{t, u})
+		outT = append(outT, s.newOutput(row, bandT))
+		outU = append(outU, s.newOutput(row, bandU))
 	}
 	return func() {
 		var halves [2][]vec // the trip's two vectors of samples, each indexed by row
 		for half := range halves {
-			rows := s.load("samples", sampleVectors, half, "")
+			rows := s.load(samples, half)
 			halves[half] = s.downColumns(half, rows)
 		}
 		for i, lift := range lifts {
 			t, u := deinterleave(s.w, halves[0][i], halves[1][i])
 			t, u = lift(t, u)
-			s.scale(i, t, u)
-			outputs[i][0].store(0, t)
-			outputs[i][1].store(0, u)
+			s.scale(rowWeights[i], t, u)
+			outT[i].store(onlyVector, t)
+			outU[i].store(onlyVector, u)
 		}
 	}
 }
@@ -123,16 +122,16 @@ func (s *sweeper) synthesise() (trip func()) {
 	var outputs []*output
 	for _, row := range s.rows() {
 		lifts = append(lifts, s.alongRow())
-		outputs = append(outputs, s.newOutput(row, "samples", sampleVectors))
+		outputs = append(outputs, s.newOutput(row, samples))
 	}
 	return func() {
-		bandT := s.load("bandT", bandVectors, 0, "t")
-		bandU := s.load("bandU", bandVectors, 0, "u")
+		inT := s.load(bandT, onlyVector)
+		inU := s.load(bandU, onlyVector)
 		var halves [2][]vec // the trip's two vectors of samples, each indexed by row
 		for i, lift := range lifts {
-			s.scale(i, bandT[i], bandU[i])
-			t, u := lift(bandT[i], bandU[i])
-			for half, v := range interleave(s.w, t, u, sampleVectors) {
+			s.scale(rowWeights[i], inT[i], inU[i])
+			t, u := lift(inT[i], inU[i])
+			for half, v := range interleave(s.w, t, u, len(halves)) {
 				halves[half] = append(halves[half], v)
 			}
 		}
@@ -146,62 +145,51 @@ func (s *sweeper) synthesise() (trip func()) {
 
 // alongRow sets up a cascade along one row. It returns a function that takes the next vector of pairs through it.
 func (s *sweeper) alongRow() func(t, u vec) (vec, vec) {
-	var last []kept // for each step, its u in the previous trip
+	var last []variable // for each step, its u in the previous trip
 	for range s.steps {
-		last = append(last, s.keep(s.w.Zero()))
+		last = append(last, s.newVariable(s.w.Zero()))
 	}
 	previous := func(i int, u vec) vec {
 		before := shiftIn(s.w, last[i].get(), u)
 		last[i].set(u)
 		return before
 	}
-	return func(t, u vec) (vec, vec) { return cascade(s.steps, t, u, true, previous) }
+	return func(t, u vec) (vec, vec) { return s.cascade(horizontal, t, u, previous) }
 }
 
 // downColumns takes one vector of each row through the column cascades, and returns the finished vectors. half is 0
-// for the trip's first vector of samples, and 1 for its second.
+// for the trip's first vector of samples, and 1 for its second. A lone row is returned as it is.
 func (s *sweeper) downColumns(half int, rows []vec) []vec {
 	if s.mode == alone {
 		return rows
 	}
-	state := avogen.At(s.state, half*len(s.steps)*int(s.w))
-	t, u := cascade(s.steps, rows[0], rows[1], false, savedAt(s.w, state))
+	t, u := s.columnCascade(avogen.At(s.state, 0), half, rows[0], rows[1])
 	return []vec{t, u}
 }
 
-// scale multiplies t and u in place by the two scale factors for the pair's row 0 or 1, if the filter has any.
-func (s *sweeper) scale(row int, t, u vec) {
-	if !s.scaled {
-		return
-	}
-	weights := []string{"w", "second"}[row]
-	build.VMULPS(weight(s.w, weights, len(s.steps)), t, t)
-	build.VMULPS(weight(s.w, weights, len(s.steps)+1), u, u)
-}
-
-// A kept is a vector that is carried from one trip to the next. It lives in a register under AVX-512, and in memory
-// under AVX2, which has too few registers.
-type kept struct {
+// A variable is a vector that keeps its value from one trip to the next. It lives in a register under AVX-512, and in
+// memory under AVX2, which has too few registers.
+type variable struct {
 	w    avogen.Width
-	home operand.Op
+	home operand.Op // the register or the memory
 }
 
-// keep starts a kept vector with the value v.
-func (s *sweeper) keep(v vec) kept {
-	k := kept{w: s.w, home: s.w.Vec()}
+// newVariable returns a variable whose first value is v.
+func (s *sweeper) newVariable(v vec) variable {
+	x := variable{w: s.w, home: s.w.Vec()}
 	if s.w == avogen.AVX2 {
-		k.home = s.spare
+		x.home = s.spare
 		s.spare = s.spare.Offset(int(s.w))
 	}
-	k.set(v)
-	return k
+	x.set(v)
+	return x
 }
 
-func (k kept) set(v vec) { build.VMOVAPS(v, k.home) }
+func (x variable) set(v vec) { build.VMOVAPS(v, x.home) }
 
 // get returns a copy of the vector in a new register.
-func (k kept) get() vec {
-	v := k.w.Vec()
-	build.VMOVAPS(k.home, v)
+func (x variable) get() vec {
+	v := x.w.Vec()
+	build.VMOVAPS(x.home, v)
 	return v
 }

@@ -8,26 +8,38 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// This file emits a sweep's loads and stores. The parameters track and extent name fields of dwt's type sweep: a
-// track has the address of a row, and an extent has its range of columns.
+// This file emits a sweep's loads and stores. Two kinds of field in dwt's type sweep describe a row: a track has its
+// address, and an extent has its range of columns.
 
-// The number of vectors that one trip of a sweep's loop covers, in a row of samples and in a row of a band. In this
-// file, the parameter perTrip is one of these constants, and index, from 0 to perTrip-1, selects one of the
-// vectors.
-const (
-	sampleVectors = 2
-	bandVectors   = 1
+// A rowKind is a row of samples, or a row of one of the two bands that a row of samples splits into.
+type rowKind struct {
+	extent  string // the name of the extent
+	suffix  string // follows "t" or "u", the row of the pair, to make the name of the track
+	perTrip int    // vectors in each trip, which is also the row's columns for each pair of the image's columns
+}
+
+var (
+	samples = rowKind{extent: "samples", perTrip: 2}
+	bandT   = rowKind{extent: "bandT", suffix: "t", perTrip: 1}
+	bandU   = rowKind{extent: "bandU", suffix: "u", perTrip: 1}
 )
 
+// In this file, the parameter index, from 0 to perTrip-1, selects one of a trip's vectors. onlyVector is the index
+// for a band.
+const onlyVector = 0
+
 // address returns the address of one of this trip's vectors, given in base the address of the row's first vector.
-func (s *sweeper) address(base reg.GPVirtual, perTrip, index int) operand.Mem {
-	return avogen.At(base, index*int(s.w)).Idx(s.pair, uint8(sampleSize*perTrip))
+func (s *sweeper) address(base reg.GPVirtual, kind rowKind, index int) operand.Mem {
+	bytesPerPair := uint8(sampleSize * kind.perTrip)
+	return avogen.At(base, index*int(s.w)).Idx(s.pair, bytesPerPair)
 }
 
 // column returns the column at which one of this trip's vectors starts, given the column of the row's first vector.
-func (s *sweeper) column(first operand.Mem, perTrip, index int) reg.GPVirtual {
+func (s *sweeper) column(first operand.Mem, kind rowKind, index int) reg.GPVirtual {
+	columnsPerPair := uint8(kind.perTrip)
+	offset := index * s.w.Lanes(sampleSize)
 	x := avogen.Get(first)
-	build.LEAQ(avogen.At(x, index*s.w.Lanes(sampleSize)).Idx(s.pair, uint8(perTrip)), x)
+	build.LEAQ(avogen.At(x, offset).Idx(s.pair, columnsPerPair), x)
 	return x
 }
 
@@ -46,50 +58,56 @@ func (s *sweeper) splat(field string) vec {
 }
 
 // prefetch prefetches the same columns of the row that the next sweep will use for this track, once per cache line.
-func (s *sweeper) prefetch(track string, perTrip, index int) {
+func (s *sweeper) prefetch(track string, kind rowKind, index int) {
 	offset := index * int(s.w)
 	if s.mode == alone || offset%cacheLine != 0 {
 		return
 	}
 	next := s.get(track + ".at")
 	build.ADDQ(s.field(track+".ahead"), next)
-	build.PREFETCHT1(s.address(next, perTrip, index))
+	build.PREFETCHT1(s.address(next, kind, index))
 }
 
-// load returns one vector from each row of the pair. band is "" to read the tracks of samples, and "t" or "u" to
-// read the tracks of coefficients whose names end in that letter.
-func (s *sweeper) load(extent string, perTrip, index int, band string) (rows []vec) {
-	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, perTrip, index)) }
+// load returns one vector of the given kind from each row of the pair.
+func (s *sweeper) load(kind rowKind, index int) (rows []vec) {
+	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, kind, index)) }
 	if s.edge {
-		read = s.mirrored(extent, perTrip, index)
+		read = s.mirrored(kind, index)
 	}
 	for _, row := range s.rows() {
-		s.prefetch(row+band, perTrip, index)
-		rows = append(rows, read(s.get(row+band+".at")))
+		track := row + kind.suffix
+		s.prefetch(track, kind, index)
+		base := s.get(track + ".at")
+		rows = append(rows, read(base))
 	}
 	return rows
 }
 
 // mirrored returns a function that loads a vector whose columns may lie beyond the row's edges. The function loads
 // the nearest vector that lies within the row, and permutes it so that each outside column gets its mirror image.
-func (s *sweeper) mirrored(extent string, perTrip, index int) func(base reg.GPVirtual) vec {
-	x := s.column(s.field(extent+".first"), perTrip, index)
-	order := s.counting(x)
+func (s *sweeper) mirrored(kind rowKind, index int) func(base reg.GPVirtual) vec {
+	first := s.field(kind.extent + ".first")
+	start := s.column(first, kind, index)
+	columns := s.counting(start)
+	// Of a column and its reflection about an edge, choose takes the one on the row's side of that edge.
 	reflect := func(side string, choose func(...operand.Op)) {
-		reflected := s.splat(extent + side)
-		build.VPSUBD(order, reflected, reflected)
-		choose(reflected, order, order)
+		reflected := s.splat(kind.extent + side)
+		build.VPSUBD(columns, reflected, reflected)
+		choose(reflected, columns, columns)
 	}
 	reflect(".left", build.VPMAXSD)
 	reflect(".right", build.VPMINSD)
-	lastStart := avogen.Plus(s.get(extent+".last"), 1-s.w.Lanes(sampleSize))
-	avogen.AtMost(x, lastStart)
-	avogen.AtLeastZero(x)
-	build.VPSUBD(s.w.Splat(x), order, order)
-	build.SUBQ(s.field(extent+".first"), x) // a track's address is that of column first, not of column 0
+
+	last := s.get(kind.extent + ".last")
+	lastStart := avogen.Plus(last, 1-s.w.Lanes(sampleSize))
+	avogen.AtMost(start, lastStart)
+	avogen.AtLeastZero(start)
+	order := columns // reuses the register
+	build.VPSUBD(s.w.Splat(start), columns, order)
+	build.SUBQ(first, start) // a track's address is that of column first, not of column 0
 	return func(base reg.GPVirtual) vec {
 		v := s.w.Vec()
-		build.VPERMD(avogen.At(base, 0).Idx(x, sampleSize), order, v)
+		build.VPERMD(avogen.At(base, 0).Idx(start, sampleSize), order, v)
 		return v
 	}
 }
@@ -97,21 +115,25 @@ func (s *sweeper) mirrored(extent string, perTrip, index int) func(base reg.GPVi
 // An output is a row that a sweep writes.
 type output struct {
 	*sweeper
-	track, extent string      // the names of the sweep's fields that hold the row's address, and its columns
-	perTrip       int         // vectors per trip
-	at, first     operand.Mem // the address and the column of the first vector that is stored
+	track     string // the name of the row's track
+	kind      rowKind
+	at, first operand.Mem // the address and the column of the first vector that is stored
 
 	// bypass is set if the row is written with non-temporal stores. These must be aligned, so each store joins the
 	// end of one vector of results to the start of the next.
 	bypass bool
-	order  kept // the permutation for that: each lane's number less the row's misalignment in lanes
-	last   kept // the previous vector of results, which supplies the lanes where order is negative
+	order  variable // the permutation for that: each lane's number less the row's misalignment in lanes
+	// previous is the previous vector of results, which supplies the lanes where order is negative. Under AVX2 it has
+	// already been permuted by order.
+	previous variable
 }
 
-func (s *sweeper) newOutput(track, extent string, perTrip int) *output {
-	o := &output{sweeper: s, track: track, extent: extent, perTrip: perTrip}
+// newOutput sets up the stores of the given kind for row "t" or "u" of the pair.
+func (s *sweeper) newOutput(row string, kind rowKind) *output {
+	track := row + kind.suffix
+	o := &output{sweeper: s, track: track, kind: kind}
 	o.at = s.field(track + ".at")
-	o.first = s.field(extent + ".first")
+	o.first = s.field(kind.extent + ".first")
 	const lowLowBand = "uu" // the next level reads LL, so it should stay cached
 	o.bypass = s.mode == streaming && track != lowLowBand
 	if o.bypass {
@@ -120,16 +142,17 @@ func (s *sweeper) newOutput(track, extent string, perTrip int) *output {
 	return o
 }
 
-// alignStores moves the first store back to the aligned vector that holds the row's start.
+// alignStores moves the first store back to the aligned vector that holds the row's start, and sets up align.
 func (o *output) alignStores() {
 	aligned := avogen.Get(o.at)
 	shift := avogen.Get(o.at)
 	build.ANDQ(operand.I8(-o.w), aligned)
 	build.ANDQ(operand.U8(o.w-1), shift)
-	build.SHRQ(operand.U8(2), shift) // from bytes to lanes
-	build.NEGQ(shift)
-	o.order = o.keep(o.counting(shift))
-	o.last = o.keep(o.w.Zero())
+	const bytesToLanes = 2 // log₂ sampleSize
+	build.SHRQ(operand.U8(bytesToLanes), shift)
+	build.NEGQ(shift) // the lanes by which the first store moves: zero or negative
+	o.order = o.newVariable(o.counting(shift))
+	o.previous = o.newVariable(o.w.Zero())
 
 	firstColumn := shift // reuses the register
 	build.ADDQ(o.first, firstColumn)
@@ -144,13 +167,15 @@ func (o *output) store(index int, v vec) {
 	if o.bypass {
 		v = o.align(v)
 	} else {
-		o.prefetch(o.track, o.perTrip, index)
+		o.prefetch(o.track, o.kind, index)
 	}
-	to := o.address(avogen.Get(o.at), o.perTrip, index)
+	to := o.address(avogen.Get(o.at), o.kind, index)
 	switch {
 	case o.edge:
-		columns := o.counting(o.column(o.first, o.perTrip, index))
-		inRow := o.w.Within(columns, o.splat(o.extent+".last"))
+		start := o.column(o.first, o.kind, index)
+		columns := o.counting(start)
+		last := o.splat(o.kind.extent + ".last")
+		inRow := o.w.Within(columns, last)
 		inRow.Store(v, to)
 	case o.bypass:
 		build.VMOVNTPS(v, to)
@@ -162,15 +187,18 @@ func (o *output) store(index int, v vec) {
 // align returns the next aligned vector to store: the last lanes of the previous result, followed by the first
 // lanes of v. It saves v for the next call.
 func (o *output) align(v vec) vec {
-	out := o.order.get()
+	order := o.order.get()
+	out := order // reuses the register
 	if o.w == avogen.AVX512 {
-		build.VPERMI2D(o.last.get(), v, out)
-		o.last.set(v)
+		// VPERMI2D reads the indices from its destination, modulo 32. A negative index thus selects from previous.
+		build.VPERMI2D(o.previous.get(), v, out)
+		o.previous.set(v)
 		return out
 	}
+	// VPERMD takes the indices modulo 8, and VBLENDVPS selects by their signs.
 	rotated := o.w.Vec()
-	build.VPERMD(v, out, rotated)
-	build.VBLENDVPS(out, o.last.get(), rotated, out)
-	o.last.set(rotated)
+	build.VPERMD(v, order, rotated)
+	build.VBLENDVPS(order, o.previous.get(), rotated, out)
+	o.previous.set(rotated)
 	return out
 }
