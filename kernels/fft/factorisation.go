@@ -22,7 +22,7 @@ const (
 	scratchCost      = 150 // to borrow and return scratch space
 	scratchBlockCost = 4   // for each block of scratch space that passes through the cache
 
-	packedFactor   = 1.25 // a packed leaf has longer chains of dependent instructions
+	packedFactor   = 1.25 // a leaf with real and imaginary parts in one vector has longer chains of dependencies
 	spillFactor    = 1.08 // a radix above 8 spills registers
 	conflictFactor = 1.35 // if such a radix's legs share a cache set, they also evict each other
 )
@@ -30,17 +30,21 @@ const (
 // factorisations returns the ways that the given routines can transform n points, cheapest first. It lists each set
 // of merges in only one order, with the smallest radix first. The last merge then has the largest radix, so its
 // inputs are short transforms that can be made within the cache.
-func factorisations(n int, levels []routines) []factorisation {
+func factorisations(n int, sets []routines) []factorisation {
 	var all []factorisation
-	for _, level := range levels {
-		for _, leaf := range level.leaves {
-			// The columns must fill a group, and leave something to merge.
-			columns := n / leaf.radix
-			if n%leaf.radix != 0 || columns < max(leaf.columns, 2) {
+	for _, set := range sets {
+		for _, leaf := range set.leaves {
+			if n%leaf.radix != 0 {
 				continue
 			}
-			chooseMerges(columns, level.merges, nil, func(merges []mergeRoutine) {
-				f := factorisation{lanes: level.lanes, leaf: leaf, merges: slices.Clone(merges)}
+			columns := n / leaf.radix
+			fillsGroup := columns >= leaf.columns
+			needsMerge := columns > 1
+			if !fillsGroup || !needsMerge {
+				continue
+			}
+			chooseMerges(columns, set.merges, nil, func(merges []mergeRoutine) {
+				f := factorisation{lanes: set.lanes, leaf: leaf, merges: slices.Clone(merges)}
 				f.cost = f.estimate(columns)
 				all = append(all, f)
 			})
@@ -64,6 +68,9 @@ func chooseMerges(n int, merges, chosen []mergeRoutine, visit func([]mergeRoutin
 	}
 }
 
+// rowBlocks returns the number of blocks in each row that the leaf writes.
+func (f factorisation) rowBlocks() int { return block.Count(f.lanes, f.leaf.radix) }
+
 // overlaps reports whether the last block of each of the leaf's rows overlaps the block before it. The rows then take
 // more space than the output has.
 func (f factorisation) overlaps() bool { return f.leaf.radix%f.lanes != 0 }
@@ -76,12 +83,13 @@ func (f factorisation) estimate(columns int) float64 {
 	if packed {
 		cost *= packedFactor
 	}
-	rowBlocks := block.Count(f.lanes, f.leaf.radix)
+	rowBlocks := f.rowBlocks()
 	blocks := float64(columns * rowBlocks)
 	stride := rowBlocks * f.lanes // points between the legs of the next merge
 	for _, m := range f.merges {
-		butterflies := blocks / float64(m.radix)
-		cost += callCost + butterflies*float64(m.cost)*slowdown(m.radix, stride)
+		butterflies := blocks / float64(m.radix) // each on a block of every leg
+		instructions := butterflies * float64(m.cost)
+		cost += callCost + instructions*slowdown(m.radix, stride)
 		stride *= m.radix
 	}
 	if f.overlaps() {

@@ -14,8 +14,12 @@
 // rows of the output, in digit-reversed order. From there on, real and imaginary
 // parts lie in separate vectors, so the passes that merge short transforms into
 // longer ones need no shuffles. They run in place and depth first, which keeps
-// them in the cache. The last merge interleaves the parts again. The inputs of a
-// butterfly are its legs.
+// them in the cache. The last merge interleaves the parts again.
+//
+// The inputs of a butterfly are its legs. So are the transforms that a merge
+// combines, since each gives one input to every butterfly. A block is a vector
+// of real parts with its vector of imaginary parts, and a group is the columns
+// that the leaf transforms at once.
 //
 // If the leaf's radix is not a multiple of the vector width, the last vector of
 // each row overlaps the one before it, and the rows go to scratch space that the
@@ -33,6 +37,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -56,14 +61,14 @@ func newPlan(n, threads int, level simd.Level) (*Plan, error) {
 	if _, err := Factors(n); err != nil {
 		return nil, err
 	}
-	levels := routinesFor[:level+1]
-	for _, r := range slices.Backward(levels) {
+	sets := routinesFor[:level+1]
+	for _, r := range slices.Backward(sets) { // the widest vectors first
 		if whole, ok := r.wholes[n]; ok {
 			return &Plan{n: n, whole: whole}, nil
 		}
 	}
 	// The portable routines alone can factorise every size that is not whole, so the list is never empty.
-	cheapest := factorisations(n, levels)[0]
+	cheapest := factorisations(n, sets)[0]
 	return &Plan{n: n, passes: newPasses(n, threads, cheapest)}, nil
 }
 
@@ -85,7 +90,7 @@ func (p *Plan) Forward(dst, src []complex64) error { return p.transform(forward,
 func (p *Plan) Inverse(dst, src []complex64) error { return p.transform(inverse, dst, src) }
 
 func (p *Plan) transform(dir direction, dst, src []complex64) error {
-	if !usable(p.n, dst, src) {
+	if !haveLen(p.n, dst, src) || alias.Overlap(dst, src) {
 		return bufferError(p.n, dst, src)
 	}
 	if p.passes != nil {
@@ -99,18 +104,12 @@ func (p *Plan) transform(dir direction, dst, src []complex64) error {
 // floats returns the address of x's interleaved real and imaginary parts.
 func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.SliceData(x))) }
 
-// usable reports whether dst and src have n points each, and none in common.
-func usable(n int, dst, src []complex64) bool {
-	// The unsigned difference wraps around, so one of gap and -gap is the distance between the slices' starts, and
-	// the other is huge.
-	gap := uintptr(unsafe.Pointer(floats(dst))) - uintptr(unsafe.Pointer(floats(src)))
-	size := uintptr(n) * unsafe.Sizeof(complex64(0))
-	return len(dst) == n && len(src) == n && gap >= size && -gap >= size
-}
+// haveLen reports whether dst and src have n points each.
+func haveLen(n int, dst, src []complex64) bool { return len(dst) == n && len(src) == n }
 
-// bufferError says why dst and src are not usable.
+// bufferError returns the error for slices that either have the wrong length or overlap.
 func bufferError(n int, dst, src []complex64) error {
-	if len(dst) != n || len(src) != n {
+	if !haveLen(n, dst, src) {
 		return fmt.Errorf("fft: the plan is for %d points, but the input has %d and the output %d",
 			n, len(src), len(dst))
 	}

@@ -22,13 +22,14 @@ const (
 
 // passes is a factorisation with its tables: all that a transform of several passes needs.
 type passes struct {
-	lanes   int
-	threads int
+	lanes   int     // points in a block
+	threads int     // at least 1
 	scale   float32 // 1/n, for the inverse transform
 
 	leaf      leafRoutine
 	srcStride int      // floats between the legs of the leaf
 	groups    int      // the number of groups of columns; each is one iteration of the leaf's loop
+	rowBlocks int      // blocks in each row that the leaf writes
 	leafTable []uint32 // see leafFunc
 
 	merges []merge // all but the last
@@ -43,12 +44,15 @@ type passes struct {
 // A merge is one pass after the leaf.
 type merge struct {
 	mergeRoutine
-	stride   int       // floats in a leg
+	stride   int       // floats in a leg, and so from one leg to the next
 	blocks   int       // blocks in a leg
 	count    int       // transforms that the pass makes
 	batch    int       // how many of those transforms to make at a time
-	twiddles []float32 // a block for each leg but the first, for each block of a leg
+	twiddles []float32 // radix-1 blocks for each block of a leg: one for every leg but the first, which needs none
 }
+
+// transformFloats returns the size in the work array of each transform that the pass makes.
+func (m *merge) transformFloats() int { return m.radix * m.stride }
 
 // newPasses builds the tables with which the factorisation f transforms n points.
 func newPasses(n, threads int, f factorisation) *passes {
@@ -64,6 +68,7 @@ func newPasses(n, threads int, f factorisation) *passes {
 		leaf:      f.leaf,
 		srcStride: pointFloats * columns,
 		groups:    block.Count(f.leaf.columns, columns),
+		rowBlocks: f.rowBlocks(),
 		leafTable: leafTable(f.leaf.columns, merges),
 
 		merges: merges[:len(merges)-1],
@@ -73,7 +78,7 @@ func newPasses(n, threads int, f factorisation) *passes {
 		lastTable: lastTable(f, lastLegPoints),
 	}
 	if f.overlaps() {
-		workFloats := last.stride * last.radix
+		workFloats := last.transformFloats()
 		p.scratch = &sync.Pool{New: func() any { return &make([]float32, workFloats)[0] }}
 	}
 	return p
@@ -83,19 +88,20 @@ func newPasses(n, threads int, f factorisation) *passes {
 func newMerges(n int, f factorisation) []merge {
 	var merges []merge
 	roots := newRoots(n)
-	points := f.leaf.radix // the length of the transforms that have been made so far
+	legPoints := f.leaf.radix
 	for _, routine := range f.merges {
-		starts := blockStarts(f.lanes, f.leaf.radix, points)
-		points *= routine.radix
+		starts := blockStarts(f.lanes, f.leaf.radix, legPoints)
+		transformPoints := legPoints * routine.radix
 		m := merge{
 			mergeRoutine: routine,
 			stride:       pointFloats * f.lanes * len(starts),
 			blocks:       len(starts),
-			count:        n / points,
+			count:        n / transformPoints,
 		}
-		m.batch = max(batchFloats/(m.stride*m.radix), 1)
+		m.batch = max(batchFloats/m.transformFloats(), 1)
 		m.fillTwiddles(f.lanes, starts, roots)
 		merges = append(merges, m)
+		legPoints = transformPoints
 	}
 	return merges
 }
@@ -122,7 +128,8 @@ func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
 	return starts
 }
 
-// fillTwiddles lays the twiddles out in the order that the pass reads them. starts comes from blockStarts.
+// fillTwiddles lays the twiddles out in the order that the pass reads them. starts comes from blockStarts, and
+// roots is for the whole transform, of n points.
 func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	m.twiddles = make([]float32, m.stride*(m.radix-1))
 	blockFloats := pointFloats * lanes
@@ -130,7 +137,8 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	for _, start := range starts {
 		for lane := range lanes {
 			point := int(start) + block.Point(lanes, lane)
-			step := point * m.count // the increase in the twiddle's exponent from one leg to the next
+			// A leg needs Twiddle(leg*point, n/m.count), which equals Twiddle(leg*step, n).
+			step := point * m.count
 			for leg := 1; leg < m.radix; leg++ {
 				w := roots.at(leg * step)
 				i := blockFloats*(leg-1) + lane
@@ -143,7 +151,8 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 }
 
 // leafTable returns the table that a [leafFunc] reads, for groups of width columns. Each column goes to the row whose
-// number is the column's number with its mixed-radix digits reversed.
+// number is the column's number with its mixed-radix digits reversed. There is a digit for each merge. The last
+// merge has the column's least significant digit, and so the row's most significant.
 func leafTable(width int, merges []merge) []uint32 {
 	rowOf := []uint32{0} // where each column's row starts, in floats
 	for _, m := range slices.Backward(merges) {

@@ -1,11 +1,15 @@
 package fft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/alias"
+)
 
 // A PlainPlan computes the same transforms as a [Plan] by the textbook
 // recursion, in plain Go on one thread. It is safe for concurrent use.
 type PlainPlan struct {
-	factors  []int
+	factors  []int       // the prime factors of n
 	twiddles []complex64 // Twiddle(k, n) for every k below n
 }
 
@@ -28,7 +32,7 @@ func (p *PlainPlan) Len() int { return len(p.twiddles) }
 
 // Forward computes the same transform as [Plan.Forward].
 func (p *PlainPlan) Forward(dst, src []complex64) error {
-	if !usable(p.Len(), dst, src) {
+	if !haveLen(p.Len(), dst, src) || alias.Overlap(dst, src) {
 		return bufferError(p.Len(), dst, src)
 	}
 	p.transform(dst, src, 1, p.factors)
@@ -62,11 +66,13 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 	for j := range radix {
 		p.transform(dst[j*m:][:m], src[j*stride:], stride*radix, factors[1:])
 	}
+	// Butterfly k takes point k of each shorter transform, and makes outputs k, m+k, 2m+k and so on.
 	const largestFactor = 5
 	var legs [largestFactor]complex64
 	for k := range m {
 		for j := range radix {
-			legs[j] = dst[j*m+k] * p.twiddles[j*k*stride]
+			twiddle := p.twiddles[j*k*stride] // Twiddle(j*k, len(dst))
+			legs[j] = dst[j*m+k] * twiddle
 		}
 		if radix == 2 {
 			dst[k] = legs[0] + legs[1]
@@ -76,8 +82,9 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		for i := range radix {
 			sum := legs[0]
 			for j := 1; j < radix; j++ {
-				power := i * j % radix // the exponent of exp(-2πi/radix)
-				sum += legs[j] * p.twiddles[power*m*stride]
+				power := i * j % radix
+				twiddle := p.twiddles[power*m*stride] // Twiddle(power, radix)
+				sum += legs[j] * twiddle
 			}
 			dst[i*m+k] = sum
 		}

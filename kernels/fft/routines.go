@@ -23,16 +23,17 @@ type (
 	// A wholeFunc is a complete transform of one small size.
 	wholeFunc func(dst, src *float32)
 
-	// A leafFunc transforms groups of neighbouring columns of src. For each group, table has the offset in src of its
-	// first column, and then the offset in work of each column's row. Only the inverse applies scale.
+	// A leafFunc transforms groups of neighbouring columns of src, in which a column's points lie stride apart. For
+	// each group, table has the offset in src of its first column, and then the offset in work of each column's row.
+	// Only the inverse applies scale.
 	leafFunc func(work, src *float32, stride int, table *uint32, groups int, scale float32)
 
 	// A mergeFunc combines radix transforms that lie stride apart into one longer transform, in place. It works on
 	// the given number of blocks of each. It makes count consecutive transforms in this way.
 	mergeFunc func(work, twiddles *float32, stride, blocks, count int)
 
-	// A lastFunc is a single merge that writes complex numbers. The table says
-	// where in dst each block goes.
+	// A lastFunc is like a mergeFunc that makes one transform, but it writes complex numbers to dst. table has the
+	// offset in dst of each block's first result. The other results of those butterflies follow, dstStride apart.
 	lastFunc func(dst, work, twiddles *float32, dstStride, stride int, table *uint32, blocks int)
 )
 
@@ -46,10 +47,10 @@ type leafRoutine struct {
 
 // A mergeRoutine is a later pass for one radix. Only the last pass depends on the direction.
 type mergeRoutine struct {
-	radix int
-	cost  int // instructions for a block of each leg
-	run   mergeFunc
-	last  [directions]lastFunc
+	radix   int
+	cost    int // instructions for a block of each leg
+	run     mergeFunc
+	runLast [directions]lastFunc // in place of run, if this is the last pass
 }
 
 // routines lists the routines that one instruction set adds to those of the narrower sets.
@@ -57,7 +58,7 @@ type routines struct {
 	wholes map[int][directions]wholeFunc // by size, then by direction
 	lanes  int                           // floats in the leaves' and the merges' vectors
 	leaves []leafRoutine
-	merges []mergeRoutine
+	merges []mergeRoutine // in ascending order of radix
 }
 
 // routinesFor is indexed by simd.Level. Generated code fills in the vector levels as the package is initialised.

@@ -1,9 +1,6 @@
 package fft
 
-import (
-	"github.com/cellbench/cellbench/internal/parallel"
-	"github.com/cellbench/cellbench/kernels/fft/internal/block"
-)
+import "github.com/cellbench/cellbench/internal/parallel"
 
 // A run is one transform of several passes, in progress.
 type run struct {
@@ -24,7 +21,8 @@ func (p *passes) transform(dir direction, dst, src *float32) {
 	} else {
 		r.runLeaf(0, p.groups)
 		if len(p.merges) > 0 {
-			r.runMerges(len(p.merges)-1, 0, p.last.radix)
+			legs := p.last.radix // the transforms that the last pass combines
+			r.runMerges(len(p.merges)-1, 0, legs)
 		}
 		r.runLast(0, p.last.blocks)
 	}
@@ -49,7 +47,7 @@ func (r *run) runMerges(level, lo, hi int) {
 		if level > 0 {
 			r.runMerges(level-1, lo*m.radix, (lo+count)*m.radix)
 		}
-		first := at(r.work, lo*m.radix*m.stride)
+		first := at(r.work, lo*m.transformFloats())
 		m.run(first, &m.twiddles[0], m.stride, m.blocks, count)
 	}
 }
@@ -58,7 +56,7 @@ func (r *run) runMerges(level, lo, hi int) {
 func (r *run) runLast(lo, hi int) {
 	m := &r.last
 	work, twiddles := r.blockAt(m, lo)
-	m.last[r.dir](r.dst, work, twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
+	m.runLast[r.dir](r.dst, work, twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
 }
 
 // blockAt returns the addresses of block i of a merge's first leg, and of the twiddles for that block of every leg.
@@ -73,33 +71,41 @@ func (r *run) blockAt(m *merge, i int) (work, twiddles *float32) {
 //
 // The threads' closures move r to the heap. r is a copy so that a transform on one thread allocates nothing.
 func (r run) inParallel() {
-	const enoughPerThread = 4 // transforms
-	r.share(r.groups, 1, r.runLeaf)
-	level := len(r.merges) - 1 // becomes the last of the early merges
-	for level > 0 && r.merges[level].count < enoughPerThread*r.threads {
-		level--
-	}
-	r.share(r.merges[level].count, 1, func(lo, hi int) { r.runMerges(level, lo, hi) })
-	for later := level + 1; later < len(r.merges); later++ {
+	const anywhere = 1 // the alignment of ranges that may start at any item
+	r.share(r.groups, anywhere, r.runLeaf)
+	early := r.lastEarlyMerge()
+	r.share(r.merges[early].count, anywhere, func(lo, hi int) { r.runMerges(early, lo, hi) })
+	for later := early + 1; later < len(r.merges); later++ {
 		m := &r.merges[later]
-		r.share(m.blocks, 1, func(lo, hi int) {
+		r.share(m.blocks, anywhere, func(lo, hi int) {
 			work, twiddles := r.blockAt(m, lo)
 			m.run(work, twiddles, m.stride, hi-lo, m.count)
 		})
 	}
 	// The blocks of one row may overlap in the output, so they go to the same thread.
-	rowBlocks := block.Count(r.lanes, r.leaf.radix)
-	r.share(r.last.blocks, rowBlocks, r.runLast)
+	r.share(r.last.blocks, r.rowBlocks, r.runLast)
 }
 
-// share calls do on ranges that cover [0, n) and start at multiples of align.
+// lastEarlyMerge returns the index in p.merges of the last merge that makes enough transforms for the threads to
+// share. If none does, it returns that of the first merge.
+func (p *passes) lastEarlyMerge() int {
+	const enoughPerThread = 4 // transforms
+	for level := len(p.merges) - 1; level > 0; level-- {
+		if p.merges[level].count >= enoughPerThread*p.threads {
+			return level
+		}
+	}
+	return 0
+}
+
+// share has the threads call do on ranges that cover [0, n) and start at multiples of align.
 func (r *run) share(n, align int, do func(lo, hi int)) {
 	const partsPerThread = 8 // many parts, so that a slow thread delays the others little
 	parts := partsPerThread * r.threads
-	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
+	parallel.For(r.threads, parts, do, func(job func(lo, hi int), _, part int) {
 		lo, hi := parallel.Split(n, align, parts, part)
 		if lo < hi {
-			do(lo, hi)
+			job(lo, hi)
 		}
 	})
 }

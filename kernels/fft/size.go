@@ -69,4 +69,8 @@ func validSizes(yield func(int) bool) {
 
 // Flops is the conventional operation count of a transform, 5 n log₂ n. It
 // turns a time into a rate, whatever the algorithm really executes.
-func Flops(n int) float64 { return 5 * float64(n) * math.Log2(float64(n)) }
+func Flops(n int) float64 {
+	const perPointPerStage = 5 // a radix-2 butterfly does 10 operations on two points
+	stages := math.Log2(float64(n))
+	return perPointPerStage * float64(n) * stages
+}

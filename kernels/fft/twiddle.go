@@ -19,10 +19,12 @@ func root(k, n int) complex128 {
 // is many times quicker than computing a sine for each twiddle. The product is taken in double precision, so it costs
 // no accuracy.
 type roots struct {
-	coarse, fine []complex128
-	shift        int // log₂ len(fine)
+	coarse []complex128 // coarse[k] is root(k·len(fine), n)
+	fine   []complex128 // fine[k] is root(k, n)
+	shift  int          // log₂ len(fine)
 }
 
+// newRoots builds the tables for transforms of n points.
 func newRoots(n int) roots {
 	shift := bits.Len(uint(n)) / 2
 	r := roots{
