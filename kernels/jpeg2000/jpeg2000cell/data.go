@@ -1,7 +1,6 @@
 package jpeg2000cell
 
 import (
-	"cmp"
 	"fmt"
 	"math/bits"
 	"path/filepath"
@@ -73,25 +72,31 @@ func (p *problem) openFile(r *kernels.Request) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.In[0], err)
 	}
-	if r.Value("rate") != rate.Default {
+	if r.Value("rate") != rateKey.Default {
 		return fmt.Errorf("%s is already compressed; leave rate out of the name", r.In[0])
 	}
 	wavelet := "lossless"
 	if p.parsed.Irreversible {
 		wavelet = "lossy"
 	}
-	return cmp.Or(r.SetCase(wavelet), setSizes(r, p.parsed.Format))
+	if err := r.SetCase(wavelet); err != nil {
+		return err
+	}
+	return setSizes(r, p.parsed.Format)
 }
 
 // setSizes sets the request's keys to the format of the user's file.
 func setSizes(r *kernels.Request, f stream.Format) error {
-	return cmp.Or(
-		r.Set("width", f.Width),
-		r.Set("height", f.Height),
-		r.Set("planes", f.Planes),
-		r.Set("depth", f.Depth),
-		r.Set("levels", f.Levels),
-	)
+	sizes := []struct {
+		key   string
+		value int
+	}{{"width", f.Width}, {"height", f.Height}, {"planes", f.Planes}, {"depth", f.Depth}, {"levels", f.Levels}}
+	for _, size := range sizes {
+		if err := r.Set(size.key, size.value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkOutput returns an error unless the result can be written to path, in the format that its extension names.
@@ -108,6 +113,7 @@ func (p *problem) checkOutput(path string) error {
 	return files.CheckWritable(path)
 }
 
+// Load generates the image, and for decoding its file. A user's file has already been read, by open.
 func (p *problem) Load() (err error) {
 	if !p.generated {
 		return nil
@@ -129,5 +135,6 @@ func (p *problem) Save(path string) error {
 		return kit.SaveBytes(path, p.file)
 	}
 	brightest := (1 << p.Depth) - 1
-	return images.Write(path, images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes))
+	m := images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes)
+	return images.Write(path, m)
 }

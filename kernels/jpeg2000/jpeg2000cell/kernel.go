@@ -2,11 +2,15 @@
 // SPEs, the Cell's vector cores, run the colour transform, the wavelet transform, quantisation and the block coder, and
 // each of those stages is timed. The PPE, the control core, does rate control and the packets. Its time is not
 // simulated, but estimated from costs that the user can set.
+//
+// See docs/glossary.md for the Cell's other terms, such as local store, line, DMA, tag and mailbox, and for fast and
+// exact mode.
 package jpeg2000cell
 
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -19,7 +23,7 @@ import (
 // variant.
 const sameTransform = "auto"
 
-var rate = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
+var rateKey = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
 	0.1, 1e-6, 1)
 
 // ppeCost returns the key of one of the PPE's costs, in nanoseconds.
@@ -41,7 +45,7 @@ var Kernel = &kernels.Kernel{
 			Name: "direction", Meaning: "from an image to a file, or back",
 			Values: []string{"encode", "decode"}, Default: "encode", Implied: true,
 		},
-		rate,
+		rateKey,
 		{Name: "width", Meaning: "columns", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
 		{Name: "height", Meaning: "rows", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
 		{Name: "planes", Meaning: "colour components", Min: 1, Max: jpeg2000.MaxPlanes, Default: "3", Implied: true},
@@ -51,7 +55,7 @@ var Kernel = &kernels.Kernel{
 			Meaning: fmt.Sprint("decompositions, one fewer than resolutions; encoding takes up to ", stream.MaxLevels),
 			Max:     stream.MaxReadLevels, Default: fmt.Sprint(jpeg2000.DefaultLevels), Implied: true,
 		},
-		{Name: "seed", Meaning: "the seed of the generated image", Max: (1 << 31) - 1, Default: "1", Implied: true},
+		{Name: "seed", Meaning: "the seed of the generated image", Max: math.MaxInt32, Default: "1", Implied: true},
 		{
 			Name: "transform", Meaning: "the variant of the dwt kernel to use; auto follows the key variant",
 			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
@@ -66,7 +70,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// A source says how an image is generated and encoded.
+// A source says how an image is generated and encoded. For a user's file to decode, only Format matters.
 type source struct {
 	stream.Format
 	stream.Target
@@ -106,7 +110,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, p.checkFit()
 }
 
-// setSource fills in p.source from the keys, or from the user's JPEG 2000 file.
+// setSource fills in p.source from the user's JPEG 2000 file, or else from the keys. It returns an error if the keys
+// describe a file that cannot be written.
 func (p *problem) setSource() error {
 	if p.parsed != nil {
 		p.Format = p.parsed.Format
@@ -119,7 +124,7 @@ func (p *problem) setSource() error {
 	}
 	if p.Irreversible {
 		p.Rate = p.Float("rate")
-	} else if p.Value("rate") != rate.Default {
+	} else if p.Value("rate") != rateKey.Default {
 		return errors.New("a lossless file has no rate; use case=lossy")
 	}
 	// Making the stream and finding its limit checks the sizes and the rate.
@@ -171,7 +176,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 }
 
 // Answers returns the file's size and compression ratio. For a lossy file it adds the PSNR, if the original is known.
-// That is infinite for an image that was restored exactly.
+// That is infinite for an image that was restored exactly. After encoding, it is Verify that has set p.decoded.
 func (p *problem) Answers() []kernels.Metric {
 	bytes := float64(len(p.file))
 	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}

@@ -4,38 +4,19 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
-
-// A Stage is one step of the codec. A result has the seconds of each stage as a metric.
-type Stage string
-
-// Stages lists the stages in the order of encoding. Their times do not overlap, and add up to the whole run's.
-var Stages = []Stage{Colour, Transform, Quantisation, BlockCoder, RateControl, Packets}
-
-const (
-	Colour       Stage = "colour"
-	Transform    Stage = "transform"
-	Quantisation Stage = "quantisation"
-	BlockCoder   Stage = "block-coder"
-	RateControl  Stage = "rate-control"
-	Packets      Stage = "packets"
-)
-
-// Metric returns the name of the metric that has the stage's seconds.
-func (s Stage) Metric() string { return string(s) + "-seconds" }
 
 // An offload is the state that encoding and decoding on the Cell have in common: the data in main memory, and the time
 // of the stages so far.
 type offload struct {
 	*problem
 	stream    *stream.Stream
-	pixels    []kit.Rect // each plane's samples, in 16 bits
-	transform *dwtcell.Stage
-	codes     []cellmodel.EA // the address of each block's code; in encoding, of the records that precede it
+	pixels    []kit.Rect     // each plane's samples, in 16 bits
+	transform *dwtcell.Stage // has each plane's 32-bit samples, and its coefficients
+	codes     []cellmodel.EA // the address of each block's room, which holds its code and in encoding its pass records
 
 	region cellmodel.Region // all the stages so far
 	cycles map[Stage]int64  // the time of each stage so far
@@ -90,7 +71,8 @@ func (p *problem) checkFit() error {
 	if routine.Err() != nil {
 		return routine.Err()
 	}
-	if wholeLines(len(routine.Code))+workerBytes > cellmodel.UsableStore(&p.Machine) {
+	programBytes := wholeLines(len(routine.Code))
+	if programBytes+workerBytes > cellmodel.UsableStore(&p.Machine) {
 		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
 	}
 	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
@@ -103,35 +85,4 @@ func (p *problem) checkFit() error {
 			_, _ = p.newEncoding(chip)
 		}
 	})
-}
-
-// add adds the region in which a stage has run to the totals.
-func (o *offload) add(stage Stage, r cellmodel.Region) {
-	o.region = o.region.Then(r)
-	o.cycles[stage] += r.Cycles()
-}
-
-// charge has the PPE spend an estimated time on a stage, while the SPEs are idle.
-func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
-	cycles := o.Machine.Cycles(nanoseconds)
-	ppe.Work(string(stage), cycles)
-	idle := cellmodel.Region{SPEs: make([]cellmodel.Stats, o.SPEs())}
-	o.add(stage, idle.Lasting(cycles))
-}
-
-// chargePackets charges the PPE for writing or reading the packets, given the bytes of code in them.
-func (o *offload) chargePackets(ppe *cellmodel.PPE, bytes int) {
-	headers := float64(len(o.stream.Blocks)) * o.Float("block_ns")
-	copying := float64(bytes) * o.Float("byte_ns")
-	o.charge(ppe, Packets, headers+copying)
-}
-
-// outcome returns the whole timed region, and the seconds of each stage.
-func (o *offload) outcome() kernels.Outcome {
-	outcome := kernels.Outcome{Region: o.region}
-	for _, stage := range Stages {
-		seconds := o.Machine.Seconds(o.cycles[stage])
-		outcome.Metrics = append(outcome.Metrics, kernels.Metric{Name: stage.Metric(), Value: seconds})
-	}
-	return outcome
 }

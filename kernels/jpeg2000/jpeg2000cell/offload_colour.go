@@ -11,7 +11,8 @@ const stripColumns = 1024
 // runColour runs the level shift and the colour transform, or their inverses. Each SPE takes consecutive strips.
 func (o *offload) runColour(ppe *cellmodel.PPE) {
 	control := func(spe *cellmodel.SPE) { o.newColourPass(spe).run() }
-	o.add(Colour, kit.Pass(ppe, o.SPEs(), o.SPEs(), control))
+	region := kit.Pass(ppe, o.SPEs(), o.SPEs(), control)
+	o.add(Colour, region)
 }
 
 // A colourPass is one SPE's part of the colour stage.
@@ -30,21 +31,26 @@ type colourSide struct {
 	bytesPerSample int
 }
 
+// newColourSide allocates a side's two buffers. Every side has the same two tags.
+func newColourSide(spe *cellmodel.SPE, planes []kit.Rect, bytesPerSample int) colourSide {
+	ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * bytesPerSample})
+	return colourSide{Ring: ring, planes: planes, bytesPerSample: bytesPerSample}
+}
+
+// newColourPass allocates an SPE's buffers, and finds its share of the strips.
 func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
-	side := func(planes []kit.Rect, bytesPerSample int) colourSide {
-		ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * bytesPerSample})
-		return colourSide{Ring: ring, planes: planes, bytesPerSample: bytesPerSample}
-	}
 	var samples []kit.Rect
 	for plane := range o.Planes {
 		samples = append(samples, o.transform.Samples(plane))
 	}
 	p := &colourPass{offload: o, spe: spe}
-	p.narrow = side(o.pixels, sampleBytes)
-	p.wide = side(samples, kit.Word)
-	p.first, p.strips = spe.Share(o.Height * kit.Pieces(o.Width, stripColumns))
+	p.narrow = newColourSide(spe, o.pixels, sampleBytes)
+	p.wide = newColourSide(spe, samples, kit.Word)
+	p.first, p.strips = spe.Share(o.Height * o.stripsPerRow())
 	return p
 }
+
+func (o *offload) stripsPerRow() int { return kit.Pieces(o.Width, stripColumns) }
 
 // A strip is part of one row of the image.
 type strip struct {
@@ -54,15 +60,16 @@ type strip struct {
 
 // strip returns the strip that the SPE works on in a step, counted from 0.
 func (p *colourPass) strip(step int) strip {
-	perRow := kit.Pieces(p.Width, stripColumns)
+	const samplesPerVector = kit.Quadword / sampleBytes
+	perRow := p.stripsPerRow()
 	number := p.first + step
 	x := (number % perRow) * stripColumns
 	columns := min(p.Width-x, stripColumns)
-	return strip{x: x, y: number / perRow, columns: cellmodel.RoundUp(columns, kit.Quadword/sampleBytes)}
+	return strip{x: x, y: number / perRow, columns: cellmodel.RoundUp(columns, samplesPerVector)}
 }
 
-// of returns the part of a step's buffer that holds one plane's strip.
-func (s colourSide) of(step, plane int) kit.Buffer {
+// part returns the part of a step's buffer that holds one plane's strip.
+func (s colourSide) part(step, plane int) kit.Buffer {
 	return s.At(step).Add(plane * stripColumns * s.bytesPerSample)
 }
 
@@ -71,7 +78,8 @@ func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellm
 	strip := p.strip(step)
 	bytes := wholeLines(strip.columns * s.bytesPerSample)
 	for plane, rows := range s.planes {
-		command(s.of(step, plane), rows.Row(strip.y).Add(strip.x*s.bytesPerSample), bytes)
+		at := rows.Row(strip.y).Add(strip.x * s.bytesPerSample)
+		command(s.part(step, plane), at, bytes)
 	}
 }
 
@@ -111,7 +119,7 @@ func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
 	for plane := range p.Planes {
-		p.spe.Call(routine, to.of(step, plane).LS, n, from.of(step, plane).LS, n, p.Depth)
+		p.spe.Call(routine, to.part(step, plane).LS, n, from.part(step, plane).LS, n, p.Depth)
 	}
 }
 
@@ -122,6 +130,6 @@ func (p *colourPass) mix(verb string, step int) {
 	}
 	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
-	plane := func(i int) cellmodel.LS { return p.wide.of(step, i).LS }
+	plane := func(i int) cellmodel.LS { return p.wide.part(step, i).LS }
 	p.spe.Call(routine, plane(0), n, plane(1), n, plane(2), n)
 }

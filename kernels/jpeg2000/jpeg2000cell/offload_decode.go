@@ -42,7 +42,7 @@ func (d decoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	}
 	d.chargePackets(ppe, bytes)
 	d.runBlocks(ppe, d.decodeBlock)
-	d.add(Transform, d.transform.Run(ppe))
+	d.runTransform(ppe)
 	d.runColour(ppe)
 	return d.outcome()
 }
@@ -61,7 +61,8 @@ func (d decoding) decodeBlock(w *worker) uint32 {
 	// Each row has its own DMA. A row's ends may share quadwords with other blocks, and a DMA list cannot write such
 	// rows from contiguous bytes of the local store.
 	for y := range rows.Rows {
-		w.coefficients.Add(offset+y*blockPitch).Put(rows.Row(y), rows.RowBytes)
+		row := w.coefficients.Add(offset + y*blockPitch)
+		row.Put(rows.Row(y), rows.RowBytes)
 	}
 	return 0
 }

@@ -8,18 +8,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// The encoder writes a record of each coding pass, a [coder.Pass], for rate control. In the local store and in main
+// memory, a block's records come first, in whole lines, and its code follows.
 const (
-	// passWords is the size of a [coder.Pass], in 32-bit words.
-	passWords = 2
-	// passBytes is the room for the records of a block's passes, rounded up to whole lines. The block's code follows
-	// the records.
-	passBytes = (coder.MaxPasses*passWords*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
+	recordWords     = 2
+	mostRecordBytes = coder.MaxPasses * recordWords * kit.Word
+	recordLines     = (mostRecordBytes + cellmodel.Line - 1) / cellmodel.Line
+	codeOffset      = recordLines * cellmodel.Line // bytes from the first record to the code
 )
 
 // An encoding is the offload from an image to a file.
 type encoding struct {
 	*offload
-	receipts []uint32 // each block's result, packed for [coder.Unpack]
+	replies []uint32 // each block's numbers of bit planes and of bytes, packed for [coder.Unpack]
 }
 
 func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
@@ -27,7 +28,7 @@ func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := p.newOffload(chip, s, func(b *stream.Block) int { return passBytes + roomFor(b) })
+	o, err := p.newOffload(chip, s, func(b *stream.Block) int { return codeOffset + roomFor(b) })
 	return &encoding{offload: o}, err
 }
 
@@ -44,12 +45,12 @@ func (e *encoding) Put(chip *cellmodel.Chip) {
 // later, in Get.
 func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	e.runColour(ppe)
-	e.add(Transform, e.transform.Run(ppe))
-	e.receipts = e.runBlocks(ppe, e.encodeBlock)
+	e.runTransform(ppe)
+	e.replies = e.runBlocks(ppe, e.encodeBlock)
 
 	passes, bytes := 0, 0
-	for _, receipt := range e.receipts {
-		bitPlanes, blockBytes := coder.Unpack(receipt)
+	for _, reply := range e.replies {
+		bitPlanes, blockBytes := coder.Unpack(reply)
 		passes += coder.Passes(bitPlanes)
 		bytes += blockBytes
 	}
@@ -61,7 +62,7 @@ func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return e.outcome()
 }
 
-// encodeBlock quantises and codes the worker's block, and returns the word for [coder.Unpack]. It does not wait for the
+// encodeBlock quantises and codes the worker's block, and returns its entry of e.replies. It does not wait for the
 // DMA that writes the code, which overlaps the fetch of the next block.
 func (e *encoding) encodeBlock(w *worker) uint32 {
 	// The DMA fetches whole lines, so in the buffer each row starts at an offset.
@@ -73,19 +74,19 @@ func (e *encoding) encodeBlock(w *worker) uint32 {
 	w.Wait(w.coefficients.Tag, w.code.Tag) // for these coefficients to arrive, and the previous code to leave
 	w.callQuantiser(offset, rows.RowBytes, e.factor(1/w.block.Band.Step))
 	records := w.code.LS
-	code := records + passBytes
-	receipt := w.call(w.passes, code, roomFor(w.block), records)
-	_, bytes := coder.Unpack(receipt)
-	w.code.Put(e.codes[w.number], wholeLines(passBytes+bytes))
-	return receipt
+	code := records + codeOffset
+	reply := w.call(w.passes, code, roomFor(w.block), records)
+	_, bytes := coder.Unpack(reply)
+	w.code.Put(e.codes[w.number], wholeLines(codeOffset+bytes))
+	return reply
 }
 
 func (e *encoding) Get(chip *cellmodel.Chip) {
-	for i, receipt := range e.receipts {
-		bitPlanes, bytes := coder.Unpack(receipt)
+	for i, reply := range e.replies {
+		bitPlanes, bytes := coder.Unpack(reply)
 		passes := getPasses(chip, e.codes[i], coder.Passes(bitPlanes))
 		code := make([]byte, bytes)
-		cellmodel.Get(chip, e.codes[i].Add(passBytes), code)
+		cellmodel.Get(chip, e.codes[i].Add(codeOffset), code)
 		e.stream.Blocks[i].SetCode(bitPlanes, code, passes)
 	}
 	e.file, _ = e.stream.Write(e.Target) // it cannot fail, since setSource has checked the rate
@@ -93,11 +94,11 @@ func (e *encoding) Get(chip *cellmodel.Chip) {
 
 // getPasses copies the records of a block's passes from main memory.
 func getPasses(chip *cellmodel.Chip, at cellmodel.EA, count int) []coder.Pass {
-	words := make([]int32, passWords*count)
+	words := make([]int32, recordWords*count)
 	cellmodel.Get(chip, at, words)
 	passes := make([]coder.Pass, count)
 	for n := range passes {
-		record := words[n*passWords:]
+		record := words[n*recordWords:]
 		passes[n] = coder.Pass{Bytes: record[0], Gain: record[1]}
 	}
 	return passes

@@ -15,10 +15,11 @@ const (
 	// at any offset in a line.
 	blockPitch       = coder.Side*kit.Word + cellmodel.Line
 	blockBufferBytes = coder.Side * blockPitch
-	codeBufferBytes  = passBytes + coder.MaxBytes
+	listBytes        = coder.Side * kit.ListElement // the DMA list that fetches a block, with an element for each row
+	codeBufferBytes  = codeOffset + coder.MaxBytes
 
 	// workerBytes is all the local store that a worker allocates.
-	workerBytes = blockBufferBytes + coder.Side*kit.ListElement + codeBufferBytes
+	workerBytes = blockBufferBytes + listBytes + codeBufferBytes
 )
 
 // A worker is one SPE in the block coder's stage, with its buffers and its current block.
@@ -43,14 +44,14 @@ func newWorker(spe *cellmodel.SPE, routines blockCoder) *worker {
 	return w
 }
 
-// A queue is a [kit.Queue] that hands out the blocks in the stream's order. An SPE answers each with one word.
+// A queue is a [kit.Queue] that hands out the blocks in the stream's order. An SPE replies to each with one word.
 type queue struct {
-	next     int
-	receipts []uint32 // each block's answer
+	next    int      // the index of the next block to hand out
+	replies []uint32 // one for each block of the stream
 }
 
 func (q *queue) Take(*cellmodel.PPE) (block int, ok bool) {
-	if q.next == len(q.receipts) {
+	if q.next == len(q.replies) {
 		return 0, false
 	}
 	block = q.next
@@ -59,39 +60,41 @@ func (q *queue) Take(*cellmodel.PPE) (block int, ok bool) {
 }
 
 func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
-	q.receipts[block] = thread.ReadMailbox(spe)
+	q.replies[block] = thread.ReadMailbox(spe)
 }
 
 // runBlocks has the SPEs take every block from a queue and call do on it, and returns the result of each call.
-func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
+func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (replies []uint32) {
 	var quantiserCycles int64 // of all the SPEs, whose control code runs one at a time and so needs no lock
 	routines := o.blockCoder()
-	name := o.blocksName()
-	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
+	prefix := o.keyPrefix()
+	control := func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", routines.initialise) // the same work for any image, so one key records it
 		w := newWorker(spe, routines)
 		for number := range kit.Jobs(spe) {
-			w.start(o.stream, number, name)
-			receipt := do(w)
-			spe.WriteMailbox(receipt)
+			w.start(o.stream, number, prefix)
+			reply := do(w)
+			spe.WriteMailbox(reply)
 		}
 		spe.Wait(w.coefficients.Tag, w.code.Tag)
 		quantiserCycles += w.quantiserCycles
-	})
-	q := &queue{receipts: make([]uint32, len(o.stream.Blocks))}
+	}
+	job := ppe.Start(o.SPEs(), control)
+	q := &queue{replies: make([]uint32, len(o.stream.Blocks))}
 	kit.Serve(ppe, o.SPEs(), q)
-	o.add(BlockCoder, ppe.Join(job))
+	region := ppe.Join(job)
+	o.add(BlockCoder, region)
 
 	// The SPEs alternate between quantisation and the block coder, so quantisation has no region of its own. Its stage
 	// is given the mean time that an SPE spent on it.
 	o.cycles[Quantisation] = quantiserCycles / int64(o.SPEs())
 	o.cycles[BlockCoder] -= o.cycles[Quantisation]
-	return q.receipts
+	return q.replies
 }
 
-// blocksName returns the start of the keys under which fast mode records the blocks' times. It has every setting that
+// keyPrefix returns the start of the keys under which fast mode records the blocks' times. It has every setting that
 // the blocks of a generated image depend on. It is empty for a user's image, whose times are not recorded.
-func (o *offload) blocksName() string {
+func (o *offload) keyPrefix() string {
 	switch {
 	case !o.generated:
 		return ""
@@ -103,13 +106,13 @@ func (o *offload) blocksName() string {
 	return fmt.Sprint(o.Variant(), o.Format, o.seed)
 }
 
-// start makes a block the worker's current one, and passes its shape to the SPE's routines. The name is from
-// blocksName.
-func (w *worker) start(s *stream.Stream, number int, name string) {
+// start makes a block the worker's current one, and passes its shape to the SPE's routines. The prefix is from
+// keyPrefix.
+func (w *worker) start(s *stream.Stream, number int, prefix string) {
 	w.number = number
 	w.block = &s.Blocks[number]
-	if name != "" {
-		w.item = fmt.Sprint(name, ", block ", number)
+	if prefix != "" {
+		w.item = fmt.Sprint(prefix, ", block ", number)
 	}
 	shape := w.block.Shape()
 	w.call(w.setBlock, shape.Width, shape.Height, shape.Orientation)

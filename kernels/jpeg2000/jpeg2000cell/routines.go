@@ -31,22 +31,25 @@ var (
 func compileCoder(own ...string) routines {
 	names := slices.Concat(own, []string{"InitialiseReference", "InitialiseSIMD", "InitialiseUnrolled", "SetBlock"})
 	all := routines{}
-	for i, r := range compiler.Compile(coder.Source, compiler.Options{}, names...) {
+	compiled := compiler.Compile(coder.Source, compiler.Options{}, names...)
+	for i, r := range compiled {
 		all[names[i]] = r
 	}
 	return all
 }
 
-// colourRoutines returns the routines of package colour. Their times depend only on the lengths of their slices, so the
-// shapes list those arguments. Each slice is two arguments, of which the length is the second.
+// colourRoutines returns the routines of package colour. Their times depend only on the lengths of their slices.
 var colourRoutines = sync.OnceValue(func() routines {
+	// A slice is passed as two arguments, its address and its length. These are the positions of the lengths.
+	twoLengths := []int{1, 3}
+	threeLengths := []int{1, 3, 5}
 	shapes := kit.Shapes{}
 	for _, kind := range []string{"Ints", "Floats", "IntsSIMD", "FloatsSIMD"} {
 		for _, verb := range []string{"Shift", "Unshift"} {
-			shapes[verb+kind] = []int{1, 3}
+			shapes[verb+kind] = twoLengths
 		}
 		for _, verb := range []string{"Mix", "Unmix"} {
-			shapes[verb+kind] = []int{1, 3, 5}
+			shapes[verb+kind] = threeLengths
 		}
 	}
 	return kit.CompileOblivious(colour.Source, compiler.Options{}, shapes)
@@ -66,8 +69,10 @@ func (p *problem) kind() string {
 
 // A blockCoder is the routines of one variant and direction.
 type blockCoder struct {
-	initialise, setBlock *asm.Routine
-	quantise, passes     *asm.Routine // in decoding, the dequantiser and the decoder
+	initialise *asm.Routine // makes the coder's tables
+	setBlock   *asm.Routine // takes the shape of the next block
+	quantise   *asm.Routine // in decoding, the dequantiser
+	passes     *asm.Routine // encodes or decodes the block's coding passes
 }
 
 // suffixes are what each variant adds to the names of the block coder's functions.
@@ -91,7 +96,8 @@ func (p *problem) blockCoder() blockCoder {
 	}
 }
 
-// factor returns a quantiser's step or scale as the argument of a routine: the bits of a float32, or a whole number.
+// factor returns the number that a quantiser or a dequantiser multiplies by, in the form of that routine's argument:
+// the bits of a float32 for the irreversible transform, and otherwise an integer.
 func (p *problem) factor(v float32) int {
 	if p.Irreversible {
 		return int(math.Float32bits(v))

@@ -8,10 +8,15 @@ import (
 )
 
 // Verify checks an encoded file against the original, and a decoded image against another decoding.
-func (p *problem) Verify() (err error) {
-	if !p.encodes {
-		return p.verifyImage()
+func (p *problem) Verify() error {
+	if p.encodes {
+		return p.verifyFile()
 	}
+	return p.verifyImage()
+}
+
+// verifyFile checks the size and the contents of the encoded file. If that is lossy, it also sets p.decoded.
+func (p *problem) verifyFile() (err error) {
 	if p.Irreversible && float64(len(p.file)) > p.Rate*p.RawBytes() {
 		return fmt.Errorf("the file has %d bytes, which is over the rate", len(p.file))
 	}
@@ -21,9 +26,12 @@ func (p *problem) Verify() (err error) {
 	if !p.Irreversible {
 		return nil
 	}
-	p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore) // Answers uses it too
-	if err != nil || p.OnHost() {
+	p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore)
+	if err != nil {
 		return err
+	}
+	if p.OnHost() {
+		return nil // the host's encoder is itself the yardstick of quality
 	}
 	return p.verifyQuality()
 }
@@ -54,13 +62,13 @@ func (p *problem) verifyQuality() error {
 
 // rmsError returns the root mean square of the differences between the samples of m and of the original.
 func (p *problem) rmsError(m *jpeg2000.Image) float64 {
-	const decibelsPerDecade = 20
+	const decibelsPerDecade = 20 // the PSNR is 20 log10(peak / error)
 	peak := math.Ldexp(1, p.Depth) - 1
 	return peak / math.Pow(10, jpeg2000.PSNR(p.original, m)/decibelsPerDecade)
 }
 
-// decodeAnotherWay decodes the file independently of the run: with the host's decoder after a run on a Cell, and with
-// the reference decoder after a run on the host.
+// decodeAnotherWay decodes the file with the host's decoder after a run on a Cell. After a run on the host it uses the
+// reference decoder, which has its own wavelet transform but the same block coder.
 func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 	if p.OnHost() {
 		return jpeg2000.DecodeReference(p.file, jpeg2000.MaxSamples)

@@ -3,7 +3,6 @@ package stream
 import (
 	"image"
 	"math"
-	"math/bits"
 
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
@@ -21,8 +20,8 @@ type Band struct {
 }
 
 const (
-	mantissaBits  = 11
-	bandsPerLevel = 3 // HL, LH and HH; the coarsest level also has LL
+	mantissaBits  = 11 // in a header's description of a step
+	bandsPerLevel = 3  // HL, LH and HH; the coarsest level also has LL
 )
 
 // bandsOf lists an image's bands in the order of the header. Unlike [dwt.Bands], it includes the empty bands of levels
@@ -35,23 +34,47 @@ func bandsOf(f Format) []Band {
 		}
 	}
 	for _, b := range dwt.Bands(f.Rect(), f.Levels) {
-		i := 0 // for LL; the other orientations are numbered from 1, in the order above
+		i := 0 // for LL
 		if b.Orientation != dwt.LL {
-			i = bandsPerLevel*(f.Levels-b.Level) + int(b.Orientation)
+			resolution := f.Levels - b.Level + 1
+			i = firstBandAt(resolution) + int(b.Orientation-dwt.HL)
 		}
 		bands[i].Band = b
 	}
 	return bands
 }
 
+// firstBandAt returns the index in Stream.bands of the band HL of a resolution above 0.
+func firstBandAt(resolution int) int { return 1 + bandsPerLevel*(resolution-1) }
+
+// bandsAt returns the bands that a resolution adds to the one below.
+func (s *Stream) bandsAt(resolution int) []Band {
+	if resolution == 0 {
+		return s.bands[:1] // LL
+	}
+	return s.bands[firstBandAt(resolution):][:bandsPerLevel]
+}
+
+func (b *Band) isHighAcross() bool { return b.Orientation == dwt.HL || b.Orientation == dwt.HH }
+func (b *Band) isHighDown() bool   { return b.Orientation == dwt.LH || b.Orientation == dwt.HH }
+
 // rangeBits returns the nominal range of the band's coefficients, in bits. Each high-pass filter adds one bit to the
 // samples' depth.
-func (b *Band) rangeBits(depth int) int { return depth + bits.OnesCount(uint(b.Orientation)) }
+func (b *Band) rangeBits(depth int) int {
+	bits := depth
+	if b.isHighAcross() {
+		bits++
+	}
+	if b.isHighDown() {
+		bits++
+	}
+	return bits
+}
 
-// mostBitPlanes returns the most bit planes that a block of a band may have.
+// mostBitPlanes returns the most bit planes that a block of a band may have (equation E-2).
 func (s *Stream) mostBitPlanes(b *Band) int { return s.guardBits + b.exponent - 1 }
 
-// setStep gives a band the step that a header describes.
+// setStep gives a band the step that a header describes (equation E-3).
 func (s *Stream) setStep(b *Band, exponent, mantissa int) {
 	b.exponent, b.mantissa = exponent, mantissa
 	b.Step = 1
@@ -67,17 +90,18 @@ func (s *Stream) chooseSteps() {
 	for i := range s.bands {
 		b := &s.bands[i]
 		if !s.Irreversible || b.Rect.Empty() {
-			s.setStep(b, b.rangeBits(s.Depth), 0)
+			s.setStep(b, b.rangeBits(s.Depth), 0) // a step of 1
 			continue
 		}
-		across := lineEnergy(s.Width, b.Level, b.Orientation&dwt.HL != 0)
-		down := lineEnergy(s.Height, b.Level, b.Orientation&dwt.LH != 0)
+		across := lineEnergy(s.Width, b.Level, b.isHighAcross())
+		down := lineEnergy(s.Height, b.Level, b.isHighDown())
 		energy := across * down
+		step := 1 / math.Sqrt(energy)
 
-		// Frexp's fraction is from 1/2 to 1, and a header's significand from 1 to 2.
-		fraction, power := math.Frexp(1 / math.Sqrt(energy))
+		fraction, power := math.Frexp(step)
+		significand := 2 * fraction // Frexp's fraction is from 1/2 to 1, and a header's significand from 1 to 2
 		exponent := b.rangeBits(s.Depth) - (power - 1)
-		mantissa := int((2*fraction - 1) * (1 << mantissaBits))
+		mantissa := int((significand - 1) * (1 << mantissaBits))
 		s.setStep(b, exponent, mantissa)
 		b.energy = energy * float64(b.Step) * float64(b.Step)
 	}
@@ -109,6 +133,9 @@ func (s *Stream) chooseGuardBits() {
 	s.guardBits = 2
 	for i := range s.Blocks {
 		b := &s.Blocks[i]
-		s.guardBits += max(b.BitPlanes-s.mostBitPlanes(b.Band), 0)
+		excess := b.BitPlanes - s.mostBitPlanes(b.Band)
+		if excess > 0 {
+			s.guardBits += excess // which raises mostBitPlanes by as much
+		}
 	}
 }

@@ -30,6 +30,15 @@ func (w *bitWriter) writeBit(bit int) {
 	w.bytes[len(w.bytes)-1] = w.last
 }
 
+// writeFlag writes a 1 for true, and a 0 for false.
+func (w *bitWriter) writeFlag(flag bool) {
+	if flag {
+		w.writeBit(1)
+	} else {
+		w.writeBit(0)
+	}
+}
+
 // write writes the lowest bits of a value, the highest of them first.
 func (w *bitWriter) write(value, bits int) {
 	for i := bits - 1; i >= 0; i-- {
@@ -53,6 +62,7 @@ type bitReader struct {
 	overran bool   // it has read past the end
 }
 
+// nextByte moves the next byte into r.last.
 func (r *bitReader) nextByte() {
 	r.left = bitsAfter(r.last)
 	r.last = 0
@@ -76,6 +86,9 @@ func (r *bitReader) read(bits int) (value int) {
 	}
 	return value
 }
+
+// readFlag is the inverse of [bitWriter.writeFlag].
+func (r *bitReader) readFlag() bool { return r.read(1) == 1 }
 
 // endHeader skips the padding that [bitWriter.endHeader] wrote.
 func (r *bitReader) endHeader() {

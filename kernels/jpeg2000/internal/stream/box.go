@@ -17,8 +17,25 @@ const (
 // signature is the box that starts every JP2 file.
 var signature = box("jP  ", []byte("\r\n\x87\n"))
 
-// named is the method of a colr box that names its colour space. The other method gives an ICC profile.
-const named = 1
+// An imageHeader is the body of the box ihdr.
+type imageHeader struct {
+	Height, Width uint32
+	Components    uint16
+	Depth         uint8 // bits in a sample, less one
+	Compression   uint8
+	UnknownSpace  bool // the colour space is not known
+	HasRights     bool // the file has a box about intellectual property
+}
+
+// A colourSpecification is the body of the box colr.
+type colourSpecification struct {
+	Method uint8
+	_, _   uint8  // the precedence and the approximation, which are always 0
+	Space  uint32 // valid only if Method is enumerated
+}
+
+// enumerated is the method of a colr box that gives its colour space by number. The other method gives an ICC profile.
+const enumerated = 1
 
 // The colour spaces that a colr box can name.
 const (
@@ -29,7 +46,7 @@ const (
 
 // A channel is an entry of a cdef box, which says what a component of the image is for.
 type channel struct {
-	Component uint16
+	Component uint16 // from 0
 	Kind      uint16
 	Colour    uint16 // from 1; 0 for the whole image
 }
@@ -54,11 +71,12 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 	if s.Planes >= Colours {
 		space = sRGB
 	}
-	coding := []uint8{uint8(s.Depth - 1), compression, 0, 0} // the colour space is known, and there is no rights box
-	header := []any{
-		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), coding),
-		box("colr", []uint8{named, 0, 0}, space), // the precedence and the approximation are always 0
+	ihdr := imageHeader{
+		Height: uint32(s.Height), Width: uint32(s.Width),
+		Components: uint16(s.Planes), Depth: uint8(s.Depth - 1), Compression: compression,
 	}
+	colr := colourSpecification{Method: enumerated, Space: space}
+	header := []any{box("ihdr", ihdr), box("colr", colr)}
 	hasAlpha := s.Planes%2 == 0 // after one plane of grey, or three of colour
 	if hasAlpha {
 		channels := make([]channel, s.Planes)
@@ -70,7 +88,8 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 	}
 	brand := []byte("jp2 ")
 	const minorVersion uint32 = 0
-	file = appendAll(file, signature, box("ftyp", brand, minorVersion, brand), box("jp2h", header...))
+	fileType := box("ftyp", brand, minorVersion, brand) // it ends with the list of compatible brands
+	file = appendAll(file, signature, fileType, box("jp2h", header...))
 	return appendAll(file, uint32(boxHeaderBytes+codestreamBytes), []byte("jp2c"))
 }
 
@@ -105,22 +124,25 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 	if len(data) < boxHeaderBytes {
 		return "", nil, nil, errCutShort
 	}
-	start, end := uint64(boxHeaderBytes), uint64(binary.BigEndian.Uint32(data))
+	headerBytes := uint64(boxHeaderBytes)
+	length := uint64(binary.BigEndian.Uint32(data)) // of the whole box
 	switch {
-	case end == toTheEnd:
-		end = uint64(len(data))
-	case end == extended && len(data) < extendedHeaderBytes:
+	case length == toTheEnd:
+		length = uint64(len(data))
+	case length == extended && len(data) < extendedHeaderBytes:
 		return "", nil, nil, errCutShort
-	case end == extended:
-		start, end = extendedHeaderBytes, binary.BigEndian.Uint64(data[boxHeaderBytes:])
+	case length == extended:
+		headerBytes = extendedHeaderBytes
+		length = binary.BigEndian.Uint64(data[boxHeaderBytes:])
 	}
 	switch {
-	case end < start:
+	case length < headerBytes:
 		return "", nil, nil, damaged("a box is shorter than its header")
-	case end > uint64(len(data)):
+	case length > uint64(len(data)):
 		return "", nil, nil, errCutShort
 	}
-	return string(data[boxLengthBytes:boxHeaderBytes]), data[start:end], data[end:], nil
+	name = string(data[boxLengthBytes:boxHeaderBytes])
+	return name, data[headerBytes:length], data[length:], nil
 }
 
 // checkHeader checks the boxes inside a jp2h box. It returns an error if they say that the components are anything but
@@ -149,17 +171,17 @@ func checkHeader(boxes []byte) error {
 
 // checkColourSpace returns an error if a colr box names a colour space other than sRGB or grey.
 func checkColourSpace(body []byte) error {
-	var colr struct {
-		Method, _, _ uint8
-		Space        uint32
-	}
+	var colr colourSpecification
 	if _, err := decodeFields(body, &colr, "colr box"); err != nil {
 		return err
 	}
-	switch {
-	case colr.Method != named || colr.Space == sRGB || colr.Space == grey:
+	if colr.Method != enumerated {
 		return nil
-	case colr.Space == sYCC:
+	}
+	switch colr.Space {
+	case sRGB, grey:
+		return nil
+	case sYCC:
 		return unsupported("the colour space sYCC")
 	}
 	return unsupported(fmt.Sprint("the colour space numbered ", colr.Space))

@@ -13,13 +13,13 @@ const (
 
 // The segments that follow markers. In a file each segment starts with its length, which these types leave out.
 type (
-	// A sizeSegment is followed by a component for each plane.
+	// A sizeSegment is the body of SIZ. Its sizes and offsets are in samples. A component follows it for each plane.
 	sizeSegment struct {
-		Capabilities          uint16
+		Capabilities          uint16 // the profile or extensions that a decoder needs
 		Width, Height         uint32
-		X, Y                  uint32
+		X, Y                  uint32 // the image's offset
 		TileWidth, TileHeight uint32
-		TileX, TileY          uint32
+		TileX, TileY          uint32 // the first tile's offset
 		Components            uint16
 	}
 	component struct {
@@ -30,35 +30,45 @@ type (
 	// A styleSegment is the body of COD. If its options say so, a byte follows for each resolution, with the size of
 	// the precincts.
 	styleSegment struct {
-		Options                 uint8
-		Progression             uint8
+		Options                 uint8 // a set of bits: hasPrecincts, and then those of packetOptions
+		Progression             uint8 // an index in progressions
 		Layers                  uint16
 		ComponentTransform      bool // the multiple component transform, which is the colour transform, is used
 		Levels                  uint8
 		BlockWidth, BlockHeight uint8 // base-2 logarithms, less leastBlockPower
-		BlockOptions            uint8
-		Reversible              uint8 // 1 for the 5/3 wavelet, and 0 for the 9/7
+		BlockOptions            uint8 // a set of bits, which blockOptions names
+		Wavelet                 uint8 // wavelet97 or wavelet53
 	}
 
-	// A tileSegment is the body of SOT, which starts a tile part.
+	// A tileSegment is the body of SOT, which starts a tile part. A tile's packets may be spread over several parts.
 	tileSegment struct {
-		Tile        uint16
+		Tile        uint16 // the tile's index
 		Bytes       uint32 // from this marker to the end of the part's data; 0 if they reach the end of the codestream
-		Part, Parts uint8
+		Part, Parts uint8  // this part's index, and how many the tile has
 	}
+)
+
+// hasPrecincts is the lowest bit of a style's Options. It says that the sizes of the precincts follow the style.
+const hasPrecincts = 1
+
+// The wavelets that a style can choose.
+const (
+	wavelet97 = iota // irreversible
+	wavelet53        // reversible
 )
 
 // leastBlockPower is the base-2 logarithm of the shortest side that a style can give its code blocks.
 const leastBlockPower = 2
 
-// The quantisation segment starts with a byte that has the guard bits above one of these styles.
+// The styles of quantisation. The body of QCD starts with a byte that has the style in its low bits, and the number of
+// guard bits above. The steps follow.
 const (
-	unquantised = iota // a byte for each band, with the exponent above unusedStepBits
+	unquantised = iota // a byte for each band, with the exponent in its high bits
 	derived            // one step, from which those of the other bands follow
 	expounded          // two bytes for each band: the exponent and the mantissa
 
-	styleBits      = 5
-	unusedStepBits = 3
+	styleBits      = 5 // the width of the style
+	unusedStepBits = 3 // the bits below the exponent, in a byte of the style unquantised
 )
 
 const (

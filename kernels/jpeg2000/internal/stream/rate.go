@@ -13,9 +13,10 @@ import (
 
 // A stretch is the passes of a block from one corner of its convex hull to the next.
 type stretch struct {
-	block       int32 // an index in Stream.Blocks
-	from, to    uint8 // the block's number of passes before the stretch, and after it
-	bytes, gain float32
+	block    int32   // an index in Stream.Blocks
+	from, to uint8   // the block's number of passes before the stretch, and after it
+	bytes    float32 // that the passes add; a block's first stretch also counts headerGuess
+	gain     float32 // the squared error that they remove from the image's samples
 }
 
 // headerGuess is roughly how many bytes of a packet header describe a block that has any passes.
@@ -27,13 +28,15 @@ func (s *Stream) fit(bytes int) {
 	// The headers' true size is known only once they are written. So each trial corrects the room for the stretches by
 	// the amount that the last trial was over or under. A trial that is over leaves less room than it took, so the loop
 	// ends, at worst with empty packets.
-	const corrections = 2 // after this many, any result that fits is accepted
+	const corrections = 2      // after this many, any result that fits is accepted
+	const bytesPerSpare = 1000 // one byte in this many may stay unused without a correction
 	room := bytes
 	for trial := 0; ; trial++ {
-		taken, all := s.take(stretches, room)
+		taken, tookAll := s.take(stretches, room)
 		spare := bytes - s.packetBytes()
-		closeEnough := spare <= bytes/1000 // 0.1%
-		if spare >= 0 && (all || closeEnough || trial >= corrections) {
+		fits := spare >= 0
+		fullEnough := tookAll || spare <= bytes/bytesPerSpare || trial >= corrections
+		if fits && fullEnough {
 			return
 		}
 		room = taken + spare
@@ -43,11 +46,12 @@ func (s *Stream) fit(bytes int) {
 // take truncates the blocks to the stretches that fit in room bytes, trying them in order. It returns the bytes of the
 // stretches that it took, and whether it took them all.
 func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
-	passes := make([]uint8, len(s.Blocks))
+	passes := make([]uint8, len(s.Blocks)) // taken so far, of each block
 	all = true
 	for _, st := range stretches {
 		followsOn := passes[st.block] == st.from
-		if !followsOn || taken+int(st.bytes) > room {
+		fits := taken+int(st.bytes) <= room
+		if !followsOn || !fits {
 			all = false
 			continue
 		}
@@ -86,11 +90,11 @@ func (s *Stream) stretches() []stretch {
 // before it until that one is steeper.
 func (s *Stream) appendHull(all []stretch, i int) []stretch {
 	b := &s.Blocks[i]
-	weight := float32(b.Band.energy)
+	weight := float32(b.Band.energy) // converts squared steps of the quantiser to squared error in the samples
 	if s.Mixed && b.Plane < Colours {
 		weight *= float32(colour.Energy(b.Plane))
 	}
-	first := len(all)
+	first := len(all)                  // where this block's stretches start
 	bytesBefore := int32(-headerGuess) // so that the first pass pays for the header
 	for n, pass := range b.cuts {
 		next := stretch{
@@ -130,12 +134,13 @@ func steepestFirst(stretches []stretch) []stretch {
 		unsigned := math.Float32bits(st.gain/st.bytes) << 1 // without the sign; positive floats sort as their bits do
 		return ^unsigned >> (32 - rankBits)                 // inverted, so that the steepest comes first
 	}
-	var places [(1 << rankBits) + 1]int32 // once summed, the index in sorted of each rank's next stretch
+	var counts [1 << rankBits]int32
 	for _, st := range stretches {
-		places[rank(st)+1]++
+		counts[rank(st)]++
 	}
-	for r := range 1 << rankBits {
-		places[r+1] += places[r]
+	var places [1 << rankBits]int32 // the index in sorted of each rank's next stretch
+	for r := 1; r < len(places); r++ {
+		places[r] = places[r-1] + counts[r-1]
 	}
 	sorted := make([]stretch, len(stretches))
 	for _, st := range stretches {

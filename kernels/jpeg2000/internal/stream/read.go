@@ -67,12 +67,7 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 		case marker == startOfData && partEnd < at+markerBytes:
 			return nil, nil, damaged("it has data outside a tile")
 		case marker == startOfData:
-			// The part has no spare capacity, so that a later append cannot overwrite the file.
-			part := codestream[at+markerBytes : partEnd : partEnd]
-			if len(data) > 0 {
-				part = append(data, part...)
-			}
-			data = part
+			data = extend(data, codestream[at+markerBytes:partEnd])
 			at = partEnd
 			continue
 		}
@@ -92,24 +87,44 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 	return nil, nil, errCutShort
 }
 
+// extend returns data followed by a part of the file that is being read. If data is empty the result is that part
+// itself, with no spare capacity, so that a later call cannot overwrite the file.
+func extend(data, part []byte) []byte {
+	if len(data) == 0 {
+		return slices.Clip(part)
+	}
+	return append(data, part...)
+}
+
+// checkMarker returns an error unless a marker starts a segment that the decoder reads or can ignore.
+func checkMarker(marker uint16) error {
+	const leastMarker = 0xff00
+	read := []uint16{imageSize, codingStyle, quantisation, startOfTile}
+	switch {
+	case slices.Contains(read, marker) || slices.Contains(ignoredMarkers, marker):
+		return nil
+	case refusedMarkers[marker] != "":
+		return unsupported(refusedMarkers[marker])
+	case marker < leastMarker:
+		return damaged("%04X stands where a marker should", marker)
+	}
+	return unsupported(fmt.Sprintf("the marker %04X", marker))
+}
+
 // segmentAt returns the body of the segment at the start of rest. It returns an error if the segment is damaged, or if
 // its marker is not supported.
 func segmentAt(rest []byte) ([]byte, error) {
 	marker := binary.BigEndian.Uint16(rest)
-	known := []uint16{imageSize, codingStyle, quantisation, startOfTile}
-	switch {
-	case refusedMarkers[marker] != "":
-		return nil, unsupported(refusedMarkers[marker])
-	case marker>>8 != 0xff: // the first byte of every marker
-		return nil, damaged("%04X stands where a marker should", marker)
-	case !slices.Contains(known, marker) && !slices.Contains(ignoredMarkers, marker):
-		return nil, unsupported(fmt.Sprintf("the marker %04X", marker))
-	case len(rest) < markerBytes+lengthBytes:
+	if err := checkMarker(marker); err != nil {
+		return nil, err
+	}
+	if len(rest) < markerBytes+lengthBytes {
 		return nil, errCutShort
 	}
-	end := markerBytes + int(binary.BigEndian.Uint16(rest[markerBytes:]))
+	length := int(binary.BigEndian.Uint16(rest[markerBytes:]))
+	end := markerBytes + length
 	switch {
-	case end < markerBytes+lengthBytes:
+	case length < lengthBytes:
 		return nil, damaged("the marker %04X has no length", marker)
 	case end > len(rest):
 		return nil, errCutShort
@@ -127,7 +142,7 @@ func endOfPart(codestream []byte, at int, segment []byte) (int, error) {
 	switch {
 	case tile.Tile > 0:
 		return 0, unsupported("several tiles")
-	case tile.Bytes == 0:
+	case tile.Bytes == 0: // the part reaches to EOC, the codestream's last marker
 		return len(codestream) - markerBytes, nil
 	case at+int(tile.Bytes) > len(codestream):
 		return 0, errCutShort

@@ -5,10 +5,11 @@ import (
 	"image"
 )
 
-// These name the features that a style segment's bits ask for: its Options from bit 1, and its BlockOptions from bit 0.
+// These name the features that a style's bits ask for, from the lowest bit: those of Options above hasPrecincts, and
+// those of BlockOptions. The decoder has none of them.
 var (
-	styleOptions = []string{"start-of-packet markers (SOP)", "end-of-header markers (EPH)"}
-	blockOptions = []string{
+	packetOptions = []string{"start-of-packet markers (SOP)", "end-of-header markers (EPH)"}
+	blockOptions  = []string{
 		"bypass of the MQ coder", "a reset of the contexts after each pass", "termination after each pass",
 		"vertically causal contexts", "predictable termination", "segmentation symbols", "HTJ2K's block coder",
 	}
@@ -29,7 +30,8 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 	if err != nil {
 		return err
 	}
-	components := make([]component, max(size.Components, 1)) // s.check, below, refuses an image with none
+	// At least one component is read, so that there is a first. If the count is 0, s.check refuses the image below.
+	components := make([]component, max(size.Components, 1))
 	if _, err := decodeFields(rest, components, "SIZ"); err != nil {
 		return err
 	}
@@ -43,10 +45,12 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 			return unsupported("components of different depths")
 		}
 	}
+	imageOffset := size.X != 0 || size.Y != 0
+	tileOffset := size.TileX != 0 || size.TileY != 0
 	switch {
 	case size.Capabilities&beyondPart1 != 0:
 		return unsupported("extensions beyond Part 1 of JPEG 2000")
-	case size.X|size.Y|size.TileX|size.TileY != 0:
+	case imageOffset || tileOffset:
 		return unsupported("an image offset")
 	case size.TileWidth < size.Width || size.TileHeight < size.Height:
 		return unsupported("several tiles")
@@ -62,7 +66,6 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 
 // readStyle reads the segment COD into s, and returns the segment and the sizes of blocks and precincts that it gives.
 func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err error) {
-	const hasPrecincts = 1 // a bit of Options
 	rest, err := decodeFields(segment, &style, "COD")
 	if err != nil {
 		return style, p, err
@@ -71,43 +74,64 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 		return style, p, err
 	}
 	s.Levels = int(style.Levels)
-	s.Irreversible = style.Reversible == 0
+	s.Irreversible = style.Wavelet == wavelet97
 	s.Mixed = style.ComponentTransform
 	p.block = image.Pt(int(style.BlockWidth)+leastBlockPower, int(style.BlockHeight)+leastBlockPower)
-	if style.Options&hasPrecincts == 0 {
-		return style, p, nil
+	if style.Options&hasPrecincts != 0 {
+		p.precincts, err = readPrecincts(rest, s.Levels+1)
 	}
-	powers := make([]uint8, s.Levels+1)
-	if _, err := decodeFields(rest, powers, "COD"); err != nil {
-		return style, p, err
+	return style, p, err
+}
+
+// readPrecincts reads the size of each resolution's precincts, as base-2 logarithms. Each size is a byte, with the
+// width in its low half and the height in its high half.
+func readPrecincts(data []byte, resolutions int) ([]image.Point, error) {
+	const halfBits = 4
+	packed := make([]uint8, resolutions)
+	if _, err := decodeFields(data, packed, "COD"); err != nil {
+		return nil, err
 	}
-	for resolution, both := range powers {
-		power := image.Pt(int(both&0xf), int(both>>4)) // of the width and the height, in four bits each
-		if resolution > 0 && min(power.X, power.Y) == 0 {
-			return style, p, damaged("a precinct is too small for its bands")
+	powers := make([]image.Point, resolutions)
+	for resolution, both := range packed {
+		height, width := splitBits(int(both), halfBits)
+		canBeHalved := width > 0 && height > 0
+		if resolution > 0 && !canBeHalved {
+			return nil, damaged("a precinct is too small for its bands")
 		}
-		p.precincts = append(p.precincts, power)
+		powers[resolution] = image.Pt(width, height)
 	}
-	return style, p, nil
+	return powers, nil
+}
+
+// splitBits returns the two fields of a value, given the width of the lower.
+func splitBits(value, lowBits int) (high, low int) {
+	return value >> lowBits, value & ((1 << lowBits) - 1)
+}
+
+// refuseOptions returns an error for the first feature whose bit is set. The first feature has the lowest bit.
+func refuseOptions(bits uint8, features []string) error {
+	for i, feature := range features {
+		if bits&(1<<i) != 0 {
+			return unsupported(feature)
+		}
+	}
+	return nil
 }
 
 // check returns an error if a style is invalid, or has a feature that this decoder lacks.
 func (style styleSegment) check(planes int) error {
-	for bit, feature := range styleOptions {
-		if (style.Options>>(1+bit))&1 != 0 {
-			return unsupported(feature)
-		}
+	packetBits := style.Options >> 1 // without hasPrecincts
+	if err := refuseOptions(packetBits, packetOptions); err != nil {
+		return err
 	}
-	for bit, feature := range blockOptions {
-		if (style.BlockOptions>>bit)&1 != 0 {
-			return unsupported(feature)
-		}
+	if err := refuseOptions(style.BlockOptions, blockOptions); err != nil {
+		return err
 	}
-	higherOptions := style.Options >> (1 + len(styleOptions))
-	higherBlockOptions := style.BlockOptions >> len(blockOptions)
-	unknownOption := higherOptions != 0 || higherBlockOptions != 0
+	unknownOption := packetBits != 0 || style.BlockOptions != 0 // the known ones have been refused
+	unknownProgression := int(style.Progression) >= len(progressions)
+	unknownWavelet := style.Wavelet > wavelet53
 	switch {
-	case unknownOption || int(style.Progression) >= len(progressions) || style.Reversible > 1:
+	case unknownOption || unknownProgression || unknownWavelet:
 		return damaged("its COD has a value that Part 1 reserves")
 	case style.Layers == 0 || style.Levels > MaxReadLevels:
 		return damaged("it has %d layers and %d levels", style.Layers, style.Levels)
@@ -123,15 +147,15 @@ func (style styleSegment) check(planes int) error {
 
 // readSteps reads the segment QCD, and makes the bands.
 func (s *Stream) readSteps(segment []byte) error {
-	var first uint8
-	rest, err := decodeFields(segment, &first, "QCD")
+	var guardAndStyle uint8
+	rest, err := decodeFields(segment, &guardAndStyle, "QCD")
 	if err != nil {
 		return err
 	}
-	s.guardBits = int(first >> styleBits)
+	guardBits, style := splitBits(int(guardAndStyle), styleBits)
+	s.guardBits = guardBits
 	s.bands = bandsOf(s.Format)
 	steps := make([]uint16, len(s.bands))
-	style := first & ((1 << styleBits) - 1)
 	switch {
 	case style == derived:
 		return unsupported("derived quantisation steps")
@@ -150,8 +174,7 @@ func (s *Stream) readSteps(segment []byte) error {
 		return err
 	}
 	for i, step := range steps {
-		exponent := int(step >> mantissaBits)
-		mantissa := int(step & ((1 << mantissaBits) - 1))
+		exponent, mantissa := splitBits(int(step), mantissaBits)
 		s.setStep(&s.bands[i], exponent, mantissa)
 	}
 	return nil

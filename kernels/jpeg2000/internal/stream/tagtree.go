@@ -12,9 +12,12 @@ type tagTree []tagNode
 // noParent marks the root. It cannot be mistaken for a real parent, since node 0 is a leaf.
 const noParent = 0
 
+// noValue is the value of a node that has not been set. It is above any limit.
+const noValue = math.MaxInt32
+
 type tagNode struct {
 	parent int32 // an index in the tree, or noParent
-	value  int32 // set only for writing
+	value  int32 // set only for writing, and noValue until then
 	least  int32 // the least value that the bits so far allow
 	known  bool  // the bits so far say that the value equals least
 }
@@ -29,7 +32,8 @@ func newTagTree(size image.Point) tagTree {
 		firstAbove := len(t) + area(size)
 		for y := range size.Y {
 			for x := range size.X {
-				parent := firstAbove + (y/2)*above.X + x/2
+				parentX, parentY := x/2, y/2
+				parent := firstAbove + parentY*above.X + parentX
 				t = append(t, tagNode{parent: int32(parent)})
 			}
 		}
@@ -41,17 +45,19 @@ func newTagTree(size image.Point) tagTree {
 // reset forgets the values, and all that has been written.
 func (t tagTree) reset() {
 	for i := range t {
-		t[i] = tagNode{parent: t[i].parent, value: math.MaxInt32}
+		t[i] = tagNode{parent: t[i].parent, value: noValue}
 	}
 }
 
-// set gives block i its value, and lowers its ancestors' values to match.
+// set lowers node i and its ancestors to a value, if they are above it.
 func (t tagTree) set(i, value int) {
-	for n := &t[i]; int32(value) < n.value; n = &t[n.parent] {
-		n.value = int32(value)
-		if n.parent == noParent {
-			return
-		}
+	n := &t[i]
+	if int32(value) >= n.value {
+		return
+	}
+	n.value = int32(value)
+	if n.parent != noParent {
+		t.set(int(n.parent), value)
 	}
 }
 
@@ -66,13 +72,12 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 		t.write(w, int(n.parent), limit)
 		n.least = max(n.least, t[n.parent].least)
 	}
-	for ; int(n.least) < limit; n.least++ {
-		if n.least == n.value {
-			w.writeBit(1)
-			n.known = true
-			return
+	for !n.known && int(n.least) < limit {
+		n.known = n.least == n.value
+		w.writeFlag(n.known)
+		if !n.known {
+			n.least++
 		}
-		w.writeBit(0)
 	}
 }
 
@@ -84,7 +89,7 @@ func (t tagTree) read(r *bitReader, i, limit int) int {
 		n.least = max(n.least, int32(parent))
 	}
 	for !n.known && int(n.least) < limit {
-		n.known = r.read(1) == 1
+		n.known = r.readFlag()
 		if !n.known {
 			n.least++
 		}

@@ -33,7 +33,11 @@ func (s *Stream) Limit(t Target) (int, error) {
 }
 
 // overhead returns how many bytes a file has besides its packets: the headers, and the marker at the end.
-func (s *Stream) overhead(t Target) int { return len(s.appendHeaders(nil, t, 0)) + markerBytes }
+func (s *Stream) overhead(t Target) int {
+	const packetBytes = 0 // any number gives headers of the same size
+	headers := s.appendHeaders(nil, t, packetBytes)
+	return len(headers) + markerBytes
+}
 
 // Write returns the file of a stream whose blocks have been coded. It truncates the blocks as far as the target's rate
 // requires.
@@ -48,8 +52,11 @@ func (s *Stream) Write(t Target) ([]byte, error) {
 		s.fit(limit - overhead)
 	}
 	packetBytes := s.packetBytes()
-	file := s.appendHeaders(make([]byte, 0, overhead+packetBytes), t, packetBytes)
-	return appendAll(s.appendPackets(file), uint16(endOfCodestream)), nil
+	file := make([]byte, 0, overhead+packetBytes)
+	file = s.appendHeaders(file, t, packetBytes)
+	file = s.appendPackets(file)
+	file = appendAll(file, uint16(endOfCodestream))
+	return file, nil
 }
 
 // appendHeaders appends all of a file that comes before the packets, given their total size.
@@ -66,13 +73,14 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	}
 	style := styleSegment{
 		Layers:             1,
+		Wavelet:            wavelet97,
 		ComponentTransform: s.Mixed,
 		Levels:             uint8(s.Levels),
 		BlockWidth:         blockPower - leastBlockPower,
 		BlockHeight:        blockPower - leastBlockPower,
 	}
 	if !s.Irreversible {
-		style.Reversible = 1
+		style.Wavelet = wavelet53
 	}
 	partBytes := sotBytes + markerBytes + packetBytes // the marker is SOD
 	tile := tileSegment{Bytes: uint32(partBytes), Parts: 1}
@@ -84,7 +92,8 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	headers = appendSegment(headers, startOfTile, tile)
 	headers = appendAll(headers, uint16(startOfData))
 	if t.Boxed {
-		file = s.appendBoxes(file, len(headers)+packetBytes+markerBytes)
+		codestreamBytes := len(headers) + packetBytes + markerBytes // the marker is EOC
+		file = s.appendBoxes(file, codestreamBytes)
 	}
 	return append(file, headers...)
 }
