@@ -100,6 +100,20 @@ func TestALossyFileThatLeavesOutEveryBlockIsRejected(t *testing.T) {
 	}
 }
 
+func TestAnInvertedImageOfOneBitIsRejected(t *testing.T) {
+	const keys = "case=lossy/direction=decode/depth=1/width=90/height=50/rate=0.5"
+	p := kerneltest.Solve(t, Kernel, keys, kernels.Options{}).(*problem)
+	must(t, p.Verify())
+
+	for i := range p.decoded.Planes[0] {
+		p.decoded.Planes[0][i] ^= 1
+	}
+	err := p.Verify()
+	if err == nil || !strings.Contains(err.Error(), "samples differ") {
+		t.Errorf("got %v, want a complaint about the samples", err)
+	}
+}
+
 // Each block is executed once, on one SPE, and its cycles are then used on eight.
 func TestEightSPEsGiveSixTimesOne(t *testing.T) {
 	for _, problem := range Kernel.Cases {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // Verify checks an encoded file against the original, and a decoded image against another decoding.
@@ -77,14 +78,24 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 }
 
 // tolerance returns how far two correct decodings of a sample may differ. With the 9/7 wavelet a sample may round the
-// other way, and each level of the transform adds an error that is a share of the range. At a depth of 1 the
-// tolerance is the whole range, so any decoding of a lossy file passes.
+// other way, and each level of the transform adds an error that is a share of the range.
 func (p *problem) tolerance() int {
 	if !p.Irreversible {
 		return 0
 	}
 	sampleRange := 1 << p.Depth
 	return 1 + int(jpeg2000.RoundingPerLevel*float64(p.Levels*sampleRange))
+}
+
+// mostDiffering returns how many samples may differ at all between two correct decodings. At a depth of 1 the
+// tolerance is the whole range, so there the number is limited: few samples lie near enough to a tie to round the
+// other way.
+func (p *problem) mostDiffering() int {
+	const samplesPerTie = 100
+	if p.Depth == 1 {
+		return kit.Pieces(p.Samples(), samplesPerTie)
+	}
+	return p.Samples()
 }
 
 // verifyImage compares the decoded image with another decoding of the file.
@@ -94,6 +105,7 @@ func (p *problem) verifyImage() error {
 		return err
 	}
 	tolerance := p.tolerance()
+	differing := 0
 	for plane, samples := range p.decoded.Planes {
 		for i, got := range samples {
 			wanted := want.Planes[plane][i]
@@ -101,7 +113,13 @@ func (p *problem) verifyImage() error {
 			if int(difference) > tolerance {
 				return fmt.Errorf("plane %d, row %d, column %d is %d, not %d", plane, i/p.Width, i%p.Width, got, wanted)
 			}
+			if difference > 0 {
+				differing++
+			}
 		}
+	}
+	if differing > p.mostDiffering() {
+		return fmt.Errorf("%d of the %d samples differ from those of another decoding", differing, p.Samples())
 	}
 	return nil
 }
