@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -88,14 +89,20 @@ func preferred[T Data | int](x T) Qword {
 	}
 	var register Qword
 	start := max(wordSize-binary.Size(value), 0) // a narrow scalar ends with the first word
-	must(binary.Encode(register[start:], binary.BigEndian, value))
-	return register
-}
-
-func must(_ int, err error) {
+	_, err := binary.Encode(register[start:], binary.BigEndian, value)
 	if err != nil {
 		panic(err)
 	}
+	return register
+}
+
+// numberSize returns the size in bytes of T, or of one element if T is a vector type.
+func numberSize[T Data]() int {
+	t := reflect.TypeFor[T]()
+	if t.Kind() == reflect.Array {
+		t = t.Elem()
+	}
+	return int(t.Size())
 }
 
 // transfer carries out a DMA command at once. It treats a command without a list as a list of one element.
@@ -107,8 +114,9 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint
 	)
 	isList := (command & listBit) != 0
 	isGet := (command & getCommand) != 0
-	local := make([]byte, len(bytesOf(ls)))
-	must(binary.Encode(local, binary.BigEndian, ls))
+	// Package binary would turn the signalling NaNs in a Float4 into quiet ones, and to the SPU they are numbers.
+	local := slices.Clone(bytesOf(ls))
+	swap(local, numberSize[T]())
 	if !isList {
 		list = []ListElement{(uint64(len(local)) << sizeShift) | (ea & lowWord)}
 	}
@@ -128,7 +136,8 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint
 		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1) // each element starts a new quadword
 	}
 	if isGet {
-		must(binary.Decode(local, binary.BigEndian, ls))
+		swap(local, numberSize[T]())
+		copy(bytesOf(ls), local)
 	}
 }
 

@@ -41,3 +41,19 @@ func TestHostDMAIsBigEndian(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// The SPU has no single-precision NaNs, so the bits of a signalling NaN are a number that DMA must not change.
+func TestHostDMAKeepsTheBitsOfFloats(t *testing.T) {
+	bits := Uint4{0x7f800001, 0xffa00000, 1, 0x3f800000}
+	Host.Memory = make([]byte, 16)
+	MfcPut([]Float4{Cast[Float4](bits)}, 0, 0)
+	if got := Cast[Uint4](Qword(Host.Memory)); got != bits {
+		t.Errorf("put %#x, want %#x", got, bits)
+	}
+	MfcPut([]Uint4{bits}, 0, 0)
+	floats := make([]Float4, 1)
+	MfcGet(floats, 0, 0)
+	if got := Cast[Uint4](floats[0]); got != bits {
+		t.Errorf("got %#x, want %#x", got, bits)
+	}
+}
