@@ -1,5 +1,6 @@
 // Package probe repeats on the model the microbenchmarks that others ran on real
 // machines: branch costs, DMA latencies and bandwidths, and contended atomics.
+// See docs/glossary.md for the Cell's terms, such as SPE, local store and hint.
 package probe
 
 import (
@@ -65,6 +66,7 @@ var All = []Probe{
 	latency("local-store-put-small", "a small put to another local store",
 		Stream{SPEs: 1, Size: 16, Depth: 1, Put: true, Partners: []int{1}}),
 
+	// Atomic commands work on one cache line of main memory. The command putlluc stores a line unconditionally.
 	program("atomic-hand-over", "a line passes between two SPEs that take turns to change it", "ns", handOver),
 	program("atomic-store", "a putlluc, while six SPEs store to one line", "ns", contended("store.s", 6)),
 	program("atomic-increment", "an atomic increment, while six SPEs share a counter",

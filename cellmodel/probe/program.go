@@ -26,7 +26,8 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 	}
 	var cycles [2]int64
 	for i, trips := range [2]int{shortTrips, longTrips} {
-		image, err := asmtext.Assemble(name, fmt.Sprintf(".set TRIPS,%d\n%s\n%s", trips, prelude, source))
+		text := fmt.Sprintf(".set TRIPS,%d\n%s\n%s", trips, prelude, source)
+		image, err := asmtext.Assemble(name, text)
 		if err != nil {
 			return 0, err
 		}
@@ -40,7 +41,8 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 	return float64(cycles[1]-cycles[0]) / (longTrips - shortTrips), nil
 }
 
-// branchLoop times a loop that starts with the given instruction, in cycles per trip.
+// branchLoop times a loop in cycles per trip. Its first instruction is given: either a branch hint (hbrr) or a no-op
+// (lnop). The hint can use the labels loop, at the top, and back, at the closing branch.
 func branchLoop(first string) measure {
 	return func(ctx context.Context, m machine.Machine) (float64, error) {
 		return tripCycles(ctx, m, "branch.s", ".macro first\n"+first+"\n.endm", 1)

@@ -14,7 +14,7 @@ const (
 	// bufferBytes is how much of the local store an SPE divides into buffers, which its commands use in rotation. It
 	// fits in the local store of every machine.
 	bufferBytes = 2 * maxSize
-	maxDepth    = 32 // one tag for each command in flight
+	maxDepth    = 32 // each command in flight needs its own tag to wait on, and there are 32 tags
 )
 
 // A Stream is a run of equal DMA commands on each of several SPEs.
@@ -24,7 +24,7 @@ type Stream struct {
 	// Depth is the number of commands that each SPE keeps in flight, up to 32. With 0, or with more than the
 	// machine's DMA queue holds, the queue stays full.
 	Depth int
-	Put   bool
+	Put   bool // the commands are puts, which copy out of the local store, and not gets
 	// Partners gives, for each SPE, the number of the SPE whose local store it reads or writes. If Partners is nil,
 	// each SPE uses a separate part of its own chip's main memory.
 	Partners []int
@@ -76,6 +76,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	return ns, err
 }
 
+// check returns an error if machine m cannot run the stream.
 func (s Stream) check(m *machine.Machine) error {
 	switch {
 	case s.SPEs < 1 || s.SPEs > m.SPEs():
@@ -95,8 +96,8 @@ func (s Stream) check(m *machine.Machine) error {
 	return nil
 }
 
-// run is one SPE's control code. Nothing reads the data, so buffers are reused without a wait. The last commands need
-// no wait either, since an SPE's time runs until its DMA is complete.
+// run issues one SPE's commands, whose data lie stride bytes apart. Nothing reads the data, so buffers are reused
+// without a wait. The last commands need no wait either, since an SPE's time runs until its DMA is complete.
 func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int) {
 	first := spe.Alloc(bufferBytes)
 	buffers := bufferBytes / stride
@@ -104,7 +105,7 @@ func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int)
 		var tag cellmodel.Tag
 		if s.Depth > 0 {
 			tag = cellmodel.Tag(i % s.Depth)
-			spe.Wait(tag)
+			spe.Wait(tag) // for the command that was issued Depth commands ago
 		}
 		buffer := first + (i%buffers)*stride
 		target := part.Add(i * stride)

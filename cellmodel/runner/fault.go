@@ -20,7 +20,8 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 	asInFile := s.PC < len(image.Bytes) && word == image.Word(s.PC)
 	// Outside the code, a stop may still be meant: the program may have written it there, it may directly follow the
 	// code, or it may call the library.
-	isData := asInFile && !image.IsCode(s.PC-isa.InstSize) && !libc.IsCall(word)
+	followsCode := image.IsCode(s.PC - isa.InstSize)
+	isData := asInFile && !followsCode && !libc.IsCall(word)
 	switch {
 	case !image.IsCode(s.PC) && (word == 0 || isData):
 		s.Fail(s.outsideCodeError())
@@ -41,7 +42,11 @@ func (s *spe) inZeroedCode() bool {
 	const stopAndPadding = 16 // bytes
 	image := s.program.image
 	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += isa.InstSize {
-		if !image.IsCode(pc) || image.Word(pc) != 0 || image.Line(pc).File != "" {
+		if !image.IsCode(pc) || image.Word(pc) != 0 {
+			return false
+		}
+		hasSourceLine := image.Line(pc).File != ""
+		if hasSourceLine {
 			return false
 		}
 	}
@@ -62,7 +67,8 @@ func (s *spe) whyInvalid() error {
 func (s *spe) outsideCodeError() error {
 	image := s.program.image
 	previous := s.PC - isa.InstSize
-	if image.IsCode(previous) && image.Inst(previous).Op.Info().Form.Flow != isa.Jump {
+	fellThrough := image.IsCode(previous) && image.Inst(previous).Op.Info().Form.Flow != isa.Jump
+	if fellThrough {
 		return fmt.Errorf("it ran off the end of the code, after %s: end the program with stop", image.Locate(previous))
 	}
 	cause := "a wild branch led here, where there is no code"

@@ -61,7 +61,8 @@ func (s *spe) serveStop(code uint32) bool {
 // serveCall serves a C library call that a Linux SPU program has asked the PPE to make.
 func (s *spe) serveCall(code uint32) {
 	pc := uint32(s.PC)
-	s.Core.PC = (pc + 2*isa.InstSize) % uint32(len(s.Core.LS)) // past the word that describes the call
+	const callSize = 2 * isa.InstSize // the stop, and a word that describes the call
+	s.Core.PC = (pc + callSize) % uint32(len(s.Core.LS))
 	caller, ok := s.caller()
 	if ok && !s.program.image.IsCode(s.PC) {
 		s.SetPC(caller) // for messages: the C library puts the stop itself on the stack
@@ -118,7 +119,8 @@ func (s *spe) endCall(sleep time.Duration) {
 	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle) // without overflow
 	if sleep > 0 {
 		longestNs := float64(s.program.MaxCycles) / m.ClockGHz // a longer sleep would end the run just the same
-		s.stall(SleepCost, m.Cycles(min(float64(sleep), longestNs)))
+		sleepNs := min(float64(sleep), longestNs)
+		s.stall(SleepCost, m.Cycles(sleepNs))
 	}
 	s.Sync()
 	s.channels.UpdateEvents()
@@ -136,11 +138,13 @@ func (s *spe) stopWith(code uint32) {
 	end := s.ending
 	end.Stopped = true
 	end.Stop = code
+	isLinuxExit := code&^statusMask == ExitStop
+	isPS3Exit := (code == threadExitStop || code == groupExitStop) && s.wordPending
 	switch {
-	case code&^statusMask == ExitStop:
+	case isLinuxExit:
 		end.Exited = true
 		end.Status = int32(code - ExitStop)
-	case (code == threadExitStop || code == groupExitStop) && s.wordPending:
+	case isPS3Exit:
 		end.Exited = true
 		end.Status = int32(end.Mailbox[len(end.Mailbox)-1]) // the pending word
 	}

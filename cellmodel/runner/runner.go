@@ -1,6 +1,6 @@
 // Package runner runs whole SPU programs, from an ELF file or the assembler, on the hardware that package cellmodel
 // runs kernels on. No Go code takes part: the SPUs reach the rest of the chip through their channels, and
-// the runner answers the library calls that they make of the PPE.
+// the runner answers the library calls that they make of the PPE. See docs/glossary.md for these terms.
 //
 //  1. Make a [Chip] from a machine, and put the inputs in its memory with [Chip.Write].
 //  2. Call [Chip.Exec] with the program.
@@ -127,7 +127,7 @@ type program struct {
 	Launch
 	image  *object.Image
 	spes   []*spe
-	lines  channel.Lines
+	lines  channel.Lines // the cache lines that the SPEs hold for atomic commands
 	system *libc.System
 
 	plain     bool         // no fast path is used, in the cores or in the channels
@@ -159,10 +159,11 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 		err = nil
 	}
 	for _, s := range p.spes {
-		err = cmp.Or(err, s.finish())
+		finishErr := s.finish()
+		err = cmp.Or(err, finishErr)
 		p.Region.SPEs = append(p.Region.SPEs, s.Stats)
 	}
-	p.Region = p.Lasting(p.Cycles()) // the SPEs that stopped early are idle until the last one stops
+	p.Region = p.Region.Lasting(p.Region.Cycles()) // the SPEs that stopped early are idle until the last one stops
 	if c.profile != nil {
 		profiler.Report(c.profile)
 	}

@@ -41,6 +41,7 @@ func (p *program) start(unit *hardware.SPE) {
 		SPE:       unit,
 		program:   p,
 		lastCycle: p.MaxCycles,
+		spin:      spinCheck{due: spinPeriod},
 		ending:    &p.Endings[unit.ID],
 		channels:  channel.New(unit, &p.lines),
 		library:   p.system.NewProcess(unit.Core.LS, unit.Core.Changed),
@@ -149,7 +150,7 @@ func (s *spe) takeTurn() (exited bool) {
 func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
 	p := s.program
 	s.CatchUp(p.image.Name)
-	if in.Op != isa.Rchcnt {
+	if in.Op != isa.Rchcnt { // reading a channel's count changes nothing
 		p.accesses++
 	}
 	if p.plain {
@@ -163,14 +164,17 @@ func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
 // quantum.
 const (
 	dmaQuantum   = 1024
-	shortQuantum = 64 // once a command has addressed an SPE, or while events are enabled
+	shortQuantum = 64 // once a command has addressed an SPE, or while the program has enabled any SPU event
 )
 
 // isolated reports whether the SPEs cannot affect each other.
 func (s *spe) isolated() bool { return !s.program.interacts && !s.Chip.SPEsInContact }
 
 // runsAlone reports whether nothing else can affect the SPU until it next uses a channel.
-func (s *spe) runsAlone() bool { return (len(s.program.spes) == 1 && s.MFC.Busy == 0) || s.isolated() }
+func (s *spe) runsAlone() bool {
+	isOnlySPE := len(s.program.spes) == 1
+	return (isOnlySPE && s.MFC.Busy == 0) || s.isolated()
+}
 
 // nextLimit returns the cycle up to which the SPU may run. If the rest of the chip must catch up with the SPU first,
 // mayRun is false, and the thread is set to be woken when it has. nextLimit fails the thread once it reaches lastCycle.
@@ -181,16 +185,17 @@ func (s *spe) nextLimit() (limit int64, mayRun bool) {
 		s.SetPC(int(s.Core.PC))
 		s.Fail(fmt.Errorf("%w after %d cycles", ErrRunaway, p.MaxCycles))
 	}
-	quantum := int64(dmaQuantum)
-	switch {
-	case s.channels.EventsEnabled():
-		quantum = shortQuantum
-	case !s.syncing && s.runsAlone():
+	eventsEnabled := s.channels.EventsEnabled()
+	mayRunAhead := !eventsEnabled && !s.syncing && s.runsAlone()
+	if mayRunAhead {
 		return min(cycle+hardware.LongQuantum, s.lastCycle), true
-	case s.Chip.SPEsInContact:
+	}
+	quantum := int64(dmaQuantum)
+	if eventsEnabled || s.Chip.SPEsInContact {
 		quantum = shortQuantum
 	}
-	if s.syncing || cycle-s.Chip.Events.Now >= quantum {
+	lead := cycle - s.Chip.Events.Now // over the rest of the chip
+	if s.syncing || lead >= quantum {
 		s.CatchUp(p.image.Name)
 		s.syncing = !s.TrySync()
 		if s.syncing {

@@ -17,10 +17,10 @@ var ErrEndless = errors.New("a runaway loop that changes nothing")
 // saves the SPU's state. The SPU then runs one basic block at a time, for up to longestSpin blocks. If the saved state
 // recurs and no SPE has used a channel or the library meanwhile, the SPU is spinning.
 type spinCheck struct {
-	due      int64 // the cycle of the next check
-	blocks   int   // the blocks left to step in the current check; zero between checks
-	accesses int64 // program.accesses when the check began
-	spinning bool  // the latest check saw the state recur
+	due        int64 // the cycle of the next check
+	blocksLeft int   // basic blocks to step in the current check; zero between checks
+	accesses   int64 // program.accesses when the check began
+	spinning   bool  // the latest check saw the state recur
 
 	// The SPU's state when the check began.
 	pc  uint32
@@ -37,30 +37,28 @@ const (
 func (s *spe) checkSpin() bool {
 	check := &s.spin
 	switch {
-	case check.blocks > 0 && check.accesses == s.program.accesses:
+	case check.blocksLeft > 0 && check.accesses == s.program.accesses:
 		s.continueSpinCheck()
-	case check.due == 0: // the first call
-		check.due = spinPeriod
 	case s.Core.Pipeline.Cycle >= check.due:
 		s.startSpinCheck()
 	default: // no check is due, and an access ends any that was under way
-		check.blocks = 0
+		check.blocksLeft = 0
 	}
-	return check.blocks > 0
+	return check.blocksLeft > 0
 }
 
-// startSpinCheck saves the SPU's state and begins a check, unless DMA or the decrementer's event could still end a
-// loop.
+// startSpinCheck saves the SPU's state and begins a check, unless a loop could still be ended by DMA, or by the event
+// of the decrementer, which is the SPU's timer.
 func (s *spe) startSpinCheck() {
 	check := &s.spin
 	core := s.Core
 	check.due = core.Pipeline.Cycle + spinPeriod
-	check.blocks = 0
+	check.blocksLeft = 0
 	check.spinning = false
 	if s.channels.DecrementerEnabled() || slices.ContainsFunc(s.program.spes, (*spe).isTransferring) {
 		return
 	}
-	check.blocks = longestSpin
+	check.blocksLeft = longestSpin
 	check.accesses = s.program.accesses
 	check.pc = core.PC
 	check.reg = core.Reg
@@ -72,12 +70,16 @@ func (s *spe) startSpinCheck() {
 func (s *spe) continueSpinCheck() {
 	check := &s.spin
 	core := s.Core
-	check.blocks--
+	check.blocksLeft--
 	if core.PC == check.pc && core.Reg == check.reg {
-		check.blocks = 0
+		check.blocksLeft = 0
 		check.spinning = bytes.Equal(core.LS, check.ls)
 	}
-	if check.spinning && (s.isolated() || !slices.ContainsFunc(s.program.spes, (*spe).canProgress)) {
+	if !check.spinning {
+		return
+	}
+	othersMayEndIt := !s.isolated() && slices.ContainsFunc(s.program.spes, (*spe).canProgress)
+	if !othersMayEndIt {
 		s.SetPC(int(core.PC))
 		s.Fail(fmt.Errorf("%w: after %d cycles it is still waiting, and nothing can end it",
 			ErrEndless, core.Pipeline.Cycle))
@@ -94,5 +96,6 @@ func (s *spe) canProgress() bool {
 	if s.IsBlocked() {
 		return s.IsScheduled()
 	}
-	return !s.spin.spinning || s.spin.accesses != s.program.accesses
+	stillSpinning := s.spin.spinning && s.spin.accesses == s.program.accesses
+	return !stillSpinning
 }

@@ -1,5 +1,9 @@
 package spu
 
+// The Si functions take their operands in the instructions' order, which is not always the intrinsics'. An integer
+// subtraction or borrow takes its first operand from its second. An instruction that accumulates into its target
+// register, such as dfma or addx, has that register first.
+
 // Add returns a+b.
 func Add[V Halves | Words | Floating](a, b V) V {
 	switch {
@@ -65,10 +69,10 @@ func Nmsub[V Floating](a, b, c V) V {
 // Nmadd returns -(a*b+c).
 func Nmadd(a, b, c Double2) Double2 { return Cast[Double2](SiDfnma(q(c), q(a), q(b))) }
 
-// Re estimates 1/a to 12 bits.
+// Re estimates 1/a to 12 bits, by a table look-up (frest) and an interpolation (fi).
 func Re(a Float4) Float4 { return Cast[Float4](SiFi(q(a), SiFrest(q(a)))) }
 
-// Rsqrte estimates 1/sqrt(|a|) to 12 bits.
+// Rsqrte is like Re, for 1/sqrt(|a|).
 func Rsqrte(a Float4) Float4 { return Cast[Float4](SiFi(q(a), SiFrsqest(q(a)))) }
 
 // Mulo returns the products of the odd-numbered elements of a and b, as words of type W: Mulo[Int4](a, b).

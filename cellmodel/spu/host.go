@@ -15,7 +15,7 @@ import (
 
 // Source holds the files of this package that the SPU compiler reads. It exists only on the host.
 //
-//go:embed vector.go arithmetic.go logic.go shift.go mfc.go zinstructions.go target.go
+//go:embed vector.go arithmetic.go logic.go shift.go mfc.go channel.go zinstructions.go target.go
 var Source embed.FS
 
 // Host is the state of main memory and the mailboxes when the package runs on the host, where every DMA command
@@ -25,7 +25,7 @@ var Host struct {
 	Inbox  []uint32 // the words that ReadInMbox will return
 	Outbox []uint32 // the words that have been written to either outbound mailbox
 
-	tagMask, decrementer uint32
+	tagMask, decrementer uint32 // the words last written to those channels
 }
 
 // execute returns the result of the instruction with the given 11-bit opcode, immediate and source registers.
@@ -36,7 +36,9 @@ func execute(opcode, imm int, a, b, c Qword) Qword {
 // bytesOf returns the memory of s as bytes, without copying it.
 func bytesOf[T any](s []T) []byte {
 	var element T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
+	start := unsafe.Pointer(unsafe.SliceData(s))
+	size := len(s) * int(unsafe.Sizeof(element))
+	return unsafe.Slice((*byte)(start), size)
 }
 
 // swap reverses the bytes of each size-byte number in data. That converts between the host's byte order, which must be
@@ -51,8 +53,8 @@ func swap(data []byte, size int) {
 func Cast[To, From Vector](v From) To {
 	data := *(*[16]byte)(unsafe.Pointer(&v))
 	var result To
-	swap(data[:], isa.Quadword/len(v))
-	swap(data[:], isa.Quadword/len(result))
+	swap(data[:], isa.Quadword/len(v))      // to the SPU's byte order
+	swap(data[:], isa.Quadword/len(result)) // and back
 	*(*[16]byte)(unsafe.Pointer(&result)) = data
 	return result
 }
@@ -61,7 +63,8 @@ func Cast[To, From Vector](v From) To {
 // left out. On the SPU, the run ends with a fault unless s starts at a multiple of 16, as every array variable does.
 func Vectors[V Of[E], E Number](s []E) []V {
 	var v V
-	return unsafe.Slice((*V)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/len(v))
+	start := unsafe.Pointer(unsafe.SliceData(s))
+	return unsafe.Slice((*V)(start), len(s)/len(v))
 }
 
 // Expect returns condition, and tells the compiler that it usually equals expected, which must be a constant. It is
@@ -105,39 +108,52 @@ func numberSize[T Data]() int {
 	return int(t.Size())
 }
 
-// transfer carries out a DMA command at once. It treats a command without a list as a list of one element.
-func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint32) {
+// transfer carries out a DMA command at once, so it ignores the tag and any fence or barrier.
+func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
+	// The bytes are swapped by hand because package binary would make the signalling NaNs of a Float4 quiet. To the
+	// SPU, those bits are ordinary numbers.
+	local := make([]byte, len(bytesOf(ls)))
+	copy(local, bytesOf(ls))
+	swap(local, numberSize[T]())
+	isGet := (command & getCommand) != 0
+	if (command & listBit) != 0 {
+		moveList(local, ea, list, isGet)
+	} else {
+		move(local, ea, isGet)
+	}
+	if isGet {
+		swap(local, numberSize[T]())
+		copy(bytesOf(ls), local)
+	}
+}
+
+// moveList carries out the transfers of a DMA list. Their data follow one another in local.
+func moveList(local []byte, ea uint64, list []ListElement, isGet bool) {
 	const (
 		lowWord   = math.MaxUint32
 		sizeShift = 32 // the position of the size in a list's element
 		sizeMask  = 0x7fff
 	)
-	isList := (command & listBit) != 0
-	isGet := (command & getCommand) != 0
-	// Package binary would turn the signalling NaNs in a Float4 into quiet ones, and to the SPU they are numbers.
-	local := slices.Clone(bytesOf(ls))
-	swap(local, numberSize[T]())
-	if !isList {
-		list = []ListElement{(uint64(len(local)) << sizeShift) | (ea & lowWord)}
-	}
 	next := 0 // the offset in local of the next element's data
 	for _, element := range list {
 		size := int((element >> sizeShift) & sizeMask)
 		address := (ea &^ lowWord) | (element & lowWord)
-		remote := Host.Memory[address:][:size]
-		if isList && size < isa.Quadword {
+		if size < isa.Quadword {
 			next += int(address % isa.Quadword) // a short element keeps its place in a quadword
 		}
-		if isGet {
-			copy(local[next:][:size], remote)
-		} else {
-			copy(remote, local[next:][:size])
-		}
-		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1) // each element starts a new quadword
+		end := next + size
+		move(local[next:end], address, isGet)
+		next = (end + isa.Quadword - 1) &^ (isa.Quadword - 1) // each element starts a new quadword
 	}
+}
+
+// move copies main memory at ea to local for a get, and the other way for a put.
+func move(local []byte, ea uint64, isGet bool) {
+	remote := Host.Memory[ea:][:len(local)]
 	if isGet {
-		swap(local, numberSize[T]())
-		copy(bytesOf(ls), local)
+		copy(local, remote)
+	} else {
+		copy(remote, local)
 	}
 }
 
@@ -180,7 +196,7 @@ func Writech(channel int, word uint32) {
 		Host.decrementer = word
 	case wrOutMbox, wrOutIntrMbox:
 		Host.Outbox = append(Host.Outbox, word)
-	case wrTagUpdate:
+	case wrTagUpdate: // there is nothing to wait for
 	default:
 		panic(absent(channel))
 	}

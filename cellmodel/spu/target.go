@@ -14,10 +14,12 @@ func Expect(condition, expected bool) bool
 // The compiler replaces calls of these functions too. Go requires a generic function to have a body, but it is never
 // used.
 
-func Cast[To, From Vector](v From) To              { panic(0) }
-func Vectors[V Of[E], E Number](s []E) []V         { panic(0) }
-func kindOf[T any]() kind                          { panic(0) }
-func preferred[T Data | int](x T) Qword            { panic(0) }
+func Cast[To, From Vector](v From) To      { panic(0) }
+func Vectors[V Of[E], E Number](s []E) []V { panic(0) }
+func kindOf[T any]() kind                  { panic(0) }
+func preferred[T Data | int](x T) Qword    { panic(0) }
+
+// locate returns the address of s in the local store, and its size. The host has no such function.
 func locate[T Data](s []T) (address, bytes uint32) { panic(0) }
 
 // The channels that take the parameters of a DMA command: the local store address, the high and low words of the

@@ -1,5 +1,6 @@
 // Package spu has the SPU's vector types, its intrinsics and the MFC's commands, for Go that package compiler turns
-// into SPU code. Built by the ordinary Go tools, it computes the same bits on the host, slowly.
+// into SPU code. Built by the ordinary Go tools, it computes the same bits on the host, slowly. See
+// docs/glossary.md for the Cell's terms, such as SPU and MFC.
 //
 // Names are those of the C language extensions:
 //
@@ -100,9 +101,10 @@ func Extract[V Of[E], E Number](v V, i int) E { return v.element(i) }
 
 // Insert returns v with element i replaced by x.
 func Insert[V Of[E], E Number](x E, v V, i int) V {
-	offset := preferred(uint32(i * (quadwordSize / len(v))))
+	size := quadwordSize / len(v)
+	offset := preferred(uint32(i * size))
 	// These instructions generate the shuffle pattern that inserts an element of each size.
-	control := SiCdd(0, offset)
+	var control Qword
 	switch len(v) {
 	case byteLanes:
 		control = SiCbd(0, offset)
@@ -110,6 +112,8 @@ func Insert[V Of[E], E Number](x E, v V, i int) V {
 		control = SiChd(0, offset)
 	case wordLanes:
 		control = SiCwd(0, offset)
+	case doublewordLanes:
+		control = SiCdd(0, offset)
 	}
 	return Cast[V](SiShufb(preferred(x), q(v), control))
 }
@@ -118,7 +122,9 @@ func Insert[V Of[E], E Number](x E, v V, i int) V {
 func Promote[V Of[E], E Number](x E, i int) V {
 	var v V
 	size := quadwordSize / len(v)
-	distance := (max(wordSize-size, 0) - i*size) & (quadwordSize - 1) // in bytes, to the preferred slot
+	from := max(wordSize-size, 0) // the first byte of the preferred slot
+	to := i * size
+	distance := (from - to) & (quadwordSize - 1) // the bytes to rotate left by
 	if distance == 0 {
 		return Cast[V](preferred(x))
 	}
@@ -134,14 +140,16 @@ func Splats[V Of[E], E Number](x E) V {
 // splat returns a vector of the given number of elements, each of which is the scalar in the preferred slot of x.
 func splat(x Qword, elements int) Qword {
 	// The pattern repeats the numbers of the preferred slot's bytes.
-	pattern := Qword{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}
+	var pattern Qword
 	switch elements {
 	case byteLanes:
-		pattern = SiIlh(0x0303)
+		pattern = SiIlh(0x0303) // 3, 3 in each halfword
 	case halfwordLanes:
-		pattern = SiIlh(0x0203)
+		pattern = SiIlh(0x0203) // 2, 3 in each halfword
 	case wordLanes:
-		pattern = SiIla(0x010203)
+		pattern = SiIla(0x010203) // 0, 1, 2, 3 in each word
+	case doublewordLanes:
+		pattern = Qword{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}
 	}
 	return SiShufb(x, x, pattern)
 }

@@ -1,5 +1,5 @@
 // Package trace says where the time of a simulation went: by cause, and along
-// a timeline.
+// a timeline. See docs/glossary.md for the Cell's terms, such as SPE, PPE and mailbox.
 package trace
 
 // A Cause is what an SPU, one of the Cell's vector processors, did with a cycle. Every cycle has exactly one cause.

@@ -34,7 +34,8 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 }
 
 // A chromeWriter writes trace events, one to a line. Each begins by writing the comma that ends the previous line.
-// An event's "ph" is its kind: M for metadata, X for a span, and s and f for the ends of a flow.
+// An event's "ph" is its kind: M for metadata, X for a span, and s and f for the ends of a flow. All events are
+// in process 1 ("pid"), and each row is a thread ("tid").
 type chromeWriter struct {
 	*bufio.Writer
 	timeline *Timeline
@@ -51,9 +52,10 @@ func (w chromeWriter) quote(name string) []byte {
 
 // writeRow writes a row as a thread: its name, its position among the rows, and its spans.
 func (w chromeWriter) writeRow(thread int, row *Lane) {
-	const metadata = ",\n" + `{"ph":"M","pid":1,"tid":%d,"name":"thread_%s","args":{"%[2]s":%s}}`
-	fmt.Fprintf(w, metadata, thread, "name", w.quote(row.Name))
-	fmt.Fprintf(w, metadata, thread, "sort_index", strconv.Itoa(thread-1))
+	const metadata = ",\n" + `{"ph":"M","pid":1,"tid":%d,`
+	position := thread - 1
+	fmt.Fprintf(w, metadata+`"name":"thread_name","args":{"name":%s}}`, thread, w.quote(row.Name))
+	fmt.Fprintf(w, metadata+`"name":"thread_sort_index","args":{"sort_index":%d}}`, thread, position)
 	prefix := fmt.Sprintf(",\n"+`{"ph":"X","pid":1,"tid":%d,"name":`, thread)
 	for _, s := range row.Spans {
 		begin := w.timeline.nanoseconds(s.Begin)
@@ -69,7 +71,8 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 			line = strconv.AppendInt(line, int64(s.Bytes), 10)
 			line = append(line, '}')
 		}
-		w.Write(append(line, '}')) // Flush reports any error
+		line = append(line, '}')
+		w.Write(line) // Flush reports any error
 	}
 }
 
@@ -78,7 +81,7 @@ type flowEnd struct{ name, phase string }
 
 var (
 	flowStart  = flowEnd{name: "send", phase: `"ph":"s"`}
-	flowFinish = flowEnd{name: "receive", phase: `"ph":"f","bp":"e"`}
+	flowFinish = flowEnd{name: "receive", phase: `"ph":"f","bp":"e"`} // "bp":"e" binds to the enclosing span
 )
 
 // writeFlowEnd writes one end of a flow. Viewers attach a flow to a span, and DevTools only to

@@ -1,12 +1,9 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/files"
@@ -46,47 +43,4 @@ func (t *Timeline) Save(path string) error {
 			return files.Write(path, func(prv io.Writer) error { return t.WriteParaver(prv, pcf, row) })
 		})
 	})
-}
-
-// rows returns the lanes as viewers need them, with no two spans of a row
-// overlapping. A DMA lane takes a row for each command in flight at once.
-func (t *Timeline) rows() (rows []*Lane) {
-	for _, l := range t.Lanes {
-		if l.Kind == DMA {
-			rows = append(rows, l.withoutOverlaps()...)
-		} else {
-			rows = append(rows, l)
-		}
-	}
-	return rows
-}
-
-// withoutOverlaps spreads a DMA lane over several rows. Each span goes in the first row that is free when it begins.
-func (l *Lane) withoutOverlaps() (rows []*Lane) {
-	byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
-	for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
-		free := 0
-		for free < len(rows) && rows[free].last().End > s.Begin {
-			free++
-		}
-		if free == len(rows) {
-			rows = append(rows, &Lane{Name: fmt.Sprint(l.Name, " ", free+1), Kind: DMA})
-		}
-		rows[free].Spans = append(rows[free].Spans, s)
-	}
-	return rows
-}
-
-// threadNumbers numbers the rows from 1, as both formats do.
-func threadNumbers(rows []*Lane) map[*Lane]int {
-	numbers := make(map[*Lane]int, len(rows))
-	for i, row := range rows {
-		numbers[row] = i + 1
-	}
-	return numbers
-}
-
-func (t *Timeline) nanoseconds(cycles int64) int64 {
-	const nsPerSecond = 1e9
-	return int64(math.Round(float64(cycles) * nsPerSecond / t.ClockHz))
 }

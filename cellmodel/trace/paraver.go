@@ -3,7 +3,6 @@ package trace
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -25,7 +24,7 @@ const (
 	// eventRecord takes the thread, the time, and the event's type and value.
 	eventRecord = "2:%d:1:1:%[1]d:%d:%d:%d\n"
 	// communicationRecord takes the sender and its time, the receiver and its time, and the size.
-	// It writes each time twice, as Paraver's logical and physical time.
+	// It writes each time twice, as Paraver's logical and physical time. The last field, the tag, is always 0.
 	communicationRecord = "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n"
 )
 
@@ -41,12 +40,23 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	rows := t.rows()
 	threads := threadNumbers(rows)
 	records, states := paraverRecords(rows, threads)
+	if err := t.writeRecords(prv, records, threads); err != nil {
+		return err
+	}
+	if err := writeStates(pcf, states); err != nil {
+		return err
+	}
+	return writeRows(row, rows)
+}
+
+// writeRecords writes the .prv file. Paraver requires it to be in order of time, so the messages are merged into the
+// sorted records by the time at which they were sent.
+func (t *Timeline) writeRecords(prv io.Writer, records []paraverRecord, threads map[*Lane]int) error {
 	messages := slices.SortedStableFunc(slices.Values(t.Messages), func(a, b Message) int {
 		return cmp.Compare(a.Sent.Cycle, b.Sent.Cycle)
 	})
 
 	w := bufio.NewWriter(prv)
-	// Paraver requires records in order of time. A communication is ordered by the time at which it was sent.
 	writeMessagesBefore := func(cycle int64) {
 		for len(messages) > 0 && messages[0].Sent.Cycle < cycle {
 			sent, received := messages[0].Sent, messages[0].Received
@@ -57,11 +67,11 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 		}
 	}
 	date := time.Now().Format("02/01/06 at 15:04")
-	fmt.Fprintf(w, paraverHeader, date, t.nanoseconds(t.End()), len(rows))
+	fmt.Fprintf(w, paraverHeader, date, t.nanoseconds(t.End()), len(threads))
 	for _, r := range records {
 		writeMessagesBefore(r.Begin)
 		begin, end := t.nanoseconds(r.Begin), t.nanoseconds(r.End)
-		if end > begin {
+		if end > begin { // a short span may round to no time
 			fmt.Fprintf(w, stateRecord, r.thread, begin, end, r.state)
 		}
 		if r.Bytes > 0 {
@@ -69,7 +79,7 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 		}
 	}
 	writeMessagesBefore(math.MaxInt64)
-	return errors.Join(w.Flush(), writeStates(pcf, states), writeRows(row, rows))
+	return w.Flush()
 }
 
 // A paraverRecord is a span, with the thread number of its row and the state number of its name.
@@ -109,7 +119,8 @@ func writeStates(pcf io.Writer, names []string) error {
 	for state, name := range names {
 		fmt.Fprintln(w, state, oneLine(name))
 	}
-	fmt.Fprintf(w, "\nEVENT_TYPE\n0 %d DMA bytes\n", bytesEvent)
+	const colour = 0
+	fmt.Fprintf(w, "\nEVENT_TYPE\n%d %d DMA bytes\n", colour, bytesEvent)
 	return w.Flush()
 }
 
@@ -126,5 +137,12 @@ func writeRows(row io.Writer, rows []*Lane) error {
 	return w.Flush()
 }
 
-// oneLine collapses the white space in a label, since a line break or an empty label would corrupt a Paraver file.
-func oneLine(label string) string { return cmp.Or(strings.Join(strings.Fields(label), " "), "unnamed") }
+// oneLine collapses the white space in a label, and replaces a blank label with "unnamed". A line break or an empty
+// label would corrupt a Paraver file.
+func oneLine(label string) string {
+	words := strings.Fields(label)
+	if len(words) == 0 {
+		return "unnamed"
+	}
+	return strings.Join(words, " ")
+}

@@ -48,9 +48,11 @@ func (p *Profile) Write(w io.Writer) error {
 	sites := slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
 		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	var function *profile.Function // the sites are sorted, so each function's are together and its first line leads
+	// The sort puts the sites of each function together, with the lowest line first.
+	var function *profile.Function
 	for _, at := range sites {
-		if function == nil || function.Name != at.Routine || function.Filename != at.File {
+		sameFunction := function != nil && function.Name == at.Routine && function.Filename == at.File
+		if !sameFunction {
 			id := uint64(len(out.Function) + 1)
 			function = &profile.Function{ID: id, Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}
 			out.Function = append(out.Function, function)
@@ -66,7 +68,8 @@ func (p *Profile) Write(w io.Writer) error {
 	return out.Write(w)
 }
 
-// forPprof converts s to pprof's samples: one for the instructions, and one for each cause that has cycles.
+// forPprof converts s to pprof's samples: one for the instructions, and one for each cause that has cycles. Every
+// sample has two values, instructions and then cycles, of which one is 0.
 func (s Sample) forPprof(stack []*profile.Location) []*profile.Sample {
 	samples := []*profile.Sample{{Location: stack, Value: []int64{s.Instructions, 0}}}
 	for cause, cycles := range s.Cycles {

@@ -1,6 +1,9 @@
 package trace
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+)
 
 // MaxSpans is the most spans that a timeline keeps unless its Limit says
 // otherwise. They take 40 MB, and about 80 MB as a file.
@@ -31,14 +34,20 @@ func (t *Timeline) Clear() {
 // Spans returns the number of spans in all the lanes. A message counts as one span.
 func (t *Timeline) Spans() int { return t.spans }
 
-// End returns the cycle in which the last span ends. It relies on the order of each lane's Spans.
+// End returns the latest End of any span, or 0 if there are none.
 func (t *Timeline) End() (cycle int64) {
 	for _, l := range t.Lanes {
 		if len(l.Spans) > 0 {
-			cycle = max(cycle, l.last().End)
+			cycle = max(cycle, l.last().End) // a lane is in order of End
 		}
 	}
 	return cycle
+}
+
+// nanoseconds converts cycles to the nearest nanosecond.
+func (t *Timeline) nanoseconds(cycles int64) int64 {
+	const nsPerSecond = 1e9
+	return int64(math.Round(float64(cycles) * nsPerSecond / t.ClockHz))
 }
 
 // A Kind is the sort of unit that a lane follows.
@@ -63,8 +72,8 @@ type Lane struct {
 // wait or a DMA command.
 type Span struct {
 	Name       string
-	Begin, End int64
-	Bytes      int // moved by a DMA command
+	Begin, End int64 // in cycles from the start of the run; End is just past the span
+	Bytes      int   // moved by a DMA command
 }
 
 // NewLane adds an empty lane. On a nil Timeline it returns nil, and a nil Lane
@@ -78,23 +87,26 @@ func (t *Timeline) NewLane(name string, kind Kind) *Lane {
 	return lane
 }
 
-// Record appends a span, or lengthens the previous span if the new one continues it. It drops an empty span.
+// Record appends a span, unless it is empty or the timeline has stopped. Except in a DMA lane, a span that begins where
+// the previous one ends, and has the same name, lengthens that span instead.
 func (l *Lane) Record(s Span) {
 	if l != nil && !l.timeline.cut && s.End > s.Begin {
-		l.append(s)
+		l.add(s)
 	}
 }
 
 // last returns the latest span of a lane that has any.
 func (l *Lane) last() *Span { return &l.Spans[len(l.Spans)-1] }
 
-func (l *Lane) append(s Span) {
+// add is Record, for a span that is not empty and a timeline that is recording.
+func (l *Lane) add(s Span) {
 	mayJoin := len(l.Spans) > 0 && l.Kind != DMA
 	if mayJoin && l.last().Name == s.Name && l.last().End == s.Begin {
 		l.last().End = s.End
 		return
 	}
-	if l.timeline.admit() {
+	admitted := l.timeline.admit()
+	if admitted {
 		l.Spans = append(l.Spans, s)
 	}
 }
@@ -120,7 +132,11 @@ type Moment struct {
 
 // RecordMessage appends a message, unless the timeline has stopped.
 func (t *Timeline) RecordMessage(m Message) {
-	if t.Recording() && t.admit() {
+	if !t.Recording() {
+		return
+	}
+	admitted := t.admit()
+	if admitted {
 		t.Messages = append(t.Messages, m)
 	}
 }
