@@ -159,7 +159,6 @@ func TestSelectRefusesAMistypedWordInAList(t *testing.T) {
 		"gemm/variant=simd,tunde":    `did you mean "tuned"?`, // which has no published row
 		"gemm/machine=ps3,pentum4":   `did you mean "pentium4"?`,
 		"gemm/role=fit,predic":       `did you mean "predict"?`,
-		"gemm/metric=seconds,gflop":  `did you mean "gflops"?`,
 		"gemm/case=atb,forward":      "use one of ab, atb, atx", // forward is a case of fft
 		"gemm/spes=1,6..2":           `there is no spes "6..2"`,
 		"cellss/task=117.47us,short": `there is no task "short"`,
@@ -181,6 +180,7 @@ func TestSelectAcceptsListedValuesThatMatchNothing(t *testing.T) {
 		"gemm/machine=ps3,qs22,host":           "gemm/machine=ps3",
 		"gemm/role=fit,spec":                   "gemm/role=fit",
 		"gemm/metric=seconds,gflops":           "gemm/metric=seconds",
+		"metric=gflops,spawn-seconds":          "metric=gflops", // no paper gives spawn-seconds
 		"gemm/spes=1/machine=ps3,pentium4":     "gemm/spes=1",
 		"gemm,gzip/case=atb,compress/role=fit": "gemm/case=atb/role=fit",
 		"cellss/task=117.47us,50us":            "cellss/task=117.47us",

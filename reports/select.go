@@ -17,7 +17,7 @@ import (
 //
 // A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
 // nothing, but it is an error if a whole part leaves no row. It is also an error to list a word that is neither
-// published nor a valid value of its key.
+// published nor a valid value of its key, except in a list of metrics.
 func Select(filter string) ([]data.Row, error) {
 	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
 	rows := publishedRows(suite)

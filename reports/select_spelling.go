@@ -14,8 +14,12 @@ import (
 // This file finds the mistyped words in a filter's lists. It tells them from valid values that have no published row.
 
 // checkSpelling returns an error, with a suggestion, if c lists a word that is neither published for the suite's
-// kernels nor a valid value of c's key.
+// kernels nor a valid value of c's key. It does not check metrics: a kernel names its metrics only when it runs, and
+// a real one, such as spawn-seconds, can look like a misspelling of a published one, such as spe-seconds.
 func (c condition) checkSpelling(suite bench.Suite) error {
+	if c.key == "metric" {
+		return nil
+	}
 	for _, word := range c.values {
 		if word == "" || word == "all" || isNumber(word) { // a stray comma gives ""
 			continue
@@ -45,9 +49,6 @@ func knownValues(suite bench.Suite, key string) []string {
 			roles = append(roles, string(role))
 		}
 		return roles
-	case "metric":
-		// A kernel names its metrics only when it runs, so the published metrics of all the kernels stand in for them.
-		return rowValues(data.Published(), key)
 	}
 	values := rowValues(publishedRows(suite), key)
 	for _, entry := range suite {
