@@ -22,10 +22,21 @@ var (
 	computing = memoryUse{OfPeak: 0.5, Waiting: 0.04}
 	streaming = memoryUse{OfPeak: 0.81, Waiting: 0.26}
 	between   = memoryUse{OfPeak: 0.79, Waiting: 0.26}
+
+	linearScaling = fftScaling{OnEight: []float64{8}}
+	dwtJustPasses = dwtCase{Chip: 6.1, Blade: 1.51, Bandwidth: 1.26, Interleaving: 1.06, Overlap: 1.06}
 )
 
 // modelled is a fitted row whose outside value is 100.
 func modelled(value float64) Comparison { return against100("k", data.Fit, value) }
+
+// dwtStudy returns findings in which the lossless wavelet passes every test, so that the arguments decide the verdicts.
+// fixedOnOne is the time in fixed point divided by the time in floating point, on one SPE.
+func dwtStudy(lossy dwtCase, fixedOnOne float64) dwtFindings {
+	f := dwtFindings{Gain: dwtGain, Bottleneck: dwtBottleneck, Lossless: dwtJustPasses, Lossy: lossy}
+	f.Fixed.One = fixedOnOne
+	return f
+}
 
 var studiesTwoWays = map[string]twoWays{
 	"gemm": {
@@ -123,6 +134,40 @@ var studiesTwoWays = map[string]twoWays{
 			},
 		},
 		[]verdict{holds, fitted, fitted},
+	},
+	"fft": {
+		fftFindings{
+			Real: fftMachine{
+				UnrolledScaling: linearScaling,
+				Unrolled:        fftAttempt{At8K: 80, At16K: 91, published: 100},
+				SIMDScaling:     fftScaling{OnEight: []float64{5, 6.1}, SecondChip: 1, SecondChipSpread: 1.51},
+			},
+			Ideal:  fftMachine{SIMDScaling: linearScaling, UnrolledScaling: linearScaling},
+			Stages: fftStages{SIMD: valueRange{Least: 15, Most: 21}, Holds: true},
+			Barriers: fftBarriers{
+				Tree: 1, Central: 1.1, PPE: 1.1,
+				ShareAt1K: 0.2, ShareAt16K: 0.11, SignificantShare: 0.1,
+			},
+		},
+		fftFindings{
+			Real: fftMachine{
+				UnrolledScaling: linearScaling,
+				Unrolled:        fftAttempt{At8K: 80, At16K: 89, published: 100},
+				SIMDScaling:     fftScaling{OnEight: []float64{5.9, 5.8}, SecondChip: 1, SecondChipSpread: 1.49},
+			},
+			Ideal:  fftMachine{SIMDScaling: linearScaling, UnrolledScaling: linearScaling},
+			Stages: fftStages{SIMD: valueRange{Least: 15, Most: 19}},
+			Barriers: fftBarriers{
+				Tree: 1, Central: 0.9, PPE: 0.9,
+				ShareAt1K: 0.2, ShareAt16K: 0.09, SignificantShare: 0.1,
+			},
+		},
+		[]verdict{holds, notTestable, holds, holds, holds, holds, holds, holds, holds},
+	},
+	"dwt": {
+		dwtStudy(dwtJustPasses, 1.06),
+		dwtStudy(dwtCase{Chip: 5.9, Blade: 1.49, Bandwidth: 1.24, Interleaving: 1.04, Overlap: 1.04}, 1.04),
+		[]verdict{holds, holds, holds, holds, holds, holds, notTestable, notTestable, notTestable},
 	},
 	"gzip": {
 		gzipFindings{
