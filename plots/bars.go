@@ -32,19 +32,18 @@ type Series struct {
 	Original  []float64
 }
 
-// A Level is a named constant value that is drawn as a reference line, such as a peak rate or another processor's
-// time.
-type Level struct {
-	Name  string
-	Value float64
-}
-
 func (b Bars) title() string { return b.Title }
+
+// isMark reports whether an element of a series' Published or Original gets a marker.
+func isMark(v float64) bool { return v != 0 && !math.IsNaN(v) }
+
+func (s Series) hasPublished() bool { return slices.ContainsFunc(s.Published, isMark) }
+func (s Series) hasOriginal() bool  { return slices.ContainsFunc(s.Original, isMark) }
 
 // markAt returns a group's element of marks, which is a series' Published or Original. It returns NaN if the group
 // has no marker.
 func markAt(marks []float64, group int) float64 {
-	if marks == nil || marks[group] == 0 {
+	if marks == nil || !isMark(marks[group]) {
 		return math.NaN()
 	}
 	return marks[group]
@@ -56,28 +55,36 @@ func (s Series) covers(n int) bool {
 	return len(s.Values) == n && optional(s.Published) && optional(s.Original)
 }
 
-func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
+// values returns the values of all the bars and markers, without the gaps. It returns an error if a series does not
+// match the groups, or if there are no values.
+func (b Bars) values() ([]float64, error) {
 	var values []float64
-	var anyPublished, anyOriginal bool
 	for _, s := range b.Series {
 		if !s.covers(len(b.Groups)) {
-			return panel{}, fmt.Errorf("series %q needs one value for each of the %d groups", s.Name, len(b.Groups))
+			return nil, fmt.Errorf("series %q needs one value for each of the %d groups", s.Name, len(b.Groups))
 		}
 		for g := range b.Groups {
 			values = append(values, s.Values[g], markAt(s.Published, g), markAt(s.Original, g))
-			anyPublished = anyPublished || !math.IsNaN(markAt(s.Published, g))
-			anyOriginal = anyOriginal || !math.IsNaN(markAt(s.Original, g))
 		}
 	}
 	values = slices.DeleteFunc(values, math.IsNaN)
 	if len(values) == 0 {
-		return panel{}, errEmpty
+		return nil, errEmpty
+	}
+	return values, nil
+}
+
+// layout fits the Y axis to the bars, markers and levels, and gives each group an equal part of the X axis.
+func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
+	values, err := b.values()
+	if err != nil {
+		return panel{}, err
 	}
 	fills := b.fills(l)
-	if anyPublished {
+	if slices.ContainsFunc(b.Series, Series.hasPublished) {
 		l.addPublished()
 	}
-	if anyOriginal {
+	if slices.ContainsFunc(b.Series, Series.hasOriginal) {
 		l.addOriginal()
 	}
 	values = append(values, b.margins(slices.Min(values), slices.Max(values))...)
@@ -105,16 +112,14 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 
 // fills adds the series to the legend, and returns the colour of every bar, by series and then by group.
 func (b Bars) fills(l *legend) [][]color.RGBA {
-	byGroup := len(b.Series) == 1 && b.Series[0].Name == ""
+	byGroup := len(b.Series) == 1 && b.Series[0].Name == "" // see [Series]
 	fills := make([][]color.RGBA, len(b.Series))
 	for i, s := range b.Series {
-		if !byGroup {
-			l.addFill(s.Name)
-		}
 		for _, group := range b.Groups {
 			fill, fixed := fixedColours[group]
-			if !byGroup || !fixed {
-				fill = l.colour(s.Name)
+			takesGroupsColour := byGroup && fixed
+			if !takesGroupsColour {
+				fill = l.addFill(s.Name)
 			}
 			fills[i] = append(fills[i], fill)
 		}
@@ -127,15 +132,21 @@ func (b Bars) fills(l *legend) [][]color.RGBA {
 func (b Bars) margins(low, high float64) []float64 {
 	const headroom = 0.08 // as a fraction of the axis's length
 	if b.Y.Scale == Linear {
-		return []float64{(1 + headroom) * max(high, 0), low - headroom*math.Abs(low)}
+		top := (1 + headroom) * max(high, 0)
+		bottom := low - headroom*math.Abs(low)
+		return []float64{top, bottom}
 	}
 	if low <= 0 { // Axis.fit reports the error
 		return nil
 	}
-	const shortestBar = 1.5      // the lowest bar's value divided by the value at the bottom of the axis
-	const margins = 2            // roughly, the factor by which the room at both ends widens the axis
-	span := margins * high / low // the top of the axis divided by its bottom
-	return []float64{high * math.Pow(span, headroom), low / shortestBar}
+	const (
+		shortestBar = 1.5 // the lowest bar's value divided by the value at the bottom of the axis
+		widening    = 2   // roughly, the factor by which the room at both ends widens the axis
+	)
+	span := widening * high / low // the top of the axis divided by its bottom
+	top := high * math.Pow(span, headroom)
+	bottom := low / shortestBar
+	return []float64{top, bottom}
 }
 
 // labelDigits returns the largest number of significant digits, from 2 to valueDigits, with which every bar's label
@@ -159,57 +170,46 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 		groupFill = 0.84 // the share of a group's width that its bars take
 		halfBar   = 0.46 // half a bar's width, as a fraction of the pitch: the distance between bars' centres
 	)
-	const ( // in points
-		widestPitch = 56
-		labelGap    = 3
-		labelReach  = 17 // a marker less than this far above a bar pushes the bar's label up
-	)
+	const widestPitch = 56 // points
 	groupWidth := f.x(1) - f.x(0)
 	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
 	style := textStyle(valueSize, draw.XCenter, draw.YBottom)
 	digits, labelled := b.labelDigits(style, y.unit, pitch)
 	base := f.y(max(y.min, 0)) // bars start at zero, or at the bottom of an axis that starts above zero
 	for i, s := range b.Series {
+		offset := pitch * vg.Length(fromMiddle(i, len(b.Series))) // of the series' bars from their groups' centres
 		for g, v := range s.Values {
-			centre := f.x(float64(g)) + pitch*vg.Length(fromMiddle(i, len(b.Series)))
+			centre := f.x(float64(g)) + offset
+			hasBar := !math.IsNaN(v)
 			top := base // the label goes above this height
-			if !math.IsNaN(v) {
-				fillBox(f.Canvas, fills[i][g], box(centre-halfBar*pitch, base, centre+halfBar*pitch, f.y(v)))
+			if hasBar {
+				bar := box(centre-halfBar*pitch, base, centre+halfBar*pitch, f.y(v))
+				fillBox(f.Canvas, fills[i][g], bar)
 				top = max(top, f.y(v))
 			}
-			mark := func(m marker, value float64) {
-				if math.IsNaN(value) {
-					return
-				}
-				m.draw(f.Canvas, vg.Point{X: centre, Y: f.y(value)})
-				if f.y(value) < top+labelReach {
-					top = max(top, f.y(value)+labelGap)
-				}
-			}
-			mark(original(ink), markAt(s.Original, g))
-			mark(published(ink), markAt(s.Published, g))
-			if labelled && !math.IsNaN(v) {
-				f.FillText(style, vg.Point{X: centre, Y: top + labelGap}, number(v/y.unit, digits))
+			top = f.markBar(original(ink), markAt(s.Original, g), centre, top)
+			top = f.markBar(published(ink), markAt(s.Published, g), centre, top)
+			if labelled && hasBar {
+				f.FillText(style, vg.Point{X: centre, Y: top + barLabelGap}, number(v/y.unit, digits))
 			}
 		}
 	}
 }
 
-// fromMiddle returns the signed distance of item number index from the middle of a row of n items. Neighbouring items
-// are 1 apart.
-func fromMiddle(index, n int) float64 { return float64(index) - float64(n-1)/2 }
+// barLabelGap is the space below a bar's label, in points.
+const barLabelGap = 3
 
-// layoutLevels adds horizontal reference lines to the legend. It returns a painter that draws the lines, and the
-// values that the Y axis must cover to show them.
-func layoutLevels(l *legend, levels []Level) (paint painter, values []float64) {
-	var styles []draw.LineStyle
-	for _, level := range levels {
-		styles = append(styles, l.addRule(level.Name))
-		values = append(values, level.Value)
+// markBar draws m at the given value on a bar's centre line, unless the value is NaN. top is the height that the bar's
+// label must clear. markBar returns that height, raised if the marker would be in the label's way.
+func (f frame) markBar(m marker, value float64, centre, top vg.Length) vg.Length {
+	const labelRoom = 17 // points; a marker at least this far above top leaves room for the label below it
+	if math.IsNaN(value) {
+		return top
 	}
-	return func(f frame) {
-		for i, level := range levels {
-			f.StrokeLine2(styles[i], f.Min.X, f.y(level.Value), f.Max.X, f.y(level.Value))
-		}
-	}, values
+	y := f.y(value)
+	m.draw(f.Canvas, vg.Point{X: centre, Y: y})
+	if y >= top+labelRoom {
+		return top
+	}
+	return max(top, y+barLabelGap)
 }

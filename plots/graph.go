@@ -64,7 +64,7 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	if err != nil {
 		return panel{}, err
 	}
-	across := untangle(layers, before, after)
+	across := untangle(layers, before, after) // each node's position within its layer
 	depth := vg.Length(len(layers))
 	widest := slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })
 	breadth := vg.Length(len(widest))
@@ -72,7 +72,7 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	layerStep, nodeStep, height := spacing(depth, breadth, width)
 	const (
 		largestRadius = 8.5  // points
-		shareOfStep   = 0.45 // of nodeStep; less than a half, so that two discs never touch
+		shareOfStep   = 0.45 // of nodeStep; less than a half, to leave a gap between discs
 	)
 	nodePitch := distance(nodeStep, vg.Point{})
 	radius := tenth(min(largestRadius, shareOfStep*nodePitch))
@@ -81,13 +81,7 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		fills[i] = l.addFill(node.Kind)
 	}
 	return panel{height: height, draw: func(c draw.Canvas) {
-		centres := make([]vg.Point, len(g.Nodes))
-		for k, nodes := range layers {
-			layerCentre := c.Center().Add(layerStep.Scale(vg.Length(fromMiddle(k, len(layers)))))
-			for _, i := range nodes {
-				centres[i] = layerCentre.Add(nodeStep.Scale(vg.Length(across[i])))
-			}
-		}
+		centres := nodeCentres(layers, across, c.Center(), layerStep, nodeStep)
 		for from, next := range after {
 			distinct := slices.Compact(slices.Sorted(slices.Values(next)))
 			for _, to := range distinct {
@@ -95,14 +89,36 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 			}
 		}
 		for i, node := range g.Nodes {
-			marker{radius: radius, fill: fills[i], outline: color.White}.draw(c, centres[i])
-			style := textStyle(nodeSize, draw.XCenter, draw.YCenter)
-			style.Color = inkOn(fills[i])
-			if style.Width(node.Label) < 2*radius {
-				c.FillText(style, centres[i].Add(vg.Point{Y: textLift}), node.Label)
-			}
+			node.draw(c, centres[i], radius, fills[i])
 		}
 	}}, nil
+}
+
+// nodeCentres returns the position of each node, in a graph that is centred on middle. across comes from [untangle],
+// and the steps come from [spacing].
+func nodeCentres(layers [][]int, across []float64, middle, layerStep, nodeStep vg.Point) []vg.Point {
+	centres := make([]vg.Point, len(across))
+	for k, nodes := range layers {
+		along := vg.Length(fromMiddle(k, len(layers)))
+		layerCentre := middle.Add(layerStep.Scale(along))
+		for _, i := range nodes {
+			offset := nodeStep.Scale(vg.Length(across[i]))
+			centres[i] = layerCentre.Add(offset)
+		}
+	}
+	return centres
+}
+
+// draw draws the node's disc, and its label if that fits.
+func (n Node) draw(c draw.Canvas, centre vg.Point, radius vg.Length, fill color.RGBA) {
+	disc := dot(circle, fill)
+	disc.radius = radius
+	disc.draw(c, centre)
+	style := textStyle(nodeSize, draw.XCenter, draw.YCenter)
+	style.Color = inkOn(fill)
+	if style.Width(n.Label) < 2*radius {
+		c.FillText(style, centre.Add(vg.Point{Y: textLift}), n.Label)
+	}
 }
 
 // spacing lays out a graph within the given width. depth is the number of layers, and breadth is the number of nodes
@@ -133,7 +149,7 @@ func spacing(depth, breadth, width vg.Length) (layerStep, nodeStep vg.Point, hei
 func layer(before, after [][]int) ([][]int, error) {
 	var layers [][]int
 	var ready []int
-	waiting := make([]int, len(before)) // for each node, how many of its predecessors have no layer yet
+	waiting := make([]int, len(before)) // for each node, how many edges reach it from nodes with no layer yet
 	unplaced := len(before)
 	for i := range before {
 		waiting[i] = len(before[i])
@@ -142,10 +158,11 @@ func layer(before, after [][]int) ([][]int, error) {
 		}
 	}
 	for len(ready) > 0 {
-		layers = append(layers, ready)
-		unplaced -= len(ready)
+		current := ready
 		ready = nil
-		for _, i := range layers[len(layers)-1] {
+		layers = append(layers, current)
+		unplaced -= len(current)
+		for _, i := range current {
 			for _, next := range after[i] {
 				waiting[next]--
 				if waiting[next] == 0 {
@@ -160,11 +177,11 @@ func layer(before, after [][]int) ([][]int, error) {
 	return layers, nil
 }
 
-// untangle reorders the nodes of each layer by the barycentre heuristic, which removes most edge crossings. Each pass
+// untangle reorders the nodes of each layer by the barycentre heuristic, to reduce edge crossings. Each pass
 // sorts a layer by the mean position of each node's predecessors, or of its successors. It returns every node's
 // position within its layer, measured from the middle of the layer.
 func untangle(layers, before, after [][]int) []float64 {
-	const ownWeight = 1.0 / 8 // the weight of a node's current position in its sort key; it breaks ties
+	const ownWeight = 1.0 / 8 // the weight of a node's current position in its sort key
 	place := make([]float64, len(before))
 	barycentre := make([]float64, len(before)) // each node's sort key
 	passes := [][][]int{before, after, before, after, before}
@@ -188,8 +205,6 @@ func untangle(layers, before, after [][]int) []float64 {
 // arrow draws an edge between the discs centred at from and to. An arrow that skips layers is curved, so that it does
 // not appear to connect the discs that it passes.
 func arrow(c draw.Canvas, from, to, layerStep vg.Point, radius vg.Length) {
-	unit := func(a, b vg.Point) vg.Point { return b.Sub(a).Scale(1 / distance(a, b)) }
-	normal := func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} }
 	const (
 		bowRadii      = 3.4 // the sideways offset of a curved arrow's control point, in disc radii
 		headLength    = 4   // points
@@ -198,16 +213,17 @@ func arrow(c draw.Canvas, from, to, layerStep vg.Point, radius vg.Length) {
 	bend := from.Add(to).Scale(0.5) // the curve's control point; the midpoint gives a straight line
 	layersApart := to.Sub(from).Dot(layerStep) / layerStep.Dot(layerStep)
 	if math.Round(float64(layersApart)) > 1 {
-		bend = bend.Add(normal(unit(from, to)).Scale(bowRadii * radius))
+		sideways := perpendicular(direction(from, to))
+		bend = bend.Add(sideways.Scale(bowRadii * radius))
 	}
-	back := unit(to, bend)
+	back := direction(to, bend)
 	tip := to.Add(back.Scale(radius))
-	neck := to.Add(back.Scale(radius + headLength))
+	neck := to.Add(back.Scale(radius + headLength)) // where the shaft meets the head
 	var path vg.Path
 	path.Move(from)
 	path.QuadTo(bend, neck)
-	c.SetLineStyle(draw.LineStyle{Color: rgb(0xaaaaaa), Width: thinWidth})
+	c.SetLineStyle(draw.LineStyle{Color: lightGrey, Width: thinWidth})
 	c.Stroke(path)
-	barb := normal(back).Scale(headHalfWidth)
+	barb := perpendicular(back).Scale(headHalfWidth)
 	c.FillPolygon(grey, []vg.Point{tip, neck.Add(barb), neck.Sub(barb)})
 }

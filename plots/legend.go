@@ -65,13 +65,13 @@ func (l *legend) addFill(name string) color.RGBA {
 	return fill
 }
 
-// sampleReach is half the length of the line beside a name, in points.
-const sampleReach = 11
+// sampleHalfWidth is half the length of the line beside a name, in points.
+const sampleHalfWidth = 11
 
 // addLine lists a name with a short line in the given style, and draws any markers at the middle of the line.
 func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
 	l.add(name, func(c draw.Canvas, at vg.Point) {
-		c.StrokeLine2(style, at.X-sampleReach, at.Y, at.X+sampleReach, at.Y)
+		c.StrokeLine2(style, at.X-sampleHalfWidth, at.Y, at.X+sampleHalfWidth, at.Y)
 		for _, m := range markers {
 			m.draw(c, at)
 		}
@@ -106,11 +106,12 @@ func (l *legend) panel(width vg.Length) panel {
 		gapBelow    = 8
 	)
 	style := textStyle(legendSize, draw.XLeft, draw.YCenter)
-	places := make([]vg.Point, len(l.entries))
+	places := make([]vg.Point, len(l.entries)) // the middle of each entry's left edge, from the panel's top left
 	var x, height vg.Length
 	for i, e := range l.entries {
 		w := sampleWidth + style.Width(e.name)
-		if i == 0 || x+w > width {
+		startsRow := i == 0 || x+w > width
+		if startsRow {
 			x = 0
 			height += rowHeight
 		}
@@ -120,7 +121,7 @@ func (l *legend) panel(width vg.Length) panel {
 	return panel{height: height + gapBelow, draw: func(c draw.Canvas) {
 		for i, e := range l.entries {
 			at := places[i].Add(vg.Point{X: c.Min.X, Y: c.Max.Y})
-			e.sample(c, at.Add(vg.Point{X: sampleReach}))
+			e.sample(c, at.Add(vg.Point{X: sampleHalfWidth}))
 			c.FillText(style, at.Add(vg.Point{X: sampleWidth, Y: textLift}), e.name)
 		}
 	}}

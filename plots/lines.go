@@ -42,62 +42,82 @@ const maxMarkers = 40
 
 func (s Lines) title() string { return s.Title }
 
+// layout fits the axes to the curves, guides and levels.
 func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
-	var xs, ys []float64
-	cover := func(points []XY) {
-		for _, p := range points {
-			xs = append(xs, p.X)
-			ys = append(ys, p.Y)
-		}
-	}
-	styles := make([]draw.LineStyle, len(s.Curves))
-	markers := make([]marker, len(s.Curves))
-	for i, c := range s.Curves {
-		cover(c.Points)
-		cover(c.Published)
-		cover(c.Original)
-		styles[i], markers[i] = l.addCurve(c)
-	}
-	if len(xs) == 0 {
+	drawCurves, onCurves := layoutCurves(l, s.Curves)
+	if len(onCurves) == 0 {
 		return panel{}, errEmpty
 	}
-	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Published) > 0 }) {
-		l.addPublished()
-	}
-	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Original) > 0 }) {
-		l.addOriginal()
-	}
-	onCurves := len(xs) // xs[:onCurves] are the curves' X values; only these, and not the guides', may become ticks
-	var guides []draw.LineStyle
-	for _, g := range s.Guides {
-		cover(g.Points)
-		guides = append(guides, l.addRule(g.Name))
-	}
+	drawGuides, onGuides := layoutGuides(l, s.Guides)
 	drawLevels, levelValues := layoutLevels(l, s.Levels)
+	xs, ys := coordinates(slices.Concat(onCurves, onGuides))
 	ys = append(ys, levelValues...)
+
 	const axisWidth = 50 // the approximate width of the Y axis with its labels, in points
-	x, errX := s.X.fit(xs, width-axisWidth)
+	xLength := width - axisWidth
+	x, errX := s.X.fit(xs, xLength)
 	y, errY := s.Y.fit(ys, chartHeight)
 	if err := cmp.Or(errX, errY); err != nil {
 		return panel{}, err
 	}
-	x.tickAt(xs[:onCurves], width-axisWidth)
+	curveXs, _ := coordinates(onCurves) // only the curves' X values may become ticks, and not the guides'
+	x.tickAt(curveXs, xLength)
 	return chart(x, y, chartHeight, func(f frame) {
 		drawLevels(f)
-		for i, g := range s.Guides {
-			f.polyline(guides[i], g.Points)
-		}
-		for i, c := range s.Curves {
+		drawGuides(f)
+		drawCurves(f)
+	}), nil
+}
+
+func coordinates(points []XY) (xs, ys []float64) {
+	for _, p := range points {
+		xs = append(xs, p.X)
+		ys = append(ys, p.Y)
+	}
+	return xs, ys
+}
+
+// layoutCurves adds the curves to the legend. It returns a painter that draws them, and all their points. The painter
+// draws the published values and those of the authors' code last, so that no curve covers them.
+func layoutCurves(l *legend, curves []Curve) (paint painter, points []XY) {
+	styles := make([]draw.LineStyle, len(curves))
+	markers := make([]marker, len(curves))
+	for i, c := range curves {
+		styles[i], markers[i] = l.addCurve(c)
+		points = slices.Concat(points, c.Points, c.Published, c.Original)
+	}
+	if slices.ContainsFunc(curves, func(c Curve) bool { return len(c.Published) > 0 }) {
+		l.addPublished()
+	}
+	if slices.ContainsFunc(curves, func(c Curve) bool { return len(c.Original) > 0 }) {
+		l.addOriginal()
+	}
+	return func(f frame) {
+		for i, c := range curves {
 			f.polyline(styles[i], c.Points)
 			if len(c.Points) <= maxMarkers {
 				f.mark(markers[i], c.Points)
 			}
 		}
-		for i, c := range s.Curves {
+		for i, c := range curves {
 			f.mark(original(styles[i].Color), c.Original)
 			f.mark(published(styles[i].Color), c.Published)
 		}
-	}), nil
+	}, points
+}
+
+// layoutGuides adds the guides to the legend. It returns a painter that draws them, and all their points.
+func layoutGuides(l *legend, guides []Guide) (paint painter, points []XY) {
+	var styles []draw.LineStyle
+	for _, g := range guides {
+		styles = append(styles, l.addRule(g.Name))
+		points = append(points, g.Points...)
+	}
+	return func(f frame) {
+		for i, g := range guides {
+			f.polyline(styles[i], g.Points)
+		}
+	}, points
 }
 
 // addCurve adds a curve to the legend, and returns the curve's line style and marker.
@@ -107,7 +127,7 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 		l.curves = map[string]order{}
 	}
 	siblings := l.curves[family]
-	n := siblings.index(c.Name)
+	n := siblings.index(c.Name) // selects the dashes and the marker's shape
 	l.curves[family] = siblings
 	style := draw.LineStyle{Color: l.colour(family), Width: curveWidth, Dashes: dashes[n%len(dashes)]}
 	m := dot(n, style.Color)
@@ -128,7 +148,8 @@ func (f frame) polyline(style draw.LineStyle, points []XY) {
 	var line []vg.Point
 	for _, p := range points {
 		at := f.at(p.X, p.Y)
-		if len(line) == 0 || distance(at, line[len(line)-1]) > leastStep {
+		tooClose := len(line) > 0 && distance(at, line[len(line)-1]) <= leastStep
+		if !tooClose {
 			line = append(line, at)
 		}
 	}

@@ -7,16 +7,18 @@
 // and values of the authors' own code when run on the model are hollow circles. A series that is named after a
 // variant or a kernel always has the same colour. The legend sits between the title and the data. Drawing the same
 // struct always produces the same bytes.
+//
+// The figures are about the Cell processor, whose vector cores are called SPEs. A kernel is a benchmark, and a variant
+// is one version of its code. A modelled value comes from running that code on a timing model of the processor. The
+// authors are those of the paper that the kernel reproduces.
 package plots
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -26,13 +28,13 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// These lengths are in points. pageWidth is chosen so that a figure fills a README's column without scaling.
+// These lengths, like all on a page, are in typographic points of 1/72 inch. pageWidth is chosen so that a figure fills
+// a README's column without scaling.
 const (
 	pageWidth   = 620
 	margin      = 10
 	chartHeight = 270
-	gutter      = 16 // between the columns of a grid
-	titleGap    = 8  // below a title
+	titleGap    = 8 // below a title
 )
 
 // A Figure is a chart that can be drawn. Only this package's structs implement it.
@@ -127,50 +129,4 @@ func heading(title string, size, width vg.Length) panel {
 	return panel{height: height, draw: func(c draw.Canvas) {
 		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y}, lines)
 	}}
-}
-
-// A Grid arranges figures in rows and columns, under one title and one legend.
-type Grid struct {
-	Title   string
-	Columns int // 1 to 3; 0 means 2, or 1 if there is only one figure
-	Figures []Figure
-}
-
-func (g Grid) title() string { return g.Title }
-
-func (g Grid) layout(l *legend, width vg.Length) (panel, error) {
-	if len(g.Figures) == 0 {
-		return panel{}, errEmpty
-	}
-	const (
-		defaultColumns = 2
-		mostColumns    = 3
-	)
-	if g.Columns < 0 || g.Columns > mostColumns {
-		return panel{}, fmt.Errorf("%d columns do not fit: use 1 to %d", g.Columns, mostColumns)
-	}
-	columns := cmp.Or(g.Columns, min(defaultColumns, len(g.Figures)))
-	pitch := (width + gutter) / vg.Length(columns)
-	var rows []panel
-	for figures := range slices.Chunk(g.Figures, columns) {
-		var cells []panel
-		var height vg.Length
-		for _, f := range figures {
-			body, err := f.layout(l, pitch-gutter)
-			if err != nil {
-				return panel{}, fmt.Errorf("panel %q: %w", f.title(), err)
-			}
-			cell := column(heading(f.title(), subtitleSize, pitch-gutter), body)
-			cells = append(cells, cell)
-			height = max(height, cell.height)
-		}
-		rows = append(rows, panel{height: height + gutter/2, draw: func(c draw.Canvas) {
-			for _, cell := range cells {
-				c.Max.X = c.Min.X + pitch - gutter
-				cell.draw(c)
-				c.Min.X += pitch
-			}
-		}})
-	}
-	return column(rows...), nil
 }

@@ -331,6 +331,7 @@ func TestTheAuthorsCodeIsNotCalledPublished(t *testing.T) {
 func TestAKernelKeepsItsOwnColour(t *testing.T) {
 	kernels := []string{
 		"gemm", "fft", "dwt", "warp", "tdfir", "bic", "covariance", "rng", "option", "cdo", "cellss", "peak",
+		"gzip", "rc5", "creditmetrics", "jpeg2000", "mpeg2",
 	}
 	var together legend
 	owners := map[color.RGBA]string{}

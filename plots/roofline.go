@@ -20,18 +20,14 @@ type Roofline struct {
 
 func (r Roofline) title() string { return r.Title }
 
+// layout fits the axes to the points and to the corners of the roofs.
 func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 	if len(r.Peaks) == 0 || len(r.Bandwidths) == 0 {
 		return panel{}, errors.New("a roofline needs a peak and a bandwidth")
 	}
 	drawPoints, xs, ys := layoutPoints(l, r.Points)
-	var peak, bandwidth float64 // the highest peak and the highest bandwidth
-	for _, p := range r.Peaks {
-		peak = max(peak, p.Value)
-	}
 	var slopes []draw.LineStyle
 	for _, b := range r.Bandwidths {
-		bandwidth = max(bandwidth, b.Value)
 		slopes = append(slopes, l.addRule(b.Name))
 	}
 
@@ -47,27 +43,49 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 			ys = append(ys, p.Value/room, p.Value*headroom)
 		}
 	}
-	r.X.Scale, r.Y.Scale = Log, Log
+	r.X.Scale = Log
+	r.Y.Scale = Log
 	x, errX := r.X.fit(xs, width)
 	y, errY := r.Y.fit(ys, scatterHeight)
 	if err := cmp.Or(errX, errY); err != nil {
 		return panel{}, err
 	}
 	return chart(x, y, scatterHeight, func(f frame) {
-		for i, b := range r.Bandwidths {
-			start := max(x.min, y.min/b.Value) // where the roof enters the frame, from the left or from below
-			f.polyline(slopes[i], []XY{{X: start, Y: start * b.Value}, {X: peak / b.Value, Y: peak}})
-		}
-		var taken []vg.Rectangle // the roofs' names, which the points' labels must not cover
-		style := textStyle(roofNameSize, draw.XRight, draw.YBottom)
-		nameOffset := vg.Point{X: -2, Y: 4} // from a roof's right end
-		for _, p := range r.Peaks {
-			roof := []XY{{X: p.Value / bandwidth, Y: p.Value}, {X: x.max, Y: p.Value}}
-			f.polyline(draw.LineStyle{Color: grey, Width: roofWidth}, roof)
-			at := f.at(x.max, p.Value).Add(nameOffset)
-			f.FillText(style, at, p.Name)
-			taken = append(taken, style.Rectangle(p.Name).Add(at))
-		}
-		drawPoints(f, taken)
+		r.paintSlopes(f, x, y, slopes)
+		names := r.paintPeaks(f, x)
+		drawPoints(f, names)
 	}), nil
+}
+
+// paintSlopes draws each sloping roof in its style, up to the highest peak.
+func (r Roofline) paintSlopes(f frame, x, y ruler, styles []draw.LineStyle) {
+	peak := highest(r.Peaks)
+	for i, b := range r.Bandwidths {
+		start := max(x.min, y.min/b.Value) // where the roof enters the frame, from the left or from below
+		f.polyline(styles[i], []XY{{X: start, Y: start * b.Value}, {X: peak / b.Value, Y: peak}})
+	}
+}
+
+// paintPeaks draws and names each flat roof, from the highest sloping roof to the frame's right edge. It returns the
+// rectangles that the names cover.
+func (r Roofline) paintPeaks(f frame, x ruler) (names []vg.Rectangle) {
+	bandwidth := highest(r.Bandwidths)
+	style := textStyle(roofNameSize, draw.XRight, draw.YBottom)
+	nameOffset := vg.Point{X: -2, Y: 4} // from a roof's right end, in points
+	for _, p := range r.Peaks {
+		roof := []XY{{X: p.Value / bandwidth, Y: p.Value}, {X: x.max, Y: p.Value}}
+		f.polyline(draw.LineStyle{Color: grey, Width: roofWidth}, roof)
+		at := f.at(x.max, p.Value).Add(nameOffset)
+		f.FillText(style, at, p.Name)
+		names = append(names, style.Rectangle(p.Name).Add(at))
+	}
+	return names
+}
+
+// highest returns the greatest value among the levels, which must be positive.
+func highest(levels []Level) (value float64) {
+	for _, level := range levels {
+		value = max(value, level.Value)
+	}
+	return value
 }

@@ -31,11 +31,14 @@ type Scatter struct {
 
 func (s Scatter) title() string { return s.Title }
 
+// layout fits the axes to the points. With a diagonal, both axes cover all the coordinates, on the scale of X.
 func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 	if s.Band < 0 || s.Band >= 1 || math.IsNaN(s.Band) {
 		return panel{}, fmt.Errorf("the band is %v: give a fraction below 1", s.Band)
 	}
 	drawPoints, xs, ys := layoutPoints(l, s.Points)
+	xLength := width
+	yLength := min(width, scatterHeight)
 	var diagonal draw.LineStyle
 	if s.Diagonal != "" {
 		xs = append(xs, ys...)
@@ -43,15 +46,16 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		s.Y.Scale = s.X.Scale
 		s.Y.Min = s.X.Min
 		s.Y.Max = s.X.Max
-		width = min(width, scatterHeight) // fitting both axes to one length gives them the same ticks
+		xLength = yLength // fitting both axes to one length gives them the same ticks
 		diagonal = l.addRule(s.Diagonal)
 		if s.Band > 0 {
 			const sampleWidth = 8 // points
-			l.addLine("±"+number(100*s.Band, valueDigits)+"%", draw.LineStyle{Color: faint, Width: sampleWidth})
+			name := "±" + number(100*s.Band, valueDigits) + "%"
+			l.addLine(name, draw.LineStyle{Color: faint, Width: sampleWidth})
 		}
 	}
-	x, errX := s.X.fit(xs, width)
-	y, errY := s.Y.fit(ys, min(width, scatterHeight))
+	x, errX := s.X.fit(xs, xLength)
+	y, errY := s.Y.fit(ys, yLength)
 	if err := cmp.Or(errX, errY); err != nil {
 		return panel{}, err
 	}
@@ -69,10 +73,11 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
 	if s.Band > 0 {
 		below, above := 1-s.Band, 1+s.Band
-		f.FillPolygon(faint, f.ClipPolygonXY([]vg.Point{
+		band := []vg.Point{
 			f.at(x.min, x.min*below), f.at(x.max, x.max*below),
 			f.at(x.max, x.max*above), f.at(x.min, x.min*above),
-		}))
+		}
+		f.FillPolygon(faint, f.ClipPolygonXY(band))
 	}
 	f.polyline(style, []XY{{X: x.min, Y: x.min}, {X: x.max, Y: x.max}})
 }
@@ -82,7 +87,8 @@ func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
 func alongDiagonal(f frame) (boxes []vg.Rectangle) {
 	const count = 100
 	for i := range count {
-		at := f.Min.Add(f.Size().Scale(vg.Length(i) / count))
+		fraction := vg.Length(i) / count
+		at := f.Min.Add(f.Size().Scale(fraction))
 		boxes = append(boxes, box(0, 0, 1, 1).Add(at))
 	}
 	return boxes
@@ -97,7 +103,7 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 		xs = append(xs, p.X)
 		ys = append(ys, p.Y)
 		markers[i] = dot(l.shapes.index(p.Shape), l.colour(p.Colour))
-		if p.Shape == p.Colour {
+		if p.Shape == p.Colour { // one entry shows both
 			l.add(p.Colour, markers[i].draw)
 		} else {
 			l.addFill(p.Colour)
@@ -111,8 +117,8 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 		for i, p := range points {
 			at := f.at(p.X, p.Y)
 			markers[i].draw(f.Canvas, at)
-			const reach = 3.5 // no label may come this close to a dot's centre, in points
-			taken = append(taken, box(-reach, -reach, reach, reach).Add(at))
+			const clearance = 3.5 // no label may come this close to a dot's centre, in points
+			taken = append(taken, box(-clearance, -clearance, clearance, clearance).Add(at))
 		}
 		for _, p := range points {
 			if p.Label != "" {
@@ -138,17 +144,12 @@ func (f frame) label(s string, centre vg.Point, taken []vg.Rectangle) []vg.Recta
 		const gap = 6 // points from the dot's centre
 		at := centre.Add(side.Scale(gap / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)
-		overlaps := func(t vg.Rectangle) bool {
-			return r.Min.X < t.Max.X && t.Min.X < r.Max.X && r.Min.Y < t.Max.Y && t.Min.Y < r.Max.Y
-		}
-		if f.Contains(r.Min) && f.Contains(r.Max) && !slices.ContainsFunc(taken, overlaps) {
+		inFrame := f.Contains(r.Min) && f.Contains(r.Max)
+		blocked := slices.ContainsFunc(taken, func(t vg.Rectangle) bool { return overlap(r, t) })
+		if inFrame && !blocked {
 			f.FillText(style, at.Add(vg.Point{Y: textLift}), s)
 			return append(taken, r)
 		}
 	}
 	return taken
-}
-
-func distance(a, b vg.Point) vg.Length {
-	return vg.Length(math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)))
 }

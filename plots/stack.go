@@ -44,6 +44,7 @@ func (s Stack) totals() ([]float64, error) {
 	return totals, nil
 }
 
+// layout gives each row a lane, and fits the X axis to the largest total, or to 100% if s.Share is set.
 func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 	totals, err := s.totals()
 	if err != nil {
@@ -52,13 +53,7 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 	if len(totals) == 0 || slices.Max(totals) == 0 {
 		return panel{}, errEmpty
 	}
-	fills := make([]color.RGBA, len(s.Parts))
-	for p, part := range s.Parts {
-		fills[p] = l.colour(part) // an unused part still takes a colour, so that colours match between figures
-		if slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Values[p] > 0 }) {
-			l.addFill(part)
-		}
-	}
+	fills := s.fills(l)
 	axis := s.X
 	axis.Scale = Linear
 	axis.Min = 0
@@ -77,23 +72,34 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 		names = append(names, row.Name)
 	}
 	return lanesChart(x, names, func(f frame, row int, low, high vg.Length) {
-		var sum float64
+		var sum float64 // of the parts drawn so far
 		for p, v := range s.Rows[row].Values {
 			if v == 0 {
 				continue
 			}
-			if s.Share {
-				v *= 100 / totals[row]
-			}
-			left, right := f.x(sum), f.x(sum+v)
-			sum += v
 			label := number(v/x.unit, valueDigits)
 			if s.Share {
+				v *= 100 / totals[row]
 				label = fmt.Sprintf("%.0f", v)
 			}
+			left := f.x(sum)
+			sum += v
+			right := f.x(sum)
 			f.labelledBox(box(left, low, right, high), fills[p], label)
 		}
 	}), nil
+}
+
+// fills adds the parts to the legend, and returns the colour of each.
+func (s Stack) fills(l *legend) []color.RGBA {
+	fills := make([]color.RGBA, len(s.Parts))
+	for p, part := range s.Parts {
+		fills[p] = l.colour(part) // an unused part still takes a colour, so that colours match between figures
+		if slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Values[p] > 0 }) {
+			l.addFill(part)
+		}
+	}
+	return fills
 }
 
 // labelledBox fills a box, and writes the label in its middle if there is room.

@@ -16,11 +16,12 @@ func rgb(v uint32) color.RGBA {
 	return color.RGBA{R: uint8(v >> 16), G: uint8(v >> 8), B: uint8(v), A: 255}
 }
 
-// These are the neutral colours: ink for text, grey for axes and reference lines, and faint for grid lines.
+// These are the neutral colours.
 var (
-	ink   = rgb(0x222222)
-	grey  = rgb(0x777777)
-	faint = rgb(0xe6e6e6)
+	ink       = rgb(0x222222) // text
+	grey      = rgb(0x777777) // axes and reference lines
+	lightGrey = rgb(0xaaaaaa) // the shafts of arrows
+	faint     = rgb(0xe6e6e6) // grid lines
 )
 
 // The sizes of text, in points.
@@ -48,9 +49,9 @@ const textLift = 1
 // valueDigits is the largest number of significant digits in a value that is written on a figure.
 const valueDigits = 3
 
-// fixedColours gives each variant and each kernel the same colour in every plot. The colours are from the palettes of
-// Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart. No plot colours by both variant and
-// kernel, so a kernel may share a variant's colour.
+// fixedColours gives each variant, each kernel and idle time the same colour in every plot. Apart from the greys, the
+// colours are from the palettes of Okabe and Ito and of Paul Tol, which were made for colour-blind readers. No plot
+// colours by both variant and kernel, so a kernel may share a variant's colour.
 var fixedColours = map[string]color.RGBA{
 	"reference":     rgb(0xe69f00),
 	"reference-gcc": rgb(0xd55e00),
@@ -95,12 +96,14 @@ var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
 // inkOn returns the text colour that reads best on a fill.
 func inkOn(fill color.RGBA) color.Color {
 	const dark = 125 // a fill is dark if its grey level, from 0 to 255, is below this
-	if color.GrayModel.Convert(fill).(color.Gray).Y < dark {
+	level := color.GrayModel.Convert(fill).(color.Gray).Y
+	if level < dark {
 		return color.White
 	}
 	return ink
 }
 
+// textStyle returns the figures' style of text, with the given size and alignment.
 func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color:   ink,
@@ -126,13 +129,4 @@ func wrap(s string, style text.Style, width vg.Length) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func box(x0, y0, x1, y1 vg.Length) vg.Rectangle {
-	return vg.Rectangle{Min: vg.Point{X: x0, Y: y0}, Max: vg.Point{X: x1, Y: y1}}
-}
-
-func fillBox(c draw.Canvas, fill color.Color, r vg.Rectangle) {
-	c.SetColor(fill)
-	c.Fill(r.Path())
 }

@@ -28,12 +28,13 @@ type Lane struct {
 
 // A Span is an interval of time that is spent on one kind of activity.
 type Span struct {
-	Start, End float64
+	Start, End float64 // in the unit of the Timeline's X axis; End must not be before Start
 	Kind       string
 }
 
 func (t Timeline) title() string { return t.Title }
 
+// layout checks the spans, gives each kind a colour, and fits the X axis to the time that the spans cover.
 func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	var kinds order
 	for _, kind := range t.Kinds {
@@ -53,7 +54,7 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 			kinds.add(s.Kind)
 		}
 	}
-	if first > last {
+	if first > last { // there are no spans
 		return panel{}, errEmpty
 	}
 	var fills []color.RGBA
@@ -69,7 +70,8 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	return lanesChart(x, names, func(f frame, lane int, low, high vg.Length) {
 		spans := t.Lanes[lane].Spans
 		count := max(int(f.Size().X), 1) // a column for each point of the width
-		f.fillColumns(stripes(spans, kinds, x.min, x.max, count), fills, low, high)
+		columns := stripes(spans, kinds, x.min, x.max, count)
+		f.fillColumns(columns, fills, low, high)
 		f.separate(spans, low, high)
 	}), nil
 }
@@ -80,15 +82,17 @@ func (f frame) fillColumns(columns []int, fills []color.RGBA, low, high vg.Lengt
 	edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
 	paths := make([]vg.Path, len(fills))
 	start := 0 // the first column of the current run of one kind
-	for i := 1; i <= len(columns); i++ {
-		kind := columns[start]
-		if i < len(columns) && columns[i] == kind {
+	for i, kind := range columns {
+		next := i + 1
+		runContinues := next < len(columns) && columns[next] == kind
+		if runContinues {
 			continue
 		}
 		if kind < len(fills) {
-			paths[kind] = append(paths[kind], box(edge(start), low, edge(i), high).Path()...)
+			run := box(edge(start), low, edge(next), high)
+			paths[kind] = append(paths[kind], run.Path()...)
 		}
-		start = i
+		start = next
 	}
 	for kind, path := range paths {
 		if path != nil {
@@ -108,7 +112,8 @@ func (f frame) separate(spans []Span, low, high vg.Length) {
 	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	for i, s := range spans {
 		left, right := f.x(s.Start), f.x(s.End)
-		if i > 0 && s.Kind == spans[i-1].Kind && right-left > leastSpan {
+		repeatsKind := i > 0 && s.Kind == spans[i-1].Kind
+		if repeatsKind && right-left > leastSpan {
 			f.StrokeLine2(draw.LineStyle{Color: color.White, Width: lineWidth}, left, low, left, high)
 		}
 	}
@@ -121,31 +126,20 @@ func (f frame) separate(spans []Span, low, high vg.Length) {
 // furthest short of that kind's true time. So a kind gets its share of the columns even if it never fills most of any
 // column.
 func stripes(spans []Span, kinds order, start, end float64, n int) []int {
-	none := len(kinds)
-	shares := make([][]float64, n) // shares[i][kind] is the fraction of column i that the kind occupies
-	for i := range shares {
-		shares[i] = make([]float64, none+1)
-		shares[i][none] = 1
-	}
-	scale := float64(n) / (end - start)
-	for _, s := range spans {
-		from := (s.Start - start) * scale
-		to := (s.End - start) * scale
-		kind := kinds.index(s.Kind)
-		for i := max(int(from), 0); i < n && float64(i) < to; i++ {
-			share := min(to, float64(i+1)) - max(from, float64(i))
-			shares[i][kind] += share
-			shares[i][none] -= share
-		}
-	}
-	const noise = 1e-6 // a smaller fraction of a column than this is a rounding error
+	const (
+		noise  = 1e-6 // a smaller fraction of a column than this is a rounding error
+		noPick = -1
+	)
 	picks := make([]int, n)
-	owed := make([]float64, none+1) // for each kind, its true time so far minus the columns it was given, in columns
-	for i, column := range shares {
-		pick := -1 // none yet; the shares add up to 1, so some kind is always picked
-		for kind, share := range column {
+	// owed holds, for each kind and for empty time, its true time so far minus the columns it was given, in columns.
+	owed := make([]float64, len(kinds)+1)
+	for i, shares := range columnShares(spans, kinds, start, end, n) {
+		pick := noPick // the shares add up to 1, so the loop always picks a kind
+		for kind, share := range shares {
 			owed[kind] += share
-			if share > noise && (pick < 0 || owed[kind] > owed[pick]+noise) {
+			present := share > noise
+			mostOwed := pick == noPick || owed[kind] > owed[pick]+noise
+			if present && mostOwed {
 				pick = kind
 			}
 		}
@@ -153,4 +147,28 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 		owed[pick]--
 	}
 	return picks
+}
+
+// columnShares divides the time from start to end into n columns. shares[i][kind] is the fraction of column i that the
+// kind occupies, and shares[i][len(kinds)] is the fraction that is empty.
+func columnShares(spans []Span, kinds order, start, end float64, n int) (shares [][]float64) {
+	empty := len(kinds)
+	shares = make([][]float64, n)
+	for i := range shares {
+		shares[i] = make([]float64, len(kinds)+1)
+		shares[i][empty] = 1
+	}
+	scale := float64(n) / (end - start)
+	for _, s := range spans {
+		// The span's ends, in columns.
+		from := (s.Start - start) * scale
+		to := (s.End - start) * scale
+		kind := kinds.index(s.Kind)
+		for i := max(int(from), 0); i < n && float64(i) < to; i++ {
+			share := min(to, float64(i+1)) - max(from, float64(i))
+			shares[i][kind] += share
+			shares[i][empty] -= share
+		}
+	}
+	return shares
 }

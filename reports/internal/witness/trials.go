@@ -19,18 +19,20 @@ const (
 
 // AB returns a trial of the matrix product AB, on one tile of the size that the BIC thesis uses.
 func AB() Trial {
-	a := noiseMatrix(50, 100, firstSeed)
-	b := noiseMatrix(100, 100, secondSeed)
-	want := gemm.New(a.Rows, b.Cols)
+	const rows, cols, terms = 50, 100, 100 // the product's shape, and the length of each of its sums
+	a := noiseMatrix(rows, terms, firstSeed)
+	b := noiseMatrix(terms, cols, secondSeed)
+	want := gemm.New(rows, cols)
 	gemm.MulPlain(want, a, b)
 	return product("AB", want, a, b)
 }
 
 // AtB is like [AB], for the product AᵀB.
 func AtB() Trial {
-	a := noiseMatrix(100, 100, firstSeed)
-	b := noiseMatrix(100, 50, secondSeed)
-	want := gemm.New(a.Cols, b.Cols)
+	const rows, cols, terms = 100, 50, 100
+	a := noiseMatrix(terms, rows, firstSeed)
+	b := noiseMatrix(terms, cols, secondSeed)
+	want := gemm.New(rows, cols)
 	gemm.MulTransPlain(want, a, b)
 	return product("AtB", want, a, b)
 }
@@ -53,23 +55,26 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 		steps:    len(want.Data) * terms,
 		arguments: func(spe *cellmodel.SPE) []int {
 			c := make([]float64, len(want.Data))
-			return append(placeSlices(spe, c, a.Data, b.Data), want.Rows, want.Cols, terms)
+			args := placeSlices(spe, c, a.Data, b.Data)
+			return append(args, want.Rows, want.Cols, terms)
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
-			productAt := args[0]
+			productAt := sliceAddress(args, 0)
 			return compare(spe, productAt, want.Data, tolerance)
 		},
 	}
 }
 
-// Filter returns a trial of one convolution from the filter bank of the TDFIR slides.
+// Filter returns a trial of one convolution from the slides on TDFIR, a bank of time-domain finite impulse response
+// filters. The signal has the given number of samples, and the filter the given number of taps (coefficients).
 func Filter(samples, taps int) Trial {
 	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, firstSeed, 0, 1)}
 	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, secondSeed, 0, 1)}
 	outputs := samples + taps - 1
 	want := tdfir.New(1, outputs)
 	tdfir.ConvolvePlain(want, signal, filter)
-	tolerance := tdfir.Tolerance(taps) * float64(taps) / 2 // an output is about taps/2 in size
+	typicalOutput := float64(taps) / 2 // in modulus
+	tolerance := tdfir.Tolerance(taps) * typicalOutput
 	return Trial{
 		function: "Filter",
 		steps:    samples * taps,
@@ -81,7 +86,8 @@ func Filter(samples, taps int) Trial {
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
 			re, im := kit.SplitComplex(want.Data)
-			reAt, imAt := args[0], args[2] // in args, each slice's address is followed by its length
+			reAt := sliceAddress(args, 0)
+			imAt := sliceAddress(args, 1)
 			return errors.Join(compare(spe, reAt, re, tolerance), compare(spe, imAt, im, tolerance))
 		},
 	}
@@ -119,7 +125,8 @@ func warpTile(function string) Trial {
 			}
 			tile := make([]uint16, loops.BlockSize*loops.BlockSize)
 			args := placeSlices(spe, tile, source.Pix)
-			return append(args, place(spe, coeffs), corner, corner, origin, origin)
+			coeffsAt := place(spe, coeffs)
+			return append(args, coeffsAt, corner, corner, origin, origin)
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
 			whole := warp.NewPlane(side, side)
@@ -131,7 +138,7 @@ func warpTile(function string) Trial {
 				row := whole.Row(corner + y)
 				want = append(want, row[corner:corner+loops.BlockSize]...)
 			}
-			tileAt := args[0]
+			tileAt := sliceAddress(args, 0)
 			return compare(spe, tileAt, want, tolerance)
 		},
 	}

@@ -2,6 +2,10 @@
 //
 // Parts of the kernels' hand-built routines were fitted: they were written to match published times. Nothing in the
 // compiled loops was fitted, so their times are independent evidence for or against those routines.
+//
+// An SPE is one of the Cell processor's vector cores, and SPU code is its machine code. An SPE computes only on its
+// own small memory, the local store, which DMA transfers fill. The PPE is the general-purpose core that starts the
+// SPEs. docs/glossary.md identifies the papers.
 package witness
 
 import (
@@ -27,10 +31,11 @@ type Trial struct {
 	verify func(spe *cellmodel.SPE, args []int) error
 }
 
-// Cycles compiles the loop, runs it on one SPE in exact mode and checks its output. It returns the cycles per
-// multiply-add, tap or pixel.
+// Cycles compiles the function, runs every instruction of it on one SPE, and checks its output. It returns the cycles
+// per iteration of the innermost loop, which handles one multiply-add, filter tap or pixel.
 func (t Trial) Cycles(ctx context.Context, m machine.Machine) (float64, error) {
-	routine := compiler.Compile(loops.Source, compiler.Options{Timing: m.SPU.Timing()}, t.function)[0]
+	options := compiler.Options{Timing: m.SPU.Timing()}
+	routine := compiler.Compile(loops.Source, options, t.function)[0] // there is a routine for each function named
 	var cycles int64
 	control := func(spe *cellmodel.SPE) {
 		spe.LoadRoutine(routine)
@@ -47,11 +52,13 @@ func (t Trial) Cycles(ctx context.Context, m machine.Machine) (float64, error) {
 	return float64(cycles) / float64(t.steps), err
 }
 
+// An element is a type of number that the loops read or write.
 type element interface{ uint16 | float32 | float64 }
 
 // place allocates space in the local store, copies values there, and returns the address.
 func place[T element](spe *cellmodel.SPE, values []T) cellmodel.LS {
-	ls := spe.Alloc(len(values) * int(unsafe.Sizeof(values[0])))
+	elementBytes := int(unsafe.Sizeof(values[0]))
+	ls := spe.Alloc(len(values) * elementBytes)
 	cellmodel.Store(spe, ls, values)
 	return ls
 }
@@ -63,6 +70,12 @@ func placeSlices[T element](spe *cellmodel.SPE, all ...[]T) (args []int) {
 		args = append(args, place(spe, values), len(values))
 	}
 	return args
+}
+
+// sliceAddress returns the address of slice number i, in arguments that start with those from [placeSlices].
+func sliceAddress(args []int, i int) cellmodel.LS {
+	const argsPerSlice = 2
+	return args[i*argsPerSlice]
 }
 
 // compare checks the elements at the address ls against want. It returns an error for the first element that differs

@@ -1,11 +1,12 @@
 // Package loops has the scalar loops of three papers, in plain Go. Each loop keeps its paper's statements and their
 // order, with slices in place of pointers. The loops are independent evidence only as long as nobody tunes them, so
-// change a loop only to bring it closer to its paper.
+// change a loop only to bring it closer to its paper. docs/glossary.md identifies the papers.
 package loops
 
 import "embed"
 
-// Source holds the package's source files, for the compiler that translates Go to SPU code.
+// Source holds the package's source files, for the compiler that translates Go to SPU code, the machine code
+// of the Cell processor's vector cores.
 //
 //go:embed gemm.go tdfir.go warp.go
 var Source embed.FS

@@ -9,7 +9,8 @@ const (
 
 // Warp is the ANSI C code of the slides on the projective transform, for a tile that lies wholly within the source
 // image. The tile dst starts at column minJ and row minI of the output. The buffer src starts at (xOffset, yOffset)
-// of the source image. As in C, arithmetic with the constants 1.0 and 256.0 is in double precision.
+// of the source image. coeffs maps a pixel (column, row, 1) of the output to homogeneous coordinates in the source.
+// As in C, arithmetic with the constants 1.0 and 256.0 is in double precision.
 func Warp(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
 	warp[float64](dst, src, coeffs, minJ, minI, xOffset, yOffset)
 }
@@ -22,7 +23,7 @@ func WarpSingle(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, y
 // warp implements Warp and WarpSingle. F is the type of the floating-point constants. The variables have the same
 // names as in the slides.
 func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
-	next := 0
+	next := 0 // the index in dst of the next pixel
 	for i := minI; i < minI+BlockSize; i++ {
 		// The parts of the divisor, of x and of y that stay the same along a row.
 		fI := float32(i)
@@ -44,8 +45,8 @@ func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, m
 			dx := int(256.0 * F(xf-float32(x)))
 			dy := int(256.0 * F(yf-float32(y)))
 
-			// Interpolate between four pixels. The last sum may overflow the SPU's 32-bit int, but the 16 bits that
-			// are kept are right.
+			// Interpolate between four pixels. Each direction's weights add up to 256, so the shift divides by 256².
+			// The last sum may overflow the SPU's 32-bit int, but the 16 bits that are kept are right.
 			s := (y-yOffset)*Pitch + x - xOffset
 			upper := int(src[s])*(256-dx) + int(src[s+1])*dx
 			s += Pitch

@@ -1,0 +1,52 @@
+package plots
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// prefixes holds the SI prefixes. Each stands for a thousand times the one before it.
+var prefixes = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
+
+// noPrefix is the index of the empty string in prefixes.
+const noPrefix = 4
+
+// number formats v with the given number of significant digits. Values of a million or more get an SI suffix, as in
+// 2.5M, and extremely large or small values get an exponent.
+func number(v float64, digits int) string {
+	const ( // magnitudes in this range are written without an exponent
+		smallestPlain = 1e-5
+		largestPlain  = 1e15
+	)
+	const million = 1e6
+	rounded := strconv.FormatFloat(v, 'g', digits, 64)
+	v, _ = strconv.ParseFloat(rounded, 64) // FormatFloat's text always parses
+	size := math.Abs(v)
+	switch {
+	case size == 0:
+		return "0"
+	case size < smallestPlain || size >= largestPlain:
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	case size >= million:
+		whole := strconv.FormatInt(int64(size), 10)
+		thousands := (len(whole) - 1) / 3
+		scaled := v / math.Pow10(3*thousands)
+		return number(scaled, digits) + prefixes[noPrefix+thousands]
+	}
+	plain := strconv.FormatFloat(v, 'f', -1, 64)
+	return strings.Replace(plain, "-", "−", 1) // a minus sign in place of the hyphen
+}
+
+// binaryNumber formats a power of two, with a suffix for powers of 1024: 512, 1K, 2M.
+func binaryNumber(v float64) string {
+	const bitsPerLetter = 10
+	letters := []string{"", "K", "M", "G", "T"}
+	exponent := math.Round(math.Log2(v))
+	letter := int(exponent) / bitsPerLetter
+	if letter < 0 || letter >= len(letters) {
+		return number(v, tickDigits)
+	}
+	multiple := math.Ldexp(v, -letter*bitsPerLetter)
+	return number(multiple, tickDigits) + letters[letter]
+}
