@@ -6,7 +6,6 @@ const (
 	maxOpcodeBits = 11                 // the opcode is up to this many of the word's top bits
 	opcodeShift   = 32 - maxOpcodeBits // the position of those bits
 	flagShift     = 18                 // the position of the three feature bits; see Flags
-	flagMask      = 0b111
 )
 
 // byOpcode maps the top 11 bits of a word to its instruction. A shorter opcode fills
@@ -61,7 +60,7 @@ func (in Inst) Encode() (uint32, error) {
 		return 0, fmt.Errorf("no instruction has number %d", in.Op)
 	}
 	info := in.Op.Info()
-	if in.Flags != 0 && info.Form.suffixes[in.Flags] == "" {
+	if !info.Form.accepts(in.Flags) {
 		return 0, fmt.Errorf("%s does not take the feature bits %03b", in.Op, in.Flags)
 	}
 	word := (uint32(info.Opcode) << opcodeShift) | (uint32(in.Flags) << flagShift)
@@ -132,8 +131,8 @@ func ByOpcode(opcode uint16) Op { return byOpcode[opcode] }
 func Decode(word uint32) Inst {
 	in := Inst{Op: byOpcode[word>>opcodeShift]}
 	form := in.Op.Info().Form
-	flags := Flags((word >> flagShift) & flagMask)
-	if form.suffixes != nil && form.suffixes[flags] != "" { // in other forms, those bits are operands or reserved
+	flags := Flags(word>>flagShift) & form.flagMask
+	if form.accepts(flags) { // a branch that both enables and disables interrupts is decoded as doing neither
 		in.Flags = flags
 	}
 	for _, o := range form.Operands {

@@ -87,7 +87,11 @@ type Form struct {
 
 	opcodeBits uint8            // how many of the word's top 11 bits are the opcode's
 	suffixes   map[Flags]string // the mnemonic's suffix for each feature bit that the form accepts
+	flagMask   Flags            // all those bits together
 }
+
+// accepts reports whether the form can have the given flags: none, or one that it has a suffix for.
+func (f *Form) accepts(flags Flags) bool { return flags == 0 || f.suffixes[flags] != "" }
 
 // Branches reports whether the instruction may change the flow of control.
 func (f *Form) Branches() bool { return f.Flow == Jump || f.Flow == Conditional }
@@ -140,6 +144,9 @@ func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 // with sets the feature bits that f accepts, and returns f.
 func (f *Form) with(suffixes map[Flags]string) *Form {
 	f.suffixes = suffixes
+	for flag := range suffixes {
+		f.flagMask |= flag
+	}
 	return f
 }
 

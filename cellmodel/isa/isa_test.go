@@ -77,6 +77,22 @@ func TestEncodeRefusesWhatDoesNotFit(t *testing.T) {
 	}
 }
 
+func TestAReservedBitDoesNotHideAFeatureBit(t *testing.T) {
+	for mnemonic, reserved := range map[string]Flags{
+		"bie": Prefetch, "bid": Prefetch, "hbrp": EnableInterrupts, "syncc": DisableInterrupts,
+	} {
+		want, _ := Lookup(mnemonic)
+		word, err := want.Encode()
+		if err != nil {
+			t.Fatal(err)
+		}
+		word |= uint32(reserved) << flagShift
+		if got := Decode(word); got != want {
+			t.Errorf("%08x decodes as %v, want %v", word, got, want)
+		}
+	}
+}
+
 func Example() {
 	word, _ := Inst{Op: Fma, RT: 3, RA: 4, RB: 5, RC: 3}.Encode()
 	in := Decode(word)
