@@ -66,8 +66,11 @@ func (t *thread) Notify(c *Cond) {
 // and a plain loop gives nearly the same time. A period below 1 counts as 1.
 //
 // Once fast mode has seen several identical rounds, it may skip rounds and add their time instead. So the body must
-// compute everything from its index, and must not break or return. Skipped rounds are not checked. Only the first
-// round after a skip is: the run fails if its busy cycles or its number of DMA commands differ from those before.
+// compute everything from its index, and must not break or return.
+//
+// A broken promise may go unnoticed. Only the first round after a skip is checked: the run fails if its busy cycles or
+// its number of DMA commands differ from those before. Even that round is not checked if it ends the loop, or if it
+// issues commands in a pause, when fast mode simulates all DMA and times no rounds.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	period = max(period, 1)
 	return func(yield func(int) bool) {

@@ -21,18 +21,22 @@ var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 	return ops
 }()
 
-// registerBits is the width of a register's number.
-const registerBits = 7
+const (
+	registerBits = 7 // the width of a register's number
+	registerMask = (1 << registerBits) - 1
+)
 
 // registerShift returns the position in the word of a register operand's lowest bit.
 func (f *Form) registerShift(o Operand) uint8 {
-	switch {
-	case o == RA || o == Base || o == FalseRA:
+	switch o {
+	case RA, Base, FalseRA:
 		return registerBits
-	case o == RB:
+	case RB:
 		return 2 * registerBits
-	case o == RT && f == ternary: // RC has the lowest bits
-		return 3 * registerBits
+	case RT:
+		if f == ternary { // RC has the lowest bits
+			return 3 * registerBits
+		}
 	}
 	return 0 // RC, or the target register of any other form
 }
@@ -85,9 +89,12 @@ func (in *Inst) encodeOperand(form *Form, o Operand) (uint32, error) {
 		return uint32(r) << form.registerShift(o), nil
 	case o == Hinted:
 		distance, err := fields[o].encode(in.Hinted)
+		if err != nil {
+			return 0, err
+		}
 		low := distance & hintLowMask
 		high := distance >> hintLowBits
-		return (high << form.hintShift()) | low, err
+		return (high << form.hintShift()) | low, nil
 	}
 	return fields[o].encode(in.Imm)
 }
@@ -138,7 +145,7 @@ func Decode(word uint32) Inst {
 	for _, o := range form.Operands {
 		switch {
 		case o.IsRegister():
-			*in.Register(o) = uint8(word>>form.registerShift(o)) % NumRegs
+			*in.Register(o) = uint8(word>>form.registerShift(o)) & registerMask
 		case o == Hinted:
 			low := word & hintLowMask
 			high := (word >> form.hintShift()) & hintHighMask

@@ -14,7 +14,7 @@ const (
 	FalseRT // an RT that is encoded but unused, and optional in assembly
 	FalseRA // an RA that is encoded but unused, and optional in assembly
 
-	// The remaining operands are immediates. A digit in a name is the width in bits.
+	// The remaining operands are immediates. A number in a name is the width in bits.
 	I7       // signed; rotates and shifts use only its low bits
 	I10      // signed
 	I16      // signed
@@ -55,7 +55,7 @@ var fields = [...]field{
 	U18:      {shift: 7, bits: 18, max: (1 << 18) - 1},
 	ToInt:    {shift: 14, bits: 8, max: 127, bias: 173},
 	FromInt:  {shift: 14, bits: 8, max: 127, bias: 155},
-	Disp:     {shift: 14, bits: 10, scale: 4, min: -8192, max: 8176, signed: true},
+	Disp:     {shift: 14, bits: 10, scale: 4, min: -512 * Quadword, max: 511 * Quadword, signed: true},
 	Absolute: {shift: 7, bits: 16, scale: 2, min: -Reach, max: LocalStore - InstSize},
 	Relative: {shift: 7, bits: 16, scale: 2, min: -LocalStore + InstSize, max: LocalStore - InstSize, signed: true},
 	Channel:  {shift: 7, bits: 7, max: 127},
@@ -63,7 +63,7 @@ var fields = [...]field{
 	Signal:   {bits: 14, max: (1 << 14) - 1},
 
 	// A word holds this field in two separate parts. The entry describes them joined; see hintShift for their places.
-	Hinted: {bits: 9, scale: 2, min: -1024, max: 1020, signed: true},
+	Hinted: {bits: 9, scale: 2, min: -256 * InstSize, max: 255 * InstSize, signed: true},
 }
 
 // Flow says what an instruction does besides computing a register.
@@ -160,8 +160,6 @@ var interrupts = map[Flags]string{EnableInterrupts: "e", DisableInterrupts: "d"}
 //	A  an absolute address
 //	R  an address relative to the instruction
 //	I  indirect: the address is in a register
-//
-// The exceptions are haltR and haltI, which compare with a register and with an immediate.
 var (
 	unary      = form(rr, writes, Compute, RT, RA)
 	binary     = form(rr, writes, Compute, RT, RA, RB)
@@ -173,9 +171,9 @@ var (
 	fromInt    = form(ri8, writes, Compute, RT, RA, FromInt)
 	signed16   = form(ri16, writes, Compute, RT, I16)
 	bits16     = form(ri16, writes, Compute, RT, U16)
-	merge16    = form(ri16, updates, Compute, RT, U16)
+	merge16    = form(ri16, updates, Compute, RT, U16) // ORs the immediate into RT
 	address18  = form(ri18, writes, Compute, RT, U18)
-	insertion  = form(ri7, writes, Compute, RT, I7, Base)
+	insertion  = form(ri7, writes, Compute, RT, I7, Base) // makes the shuffle pattern that inserts a scalar in a quadword
 	evenNop    = form(rr, none, Compute, FalseRT)
 	oddNop     = form(rr, none, Compute)
 
@@ -202,11 +200,11 @@ var (
 	hintA     = form(ri18, none, Hint, Hinted, Absolute)
 	hintR     = form(ri18, none, Hint, Hinted, Relative)
 
-	haltR        = form(rr, none, System, FalseRT, RA, RB)
-	haltI        = form(ri10, none, System, FalseRT, RA, I10)
+	haltRegister = form(rr, none, System, FalseRT, RA, RB)    // compares RA with RB, and may halt
+	haltImm      = form(ri10, none, System, FalseRT, RA, I10) // compares RA with an immediate
 	stop         = form(rr, none, System, Signal)
 	stopWithDeps = form(rr, reads, System, RT, RA, RB) // waits for its three registers, and then stops
-	syncCode     = form(rr, none, System).with(map[Flags]string{Prefetch: "c"})
+	syncCode     = form(rr, none, System).with(map[Flags]string{channelSync: "c"})
 	syncData     = form(rr, none, System)
 	readStatus   = form(rr, writes, System, RT)
 	writeStatus  = form(rr, none, System, FalseRT, RA)

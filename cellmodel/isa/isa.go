@@ -1,5 +1,6 @@
 // Package isa describes the SPU instruction set once, in a table, and encodes,
-// decodes and prints instructions from it.
+// decodes and prints instructions from it. An SPU is the processor in each of the
+// Cell's worker cores.
 //
 // Names and operand order follow the SPU Instruction Set Architecture manual,
 // version 1.2. Bit positions count from the least significant end.
@@ -40,7 +41,7 @@ type Op uint8
 
 // Info is what the table says about an instruction.
 type Info struct {
-	Name   string
+	Name   string // the mnemonic, without any suffix
 	Opcode uint16 // the top 11 bits of the word, with operand bits zero
 	Form   *Form
 	Class  Class
@@ -51,7 +52,7 @@ func (op Op) Info() *Info { return &table[op] }
 
 func (op Op) String() string { return table[op].Name }
 
-// OnlyOn8i reports whether the PowerXCell 8i has the instruction and the first Cell does not. Those
+// OnlyOn8i reports whether the instruction was added in the PowerXCell 8i, a later Cell. Those
 // instructions are consecutive in the table.
 func (op Op) OnlyOn8i() bool { return op >= Dfceq && op <= Dftsv }
 
@@ -59,7 +60,7 @@ func (op Op) OnlyOn8i() bool { return op >= Dfceq && op <= Dftsv }
 func Ops() []Op {
 	ops := make([]Op, len(table)-1)
 	for i := range ops {
-		ops[i] = Op(i + 1)
+		ops[i] = Op(i + 1) // skips the zero Op
 	}
 	return ops
 }
@@ -67,7 +68,7 @@ func Ops() []Op {
 // An Inst is one decoded instruction. Fields that its form lacks are zero.
 type Inst struct {
 	Op             Op
-	RT, RA, RB, RC uint8
+	RT, RA, RB, RC uint8 // register numbers: the target and the three sources
 	Flags          Flags
 	// Imm is the immediate as written in assembly. Displacements and addresses are in
 	// bytes, and a relative address is counted from this instruction.
@@ -106,5 +107,7 @@ type Flags uint8
 const (
 	EnableInterrupts  Flags = 1 << iota // "e" on an indirect branch
 	DisableInterrupts                   // "d" on an indirect branch
-	Prefetch                            // "p" in hbrp, which prefetches instructions; on sync, the same bit makes syncc
+	Prefetch                            // "p" in hbrp, which prefetches instructions
+
+	channelSync = Prefetch // the same bit is "c" in syncc, which also synchronises the channels
 )

@@ -39,37 +39,44 @@ func (in Inst) String() string {
 // Format is like String, but asks label to name each relative address.
 func (in Inst) Format(label func(distance int32) string) string {
 	// An hbrp predicts no branch, so its operands are left out if they are zero.
-	isBareHbrp := in.Op.Info().Form == hintI && in.Flags == Prefetch && in.Hinted == 0 && in.RA == 0
-	if isBareHbrp {
+	isHbrp := in.Op == Hbr && in.Flags == Prefetch
+	if isHbrp && in.Hinted == 0 && in.RA == 0 {
 		return in.Mnemonic()
 	}
 	var operands []string
 	for _, o := range in.Op.Info().Form.Operands {
-		var text string
-		switch {
-		case (o == FalseRT || o == FalseRA) && *in.Register(o) == 0:
+		isOptional := o == FalseRT || o == FalseRA
+		if isOptional && *in.Register(o) == 0 {
 			continue
-		case o == Base: // it joins the displacement, which always comes just before it
-			operands[len(operands)-1] += fmt.Sprintf("($%d)", in.RA)
-			continue
-		case o.IsRegister():
-			text = fmt.Sprintf("$%d", *in.Register(o))
-		case o == Hinted:
-			text = label(in.Hinted)
-		case o == Relative:
-			text = label(in.Imm)
-		case o == Channel:
-			text = fmt.Sprintf("$ch%d", in.Imm)
-		case o == Special:
-			text = fmt.Sprintf("$sp%d", in.Imm)
-		case o == U16 || o == Absolute || o == Signal:
-			text = fmt.Sprintf("%#x", in.Imm)
-		default:
-			text = fmt.Sprint(in.Imm)
 		}
-		operands = append(operands, text)
+		text := in.formatOperand(o, label)
+		if o == Base { // it joins the displacement, which always comes just before it
+			operands[len(operands)-1] += "(" + text + ")"
+		} else {
+			operands = append(operands, text)
+		}
 	}
 	return strings.TrimSpace(in.Mnemonic() + " " + strings.Join(operands, ","))
+}
+
+// formatOperand returns the text of one operand. label names a relative address.
+func (in Inst) formatOperand(o Operand, label func(distance int32) string) string {
+	if o.IsRegister() {
+		return fmt.Sprintf("$%d", *in.Register(o))
+	}
+	switch o {
+	case Hinted:
+		return label(in.Hinted)
+	case Relative:
+		return label(in.Imm)
+	case Channel:
+		return fmt.Sprintf("$ch%d", in.Imm)
+	case Special:
+		return fmt.Sprintf("$sp%d", in.Imm)
+	case U16, Absolute, Signal:
+		return fmt.Sprintf("%#x", in.Imm)
+	}
+	return fmt.Sprint(in.Imm)
 }
 
 // Disassemble returns text that assembles to the given word: an instruction if one encodes

@@ -125,12 +125,12 @@ var table = [...]Info{
 	{"rotmai", 0x07a, imm7, Shift},
 
 	// Compare, branch and halt.
-	{"heq", 0x3d8, haltR, Fixed},
-	{"heqi", 0x3f8, haltI, Fixed},
-	{"hgt", 0x258, haltR, Fixed},
-	{"hgti", 0x278, haltI, Fixed},
-	{"hlgt", 0x2d8, haltR, Fixed},
-	{"hlgti", 0x2f8, haltI, Fixed},
+	{"heq", 0x3d8, haltRegister, Fixed},
+	{"heqi", 0x3f8, haltImm, Fixed},
+	{"hgt", 0x258, haltRegister, Fixed},
+	{"hgti", 0x278, haltImm, Fixed},
+	{"hlgt", 0x2d8, haltRegister, Fixed},
+	{"hlgti", 0x2f8, haltImm, Fixed},
 	{"ceqb", 0x3d0, binary, Fixed},
 	{"ceqbi", 0x3f0, imm10, Fixed},
 	{"ceqh", 0x3c8, binary, Fixed},
@@ -201,7 +201,7 @@ var table = [...]Info{
 	{"fscrwr", 0x3ba, writeStatus, Multiply},
 	{"fscrrd", 0x398, readStatus, Double},
 
-	// Floating point, PowerXCell 8i only.
+	// Floating point, PowerXCell 8i only. Op.OnlyOn8i needs these rows to run from dfceq to dftsv.
 	{"dfceq", 0x3c3, binary, Double},
 	{"dfcmeq", 0x3cb, binary, Double},
 	{"dfcgt", 0x2c3, binary, Double},

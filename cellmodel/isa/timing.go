@@ -7,15 +7,15 @@ type Class uint8
 const (
 	Fixed       Class = iota // add, logic, compare, load immediate
 	Shift                    // word and halfword shifts and rotates
-	Byte                     // cntb, absdb, avgb, sumb
+	Byte                     // counts, differences, averages and sums of bytes
 	Single                   // single-precision arithmetic
 	Multiply                 // integer multiplies and conversions
 	Double                   // double-precision arithmetic
-	NopEven                  // nop
-	NopOdd                   // lnop
+	NopEven                  // nop, which does nothing on the even pipe
+	NopOdd                   // lnop, which does nothing on the odd pipe
 	Shuffle                  // shuffles, quadword shifts, masks, estimates
 	LoadStore                // quadword loads and stores
-	BranchHint               // hbr, hbra, hbrr
+	BranchHint               // hints, which tell the SPU where a later branch will go
 	BranchUnit               // branches, stop, sync, orx
 	ChannelUnit              // channels and special-purpose registers
 )
@@ -30,11 +30,11 @@ type Timing struct {
 	FixedLatency    int
 	ShiftLatency    int
 	ByteLatency     int
-	SPLatency       int
+	SPLatency       int // for class Single
 	MultiplyLatency int
-	DPLatency       int
+	DPLatency       int // for class Double
 	ShuffleLatency  int
-	LoadLatency     int
+	LoadLatency     int // for class LoadStore
 	LinkLatency     int // for class BranchUnit, whose results are a call's link register and that of orx
 	ChannelLatency  int
 
@@ -45,7 +45,7 @@ type Timing struct {
 	HintGap     int  // instructions needed between a hint and its branch
 }
 
-// CellBE is the timing of the first Cell. The builder schedules for it.
+// CellBE is the timing of the first Cell. Package asm schedules its code for this timing.
 var CellBE = Timing{
 	FixedLatency:    2,
 	ShiftLatency:    4,

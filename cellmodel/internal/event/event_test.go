@@ -110,7 +110,7 @@ func TestAdvanceStopsAtATimer(t *testing.T) {
 		t.Error("an empty queue has run")
 	}
 	q.Set(timer, 10)
-	if !q.Advance(9) || q.Advance(10) || q.Now != 9 || !q.IsSet(timer) {
+	if !q.Advance(9) || q.Advance(10) || q.Now != 9 || !timer.IsSet() {
 		t.Errorf("the clock is at %d", q.Now)
 	}
 }

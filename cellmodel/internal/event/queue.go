@@ -56,6 +56,9 @@ type Timer struct {
 	fire           func()
 }
 
+// IsSet reports whether the timer is set and has not fired yet.
+func (t *Timer) IsSet() bool { return t.at != Never }
+
 // NewTimer returns a timer that is not set. Once it is Set, Step calls fire at the timer's cycle.
 func (q *Queue) NewTimer(rank int, fire func()) *Timer {
 	return &Timer{at: Never, rank: rank, fire: fire}
@@ -64,9 +67,6 @@ func (q *Queue) NewTimer(rank int, fire func()) *Timer {
 // firstTimer returns the timer that fires next, or the sentinel if no timer is set.
 func (q *Queue) firstTimer() *Timer { return q.sentinel.later }
 
-// IsSet reports whether the timer is set and has not fired yet.
-func (q *Queue) IsSet(t *Timer) bool { return t.at != Never }
-
 // Set makes the timer fire at the given cycle, or now if that has passed. A timer that is already set to fire no later
 // stays as it is.
 func (q *Queue) Set(t *Timer, at int64) {
@@ -74,7 +74,7 @@ func (q *Queue) Set(t *Timer, at int64) {
 	if at >= t.at {
 		return
 	}
-	if q.IsSet(t) {
+	if t.IsSet() {
 		t.unlink()
 	}
 	t.at = at

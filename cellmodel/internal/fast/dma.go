@@ -114,7 +114,8 @@ func (s *SPE) endSegment(tags uint32) {
 		cycles, ok := stream.Estimate(s.Now, s.dmaWait(), tags)
 		if ok {
 			s.Spend(trace.DMAWait, cycles, "")
-			if stream.IsAhead(s.Now) {
+			if stream.QuantumIsOver(s.Now) {
+				stream.StartQuantum(s.Now)
 				s.Sync()
 			}
 			return

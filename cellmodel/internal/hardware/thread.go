@@ -104,7 +104,7 @@ func (t *Thread) IsAlive() bool { return t.coroutine != nil }
 func (t *Thread) IsBlocked() bool { return t.waitsFor != "" }
 
 // IsScheduled reports whether the thread will run again even if nothing wakes it.
-func (t *Thread) IsScheduled() bool { return t.Chip.Events.IsSet(t.timer) }
+func (t *Thread) IsScheduled() bool { return t.timer.IsSet() }
 
 // park suspends the thread until its timer fires, and steps the event queue meanwhile. It switches coroutines, which is
 // slow, only if another thread must run first. If the run ends instead, park panics with aborted.

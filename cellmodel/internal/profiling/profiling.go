@@ -1,5 +1,6 @@
 // Package profiling attributes the SPEs' cycles to source lines. It counts the cycles of SPU code by instruction, and
-// the cycles of Go control code by call stack.
+// the cycles of control code by call stack. An SPE is one of the Cell's worker cores, and its SPU is the part that
+// executes instructions. Control code is the Go code that stands in for an SPE's main program, and calls its routines.
 //
 // To watch SPU code is to count its cycles by instruction as it runs. That is slow, so a routine whose time does not
 // depend on its data is watched for one call only, and the counts are scaled up to cover all its calls.
@@ -33,7 +34,7 @@ type Code struct {
 	Watched, Charged int64
 
 	image *object.Image
-	words []trace.Sample // one for each instruction word; the last also collects every address outside the code
+	words []trace.Sample // one for each instruction word; an address outside their range is counted in the last
 	// whole is nil for a routine. For a whole program, which is watched throughout, it is the profile that all the SPEs
 	// add to.
 	whole *spu.Profile
@@ -89,7 +90,8 @@ func (w *Watcher) Watch(code *Code, address int) {
 		return
 	}
 	core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
-	core.Plain = true // the faster ways to execute would rebuild their tables for each call's new Profile
+	// Use the plain interpreter. The faster ways to execute would rebuild their tables for each call's new Profile.
+	core.Plain = true
 }
 
 // Unwatch stops watching a routine, once its call has returned. Do not call it for a whole program, whose final wait
@@ -142,17 +144,22 @@ func (c *Code) report(profile *trace.Profile) {
 		if word.Instructions == 0 {
 			continue
 		}
-		var scaled trace.Stats
-		scaled.Add(&trace.Stats{Cycles: word.Cycles, Instructions: word.Instructions}, scale)
 		pc := i * isa.InstSize
 		line := c.image.Line(pc)
 		site := trace.Site{Routine: c.image.Routine(pc).Name, File: line.File, Line: line.Line}
-		profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: scaled.Instructions})
+		profile.Add(site, scaled(word, scale))
 	}
 }
 
-// describe returns the site's function, activity and source line. The stack has no user's code only when an SPE waits
-// for its last DMA after its function has returned, and that site is named "end of program".
+// scaled returns a sample with its counts multiplied by factor, and rounded as [trace.Stats.Add] rounds them.
+func scaled(s trace.Sample, factor float64) trace.Sample {
+	var product trace.Stats
+	product.Add(&trace.Stats{Cycles: s.Cycles, Instructions: s.Instructions}, factor)
+	return trace.Sample{Cycles: product.Cycles, Instructions: product.Instructions}
+}
+
+// describe returns the site's function, activity and source line. A stack with none of the user's code is named "end of
+// program": it occurs when an SPE waits for its last DMA after its function has returned.
 func (site controlSite) describe() trace.Site {
 	frame := hardware.Caller(site.stack[:])
 	function := path.Base(frame.Function)

@@ -1,5 +1,10 @@
 // Package sampling lets fast mode simulate only a sample of a long run's DMA.
 //
+// An SPE is one of the Cell's eight worker cores. It moves data by giving DMA
+// commands to its DMA engine, the MFC. Each command has a tag, which is a small
+// number by which the SPE can later wait for it. The PPE is the core that starts
+// the SPEs. docs/glossary.md explains the Cell's other terms.
+//
 // Counts and cycles of computation stay exact. Only the time that an SPE waits
 // for DMA is estimated. A [Sampler] decides for a whole chip when DMA is
 // simulated, and a [Stream] follows one SPE. Times are in cycles. Amounts of DMA
@@ -21,8 +26,8 @@
 //     is charged its pattern's mean wait.
 //
 // When a fast-forward ends, the commands that the SPE has not yet waited for are
-// given to its DMA engine, the MFC. A warm-up follows, in which DMA is simulated
-// but not measured, while the queues fill again.
+// given to its MFC. A warm-up follows, in which DMA is simulated but not measured,
+// while the queues fill again.
 //
 // Each window also tests the means from the windows before it. An SPE's
 // prediction error is the cycles that it waited less those that the means
@@ -42,7 +47,7 @@
 //
 // # Effort and pauses
 //
-// Effort is the work that the host has spent on simulating a run's DMA. Nothing is
+// Effort is the work that the host has spent on simulating a run's DMA. No DMA is
 // skipped until it reaches a threshold. The threshold is higher where the SPEs
 // compete, because a skip may then change the timing of the rest of the run. If
 // they start to compete only after a skip, [Sampler.SkippedTooSoon] tells the caller
@@ -53,8 +58,8 @@
 //
 // # Leaps
 //
-// In a fast-forward, the kernel's control code still runs. A leap is a
-// fast-forward that skips the control code too. It is possible when every running
-// SPE is in a loop whose rounds are alike, which each SPE reports with a [Forecast].
-// Package fast makes the forecasts, and defines round, streak, lap, pace and drift.
+// In a fast-forward, the kernel's Go code still runs and issues its commands. A leap
+// is a fast-forward that skips that code too. It is possible when every running
+// SPE is in a loop whose rounds are alike. A round is a fixed number of the loop's
+// iterations. Package fast times the rounds, and gives each stream a [Forecast].
 package sampling

@@ -1,10 +1,13 @@
 package sampling
 
-// Effort is counted in bus requests, each of which takes the host about 20 ns.
-// A command takes the effort of its requests, and commandEffort more.
-const commandEffort = 4
+// effortOf returns the effort of simulating some commands and their bus requests. Its unit is the effort of one
+// request, which takes the host about 20 ns.
+func effortOf(commands, requests int64) int64 {
+	const commandEffort = 4 // of a command itself, besides its requests
+	return requests + commandEffort*commands
+}
 
-// Nothing is skipped until a run's effort reaches one of these thresholds.
+// No DMA is skipped until a run's effort reaches one of these thresholds.
 const (
 	// leastEffort is for a run whose SPEs do not compete for the memory, or hardly ever wait.
 	leastEffort = 150_000
@@ -48,11 +51,14 @@ type history struct {
 	congestedRequests int64
 }
 
-func (h *history) effort() int64 { return h.requests + commandEffort*h.commands }
+func (h *history) effort() int64 { return effortOf(h.commands, h.requests) }
+
+// contentionMatters reports whether the SPEs compete for the memory, and wait enough for that to affect the run's time.
+func (h *history) contentionMatters() bool { return h.contended && !h.calm }
 
 // CountSkipped records that some commands, with their bus requests, were not simulated.
 func (h *history) CountSkipped(commands, requests int64) {
-	h.skippedEffort += requests + commandEffort*commands
+	h.skippedEffort += effortOf(commands, requests)
 }
 
 // SkippedTooSoon reports whether a run that has ended should have skipped nothing. That happens if an early phase
@@ -60,10 +66,10 @@ func (h *history) CountSkipped(commands, requests int64) {
 // changed the state from which the later, more sensitive phase started.
 func (h *history) SkippedTooSoon() bool { return h.effort()+h.skippedEffort < h.highestSinceSkip }
 
-// threshold is the effort that the run must reach before anything is skipped.
+// threshold is the effort that the run must reach before any DMA is skipped.
 func (h *history) threshold() int64 {
 	switch {
-	case !h.contended || h.calm:
+	case !h.contentionMatters():
 		return leastEffort
 	case h.requests < smallCommand*h.commands:
 		return leastSmallCommandEffort
@@ -79,8 +85,11 @@ func (h *history) WorthSkipping() bool { return h.effort() >= h.threshold() }
 // mayFastForward reports whether the run has cost enough for waits to be estimated. It must have cost more if
 // the SPEs compete and an error would be magnified.
 func (h *history) mayFastForward() bool {
-	isSensitive := h.Magnified && h.contended && !h.calm
-	return h.WorthSkipping() && (!isSensitive || h.effort() >= leastChaoticEffort)
+	needed := h.threshold()
+	if h.Magnified && h.contentionMatters() {
+		needed = max(needed, leastChaoticEffort)
+	}
+	return h.effort() >= needed
 }
 
 // Requests counts the bus requests that have been simulated.
@@ -104,10 +113,11 @@ func (h *history) classify(w summary) {
 		return
 	}
 	h.calm = w.waitingSoFar < littleWaiting && w.waiting < muchWaiting
-	if w.waiting > muchWaiting || w.load > muchLoad {
+	isCongested := w.waiting > muchWaiting
+	if isCongested || w.load > muchLoad {
 		h.contended = true
 	}
-	if w.waiting > muchWaiting {
+	if isCongested {
 		h.congestedRequests += newRequests
 	}
 	if h.congestedRequests >= longStretch {
@@ -118,15 +128,12 @@ func (h *history) classify(w summary) {
 	}
 }
 
-// pauseEnd returns the effort up to which the sampler may pause, or 0 for no pause.
+// pauseEnd returns the effort up to which the sampler may pause. There is no pause if the run is already past it.
 func (h *history) pauseEnd() int64 {
-	threshold := h.threshold()
-	if threshold <= leastContendedEffort { // the windows have yet to show whether the run is chaotic
-		return 0
-	}
-	// The last pause ends this far below the threshold, so that windows can build up an allowance.
+	// The last pause ends this far below the threshold, so that windows can build up an allowance. A run with either
+	// of the two lower thresholds therefore never pauses.
 	const margin = leastContendedEffort
 	// A pause adds at most a quarter to the effort, so that windows still notice if the threshold should fall.
 	quarterMore := h.effort() + h.effort()/4
-	return min(quarterMore, threshold-margin)
+	return min(quarterMore, h.threshold()-margin)
 }

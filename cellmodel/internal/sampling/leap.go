@@ -38,17 +38,33 @@ func (s *Sampler) LeapEnd() int64 { return s.leapEnd }
 // Nothing is measured during a leap, since the traffic of the rounds that are left out is missing. So every running
 // SPE needs a forecast. The caller must be one of those SPEs, and must make sure that no other thread can interfere.
 func (s *Sampler) Leap(now int64) int64 {
+	if now < s.leapEnd || !s.mayFastForward() {
+		return s.leapEnd
+	}
+	length, ok := s.leapLength(now)
+	if !ok {
+		return s.leapEnd
+	}
+	s.leapEnd = now + length
+	s.forwardEnd = max(s.forwardEnd, s.leapEnd)
+	s.openWindow()
+	for _, stream := range s.streams {
+		stream.forecast = Forecast{} // another leap needs another lap
+	}
+	return s.leapEnd
+}
+
+// leapLength returns the cycles of the longest leap that the forecasts allow. It returns false if a running SPE has no
+// forecast beyond now, or if the leap would be too short.
+func (s *Sampler) leapLength(now int64) (cycles int64, ok bool) {
 	const (
 		growth         = 16   // a leap is at most this many times as long as the shortest streak
 		estimatedShare = 0.15 // the waits in a leap are at most this share of the run
 		leastRounds    = 2    // a leap must hold this many rounds of the slowest SPE
 	)
-	if now < s.leapEnd || !s.mayFastForward() {
-		return s.leapEnd
-	}
 	// Each of these variables takes the most cautious value among the running SPEs.
 	until := int64(math.MaxInt64)
-	streak := math.Inf(1) // in cycles
+	streakCycles := math.Inf(1)
 	var origin int64
 	var waiting, pace float64
 
@@ -59,10 +75,10 @@ func (s *Sampler) Leap(now int64) int64 {
 		}
 		f := &stream.forecast
 		if f.Until <= now {
-			return s.leapEnd
+			return 0, false
 		}
 		until = min(until, f.Until)
-		streak = min(streak, float64(f.Streak)*f.Pace)
+		streakCycles = min(streakCycles, float64(f.Streak)*f.Pace)
 		origin = max(origin, stream.origin)
 		waiting = max(waiting, f.Waiting)
 		pace = max(pace, f.Pace)
@@ -73,17 +89,12 @@ func (s *Sampler) Leap(now int64) int64 {
 	// With no drift or no waiting, the division gives +Inf, which sets no limit.
 	byErrors := run / drifts.penalty()
 	byWaiting := run * estimatedShare / waiting
-	length := min(float64(until-now), byErrors, byWaiting, growth*streak)
+	byGrowth := growth * streakCycles
+	length := min(float64(until-now), byErrors, byWaiting, byGrowth)
 	if length < leastRounds*pace {
-		return s.leapEnd
+		return 0, false
 	}
-	s.leapEnd = now + int64(length)
-	s.forwardEnd = max(s.forwardEnd, s.leapEnd)
-	s.openWindow()
-	for _, stream := range s.streams {
-		stream.forecast = Forecast{} // another leap needs another lap
-	}
-	return s.leapEnd
+	return int64(length), true
 }
 
 // Shift moves the start of the SPE's segment forward, so that rounds which were left out do not count as part of it.

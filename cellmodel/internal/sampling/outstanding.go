@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
@@ -19,7 +20,7 @@ type outstanding struct {
 	newest  [mfc.Tags]uint64 // by tag, the number of the latest command
 	awaited [mfc.Tags]uint64 // by tag, the number of the latest command that has been waited for
 
-	// simulated is the number of the latest command that went to the MFC. All later commands were skipped.
+	// The commands after the one numbered simulated were all skipped, and have not been replayed.
 	simulated uint64
 	// skipped is a ring buffer of the latest skipped commands, indexed by number modulo keptCommands.
 	skipped [keptCommands]mfc.Command
@@ -41,16 +42,26 @@ func (o *outstanding) add(c *mfc.Command, skipped bool) {
 // age returns how many commands have been issued since the latest command with the tag, up to keptCommands.
 func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], keptCommands) }
 
+// among yields the tags in a bit mask that have outstanding commands, lowest first.
+func (o *outstanding) among(tags uint32) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := tags & o.tags; rest != 0; rest &= rest - 1 { // each step clears the lowest bit
+			if !yield(bits.TrailingZeros32(rest)) {
+				return
+			}
+		}
+	}
+}
+
 // release records that the SPE has waited for the tags in a bit mask, so their commands are no longer outstanding.
 func (o *outstanding) release(tags uint32) {
-	for rest := tags & o.tags; rest != 0; rest &= rest - 1 {
-		tag := bits.TrailingZeros32(rest)
+	for tag := range o.among(tags) {
 		o.awaited[tag] = o.newest[tag]
 	}
 	o.tags &^= tags
 }
 
-// replay calls issue with each skipped command that is outstanding, oldest first.
+// replay calls issue with each skipped command that is remembered and outstanding, oldest first.
 func (o *outstanding) replay(issue func(*mfc.Command)) {
 	remembered := min(o.count-o.simulated, keptCommands)
 	oldest := o.count - remembered + 1

@@ -3,7 +3,7 @@ package sampling
 // A pattern is a class of similar segments, with statistics of how long they wait. Waits are in cycles.
 type pattern struct {
 	key uint64 // the [segment.key] that its segments share
-	// next is the pattern that last followed this one, which saves a look-up.
+	// next is the pattern that last followed this one, or nil. It saves a look-up in the map.
 	next *pattern
 
 	// known says that a segment with this pattern has been simulated.
@@ -14,7 +14,7 @@ type pattern struct {
 	weight float64
 	// meanWindow and meanEpoch number the window and the epoch in which mean was last measured. Both are 0 until then.
 	meanWindow, meanEpoch int
-	// charged counts the segments that have been charged mean since then.
+	// charged counts the segments that fast-forwards have estimated since mean was last measured.
 	charged float64
 
 	// waited is the total wait of the pattern's segments in the window numbered countWindow, and count is their number.

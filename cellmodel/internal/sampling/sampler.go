@@ -16,7 +16,7 @@ const (
 	longRunScale = 8
 )
 
-// cyclesPerRequest is about how long a request holds a ring or the memory.
+// cyclesPerRequest is about how long a request holds the bus or the memory.
 const cyclesPerRequest = 16
 
 // A Sampler decides when a chip's DMA is simulated. Its times are cycles.
@@ -41,13 +41,13 @@ type Sampler struct {
 	meanPenalty float64
 
 	// window numbers the window that is open, and latestWindow the last complete one.
-	// Windows that are abandoned have numbers too.
+	// Numbers start at 1, and windows that are abandoned have numbers too.
 	window, latestWindow int
 	completeWindows      int   // counts the windows that were not abandoned
 	windowCycles         int64 // the length of the latest complete window
 	// settled says that nothing has been disturbed or cut short since the latest complete window.
 	settled bool
-	// warmAt is the value of requests at which the warm-up ends.
+	// warmAt is the value of history.requests at which the warm-up ends.
 	warmAt int64
 	// measured counts the requests of the open window.
 	measured int64
@@ -73,8 +73,16 @@ func (s *Sampler) oldMeanShare() float64 {
 	return ofShortRun
 }
 
+// isFresh reports whether a pattern's mean was measured in the latest complete window. Before there is such a window,
+// it is true of every pattern.
+func (s *Sampler) isFresh(p *pattern) bool { return p.meanWindow == s.latestWindow }
+
+// isFamiliar reports whether a pattern's mean was measured in this epoch.
+func (s *Sampler) isFamiliar(p *pattern) bool { return p.meanEpoch == s.epoch }
+
 // Disturb records that the set of SPEs at work has changed, or that threads have communicated. It starts a new
-// epoch, since the measurements so far may no longer hold. It also ends any fast-forward, but a leap runs to its end.
+// epoch, since the measurements so far may no longer hold. It ends any pause, and halves a window that was lengthened.
+// It also ends any fast-forward, but a leap runs to its end.
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
 	s.congestedRequests = 0
@@ -108,7 +116,10 @@ func (s *Sampler) stop(now int64) {
 }
 
 // warm starts a warm-up.
-func (s *Sampler) warm() { s.warmAt = s.requests + s.leastScale()*warmUp*int64(s.running) }
+func (s *Sampler) warm() {
+	length := s.leastScale() * warmUp * int64(s.running)
+	s.warmAt = s.requests + length
+}
 
 // leastScale returns the factor by which warm-ups and the shortest window are lengthened: 1, unless the run is long.
 func (s *Sampler) leastScale() int64 {
@@ -149,7 +160,8 @@ func (s *Sampler) windowIsComplete(now int64) bool {
 		return false
 	}
 	for _, stream := range s.streams {
-		if stream.running && stream.clock <= now && stream.tallyOf(s.window).segments < leastSegments {
+		isAwaited := stream.running && stream.clock <= now
+		if isAwaited && stream.tallyOf(s.window).segments < leastSegments {
 			return false
 		}
 	}
@@ -172,17 +184,21 @@ func (s *Sampler) closeWindow(now int64) {
 
 	s.plan(w)
 	s.settled = true // only now, since adoptMeans and plan need the old value
+	if s.mayFastForward() && s.allowanceIsWorthUsing(w) {
+		s.forwardStart = now
+		s.forwardEnd = now + int64(s.allowance)
+	}
+}
 
+// allowanceIsWorthUsing reports whether a fast-forward after the window w would save enough, at a small enough cost.
+func (s *Sampler) allowanceIsWorthUsing(w summary) bool {
 	const (
 		leastWindows = 2     // a fast-forward must be longer than this many windows
 		refillShare  = 0.003 // refilling the queues may take at most this share of the run
 	)
 	savesEnough := s.allowance > leastWindows*w.duration
 	refillsQuickly := w.burst < refillShare*w.elapsed
-	if s.mayFastForward() && savesEnough && refillsQuickly {
-		s.forwardStart = now
-		s.forwardEnd = now + int64(s.allowance)
-	}
+	return savesEnough && refillsQuickly
 }
 
 // plan sets the allowance, and the length of the next window.
@@ -200,9 +216,10 @@ func (s *Sampler) plan(w summary) {
 	)
 	penalty := min(w.familiar.penalty(), worstPenalty)
 	s.meanPenalty = fading*s.meanPenalty + (1-fading)*penalty
-	// With no errors or no waiting, the division gives +Inf. byGrowth is always finite.
+	// With no errors or no waiting, the division gives +Inf, which sets no limit.
 	byErrors := w.elapsed / max(s.meanPenalty, w.all.penalty())
-	byWaiting := w.elapsed * min(estimatedShare/w.waiting, 1)
+	shareOfRun := min(estimatedShare/w.waiting, 1) // a fast-forward is never longer than the run so far
+	byWaiting := w.elapsed * shareOfRun
 	byGrowth := growth * (s.allowance + w.duration)
 	s.allowance = min(byErrors, byWaiting, byGrowth)
 	s.rescale(byErrors/w.duration, w.newShare)
@@ -218,9 +235,12 @@ func (s *Sampler) rescale(windows, newShare float64) {
 		windowsPerRun = 16  // a window is doubled only if the run so far is this many times as long
 		manyNew       = 0.1 // from this newShare upwards, the window is left as it is
 	)
+	if !s.settled || newShare >= manyNew { // new patterns say nothing about how well the means predict
+		return
+	}
+	runAffordsLonger := s.windowLength()*windowsPerRun < s.requests
 	switch {
-	case !s.settled || newShare >= manyNew: // new patterns say nothing about how well the means predict
-	case windows < tooFew && s.windowLength()*windowsPerRun < s.requests:
+	case windows < tooFew && runAffordsLonger:
 		s.scale *= 2
 	case windows > tooMany && s.scale > 1:
 		s.scale /= 2

@@ -22,7 +22,7 @@ type segment struct {
 
 	// busy is the SPE's time less its waits, at the end of the last computation that went into hash.
 	busy int64
-	// lastPut and lastGet are the main-memory addresses of the latest short put and get. See strideClass.
+	// lastPut and lastGet are the addresses of the latest short commands that wrote and read main memory.
 	lastPut, lastGet uint64
 }
 
@@ -33,45 +33,46 @@ func (s *segment) mix(value uint64) {
 	s.hash = (bits.RotateLeft64(s.hash, rotation) ^ value) * odd
 }
 
-// work adds to the hash the cycles of computation since the last call. busy is the SPE's time less its waits.
-func (s *segment) work(busy int64) {
+// addWork adds to the hash the cycles of computation since the last call. busy is the SPE's time less its waits.
+func (s *segment) addWork(busy int64) {
 	s.mix(uint64(busy - s.busy))
 	s.busy = busy
 }
 
-// command adds a DMA command to the counts and the hash. Its bus requests go to the bus unit numbered target.
-func (s *segment) command(c *mfc.Command, requests int64, target int) {
+// Consecutive lines of main memory lie in different banks, which can work at the same time.
+const (
+	lineBits = 7                       // the low bits of an address, which choose a byte of a line
+	bankBits = 4                       // the next bits, which choose a bank
+	allBanks = fabric.Line << bankBits // the bytes in one line of every bank
+)
+
+// isShort reports whether a command is a single transfer that is too small to pass over all the banks.
+func isShort(c *mfc.Command) bool { return !c.Op.IsList() && c.Size < allBanks }
+
+// addCommand adds a DMA command to the counts and the hash. Its bus requests go to the bus unit numbered target.
+func (s *segment) addCommand(c *mfc.Command, requests int64, target int) {
 	s.commands++
 	s.requests += requests
 	const strideShift, targetShift, requestsShift = 8, 16, 32 // so that the fields lie side by side
 	fields := uint64(c.Op)
-	fields |= s.strideClass(c) << strideShift
+	if isShort(c) {
+		last := &s.lastPut
+		if c.Op.IsGet() {
+			last = &s.lastGet
+		}
+		fields |= strideClass(c.EA-*last) << strideShift
+		*last = c.EA
+	}
 	fields |= uint64(target) << targetShift
 	fields |= uint64(requests) << requestsShift
 	s.mix(fields)
 }
 
-// strideClass classifies a command by how few of the memory's banks its stride would use.
-// A command's stride is its distance in lines from the last short command in the same
-// direction. The class is the number of times that two divides the stride, up to 4.
-// A list, or a command long enough to pass over all the banks, has class 0.
-func (s *segment) strideClass(c *mfc.Command) uint64 {
-	const (
-		lineBits = 7                       // the low bits of an address, which choose a byte of a line
-		bankBits = 4                       // the next bits, which choose a bank
-		allBanks = fabric.Line << bankBits // the bytes in one line of every bank
-	)
-	if c.Op.IsList() || c.Size >= allBanks {
-		return 0
-	}
-	last := &s.lastPut
-	if c.Op.IsGet() {
-		last = &s.lastGet
-	}
-	stride := c.EA - *last
-	*last = c.EA
-	twos := bits.TrailingZeros64(stride) - lineBits
-	return uint64(min(max(twos, 0), bankBits))
+// strideClass classifies a stride, in bytes, by how few of the banks a series of short commands with that stride would
+// use. Class 0 uses all the banks, and each higher class uses half as many, down to one bank in class bankBits.
+func strideClass(stride uint64) uint64 {
+	zeroBankBits := bits.TrailingZeros64(stride) - lineBits
+	return uint64(min(max(zeroBankBits, 0), bankBits))
 }
 
 // key returns the key of the segment's pattern, which combines its hash with the hash of the segment before.
@@ -90,8 +91,8 @@ func (s *segment) next(now, waited int64) {
 	s.waitedBefore = waited
 }
 
-// restart starts a segment for an SPE whose total of waited cycles is zero again.
-func (s *segment) restart(now int64) {
-	s.next(now, 0)
-	s.busy = now
+// restart is like next, but also leaves out of the hash any computation before now.
+func (s *segment) restart(now, waited int64) {
+	s.next(now, waited)
+	s.busy = now - waited
 }

@@ -1,17 +1,13 @@
 package sampling
 
-import (
-	"math/bits"
-
-	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
-)
+import "github.com/cellbench/cellbench/cellmodel/internal/mfc"
 
 // A Stream follows the segments of one SPE. The SPE tells it of each command
 // with [Stream.AddCommand], and ends a segment with [Stream.End]. It then either takes
 // the wait from [Stream.Estimate], or simulates it and calls [Stream.Record].
 //
 // In the methods' arguments, now is the SPE's time, waited is the total cycles that it has waited for
-// DMA in its timed region, and tags is a bit mask of the DMA tags that it waits for.
+// DMA since [Stream.Start] or [Stream.Mark], and tags is a bit mask of the DMA tags that it waits for.
 type Stream struct {
 	// Skipping says that the SPE is in a fast-forward: it gives the MFC no
 	// commands, and must ask for the estimate of each wait.
@@ -25,7 +21,7 @@ type Stream struct {
 	origin        int64
 	waitedEarlier int64 // the cycles that the SPE waited for DMA in its earlier timed programs
 	clock         int64 // the SPE's time at the end of its latest segment's work
-	nextSync      int64 // when a skipping SPE must next let the other SPEs catch up
+	quantumEnd    int64 // when a skipping SPE must next let the other SPEs catch up
 	forecast      Forecast
 
 	segment     segment
@@ -34,7 +30,7 @@ type Stream struct {
 	tally       tally
 
 	// cold counts the segments that are still to be left out of the window,
-	// while the MFC's queue recovers from a fast-forward.
+	// while the MFC's queue recovers from a fast-forward or a pause.
 	cold int
 	// warming says that no segment of this SPE has been measured since the latest fast-forward.
 	warming bool
@@ -47,21 +43,6 @@ type Stream struct {
 // coldSegments is how many segments are left out of a window after a fast-forward or a pause.
 const coldSegments = 3
 
-// A tally is what one SPE did in one window.
-type tally struct {
-	window    int        // the window's number
-	patterns  []*pattern // the distinct patterns of the SPE's segments
-	segments  int        // counts the segments that were measured
-	requests  int64      // counts their bus requests
-	cycles    int64      // their total length
-	newCycles int64      // the part of cycles in patterns that the previous window did not see
-	waited    int64      // the part of cycles spent waiting for DMA
-	// unpredicted is how many more cycles the SPE waited than the means predicted.
-	unpredicted float64
-	// familiarUnpredicted is the part of unpredicted on patterns that were already measured in this epoch.
-	familiarUnpredicted float64
-}
-
 // NewStream returns the stream of an SPE that is not running.
 func (s *Sampler) NewStream() *Stream {
 	stream := &Stream{sampler: s, patterns: newPatterns()}
@@ -73,7 +54,7 @@ func (s *Sampler) NewStream() *Stream {
 func (s *Stream) Start(now int64) {
 	s.owed = 0
 	s.waitedEarlier += s.segment.waitedBefore
-	s.segment.restart(now)
+	s.segment.restart(now, 0)
 	s.SetRunning(now, true)
 }
 
@@ -117,16 +98,15 @@ func (s *Stream) Count(requests int64) {
 
 // Unpause ends the SPE's pause. It starts a new segment, and a warm-up.
 func (s *Stream) Unpause(now, waited int64) {
-	s.segment.next(now, waited)
-	s.segment.busy = now - waited
+	s.segment.restart(now, waited)
 	s.cold = coldSegments
 	s.sampler.warm()
 }
 
 // AddCommand adds a command to the segment. Its bus requests go to the bus unit numbered target.
 func (s *Stream) AddCommand(c *mfc.Command, waited, requests int64, target int) {
-	s.segment.work(c.Issued - waited)
-	s.segment.command(c, requests, target)
+	s.segment.addWork(c.Issued - waited)
+	s.segment.addCommand(c, requests, target)
 	s.outstanding.add(c, s.Skipping)
 	if s.Skipping {
 		s.sampler.CountSkipped(1, requests)
@@ -146,10 +126,9 @@ func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 
 // End records that the SPE starts to wait for the tags, and finds the pattern of the finished segment.
 func (s *Stream) End(now, waited int64, tags uint32) {
 	s.clock = now
-	s.segment.work(now - waited)
+	s.segment.addWork(now - waited)
 	// A wait depends on how long ago its commands were issued, so their ages are part of the pattern.
-	for rest := tags & s.outstanding.tags; rest != 0; rest &= rest - 1 {
-		tag := bits.TrailingZeros32(rest)
+	for tag := range s.outstanding.among(tags) {
 		s.segment.mix(s.outstanding.age(tag))
 	}
 	s.patterns.advance(s.segment.key())
@@ -162,9 +141,12 @@ func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) 
 	if now >= sampler.forwardEnd {
 		return 0, false
 	}
-	if p.meanWindow != sampler.latestWindow && !s.tryOldMean(now) {
-		sampler.cutShort(now, p.known)
-		return 0, false
+	if !sampler.isFresh(p) {
+		allowed := s.claimOldMean(now)
+		if !allowed {
+			sampler.cutShort(now, p.known)
+			return 0, false
+		}
 	}
 	p.charged++
 	s.owed += p.mean
@@ -174,26 +156,25 @@ func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) 
 	return wait, true
 }
 
-// tryOldMean reports whether the segment may be charged a mean from a window before the latest. That is always allowed
-// during a leap. Otherwise the segment's DMA time is taken from oldMeanBudget, which is enough only for rare segments,
-// such as the last of an image's row.
-func (s *Stream) tryOldMean(now int64) bool {
+// claimOldMean asks to charge the segment a mean that is not from the latest window, and reports whether that is
+// allowed. The pattern must be known. Outside a leap, the segment's DMA time is also taken from oldMeanBudget, and the
+// claim fails if that overdraws it. The budget is enough only for rare segments, such as the last of an image's row.
+func (s *Stream) claimOldMean(now int64) bool {
 	p := s.patterns.latest
 	if now < s.sampler.leapEnd {
 		return p.known
 	}
-	s.oldMeanBudget -= p.mean + float64(cyclesPerRequest*s.segment.requests)
+	busCycles := float64(cyclesPerRequest * s.segment.requests)
+	s.oldMeanBudget -= p.mean + busCycles
 	return p.known && s.oldMeanBudget >= 0
 }
 
-// IsAhead reports whether a skipping SPE should let the others catch up. If so, the caller must do that now.
-func (s *Stream) IsAhead(now int64) bool {
-	if now < s.nextSync {
-		return false
-	}
-	s.nextSync = now + s.sampler.quantum()
-	return true
-}
+// QuantumIsOver reports whether a skipping SPE has run as far ahead of the others as it may. It must then call
+// [Stream.StartQuantum], and let them catch up.
+func (s *Stream) QuantumIsOver(now int64) bool { return now >= s.quantumEnd }
+
+// StartQuantum lets a skipping SPE run ahead of the others for a fraction of a window's length.
+func (s *Stream) StartQuantum(now int64) { s.quantumEnd = now + s.sampler.quantum() }
 
 // Resume ends the SPE's fast-forward. It calls issue with each skipped command that
 // has not been waited for, oldest first. Only the latest keptCommands commands count; older ones are taken as complete.
@@ -209,17 +190,12 @@ func (s *Stream) Resume(issue func(*mfc.Command)) {
 func (s *Stream) Record(now, waited int64, tags uint32) {
 	p, sampler := s.patterns.latest, s.sampler
 	wait := waited - s.segment.waitedBefore
-	// After the cold segments, the rest of a warm-up counts as refilling only if the mean is from this epoch.
-	refilling := s.cold > 0 || (s.warming && p.meanEpoch == sampler.epoch)
-	isAtypical := refilling || !sampler.allResumed(now)
 	switch {
 	case s.cold == 0 && sampler.measuring(now):
 		s.warming = false
 		s.measure(now, wait)
-	case isAtypical && p.known && p.meanWindow == sampler.latestWindow:
-		// The wait is not typical, as the queues were refilling or other SPEs were still skipping. It is
-		// corrected to the mean.
-		s.owed += p.mean - float64(wait)
+	case s.waitIsAtypical(now) && p.known && sampler.isFresh(p):
+		s.owed += p.mean - float64(wait) // corrects the wait to the mean
 	}
 	if !p.known {
 		p.mean = float64(wait)
@@ -235,58 +211,16 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 	}
 }
 
-// measure adds the finished segment to the open window, and closes the window if it is complete.
-func (s *Stream) measure(now, wait int64) {
-	p, sampler := s.patterns.latest, s.sampler
-	cycles := now - s.segment.began
-	unpredicted := float64(wait) - p.mean
-
-	t := s.tallyOf(sampler.window)
-	t.segments++
-	t.requests += s.segment.requests
-	t.cycles += cycles
-	t.waited += wait
-	t.unpredicted += unpredicted
-	if p.meanEpoch == sampler.epoch {
-		t.familiarUnpredicted += unpredicted
-	}
-	if p.meanWindow != sampler.latestWindow {
-		t.newCycles += cycles
-	}
-
-	if p.countWindow != sampler.window {
-		p.countWindow = sampler.window
-		p.waited = 0
-		p.count = 0
-		t.patterns = append(t.patterns, p)
-	}
-	p.waited += wait
-	p.count++
-
-	sampler.measured += s.segment.requests
-	if sampler.windowIsComplete(now) {
-		sampler.closeWindow(now)
-	}
+// waitIsAtypical reports whether the wait that ends now was simulated while the queues were refilling, or while other
+// SPEs may still have been skipping.
+func (s *Stream) waitIsAtypical(now int64) bool {
+	// After the cold segments, the rest of a warm-up counts as refilling only if the mean is from this epoch.
+	refilling := s.cold > 0 || (s.warming && s.sampler.isFamiliar(s.patterns.latest))
+	return refilling || !s.sampler.allResumed(now)
 }
 
-// tallyOf returns the SPE's tally of the open window, given its number. A new number empties the tally.
-func (s *Stream) tallyOf(window int) *tally {
-	if s.tally.window != window {
-		s.tally = tally{window: window, patterns: s.tally.patterns[:0]}
-	}
-	return &s.tally
-}
-
-// adoptMeans updates the mean of each pattern that the open window has measured.
-func (s *Stream) adoptMeans() {
-	sampler := s.sampler
-	for _, p := range s.tallyOf(sampler.window).patterns {
-		continues := sampler.settled && p.meanWindow == sampler.latestWindow
-		s.owed += p.adopt(sampler.epoch, continues)
-	}
-}
-
-// nextSegment starts a segment, after a wait for the tags has ended.
+// nextSegment starts a segment, after a wait for the tags has ended. The finished segment earns oldMeanBudget a share
+// of its length.
 func (s *Stream) nextSegment(now, waited int64, tags uint32) {
 	s.oldMeanBudget += s.sampler.oldMeanShare() * float64(now-s.segment.began)
 	s.outstanding.release(tags)

@@ -43,8 +43,12 @@ func (s *Sampler) summarise(now int64) summary {
 	return w
 }
 
-// predictionErrors gathers one prediction error for each SPE, and keeps their sum, sum of squares and number.
-type predictionErrors struct{ sum, squares, count float64 }
+// predictionErrors gathers one prediction error for each SPE.
+type predictionErrors struct {
+	sum     float64 // of the errors
+	squares float64 // the sum of their squares
+	count   float64 // the number of SPEs
+}
 
 // add takes one SPE's error, as a share of its time.
 func (e *predictionErrors) add(share float64) {

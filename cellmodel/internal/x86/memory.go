@@ -25,8 +25,8 @@ const (
 	executable
 )
 
-// NewMemory reserves room for code and data. Pages cost nothing until they are
-// touched. Both sizes must be positive, and codeSize a multiple of the page size.
+// NewMemory reserves room for code and data. Pages take no physical memory until they
+// are touched. Both sizes must be positive, and codeSize a multiple of the page size.
 func NewMemory(codeSize, dataSize int) (*Memory, error) {
 	all, err := mapPages(codeSize + dataSize)
 	if err != nil {
@@ -47,8 +47,8 @@ func (m *Memory) Install(a *Assembler) error {
 	if a.Here() > len(m.code) {
 		return fmt.Errorf("x86: code that ends at %d does not fit in %d bytes", a.Here(), len(m.code))
 	}
-	firstPage := a.Origin - a.Origin%os.Getpagesize()
-	pages := m.code[firstPage:a.Here()]
+	pageStart := a.Origin - a.Origin%os.Getpagesize()
+	pages := m.code[pageStart:a.Here()]
 	if err := protect(pages, writable); err != nil {
 		return err
 	}

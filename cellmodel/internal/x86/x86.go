@@ -1,5 +1,5 @@
-// Package x86 encodes the few x86-64 instructions that translated SPU code
-// needs, and holds that code in memory from which it can run.
+// Package x86 encodes the few x86-64 instructions that package jit needs to
+// translate the Cell's code, and holds the result in memory from which it can run.
 //
 // Operands come in Intel's order, the destination first. The exceptions are
 // Store, MOVUPSStore and PEXTRD, which write their last operand. Vector
@@ -32,19 +32,24 @@ const (
 	R15
 )
 
+// noIndex is the index of an Operand that has none. The encoding uses SP's number for this, so SP cannot be an index.
+const noIndex = SP
+
 // An Operand is a register or a place in memory.
 type Operand struct {
-	base, index Reg   // an index of SP means no index
-	scale       uint8 // the index is shifted left by this
+	base, index Reg   // an address is base + (index << scale) + disp
+	scale       uint8 // from 0 to 3
 	memory      bool  // if false, the operand is the register base
 	disp        int32 // the displacement, in bytes
 }
 
 // Direct returns the operand that is the register itself.
-func (r Reg) Direct() Operand { return Operand{base: r, index: SP} }
+func (r Reg) Direct() Operand { return Operand{base: r, index: noIndex} }
 
 // At returns the memory operand at a displacement from the address in the register.
-func (r Reg) At(disp int32) Operand { return Operand{base: r, index: SP, memory: true, disp: disp} }
+func (r Reg) At(disp int32) Operand {
+	return Operand{base: r, index: noIndex, memory: true, disp: disp}
+}
 
 // Plus returns a memory operand that is disp bytes beyond o.
 func (o Operand) Plus(disp int32) Operand {
@@ -99,23 +104,30 @@ func (o Operand) mode() byte {
 	return noDisplacement
 }
 
-// low returns the three bits of a register's number that go in the ModRM or SIB byte.
-func (r Reg) low() byte { return byte(r & 7) }
+// fieldBits is the width of a register's field in a ModRM or SIB byte.
+const fieldBits = 3
+
+// low returns the bits of a register's number that go in the ModRM or SIB byte.
+func (r Reg) low() byte { return byte(r % (1 << fieldBits)) }
 
 // high returns the fourth bit of a register's number, which goes in a prefix.
-func (r Reg) high() byte { return byte(r >> 3) }
+func (r Reg) high() byte { return byte(r >> fieldBits) }
 
 // pack makes a ModRM or SIB byte from its fields of two, three and three bits.
-func pack(top, middle, bottom byte) byte { return (top << 6) | (middle << 3) | bottom }
+func pack(top, middle, bottom byte) byte {
+	return (top << (2 * fieldBits)) | (middle << fieldBits) | bottom
+}
 
 // operands appends the ModRM byte, then the SIB byte and the displacement if o needs them.
 // For some instructions, r is an extension of the opcode and not a register.
 func (a *Assembler) operands(r Reg, o Operand) {
 	mode := o.mode()
-	// A SIB byte holds a scale, an index and a base. SP and R12 can only be bases there.
-	needsSIB := o.memory && (o.index != SP || o.base.low() == SP.low())
-	if needsSIB {
-		a.Byte(pack(mode, r.low(), SP.low())) // SP here means that a SIB byte follows
+	// A SIB byte holds a scale, an index and a base. A ModRM byte announces it with sibFollows in place of the base.
+	// Those are the low bits of SP and R12, which can therefore only be bases in a SIB byte.
+	const sibFollows = byte(SP)
+	needsSIB := o.index != noIndex || o.base.low() == sibFollows
+	if o.memory && needsSIB {
+		a.Byte(pack(mode, r.low(), sibFollows))
 		a.Byte(pack(o.scale, o.index.low(), o.base.low()))
 	} else {
 		a.Byte(pack(mode, r.low(), o.base.low()))
@@ -128,7 +140,8 @@ func (a *Assembler) operands(r Reg, o Operand) {
 	}
 }
 
-// The bits of a REX prefix. A VEX prefix has the first three too, inverted.
+// The bits of a REX prefix, which general instructions use. A vector instruction's VEX prefix has the first three too,
+// inverted.
 const (
 	rexB = 1 << iota // extends the base
 	rexX             // extends the index
@@ -241,13 +254,15 @@ func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
 
 	// The short form has no X, B or W, and implies the first table of opcodes.
 	const firstTable = byte(table0f >> tableShift)
-	if high&(rexX|rexB) == 0 && table == firstTable && op&w1 == 0 {
+	needsXB := high&(rexX|rexB) != 0
+	needsW := op&w1 != 0
+	if !needsXB && !needsW && table == firstTable {
 		invertedR := (^high & rexR) << rexShift
 		a.Byte(shortVEX)
 		a.Byte(invertedR | tail)
 		return
 	}
-	if op&w1 != 0 {
+	if needsW {
 		tail |= wBit
 	}
 	invertedRXB := ^high << rexShift
@@ -296,8 +311,8 @@ func (a *Assembler) Skip(cond Cond) Forward {
 
 // SetOffset appends an instruction that stores a code offset in o. A later call to Land sets the offset.
 func (a *Assembler) SetOffset(o Operand) Forward {
-	a.Set(o, 0)
-	return Forward{end: len(a.Code)}
+	a.Set(o, 0)                                 // Land overwrites the value
+	return Forward{end: len(a.Code), origin: 0} // unlike a jump's target, the offset counts from the start of the code
 }
 
 // Land resolves a forward reference, so that it points to the next instruction to be appended.

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// Line is the number of bytes in one access.
+// Line is the most bytes that one access moves.
 const Line = 128
 
 // A Kind says whether an access reads or writes.
@@ -42,15 +42,15 @@ type Memory struct {
 }
 
 // New returns the idle memory of one chip.
-func New(m *machine.Machine) *Memory {
-	p := m.Memory
+func New(cell *machine.Machine) *Memory {
+	p := cell.Memory
 	// DRAM refresh is spread evenly, by making every slot a little longer.
-	bytesPerCycle := p.PeakGBs * (1 - p.RefreshShare) / m.ClockGHz
+	bytesPerCycle := p.PeakGBs * (1 - p.RefreshShare) / cell.ClockGHz
 	return &Memory{
 		bus:       event.NewCalendar(Line / bytesPerCycle),
 		bankFree:  make([]int64, p.Banks),
 		hold:      [kinds]int64{Read: int64(p.BankLines), Write: int64(p.BankLines + p.RecoveryLines)},
-		latency:   [kinds]int64{Read: m.Cycles(p.LatencyNs), Write: m.Cycles(p.WriteNs)},
+		latency:   [kinds]int64{Read: cell.Cycles(p.LatencyNs), Write: cell.Cycles(p.WriteNs)},
 		batchSize: p.WriteBatch,
 		turnSlots: p.TurnLines,
 		inBatch:   [kinds]int{Write: p.WriteBatch}, // full, so that the first write opens a batch
@@ -65,16 +65,17 @@ func (m *Memory) ShortestAccess() int64 {
 
 // Access reserves an access of size bytes at address, which is requested at cycle at, and returns the cycle in which it
 // finishes. The access gets the first slot in which both the bus and the line's bank are free, and finishes one latency
-// after that slot.
+// after that slot. A write of less than a line must first read the line, in a slot of its own.
 func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
 	kind %= kinds // avoids the bounds checks
 	bankFree := &m.bankFree[m.bankOf(address)]
-	slot := max(m.bus.Slot(at), *bankFree)
-	if size < Line && kind == Write { // a partial write is a read-modify-write of the line
+	earliest := max(m.bus.Slot(at), *bankFree)
+	if size < Line && kind == Write {
 		m.inBatch[Read]++
-		slot = m.bus.Book(slot) + m.hold[Read]
+		readSlot := m.bus.Book(earliest)
+		earliest = readSlot + m.hold[Read]
 	}
-	slot = m.bus.Book(slot)
+	slot := m.bus.Book(earliest)
 	*bankFree = slot + m.hold[kind]
 	m.inBatch[kind]++
 	if m.inBatch[Write] > m.batchSize {
@@ -87,7 +88,8 @@ func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
 func (m *Memory) bankOf(address uint64) uint32 {
 	line := uint32(address / Line)
 	banks := uint32(len(m.bankFree))
-	if banks&(banks-1) == 0 { // a power of two needs no division, which is slow on the host
+	isPowerOfTwo := banks&(banks-1) == 0
+	if isPowerOfTwo { // avoids a division, which is slow on the host
 		return line & (banks - 1)
 	}
 	return line % banks
