@@ -53,3 +53,13 @@ func TestSharedName(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryParsedKeyStatesItsRange(t *testing.T) {
+	for _, entry := range Catalogue {
+		for _, key := range entry.Kernel.Keys {
+			if key.Parse != nil && key.Range == "" {
+				t.Errorf("%s's key %s has no Range for cellbench list to show", entry.Kernel.Name, key.Name)
+			}
+		}
+	}
+}

@@ -35,7 +35,8 @@ var Kernel = &kernels.Kernel{
 		kernels.Real("correlation", "the correlation between names", 0.3, 0, 0.99),
 		kernels.Real("recovery", "the share of a name that survives its default", 0.4, 0, 1),
 		{
-			Name: "tranches", Meaning: "the tranches' bounds, in percent, joined by dashes", Parse: spellBounds,
+			Name: "tranches", Meaning: "the tranches' bounds, in percent, joined by dashes",
+			Parse: spellBounds, Range: boundsRange,
 			Default: "0-3-7-10-15-30-100", Implied: true,
 		},
 		spurand.SeedKey,
@@ -49,11 +50,13 @@ var Kernel = &kernels.Kernel{
 // instead.
 var defaultKey = kernels.Real("default", "each name's probability of default by maturity", 0.05, 0, 1)
 
+// boundsRange tells a user which lists parseBounds accepts.
+var boundsRange = fmt.Sprintf("2 to %d bounds from 0 to 100 percent, rising by %g or more", maxTranches+1, thinnest)
+
 // parseBounds reads the tranches' bounds, in percent.
 func parseBounds(text string) (bounds []float64, err error) {
 	const leastRise = 0.999 * thinnest // a little under thinnest, since decimals are rounded
-	refusal := fmt.Errorf("tranches is %s; give 2 to %d bounds from 0 to 100 percent, rising by %g or more, "+
-		"as in 0-3-7-100", text, maxTranches+1, thinnest)
+	refusal := fmt.Errorf("tranches is %s; give %s, as in 0-3-7-100", text, boundsRange)
 	fields := strings.Split(text, "-")
 	if len(fields) < 2 || len(fields) > maxTranches+1 {
 		return nil, refusal

@@ -20,6 +20,8 @@ const (
 	// ownTime is the value of the key "task" under which a task takes its routine's modelled cycles, and not a
 	// fixed time.
 	ownTime = "routine"
+	// taskTimes tells a user which fixed times parseTask accepts.
+	taskTimes = "10ns to 1s"
 )
 
 // Kernel is a task program on square float32 matrices, in blocks of 64 by 64. The case "scratch" is matmul with
@@ -38,7 +40,8 @@ var Kernel = &kernels.Kernel{
 			Default: "16", ByCase: map[string]string{"sparselu": "32", "scratch": "8"},
 		},
 		{
-			Name: "task", Meaning: "time to charge for each task, such as 117.47us", Parse: parseTask,
+			Name: "task", Meaning: "time to charge for each task, such as 117.47us",
+			Parse: parseTask, Range: taskTimes + ", or " + ownTime,
 			Implied: true, Default: ownTime,
 		},
 		{
@@ -71,8 +74,8 @@ func parseTask(value string) (string, error) {
 	}
 	d, err := time.ParseDuration(value)
 	if err != nil || d < 10*time.Nanosecond || d > time.Second {
-		return "", fmt.Errorf("task is %s; use a time from 10ns to 1s with its unit, such as 117.47us, or %q",
-			value, ownTime)
+		return "", fmt.Errorf("task is %s; use a time from %s with its unit, such as 117.47us, or %q",
+			value, taskTimes, ownTime)
 	}
 	microseconds := float64(d) / float64(time.Microsecond)
 	return strconv.FormatFloat(microseconds, 'f', -1, 64) + "us", nil
