@@ -26,14 +26,16 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return &problem{double: r.Case() == "dp", spes: r.SPEs()}, nil
 }
 
-// lanes returns the total number of vector elements in the sums of all the SPEs.
-func (p *problem) lanes() int {
-	perRegister := 4
+// lanesPerSum returns the number of vector elements in a register.
+func (p *problem) lanesPerSum() int {
 	if p.double {
-		perRegister = 2
+		return 2
 	}
-	return perRegister * chains * p.spes
+	return 4
 }
+
+// lanes returns the total number of vector elements in the sums of all the SPEs.
+func (p *problem) lanes() int { return p.lanesPerSum() * chains * p.spes }
 
 func (p *problem) Work() kernels.Work {
 	const flopsPerMultiplyAdd = 2

@@ -24,6 +24,19 @@ func TestReachesThePeak(t *testing.T) {
 
 func TestConforms(t *testing.T) { kerneltest.Conform(t, Kernel, "case=sp/spes=1", "case=dp/spes=2") }
 
+func TestVerifyNamesTheWrongLane(t *testing.T) {
+	for precision, want := range map[string]string{
+		"sp": "lane 3 of sum 1 on SPE 1 is 0, not 32000",
+		"dp": "lane 1 of sum 3 on SPE 2 is 0, not 32000",
+	} {
+		p := kerneltest.Solve(t, Kernel, "spes=3/case="+precision, kernels.Options{}).(*problem)
+		p.sums[71] = 0
+		if err := p.Verify(); err == nil || err.Error() != want {
+			t.Errorf("%s gives %v, want %s", precision, err, want)
+		}
+	}
+}
+
 func Example() {
 	e, _ := Kernel.Parse("peak/case=dp/spes=1")
 	r, _ := kernels.Run(context.Background(), e, kernels.Options{})

@@ -7,7 +7,9 @@ func (p *problem) Verify() error {
 	const want = depth * trips // each multiply-add adds 1
 	for i, got := range p.sums {
 		if got != want {
-			return fmt.Errorf("sum %d is %g, not %d", i, got, want)
+			lane := i % p.lanesPerSum()
+			sum := i / p.lanesPerSum() // counted over all the SPEs
+			return fmt.Errorf("lane %d of sum %d on SPE %d is %g, not %d", lane, sum%chains, sum/chains, got, want)
 		}
 	}
 	return nil
