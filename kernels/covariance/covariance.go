@@ -44,30 +44,22 @@ func degreesOfFreedom(samples int) float64 { return float64(max(samples-1, 0)) }
 func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	elements := x.Rows * x.Cols
 	memory := spareMemory.Get(elements)
-	centred := (*memory)[:elements]
-	const grain = 1 << 15 // the fewest elements for which another thread is worth starting
-	centringThreads := parallel.Threads(threads, elements, grain)
-	if centringThreads == 1 { // parallel.For would copy x for each column
-		for j := range x.Cols {
-			centreColumn(centred, &x, j)
-		}
-	} else {
-		parallel.For(centringThreads, x.Cols, x, func(x gemm.Matrix, _, j int) { centreColumn(centred, &x, j) })
-	}
-	x.Data = centred // from here on, x is the centred copy
-	x.Stride = x.Rows
+	centred := gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: (*memory)[:elements]}
+	centre(centred.Data, x, threads)
 	// Dividing the result by the degrees of freedom gives the least rounding error. But if the result is larger
 	// than both the cache and the data, it is quicker to scale the data by the square root instead.
 	const cachedItems = 512 // the result is then 2 MiB
-	scaleData := x.Cols > max(cachedItems, x.Rows) && x.Rows > 1
+	largeResult := x.Cols > max(cachedItems, x.Rows)
+	divisor := degreesOfFreedom(x.Rows)
+	scaleData := largeResult && divisor > 0
 	if scaleData {
-		doubles.Scale(centred, 1/math.Sqrt(degreesOfFreedom(x.Rows)))
+		doubles.Scale(centred.Data, 1/math.Sqrt(divisor))
 	}
 	c := gemm.New(x.Cols, x.Cols)
-	gemm.MulTrans(c, x, x, threads)
+	gemm.MulTrans(c, centred, centred, threads)
 	spareMemory.Put(memory)
 	if !scaleData {
-		doubles.Divide(c.Data, degreesOfFreedom(x.Rows))
+		doubles.Divide(c.Data, divisor)
 	}
 	return c
 }
@@ -75,10 +67,24 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 // spareMemory holds the centred data.
 var spareMemory scratch.Pool[float64]
 
-// centreColumn stores column j of x, minus its mean, in column j of centred, a contiguous matrix of the same shape.
+// centre stores each column of x, minus its mean, in centred, a contiguous matrix of the same shape.
+func centre(centred []float64, x gemm.Matrix, threads int) {
+	const grain = 1 << 15 // the fewest elements for which another thread is worth starting
+	threads = parallel.Threads(threads, len(centred), grain)
+	if threads == 1 { // parallel.For would copy x for each column
+		for j := range x.Cols {
+			centreColumn(centred, &x, j)
+		}
+		return
+	}
+	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { centreColumn(centred, &x, j) })
+}
+
+// centreColumn does the work of centre for column j.
 func centreColumn(centred []float64, x *gemm.Matrix, j int) {
 	if x.Rows > 0 { // a matrix without rows may have no data to slice
-		doubles.Centre(centred[j*x.Rows:][:x.Rows], x.Data[j*x.Stride:])
+		column := centred[j*x.Rows:][:x.Rows]
+		doubles.Centre(column, x.Data[j*x.Stride:])
 	}
 }
 

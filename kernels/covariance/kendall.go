@@ -53,9 +53,10 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
 		seen := newRankSet(x.Rows)
 		for i := range j {
-			c.Set(i, j, 2*float64(concordance(items[j], items[i], seen)))
+			sum := concordance(items[j], items[i], seen)
+			c.Set(i, j, 2*float64(sum))
 		}
-		c.Set(j, j, 2*float64(items[j].untied))
+		c.Set(j, j, 2*float64(items[j].untied)) // an item agrees with itself on every pair that is not tied
 	})
 	return symmetric(c, c.At)
 }
@@ -68,9 +69,11 @@ type ranking struct {
 	untied int     // the number of pairs of samples that differ
 }
 
-// A place holds a sample's position in ranking.order, and the range [first, end) of the positions of all the
-// samples with that value. A NaN has the zero place.
-type place struct{ at, first, end int32 }
+// A place locates a sample in ranking.order. A NaN has the zero place.
+type place struct {
+	at         int32 // the sample's position
+	first, end int32 // the samples with its value have the positions from first to end-1
+}
 
 func (p place) missing() bool { return p.end == 0 }
 
@@ -97,8 +100,9 @@ func rank(x []float64) ranking {
 		}
 		r.untied += first * (end - first) // each of these equal samples differs from every smaller one
 		for at := first; at < end; at++ {
-			r.order[at] = sorted[at].index
-			r.places[r.order[at]] = place{at: int32(at), first: int32(first), end: int32(end)}
+			index := sorted[at].index
+			r.order[at] = index
+			r.places[index] = place{at: int32(at), first: int32(first), end: int32(end)}
 		}
 		first = end
 	}

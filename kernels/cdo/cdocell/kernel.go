@@ -4,20 +4,11 @@
 package cdocell
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
-
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/cdo"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
-)
-
-const (
-	maxTranches = 100
-	thinnest    = 0.01 // the least width of a tranche, in percent
 )
 
 // Kernel draws the defaults of a pool under the one-factor Gaussian copula.
@@ -34,11 +25,7 @@ var Kernel = &kernels.Kernel{
 		defaultKey,
 		kernels.Real("correlation", "the correlation between names", 0.3, 0, 0.99),
 		kernels.Real("recovery", "the share of a name that survives its default", 0.4, 0, 1),
-		{
-			Name: "tranches", Meaning: "the tranches' bounds, in percent, joined by dashes",
-			Parse: spellBounds, Range: boundsRange,
-			Default: "0-3-7-10-15-30-100", Implied: true,
-		},
+		tranchesKey,
 		spurand.SeedKey,
 	},
 	Inputs:  []string{"each name's probability of default (.npy, a vector)"},
@@ -50,45 +37,6 @@ var Kernel = &kernels.Kernel{
 // instead.
 var defaultKey = kernels.Real("default", "each name's probability of default by maturity", 0.05, 0, 1)
 
-// boundsRange tells a user which lists parseBounds accepts.
-var boundsRange = fmt.Sprintf("2 to %d bounds from 0 to 100 percent, rising by %g or more", maxTranches+1, thinnest)
-
-// parseBounds reads the tranches' bounds, in percent.
-func parseBounds(text string) (bounds []float64, err error) {
-	const leastRise = 0.999 * thinnest // a little under thinnest, since decimals are rounded
-	refusal := fmt.Errorf("tranches is %s; give %s, as in 0-3-7-100", text, boundsRange)
-	fields := strings.Split(text, "-")
-	if len(fields) < 2 || len(fields) > maxTranches+1 {
-		return nil, refusal
-	}
-	previous := -1.0 // lets the first bound be 0
-	for _, field := range fields {
-		bound, err := strconv.ParseFloat(field, 64)
-		inOrder := bound-previous > leastRise && bound <= 100 // false for NaN
-		if err != nil || !inOrder {
-			return nil, refusal
-		}
-		bounds = append(bounds, bound)
-		previous = bound
-	}
-	return bounds, nil
-}
-
-// spellBounds checks a list of bounds, and returns its canonical spelling.
-func spellBounds(text string) (string, error) {
-	bounds, err := parseBounds(text)
-	return spell(bounds), err
-}
-
-// spell returns the bounds joined by dashes.
-func spell(bounds []float64) string {
-	fields := make([]string, len(bounds))
-	for i, bound := range bounds {
-		fields[i] = strconv.FormatFloat(bound, 'f', -1, 64)
-	}
-	return strings.Join(fields, "-")
-}
-
 // A problem is a pool of names, and the tranches whose losses are wanted.
 type problem struct {
 	kernels.Experiment
@@ -97,11 +45,12 @@ type problem struct {
 
 	// These have an element for each tranche.
 	tranches []cdo.Tranche
-	labels   []string // such as 3-7
-	losses   []rng.Estimate
+	labels   []string          // the bounds in percent, such as 3-7
+	losses   []rng.Estimate    // the output, as shares of the tranche
 	exact    []rng.Expectation // the losses by integration, which Verify sets
 }
 
+// prepare reads the pool, even in fast mode, and makes a tranche of each two neighbouring bounds.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
@@ -121,7 +70,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		losses:     make([]rng.Estimate, len(bounds)-1),
 	}
 	for i := range len(bounds) - 1 {
-		p.tranches = append(p.tranches, cdo.Tranche{Attach: bounds[i] / 100, Detach: bounds[i+1] / 100})
+		tranche := cdo.Tranche{Attach: bounds[i] / wholePool, Detach: bounds[i+1] / wholePool}
+		p.tranches = append(p.tranches, tranche)
 		p.labels = append(p.labels, spell(bounds[i:i+2]))
 	}
 	return p, nil

@@ -7,19 +7,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A counting selects a version of the routine defaults.
-type counting struct {
+// A countKey selects a version of the routine countDefaults.
+type countKey struct {
 	style kit.Style
 	first bool // the name is the first, so the counts start from zero
 }
 
-// defaults returns the routine that adds one name's defaults to the counts of a block of paths. The routine's
+// countDefaults returns the routine that adds one name's defaults to the counts of a block of paths. The routine's
 // arguments are the addresses of the counts, the market's variates, the name's variates, the market's loading, and
 // the name's barrier.
-var defaults = asm.Cached(func(c counting) *asm.Routine {
-	s := c.style
+var countDefaults = asm.Cached(func(key countKey) *asm.Routine {
+	s := key.style
 	name := "defaults." + s.String()
-	if c.first {
+	if key.first {
 		name += ".first"
 	}
 	return asm.Build(name, func(b *asm.Builder) {
@@ -31,42 +31,43 @@ var defaults = asm.Cached(func(c counting) *asm.Routine {
 		barrier := b.Lqd(0, b.Arg())
 		s.Each(b, spurand.Block, func() {
 			count := b.Word(0)
-			if !c.first {
+			if !key.first {
 				count = s.Load(b, 0, counts)
 			}
 			m := s.Load(b, 0, market)
 			z := s.Load(b, 0, own)
-			value := b.Fma(m, loading, z)
-			fails := b.Fcgt(barrier, value)
-			count = b.Sf(fails, count) // count - fails, where fails is -1 for a default and otherwise 0
+			value := b.Fma(m, loading, z)       // M*loading + Zᵢ
+			defaulted := b.Fcgt(barrier, value) // -1 if barrier > value, and otherwise 0
+			count = b.Sf(defaulted, count)      // count - defaulted
 			s.Store(b, count, 0, counts)
 			s.Next(b, 1, counts, market, own)
 		})
 	})
 })
 
-// A batch selects a version of the routine losses: its style, and the number of paths in one call.
-type batch struct {
+// A sumKey selects a version of the routine sumLosses.
+type sumKey struct {
 	style kit.Style
-	paths int
+	paths int // the number of counts that one call reads
 }
 
-// losses returns the routine that adds a tranche's losses to its sum. The routine's arguments are the addresses of
-// the sum, the counts, and the tranche's slope and offset. The conversion to an unsigned word clamps each loss to the
-// range from 0 to whole.
-var losses = asm.Cached(func(t batch) *asm.Routine {
-	s := t.style
+// sumLosses returns the routine that adds a tranche's losses to its sum. The routine's arguments are the addresses of
+// the sum, the counts, and the tranche's slope and offset.
+var sumLosses = asm.Cached(func(key sumKey) *asm.Routine {
+	s := key.style
 	return asm.Build("losses."+s.String(), func(b *asm.Builder) {
 		sum := b.Arg()
 		counts := b.Arg()
 		parameters := b.Arg()
 		slope := b.Lqd(0, parameters)
 		offset := b.Lqd(kit.Quadword, parameters)
-		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
+		spumath.Accumulate(b, s, sum, key.paths, func() asm.Reg {
 			count := s.Load(b, 0, counts)
 			s.Next(b, 1, counts)
-			loss := b.Fma(b.Csflt(count, 0), slope, offset)
-			return b.Cfltu(loss, 0)
+			const unscaled = 0 // the conversions can also scale by a power of two
+			floatCount := b.Csflt(count, unscaled)
+			loss := b.Fma(floatCount, slope, offset)
+			return b.Cfltu(loss, unscaled) // an unsigned word, clamped to the range from 0 to wholeTranche
 		})
 	})
 })

@@ -20,16 +20,17 @@ func (p *problem) Verify() error {
 			return err
 		}
 	}
-	fewer := p.simulation.Shortened()
+	shorter := p.simulation.Shortened()
 	tunedOnHost := p.OnHost() && p.Variant() == "tuned"
-	if !tunedOnHost || fewer == p.simulation {
+	if !tunedOnHost || shorter == p.simulation {
 		return p.replay(p.losses, p.simulation)
 	}
 	again := p.pool.MonteCarlo(p.tranches, p.simulation)
 	if !slices.Equal(again, p.losses) {
 		return fmt.Errorf("the losses are %v, but the same paths again give %v", p.losses, again)
 	}
-	return p.replay(p.pool.MonteCarlo(p.tranches, fewer), fewer)
+	shorterLosses := p.pool.MonteCarlo(p.tranches, shorter)
+	return p.replay(shorterLosses, shorter)
 }
 
 // check returns the exact value of a tranche's loss, and the bounds by which an estimate of it is judged.
@@ -55,10 +56,10 @@ func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
 	// the number of such names that is allowed for.
 	const spare = 2 // names that are allowed for even in a short run
 	atBarrier := spare + spurand.SingleError*float64(draws)
-	for i, want := range p.pool.MonteCarloPlain(p.tranches, s) {
-		t := p.tranches[i]
-		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1)
-		if err := p.check(i).Replayed(losses[i], want, s.Paths, atBarrier*lossOfOne); err != nil {
+	want := p.pool.MonteCarloPlain(p.tranches, s)
+	for i, t := range p.tranches {
+		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1) // the most of t that one default can cost
+		if err := p.check(i).Replayed(losses[i], want[i], s.Paths, atBarrier*lossOfOne); err != nil {
 			return err
 		}
 	}

@@ -40,10 +40,10 @@ func TestTunedRoutineNearsThePeak(t *testing.T) {
 	err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
 		cycles = ppe.Offload(1, func(spe *cellmodel.SPE) {
 			a, b := spe.Alloc(blockBytes), spe.Alloc(blockBytes)
-			spe.Call(routine(routineKey{multiplyAdd, "tuned"}), a, b, spe.Alloc(blockBytes))
+			spe.Call(blockRoutine(routineKey{multiplyAdd, "tuned"}), a, b, spe.Alloc(blockBytes))
 		}).Cycles()
 	})
-	share := side * side * vectors / float64(cycles)
+	share := side * side * rowVectors / float64(cycles)
 	if err != nil || share < 0.98 {
 		t.Errorf("%d cycles are %.1f%% of the peak; %v", cycles, 100*share, err)
 	}
@@ -82,9 +82,9 @@ func TestSparseLUCounts(t *testing.T) {
 		present := make([]bool, n*n)
 		calls := map[operation]int{}
 		for i := range present {
-			present[i] = barcelona(i/n, i%n)
+			present[i] = inDefaultPattern(i/n, i%n)
 		}
-		factor(n, present, func(op operation, _ ...int) { calls[op]++ })
+		eachLUTask(n, present, func(op operation, _ ...int) { calls[op]++ })
 		got := [4]int{calls[lu0], calls[fwd], calls[bdiv], calls[bmod]}
 		if got != want {
 			t.Errorf("%d blocks a side make %v tasks, want %v", n, got, want)

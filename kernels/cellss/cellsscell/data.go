@@ -11,8 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open opens the user's files, and sets the key blocks from their size. It returns nil if the user gave no files.
-func open(r *kernels.Request) (inputs []*kit.Array, err error) {
+// openInputs opens the user's files, and sets the key blocks from their size. It returns nil if there are no files.
+func openInputs(r *kernels.Request) (inputs []*kit.Array, err error) {
 	const maxOrder = maxBlocks * side
 	if len(r.In) == 0 {
 		return nil, nil
@@ -35,12 +35,13 @@ func open(r *kernels.Request) (inputs []*kit.Array, err error) {
 				first.Path, first.Shape[0], other.Path, other.Shape[0])
 		}
 	}
-	return inputs, r.Set("blocks", kit.Pieces(first.Shape[0], side))
+	blocks := kit.Pieces(first.Shape[0], side)
+	return inputs, r.Set("blocks", blocks)
 }
 
-// barcelona reports whether block (i, j) is present in the default sparse matrix. The pattern is that of the sparse
-// LU example from Barcelona that comes with CellSs's successors.
-func barcelona(i, j int) bool {
+// inDefaultPattern reports whether block (i, j) is present in the default sparse matrix. The pattern is that of the
+// sparse LU example from Barcelona that comes with CellSs's successors.
+func inDefaultPattern(i, j int) bool {
 	nearDiagonal := max(i-j, j-i) <= 1
 	bothEven := i%2 == 0 && j%2 == 0
 	return nearDiagonal || (bothEven && min(i, j)%3 == 0)
@@ -49,7 +50,7 @@ func barcelona(i, j int) bool {
 // findPattern records which blocks of LU's input are present; the diagonal blocks always are. The pattern decides
 // which tasks run, so a user's matrix is read here even in fast mode, which otherwise loads no data.
 func (p *problem) findPattern() (err error) {
-	present := barcelona
+	present := inDefaultPattern
 	if p.inputs != nil {
 		p.a, err = p.read(p.inputs[0])
 		if err != nil {
@@ -65,10 +66,11 @@ func (p *problem) findPattern() (err error) {
 	return nil
 }
 
+// Load sets a and, for a product, b. Both are padded to whole blocks.
 func (p *problem) Load() (err error) {
 	switch {
 	case p.inputs == nil:
-		p.makeUp()
+		p.generateInputs()
 	case p.isLU():
 		// findPattern has read A. Pad it with an identity matrix, so that the extra rows have nonzero pivots.
 		for i := p.order; i < p.blocks*side; i++ {
@@ -91,16 +93,19 @@ func (p *problem) read(input *kit.Array) (matrix, error) {
 		return matrix{}, err
 	}
 	m := newMatrix(p.blocks)
-	for at, v := range values {
-		if v != 0 {
-			m.set(at/p.order, at%p.order, v)
+	for i := range p.order {
+		row := values[i*p.order:][:p.order]
+		for j, v := range row {
+			if v != 0 {
+				m.set(i, j, v)
+			}
 		}
 	}
 	return m, nil
 }
 
-// makeUp generates random inputs with entries between -1 and 1. For LU it then enlarges the diagonal.
-func (p *problem) makeUp() {
+// generateInputs makes random inputs with entries between -1 and 1. For LU it then enlarges the diagonal.
+func (p *problem) generateInputs() {
 	var seed uint64 // each block takes the next
 	noise := func() matrix {
 		m := newMatrix(p.blocks)
@@ -125,10 +130,13 @@ func (p *problem) makeUp() {
 	}
 }
 
+// Save writes the output without its padding.
 func (p *problem) Save(path string) error {
-	values := make([]float32, p.order*p.order)
-	for at := range values {
-		values[at] = p.c.at(at/p.order, at%p.order)
+	values := make([]float32, 0, p.order*p.order)
+	for i := range p.order {
+		for j := range p.order {
+			values = append(values, p.c.at(i, j))
+		}
 	}
 	return kit.Save(path, values, p.order, p.order)
 }

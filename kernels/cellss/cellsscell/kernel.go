@@ -92,7 +92,7 @@ type problem struct {
 	program program
 
 	graph     *cellss.Graph // receives the task graph; nil if the graph is not wanted
-	graphFile string
+	graphFile string        // where SaveExtras writes graph; "" for nowhere
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -102,7 +102,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := checkGraphName(r); err != nil {
 		return nil, err
 	}
-	inputs, err := open(r)
+	inputs, err := openInputs(r)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +117,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, nil
 }
 
+// newProblem builds an experiment's tasks, and checks that they fit the local store. inputs is nil if the matrices
+// are to be generated.
 func newProblem(e kernels.Experiment, inputs []*kit.Array) (*problem, error) {
 	p := &problem{Experiment: e, blocks: e.Int("blocks"), inputs: inputs}
 	p.order = p.blocks * side
@@ -129,7 +131,9 @@ func newProblem(e kernels.Experiment, inputs []*kit.Array) (*problem, error) {
 		return nil, kit.Overfull(what, &p.Machine, "a variant with less code, such as simd")
 	}
 	if p.isLU() {
-		return p, p.findPattern()
+		if err := p.findPattern(); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }
@@ -145,11 +149,12 @@ func (p *problem) Work() kernels.Work {
 		return work
 	}
 	flops := map[operation]float64{lu0: 2.0 / 3 * cube, fwd: cube, bdiv: cube, bmod: 2 * cube}
-	factor(p.blocks, p.pattern, func(op operation, _ ...int) { work.Amount += flops[op] })
+	eachLUTask(p.blocks, p.pattern, func(op operation, _ ...int) { work.Amount += flops[op] })
 	return work
 }
 
-// TaskGraph returns the graph of an experiment of this kernel.
+// TaskGraph returns the tasks of an experiment of this kernel, and their dependences. It finds them by running the
+// experiment in fast mode.
 func TaskGraph(ctx context.Context, e kernels.Experiment) (*cellss.Graph, error) {
 	p, err := newProblem(e, nil)
 	if err != nil {

@@ -25,6 +25,7 @@ func (m matrix) at(i, j int) float32 {
 	return m.blocks[block][place]
 }
 
+// set sets element (i, j), and allocates its block if that is absent.
 func (m matrix) set(i, j int, v float32) {
 	block, place := m.locate(i, j)
 	if m.blocks[block] == nil {
@@ -46,12 +47,14 @@ func (m matrix) largest() (magnitude float64) {
 // largestInRow returns the greatest magnitude in row i, from column first on.
 func (m matrix) largestInRow(i, first int) (magnitude float64) {
 	for j := first; j < m.n*side; j++ {
-		magnitude = max(magnitude, math.Abs(float64(m.at(i, j))))
+		v := float64(m.at(i, j))
+		magnitude = max(magnitude, math.Abs(v))
 	}
 	return magnitude
 }
 
-// triangles splits a factored matrix into L, whose diagonal is ones, and U.
+// triangles splits a factored matrix into L, whose diagonal is ones, and U. They share m's blocks, except for
+// those on the diagonal.
 func (m matrix) triangles() (lower, upper matrix) {
 	lower, upper = newMatrix(m.n), newMatrix(m.n)
 	for i, block := range m.blocks {

@@ -21,6 +21,7 @@ type layout struct {
 // A blockMatrix is a matrix in main memory, block after block.
 type blockMatrix cellmodel.EA
 
+// block returns the address of a block. The blocks are numbered row by row.
 func (m blockMatrix) block(i int) cellmodel.EA { return cellmodel.EA(m).Add(i * blockBytes) }
 
 // put copies a matrix into m. An absent block is not written, and keeps the zeros that main memory starts with.
@@ -55,6 +56,7 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 	}
 }
 
+// Run starts the runtime, makes the program's calls, and waits until every task has finished.
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	p := o.problem
 	options := cellss.Options{
@@ -72,11 +74,13 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: stats.Region, Metrics: metrics(&stats)}
 }
 
+// Get copies the output to the problem. The blocks that LU never touches stay absent.
 func (o *offload) Get(chip *cellmodel.Chip) {
 	p := o.problem
 	var filled []bool // which blocks the output has, or nil for all
 	if p.isLU() {
-		filled = factor(p.blocks, p.pattern, func(operation, ...int) {}) // only the fill-in is wanted
+		ignore := func(operation, ...int) {}
+		filled = eachLUTask(p.blocks, p.pattern, ignore)
 	}
 	p.c = newMatrix(p.blocks)
 	for i := range p.c.blocks {
@@ -85,49 +89,4 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 			cellmodel.Get(chip, o.c.block(i), p.c.blocks[i])
 		}
 	}
-}
-
-// A Share is a metric that gives one phase's part of a thread's time, in percent.
-type Share struct {
-	Metric string
-	Thread string // "master", "helper", or "SPE" for the mean of the SPEs
-	Phase  cellss.Phase
-}
-
-// Shares are the metrics that break down the threads' time.
-var Shares = []Share{
-	{Metric: "master-add-percent", Thread: "master", Phase: cellss.AddTask},
-	{Metric: "master-remove-percent", Thread: "master", Phase: cellss.RemoveTasks},
-	{Metric: "master-wait-percent", Thread: "master", Phase: cellss.Wait},
-	{Metric: "helper-schedule-percent", Thread: "helper", Phase: cellss.Schedule},
-	{Metric: "helper-prepare-percent", Thread: "helper", Phase: cellss.PrepareBundle},
-	{Metric: "helper-submit-percent", Thread: "helper", Phase: cellss.SubmitBundle},
-	{Metric: "helper-release-percent", Thread: "helper", Phase: cellss.ReleaseTasks},
-	{Metric: "helper-wait-percent", Thread: "helper", Phase: cellss.Wait},
-	{Metric: "wait-task-percent", Thread: "SPE", Phase: cellss.Wait},
-	{Metric: "description-percent", Thread: "SPE", Phase: cellss.GetDescription},
-	{Metric: "stage-in-percent", Thread: "SPE", Phase: cellss.StageIn},
-	{Metric: "execute-percent", Thread: "SPE", Phase: cellss.Execute},
-	{Metric: "stage-out-percent", Thread: "SPE", Phase: cellss.StageOut},
-	{Metric: "notify-percent", Thread: "SPE", Phase: cellss.NotifyFinished},
-	{Metric: "wait-dma-percent", Thread: "SPE", Phase: cellss.WaitDMA},
-}
-
-// metrics returns the runtime's counts, and then the Shares.
-func metrics(stats *cellss.Stats) []kernels.Metric {
-	list := []kernels.Metric{
-		{Name: "tasks", Value: float64(stats.Tasks)},
-		{Name: "bundles", Value: float64(stats.Bundles)},
-		{Name: "renamed", Value: float64(stats.Renamed)},
-	}
-	byName := map[string][]cellss.Phases{"master": {stats.Master}, "helper": {stats.Helper}, "SPE": stats.SPEs}
-	for _, s := range Shares {
-		threads := byName[s.Thread]
-		m := kernels.Metric{Name: s.Metric}
-		for _, phases := range threads {
-			m.Value += 100 * phases.Share(s.Phase) / float64(len(threads))
-		}
-		list = append(list, m)
-	}
-	return list
 }

@@ -43,8 +43,9 @@ func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
 	return t
 }
 
+// routine returns an operation's SPU routine, in the experiment's variant.
 func (p *problem) routine(op operation) *asm.Routine {
-	return routine(routineKey{operation: op, variant: p.Variant()})
+	return blockRoutine(routineKey{operation: op, variant: p.Variant()})
 }
 
 // eachTerm visits the blocks of each term of C = AB, for matrices of n by n blocks.
@@ -58,6 +59,7 @@ func (at layout) eachTerm(n int, visit func(a, b, c cellmodel.EA)) {
 	}
 }
 
+// matmul has one task for each term, which adds the product of two blocks to a block of C.
 func (p *problem) matmul() program {
 	product := p.task(p.routine(multiplyAdd), in, in, inout)
 	call := func(rt *cellss.Runtime, at layout) {
@@ -66,9 +68,11 @@ func (p *problem) matmul() program {
 	return program{tasks: []*cellss.Task{product}, call: call}
 }
 
+// matmulThroughScratch has two tasks for each term. One writes the product to the temporary block, and the other adds
+// that block to a block of C.
 func (p *problem) matmulThroughScratch() program {
 	product := p.task(p.routine(multiply), in, in, out)
-	sum := p.task(add(p.Variant()), in, inout)
+	sum := p.task(addRoutine(p.Variant()), in, inout)
 	call := func(rt *cellss.Runtime, at layout) {
 		at.eachTerm(p.blocks, func(a, b, c cellmodel.EA) {
 			rt.Call(product, a, b, at.scratch)
@@ -78,6 +82,7 @@ func (p *problem) matmulThroughScratch() program {
 	return program{tasks: []*cellss.Task{product, sum}, call: call}
 }
 
+// sparseLU factors A in place, with no pivoting.
 func (p *problem) sparseLU() program {
 	tasks := map[operation]*cellss.Task{
 		lu0:  p.task(p.routine(lu0), inout),
@@ -86,7 +91,7 @@ func (p *problem) sparseLU() program {
 		bmod: p.task(p.routine(bmod), in, in, inout),
 	}
 	call := func(rt *cellss.Runtime, at layout) {
-		factor(p.blocks, p.pattern, func(op operation, blocks ...int) {
+		eachLUTask(p.blocks, p.pattern, func(op operation, blocks ...int) {
 			addresses := make([]cellmodel.EA, len(blocks))
 			for i, block := range blocks {
 				addresses[i] = at.a.block(block)
@@ -97,28 +102,32 @@ func (p *problem) sparseLU() program {
 	return program{tasks: []*cellss.Task{tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod]}, call: call}
 }
 
-// factor calls call for each task of the LU factorisation of a matrix of n by n blocks, in program order. Blocks
-// are numbered row by row, and pattern says which are present at the start. The result says which are present at
-// the end, including the fill-in: the blocks that the updates create.
-func factor(n int, pattern []bool, call func(op operation, blocks ...int)) (present []bool) {
+// eachLUTask visits each task of the LU factorisation of a matrix of n by n blocks, in program order. Blocks are
+// numbered row by row, and pattern says which are present at the start. The result says which are present at the end,
+// including the fill-in: the blocks that the updates create.
+func eachLUTask(n int, pattern []bool, visit func(op operation, blocks ...int)) (present []bool) {
 	present = slices.Clone(pattern)
 	for k := range n {
 		diagonal := k*n + k
-		call(lu0, diagonal)
+		visit(lu0, diagonal)
 		for j := k + 1; j < n; j++ {
-			if present[k*n+j] {
-				call(fwd, diagonal, k*n+j)
+			right := k*n + j
+			if present[right] {
+				visit(fwd, diagonal, right)
 			}
 		}
 		for i := k + 1; i < n; i++ {
-			if !present[i*n+k] {
+			below := i*n + k
+			if !present[below] {
 				continue
 			}
-			call(bdiv, diagonal, i*n+k)
+			visit(bdiv, diagonal, below)
 			for j := k + 1; j < n; j++ {
-				if present[k*n+j] {
-					present[i*n+j] = true
-					call(bmod, i*n+k, k*n+j, i*n+j)
+				right := k*n + j
+				if present[right] {
+					target := i*n + j
+					present[target] = true
+					visit(bmod, below, right, target)
 				}
 			}
 		}

@@ -11,13 +11,15 @@ const (
 	rowBytes   = kit.Word * side
 	blockBytes = side * rowBytes
 	lanes      = kit.Quadword / kit.Word // floats in a vector
-	vectors    = side / lanes            // vectors in a row
+	rowVectors = side / lanes
 )
 
 // An operation is one task's arithmetic. All are cases of one loop:
 //
 //	for each row i, for each k, for each column j:
 //		target[i][j] += factors[i][k] * source[k][j]
+//
+// A term is the work of one k on one row.
 type operation struct {
 	name     string
 	clears   bool // the target starts from zero
@@ -47,9 +49,9 @@ type routineKey struct {
 	variant string
 }
 
-// routine returns the SPU routine for an operation. The routine takes the addresses of the factors, the source and
-// the target. It omits the factors or the source where they are the target itself.
-var routine = asm.Cached(func(key routineKey) *asm.Routine {
+// blockRoutine returns the SPU routine for an operation. The routine takes the addresses of the factors, the source
+// and the target. It omits the factors or the source where they are the target itself.
+var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
 	return asm.Build(key.name, func(b *asm.Builder) {
 		w := &writer{Builder: b, operation: key.operation}
 		if !w.divides {
@@ -68,9 +70,9 @@ var routine = asm.Cached(func(key routineKey) *asm.Routine {
 		case key.variant == "simd":
 			w.loops(kit.Vector)
 		case key.variant == "unrolled" || w.lower: // in a lower operation, each row depends on the previous row
-			w.inRegisters(tile{rows: 1, vectors: vectors, unroll: 4})
-		case w.divides:
-			w.inRegisters(tile{rows: 2, vectors: vectors})
+			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: 4})
+		case w.divides: // the variant is "tuned" from here on
+			w.inRegisters(tile{rows: 2, vectors: rowVectors})
 		default:
 			// Restrict lets the scheduler overlap one tile's stores and the next tile's loads with the arithmetic.
 			w.Restrict()
@@ -87,7 +89,7 @@ type writer struct {
 	i                       asm.Reg // in a lower operation, the row's index, in every word
 }
 
-// eachRow emits a loop over the target's rows, group rows at a time, whose body is what body emits.
+// eachRow emits a loop over the target's rows. body emits the code for one trip, which covers group rows.
 func (w *writer) eachRow(group int, body func()) {
 	if w.lower {
 		w.i = w.Il(0)
@@ -104,6 +106,15 @@ func (w *writer) eachRow(group int, body func()) {
 	})
 }
 
+// laneNumbers returns the constant vector in which each lane holds its own index.
+func (w *writer) laneNumbers() asm.Reg { return w.Words(0, 1, 2, 3) }
+
+// vectorOf returns column/lanes: the index, within a row, of the vector that holds a column.
+func (w *writer) vectorOf(column asm.Reg) asm.Reg {
+	const log2Lanes = 2
+	return w.Rotmi(column, -log2Lanes) // a shift to the right, whose count the SPU takes negated
+}
+
 // newRegister, as a destination, makes the builder allocate a fresh register for the result.
 const newRegister asm.Reg = 0
 
@@ -117,13 +128,13 @@ func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 
 // reciprocal returns 1/x, by refining the SPU's estimate with one Newton step.
 func (w *writer) reciprocal(x asm.Reg) asm.Reg {
-	y := w.Fi(x, w.Frest(x))
-	residual := w.Fnms(x, y, w.Float(1))
-	return w.Fma(residual, y, y)
+	y := w.Fi(x, w.Frest(x))             // the estimate: a table lookup, and then an interpolation
+	residual := w.Fnms(x, y, w.Float(1)) // 1 - x*y
+	return w.Fma(residual, y, y)         // y + residual*y
 }
 
-// add returns a variant's SPU routine for y += x. The routine takes the addresses of the blocks x and y.
-var add = asm.Cached(func(variant string) *asm.Routine {
+// addRoutine returns a variant's SPU routine for y += x. The routine takes the addresses of the blocks x and y.
+var addRoutine = asm.Cached(func(variant string) *asm.Routine {
 	s := kit.Pipelined
 	switch variant {
 	case "reference":

@@ -15,7 +15,8 @@ func (w *writer) loops(s kit.Style) {
 		k := w.Il(0)
 		row := w.Copy(w.source) // row k
 		term := func() {
-			offset := w.Shli(k, 2) // of column k, in bytes
+			const log2Word = 2
+			offset := w.Shli(k, log2Word) // of column k, in bytes
 			if w.divides {
 				w.dividingTerm(s, k, row, offset)
 			} else {
@@ -32,6 +33,7 @@ func (w *writer) loops(s kit.Style) {
 	})
 }
 
+// clearRow sets the target's current row to zero.
 func (w *writer) clearRow(s kit.Style) {
 	p := w.Copy(w.target)
 	s.Each(w.Builder, side, func() {
@@ -62,7 +64,8 @@ func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
 	s.Each(w.Builder, side, func() { w.updateValue(s, factor, from, to) })
 }
 
-// dividingTerm replaces plainTerm in an operation that divides. It starts at column k.
+// dividingTerm replaces plainTerm in an operation that divides. It computes the factor in column k, and updates only
+// the columns to the right of k.
 func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	from := w.A(row, offset)
 	to := w.A(w.target, offset)
@@ -73,27 +76,34 @@ func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	})
 }
 
-// divide computes the factor of column k, by dividing the element at the address at by the element at pivot, and
-// stores the factor in the first element's place. Vector code also updates the rest of that vector. remaining is
-// the number of floats or vectors that follow in the row.
-func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, remaining asm.Reg) {
-	dividend := w.LoadScalar(0, at)
+// divide computes the factor of column k. It divides the element at the address element by the one at the address
+// pivot, and stores the quotient in the first one's place. Vector code also updates the rest of that vector, and
+// returns the factor in every lane. remaining is the number of floats or vectors that follow in the row.
+func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaining asm.Reg) {
+	dividend := w.LoadScalar(0, element)
 	divisor := w.LoadScalar(0, pivot)
 	factor = w.Fm(dividend, w.reciprocal(divisor))
 	if s == kit.Scalar {
-		w.StoreScalar(factor, kit.Word, at)
+		w.StoreScalar(factor, kit.Word, element)
 		return factor, w.Sfi(k, side-1) // side-1 - k
 	}
 	factor = w.Splat(factor, 0)
-	vector := w.Lqd(0, at)
-	lane := w.Words(0, 1, 2, 3)
+	w.updatePivotVector(factor, k, pivot, element)
+	return factor, w.Sfi(w.vectorOf(k), rowVectors-1) // rowVectors-1 - k/lanes
+}
+
+// updatePivotVector rewrites the target's vector that holds column k. The lanes before k keep their values, k's lane
+// takes the factor, and the lanes after k are updated. pivot and element are the addresses of column k in the source's
+// row and the target's; a quadword's load or store ignores the low four bits of its address.
+func (w *writer) updatePivotVector(factor, k, pivot, element asm.Reg) {
+	vector := w.Lqd(0, element)
+	lane := w.laneNumbers()
 	laneOfK := w.Andi(k, lanes-1)
-	updated := w.update(newRegister, factor, w.Lqd(0, pivot), vector)
+	source := w.Lqd(0, pivot)
+	updated := w.update(newRegister, factor, source, vector)
 	afterK := w.Cgt(lane, laneOfK)
 	vector = w.Selb(vector, updated, afterK)
 	atK := w.Ceq(lane, laneOfK)
 	vector = w.Selb(vector, factor, atK)
-	w.Stqd(vector, 0, at)
-	vectorOfK := w.Rotmi(k, -2)                // k / lanes
-	return factor, w.Sfi(vectorOfK, vectors-1) // vectors-1 - vectorOfK
+	w.Stqd(vector, 0, element)
 }

@@ -17,18 +17,27 @@ type tile struct {
 // covers the whole block only from the middle.
 const middle = blockBytes / 2
 
+// A displaced is an address in the form that a load takes: a register's value plus a constant.
+type displaced struct {
+	base   asm.Reg
+	offset int // in bytes
+}
+
+// loadSource loads the jth vector of row k, where both are counted from the address source.
+func (w *writer) loadSource(source displaced, k, j int) asm.Reg {
+	return w.Lqd(source.offset+vectorAt(k, j), source.base)
+}
+
 // inRegisters emits the operation's three loops, with a tile of the target held in registers.
 func (w *writer) inRegisters(t tile) {
-	source := w.Add(w.source, middle)
+	centre := w.Add(w.source, middle)
+	tileBytes := t.vectors * kit.Quadword // across the tile
 	w.eachRow(t.rows, func() {
-		for left := 0; left < rowBytes; left += t.vectors * kit.Quadword {
+		for left := 0; left < rowBytes; left += tileBytes {
 			sums := w.loadTile(t, left)
-			w.allTerms(sums, t.unroll, source, left-middle)
-			for r := range sums {
-				for j, sum := range sums[r] {
-					w.Stqd(sum, left+vectorAt(r, j), w.target)
-				}
-			}
+			source := displaced{base: centre, offset: left - middle}
+			w.allTerms(sums, t.unroll, source)
+			w.storeTile(sums, left)
 		}
 	})
 }
@@ -51,55 +60,73 @@ func (w *writer) loadTile(t tile, left int) [][]asm.Reg {
 	return sums
 }
 
-// allTerms emits the loop on k for one tile. The tile's columns of the source start at the address source+offset.
-func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset int) {
+// storeTile stores the sums in the place from which loadTile took them.
+func (w *writer) storeTile(sums [][]asm.Reg, left int) {
+	for r := range sums {
+		for j, sum := range sums[r] {
+			w.Stqd(sum, left+vectorAt(r, j), w.target)
+		}
+	}
+}
+
+// allTerms emits the loop on k for one tile. source is the address of the tile's first column in the source's row 0.
+func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source displaced) {
 	if w.divides {
-		w.eliminate(sums, source, offset)
+		w.eliminate(sums, source)
 		return
 	}
-	var ks asm.Reg      // the next four values of k, if the operation is lower
-	if unroll == side { // no loop is left; a lower operation, which would need ks, is never unrolled so far
-		w.accumulate(sums, side, w.factors, source, offset, ks)
+	var nextKs asm.Reg  // the next four values of k, if the operation is lower
+	if unroll == side { // no loop is left; a lower operation, which would need nextKs, is never unrolled so far
+		w.accumulate(sums, side, w.factors, source, nextKs)
 		return
 	}
-	factors := w.Copy(w.factors)
-	from := w.Copy(source)
+	factors := w.Copy(w.factors) // copies, since the loop advances them
+	source.base = w.Copy(source.base)
 	terms := func() {
-		w.accumulate(sums, unroll, factors, from, offset, ks)
+		w.accumulate(sums, unroll, factors, source, nextKs)
 		kit.Advance(w.Builder, unroll*kit.Word, factors)
-		kit.Advance(w.Builder, unroll*rowBytes, from)
+		kit.Advance(w.Builder, unroll*rowBytes, source.base)
 	}
-	if w.lower {
-		ks = w.Copy(w.Words(0, 1, 2, 3))
-		trips := w.Ai(w.Rotmi(w.i, -2), 1) // i/lanes + 1
+	if w.lower { // unroll is lanes, and the loop ends with the vector of factors that holds column i
+		nextKs = w.Copy(w.laneNumbers())
+		trips := w.Ai(w.vectorOf(w.i), 1)
 		w.Loop(trips, terms)
 	} else {
 		w.Times(side/unroll, terms)
 	}
 }
 
-// accumulate adds the given number of terms to the rows in sums. In a lower operation, ks holds the next four
-// values of k, and a factor counts as zero if its k is i or more.
-func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg, offset int, ks asm.Reg) {
-	four := make([]asm.Reg, len(sums))   // each row's vector of factors
+// accumulate adds the given number of terms to the rows in sums. factors and source are the addresses of the first
+// term's operands. In a lower operation, nextKs holds the next four values of k, and a factor counts as zero if its k
+// is i or more.
+func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors asm.Reg, source displaced, nextKs asm.Reg) {
+	packed := make([]asm.Reg, len(sums)) // each row's factors for four terms, one in each lane
 	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
 	for k := range terms {
+		lane := k % lanes
 		for r := range sums {
-			if k%lanes == 0 {
-				four[r] = w.Lqd(vectorAt(r, k/lanes), factors)
-				if w.lower { // the tile has one row, so ks advances once for each vector
-					four[r] = w.And(four[r], w.Cgt(w.i, ks))
-					kit.Advance(w.Builder, lanes, ks)
+			if lane == 0 {
+				packed[r] = w.Lqd(vectorAt(r, k/lanes), factors)
+				if w.lower { // the tile has one row, so nextKs advances once for each vector
+					beforeI := w.Cgt(w.i, nextKs)
+					packed[r] = w.And(packed[r], beforeI)
+					kit.Advance(w.Builder, lanes, nextKs)
 				}
 			}
-			factor[r] = w.Splat(four[r], k%lanes)
+			factor[r] = w.Splat(packed[r], lane)
 		}
 		for j := range sums[0] {
-			x := w.Lqd(offset+vectorAt(k, j), source)
-			for r := range sums {
-				w.update(sums[r][j], factor[r], x, sums[r][j])
-			}
+			vector := w.loadSource(source, k, j)
+			w.updateColumn(sums, j, factor, vector)
 		}
+	}
+}
+
+// updateColumn applies one term to the jth vector of each row in sums. factor holds each row's factor, and source is
+// the jth vector of the source's row.
+func (w *writer) updateColumn(sums [][]asm.Reg, j int, factor []asm.Reg, source asm.Reg) {
+	for r := range sums {
+		w.update(sums[r][j], factor[r], source, sums[r][j])
 	}
 }
 
@@ -107,47 +134,54 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg
 // k by the pivot, and updates the columns to the right. That update also overwrites the lanes up to k in the vector
 // that holds column k. So the factors are collected separately, and put in place once the vector's four columns are
 // done.
-func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
+func (w *writer) eliminate(sums [][]asm.Reg, source displaced) {
 	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
-	four := make([]asm.Reg, len(sums))   // each row's factors so far, for the vector that holds column k
+	packed := make([]asm.Reg, len(sums)) // each row's factors so far, for the vector that holds column k
 	for k := range side {
-		first, lane := k/lanes, k%lanes // the vector of column k, and its place there
-		x := w.Lqd(offset+vectorAt(k, first), source)
-		scale := w.reciprocal(w.Splat(x, lane))
+		vectorOfK := k / lanes
+		lane := k % lanes
+		vector := w.loadSource(source, k, vectorOfK)
+		pivot := w.Splat(vector, lane)
+		scale := w.reciprocal(pivot)
 		if w.lower {
 			scale = w.And(scale, w.Cgti(w.i, k)) // zero unless k < i
 		}
 		for r := range sums {
-			factor[r] = w.Fm(w.Splat(sums[r][first], lane), scale)
-			if lane == 0 {
-				four[r] = factor[r]
-			} else {
-				picks := []int{0, 1, 2, 3}
-				picks[lane] = lanes // take this lane from the new factor
-				four[r] = w.Pick(four[r], factor[r], picks...)
-			}
+			dividend := w.Splat(sums[r][vectorOfK], lane)
+			factor[r] = w.Fm(dividend, scale)
+			packed[r] = w.packFactor(packed[r], factor[r], lane)
 		}
-		for j := (k + 1) / lanes; j < vectors; j++ {
-			if j > first { // x already holds the vector of the pivot
-				x = w.Lqd(offset+vectorAt(k, j), source)
+		firstUpdated := (k + 1) / lanes // the vector that holds the column after k
+		for j := firstUpdated; j < rowVectors; j++ {
+			if j > vectorOfK { // the pivot's vector is already loaded
+				vector = w.loadSource(source, k, j)
 			}
-			for r := range sums {
-				w.update(sums[r][j], factor[r], x, sums[r][j])
-			}
+			w.updateColumn(sums, j, factor, vector)
 		}
 		if lane == lanes-1 {
-			w.placeFactors(sums, four, first)
+			w.placeFactors(sums, packed, vectorOfK)
 		}
 	}
 }
 
-// placeFactors replaces each row's jth vector with that row's four factors. In a lower operation, the columns from
+// packFactor returns a vector that has factor in the given lane, and the earlier lanes of packed. factor must be the
+// same in every lane.
+func (w *writer) packFactor(packed, factor asm.Reg, lane int) asm.Reg {
+	if lane == 0 {
+		return factor
+	}
+	picks := []int{0, 1, 2, 3} // packed's lanes; Pick numbers factor's from 4
+	picks[lane] = lanes
+	return w.Pick(packed, factor, picks...)
+}
+
+// placeFactors replaces each row's jth vector with that row's packed factors. In a lower operation, the columns from
 // i on are not factors, and keep their values.
-func (w *writer) placeFactors(sums [][]asm.Reg, four []asm.Reg, j int) {
-	for r, factors := range four {
+func (w *writer) placeFactors(sums [][]asm.Reg, packed []asm.Reg, j int) {
+	for r, factors := range packed {
 		if w.lower {
 			laneOfI := w.Ai(w.i, -lanes*j) // outside 0 to 3 if column i is in another vector
-			beforeI := w.Cgt(laneOfI, w.Words(0, 1, 2, 3))
+			beforeI := w.Cgt(laneOfI, w.laneNumbers())
 			factors = w.Selb(sums[r][j], factors, beforeI)
 		}
 		sums[r][j] = factors

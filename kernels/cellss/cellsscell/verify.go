@@ -15,18 +15,19 @@ import (
 // output's two triangles must equal A.
 func (p *problem) Verify() error {
 	if !p.isLU() {
-		return cmp.Or(p.checkOverflow(), isProduct(p.c, p.a, p.b))
+		return cmp.Or(p.checkOverflow(), checkProduct(p.c, p.a, p.b))
 	}
 	if err := cmp.Or(p.checkPivots(), p.checkOverflow(), p.checkGrowth()); err != nil {
 		return err
 	}
 	lower, upper := p.c.triangles()
-	return isProduct(p.a, lower, upper)
+	return checkProduct(p.a, lower, upper)
 }
 
 // noPivoting is the end of the error message for a matrix whose pivots are too small.
 const noPivoting = "and this LU does not pivot; reorder the rows first"
 
+// checkPivots returns an error if U has a zero on its diagonal.
 func (p *problem) checkPivots() error {
 	for i := range p.order {
 		if p.c.at(i, i) == 0 {
@@ -39,24 +40,26 @@ func (p *problem) checkPivots() error {
 // checkOverflow returns an error if the output has overflowed. The SPU has no infinity or NaN in single precision,
 // and uses those bit patterns for its largest numbers.
 func (p *problem) checkOverflow() error {
-	if !(p.c.largest() <= math.MaxFloat32) {
+	largest := p.c.largest()
+	if math.IsNaN(largest) || math.IsInf(largest, 0) {
 		return errors.New("it overflows single precision; scale the inputs down")
 	}
 	return nil
 }
 
-// checkGrowth refuses factors that pass isProduct but are too inaccurate to use. A small pivot makes the terms that
+// checkGrowth refuses factors that pass checkProduct but are too inaccurate to use. A small pivot makes the terms that
 // cancel in the product LU large, and the rounding errors grow with those terms. Each row's terms are compared with
 // the same row of A, so scaling a row does not change the verdict.
 func (p *problem) checkGrowth() error {
 	const mostGrowth = 1 << 13 // leaves three of single precision's seven digits
 
-	rowsOfU := make([]float64, p.order) // the largest magnitude in each row of U
+	largestInU := make([]float64, p.order) // by row
 	for i := range p.order {
-		rowsOfU[i] = p.c.largestInRow(i, i)
+		largestInU[i] = p.c.largestInRow(i, i)
 		limit := mostGrowth * p.a.largestInRow(i, 0)
 		for k := range i {
-			largestTerm := math.Abs(float64(p.c.at(i, k))) * rowsOfU[k]
+			multiplier := float64(p.c.at(i, k)) // an element of L
+			largestTerm := math.Abs(multiplier) * largestInU[k]
 			if largestTerm > limit {
 				return fmt.Errorf("pivot %d is only %.3g, which may leave row %d with under three right digits, %s",
 					k+1, p.c.at(k, k), i+1, noPivoting)
@@ -100,36 +103,38 @@ func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 	floats.Add(w.magnitudes.Data, term.Data)
 }
 
-// isProduct returns an error unless m equals XY, to within what the SPU's arithmetic may lose. The SPU
+// checkProduct returns an error unless m equals XY, to within what the SPU's arithmetic may lose. The SPU
 // truncates, so each step can cost a whole unit in the last place of the sum of the terms' magnitudes. The SPU also
 // flushes denormal values to zero.
-func isProduct(m, x, y matrix) error {
+func checkProduct(m, x, y matrix) error {
 	const (
 		ulp           = 0x1p-23  // a unit in the last place of a float32 near 1
 		tiny          = 0x1p-126 // the least normal float32
 		divisionSteps = 8        // the roundings that are allowed to a division
 	)
 	n := x.n
-	xs, ys := x.widen(), y.widen()
+	wideX := x.widen()
+	wideY := y.widen()
 	term := gemm.New(side, side)
 	// A step may flush its result, or flush one operand and so lose its product with the other.
 	flushed := tiny * (1 + x.largest() + y.largest())
 	for block := range n * n {
 		row, column := block/n, block%n
 		sum := newWideBlock()
-		steps := float64(divisionSteps)
+		steps := float64(divisionSteps) // the roundings that each element of the block may have had
 		for k := range n {
-			left, right := xs[row*n+k], ys[k*n+column]
+			left := wideX[row*n+k]
+			right := wideY[k*n+column]
 			if left != nil && right != nil {
 				sum.addProduct(left, right, term)
 				steps += side + 1 // one for each term, and one to add the block's sum
 			}
 		}
-		for at, product := range sum.values.Data {
-			i := row*side + at/side
-			j := column*side + at%side
+		for place, product := range sum.values.Data {
+			i := row*side + place/side
+			j := column*side + place%side
 			element := float64(m.at(i, j))
-			allowed := steps * (ulp*sum.magnitudes.Data[at] + flushed)
+			allowed := steps * (ulp*sum.magnitudes.Data[place] + flushed)
 			if !(math.Abs(element-product) <= allowed) { // so that a NaN fails
 				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i, j, element, product)
 			}
