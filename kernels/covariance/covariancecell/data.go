@@ -1,7 +1,6 @@
 package covariancecell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -21,15 +20,25 @@ func open(r *kernels.Request) (*kit.Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	var items int
 	switch len(a.Shape) {
 	case 1:
-		return a, cmp.Or(r.Set("items", 1), r.Set("samples", a.Shape[0]))
+		items = 1
 	case 2:
-		return a, cmp.Or(r.Set("items", a.Shape[1]), r.Set("samples", a.Shape[0]))
+		items = a.Shape[1]
+	default:
+		return nil, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", a.Path, len(a.Shape))
 	}
-	return nil, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", a.Path, len(a.Shape))
+	if err := r.Set("items", items); err != nil {
+		return nil, err
+	}
+	if err := r.Set("samples", a.Shape[0]); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
+// Load reads the user's data and checks every value, or makes up data if there is no file.
 func (p *problem) Load() error {
 	if p.input == nil {
 		p.x = madeUp(p.samples, p.items)
@@ -43,7 +52,8 @@ func (p *problem) Load() error {
 	for i, v := range bySample {
 		advice := p.objection(v, onHost)
 		if advice != "" {
-			return fmt.Errorf("%s: element [%d, %d] is %g; %s", p.input.Path, i/p.items, i%p.items, v, advice)
+			sample, item := i/p.items, i%p.items
+			return fmt.Errorf("%s: element [%d, %d] is %g; %s", p.input.Path, sample, item, v, advice)
 		}
 	}
 	p.x = gemm.Matrix{Rows: p.samples, Cols: p.items, Stride: p.samples, Data: kit.Transposed(bySample, p.items)}
@@ -57,12 +67,13 @@ func (p *problem) objection(v float64, onHost bool) string {
 		largest     = 1e140 // so that a sum of squares stays finite
 	)
 	size := math.Abs(v)
+	denormal := size > 0 && size < leastNormal
 	switch {
 	case math.IsNaN(v) || math.IsInf(v, 0):
 		return "drop or fill in the samples that are missing"
 	case p.pearson && size > largest:
 		return "its square may overflow, so rescale that column"
-	case !onHost && size > 0 && size < leastNormal:
+	case !onHost && denormal:
 		return "the SPU reads a denormal as zero, so rescale that column"
 	}
 	return ""

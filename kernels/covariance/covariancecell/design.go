@@ -19,12 +19,13 @@ type code struct {
 	timing    isa.Timing // of the SPU that the code is scheduled for
 }
 
+// codeFor returns the code of an experiment's variant and case.
 func codeFor(e kernels.Experiment) code {
 	c := code{
 		variant: e.Variant(),
 		lanes:   2,
 		unroll:  8,
-		inline:  e.Case() != "kendall", // the one case that calls a function, as R does
+		inline:  e.Case() == "kendall-inline",
 		timing:  e.Machine.SPU.Timing(),
 	}
 	switch c.variant {
@@ -35,7 +36,7 @@ func codeFor(e kernels.Experiment) code {
 		c.unroll = 1
 	case "tuned":
 		c.inline = true
-		c.symmetric = e.Case() != "pearson"
+		c.symmetric = true
 	}
 	return c
 }
@@ -47,7 +48,7 @@ const bufferCount = 3
 // item's mean.
 type blocking struct {
 	length int // the samples in a buffer
-	strip  int // the most sums that are held at once, an even number
+	strip  int // the most covariances that an SPE sums at once, an even number
 }
 
 // blockingFor returns the usual sizes, halved until they fit the machine's local store.
@@ -61,28 +62,29 @@ func blockingFor(m *machine.Machine) blocking {
 	return b
 }
 
+// bufferBytes returns the size of one buffer, with its mean.
 func (b blocking) bufferBytes() int { return b.length*doubleBytes + kit.Quadword }
 
 // storeBytes returns the bytes of local store for the buffers, and for a strip's sums and results.
 func (b blocking) storeBytes() int {
-	perSum := kit.Quadword + doubleBytes
-	return bufferCount*b.bufferBytes() + b.strip*perSum
+	const perCovariance = kit.Quadword + doubleBytes // a sum in two lanes, and the result
+	return bufferCount*b.bufferBytes() + b.strip*perCovariance
 }
 
 // mean returns the part of a buffer that holds the mean. That part is a quadword (16 bytes), with the mean in both
 // lanes.
 func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * doubleBytes) }
 
-// A chunk is a range of n samples, or other doubles, that starts at index first.
+// A chunk is a range of n indices that starts at first. They index samples, or sometimes items.
 type chunk struct{ first, n int }
 
-// offset returns the position of the chunk's start, in bytes.
+// offset returns the position of the chunk's start in an array of doubles, in bytes.
 func (c chunk) offset() int { return c.first * doubleBytes }
 
-// bytes returns the size of the chunk's DMA, which moves whole quadwords.
+// bytes returns the size of the DMA of a chunk of doubles, which moves whole quadwords.
 func (c chunk) bytes() int { return cellmodel.RoundUp(c.n*doubleBytes, kit.Quadword) }
 
-// chunks cuts n doubles into chunks of the given length. The last chunk may be shorter.
+// chunks cuts the indices below n into chunks of the given length. The last chunk may be shorter.
 func chunks(n, length int) (list []chunk) {
 	for first := 0; first < n; first += length {
 		list = append(list, chunk{first: first, n: min(length, n-first)})

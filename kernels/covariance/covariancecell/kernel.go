@@ -1,9 +1,10 @@
 // Package covariancecell runs R's covariance computations on the modelled Cell, as in Bader's slides on fast
 // transforms.
 //
-// The work is shared among the SPEs, the Cell's worker cores. Each SPE fetches samples by DMA into its small
+// The work is shared among the SPEs, the Cell's vector cores. Each SPE fetches samples by DMA into its small
 // private memory, the local store. The offload files hold the control code that issues the DMA, and routines.go
-// builds the code that does the arithmetic on the SPE's processor, the SPU.
+// builds the code that does the arithmetic on the SPE's processor, the SPU. docs/glossary.md lists the slides, and
+// explains the Cell's other terms.
 package covariancecell
 
 import (
@@ -77,7 +78,8 @@ func (p *problem) checkSize() error {
 		return fmt.Errorf("items=%d and samples=%d make more than %d elements; use smaller sizes",
 			p.items, p.samples, maxElements)
 	}
-	if !p.pearson && !p.tunedOnHost() && p.samples > maxKendall {
+	visitsEveryPair := !p.pearson && !p.tunedOnHost()
+	if visitsEveryPair && p.samples > maxKendall {
 		return fmt.Errorf("this variant visits every pair of samples, so it takes at most %d, not %d; "+
 			"use machine=host/variant=tuned", maxKendall, p.samples)
 	}

@@ -19,7 +19,7 @@ type offload struct {
 	code           code
 	items, samples int
 	spes           int
-	data           gemmcell.Matrix
+	data           gemmcell.Matrix // in main memory, with a column for each item
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
@@ -53,11 +53,11 @@ func (o *offload) getTriangle(chip *cellmodel.Chip, element func(i, j int) cellm
 	o.problem.c = c
 }
 
-// A column describes the item that an SPE is working on: its address in main memory, its chunks and its buffer.
+// A column is the item that an SPE is working on.
 type column struct {
 	item   int
-	from   cellmodel.EA
-	chunks []chunk
+	from   cellmodel.EA // the address of the item's samples in main memory
+	chunks []chunk      // the parts of the samples that the buffer holds in turn
 
 	// samples and mean are parts of one buffer. They share the buffer's DMA tag, so one wait covers a transfer from
 	// either.
@@ -67,8 +67,9 @@ type column struct {
 // eachChunk fetches each chunk of the column into c.samples in turn, and calls visit. If the column has only one
 // chunk, the caller must already have started to fetch it.
 func (c *column) eachChunk(visit func(chunk)) {
+	prefetched := len(c.chunks) == 1
 	for _, part := range c.chunks {
-		if len(c.chunks) > 1 {
+		if !prefetched {
 			c.samples.Wait() // visit may have started to write the previous chunk out
 			c.samples.Get(c.from.Add(part.offset()), part.bytes())
 		}
@@ -79,14 +80,16 @@ func (c *column) eachChunk(visit func(chunk)) {
 
 // eachMean computes the mean of each item in an SPE's share, in R's two passes, and then calls use with that item.
 // It rotates three buffers: while the SPE works on one, a second is being filled and a third is being written out.
+// Items that do not fit a buffer are not prefetched, and each pass fetches them a chunk at a time.
 func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 	buffers := kit.NewRing(spe, kit.Buffers{Count: bufferCount, Bytes: o.bufferBytes()})
 	sum := spe.Alloc(kit.Quadword)
 	parts := chunks(o.samples, o.length)
+	itemFits := len(parts) == 1
 	first, count := spe.Share(o.items)
 	prefetch := func(i int) {
 		buffers.At(i).Wait() // for the buffer's previous item to be written out
-		if i < count && len(parts) == 1 {
+		if i < count && itemFits {
 			buffers.At(i).Get(o.data.Column(first+i), parts[0].bytes())
 		}
 	}
@@ -100,14 +103,22 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 			samples: buffers.At(i),
 			mean:    o.mean(buffers.At(i)),
 		}
-		cellmodel.Store(spe, c.mean.LS, []float64{0, 0})
-		for range 2 { // the second pass corrects the rounding of the first
-			cellmodel.Store(spe, sum, []float64{0, 0})
-			c.eachChunk(func(part chunk) {
-				spe.Call(deviations(loop{code: o.code, n: part.n}), sum, c.samples.LS, c.mean.LS)
-			})
-			spe.Call(correctMean(o.samples), c.mean.LS, sum)
-		}
+		o.findMean(spe, c, sum)
 		use(c)
+	}
+}
+
+// findMean stores a column's mean in c.mean. The mean starts at zero, and each pass adds the samples' average
+// deviation from it. sum is the address of a quadword of scratch space.
+func (o *offload) findMean(spe *cellmodel.SPE, c *column, sum cellmodel.LS) {
+	const passes = 2 // the second corrects the rounding of the first
+	cellmodel.Store(spe, c.mean.LS, []float64{0, 0})
+	for range passes {
+		cellmodel.Store(spe, sum, []float64{0, 0})
+		c.eachChunk(func(part chunk) {
+			routine := deviations(loop{code: o.code, n: part.n})
+			spe.Call(routine, sum, c.samples.LS, c.mean.LS)
+		})
+		spe.Call(correctMean(o.samples), c.mean.LS, sum)
 	}
 }

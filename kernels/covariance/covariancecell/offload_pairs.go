@@ -16,8 +16,8 @@ import (
 type pairs struct {
 	*offload
 	pearson  bool
-	partners int
-	passes   []pass
+	partners int             // of each item
+	passes   []pass          // the same for every pair of items
 	means    cellmodel.EA    // the items' means, a quadword each; only for Pearson's method
 	band     gemmcell.Matrix // the results: a column per item, and a row per partner
 }
@@ -27,6 +27,7 @@ type pairs struct {
 // are compared with each other, and each of those takes half a buffer.
 type pass []chunk
 
+// newPairs allocates the results in main memory, and lists the passes.
 func (o *offload) newPairs(chip *cellmodel.Chip) *pairs {
 	p := &pairs{offload: o, pearson: o.problem.pearson, partners: o.items/2 + 1}
 	p.band = gemmcell.NewMatrix(chip, p.partners, o.items)
@@ -59,7 +60,8 @@ func (p *pairs) kendallPasses() (passes []pass) {
 
 // half returns the part of a buffer that holds a pass's ith chunk.
 func (p *pairs) half(buffer kit.Buffer, i int) kit.Buffer {
-	return buffer.Add(i * p.length / 2 * doubleBytes)
+	halfBytes := p.length / 2 * doubleBytes
+	return buffer.Add(i * halfBytes)
 }
 
 func (p *pairs) Run(ppe *cellmodel.PPE) kernels.Outcome {
@@ -73,11 +75,11 @@ func (p *pairs) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (p *pairs) Get(chip *cellmodel.Chip) {
 	p.getTriangle(chip, func(i, j int) cellmodel.EA {
-		if j-i < p.partners {
-			return p.band.Column(i).Add((j - i) * doubleBytes)
+		item, partner := i, j-i
+		if partner >= p.partners { // j is too far after i, so i is among j's partners, wrapping round
+			item, partner = j, i+p.items-j
 		}
-		partner := i + p.items - j // i is among j's partners, counting round
-		return p.band.Column(j).Add(partner * doubleBytes)
+		return p.band.Column(item).Add(partner * doubleBytes)
 	})
 }
 
@@ -97,73 +99,99 @@ func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 	}
 }
 
-// sumPairs is the control code with which an SPE computes the covariances of its share of the items. It takes each
-// item's partners in strips: groups whose sums fit the local store together. For each strip it clears the sums,
-// adds every pass to them, scales them, and writes them to p.band.
-func (p *pairs) sumPairs(spe *cellmodel.SPE) {
+// A pairWorker is one SPE's state while it sums pairs of items.
+type pairWorker struct {
+	*pairs
+	spe  *cellmodel.SPE
+	x    kit.Buffer   // holds the item
+	ys   kit.Ring     // holds the item's partners in turn
+	sums cellmodel.LS // a quadword for each partner of a strip
+	out  kit.Buffer   // holds a strip's results while they are written out
+
+	// step counts the partners of earlier passes, so that the two buffers of ys keep alternating. In fast mode, Repeat
+	// skips some items, and step misses those. That does no harm, since the buffers are alike.
+	step int
+}
+
+// newWorker allocates an SPE's buffers in its local store.
+func (p *pairs) newWorker(spe *cellmodel.SPE) *pairWorker {
 	const (
 		itemTag         = 0
 		firstPartnerTag = 1 // the two partner buffers use this tag and the next
 		outTag          = 3
 	)
-	x := kit.NewBuffer(spe, p.bufferBytes(), itemTag)
-	ys := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: firstPartnerTag})
-	sums := spe.Alloc(p.strip * kit.Quadword) // two lanes for each partner
-	out := kit.NewBuffer(spe, p.strip*doubleBytes, outTag)
-	add := p.addKendall
+	w := &pairWorker{pairs: p, spe: spe}
+	w.x = kit.NewBuffer(spe, p.bufferBytes(), itemTag)
+	w.ys = kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: firstPartnerTag})
+	w.sums = spe.Alloc(p.strip * kit.Quadword)
+	w.out = kit.NewBuffer(spe, p.strip*doubleBytes, outTag)
+	return w
+}
+
+// sumPairs is the control code with which an SPE computes the covariances of its share of the items. It takes each
+// item's partners in strips: groups whose sums fit the local store together. For each strip it clears the sums,
+// adds every pass to them, scales them, and writes them to p.band.
+func (p *pairs) sumPairs(spe *cellmodel.SPE) {
+	w := p.newWorker(spe)
 	scale := 1.0
 	if p.pearson {
-		add = p.addPearson
 		scale = 1 / float64(p.samples-1)
 	}
-
-	// step counts the partners of earlier passes, so that the two buffers of ys keep alternating. The buffers are
-	// alike, so it does no harm that step misses the items that Repeat skips.
-	step := 0
-	addPass := func(item int, strip chunk, samples pass) {
-		p.fetch(x, item, samples)
-		fetchPartner := func(j int) {
-			partner := (item + strip.first + j) % p.items
-			p.fetch(ys.At(step+j), partner, samples)
-		}
-		for j := range kit.Prefetch(strip.n, 1, fetchPartner) {
-			y := ys.At(step + j)
-			spe.Wait(x.Tag, y.Tag)
-			add(spe, sums+j*kit.Quadword, x, y, samples)
-		}
-		step += strip.n
-	}
-
 	first, count := spe.Share(p.items)
-	strips := chunks(p.partners, p.strip)
+	strips := chunks(p.partners, p.strip) // ranges of an item's partners
 	for i := range spe.Repeat(count, 1) {
 		item := first + i
 		for _, strip := range strips {
 			trips := kit.Pieces(strip.n, 2) // clearSums and finishSums take two sums at a time
-			spe.Call(clearSums(), sums, trips)
+			spe.Call(clearSums(), w.sums, trips)
 			for _, samples := range p.passes {
-				addPass(item, strip, samples)
+				w.addPass(item, strip, samples)
 			}
-			out.Wait()
-			spe.Call(finishSums(scale), out.LS, sums, trips)
-			out.Put(p.band.Column(item).Add(strip.offset()), strip.bytes())
+			w.out.Wait()
+			spe.Call(finishSums(scale), w.out.LS, w.sums, trips)
+			w.out.Put(p.band.Column(item).Add(strip.offset()), strip.bytes())
 		}
 	}
 }
 
+// addPass adds the terms of one pass to the sums of an item with each partner in a strip.
+func (w *pairWorker) addPass(item int, strip chunk, samples pass) {
+	w.fetch(w.x, item, samples)
+	fetchPartner := func(j int) {
+		partner := (item + strip.first + j) % w.items
+		w.fetch(w.ys.At(w.step+j), partner, samples)
+	}
+	for j := range kit.Prefetch(strip.n, 1, fetchPartner) {
+		y := w.ys.At(w.step + j)
+		w.spe.Wait(w.x.Tag, y.Tag)
+		sum := w.sums + j*kit.Quadword
+		if w.pearson {
+			w.addPearson(w.spe, sum, w.x, y, samples)
+		} else {
+			w.addKendall(w.spe, sum, w.x, y, samples)
+		}
+	}
+	w.step += strip.n
+}
+
 // addPearson adds the products of the deviations of a pass's samples to a sum.
 func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	spe.Call(products(loop{code: p.code, n: samples[0].n}), sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
+	routine := products(loop{code: p.code, n: samples[0].n})
+	spe.Call(routine, sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
 }
 
 // addKendall adds to sum the sign products from comparing each sample of the pass's first chunk with each sample of
-// its last. It cuts those comparisons into square tiles, and calls a routine for each tile.
+// its second, or of the same chunk if it has only one. It cuts those comparisons into square tiles, and calls a routine
+// for each tile.
 func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	const side = 256                          // of a tile, in samples
-	last := len(samples) - 1                  // 0 if the pass compares one chunk with itself
-	down, across := samples[0], samples[last] // the samples of the rows and of the columns
-	acrossX, acrossY := p.half(x, last).LS, p.half(y, last).LS
-	withItself := last == 0
+	const side = 256 // of a tile, in samples
+	withItself := len(samples) == 1
+	acrossHalf := 1 // the half of each buffer that has the columns' samples
+	if withItself {
+		acrossHalf = 0
+	}
+	down, across := samples[0], samples[acrossHalf] // the samples of the rows and of the columns
+	acrossX, acrossY := p.half(x, acrossHalf).LS, p.half(y, acrossHalf).LS
 	// Most tiles use the same routine as the previous tile, so keep that routine and skip the lookup.
 	var routine *asm.Routine
 	var routineTile tile
@@ -176,7 +204,8 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 			onDiagonal := withItself && column == row
 			columns := min(side, across.n-column)
 			t := tile{loop: loop{code: p.code, n: columns}, twice: p.code.symmetric && !onDiagonal}
-			if routine == nil || t.n != routineTile.n || t.twice != routineTile.twice {
+			sameAsPrevious := t.n == routineTile.n && t.twice == routineTile.twice
+			if routine == nil || !sameAsPrevious {
 				routine = signProducts(t)
 				routineTile = t
 			}

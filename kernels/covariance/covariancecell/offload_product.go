@@ -17,14 +17,17 @@ type product struct {
 	panels []*gemmcell.Plan
 }
 
+// newProduct plans the product for each panel, and allocates the panel in main memory.
 func (o *offload) newProduct(chip *cellmodel.Chip) *product {
 	const (
-		leastWidth = 200 // gemmcell's blocks are up to 50 wide, so this gives 16 SPEs whole blocks
+		// In the usual local store, package gemmcell gives an SPE blocks of up to 50 by 50 results. A square of 200 by
+		// 200 thus has a whole block for each of 16 SPEs.
+		widthStep  = 200
 		mostPanels = 6
 	)
 	enough := o.items/mostPanels + 1 // a width at which mostPanels cover the items
-	p := &product{offload: o, width: cellmodel.RoundUp(enough, leastWidth)}
-	for _, panel := range chunks(o.items, p.width) {
+	p := &product{offload: o, width: cellmodel.RoundUp(enough, widthStep)}
+	for _, panel := range chunks(o.items, p.width) { // a range of items
 		end := panel.first + panel.n
 		toDiagonal := gemmcell.Product{
 			C:          gemmcell.NewMatrix(chip, end, panel.n),
@@ -47,7 +50,7 @@ func (p *product) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: region}
 }
 
-// centreColumns is an SPE's control code for the first stage.
+// centreColumns is the control code with which an SPE centres and scales its share of the items.
 func (p *product) centreColumns(spe *cellmodel.SPE) {
 	scale := 1 / math.Sqrt(float64(p.samples-1))
 	p.eachMean(spe, func(c *column) {

@@ -1,94 +1,14 @@
 package covariancecell
 
 import (
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A loop describes an SPU loop over n samples, in a variant's style.
-type loop struct {
-	code
-	n int
-}
-
-// build returns the routine that write emits, named after the loop and scheduled for the machine's timing.
-func (l loop) build(name string, write func(*asm.Builder)) *asm.Routine {
-	return asm.Build(fmt.Sprintf("%s.%s.%d", name, l.variant, l.n), func(b *asm.Builder) {
-		b.Target(l.timing)
-		write(b)
-	})
-}
-
-// A value stands for one register of samples in a trip of a loop: one sample in scalar code, and otherwise two.
-type value struct {
-	b      *asm.Builder
-	index  int // the value's position in its trip
-	scalar bool
-	half   bool // the second lane is past the last sample
-}
-
-// load loads the value, where p is the address of the trip's first sample.
-func (v value) load(p asm.Reg) asm.Reg {
-	if v.scalar {
-		return v.b.LoadScalar(0, p)
-	}
-	return v.b.Lqd(v.index*kit.Quadword, p)
-}
-
-// trim returns x, with its second lane cleared if that lane is past the last sample.
-func (v value) trim(x asm.Reg) asm.Reg {
-	if v.half {
-		return firstLane(v.b, x)
-	}
-	return x
-}
-
-// firstLane keeps the first double of x, and clears the second.
-func firstLane(b *asm.Builder, x asm.Reg) asm.Reg { return b.Pick(x, x, 0, asm.Zero) }
-
-// each emits the loop, with body emitting the code for each value. The loop advances the pointers after every trip.
-// The samples that do not fill a whole trip follow the loop, as straight-line code.
-func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
-	perTrip := l.lanes * l.unroll
-	trip := func(samples int) {
-		for i := range kit.Pieces(samples, l.lanes) {
-			half := (i+1)*l.lanes > samples
-			body(value{b: b, index: i, scalar: l.lanes == 1, half: half})
-		}
-	}
-	b.Times(l.n/perTrip, func() {
-		trip(perTrip)
-		kit.Advance(b, perTrip*doubleBytes, pointers...)
-	})
-	trip(l.n % perTrip)
-}
-
-// newSums returns a zeroed accumulator for each value of a trip.
-func (l loop) newSums(b *asm.Builder) []asm.Reg {
-	sums := make([]asm.Reg, l.unroll)
-	for i := range sums {
-		sums[i] = b.Il(0)
-	}
-	return sums
-}
-
-// total adds up a loop's sums in a tree, lane by lane. Scalar code leaves rubbish in the second lane, so there total
-// clears it.
-func (l loop) total(b *asm.Builder, sums []asm.Reg) asm.Reg {
-	queue := slices.Clone(sums)
-	for len(queue) > 1 {
-		sum := b.Dfa(queue[0], queue[1])
-		queue = append(queue[2:], sum)
-	}
-	if l.lanes == 1 {
-		return firstLane(b, queue[0])
-	}
-	return queue[0]
-}
+// A register holds a quadword (16 bytes), which here is two doubles, called its lanes. Lqd and Stqd load and store a
+// quadword. Dfa, Dfs, Dfm and Dfma add, subtract, multiply and multiply-add in both lanes.
 
 // addTo adds x to the two doubles at an address.
 func addTo(b *asm.Builder, at, x asm.Reg) {
@@ -120,7 +40,8 @@ var correctMean = asm.Cached(func(n int) *asm.Routine {
 		at := b.Arg()
 		sum := b.Lqd(0, b.Arg())
 		mean := b.Lqd(0, at)
-		bothLanes := b.Dfa(sum, b.Rotqbyi(sum, doubleBytes))
+		swapped := b.Rotqbyi(sum, doubleBytes)
+		bothLanes := b.Dfa(sum, swapped)
 		b.Dfma(mean, bothLanes, b.Double(1/float64(n))) // mean += bothLanes/n
 		b.Stqd(mean, 0, at)
 	})
@@ -186,7 +107,7 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 		out := b.Arg()
 		rowX, rowY := b.Arg(), b.Arg()
 		columnsX, columnsY := b.Arg(), b.Arg()
-		rows := b.Shape()
+		rows := b.Shape() // an argument on which the routine's time depends
 		signOf := func(x asm.Reg) asm.Reg {
 			if t.inline {
 				return sign(b, x)
@@ -203,7 +124,8 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 		}
 		sums := t.newSums(b)
 		b.Loop(rows, func() {
-			fromX, fromY := nextSample(rowX), nextSample(rowY)
+			fromX := nextSample(rowX)
+			fromY := nextSample(rowY)
 			x, y := b.Copy(columnsX), b.Copy(columnsY)
 			t.each(b, []asm.Reg{x, y}, func(v value) {
 				dx := b.Dfs(fromX, v.load(x))
@@ -229,8 +151,9 @@ func sign(b *asm.Builder, x asm.Reg) asm.Reg {
 	zeroWords := b.Ceqi(magnitude, 0)
 	// A double is zero if both its words are. The low words of ±1 are zero anyway, so this mask needs to be right only
 	// in each double's high word.
-	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, kit.Word))
-	plusOrMinusOne := b.Selb(b.Double(1), x, signBit)
+	lowWordZero := b.Shlqbyi(zeroWords, kit.Word) // moved to the high word
+	zero := b.And(zeroWords, lowWordZero)
+	plusOrMinusOne := b.Selb(b.Double(1), x, signBit) // 1, with x's sign
 	return b.Andc(plusOrMinusOne, zero)
 }
 
@@ -243,7 +166,8 @@ var signFunction = sync.OnceValue(func() *asm.Routine {
 // number of pairs of sums.
 var clearSums = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
-		sums, trips := b.Arg(), b.Shape()
+		sums := b.Arg()
+		trips := b.Shape()
 		b.Loop(trips, func() {
 			b.Stqd(b.Word(0), 0, sums)
 			b.Stqd(b.Word(0), kit.Quadword, sums)
@@ -260,6 +184,7 @@ var finishSums = asm.Cached(func(scale float64) *asm.Routine {
 		trips := b.Shape()
 		b.Loop(trips, func() {
 			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
+			// Pick numbers the lanes of x as 0 and 1, and those of y as 2 and 3.
 			firstLanes := b.Pick(x, y, 0, 2)
 			secondLanes := b.Pick(x, y, 1, 3)
 			both := b.Dfa(firstLanes, secondLanes)

@@ -12,27 +12,26 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Verify checks every element against the host's fast code. If that same code made the output, an independent test
-// is needed: checkSums replaces the comparison for Pearson's method, and checkBySorting follows it for Kendall's.
+// Verify checks the output against the host's fast code, or by an independent test if that same code made the output.
 func (p *problem) Verify() error {
-	switch {
-	case p.pearson && p.tunedOnHost():
-		return p.checkSums()
-	case p.pearson:
-		const allCores = 0
-		want := covariance.Pearson(p.x, allCores)
-		scales := make([]scale, p.items)
-		for j := range scales {
-			scales[j] = newScale(covariance.Mean(p.x.Col(j)), want.At(j, j))
-		}
-		return p.compare(want, func(i, j int) float64 { return p.allowed(scales[i], scales[j]) })
+	if p.pearson {
+		return p.verifyPearson()
 	}
+	return p.verifyKendall()
+}
+
+// verifyKendall compares every element with the host's fast code. If that code made the output, it also checks some
+// elements by another algorithm.
+func (p *problem) verifyKendall() error {
+	want := covariance.Kendall(p.x, p.Threads())
 	exactly := func(i, j int) float64 { return 0 } // as Kendall's covariances are whole numbers
-	err := p.compare(covariance.Kendall(p.x, p.Threads()), exactly)
-	if err != nil || !p.tunedOnHost() {
+	if err := p.compare(want, exactly); err != nil {
 		return err
 	}
-	return p.checkBySorting()
+	if p.tunedOnHost() {
+		return p.checkBySorting()
+	}
+	return nil
 }
 
 // compare returns an error unless each covariance (i, j) is within allowed(i, j) of want.
@@ -51,14 +50,15 @@ func (p *problem) wrongElement(i, j int, want float64) error {
 	return fmt.Errorf("the covariance of items %d and %d is %g, not %g", i, j, p.c.At(i, j), want)
 }
 
-// checkBySorting checks about one of Kendall's covariances in sixteen by Knight's method
-// (1966). That takes time n log n, like covariance.Kendall, but uses no ranks.
+// checkBySorting checks about one of Kendall's covariances in sixteen by Knight's method (1966). That takes time
+// n log n, like covariance.Kendall, but uses no ranks.
 func (p *problem) checkBySorting() error {
 	const oneIn = 16
 	triangle := p.items * p.items / 2 // the distinct covariances, roughly
 	// The first trial takes the first item and the last, so that a small problem is checked too. The rest are random.
-	errs := make([]error, 1+triangle/oneIn)
-	parallel.For(p.Threads(), len(errs), p, func(p *problem, _, trial int) {
+	trials := 1 + triangle/oneIn
+	errs := make([]error, trials)
+	parallel.For(p.Threads(), trials, p, func(p *problem, _, trial int) {
 		i, j := 0, p.items-1
 		if trial > 0 {
 			random := rand.New(rand.NewPCG(uint64(trial), 0))
@@ -91,8 +91,10 @@ func concordance(x, y []float64) int {
 	tiedInX := tiedPairs(n, func(k int) bool { return samples[k].x == samples[k-1].x })
 	tiedInY := tiedPairs(n, func(k int) bool { return ys[k] == ys[k-1] })
 	tiedInBoth := tiedPairs(n, func(k int) bool { return samples[k] == samples[k-1] })
-	untied := n*(n-1)/2 - tiedInX - tiedInY + tiedInBoth
-	return untied - 2*opposite
+	all := n * (n - 1) / 2
+	tied := tiedInX + tiedInY - tiedInBoth
+	same := all - tied - opposite
+	return same - opposite
 }
 
 // tiedPairs counts the pairs of equal values among n sorted values. repeats(k) reports whether value k equals value
@@ -117,7 +119,8 @@ func mergeSort(values, scratch []float64) (inversions int) {
 		return 0
 	}
 	half := len(values) / 2
-	inversions = mergeSort(values[:half], scratch) + mergeSort(values[half:], scratch)
+	inversions = mergeSort(values[:half], scratch)
+	inversions += mergeSort(values[half:], scratch)
 	left := append(scratch[:0], values[:half]...)
 	right := values[half:]
 	for k := 0; len(left) > 0; k++ { // what then remains of right is already in place

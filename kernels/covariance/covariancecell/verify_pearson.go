@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/covariance"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -16,10 +17,26 @@ const (
 	underflow = 0x1p-1000 // more than a sum can lose to products that are too small for a double
 )
 
+// verifyPearson compares every element with the host's fast code, allowing for rounding. If that code made the output,
+// it checks weighted sums instead.
+func (p *problem) verifyPearson() error {
+	if p.tunedOnHost() {
+		return p.checkSums()
+	}
+	const allCores = 0
+	want := covariance.Pearson(p.x, allCores)
+	scales := make([]scale, p.items)
+	for j := range scales {
+		scales[j] = newScale(covariance.Mean(p.x.Col(j)), want.At(j, j))
+	}
+	return p.compare(want, func(i, j int) float64 { return p.allowed(scales[i], scales[j]) })
+}
+
 // A scale holds the two quantities that the rounding errors in an item's covariances are proportional to: the
 // item's standard deviation, and a bound on the rounding error of its mean.
 type scale struct{ deviation, meanError float64 }
 
+// newScale returns the scale of an item. Its deviation is positive even if the item is constant.
 func newScale(mean, variance float64) scale {
 	return scale{deviation: math.Sqrt(variance + underflow), meanError: 2 * epsilon * math.Abs(mean)}
 }
@@ -58,7 +75,8 @@ func (p *problem) checkSums() error {
 		// The weighted sums have a term for each item, and each term is rounded.
 		ofWeighting := float64(p.items)*epsilon*s.deviation*total.deviation + ofUnderflow
 		got := floats.Dot(p.c.Col(j), m.weights)
-		if !(math.Abs(got-want[j]) <= p.allowed(s, total)+ofWeighting) { // so that a NaN fails
+		allowed := p.allowed(s, total) + ofWeighting
+		if !(math.Abs(got-want[j]) <= allowed) { // so that a NaN fails
 			return fmt.Errorf("a weighted sum of the covariances of item %d is %g, not %g", j, got, want[j])
 		}
 	}
@@ -79,6 +97,7 @@ type mixture struct {
 	centred [][]float64 // each worker's latest result from centre
 }
 
+// newMixture finds the means and scales of a problem's items, draws their weights, and adds the items up.
 func newMixture(p *problem) *mixture {
 	const weightSeed = 3
 	m := &mixture{
