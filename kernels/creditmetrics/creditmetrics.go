@@ -91,7 +91,8 @@ func (m Model) Factor() (gemm.Matrix, error) {
 				"contradict the names before it, or leave it no variance of its own", name.Label)
 		}
 		Root(pivot)
-		Eliminate(factor.Data[(i+1)*n:], n, pivot)
+		laterColumns := factor.Data[(i+1)*n:]
+		Eliminate(laterColumns, n, pivot)
 	}
 	return factor, nil
 }
@@ -169,12 +170,13 @@ func (m Model) Bands(name Name) []Band {
 	to := m.Ratings[name.Rating].To
 	total := floats.Sum(to) // 1, but for the tolerance
 	bands := make([]Band, 0, len(to))
+	before := m.value(name.Rating)
 	worse := 0.0 // the probability of the bands so far
 	for rating, probability := range slices.Backward(to) {
 		floor := mathext.NormalQuantile(min(worse/total, 1))
 		bands = append(bands, Band{
 			Floor: min(max(floor, -farthest), farthest),
-			Loss:  name.Exposure * (m.value(name.Rating) - m.value(rating)),
+			Loss:  name.Exposure * (before - m.value(rating)),
 		})
 		worse += probability
 	}
@@ -185,8 +187,9 @@ func (m Model) Bands(name Name) []Band {
 // losses, as R's function quantile does. There must be at least one loss.
 func ValueAtRisk(losses []float64, confidence float64) float64 {
 	sorted := slices.Sorted(slices.Values(losses))
-	whole, fraction := math.Modf(confidence * float64(len(sorted)-1))
+	last := len(sorted) - 1
+	whole, fraction := math.Modf(confidence * float64(last))
 	below := sorted[int(whole)]
-	above := sorted[min(int(whole)+1, len(sorted)-1)]
+	above := sorted[min(int(whole)+1, last)]
 	return below + fraction*(above-below)
 }

@@ -51,7 +51,8 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 		b.normals = append(b.normals, s.Normals(j))
 		b.bands = append(b.bands, m.Bands(name))
 	}
-	losses := make([]float64, scenariosPerDraw*(s.Draws()+batchDraws)) // the last batch may run over
+	mostDraws := s.Draws() + batchDraws // the last batch may run over
+	losses := make([]float64, scenariosPerDraw*mostDraws)
 	for first := 0; first < s.Draws(); first += batchDraws {
 		b.losses = losses[scenariosPerDraw*first:]
 		parallel.For(b.threads, names, b, (*batch).draw)
@@ -72,8 +73,8 @@ type batch struct {
 	threads              int
 	normals              []*rng.Normals // by name
 	bands                [][]Band       // by name
-	independent, returns gemm.Matrix
-	losses               []float64 // from the batch's first scenario on
+	independent, returns gemm.Matrix    // the variates before and after they are correlated
+	losses               []float64      // from the batch's first scenario on
 }
 
 // draw fills a name's column with independent variates.
@@ -81,7 +82,8 @@ func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independ
 
 // revalue adds every name's losses for one thread's part of the batch's draws.
 func (b *batch) revalue(_, part int) {
-	first, end := parallel.Split(batchDraws, 1, b.threads, part)
+	const unit = 1 // a part may start at any draw
+	first, end := parallel.Split(batchDraws, unit, b.threads, part)
 	for name, bands := range b.bands {
 		Revalue(b.losses[scenariosPerDraw*first:], b.returns.Col(name)[first:end], bands)
 	}

@@ -12,7 +12,7 @@ import "math"
 // Root replaces the last element of the pivot column, which is still A's, by U's diagonal element.
 func Root(pivot []float64) {
 	square := unexplained(pivot)
-	pivot[len(pivot)-1] = square * inverseRoot(square)
+	pivot[len(pivot)-1] = square * inverseRoot(square) // √square
 }
 
 // unexplained returns the square of the element that Root will put on the diagonal. For a correlation matrix, this is
@@ -23,9 +23,10 @@ func unexplained(pivot []float64) float64 {
 }
 
 // Eliminate computes U's elements in the pivot's row, for some later columns. The columns start pitch elements apart.
+// Root must have finished the pivot, and the columns' rows above the pivot's must already be U's.
 func Eliminate(columns []float64, pitch int, pivot []float64) {
 	i := len(pivot) - 1
-	reciprocal := inverseRoot(pivot[i] * pivot[i])
+	reciprocal := inverseRoot(pivot[i] * pivot[i]) // 1/pivot[i], without a division
 	for start := 0; start < len(columns); start += pitch {
 		column := columns[start:]
 		column[i] = (column[i] - dot(pivot[:i], column[:i])) * reciprocal
@@ -42,8 +43,10 @@ func dot(x, y []float64) (sum float64) {
 // inverseRoot returns 1/√x for a positive x, by Newton's method: the SPU has no instruction to divide or to take a
 // root.
 func inverseRoot(x float64) float64 {
-	const bias = 0x5fe6eb50c7b537a9 // subtracting half of x's bits from this gives a guess within 4%
-	y := math.Float64frombits(bias - (math.Float64bits(x) >> 1))
+	// The first guess, within 4%, is that of the "fast inverse square root". Halving x's bits halves its exponent, and
+	// subtracting them from a constant negates it.
+	const magic = 0x5fe6eb50c7b537a9
+	y := math.Float64frombits(magic - (math.Float64bits(x) >> 1))
 	const newtonSteps = 4 // each step doubles the number of correct digits
 	for range newtonSteps {
 		y += y * (0.5 - 0.5*x*y*y)
@@ -63,7 +66,7 @@ type Band struct {
 func Revalue(losses, returns []float64, bands []Band) {
 	for draw := 0; draw < len(returns); draw++ {
 		// A band's index is the number of floors below the return, leaving out default's.
-		band, mirrored := 0, 0
+		band, mirrored := 0, 0 // the bands of the return and of its negative
 		for k := 1; k < len(bands); k++ {
 			band += signBit(bands[k].Floor - returns[draw])
 			mirrored += signBit(bands[k].Floor + returns[draw])

@@ -88,4 +88,6 @@ func TestIndependentNamesHaveTheExactDistribution(t *testing.T) {
 
 func TestRefusesWhatACellCannotHold(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "names=1000/scenarios=60000000", kernels.Options{}, "machine=host")
+	kerneltest.Refuses(t, Kernel, "names=1000/scenarios=2/spu.local_store_kib=128", kernels.Options{},
+		"the local store is full")
 }

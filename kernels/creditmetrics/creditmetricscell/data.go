@@ -1,7 +1,6 @@
 package creditmetricscell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +36,13 @@ func read(r *kernels.Request) (m creditmetrics.Model, err error) {
 	if err != nil {
 		return m, err
 	}
-	return m, cmp.Or(r.Set("names", len(m.Names)), r.Set("ratings", len(m.Ratings)))
+	if err := r.Set("names", len(m.Names)); err != nil {
+		return m, err
+	}
+	if err := r.Set("ratings", len(m.Ratings)); err != nil {
+		return m, err
+	}
+	return m, nil
 }
 
 // Load makes up a portfolio, unless prepare has read one.
@@ -45,21 +50,33 @@ func (p *problem) Load() error {
 	if p.model.Names != nil {
 		return nil
 	}
+	p.model.Names = madeUpNames(p.names, p.ratings)
 	p.model.Ratings = madeUpRatings(p.ratings)
-	p.model.Correlations = gemm.New(p.names, p.names)
-	correlations := slices.Repeat([]float64{p.Float("correlation")}, p.names)
+	p.model.Correlations = equalCorrelations(p.names, p.Float("correlation"))
+	return nil
+}
+
+// madeUpNames returns n names with random exposures. They take each rating but default in turn.
+func madeUpNames(n, ratings int) []creditmetrics.Name {
 	const (
 		seed                        = 1
 		leastExposure, mostExposure = 1e6, 1e7
 	)
-	performing := p.ratings - 1 // all but default
-	for j, exposure := range kit.Noise[float64](p.names, seed, leastExposure, mostExposure) {
-		name := creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % performing}
-		p.model.Names = append(p.model.Names, name)
-		copy(p.model.Correlations.Col(j), correlations)
-		p.model.Correlations.Set(j, j, 1)
+	performing := ratings - 1 // all but default
+	names := make([]creditmetrics.Name, n)
+	for j, exposure := range kit.Noise[float64](n, seed, leastExposure, mostExposure) {
+		names[j] = creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % performing}
 	}
-	return nil
+	return names
+}
+
+// equalCorrelations returns the correlation matrix of n names of which every two have the same correlation.
+func equalCorrelations(n int, correlation float64) gemm.Matrix {
+	m := gemm.Matrix{Rows: n, Cols: n, Stride: n, Data: slices.Repeat([]float64{correlation}, n*n)}
+	for j := range n {
+		m.Set(j, j, 1)
+	}
+	return m
 }
 
 // madeUpRatings returns a plausible transition matrix of n ratings. Most names keep their rating, longer moves are
@@ -71,17 +88,19 @@ func madeUpRatings(n int) []creditmetrics.Rating {
 		bestDefault, worstDefault = 0.0001, 0.2 // the chances of default from the best rating and the worst
 	)
 	defaulted := n - 1
+	span := max(defaulted-1, 1) // the steps from the best rating to the worst before default, or 1 if they are the same
 	ratings := make([]creditmetrics.Rating, n)
 	for from := range ratings {
 		to := make([]float64, n)
 		if from != defaulted {
 			for j := range defaulted {
-				steps := math.Abs(float64(j - from))
-				to[j] = nextRating * math.Pow(perFurtherStep, steps-1)
+				if j != from {
+					steps := math.Abs(float64(j - from))
+					to[j] = nextRating * math.Pow(perFurtherStep, steps-1)
+				}
 			}
-			wayDown := float64(from) / float64(max(defaulted-1, 1)) // 0 for the best rating, and 1 for the worst
+			wayDown := float64(from) / float64(span) // from 0 for the best rating to 1 for the worst
 			to[defaulted] = bestDefault * math.Pow(worstDefault/bestDefault, wayDown)
-			to[from] = 0
 		}
 		to[from] = 1 - floats.Sum(to) // the chance of no move
 		ratings[from] = creditmetrics.Rating{Label: "rating " + strconv.Itoa(from+1), To: to}

@@ -65,9 +65,12 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	if n < 2 || n > maxRatings {
 		return nil, nil, s.errorf("the matrix is %d by %[1]d; give 2 to %d ratings, with default last", n, maxRatings)
 	}
-	labels = labelsOrNumbers(matrix.labels(), n)
+	labels = matrix.labels()
+	if labels == nil {
+		labels = numberLabels(n)
+	}
 	for i, to := range matrix.values {
-		if slices.Index(labels, labels[i]) != i {
+		if slices.Contains(labels[:i], labels[i]) {
 			return nil, nil, s.errorf("two ratings are labelled %.40q; give each its own label", labels[i])
 		}
 		ratings = append(ratings, creditmetrics.Rating{Label: fmt.Sprintf("rating %.40q", labels[i]), To: to})
@@ -85,23 +88,31 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	return ratings, labels, nil
 }
 
-// labelsOrNumbers extends a list to n labels. Each added label is its own position, counted from 1.
-func labelsOrNumbers(labels []string, n int) []string {
-	for i := len(labels); i < n; i++ {
-		labels = append(labels, strconv.Itoa(i+1))
+// numberLabels returns the labels "1" to n.
+func numberLabels(n int) []string {
+	labels := make([]string, n)
+	for i := range labels {
+		labels[i] = strconv.Itoa(i + 1)
 	}
 	return labels
 }
 
-// portfolioColumns holds the indices of a portfolio's columns. Its field name is -1 if no column has names.
-type portfolioColumns struct{ name, exposure, rating int }
+// notFound stands for a missing index, as in the result of [slices.Index].
+const notFound = -1
+
+// portfolioColumns holds the indices of a portfolio's columns.
+type portfolioColumns struct {
+	name             int // notFound if no column has names
+	exposure, rating int
+}
 
 // findColumns locates the portfolio's columns by their headings, and returns the rows below the header. A sheet of two
 // columns, exposures and then ratings, needs no header.
 func findColumns(s sheet) (portfolioColumns, []row, error) {
 	top := s.rows[0]
-	if len(top.cells) == 2 && isNumber(top.cells[0]) {
-		return portfolioColumns{name: -1, exposure: 0, rating: 1}, s.rows, nil
+	headerless := len(top.cells) == 2 && isNumber(top.cells[0])
+	if headerless {
+		return portfolioColumns{name: notFound, exposure: 0, rating: 1}, s.rows, nil
 	}
 	headings := make([]string, len(top.cells))
 	for i, cell := range top.cells {
@@ -109,7 +120,8 @@ func findColumns(s sheet) (portfolioColumns, []row, error) {
 	}
 	for _, heading := range []string{"exposure", "rating"} {
 		i := slices.Index(headings, heading)
-		if i < 0 || slices.Contains(headings[i+1:], heading) {
+		once := i != notFound && !slices.Contains(headings[i+1:], heading)
+		if !once {
 			return portfolioColumns{}, nil, s.errorf("%s must head one column %q, with no title above it; "+
 				"or give only two columns, of exposures and ratings", top.place, heading)
 		}
@@ -134,7 +146,7 @@ func parseNames(s sheet, ratingLabels []string) (names []creditmetrics.Name, lab
 	performing := ratingLabels[:len(ratingLabels)-1] // all but default
 	for i, r := range rows {
 		name := creditmetrics.Name{Label: "name " + strconv.Itoa(i+1)}
-		if columns.name >= 0 {
+		if columns.name != notFound {
 			labels = append(labels, r.cells[columns.name])
 			name.Label += fmt.Sprintf(" (%.40q)", r.cells[columns.name])
 		}
@@ -143,7 +155,7 @@ func parseNames(s sheet, ratingLabels []string) (names []creditmetrics.Name, lab
 			return nil, nil, err
 		}
 		name.Rating = findRating(performing, r.cells[columns.rating])
-		if name.Rating < 0 {
+		if name.Rating == notFound {
 			return nil, nil, s.errorf("%s has the rating %.40q; use one of the transition matrix's but default: %.40q",
 				r.place, r.cells[columns.rating], performing)
 		}
@@ -152,18 +164,18 @@ func parseNames(s sheet, ratingLabels []string) (names []creditmetrics.Name, lab
 	return names, labels, nil
 }
 
-// findRating returns the index of the label that a cell names, or -1. Numbers match by value, so that 4.0 matches 4. If
-// no label is a number, a numeric cell gives a rating's position, counted from 1.
+// findRating returns the index of the label that a cell names, or notFound. Numbers match by value, so that 4.0 matches
+// 4. If no label is a number, a numeric cell gives a rating's position, counted from 1.
 func findRating(labels []string, cell string) int {
-	if slices.Contains(labels, cell) {
-		return slices.Index(labels, cell)
+	if i := slices.Index(labels, cell); i != notFound {
+		return i
 	}
 	x, err := strconv.ParseFloat(cell, 64)
 	if err != nil {
-		return -1
+		return notFound
 	}
 	if !slices.ContainsFunc(labels, isNumber) {
-		labels = labelsOrNumbers(nil, len(labels))
+		labels = numberLabels(len(labels))
 	}
 	return slices.IndexFunc(labels, func(label string) bool {
 		value, err := strconv.ParseFloat(label, 64)

@@ -54,7 +54,8 @@ func readArray(path string) (sheet, error) {
 	if err != nil {
 		return s, err
 	}
-	if len(array.Shape) != 2 || array.Len() == 0 || slices.Max(array.Shape) > maxNames {
+	isMatrix := len(array.Shape) == 2 && array.Len() > 0
+	if !isMatrix || slices.Max(array.Shape) > maxNames {
 		return s, s.errorf("the shape is %v; give a matrix of 1 to %d rows and columns", array.Shape, maxNames)
 	}
 	values, err := kit.LoadFinite[float64](array)
@@ -95,20 +96,28 @@ func parseCSV(path, text string) (sheet, error) {
 		}
 		line, _ := reader.FieldPos(0)
 		s.rows = append(s.rows, row{place: "line " + strconv.Itoa(line), cells: cells})
-		first := s.rows[0]
-		if len(cells) != len(first.cells) {
-			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with no title",
-				first.place, len(first.cells), line, len(cells))
-		}
-		if max(len(s.rows), len(cells)) > maxSide {
-			return s, s.errorf("the table is over the limit of %d names", maxNames)
+		if err := s.checkLastRow(); err != nil {
+			return s, err
 		}
 	}
 	if s.rows == nil {
 		return s, s.errorf("the file is empty")
 	}
-	s.trimColumns()
+	trimColumns(s.rows)
 	return s, nil
+}
+
+// checkLastRow returns an error if the last row differs in length from the first, or makes the sheet too large.
+func (s sheet) checkLastRow() error {
+	first, last := s.rows[0], s.rows[len(s.rows)-1]
+	if len(last.cells) != len(first.cells) {
+		return s.errorf("%s has %d cells and %s has %d; give one table, with no title",
+			first.place, len(first.cells), last.place, len(last.cells))
+	}
+	if max(len(s.rows), len(last.cells)) > maxSide {
+		return s.errorf("the table is over the limit of %d names", maxNames)
+	}
+	return nil
 }
 
 // separator returns the character between the cells of a CSV text: a tab or a semicolon if every line that is not blank
@@ -127,17 +136,17 @@ func separator(text string) rune {
 }
 
 // trimColumns drops the empty columns that a spreadsheet may leave after a table.
-func (s sheet) trimColumns() {
+func trimColumns(rows []row) {
 	width := 0
-	for _, r := range s.rows {
+	for _, r := range rows {
 		for i, cell := range r.cells {
 			if cell != "" {
 				width = max(width, i+1)
 			}
 		}
 	}
-	for i := range s.rows {
-		s.rows[i].cells = s.rows[i].cells[:width]
+	for i := range rows {
+		rows[i].cells = rows[i].cells[:width]
 	}
 }
 
@@ -146,7 +155,7 @@ func isNumber(cell string) bool {
 	return err == nil
 }
 
-// number reads the cell in a column of a row.
+// number reads the cell in a column of a row. It refuses text, a NaN and a huge magnitude.
 func (s sheet) number(r row, column int) (float64, error) {
 	const largest = 1e100 // so that no sum overflows
 	x, err := strconv.ParseFloat(r.cells[column], 64)

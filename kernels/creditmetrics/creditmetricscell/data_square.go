@@ -9,39 +9,57 @@ type square struct {
 	rowLabels, columnLabels []string
 }
 
-// square reads a matrix that may have a row of labels above it, a column of them before it, or both.
-func (s sheet) square() (m square, err error) {
-	rows := s.rows
-	top := rows[0].cells
+// A layout says which labels a sheet has around its square of numbers.
+type layout struct {
+	headerRows   int // 1 if the top row has the columns' labels, and otherwise 0
+	labelColumns int // 1 if the first column has the rows' labels, and otherwise 0
+}
+
+// layout finds a sheet's labels, and reports whether they leave a square that is not empty. A sheet whose top left cell
+// is a number has no labels.
+func (s sheet) layout() (l layout, ok bool) {
+	top, bottom := s.rows[0].cells, s.rows[len(s.rows)-1].cells
+	height, width := len(s.rows), len(top)
+	startsWithText := !isNumber(top[0])
 	// A top row that starts with text may be a header, or a row of numbers after its label. It is a header if it also
 	// ends with text. Labels may be numbers, so it is also a header if the table has too many rows to be square
 	// otherwise.
-	startsWithText := !isNumber(top[0])
-	endsWithText := !isNumber(top[len(top)-1])
-	tall := len(rows) >= len(top)
-	hasHeader := startsWithText && (endsWithText || tall)
-	if hasHeader {
-		rows = rows[1:]
+	endsWithText := !isNumber(top[width-1])
+	tall := height >= width
+	if startsWithText && (endsWithText || tall) {
+		l.headerRows = 1
 	}
-	// The numbers are square, so any surplus column has labels. The last row tells a table without such a column from
-	// one that has labels and also a row too many.
-	labelColumns := len(top) - len(rows)
-	unlabelled := labelColumns == 0 && isNumber(rows[len(rows)-1].cells[0])
-	labelled := labelColumns == 1 && len(rows) > 0 && startsWithText
-	if !unlabelled && !labelled {
+	side := height - l.headerRows
+	l.labelColumns = width - side
+	switch l.labelColumns {
+	case 0:
+		// If the bottom row starts with text, the table does have a column of labels, and a row too many.
+		return l, isNumber(bottom[0])
+	case 1:
+		return l, startsWithText && side > 0
+	}
+	return l, false
+}
+
+// square reads a matrix that may have a row of labels above it, a column of them before it, or both.
+func (s sheet) square() (m square, err error) {
+	top := s.rows[0].cells
+	l, ok := s.layout()
+	if !ok {
 		return m, s.errorf("the table has %d rows and %d columns; give only a square matrix and any labels, "+
 			"with no title or totals, and commas, semicolons or tabs between its cells", len(s.rows), len(top))
 	}
-	if hasHeader {
-		m.columnLabels = top[labelColumns:]
+	if l.headerRows > 0 {
+		m.columnLabels = top[l.labelColumns:]
 	}
+	rows := s.rows[l.headerRows:]
 	for _, r := range rows {
-		if labelled {
+		if l.labelColumns > 0 {
 			m.rowLabels = append(m.rowLabels, r.cells[0])
 		}
 		values := make([]float64, len(rows))
 		for j := range values {
-			values[j], err = s.number(r, labelColumns+j)
+			values[j], err = s.number(r, l.labelColumns+j)
 			if err != nil {
 				return m, err
 			}
@@ -64,8 +82,8 @@ func (m square) labels() []string {
 	return m.columnLabels
 }
 
-// misplaced returns the first label that is at different positions in two lists. It ignores labels that are in only
-// one list.
+// misplaced returns the first label that is at different positions in two lists. It ignores empty labels, and those
+// that are in only one list.
 func misplaced(labels, others []string) (label string, found bool) {
 	for i, label := range labels {
 		inBoth := label != "" && slices.Contains(others, label)

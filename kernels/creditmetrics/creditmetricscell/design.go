@@ -6,7 +6,7 @@ import "github.com/cellbench/cellbench/kernels/kit"
 type design struct {
 	twister kit.Style // how the Mersenne Twister's routine is written
 	revalue string    // the name of the function that adds a name's losses
-	lanes   int       // the doubles in an element of that function's slices
+	lanes   int       // the doubles in an element of that function's losses and returns
 	// triangular says that the matrix product skips most of the zeros below the Cholesky factor's diagonal.
 	triangular bool
 }

@@ -1,6 +1,10 @@
 // Package creditmetricscell simulates a portfolio's credit losses on the modelled Cell. Bader's slides on fast
 // transforms run this model in R, on the Cell's libraries for linear algebra and random numbers, but our copy of the
 // slides gives no time to compare with.
+//
+// The work is shared among the SPEs, the Cell's vector cores. Each SPE fetches data by DMA into its small private
+// memory, the local store, and calls routines that are compiled for its processor, the SPU. docs/glossary.md lists the
+// slides, and explains the Cell's other terms. Package creditmetrics explains the model's terms.
 package creditmetricscell
 
 import (

@@ -12,21 +12,21 @@ import (
 )
 
 const (
-	double    = 8                       // bytes in a float64
-	bandBytes = 2 * double              // a band is a floor and a loss
-	lossBytes = 2 * double              // a draw has a loss for each of its two scenarios
-	perLine   = cellmodel.Line / double // doubles in a 128-byte line, the alignment at which DMA is fastest
-	// panelWidth is how many columns of the triangular factor go into one product. It is a whole number of gemm's
-	// register tiles.
+	doubleBytes      = 8
+	scenariosPerDraw = 2                              // one with the draw's returns, and one with their negatives
+	bandBytes        = 2 * doubleBytes                // a band is a floor and a loss
+	lossBytes        = scenariosPerDraw * doubleBytes // the losses of one draw
+	// perLine is the number of doubles in a 128-byte line, the alignment at which DMA is fastest.
+	perLine = cellmodel.Line / doubleBytes
+	// panelWidth is how many columns of the triangular factor go into one product. Package gemmcell computes ten
+	// columns at a time, so this is a multiple of ten.
 	panelWidth = 20
-	// besideRing is the DMA tag of a single buffer that is used alongside a ring of two buffers, which has tags 0 and
-	// 1.
+	// besideRing is the DMA tag of a single buffer that is used beside a ring of two. The ring has tags 0 and 1.
 	besideRing = 2
 )
 
-// An offload runs the model's four steps on the SPEs, the Cell's vector cores: factor the correlations, draw
-// independent variates, multiply the two, and revalue the loans. Each step ends before the next starts, as calls of
-// libraries would.
+// An offload runs the model's four steps on the SPEs: factor the correlations, draw independent variates, multiply the
+// two, and revalue the loans. Each step ends before the next starts, as calls of libraries would.
 type offload struct {
 	*problem
 	design
@@ -65,6 +65,7 @@ func (p *problem) allocate(chip *cellmodel.Chip) *offload {
 	return o
 }
 
+// Plan allocates the arrays, and plans the product of the variates with each panel of the factor.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	o := p.allocate(chip)
 	o.routines = routinesFor(p.Machine.SPU.Timing())
@@ -105,7 +106,8 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	timed := func(name string, step func()) {
 		start := ppe.Now()
 		step()
-		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: o.Machine.Seconds(ppe.Now() - start)})
+		seconds := o.Machine.Seconds(ppe.Now() - start)
+		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: seconds})
 	}
 	timed("factor", func() { o.factor(ppe) })
 	timed("draw", func() { ppe.Offload(o.SPEs(), o.draw) })
@@ -116,12 +118,13 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // draw fills the columns of an SPE's share of the names with independent variates.
 func (o *offload) draw(spe *cellmodel.SPE) {
-	const quads = spurand.Block / 4 // the length of both slices that Normals takes; each element is four numbers
-	twister := spurand.MT(o.twister, new(rng.MT)).Routine
+	// quads is the length of both slices that Normals takes. Each of their elements is four numbers.
+	const quads = spurand.Block / 4
+	twister := spurand.MT(o.twister, new(rng.MT)).Routine // only the routine is used, on each name's own state
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
-	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * double})
-	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, besideRing) // the twister keeps a second copy
+	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * doubleBytes})
+	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, besideRing) // the twister keeps two copies
 	words := spe.Alloc(spurand.BlockBytes)
 
 	firstName, names := spe.Share(o.names)
@@ -136,7 +139,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 			buffer.Wait() // for the put of the buffer's previous variates
 			spe.Call(normals, buffer.LS, quads, words, quads)
 			draws := min(spurand.Block, o.draws-first)
-			buffer.Put(o.independent.Column(name).Add(first*double), draws*double)
+			buffer.Put(o.independent.Column(name).Add(first*doubleBytes), draws*doubleBytes)
 		}
 	}
 }
@@ -147,26 +150,26 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
 	const (
-		drawBytes = 2*double + lossBytes // for each draw: a return in each of two buffers, and two losses
+		drawBytes = 2*doubleBytes + lossBytes // for each draw: a return in each of two buffers, and two losses
 		mostDraws = 2048
 	)
-	fitting := spe.Free() / 2 / drawBytes // the draws that fit half of the free local store
-	chunk := min(mostDraws, cellmodel.RoundUp(fitting, perLine))
-	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
+	room := spe.Free() / 2 // for the buffers of returns and losses, roughly
+	chunk := min(mostDraws, cellmodel.RoundUp(room/drawBytes, perLine))
+	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * doubleBytes})
 	// This ring has the same DMA tags as returns, so a wait for a name's returns also waits for its bands.
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes})
 	losses := kit.NewBuffer(spe, chunk*lossBytes, besideRing)
 
-	first, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
-	for ; first < end; first += chunk {
+	start, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
+	for first := start; first < end; first += chunk {
 		draws := min(chunk, end-first)
 		fetch := func(name int) {
-			returns.At(name).Get(o.returns.Column(name).Add(first*double), draws*double)
+			returns.At(name).Get(o.returns.Column(name).Add(first*doubleBytes), draws*doubleBytes)
 			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
 		}
 		lossesAt := o.lossesAt.Add(first * lossBytes)
 		// These are the lengths of the routine's slices, whose elements have o.lanes doubles each.
-		lossesLength := 2 * draws / o.lanes
+		lossesLength := scenariosPerDraw * draws / o.lanes
 		returnsLength := draws / o.lanes
 		losses.Get(lossesAt, draws*lossBytes) // main memory starts as zeros, so this clears the buffer
 		losses.Wait()

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit a local
-// store.
+// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit the usual
+// local store of 256 KiB, but not a smaller one.
 const blockColumns = 8
 
 // factor replaces the correlations by their Cholesky factor, in one stage for each block of columns. Stage s starts
@@ -18,34 +18,36 @@ func (o *offload) factor(ppe *cellmodel.PPE) {
 	}
 }
 
-// factorStage runs one SPE's part of a stage of [offload.factor].
+// factorStage runs one SPE's part of a stage of [offload.factor]. The blocks are dealt to the SPEs in turn.
 func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	blocks := kit.Pieces(o.names, blockColumns)
-	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
-	if stage+spe.ID >= blocks {
+	firstOwn := stage + spe.ID
+	if firstOwn >= blocks {
 		return
 	}
+	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
 	spe.LoadRoutine(root)
 	spe.LoadRoutine(eliminate)
-	finished, own := o.newBlock(spe), o.newBlock(spe)
+	finished := o.newBlock(spe) // the block that the previous stage finished
+	own := o.newBlock(spe)      // the block that this SPE is working on
 	// eliminateRow finishes row i of the block own, from column from to the block's end. The block pivots must contain
 	// column i.
 	eliminateRow := func(i int, pivots *block, from int) {
 		doubles := (own.end - from) * own.pitch // the length of those columns together
-		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), i+1)
+		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), columnLength(i))
 	}
 	if stage > 0 { // in stage 0, finished stays empty
 		finished.get(stage - 1)
 	}
-	for index := stage + spe.ID; index < blocks; index += spe.SPEs {
+	for index := firstOwn; index < blocks; index += spe.SPEs {
 		own.get(index)
 		own.buffer.Wait() // also waits for finished, which has the same tag
 		for i := finished.first; i < finished.end; i++ {
 			eliminateRow(i, finished, own.first)
 		}
-		if index == stage {
+		if index == stage { // the block depends on no other now, so finish it
 			for i := own.first; i < own.end; i++ {
-				spe.Call(root, own.column(i), i+1)
+				spe.Call(root, own.column(i), columnLength(i))
 				eliminateRow(i, own, i+1)
 			}
 		}
@@ -54,8 +56,10 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	}
 }
 
-// A block is a copy, in a local store, of the factor's columns from first to end. Each column reaches down to the
-// diagonal.
+// columnLength returns the number of doubles in the factor's column j, from the top down to the diagonal.
+func columnLength(j int) int { return j + 1 }
+
+// A block is a copy, in a local store, of the factor's columns from first to end-1.
 type block struct {
 	offload    *offload
 	buffer     kit.Buffer // an SPE's blocks share one tag
@@ -67,12 +71,15 @@ type block struct {
 func (o *offload) newBlock(spe *cellmodel.SPE) *block {
 	pitch := cellmodel.RoundUp(o.names, perLine)
 	const tag = 0
-	buffer := kit.NewBuffer(spe, blockColumns*pitch*double, tag)
+	buffer := kit.NewBuffer(spe, blockColumns*pitch*doubleBytes, tag)
 	return &block{offload: o, buffer: buffer, pitch: pitch}
 }
 
+// offset returns the position of the factor's column j in the block's buffer, in bytes.
+func (b *block) offset(j int) int { return (j - b.first) * b.pitch * doubleBytes }
+
 // column returns the address of the factor's column j.
-func (b *block) column(j int) cellmodel.LS { return b.buffer.LS + (j-b.first)*b.pitch*double }
+func (b *block) column(j int) cellmodel.LS { return b.buffer.LS + b.offset(j) }
 
 // get starts to fetch one of the factor's blocks, which are numbered from 0.
 func (b *block) get(index int) {
@@ -84,8 +91,8 @@ func (b *block) get(index int) {
 // move starts a DMA transfer of each of the block's columns. The transfer is kit.Buffer.Get or kit.Buffer.Put.
 func (b *block) move(transfer func(kit.Buffer, cellmodel.EA, int)) {
 	for j := b.first; j < b.end; j++ {
-		column := b.buffer.Add((j - b.first) * b.pitch * double)
-		bytes := cellmodel.RoundUp((j+1)*double, kit.Quadword)
+		column := b.buffer.Add(b.offset(j))
+		bytes := cellmodel.RoundUp(columnLength(j)*doubleBytes, kit.Quadword)
 		transfer(column, b.offload.factorColumn(j), bytes)
 	}
 }

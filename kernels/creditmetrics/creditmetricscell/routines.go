@@ -12,16 +12,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// compiled caches the routines for each timing of the SPU, so that runs share them, as fast mode requires. [asm.Cached]
-// does the same for a single routine, but here one compilation yields several.
+// compiled caches the routines for each timing of the SPU, so that runs share them, and with them the times that fast
+// mode has measured. [asm.Cached] does the same for a single routine, but here one compilation yields several.
 var compiled sync.Map // from isa.Timing to func() map[string]*asm.Routine
 
 // routinesFor returns the routines by their functions' names.
 func routinesFor(timing isa.Timing) map[string]*asm.Routine {
 	compileOnce := sync.OnceValue(func() map[string]*asm.Routine { return compile(timing) })
-	kept, _ := compiled.LoadOrStore(timing, compileOnce) // the first caller's function, whether ours or not
-	compileOnce = kept.(func() map[string]*asm.Routine)
-	return compileOnce()
+	stored, _ := compiled.LoadOrStore(timing, compileOnce) // the first caller's function, whether ours or not
+	routines := stored.(func() map[string]*asm.Routine)
+	return routines()
 }
 
 // compile compiles the kernel's routines, scheduled for one timing of the SPU.

@@ -31,22 +31,36 @@ func (p *problem) Verify() error {
 		normals[j] = p.simulation.Normals(j)
 		bands[j] = p.model.Bands(name)
 	}
-	independent := mat.NewDense(p.names, rng.StateWords, nil)
-	var returns mat.Dense // has a row for each draw in the current block of variates
-	for scenario, got := range p.losses {
-		draw := (scenario / 2) % rng.StateWords // within that block
+	const (
+		blockDraws     = len(rng.Block{})
+		blockScenarios = scenariosPerDraw * blockDraws
+	)
+	independent := mat.NewDense(p.names, blockDraws, nil)
+	var returns mat.Dense
+	for first := 0; first < len(p.losses); first += blockScenarios {
+		for j := range normals {
+			normals[j].Fill((*rng.Block)(independent.RawRowView(j)))
+		}
+		returns.Mul(independent.T(), factor)
+		end := min(first+blockScenarios, len(p.losses))
+		if err := p.checkScenarios(first, end, bands, &returns); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkScenarios checks the losses of the scenarios from first, which is even, to end-1. returns has a row for each of
+// their draws, and a column for each name.
+func (p *problem) checkScenarios(first, end int, bands [][]creditmetrics.Band, returns *mat.Dense) error {
+	for scenario := first; scenario < end; scenario++ {
+		draw := (scenario - first) / scenariosPerDraw
 		sign := 1.0
 		if scenario%2 == 1 { // an odd scenario is the negative of the one before
 			sign = -1
 		}
-		startsBlock := scenario%(2*rng.StateWords) == 0
-		if startsBlock {
-			for j := range normals {
-				normals[j].Fill((*rng.Block)(independent.RawRowView(j)))
-			}
-			returns.Mul(independent.T(), factor)
-		}
 		want, allowed := lossOf(bands, returns.RawRowView(draw), sign)
+		got := p.losses[scenario]
 		if !(math.Abs(got-want) <= allowed) { // so that a NaN fails
 			return fmt.Errorf("scenario %d loses %.12g, not %.12g", scenario, got, want)
 		}

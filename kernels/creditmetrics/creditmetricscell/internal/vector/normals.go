@@ -6,8 +6,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
-// signBit is the sign of a double, in its upper 32-bit word.
-const signBit = 1 << 31
+const (
+	wordBytes = 4
+	signBit   = 1 << 31 // of a word, and so of a double in its upper word
+)
 
 // A Quad is four normal variates, in two vectors.
 type Quad struct{ First, Second spu.Double2 }
@@ -20,6 +22,7 @@ type Quad struct{ First, Second spu.Double2 }
 func Normals(out []Quad, words []spu.Uint4) {
 	for len(words) > 0 {
 		w := [4]spu.Uint4(words)
+		// These are the squares of the radii.
 		a, b := minusTwoLog(uniform(w[0])), minusTwoLog(uniform(w[1]))
 		c, d := minusTwoLog(uniform(w[2])), minusTwoLog(uniform(w[3]))
 		*(*[4]Quad)(out) = [4]Quad{
@@ -35,7 +38,7 @@ func Normals(out []Quad, words []spu.Uint4) {
 
 // uniform converts words 0 and 2 of a vector to doubles strictly between 0 and 1.
 func uniform(words spu.Uint4) spu.Double2 {
-	movedRight := spu.Rlqwbyte(odd(words), 12) // by one word, since toDouble converts words 1 and 3
+	movedRight := spu.Rlqwbyte(odd(words), 3*wordBytes) // three words left is one right; toDouble takes words 1 and 3
 	return spu.Mul(toDouble(movedRight), splat(0x1p-32))
 }
 
@@ -46,12 +49,16 @@ func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 	// angle in the left half by half a turn. Negating the radius makes up for that. An angle is in the left half if
 	// the top two bits of its word differ.
 	doubled := spu.Add(odd(words), odd(words))
-	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), 4) // moved to each double's upper word
+	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), wordBytes) // moved to each double's upper word
 	onLeft := spu.And(topBitsDiffer, spu.Uint4{signBit, 0, signBit, 0})
 	radius = spu.Xor(radius, spu.Cast[spu.Double2](onLeft))
-	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](signBit)) // since toDouble converts unsigned words
-	signed := spu.Sub(toDouble(plusHalfRange), splat(signBit))
-	angle := spu.Mul(signed, splat(math.Pi*0x1p-32))
+	// The doubled words are signed, but toDouble converts unsigned words. So add 2³¹ before, by flipping the top bit,
+	// and subtract it after.
+	const halfRange = 1 << 31
+	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](halfRange))
+	signed := spu.Sub(toDouble(plusHalfRange), splat(halfRange))
+	const radiansPerUnit = math.Pi * 0x1p-32 // of a doubled word
+	angle := spu.Mul(signed, splat(radiansPerUnit))
 	sin, cos := sinCos(angle)
 	x, y := spu.Mul(radius, cos), spu.Mul(radius, sin)
 	firstOfEach := spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}
@@ -62,7 +69,7 @@ func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 // splat returns a vector with x in both elements.
 func splat(x float64) spu.Double2 { return spu.Double2{x, x} }
 
-// odd sets each word's lowest bit, which keeps logarithms finite.
+// odd sets each word's lowest bit, as rng.Cartesian does. That keeps the logarithms finite.
 func odd(words spu.Uint4) spu.Uint4 { return spu.Or(words, spu.Splats[spu.Uint4](1)) }
 
 // toDouble converts words 1 and 3, as unsigned integers, to doubles. It makes each word the low bits of the double 2⁵²,
@@ -75,7 +82,9 @@ func toDouble(words spu.Uint4) spu.Double2 {
 
 // horner returns ((p·x + a)·x + b)·x + c, which is three steps of Horner's rule.
 func horner(p, x spu.Double2, a, b, c float64) spu.Double2 {
-	return spu.Madd(spu.Madd(spu.Madd(p, x, splat(a)), x, splat(b)), x, splat(c))
+	p = spu.Madd(p, x, splat(a))
+	p = spu.Madd(p, x, splat(b))
+	return spu.Madd(p, x, splat(c))
 }
 
 // minusTwoLog returns -2 ln x. It writes x as 2ᵉm, with m from √½ to √2, and sums the series of
@@ -83,17 +92,21 @@ func horner(p, x spu.Double2, a, b, c float64) spu.Double2 {
 func minusTwoLog(x spu.Double2) spu.Double2 {
 	const (
 		rootHalf     = 0x3fe6a09e // the upper word of √½
-		exponentMask = 0xfff00000
-		fractionBits = 20 // in the upper word
+		exponentMask = 0xfff00000 // includes the sign bit, since e may be negative
+		fractionBits = 20         // in the upper word
 	)
 	bits := spu.Cast[spu.Uint4](x)
+	// Subtracting the bits of √½ leaves e in the exponent's field, and subtracting that field from x's bits leaves m.
 	overRootHalf := spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf))
-	scale := spu.And(overRootHalf, spu.Uint4{exponentMask, 0, exponentMask, 0}) // e, in the place of an exponent
-	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), fractionBits))
+	scale := spu.And(overRootHalf, spu.Uint4{exponentMask, 0, exponentMask, 0})
+	singleE := spu.Convtf(spu.Cast[spu.Int4](scale), fractionBits) // Convtf divides by 2 to that power
+	e := spu.Extend[spu.Double2](singleE)
 	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
 
 	// -4 artanh s is the sum of -4sⁿ/n, over odd n.
-	s := spu.Mul(spu.Sub(m, splat(1)), reciprocal(spu.Add(m, splat(1))))
+	numerator := spu.Sub(m, splat(1))
+	denominator := spu.Add(m, splat(1))
+	s := spu.Mul(numerator, reciprocal(denominator))
 	square := spu.Mul(s, s)
 	series := horner(splat(-4.0/19), square, -4.0/17, -4.0/15, -4.0/13)
 	series = horner(series, square, -4.0/11, -4.0/9, -4.0/7)
@@ -106,7 +119,8 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 func reciprocal(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
 	guess := spu.Re(single)
-	guess = spu.Madd(spu.Nmsub(single, guess, spu.Splats[spu.Float4](1)), guess, guess)
+	residual := spu.Nmsub(single, guess, spu.Splats[spu.Float4](1))
+	guess = spu.Madd(residual, guess, guess)
 	y := spu.Extend[spu.Double2](guess)
 	y = spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
 	return spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
@@ -117,7 +131,8 @@ func root(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
 	guess := spu.Rsqrte(single) // an estimate of 1/√x
 	residual := spu.Nmsub(spu.Mul(single, guess), guess, spu.Splats[spu.Float4](1))
-	guess = spu.Madd(residual, spu.Mul(guess, spu.Splats[spu.Float4](0.5)), guess)
+	halfGuess := spu.Mul(guess, spu.Splats[spu.Float4](0.5))
+	guess = spu.Madd(residual, halfGuess, guess)
 	inverse := spu.Extend[spu.Double2](guess)
 	halfInverse := spu.Mul(inverse, splat(0.5))
 	y := spu.Mul(x, inverse)
