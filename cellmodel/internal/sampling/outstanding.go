@@ -55,7 +55,9 @@ func (o *outstanding) among(tags uint32) iter.Seq[int] {
 
 // release records that the SPE has waited for the tags in a bit mask, so their commands are no longer outstanding.
 func (o *outstanding) release(tags uint32) {
-	for tag := range o.among(tags) {
+	// This is the loop of among, written out so that release can be inlined.
+	for rest := tags & o.tags; rest != 0; rest &= rest - 1 {
+		tag := bits.TrailingZeros32(rest)
 		o.awaited[tag] = o.newest[tag]
 	}
 	o.tags &^= tags
