@@ -4,16 +4,7 @@
 // Only the reports, the command line and tests import it, so the model cannot depend on these numbers.
 package data
 
-import (
-	"embed"
-	"encoding/csv"
-	"io/fs"
-	"math"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // A Role says what a number is evidence for.
 type Role string
@@ -52,82 +43,11 @@ type Row struct {
 	Value      float64 // always positive
 	Role       Role
 	Source     string // where the number comes from
-	Note       string
+	Note       string // a remark for the reader; it may be empty
 }
 
 // Kernel returns the name of the row's kernel, which is the first part of the experiment's name.
 func (r Row) Kernel() string {
 	kernel, _, _ := strings.Cut(r.Experiment, "/")
 	return kernel
-}
-
-//go:embed published/*.csv
-var publishedFiles embed.FS
-
-// Published returns the numbers of the case studies, kernel by kernel.
-func Published() []Row { return slices.Clone(published()) }
-
-var published = sync.OnceValue(func() (rows []Row) {
-	names, err := fs.Glob(publishedFiles, "published/*.csv")
-	if err != nil {
-		panic(err)
-	}
-	for _, name := range names {
-		text, err := publishedFiles.ReadFile(name)
-		if err != nil {
-			panic(err)
-		}
-		rows = append(rows, parse(string(text))...)
-	}
-	return rows
-})
-
-// records returns the rows of a CSV table, without its header. Like the other parsers in this package, it panics on a
-// damaged table, since the tables are embedded in the program.
-func records(text string) [][]string {
-	all, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil {
-		panic(err)
-	}
-	return all[1:]
-}
-
-// parse reads one table of published numbers.
-func parse(text string) (rows []Row) {
-	const ( // the columns
-		experiment = iota
-		metric
-		value
-		role
-		source
-		note
-	)
-	for _, r := range records(text) {
-		rows = append(rows, Row{
-			Experiment: r[experiment],
-			Metric:     r[metric],
-			Value:      positive(r[value]),
-			Role:       knownRole(r[role]),
-			Source:     r[source],
-			Note:       r[note],
-		})
-	}
-	return rows
-}
-
-// knownRole parses a role, and panics if it is not in Roles.
-func knownRole(text string) Role {
-	if !slices.Contains(Roles, Role(text)) {
-		panic("data: bad role " + text)
-	}
-	return Role(text)
-}
-
-// positive parses a number, and panics unless it is above zero.
-func positive(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(value) || value <= 0 {
-		panic("data: bad value " + text)
-	}
-	return value
 }
