@@ -8,15 +8,14 @@ const (
 	// FetchQuads is the most quads of reference frames that a batch may need.
 	FetchQuads = 1280
 	// MaxPieces is the most pieces that those quads may come in. The smallest piece is a tile's chroma and one more
-	// line.
-	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
+	// cache line.
+	MaxPieces = FetchQuads / (ChromaSide + cacheLineQuads)
 
 	blocksPerMacroblock = 6
-	planes              = 2 // luma, and chroma
 	maxVectors          = 4 // the most motion vectors of a macroblock: for two fields, in two directions
 	// maxMacroblockFetch is the most quads that one macroblock may need. Each vector needs two strips, and from each
-	// strip a tile's rows and one more line for each plane.
-	maxMacroblockFetch = maxVectors * 2 * (TileQuads + planes*lineQuads)
+	// strip a tile's rows and one more cache line for each plane.
+	maxMacroblockFetch = maxVectors * 2 * (TileQuads + planes*cacheLineQuads)
 )
 
 type (
@@ -28,8 +27,8 @@ type (
 	Tiles [BatchSize * TileQuads]Quad
 )
 
-// A Piece is a few whole lines of a strip of a reference frame. Its fields are in bytes, and it has the form of an
-// element of a DMA list.
+// A Piece is a few whole cache lines of a strip of a reference frame. Its fields are in bytes, and it has the form of
+// an element of a DMA list.
 type Piece struct {
 	Bytes uint32
 	At    uint32 // from the start of the first frame
@@ -43,10 +42,10 @@ type Block [8]spu.Short8
 // predictions first, and then transforms each block and adds it to its place.
 type Batch struct {
 	blocks      [BatchSize * blocksPerMacroblock]Block
-	places      [BatchSize * blocksPerMacroblock]place
+	places      [BatchSize * blocksPerMacroblock]place // places[i] is where blocks[i] belongs
 	predictions [BatchSize * maxVectors * planes]prediction
 
-	blockCount, predictionCount int
+	blockCount, predictionCount int // how many entries are in use, from the start of the arrays
 }
 
 // A prediction describes how to make the luma or the chroma of a tile, or one field of either, from two neighbouring
@@ -84,5 +83,5 @@ const (
 	rightLuma
 	cb
 	cr
-	lanes
+	lanes // their number
 )

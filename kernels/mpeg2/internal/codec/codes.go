@@ -25,15 +25,15 @@ var incrementCodes = [...]code{
 
 // The flags of a macroblock's type.
 const (
-	hasForward = 1 << iota
-	hasBackward
-	hasPattern
-	hasScale
-	isIntra
-	typeCount
+	hasForward  = 1 << iota // macroblock_motion_forward
+	hasBackward             // macroblock_motion_backward
+	hasPattern              // macroblock_pattern: a coded_block_pattern says which blocks follow
+	hasScale                // macroblock_quant: a new quantiser_scale_code follows
+	isIntra                 // macroblock_intra
+	typeCount               // the number of combinations of the flags
 )
 
-// typeCodes are tables B.2 to B.4, of macroblock_type.
+// typeCodes are tables B.2 to B.4, of macroblock_type. They are indexed by the picture's kind, and then by the flags.
 var typeCodes = [...][typeCount]code{
 	I: {
 		isIntra:            {0b1, 1},

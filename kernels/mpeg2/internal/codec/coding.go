@@ -12,7 +12,7 @@ const (
 // The directions of prediction.
 const (
 	Forward  = 0 // from an earlier frame
-	Backward = 1
+	Backward = 1 // from a later frame
 )
 
 // The components of a motion vector.
@@ -42,7 +42,7 @@ type Coding struct {
 
 	// These are 0 or 1.
 	FrameOnly  int32 // frame_pred_frame_dct: no macroblock is predicted or transformed by fields
-	NonLinear  int32 // q_scale_type
+	NonLinear  int32 // q_scale_type: the quantiser's scale comes from a table
 	IntraCodes int32 // intra_vlc_format: intra blocks use table B.15
 }
 
@@ -56,16 +56,3 @@ func (c *Coding) Reach(direction int) int {
 	}
 	return (samples + Side - 1) / Side
 }
-
-// A Fault is the reason why a row of macroblocks cannot be decoded.
-type Fault int
-
-const (
-	None       Fault = iota // there is no fault
-	Cut                     // the row's bits end too soon
-	BadCode                 // some bits are not a valid code
-	BadAddress              // a macroblock is out of place
-	BadSkip                 // a skipped macroblock has no motion to repeat
-	BadVector               // a motion vector points outside the frame
-	DualPrime               // a macroblock uses dual-prime prediction, which is not supported
-)

@@ -1,16 +1,3 @@
-// Package codec decodes the slices of MPEG-2 video (ITU-T H.262), in Go that compiles both for the host and for the
-// SPU, the processor of the Cell's vector cores (SPEs).
-//
-// Its unit of work is a row of macroblocks, which it takes a [Batch] at a time:
-//
-//  1. [Parser.Parse] reads some macroblocks, and lists the pieces of other frames that they are predicted from.
-//  2. The caller fetches those pieces, which on a Cell takes DMA.
-//  3. Reconstruction does the motion compensation and the inverse DCT, and makes a [Tile] of each macroblock.
-//  4. The caller stores the tiles in their frame.
-//
-// On the host, [HostLoops] do the steps after the first.
-//
-// The numbers of sections and tables in comments are the standard's.
 package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
@@ -23,12 +10,22 @@ const (
 
 	// QuadBytes is the size of a [Quad].
 	QuadBytes = 16
-	// lineQuads is the number of quads in a line, the 128-byte unit in which a Cell reads its main memory.
-	lineQuads = 8
+	// cacheLineQuads is the number of quads in a cache line, the 128-byte unit in which a Cell reads its memory.
+	cacheLineQuads = 8
+)
+
+// The planes. A plane's number is also the base-2 logarithm of the bytes from one of its samples to the next.
+const (
+	luma   = 0
+	chroma = 1 // pairs of Cb and Cr
+	planes = 2
 )
 
 // A Quad is one row of a macroblock's samples: 16 of luma, or 8 pairs of Cb and Cr.
 type Quad = spu.Uchar16
+
+// samples are the 16 bytes of a quad, as an array that needs no alignment.
+type samples = [QuadBytes]uint8
 
 // A Tile is a macroblock's samples: its rows of luma, and then those of chroma.
 type Tile [TileQuads]Quad
@@ -44,11 +41,12 @@ type Layout struct {
 	Columns, Rows int32 // the frame's size in macroblocks
 }
 
-// strip returns the size of a strip, in quads. A strip has a line to spare, for a fetch that runs past its end. Its
-// number of lines is odd, so that a row of macroblocks is spread over the memory's banks.
+// strip returns the size of a strip, in quads. A strip has a cache line to spare, for a fetch that runs past its end.
+// Its number of cache lines is odd, so that a row of macroblocks is spread over the memory's banks.
 func (l Layout) strip() int {
-	lines := int(l.Rows)*TileQuads/lineQuads + 1
-	return (lines | 1) * lineQuads
+	lines := int(l.Rows)*TileQuads/cacheLineQuads + 1
+	oddLines := lines | 1
+	return oddLines * cacheLineQuads
 }
 
 // Quads returns the size of a frame, in quads.

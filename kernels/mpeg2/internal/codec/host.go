@@ -20,6 +20,7 @@ type HostLoops interface {
 // NewPlainLoops returns the loops that an SPE's reference variant has, in plain Go.
 func NewPlainLoops() HostLoops { return new(plainLoops) }
 
+// plainLoops are the [HostLoops] of the variant [reference].
 type plainLoops struct{ fetched Fetched }
 
 // Reconstruct first copies the pieces, one straight after another, as a DMA list does on a Cell.
@@ -42,8 +43,8 @@ func (p Piece) of(frames []Quad) []Quad { return frames[p.At/QuadBytes:][:p.Byte
 // Paint copies a macroblock's tile to an image, and separates the interleaved Cb and Cr into their planes.
 func Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 	at := (row*frame.YStride + column) * Side
-	for _, luma := range tile[:Side] {
-		*(*Quad)(frame.Y[at:]) = luma
+	for _, quad := range tile[:Side] {
+		*(*Quad)(frame.Y[at:]) = quad
 		at += frame.YStride
 	}
 	// Each half of a row of chroma unzips to four bytes of Cb, in the word's low half, and four of Cr.

@@ -16,16 +16,17 @@ func NewNativeLoops() HostLoops {
 
 // avx2Loops are the [HostLoops] in AVX2 assembly. They predict straight from the frames, without copying the pieces.
 type avx2Loops struct {
-	// lines has, for each line of a [Fetched], the place in the frames that it would be copied from, in quads.
-	lines [FetchQuads / lineQuads]int
+	// lines has, for each cache line of a [Fetched], the offset in the frames that it would be copied from, in quads.
+	lines [FetchQuads / cacheLineQuads]int
 }
 
+// Reconstruct first notes where each cache line of the pieces lies, in place of copying it.
 func (l *avx2Loops) Reconstruct(b *Batch, frames []Quad, pieces []Piece, tiles *Tiles) {
 	line := 0
 	for _, piece := range pieces {
 		first := int(piece.At / QuadBytes)
 		end := first + len(piece.of(frames)) // slicing checks the bounds, which the assembly does not
-		for quad := first; quad < end; quad += lineQuads {
+		for quad := first; quad < end; quad += cacheLineQuads {
 			l.lines[line] = quad
 			line++
 		}
@@ -38,9 +39,10 @@ func (l *avx2Loops) Reconstruct(b *Batch, frames []Quad, pieces []Piece, tiles *
 	}
 }
 
-// source returns the quad of the frames that would be copied to a place in a [Fetched].
+// source returns the quad of the frames that would be copied to the given offset in a [Fetched].
 func (l *avx2Loops) source(frames []Quad, fetched uint16) *samples {
-	return (*samples)(&frames[l.lines[fetched/lineQuads]+int(fetched%lineQuads)])
+	line, inLine := fetched/cacheLineQuads, fetched%cacheLineQuads
+	return (*samples)(&frames[l.lines[line]+int(inLine)])
 }
 
 // predict calls the assembly for one prediction.
@@ -61,7 +63,7 @@ func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
 func (*avx2Loops) add(block *Block, at *place, tiles *Tiles) {
 	widen, spread := &laneWidening[at.lane], &laneSpreading[at.lane]
 	if at.intra {
-		widen = &allZ
+		widen = &allZ // there is no prediction to add to
 	}
 	to := (*samples)(&tiles[at.to])
 	step := int(at.step) * QuadBytes
@@ -80,60 +82,3 @@ func (*avx2Loops) Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 	cr := square(frame.Cr, frame.CStride, ChromaSide)
 	paintAVX2(y, cb, cr, frame.YStride, frame.CStride, (*samples)(&tile[0]))
 }
-
-// These are patterns for x86's byte shuffle. Each byte of a pattern is the index of a byte to take from a quad, or z
-// for a zero.
-var (
-	// stripShuffles[n] is a pair of patterns that together take the 16 bytes from byte n of the left strip on. The
-	// first takes the part in the left strip, and the second the part in the right strip.
-	stripShuffles [QuadBytes + 1][2]samples
-	// laneWidening takes a lane's bytes as 16-bit numbers, and laneSpreading moves eight bytes to the lane's positions.
-	laneWidening, laneSpreading [lanes]samples
-	// allZ is the pattern that gives only zeros. Every byte has its top bit set, so it also serves as a blend's mask
-	// for true, with noZ for false.
-	allZ, noZ samples
-)
-
-func init() {
-	for i := range allZ {
-		allZ[i] = z
-	}
-	for shift := range stripShuffles {
-		stripShuffles[shift] = [2]samples{allZ, allZ}
-		for i := range QuadBytes {
-			from := shift + i
-			stripShuffles[shift][from/QuadBytes][i] = uint8(from % QuadBytes)
-		}
-	}
-	for lane, bytes := range laneBytes {
-		laneWidening[lane] = allZ
-		laneSpreading[lane] = allZ
-		for i := range 8 {
-			at := bytes.first + i*bytes.step
-			laneWidening[lane][2*i] = uint8(at)
-			laneSpreading[lane][at] = uint8(i)
-		}
-	}
-}
-
-// These are the constants of [transformLine], as [addAVX2] takes them.
-var (
-	pairedBasis = [4][4][8][2]int16{
-		{pairs(cos4, cos4), pairs(cos2, cos6), pairs(cos1, cos3), pairs(cos5, cos7)},
-		{pairs(cos4, -cos4), pairs(cos6, -cos2), pairs(cos3, -cos7), pairs(-cos1, -cos5)},
-		{pairs(cos4, -cos4), pairs(-cos6, cos2), pairs(cos5, -cos1), pairs(cos7, cos3)},
-		{pairs(cos4, cos4), pairs(-cos2, -cos6), pairs(cos7, -cos5), pairs(cos3, -cos1)},
-	}
-	scalings = [2][2][8]int32{scaling(acrossShift), scaling(downShift)}
-)
-
-// pairs returns a vector that has two factors in each of its eight words.
-func pairs(first, second int16) [8][2]int16 { return eightOf([2]int16{first, second}) }
-
-// scaling returns the vectors with which a pass divides by 1<<shift: the half that it adds to round, and the shift.
-func scaling(shift int32) [2][8]int32 {
-	half := int32(1) << (shift - 1)
-	return [2][8]int32{eightOf(half), eightOf(shift)}
-}
-
-func eightOf[T any](x T) [8]T { return [8]T{x, x, x, x, x, x, x, x} }

@@ -124,7 +124,7 @@ func randomBatch(r *rand.Rand) *Batch {
 
 // onHost gives some loops what has been fetched as one piece, which does not start their frames.
 func onHost(loops HostLoops) func(*Batch, *Fetched, *Tiles) {
-	const before = 3 * lineQuads
+	const before = 3 * cacheLineQuads
 	return func(b *Batch, fetched *Fetched, tiles *Tiles) {
 		frames := append(make([]Quad, before), fetched[:]...)
 		loops.Reconstruct(b, frames, []Piece{{At: before * QuadBytes, Bytes: FetchQuads * QuadBytes}}, tiles)

@@ -3,24 +3,24 @@ package codec
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // MarginWords is the most words that the parser may read past the end of a damaged row. It checks for the end after
-// each macroblock, and the longest macroblock has 384 codes of 24 bits. A word for each code leaves room for the
-// macroblock's headers too.
-const MarginWords = 384
+// each macroblock, and the longest macroblock has a code of 24 bits for each coefficient. A word for each code leaves
+// room for the macroblock's headers too.
+const MarginWords = blocksPerMacroblock * 64
 
 // A Parser reads a row of macroblocks, which is one or more slices.
 type Parser struct {
 	coding *Coding
-	kind   Kind
-	row    int
+	kind   Kind // a copy of coding.Kind
+	row    int  // counted from 0, in macroblocks
 
 	// These describe the frames.
 	width, height int    // in luma samples, rounded up to whole macroblocks
 	strip         uint16 // the size of a strip, in quads
 	frames        [2]int // the offset of the reference frame in each direction, in quads
 
-	words    []uint32
-	bit, end int // the next bit of the words, and the end of the row's bits
-	fault    Fault
+	words    []uint32 // see [Row]
+	bit, end int      // the next bit of the words, and the end of the row's bits
+	fault    Fault    // the row's first fault, or None
 
 	column    int // the column of the next macroblock
 	increment int // the macroblocks up to and including the next coded one, or 0 if its address is not yet read
@@ -39,7 +39,7 @@ type Parser struct {
 
 // A Row says which macroblocks to parse.
 type Row struct {
-	Number int
+	Number int // counted from 0 at the top of the frame, in macroblocks
 	// Words hold the row's slices, with their start codes, from the bit First up to the bit End. They are big-endian.
 	// At least 23 zero bits must follow, and then MarginWords words of any value.
 	Words      []uint32
@@ -95,28 +95,6 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
 }
 
-// fail records a fault, unless there already is one. Parsing goes on to the end of the macroblock, with harmless
-// values. A fault that comes from reading past the row's end is recorded as Cut.
-//
-//go:noinline
-func (p *Parser) fail(f Fault) {
-	const longestCode = escapedBits
-	if p.fault != None {
-		return
-	}
-	p.fault = f
-	if p.bit > p.end || (f == BadCode && p.bit+longestCode > p.end) {
-		p.fault = Cut
-	}
-}
-
-// check records a fault unless a condition holds.
-func (p *Parser) check(holds bool, f Fault) {
-	if spu.Expect(!holds, false) {
-		p.fail(f)
-	}
-}
-
 // next adds one macroblock to the batch.
 func (p *Parser) next() {
 	const startCodeZeros = 23 // no macroblock starts with this many
@@ -150,8 +128,12 @@ func (p *Parser) startSlice() {
 	p.check(p.bit%8 == 7, BadCode) // the 1 of a start code ends a byte
 	p.bit += 1 + 8                 // that 1, and a byte with the row's number, which the caller has already read
 	p.readScale()
-	for p.take(1) == 1 && p.bit < p.end {
-		p.bit += 8 // extra information, which decoding does not need
+	for { // skip extra_information_slice, which decoding does not need; a flag precedes each of its bytes
+		hasByte := p.take(1) == 1
+		if !hasByte || p.bit >= p.end {
+			break
+		}
+		p.bit += 8
 	}
 	address := p.readIncrement() // a column, counted from 1
 	p.check(address == p.column+1, BadAddress)
@@ -201,7 +183,7 @@ func (p *Parser) readMacroblock() {
 	p.lastType = flags
 	moves := flags&(hasForward|hasBackward) != 0
 	motionType := frameMotion
-	fieldBlocks := 0 // dct_type
+	dctType := frameDCT
 	if p.coding.FrameOnly == 0 {
 		if moves {
 			motionType = p.take(2)
@@ -209,7 +191,7 @@ func (p *Parser) readMacroblock() {
 			p.check(motionType != dualPrimeMotion, DualPrime)
 		}
 		if flags&(isIntra|hasPattern) != 0 {
-			fieldBlocks = p.take(1)
+			dctType = p.take(1)
 		}
 	}
 	if spu.Expect(flags&hasScale != 0, false) {
@@ -217,18 +199,19 @@ func (p *Parser) readMacroblock() {
 	}
 	if flags&isIntra != 0 {
 		p.resetVectors()
-		p.readIntraBlocks(fieldBlocks)
+		p.readIntraBlocks(dctType)
 		return
 	}
 	p.resetDC()
 	if moves {
-		p.readMotion(flags, motionType == fieldMotion)
+		byFields := motionType == fieldMotion
+		p.readMotion(flags, byFields)
 	} else {
 		p.predictStill()
 	}
 	if flags&hasPattern != 0 {
 		pattern := p.decode(patterns[:], patternBits)
-		p.readInterBlocks(pattern, fieldBlocks)
+		p.readInterBlocks(pattern, dctType)
 	}
 }
 

@@ -8,7 +8,9 @@ import "math/bits"
 // peek returns the 32 bits that start at the given bit of the words.
 func peek(words []uint32, bit int) uint32 {
 	at, used := bit>>5, uint(bit&31)
-	return words[at]<<used | (words[at+1]>>1)>>(31-used) // two shifts, so that neither is by 32
+	// The second word takes two shifts, so that neither is by 32. This is one expression because with a variable for
+	// each word, skipZeros would be too large to inline.
+	return (words[at] << used) | ((words[at+1] >> 1) >> (31 - used))
 }
 
 // take reads a number of the given length, from 0 to 31 bits.

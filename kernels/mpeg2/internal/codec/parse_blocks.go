@@ -15,6 +15,15 @@ const (
 	escapedBits      = escapeCodeBits + escapedRunBits + escapedLevelBits
 )
 
+// The values of dct_type, which says how a macroblock's luma is divided into blocks.
+const (
+	frameDCT = 0 // the first two blocks hold the top half
+	fieldDCT = 1 // the first two blocks hold the top field
+)
+
+// The values of an argument intra.
+const intraBlock, interBlock = true, false
+
 // resetDC sets the predictors of intra blocks' first coefficients to the middle of their range.
 func (p *Parser) resetDC() {
 	const middleOfByte = 128 // the middle at the lowest precision, of 8 bits
@@ -23,13 +32,12 @@ func (p *Parser) resetDC() {
 }
 
 // newBlock adds an empty block to the batch, and returns it. The number is the block's index in its macroblock, from 0
-// to 5. The argument fields is dct_type: with 1, the first two blocks of luma hold the top field instead of the top
-// half.
-func (p *Parser) newBlock(number, fields int, intra bool) *Block {
+// to 5.
+func (p *Parser) newBlock(number, dctType int, intra bool) *Block {
 	// The blocks of luma go row by row. So lower is 1 for the second two, and the lane is leftLuma or rightLuma.
 	lower, lane := number>>1, number&1
 	to, step := (Side/2)*lower, frameStep
-	if fields == 1 {
+	if dctType == fieldDCT {
 		to, step = lower, fieldStep
 	}
 	if number >= lumaBlocks {
@@ -44,18 +52,18 @@ func (p *Parser) newBlock(number, fields int, intra bool) *Block {
 	return block
 }
 
-// readIntraBlocks reads the six blocks of an intra macroblock. The argument fields is as in newBlock.
-func (p *Parser) readIntraBlocks(fields int) {
+// readIntraBlocks reads the six blocks of an intra macroblock.
+func (p *Parser) readIntraBlocks(dctType int) {
 	c := p.coding
 	table := &tokenTables[c.IntraCodes]
 	for number := range blocksPerMacroblock {
-		block := p.newBlock(number, fields, true)
+		block := p.newBlock(number, dctType, intraBlock)
 		component := max(number-lumaBlocks+1, 0) // Y, Cb or Cr
 		plane := min(component, chroma)
 		p.dc[component] += p.readDifference(plane)
 		missingBits := 3 - (c.DCPrecision & 3) // the coefficient is scaled to the full 11 bits
 		block[0][0] = saturate(p.dc[component] << missingBits)
-		p.readCoefficients(block, table, &c.IntraWeights, true)
+		p.readCoefficients(block, table, &c.IntraWeights, intraBlock)
 	}
 }
 
@@ -71,19 +79,20 @@ func (p *Parser) readDifference(plane int) int {
 }
 
 // readInterBlocks reads the blocks that have a bit set in coded_block_pattern. The first block has the highest bit.
-func (p *Parser) readInterBlocks(pattern, fields int) {
+func (p *Parser) readInterBlocks(pattern, dctType int) {
 	for pattern != 0 {
 		highest := bits.Len32(uint32(pattern)) - 1
 		pattern &^= 1 << (highest & 31)
-		block := p.newBlock(blocksPerMacroblock-1-highest, fields, false)
-		p.readCoefficients(block, &tokenTables[interFormat], &p.coding.InterWeights, false)
+		number := blocksPerMacroblock - 1 - highest
+		block := p.newBlock(number, dctType, interBlock)
+		p.readCoefficients(block, &tokenTables[interFormat], &p.coding.InterWeights, interBlock)
 	}
 }
 
 // readCoefficients reads run and level codes up to the end of a block, and stores the dequantised coefficients. For an
 // intra block, the caller has already stored the first coefficient.
 func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]uint8, intra bool) {
-	words, bit := p.words, p.bit
+	words, bit := p.words, p.bit // local copies, which can stay in registers
 	scan := &p.coding.Scan
 	scale := p.scale
 	word := peek(words, bit)
@@ -93,9 +102,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	if !intra {
 		at = -1
 		half = 1
-		if word>>31 == 1 { // no block starts with the end code, so a first level of 1 has a shorter code
-			const length, run, level = 2, 0, 1
-			t = newToken(length, run, level)
+		if word>>31 == 1 {
+			t = firstLevelOne
 		}
 	}
 	sum := block[0][0] // of the coefficients; only its lowest bit matters, so it may overflow
@@ -107,23 +115,18 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			if t.run() != escape {
 				break // at the block's end, or at a fault
 			}
-			const beforeLevel = escapeCodeBits + escapedRunBits
-			signed := int((int32(word) << beforeLevel) >> (32 - escapedLevelBits))
+			signed := escapedLevel(word)
 			length = escapedBits
 			level = max(signed, -signed) // the magnitude
 			negative = signed < 0
-			run := int(word>>(32-beforeLevel)) & ((1 << escapedRunBits) - 1)
+			run := escapedRun(word)
 			next = at + 1 + run
 			if next >= len(scan) || level == 0 {
 				break // a fault, which the check after the loop records
 			}
 		}
 		at = next
-		// Dequantise, as in 7.4.2.3. The factors have 16 bits, which the SPU multiplies in one instruction.
-		step := uint16(weights[at]) * uint16(scale)
-		halves := uint16(2*level + half)
-		const unitShift = 5 // the standard divides by 32: by 2 for the halves, and by 16 for a neutral weight
-		value := (int(halves) * int(step)) >> unitShift
+		value := dequantise(level, half, weights[at], scale)
 		if negative {
 			value = -value
 		}
@@ -140,7 +143,30 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	p.bit += t.length()
 	// Mismatch control (7.4.4) makes the sum odd, so that decoders' transforms round alike. If the sum is even, it
 	// flips the lowest bit of the last coefficient.
-	block[7][7] ^= ^sum & 1
+	flip := ^sum & 1
+	block[7][7] ^= flip
+}
+
+// escapedRun returns the run that follows the escape code at the start of a word.
+func escapedRun(word uint32) int {
+	const mask = (1 << escapedRunBits) - 1
+	return int(word>>(32-escapeCodeBits-escapedRunBits)) & mask
+}
+
+// escapedLevel returns the signed level that follows the escape code and its run.
+func escapedLevel(word uint32) int {
+	fromLevel := int32(word) << (escapeCodeBits + escapedRunBits)
+	return int(fromLevel >> (32 - escapedLevelBits))
+}
+
+// dequantise returns the magnitude of a coefficient, given that of its level (7.4.2.3). The argument half is the number
+// of halves to add to the level: 0 or 1.
+func dequantise(level, half int, weight, scale uint8) int {
+	// The factors have 16 bits, which the SPU multiplies in one instruction.
+	step := uint16(weight) * uint16(scale)
+	halves := uint16(2*level + half)
+	const unitShift = 5 // the standard divides by 32: by 2 for the halves, and by 16 for a neutral weight
+	return (int(halves) * int(step)) >> unitShift
 }
 
 // saturate clips a coefficient to 12 bits (7.4.3).

@@ -1,8 +1,6 @@
 package codec
 
-import "github.com/cellbench/cellbench/cellmodel/spu"
-
-// This file turns a macroblock's motion vectors into predictions, and into the pieces that they need (7.6).
+// This file reads a macroblock's motion vectors, or infers those that the stream leaves out (7.6.3).
 
 // A vector is a motion vector, in half samples.
 type vector struct{ x, y int }
@@ -10,12 +8,13 @@ type vector struct{ x, y int }
 // A motion is one vector of a macroblock, and what it applies to.
 type motion struct {
 	vector
-	direction int
+	direction int  // Forward or Backward
 	second    bool // there is a forward vector too, and this is the backward one
 	step      int  // from one row to the next: frameStep or fieldStep
 	from, to  int  // the field that is read and the field that is predicted: 0 for the top, 1 for the bottom
 }
 
+// resetVectors sets the vectors' predictors to zero (7.6.3.4).
 func (p *Parser) resetVectors() { p.vectors = [2][2]vector{} }
 
 // predictStill predicts a macroblock from the same place in the earlier frame, and resets the vectors' predictors.
@@ -32,7 +31,8 @@ func (p *Parser) repeatMotion(flags int) {
 	}
 }
 
-// readMotion reads a macroblock's vectors, and predicts by them.
+// readMotion reads a macroblock's vectors, and predicts by them. Each direction in the type flags has one vector for
+// the whole macroblock, or if byFields is set, one for each field.
 func (p *Parser) readMotion(flags int, byFields bool) {
 	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
 		m := motion{direction: direction, second: direction > firstDirection(flags), step: frameStep}
@@ -47,7 +47,7 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 		m.step = fieldStep
 		for field := range predictors {
 			m.to = field
-			m.from = p.take(1)
+			m.from = p.take(1) // motion_vertical_field_select
 			// The predictors are in rows of the frame, but the vector is in rows of a field.
 			predictor := vector{predictors[field].x, predictors[field].y >> 1}
 			m.vector = p.readVector(direction, predictor)
@@ -73,6 +73,7 @@ func lastDirection(flags int) int {
 	return Forward
 }
 
+// readVector reads a vector, which is coded as its difference from a predictor.
 func (p *Parser) readVector(direction int, predictor vector) vector {
 	residualBits := &p.coding.ResidualBits[direction]
 	x := p.readComponent(predictor.x, uint(residualBits[horizontal]&15))
@@ -102,115 +103,4 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	const motionCodeBits = 5
 	spare := 32 - motionCodeBits - residualBits
 	return int((int32(predictor+delta) << spare) >> spare)
-}
-
-// predict adds the predictions of a motion's luma and chroma, or records a fault if its source leaves the frame.
-func (p *Parser) predict(m motion) {
-	// Find the block's top left corner in the reference frame, and the last sample that it needs. A vector with a half
-	// sample needs one sample more.
-	x := p.column*Side + (m.x >> 1)
-	y := p.row*Side + m.rows(m.y>>1) + m.from
-	lastX := x + Side - 1 + (m.x & 1)
-	lastY := y + Side - m.step + m.rows(m.y&1)
-	margins := x | y | (p.width - 1 - lastX) | (p.height - 1 - lastY) // negative if the block leaves the frame
-	if spu.Expect(margins < 0, false) {
-		p.fail(BadVector)
-		return
-	}
-	p.predictPlane(&m, luma, x, y)
-
-	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
-	m.vector = vector{m.x / 2, m.y / 2}
-	x = p.column*Side + 2*(m.x>>1) // in bytes: a pair of Cb and Cr takes two
-	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
-	p.predictPlane(&m, chroma, x, p.height+y) // a strip's chroma follows its luma
-}
-
-// rows converts a distance in the motion's own rows, which may be a field's, to rows of the frame.
-func (m *motion) rows(distance int) int {
-	if m.step == fieldStep {
-		return fieldStep * distance
-	}
-	return distance
-}
-
-// The planes. A plane's number is also the base-2 logarithm of the bytes from one of its samples to the next.
-const (
-	luma   = 0
-	chroma = 1
-)
-
-// predictPlane adds the prediction of one plane to the batch, and lists the pieces that it needs. The corner of its
-// source is x bytes across the frame, and y quads down the strip.
-//
-//go:inline
-func (p *Parser) predictPlane(m *motion, plane, x, y int) {
-	height := Side >> plane
-	across := (m.x & 1) << plane
-	// Wherever in a line the rows start, one more line holds the rest of them, and the row below.
-	inLine := y & (lineQuads - 1)
-	top := p.frames[m.direction] + y - inLine
-	quads := height + lineQuads
-	// These are the strips of a row's first and last byte. They are the same strip if the row is aligned with one.
-	leftStrip := uint16(x) / QuadBytes
-	rightStrip := uint16(x+QuadBytes-1+across) / QuadBytes
-	recent := &p.pieces.recent[m.direction][plane]
-	left := p.pieces.add(top+int(leftStrip)*int(p.strip), quads, &recent[leftStrip%2])
-	right := p.pieces.add(top+int(rightStrip)*int(p.strip), quads, &recent[rightStrip%2])
-
-	// Set the fields in place. On the host, a composite literal would be built on the stack, and copying it would stall
-	// the processor.
-	to := p.tile + plane*Side + m.to
-	down := m.rows(m.y & 1)
-	b := p.batch
-	added := &b.predictions[b.predictionCount]
-	added.left = uint16(left + inLine)
-	added.right = uint16(right + inLine)
-	added.to = uint16(to)
-	added.height = uint16(height)
-	added.step = uint16(m.step)
-	added.shift = uint16(x) % QuadBytes
-	added.across = uint16(across)
-	added.down = uint8(down)
-	added.second = m.second
-	b.predictionCount++
-}
-
-// A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same pieces,
-// which are then listed only once.
-type fetchList struct {
-	pieces       *Pieces
-	count, quads int // the number of pieces so far, and their total size
-	// recent has the latest piece of each direction and plane, from an even strip and from an odd one.
-	recent [2][planes][2]listed
-}
-
-// A listed is a piece's offset in the frames, and its offset in Fetched.
-type listed struct{ at, fetched int } // in quads
-
-func (l *fetchList) reset(pieces *Pieces) {
-	const nowhere = -1
-	l.pieces = pieces
-	l.count = 0
-	l.quads = 0
-	for direction := range l.recent {
-		for plane := range l.recent[direction] {
-			l.recent[direction][plane] = [2]listed{{at: nowhere}, {at: nowhere}}
-		}
-	}
-}
-
-// hasRoom reports whether the pieces of one more macroblock are sure to fit.
-func (l *fetchList) hasRoom() bool { return l.quads <= FetchQuads-maxMacroblockFetch }
-
-// add lists the piece that has the given offset and size, unless it is the same as *recent. It returns the piece's
-// offset in Fetched. All three numbers are in quads.
-func (l *fetchList) add(at, quads int, recent *listed) int {
-	if recent.at != at {
-		*recent = listed{at: at, fetched: l.quads}
-		l.pieces[l.count] = Piece{Bytes: uint32(quads * QuadBytes), At: uint32(at * QuadBytes)}
-		l.count++
-		l.quads += quads
-	}
-	return recent.fetched
 }

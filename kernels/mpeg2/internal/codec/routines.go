@@ -10,7 +10,7 @@ var (
 // Slots is the number of batches that an SPE has.
 const Slots = 2
 
-// Initialise is empty. An SPE's first call of any routine makes the package's tables. Control code calls this one
+// Initialise is empty. An SPE's first call of any routine makes the package's tables. The caller calls this one
 // first, so that later calls take the same time on any SPE.
 func Initialise() {}
 
@@ -20,7 +20,10 @@ func StartRow(c *Coding, number int, words []uint32, first, end, forward, backwa
 }
 
 // Parse is [Parser.Parse] for the batch in a slot. [Unpack] decodes its result.
-func Parse(slot int, pieces *Pieces) uint32 { return pack(parser.Parse(&batches[slot], pieces)) }
+func Parse(slot int, pieces *Pieces) uint32 {
+	progress := parser.Parse(&batches[slot], pieces)
+	return pack(progress)
+}
 
 // ReconstructReference makes the tiles of the batch in a slot, with the plain loops.
 func ReconstructReference(slot int, fetched *Fetched, tiles *Tiles) {
@@ -39,7 +42,7 @@ func ReconstructUnrolled(slot int, fetched *Fetched, tiles *Tiles) {
 
 // pack combines the fields of a Progress, since a routine can return only one word. From the top, Pieces has two
 // bytes, and Macroblocks and Fault have one each.
-func pack(p Progress) uint32 { return uint32(p.Pieces<<16 | p.Macroblocks<<8 | int(p.Fault)) }
+func pack(p Progress) uint32 { return uint32((p.Pieces << 16) | (p.Macroblocks << 8) | int(p.Fault)) }
 
 // Unpack decodes the result of [Parse].
 func Unpack(word uint32) Progress {

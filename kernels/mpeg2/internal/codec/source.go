@@ -6,8 +6,9 @@ import "embed"
 
 //go:generate go run ./internal/gen
 
-// Source holds the package's source files, to be compiled for the SPU.
+// Source holds the source files that are compiled for the SPU: all but the host's.
 //
-//go:embed batch.go codes.go coding.go frame.go parse.go parse_bits.go parse_blocks.go parse_motion.go
+//go:embed batch.go codes.go coding.go frame.go idct.go idct_simd.go loops.go
+//go:embed parse.go parse_bits.go parse_blocks.go parse_faults.go parse_fetch.go parse_motion.go parse_predict.go
 //go:embed reference.go routines.go simd.go tables.go unrolled.go
 var Source embed.FS

@@ -8,6 +8,8 @@ type symbol uint16
 // noSymbol is the entry for bits that start no valid code.
 const noSymbol = 0
 
+func newSymbol(length, value int) symbol { return symbol((value << 8) | length) }
+
 func (s symbol) length() int { return int(s & 0xff) }
 func (s symbol) value() int  { return int(s >> 8) }
 
@@ -20,6 +22,7 @@ const (
 	sizeBits      = 10
 )
 
+// Each of these tables decodes the list of codes that has the like name: increments decodes incrementCodes.
 var (
 	increments [1 << incrementBits]symbol
 	types      [len(typeCodes)][1 << typeBits]symbol // by the picture's kind
@@ -31,11 +34,20 @@ var (
 // A token is an entry of a table of coefficients: the length of a code with its sign, and a run and a level.
 type token uint32
 
-func newToken(length, run, level int) token { return token(length | run<<8 | level<<16) }
+// The length is in a token's lowest byte. These are the positions of the run's byte, and of the level above it.
+const runShift, levelShift = 8, 16
+
+// firstLevelOne is what the bit 1 and a sign stand for at the start of an inter block: a run of 0 and a level of 1. No
+// block starts with the end code, so this first coefficient can have a shorter code than in table B.14.
+const firstLevelOne token = 2 | (1 << levelShift)
+
+func newToken(length, run, level int) token {
+	return token(length | (run << runShift) | (level << levelShift))
+}
 
 func (t token) length() int { return int(t & 0xff) }
-func (t token) run() int    { return int((t >> 8) & 0xff) }
-func (t token) level() int  { return int(t >> 16) }
+func (t token) run() int    { return int((t >> runShift) & 0xff) }
+func (t token) level() int  { return int(t >> levelShift) }
 
 // A coefficient's code is either short, with up to 8 bits, or long, with up to 16 bits of which the first six are
 // zeros.
@@ -60,7 +72,7 @@ const interFormat = 0
 func (t *tokenTable) find(word uint32) token {
 	index := longTokens + (word >> (32 - shortBits))
 	long := word >> (32 - longBits)
-	if long < longTokens {
+	if long < longTokens { // the word starts with longZeros zeros
 		index = long
 	}
 	return t[index]
@@ -84,7 +96,8 @@ func init() {
 func fillSymbols(table []symbol, bits int, codes []code) {
 	for value, c := range codes {
 		if c.length > 0 {
-			spread(table, bits, c, symbol(value<<8|int(c.length)))
+			entry := newSymbol(int(c.length), value)
+			enterCode(table, bits, c, entry)
 		}
 	}
 }
@@ -102,15 +115,15 @@ func (t *tokenTable) fill(format int) {
 		}
 		entry := newToken(length, int(row.run), int(row.level))
 		if c.length <= shortBits {
-			spread(t[longTokens:], shortBits, c, entry)
+			enterCode(t[longTokens:], shortBits, c, entry)
 		} else {
-			spread(t[:longTokens], longBits, c, entry)
+			enterCode(t[:longTokens], longBits, c, entry)
 		}
 	}
 }
 
-// spread sets every entry of a table whose index starts with the code c. An index has the given number of bits.
-func spread[Entry symbol | token](table []Entry, bits int, c code, entry Entry) {
+// enterCode sets every entry of a table whose index starts with the code c. An index has the given number of bits.
+func enterCode[Entry symbol | token](table []Entry, bits int, c code, entry Entry) {
 	spare := bits - int(c.length)
 	first := int(c.bits) << spare
 	matching := table[first:][:1<<spare]

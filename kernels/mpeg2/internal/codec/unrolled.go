@@ -27,22 +27,23 @@ func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
 		// The sources include the row below the last one. The destination ends with the last row that is predicted.
 		left := (*[span + 1]Quad)(fetched[int(p.left)+top:])
 		right := (*[span + 1]Quad)(fetched[int(p.right)+top:])
-		to := tiles[int(p.to)+top:][:span+1-step]
+		lastRow := span - step
+		to := tiles[int(p.to)+top:][:lastRow+1]
 
 		var made [span]Quad
 		upper := meanAcross(left[0], right[0], here, across)
 		for row := 0; row < span; row += step {
 			lower := meanAcross(left[row+step], right[row+step], here, across)
-			samples := upper.mean
+			predicted := upper.mean
 			four := meanOfPairs(upper, lower) // whether or not it is wanted, so that the choice needs no branch
 			if down {
-				samples = four
+				predicted = four
 			}
-			both := spu.Avg(samples, to[row])
+			both := spu.Avg(predicted, to[row])
 			if second {
-				samples = both
+				predicted = both
 			}
-			made[row] = samples
+			made[row] = predicted
 			upper = lower
 		}
 		for row := 0; row < span; row += step {

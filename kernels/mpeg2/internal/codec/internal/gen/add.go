@@ -43,20 +43,27 @@ func add() {
 	coefficients := loadPaired(avogen.Arg("block"), order)
 	across := t.pass(coefficients, avogen.At(scalings, 0))
 	down := t.pass(across.transposed(), avogen.At(scalings, scalingBytes))
+	down.addToTile()
+	avogen.Return()
+}
 
+// addToTile emits the addition of a transformed block, two rows at a time, to the tile that the routine's arguments
+// describe.
+func (p packed) addToTile() {
 	to, step := avogen.Arg("to"), avogen.Arg("step")
 	widen := ymm(loadTwice, avogen.At(avogen.Arg("widen"), 0))
 	spread := ymm(loadTwice, avogen.At(avogen.Arg("spread"), 0))
-	for _, quarters := range down {
+	for _, quarters := range p {
 		twoRows := ymm(build.VPERMQ, operand.U8(avogen.SwapMiddle), quarters)
 		old := loadTwoRows(avogen.At(to, 0), step)
-		sum := ymm(build.VPADDW, twoRows, ymm(build.VPSHUFB, widen, old))
-		clipped := ymm(build.VPSHUFB, spread, ymm(build.VPACKUSWB, sum, sum))
-		merged := ymm(blend, spread, old, clipped) // outside the lane, spread has its top bits set, so old stays
+		predicted := ymm(build.VPSHUFB, widen, old)
+		sum := ymm(build.VPADDW, twoRows, predicted)
+		clipped := ymm(build.VPACKUSWB, sum, sum)
+		inLane := ymm(build.VPSHUFB, spread, clipped)
+		merged := ymm(blend, spread, old, inLane) // outside the lane, spread has its top bits set, so old stays
 		storeTwoRows(merged, avogen.At(to, 0), step)
 		skipTwoRows(step, to)
 	}
-	avogen.Return()
 }
 
 // pairingOrder returns a shuffle's pattern for a register that has the same eight halfwords in both halves. The shuffle
@@ -78,19 +85,23 @@ func pairingOrder() (pattern [ymmBytes]uint8) {
 // paired for the second pass.
 func loadPaired(block reg.Register, order operand.Mem) (in paired) {
 	column := func(u int) reg.VecVirtual {
-		return ymm(build.VPSHUFB, order, ymm(loadTwice, avogen.At(block, u*xmmBytes)))
+		twice := ymm(loadTwice, avogen.At(block, u*xmmBytes))
+		return ymm(build.VPSHUFB, order, twice)
 	}
 	for i, pair := range pairings {
-		in[i] = ymm(build.VPUNPCKLWD, column(pair[1]), column(pair[0]))
+		second := column(pair[1])
+		first := column(pair[0])
+		in[i] = ymm(build.VPUNPCKLWD, second, first)
 	}
 	return in
 }
 
-// pass emits the inverse DCT of eight lines.
+// pass emits the inverse DCT of eight lines. At scalings are two vectors: the half that rounds a sum, and its shift.
 func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
 	half, shift := scalings, scalings.Offset(ymmBytes)
 	scaled := func(sum reg.VecVirtual) reg.VecVirtual {
-		return ymm(and, t.lowerHalves, ymm(build.VPSRAVD, shift, sum)) // the mask keeps packing from saturating
+		shifted := ymm(build.VPSRAVD, shift, sum)
+		return ymm(and, t.lowerHalves, shifted) // the mask keeps packing from saturating
 	}
 	var elements [8]reg.VecVirtual
 	for i := range len(elements) / 2 {
@@ -98,7 +109,8 @@ func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
 			factors := avogen.At(t.basis, (i*len(pairings)+pair)*ymmBytes)
 			return ymm(build.VPMADDWD, factors, in[pair])
 		}
-		even := ymm(build.VPADDD, half, ymm(build.VPADDD, product(0), product(1)))
+		even := ymm(build.VPADDD, product(0), product(1))
+		even = ymm(build.VPADDD, half, even)
 		odd := ymm(build.VPADDD, product(2), product(3))
 		elements[i] = scaled(ymm(build.VPADDD, odd, even))
 		elements[7-i] = scaled(ymm(build.VPSUBD, odd, even))
@@ -112,9 +124,9 @@ func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
 // transposed turns the output of the first pass into the input of the second. Each of its words is already a pair: in
 // the low half of a vector the first two pairings alternate, and in the high half the last two.
 func (p packed) transposed() (in paired) {
-	for i, lanes := range []operand.U8{avogen.EvenLanes, avogen.OddLanes} {
-		left := ymm(build.VSHUFPS, lanes, p[1], p[0]) // of the first four elements
-		right := ymm(build.VSHUFPS, lanes, p[3], p[2])
+	for i, words := range []operand.U8{avogen.EvenLanes, avogen.OddLanes} {
+		left := ymm(build.VSHUFPS, words, p[1], p[0]) // of the first four elements
+		right := ymm(build.VSHUFPS, words, p[3], p[2])
 		in[i] = ymm(pickHalves, operand.U8(avogen.BothLow), right, left)
 		in[i+2] = ymm(pickHalves, operand.U8(avogen.BothHigh), right, left)
 	}

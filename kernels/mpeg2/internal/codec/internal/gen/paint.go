@@ -15,7 +15,8 @@ func paint() {
 	tile := avogen.Arg("tile")
 	y, yStride := avogen.Arg("y"), avogen.Arg("yStride")
 	for row := range lumaRows {
-		build.VMOVDQU(xmm(load, avogen.At(tile, row*xmmBytes)), avogen.At(y, 0))
+		luma := xmm(load, avogen.At(tile, row*xmmBytes))
+		build.VMOVDQU(luma, avogen.At(y, 0))
 		build.ADDQ(yStride, y)
 	}
 	cb, cr := avogen.Arg("cb"), avogen.Arg("cr")

@@ -10,11 +10,11 @@ import (
 
 // A predictor holds the registers that have the arguments of predictAVX2.
 type predictor struct {
-	to, left, right    reg.Register
-	height, step, down reg.Register
+	to, left, right    reg.Register      // point to the next row of the tile, and of the two strips
+	height, step, down reg.Register      // as in package codec's prediction, but in bytes; height counts down to 0
 	here, across       [2]reg.VecVirtual // the shuffles of the left strip, and of the right
-	second             reg.VecVirtual
-	lowestBits         operand.Mem // a mask of the lowest bit of each byte
+	second             reg.VecVirtual    // all ones if the tile has a prediction to average with, and otherwise zeros
+	lowestBits         operand.Mem       // a mask of the lowest bit of each byte
 }
 
 // predict emits predictAVX2, which does the motion compensation of one plane of a macroblock.
@@ -35,7 +35,8 @@ func predict() {
 	p.here, p.across = shuffles("here"), shuffles("across")
 	p.second = ymm(loadTwice, avogen.At(avogen.Arg("second"), 0))
 
-	build.CMPQ(p.step, operand.U8(xmmBytes))
+	const frameStep = xmmBytes // one row; a field's step is two
+	build.CMPQ(p.step, operand.U8(frameStep))
 	build.JNE(operand.LabelRef("field"))
 	p.loops("frame", rowAccess{
 		load:  func(at operand.Mem) reg.VecVirtual { return ymm(load, at) },
@@ -66,7 +67,8 @@ func (p predictor) loops(name string, rows rowAccess) {
 	})
 	p.loop(name+"_half", rows, func() reg.VecVirtual {
 		upper := meanOfPair(p.samples(rows, p.left, p.right))
-		lower := meanOfPair(p.samples(rows, p.below(p.left), p.below(p.right)))
+		belowLeft, belowRight := p.below(p.left), p.below(p.right)
+		lower := meanOfPair(p.samples(rows, belowLeft, belowRight))
 		return p.meanOfPairs(upper, lower)
 	})
 }
@@ -76,10 +78,13 @@ func (p predictor) loops(name string, rows rowAccess) {
 func (p predictor) loop(label string, rows rowAccess, predictRows func() reg.VecVirtual) {
 	build.Label(label)
 	predicted := predictRows()
-	withFirst := ymm(build.VPAVGB, rows.load(avogen.At(p.to, 0)), predicted)
-	rows.store(ymm(blend, p.second, withFirst, predicted), avogen.At(p.to, 0))
+	to := avogen.At(p.to, 0)
+	first := rows.load(to)
+	withFirst := ymm(build.VPAVGB, first, predicted)
+	result := ymm(blend, p.second, withFirst, predicted)
+	rows.store(result, to)
 	skipTwoRows(p.step, p.to, p.left, p.right)
-	build.SUBQ(p.step, p.height)
+	build.SUBQ(p.step, p.height) // once for each of the two rows
 	build.SUBQ(p.step, p.height)
 	build.JG(operand.LabelRef(label))
 	avogen.Return()
@@ -89,7 +94,9 @@ func (p predictor) loop(label string, rows rowAccess, predictRows func() reg.Vec
 func (p predictor) samples(rows rowAccess, left, right reg.Register) (here, across reg.VecVirtual) {
 	leftRows, rightRows := rows.load(avogen.At(left, 0)), rows.load(avogen.At(right, 0))
 	take := func(shuffles [2]reg.VecVirtual) reg.VecVirtual {
-		return ymm(or, ymm(build.VPSHUFB, shuffles[0], leftRows), ymm(build.VPSHUFB, shuffles[1], rightRows))
+		leftPart := ymm(build.VPSHUFB, shuffles[0], leftRows)
+		rightPart := ymm(build.VPSHUFB, shuffles[1], rightRows)
+		return ymm(or, leftPart, rightPart)
 	}
 	return take(p.here), take(p.across)
 }
@@ -115,6 +122,7 @@ func meanOfPair(a, b reg.VecVirtual) pairMean {
 func (p predictor) meanOfPairs(upper, lower pairMean) reg.VecVirtual {
 	both := meanOfPair(upper.mean, lower.mean)
 	eitherRounded := ymm(or, upper.rounded, lower.rounded)
-	excess := ymm(and, p.lowestBits, ymm(and, both.rounded, eitherRounded))
+	roundedTwice := ymm(and, both.rounded, eitherRounded)
+	excess := ymm(and, p.lowestBits, roundedTwice)
 	return ymm(build.VPSUBB, excess, both.mean)
 }
