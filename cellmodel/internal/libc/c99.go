@@ -82,7 +82,8 @@ func (c *call) snprintf() int {
 	text := c.formatFrom(2)
 	size := int(c.arg(1))
 	if size > 0 {
-		c.putText(c.arg(0), text[:min(len(text), size-1)])
+		kept := min(len(text), size-1) // the last byte is for the terminating zero
+		c.putText(c.arg(0), text[:kept])
 	}
 	return len(text)
 }
@@ -109,13 +110,15 @@ func (c *call) freopen() int {
 	if !ok {
 		return null
 	}
-	if c.close(descriptor) == eof {
+	result := c.close(descriptor)
+	if result == eof {
 		return null
 	}
 	return fileOf(c.openAs(descriptor, flags))
 }
 
-// modeArg turns the second argument, a mode such as "rb+", into the flags of os.OpenFile.
+// modeArg turns the second argument, a mode such as "rb+", into the flags of os.OpenFile. If the mode is
+// invalid, it sets errno and ok is false.
 func (c *call) modeArg() (flags int, ok bool) {
 	mode := c.textArg(1)
 	access := os.O_WRONLY
@@ -142,7 +145,8 @@ func (c *call) modeArg() (flags int, ok bool) {
 // fread serves fread(buffer, size, count, file).
 func (c *call) fread() int {
 	size, count := c.arg(1), c.arg(2)
-	bytesRead := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
+	total := uint64(size) * uint64(count)
+	bytesRead := c.readInto(c.fileArg(3), c.arg(0), total)
 	if size == 0 {
 		return 0
 	}
@@ -152,7 +156,8 @@ func (c *call) fread() int {
 // fwrite serves fwrite(buffer, size, count, file).
 func (c *call) fwrite() int {
 	size, count := c.arg(1), c.arg(2)
-	data := c.bytes(c.arg(0), uint64(size)*uint64(count))
+	total := uint64(size) * uint64(count)
+	data := c.bytes(c.arg(0), total)
 	written := c.write(c.fileArg(3), data)
 	if written == eof || written == 0 {
 		return 0
@@ -175,7 +180,8 @@ func (c *call) puts() int { return c.write(c.descriptor(stdout), []byte(c.textAr
 // writeByte writes the call's first argument to a stream as one byte. It returns that byte, or eof.
 func (c *call) writeByte(s *stream) int {
 	b := byte(c.arg(0))
-	if c.write(s, []byte{b}) == eof {
+	written := c.write(s, []byte{b})
+	if written == eof {
 		return eof
 	}
 	return int(b)
@@ -236,7 +242,8 @@ func (c *call) fgetpos() int {
 
 // fseek serves fseek(file, offset, whence).
 func (c *call) fseek() int {
-	return c.moveTo(c.fileArg(0), c.intArg(1), c.intArg(2))
+	offset, whence := c.intArg(1), c.intArg(2)
+	return c.moveTo(c.fileArg(0), offset, whence)
 }
 
 // fsetpos serves fsetpos(file, &position).
@@ -247,7 +254,8 @@ func (c *call) fsetpos() int {
 
 // moveTo is like seek, but returns 0 in place of the new position.
 func (c *call) moveTo(s *stream, offset, whence int) int {
-	if c.seek(s, offset, whence) == eof {
+	position := c.seek(s, offset, whence)
+	if position == eof {
 		return eof
 	}
 	return 0

@@ -31,7 +31,8 @@ func (c *call) useFolder(names string, act func(folder *os.Root) error) int {
 		c.Warning = fmt.Errorf("%s is refused: %w", names, ErrNoFolder)
 		return eof
 	}
-	result := c.status(act(c.system.folder))
+	err := act(c.system.folder)
+	result := c.status(err)
 	if c.errno == unexplained {
 		c.errno = denied
 		c.Warning = fmt.Errorf("%s is refused: only plain files inside the folder can be reached", names)
@@ -60,8 +61,11 @@ func (c *call) openAs(descriptor, flags int) int {
 			return errNotPlain
 		}
 		isNew := err != nil && flags&os.O_CREATE != 0
-		if isNew && !c.useDisk(entrySize) {
-			return syscall.ENOSPC // useDisk has faulted, which ends the program
+		if isNew {
+			err = c.useDisk(entrySize)
+			if err != nil {
+				return err
+			}
 		}
 		file, err := folder.OpenFile(name, flags, 0o666)
 		if err == nil {
@@ -90,18 +94,29 @@ func (c *call) mkdir() int {
 	return c.inFolder(func(folder *os.Root, name string) error {
 		_, err := folder.Lstat(name)
 		isNew := err != nil
-		if isNew && !c.useDisk(entrySize) {
-			return syscall.ENOSPC // useDisk has faulted, which ends the program
+		if isNew {
+			err = c.useDisk(entrySize)
+			if err != nil {
+				return err
+			}
 		}
 		return folder.Mkdir(name, 0o777)
 	})
 }
 
-// removeKind serves rmdir(name) if isDirectory is set, and unlink(name) otherwise.
-func (c *call) removeKind(isDirectory bool) int {
+// rmdir serves rmdir(name).
+func (c *call) rmdir() int { return c.removeIf(os.FileInfo.IsDir) }
+
+// unlink serves unlink(name).
+func (c *call) unlink() int {
+	return c.removeIf(func(info os.FileInfo) bool { return !info.IsDir() })
+}
+
+// removeIf removes the file or folder that the first argument names, if it is of the right kind.
+func (c *call) removeIf(isRightKind func(os.FileInfo) bool) int {
 	return c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Lstat(name)
-		if err == nil && info.IsDir() != isDirectory {
+		if err == nil && !isRightKind(info) {
 			return syscall.EPERM
 		}
 		return folder.Remove(name)

@@ -19,12 +19,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+const mebibyte = 1 << 20
+
 // The limits of a program.
 const (
-	MaxOutput   = 64 << 20 // bytes that one SPE prints
-	MaxFileData = 1 << 30  // bytes that all the SPEs write to files
-	entrySize   = 16 << 10 // bytes charged for each new file or folder, which bounds their number too
-	maxOpen     = 64       // files of one SPE, its standard streams included
+	MaxOutput   = 64 * mebibyte   // bytes that one SPE prints
+	MaxFileData = 1024 * mebibyte // bytes that all the SPEs write to files
+	entrySize   = 16 << 10        // bytes of MaxFileData that a new file or folder takes, to bound their number
+	maxOpen     = 64              // files of one SPE, its standard streams included
 )
 
 // ErrNoFolder is wrapped in the warning that comes when a program names a file but has no folder.
@@ -85,20 +87,24 @@ type Reply struct {
 	Warning error
 }
 
-// A call is the state of one library call while it is being served.
+// A call is the state of one library call while it is being served. Its methods report a failure as C does:
+// by their result and errno.
 type call struct {
 	*Process
 	Reply
 	now   time.Duration // since the start of the run
 	args  uint32        // the address of the first argument
-	errno errno
-	fault error // the first error that must end the program; the call runs on without doing harm
+	errno errno         // what the program will find in errno; noError until something fails
+
+	// A fault is an error that ends the program, such as a pointer past the end of the local store. This is the first
+	// one, or nil. The call runs on to its end after a fault, but changes no more files.
+	fault error
 }
 
 // A function is a C function that a program can ask for. If it is not supported, serve is nil.
 type function struct {
 	name  string
-	serve func(*call) int
+	serve func(*call) int // returns the C function's result
 }
 
 // The stop codes of the classes of functions.
@@ -120,7 +126,7 @@ func IsCall(stop uint32) bool { return firstStop <= stop && stop <= lastStop }
 // start of the run. An error means that the program cannot go on.
 func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	c := &call{Process: p, now: now}
-	const addressBits = 24
+	const addressBits = 24 // the request's low bits; the function's number is above them
 	request := c.word(pc + isa.InstSize)
 	c.args = request % (1 << addressBits)
 	number := int(request >> addressBits)
@@ -129,7 +135,9 @@ func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 		return Reply{}, fmt.Errorf("it asks the PPE for %s, which is not served", f.name)
 	}
 	result := f.serve(c)
-	c.putWords(c.args, uint32(result), 0, 0, uint32(c.errno))
+	const resultWord, errnoWord = 0, 3
+	answer := [isa.Quadword / wordBytes]uint32{resultWord: uint32(result), errnoWord: uint32(c.errno)}
+	c.putWords(c.args, answer[:]...)
 	if c.fault != nil {
 		return Reply{}, fmt.Errorf("%s: %w", f.name, c.fault)
 	}

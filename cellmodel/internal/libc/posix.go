@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"time"
 )
 
 // posix holds the functions of stop code 0x2101, by function number. Arguments are numbered as in c99.
@@ -17,7 +16,7 @@ var posix = [...]function{
 	6:  {"getpagesize", func(*call) int { return pageSize }},
 	7:  {"gettimeofday", (*call).gettimeofday},
 	8:  {"kill", nil},
-	9:  {"lseek", func(c *call) int { return c.seek(c.descriptorArg(0), c.intArg(1), c.intArg(2)) }},
+	9:  {"lseek", (*call).lseek},
 	10: {"lstat", nil},
 	11: {"mmap", nil},
 	12: {"mremap", nil},
@@ -32,7 +31,7 @@ var posix = [...]function{
 	21: {"shm_open", nil},
 	22: {"shm_unlink", nil},
 	23: {"stat", (*call).stat},
-	24: {"unlink", func(c *call) int { return c.removeKind(false) }},
+	24: {"unlink", (*call).unlink},
 	25: {"wait", nil},
 	26: {"waitpid", nil},
 	27: {"write", (*call).posixWrite},
@@ -45,7 +44,7 @@ var posix = [...]function{
 	34: {"fchdir", nil},
 	35: {"mkdir", (*call).mkdir},
 	36: {"mknod", nil},
-	37: {"rmdir", func(c *call) int { return c.removeKind(true) }},
+	37: {"rmdir", (*call).rmdir},
 	38: {"chmod", nil},
 	39: {"fchmod", nil},
 	40: {"chown", nil},
@@ -79,6 +78,7 @@ var posix = [...]function{
 	68: {"writev", nil},
 }
 
+// pageSize is the size in bytes of a page of memory under Linux, and of a block of a file.
 const pageSize = 4096
 
 // openFlags maps the flags of open under Linux on the PPE to those of os.OpenFile.
@@ -104,17 +104,25 @@ func (c *call) posixOpen() int {
 
 // posixWrite serves write(descriptor, buffer, count).
 func (c *call) posixWrite() int {
-	data := c.bytes(c.arg(1), uint64(c.arg(2)))
+	buffer, count := c.arg(1), c.arg(2)
+	data := c.bytes(buffer, uint64(count))
 	return c.write(c.descriptorArg(0), data)
 }
 
 // posixRead serves read(descriptor, buffer, count).
 func (c *call) posixRead() int {
-	count := c.readInto(c.descriptorArg(0), c.arg(1), uint64(c.arg(2)))
+	buffer, count := c.arg(1), c.arg(2)
+	bytesRead := c.readInto(c.descriptorArg(0), buffer, uint64(count))
 	if c.errno != noError {
 		return eof
 	}
-	return count
+	return bytesRead
+}
+
+// lseek serves lseek(descriptor, offset, whence).
+func (c *call) lseek() int {
+	offset, whence := c.intArg(1), c.intArg(2)
+	return c.seek(c.descriptorArg(0), offset, whence)
 }
 
 // The file types in the st_mode field of a struct stat.
@@ -165,42 +173,4 @@ func (c *call) putModeAndSize(mode, size uint32) {
 	)
 	stat := [fields]uint32{modeField: mode, linksField: 1, sizeField: size, blockSizeField: pageSize}
 	c.putWords(c.arg(1), stat[:]...)
-}
-
-// The functions below use modelled time, in which a run starts at the Unix epoch.
-
-// gettimeofday serves gettimeofday(&timeval, &timezone).
-func (c *call) gettimeofday() int {
-	timeval, timezone := c.arg(0), c.arg(1)
-	if timeval != null {
-		seconds := c.now / time.Second
-		microseconds := c.now % time.Second / time.Microsecond
-		c.putWords(timeval, uint32(seconds), uint32(microseconds))
-	}
-	if timezone != null {
-		c.putWords(timezone, 0, 0) // Greenwich, with no daylight saving
-	}
-	return 0
-}
-
-// time serves time(&seconds).
-func (c *call) time() int {
-	seconds := int(c.now / time.Second)
-	if c.arg(0) != null {
-		c.putWords(c.arg(0), uint32(seconds))
-	}
-	return seconds
-}
-
-// nanosleep serves nanosleep(&timespec), where a timespec is two words: seconds and nanoseconds.
-func (c *call) nanosleep() int {
-	timespec := c.arg(0)
-	seconds := int32(c.word(timespec))
-	fraction := time.Duration(c.word(timespec + wordBytes))
-	if seconds < 0 || fraction >= time.Second {
-		c.errno = invalid
-		return eof
-	}
-	c.Sleep = time.Duration(seconds)*time.Second + fraction
-	return 0
 }

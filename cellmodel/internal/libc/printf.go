@@ -21,12 +21,12 @@ func (c *call) format(format string, args *varArgs) []byte {
 		if !found {
 			break
 		}
-		var s spec
-		s, format = parseSpec(directive, printfFlags)
+		s, rest := parseSpec(directive, printfFlags)
+		format = rest
 		c.takeCounts(&s, args)
 		text, known := c.convert(s, args, len(out))
 		if !known { // an unknown directive is printed unchanged
-			text = "%" + directive[:len(directive)-len(format)]
+			text = "%" + strings.TrimSuffix(directive, rest)
 		}
 		out = append(out, text...)
 		if len(out) > maxText {
@@ -39,13 +39,10 @@ func (c *call) format(format string, args *varArgs) []byte {
 	return out
 }
 
-// nextWord consumes and returns a 32-bit argument.
-func (c *call) nextWord(args *varArgs) uint32 { return c.word(args.take()) }
-
 // takeCounts replaces a width or precision that was written as * with the next argument.
 func (c *call) takeCounts(s *spec, args *varArgs) {
 	if s.width == starred {
-		width := int(int32(c.nextWord(args)))
+		width := c.nextInt(args)
 		if width < 0 {
 			s.flags += "-"
 			width = -width
@@ -53,7 +50,7 @@ func (c *call) takeCounts(s *spec, args *varArgs) {
 		s.width = min(width, tooLong)
 	}
 	if s.precision == starred {
-		precision := int(int32(c.nextWord(args)))
+		precision := c.nextInt(args)
 		if precision < 0 {
 			precision = absent
 		}
@@ -69,28 +66,30 @@ func (c *call) convert(s spec, args *varArgs, printed int) (text string, known b
 		return "%", true
 	case 'd', 'i', 'u', 'o', 'x', 'X':
 		if s.integerBits() == 64 {
-			return s.integer(c.doubleword(args.take())), true
+			return s.integer(c.nextDoubleword(args)), true
 		}
 		return s.integer(uint64(c.nextWord(args))), true
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
-		bits := c.doubleword(args.take())
+		bits := c.nextDoubleword(args)
 		return s.float(math.Float64frombits(bits)), true
 	case 'c':
 		character := byte(c.nextWord(args))
 		return s.pad(string([]byte{character})), true
 	case 's':
-		return s.pad(c.stringArg(s, c.nextWord(args))), true
+		address := c.nextWord(args)
+		return s.pad(c.stringAt(s, address)), true
 	case 'p':
 		return s.pointer(c.nextWord(args)), true
 	case 'n':
-		c.put(c.nextWord(args), integerBytes(uint64(printed), s.integerBits()))
+		address := c.nextWord(args)
+		c.put(address, integerBytes(uint64(printed), s.integerBits()))
 		return "", true
 	}
 	return "", false
 }
 
-// stringArg returns what %s prints of the string at an address, which may be null.
-func (c *call) stringArg(s spec, address uint32) string {
+// stringAt returns what %s prints of the string at an address, which may be null.
+func (c *call) stringAt(s spec, address uint32) string {
 	const nullText = "(null)" // printed whole or not at all
 	limit := s.precision
 	if limit == absent {
@@ -212,7 +211,8 @@ func (s spec) float(x float64) string {
 	case 'g', 'G':
 		mantissa, exponent = general(x, max(precision, 1)) // C takes a precision of 0 as 1
 		if !s.has("#") && strings.Contains(mantissa, ".") {
-			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+			mantissa = strings.TrimRight(mantissa, "0")
+			mantissa = strings.TrimSuffix(mantissa, ".")
 		}
 	case 'a', 'A':
 		prefix += "0x"
@@ -226,7 +226,8 @@ func (s spec) float(x float64) string {
 
 // scientific returns the two parts of a number such as 1.50e+03.
 func scientific(x float64, decimals int) (mantissa, exponent string) {
-	mantissa, power, _ := strings.Cut(strconv.FormatFloat(x, 'e', decimals, 64), "e")
+	text := strconv.FormatFloat(x, 'e', decimals, 64)
+	mantissa, power, _ := strings.Cut(text, "e")
 	return mantissa, "e" + power
 }
 
@@ -238,13 +239,15 @@ func general(x float64, digits int) (mantissa, exponent string) {
 	if power < lowestPlainPower || power >= digits {
 		return mantissa, exponent
 	}
-	return strconv.FormatFloat(x, 'f', digits-1-power, 64), ""
+	decimals := digits - 1 - power
+	return strconv.FormatFloat(x, 'f', decimals, 64), ""
 }
 
 // hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact,
 // because FormatFloat gives -1 that meaning. Unlike the GNU C library, it writes a denormal number with a leading 1.
 func hexadecimal(x float64, precision int) (mantissa, exponent string) {
-	mantissa, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
+	text := strconv.FormatFloat(x, 'x', precision, 64)
+	mantissa, exponent, _ = strings.Cut(text, "p")
 	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it, so it is a number
 	mantissa = strings.TrimPrefix(mantissa, "0x")
 	if x != 0 && power > math.Ilogb(x) { // where rounding carries, Go writes 1p+1 and C writes 2p+0

@@ -9,7 +9,10 @@ import (
 
 const whiteSpace = " \t\n\v\f\r"
 
-// A scanner is the state of one call of scanf.
+func isSpace(b byte) bool { return strings.IndexByte(whiteSpace, b) >= 0 }
+
+// A scanner is the state of one call of scanf. An item is the input that one conversion, or one literal byte of the
+// format, matches.
 type scanner struct {
 	*call
 	input     *stream
@@ -30,13 +33,14 @@ func (c *call) scan(input *stream, format string, args *varArgs) int {
 		next := format[0]
 		format = format[1:]
 		switch {
-		case strings.IndexByte(whiteSpace, next) >= 0:
+		case isSpace(next):
 			s.skipSpace()
 		case next == '%':
 			format, matched = s.convert(format)
 		default:
 			s.beginItem(1)
-			matched = s.accept(func(b byte) bool { return b == next }, 1) != ""
+			text := s.acceptOne(string([]byte{next}))
+			matched = text != ""
 		}
 	}
 	hasNoMore := input.atEnd || c.errno != noError
@@ -77,7 +81,10 @@ func oneOf(set string) func(byte) bool {
 	return func(b byte) bool { return strings.IndexByte(set, b) >= 0 }
 }
 
+// acceptOne reads and returns the next byte if it is in a set, and otherwise returns "".
 func (s *scanner) acceptOne(set string) string { return s.accept(oneOf(set), 1) }
+
+// acceptRun reads and returns bytes for as long as they are in a set.
 func (s *scanner) acceptRun(set string) string { return s.accept(oneOf(set), maxText) }
 
 // acceptStartOf reads and returns as many letters of a lower-case word as the input has, in either case.
@@ -93,6 +100,7 @@ func (s *scanner) acceptStartOf(word string) string {
 	return text
 }
 
+// skipSpace reads any white space. It overwrites room, so it must come before beginItem.
 func (s *scanner) skipSpace() {
 	s.room = maxText
 	s.acceptRun(whiteSpace)
@@ -100,9 +108,11 @@ func (s *scanner) skipSpace() {
 
 // convert carries out the conversion that follows a percent sign, and returns the rest of the format.
 func (s *scanner) convert(format string) (rest string, matched bool) {
-	conversion, rest := parseSpec(format, "*") // this flag discards the value
+	const discard = "*" // the flag that reads a value without storing it
+	conversion, rest := parseSpec(format, discard)
 	verb := conversion.verb
-	if verb != 'c' && verb != '[' && verb != 'n' {
+	skipsSpace := verb != 'c' && verb != '[' && verb != 'n'
+	if skipsSpace {
 		s.skipSpace()
 	}
 	room := maxText
@@ -113,7 +123,8 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	var value []byte // the bytes to store; nil if the input does not match
 	switch verb {
 	case '%':
-		return rest, s.acceptOne("%") != ""
+		text := s.acceptOne("%")
+		return rest, text != ""
 	case 'n':
 		value = integerBytes(uint64(s.consumed), conversion.integerBits())
 	case 'c':
@@ -123,7 +134,7 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 			value = []byte(text)
 		}
 	case 's':
-		value = s.cString(func(b byte) bool { return strings.IndexByte(whiteSpace, b) < 0 })
+		value = s.cString(func(b byte) bool { return !isSpace(b) })
 	case '[':
 		var set *[256]bool
 		set, rest = parseSet(rest)
@@ -133,8 +144,9 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
 		value = s.float(conversion)
 	}
-	if value != nil && !conversion.has("*") {
-		s.put(s.nextWord(s.args), value)
+	if value != nil && !conversion.has(discard) {
+		address := s.nextWord(s.args)
+		s.put(address, value)
 		if verb != 'n' {
 			s.assigned++
 		}
@@ -156,7 +168,8 @@ func parseSet(format string) (set *[256]bool, rest string) {
 	}
 	members := format[:1] + others
 	for i := range len(members) {
-		isRange := members[i] == '-' && i > 0 && i+1 < len(members) && members[i-1] <= members[i+1]
+		isInside := 0 < i && i < len(members)-1
+		isRange := members[i] == '-' && isInside && members[i-1] <= members[i+1]
 		if !isRange {
 			set[members[i]] = true
 			continue
@@ -187,7 +200,7 @@ const hexDigits = decimalDigits + "abcdefABCDEF"
 // integer reads a whole number, and returns the bytes to store, or nil if the input does not match.
 // For %i, a prefix of 0 or 0x chooses the base.
 func (s *scanner) integer(conversion spec) []byte {
-	negative := s.acceptOne("+-") == "-"
+	sign := s.acceptOne("+-")
 	base := conversion.base()
 	anyBase := conversion.verb == 'i'
 	digits := s.acceptOne("0")
@@ -210,7 +223,7 @@ func (s *scanner) integer(conversion spec) []byte {
 		return nil
 	}
 	value, _ := strconv.ParseUint(digits, base, 64) // a number out of range gives the largest uint64
-	if negative {
+	if sign == "-" {
 		value = -value
 	}
 	return integerBytes(value, conversion.integerBits())
@@ -222,12 +235,14 @@ func (s *scanner) float(conversion spec) []byte {
 	if conversion.length != "" { // a double or a long double, which are alike on the SPU
 		bits = 64
 	}
-	x, err := strconv.ParseFloat(s.floatText(), bits)
+	text := s.floatText()
+	x, err := strconv.ParseFloat(text, bits)
 	if errors.Is(err, strconv.ErrSyntax) { // a number out of range gives an infinity, as in C
 		return nil
 	}
 	if bits == 32 {
-		return integerBytes(uint64(math.Float32bits(float32(x))), bits)
+		single := math.Float32bits(float32(x))
+		return integerBytes(uint64(single), bits)
 	}
 	return integerBytes(math.Float64bits(x), bits)
 }
@@ -248,10 +263,10 @@ func (s *scanner) floatText() string {
 		prefix += strings.ToLower(s.acceptOne("xX"))
 	}
 	digits := decimalDigits
-	exponent := "e"
+	exponentLetters := "eE"
 	if prefix == "0x" {
 		digits = hexDigits
-		exponent = "p"
+		exponentLetters = "pP"
 	}
 	mantissa := prefix
 	mantissa += s.acceptRun(digits)
@@ -260,13 +275,17 @@ func (s *scanner) floatText() string {
 	if mantissa == "" || mantissa == "." {
 		return "" // with no digit before it, an "e" starts no exponent and must stay in the input
 	}
-	var powerSign, power string
-	letter := s.acceptOne(exponent + strings.ToUpper(exponent))
-	if letter != "" {
-		powerSign = s.acceptOne("+-")
-		power = s.acceptRun(decimalDigits)
+	return sign + mantissa + s.exponentText(exponentLetters)
+}
+
+// exponentText reads an exponent that starts with one of the given letters, if there is one. ParseFloat requires an
+// exponent on a hexadecimal number, and a digit in any exponent, so the result always has a letter and a leading zero.
+func (s *scanner) exponentText(letters string) string {
+	letter := s.acceptOne(letters)
+	if letter == "" {
+		return letters[:1] + "0"
 	}
-	// ParseFloat requires an exponent on a hexadecimal number, and a digit in any exponent.
-	// So always add an exponent, with a leading zero.
-	return sign + mantissa + exponent + powerSign + "0" + power
+	sign := s.acceptOne("+-")
+	power := s.acceptRun(decimalDigits)
+	return letter + sign + "0" + power
 }

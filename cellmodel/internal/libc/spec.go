@@ -14,11 +14,11 @@ const (
 
 // A spec is one conversion specification of printf or scanf, such as %-8.3lld.
 type spec struct {
-	flags     string
+	flags     string // as written, such as "-0"
 	width     int    // may be absent or starred
 	precision int    // may be absent or starred
 	length    string // the modifier, such as "ll"
-	verb      byte   // 0 if the format ends first
+	verb      byte   // the conversion's letter, such as 'd'; 0 if the format ends before it
 }
 
 // The special values of a width or a precision.
@@ -40,7 +40,8 @@ func parseSpec(format, flags string) (s spec, rest string) {
 			s.precision = 0
 		}
 	}
-	s.length, rest = cutRun(rest, "hljztLq")
+	const lengthLetters = "hljztLq"
+	s.length, rest = cutRun(rest, lengthLetters)
 	if rest == "" {
 		return s, ""
 	}
@@ -70,6 +71,7 @@ func cutCount(text string) (count int, rest string) {
 
 const decimalDigits = "0123456789"
 
+// has reports whether the spec has a flag, such as "#".
 func (s spec) has(flag string) bool { return strings.Contains(s.flags, flag) }
 
 // integerBits returns the width that the length modifier gives an integer. On the SPU, long and size_t have 32 bits.

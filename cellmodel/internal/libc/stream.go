@@ -49,7 +49,8 @@ func (c *call) descriptor(number int) *stream {
 // descriptorArg returns the stream whose descriptor is the call's ith argument.
 func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 
-// fileOf returns the FILE pointer that stands for a descriptor. Adding 1 turns eof into null.
+// fileOf returns the FILE pointer that stands for a descriptor. It is the descriptor plus 1, so that no open stream has
+// a null pointer, and a result of eof becomes null.
 func fileOf(descriptor int) int { return descriptor + 1 }
 
 // filenoArg returns the descriptor of the FILE pointer that is the call's ith argument.
@@ -82,7 +83,8 @@ func (c *call) read(s *stream, count int) []byte {
 
 // readInto reads up to count bytes from a stream into the local store, and returns the number read.
 func (c *call) readInto(s *stream, address uint32, count uint64) int {
-	data := c.read(s, len(c.bytes(address, count)))
+	buffer := c.bytes(address, count) // empty after a fault, so that nothing is read
+	data := c.read(s, len(buffer))
 	c.put(address, data)
 	return len(data)
 }
@@ -114,39 +116,39 @@ func (c *call) readLine(s *stream, limit int) []byte {
 
 // write writes data to a stream, and returns the number of bytes written, or eof.
 func (c *call) write(s *stream, data []byte) int {
-	switch {
-	case s.prints:
+	if s.prints {
 		c.print(data)
-	case s.file == nil:
+		return len(data)
+	}
+	if s.file == nil {
 		c.errno = badDescriptor
 		s.failed = true
 		return eof
-	default:
-		if !c.useDisk(len(data)) {
-			break // the fault ends the program
-		}
-		_, err := s.file.Write(data)
-		if !c.succeeded(err) {
-			s.failed = true
-			return eof
-		}
+	}
+	err := c.useDisk(len(data))
+	if err == nil {
+		_, err = s.file.Write(data)
+	}
+	if !c.succeeded(err) {
+		s.failed = true
+		return eof
 	}
 	return len(data)
 }
 
-// useDisk counts bytes towards MaxFileData, and faults past that limit. It reports whether the call has no fault.
-func (c *call) useDisk(bytes int) bool {
+// useDisk counts bytes towards MaxFileData, and faults past that limit. It returns the call's fault, if any.
+func (c *call) useDisk(bytes int) error {
 	c.system.written += int64(bytes)
 	if c.system.written > MaxFileData {
-		c.fail("the program has written its limit of %d MiB to files", MaxFileData>>20)
+		c.fail("the program has written its limit of %d MiB to files", MaxFileData/mebibyte)
 	}
-	return c.fault == nil
+	return c.fault
 }
 
 // print appends text to the process's Output, or faults if that would exceed MaxOutput.
 func (c *call) print(text []byte) {
 	if len(c.Output)+len(text) > MaxOutput {
-		c.fail("it has printed its limit of %d MiB: if the loop is no runaway, write to a file", MaxOutput>>20)
+		c.fail("it has printed its limit of %d MiB: if the loop is no runaway, write to a file", MaxOutput/mebibyte)
 		return
 	}
 	c.Output = append(c.Output, text...)
