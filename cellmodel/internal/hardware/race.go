@@ -164,7 +164,7 @@ func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
 		if earlier.Tag == cmd.Tag {
 			barrier = max(barrier, ownTagBarrier)
 		}
-		isOrdered := earlier.Issued <= barrier || cmd.Op.Orders(cmd.Tag, earlier)
+		isOrdered := earlier.Issued <= barrier || cmd.Op.MustFollow(cmd.Tag, earlier)
 		if c.conflicts(ls, size, fills) && !isOrdered {
 			s.reportRace(fmt.Sprint("a ", cmd), c)
 		}

@@ -24,10 +24,15 @@ func (a *agenda) first() *entry { return a.sentinel.later }
 // new entries belong.
 func (a *agenda) add(e *entry, due int64) {
 	earlier := a.sentinel.earlier
-	for earlier != &a.sentinel && (earlier.due > due || (earlier.due == due && earlier.number > e.number)) {
+	for earlier != &a.sentinel && earlier.goesAfter(e, due) {
 		earlier = earlier.earlier
 	}
 	e.insertAfter(earlier, due)
+}
+
+// goesAfter reports whether e, which is on an agenda, belongs after other, which is to be due at the given cycle.
+func (e *entry) goesAfter(other *entry, due int64) bool {
+	return e.due > due || (e.due == due && e.number > other.number)
 }
 
 // addLast is like add, but puts e after all the entries that are due in the same cycle, whatever their age.

@@ -18,13 +18,13 @@ import (
 // Playing advances the event queue's clock, which must not pass the SPU's own, because the SPU may next synchronise
 // with another thread. So the MFC leaves the last QueueDepth+1 commands unplayed. They are called the reserve. They do
 // not all fit in the queue, so the SPU cannot issue the last until one of the others has completed, which keeps the
-// SPU's time ahead of the queue's.
+// SPU's clock ahead of the event queue's.
 type backlog struct {
 	steps    []Step
 	next     int    // the index of the first step that has not been played
 	commands int    // how many of the unplayed steps are commands
 	tags     uint32 // a bit for each tag with a command that has not been waited for
-	delay    int64  // the cycles that the SPU has waited in the steps that were played
+	delay    int64  // the cycles that the SPU has waited in the played steps; a step really begins at At+delay
 
 	playing entry // the command that is sending its requests
 
@@ -41,7 +41,7 @@ type Step struct {
 	At     int64  // the SPU's cycle at this step, not counting any waits since the backlog was opened
 	Awaits uint32 // the mask of tags that a wait is for; zero in a command
 
-	// The remaining fields are used only by a command.
+	// The remaining fields are those of a Command, in narrower types. They are zero in a wait.
 	op       Op
 	tag      uint8
 	target   fabric.Port
@@ -52,6 +52,7 @@ type Step struct {
 // IsWait reports whether the step is a wait. If not, it is a command.
 func (s *Step) IsWait() bool { return s.Awaits != 0 }
 
+// transfer returns the transfer of a step that is not a wait.
 func (s *Step) transfer() Transfer { return Transfer{LS: int(s.ls), EA: s.ea, Size: int(s.size)} }
 
 // Command returns the command of a step that is not a wait. The command is marked Moved, because the backlog copies the
@@ -82,8 +83,8 @@ func (m *MFC) CanDefer(c *Command) bool {
 	return (c.Op == Get || c.Op == Put) && isShort && c.Target.IsMemory()
 }
 
-// OpenBacklog starts a backlog and returns true, unless the MFC is watched or has commands in its queue. hasData says
-// whether the commands' bytes are to be copied. Do not call Enqueue until after CloseBacklog.
+// OpenBacklog starts a backlog and returns true, unless Watch has been called or the queue has commands in it. hasData
+// says whether the commands' bytes are to be copied. Do not call Enqueue until after CloseBacklog.
 func (m *MFC) OpenBacklog(hasData bool) bool {
 	if m.watched || m.queue.length > 0 {
 		return false
@@ -93,8 +94,8 @@ func (m *MFC) OpenBacklog(hasData bool) bool {
 	return true
 }
 
-// Defer adds c, which the SPU issues at cycle issued, to the backlog. It reports whether the backlog is now full and
-// should be played.
+// Defer adds c, which the SPU issues at cycle issued, to the open backlog. c must have passed Check and CanDefer. Defer
+// reports whether the backlog is now full and should be played.
 func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	b := &m.backlog
 	step := b.add(issued, 0)
@@ -180,7 +181,8 @@ func (m *MFC) nextCommand() (start int64) {
 	b := &m.backlog
 	step := &b.steps[b.next]
 	for step.IsWait() {
-		b.delay = max(b.delay, m.DoneAt(step.Awaits)-step.At)
+		doneAt := m.DoneAt(step.Awaits)
+		b.delay = max(b.delay, doneAt-step.At)
 		b.next++
 		step = &b.steps[b.next]
 	}
@@ -194,16 +196,16 @@ func (m *MFC) nextCommand() (start int64) {
 	e.Op = step.op
 	e.Tag = int(step.tag)
 	e.done = 0
-	m.begin(e, step.transfer(), step.target)
+	m.setTransfer(e, step.transfer(), step.target)
 	return step.At + b.delay + int64(m.StartCycles)
 }
 
-// continueBacklog settles the command that has made its last request, and goes on to the next.
+// continueBacklog settles the command that has sent its last request, and goes on to the next.
 func (m *MFC) continueBacklog() {
 	b := &m.backlog
 	m.settled.add(b.playing.Tag, b.playing.done)
 	if b.commands > m.reserve() {
-		m.unroller.made = 0             // the next command starts a new turn
+		m.unroller.sentInTurn = 0       // the next command starts a new turn
 		b.playing.due = m.nextCommand() // no other command takes turns with it
 		return
 	}

@@ -1,5 +1,5 @@
 // Package mfc models a Memory Flow Controller (MFC), the DMA engine of one SPE. docs/glossary.md explains the Cell's
-// terms, such as tag, fence, barrier and DMA list.
+// terms, such as tag, fence, barrier, line and DMA list.
 //
 // A [Command] goes through these stages:
 //
@@ -8,8 +8,8 @@
 //     send requests (unroll.go).
 //  3. It is complete, in the cycle in which the last of its requests completes.
 //
-// The SPU's clock may be ahead of the event queue's, so a command can be enqueued with an issue cycle that is still in
-// the queue's future.
+// The SPU's clock may be ahead of the event queue's, so a command can be enqueued with an issue cycle that the event
+// queue has not reached. "The queue" alone always means the MFC's queue of commands.
 //
 // "Complete" describes the modelled hardware, and "settled" the simulator. A command is settled once the simulator has
 // no more work to do for it: its bytes have been copied, and its [Owner] has been told its completion cycle. That cycle
@@ -36,7 +36,8 @@ type Owner interface {
 	Admit(t Transfer) error
 	// Port returns the memory controller or SPE that serves address ea. It is the same throughout a 4 KiB page.
 	Port(ea uint64) fabric.Port
-	// Move copies the bytes of t, a transfer of command c. Its requests have all been sent, unless it is in a backlog.
+	// Move copies the bytes of t, a transfer of command c. It is called after t's last request has been sent. For a
+	// command in a backlog it is called before the first, and only c.Op is set.
 	Move(c *Command, t Transfer)
 	// Notify reports that c is complete at cycle at, which may be in the future, or that c is a list and stalls at that
 	// cycle. bytes is how much c has moved in all.
@@ -47,7 +48,7 @@ type Owner interface {
 	Fail(c *Command, err error)
 }
 
-// PageSize is the unit in which memory is placed on one chip or the other.
+// PageSize is the size in bytes of a page. On a machine with two chips, each page lies wholly in one chip's memory.
 const PageSize = 4 << 10
 
 // An MFC is one SPE's controller.
@@ -61,13 +62,14 @@ type MFC struct {
 	// OnComplete, if set, is called each time that a tag's last command is settled.
 	OnComplete func()
 
-	machine.MFC
+	machine.MFC // the parameters, such as QueueDepth and StartCycles
+
 	owner  Owner
 	store  []byte        // the local store, where lists are read
 	paths  *fabric.Paths // from this SPE
 	fabric *fabric.Fabric
 	events *event.Queue
-	rank   int // this MFC's rank among the event queue's units
+	rank   int // identifies the MFC to events, and orders the units that are due in the same cycle
 
 	// Every command that is not settled is in queue. It is also in either unroller or agenda, unless it is a stalled
 	// list or is waiting behind a fence or barrier.
@@ -87,21 +89,22 @@ type MFC struct {
 }
 
 // New returns an idle MFC for SPE number spe, whose local store is store, and adds it to events as a unit.
-func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, events *event.Queue) *MFC {
+func New(params machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, events *event.Queue) *MFC {
 	m := &MFC{
 		Elements: new(trace.Traffic),
-		MFC:      p,
+		MFC:      params,
 		owner:    owner,
 		store:    store,
 		paths:    f.From(spe),
 		fabric:   f,
 		events:   events,
 		rank:     spe,
-		unroller: unroller{bufferFree: make([]int64, p.Outstanding)},
+		unroller: unroller{bufferFree: make([]int64, params.Outstanding)},
 	}
 	// Within a cycle the MFCs act before the SPUs, so a command cannot start until the cycle after its issue.
 	m.StartCycles = max(m.StartCycles, 1)
-	linesInOneTurn := (p.TurnRequests - 1) / 2 // at worst a transfer takes two requests per line, and one more
+	// At worst a transfer takes two requests per line, and one more.
+	linesInOneTurn := (params.TurnRequests - 1) / 2
 	m.longestInOneTurn = uint(linesInOneTurn * fabric.Line)
 	m.agenda.init()
 	m.unroller.turns.init()
@@ -115,7 +118,7 @@ func (m *MFC) Room() int { return m.QueueDepth - m.queue.length - m.settled.coun
 
 // Enqueue adds a command that has passed Check. There must be Room.
 func (m *MFC) Enqueue(c *Command) {
-	e := m.admit(c)
+	e := m.insert(c)
 	e.notBefore = max(c.Issued+int64(m.StartCycles), m.events.Now)
 	if m.queue.mayHold(e) {
 		e.notBefore = max(e.notBefore, m.settled.earliestStart(c))
@@ -128,13 +131,13 @@ func (m *MFC) Enqueue(c *Command) {
 	m.events.Schedule(m.rank, m.Due())
 }
 
-// admit puts a copy of c in the queue and marks its tag Busy, but does not start it.
-func (m *MFC) admit(c *Command) *entry {
+// insert puts a copy of c in the queue and marks its tag Busy, but does not start it.
+func (m *MFC) insert(c *Command) *entry {
 	if m.queue.vacant == nil {
 		m.queue.grow()
 	}
 	e := m.queue.add(c)
-	m.queue.count(c, +1)
+	m.queue.adjustCounts(c, +1)
 	// A command for main memory may be settled early, because only a wait for its tag can observe when it completes. A
 	// list is assumed to be for main memory until nextElement finds an element that is not.
 	isListWithoutBarrier := c.Op.IsList() && c.Op&Barrier == 0
@@ -153,7 +156,7 @@ func (m *MFC) start(e *entry, at int64) {
 		m.agenda.add(e, at)
 		return
 	}
-	m.begin(e, e.Transfer, e.Target)
+	m.setTransfer(e, e.Transfer, e.Target)
 	m.unroller.turns.add(e, at)
 }
 
@@ -190,10 +193,10 @@ func (m *MFC) Act(now int64) (next int64) {
 // finish copies the bytes of e, whose requests complete at cycle at, and notifies the owner. That settles the command,
 // unless it is a list that must stall.
 func (m *MFC) finish(e *entry, at int64) {
-	bytes := 0
+	bytes := 0 // moved by the whole command
 	switch {
 	case e.Op.IsList():
-		bytes = e.bytes
+		bytes = e.listBytes
 		m.finishElements(e)
 	case e.movesBytes():
 		bytes = e.Size
@@ -203,7 +206,7 @@ func (m *MFC) finish(e *entry, at int64) {
 	}
 	if !e.stalled {
 		m.queue.remove(e)
-		m.queue.count(&e.Command, -1)
+		m.queue.adjustCounts(&e.Command, -1)
 		tag := uint(e.Tag) % Tags
 		isLastOfTag := m.queue.ofTag[tag] == 0
 		m.Busy &^= uint32(oneIf(isLastOfTag)) << tag // clears the tag's bit if so, without a branch

@@ -2,10 +2,10 @@ package mfc
 
 import "github.com/cellbench/cellbench/cellmodel/internal/fabric"
 
-// An entry is a place in the queue, and the command that is in it.
+// An entry holds a command in the queue, and its progress.
 type entry struct {
 	due            int64  // the cycle in which it is due, while it is on an agenda
-	number         int64  // how many commands came before it
+	number         int64  // how many commands were added to the queue before it
 	earlier, later *entry // its neighbours on the agenda
 	next           *entry // the next entry of the free list, while this one is vacant
 
@@ -25,9 +25,9 @@ type entry struct {
 	// The remaining fields are used only by list commands.
 	mustStall bool       // the list stalls after the current transfer
 	stalled   bool       // the list is paused until the SPU acknowledges the stall
-	element   int        // the index of the next element to fetch
+	fetched   int        // how many elements have been fetched
 	transfers []Transfer // the elements that have been fetched, but whose bytes have not been copied
-	bytes     int        // the total size of the elements fetched so far
+	listBytes int        // the total size of the elements fetched so far
 }
 
 // A queue holds the commands that are not settled.
@@ -47,29 +47,32 @@ func (q *queue) grow() {
 	q.entries = append(q.entries, q.vacant)
 }
 
-// add puts a command in a vacant entry, which must exist. The entry's awaits, mustStall, stalled and transfers need no
-// reset, because a command is settled only once they are clear.
+// add puts a command in a vacant entry, which must exist. The caller must then call adjustCounts.
+//
+// The entry's awaits, mustStall, stalled and transfers need no reset, because a command is settled only once they are
+// clear.
 func (q *queue) add(c *Command) *entry {
 	e := q.vacant
 	q.vacant = e.next
 	e.Set(c)
 	e.queued = true
-	e.element = 0
+	e.fetched = 0
 	e.isAwaited = false
 	e.number = q.added
 	q.added++
 	return e
 }
 
-// remove puts e on the free list. Its fields stay valid until the next add.
+// remove puts e on the free list. The caller must then call adjustCounts. The fields of e stay valid until the next
+// add.
 func (q *queue) remove(e *entry) {
 	e.queued = false
 	e.next = q.vacant
 	q.vacant = e
 }
 
-// count updates the queue's counters when c is added (change is +1) or removed (change is -1).
-func (q *queue) count(c *Command, change int) {
+// adjustCounts updates the queue's counters when c is added (change is +1) or removed (change is -1).
+func (q *queue) adjustCounts(c *Command, change int) {
 	q.length += change
 	q.ofTag[uint(c.Tag)%Tags] += change
 	if c.isSimple() { // and so no barrier
@@ -82,6 +85,7 @@ func (q *queue) count(c *Command, change int) {
 }
 
 // hold counts in e.awaits the queued commands that a fence or barrier orders before e, and marks them as awaited.
+// The counts must include e.
 func (q *queue) hold(e *entry) {
 	aloneInItsTag := q.ofTag[uint(e.Tag)%Tags] == 1
 	if q.barriers == 0 && aloneInItsTag {
@@ -97,9 +101,9 @@ func (q *queue) hold(e *entry) {
 
 // follows reports whether e must wait for other to complete.
 func (e *entry) follows(other *entry) bool {
-	return other.number < e.number && e.Op.Orders(e.Tag, &other.Command)
+	return other.number < e.number && e.Op.MustFollow(e.Tag, &other.Command)
 }
 
-// mayHold is a quick test before hold. If it returns false, e need not wait for any command. e must have been counted,
-// so that q.barriers includes e if it is a barrier itself.
+// mayHold is a quick test before hold. If it returns false, e need not wait for any command. The counts must include
+// e, in case it is a barrier itself.
 func (q *queue) mayHold(e *entry) bool { return q.barriers > 0 || e.Op&Fence != 0 }

@@ -19,7 +19,7 @@ type settled struct {
 	doneAt [Tags]int64 // for each tag, the latest completion cycle of a command that was settled early
 }
 
-// maxDepth is the most commands that any machine's queue holds.
+// maxDepth is the most commands that any machine's queue holds: the top of the range of machine.MFC.QueueDepth.
 const maxDepth = 256
 
 // A place is the room in the modelled queue that one settled command takes.
@@ -28,15 +28,19 @@ type place struct {
 	tag    int
 }
 
-func (s *settled) count() int               { return int(s.end - s.first) }
+// count returns how many places are in use.
+func (s *settled) count() int { return int(s.end - s.first) }
+
+// place returns the place with a number from first to end.
 func (s *settled) place(number uint) *place { return &s.places[number%maxDepth] }
 
 // add records a command with the given tag that completes at cycle done, and keeps the places sorted.
 func (s *settled) add(tag int, done int64) {
 	s.doneAt[uint(tag)%Tags] = max(s.doneAt[uint(tag)%Tags], done)
 	i := s.end
-	for ; i > s.first && s.place(i-1).freeAt > done; i-- {
+	for i > s.first && s.place(i-1).freeAt > done {
 		*s.place(i) = *s.place(i - 1)
+		i--
 	}
 	*s.place(i) = place{freeAt: done, tag: tag}
 	s.end++
@@ -132,7 +136,8 @@ func (m *MFC) Watch() {
 		if end <= m.events.Now {
 			continue
 		}
-		standIn := m.admit(&Command{Op: Get, Tag: tag, Issued: end}) // Issued is end, so a timeline omits it
+		empty := Command{Op: Get, Tag: tag, Issued: end} // it takes no time, so a timeline omits it
+		standIn := m.insert(&empty)
 		m.start(standIn, end)
 		m.events.Schedule(m.rank, end)
 	}

@@ -10,9 +10,9 @@ import (
 type unroller struct {
 	// turns lists the commands by the cycle in which they are ready, which may be in the future. The first has the
 	// turn.
-	turns agenda
-	made  int   // the requests sent in the current turn
-	free  int64 // the first cycle in which the next request may be sent
+	turns      agenda
+	sentInTurn int   // the requests sent in the current turn
+	free       int64 // the first cycle in which the next request may be sent
 
 	// Each request occupies a buffer until it completes, which limits the requests in flight. The buffers are used in
 	// rotation.
@@ -26,12 +26,12 @@ func (u *unroller) due() int64 { return max(u.turns.first().due, u.free) }
 // endTurn takes the first command off the list of turns.
 func (u *unroller) endTurn() {
 	u.turns.first().leaveAgenda()
-	u.made = 0
+	u.sentInTurn = 0
 }
 
-// sent records a request that was sent at cycle at and completes at cycle done.
-func (u *unroller) sent(at, done int64) {
-	u.made++
+// recordRequest accounts for a request that was sent at cycle at and completes at cycle done.
+func (u *unroller) recordRequest(at, done int64) {
+	u.sentInTurn++
 	u.bufferFree[u.buffer] = done
 	next := u.buffer + 1
 	u.buffer = next * oneIf(next < len(u.bufferFree)) // back to 0 after the last
@@ -46,8 +46,8 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// begin makes t the current transfer of e. target serves t's effective address.
-func (m *MFC) begin(e *entry, t Transfer, target fabric.Port) {
+// setTransfer makes t the current transfer of e. target serves t's effective address.
+func (m *MFC) setTransfer(e *entry, t Transfer, target fabric.Port) {
 	e.rest = t
 	e.path = m.paths.To(target, e.Op.Direction())
 }
@@ -60,11 +60,13 @@ func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
 	e := u.turns.first()
 	rest := &e.rest
-	offset := max(rest.EA%fabric.Line, uint64(rest.LS)%fabric.Line)
-	size := min(rest.Size, fabric.Line-int(offset))
+	remoteOffset := rest.EA % fabric.Line
+	localOffset := uint64(rest.LS) % fabric.Line
+	toBoundary := fabric.Line - int(max(remoteOffset, localOffset))
+	size := min(rest.Size, toBoundary)
 	done := e.path.Request(now, rest.EA, size)
 	e.done = max(e.done, done)
-	u.sent(now, done)
+	u.recordRequest(now, done)
 
 	rest.LS += size
 	rest.EA += uint64(size)
@@ -74,18 +76,21 @@ func (m *MFC) request(now int64) (next int64) {
 		if rest.EA%PageSize == 0 { // the next page may be on the other chip
 			e.path = m.paths.To(m.owner.Port(rest.EA), e.Op.Direction())
 		}
-	case e == &m.backlog.playing:
+	case e == &m.backlog.playing: // a command of the backlog has sent its last request
 		m.continueBacklog()
 		return m.Due()
-	default:
-		goesOn := e.Op.IsList() && m.nextElement(e)
-		if !goesOn {
+	default: // a command of the queue has sent the last request of a transfer
+		hasMore := false
+		if e.Op.IsList() {
+			hasMore = m.nextElement(e)
+		}
+		if !hasMore {
 			u.endTurn()
 			m.awaitEnd(e)
 			return m.Due()
 		}
 	}
-	if u.made == m.TurnRequests {
+	if u.sentInTurn == m.TurnRequests {
 		u.endTurn()
 		u.turns.addLast(e, now)
 	}
