@@ -3,7 +3,8 @@ package gemm
 import "unsafe"
 
 // A cursor is the state of the outer kernel's prefetching, which walks down each column of a block in turn. All
-// fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix.
+// fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix. The
+// type is an alias, and so has no methods, because the generated declarations of the assembly routines repeat it.
 type cursor = struct {
 	at, end     uintptr // the next address, and the end of its column
 	step        uintptr // from one prefetch to the next
@@ -11,7 +12,7 @@ type cursor = struct {
 }
 
 // shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
-// bytes, at which the given number of prefetches covers cols columns. The step is at most one cache line.
+// bytes, at which the given number of prefetches, at least 1, covers cols columns. The step is at most one cache line.
 func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
 	const elemBytes = 8
 	const lineBytes = elemBytes * lineElems

@@ -6,11 +6,14 @@
 //
 // # Design
 //
-// A product is divided among threads (grid.go). Each thread picks a method by the shape of its part (block.go), and
+// A product is divided among threads (grid.go). Each thread picks a method by the shape of its part (method.go), and
 // calls a kernel on one strip, a few columns of C, at a time (kernel.go). A kernel keeps a tile, a small rectangle
 // of C, in registers while it sums. The "outer" kernel sums outer products, for AB. The "inner" kernel takes inner
 // products, for AᵀB. A large A is first packed: copied, block by block, into the order in which the outer kernel
-// reads it (packed.go). The "low" and "pairs" kernels each compute a whole product whose A has very few rows.
+// reads it (packed.go, copy.go). Other products read A in place (unpacked.go). The "low" and "pairs" kernels each
+// compute a whole product whose A has very few rows.
+//
+// Throughout, C is m×n and each of its elements is a sum of k terms. A depth is a number of terms.
 package gemm
 
 import (
@@ -38,18 +41,25 @@ func MulTrans(c, a, b Matrix, threads int) {
 	p.compute(threads)
 }
 
-// A product is C = AB, or C = AᵀB when trans is set. Either way C is m×n, and each element of C is a sum of k
-// terms.
+// A product is C = AB, or C = AᵀB when trans is set.
 //
 // The methods of a product may reshape the three matrices. The fields are pointers because copying three Matrix
 // values would take as long as a tiny product.
 type product struct {
 	c, a, b *Matrix
 	trans   bool
-	level   simd.Level
+	level   simd.Level // the instruction set of the kernels
 
 	// upperOnly says that the elements below C's diagonal are not wanted. They may be left with any values.
 	upperOnly bool
+}
+
+// rowsWanted returns how many rows of C, from the top, must be computed in the columns before endColumn.
+func (p *product) rowsWanted(endColumn int) int {
+	if p.upperOnly {
+		return min(p.c.Rows, endColumn)
+	}
+	return p.c.Rows
 }
 
 // grain is the least work, in multiply-adds, for which another thread is worth starting.
@@ -57,7 +67,7 @@ const grain = 1 << 17
 
 // compute checks the shapes, copies any operand that writing C would overwrite, and computes the product.
 func (p *product) compute(threads int) {
-	checkShapes(p.c, p.a, p.b, p.trans)
+	p.checkShapes()
 	// Ask this before any copy makes A and B different views.
 	symmetric := p.trans && p.sameOperands()
 	if alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data) { // a quick test first
@@ -79,7 +89,8 @@ func (p *product) compute(threads int) {
 func (p *product) isTiny() bool {
 	const mostCols = 16
 	notEmpty := p.c.Rows > 0 && p.c.Cols > 0 && p.b.Rows > 0
-	return notEmpty && p.c.Cols <= mostCols && p.level != simd.Portable && p.suitsLow()
+	fewColumns := p.c.Cols <= mostCols
+	return notEmpty && fewColumns && p.level != simd.Portable && p.suitsLow()
 }
 
 // general computes a product of any size. The shapes must match, and C must not overlap A or B.
@@ -127,7 +138,9 @@ func (p *product) suitsLow() bool {
 // suitsPairs reports whether the pairs kernel can compute the product: Aᵀx, for a contiguous A of two rows and a C
 // that fills at least one vector.
 func (p *product) suitsPairs() bool {
-	return p.trans && p.b.Rows == 2 && p.a.Stride == 2 && p.c.Cols == 1 && p.c.Rows >= narrowLanes
+	isPairs := p.b.Rows == 2 && p.a.Stride == 2
+	isLongVector := p.c.Cols == 1 && p.c.Rows >= narrowLanes
+	return p.trans && isPairs && isLongVector
 }
 
 // spareMemory is a pool of buffers for packed blocks and partial sums.

@@ -14,7 +14,8 @@ func (p *product) spread(threads, work int) {
 		mostPerThread = 4
 	)
 	m, n := p.c.Rows, p.c.Cols
-	partsPerThread := min(max(work/threads/leastPart, 1), mostPerThread)
+	workPerThread := work / threads
+	partsPerThread := min(max(workPerThread/leastPart, 1), mostPerThread)
 	parts := threads * partsPerThread
 	g := grid{
 		c:         *p.c,
@@ -25,8 +26,8 @@ func (p *product) spread(threads, work int) {
 		level:     p.level,
 	}
 	g.cut(parts)
-	if g.depth > 1 {
-		buf := spareMemory.Get((g.depth - 1) * m * n)
+	if g.layers > 1 {
+		buf := spareMemory.Get((g.layers - 1) * m * n)
 		defer spareMemory.Put(buf)
 		g.partial = *buf
 	}
@@ -34,35 +35,36 @@ func (p *product) spread(threads, work int) {
 	g.addLayers()
 }
 
-// A grid cuts a product into rows×cols×depth parts. Parts that differ only along k give partial sums of the same
+// A grid cuts a product into rows×cols×layers parts. Parts that differ only along k give partial sums of the same
 // elements, so each range of k writes to a separate m×n matrix, called a layer. The layers are added in order.
 type grid struct {
-	c, a, b           Matrix
-	trans, upperOnly  bool // as in a product
-	level             simd.Level
-	rows, cols, depth int       // the number of parts along m, n and k
-	partial           []float64 // the layers after the first, each m×n
+	c, a, b            Matrix
+	trans, upperOnly   bool // as in a product
+	level              simd.Level
+	rows, cols, layers int       // the number of parts along m, n and k
+	partial            []float64 // the layers after the first, each m×n; nil if there is one layer
 }
 
-// cut sets rows, cols and depth so that their product is parts. Each prime factor of parts in turn divides the
+// cut sets rows, cols and layers so that their product is parts. Each prime factor of parts in turn divides the
 // dimension along which the parts are then longest.
 func (g *grid) cut(parts int) {
 	const depthCost = 16 // k must be this many times longer, since a cut along k adds a pass over C
 	g.rows = 1
 	g.cols = 1
-	g.depth = 1
+	g.layers = 1
 	for factor := 2; parts > 1; {
 		if parts%factor != 0 {
 			factor++
 			continue
 		}
 		parts /= factor
+		// These are the sizes of a part so far.
 		m := g.c.Rows / g.rows
 		n := g.c.Cols / g.cols
-		k := g.b.Rows / g.depth
+		k := g.b.Rows / g.layers
 		switch {
 		case k >= factor && k/depthCost > max(m, n):
-			g.depth *= factor
+			g.layers *= factor
 		case m >= n/2: // prefer rows: parts with the same rows would each pack the same part of A
 			g.rows *= factor
 		default:
@@ -77,12 +79,13 @@ func (g *grid) layer(d int) Matrix {
 		return g.c
 	}
 	m, n := g.c.Rows, g.c.Cols
-	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[(d-1)*m*n:][:m*n]}
+	start := (d - 1) * m * n
+	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[start:][:m*n]}
 }
 
 // addLayers adds the partial sums to C.
 func (g *grid) addLayers() {
-	for d := 1; d < g.depth; d++ {
+	for d := 1; d < g.layers; d++ {
 		partial := g.layer(d)
 		for j := range g.c.Cols {
 			cj := g.c.Col(j)
@@ -93,7 +96,7 @@ func (g *grid) addLayers() {
 	}
 }
 
-// part computes the part with the given index. As the index grows, the row varies fastest and the depth slowest.
+// part computes the part with the given index. As the index grows, the row varies fastest and the layer slowest.
 // The unused argument is the worker's number, which [parallel.For] passes.
 func (g grid) part(_, index int) {
 	tile := tiles[g.level]
@@ -102,7 +105,7 @@ func (g grid) part(_, index int) {
 	d := index / (g.rows * g.cols)
 	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.rows, row)
 	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.cols, col)
-	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.depth, d)
+	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.layers, d)
 	c := g.layer(d).Slice(i0, i1, j0, j1)
 	b := g.b.Slice(k0, k1, j0, j1)
 	var a Matrix
@@ -114,5 +117,6 @@ func (g grid) part(_, index int) {
 	p := product{c: &c, a: &a, b: &b, trans: g.trans, level: g.level}
 	// If i0 < j0, some elements below the part's diagonal are above C's diagonal, and so are needed.
 	p.upperOnly = g.upperOnly && i0 >= j0
-	p.general(1)
+	const threads = 1
+	p.general(threads)
 }

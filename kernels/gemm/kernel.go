@@ -3,12 +3,12 @@ package gemm
 // A strip holds the arguments of one kernel call, which computes m rows and a few columns of C from k terms each.
 // No dimension is zero. The generated declarations of the assembly routines repeat this type.
 type strip = struct {
-	a, b, c       []float64
-	lda, ldb, ldc int    // elements from one column to the next
-	tileStep      int    // elements of a from the first row of one tile to the first row of the next
-	m, n, k       int    // the rows and columns of c, and the terms of each sum
-	add           bool   // add to C instead of replacing it
-	nextA, nextB  cursor // the data that the outer kernel's assembly prefetches while it computes
+	a, b, c       []float64 // each starts at the first element that the call uses
+	lda, ldb, ldc int       // elements from one column to the next
+	tileStep      int       // for the outer kernel, elements of a from one tile's first row to the next tile's
+	m, n, k       int       // the rows and columns of c, and the terms of each sum
+	add           bool      // add to C instead of replacing it
+	nextA, nextB  cursor    // the data that the outer kernel's assembly prefetches while it computes
 }
 
 // These are the sides of the portable tile. outerPortable and outerTile are written out for this size.
@@ -39,16 +39,16 @@ func outerPortable(s *strip) {
 			}
 		}
 		for j := range s.n {
-			put(s.c[i+j*s.ldc:], sums[j][:rows], s.add)
+			store(s.c[i+j*s.ldc:], sums[j][:rows], s.add)
 		}
 	}
 }
 
-// outerTile returns the sums of a whole tile, by column. The tile is three rows high because a fourth row would
-// spill registers on amd64.
+// outerTile returns the sums of a whole tile, by column. b0 and b1 are its two columns of B. The tile is three rows
+// high because a fourth row would spill registers on amd64.
 func outerTile(a []float64, lda int, b0, b1 []float64) [portableCols][portableRows]float64 {
-	var s00, s01, s02, s10, s11, s12 float64
-	b1 = b1[:len(b0)] // lets the compiler drop the bounds check in the loop
+	var s00, s01, s02, s10, s11, s12 float64 // by column, and then by row
+	b1 = b1[:len(b0)]                        // lets the compiler drop the bounds check in the loop
 	at := 0
 	for p, x := range b0 {
 		v := a[at : at+portableRows]
@@ -69,7 +69,10 @@ func innerPortable(s *strip) {
 	const height = 4 // the number of sums that one loop accumulates
 	for i := 0; i < s.m; i += height {
 		// If the tile reaches past the last column of A, it repeats the last column and discards the extra sums.
-		column := func(r int) []float64 { return s.a[min(i+r, s.m-1)*s.lda:][:s.k] }
+		column := func(r int) []float64 {
+			index := min(i+r, s.m-1)
+			return s.a[index*s.lda:][:s.k]
+		}
 		a0 := column(0)
 		a1 := column(1)
 		a2 := column(2)
@@ -83,44 +86,18 @@ func innerPortable(s *strip) {
 				s3 += a3[p] * x
 			}
 			sums := []float64{s0, s1, s2, s3}
-			put(s.c[i+j*s.ldc:], sums[:min(height, s.m-i)], s.add)
+			rows := min(height, s.m-i)
+			store(s.c[i+j*s.ldc:], sums[:rows], s.add)
 		}
 	}
 }
 
-// put stores sums in c, or adds them to c if add is set.
-func put(c, sums []float64, add bool) {
+// store puts sums in c, or adds them to c if add is set.
+func store(c, sums []float64, add bool) {
 	for i, v := range sums {
 		if add {
 			v += c[i]
 		}
 		c[i] = v
-	}
-}
-
-// packPortable copies a, or its transpose, into dst as consecutive bands of height rows, each column-major. It
-// skips the top left doneRows×doneCols elements of the result, which the caller has already copied.
-func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
-	m, k := a.Rows, a.Cols      // the rows and columns of the result
-	down, across := 1, a.Stride // the steps in a.Data for one row and one column of the result
-	if trans {
-		m, k = k, m
-		down, across = across, down
-	}
-	firstRow := 0
-	if doneCols == k {
-		firstRow = doneRows
-	}
-	for i := firstRow; i < m; i++ {
-		band := dst[i/height*height*k:]
-		to := band[i%height:]
-		from := a.Data[i*down:]
-		firstColumn := 0
-		if i < doneRows {
-			firstColumn = doneCols
-		}
-		for p := firstColumn; p < k; p++ {
-			to[p*height] = from[p*across]
-		}
 	}
 }

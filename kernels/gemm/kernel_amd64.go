@@ -30,25 +30,28 @@ func inner(level simd.Level, s *strip) {
 // The assembly copies the bulk, and packPortable copies the remaining rows and columns.
 func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	height := tiles[level].rows
-	var rows, cols int // what the assembly covers
+	var done corner
 	switch {
 	case level == simd.Portable: // packPortable copies everything
 	case trans:
-		rows, cols = wholeVectors(a.Cols), wholeVectors(a.Rows)
-		for top := 0; top < rows; top += height {
+		done = corner{rows: wholeVectors(a.Cols), cols: wholeVectors(a.Rows)}
+		for top := 0; top < done.rows; top += height {
 			band := dst[top*a.Rows:]
-			for i := top; i < min(top+height, rows); i += narrowLanes {
+			bottom := min(top+height, done.rows)
+			for i := top; i < bottom; i += narrowLanes {
 				transposeAVX2(&band[i-top], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
 			}
 		}
-	case level == simd.AVX512:
-		rows, cols = a.Rows/height*height, a.Cols
-		packAVX512(&dst[0], &a.Data[0], a.Stride, rows/height, cols)
 	default:
-		rows, cols = a.Rows/height*height, a.Cols
-		packAVX2(&dst[0], &a.Data[0], a.Stride, rows/height, cols)
+		bands := a.Rows / height
+		done = corner{rows: bands * height, cols: a.Cols}
+		if level == simd.AVX512 {
+			packAVX512(&dst[0], &a.Data[0], a.Stride, bands, a.Cols)
+		} else {
+			packAVX2(&dst[0], &a.Data[0], a.Stride, bands, a.Cols)
+		}
 	}
-	packPortable(dst, a, trans, height, rows, cols)
+	packPortable(dst, a, trans, height, done)
 }
 
 // wholeVectors rounds n down to a multiple of 4, since transposeAVX2 works in 4×4 squares.
@@ -56,17 +59,18 @@ func wholeVectors(n int) int { return n &^ (narrowLanes - 1) }
 
 // transposeInto sets dst to srcᵀ.
 func transposeInto(level simd.Level, dst, src *Matrix) {
-	var rows, cols int // what the assembly covers
+	var done corner
 	if level != simd.Portable {
-		rows, cols = wholeVectors(src.Rows), wholeVectors(src.Cols)
-		for j := 0; j < cols; j += narrowLanes {
+		done = corner{rows: wholeVectors(src.Rows), cols: wholeVectors(src.Cols)}
+		for j := 0; j < done.cols; j += narrowLanes {
 			transposeAVX2(&dst.Data[j], &src.Data[j*src.Stride], dst.Stride, src.Stride, src.Rows)
 		}
 	}
-	transposePortable(dst, src, rows, cols)
+	transposePortable(dst, src, done)
 }
 
-// low computes the whole of AB, for an A of at most lowRows rows. level must not be simd.Portable.
+// low computes the whole of AB, for an A of at most lowRows rows. No matrix may be empty, and level must not be
+// simd.Portable.
 func low(level simd.Level, c, a, b *Matrix) {
 	if level == simd.AVX512 {
 		lowAVX512((*view)(c), (*view)(a), (*view)(b))
@@ -81,5 +85,5 @@ type view = struct {
 	Data               []float64
 }
 
-// pairs computes c = Aᵀx with vectors, for a contiguous A of two rows and at least four columns.
+// pairs computes c = Aᵀx with AVX2, for a contiguous A of two rows and at least four columns.
 func pairs(c, a, x *Matrix) { pairsAVX2(&c.Data[0], &a.Data[0], &x.Data[0], c.Rows) }

@@ -11,10 +11,10 @@ func outer(_ simd.Level, s *strip) { outerPortable(s) }
 func inner(_ simd.Level, s *strip) { innerPortable(s) }
 
 func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
-	packPortable(dst, a, trans, tiles[level].rows, 0, 0)
+	packPortable(dst, a, trans, tiles[level].rows, corner{})
 }
 
-func transposeInto(_ simd.Level, dst, src *Matrix) { transposePortable(dst, src, 0, 0) }
+func transposeInto(_ simd.Level, dst, src *Matrix) { transposePortable(dst, src, corner{}) }
 
 func low(simd.Level, *Matrix, *Matrix, *Matrix) { panic("gemm: no vector code") }
 

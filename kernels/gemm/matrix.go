@@ -15,7 +15,7 @@ type Matrix struct {
 	Data       []float64
 }
 
-// New returns a matrix of zeros whose columns follow each other without gaps.
+// New returns a matrix of zeros whose columns follow each other without gaps. It panics if a size is negative.
 func New(rows, cols int) Matrix {
 	if rows < 0 || cols < 0 {
 		panic(fmt.Sprintf("gemm: a matrix cannot be %dx%d", rows, cols))
@@ -37,9 +37,12 @@ func (m Matrix) Col(j int) []float64 {
 	return m.Data[j*m.Stride:][:m.Rows:m.Rows]
 }
 
-// Slice returns the view of rows [i0, i1) and columns [j0, j1).
+// Slice returns the view of rows [i0, i1) and columns [j0, j1). It panics unless they are within m. An empty view has
+// nil Data.
 func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
-	if i0 < 0 || i1 < i0 || i1 > m.Rows || j0 < 0 || j1 < j0 || j1 > m.Cols {
+	rowsWithin := 0 <= i0 && i0 <= i1 && i1 <= m.Rows
+	colsWithin := 0 <= j0 && j0 <= j1 && j1 <= m.Cols
+	if !rowsWithin || !colsWithin {
 		panic(fmt.Sprintf("gemm: rows [%d, %d) and columns [%d, %d) are not within a %dx%d matrix",
 			i0, i1, j0, j1, m.Rows, m.Cols))
 	}
@@ -57,7 +60,8 @@ func (m *Matrix) span() []float64 {
 	if m.Rows == 0 || m.Cols == 0 {
 		return nil
 	}
-	return m.Data[:(m.Cols-1)*m.Stride+m.Rows]
+	lastStart := (m.Cols - 1) * m.Stride
+	return m.Data[:lastStart+m.Rows]
 }
 
 // separateFrom replaces m with a copy if m overlaps c, so that writing to c cannot change m.
@@ -76,9 +80,9 @@ func (m *Matrix) clone() Matrix {
 	return clone
 }
 
-// isWhole reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
+// isValid reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
 // relies on this test.
-func (m *Matrix) isWhole() bool {
+func (m *Matrix) isValid() bool {
 	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows {
 		return false
 	}
@@ -90,25 +94,29 @@ func (m *Matrix) isWhole() bool {
 	return latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
 }
 
-// checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.
-func checkShapes(c, a, b *Matrix, trans bool) {
+// checkShapes panics unless the three matrices are valid, and their shapes suit the product.
+func (p *product) checkShapes() {
+	a := p.a
+	b := p.b
+	c := p.c
 	m, k := a.Rows, a.Cols
-	if trans {
+	if p.trans {
 		m, k = k, m
 	}
 	match := b.Rows == k && c.Rows == m && c.Cols == b.Cols
-	if !match || !a.isWhole() || !b.isWhole() || !c.isWhole() {
-		panic(shapeProblem(c, a, b, m, k))
+	ok := match && a.isValid() && b.isValid() && c.isValid()
+	if !ok {
+		panic(p.shapeProblem(m, k))
 	}
 }
 
 // shapeProblem returns the message for a failed checkShapes. The left operand, A or Aᵀ, is m×k.
-func shapeProblem(c, a, b *Matrix, m, k int) string {
-	for _, x := range []*Matrix{a, b, c} {
-		if !x.isWhole() {
+func (p *product) shapeProblem(m, k int) string {
+	for _, x := range []*Matrix{p.a, p.b, p.c} {
+		if !x.isValid() {
 			return fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix",
 				len(x.Data), x.Stride, x.Rows, x.Cols)
 		}
 	}
-	return fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, b.Rows, b.Cols, c.Rows, c.Cols)
+	return fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, p.b.Rows, p.b.Cols, p.c.Rows, p.c.Cols)
 }

@@ -1,6 +1,7 @@
 package gemm
 
-// prefetchDepth is the number of terms that the outer kernel adds to a whole tile between prefetches.
+// prefetchDepth is the number of terms that the outer kernel adds to a whole tile between prefetches. It must
+// equal the generator's prefetchDepth.
 const prefetchDepth = 4
 
 // A block locates a part of A, by the first row of C that the part contributes to and the first term of that row's
@@ -17,6 +18,7 @@ func (p *product) packed() {
 	buf := spareMemory.Get(mc * kc)
 	defer spareMemory.Put(buf)
 
+	isOneTriangle := p.upperOnly && p.c.Cols <= mc
 	s := strip{a: *buf, lda: tile.rows, ldb: p.b.Stride, ldc: p.c.Stride}
 	var at block
 	for at.row < m {
@@ -24,13 +26,14 @@ func (p *product) packed() {
 		if next.term >= k {
 			next = block{row: min(at.row+mc, m), term: 0} // after the last block, an empty one
 		}
-		pack(p.level, s.a, p.partOfA(at, mc, kc), p.trans)
+		thisA := p.partOfA(at, mc, kc)
+		pack(p.level, s.a, thisA, p.trans)
 		s.m = min(mc, m-at.row)
 		s.k = min(kc, k-at.term)
 		s.add = at.term > 0
 		s.tileStep = tile.rows * s.k
 		nextA := p.partOfA(next, mc, kc)
-		if p.upperOnly && p.c.Cols <= mc {
+		if isOneTriangle {
 			p.runTriangle(&s, at, nextA)
 		} else {
 			p.runStrips(&s, at, nextA, p.b.Data[next.term:])
@@ -45,11 +48,13 @@ func (p *product) blockSize() (mc, kc int) {
 	tile := tiles[p.level]
 	kc = evenly(k, packedDepth, lineElems)
 	rows := roundUp(m, tile.rows)
-	// With all the rows in one block, B is read only once. That is worth making the block down to half as deep.
-	if rows*kc > packedElems && rows*kc <= 2*packedElems {
+	// With all the rows in one block, B is read only once. That is worth up to half of the block's depth.
+	elems := rows * kc
+	if elems > packedElems && elems <= 2*packedElems {
 		kc = evenly(k, packedElems/rows, lineElems)
 	}
-	return evenly(m, packedElems/kc, tile.rows), kc
+	mc = evenly(m, packedElems/kc, tile.rows)
+	return mc, kc
 }
 
 // partOfA returns the view of A for the block that starts at at, and covers up to mc rows of C and kc terms.
@@ -71,7 +76,8 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	strips := pieces(c.Cols, tile.cols)
 	share := pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
 	wholeTiles := rows / tile.rows
-	prefetches := max(wholeTiles*(s.k/prefetchDepth), 1) // in a strip, for each cursor
+	prefetchesPerTile := s.k / prefetchDepth
+	prefetches := max(wholeTiles*prefetchesPerTile, 1) // in a strip, for each cursor
 	stepA := shapeCursor(&s.nextA, nextA.Rows, nextA.Stride, share, prefetches)
 	stepB := shapeCursor(&s.nextB, s.k, b.Stride, tile.cols, prefetches)
 
@@ -79,7 +85,7 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	for j := 0; j < c.Cols; j += tile.cols {
 		s.n = min(tile.cols, c.Cols-j)
 		s.m = min(rows, p.rowsWanted(j+s.n)-at.row)
-		if s.m <= 0 {
+		if s.m <= 0 { // the block's rows are all below the diagonal
 			continue
 		}
 		s.b = b.Data[at.term+j*b.Stride:]
@@ -101,7 +107,7 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 
 // runTriangle replaces runStrips when C is a single block on the diagonal of AᵀA. The kernel prefetches only during
 // whole tiles, and a triangle has few of them. But B is the same data as A and needs no prefetching of its own, so
-// both cursors work on nextA.
+// both cursors work on nextA, which is the part of A that the next block will read.
 func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
@@ -111,7 +117,7 @@ func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	for j := 0; j < c.Cols; j += tile.cols {
 		s.n = min(tile.cols, c.Cols-j)
 		s.m = min(rows, j+s.n-at.row) // down to the diagonal
-		if s.m <= 0 {
+		if s.m <= 0 {                 // the block's rows are all below the diagonal
 			continue
 		}
 		s.b = b.Data[at.term+j*b.Stride:]

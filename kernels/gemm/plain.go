@@ -2,15 +2,16 @@ package gemm
 
 // MulPlain computes C = AB by the textbook loops. It is the reference implementation of [Mul].
 func MulPlain(c, a, b Matrix) {
-	checkShapes(&c, &a, &b, false)
+	p := product{c: &c, a: &a, b: &b}
+	p.checkShapes()
 	a.separateFrom(&c)
 	b.separateFrom(&c)
 	for j := range c.Cols {
 		cj := c.Col(j)
 		clear(cj)
-		for p, bpj := range b.Col(j) {
-			for i, aip := range a.Col(p) {
-				cj[i] += aip * bpj
+		for term, y := range b.Col(j) {
+			for i, x := range a.Col(term) {
+				cj[i] += x * y
 			}
 		}
 	}
@@ -18,15 +19,16 @@ func MulPlain(c, a, b Matrix) {
 
 // MulTransPlain computes C = AᵀB by the textbook loops. It is the reference implementation of [MulTrans].
 func MulTransPlain(c, a, b Matrix) {
-	checkShapes(&c, &a, &b, true)
+	p := product{c: &c, a: &a, b: &b, trans: true}
+	p.checkShapes()
 	a.separateFrom(&c)
 	b.separateFrom(&c)
 	for j := range c.Cols {
 		bj, cj := b.Col(j), c.Col(j)
 		for i := range cj {
 			sum := 0.0
-			for p, api := range a.Col(i) {
-				sum += api * bj[p]
+			for term, x := range a.Col(i) {
+				sum += x * bj[term]
 			}
 			cj[i] = sum
 		}

@@ -29,6 +29,7 @@ func (p *product) symmetric(threads int) {
 		b := p.a.Slice(0, k, top, n)
 		panel := product{c: &c, a: &a, b: &b, trans: true, level: p.level, upperOnly: true}
 		panel.general(threads)
+
 		diagonal := p.c.Slice(top, bottom, top, bottom)
 		mirror(&diagonal)
 		below := p.c.Slice(bottom, n, top, bottom)
@@ -42,24 +43,6 @@ func mirror(c *Matrix) {
 	for j := range c.Cols {
 		for i, v := range c.Data[j*c.Stride:][:j] {
 			c.Data[j+i*c.Stride] = v
-		}
-	}
-}
-
-// transposePortable sets dst to srcᵀ. It skips the top left doneRows×doneCols elements of src, which the caller has
-// already copied.
-func transposePortable(dst, src *Matrix, doneRows, doneCols int) {
-	firstColumn := 0
-	if doneRows == src.Rows {
-		firstColumn = doneCols
-	}
-	for j := firstColumn; j < src.Cols; j++ {
-		firstRow := 0
-		if j < doneCols {
-			firstRow = doneRows
-		}
-		for i := firstRow; i < src.Rows; i++ {
-			dst.Data[j+i*dst.Stride] = src.Data[i+j*src.Stride]
 		}
 	}
 }

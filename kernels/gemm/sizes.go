@@ -1,0 +1,43 @@
+package gemm
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+// tiles gives, for each SIMD level, the size of the tile of C that the outer kernel holds in registers. The vector
+// levels' sizes must match the generated assembly.
+var tiles = [...]struct{ rows, cols int }{
+	simd.Portable: {rows: portableRows, cols: portableCols},
+	simd.AVX2:     {rows: 12, cols: 4},
+	simd.AVX512:   {rows: 24, cols: 8},
+}
+
+// These are sizes in elements. Most are the limits by which [product.serial] picks a method.
+const (
+	lineElems   = 8        // a cache line
+	narrowLanes = 4        // a 256-bit vector
+	packedElems = 16 << 10 // a packed block of A, which must fit the L2 cache together with the next block
+	packedDepth = 256      // the columns of a packed block; a strip of B this long stays in the L1 cache
+	smallElems  = 16 << 10 // AB does not pack an A this small, unless B needs prefetching
+	smallElemsB = 64 << 10 // a B this small needs no prefetching
+	wholeElems  = 2 << 10  // an A this small is transposed whole, and not packed
+	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
+	raggedElems = 80       // replaces innerElems when the sums are short and do not fill whole vectors
+	innerCols   = 3        // the most columns of B in a call of the inner kernel
+	innerDepth  = 8 << 10  // the most rows of B in such a call, so that they stay in the L2 cache
+	lowRows     = 4        // the most rows of C for the low kernel
+	lowDepth    = 8        // the most terms for the low kernel; with more, the other kernels are faster
+	thinDepth   = 8        // the columns of A read at once when B has few columns; halved if B is a vector
+	thinElems   = 8 << 10  // the piece of C that is updated at once when B has few columns
+)
+
+// roundUp returns the least multiple of unit that is at least n.
+func roundUp(n, unit int) int { return pieces(n, unit) * unit }
+
+// pieces returns the number of pieces of the given size that cover n.
+func pieces(n, size int) int { return (n + size - 1) / size }
+
+// evenly returns a block size that cuts n into nearly equal blocks. The size is a multiple of unit, and exceeds
+// limit only through being rounded up to that multiple.
+func evenly(n, limit, unit int) int {
+	blocks := pieces(n, limit)
+	return roundUp(pieces(n, blocks), unit)
+}
