@@ -13,8 +13,8 @@ type value struct {
 	factor complex128
 }
 
-// split returns the value whose parts are in two vectors.
-func split(re, im *node) value { return value{re: re, im: im, factor: 1} }
+// splitValue returns the value whose parts are in two vectors.
+func splitValue(re, im *node) value { return value{re: re, im: im, factor: 1} }
 
 // times returns k·v, which takes no operation.
 func (v value) times(k complex128) value {
@@ -26,7 +26,8 @@ func (v value) times(k complex128) value {
 // input, so every output has factor 1.
 func (g *graph) add(a, b value) value {
 	// The sum keeps a's factor, so let a be the term with factor 1, or else the term with the larger factor.
-	if a.factor != 1 && (b.factor == 1 || cmplx.Abs(b.factor) > cmplx.Abs(a.factor)) {
+	bIsLarger := cmplx.Abs(b.factor) > cmplx.Abs(a.factor)
+	if a.factor != 1 && (b.factor == 1 || bIsLarger) {
 		a, b = b, a
 	}
 	ratio := b.factor / a.factor
@@ -51,7 +52,7 @@ func (g *graph) add(a, b value) value {
 	return sum
 }
 
-// butterfly returns a + b and a - b, in the order that frees registers soonest.
+// butterfly returns a + b and a - b. It orders their operations so as to free registers soonest.
 func (g *graph) butterfly(a, b value) (sum, difference value) {
 	first := len(g.nodes)
 	sum = g.add(a, b)
@@ -76,11 +77,13 @@ func (g *graph) multiply(v, w value) value {
 // root returns the parts of exp(-2πik/n). Rounding them to 40 bits
 // keeps the last bits of the host's sine out of the generated files.
 func root(k, n int) (cos, sin float64) {
+	const one = 1 << 40 // in fixed point
 	round := func(x float64) float64 {
-		whole := int64(math.Round(x * 0x1p40)) // an integer has no negative zero
-		return float64(whole) / 0x1p40
+		fixed := int64(math.Round(x * one)) // an integer has no negative zero
+		return float64(fixed) / one
 	}
-	sin, cos = math.Sincos(-2 * math.Pi * float64(k%n) / float64(n))
+	angle := -2 * math.Pi * float64(k%n) / float64(n)
+	sin, cos = math.Sincos(angle)
 	return round(cos), round(sin)
 }
 
@@ -89,16 +92,19 @@ var quarterTurns = [4]complex128{1, -1i, -1, 1i}
 
 // rotate returns v·exp(-2πik/n).
 func (g *graph) rotate(v value, k, n int) value {
-	quarters, rest := 4*k/n, 4*k%n
-	if rest == 0 {
+	if 4*k%n == 0 { // a whole number of quarter turns needs no operation
+		quarters := 4 * k / n
 		return v.times(quarterTurns[quarters%4])
 	}
 	cos, sin := root(k, n)
-	return g.add(v.times(complex(cos, 0)), v.times(complex(0, sin)))
+	cosTerm := v.times(complex(cos, 0))
+	sinTerm := v.times(complex(0, sin))
+	return g.add(cosTerm, sinTerm)
 }
 
-// dft adds a forward transform of n points to the graph. To keep few values live, it calls in for each input as late
-// as it can, and only once, and calls out for each output as early as it can.
+// dft adds a forward transform of n points to the graph, where n has no prime factor but 2, 3 and 5. To keep few
+// values live, it calls in for each input as late as it can, and only once, and calls out for each output as early as
+// it can.
 func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
 	switch n {
 	case 1:
@@ -117,7 +123,8 @@ func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
 // oddDFT is dft for an odd prime n. It saves work by pairing input j with input n-j, whose roots of unity are
 // conjugates, and by pairing the outputs likewise.
 func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
-	sums, differences := make([]value, n/2+1), make([]value, n/2+1)
+	sums := make([]value, n/2+1)        // of inputs j and n-j, at index j; index 0 is unused
+	differences := make([]value, n/2+1) // likewise
 	for j := 1; j <= n/2; j++ {
 		sums[j], differences[j] = g.butterfly(in(j), in(n-j))
 	}
@@ -132,12 +139,13 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 		var odd value // the sum of the sine terms
 		for j := 1; j <= n/2; j++ {
 			cos, sin := root(j*k, n)
-			even = g.add(even, sums[j].times(complex(cos, 0)))
-			term := differences[j].times(complex(0, sin))
+			cosTerm := sums[j].times(complex(cos, 0))
+			even = g.add(even, cosTerm)
+			sinTerm := differences[j].times(complex(0, sin))
 			if j == 1 {
-				odd = term
+				odd = sinTerm
 			} else {
-				odd = g.add(odd, term)
+				odd = g.add(odd, sinTerm)
 			}
 		}
 		sum, difference := g.butterfly(even, odd)
@@ -160,9 +168,9 @@ func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v valu
 		if coprime {
 			start = j * q
 		}
-		g.dft(q,
-			func(i int) value { return in((start + i*p) % n) },
-			func(k int, v value) { inner[j*q+k] = v })
+		innerIn := func(i int) value { return in((start + i*p) % n) }
+		innerOut := func(k int, v value) { inner[j*q+k] = v }
+		g.dft(q, innerIn, innerOut)
 	}
 	for k := range q {
 		outerIn := func(j int) value {
@@ -196,6 +204,7 @@ func outerRadix(n int) int {
 	return p
 }
 
+// gcd returns the greatest common divisor of a and b.
 func gcd(a, b int) int {
 	for b != 0 {
 		a, b = b, a%b

@@ -63,7 +63,7 @@ func (p *goPrinter) routine(name, signature, opening string, g *graph) (string, 
 		var args []any
 		for _, a := range n.args {
 			if a.op == opConstant {
-				args = append(args, fmt.Sprint(a.k[0]))
+				args = append(args, fmt.Sprint(a.pattern[0]))
 				continue
 			}
 			if variables[a] == "" {

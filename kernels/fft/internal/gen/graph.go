@@ -6,76 +6,88 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// These are widths of vectors, in lanes. A segment is an aligned 128 bits of a vector. x86's fast shuffles work
+// within each segment.
+const (
+	packedLanes = 2 // one complex number, in the low half of the narrowest register
+	lanesPer128 = 4
+	lanesPer256 = 8
+	lanesPer512 = 16
+)
+
 // An op is what a node does to its arguments a, b and c, lane by lane.
 type op int
 
 const (
-	opLoad op = iota
-	opConstant
-	opStore   // a
-	opAdd     // a + b
-	opSub     // a - b
-	opMul     // a·b
-	opMulAdd  // c + a·b
-	opMulSub  // c - a·b
-	opShuffle // in each 128 bits, two lanes of a and then two of b, picked by imm
-	opUnzip   // the even or odd 128-bit parts of a and then of b, picked by imm
-	opZipLow  // in each 128 bits, a₀ b₀ a₁ b₁
-	opZipHigh // in each 128 bits, a₂ b₂ a₃ b₃
+	opLoad     op = iota // reads the node's address
+	opConstant           // is the node's pattern
+	opStore              // writes a to the node's address
+	opAdd                // a + b
+	opSub                // a - b
+	opMul                // a·b
+	opMulAdd             // c + a·b
+	opMulSub             // c - a·b
+	opShuffle            // in each segment, two lanes of a and then two of b, picked by imm
+	opUnzip              // the even or odd segments of a and then of b, picked by imm
+	opZipLow             // in each segment, a₀ b₀ a₁ b₁
+	opZipHigh            // in each segment, a₂ b₂ a₃ b₃
 )
 
 // These are the values of imm for opUnzip.
 const (
-	evenParts uint8 = iota
-	oddParts
+	evenSegments uint8 = iota
+	oddSegments
 )
 
 // A space is one of the arrays that a routine touches.
 type space int
 
 const (
-	input space = iota
-	output
-	rows // the leaf's output, where leg is a column and its row comes from a table
-	twiddles
-	scale // the inverse transform's 1/n, in every lane
+	input    space = iota // src, or work for a merge, which also stores to it
+	output                // dst
+	rows                  // the leaf's output, where leg is a column and its row comes from a table
+	twiddles              // the roots of unity by which a merge multiplies its legs
+	scale                 // the inverse transform's 1/n, in every lane
 )
 
-// An address is offset floats into one leg of a butterfly.
+// An address is the place of a vector in memory.
 type address struct {
-	space       space
-	leg, offset int
+	space  space
+	leg    int // which leg of the butterfly; 0 in a space that has no legs
+	offset int // floats from the start of the leg
 }
 
+// plus returns the address that is offset floats after a.
 func (a address) plus(offset int) address {
 	a.offset += offset
 	return a
 }
 
 // A pattern is the lanes of a constant, as many as the widest vector has.
-type pattern [16]float32
+type pattern [lanesPer512]float32
 
 // A node is one vector operation.
 type node struct {
-	op   op
-	args []*node
-	at   address // of a load or store
-	k    pattern // of a constant
-	imm  uint8   // of a shuffle or unzip
+	op      op
+	args    []*node
+	at      address // of a load or store
+	pattern pattern // of a constant
+	imm     uint8   // of a shuffle or unzip
 }
 
 // A graph is a loop's body, in the order of execution. Loads and constants have
 // no place in that order: they happen at their first use.
 type graph struct {
 	nodes     []*node
-	constants map[pattern]*node
-	swapped   map[*node]*node // the cached results of swap
+	constants map[pattern]*node // one node for each pattern, so that its uses share a register
+	swapped   map[*node]*node   // the cached results of swap
 }
 
 func newGraph() *graph {
 	return &graph{constants: make(map[pattern]*node), swapped: make(map[*node]*node)}
 }
 
+// load returns the vector at an address.
 func load(at address) *node { return &node{op: opLoad, at: at} }
 
 // constant returns a vector that repeats the given lanes.
@@ -85,7 +97,7 @@ func (g *graph) constant(lanes ...float64) *node {
 		k[i] = float32(lanes[i%len(lanes)])
 	}
 	if g.constants[k] == nil {
-		g.constants[k] = &node{op: opConstant, k: k}
+		g.constants[k] = &node{op: opConstant, pattern: k}
 	}
 	return g.constants[k]
 }
@@ -154,32 +166,43 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 		emit(0, v[0])
 		return
 	}
-	// Transpose each 4×4 block within its 128 bits, then move the blocks.
-	var blocks [lanesPer128][]*node // by lane within 128 bits
-	for i := 0; i < len(v); i += lanesPer128 {
-		for half, zip := range []op{opZipLow, opZipHigh} {
-			a := g.do(zip, v[i], v[i+1])
-			b := g.do(zip, v[i+2], v[i+3])
-			low, high := 2*half, 2*half+1
-			blocks[low] = append(blocks[low], g.permute(opShuffle, avogen.LowHalves, a, b))
-			blocks[high] = append(blocks[high], g.permute(opShuffle, avogen.HighHalves, a, b))
+	// Transpose each 4×4 square of lanes, and then move the segments.
+	var byLane [lanesPer128][]*node // each column of the squares, from the top square down
+	for four := range slices.Chunk(v, lanesPer128) {
+		for lane, column := range g.transposeSquares(four) {
+			byLane[lane] = append(byLane[lane], column)
 		}
 	}
 	for lane := 0; lane < lanesPer128; lane += 2 {
-		even, odd := g.unzip(blocks[lane]), g.unzip(blocks[lane+1])
-		for i := range even {
-			emit(lanesPer128*i+lane, even[i])
-			emit(lanesPer128*i+lane+1, odd[i])
+		even := g.transposeSegments(byLane[lane])
+		odd := g.transposeSegments(byLane[lane+1])
+		for segment := range even {
+			column := lanesPer128*segment + lane
+			emit(column, even[segment])
+			emit(column+1, odd[segment])
 		}
 	}
 }
 
-// unzip transposes a square matrix of 1, 2 or 4 vectors, whose elements are the vectors' 128-bit parts.
-func (g *graph) unzip(v []*node) []*node {
+// transposeSquares takes four vectors, and transposes the 4×4 square that they form in each segment.
+func (g *graph) transposeSquares(v []*node) []*node {
+	var columns []*node
+	for _, zip := range []op{opZipLow, opZipHigh} {
+		top := g.do(zip, v[0], v[1])
+		bottom := g.do(zip, v[2], v[3])
+		left := g.permute(opShuffle, avogen.LowHalves, top, bottom)
+		right := g.permute(opShuffle, avogen.HighHalves, top, bottom)
+		columns = append(columns, left, right)
+	}
+	return columns
+}
+
+// transposeSegments transposes a square matrix of 1, 2 or 4 vectors, whose elements are the vectors' segments.
+func (g *graph) transposeSegments(v []*node) []*node {
 	rounds := len(v) / 2 // equals log₂ len(v) for 1, 2 and 4
 	for range rounds {
 		var next []*node
-		for _, parity := range []uint8{evenParts, oddParts} {
+		for _, parity := range []uint8{evenSegments, oddSegments} {
 			for i := 0; i < len(v); i += 2 {
 				next = append(next, g.permute(opUnzip, parity, v[i], v[i+1]))
 			}

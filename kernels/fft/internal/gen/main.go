@@ -1,82 +1,20 @@
-// Command gen writes package fft's routines: assembly for AVX2 and AVX-512, and
-// Go for other processors. Each routine is described once, as a graph of
-// straight-line arithmetic (dft.go, routines.go), and then printed in either
-// language (asm.go, alloc.go, golang.go).
+// Command gen writes package fft's routines: assembly for AVX2 and AVX-512, and Go for other processors. Package
+// fft's documentation defines the terms leaf, merge, leg, block and group.
+//
+// Each routine that families.go lists is described once, as a graph of straight-line arithmetic on vectors (graph.go,
+// dft.go, routines.go, whole.go). The graph is then printed as assembly (asm.go, instructions.go, alloc.go) or as Go
+// (golang.go).
+//
+// A lane is one float of a vector. Complex numbers are packed if their real and imaginary parts alternate in one
+// vector, and split if the parts are in two vectors.
 package main
 
 import (
 	"fmt"
 	"log"
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/avogen"
-)
-
-// A family is the set of passes for one vector width. Its leaves must cover every size that is not covered by a whole
-// routine or by a narrower family.
-type family struct {
-	lanes               int
-	leaves, splitLeaves []int // radices of the first pass; see leafShape
-	merges              []int // radices of the later passes
-}
-
-var (
-	portable = family{lanes: 1, splitLeaves: []int{3, 4, 5, 8}, merges: []int{2, 3, 4, 5}}
-	vector   = map[avogen.Width]family{
-		avogen.AVX2: {
-			lanes:       8,
-			leaves:      []int{8, 9, 10, 15, 16, 25, 27},
-			splitLeaves: []int{16},
-			merges:      []int{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16},
-		},
-		avogen.AVX512: {
-			lanes:       16,
-			leaves:      []int{16},
-			splitLeaves: []int{16},
-			merges:      []int{2, 3, 4, 5, 6, 8, 9, 10, 16},
-		},
-	}
-
-	// portableWholes and vectorWholes list the sizes that a single routine transforms whole.
-	portableWholes = []wholeShape{
-		{n: 1, lanes: 1}, {n: 2, lanes: 1}, {n: 3, lanes: 1}, {n: 4, lanes: 1}, {n: 5, lanes: 1},
-	}
-	vectorWholes = map[avogen.Width][]wholeShape{
-		avogen.AVX2: {
-			{n: 5, lanes: packedLanes},
-			{n: 6, lanes: packedLanes},
-			{n: 8, lanes: 4, leafRadix: 4},
-			{n: 9, lanes: packedLanes},
-			{n: 10, lanes: packedLanes},
-			{n: 12, lanes: 4, leafRadix: 4},
-			{n: 15, lanes: packedLanes},
-			{n: 16, lanes: 4, leafRadix: 4},
-			{n: 18, lanes: packedLanes},
-			{n: 20, lanes: 4, leafRadix: 4},
-			{n: 24, lanes: 4, leafRadix: 4},
-			{n: 25, lanes: 4, leafRadix: 5},
-			{n: 27, lanes: packedLanes},
-			{n: 30, lanes: 4, leafRadix: 15},
-			{n: 32, lanes: 8, leafRadix: 8},
-			{n: 36, lanes: 4, leafRadix: 12},
-			{n: 40, lanes: 8, leafRadix: 8},
-			{n: 45, lanes: 4, leafRadix: 15},
-			{n: 48, lanes: 8, leafRadix: 8},
-			{n: 50, lanes: 8, leafRadix: 10},
-			{n: 54, lanes: 8, leafRadix: 9},
-			{n: 60, lanes: 8, leafRadix: 15},
-			{n: 64, lanes: 8, leafRadix: 8},
-			{n: 75, lanes: 8, leafRadix: 15},
-			{n: 80, lanes: 8, leafRadix: 8},
-			{n: 96, lanes: 8, leafRadix: 8},
-			{n: 128, lanes: 8, leafRadix: 16},
-		},
-		avogen.AVX512: {
-			{n: 128, lanes: 16, leafRadix: 16},
-			{n: 256, lanes: 16, leafRadix: 16},
-		},
-	}
 )
 
 // A backend prints routines in one language. Each method returns the routine's
@@ -88,7 +26,7 @@ type backend interface {
 	last(lanes, radix int, dir direction) (name string, cost int)
 }
 
-// describe has b print the routines, and returns the Go literal that lists them.
+// describe has b print the routines, and returns the Go literal that lists them, which has package fft's type routines.
 func describe(b backend, wholes []wholeShape, f family) string {
 	var s strings.Builder
 	s.WriteString("routines{\nwholes: map[int][2]wholeFunc{\n")
@@ -98,10 +36,9 @@ func describe(b backend, wholes []wholeShape, f family) string {
 		fmt.Fprintf(&s, "%d: {%s},\n", shape.n, names)
 	}
 	fmt.Fprintf(&s, "},\nlanes: %d,\nleaves: []leafRoutine{\n", f.lanes)
-	for i, radix := range slices.Concat(f.leaves, f.splitLeaves) {
-		shape := leafShape{lanes: f.lanes, radix: radix, split: i >= len(f.leaves)}
+	for _, shape := range f.leafShapes() {
 		names, cost := bothDirections(func(dir direction) (string, int) { return b.leaf(shape, dir) })
-		fmt.Fprintf(&s, "{%d, %d, %d, [2]leafFunc{%s}},\n", radix, shape.columns(), cost, names)
+		fmt.Fprintf(&s, "{%d, %d, %d, [2]leafFunc{%s}},\n", shape.radix, shape.columns(), cost, names)
 	}
 	s.WriteString("},\nmerges: []mergeRoutine{\n")
 	for _, radix := range f.merges {
@@ -126,16 +63,19 @@ func main() {
 	registration := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
 	constants := make(constantPool)
 	avogen.Main("fft", func(w avogen.Width) {
-		literal := describe(assembler{width: w, constants: constants}, vectorWholes[w], vector[w])
+		asm := assembler{width: w, constants: constants}
+		literal := describe(asm, vectorWholes[w], vectorFamilies[w])
 		registration += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
 	})
-	if err := writeGo("zroutines_amd64.go", registration+"}\n"); err != nil {
+	registration += "}\n"
+	if err := writeGo("zroutines_amd64.go", registration); err != nil {
 		log.Fatal(err)
 	}
 
 	var code goPrinter
-	literal := describe(&code, portableWholes, portable)
-	if err := writeGo("zportable.go", "var portableRoutines = "+literal+"\n"+code.String()); err != nil {
+	literal := describe(&code, portableWholes, portableFamily)
+	declarations := "var portableRoutines = " + literal + "\n" + code.String()
+	if err := writeGo("zportable.go", declarations); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -36,13 +36,15 @@ const (
 
 // A leafShape says what a leaf routine does in one trip of its loop.
 type leafShape struct {
-	lanes, radix int
+	lanes int // floats in a vector
+	radix int // points in a column
 
 	// split says that the leaf separates real and imaginary parts as it loads. It then takes twice as many columns
 	// and registers as a packed leaf, but needs fewer shuffles for a large radix.
 	split bool
 }
 
+// name returns the name of the leaf's routine, without its vector width.
 func (s leafShape) name(dir direction) string {
 	if s.split {
 		return fmt.Sprint("splitLeaf", dir, s.radix)
@@ -55,12 +57,16 @@ func (s leafShape) columns() int {
 	if s.split {
 		return s.lanes
 	}
-	return s.lanes / 2
+	return s.lanes / parts
 }
 
 // A rowPlace is one vector of a leaf's output. A leaf writes the results of each column of its input as a row of
 // blocks, and each block is a vector of real parts and a vector of imaginary parts.
-type rowPlace struct{ column, block, part int }
+type rowPlace struct {
+	column int // of the input, which picks the row
+	block  int // within the row
+	part   int // realPart or imagPart
+}
 
 // These are the parts of a block, in their order in memory.
 const (
@@ -69,25 +75,23 @@ const (
 	parts // their number: the vectors in a block, and the floats in a complex number
 )
 
+// blockFloats returns the number of floats in a block.
+func blockFloats(lanes int) int { return parts * lanes }
+
 // leaf transforms a group of neighbouring columns of the input. in(j) is the address of their jth points. leaf
 // transposes the results, so that each column becomes a row of blocks, and passes each vector to out. For a packed
 // leaf, the transposition also separates the real and imaginary parts. An inverse leaf multiplies its results by
 // invN, which is 1/n.
 func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) address, out func(rowPlace, *node)) {
 	read := func(j int) value {
-		if !s.split {
-			return loadPacked(in(j))
+		if s.split {
+			return g.loadPoints(in(j), s.lanes)
 		}
-		v := loadPair(in(j), s.lanes)
-		if s.lanes > 1 {
-			re := g.permute(opShuffle, avogen.EvenLanes, v.re, v.im)
-			im := g.permute(opShuffle, avogen.OddLanes, v.re, v.im)
-			v.re, v.im = re, im
-		}
-		return v
+		return loadPacked(in(j))
 	}
 	results := make([]value, s.radix)
-	g.dft(s.radix, read, func(k int, v value) { results[dir.output(k, s.radix)] = v })
+	keep := func(k int, v value) { results[dir.output(k, s.radix)] = v }
+	g.dft(s.radix, read, keep)
 
 	for b, start := range block.Starts(s.lanes, s.radix) {
 		emit := func(column, part int, v *node) {
@@ -99,16 +103,19 @@ func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) addr
 		}
 		re, im := make([]*node, s.lanes), make([]*node, s.lanes)
 		for lane := range s.lanes {
-			v := results[start+block.Point(s.lanes, lane)]
-			re[lane], im[lane] = v.re, v.im
+			point := start + block.Point(s.lanes, lane)
+			re[lane], im[lane] = results[point].re, results[point].im
 		}
 		if !s.split {
 			// A packed vector has a column's real and imaginary parts in neighbouring lanes.
-			g.transpose(re, func(lane int, v *node) { emit(lane/2, lane%2, v) })
+			g.transpose(re, func(lane int, v *node) { emit(lane/parts, lane%parts, v) })
 			continue
 		}
 		for part, square := range [][]*node{re, im} {
-			g.transpose(square, func(lane int, v *node) { emit(block.Point(s.lanes, lane), part, v) })
+			g.transpose(square, func(lane int, v *node) {
+				column := block.Point(s.lanes, lane) // loadPoints left the columns in a block's order
+				emit(column, part, v)
+			})
 		}
 	}
 }
@@ -116,10 +123,26 @@ func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) addr
 // loadPacked reads one vector of complex numbers.
 func loadPacked(at address) value { return value{re: load(at), factor: 1} }
 
-// loadPair reads two consecutive vectors, as the real and the imaginary parts.
-func loadPair(at address, lanes int) value { return split(load(at), load(at.plus(lanes))) }
+// loadBlock reads two consecutive vectors, as the real and the imaginary parts.
+func loadBlock(at address, lanes int) value {
+	re := load(at)
+	im := load(at.plus(lanes))
+	return splitValue(re, im)
+}
 
-// storePoints writes a block as complex numbers.
+// loadPoints reads two consecutive vectors of complex numbers, and separates their parts to make a block.
+func (g *graph) loadPoints(at address, lanes int) value {
+	if lanes == 1 { // one complex number is already a block
+		return loadBlock(at, lanes)
+	}
+	first := load(at)
+	second := load(at.plus(lanes))
+	re := g.permute(opShuffle, avogen.EvenLanes, first, second)
+	im := g.permute(opShuffle, avogen.OddLanes, first, second)
+	return splitValue(re, im)
+}
+
+// storePoints writes a block as complex numbers. For an inverse transform, it exchanges the parts; see direction.
 func (g *graph) storePoints(at address, lanes int, dir direction, v value) {
 	if dir == inverse {
 		v.re, v.im = v.im, v.re
@@ -133,17 +156,18 @@ func (g *graph) storePoints(at address, lanes int, dir direction, v value) {
 	g.store(at.plus(lanes), second)
 }
 
-// merge loads one block from each leg, multiplies it by its twiddles, and transforms across the legs.
+// merge loads one block from each leg, multiplies it by its twiddles, and transforms across the legs. It passes
+// the block for each leg k to out.
 func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
-	g.dft(radix, func(j int) value {
-		v := loadPair(address{space: input, leg: j}, lanes)
+	twiddled := func(j int) value {
+		v := loadBlock(address{space: input, leg: j}, lanes)
 		if j == 0 {
 			return v
 		}
-		blockFloats := parts * lanes
-		twiddle := loadPair(address{space: twiddles, offset: (j - 1) * blockFloats}, lanes) // leg 0 has no twiddles
-		return g.multiply(v, twiddle)
-	}, out)
+		at := address{space: twiddles, offset: (j - 1) * blockFloats(lanes)} // leg 0 has no twiddles
+		return g.multiply(v, loadBlock(at, lanes))
+	}
+	g.dft(radix, twiddled, out)
 }
 
 // leafGraph returns one iteration of a leaf's loop.
@@ -155,7 +179,8 @@ func leafGraph(s leafShape, dir direction) *graph {
 		offset := vector * s.lanes
 		g.store(address{space: rows, leg: at.column, offset: offset}, v)
 	}
-	g.leaf(s, dir, load(address{space: scale}), in, out)
+	invN := load(address{space: scale})
+	g.leaf(s, dir, invN, in, out)
 	return g
 }
 
@@ -173,83 +198,8 @@ func mergeGraph(lanes, radix int) *graph {
 // lastGraph returns one iteration of the last merge's loop, which writes complex numbers to the output.
 func lastGraph(lanes, radix int, dir direction) *graph {
 	g := newGraph()
-	g.merge(lanes, radix, func(k int, v value) { g.storePoints(address{space: output, leg: k}, lanes, dir, v) })
-	return g
-}
-
-// A wholeShape describes a routine that transforms n points whole. With fewer than four lanes, the routine takes one
-// point at a time, and leafRadix is unused.
-type wholeShape struct{ n, lanes, leafRadix int }
-
-// wholeGraph returns a complete transform, with no loop.
-func wholeGraph(s wholeShape, dir direction) *graph {
-	g := newGraph()
-	invN := g.constant(1 / float64(s.n))
-	if s.lanes >= lanesPer128 {
-		g.leafAndLast(s, dir, invN)
-		g.prune() // where groups of columns overlap, some results are made twice and used once
-		return g
-	}
-	read := func(j int) value {
-		at := address{space: input, offset: parts * j}
-		if s.lanes == packedLanes {
-			return loadPacked(at)
-		}
-		return loadPair(at, 1)
-	}
-	store := func(at address, part *node) {
-		if dir == inverse {
-			part = g.do(opMul, part, invN)
-		}
-		g.store(at, part)
-	}
-	g.dft(s.n, read, func(k int, v value) {
-		at := address{space: output, offset: parts * dir.output(k, s.n)}
-		store(at, v.re)
-		if s.lanes != packedLanes {
-			store(at.plus(1), v.im)
-		}
+	g.merge(lanes, radix, func(k int, v value) {
+		g.storePoints(address{space: output, leg: k}, lanes, dir, v)
 	})
 	return g
-}
-
-// leafAndLast adds a transform of two passes, a leaf and a last merge, with the leaf's rows kept in registers.
-//
-// This is one step of Cooley and Tukey's method. The input is read as a matrix of leafRadix rows. The leaf transforms
-// each column. Point p of column j is then multiplied by the twiddle ω^(j·p), where ω is the nth root of unity. The
-// merge transforms point p of all the columns, and its kth result is point k·leafRadix + p of the output.
-func (g *graph) leafAndLast(s wholeShape, dir direction, invN *node) {
-	shape := leafShape{lanes: s.lanes, radix: s.leafRadix}
-	columns := s.n / s.leafRadix
-	held := make(map[rowPlace]*node)
-	for _, first := range block.Starts(shape.columns(), columns) {
-		in := func(row int) address {
-			point := row*columns + first
-			return address{space: input, offset: parts * point}
-		}
-		hold := func(at rowPlace, v *node) {
-			at.column += first
-			held[at] = v
-		}
-		g.leaf(shape, dir, invN, in, hold)
-	}
-	for b, start := range block.Starts(s.lanes, s.leafRadix) {
-		twiddled := func(j int) value {
-			vector := func(part int) *node { return held[rowPlace{column: j, block: b, part: part}] }
-			v := split(vector(realPart), vector(imagPart))
-			if j == 0 {
-				return v
-			}
-			re, im := make([]float64, s.lanes), make([]float64, s.lanes)
-			for lane := range s.lanes {
-				point := start + block.Point(s.lanes, lane)
-				re[lane], im[lane] = root(j*point, s.n)
-			}
-			return g.multiply(v, split(g.constant(re...), g.constant(im...)))
-		}
-		g.dft(columns, twiddled, func(k int, v value) {
-			point := k*s.leafRadix + start
-			g.storePoints(address{space: output, offset: parts * point}, s.lanes, dir, v)
-		})
-	}
 }
