@@ -12,22 +12,36 @@ import (
 )
 
 // RoundingPerLevel bounds the rounding error that one level of the 9/7 transform may add, as a share of the samples'
-// range. It allows for an SPU, which truncates floating-point results where the host rounds them.
+// range. It allows for an SPU, the Cell's vector processor, which truncates results where the host rounds them.
 const RoundingPerLevel = 1e-5
+
+// roundingError bounds the floating-point error in a coefficient or an unrounded sample of a 9/7 file, in the units of
+// a sample.
+func roundingError(s *stream.Stream) float64 {
+	steps := s.Levels + 1 // the colour transform rounds too
+	sampleRange := math.Ldexp(1, s.Depth)
+	return RoundingPerLevel * float64(steps) * sampleRange
+}
+
+// readFileOf parses a file that should hold m. It returns an error if their formats differ, or if m is malformed.
+func readFileOf(file []byte, m *Image) (*stream.Stream, error) {
+	s, err := stream.Read(file, MaxSamples)
+	if err != nil {
+		return nil, err
+	}
+	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
+		return nil, errors.New("its image has another size, depth or number of planes")
+	}
+	return s, m.checkSamples()
+}
 
 // Check returns an error if what a file holds disagrees with an image. A file of the 5/3 wavelet must give back
 // every sample. In a file of the 9/7 wavelet, each coefficient must differ from the image's by no more than the bit
 // planes that its block leaves out. Check does not judge how much such a file leaves out, which may be whole blocks;
 // [PSNR] measures that.
 func Check(file []byte, m *Image, threads int) error {
-	s, err := stream.Read(file, MaxSamples)
+	s, err := readFileOf(file, m)
 	if err != nil {
-		return err
-	}
-	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
-		return errors.New("its image has another size, depth or number of planes")
-	}
-	if err := m.checkSamples(); err != nil {
 		return err
 	}
 	if s.Irreversible {
@@ -35,7 +49,7 @@ func Check(file []byte, m *Image, threads int) error {
 		want := irreversible.analyse(s, m, threads)
 		return checkCoefficients(s, got, want)
 	}
-	decoded := reversible.decode(s, threads, dwt.Inverse)
+	decoded := reversible.decode(s, threads)
 	if !slices.EqualFunc(decoded.Planes, m.Planes, slices.Equal) {
 		return errors.New("it decodes to other samples")
 	}
@@ -44,9 +58,7 @@ func Check(file []byte, m *Image, threads int) error {
 
 // checkCoefficients compares the coefficients of the blocks that have any passes.
 func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
-	sampleRange := math.Ldexp(1, s.Depth)
-	steps := s.Levels + 1 // the colour transform rounds too
-	rounding := RoundingPerLevel * float64(steps) * sampleRange
+	rounding := roundingError(s)
 	for _, b := range s.Blocks {
 		if b.Passes == 0 {
 			continue
@@ -67,4 +79,49 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 		}
 	}
 	return nil
+}
+
+// CheckDecoded returns an error unless m is a correct decoding of a file. It decodes the file on one thread, with the
+// wavelet transform done step by step as the standard defines it. With the 5/3 wavelet every sample must be equal. With
+// the 9/7, m is compared with the unrounded samples, so that a sample may round either way only if it is near a tie.
+func CheckDecoded(file []byte, m *Image) error {
+	s, err := readFileOf(file, m)
+	if err != nil {
+		return err
+	}
+	if s.Irreversible {
+		const toNearest = 0.5 // the most that rounding to an integer moves a sample
+		return irreversible.checkDecoded(s, m, toNearest+roundingError(s))
+	}
+	return reversible.checkDecoded(s, m, 0)
+}
+
+// checkDecoded returns an error if a sample of m is further than tolerance from the stream's unrounded sample.
+func (p path[T]) checkDecoded(s *stream.Stream, m *Image, tolerance float64) error {
+	const threads = 1
+	planes := p.decodeBlocks(s, threads)
+	transform[T](inverseReference[T]).apply(s, planes, threads)
+	levelShift := math.Ldexp(1, s.Depth-1)
+	brightest := 2*levelShift - 1
+	for y := range s.Height {
+		if s.Mixed {
+			p.unmix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))
+		}
+		for i, plane := range planes {
+			centred := plane.Row(y)
+			for x, got := range m.row(i, y) {
+				want := float64(centred[x]) + levelShift
+				want = min(max(want, 0), brightest)
+				if math.Abs(float64(got)-want) > tolerance {
+					return fmt.Errorf("plane %d, row %d, column %d is %d, not %.7g", i, y, x, got, want)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// inverseReference is [dwt.InverseReference] as a transform. It ignores the number of threads.
+func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {
+	return dwt.InverseReference(dst, src, levels)
 }

@@ -11,7 +11,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
@@ -119,25 +118,7 @@ func Decode(file []byte, limit, threads int) (*Image, error) {
 	case err != nil:
 		return nil, err
 	case s.Irreversible:
-		return irreversible.decode(s, threads, dwt.Inverse), nil
+		return irreversible.decode(s, threads), nil
 	}
-	return reversible.decode(s, threads, dwt.Inverse), nil
-}
-
-// DecodeReference is [Decode] on one thread, with the wavelet transform done step by step as the standard defines it.
-func DecodeReference(file []byte, limit int) (*Image, error) {
-	const threads = 1
-	s, err := stream.Read(file, limit)
-	switch {
-	case err != nil:
-		return nil, err
-	case s.Irreversible:
-		return irreversible.decode(s, threads, inverseReference), nil
-	}
-	return reversible.decode(s, threads, inverseReference), nil
-}
-
-// inverseReference is [dwt.InverseReference] as a transform. It ignores the number of threads.
-func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {
-	return dwt.InverseReference(dst, src, levels)
+	return reversible.decode(s, threads), nil
 }

@@ -111,9 +111,9 @@ func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 }
 
 // decode returns a stream's image.
-func (p path[T]) decode(s *stream.Stream, threads int, inverse transform[T]) *Image {
+func (p path[T]) decode(s *stream.Stream, threads int) *Image {
 	planes := p.decodeBlocks(s, threads)
-	inverse.apply(s, planes, threads)
+	transform[T](dwt.Inverse[T]).apply(s, planes, threads)
 	m := NewImage(s.Width, s.Height, s.Planes, s.Depth)
 	parallel.For(rowThreads(s, threads), s.Height, planes, func(planes []dwt.Plane[T], _, y int) {
 		if s.Mixed {

@@ -100,17 +100,56 @@ func TestALossyFileThatLeavesOutEveryBlockIsRejected(t *testing.T) {
 	}
 }
 
-func TestAnInvertedImageOfOneBitIsRejected(t *testing.T) {
-	const keys = "case=lossy/direction=decode/depth=1/width=90/height=50/rate=0.5"
-	p := kerneltest.Solve(t, Kernel, keys, kernels.Options{}).(*problem)
-	must(t, p.Verify())
-
-	for i := range p.decoded.Planes[0] {
-		p.decoded.Planes[0][i] ^= 1
+// checkerboard returns a colour image of black and white squares, the first of them white.
+func checkerboard(square, depth int) *jpeg2000.Image {
+	const width, height, planes = 45, 38, 3
+	m := jpeg2000.NewImage(width, height, planes, depth)
+	for _, plane := range m.Planes {
+		for i := range plane {
+			column, row := i%width/square, i/width/square
+			if (column+row)%2 == 0 {
+				plane[i] = (1 << depth) - 1
+			}
+		}
 	}
-	err := p.Verify()
-	if err == nil || !strings.Contains(err.Error(), "samples differ") {
-		t.Errorf("got %v, want a complaint about the samples", err)
+	return m
+}
+
+// Regular pictures can put many samples near a tie at once, where two correct decoders may round them differently.
+func TestLossyDecodingsOfRegularPicturesPass(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in.j2k")
+	for _, depth := range []int{1, 8, 16} {
+		white := checkerboard(64, depth)
+		black := jpeg2000.NewImage(white.Width, white.Height, len(white.Planes), depth)
+		for name, m := range map[string]*jpeg2000.Image{
+			"black": black, "white": white, "fine": checkerboard(1, depth), "coarse": checkerboard(4, depth),
+		} {
+			for _, levels := range []int{0, jpeg2000.DefaultLevels} {
+				t.Run(fmt.Sprintf("%s/depth=%d/levels=%d", name, depth, levels), func(t *testing.T) {
+					file, err := jpeg2000.Encode(m, jpeg2000.Options{Rate: 0.5, Levels: levels}, 0)
+					must(t, err)
+					must(t, os.WriteFile(path, file, 0o666))
+					for _, keys := range []string{"machine=host", "variant=reference/spes=2", "variant=unrolled/spes=2"} {
+						kerneltest.Run(t, Kernel, "direction=decode/"+keys, kernels.Options{In: []string{path}})
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestOneWrongSampleOfALossyDecodingIsRejected(t *testing.T) {
+	// Each depth has the bit to flip. At a depth of 16, floating-point error may reach the lowest bits.
+	for depth, bit := range map[int]uint16{1: 1, 8: 1, 16: 8} {
+		keys := fmt.Sprint("case=lossy/direction=decode/width=90/height=50/rate=0.5/depth=", depth)
+		p := kerneltest.Solve(t, Kernel, keys, kernels.Options{}).(*problem)
+		must(t, p.Verify())
+
+		p.decoded.Planes[1][2*p.Width+3] ^= bit
+		err := p.Verify()
+		if err == nil || !strings.Contains(err.Error(), "plane 1, row 2, column 3") {
+			t.Errorf("at a depth of %d got %v, want a complaint about the sample", depth, err)
+		}
 	}
 }
 
