@@ -63,11 +63,7 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 		if b.Passes == 0 {
 			continue
 		}
-		// Count the bit planes that have all their passes. The first plane has only one pass.
-		const passesPerPlane = 3
-		finished := 1 + (b.Passes-1)/passesPerPlane
-		unfinished := b.BitPlanes - finished
-		tolerance := math.Ldexp(float64(b.Band.Step), unfinished) + rounding
+		tolerance := truncationError(&b) + rounding
 		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {
 			gotRow, wantRow := got[b.Plane].Row(y), want[b.Plane].Row(y)
 			for x := b.Rect.Min.X; x < b.Rect.Max.X; x++ {
@@ -79,6 +75,16 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 		}
 	}
 	return nil
+}
+
+// truncationError bounds the error in a block's coefficients that comes from quantisation and from the coding passes
+// that the file leaves out. The block must have at least one pass.
+func truncationError(b *stream.Block) float64 {
+	// Count the bit planes that have all their passes. The first bit plane has only one pass.
+	const passesPerBitPlane = 3
+	finished := 1 + (b.Passes-1)/passesPerBitPlane
+	unfinished := b.BitPlanes - finished
+	return math.Ldexp(float64(b.Band.Step), unfinished)
 }
 
 // CheckDecoded returns an error unless m is a correct decoding of a file. It decodes the file on one thread, with the
@@ -102,7 +108,7 @@ func (p path[T]) checkDecoded(s *stream.Stream, m *Image, tolerance float64) err
 	planes := p.decodeBlocks(s, threads)
 	transform[T](inverseReference[T]).apply(s, planes, threads)
 	levelShift := math.Ldexp(1, s.Depth-1)
-	brightest := 2*levelShift - 1
+	brightest := float64(m.brightest())
 	for y := range s.Height {
 		if s.Mixed {
 			p.unmix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))

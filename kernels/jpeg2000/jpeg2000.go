@@ -44,6 +44,9 @@ func NewImage(width, height, planes, depth int) *Image {
 
 func (m *Image) row(plane, y int) []uint16 { return m.Planes[plane][y*m.Width:][:m.Width] }
 
+// brightest returns the greatest sample that fits the image's depth.
+func (m *Image) brightest() int { return (1 << m.Depth) - 1 }
+
 // checkSamples returns an error if a plane has the wrong length, or a sample that does not fit the depth.
 func (m *Image) checkSamples() error {
 	for i, plane := range m.Planes {
@@ -51,7 +54,7 @@ func (m *Image) checkSamples() error {
 			return fmt.Errorf("plane %d has %d samples, not %d x %d", i, len(plane), m.Width, m.Height)
 		}
 		most := slices.Max(plane)
-		if int(most)>>m.Depth != 0 {
+		if int(most) > m.brightest() {
 			return fmt.Errorf("plane %d has the sample %d, which needs over %d bits", i, most, m.Depth)
 		}
 	}
@@ -68,9 +71,10 @@ func PSNR(a, b *Image) float64 {
 			squares += difference * difference
 		}
 	}
-	peak := float64((int(1) << a.Depth) - 1)
+	peak := float64(a.brightest())
 	samples := float64(len(a.Planes) * a.Width * a.Height)
-	return 10 * math.Log10(peak*peak*samples/squares)
+	powerRatio := peak * peak * samples / squares
+	return 10 * math.Log10(powerRatio)
 }
 
 // Options say how to encode.

@@ -29,12 +29,15 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 			roughness := patches.at(patchX, patchY)
 
 			// A patch has grain in proportion to the square of its roughness, so most patches are smooth.
-			grain := texture.grain(x, y) * roughness * roughness // below grainWeight·white³
-			light := shade*shadePercent/100 + grain*grainPercent/(100*grainWeight*white*white)
+			grain := texture.grain(x, y) * roughness * roughness
+			const grainUnit = grainWeight * white * white // dividing by this brings grain below white
+			shadePart := shade * shadePercent / 100
+			grainPart := grain * grainPercent / (100 * grainUnit)
 			for i, plane := range m.Planes {
-				tint := patches.at(patchX+tintGap*(i+1), patchY) * tintPercent / 100
+				tintX := patchX + tintGap*(i+1)
+				tint := patches.at(tintX, patchY) * tintPercent / 100
 				speckle := noise.at(x*planes+i, y) / speckleDivisor
-				sample := min(light+tint+speckle, white-1)
+				sample := min(shadePart+grainPart+tint+speckle, white-1)
 				plane[y*width+x] = uint16(sample >> (MaxDepth - depth))
 			}
 		}
@@ -61,16 +64,21 @@ const grainWeight = 2 + 3 + 4
 
 // grain returns a fine texture at a pixel: a weighted sum of the field, with its points 2, 4 and 8 pixels apart.
 func (f field) grain(x, y int) int {
-	return 2*f.between(x, y, 1) + 3*f.between(x, y, 2) + 4*f.between(x, y, 3)
+	fine := f.between(x, y, 1)
+	medium := f.between(x, y, 2)
+	coarse := f.between(x, y, 3)
+	return 2*fine + 3*medium + 4*coarse
 }
 
 // between returns the field's value at a pixel by bilinear interpolation, with the points of the grid 1<<power pixels
 // apart.
 func (f field) between(x, y, power int) int {
 	side := 1 << power
-	across, down := x&(side-1), y&(side-1)
-	x, y = x>>power, y>>power
-	top := f.at(x, y)*(side-across) + f.at(x+1, y)*across
-	bottom := f.at(x, y+1)*(side-across) + f.at(x+1, y+1)*across
-	return (top*(side-down) + bottom*down) >> (2 * power)
+	column, row := x>>power, y>>power // of the grid point above and left of the pixel
+	fromLeft, fromTop := x&(side-1), y&(side-1)
+	fromRight, fromBottom := side-fromLeft, side-fromTop
+	top := f.at(column, row)*fromRight + f.at(column+1, row)*fromLeft
+	bottom := f.at(column, row+1)*fromRight + f.at(column+1, row+1)*fromLeft
+	weighted := top*fromBottom + bottom*fromTop
+	return weighted >> (2 * power) // the weights add up to side²
 }

@@ -39,6 +39,7 @@ func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int
 	}
 }
 
+// newPlanes returns planes of zeros, in the number and size of the stream's.
 func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 	planes := make([]dwt.Plane[T], s.Planes)
 	for i := range planes {
@@ -49,15 +50,16 @@ func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 
 // rowThreads returns how many threads the colour stage uses. A small image is not worth starting them all for.
 func rowThreads(s *stream.Stream, threads int) int {
-	const grain = 1 << 15 // the fewest samples for each thread
-	return parallel.Threads(threads, s.Samples(), grain)
+	const leastPerThread = 1 << 15 // samples
+	return parallel.Threads(threads, s.Samples(), leastPerThread)
 }
 
 // coefficientsOf returns the coefficients of a block's plane, starting at the block's top left corner, and the distance
 // between rows.
 func coefficientsOf[T dwt.Sample](planes []dwt.Plane[T], b *stream.Block) (coefficients []T, stride int) {
 	p := planes[b.Plane]
-	return p.Pix[b.Rect.Min.Y*p.Stride+b.Rect.Min.X:], p.Stride
+	corner := b.Rect.Min.Y*p.Stride + b.Rect.Min.X
+	return p.Pix[corner:], p.Stride
 }
 
 // analyse returns an image's wavelet coefficients, after the level shift and any colour transform.
@@ -77,7 +79,7 @@ func (p path[T]) analyse(s *stream.Stream, m *Image, threads int) []dwt.Plane[T]
 
 // encode transforms an image, and stores the code of each block in s.
 func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
-	type worker struct {
+	type worker struct { // one thread's encoder, and room for its output for one block
 		coder.Encoder
 		code   [coder.MaxBytes]byte
 		passes [coder.MaxPasses]coder.Pass

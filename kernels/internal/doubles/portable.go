@@ -87,8 +87,9 @@ func weightedSquaresPortable(weights, a, b, c []float64) (sum float64) {
 // computes that sum to test for finite elements without a branch. This loop stops at the first term that is NaN.
 func timesZeroPortable[T float32 | float64](x []T) float64 {
 	for _, v := range x {
-		if v*0 != 0 {
-			return float64(v * 0)
+		term := float64(v * 0)
+		if term != 0 { // so it is NaN
+			return term
 		}
 	}
 	return 0

@@ -58,8 +58,10 @@ func LowDistortion(z *Block, words *[Length]uint32) {
 // An Option describes a financial option whose payoff, for a normal variate z, is max(Asset·2^(Width·z) + Cash, 0).
 // Width·z must lie between -126 and 127, where the power of two is a normal float32.
 type Option struct {
-	Width, Asset, Cash float32
-	Centre             float32 // a typical payoff; summing the differences from it reduces rounding error
+	Width  float32 // the standard deviation of the base-2 logarithm of the asset's final price
+	Asset  float32 // the asset's part of the payoff when z is 0; negative if the holder gives up the asset
+	Cash   float32 // the part of the payoff that does not depend on z; negative if the holder pays it
+	Centre float32 // a typical payoff; summing the differences from it reduces rounding error
 }
 
 // Payoffs computes the payoff for each variate in z. It returns the sum of (payoff - Centre), and the sum of

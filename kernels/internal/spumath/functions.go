@@ -49,7 +49,7 @@ const (
 	// SignBit is the sign bit of a single.
 	SignBit = 1 << 31
 
-	fractionBits = 23
+	fractionBits = 23 // the low bits of a single; its exponent field lies above them
 	fractionMask = (1 << fractionBits) - 1
 )
 
@@ -62,9 +62,10 @@ func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial
 	n := degree + 1
 	powers := mat.NewDense(n, n, nil)
 	values := mat.NewVecDense(n, nil)
+	middle, halfWidth := (lo+hi)/2, (hi-lo)/2
 	for i := range n {
 		angle := math.Pi * (float64(i) + 0.5) / float64(n)
-		x := (lo+hi)/2 + (hi-lo)/2*math.Cos(angle)
+		x := middle + halfWidth*math.Cos(angle)
 		values.SetVec(i, f(x))
 		for j := range n {
 			powers.Set(i, j, math.Pow(x, float64(j)))
@@ -93,8 +94,10 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	// from the bits of x, as integers, leaves e in the exponent field. ln(1+f) is computed as f times a polynomial.
 	least := math.Float32bits(math.Sqrt2 / 2)
 	shifted := b.Sf(b.Word(least), x)
-	e := b.Csflt(b.Andc(shifted, b.Word(fractionMask)), fractionBits)
-	significand := b.A(b.And(shifted, b.Word(fractionMask)), b.Word(least))
+	exponentField := b.Andc(shifted, b.Word(fractionMask))
+	e := b.Csflt(exponentField, fractionBits)
+	fractionField := b.And(shifted, b.Word(fractionMask))
+	significand := b.A(fractionField, b.Word(least))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 7
 	logOverF := func(f float64) float64 { return math.Log1p(f) / f }
@@ -117,8 +120,7 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	return b.A(twoToFraction, whole)
 }
 
-// sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
-// of at most π/2.
+// sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle of at most π/2.
 func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 	degree := 4 // in x²; a narrower range reaches the same accuracy with one term less
 	if angle <= math.Pi/4 {
@@ -126,9 +128,16 @@ func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 	}
 	square := b.Fm(x, x)
 	// sin(angle·x)/x and cos(angle·x) are even functions, so both are approximated by polynomials in x².
-	odd := interpolate(degree, 0, 1, func(s float64) float64 { return math.Sin(angle*math.Sqrt(s)) / math.Sqrt(s) })
-	even := interpolate(degree, 0, 1, func(s float64) float64 { return math.Cos(angle * math.Sqrt(s)) })
-	return b.Fm(odd.at(b, square, 1), x), even.at(b, square, 1)
+	sinOverX := interpolate(degree, 0, 1, func(xSquared float64) float64 {
+		x := math.Sqrt(xSquared)
+		return math.Sin(angle*x) / x
+	})
+	cosine := interpolate(degree, 0, 1, func(xSquared float64) float64 {
+		return math.Cos(angle * math.Sqrt(xSquared))
+	})
+	sin = b.Fm(sinOverX.at(b, square, 1), x)
+	cos = cosine.at(b, square, 1)
+	return sin, cos
 }
 
 // Sqrt returns √x, for x of zero or more.

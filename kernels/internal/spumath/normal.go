@@ -17,15 +17,20 @@ const (
 // zero.
 func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), signedScale) }
 
+// radiusSquared returns -2 ln s. If s is uniform between 0 and 1, that is distributed as the squared distance of a pair
+// of normal variates from the origin.
+func radiusSquared(b Arithmetic, s asm.Reg) asm.Reg { return Log(b, s, -2) }
+
 // Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
 func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	uniform := b.Cuflt(b.Ori(u, 1), unsignedScale) // never zero, which has no logarithm
-	radius := Sqrt(b, Log(b, uniform, -2))
+	radius := Sqrt(b, radiusSquared(b, uniform))
 	// v is an angle, as a fraction of a full turn, but sinCos covers only -π/2 to π/2. Doubling v discards its top
 	// bit, which gives an angle in that range. If the true angle is in the left half of the circle, where the top
 	// two bits of v differ, the result is half a turn off; negating the radius corrects that.
 	doubled := b.A(v, v)
-	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(SignBit))
+	inLeftHalf := b.Xor(v, doubled) // in its sign bit
+	radius = b.Selb(radius, inLeftHalf, b.Word(SignBit))
 	sin, cos := sinCos(b, b.Csflt(doubled, signedScale), math.Pi/2)
 	return b.Fm(radius, cos), b.Fm(radius, sin)
 }
@@ -33,7 +38,8 @@ func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 // Point converts two uniform words to a point x, y in the square from -1 to 1. It also returns s = x² + y².
 func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
-	return x, y, b.Fma(x, x, b.Fm(y, y))
+	s = b.Fma(x, x, b.Fm(y, y))
+	return x, y, s
 }
 
 // Polar is like Cartesian, for rng.Polar. The words must make a Point inside the unit disc.
@@ -45,8 +51,8 @@ func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 // FromDisc is the part of Polar that follows Point: it scales the point by √(-2 ln s / s).
 func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 	// With r² = -2 ln s, the scale is r²/√(r²·s), which needs no division.
-	radiusSquared := Log(b, s, -2)
-	scale := overSqrt(b, radiusSquared, b.Fm(radiusSquared, s))
+	rSquared := radiusSquared(b, s)
+	scale := overSqrt(b, rSquared, b.Fm(rSquared, s))
 	return b.Fm(x, scale), b.Fm(y, scale)
 }
 
@@ -57,7 +63,7 @@ func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	// signed distance from the centre, and short/long times π/4 gives the angle from long's axis.
 	steep := b.Fcmgt(y, x) // |y| > |x|
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
-	radius := Sqrt(b, Log(b, b.Fm(long, long), -2))
+	radius := Sqrt(b, radiusSquared(b, b.Fm(long, long)))
 	radius = b.Selb(radius, long, b.Word(SignBit)) // takes long's sign
 	sin, cos := sinCos(b, divide(b, short, long), math.Pi/4)
 	x = b.Fm(radius, b.Selb(cos, sin, steep))

@@ -46,9 +46,9 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 		total := join(high, low)
 		mean += float64(total) / float64(n)
 	}
-	for i := squaresAt / kit.Word; i < SumBytes/kit.Word; i += 2 {
-		spread += math.Float64frombits(join(words[i], words[i+1]))
-	}
+	squares := words[squaresAt/kit.Word:]
+	spread += math.Float64frombits(join(squares[0], squares[1]))
+	spread += math.Float64frombits(join(squares[2], squares[3]))
 	centre := math.Float32frombits(words[centreAt/kit.Word])
 	offset := mean - float64(centre)
 	// The squares were measured from the centre, which makes them too large by n·offset².
@@ -56,6 +56,7 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 	return mean, max(spread, 0) // rounding could leave it just below zero
 }
 
+// join returns the 64-bit number that has the given words.
 func join(high, low uint32) uint64 { return (uint64(high) << 32) | uint64(low) }
 
 // Accumulate emits a loop that adds n terms to the sum at the address in the register sum. term emits the code that
@@ -79,7 +80,10 @@ func Accumulate(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() asm
 // includes the masked lanes, must be a multiple of s.Lanes().
 func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() (x, keep asm.Reg)) {
 	a := newAccumulator(b, sum)
-	s.Each(b, n, func() { a.addLanes(term()) })
+	s.Each(b, n, func() {
+		x, keep := term()
+		a.addLanes(x, keep)
+	})
 	a.store(s)
 }
 
@@ -98,6 +102,7 @@ type accumulator struct {
 	squares           asm.Reg // the squared distances of this call's terms only, as singles
 }
 
+// newAccumulator loads the sum at the address in the register sum.
 func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
 	return accumulator{
 		Builder: b,
@@ -114,14 +119,18 @@ func (a accumulator) distance(x asm.Reg) asm.Reg { return a.Fs(a.Cuflt(x, 0), a.
 
 // add adds x to the 64-bit totals, and the square of distance to the squares.
 func (a accumulator) add(x, distance asm.Reg) {
-	carry := a.Cg(a.low, x)
+	carry := a.Cg(a.low, x) // the carry out of low + x
 	a.To(a.high).A(a.high, carry)
 	a.To(a.low).A(a.low, x)
 	a.To(a.squares).Fma(distance, distance, a.squares)
 }
 
 // addLanes adds the lanes of x that a mask keeps.
-func (a accumulator) addLanes(x, keep asm.Reg) { a.add(a.And(x, keep), a.And(a.distance(x), keep)) }
+func (a accumulator) addLanes(x, keep asm.Reg) {
+	kept := a.And(x, keep)
+	distance := a.And(a.distance(x), keep)
+	a.add(kept, distance)
+}
 
 // store writes the sum back to the local store.
 func (a accumulator) store(s kit.Style) {

@@ -9,9 +9,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// pairBytes is the size of two uniform words, or of the two normal variates that are computed from them.
-const pairBytes = 2 * kit.Word
-
 // A transform selects a routine for normal variates: the method that it computes, and the style of its loop.
 type transform struct {
 	method rng.Method
@@ -39,15 +36,18 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 			b.Restrict()
 		}
 		words, out := b.Arg(), b.Arg()
-		s.Each(b, Block/2, func() {
+		s.Each(b, blockPairs, func() {
 			u, v := s.LoadPairs(b, words)
 			if t.method == rng.Polar { // replace the words just read by those of the queue's second block
-				s.Store(b, s.Load(b, Block, words), 0, words)
-				s.Store(b, s.Load(b, Block+s.Lanes(), words), s.Lanes(), words)
+				for value := range pairWords {
+					offset := value * s.Lanes()
+					later := s.Load(b, Block+offset, words)
+					s.Store(b, later, offset, words)
+				}
 			}
 			x, y := pair(b, u, v)
 			s.StorePairs(b, x, y, out)
-			s.Next(b, 2, words, out)
+			s.Next(b, pairWords, words, out)
 		})
 	})
 })
@@ -69,28 +69,37 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 			unroll = 2
 		}
 		pairsPerTrip := s.Lanes() * unroll
-		b.Times(Block/2/pairsPerTrip, func() {
+		b.Times(blockPairs/pairsPerTrip, func() {
 			for range unroll {
 				u, v := s.LoadPairs(b, words)
-				_, _, square := spumath.Point(b, u, v)
-				// How far each lane's pair advances the end: pairBytes inside the disc, and 0 outside.
-				steps := b.Andi(b.Fcgt(b.Float(1), square), pairBytes)
-				for lane := range s.Lanes() {
-					step := steps
-					if lane > 0 {
-						step = b.Rotqbyi(steps, kit.Word*lane)
-					}
-					inV := kit.Vector.Lanes() + lane // Pick numbers the lanes of v after the lanes of u
-					pair := b.Pick(u, v, lane, inV, lane, inV)
-					b.StoreScalar(pair, pairBytes, end)
-					b.To(end).A(end, step)
-				}
-				s.Next(b, 2, words)
+				appendAccepted(b, s, u, v, end)
+				s.Next(b, pairWords, words)
 			}
 		})
 		b.Result(end)
 	})
 })
+
+// appendAccepted stores each lane's pair of words u, v at the address end, and advances end past it if the pair lies
+// inside the unit disc.
+func appendAccepted(b *asm.Builder, s kit.Style, u, v, end asm.Reg) {
+	_, _, square := spumath.Point(b, u, v)
+	steps := b.Andi(inDisc(b, square), pairBytes) // how far each lane's pair advances the end
+	for lane := range s.Lanes() {
+		step := steps
+		if lane > 0 { // an address is taken from a register's first lane
+			step = b.Rotqbyi(steps, kit.Word*lane)
+		}
+		inV := kit.Vector.Lanes() + lane // Pick numbers the lanes of v after the lanes of u
+		pair := b.Pick(u, v, lane, inV, lane, inV)
+		b.StoreScalar(pair, pairBytes, end)
+		b.To(end).A(end, step)
+	}
+}
+
+// inDisc takes the squared distances of points from the origin. It returns a mask that is all ones in the lanes whose
+// points are inside the unit disc, and zero in the others.
+func inDisc(b *asm.Builder, square asm.Reg) asm.Reg { return b.Fcgt(b.Float(1), square) }
 
 // unpacked returns the routine for the polar method without a queue. The routine transforms every pair of a block,
 // and marks each rejected pair by setting all the bits of its two outputs. It returns the total size of the
@@ -102,14 +111,16 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 		}
 		words, out := b.Arg(), b.Arg()
 		pairs := b.Il(0) // each lane's count of accepted pairs
-		s.Each(b, Block/2, func() {
+		s.Each(b, blockPairs, func() {
 			u, v := s.LoadPairs(b, words)
 			x, y, square := spumath.Point(b, u, v)
-			accepted := b.Fcgt(b.Float(1), square)
+			accepted := inDisc(b, square)
 			b.To(pairs).Sf(accepted, pairs) // a true mask is -1, so subtracting it adds one
 			x, y = spumath.FromDisc(b, x, y, square)
-			s.StorePairs(b, b.Orc(x, accepted), b.Orc(y, accepted), out)
-			s.Next(b, 2, words, out)
+			x = b.Orc(x, accepted) // x | ^accepted
+			y = b.Orc(y, accepted)
+			s.StorePairs(b, x, y, out)
+			s.Next(b, pairWords, words, out)
 		})
 		total := pairs
 		for lane := 1; lane < s.Lanes(); lane++ {
@@ -122,4 +133,7 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 
 // Accepted takes a vector z from a block that [Walker.Unpacked] filled. It returns a mask that is all ones in the
 // lanes that hold a variate, and zero in the lanes of rejected pairs.
-func Accepted(b *asm.Builder, z asm.Reg) asm.Reg { return b.Clgt(b.Word(math.MaxUint32), z) }
+func Accepted(b *asm.Builder, z asm.Reg) asm.Reg {
+	rejected := b.Word(math.MaxUint32)
+	return b.Clgt(rejected, z) // as unsigned words, every other value is less
+}

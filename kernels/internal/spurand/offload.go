@@ -27,7 +27,7 @@ func SimulationOf(e kernels.Experiment, method rng.Method) rng.Simulation {
 // paths, and keeps a running sum (see [spumath.Accumulate]) for each of the Quantities.
 type MonteCarlo struct {
 	rng.Simulation
-	Style kit.Style
+	Style kit.Style // of the generator's and the transform's loops
 	// Parameters are constants for Walk's routines. They are copied to each SPE's local store, where each parameter
 	// fills all four lanes of a quadword. [Walker.Parameter] gives their addresses.
 	Parameters []float32
@@ -68,15 +68,20 @@ func (m MonteCarlo) Plan(chip *cellmodel.Chip) kernels.Offload {
 // sumBytes is the size of one SPE's sums.
 func (o *offload) sumBytes() int { return len(o.Quantities) * spumath.SumBytes }
 
+// inputBytes is the size of what every SPE fetches: the empty sums and the parameters.
 func (o *offload) inputBytes() int { return o.sumBytes() + len(o.Parameters)*kit.Quadword }
+
+// sumsOf returns the address in main memory to which an SPE writes its sums.
+func (o *offload) sumsOf(spe int) cellmodel.EA { return o.output.Add(spe * o.sumBytes()) }
 
 func (o *offload) Put(chip *cellmodel.Chip) {
 	for i, q := range o.Quantities {
 		empty := spumath.NewSum(float32(q.Typical / q.Unit))
 		cellmodel.Put(chip, o.input.Add(i*spumath.SumBytes), empty)
 	}
+	parameters := o.input.Add(o.sumBytes())
 	for i, x := range o.Parameters {
-		cellmodel.Put(chip, o.input.Add(o.sumBytes()+i*kit.Quadword), []float32{x, x, x, x})
+		cellmodel.Put(chip, parameters.Add(i*kit.Quadword), []float32{x, x, x, x})
 	}
 	for _, g := range o.generators {
 		g.Put(chip)
@@ -105,7 +110,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	w.queue = spe.Alloc(2 * BlockBytes)
 	input.Wait()
 	o.Walk(w)
-	input.Put(o.output.Add(spe.ID*o.sumBytes()), o.sumBytes())
+	input.Put(o.sumsOf(spe.ID), o.sumBytes())
 }
 
 // Get merges the SPEs' sums, and stores the estimate of each quantity.
@@ -114,7 +119,7 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 	for i, q := range o.Quantities {
 		var total rng.Moments
 		for spe := range o.Streams {
-			cellmodel.Get(chip, o.output.Add(spe*o.sumBytes()+i*spumath.SumBytes), words)
+			cellmodel.Get(chip, o.sumsOf(spe).Add(i*spumath.SumBytes), words)
 			paths := o.Share(spe)
 			mean, spread := spumath.ReadSum(words, paths) // NaN for an SPE with no paths, which Merge ignores
 			total.Merge(rng.Moments{Count: float64(paths), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})

@@ -17,14 +17,15 @@ type polarTest struct {
 func (t *polarTest) acceptedBytes() int {
 	t.stream.Fill(t.words[:])
 	pairs := 0
-	for i := 0; i < Block; i += 2 {
+	for i := 0; i < Block; i += pairWords {
 		pairs += accepted(t.words[i], t.words[i+1])
 	}
 	return pairBytes * pairs
 }
 
 // accepted returns 1 if the SPU accepts the pair u, v, and otherwise 0. It differs from rng.Accepted only for
-// points just outside the disc, which the SPU's truncating single precision moves inside.
+// points just outside the disc, which the SPU's truncating single precision moves inside. The result is a number so
+// that the caller can avoid a branch, which would often be mispredicted.
 func accepted(u, v uint32) int {
 	const ( // x and y are scaled by 2³¹, so these values of x² + y² are scaled by 2⁶²
 		one  = 1 << 62

@@ -16,7 +16,7 @@ const SingleError = 1e-6
 
 // A Check holds the known properties of a quantity, against which a simulation's estimate of its mean is verified.
 type Check struct {
-	Name     string
+	Name     string          // what error messages call the quantity
 	Exact    rng.Expectation // the true mean and standard deviation
 	Largest  float64         // an upper bound on the quantity, which is never negative
 	Rounding float64         // an upper bound on the error in the mean that single precision causes
@@ -50,7 +50,8 @@ func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) erro
 	// precision.
 	const squaresTolerance = 1e-3
 	meansAgree := math.Abs(got.Mean-want.Mean) <= allowed
-	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+squaresTolerance*want.StandardError
+	allowedInError := allowed + squaresTolerance*want.StandardError
+	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowedInError
 	hasError := paths != 1 // a single path has no standard error
 	if !meansAgree || (hasError && !errorsAgree) {
 		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g",

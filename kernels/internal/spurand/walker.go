@@ -16,7 +16,7 @@ type Walker struct {
 	paths int                      // how many paths this SPE draws
 	fill  func(block cellmodel.LS) // fills a block with the stream's next uniform words
 
-	sums, parameters cellmodel.LS // the first of each
+	sums, parameters cellmodel.LS // of the first sum and the first parameter; see Sum and Parameter
 	words            cellmodel.LS // a block of uniform words
 
 	// Only the polar method uses these fields.
@@ -43,7 +43,8 @@ func (w *Walker) Batches() iter.Seq[int] {
 	}
 	return func(yield func(int) bool) {
 		for i := range w.Repeat(batches, period) {
-			if !yield(min(Block, w.paths-i*Block)) {
+			paths := min(Block, w.paths-i*Block)
+			if !yield(paths) {
 				return
 			}
 		}

@@ -23,6 +23,7 @@ type slice struct {
 	elem int          // the size of an element, in bytes
 }
 
+// sliceArg loads the address of a slice parameter.
 func sliceArg(name string, elem int) slice {
 	return slice{base: build.Load(build.Param(name).Base(), build.GP64()), elem: elem}
 }
@@ -89,6 +90,7 @@ func (p piece) loadWidened(s slice, v reg.VecVirtual) {
 	build.VCVTPS2PD(lowBytes(v, int(p.w)/2), v)
 }
 
+// store writes the lanes of v that lie within the piece to s.
 func (p piece) store(v reg.VecVirtual, s slice) {
 	bytes := p.length * s.elem
 	move(bytes, lowBytes(v, bytes), p.at(s))
@@ -131,7 +133,7 @@ func move(bytes int, from, to operand.Op) {
 
 // sum emits a loop over n elements, whose body adds each piece's terms to the accumulator that it is given. It then
 // adds up the accumulators and their lanes, and returns a vector with the total in its first lane.
-func sum(w avogen.Width, name string, n reg.Register, body func(p piece, sum reg.VecVirtual)) reg.VecVirtual {
+func sum(w avogen.Width, name string, n reg.Register, body func(p piece, partial reg.VecVirtual)) reg.VecVirtual {
 	sums := make([]reg.VecVirtual, unroll)
 	for way := range sums {
 		sums[way] = w.Zero()
@@ -142,6 +144,7 @@ func sum(w avogen.Width, name string, n reg.Register, body func(p piece, sum reg
 			build.VADDPD(sums[half+way], sums[way], sums[way])
 		}
 	}
+	// Add the upper half of the vector to the lower half, until one lane is left.
 	total := sums[0]
 	upper := w.Vec()
 	if w == avogen.AVX512 {

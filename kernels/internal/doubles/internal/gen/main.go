@@ -23,8 +23,8 @@ func main() {
 		rotate(w)
 		dot(w)
 		weightedSquares(w)
-		timesZero(w)
-		timesZero32(w)
+		timesZero(w, "timesZero", double)
+		timesZero(w, "timesZero32", single)
 	})
 }
 
@@ -98,30 +98,32 @@ func difference(w avogen.Width) {
 	avogen.Return()
 }
 
+// centre emits three passes over x: one estimates the mean, one corrects that estimate, and one subtracts it.
 func centre(w avogen.Width) {
 	w.Func("centre", "func(dst, x []float64)")
 	dst, x := sliceArg("dst", double), sliceArg("x", double)
 	n := lengthOf("dst")
 	v := w.Vec()
 
-	// Both passes multiply by 1/n. The division comes first, so that the processor overlaps it with the first sum.
+	// Both sums are multiplied by 1/n. The division comes first, so that the processor overlaps it with the first sum.
 	reciprocal, count := build.XMM(), build.XMM()
-	build.VMOVQ(avogen.Get(operand.U64(math.Float64bits(1))), reciprocal)
+	one := avogen.Get(operand.U64(math.Float64bits(1)))
+	build.VMOVQ(one, reciprocal)
 	build.VCVTSI2SDQ(n, reciprocal, count)
 	build.VDIVSD(count, reciprocal, reciprocal)
 
-	mean := sum(w, "estimate", n, func(p piece, sum reg.VecVirtual) {
+	mean := sum(w, "estimate", n, func(p piece, partial reg.VecVirtual) {
 		p.load(x, v)
-		build.VADDPD(v, sum, sum)
+		build.VADDPD(v, partial, partial)
 	})
 	build.VMULSD(reciprocal, mean.AsX(), mean.AsX())
 	build.VBROADCASTSD(mean.AsX(), mean)
 
-	excess := sum(w, "correct", n, func(p piece, sum reg.VecVirtual) {
+	excess := sum(w, "correct", n, func(p piece, partial reg.VecVirtual) {
 		p.load(x, v)
 		build.VSUBPD(mean, v, v)
 		p.clearRest(v) // the lanes beyond the piece now hold -mean
-		build.VADDPD(v, sum, sum)
+		build.VADDPD(v, partial, partial)
 	})
 	build.VFMADD231SD(reciprocal, excess.AsX(), mean.AsX())
 	build.VBROADCASTSD(mean.AsX(), mean)
@@ -157,11 +159,12 @@ func dot(w avogen.Width) {
 	w.Func("dot", "func(x, y []float64) (sum float64)")
 	x, y := sliceArg("x", double), sliceArg("y", double)
 	u, v := w.Vec(), w.Vec()
-	returnSum(sum(w, "dot", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
+	total := sum(w, "dot", lengthOf("x"), func(p piece, partial reg.VecVirtual) {
 		p.load(x, u)
 		p.load(y, v)
-		build.VFMADD231PD(u, v, sum)
-	}))
+		build.VFMADD231PD(u, v, partial)
+	})
+	returnSum(total)
 }
 
 func weightedSquares(w avogen.Width) {
@@ -170,7 +173,7 @@ func weightedSquares(w avogen.Width) {
 	a := sliceArg("a", double)
 	subtracted := []slice{sliceArg("b", double), sliceArg("c", double)}
 	d, v := w.Vec(), w.Vec()
-	returnSum(sum(w, "squares", lengthOf("weights"), func(p piece, sum reg.VecVirtual) {
+	total := sum(w, "squares", lengthOf("weights"), func(p piece, partial reg.VecVirtual) {
 		p.load(a, d)
 		for _, s := range subtracted {
 			p.load(s, v)
@@ -178,28 +181,24 @@ func weightedSquares(w avogen.Width) {
 		}
 		p.load(weights, v)
 		build.VMULPD(d, v, v)
-		build.VFMADD231PD(d, v, sum)
-	}))
+		build.VFMADD231PD(d, v, partial)
+	})
+	returnSum(total)
 }
 
-func timesZero(w avogen.Width) {
-	w.Func("timesZero", "func(x []float64) (sum float64)")
-	x := sliceArg("x", double)
+// timesZero emits a routine that returns Σ 0·x, for a slice whose elements have the given size.
+func timesZero(w avogen.Width, name string, elem int) {
+	elemType, load := "float64", piece.load
+	if elem == single {
+		elemType, load = "float32", piece.loadWidened
+	}
+	w.Func(name, "func(x []"+elemType+") (sum float64)")
+	x := sliceArg("x", elem)
 	zero := w.Zero()
 	v := w.Vec()
-	returnSum(sum(w, "scan", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
-		p.load(x, v)
-		build.VFMADD231PD(zero, v, sum)
-	}))
-}
-
-func timesZero32(w avogen.Width) {
-	w.Func("timesZero32", "func(x []float32) (sum float64)")
-	x := sliceArg("x", single)
-	zero := w.Zero()
-	v := w.Vec()
-	returnSum(sum(w, "scan", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
-		p.loadWidened(x, v)
-		build.VFMADD231PD(zero, v, sum)
-	}))
+	total := sum(w, "scan", lengthOf("x"), func(p piece, partial reg.VecVirtual) {
+		load(p, x, v)
+		build.VFMADD231PD(zero, v, partial)
+	})
+	returnSum(total)
 }

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"fmt"
-	"math"
-
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/internal/avogen"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
 // A host implements [spumath.Arithmetic] by emitting AVX2 or AVX-512 instructions. Each exported method emulates
@@ -69,18 +64,22 @@ func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 			operands = append(operands, h.values[v][way])
 		}
 		result := h.width.Vec()
-		op(append(operands, h.inRegister(x, way), result)...)
+		operands = append(operands, h.inRegister(x, way), result)
+		op(operands...)
 		return result
 	})
 }
 
-// with returns op with its immediate operand bound.
-func with(immediate uint8, op instruction) instruction {
-	return func(operands ...operand.Op) { op(append([]operand.Op{operand.U8(immediate)}, operands...)...) }
+// withImmediate returns op with its immediate operand bound.
+func withImmediate(immediate uint8, op instruction) instruction {
+	return func(operands ...operand.Op) {
+		all := append([]operand.Op{operand.U8(immediate)}, operands...)
+		op(all...)
+	}
 }
 
 // fused emits a three-source instruction, such as a fused multiply-add, for each way. The instruction overwrites
-// its source x with the result, so x is copied first.
+// its source x with the result, so x is copied first. Go's assembly lists the sources as z, y, x.
 func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	return h.define(func(way int) operand.Op {
 		result := h.copy(x, way)
@@ -89,100 +88,32 @@ func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	})
 }
 
-// A constantPool maps each 32-bit constant that the routines use to the address of a vector filled with it.
-type constantPool map[uint32]operand.Mem
-
-func (h *host) Word(w uint32) asm.Reg {
-	const pairBytes = 8 // the data are written two words at a time
-	if _, ok := h.constants[w]; !ok {
-		h.constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
-		pair := (uint64(w) << 32) | uint64(w)
-		for i := range avogen.AVX512.Lanes(pairBytes) {
-			build.DATA(pairBytes*i, operand.U64(pair))
-		}
-	}
-	return h.shared(h.constants[w])
+// at returns the value in memory whose ways are the consecutive vectors at the address p.
+func (h *host) at(p reg.GPVirtual) asm.Reg {
+	return h.define(func(way int) operand.Op { return h.vectorAt(p, way) })
 }
 
-func (h *host) Float(f float32) asm.Reg { return h.Word(math.Float32bits(f)) }
-
-func (h *host) A(x, y asm.Reg) asm.Reg          { return h.do(build.VPADDD, x, y) }
-func (h *host) Sf(x, y asm.Reg) asm.Reg         { return h.do(build.VPSUBD, y, x) }
-func (h *host) And(x, y asm.Reg) asm.Reg        { return h.do(build.VANDPS, x, y) }
-func (h *host) Andc(x, y asm.Reg) asm.Reg       { return h.do(build.VANDNPS, y, x) }
-func (h *host) Xor(x, y asm.Reg) asm.Reg        { return h.do(build.VXORPS, x, y) }
-func (h *host) Ori(x asm.Reg, bits int) asm.Reg { return h.do(build.VORPS, x, h.Word(uint32(bits))) }
-
-func (h *host) Selb(x, y, mask asm.Reg) asm.Reg {
-	if h.width == avogen.AVX2 {
-		changes := h.And(h.Xor(y, x), mask)
-		return h.Xor(changes, x)
-	}
-	const secondIfThird = 0b1101_1000 // VPTERNLOGD's truth table for: y where mask is 1, and otherwise x
-	return h.fused(with(secondIfThird, build.VPTERNLOGD), x, y, mask)
+// pairAt returns the two values in memory whose ways alternate from the address p.
+func (h *host) pairAt(p reg.GPVirtual) (first, second asm.Reg) {
+	first = h.define(func(way int) operand.Op { return h.vectorAt(p, 2*way) })
+	second = h.define(func(way int) operand.Op { return h.vectorAt(p, 2*way+1) })
+	return first, second
 }
 
-func (h *host) Fs(x, y asm.Reg) asm.Reg      { return h.do(build.VSUBPS, x, y) }
-func (h *host) Fm(x, y asm.Reg) asm.Reg      { return h.do(build.VMULPS, x, y) }
-func (h *host) Fma(x, y, z asm.Reg) asm.Reg  { return h.fused(build.VFMADD213PS, x, y, z) }
-func (h *host) Fnms(x, y, z asm.Reg) asm.Reg { return h.fused(build.VFNMADD213PS, x, y, z) }
-func (h *host) Fcmgt(x, y asm.Reg) asm.Reg   { return h.Fcgt(h.abs(x), h.abs(y)) }
-func (h *host) abs(x asm.Reg) asm.Reg        { return h.And(x, h.Word(spumath.SignBit-1)) }
+// vectorAt returns the address that lies i vectors past p.
+func (h *host) vectorAt(p reg.GPVirtual, i int) operand.Mem { return avogen.At(p, i*int(h.width)) }
 
-func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
-	const less = 1 // VCMPPS's predicate
-	if h.width == avogen.AVX2 {
-		return h.do(with(less, build.VCMPPS), y, x)
+// store copies x, which is in registers, to a value in memory.
+func (h *host) store(x, to asm.Reg) {
+	for way := range h.ways {
+		build.VMOVUPS(h.values[x][way], h.values[to][way])
 	}
-	// AVX-512 compares into a mask register, whose bits are then widened to lanes.
-	compare := func(operands ...operand.Op) {
-		mask := build.K()
-		build.VCMPPS(operand.U8(less), operands[0], operands[1], mask)
-		build.VPMOVM2D(mask, operands[2])
-	}
-	return h.do(compare, y, x)
 }
 
-// Fi emits nothing. On the SPU it refines an estimate to 12 bits, but the host's estimates already have that
-// precision.
-func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
-
-func (h *host) Frest(x asm.Reg) asm.Reg {
-	if h.width == avogen.AVX512 {
-		return h.do(build.VRCP14PS, x)
-	}
-	return h.do(func(ops ...operand.Op) { build.VRCPPS(ops[0], ops[1]) }, x)
-}
-
-// Frsqest, like the SPU's, ignores the sign and is finite at zero.
-func (h *host) Frsqest(x asm.Reg) asm.Reg {
-	const leastNormal = 0x1p-126
-	normal := h.do(build.VMAXPS, h.abs(x), h.Float(leastNormal))
-	if h.width == avogen.AVX512 {
-		return h.do(build.VRSQRT14PS, normal)
-	}
-	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, normal)
-}
-
-// power returns the constant 2ⁿ.
-func (h *host) power(n int) asm.Reg { return h.Float(float32(math.Ldexp(1, n))) }
-
-func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {
-	return h.Fm(h.do(build.VCVTDQ2PS, x), h.power(-scale))
-}
-
-func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
-	if h.width == avogen.AVX512 {
-		return h.Fm(h.do(build.VCVTUDQ2PS, x), h.power(-scale))
-	}
-	// AVX2 has no unsigned conversion, so convert the two 16-bit halves separately and add them.
-	const halfBits = 16
-	high := h.do(build.VCVTDQ2PS, h.do(with(halfBits, build.VPSRLD), x))
-	weight := h.power(halfBits - scale)
-	low := h.Csflt(h.And(x, h.Word(math.MaxUint16)), scale)
-	return h.Fma(high, weight, low)
-}
-
-func (h *host) Cflts(x asm.Reg, scale int) asm.Reg {
-	return h.do(build.VCVTTPS2DQ, h.Fm(x, h.power(scale)))
+// splat returns a value that has the named float32 parameter in every lane.
+func (h *host) splat(name string) asm.Reg {
+	r := h.width.Vec()
+	build.Load(build.Param(name), r.AsX())
+	build.VBROADCASTSS(r.AsX(), r)
+	return h.shared(r)
 }

@@ -15,23 +15,19 @@ import (
 // generator has run.
 const blockBytes = 624 * 4
 
+// An unrolling gives a routine's number of ways (see [host]) for each width of vector.
+type unrolling map[avogen.Width]int
+
 func main() {
 	constants := constantPool{}
 	avogen.Main("singles", func(w avogen.Width) {
-		// newHost takes the unroll factors (see [host]) for AVX2 and for AVX-512. Each routine uses as many ways as
-		// fit in the registers.
-		newHost := func(narrowWays, wideWays int) *host {
-			h := &host{width: w, constants: constants, ways: narrowWays}
-			if w == avogen.AVX512 {
-				h.ways = wideWays
-			}
-			return h
-		}
-		newHost(3, 4).normals("cartesian", spumath.Cartesian)
-		newHost(1, 4).normals("polar", spumath.Polar)
-		newHost(1, 2).normals("lowDistortion", spumath.LowDistortion)
-		newHost(3, 3).payoffs()
-		newHost(1, 1).defaults()
+		newHost := func(ways unrolling) *host { return &host{width: w, constants: constants, ways: ways[w]} }
+		// Each routine has as many ways as fit in the registers.
+		newHost(unrolling{avogen.AVX2: 3, avogen.AVX512: 4}).normals("cartesian", spumath.Cartesian)
+		newHost(unrolling{avogen.AVX2: 1, avogen.AVX512: 4}).normals("polar", spumath.Polar)
+		newHost(unrolling{avogen.AVX2: 1, avogen.AVX512: 2}).normals("lowDistortion", spumath.LowDistortion)
+		newHost(unrolling{avogen.AVX2: 3, avogen.AVX512: 3}).payoffs()
+		newHost(unrolling{avogen.AVX2: 1, avogen.AVX512: 1}).defaults()
 	})
 }
 
@@ -55,27 +51,6 @@ func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	}
 }
 
-// at returns a value in memory. Its first way lies first vectors past the address p, and its ways lie stride
-// vectors apart.
-func (h *host) at(p reg.GPVirtual, first, stride int) asm.Reg {
-	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(h.width)) })
-}
-
-// store copies x, which is in registers, to a value in memory.
-func (h *host) store(x, to asm.Reg) {
-	for way := range h.ways {
-		build.VMOVUPS(h.values[x][way], h.values[to][way])
-	}
-}
-
-// splat returns a value that has the named float32 parameter in every lane.
-func (h *host) splat(name string) asm.Reg {
-	r := h.width.Vec()
-	build.Load(build.Param(name), r.AsX())
-	build.VBROADCASTSS(r.AsX(), r)
-	return h.shared(r)
-}
-
 // A transform turns two uniform words into two normal variates.
 type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
 
@@ -83,15 +58,17 @@ type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
 func (h *host) normals(name string, pair transform) {
 	h.width.Func(name, "func(z *float32, words *uint32)")
 	z, words := avogen.Arg("z"), avogen.Arg("words")
-	h.overBlock(2, func() {
+	const valuesPerTrip = 2
+	h.overBlock(valuesPerTrip, func() {
 		// Each way takes two vectors, and splits them into the first and the second words of their pairs. The unpacks
 		// at the end undo that order.
-		first, second := h.at(words, 0, 2), h.at(words, 1, 2)
-		u := h.do(with(avogen.EvenLanes, build.VSHUFPS), first, second)
-		v := h.do(with(avogen.OddLanes, build.VSHUFPS), first, second)
+		first, second := h.pairAt(words)
+		u := h.do(withImmediate(avogen.EvenLanes, build.VSHUFPS), first, second)
+		v := h.do(withImmediate(avogen.OddLanes, build.VSHUFPS), first, second)
 		x, y := pair(h, u, v)
-		h.store(h.do(build.VUNPCKLPS, x, y), h.at(z, 0, 2))
-		h.store(h.do(build.VUNPCKHPS, x, y), h.at(z, 1, 2))
+		toFirst, toSecond := h.pairAt(z)
+		h.store(h.do(build.VUNPCKLPS, x, y), toFirst)
+		h.store(h.do(build.VUNPCKHPS, x, y), toSecond)
 	}, z, words)
 	avogen.Return()
 }
@@ -107,8 +84,9 @@ func (h *host) payoffs() {
 	centre := h.splat("centre")
 	sum, squares := h.width.Zero(), h.width.Zero()
 	h.overBlock(1, func() {
-		growth := spumath.Exp2(h, h.Fm(scale, h.at(z, 0, 1)))
-		payoff := h.do(build.VMAXPS, h.Fma(growth, asset, cash), h.Word(0))
+		growth := spumath.Exp2(h, h.Fm(scale, h.at(z)))
+		gain := h.Fma(growth, asset, cash)
+		payoff := h.do(build.VMAXPS, gain, h.Word(0))
 		distances := h.Fs(payoff, centre)
 		for _, distance := range h.values[distances] {
 			build.VADDPS(distance, sum, sum)
@@ -129,8 +107,8 @@ func (h *host) defaults() {
 	own := avogen.Arg("own")
 	loading, barrier := h.splat("loading"), h.splat("barrier")
 	h.overBlock(1, func() {
-		count := h.at(counts, 0, 1)
-		value := h.Fma(h.at(market, 0, 1), loading, h.at(own, 0, 1))
+		count := h.at(counts)
+		value := h.Fma(h.at(market), loading, h.at(own))
 		defaulted := h.Fcgt(barrier, value)
 		h.store(h.Sf(defaulted, count), count) // a true mask is -1, so subtracting it adds one
 	}, counts, market, own)

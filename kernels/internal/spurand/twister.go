@@ -1,0 +1,55 @@
+package spurand
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// MT returns a Mersenne Twister that continues the sequence of from. The number of words that from has produced
+// must be a multiple of Block.
+func MT(style kit.Style, from *rng.MT) Generator {
+	state := from.State()
+	return Generator{Routine: twister(style), State: state[:]}
+}
+
+// twister returns the routine that advances MT19937's state by one block, and outputs the tempered words.
+//
+// New word i depends on words i, i+1 and i+rng.Middle, modulo Block. To avoid the modulo, the state's buffer is two
+// blocks long, and the routine stores each new word both at i and at i+Block.
+var twister = asm.Cached(func(s kit.Style) *asm.Routine {
+	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
+		b.Restrict()
+		x, out := b.Arg(), b.Arg()
+		// Most new words depend on the new word Block-Middle = 227 places earlier, but the trips of a pipelined
+		// loop must be independent. So the block is computed in three loops of 208 words.
+		const thirds = 3
+		const upperBit = 1 << 31
+		b.Times(thirds, func() {
+			s.Each(b, Block/thirds, func() {
+				next := s.Load(b, 1, x)
+				current := s.Load(b, 0, x)
+				joined := b.Selb(next, current, b.Word(upperBit)) // current's top bit, and next's other bits
+				y := shiftRight(b, joined, 1)
+				twist := b.Word(rng.Twist)
+				isEven := b.Ceqi(b.Andi(next, 1), 0)
+				twistIfOdd := b.Andc(twist, isEven)
+				y = b.Xor(y, s.Load(b, rng.Middle, x))
+				y = b.Xor(y, twistIfOdd)
+				s.Store(b, y, 0, x)
+				s.Store(b, y, Block, x)
+
+				s.Store(b, temper(b, y), 0, out)
+				s.Next(b, 1, x, out)
+			})
+		})
+	})
+})
+
+// temper turns a word of the Twister's state into its output, with MT19937's shifts.
+func temper(b *asm.Builder, y asm.Reg) asm.Reg {
+	y = b.Xor(y, shiftRight(b, y, 11))
+	y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
+	y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
+	return b.Xor(y, shiftRight(b, y, 18))
+}
