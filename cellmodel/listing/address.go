@@ -23,9 +23,9 @@ func (s symbolic) quadword() symbolic {
 
 // A derivation says how an unknown was computed.
 type derivation struct {
-	op      int32 // an isa.Op, widened so that the struct has no padding and is quick to hash
-	imm     symbolic
-	sources [3]symbolic
+	op      int32                // an isa.Op, widened so that the struct has no padding and is quick to hash
+	imm     symbolic             // the immediate operand
+	sources [maxSources]symbolic // the values of the registers read, padded with zeros
 }
 
 // A symbolicCore executes a path symbolically, to find which loads and stores use the same address.
@@ -76,7 +76,8 @@ func (c *symbolicCore) add(x, y symbolic) symbolic {
 	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
 	sum := symbolic{unknown: higher} // adding a constant keeps the other term's unknown
 	if lower != noUnknown {
-		sum = c.derive(derivation{op: int32(isa.A), sources: [3]symbolic{{unknown: lower}, {unknown: higher}}})
+		terms := [maxSources]symbolic{{unknown: lower}, {unknown: higher}}
+		sum = c.derive(derivation{op: int32(isa.A), sources: terms})
 	}
 	sum.offset = x.offset + y.offset
 	return sum
@@ -84,13 +85,15 @@ func (c *symbolicCore) add(x, y symbolic) symbolic {
 
 // immediate returns the number or the address in the instruction at pc.
 func (c *symbolicCore) immediate(in isa.Inst, pc int) symbolic {
-	if operand := c.image.Outside[pc]; operand != "" {
+	operand := c.image.Outside[pc]
+	if operand != "" {
 		if _, seen := c.outside[operand]; !seen {
 			c.outside[operand] = c.fresh()
 		}
 		return c.outside[operand]
 	}
-	if target, named := object.Target(in, pc); named {
+	target, named := object.Target(in, pc)
+	if named {
 		return symbolic{offset: int32(target)}
 	}
 	return symbolic{offset: in.Imm}
@@ -100,9 +103,9 @@ func (c *symbolicCore) immediate(in isa.Inst, pc int) symbolic {
 func (c *symbolicCore) address(in isa.Inst, pc int) symbolic {
 	address := c.immediate(in, pc)
 	switch in.Op {
-	case isa.Lqd, isa.Stqd:
+	case isa.Lqd, isa.Stqd: // a register plus a displacement
 		address = c.add(c.reg[in.RA], address)
-	case isa.Lqx, isa.Stqx:
+	case isa.Lqx, isa.Stqx: // the sum of two registers
 		address = c.add(c.reg[in.RA], c.reg[in.RB])
 	}
 	return address
@@ -132,19 +135,19 @@ func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
 // compute returns the result of an instruction that only computes a register.
 func (c *symbolicCore) compute(in isa.Inst, pc int) symbolic {
 	switch in.Op {
-	case isa.Il, isa.Ila:
+	case isa.Il, isa.Ila: // load an immediate
 		return c.immediate(in, pc)
-	case isa.Ai:
+	case isa.Ai: // add an immediate
 		return c.add(c.reg[in.RA], c.immediate(in, pc))
-	case isa.A:
+	case isa.A: // add two registers
 		return c.add(c.reg[in.RA], c.reg[in.RB])
 	case isa.Ori, isa.Shlqbyi, isa.Rotqbyi:
-		if in.Imm == 0 { // a move
+		if in.Imm == 0 { // an or, shift or rotation by zero is a move
 			return c.reg[in.RA]
 		}
 	}
 	d := derivation{op: int32(in.Op), imm: c.immediate(in, pc)}
-	var buffer [3]uint8
+	var buffer [maxSources]uint8
 	for i, source := range in.Sources(buffer[:0]) {
 		d.sources[i] = c.reg[source]
 	}

@@ -6,7 +6,8 @@
 //
 // The SPU has two pipes: the even pipe does arithmetic, and the odd pipe does loads, stores, shuffles and branches. It
 // can issue one instruction to each in a cycle. It has no branch predictor, so a taken branch stalls unless a hint
-// instruction has announced it.
+// instruction has announced it. Its code and data lie in a private memory, the local store, which it loads and stores
+// in aligned quadwords of 16 bytes.
 package listing
 
 import (
@@ -79,7 +80,7 @@ type analysis struct {
 	addresses map[int]bool
 }
 
-// Analyse lists each routine of an image.
+// Analyse lists each routine of an image, in order of address.
 func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	a := &analysis{image: m, timing: timing, tracer: newTracer(m, timing)}
 	printer := disasm.NewPrinter(m)
@@ -133,32 +134,6 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 	return r
 }
 
-// noOp is the Op of a word that is no instruction.
-const noOp isa.Op = 0
-
-func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
-func flow(in isa.Inst) isa.Flow  { return in.Op.Info().Form.Flow }
-func isNop(in isa.Inst) bool     { return in.Op == isa.Nop || in.Op == isa.Lnop }
-func isCall(in isa.Inst) bool    { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
-func isBranch(in isa.Inst) bool  { return in.Op.Info().Form.Branches() }
-func isHint(in isa.Inst) bool    { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
-
-// target returns the index of the instruction that instruction i branches to. The second result is false unless
-// instruction i is a direct branch, other than a call, to a target in the routine.
-func (r *Routine) target(i int) (int, bool) {
-	in := r.insts[i]
-	if !isBranch(in) || isCall(in) {
-		return 0, false
-	}
-	address, direct := object.Target(in, r.Lines[i].Address)
-	offset := address - r.Lines[0].Address
-	index := offset / isa.InstSize
-	return index, direct && offset >= 0 && index < len(r.insts)
-}
-
-// hinted returns the index of the branch that the hint at index i announces. The index may lie outside the routine.
-func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/isa.InstSize }
-
 // time fills in the cycles, loops and advice of r. The loops come first, because the advice on the straight pass skips
 // the instructions that they have given a Steady issue.
 func (a *analysis) time(r *Routine) {
@@ -172,14 +147,4 @@ func (a *analysis) time(r *Routine) {
 	a.findLoops(r)
 	a.adviseOutsideLoops(r)
 	slices.SortStableFunc(r.Advice, func(x, y Advice) int { return cmp.Compare(x.Address, y.Address) })
-}
-
-// straight returns the path through the instructions with indexes in [from, to), in order, that takes no conditional
-// branch.
-func (r *Routine) straight(from, to int) []step {
-	path := make([]step, to-from)
-	for i := range path {
-		path[i] = step{index: from + i, taken: flow(r.insts[from+i]) == isa.Jump}
-	}
-	return path
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A Loop describes one path from the target of a backward branch to that branch. The path takes a forward branch only
 // if the branch is hinted or there is no other way, and it passes once through any inner loop.
 type Loop struct {
-	Name  string `json:"name"`
+	Name  string `json:"name"`  // the label of the loop's first instruction, or else its address
 	First int    `json:"first"` // the address of the loop's first instruction
 	Last  int    `json:"last"`  // the address of the loop's closing branch
 	// Source is the loop's range of source lines, such as "blur.go:12 to 15", if known.
@@ -29,7 +27,7 @@ type Loop struct {
 	// Recurrence is the fewest cycles that a trip could take under any schedule. The bound comes from the results that
 	// a trip passes to later trips, in registers or through the local store.
 	Recurrence float64 `json:"recurrence"`
-	Bottleneck string  `json:"bottleneck"`
+	Bottleneck string  `json:"bottleneck"` // what limits the loop's speed: one of the constants below
 	// Partial says that a trip has calls or inner loops, whose time is not all counted.
 	Partial bool `json:"partial,omitempty"`
 
@@ -38,28 +36,22 @@ type Loop struct {
 
 // These are the values of Loop.Bottleneck.
 const (
-	EvenPipe        = "even pipe"
-	OddPipe         = "odd pipe"
-	BothPipes       = "both pipes"
-	Pairing         = "pairing"
-	SingleIssue     = "single issue"
-	Latency         = "dependency latency"
-	Recurrence      = "loop-carried dependency"
-	DoublePrecision = "double-precision stall"
-	BranchMiss      = "branch penalty"
+	EvenPipe        = "even pipe"               // the even pipe is busy for most of a trip
+	OddPipe         = "odd pipe"                // the odd pipe is busy for most of a trip
+	BothPipes       = "both pipes"              // both are, equally
+	Pairing         = "pairing"                 // instructions for different pipes do not issue together
+	SingleIssue     = "single issue"            // the machine issues only one instruction per cycle
+	Latency         = "dependency latency"      // instructions wait for operands
+	Recurrence      = "loop-carried dependency" // a trip waits for the results of earlier trips
+	DoublePrecision = "double-precision stall"  // double-precision instructions block issue
+	BranchMiss      = "branch penalty"          // branches stall for want of a timely hint
 )
-
-// A span gives the instruction indexes of a loop's two ends. The latch is the backward branch, and the head is its
-// target.
-type span struct{ head, latch int }
-
-func (s span) length() int { return s.latch - s.head }
 
 // findLoops finds and times the loops of r. It times the smallest first, so that an instruction's Steady comes from its
 // innermost loop.
 func (a *analysis) findLoops(r *Routine) {
 	spans := r.backwardBranches()
-	hinted := r.announced()
+	announced := r.announced()
 	slices.SortStableFunc(spans, func(x, y span) int { return cmp.Compare(x.length(), y.length()) })
 	for _, s := range spans {
 		if a.work > maxWork {
@@ -67,94 +59,12 @@ func (a *analysis) findLoops(r *Routine) {
 			continue
 		}
 		a.work += s.length()
-		trip := r.trip(s, hinted)
+		trip := r.trip(s, announced)
 		if trip != nil {
 			a.timeLoop(r, trip)
 		}
 	}
 	slices.SortStableFunc(r.Loops, func(x, y Loop) int { return cmp.Compare(x.First, y.First) })
-}
-
-// backwardBranches returns the span of each direct branch to itself or to an earlier instruction of r.
-func (r *Routine) backwardBranches() []span {
-	var spans []span
-	for i := range r.insts {
-		head, ok := r.target(i)
-		if ok && head <= i {
-			spans = append(spans, span{head: head, latch: i})
-		}
-	}
-	return spans
-}
-
-// announced reports, for the instruction at each index, whether some hint of r names it.
-func (r *Routine) announced() []bool {
-	named := make([]bool, len(r.insts))
-	for i, in := range r.insts {
-		branch := r.hinted(i)
-		if isHint(in) && branch >= 0 && branch < len(named) {
-			named[branch] = true
-		}
-	}
-	return named
-}
-
-// neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
-func neverFallsThrough(in isa.Inst) bool {
-	const (
-		exitCode   = 0x2000 // the stop code of exit(0)
-		statusMask = 0xff   // the bits of an exit's stop code that hold its status
-	)
-	leaves := flow(in) == isa.Jump && !isCall(in)
-	exits := in.Op == isa.Stop && (in.Imm&^statusMask) == exitCode
-	return leaves || exits
-}
-
-// trip returns the path of one trip from s.head to s.latch, or nil if there is none. It first works backwards to find
-// the instructions from which the latch can be reached, and then follows them forwards.
-func (r *Routine) trip(s span, hinted []bool) (path []step) {
-	// leads[i-s.head] is true if a forward path leads from instruction i to the latch.
-	leads := make([]bool, s.length()+1)
-	leads[s.length()] = true
-	jumpLeads := func(i int) bool {
-		to, ok := r.target(i)
-		return ok && to > i && to <= s.latch && leads[to-s.head]
-	}
-	fallLeads := func(i int) bool { return !neverFallsThrough(r.insts[i]) && leads[i+1-s.head] }
-	for i := s.latch - 1; i >= s.head; i-- {
-		leads[i-s.head] = jumpLeads(i) || fallLeads(i)
-	}
-	if !leads[0] {
-		return nil
-	}
-
-	for i := s.head; i < s.latch; {
-		if jumpLeads(i) && (hinted[i] || !fallLeads(i)) {
-			path = append(path, step{index: i, taken: true})
-			i, _ = r.target(i) // jumpLeads has found that there is one
-		} else {
-			path = append(path, step{index: i, taken: isCall(r.insts[i])})
-			i++
-		}
-	}
-	return append(path, step{index: s.latch, taken: true})
-}
-
-// hintReach is the furthest that a hint can be from its branch, in instructions.
-const hintReach = 256
-
-// noHint stands for the index of a hint where there is none.
-const noHint = -1
-
-// lastHint returns the index of the last hint among the hintReach instructions that precede the index before, or
-// noHint.
-func (r *Routine) lastHint(before int) int {
-	for i := before - 1; i >= max(before-hintReach, 0); i-- {
-		if isHint(r.insts[i]) {
-			return i
-		}
-	}
-	return noHint
 }
 
 // newLoop returns the Loop for trip, without its timing.
@@ -169,7 +79,8 @@ func (r *Routine) newLoop(trip []step) Loop {
 	for _, s := range trip {
 		in := r.insts[s.index]
 		to, direct := r.target(s.index)
-		innerLatch := direct && head <= to && to <= s.index && s.index != latch
+		backwardInLoop := direct && head <= to && to <= s.index
+		innerLatch := backwardInLoop && s.index != latch
 		if isCall(in) || innerLatch {
 			l.Partial = true
 		}
@@ -187,22 +98,23 @@ func (r *Routine) newLoop(trip []step) Loop {
 // sourceLines returns the range of source lines of trip's instructions, or "" if that is unknown. Only lines in the
 // same file as the closing branch count.
 func (a *analysis) sourceLines(r *Routine, trip []step) string {
-	first := a.image.Line(r.Lines[trip[len(trip)-1].index].Address)
+	latch := trip[len(trip)-1].index
+	first := a.image.Line(r.Lines[latch].Address) // the loop below lowers its Line
 	if first.Line == 0 {
 		return ""
 	}
-	last := first.Line
+	lastLine := first.Line
 	for _, s := range trip {
 		at := a.image.Line(r.Lines[s.index].Address)
 		if at.File == first.File && at.Line > 0 {
 			first.Line = min(first.Line, at.Line)
-			last = max(last, at.Line)
+			lastLine = max(lastLine, at.Line)
 		}
 	}
-	if last == first.Line {
+	if lastLine == first.Line {
 		return first.String()
 	}
-	return fmt.Sprint(first, " to ", last)
+	return fmt.Sprint(first, " to ", lastLine)
 }
 
 // tripsToSettle returns the number of trips to run as a warm-up, which is also the number to measure afterwards. A
@@ -227,34 +139,42 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l.chain = a.findRecurrence(r, trip)
 	l.Recurrence = l.chain.cycles
 	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
-	a.adviseLoop(r, &l, trip, steady) // before Steady is set, since the advice skips the lines that have it
+	a.adviseLoop(r, &l, trip, steady) // before Steady is set, since the advice skips covered instructions
 	for j, s := range trip {
-		line := &r.Lines[s.index]
-		if line.Steady == nil {
-			line.Steady = &steady[j]
+		if !r.covered(s.index) {
+			r.Lines[s.index].Steady = &steady[j]
 		}
 	}
 	r.Loops = append(r.Loops, l)
 }
 
-// measure runs some trips to warm up, and sets l's cycle counts, which must be zero, to their means over as many trips
-// again. It returns the issues of the last trip, with cycles counted from that trip's first instruction.
-func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
-	trips := tripsToSettle(trip)
-	// If a hint before the loop announces a branch in or after it, the first trip starts at that hint.
+// covered reports whether instruction i is on the trip of a loop that has already been timed and advised on.
+func (r *Routine) covered(i int) bool { return r.Lines[i].Steady != nil }
+
+// warmUp empties the pipeline, and runs the given number of trips. If a hint before the loop announces a branch in or
+// after it, the first trip starts at that hint.
+func (a *analysis) warmUp(r *Routine, trip []step, trips int) {
 	entry := trip
 	head := trip[0].index
 	hint := r.lastHint(head)
 	if hint != noHint && r.hinted(hint) >= head {
 		entry = append(r.straight(hint, head), trip...)
 	}
-	a.work += len(entry) + 2*trips*len(trip)
+	a.work += len(entry) + trips*len(trip)
 	a.tracer.reset()
 	a.tracer.follow(r, entry)
 	for range trips - 1 {
 		a.tracer.follow(r, trip)
 	}
+}
 
+// measure runs some trips to warm up, and sets l's cycle counts, which must be zero, to their means over as many trips
+// again. It returns the issues of the last trip, with cycles counted from that trip's first instruction.
+func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
+	trips := tripsToSettle(trip)
+	a.warmUp(r, trip, trips)
+
+	a.work += trips * len(trip)
 	var issues []Issue
 	for range trips {
 		issues = a.tracer.follow(r, trip)
@@ -262,7 +182,8 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 			l.Dependency += float64(issue.Dependency)
 			l.DPStall += float64(issue.DPStall)
 			l.Branch += float64(issue.Branch)
-			if j == 0 || issue.Cycle != issues[j-1].Cycle {
+			secondOfPair := j > 0 && issue.Cycle == issues[j-1].Cycle
+			if !secondOfPair {
 				l.Issuing++
 			}
 		}
@@ -285,7 +206,7 @@ const bottleneckShare = 0.8
 // bottleneck returns the value for l.Bottleneck: the busier pipe if its instructions fill most of a trip, and otherwise
 // the largest cause of lost cycles.
 func (l *Loop) bottleneck(singleIssue bool) string {
-	most := bottleneckShare * l.Cycles
+	most := bottleneckShare * l.Cycles // the cycles that count as most of a trip
 	busier := float64(max(l.Even, l.Odd))
 	unpaired := l.Issuing - busier // the cycles of issue that perfect pairing would save
 	worst := max(unpaired, l.Dependency, l.DPStall, l.Branch)

@@ -12,15 +12,6 @@ import (
 // even pipe and at a multiple of 8 bytes, and the second is for the odd pipe. The fillers nop (even pipe) and lnop (odd
 // pipe) keep pairs aligned.
 
-// A timedPath is a steady trip of a loop, or the straight pass through a routine, with its timing.
-type timedPath struct {
-	steps  []step
-	issues []Issue // one for each step
-	cycles float64
-	unit   string         // follows the number of cycles in a message, such as "per trip"
-	retime func() float64 // times the path again, with any edits that the tracer now has
-}
-
 // An edit replaces the instruction at an index of a routine.
 type edit struct {
 	index int
@@ -48,7 +39,7 @@ func (p timedPath) adjacent(r *Routine, j int) bool {
 	if j < 0 || j+1 >= len(p.steps) || p.steps[j].taken {
 		return false
 	}
-	covered := r.Lines[p.steps[j].index].Steady != nil || r.Lines[p.steps[j+1].index].Steady != nil
+	covered := r.covered(p.steps[j].index) || r.covered(p.steps[j+1].index)
 	return !covered && !p.issues[j].Dual && !p.issues[j+1].Dual
 }
 
@@ -68,9 +59,12 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		}
 		i := p.steps[j].index
 		in := r.insts[i]
-		aligned := r.Lines[i].Address%isa.PairSize == 0
+		misaligned := !isOddPipe(in) && !r.startsPair(i)
+		reversed := isOddPipe(in) && r.startsPair(i)
+		// If the second could pair with its successor instead, the next turn reports that pair as misaligned.
+		secondHasPartner := missed(j + 1)
 		switch {
-		case !isOddPipe(in) && !aligned:
+		case misaligned:
 			pairs := 1
 			for missed(j+2) && !isOddPipe(r.insts[p.steps[j+2].index]) {
 				pairs++
@@ -78,8 +72,7 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 			}
 			a.adviseAlignment(r, i, pairs)
 			j++ // past the last pair's second instruction
-		case isOddPipe(in) && aligned && swappable(in, r.insts[i+1]) && !a.isEntered(r, i+1) && !missed(j+1):
-			// If the second could pair with its successor instead, the next turn reports that pair as misaligned.
+		case reversed && !secondHasPartner && a.canSwap(r, i):
 			swaps = append(swaps, i)
 			j++ // past the pair's second instruction
 		}
@@ -89,8 +82,16 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 
 // couldPair reports whether two instructions that issued back to back would gain by issuing together.
 func (a *analysis) couldPair(x, y isa.Inst) bool {
-	return isOddPipe(x) != isOddPipe(y) && !isNop(x) && !isNop(y) && !a.timing.IssuesAlone(y.Op.Info().Class)
+	differentPipes := isOddPipe(x) != isOddPipe(y)
+	hasFiller := isNop(x) || isNop(y)
+	return differentPipes && !hasFiller && !a.issuesAlone(y)
 }
+
+// issuesAlone reports whether in never issues together with another instruction.
+func (a *analysis) issuesAlone(in isa.Inst) bool { return a.timing.IssuesAlone(in.Op.Info().Class) }
+
+// startsPair reports whether instruction i is at an address where the first of a pair must be.
+func (r *Routine) startsPair(i int) bool { return r.Lines[i].Address%isa.PairSize == 0 }
 
 // adviseAlignment adds the advice for a run of misaligned pairs that starts at instruction i.
 func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
@@ -102,14 +103,22 @@ func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
 	}
 }
 
-// swappable reports whether two instructions give the same results in either order.
-func swappable(first, second isa.Inst) bool {
-	if isBranch(first) || flow(first) == isa.System || flow(second) != isa.Compute || second.Op == noOp {
+// canSwap reports whether instruction i and the next can change places without changing the program's results.
+func (a *analysis) canSwap(r *Routine, i int) bool {
+	return commute(r.insts[i], r.insts[i+1]) && !a.isEntered(r, i+1)
+}
+
+// commute reports whether two instructions give the same results in either order.
+func commute(first, second isa.Inst) bool {
+	firstMayMove := !isBranch(first) && flow(first) != isa.System
+	secondOnlyComputes := flow(second) == isa.Compute && second.Op != noOp
+	if !firstMayMove || !secondOnlyComputes {
 		return false
 	}
-	overwritesSource := slices.Contains(first.Sources(nil), second.RT)
-	usesTarget := second.RT == first.RT || slices.Contains(second.Sources(nil), first.RT)
-	return !overwritesSource && !(first.Op.Info().Form.WritesRT && usesTarget)
+	writeAfterRead := slices.Contains(first.Sources(nil), second.RT)
+	writeAfterWrite := writes(first, second.RT)
+	readAfterWrite := slices.ContainsFunc(second.Sources(nil), func(reg uint8) bool { return writes(first, reg) })
+	return !writeAfterRead && !writeAfterWrite && !readAfterWrite
 }
 
 // isEntered reports whether control may reach instruction i other than by falling through. That is so if the
@@ -129,7 +138,7 @@ func possibleAddresses(m *object.Image) map[int]bool {
 		switch {
 		case !m.IsCode(pc) || in.Op == isa.Stop: // a table of addresses among the code decodes as stops
 			addresses[int(m.Word(pc))] = true
-		case in.Op == isa.Ila || in.Op == isa.Bra || in.Op == isa.Brasl:
+		case in.Op == isa.Ila || in.Op == isa.Bra || in.Op == isa.Brasl: // the immediate is an absolute address
 			addresses[int(in.Imm)] = true
 		}
 	}
@@ -151,7 +160,8 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 		}
 		edits = append(edits, edit{index: i, inst: r.insts[i+1]}, edit{index: i + 1, inst: moved})
 	}
-	if a.try(r, p, edits) >= p.cycles {
+	cycles := a.try(r, p, edits)
+	if cycles >= p.cycles {
 		return
 	}
 	for _, i := range swaps {
@@ -164,19 +174,16 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	var edits []edit
 	for j, s := range p.steps {
-		if !p.adjacent(r, j) || r.Lines[s.index].Address%isa.PairSize != 0 {
+		if !p.adjacent(r, j) || !r.startsPair(s.index) {
 			continue
 		}
 		first, second := r.insts[s.index], r.insts[s.index+1]
 		switch {
-		case second.Op == isa.Nop && !isOddPipe(first) && !a.timing.IssuesAlone(first.Op.Info().Class):
+		case second.Op == isa.Nop && !isOddPipe(first) && !a.issuesAlone(first):
 			edits = append(edits, edit{index: s.index + 1, inst: isa.Inst{Op: isa.Lnop}})
 		case first.Op == isa.Lnop && isOddPipe(second):
 			edits = append(edits, edit{index: s.index, inst: isa.Inst{Op: isa.Nop}})
 		}
-	}
-	if len(edits) == 0 {
-		return
 	}
 	cycles := a.try(r, p, edits)
 	if cycles >= p.cycles {

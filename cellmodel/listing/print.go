@@ -28,7 +28,7 @@ type column struct {
 	alignRight bool
 }
 
-// The last three columns repeat the three before them, for a steady trip of a loop.
+// columns lists the columns in order. The last three repeat the three before them, for a steady trip of a loop.
 var columns = [...]column{
 	{heading: "address"}, {heading: "source"}, {heading: "pipe"},
 	{heading: "cycle", alignRight: true}, {heading: "pair"}, {heading: "stall"},
@@ -114,6 +114,7 @@ func (r *Routine) writeLines(out *bufio.Writer) {
 	}
 }
 
+// write prints the row, with each cell padded to its column's width. It leaves out the columns of width zero.
 func (r *row) write(out *bufio.Writer, widths []int) {
 	for c, cell := range r.cells {
 		if widths[c] == 0 {

@@ -1,10 +1,6 @@
 package listing
 
-import (
-	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
+import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // A recurrence describes a loop's longest chain of dependencies from one trip to the next.
 type recurrence struct {
@@ -13,9 +9,9 @@ type recurrence struct {
 	inMemory bool
 	register uint8 // unless inMemory is set, the register
 	load     int   // if inMemory is set, the index of the load
-	// partly matters only if inMemory is set. It says that the load and the store have different addresses within one
-	// quadword, so that only some trips share a quadword.
-	partly bool
+	// partialOverlap matters only if inMemory is set. It says that the load and the store have different addresses
+	// within one quadword, so that only some trips share a quadword.
+	partialOverlap bool
 	// reloads is set if a trip loads something that an earlier trip stored, whether or not that load is on the chain.
 	reloads bool
 }
@@ -33,59 +29,78 @@ type node struct {
 // noNode stands for the number of a node where there is none.
 const noNode = -1
 
-// dataflow schedules the given number of trips as early as their dependencies allow, and returns their nodes. It also
-// reports whether a trip loads what an earlier trip stored.
-func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, reloads bool) {
-	var writers [isa.NumRegs]int // the latest node to write each register
-	for reg := range writers {
-		writers[reg] = noNode
-	}
-	stores := map[symbolic]int{} // the latest node to store to each quadword
-	var core *symbolicCore       // nil if no dependency can pass through the local store
-	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
-		core = newSymbolicCore(a.image, trips*len(trip))
-	}
-	nodes = make([]node, trips*len(trip))
-	var sources [3]uint8
-	for id := range nodes {
-		index := trip[id%len(trip)].index
-		in := r.insts[index]
-		n := node{awaited: noNode}
-		for _, reg := range in.Sources(sources[:0]) {
-			writer := writers[reg]
-			if writer != noNode && nodes[writer].ready > n.start {
-				n = node{start: nodes[writer].ready, awaited: writer, register: reg}
-			}
-		}
-		if core != nil {
-			address := core.execute(in, r.Lines[index].Address)
-			store, stored := stores[address.quadword()]
-			switch {
-			case flow(in) == isa.Store:
-				stores[address.quadword()] = id
-			case flow(in) == isa.Load && stored:
-				inEarlierTrip := store/len(trip) < id/len(trip)
-				reloads = reloads || inEarlierTrip
-				if nodes[store].ready > n.start {
-					n = node{start: nodes[store].ready, awaited: store, inMemory: true}
-				}
-			}
-			n.address = address
-		}
-		n.ready = n.start + 1 // a load can follow a store at once
-		info := in.Op.Info()
-		if info.Form.WritesRT {
-			n.ready = n.start + a.timing.Latency(info.Class)
-			writers[in.RT] = id
-		}
-		nodes[id] = n
-	}
-	return nodes, reloads
+// A dataflow schedules the trips of a loop as early as their dependencies allow.
+type dataflow struct {
+	timing     *isa.Timing
+	tripLength int    // the nodes in one trip
+	nodes      []node // those scheduled so far
+
+	writers [isa.NumRegs]int // the latest node to write each register, or noNode
+	stores  map[symbolic]int // the latest node to store to each quadword
+	core    *symbolicCore    // computes the addresses; nil if no dependency can pass through the local store
+	reloads bool             // true once a trip has loaded what an earlier trip stored
 }
 
-// has reports whether path contains an instruction of the given kind.
-func (r *Routine) has(path []step, kind isa.Flow) bool {
-	return slices.ContainsFunc(path, func(s step) bool { return flow(r.insts[s.index]) == kind })
+// scheduleTrips returns the dataflow of the given number of trips.
+func (a *analysis) scheduleTrips(r *Routine, trip []step, trips int) *dataflow {
+	instructions := trips * len(trip)
+	d := &dataflow{
+		timing:     &a.timing,
+		tripLength: len(trip),
+		nodes:      make([]node, 0, instructions),
+		stores:     map[symbolic]int{},
+	}
+	for reg := range d.writers {
+		d.writers[reg] = noNode
+	}
+	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
+		d.core = newSymbolicCore(a.image, instructions)
+	}
+	for range trips {
+		for _, s := range trip {
+			d.schedule(r.insts[s.index], r.Lines[s.index].Address)
+		}
+	}
+	return d
+}
+
+// schedule adds a node for the next instruction to execute, which is in, at the address pc.
+func (d *dataflow) schedule(in isa.Inst, pc int) {
+	id := len(d.nodes)
+	n := node{awaited: noNode}
+	var sources [maxSources]uint8
+	for _, reg := range in.Sources(sources[:0]) {
+		writer := d.writers[reg]
+		if writer != noNode && d.nodes[writer].ready > n.start {
+			n = node{start: d.nodes[writer].ready, awaited: writer, register: reg}
+		}
+	}
+	if d.core != nil {
+		address := d.core.execute(in, pc)
+		store, stored := d.stores[address.quadword()]
+		switch {
+		case flow(in) == isa.Store:
+			d.stores[address.quadword()] = id
+		case flow(in) == isa.Load && stored:
+			d.reloads = d.reloads || d.inEarlierTrip(store, id)
+			if d.nodes[store].ready > n.start {
+				n = node{start: d.nodes[store].ready, awaited: store, inMemory: true}
+			}
+		}
+		n.address = address
+	}
+	n.ready = n.start + 1 // a load can follow a store at once
+	info := in.Op.Info()
+	if info.Form.WritesRT {
+		n.ready = n.start + d.timing.Latency(info.Class)
+		d.writers[in.RT] = id
+	}
+	d.nodes = append(d.nodes, n)
+}
+
+// inEarlierTrip reports whether the node producer is in an earlier trip than the node consumer.
+func (d *dataflow) inEarlierTrip(producer, consumer int) bool {
+	return producer/d.tripLength < consumer/d.tripLength
 }
 
 // findRecurrence returns the recurrence of the loop whose path is trip. It schedules some trips to warm up, and
@@ -93,63 +108,34 @@ func (r *Routine) has(path []step, kind isa.Flow) bool {
 func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	trips := tripsToSettle(trip)
 	a.work += trips * len(trip)
-	nodes, reloads := a.dataflow(r, trip, 2*trips)
-	half := len(nodes) / 2 // the nodes of the warm-up, and so the first measured node
+	d := a.scheduleTrips(r, trip, 2*trips)
+	warmUp := trips * len(trip) // the number of nodes in the warm-up, and so the first measured node
+
 	// Find the step whose start time grew the most over the measured trips. That step is on the chain, or waits for it.
-	last := noNode
-	growth := 0 // the growth of that step's start time, in cycles
-	for id := len(nodes) - len(trip); id < len(nodes); id++ {
-		grown := nodes[id].start - nodes[id-half].start
+	slowest := noNode // the step's node in the last trip
+	growth := 0       // the growth of its start time, in cycles
+	lastTrip := len(d.nodes) - len(trip)
+	for id := lastTrip; id < len(d.nodes); id++ {
+		grown := d.nodes[id].start - d.nodes[id-warmUp].start
 		if grown > growth {
-			last = id
+			slowest = id
 			growth = grown
 		}
 	}
-	found := recurrence{cycles: float64(growth) / float64(trips), reloads: reloads}
+	found := recurrence{cycles: float64(growth) / float64(trips), reloads: d.reloads}
+
 	// Follow the step's dependencies back through the measured trips, to find where the chain crosses between trips.
 	// The earliest crossing is kept, since the later ones may only lead from the chain to the step.
-	for id := last; id >= half && nodes[id].awaited != noNode; id = nodes[id].awaited {
-		n := nodes[id]
-		fromEarlierTrip := n.awaited/len(trip) < id/len(trip)
-		if fromEarlierTrip {
+	id := slowest
+	for id >= warmUp && d.nodes[id].awaited != noNode {
+		n := d.nodes[id]
+		if d.inEarlierTrip(n.awaited, id) {
 			found.inMemory = n.inMemory
 			found.register = n.register
-			found.partly = n.address != nodes[n.awaited].address
+			found.partialOverlap = n.address != d.nodes[n.awaited].address
 			found.load = trip[id%len(trip)].index
 		}
+		id = n.awaited
 	}
 	return found
-}
-
-// associative lists the operations whose operands can be regrouped with exactly the same result.
-var associative = []isa.Op{isa.A, isa.Ah, isa.And, isa.Or, isa.Xor, isa.Eqv}
-
-// floatingSums lists the floating-point additions, whose rounding changes if their operands are regrouped.
-var floatingSums = []isa.Op{isa.Fa, isa.Fma, isa.Dfa, isa.Dfma}
-
-// accumulator returns the operation with which trip accumulates a value in reg. It returns noOp if trip uses reg in
-// any other way.
-func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
-	op := noOp
-	for _, s := range trip {
-		in := r.insts[s.index]
-		reads := 0
-		for _, source := range in.Sources(nil) {
-			if source == reg {
-				reads++
-			}
-		}
-		writes := in.Op.Info().Form.WritesRT && in.RT == reg
-		multiplies := (in.Op == isa.Fma || in.Op == isa.Dfma) && (in.RA == reg || in.RB == reg)
-		if reads == 0 && !writes {
-			continue
-		}
-		accumulates := reads == 1 && writes && !multiplies
-		mixesOps := op != noOp && op != in.Op
-		if !accumulates || mixesOps {
-			return noOp
-		}
-		op = in.Op
-	}
-	return op
 }

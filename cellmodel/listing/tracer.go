@@ -2,19 +2,12 @@ package listing
 
 import (
 	"encoding/binary"
-	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
-
-// A step is an instruction of a routine, on a path through it.
-type step struct {
-	index int  // the instruction's index in its routine
-	taken bool // true if the instruction is a branch that the path takes
-}
 
 // A tracer times a path by forcing a modelled SPU core along it, whatever the code would compute. It overwrites each
 // branch's condition register as the branch issues.
@@ -42,10 +35,12 @@ func (t *tracer) load(r *Routine) {
 	code := make([]byte, isa.InstSize*(len(r.insts)+1)) // a word of zeros is a stop
 	for i, in := range r.insts {
 		offset := isa.InstSize * i
-		binary.BigEndian.PutUint32(code[offset:], harmless(in, t.image.Word(start+offset)))
+		word := harmless(in, t.image.Word(start+offset))
+		binary.BigEndian.PutUint32(code[offset:], word)
 	}
 	start %= isa.LocalStore
-	t.core.Write(start, code[:min(len(code), isa.LocalStore-start)])
+	fitting := min(len(code), isa.LocalStore-start) // the stop is left out if the routine ends the local store
+	t.core.Write(start, code[:fitting])
 }
 
 // replace overwrites the instruction at index with in, in the core's copy of r. It does not change r.
@@ -60,7 +55,7 @@ func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 // instructions are unchanged.
 func harmless(in isa.Inst, word uint32) uint32 {
 	if flow(in) == isa.Store {
-		regs := [3]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
+		regs := [maxSources]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
 		copy(regs[:], in.Sources(nil))
 		stopd := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}
 		word, _ = stopd.Encode() // registers always fit
@@ -96,7 +91,7 @@ func (t *tracer) observe(seen *spu.Issue) {
 		DPStall:    seen.Cycles[trace.DPStall],
 		Branch:     seen.Cycles[trace.Branch],
 	}
-	if issue.Dual {
+	if issue.Dual { // the core marks only the second of a pair
 		t.issues[n-1].Dual = true
 	}
 	if issue.Dependency > 0 {
@@ -116,12 +111,19 @@ func (t *tracer) steer(in isa.Inst, taken bool) {
 		reg[in.RA] = spu.Scalar(elsewhere)
 	}
 	if flow(in) == isa.Conditional {
-		reg[in.RT] = spu.Scalar(elsewhere)
-		onZero := in.Op == isa.Brz || in.Op == isa.Brhz || in.Op == isa.Biz || in.Op == isa.Bihz
-		if onZero == taken {
+		if branchesOnZero(in) == taken {
 			reg[in.RT] = spu.Quad{}
+		} else {
+			reg[in.RT] = spu.Scalar(elsewhere) // not zero, and still the target if RT is also RA
 		}
 	}
 }
 
-func registerName(r uint8) string { return "$" + strconv.Itoa(int(r)) }
+// branchesOnZero reports whether a conditional branch is taken when its condition register is zero.
+func branchesOnZero(in isa.Inst) bool {
+	switch in.Op {
+	case isa.Brz, isa.Brhz, isa.Biz, isa.Bihz:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,41 @@
+package listing
+
+import (
+	"strconv"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// noOp is the Op of a word that is no instruction.
+const noOp isa.Op = 0
+
+// flow returns what kind of instruction in is, such as a load, a jump or a plain computation.
+func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
+
+func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
+func isNop(in isa.Inst) bool     { return in.Op == isa.Nop || in.Op == isa.Lnop }
+func isCall(in isa.Inst) bool    { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
+func isBranch(in isa.Inst) bool  { return in.Op.Info().Form.Branches() }
+
+// isHint reports whether in announces a branch. The form of hint that only prefetches code does not count.
+func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
+
+// writes reports whether in writes the register reg.
+func writes(in isa.Inst, reg uint8) bool { return in.Op.Info().Form.WritesRT && in.RT == reg }
+
+// maxSources is the most registers that one instruction reads.
+const maxSources = 3
+
+// neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
+func neverFallsThrough(in isa.Inst) bool {
+	const (
+		exitCode   = 0x2000 // the stop code of exit(0)
+		statusMask = 0xff   // the bits of an exit's stop code that hold its status
+	)
+	leaves := flow(in) == isa.Jump && !isCall(in)
+	exits := in.Op == isa.Stop && (in.Imm&^statusMask) == exitCode
+	return leaves || exits
+}
+
+// registerName returns the name that assembly gives a register, such as "$7".
+func registerName(r uint8) string { return "$" + strconv.Itoa(int(r)) }
