@@ -15,7 +15,8 @@ const (
 )
 
 // A Machine is one set of parameters. It is a plain value: copies are
-// independent. A field's tags give its key, its range and its meaning.
+// independent. A field's tags give its key, its range (the lowest and the highest
+// value) and its meaning. The tag power:"2" allows only powers of two.
 type Machine struct {
 	Name string // the preset on which the machine is based
 
@@ -34,7 +35,8 @@ type Machine struct {
 	CellSs  CellSs  `key:"cellss"`
 }
 
-// MFC is each SPE's DMA engine, the memory flow controller.
+// MFC is each SPE's DMA engine, the memory flow controller. It splits each queued command into bus requests of at most
+// one line of 128 bytes. The commands take turns at making their requests.
 type MFC struct {
 	QueueDepth   int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
 	Outstanding  int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
@@ -57,7 +59,7 @@ type EIB struct {
 	CommandCycles  int `key:"command_cycles" range:"1 1000" doc:"between commands to a local store"`
 	CoherentCycles int `key:"coherent_cycles" range:"1 1000" doc:"between commands to main memory"`
 	CommandLatency int `key:"command_latency" range:"0 10000" doc:"cycles of the command and snoop phase"`
-	DataLatency    int `key:"data_latency" range:"0 10000" doc:"cycles of the data phase, besides beats and hops"`
+	DataLatency    int `key:"data_latency" range:"0 10000" doc:"fixed cycles of the data phase; size and distance add more"`
 }
 
 // Memory is each chip's controller and DRAM. A line time is how long 128 bytes take to move at the peak bandwidth.
@@ -67,13 +69,13 @@ type Memory struct {
 	Banks         int     `key:"banks" range:"1 1024" doc:"banks, interleaved by lines of 128 bytes"`
 	BankLines     int     `key:"bank_lines" range:"0 100" doc:"line times for which an access holds its bank"`
 	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"extra line times that a write holds its bank"`
-	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"from a read's turn to its data"`
-	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"that a write takes besides its turn and its data's way"`
+	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"that a read takes after its line time"`
+	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"that a write takes after its line time"`
 	WriteBatch    int     `key:"write_batch" range:"1 1024" doc:"writes that the controller gathers between reads"`
 	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"line times to turn between reading and writing"`
 }
 
-// Link is the coherent interface (BIF) between the chips of a blade.
+// Link is the coherent interface (BIF) between the chips of a machine that has two.
 type Link struct {
 	GBs       float64 `key:"gbs" range:"0.1 10000" doc:"bandwidth each way"`
 	LatencyNs float64 `key:"latency_ns" range:"0 10000" doc:"added to a transfer that crosses"`

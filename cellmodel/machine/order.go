@@ -46,12 +46,13 @@ func (o SPEOrder) Places(spes int) []int {
 func (o SPEOrder) parse() (places []int, err error) {
 	for word := range strings.SplitSeq(string(o), "-") {
 		spe, err := strconv.Atoi(word)
+		isPlainNumber := err == nil && word == strconv.Itoa(spe) // unlike 01 or +1
 		switch {
 		case len(places) == MaxSPEsPerChip:
 			return nil, fmt.Errorf("a chip has at most %d places", MaxSPEsPerChip)
 		case word == "x":
 			spe = Vacant
-		case err != nil || spe >= MaxSPEsPerChip || word != strconv.Itoa(spe): // such as 01 or +1
+		case !isPlainNumber || spe >= MaxSPEsPerChip:
 			return nil, fmt.Errorf("use SPE numbers from 0 to %d, or x for a vacant place, as in 0-1-x-2",
 				MaxSPEsPerChip-1)
 		case slices.Contains(places, spe):

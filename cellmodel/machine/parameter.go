@@ -21,8 +21,8 @@ type Parameter struct {
 	Source string
 
 	index      []int  // the path to its field in a Machine, as reflect gives it
-	limits     string // the lowest and the highest value, with a space between
-	powerOfTwo bool
+	limits     string // the lowest and the highest value, with a space between; "" unless it is a number
+	powerOfTwo bool   // true if the value must be a power of two
 }
 
 // Estimated reports whether the preset's value is a hardware figure that no
@@ -77,13 +77,18 @@ func IsKey(key string) bool { return find(key) >= 0 }
 
 // Parameters lists the machine's values in a fixed order.
 func (m *Machine) Parameters() []Parameter {
-	list := slices.Clone(schema)
-	sources := presets()[m.Name].sources
-	for i, p := range list {
-		list[i].Value = fmt.Sprint(p.field(m))
-		list[i].Source = sources[p.Key]
+	list := make([]Parameter, len(schema))
+	for i, p := range schema {
+		list[i] = p.filledFrom(m)
 	}
 	return list
+}
+
+// filledFrom returns a parameter of the schema with its Value in m, and its Source in m's preset.
+func (p Parameter) filledFrom(m *Machine) Parameter {
+	p.Value = fmt.Sprint(p.field(m))
+	p.Source = presets()[m.Name].sources[p.Key]
+	return p
 }
 
 // field returns the parameter's field in m, which can be set.
@@ -97,13 +102,9 @@ func (m *Machine) Changes() (changed []Parameter) {
 	if base == *m {
 		return nil
 	}
-	sources := presets()[m.Name].sources
 	for _, p := range schema {
-		value := p.field(m)
-		if !value.Equal(p.field(&base)) {
-			p.Value = fmt.Sprint(value)
-			p.Source = sources[p.Key]
-			changed = append(changed, p)
+		if !p.field(m).Equal(p.field(&base)) {
+			changed = append(changed, p.filledFrom(m))
 		}
 	}
 	return changed
@@ -124,8 +125,8 @@ func (m *Machine) Set(key, value string) error {
 	value = strings.TrimSpace(value)
 	i := find(key)
 	if i < 0 {
-		return fmt.Errorf("no machine parameter is called %q; %s",
-			key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
+		advice := suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`)
+		return fmt.Errorf("no machine parameter is called %q; %s", key, advice)
 	}
 	return schema[i].set(m, value)
 }
@@ -158,19 +159,21 @@ func (p Parameter) setNumber(field reflect.Value, text string) error {
 	lowestText, highestText, _ := strings.Cut(p.limits, " ")
 	lowest, _ := strconv.ParseFloat(lowestText, 64)
 	highest, _ := strconv.ParseFloat(highestText, 64)
+
 	v, err := strconv.ParseFloat(text, 64)
-	whole := field.CanInt()
-	kind := "number"
-	if whole {
-		kind = "whole number"
-	}
-	if p.powerOfTwo {
-		kind = "power of two"
-	}
 	inRange := v >= lowest && v <= highest // false for a NaN
-	hasFraction := v != float64(int64(v))
-	isPowerOfTwo := bits.OnesCount64(uint64(v)) == 1
-	if err != nil || !inRange || (whole && hasFraction) || (p.powerOfTwo && !isPowerOfTwo) {
+	isWhole := v == float64(int64(v))
+	kind := "number"
+	isOfKind := true
+	switch {
+	case p.powerOfTwo:
+		kind = "power of two"
+		isOfKind = isWhole && bits.OnesCount64(uint64(v)) == 1
+	case field.CanInt():
+		kind = "whole number"
+		isOfKind = isWhole
+	}
+	if err != nil || !inRange || !isOfKind {
 		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowestText, highestText)
 	}
 	field.Set(reflect.ValueOf(v).Convert(field.Type()))

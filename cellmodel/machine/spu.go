@@ -2,7 +2,8 @@ package machine
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// SPU is the processor of each SPE.
+// SPU is the processor of each SPE. Its local store is the only memory that it can address. It has no branch predictor:
+// a hint instruction announces a branch instead.
 type SPU struct {
 	LocalStoreKiB int `key:"local_store_kib" range:"64 1024" power:"2" doc:"size of the local store, a power of two"`
 
@@ -19,7 +20,7 @@ type SPU struct {
 
 	SingleIssue bool `key:"single_issue" doc:"never issues two instructions in one cycle"`
 	DPStall     int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
-	DPCompare   bool `key:"dp_compare" doc:"has the 8i's double-precision compares"`
+	DPCompare   bool `key:"dp_compare" doc:"has the PowerXCell 8i's double-precision compares"`
 	BranchMiss  int  `key:"branch_miss" range:"0 100" doc:"cycles lost to a mispredicted branch"`
 	HintDelay   int  `key:"hint_delay" range:"0 100" doc:"cycles from a hint to its target's issue"`
 	HintGap     int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
@@ -28,7 +29,7 @@ type SPU struct {
 // LocalStore returns the size of the local store in bytes.
 func (s *SPU) LocalStore() int { return s.LocalStoreKiB << 10 }
 
-// Timing returns the pipeline's issue rules.
+// Timing returns the pipeline's latencies and issue rules.
 func (s SPU) Timing() isa.Timing {
 	return isa.Timing{
 		FixedLatency:    s.FixedLatency,
