@@ -14,13 +14,13 @@ import (
 type Embedded struct {
 	// Names are what the outer program and the linker call the executable, the best first. There may be none.
 	Names []string
-	// Size is the number of bytes of local store that the executable takes.
+	// Size is the number of bytes of local store that the executable takes, or 0 if its headers are damaged.
 	Size int
 	// Data runs from the start of the executable to the end of the outer file. It can be passed to [ReadELF].
 	Data []byte
 }
 
-// maxEmbedded is the most SPU programs that a file may hold, which is far above the number in any game.
+// maxEmbedded is the most SPU programs that a file may hold, which is far above the number in any real one.
 const maxEmbedded = 4096
 
 // spuHeader starts every SPU ELF file.
@@ -76,7 +76,7 @@ func (e *Embedded) describe() {
 	}
 	for _, p := range f.Progs {
 		if p.Type == elf.PT_LOAD {
-			e.Size = max(e.Size, int(p.Vaddr+p.Memsz))
+			e.Size = max(e.Size, int(segmentEnd(p)))
 		}
 	}
 	name := linkedName(f)
@@ -97,7 +97,7 @@ func linkedName(f *elf.File) string {
 		return ""
 	}
 	text := make([]byte, longestName)
-	n, _ := note.ReadAt(text, int64(noteHeader)) // most notes are shorter
+	n, _ := note.ReadAt(text, int64(noteHeader)) // the error is ignored, since most notes end before text is full
 	file, _, _ := strings.Cut(string(text[:n]), "\x00")
 	if file == "" {
 		return ""
@@ -119,12 +119,14 @@ func outerNames(data []byte) (names map[uint64][]string) {
 	for _, s := range symbols {
 		kind := elf.ST_TYPE(s.Info)
 		mayBeData := kind == elf.STT_NOTYPE || kind == elf.STT_OBJECT
-		if s.Name == "" || !mayBeData || int(s.Section) >= len(f.Sections) {
+		inSection := s.Section != elf.SHN_UNDEF && int(s.Section) < len(f.Sections)
+		if s.Name == "" || !mayBeData || !inSection {
 			continue
 		}
 		section := f.Sections[s.Section]
 		offset := section.Offset + s.Value - section.Addr
-		if s.Section == elf.SHN_UNDEF || section.Type == elf.SHT_NOBITS || offset >= uint64(len(data)) {
+		inFile := section.Type != elf.SHT_NOBITS && offset < uint64(len(data))
+		if !inFile {
 			continue
 		}
 		target, isHandle := handleTarget(f, data[offset:])
@@ -142,8 +144,10 @@ func outerNames(data []byte) (names map[uint64][]string) {
 // pointer leads to, and reports whether the bytes look like a handle.
 func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
 	const (
-		size32, size64       = 12, 24 // of a handle, in bytes, in programs of 32 and 64 bits
-		pointer32, pointer64 = 4, 8   // the offset of its first pointer
+		size32    = 12 // of a handle in a 32-bit program, in bytes
+		pointer32 = 4  // the offset of its first pointer
+		size64    = 24 // likewise, in a 64-bit program
+		pointer64 = 8
 	)
 	if len(handle) < size32 {
 		return 0, false
@@ -159,7 +163,7 @@ func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
 		return 0, false
 	}
 	for _, p := range f.Progs {
-		if p.Type == elf.PT_LOAD && loads(p, address) {
+		if loads(p, address) {
 			return p.Off + address - p.Vaddr, true
 		}
 	}

@@ -2,7 +2,6 @@ package object
 
 import (
 	"bytes"
-	"debug/dwarf"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -26,7 +24,8 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 	defer func() {
 		// debug/elf and debug/dwarf may panic on malformed files.
 		if r := recover(); r != nil {
-			m, err = nil, damaged(name, fmt.Errorf("%v", r))
+			m = nil
+			err = damaged(name, fmt.Errorf("%v", r))
 		}
 	}()
 	f, err := elf.NewFile(bytes.NewReader(data))
@@ -53,6 +52,7 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 	return m, nil
 }
 
+// isForSPU reports whether a file is for the SPU, which is a 32-bit, big-endian processor.
 func isForSPU(f *elf.File) bool {
 	return f.Machine == machineSPU && f.Class == elf.ELFCLASS32 && f.Data == elf.ELFDATA2MSB
 }
@@ -65,27 +65,45 @@ func damaged(name string, cause error) error {
 	return fmt.Errorf("%s is a damaged ELF file: %w; build or copy it again", name, cause)
 }
 
-// load returns an image with the contents of a file's loadable segments, and the file's entry point.
-func load(name string, f *elf.File) (*Image, error) {
+// loadableSegments returns the segments of a file that take room in the local store. There is at least one, each fits
+// the largest local store, and no two overlap.
+func loadableSegments(name string, f *elf.File) ([]*elf.Prog, error) {
 	var segments []*elf.Prog
-	var end uint64
 	for _, p := range f.Progs {
-		overlaps := func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }
-		switch {
-		case p.Type != elf.PT_LOAD || (p.Memsz == 0 && p.Filesz == 0):
+		empty := p.Memsz == 0 && p.Filesz == 0
+		if p.Type != elf.PT_LOAD || empty {
 			continue
-		case p.Vaddr+p.Memsz > isa.MaxLocalStore || p.Filesz > p.Memsz:
-			return nil, damaged(name,
-				fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store",
-					max(p.Memsz, p.Filesz), p.Vaddr))
-		case slices.ContainsFunc(segments, overlaps):
+		}
+		fits := segmentEnd(p) <= isa.MaxLocalStore && p.Filesz <= p.Memsz
+		if !fits {
+			size := max(p.Memsz, p.Filesz)
+			cause := fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store", size, p.Vaddr)
+			return nil, damaged(name, cause)
+		}
+		overlaps := func(q *elf.Prog) bool { return p.Vaddr < segmentEnd(q) && q.Vaddr < segmentEnd(p) }
+		if slices.ContainsFunc(segments, overlaps) {
 			return nil, fmt.Errorf("%s has segments that overlap at %#x: link it without overlays", name, p.Vaddr)
 		}
 		segments = append(segments, p)
-		end = max(end, p.Vaddr+p.Memsz)
 	}
 	if len(segments) == 0 {
 		return nil, damaged(name, errors.New("it has no segment to load"))
+	}
+	return segments, nil
+}
+
+// segmentEnd returns the address just past a segment in memory.
+func segmentEnd(p *elf.Prog) uint64 { return p.Vaddr + p.Memsz }
+
+// load returns an image with the contents of a file's loadable segments, and the file's entry point.
+func load(name string, f *elf.File) (*Image, error) {
+	segments, err := loadableSegments(name, f)
+	if err != nil {
+		return nil, err
+	}
+	var end uint64
+	for _, p := range segments {
+		end = max(end, segmentEnd(p))
 	}
 	m := New(name, int(end))
 	m.Entry = NoEntry
@@ -94,15 +112,18 @@ func load(name string, f *elf.File) (*Image, error) {
 		m.Entry = int(f.Entry)
 	}
 	for _, p := range segments {
-		if _, err := io.ReadFull(p.Open(), m.Bytes[p.Vaddr:p.Vaddr+p.Filesz]); err != nil {
+		contents := m.Bytes[p.Vaddr : p.Vaddr+p.Filesz] // the rest of the segment stays zero
+		if _, err := io.ReadFull(p.Open(), contents); err != nil {
 			return nil, damaged(name, err)
 		}
 	}
 	return m, nil
 }
 
-// loads reports whether a segment fills an address from the file.
-func loads(p *elf.Prog, address uint64) bool { return p.Vaddr <= address && address < p.Vaddr+p.Filesz }
+// loads reports whether p is a loadable segment that fills an address from the file.
+func loads(p *elf.Prog, address uint64) bool {
+	return p.Type == elf.PT_LOAD && p.Vaddr <= address && address < p.Vaddr+p.Filesz
+}
 
 // mark marks the words in a range of the image as instructions.
 func (m *Image) mark(address, size uint64) {
@@ -115,16 +136,19 @@ func (m *Image) mark(address, size uint64) {
 // markCode fills in m.Code from the file's executable sections. If there are none, or they do not include the entry,
 // it also marks the executable segments and the segment that holds the entry.
 func markCode(m *Image, f *elf.File) {
+	const loadedCode = elf.SHF_ALLOC | elf.SHF_EXECINSTR
 	for _, s := range f.Sections {
-		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Flags&elf.SHF_ALLOC != 0 {
+		if s.Flags&loadedCode == loadedCode {
 			m.mark(s.Addr, s.Size)
 		}
 	}
-	if m.IsCode(m.Entry) || (m.Entry == NoEntry && slices.Contains(m.Code, true)) {
+	isLibraryWithCode := m.Entry == NoEntry && slices.Contains(m.Code, true)
+	if m.IsCode(m.Entry) || isLibraryWithCode {
 		return
 	}
 	for _, p := range f.Progs {
-		if p.Type == elf.PT_LOAD && (p.Flags&elf.PF_X != 0 || loads(p, f.Entry)) {
+		executable := p.Type == elf.PT_LOAD && p.Flags&elf.PF_X != 0
+		if executable || loads(p, f.Entry) {
 			m.mark(p.Vaddr, p.Filesz)
 		}
 	}
@@ -149,7 +173,8 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 		kind := elf.ST_TYPE(s.Info)
 		namesAddress := kind == elf.STT_NOTYPE || kind == elf.STT_OBJECT || kind == elf.STT_FUNC
 		inSection := s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE
-		if s.Name != "" && namesAddress && inSection && s.Value < uint64(len(m.Bytes)) {
+		inImage := inSection && s.Value < uint64(len(m.Bytes))
+		if s.Name != "" && namesAddress && inImage {
 			symbols = append(symbols, Symbol{
 				Name:    printable(s.Name),
 				Address: int(s.Value),
@@ -163,48 +188,3 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 
 // printable replaces the line breaks and escape characters in a name, and gives a Windows path forward slashes.
 var printable = strings.NewReplacer("\n", "_", "\r", "_", "\x1b", "_", `\`, "/").Replace
-
-// readLines fills in m.Lines from a file's DWARF data. It ignores data that it cannot read.
-func readLines(m *Image, f *elf.File) {
-	if compressed(f) {
-		return
-	}
-	debugging, err := f.DWARF()
-	if err != nil {
-		return
-	}
-	units := debugging.Reader()
-	seen := map[int64]bool{} // the offsets of line tables, which units may share
-	for {
-		unit, err := units.Next()
-		if unit == nil || err != nil {
-			return
-		}
-		table, _ := unit.Val(dwarf.AttrStmtList).(int64) // a unit without one gets no LineReader
-		lines, err := debugging.LineReader(unit)
-		if lines != nil && err == nil && !seen[table] {
-			seen[table] = true
-			readLineTable(m, lines)
-		}
-		units.SkipChildren()
-	}
-}
-
-// readLineTable copies one DWARF line table to m.Lines. Each row of the table covers the words up to the next row's
-// address, but stops early at a word that already has a line.
-func readLineTable(m *Image, lines *dwarf.LineReader) {
-	var row, next dwarf.LineEntry
-	for lines.Next(&next) == nil {
-		if row.File != nil && !row.EndSequence {
-			end := min(next.Address, uint64(len(m.Bytes)))
-			for address := row.Address; address < end; address += isa.InstSize {
-				line := &m.Lines[address/isa.InstSize]
-				if line.Line != 0 {
-					break
-				}
-				*line = asm.Position{File: printable(row.File.Name), Line: row.Line}
-			}
-		}
-		row = next
-	}
-}

@@ -12,8 +12,8 @@ import (
 // The sizes of ELF32's records, in bytes.
 const (
 	headerSize  = 52
-	segmentSize = 32
-	sectionSize = 40
+	segmentSize = 32 // a program header, which describes a segment
+	sectionSize = 40 // a section header
 	symbolSize  = 16
 	recordAlign = 4 // the alignment of every record
 )
@@ -35,6 +35,16 @@ func (t *stringTable) add(name string) uint32 {
 	return uint32(offset)
 }
 
+// finish adds the table's own name and pads the table. It returns the header of the table's section, for the given
+// file offset. No name may be added afterwards.
+func (t *stringTable) finish(offset uint32) elf.Section32 {
+	name := t.add(".strtab")
+	for len(*t)%recordAlign != 0 {
+		*t = append(*t, 0)
+	}
+	return elf.Section32{Name: name, Type: uint32(elf.SHT_STRTAB), Off: offset, Size: uint32(len(*t)), Addralign: 1}
+}
+
 // WriteELF writes the image as an SPU executable: one segment, a section for each run of code or data, and the symbols.
 func (m *Image) WriteELF(w io.Writer) error {
 	// An image too large for the usual local store is meant for a larger one, and must not rely on addresses that wrap.
@@ -47,27 +57,8 @@ func (m *Image) WriteELF(w io.Writer) error {
 	}
 	names := stringTable{0}
 	sections := m.elfSections(&names)
-	symbols := []elf.Sym32{{}} // ELF wants a null symbol first, and the local symbols before the global ones
-	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_LOCAL)...)
-	firstGlobal := len(symbols)
-	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_GLOBAL)...)
-
-	symtab := elf.Section32{
-		Name:      names.add(".symtab"),
-		Type:      uint32(elf.SHT_SYMTAB),
-		Off:       uint32(imageOffset + len(m.Bytes)),
-		Size:      uint32(symbolSize * len(symbols)),
-		Link:      uint32(len(sections) + 1), // the index of strtab, which follows symtab
-		Info:      uint32(firstGlobal),
-		Addralign: recordAlign,
-		Entsize:   symbolSize,
-	}
-	strtab := elf.Section32{Name: names.add(".strtab"), Type: uint32(elf.SHT_STRTAB), Addralign: 1}
-	for len(names)%recordAlign != 0 {
-		names = append(names, 0)
-	}
-	strtab.Off = symtab.Off + symtab.Size
-	strtab.Size = uint32(len(names))
+	symbols, symtab := m.elfSymbolTable(&names, sections)
+	strtab := names.finish(symtab.Off + symtab.Size)
 	sections = append(sections, symtab, strtab)
 
 	header := elfHeader(m.Entry, sections)
@@ -119,7 +110,8 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	data := names.add(".data")
 	sections := []elf.Section32{{}}
 	for word, code := range m.Code {
-		if word == 0 || (code != m.Code[word-1] && len(sections) < maxSections) {
+		startsRun := word == 0 || code != m.Code[word-1]
+		if startsRun && len(sections) < maxSections {
 			s := elf.Section32{
 				Name:      data,
 				Type:      uint32(elf.SHT_PROGBITS),
@@ -139,10 +131,31 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	return sections
 }
 
-// elfSymbols returns the image's local or global symbols.
+// elfSymbolTable returns the symbol table, and the header of its section. The header must go straight after the given
+// sections, and the string table's header after that.
+func (m *Image) elfSymbolTable(names *stringTable, sections []elf.Section32) ([]elf.Sym32, elf.Section32) {
+	symbols := []elf.Sym32{{}} // ELF wants a null symbol first, and the local symbols before the global ones
+	symbols = append(symbols, m.elfSymbols(names, sections, elf.STB_LOCAL)...)
+	firstGlobal := len(symbols)
+	symbols = append(symbols, m.elfSymbols(names, sections, elf.STB_GLOBAL)...)
+	header := elf.Section32{
+		Name:      names.add(".symtab"),
+		Type:      uint32(elf.SHT_SYMTAB),
+		Off:       uint32(imageOffset + len(m.Bytes)),
+		Size:      uint32(symbolSize * len(symbols)),
+		Link:      uint32(len(sections) + 1), // the index of the string table's section
+		Info:      uint32(firstGlobal),
+		Addralign: recordAlign,
+		Entsize:   symbolSize,
+	}
+	return symbols, header
+}
+
+// elfSymbols returns the image's symbols that have the given binding, which is STB_LOCAL or STB_GLOBAL.
 func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32, binding elf.SymBind) (symbols []elf.Sym32) {
+	wantLocal := binding == elf.STB_LOCAL
 	for _, s := range m.Symbols {
-		if s.Local != (binding == elf.STB_LOCAL) {
+		if s.Local != wantLocal {
 			continue
 		}
 		kind := elf.STT_NOTYPE
