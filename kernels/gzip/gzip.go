@@ -6,7 +6,6 @@
 package gzip
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -26,16 +25,16 @@ const (
 // Options say how to compress.
 type Options struct {
 	Level int // from 1, the quickest, to 9
-	Block int // bytes of plain data in each block
+	Block int // bytes of plain data in each block, from MinBlock to MaxBlock
 }
 
 // A Piece is one block, compressed.
 type Piece struct {
-	Deflated []byte
-	Sum      // of the block's plain data
+	Deflated []byte // ends at a whole byte, so pieces can be joined
+	Sum             // of the block's plain data
 }
 
-// Blocks cuts data into blocks. Empty data are one empty block.
+// Blocks cuts data into blocks of size bytes, of which the last may be short. Empty data are one empty block.
 func Blocks(data []byte, size int) [][]byte {
 	if len(data) == 0 {
 		return [][]byte{nil}
@@ -84,10 +83,12 @@ func Assemble(pieces []Piece) []byte {
 		parts = append(parts, p.Deflated)
 		whole = whole.Then(p.Sum)
 	}
-	trailer := binary.LittleEndian.AppendUint32(nil, whole.CRC)
-	trailer = binary.LittleEndian.AppendUint32(trailer, uint32(whole.Bytes))
-	return slices.Concat(append(parts, trailer)...)
+	parts = append(parts, trailer(whole))
+	return slices.Concat(parts...)
 }
 
 // Overhead returns the bytes of header and trailer that Assemble adds to a number of pieces.
-func Overhead(pieces int) int { return len(indexedHeader(make([]Piece, pieces))) + trailerBytes }
+func Overhead(pieces int) int {
+	header := indexedHeader(make([]Piece, pieces))
+	return len(header) + trailerBytes
+}

@@ -12,8 +12,7 @@ const (
 	deflateMethod  = 8
 	unknownSystem  = 255
 	fixedBytes     = 10 // the part that every header has
-	trailerBytes   = 8
-	headerCRCBytes = 2 // the optional checksum of a header
+	headerCRCBytes = 2  // the optional checksum of a header
 
 	// indexID names the subfield of the header's extra field that holds the index: a count of blocks, and then each
 	// block's compressed size.
@@ -50,7 +49,8 @@ func indexedHeader(pieces []Piece) []byte {
 
 // appendCounted appends a field's 16-bit length, and then the field.
 func appendCounted(to, field []byte) []byte {
-	return append(binary.LittleEndian.AppendUint16(to, uint16(len(field))), field...)
+	to = binary.LittleEndian.AppendUint16(to, uint16(len(field)))
+	return append(to, field...)
 }
 
 // cutCounted splits off a field that appendCounted wrote. It reports false if the data are too short.
@@ -87,12 +87,15 @@ func readHeader(member []byte) (length int, index []int, err error) {
 		}
 	}
 	length = len(member) - len(rest)
-	switch {
-	case !ok || len(rest) < headerCRCBytes: // even with no checksum, the stream that follows takes two bytes
+	if !ok || len(rest) < headerCRCBytes { // even with no checksum, the stream that follows takes two bytes
 		return 0, nil, errCut
-	case flags&hasCRC == 0:
+	}
+	if flags&hasCRC == 0 {
 		return length, index, nil
-	case binary.LittleEndian.Uint16(rest) != uint16(crc32.ChecksumIEEE(member[:length])):
+	}
+	statedCRC := binary.LittleEndian.Uint16(rest) // the lower half of a CRC-32
+	crc := crc32.ChecksumIEEE(member[:length])
+	if statedCRC != uint16(crc) {
 		return 0, nil, errors.New("its header's checksum is wrong")
 	}
 	return length + headerCRCBytes, index, nil
@@ -108,7 +111,8 @@ func findIndex(extra []byte) (sizes []int) {
 		}
 		if id == indexID && isIndex(field) {
 			for at := countBytes; at < len(field); at += sizeBytes {
-				sizes = append(sizes, int(binary.LittleEndian.Uint32(field[at:])))
+				size := binary.LittleEndian.Uint32(field[at:])
+				sizes = append(sizes, int(size))
 			}
 			return sizes
 		}

@@ -8,12 +8,17 @@ type Sum struct {
 	CRC   uint32
 }
 
+// A CRC is a polynomial with a bit for each term. Shifting it to the right multiplies it by x.
+const (
+	constantTerm = 1 << 31 // x⁰
+	highestTerm  = 1       // x³¹
+)
+
 // Then returns the sum of s's data followed by next's data. Each byte of next's data multiplies s's CRC by x⁸, and the
 // power for all the bytes is found by repeated squaring.
 func (s Sum) Then(next Sum) Sum {
 	crc := s.CRC
-	const one = 1 << 31       // the polynomial 1; each shift to the right multiplies it by x
-	power := uint32(one >> 8) // x⁸, and then its squares
+	power := uint32(constantTerm >> 8) // x⁸, and then its squares
 	for n := next.Bytes; n > 0; n /= 2 {
 		if n%2 == 1 {
 			crc = multiply(crc, power)
@@ -23,14 +28,17 @@ func (s Sum) Then(next Sum) Sum {
 	return Sum{Bytes: s.Bytes + next.Bytes, CRC: crc ^ next.CRC}
 }
 
-// multiply returns the product of two polynomials, modulo the CRC's polynomial. The highest bit of each word is the
-// constant term.
+// multiply returns the product of two polynomials, modulo the CRC's polynomial.
 func multiply(a, b uint32) (product uint32) {
 	for ; a != 0; a <<= 1 {
-		ifTerm := -(a >> 31) // all ones if a has this term
-		product ^= b & ifTerm
-		ifOverflow := -(b & 1)                         // all ones if b has the term x³¹
-		b = (b >> 1) ^ (codec.Polynomial & ifOverflow) // times x
+		if a&constantTerm != 0 {
+			product ^= b
+		}
+		overflows := b&highestTerm != 0
+		b >>= 1 // times x
+		if overflows {
+			b ^= codec.Polynomial
+		}
 	}
 	return product
 }

@@ -16,7 +16,7 @@ const maxFile = gzip.MaxBytes + gzip.MaxBytes/8
 
 // open checks that any output file can be written. It then reads the user's input file, if there is one, and sets the
 // request's size to that of the plain data.
-func (p *problem) open(r *kernels.Request) (err error) {
+func (p *problem) open(r *kernels.Request) error {
 	if r.Out != "" {
 		if err := files.CheckWritable(r.Out); err != nil {
 			return err
@@ -28,12 +28,22 @@ func (p *problem) open(r *kernels.Request) (err error) {
 	case !r.Data:
 		return cellmodel.ErrNeedsData // before reading, since a pipe can be read only once
 	case p.compresses:
-		p.plain, err = files.Read(r.In[0], gzip.MaxBytes)
-		if err != nil {
-			return err
-		}
-		return r.Set("bytes", len(p.plain))
+		return p.readPlain(r)
 	}
+	return p.readCompressed(r)
+}
+
+// readPlain reads the file to compress, and sets the request's size.
+func (p *problem) readPlain(r *kernels.Request) (err error) {
+	p.plain, err = files.Read(r.In[0], gzip.MaxBytes)
+	if err != nil {
+		return err
+	}
+	return r.Set("bytes", len(p.plain))
+}
+
+// readCompressed reads and checks the file to decompress, and sets the request's size.
+func (p *problem) readCompressed(r *kernels.Request) error {
 	data, err := files.Read(r.In[0], maxFile)
 	if err != nil {
 		return err
@@ -65,14 +75,14 @@ func (p *problem) Load() (err error) {
 
 // A layout is the size of a gzip file and the positions of its blocks: all that the offload needs to direct the DMA.
 type layout struct {
-	bytes   int
-	members [][]gzip.Block
+	bytes   int            // the size of the compressed file
+	members [][]gzip.Block // the blocks of each member
 }
 
 // layout returns the layout of the file to decompress. Fast mode runs without data, so there the layout is the one that
 // an exact run recorded.
 func (p *problem) layout(chip *cellmodel.Chip) (layout, error) {
-	item := "" // the key of the record; a user's file has none
+	item := "" // the name of the record; a user's file has none
 	if p.generated {
 		item = fmt.Sprint(p.source)
 	}

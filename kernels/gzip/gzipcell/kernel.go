@@ -3,11 +3,11 @@
 package gzipcell
 
 import (
-	"fmt"
+	"math"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gzip"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const kib = 1 << 10
@@ -17,7 +17,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "gzip",
 	Summary:      "gzip compression and decompression, in blocks from a work queue",
 	Cases:        []string{"compress", "decompress"},
-	Variants:     variants,
+	Variants:     kit.Variants,
 	HostVariants: []string{"reference"},
 	Machine:      "qs20",
 	SPEs:         8,
@@ -31,7 +31,7 @@ var Kernel = &kernels.Kernel{
 			Default: "100", Implied: true,
 		},
 		{Name: "bytes", Meaning: "bytes of plain data", Max: gzip.MaxBytes, Default: "3276800", Implied: true},
-		{Name: "seed", Meaning: "the seed of the generated text", Max: (1 << 31) - 1, Default: "1", Implied: true},
+		{Name: "seed", Meaning: "the seed of the generated text", Max: math.MaxInt32, Default: "1", Implied: true},
 	},
 	Inputs:       []string{"any file"},
 	InputsByCase: map[string][]string{"decompress": {"a gzip file"}},
@@ -42,15 +42,15 @@ var Kernel = &kernels.Kernel{
 // A source says how the data are generated and compressed.
 type source struct {
 	gzip.Options
-	bytes int // the size of the plain data
-	seed  uint64
+	bytes int    // the size of the plain data
+	seed  uint64 // of the generated text
 }
 
 // A problem is one experiment's input and output, and the routines that the SPEs run on them.
 type problem struct {
 	kernels.Experiment
 	source
-	compresses bool
+	compresses bool // false for case=decompress
 	generated  bool // the user has given no file
 
 	// These are nil in fast mode, which runs without data.
@@ -61,6 +61,7 @@ type problem struct {
 	code *routines // nil on the host
 }
 
+// prepare reads any file that the user has given. For a Cell it also compiles the routines, and checks that they fit.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{compresses: r.Case() == "compress", generated: len(r.In) == 0}
 	if err := p.open(r); err != nil {
@@ -76,9 +77,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		return p, nil
 	}
 	if p.compresses {
-		p.code = deflating()
+		p.code = deflating(p.Variant())
 	} else {
-		p.code = inflating()
+		p.code = inflating(p.Variant())
 	}
 	return p, p.code.checkFit(&p.Machine)
 }
@@ -94,28 +95,6 @@ func (p *problem) Native() (kernels.Native, error) {
 		return kernels.Native{Run: func() { p.out = gzip.Compress(p.plain, p.Options, threads) }}, nil
 	}
 	return kernels.Native{Run: func() { p.file.Decompress(p.out, threads) }}, nil
-}
-
-func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	if p.compresses {
-		return p.newCompression(chip), nil
-	}
-	file, err := p.layout(chip)
-	if err != nil {
-		return nil, err
-	}
-	return p.newDecompression(chip, file), nil
-}
-
-// item returns the key under which fast mode records the time of a block of generated text. The offset and bytes locate
-// the block in the plain data. The key is empty for a user's file, whose times are not recorded.
-func (p *problem) item(offset, bytes int) string {
-	if !p.generated {
-		return ""
-	}
-	last := offset+bytes == p.bytes
-	return fmt.Sprintf("%s, seed %d, level %d, %d bytes at %d, last %t",
-		p.Variant(), p.seed, p.Level, bytes, offset, last)
 }
 
 // sizes returns the metrics of a gzip file's size.

@@ -60,26 +60,28 @@ func (c *compression) blockBytes(block int) int {
 // fetches a later chunk into the same buffer is fenced: it waits for the DMA that writes the output.
 func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	p := c.problem
-	deflate := p.code.step(p.Variant())
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Room})
 	return func(block int) receipt {
 		offset := block * p.Block
 		bytes := c.blockBytes(block)
 		last := block == c.pieces.Rows-1
+		in := c.in.Add(offset)
+		out := c.pieces.Row(block)
 		fetch := func(i int) {
 			n, _ := codec.ChunkOf(bytes, i, last)
 			b := ring.At(i)
-			spe.GetAll(b.LS, c.in.Add(offset+i*codec.Chunk), wholeQuadwords(n), b.Tag.Fenced())
+			spe.GetAll(b.LS, in.Add(i*codec.Chunk), wholeQuadwords(n), b.Tag.Fenced())
 		}
 		calls := caller{spe: spe, block: p.item(offset, bytes)}
 		calls.call(p.code.start, p.Level)
 		written := 0
-		for i := range kit.Prefetch(codec.Chunks(bytes), buffers-1, fetch) {
+		chunks := codec.Chunks(bytes)
+		for i := range kit.Prefetch(chunks, buffers-1, fetch) {
 			b := ring.At(i)
 			b.Wait()
 			n, ending := codec.ChunkOf(bytes, i, last)
-			deflated := int(calls.call(deflate, b.LS, codec.Room, n, int(ending)))
-			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(deflated))
+			deflated := int(calls.call(p.code.step, b.LS, codec.Room, n, int(ending)))
+			b.Put(out.Add(written), wholeQuadwords(deflated))
 			written += deflated // whole lines until the last chunk, so the next DMA is aligned too
 		}
 		crc := calls.call(p.code.crc)
@@ -87,6 +89,3 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 		return receipt{bytes: written, crc: crc}
 	}
 }
-
-// wholeQuadwords rounds a size up to a multiple of 16 bytes, as DMA requires.
-func wholeQuadwords(bytes int) int { return cellmodel.RoundUp(bytes, kit.Quadword) }

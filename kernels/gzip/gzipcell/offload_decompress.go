@@ -15,12 +15,13 @@ import (
 type decompression struct {
 	problem    *problem
 	queue      *queue
-	fileBytes  int
+	fileBytes  int          // the size of the compressed file
 	blocks     []gzip.Block // of all the members
 	in, out    cellmodel.EA // the file, and the first output area
 	outOffsets []int        // the offset from out of each block's output; a multiple of the 128-byte line
 }
 
+// newDecompression allocates main memory for a file and its output, and queues each member as a batch of blocks.
 func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompression {
 	d := &decompression{problem: p, fileBytes: file.bytes}
 	var batches []int
@@ -55,57 +56,15 @@ func (d *decompression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (d *decompression) Get(chip *cellmodel.Chip) {
 	for i, b := range d.blocks {
-		cellmodel.Get(chip, d.out.Add(d.outOffsets[i]), d.problem.out[b.Offset:][:b.Bytes])
+		plain := d.problem.out[b.Offset:][:b.Bytes]
+		cellmodel.Get(chip, d.output(i), plain)
 	}
 }
 
-// newWorker returns the function with which an SPE decompresses a block. The function feeds the inflater a chunk of
-// input at a time, and writes each chunk of output to main memory.
-func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
-	code := d.problem.code
-	inflate := code.step(d.problem.Variant())
-	in := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk})
-	out := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
-	return func(block int) receipt {
-		b := d.blocks[block]
-		// DMA is fastest from the start of a line, so fetch from there. The inflater skips the bytes before the block.
-		skip := b.Start % cellmodel.Line
-		first := d.in.Add(b.Start - skip)
-		bytes := skip + b.End - b.Start
-		const last = true // no other stream is fed after this one
-		fetch := func(i int) {
-			n, _ := codec.ChunkOf(bytes, i, last)
-			in.At(i).Get(first.Add(i*codec.Chunk), wholeQuadwords(n))
-		}
-		calls := caller{spe: spe, block: d.item(b, skip)}
-		calls.call(code.start, skip)
-		written := 0
-		for i := range kit.Prefetch(codec.Chunks(bytes), buffers-1, fetch) {
-			fed, ending := codec.ChunkOf(bytes, i, last)
-			in.At(i).Wait()
-			calls.call(code.feed, in.At(i).LS, fed, int(ending))
-			// Inflate until the input is used up. Output comes in whole chunks, except at the end of the block.
-			for {
-				buffer := out.At(written / codec.Chunk)
-				buffer.Wait()
-				n, status := codec.Unpack(calls.call(inflate, buffer.LS, codec.Chunk))
-				if status.IsFault() || written+n > b.Bytes {
-					spe.Fail(fmt.Errorf("block %d has status %d after %d bytes", block, status, written+n))
-				}
-				buffer.Put(d.out.Add(d.outOffsets[block]+written), wholeQuadwords(n))
-				written += n
-				if status != codec.Full {
-					break
-				}
-			}
-		}
-		crc := calls.call(code.crc)
-		out.Wait()
-		return receipt{bytes: written, crc: crc}
-	}
-}
+// output returns the address of a block's output area.
+func (d *decompression) output(block int) cellmodel.EA { return d.out.Add(d.outOffsets[block]) }
 
-// item is like [problem.item], but the key also has skip, the block's offset in a line, which decides how the input is
+// item is like [problem.item], but the name also has skip, the block's offset in a line, which decides how the input is
 // cut into chunks.
 func (d *decompression) item(b gzip.Block, skip int) string {
 	name := d.problem.item(b.Offset, b.Bytes)
@@ -113,4 +72,72 @@ func (d *decompression) item(b gzip.Block, skip int) string {
 		return ""
 	}
 	return fmt.Sprint(name, ", after ", skip)
+}
+
+// A decompressor is one SPE's part of a decompression.
+type decompressor struct {
+	*decompression
+	spe             *cellmodel.SPE
+	inputs, outputs kit.Ring // each buffer holds a chunk
+
+	// These describe the block in progress.
+	calls   caller
+	written int // the bytes of its output that have been put so far
+}
+
+// newWorker returns the function with which an SPE decompresses a block.
+func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
+	w := &decompressor{decompression: d, spe: spe}
+	w.inputs = kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk})
+	w.outputs = kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
+	return w.decompress
+}
+
+// decompress feeds a block to the inflater a chunk at a time, and returns once all the output is in main memory.
+func (w *decompressor) decompress(block int) receipt {
+	code := w.problem.code
+	b := w.blocks[block]
+	// DMA is fastest from the start of a line, so fetch from there. The inflater skips the bytes before the block.
+	skip := b.Start % cellmodel.Line
+	first := w.in.Add(b.Start - skip)
+	bytes := skip + b.End - b.Start
+	const last = true // no other stream is fed after this one
+	fetch := func(i int) {
+		n, _ := codec.ChunkOf(bytes, i, last)
+		w.inputs.At(i).Get(first.Add(i*codec.Chunk), wholeQuadwords(n))
+	}
+
+	w.calls = caller{spe: w.spe, block: w.item(b, skip)}
+	w.written = 0
+	w.calls.call(code.start, skip)
+	chunks := codec.Chunks(bytes)
+	for i := range kit.Prefetch(chunks, buffers-1, fetch) {
+		fed, ending := codec.ChunkOf(bytes, i, last)
+		w.inputs.At(i).Wait()
+		w.calls.call(code.feed, w.inputs.At(i).LS, fed, int(ending))
+		w.drain(block)
+	}
+	crc := w.calls.call(code.crc)
+	w.outputs.Wait()
+	return receipt{bytes: w.written, crc: crc}
+}
+
+// drain inflates until the input that has been fed is used up, and puts the output in the block's area. Output comes in
+// whole chunks, except at the end of the block.
+func (w *decompressor) drain(block int) {
+	for {
+		buffer := w.outputs.At(w.written / codec.Chunk)
+		buffer.Wait()
+		result := w.calls.call(w.problem.code.step, buffer.LS, codec.Chunk)
+		n, status := codec.Unpack(result)
+		total := w.written + n
+		if status.IsFault() || total > w.blocks[block].Bytes {
+			w.spe.Fail(fmt.Errorf("block %d has status %d after %d bytes", block, status, total))
+		}
+		buffer.Put(w.output(block).Add(w.written), wholeQuadwords(n))
+		w.written = total
+		if status != codec.Full {
+			return
+		}
+	}
 }

@@ -5,9 +5,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// buffers is the number of buffers in each of an SPE's rings. With two, DMA overlaps the computation.
-const buffers = 2
-
 // A receipt is the size of a block's output and the CRC of its plain data, which an SPE reports through its mailbox.
 type receipt struct {
 	bytes int // the size of the output
@@ -41,8 +38,8 @@ type worker func(block int) receipt
 // run has a problem's SPEs do all the blocks, and returns the timed region.
 func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SPE) worker) cellmodel.Region {
 	job := ppe.Start(p.SPEs(), func(spe *cellmodel.SPE) {
-		const key = "the tables" // under which fast mode records the call's time
-		spe.CallOn(key, p.code.initialise)
+		const item = "the tables" // the name by which fast mode finds the call's time
+		spe.CallOn(item, p.code.initialise)
 		work := newWorker(spe)
 		for block := range kit.Jobs(spe) {
 			r := work(block)

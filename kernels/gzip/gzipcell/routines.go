@@ -1,7 +1,6 @@
 package gzipcell
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -13,64 +12,77 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// routines are the entry points of the SPU program that compresses, or of the one that decompresses. They are compiled
-// from package codec.
-type routines struct {
-	initialise, start, crc *asm.Routine
-	steps                  []*asm.Routine // one for each of the variants
-	feed                   *asm.Routine   // only in decompression
-	bufferBytes            int            // the local store that the DMA buffers take, in bytes
-}
-
-// variants names the versions of the hot loops, in the order of routines.steps.
-var variants = []string{"reference", "simd", "unrolled"}
+// A program is the entry points of one SPU program, by the names of their Go functions.
+type program map[string]*asm.Routine
 
 // Each direction is compiled once, with all its variants, which share most of their code.
 var (
-	deflating = sync.OnceValue(func() *routines {
-		r := compiler.Compile(codec.Source, compiler.Options{},
-			"Initialise", "StartDeflate", "DeflateCRC", "DeflateReference", "DeflateSIMD", "DeflateUnrolled")
-		return &routines{initialise: r[0], start: r[1], crc: r[2], steps: r[3:], bufferBytes: buffers * codec.Room}
+	deflateProgram = sync.OnceValue(func() program {
+		return compile("StartDeflate", "DeflateCRC", "DeflateReference", "DeflateSIMD", "DeflateUnrolled")
 	})
-	inflating = sync.OnceValue(func() *routines {
-		r := compiler.Compile(codec.Source, compiler.Options{},
-			"Initialise", "StartInflate", "InflateCRC", "Feed", "InflateReference", "InflateSIMD", "InflateUnrolled")
-		return &routines{
-			initialise: r[0], start: r[1], crc: r[2], feed: r[3], steps: r[4:],
-			bufferBytes: 2 * buffers * codec.Chunk, // a ring for input, and one for output
-		}
+	inflateProgram = sync.OnceValue(func() program {
+		return compile("StartInflate", "InflateCRC", "Feed", "InflateReference", "InflateSIMD", "InflateUnrolled")
 	})
 )
 
-// step returns a variant's routine that deflates or inflates a chunk.
-func (r *routines) step(variant string) *asm.Routine { return r.steps[slices.Index(variants, variant)] }
+// compile compiles the named functions of package codec, and the one that both directions need.
+func compile(own ...string) program {
+	names := slices.Concat([]string{"Initialise"}, own)
+	all := program{}
+	compiled := compiler.Compile(codec.Source, compiler.Options{}, names...)
+	for i, r := range compiled {
+		all[names[i]] = r
+	}
+	return all
+}
+
+// routines are the entry points of one variant and direction.
+type routines struct {
+	initialise  *asm.Routine // makes the codec's tables
+	start       *asm.Routine // begins a block
+	feed        *asm.Routine // takes a chunk of input; nil in compression
+	step        *asm.Routine // deflates or inflates a chunk
+	crc         *asm.Routine // returns the checksum of the block's plain data
+	bufferBytes int          // the local store that the DMA buffers take
+}
+
+// suffixes are what each variant adds to the names of the codec's functions.
+var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
+
+// deflating returns the routines with which a variant compresses.
+func deflating(variant string) *routines {
+	r := deflateProgram()
+	return &routines{
+		initialise:  r["Initialise"],
+		start:       r["StartDeflate"],
+		step:        r["Deflate"+suffixes[variant]],
+		crc:         r["DeflateCRC"],
+		bufferBytes: buffers * codec.Room,
+	}
+}
+
+// inflating returns the routines with which a variant decompresses.
+func inflating(variant string) *routines {
+	r := inflateProgram()
+	return &routines{
+		initialise:  r["Initialise"],
+		start:       r["StartInflate"],
+		feed:        r["Feed"],
+		step:        r["Inflate"+suffixes[variant]],
+		crc:         r["InflateCRC"],
+		bufferBytes: 2 * buffers * codec.Chunk, // a ring for input, and one for output
+	}
+}
 
 // checkFit returns an error if the program did not compile, or if a machine's local store is too small for it.
 func (r *routines) checkFit(m *machine.Machine) error {
-	program := r.start // the entry points share one program, so any of them has its code and its error
-	if err := program.Err(); err != nil {
+	entry := r.start // the entry points share one program, so any of them has its code and its error
+	if err := entry.Err(); err != nil {
 		return err
 	}
-	needed := len(program.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
+	needed := len(entry.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
 	if needed > cellmodel.UsableStore(m) {
 		return kit.Overfull("the window, the tables and the buffers", m, "a larger spu.local_store_kib")
 	}
 	return nil
-}
-
-// A caller calls the routines for one block. It gives each call a key, made of the block's key and the call's number,
-// under which fast mode records the call's time.
-type caller struct {
-	spe   *cellmodel.SPE
-	block string // the block's key, or empty if it has none
-	calls int    // the number of calls so far
-}
-
-// call runs a routine on the SPE, and returns its result.
-func (c *caller) call(r *asm.Routine, args ...int) uint32 {
-	if c.block == "" {
-		return c.spe.Call(r, args...)
-	}
-	c.calls++
-	return c.spe.CallOn(fmt.Sprint(c.block, ", call ", c.calls), r, args...)
 }

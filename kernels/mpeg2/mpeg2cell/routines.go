@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
@@ -16,7 +17,25 @@ type routines struct {
 
 // program returns the routines. They are compiled once, with all the variants, which share the parser.
 var program = sync.OnceValue(func() *routines {
-	r := compiler.Compile(codec.Source, compiler.Options{},
-		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
-	return &routines{initialise: r[0], startRow: r[1], parse: r[2], reconstruct: r[3:]}
+	r := compile("Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
+	return &routines{
+		initialise: r["Initialise"],
+		startRow:   r["StartRow"],
+		parse:      r["Parse"],
+		reconstruct: []*asm.Routine{
+			kit.Scalar:    r["ReconstructReference"],
+			kit.Vector:    r["ReconstructSIMD"],
+			kit.Pipelined: r["ReconstructUnrolled"],
+		},
+	}
 })
+
+// compile compiles the named functions of package codec, and returns their routines by name.
+func compile(names ...string) map[string]*asm.Routine {
+	all := map[string]*asm.Routine{}
+	compiled := compiler.Compile(codec.Source, compiler.Options{}, names...)
+	for i, r := range compiled {
+		all[names[i]] = r
+	}
+	return all
+}

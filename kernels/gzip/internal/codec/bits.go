@@ -31,12 +31,11 @@ func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
 
 // putType writes the three bits that start a block.
 func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
-	const headerBits = 3 // whether the block is final, and then its type
-	value := blockType << 1
+	value := blockType << finalBits
 	if final {
 		value |= 1
 	}
-	return w.put(out, value, headerBits)
+	return w.put(out, value, finalBits+typeBits)
 }
 
 // aligned writes out the held bits, with zeros up to a whole byte.

@@ -58,8 +58,9 @@ func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
 	fixed, extra := b.fixedBits()
 	stored := 2*storedLengthBits + 8*len(chunk)
+	coded := min(dynamic, fixed) + extra
 	switch {
-	case stored <= min(dynamic, fixed)+extra:
+	case stored <= coded:
 		return writeStored(w, out, chunk, final)
 	case fixed <= dynamic:
 		w = w.putType(out, fixedBlock, final)
@@ -88,17 +89,17 @@ func (b *block) fixedBits() (codes, extra int) {
 	return codes, extra
 }
 
-// A header holds the sizes of the parts of a dynamic block's header.
-type header struct {
-	literals, distances, own int // how many code lengths it gives for each alphabet; own is the header alphabet
-	runs                     int // how many of the block's runs it has
-	bits                     int // its total size
+// headerSizes holds the sizes of the parts of a dynamic block's header.
+type headerSizes struct {
+	literals, distances, headerLengths int // how many code lengths it gives for each of the three alphabets
+	runs                               int // how many of the block's runs it has
+	bits                               int // its total size
 }
 
 // planHeader run-length encodes the literal and distance code lengths into b.runs, builds the header alphabet's code
 // for the runs, and returns the header's sizes.
-func (b *block) planHeader() header {
-	h := header{literals: b.literal.listed(literalSymbols), distances: b.distance.listed(distanceSymbols)}
+func (b *block) planHeader() headerSizes {
+	h := headerSizes{literals: b.literal.listed(literalSymbols), distances: b.distance.listed(distanceSymbols)}
 	copy(b.lengths[:], b.literal.lengths[:h.literals])
 	copy(b.lengths[h.literals:], b.distance.lengths[:h.distances])
 	lengths := b.lengths[:h.literals+h.distances]
@@ -111,18 +112,18 @@ func (b *block) planHeader() header {
 		h.runs++
 	}
 	b.header.fit(&b.forest, headerSymbols, longestHeaderCode)
-	// Leave out the zeros at the end. At least fewestOwn remain, since some symbol for a length other than 0 is used,
-	// and headerOrder has none of those among its first four.
-	h.own = headerSymbols
-	for b.header.lengths[headerOrder[h.own-1]] == 0 {
-		h.own--
+	// Leave out the zeros at the end. At least fewestHeaderLengths remain, since some symbol for a length other than 0
+	// is used, and headerOrder has none of those among its first four.
+	h.headerLengths = headerSymbols
+	for b.header.lengths[headerOrder[h.headerLengths-1]] == 0 {
+		h.headerLengths--
 	}
-	h.bits += countBits + ownLengthBits*h.own + b.header.bits(headerSymbols)
+	h.bits += countBits + headerLengthBits*h.headerLengths + b.header.bits(headerSymbols)
 	return h
 }
 
 // runAt returns the run that starts at lengths[at], and how many lengths it covers.
-func runAt(lengths []uint8, at int) (_ run, covered int) {
+func runAt(lengths []uint8, at int) (next run, covered int) {
 	length := lengths[at]
 	same := 1
 	for at+same < len(lengths) && lengths[at+same] == length && same < longestRun {
@@ -141,18 +142,19 @@ func runAt(lengths []uint8, at int) (_ run, covered int) {
 }
 
 // writeHeader writes the header that planHeader planned.
-func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
+func (b *block) writeHeader(w bitWriter, out []byte, h headerSizes) bitWriter {
 	counts := h.literals - firstLength
 	counts |= (h.distances - 1) << literalCountBits
-	counts |= (h.own - fewestOwn) << (literalCountBits + distanceCountBits)
+	counts |= (h.headerLengths - fewestHeaderLengths) << (literalCountBits + distanceCountBits)
 	w = w.put(out, counts, countBits)
-	for _, symbol := range headerOrder[:h.own] {
-		w = w.put(out, int(b.header.lengths[symbol]), ownLengthBits)
+	for _, symbol := range headerOrder[:h.headerLengths] {
+		w = w.put(out, int(b.header.lengths[symbol]), headerLengthBits)
 	}
 	b.header.assign(headerSymbols)
 	for _, r := range b.runs[:h.runs] {
 		w = w.putSymbol(out, &b.header, int(r.symbol))
-		w = w.put(out, int(r.extra), headerSpan(int(r.symbol)).extra)
+		extraBits := headerSpan(int(r.symbol)).extra
+		w = w.put(out, int(r.extra), extraBits)
 	}
 	return w
 }

@@ -20,8 +20,8 @@ const (
 	Growth = 11
 
 	hashBits = 13 // the size of an index of the hash table
-	// hashed is how many bytes a hash covers, and so the shortest match that is looked for.
-	hashed = 4
+	// hashedBytes is how many bytes a hash covers, and so the shortest match that is looked for.
+	hashedBytes = 4
 	// quadword is the size of an SPU vector, in bytes.
 	quadword = 16
 )
@@ -42,11 +42,12 @@ func ChunkOf(bytes, i int, last bool) (int, Ending) {
 	return rest, Flush
 }
 
-// An effort holds the limits of one compression level's search for matches.
+// An effort holds the limits of one compression level's search for matches. In zlib they are max_chain, nice_length and
+// max_lazy.
 type effort struct {
-	depth  int // the most candidates to try at one place; even
+	depth  int // the most candidates to try at one position; even
 	enough int // a match of this length ends the search; at least a quadword
-	lazy   int // after a match shorter than this, the next place is searched for a longer one
+	lazy   int // after a match shorter than this, the next position is searched for a longer one; 0 for never
 }
 
 // efforts has the effort of each level from 1 to 9.
@@ -64,13 +65,13 @@ var efforts = [9]effort{
 
 // A Deflater compresses one stream at a time. Each chunk becomes one block, whose matches reach into the chunk before.
 type Deflater struct {
-	// window holds the previous chunk, then the current chunk up to end, then a quadword of zeros. A place is an index
-	// in window.
+	// window holds the previous chunk, then the current chunk up to end, then a quadword of zeros. A position is an
+	// index in window.
 	window [2*Chunk + 2*quadword]byte
 	end    int
-	// latest and earlier are the hash chains. latest gives the last place with each hash, and earlier leads from a
-	// place to the previous place with the same hash. Place 0 ends a chain. earlier[0] is always 0, so a search may
-	// step past the end.
+	// latest and earlier are the hash chains, zlib's head and prev. latest gives the last position with each hash, and
+	// earlier leads from a position to the previous position with the same hash. Position 0 ends a chain. earlier[0] is
+	// always 0, so a search may step past the end.
 	latest  [1 << hashBits]uint16
 	earlier [2 * Chunk]uint16
 
@@ -78,7 +79,7 @@ type Deflater struct {
 	started             bool   // the window has a chunk of this stream
 	crc                 uint32 // of the stream's input so far
 
-	block block
+	block block // the current chunk, as tokens
 	// kept holds the output after the last whole line, which goes out with the next chunk. pending is the writer's
 	// state at the end of that output.
 	kept    [line]byte
@@ -129,44 +130,50 @@ func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 	copy(buffer, d.kept[:w.bytes])
 	w = d.block.write(w, buffer, chunk, ending == Finish)
 	if ending == Flush { // an empty stored block ends at a whole byte
-		w = writeStored(w, buffer, chunk[:0], false)
+		const final = false
+		w = writeStored(w, buffer, chunk[:0], final)
 	}
 	if ending != More {
 		return w.aligned(buffer).bytes
 	}
-	// Keep back the part of a line at the end, for the next call.
+	return d.keepBack(w, buffer)
+}
+
+// keepBack saves the writer, and any output after the last whole line, for the next chunk. It returns the number of
+// bytes in the whole lines.
+func (d *Deflater) keepBack(w bitWriter, buffer []byte) int {
 	whole := w.bytes &^ (line - 1)
 	w.bytes = copy(d.kept[:], buffer[whole:w.bytes])
 	d.pending = w
 	return whole
 }
 
-// link adds each place of the chunk to the chain of its hash, except the last few places, which have too few bytes
-// after them to hash.
+// link adds each position of the chunk to the chain of its hash, except the last few positions, which have too few
+// bytes after them to hash.
 func (d *Deflater) link() {
-	const scatter = 0x9e3779b1             // 2³² over the golden ratio
-	unhashed := max(d.end-hashed+1, Chunk) // the first of those last places
-	recent := uint32(0)                    // the latest four bytes
-	for _, b := range d.window[Chunk:][:hashed-1] {
+	const multiplier = 0x9e3779b1               // for Fibonacci hashing: 2³² over the golden ratio
+	unhashed := max(d.end-hashedBytes+1, Chunk) // the first of those last positions
+	recent := uint32(0)                         // the latest four bytes
+	for _, b := range d.window[Chunk:][:hashedBytes-1] {
 		recent = recent<<8 | uint32(b)
 	}
 	for at := Chunk; at < unhashed; at++ {
-		recent = recent<<8 | uint32(d.window[at+hashed-1])
-		hash := (recent * scatter) >> (32 - hashBits)
+		recent = recent<<8 | uint32(d.window[at+hashedBytes-1])
+		hash := (recent * multiplier) >> (32 - hashBits)
 		d.earlier[at] = d.latest[hash]
 		d.latest[hash] = uint16(at)
 	}
 	clear(d.earlier[unhashed:d.end])
 }
 
-// A match says that the length bytes at some place repeat the bytes at the earlier place from.
+// A match says that the length bytes at some position repeat the bytes at the earlier position from.
 type match struct{ length, from int }
 
 // noMatch is the length that stands for no match: one less than the shortest that is looked for.
-const noMatch = hashed - 1
+const noMatch = hashedBytes - 1
 
-// parse turns the chunk into literals and matches, in d.block. It matches lazily, as zlib does: if the next place has a
-// longer match, the byte at this place becomes a literal.
+// parse turns the chunk into literals and matches, in d.block. It matches lazily, as zlib does: if the next position
+// has a longer match, the byte at this position becomes a literal.
 func parse[L loops](d *Deflater) {
 	var hot L
 	b := &d.block
@@ -180,7 +187,7 @@ func parse[L loops](d *Deflater) {
 		}
 		for best.length < d.lazy {
 			next := hot.search(d, at+1, best.length)
-			if next.length == best.length { // the next place has no longer match
+			if next.length == best.length { // the next position has no longer match
 				break
 			}
 			b.addLiteral(d.window[at])
@@ -192,5 +199,5 @@ func parse[L loops](d *Deflater) {
 	}
 }
 
-// maxLength returns the greatest length that a match at a place could have.
+// maxLength returns the greatest length that a match at a position could have.
 func (d *Deflater) maxLength(at int) int { return min(d.end-at, longestMatch) }

@@ -2,6 +2,9 @@
 //
 // Both work on a stream a [Chunk] at a time, so that all their data fit a local store, the 256 KiB of memory that an
 // SPU can address. The variants differ only in their hot loops, and give the same bytes.
+//
+// A stream is what package gzip calls a Block: data that are compressed independently of the rest of the file. Here a
+// block is one of the RFC's blocks, which are the parts of a stream.
 package codec
 
 import "math/bits"
@@ -15,6 +18,12 @@ const (
 	longestMatch  = 258
 	farthestMatch = 32 << 10
 	longestCode   = 15 // bits
+)
+
+// A block starts with a bit that says whether it is the final block, and then its type.
+const (
+	finalBits = 1
+	typeBits  = 2
 )
 
 // The types of a block.
@@ -41,8 +50,8 @@ const (
 	fixedDistances  = 32
 )
 
-// A dynamic block's header lists the lengths of the block's codes in a third alphabet, the header alphabet. Its symbols
-// 0 to 15 are lengths, and the rest are runs.
+// A dynamic block's header lists the lengths of the block's codes in a third alphabet, the header alphabet, which the
+// RFC calls the code length alphabet. Its symbols 0 to 15 are lengths, and the rest are runs.
 const (
 	repeatLast        = 16 // the previous length, shortestRun to longestRepeat times
 	fewZeros          = 17 // at least shortestRun zeros, and fewer than shortestMany
@@ -60,15 +69,15 @@ const (
 )
 
 // A dynamic header starts with three counts, RFC 1951's HLIT, HDIST and HCLEN. Each is the number of code lengths given
-// for one alphabet, less the minimum. The code lengths of the header's own alphabet follow.
+// for one alphabet, less the minimum. The code lengths of the header alphabet follow.
 const (
 	literalCountBits  = 5
 	distanceCountBits = 5
-	ownCountBits      = 4
-	countBits         = literalCountBits + distanceCountBits + ownCountBits
+	headerCountBits   = 4
+	countBits         = literalCountBits + distanceCountBits + headerCountBits
 
-	fewestOwn     = 4
-	ownLengthBits = 3
+	fewestHeaderLengths = 4 // the least that HCLEN can stand for
+	headerLengthBits    = 3 // the size of each code length of the header alphabet
 )
 
 // headerOrder is the order in which a header gives the code lengths of the header alphabet.

@@ -25,8 +25,11 @@ const symbolBits = 9
 // and while that is too deep, halves the weights and builds it again. A code that was limited so may not be optimal.
 func (c *code) fit(f *forest, symbols, limit int) {
 	leaves := f.makeLeaves(c.counts[:symbols])
-	// Each test of the condition builds a tree. The last one, which is within the limit, leaves its depths in f.depths.
-	for f.buildTree(len(leaves)) > limit {
+	for {
+		depth := f.buildTree(len(leaves))
+		if depth <= limit {
+			break
+		}
 		// Flatter weights make a shallower tree. Halving keeps them in order.
 		for i := range leaves {
 			f.weights[i] = (f.weights[i] + 1) / 2
@@ -34,7 +37,8 @@ func (c *code) fit(f *forest, symbols, limit int) {
 	}
 	clear(c.lengths[:])
 	for i, leaf := range leaves {
-		c.lengths[lowBits(leaf, symbolBits)] = f.depths[i]
+		symbol := lowBits(leaf, symbolBits)
+		c.lengths[symbol] = f.depths[i]
 	}
 }
 

@@ -4,7 +4,7 @@ package codec
 type Status int
 
 const (
-	going Status = iota // it has not stopped
+	running Status = iota // it has not stopped
 
 	NeedsInput // it has used up its input
 	Full       // it has output a whole chunk
@@ -12,12 +12,12 @@ const (
 	Flushed    // it has output everything, and the input ends between two blocks
 
 	// The rest are faults of the stream.
-	Cut
-	BadType
-	BadStoredLength
-	BadHeader
-	BadCode
-	BadDistance
+	Cut             // the input ends inside a block
+	BadType         // a block has an unknown type
+	BadStoredLength // a stored block's length differs from its inverted copy
+	BadHeader       // a block's code lengths make no code
+	BadCode         // a code stands for no symbol
+	BadDistance     // a match starts before the stream's output does
 )
 
 // IsFault reports whether the stream is damaged or cut short.
@@ -27,8 +27,8 @@ const (
 	// margin exceeds the bytes of any block header or token. Reading pauses this far before the end of the input so
 	// far, and so never has to stop in the middle of either.
 	margin = 1024
-	// full is the place in the window at which a chunk of output is complete.
-	full = farthestMatch + Chunk
+	// chunkEnd is the position in the window at which a chunk of output is complete.
+	chunkEnd = farthestMatch + Chunk
 )
 
 // The parts of a stream.
@@ -44,15 +44,15 @@ type Inflater struct {
 	// input holds a part of the stream in its first filled bytes: at most a margin that was left unread, and then a
 	// chunk. Once the stream has ended, a margin of zeros follows. The third margin is for loads that read ahead.
 	input   [Chunk + 3*margin]byte
-	filled  int
+	filled  int  // the bytes of input that hold data
 	dropped int  // bytes of the stream that came before input[0]; negative while input starts with skipped bytes
 	last    bool // there is no more input to come
 	// bit is the position in input of the next bit to read. No header or token may start beyond the bit stop.
 	bit, stop int
 
 	// window[oldest:at] is the recent output. The bytes from index farthestMatch on have not been returned to the
-	// caller yet. The last match of a chunk, and vector stores, may run past full.
-	window     [full + longestMatch + 3*quadword]byte
+	// caller yet. The last match of a chunk, and vector stores, may run past chunkEnd.
+	window     [chunkEnd + longestMatch + 3*quadword]byte
 	oldest, at int
 	crc        uint32 // of the output that has been returned
 
@@ -61,7 +61,7 @@ type Inflater struct {
 	stored int  // bytes that are left of a stored block
 
 	lengths           [fixedLiterals + fixedDistances]uint8 // the code lengths in a block's header
-	literal, distance table
+	literal, distance table                                 // the block's two codes
 }
 
 // Start begins a stream. The first skip bytes that are fed come before the stream, and are ignored.
@@ -83,7 +83,8 @@ func (f *Inflater) Feed(data []byte, last bool) {
 	kept := copy(f.input[:], f.input[used:f.filled])
 	f.dropped += used
 	f.bit -= 8 * used
-	f.filled = kept + copy(f.input[kept:], data)
+	added := copy(f.input[kept:], data)
+	f.filled = kept + added
 	f.last = last
 	f.stop = 8 * (f.filled - margin)
 	if last {
@@ -104,8 +105,8 @@ func (f *Inflater) Used() int { return f.dropped + (f.bit+7)/8 }
 
 // inflate is [Inflater.Inflate], with the loops of one variant.
 func inflate[L loops](f *Inflater, out []byte) (int, Status) {
-	status := going
-	for status == going {
+	status := running
+	for status == running {
 		status = advance[L](f)
 	}
 	if status.IsFault() && f.last && f.bit > f.stop {
@@ -115,7 +116,7 @@ func inflate[L loops](f *Inflater, out []byte) (int, Status) {
 		return 0, status
 	}
 	var hot L
-	chunk := f.window[farthestMatch:min(f.at, full)]
+	chunk := f.window[farthestMatch:min(f.at, chunkEnd)]
 	f.crc = hot.checksum(f.crc, chunk)
 	n := copy(out, chunk)
 	if status == Full { // slide the window back by a chunk
@@ -132,7 +133,7 @@ func advance[L loops](f *Inflater) Status {
 		return Cut
 	case f.bit > f.stop:
 		return NeedsInput
-	case f.at >= full:
+	case f.at >= chunkEnd:
 		return Full
 	case f.part == afterFinal:
 		return Finished
@@ -149,6 +150,7 @@ func advance[L loops](f *Inflater) Status {
 // peek returns at least 25 bits of the input from the given bit on, with the first bit lowest.
 func (f *Inflater) peek(bit int) uint32 {
 	b := (*[4]byte)(f.input[bit>>3:])
+	// This is binary.LittleEndian.Uint32, which code for the SPU cannot import.
 	word := uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
 	return word >> (bit & 7)
 }
@@ -162,9 +164,9 @@ func (f *Inflater) take(bits int) int {
 
 // openBlock reads a block's header, and prepares to read the body.
 func (f *Inflater) openBlock() Status {
-	f.final = f.take(1) == 1
+	f.final = f.take(finalBits) == 1
 	f.part = inTokens
-	blockType := f.take(2)
+	blockType := f.take(typeBits)
 	switch blockType {
 	case storedBlock:
 		f.part = inStored
@@ -174,7 +176,7 @@ func (f *Inflater) openBlock() Status {
 		if inverted != f.stored^storedLengthMask {
 			return BadStoredLength
 		}
-		return going
+		return running
 	case fixedBlock:
 		fixedLengths(f.lengths[:fixedLiterals], f.lengths[fixedLiterals:])
 		return f.buildTables(fixedLiterals, fixedDistances)
@@ -199,14 +201,14 @@ func (f *Inflater) readStored() Status {
 		return Cut
 	}
 	end := min(next+f.stored, f.filled)
-	n := copy(f.window[f.at:full], f.input[next:end])
+	n := copy(f.window[f.at:chunkEnd], f.input[next:end])
 	f.bit += 8 * n
 	f.at += n
 	f.stored -= n
 	if f.stored == 0 {
 		f.closeBlock()
 	}
-	return going
+	return running
 }
 
 // readHeader reads the header of a dynamic block, and builds the block's tables. The header has three counts, then the
@@ -214,10 +216,10 @@ func (f *Inflater) readStored() Status {
 func (f *Inflater) readHeader() Status {
 	literals := firstLength + f.take(literalCountBits)
 	distances := 1 + f.take(distanceCountBits)
-	own := fewestOwn + f.take(ownCountBits)
+	headerLengths := fewestHeaderLengths + f.take(headerCountBits)
 	clear(f.lengths[:headerSymbols])
-	for _, symbol := range headerOrder[:own] {
-		f.lengths[symbol] = uint8(f.take(ownLengthBits))
+	for _, symbol := range headerOrder[:headerLengths] {
+		f.lengths[symbol] = uint8(f.take(headerLengthBits))
 	}
 	header := &f.distance // the distance table is unused until the lengths have been read
 	tooMany := literals > literalSymbols || distances > distanceSymbols
@@ -225,6 +227,12 @@ func (f *Inflater) readHeader() Status {
 	if !valid {
 		return BadHeader
 	}
+	return f.readLengths(header, literals, distances)
+}
+
+// readLengths reads the given numbers of literal and distance code lengths, which are run-length encoded in the code
+// of the header alphabet, and builds the block's tables.
+func (f *Inflater) readLengths(header *table, literals, distances int) Status {
 	lengths := f.lengths[:literals+distances]
 	for at := 0; at < len(lengths); {
 		word := f.peek(f.bit)
@@ -236,7 +244,9 @@ func (f *Inflater) readHeader() Status {
 			lengths[at] = uint8(value)
 			at++
 			continue
-		case e.kind() == isUnknown || at+value > len(lengths) || (e.kind() == isRepeat && at == 0):
+		case e.kind() == isUnknown, // no symbol has this code
+			at+value > len(lengths),         // the run is too long
+			e.kind() == isRepeat && at == 0: // there is no length to repeat
 			return BadHeader
 		}
 		repeated := uint8(0)
@@ -258,17 +268,17 @@ func (f *Inflater) buildTables(literals, distances int) Status {
 	if !valid {
 		return BadHeader
 	}
-	return going
+	return running
 }
 
 // readTokens reads literals and matches, until the block ends, the input runs out or the window is full.
 func readTokens[L loops](f *Inflater) Status {
 	var hot L
 	bit, at := f.bit, f.at
-	status := going
+	status := running
 	for {
 		bit, at = hot.readCommonTokens(f, bit, at)
-		if bit > f.stop || at >= full {
+		if bit > f.stop || at >= chunkEnd {
 			break
 		}
 		first := f.read(&f.literal, bit) // a literal, the end of the block, or a match's length

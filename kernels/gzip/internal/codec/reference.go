@@ -5,17 +5,17 @@ package codec
 type loops interface {
 	// checksum extends a CRC-32 over more data, whose address must be a multiple of 16.
 	checksum(crc uint32, data []byte) uint32
-	// slide copies places of the deflater's window, subtracting Chunk from each, as the window has moved on by a chunk.
-	// Places that have left the window become 0. The slices must be aligned to 16 bytes, and hold a multiple of 32
-	// places.
+	// slide copies positions in the deflater's window, subtracting Chunk from each, as the window has moved on by a
+	// chunk. Positions that have left the window become 0. The slices must be aligned to 16 bytes, and hold a multiple
+	// of 32 positions.
 	slide(to, from []uint16)
-	// search returns the longest match for a place among the candidates that the level tries, and the nearest if there
-	// is a tie. If no match is longer than beat, the result's length is beat.
-	search(d *Deflater, at, beat int) match
+	// search returns the longest match for a position among the candidates that the level tries, and the nearest if
+	// there is a tie. If no match is longer than toBeat, the result's length is toBeat.
+	search(d *Deflater, at, toBeat int) match
 	// repeat writes a match to the inflater's window, and may overwrite up to a quadword after the match.
 	repeat(f *Inflater, at, distance, length int)
 	// readCommonTokens is the variant's fast path, if it has one: it reads tokens until it meets one that it cannot
-	// handle. It takes and returns the bit of the input and the place in the window.
+	// handle. It takes and returns the bit of the input and the position in the window.
 	readCommonTokens(f *Inflater, bit, at int) (nextBit, nextAt int)
 }
 
@@ -48,13 +48,14 @@ func (reference) checksum(crc uint32, data []byte) uint32 {
 }
 
 func (reference) slide(to, from []uint16) {
-	for i, place := range from {
-		to[i] = max(place, Chunk) - Chunk
+	for i, position := range from {
+		to[i] = max(position, Chunk) - Chunk
 	}
 }
 
-func (reference) search(d *Deflater, at, beat int) match {
-	best := match{length: beat}
+// search compares each candidate a byte at a time.
+func (reference) search(d *Deflater, at, toBeat int) match {
+	best := match{length: toBeat}
 	maxLength := d.maxLength(at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
@@ -65,7 +66,7 @@ func (reference) search(d *Deflater, at, beat int) match {
 				length++
 			}
 			if length > best.length {
-				best = match{length, from}
+				best = match{length: length, from: from}
 				if length >= min(d.enough, maxLength) {
 					break
 				}

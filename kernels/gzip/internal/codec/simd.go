@@ -19,7 +19,7 @@ func commonPrefix(a, b spu.Uchar16) int {
 	return int(spu.Cntlz(differing)[0]) - unusedBits
 }
 
-// matchLength counts the bytes in which two places agree, up to maxLength.
+// matchLength counts the bytes in which two positions agree, up to maxLength.
 func (d *Deflater) matchLength(at, from, maxLength int) int {
 	length := 0
 	for {
@@ -31,36 +31,37 @@ func (d *Deflater) matchLength(at, from, maxLength int) int {
 	}
 }
 
-// slid subtracts Chunk from each place, but gives 0 where the difference would be negative.
-func slid(places spu.Ushort8) spu.Ushort8 {
+// slid subtracts Chunk from each position, but gives 0 where the difference would be negative.
+func slid(positions spu.Ushort8) spu.Ushort8 {
 	chunk := spu.Splats[spu.Ushort8](uint16(Chunk))
-	return spu.And(spu.Sub(places, chunk), spu.Cmpgt(places, chunk))
+	return spu.And(spu.Sub(positions, chunk), spu.Cmpgt(positions, chunk))
 }
 
 func (simd) slide(to, from []uint16) {
 	out := spu.Vectors[spu.Ushort8](to)
-	for i, places := range spu.Vectors[spu.Ushort8](from) {
-		out[i] = slid(places)
+	for i, positions := range spu.Vectors[spu.Ushort8](from) {
+		out[i] = slid(positions)
 	}
 }
 
 // search compares one quadword of each candidate. It finds the exact length only if the match fills that quadword or
 // reaches the chunk's end.
-func (simd) search(d *Deflater, at, beat int) match {
-	best := match{length: beat}
+func (simd) search(d *Deflater, at, toBeat int) match {
+	best := match{length: toBeat}
 	maxLength := d.maxLength(at)
 	here := load(d.window[:], at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
 		length := commonPrefix(here, load(d.window[:], from))
-		if spu.Expect(length >= min(quadword, maxLength), false) {
+		atLimit := length >= min(quadword, maxLength)
+		if spu.Expect(atLimit, false) {
 			length = d.matchLength(at, from, maxLength)
 			if length > best.length && length >= min(d.enough, maxLength) {
-				return match{length, from}
+				return match{length: length, from: from}
 			}
 		}
 		if length > best.length {
-			best = match{length, from}
+			best = match{length: length, from: from}
 		}
 		from = int(d.earlier[from])
 	}

@@ -16,9 +16,9 @@ const (
 	isUnknown = iota // a code that is too long for the quick table, or an invalid code
 	isLiteral        // a byte, or in a header one length
 	isMatch          // a length or a distance
-	isEnd
-	isRepeat // in a header, a run of the last length
-	isZeros  // in a header, a run of zeros
+	isEnd            // the end of a block
+	isRepeat         // in a header, a run of the last length
+	isZeros          // in a header, a run of zeros
 )
 
 // quickBits is the length of the longest code that one look-up decodes. Such a code and its extra bits fit the result
@@ -27,9 +27,9 @@ const quickBits = 10
 
 // A table is a Huffman code for reading one alphabet.
 type table struct {
-	// quick is indexed by the next bits of the input.
+	// quick is indexed by the next quickBits of the input, and decodes the codes that are no longer than that.
 	quick    [1 << quickBits]entry
-	alphabet alphabet
+	alphabet alphabet // the one that the code is for
 	// counts and symbols decode longer codes, by their rank among the codes of their length. counts has the number of
 	// codes of each length, and symbols has the symbols in the order of their codes.
 	counts  perLength
@@ -119,7 +119,11 @@ func (t *table) build(a alphabet, lengths []uint8) bool {
 }
 
 // A reading is a symbol of the input, with its extra bits.
-type reading struct{ kind, value, bits int }
+type reading struct {
+	kind  int // isLiteral, isMatch and so on; isUnknown if the code is invalid
+	value int // a byte, a length or a distance
+	bits  int // the bits of input that the code and its extra bits take
+}
 
 // read decodes the symbol at a bit of the input.
 func (f *Inflater) read(t *table, bit int) reading {

@@ -10,7 +10,8 @@ func (unrolled) slide(to, from []uint16) {
 	in, out := spu.Vectors[spu.Ushort8](from), spu.Vectors[spu.Ushort8](to)
 	for i := 0; i < len(in); i += 4 {
 		v := [4]spu.Ushort8(in[i:])
-		*(*[4]spu.Ushort8)(out[i:]) = [4]spu.Ushort8{slid(v[0]), slid(v[1]), slid(v[2]), slid(v[3])}
+		moved := [4]spu.Ushort8{slid(v[0]), slid(v[1]), slid(v[2]), slid(v[3])}
+		*(*[4]spu.Ushort8)(out[i:]) = moved
 	}
 }
 
@@ -32,14 +33,15 @@ func (unrolled) checksum(crc uint32, data []byte) uint32 {
 
 // search tries two candidates in each iteration, and compares only their first quadwords. In the rare case that a match
 // fills the quadword or reaches the chunk's end, it repeats the search with simd's loop.
-func (u unrolled) search(d *Deflater, at, beat int) match {
+func (u unrolled) search(d *Deflater, at, toBeat int) match {
 	here := load(d.window[:], at)
-	best := match{length: beat}
+	best := match{length: toBeat}
 	first := int(d.earlier[at])
 	tries := d.depth
 	for {
 		second := int(d.earlier[first])
-		best = best.orLonger(d, here, first).orLonger(d, here, second)
+		best = best.orLonger(d, here, first)
+		best = best.orLonger(d, here, second)
 		first = int(d.earlier[second])
 		tries -= 2
 		if min(tries, first) == 0 { // no tries or no candidates are left
@@ -47,20 +49,20 @@ func (u unrolled) search(d *Deflater, at, beat int) match {
 		}
 	}
 	if spu.Expect(best.length >= min(quadword, d.end-at), false) {
-		return u.simd.search(d, at, beat)
+		return u.simd.search(d, at, toBeat)
 	}
 	return best
 }
 
-// orLonger returns the match at the place from if it is longer than m, and otherwise m. It compares only one quadword,
-// here, which has the bytes to be matched.
+// orLonger returns the match at the position from if it is longer than m, and otherwise m. It compares only one
+// quadword, here, which has the bytes to be matched.
 func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	length := commonPrefix(here, load(d.window[:], from))
 	if from == 0 { // the chain has ended
 		length = 0
 	}
 	if length > m.length {
-		m = match{length, from}
+		m = match{length: length, from: from}
 	}
 	return m
 }
@@ -73,18 +75,28 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 	for {
 		word := peekVector(input, bit)
 		first := f.literal.quick[lowBits(word, quickBits)]
-		second := f.distance.quick[lowBits(word>>(first.bits()&31), quickBits)]
+		rest := word >> (first.bits() & 31)
+		second := f.distance.quick[lowBits(rest, quickBits)]
 		next := bit + int(first.bits())
 		value := first.value(word)
 		distance := second.value(peekVector(input, next))
 
-		// Each term is negative if the token fails a test, and so is any OR that has the term. The tests are: the input
-		// and the window have room; both codes are in the quick tables, and are a match's; the match fits a quadword,
-		// does not overlap itself, and starts within the data.
-		within := (stop - bit) | (full - 1 - at)
-		known := -int(first.kind()^isMatch) | -int(second.kind()^isMatch)
-		short := (quadword - value) | (distance - value) | (at - oldest - distance)
-		common := known | short
+		// Each of these tests is a number that is negative if the token fails it. An OR of tests is negative if any of
+		// them is, so one branch serves for all.
+		inputLeft := stop - bit
+		windowLeft := chunkEnd - 1 - at
+		within := inputLeft | windowLeft
+		knownLength := -int(first.kind() ^ isMatch) // the code is in the quick table, and is a match's
+		knownDistance := -int(second.kind() ^ isMatch)
+		known := knownLength | knownDistance
+		fitsQuadword := quadword - value
+		noOverlap := distance - value
+		short := fitsQuadword | noOverlap
+		startsInOutput := at - oldest - distance
+		copyable := short | startsInOutput
+		common := known | copyable
+
+		// Take the token for a match, and then correct that if it is a literal. The compiler needs no branch for this.
 		length := value
 		bytes := load(f.window[:], max(at-distance, 0))
 		after := next + int(second.bits())

@@ -30,12 +30,15 @@ func Mixture(n int, seed byte) []byte {
 
 		sourceBytes     = 8000 // of the text and the noise that runs are taken from
 		noiseShortening = 8    // a run of noise is this many times shorter than the other kinds
+		lengthBits      = 10   // a run has up to 1 KiB
+		distanceBits    = 15   // a repeat starts up to 32 KiB back, which is deflate's whole window
+		groupValues     = 8    // the byte values in each group of a skewed run
 	)
 	text := gzip.Text(sourceBytes, 1)
 	noise := Noise(sourceBytes, seed)
 	data := []byte{seed} // a repeat needs a byte before it
 	for len(data) < n {
-		longest := 1 << random.IntN(11) // up to 1 KiB
+		longest := 1 << random.IntN(lengthBits+1)
 		length := 1 + random.IntN(longest)
 		switch random.IntN(choices) {
 		case textRun:
@@ -46,12 +49,13 @@ func Mixture(n int, seed byte) []byte {
 			data = append(data, noise[start:][:length/noiseShortening]...)
 		case skewedRun:
 			for range length {
-				// Each group has eight byte values, and is half as likely as the group before.
+				// Each group is half as likely as the group before.
 				group := bits.TrailingZeros32(random.Uint32())
-				data = append(data, byte(8*group+random.IntN(8)))
+				value := group*groupValues + random.IntN(groupValues)
+				data = append(data, byte(value))
 			}
 		default:
-			farthest := 1 << random.IntN(16) // up to the whole window
+			farthest := 1 << random.IntN(distanceBits+1)
 			distance := 1 + random.IntN(min(len(data), farthest))
 			for range length {
 				data = append(data, data[len(data)-distance])
