@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
@@ -82,7 +82,7 @@ func (o object) MarshalJSON() ([]byte, error) {
 	var parts [][]byte
 	for _, m := range o {
 		v, isFloat := m.value.(float64)
-		if isFloat && (math.IsNaN(v) || math.IsInf(v, 0)) {
+		if isFloat && !finite.Is(v) {
 			m.value = nil
 		}
 		value, err := json.Marshal(m.value)

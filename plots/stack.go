@@ -3,11 +3,12 @@ package plots
 import (
 	"fmt"
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/cellbench/cellbench/internal/finite"
 )
 
 // A Stack is a chart of horizontal stacked bars. It splits each row's total into parts, such as cycles by cause.
@@ -35,7 +36,7 @@ func (s Stack) totals() ([]float64, error) {
 			return nil, fmt.Errorf("row %q needs one value for each of the %d parts", row.Name, len(s.Parts))
 		}
 		for _, v := range row.Values {
-			if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
+			if v < 0 || !finite.Is(v) {
 				return nil, fmt.Errorf("row %q has the value %v, which cannot be stacked", row.Name, v)
 			}
 			totals[i] += v

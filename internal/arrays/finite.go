@@ -1,6 +1,10 @@
 package arrays
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/internal/finite"
+)
 
 // LoadFinite is like [Load], but rejects NaN and infinity. It is for data that the Cell's vector cores, the SPUs, will
 // process in single precision, where they have no such values.
@@ -18,7 +22,7 @@ func LoadFinite[T Element](f *File) (Array[T], error) {
 // CheckFinite returns an error that names the first NaN or infinity, if any.
 func (a Array[T]) CheckFinite() error {
 	for i, v := range a.Data {
-		if !isFinite(v) {
+		if !finite.Is(v) {
 			const fortran = false // an Array is in C order
 			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
 				position(i, a.Shape, fortran), v)
@@ -26,7 +30,3 @@ func (a Array[T]) CheckFinite() error {
 	}
 	return nil
 }
-
-// isFinite reports whether v is neither NaN nor infinite. v-v is zero for exactly those v, whether T is an integer, a
-// float or a complex type.
-func isFinite[T Element](v T) bool { return v-v == 0 }

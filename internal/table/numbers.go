@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/cellbench/cellbench/internal/finite"
 )
 
 // None is the text of a cell whose value is missing, NaN or infinite.
 const None = "–"
-
-func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // Number formats a value to four significant digits, without an exponent.
 func Number(v float64) string { return Digits(v, 4) }
@@ -22,7 +22,7 @@ func Number(v float64) string { return Digits(v, 4) }
 // decimal point, so a large value has more.
 func Digits(v float64, digits int) string {
 	switch {
-	case !isFinite(v):
+	case !finite.Is(v):
 		return None
 	case v == 0:
 		return "0"
@@ -48,7 +48,7 @@ func Count[T int | int64](n T) string { return message.NewPrinter(language.Engli
 
 // SI formats a quantity with a suitable SI prefix, as in "1.060 ms". A time gets none of the prefixes from k up.
 func SI(v float64, unit string) string {
-	if !isFinite(v) {
+	if !finite.Is(v) {
 		return None
 	}
 	const least, most = -3, 4 // powers of 1000 that have a prefix
@@ -74,7 +74,7 @@ func Seconds(v float64) string { return SI(v, "s") }
 
 // Percent formats a fraction as a percentage: 0.25 is "25.0%".
 func Percent(fraction float64) string {
-	if !isFinite(fraction) {
+	if !finite.Is(fraction) {
 		return None
 	}
 	return fmt.Sprintf("%.1f%%", 100*fraction)
@@ -84,7 +84,7 @@ func Percent(fraction float64) string {
 func Signed(fraction float64) string {
 	const roundsToZero = 0.0005 // half of the last digit that Percent shows
 	switch {
-	case !isFinite(fraction):
+	case !finite.Is(fraction):
 		return None
 	case math.Abs(fraction) < roundsToZero:
 		return Percent(0)

@@ -2,9 +2,9 @@ package bic
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
@@ -49,9 +49,7 @@ func (f Face) checkFinite() error {
 	if doubles.Finite32(f.Pixels) {
 		return nil
 	}
-	i := slices.IndexFunc(f.Pixels, func(v float32) bool { return notFinite(float64(v)) })
+	i := slices.IndexFunc(f.Pixels, func(v float32) bool { return !finite.Is(v) })
 	x, y := i%f.Width, i/f.Width
 	return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", x, y, f.Pixels[i])
 }
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

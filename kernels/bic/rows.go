@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/finite"
 )
 
 // isSeparator reports whether r separates the fields of a line. A quotation mark does, so quoting a field has no
@@ -61,7 +62,7 @@ func appendFields(fields []string, line string) []string {
 // parseNumber parses a field that must be a finite number.
 func parseNumber(field string) (float64, error) {
 	v, err := strconv.ParseFloat(field, 64)
-	if err != nil || notFinite(v) {
+	if err != nil || !finite.Is(v) {
 		return 0, fmt.Errorf("%.40q is not a finite number", field)
 	}
 	return v, nil

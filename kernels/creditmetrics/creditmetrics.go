@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -125,11 +126,11 @@ func (m Model) checkPortfolio() error {
 	if !(m.LossGivenDefault >= 0 && m.LossGivenDefault <= 1) {
 		return fmt.Errorf("the loss given default is %g; give a share from 0 to 1", m.LossGivenDefault)
 	}
-	if !isFinite(m.Rate) {
+	if !finite.Is(m.Rate) {
 		return fmt.Errorf("the riskless rate is %g; give a finite one", m.Rate)
 	}
 	for _, name := range m.Names {
-		if !isFinite(name.Exposure) {
+		if !finite.Is(name.Exposure) {
 			return fmt.Errorf("%s has the exposure %g; give a finite one", name.Label, name.Exposure)
 		}
 		if name.Rating < 0 || name.Rating >= m.defaultRating() {
@@ -139,8 +140,6 @@ func (m Model) checkPortfolio() error {
 	}
 	return CheckTransitions(m.Ratings)
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // defaultRating returns the index in m.Ratings that stands for a name that has defaulted.
 func (m Model) defaultRating() int { return len(m.Ratings) - 1 }

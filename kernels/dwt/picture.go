@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"image"
 	"math"
+
+	"github.com/cellbench/cellbench/internal/finite"
 )
 
 // Picture draws the coefficients of a transformed plane for viewing, each sub-band with its own contrast. LL's
@@ -61,7 +63,7 @@ func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64))
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {
 			v := float64(s)
-			if !math.IsNaN(v) && !math.IsInf(v, 0) {
+			if finite.Is(v) {
 				visit(r.Min.X+i, y, v)
 			}
 		}

@@ -5,6 +5,7 @@ package option
 import (
 	"math"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/internal/singles"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
@@ -22,7 +23,7 @@ type Option struct {
 // valid reports whether the option's numbers are all finite, and all but Rate are at least zero.
 func (o Option) valid() bool {
 	for _, v := range []float64{o.Spot, o.Strike, math.Abs(o.Rate), o.Volatility, o.Years} {
-		if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
+		if v < 0 || !finite.Is(v) {
 			return false
 		}
 	}

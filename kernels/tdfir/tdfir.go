@@ -7,9 +7,8 @@
 package tdfir
 
 import (
-	"math"
-
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -64,7 +63,7 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 		b := bank{out: *out, signals: *signals, filters: *filters, level: level}
 		b.run(threads, rowWork)
 	}
-	if !finite(filters.Data) {
+	if !finite.All(filters.Data) {
 		redoNotFinite(out, signals, filters)
 	}
 }
@@ -73,21 +72,8 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 // signals with zeros, and such a tap times zero would give a spurious NaN.
 func redoNotFinite(out, signals, filters *Matrix) {
 	for r := range out.Rows {
-		if !finite(filters.Row(r)) {
+		if !finite.All(filters.Row(r)) {
 			plainRows(out, signals, filters, r, r+1)
 		}
 	}
-}
-
-// finite reports whether no value has a part that is NaN or infinite.
-func finite(values []complex64) bool {
-	const exponent = 0x7f80_0000 // all ones in NaN and infinity
-	for _, v := range values {
-		re := math.Float32bits(real(v)) & exponent
-		im := math.Float32bits(imag(v)) & exponent
-		if re == exponent || im == exponent {
-			return false
-		}
-	}
-	return true
 }

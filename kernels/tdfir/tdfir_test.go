@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -221,7 +222,7 @@ func TestNaNAndInfinityReachOnlyTheirOwnOutputs(t *testing.T) {
 			for i := range out.Data {
 				row, n := i/out.Cols, i%out.Cols
 				reached := row == 1 && n >= at && n < at+clean.Cols
-				if finite(out.Data[i:i+1]) == reached {
+				if finite.Is(out.Data[i]) == reached {
 					t.Fatalf("%s, %d samples and %d taps, spoilt at %d: output %d is %v",
 						name, signals.Cols, filters.Cols, at, i, out.Data[i])
 				}

@@ -3,6 +3,8 @@ package warp
 import (
 	"errors"
 	"math"
+
+	"github.com/cellbench/cellbench/internal/finite"
 )
 
 // The size of the default frame: 10 megapixels.
@@ -59,7 +61,7 @@ func (m Matrix) Normalise() (Matrix, error) {
 
 // normalise is Normalise in place.
 func (m *Matrix) normalise() error {
-	if !m.finite() {
+	if !finite.All(m[:]) {
 		return errors.New("warp: the matrix holds a NaN or an infinity; give nine finite numbers")
 	}
 	pivot := m[8] // the bottom row is m[6:9], and its last entry wins a tie
@@ -72,21 +74,11 @@ func (m *Matrix) normalise() error {
 		m[i] /= pivot
 	}
 	// If the bottom row was zeros, or negligible beside the others, the division has left NaNs or infinities.
-	if !m.finite() || m.singular() {
+	if !finite.All(m[:]) || m.singular() {
 		return errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; " +
 			"give one with independent rows")
 	}
 	return nil
-}
-
-// finite reports whether no entry is NaN or infinite.
-func (m *Matrix) finite() bool {
-	for _, v := range m {
-		if !(math.Abs(v) <= math.MaxFloat64) { // true for a NaN too
-			return false
-		}
-	}
-	return true
 }
 
 // singular reports whether the determinant is no larger than the rounding error in the sum of its six terms. Unlike

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -41,7 +42,7 @@ func (p *problem) checkPivots() error {
 // and uses those bit patterns for its largest numbers.
 func (p *problem) checkOverflow() error {
 	largest := p.c.largest()
-	if math.IsNaN(largest) || math.IsInf(largest, 0) {
+	if !finite.Is(largest) {
 		return errors.New("it overflows single precision; scale the inputs down")
 	}
 	return nil
@@ -136,7 +137,7 @@ func checkProduct(m, x, y matrix) error {
 			element := float64(m.at(i, j))
 			allowed := steps * (ulp*sum.magnitudes.Data[place] + flushed)
 			if !(math.Abs(element-product) <= allowed) { // so that a NaN fails
-				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i, j, element, product)
+				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i+1, j+1, element, product)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -69,7 +70,7 @@ func (p *problem) objection(v float64, onHost bool) string {
 	size := math.Abs(v)
 	denormal := size > 0 && size < leastNormal
 	switch {
-	case math.IsNaN(v) || math.IsInf(v, 0):
+	case !finite.Is(v):
 		return "drop or fill in the samples that are missing"
 	case p.pearson && size > largest:
 		return "its square may overflow, so rescale that column"

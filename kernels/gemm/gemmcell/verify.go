@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -85,7 +86,7 @@ func (v *comparison) canFold() bool {
 	const margin = 2
 	longestSum := maxWeight * floats.Sum(v.normsB)
 	largestProduct := longestSum * floats.Sum(v.normsA)
-	return finite(margin * (longestSum + largestProduct))
+	return finite.Is(margin * (longestSum + largestProduct))
 }
 
 // foldTo replaces the columns of b and c by the given number of weighted sums of them. Both get the same weights, so
@@ -127,8 +128,8 @@ func (v *comparison) check() error {
 // twice that bound. The tolerance also allows for underflow.
 func (v *comparison) agrees(i, j int, got, expected float64) bool {
 	normA, normB := v.normsA[i], v.normsB[j]
-	scale := normA * normB  // bounds every partial sum
-	if !finite(2 * scale) { // the sum may come near overflow, or an operand is not finite
+	scale := normA * normB     // bounds every partial sum
+	if !finite.Is(2 * scale) { // the sum may come near overflow, or an operand is not finite
 		return plausible(got, v.a.Col(i), v.b.Col(j), v.least)
 	}
 	// Each weighted column can lose a result to underflow, and likewise a factor from either operand.
@@ -182,8 +183,8 @@ func plausible(got float64, a, b []float64, least float64) bool {
 	var bound float64     // on every partial sum, in any order
 	var underflow float64 // the most that underflow can lose
 	for l := range a {
-		if !finite(a[l]) || !finite(b[l]) {
-			return !finite(got)
+		if !finite.Is(a[l]) || !finite.Is(b[l]) {
+			return !finite.Is(got)
 		}
 		sum += a[l] * b[l]
 		bound += math.Abs(a[l] * b[l])
@@ -193,8 +194,6 @@ func plausible(got float64, a, b []float64, least float64) bool {
 	roundings := float64(len(a) + 1)
 	errorOfEach := roundings*epsilon*bound + underflow
 	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
-	canOverflow := !finite(2 * bound)
+	canOverflow := !finite.Is(2 * bound)
 	return canOverflow || math.Abs(got-sum) <= 2*errorOfEach
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

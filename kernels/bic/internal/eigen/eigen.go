@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -25,7 +26,7 @@ var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 // vectors. It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
 func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors gemm.Matrix, err error) {
 	largest := largestMagnitude(a)
-	if math.IsNaN(largest) || math.IsInf(largest, 1) {
+	if !finite.Is(largest) {
 		return nil, gemm.Matrix{}, ErrNoConvergence
 	}
 	// The work is done on elements below 1, whose squares cannot overflow. A power of two scales them exactly.
