@@ -5,12 +5,18 @@
 // refinement and clean-up. A coefficient is significant once a 1 bit of its magnitude has been coded. Each pass scans
 // stripes of four rows, column by column, and gives every bit a context that depends on the coefficient's eight
 // neighbours. The MQ coder, an arithmetic coder, adapts to the probability of a 1 in each context.
+//
+// There are three variants, which give the same results. [reference] works on one coefficient at a time, and is the one
+// that the host uses. [simd] finds the contexts of 16 coefficients at once, and [unrolled] adds a quicker MQ coder.
+//
+// Many indexes and shift counts are masked, as in plane&31. Such a mask does not change the result, but saves the
+// compiler a range check.
 package coder
 
 // Limits on a block.
 const (
 	Side         = 64 // columns or rows
-	MaxBitPlanes = 30
+	MaxBitPlanes = 30 // what fits in a decoder's word, beside the sign and a bit for half a step
 	MaxPasses    = 3*MaxBitPlanes - 2
 	// MaxBytes is the [Room] of the largest block.
 	MaxBytes = roomPerSample*Side*Side + roomPerBlock
@@ -59,8 +65,7 @@ const (
 // coefficient is negative.
 type stripe [stripeRows * Side]uint32
 
-// at returns the coefficient in column x and row y. Here and elsewhere in the package, a mask on an index or on the
-// count of a shift does not change the result, but saves the compiler a range check.
+// at returns the coefficient in column x and row y.
 func (s *stripe) at(x, y int) *uint32 { return &s[(x*stripeRows+y)&(len(s)-1)] }
 
 // A block is the state that encoding and decoding have in common.
@@ -87,9 +92,8 @@ func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
 // the flags of the first and last rows to the stripes above and below.
 func (b *block) update(s, x int, own column) {
 	const stripeBits = stripeRows * rowBits
-	const signed = 1 | 1<<negativeShift // a row's significance and sign
 	// The first row is the one below the stripe above, and the last row is the one above the stripe below.
-	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits
+	b.columns[s][x+1] |= (own & (significanceAndSign << rowBits)) << stripeBits
 	b.columns[s+1][x+1] = own
-	b.columns[s+2][x+1] |= (own >> stripeBits) & signed
+	b.columns[s+2][x+1] |= (own >> stripeBits) & significanceAndSign
 }

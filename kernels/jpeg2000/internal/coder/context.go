@@ -8,13 +8,19 @@ const (
 	// A coefficient's first refinement has one context if no neighbour is significant, and the next if any is.
 	firstRefinementContext = 14
 	laterRefinementContext = 16
-	runContext             = 17
-	uniformContext         = 18
+	runContext             = 17 // whether a column in run-length mode has any 1; see [startsRun]
+	uniformContext         = 18 // the two bits that give the row of that column's first 1
 	contextCount           = 19
 )
 
 // A symbol is a context, doubled, plus a bit to be coded in it.
 type symbol = uint8
+
+// These symbols code a 0 in their contexts. The symbol for a 1 is one higher.
+const (
+	runSymbol     = 2 * runContext
+	uniformSymbol = 2 * uniformContext
+)
 
 // A column holds the flags of the four coefficients in one column of a stripe, and of the coefficients just above and
 // below them. Each of those six rows has a field of rowBits bits, which is one octal digit. The lowest bit of a field
@@ -31,9 +37,11 @@ const (
 	ownRows column = 0o011110 // the set of the stripe's own four rows
 
 	// A row's other flags are this far above its significance.
-	negativeShift = 1
+	negativeShift = 1  // significant and negative
 	visitedShift  = 2  // coded in this bit plane's propagation pass
 	refinedShift  = 16 // coded in some refinement pass
+
+	significanceAndSign = 1 | 1<<negativeShift // masks those two flags of the lowest row
 )
 
 // first returns the first row of a set, both as a set of one and as an index from 0 to 3.
@@ -60,7 +68,9 @@ func nearSignificant(left, own, right column) column {
 // window returns nine bits that say which of the 3 x 3 coefficients centred on row y are significant. They go row by
 // row, from the lowest bit.
 func window(left, own, right column, y int) int {
-	all := (left & allRows) | (own&allRows)<<1 | (right&allRows)<<2
+	all := left & allRows // each row's octal digit gets a bit from each column
+	all |= (own & allRows) << 1
+	all |= (right & allRows) << 2
 	const threeRows = 0o777
 	return int(all>>(rowBits*y)) & threeRows
 }
@@ -71,13 +81,16 @@ func cross(left, own, right column, y int) int {
 	left >>= rowBits * (y + 1)
 	right >>= rowBits * (y + 1)
 	own >>= rowBits * y
-	const signed, aboveAndBelow = 0b11, 0b11_00_00_11 // masks: one row's two flags, and those of the two outer rows
-	return int((own & aboveAndBelow) | (left&signed)<<2 | (right&signed)<<4)
+	const aboveAndBelow = significanceAndSign | significanceAndSign<<(2*rowBits)
+	all := own & aboveAndBelow
+	all |= (left & significanceAndSign) << 2
+	all |= (right & significanceAndSign) << 4
+	return int(all)
 }
 
 // significanceContext returns the context of Table D.1, given the number of significant neighbours in each direction.
 func significanceContext(orientation, horizontal, vertical, diagonal int) int {
-	const hl, hh = 1, 3
+	const hl, hh = 1, 3 // orientations, as in [Shape]
 	if orientation == hl {
 		horizontal, vertical = vertical, horizontal
 	}
@@ -118,16 +131,19 @@ var (
 	plusSymbols [1 << 8]symbol
 )
 
+// init fills zeroSymbols and plusSymbols.
 func init() {
 	for w := range uint32(len(zeroSymbols[0])) {
 		horizontal := bits.OnesCount32(w & 0o050) // an octal digit is a row of the window
 		vertical := bits.OnesCount32(w & 0o202)
 		diagonal := bits.OnesCount32(w & 0o505)
 		for orientation := range zeroSymbols {
-			zeroSymbols[orientation][w] = symbol(2 * significanceContext(orientation, horizontal, vertical, diagonal))
+			context := significanceContext(orientation, horizontal, vertical, diagonal)
+			zeroSymbols[orientation][w] = symbol(2 * context)
 		}
 	}
-	sign := func(flags int) int { return (flags & 1) - (flags & 2) } // 0 if insignificant, or else 1 or -1
+	// A neighbour's two bits are 0b00 if it is insignificant, 0b01 if positive and 0b11 if negative.
+	sign := func(twoBits int) int { return (twoBits & 1) - (twoBits & 2) } // 0, 1 or -1
 	for c := range plusSymbols {
 		horizontal := sign(c>>2) + sign(c>>4)
 		vertical := sign(c) + sign(c>>6)
@@ -154,4 +170,10 @@ func startsRun(left, own, right, rows column) bool {
 	significant := (left | own | right) & allRows
 	missing := rows ^ ownRows
 	return significant|missing == 0
+}
+
+// runSymbols returns the three symbols that say that a run ends with a 1 in row y.
+func runSymbols(y int) [3]symbol {
+	high, low := y>>1, y&1
+	return [3]symbol{runSymbol + 1, symbol(uniformSymbol + high), symbol(uniformSymbol + low)}
 }

@@ -13,6 +13,13 @@ type Decoder struct {
 // a 1 below it that marks the middle of the range.
 const oneAndAHalf = 0b11
 
+// A refinement replaces that mark by the decoded bit, and puts the mark one place lower. It does so by an XOR with one
+// of these, shifted to the bit plane.
+const (
+	refineByZero = 0b11
+	refineByOne  = 0b01
+)
+
 // Decode decodes the first passes of a block. The caller must ensure that bitPlanes is at most [MaxBitPlanes], and that
 // passes is at most [Passes] of bitPlanes. Decode then cannot fail: any bytes are a valid code.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
@@ -37,135 +44,4 @@ func (d *Decoder) start(shape Shape) {
 	d.Shape = shape
 	clear(d.coefficients[:d.stripes()])
 	d.states.reset()
-}
-
-// Dequantise multiplies the decoded block by the quantiser's step, and stores it with its rows stride elements apart.
-// For int32 the step is 1, and any half is dropped.
-func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
-	for y := range d.Height {
-		from, row := &d.coefficients[y/stripeRows], to[y*stride:][:d.Width]
-		for x := range row {
-			coefficient := *from.at(x, y%stripeRows)
-			halves := int32(coefficient &^ signBit)
-			if coefficient >= signBit {
-				halves = -halves
-			}
-			row[x] = T(halves) * step / 2
-		}
-	}
-}
-
-// propagate is the inverse of [Encoder.propagate].
-func (d *Decoder) propagate(mq *mqDecoder, plane int) {
-	zeros := &zeroSymbols[d.Orientation&3]
-	for s := range d.stripes() {
-		columns, rows := &d.columns[s+1], d.rowsOf(s)
-		for x := range d.Width {
-			left := columns[x]
-			own := columns[x+1]
-			right := columns[x+2]
-			todo := (nearSignificant(left, own, right) &^ own) & rows
-			if todo == 0 {
-				continue
-			}
-			for todo != 0 {
-				row, y := todo.first()
-				todo ^= row
-				own |= row << visitedShift
-				zero := uint32(zeros[window(left, own, right, y)])
-				bit := mq.decide(&d.states, zero)
-				if bit == 0 {
-					continue
-				}
-				negative := d.readSign(mq, cross(left, own, right, y))
-				own |= d.setSignificant(s, x, y, plane, negative)
-				todo |= ((row << rowBits) &^ own) & rows // the row below now has a significant neighbour
-			}
-			d.update(s, x, own)
-		}
-	}
-}
-
-// readSign decodes a sign, and returns 1 for minus and 0 for plus. The argument is the coefficient's [cross].
-//
-//go:inline
-func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
-	plus := uint32(plusSymbols[uint8(neighbours)])
-	return mq.decide(&d.states, plus) ^ (plus & 1) // the lowest bit of plus is the bit that codes a plus sign
-}
-
-// setSignificant gives a coefficient its first 1 and its sign, and returns the flags to add to its column.
-func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
-	*d.coefficients[s].at(x, y) = negative<<signShift | oneAndAHalf<<(plane&31)
-	rowFlags := column(1 | negative<<negativeShift)
-	return rowFlags << (rowBits * (y + 1))
-}
-
-// refine is the inverse of [Encoder.refine].
-func (d *Decoder) refine(mq *mqDecoder, plane int) {
-	for s := range d.stripes() {
-		columns, coefficients := &d.columns[s+1], &d.coefficients[s]
-		for x := range d.Width {
-			own := columns[x+1]
-			todo := own.refinable()
-			if todo == 0 {
-				continue
-			}
-			columns[x+1] = own | todo<<refinedShift
-			near := nearSignificant(columns[x], own, columns[x+2])
-			for todo != 0 {
-				row, y := todo.first()
-				todo ^= row
-				bit := mq.decide(&d.states, refinementSymbol(own, near, row))
-				// A 1 in this plane marked the middle of the range. Replace it by the bit, and put the mark one place
-				// lower.
-				*coefficients.at(x, y) ^= (0b11 - 2*bit) << (plane & 31)
-			}
-		}
-	}
-}
-
-// cleanUp is the inverse of [Encoder.cleanUp].
-func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
-	zeros := &zeroSymbols[d.Orientation&3]
-	for s := range d.stripes() {
-		columns, rows := &d.columns[s+1], d.rowsOf(s)
-		for x := range d.Width {
-			left := columns[x]
-			own := columns[x+1]
-			right := columns[x+2]
-			todo := rows &^ own.coded()
-			own &^= ownRows << visitedShift // for the next bit plane
-			columns[x+1] = own
-			if todo == 0 {
-				continue
-			}
-			knownOne := startsRun(left, own, right, rows) // a run ends at a 1, whose bit is then not coded again
-			if knownOne {
-				anyOne := mq.decide(&d.states, 2*runContext)
-				if anyOne == 0 {
-					continue
-				}
-				var zeroRows uint32 // before the first 1, in two bits
-				for range 2 {
-					zeroRows = 2*zeroRows + mq.decide(&d.states, 2*uniformContext)
-				}
-				todo &= ownRows << (rowBits * zeroRows)
-			}
-			for ; todo != 0; knownOne = false {
-				row, y := todo.first()
-				todo ^= row
-				if !knownOne {
-					zero := uint32(zeros[window(left, own, right, y)])
-					bit := mq.decide(&d.states, zero)
-					if bit == 0 {
-						continue
-					}
-				}
-				negative := d.readSign(mq, cross(left, own, right, y))
-				own |= d.setSignificant(s, x, y, plane, negative)
-			}
-			d.update(s, x, own)
-		}
-	}
 }

@@ -6,7 +6,7 @@ import "math/bits"
 // state gives. It belongs to the less probable symbol (LPS), and the upper part to the more probable symbol (MPS),
 // except that they are exchanged if the lower part is the larger. The chosen part is then doubled until it fills its
 // register again, which the standard calls renormalisation. Whenever that is needed, the context moves to another
-// state.
+// state. In the terms LPS and MPS, a symbol is just a bit, and not the type [symbol].
 
 // estimates is Table C.2. Each row has a Qe, and the indices of the next row after a renormalisation, for each symbol.
 var estimates = [...]struct {
@@ -23,13 +23,16 @@ var estimates = [...]struct {
 	{0x0015, 43, 40}, {0x0009, 44, 41}, {0x0005, 45, 42}, {0x0001, 45, 43}, {0x5601, 46, 46},
 }
 
+// halfBits is the number of bits in each half of a word. Qe and the interval's width are kept in the upper half.
+const halfBits = 16
+
 // A state is a context's probability estimate. Its upper 16 bits are Qe. Its lower 16 bits are twice the index of its
-// row of estimates, plus the value of the more probable bit (MPS).
+// row of estimates, plus the value of the MPS.
 type state uint32
 
-// stateOf returns the state with a row of estimates and a more probable bit.
+// stateOf returns the state with a row of estimates and an MPS of 0 or 1.
 func stateOf(row uint8, mps int) state {
-	return state(estimates[row].qe)<<16 | state(row)<<1 | state(mps)
+	return state(estimates[row].qe)<<halfBits | state(row)<<1 | state(mps)
 }
 
 // qe returns Qe, in the upper half of a word.
@@ -38,14 +41,16 @@ func (s state) qe() uint32 { return uint32(s) &^ 0xffff }
 // index returns the state's index in successors.
 func (s state) index() int { return int(s) & (len(successors) - 1) }
 
-// successors gives the state after a renormalisation, indexed by [state.index] and the bit that was coded.
+// successors gives the state after a renormalisation, indexed by [state.index] and the bit that was coded. Its
+// length is rounded up to a power of two, for the mask in that method.
 var successors [128][2]state
 
 // uniformRow is the row of estimates that never adapts.
 const uniformRow = 46
 
+// init fills successors.
 func init() {
-	const evenOdds = 0x5601 // the Qe at which a less probable bit becomes the more probable
+	const evenOdds = 0x5601 // the Qe at which an LPS becomes the new MPS
 	for row, e := range estimates {
 		for mps := range 2 {
 			next := &successors[2*row+mps]
@@ -66,15 +71,20 @@ const contextBits = 0b11_1110
 
 // reset gives each context its initial state, from Table D.7.
 func (s *states) reset() {
+	const ( // rows of estimates
+		usualRow    = 0
+		runRow      = 3
+		isolatedRow = 4
+	)
 	for context := range contextCount {
-		s[2*context] = stateOf(0, 0)
+		s[2*context] = stateOf(usualRow, 0)
 	}
-	s[0] = stateOf(4, 0) // the context with no significant neighbour
-	s[2*runContext] = stateOf(3, 0)
-	s[2*uniformContext] = stateOf(uniformRow, 0)
+	s[0] = stateOf(isolatedRow, 0) // the context with no significant neighbour
+	s[runSymbol] = stateOf(runRow, 0)
+	s[uniformSymbol] = stateOf(uniformRow, 0)
 }
 
-// halfFull is the least width of the interval between decisions. Like Qe, a width is in the upper half of its word.
+// halfFull is the least width of the interval between decisions.
 const halfFull = 1 << 31
 
 // doublings returns how often a width must be doubled to reach halfFull.
@@ -87,6 +97,9 @@ func below(a, b uint32) uint32 {
 	}
 	return 0
 }
+
+// onlyIf returns v if bit is 1, and 0 if bit is 0. It has no branch.
+func onlyIf(bit, v uint32) uint32 { return v & -bit }
 
 // stuffing is the byte value after which the next byte has only seven bits of code, so that the code never looks like a
 // marker. The eighth bit absorbs any carry.

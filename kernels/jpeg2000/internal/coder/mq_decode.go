@@ -15,7 +15,7 @@ type mqDecoder struct {
 //
 //go:inline
 func newMQDecoder(code []byte) mqDecoder {
-	m := mqDecoder{width: halfFull, spare: -15, code: code}
+	m := mqDecoder{width: halfFull, spare: 1 - halfBits, code: code}
 	m.refill()
 	return m
 }
@@ -24,8 +24,8 @@ func newMQDecoder(code []byte) mqDecoder {
 //
 //go:inline
 func (m *mqDecoder) refill() {
-	const lastBeforeMarkers = 0x8f
-	for m.spare <= 8 { // the lower half's 16 bits have room for another byte
+	const lastBeforeMarkers = 0x8f // a marker is the stuffing byte, followed by a byte above this
+	for m.spare <= halfBits-8 {    // the lower half has room for another byte
 		b := uint32(0xff)
 		if m.next < len(m.code) {
 			b = uint32(m.code[m.next])
@@ -41,7 +41,7 @@ func (m *mqDecoder) refill() {
 			}
 		}
 		m.last = b
-		m.offset += b << ((16 - m.spare) & 31)
+		m.offset += b << ((halfBits - m.spare) & 31)
 	}
 }
 
@@ -75,7 +75,8 @@ func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	if offset < qe {
 		newOffset, newWidth = offset, qe
 	}
-	return newOffset, newWidth, (uint32(s) ^ isLPS) & 1
+	bit = (uint32(s) ^ isLPS) & 1 // the state's lowest bit is the MPS
+	return newOffset, newWidth, bit
 }
 
 // renormalise stores an interval in the decoder, doubled until it fills the register.

@@ -22,7 +22,7 @@ type progress struct {
 type mqEncoder struct {
 	progress
 	states states
-	out    []byte
+	out    []byte // holds all of the bytes so far but the last
 }
 
 // start begins a code, which goes to out. It is the standard's INITENC.
@@ -38,12 +38,13 @@ func (v interval) narrowed(s state, sym uint32) interval {
 	qe := s.qe()
 	v.width -= qe
 	isLPS := uint32(s) ^ sym // in the lowest bit
-	takesLower := (isLPS^below(v.width, qe))&1 != 0
+	exchanged := below(v.width, qe)
+	takesLower := (isLPS^exchanged)&1 != 0
 	if takesLower {
 		v.width = qe
 		qe = 0 // the lower end stays where it is
 	}
-	v.low += qe >> 16 // the upper part starts Qe higher; unlike a width, low counts from the word's lowest bit
+	v.low += qe >> halfBits // the upper part starts Qe higher; unlike a width, low counts from the word's lowest bit
 	return v
 }
 
@@ -86,8 +87,9 @@ func (m *mqEncoder) putByte(v interval) interval {
 	m.out[max(m.bytes-1, 0)] = byte(last) // the first call has no byte to store, and the second overwrites this one
 	m.bytes++
 	v.free = bitsAfter(last)
-	m.last = v.low >> (carryBit - v.free)
-	v.low &= (1 << (carryBit - v.free)) - 1
+	staying := carryBit - v.free // the number of the register's bits that are below the new byte
+	m.last = v.low >> staying
+	v.low &= (1 << staying) - 1
 	return v
 }
 
@@ -102,7 +104,7 @@ func bitsAfter(b uint32) int {
 // flush ends the code with a number in the interval that has many trailing ones, and returns the code.
 func (m *mqEncoder) flush() []byte {
 	v := m.interval
-	top := v.low + (v.width >> 16)
+	top := v.low + (v.width >> halfBits)
 	v.low |= 0xffff // the standard's SETBITS
 	if v.low >= top {
 		v.low -= 0x8000 // one trailing 1 fewer, which fits, as the interval is at least this wide
@@ -121,7 +123,7 @@ func (p *progress) shortest(code []byte) int {
 	n := p.bytes
 	place := carryBit - p.free + extra // the scaled position of the lowest bit of byte n-1
 	low := int64(p.low) << extra       // the interval's lower end, less the first n bytes of the code
-	width := int64(p.width>>16) << extra
+	width := int64(p.width>>halfBits) << extra
 	var last uint32
 	if n > 0 {
 		last = uint32(code[n-1])

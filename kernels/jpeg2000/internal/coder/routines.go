@@ -2,25 +2,25 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// This file has the entry points that package jpeg2000cell calls on an SPE. To encode a block it calls SetBlock, a
-// Quantise function and an Encode function. To decode one it calls SetBlock, a Decode function and a Dequantise
-// function.
-//
+// This file has the entry points that package jpeg2000cell calls on an SPE, which is an SPU with its own memory. To
+// encode a block it calls SetBlock, a Quantise function and an Encode function. To decode one it calls SetBlock, a
+// Decode function and a Dequantise function.
+
 // Each SPE has its own copy of these variables, and its program includes only those that it uses.
 var (
-	present Shape // the current block's shape, from SetBlock
+	current Shape // from SetBlock
 	encoder Encoder
 	decoder Decoder
 )
 
-// InitialiseReference is empty. An SPE's first call of any routine makes the package's tables, so an Initialise
-// function is called first, and later calls then take the same time on any SPE.
+// InitialiseReference must be an SPE's first call. It is empty, but the first call of any routine runs the package's
+// init functions. With those out of the way, a block takes the same time on any SPE.
 func InitialiseReference() {}
 
 // InitialiseSIMD is InitialiseReference for the simd variant, which has further tables.
 func InitialiseSIMD() {
 	makeTileTables()
-	makePatterns()
+	makeLayouts()
 }
 
 // InitialiseUnrolled is InitialiseReference for the unrolled variant.
@@ -30,28 +30,30 @@ func InitialiseUnrolled() {
 }
 
 // SetBlock sets the [Shape] of the block that the following calls work on.
-func SetBlock(width, height, orientation int) { present = Shape{width, height, orientation} }
+func SetBlock(width, height, orientation int) {
+	current = Shape{Width: width, Height: height, Orientation: orientation}
+}
 
 // QuantiseInts calls [Quantise] on coefficients of the reversible transform.
 func QuantiseInts(from []int32, stride int, scale int32) {
-	Quantise(&encoder, present, from, stride, scale)
+	Quantise(&encoder, current, from, stride, scale)
 }
 
 // QuantiseFloats calls [Quantise] on coefficients of the irreversible transform.
 func QuantiseFloats(from []float32, stride int, scale float32) {
-	Quantise(&encoder, present, from, stride, scale)
+	Quantise(&encoder, current, from, stride, scale)
 }
 
 // QuantiseIntsSIMD is QuantiseInts with vectors. The scale is always 1.
 func QuantiseIntsSIMD(from []int32, stride int, _ int32) {
-	encoder.quantiseTiles(present, from, stride, func(v spu.Int4) spu.Int4 { return spu.Sl(v, fractionBits) })
+	encoder.quantiseTiles(current, from, stride, func(v spu.Int4) spu.Int4 { return spu.Sl(v, fractionBits) })
 }
 
 // QuantiseFloatsSIMD is QuantiseFloats with vectors. The elements of from hold the bits of float32 values.
 func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
-	encoder.quantiseTiles(present, from, stride, func(v spu.Int4) spu.Int4 {
+	encoder.quantiseTiles(current, from, stride, func(v spu.Int4) spu.Int4 {
 		steps := spu.Mul(spu.Cast[spu.Float4](v), spu.Splats[spu.Float4](scale))
-		return spu.Convts(steps, fractionBits)
+		return spu.Convts(steps, fractionBits) // to fixed point
 	})
 }
 
@@ -86,18 +88,18 @@ func Unpack(word uint32) (bitPlanes, bytes int) {
 
 // DecodeReference calls [Decoder.Decode].
 func DecodeReference(code []byte, bitPlanes, passes int) {
-	decoder.Decode(present, code, bitPlanes, passes)
+	decoder.Decode(current, code, bitPlanes, passes)
 }
 
 // DecodeSIMD is DecodeReference with vector context modelling.
 func DecodeSIMD(code []byte, bitPlanes, passes int) {
-	decoder.start(present)
+	decoder.start(current)
 	decodeTiles[simd](&decoder, code, bitPlanes, passes)
 }
 
 // DecodeUnrolled is DecodeSIMD with the MQ decoder that is tuned for the SPU.
 func DecodeUnrolled(code []byte, bitPlanes, passes int) {
-	decoder.start(present)
+	decoder.start(current)
 	widenStates(&decoder.states)
 	decodeTiles[unrolled](&decoder, code, bitPlanes, passes)
 }

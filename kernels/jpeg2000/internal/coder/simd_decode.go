@@ -1,49 +1,10 @@
 package coder
 
-import (
-	"math/bits"
-
-	"github.com/cellbench/cellbench/cellmodel/spu"
-)
+import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // A decoder learns a tile's bits one at a time, and each 1 changes the later contexts. So the simd variant finds all of
 // a tile's contexts as if no more coefficients were to become significant, and finds them again after each coefficient
 // that does.
-
-// A set has a bit for each of a tile's 16 coefficients. Bit 15 is the first in the scan, and bit 0 the last.
-type set uint32
-
-const (
-	tileArea      = stripeRows * tileColumns
-	wholeTile set = (1 << tileArea) - 1
-)
-
-func setOf(m mask) set   { return set(spu.Gather(m)[0]) }
-func (s set) mask() mask { return spu.Maskb(int(s)) }
-
-// first returns the place in the scan of a set's first coefficient.
-func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - (32 - tileArea) }
-
-// nowhere is the result of [set.first] for an empty set.
-const nowhere = tileArea
-
-// setAt returns the set that has only the given place in the scan.
-func setAt(place int) set {
-	const first set = 1 << 15
-	return first >> (place & 15)
-}
-
-// setAfter returns the set of all places after the given one.
-func setAfter(place int) set {
-	const allButFirst = wholeTile >> 1
-	return allButFirst >> (place & 15)
-}
-
-// symbolAt returns a word whose lowest byte is the symbol at a place in the scan.
-func symbolAt(symbols vector, place int) uint32 {
-	const lowestByte = 3 // the index of the first word's lowest byte
-	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-lowestByte))[0]
-}
 
 // A decider is a variant's MQ decoder.
 type decider interface {
@@ -60,6 +21,8 @@ type tileDecoder[M decider] struct {
 	mq mqDecoder
 }
 
+// decide decodes the next bit with the variant's MQ decoder.
+//
 //go:inline
 func (d *tileDecoder[M]) decide(zero uint32) uint32 {
 	var variant M
@@ -89,9 +52,9 @@ func decodeTiles[M decider](decoder *Decoder, code []byte, bitPlanes, passes int
 // copySigns copies each coefficient's sign from the tile flags to the coefficient's sign bit.
 func (d *Decoder) copySigns() {
 	for s := range d.stripes() {
-		for x := range d.tiles() {
-			isNegative := spu.Cmpeq(flags[s+1][x+1].significance, splat(negative))
-			d.flip(s, x, spu.And(isNegative, splat(1)), signShift)
+		for tx := range d.tiles() {
+			isNegative := spu.Cmpeq(flagsOf(s, tx).significance, splat(minusByte))
+			d.flip(s, tx, spu.And(isNegative, splat(1)), signShift)
 		}
 	}
 }
@@ -99,23 +62,25 @@ func (d *Decoder) copySigns() {
 // flip XORs each of a tile's coefficients with its byte of changes, shifted left by some bits.
 //
 //go:inline
-func (d *Decoder) flip(s, x int, changes vector, shift int) {
-	const z = 0x80 // in a shuffle's pattern, selects a zero byte
-	columns := d.tileAt(s, x)
+func (d *Decoder) flip(s, tx int, changes vector, shift int) {
+	const z = pickZero
+	columns := d.tileAt(s, tx)
 	for i := range columns {
-		column := spu.Rlqwbyte(changes, i*stripeRows)
-		widened := spu.Shuffle(column, column, vector{z, z, z, 0, z, z, z, 1, z, z, z, 2, z, z, z, 3})
-		columns[i] = spu.Xor(columns[i], spu.Sl(spu.Cast[spu.Uint4](widened), shift))
+		atFront := spu.Rlqwbyte(changes, i*stripeRows) // rotated, so that column i's bytes come first
+		widened := spu.Shuffle(atFront, atFront, vector{z, z, z, 0, z, z, z, 1, z, z, z, 2, z, z, z, 3})
+		asWords := spu.Cast[spu.Uint4](widened)
+		columns[i] = spu.Xor(columns[i], spu.Sl(asWords, shift))
 	}
 }
 
 // finish stores a tile's significance after a pass, and sets the first 1 of each newly significant coefficient.
 //
 //go:inline
-func (d *Decoder) finish(s, x int, significance vector, plane int) {
-	f := &flags[s+1][x+1]
-	changes := spu.Andc(splat(oneAndAHalf), spu.Cmpeq(significance, f.significance))
-	d.flip(s, x, changes, plane)
+func (d *Decoder) finish(s, tx int, significance vector, plane int) {
+	f := flagsOf(s, tx)
+	unchanged := spu.Cmpeq(significance, f.significance)
+	changes := spu.Andc(splat(oneAndAHalf), unchanged)
+	d.flip(s, tx, changes, plane)
 	f.significance = significance
 }
 
@@ -125,7 +90,8 @@ func (d *Decoder) finish(s, x int, significance vector, plane int) {
 //go:inline
 func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 	place := todo.first()
-	for zero := symbolAt(symbols, place); todo != 0; {
+	zero := symbolAt(symbols, place)
+	for todo != 0 {
 		todo &= setAfter(place)
 		next := todo.first()
 		nextZero := symbolAt(symbols, next)
@@ -143,8 +109,9 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 //go:inline
 func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
 	plusSymbol := symbolAt(n.plusSymbols(), place)
-	isNegative := d.decide(plusSymbol) ^ (plusSymbol & 1) // as in [Decoder.readSign]
-	sign := byte(positive + isNegative*(negative-positive))
+	bit := d.decide(plusSymbol)
+	negative := bit ^ (plusSymbol & 1) // as in [Decoder.readSign]
+	sign := byte(plusByte + negative*(minusByte-plusByte))
 	return spu.Sel(significance, splat(sign), setAt(place).mask())
 }
 
@@ -152,12 +119,12 @@ func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) 
 //
 //go:inline
 func (d *tileDecoder[M]) propagateStripe(s, plane int) {
-	for x := range d.tiles() {
-		f := &flags[s+1][x+1]
-		around := surroundOf(s, x)
+	for tx := range d.tiles() {
+		f := flagsOf(s, tx)
+		around := surroundOf(s, tx)
 		significance := f.significance
 		n := around.neighbours(significance, significance)
-		todo := setOf(spu.Andc(f.insignificant(), n.none()))
+		todo := setOf(f.propagated(n))
 		f.visited = mask{}
 		if todo == 0 {
 			continue
@@ -170,11 +137,11 @@ func (d *tileDecoder[M]) propagateStripe(s, plane int) {
 			}
 			significance = d.withSign(significance, n, place)
 			n = around.neighbours(significance, significance)
-			todo = setOf(spu.Andc(f.insignificant(), n.none())) & setAfter(place)
+			todo = setOf(f.propagated(n)) & setAfter(place)
 			visited |= todo
 		}
 		f.visited = visited.mask()
-		d.finish(s, x, significance, plane)
+		d.finish(s, tx, significance, plane)
 	}
 }
 
@@ -182,29 +149,29 @@ func (d *tileDecoder[M]) propagateStripe(s, plane int) {
 //
 //go:inline
 func (d *tileDecoder[M]) refineStripe(s, plane int) {
-	for x := range d.tiles() {
-		f := &flags[s+1][x+1]
-		listed := f.refinable()
-		todo := setOf(listed)
+	for tx := range d.tiles() {
+		f := flagsOf(s, tx)
+		inPass := f.refinable()
+		todo := setOf(inPass)
 		if todo == 0 {
 			continue
 		}
-		symbols := refinementSymbols(s, x)
-		f.refined = listed
+		symbols := refinementSymbols(s, tx)
+		f.refined = inPass
 		var ones set
 		place := todo.first()
-		for zero := symbolAt(symbols, place); todo != 0; {
+		zero := symbolAt(symbols, place)
+		for todo != 0 { // with the next symbol looked up early, as in firstOne
 			todo &= setAfter(place)
 			next := todo.first()
 			nextZero := symbolAt(symbols, next)
 			here := setAt(place)
 			bit := d.decide(zero)
-			ones |= here & -set(bit) // if the bit is 1
+			ones |= set(onlyIf(bit, uint32(here)))
 			place, zero = next, nextZero
 		}
-		// A 1 in this plane marked the middle of the range. Replace it by the bit, and put the mark one place lower.
-		changes := spu.Sel(splat(0b11), splat(0b01), ones.mask())
-		d.flip(s, x, spu.And(listed, changes), plane)
+		changes := spu.Sel(splat(refineByZero), splat(refineByOne), ones.mask())
+		d.flip(s, tx, spu.And(inPass, changes), plane)
 	}
 }
 
@@ -213,20 +180,20 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 //go:inline
 func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
 	const firstRows set = 0b1000_1000_1000_1000 // the first row of each of the four columns
-	for x := range d.tiles() {
-		f := &flags[s+1][x+1]
-		listed := spu.Andc(f.insignificant(), f.visited)
-		todo := setOf(listed)
+	for tx := range d.tiles() {
+		f := flagsOf(s, tx)
+		inPass := f.uncoded()
+		todo := setOf(inPass)
 		if todo == 0 {
 			continue
 		}
-		around := surroundOf(s, x)
+		around := surroundOf(s, tx)
 		significance := f.significance
 		for {
 			n := around.neighbours(significance, significance)
 			// A column in run-length mode has one symbol, which takes the place of its first row's.
-			runs := wholeColumns(spu.And(listed, n.none()))
-			symbols := spu.Sel(n.zeroSymbols(), splat(2*runContext), runs)
+			runs := wholeColumns(spu.And(inPass, n.none()))
+			symbols := spu.Sel(n.zeroSymbols(), splat(runSymbol), runs)
 			restOfRuns := setOf(runs) &^ firstRows
 			place := d.firstOne(symbols, todo&^restOfRuns)
 			if place == nowhere {
@@ -234,13 +201,13 @@ func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
 			}
 			if setOf(runs)&setAt(place) != 0 {
 				// Two more bits give the row of the run's first 1.
-				high := d.decide(2 * uniformContext)
-				low := d.decide(2 * uniformContext)
+				high := d.decide(uniformSymbol)
+				low := d.decide(uniformSymbol)
 				place += int(2*high + low)
 			}
 			significance = d.withSign(significance, n, place)
 			todo &= setAfter(place)
 		}
-		d.finish(s, x, significance, plane)
+		d.finish(s, tx, significance, plane)
 	}
 }

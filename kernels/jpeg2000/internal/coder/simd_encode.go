@@ -7,15 +7,16 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // tileBits holds a byte of each coefficient's sign and of its magnitude, by stripe and tile.
 var tileBits [maxStripes][maxTiles]struct {
 	sign    vector // the significance byte that each will have once it is significant
-	leading vector // their [leading] bits in the present bit plane
+	leading vector // their [leading] bits in the current bit plane
 }
 
 func (simd) start(e *Encoder) {
 	e.clearTiles()
 	for s := range e.stripes() {
-		for x := range e.tiles() {
-			isNegative := isOne(topBytes(e.tileAt(s, x), 0)) // as a coefficient's highest bit is its sign
-			tileBits[s][x].sign = spu.Sel(splat(positive), splat(negative), isNegative)
+		for tx := range e.tiles() {
+			tops := topBytes(e.tileAt(s, tx), 0)
+			isNegative := isOne(tops) // as a coefficient's highest bit is its sign
+			tileBits[s][tx].sign = spu.Sel(splat(plusByte), splat(minusByte), isNegative)
 		}
 	}
 }
@@ -23,11 +24,7 @@ func (simd) start(e *Encoder) {
 func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
 	plane, kind := nthPass(e.bitPlanes, n)
 	if n == 0 || kind == propagation { // a bit plane starts
-		for s := range e.stripes() {
-			for x := range e.tiles() {
-				tileBits[s][x].leading = topBytes(e.tileAt(s, x), bitsAbove(plane))
-			}
-		}
+		e.loadLeading(plane)
 	}
 	switch kind {
 	case propagation:
@@ -36,6 +33,15 @@ func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
 		return e.refineTiles()
 	}
 	return e.cleanUpTiles()
+}
+
+// loadLeading puts the coefficients' [leading] bits for a bit plane in tileBits.
+func (e *Encoder) loadLeading(plane int) {
+	for s := range e.stripes() {
+		for tx := range e.tiles() {
+			tileBits[s][tx].leading = topBytes(e.tileAt(s, tx), bitsAbove(plane))
+		}
+	}
 }
 
 // topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
@@ -69,15 +75,17 @@ type tileTally struct {
 // whose bit is 1, and the mask runs has the columns that are in run-length mode.
 //
 //go:inline
-func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, runs mask) tileTally {
-	own := &tileBits[s][x]
-	f := &flags[s+1][x+1]
+func (e *Encoder) listBits(t tileTally, s, tx int, n neighbours, listed, ones, runs mask) tileTally {
+	own := &tileBits[s][tx]
+	f := flagsOf(s, tx)
 	f.significance = spu.Sel(f.significance, own.sign, ones)
-	t.sum = spu.Add(t.sum, columnSums(spu.And(own.leading, ones)))
-	t.count = spu.Add(t.count, columnSums(spu.And(ones, splat(1))))
+	sums := columnSums(spu.And(own.leading, ones))
+	t.sum = spu.Add(t.sum, sums)
+	counts := columnSums(spu.And(ones, splat(1)))
+	t.count = spu.Add(t.count, counts)
 	bits := withBits(n.zeroSymbols(), ones)
-	signs := withBits(n.plusSymbols(), spu.Cmpeq(own.sign, splat(negative)))
-	t.symbols = e.list(t.symbols, bits, signs, patternsOf(listed, ones, runs))
+	signs := withBits(n.plusSymbols(), spu.Cmpeq(own.sign, splat(minusByte)))
+	t.symbols = e.list(t.symbols, bits, signs, layoutsOf(listed, ones, runs))
 	return t
 }
 
@@ -85,23 +93,26 @@ func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, ru
 func (e *Encoder) propagateTiles() (symbols int, gain int32) {
 	var t tileTally
 	for s := range e.stripes() {
-		for x := range e.tiles() {
-			f, own := &flags[s+1][x+1], &tileBits[s][x]
-			around := surroundOf(s, x)
+		for tx := range e.tiles() {
+			f := flagsOf(s, tx)
+			own := &tileBits[s][tx]
+			around := surroundOf(s, tx)
 			// A coefficient that becomes significant brings its later neighbours into the pass, and they may become
 			// significant in turn. So repeat until no more do.
 			var n neighbours
 			var listed, ones mask
 			for again := true; again; {
-				n = around.neighbours(f.significance, spu.Sel(f.significance, own.sign, ones))
-				listed = spu.Andc(f.insignificant(), n.none())
+				after := spu.Sel(f.significance, own.sign, ones)
+				n = around.neighbours(f.significance, after)
+				listed = f.propagated(n)
 				more := spu.And(listed, isOne(own.leading))
 				again = anyOf(spu.Xor(more, ones))
 				ones = more
 			}
 			f.visited = listed
 			if anyOf(listed) {
-				t = e.listBits(t, s, x, n, listed, ones, mask{})
+				var noRuns mask
+				t = e.listBits(t, s, tx, n, listed, ones, noRuns)
 			}
 		}
 	}
@@ -112,19 +123,22 @@ func (e *Encoder) propagateTiles() (symbols int, gain int32) {
 func (e *Encoder) refineTiles() (symbols int, gain int32) {
 	var sum spu.Uint4
 	for s := range e.stripes() {
-		for x := range e.tiles() {
-			f := &flags[s+1][x+1]
+		for tx := range e.tiles() {
+			f := flagsOf(s, tx)
 			listed := f.refinable()
 			if !anyOf(listed) {
 				continue
 			}
-			leading := tileBits[s][x].leading
-			bits := withBits(refinementSymbols(s, x), isOne(leading))
+			top := tileBits[s][tx].leading
+			zeros := refinementSymbols(s, tx)
+			ones := isOne(top)
+			bits := withBits(zeros, ones)
 			f.refined = listed
-			distance := spu.And(spu.Eqv(leading, isOne(leading)), splat(0x7f)) // the lower bits, inverted after a 0
+			distance := spu.And(spu.Eqv(top, ones), splat(belowPlaneBit)) // the lower bits, inverted after a 0
 			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
-			// No pattern picks a sign here, so any vector will do for the signs.
-			symbols = e.list(symbols, bits, bits, patternsOf(listed, mask{}, mask{}))
+			var noSigns, noRuns mask
+			// No layout picks a sign here, so any vector will do for the signs.
+			symbols = e.list(symbols, bits, bits, layoutsOf(listed, noSigns, noRuns))
 		}
 	}
 	return symbols, refinementGain(total(sum), uint32(symbols))
@@ -134,20 +148,22 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
 	var t tileTally
 	for s := range e.stripes() {
-		for x := range e.tiles() {
-			f, own := &flags[s+1][x+1], &tileBits[s][x]
-			listed := spu.Andc(f.insignificant(), f.visited)
+		for tx := range e.tiles() {
+			f := flagsOf(s, tx)
+			own := &tileBits[s][tx]
+			listed := f.uncoded()
 			if !anyOf(listed) {
 				continue
 			}
 			ones := spu.And(listed, isOne(own.leading))
-			around := surroundOf(s, x)
-			n := around.neighbours(f.significance, spu.Sel(f.significance, own.sign, ones))
+			around := surroundOf(s, tx)
+			after := spu.Sel(f.significance, own.sign, ones)
+			n := around.neighbours(f.significance, after)
 			// Whether a column is in run-length mode depends on the significance before any of its own bits are coded.
 			atStart := n
 			atStart.vertical = verticalSums(around.north, f.significance, around.south)
 			runs := wholeColumns(spu.And(listed, atStart.none()))
-			t = e.listBits(t, s, x, n, listed, ones, runs)
+			t = e.listBits(t, s, tx, n, listed, ones, runs)
 		}
 	}
 	return t.symbols, significanceGain(total(t.sum), total(t.count))

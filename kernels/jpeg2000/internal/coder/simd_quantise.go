@@ -10,9 +10,6 @@ import (
 // buffer must have room for the block with its sides rounded up to multiples of four. A buffer's words are either int32
 // or the bits of float32; only the function convert depends on which.
 
-// words returns a vector with v in every element.
-func words(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
-
 // signMask is signBit as an int32.
 const signMask = -signBit
 
@@ -36,8 +33,8 @@ func (t tile) transposed() tile {
 // negatives returns a mask of the words that are negative, by an arithmetic shift to the right.
 func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
 
-// negatedWhere negates the words for which a mask is all ones.
-func negatedWhere(v, mask spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, mask), mask) }
+// negatedWhere negates the words of v for which the word of where is all ones. Its other words must be zero.
+func negatedWhere(v, where spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, where), where) }
 
 // quantiseTiles does [Quantise] a tile at a time. The function convert scales four coefficients to fixed point, with
 // fractionBits. Coefficients beyond the block become zeros.
@@ -50,13 +47,14 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 			var t tile
 			for row := range t {
 				y := s*stripeRows + row
-				v := convert(spu.Int4(from[y*stride+x:]))
+				v := spu.Int4(from[y*stride+x:])
+				v = convert(v)
 				v = spu.And(v, columnsInside)
 				rowInside := spu.Cmpgt(words(int32(shape.Height)), words(int32(y)))
 				v = spu.And(v, rowInside)
 				magnitude := negatedWhere(v, negatives(v))
 				all = spu.Or(all, magnitude)
-				t[row] = spu.Sel(magnitude, v, words(signMask))
+				t[row] = spu.Sel(magnitude, v, words(signMask)) // the magnitude, with the sign bit of v
 			}
 			t = t.transposed()
 			to := e.tileAt(s, x/tileColumns)
@@ -65,7 +63,8 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 			}
 		}
 	}
-	e.bitPlanes = bits.Len32(uint32(spu.Orx(all)[0]) >> fractionBits)
+	combined := uint32(spu.Orx(all)[0]) // the four words, ORed together
+	e.bitPlanes = bits.Len32(combined >> fractionBits)
 }
 
 // dequantiseTiles does [Dequantise] a tile at a time. The function convert makes four coefficients from their

@@ -11,13 +11,16 @@ type unrolled struct{ simd }
 // A wideState has a [state] in its first word.
 type wideState = spu.Uint4
 
+// These take the place of successors, and of a coder's states. Like flags, wideStates is global.
 var (
 	wideSuccessors [len(successors)][2]wideState
 	wideStates     [len(states{})]wideState
 )
 
+// widen puts a state in a quadword.
 func widen(s state) wideState { return spu.Promote[wideState](uint32(s), 0) }
 
+// makeWideTables fills wideSuccessors.
 func makeWideTables() {
 	for i, next := range successors {
 		wideSuccessors[i] = [2]wideState{widen(next[0]), widen(next[1])}
@@ -45,7 +48,7 @@ func (unrolled) code(m *mqEncoder, symbols []symbol) {
 		s := state(context[0])
 		next := state(wideSuccessors[s.index()][sym&1][0])
 		v = v.narrowed(s, sym)
-		if v.width >= halfFull {
+		if v.width >= halfFull { // a state changes only with a renormalisation
 			next = s
 		}
 		*context = widen(next)
@@ -60,17 +63,20 @@ func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	m.interval = v
 }
 
+// decide is [mqDecoder.decide] with wide states.
+//
 //go:inline
 func (unrolled) decide(m *mqDecoder, _ *states, zero uint32) uint32 {
 	context := &wideStates[zero&contextBits]
 	s := state(context[0])
 	both := &wideSuccessors[s.index()]
-	next, afterOne := state(both[0][0]), state(both[1][0])
+	next := state(both[0][0]) // after a 0
+	afterOne := state(both[1][0])
 	offset, width, bit := narrow(m.offset, m.width, s)
 	if bit != 0 {
 		next = afterOne
 	}
-	if width >= halfFull {
+	if width >= halfFull { // a state changes only with a renormalisation
 		next = s
 	}
 	*context = widen(next)

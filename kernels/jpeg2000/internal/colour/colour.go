@@ -11,6 +11,7 @@ func ShiftInts(to []int32, from []uint16, depth int) { shift(to, from, depth) }
 // ShiftFloats is like ShiftInts, but converts the samples to float32.
 func ShiftFloats(to []float32, from []uint16, depth int) { shift(to, from, depth) }
 
+// shift subtracts half of the samples' range from each sample.
 func shift[T int32 | float32](to []T, from []uint16, depth int) {
 	half := int32(1) << (depth - 1)
 	for i, v := range from[:len(to)] {
@@ -22,7 +23,8 @@ func shift[T int32 | float32](to []T, from []uint16, depth int) {
 func UnshiftInts(to []uint16, from []int32, depth int) {
 	half := int32(1) << (depth - 1)
 	for i, v := range from[:len(to)] {
-		to[i] = uint16(min(max(v, -half), half-1) + half)
+		clipped := min(max(v, -half), half-1)
+		to[i] = uint16(clipped + half)
 	}
 }
 
@@ -85,7 +87,9 @@ func MixFloats(first, second, third []float32) {
 	for i, red := range first {
 		green, blue := second[i], third[i]
 		// The conversion keeps the first product from being fused, so that the SPU rounds as MixFloatsSIMD does.
-		luma := blueShare*blue + (greenShare*green + float32(redShare*red))
+		luma := float32(redShare * red)
+		luma = greenShare*green + luma
+		luma = blueShare*blue + luma
 		first[i] = luma
 		second[i] = (blue - luma) * (1 / blueScale)
 		third[i] = (red - luma) * (1 / redScale)

@@ -6,5 +6,5 @@ import "embed"
 
 // Source holds the package's source files, to be compiled for the SPU.
 //
-//go:embed colour.go vector.go
+//go:embed colour.go simd.go
 var Source embed.FS

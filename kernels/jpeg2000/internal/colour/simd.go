@@ -5,6 +5,9 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // This file has vector versions of the functions in colour.go. Their slices must start at multiples of 16 bytes, and
 // have lengths that are multiples of 8.
 
+// unscaled is the power of two with which a conversion between integers and floats keeps the value.
+const unscaled = 0
+
 // widen converts eight 16-bit samples to 32-bit words, and subtracts half from each.
 func widen(samples spu.Ushort8, half spu.Int4) (first, second spu.Int4) {
 	const z = 0x80 // in a shuffle's pattern, selects a zero byte
@@ -25,7 +28,10 @@ func clip(v, least, most spu.Int4) spu.Int4 {
 	return spu.Sel(v, most, spu.Cmpgt(v, most))
 }
 
-func ints(v int32) spu.Int4       { return spu.Splats[spu.Int4](v) }
+// ints returns a vector with v in every element.
+func ints(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
+
+// floats returns a vector with v in every element.
 func floats(v float32) spu.Float4 { return spu.Splats[spu.Float4](v) }
 
 // ShiftIntsSIMD is [ShiftInts] with vectors.
@@ -43,15 +49,18 @@ func ShiftFloatsSIMD(to []float32, from []uint16, depth int) {
 	half := ints(1 << (depth - 1))
 	for i, samples := range spu.Vectors[spu.Ushort8](from) {
 		first, second := widen(samples, half)
-		out[2*i] = spu.Convtf(first, 0)
-		out[2*i+1] = spu.Convtf(second, 0)
+		out[2*i] = spu.Convtf(first, unscaled)
+		out[2*i+1] = spu.Convtf(second, unscaled)
 	}
 }
 
 // UnshiftIntsSIMD is [UnshiftInts] with vectors.
 func UnshiftIntsSIMD(to []uint16, from []int32, depth int) {
 	half := int32(1) << (depth - 1)
-	unshift := func(v spu.Int4) spu.Int4 { return spu.Add(clip(v, ints(-half), ints(half-1)), ints(half)) }
+	unshift := func(v spu.Int4) spu.Int4 {
+		clipped := clip(v, ints(-half), ints(half-1))
+		return spu.Add(clipped, ints(half))
+	}
 	in, out := spu.Vectors[spu.Int4](from), spu.Vectors[spu.Ushort8](to)
 	for i := range out {
 		out[i] = pack(unshift(in[2*i]), unshift(in[2*i+1]))
@@ -63,17 +72,25 @@ func UnshiftFloatsSIMD(to []uint16, from []float32, depth int) {
 	half := int32(1) << (depth - 1)
 	offset := floats(float32(half) + 0.5) // so that truncation rounds
 	brightest := ints(2*half - 1)
-	unshift := func(v spu.Float4) spu.Int4 { return clip(spu.Convts(spu.Add(v, offset), 0), spu.Int4{}, brightest) }
+	unshift := func(v spu.Float4) spu.Int4 {
+		rounded := spu.Convts(spu.Add(v, offset), unscaled)
+		return clip(rounded, spu.Int4{}, brightest)
+	}
 	in, out := spu.Vectors[spu.Float4](from), spu.Vectors[spu.Ushort8](to)
 	for i := range out {
 		out[i] = pack(unshift(in[2*i]), unshift(in[2*i+1]))
 	}
 }
 
-// quadwords returns three slices as vectors.
-func quadwords[V spu.Of[E], E spu.Number](first, second, third []E) (a, b, c []V) {
-	a = spu.Vectors[V](first)
-	return a, spu.Vectors[V](second)[:len(a)], spu.Vectors[V](third)[:len(a)]
+// planes holds a run of each of the three colour planes, as vectors. The slices have one length.
+type planes[V any] struct{ first, second, third []V }
+
+// planesOf returns three slices as vectors. It cuts them to one length, which saves range checks in a loop.
+func planesOf[V spu.Of[E], E spu.Number](first, second, third []E) (p planes[V]) {
+	p.first = spu.Vectors[V](first)
+	p.second = spu.Vectors[V](second)[:len(p.first)]
+	p.third = spu.Vectors[V](third)[:len(p.first)]
+	return p
 }
 
 // quarter divides by 4, rounding down.
@@ -81,49 +98,50 @@ func quarter(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -2) }
 
 // MixIntsSIMD is [MixInts] with vectors.
 func MixIntsSIMD(first, second, third []int32) {
-	a, b, c := quadwords[spu.Int4](first, second, third)
-	for i, red := range a {
-		green, blue := b[i], c[i]
-		a[i] = quarter(spu.Add(spu.Add(red, blue), spu.Add(green, green)))
-		b[i] = spu.Sub(blue, green)
-		c[i] = spu.Sub(red, green)
+	p := planesOf[spu.Int4](first, second, third)
+	for i, red := range p.first {
+		green, blue := p.second[i], p.third[i]
+		sum := spu.Add(spu.Add(red, blue), spu.Add(green, green))
+		p.first[i] = quarter(sum)
+		p.second[i] = spu.Sub(blue, green)
+		p.third[i] = spu.Sub(red, green)
 	}
 }
 
 // UnmixIntsSIMD is [UnmixInts] with vectors.
 func UnmixIntsSIMD(first, second, third []int32) {
-	a, b, c := quadwords[spu.Int4](first, second, third)
-	for i, luma := range a {
-		blueDifference, redDifference := b[i], c[i]
+	p := planesOf[spu.Int4](first, second, third)
+	for i, luma := range p.first {
+		blueDifference, redDifference := p.second[i], p.third[i]
 		green := spu.Sub(luma, quarter(spu.Add(blueDifference, redDifference)))
-		a[i] = spu.Add(redDifference, green)
-		b[i] = green
-		c[i] = spu.Add(blueDifference, green)
+		p.first[i] = spu.Add(redDifference, green)
+		p.second[i] = green
+		p.third[i] = spu.Add(blueDifference, green)
 	}
 }
 
 // MixFloatsSIMD is [MixFloats] with vectors.
 func MixFloatsSIMD(first, second, third []float32) {
-	a, b, c := quadwords[spu.Float4](first, second, third)
-	for i, red := range a {
-		green, blue := b[i], c[i]
+	p := planesOf[spu.Float4](first, second, third)
+	for i, red := range p.first {
+		green, blue := p.second[i], p.third[i]
 		luma := spu.Mul(floats(redShare), red)
 		luma = spu.Madd(floats(greenShare), green, luma)
 		luma = spu.Madd(floats(blueShare), blue, luma)
-		a[i] = luma
-		b[i] = spu.Mul(spu.Sub(blue, luma), floats(1/blueScale))
-		c[i] = spu.Mul(spu.Sub(red, luma), floats(1/redScale))
+		p.first[i] = luma
+		p.second[i] = spu.Mul(spu.Sub(blue, luma), floats(1/blueScale))
+		p.third[i] = spu.Mul(spu.Sub(red, luma), floats(1/redScale))
 	}
 }
 
 // UnmixFloatsSIMD is [UnmixFloats] with vectors.
 func UnmixFloatsSIMD(first, second, third []float32) {
-	a, b, c := quadwords[spu.Float4](first, second, third)
-	for i, luma := range a {
-		blueDifference, redDifference := b[i], c[i]
-		a[i] = spu.Madd(floats(redScale), redDifference, luma)
+	p := planesOf[spu.Float4](first, second, third)
+	for i, luma := range p.first {
+		blueDifference, redDifference := p.second[i], p.third[i]
+		p.first[i] = spu.Madd(floats(redScale), redDifference, luma)
 		lessBlue := spu.Nmsub(floats(greenPerBlue), blueDifference, luma)
-		b[i] = spu.Nmsub(floats(greenPerRed), redDifference, lessBlue)
-		c[i] = spu.Madd(floats(blueScale), blueDifference, luma)
+		p.second[i] = spu.Nmsub(floats(greenPerRed), redDifference, lessBlue)
+		p.third[i] = spu.Madd(floats(blueScale), blueDifference, luma)
 	}
 }
