@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // An EA is an effective address: a place in main memory, or in an SPE's local
@@ -21,7 +22,7 @@ const (
 )
 
 // RoundUp returns the first multiple of unit that is at least n. n must not be negative.
-func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+func RoundUp(n, unit int) int { return round.Up(n, unit) }
 
 // A Placement is a policy for choosing which chip's memory holds a page, on a machine with two chips.
 type Placement = hardware.Placement

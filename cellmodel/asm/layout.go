@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A layout is a program's instructions at their addresses.
@@ -175,9 +176,4 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	return out
 }
 
-// divideUp returns n/d, rounded up.
-func divideUp(n, d int) int { return (n + d - 1) / d }
-
-func roundUp(n, multiple int) int { return divideUp(n, multiple) * multiple }
-
-func roundToQuadword(bytes int) int { return roundUp(bytes, isa.Quadword) }
+func roundToQuadword(bytes int) int { return round.Up(bytes, isa.Quadword) }

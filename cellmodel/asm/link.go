@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A linker lays out the symbols that can be reached from the entries: first the functions, then the variables, and then
@@ -131,7 +132,7 @@ func (l *linker) placeSymbols() int {
 	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
 	for _, s := range l.variables {
 		if s.Size >= leastBuffer {
-			next = roundUp(next, cacheLine)
+			next = round.Up(next, cacheLine)
 		}
 		s.address = next
 		next += max(roundToQuadword(s.Size), isa.Quadword) // even an empty variable gets an address of its own

@@ -1,5 +1,7 @@
 package asm
 
+import "github.com/cellbench/cellbench/internal/round"
+
 // Modulo scheduling gives every trip of a loop the same schedule, and starts a new trip after a fixed number of cycles,
 // the initiation interval. Two instructions whose cycles are equal modulo the interval therefore issue together, from
 // different trips, and must be on different pipes. With an interval of 2:
@@ -56,7 +58,7 @@ func (l *pipelinedLoop) shortestInterval() int {
 	if l.timing.SingleIssue {
 		interval = max(len(l.body), 1) + blocked
 	}
-	return interval + divideUp(interval*l.relax, 100)
+	return interval + round.Pieces(interval*l.relax, 100)
 }
 
 // tryInterval tries to schedule the body at the current interval, and reports whether it could. The edges are the

@@ -1,6 +1,9 @@
 package asm
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once.
 const MaxOverlap = 32
@@ -55,7 +58,7 @@ func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycl
 	l.copies = l.compiledUnrolling(count.Known)
 	x := l.newExpansion()
 	firstPassEnd := x.prologueCycles() + x.kernelCycles()
-	x.trips = divideUp(firstPassEnd, x.interval) // the trips that have started by the end of the first pass
+	x.trips = round.Pieces(firstPassEnd, x.interval) // the trips that have started by the end of the first pass
 	fewest, ok := x.breakEven(plainCycles, count)
 	if !ok || tooLong(x.trips) {
 		return false

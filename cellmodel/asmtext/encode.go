@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // encode evaluates an instruction's operands, and writes its word.
@@ -60,7 +61,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if v.awaits != nil {
 		a.noteOutside(in, o)
 		// The target is undefined. Aim just past the end of the image, or as far forward as the instruction can reach.
-		toOutside := int64(alignUp(a.end, isa.Quadword)) - in.address()
+		toOutside := int64(round.Up(a.end, isa.Quadword)) - in.address()
 		return int32(min(toOutside, isa.Reach-isa.InstSize))
 	}
 	n := a.toInt32(o, v.absolute()-in.address())

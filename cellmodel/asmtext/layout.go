@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // This file lays out the sections of all the files as GNU ld's default script does. It uses ld's terms: an output
@@ -112,9 +113,6 @@ func (a *assembler) outputs() []*output {
 	return outputs
 }
 
-// alignUp rounds n up to a multiple of unit, which must be a power of two.
-func alignUp(n, unit int) int { return (n + unit - 1) &^ (unit - 1) }
-
 // place gives the sections their addresses, and defines the linker's own symbols, such as _etext, _end and __stack.
 func (a *assembler) place() {
 	next := 0
@@ -122,7 +120,7 @@ func (a *assembler) place() {
 	previous := executable   // the class of the output section before o
 	for _, o := range a.outputs() {
 		if o.class == writable && previous != writable {
-			next = alignUp(next, dataAlign)
+			next = round.Up(next, dataAlign)
 		}
 		next = a.placeOutput(o, next)
 		after[o.class] = next
@@ -133,7 +131,7 @@ func (a *assembler) place() {
 	}
 	a.provide(fixedAt(after[executable]), "etext", "_etext", "__etext")
 	a.provide(fixedAt(after[writable]), "edata", "_edata", "__bss_start")
-	end := alignUp(next, isa.Quadword)
+	end := round.Up(next, isa.Quadword)
 	a.provide(fixedAt(end), "end", "_end")
 	a.provide(stackTop, "__stack")
 }
@@ -150,16 +148,16 @@ func (a *assembler) placeOutput(o *output, address int) int {
 	if o.name == ".toe" && size > 0 {
 		align = max(align, dataAlign)
 	}
-	next := alignUp(address, align)
+	next := round.Up(address, align)
 	for _, s := range o.sections {
-		s.placeAt(alignUp(next, s.align))
+		s.placeAt(round.Up(next, s.align))
 		next = s.address + s.paddedSize()
 	}
 	if size == 0 {
 		return address
 	}
 	if o.name == ".bss" {
-		next = alignUp(next, isa.Quadword)
+		next = round.Up(next, isa.Quadword)
 	}
 	a.end = next
 	return next
@@ -189,7 +187,7 @@ func (s *section) paddedSize() int {
 	if s.name == commonSection {
 		return s.size()
 	}
-	return alignUp(s.size(), s.align)
+	return round.Up(s.size(), s.align)
 }
 
 // fixedAt returns an empty chunk at address, to which a symbol that the linker defines can be attached.

@@ -111,3 +111,9 @@ const (
 
 	channelSync = Prefetch // the same bit is "c" in syncc, which also synchronises the channels
 )
+
+// By Linux's convention a program exits with a stop instruction, whose code is ExitStop plus the exit status.
+const (
+	ExitStop       = 0x2000
+	ExitStatusMask = 0xff // the bits of such a code that hold the status
+)

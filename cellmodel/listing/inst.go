@@ -28,12 +28,8 @@ const maxSources = 3
 
 // neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
 func neverFallsThrough(in isa.Inst) bool {
-	const (
-		exitCode   = 0x2000 // the stop code of exit(0)
-		statusMask = 0xff   // the bits of an exit's stop code that hold its status
-	)
 	leaves := flow(in) == isa.Jump && !isCall(in)
-	exits := in.Op == isa.Stop && (in.Imm&^statusMask) == exitCode
+	exits := in.Op == isa.Stop && (in.Imm&^isa.ExitStatusMask) == isa.ExitStop
 	return leaves || exits
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // An Image is a program as it lies in the local store, the SPU's private memory.
@@ -39,7 +40,7 @@ const NoEntry = -1
 
 // New returns an image of zeros, with room for a number of bytes.
 func New(name string, size int) *Image {
-	quadwords := (size + isa.Quadword - 1) / isa.Quadword
+	quadwords := round.Pieces(size, isa.Quadword)
 	size = quadwords * isa.Quadword
 	return &Image{
 		Name:  name,

@@ -138,12 +138,12 @@ func (s *spe) stopWith(code uint32) {
 	end := s.ending
 	end.Stopped = true
 	end.Stop = code
-	isLinuxExit := code&^statusMask == ExitStop
+	isLinuxExit := code&^isa.ExitStatusMask == isa.ExitStop
 	isPS3Exit := (code == threadExitStop || code == groupExitStop) && s.wordPending
 	switch {
 	case isLinuxExit:
 		end.Exited = true
-		end.Status = int32(code - ExitStop)
+		end.Status = int32(code - isa.ExitStop)
 	case isPS3Exit:
 		end.Exited = true
 		end.Status = int32(end.Mailbox[len(end.Mailbox)-1]) // the pending word

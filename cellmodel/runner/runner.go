@@ -41,12 +41,6 @@ type Deadlock = hardware.Deadlock
 // ErrRunaway is the cause of the Fault of a program that reached MaxCycles.
 var ErrRunaway = errors.New("the program is still running")
 
-// ExitStop is the stop code of exit(0). Other exits add their status to it. A program that returns from its entry point
-// exits with the low byte of $3 as its status.
-const ExitStop = 0x2000
-
-const statusMask = 0xff // the bits of an exit's stop code that hold the status
-
 // Options are the choices for one simulation.
 type Options struct {
 	// Timeline records what each SPE and MFC does, if it is set.

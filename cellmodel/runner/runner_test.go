@@ -186,7 +186,7 @@ func TestRaceIsOneWarningWithBothPlaces(t *testing.T) {
 	e, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{SPEs: 2})
 	text := fmt.Sprint(e.Warnings)
 	if err != nil || len(e.Warnings) != 1 || !strings.Contains(text, "(t.s:4): DMA race: a load") ||
-		!strings.Contains(text, "issued at main+0x38 (t.s:2)") || e.Endings[1].Stop != ExitStop+3 {
+		!strings.Contains(text, "issued at main+0x38 (t.s:2)") || e.Endings[1].Stop != isa.ExitStop+3 {
 		t.Errorf("got %s, %+v, %v", text, e.Endings, err)
 	}
 }

@@ -86,7 +86,9 @@ func (s *spe) run() uint32 {
 		s.RunInline(turn)
 		switch s.exit.Reason {
 		case spu.Returned:
-			return ExitStop + (s.Core.Reg[resultRegister][spu.Preferred] & statusMask)
+			// A program that returns from its entry point exits with the low byte of its result as its status.
+			status := s.Core.Reg[resultRegister][spu.Preferred] & isa.ExitStatusMask
+			return isa.ExitStop + status
 		case spu.Stopped:
 			code := s.stopCode(*s.exit.Inst)
 			goesOn := s.serveStop(code)

@@ -4,7 +4,11 @@
 // finished a loop therefore spins briefly, waiting for another loop, before it exits.
 package parallel
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // Threads returns how many threads to use for a job of the given amount of work. It starts from asked, or from the
 // number of cores if asked <= 0, and lowers that until each thread has at least grain units of work. grain must be
@@ -52,7 +56,7 @@ func For[Job any](threads, n int, job Job, do func(job Job, worker, i int)) {
 // Split returns the bounds of part i when [0, n) is cut into nearly equal parts
 // at multiples of align. A part may be empty.
 func Split(n, align, parts, i int) (lo, hi int) {
-	units := (n + align - 1) / align
+	units := round.Pieces(n, align)
 	firstUnit := units * i / parts
 	endUnit := units * (i + 1) / parts
 	return min(firstUnit*align, n), min(endUnit*align, n)

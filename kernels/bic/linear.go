@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
@@ -35,8 +36,8 @@ const (
 
 // panelSize returns the size that cuts n images into nearly equal panels of at most panelImages.
 func panelSize(n int) int {
-	panels := (n + panelImages - 1) / panelImages
-	return (n + panels - 1) / panels
+	panels := round.Pieces(n, panelImages)
+	return round.Pieces(n, panels)
 }
 
 // A projectedScorer scores pairs in one subspace from their images' projections.

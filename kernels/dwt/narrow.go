@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // This file transforms a level that is only a few vectors wide. There, a call for each pair of rows would take
@@ -63,7 +64,7 @@ func (p *pass[T]) isNarrow() bool {
 func (p *pass[T]) runNarrow() {
 	size := p.image.Rect.Size()
 	threads := p.readyWorkers(size.X * size.Y)
-	count := (size.Y + blockHeight - 1) / blockHeight
+	count := round.Pieces(size.Y, blockHeight)
 	parallel.For(threads, count, task(blocks[T]{p}), task.do)
 }
 

@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 const (
@@ -82,7 +83,7 @@ func (p *pass[T]) runTiles(rows interval) {
 	width := p.image.Rect.Dx()
 	threads := p.readyWorkers(width * rows.size())
 	p.rows = rows
-	p.tiles.X = (width + tileWidth - 1) / tileWidth
+	p.tiles.X = round.Pieces(width, tileWidth)
 	p.tiles.Y = 1
 	if threads > 1 {
 		const tilesPerThread = 4 // small tiles let the other threads take over from a delayed thread

@@ -1,5 +1,7 @@
 package gemm
 
+import "github.com/cellbench/cellbench/internal/round"
+
 // prefetchDepth is the number of terms that the outer kernel adds to a whole tile between prefetches. It must
 // equal the generator's prefetchDepth.
 const prefetchDepth = 4
@@ -47,7 +49,7 @@ func (p *product) blockSize() (mc, kc int) {
 	m, k := p.c.Rows, p.b.Rows
 	tile := tiles[p.level]
 	kc = evenly(k, packedDepth, lineElems)
-	rows := roundUp(m, tile.rows)
+	rows := round.Up(m, tile.rows)
 	// With all the rows in one block, B is read only once. That is worth up to half of the block's depth.
 	elems := rows * kc
 	if elems > packedElems && elems <= 2*packedElems {
@@ -73,8 +75,8 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
 	rows := s.m
-	strips := pieces(c.Cols, tile.cols)
-	share := pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
+	strips := round.Pieces(c.Cols, tile.cols)
+	share := round.Pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
 	wholeTiles := rows / tile.rows
 	prefetchesPerTile := s.k / prefetchDepth
 	prefetches := max(wholeTiles*prefetchesPerTile, 1) // in a strip, for each cursor

@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/cellbench/cellbench/internal/simd"
+import (
+	"github.com/cellbench/cellbench/internal/round"
+	"github.com/cellbench/cellbench/internal/simd"
+)
 
 // tiles gives, for each SIMD level, the size of the tile of C that the outer kernel holds in registers. The vector
 // levels' sizes must match the generated assembly.
@@ -29,15 +32,9 @@ const (
 	thinElems   = 8 << 10  // the piece of C that is updated at once when B has few columns
 )
 
-// roundUp returns the least multiple of unit that is at least n.
-func roundUp(n, unit int) int { return pieces(n, unit) * unit }
-
-// pieces returns the number of pieces of the given size that cover n.
-func pieces(n, size int) int { return (n + size - 1) / size }
-
 // evenly returns a block size that cuts n into nearly equal blocks. The size is a multiple of unit, and exceeds
 // limit only through being rounded up to that multiple.
 func evenly(n, limit, unit int) int {
-	blocks := pieces(n, limit)
-	return roundUp(pieces(n, blocks), unit)
+	blocks := round.Pieces(n, limit)
+	return round.Up(round.Pieces(n, blocks), unit)
 }

@@ -1,5 +1,7 @@
 package gemm
 
+import "github.com/cellbench/cellbench/internal/round"
+
 // innerProducts computes AᵀB with the inner kernel, reading A and B in place. It suits products that use each
 // element too few times for packing to be worthwhile.
 func (p *product) innerProducts() {
@@ -60,7 +62,7 @@ func (p *product) unpacked(mc, kc int) {
 // blocks.
 func (p *product) transposedWhole() {
 	m, k := p.c.Rows, p.b.Rows
-	stride := roundUp(m, lineElems)
+	stride := round.Up(m, lineElems)
 	buf := spareMemory.Get(stride * k)
 	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
 	transposeInto(p.level, &a, p.a)

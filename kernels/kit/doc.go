@@ -14,7 +14,7 @@
 //     [Prefetch] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE receives from [Jobs].
 //     [Pass] runs one stage of a computation, which the PPE starts and awaits through the mailboxes.
 //   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Zip] and
-//     [Unzip] emit common instruction sequences. [CompileOblivious] compiles routines from Go.
+//     [Unzip] emit common instruction sequences. [Compile] and [CompileOblivious] compile routines from Go.
 //   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it. [SaveBytes]
 //     writes any other kind of file.
 package kit

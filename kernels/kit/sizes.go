@@ -1,6 +1,9 @@
 package kit
 
-import "github.com/cellbench/cellbench/cellmodel"
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // Sizes in bytes.
 const (
@@ -10,7 +13,7 @@ const (
 )
 
 // Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
-func Pieces(length, size int) int { return (length + size - 1) / size }
+func Pieces(length, size int) int { return round.Pieces(length, size) }
 
 // OddLines rounds bytes up to an odd multiple of the 128-byte line. Consecutive lines lie in different memory
 // banks, so a matrix with such a row pitch has each column spread over all the banks.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
@@ -124,17 +125,14 @@ func (s *scanner) applySequence(rate Ratio) error {
 // layout returns the macroblocks that cover a frame. If the sequence may be interlaced, each field must be a whole
 // number of macroblocks high.
 func (q *sequence) layout() codec.Layout {
-	columns := divideUp(q.width, codec.Side)
-	rows := divideUp(q.height, codec.Side)
+	columns := round.Pieces(q.width, codec.Side)
+	rows := round.Pieces(q.height, codec.Side)
 	if !q.progressive {
 		const fields = 2 // the even lines and the odd lines
-		rows = fields * divideUp(rows, fields)
+		rows = fields * round.Pieces(rows, fields)
 	}
 	return codec.Layout{Columns: int32(columns), Rows: int32(rows)}
 }
-
-// divideUp returns n/divisor, rounded up.
-func divideUp(n, divisor int) int { return (n + divisor - 1) / divisor }
 
 // readGroup reads the header of a group of pictures.
 func (s *scanner) readGroup(r *bitReader) {

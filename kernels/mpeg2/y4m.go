@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"io"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // Frames is a source of a video's frames. It calls show with each frame in turn, as [Video.Decode] does.
@@ -23,8 +25,8 @@ func (f Format) WriteFrames(w io.Writer, frames Frames) error {
 		return err
 	}
 	const subsampling = 2 // of the chroma in 4:2:0, both across and down
-	chromaWidth := divideUp(f.Width, subsampling)
-	chromaHeight := divideUp(f.Height, subsampling)
+	chromaWidth := round.Pieces(f.Width, subsampling)
+	chromaHeight := round.Pieces(f.Height, subsampling)
 	var buffer []byte
 	return frames(func(frame *image.YCbCr) error {
 		buffer = append(buffer[:0], "FRAME\n"...)

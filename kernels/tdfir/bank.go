@@ -2,6 +2,7 @@ package tdfir
 
 import (
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/internal/scratch"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -58,12 +59,12 @@ func (b bank) longRows(_, part int) {
 	size := blockSizes[b.level]
 	row := longRow{level: b.level, spare: spareMemory.Get(0)}
 	defer spareMemory.Put(row.spare)
-	rowBlocks := blocksIn(b.out.Cols, size)
+	rowBlocks := round.Pieces(b.out.Cols, size)
 	lo, hi := parallel.Split(b.out.Rows*rowBlocks, 1, b.parts, part)
 
 	// The middle of a row is the whole blocks of outputs that read only samples that exist.
 	reachBack := b.filters.Cols - 1
-	middleStart := blocksIn(reachBack, size) * size
+	middleStart := round.Pieces(reachBack, size) * size
 	wholeBlocks := b.signals.Cols / size
 	middleEnd := max(wholeBlocks*size, middleStart)
 
@@ -84,9 +85,6 @@ func (b bank) longRows(_, part int) {
 		row.padded(max(start, middleEnd), end)
 	}
 }
-
-// blocksIn returns how many blocks of the given size are needed to cover some outputs.
-func blocksIn(outputs, size int) int { return (outputs + size - 1) / size }
 
 // A longRow is the convolution y of one signal x with its filter h.
 type longRow struct {

@@ -34,6 +34,7 @@ import (
 
 	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -96,7 +97,7 @@ func (j *job) run(threads int) error {
 		j.vectors--
 	}
 	threads = parallel.Threads(threads, pixels, threadGrain)
-	strips := (j.dst.Height + tileHeight - 1) / tileHeight
+	strips := round.Pieces(j.dst.Height, tileHeight)
 	parallel.For(threads, strips, *j, job.strip)
 	return nil
 }

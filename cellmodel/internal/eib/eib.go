@@ -14,6 +14,7 @@ package eib
 import (
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 const (
@@ -64,7 +65,7 @@ type ring struct {
 
 // New returns an idle bus.
 func New(p machine.EIB, l Layout) *Bus {
-	beats := (transferBytes + p.RingBytes - 1) / p.RingBytes
+	beats := round.Pieces(transferBytes, p.RingBytes)
 	return &Bus{
 		EIB:      p,
 		layout:   l,

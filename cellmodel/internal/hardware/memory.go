@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 const (
@@ -54,7 +55,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 			MaxAllocated/mib)
 	}
 	reserved := max(bytes, 1) // so that an empty block also gets an address of its own
-	pages := (reserved + mfc.PageSize - 1) / mfc.PageSize
+	pages := round.Pieces(reserved, mfc.PageSize)
 	start := firstEA.Add(used)
 	m.homes = append(m.homes, make([]uint8, pages)...)
 	m.blocks = append(m.blocks, block{start: start, end: start.Add(bytes)})

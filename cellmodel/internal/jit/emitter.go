@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A value is a quadword that translated code computes once and never changes, as in SSA form. It is held in a host
@@ -53,7 +54,7 @@ func (e *emitter) restart(a *arena, steps int) {
 		valuesPerStep = 4
 	)
 	const alignment = 16 // bytes
-	origin := (a.top + alignment - 1) / alignment * alignment
+	origin := round.Up(a.top, alignment)
 	values := slices.Grow(e.values[:0], valuesPerStep*steps)
 	values = append(values, valueInfo{nextUse: never}) // none is never used, so a register that holds it is free
 	*e = emitter{

@@ -12,28 +12,20 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A program is the entry points of one SPU program, by the names of their Go functions.
-type program map[string]*asm.Routine
-
 // Each direction is compiled once, with all its variants, which share most of their code.
 var (
-	deflateProgram = sync.OnceValue(func() program {
+	deflateProgram = sync.OnceValue(func() kit.Program {
 		return compile("StartDeflate", "DeflateCRC", "DeflateReference", "DeflateSIMD", "DeflateUnrolled")
 	})
-	inflateProgram = sync.OnceValue(func() program {
+	inflateProgram = sync.OnceValue(func() kit.Program {
 		return compile("StartInflate", "InflateCRC", "Feed", "InflateReference", "InflateSIMD", "InflateUnrolled")
 	})
 )
 
 // compile compiles the named functions of package codec, and the one that both directions need.
-func compile(own ...string) program {
+func compile(own ...string) kit.Program {
 	names := slices.Concat([]string{"Initialise"}, own)
-	all := program{}
-	compiled := compiler.Compile(codec.Source, compiler.Options{}, names...)
-	for i, r := range compiled {
-		all[names[i]] = r
-	}
-	return all
+	return kit.Compile(codec.Source, compiler.Options{}, names...)
 }
 
 // routines are the entry points of one variant and direction.
@@ -46,16 +38,13 @@ type routines struct {
 	bufferBytes int          // the local store that the DMA buffers take
 }
 
-// suffixes are what each variant adds to the names of the codec's functions.
-var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
-
 // deflating returns the routines with which a variant compresses.
 func deflating(variant string) *routines {
 	r := deflateProgram()
 	return &routines{
 		initialise:  r["Initialise"],
 		start:       r["StartDeflate"],
-		step:        r["Deflate"+suffixes[variant]],
+		step:        r["Deflate"+kit.Suffix(variant)],
 		crc:         r["DeflateCRC"],
 		bufferBytes: buffers * codec.Room,
 	}
@@ -68,7 +57,7 @@ func inflating(variant string) *routines {
 		initialise:  r["Initialise"],
 		start:       r["StartInflate"],
 		feed:        r["Feed"],
-		step:        r["Inflate"+suffixes[variant]],
+		step:        r["Inflate"+kit.Suffix(variant)],
 		crc:         r["InflateCRC"],
 		bufferBytes: 2 * buffers * codec.Chunk, // a ring for input, and one for output
 	}

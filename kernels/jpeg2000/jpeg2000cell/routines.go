@@ -12,34 +12,26 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// routines are the entry points of one SPU program, by the names of their Go functions.
-type routines map[string]*asm.Routine
-
 // Each direction's block coder is compiled once, with all its variants, which share much of their code.
 var (
-	encoders = sync.OnceValue(func() routines {
+	encoders = sync.OnceValue(func() kit.Program {
 		return compileCoder("QuantiseInts", "QuantiseFloats", "QuantiseIntsSIMD", "QuantiseFloatsSIMD",
 			"EncodeReference", "EncodeSIMD", "EncodeUnrolled")
 	})
-	decoders = sync.OnceValue(func() routines {
+	decoders = sync.OnceValue(func() kit.Program {
 		return compileCoder("DequantiseInts", "DequantiseFloats", "DequantiseIntsSIMD", "DequantiseFloatsSIMD",
 			"DecodeReference", "DecodeSIMD", "DecodeUnrolled")
 	})
 )
 
 // compileCoder compiles the named functions of package coder, and those that both directions need.
-func compileCoder(own ...string) routines {
+func compileCoder(own ...string) kit.Program {
 	names := slices.Concat(own, []string{"InitialiseReference", "InitialiseSIMD", "InitialiseUnrolled", "SetBlock"})
-	all := routines{}
-	compiled := compiler.Compile(coder.Source, compiler.Options{}, names...)
-	for i, r := range compiled {
-		all[names[i]] = r
-	}
-	return all
+	return kit.Compile(coder.Source, compiler.Options{}, names...)
 }
 
 // colourRoutines returns the routines of package colour. Their times depend only on the lengths of their slices.
-var colourRoutines = sync.OnceValue(func() routines {
+var colourRoutines = sync.OnceValue(func() kit.Program {
 	// A slice is passed as two arguments, its address and its length. These are the positions of the lengths.
 	twoLengths := []int{1, 3}
 	threeLengths := []int{1, 3, 5}
@@ -75,12 +67,9 @@ type blockCoder struct {
 	passes     *asm.Routine // encodes or decodes the block's coding passes
 }
 
-// suffixes are what each variant adds to the names of the block coder's functions.
-var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
-
 // blockCoder returns the routines of the problem's variant and direction.
 func (p *problem) blockCoder() blockCoder {
-	suffix := suffixes[p.Variant()]
+	suffix := kit.Suffix(p.Variant())
 	program := encoders
 	quantise, passes := "Quantise", "Encode"
 	if !p.encodes {

@@ -17,7 +17,8 @@ type routines struct {
 
 // program returns the routines. They are compiled once, with all the variants, which share the parser.
 var program = sync.OnceValue(func() *routines {
-	r := compile("Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
+	r := kit.Compile(codec.Source, compiler.Options{},
+		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
 	return &routines{
 		initialise: r["Initialise"],
 		startRow:   r["StartRow"],
@@ -29,13 +30,3 @@ var program = sync.OnceValue(func() *routines {
 		},
 	}
 })
-
-// compile compiles the named functions of package codec, and returns their routines by name.
-func compile(names ...string) map[string]*asm.Routine {
-	all := map[string]*asm.Routine{}
-	compiled := compiler.Compile(codec.Source, compiler.Options{}, names...)
-	for i, r := range compiled {
-		all[names[i]] = r
-	}
-	return all
-}

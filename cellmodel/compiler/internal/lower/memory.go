@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 const nilFault = "nil pointer dereference"
@@ -31,7 +32,7 @@ func (l *lowerer) static(v ssa.Value, name string) *ir.Value {
 
 // temporary returns the address of a new, uninitialised object of shape s in the stack frame.
 func (l *lowerer) temporary(s *shape) *ir.Value {
-	return l.Address(&ir.Object{Size: roundUp(s.size, isa.Quadword)}, s.slotOffset())
+	return l.Address(&ir.Object{Size: round.Up(s.size, isa.Quadword)}, s.slotOffset())
 }
 
 // allocate lowers the creation of a local variable. It sets the variable to zero if necessary, and returns its address.
@@ -56,7 +57,7 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 // clearVariable sets to zero the variable of shape s at address, which shares no quadword with another.
 func (l *lowerer) clearVariable(address *ir.Value, s *shape) {
 	const maxInlineClear = 256 // the most bytes that are cleared without a call
-	size := roundUp(s.size, isa.Quadword)
+	size := round.Up(s.size, isa.Quadword)
 	switch {
 	case !s.large:
 		l.store(address, ownVariable, s, l.zero(s))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A shape describes how the values of a type are laid out in memory and in registers.
@@ -257,14 +258,12 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 			align = isa.Quadword
 			inset = f.slotOffset()
 		}
-		f.offset = roundUp(s.size, align) + inset
+		f.offset = round.Up(s.size, align) + inset
 		s.size = f.offset + f.size
 		s.align = max(s.align, align)
 		s.fields = append(s.fields, f)
 		s.include(f.shape, f.offset, s.settingOf(f))
 	}
-	s.size = roundUp(s.size, s.align)
+	s.size = round.Up(s.size, s.align)
 	return s
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

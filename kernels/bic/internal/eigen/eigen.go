@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/finite"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -87,7 +88,7 @@ const lineElements = 8
 
 // newSquare returns a matrix of zeros whose columns are padded to whole cache lines.
 func newSquare(n int) gemm.Matrix {
-	lines := (n + lineElements - 1) / lineElements
+	lines := round.Pieces(n, lineElements)
 	m := gemm.New(lines*lineElements, n)
 	m.Rows = n
 	return m

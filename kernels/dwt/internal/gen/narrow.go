@@ -8,6 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // This file emits the routines that transform a block of a narrow level, one strip of columns after another. See
@@ -169,7 +170,7 @@ func regroup(first, second vec) (evens, odds vec) {
 // synthesise is narrow's prepare for the inverse transform. Its setup lifts along all the strip's rows, so that a
 // row that is also read as a mirror image is lifted only once. The work on each pair then lifts down the columns.
 func (s *strip) synthesise() (pair func()) {
-	vecs := (s.columns() + lanes - 1) / lanes // vectors in a finished row of the strip: 1 or 2
+	vecs := round.Pieces(s.columns(), lanes) // vectors in a finished row of the strip: 1 or 2
 	s.liftRows(vecs)
 
 	// counts has, for each of those vectors, the number of columns to store from its start on.

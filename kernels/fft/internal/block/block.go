@@ -5,6 +5,8 @@
 // parts, and then a vector of imaginary parts.
 package block
 
+import "github.com/cellbench/cellbench/internal/round"
+
 // Point returns which of a block's points is in the given lane. With more than four lanes, the points are not in their
 // natural order, because this order lets shuffles within 128 bits convert between complex numbers and blocks.
 func Point(lanes, lane int) int {
@@ -26,4 +28,4 @@ func Starts(lanes, n int) []int {
 }
 
 // Count returns the number of blocks that cover n points.
-func Count(lanes, n int) int { return (n + lanes - 1) / lanes }
+func Count(lanes, n int) int { return round.Pieces(n, lanes) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
@@ -109,8 +110,8 @@ func area(size image.Point) int { return size.X * size.Y }
 
 // cover returns how many pieces of the given size are needed, across and down, to cover the whole.
 func cover(whole, size image.Point) image.Point {
-	across := (whole.X + size.X - 1) / size.X
-	down := (whole.Y + size.Y - 1) / size.Y
+	across := round.Pieces(whole.X, size.X)
+	down := round.Pieces(whole.Y, size.Y)
 	return image.Pt(across, down)
 }
 

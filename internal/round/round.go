@@ -1,0 +1,8 @@
+// Package round divides and rounds integers upwards. Lengths must not be negative, and sizes must be positive.
+package round
+
+// Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
+func Pieces(length, size int) int { return (length + size - 1) / size }
+
+// Up returns the first multiple of size that is at least length.
+func Up(length, size int) int { return Pieces(length, size) * size }

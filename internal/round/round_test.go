@@ -1,0 +1,15 @@
+package round
+
+import "testing"
+
+func TestUpIsTheFirstMultipleThatCovers(t *testing.T) {
+	for size := 1; size < 20; size++ {
+		for length := range 100 {
+			up := Up(length, size)
+			covers := up >= length && up-size < length
+			if !covers || up != Pieces(length, size)*size {
+				t.Fatalf("%d in pieces of %d: Up is %d, and Pieces is %d", length, size, up, Pieces(length, size))
+			}
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package kit
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler"
+)
+
+// A Program is the entry points of one compiled SPU program, by the names of their Go functions.
+type Program map[string]*asm.Routine
+
+// Compile is like [compiler.Compile], but returns the routines by name.
+func Compile(source fs.FS, options compiler.Options, names ...string) Program {
+	program := Program{}
+	for i, r := range compiler.Compile(source, options, names...) {
+		program[names[i]] = r
+	}
+	return program
+}
+
+// suffixes holds the results of [Suffix].
+var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
+
+// Suffix returns the ending of the names of a variant's Go functions: "Reference", "SIMD" or "Unrolled". The variant
+// must be one of [Variants].
+func Suffix(variant string) string { return suffixes[variant] }
+
+// Shapes maps the name of a Go function to its shape arguments: the arguments that determine its running time, such
+// as the lengths of its slices. Each is given by its position, from 0, among those that [cellmodel.SPE.Call]
+// passes to the routine. There a slice is two arguments: its address and its length.
+type Shapes map[string][]int
+
+// CompileOblivious compiles the functions that shapes names, as [Compile] does. The caller promises that the functions
+// are data-oblivious: their times depend only on their shape arguments. They must also return nothing, and must not
+// fault whatever their buffers contain.
+//
+// Fast mode can then time the routines without data, as it times routines from [asm.Build]. The compiler cannot
+// prove the promise itself, because the code that it emits branches on checks of addresses and bounds.
+// kerneltest.Check tests the promise by comparing the two modes.
+func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) Program {
+	names := slices.Sorted(maps.Keys(shapes))
+	program := Compile(source, options, names...)
+	for name, r := range program {
+		r.DataDependent = false
+		r.Shapes = make([]bool, len(r.Shapes)) // one for each argument
+		for position := range r.Shapes {
+			r.Shapes[position] = slices.Contains(shapes[name], position)
+		}
+	}
+	return program
+}
