@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -29,7 +28,7 @@ func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, to
 		return -1, 0, err
 	}
 	nsPerInstruction := nsPerTranslated
-	if simd.Best == simd.Portable { // the translator needs the host's vector instructions
+	if !cellmodel.Translates() {
 		nsPerInstruction = nsPerInterpreted
 	}
 	total := r.Region.Total()

@@ -27,6 +27,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/channel"
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/jit"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -49,6 +50,10 @@ type Options struct {
 	// speed of the simulation differs.
 	Interpret bool
 }
+
+// Translates reports whether SPU code is translated for this host, in a run that does not set [Options.Interpret]. That
+// depends on the host's processor, and on the environment variables CELLBENCH_TRANSLATE and CELLBENCH_SIMD.
+func Translates() bool { return jit.Enabled() }
 
 // A Chip is a whole Cell system with its main memory, even if the machine has two Cell processors. Those are called
 // chip 0 and chip 1. A Chip can be run only once.
