@@ -24,11 +24,11 @@ type Entry struct {
 	Name   string
 	Kernel *kernels.Kernel
 	// Benchmarks lists the experiments to benchmark, as patterns for [Suite.Expand] without the kernel's name. The
-	// patterns must include each variant of each case with all other keys at their defaults, because the report's
-	// roofline plot draws those experiments. They must also include machine=host if the kernel has host variants. If
-	// Benchmarks is nil, exactly these required experiments are used.
+	// patterns should include each variant of each case with all other keys at their defaults, because the report's
+	// roofline plot draws those experiments. They should also include machine=host if the kernel has host variants. If
+	// Benchmarks is nil, exactly these experiments are used.
 	Benchmarks []string
-	// Small holds key=value parts, joined by slashes, that shrink the problem. Tests use them where the paper's size
+	// Small holds key=value parts, joined by slashes, that shrink the problem. Tests use them where the default size
 	// would take too long to verify or to interpret.
 	Small string
 }
@@ -97,7 +97,7 @@ func (entry Entry) Standard() ([]kernels.Experiment, error) {
 }
 
 // IsStandard reports whether e has the default value for every key except case and variant. Such an experiment has the
-// paper's sizes, number of SPEs and machine.
+// sizes, number of SPEs and machine of the paper that the kernel comes from.
 func IsStandard(e kernels.Experiment) bool {
 	standard, err := e.Kernel.Parse(ShortName(e))
 	return err == nil && standard.String() == e.String()

@@ -12,8 +12,8 @@ import (
 const (
 	nsPerTranslated  = 0.8 // per SPU instruction, if it is translated to native code
 	nsPerInterpreted = 15  // per SPU instruction, if it is interpreted
-	nsPerBusRequest  = 100
-	nsPerDMACommand  = 500
+	nsPerDMACommand  = 500 // per transfer that an SPE asks for
+	nsPerBusRequest  = 100 // per piece, of a cache line at most, that a transfer is cut into
 )
 
 // longestEstimate is about 30 years, in nanoseconds. It keeps a Duration from overflowing.

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// MaxPoints is the most experiments that a pattern may expand to.
+// MaxPoints is the most experiments (the points of a sweep) that a pattern may expand to.
 const MaxPoints = 100_000
 
 var errTooMany = fmt.Errorf("that is more than %d experiments; split the lists over several sweeps", MaxPoints)
@@ -58,7 +58,8 @@ func combine(k *kernels.Kernel, pattern kernels.Parts) ([]kernels.Parts, error) 
 		for _, parts := range combinations {
 			for _, value := range values {
 				choice := kernels.Part{Key: part.Key, Value: value}
-				longer = append(longer, append(slices.Clip(parts), choice))
+				extended := slices.Concat(parts, kernels.Parts{choice})
+				longer = append(longer, extended)
 			}
 		}
 		combinations = longer
@@ -66,7 +67,7 @@ func combine(k *kernels.Kernel, pattern kernels.Parts) ([]kernels.Parts, error) 
 	return combinations, nil
 }
 
-// listedValues returns each value that one part of a pattern lists.
+// listedValues returns each value that one part of a pattern lists. onHost is as for allValues.
 func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, error) {
 	var listed []string
 	for item := range strings.SplitSeq(part.Value, ",") {

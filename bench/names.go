@@ -81,7 +81,7 @@ func (s Suite) BenchmarkName(name kernels.Name) string {
 	}
 	if gomaxprocsSuffix.MatchString(name.Parts.String()) {
 		last := name.Parts[len(name.Parts)-1]
-		last.Value = withPoint(last.Value)
+		last.Value = withDecimalPoint(last.Value)
 		name = name.With(last)
 	}
 	return "Benchmark" + name.String()
@@ -90,11 +90,12 @@ func (s Suite) BenchmarkName(name kernels.Name) string {
 // gomaxprocsSuffix matches the end of a name that the benchmark format would read as GOMAXPROCS.
 var gomaxprocsSuffix = regexp.MustCompile(`-\d+$`)
 
-// withPoint rewrites value so that it ends in a decimal fraction. value is a number, or several numbers joined by
-// dashes.
-func withPoint(value string) string {
+// withDecimalPoint rewrites value so that it ends in a decimal fraction. value is a number, or several numbers joined
+// by dashes.
+func withDecimalPoint(value string) string {
 	x, err := strconv.ParseFloat(value, 64)
-	if err == nil && x != math.Trunc(x) {
+	isFraction := err == nil && x != math.Trunc(x)
+	if isFraction {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return value + ".0"

@@ -18,17 +18,20 @@ import (
 type Runner struct {
 	// Progress, if set before the first run, is called after each run with the number of experiments that have finished
 	// and the number requested so far. Calls do not overlap.
-	Progress func(done, asked int)
+	Progress func(done, requested int)
 
 	ctx     context.Context
 	options cellmodel.Options
-	cores   int
-	slots   *semaphore.Weighted // has one slot for each core
+	cores   int                 // how many of this computer's cores the runner may use
+	free    *semaphore.Weighted // counts those that no run has reserved
 
-	mu   sync.Mutex                                 // guards runs and done
-	runs map[string]func() (*kernels.Result, error) // the result of ask, by experiment name
-	done int                                        // how many of runs have finished
+	mu   sync.Mutex         // guards runs and done
+	runs map[string]lazyRun // every experiment requested so far, by name
+	done int                // how many of runs have finished
 }
+
+// A lazyRun runs an experiment on its first call. Every call waits for that run, and returns its outcome.
+type lazyRun func() (*kernels.Result, error)
 
 // NewRunner returns a runner that stops when ctx is done.
 func NewRunner(ctx context.Context, mode cellmodel.Mode) *Runner {
@@ -37,8 +40,8 @@ func NewRunner(ctx context.Context, mode cellmodel.Mode) *Runner {
 		ctx:     ctx,
 		options: cellmodel.Options{Mode: mode, Memo: new(cellmodel.Memo)},
 		cores:   cores,
-		slots:   semaphore.NewWeighted(int64(cores)),
-		runs:    map[string]func() (*kernels.Result, error){},
+		free:    semaphore.NewWeighted(int64(cores)),
+		runs:    map[string]lazyRun{},
 	}
 }
 
@@ -47,10 +50,13 @@ func (r *Runner) Mode() cellmodel.Mode { return r.options.Mode }
 
 // Run runs e, unless it has run already, and returns its result. Callers share the result and must not change it. An
 // experiment on the host waits until it can have all the cores, so that other runs do not disturb its timing.
-func (r *Runner) Run(e kernels.Experiment) (*kernels.Result, error) { return r.ask(e)() }
+func (r *Runner) Run(e kernels.Experiment) (*kernels.Result, error) {
+	run := r.request(e)
+	return run()
+}
 
-// ask registers e, and returns a function that runs e on its first call and returns the cached result on later calls.
-func (r *Runner) ask(e kernels.Experiment) func() (*kernels.Result, error) {
+// request returns the one lazyRun that all callers share for e, without starting it.
+func (r *Runner) request(e kernels.Experiment) lazyRun {
 	name := e.String()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -86,10 +92,10 @@ func (r *Runner) countDone() {
 
 // withCores waits until the given number of cores is free, and reserves them while it calls work.
 func (r *Runner) withCores(cores int, work func() error) error {
-	if err := r.slots.Acquire(r.ctx, int64(cores)); err != nil {
+	if err := r.free.Acquire(r.ctx, int64(cores)); err != nil {
 		return err
 	}
-	defer r.slots.Release(int64(cores))
+	defer r.free.Release(int64(cores))
 	return work()
 }
 
@@ -103,28 +109,39 @@ func (r *Runner) Do(simulate func(context.Context, cellmodel.Options) error) err
 // loop early, no further experiments are started.
 func (r *Runner) All(experiments []kernels.Experiment) iter.Seq2[*kernels.Result, error] {
 	return func(yield func(*kernels.Result, error) bool) {
-		runs := make([]func() (*kernels.Result, error), len(experiments))
-		queue := make(chan int, len(runs))
+		runs := make([]lazyRun, len(experiments))
 		for i, e := range experiments {
-			runs[i] = r.ask(e)
-			queue <- i
+			runs[i] = r.request(e)
 		}
-		close(queue)
-		defer func() {
-			for range queue { // drain the queue, so that the workers start nothing more
-			}
-		}()
-		for range min(r.cores, len(runs)) {
-			go func() {
-				for i := range queue {
-					runs[i]() // the outcome is kept for the loop below
-				}
-			}()
-		}
+		stop := r.start(runs)
+		defer stop()
 		for _, run := range runs {
-			if !yield(run()) {
+			result, err := run()
+			if !yield(result, err) {
 				return
 			}
+		}
+	}
+}
+
+// start calls runs in order in the background, on one goroutine for each core. stop abandons the runs that have not
+// begun, and does not wait for the others.
+func (r *Runner) start(runs []lazyRun) (stop func()) {
+	queue := make(chan lazyRun, len(runs))
+	for _, run := range runs {
+		queue <- run
+	}
+	close(queue)
+	workers := min(r.cores, len(runs))
+	for range workers {
+		go func() {
+			for run := range queue {
+				run() // it keeps its outcome for the next caller
+			}
+		}()
+	}
+	return func() {
+		for range queue { // drain the queue, so that the workers find nothing more
 		}
 	}
 }

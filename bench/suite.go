@@ -53,8 +53,9 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 	return Catalogue.Expand(kernels.SplitName(pattern), machineFile)
 }
 
-// Check returns an error if two kernels share a name, or if a kernel has no Prepare, has a word that cannot be part of
-// a name, or has a default that is not valid. It does not check the entries' Benchmarks or Small.
+// Check returns an error if two kernels share a name, or if a kernel has no Prepare or has a default that is not valid.
+// It also rejects a kernel, case, variant, key or extra output whose name is unsafe in that of a benchmark or a file.
+// It does not check the entries' Benchmarks or Small.
 func (s Suite) Check() error {
 	seen := map[string]bool{}
 	for _, entry := range s {

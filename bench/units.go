@@ -18,7 +18,7 @@ Unit host-sample/s better=higher
 Unit host-B/s better=higher
 `
 
-// A Measure is one column of a benchmark's line.
+// A Measure is one column of a benchmark's row.
 type Measure struct {
 	Value float64
 	Unit  string

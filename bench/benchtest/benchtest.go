@@ -61,7 +61,8 @@ func Catalogued(b *testing.B, kernel string) {
 // Run runs each of the entry's experiments as a sub-benchmark of b. An experiment on a modelled Cell is simulated once,
 // and reports the Cell's time instead of the time that the simulation took.
 func Run(b *testing.B, entry bench.Entry) {
-	if err := (bench.Suite{entry}).Check(); err != nil {
+	suite := bench.Suite{entry}
+	if err := suite.Check(); err != nil {
 		b.Fatal(err)
 	}
 	experiments, err := entry.Experiments()
@@ -77,23 +78,23 @@ func Run(b *testing.B, entry bench.Entry) {
 	printPreamble()
 
 	var names []kernels.Parts
-	selected := false // whether go test prints any row
+	anyPrinted := false // whether go test prints any row
 	for _, e := range experiments {
 		name := e.FullName().Parts
 		names = append(names, name)
 		// b.Run calls the function only if the -bench pattern matches the name.
 		b.Run(name.String(), func(b *testing.B) {
 			if !patternTooLong(longrun.Pattern(), name) {
-				selected = true
+				anyPrinted = true
 			}
 			if e.OnHost() {
 				timeOnHost(b, e)
 			} else {
-				model(b, runner, e)
+				timeOnModel(b, runner, e)
 			}
 		})
 	}
-	if !selected {
+	if !anyPrinted {
 		fmt.Println(explainNoMatch(b.Name(), longrun.Pattern(), names))
 	}
 }
@@ -109,8 +110,8 @@ func excluded(e kernels.Experiment) bool {
 	return *hostOnly
 }
 
-// model reports an experiment's time on the modelled Cell.
-func model(b *testing.B, runner *bench.Runner, e kernels.Experiment) {
+// timeOnModel reports an experiment's time on the modelled Cell.
+func timeOnModel(b *testing.B, runner *bench.Runner, e kernels.Experiment) {
 	r, err := runner.Run(e)
 	if err != nil {
 		b.Fatal(err)

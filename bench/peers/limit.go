@@ -9,10 +9,12 @@ typedef double narrow __attribute__((vector_size(32)));
 // CHAINS is the body of a function that executes n vector FMA instructions, rounded up to a multiple of twelve.
 // They form twelve independent chains of sums, which is enough to keep the FMA pipes full.
 #define CHAINS(type, n) { \
-	type one = (type){0} + 1, s[12] = {0}; \
+	type one = (type){0} + 1; \
+	type sums[12] = {0}; \
 	for (; n > 0; n -= 12) { \
 		_Pragma("GCC unroll 12") \
-		for (int i = 0; i < 12; i++) __asm__ volatile("vfmadd231pd %1, %1, %0" : "+v"(s[i]) : "v"(one)); \
+		for (int i = 0; i < 12; i++) \
+			__asm__ volatile("vfmadd231pd %1, %1, %0" : "+v"(sums[i]) : "v"(one)); \
 	} \
 }
 __attribute__((target("avx512f"))) static void fma_wide(long n) CHAINS(wide, n)
@@ -26,10 +28,10 @@ import (
 )
 
 // registerLimit registers a pseudo-peer for those cases that have Paper set. The peer is a bare loop that does the same
-// number of fused multiply-adds (FMA) as the case, on elements of elemSize bytes. The ratio in its table is therefore
-// the kernel's share of the processor's peak. With several threads, the loop does one thread's share.
-func registerLimit(kernel string, elemSize int, cases []duel.Case) {
-	if simd.Best == simd.Portable {
+// number of fused multiply-adds (FMA) as the case, on elements of size elemBytes. The ratio in its table is therefore
+// the kernel's fraction of the processor's peak. With several threads, the loop does one thread's part of the work.
+func registerLimit(kernel string, elemBytes int, cases []duel.Case) {
+	if simd.Best == simd.Portable { // the processor may lack FMA
 		return
 	}
 	limit := duel.Peer{Kernel: kernel, Version: "the FMA peak"}
@@ -40,20 +42,25 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 		setup := c.Setup
 		c.Setup = func(threads int) duel.Pair {
 			p := setup(threads)
-			const wideBytes, narrowBytes = 64, 32 // the size of an AVX-512 and of an AVX2 vector
-			multiplyAdds := int(c.Flops) / 2
-			bytes := multiplyAdds * elemSize / threads // the size of one thread's multiply-add results
-			p.Check = func() error { return nil }      // the loop computes nothing
-			p.Theirs = func(calls int) {
-				if simd.Best == simd.AVX512 {
-					C.fma_wide(C.long(calls * bytes / wideBytes))
-				} else {
-					C.fma_narrow(C.long(calls * bytes / narrowBytes))
-				}
-			}
+			multiplyAdds := int(c.Flops) / 2 // each counts as two operations
+			p.Theirs = fmaLoop(multiplyAdds * elemBytes / threads)
+			p.Check = func() error { return nil } // the loop computes nothing
 			return p
 		}
 		limit.Cases = append(limit.Cases, c)
 	}
 	peers.Add(limit)
+}
+
+// fmaLoop returns a function for [duel.Pair.Theirs]. For each call, it executes enough of the widest vector FMA
+// instructions to produce the given bytes of results.
+func fmaLoop(bytes int) func(calls int) {
+	const (
+		avx512Bytes = 64 // in a vector
+		avx2Bytes   = 32
+	)
+	if simd.Best == simd.AVX512 {
+		return func(calls int) { C.fma_wide(C.long(calls * bytes / avx512Bytes)) }
+	}
+	return func(calls int) { C.fma_narrow(C.long(calls * bytes / avx2Bytes)) }
 }

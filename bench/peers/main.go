@@ -22,14 +22,15 @@ import (
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 )
 
-// peers lists the libraries that the build tags selected. Each library's file adds to it in init.
+// peers lists the libraries that the build tags selected. Each library's file adds to it in init, which also
+// lists the cases to time. In those files, a C function whose first argument is calls repeats its work that many times.
 var peers duel.Peers
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("peers: ")
 	var o duel.Options
-	filter := flag.String("run", "", "time only the cases whose `regexp` matches, such as case=atb or threads=1")
+	filter := flag.String("run", "", "time only the cases that match `regexp`, such as case=atb or threads=1")
 	flag.BoolVar(&o.PaperOnly, "paper", false, "time only the papers' sizes")
 	flag.BoolVar(&o.AllThreaded, "threaded", false, "time every size on two threads too, and not only the papers'")
 	flag.IntVar(&o.Rounds, "rounds", 5, "turns that each side takes")

@@ -15,7 +15,7 @@ package main
 // A name defaults on a path if its own variate, plus loading times the market's variate, is below its barrier.
 // simulate sets frequencies[k] to the number of paths on which k names default.
 static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
-	enum { block = 1024 };
+	enum { block = 1024 }; // paths at a time
 	float market[block], own[block];
 	int defaults[block];
 	while (calls--) {
@@ -30,7 +30,7 @@ static void simulate(int calls, long paths, int names, double *barriers, float l
 				float barrier = barriers[name];
 				vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, own, 0, 1);
 				for (int i = 0; i < n; i++)
-					defaults[i] += own[i] + market[i] < barrier;
+					defaults[i] += (own[i] + market[i] < barrier); // counts without a branch, so that it is vectorised
 			}
 			for (int i = 0; i < n; i++)
 				frequencies[defaults[i]]++;
@@ -51,15 +51,27 @@ import (
 )
 
 func init() {
-	cases := []duel.Case{cdoCase(125, 200000), cdoCase(125, 100), cdoCase(5, 1000), cdoCase(2000, 5000)}
-	cases[0].Paper = true
+	cases := []duel.Case{
+		cdoCase(cdoSize{names: 125, paths: 200000}).FromPaper(),
+		cdoCase(cdoSize{names: 125, paths: 100}),
+		cdoCase(cdoSize{names: 5, paths: 1000}),
+		cdoCase(cdoSize{names: 2000, paths: 5000}),
+	}
 	peers.Add(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
 }
 
-// cdoCase returns the case that simulates a pool of names (borrowers) on the given number of paths. The peer's time
-// leaves out computing the default barriers and the tranche's loss.
-func cdoCase(names, paths int) duel.Case {
-	pool := cdo.Pool{Defaults: slices.Repeat([]float64{0.05}, names), Correlation: 0.3, Recovery: 0.4}
+// A cdoSize is the size of a simulation.
+type cdoSize struct {
+	names int // borrowers in the pool
+	paths int // random trials
+}
+
+// cdoCase returns the case that estimates the loss of one tranche of a collateralised debt obligation (CDO). The peer's
+// time leaves out computing the default barriers and the tranche's loss.
+func cdoCase(size cdoSize) duel.Case {
+	names, paths := size.names, size.paths
+	const defaultChance = 0.05 // of each name
+	pool := cdo.Pool{Defaults: slices.Repeat([]float64{defaultChance}, names), Correlation: 0.3, Recovery: 0.4}
 	tranches := []cdo.Tranche{{Attach: 0.03, Detach: 0.07}}
 	setup := func(int) duel.Pair {
 		loading, barriers := pool.Barriers()

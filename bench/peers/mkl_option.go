@@ -23,7 +23,7 @@ static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2
 //
 // price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
 static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
-	enum { block = 1024 };
+	enum { block = 1024 }; // paths at a time
 	float growth[block];
 	while (calls--) {
 		VSLStreamStatePtr stream;
@@ -60,16 +60,19 @@ import (
 
 func init() {
 	var cases []duel.Case
+	const manyPaths = 1 << 24
 	for method := range rng.Methods {
-		c := optionCase(rng.Method(method), 1<<24)
-		c.Paper = true
-		cases = append(cases, c)
+		c := optionCase(rng.Method(method), manyPaths)
+		cases = append(cases, c.FromPaper())
 	}
-	cases = append(cases, optionCase(rng.Polar, 100), optionCase(rng.Polar, 1000), optionCase(rng.Polar, 1e5))
+	for _, paths := range []int{100, 1000, 1e5} {
+		cases = append(cases, optionCase(rng.Polar, paths))
+	}
 	peers.Add(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
 }
 
-// optionCase returns the case that prices one option by Monte Carlo. method affects only our side.
+// optionCase returns the case that prices one option by Monte Carlo. method is how our side makes normal
+// variates; the peer always inverts the distribution function.
 func optionCase(method rng.Method, paths int) duel.Case {
 	o := option.Option{Spot: 100, Strike: 100, Rate: 0.05, Volatility: 0.2, Years: 1}
 	asset, cash := o.Terms()

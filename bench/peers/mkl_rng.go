@@ -11,6 +11,7 @@ package main
 #include <mkl_vsl.h>
 #include <stdint.h>
 
+// These run std::mt19937, and are in mkl_rng.cpp.
 void twister_seed(uint32_t seed);
 void twister_fill(int calls, uint32_t *out, long n);
 
@@ -36,8 +37,7 @@ import (
 )
 
 func init() {
-	cases := []duel.Case{twisterCase(1e7), twisterCase(16), twisterCase(1000), twisterCase(1e5)}
-	cases[0].Paper = true
+	cases := []duel.Case{twisterCase(1e7).FromPaper(), twisterCase(16), twisterCase(1000), twisterCase(1e5)}
 	for method := range rng.Methods {
 		cases = append(cases, normalsCase(rng.Method(method)))
 	}
@@ -64,12 +64,13 @@ func twisterCase(n int) duel.Case {
 			peer(1)
 			return duel.Agree(ours, theirs, 0)
 		}
-		err := errors.Join(agree(rng.NewMT(seed), standard), agree(rng.NewMTKey(seed), mkl))
+		standardErr := agree(rng.NewMT(seed), standard)
+		mklErr := agree(rng.NewMTKey(seed), mkl)
 		mt := rng.NewMT(seed)
 		return duel.Pair{
 			Ours:   duel.Repeat(func() { mt.Fill(ours) }),
 			Theirs: duel.Fastest(standard, mkl),
-			Check:  func() error { return err },
+			Check:  func() error { return errors.Join(standardErr, mklErr) },
 			Close:  func() { C.vslDeleteStream(&stream) },
 		}
 	}
@@ -92,7 +93,8 @@ func normalsCase(method rng.Method) duel.Case {
 		return duel.Pair{
 			Ours: duel.Repeat(func() {
 				for i := range blocks {
-					normals.Fill32((*[rng.StateWords]float32)(ours[i*rng.StateWords:]))
+					block := (*[rng.StateWords]float32)(ours[i*rng.StateWords:])
+					normals.Fill32(block)
 				}
 			}),
 			Theirs: duel.Fastest(way(C.VSL_RNG_METHOD_GAUSSIAN_ICDF), way(C.VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2)),

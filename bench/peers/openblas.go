@@ -14,11 +14,12 @@ static void product(int calls, int trans, int m, int n, int k, double *a, double
 	enum CBLAS_TRANSPOSE op = trans ? CblasTrans : CblasNoTrans;
 	int rows = trans ? k : m; // of a, as it is stored
 	int cols = trans ? m : k;
+	const double alpha = 1, beta = 0; // BLAS adds alpha times the product to beta times c
 	while (calls--) {
 		if (n == 1)
-			cblas_dgemv(CblasColMajor, op, rows, cols, 1, a, rows, b, 1, 0, c, 1);
+			cblas_dgemv(CblasColMajor, op, rows, cols, alpha, a, rows, b, 1, beta, c, 1);
 		else
-			cblas_dgemm(CblasColMajor, op, CblasNoTrans, m, n, k, 1, a, rows, b, k, 0, c, m);
+			cblas_dgemm(CblasColMajor, op, CblasNoTrans, m, n, k, alpha, a, rows, b, k, beta, c, m);
 	}
 }
 */
@@ -32,29 +33,69 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
+// A gemmProblem is a matrix product and its size.
+type gemmProblem struct {
+	product string // "ab" for AB or "atb" for AᵀB, or "ax" or "atx" if B is a vector
+	m, n    int    // the rows and columns of the result
+	k       int    // the inner dimension: the terms in each element's sum
+}
+
+var (
+	paperProducts = []gemmProblem{
+		{product: "atb", m: 100, n: 100, k: 19500},
+		{product: "ab", m: 19500, n: 100, k: 100},
+		{product: "atx", m: 59, n: 1, k: 19500},
+	}
+	// commonShapes are timed both as AᵀB and as AB.
+	commonShapes = []gemmProblem{
+		{m: 4, n: 4, k: 4},
+		{m: 13, n: 7, k: 9},
+		{m: 32, n: 32, k: 32},
+		{m: 101, n: 67, k: 131},
+		{m: 256, n: 256, k: 256},
+		{m: 1024, n: 1024, k: 1024},
+		{m: 2000, n: 3, k: 2000},
+		{m: 3, n: 2000, k: 2000},
+		{m: 2000, n: 2000, k: 8},
+	}
+	// otherProducts are the paper's at ten times the size, products with a vector, and very thin products.
+	otherProducts = []gemmProblem{
+		{product: "atb", m: 100, n: 100, k: 195000},
+		{product: "ab", m: 195000, n: 100, k: 100},
+		{product: "atx", m: 59, n: 1, k: 195000},
+		{product: "atx", m: 7, n: 1, k: 33},
+		{product: "atx", m: 1000, n: 1, k: 1000},
+		{product: "atx", m: 19500, n: 1, k: 59},
+		{product: "atx", m: 217, n: 1, k: 3},
+		{product: "atx", m: 217, n: 1, k: 4},
+		{product: "atx", m: 217, n: 1, k: 8},
+		{product: "atx", m: 217, n: 1, k: 2},
+		{product: "ax", m: 217, n: 1, k: 2},
+		{product: "atx", m: 1, n: 1, k: 1},
+		{product: "ax", m: 3, n: 1, k: 3},
+		{product: "atb", m: 150, n: 150, k: 2},
+		{product: "ab", m: 150, n: 150, k: 1},
+		{product: "ab", m: 2, n: 217, k: 2},
+		{product: "ax", m: 33, n: 1, k: 7},
+		{product: "ax", m: 1000, n: 1, k: 1000},
+		{product: "ax", m: 19500, n: 1, k: 59},
+	}
+)
+
 func init() {
-	cases := []duel.Case{
-		gemmCase("atb", 100, 100, 19500),
-		gemmCase("ab", 19500, 100, 100),
-		gemmCase("atx", 59, 1, 19500),
+	var cases []duel.Case
+	for _, p := range paperProducts {
+		cases = append(cases, gemmCase(p).FromPaper())
 	}
-	for i := range cases {
-		cases[i].Paper = true
+	for _, p := range commonShapes {
+		for _, product := range []string{"atb", "ab"} {
+			p.product = product
+			cases = append(cases, gemmCase(p))
+		}
 	}
-	sizes := [][3]int{ // m, n and k
-		{4, 4, 4}, {13, 7, 9}, {32, 32, 32}, {101, 67, 131}, {256, 256, 256}, {1024, 1024, 1024},
-		{2000, 3, 2000}, {3, 2000, 2000}, {2000, 2000, 8},
+	for _, p := range otherProducts {
+		cases = append(cases, gemmCase(p))
 	}
-	for _, s := range sizes {
-		cases = append(cases, gemmCase("atb", s[0], s[1], s[2]), gemmCase("ab", s[0], s[1], s[2]))
-	}
-	cases = append(cases,
-		gemmCase("atb", 100, 100, 195000), gemmCase("ab", 195000, 100, 100), gemmCase("atx", 59, 1, 195000),
-		gemmCase("atx", 7, 1, 33), gemmCase("atx", 1000, 1, 1000), gemmCase("atx", 19500, 1, 59),
-		gemmCase("atx", 217, 1, 3), gemmCase("atx", 217, 1, 4), gemmCase("atx", 217, 1, 8),
-		gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
-		gemmCase("atb", 150, 150, 2), gemmCase("ab", 150, 150, 1), gemmCase("ab", 2, 217, 2),
-		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
 	peers.Add(duel.Peer{
 		Kernel:  "gemm",
 		Version: C.GoString(C.openblas_get_config()),
@@ -65,21 +106,21 @@ func init() {
 	registerLimit("gemm", elemBytes, cases)
 }
 
-// gemmCase returns the case for a matrix product with an m×n result and an inner dimension of k. product is "ab" for AB
-// or "atb" for AᵀB, or "ax" or "atx" if B is a vector.
-func gemmCase(product string, m, n, k int) duel.Case {
+// gemmCase returns the case that computes p on random matrices.
+func gemmCase(p gemmProblem) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
-		a := duel.Matrix(m, k, 1)
-		b := duel.Matrix(k, n, 2)
-		ours := duel.Matrix(m, n, 3)
-		theirs := duel.Matrix(m, n, 4)
+		a := duel.Matrix(p.m, p.k, 1)
+		b := duel.Matrix(p.k, p.n, 2)
+		// The results start out different, so that they agree only if both sides write them.
+		ours := duel.Matrix(p.m, p.n, 3)
+		theirs := duel.Matrix(p.m, p.n, 4)
 		mul := gemm.Mul
 		trans := C.int(0)
-		if product == "atb" || product == "atx" {
+		if p.product == "atb" || p.product == "atx" {
 			mul = gemm.MulTrans
 			trans = 1
-			a = gemm.Matrix{Rows: k, Cols: m, Stride: k, Data: a.Data}
+			a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: a.Data}
 		}
 		return duel.Pair{
 			Ours: func(calls int) {
@@ -88,18 +129,18 @@ func gemmCase(product string, m, n, k int) duel.Case {
 				}
 			},
 			Theirs: func(calls int) {
-				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k),
+				C.product(C.int(calls), trans, C.int(p.m), C.int(p.n), C.int(p.k),
 					(*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
 			},
 			Check: func() error {
 				const errorPerTerm = 1e-14
-				return duel.Agree(ours.Data, theirs.Data, errorPerTerm*float64(k))
+				return duel.Agree(ours.Data, theirs.Data, errorPerTerm*float64(p.k))
 			},
 		}
 	}
 	return duel.Case{
-		Name:  fmt.Sprintf("case=%s/m=%d/n=%d/k=%d", product, m, n, k),
-		Flops: 2 * float64(m*n*k),
+		Name:  fmt.Sprintf("case=%s/m=%d/n=%d/k=%d", p.product, p.m, p.n, p.k),
+		Flops: 2 * float64(p.m*p.n*p.k),
 		Setup: setup,
 	}
 }

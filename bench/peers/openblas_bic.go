@@ -11,6 +11,7 @@ package main
 #cgo LDFLAGS: -lm
 #include <cblas.h>
 
+// These are the Bayesian intrapersonal/extrapersonal classifier (BIC) of faces, and are in openblas_bic.c.
 void bic_train(long pixels, float *faces, int n, int *pairs, int kept, double *mean, double *values, double *basis);
 void bic_project(long pixels, float *faces, long n, int kept, double *axes, double *weights, double *ml, double *map);
 */
@@ -30,10 +31,15 @@ import (
 // pixels is the number of pixels in a face.
 const pixels = bic.Width * bic.Height
 
+// eigenTolerance is how far the sides may differ in what comes from an eigendecomposition. It is relative to the
+// largest eigenvalue, to the length of an eigenvector, or to the largest distance.
+const eigenTolerance = 1e-9
+
 func init() {
-	cases := []duel.Case{trainCase(100), projectCase(120), trainCase(20), trainCase(300), projectCase(500)}
-	cases[0].Paper = true
-	cases[1].Paper = true
+	cases := []duel.Case{
+		trainCase(100).FromPaper(), projectCase(120).FromPaper(),
+		trainCase(20), trainCase(300), projectCase(500),
+	}
 	peers.Add(duel.Peer{
 		Kernel:  "bic",
 		Version: "C on " + C.GoString(C.openblas_get_config()),
@@ -77,6 +83,7 @@ func newFaceSet(images, differences, threads int) faceSet {
 	return s
 }
 
+// must returns v, and panics on an error. The inputs are generated, so none is expected.
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -84,21 +91,23 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// train returns the model that package bic trains on the set's pairs.
 func (s faceSet) train() bic.Model {
 	return must(s.engine.Train(context.Background(), s.faces, s.pairs, bic.DefaultCutoff))
 }
 
-// numbers returns the index in s.faces of each image in pairs, two entries for each pair.
-func (s faceSet) numbers(pairs []bic.Pair) (numbers []C.int) {
+// indices returns the index in s.faces of each image in pairs, two entries for each pair.
+func (s faceSet) indices(pairs []bic.Pair) (indices []C.int) {
 	for _, pair := range pairs {
 		for _, name := range pair {
-			place := slices.IndexFunc(s.faces, func(f bic.Face) bool { return f.Name == name })
-			numbers = append(numbers, C.int(place))
+			i := slices.IndexFunc(s.faces, func(f bic.Face) bool { return f.Name == name })
+			indices = append(indices, C.int(i))
 		}
 	}
-	return numbers
+	return indices
 }
 
+// doubles returns s as a C array.
 func doubles(s []float64) *C.double { return (*C.double)(&s[0]) }
 
 // trainCase returns the case that trains a model on two kinds of pairs of images: pairs of one person (intrapersonal),
@@ -107,7 +116,7 @@ func trainCase(differences int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
 		s := newFaceSet(0, differences, threads) // no more images than the pairs need
-		kinds := [][]C.int{s.numbers(s.pairs.Intra), s.numbers(s.pairs.Extra)}
+		kinds := [][]C.int{s.indices(s.pairs.Intra), s.indices(s.pairs.Extra)}
 		kept := bic.Kept(differences, bic.DefaultCutoff)
 		mean := make([]float64, pixels)
 		values := make([]float64, differences)
@@ -130,10 +139,11 @@ func trainCase(differences int) duel.Case {
 				theirValues := slices.Clone(values[1:])
 				slices.Reverse(theirValues)
 				theirLeading := basis[(kept-1)*pixels:] // the eigenvector of the largest eigenvalue
+				const meanTolerance = 1e-12             // a mean is only a sum, so it has little rounding error
 				return errors.Join(
-					duel.Agree(ours.Extra.Values, theirValues, 1e-9*theirValues[0]),
-					duel.Agree(ours.Extra.Mean, mean, 1e-12),
-					duel.AgreeUpToSign(ours.Extra.Basis.Col(0), theirLeading, 1e-9))
+					duel.Agree(ours.Extra.Values, theirValues, eigenTolerance*theirValues[0]),
+					duel.Agree(ours.Extra.Mean, mean, meanTolerance),
+					duel.AgreeUpToSign(ours.Extra.Basis.Col(0), theirLeading, eigenTolerance))
 			},
 		}
 	}
@@ -183,7 +193,7 @@ func projectCase(images int) duel.Case {
 				}
 			},
 			Check: func() error {
-				tolerance := 1e-9 * slices.Max(posterior)
+				tolerance := eigenTolerance * slices.Max(posterior)
 				return errors.Join(duel.Agree(ours.ML.Data, ml, tolerance),
 					duel.Agree(ours.MAP.Data, posterior, tolerance))
 			},

@@ -53,10 +53,13 @@ import (
 
 func init() {
 	cases := []duel.Case{
-		pearsonCase(1024, 8192), pearsonCase(4, 20), pearsonCase(30, 200), pearsonCase(200, 1000),
-		pearsonCase(8, 500000), pearsonCase(2000, 50),
+		pearsonCase(pearsonSize{items: 1024, samples: 8192}).FromPaper(),
+		pearsonCase(pearsonSize{items: 4, samples: 20}),
+		pearsonCase(pearsonSize{items: 30, samples: 200}),
+		pearsonCase(pearsonSize{items: 200, samples: 1000}),
+		pearsonCase(pearsonSize{items: 8, samples: 500000}),
+		pearsonCase(pearsonSize{items: 2000, samples: 50}),
 	}
-	cases[0].Paper = true
 	peers.Add(duel.Peer{
 		Kernel:  "covariance",
 		Version: "dsyrk of " + C.GoString(C.openblas_get_config()),
@@ -65,19 +68,30 @@ func init() {
 	})
 }
 
-// pearsonCase returns the case for the items×items covariance matrix of the given number of samples of each item.
-func pearsonCase(items, samples int) duel.Case {
+// A pearsonSize is the size of a data set.
+type pearsonSize struct {
+	items   int // variables
+	samples int // observations of each item
+}
+
+// pearsonCase returns the case for the items×items covariance matrix of random data.
+func pearsonCase(size pearsonSize) duel.Case {
+	items, samples := size.items, size.samples
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
 		x := duel.Matrix(samples, items, 1)
-		var theirs *C.double
+		var theirs *C.double // the peer's latest result, in C memory
 		var ours gemm.Matrix
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = covariance.Pearson(x, threads) }),
 			Theirs: func(calls int) {
 				theirs = C.pearson(C.int(calls), C.long(samples), C.long(items), (*C.double)(&x.Data[0]), theirs)
 			},
-			Check: func() error { return duel.Agree(ours.Data, unsafe.Slice((*float64)(theirs), items*items), 1e-12) },
+			Check: func() error {
+				const tolerance = 1e-12 // absolute, since no covariance of these data is much above 1
+				theirData := unsafe.Slice((*float64)(theirs), items*items)
+				return duel.Agree(ours.Data, theirData, tolerance)
+			},
 			Close: func() { C.free(unsafe.Pointer(theirs)) },
 		}
 	}

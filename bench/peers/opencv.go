@@ -11,6 +11,7 @@ package main
 #cgo LDFLAGS: -Wl,--as-needed
 #include <stdint.h>
 
+// These are in opencv.cpp.
 const char *opencv_version();
 void opencv_threads(int threads);
 void opencv_warp(int calls, uint16_t *dst, uint16_t *src, int width, int height, double *m);
@@ -20,6 +21,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"time"
 
@@ -29,20 +31,43 @@ import (
 
 func init() {
 	const w, h = warp.FrameWidth, warp.FrameHeight
+	frame := image.Pt(w, h)
+	square := image.Pt(h, h)
+	// Each matrix maps an output pixel to its place in the source; see warp.Matrix.
+	quarterTurn := warp.Matrix{ // a quarter of a pixel off the grid, so that every pixel is interpolated
+		0, 1, 0.25,
+		-1, 0, h - 1.25,
+		0, 0, 1,
+	}
+	zoomIn := warp.Matrix{
+		0.3, 0, 100,
+		0, 0.3, 100,
+		0, 0, 1,
+	}
+	zoomOut := warp.Matrix{
+		3.3, 0, 0,
+		0, 3.3, 0,
+		0, 0, 1,
+	}
+	horizon := warp.Matrix{ // the divisor passes through zero between rows 1000 and 1001
+		0.5, 2, -3000,
+		0, 1, -500,
+		0, 1e-3, -1.0005,
+	}
 	cases := []duel.Case{
-		warpCase("frame", w, h, warp.Frame(w, h)),
-		warpCase("identity", w, h, warp.Identity()),
-		warpCase("quarter-turn", h, h, warp.Matrix{0, 1, 0.25, -1, 0, h - 1.25, 0, 0, 1}),
-		warpCase("zoom-in", w, h, warp.Matrix{0.3, 0, 100, 0, 0.3, 100, 0, 0, 1}),
-		warpCase("zoom-out", w, h, warp.Matrix{3.3, 0, 0, 0, 3.3, 0, 0, 0, 1}),
-		warpCase("horizon", w, h, warp.Matrix{0.5, 2, -3000, 0, 1, -500, 0, 1e-3, -1.0005}),
+		warpCase("frame", frame, warp.Frame(w, h)).FromPaper(),
+		warpCase("identity", frame, warp.Identity()),
+		warpCase("quarter-turn", square, quarterTurn),
+		warpCase("zoom-in", frame, zoomIn),
+		warpCase("zoom-out", frame, zoomOut),
+		warpCase("horizon", frame, horizon),
 	}
-	cases[0].Paper = true
-	sizes := [][2]int{ // width and height
-		{4, 4}, {8, 8}, {33, 17}, {128, 128}, {641, 479}, {2048, 2048}, {5, 3000}, {12000, 8400},
+	sizes := []image.Point{
+		{X: 4, Y: 4}, {X: 8, Y: 8}, {X: 33, Y: 17}, {X: 128, Y: 128}, {X: 641, Y: 479},
+		{X: 2048, Y: 2048}, {X: 5, Y: 3000}, {X: 12000, Y: 8400},
 	}
-	for _, s := range sizes {
-		cases = append(cases, warpCase("frame", s[0], s[1], warp.Frame(s[0], s[1])))
+	for _, size := range sizes {
+		cases = append(cases, warpCase("frame", size, warp.Frame(size.X, size.Y)))
 	}
 	peers.Add(duel.Peer{
 		Kernel:  "warp",
@@ -53,7 +78,8 @@ func init() {
 }
 
 // warpCase returns the case that applies the projective transform m to an image of random noise.
-func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
+func warpCase(name string, size image.Point, m warp.Matrix) duel.Case {
+	width, height := size.X, size.Y
 	plane := func() warp.Plane {
 		return warp.Plane{Pix: duel.Aligned[uint16](width * height), Width: width, Height: height, Stride: width}
 	}
@@ -72,21 +98,30 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 					C.int(width), C.int(height), (*C.double)(&m[0]))
 			},
 			Check: func() error {
-				// OpenCV computes source positions in float32, so they are off by a few units in the last place.
-				// In an image of noise, an error of one pixel in position can change a value from black to white.
-				const white = math.MaxUint16
-				const rounding = 2                                       // the error from rounding, in grey levels
-				const relativeError = 0x1p-20                            // of a position: eight units in the last place
-				misplaced := relativeError * float64(max(width, height)) // the error of a position, in pixels
-				slack := rounding + white*misplaced
-				// That slack is wide, so our result must also be within one grey level of the reference's.
-				exact := plane()
-				if err := warp.Reference(exact, src, m); err != nil {
+				// The tolerance for OpenCV is wide, so our result must also be close to the reference's.
+				const referenceTolerance = 1 // grey level
+				reference := plane()
+				if err := warp.Reference(reference, src, m); err != nil {
 					return err
 				}
-				return errors.Join(duel.Agree(ours.Pix, exact.Pix, 1), duel.Agree(ours.Pix, theirs.Pix, slack))
+				return errors.Join(
+					duel.Agree(ours.Pix, reference.Pix, referenceTolerance),
+					duel.Agree(ours.Pix, theirs.Pix, opencvTolerance(size)))
 			},
 		}
 	}
 	return duel.Case{Name: fmt.Sprintf("case=%s/%dx%d", name, width, height), Setup: setup}
+}
+
+// opencvTolerance returns how many grey levels OpenCV may be off in an image of noise of the given size. OpenCV
+// computes source positions in float32, so they are off by a few units in the last place. In noise, an error of one
+// pixel in position can change a value from black to white.
+func opencvTolerance(size image.Point) float64 {
+	const (
+		white         = math.MaxUint16
+		rounding      = 2       // the error from rounding, in grey levels
+		relativeError = 0x1p-20 // of a position: eight units in the last place
+	)
+	positionError := relativeError * float64(max(size.X, size.Y)) // in pixels
+	return rounding + white*positionError
 }

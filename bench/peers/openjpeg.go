@@ -20,15 +20,19 @@ typedef struct { int x0, y0, x1, y1; } box;
 typedef struct { box area; void *unused[22]; } resolution;
 typedef struct {
 	box area;
-	unsigned number, count, decoded;
+	unsigned number;
+	unsigned count;   // of resolutions
+	unsigned decoded; // how many of them the inverse is to restore
 	resolution *resolutions;
 	unsigned unused;
-	void *data, *rest[16];
+	void *data;
+	void *rest[16];
 } component;
 typedef struct {
-	void *unused[8], *pool;
+	void *unused[8];
+	void *pool; // of threads
 	box window;
-	int whole;
+	int whole; // nonzero to decode the whole tile, and not only the window
 	void *rest[8];
 } coder;
 
@@ -41,18 +45,26 @@ int opj_dwt_decode_real(coder *, component *, unsigned count);
 
 // transform works in place on each of the planes, which follow one another in data.
 static void transform(int calls, void *pool, int lossy, int inverse, int *data, int w, int h, int planes, int levels) {
-	resolution r[levels + 1]; // smallest first; each level halves the size, rounding up
-	for (int i = 0; i <= levels; i++)
-		r[levels - i].area = (box){0, 0, (w + (1 << i) - 1) >> i, (h + (1 << i) - 1) >> i};
-	coder t = {.pool = pool, .whole = 1};
-	component c = {.area = {0, 0, w, h}, .count = levels + 1, .decoded = levels + 1, .resolutions = r};
+	int count = levels + 1;
+	resolution resolutions[count]; // smallest first
+	box area = {0, 0, w, h};
+	box halved = area;
+	for (int i = levels; i >= 0; i--) {
+		resolutions[i].area = halved;
+		halved.x1 = (halved.x1 + 1) / 2;
+		halved.y1 = (halved.y1 + 1) / 2;
+	}
+	coder tile = {.pool = pool, .whole = 1};
+	component plane = {.area = area, .count = count, .decoded = count, .resolutions = resolutions};
+	int (*encode)(coder *, component *) = lossy ? opj_dwt_encode_real : opj_dwt_encode;
+	int (*decode)(coder *, component *, unsigned) = lossy ? opj_dwt_decode_real : opj_dwt_decode;
 	while (calls--)
 		for (size_t i = 0; i < planes; i++) {
-			c.data = data + i * w * h;
+			plane.data = data + i * w * h;
 			if (inverse)
-				(lossy ? opj_dwt_decode_real : opj_dwt_decode)(&t, &c, c.count);
+				decode(&tile, &plane, count);
 			else
-				(lossy ? opj_dwt_encode_real : opj_dwt_encode)(&t, &c);
+				encode(&tile, &plane);
 		}
 }
 */
@@ -70,21 +82,20 @@ import (
 func init() {
 	var cases []duel.Case
 	for _, s := range dwtSizes {
-		for _, inverse := range []bool{false, true} {
-			for _, c := range []duel.Case{dwtCase[int32](s, inverse), dwtCase[float32](s, inverse)} {
-				c.Paper = s.paper
-				cases = append(cases, c)
-			}
+		for _, direction := range []string{"forward", "inverse"} {
+			cases = append(cases, dwtCase[int32](s, direction), dwtCase[float32](s, direction))
 		}
 	}
 	peers.Add(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
 }
 
-// A dwtSize describes one problem. OpenJPEG always works in place. Package dwt writes to a second plane, unless inPlace
-// is set.
+// A dwtSize describes one problem.
 type dwtSize struct {
-	width, height, planes, levels int
-	inPlace, paper                bool
+	width, height int  // of a plane, in samples
+	planes        int  // colour components, which are transformed separately
+	levels        int  // how many times the transform halves a plane
+	inPlace       bool // package dwt overwrites its input, as OpenJPEG always does; otherwise it writes to other planes
+	paper         bool // the size is the paper's
 }
 
 var dwtSizes = []dwtSize{
@@ -115,73 +126,92 @@ var dwtSizes = []dwtSize{
 }
 
 // dwtCase returns the case for one wavelet transform: the lossless 5/3 filter if T is int32, and the lossy 9/7 filter
-// if T is float32.
-func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
-	direction := "forward"
-	run := dwt.Forward[T]
-	if inverse {
-		direction = "inverse"
-		run = dwt.Inverse[T]
-	}
-	_, lossy := any(T(0)).(float32)
+// if T is float32. direction is "forward" or "inverse".
+func dwtCase[T dwt.Sample](s dwtSize, direction string) duel.Case {
 	filter := "lossless"
-	tolerance := 0.0
-	if lossy {
+	if isLossy[T]() {
 		filter = "lossy"
-		tolerance = 0.1 // the gain constant of OpenJPEG's inverse is accurate to only five digits
-	}
-	area := s.width * s.height
-	plane := func(all []T, i int) dwt.Plane[T] {
-		return dwt.Plane[T]{Pix: all[i*area:][:area], Stride: s.width, Rect: image.Rect(0, 0, s.width, s.height)}
-	}
-	setup := func(threads int) duel.Pair {
-		n := area * s.planes
-		input := duel.Aligned[T](n)
-		ourInput := duel.Aligned[T](n)
-		ours := duel.Aligned[T](n)
-		theirs := duel.Aligned[T](n)
-		for i, v := range duel.Random[float32](n, 1) {
-			input[i] = T(128 * v) // the range of 8-bit samples once they are centred on zero
-		}
-		if s.inPlace {
-			ours = ourInput
-		}
-		theirInput := input
-		if lossy && inverse {
-			theirInput = duel.Aligned[T](n)
-			for i := range s.planes {
-				halveHighBands(plane(theirInput, i), plane(input, i), s.levels)
-			}
-		}
-		// OpenJPEG's calling thread only waits for the pool's workers. With no workers, it does the work itself.
-		workers := threads
-		if threads == 1 {
-			workers = 0
-		}
-		pool := C.opj_thread_pool_create(C.int(workers))
-		return duel.Pair{
-			Reset: func() {
-				copy(ourInput, input)
-				copy(theirs, theirInput)
-			},
-			Ours: duel.Repeat(func() {
-				for i := range s.planes {
-					run(plane(ours, i), plane(ourInput, i), s.levels, threads)
-				}
-			}),
-			Theirs: func(calls int) {
-				C.transform(C.int(calls), pool, cBool(lossy), cBool(inverse), (*C.int)(unsafe.Pointer(&theirs[0])),
-					C.int(s.width), C.int(s.height), C.int(s.planes), C.int(s.levels))
-			},
-			Check: func() error { return duel.Agree(ours, theirs, tolerance) },
-			Close: func() { C.opj_thread_pool_destroy(pool) },
-		}
 	}
 	name := fmt.Sprintf("case=%s/%s/%dx%dx%d", filter, direction, s.width, s.height, s.planes)
 	if s.inPlace {
 		name += "/inplace"
 	}
-	return duel.Case{Name: name, Setup: setup}
+	setup := func(threads int) duel.Pair { return dwtPair[T](s, direction, threads) }
+	return duel.Case{Name: name, Paper: s.paper, Setup: setup}
+}
+
+// isLossy reports whether T is the sample of the lossy filter.
+func isLossy[T dwt.Sample]() bool {
+	_, isFloat := any(T(0)).(float32)
+	return isFloat
+}
+
+// dwtPair makes the inputs and both sides of a case.
+func dwtPair[T dwt.Sample](s dwtSize, direction string, threads int) duel.Pair {
+	lossy := isLossy[T]()
+	inverse := direction == "inverse"
+	run := dwt.Forward[T]
+	if inverse {
+		run = dwt.Inverse[T]
+	}
+	n := s.width * s.height * s.planes
+	input := duel.Aligned[T](n) // stays unchanged, so that Reset can restore each side's copy
+	for i, v := range duel.Random[float32](n, 1) {
+		input[i] = T(128 * v) // the range of 8-bit samples once they are centred on zero
+	}
+	theirInput := input
+	if lossy && inverse {
+		theirInput = duel.Aligned[T](n)
+		for i := range s.planes {
+			halveHighBands(dwtPlane(s, theirInput, i), dwtPlane(s, input, i), s.levels)
+		}
+	}
+	ourSrc := duel.Aligned[T](n)
+	ourDst := ourSrc
+	if !s.inPlace {
+		ourDst = duel.Aligned[T](n)
+	}
+	theirs := duel.Aligned[T](n)
+	pool := newThreadPool(threads)
+	return duel.Pair{
+		Reset: func() {
+			copy(ourSrc, input)
+			copy(theirs, theirInput)
+		},
+		Ours: duel.Repeat(func() {
+			for i := range s.planes {
+				run(dwtPlane(s, ourDst, i), dwtPlane(s, ourSrc, i), s.levels, threads)
+			}
+		}),
+		Theirs: func(calls int) {
+			C.transform(C.int(calls), pool, cBool(lossy), cBool(inverse), (*C.int)(unsafe.Pointer(&theirs[0])),
+				C.int(s.width), C.int(s.height), C.int(s.planes), C.int(s.levels))
+		},
+		Check: func() error {
+			tolerance := 0.0
+			if lossy {
+				tolerance = 0.1 // the gain constant of OpenJPEG's inverse is accurate to only five digits
+			}
+			return duel.Agree(ourDst, theirs, tolerance)
+		},
+		Close: func() { C.opj_thread_pool_destroy(pool) },
+	}
+}
+
+// dwtPlane returns plane i of all, which holds planes of size s one after another.
+func dwtPlane[T dwt.Sample](s dwtSize, all []T, i int) dwt.Plane[T] {
+	area := s.width * s.height
+	return dwt.Plane[T]{Pix: all[i*area:][:area], Stride: s.width, Rect: image.Rect(0, 0, s.width, s.height)}
+}
+
+// newThreadPool returns a pool with which OpenJPEG works on the given number of threads. The calling thread only waits
+// for the pool's workers. With no workers, it does the work itself.
+func newThreadPool(threads int) unsafe.Pointer {
+	workers := threads
+	if threads == 1 {
+		workers = 0
+	}
+	return C.opj_thread_pool_create(C.int(workers))
 }
 
 // halveHighBands scales coefficients as OpenJPEG's 9/7 inverse expects them

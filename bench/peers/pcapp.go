@@ -23,11 +23,14 @@ static int load(const char *path) {
 	return kendall != NULL;
 }
 
+// A sample is one of an item's values, with its index before sorting.
 typedef struct { double value; long index; } sample;
 
+// byValue compares two samples for qsort.
 static int byValue(const void *a, const void *b) {
-	double x = ((sample *)a)->value, y = ((sample *)b)->value;
-	return (x > y) - (x < y);
+	double x = ((sample *)a)->value;
+	double y = ((sample *)b)->value;
+	return (x > y) - (x < y); // -1, 0 or 1
 }
 
 // matrix is cor.fk's loop in C, so that the peer does not pay for R's interpreter.
@@ -70,43 +73,60 @@ import (
 )
 
 func init() {
-	home, err := exec.Command("pkg-config", "--variable=rhome", "libR").Output()
-	path := filepath.Join(strings.TrimSpace(string(home)), "library/pcaPP/libs/pcaPP.so")
-	if err != nil || C.load(C.CString(path)) == 0 {
-		log.Fatalf("cannot load %s: install r-pcapp from conda-forge", path)
-	}
+	loadPcaPP()
 	cases := []duel.Case{
-		kendallCase(32, 4096, 0), kendallCase(32, 4096, 10), kendallCase(4, 20, 0), kendallCase(100, 100, 0),
-		kendallCase(3, 200000, 0),
+		// This case has the paper's samples but a quarter of its items. Every pair of items takes the same time.
+		kendallCase(kendallData{items: 32, samples: 4096}).FromPaper(),
+		kendallCase(kendallData{items: 32, samples: 4096, grades: 10}),
+		kendallCase(kendallData{items: 4, samples: 20}),
+		kendallCase(kendallData{items: 100, samples: 100}),
+		kendallCase(kendallData{items: 3, samples: 200000}),
 	}
-	// This case has the paper's samples but a quarter of its items. Every pair of items takes the same time.
-	cases[0].Paper = true
 	peers.Add(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
 }
 
-// kendallCase returns the case for Kendall's covariance. If grades is positive, the data take only that many distinct
-// values, and so have ties. The case uses one thread, since the peer cannot use more.
-func kendallCase(items, samples, grades int) duel.Case {
+// loadPcaPP loads the package's shared library from R's home directory, or ends the program.
+func loadPcaPP() {
+	home, err := exec.Command("pkg-config", "--variable=rhome", "libR").Output()
+	if err != nil {
+		log.Fatalf("cannot find R (%v): install r-pcapp from conda-forge", err)
+	}
+	path := filepath.Join(strings.TrimSpace(string(home)), "library/pcaPP/libs/pcaPP.so")
+	loaded := C.load(C.CString(path))
+	if loaded == 0 {
+		log.Fatalf("cannot load %s: install r-pcapp from conda-forge", path)
+	}
+}
+
+// kendallData describes a random data set.
+type kendallData struct {
+	items   int // variables
+	samples int // observations of each item
+	grades  int // how many distinct values the data take, so that they have ties; 0 for continuous data
+}
+
+// kendallCase returns the case for Kendall's covariance. It uses one thread, since the peer cannot use more.
+func kendallCase(d kendallData) duel.Case {
 	setup := func(threads int) duel.Pair {
-		x := duel.Matrix(samples, items, 1)
-		if grades > 0 {
+		x := duel.Matrix(d.samples, d.items, 1)
+		if d.grades > 0 {
 			for i, v := range x.Data {
-				x.Data[i] = math.Floor(v * float64(grades) / 2) // v lies in [-1, 1), whose length is 2
+				x.Data[i] = math.Floor(v * float64(d.grades) / 2) // v lies in [-1, 1), whose length is 2
 			}
 		}
-		theirs := duel.Matrix(items, items, 2)
+		theirs := duel.Matrix(d.items, d.items, 2)
 		var ours gemm.Matrix
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = covariance.Kendall(x, threads) }),
 			Theirs: func(calls int) {
-				C.matrix(C.int(calls), C.int(samples), C.int(items), (*C.double)(&x.Data[0]),
+				C.matrix(C.int(calls), C.int(d.samples), C.int(d.items), (*C.double)(&x.Data[0]),
 					(*C.double)(&theirs.Data[0]))
 			},
 			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 0) },
 		}
 	}
-	name := fmt.Sprintf("case=kendall/items=%d/samples=%d", items, samples)
-	if grades > 0 {
+	name := fmt.Sprintf("case=kendall/items=%d/samples=%d", d.items, d.samples)
+	if d.grades > 0 {
 		name += "/tied"
 	}
 	return duel.Case{Name: name, Threads: []int{1}, Setup: setup}

@@ -13,12 +13,18 @@ package main
 #include <volk/volk.h>
 #include <volk/constants.h>
 
-// VOLK has no convolution, so filter builds one in either of two ways. If dot is set, each output is a dot product:
-// x must then have taps-1 zeros at each end, and h must be reversed. Otherwise y is a sum of scaled copies of x,
-// which must be conjugated beforehand, since VOLK's routine conjugates it again.
-static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, lv_32fc_t *y) {
+// VOLK has no convolution, so filter builds one by either of these methods.
+enum {
+	// y is a sum of scaled copies of x. x must be conjugated beforehand, since VOLK's routine conjugates it again.
+	SCALED_SUMS,
+	// Each output is a dot product. x must have taps-1 zeros at each end, and h must be reversed.
+	DOT_PRODUCTS,
+};
+
+// filter sets y to the convolution of the signal x with the coefficients h.
+static void filter(int method, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, lv_32fc_t *y) {
 	int outputs = samples + taps - 1;
-	if (dot) {
+	if (method == DOT_PRODUCTS) {
 		for (int n = 0; n < outputs; n++)
 			volk_32fc_x2_dot_prod_32fc(y + n, x + n, h, taps);
 		return;
@@ -29,20 +35,22 @@ static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, l
 }
 
 // bank runs each of the filters on its own signal. The signals, coefficients and outputs lie one after another.
-static void bank(int calls, int threads, int dot, int filters, int samples, int taps,
+static void bank(int calls, int threads, int method, int filters, int samples, int taps,
 		void *signals, void *coefficients, void *out) {
-	lv_32fc_t *x = signals, *h = coefficients, *y = out;
-	long stride = dot ? samples + 2 * (taps - 1) : samples; // from one signal to the next
+	lv_32fc_t *x = signals;
+	lv_32fc_t *h = coefficients;
+	lv_32fc_t *y = out;
+	long stride = method == DOT_PRODUCTS ? samples + 2 * (taps - 1) : samples; // from one signal to the next
 	long outputs = samples + taps - 1;
 	while (calls--) {
 		if (threads == 1) { // spare the peer the cost of entering OpenMP
 			for (long f = 0; f < filters; f++)
-				filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
+				filter(method, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
 			continue;
 		}
 		#pragma omp parallel for num_threads(threads)
 		for (long f = 0; f < filters; f++)
-			filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
+			filter(method, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
 	}
 }
 */
@@ -59,18 +67,40 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
+// A bankSize is the size of a bank of complex finite impulse response (FIR) filters, each with its own signal.
+type bankSize struct {
+	filters int
+	samples int // in each signal
+	taps    int // coefficients in each filter
+}
+
+var (
+	// paperBanks are the paper's data sets 1 and 2.
+	paperBanks = []bankSize{
+		{filters: 64, samples: 4096, taps: 128},
+		{filters: 20, samples: 1024, taps: 12},
+	}
+	otherBanks = []bankSize{
+		{filters: 1, samples: 16, taps: 3},
+		{filters: 3, samples: 101, taps: 7},
+		{filters: 1000, samples: 32, taps: 4},
+		{filters: 8, samples: 8192, taps: 1},
+		{filters: 4, samples: 1000, taps: 1000},
+		{filters: 4, samples: 10, taps: 3000},
+		{filters: 1, samples: 1000003, taps: 31},
+		{filters: 64, samples: 40960, taps: 128},
+	}
+)
+
 func init() {
-	cases := []duel.Case{tdfirCase(64, 4096, 128), tdfirCase(20, 1024, 12)}
-	for i := range cases {
-		cases[i].Name = fmt.Sprintf("case=set%d", i+1)
-		cases[i].Paper = true
+	var cases []duel.Case
+	for i, b := range paperBanks {
+		c := tdfirCase(b).FromPaper()
+		c.Name = fmt.Sprintf("case=set%d", i+1)
+		cases = append(cases, c)
 	}
-	sizes := [][3]int{ // filters, samples and taps
-		{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000},
-		{4, 10, 3000}, {1, 1000003, 31}, {64, 40960, 128},
-	}
-	for _, s := range sizes {
-		cases = append(cases, tdfirCase(s[0], s[1], s[2]))
+	for _, b := range otherBanks {
+		cases = append(cases, tdfirCase(b))
 	}
 	peers.Add(duel.Peer{
 		Kernel:  "tdfir",
@@ -82,61 +112,79 @@ func init() {
 	registerLimit("tdfir", elemBytes, cases)
 }
 
-// tdfirCase returns the case for a bank of complex FIR filters, each with its own signal.
-func tdfirCase(filters, samples, taps int) duel.Case {
-	zeros := func(cols int) tdfir.Matrix {
-		return tdfir.Matrix{Rows: filters, Cols: cols, Data: duel.Aligned[complex64](filters * cols)}
-	}
-	random := func(cols int, seed uint64) tdfir.Matrix {
-		m := zeros(cols)
-		copy(duel.Floats(m.Data), duel.Random[float32](2*len(m.Data), seed))
-		return m
-	}
+// tdfirCase returns the case that convolves random signals x with a bank of random filters h.
+func tdfirCase(b bankSize) duel.Case {
 	setup := func(threads int) duel.Pair {
-		x := random(samples, 1)
-		h := random(taps, 2)
+		x := b.random(b.samples, 1)
+		h := b.random(b.taps, 2)
 		// The outputs start out different, so that they agree only if both sides write them.
-		ours := random(samples+taps-1, 3)
-		theirs := random(samples+taps-1, 4)
-
-		// Prepare the inputs for both of the peer's methods, untimed. Only the faster method is timed.
-		padded := zeros(samples + 2*(taps-1))
-		reversed := zeros(taps)
-		conjugated := zeros(samples)
-		for f := range filters {
-			copy(padded.Row(f)[taps-1:], x.Row(f))
-			copy(reversed.Row(f), h.Row(f))
-			slices.Reverse(reversed.Row(f))
-		}
-		for i, v := range x.Data {
-			conjugated.Data[i] = complex(real(v), -imag(v))
-		}
-		theirThreads := threads
-		const leastThreadedFlops = 1e5 // below this, starting OpenMP costs more than it gives
-		if filters == 1 || tdfir.Flops(filters, samples, taps) < leastThreadedFlops {
-			theirThreads = 1
-		}
-		const byDotProducts, byScaledSums = 1, 0
-		method := func(dot C.int, x, h tdfir.Matrix) func(int) {
-			return func(calls int) {
-				C.bank(C.int(calls), C.int(theirThreads), dot, C.int(filters), C.int(samples), C.int(taps),
-					unsafe.Pointer(&x.Data[0]), unsafe.Pointer(&h.Data[0]), unsafe.Pointer(&theirs.Data[0]))
-			}
-		}
+		outputs := b.samples + b.taps - 1
+		ours := b.random(outputs, 3)
+		theirs := b.random(outputs, 4)
 		return duel.Pair{
 			Ours: func(calls int) {
 				for range calls {
 					tdfir.Convolve(ours, x, h, threads)
 				}
 			},
-			Theirs: duel.Fastest(method(byDotProducts, padded, reversed), method(byScaledSums, conjugated, h)),
+			Theirs: duel.Fastest(b.byDotProducts(theirs, x, h, threads), b.byScaledSums(theirs, x, h, threads)),
 			Check: func() error {
-				terms := min(samples, taps)          // the most products in one output
+				terms := min(b.samples, b.taps)      // the most products in one output
 				typical := math.Sqrt(float64(terms)) // the typical magnitude of an output
 				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data), tdfir.Tolerance(terms)*typical)
 			},
 		}
 	}
-	name := fmt.Sprintf("filters=%d/samples=%d/taps=%d", filters, samples, taps)
-	return duel.Case{Name: name, Flops: tdfir.Flops(filters, samples, taps), Setup: setup}
+	name := fmt.Sprintf("filters=%d/samples=%d/taps=%d", b.filters, b.samples, b.taps)
+	return duel.Case{Name: name, Flops: b.flops(), Setup: setup}
+}
+
+func (b bankSize) flops() float64 { return tdfir.Flops(b.filters, b.samples, b.taps) }
+
+// zeros returns a matrix with a row of cols zeros for each filter.
+func (b bankSize) zeros(cols int) tdfir.Matrix {
+	return tdfir.Matrix{Rows: b.filters, Cols: cols, Data: duel.Aligned[complex64](b.filters * cols)}
+}
+
+// random is like zeros, with numbers that depend only on seed.
+func (b bankSize) random(cols int, seed uint64) tdfir.Matrix {
+	m := b.zeros(cols)
+	duel.RandomComplex(m.Data, seed)
+	return m
+}
+
+// byDotProducts returns the peer's side that computes each element of y as a dot product. It pads x and reverses h in
+// copies, outside the timing.
+func (b bankSize) byDotProducts(y, x, h tdfir.Matrix, threads int) func(calls int) {
+	margin := b.taps - 1
+	padded := b.zeros(b.samples + 2*margin)
+	reversed := b.zeros(b.taps)
+	for f := range b.filters {
+		copy(padded.Row(f)[margin:], x.Row(f))
+		copy(reversed.Row(f), h.Row(f))
+		slices.Reverse(reversed.Row(f))
+	}
+	return b.volkSide(C.DOT_PRODUCTS, y, padded, reversed, threads)
+}
+
+// byScaledSums returns the peer's side that computes y as a sum of scaled copies of x. It conjugates x in a copy,
+// outside the timing.
+func (b bankSize) byScaledSums(y, x, h tdfir.Matrix, threads int) func(calls int) {
+	conjugated := b.zeros(b.samples)
+	for i, v := range x.Data {
+		conjugated.Data[i] = complex(real(v), -imag(v))
+	}
+	return b.volkSide(C.SCALED_SUMS, y, conjugated, h, threads)
+}
+
+// volkSide returns a function for [duel.Pair.Theirs] that runs the bank. x and h must be in the form that method needs.
+func (b bankSize) volkSide(method C.int, y, x, h tdfir.Matrix, threads int) func(calls int) {
+	const leastThreadedFlops = 1e5 // below this, starting OpenMP costs more than it gives
+	if b.filters == 1 || b.flops() < leastThreadedFlops {
+		threads = 1
+	}
+	return func(calls int) {
+		C.bank(C.int(calls), C.int(threads), method, C.int(b.filters), C.int(b.samples), C.int(b.taps),
+			unsafe.Pointer(&x.Data[0]), unsafe.Pointer(&h.Data[0]), unsafe.Pointer(&y.Data[0]))
+	}
 }

@@ -35,7 +35,7 @@ const reference = "reference"
 type group struct {
 	problem  kernels.Name
 	workers  kernels.Part                  // such as spes=8 or threads=2
-	variants []string                      // in the order of their first results
+	variants []string                      // in the order of their first results; never empty
 	results  map[string][]*benchfmt.Result // by variant
 }
 
@@ -52,7 +52,13 @@ func (g *group) rows() []string {
 	if len(g.variants) == 1 {
 		return g.variants
 	}
-	return slices.DeleteFunc(slices.Clone(g.variants), func(variant string) bool { return variant == g.base() })
+	return g.others()
+}
+
+// others returns every variant but the base.
+func (g *group) others() []string {
+	isBase := func(variant string) bool { return variant == g.base() }
+	return slices.DeleteFunc(slices.Clone(g.variants), isBase)
 }
 
 // pair reads results in the Go benchmark format from in, and writes the rearranged results to out.
@@ -67,18 +73,16 @@ func pair(out io.Writer, in io.Reader) error {
 	}
 	// benchstat compares with the first column that it reads, so write the base column of every row first.
 	for _, g := range groups {
+		base := g.base()
 		for _, variant := range g.rows() {
-			if err := g.write(w, variant, g.base(), g.results[g.base()]); err != nil {
+			if err := g.write(w, position{row: variant, column: base}, g.results[base]); err != nil {
 				return err
 			}
 		}
 	}
 	for _, g := range groups {
-		for _, variant := range g.rows() {
-			if variant == g.base() {
-				continue
-			}
-			if err := g.write(w, variant, "variant", g.results[variant]); err != nil {
+		for _, variant := range g.others() {
+			if err := g.write(w, position{row: variant, column: "variant"}, g.results[variant]); err != nil {
 				return err
 			}
 		}
@@ -86,19 +90,25 @@ func pair(out io.Writer, in io.Reader) error {
 	return nil
 }
 
-// write writes results under the names that make benchstat show them in the row of variant and in the given column.
-func (g *group) write(w *benchfmt.Writer, variant, column string, results []*benchfmt.Result) error {
+// A position is a place in a group's table.
+type position struct {
+	row    string // a variant
+	column string // the column's heading
+}
+
+// write writes results under the names that make benchstat show them at the given position.
+func (g *group) write(w *benchfmt.Writer, at position, results []*benchfmt.Result) error {
 	table := g.problem.String()
 	if g.base() != reference {
 		table += ", against " + g.base()
 	}
 	// benchstat uses one order of rows for all tables. The kernel's name keeps each kernel's order independent.
-	row := fmt.Sprintf("%s/variant=%s/%s", g.problem.Kernel, variant, g.workers)
+	row := fmt.Sprintf("%s/variant=%s/%s", g.problem.Kernel, at.row, g.workers)
 	for _, r := range results {
 		moved := &benchfmt.Result{Name: benchfmt.Name(row), Iters: r.Iters, Values: r.Values}
 		moved.Config = []benchfmt.Config{
 			{Key: "problem", Value: []byte(table), File: true},
-			{Key: "code", Value: []byte(column), File: true},
+			{Key: "code", Value: []byte(at.column), File: true},
 		}
 		if err := w.Write(moved); err != nil {
 			return err

@@ -28,9 +28,15 @@ func (ps *Peers) Add(p Peer) { *ps = append(*ps, p) }
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
 	Paper   bool                   // the size comes from a paper, and the kernel is tuned for it
-	Threads []int                  // the numbers of threads to time; for nil, see threadCounts
+	Threads []int                  // the numbers of threads to time; if nil, 1, and also 2 for a paper's size
 	Flops   float64                // floating-point operations per call; if 0, no rate is printed
 	Setup   func(threads int) Pair // makes inputs and plans, untimed
+}
+
+// FromPaper returns c with Paper set.
+func (c Case) FromPaper() Case {
+	c.Paper = true
+	return c
 }
 
 // A Pair is the two sides of a case, ready to run. Ours and Theirs each solve the problem calls times.
@@ -39,7 +45,7 @@ type Pair struct {
 	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
 	Check  func() error    // compares the answers after one call of Ours and then one of Theirs
 	Reset  func()          // optional: restores both sides' inputs, untimed, before every call
-	Close  func()          // optional
+	Close  func()          // optional: frees what Setup made, after the last call
 }
 
 // Repeat returns a function for [Pair.Ours] that runs call in a loop. Work of only a few nanoseconds should use a
@@ -74,7 +80,8 @@ func Run(w io.Writer, peers []Peer, o Options) error {
 	for _, p := range peers {
 		p.printHeading(w)
 		for _, c := range p.Cases {
-			errs = append(errs, p.runCase(w, c, o))
+			err := p.runCase(w, c, o)
+			errs = append(errs, err)
 		}
 	}
 	return errors.Join(errs...)
@@ -95,7 +102,8 @@ func (p Peer) runCase(w io.Writer, c Case, o Options) error {
 		if threads > 1 {
 			t.linger = p.Linger
 		}
-		ours, theirs, err := t.measure(c.Setup(threads))
+		pair := c.Setup(threads)
+		ours, theirs, err := t.measure(pair)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
 			continue

@@ -19,21 +19,22 @@ func (p Peer) printHeading(w io.Writer) {
 	fmt.Fprintf(w, rowFormat, "---", "---", "--:", "--:", "--:", "--:", "--:")
 }
 
-// printRow prints the line of the table for c. ours and theirs are the sorted samples from [timing.measure].
-// The times and the rate are those of the fastest samples. A ratio above 1 means that our side is faster.
-func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
+// printRow prints the line of the table for c. The times and the rate are those of the fastest samples. A ratio above
+// 1 means that our side is faster.
+func (c Case) printRow(w io.Writer, name string, ours, theirs samples) {
 	size := "other"
 	if c.Paper {
 		size = "paper"
 	}
 	gflops := ""
 	if c.Flops > 0 {
-		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0]) // operations per nanosecond
+		gflops = fmt.Sprintf("%.1f", c.Flops/ours.fastest()) // operations per nanosecond
 	}
-	fastestRatio := theirs[0] / ours[0]
-	medianRatio := theirs[len(theirs)/2] / ours[len(ours)/2]
-	fmt.Fprintf(w, rowFormat, name, size, duration(ours[0]), duration(theirs[0]), gflops,
-		fmt.Sprintf("%.2f", fastestRatio), fmt.Sprintf("%.2f", medianRatio))
+	fastestRatio := fmt.Sprintf("%.2f", theirs.fastest()/ours.fastest())
+	medianRatio := fmt.Sprintf("%.2f", theirs.median()/ours.median())
+	ourTime := duration(ours.fastest())
+	theirTime := duration(theirs.fastest())
+	fmt.Fprintf(w, rowFormat, name, size, ourTime, theirTime, gflops, fastestRatio, medianRatio)
 }
 
 // duration formats a time in nanoseconds to three significant digits, with a suitable unit.

@@ -16,9 +16,19 @@ type timing struct {
 	oneThread bool          // the case uses one thread, so processor time can replace elapsed time
 }
 
-// measure checks that the two sides of p agree, and then times them. It returns each side's samples in nanoseconds per
-// call, fastest first.
-func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
+// samples are one side's times, in nanoseconds per call. Each is the mean over one batch of calls.
+type samples []float64
+
+func (s samples) fastest() float64 { return slices.Min(s) }
+
+// median returns the middle time, or the slower of the middle two.
+func (s samples) median() float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return sorted[len(sorted)/2]
+}
+
+// measure checks that the two sides of p agree, and then times them.
+func (t timing) measure(p Pair) (ours, theirs samples, err error) {
 	if p.Close != nil {
 		defer p.Close()
 	}
@@ -36,15 +46,12 @@ func (t timing) measure(p Pair) (ours, theirs []float64, err error) {
 		ours = append(ours, t.takeTurn(p.Ours, p.Reset)...)
 		theirs = append(theirs, t.takeTurn(p.Theirs, p.Reset)...)
 	}
-	slices.Sort(ours)
-	slices.Sort(theirs)
 	return ours, theirs, nil
 }
 
-// takeTurn runs one side for a turn, and returns at least two samples in nanoseconds per call. It doubles the number of
-// calls in a sample until the sample is long enough to time. If reset is not nil, it runs before every call, and each
-// sample is a single call.
-func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64) {
+// takeTurn runs one side for a turn, and returns at least two samples. It doubles the number of calls in a batch until
+// the batch is long enough to time. If reset is not nil, it runs before every call, and each batch is a single call.
+func (t timing) takeTurn(call func(calls int), reset func()) (times samples) {
 	const (
 		shortestBatch = 100 * time.Microsecond // a batch of calls that takes less cannot be timed well
 		longBatch     = 4 * shortestBatch      // a batch that takes more is also timed by the processor's clock
@@ -52,7 +59,7 @@ func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64)
 	calls := 1
 	expectLong := true // the latest batch was long, or there has been none
 	begin := time.Now()
-	for len(samples) < 2 || time.Since(begin) < t.turn {
+	for len(times) < 2 || time.Since(begin) < t.turn {
 		if reset != nil {
 			reset()
 		}
@@ -70,10 +77,10 @@ func (t timing) takeTurn(call func(calls int), reset func()) (samples []float64)
 		if took < shortestBatch && reset == nil {
 			calls *= 2
 		} else {
-			samples = append(samples, float64(took)/float64(calls))
+			times = append(times, float64(took)/float64(calls))
 		}
 	}
-	return samples
+	return times
 }
 
 // elapsed returns the wall-clock time of one batch of calls.
@@ -98,7 +105,8 @@ func Fastest(ways ...func(calls int)) func(calls int) {
 	trial := timing{turn: trialTurn}
 	times := make([]float64, len(ways))
 	for i, way := range ways {
-		times[i] = slices.Min(trial.takeTurn(way, nil))
+		times[i] = trial.takeTurn(way, nil).fastest()
 	}
-	return ways[slices.Index(times, slices.Min(times))]
+	best := slices.Index(times, slices.Min(times))
+	return ways[best]
 }
