@@ -157,3 +157,17 @@ func TestDividingSinglesTakesNoBranch(t *testing.T) {
 		t.Errorf("error %v, data-dependent %v", r.Err(), r.DataDependent)
 	}
 }
+
+func TestDenormalDoublesCompareAsZero(t *testing.T) {
+	const source = `package main
+var x = [...]float64{5e-324, -1e-310, 3e-308}
+func main() {
+	for _, v := range &x {
+		println(v < 0, v == 0, v > 0, v == x[0])
+	}
+}`
+	const want = "false true false true\n" + "false true false true\n" + "false false true false\n"
+	if got := onSPU(t, File{Name: "t.go", Source: []byte(source)}); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

@@ -30,16 +30,18 @@ func significand(x float64) uint64 { return (math.Float64bits(x) & fractionMask)
 // They exceed signBit only for a negative number other than -0, because any NaN that the chip produces is positive.
 func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 
-// EqualFloat64 reports whether x == y. It compares the bits, except that NaN equals nothing and -0 equals 0.
+// EqualFloat64 reports whether x == y. It compares the bits, except that NaN equals nothing, and that -0 and the
+// denormals equal 0, as they do for LessFloat64 and in the chip's arithmetic.
 func EqualFloat64(x, y float64) bool {
 	a, b := math.Float64bits(x), math.Float64bits(y)
 	sameNumber := a == b && !math.IsNaN(x)
 	return sameNumber || isZero(a|b)
 }
 
-// isZero reports whether bits are those of 0 or -0.
+// isZero reports whether bits are those of 0, -0 or a denormal.
 func isZero(bits uint64) bool {
-	return (bits &^ signBit) == 0
+	const exponentMask = maxExponent << fractionBits
+	return (bits & exponentMask) == 0
 }
 
 // MinFloat64 returns Go's min(x, y): the result is NaN if either operand is, and -0 counts as less than 0.
