@@ -126,10 +126,7 @@ func timeOnHost(b *testing.B, e kernels.Experiment) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	nativeProblem, ok := problem.(kernels.NativeProblem)
-	if !ok {
-		b.Fatalf("%s has HostVariants, but its problem has no method Native", e.Kernel.Name)
-	}
+	nativeProblem := problem.(kernels.NativeProblem) // Prepare has checked this
 	native, err := nativeProblem.Native()
 	if err != nil {
 		b.Fatal(err)

@@ -5,7 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/internal/event"
 // An agenda is a doubly linked list of commands, sorted by the cycle in which they are due. An entry is on at most one
 // agenda at a time.
 type agenda struct {
-	// sentinel closes the list into a ring. Its later is the first entry, its earlier is the last, and it is never due.
+	// sentinel closes the list into a ring. It comes before the first entry and after the last, and is never due.
 	sentinel entry
 }
 

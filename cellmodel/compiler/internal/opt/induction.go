@@ -11,7 +11,7 @@ import (
 type Inductions struct {
 	*ir.Builder
 	loop *ir.Loop
-	seen map[*ir.Value]*Induction // the results of Of; nil for a value that is not an induction variable
+	seen map[*ir.Value]*Induction // the results of Of; nil for no induction variable, or one not to be reduced
 }
 
 // An Induction describes a value that equals Initial in the first trip, and grows by Step in each later trip.

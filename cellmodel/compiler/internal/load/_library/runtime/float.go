@@ -81,7 +81,8 @@ func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + 
 func Float64ToWord(x float64) uint32 {
 	bits := math.Float64bits(x)
 	leading := uint32(bits>>(fractionBits-wordTop)) | (1 << wordTop) // the significand's upper 32 bits
-	magnitude := leading >> uint(bias+wordTop-biasedExponent(x))
+	bitsAfterPoint := bias + wordTop - biasedExponent(x)
+	magnitude := leading >> uint(bitsAfterPoint)
 	sign := uint32(int64(bits) >> doublewordTop)
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
@@ -89,7 +90,8 @@ func Float64ToWord(x float64) uint32 {
 // Float64ToDoubleword is like Float64ToWord, for a 64-bit integer.
 func Float64ToDoubleword(x float64) uint64 {
 	leading := significand(x) << (doublewordTop - fractionBits)
-	magnitude := leading >> uint(bias+doublewordTop-biasedExponent(x))
+	bitsAfterPoint := bias + doublewordTop - biasedExponent(x)
+	magnitude := leading >> uint(bitsAfterPoint)
 	sign := uint64(int64(math.Float64bits(x)) >> doublewordTop)
 	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
@@ -99,8 +101,10 @@ func Float64ToDoubleword(x float64) uint64 {
 // that is not just under a power of two. Other operands go to divideSlowly.
 func DivideFloat64(x, y float64) float64 {
 	const ( // the ranges of biased exponents for the method, each as its lowest and its length
-		xLowest, xSpan = bias / 2, bias  // the middle half, which keeps the quotient and the remainder normal
-		yLowest, ySpan = bias - 120, 240 // keeps the divisor within the range of float32
+		xLowest = bias / 2 // the middle half, which keeps the quotient and the remainder normal
+		xSpan   = bias
+		yLowest = bias - 120 // keeps the divisor within the range of float32
+		ySpan   = 240
 	)
 	// Each unsigned comparison tests both ends of a range. A divisor whose low word is all ones may be just under a
 	// power of two.
@@ -114,11 +118,28 @@ func DivideFloat64(x, y float64) float64 {
 	estimate := reciprocal(single)
 	estimate += (1 - single*estimate) * estimate
 	r := float64(estimate) // approaches 1/y, as q approaches x/y
-	r += (1 - y*r) * r
+	r = refineReciprocal(r, y)
 	q := x * r
-	r += (1 - y*r) * r
-	q += (x - y*q) * r
-	return q + (x-y*q)*r
+	r = refineReciprocal(r, y)
+	q = correctQuotient(q, x, y, r) // within one unit in the last place
+	return correctQuotient(q, x, y, r)
+}
+
+// refineReciprocal takes one step of Newton's method, which doubles the correct digits of r, an estimate of 1/y.
+//
+//go:inline
+func refineReciprocal(r, y float64) float64 {
+	relativeError := 1 - y*r
+	return r + relativeError*r
+}
+
+// correctQuotient improves q, an estimate of x/y, given the reciprocal r of y. It relies on the compiler to fuse each
+// product with its sum: with only one rounding, the remainder of a close estimate is exact.
+//
+//go:inline
+func correctQuotient(q, x, y, r float64) float64 {
+	remainder := x - y*q
+	return q + remainder*r
 }
 
 // zeroOrInfinite reports whether a number that is not NaN, with the given biased exponent, is zero or an infinity.
