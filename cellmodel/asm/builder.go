@@ -42,7 +42,6 @@ const MaxArgs = 16
 
 // These are numbers of real registers: the SPU's own 128, as opposed to the builder's virtual ones.
 const (
-	linkRegister  = 0 // holds the return address
 	stackRegister = 1
 	firstFree     = 2  // the lowest register that the allocator gives out
 	firstArg      = 3  // holds the first argument, and then the result

@@ -1,6 +1,10 @@
 package asm
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // An effort says how aggressively the schedulers reorder and overlap instructions. A lower effort gives slower code
 // that needs fewer registers.
@@ -60,7 +64,7 @@ func (p *program) run(passes []pass) error {
 // compile makes one attempt at a routine.
 func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	b := newBuilder(name, e)
-	b.link = b.newReg(here(), linkRegister)
+	b.link = b.newReg(here(), isa.LinkRegister)
 	b.Fence() // the first block is kept for the constants
 	write(b)
 	b.finish()

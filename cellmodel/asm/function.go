@@ -93,7 +93,7 @@ func (f *Function) Move(dst, src Reg) {
 func (f *Function) Params(params []Reg) {
 	f.frame.start = f.at
 	f.link = f.NewReg()
-	f.Move(f.link, f.realReg(linkRegister))
+	f.Move(f.link, f.realReg(isa.LinkRegister))
 	f.args = f.argumentRegs(len(params))
 	for i, r := range params {
 		f.Move(r, f.args[i])

@@ -159,7 +159,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	case in.target != nil:
 		out.Imm = int32(in.target.address - pc)
 	case in.callee != nil:
-		out.RT = linkRegister // in.rt stands for the callee's result, but the call itself writes the return address
+		out.RT = isa.LinkRegister // in.rt stands for the callee's result, but the call itself writes the return address
 		out.Imm = int32(l.calleeAt[in.callee] - pc)
 	case in.symbol != nil && in.op == isa.Ila:
 		out.Imm += int32(in.symbol.address)

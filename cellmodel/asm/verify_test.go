@@ -3,6 +3,8 @@ package asm
 import (
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 func TestVerifierRejectsWrongAllocations(t *testing.T) {
@@ -18,11 +20,11 @@ func TestVerifierRejectsWrongAllocations(t *testing.T) {
 		"":             func(*program) {},
 		"shares $":     func(p *program) { p.assigned[first] = p.assigned[second] },
 		"destroys $2":  func(p *program) { p.assigned[kept] = firstFree },
-		"destroys $0":  func(p *program) { p.assigned[p.link] = linkRegister },
+		"destroys $0":  func(p *program) { p.assigned[p.link] = isa.LinkRegister },
 		"must be in $": func(p *program) { p.assigned[p.result] = 100 },
 	} {
 		b := newBuilder("spoiled", efforts[0])
-		b.link = b.newReg(here(), linkRegister)
+		b.link = b.newReg(here(), isa.LinkRegister)
 		b.Fence()
 		write(b)
 		b.finish()

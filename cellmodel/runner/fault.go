@@ -82,7 +82,7 @@ func (s *spe) outsideCodeError() error {
 // caller returns the address of the call instruction that set the link register. ok is false if that address is not in
 // the program's code.
 func (s *spe) caller() (pc int, ok bool) {
-	pc = int(s.Core.Reg[linkRegister][spu.Preferred]) - isa.InstSize
+	pc = int(s.Core.Reg[isa.LinkRegister][spu.Preferred]) - isa.InstSize
 	return pc, s.program.image.IsCode(pc)
 }
 

@@ -103,7 +103,6 @@ func (in Input) check(storeSize int) error {
 
 // The registers that a program starts and ends with.
 const (
-	linkRegister   = 0
 	stackRegister  = 1
 	idRegister     = 3 // holds the SPE's number at the start
 	resultRegister = 3

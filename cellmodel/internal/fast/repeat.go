@@ -9,6 +9,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
+// The thresholds in this file are choices. Each trades the host's time against fast mode's error, which `make verify`
+// holds to 1%.
+
 // A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
 type Loop struct {
 	thread  *Thread
@@ -48,8 +51,9 @@ func (l *Loop) NextRound(toCome int) int {
 		l.leaveOut()
 	}
 	if !l.thread.onSPE() {
-		hasRoundsToSpare := toCome > 2*l.leastRounds() // more than one lap and the loop's last rounds need
-		l.thread.sampler.Magnified = hasRoundsToSpare && l.leftOut == 0
+		// The next round's time may later stand for rounds that are left out, which would multiply any error in it.
+		mustRun := 2 * l.leastRounds() // one lap, and the loop's last rounds
+		l.thread.sampler.Magnified = l.leftOut == 0 && toCome > mustRun
 	}
 	l.before = l.thread.workDone()
 	l.isTimed = true
@@ -172,7 +176,8 @@ func ppeIsBusy(c *hardware.Chip) bool {
 
 // checkLength fails the run if adding the given cycles could overflow its int64 counts.
 func (l *Loop) checkLength(cycles float64) {
-	// The limit is on the cycles of all the threads together. It leaves room for two instructions in each cycle.
+	// The limit is on the cycles of all the threads together. It is half of what an int64 holds, because the count of
+	// instructions may grow by two in each cycle.
 	const mostCycles = 1 << 62
 	t := l.thread
 	threads := max(len(t.Chip.Threads()), len(t.tallies)) // the PPE's tallies also cover the SPEs that have ended

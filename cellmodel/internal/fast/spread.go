@@ -21,7 +21,7 @@ func (s *spread) add(cycles int64) {
 // isPrecise reports whether the mean so far is very likely within 1% of the true mean.
 func (s *spread) isPrecise() bool {
 	const (
-		tolerance = 0.01 // of the mean
+		tolerance = 0.01 // of the mean; the error that fast mode is held to
 		margin    = 3    // standard errors
 		// A few rounds may agree by chance, so the margin is wider for a small count. It is doubled at this count.
 		fewRounds = 4

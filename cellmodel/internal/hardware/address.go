@@ -16,7 +16,8 @@ func (a EA) Add(bytes int) EA { return a + EA(bytes) }
 
 const (
 	// The map of effective addresses. Allocated main memory lies between firstEA and speBase. From speBase on, each SPE
-	// has a range of speStride bytes, which holds its local store and its registers.
+	// has a range of speStride bytes, which holds its local store and its registers. The SPEs' ranges are those that
+	// the PlayStation 3's own operating system gives to a group of SPU threads.
 	firstEA   EA = 1 << 16     // the first allocation; not zero, so that a null address faults
 	speBase   EA = 0xf000_0000 // the start of SPE 0's local store
 	speStride EA = 0x10_0000   // from one local store to the next
@@ -25,7 +26,8 @@ const (
 // LocalEA returns the effective address of a place in an SPE's local store.
 func LocalEA(spe, ls int) EA { return speBase + EA(spe)*speStride + EA(ls) }
 
-// An SPE's registers that DMA can write, as offsets from the start of its local store.
+// An SPE's registers that DMA can write, as offsets from the start of its local store. They lie where the chip has
+// them, in the block of registers that follows a local store of 256 KiB (the architecture's "problem state area").
 const (
 	MailboxRegister = 0x4400c // the inbound mailbox
 	Signal1Register = 0x5400c
@@ -35,7 +37,7 @@ const (
 // registerWindow returns the amount to add to a register's offset. It is normally 0. A local store of over 256 KiB
 // would overlap the registers, so on such a machine they move to a window past all the local stores.
 func (c *Chip) registerWindow() int {
-	const pastAllStores = 0x0800_0000 // one bit, so that speAt can mask it out
+	const pastAllStores = 128 * int(speStride) // more than any machine's SPEs; one bit, so that speAt can mask it out
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
 		return pastAllStores
 	}

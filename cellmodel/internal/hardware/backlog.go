@@ -16,8 +16,8 @@ import (
 // The commands' bytes are copied in issue order, but not at the modelled time, which a thread that polls memory could
 // notice.
 
-// deferAfter is how many short commands an SPE issues in a row before it opens a backlog. For a shorter run, opening
-// and closing the backlog would cost more than it saves.
+// deferAfter is how many short commands an SPE issues in a row before it opens a backlog. The value is a choice, and
+// affects only the host's time: a few commands do not repay opening and closing a backlog.
 const deferAfter = 32
 
 // tryDefer puts c in the backlog if it can, and reports whether it did. When it returns false, no backlog is open.

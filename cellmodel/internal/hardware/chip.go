@@ -150,7 +150,7 @@ func (c *Chip) runThreads() {
 // and returns it. It runs the turns of threads in RunInline itself. It returns nil if the run is over or no event is
 // left.
 func (c *Chip) nextThread() *Thread {
-	const stepsPerPoll = 1 << 11
+	const stepsPerPoll = 1 << 11 // a choice: rare enough to cost little, yet a cancelled run soon stops
 	for c.err == nil && !c.stopping {
 		fired := c.Events.Step()
 		if !fired {

@@ -14,8 +14,9 @@ import (
 // AllTags is the mask of every tag group.
 const AllTags = mfc.AllTags
 
-// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target. Most commands
-// move whole quadwords of main memory, which a few comparisons show to be legal.
+// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target and prepares for
+// its transfer as Admit does. Most commands move whole quadwords of main memory, which a few comparisons show to be
+// legal.
 func (s *SPE) Check(c *mfc.Command) {
 	chip := s.Chip
 	ea := EA(c.EA)

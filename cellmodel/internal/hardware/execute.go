@@ -51,11 +51,10 @@ func (s *SPE) countWork(cycles, instructions int64) {
 // Enter prepares the SPU to run from pc, with an empty pipeline. It puts returnAddress in the link register, and a
 // branch to that address ends the run.
 func (s *SPE) Enter(pc, returnAddress uint32) {
-	const linkRegister = 0
 	s.Core.Pipeline.Reset()
 	s.Core.PC = pc
 	s.Core.Return = returnAddress
-	s.Core.Reg[linkRegister] = spu.Scalar(returnAddress)
+	s.Core.Reg[isa.LinkRegister] = spu.Scalar(returnAddress)
 	s.chargedCycle = 0
 	s.chargedInstructions = 0
 }
@@ -71,7 +70,7 @@ func (s *SPE) SetPC(pc int) {
 func (s *SPE) Leave() { s.place = nil }
 
 // LongQuantum is the most cycles that one call of Execute should run, so that the caller regularly gets to check for
-// cancellation and runaway loops.
+// cancellation and runaway loops. The value is a choice: long enough that those checks cost little.
 const LongQuantum = 1 << 22
 
 // Execute runs the SPU until its pipeline reaches cycle limit, or until an instruction needs the caller. It reports DMA
@@ -80,7 +79,7 @@ const LongQuantum = 1 << 22
 // It does not advance the thread's clock. The caller does that, either with one Charge, or with CatchUp along the way
 // and Settle at the end. Unless the code has returned, Execute calls SetPC with the place where it stopped.
 func (s *SPE) Execute(limit int64) spu.Exit {
-	const instructionsPerPoll = 1 << 22
+	const instructionsPerPoll = 1 << 22 // a choice, like stepsPerPoll, for code that runs long without an event
 	chip := s.Chip
 	pipeline := &s.Core.Pipeline
 	instructionsBefore := pipeline.Instructions

@@ -67,9 +67,9 @@ func (t *Thread) Where() string {
 }
 
 // Caller returns the innermost frame of stack that is in the user's code, or an empty frame if there is none. It skips
-// package cellmodel, its internal packages, and the subfolders of cellmodel that are named in folders. Test files
-// always count as the user's code.
-func Caller(stack []uintptr, folders ...string) runtime.Frame {
+// package cellmodel, its internal packages, and the subfolders of cellmodel that are named in alsoSkipped. Test
+// files always count as the user's code.
+func Caller(stack []uintptr, alsoSkipped ...string) runtime.Frame {
 	frames := runtime.CallersFrames(stack)
 	for {
 		frame, _ := frames.Next()
@@ -78,7 +78,7 @@ func Caller(stack []uintptr, folders ...string) runtime.Frame {
 		if pastLast || startsCoroutine {
 			return runtime.Frame{}
 		}
-		if isUserFile(frame.File, folders) {
+		if isUserFile(frame.File, alsoSkipped) {
 			return frame
 		}
 	}
@@ -91,7 +91,7 @@ var modelFolder = func() string {
 }()
 
 // isUserFile reports whether a source file is the user's code, by the rules of Caller.
-func isUserFile(file string, folders []string) bool {
+func isUserFile(file string, alsoSkipped []string) bool {
 	if strings.HasSuffix(file, "_test.go") {
 		return true
 	}
@@ -101,5 +101,5 @@ func isUserFile(file string, folders []string) bool {
 		return dir != modelFolder
 	}
 	isInternal := path.Dir(subfolder) == "internal"
-	return !isInternal && !slices.Contains(folders, subfolder)
+	return !isInternal && !slices.Contains(alsoSkipped, subfolder)
 }

@@ -8,10 +8,12 @@ import (
 
 // A Mailbox is a short queue of words. A signal register is modelled as a mailbox of depth 1.
 type Mailbox struct {
-	Depth   int      // how many words the hardware holds
-	Words   []uint32 // oldest first; any beyond Depth are waiting with their sender until there is room
-	Changed Cond     // notified when a word is added or removed
-	name    string   // for the message of a deadlock
+	Depth int // how many words the hardware holds
+	// Words are the unread words, oldest first. Package runner, which has no thread for the PPE, may put more than Depth
+	// in an inbound mailbox. The excess stands for words that the PPE will send as soon as there is room.
+	Words   []uint32
+	Changed Cond   // notified when a word is added or removed
+	name    string // for the message of a deadlock
 	// sent[i] is when and by which thread Words[i] was sent, for a timeline. It is zero or missing if no recorded
 	// thread sent that word.
 	sent []trace.Moment
@@ -49,7 +51,7 @@ func (b *Mailboxes) deliver(register int, word uint32) {
 	case Signal2Register:
 		m = &b.Signals[1]
 	}
-	newest := m.Depth - 1 // in a full mailbox; later words are still with their sender
+	newest := m.Depth - 1 // in a full mailbox; any later words have yet to be sent
 	switch {
 	case len(m.Words) < m.Depth:
 		m.Words = append(m.Words, word)

@@ -53,7 +53,8 @@ func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	default:
 		chip.Memory.Write(ea, s.Core.LS[t.LS:t.LS+t.Size])
 		chip.wrote(ea, t.Size)
-		if chip.OpenMemory && chip.Memory.chunkCount > MaxWritten/chunkSize {
+		const mostChunks = MaxWritten / chunkSize
+		if chip.OpenMemory && chip.Memory.chunkCount > mostChunks {
 			(*mfcOwner)(s).Fail(cmd, errMemoryFull)
 		}
 	}

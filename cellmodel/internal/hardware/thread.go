@@ -176,8 +176,8 @@ func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 	}
 }
 
-// Control charges cycles for Go control code. It is equivalent to CheckTurn and Spend, with a fast path for a thread
-// that has no timeline or profile.
+// Control charges cycles for Go control code, and counts them as single issue. It is equivalent to CheckTurn and Spend,
+// with a fast path for a thread that has no timeline or profile.
 func (t *Thread) Control(cycles int) {
 	if t.Chip.running != t || t.isRecorded() {
 		t.CheckTurn()

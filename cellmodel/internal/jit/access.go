@@ -47,7 +47,7 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
 	at := t.address(s)
-	wholeQuadwords := at.offset & t.addressMask &^ (isa.Quadword - 1)
+	wholeQuadwords := (at.offset & t.addressMask) &^ (isa.Quadword - 1)
 	displacement := int32(wholeQuadwords) / wordBytes // in words
 	at.offset %= isa.Quadword
 
@@ -84,8 +84,7 @@ var _ [1 << 16]struct{} = [spu.OneGet]struct{}{}
 // loadQuad translates a load. It requests the side exit if a DMA command is filling the quadword.
 func (t *translator) loadQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
-	const upperHalf = 2 // the byte offset of a guard's upper 16 bits
-	gets := guard.Plus(upperHalf)
+	gets := guard.Plus(halfwordBytes) // the guard's upper 16 bits, as the host is little-endian
 	t.exitUnlessZero(x86.Half, gets)
 	loaded := t.load(quad)
 	t.write(s, t.reverseBytes(loaded))

@@ -15,41 +15,42 @@ type sum struct {
 
 // sumOf returns the sum of the preferred slots of one or two values. It emits no code. A term that is a base value
 // plus a constant is replaced by those two parts, so a pointer that steps through a block is extracted only once.
-func (t *translator) sumOf(terms ...value) (s sum) {
+func (t *translator) sumOf(terms ...value) (total sum) {
 	for _, v := range terms {
 		info := &t.values[v]
 		if info.known {
-			s.offset += info.quad[spu.Preferred]
+			total.offset += info.quad[spu.Preferred]
 			continue
 		}
 		if info.base != none {
 			v = info.base
-			s.offset += info.offset
+			total.offset += info.offset
 		}
-		s.second = s.first
-		s.first = v
+		total.second = total.first
+		total.first = v
 	}
-	return s
+	return total
 }
 
-// address returns the address that a load, store, branch or hint names, before it is masked.
+// address returns the address that a load, store, branch or hint names, before it is masked. Whatever the
+// addressing mode, the decoder has expressed that address as the sum of operands A and B.
 func (t *translator) address(s *spu.Step) sum {
 	return t.sumOf(t.read(s, s.Operands.A), t.read(s, s.Operands.B))
 }
 
 // loadSum emits code that computes a sum in general register r. It may overwrite rScratch.
-func (t *translator) loadSum(r x86.Reg, s sum) {
-	if s.first == none {
-		t.Set(r.Direct(), s.offset)
+func (t *translator) loadSum(r x86.Reg, total sum) {
+	if total.first == none {
+		t.Set(r.Direct(), total.offset)
 		return
 	}
-	t.extractWord(r, s.first, spu.Preferred)
-	if s.second != none {
-		t.extractWord(rScratch, s.second, spu.Preferred)
+	t.extractWord(r, total.first, spu.Preferred)
+	if total.second != none {
+		t.extractWord(rScratch, total.second, spu.Preferred)
 		t.Int(x86.Add, r, rScratch.Direct())
 	}
-	if s.offset != 0 {
-		t.Imm(x86.Add, r.Direct(), int32(s.offset))
+	if total.offset != 0 {
+		t.Imm(x86.Add, r.Direct(), int32(total.offset))
 	}
 }
 
@@ -59,12 +60,12 @@ func (t *translator) loadScalar(r x86.Reg, s *spu.Step, o spu.Operand) {
 }
 
 // loadTarget puts the address that a branch or a hint names in rNext.
-func (t *translator) loadTarget(s sum) {
+func (t *translator) loadTarget(total sum) {
 	mask := t.addressMask &^ (isa.InstSize - 1)
-	if s.first == none {
-		t.Set(rNext.Direct(), s.offset&mask)
+	if total.first == none {
+		t.Set(rNext.Direct(), total.offset&mask)
 		return
 	}
-	t.loadSum(rNext, s)
+	t.loadSum(rNext, total)
 	t.Imm(x86.And, rNext.Direct(), int32(mask))
 }

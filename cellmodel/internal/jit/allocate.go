@@ -31,7 +31,8 @@ type allocator struct {
 const (
 	// never is the next use of a value that is not used again.
 	never = math.MaxInt32
-	// reuseWindow is the number of uses over which a value is likely to keep its register.
+	// reuseWindow is the number of uses over which a value is likely to keep its register. It is a choice: a wider
+	// window saves memory operands, but loads more values that are evicted before their next use.
 	reuseWindow = 24
 )
 

@@ -8,13 +8,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// The sizes of an arena's code and of its constant pool. When either is full, the cache is flushed.
+// The sizes of an arena's code and of its constant pool. When either is full, the cache is flushed. Both are choices,
+// which trade the host's memory against translating blocks again.
 const (
 	codeSize = 8 << 20 // bytes
 	poolSize = 1 << 15 // quadwords
 )
 
-// Upper bounds on the code and the pool entries of one translated block.
+// Upper bounds on the code and the pool entries of one translated block. They are generous, not derived:
+// TestLongestBlocksFit checks that blocks of the costliest instructions take at most half as much.
 const (
 	maxBlockCode = 512 * spu.MaxBlock // bytes
 	maxBlockPool = 4 * spu.MaxBlock   // quadwords

@@ -42,7 +42,8 @@ type translation struct {
 }
 
 // A block is translated once interpreting it has taken about as long as translating it would. Both times are estimated
-// as heat, whose unit is the time to interpret one instruction.
+// as heat, whose unit is the time to interpret one instruction. The estimates are rough, and affect only the host's
+// time.
 const (
 	heatPerRun      = 8    // for the interpreter to find and enter a block
 	heatToInstall   = 1000 // to change the protection of the code's pages
@@ -60,8 +61,11 @@ const maxTranslations = 1 << 13
 
 // find returns the translation of a core's block, which may have no host code yet.
 func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
-	const keepsFlags = 1        // the last byte of the key, if the core keeps the floating-point status flags
-	key := make([]byte, 0, 256) // most fit on the stack
+	const (
+		keepsFlags = 1   // the last byte of the key, if the core keeps the floating-point status flags
+		shortKey   = 256 // bytes; a key up to this long, as most are, stays on the stack
+	)
+	key := make([]byte, 0, shortKey)
 	key = binary.LittleEndian.AppendUint32(key, b.PC)
 	end := b.Address(len(b.Steps))
 	key = append(key, core.LS[b.PC:end]...)

@@ -25,12 +25,12 @@
 // status flags, instructions that may raise flags are helper calls too, except for single-precision arithmetic.
 //
 // A block runs as one transaction, or several if helper calls divide it (translate.go). A transaction always runs to
-// its end, and keeps an undo log of what its stores overwrite (access.go). Some events need the interpreter: a load or
-// store that meets a guard, or a floating-point result outside the range in which host and SPU agree (float.go). Such
-// an event only sets a flag, which is tested when the transaction ends. If the flag is clear, the transaction commits
-// its results to the core's registers. Otherwise it takes a side exit: its stores are undone, and the interpreter runs
-// the rest of the block from the transaction's first step. The interpreter also executes branches that involve
-// interrupts or events, and system instructions other than halts and writes to latches.
+// its end, and keeps an undo log of what its stores overwrite (access.go). Some steps turn out to need the interpreter:
+// a load or store that meets a guard, or a floating-point result outside the range in which host and SPU agree
+// (float.go). Such a step only requests a side exit, which is taken when the transaction ends: its stores are undone,
+// and the interpreter runs the rest of the block from the transaction's first step. With no such request, the
+// transaction commits its results to the core's registers. The interpreter also executes branches that involve the
+// SPU's interrupts or events, and system instructions other than halts and writes to latches.
 //
 // # Timing
 //

@@ -53,7 +53,7 @@ func (e *emitter) restart(a *arena, steps int) {
 		usesPerStep   = 8
 		valuesPerStep = 4
 	)
-	const alignment = 16 // bytes
+	const alignment = 16 // bytes; the usual alignment of a jump's target on x86
 	origin := round.Up(a.top, alignment)
 	values := slices.Grow(e.values[:0], valuesPerStep*steps)
 	values = append(values, valueInfo{nextUse: never}) // none is never used, so a register that holds it is free

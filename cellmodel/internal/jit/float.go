@@ -29,6 +29,7 @@ const (
 	roundTowardsZero mode = 0x6000
 	flushToZero      mode = 0x8000 // denormal results become zero
 
+	// The SPU takes any denormal operand as zero. In single precision it also truncates, and gives no denormal result.
 	doubleMode = flagsRaised | denormalsAreZero | exceptionsMasked
 	singleMode = doubleMode | roundTowardsZero | flushToZero
 
@@ -92,13 +93,14 @@ func (t *translator) noteDouble(v value) {
 // excludeFlags requests the side exit if a step of single-precision arithmetic might raise a status flag. It only tests
 // for operands that are tiny but not zero, because checkFloatRange already catches the flags that large numbers raise.
 func (t *translator) excludeFlags(s *spu.Step) {
-	// A product of two numbers from 2⁻³⁹ up is a multiple of 2⁻¹²⁴, so no sum with it underflows.
+	// A single from 2⁻³⁹ up is a multiple of 2⁻⁶², as it has 23 bits of fraction. So products of two, and their sums,
+	// are multiples of 2⁻¹²⁴. None can underflow, which takes a result between zero and 2⁻¹²⁶.
 	const smallestSafe = (bias - 39) << fractionBits
 	for _, r := range s.Reads() {
 		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeMask)
 		nonzero := t.opSplat(x86.PCMPGTD, magnitude, 0)
 		safe := t.atLeast(magnitude, smallestSafe)
-		tiny := t.op(x86.PXOR, nonzero, safe)
+		tiny := t.op(x86.PXOR, nonzero, safe) // a safe lane is never zero
 		t.exitIfAnyLane(tiny)
 	}
 }

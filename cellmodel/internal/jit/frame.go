@@ -53,8 +53,8 @@ var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
 // An undoEntry records the quadword that a store overwrote.
 type undoEntry struct {
 	bytes [isa.Quadword]byte
-	word  uint32   // its word address
-	_     [12]byte // keeps the next entry aligned
+	word  uint32                         // its word address
+	_     [isa.Quadword - wordBytes]byte // keeps the next entry aligned
 }
 
 // pointAt points the frame at a runner's arrays, which never move.

@@ -81,15 +81,18 @@ func negatedDouble(lower lowering) lowering {
 
 // fesd widens two singles to doubles. The SPU has the singles in words 1 and 3, and the host wants them in 0 and 1.
 func fesd(t *translator, in operands) value {
-	return t.unary(x86.CVTPS2PD, t.pickWords(in.a, [...]uint32{1, 3, 0, 0}))
+	const unused = 0
+	singles := t.pickWords(in.a, [...]uint32{1, 3, unused, unused})
+	return t.unary(x86.CVTPS2PD, singles)
 }
 
 // frds rounds two doubles to singles, which it moves to words 1 and 3. Words 0 and 2 become zero.
 func frds(t *translator, in operands) value {
 	t.setMode(doubleMode)
 	t.noteDouble(in.a)
-	singles := t.unary(x86.CVTPD2PS, in.a) // the upper two words become zero
-	return t.pickWords(singles, [...]uint32{2, 0, 2, 1})
+	singles := t.unary(x86.CVTPD2PS, in.a) // in words 0 and 1
+	const cleared = 2                      // a word that the conversion sets to zero
+	return t.pickWords(singles, [...]uint32{cleared, 0, cleared, 1})
 }
 
 // compareBy lowers a comparison of singles. It maps each operand to integers with key, and compares the integers.
@@ -115,9 +118,10 @@ func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitud
 // is 2×bias-1, which is the field of 2^(bias-1), minus the operand's.
 func frest(t *translator, in operands) value {
 	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
-	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents) // saturates at zero
+	// The field lies within a word's upper half, so a subtraction of halfwords can serve. It saturates at zero.
+	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents)
 	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, signMask))
-	const segments = 32
+	const segments = 1 << segmentBits
 	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
 
@@ -128,13 +132,16 @@ func frsqest(t *translator, in operands) value {
 	next := t.opSplat(x86.PADDD, exponents, 1<<fractionBits) // the exponent plus one
 	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponentMask)
 	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(bias/2)), half)
-	const segments = 64
+	const segments = 2 << segmentBits // one set for even exponents, and one for odd
 	return t.estimate(isa.Frsqest, segments, in.a, exponents, inverse)
 }
 
-// segmentShift is the position in a single of its segment's index in a table of estimates. The index is the fraction's
-// top five bits and, if there are 64 segments, the exponent's lowest bit.
-const segmentShift = fractionBits - 5
+// The SPU approximates each curve by straight segments; see estimate.go in package spu. The top bits of an operand's
+// fraction give its segment's index. For frsqest, the index also includes the next bit up, the exponent's lowest.
+const (
+	segmentBits  = 5 // of the fraction
+	segmentShift = fractionBits - segmentBits
+)
 
 // estimateRow returns one row of op's table of estimates: the fractions that op gives for four consecutive segments.
 func estimateRow(op isa.Op, row uint32) spu.Quad {
@@ -168,18 +175,24 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAnd
 // fraction holds a line for one segment of the curve: its base, and the slope at which it falls from there.
 func fi(t *translator, in operands) value {
 	const (
-		slopeMask    = 0x3ff                     // of the estimate
-		baseMask     = fractionMask &^ slopeMask // of the estimate
-		distanceMask = 0x7ffff                   // of operand a: the distance along the segment
-		extraBits    = 31 - fractionBits         // the bits that the significand has below a single's fraction
+		slopeBits    = 10 // the low bits of the estimate's fraction; the rest are the base
+		slopeMask    = (1 << slopeBits) - 1
+		baseMask     = fractionMask &^ slopeMask
+		distanceBits = 19 // the low bits of operand a, which are its distance along the segment
+		distanceMask = (1 << distanceBits) - 1
+
+		// The significand is in fixed point, with no leading 1, so it is negative if the true value is below 1.
+		significandBits = wordBits - 1 // all but the sign
+		extraBits       = significandBits - fractionBits
 	)
-	// The significand has 31 bits of fraction and no leading 1, so it is negative if the true value is below 1.
 	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseMask), extraBits)
 	slope := t.opSplat(x86.PAND, in.b, slopeMask)
 	distance := t.opSplat(x86.PAND, in.a, distanceMask)
-	fall := t.op(x86.PMULLD, slope, distance)
-	halfFall := t.imm(x86.PSRLD, t.opSplat(x86.PADDD, fall, 1), 1) // rounded up
-	significand := t.op(x86.PSUBD, base, halfFall)
+	// The product has 32 bits after the point, one more than the significand. Dropping that bit rounds the fall up, so
+	// that the difference is truncated, as on the SPU.
+	product := t.op(x86.PMULLD, slope, distance)
+	fall := t.imm(x86.PSRLD, t.opSplat(x86.PADDD, product, 1), 1)
+	significand := t.op(x86.PSUBD, base, fall)
 	below := t.isNegative(significand) // -1 or 0
 
 	exponents := t.opSplat(x86.PAND, in.b, exponentMask)
@@ -213,6 +226,7 @@ func csflt(t *translator, a value, scale int32) value {
 }
 
 // cuflt is like csflt for unsigned words. The host converts only signed words, so each half is converted separately.
+// Both halves convert exactly, so only their sum is rounded.
 func cuflt(t *translator, a value, scale int32) value {
 	high := t.unary(x86.CVTDQ2PS, t.imm(x86.PSRLD, a, halfwordBits))
 	high = t.scaled(high, halfwordBits)
