@@ -155,8 +155,8 @@ func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	if c.MaxCycles < 1 || math.IsNaN(c.MaxCycles) {
 		return launch, errors.New("--max-cycles must be at least 1")
 	}
-	if c.SPEs < 1 || c.SPEs > m.SPEs() {
-		return launch, fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), c.SPEs)
+	if err := m.CheckSPEs(c.SPEs); err != nil {
+		return launch, err
 	}
 	var err error
 	launch.Inputs, err = c.inputs(s)

@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// noOp is the Op of a word that is no instruction.
-const noOp isa.Op = 0
+// invalidOp is the Op of a word that does not decode to an instruction.
+const invalidOp isa.Op = 0
 
 // flow returns what kind of instruction in is, such as a load, a jump or a plain computation.
 func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }

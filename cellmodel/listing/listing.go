@@ -67,7 +67,8 @@ type Advice struct {
 }
 
 // maxWork limits the number of instructions that are examined for the loops of one image. Loops may overlap, so the
-// number could otherwise be many times the size of the image.
+// number could otherwise be many times the size of the image. The value is a choice: a higher one would time more of
+// such an image's loops, and take longer.
 const maxWork = 5_000_000
 
 // An analysis is the state of one call of Analyse.
@@ -75,7 +76,7 @@ type analysis struct {
 	image  *object.Image
 	timing isa.Timing
 	tracer *tracer
-	work   int // the number of instructions examined so far; see maxWork
+	work   int // roughly the number of instructions examined so far; see maxWork
 	// addresses has the numbers in the image that may be addresses of code. It is nil until needed.
 	addresses map[int]bool
 }

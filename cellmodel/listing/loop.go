@@ -99,26 +99,27 @@ func (r *Routine) newLoop(trip []step) Loop {
 // same file as the closing branch count.
 func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	latch := trip[len(trip)-1].index
-	first := a.image.Line(r.Lines[latch].Address) // the loop below lowers its Line
-	if first.Line == 0 {
+	closing := a.image.Line(r.Lines[latch].Address)
+	if closing.Line == 0 {
 		return ""
 	}
-	lastLine := first.Line
+	first, last := closing, closing
 	for _, s := range trip {
 		at := a.image.Line(r.Lines[s.index].Address)
-		if at.File == first.File && at.Line > 0 {
+		if at.File == closing.File && at.Line > 0 {
 			first.Line = min(first.Line, at.Line)
-			lastLine = max(lastLine, at.Line)
+			last.Line = max(last.Line, at.Line)
 		}
 	}
-	if lastLine == first.Line {
+	if first == last {
 		return first.String()
 	}
-	return fmt.Sprint(first, " to ", lastLine)
+	return fmt.Sprint(first, " to ", last.Line)
 }
 
 // tripsToSettle returns the number of trips to run as a warm-up, which is also the number to measure afterwards. A
-// short loop can take many trips to settle, and its trips may then alternate between two lengths.
+// short loop can take many trips to settle, so it gets more. Trips may then alternate between two lengths, so both
+// counts are even. Beyond that, the numbers are choices that trade accuracy for the time of the analysis.
 func tripsToSettle(trip []step) int {
 	const (
 		short        = 50 // instructions
@@ -200,11 +201,13 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	return steady
 }
 
-// bottleneckShare is the fraction of a trip's cycles that one cause must account for to be the bottleneck.
+// bottleneckShare is the fraction of a trip's cycles that one cause must account for to be the bottleneck. It is a
+// choice, which affects the diagnosis and the advice but no cycle count.
 const bottleneckShare = 0.8
 
 // bottleneck returns the value for l.Bottleneck: the busier pipe if its instructions fill most of a trip, and otherwise
-// the largest cause of lost cycles.
+// the largest cause of lost cycles. Two other limits win over that cause if they account for most of a trip: single
+// issue, and, unless branches lose the most, a recurrence that stalls the trip.
 func (l *Loop) bottleneck(singleIssue bool) string {
 	most := bottleneckShare * l.Cycles // the cycles that count as most of a trip
 	busier := float64(max(l.Even, l.Odd))

@@ -33,9 +33,9 @@ func (a *analysis) try(r *Routine, p timedPath, edits []edit) float64 {
 	return cycles
 }
 
-// adjacent reports whether steps j and j+1 are consecutive instructions, neither of which was dual-issued or has been
-// covered by a smaller loop.
-func (p timedPath) adjacent(r *Routine, j int) bool {
+// isCandidate reports whether steps j and j+1 may get advice on pairing. They must be consecutive instructions, neither
+// of which was dual-issued or has been covered by a smaller loop.
+func (p timedPath) isCandidate(r *Routine, j int) bool {
 	if j < 0 || j+1 >= len(p.steps) || p.steps[j].taken {
 		return false
 	}
@@ -49,7 +49,7 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 	a.adviseNops(r, p)
 	// missed reports whether steps j and j+1 would have gained by issuing together.
 	missed := func(j int) bool {
-		backToBack := p.adjacent(r, j) && p.issues[j+1].Stall() == 0
+		backToBack := p.isCandidate(r, j) && p.issues[j+1].Stall() == 0
 		return backToBack && a.couldPair(r.insts[p.steps[j].index], r.insts[p.steps[j+1].index])
 	}
 	var swaps []int
@@ -61,7 +61,7 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		in := r.insts[i]
 		misaligned := !isOddPipe(in) && !r.startsPair(i)
 		reversed := isOddPipe(in) && r.startsPair(i)
-		// If the second could pair with its successor instead, the next turn reports that pair as misaligned.
+		// If the second could pair with its successor instead, the next iteration reports that pair as misaligned.
 		secondHasPartner := missed(j + 1)
 		switch {
 		case misaligned:
@@ -111,7 +111,7 @@ func (a *analysis) canSwap(r *Routine, i int) bool {
 // commute reports whether two instructions give the same results in either order.
 func commute(first, second isa.Inst) bool {
 	firstMayMove := !isBranch(first) && flow(first) != isa.System
-	secondOnlyComputes := flow(second) == isa.Compute && second.Op != noOp
+	secondOnlyComputes := flow(second) == isa.Compute && second.Op != invalidOp
 	if !firstMayMove || !secondOnlyComputes {
 		return false
 	}
@@ -136,7 +136,7 @@ func possibleAddresses(m *object.Image) map[int]bool {
 	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
 		in := m.Inst(pc)
 		switch {
-		case !m.IsCode(pc) || in.Op == isa.Stop: // a table of addresses among the code decodes as stops
+		case !m.IsCode(pc) || in.Op == isa.Stop: // an address among the code decodes as a stop, whose opcode is 0
 			addresses[int(m.Word(pc))] = true
 		case in.Op == isa.Ila || in.Op == isa.Bra || in.Op == isa.Brasl: // the immediate is an absolute address
 			addresses[int(in.Imm)] = true
@@ -174,7 +174,7 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	var edits []edit
 	for j, s := range p.steps {
-		if !p.adjacent(r, j) || !r.startsPair(s.index) {
+		if !p.isCandidate(r, j) || !r.startsPair(s.index) {
 			continue
 		}
 		first, second := r.insts[s.index], r.insts[s.index+1]
@@ -186,7 +186,7 @@ func (a *analysis) adviseNops(r *Routine, p timedPath) {
 		}
 	}
 	cycles := a.try(r, p, edits)
-	if cycles >= p.cycles {
+	if cycles >= p.cycles { // as it is if there are no edits
 		return
 	}
 	first := edits[0]

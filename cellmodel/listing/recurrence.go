@@ -107,16 +107,18 @@ func (d *dataflow) inEarlierTrip(producer, consumer int) bool {
 // measures over as many trips again.
 func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	trips := tripsToSettle(trip)
-	a.work += trips * len(trip)
 	d := a.scheduleTrips(r, trip, 2*trips)
-	warmUp := trips * len(trip) // the number of nodes in the warm-up, and so the first measured node
+	measured := trips * len(trip) // the number of nodes after the warm-up
+	firstMeasured := len(d.nodes) - measured
+	a.work += measured
 
 	// Find the step whose start time grew the most over the measured trips. That step is on the chain, or waits for it.
 	slowest := noNode // the step's node in the last trip
 	growth := 0       // the growth of its start time, in cycles
 	lastTrip := len(d.nodes) - len(trip)
 	for id := lastTrip; id < len(d.nodes); id++ {
-		grown := d.nodes[id].start - d.nodes[id-warmUp].start
+		warmedUp := id - measured // the same step, in the last trip of the warm-up
+		grown := d.nodes[id].start - d.nodes[warmedUp].start
 		if grown > growth {
 			slowest = id
 			growth = grown
@@ -127,7 +129,7 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	// Follow the step's dependencies back through the measured trips, to find where the chain crosses between trips.
 	// The earliest crossing is kept, since the later ones may only lead from the chain to the step.
 	id := slowest
-	for id >= warmUp && d.nodes[id].awaited != noNode {
+	for id >= firstMeasured && d.nodes[id].awaited != noNode {
 		n := d.nodes[id]
 		if d.inEarlierTrip(n.awaited, id) {
 			found.inMemory = n.inMemory

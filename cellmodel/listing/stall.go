@@ -8,6 +8,10 @@ import (
 
 // This file gives the advice on a loop's stalls for operands and for double precision.
 
+// notableWaitShare is the fraction of a trip's cycles above which waits for operands get advice, even if they are not
+// the bottleneck. It is a choice: a lower one would give more advice, about smaller gains.
+const notableWaitShare = 0.2
+
 // adviseStalls explains a trip's stalls for double precision or for operands, if they cost a large share of the trip.
 func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue) {
 	if l.Partial { // calls or inner loops may fill the stalls
@@ -19,7 +23,7 @@ func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue
 			worst = j
 		}
 	}
-	waitsMuch := l.Dependency > l.Cycles/5 // operands are awaited for over a fifth of the trip
+	waitsMuch := l.Dependency > notableWaitShare*l.Cycles
 	// chainBound is true if the chain between trips explains most of the cycles that are not lost to branches.
 	chainBound := l.Recurrence >= bottleneckShare*(l.Cycles-l.Branch)
 	switch {
@@ -80,10 +84,10 @@ var associative = []isa.Op{isa.A, isa.Ah, isa.And, isa.Or, isa.Xor, isa.Eqv}
 // floatingSums lists the floating-point additions, whose rounding changes if their operands are regrouped.
 var floatingSums = []isa.Op{isa.Fa, isa.Fma, isa.Dfa, isa.Dfma}
 
-// accumulator returns the operation with which trip accumulates a value in reg. It returns noOp if trip uses reg in
-// any other way.
+// accumulator returns the operation with which trip accumulates a value in reg. It returns invalidOp if trip uses reg
+// in any other way.
 func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
-	op := noOp
+	op := invalidOp
 	for _, s := range trip {
 		in := r.insts[s.index]
 		reads := 0
@@ -98,9 +102,9 @@ func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
 		isMultiplyAdd := in.Op == isa.Fma || in.Op == isa.Dfma
 		isFactor := isMultiplyAdd && (in.RA == reg || in.RB == reg)
 		accumulates := reads == 1 && writes(in, reg) && !isFactor
-		mixesOps := op != noOp && op != in.Op
+		mixesOps := op != invalidOp && op != in.Op
 		if !accumulates || mixesOps {
-			return noOp
+			return invalidOp
 		}
 		op = in.Op
 	}

@@ -104,7 +104,8 @@ func (t *tracer) observe(seen *spu.Issue) {
 // steer sets the registers that the branch or hint in is about to read, so that a conditional branch is taken only if
 // taken is set.
 func (t *tracer) steer(in isa.Inst, taken bool) {
-	// Every indirect branch and every indirect hint gets this same target, so that such hints are always correct.
+	// Every indirect branch and every indirect hint gets this same target, so that such hints are always correct. Any
+	// address would do whose low halfword is not zero, since it also serves as a true condition.
 	const elsewhere = 0x100
 	reg := &t.core.Reg
 	if in.Op == isa.Hbr || isBranch(in) {

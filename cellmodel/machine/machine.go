@@ -5,10 +5,14 @@
 // Cycles are those of the SPU's clock throughout.
 package machine
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // MaxSPEsPerChip and MaxSPEs are the most SPEs in a chip, and in a machine of two chips. An SPE is one of the Cell's
-// vector cores: a processor (SPU) with its own local store and DMA engine (MFC).
+// vector cores: a processor (SPU) with its own local store and DMA engine (MFC). A real chip has eight; the
+// model allows twice as many, for imaginary machines.
 const (
 	MaxSPEsPerChip = 16
 	MaxSPEs        = 2 * MaxSPEsPerChip
@@ -119,6 +123,14 @@ type CellSs struct {
 
 // SPEs returns the number of SPEs that a program may use.
 func (m *Machine) SPEs() int { return m.Chips * m.SPEsPerChip }
+
+// CheckSPEs returns an error unless a program can run on the given number of SPEs.
+func (m *Machine) CheckSPEs(spes int) error {
+	if spes < 1 || spes > m.SPEs() {
+		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), spes)
+	}
+	return nil
+}
 
 // Seconds converts cycles to seconds.
 func (m *Machine) Seconds(cycles int64) float64 {

@@ -40,8 +40,7 @@ const NoEntry = -1
 
 // New returns an image of zeros, with room for a number of bytes.
 func New(name string, size int) *Image {
-	quadwords := round.Pieces(size, isa.Quadword)
-	size = quadwords * isa.Quadword
+	size = round.Up(size, isa.Quadword)
 	return &Image{
 		Name:  name,
 		Bytes: make([]byte, size),
@@ -107,11 +106,12 @@ func (m *Image) loadable(storeSize int) error {
 func (m *Image) reliesOnWrap(pc int) bool {
 	in := m.Inst(pc)
 	if slices.Contains(in.Op.Info().Form.Operands, isa.Absolute) {
-		return in.Imm >= isa.Reach
+		return in.Imm >= isa.Reach // the SPU takes such an address as negative; see isa.SignExtend
 	}
 	target, named := Target(in, pc)
-	end := max(len(m.Bytes), isa.LocalStore)
-	return named && (target < 0 || target >= end)
+	belowZero := target < 0
+	pastEnd := target >= isa.LocalStore && !m.contains(target) // a larger image has addresses there of its own
+	return named && (belowZero || pastEnd)
 }
 
 // contains reports whether an address is within the image.

@@ -11,15 +11,15 @@ import (
 
 // The sizes of ELF32's records, in bytes.
 const (
-	headerSize  = 52
-	segmentSize = 32 // a program header, which describes a segment
-	sectionSize = 40 // a section header
-	symbolSize  = 16
-	recordAlign = 4 // the alignment of every record
+	fileHeaderSize    = 52
+	segmentHeaderSize = 32 // ELF calls it a program header
+	sectionHeaderSize = 40
+	symbolSize        = 16
+	recordAlign       = 4 // the alignment of every record
 )
 
-// imageOffset is the file offset of the image's bytes. The symbol table, the string table and the section headers
-// follow the image.
+// imageOffset is the file offset of the image's bytes: the first multiple of segmentAlign after the file's header and
+// the segment's. The symbol table, the string table and the section headers follow the image.
 const imageOffset = segmentAlign
 
 // segmentAlign is the alignment of the segment in bytes. It is a cache line, which suits loading by DMA.
@@ -70,7 +70,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Flags:  uint32(elf.PF_R | elf.PF_W | elf.PF_X),
 		Align:  segmentAlign,
 	}
-	padding := make([]byte, imageOffset-headerSize-segmentSize)
+	padding := make([]byte, imageOffset-fileHeaderSize-segmentHeaderSize)
 	for _, part := range []any{header, segment, padding, m.Bytes, symbols, []byte(names), sections} {
 		if err := binary.Write(w, binary.BigEndian, part); err != nil {
 			return err
@@ -90,12 +90,12 @@ func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
 		Machine:   uint16(machineSPU),
 		Version:   uint32(elf.EV_CURRENT),
 		Entry:     uint32(entry),
-		Ehsize:    headerSize,
-		Phoff:     headerSize,
-		Phentsize: segmentSize,
+		Ehsize:    fileHeaderSize,
+		Phoff:     fileHeaderSize,
+		Phentsize: segmentHeaderSize,
 		Phnum:     1,
 		Shoff:     sections[last].Off + sections[last].Size,
-		Shentsize: sectionSize,
+		Shentsize: sectionHeaderSize,
 		Shnum:     uint16(len(sections)),
 		Shstrndx:  uint16(last),
 	}
@@ -103,9 +103,11 @@ func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
 
 // elfSections returns the null section, and one for each run of code or data.
 func (m *Image) elfSections(names *stringTable) []elf.Section32 {
-	// Section numbers must stay below ELF's reserved range, with room for the symbol and string tables.
-	// If the image has more runs than that, the last section takes the rest.
-	const maxSections = int(elf.SHN_LORESERVE) - 3
+	const (
+		maxInFile   = int(elf.SHN_LORESERVE) - 1 // the number of sections must be below ELF's reserved range
+		tables      = 2                          // the symbol and string tables, which are added later
+		maxSections = maxInFile - tables         // if the image has more runs, the last section takes the rest
+	)
 	text := names.add(".text")
 	data := names.add(".data")
 	sections := []elf.Section32{{}}

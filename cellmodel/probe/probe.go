@@ -13,12 +13,13 @@ import (
 // A Probe is one microbenchmark.
 type Probe struct {
 	Name, Summary, Unit string
-	Run                 func(context.Context, machine.Machine) (float64, error)
+	// Run runs the microbenchmark on a machine, and returns the result in Unit.
+	Run func(context.Context, machine.Machine) (float64, error)
 	// Stream describes the DMA commands that the probe times. It is nil for a probe that runs an SPU program instead.
 	Stream *Stream
 }
 
-// A measure runs a microbenchmark on a machine, and returns the result in its Probe's Unit.
+// A measure is a Probe's Run.
 type measure = func(context.Context, machine.Machine) (float64, error)
 
 func program(name, summary, unit string, run measure) Probe {

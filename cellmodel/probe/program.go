@@ -19,6 +19,7 @@ var programs embed.FS
 // first, and defines any macro that the program needs. The result is the difference between a long and a short run, so
 // that the costs of starting and ending cancel.
 func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, spes int) (float64, error) {
+	// Both counts are choices. More trips would give a steadier mean under contention, and take longer.
 	const shortTrips, longTrips = 50, 450
 	source, err := programs.ReadFile("programs/" + name)
 	if err != nil {

@@ -5,16 +5,17 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
 const (
 	maxSize = cellmodel.MaxDMA // the most bytes in one command
 
-	// bufferBytes is how much of the local store an SPE divides into buffers, which its commands use in rotation. It
+	// poolBytes is how much of the local store an SPE divides into buffers, which its commands use in rotation. It
 	// fits in the local store of every machine.
-	bufferBytes = 2 * maxSize
-	maxDepth    = 32 // each command in flight needs its own tag to wait on, and there are 32 tags
+	poolBytes = 2 * maxSize
+	maxDepth  = mfc.Tags // each command in flight needs its own tag to wait on
 )
 
 // A Stream is a run of equal DMA commands on each of several SPEs.
@@ -56,7 +57,8 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 		return 0, err
 	}
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line) // so that each command starts on a cache line
-	// The stream must be long enough that its start and end hardly affect the mean.
+	// The stream must be long enough that its start and end hardly affect the mean. Both bounds are choices, which
+	// trade that error for the time that a probe takes.
 	const (
 		leastCommands = 32
 		leastBytes    = 256 << 10
@@ -78,9 +80,10 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 
 // check returns an error if machine m cannot run the stream.
 func (s Stream) check(m *machine.Machine) error {
+	if err := m.CheckSPEs(s.SPEs); err != nil {
+		return err
+	}
 	switch {
-	case s.SPEs < 1 || s.SPEs > m.SPEs():
-		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), s.SPEs)
 	case s.Size < 1 || s.Size > maxSize:
 		return fmt.Errorf("a command moves 1 to %d bytes, not %d", maxSize, s.Size)
 	case s.Depth < 0 || s.Depth > maxDepth:
@@ -99,15 +102,15 @@ func (s Stream) check(m *machine.Machine) error {
 // run issues one SPE's commands, whose data lie stride bytes apart. Nothing reads the data, so buffers are reused
 // without a wait. The last commands need no wait either, since an SPE's time runs until its DMA is complete.
 func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int) {
-	first := spe.Alloc(bufferBytes)
-	buffers := bufferBytes / stride
+	pool := spe.Alloc(poolBytes)
+	buffers := poolBytes / stride
 	for i := range commands {
 		var tag cellmodel.Tag
 		if s.Depth > 0 {
 			tag = cellmodel.Tag(i % s.Depth)
 			spe.Wait(tag) // for the command that was issued Depth commands ago
 		}
-		buffer := first + (i%buffers)*stride
+		buffer := pool + (i%buffers)*stride
 		target := part.Add(i * stride)
 		if s.Partners != nil { // the same place in the partner's local store
 			target = cellmodel.LocalEA(s.Partners[spe.ID], buffer)

@@ -67,8 +67,8 @@ func (l *Launch) input(id int) Input {
 
 // check returns an error if the launch does not fit machine m.
 func (l *Launch) check(m *machine.Machine) error {
-	if l.SPEs < 1 || l.SPEs > m.SPEs() {
-		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), l.SPEs)
+	if err := m.CheckSPEs(l.SPEs); err != nil {
+		return err
 	}
 	if len(l.Inputs) > l.SPEs {
 		return fmt.Errorf("there are inputs for %d SPEs, and the program runs on %d", len(l.Inputs), l.SPEs)
@@ -111,8 +111,11 @@ const (
 
 // These offsets are in bytes, back from the end of the local store.
 const (
-	exitOffset  = 0x1c // the return address in $0; a branch to it ends the program
-	frameOffset = 0x30 // the stack pointer in $1, where the SDK's start-up code (crt0) puts it
+	// frameOffset gives the stack pointer in $1, where the SDK's start-up code (crt0) puts it.
+	frameOffset = 0x30
+	// exitOffset gives the return address in $0; a branch to it ends the program. Any word that holds no code would do,
+	// and this one lies above the stack.
+	exitOffset = 0x1c
 )
 
 // load sets the local store, the registers and the mailboxes as the program expects to find them.

@@ -124,8 +124,8 @@ func (s *spe) takeTurn() (exited bool) {
 		if !mayRun {
 			return false
 		}
-		singleStep := s.checkSpin()
-		if singleStep {
+		oneBlock := s.checkSpin()
+		if oneBlock {
 			limit = 0 // a cycle that has passed, so the core stops after one block
 		}
 		s.exit = s.Execute(limit)
@@ -163,10 +163,10 @@ func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
 
 // A quantum is how many cycles an SPU may run ahead of the rest of the chip. It bounds how late the SPU sees the bytes
 // of a DMA command that it has not waited for. SPEs that use no DMA cannot affect each other, and are not held to a
-// quantum.
+// quantum. Both values are choices: a shorter quantum is more accurate, and slower to simulate.
 const (
-	dmaQuantum   = 1024
-	shortQuantum = 64 // once a command has addressed an SPE, or while the program has enabled any SPU event
+	dmaQuantum   = 1024 // while DMA has addressed only main memory
+	shortQuantum = 64   // once a command has addressed an SPE, or while the program has enabled any SPU event
 )
 
 // isolated reports whether the SPEs cannot affect each other.
