@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 )
 
-// cellssTraced is the experiment that we assume the slides' Table 2 describes.
+// cellssTraced is the experiment that we assume the slides' Table 2 describes. The slides do not say how long
+// that run's tasks were. Of Table 1's durations, this one comes nearest to Table 2's share of time in tasks.
 const cellssTraced = "cellss/case=matmul/task=117.47us/spes=4"
 
 // cellssPhases compares the model with the slides' Table 2, which divides each thread's time into phases.

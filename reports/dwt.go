@@ -15,13 +15,15 @@ const (
 	dwtLosslessVariants = "reference,simd,interleaved,overlapped,unrolled,tuned"
 	dwtLossyVariants    = "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"
 
-	// dwtStrip holds the keys that select the strip of the image on which the authors' code was profiled.
+	// dwtStrip holds the keys that select the strip of the image on which the authors' code was profiled. The
+	// study's side experiments use it too, because it is quicker to simulate than the whole image.
 	dwtStrip = "height=392/planes=1"
+)
 
+// These thresholds decide the study's verdicts. They are our own choices, so the report prints them.
+const (
 	// dwtTolerance is the largest relative error allowed between our reconstruction and the authors' code.
 	dwtTolerance = 0.15
-	// dwtEfficiency is the least fraction of the ideal speed-up that counts as scaling well.
-	dwtEfficiency = 0.75
 	// dwtGain is the least speed-up that counts as an improvement.
 	dwtGain = 1.05
 	// Bandwidth counts as a bottleneck if doubling it gives a speed-up of at least dwtBottleneck.
@@ -31,8 +33,8 @@ const (
 // dwtFindings holds the values that prose/dwt.tmpl shows about the discrete wavelet transform. Each level of the
 // transform filters the image's columns, in the vertical pass, and its rows, in the horizontal pass.
 type dwtFindings struct {
-	// These are the thresholds above, for the template to print.
-	Tolerance, Efficiency, Gain, Bottleneck float64
+	// These are [nearLinear] and the thresholds above, for the template to print.
+	NearLinear, Tolerance, Gain, Bottleneck float64
 
 	Width, Height   int // of the image, in pixels
 	Planes          int // the number of colour components
@@ -91,11 +93,10 @@ func (dwtFindings) BothReach(lossless, lossy, threshold float64) bool {
 	return min(lossless, lossy) >= threshold
 }
 
-// These methods report whether a speed-up reaches dwtEfficiency of the ideal, which is 8 within a chip, and 2 from
-// one chip to two.
-func (c dwtCase) ScalesOnChip() bool  { return c.Chip >= 8*dwtEfficiency }
-func (c dwtCase) ScalesOnBlade() bool { return c.Blade >= 2*dwtEfficiency }
-func (c dwtCase) ScalesSpread() bool  { return c.BladeSpread >= 2*dwtEfficiency }
+// These methods report whether a speed-up is nearly linear, within a chip or from one chip to two.
+func (c dwtCase) ScalesOnChip() bool  { return scalesWell(c.Chip, 1, 8) }
+func (c dwtCase) ScalesOnBlade() bool { return scalesWell(c.Blade, 8, 16) }
+func (c dwtCase) ScalesSpread() bool  { return scalesWell(c.BladeSpread, 8, 16) }
 
 // These methods return the other processors' times, as implied by our time and the published speed-ups.
 func (c dwtCase) PPESeconds() float64       { return c.OverPPE * c.Seconds }
@@ -111,8 +112,8 @@ func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
 
 func writeDWT(s *section) {
 	f := dwtFindings{
+		NearLinear: nearLinear,
 		Tolerance:  dwtTolerance,
-		Efficiency: dwtEfficiency,
 		Gain:       dwtGain,
 		Bottleneck: dwtBottleneck,
 		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: dwtLosslessVariants},

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/table"
@@ -35,8 +34,8 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 		results := s.Sweep("dwt/case=%s/variant=overlapped,tuned/spes=1,2,4,8,16", c.Name)
 		curves := s.Grid(results, "seconds", "variant", "spes").Curves()
 		for i, curve := range curves {
-			curves[i].Points = dwtSpeedUps(curve.Points)
-			curves[i].Original = dwtSpeedUps(curve.Original)
+			curves[i].Points = speedUpsOf(curve.Points)
+			curves[i].Original = speedUpsOf(curve.Original)
 		}
 		figure.Figures = append(figure.Figures, plots.Lines{
 			Title:  c.title(),
@@ -47,15 +46,6 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 		})
 	}
 	return figure
-}
-
-// dwtSpeedUps converts a curve of times to a curve of speed-ups over its first point.
-func dwtSpeedUps(times []plots.XY) []plots.XY {
-	speedUps := slices.Clone(times)
-	for i, p := range times {
-		speedUps[i].Y = times[0].Y / p.Y
-	}
-	return speedUps
 }
 
 // dwtChipsTable tabulates the speed-up from a second chip, for each placement of the image in memory.

@@ -14,11 +14,8 @@ const (
 
 	// Each stage of FFTC reads every point from main memory, works on it, and writes it back.
 	fftPointBytes    = 8.0 // a complex number in single precision
-	fftFlopsPerPoint = 5   // in one stage
+	fftFlopsPerPoint = 5   // in one stage: by convention, the log₂ n stages together count as 5 n log₂ n flops
 	fftBytesPerFlop  = 2 * fftPointBytes / fftFlopsPerPoint
-
-	// fftNearLinear is the least fraction of the ideal speed-up that counts as scaling well.
-	fftNearLinear = 0.75
 )
 
 // fftFindings holds the values that prose/fft.tmpl shows about FFTC, the FFT of the slides on fast transforms. The
@@ -30,7 +27,7 @@ type fftFindings struct {
 	MemoryGBs  float64 // the peak bandwidth of one chip's memory, in GB/s
 	Bound      float64 // the highest rate that MemoryGBs allows
 	Tolerance  float64 // [tolerance], for the template to print
-	NearLinear float64 // fftNearLinear, for the template to print
+	NearLinear float64 // [nearLinear], for the template to print
 
 	Slides, Originals comparisonSet // the slides' rates, and the rates of the authors' code on the model
 	Real, Ideal       fftMachine    // the QS20, and a QS20 with an ideal memory
@@ -84,7 +81,7 @@ func writeFFT(s *section) {
 		Published:  s.Published("gflops", "fft/variant=unrolled/n=8192/spes=8"),
 		MemoryGBs:  s.Preset("qs20").Memory.PeakGBs,
 		Tolerance:  tolerance,
-		NearLinear: fftNearLinear,
+		NearLinear: nearLinear,
 		Slides:     s.Beside("fft/role=suspect"),
 		Originals:  s.Beside("fft/role=original"),
 	}

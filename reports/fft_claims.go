@@ -46,17 +46,17 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 // whether the speed-up grows with the size.
 func (sc fftScaling) Least() float64   { return slices.Min(sc.OnEight) }
 func (sc fftScaling) Most() float64    { return slices.Max(sc.OnEight) }
-func (sc fftScaling) NearLinear() bool { return sc.Most() >= 8*fftNearLinear }
+func (sc fftScaling) NearLinear() bool { return scalesWell(sc.Most(), 1, 8) }
 func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
 
 // ScalesAcrossChips reports whether a second chip nearly doubles the rate, with at least one of the two placements of
 // the data.
 func (sc fftScaling) ScalesAcrossChips() bool {
-	return max(sc.SecondChip, sc.SecondChipSpread) >= 2*fftNearLinear
+	return scalesWell(max(sc.SecondChip, sc.SecondChipSpread), 8, 16)
 }
 
-// fftStages holds the share of the transform's time that its first two stages take, in percent. Those two
-// stages must shuffle their results.
+// fftStages holds the share of the transform's time that its first two stages take, in percent. Only those two
+// stages must shuffle their results between the lanes of vectors, so the slides expect them to be slower than the rest.
 type fftStages struct {
 	Published, SIMD, Unrolled valueRange // the range over all the sizes
 	Holds                     bool       // whether the share in `simd` is in the published range at some size
@@ -85,19 +85,19 @@ func findFFTStages(s *section) (f fftStages) {
 // fftStagesPlot plots the first two stages' share against the size. The curves must all cover the same sizes.
 func fftStagesPlot(curves []plots.Curve, published valueRange) plots.Lines {
 	const firstStages = 2
-	even := plots.Guide{Name: "if all stages were equal"}
+	equalStages := plots.Guide{Name: "if all stages were equal"}
 	for _, point := range curves[0].Points {
 		n := point.X
 		stages := math.Log2(n)
 		percent := 100 * firstStages / stages
-		even.Points = append(even.Points, plots.XY{X: n, Y: percent})
+		equalStages.Points = append(equalStages.Points, plots.XY{X: n, Y: percent})
 	}
 	return plots.Lines{
 		Title:  "FFTC on 8 SPEs: share of the first two stages",
 		X:      fftPoints,
 		Y:      plots.Axis{Label: "Share of the time", Unit: "%"},
 		Curves: curves,
-		Guides: []plots.Guide{even},
+		Guides: []plots.Guide{equalStages},
 		Levels: []plots.Level{
 			{Name: "slides, most", Value: published.Most},
 			{Name: "slides, least", Value: published.Least},
@@ -111,9 +111,13 @@ func fftStagesPlot(curves []plots.Curve, published valueRange) plots.Lines {
 type fftBarriers struct {
 	Tree, Central, PPE    float64 // the seconds that one barrier of each kind takes in isolation
 	ShareAt1K, ShareAt16K float64 // the fraction of the SPEs' time that the tree barrier takes, by size
-	SignificantShare      float64 // the least such fraction that counts as significant
+	SignificantShare      float64 // [significantShare], for the template
 	Plot                  plots.Figure
 }
+
+// significantShare is the least fraction of the SPEs' time in barriers that counts as a significant overhead. The value
+// is our own choice, so the report prints it.
+const significantShare = 0.1
 
 // findFFTBarriers measures the barriers on the QS20.
 func findFFTBarriers(s *section) fftBarriers {
@@ -127,7 +131,7 @@ func findFFTBarriers(s *section) fftBarriers {
 		PPE:              alone("ppe"),
 		ShareAt1K:        shareAt(1024),
 		ShareAt16K:       shareAt(16384),
-		SignificantShare: 0.1,
+		SignificantShare: significantShare,
 		Plot:             fftBarriersPlot(s),
 	}
 }

@@ -12,10 +12,14 @@ type cdoFindings struct {
 	Names, Paths int // the numbers of borrowers in the pool and of Monte Carlo trials
 	Rates        table.Table
 
-	Checked      string // the experiment whose losses are shown
+	Checked      string // cdoChecked, for the template to print
 	CheckedPaths int    // that experiment's number of paths
 	Losses       table.Table
 }
+
+// cdoChecked is the experiment whose losses the report shows. Exact mode executes every path, so it has a tenth of the
+// default number of paths. That shortens the run, and widens the standard errors.
+const cdoChecked = "cdo/paths=20000/spes=1"
 
 // findCDO times each variant, and shows the losses that a shorter run computes.
 func findCDO(s *section) cdoFindings {
@@ -24,7 +28,7 @@ func findCDO(s *section) cdoFindings {
 		Names:   results[0].Experiment.Int("names"),
 		Paths:   results[0].Experiment.Int("paths"),
 		Rates:   table.Table{Header: []string{"Variant", "Time", "Paths per second", "Cycles per path"}},
-		Checked: "cdo/paths=20000/spes=1",
+		Checked: cdoChecked,
 	}
 	for _, r := range results {
 		f.Rates.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), table.Count(int(r.Rate())),
@@ -37,11 +41,11 @@ func findCDO(s *section) cdoFindings {
 // findLosses tabulates the expected loss of each tranche, as simulated on the SPU and as found by numerical
 // integration. It runs in exact mode, because fast mode computes no outputs.
 func (f *cdoFindings) findLosses(s *section) {
-	r := s.RunExact(f.Checked)
+	r := s.RunExact(cdoChecked)
 	e := r.Experiment
 	f.CheckedPaths = e.Int("paths")
 	f.Losses.Header = []string{"Tranche", "On the SPU", "Standard error", "By integration"}
-	// The key lists the boundaries between the tranches, in percent of the pool, with hyphens between them.
+	// The key "tranches" lists their boundaries, in percent of the pool, with hyphens between them.
 	bounds := strings.Split(e.Value("tranches"), "-")
 	for i := range len(bounds) - 1 {
 		from, to := bounds[i], bounds[i+1]

@@ -16,7 +16,7 @@ import (
 // A get is a command that copies into an SPE's private memory, its local store. A put copies out of it.
 type streamPlots struct{ Latency, Bandwidth plots.Lines }
 
-// streamMachine is the preset that the plots' streams run on.
+// streamMachine is the preset that the plots' streams run on. It lets programs use six SPEs.
 const streamMachine = "ps3"
 
 // A streamSweep varies one property of a DMA stream: the size of a command, the depth (the number of commands in
@@ -43,17 +43,18 @@ func streamsBySize(s *section) streamPlots {
 		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
 		set:     func(stream *probe.Stream, size int) { stream.Size = size },
 	}
-	neighbour := []int{1} // SPE 0 reads the local store of SPE 1
+	const measuredDepth = 8 // as in the probes of six SPEs and of a local store, so that their measurements are marked
+	neighbour := []int{1}   // SPE 0 reads the local store of SPE 1
 	return streamPlots{
 		Latency: sweep.latency("DMA latency by size",
 			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 1}},
 			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 1, Put: true}},
 			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 1, Partners: neighbour}}),
 		Bandwidth: sweep.bandwidth("DMA bandwidth by size",
-			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 8}},
-			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 8, Put: true}},
-			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 8, Partners: neighbour}},
-			streamCurve{"six SPEs get from memory", probe.Stream{SPEs: 6, Depth: 8}}),
+			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: measuredDepth}},
+			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: measuredDepth, Put: true}},
+			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: measuredDepth, Partners: neighbour}},
+			streamCurve{"six SPEs get from memory", probe.Stream{SPEs: 6, Depth: measuredDepth}}),
 	}
 }
 
@@ -66,7 +67,7 @@ func streamsByDepth(s *section) streamPlots {
 		set:     func(stream *probe.Stream, depth int) { stream.Depth = depth },
 	}
 	curves := []streamCurve{
-		{"gets of 128 bytes", probe.Stream{SPEs: 1, Size: cellmodel.Line}},
+		{"gets of 128 bytes", probe.Stream{SPEs: 1, Size: 128}},
 		{"gets of 1 KiB", probe.Stream{SPEs: 1, Size: 1 << 10}},
 		{"gets of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA}},
 		{"puts of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA, Put: true}},

@@ -21,7 +21,7 @@ func (r *Report) markdown() ([]byte, error) {
 				return nil, err
 			}
 		}
-		if i == 0 && r.contents {
+		if i == 0 && r.contents { // the contents follow the opening section, and list the others
 			writeContents(&out, r.sections[1:])
 		}
 	}

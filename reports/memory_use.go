@@ -24,7 +24,8 @@ func memoryUseOf(r *kernels.Result) memoryUse {
 	}
 }
 
-// These thresholds decide whether computation or memory bandwidth limits a run.
+// These thresholds decide whether computation or memory bandwidth limits a run. They are our own choices. They leave a
+// gap: a run between the two thresholds for waiting is neither compute-bound nor bandwidth-bound.
 const (
 	littleWaiting = 0.05 // for memoryUse.Waiting
 	muchWaiting   = 0.25 // for memoryUse.Waiting
