@@ -88,9 +88,7 @@ func isDescriptor(path string) bool {
 // existing file, and is nil if there is none.
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
 	target := path
-	mode := fs.FileMode(0o666) // as os.Create uses; the umask narrows it
 	if old != nil {
-		mode = old.Mode().Perm()
 		target, err = filepath.EvalSymlinks(path)
 		if err != nil {
 			return PathError("write", path, err)
@@ -98,25 +96,41 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	}
 	// filepath.Dir and Join would clean the path, and so change the meaning of ".." after a symbolic link.
 	dir, _ := filepath.Split(target)
-	temp := dir + tempPrefix + rand.Text()
+	temp := dir + TempName()
+	defer os.Remove(temp) // after a successful rename, there is nothing to remove
+	if err := WriteTemp(temp, path, old, fill); err != nil {
+		return err
+	}
+	err = os.Rename(temp, target)
+	return PathError("write", path, err)
+}
+
+// TempName returns a random name for a hidden temporary file.
+func TempName() string { return tempPrefix + rand.Text() }
+
+// WriteTemp calls fill, as Write does, on a new file temp that is to replace path. The caller must then rename temp, or
+// remove it, even after an error. Errors name path, and not temp. old describes the existing file, whose mode temp
+// takes, and is nil if there is none.
+func WriteTemp(temp, path string, old fs.FileInfo, fill func(io.Writer) error) error {
+	mode := fs.FileMode(0o666) // as os.Create uses; the umask narrows it
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
 	// os.CreateTemp would ignore the umask and give every output mode 0600.
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrNotExist) {
-		return explainNotExist(path, filepath.Clean(dir))
+		return explainNotExist(path, filepath.Dir(temp))
 	}
 	if err != nil {
 		return PathError("write", path, err)
 	}
-	defer os.Remove(temp) // after a successful rename, there is nothing to remove
 	if err := fillAndClose(path, f, fill); err != nil {
 		return err
 	}
-	if old != nil { // restore any permissions that the umask took away
-		if err := os.Chmod(temp, mode); err != nil {
-			return PathError("write", path, err)
-		}
+	if old == nil {
+		return nil
 	}
-	err = os.Rename(temp, target)
+	err = os.Chmod(temp, mode) // restore any permissions that the umask took away
 	return PathError("write", path, err)
 }
 

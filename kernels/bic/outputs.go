@@ -1,9 +1,7 @@
 package bic
 
 import (
-	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +18,7 @@ import (
 // An output is one of the files that a step writes.
 type output struct {
 	path string
-	fill func(io.Writer) error // writes the contents; a failed write need not be checked, as the flush reports it
+	fill func(io.Writer) error // writes the contents; a failed write need not be checked, as saveAll reports it
 }
 
 // saveAll writes all the outputs or none, so that a folder never mixes two runs' results. It writes each file under
@@ -28,7 +26,7 @@ type output struct {
 // outputs in place. It creates any missing folders. A file that it replaces keeps its mode.
 func saveAll(ctx context.Context, outputs []output) (err error) {
 	var folders folderMaker
-	prefix := ".cellbench-" + rand.Text()
+	prefix := files.TempName()
 	folder := func(i int) string { return filepath.Dir(outputs[i].path) }
 	hidden := func(i int) string {
 		return filepath.Join(folder(i), prefix+strconv.Itoa(i))
@@ -52,7 +50,7 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 	}
 	for i, o := range outputs {
 		if err := os.Rename(hidden(i), o.path); err != nil {
-			return o.failure(err)
+			return files.PathError("write", o.path, err)
 		}
 	}
 	return nil
@@ -61,41 +59,17 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 // writeAs writes the output's contents to a new file with the given name, which the caller will rename to o.path.
 // It refuses an o.path that is read-only or not a regular file.
 func (o output) writeAs(name string) error {
-	const writable = 0o222     // the write permissions of the owner, the group and others
-	mode := fs.FileMode(0o666) // of a new file, before the umask
+	const writable = 0o222 // the write permissions of the owner, the group and others
 	old, err := os.Stat(o.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // nothing to replace, and old is nil
 	case err != nil:
-		return o.failure(err)
+		return files.PathError("write", o.path, err)
 	case !old.Mode().IsRegular() || old.Mode().Perm()&writable == 0:
 		return fmt.Errorf("%s is in the way, and is read-only or not a file: name another output", o.path)
-	default:
-		mode = old.Mode().Perm()
 	}
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return o.failure(err)
-	}
-	defer f.Close() // for the early returns
-	const bufferBytes = 16 << 10
-	w := bufio.NewWriterSize(f, bufferBytes)
-	if err := o.fill(w); err != nil {
-		return o.failure(err)
-	}
-	if err := w.Flush(); err != nil {
-		return o.failure(err)
-	}
-	if old != nil { // the umask may have narrowed the mode
-		if err := f.Chmod(mode); err != nil {
-			return o.failure(err)
-		}
-	}
-	return o.failure(f.Close())
+	return files.WriteTemp(name, o.path, old, o.fill)
 }
-
-// failure rewords err to name o.path in place of the hidden file. It returns nil if err is nil.
-func (o output) failure(err error) error { return files.PathError("write", o.path, err) }
 
 // A folderMaker creates folders and remembers them, so that a failed save can remove them again.
 type folderMaker struct {
