@@ -98,7 +98,7 @@ func (a *Album) scan(dir string) error {
 	return nil
 }
 
-// systemFiles lists, in lower case, the names of the files that macOS and Windows leave in folders.
+// systemFiles lists, in lower case, the names that macOS and Windows leave in folders for their own use.
 var systemFiles = []string{"__macosx", "thumbs.db", "desktop.ini"}
 
 // visibleNames lists a folder, without its hidden files and its systemFiles.

@@ -24,14 +24,15 @@ package bic
 
 import "github.com/cellbench/cellbench/kernels/gemm"
 
-// The package refuses input beyond these limits before it starts to compute.
+// The package refuses input beyond these limits before it starts to compute. They are chosen to bound the memory
+// that a run takes.
 const (
 	MaxImages      = 20000   // in a list; a table of the distances among n images takes 8n² bytes
 	MaxDifferences = 2000    // to train one subspace on
 	MaxPixels      = 1 << 20 // in a normalised face
 
-	maxFacePixels       = 1 << 29 // of all the faces that ReadFaces returns, at 4 bytes each
-	maxDifferencePixels = 1 << 27 // of one subspace's differences, at 8 bytes each
+	maxFacePixels       = 1 << 29 // of all the faces that ReadFaces returns: 2 GiB of float32
+	maxDifferencePixels = 1 << 27 // of one subspace's differences: 1 GiB of float64
 )
 
 // A Product is C = AB, or C = AᵀB if Transposed. C overlaps neither operand.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// croppedSize is what every cropped face is scaled to. It is small because such
+// croppedSize is what every cropped face is scaled to. The exact size is a choice. It is small because such
 // faces are aligned only roughly, and finer detail would not match.
 var croppedSize = image.Pt(48, 56)
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 )
 
-// evaluationDifferences is the most differences that Evaluate trains each subspace on. It is more than CSU's
-// default, because cropped faces are small and vary more.
+// evaluationDifferences is the most differences that Evaluate trains each subspace on. The number is a choice. It
+// is more than CSU's default, because cropped faces vary more than aligned ones, and are smaller and so cheaper.
 const evaluationDifferences = 300
 
 // Evaluate trains on a split's training images alone, and ranks the gallery for each probe
@@ -20,15 +20,22 @@ func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Ident
 	if err != nil {
 		return Identification{}, err
 	}
-	model, err := e.Train(ctx, a.Faces, pairs, cutoff)
-	if err != nil {
-		return Identification{}, err
-	}
-	d, err := e.Project(ctx, model, a.Faces)
-	if err != nil {
-		return Identification{}, err
-	}
 	q := Query{Probes: s.Probes, Gallery: s.Gallery, People: a.People, Top: top}
+	return e.recognise(ctx, a.Faces, pairs, cutoff, q)
+}
+
+// recognise trains on the pairs, scores all the faces, and answers q by the MAP distances.
+func (e Engine) recognise(
+	ctx context.Context, faces Faces, pairs Pairs, cutoff float64, q Query,
+) (Identification, error) {
+	model, err := e.Train(ctx, faces, pairs, cutoff)
+	if err != nil {
+		return Identification{}, err
+	}
+	d, err := e.Project(ctx, model, faces)
+	if err != nil {
+		return Identification{}, err
+	}
 	return Identify(ctx, d.Source(d.MAP), q)
 }
 
@@ -44,7 +51,7 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 		extra += ownExtra
 	}
 	count := min(intra, extra, evaluationDifferences)
-	if count < minDifferences {
+	if count < MinDifferences {
 		return Pairs{}, 0, errors.New("too few pictures to train on: add people, or pictures of each")
 	}
 	pairs, err = DrawPairs(s.Training, count, s.Seed)
@@ -54,28 +61,4 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	eigenvalues := eigenvalueCount(count)
 	spanned := min(pairs.directions(), eigenvalues)
 	return pairs, workableCutoff(spanned, eigenvalues), nil
-}
-
-// directions returns an upper bound on the rank of the intrapersonal or the extrapersonal differences, whichever
-// bound is lower.
-func (p Pairs) directions() int { return min(maxRank(p.Intra), maxRank(p.Extra)) }
-
-// maxRank returns an upper bound on the number of independent directions that the pairs' differences span. A pair
-// adds none if a chain of earlier pairs already joins its two images: for example, a - c is (a - b) + (b - c).
-func maxRank(pairs []Pair) (count int) {
-	joinedTo := map[string]string{} // a union-find forest: each image's parent, or "" for a root
-	root := func(name string) string {
-		for joinedTo[name] != "" {
-			name = joinedTo[name]
-		}
-		return name
-	}
-	for _, pair := range pairs {
-		a, b := root(pair[0]), root(pair[1])
-		if a != b {
-			joinedTo[a] = b
-			count++
-		}
-	}
-	return count
 }

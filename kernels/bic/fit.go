@@ -64,7 +64,8 @@ func (f *fitter) plan(thesis bool) Workload {
 func (f *fitter) formDifferences() {
 	f.x = f.memory.matrix(f.pixels, f.differences)
 	f.subspace.Mean = make([]float64, f.pixels)
-	// A band of rows stays in the cache between being formed and being centred.
+	// X is formed and centred a band of rows at a time, so that the band can stay in the cache in between. The height
+	// is a choice: with DefaultDifferences columns, a band takes 800 KiB.
 	const bandRows = 1024
 	for top := 0; top < f.pixels; top += bandRows {
 		bottom := min(top+bandRows, f.pixels)
@@ -109,7 +110,7 @@ func (f *fitter) diagonalise() error {
 		values[j] = max(values[j], 0) // only rounding can make an eigenvalue negative
 	}
 	f.vectors = vectors
-	f.subspace.Values = values[:f.differences-1] // centring makes the last eigenvalue zero
+	f.subspace.Values = values[:eigenvalueCount(f.differences)] // centring makes the last eigenvalue zero
 
 	if err := f.progress.advance(1); err != nil { // the eigenvectors are done
 		return err
@@ -120,7 +121,7 @@ func (f *fitter) diagonalise() error {
 // basisCall returns the Call that forms the given number of columns of XV, and normalises the first f.kept of them
 // to make the subspace's basis.
 func (f *fitter) basisCall(columns int) Call {
-	// The workload counts these passes for every column, kept or not.
+	// The workload counts these passes for every column that is formed, though only the kept ones need them.
 	const passes = 2 // to find a column's length, and to scale it
 	var xv gemm.Matrix
 	return Call{
@@ -146,7 +147,9 @@ func (f *fitter) basisCall(columns int) Call {
 // checkRank returns an error if no eigenvalue is kept, or if a score would divide by a rounding error. A score divides
 // by each kept eigenvalue, and by the mean of the discarded ones, if there are any. values must be in falling order.
 func checkRank(kind string, values []float64, kept int) error {
-	const rounding = 1e-11 // relative to the largest eigenvalue
+	// An eigenvalue counts as a rounding error up to this fraction of the largest. The value is a choice: it is well
+	// above float64's precision of 2e-16, to allow for the errors that build up in XᵀX and in the eigensolver.
+	const rounding = 1e-11
 	isRounding := func(v float64) bool { return v <= rounding*values[0] }
 	rank := slices.IndexFunc(values, isRounding)
 	if rank < 0 {

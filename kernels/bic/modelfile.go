@@ -18,12 +18,16 @@ import (
 // A training file holds a header of text lines, and then the mean, the eigenvalues and the basis. Each of those
 // three parts is a 32-bit count followed by float64 numbers, all big-endian. The basis's count is of vectors.
 const (
-	headerLines   = 255 // blank lines make up the number
-	cutoffLine    = 6   // the header's CUTOFF_PERCENTAGE line, counted from 0
-	countBytes    = 4
-	numberBytes   = 8
-	maxModelBytes = 4 << 30
-	numberLimit   = 1e100 // a number of this magnitude or more means that the file is corrupt
+	headerLines = 255 // blank lines make up the number
+	cutoffLine  = 6   // the header's CUTOFF_PERCENTAGE line, counted from 0
+	countBytes  = 4
+	numberBytes = 8
+)
+
+// A training file is refused beyond these limits. They are chosen to be well above anything that Train makes.
+const (
+	maxModelBytes = 4 << 30 // a basis of maxDifferencePixels takes 1 GiB
+	numberLimit   = 1e100   // in magnitude; float32 pixels give eigenvalues below 1e87
 )
 
 // ModelFiles returns the names of the two training files of a model, from their

@@ -19,6 +19,7 @@ const (
 
 // mask returns the indices of the pixels that are strictly inside the ellipse that frames the face.
 var mask = sync.OnceValue(func() (inside []int) {
+	// The ellipse is CSU's default.
 	const centreX, centreY = 65, 50
 	const a, b = 64, 118 // the semi-axes, across and down
 	// The ellipse is (x/a)² + (y/b)² < 1. Multiplying by (ab)² keeps the test in whole numbers.
@@ -138,7 +139,7 @@ func equalise(values []float64, corner float64) (varies bool) {
 	below := fractionsBelow(positions)
 	for i, position := range positions {
 		bin := binOf(position)
-		intoBin := position - math.Trunc(position)
+		intoBin := position - math.Trunc(position) // 0 at the very top of the range, which is the second quirk
 		values[i] = mix(below[bin], below[bin+1], intoBin)
 	}
 	return true

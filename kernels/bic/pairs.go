@@ -35,6 +35,30 @@ func (p Pairs) Names() []string {
 	return slices.Compact(names)
 }
 
+// directions returns an upper bound on the rank of the intrapersonal or the extrapersonal differences, whichever
+// bound is lower.
+func (p Pairs) directions() int { return min(maxRank(p.Intra), maxRank(p.Extra)) }
+
+// maxRank returns an upper bound on the number of independent directions that the pairs' differences span. A pair
+// adds none if a chain of earlier pairs already joins its two images: for example, a - c is (a - b) + (b - c).
+func maxRank(pairs []Pair) (count int) {
+	joinedTo := map[string]string{} // a union-find forest: each image's parent, or "" for a root
+	root := func(name string) string {
+		for joinedTo[name] != "" {
+			name = joinedTo[name]
+		}
+		return name
+	}
+	for _, pair := range pairs {
+		a, b := root(pair[0]), root(pair[1])
+		if a != b {
+			joinedTo[a] = b
+			count++
+		}
+	}
+	return count
+}
+
 // countPairs returns the number of ordered pairs of each kind whose first image is of one given person. own counts
 // that person's images, and all counts everyone's.
 func countPairs(own, all int) (intra, extra int) {
@@ -46,13 +70,13 @@ func countPairs(own, all int) (intra, extra int) {
 // DrawPairs picks count distinct pairs of each kind at random. As in CSU's
 // program, A - B and B - A are distinct. A seed always gives the same pairs.
 func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
-	if count < minDifferences || count > MaxDifferences {
+	if count < MinDifferences || count > MaxDifferences {
 		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d",
-			count, minDifferences, MaxDifferences)
+			count, MinDifferences, MaxDifferences)
 	}
 	intra, extra := numberPairs(list)
 	available := min(intra.total(), extra.total())
-	if available < minDifferences {
+	if available < MinDifferences {
 		return Pairs{}, errors.New("too few images to train on: " +
 			"list several people, one per line, with several images each")
 	}

@@ -52,14 +52,17 @@ func (p portrait) normalise(dir string) (Face, error) {
 	return face, nil
 }
 
-// find returns the path of the portrait's file. For a name without an image's extension, it tries the extensions in
-// turn.
+// portraitExtensions are tried, in this order, for a portrait that is named without its extension.
+var portraitExtensions = []string{".pgm", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm"}
+
+// find returns the path of the portrait's file. For a name without an image's extension, it tries each of
+// portraitExtensions, in lower case and then in upper case.
 func (p portrait) find(dir string) (string, error) {
 	if images.IsImage(p.source) {
 		return filepath.Join(dir, p.source), nil
 	}
 	stem := filepath.Join(dir, strings.TrimSuffix(p.name, sfiExt))
-	for _, ext := range []string{".pgm", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm"} {
+	for _, ext := range portraitExtensions {
 		for _, path := range []string{stem + ext, stem + strings.ToUpper(ext)} {
 			_, err := os.Stat(path)
 			if err == nil {

@@ -23,7 +23,7 @@ const (
 	rasterTag     = "CSU_RASTER" // another tag for the same format, which is read but never written
 	sfiExt        = ".sfi"
 	sfiPixelBytes = 4
-	maxSFIHeader  = 1024 // bytes
+	maxSFIHeader  = 1024 // a generous allowance for the line of text, in bytes, when limiting a file's size
 )
 
 // ReadFaces reads the named .sfi files in a folder. The faces must all have one size.

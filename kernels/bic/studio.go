@@ -91,21 +91,14 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 	if err != nil {
 		return id, err
 	}
-	model, err := e.Train(ctx, faces, pairs, cutoff)
-	if err != nil {
-		return id, err
-	}
-	d, err := e.Project(ctx, model, faces)
-	if err != nil {
-		return id, err
-	}
-	return Identify(ctx, d.Source(d.MAP), s.Query(top))
+	return e.recognise(ctx, faces, pairs, cutoff, s.Query(top))
 }
 
-// drawPairs picks the pairs to train on, and the cutoff. Both follow CSU's defaults unless the studio is too small.
+// drawPairs picks the pairs to train on, and the cutoff. Unlike [Split.drawPairs], it follows CSU's defaults for both
+// unless the studio is too small.
 func (s Studio) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	mostDirections := s.People * (s.Shots - 1) // a person's shots differ in only Shots-1 directions
-	count := min(DefaultDifferences, max(mostDirections, minDifferences))
+	count := min(DefaultDifferences, max(mostDirections, MinDifferences))
 	pairs, err = DrawPairs(s.List(), count, s.Seed)
 	if err != nil {
 		return Pairs{}, 0, err

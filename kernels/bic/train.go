@@ -10,8 +10,8 @@ import (
 // DefaultCutoff is the percentage of the eigenvectors that CSU keeps.
 const DefaultCutoff = 60
 
-// minDifferences is the fewest differences that give one eigenvalue to keep and one to discard.
-const minDifferences = 3
+// MinDifferences is the fewest differences to train a subspace on. They give one eigenvalue to keep and one to discard.
+const MinDifferences = 3
 
 // A Subspace is a Gaussian model of difference images. Below, X has a column for each difference, minus their mean.
 type Subspace struct {
@@ -101,9 +101,9 @@ func (p Pairs) check(byName map[string][]float32, pixels int) error {
 	}
 	most := min(MaxDifferences, maxDifferencePixels/pixels)
 	intra, extra := len(p.Intra), len(p.Extra)
-	if min(intra, extra) < minDifferences || max(intra, extra) > most {
+	if min(intra, extra) < MinDifferences || max(intra, extra) > most {
 		return fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: "+
-			"give %d to %d of each", intra, extra, pixels, minDifferences, most)
+			"give %d to %d of each", intra, extra, pixels, MinDifferences, most)
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func atan(t float64) float64 {
 	difference := new(big.Float).Mul(cos, big.NewFloat(t))
 	difference.Sub(difference, sin)
 	residual, _ := difference.Float64()
-	slope := math.Hypot(1, t) // the magnitude of the derivative at the root
+	slope := math.Hypot(1, t) // minus the derivative, at the root
 	return x + residual/slope
 }
 

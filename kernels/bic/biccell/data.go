@@ -34,16 +34,17 @@ func (p *problem) Load() (err error) {
 
 // people returns how many people to generate: enough to train on, and to supply any images to project.
 //
-// Training keeps bic.DefaultCutoff percent of the eigenvectors, so the differences must span at least that many
-// dimensions. The pairs are chosen at random and miss some dimensions, so the people supply a good many more.
+// Training keeps bic.DefaultCutoff percent of the eigenvectors, so the differences must span more directions than
+// that. The pairs are chosen at random and miss some directions, so the people supply a good many more. The margin is
+// a choice: each further person takes time to draw.
 func (p *problem) people() int {
 	const (
-		suppliedPercent     = 90        // the dimensions that the people supply, as a percentage of the differences
-		dimensionsPerPerson = shots - 1 // that the differences between one person's images span
+		suppliedPercent     = 90        // the directions that the people supply, as a percentage of the differences
+		directionsPerPerson = shots - 1 // that the differences between one person's images span
 		sparePeople         = 2         // so that even the smallest training has two people to tell apart
 	)
-	dimensions := p.Int("differences") * suppliedPercent / 100
-	toTrain := dimensions/dimensionsPerPerson + sparePeople
+	directions := p.Int("differences") * suppliedPercent / 100
+	toTrain := directions/directionsPerPerson + sparePeople
 	if p.trains() {
 		return toTrain
 	}

@@ -5,6 +5,7 @@ package biccell
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/bic"
@@ -17,7 +18,7 @@ const pixels = bic.Width * bic.Height
 // maxImages is the most images to project. Their two tables of distances then take 1.6 GB, and Verify makes two more.
 const maxImages = 10000
 
-// Kernel is the recogniser's training or its projection, on generated faces.
+// Kernel is the recogniser's training or its projection, on generated faces. The default sizes are the thesis's.
 var Kernel = &kernels.Kernel{
 	Name:         "bic",
 	Summary:      "the BIC face recogniser's training and projection, whole",
@@ -33,7 +34,8 @@ var Kernel = &kernels.Kernel{
 		},
 		{
 			Name: "differences", Meaning: "difference images that train each subspace",
-			Min: 3, Max: bic.MaxDifferences, Implied: true, Default: "100",
+			Min: bic.MinDifferences, Max: bic.MaxDifferences,
+			Implied: true, Default: strconv.Itoa(bic.DefaultDifferences),
 		},
 	},
 	Prepare: prepare,
@@ -62,14 +64,14 @@ func engine(variant string, m bic.Multiplier) bic.Engine {
 
 // Workloads lists what an experiment of Kernel does.
 func Workloads(e kernels.Experiment) []bic.Workload {
-	method := engine(e.Variant(), nil) // planning multiplies nothing
+	planner := engine(e.Variant(), nil) // planning multiplies nothing
 	differences := e.Int("differences")
 	if e.Case() == "train" {
-		subspace := method.Training(pixels, differences, bic.DefaultCutoff)
+		subspace := planner.Training(pixels, differences, bic.DefaultCutoff)
 		return []bic.Workload{subspace, subspace} // intrapersonal and extrapersonal
 	}
 	kept := bic.Kept(differences, bic.DefaultCutoff)
-	projection := method.Projection(pixels, e.Int("images"), kept, kept) // the two subspaces have the same size
+	projection := planner.Projection(pixels, e.Int("images"), kept, kept) // the two subspaces have the same size
 	return []bic.Workload{projection}
 }
 

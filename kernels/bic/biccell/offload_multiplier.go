@@ -102,10 +102,12 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 			m.ppe.StartThreads(m.spes)
 		}
 	}
-	m.haveContexts = resident || !m.training // the thesis's training discards its contexts after each call
-	if resident {                            // two mailbox messages for each SPE: its task, and its report of completion
+	discardsContexts := m.training && !resident // as the thesis's training does after each call
+	m.haveContexts = !discardsContexts
+	if resident {
+		const messagesPerSPE = 2 // through its mailbox: its task, and its report of completion
 		machine := &m.ppe.Chip().Machine
-		messages := 2 * float64(m.spes)
+		messages := messagesPerSPE * float64(m.spes)
 		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
 	}
 	gemmcell.Run(m.ppe, plans...)
@@ -114,12 +116,13 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 // outcome returns the modelled time and the metrics of the whole program so far.
 func (m *multiplier) outcome() kernels.Outcome {
 	machine := &m.ppe.Chip().Machine
-	products := m.ppe.Offloaded(m.spes)
+	onSPEs := m.ppe.Offloaded(m.spes)
 	ownCycles := m.ppe.Stats().Costs[ownWorkCost]
 	metrics := []kernels.Metric{
-		{Name: "spe-seconds", Value: machine.Seconds(products.Cycles())},
+		{Name: "spe-seconds", Value: machine.Seconds(onSPEs.Cycles())},
 		{Name: ownWorkCost + "-seconds", Value: machine.Seconds(ownCycles)},
 	}
 	metrics = append(metrics, gemmcell.Costs(m.ppe)...)
-	return kernels.Outcome{Region: products.Lasting(m.ppe.Now()), Metrics: metrics}
+	whole := onSPEs.Lasting(m.ppe.Now()) // the SPEs are idle while the PPE works
+	return kernels.Outcome{Region: whole, Metrics: metrics}
 }
