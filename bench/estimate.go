@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// These are the rough costs of simulating in exact mode, in nanoseconds of this computer's time.
+// These are the rough costs of simulating in exact mode, in nanoseconds of the host's time. They are round figures for
+// a typical host, and are not calibrated: an estimate only has to tell a short run from a long one.
 const (
 	nsPerTranslated  = 0.8 // per SPU instruction, if it is translated to native code
 	nsPerInterpreted = 15  // per SPU instruction, if it is interpreted
@@ -20,7 +21,7 @@ const (
 const longestEstimate = 1e18
 
 // Estimate runs e in fast mode. It returns roughly how many SPU instructions e executes, and how long exact mode would
-// take on this computer. On an error, instructions is -1, for unknown.
+// take. On an error, instructions is -1, for unknown.
 func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
 	options := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true}
 	r, err := kernels.Run(ctx, e, options)

@@ -23,7 +23,7 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn(noItem,
 func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	s.chargeCall(args)
 	l := s.find(r)
-	if l != nil && l.repeats(args) {
+	if l != nil && l.canReuse(args) { // a shortcut for fast mode's commonest call; the steps below give the same
 		s.unit.Charge(&l.outcome.Cost, r.Name)
 		return l.outcome.Result
 	}
@@ -36,15 +36,15 @@ func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 // chargeCall charges the control code for making a call: a fixed cost, and a cycle to pass each argument.
 func (s *SPE) chargeCall(args []int) { s.control(s.chip.Machine.Control.CallCycles + len(args)) }
 
-// repeats reports whether a call with args can reuse l.outcome: the shapes are those of the latest call, the outcome
-// does not depend on data, and no profile needs to see the call.
-func (l *loadedRoutine) repeats(args []int) bool {
+// canReuse reports whether l.outcome holds for a call with args: the shape arguments are those of the latest call, the
+// outcome does not depend on data, and no profile needs to see the call.
+func (l *loadedRoutine) canReuse(args []int) bool {
 	reusable := l.outcome != nil && !l.DataDependent && l.profile == nil
 	if !reusable || len(args) != len(l.Shapes) {
 		return false
 	}
 	for i, isShape := range l.Shapes {
-		if isShape && l.shapes[i] != int32(args[i]) {
+		if isShape && l.shapeArgs[i] != int32(args[i]) {
 			return false
 		}
 	}
@@ -78,13 +78,13 @@ func (s *SPE) enter(r *asm.Routine, args []int) *loadedRoutine {
 		s.Fail(fmt.Errorf("routine %s takes %d arguments, not %d", r.Name, len(r.Shapes), len(args)))
 	}
 	for i, isShape := range r.Shapes {
-		if isShape && l.shapes[i] != int32(args[i]) {
-			l.shapes[i] = int32(args[i])
+		if isShape && l.shapeArgs[i] != int32(args[i]) {
+			l.shapeArgs[i] = int32(args[i])
 			l.outcome = nil
 		}
 	}
 	if s.chip.profiler != nil {
-		l.profile = s.chip.profiler.routine(r, l.shapes)
+		l.profile = s.chip.profiler.routine(r, l.shapeArgs)
 	}
 	return l
 }
@@ -109,6 +109,7 @@ func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
 	}
 	l := s.enter(r, args)
 	outcome := s.outcomeOf(noItem, l, args)
+	// Work counts only cycles, so count the routine's instructions here.
 	s.clock.Stats.Instructions += outcome.Instructions
 	s.chip.hardware.Instructions += outcome.Instructions
 	s.Work(r.Name, cycles)

@@ -13,7 +13,8 @@
 //  3. Read the time from the [Region] that it returns, and the outputs with [Get].
 //
 // The threads are coroutines that take turns in the order of modelled time, so
-// they need no locks and every run gives the same result.
+// they need no locks and every run gives the same result. A run is either exact,
+// with real data, or fast, with only the time; see [Mode].
 //
 // Package runner runs whole SPU programs, which have no Go in them, on the same hardware.
 package cellmodel
@@ -55,14 +56,14 @@ type Options struct {
 // depends on the host's processor, and on the environment variables CELLBENCH_TRANSLATE and CELLBENCH_SIMD.
 func Translates() bool { return jit.Enabled() }
 
-// A Chip is a whole Cell system with its main memory, even if the machine has two Cell processors. Those are called
-// chip 0 and chip 1. A Chip can be run only once.
+// A Chip is a whole Cell system with its main memory. One Chip covers both processors of a machine that has two. A Chip
+// can be run only once.
 type Chip struct {
 	Options
 	Machine machine.Machine
 
 	hardware *hardware.Chip
-	fast     *fast.Chip     // nil if all DMA is simulated
+	sampler  *fast.Chip     // chooses the DMA that fast mode skips; nil if all DMA is simulated
 	profiler *profiler      // nil without a Profile
 	lines    channel.Lines  // keeps the cache lines of the SPEs' atomic commands coherent
 	spes     []*SPE         // each is nil until its first use
@@ -95,12 +96,12 @@ func New(m machine.Machine, options Options) *Chip {
 		Interpret: options.Interpret,
 		NoData:    options.Mode == Fast,
 	})
-	c.Machine = c.hardware.Machine
+	c.Machine = c.hardware.Machine // m, or a valid stand-in if m is out of range
 	c.spes = make([]*SPE, c.Machine.SPEs())
 	if c.Profile != nil {
 		c.profiler = newProfiler()
 	} else if c.Mode == Fast && !c.AllDMA {
-		c.fast = fast.New()
+		c.sampler = fast.New()
 	}
 	if c.Memo == nil || c.Profile != nil { // a profile must see each routine run
 		c.Memo = new(Memo)
@@ -131,7 +132,7 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 // SkippedTooSoon reports whether a fast Run skipped DMA early on, and only later met SPEs that compete for the memory.
 // Their time can depend on the exact cycle at which they start, so it may be off by more than 1%. The remedy is to run
 // the program again on a new chip with [Options.AllDMA], as kernels.Run does.
-func (c *Chip) SkippedTooSoon() bool { return c.fast != nil && c.fast.SkippedTooSoon() }
+func (c *Chip) SkippedTooSoon() bool { return c.sampler != nil && c.sampler.SkippedTooSoon() }
 
 // Instructions returns the number of SPU instructions in the whole run, including any that fast mode did not execute.
 func (c *Chip) Instructions() int64 { return c.hardware.Instructions }

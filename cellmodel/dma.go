@@ -97,7 +97,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c) // until the command is waited for, a conflicting use of its buffer is a race
-	case s.chip.isRegister(ea, size):
+	case s.chip.isRegister(ea, size): // fast mode has no word to put there, and treats a get no differently
 		s.chip.needData(putsInRegister)
 	}
 	s.dma.Issue(c)

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// returnAddress is put in the link register for a call. A branch to it returns to the control code.
+	// returnAddress is put in the link register for a call. A branch to it returns to the control code. Any
+	// address would do that lies in the reserved bottom of the local store, where no routine is loaded.
 	returnAddress = 0x10
-	// firstArgument is the register of a routine's first argument, and of its result.
+	// firstArgument is the register of a routine's first argument, and of its result, in the SPU's calling convention.
 	firstArgument = 3
 	// longestCall is the most cycles that a routine without channel instructions may run for. It catches an
 	// [asm.Builder.Loop] whose count is zero, which wraps round and would make 2³² iterations.
@@ -41,7 +42,7 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 		s.unit.Settle(l.Name)
 	}
 	s.unit.Leave()
-	s.outcome.Cycles = core.Pipeline.Cycles
+	s.outcome.Cycles = core.Pipeline.Cycles // the total, broken down by cause
 	s.outcome.Total = core.Pipeline.Cycle
 	s.outcome.Instructions = core.Pipeline.Instructions
 	s.outcome.Result = core.Reg[firstArgument][spu.Preferred]

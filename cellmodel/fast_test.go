@@ -148,10 +148,10 @@ func simulate(t *testing.T, program func(*PPE, EA), options Options) (o outcome,
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c.fast == nil {
+	if c.sampler == nil {
 		return o, 1
 	}
-	return o, float64(c.fast.Requests()) / float64(o.region.Total().Requests)
+	return o, float64(c.sampler.Requests()) / float64(o.region.Total().Requests)
 }
 
 func TestFastModeSkipsWithinOnePercent(t *testing.T) {

@@ -5,7 +5,7 @@ package cellmodel
 type Guard func(at EA, bytes int, writes bool) error
 
 // AddGuard makes every [Put] and [Get] during Run call g first. An error from g ends the run with a [Fault] that names
-// the line of the Put or Get.
+// the line of the Put or Get. An SPE's DMA commands, such as [SPE.Put], are not guarded.
 func (c *Chip) AddGuard(g Guard) { c.guards = append(c.guards, g) }
 
 // checkGuards fails the running thread if any guard refuses an access. Outside Run it does nothing.

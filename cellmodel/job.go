@@ -62,7 +62,7 @@ func (s *SPE) run(program func(spe *SPE)) {
 	// The simulator is quicker if it may defer DMA commands and play them in batches, but that changes when their bytes
 	// move. Fast mode moves no bytes, so it defers from the start, unless it samples the DMA: then the sampler decides.
 	// Exact mode defers only after RunAhead.
-	samplesDMA := s.chip.fast != nil
+	samplesDMA := s.chip.sampler != nil
 	s.unit.MayDefer = s.chip.Mode == Fast && !samplesDMA
 	s.dma.Begin()
 	program(s)

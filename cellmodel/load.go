@@ -14,10 +14,10 @@ import (
 // A loadedRoutine is a routine that has been loaded into an SPE's local store.
 type loadedRoutine struct {
 	*asm.Routine
-	address LS
-	shapes  fast.Shapes     // the shape arguments of the latest call
-	outcome *fast.Outcome   // the outcome of a call with those shapes; nil until fast mode has found it
-	profile *profiling.Code // the samples for those shapes; nil without a Profile
+	address   LS
+	shapeArgs fast.Shapes     // the shape arguments of the latest call
+	outcome   *fast.Outcome   // the outcome of a call with those shapes; nil until fast mode has found it
+	profile   *profiling.Code // the samples for those shapes; nil without a Profile
 }
 
 // LoadRoutine loads r into the local store. Call does that on first use, so LoadRoutine is needed only to make Free

@@ -30,13 +30,13 @@ func (s *SPE) outcomeOfShapes(l *loadedRoutine, args []int) *fast.Outcome {
 	if l.outcome != nil {
 		return l.outcome
 	}
-	key := shapedCall{routine: l.Routine, shapes: l.shapes}
+	key := shapedCall{routine: l.Routine, shapes: l.shapeArgs}
 	l.outcome = s.chip.outcomes[key]
 	if l.outcome != nil {
 		return l.outcome
 	}
 	memo := &s.chip.Memo.calls
-	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapes}
+	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapeArgs}
 	l.outcome = memo.Find(call)
 	if l.outcome == nil {
 		measured := s.execute(l, args)
@@ -57,7 +57,7 @@ type shapedCall struct {
 // outcome unless item is noItem. Fast mode fails unless the outcome has been recorded.
 func (s *SPE) outcomeOfItem(item string, l *loadedRoutine, args []int) *fast.Outcome {
 	memo := &s.chip.Memo.calls
-	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapes, Item: item}
+	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapeArgs, Item: item}
 	if s.chip.Mode == Fast {
 		// An outcome found under noItem is one that CallExpecting got without data, so its result may be wrong.
 		known := memo.Find(call)

@@ -16,8 +16,8 @@ func (c *Chip) startPPE(name string, at int64, body func(*PPE)) {
 		thread:    thread{chip: c, clock: c.hardware.NewPPE(name)},
 		offloaded: Region{SPEs: make([]Stats, len(c.spes))},
 	}
-	if c.fast != nil {
-		p.fast = c.fast.NewPPE(p.clock, p.offloaded.SPEs)
+	if c.sampler != nil {
+		p.fast = c.sampler.NewPPE(p.clock, p.offloaded.SPEs)
 	}
 	p.clock.Start(at, func() { body(p) })
 }

@@ -60,8 +60,8 @@ func (c *Chip) newSPE(id int) *SPE {
 	if c.profiler != nil {
 		s.watcher = c.profiler.Follow(unit)
 	}
-	if c.fast != nil {
-		sampled := c.fast.NewSPE(unit)
+	if c.sampler != nil {
+		sampled := c.sampler.NewSPE(unit)
 		s.dma = sampled
 		s.fast = &sampled.Thread
 	}

@@ -35,7 +35,7 @@ func init() {
 	for _, n := range paperSizes {
 		cases = append(cases, fftCase("forward", n).FromPaper())
 	}
-	otherSizes := []int{
+	otherSizes := []int{ // powers of two, and sizes with factors of 3 and 5
 		2, 4, 8, 15, 16, 32, 45, 60, 64, 81, 100, 128, 243, 256, 360, 512, 625, 1000, 1500, 2187, 3125, 6000, 10000,
 		1 << 15, 48000, 1 << 16, 163840, 1 << 18, 1e6, 1 << 20,
 	}
@@ -53,7 +53,7 @@ func fftCase(direction string, n int) duel.Case {
 		Flops: fft.Flops(n),
 		Setup: func(threads int) duel.Pair { return fftPair(direction, n, threads) },
 	}
-	// With fewer points than this, a second thread only slows FFTW, and package fft does not start one.
+	// With fewer points than this, package fft uses one thread however many it is offered; see fft.Plan.
 	const leastThreaded = 1 << 15
 	if n < leastThreaded {
 		c.Threads = []int{1}
@@ -98,7 +98,7 @@ func fftPair(direction string, n, threads int) duel.Pair {
 				theirs[i] *= scale
 			}
 			typical := math.Sqrt(float64(n)) * float64(scale) // the typical magnitude of an output
-			const tolerance = 2e-6                            // relative to typical
+			const tolerance = 2e-6                            // relative to typical: about 17 times float32's epsilon
 			return duel.Agree(duel.Floats(ours), theirs, tolerance*typical)
 		},
 		Close: func() {
@@ -112,11 +112,15 @@ func fftPair(direction string, n, threads int) duel.Pair {
 // fftwPlan has FFTW plan the transform of src to dst, which overwrites both. sign is FFTW_FORWARD or FFTW_BACKWARD.
 //
 // Small sizes get FFTW_PATIENT with a time limit. Large sizes get FFTW_MEASURE with no limit, because a patient search
-// could run out of time before it had measured any plan.
+// could run out of time before it had measured any plan. The limit and the boundary are choices, which trade the
+// quality of FFTW's plans against the length of a run.
 func fftwPlan(dst, src []complex64, sign C.int, threads int) C.fftwf_plan {
-	const largestPatient = 1 << 15 // points
+	const (
+		largestPatient = 1 << 15 // points
+		patientSeconds = 6
+	)
 	effort := C.uint(C.FFTW_PATIENT)
-	seconds := C.double(6)
+	seconds := C.double(patientSeconds)
 	if len(src) > largestPatient {
 		effort = C.FFTW_MEASURE
 		seconds = C.FFTW_NO_TIMELIMIT

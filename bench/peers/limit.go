@@ -7,7 +7,8 @@ typedef double wide __attribute__((vector_size(64)));
 typedef double narrow __attribute__((vector_size(32)));
 
 // CHAINS is the body of a function that executes n vector FMA instructions, rounded up to a multiple of twelve.
-// They form twelve independent chains of sums, which is enough to keep the FMA pipes full.
+// They form twelve independent chains of sums. Two FMA pipes with a latency of up to six cycles need that many to stay
+// full, and the sums still fit in AVX2's sixteen registers.
 #define CHAINS(type, n) { \
 	type one = (type){0} + 1; \
 	type sums[12] = {0}; \

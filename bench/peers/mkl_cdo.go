@@ -15,16 +15,18 @@ package main
 // A name defaults on a path if its own variate, plus loading times the market's variate, is below its barrier.
 // simulate sets frequencies[k] to the number of paths on which k names default.
 static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
-	enum { block = 1024 }; // paths at a time
+	enum { block = 1024 }; // paths at a time: few enough for the arrays to stay in the first-level cache
+	const int seed = 1;
 	float market[block], own[block];
 	int defaults[block];
 	while (calls--) {
 		VSLStreamStatePtr stream;
-		vslNewStream(&stream, VSL_BRNG_MT19937, 1);
+		vslNewStream(&stream, VSL_BRNG_MT19937, seed);
 		memset(frequencies, 0, (names + 1) * sizeof *frequencies);
 		for (long left = paths; left > 0; left -= block) {
 			int n = left < block ? left : block;
 			memset(defaults, 0, sizeof defaults);
+			// The last two arguments are the mean and the standard deviation, so market is already scaled by loading.
 			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, market, 0, loading);
 			for (int name = 0; name < names; name++) {
 				float barrier = barriers[name];
@@ -70,6 +72,7 @@ type cdoSize struct {
 // time leaves out computing the default barriers and the tranche's loss.
 func cdoCase(size cdoSize) duel.Case {
 	names, paths := size.names, size.paths
+	// The pool is the cdo kernel's standard one, and the tranche is the second of its standard tranches.
 	const defaultChance = 0.05 // of each name
 	pool := cdo.Pool{Defaults: slices.Repeat([]float64{defaultChance}, names), Correlation: 0.3, Recovery: 0.4}
 	tranches := []cdo.Tranche{{Attach: 0.03, Detach: 0.07}}

@@ -18,16 +18,17 @@ static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2
 // in single precision and accumulates the sums of the blocks in double precision.
 //
 // A path's discounted payoff is max(asset*growth + cash, 0), where growth is the exponential of a normal variate
-// whose standard deviation is width. For a call, asset scales the growth to the asset's discounted price at expiry,
-// and cash is minus the discounted strike; see option.Option.Terms.
+// whose standard deviation is width. For an option to buy, asset scales the growth to the asset's discounted price at
+// expiry, and cash is minus the discounted strike; see option.Option.Terms.
 //
 // price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
 static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
-	enum { block = 1024 }; // paths at a time
+	enum { block = 1024 }; // paths at a time: few enough for growth to stay in the first-level cache
+	const int seed = 1;
 	float growth[block];
 	while (calls--) {
 		VSLStreamStatePtr stream;
-		vslNewStream(&stream, VSL_BRNG_MT19937, 1);
+		vslNewStream(&stream, VSL_BRNG_MT19937, seed);
 		sums[0] = 0;
 		sums[1] = 0;
 		for (long left = paths; left > 0; left -= block) {
@@ -60,9 +61,9 @@ import (
 
 func init() {
 	var cases []duel.Case
-	const manyPaths = 1 << 24
+	const standardPaths = 1 << 24 // the option kernel's default
 	for method := range rng.Methods {
-		c := optionCase(rng.Method(method), manyPaths)
+		c := optionCase(rng.Method(method), standardPaths)
 		cases = append(cases, c.FromPaper())
 	}
 	for _, paths := range []int{100, 1000, 1e5} {
@@ -71,8 +72,8 @@ func init() {
 	peers.Add(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
 }
 
-// optionCase returns the case that prices one option by Monte Carlo. method is how our side makes normal
-// variates; the peer always inverts the distribution function.
+// optionCase returns the case that prices the option kernel's default option by Monte Carlo. method is how our side
+// makes normal variates; the peer always inverts the distribution function.
 func optionCase(method rng.Method, paths int) duel.Case {
 	o := option.Option{Spot: 100, Strike: 100, Rate: 0.05, Volatility: 0.2, Years: 1}
 	asset, cash := o.Terms()
@@ -87,7 +88,8 @@ func optionCase(method rng.Method, paths int) duel.Case {
 			Check: func() error {
 				sum, squares := float64(sums[0]), float64(sums[1])
 				mean := sum / float64(paths)
-				payoffs := rng.Moments{Count: float64(paths), Mean: mean, Spread: squares - sum*mean}
+				spread := squares - sum*mean // the sum of the squared differences from the mean
+				payoffs := rng.Moments{Count: float64(paths), Mean: mean, Spread: spread}
 				return duel.AgreeByChance(ours, payoffs.Estimate())
 			},
 		}

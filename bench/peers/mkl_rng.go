@@ -21,8 +21,9 @@ static void bits(int calls, VSLStreamStatePtr stream, uint32_t *out, int n) {
 }
 
 static void normals(int calls, int method, VSLStreamStatePtr stream, float *out, int n) {
+	const float mean = 0, deviation = 1;
 	while (calls--)
-		vsRngGaussian(method, stream, n, out, 0, 1);
+		vsRngGaussian(method, stream, n, out, mean, deviation);
 }
 */
 import "C"
@@ -80,6 +81,8 @@ func twisterCase(n int) duel.Case {
 // normalsCase returns the case that generates single-precision normal variates from the Mersenne Twister. Our side uses
 // method, and the peer uses the faster of two of MKL's methods.
 func normalsCase(method rng.Method) duel.Case {
+	// Our side makes variates in whole blocks. Their number is a choice: enough to compare moments, and few enough to
+	// stay in the cache.
 	const blocks = 16
 	const n = blocks * rng.StateWords
 	setup := func(int) duel.Pair {

@@ -27,7 +27,6 @@ import "C"
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 	"github.com/cellbench/cellbench/kernels/gemm"
@@ -99,7 +98,7 @@ func init() {
 	peers.Add(duel.Peer{
 		Kernel:  "gemm",
 		Version: C.GoString(C.openblas_get_config()),
-		Linger:  120 * time.Millisecond,
+		Linger:  openblasLinger,
 		Cases:   cases,
 	})
 	const elemBytes = 8 // the size of a float64
@@ -120,6 +119,7 @@ func gemmCase(p gemmProblem) duel.Case {
 		if p.product == "atb" || p.product == "atx" {
 			mul = gemm.MulTrans
 			trans = 1
+			// The elements are random, so the same ones can be read as a k×m matrix.
 			a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: a.Data}
 		}
 		return duel.Pair{
@@ -133,7 +133,7 @@ func gemmCase(p gemmProblem) duel.Case {
 					(*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
 			},
 			Check: func() error {
-				const errorPerTerm = 1e-14
+				const errorPerTerm = 1e-14 // about 45 times float64's epsilon; no term exceeds 1
 				return duel.Agree(ours.Data, theirs.Data, errorPerTerm*float64(p.k))
 			},
 		}

@@ -22,7 +22,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 	"github.com/cellbench/cellbench/kernels/bic"
@@ -43,7 +42,7 @@ func init() {
 	peers.Add(duel.Peer{
 		Kernel:  "bic",
 		Version: "C on " + C.GoString(C.openblas_get_config()),
-		Linger:  120 * time.Millisecond,
+		Linger:  openblasLinger,
 		Cases:   cases,
 	})
 }

@@ -28,8 +28,9 @@ static double *pearson(int calls, long samples, long items, double *x, double *c
 			for (long k = 0; k < samples; k++)
 				to[k] = from[k] - sum / samples;
 		}
-		cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, items, samples, 1.0 / (samples - 1),
-			centred, samples, 0, c, items);
+		// dsyrk sets c to alpha times the product of centred's transpose and centred, plus beta times c.
+		const double alpha = 1.0 / (samples - 1), beta = 0;
+		cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, items, samples, alpha, centred, samples, beta, c, items);
 		// dsyrk fills only the upper triangle, so mirror it.
 		for (long j = 0; j < items; j++)
 			for (long i = 0; i < j; i++)
@@ -43,7 +44,6 @@ import "C"
 
 import (
 	"fmt"
-	"time"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
@@ -63,7 +63,7 @@ func init() {
 	peers.Add(duel.Peer{
 		Kernel:  "covariance",
 		Version: "dsyrk of " + C.GoString(C.openblas_get_config()),
-		Linger:  120 * time.Millisecond,
+		Linger:  openblasLinger,
 		Cases:   cases,
 	})
 }

@@ -15,7 +15,9 @@ package main
 #endif
 
 // OpenJPEG has no public function for the wavelet transform alone, and installs no header for its internal ones.
-// These structs mirror its internal structs, with padding around the few fields that the transforms read.
+// These structs mirror opj_tcd_resolution_t, opj_tcd_tilecomp_t and opj_tcd_t, from its tcd.h. They name only the few
+// fields that the transforms read. Each field called unused has exactly the size of what it replaces, and each called
+// rest is zeros that cover the struct's end.
 typedef struct { int x0, y0, x1, y1; } box;
 typedef struct { box area; void *unused[22]; } resolution;
 typedef struct {
@@ -98,6 +100,7 @@ type dwtSize struct {
 	paper         bool // the size is the paper's
 }
 
+// dwtSizes are the paper's size, and then tiny, odd, thin and huge planes.
 var dwtSizes = []dwtSize{
 	{width: 3800, height: 2600, planes: 3, levels: 4, paper: true},
 	{width: 3800, height: 2600, planes: 3, levels: 4, paper: true, inPlace: true},

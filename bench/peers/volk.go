@@ -179,7 +179,8 @@ func (b bankSize) byScaledSums(y, x, h tdfir.Matrix, threads int) func(calls int
 
 // volkSide returns a function for [duel.Pair.Theirs] that runs the bank. x and h must be in the form that method needs.
 func (b bankSize) volkSide(method C.int, y, x, h tdfir.Matrix, threads int) func(calls int) {
-	const leastThreadedFlops = 1e5 // below this, starting OpenMP costs more than it gives
+	// The peer is spared OpenMP where it cannot gain: with one filter, or with only a few microseconds of work.
+	const leastThreadedFlops = 1e5
 	if b.filters == 1 || b.flops() < leastThreadedFlops {
 		threads = 1
 	}

@@ -31,6 +31,9 @@ func main() {
 // reference is the variant that the others are compared with, if the problem has it.
 const reference = "reference"
 
+// othersHeading heads a table's second column, in which each row shows its own variant. The base heads the first.
+const othersHeading = "variant"
+
 // A group is the results of one problem on one number of SPEs or threads.
 type group struct {
 	problem  kernels.Name
@@ -82,7 +85,7 @@ func pair(out io.Writer, in io.Reader) error {
 	}
 	for _, g := range groups {
 		for _, variant := range g.others() {
-			if err := g.write(w, position{row: variant, column: "variant"}, g.results[variant]); err != nil {
+			if err := g.write(w, position{row: variant, column: othersHeading}, g.results[variant]); err != nil {
 				return err
 			}
 		}

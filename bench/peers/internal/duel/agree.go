@@ -43,7 +43,7 @@ func AgreeUpToSign(ours, theirs []float64, tolerance float64) error {
 // sets the tolerance, because a wild value in a sample raises the standard error as much as it moves the mean.
 func AgreeByChance(ours, theirs rng.Estimate) error {
 	errorOfDifference := math.Sqrt2 * min(ours.StandardError, theirs.StandardError)
-	const deviations = 6
+	const deviations = 6 // a normal variate strays this far about twice in a billion draws
 	if !within(ours.Mean, theirs.Mean, deviations*errorOfDifference) {
 		return fmt.Errorf("the mean is %g ± %g here and %g ± %g in the peer",
 			ours.Mean, ours.StandardError, theirs.Mean, theirs.StandardError)

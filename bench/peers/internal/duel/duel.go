@@ -12,10 +12,12 @@ import (
 
 // A Peer is an outside library and the cases that it is timed on.
 type Peer struct {
-	Kernel  string        // such as "gemm"
-	Version string        // the library's name, version and build
-	Linger  time.Duration // how long the library's threads spin after a threaded call; our turn waits for that
-	Cases   []Case
+	Kernel  string // such as "gemm"
+	Version string // the library's name, version and build
+	// Linger is how long our turn waits after a threaded call, for the library's idle threads to stop spinning. It is a
+	// generous guess: too short a wait slows our side, and too long a wait only lengthens the run.
+	Linger time.Duration
+	Cases  []Case
 }
 
 // Peers is a list of the libraries to time.

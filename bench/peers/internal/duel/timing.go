@@ -49,27 +49,26 @@ func (t timing) measure(p Pair) (ours, theirs samples, err error) {
 	return ours, theirs, nil
 }
 
-// takeTurn runs one side for a turn, and returns at least two samples. It doubles the number of calls in a batch until
-// the batch is long enough to time. If reset is not nil, it runs before every call, and each batch is a single call.
+// takeTurn runs one side for a turn, and returns its samples. It doubles the number of calls in a batch until the
+// batch is long enough to time. If reset is not nil, it runs before every call, and each batch is a single call.
 func (t timing) takeTurn(call func(calls int), reset func()) (times samples) {
 	const (
-		shortestBatch = 100 * time.Microsecond // a batch of calls that takes less cannot be timed well
-		longBatch     = 4 * shortestBatch      // a batch that takes more is also timed by the processor's clock
+		fewestSamples = 2                      // the first may find the caches full of the other side's data
+		shortestBatch = 100 * time.Microsecond // long enough to hide the cost of reading the clock and of calling C
+		// Doubling stops at under twice shortestBatch, so a batch of several calls seldom takes longer than longBatch.
+		longBatch = 4 * shortestBatch
 	)
 	calls := 1
 	expectLong := true // the latest batch was long, or there has been none
 	begin := time.Now()
-	for len(times) < 2 || time.Since(begin) < t.turn {
+	for len(times) < fewestSamples || time.Since(begin) < t.turn {
 		if reset != nil {
 			reset()
 		}
-		// For a long batch, use the processor time if it is lower, since it leaves out time lost to other processes. A
-		// short batch is seldom interrupted, and the system calls would disturb it.
+		// A short batch is seldom interrupted, and the system calls that read the processor time would disturb it.
 		var took time.Duration
 		if t.oneThread && expectLong {
-			before := processorTime()
-			took = elapsed(call, calls)
-			took = min(took, processorTime()-before)
+			took = elapsedOnCore(call, calls)
 		} else {
 			took = elapsed(call, calls)
 		}
@@ -88,6 +87,13 @@ func elapsed(call func(calls int), calls int) time.Duration {
 	start := time.Now()
 	call(calls)
 	return time.Since(start)
+}
+
+// elapsedOnCore is like elapsed, but leaves out time lost to other processes. The calls must use only one thread.
+func elapsedOnCore(call func(calls int), calls int) time.Duration {
+	before := processorTime()
+	wallTime := elapsed(call, calls)
+	return min(wallTime, processorTime()-before) // the processor time is the greater if another thread ran too
 }
 
 // processorTime returns the total time that the process's threads have spent running.
