@@ -2,18 +2,14 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// These are exclusive upper bounds on the immediates that instructions can hold.
-const (
-	immediateLimit    = 512     // the signed 10 bits of ai (add immediate) and similar instructions
-	displacementLimit = 8192    // the signed byte displacement of lqd and stqd
-	ilaLimit          = 1 << 18 // the unsigned 18 bits of ila (immediate load address)
-)
+// ilaLimit is an exclusive upper bound on the unsigned 18-bit immediate of ila (immediate load address).
+const ilaLimit = 1 << 18
 
 // fitsImmediate reports whether ai can add n.
-func fitsImmediate(n int) bool { return n >= -immediateLimit && n < immediateLimit }
+func fitsImmediate(n int) bool { return n >= -isa.ImmediateLimit && n < isa.ImmediateLimit }
 
 // fitsDisplacement reports whether lqd and stqd can hold a displacement.
-func fitsDisplacement(n int) bool { return n >= -displacementLimit && n < displacementLimit }
+func fitsDisplacement(n int) bool { return n >= -isa.DisplacementLimit && n < isa.DisplacementLimit }
 
 // halfwords returns the two halves of a word, as ilhu and iohl take them.
 func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }

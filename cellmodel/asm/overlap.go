@@ -110,7 +110,7 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	if !count.isKnown() {
 		// The overlapped code will be moved out of line, so too few trips fall through to the ordinary loop. Capping
 		// the immediate costs only speed: the code is correct for any count from x.trips up, far below the cap.
-		tooFew := min(fewest, immediateLimit) - 1
+		tooFew := min(fewest, isa.ImmediateLimit) - 1
 		enough := f.NewReg()
 		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: tooFew})
 		f.add(inst{op: isa.Brnz, rt: enough, target: start})

@@ -159,7 +159,7 @@ func (l *pipelinedLoop) foldPointers() {
 
 // isPointerStep reports whether body[i] is an instruction that foldPointers can take out.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
-	const maxDisplacement = displacementLimit / 2 // the other half of the range is left for the folded steps
+	const maxDisplacement = isa.DisplacementLimit / 2 // the other half of the range is left for the folded steps
 	step := &l.body[i]
 	addsInPlace := step.op == isa.Ai && step.rt == step.ra
 	if !addsInPlace || l.local[step.rt] {

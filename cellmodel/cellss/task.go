@@ -49,8 +49,14 @@ func InOut(bytes int) Param { return Param{bytes: bytes, reads: true, writes: tr
 // Fits reports whether a machine's local store holds the code of all the tasks together
 // with the parameters of the largest task. [Start] fails if it does not.
 func Fits(m *machine.Machine, tasks ...*Task) bool {
-	free := cellmodel.UsableStore(m) - fixedBytes(tasks)
+	free := freeBytes(m, tasks)
 	return !slices.ContainsFunc(tasks, func(t *Task) bool { return t.parameterBytes() > free })
+}
+
+// freeBytes returns the bytes of a machine's local store that are left for blocks. It is negative if
+// the tasks' code does not fit.
+func freeBytes(m *machine.Machine, tasks []*Task) int {
+	return cellmodel.UsableStore(m) - fixedBytes(tasks)
 }
 
 // fixedBytes returns the bytes of local store that a bundle's description and the tasks' code take.
@@ -102,7 +108,7 @@ func checkRoutines(tasks []*Task) error {
 // roomForBlocks returns how many bytes of a machine's local store remain once the tasks' code is
 // loaded, rounded down to whole lines. It returns an error if some task could never run in them.
 func roomForBlocks(m *machine.Machine, tasks []*Task) (int, error) {
-	free := cellmodel.UsableStore(m) - fixedBytes(tasks)
+	free := freeBytes(m, tasks)
 	if free < 0 {
 		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; "+
 			"register fewer or smaller routines", -free)

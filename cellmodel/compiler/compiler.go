@@ -39,7 +39,8 @@ import (
 // A File is Go source, with the name that messages, listings and profiles give it.
 type File = load.File
 
-// MaxSource is the most bytes that a package's files may have together.
+// MaxSource is the most bytes that a package's files may have together. The limit is a choice, which bounds the time
+// and the memory that compiling takes.
 const MaxSource = 2 * mebibyte
 
 const mebibyte = 1 << 20
@@ -76,7 +77,7 @@ func Program(files []File, options Options) (*object.Image, error) {
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
 	stack := cmp.Or(options.Stack, DefaultStack)
-	stack = max(stack, 1) // even if options.Stack is negative: a module without a positive size gets no stack
+	stack = max(stack, 1) // a negative Stack means the least stack; the module needs a positive size to get its own
 	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
 	if err != nil {

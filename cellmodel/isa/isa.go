@@ -27,6 +27,11 @@ const (
 	// Reach is how far an address in an instruction extends each way: from the instruction if it is relative, and
 	// from zero if it is absolute.
 	Reach = LocalStore / 2
+	// ImmediateLimit bounds the signed 10-bit immediate of ai (add immediate) and similar instructions, which holds
+	// -ImmediateLimit to ImmediateLimit-1.
+	ImmediateLimit = 1 << 9
+	// DisplacementLimit likewise bounds the displacement in bytes of lqd and stqd, whose 10 bits count quadwords.
+	DisplacementLimit = ImmediateLimit * Quadword
 )
 
 // SignExtend returns an Absolute operand as the SPU interprets it. An address of Reach or more becomes negative, and

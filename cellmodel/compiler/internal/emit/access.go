@@ -66,12 +66,12 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 func (r *reference) mayShareQuadword(other ir.Location) bool {
 	// lowLast is the last byte of the location that ends first, and highFirst is the first byte of the location that
 	// starts last. If the two overlap, highFirst <= lowLast.
-	lowLast := min(r.Offset+r.Size, other.Offset+other.Size) - 1
+	lowLast := min(r.End(), other.End()) - 1
 	highFirst := max(r.Offset, other.Offset)
 	if r.Base == nil {
 		// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
 		quadwordStart := highFirst &^ inQuadword
 		return quadwordStart <= lowLast
 	}
-	return highFirst-lowLast < isa.Quadword
+	return highFirst-lowLast < isa.Quadword // the base may have any alignment
 }

@@ -90,7 +90,7 @@ func (r storeRun) span() ir.Location {
 	span := r[0].Location()
 	for _, store := range r[1:] {
 		l := store.Location()
-		end := max(span.Offset+span.Size, l.Offset+l.Size)
+		end := max(span.End(), l.End())
 		span.Offset = min(span.Offset, l.Offset)
 		span.Size = end - span.Offset
 		if l.Class != span.Class {
@@ -116,8 +116,8 @@ func (r storeRun) fitsVector() bool {
 	return span.Size <= isa.Quadword
 }
 
-// pays reports whether one combined store is likely to be quicker than the separate stores. If the alignment is
-// unknown, the combined store must rewrite two quadwords, so the run must have at least three stores.
+// pays reports whether one combined store is likely to be quicker than the separate stores, each of which rewrites one
+// quadword. If the alignment is unknown, the combined store rewrites two, so the run must have at least three stores.
 func (r storeRun) pays() bool {
 	alignmentKnown := r[0].Location().Base == nil // the offset is from the start of an object
 	return len(r) >= 3 || (len(r) == 2 && alignmentKnown)

@@ -19,7 +19,7 @@ func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 		w.makeQuad(dst, *v.Bytes)
 	case v.Op == ir.FuncAddr:
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: &v.Func.Symbol})
-	case v.Object.Symbol == nil: // the address of a local variable
+	case v.Object.Symbol == nil: // an address in the stack frame, which layOutFrame has made the only local object
 		w.Locals(dst, v.Object.Size, int(v.Int))
 	case v.Int >= 0 && int(v.Int) <= v.Object.Size: // an address within a package-level variable, or just past it
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: v.Object.Symbol, Imm: int(v.Int)})
@@ -54,6 +54,7 @@ func (w *writer) makeQuad(dst asm.Reg, quad [isa.Quadword]byte) {
 		return
 	}
 	if w.pool[quad] == nil {
+		// The leading dot keeps the name out of the module's list of symbols.
 		w.pool[quad] = &asm.Symbol{Name: ".constant", Size: isa.Quadword, Data: quad[:]}
 	}
 	w.Emit(asm.Instruction{Op: isa.Lqr, RT: dst, Symbol: w.pool[quad]})

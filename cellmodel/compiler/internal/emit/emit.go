@@ -20,7 +20,7 @@ var passes = []opt.Pass{
 	combineStores,
 	describeAccesses,
 	countTrips,
-	layOutFrame,
+	layOutFrame, // merges objects, so it must follow the passes that tell accesses apart by their objects
 	expand,
 	opt.Simplify,
 	opt.Hoist,
@@ -47,7 +47,7 @@ func Define(m *asm.Module, functions []*ir.Func) error {
 }
 
 // layOutFrame gathers the function's local variables that are still in memory into one object, the stack frame, and
-// rewrites their addresses as offsets into the frame.
+// rewrites their addresses as offsets into the frame. Their sizes are multiples of 16, so each stays aligned.
 func layOutFrame(f *ir.Func) {
 	frame := &ir.Object{}
 	placed := map[*ir.Object]int{} // each variable's offset in the frame, in bytes

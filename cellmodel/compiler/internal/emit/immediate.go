@@ -46,8 +46,8 @@ var (
 // useImmediate turns an instruction whose operand is a small constant into its immediate form, if it has one.
 func useImmediate(v *ir.Value) {
 	const (
-		countLimit     = 1 << 6 // a shift's signed 7-bit field holds -countLimit to countLimit-1
-		immediateLimit = 1 << 9 // a signed 10-bit field holds -immediateLimit to immediateLimit-1
+		countLimit = 1 << 6   // a shift's signed 7-bit field holds -countLimit to countLimit-1
+		countMask  = 0b111111 // the bits of its count that a shift may use
 	)
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)
@@ -59,9 +59,9 @@ func useImmediate(v *ir.Value) {
 			continue
 		}
 		if isShift && !fitsSigned(n, countLimit) {
-			n &= countLimit - 1
+			n &= countMask
 		}
-		if fitsSigned(n, immediateLimit) {
+		if fitsSigned(n, isa.ImmediateLimit) {
 			v.Inst = form.op
 			v.Int = n
 			v.Args = v.Args[:1]

@@ -57,7 +57,8 @@ func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 // body of an if with no else: placed elsewhere, the body would also need a branch back. The block b must have two
 // successors.
 func edgeWeight(b, succ *ir.Block) float64 {
-	const ifBodyBonus = 1.7 // the factor by which the probability is raised
+	// The factor is a choice. It puts the body next if its probability p has 1.7p > 1-p, which is from about 37%.
+	const ifBodyBonus = 1.7
 	isIfBody := len(succ.Preds) == 1 && slices.Contains(succ.Succs, b.Other(succ))
 	if isIfBody {
 		return ifBodyBonus * b.Probability(succ)
@@ -78,7 +79,7 @@ func (l *layout) next(b *ir.Block) *ir.Block {
 // the loop. That suits an innermost loop with no calls that is short or is a single block, and whose blocks fall
 // through to each other. In a longer loop, each trip has time to hint every likely branch.
 func (l *layout) isTight(loop *ir.Loop) bool {
-	const longest = 30 // instructions
+	const longestShort = 30 // instructions; where short ends is a choice
 	first, last := l.index[loop.Header], l.index[loop.Latch]
 	if !loop.Innermost || loop.Calls() || last < first {
 		return false
@@ -90,7 +91,7 @@ func (l *layout) isTight(loop *ir.Loop) bool {
 			return false
 		}
 	}
-	return size <= longest || loop.Header == loop.Latch
+	return size <= longestShort || loop.Header == loop.Latch
 }
 
 // hint chooses the kind of hint for the branch between two blocks, given the probability that the branch is taken.

@@ -64,19 +64,18 @@ var (
 // quadword chooses the addressing mode for an access to the quadword that contains address. The result has the
 // instruction and its address operands; the caller completes it and adds it to the block.
 func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
-	const (
-		nearCode          = 1024 // bytes: the largest variable that relative addressing is sure to reach
-		displacementLimit = 8192 // bytes: lqd and stqd encode multiples of 16 from minus this up to just below it
-	)
+	// Relative addressing needs no register, but extends only isa.Reach bytes each way. The linker puts the smallest
+	// variables nearest the code, so only small ones are addressed in that way. The limit is a choice.
+	const largestRelative = 1024 // bytes
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
 		o := base.Object
 		offset = base.Int // offset was zero, since folding adds it to base.Int
 		base = x.Address(o, 0)
-		if o.Symbol != nil && o.Size <= nearCode {
+		if o.Symbol != nil && o.Size <= largestRelative {
 			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ inQuadword}
 		}
-		far := offset &^ (displacementLimit - 1)
+		far := offset &^ (isa.DisplacementLimit - 1)
 		if far > 0 {
 			// The offset is too large for a displacement. Its upper bits move into the base, which nearby accesses can
 			// then share.
@@ -96,7 +95,7 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 			return ir.Value{Inst: forms.indexed, Args: []*ir.Value{pointer, index}}
 		}
 	}
-	if offset%isa.Quadword == 0 && fitsSigned(offset, displacementLimit) {
+	if offset%isa.Quadword == 0 && fitsSigned(offset, isa.DisplacementLimit) {
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
@@ -128,10 +127,10 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	if (offset & inQuadword) != slot {
 		return address
 	}
-	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0 // a positive Place is a field of a struct
-	// If-conversion uses a Select to send an access that must not happen to a scratch quadword.
+	isScalarField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0 // a positive Place is a field of a struct
+	// If-conversion uses a Select to divert an unwanted access to a scratch quadword, so such a base may be no struct.
 	mayBeScratch := base.Op == ir.Select
-	if isField && slot == 0 && !mayBeScratch {
+	if isScalarField && slot == 0 && !mayBeScratch {
 		x.aligned[base] = true // the field starts a quadword, and its offset from base is a multiple of 16
 	}
 	return x.WithConst(ir.Index, address, -slot)
@@ -166,7 +165,8 @@ func (x *expander) loadUnaligned(address *ir.Value, a access) *ir.Value {
 	const lowByteEverywhere = 0x03030303 // the shufb pattern that copies byte 3, the low byte of a word, to all 16
 	starts := x.WideInst(isa.Shufb, 0, start, start, x.Const(lowByteEverywhere))
 	ascending := x.Quad([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
-	pattern := x.WideInst(isa.A, 0, starts, ascending) // the bytes start, start+1, ..., start+15
+	// The pattern is the bytes start, start+1, ..., start+15. Adding words gives that, since no byte's sum carries.
+	pattern := x.WideInst(isa.A, 0, starts, ascending)
 	return x.WideInst(isa.Shufb, 0, left, right, pattern)
 }
 

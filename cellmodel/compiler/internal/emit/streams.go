@@ -41,7 +41,8 @@ func (c *tripCounter) streams() []stream {
 // records each pair in the apart lists. If that depends on addresses that are known only at run time, it adds a test to
 // the preheader that makes the count zero when the streams are too close.
 func (c *tripCounter) separateStreams() {
-	const mostTests = 6 // the most run-time tests of addresses to put before one loop
+	// The limit on run-time tests is a choice. Each test frees the schedule, but costs time whenever the loop starts.
+	const mostTests = 6
 	streams := c.streams()
 	tests := 0
 	for i, x := range streams {
@@ -51,28 +52,30 @@ func (c *tripCounter) separateStreams() {
 			if !mayConflict || !canCompare {
 				continue
 			}
-			if x.SameBase(y.Location) {
-				if !fitOneStride(x, y) {
-					continue
-				}
-			} else {
-				if tests == mostTests {
-					continue
-				}
+			knownDistance := x.SameBase(y.Location)
+			switch {
+			case knownDistance && fitOneStride(x, y):
+				recordApart(x, y)
+			case !knownDistance && tests < mostTests:
 				tests++
 				c.requireApart(x, y)
+				recordApart(x, y)
 			}
-			x.apart = append(x.apart, y.reference)
-			y.apart = append(y.apart, x.reference)
 		}
 	}
+}
+
+// recordApart adds each of two streams to the other's apart list.
+func recordApart(x, y stream) {
+	x.apart = append(x.apart, y.reference)
+	y.apart = append(y.apart, x.reference)
 }
 
 // fitOneStride reports whether two streams with the same base and step together span no more than a stride. If so,
 // different trips touch different bytes.
 func fitOneStride(x, y stream) bool {
 	start := min(x.Offset, y.Offset)
-	end := max(x.Offset+x.Size, y.Offset+y.Size)
+	end := max(x.End(), y.End())
 	return end-start <= x.stride()
 }
 
@@ -81,8 +84,9 @@ func fitOneStride(x, y stream) bool {
 // The two streams must have the same step.
 func (c *tripCounter) requireApart(x, y stream) {
 	stride := x.stride()
-	// window is the most bytes that the trips in flight can span. The cap keeps 2*window from overflowing.
-	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, ir.MaxLength))
+	// window is the most bytes that the trips in flight can span: a stride for each, and the widest access. No two
+	// addresses are farther apart than the size of a local store, and that cap keeps 2*window from overflowing.
+	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, isa.MaxLocalStore))
 	distance := c.Op(ir.Sub, x.start, y.start)
 	near := c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window) // -window <= distance < window
 	apart := c.Not(near)

@@ -32,9 +32,10 @@ func countTrips(f *ir.Func) {
 // canPipeline reports whether l is one block of moderate size that ends in an exit test, and has no call and no
 // instruction with effects of its own, such as a channel's.
 func canPipeline(l *ir.Loop) bool {
-	const largest = 150 // the most values in a loop that is pipelined
+	// The limit is a choice. Pipelining copies the body several times, and a long body has parallel work of its own.
+	const mostValues = 150
 	b := l.Header
-	if l.Latch != b || !l.Exits(b) || len(b.Values) > largest {
+	if l.Latch != b || !l.Exits(b) || len(b.Values) > mostValues {
 		return false
 	}
 	usesSystem := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.System })
@@ -87,7 +88,7 @@ func (c *tripCounter) tripsWhileLess(less ir.Op, low, high *opt.Induction) *ir.V
 	if closing <= 0 || bothStep {
 		return nil
 	}
-	gap := c.Op(ir.Sub, high.Initial, low.Initial)
+	gap := c.Op(ir.Sub, high.Initial, low.Initial) // a gap of 2^31 or more turns negative, which safely means no trips
 	// A shift stands in for the division gap/closing. It rounds closing up to a power of two, which can only lower the
 	// count.
 	shift := bits.Len32(uint32(closing - 1))

@@ -35,6 +35,8 @@ const (
 )
 
 // deepest is the greatest depth of a place. A place at this depth also stands for all the memory that lies deeper.
+// Any positive limit is safe, and this one is a choice: a greater one would report fewer needless escapes, with larger
+// summaries.
 const deepest = 2
 
 // An effect says that a call may store, in the place holder, a pointer to the place target.
@@ -299,7 +301,7 @@ func (g *graph) actual(call *ssa.Call, p place) objects {
 		found = g.contents(found)
 	}
 	if p.depth == deepest {
-		g.addReachable(found)
+		g.addReachable(found) // changes no set of the graph, since contents returned a new one
 	}
 	return found
 }

@@ -68,13 +68,13 @@ func (l Location) MayShareType(other Location) bool {
 func (l Location) MayOverlap(other Location) bool {
 	exactAddresses := !l.Raw && !other.Raw
 	if exactAddresses && l.SameBase(other) {
-		return l.Offset < other.end() && other.Offset < l.end()
+		return l.Offset < other.End() && other.Offset < l.End()
 	}
 	return l.MayShareType(other)
 }
 
-// end returns the offset of the first byte after the location.
-func (l Location) end() int { return l.Offset + l.Size }
+// End returns the offset of the first byte after the location.
+func (l Location) End() int { return l.Offset + l.Size }
 
 // MayWrite reports whether executing v may change the bytes at l.
 func (v *Value) MayWrite(l Location) bool {
