@@ -16,7 +16,8 @@ const (
 	// It leaves half of a 32 KiB level 1 cache to the twiddles.
 	batchFloats = 4096
 
-	// threadGrain is the fewest points that are worth a thread.
+	// threadGrain is the fewest points that a thread is given. One core transforms that many in about 7 µs (see
+	// docs/host.md). The value is a choice: with fewer, more of the time goes to handing out each pass.
 	threadGrain = 1 << 14
 )
 
@@ -48,7 +49,7 @@ type merge struct {
 	blocks   int       // blocks in a leg
 	count    int       // transforms that the pass makes
 	batch    int       // how many of those transforms to make at a time
-	twiddles []float32 // radix-1 blocks for each block of a leg: one for every leg but the first, which needs none
+	twiddles []float32 // for each block of a leg, a block of twiddles for every leg but the first
 }
 
 // transformFloats returns the size in the work array of each transform that the pass makes.

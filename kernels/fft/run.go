@@ -67,7 +67,7 @@ func (r *run) blockAt(m *merge, i int) (work, twiddles *float32) {
 
 // inParallel runs all the passes on several threads. The early merges make many transforms, so each thread gets whole
 // transforms. The later merges make too few, so each thread gets a share of the blocks of every transform. A size
-// that is worth threads always has a merge before the last.
+// that is worth threads always has a merge before the last, since it is larger than any product of two radices.
 //
 // The threads' closures move r to the heap. r is a copy so that a transform on one thread allocates nothing.
 func (r run) inParallel() {
@@ -89,7 +89,9 @@ func (r run) inParallel() {
 // lastEarlyMerge returns the index in p.merges of the last merge that makes enough transforms for the threads to
 // share. If none does, it returns that of the first merge.
 func (p *passes) lastEarlyMerge() int {
-	const enoughPerThread = 4 // transforms
+	// The number of transforms is a choice. With fewer, the threads' shares are less even. With more, further merges
+	// each go through all the data, in place of running depth first.
+	const enoughPerThread = 4
 	for level := len(p.merges) - 1; level > 0; level-- {
 		if p.merges[level].count >= enoughPerThread*p.threads {
 			return level

@@ -37,7 +37,9 @@ func (p *problem) Load() (err error) {
 // checkRange refuses a signal whose sums could overflow, or that would be too small once divided by n. Only an
 // inverse transform divides by n, but both directions have the same limits.
 func (p *problem) checkRange() error {
-	const growth = 4 // the factor by which a butterfly's partial results may exceed the sum of all magnitudes
+	// No result exceeds the sum of all magnitudes, but a partial result may, by up to this factor. It is rounded up
+	// from 1/cos 72°, the reciprocal of the smallest cosine that [complexOps.butterfly] factors out.
+	const growth = 4
 	var sum, peak float64
 	for _, x := range p.signal {
 		magnitude := cmplx.Abs(complex128(x))

@@ -8,14 +8,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
+// This file cuts up the work of the FFTC variants. The tuned variant's design starts in design_tuned.go.
+
 const (
 	// minPointsPerSPE is the fewest that FFTC takes: two vectors for each of the butterflies' two inputs.
 	minPointsPerSPE = 4 * lanes
 	// butterflyBytes is the buffer space for a butterfly's two inputs and two outputs.
 	butterflyBytes = 4 * pointBytes
-	// handUnroll is the number of vectors that a loop iteration takes in the variant "unrolled".
+	// handUnroll is the number of vectors that a trip takes in the variant "unrolled". It is a choice, twice the most
+	// in the authors' source: a longer trip hides more latency, and takes more code.
 	handUnroll = 4
-	// maxBuffers is the most blocks in a local store at once. Each takes two DMA tags.
+	// maxBuffers is the most blocks in a local store at once. Each takes two DMA tags, so the next power of two would
+	// take all 32 and leave none for signalTag.
 	maxBuffers = 8
 )
 
@@ -105,6 +109,7 @@ func (p *problem) newStage(dist, block int) stage {
 
 // loopOf returns the variant's loop for a stage. For simd, it is the loop that the authors' source has there.
 func (p *problem) loopOf(s stage) stageShape {
+	const secondStageDist, thirdStageDist = 2, 4
 	switch {
 	case p.Variant() == "reference":
 		return stageShape{scalar: true, unroll: 1}
@@ -114,9 +119,9 @@ func (p *problem) loopOf(s stage) stageShape {
 		// In the source, the other loops name static arrays. The late loop takes its outputs' addresses from a table,
 		// so a compiler cannot rule out aliasing.
 		return stageShape{unroll: 1, aliased: true}
-	case s.dist == 2: // the second stage
+	case s.dist == secondStageDist:
 		return stageShape{unroll: 1, scalarTwiddles: true}
-	case s.dist == lanes: // the third stage
+	case s.dist == thirdStageDist:
 		return stageShape{unroll: 1}
 	}
 	return stageShape{unroll: 2} // the first stage, and those from the fourth on

@@ -17,12 +17,15 @@ const (
 
 // estimate returns a rough cost of the phase in cycles: the busiest SPE's time plus main memory's time. It serves
 // only to rank the ways to cut up a transform, and is never reported.
+//
+// Its constants are the same for every machine. The SPE's three are rough choices, which is why
+// [problem.choosePlan] times the leading plans before it picks one.
 func (ph *phase) estimate(spes int, a access) float64 {
 	const ( // in cycles
 		perLevel = 0.8 // for a point, in each halving of the rows
 		perPoint = 2   // for a point's other work
 		perRow   = 10  // for a row of a tile, whatever its width
-		perLine  = 17  // for main memory to move a line
+		perLine  = 17  // for main memory to move a line: 16 at 25.6 GB/s and 3.2 GHz, and 4% more for refresh
 	)
 	pointCycles := perLevel*math.Log2(float64(ph.rows)) + perPoint
 	rowCycles := float64(ph.width)*pointCycles + perRow
@@ -37,10 +40,10 @@ func (ph *phase) estimate(spes int, a access) float64 {
 // move one line. Part of a line counts as a whole line if it is read. It counts as two if it is written, because
 // memory must read the line first.
 func (ph *phase) linesPerRow(a access) float64 {
-	lines := 1.0
+	lines := 1.0                          // a row's points fill at most one line
 	straddles := ph.columns%ph.width != 0 // some rows lie across two lines
 	if straddles {
-		lines += float64(ph.pitch) / cellmodel.Line
+		lines += float64(ph.pitch) / cellmodel.Line // roughly the mean number of line boundaries within a row
 	}
 	hasPartLines := straddles || ph.pitch != cellmodel.Line
 	if a == writing && hasPartLines {
@@ -56,7 +59,7 @@ func (ph *phase) linesPerRow(a access) float64 {
 // Consecutive lines lie in different banks. But if the matrix's rows are whole lines apart, a tile's lines may lie in
 // only a few of them. Each access keeps a bank busy for the time of several lines, so too few banks limit the rate.
 func (ph *phase) bankSlowdown(spes int) float64 {
-	const (
+	const ( // the PS3's memory.banks and memory.bank_lines
 		banks     = 16
 		bankLines = 8 // how long a bank is busy, in lines
 	)
@@ -64,8 +67,9 @@ func (ph *phase) bankSlowdown(spes int) float64 {
 	if rowBytes%cellmodel.Line != 0 {
 		return 1
 	}
-	stride := rowBytes / cellmodel.Line
-	banksPerTile := max(banks/lowestBit(stride), 1)
+	// Each factor of two in the stride halves the number of banks that a tile's rows visit.
+	strideLines := rowBytes / cellmodel.Line
+	banksPerTile := max(banks/lowestBit(strideLines), 1)
 	banksInUse := banksPerTile * min(spes, ph.tiles())
 	return max(bankLines/float64(banksInUse), 1)
 }

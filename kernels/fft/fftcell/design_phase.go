@@ -8,13 +8,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxChunks is the most chunks in a tile. A chunk is a run of rows that one DMA list reads or writes.
+// maxChunks is the most chunks in a tile. A chunk is a run of rows that one DMA list reads or writes. The value
+// is a choice: with more chunks, the leaf pass overlaps more of the tile's transfer, but each takes a tag and a list.
 const maxChunks = 8
 
-// maxRadix is the largest radix of a pass.
+// maxRadix is the largest radix of a pass. A butterfly holds two data registers and a pointer for each row, and two
+// registers for each twiddle, so one of twice this radix would not fit the SPU's 128 registers.
 const maxRadix = 16
 
-// passRadices lists the radices that a pass may have, largest first.
+// passRadices lists the radices that a pass may have, largest first. They are the sizes up to maxRadix with no prime
+// factor but 2, 3 and 5, except 15: the work of [complexOps.oddDFT] grows with the square of the radix.
 var passRadices = []int{maxRadix, 12, 10, 9, 8, 6, 5, 4, 3, 2}
 
 // A rowShape is the size of a tile's row.

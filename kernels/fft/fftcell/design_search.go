@@ -11,10 +11,10 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// smallestStoreKiB is the least local store that a machine can have.
+// smallestStoreKiB is the least local store that a machine can have: the lower limit of spu.local_store_kib.
 const smallestStoreKiB = 64
 
-// widths lists the widths that a tile may have, in points.
+// widths lists the widths that a tile may have, in points: from a whole line down to one vector.
 var widths = []int{16, 8, 4}
 
 // choosePlan times the candidate plans in fast mode and returns the quickest, much as FFTW's planner does. The
@@ -50,7 +50,9 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 // experiment's, it takes the plan with the least estimate that fits. It leaves out a plan whose estimate is far above
 // the best so far.
 func (p *problem) candidates() ([]*plan, error) {
-	const margin = 1.25 // the most that a candidate's estimate may be, as a multiple of the least so far
+	// margin is the most that a candidate's estimate may be, as a multiple of the least so far. It is a choice: a wider
+	// margin forgives more error in the estimates, and leaves more plans to time.
+	const margin = 1.25
 	var plans []*plan
 	cutoff := math.Inf(1)
 	for spes := p.SPEs(); spes > 0; spes-- {

@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// stagingBuffers is the number of buffers for transposed blocks that are on their way to the second phase.
+// stagingBuffers is the number of buffers for transposed blocks that are on their way to the second phase. It is a
+// choice: more buffers let more puts overlap the next transposition, but each takes a tag and local store.
 const stagingBuffers = 4
 
 // A plan is how the tuned variant transforms one size. The first phase sees the input as a matrix. The second phase
@@ -63,8 +64,12 @@ func (p *plan) complete(store int, inverse bool) bool {
 // whether any storeUse fits.
 func (p *plan) chooseStoreUse(store, code int) bool {
 	const (
-		slideBytes = 1 << 10 // an upper bound on the code of a plan's versions of slideRoutine
-		tableShare = 15      // several tables are kept only if they take at most a fifteenth of the store
+		// slideBytes is ample room for the three versions of slideRoutine that a plan may call, which have a few dozen
+		// instructions each.
+		slideBytes = 1 << 10
+		// Several tables are kept only if they take at most 1/tableShare of the store, about 16 KiB on a real Cell.
+		// That is a choice: a kept table saves a get for each tile, but leaves less room for tiles.
+		tableShare = 15
 	)
 	listBytes := cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
 	room := store - code - slideBytes - maxChunks*listBytes // for the buffers

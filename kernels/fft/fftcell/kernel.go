@@ -26,7 +26,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// These are the most points on a Cell and on the host. FFTC takes fewer, since its twiddles must fit the local store.
+// These are the most points on a Cell and on the host. They are choices that bound a run's memory: each copy of the
+// data then takes 32 MiB or 128 MiB. FFTC takes fewer points, since its twiddles must fit the local store.
 const (
 	maxCell = 1 << 22
 	maxHost = 1 << 24
@@ -37,11 +38,11 @@ const auto = "auto"
 
 // maxBlock and maxUnroll bound the keys block and unroll.
 const (
-	maxBlock  = 16384
-	maxUnroll = 16
+	maxBlock  = 16384 // its buffers take half of the largest local store that a machine can have, 1 MiB
+	maxUnroll = 16    // a choice, well above any variant's own
 )
 
-// fftcKeys are the choices that FFTC's authors made.
+// fftcKeys vary the choices that FFTC's authors made.
 var fftcKeys = []kernels.Key{
 	{
 		Name: "barrier", Meaning: "how FFTC ends a stage",

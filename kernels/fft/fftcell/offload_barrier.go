@@ -2,7 +2,7 @@ package fftcell
 
 import "github.com/cellbench/cellbench/cellmodel"
 
-// signalTag is the DMA tag of the barriers' signals.
+// signalTag is the DMA tag of the barriers' signals. It is the last of the 32 tags, clear of every buffer's.
 const signalTag cellmodel.Tag = 31
 
 // A barrier returns once every SPE has called it.

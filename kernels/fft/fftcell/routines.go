@@ -25,13 +25,16 @@ type stageShape struct {
 	scaled bool
 }
 
-// step returns the number of butterflies in a trip.
-func (s stageShape) step() int {
+// style returns how the loop loads and stores its numbers.
+func (s stageShape) style() kit.Style {
 	if s.scalar {
-		return 1
+		return kit.Scalar
 	}
-	return lanes * s.unroll
+	return kit.Vector
 }
+
+// step returns the number of butterflies in a trip.
+func (s stageShape) step() int { return s.style().Lanes() * s.unroll }
 
 func (s stageShape) String() string {
 	name := fmt.Sprintf("fft.radix2.by%d", s.step())
@@ -202,8 +205,8 @@ func (w *stageWriter) applyScale(x vector) vector {
 }
 
 // pick is [asm.Builder.Pick] for both parts: lanes 0 to 3 are those of x, and 4 to 7 those of y.
-func (w *stageWriter) pick(x, y vector, lanes ...int) vector {
-	return vector{w.Pick(x.re, y.re, lanes...), w.Pick(x.im, y.im, lanes...)}
+func (w *stageWriter) pick(x, y vector, from ...int) vector {
+	return vector{w.Pick(x.re, y.re, from...), w.Pick(x.im, y.im, from...)}
 }
 
 // splat returns a vector that has the first number of x in every lane.
@@ -216,21 +219,17 @@ func (w *stageWriter) loadScalar(points int, p pointer) vector {
 
 // read loads the ith vector of a trip from p, or in scalar code the trip's one number.
 func (w *stageWriter) read(i int, p pointer) vector {
-	if w.scalar {
-		return w.loadScalar(0, p)
-	}
-	return vector{w.Lqd(i*quadword, p.re), w.Lqd(i*quadword, p.im)}
+	style := w.style()
+	words := i * style.Lanes()
+	return vector{style.Load(w.Builder, words, p.re), style.Load(w.Builder, words, p.im)}
 }
 
 // write stores x where read would load it.
 func (w *stageWriter) write(x vector, i int, p pointer) {
-	if w.scalar {
-		w.StoreScalar(x.re, word, p.re)
-		w.StoreScalar(x.im, word, p.im)
-		return
-	}
-	w.Stqd(x.re, i*quadword, p.re)
-	w.Stqd(x.im, i*quadword, p.im)
+	style := w.style()
+	words := i * style.Lanes()
+	style.Store(w.Builder, x.re, words, p.re)
+	style.Store(w.Builder, x.im, words, p.im)
 }
 
 // advance moves the pointers on by the given number of points.

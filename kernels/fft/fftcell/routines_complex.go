@@ -20,7 +20,8 @@ const (
 // A vector is four complex numbers, or in scalar code one, with a register for each part.
 type vector struct{ re, im asm.Reg }
 
-// complexOps adds complex arithmetic to a builder.
+// complexOps adds complex arithmetic to a builder. Of the SPU's instructions, Fa, Fs and Fm add, subtract and multiply.
+// Fma(a, b, c) is c + a·b, and Fnms(a, b, c) is c - a·b.
 type complexOps struct{ *asm.Builder }
 
 func (b complexOps) add(x, y vector) vector { return vector{b.Fa(x.re, y.re), b.Fa(x.im, y.im)} }

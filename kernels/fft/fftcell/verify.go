@@ -13,7 +13,7 @@ import (
 )
 
 // fewPoints is the longest transform that is always compared in full with gonum's. Gonum takes a hundred times as
-// long as the host's transform.
+// long as the host's transform, so the limit is a choice that trades a run's time for the more direct check.
 const fewPoints = 1 << 14
 
 // Verify compares the result with gonum's, in double precision. A long transform on the host is accepted without that
@@ -66,7 +66,7 @@ func (p *problem) compare(got, signal []complex128) error {
 // sampleAgrees reports whether gonum agrees with m evenly spaced points of the result, where m divides n. Those
 // points are the m-point transform of the sum of the signal's consecutive pieces of m points.
 func (p *problem) sampleAgrees() bool {
-	const mostPoints = 512
+	const mostPoints = 512 // a choice that keeps gonum's part short; roundTrips covers every point
 	m := mostPoints
 	for p.n%m != 0 {
 		m--
@@ -92,11 +92,14 @@ func (p *problem) roundTrips() bool {
 	if err := p.undo(back, p.result); err != nil {
 		return false
 	}
-	const grain = 1 // a part may have any number of points
-	parts := parallel.Threads(p.Threads(), p.n, grain)
+	const (
+		leastPoints = 1 // for a thread
+		anywhere    = 1 // the alignment of parts that may start at any point
+	)
+	parts := parallel.Threads(p.Threads(), p.n, leastPoints)
 	misses, norms := make([]float64, parts), make([]float64, parts) // squared
 	parallel.For(parts, parts, p, func(p *problem, _, part int) {
-		lo, hi := parallel.Split(p.n, grain, parts, part)
+		lo, hi := parallel.Split(p.n, anywhere, parts, part)
 		misses[part], norms[part] = squares(back[lo:hi], p.signal[lo:hi])
 	})
 	miss := math.Sqrt(floats.Sum(misses))

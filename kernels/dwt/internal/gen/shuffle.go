@@ -17,8 +17,9 @@ func shiftIn(w avogen.Width, before, v vec) vec {
 	}
 	// VPALIGNR shifts each half of v separately, so out first gets the half that precedes each of them.
 	build.VPERM2I128(operand.Imm(avogen.HighThenLow), v, before, out)
-	const droppedPerHalf = lanes/2 - 1
-	build.VPALIGNR(operand.Imm(droppedPerHalf*sampleSize), out, v, out)
+	halfLanes := w.Lanes(sampleSize) / 2
+	droppedBytes := uint64((halfLanes - 1) * sampleSize) // of each preceding half
+	build.VPALIGNR(operand.Imm(droppedBytes), out, v, out)
 	return out
 }
 
@@ -59,6 +60,7 @@ func interleave(w avogen.Width, t, u vec, n int) []vec {
 	results := w.Vecs(n)
 	for i, out := range results {
 		if w == avogen.AVX512 {
+			// VSHUFF32X4 gives two groups of a and then two of b, so the middle two must change places.
 			build.VSHUFF32X4(operand.Imm(halves512[i]), b, a, out)
 			build.VSHUFF32X4(operand.Imm(avogen.SwapMiddle), out, out, out)
 		} else {

@@ -11,6 +11,8 @@ import (
 // This file emits the sweep routines, which lift a pair of rows from left to right. See sweep.go in package dwt.
 // Each trip (iteration) of a routine's loop takes one vector of pairs of columns. The loop's body is emitted twice:
 // a fast version for the inner trips, and a version that mirrors and masks for the trips near the edges.
+//
+// The two members of a pair are t and u in either direction. The strings "t" and "u" always name the pair of rows.
 
 // sweepType must match dwt's sweep, which the compiler checks.
 const sweepType = `struct {
@@ -21,7 +23,8 @@ const sweepType = `struct {
 }`
 
 // sweepSpare must equal dwt's constant of that name. It is the number of vectors at the start of the sweep's state
-// that hold the values that do not fit AVX2's registers.
+// that hold the values that do not fit AVX2's registers. Each variable takes one. The streaming analysis of 9/7 has the
+// most, 14: one for each of four steps along two rows, and two for each of the three outputs that bypass the cache.
 const sweepSpare = 16
 
 // A mode is one of the three forms of the sweep routine, which dwt's type sweeps documents.
@@ -44,7 +47,7 @@ type sweeper struct {
 }
 
 // sweep emits a sweep routine. prepare emits the setup, and returns a function that emits one trip of the loop.
-// The routine's parameters w and second are the weights for rows t and u.
+// The emitted routine's parameters are the sweep and the two that rowWeights names.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
 	w.Func(name+string(mode), "func(s *"+sweepType+", w, second "+weightsType+")", "is a sweepFunc.")
 	s := sweeper{routine: newRoutine(w, "s", f), mode: mode}

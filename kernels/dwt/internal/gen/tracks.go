@@ -98,6 +98,7 @@ func (s *sweeper) mirrored(kind rowKind, index int) func(base reg.GPVirtual) vec
 	reflect(".left", build.VPMAXSD)
 	reflect(".right", build.VPMINSD)
 
+	// Move start to the nearest vector within the row, and find each lane's column in that vector.
 	last := s.get(kind.extent + ".last")
 	lastStart := avogen.Plus(last, 1-s.w.Lanes(sampleSize))
 	avogen.AtMost(start, lastStart)
@@ -134,7 +135,7 @@ func (s *sweeper) newOutput(row string, kind rowKind) *output {
 	o := &output{sweeper: s, track: track, kind: kind}
 	o.at = s.field(track + ".at")
 	o.first = s.field(kind.extent + ".first")
-	const lowLowBand = "uu" // the next level reads LL, so it should stay cached
+	const lowLowBand = "uu" // a forward sweep's LL band, which should stay cached for the next level to read
 	o.bypass = s.mode == streaming && track != lowLowBand
 	if o.bypass {
 		o.alignStores()
