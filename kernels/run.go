@@ -29,7 +29,8 @@ type Options struct {
 // Run runs an experiment. Except in fast mode, it verifies the output, and returns an error if the output is wrong.
 // It writes a correct output to options.Out, if that is set.
 //
-// If fast mode turns out to need the data, Run falls back to exact mode.
+// If fast mode turns out to need the data, Run falls back to exact mode, unless options.FastOnly is set. If the
+// costs that this records are enough for fast mode, Run then returns the result of a second fast run.
 func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if options.Mode == cellmodel.Exact || options.FastOnly {
 		return run(ctx, e, options)
@@ -90,7 +91,8 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	}
 	r := &Result{Experiment: request.Experiment, Work: problem.Work()}
 	if e.OnHost() {
-		err = await(ctx, heartbeat, func() error { return r.measure(ctx, problem.(NativeProblem)) })
+		native := problem.(NativeProblem) // Prepare has checked this
+		err = await(ctx, heartbeat, func() error { return r.measure(ctx, native) })
 	} else {
 		err = r.simulate(ctx, problem, options.Options)
 		executed = r.Instructions

@@ -61,11 +61,12 @@ func (s *spe) serveStop(code uint32) bool {
 // serveCall serves a C library call that a Linux SPU program has asked the PPE to make.
 func (s *spe) serveCall(code uint32) {
 	pc := uint32(s.PC)
-	const callSize = 2 * isa.InstSize // the stop, and a word that describes the call
-	s.Core.PC = (pc + callSize) % uint32(len(s.Core.LS))
+	const callSize = 2 * isa.InstSize                    // the stop, and a word that describes the call
+	s.Core.PC = (pc + callSize) % uint32(len(s.Core.LS)) // where the SPU resumes
+	// s.PC is the place that messages name. The C library puts the stop on the stack, so they name its caller instead.
 	caller, ok := s.caller()
 	if ok && !s.program.image.IsCode(s.PC) {
-		s.SetPC(caller) // for messages: the C library puts the stop itself on the stack
+		s.SetPC(caller)
 	}
 	s.beginCall()
 	now := time.Duration(float64(s.Now) / s.Chip.Machine.ClockGHz) // cycles divided by GHz give nanoseconds

@@ -160,7 +160,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		var buf bytes.Buffer
-		encodeNetpbm(&buf, m)
+		EncodeNetpbm(&buf, m)
 		again, err := decode(buf.Bytes())
 		if err != nil || !reflect.DeepEqual(again, m) {
 			t.Errorf("%v came back as %v, %v", m, again, err)

@@ -159,13 +159,15 @@ func (m *Image) badSample(i int) error {
 		i%m.Width, i/m.Width, m.Maxval)
 }
 
-// encodeNetpbm writes P5 for a grey image and P6 for a colour one.
-func encodeNetpbm(w io.Writer, m *Image) error {
+// EncodeNetpbm writes a binary PGM file (P5) for a grey image, and a PPM file (P6) for a colour one.
+func EncodeNetpbm(w io.Writer, m *Image) error {
 	magic := "P5"
 	if len(m.Planes) == colourPlanes {
 		magic = "P6"
 	}
-	fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval) // files.Write reports a failure
+	if _, err := fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval); err != nil {
+		return err
+	}
 	_, err := w.Write(m.interleave(m.Maxval, m.Planes...))
 	return err
 }
@@ -174,5 +176,5 @@ func encodeNetpbm(w io.Writer, m *Image) error {
 func encodePPM(w io.Writer, m *Image) error {
 	colour := *m
 	colour.Planes = m.rgb()
-	return encodeNetpbm(w, &colour)
+	return EncodeNetpbm(w, &colour)
 }

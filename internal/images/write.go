@@ -20,8 +20,8 @@ var encoders = map[string]func(io.Writer, *Image) error{
 	".jpeg": encodeJPEG,
 	".tif":  encodeTIFF,
 	".tiff": encodeTIFF,
-	".pgm":  encodeNetpbm,
-	".pnm":  encodeNetpbm,
+	".pgm":  EncodeNetpbm,
+	".pnm":  EncodeNetpbm,
 	".ppm":  encodePPM,
 }
 

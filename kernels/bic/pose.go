@@ -1,11 +1,12 @@
 package bic
 
 import (
-	"fmt"
 	"io"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+
+	"github.com/cellbench/cellbench/internal/images"
 )
 
 // A blob is a soft ellipse of light or shade, mirrored about the nose. Its lengths are in units of the distance
@@ -155,10 +156,6 @@ func (b blob) shadeAt(x, y float64) float64 {
 
 // writePGM draws the portrait, and writes it as a binary PGM file.
 func (p pose) writePGM(w io.Writer) error {
-	pgm := fmt.Appendf(nil, "P5\n%d %d\n255\n", portraitSize.X, portraitSize.Y)
-	for _, grey := range p.draw() {
-		pgm = append(pgm, byte(grey))
-	}
-	_, err := w.Write(pgm)
-	return err
+	channels := [][]uint16{p.draw()}
+	return images.EncodeNetpbm(w, images.FromChannels(portraitSize.X, portraitSize.Y, math.MaxUint8, channels))
 }

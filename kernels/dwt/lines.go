@@ -22,13 +22,18 @@ type lineLifter[T Sample] struct {
 	pads  [maxPads]pad
 	npads int // the number of pads in use
 
-	pitch   int    // the samples that the cascade reads per row, and so the distance between the rows of a line
-	batch   int    // the most pairs of rows in a batch
+	pitch int // the samples that the cascade reads per row, and so the distance between the rows of a line
+	batch int // the most pairs of rows in a batch
+
+	// A pair starts at an odd coordinate in the forward transform, and at an even one in the inverse: see
+	// [direction.firstParity]. So going forward, lines[0] holds the odd rows and firsts the high band. In the inverse
+	// they hold the even rows and the low band.
 	lines   [2][]T // the first and the second row of each pair in the batch, end to end
 	firsts  []T    // for one of the lines, the first coefficient of each pair of columns
 	seconds []T    // likewise, the second coefficient
-	state   []T    // the state of the cascades down the columns
-	output  [2][]T // the pair of rows that the inverse's column cascades last produced
+
+	state  []T    // the state of the cascades down the columns
+	output [2][]T // the pair of rows that the inverse's column cascades last produced
 }
 
 // runLines does a tile of any size.
@@ -59,16 +64,16 @@ func (l *lineLifter[T]) findPads() {
 
 // takeScratch points l's slices into the worker's scratch space.
 func (l *lineLifter[T]) takeScratch(w *worker[T]) {
-	half := l.batch*l.pairs + cacheLineSamples // one sample of each pair in a batch, and a cache line to spare
-	length := 2 * half                         // samples in a line
-	const lines = 5                            // those below, apart from the state, which has one per step
-	mem := w.take((lines + l.steps) * length)
+	half := l.batch*l.pairs + cacheLineSamples     // one sample of each pair in a batch, and a cache line to spare
+	length := 2 * half                             // samples in a line
+	const fixedLines = 5                           // two for lines, one for firsts and seconds, and two for output
+	mem := w.take((fixedLines + l.steps) * length) // the state has one line per step
 	line := func(i int) []T { return mem[i*length:][:length] }
 	l.lines = [2][]T{line(0), line(1)}
 	l.firsts = line(2)[:half]
 	l.seconds = line(2)[half:]
 	l.output = [2][]T{line(3), line(4)}
-	l.state = mem[lines*length:]
+	l.state = mem[fixedLines*length:]
 }
 
 // leftPads returns the number of pads to the left of the image.
@@ -86,7 +91,7 @@ func (l *lineLifter[T]) analyse() {
 		l.analyseRows(l.lines[0], y, 1, &l.weights[loneRow])
 		return
 	}
-	for y := l.start.Y; y < l.endY; y += 2 * l.batch {
+	for y := l.start.Y; y < l.endY; y += 2 * l.batch { // y is odd
 		rowPairs := l.batchAt(y)
 		for j := range rowPairs {
 			odd := l.samples.row(l.rowIndex(y + 2*j))
@@ -115,8 +120,11 @@ func (l *lineLifter[T]) analyseRows(line []T, y, n int, w *weights) {
 		copyColumn(line[p.to:], line[p.from:], rows, l.pitch)
 	}
 	l.row(line, l.firsts[:rows*l.pairs], l.seconds, w)
-	low := l.seconds[l.steps:]
-	high := l.firsts[highLag(l.steps, l.own.Min.X&1):]
+	// The cascade's output lags its input, so the tile's own coefficients start some pairs in.
+	lowStart := l.steps
+	highStart := highLag(l.steps, l.own.Min.X&1)
+	low := l.seconds[lowStart:]
+	high := l.firsts[highStart:]
 	bands := &l.coeffs[y&1]
 	top := (y - l.whole.Min.Y) >> 1 // the index of row y in its bands
 	for j := range rows {
@@ -135,7 +143,7 @@ func (l *lineLifter[T]) synthesise() {
 		undouble(l.samples.row(0), l.lines[0][skip:][:cols], y)
 		return
 	}
-	for y := l.start.Y; y < l.endY; y += 2 * l.batch {
+	for y := l.start.Y; y < l.endY; y += 2 * l.batch { // y is even
 		rowPairs := l.batchAt(y)
 		l.synthesiseRows(l.lines[0], y, rowPairs, &l.weights[evenRow])
 		l.synthesiseRows(l.lines[1], y+1, rowPairs, &l.weights[oddRow])

@@ -37,13 +37,17 @@ func suitsInner(m, n, k int) bool {
 	// the sums are short.
 	fewColumns := n <= 2*innerCols || (k <= narrowLanes && n <= 4*innerCols)
 	// So few rows would leave most of the outer kernel's vectors unused, while long sums fill the inner kernel's.
-	fewRows := k > lineElems && m <= 2*innerCols
+	fewRows := m <= innerRows
+	longSums := k > wideLanes
+	// With ragged sums, much of the inner kernel's time would go on a partial vector. The tests of k assume the widest
+	// vectors, and serve for every width.
+	ragged := k < 2*wideLanes && k%wideLanes != 0
 	mostElems := innerElems
-	if k < 2*lineElems && k != lineElems { // much of the inner kernel's time would go on a partial vector
+	if ragged {
 		mostElems = raggedElems
 	}
 	smallC := m*n <= mostElems
-	return fewColumns || fewRows || smallC
+	return fewColumns || (fewRows && longSums) || smallC
 }
 
 // rowsToColumns rewrites a product whose A or C is a single contiguous row as an equivalent product that views the

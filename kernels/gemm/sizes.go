@@ -17,6 +17,7 @@ var tiles = [...]struct{ rows, cols int }{
 const (
 	lineElems   = 8        // a cache line
 	narrowLanes = 4        // a 256-bit vector
+	wideLanes   = 8        // a 512-bit vector
 	packedElems = 16 << 10 // a packed block of A, which must fit the L2 cache together with the next block
 	packedDepth = 256      // the columns of a packed block; a strip of B this long stays in the L1 cache
 	smallElems  = 16 << 10 // AB does not pack an A this small, unless B needs prefetching
@@ -24,6 +25,7 @@ const (
 	wholeElems  = 2 << 10  // an A this small is transposed whole, and not packed
 	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
 	raggedElems = 80       // replaces innerElems when the sums are short and do not fill whole vectors
+	innerRows   = 6        // a C this low is computed by inner products too, if the sums are long
 	innerCols   = 3        // the most columns of B in a call of the inner kernel
 	innerDepth  = 8 << 10  // the most rows of B in such a call, so that they stay in the L2 cache
 	lowRows     = 4        // the most rows of C for the low kernel

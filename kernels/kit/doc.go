@@ -11,7 +11,8 @@
 //     file or an array as planes of samples.
 //   - Main memory: [CopyIn] and [CopyOut] copy the rows of a [Rect] from and to the host.
 //   - Control code: a [Ring] is a set of buffers that are used in turn, each [Buffer] with its own tag, and
-//     [Prefetch] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE receives from [Jobs].
+//     [Prefetch] or [PrefetchEach] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE
+//     receives from [Jobs].
 //     [Pass] runs one stage of a computation, which the PPE starts and awaits through the mailboxes.
 //   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Zip] and
 //     [Unzip] emit common instruction sequences. [Compile] and [CompileOblivious] compile routines from Go.

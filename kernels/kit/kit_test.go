@@ -116,6 +116,25 @@ func TestPrefetchKeepsAhead(t *testing.T) {
 	}
 }
 
+func TestPrefetchEachKeepsTheOrderOfPrefetch(t *testing.T) {
+	items := []string{"a", "b", "c", "d", "e"}
+	for n := range len(items) + 1 {
+		for ahead := range 4 {
+			var got, want []string
+			for step := range Prefetch(n, ahead, func(step int) { want = append(want, "get "+items[step]) }) {
+				want = append(want, fmt.Sprint("use ", items[step], step))
+			}
+			fetch := func(_ int, item *string) { got = append(got, "get "+*item) }
+			for step, item := range PrefetchEach(slices.Values(items[:n]), ahead, fetch) {
+				got = append(got, fmt.Sprint("use ", *item, step))
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("%d items, %d ahead: got %q, want %q", n, ahead, got, want)
+			}
+		}
+	}
+}
+
 // squares is a queue whose SPEs answer each job with its square.
 type squares struct {
 	next          int

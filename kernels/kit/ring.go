@@ -96,3 +96,28 @@ func Prefetch(n, ahead int, fetch func(step int)) iter.Seq[int] {
 		}
 	}
 }
+
+// PrefetchEach is like [Prefetch], for items whose number is not known beforehand. It calls fetch as soon as it
+// receives an item, and yields the item once it has fetched ahead more, or there are no more. Both fetch and the
+// loop's body get the item's step, counted from 0, and a pointer that is valid until the body returns.
+func PrefetchEach[T any](items iter.Seq[T], ahead int, fetch func(step int, item *T)) iter.Seq2[int, *T] {
+	return func(yield func(int, *T) bool) {
+		pending := make([]T, ahead+1) // the items that have been fetched and not yet yielded, as a ring
+		at := func(step int) *T { return &pending[step%len(pending)] }
+		fetched := 0
+		for item := range items {
+			*at(fetched) = item
+			fetch(fetched, at(fetched))
+			step := fetched - ahead
+			fetched++
+			if step >= 0 && !yield(step, at(step)) {
+				return
+			}
+		}
+		for step := max(fetched-ahead, 0); step < fetched; step++ {
+			if !yield(step, at(step)) {
+				return
+			}
+		}
+	}
+}

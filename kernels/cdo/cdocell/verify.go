@@ -1,18 +1,12 @@
 package cdocell
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 // Verify compares each loss with its value by integration. Unless there are very many paths, it then compares the
 // losses with those that plain Go finds on the same paths.
-//
-// After a long run of the host's tuned variant, plain Go would take far longer than the run did. That variant must
-// instead reproduce its losses exactly, and agree with plain Go on a shorter simulation.
 func (p *problem) Verify() error {
 	p.exact = p.pool.Integrate(p.tranches)
 	for i, loss := range p.losses {
@@ -20,17 +14,8 @@ func (p *problem) Verify() error {
 			return err
 		}
 	}
-	shorter := p.simulation.Shortened()
-	tunedOnHost := p.OnHost() && p.Variant() == "tuned"
-	if !tunedOnHost || shorter == p.simulation {
-		return p.replay(p.losses, p.simulation)
-	}
-	again := p.pool.MonteCarlo(p.tranches, p.simulation)
-	if !slices.Equal(again, p.losses) {
-		return fmt.Errorf("the losses are %v, but the same paths again give %v", p.losses, again)
-	}
-	shorterLosses := p.pool.MonteCarlo(p.tranches, shorter)
-	return p.replay(shorterLosses, shorter)
+	tuned := func(s rng.Simulation) []rng.Estimate { return p.pool.MonteCarlo(p.tranches, s) }
+	return spurand.Replay(p.Experiment, p.simulation, p.losses, tuned, p.replay)
 }
 
 // check returns the exact value of a tranche's loss, and the bounds by which an estimate of it is judged.

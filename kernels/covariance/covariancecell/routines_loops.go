@@ -32,7 +32,7 @@ type value struct {
 
 // load loads the value, where p is the address of the trip's first sample.
 func (v value) load(p asm.Reg) asm.Reg {
-	if v.scalar {
+	if v.scalar { // scalar code is never unrolled, so its trip has one value
 		return v.b.LoadScalar(0, p)
 	}
 	return v.b.Lqd(v.index*kit.Quadword, p)

@@ -140,7 +140,8 @@ func (p *problem[T]) checkSize() error {
 }
 
 func (p *problem[T]) variant() variant {
-	return variants[slices.IndexFunc(variants, func(v variant) bool { return v.name == p.Variant() })]
+	i := slices.IndexFunc(variants, func(v variant) bool { return v.name == p.Variant() })
+	return variants[i]
 }
 
 // area returns the number of samples in a plane.

@@ -3,7 +3,9 @@ package spurand
 import (
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -50,12 +52,31 @@ func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) erro
 	// precision.
 	const squaresTolerance = 1e-3
 	meansAgree := math.Abs(got.Mean-want.Mean) <= allowed
-	allowedInError := allowed + squaresTolerance*want.StandardError
-	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowedInError
-	hasError := paths != 1 // a single path has no standard error
-	if !meansAgree || (hasError && !errorsAgree) {
+	allowedInSpread := allowed + squaresTolerance*want.StandardError
+	spreadsAgree := math.Abs(got.StandardError-want.StandardError) <= allowedInSpread
+	hasSpread := paths != 1 // a single path has no standard error
+	if !meansAgree || (hasSpread && !spreadsAgree) {
 		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g",
 			c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)
 	}
 	return nil
+}
+
+// Replay verifies got, the estimates from e's run of simulation s, against plain Go. replay must compare some
+// estimates with those that plain Go finds on the same paths, and tuned must run the host's variant "tuned".
+//
+// After a long run of that variant, plain Go would take far longer than the run did. The variant must then instead
+// reproduce its estimates exactly, and agree with plain Go on a shorter simulation.
+func Replay(e kernels.Experiment, s rng.Simulation, got []rng.Estimate,
+	tuned func(rng.Simulation) []rng.Estimate, replay func([]rng.Estimate, rng.Simulation) error) error {
+	shorter := s.Shortened()
+	tunedOnHost := e.OnHost() && e.Variant() == "tuned"
+	if !tunedOnHost || shorter == s {
+		return replay(got, s)
+	}
+	again := tuned(s)
+	if !slices.Equal(again, got) {
+		return fmt.Errorf("the estimates are %v, but the same paths again give %v", got, again)
+	}
+	return replay(tuned(shorter), shorter)
 }

@@ -1,32 +1,18 @@
 package optioncell
 
 import (
-	"fmt"
-
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 // Verify compares the price with the Black-Scholes formula's. Unless there are very many paths, it then compares the
 // price with the one that plain Go finds on the same paths.
-//
-// After a long run of the host's variant "tuned", plain Go would take far longer than the run did. The tuned code
-// must then instead reproduce its own price exactly, and agree with plain Go on a shorter simulation.
 func (p *problem) Verify() error {
 	if err := p.check().Against(p.price, p.simulation.Paths); err != nil {
 		return err
 	}
-	shorter := p.simulation.Shortened()
-	longTunedRun := p.OnHost() && p.Variant() == "tuned" && shorter != p.simulation
-	if !longTunedRun {
-		return p.replay(p.price, p.simulation)
-	}
-	again := p.option.MonteCarlo(p.simulation)
-	if again != p.price {
-		return fmt.Errorf("the price is %v, but the same paths again give %v", p.price, again)
-	}
-	shorterPrice := p.option.MonteCarlo(shorter)
-	return p.replay(shorterPrice, shorter)
+	tuned := func(s rng.Simulation) []rng.Estimate { return []rng.Estimate{p.option.MonteCarlo(s)} }
+	return spurand.Replay(p.Experiment, p.simulation, []rng.Estimate{p.price}, tuned, p.replay)
 }
 
 // check returns the exact price, and the bounds by which an estimate of it is judged.
@@ -39,9 +25,9 @@ func (p *problem) check() spurand.Check {
 	return spurand.Check{Name: "the price", Exact: exact, Largest: p.maxPayoff(), Rounding: rounding}
 }
 
-// replay compares a simulation's price with the one that plain Go finds on the same paths. It skips a simulation that
-// has too many paths.
-func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
+// replay compares a simulation's only estimate, the price, with the one that plain Go finds on the same paths. It
+// skips a simulation that has too many paths.
+func (p *problem) replay(estimates []rng.Estimate, s rng.Simulation) error {
 	if s.Paths > spurand.MaxReplay {
 		return nil
 	}
@@ -55,5 +41,5 @@ func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
 	rimPoints := min(float64(s.Paths)/pathsPerRimPoint, maxRimPoints)
 	changed := rimPoints * check.Exact.Deviation // how far those paths may move the sum of the payoffs
 	want := p.option.MonteCarloPlain(s)
-	return check.Replayed(price, want, s.Paths, changed)
+	return check.Replayed(estimates[0], want, s.Paths, changed)
 }

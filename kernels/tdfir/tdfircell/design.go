@@ -65,7 +65,7 @@ func (d design) format() format {
 func (d design) longestSpan(store int) int {
 	const (
 		codeRoom = 20 << 10            // bytes for the routines
-		setWaste = 12 * cellmodel.Line // the most that one set loses to zeros and alignment
+		setWaste = 12 * cellmodel.Line // an allowance for the zeros and the alignment of one set
 	)
 	// A set of buffers holds a block's samples and taps, and its outputs, which are as many as those two together.
 	sets := d.buffers
@@ -116,7 +116,7 @@ func newBlocking(samples, taps, block, span int) blocking {
 	b.chunks, b.taps = cutFilter(taps, span)
 	b.margin = cellmodel.RoundUp(b.taps, perLine)
 	if block == 0 {
-		// Beside the outputs, the span must hold the margin's samples, and the taps, which are no more than those.
+		// Beside the outputs, the span must hold the margin and the taps, and the taps are no longer than the margin.
 		room := max(span-2*b.margin, perLine)
 		mostOutputs = min(mostOutputs, room)
 	}
@@ -126,11 +126,18 @@ func newBlocking(samples, taps, block, span int) blocking {
 	return b
 }
 
-// usefulOutputs returns the length beyond which a longer segment saves under 1%, and shares the work less evenly.
+// usefulOutputs returns the default limit on a segment's outputs. Longer segments would save little, and would share
+// the work less evenly among the SPEs.
 func usefulOutputs(taps int) int {
-	const leastOutputs, leastMargins = 4352, 128
-	margin := min(taps, mostChunk) // roughly
-	return max(leastOutputs, leastMargins*margin)
+	const (
+		// Each segment computes one margin again. With this many outputs per output of the margin, that is under 1%
+		// of its work.
+		outputsPerMargin = 128
+		// A signal as long as those of the benchmark's set 1 stays whole, with up to a chunk of taps.
+		wholeSamples = 4096
+	)
+	margin := min(taps, mostChunk) // before rounding to whole lines
+	return max(wholeSamples+mostChunk, outputsPerMargin*margin)
 }
 
 // cutFilter cuts a filter into equal chunks. It returns their number, and the taps in each, rounded up to whole

@@ -30,23 +30,9 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		ListLength: d.tile.Y,
 	})
 
-	pending := make([]step, d.buffers) // the step whose box is in each buffer
-	var fetched, finished int          // the numbers of steps that have been passed to w.fetch, and to w.finish
-	finishNext := func() {
-		w.finish(&pending[finished%d.buffers], w.boxes.At(finished))
-		finished++
-	}
-	for next := range o.steps(spe) {
-		s := &pending[fetched%d.buffers]
-		*s = next
-		w.fetch(s, w.boxes.At(fetched))
-		fetched++
-		if fetched-finished == d.buffers { // every buffer is taken
-			finishNext()
-		}
-	}
-	for finished < fetched {
-		finishNext()
+	fetch := func(i int, s *step) { w.fetch(s, w.boxes.At(i)) }
+	for i, s := range kit.PrefetchEach(o.steps(spe), d.buffers-1, fetch) {
+		w.finish(s, w.boxes.At(i))
 	}
 }
 
@@ -107,9 +93,9 @@ func (w *worker) finish(s *step, box kit.Buffer) {
 // compute fills a step's part of its tile.
 func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	// The tile's rows are contiguous in the buffer, as the DMA list that writes them requires.
-	pitch := w.design.stored(s.tile).Dx() * pixelBytes
+	tilePitch := w.design.stored(s.tile).Dx() * pixelBytes
 	if s.clears {
-		w.spe.Call(clearLines(), tile, kit.Pieces(s.tile.Dy()*pitch, cellmodel.Line))
+		w.spe.Call(clearLines(), tile, kit.Pieces(s.tile.Dy()*tilePitch, cellmodel.Line))
 	}
 	if s.block.Empty() {
 		return
@@ -120,7 +106,7 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	cellmodel.Store(w.spe, w.parameters, words[:])
 
 	corner := b.Min.Sub(s.tile.Min)
-	out := tile + corner.Y*pitch + corner.X*pixelBytes
+	out := tile + corner.Y*tilePitch + corner.X*pixelBytes
 	partial := p.inside != b.box || b.Dx() == 1 // only a partial routine can write a single column
 	r := routine(routineKey{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// The model's fast mode reuses the time of an earlier call. But some routines, such as reference-gcc's, branch on
@@ -129,5 +115,5 @@ func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	if r.DataDependent {
 		item = fmt.Sprint(words, b.Size())
 	}
-	w.spe.CallOn(item, r, w.parameters, p.buffer.LS, p.pitch, out, pitch, b.Dx(), b.Dy())
+	w.spe.CallOn(item, r, w.parameters, p.buffer.LS, p.pitch, out, tilePitch, b.Dx(), b.Dy())
 }

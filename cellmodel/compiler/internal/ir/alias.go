@@ -41,7 +41,8 @@ func (l Location) SameBase(other Location) bool {
 	return l.Base == other.Base
 }
 
-// Same reports whether two locations, neither of them Raw, are known to be the same bytes, read in the same way.
+// Same reports whether two locations are known to have the same address, size and class. Unless either is Raw, they
+// are then the same bytes, read in the same way.
 func (l Location) Same(other Location) bool {
 	sameAddress := l.SameBase(other) && l.Offset == other.Offset
 	sameType := l.Size == other.Size && l.Class == other.Class
