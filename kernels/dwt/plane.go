@@ -16,6 +16,11 @@ type Sample interface{ int32 | float32 }
 // int32.
 const MaxLossless = 1 << 26
 
+// RoundingPerLevel is the error that checks allow one level of the 9/7 transform, as a share of the samples' size. It
+// is a choice, of about 80 units in the last place of a float32. That leaves room for an SPU, the Cell's vector
+// processor, which truncates the result of every lifting step where the host rounds it.
+const RoundingPerLevel = 1e-5
+
 // A Plane is one component of an image, or its coefficients.
 type Plane[T Sample] struct {
 	Pix    []T // the sample at (x, y) is Pix[(y-Rect.Min.Y)*Stride+x-Rect.Min.X]

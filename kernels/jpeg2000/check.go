@@ -8,19 +8,16 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
-
-// RoundingPerLevel bounds the rounding error that one level of the 9/7 transform may add, as a share of the samples'
-// range. It allows for an SPU, the Cell's vector processor, which truncates results where the host rounds them.
-const RoundingPerLevel = 1e-5
 
 // roundingError bounds the floating-point error in a coefficient or an unrounded sample of a 9/7 file, in the units of
 // a sample.
 func roundingError(s *stream.Stream) float64 {
-	steps := s.Levels + 1 // the colour transform rounds too
+	roundings := s.Levels + 1 // the colour transform rounds too
 	sampleRange := math.Ldexp(1, s.Depth)
-	return RoundingPerLevel * float64(steps) * sampleRange
+	return dwt.RoundingPerLevel * float64(roundings) * sampleRange
 }
 
 // readFileOf parses a file that should hold m. It returns an error if their formats differ, or if m is malformed.
@@ -80,10 +77,7 @@ func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 // truncationError bounds the error in a block's coefficients that comes from quantisation and from the coding passes
 // that the file leaves out. The block must have at least one pass.
 func truncationError(b *stream.Block) float64 {
-	// Count the bit planes that have all their passes. The first bit plane has only one pass.
-	const passesPerBitPlane = 3
-	finished := 1 + (b.Passes-1)/passesPerBitPlane
-	unfinished := b.BitPlanes - finished
+	unfinished := coder.Unfinished(b.BitPlanes, b.Passes)
 	return math.Ldexp(float64(b.Band.Step), unfinished)
 }
 

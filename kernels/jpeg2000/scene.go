@@ -3,15 +3,16 @@ package jpeg2000
 // Scene returns a made-up image that compresses much as a photograph does: patches of colour with sharp edges, some
 // smooth and some textured, under a little noise. The same arguments give the same samples on any machine.
 func Scene(width, height, planes, depth int, seed uint64) *Image {
+	// The numbers are choices. Larger patches and less grain or speckle would leave the block coder less to do.
 	const (
 		patchSide = 96 // pixels
 		tintGap   = 7  // each plane takes its tint from a point of the field this much further along
 
-		// A sample is the sum of four parts. These limits on them, as shares of white, keep most sums below white.
+		// A sample is the sum of four parts. These limits on them, as shares of white, add up to about white.
 		shadePercent   = 30
 		grainPercent   = 30
 		tintPercent    = 39
-		speckleDivisor = 84
+		speckleDivisor = 84 // about 1.2%: three levels of an 8-bit sample
 	)
 	m := NewImage(width, height, planes, depth)
 	const fields = 3 // each seed has this many fields of its own
@@ -51,7 +52,8 @@ const white = 1 << MaxDepth
 // A field is an endless grid of random numbers below white. The field's own value is the seed.
 type field uint64
 
-// at returns the number at a point of the grid, by hashing the seed and the point with large odd multipliers.
+// at returns the number at a point of the grid, by hashing the seed and the point. The multipliers need only be odd,
+// with well-mixed bits. They carry every bit of the input into the highest bits, which are the ones that are kept.
 func (f field) at(x, y int) int {
 	place := (uint64(y) << 32) + uint64(x)
 	h := (uint64(f)*0xbf58476d1ce4e5b9 + place) * 0x9e3779b97f4a7c15

@@ -48,10 +48,10 @@ func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 	return planes
 }
 
-// rowThreads returns how many threads the colour stage uses. A small image is not worth starting them all for.
+// rowThreads returns how many threads the colour stage uses.
 func rowThreads(s *stream.Stream, threads int) int {
-	const leastPerThread = 1 << 15 // samples
-	return parallel.Threads(threads, s.Samples(), leastPerThread)
+	const grain = 1 << 15 // the fewest samples for a thread: a choice, between idle cores and the cost of waking them
+	return parallel.Threads(threads, s.Samples(), grain)
 }
 
 // coefficientsOf returns the coefficients of a block's plane, starting at the block's top left corner, and the distance

@@ -91,7 +91,7 @@ func (p *problem[T]) tolerance(size float64) float64 {
 	var perLevel float64 // as a fraction of size
 	switch p.arithmetic {
 	case floating:
-		perLevel = 1e-5
+		perLevel = dwt.RoundingPerLevel
 	case fixed:
 		perLevel = 5e-4
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 )
 
@@ -54,7 +55,7 @@ func (p *problem) verifyQuality() error {
 	const margin = 1.5
 	// A sample may round the other way, and each level of the transform adds an error that is a share of the range.
 	sampleRange := 1 << p.Depth
-	rounding := 1 + int(jpeg2000.RoundingPerLevel*float64(p.Levels*sampleRange))
+	rounding := 1 + int(dwt.RoundingPerLevel*float64(p.Levels*sampleRange))
 	limit := margin*p.rmsError(yardstick) + float64(rounding)
 	got := p.rmsError(p.decoded)
 	if got > limit {

@@ -17,32 +17,45 @@ package coder
 const (
 	Side         = 64 // columns or rows
 	MaxBitPlanes = 30 // what fits in a decoder's word, beside the sign and a bit for half a step
-	MaxPasses    = 3*MaxBitPlanes - 2
+	MaxPasses    = passKinds*MaxBitPlanes - absentPasses
 	// MaxBytes is the [Room] of the largest block.
 	MaxBytes = roomPerSample*Side*Side + roomPerBlock
 
-	roomPerSample, roomPerBlock = 8, 128 // bytes
+	// A sample takes at most MaxBitPlanes decisions of the MQ coder, and one for its sign. The coder spends about one bit
+	// on a decision that it cannot predict, and roomPerSample allows two.
+	roomPerSample = 8 // bytes
+	// roomPerBlock is a generous margin for a tiny block, whose contexts have no time to adapt.
+	roomPerBlock = 128 // bytes
 )
 
-// Room returns an upper bound on the bytes in a block's code, given the block's area in samples. It allows over two
-// bits for each decision of the MQ coder, which spends about one bit on a decision that it cannot predict.
+// Room returns the bytes to set aside for a block's code, given the block's area in samples. It is at least twice what
+// the widest noise takes.
 func Room(area int) int { return roomPerSample*area + roomPerBlock }
 
-// Passes returns the number of passes that code a number of bit planes. The highest plane has only a clean-up pass.
-func Passes(bitPlanes int) int { return max(3*bitPlanes-2, 0) }
+// Passes returns the number of passes that code a number of bit planes.
+func Passes(bitPlanes int) int { return max(passKinds*bitPlanes-absentPasses, 0) }
+
+// Unfinished returns how many of a block's bit planes still lack a pass, after its first passes.
+func Unfinished(bitPlanes, passes int) int {
+	next, _ := nthPass(bitPlanes, passes)
+	return next + 1 // the next pass's plane, and those below it
+}
 
 // The kinds of pass, in their order within a bit plane.
 const (
 	propagation = iota
 	refinement
 	cleanUp
+	passKinds
 )
+
+// absentPasses counts the passes that a block's highest bit plane lacks: it has only a clean-up pass.
+const absentPasses = passKinds - 1
 
 // nthPass returns the bit plane and the kind of a block's n'th pass.
 func nthPass(bitPlanes, n int) (plane, kind int) {
-	const kinds = 3
-	n += cleanUp // count as if the highest plane had the other two passes as well
-	return bitPlanes - 1 - n/kinds, n % kinds
+	n += absentPasses // count as if the highest plane had them
+	return bitPlanes - 1 - n/passKinds, n % passKinds
 }
 
 // A Sample is a coefficient of the reversible transform, or of the irreversible one.
@@ -53,6 +66,9 @@ type Shape struct {
 	Width, Height int
 	Orientation   int // of its sub-band: 0 to 3 for LL, HL, LH and HH
 }
+
+// orientations is the number of values of a [Shape]'s Orientation.
+const orientations = 4
 
 const (
 	stripeRows = 4

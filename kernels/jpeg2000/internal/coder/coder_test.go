@@ -93,7 +93,7 @@ func TestEveryCutDecodesItsPasses(t *testing.T) {
 		for n, pass := range c.passes {
 			cut := c.code[:pass.Bytes]
 			want := plain.decoded(s.Shape, c.code, c.bitPlanes, n+1)
-			if cut[len(cut)-1] == stuffing || !slices.Equal(plain.decoded(s.Shape, cut, c.bitPlanes, n+1), want) {
+			if cut[len(cut)-1] == Stuffing || !slices.Equal(plain.decoded(s.Shape, cut, c.bitPlanes, n+1), want) {
 				t.Fatalf("pass %d is cut wrongly, after % x", n, cut)
 			}
 		}

@@ -23,9 +23,9 @@ const (
 )
 
 // A column holds the flags of the four coefficients in one column of a stripe, and of the coefficients just above and
-// below them. Each of those six rows has a field of rowBits bits, which is one octal digit. The lowest bit of a field
-// says that the coefficient is significant. The type also serves as a set of rows, in which only those lowest bits are
-// used.
+// below them. Each of those six rows has a field of rowBits bits, which is one octal digit. The row above has the
+// lowest field, so row y of the stripe starts at bit rowBits*(y+1). The lowest bit of a field says that the coefficient
+// is significant. The type also serves as a set of rows, in which only those lowest bits are used.
 type column uint32
 
 // stripeColumns holds the columns of one stripe, with an extra column at each end.
@@ -39,7 +39,7 @@ const (
 	// A row's other flags are this far above its significance.
 	negativeShift = 1  // significant and negative
 	visitedShift  = 2  // coded in this bit plane's propagation pass
-	refinedShift  = 16 // coded in some refinement pass
+	refinedShift  = 16 // coded in some refinement pass; only ownRows have this flag, so it lies above all six fields
 
 	significanceAndSign = 1 | 1<<negativeShift // masks those two flags of the lowest row
 )
@@ -126,7 +126,7 @@ func signum(n int) int { return min(max(n, -1), 1) }
 
 var (
 	// zeroSymbols has the symbol of a coefficient that stays insignificant, by orientation and [window].
-	zeroSymbols [4][1 << 9]symbol
+	zeroSymbols [orientations][1 << 9]symbol
 	// plusSymbols has the result of [signSymbol] for each result of [cross].
 	plusSymbols [1 << 8]symbol
 )

@@ -4,7 +4,8 @@ const (
 	// maxColumnSymbols is the most symbols that one pass can have for a column: three of a run, four signs and three
 	// more bits.
 	maxColumnSymbols = 10
-	// spareSymbols is room for the stores and loads that run past a pass's last symbol.
+	// spareSymbols is room for the stores and loads that run past a pass's last symbol. The longest is the store of 16
+	// symbols in [Encoder.list]. It needs half of this room, and the rest is a margin.
 	spareSymbols = 32
 )
 

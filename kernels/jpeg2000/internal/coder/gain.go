@@ -5,7 +5,8 @@ package coder
 // significant then gains v² - (v-1.5)² = 3v - 2.25, and being refined gains |v-1| - 0.25. Both gains are linear, so a
 // pass need only sum the [leading] bits, or their distances from 1.
 //
-// The leading bits, and a distance, are in 128ths, rounded down, so on average they are ½ too low.
+// The leading bits, and a distance, are in 128ths, rounded down, so on average they are ½ too low. The offsets make up
+// for that. The lowest three bit planes have fewer than eight leading bits, so their gains are rougher.
 const (
 	leadingUnits = 128 // in the weight of a bit plane
 	gainUnits    = 256 // in the square of that weight

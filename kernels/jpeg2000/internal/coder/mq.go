@@ -63,7 +63,8 @@ func init() {
 	}
 }
 
-// states has each context's state, indexed by a symbol's contextBits.
+// states has each context's state, indexed by a symbol's contextBits. That saves a shift, and leaves the odd elements
+// unused.
 type states [contextBits + 1]state
 
 // contextBits masks the context in a symbol.
@@ -101,6 +102,14 @@ func below(a, b uint32) uint32 {
 // onlyIf returns v if bit is 1, and 0 if bit is 0. It has no branch.
 func onlyIf(bit, v uint32) uint32 { return v & -bit }
 
-// stuffing is the byte value after which the next byte has only seven bits of code, so that the code never looks like a
-// marker. The eighth bit absorbs any carry.
-const stuffing = 0xff
+// Stuffing is the byte value after which the next byte has only seven bits of data, so that the pair never looks like a
+// marker. In a block's code the eighth bit absorbs any carry. Packet headers follow the same rule.
+const Stuffing = 0xff
+
+// BitsAfter returns how many bits of data the byte after b has.
+func BitsAfter(b uint32) int {
+	if b == Stuffing {
+		return 7
+	}
+	return 8
+}

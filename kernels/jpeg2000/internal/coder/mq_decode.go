@@ -32,7 +32,7 @@ func (m *mqDecoder) refill() {
 		}
 		m.next++
 		m.spare += 8
-		if m.last == stuffing {
+		if m.last == Stuffing {
 			m.spare--                  // this byte has only seven bits of code
 			if b > lastBeforeMarkers { // a marker ends the code, and eight ones take its place
 				m.next = len(m.code)

@@ -80,25 +80,17 @@ func (m *mqEncoder) code(symbols []symbol) {
 func (m *mqEncoder) putByte(v interval) interval {
 	v = v.doubled(v.free)
 	last := m.last
-	if last != stuffing {
+	if last != Stuffing {
 		last += v.low >> carryBit
 		v.low &= (1 << carryBit) - 1
 	}
 	m.out[max(m.bytes-1, 0)] = byte(last) // the first call has no byte to store, and the second overwrites this one
 	m.bytes++
-	v.free = bitsAfter(last)
+	v.free = BitsAfter(last)
 	staying := carryBit - v.free // the number of the register's bits that are below the new byte
 	m.last = v.low >> staying
 	v.low &= (1 << staying) - 1
 	return v
-}
-
-// bitsAfter returns how many bits of code the byte after b has.
-func bitsAfter(b uint32) int {
-	if b == stuffing {
-		return 7
-	}
-	return 8
 }
 
 // flush ends the code with a number in the interval that has many trailing ones, and returns the code.
@@ -136,11 +128,11 @@ func (p *progress) shortest(code []byte) int {
 		if n > 0 && low < ones && ones <= low+width {
 			break
 		}
-		place -= bitsAfter(last)
+		place -= BitsAfter(last)
 		last = uint32(code[n])
 		low -= int64(last) << place
 	}
-	if last == stuffing { // a code may not end with this byte, and the padding restores it
+	if last == Stuffing { // a code may not end with this byte, and the padding restores it
 		n--
 	}
 	return n

@@ -3,11 +3,12 @@ package coder
 import "math/bits"
 
 // fractionBits is how many bits below the quantiser's step an encoder keeps, to estimate how much error each pass
-// removes.
+// removes. The number is a choice: each further bit refines the estimate, and halves the largest magnitude that fits
+// below signBit.
 const fractionBits = 4
 
 // Quantise loads an encoder with its next block, whose rows are stride elements apart. The scale is the reciprocal of
-// the quantiser's step. Every magnitude must be under 2²⁷ steps.
+// the quantiser's step. Every magnitude must be under 2²⁷ steps, to leave room for fractionBits and the sign.
 func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) {
 	e.Shape = shape
 	scale *= 1 << fractionBits

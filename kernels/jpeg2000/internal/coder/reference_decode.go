@@ -62,7 +62,7 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 				row, y := todo.first()
 				todo ^= row
 				bit := mq.decide(&d.states, refinementSymbol(own, near, row))
-				change := refineByZero - (refineByZero-refineByOne)*bit
+				change := refineByZero - (refineByZero-refineByOne)*bit // chooses without a branch
 				*coefficients.at(x, y) ^= change << (plane & 31)
 			}
 		}

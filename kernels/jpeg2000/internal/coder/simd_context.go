@@ -109,7 +109,7 @@ func refinementSymbols(s, tx int) vector {
 
 // Only the vector variants fill these tables, by calling makeTileTables.
 var (
-	zeroTables [4][4]vector // the zeroTable of each orientation
+	zeroTables [orientations][len(zeroTable)]vector // the zeroTable of each orientation
 	// signTables is two pairs of vectors, and each pair is one table for a shuffle. A table turns the sum of two
 	// neighbours' significance bytes into 0, 1 or 2, as the sum of their signs is negative, zero or positive. The first
 	// table is for the horizontal neighbours, and its results are multiplied by 3.
@@ -133,9 +133,9 @@ func makeTileTables() {
 		for minuses := range 3 - pluses {
 			sum := pluses*plusByte + minuses*minusByte
 			sign := 1 + signum(pluses-minuses)
-			table, at := sum/len(vector{}), sum%len(vector{})
-			signTables[table][at] = byte(3 * sign)
-			signTables[2+table][at] = byte(sign)
+			half, at := sum/len(vector{}), sum%len(vector{}) // which vector of a pair, and which of its bytes
+			signTables[half][at] = byte(3 * sign)
+			signTables[2+half][at] = byte(sign)
 		}
 	}
 	for at := range 3 * 3 {

@@ -157,7 +157,7 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 			continue
 		}
 		symbols := refinementSymbols(s, tx)
-		f.refined = inPass
+		f.refined = inPass // which includes all that earlier passes refined
 		var ones set
 		place := todo.first()
 		zero := symbolAt(symbols, place)

@@ -4,7 +4,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // An encoder knows all the bits in advance, so the simd variant lists all of a tile's symbols at once.
 
-// tileBits holds a byte of each coefficient's sign and of its magnitude, by stripe and tile.
+// tileBits holds, by stripe and tile, a byte for each coefficient's sign and a byte of its magnitude. It is global for
+// the same reason as [flags].
 var tileBits [maxStripes][maxTiles]struct {
 	sign    vector // the significance byte that each will have once it is significant
 	leading vector // their [leading] bits in the current bit plane
@@ -133,7 +134,8 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 			zeros := refinementSymbols(s, tx)
 			ones := isOne(top)
 			bits := withBits(zeros, ones)
-			f.refined = listed
+			f.refined = listed // which includes all that earlier passes refined
+
 			distance := spu.And(spu.Eqv(top, ones), splat(belowPlaneBit)) // the lower bits, inverted after a 0
 			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
 			var noSigns, noRuns mask

@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // A layout says how to gather the symbols of one column. A layout's number has a digit in base 3 for each row, with
 // the first row lowest: 0 for no symbol, 1 for a bit, and 2 for a bit and a sign. A column in run-length mode has no
-// digit 0, and runLayouts is added to its number.
+// digit 0, and runOffset is added to its number.
 type layout struct {
 	// picks is a shuffle's pattern that moves the column's bits and signs to the front of a vector, in coding order. It
 	// leaves zeros where a run's symbols go, and fixed has those symbols.
@@ -16,7 +16,7 @@ type layout struct {
 const (
 	plainLayouts = 3 * 3 * 3 * 3          // the number of layouts that are not in run-length mode
 	allBits      = 1 + 3 + 9 + 27         // the lowest layout with no digit 0
-	runLayouts   = plainLayouts - allBits // an offset that puts the run-length layouts after the plain ones
+	runOffset    = plainLayouts - allBits // puts the run-length layouts after the plain ones
 )
 
 // layouts is indexed by a layout's number. Its length is rounded up to a power of two.
@@ -28,7 +28,7 @@ func makeLayouts() {
 	for number := range plainLayouts {
 		layouts[number] = newLayout(number, plain)
 		if number >= allBits { // some of these have a digit 0, and are never used
-			layouts[number+runLayouts] = newLayout(number, inRun)
+			layouts[number+runOffset] = newLayout(number, inRun)
 		}
 	}
 }
@@ -71,9 +71,9 @@ func newLayout(number int, inRun bool) (l layout) {
 // whose signs are listed too, and the columns that are in run-length mode.
 func layoutsOf(bits, signs, runs mask) spu.Uint4 {
 	placeValues := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
-	extra := vector{0: runLayouts, 4: runLayouts, 8: runLayouts, 12: runLayouts}
+	oncePerColumn := vector{0: runOffset, 4: runOffset, 8: runOffset, 12: runOffset}
 	digits := addBytes(spu.And(bits, placeValues), spu.And(signs, placeValues))
-	offsets := spu.And(runs, extra)
+	offsets := spu.And(runs, oncePerColumn)
 	return columnSums(addBytes(digits, offsets))
 }
 

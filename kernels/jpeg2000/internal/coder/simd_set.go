@@ -28,7 +28,7 @@ const nowhere = tileArea
 
 // setAt returns the set that has only the given place in the scan.
 func setAt(place int) set {
-	const first set = 1 << 15
+	const first set = 1 << (tileArea - 1)
 	return first >> (place & 15)
 }
 

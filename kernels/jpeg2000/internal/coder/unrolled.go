@@ -6,12 +6,15 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // the speed is set by the latency from one state to the next. Each state therefore has a whole quadword (16 bytes), the
 // only size that the SPU loads or stores in one instruction. The decoder loads both successors of a state before the
 // bit is known, and the encoder loads each symbol one iteration early.
+//
+// No loop is in fact unrolled. The variant shares its name with the variant of dwt that it uses by default.
 type unrolled struct{ simd }
 
 // A wideState has a [state] in its first word.
 type wideState = spu.Uint4
 
-// These take the place of successors, and of a coder's states. Like flags, wideStates is global.
+// These take the place of successors, and of a coder's states. wideStates is global for the same reason
+// as [flags].
 var (
 	wideSuccessors [len(successors)][2]wideState
 	wideStates     [len(states{})]wideState

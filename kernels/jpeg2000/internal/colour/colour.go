@@ -86,7 +86,8 @@ func MixFloats(first, second, third []float32) {
 	second, third = second[:len(first)], third[:len(first)]
 	for i, red := range first {
 		green, blue := second[i], third[i]
-		// The conversion keeps the first product from being fused, so that the SPU rounds as MixFloatsSIMD does.
+		// The SPU's compiler fuses a product with the addition that takes it. The conversion exempts the first product,
+		// which leaves a multiply and two multiply-adds, so that luma rounds as in MixFloatsSIMD.
 		luma := float32(redShare * red)
 		luma = greenShare*green + luma
 		luma = blueShare*blue + luma

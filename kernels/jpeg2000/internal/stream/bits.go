@@ -1,18 +1,9 @@
 package stream
 
-// stuffing is the byte value in a packet header after which the next byte has only seven bits, so that the pair never
-// looks like a marker.
-const stuffing = 0xff
+import "github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 
-// bitsAfter returns how many bits the byte after b has.
-func bitsAfter(b byte) int {
-	if b == stuffing {
-		return 7
-	}
-	return 8
-}
-
-// A bitWriter appends the bits of packet headers to a slice, filling each byte from its highest bit.
+// A bitWriter appends the bits of packet headers to a slice, filling each byte from its highest bit. The byte
+// after a [coder.Stuffing] takes only seven bits.
 type bitWriter struct {
 	bytes []byte
 	last  byte // the latest byte of this header
@@ -21,7 +12,7 @@ type bitWriter struct {
 
 func (w *bitWriter) writeBit(bit int) {
 	if w.free == 0 {
-		w.free = bitsAfter(w.last)
+		w.free = coder.BitsAfter(uint32(w.last))
 		w.last = 0
 		w.bytes = append(w.bytes, 0)
 	}
@@ -48,7 +39,7 @@ func (w *bitWriter) write(value, bits int) {
 
 // endHeader pads the header to a whole byte, and adds a zero byte if the header would end with the stuffing byte.
 func (w *bitWriter) endHeader() {
-	if w.last == stuffing {
+	if w.last == coder.Stuffing {
 		w.bytes = append(w.bytes, 0)
 	}
 	w.last, w.free = 0, 0
@@ -64,7 +55,7 @@ type bitReader struct {
 
 // nextByte moves the next byte into r.last.
 func (r *bitReader) nextByte() {
-	r.left = bitsAfter(r.last)
+	r.left = coder.BitsAfter(uint32(r.last))
 	r.last = 0
 	if len(r.bytes) == 0 {
 		r.overran = true
@@ -92,7 +83,7 @@ func (r *bitReader) readFlag() bool { return r.read(1) == 1 }
 
 // endHeader skips the padding that [bitWriter.endHeader] wrote.
 func (r *bitReader) endHeader() {
-	if r.last == stuffing {
+	if r.last == coder.Stuffing {
 		r.nextByte()
 	}
 	r.last, r.left = 0, 0

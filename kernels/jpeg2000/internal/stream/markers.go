@@ -48,16 +48,16 @@ type (
 	}
 )
 
-// hasPrecincts is the lowest bit of a style's Options. It says that the sizes of the precincts follow the style.
+// hasPrecincts is the lowest bit of a [styleSegment]'s Options. It says that the precincts' sizes follow the segment.
 const hasPrecincts = 1
 
-// The wavelets that a style can choose.
+// The wavelets that a [styleSegment] can choose.
 const (
 	wavelet97 = iota // irreversible
 	wavelet53        // reversible
 )
 
-// leastBlockPower is the base-2 logarithm of the shortest side that a style can give its code blocks.
+// leastBlockPower is the base-2 logarithm of the shortest side that a [styleSegment] can give its code blocks.
 const leastBlockPower = 2
 
 // The styles of quantisation. The body of QCD starts with a byte that has the style in its low bits, and the number of

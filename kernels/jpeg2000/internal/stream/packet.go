@@ -1,11 +1,9 @@
 package stream
 
-import (
-	"math/bits"
-)
+import "math/bits"
 
 // A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each
-// block adds, and then those bytes. We write one layer, and read any number.
+// block adds, and then those bytes. One layer is written, and any number can be read.
 
 // firstLengthBits is a block's initial lengthBits, which packet headers may then raise.
 const firstLengthBits = 3
@@ -17,8 +15,8 @@ var passFields = [...]int{1, 1, 2, 5, 7}
 // makeTrees gives a grid its tag trees, unless it has them.
 func (g *grid) makeTrees() {
 	if g.inclusion == nil {
-		g.inclusion = newTagTree(g.size)
-		g.skipped = newTagTree(g.size)
+		g.inclusion = newTagTree(g.count)
+		g.skipped = newTagTree(g.count)
 	}
 }
 
@@ -67,9 +65,9 @@ func (p precinct) isEmpty() bool {
 
 // writeHeader writes the header of a precinct's packet.
 func (s *Stream) writeHeader(w *bitWriter, p precinct) {
-	hasBlocks := !p.isEmpty()
-	w.writeFlag(hasBlocks)
-	if hasBlocks {
+	hasPasses := !p.isEmpty()
+	w.writeFlag(hasPasses)
+	if hasPasses {
 		for i := range p {
 			s.writeGrid(w, &p[i])
 		}
@@ -100,7 +98,7 @@ func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 		if b.Passes == 0 {
 			continue
 		}
-		g.skipped.write(w, i, s.mostBitPlanes(b.Band))
+		g.skipped.write(w, i, s.mostBitPlanes(b.Band)) // a block with passes skips fewer, so its value is coded in full
 		writePasses(w, b.Passes)
 		writeLength(w, len(b.Code), b.Passes)
 	}

@@ -14,7 +14,7 @@ type precinct []grid
 // A grid is the blocks that a precinct has in one band.
 type grid struct {
 	blocks    []Block     // row by row
-	size      image.Point // in blocks
+	count     image.Point // the number of blocks across and down
 	inclusion tagTree     // codes the first layer that includes each block
 	skipped   tagTree     // codes how many fewer bit planes each block has than its band's maximum
 }
@@ -30,8 +30,8 @@ const (
 	maxPrecinctPower = 15 // the base-2 logarithm of the longest side that a precinct can have
 )
 
-// mostParts returns an upper bound on both the number of blocks and the number of precincts in a partition.
-func (s *Stream) mostParts(p partition) (most int) {
+// mostPieces returns an upper bound on both the number of blocks and the number of precincts in a partition.
+func (s *Stream) mostPieces(p partition) (most int) {
 	for resolution := range s.Levels + 1 {
 		sizes := s.sizesAt(p, resolution)
 		blocks := 0
@@ -45,9 +45,9 @@ func (s *Stream) mostParts(p partition) (most int) {
 
 // divide makes the precincts and the blocks, unless there would be too many.
 func (s *Stream) divide(p partition) error {
-	most := s.mostParts(p)
+	most := s.mostPieces(p)
 	if most > maxBlocks {
-		return fmt.Errorf("the image has %d code blocks, and the limit is %d", most, maxBlocks)
+		return fmt.Errorf("the image needs up to %d precincts or code blocks, and the limit is %d", most, maxBlocks)
 	}
 
 	s.Blocks = make([]Block, 0, most) // never reallocated, since the grids hold slices of it
@@ -99,11 +99,11 @@ func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 // addGrid cuts a rectangle of a band into blocks of the given size, appends them to s.Blocks, and returns their grid.
 func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.Point) grid {
 	first := len(s.Blocks)
-	size := cover(r.Size(), block)
-	for i := range area(size) {
-		s.Blocks = append(s.Blocks, Block{Plane: plane, Band: band, Rect: piece(r, block, size, i)})
+	count := cover(r.Size(), block)
+	for i := range area(count) {
+		s.Blocks = append(s.Blocks, Block{Plane: plane, Band: band, Rect: piece(r, block, count, i)})
 	}
-	return grid{blocks: s.Blocks[first:], size: size}
+	return grid{blocks: s.Blocks[first:], count: count}
 }
 
 func area(size image.Point) int { return size.X * size.Y }
