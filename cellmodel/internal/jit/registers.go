@@ -22,10 +22,11 @@ const (
 	rScratch   = x86.R13 // a second scratch register
 )
 
-// rPointers hold local-store addresses within a transaction.
+// rPointers hold local-store addresses within a transaction. The first is also rNext, which is not set until the
+// transaction has made its last access.
 var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
 
-// The host's vector registers. All but the last are allocated to values.
+// The host's 16 vector registers. All but the last are allocated to values.
 const (
 	numValueRegs         = 15
 	vCauses      x86.Reg = numValueRegs // frame.causes
@@ -34,6 +35,7 @@ const (
 // noReg stands in where no register is needed: for an operand that a vector instruction lacks, and in the dry run.
 const noReg x86.Reg = 0
 
+// ax is the scratch register AX as an operand.
 var ax = x86.AX.Direct()
 
 // atSum returns the memory operand whose address is the sum of two registers.
@@ -42,7 +44,8 @@ func atSum(a, b x86.Reg) x86.Operand {
 	return a.At(0).Indexed(b, unscaled)
 }
 
-// registerBias puts the first 16 SPU registers within a one-byte displacement of rRegisters.
+// registerBias makes for shorter code. A one-byte displacement runs from -128 to 127, so with the bias it reaches the
+// first 16 SPU registers, and without it only 8.
 const registerBias = 128
 
 // numHomes counts the SPU's registers and its latches, which translated code treats alike.

@@ -22,7 +22,8 @@ type runner struct {
 	linked  []uint32 // the addresses whose entry is not noCode
 }
 
-// Run interprets a block until it is hot, and from then on runs its translation.
+// Run implements [spu.Translator]. It interprets the block at the core's PC until that block is hot, and from then on
+// runs its translation.
 func (r *runner) Run(limit int64) spu.Ending {
 	c, core := r.cache, r.core
 	if c.arena != nil && !c.arena.transitions.Serves(&core.Pipeline) {

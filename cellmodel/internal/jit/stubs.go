@@ -80,11 +80,9 @@ func (s *stubs) assembleEnter(a *x86.Assembler) {
 
 // assembleSearch writes the stub that probes the transition table until it finds the transition or a vacant slot.
 func (s *stubs) assembleSearch(a *x86.Assembler) {
-	const vacant = 0 // the From of a slot that holds no transition
-
 	// After a mismatch, the search ends if the slot was vacant, and otherwise goes on to the next slot.
 	mismatch := a.Here()
-	a.Imm(x86.Cmp, slotFrom, vacant)
+	a.Imm(x86.Cmp, slotFrom, int32(spu.Vacant))
 	a.Jump(x86.Equal, s.leave[unknownTransition])
 	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots) // from the slot's address back to its offset
 	a.Imm(x86.Add, ax, spu.SlotSize)
@@ -96,7 +94,8 @@ func (s *stubs) assembleSearch(a *x86.Assembler) {
 	s.probe(a, mismatch)
 }
 
-// hashTransition puts in AX the offset of the first slot to try for the transition from rState through rWhere.
+// hashTransition puts in AX the hash of the transition from rState through rWhere, which is their sum (see
+// [spu.SlotSize]). Once probe has masked it, it is the offset of the first slot to try.
 func hashTransition(a *x86.Assembler) { a.Int(x86.Lea, x86.AX, atSum(rState, rWhere)) }
 
 // probe emits code that tests whether the slot at offset AX has the transition from rState through rWhere. If not, the
@@ -126,7 +125,7 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 
 // countTransition emits code that adds one to the count of the transition that AX points to.
 func countTransition(a *x86.Assembler) {
-	const slotsToCounts = 2 // a shift: a slot is four times as large as its count
+	const slotsToCounts = 2 // a shift from the offset of a 32-byte slot to that of its 8-byte count
 	a.Int(x86.Load|x86.Wide, rScratch, ax)
 	a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
 	a.ShiftRight(rScratch, slotsToCounts)

@@ -56,7 +56,7 @@ func translate(a *arena, b *spu.Block, index uint32, storeSize int) *x86.Assembl
 		addressMask: uint32(storeSize - 1),
 		patterns:    map[value]pattern{},
 	}
-	t.emitBlock() // the dry run
+	t.emitBlock() // the dry run, which lists the uses of values for the register allocator
 	t.endDryRun()
 	t.emitBlock()
 	return &t.Assembler
@@ -82,7 +82,9 @@ func (t *translator) emitBlock() {
 // emitStep translates step i, unless it is a branch or a system instruction that ends the block; see emitEnd.
 func (t *translator) emitStep(i int) {
 	s := &t.block.Steps[i]
-	if s.Op.Info().Class != isa.Single { // only single-precision arithmetic can take a -0 in place of +0
+	// The host's single-precision arithmetic may have left a -0 where the SPU gives +0. That makes no difference to more
+	// such arithmetic, but any other instruction must see the SPU's bits.
+	if s.Op.Info().Class != isa.Single {
 		for _, r := range s.Reads() {
 			t.normalizeZeros(r)
 		}

@@ -13,17 +13,17 @@ type errno uint32
 
 const (
 	noError       errno = 0
-	noFile        errno = 2
-	ioError       errno = 5
-	badDescriptor errno = 9
-	denied        errno = 13
-	exists        errno = 17
-	invalid       errno = 22
-	tooManyFiles  errno = 24
-	illegalSeek   errno = 29
+	noFile        errno = 2  // ENOENT
+	ioError       errno = 5  // EIO
+	badDescriptor errno = 9  // EBADF
+	denied        errno = 13 // EACCES
+	exists        errno = 17 // EEXIST
+	invalid       errno = 22 // EINVAL
+	tooManyFiles  errno = 24 // EMFILE
+	illegalSeek   errno = 29 // ESPIPE
 
 	// unexplained stands for an error that did not come from the host's operating system, such as a refusal
-	// by an os.Root.
+	// by an os.Root. Its number is that of EOPNOTSUPP. It must differ from those above, because useFolder tests for it.
 	unexplained errno = 95
 )
 

@@ -78,8 +78,11 @@ var posix = [...]function{
 	68: {"writev", nil},
 }
 
-// pageSize is the size in bytes of a page of memory under Linux, and of a block of a file.
-const pageSize = 4096
+// Linux's usual sizes in bytes, which the program is told whatever the host's are.
+const (
+	pageSize  = 4096 // of a page of memory
+	blockSize = 4096 // of a block of a file
+)
 
 // openFlags maps the flags of open under Linux on the PPE to those of os.OpenFile.
 var openFlags = map[uint32]int{
@@ -164,13 +167,15 @@ func (c *call) putStat(info fs.FileInfo) {
 // putModeAndSize fills the struct stat that the second argument points to. The owners and times are left zero, so
 // that a run does not depend on the host.
 func (c *call) putModeAndSize(mode, size uint32) {
-	const ( // offsets and a size, in words
+	// The layout is jsre_stat_t of newlib, the SPU's C library. It has a word for each of dev, ino, mode, nlink, uid,
+	// gid, rdev, size, blksize, blocks, atime, mtime and ctime.
+	const (
 		modeField      = 2
 		linksField     = 3
 		sizeField      = 7
 		blockSizeField = 8
 		fields         = 13
 	)
-	stat := [fields]uint32{modeField: mode, linksField: 1, sizeField: size, blockSizeField: pageSize}
+	stat := [fields]uint32{modeField: mode, linksField: 1, sizeField: size, blockSizeField: blockSize}
 	c.putWords(c.arg(1), stat[:]...)
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// maxItem is the most bytes that a conversion with no width reads. It is a choice, which bounds the host's memory.
+const maxItem = 1 << 20
+
 const whiteSpace = " \t\n\v\f\r"
 
 func isSpace(b byte) bool { return strings.IndexByte(whiteSpace, b) >= 0 }
@@ -85,7 +88,7 @@ func oneOf(set string) func(byte) bool {
 func (s *scanner) acceptOne(set string) string { return s.accept(oneOf(set), 1) }
 
 // acceptRun reads and returns bytes for as long as they are in a set.
-func (s *scanner) acceptRun(set string) string { return s.accept(oneOf(set), maxText) }
+func (s *scanner) acceptRun(set string) string { return s.accept(oneOf(set), maxItem) }
 
 // acceptStartOf reads and returns as many letters of a lower-case word as the input has, in either case.
 func (s *scanner) acceptStartOf(word string) string {
@@ -102,7 +105,7 @@ func (s *scanner) acceptStartOf(word string) string {
 
 // skipSpace reads any white space. It overwrites room, so it must come before beginItem.
 func (s *scanner) skipSpace() {
-	s.room = maxText
+	s.room = maxItem
 	s.acceptRun(whiteSpace)
 }
 
@@ -115,7 +118,7 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	if skipsSpace {
 		s.skipSpace()
 	}
-	room := maxText
+	room := maxItem
 	if conversion.width > 0 {
 		room = conversion.width
 	}
@@ -188,7 +191,7 @@ func parseSet(format string) (set *[256]bool, rest string) {
 
 // cString reads the bytes that pass a test, and returns them with a terminating zero. It returns nil if there are none.
 func (s *scanner) cString(passes func(byte) bool) []byte {
-	text := s.accept(passes, maxText)
+	text := s.accept(passes, maxItem)
 	if text == "" {
 		return nil
 	}

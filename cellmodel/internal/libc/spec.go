@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// maxText is the most bytes that one call formats.
+	// maxText is the most bytes that one call formats. It is a choice, which bounds the host's memory.
 	maxText = 1 << 20
 	// tooLong replaces any larger width or precision. It bounds the work, and padding to it still exceeds maxText.
 	tooLong = maxText + 1

@@ -21,11 +21,11 @@ func (c *call) bytes(address uint32, size uint64) []byte {
 	return rest[:size]
 }
 
+// wrap returns the index in the local store that an address stands for.
+func (c *call) wrap(address uint32) int { return int(address % uint32(len(c.store))) }
+
 // from returns the local store from an address to its end.
-func (c *call) from(address uint32) []byte {
-	wrapped := address % uint32(len(c.store))
-	return c.store[wrapped:]
-}
+func (c *call) from(address uint32) []byte { return c.store[c.wrap(address):] }
 
 // word returns the 32-bit number at an address.
 func (c *call) word(address uint32) uint32 {
@@ -60,7 +60,7 @@ func (c *call) put(address uint32, data []byte) {
 	destination := c.bytes(address, uint64(len(data)))
 	n := copy(destination, data)
 	if n > 0 {
-		c.changed(int(address)%len(c.store), n)
+		c.changed(c.wrap(address), n)
 	}
 }
 

@@ -29,7 +29,8 @@ type backlog struct {
 	playing entry // the command that is sending its requests
 
 	// The commands' bytes are copied in issue order, as they would be from the queue. Copying is put off until the SPU
-	// waits for the command or the backlog is played, which gives the host's prefetches time to finish.
+	// waits for the command or the backlog is played, so that the prefetch that the owner made at the command's issue
+	// has time to bring the bytes into the host's cache.
 	hasData  bool      // false if the run only keeps time, so that nothing is copied
 	unmoved  int       // the index of the first step whose bytes have not been copied
 	endOfTag [Tags]int // the index just past each tag's last command; at most unmoved if that has been copied
@@ -71,7 +72,8 @@ func (b *backlog) add(at int64, awaits uint32) *Step {
 	return step
 }
 
-// reservesWhenFull is the size of a full backlog, as a multiple of its reserve.
+// reservesWhenFull is the size of a full backlog, as a multiple of its reserve. The value is a choice, and affects only
+// the host's time: a longer backlog needs fewer switches between the thread and the MFC, but more of the host's cache.
 const reservesWhenFull = 12
 
 // reserve returns how many commands the MFC leaves unplayed at the end of a backlog.

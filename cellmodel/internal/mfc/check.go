@@ -47,15 +47,16 @@ func (c *Command) checkList(storeSize int) error {
 // MovesQuadwords reports whether a command is a get or put of whole quadwords that passes Check, and has no modifier
 // but perhaps Fence. It is a fast path that lets most commands skip Check.
 func (c *Command) MovesQuadwords(storeSize int) bool {
-	kind := c.Op &^ Fence
-	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
+	unfenced := c.Op &^ Fence
+	return (unfenced == Get || unfenced == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
 }
 
 // isLegalQuadwords reports whether t is legal and moves whole, aligned quadwords. It is a fast path that lets most
 // transfers skip check.
 func (t Transfer) isLegalQuadwords(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
-	// The comparisons are unsigned, so that a negative size or address fails too.
+	// The comparisons are unsigned, so that a negative size or address fails too. The subtraction cannot go below
+	// zero, because a local store is larger than MaxTransfer.
 	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 

@@ -20,6 +20,7 @@ func (c *Command) ListAddress() int { return int(uint32(c.EA)) }
 // ls is the local-store address at which the previous element's data end, or c.LS for element 0. Each element's data
 // start in a new quadword, at the same offset within it as the element's effective address.
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
+	// An element is a big-endian doubleword. Its upper word has the stall bit on top, and the size in its low 15 bits.
 	const (
 		stallBit  = 1 << 63
 		sizeShift = 32
@@ -54,8 +55,8 @@ func (m *MFC) startList(e *entry) {
 }
 
 // nextElement fetches list elements until one has bytes to move, makes that element e's current transfer, and returns
-// true. It returns false if the list ends, must stall, or has an illegal element. Each fetch blocks the requests of all
-// commands for ListCycles.
+// true. It returns false if the list ends, must stall, or has an illegal element. If it fetches any, it blocks the
+// requests of all commands for ListCycles. Empty elements add nothing to that.
 func (m *MFC) nextElement(e *entry) bool {
 	elements := e.Size / ElementSize
 	for !e.mustStall && e.fetched < elements {

@@ -103,7 +103,8 @@ func New(params machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabri
 	}
 	// Within a cycle the MFCs act before the SPUs, so a command cannot start until the cycle after its issue.
 	m.StartCycles = max(m.StartCycles, 1)
-	// At worst a transfer takes two requests per line, and one more.
+	// A request ends at each line boundary of either address. A transfer as long as n lines crosses at most n boundaries
+	// on each side, and so takes at most 2n+1 requests.
 	linesInOneTurn := (params.TurnRequests - 1) / 2
 	m.longestInOneTurn = uint(linesInOneTurn * fabric.Line)
 	m.agenda.init()

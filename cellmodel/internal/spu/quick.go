@@ -77,7 +77,7 @@ func (c *Core) runQuickly(limit int64) Ending {
 		outcome := c.followBranch(b)
 		way := WayOf(b.indexInTable, outcome)
 		slot := table.slotOf(state, way)
-		if table.Slots[slot].From == vacant {
+		if table.Slots[slot].From == Vacant {
 			slot = table.Learn(state, way)
 		}
 		transition := &table.Slots[slot]

@@ -11,7 +11,7 @@ import (
 // A Transition caches the timing of one pass through a block. The pipeline's state before the block (From) and the
 // block with its outcome (Way) determine the state after it (To) and the cycles, so each is computed only once.
 type Transition struct {
-	From   Tag // vacant if the slot holds no transition
+	From   Tag // Vacant if the slot holds no transition
 	Way    Way
 	To     Tag
 	Cycles int32 // the total
@@ -21,8 +21,8 @@ type Transition struct {
 // A Tag identifies a State in a table of transitions. It has nothing to do with DMA tags.
 type Tag uint32
 
-// vacant is the From of an empty slot. It is zero, so that a new table is empty.
-const vacant Tag = 0
+// Vacant is the From of an empty slot. It is zero, so that a new table is empty.
+const Vacant Tag = 0
 
 // A transition's hash is the sum of its From and its Way. Both are multiples of SlotSize, so the hash modulo the size
 // of the table in bytes is the offset of the first slot to try, and translated code need not scale it.
@@ -184,7 +184,7 @@ func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	p.restore(t.state(to))
 }
 
-// tag returns the state's Tag. The index is counted from 1, so that no state's tag is vacant.
+// tag returns the state's Tag. The index is counted from 1, so that no state's tag is Vacant.
 func (s *State) tag() Tag { return Tag(s.index+1) * tagStride }
 
 // state is the inverse of State.tag.
@@ -220,7 +220,7 @@ func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	for i := first; ; i++ {
 		slot := &t.Slots[i&mask]
 		found := slot.From == from && slot.Way == w
-		if found || slot.From == vacant {
+		if found || slot.From == Vacant {
 			return i & mask
 		}
 	}
@@ -282,7 +282,7 @@ func (t *Transitions) resize(slots int) {
 		t.Counts = make([]int64, slots)
 	}
 	for _, tr := range old {
-		if tr.From != vacant {
+		if tr.From != Vacant {
 			t.Slots[t.slotOf(tr.From, tr.Way)] = tr
 		}
 	}
