@@ -29,7 +29,7 @@ func (s *SPE) NewList(elements int) *List {
 		s.Fail(fmt.Errorf("a DMA list cannot have %d elements", elements))
 	}
 	bytes := RoundUp(elements*mfc.ElementSize, isa.Quadword)
-	ls := s.reserve(bytes, isa.Quadword, "a DMA list")
+	ls := s.allocate(bytes, isa.Quadword, "a DMA list")
 	return &List{spe: s, generation: s.generation, ls: ls, capacity: elements}
 }
 

@@ -34,7 +34,7 @@ func (s *SPE) load(r *asm.Routine) *loadedRoutine {
 	if r.Err() != nil {
 		s.Fail(r.Err())
 	}
-	// In a local store of the standard size, a branch wraps round the end and so can reach every address.
+	// In a local store of at most the standard size, a branch wraps round the end and so can reach every address.
 	branchesWrap := len(s.unit.Core.LS) <= isa.LocalStore
 	if r.Span() > isa.Reach && !branchesWrap {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
@@ -53,7 +53,7 @@ func (s *SPE) load(r *asm.Routine) *loadedRoutine {
 	return &s.routines[len(s.routines)-1]
 }
 
-// place reserves room for r's code, writes the code there and returns its address. Routines that were linked together
+// place allocates room for r's code, writes the code there and returns its address. Routines that were linked together
 // share one copy of the code.
 func (s *SPE) place(r *asm.Routine) LS {
 	for _, l := range s.routines {
@@ -65,7 +65,7 @@ func (s *SPE) place(r *asm.Routine) LS {
 	if r.Linkage != nil {
 		align = Line // linked code contains variables, and the large ones are aligned to a line
 	}
-	at := s.reserve(len(r.Code), align, "routine "+r.Name)
+	at := s.allocate(len(r.Code), align, "routine "+r.Name)
 	code, err := r.CodeAt(at)
 	if err != nil {
 		s.Fail(err)

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // An LS is an address in an SPE's local store, in bytes. It is an alias of int so that addresses and sizes can both be
@@ -14,7 +15,8 @@ type LS = int
 
 const (
 	// reserved is the bytes set aside at each end of the local store: at the bottom for the instructions that the
-	// control code would have on the hardware, and at the top for its stack.
+	// control code would have on the hardware, and at the top for its stack. Control code is Go, with no SPU size to
+	// measure, so the amount is a choice: an allowance for a small program.
 	reserved = 4 << 10
 	// LocalStore is the [UsableStore] of every Cell that was built.
 	LocalStore = isa.LocalStore - 2*reserved
@@ -23,19 +25,19 @@ const (
 // UsableStore returns the number of bytes of m's local store that are available for buffers and routines.
 func UsableStore(m *machine.Machine) int { return m.SPU.LocalStore() - 2*reserved }
 
-// Alloc reserves a buffer in the local store, aligned to a Line. Its contents
+// Alloc allocates a buffer in the local store, aligned to a Line. Its contents
 // are undefined.
-func (s *SPE) Alloc(bytes int) LS { return s.reserve(bytes, Line, "a buffer") }
+func (s *SPE) Alloc(bytes int) LS { return s.allocate(bytes, Line, "a buffer") }
 
 // allocEnd returns the address just past the last byte that can be allocated.
 func (s *SPE) allocEnd() LS { return reserved + UsableStore(&s.chip.Machine) }
 
 // Free returns the size in bytes of the largest buffer that Alloc can still allocate.
-func (s *SPE) Free() int { return s.allocEnd() - RoundUp(s.free, Line) }
+func (s *SPE) Free() int { return s.allocEnd() - RoundUp(s.nextFree, Line) }
 
-// reserve allocates bytes of the local store at a multiple of align. what describes the allocation in an error message.
-func (s *SPE) reserve(bytes, align int, what string) LS {
-	at := RoundUp(s.free, align)
+// allocate takes bytes of the local store at a multiple of align. what describes the allocation in an error message.
+func (s *SPE) allocate(bytes, align int, what string) LS {
+	at := RoundUp(s.nextFree, align)
 	if bytes < 0 {
 		s.Fail(fmt.Errorf("%s cannot have %d bytes", what, bytes))
 	}
@@ -44,13 +46,13 @@ func (s *SPE) reserve(bytes, align int, what string) LS {
 		s.Fail(fmt.Errorf("the local store is full: %s needs %d bytes, and %d of %d are left",
 			what, bytes, left, UsableStore(&s.chip.Machine)))
 	}
-	s.free = at + bytes
+	s.nextFree = at + bytes
 	return at
 }
 
 // FreeAll frees every buffer, list and routine in the local store.
 func (s *SPE) FreeAll() {
-	s.free = reserved
+	s.nextFree = reserved
 	s.routines = s.routines[:0]
 	s.generation++
 }
@@ -68,9 +70,12 @@ func Store[T Number](s *SPE, ls LS, values []T) {
 	s.unit.Core.Changed(ls, len(stored))
 }
 
+// loadsFromStore says why fast mode refuses a Load.
+const loadsFromStore = "it loads from the local store"
+
 // Load reads values from the local store, as Store writes them. It fails in fast mode, which has no data.
 func Load[T Number](s *SPE, ls LS, values []T) {
-	s.chip.needData("it loads from the local store")
+	s.chip.needData(loadsFromStore)
 	data := bytesOf(values)
 	stored := s.touch(ls, len(data), false)
 	copy(data, stored)
@@ -84,7 +89,7 @@ func (s *SPE) touch(ls LS, bytes int, writes bool) []byte {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
 	s.unit.Access(ls, bytes, writes)
-	quadwords := RoundUp(bytes, isa.Quadword) / isa.Quadword
+	quadwords := round.Pieces(bytes, isa.Quadword)
 	s.control(quadwords)
 	return s.unit.Core.LS[ls : ls+bytes]
 }

@@ -53,7 +53,7 @@ func LoadOn[T Number](s *SPE, item string, ls LS, values []T) {
 		return slices.Clone(values)
 	})
 	if err != nil {
-		s.chip.needData("it loads from the local store")
+		s.chip.needData(loadsFromStore)
 	}
 	if s.chip.Mode == Fast {
 		s.touch(ls, len(bytesOf(values)), false)

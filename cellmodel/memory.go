@@ -74,8 +74,9 @@ func Put[T Number](c *Chip, at EA, values []T) {
 		return
 	}
 	c.checkGuards(at, len(data), true)
-	// Swap the bytes in a copy, to leave values as they are. The size of every Number divides that of the buffer.
-	var buffer [4096]byte
+	// Swap the bytes in a copy, a chunk at a time, to leave values as they are.
+	const chunkBytes = 4096 // any multiple of the largest Number's size would do, so that no value is split
+	var buffer [chunkBytes]byte
 	for rest := data; len(rest) > 0; {
 		n := copy(buffer[:], rest)
 		swapBytes[T](buffer[:n])

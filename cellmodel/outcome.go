@@ -59,7 +59,8 @@ func (s *SPE) outcomeOfItem(item string, l *loadedRoutine, args []int) *fast.Out
 	memo := &s.chip.Memo.calls
 	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapeArgs, Item: item}
 	if s.chip.Mode == Fast {
-		// An outcome found under noItem is one that CallExpecting got without data, so its result may be wrong.
+		// An outcome found under noItem is one that CallExpecting got without data. Its result may be wrong, so it
+		// does not count as recorded.
 		known := memo.Find(call)
 		if known == nil || item == noItem {
 			s.chip.needData("the time or result of routine " + l.Name + " depends on its data")

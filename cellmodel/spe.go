@@ -19,7 +19,7 @@ type SPE struct {
 	channels *channel.Unit
 	watcher  *profiling.Watcher // nil without a Profile
 
-	free       LS              // the first byte of the local store that is not allocated
+	nextFree   LS              // the first byte of the local store that is not allocated
 	routines   []loadedRoutine // those in the local store
 	generation int             // counts the calls of FreeAll, so that a List can tell that it has been freed
 

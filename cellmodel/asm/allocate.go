@@ -64,7 +64,8 @@ func (a *allocator) checkInitialised() {
 	}
 }
 
-// overfull reports whether findConflicts has met so many values live at once that no colouring exists.
+// overfull reports whether findConflicts has met as many live values as there are real registers. That is too many to
+// colour, because the registers below firstFree are never given out.
 func (a *allocator) overfull() bool { return len(a.busiest) >= isa.NumRegs }
 
 // findConflicts builds the interference graph. A register that an instruction writes conflicts with every register that
@@ -89,7 +90,8 @@ func (a *allocator) findConflicts() {
 		}
 		clobbers := in.clobbers
 		if in.callee != nil {
-			// The hint for a routine's call names the callee too, and so is treated like the call.
+			// The hint for a routine's call names the callee too, and so is treated like the call. That is safe but not
+			// needed: it also keeps the values that die between the two out of the callee's registers.
 			clobbers = in.callee.registers
 		}
 		if clobbers > 0 {

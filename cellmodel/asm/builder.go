@@ -37,7 +37,8 @@ type Reg int32
 
 const noReg Reg = 0
 
-// MaxArgs is the most arguments that a routine takes.
+// MaxArgs is the most arguments that a routine takes. The limit is a choice: fast mode looks a call up by an array of
+// this many shapes, so a higher one would slow every look-up.
 const MaxArgs = 16
 
 // These are numbers of real registers: the SPU's own 128, as opposed to the builder's virtual ones.

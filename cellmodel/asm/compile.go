@@ -14,7 +14,8 @@ type effort struct {
 	pressure  int // the most values that a Function keeps in registers at once; any more are spilled
 }
 
-// efforts are tried in order, until the registers suffice.
+// efforts are tried in order, until the registers suffice. They first shorten the lookahead, and then slow the
+// pipelined loops too. The values are a choice: finer steps would give up less speed, but take more attempts.
 var efforts = []effort{
 	{lookahead: 256}, {lookahead: 96}, {lookahead: 32}, {lookahead: 10},
 	{lookahead: 10, relax: 3}, {lookahead: 10, relax: 8}, {lookahead: 6, relax: 20},

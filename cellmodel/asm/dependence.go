@@ -96,7 +96,7 @@ func (d *dependenceFinder) orderBarriers(i int) {
 }
 
 // orderChecks keeps the halts that check for faults in order, so that the first fault is the one reported. It also
-// keeps a store after the checks that come before it.
+// keeps a store after the checks that come before it, so that a store whose check fails never happens.
 func (d *dependenceFinder) orderChecks(i int) {
 	in := &d.code[i]
 	isCheck := in.fault != ""

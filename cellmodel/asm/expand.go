@@ -94,12 +94,17 @@ func (x *expansion) issue(cycle int) bundle {
 
 // straight emits the cycles in [from, to) as straight-line code.
 func (x *expansion) straight(from, to int) {
-	const maxLag = 3072 // bytes by which a pointer may trail its trip, so that displacements still fit
+	// A folded pointer is advanced once it lags by more than maxLag bytes, so that displacements still fit. Half of a
+	// displacement's range is left for folded steps; see isPointerStep. The lag may take three quarters of that, which
+	// is a choice: the rest is for the steps between the trips in flight. If it is too little, emitPipelined tries
+	// again without folding.
+	const roomForSteps = isa.DisplacementLimit / 2
+	const maxLag = roomForSteps * 3 / 4
 	block := x.current()
 	for cycle := from; cycle < to; cycle++ {
-		older := min(cycle/x.interval, x.trips) // the trips that are past their first interval
+		stepsDue := min(cycle/x.interval, x.trips) // one for each trip that is past its first interval
 		for _, p := range x.pointers {
-			lag := older*p.step - p.advanced
+			lag := stepsDue*p.step - p.advanced
 			if max(lag, -lag) > maxLag {
 				x.advance(p, lag)
 			}
@@ -117,8 +122,8 @@ func (x *expansion) advance(p *pointer, bytes int) {
 }
 
 // addition returns an instruction that adds n to r, for the caller to place. If n is too large for an immediate,
-// addition first emits code that loads n into a new register. A constant from Builder.Word would occupy its register
-// from the routine's entry.
+// addition first emits code that loads n into a new register. It does not use Builder.Word, whose constant would occupy
+// a register all the way from the routine's entry.
 func (x *expansion) addition(r Reg, n int) inst {
 	code := x.addConstant(r, r, n, x.site)
 	last := len(code) - 1
@@ -159,6 +164,7 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 		if b[evenPipe] == nil && len(overhead) > 0 {
 			even := takeOverhead()
 			b = x.issue(cycle) // again, since takeOverhead may have advanced a pointer and so changed a displacement
+			// The body never reads the loop's counter, and reads a folded pointer only as a base, which is ra.
 			oddReadsResult := b[oddPipe] != nil && b[oddPipe].ra == even.rt
 			if oddReadsResult { // the two cannot issue together
 				bundles = append(bundles, bundle{evenPipe: even})

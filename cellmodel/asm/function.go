@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// MaxParams is the most registers in which a function takes its parameters, or leaves its results.
+// MaxParams is the most registers in which a function takes its parameters, or leaves its results. The limit is a
+// choice. These registers are fixed and cannot be spilled, so at a call each leaves one fewer for other values.
 const MaxParams = 40
 
 // A Function adds instructions to a function of a [Module]. A register may be written any number of times.
@@ -72,7 +73,9 @@ type Access interface {
 
 // Emit adds an instruction.
 func (f *Function) Emit(in Instruction) {
-	const longestBlock = 600 // instructions; the time to schedule a block grows as the square of its length
+	// The time to schedule a block grows as the square of its length, so a long one is cut. The limit is a choice, which
+	// trades that time against the overlap that is lost at each cut.
+	const longestBlock = 600 // instructions
 	if len(f.current().insts) >= longestBlock && !f.recording {
 		f.continueBlock()
 	}

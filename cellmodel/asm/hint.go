@@ -97,9 +97,10 @@ func (p *program) canHintEarlier(h *inst, span hintSpan) bool {
 	case span.hasLoop():
 		return false // every way into the loop must pass its hint
 	}
-	// A branch to the block would bypass the hint.
-	const mostly = 0.6 // the share of the block's runs that must pass the hint
-	return before.fallThroughFrequency() >= mostly*block.frequency
+	// A branch to the block would bypass the hint, so the hint moves only if most of the block's runs fall into it.
+	// The exact share is a choice: moving gives those runs an earlier hint, and leaves the others with none.
+	const leastShare = 0.6
+	return before.fallThroughFrequency() >= leastShare*block.frequency
 }
 
 // afterLastWrite returns the index just past the block's last bundle that writes r, or 0 if no bundle writes r.
@@ -152,7 +153,9 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 // up the HintGap. It leaves the hint out on a single-issue chip, and where the code up to the branch takes so few
 // cycles that padding does not pay.
 func (p *program) padHint(h *inst, span hintSpan, first int) {
-	const fewestCycles = 4 // from the hint to the branch, for padding to pay
+	// HintDelay is nearly as long as BranchMiss, so a hint saves only about the cycles from it to its branch. How many
+	// are worth the space that the nops take is a choice.
+	const fewestCycles = 4
 	following := p.bundlesFrom(span, first)
 	timer := p.newIssueTimer()
 	for _, b := range following {

@@ -9,7 +9,7 @@ const (
 	oddPipe  = 1
 )
 
-// dataWord is the op of an inst that is not an instruction; see isData.
+// dataWord is the op of an inst that is not an instruction; see isData. No instruction has the zero isa.Op.
 const dataWord isa.Op = 0
 
 // An inst is an instruction on virtual registers.
