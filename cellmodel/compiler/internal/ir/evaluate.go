@@ -1,7 +1,10 @@
 package ir
 
-// countMask selects the low six bits of a shift count. The SPU ignores the other bits.
-const countMask = 63
+// ShiftModulus is the number modulo which the SPU takes the count of a shift of words.
+const ShiftModulus = 64
+
+// countMask selects the bits of a shift count that the SPU uses.
+const countMask = ShiftModulus - 1
 
 // truthValue returns the word that represents a truth value: all ones for true, and zero for false.
 func truthValue(holds bool) int32 {

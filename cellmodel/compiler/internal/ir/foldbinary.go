@@ -32,7 +32,7 @@ func (b *Builder) foldBinary(v *Value) *Value {
 	case Sub:
 		return b.foldSub(x, y)
 	case Mul, MulHigh, Div, DivU, Rem, RemU:
-		return b.foldProduct(v.Op, x, y)
+		return b.foldMultiplicative(v.Op, x, y)
 	case And, Or, Xor:
 		return b.foldBitwise(v.Op, x, y)
 	case Shl, Shr, Sar:
@@ -92,8 +92,8 @@ func (b *Builder) foldSub(x, y *Value) *Value {
 	return nil
 }
 
-// foldProduct folds a multiplication, a quotient or a remainder.
-func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
+// foldMultiplicative folds a multiplication, a quotient or a remainder.
+func (b *Builder) foldMultiplicative(op Op, x, y *Value) *Value {
 	shift, isPower := y.Log2()
 	natural := x.Range.Natural() && y.Range.Natural()
 	productFitsWord := natural && x.Range.Max*y.Range.Max <= math.MaxUint32
@@ -185,7 +185,7 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 		return b.WithConst(op, x, n)
 	case x.hasConst(op): // two shifts of one kind
 		total := n + (x.Args[1].Int & countMask)
-		return b.WithConst(op, x.Args[0], min(total, WordBits))
+		return b.WithConst(op, x.Args[0], min(total, WordBits)) // a larger count could wrap round at ShiftModulus
 	case op == Shl && x.hasConst(Mul): // (a * m) << n
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
 	}

@@ -32,7 +32,7 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 		// second copy of the doubleword.
 		inDoubleword := offset % Doubleword
 		return quad.Args[inDoubleword/Word]
-	case insertsSameSize && int(quad.Int) != offset: // a different element
+	case insertsSameSize && int(quad.Int) != offset: // another element, which cannot overlap: both are aligned
 		return b.Extract(quad.Args[0], offset, m)
 	case insertsSameSize && m.Size >= Word: // the same element, with no extension
 		return quad.Args[1]
@@ -48,7 +48,7 @@ func (b *Builder) foldInsert(v *Value) *Value {
 		return nil
 	}
 	size := v.Memory.Size
-	start := PreferredOffset(size)
+	start := PreferredOffset(size) // where the element lies in its own register
 	copy(quad[v.Int:], element[start:start+size])
 	return b.Quad(quad)
 }

@@ -1,6 +1,7 @@
 package ir
 
-// tripsPerLoop is the assumed number of times that a loop's body runs each time the loop is entered.
+// tripsPerLoop is the assumed number of times that a loop's body runs each time the loop is entered. It is a choice: a
+// larger number makes inlining, spilling and the placing of values favour loops more over the code around them.
 const tripsPerLoop = 8
 
 // EvenOdds is the probability of each side of a branch of which nothing is known.
@@ -9,7 +10,9 @@ const EvenOdds = 0.5
 // estimateFrequencies guesses which way each branch goes, and from that how often each block runs. The blocks must
 // be in reverse postorder and know their loops.
 func (f *Func) estimateFrequencies() {
-	const least, most = 1e-6, 1e12 // the bounds on a Frequency, in runs per call
+	// The bounds on a Frequency, in runs per call, are arbitrary. They keep it positive and finite, however deeply
+	// branches and loops nest.
+	const least, most = 1e-6, 1e12
 	for _, b := range f.Blocks {
 		b.Taken = b.guessBranch()
 		b.Frequency = 0
@@ -62,13 +65,14 @@ func (b *Block) guessBranch() float64 {
 }
 
 // branchRules are heuristics for static branch prediction, after Ball and Larus. Each gives the probability that an
-// edge is taken if the rule's predicate applies to the edge.
+// edge is taken if the rule's predicate applies to the edge. The probabilities are guesses, not measurements. They
+// steer choices such as the order of blocks and the branch hints, so a wrong guess costs time but changes no result.
 var branchRules = []struct {
 	probability float64
 	applies     func(from, to *Block) bool
 }{
 	{0.001, halts},
-	{1.0 / tripsPerLoop, leavesLoop},
+	{1.0 / tripsPerLoop, leavesLoop}, // so that a loop with one exit is left as often as it is entered
 	{0.75, entersLoop},
 	{0.3, returnsEarly},
 	{0.3, takenIfEqual},

@@ -102,9 +102,12 @@ func (f *Func) Values(yield func(*Value) bool) {
 }
 
 // Size returns the number of values in f's blocks. Phis are not counted, nor are constants, which are in no block.
-func (f *Func) Size() int {
+func (f *Func) Size() int { return countValues(f.Blocks) }
+
+// countValues returns the number of values in blocks, not counting phis.
+func countValues(blocks []*Block) int {
 	n := 0
-	for _, b := range f.Blocks {
+	for _, b := range blocks {
 		n += len(b.Values)
 	}
 	return n
@@ -121,39 +124,6 @@ func (f *Func) Resolve() {
 	}
 	for v := range f.Values {
 		resolveAll(v.Args)
-	}
-}
-
-// RemoveDeadValues is dead code elimination. It removes each value that has no effect and on which no effect, branch or
-// result depends.
-func (f *Func) RemoveDeadValues() {
-	live := make([]bool, f.nextValueID)
-	var pending []*Value // live, with arguments that may not be marked yet
-	mark := func(values ...*Value) {
-		for _, v := range values {
-			if !live[v.ID] {
-				live[v.ID] = true
-				pending = append(pending, v)
-			}
-		}
-	}
-	for _, b := range f.Blocks {
-		mark(b.Controls...)
-		for _, v := range b.Values {
-			if v.HasEffect() {
-				mark(v)
-			}
-		}
-	}
-	for len(pending) > 0 {
-		v := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		mark(v.Args...)
-	}
-	dead := func(v *Value) bool { return !live[v.ID] }
-	for _, b := range f.Blocks {
-		b.Phis = slices.DeleteFunc(b.Phis, dead)
-		b.Values = slices.DeleteFunc(b.Values, dead)
 	}
 }
 

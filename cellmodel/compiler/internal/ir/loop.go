@@ -40,13 +40,7 @@ func (l *Loop) Initial(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l
 func (l *Loop) Next(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l.Latch)] }
 
 // Size returns the number of values in the loop's blocks, not counting phis.
-func (l *Loop) Size() int {
-	n := 0
-	for _, b := range l.Blocks {
-		n += len(b.Values)
-	}
-	return n
-}
+func (l *Loop) Size() int { return countValues(l.Blocks) }
 
 // Calls reports whether the loop has a call.
 func (l *Loop) Calls() bool { return slices.ContainsFunc(l.Blocks, (*Block).Calls) }
@@ -91,6 +85,27 @@ func (f *Func) findLoops() []*Loop {
 		}
 	}
 	return loops
+}
+
+// claim adds b to the loop, and then walks backwards to add every block on a path from the header to b. Inner loops
+// have been found already; claim makes them children of l, and continues from their preheaders.
+func (l *Loop) claim(b *Block) {
+	if b.Loop == nil {
+		b.Loop = l
+		for _, p := range b.Preds {
+			l.claim(p)
+		}
+		return
+	}
+	outermost := b.Loop
+	for outermost.Parent != nil {
+		outermost = outermost.Parent
+	}
+	if outermost != l {
+		outermost.Parent = l
+		l.Innermost = false
+		l.claim(outermost.Preheader)
+	}
 }
 
 // splitPreds divides b's predecessors into latches, which b dominates, and entries, which it does not. A block with at
@@ -151,25 +166,4 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 		phi.Args = append(phi.Args, args[i])
 	}
 	return funnel
-}
-
-// claim adds b to the loop, and then walks backwards to add every block on a path from the header to b. Inner loops
-// have been found already; claim makes them children of l, and continues from their preheaders.
-func (l *Loop) claim(b *Block) {
-	if b.Loop == nil {
-		b.Loop = l
-		for _, p := range b.Preds {
-			l.claim(p)
-		}
-		return
-	}
-	outermost := b.Loop
-	for outermost.Parent != nil {
-		outermost = outermost.Parent
-	}
-	if outermost != l {
-		outermost.Parent = l
-		l.Innermost = false
-		l.claim(outermost.Preheader)
-	}
 }

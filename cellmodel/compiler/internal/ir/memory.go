@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // An Object is a variable in memory: either a package-level variable, or a local variable in a function's stack frame.
 // Its address is a multiple of 16, and no other object shares a quadword with it.
@@ -66,6 +69,6 @@ func (m Memory) Wide() bool { return m.Size > Word }
 // Signed reports whether a load of less than a word extends the sign. It does for a Bool, so that true is all ones.
 func (m Memory) Signed() bool { return m.Class == Bool || m.Class == Int8 || m.Class == Int16 }
 
-// MaxLength is an upper bound on the length of any array, slice or string. It exceeds the number of bytes in the SPU's
-// memory, and package lower refuses a longer array even if its elements take no space.
-const MaxLength = 1 << 20
+// MaxLength is an upper bound on the length of any array, slice or string. No SPU's memory holds more bytes, and
+// package lower refuses a longer array even if its elements take no space.
+const MaxLength = isa.MaxLocalStore

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// opNames lists the names of the operations, in the order of their constants.
+// opNames lists the names of the operations, in the order of their constants. If a name is missing, the
+// conversion to an array panics as the program starts.
 var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub Mul MulHigh Carry Div DivU Rem RemU
 	And Or Xor Shl Shr Sar Eq Less LessU Index SignExtend Select Expect Join Extract Insert Machine
 	Phi Param Result Get Load Set Store Check NilCheck Call System Trips`))

@@ -44,7 +44,7 @@ func KeepsAllOf(mask int32, r Range) bool {
 	return r.Natural() && (mask&used) == used
 }
 
-// RangeOfSize returns the range of an integer of 1, 2 or 4 bytes.
+// RangeOfSize returns the range of an integer of size bytes. For a word or more it is AnyWord, whatever the sign.
 func RangeOfSize(size int, signed bool) Range {
 	switch {
 	case size >= Word:

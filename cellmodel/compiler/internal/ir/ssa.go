@@ -75,20 +75,20 @@ func (s *ssaBuilder) reachingValue(get *Value) *Value {
 	if set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
 		return set.Args[0]
 	}
-	return s.onEntry(get.Block, get.Variable)
+	return s.valueAtStart(get.Block, get.Variable)
 }
 
-// onExit returns a variable's value at the end of a block.
-func (s *ssaBuilder) onExit(b *Block, x *Variable) *Value {
+// valueAtEnd returns a variable's value at the end of a block.
+func (s *ssaBuilder) valueAtEnd(b *Block, x *Variable) *Value {
 	if v := s.atEnd[blockVariable{b, x}]; v != nil {
 		return v
 	}
-	return s.onEntry(b, x)
+	return s.valueAtStart(b, x)
 }
 
-// onEntry returns a variable's value at the start of a block. If the block has several predecessors, the value is a new
-// phi, whose arguments completePhis adds later.
-func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
+// valueAtStart returns a variable's value at the start of a block. If the block has several predecessors, the value is
+// a new phi, whose arguments completePhis adds later.
+func (s *ssaBuilder) valueAtStart(b *Block, x *Variable) *Value {
 	key := blockVariable{b, x}
 	v := s.atStart[key]
 	switch {
@@ -97,7 +97,7 @@ func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	case len(b.Preds) == 0: // the entry block, where no variable has been set
 		v = s.Const(0)
 	case len(b.Preds) == 1:
-		v = s.onExit(b.Preds[0], x)
+		v = s.valueAtEnd(b.Preds[0], x)
 	default:
 		v = s.NewPhi(b, x.Wide)
 		v.Range = x.Range
@@ -113,7 +113,7 @@ func (s *ssaBuilder) completePhis() {
 		key := s.incomplete[i]
 		phi := s.atStart[key]
 		for _, p := range key.Preds {
-			phi.Args = append(phi.Args, s.onExit(p, key.Variable))
+			phi.Args = append(phi.Args, s.valueAtEnd(p, key.Variable))
 		}
 	}
 }

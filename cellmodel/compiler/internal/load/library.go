@@ -67,6 +67,7 @@ func (l *loader) libraryFiles(importPath string) ([]File, error) {
 	}
 	mayPrint := l.named.has("print") || l.named.has("println")
 	if importPath == RuntimePath && !mayPrint {
+		// All the runtime's printing code is in files named print*.go, and its other files use none of that code.
 		files = slices.DeleteFunc(files, func(f File) bool { return strings.HasPrefix(f.Name, "print") })
 	}
 	for i := range files {

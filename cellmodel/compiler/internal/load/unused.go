@@ -32,8 +32,8 @@ func (s nameSet) addAll(root ast.Node) {
 }
 
 // dropUnusedFunctions removes the unused functions from the files of a library package. A function is used if its name
-// is in wanted, or appears in another declaration that is kept. Methods, types, constants and variables
-// are always kept.
+// is in wanted, or appears in another declaration that is kept. Methods, types, constants and variables are always
+// kept.
 func dropUnusedFunctions(files []*ast.File, wanted nameSet) {
 	named := maps.Clone(wanted)
 	needed := func(declaration ast.Decl) bool {

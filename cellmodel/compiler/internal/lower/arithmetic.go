@@ -120,12 +120,11 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 	}
 	// The SPU takes a shift count modulo 64, and Go does not. For a count of 64 or more, the mask inRange is zero and
 	// clears the result. An arithmetic shift clamps its count to 63 instead.
-	const countLimit = 64
 	x := l.value(v.X)
 	count := l.unsignedWord(v.Y)
-	inRange := l.WithConst(ir.LessU, count, countLimit)
+	inRange := l.WithConst(ir.LessU, count, ir.ShiftModulus)
 	if op == ir.Sar {
-		count = l.Select(inRange, count, l.Const(countLimit-1))
+		count = l.Select(inRange, count, l.Const(ir.ShiftModulus-1))
 		inRange = l.Bool(true)
 	}
 	if isDoubleword(x) {

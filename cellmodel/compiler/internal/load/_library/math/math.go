@@ -78,7 +78,7 @@ func IsInf(f float64, sign int) bool {
 	if sign >= 0 && Float64bits(f) == infinity {
 		return true
 	}
-	return sign <= 0 && Float64bits(f) == signBit|infinity
+	return sign <= 0 && Float64bits(f) == (signBit|infinity)
 }
 
 // The ends of the range of unbiased exponents.
@@ -113,7 +113,8 @@ func Ceil(x float64) float64 { return -Floor(-x) }
 
 // Sqrt returns the square root of x, and treats a denormal as zero. It scales x by a power of four to a number m from 1
 // to 4, gets the chip's single-precision estimate of 1/sqrt(m), refines that by Goldschmidt's iteration, and scales the
-// root back.
+// root back. The final correction relies on the compiler fusing a product with the sum that uses it, so that
+// m - root*root is rounded only once.
 func Sqrt(x float64) float64 {
 	e := exponent(x)
 	if machine.Expect(e == zeroExponent || e > maxFiniteExponent || Signbit(x), false) {
@@ -125,6 +126,7 @@ func Sqrt(x float64) float64 {
 		}
 		return x // +Inf or NaN
 	}
+	// A negative rootExponent is in two's complement, so adding or subtracting it still works.
 	rootExponent := uint64(e >> 1)
 	m := Float64frombits(Float64bits(x) - (rootExponent << (fractionBits + 1))) // x / 4^rootExponent
 	single := float32(m)
@@ -133,7 +135,7 @@ func Sqrt(x float64) float64 {
 	tableEntry := machine.Word("frsqest", bits, 0, 0)
 	inverse := Float32frombits(machine.Word("fi", bits, tableEntry, 0))
 	relativeError := 1 - single*inverse*inverse
-	inverse += relativeError * (inverse * 0.5) // a step of Newton's method
+	inverse += relativeError * (inverse * 0.5) // a step of Newton's method, to nearly the 24 bits of a single
 
 	root := m * float64(inverse)
 	halfInverse := float64(inverse * 0.5)
@@ -142,6 +144,7 @@ func Sqrt(x float64) float64 {
 		root += root * residual
 		halfInverse += halfInverse * residual
 	}
-	root += (m - root*root) * halfInverse                                      // corrects the last bit
+	root += (m - root*root) * halfInverse // corrects the last bit
+
 	return Float64frombits(Float64bits(root) + (rootExponent << fractionBits)) // root * 2^rootExponent
 }

@@ -19,21 +19,23 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 	// Each round divides the leading bits of x by the leading bits of y, in 32 bits. That gives a lower bound on the
 	// quotient, and the round subtracts that multiple of y from x. The masks on shift counts, and the max of each
 	// divisor and 1, change no result: they let the compiler omit its checks.
+	//
+	// A round is only as accurate as the shorter of its divisor and its quotient, so each gets half of the word.
 	const (
-		divisorBits  = 16 // the number of leading bits of y that a round uses
-		dividendBits = 32 // the number of leading bits of x that a round uses
-		countMask    = 63
+		dividendBits = 32               // the number of leading bits of x that a round uses
+		divisorBits  = dividendBits / 2 // the number of leading bits of y that a round uses
+		countMask    = 63               // covers every shift count of a doubleword
 	)
 	dropped := uint(max(bits.Len64(y)-divisorBits, 0)) // the low bits of y that every round ignores
 	leading := uint32(y >> (dropped & countMask))
-	leading += min(uint32(dropped), 1) // if any bits were dropped, so that no round overestimates
+	leading += min(uint32(dropped), 1) // adds 1 if any bits were dropped, so that no round overestimates
 	for x >= y {
 		xExcess := uint(max(bits.Len64(x)-dividendBits, 0))
 		shift := max(xExcess, dropped) // the low bits of x that this round ignores
 		part := uint32(x>>(shift&countMask)) / max(leading, 1)
-		count := uint64(max(part, 1)) << ((shift - dropped) & countMask) // at least 1, since x >= y
-		quotient += count
-		x -= count * y
+		multiple := uint64(max(part, 1)) << ((shift - dropped) & countMask) // at least 1, since x >= y
+		quotient += multiple
+		x -= multiple * y
 	}
 	return quotient, x
 }

@@ -10,6 +10,7 @@ import "machine"
 const (
 	quadword   = 16           // bytes
 	inQuadword = quadword - 1 // the bits of an address that a load or a store ignores
+	lastOffset = quadword - 1 // the distance from the first of 16 bytes to the last
 	allBytes   = 0xffff       // a bit for each byte of a quadword
 )
 
@@ -88,38 +89,39 @@ func realignment(address uint32) machine.Quad {
 	lowByteEverywhere := machine.Quad{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}
 	offsets := machine.Wide("shufb", offset, offset, lowByteEverywhere)
 	ascending := machine.Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-	return machine.Wide("a", offsets, ascending, offsets) // offsets + ascending; the third operand is ignored
+	// The instruction a adds words. That adds the bytes too, since no sum exceeds 30 and so none carries.
+	return machine.Wide("a", offsets, ascending, offsets) // the third operand is ignored
 }
 
 // unaligned returns the 16 bytes at address. The pattern must be realignment(address).
 func unaligned(address uint32, pattern machine.Quad) machine.Quad {
-	return machine.Wide("shufb", machine.Load(address), machine.Load(address+inQuadword), pattern)
+	return machine.Wide("shufb", machine.Load(address), machine.Load(address+lastOffset), pattern)
 }
 
-// edge is like unaligned, but loads only quadwords that overlap the addresses from first to last inclusive. Bytes of
-// the result that come from outside that range are arbitrary.
-func edge(address, first, last uint32, pattern machine.Quad) machine.Quad {
-	start := max(int32(address), int32(first)) // signed, since address may be just below zero
+// edge is like unaligned, but loads only quadwords that overlap the addresses from firstByte to lastByte
+// inclusive. Bytes of the result that come from outside that range are arbitrary.
+func edge(address, firstByte, lastByte uint32, pattern machine.Quad) machine.Quad {
+	start := max(int32(address), int32(firstByte)) // signed, since address may be just below zero
 	left := machine.Load(uint32(start))
-	right := machine.Load(min(address+inQuadword, last))
+	right := machine.Load(min(address+lastOffset, lastByte))
 	return machine.Wide("shufb", left, right, pattern)
 }
 
 // storeEdges writes the first and last quadwords of the n bytes at dst, from head and tail. It preserves the bytes of
 // those quadwords that are outside the range.
 func storeEdges(dst, n uint32, head, tail machine.Quad) {
-	end := dst + n - 1
-	headBits := uint32(allBytes) >> (dst & inQuadword)       // the bytes from dst on
-	tailBits := ^(uint32(allBytes>>1) >> (end & inQuadword)) // the bytes up to and including end
-	oneQuadword := (dst &^ inQuadword) == (end &^ inQuadword)
+	lastByte := dst + n - 1
+	headBits := uint32(allBytes) >> (dst & inQuadword)            // the bytes from dst on
+	tailBits := ^(uint32(allBytes>>1) >> (lastByte & inQuadword)) // the bytes up to and including lastByte
+	oneQuadword := (dst &^ inQuadword) == (lastByte &^ inQuadword)
 	if oneQuadword {
 		headBits &= tailBits
 		tailBits = headBits
 	}
 	head = merge(machine.Load(dst), head, headBits)
-	tail = merge(machine.Load(end), tail, tailBits)
+	tail = merge(machine.Load(lastByte), tail, tailBits)
 	machine.Store(dst, head)
-	machine.Store(end, tail)
+	machine.Store(lastByte, tail)
 }
 
 // merge returns old with some bytes replaced by those of fresh. Each of the low 16 bits of bits selects one byte of

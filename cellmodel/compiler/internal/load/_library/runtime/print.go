@@ -4,7 +4,9 @@ import "machine"
 
 // The text of a print statement collects in buffer[:used], and is written when the statement ends or the buffer fills.
 var (
-	buffer [128]byte // PrintByte needs the length to be a power of two
+	// The length is a choice: a longer buffer takes more of the local store, and a shorter one is written more often.
+	// PrintByte needs it to be a power of two.
+	buffer [128]byte
 	used   int
 )
 

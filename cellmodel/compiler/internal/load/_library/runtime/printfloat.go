@@ -28,8 +28,8 @@ func PrintFloat64(f float64) {
 }
 
 // printFloat prints a finite number in Go's format %g, given its sign, fraction and biased exponent. The number's
-// format has width bits of fraction, and the given exponent bias.
-func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
+// own format has fractionWidth bits of fraction, and exponentBias as its bias.
+func printFloat(negative bool, fraction uint64, exponent, fractionWidth, exponentBias int) {
 	if negative {
 		PrintByte('-')
 	}
@@ -40,10 +40,11 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	// At a power of two, the next smaller float is only half as far away as the next larger.
 	gapBelowIsHalf := fraction == 0 && exponent > 1
 	if exponent > 0 {
-		fraction |= 1 << width // the implicit leading one, which a denormal lacks
+		fraction |= 1 << fractionWidth // the implicit leading one, which a denormal lacks
 	}
 	var d decimal
-	powerOfTwo := max(exponent, 1) - bias - width // of the last bit; denormals share that of the smallest normal
+	// The fraction's last bit is worth 2^powerOfTwo. A denormal's is worth the same as the smallest normal number's.
+	powerOfTwo := max(exponent, 1) - exponentBias - fractionWidth
 	d.shortest(fraction, powerOfTwo, gapBelowIsHalf)
 	power := d.point - 1                 // of ten, for the first digit
 	const leastPlain, leastLarge = -4, 6 // %g writes no exponent if leastPlain <= power < leastLarge
@@ -64,7 +65,7 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 
 // A decimal is the number 0.ddd times 10 to the power of point, where ddd stands for digits[:count].
 type decimal struct {
-	digits       [20]byte
+	digits       [20]byte // no float64 needs more than 17
 	count, point int
 }
 
@@ -105,7 +106,7 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		above.multiply(by)
 	}
 	// Multiply the number by 2^e. Only one of the two loops runs.
-	const step = 16 // bits by which one multiplication shifts
+	const step = 16 // the most bits by which one multiplication shifts; any step below 32 would do
 	for left := e; left > 0; left -= step {
 		scale(1 << min(left, step))
 	}

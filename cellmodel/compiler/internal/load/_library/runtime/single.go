@@ -48,6 +48,7 @@ func DivideFloat32(x, y float32) float32 {
 		tooLarge = (singleMaxExponent + 1 - singleBias) << singleFractionBits // the least difference that overflows
 		smallest = (1 - singleBias) << singleFractionBits                     // the least that does not underflow
 	)
+	// Adding singleOne biases the exponent. The fraction is that of quotient.
 	bits := selectBits(uint32(difference)+singleOne, math.Float32bits(quotient), singleFractionMask)
 	if difference >= tooLarge || y == 0 {
 		bits = singleLargest
@@ -60,7 +61,9 @@ func DivideFloat32(x, y float32) float32 {
 }
 
 // divideSignificands returns x/y, rounded towards zero, for x and y from 1 to 2. After one step of Newton's method the
-// quotient is either correct or one unit in the last place too small, so the next float32 is tried too.
+// quotient is either correct or one unit in the last place too small, so the next float32 is tried too. Both
+// steps rely on the compiler fusing each product with its sum: x - y*q and y*next - x are rounded only once, so excess
+// has the sign of the exact difference.
 //
 //go:inline
 func divideSignificands(x, y float32) float32 {
