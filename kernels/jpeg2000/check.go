@@ -12,14 +12,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
-// roundingError bounds the floating-point error in a coefficient or an unrounded sample of a 9/7 file, in the units of
-// a sample.
-func roundingError(s *stream.Stream) float64 {
-	roundings := s.Levels + 1 // the colour transform rounds too
-	sampleRange := math.Ldexp(1, s.Depth)
-	return dwt.RoundingPerLevel * float64(roundings) * sampleRange
-}
-
 // readFileOf parses a file that should hold m. It returns an error if their formats differ, or if m is malformed.
 func readFileOf(file []byte, m *Image) (*stream.Stream, error) {
 	s, err := stream.Read(file, MaxSamples)
@@ -55,7 +47,7 @@ func Check(file []byte, m *Image, threads int) error {
 
 // checkCoefficients compares the coefficients of the blocks that have any passes.
 func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
-	rounding := roundingError(s)
+	rounding := s.RoundingError()
 	for _, b := range s.Blocks {
 		if b.Passes == 0 {
 			continue
@@ -91,7 +83,7 @@ func CheckDecoded(file []byte, m *Image) error {
 	}
 	if s.Irreversible {
 		const toNearest = 0.5 // the most that rounding to an integer moves a sample
-		return irreversible.checkDecoded(s, m, toNearest+roundingError(s))
+		return irreversible.checkDecoded(s, m, toNearest+s.RoundingError())
 	}
 	return reversible.checkDecoded(s, m, 0)
 }

@@ -16,7 +16,8 @@ const (
 func Pieces(length, size int) int { return round.Pieces(length, size) }
 
 // OddLines rounds bytes up to an odd multiple of the 128-byte line. Consecutive lines lie in different memory
-// banks, so a matrix with such a row pitch has each column spread over all the banks.
+// banks, so a matrix with such a row pitch has each column spread over all the banks, provided that their number is a
+// power of two.
 func OddLines(bytes int) int {
 	odd := Pieces(bytes, cellmodel.Line) | 1
 	return odd * cellmodel.Line

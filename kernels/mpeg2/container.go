@@ -47,10 +47,11 @@ func container(data []byte) string {
 	return ""
 }
 
-// hasPackets reports whether three packets of a transport stream start pitch bytes apart, from the offset first.
+// hasPackets reports whether packets of a transport stream start pitch bytes apart, from the offset first.
 func hasPackets(data []byte, first, pitch int) bool {
 	const syncByte = "G" // starts every packet
-	for packet := range 3 {
+	const packets = 3    // random bytes would match this many by chance once in 2²⁴
+	for packet := range packets {
 		if !hasAt(data, first+packet*pitch, syncByte) {
 			return false
 		}

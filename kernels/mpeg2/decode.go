@@ -21,7 +21,8 @@ func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
 	d := newDecoder(v, o)
 	for i := range v.Pictures {
 		p := &v.Pictures[i]
-		// An anchor is held back until the next anchor arrives. The first picture is always an anchor.
+		// An anchor, which is an I or a P picture, is held back until the next anchor arrives, since the B pictures
+		// between them in the stream are shown before it. The first picture is always an anchor.
 		if p.isAnchor() && i > 0 {
 			if err := show(d.anchorImage); err != nil {
 				return err
@@ -108,8 +109,8 @@ func (d *decoder) decode(p *Picture) error {
 	if !p.isAnchor() && p.References[codec.Forward] == p.References[codec.Backward] {
 		d.references[codec.Forward] = d.newer // there is only one anchor so far
 	}
-	parallel.For(len(d.workers), len(p.Rows), d, func(d *decoder, worker, row int) {
-		d.faults[row] = d.decodeRow(&d.workers[worker], row)
+	parallel.For(len(d.workers), len(p.Rows), d, func(d *decoder, thread, row int) {
+		d.faults[row] = d.decodeRow(&d.workers[thread], row)
 	})
 	for row, fault := range d.faults {
 		if fault != codec.None {
@@ -161,7 +162,7 @@ func (w *worker) load(data []byte) {
 // keep stores a macroblock of an anchor in d.strips, for later pictures to be predicted from.
 func (d *decoder) keep(column, row int, tile *codec.Tile) {
 	frame := d.strips[d.newer:]
-	luma, chroma := tile[:codec.Side], tile[codec.Side:]
+	luma, chroma := splitTile(tile)
 	copy(frame[d.layout.Luma(column, row):], luma)
 	copy(frame[d.layout.Chroma(column, row):], chroma)
 }

@@ -22,10 +22,16 @@ func (v *Video) Unpack(frame *image.YCbCr, strips []codec.Quad) {
 	for row := range int(layout.Rows) {
 		for column := range int(layout.Columns) {
 			var tile codec.Tile
-			luma, chroma := tile[:codec.Side], tile[codec.Side:]
+			luma, chroma := splitTile(&tile)
 			copy(luma, strips[layout.Luma(column, row):])
 			copy(chroma, strips[layout.Chroma(column, row):])
 			codec.Paint(frame, column, row, &tile)
 		}
 	}
+}
+
+// splitTile returns a tile's rows of luma and its rows of chroma. Each row is one quad.
+func splitTile(tile *codec.Tile) (luma, chroma []codec.Quad) {
+	const lumaRows = codec.Side
+	return tile[:lumaRows], tile[lumaRows:]
 }

@@ -26,7 +26,9 @@ const sameTransform = "auto"
 var rateKey = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
 	0.1, 1e-6, 1)
 
-// ppeCost returns the key of one of the PPE's costs, in nanoseconds.
+// ppeCost returns the key of one of the PPE's costs, in nanoseconds. No measurement of a PPE stands behind the
+// estimates. For scale, those for a pass and a block are about 12 times what BenchmarkPPEWork takes on the host that
+// docs/kernels/jpeg2000.md describes.
 func ppeCost(name, work string, estimate float64) kernels.Key {
 	return kernels.Real(name, "an estimate of the PPE's nanoseconds "+work, estimate, 0, 1e6)
 }
@@ -57,6 +59,7 @@ var Kernel = &kernels.Kernel{
 		},
 		{Name: "seed", Meaning: "the seed of the generated image", Max: math.MaxInt32, Default: "1", Implied: true},
 		{
+			// These are all of dwt's variants but "fixed", since the codec's 9/7 coefficients are floats.
 			Name: "transform", Meaning: "the variant of the dwt kernel to use; auto follows the key variant",
 			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
 			Default: sameTransform, Implied: true,

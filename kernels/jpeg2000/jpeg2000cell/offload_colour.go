@@ -5,7 +5,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// stripColumns is the most samples of a row that the colour stage takes at once.
+// stripColumns is the most samples of a row that the colour stage takes at once. It is a choice: longer strips need
+// fewer calls and DMA commands, and more local store, of which four planes take 48 KiB at this length. A full strip is
+// whole lines on both sides of the stage, so every strip starts on a line.
 const stripColumns = 1024
 
 // runColour runs the level shift and the colour transform, or their inverses. Each SPE takes consecutive strips.
@@ -76,7 +78,7 @@ func (s colourSide) part(step, plane int) kit.Buffer {
 // move starts the DMA of a step's strip in every plane. The command is kit.Buffer.Get or kit.Buffer.Put.
 func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellmodel.EA, int)) {
 	strip := p.strip(step)
-	bytes := wholeLines(strip.columns * s.bytesPerSample)
+	bytes := wholeLines(strip.columns * s.bytesPerSample) // the rows are padded to whole lines, so this stays inside
 	for plane, rows := range s.planes {
 		at := rows.Row(strip.y).Add(strip.x * s.bytesPerSample)
 		command(s.part(step, plane), at, bytes)

@@ -11,7 +11,7 @@ import (
 // The encoder writes a record of each coding pass, a [coder.Pass], for rate control. In the local store and in main
 // memory, a block's records come first, in whole lines, and its code follows.
 const (
-	recordWords     = 2
+	recordWords     = 2 // Bytes and Gain
 	mostRecordBytes = coder.MaxPasses * recordWords * kit.Word
 	recordLines     = (mostRecordBytes + cellmodel.Line - 1) / cellmodel.Line
 	codeOffset      = recordLines * cellmodel.Line // bytes from the first record to the code

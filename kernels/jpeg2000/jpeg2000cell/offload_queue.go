@@ -23,6 +23,10 @@ const (
 )
 
 // A worker is one SPE in the block coder's stage, with its buffers and its current block.
+//
+// It does not prefetch, as the queue hands out a block only after the reply to the last. So it has one buffer of each
+// kind. The quantiser and the coder pass the block to each other in the routines' own variables, so each uses only one
+// of the buffers, and DMA can empty the other meanwhile.
 type worker struct {
 	*cellmodel.SPE
 	blockCoder

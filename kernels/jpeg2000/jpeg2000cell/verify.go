@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 )
 
@@ -51,12 +50,11 @@ func (p *problem) verifyQuality() error {
 	if err != nil {
 		return err
 	}
-	// The encoder minimises the error of the coefficients, which only approximates the error of the samples.
+	// The encoder minimises the error of the coefficients, which only approximates the error of the samples. The margin
+	// for that is a choice: a narrower one would catch smaller faults, and might fail a sound file.
 	const margin = 1.5
-	// A sample may round the other way, and each level of the transform adds an error that is a share of the range.
-	sampleRange := 1 << p.Depth
-	rounding := 1 + int(dwt.RoundingPerLevel*float64(p.Levels*sampleRange))
-	limit := margin*p.rmsError(yardstick) + float64(rounding)
+	rounding := 1 + p.RoundingError() // the 1 is for a sample that rounds to the other integer
+	limit := margin*p.rmsError(yardstick) + rounding
 	got := p.rmsError(p.decoded)
 	if got > limit {
 		return fmt.Errorf("the file's root mean square error is %.3g, and at this rate should be under %.3g", got, limit)

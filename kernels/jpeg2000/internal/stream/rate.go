@@ -45,14 +45,14 @@ func (s *Stream) fit(bytes int) {
 
 // take truncates the blocks to the stretches that fit in room bytes, trying them in order. It returns the bytes of the
 // stretches that it took, and whether it took them all.
-func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
+func (s *Stream) take(stretches []stretch, room int) (taken int, tookAll bool) {
 	passes := make([]uint8, len(s.Blocks)) // taken so far, of each block
-	all = true
+	tookAll = true
 	for _, st := range stretches {
 		followsOn := passes[st.block] == st.from
 		fits := taken+int(st.bytes) <= room
 		if !followsOn || !fits {
-			all = false
+			tookAll = false
 			continue
 		}
 		passes[st.block] = st.to
@@ -61,7 +61,7 @@ func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
 	for i, n := range passes {
 		s.Blocks[i].cut(int(n))
 	}
-	return taken, all
+	return taken, tookAll
 }
 
 // cut truncates a block to the given number of passes. It can restore passes that an earlier cut removed.

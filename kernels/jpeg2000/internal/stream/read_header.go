@@ -152,16 +152,16 @@ func (s *Stream) readSteps(segment []byte) error {
 	if err != nil {
 		return err
 	}
-	guardBits, style := splitBits(int(guardAndStyle), styleBits)
+	guardBits, quantisationStyle := splitBits(int(guardAndStyle), styleBits)
 	s.guardBits = guardBits
 	s.bands = bandsOf(s.Format)
 	steps := make([]uint16, len(s.bands))
 	switch {
-	case style == derived:
+	case quantisationStyle == derived:
 		return unsupported("derived quantisation steps")
-	case style == expounded && s.Irreversible:
+	case quantisationStyle == expounded && s.Irreversible:
 		_, err = decodeFields(rest, steps, "QCD")
-	case style == unquantised && !s.Irreversible:
+	case quantisationStyle == unquantised && !s.Irreversible:
 		exponents := make([]uint8, len(steps))
 		_, err = decodeFields(rest, exponents, "QCD")
 		for i, e := range exponents {

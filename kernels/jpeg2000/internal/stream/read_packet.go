@@ -20,8 +20,8 @@ type addition struct {
 }
 
 // maxVisits limits the product of the numbers of layers and blocks. Reading the headers can take that much work however
-// short they are.
-const maxVisits = 1 << 25
+// short they are. The limit is a choice, which leaves 64 layers to an image of the most blocks.
+const maxVisits = 64 * maxBlocks
 
 // readPackets reads all of a tile's packets. They are ordered by layer and then by resolution, or the other way round
 // if byResolution is set.

@@ -13,6 +13,7 @@ package stream
 import (
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
@@ -20,10 +21,12 @@ import (
 
 // Limits on an image.
 const (
+	// MaxSide and MaxSamples are choices, far below the standard's limits. They bound the memory that a file's header
+	// can ask for: MaxSamples coefficients take 1 GiB.
 	MaxSide    = 1 << 20
-	MaxPlanes  = 4
-	MaxDepth   = 16
 	MaxSamples = 1 << 28
+	MaxPlanes  = 4  // RGB and alpha
+	MaxDepth   = 16 // a sample is held in a uint16
 	// MaxLevels is the most decompositions that are written. With more, a coefficient could outgrow the coder's words.
 	MaxLevels = 8
 	// MaxReadLevels is the standard's limit.
@@ -52,6 +55,14 @@ func (f Format) Samples() int { return f.Width * f.Height * f.Planes }
 
 // RawBytes returns the size of the uncompressed samples, at Depth bits each.
 func (f Format) RawBytes() float64 { return float64(f.Samples()) * float64(f.Depth) / 8 }
+
+// RoundingError bounds the floating-point error in a coefficient or an unrounded sample of the irreversible transform,
+// in the units of a sample.
+func (f Format) RoundingError() float64 {
+	roundings := f.Levels + 1 // the colour transform rounds too
+	sampleRange := math.Ldexp(1, f.Depth)
+	return dwt.RoundingPerLevel * float64(roundings) * sampleRange
+}
 
 // check returns an error if the format is beyond the package's limits, or has more than limit samples.
 func (f Format) check(limit int) error {

@@ -17,7 +17,7 @@ const noValue = math.MaxInt32
 
 type tagNode struct {
 	parent int32 // an index in the tree, or noParent
-	value  int32 // set only for writing, and noValue until then
+	value  int32 // used only for writing: reset makes it noValue, and set lowers it
 	least  int32 // the least value that the bits so far allow
 	known  bool  // the bits so far say that the value equals least
 }

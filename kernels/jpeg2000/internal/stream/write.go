@@ -100,11 +100,11 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 
 // steps returns the body of the quantisation segment, QCD.
 func (s *Stream) steps() []byte {
-	style := unquantised
+	quantisationStyle := unquantised
 	if s.Irreversible {
-		style = expounded
+		quantisationStyle = expounded
 	}
-	segment := []byte{byte(s.guardBits<<styleBits | style)}
+	segment := []byte{byte(s.guardBits<<styleBits | quantisationStyle)}
 	for _, b := range s.bands {
 		if s.Irreversible {
 			segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
