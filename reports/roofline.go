@@ -42,10 +42,12 @@ func writeRoofline(s *section, chosen []study) {
 			f.Absent = append(f.Absent, "`"+e.Kernel.Name+"`")
 			continue
 		}
+		// The legend names each colour after a variant, so a kernel without variants has to borrow one.
+		colour := cmp.Or(e.Variant(), "unrolled")
 		point := plots.Point{
 			X:      r.Rate() / memoryRate(r), // operations per byte
 			Y:      r.Rate(),
-			Colour: cmp.Or(e.Variant(), "unrolled"), // a kernel without variants takes the colour of `unrolled`
+			Colour: colour,
 			Shape:  e.Kernel.Name,
 		}
 		if slices.Contains(best, r) {

@@ -27,7 +27,7 @@ func (l scalarLoop) Ratio() float64 { return l.Compiled / l.Busy }
 // A wholeRun is a kernel's run on one SPE, which a compiled loop is compared with.
 type wholeRun struct {
 	result           *kernels.Result
-	steps            float64 // the total number of iterations of the run's innermost loop
+	iterations       float64 // of the innermost loop, in the whole run
 	publishedSeconds float64 // NaN if the paper has none
 }
 
@@ -36,14 +36,14 @@ func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) sca
 	r := run.result
 	m := r.Experiment.Machine
 	secondsPerCycle := m.Seconds(1)
-	cyclesPerStep := func(seconds float64) float64 { return seconds / secondsPerCycle / run.steps }
-	whole := cyclesPerStep(r.Seconds)
-	waiting := share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)
+	cyclesPerIteration := func(seconds float64) float64 { return seconds / secondsPerCycle / run.iterations }
+	whole := cyclesPerIteration(r.Seconds)
+	waitingOrIdle := share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)
 	loop := scalarLoop{
 		Name:      name,
-		Published: cyclesPerStep(run.publishedSeconds),
+		Published: cyclesPerIteration(run.publishedSeconds),
 		Whole:     whole,
-		Busy:      whole * (1 - waiting),
+		Busy:      whole * (1 - waitingOrIdle),
 	}
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		loop.Compiled, err = trial.Cycles(ctx, m)
@@ -66,12 +66,13 @@ func (loops scalarLoops) Table() table.Table {
 	return t
 }
 
-// gemmLoops compares the scalar loops of the products AᵀB and AB. AB also runs without one fitted code shape.
+// gemmLoops compares the scalar loops of the products AᵀB and AB. AB also runs without the fitted code shape
+// `column-table`, because the compiled loop indexes a flat array and has no table of columns.
 func gemmLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, keys string) scalarLoop {
 		r := s.Run("gemm/variant=reference/spes=1/%s", keys)
 		published := s.Published("seconds", "%v", r.Experiment)
-		run := wholeRun{result: r, steps: multiplyAdds(r), publishedSeconds: published}
+		run := wholeRun{result: r, iterations: multiplyAdds(r), publishedSeconds: published}
 		return s.scalarLoop(name, trial, run)
 	}
 	return scalarLoops{
@@ -88,8 +89,8 @@ func tdfirLoops(s *section) (loops scalarLoops) {
 		e := r.Experiment
 		samples := e.Int("samples")
 		taps := e.Int("taps")
-		steps := float64(e.Int("filters") * samples * taps)
-		run := wholeRun{result: r, steps: steps, publishedSeconds: math.NaN()}
+		iterations := float64(e.Int("filters") * samples * taps)
+		run := wholeRun{result: r, iterations: iterations, publishedSeconds: math.NaN()}
 		trial := witness.Filter(samples, taps)
 		loops = append(loops, s.scalarLoop(set, trial, run))
 	}
@@ -99,7 +100,7 @@ func tdfirLoops(s *section) (loops scalarLoops) {
 // warpLoops compares the projective transform's scalar loop, with constants in double precision and in single.
 func warpLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, r *kernels.Result) scalarLoop {
-		run := wholeRun{result: r, steps: warpPixels(r), publishedSeconds: warpPublishedSeconds(s, r)}
+		run := wholeRun{result: r, iterations: warpPixels(r), publishedSeconds: warpPublishedSeconds(s, r)}
 		return s.scalarLoop(name, trial, run)
 	}
 	inSingles := s.Run("warp/variant=reference/spes=1/without=doubles")

@@ -26,14 +26,14 @@ type scorecardFindings struct {
 	Errors    table.Table // by study and role
 	Plot      plots.Grid  // has no figures if there is nothing to draw
 
-	// Predicted scores all the rows of role [data.Predict]. The next three fields divide those rows into groups.
+	// Predicted scores all the published rows of role [data.Predict]. The next three fields divide them into groups.
 	Predicted   Score
 	Rescaled    int   // how many only repeat a fitted experiment on another number of SPEs
 	Sums        int   // how many of the others are times of the face recogniser (bic), which add up fitted parts
 	Independent Score // the score of the remaining rows
 
-	Misses   table.Table // the rows that the model should match and does not, with the reasons
-	Suspects table.Table // the rows of role [data.Suspect]
+	Misses   table.Table // the published rows that the model should match and does not, with the reasons
+	Suspects table.Table // the published rows of role [data.Suspect]
 }
 
 // writeScorecard fills the scorecard. written[i] is the finished section of the study chosen[i].
@@ -77,17 +77,17 @@ func (h *headline) cell(column string) *string {
 }
 
 // cells returns the study's row of the scorecard.
-func (h headline) cells(study string) []string {
-	cells := []string{study}
+func (h headline) cells(studyName string) []string {
+	cells := []string{studyName}
 	for _, cell := range []string{h.published, h.modelled, h.evidence, h.verdict} {
 		cells = append(cells, cmp.Or(cell, table.None))
 	}
 	return cells
 }
 
-// errorRows returns a study's rows of the table of errors, with one row for each role among the comparisons. It omits
+// errorRows returns a study's part of the table of errors, with a line for each role among the comparisons. It omits
 // the roles Suspect and Context, which the model is not expected to match.
-func errorRows(study string, comparisons []Comparison) (rows [][]string) {
+func errorRows(studyName string, comparisons []Comparison) (rows [][]string) {
 	for _, role := range data.Roles {
 		score := ScoreOf(comparisons, role)
 		if score.Count == 0 || !shouldMatch(role) {
@@ -95,7 +95,7 @@ func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 		}
 		agreeing := strconv.Itoa(score.Agreeing) + " of " + strconv.Itoa(score.Count)
 		rows = append(rows, []string{
-			study, string(role), agreeing, table.Percent(score.Mean), table.Percent(score.Worst),
+			studyName, string(role), agreeing, table.Percent(score.Mean), table.Percent(score.Worst),
 		})
 	}
 	return rows

@@ -13,7 +13,8 @@ import (
 
 // Select returns the published rows that match a filter, among the rows of the catalogue's kernels. A filter looks
 // like an experiment's name, as in "gemm/case=atb/spes=1,6", and a row must match every part. Any part may be left
-// out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric".
+// out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric". Spaces
+// are ignored.
 //
 // A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
 // nothing, but it is an error if a whole part leaves no row. It is also an error to list a word that is neither

@@ -27,8 +27,8 @@ const (
 )
 
 // Sensitivity returns a table of each named study's mean error, and of how much the error changes when each estimated
-// machine parameter is [SensitivityPercent] lower or higher. Empty names choose all the studies. A study that has no
-// scored rows (see [data.Role.Scored]) gets no column. progress is as in [bench.Runner].
+// machine parameter is [SensitivityPercent] lower or higher. If names is empty, it covers all the studies. A study that
+// has no scored rows (see [data.Role.Scored]) gets no column. progress is as in [bench.Runner].
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseStudies(names)
 	if err != nil {
@@ -148,8 +148,8 @@ func errorColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string
 	return column, nil
 }
 
-// changesCell formats the changes that a lower and a higher parameter cause. It takes fractions and writes hundredths,
-// as in "-1.20 / +0.35", and never a negative zero.
+// changesCell formats the changes that a lower and a higher parameter cause. It takes fractions and writes them in
+// percent, as in "-1.20 / +0.35". It never writes a negative zero.
 func changesCell(withLower, withHigher float64) string {
 	cell := fmt.Sprintf("%+.2f / %+.2f", 100*withLower, 100*withHigher)
 	return strings.ReplaceAll(cell, "-0.00", "+0.00")

@@ -17,12 +17,12 @@ const shapeKey = "without"
 // fittedShapes shows how much a kernel's agreement with its paper depends on each fitted code shape. A fitted code
 // shape is a detail of a routine that was guessed, and was chosen because it reproduces a published time.
 type fittedShapes struct {
-	Table   table.Table // has no rows if the kernel has no fitted code shapes
-	Command string      // the arguments with which cellbench regenerates the table's first row
+	Table   table.Table // empty if the kernel has no fitted code shapes
+	Command string      // the arguments with which cellbench repeats the first shape's runs
 
 	Largest string   // the shape whose absence gives the worst error
 	Worst   float64  // the absolute value of that error, as a fraction
-	Needed  []string // the shapes without which some row stops agreeing, each in backquotes
+	Needed  []string // the shapes without which some published row stops agreeing, each in backquotes
 }
 
 // FittedShapes runs a kernel's rows of role [data.Fit] once for each fitted code shape, with that shape left out.

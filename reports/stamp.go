@@ -14,14 +14,19 @@ import (
 // been renamed or edited no longer matches its stamp, so it counts as the user's and is never overwritten. A separate
 // list of checksums would not work, because some of the files are kept in git and others are not.
 
-// checksumBytes is the number of bytes of a SHA-256 sum that a stamp keeps.
+// checksumBytes is the number of bytes of a SHA-256 sum that a stamp keeps. The checksum guards only against
+// accidents, so a short one will do.
 const checksumBytes = 8
 
 // signature is the text that begins every stamp. In the files of older reports, no checksum follows it.
 const signature = "Written by cellbench report."
 
-// pngHeaderBytes is the length of a PNG file's magic number and IHDR chunk.
-const pngHeaderBytes = 33
+// Every PNG file starts with a header of a fixed length: a magic number, and then a chunk of the kind IHDR.
+const (
+	pngMagicBytes  = 8
+	pngIHDRBytes   = 25
+	pngHeaderBytes = pngMagicBytes + pngIHDRBytes
+)
 
 // stampFor returns a file's stamp, and the offset at which to insert the stamp. In a PNG file the stamp is a text
 // chunk after the header. In other files it is a comment on the first line. Neither the offset nor the stamp's length

@@ -171,7 +171,8 @@ func chooseStudies(names []string) ([]study, error) {
 		ids = append(ids, st.id)
 	}
 	for _, name := range names {
-		if !slices.Contains(ids, name) && !covers(all, name) {
+		known := slices.ContainsFunc(all, func(st study) bool { return st.matches(name) })
+		if !known {
 			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, ids))
 		}
 	}

@@ -68,7 +68,7 @@ func writeTDFIR(s *section) {
 		Cycles:      breakdown("TDFIR: where the cycles go", onOne, "case", "variant"),
 		Scaling:     tdfirScaling(s),
 		TunedOn8:    memoryUseOf(s.Run("tdfir/case=set2/variant=tuned/spes=8")),
-		OfPeak:      ofPeakFlops(s.Run("tdfir/case=set1/spes=16")),
+		OfPeak:      ofPeakFlops(s.Run("tdfir/case=set1/variant=unrolled/spes=16")),
 		LeastOfPeak: s.Published("least-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		MostOfPeak:  s.Published("most-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		SIMDGain:    set1Rate("simd") / set1Rate("reference"),
@@ -129,7 +129,7 @@ func (c spawnCost) passesToAmortise() float64 {
 
 // curve returns the overall rate, including the spawn, against the number of passes. work is the flops in one pass.
 func (c spawnCost) curve(name string, work float64) plots.Curve {
-	const mostPasses = 1e5
+	const mostPasses = 1e5 // where the X axis ends; the curve has a point at each power of ten
 	curve := plots.Curve{Name: name}
 	for passes := 1.0; passes <= mostPasses; passes *= 10 {
 		seconds := c.spawn + passes*c.pass

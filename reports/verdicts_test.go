@@ -265,7 +265,7 @@ func TestStudiesArithmetic(t *testing.T) {
 		"passes to beat one SPE":     {many.passesToBeat(one), 3}, // 21+3*2 < 5+3*8, but 21+2*2 > 5+2*8
 		"passes to amortise a spawn": {many.passesToAmortise(), 95},
 		"the serial part":            {serialSeconds(2+80, 2+80/8, 8), 2},
-		"the transfers hidden":       {warpTimes{Total: 10, Overhead: 2, Compute: 7, Transfer: 4}.Covered(), 0.75},
+		"the transfers hidden":       {warpTimes{Total: 10, Overhead: 2, Compute: 7, Transfer: 4}.Hidden(), 0.75},
 		"the slope":                  {slope, 2},
 		"the deviation":              {deviation, 0.25},
 	} {

@@ -52,6 +52,7 @@ type warpVariant struct {
 	PlannedSeconds float64 // the computation time for warpFindings.PlannedMegapixels
 }
 
+// warpRateAxis has a fixed range, so that the rates of the slides and of the model are drawn to one scale.
 var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
 
 func writeWarp(s *section) {
@@ -107,7 +108,10 @@ func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
 	return r.Work.Amount / giga / s.Published("gops", "%v", r.Experiment)
 }
 
-// serialSeconds solves Amdahl's law for the serial part, given the times on one SPE and on n.
+// serialSeconds solves Amdahl's law for the serial part, given the times on one SPE and on n:
+//
+//	onOne = serial + parallel
+//	onN   = serial + parallel/n
 func serialSeconds(onOne, onN, n float64) float64 { return (n*onN - onOne) / (n - 1) }
 
 // findVariants describes each variant on one SPE. f.PlannedMegapixels must be set.

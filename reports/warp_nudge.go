@@ -23,7 +23,8 @@ type warpNudge struct {
 // wrongPixels counts the pixels that one transform gets wrong, without the nudge and with the nudge.
 type wrongPixels struct{ Without, With int }
 
-// nudgeSide is the width and height, in pixels, of the image on which the nudge is measured.
+// nudgeSide is the width and height, in pixels, of the image on which the nudge is measured. The size is our
+// choice. It is far below a frame's, because counting wrong pixels needs exact mode, which is slow.
 const nudgeSide = 512
 
 func findWarpNudge(s *section) warpNudge {

@@ -32,9 +32,9 @@ type warpTimes struct {
 	Compute, Transfer float64
 }
 
-// Covered returns the fraction of the transfer time that is hidden by overlapping with computation.
-func (t warpTimes) Covered() float64 {
-	exposed := t.Total - t.Overhead - t.Compute
+// Hidden returns the fraction of the transfer time that is hidden by overlapping with computation.
+func (t warpTimes) Hidden() float64 {
+	exposed := t.Total - t.Overhead - t.Compute // the transfer time that lengthens the frame
 	return 1 - exposed/t.Transfer
 }
 
@@ -63,7 +63,7 @@ func findWarpSizes(s *section) warpSizes {
 }
 
 // timeWarps times frames of the default aspect ratio on eight SPEs. They grow from an eighth of the default width to
-// the default size, which comes last.
+// the default size, which comes last. The sizes between are only samples for the plot.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8
@@ -100,7 +100,7 @@ func lineThrough(times []warpTimes) (slope, deviation float64) {
 func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 	for _, t := range times {
 		f.Table.Add(variant, table.Digits(t.Megapixels, 3), table.Seconds(t.Total), table.Seconds(t.Compute),
-			table.Seconds(t.Transfer), table.Percent(t.Covered()))
+			table.Seconds(t.Transfer), table.Percent(t.Hidden()))
 	}
 }
 

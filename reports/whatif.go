@@ -102,11 +102,11 @@ func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment)
 // qs22Findings holds the speed-ups of the BIC thesis's kernels when they move from the PS3 to the QS22, a blade with
 // faster double precision.
 type qs22Findings struct {
-	Peak        float64 // the QS22's peak rate divided by the PS3's, in double precision
-	Least, Most float64 // the least and the greatest speed-up
-	SPEs        int     // the number that every run uses, on both machines
-	Table       table.Table
-	Command     string // the arguments with which cellbench repeats the last kernel's runs
+	Peak    float64 // the QS22's peak rate divided by the PS3's, in double precision
+	SpeedUp valueRange
+	SPEs    int // the number that every run uses, on both machines
+	Table   table.Table
+	Command string // the arguments with which cellbench repeats the last kernel's runs
 }
 
 // onQS22 reruns the optimised variants of gemm and bic on the QS22. The workloads have those kernels on their default
@@ -124,19 +124,18 @@ func (s *section) onQS22(workloads []*kernels.Result) *qs22Findings {
 		return nil
 	}
 	t := table.Table{Header: []string{"Kernel", "Variant", "PS3", "QS22", "Speed-up", "Waiting for DMA on the QS22"}}
-	var gains []float64
+	var speedUps []float64
 	moved := s.rerun(onPS3, func(kernels.Experiment) string { return "machine=qs22" })
 	for i, r := range moved {
-		gain := onPS3[i].Seconds / r.Seconds
-		gains = append(gains, gain)
+		speedUp := onPS3[i].Seconds / r.Seconds
+		speedUps = append(speedUps, speedUp)
 		t.Add(problemName(r), r.Experiment.Variant(), table.Seconds(onPS3[i].Seconds), table.Seconds(r.Seconds),
-			table.Times(gain), table.Percent(share(r, trace.DMAWait)))
+			table.Times(speedUp), table.Percent(share(r, trace.DMAWait)))
 	}
 	last := onPS3[len(onPS3)-1].Experiment
 	return &qs22Findings{
 		Peak:    s.peakGain("qs22", "ps3"),
-		Least:   slices.Min(gains),
-		Most:    slices.Max(gains),
+		SpeedUp: rangeOf(speedUps),
 		SPEs:    last.SPEs(),
 		Table:   t,
 		Command: "sweep " + last.Kernel.Name + "/case=all/variant=unrolled,tuned/machine=ps3,qs22",
@@ -169,7 +168,9 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	f.Table.Header = []string{
 		"Kernel", "Fastest variant", "Time", "With half", "Change with half", "With double", "Change with double",
 	}
-	const gainerTime = 0.9 // a problem gains if its time falls below this fraction of the usual time
+	// A problem gains if its time falls below this fraction of the usual time. The threshold is our own choice, and
+	// the template states it as saving "more than a tenth".
+	const gainerTime = 0.9
 	for i, r := range best {
 		variant := cmp.Or(r.Experiment.Variant(), table.None)
 		change := func(other *kernels.Result) string { return table.Signed(other.Seconds/r.Seconds - 1) }

@@ -23,7 +23,7 @@ var storeSweeps = []storeSweep{
 	// The paper's transform length fits in every size of local store. Only `tuned` also runs a longer transform,
 	// because the twiddle factors that `simd` needs for that length do not fit in the smaller stores.
 	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
-	// A strip of the paper's image has rows of the same length, and is far quicker to simulate.
+	// A strip, a quarter of the height of the paper's image, has rows of the same length, and is far quicker to simulate.
 	{
 		kernel:  "dwt",
 		problem: "lossless, one plane of 3800 x 650",

@@ -51,8 +51,8 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 	// Each term is below 1, so a sum is below terms. It is rounded once for each term.
 	tolerance := float64(terms*terms) * epsilon
 	return Trial{
-		function: function,
-		steps:    len(want.Data) * terms,
+		function:   function,
+		iterations: len(want.Data) * terms,
 		arguments: func(spe *cellmodel.SPE) []int {
 			c := make([]float64, len(want.Data))
 			args := placeSlices(spe, c, a.Data, b.Data)
@@ -73,11 +73,13 @@ func Filter(samples, taps int) Trial {
 	outputs := samples + taps - 1
 	want := tdfir.New(1, outputs)
 	tdfir.ConvolvePlain(want, signal, filter)
-	typicalOutput := float64(taps) / 2 // in modulus
+	// tdfir.Tolerance is relative, so scale it by the modulus of a typical output. Real and imaginary parts both
+	// average 1/2 in the inputs, so each tap adds i/2 to an output on average.
+	typicalOutput := float64(taps) / 2
 	tolerance := tdfir.Tolerance(taps) * typicalOutput
 	return Trial{
-		function: "Filter",
-		steps:    samples * taps,
+		function:   "Filter",
+		iterations: samples * taps,
 		arguments: func(spe *cellmodel.SPE) []int {
 			outRe, outIm := kit.SplitComplex(make([]complex64, outputs))
 			inRe, inIm := kit.SplitComplex(signal.Data)
@@ -109,15 +111,18 @@ func warpTile(function string) Trial {
 		origin = 0                            // the source buffer's first row and column
 		greys  = 1 << 16                      // the number of values of a pixel
 
-		// The largest error that 8-bit interpolation weights cause; see docs/kernels/warp.md.
-		tolerance = 545
+		// The tolerance is that of docs/kernels/warp.md, for a step from black to white along both axes.
+		positionError = 0x1p-8 + 0x1p-12 // in pixels, from the 8-bit weights and from single precision
+		roundingError = 1.5              // the loop truncates its result, and the reference rounds
+		axes          = 2
+		tolerance     = roundingError + axes*positionError*(greys-1)
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)
 	copy(source.Pix, kit.Noise[uint16](side*side, firstSeed, 0, greys))
 	return Trial{
-		function: function,
-		steps:    loops.BlockSize * loops.BlockSize,
+		function:   function,
+		iterations: loops.BlockSize * loops.BlockSize,
 		arguments: func(spe *cellmodel.SPE) []int {
 			var coeffs []float32
 			for _, v := range matrix {

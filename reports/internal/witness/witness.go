@@ -23,8 +23,8 @@ import (
 // A Trial is one call of a function of package loops, on data that are already in the SPE's local store, so that no
 // DMA is timed.
 type Trial struct {
-	function string // the function's name
-	steps    int    // the total number of iterations of the innermost loop
+	function   string // the function's name
+	iterations int    // the total number of iterations of the innermost loop
 	// arguments fills the local store, and returns the call's arguments.
 	arguments func(spe *cellmodel.SPE) []int
 	// verify compares the call's output with an independently computed answer. args are the call's arguments.
@@ -49,7 +49,7 @@ func (t Trial) Cycles(ctx context.Context, m machine.Machine) (float64, error) {
 	}
 	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Exact})
 	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { ppe.Offload(1, control) })
-	return float64(cycles) / float64(t.steps), err
+	return float64(cycles) / float64(t.iterations), err
 }
 
 // An element is a type of number that the loops read or write.

@@ -1,9 +1,10 @@
 package loops
 
 const (
-	// BlockSize is the width and height of a tile of the output, in pixels.
+	// BlockSize is the width and height of a tile of the output, in pixels. The slides do not give its value, so
+	// this is the size that the kernel warp uses for their code.
 	BlockSize = 64
-	// Pitch is the number of pixels in a row of the source buffer.
+	// Pitch is the number of pixels in a row of the source buffer. The slides make it twice the tile's width.
 	Pitch = 2 * BlockSize
 )
 
