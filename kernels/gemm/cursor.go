@@ -12,11 +12,12 @@ type cursor = struct {
 }
 
 // shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
-// bytes, at which the given number of prefetches, at least 1, covers cols columns. The step is at most one cache line.
+// bytes, at which the given number of prefetches, at least 1, covers cols columns. The step is at most one cache line,
+// so that no line is skipped: too few prefetches cover only the first of the columns.
 func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
 	const elemBytes = 8
 	const lineBytes = elemBytes * lineElems
-	run := rows*elemBytes + lineBytes/2 // the extra half line is for columns that start within a cache line
+	run := rows*elemBytes + lineBytes/2 // on average, a column starts half a line into its first cache line
 	c.run = uintptr(run)
 	c.stride = uintptr(stride * elemBytes)
 	step = run*cols/prefetches + 1 // the division rounds down, and the cursor must not fall short

@@ -62,7 +62,8 @@ func (p *product) rowsWanted(endColumn int) int {
 	return p.c.Rows
 }
 
-// grain is the least work, in multiply-adds, for which another thread is worth starting.
+// grain is the least work, in multiply-adds, for which another thread is worth starting. It is a choice, between
+// idle cores and the cost of waking them.
 const grain = 1 << 17
 
 // compute checks the shapes, copies any operand that writing C would overwrite, and computes the product.
@@ -87,7 +88,7 @@ func (p *product) compute(threads int) {
 // isTiny reports whether the product suits the low kernel and is so small that the tests in general would be a
 // noticeable share of its time.
 func (p *product) isTiny() bool {
-	const mostCols = 16
+	const mostCols = 16 // a choice; it must keep the work below grain, since this path starts no threads
 	notEmpty := p.c.Rows > 0 && p.c.Cols > 0 && p.b.Rows > 0
 	fewColumns := p.c.Cols <= mostCols
 	return notEmpty && fewColumns && p.level != simd.Portable && p.suitsLow()
@@ -108,7 +109,7 @@ func (p *product) general(threads int) {
 		return
 	}
 	// A product with very few rows or columns is limited by its loads, so each element loaded counts as at least
-	// loadCost multiply-adds.
+	// loadCost multiply-adds. The figure is rough, and only sets how the work is divided.
 	const loadCost = 4
 	work := max(m, loadCost) * max(n, loadCost) * k
 	threads = parallel.Threads(threads, work, grain)

@@ -9,6 +9,7 @@ import (
 // multiply-adds.
 func (p *product) spread(threads, work int) {
 	// A large product has several parts per thread, so that the other threads can take over from a slow one.
+	// The limits are a choice: more parts balance the threads better, but read the operands more often.
 	const (
 		leastPart     = 64 * grain // the least multiply-adds in a part, if a thread has several
 		mostPerThread = 4
@@ -35,22 +36,26 @@ func (p *product) spread(threads, work int) {
 	g.addLayers()
 }
 
-// A grid cuts a product into rows×cols×layers parts. Parts that differ only along k give partial sums of the same
+// A grid cuts a product into down×across×layers parts. Parts that differ only along k give partial sums of the same
 // elements, so each range of k writes to a separate m×n matrix, called a layer. The layers are added in order.
 type grid struct {
-	c, a, b            Matrix
-	trans, upperOnly   bool // as in a product
-	level              simd.Level
-	rows, cols, layers int       // the number of parts along m, n and k
-	partial            []float64 // the layers after the first, each m×n; nil if there is one layer
+	c, a, b              Matrix
+	trans, upperOnly     bool // as in a product
+	level                simd.Level
+	down, across, layers int       // the number of parts along m, n and k
+	partial              []float64 // the layers after the first, each m×n; nil if there is one layer
 }
 
-// cut sets rows, cols and layers so that their product is parts. Each prime factor of parts in turn divides the
-// dimension along which the parts are then longest.
+// cut sets down, across and layers so that their product is parts. Each prime factor of parts in turn divides the
+// dimension along which the parts are then longest, allowing for what each kind of cut costs.
 func (g *grid) cut(parts int) {
-	const depthCost = 16 // k must be this many times longer, since a cut along k adds a pass over C
-	g.rows = 1
-	g.cols = 1
+	// These rough weights say how many times longer than m a side must be before it is cut instead.
+	const (
+		columnCost = 2  // for n: parts with the same rows each pack the same part of A
+		depthCost  = 16 // for k, which must also be that much longer than n: each layer adds a pass over C
+	)
+	g.down = 1
+	g.across = 1
 	g.layers = 1
 	for factor := 2; parts > 1; {
 		if parts%factor != 0 {
@@ -59,16 +64,16 @@ func (g *grid) cut(parts int) {
 		}
 		parts /= factor
 		// These are the sizes of a part so far.
-		m := g.c.Rows / g.rows
-		n := g.c.Cols / g.cols
+		m := g.c.Rows / g.down
+		n := g.c.Cols / g.across
 		k := g.b.Rows / g.layers
 		switch {
 		case k >= factor && k/depthCost > max(m, n):
 			g.layers *= factor
-		case m >= n/2: // prefer rows: parts with the same rows would each pack the same part of A
-			g.rows *= factor
+		case m >= n/columnCost:
+			g.down *= factor
 		default:
-			g.cols *= factor
+			g.across *= factor
 		}
 	}
 }
@@ -100,11 +105,11 @@ func (g *grid) addLayers() {
 // The unused argument is the worker's number, which [parallel.For] passes.
 func (g grid) part(_, index int) {
 	tile := tiles[g.level]
-	row := index % g.rows
-	col := index / g.rows % g.cols
-	d := index / (g.rows * g.cols)
-	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.rows, row)
-	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.cols, col)
+	row := index % g.down
+	col := index / g.down % g.across
+	d := index / (g.down * g.across)
+	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.down, row)
+	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.across, col)
 	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.layers, d)
 	c := g.layer(d).Slice(i0, i1, j0, j1)
 	b := g.b.Slice(k0, k1, j0, j1)

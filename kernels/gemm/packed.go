@@ -51,8 +51,9 @@ func (p *product) blockSize() (mc, kc int) {
 	kc = evenly(k, packedDepth, lineElems)
 	rows := round.Up(m, tile.rows)
 	// With all the rows in one block, B is read only once. That is worth up to half of the block's depth.
-	elems := rows * kc
-	if elems > packedElems && elems <= 2*packedElems {
+	fits := rows*kc <= packedElems
+	fitsAtHalfDepth := rows*kc <= 2*packedElems
+	if !fits && fitsAtHalfDepth {
 		kc = evenly(k, packedElems/rows, lineElems)
 	}
 	mc = evenly(m, packedElems/kc, tile.rows)
@@ -107,9 +108,10 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 	}
 }
 
-// runTriangle replaces runStrips when C is a single block on the diagonal of AᵀA. The kernel prefetches only during
-// whole tiles, and a triangle has few of them. But B is the same data as A and needs no prefetching of its own, so
-// both cursors work on nextA, which is the part of A that the next block will read.
+// runTriangle replaces runStrips when only C's upper triangle is wanted, and it lies within one block's rows. The
+// kernel prefetches only during whole tiles, and a triangle has few of them. But on the diagonal of AᵀA, B is the
+// same data as A and needs no prefetching of its own. So both cursors work on nextA, which is the part of A that the
+// next block will read (empty after the last block).
 func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]

@@ -6,14 +6,17 @@ import (
 )
 
 // tiles gives, for each SIMD level, the size of the tile of C that the outer kernel holds in registers. The vector
-// levels' sizes must match the generated assembly.
+// levels' sizes must match the generated assembly, whose tile is three vectors high and takes three quarters of the
+// vector registers.
 var tiles = [...]struct{ rows, cols int }{
 	simd.Portable: {rows: portableRows, cols: portableCols},
 	simd.AVX2:     {rows: 12, cols: 4},
 	simd.AVX512:   {rows: 24, cols: 8},
 }
 
-// These are sizes in elements. Most are the limits by which [product.serial] picks a method.
+// These are sizes in elements. Most are the limits by which [product.serial] picks a method. The limits are
+// choices between methods of different speeds. Those that name a cache assume no more than 32 KiB of L1
+// and 256 KiB of L2. Most others weigh the time to copy A against the quicker kernel that a copy allows.
 const (
 	lineElems   = 8        // a cache line
 	narrowLanes = 4        // a 256-bit vector

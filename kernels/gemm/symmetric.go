@@ -12,8 +12,11 @@ func (p *product) sameOperands() bool {
 // rightwards, and copies that part across the diagonal while it is still in the cache.
 func (p *product) symmetric(threads int) {
 	// Taller panels read the rest of A fewer times, but a panel should pack as one block.
-	const mostRows = 120
-	const unit = 24 // a multiple of every level's tile height
+	const (
+		unit      = 24                            // a multiple of every level's tile height
+		blockRows = 2 * packedElems / packedDepth // of a block of half the usual depth; see blockSize
+		mostRows  = blockRows / unit * unit
+	)
 	n, k := p.c.Rows, p.a.Rows
 	if n <= mostRows {
 		p.upperOnly = true

@@ -82,7 +82,7 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 // checkRange refuses operands whose largest magnitudes, or the product of those, are so small that the SPU would
 // lose digits, since it treats denormal numbers as zero. Tiny elements beside larger ones are accepted.
 func (p *problem) checkRange() error {
-	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
+	const leastPeak = 0x1p-960 // all 53 bits of a value this large lie above the smallest normal number, 2⁻¹⁰²²
 	if p.OnHost() {
 		return nil
 	}

@@ -46,12 +46,12 @@ type grid struct {
 	size  tile // only its sides m, n and k are used
 }
 
-// counts returns the number of tiles along each side.
-func (g grid) counts() (m, n, k int) {
-	m = kit.Pieces(g.whole.m, g.size.m)
-	n = kit.Pieces(g.whole.n, g.size.n)
-	k = kit.Pieces(g.whole.k, g.size.k)
-	return m, n, k
+// counts returns the number of tiles along the sides m, n and k.
+func (g grid) counts() (down, across, deep int) {
+	down = kit.Pieces(g.whole.m, g.size.m)
+	across = kit.Pieces(g.whole.n, g.size.n)
+	deep = kit.Pieces(g.whole.k, g.size.k)
+	return down, across, deep
 }
 
 // tile returns the tile whose indices along the sides m, n and k are mi, ni and ki.

@@ -8,7 +8,8 @@ import (
 )
 
 // This file is the tuned offload's estimate of its own time, by which it ranks
-// blockings. No reported time comes from it.
+// blockings. No reported time comes from it, so its own constants are rough
+// choices: a poor one can only pick a slower blocking.
 
 // estimate returns roughly how many cycles the product takes with blocking b. It estimates three activities that
 // overlap: the busiest SPE's computation, the main memory's work for all the SPEs, and the busiest SPE's own DMA.
@@ -18,12 +19,12 @@ func (p *planner) estimate(b blocking) float64 {
 	mostBlocks := float64(kit.Pieces(blocks, b.spes)) // the blocks of the busiest SPE
 	compute := mostBlocks * p.blockCycles(b)
 
-	rowsOfA := p.whole.m
+	strideA := p.whole.m
 	if p.transposed {
-		rowsOfA = p.whole.k
+		strideA = p.whole.k
 	}
 	inA, inB := b.size.boxes(p.transposed)
-	getA := p.transferOf(inA, rowsOfA, b.spes)
+	getA := p.transferOf(inA, strideA, b.spes)
 	getB := p.transferOf(inB, p.whole.k, b.spes)
 	put := p.transferOf(b.size.inC(), p.whole.m, b.spes)
 	put.memory += put.partial // to write part of a cache line, the memory must also read the line
@@ -68,9 +69,9 @@ func (p *planner) blockCycles(b blocking) float64 {
 	}
 
 	// Each panel loads and stores the sums.
-	sumQuadwords := m * n / 2
+	sumQuadwords := m * n * doubleBytes / kit.Quadword
 	if p.transposed { // each element has a sum of even terms and a sum of odd terms
-		sumQuadwords = m * n
+		sumQuadwords = m * n * laneSumsBytes / kit.Quadword
 	}
 	loadsAndStores := 2 * sumQuadwords
 	perPanel := loadsAndStores + registerTiles*callCycles
@@ -99,28 +100,29 @@ type transfer struct {
 	alone   float64 // how long the transfer takes if no other SPE uses the memory
 }
 
-// transferOf estimates the DMA for part of a matrix that has the given number of rows. The estimate is for the
-// slowest of spes SPEs.
-func (p *planner) transferOf(part box, rows, spes int) transfer {
-	// lines, requests and partial count the cache lines, bus requests and partial-line requests for one column.
+// transferOf estimates the DMA for part of a matrix whose columns are stride elements apart in main memory. The
+// estimate is for the slowest of spes SPEs.
+func (p *planner) transferOf(part box, stride, spes int) transfer {
+	// lines, requests and partialRequests count one column's cache lines, bus requests and partial-line requests.
 	lines := float64(part.rows) / lineDoubles
 	requests := lines
-	partial := 0.0
-	// Columns are part.rows elements apart in the local store, and rows elements apart in main memory.
-	alignedAlike := (rows-part.rows)%lineDoubles == 0
+	partialRequests := 0.0
+	// In the local store, the columns are part.rows elements apart.
+	alignedAlike := (stride-part.rows)%lineDoubles == 0
 	switch {
 	case !alignedAlike:
 		requests = 2*lines + 1 // a request ends at every line boundary on either side
-		partial = requests
-	case rows%lineDoubles != 0: // columns start and end in the middle of a line
+		partialRequests = requests
+	case stride%lineDoubles != 0: // columns start and end in the middle of a line
 		requests = lines + 1
-		partial = 2 // the first request and the last
+		partialRequests = 2 // the first request and the last
 	}
 	lineCycles := cellmodel.Line * p.ClockGHz / p.Memory.PeakGBs
 	// An SPE's DMA engine, the MFC, keeps several requests in flight.
 	requestCycles := p.roundTrip(spes) / float64(p.MFC.Outstanding)
-	// Consecutive lines lie in consecutive banks of the memory, and an access holds its bank for a while.
-	columnsShareBanks := rows%(p.Memory.Banks*lineDoubles) == 0
+	// Consecutive lines lie in consecutive banks of the memory, and an access holds its bank for a while. If
+	// every column starts in the same bank, only as many banks work at once as a column has lines.
+	columnsShareBanks := stride%(p.Memory.Banks*lineDoubles) == 0
 	if columnsShareBanks {
 		bankCycles := float64(p.Memory.BankLines) * lineCycles
 		banksInUse := math.Ceil(lines)
@@ -129,7 +131,7 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 	columns := float64(part.cols)
 	return transfer{
 		memory:  columns * requests * lineCycles,
-		partial: columns * partial * lineCycles,
+		partial: columns * partialRequests * lineCycles,
 		alone:   columns * requests * requestCycles,
 	}
 }

@@ -9,14 +9,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-const (
-	lineDoubles = cellmodel.Line / doubleBytes // the elements in a cache line
-	codeRoom    = 24 << 10                     // the bytes of local store reserved for routines and alignment
-)
+// lineDoubles is the number of elements in a cache line.
+const lineDoubles = cellmodel.Line / doubleBytes
+
+// codeRoom is the bytes of local store that are reserved for routines and alignment. It is a fixed allowance, since
+// the routines are built only after the blocking is chosen.
+const codeRoom = 24 << 10
 
 var (
 	// blockLimits lists the limits on a block's side that the planner tries. They are about the largest sides, in
-	// whole register tiles, that local stores of 64 KiB to 1 MiB have room for.
+	// whole register tiles, that fit a third of a local store of 64, 128, 256, 512 and 1024 KiB, with two buffers.
 	blockLimits = []int{20, 30, 50, 70, 100}
 	// panelLimits lists the limits on a panel's terms that the planner tries. Long panels need fewer calls, but the
 	// SPE is idle while it fetches the first panel.
@@ -48,7 +50,7 @@ type planner struct {
 // operands more often, so once memory is the limit the best blocking leaves SPEs idle.
 func (p *planner) best(mostSPEs, side int) blocking {
 	// More SPEs contend for memory, so a blocking with more SPEs wins only if its estimate is below this fraction
-	// of the best estimate so far.
+	// of the best estimate so far. The margin is a choice: it gives up a gain too small for the estimate to promise.
 	const worthwhile = 0.97
 	var best blocking
 	least := math.Inf(1)
@@ -123,8 +125,8 @@ func (p *planner) blockBytes(m, n int) int {
 // store beside an m by n block.
 func (p *planner) panel(m, n, limit int) int {
 	free := cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)
-	// Each set of buffers for A, B and C has DMA lists, with an element for each column. In AᵀB, A has m columns; in
-	// AB, it has one for each term. There is room for either.
+	// Each set of buffers for A, B and C has DMA lists, with an element for each column. In AᵀB, A has m columns,
+	// which listBytes counts. In AB it has one for each term, which termBytes counts. So there is room for either.
 	columnsOfA, columnsOfB, columnsOfC := m, n, n
 	listBytes := (columnsOfA + columnsOfB + columnsOfC) * kit.ListElement
 	termBytes := (m+n)*doubleBytes + kit.ListElement

@@ -18,7 +18,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// Limits on a product.
+// These limits on a product are a choice. They keep a matrix within 2 GiB, and a product of two sides far from
+// overflow.
 const (
 	maxSide     = 1 << 26
 	maxElements = 1 << 28 // of one matrix
@@ -33,7 +34,7 @@ var Kernel = &kernels.Kernel{
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "ps3",
 	SPEs:         6,
-	Keys: []kernels.Key{
+	Keys: []kernels.Key{ // the default sides are the thesis's
 		side("m", "rows of C", "100", map[string]string{"ab": "19500", "atx": "59"}),
 		side("n", "columns of C", "100", map[string]string{"atx": "1"}),
 		side("k", "terms in each sum", "19500", map[string]string{"ab": "100"}),

@@ -10,15 +10,16 @@ import "github.com/cellbench/cellbench/internal/round"
 // Point returns which of a block's points is in the given lane. With more than four lanes, the points are not in their
 // natural order, because this order lets shuffles within 128 bits convert between complex numbers and blocks.
 func Point(lanes, lane int) int {
-	// Each group of four lanes takes a pair of points from the block's first half, then a pair from its second.
-	group := lane / 4
+	// Each segment of four lanes takes a pair of points from the block's first half, then a pair from its second.
+	segment := lane / 4
 	half := lane % 4 / 2
-	pairStart := half*(lanes/2) + 2*group
+	pairStart := half*(lanes/2) + 2*segment
 	return pairStart + lane%2
 }
 
 // Starts returns the first point of each block that covers n ≥ lanes points. If n is not a multiple of lanes, the
-// last block overlaps the block before it.
+// last block overlaps the block before it. Starts and Count also serve to cut the leaf's columns into groups, in
+// the same way.
 func Starts(lanes, n int) []int {
 	starts := make([]int, Count(lanes, n))
 	for i := range starts {

@@ -148,7 +148,9 @@ func (a *allocator) makeRoom() {
 // victim returns the register to evict, when all are in use. It never picks an argument of the current node, whose
 // next use is at a distance of 0.
 func (a *allocator) victim() int {
-	const cleanWeight = 8 // favours a value that memory already has, since evicting it costs no store
+	// The weight favours a value that memory already has, since evicting it costs no store. Of 1, 4, 8 and 16, the
+	// weight 8 gives the fewest instructions, though all are within 1%.
+	const cleanWeight = 8
 	victim, furthest := 0, 0
 	for r, n := range a.holds {
 		nextUse := a.uses[n][0]

@@ -23,9 +23,10 @@ func (v value) times(k complex128) value {
 }
 
 // add returns a + b. The sum has factor 1 if either term has factor 1. Every output of a transform includes the first
-// input, so every output has factor 1.
+// input, so every output has factor 1, and its re and im can be stored as they are.
 func (g *graph) add(a, b value) value {
 	// The sum keeps a's factor, so let a be the term with factor 1, or else the term with the larger factor.
+	// The other factor becomes a constant in the instruction, as its ratio to a's.
 	bIsLarger := cmplx.Abs(b.factor) > cmplx.Abs(a.factor)
 	if a.factor != 1 && (b.factor == 1 || bIsLarger) {
 		a, b = b, a
@@ -74,8 +75,8 @@ func (g *graph) multiply(v, w value) value {
 	return value{re: re, im: im, factor: v.factor * w.factor}
 }
 
-// root returns the parts of exp(-2πik/n). Rounding them to 40 bits
-// keeps the last bits of the host's sine out of the generated files.
+// root returns the parts of exp(-2πik/n). It rounds them to 40 bits, well between float32's 24 and float64's 53,
+// which keeps the last bits of the host's sine out of the generated files.
 func root(k, n int) (cos, sin float64) {
 	const one = 1 << 40 // in fixed point
 	round := func(x float64) float64 {
@@ -191,8 +192,8 @@ func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v valu
 	}
 }
 
-// outerRadix returns compositeDFT's p. It is 4 for a multiple of 4 above 8, and otherwise the least prime factor of
-// n.
+// outerRadix returns compositeDFT's p. It is 4 for a multiple of 4 above 8, since that takes fewer instructions than
+// two steps of 2. Otherwise it is the least prime factor of n; 8 costs about the same as 2·4 or as 4·2.
 func outerRadix(n int) int {
 	if n%4 == 0 && n > 8 {
 		return 4

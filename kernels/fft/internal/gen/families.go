@@ -22,6 +22,8 @@ func (f family) leafShapes() []leafShape {
 	return shapes
 }
 
+// Every prime factor, 2, 3 and 5, needs a merge. The larger radices and the whole routines are a choice: each saves
+// passes over the data for some sizes, and adds to the generated code.
 var (
 	portableFamily = family{lanes: 1, splitLeaves: []int{3, 4, 5, 8}, merges: []int{2, 3, 4, 5}}
 	vectorFamilies = map[avogen.Width]family{
@@ -39,7 +41,8 @@ var (
 		},
 	}
 
-	// portableWholes and vectorWholes list the sizes that a single routine transforms whole.
+	// portableWholes and vectorWholes list the sizes that a single routine transforms whole. Together they have
+	// every size up to 64, and some larger ones.
 	portableWholes = []wholeShape{
 		{n: 1, lanes: 1}, {n: 2, lanes: 1}, {n: 3, lanes: 1}, {n: 4, lanes: 1}, {n: 5, lanes: 1},
 	}

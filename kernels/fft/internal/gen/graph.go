@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/avogen"
@@ -45,7 +46,7 @@ type space int
 const (
 	input    space = iota // src, or work for a merge, which also stores to it
 	output                // dst
-	rows                  // the leaf's output, where leg is a column and its row comes from a table
+	rows                  // the leaf's output: a row for each column of its input, at a place that a table gives
 	twiddles              // the roots of unity by which a merge multiplies its legs
 	scale                 // the inverse transform's 1/n, in every lane
 )
@@ -53,7 +54,7 @@ const (
 // An address is the place of a vector in memory.
 type address struct {
 	space  space
-	leg    int // which leg of the butterfly; 0 in a space that has no legs
+	leg    int // which leg of the butterfly, or in the space rows which row; 0 in a space that has neither
 	offset int // floats from the start of the leg
 }
 
@@ -159,9 +160,9 @@ func (g *graph) addScaled(a *node, k float64, b *node) *node {
 	return g.do(opMulAdd, b, g.constant(k), a)
 }
 
-// transpose transposes the square matrix whose rows are the vectors v, and passes each column to emit. There must be
-// 1, 4, 8 or 16 vectors.
-func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
+// transpose transposes the square matrix whose rows are the vectors v, and passes each column and its index to
+// emit. There must be 1, 4, 8 or 16 vectors.
+func (g *graph) transpose(v []*node, emit func(index int, column *node)) {
 	if len(v) == 1 {
 		emit(0, v[0])
 		return
@@ -173,13 +174,14 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 			byLane[lane] = append(byLane[lane], column)
 		}
 	}
+	// Emit the columns in neighbouring pairs. A packed leaf stores a pair to one row, and so looks the row up once.
 	for lane := 0; lane < lanesPer128; lane += 2 {
 		even := g.transposeSegments(byLane[lane])
 		odd := g.transposeSegments(byLane[lane+1])
 		for segment := range even {
-			column := lanesPer128*segment + lane
-			emit(column, even[segment])
-			emit(column+1, odd[segment])
+			index := lanesPer128*segment + lane
+			emit(index, even[segment])
+			emit(index+1, odd[segment])
 		}
 	}
 }
@@ -199,7 +201,7 @@ func (g *graph) transposeSquares(v []*node) []*node {
 
 // transposeSegments transposes a square matrix of 1, 2 or 4 vectors, whose elements are the vectors' segments.
 func (g *graph) transposeSegments(v []*node) []*node {
-	rounds := len(v) / 2 // equals log₂ len(v) for 1, 2 and 4
+	rounds := bits.TrailingZeros(uint(len(v))) // log₂ len(v)
 	for range rounds {
 		var next []*node
 		for _, parity := range []uint8{evenSegments, oddSegments} {

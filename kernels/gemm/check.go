@@ -1,0 +1,47 @@
+package gemm
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// isValid reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
+// relies on this test.
+func (m *Matrix) isValid() bool {
+	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows {
+		return false
+	}
+	if m.Rows == 0 || m.Cols == 0 {
+		return true
+	}
+	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
+	latestStart := len(m.Data) - m.Rows // the greatest index at which a column can start
+	return latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
+}
+
+// checkShapes panics unless the three matrices are valid, and their shapes suit the product.
+func (p *product) checkShapes() {
+	a := p.a
+	b := p.b
+	c := p.c
+	m, k := a.Rows, a.Cols
+	if p.trans {
+		m, k = k, m
+	}
+	match := b.Rows == k && c.Rows == m && c.Cols == b.Cols
+	ok := match && a.isValid() && b.isValid() && c.isValid()
+	if !ok {
+		panic(p.shapeProblem(m, k))
+	}
+}
+
+// shapeProblem returns the message for a failed checkShapes. The left operand, A or Aᵀ, is m×k.
+func (p *product) shapeProblem(m, k int) string {
+	for _, x := range []*Matrix{p.a, p.b, p.c} {
+		if !x.isValid() {
+			return fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix",
+				len(x.Data), x.Stride, x.Rows, x.Cols)
+		}
+	}
+	return fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, p.b.Rows, p.b.Cols, p.c.Rows, p.c.Cols)
+}
