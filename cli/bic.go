@@ -8,14 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
 // bicCmd is the bic command, a face recogniser built on the Bayesian intrapersonal/extrapersonal classifier (BIC). In
-// its terms, the gallery is the set of known faces, and a probe is a face to identify. Its steps and files are those of
-// the Face Identification Evaluation System of Colorado State University (CSU). "The thesis" is the study that ported
-// that system to the Cell.
+// its terms, the gallery is the set of known faces, and a probe is a face to identify. Faces are compared by two
+// distances: maximum likelihood (ML) and maximum a posteriori (MAP). The steps and files are those of the Face
+// Identification Evaluation System of Colorado State University (CSU). "The thesis" is the study that ported that
+// system to the Cell.
 type bicCmd struct {
 	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
@@ -61,15 +64,21 @@ func (c *bicPreprocessCmd) Run(e *env) error {
 	return nil
 }
 
+// bicDefaults are the values that the tags of bicTrainCmd refer to.
+var bicDefaults = kong.Vars{
+	"bicDifferences": fmt.Sprint(bic.DefaultDifferences),
+	"bicCutoff":      fmt.Sprint(bic.DefaultCutoff),
+}
+
 type bicTrainCmd struct {
 	List  string `required:"" xor:"source" placeholder:"FILE" help:"Draw pairs of images from this .srt list."`
 	Pairs string `required:"" xor:"source" placeholder:"FILE" help:"Take the pairs from this file instead."`
 
 	Images      string  `required:"" placeholder:"DIR" help:"Folder of .sfi images."`
 	Out         string  `required:"" placeholder:"STEM" help:"Write STEM.intra and STEM.extra."`
-	Differences int     `default:"100" help:"Pairs to draw for each subspace."`
+	Differences int     `default:"${bicDifferences}" help:"Pairs to draw for each subspace."`
 	Seed        uint64  `default:"1" help:"Seed of the draw."`
-	Cutoff      float64 `default:"60" help:"Percentage of the eigenvectors to keep."`
+	Cutoff      float64 `default:"${bicCutoff}" help:"Percentage of the eigenvectors to keep."`
 	SavePairs   string  `placeholder:"FILE" help:"Also write the pairs, for --pairs."`
 	bicEngineFlags
 }
@@ -110,6 +119,7 @@ func (c *bicTrainCmd) checkNames() error {
 			extension, c.SavePairs)
 	}
 	inputs := []string{c.List, c.Pairs}
+	// checkOutputs would refuse a model file in a folder that does not exist yet, which Model.Save creates.
 	for _, modelFile := range []string{intra, extra} {
 		if err := files.Distinct(modelFile, inputs...); err != nil {
 			return err

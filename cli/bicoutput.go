@@ -87,6 +87,7 @@ const noRank = 0
 // writeMatchesTable writes a row for each of result's rankings, and then the accuracy. A row's rank is the position of
 // the probe's first correct match.
 func writeMatchesTable(out io.Writer, result bic.Identification) error {
+	// A table.Table does not fit: its rows must be as long as its header, and here one heading spans all the matches.
 	const gap = 2 // spaces between columns
 	w := tabwriter.NewWriter(out, 0, 0, gap, ' ', 0)
 	if len(result.Rankings) > 0 {
@@ -138,7 +139,7 @@ func writeMatchesCSV(out io.Writer, result bic.Identification) error {
 	t := table.Table{Header: []string{"probe", "rank", "match", "distance", "correct"}}
 	for _, r := range result.Rankings {
 		for i, m := range r.Matches {
-			t.Add(r.Probe, strconv.Itoa(i+1), m.Name, fmt.Sprint(m.Distance), fmt.Sprint(m.Correct))
+			t.Add(r.Probe, strconv.Itoa(i+1), m.Name, table.Exact(m.Distance), fmt.Sprint(m.Correct))
 		}
 	}
 	return t.WriteCSV(out)

@@ -150,17 +150,19 @@ func (c *execCmd) execute(e *env, job execJob) error {
 
 // launch parses the flags that say how the program starts: on how many SPEs, with what inputs and for how long.
 func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
-	const mostCycles = math.MaxInt64 / 4 // leaves room to add cycle counts without overflow
-	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, mostCycles))}
 	if c.MaxCycles < 1 || math.IsNaN(c.MaxCycles) {
-		return launch, errors.New("--max-cycles must be at least 1")
+		return runner.Launch{}, errors.New("--max-cycles must be at least 1")
 	}
 	if err := m.CheckSPEs(c.SPEs); err != nil {
-		return launch, err
+		return runner.Launch{}, err
 	}
-	var err error
-	launch.Inputs, err = c.inputs(s)
-	return launch, err
+	inputs, err := c.inputs(s)
+	if err != nil {
+		return runner.Launch{}, err
+	}
+	const mostCycles = math.MaxInt64 / 4 // leaves room to add cycle counts without overflow
+	maxCycles := int64(min(c.MaxCycles, mostCycles))
+	return runner.Launch{SPEs: c.SPEs, Inputs: inputs, MaxCycles: maxCycles}, nil
 }
 
 // routineAddress parses text, the value of --call, and returns the address of an instruction in the program.
@@ -177,7 +179,7 @@ func (s scope) routineAddress(text string) (int, error) {
 
 // printWarnings prints the first few warnings, and says how many more there are.
 func printWarnings(e *env, warnings []*runner.Fault) {
-	const shown = 20
+	const shown = 20 // a choice: about a screenful
 	for _, w := range warnings[:min(len(warnings), shown)] {
 		fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, withAdvice(w))
 	}

@@ -54,8 +54,9 @@ func arrayOf[T arrays.Element]() element {
 		if err != nil {
 			return nil, err
 		}
+		// In single precision, the SPU would silently take a NaN or an infinity for a large number, so refuse them.
 		switch any(a.Data).(type) {
-		case []float32, []complex64: // in single precision, the SPU treats NaN and infinity as large numbers
+		case []float32, []complex64:
 			if err := a.CheckFinite(); err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}

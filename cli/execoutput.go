@@ -161,7 +161,7 @@ func joinWords(words []uint32) string { return strings.Trim(fmt.Sprint(words), "
 
 // abridgeWords formats words for a cell of a table. It shows only the start of a long list.
 func abridgeWords(words []uint32) string {
-	const shown = 16
+	const shown = 16 // a choice: more would make the table too wide to read
 	switch {
 	case len(words) == 0:
 		return table.None

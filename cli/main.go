@@ -165,6 +165,7 @@ func newParser(e *env, exit func(status int)) (*kong.Kong, error) {
 		kong.Name(e.program),
 		kong.Description(description),
 		kong.Vars{"version": version()},
+		bicDefaults,
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.Writers(e.stdout, e.stderr),

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	core "github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -30,7 +31,7 @@ var Host struct {
 
 // execute returns the result of the instruction with the given 11-bit opcode, immediate and source registers.
 func execute(opcode, imm int, a, b, c Qword) Qword {
-	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][16]byte{a, b, c})
+	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][quadwordSize]byte{a, b, c})
 }
 
 // bytesOf returns the memory of s as bytes, without copying it.
@@ -51,11 +52,11 @@ func swap(data []byte, size int) {
 
 // Cast returns the bits of a vector as another type: Cast[Uint4](v).
 func Cast[To, From Vector](v From) To {
-	data := *(*[16]byte)(unsafe.Pointer(&v))
+	data := *(*[quadwordSize]byte)(unsafe.Pointer(&v))
 	var result To
-	swap(data[:], isa.Quadword/len(v))      // to the SPU's byte order
-	swap(data[:], isa.Quadword/len(result)) // and back
-	*(*[16]byte)(unsafe.Pointer(&result)) = data
+	swap(data[:], quadwordSize/len(v))      // to the SPU's byte order
+	swap(data[:], quadwordSize/len(result)) // and back
+	*(*[quadwordSize]byte)(unsafe.Pointer(&result)) = data
 	return result
 }
 
@@ -127,23 +128,21 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command ui
 	}
 }
 
-// moveList carries out the transfers of a DMA list. Their data follow one another in local.
+// moveList carries out the transfers of a DMA list, whose data are in local. The simulator's MFC decodes the elements,
+// so that their data lie where they would on the SPU.
 func moveList(local []byte, ea uint64, list []ListElement, isGet bool) {
-	const (
-		lowWord   = math.MaxUint32
-		sizeShift = 32 // the position of the size in a list's element
-		sizeMask  = 0x7fff
-	)
-	next := 0 // the offset in local of the next element's data
+	var encoded []byte
 	for _, element := range list {
-		size := int((element >> sizeShift) & sizeMask)
-		address := (ea &^ lowWord) | (element & lowWord)
-		if size < isa.Quadword {
-			next += int(address % isa.Quadword) // a short element keeps its place in a quadword
-		}
-		end := next + size
-		move(local[next:end], address, isGet)
-		next = (end + isa.Quadword - 1) &^ (isa.Quadword - 1) // each element starts a new quadword
+		encoded = binary.BigEndian.AppendUint64(encoded, element)
+	}
+	var command mfc.Command
+	command.EA = ea &^ math.MaxUint32 // the low word locates the list, which is at offset 0 of encoded
+
+	end := 0 // the offset in local at which the previous element's data end
+	for i := range list {
+		t, _ := command.Element(encoded, i, end) // the host never stalls a list
+		end = t.LS + t.Size
+		move(local[t.LS:end], t.EA, isGet)
 	}
 }
 
@@ -179,7 +178,7 @@ func Readch(channel int) uint32 {
 // Readchcnt returns how many times a channel can be read or written without blocking. On the host, that is 1 for
 // every channel but the inbound mailbox.
 func Readchcnt(channel int) uint32 {
-	const inboxDepth = 4
+	const inboxDepth = 4 // the words that the chip's inbound mailbox holds
 	if channel == rdInMbox {
 		return uint32(min(len(Host.Inbox), inboxDepth))
 	}

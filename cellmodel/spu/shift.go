@@ -68,5 +68,5 @@ func Rlmaskqw[V Vector](a V, bits int) V { return Cast[V](SiRotqmbi(q(a), prefer
 func Rlmaskqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiRotqmby(q(a), preferred(bytes))) }
 
 // Rlmaskqwbytebc shifts the whole quadword right by -bits/8 bytes, rounded up. To shift right by any number of bits n,
-// pass 7-n to it and -n to Rlmaskqw.
+// pass 7-n to it, which shifts by n/8 bytes rounded down, and -n to Rlmaskqw, which shifts by the other n%8 bits.
 func Rlmaskqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiRotqmbybi(q(a), preferred(bits))) }

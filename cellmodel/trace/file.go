@@ -38,9 +38,9 @@ func (t *Timeline) Save(path string) error {
 	// The writes nest, and WriteParaver flushes all three buffers before it returns, so a failure in filling any file
 	// leaves all three as they were.
 	pcfPath, rowPath := paths[1], paths[2]
-	return files.Write(rowPath, func(row io.Writer) error {
+	return files.Write(rowPath, func(rowFile io.Writer) error {
 		return files.Write(pcfPath, func(pcf io.Writer) error {
-			return files.Write(path, func(prv io.Writer) error { return t.WriteParaver(prv, pcf, row) })
+			return files.Write(path, func(prv io.Writer) error { return t.WriteParaver(prv, pcf, rowFile) })
 		})
 	})
 }

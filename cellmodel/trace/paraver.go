@@ -32,11 +32,11 @@ const (
 // each row, and one application of one task with a thread for each row.
 const paraverHeader = "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n"
 
-// WriteParaver writes the three files of a trace for the viewer Paraver: the records (prv),
-// the names of the states (pcf), and the names of the rows (row). Each row becomes a thread
+// WriteParaver writes the three files of a trace for the viewer Paraver: the records (.prv),
+// the names of the states (.pcf), and the names of the rows (.row). Each row becomes a thread
 // on a CPU of its own, each name of a span a state, and each message a communication. Times
 // are in nanoseconds.
-func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
+func (t *Timeline) WriteParaver(prv, pcf, rowFile io.Writer) error {
 	rows := t.rows()
 	threads := threadNumbers(rows)
 	records, states := paraverRecords(rows, threads)
@@ -46,7 +46,7 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	if err := writeStates(pcf, states); err != nil {
 		return err
 	}
-	return writeRows(row, rows)
+	return writeRows(rowFile, rows)
 }
 
 // writeRecords writes the .prv file. Paraver requires it to be in order of time, so the messages are merged into the
@@ -74,7 +74,7 @@ func (t *Timeline) writeRecords(prv io.Writer, records []paraverRecord, threads 
 		if end > begin { // a short span may round to no time
 			fmt.Fprintf(w, stateRecord, r.thread, begin, end, r.state)
 		}
-		if r.Bytes > 0 {
+		if r.Bytes > 0 { // only a DMA command has bytes
 			fmt.Fprintf(w, eventRecord, r.thread, begin, bytesEvent, r.Bytes)
 		}
 	}
@@ -119,14 +119,14 @@ func writeStates(pcf io.Writer, names []string) error {
 	for state, name := range names {
 		fmt.Fprintln(w, state, oneLine(name))
 	}
-	const colour = 0
+	const colour = 0 // an event type's line has a colour, the type's number and its label
 	fmt.Fprintf(w, "\nEVENT_TYPE\n%d %d DMA bytes\n", colour, bytesEvent)
 	return w.Flush()
 }
 
 // writeRows writes the .row file, which names each row both as a CPU and as a thread.
-func writeRows(row io.Writer, rows []*Lane) error {
-	w := bufio.NewWriter(row)
+func writeRows(rowFile io.Writer, rows []*Lane) error {
+	w := bufio.NewWriter(rowFile)
 	for _, level := range []string{"CPU", "THREAD"} {
 		fmt.Fprintf(w, "LEVEL %s SIZE %d\n", level, len(rows))
 		for _, r := range rows {

@@ -17,12 +17,12 @@ type Timeline struct {
 	Messages []Message // in the order in which they were received
 	Limit    int       // the most spans to keep; 0 means MaxSpans
 
-	spans int  // the number of spans kept so far, messages included
-	cut   bool // a span has been dropped, so no later span is kept
+	spans   int  // the number of spans kept so far, messages included
+	stopped bool // a span has been dropped, so no later span is kept
 }
 
 // Recording reports whether the timeline exists and has kept every span so far.
-func (t *Timeline) Recording() bool { return t != nil && !t.cut }
+func (t *Timeline) Recording() bool { return t != nil && !t.stopped }
 
 // Clear resets everything but the Limit, even ClockHz. It does nothing to a nil timeline.
 func (t *Timeline) Clear() {
@@ -90,7 +90,7 @@ func (t *Timeline) NewLane(name string, kind Kind) *Lane {
 // Record appends a span, unless it is empty or the timeline has stopped. Except in a DMA lane, a span that begins where
 // the previous one ends, and has the same name, lengthens that span instead.
 func (l *Lane) Record(s Span) {
-	if l != nil && !l.timeline.cut && s.End > s.Begin {
+	if l != nil && !l.timeline.stopped && s.End > s.Begin {
 		l.add(s)
 	}
 }
@@ -114,7 +114,7 @@ func (l *Lane) add(s Span) {
 // admit counts one more span and returns true. If the timeline is full, it stops the recording and returns false.
 func (t *Timeline) admit() bool {
 	if t.spans == cmp.Or(t.Limit, MaxSpans) {
-		t.cut = true
+		t.stopped = true
 		return false
 	}
 	t.spans++
