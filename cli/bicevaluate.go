@@ -78,7 +78,7 @@ func (c *bicEvaluateCmd) describe(e *env, album *bic.Album, split bic.Split) {
 	}
 	remark := func(what string, names []string) {
 		if len(names) > 0 {
-			fmt.Fprintf(w, "%s: %s.\n", what, bic.Abridge(names))
+			fmt.Fprintf(w, "%s: %s.\n", what, terminalText([]byte(bic.Abridge(names))))
 		}
 	}
 	remark("People who are only trained on, and have no probe", untested)

@@ -106,7 +106,8 @@ func writeMatchesTable(out io.Writer, result bic.Identification) error {
 			}
 			cells = append(cells, fmt.Sprintf("%s%s %#.4g", m.Name, mark, m.Distance))
 		}
-		fmt.Fprintln(w, strings.Join(cells, "\t"))
+		row := strings.Join(cells, "\t")
+		fmt.Fprintln(w, terminalText([]byte(row))) // the names come from files
 	}
 	writeAccuracy(w, result)
 	return w.Flush()

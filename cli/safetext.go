@@ -9,7 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// This file escapes the output of an SPU program, so that its control characters cannot act on the user's terminal.
+// This file escapes text from outside, such as the output of an SPU program or the name of a file, so that its control
+// characters cannot act on the user's terminal.
 
 // terminalText returns output in a form that is safe for a terminal. It keeps newlines, tabs, spaces and visible
 // characters, turns "\r\n" into a newline, and replaces all other bytes with Go escapes such as \x1b.
