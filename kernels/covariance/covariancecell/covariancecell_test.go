@@ -132,6 +132,15 @@ func TestVerifyLooksAtEveryElement(t *testing.T) {
 	}
 }
 
+// The tuned variant divides the data by √(n-1) before it multiplies them. Every product here is then a denormal, which
+// the SPU loses.
+func TestVerifyAllowsForUnderflowInEveryTerm(t *testing.T) {
+	const samples = 5 << 20
+	magnitude := math.Sqrt(0.9 * leastNormal * samples)
+	in := file(t, 1, slices.Repeat([]float64{magnitude, -magnitude}, samples/2)...)
+	kerneltest.Run(t, Kernel, "case=pearson/variant=tuned", kernels.Options{In: in})
+}
+
 func TestRefuses(t *testing.T) {
 	for want, in := range map[string][]string{
 		"element [1, 0] is NaN": file(t, 2, 1, 2, math.NaN(), 4),

@@ -63,10 +63,7 @@ func (p *problem) Load() error {
 
 // objection returns advice for the user if v cannot be used as a sample, and otherwise "".
 func (p *problem) objection(v float64, onHost bool) string {
-	const (
-		leastNormal = 0x1p-1022
-		largest     = 1e140 // so that a sum of squares stays finite
-	)
+	const largest = 1e140 // so that a sum of squares stays finite
 	size := math.Abs(v)
 	denormal := size > 0 && size < leastNormal
 	switch {

@@ -19,6 +19,7 @@ import (
 // Limits on the data.
 const (
 	maxElements = 1 << 27
+	maxSamples  = 1 << 24
 	maxKendall  = 1 << 16 // the most samples for a Kendall variant that visits every pair of samples
 )
 
@@ -37,7 +38,7 @@ var Kernel = &kernels.Kernel{
 			Implied: true, Default: "128", ByCase: map[string]string{"pearson": "1024"},
 		},
 		{
-			Name: "samples", Meaning: "rows of the data", Min: 2, Max: 1 << 24,
+			Name: "samples", Meaning: "rows of the data", Min: 2, Max: maxSamples,
 			Implied: true, Default: "4096", ByCase: map[string]string{"pearson": "8192"},
 		},
 	},

@@ -13,8 +13,12 @@ import (
 )
 
 const (
-	epsilon   = 0x1p-52   // a unit in the last place of 1
-	underflow = 0x1p-1000 // more than a sum can lose to products that are too small for a double
+	epsilon     = 0x1p-52   // a unit in the last place of 1
+	leastNormal = 0x1p-1022 // the SPU reads a smaller double as zero
+
+	// underflow bounds what a covariance can lose to values below leastNormal: a product and a partial sum for each
+	// sample.
+	underflow = 2 * maxSamples * leastNormal
 )
 
 // verifyPearson compares every element with the host's fast code, allowing for rounding. If that code made the output,
