@@ -118,7 +118,7 @@ func addDefaults(defaults *counts, market, own *rng.Block, loading, barrier floa
 }
 
 // counts has the number of defaults on each path of a block. A block has one path for each number in an [rng.Block].
-type counts = [rng.StateWords]int32
+type counts = [len(rng.Block{})]int32
 
 // A counter draws a stream's next block of paths, and adds their defaults to the counts. It draws a block of values
 // of M, and then a block of values of Z for each name.

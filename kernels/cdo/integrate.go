@@ -28,11 +28,11 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 // distribution returns the chance of each number of defaults. For a given M the names are independent, so that chance
 // is easy to find. distribution integrates it over M by the trapezoidal rule, which converges geometrically here.
 func (p Pool) distribution() []float64 {
-	const limit = 8 // the largest |M|, in standard deviations
+	const limit = 8 // the largest |M|, in standard deviations; M lies beyond it with a chance of about 1e-15
 	loading, barriers := p.Barriers()
 	// As a function of M, the chance of a given number of defaults is a peak about 1/(loading·√names) wide. The 1
 	// under the root keeps the step small enough for M's own density when the loading is small.
-	const stepInWidths = 0.6
+	const stepInWidths = 0.6 // a choice that gives the accuracy that Integrate states; a smaller step takes longer
 	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
 	chances := make([]float64, len(barriers)+1)
 	given := make([]float64, len(barriers)+1) // the chances for one value of M

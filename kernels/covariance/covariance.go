@@ -48,7 +48,7 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	centre(centred.Data, x, threads)
 	// Dividing the result by the degrees of freedom gives the least rounding error. But if the result is larger
 	// than both the cache and the data, it is quicker to scale the data by the square root instead.
-	const cachedItems = 512 // the result is then 2 MiB
+	const cachedItems = 512 // the result is then 2 MiB, which stands for the size of the cache
 	largeResult := x.Cols > max(cachedItems, x.Rows)
 	divisor := degreesOfFreedom(x.Rows)
 	scaleData := largeResult && divisor > 0

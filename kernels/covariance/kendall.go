@@ -56,17 +56,17 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 			sum := concordance(items[j], items[i], seen)
 			c.Set(i, j, 2*float64(sum))
 		}
-		c.Set(j, j, 2*float64(items[j].untied)) // an item agrees with itself on every pair that is not tied
+		c.Set(j, j, 2*float64(items[j].untiedPairs)) // an item agrees with itself on every untied pair
 	})
 	return symmetric(c, c.At)
 }
 
 // A ranking holds the sorted order of one item's samples.
 type ranking struct {
-	order  []int32 // the indices of the samples that are not NaN, in ascending order of value
-	places []place // each sample's place in order
-	tied   bool    // some samples are equal
-	untied int     // the number of pairs of samples that differ
+	order       []int32 // the indices of the samples that are not NaN, in ascending order of value
+	places      []place // each sample's place in order
+	hasTies     bool    // some samples are equal
+	untiedPairs int     // the number of pairs of samples that differ
 }
 
 // A place locates a sample in ranking.order. A NaN has the zero place.
@@ -95,10 +95,10 @@ func rank(x []float64) ranking {
 	for first := 0; first < len(sorted); {
 		end := first + 1
 		for end < len(sorted) && sorted[end].value == sorted[first].value {
-			r.tied = true
+			r.hasTies = true
 			end++
 		}
-		r.untied += first * (end - first) // each of these equal samples differs from every smaller one
+		r.untiedPairs += first * (end - first) // each of these equal samples differs from every smaller one
 		for at := first; at < end; at++ {
 			index := sorted[at].index
 			r.order[at] = index
@@ -117,7 +117,7 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 	earlier := 0 // the size of seen
 	for first := 0; first < len(x.order); {
 		end := first + 1
-		if x.tied {
+		if x.hasTies {
 			end = int(x.places[x.order[first]].end)
 		}
 		// A pair that is tied in x adds nothing, so count for all the equal samples before adding any of them to seen.

@@ -4,7 +4,7 @@ import "math/bits"
 
 const (
 	wordBits = 64
-	fanOut   = 8 // children of a node
+	fanOut   = 8 // the children of a node; the unrolled loop in add assumes this number
 )
 
 // A rankSet is a set of positions that can count, in logarithmic time, its members below a given position. It has a

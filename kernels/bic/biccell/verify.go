@@ -12,7 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// tolerance is the relative error that is allowed to any result.
+// tolerance is the relative error that is allowed to any result. It is a choice: ten million times a float64's
+// rounding error, which leaves room for long sums that are added in different orders.
 const tolerance = 1e-9
 
 // A checkedHost multiplies natively, and tests each product with [gemmcell.CheckSums]. If that test cannot tell, it
@@ -109,8 +110,8 @@ func compareVectors(got, want []float64, mostDistance float64) error {
 	return nil
 }
 
-// gap returns the distance from eigenvalue j to the nearest other one. The others include zero, which is always an
-// eigenvalue but is not among a subspace's Values.
+// gap returns the distance from eigenvalue j to the nearest other one. The others include zero, which is not among a
+// subspace's Values, but is always an eigenvalue because the data's mean has been subtracted.
 func gap(values []float64, j int) float64 {
 	nearest := values[j] // the distance to zero
 	for k, other := range values {

@@ -60,7 +60,7 @@ var sumLosses = asm.Cached(func(key sumKey) *asm.Routine {
 		counts := b.Arg()
 		parameters := b.Arg()
 		slope := b.Lqd(0, parameters)
-		offset := b.Lqd(kit.Quadword, parameters)
+		offset := b.Lqd(kit.Quadword, parameters) // each parameter fills a quadword
 		spumath.Accumulate(b, s, sum, key.paths, func() asm.Reg {
 			count := s.Load(b, 0, counts)
 			s.Next(b, 1, counts)

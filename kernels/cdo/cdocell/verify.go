@@ -39,8 +39,13 @@ func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
 	}
 	// A name that lies almost exactly at its barrier may default in one precision and not in the other. atBarrier is
 	// the number of such names that is allowed for.
-	const spare = 2 // names that are allowed for even in a short run
-	atBarrier := spare + spurand.SingleError*float64(draws)
+	const (
+		// Rounding moves a variate by about SingleError. The normal density is below 1, so at most about that share of
+		// the variates cross a barrier.
+		crossingShare = spurand.SingleError
+		spare         = 2 // names that are allowed for even in a short run
+	)
+	atBarrier := spare + crossingShare*float64(draws)
 	want := p.pool.MonteCarloPlain(p.tranches, s)
 	for i, t := range p.tranches {
 		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1) // the most of t that one default can cost

@@ -3,10 +3,7 @@ package cellsscell
 import (
 	"fmt"
 	"math"
-	"path/filepath"
-	"strings"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -122,8 +119,8 @@ func (p *problem) generateInputs() {
 		p.b = noise()
 		return
 	}
-	// The diagonal is large enough to need no pivoting, and small enough that
-	// every update shows in the result.
+	// The eigenvalues of such noise lie within about √(order/3) of zero. A diagonal of a few times that is large enough
+	// to need no pivoting, and small enough that every update shows in the result.
 	diagonal := float32(2 * math.Sqrt(float64(p.order)))
 	for i := range p.order {
 		p.a.set(i, i, diagonal)
@@ -139,27 +136,4 @@ func (p *problem) Save(path string) error {
 		}
 	}
 	return kit.Save(path, values, p.order, p.order)
-}
-
-// checkGraphName refuses a --graph file that is one of the inputs, or has the extension of another format.
-func checkGraphName(r *kernels.Request) error {
-	path := r.Extras["graph"]
-	if path == "" {
-		return nil
-	}
-	extension := strings.ToLower(filepath.Ext(path))
-	switch extension {
-	case "", ".dot", ".gv":
-		return files.Distinct(path, r.In...)
-	default:
-		return fmt.Errorf("--graph writes Graphviz text, not %s; end the name in .dot", extension)
-	}
-}
-
-// SaveExtras writes the task graph.
-func (p *problem) SaveExtras() error {
-	if p.graphFile == "" {
-		return nil
-	}
-	return files.Write(p.graphFile, p.graph.WriteDOT)
 }

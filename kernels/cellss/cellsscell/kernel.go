@@ -4,12 +4,10 @@
 package cellsscell
 
 import (
-	"context"
 	"fmt"
 	"strconv"
 	"time"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -20,9 +18,16 @@ const (
 	// ownTime is the value of the key "task" under which a task takes its routine's modelled cycles, and not a
 	// fixed time.
 	ownTime = "routine"
-	// taskTimes tells a user which fixed times parseTask accepts.
-	taskTimes = "10ns to 1s"
 )
+
+// These limit the fixed time of a task.
+const (
+	shortestTask = 10 * time.Nanosecond
+	longestTask  = time.Second
+)
+
+// taskTimes tells a user which fixed times parseTask accepts.
+var taskTimes = fmt.Sprintf("%v to %v", shortestTask, longestTask)
 
 // Kernel is a task program on square float32 matrices, in blocks of 64 by 64. The case "scratch" is matmul with
 // every product passing through one temporary block. Its tasks can run in parallel only if the runtime renames that
@@ -73,7 +78,7 @@ func parseTask(value string) (string, error) {
 		return value, nil
 	}
 	d, err := time.ParseDuration(value)
-	if err != nil || d < 10*time.Nanosecond || d > time.Second {
+	if err != nil || d < shortestTask || d > longestTask {
 		return "", fmt.Errorf("task is %s; use a time from %s with its unit, such as 117.47us, or %q",
 			value, taskTimes, ownTime)
 	}
@@ -151,17 +156,4 @@ func (p *problem) Work() kernels.Work {
 	flops := map[operation]float64{lu0: 2.0 / 3 * cube, fwd: cube, bdiv: cube, bmod: 2 * cube}
 	eachLUTask(p.blocks, p.pattern, func(op operation, _ ...int) { work.Amount += flops[op] })
 	return work
-}
-
-// TaskGraph returns the tasks of an experiment of this kernel, and their dependences. It finds them by running the
-// experiment in fast mode.
-func TaskGraph(ctx context.Context, e kernels.Experiment) (*cellss.Graph, error) {
-	p, err := newProblem(e, nil)
-	if err != nil {
-		return nil, err
-	}
-	p.graph = new(cellss.Graph)
-	chip := cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast})
-	_, err = kernels.Simulate(ctx, chip, p.newOffload(chip))
-	return p.graph, err
 }

@@ -70,11 +70,13 @@ var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
 		case key.variant == "simd":
 			w.loops(kit.Vector)
 		case key.variant == "unrolled" || w.lower: // in a lower operation, each row depends on the previous row
-			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: 4})
+			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: lanes})
 		case w.divides: // the variant is "tuned" from here on
 			w.inRegisters(tile{rows: 2, vectors: rowVectors})
 		default:
-			// Restrict lets the scheduler overlap one tile's stores and the next tile's loads with the arithmetic.
+			// Of the tiles of 16 vectors, a square needs the fewest loads and splats: 4 of each for a term's 16
+			// multiply-adds. Restrict lets the scheduler overlap one tile's stores and the next tile's loads with the
+			// arithmetic.
 			w.Restrict()
 			w.inRegisters(tile{rows: 4, vectors: 4, unroll: side})
 		}
@@ -124,13 +126,6 @@ func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 		return w.To(dst).Fnms(factor, source, sum)
 	}
 	return w.To(dst).Fma(factor, source, sum)
-}
-
-// reciprocal returns 1/x, by refining the SPU's estimate with one Newton step.
-func (w *writer) reciprocal(x asm.Reg) asm.Reg {
-	y := w.Fi(x, w.Frest(x))             // the estimate: a table lookup, and then an interpolation
-	residual := w.Fnms(x, y, w.Float(1)) // 1 - x*y
-	return w.Fma(residual, y, y)         // y + residual*y
 }
 
 // addRoutine returns a variant's SPU routine for y += x. The routine takes the addresses of the blocks x and y.

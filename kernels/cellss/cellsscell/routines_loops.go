@@ -2,6 +2,7 @@ package cellsscell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -82,7 +83,7 @@ func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaining asm.Reg) {
 	dividend := w.LoadScalar(0, element)
 	divisor := w.LoadScalar(0, pivot)
-	factor = w.Fm(dividend, w.reciprocal(divisor))
+	factor = w.Fm(dividend, spumath.Reciprocal(w, divisor, w.Float(1)))
 	if s == kit.Scalar {
 		w.StoreScalar(factor, kit.Word, element)
 		return factor, w.Sfi(k, side-1) // side-1 - k

@@ -2,14 +2,16 @@ package cellsscell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A tile gives the size of the part of the target that stays in registers throughout the loop on k.
 type tile struct {
 	rows, vectors int
-	// unroll is the number of terms in one iteration of the loop on k, a multiple of 4. An operation that divides
-	// ignores it and unrolls the loop completely; such an operation needs a tile of whole rows.
+	// unroll is the number of terms in one iteration of the loop on k, a multiple of lanes. An operation that
+	// divides ignores it, unrolls the loop completely, and needs a tile of whole rows. A lower operation needs a tile
+	// of one row, and an unroll of lanes.
 	unroll int
 }
 
@@ -142,7 +144,7 @@ func (w *writer) eliminate(sums [][]asm.Reg, source displaced) {
 		lane := k % lanes
 		vector := w.loadSource(source, k, vectorOfK)
 		pivot := w.Splat(vector, lane)
-		scale := w.reciprocal(pivot)
+		scale := spumath.Reciprocal(w, pivot, w.Float(1))
 		if w.lower {
 			scale = w.And(scale, w.Cgti(w.i, k)) // zero unless k < i
 		}

@@ -24,7 +24,7 @@ func codeFor(e kernels.Experiment) code {
 	c := code{
 		variant: e.Variant(),
 		lanes:   2,
-		unroll:  8,
+		unroll:  8, // a choice: more sums hide more of the arithmetic's latency, but take more code
 		inline:  e.Case() == "kendall-inline",
 		timing:  e.Machine.SPU.Timing(),
 	}
@@ -41,7 +41,8 @@ func codeFor(e kernels.Experiment) code {
 	return c
 }
 
-// bufferCount is the number of buffers for samples that an SPE has.
+// bufferCount is the number of buffers for samples that an SPE has. eachMean rotates all three, and a pairWorker has
+// one for its item and two for the partners.
 const bufferCount = 3
 
 // A blocking gives the sizes of an SPE's buffers. Each buffer holds some of one item's samples, followed by that
@@ -53,8 +54,12 @@ type blocking struct {
 
 // blockingFor returns the usual sizes, halved until they fit the machine's local store.
 func blockingFor(m *machine.Machine) blocking {
-	const routineRoom = 10 << 10 // the bytes of local store that are left for code
-	b := blocking{length: 8192, strip: 1024}
+	const (
+		usualLength = 8192     // the largest power of two at which the buffers fit a local store of 256 KiB
+		usualStrip  = 1024     // a choice, at which one strip holds all of an item's partners at the default sizes
+		routineRoom = 10 << 10 // the bytes that are left for code; Kendall needs a routine for each kind of tile
+	)
+	b := blocking{length: usualLength, strip: usualStrip}
 	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {
 		b.length /= 2
 		b.strip /= 2

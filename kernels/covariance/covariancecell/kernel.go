@@ -18,7 +18,7 @@ import (
 
 // Limits on the data.
 const (
-	maxElements = 1 << 27
+	maxElements = 1 << 27 // 1 GiB of doubles
 	maxSamples  = 1 << 24
 	maxKendall  = 1 << 16 // the most samples for a Kendall variant that visits every pair of samples
 )

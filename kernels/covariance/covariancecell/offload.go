@@ -87,6 +87,8 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 	parts := chunks(o.samples, o.length)
 	itemFits := len(parts) == 1
 	first, count := spe.Share(o.items)
+	// Unlike kit.Prefetch, this loop also calls prefetch one step past the last item. That call only waits, but the
+	// wait is part of the modelled time.
 	prefetch := func(i int) {
 		buffers.At(i).Wait() // for the buffer's previous item to be written out
 		if i < count && itemFits {

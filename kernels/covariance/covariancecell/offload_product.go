@@ -22,7 +22,9 @@ func (o *offload) newProduct(chip *cellmodel.Chip) *product {
 	const (
 		// In the usual local store, package gemmcell gives an SPE blocks of up to 50 by 50 results. A square of 200 by
 		// 200 thus has a whole block for each of 16 SPEs.
-		widthStep  = 200
+		widthStep = 200
+		// A choice: more panels skip more of the lower triangle, but each is another offload. Six equal panels compute
+		// 7/12 of the square.
 		mostPanels = 6
 	)
 	enough := o.items/mostPanels + 1 // a width at which mostPanels cover the items

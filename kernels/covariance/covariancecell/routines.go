@@ -58,6 +58,7 @@ var products = asm.Cached(func(l loop) *asm.Routine {
 		meanY := b.Lqd(0, b.Arg())
 		sums := l.newSums(b)
 		l.each(b, []asm.Reg{x, y}, func(v value) {
+			// Past the last sample, y holds a zero of padding. So dy is finite there, and trimming dx is enough.
 			dx := v.trim(b.Dfs(v.load(x), meanX))
 			dy := b.Dfs(v.load(y), meanY)
 			b.Dfma(sums[v.index], dx, dy) // adds dx*dy to the sum, in place
@@ -80,7 +81,7 @@ var centre = asm.Cached(func(l scaledLoop) *asm.Routine {
 		mean := b.Lqd(0, b.Arg())
 		l.each(b, []asm.Reg{x}, func(v value) {
 			scaled := b.Dfm(b.Dfs(v.load(x), mean), b.Double(l.scale))
-			b.Stqd(v.trim(scaled), v.index*kit.Quadword, x)
+			b.Stqd(v.trim(scaled), v.index*kit.Quadword, x) // the padding must stay zero, as XᵀX sums it too
 		})
 	})
 })

@@ -155,6 +155,14 @@ func overSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	return b.Fma(residual, b.Fm(quotient, b.Float(0.5)), quotient)
 }
 
+// Reciprocal returns 1/x, by one Newton step from the SPU's 12-bit estimate. one must hold 1, or very nearly 1: the
+// result is scaled by it, which lets a caller offset the SPU's truncation.
+func Reciprocal(b Arithmetic, x, one asm.Reg) asm.Reg {
+	estimate := b.Fi(x, b.Frest(x))
+	residual := b.Fnms(x, estimate, one)
+	return b.Fma(residual, estimate, estimate)
+}
+
 // divide returns y/x, by one Newton step from the SPU's 12-bit estimate.
 func divide(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frest(x))

@@ -150,14 +150,6 @@ func (b *blockWriter) corner() homogeneous {
 	return homogeneous{b.m[xAxis][constantColumn], b.m[yAxis][constantColumn], b.m[wAxis][constantColumn]}
 }
 
-// reciprocal returns 1/w, by refining the SPU's 12-bit estimate with one Newton step. one must hold 1, or very
-// nearly 1.
-func (b *blockWriter) reciprocal(w, one asm.Reg) asm.Reg {
-	r := b.Fi(w, b.Frest(w))
-	residual := b.Fnms(w, r, one)
-	return b.Fma(residual, r, r)
-}
-
 // address returns the local-store address of the source pixel whose x and y are in whole.
 func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
 	x, y := b.Sf(b.fetched[xAxis], whole[xAxis]), b.Sf(b.fetched[yAxis], whole[yAxis])

@@ -2,6 +2,7 @@ package warpcell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -43,7 +44,7 @@ func (b *blockWriter) scalarMultipliers() (timesPixel, timesRow multiplier) {
 // Newton step. In reference-gcc, or without the fitted shape "doubles", it is a float. The SPU truncates floats, so
 // that code tries the next float up, and keeps it unless it is too large.
 func (b *blockWriter) divide(w asm.Reg) asm.Reg {
-	low := b.reciprocal(w, b.Float(1))
+	low := spumath.Reciprocal(b, w, b.Float(1))
 	if !b.gcc && b.without != doubles {
 		// Dfnms and Dfma overwrite their first operand, so that is a copy.
 		estimate := b.Fesd(low)

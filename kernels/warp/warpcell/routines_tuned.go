@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -53,7 +54,7 @@ func pipelinedBlock(b *blockWriter) {
 // fixedPoint returns the source position's x and y with 16 bits of fraction. The SPU truncates its results, so the
 // Newton step uses the next float above 1 in place of 1. That offsets the truncation, and makes 1/1 exact.
 func (b *blockWriter) fixedPoint(t homogeneous) [2]asm.Reg {
-	r := b.reciprocal(t[wAxis], b.Float(math.Nextafter32(1, 2)))
+	r := spumath.Reciprocal(b, t[wAxis], b.Float(math.Nextafter32(1, 2)))
 	x := b.Cfltu(b.Fm(t[xAxis], r), halfwordBits)
 	y := b.Cfltu(b.Fm(t[yAxis], r), halfwordBits)
 	return [2]asm.Reg{x, y}

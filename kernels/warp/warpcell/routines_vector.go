@@ -2,6 +2,7 @@ package warpcell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -67,7 +68,7 @@ func (b *blockWriter) vectorWeight(fraction asm.Reg) asm.Reg {
 // fourPixels returns the output for the four source positions in t, with a pixel in the upper half of each word.
 // The arithmetic is on vectors, but each neighbour is loaded as a scalar and inserted in its lane.
 func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
-	overW := b.reciprocal(t[wAxis], b.Float(1))
+	overW := spumath.Reciprocal(b, t[wAxis], b.Float(1))
 	var whole [2]asm.Reg
 	var weights [2]weightPair
 	for axis := range whole {

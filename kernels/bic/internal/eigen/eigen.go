@@ -83,13 +83,12 @@ func descendingOrder(values []float64) []int {
 	return order
 }
 
-// lineElements is the number of float64s in a cache line.
+// lineElements is the number of float64s in a 64-byte cache line of the host.
 const lineElements = 8
 
-// newSquare returns a matrix of zeros whose columns are padded to whole cache lines.
+// newSquare returns a matrix of zeros whose columns are padded to whole cache lines, and so to whole SIMD vectors.
 func newSquare(n int) gemm.Matrix {
-	lines := round.Pieces(n, lineElements)
-	m := gemm.New(lines*lineElements, n)
+	m := gemm.New(round.Up(n, lineElements), n)
 	m.Rows = n
 	return m
 }

@@ -13,7 +13,7 @@ import (
 // reflection I - vvᵀ.
 func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 	n := a.Cols
-	t := &tridiagonal{diagonal: make([]float64, n), beside: make([]float64, n), q: newSquare(n)}
+	t := &tridiagonal{diagonal: make([]float64, n), offDiagonal: make([]float64, n), q: newSquare(n)}
 	work := make([]float64, n)
 	for k := range n {
 		t.diagonal[k] = a.At(k, k)
@@ -21,7 +21,7 @@ func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 			break
 		}
 		v := a.Col(k)[k+1:]
-		t.beside[k] = makeReflection(v)
+		t.offDiagonal[k] = makeReflection(v)
 		reflectBothSides(a.Slice(k+1, n, k+1, n), v, work[:len(v)])
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

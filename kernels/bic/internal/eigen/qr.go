@@ -10,9 +10,9 @@ import (
 
 // A tridiagonal is the factorisation QTQᵀ of a symmetric matrix, with Q orthogonal and T tridiagonal.
 type tridiagonal struct {
-	diagonal []float64   // T's diagonal
-	beside   []float64   // beside[k] is T's element (k, k+1); the last is unused
-	q        gemm.Matrix // Q, with the padded columns of newSquare
+	diagonal    []float64   // T's diagonal
+	offDiagonal []float64   // offDiagonal[k] is T's element (k, k+1); the last is unused
+	q           gemm.Matrix // Q, with the padded columns of newSquare
 }
 
 // diagonalise makes T diagonal, so that it holds the eigenvalues and Q the eigenvectors.
@@ -48,10 +48,10 @@ func (t *tridiagonal) diagonalise(ctx context.Context) error {
 func (t *tridiagonal) splitAfter(k int) bool {
 	neighbours := max(math.Abs(t.diagonal[k]), math.Abs(t.diagonal[k+1]))
 	size := max(neighbours, epsilon) // so that T also splits between zeros on its diagonal
-	if math.Abs(t.beside[k]) > epsilon*size {
+	if math.Abs(t.offDiagonal[k]) > epsilon*size {
 		return false
 	}
-	t.beside[k] = 0
+	t.offDiagonal[k] = 0
 	return true
 }
 
@@ -59,7 +59,7 @@ func (t *tridiagonal) splitAfter(k int) bool {
 // element outside the three diagonals, called the bulge. Each later rotation moves the bulge down one row, until it
 // leaves the block.
 func (t *tridiagonal) step(first, last int) {
-	d, e := t.diagonal, t.beside
+	d, e := t.diagonal, t.offDiagonal
 	// Each rotation turns the vector (x, bulge) onto its first axis.
 	x := d[first] - t.wilkinsonShift(last)
 	bulge := e[first]
@@ -86,7 +86,7 @@ func (t *tridiagonal) step(first, last int) {
 // rotateBlock replaces B, the 2×2 block of T that starts at row k, by GBGᵀ, where G has the rows (cos, sin) and
 // (-sin, cos). With cos² + sin² = 1, one term serves for all three elements.
 func (t *tridiagonal) rotateBlock(k int, cos, sin float64) {
-	d, e := t.diagonal, t.beside
+	d, e := t.diagonal, t.offDiagonal
 	term := sin*(d[k+1]-d[k]) + 2*cos*e[k]
 	d[k] += sin * term
 	d[k+1] -= sin * term
@@ -97,10 +97,10 @@ func (t *tridiagonal) rotateBlock(k int, cos, sin float64) {
 // takes the one nearer to the block's last diagonal element.
 func (t *tridiagonal) wilkinsonShift(last int) float64 {
 	halfGap := (t.diagonal[last-1] - t.diagonal[last]) / 2
-	e := t.beside[last-1]
+	e := t.offDiagonal[last-1]
 	radius := math.Copysign(math.Hypot(halfGap, e), halfGap)
 	return t.diagonal[last] - e*e/(halfGap+radius)
 }
 
-// paddedColumn returns column j of Q with its padding of zeros, so that the length is a whole number of cache lines.
+// paddedColumn returns column j of Q with its padding of zeros, so that a SIMD loop over it has no remainder.
 func (t *tridiagonal) paddedColumn(j int) []float64 { return t.q.Data[j*t.q.Stride:][:t.q.Stride] }
