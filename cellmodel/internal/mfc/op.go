@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
 
-// An Op is a command's opcode, with the architecture's values. The methods rely on their order: every get and put is
-// less than Signal, and every signal is less than QueueBarrier.
+// An Op is a command's opcode, with the architecture's values. The methods rely on their order: the gets and puts lie
+// below firstNonTransfer, then come the signals, and from QueueBarrier on the barriers for the whole queue.
 type Op uint8
 
 const (

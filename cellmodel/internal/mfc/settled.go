@@ -132,13 +132,13 @@ func (m *MFC) Watch() {
 	s := &m.settled
 	for s.count() > 0 {
 		tag := s.place(s.first).tag
-		end := s.takeFirst()
-		if end <= m.events.Now {
+		done := s.takeFirst()
+		if done <= m.events.Now {
 			continue
 		}
-		empty := Command{Op: Get, Tag: tag, Issued: end} // it takes no time, so a timeline omits it
+		empty := Command{Op: Get, Tag: tag, Issued: done} // it takes no time, so a timeline omits it
 		standIn := m.insert(&empty)
-		m.start(standIn, end)
-		m.events.Schedule(m.rank, end)
+		m.start(standIn, done)
+		m.events.Schedule(m.rank, done)
 	}
 }

@@ -26,12 +26,16 @@ func (t Transfer) requests() int64 {
 	if t.Size == 0 {
 		return 0
 	}
-	remoteOffset := t.EA % fabric.Line
-	localOffset := uint64(t.LS) % fabric.Line
+	remoteOffset, localOffset := t.lineOffsets()
 	lastByte := uint64(t.Size - 1)
 	crossings := (remoteOffset + lastByte) / fabric.Line
 	if localOffset != remoteOffset {
 		crossings += (localOffset + lastByte) / fabric.Line
 	}
 	return int64(1 + crossings)
+}
+
+// lineOffsets returns how far into their lines the effective address and the local-store address lie.
+func (t Transfer) lineOffsets() (remote, local uint64) {
+	return t.EA % fabric.Line, uint64(t.LS) % fabric.Line
 }

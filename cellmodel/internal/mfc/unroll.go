@@ -60,8 +60,7 @@ func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
 	e := u.turns.first()
 	rest := &e.rest
-	remoteOffset := rest.EA % fabric.Line
-	localOffset := uint64(rest.LS) % fabric.Line
+	remoteOffset, localOffset := rest.lineOffsets()
 	toBoundary := fabric.Line - int(max(remoteOffset, localOffset))
 	size := min(rest.Size, toBoundary)
 	done := e.path.Request(now, rest.EA, size)

@@ -57,7 +57,8 @@ func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
 	return code
 }
 
-// maxFrames is how many callers are searched for the line of control code that spends some cycles.
+// maxFrames is how many callers are searched for the line of control code that spends some cycles. It need only
+// reach past the simulator's own frames.
 const maxFrames = 16
 
 // A controlSite is a place where control code spends cycles.

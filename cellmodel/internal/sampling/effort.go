@@ -1,13 +1,14 @@
 package sampling
 
 // effortOf returns the effort of simulating some commands and their bus requests. Its unit is the effort of one
-// request, which takes the host about 20 ns.
+// request, which takes the host a few tens of nanoseconds.
 func effortOf(commands, requests int64) int64 {
 	const commandEffort = 4 // of a command itself, besides its requests
 	return requests + commandEffort*commands
 }
 
-// No DMA is skipped until a run's effort reaches one of these thresholds.
+// No DMA is skipped until a run's effort reaches one of these thresholds. Each is a choice that trades the host's time
+// for accuracy: docs/model.md gives the times, and how the accuracy is tested.
 const (
 	// leastEffort is for a run whose SPEs do not compete for the memory, or hardly ever wait.
 	leastEffort = 150_000
@@ -21,9 +22,12 @@ const (
 	// leastSmallCommandEffort is for a run whose SPEs compete with small commands. They can settle into any of several
 	// steady states, a few percent apart in speed, and a skip may move them from one state to another.
 	leastSmallCommandEffort = 100_000_000
+	// leastMagnifiedEffort is for a run whose SPEs compete while [history.Magnified] is set. It gets the same caution
+	// as a chaotic run.
+	leastMagnifiedEffort = leastChaoticEffort
 )
 
-// A run's commands are small if they average fewer bus requests than smallCommand.
+// A run's commands are small if they average fewer bus requests than smallCommand, which is 1 KiB of whole lines.
 const smallCommand = 8
 
 // A history counts the DMA of a run so far, and keeps what its windows have shown of how the SPEs compete.
@@ -87,7 +91,7 @@ func (h *history) WorthSkipping() bool { return h.effort() >= h.threshold() }
 func (h *history) mayFastForward() bool {
 	needed := h.threshold()
 	if h.Magnified && h.contentionMatters() {
-		needed = max(needed, leastChaoticEffort)
+		needed = max(needed, leastMagnifiedEffort)
 	}
 	return h.effort() >= needed
 }
@@ -104,8 +108,9 @@ func (h *history) classify(w summary) {
 		littleWaiting = 0.01
 		muchWaiting   = 0.05
 
-		muchLoad    = 0.2       // a share of the memory's time
-		longStretch = 1_000_000 // bus requests
+		// These two are choices. Lower values would raise the threshold of more runs, at a cost in the host's time.
+		muchLoad    = 0.2       // SPEs that keep the memory busy for this share of the time compete, even if none waits
+		longStretch = 1_000_000 // the congested requests of one epoch that make a run chaotic
 	)
 	newRequests := h.requests - h.classified
 	h.classified = h.requests

@@ -7,9 +7,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
-// keptCommands is the number of skipped commands that are remembered. Older
-// commands are taken to be complete.
-const keptCommands = 16
+// maxInFlight is how many of an SPE's latest commands are taken to be still in flight. It is the depth of a real MFC's
+// queue, which the SPE cannot run further ahead of. A machine with another depth is sampled with the same value.
+const maxInFlight = 16
 
 // outstanding follows the commands that an SPE has not yet waited for. Commands
 // are numbered from 1.
@@ -22,8 +22,8 @@ type outstanding struct {
 
 	// The commands after the one numbered simulated were all skipped, and have not been replayed.
 	simulated uint64
-	// skipped is a ring buffer of the latest skipped commands, indexed by number modulo keptCommands.
-	skipped [keptCommands]mfc.Command
+	// skipped is a ring buffer of the latest skipped commands, indexed by number modulo maxInFlight.
+	skipped [maxInFlight]mfc.Command
 }
 
 // add numbers a new command, and keeps a copy of it if it is skipped.
@@ -33,14 +33,14 @@ func (o *outstanding) add(c *mfc.Command, skipped bool) {
 	o.newest[tag] = o.count
 	o.tags |= 1 << tag
 	if skipped {
-		o.skipped[o.count%keptCommands] = *c
+		o.skipped[o.count%maxInFlight] = *c
 	} else {
 		o.simulated = o.count
 	}
 }
 
-// age returns how many commands have been issued since the latest command with the tag, up to keptCommands.
-func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], keptCommands) }
+// age returns how many commands have been issued since the latest command with the tag, up to maxInFlight.
+func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], maxInFlight) }
 
 // among yields the tags in a bit mask that have outstanding commands, lowest first.
 func (o *outstanding) among(tags uint32) iter.Seq[int] {
@@ -65,10 +65,10 @@ func (o *outstanding) release(tags uint32) {
 
 // replay calls issue with each skipped command that is remembered and outstanding, oldest first.
 func (o *outstanding) replay(issue func(*mfc.Command)) {
-	remembered := min(o.count-o.simulated, keptCommands)
+	remembered := min(o.count-o.simulated, maxInFlight)
 	oldest := o.count - remembered + 1
 	for number := oldest; number <= o.count; number++ {
-		c := &o.skipped[number%keptCommands]
+		c := &o.skipped[number%maxInFlight]
 		if number > o.awaited[c.Tag] {
 			issue(c)
 		}

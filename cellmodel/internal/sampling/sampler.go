@@ -1,6 +1,9 @@
 package sampling
 
-// These lengths are in bus requests of each running SPE.
+// The lengths, shares and factors in this file are choices, not properties of the Cell. They trade the host's time for
+// accuracy, and `make verify` checks that together they keep fast mode within 1% of exact mode.
+
+// These lengths are in bus requests of each running SPE. Longer ones measure the waits better, but leave less to skip.
 const (
 	// warmUp is the length of the DMA that is simulated but not measured, after a fast-forward.
 	warmUp = 768
@@ -16,7 +19,8 @@ const (
 	longRunScale = 8
 )
 
-// cyclesPerRequest is about how long a request holds the bus or the memory.
+// cyclesPerRequest is about how long a request holds a port of the bus, or the memory. Each moves 25.6 GB/s, which at
+// 3.2 GHz is 8 bytes per cycle, or a 128-byte line in 16 cycles.
 const cyclesPerRequest = 16
 
 // A Sampler decides when a chip's DMA is simulated. Its times are cycles.
@@ -96,8 +100,8 @@ func (s *Sampler) Disturb(now int64) {
 // too short to see all the patterns, so cutShort makes them longer.
 func (s *Sampler) cutShort(now int64, seenEarlier bool) {
 	const (
-		soon         = 4 // lengths of a window, from the start of the fast-forward
-		largestScale = 16
+		soon         = 4  // lengths of a window, from the start of the fast-forward
+		largestScale = 16 // cutShort lengthens windows no further than this
 	)
 	endedSoon := now-s.forwardStart < soon*s.windowCycles
 	if seenEarlier && endedSoon && s.scale < largestScale {
@@ -155,7 +159,7 @@ func (s *Sampler) windowLength() int64 {
 // windowIsComplete reports whether the open window has seen enough of every SPE.
 // An SPE whose clock is ahead of now is in a long computation, and the window does not wait for it.
 func (s *Sampler) windowIsComplete(now int64) bool {
-	const leastSegments = 2
+	const leastSegments = 2 // of each SPE
 	if s.measured < s.windowLength() {
 		return false
 	}

@@ -39,7 +39,8 @@ func (s *segment) addWork(busy int64) {
 	s.busy = busy
 }
 
-// Consecutive lines of main memory lie in different banks, which can work at the same time.
+// Consecutive lines of main memory lie in different banks, which can work at the same time. The sampler assumes the
+// PlayStation 3's 16 banks. On a machine with another number, it only tells patterns apart less well.
 const (
 	lineBits = 7                       // the low bits of an address, which choose a byte of a line
 	bankBits = 4                       // the next bits, which choose a bank

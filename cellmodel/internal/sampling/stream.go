@@ -40,7 +40,8 @@ type Stream struct {
 	oldMeanBudget float64
 }
 
-// coldSegments is how many segments are left out of a window after a fast-forward or a pause.
+// coldSegments is how many segments are left out of a window after a fast-forward or a pause. Their waits
+// are not typical, because the MFC's queue is recovering. The number is a choice: more would delay each window.
 const coldSegments = 3
 
 // NewStream returns the stream of an SPE that is not running.
@@ -118,7 +119,7 @@ func (s *Stream) AddCommand(c *mfc.Command, waited, requests int64, target int) 
 // SegmentIsFull reports whether the SPE must end the segment, with no tags,
 // before its next command. This gives segments to an SPE that never waits for a tag, but
 // is held up by its full queue.
-func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= keptCommands }
+func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= maxInFlight }
 
 // Awaits reports whether any of the tags has a command that was not waited for.
 func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 }
@@ -177,7 +178,7 @@ func (s *Stream) QuantumIsOver(now int64) bool { return now >= s.quantumEnd }
 func (s *Stream) StartQuantum(now int64) { s.quantumEnd = now + s.sampler.quantum() }
 
 // Resume ends the SPE's fast-forward. It calls issue with each skipped command that
-// has not been waited for, oldest first. Only the latest keptCommands commands count; older ones are taken as complete.
+// has not been waited for, oldest first. Only the latest maxInFlight commands count; older ones are taken as complete.
 func (s *Stream) Resume(issue func(*mfc.Command)) {
 	s.Skipping = false
 	s.cold = coldSegments

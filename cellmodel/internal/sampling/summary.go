@@ -60,7 +60,8 @@ func (e *predictionErrors) add(share float64) {
 // penalty returns how many times shorter than the run a fast-forward must be. The errors of separate
 // fast-forwards add in quadrature, so twice the error allows a quarter of the length.
 func (e *predictionErrors) penalty() float64 {
-	// The penalty is 1 when the errors' mean or their root mean square is at its tolerance.
+	// The penalty is 1 when the errors' mean or their root mean square is at its tolerance. One SPE may err by the
+	// 1% to which fast mode is held. The mean is held tighter, since an error that all share does not average out.
 	const toleranceOfAll, toleranceOfEach = 0.003, 0.01
 	mean := e.sum / e.count
 	meanSquare := e.squares / e.count

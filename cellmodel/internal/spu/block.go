@@ -21,7 +21,8 @@ type Block struct {
 	successors   [numOutcomes]*Block // for each outcome, the block that followed last time
 }
 
-// MaxBlock is the most steps that a block has.
+// MaxBlock is the most steps that a block has. The value is a choice: a translator sizes its buffers by it, and
+// longer straight-line code only takes more blocks.
 const MaxBlock = 1024
 
 // Address returns the address of the step with the given index. It does not wrap at the end of the local store.
@@ -36,7 +37,9 @@ type page struct {
 	hasCode bool                             // whether any of the page's guards has holdsCode
 }
 
-const pageSize = 1024 // bytes
+// pageSize is in bytes, and is not a property of the SPU. It is a choice: with smaller pages, less of the table of
+// blocks is allocated, but a write to the local store has more pages to check for code.
+const pageSize = 1024
 
 // BlockAt returns the block that starts at pc, and decodes it if necessary. pc must be a multiple of 4 within the local
 // store.

@@ -171,11 +171,17 @@ func excessOf(v, x, y, z float64) int {
 
 // isModerate reports whether v is zero, or is of a size for which products and their rounding errors cannot overflow or
 // underflow.
-func isModerate(v float64) bool { return v == 0 || (0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400) }
+func isModerate(v float64) bool {
+	// Every bit of a product of two such numbers lies between 2⁻⁹⁰⁴ and 2⁸⁰⁰, well within a double's normal range.
+	const smallest, largest = 0x1p-400, 0x1p400
+	return v == 0 || (smallest < math.Abs(v) && math.Abs(v) < largest)
+}
 
 // exactFMA returns x*y + z without rounding. The result must not be a NaN.
 func exactFMA(x, y, z float64) *big.Float {
-	const enoughBits = 4300 // for any product and addend
+	// A finite double is less than 2¹⁰²⁴, and a multiple of 2⁻¹⁰⁷⁴. A product spans twice as many bits, and the
+	// addition may carry into one more.
+	const enoughBits = 2*(1024+1074) + 1
 	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
 	return exact.Add(exact, big.NewFloat(z))
 }
@@ -186,7 +192,7 @@ func extend(x uint32) uint64 {
 	if x&exponent == 0 { // a denormal reads as zero
 		x &= sign
 	}
-	if x&^sign > exponent { // a NaN
+	if isNaNSingle(x) {
 		return defaultNaN
 	}
 	return math.Float64bits(float64(math.Float32frombits(x)))

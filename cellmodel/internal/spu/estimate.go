@@ -74,7 +74,8 @@ func rootEstimate(x uint32) uint32 {
 }
 
 // interpolate implements fi. It refines an estimate from frest or frsqest, by subtracting the slope times the low 19
-// bits of x from the base.
+// bits of x from the base. Those bits include the lowest bit of the segment's index, so two neighbouring segments
+// measure from the same origin. That is why a table repeats an entry where one line serves both.
 func interpolate(x, estimate uint32) uint32 {
 	const (
 		point        = 32 // the significand is in fixed point, with this many fraction bits

@@ -11,7 +11,7 @@ import (
 // flagRaisers holds, by Meaning, the function that raises an instruction's flags in status. The function must be called
 // before the instruction executes, which may overwrite an operand. Comparisons and conversions to integers raise no
 // flags.
-var flagRaisers = [256]func(status, t, a, b, c *Quad){
+var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, 1) },
 	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, -1) },
 	isa.Fm:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, b, &zero, 1) },
@@ -83,6 +83,9 @@ func operandFlags(x uint32) uint32 {
 // isDenormalSingle reports whether IEEE would read x as a denormal.
 func isDenormalSingle(x uint32) bool { return x&exponent == 0 && x&fraction != 0 }
 
+// isNaNSingle reports whether IEEE would read x as a NaN.
+func isNaNSingle(x uint32) bool { return x&^sign > exponent }
+
 // These are the smallest magnitudes that are too large for each format. The SPU's range is wider because it treats the
 // highest exponent as an ordinary one.
 const (
@@ -127,16 +130,21 @@ func raiseDouble(status, a, b, c *Quad, addendSign float64) {
 // doubleOperandFlags returns the flags that a double raises as an operand, if it is a NaN or a denormal.
 func doubleOperandFlags(bits uint64) uint32 {
 	const quiet = 1 << (doubleFractionBits - 1) // clear in a signalling NaN
-	isNaN := bits&^doubleSign > doubleExponent
 	switch {
-	case isNaN && bits&quiet == 0:
-		return nanOperand | invalidOperation
-	case isNaN:
-		return nanOperand
+	case bits&^doubleSign > doubleExponent:
+		return nanFlags(bits&quiet != 0)
 	case isDenormalDouble(bits):
 		return denormalOperand
 	}
 	return 0
+}
+
+// nanFlags returns the double-precision flags that a NaN raises as an operand.
+func nanFlags(isQuiet bool) uint32 {
+	if isQuiet {
+		return nanOperand
+	}
+	return nanOperand | invalidOperation
 }
 
 // fusedFlags returns the flags that computing x*y + z raises, apart from those of doubleOperandFlags.
@@ -159,8 +167,8 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 	rounded := reround(v, x, y, z, mode)
 	truncated := math.Nextafter(v, towardsZero.toward(v, excess))
 	// A directed rounding keeps even a value of 2¹⁰²⁴ or more finite, but that is still an overflow.
-	const largestExponent = 1024 // of a finite double, as MantExp counts: with a mantissa from 0.5 up to 1
-	beyondRange := math.IsInf(v, 0) && exactFMA(x, y, z).MantExp(nil) > largestExponent
+	const maxDoubleExponent = 1024 // of a finite double, as MantExp counts: with a mantissa from 0.5 up to 1
+	beyondRange := math.IsInf(v, 0) && exactFMA(x, y, z).MantExp(nil) > maxDoubleExponent
 	switch {
 	case math.IsInf(rounded, 0) || beyondRange:
 		return inexact | doubleOverflow
@@ -173,12 +181,9 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 // extendFlags returns the flags that fesd raises for x, which it reads as an IEEE single.
 func extendFlags(x uint32) uint32 {
 	const quiet = 1 << (fractionBits - 1) // clear in a signalling NaN
-	isNaN := x&^sign > exponent
 	switch {
-	case isNaN && x&quiet == 0:
-		return nanOperand | invalidOperation
-	case isNaN:
-		return nanOperand
+	case isNaNSingle(x):
+		return nanFlags(x&quiet != 0)
 	case isDenormalSingle(x):
 		return denormalOperand
 	}

@@ -56,7 +56,7 @@ var integer = map[isa.Op]operation{
 	},
 	isa.Xsbh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, _ uint16) uint16 { return uint16(int8(x)) }) },
 	isa.Xshw: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return low(x) }) },
-	isa.Xswd: func(t, a, _, _ *Quad) { t.setWide(uint64(int32(a[2])), uint64(int32(a[0]))) },
+	isa.Xswd: func(t, a, _, _ *Quad) { t.setWide(uint64(int32(a.hi())), uint64(int32(a.lo()))) },
 
 	isa.And:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x & y }) },
 	isa.Andc: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x &^ y }) },

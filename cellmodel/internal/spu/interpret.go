@@ -82,8 +82,8 @@ func (c *Core) quadAddress(a, b *Quad) uint32 {
 
 // quadAt returns the 16 bytes at an address.
 func (c *Core) quadAt(address uint32) []byte {
-	at := int(address)
-	return c.LS[at : at+isa.Quadword : at+isa.Quadword]
+	start := int(address)
+	return c.LS[start : start+isa.Quadword : start+isa.Quadword]
 }
 
 // targetAddress returns the target of a branch or hint: a + b, wrapped to the local store and rounded down to an
@@ -161,7 +161,7 @@ func (c condition) holds(word uint32) bool {
 }
 
 // conditions is indexed by a branch's Op. A conditional branch tests a whole word or its lower halfword.
-var conditions = [256]condition{
+var conditions = [opTableSize]condition{
 	isa.Brz:   {bits: 0xffffffff},
 	isa.Biz:   {bits: 0xffffffff},
 	isa.Brhz:  {bits: 0xffff},

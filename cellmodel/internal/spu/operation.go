@@ -6,8 +6,12 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // four may be the same register.
 type operation func(t, a, b, c *Quad)
 
+// opTableSize is the length of a table that is indexed by an isa.Op. It covers every value of that byte, so a look-up
+// needs no bounds check.
+const opTableSize = 1 << 8
+
 // operations is indexed by the Meaning of a step whose Flow is Compute.
-var operations = func() (table [256]operation) {
+var operations = func() (table [opTableSize]operation) {
 	nothing := func(_, _, _, _ *Quad) {}
 	table[isa.Nop] = nothing
 	table[isa.Lnop] = nothing
@@ -47,13 +51,13 @@ func asByteMask(imm int32) (q Quad) {
 }
 
 // immediateForms is indexed by Op. The element is zero for an instruction that has no such form.
-var immediateForms = [256]immediateForm{
+var immediateForms = [opTableSize]immediateForm{
 	isa.Il:    {isa.Il, inWords},
 	isa.Ila:   {isa.Il, inWords},
 	isa.Ilh:   {isa.Il, inHalves},
 	isa.Ilhu:  {isa.Il, inUpperHalves},
 	isa.Fsmbi: {isa.Il, asByteMask},
-	isa.Iohl:  {isa.Or, inWords},
+	isa.Iohl:  {isa.Or, inWords}, // the decoder makes its target operand a as well
 
 	isa.Cbd: {isa.Cbx, inWords},
 	isa.Chd: {isa.Chx, inWords},

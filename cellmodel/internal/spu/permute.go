@@ -127,9 +127,9 @@ func insertion(address, size uint32) (q Quad) {
 
 	offset := (address % isa.Quadword) &^ (size - 1) // aligned, and counted from the most significant byte
 	bytesBelow := isa.Quadword - size - offset       // those less significant than the scalar
-	half := &q.doubles()[bytesBelow/8]
+	doubleword := &q.doubles()[bytesBelow/8]
 	shift := 8 * (bytesBelow % 8)
-	*half = (*half &^ (mask << shift)) | (scalar << shift)
+	*doubleword = (*doubleword &^ (mask << shift)) | (scalar << shift)
 	return q
 }
 

@@ -25,12 +25,11 @@ type Pipeline struct {
 
 	interlocks
 
-	// ready is the scoreboard: the first cycle in which each register can be read. It has 256 elements so that indexing
-	// it by a byte needs no bounds check.
-	ready [256]int64
+	// ready is the scoreboard: the first cycle in which each register can be read.
+	ready [scoreboardSize]int64
 	// written has a bit for each element of ready, so that saving and restoring a State need not visit them all. A
 	// general register's element is zero if its bit is clear.
-	written [256 / 64]uint64
+	written [scoreboardSize / 64]uint64
 
 	// If restored is not nil, the pipeline was in that state at cycle restoredAt and has issued nothing since, and the
 	// interlocks and the scoreboard are stale. Running by Transitions does not use them, so they are rebuilt only on
@@ -41,6 +40,9 @@ type Pipeline struct {
 	// Timing must not change once the core has run.
 	Timing isa.Timing
 }
+
+// scoreboardSize exceeds the number of registers so that indexing the scoreboard by a byte needs no bounds check.
+const scoreboardSize = 1 << 8
 
 // interlocks are the conditions other than its operands that can delay an instruction.
 type interlocks struct {
@@ -138,7 +140,8 @@ func (p *Pipeline) place(r *issueRules, pc uint32) {
 	operandsReady := max(p.ready[r.sources[0]], p.ready[r.sources[1]], p.ready[r.sources[2]])
 	completesPair := p.pairs && r.odd
 	if completesPair && operandsReady < p.Cycle {
-		// Dual issue: the instruction shares the previous instruction's cycle.
+		// Dual issue: the instruction shares the previous instruction's cycle. No interlock can forbid that: the
+		// previous instruction has waited for them all, and one that stalls the pipes never leads a pair.
 		p.Cycles[trace.SingleIssue]--
 		p.Cycles[trace.DualIssue]++
 	} else {
@@ -166,13 +169,13 @@ func (p *Pipeline) setReady(reg uint8, cycle int64) {
 
 // lastReady returns the source that an instruction would wait longest for.
 func (p *Pipeline) lastReady(r *issueRules) uint8 {
-	last := r.sources[0]
+	awaited := r.sources[0]
 	for _, reg := range r.sources[1:] {
-		if p.ready[reg] > p.ready[last] {
-			last = reg
+		if p.ready[reg] > p.ready[awaited] {
+			awaited = reg
 		}
 	}
-	return last
+	return awaited
 }
 
 // Drain advances to the first cycle in which an instruction with no operands could issue.
@@ -249,12 +252,12 @@ func (p *Pipeline) setHint(s *Step, target uint32) {
 func (p *Pipeline) resolve(pc, target uint32, taken bool) {
 	p.refresh()
 	isArmed := p.hint.live && p.Instructions >= p.hint.armed
-	hinted := isArmed && p.hint.branch == pc
+	hasHint := isArmed && p.hint.branch == pc
 	takenToHint := taken && target == p.HintTarget
 	switch {
-	case hinted && takenToHint:
+	case hasHint && takenToHint:
 		p.fetched = p.hint.fetched
-	case hinted || taken:
+	case hasHint || taken:
 		p.refetch()
 	}
 }

@@ -10,7 +10,7 @@ import (
 // quickOperations holds faster versions of the operations that programs use most, indexed by a step's Meaning. Its
 // other elements are nil. Go does not unroll loops, so each function spells out its lanes, and writes its result in
 // doublewords.
-var quickOperations = [256]operation{
+var quickOperations = [opTableSize]operation{
 	isa.A:  func(t, a, b, _ *Quad) { t.setWords(a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]) },
 	isa.Sf: func(t, a, b, _ *Quad) { t.setWords(b[0]-a[0], b[1]-a[1], b[2]-a[2], b[3]-a[3]) },
 	isa.Il: func(t, _, b, _ *Quad) { t.setWide(b.wide()) },
