@@ -94,11 +94,9 @@ func (x *expansion) issue(cycle int) bundle {
 
 // straight emits the cycles in [from, to) as straight-line code.
 func (x *expansion) straight(from, to int) {
-	// A folded pointer is advanced once it lags by more than maxLag bytes, so that displacements still fit. Half of a
-	// displacement's range is left for folded steps; see isPointerStep. The lag may take three quarters of that, which
-	// is a choice: the rest is for the steps between the trips in flight. If it is too little, emitPipelined tries
-	// again without folding.
-	const roomForSteps = isa.DisplacementLimit / 2
+	// A folded pointer is advanced once it lags by more than maxLag bytes, so that displacements still fit. The lag may
+	// take three quarters of roomForSteps, which is a choice: the rest is for the steps between the trips in flight. If
+	// it is too little, emitPipelined tries again without folding.
 	const maxLag = roomForSteps * 3 / 4
 	block := x.current()
 	for cycle := from; cycle < to; cycle++ {

@@ -116,10 +116,11 @@ func usesChannels(entry *Symbol) bool {
 // placeSymbols gives each symbol its address, and returns the first free address after the symbols. Small variables go
 // nearest the code, within reach of the PC-relative load and store, lqr and stqr.
 func (l *linker) placeSymbols() int {
-	// A large variable may be a DMA buffer. Transfers take fewer bus requests if it starts a cache line.
+	// A large variable may be a DMA buffer. Transfers take fewer bus requests if it starts a cache line. What counts as
+	// large is a choice: from leastBuffer up, the padding is less than an eighth of the variable.
 	const (
-		leastBuffer = 1024 // bytes
-		cacheLine   = 128  // bytes
+		cacheLine   = 128 // bytes
+		leastBuffer = 8 * cacheLine
 	)
 	next := 0
 	for _, s := range l.functions {

@@ -52,7 +52,9 @@ type Pointer struct {
 	To     *Symbol
 }
 
-// functionEfforts are tried in order, until the registers suffice.
+// functionEfforts are tried in order, until the registers suffice. Each pressure is below the number of registers,
+// because spilling comes before scheduling, and the scheduler's reordering keeps more values live at once. The values
+// are a choice, with the same trade as in efforts.
 var functionEfforts = []effort{
 	{lookahead: 64, pressure: 112},
 	{lookahead: 16, pressure: 100},
@@ -88,7 +90,8 @@ func (m *Module) Define(s *Symbol, write func(f *Function)) error {
 	if err != nil {
 		return err
 	}
-	f.clobbers = max(f.registersWritten(), firstArg) // the registers below firstArg always count as written
+	// The registers below firstArg always count as written. They include the link register, which the call itself sets.
+	f.clobbers = max(f.registersWritten(), firstArg)
 	s.function = f
 	return nil
 }

@@ -22,16 +22,13 @@ func (l *pipelinedLoop) moduloSchedule() {
 
 	// On the first Cell, a double-precision instruction stalls both pipes. A compiled loop reserves cycles for those
 	// stalls, but then a recurrence through several such instructions may never fit. So once the interval has grown by
-	// mostExtra, the search starts again without the reservations.
+	// mostExtra, the search starts again without the reservations. That margin is a choice: a wider one keeps the
+	// reservations in more loops, at longer intervals.
 	const mostExtra = 24 // cycles
 	l.reservesStalls = l.compiled
 	l.interval = l.shortestInterval()
 	giveUp := l.interval + mostExtra
-	for {
-		fits := l.tryInterval(edges)
-		if fits {
-			break
-		}
+	for !l.tryInterval(edges) {
 		l.interval += 1 + l.interval/100 // a long interval grows by about 1% at a time
 		if l.reservesStalls && l.interval > giveUp {
 			l.reservesStalls = false
@@ -45,16 +42,16 @@ func (l *pipelinedLoop) moduloSchedule() {
 // shortestInterval is the lower bound that the two pipes put on the initiation interval (the resource-constrained
 // minimum, ResMII), increased by the effort's relax percentage.
 func (l *pipelinedLoop) shortestInterval() int {
-	load := l.pipeLoad
-	blocked := 0 // cycles
+	slots := l.pipeLoad // the issue slots that a trip needs on each pipe
+	blocked := 0        // cycles
 	for i := range l.body {
 		cycles := l.blockedCycles(&l.body[i])
 		if cycles > 0 {
 			blocked += cycles
-			load[oddPipe]++ // the instruction issues alone, so it takes the odd pipe's slot too
+			slots[oddPipe]++ // the instruction issues alone, so it takes the odd pipe's slot too
 		}
 	}
-	interval := max(load[evenPipe], load[oddPipe], 1) + blocked
+	interval := max(slots[evenPipe], slots[oddPipe], 1) + blocked
 	if l.timing.SingleIssue {
 		interval = max(len(l.body), 1) + blocked
 	}
@@ -65,7 +62,7 @@ func (l *pipelinedLoop) shortestInterval() int {
 // dependences of two consecutive trips, as twoTrips lays them out. Each attempt places one trip, and then checks the
 // dependences that cross to the next. An instruction that is too early for one is held back in the next attempt.
 func (l *pipelinedLoop) tryInterval(edges [][]edge) bool {
-	const attempts = 24
+	const attempts = 24 // a choice: more might find a shorter interval, but every interval that fails would take longer
 	n := len(l.body)
 	firstTrip, secondTrip := edges[:n], edges[n:]
 	earliest := make([]int, n)
@@ -144,7 +141,8 @@ func (l *pipelinedLoop) reserveStalls(table []reservation) {
 }
 
 // placeInOrder sets l.at. It gives each instruction, in the author's order, the first cycle that is no sooner than
-// earliest[i], satisfies the instruction's dependences, and has a free slot in the reservation table.
+// earliest[i], satisfies the instruction's dependences, and has a free slot in the reservation table. There always is
+// such a slot, since the interval is at least shortestInterval.
 func (l *pipelinedLoop) placeInOrder(table []reservation, edges [][]edge, earliest []int) {
 	row := func(cycle int) *reservation { return &table[cycle%len(table)] }
 	for i := range l.body {

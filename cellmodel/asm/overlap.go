@@ -5,7 +5,9 @@ import (
 	"github.com/cellbench/cellbench/internal/round"
 )
 
-// MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once.
+// MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once. An [Access] therefore need not look
+// further ahead than this for a conflict. The value is a choice: a larger one would let more loops overlap deeply, but
+// would make more accesses conflict.
 const MaxOverlap = 32
 
 // A TripCount is the most trips that a loop may run. The number is the preferred word of Reg, and a negative number
@@ -26,15 +28,15 @@ func (c TripCount) isKnown() bool { return c.Known > 0 }
 func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.continueBlock()
 	f.recording = true
-	t := f.builder.record(body, f.at)
+	loop := f.builder.record(body, f.at)
 	f.recording = false
-	t.compiled = true
+	loop.compiled = true
 
 	overhead := 1 + omitted/2 // cycles: one for the branch, and one for each pair of omitted instructions
-	plainCycles := f.steadyCycles(f.listSchedule(t.body)) + overhead
+	plainCycles := f.steadyCycles(f.listSchedule(loop.body)) + overhead
 	frequency := f.current().frequency
 	firstNew := len(f.blocks) // the index of the first block of the overlapped code
-	emitted := f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
+	emitted := f.builder.emitPipelined(loop, func(l *pipelinedLoop) bool {
 		return f.overlapIfQuicker(l, count, plainCycles)
 	})
 	if !emitted {
@@ -53,7 +55,7 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 // overlapIfQuicker emits a modulo-scheduled loop, and reports whether it did. It declines if the code would be too
 // long, or would gain too little over the ordinary loop, whose trips take plainCycles each.
 func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycles int) bool {
-	const maxGrowth = 500 // instructions
+	const maxGrowth = 500 // instructions; a choice, which trades speed for room in the local store
 	tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(l.body) > maxGrowth }
 	l.copies = l.compiledUnrolling(count.Known)
 	x := l.newExpansion()
@@ -89,7 +91,7 @@ func (x *expansion) breakEven(plainCycles int, count TripCount) (fewest int, ok 
 	}
 	overlapped := x.steadyCycles(kernel)/x.copies + 1 // cycles per trip, with one added for the loop's overhead
 	saved := plainCycles - overlapped
-	const leastSaving = 1.0 / 8 // of a plain trip
+	const leastSaving = 1.0 / 8 // of a plain trip; a choice of the gain that is worth the longer code
 	if float64(saved) < leastSaving*float64(plainCycles) {
 		return 0, false
 	}

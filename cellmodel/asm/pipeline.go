@@ -3,13 +3,12 @@ package asm
 import (
 	"cmp"
 	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// Software pipelining is spread over six files:
+// Software pipelining is spread over seven files:
 //
-//	pipeline.go  records the loop's body, and folds pointer steps into displacements
+//	pipeline.go  records the loop's body, and takes it through the steps below
+//	pointer.go   folds pointer steps into displacements
 //	carry.go     renames the values that a compiled loop passes from one trip to the next
 //	modulo.go    finds the initiation interval, and the cycle in which each instruction issues
 //	unroll.go    chooses how many trips go in one pass through the steady-state loop (the kernel)
@@ -25,19 +24,19 @@ import (
 // make its register before the loop and write it through [Builder.To]. A pointer that is only a base of lqd and stqd,
 // and is advanced by one ai of a multiple of 16, is nearly free: its steps are folded into the displacements.
 func (b *Builder) Pipeline(n int, body func()) {
-	t := b.record(body, here())
-	if n <= 0 || len(t.body) == 0 {
+	loop := b.record(body, here())
+	if n <= 0 || len(loop.body) == 0 {
 		return
 	}
-	b.emitPipelined(t, func(l *pipelinedLoop) bool {
+	b.emitPipelined(loop, func(l *pipelinedLoop) bool {
 		l.copies = l.pipelineUnrolling()
 		l.expand(n)
 		return true
 	})
 }
 
-// A trip is the body of a loop, taken out of the program.
-type trip struct {
+// A recordedLoop is the body of a loop, taken out of the program.
+type recordedLoop struct {
 	site  *site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
@@ -48,44 +47,44 @@ type trip struct {
 }
 
 // record returns the instructions that body emits, and leaves them out of the program.
-func (b *Builder) record(body func(), at *site) trip {
+func (b *Builder) record(body func(), at *site) recordedLoop {
 	block := b.current()
 	start := len(block.insts)
 	firstLocal := Reg(len(b.registers))
 	body()
 	if b.current() != block {
 		b.fail(at, "the body of a Pipeline cannot branch, loop or call")
-		return trip{}
+		return recordedLoop{}
 	}
-	t := trip{site: at, body: slices.Clone(block.insts[start:]), local: map[Reg]bool{}}
+	loop := recordedLoop{site: at, body: slices.Clone(block.insts[start:]), local: map[Reg]bool{}}
 	block.insts = block.insts[:start]
-	for i := range t.body {
-		r := t.body[i].result()
+	for i := range loop.body {
+		r := loop.body[i].result()
 		if r >= firstLocal {
-			t.local[r] = true
+			loop.local[r] = true
 			b.registers[r].private = true
 		}
 	}
-	return t
+	return loop
 }
 
-// emitPipelined modulo-schedules a loop and calls expand, which either emits it and returns true, or emits nothing and
+// emitPipelined modulo-schedules a loop and calls emit, which either emits it and returns true, or emits nothing and
 // returns false. It reports whether the loop was emitted.
 //
 // The first attempt folds pointer steps into displacements. If a displacement then overflows its field, emitPipelined
 // discards the code and tries again without folding.
-func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) bool {
+func (b *Builder) emitPipelined(loop recordedLoop, emit func(*pipelinedLoop) bool) bool {
 	attempt := func(fold bool) bool {
-		l := &pipelinedLoop{Builder: b.To(noReg), trip: t, renamed: map[localCopy]Reg{}}
-		l.body = slices.Clone(t.body)
+		l := &pipelinedLoop{Builder: b.To(noReg), recordedLoop: loop, renamed: map[localCopy]Reg{}}
+		l.body = slices.Clone(loop.body)
 		if fold {
 			l.foldPointers()
 		}
-		if t.compiled {
+		if loop.compiled {
 			l.findCarries()
 		}
 		l.moduloSchedule()
-		return expand(l)
+		return emit(l)
 	}
 
 	block := b.current()
@@ -100,15 +99,10 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) bool {
 	return emitted
 }
 
-// hasFarDisplacement reports whether a displacement in the block is too large for its instruction.
-func (l *Label) hasFarDisplacement() bool {
-	return slices.ContainsFunc(l.insts, func(in inst) bool { return in.hasDisplacement() && !fitsDisplacement(in.imm) })
-}
-
 // A pipelinedLoop is a loop being pipelined. Instruction i of trip t issues in cycle at[i] + t*interval.
 type pipelinedLoop struct {
 	*Builder
-	trip
+	recordedLoop
 	pointers []*pointer // the pointers whose steps foldPointers has taken out of the body
 	carries  []carry    // set by findCarries, in a compiled loop
 
@@ -120,6 +114,7 @@ type pipelinedLoop struct {
 	reservesStalls bool
 	// copies is how many registers each local register is split into, so that overlapping trips do not overwrite each
 	// other's values (modulo variable expansion). It is also the number of trips in one pass through the kernel.
+	// moduloSchedule sets it to the fewest that are safe, and unrolling then raises it to a multiple of that.
 	copies  int
 	renamed map[localCopy]Reg // the virtual register of each copy that has been used so far
 }
@@ -128,61 +123,6 @@ type pipelinedLoop struct {
 type localCopy struct {
 	reg  Reg
 	copy int // from 0; trip t has number t % copies
-}
-
-// A pointer is an address register that the loop advances by a constant in each trip. The schedule leaves that addition
-// out, and folds it into the displacements of the loads and stores that use the register.
-type pointer struct {
-	reg      Reg
-	step     int // bytes per trip
-	advanced int // the bytes that the code emitted so far has added to the register
-}
-
-// foldPointers removes from the body each addition of a constant to a register that is otherwise used only as the base
-// of loads and stores, or not at all. It adds the constant to the displacements that came after the addition.
-func (l *pipelinedLoop) foldPointers() {
-	for i := 0; i < len(l.body); {
-		if !l.isPointerStep(i) {
-			i++
-			continue
-		}
-		p := &pointer{reg: l.body[i].rt, step: l.body[i].imm}
-		l.pointers = append(l.pointers, p)
-		l.body = slices.Delete(l.body, i, i+1)
-		for j := i; j < len(l.body); j++ {
-			if l.body[j].ra == p.reg {
-				l.body[j].imm += p.step
-			}
-		}
-	}
-}
-
-// isPointerStep reports whether body[i] is an instruction that foldPointers can take out.
-func (l *pipelinedLoop) isPointerStep(i int) bool {
-	const maxDisplacement = isa.DisplacementLimit / 2 // the other half of the range is left for the folded steps
-	step := &l.body[i]
-	addsInPlace := step.op == isa.Ai && step.rt == step.ra
-	if !addsInPlace || l.local[step.rt] {
-		return false
-	}
-	// A displacement is whole quadwords, so any other step can be taken out only if nothing else uses the register.
-	// Such a step, as of a counter, is taken out only from a compiled loop.
-	wholeQuadwords := step.imm%isa.Quadword == 0
-	if !wholeQuadwords && !l.compiled {
-		return false
-	}
-	for j := range l.body {
-		in := &l.body[j]
-		if j == i || !in.mentions(step.rt) {
-			continue
-		}
-		onlyAsBase := in.hasDisplacement() && in.rt != step.rt
-		hasRoom := max(in.imm, -in.imm) < maxDisplacement
-		if !wholeQuadwords || !onlyAsBase || !hasRoom {
-			return false
-		}
-	}
-	return true
 }
 
 // inTrip returns an instruction of the body, renamed to use a given trip's copies of the local registers.

@@ -16,10 +16,14 @@ type Position struct {
 
 func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File), p.Line) }
 
+// siteDepth is how many frames of the Go call stack a site keeps. It must reach past this package's own frames to the
+// author's code. Beyond that it is a choice: more frames tell more calls apart in sameCall, but take longer to record.
+const siteDepth = 8
+
 // A site says where in the source an instruction or a register was made. It is immutable. A nil site has no line.
 type site struct {
-	stack  [8]uintptr // the top of the Go call stack at that moment, in a routine from Build
-	source Position   // the line that a compiler gave; used if stack is empty
+	stack  [siteDepth]uintptr // the top of the Go call stack at that moment, in a routine from Build
+	source Position           // the line that a compiler gave; used if stack is empty
 }
 
 // here returns the site from which here's caller was called.

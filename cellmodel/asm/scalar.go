@@ -12,7 +12,7 @@ func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 		offset = 0
 	}
 	quad := fresh.Lqd(offset, p)
-	return b.Rotqby(quad, p) // rotates left by p%16 bytes
+	return b.Rotqby(quad, p) // rotates left by p%16 bytes, which an offset of whole quadwords does not change
 }
 
 // StoreScalar stores the scalar in the preferred slot of value at address p. The size is 1, 2, 4 or 8 bytes, and p

@@ -16,6 +16,10 @@ func (p *program) stall(in *inst) int {
 	return p.timing.Stall(in.class())
 }
 
+// bundleCycles is the number of cycles from a bundle's issue until the next can issue, operands aside. Only
+// double-precision instructions stall, and they are on the even pipe.
+func (p *program) bundleCycles(b bundle) int { return 1 + p.stall(b[evenPipe]) }
+
 // issuesAlone reports whether an instruction keeps any other from issuing in its cycle. It is false for nil.
 func (p *program) issuesAlone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.class()) }
 
@@ -75,7 +79,7 @@ func (p *program) listSchedule(code []inst) []bundle {
 		if b != (bundle{}) {
 			bundles = append(bundles, b)
 		}
-		s.cycle += 1 + p.stall(b[evenPipe])
+		s.cycle += p.bundleCycles(b)
 		for s.first < len(code) && s.nodes[s.first].placed {
 			s.first++
 		}

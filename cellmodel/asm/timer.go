@@ -21,7 +21,7 @@ func (t *issueTimer) issue(bundles []bundle) {
 			}
 			t.ready[in.result()] = t.cycle + t.latency(in) // with no result this sets noReg, which nothing reads
 		}
-		t.cycle += 1 + t.stall(b[evenPipe])
+		t.cycle += t.bundleCycles(b)
 	}
 }
 

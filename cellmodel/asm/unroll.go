@@ -1,18 +1,21 @@
 package asm
 
-// The kernel is the steady state of a pipelined loop. One pass through it runs a multiple of l.copies trips, and pays
-// once for the loop's overhead. Unrolling puts more trips in a pass, and so spreads that overhead.
+// The kernel is the steady state of a pipelined loop. One pass through it runs l.copies trips, and pays once for the
+// loop's overhead. Unrolling raises l.copies to a multiple of itself, and so spreads that overhead. The limits in this
+// file are choices, which trade the overhead against the size of the code.
 
 // pipelineUnrolling returns how many trips to put in one pass through the kernel of a [Builder.Pipeline]. It is the
 // least multiple of copies at which the kernel is not small, and the loop's overhead is at most 0.5% of its cycles.
 // Unrolling stops sooner if the kernel or a pointer's step would grow too large.
 func (l *pipelinedLoop) pipelineUnrolling() int {
 	const (
-		smallKernel       = 32   // cycles; a shorter kernel is always worth unrolling
-		largeKernel       = 512  // cycles; a kernel this long is unrolled no further
-		cyclesPerOverhead = 200  // cycles of kernel wanted for each cycle of overhead
-		maxAdvance        = 2048 // the most bytes that a pointer may advance in one pass
+		smallKernel       = 32  // cycles; a shorter kernel is always worth unrolling
+		largeKernel       = 512 // cycles; a kernel this long is unrolled no further
+		cyclesPerOverhead = 200 // cycles of kernel wanted for each cycle of overhead
 	)
+	// maxAdvance is the most bytes that a pointer may advance in one pass. The displacements have to span that, and
+	// also the steps between the trips in flight.
+	const maxAdvance = roomForSteps / 2
 	longestStep := 0
 	for _, p := range l.pointers {
 		longestStep = max(longestStep, p.step, -p.step)
@@ -29,8 +32,8 @@ func (l *pipelinedLoop) pipelineUnrolling() int {
 }
 
 // compiledUnrolling is like pipelineUnrolling, for [Function.PipelineUpTo]. It keeps the kernel smaller, and so accepts
-// an overhead of 10%. Count is the loop's constant trip count. If that is small, or zero for unknown, the result is
-// just copies.
+// an overhead of 10%. If count, the loop's constant trip count, is small, or zero for unknown, the result is just
+// copies.
 func (l *pipelinedLoop) compiledUnrolling(count int) int {
 	const (
 		cyclesPerOverhead = 10             // cycles of kernel wanted for each cycle of overhead

@@ -10,14 +10,15 @@ type common struct {
 }
 
 // common carries out .comm, whose operands are a name, a size, and an optional alignment in bytes. A name that .local
-// has declared gets its space at once, and is not shared.
+// has declared gets its space at once, and is not shared. The default alignments, here and in localCommon, are those
+// of GNU's tools.
 func (a *assembler) common(args []string) {
 	name := args[0]
 	size := a.number(args[1])
 	if a.bindings[name].has(local) {
 		const unaligned = 1
 		align := a.optional(args, 2, unaligned)
-		a.reserveZeroed(name, size, align)
+		a.reserveInBSS(name, size, align)
 		return
 	}
 	if !a.checkName(name) {
@@ -42,21 +43,25 @@ func (a *assembler) localCommon(args []string) {
 		natural *= 2
 	}
 	align := a.optional(args, 2, natural)
-	a.reserveZeroed(name, size, align)
+	a.reserveInBSS(name, size, align)
 }
 
-// reserveZeroed reserves size bytes, aligned to align, and labels them name. They go in the file's .bss,
-// after its default subsection.
-func (a *assembler) reserveZeroed(name string, size, align int64) {
+// reserveInBSS is like labelZeros, but the bytes go in the file's .bss, after its default subsection.
+func (a *assembler) reserveInBSS(name string, size, align int64) {
 	if !a.checkName(name) {
 		return
 	}
 	current := a.chunk
 	a.chunk = a.byName[".bss"].subsection(defaultSubsection + 1)
+	a.labelZeros(name, size, align)
+	a.chunk = current
+}
+
+// labelZeros appends size zero bytes to the current chunk, aligned to align, and labels them name.
+func (a *assembler) labelZeros(name string, size, align int64) {
 	a.alignTo(align)
 	a.label(name)
 	a.reserve(size)
-	a.chunk = current
 }
 
 // allocateCommons reserves space for each .comm symbol that has no strong global definition. If several files declare
@@ -84,9 +89,7 @@ func (a *assembler) allocateCommons() {
 	a.enter(space, defaultSubsection)
 	for _, c := range merged {
 		a.statement = c.statement
-		a.alignTo(c.align)
-		a.label(c.name)
-		a.reserve(c.size)
+		a.labelZeros(c.name, c.size, c.align)
 		a.globals[c.name] = a.symbols[c.name]
 	}
 }

@@ -69,7 +69,7 @@ func (a *assembler) skipping() bool {
 // conditional carries out keyword if it opens, continues or closes an .if, and reports whether it did. rest is the
 // operand text.
 func (a *assembler) conditional(keyword, rest string) bool {
-	if !strings.HasPrefix(keyword, ".") {
+	if !strings.HasPrefix(keyword, ".") { // spares an instruction the look-ups
 		return false
 	}
 	test, opens := ifTests[keyword]

@@ -79,7 +79,7 @@ func (t directiveTable) addSectionDirectives() {
 	for _, name := range []string{".text", ".data", ".rodata"} {
 		t.add(name, 0, 1, func(a *assembler, args []string) {
 			s := a.section(name, "", "")
-			subsection := a.optional(args, 0, 0)
+			subsection := a.optional(args, 0, defaultSubsection)
 			a.enter(s, subsection)
 		})
 	}
@@ -88,7 +88,7 @@ func (t directiveTable) addSectionDirectives() {
 			a.localCommon(args)
 			return
 		}
-		subsection := a.optional(args, 0, 0)
+		subsection := a.optional(args, 0, defaultSubsection)
 		a.enter(a.byName[".bss"], subsection)
 	})
 	t.add(".section .section.s .sect .sect.s", 1, many, (*assembler).namedSection)
@@ -117,7 +117,7 @@ func (t directiveTable) addAlignmentDirectives() {
 	t.add(".align", 0, 3, func(a *assembler, args []string) {
 		const toQuadword = 4 // the default exponent, which aligns to 16 bytes
 		exponent := a.optional(args, 0, toQuadword)
-		a.align(powerOfTwo(exponent), 1, args)
+		a.align(powerOfTwo(exponent), fillerSizes[""], args)
 	})
 }
 
@@ -152,8 +152,8 @@ func (t directiveTable) addDataDirectives() {
 	for size, names := range terminated {
 		t.addList(names, func(a *assembler, arg string) { a.characters(a.literal(arg)+"\x00", size) })
 	}
-	blocks := map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"}
-	for size, names := range blocks {
+	filled := map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"}
+	for size, names := range filled {
 		t.add(names, 1, 2, func(a *assembler, args []string) {
 			count := a.number(args[0])
 			n := a.optional(args, 1, 0)

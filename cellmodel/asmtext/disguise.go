@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// This file adapts assembly to the preprocessor of package cc, which expects C and whose output does not say where a
-// line came from. disguise rewrites each file before it is preprocessed, and undisguise restores the output.
+// This file adapts assembly to the preprocessor of modernc.org/cc, which expects C and whose output does not say where
+// a line came from. disguise rewrites each file before it is preprocessed, and undisguise restores the output.
 //
 // To mask a character is to replace it with a stand-in that C passes through unchanged. A mark is extra text that
 // passes through the preprocessor to carry information to its output.
@@ -129,7 +129,7 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 			conditions--
 		case directive == "include" || directive == "include_next":
 			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, lineNumber) // #line makes up for the two added lines
-			open = 0
+			open = 0                                                     // a macro's arguments do not run on past an #include
 		}
 		// Package cc recurses on nested conditions and on a directive's expression, and does not limit its depth.
 		tooLong := isDirective && len(line.text) > maxDirective

@@ -65,7 +65,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 		return int32(min(toOutside, isa.Reach-isa.InstSize))
 	}
 	n := a.toInt32(o, v.absolute()-in.address())
-	if n < -isa.Reach || n >= isa.Reach {
+	if n < -isa.Reach || n >= isa.Reach { // the target can be reached only the other way round the local store
 		a.needsWrap(quote(o.text) + " is over 128 KiB away")
 	}
 	if n%isa.InstSize != 0 && in.inst.Op.Info().Form.Branches() {
@@ -77,21 +77,24 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 // hintedBranch returns the offset in bytes from the branch hint in to the branch that its operand o names, or 0 if o
 // uses an undefined symbol. A hint is an instruction that tells the SPU in advance where a branch will go.
 func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
-	const reach = 1024 // bytes: the field is a signed count of instructions, in 9 bits
+	const (
+		limit = 1 << 8               // the field is a signed count of instructions, in 9 bits
+		reach = limit * isa.InstSize // bytes
+	)
 	v := a.resolve(o.value)
 	if v.awaits != nil {
 		return 0
 	}
 	n := a.distance(in, o)
 	if n < -reach || n >= reach {
-		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer",
-			quote(o.text), n/isa.InstSize)
+		a.fail("the branch %s is %d instructions away, and a hint reaches %d: move the hint closer",
+			quote(o.text), n/isa.InstSize, limit-1)
 	}
 	return n
 }
 
-// unchecked lists the instructions whose 7-bit immediate has no range check: any number is accepted, and cut to its low
-// 7 bits.
+// unchecked lists the instructions whose 7-bit immediate has no range check in GNU's assembler: any number is accepted,
+// and cut to its low 7 bits.
 var unchecked = []isa.Op{
 	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii,
 	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,

@@ -27,6 +27,7 @@ type evaluator struct {
 }
 
 // maxChain bounds the recursion in evaluate: the length of a chain of definitions and operations, each using the next.
+// The value is a choice, which keeps the recursion well inside Go's limit on a stack.
 const maxChain = 100_000
 
 // anAddress is the placeholder in value.awaits when all symbols are defined but the sections are not placed yet.
@@ -46,7 +47,8 @@ func (a *assembler) evaluate(e expr) value {
 	a.charge(0, 1) // each step counts as a byte, so that maxExpansion bounds the time too
 	a.chainLength++
 	defer func() { a.chainLength-- }()
-	if o := e.operation; o != nil {
+	o := e.operation
+	if o != nil {
 		x := a.evaluate(o.x)
 		y := a.evaluate(o.y)
 		return a.operate(x, o.operator, y)

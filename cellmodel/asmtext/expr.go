@@ -17,7 +17,7 @@ type operation struct {
 }
 
 // nodeBytes is the size that each operation, fixup or macro argument is charged against maxExpansion, so that the limit
-// bounds their memory too.
+// bounds their memory too. It is nominal: the real sizes are a few times larger.
 const nodeBytes = 16
 
 func (e expr) isConstant() bool { return e.symbol == nil && e.operation == nil }
@@ -43,7 +43,10 @@ var (
 	plus   = &operator{"+", additive, func(x, y int64) int64 { return x + y }}
 	minus  = &operator{"-", additive, func(x, y int64) int64 { return x - y }}
 	xor    = &operator{"^", bitwise, func(x, y int64) int64 { return x ^ y }}
+	and    = &operator{"&", bitwise, func(x, y int64) int64 { return x & y }}
 	equals = &operator{"==", comparison, func(x, y int64) int64 { return allOnesIf(x == y) }}
+	// shiftRight shifts in zeros, even if x is negative.
+	shiftRight = &operator{">>", multiplicative, func(x, y int64) int64 { return int64(uint64(x) >> uint64(y)) }}
 )
 
 // operators lists all the binary operators. operatorAt takes the first match, so "<<" must come before "<", and so on.
@@ -53,7 +56,7 @@ var operators = []*operator{
 	{"||", logicalOr, func(x, y int64) int64 { return oneIf(x != 0 || y != 0) }},
 	{"&&", logicalAnd, func(x, y int64) int64 { return oneIf(x != 0 && y != 0) }},
 	{"<<", multiplicative, func(x, y int64) int64 { return x << uint64(y) }},
-	{">>", multiplicative, func(x, y int64) int64 { return int64(uint64(x) >> uint64(y)) }},
+	shiftRight,
 	{"!=", comparison, func(x, y int64) int64 { return allOnesIf(x != y) }},
 	{"<>", comparison, func(x, y int64) int64 { return allOnesIf(x != y) }},
 	{"<=", comparison, func(x, y int64) int64 { return allOnesIf(x <= y) }},
@@ -61,9 +64,9 @@ var operators = []*operator{
 	{"<", comparison, func(x, y int64) int64 { return allOnesIf(x < y) }},
 	{">", comparison, func(x, y int64) int64 { return allOnesIf(x > y) }},
 	{"|", bitwise, func(x, y int64) int64 { return x | y }},
-	{"&", bitwise, func(x, y int64) int64 { return x & y }},
-	{"!!", bitwise, xor.apply},
-	{"!", bitwise, func(x, y int64) int64 { return x | ^y }},
+	and,
+	{"!!", bitwise, xor.apply}, // another spelling of ^
+	{"!", bitwise, func(x, y int64) int64 { return x | ^y }}, // "or not"
 	{"*", multiplicative, func(x, y int64) int64 { return x * y }},
 	{"/", multiplicative, func(x, y int64) int64 { return x / y }},
 	{"%", multiplicative, func(x, y int64) int64 { return x % y }},
@@ -129,10 +132,10 @@ const (
 // selectHalf returns the expression for half h of e.
 func (a *assembler) selectHalf(e expr, h half) expr {
 	if h == highHalf {
-		e = a.combine(e, operatorAt(">>"), expr{n: halfBits})
+		e = a.combine(e, shiftRight, expr{n: halfBits})
 	}
 	if h != wholeWord {
-		e = a.combine(e, operatorAt("&"), expr{n: halfMask})
+		e = a.combine(e, and, expr{n: halfMask})
 	}
 	return e
 }

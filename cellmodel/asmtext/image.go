@@ -70,7 +70,7 @@ func (a *assembler) tableEntries(f *file) (symbols []object.Symbol) {
 		if first.isTemporary() {
 			continue
 		}
-		s := f.symbols[first.name]
+		s := f.symbols[first.name] // the name's last definition
 		attributes := f.bindings[s.name]
 		isDeclared := attributes != 0
 		if s.kind == imported || (s.kind != label && !isDeclared) {
@@ -83,7 +83,7 @@ func (a *assembler) tableEntries(f *file) (symbols []object.Symbol) {
 		symbols = append(symbols, object.Symbol{
 			Name:    s.name,
 			Address: int(v.absolute()),
-			Routine: attributes.has(global | weak | function),
+			Routine: attributes.has(global | weak | function), // SetSymbols clears it if the address is not code
 			Local:   a.globals[s.name] != s,
 		})
 	}
