@@ -129,7 +129,8 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 			conditions--
 		case directive == "include" || directive == "include_next":
 			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, lineNumber) // #line makes up for the two added lines
-			open = 0                                                     // a macro's arguments do not run on past an #include
+			// A macro's arguments do not run on past an #include.
+			open = 0
 		}
 		// Package cc recurses on nested conditions and on a directive's expression, and does not limit its depth.
 		tooLong := isDirective && len(line.text) > maxDirective
