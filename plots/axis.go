@@ -38,9 +38,9 @@ type ruler struct {
 	log      bool    // the scale is Log or Log2
 	label    string  // includes the unit, with its prefix
 	ticks    []plot.Tick
-	unit     float64 // the value that the tick label "1" stands for, such as 1e9 for G
+	factor   float64 // of the unit's SI prefix, such as 1e9 for G; the tick label "1" stands for this value
 
-	categorical bool // the ticks are names, and unit is unused
+	categorical bool // the ticks are names, and factor is unused
 }
 
 // An axis accepts zero, and magnitudes between these limits. Within the limits, computing the ticks cannot overflow.
@@ -65,7 +65,7 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	}
 	r := ruler{min: slices.Min(values), max: slices.Max(values), log: a.Scale != Linear}
 	unit, factor := a.prefixedUnit(max(r.max, -r.min))
-	r.unit = factor
+	r.factor = factor
 	r.label = labelWithUnit(a.Label, unit)
 	const (
 		tickSpacing = 48 // points
@@ -112,8 +112,8 @@ func (a Axis) check(values []float64) error {
 func (a Axis) prefixedUnit(largest float64) (unit string, factor float64) {
 	// Log2's ticks have their own K, M and G, and long times stay in seconds rather than kiloseconds.
 	takesPrefix := slices.Contains(baseUnits, a.Unit) && a.Scale != Log2
-	wholeSeconds := a.Unit == "s" && largest >= 1
-	if !takesPrefix || wholeSeconds || largest == 0 {
+	longTime := a.Unit == "s" && largest >= 1
+	if !takesPrefix || longTime || largest == 0 {
 		return a.Unit, 1
 	}
 	thousands := int(math.Floor(math.Log10(largest) / 3))

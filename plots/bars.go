@@ -174,7 +174,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	groupWidth := f.x(1) - f.x(0)
 	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
 	style := textStyle(valueSize, draw.XCenter, draw.YBottom)
-	digits, labelled := b.labelDigits(style, y.unit, pitch)
+	digits, labelled := b.labelDigits(style, y.factor, pitch)
 	base := f.y(max(y.min, 0)) // bars start at zero, or at the bottom of an axis that starts above zero
 	for i, s := range b.Series {
 		offset := pitch * vg.Length(fromMiddle(i, len(b.Series))) // of the series' bars from their groups' centres
@@ -190,7 +190,7 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 			top = f.markBar(original(ink), markAt(s.Original, g), centre, top)
 			top = f.markBar(published(ink), markAt(s.Published, g), centre, top)
 			if labelled && hasBar {
-				f.FillText(style, vg.Point{X: centre, Y: top + barLabelGap}, number(v/y.unit, digits))
+				f.FillText(style, vg.Point{X: centre, Y: top + barLabelGap}, number(v/y.factor, digits))
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// MaxNodes is the largest number of nodes that a Graph may have.
+// MaxNodes is the largest number of nodes that a Graph may have. The limit is a choice: each layer makes the figure
+// taller and each node of a layer makes the discs smaller, so a much larger graph could not be read.
 const MaxNodes = 2000
 
 // A Graph shows tasks and their dependencies. The tasks are arranged in layers, so that a task's layer comes after
@@ -75,6 +76,7 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		shareOfStep   = 0.45 // of nodeStep; less than a half, to leave a gap between discs
 	)
 	nodePitch := distance(nodeStep, vg.Point{})
+	// The SVG canvas rounds positions but not radii, so the radius is rounded here.
 	radius := tenth(min(largestRadius, shareOfStep*nodePitch))
 	fills := make([]color.RGBA, len(g.Nodes))
 	for i, node := range g.Nodes {
@@ -181,9 +183,12 @@ func layer(before, after [][]int) ([][]int, error) {
 // sorts a layer by the mean position of each node's predecessors, or of its successors. It returns every node's
 // position within its layer, measured from the middle of the layer.
 func untangle(layers, before, after [][]int) []float64 {
-	const ownWeight = 1.0 / 8 // the weight of a node's current position in its sort key
+	// ownWeight is the weight of a node's current position in its sort key. It is small, so the neighbours mostly
+	// decide, and a node without any keeps to its side of the middle.
+	const ownWeight = 1.0 / 8
 	place := make([]float64, len(before))
 	barycentre := make([]float64, len(before)) // each node's sort key
+	// The number of passes is a choice. The last lines the nodes up with their predecessors.
 	passes := [][][]int{before, after, before, after, before}
 	for _, neighbours := range passes {
 		for _, nodes := range layers {

@@ -102,6 +102,7 @@ func (l *legend) panel(width vg.Length) panel {
 	const ( // in points
 		sampleWidth = 25
 		rowHeight   = 15
+		toMiddle    = 7  // from the bottom of a row up to the middle of its entries
 		gap         = 12 // between entries
 		gapBelow    = 8
 	)
@@ -115,7 +116,7 @@ func (l *legend) panel(width vg.Length) panel {
 			x = 0
 			height += rowHeight
 		}
-		places[i] = vg.Point{X: x, Y: rowHeight/2 - height}
+		places[i] = vg.Point{X: x, Y: toMiddle - height}
 		x += w + gap
 	}
 	return panel{height: height + gapBelow, draw: func(c draw.Canvas) {

@@ -53,7 +53,7 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	xs, ys := coordinates(slices.Concat(onCurves, onGuides))
 	ys = append(ys, levelValues...)
 
-	const axisWidth = 50 // the approximate width of the Y axis with its labels, in points
+	const axisWidth = 50 // the approximate width of the Y axis with its labels, in pt
 	xLength := width - axisWidth
 	x, errX := s.X.fit(xs, xLength)
 	y, errY := s.Y.fit(ys, chartHeight)
@@ -144,7 +144,7 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 
 // polyline draws a line through the data points.
 func (f frame) polyline(style draw.LineStyle, points []XY) {
-	const leastStep = 0.5 // points; a shorter segment cannot be seen, and would only lengthen the file
+	const leastStep = 0.5 // pt; a shorter segment cannot be seen, and would only lengthen the file
 	var line []vg.Point
 	for _, p := range points {
 		at := f.at(p.X, p.Y)

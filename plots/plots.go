@@ -28,8 +28,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// These lengths, like all on a page, are in typographic points of 1/72 inch. pageWidth is chosen so that a figure fills
-// a README's column without scaling.
+// These lengths, like all on a page, are in typographic points (pt) of 1/72 inch. pageWidth is chosen so that a figure
+// fills a README's column without scaling.
 const (
 	pageWidth   = 620
 	margin      = 10

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const scatterHeight = 360 // points
+const scatterHeight = 360 // pt
 
 // A Point is a dot in a Scatter or a Roofline.
 type Point struct {
@@ -37,8 +37,9 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, fmt.Errorf("the band is %v: give a fraction below 1", s.Band)
 	}
 	drawPoints, xs, ys := layoutPoints(l, s.Points)
+	// These lengths decide only how many ticks each axis gets.
 	xLength := width
-	yLength := min(width, scatterHeight)
+	yLength := min(width, scatterHeight) // the chart's shorter side, so that its ticks would fit the X axis too
 	var diagonal draw.LineStyle
 	if s.Diagonal != "" {
 		xs = append(xs, ys...)
@@ -49,9 +50,9 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		xLength = yLength // fitting both axes to one length gives them the same ticks
 		diagonal = l.addRule(s.Diagonal)
 		if s.Band > 0 {
-			const sampleWidth = 8 // points
+			const sampleThickness = 8 // pt; the legend shows the band as a thick line
 			name := "±" + number(100*s.Band, valueDigits) + "%"
-			l.addLine(name, draw.LineStyle{Color: faint, Width: sampleWidth})
+			l.addLine(name, draw.LineStyle{Color: faint, Width: sampleThickness})
 		}
 	}
 	x, errX := s.X.fit(xs, xLength)
@@ -117,7 +118,7 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 		for i, p := range points {
 			at := f.at(p.X, p.Y)
 			markers[i].draw(f.Canvas, at)
-			const clearance = 3.5 // no label may come this close to a dot's centre, in points
+			const clearance = 3.5 // no label may come this close to a dot's centre, in pt
 			taken = append(taken, box(-clearance, -clearance, clearance, clearance).Add(at))
 		}
 		for _, p := range points {
@@ -141,7 +142,7 @@ func (f frame) label(s string, centre vg.Point, taken []vg.Rectangle) []vg.Recta
 		xAlign := draw.XAlignment(side.X-1) / 2
 		yAlign := draw.YAlignment(side.Y-1) / 2
 		style := textStyle(valueSize, xAlign, yAlign)
-		const gap = 6 // points from the dot's centre
+		const gap = 6 // pt from the dot's centre
 		at := centre.Add(side.Scale(gap / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)
 		inFrame := f.Contains(r.Min) && f.Contains(r.Max)

@@ -78,7 +78,7 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 			if v == 0 {
 				continue
 			}
-			label := number(v/x.unit, valueDigits)
+			label := number(v/x.factor, valueDigits)
 			if s.Share {
 				v *= 100 / totals[row]
 				label = fmt.Sprintf("%.0f", v)

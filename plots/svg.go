@@ -52,7 +52,7 @@ func (c rounded) FillString(f font.Face, at vg.Point, s string) {
 	c.Canvas.FillString(f, snap(at), s)
 }
 
-// snapPath returns a copy of p with every coordinate rounded by [tenth].
+// snapPath returns a copy of p with every position and control point rounded by [tenth].
 func snapPath(p vg.Path) vg.Path {
 	p = slices.Clone(p)
 	for i := range p {

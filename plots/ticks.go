@@ -16,9 +16,12 @@ const (
 	roundoff = 1e-9
 )
 
+// roundMultiples lists the multiples of a power of ten that count as round numbers.
+var roundMultiples = []float64{1, 2, 5}
+
 // tick appends a labelled tick at the value v. The label has at most the given number of significant digits.
 func (r *ruler) tick(v float64, digits int) {
-	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, digits)})
+	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.factor, digits)})
 }
 
 // linearTicks places about idealCount evenly spaced ticks, and widens the range to end on ticks.
@@ -45,13 +48,14 @@ func (r *ruler) linearTicks(idealCount float64) {
 func roundStep(ideal float64) float64 {
 	const leastShare = 0.8 // a round step may be as small as this fraction of the ideal step
 	exponent := math.Floor(math.Log10(ideal))
-	step := math.Pow10(int(exponent))
-	for _, factor := range []float64{2, 2.5, 2} { // successively 2, 5 and 10 times the power of ten
-		if step < ideal*leastShare {
-			step *= factor
+	power := math.Pow10(int(exponent))
+	for _, multiple := range roundMultiples {
+		step := multiple * power
+		if step >= ideal*leastShare {
+			return step
 		}
 	}
-	return step
+	return 10 * power
 }
 
 // decade returns the exponent of the leading digit of v, which must be positive. A value that only a rounding error
@@ -105,7 +109,7 @@ func (s Scale) exponent(v float64) float64 { return math.Log(v) / math.Log(s.bas
 // roundValues returns the round values of a logarithmic scale, from the last that is at most low to the first that is
 // at least high. The round values are the powers of two for Log2, and otherwise 1, 2 or 5 times a power of ten.
 func (s Scale) roundValues(low, high float64) []float64 {
-	multiples := []float64{1, 2, 5}
+	multiples := roundMultiples
 	if s == Log2 {
 		multiples = []float64{1}
 	}

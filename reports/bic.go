@@ -148,7 +148,8 @@ func bicShares(s *section) table.Table {
 			products += w.Products()
 		}
 		pentiumPercent := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case)
-		ofOperations := multiplyAdds(r) / (multiplyAdds(r) + otherOperations)
+		productOperations := multiplyAdds(r) // likewise one for each iteration of a product's inner loop
+		ofOperations := productOperations / (productOperations + otherOperations)
 		ofTime := s.Metric(r, "spe-seconds") / r.Seconds
 		t.Add(p.Title, table.Count(products),
 			table.Percent(ofOperations), table.Percent(ofTime), table.Percent(pentiumPercent/100))

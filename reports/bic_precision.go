@@ -44,6 +44,7 @@ func findBICPrecision(s *section) bicPrecision {
 // projectTwice trains a model on generated faces, and computes the distances between some of the faces twice. inOrder
 // comes from plain loops on the host, and tiled from the experiment e on the modelled SPEs.
 func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic.Distances, err error) {
+	// These sizes, and the studio's, are a choice: far smaller than the thesis's, since every product is executed.
 	const (
 		trainingPairs = 20
 		probes        = 12 // how many faces are compared with each other

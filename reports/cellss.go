@@ -57,12 +57,12 @@ func writeCellSs(s *section) {
 
 // masterBusy returns the fraction of a run in which the master thread adds or removes tasks.
 func masterBusy(s *section, r *kernels.Result) float64 {
-	return (s.Metric(r, "master-add-percent") + s.Metric(r, "master-remove-percent")) / 100
+	return s.Fraction(r, "master-add-percent") + s.Fraction(r, "master-remove-percent")
 }
 
-// secondsPerTask returns the mean interval between task completions, over all SPEs, if the work of r were done at the
-// given rate in GFLOP/s.
-func secondsPerTask(s *section, r *kernels.Result, gflops float64) float64 {
+// completionInterval returns the mean seconds between task completions, over all SPEs, if the work of r were done at
+// the given rate in GFLOP/s.
+func completionInterval(s *section, r *kernels.Result, gflops float64) float64 {
 	return flopsPerTask(s, r) / (gflops * giga)
 }
 
@@ -99,7 +99,7 @@ func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
 		}
 		r := s.Run("%s", c.Experiment)
 		overhead := func(gflops float64) float64 {
-			intervalOnOneSPE := float64(r.Experiment.SPEs()) * secondsPerTask(s, r, gflops)
+			intervalOnOneSPE := float64(r.Experiment.SPEs()) * completionInterval(s, r, gflops)
 			return intervalOnOneSPE - taskSeconds(s, r)
 		}
 		misses = append(misses, cellssMiss{
@@ -143,6 +143,7 @@ func cellssRoutines(s *section) table.Table {
 
 // findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.
 func (f *cellssFindings) findFeatures(s *section) {
+	// The paper's two programs run on 2 SPEs, because on more the master could limit the rate and hide a gain.
 	const matmul = "case=matmul/variant=tuned/spes=2"
 	features := []string{
 		"renaming",        // an output that earlier tasks still need goes to new memory

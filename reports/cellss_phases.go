@@ -33,7 +33,7 @@ func findCellSsPhases(s *section) cellssPhases {
 	published := func(metric string) float64 { return s.Published(metric, cellssTraced) }
 
 	// A period is the mean interval between task completions, in seconds.
-	period := secondsPerTask(s, r, published("gflops"))
+	period := completionInterval(s, r, published("gflops"))
 	modelledPeriod := r.Seconds / s.Metric(r, "tasks")
 
 	masterWorking := (published("master-add-percent") + published("master-remove-percent")) / 100
@@ -46,7 +46,7 @@ func findCellSsPhases(s *section) cellssPhases {
 		Duration:       taskSeconds(s, r),
 		Master:         period * masterWorking,
 		Helper:         period * (1 - helperWaiting),
-		Fastest:        secondsPerTask(s, r, bestRate), // every entry of Table 1 has the same flops per task
+		Fastest:        completionInterval(s, r, bestRate), // every entry of Table 1 has the same flops per task
 		ModelledHelper: modelledPeriod * (1 - s.Fraction(r, "helper-wait-percent")),
 	}
 }

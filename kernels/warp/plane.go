@@ -17,6 +17,14 @@ func NewPlane(width, height int) Plane {
 // Row returns the pixels of row y.
 func (p Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
 
+// At returns the pixel at (x, y), or zero outside the plane.
+func (p *Plane) At(x, y int) uint16 {
+	if uint(x) >= uint(p.Width) || uint(y) >= uint(p.Height) { // as a uint, a negative number is too large
+		return 0
+	}
+	return p.Pix[y*p.Stride+x]
+}
+
 func (p *Plane) empty() bool { return p.Width == 0 || p.Height == 0 }
 
 // span returns Pix from the plane's first pixel to its last.

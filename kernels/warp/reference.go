@@ -39,15 +39,7 @@ func (p *Plane) sample(x, y float64) uint16 {
 	left, top := math.Floor(x), math.Floor(y)
 	col, row := int(left), int(top)
 	fx, fy := x-left, y-top // the fractions of a pixel
-	upper := (1-fx)*p.at(col, row) + fx*p.at(col+1, row)
-	lower := (1-fx)*p.at(col, row+1) + fx*p.at(col+1, row+1)
+	upper := (1-fx)*float64(p.At(col, row)) + fx*float64(p.At(col+1, row))
+	lower := (1-fx)*float64(p.At(col, row+1)) + fx*float64(p.At(col+1, row+1))
 	return uint16((1-fy)*upper + fy*lower + 0.5)
-}
-
-// at returns a pixel, or zero outside the plane.
-func (p *Plane) at(x, y int) float64 {
-	if uint(x) >= uint(p.Width) || uint(y) >= uint(p.Height) { // as a uint, a negative number is too large
-		return 0
-	}
-	return float64(p.Pix[y*p.Stride+x])
 }

@@ -124,7 +124,7 @@ func TestWholePixelMoves(t *testing.T) {
 	} {
 		want := filled(w, h, func(j, i int) uint16 {
 			x, y, _ := m.Project(float64(j), float64(i))
-			return uint16(src.at(int(x), int(y)))
+			return src.At(int(x), int(y))
 		})
 		checkPaths(t, want, src, m, 0)
 	}

@@ -76,8 +76,8 @@ func slidesPixel(source warp.Plane, x, y float64) uint16 {
 	lowerWeight := floor(one*y) - one*top
 	mix := func(near, far, farWeight int) int { return near*(one-farWeight) + far*farWeight }
 	row := func(i int) int {
-		leftPixel := int(pixelAt(source, left, i))
-		rightPixel := int(pixelAt(source, left+1, i))
+		leftPixel := int(source.At(left, i))
+		rightPixel := int(source.At(left+1, i))
 		return mix(leftPixel, rightPixel, rightWeight)
 	}
 	sum := mix(row(top), row(top+1), lowerWeight)

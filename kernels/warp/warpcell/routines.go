@@ -56,7 +56,8 @@ const lanes = kit.Quadword / kit.Word
 type homogeneous [matrixSide]asm.Reg
 
 // A block's parameters are six quadwords in the local store. The first three are the rows of the block's matrix,
-// and these constants are the byte offsets of the others. Coordinates are relative to the block's origin.
+// and these constants are the byte offsets of the others. Source coordinates are relative to [block.origin], which
+// lies above and left of every position in the block. So no position is negative, and truncating one gives its floor.
 const (
 	fetchedOffset  = (matrixSide + iota) * kit.Quadword // x and y of the first pixel in the buffer
 	insideOffset                                        // x, y, width and height of the box's part in the source
@@ -90,7 +91,8 @@ func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 }
 
 // A blockWriter writes a routine that fills one block. Its Builder has a method for each SPU instruction. Note that
-// Sf, Sfh and Sfi ("subtract from") subtract their first operand from their second.
+// Sf, Sfh and Sfi ("subtract from") subtract their first operand from their second, and that the number of indices
+// given to [asm.Builder.Pick] says whether they count words (4), halfwords (8) or bytes (16).
 type blockWriter struct {
 	*asm.Builder
 	routineKey

@@ -73,8 +73,10 @@ func (b *blockWriter) lowerHalves(even, odd asm.Reg) asm.Reg {
 // A gatherer loads and blends the neighbours of eight pixels.
 type gatherer struct {
 	*blockWriter
-	rowStep asm.Reg    // the pitch, in every halfword
-	bases   [4]asm.Reg // the addresses of the four neighbours of the block's origin; the left two are quadword-aligned
+	rowStep asm.Reg // the pitch, in every halfword
+	// bases holds the addresses of the four neighbours of the block's origin. The left two are quadword-aligned, so a
+	// pixel's offset from them alone decides its place in a quadword.
+	bases [4]asm.Reg
 }
 
 // squareAt returns a neighbour's column and row in the square of four, given its index, such as topRight.
@@ -132,7 +134,8 @@ func (g *gatherer) cornerWeights(even, odd [2]asm.Reg) (w [4]asm.Reg) {
 	return w
 }
 
-// weightedSum blends the four neighbours of eight pixels, and rounds.
+// weightedSum blends the four neighbours of eight pixels, and rounds. A word holds an even column in its upper half,
+// which Mpyhhu and Mpyhhau multiply, and an odd column in its lower half, which Mpyu multiplies.
 func (g *gatherer) weightedSum(p, w [4]asm.Reg) asm.Reg {
 	half := g.Word(tunedOne / 2)
 	evenSum := g.A(half, g.Mpyhhu(p[0], w[0]))
@@ -159,6 +162,7 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
 	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
 	left := pattern(low)
+	// Adding nextPixel may carry into the lowest bit of a halfword's upper byte, which pixelInQuad leaves out.
 	right := pattern(g.Ah(low, g.Word(nextPixel)))
 	patterns := [2]asm.Reg{left, right} // by the neighbour's column
 	for word := range lanes {

@@ -90,5 +90,6 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 			p[i] = b.Pick(pixel, p[i], insert...)
 		}
 	}
+	// The sum is the pixel times fullWeight², which is 2¹⁶, so its upper half is the pixel.
 	return b.blend(p, weights, b.Mpyu, b.multiply)
 }

@@ -11,7 +11,8 @@ import (
 // compares it with [warp.Apply] instead. A large frame from Apply is also accepted if it passes the quicker
 // bandsAgree.
 func (p *problem) Verify() error {
-	const fewPixels = 1 << 16
+	// The limit is a choice: up to a frame of 256 x 256, the stricter check of every pixel is worth its time.
+	const fewPixels = 256 * 256
 	switch {
 	case !p.OnHost():
 		return p.compare("reference", p.design.positionError)
@@ -33,7 +34,7 @@ func (p *problem) compare(other string, distance float64) error {
 			return err
 		}
 		for i, got := range p.plane(p.out, channel).Pix {
-			off := math.Abs(float64(got) - float64(want.Pix[i]))
+			off := difference(got, want.Pix[i])
 			if off <= leastTolerance {
 				continue
 			}
@@ -47,6 +48,9 @@ func (p *problem) compare(other string, distance float64) error {
 	}
 	return nil
 }
+
+// difference returns how far apart the values of two pixels are.
+func difference(a, b uint16) float64 { return float64(max(a, b) - min(a, b)) }
 
 // leastTolerance is the error that any pixel may have. Truncating a result adds an error of up to 1, and rounding the
 // exact value adds up to a half.
@@ -63,7 +67,7 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance floa
 	var darkest, brightest uint16 = math.MaxUint16, 0
 	for i := floor(y - distance); i <= floor(y+distance)+1; i++ {
 		for j := floor(x - distance); j <= floor(x+distance)+1; j++ {
-			v := pixelAt(source, j, i)
+			v := source.At(j, i)
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
@@ -79,12 +83,4 @@ func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64,
 	// A position more than one pixel outside samples as zero. The second pixel allows for an error in the position.
 	near := func(v float64, size int) bool { return v > -2 && v < float64(size+1) }
 	return x, y, near(x, source.Width) && near(y, source.Height)
-}
-
-// pixelAt returns the pixel at (x, y), or zero outside the source.
-func pixelAt(source warp.Plane, x, y int) uint16 {
-	if uint(x) >= uint(source.Width) || uint(y) >= uint(source.Height) {
-		return 0
-	}
-	return source.Pix[y*source.Stride+x]
 }

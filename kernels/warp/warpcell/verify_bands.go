@@ -63,16 +63,13 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 			}
 			// The second run may itself be 1 from the reference, so only the reference can excuse a difference.
 			ok := exact(want[x:x+1], x, top+i)
-			if !ok || !within1(got, want[x]) {
+			if !ok || difference(got, want[x]) > leastTolerance {
 				return false
 			}
 		}
 	}
 	return true
 }
-
-// within1 reports whether two pixels differ by 1 at most.
-func within1(a, b uint16) bool { return max(a, b)-min(a, b) <= 1 }
 
 // matrixFrom returns the transform of the part of the output whose top left pixel is (x, y).
 func (p *problem) matrixFrom(x, y int) warp.Matrix {

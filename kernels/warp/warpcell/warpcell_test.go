@@ -92,7 +92,8 @@ func TestWholePixelMovesAreExact(t *testing.T) {
 			p := simulate(t, fmt.Sprintf("%s/width=%d/height=%[2]d", variant, n), matrix)
 			for i, got := range p.out {
 				x, y := from(i%n, i/n)
-				if got != pixelAt(p.plane(p.in, 0), x, y) {
+				source := p.plane(p.in, 0)
+				if got != source.At(x, y) {
 					t.Fatalf("%s: column %d, row %d is not the source's %d, %d", matrix, i%n, i/n, x, y)
 				}
 			}
