@@ -18,7 +18,7 @@ const (
 	MaxBytes = 1 << 30
 	// MinLevel and MaxLevel bound the effort of compression.
 	MinLevel, MaxLevel = 1, 9
-	// MinBlock and MaxBlock bound the size of a block, in bytes.
+	// MinBlock and MaxBlock bound the size of a block, in bytes. The range is Kang and Bader's.
 	MinBlock, MaxBlock = 100 << 10, 900 << 10
 )
 
@@ -90,5 +90,5 @@ func Assemble(pieces []Piece) []byte {
 // Overhead returns the bytes of header and trailer that Assemble adds to a number of pieces.
 func Overhead(pieces int) int {
 	header := indexedHeader(make([]Piece, pieces))
-	return len(header) + trailerBytes
+	return len(header) + TrailerBytes
 }

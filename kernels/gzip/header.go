@@ -7,18 +7,21 @@ import (
 	"hash/crc32"
 )
 
+// The parts of a header, from section 2.3 of RFC 1952.
 const (
 	magic          = "\x1f\x8b"
 	deflateMethod  = 8
 	unknownSystem  = 255
 	fixedBytes     = 10 // the part that every header has
 	headerCRCBytes = 2  // the optional checksum of a header
+	lengthBytes    = 2  // the length before the extra field, and before each of its subfields
+)
 
-	// indexID names the subfield of the header's extra field that holds the index: a count of blocks, and then each
-	// block's compressed size.
-	indexID    = "CE"
-	countBytes = 2 // the count of blocks, or the length before a field
-	sizeBytes  = 4 // a block's size in the index
+// The index, which is a count of blocks and then each block's compressed size.
+const (
+	indexID    = "CE" // names the subfield that holds it
+	countBytes = 2
+	sizeBytes  = 4
 )
 
 // A header's flags.
@@ -55,14 +58,14 @@ func appendCounted(to, field []byte) []byte {
 
 // cutCounted splits off a field that appendCounted wrote. It reports false if the data are too short.
 func cutCounted(data []byte) (field, rest []byte, ok bool) {
-	if len(data) < countBytes {
+	if len(data) < lengthBytes {
 		return nil, nil, false
 	}
-	end := countBytes + int(binary.LittleEndian.Uint16(data))
+	end := lengthBytes + int(binary.LittleEndian.Uint16(data))
 	if end > len(data) {
 		return nil, nil, false
 	}
-	return data[countBytes:end], data[end:], true
+	return data[lengthBytes:end], data[end:], true
 }
 
 // readHeader returns the length of the header that a member starts with, and the sizes in its index if it has one.
@@ -86,12 +89,15 @@ func readHeader(member []byte) (length int, index []int, err error) {
 			_, rest, ok = bytes.Cut(rest, []byte{0})
 		}
 	}
-	length = len(member) - len(rest)
-	if !ok || len(rest) < headerCRCBytes { // even with no checksum, the stream that follows takes two bytes
+	if !ok {
 		return 0, nil, errCut
 	}
+	length = len(member) - len(rest)
 	if flags&hasCRC == 0 {
 		return length, index, nil
+	}
+	if len(rest) < headerCRCBytes {
+		return 0, nil, errCut
 	}
 	statedCRC := binary.LittleEndian.Uint16(rest) // the lower half of a CRC-32
 	crc := crc32.ChecksumIEEE(member[:length])

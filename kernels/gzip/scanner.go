@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gzip/internal/codec"
 )
 
-// MaxBlocks is the limit on a file's blocks, over all its members.
+// MaxBlocks is the limit on a file's blocks, over all its members. It bounds the memory that a File takes, which
+// the limit on the plain data does not, since blocks can be empty.
 const MaxBlocks = 1 << 20
 
 var (
@@ -77,7 +78,7 @@ func (s *scanner) readMember() error {
 	if err := checkTrailer(s.Data[streamEnd:], whole); err != nil {
 		return err
 	}
-	s.at = streamEnd + trailerBytes
+	s.at = streamEnd + TrailerBytes
 	s.Bytes += whole.Bytes
 	s.Members = append(s.Members, blocks)
 	s.blocks += len(blocks)

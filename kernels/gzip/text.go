@@ -4,6 +4,7 @@ import "math/rand/v2"
 
 // Text makes up n bytes that compress much as English prose does: sentences of invented words, some far commoner than
 // others, in phrases that recur. The bytes depend only on the seed, and a shorter text is the start of a longer one.
+// The numbers in this file are choices, not statistics of English.
 func Text(n int, seed uint64) []byte {
 	const (
 		lineLength    = 72
@@ -20,8 +21,8 @@ func Text(n int, seed uint64) []byte {
 			followersOf[rank][i] = drawRank(random)
 		}
 	}
-	text := make([]byte, 0, n+lineLength)
-	rank := 0 // of the latest word
+	text := make([]byte, 0, n+lineLength) // with room for the word that passes n
+	rank := 0                             // of the latest word
 	lineStart := 0
 	for len(text) < n {
 		if random.IntN(100) < followPercent {

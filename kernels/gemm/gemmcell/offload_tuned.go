@@ -36,10 +36,11 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 	in := newOperands(spe, &t.Product, t.size, t.buffers)
 	firstOutTag := cellmodel.Tag(t.buffers) // after the operands' tags
 	out := newBoxRing(spe, t.buffers, t.size.inC(), firstOutTag)
-	laneSums := spe.Alloc(t.size.m * t.size.n * laneSumsBytes) // AᵀB's sums of even and of odd terms
+	laneSums := spe.Alloc(t.size.m * t.size.n * laneSumsBytes) // AᵀB's sums of even and of odd terms; unused in AB
 
 	down, across, panels := t.counts()
 	allBlocks := down * across
+	// SPE.Share would count the idle SPEs too.
 	first := spe.ID * allBlocks / t.spes
 	end := (spe.ID + 1) * allBlocks / t.spes
 	blocks := end - first
@@ -100,15 +101,15 @@ func (t *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmode
 	pitchB := part.k * doubleBytes
 	pitchC := part.m * sumBytes
 	pairs := part.k / 2 // of terms
-	shape := registerTile{transposed: t.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
+	piece := registerTile{transposed: t.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
 	for j := 0; j < part.n; j += cols {
 		for i := 0; i < part.m; i += rows {
-			shape.rows = min(rows, part.m-i)
-			shape.cols = min(cols, part.n-j)
+			piece.rows = min(rows, part.m-i)
+			piece.cols = min(cols, part.n-j)
 			firstC := sums + i*sumBytes + j*pitchC
 			firstA := a + i*rowStep
 			firstB := b + j*pitchB
-			spe.Call(tunedRoutine(shape), firstC, pitchC, firstA, pitchA, firstB, pitchB, pairs)
+			spe.Call(tunedRoutine(piece), firstC, pitchC, firstA, pitchA, firstB, pitchB, pairs)
 		}
 	}
 }

@@ -51,7 +51,7 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 		d := dotWriter{Builder: b, source: s}
 		d.c = b.Arg()
 		d.a, d.b = b.Arg(), b.Arg()
-		rows, cols := b.Shape(), b.Shape()
+		rows, cols := b.Shape(), b.Shape() // arguments that decide the running time; unrelated to the fitted shapes
 		d.lda = b.Arg()
 		d.firstB = b.Il(0)
 		b.Loop(cols, func() {

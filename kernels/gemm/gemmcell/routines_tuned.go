@@ -17,7 +17,9 @@ type registerTile struct {
 	timing     isa.Timing // the instruction timing that the tile's routine is scheduled for
 }
 
-// registerSides returns the size of a whole register tile. In either product, its sums take 50 registers.
+// registerSides returns the size of a whole register tile. In either product, its sums take 50 registers. The
+// sides are a choice: a larger tile needs fewer loads per multiply-add, but its sums, operands and column addresses
+// must all fit the SPU's 128 registers.
 func registerSides(transposed bool) (rows, cols int) {
 	if transposed {
 		return 10, 5
@@ -29,8 +31,8 @@ func registerSides(transposed bool) (rows, cols int) {
 // address and the pitch (bytes from column to column) of the sums, of A and of B, and then the number of pairs.
 //
 // On the original Cell, no instruction issues during the stall that follows a double-precision instruction, so
-// loads cannot overlap the arithmetic and each costs a cycle. A tile of 50 registers needs few loads per
-// multiply-add.
+// loads cannot overlap the arithmetic and each costs a cycle. So the routine uses each loaded value for a whole row or
+// column of the tile.
 //
 // In AᵀB both operands are contiguous along k, so a register holds one element's sum of even terms and its sum of
 // odd terms. In AB a register holds the elements of two rows, and each element of B is splatted: copied to both

@@ -20,7 +20,8 @@ const (
 	// gonumBudget is the number of multiply-adds above which gonum's product is cut down to weighted sums of columns.
 	// That many take about half a second.
 	gonumBudget = 1 << 30
-	// smallProduct is the largest product, in multiply-adds, that is always compared with gonum's.
+	// smallProduct is the largest product, in multiply-adds, that is always compared with gonum's. It is a choice:
+	// gonum's product names the wrong element, and at this size takes too little time to be worth avoiding.
 	smallProduct = 1 << 18
 
 	// maxWeight bounds the random weights in fold and CheckSums.
@@ -54,7 +55,7 @@ func (p *problem) leastMagnitude() float64 {
 // verify compares C with gonum's product. If C has more than the given number of columns, verify compares that many
 // weighted sums of them instead, unless such sums might overflow.
 func (p *problem) verify(columns int) error {
-	left := p.a
+	left := p.a // a comparison takes the left factor transposed
 	if !p.transposed {
 		left = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: kit.Transposed(p.a.Data, p.m)}
 	}
@@ -83,10 +84,16 @@ type comparison struct {
 
 // canFold reports whether weighted sums of b's columns, and their products with a, are safe from overflow.
 func (v *comparison) canFold() bool {
-	const margin = 2
 	longestSum := maxWeight * floats.Sum(v.normsB)
 	largestProduct := longestSum * floats.Sum(v.normsA)
-	return finite.Is(margin * (longestSum + largestProduct))
+	return !mayOverflow(longestSum + largestProduct)
+}
+
+// mayOverflow reports whether a sum may overflow, given a bound on the magnitudes of its exact partial sums. It is
+// also true if the bound is infinite or NaN.
+func mayOverflow(bound float64) bool {
+	const margin = 2 // far more than rounding can add
+	return !finite.Is(margin * bound)
 }
 
 // foldTo replaces the columns of b and c by the given number of weighted sums of them. Both get the same weights, so
@@ -128,11 +135,12 @@ func (v *comparison) check() error {
 // twice that bound. The tolerance also allows for underflow.
 func (v *comparison) agrees(i, j int, got, expected float64) bool {
 	normA, normB := v.normsA[i], v.normsB[j]
-	scale := normA * normB     // bounds every partial sum
-	if !finite.Is(2 * scale) { // the sum may come near overflow, or an operand is not finite
+	scale := normA * normB  // bounds every partial sum
+	if mayOverflow(scale) { // or an operand is not finite
 		return plausible(got, v.a.Col(i), v.b.Col(j), v.least)
 	}
-	// Each weighted column can lose a result to underflow, and likewise a factor from either operand.
+	// A result that underflows loses less than v.least. A factor that underflows loses v.least times the other factor,
+	// which is at most its column's norm. This can happen in each of the summed columns, before it is weighted.
 	lostPerColumn := v.least * (1 + normA + normB)
 	underflow := maxWeight * float64(v.summed) * lostPerColumn
 	terms := v.a.Rows
@@ -194,6 +202,5 @@ func plausible(got float64, a, b []float64, least float64) bool {
 	roundings := float64(len(a) + 1)
 	errorOfEach := roundings*epsilon*bound + underflow
 	// If the sum can overflow, the order of its terms decides whether it does, so any result is accepted.
-	canOverflow := !finite.Is(2 * bound)
-	return canOverflow || math.Abs(got-sum) <= 2*errorOfEach
+	return mayOverflow(bound) || math.Abs(got-sum) <= 2*errorOfEach
 }

@@ -23,7 +23,8 @@ var ErrCannotTell = errors.New("a row or column is too long or short for weighte
 // It uses up to threads threads (one per core when threads <= 0). It returns [ErrCannotTell] if the operands do not
 // suit this test.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
-	// The tolerance grows as the square of the columns in a sum, so a wide product is checked in slices.
+	// The tolerance grows as the square of the columns in a sum, so a wide product is checked in slices. With this
+	// many, the columns' part of it is 8n²ε = 2⁻²² of the largest value that an element could have.
 	const mostColumns = 1 << 14
 	for left := 0; left < c.Cols; left += mostColumns {
 		right := min(left+mostColumns, c.Cols)
@@ -100,7 +101,8 @@ func productAndLengths(a gemm.Matrix, transposed bool, x []float64, threads int)
 // see ordinary.
 func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
 
-// ordinary reports whether a length is far from both overflow and underflow.
+// ordinary reports whether a length is far from both overflow and underflow. The limits are a choice, which keeps the
+// square of a length and the product of two within 2^±600, where a float64 reaches 2^±1022.
 func ordinary(length float64) bool {
 	const shortest, longest = 0x1p-300, 0x1p300
 	return length > shortest && length < longest
@@ -128,7 +130,7 @@ func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64))
 // eachPiece cuts m into bands of rows, and calls visit for the piece of every column in each band. top is the
 // band's first row. One thread visits all the pieces of a band.
 func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float64)) {
-	const height = 4096 // the most rows in a band, so that the band's sums stay in the cache
+	const height = 4096 // the most rows in a band, so that the band's 32 KiB of sums stay in the cache
 	bandsPerThread := kit.Pieces(m.Rows, threads*height)
 	bands := threads * bandsPerThread
 	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {

@@ -30,6 +30,7 @@ var Kernel = &kernels.Kernel{
 			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock / kib, Max: gzip.MaxBlock / kib,
 			Default: "100", Implied: true,
 		},
+		// The default is 32 blocks of the default size: four for each SPE.
 		{Name: "bytes", Meaning: "bytes of plain data", Max: gzip.MaxBytes, Default: "3276800", Implied: true},
 		{Name: "seed", Meaning: "the seed of the generated text", Max: math.MaxInt32, Default: "1", Implied: true},
 	},

@@ -35,7 +35,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 		d.outOffsets = append(d.outOffsets, outBytes)
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
-	// Each area has a quadword to spare, as transfers are rounded up.
+	// Each allocation has a quadword to spare, as transfers are rounded up.
 	d.in = chip.Alloc(file.bytes + kit.Quadword)
 	d.out = chip.Alloc(outBytes + kit.Quadword)
 	return d
@@ -89,7 +89,8 @@ type decompressor struct {
 func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	w := &decompressor{decompression: d, spe: spe}
 	w.inputs = kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk})
-	w.outputs = kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
+	const firstOutTag = buffers // after the inputs' tags
+	w.outputs = kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: firstOutTag})
 	return w.decompress
 }
 

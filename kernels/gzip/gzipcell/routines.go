@@ -40,25 +40,25 @@ type routines struct {
 
 // deflating returns the routines with which a variant compresses.
 func deflating(variant string) *routines {
-	r := deflateProgram()
+	program := deflateProgram()
 	return &routines{
-		initialise:  r["Initialise"],
-		start:       r["StartDeflate"],
-		step:        r["Deflate"+kit.Suffix(variant)],
-		crc:         r["DeflateCRC"],
+		initialise:  program["Initialise"],
+		start:       program["StartDeflate"],
+		step:        program["Deflate"+kit.Suffix(variant)],
+		crc:         program["DeflateCRC"],
 		bufferBytes: buffers * codec.Room,
 	}
 }
 
 // inflating returns the routines with which a variant decompresses.
 func inflating(variant string) *routines {
-	r := inflateProgram()
+	program := inflateProgram()
 	return &routines{
-		initialise:  r["Initialise"],
-		start:       r["StartInflate"],
-		feed:        r["Feed"],
-		step:        r["Inflate"+kit.Suffix(variant)],
-		crc:         r["InflateCRC"],
+		initialise:  program["Initialise"],
+		start:       program["StartInflate"],
+		feed:        program["Feed"],
+		step:        program["Inflate"+kit.Suffix(variant)],
+		crc:         program["InflateCRC"],
 		bufferBytes: 2 * buffers * codec.Chunk, // a ring for input, and one for output
 	}
 }

@@ -21,8 +21,9 @@ func (p *problem) Verify() error {
 	if err != nil {
 		return err
 	}
-	buffer := make([]byte, 64*kib)
-	for want := range slices.Chunk(plain, len(buffer)) {
+	const atOnce = 64 * kib // any size would do; it saves holding a second copy of the data
+	buffer := make([]byte, atOnce)
+	for want := range slices.Chunk(plain, atOnce) {
 		got := buffer[:len(want)]
 		_, err := io.ReadFull(r, got)
 		if err != nil {
@@ -44,14 +45,12 @@ func (p *problem) Verify() error {
 
 // withBareHeaders returns a file without its names and comments, since compress/gzip refuses long ones.
 func withBareHeaders(f *gzip.File) []byte {
-	const (
-		header       = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // with no flags and no time
-		trailerBytes = 8
-	)
+	// The magic number, the method deflate, no flags, no time, no extra flags and an unknown system.
+	const header = "\x1f\x8b" + "\x08" + "\x00" + "\x00\x00\x00\x00" + "\x00" + "\xff"
 	bare := make([]byte, 0, len(f.Data))
 	for _, blocks := range f.Members {
 		start := blocks[0].Start
-		end := blocks[len(blocks)-1].End + trailerBytes
+		end := blocks[len(blocks)-1].End + gzip.TrailerBytes
 		bare = append(bare, header...)
 		bare = append(bare, f.Data[start:end]...)
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 // A tile of inner products pairs innerRows columns of A with up to innerCols of B. A column of the tile fills one
-// 256-bit vector, and [reduce] is written for that.
+// 256-bit vector, and [reduce] is written for that. The 12 sums, three vectors of B and one of A take all 16 of AVX2's
+// registers.
 const innerRows, innerCols = 4, 3
 
 // An innerKernel holds the registers and arguments that all the tiles of the inner routine share.
@@ -23,7 +24,7 @@ type innerKernel struct {
 }
 
 // inner emits the routine that computes a strip of AᵀB by inner products. The routine has a separate loop over the
-// tiles for each width of strip.
+// tiles for each number of columns that a strip can have.
 func inner(w avogen.Width) {
 	w.Func("inner", "func(s *"+stripType+")", "is innerPortable for this width.")
 	s := innerKernel{w: w, field: avogen.Fields("s")}
@@ -32,7 +33,7 @@ func inner(w avogen.Width) {
 	s.rows = avogen.Get(s.field("m"))
 	for cols := 1; cols <= innerCols; cols++ {
 		name := fmt.Sprintf("cols%d", cols)
-		if cols < innerCols { // the last width needs no test
+		if cols < innerCols { // the last case needs no test
 			build.CMPQ(s.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}

@@ -16,6 +16,7 @@ import (
 // The routine computes four columns of C at a time, and then the remaining columns one by one.
 func low(w avogen.Width) {
 	const narrow = avogen.AVX2
+	const groupCols = columnsPerBase // as many as one register addresses
 	w.Func("low", "func(c, a, b *"+matrixType+")",
 		"computes C = AB, for a C of up to 4 rows. No matrix may be empty.")
 	ofA := avogen.Fields("a")
@@ -25,13 +26,13 @@ func low(w avogen.Width) {
 	n := avogen.Get(ofC("Cols"))
 	lda := bytes(ofA("Stride"))
 	mask := firstElems(w, m)
-	b := newColumns(ofB("Data"), ofB("Stride"), columnsPerBase)
-	c := newColumns(ofC("Data"), ofC("Stride"), columnsPerBase)
+	b := newColumns(ofB("Data"), ofB("Stride"), groupCols)
+	c := newColumns(ofC("Data"), ofC("Stride"), groupCols)
 	// These two values live on the stack, because there are too few registers.
 	firstOfA, rowsOfB := build.AllocLocal(avogen.WordSize), build.AllocLocal(avogen.WordSize)
 	build.MOVQ(avogen.Get(ofA("Data")), firstOfA)
 	build.MOVQ(avogen.Get(ofB("Rows")), rowsOfB)
-	for _, cols := range []int{columnsPerBase, 1} {
+	for _, cols := range []int{groupCols, 1} {
 		name := fmt.Sprint("cols", cols)
 		avogen.CountDown(name, n, cols, func() {
 			a := avogen.Get(firstOfA)

@@ -15,7 +15,7 @@ const (
 	prefetchDepth = 4 // terms in the unrolled loop, which prefetches once; must equal gemm's prefetchDepth
 )
 
-// tileCols returns the width of a full tile. The sums of such a tile take three quarters of the vector registers.
+// tileCols returns the most columns in a tile. The sums of the largest tile take three quarters of the vector registers.
 func tileCols(w avogen.Width) int { return w.Registers() / 4 }
 
 // An outerKernel holds the registers and arguments that all the tiles of the outer routine share.
@@ -27,8 +27,8 @@ type outerKernel struct {
 }
 
 // outer emits the routine that computes a strip of AB by outer products. The routine has separate code for each
-// width of strip. That code loops over the full tiles, and finishes the remaining rows with a tile two vectors high
-// and a tile one vector high, as needed. The last vector of those two tiles may be partial.
+// number of columns that a strip can have. That code loops over the full tiles, and finishes the remaining rows with a
+// tile two vectors high and a tile one vector high, as needed. The last vector of those two tiles may be partial.
 func outer(w avogen.Width) {
 	w.Func("outer", "func(s *"+stripType+")", "is outerPortable for this width.")
 	o := outerKernel{
@@ -47,7 +47,7 @@ func outer(w avogen.Width) {
 	lanes := w.Lanes(elem)
 	for cols := tileCols(w); cols >= 1; cols-- {
 		name := fmt.Sprintf("cols%d", cols)
-		if cols > 1 { // the last width needs no test
+		if cols > 1 { // the last case needs no test
 			build.CMPQ(o.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
@@ -78,7 +78,7 @@ func outer(w avogen.Width) {
 type outerTile struct {
 	*outerKernel
 	name       string      // the prefix of the tile's labels
-	vecs, cols int         // the tile's height in vectors, and its width
+	vecs, cols int         // the tile's height in vectors, and its columns
 	full       bool        // the tile is tileVecs high, and so has no partial vector
 	mask       avogen.Mask // selects the rows in each column's last vector; unset in a full tile
 }
@@ -103,7 +103,8 @@ func (t outerTile) prefetches() bool { return t.full && t.cols > 1 }
 
 func (t outerTile) rowsBeforeLastVector() int { return (t.vecs - 1) * t.w.Lanes(elem) }
 
-// prefetchC prefetches the tile's part of C, by the last element in every 64 bytes of each column.
+// prefetchC prefetches the tile's part of C, by the last element in every 64 bytes of each column. That
+// reaches every cache line of an unaligned column but the first, which the tile above has just written.
 func (t outerTile) prefetchC() {
 	height := t.vecs * int(t.w) // in bytes
 	c := newColumns(t.c, t.field("ldc"), t.cols)
@@ -130,8 +131,8 @@ func (t outerTile) load(top operand.Mem, i int, dst reg.VecVirtual) {
 // sum emits the loops over the k terms. It returns the registers that hold the tile's sums, by column, and one
 // register that is free for reuse.
 func (t outerTile) sum() (sums [][]reg.VecVirtual, spare reg.VecVirtual) {
-	commonWidth := t.cols == 1 || t.cols == tileCols(t.w)
-	unrolled := t.full || commonWidth // other tiles are too rare to be worth the code
+	commonCols := t.cols == 1 || t.cols == tileCols(t.w)
+	unrolled := t.full || commonCols // other tiles are too rare to be worth the code
 	// A one-vector tile has too few sums to hide the latency of a multiply-add, so it keeps a second set for the odd
 	// terms.
 	twoSets := unrolled && t.vecs == 1
