@@ -123,9 +123,10 @@ func TestResultsKeepToTheirTypes(t *testing.T) {
 
 func TestProductsAreFusedUnlessConverted(t *testing.T) {
 	for expression, want := range map[string][]isa.Op{
-		"x*y + z":          {isa.Fma},
-		"z - x*y":          {isa.Fnms},
-		"float32(x*y) + z": {isa.Fm, isa.Fa},
+		"x*y + z":             {isa.Fma},
+		"z - x*y":             {isa.Fnms},
+		"float32(x*y) + z":    {isa.Fm, isa.Fa},
+		"float32(+(x*y)) + z": {isa.Fm, isa.Fa},
 	} {
 		f := lowered(t, "(x, y, z float32) float32 { return "+expression+" }")
 		f.RemoveDeadValues()

@@ -119,11 +119,20 @@ func (p *Program) findRoundedOperators() {
 			if !isConversion {
 				continue
 			}
-			if operation, ok := ast.Unparen(call.Args[0]).(*ast.BinaryExpr); ok {
+			if operation, ok := unwrap(call.Args[0]).(*ast.BinaryExpr); ok {
 				p.rounded[operation.OpPos] = true
 			}
 		}
 	}
+}
+
+// unwrap returns e without the parentheses and unary plus signs around it, for which go/ssa makes no instruction.
+func unwrap(e ast.Expr) ast.Expr {
+	e = ast.Unparen(e)
+	if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.ADD {
+		return unwrap(unary.X)
+	}
+	return e
 }
 
 // isInitialiser reports whether f is the function that go/ssa makes to give a package's variables their first values.
