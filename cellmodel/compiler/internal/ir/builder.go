@@ -42,6 +42,9 @@ func (b *Builder) SelectAny(condition, x, y *Value, wide bool) *Value {
 	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
 }
 
+// NoImmediate stands for the immediate operand of an instruction that has none.
+const NoImmediate = 0
+
 // Inst returns the result of an instruction on words, whose immediate operand, if it has one, is imm. The arguments are
 // the registers that it reads, in the order of its operands.
 func (b *Builder) Inst(op isa.Op, imm int32, args ...*Value) *Value {

@@ -20,6 +20,11 @@ type Object struct {
 	PointedTo bool
 }
 
+// NewStatic returns an object that has a fixed address.
+func NewStatic(name string, size int) *Object {
+	return &Object{Size: size, Symbol: &asm.Symbol{Name: name, Size: size}}
+}
+
 // A Class is the type of a scalar in memory, for type-based alias analysis. The subset of Go gives no way to access one
 // byte as two classes, so accesses of different classes cannot overlap, unless one is AnyClass.
 type Class uint8

@@ -64,12 +64,14 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 // move copies count elements, of the same type as those of s, from the address src to the address dst. The two ranges
 // may overlap. A short copy of constant length becomes loads followed by stores, and any other calls the runtime.
 func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
-	const maxInlineLeaves = 4 // the most scalars or vectors that are copied without a call
-	isKnown := count.Op == ir.Const && count.Int >= 0
+	// The most scalars or vectors that are copied without a call: a choice, which trades code size for the call's time.
+	const maxInlineLeaves = 4
+	// A negative count can only follow a failed bounds check, so its copy never runs.
+	hasUsableCount := count.Op == ir.Const && count.Int >= 0
 	leavesEach := max(len(s.element.leaves), 1) // an empty element counts as one, which bounds the loops below
 	leaves := int(count.Int) * leavesEach
 	isShort := !s.element.large && leaves <= maxInlineLeaves
-	if !isKnown || !isShort {
+	if !hasUsableCount || !isShort {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return
 	}
@@ -121,12 +123,5 @@ func (l *lowerer) printerOf(t types.Type) string {
 	case !isA(t, types.IsInteger):
 		l.refuse("the SPU prints numbers, truth values and strings, and not a %s", l.typeName(t))
 	}
-	name := "PrintInt"
-	if isA(t, types.IsUnsigned) {
-		name = "PrintUint"
-	}
-	if l.memoryOf(t).Size == ir.Doubleword {
-		return name + "64"
-	}
-	return name + "32"
+	return "Print" + l.runtimeInteger(t)
 }

@@ -31,40 +31,40 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 		args = append(args, l.materialise(arg)...)
 	}
 	results := call.Signature().Results()
-	var copies []*ir.Value // where the large results go
+	var resultPointers []*ir.Value // where the callee leaves the large results
 	for result := range results.Variables() {
 		s := l.shapeOf(result.Type())
 		if s.large {
-			copies = append(copies, l.temporary(s))
+			resultPointers = append(resultPointers, l.temporary(s))
 		}
 	}
-	args = append(args, copies...)
+	args = append(args, resultPointers...)
 	function := l.value(call.Value)
 	code, freeVariables := function[0], function[1]
 	if !direct {
 		l.dereference(call.Value)          // only for its nil check
 		args = append(args, freeVariables) // ignored by a callee that is not a closure
 	}
-	return l.callWithCopies(code, args, results, copies)
+	return l.callInto(code, args, results, resultPointers)
 }
 
 // call adds a call of the function at the address code, and returns the parts of its results. No result may be large.
 func (l *lowerer) call(code *ir.Value, args []*ir.Value, results *types.Tuple) []*ir.Value {
-	return l.callWithCopies(code, args, results, nil)
+	return l.callInto(code, args, results, nil)
 }
 
-// callWithCopies is like call, but allows large results. The callee leaves them at the addresses in copies, which the
+// callInto is like call, but allows large results. The callee leaves them at the addresses in resultPointers, which the
 // caller must also have put in args.
-func (l *lowerer) callWithCopies(
-	code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value,
+func (l *lowerer) callInto(
+	code *ir.Value, args []*ir.Value, results *types.Tuple, resultPointers []*ir.Value,
 ) []*ir.Value {
 	call := l.New(ir.Value{Op: ir.Call, Args: append(one(code), args...)})
 	var parts []*ir.Value
 	for result := range results.Variables() {
 		s := l.shapeOf(result.Type())
 		if s.large {
-			parts = append(parts, copies[0])
-			copies = copies[1:]
+			parts = append(parts, resultPointers[0])
+			resultPointers = resultPointers[1:]
 			continue
 		}
 		for _, like := range s.parts() {
@@ -98,7 +98,7 @@ func freeVariable(like ir.Variable) ir.Memory {
 func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 	variables := &ir.Object{} // grows by a quadword with each part that is stored
 	if l.isStatic(v) {
-		variables = newStatic(".closure", 0)
+		variables = ir.NewStatic(".closure", 0)
 	}
 	for _, binding := range v.Bindings {
 		s := l.shapeOf(binding.Type())

@@ -22,7 +22,7 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	}
 	switch m.Class {
 	case ir.Float32:
-		return l.Inst(isa.Fcgt, noImmediate, y[0], x[0]) // compares y > x
+		return l.Inst(isa.Fcgt, ir.NoImmediate, y[0], x[0]) // compares y > x
 	case ir.Float64:
 		return l.runtime("LessFloat64", x[0], y[0])[0]
 	case ir.Int64:
@@ -62,7 +62,7 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	}
 	switch l.memoryOf(t).Class {
 	case ir.Float32:
-		return l.Inst(isa.Fceq, noImmediate, x[0], y[0])
+		return l.Inst(isa.Fceq, ir.NoImmediate, x[0], y[0])
 	case ir.Float64:
 		return l.runtime("EqualFloat64", x[0], y[0])[0]
 	case ir.Int64:
@@ -74,7 +74,9 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 // equalInMemory compares the values of type t at the addresses x and y, element by element and field by field, and
 // returns a truth value. Both values are in the setting where.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
-	const maxBlockSize = 4096 // the most ir values in the block, which limits the code for one comparison
+	// The comparison is straight-line code, which grows with the array. The limit on the block's ir values is a choice:
+	// at one 4-byte instruction each, they would fill a sixteenth of the local store.
+	const maxBlockSize = 4096
 	s := l.shapeOf(t)
 	all := l.Bool(true)
 	compareMember := func(member types.Type, offset int, where setting) {

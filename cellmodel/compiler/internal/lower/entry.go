@@ -108,6 +108,7 @@ func (l *lowerer) checkAlignment(address *ir.Value, align int) {
 // initialise adds a call of the package's initialiser to a wrapper, unless the initialiser has no effect. A routine may
 // be called many times, so its wrapper tests a flag and runs the initialiser only in the first call.
 func (l *lowerer) initialise(initialiser *ir.Func) {
+	const firstCallShare = 0.01 // a guess, small enough to make the later calls the likely side of the branch
 	if !hasEffect(initialiser) {
 		return
 	}
@@ -116,7 +117,7 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 		return
 	}
 	if l.initialised == nil {
-		l.initialised = newStatic(".initialised", ir.Word)
+		l.initialised = ir.NewStatic(".initialised", ir.Word)
 	}
 	initialiser.Inlining = ir.InlineNever
 	flag := l.Address(l.initialised, 0)
@@ -125,7 +126,7 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 	ready := l.NewBlock()
 	isFirstCall := l.IsZero(l.Load(flag, m))
 	l.Block.Controls = one(isFirstCall)
-	l.Block.Expected = 0.01 // the estimated probability of isFirstCall
+	l.Block.Expected = firstCallShare
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)
 	first.AddEdge(ready)

@@ -11,9 +11,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// noImmediate stands for the immediate operand of an instruction that has none.
-const noImmediate = 0
-
 // negateFloat flips the sign bit of x, a floating-point number of size bytes.
 func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
 	const signBit = 1 << (ir.WordBits - 1)
@@ -21,7 +18,7 @@ func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
 		return l.WithConst(ir.Xor, x, -signBit) // the same bit, as an int32
 	}
 	// A register holds two float64 numbers, whose signs are in words 0 and 2.
-	return l.WideInst(isa.Xor, noImmediate, x, l.Words(signBit, 0, signBit, 0))
+	return l.WideInst(isa.Xor, ir.NoImmediate, x, l.Words(signBit, 0, signBit, 0))
 }
 
 // The instructions for Go's operators on float32 (single precision) and float64 (double precision).
@@ -51,9 +48,9 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 		return fused
 	}
 	if single {
-		return l.Inst(singleOps[v.Op], noImmediate, x, y)
+		return l.Inst(singleOps[v.Op], ir.NoImmediate, x, y)
 	}
-	return l.WideInst(doubleOps[v.Op], noImmediate, x, y)
+	return l.WideInst(doubleOps[v.Op], ir.NoImmediate, x, y)
 }
 
 // divideFloat returns x / divisor. The SPU has no divide instruction, so this multiplies by the reciprocal of a
@@ -63,9 +60,9 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 	if isConstant && hasExactReciprocal(c.Float64()) {
 		reciprocal := 1 / c.Float64()
 		if single {
-			return l.Inst(isa.Fm, noImmediate, x, l.single(float32(reciprocal)))
+			return l.Inst(isa.Fm, ir.NoImmediate, x, l.single(float32(reciprocal)))
 		}
-		return l.WideInst(isa.Dfm, noImmediate, x, l.double(reciprocal))
+		return l.WideInst(isa.Dfm, ir.NoImmediate, x, l.double(reciprocal))
 	}
 	if single {
 		return l.runtime("DivideFloat32", x, l.firstPart(divisor))[0]
@@ -75,54 +72,11 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 
 // hasExactReciprocal reports whether |x| is a power of two that is well within the range of float32.
 func hasExactReciprocal(x float64) bool {
-	const exponentLimit = 100 // a float32's exponent runs from -126 to 127
-	fraction, exponent := math.Frexp(x)
+	// A float32's exponent runs from -126 to 127. Within this round limit, neither x nor 1/x comes near either end.
+	const exponentLimit = 100
+	fraction, exponent := math.Frexp(x) // x = fraction * 2^exponent, with 0.5 <= |fraction| < 1
 	isPowerOfTwo := math.Abs(fraction) == 0.5
 	return isPowerOfTwo && -exponentLimit < exponent && exponent < exponentLimit
-}
-
-// fusibleProduct returns v if it is a product that may be fused with an addition, and otherwise nil. Go allows the
-// fusion unless the product is explicitly converted.
-func (l *lowerer) fusibleProduct(v ssa.Value) *ssa.BinOp {
-	product, ok := v.(*ssa.BinOp)
-	if ok && product.Op == token.MUL && !l.rounded[product.Pos()] {
-		return product
-	}
-	return nil
-}
-
-// fuse lowers v with a fused multiply-add instruction, if v is a sum or a difference and one operand is a fusible
-// product. Otherwise it returns nil.
-func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
-	if v.Op != token.ADD && v.Op != token.SUB {
-		return nil
-	}
-	product := l.fusibleProduct(v.Y)
-	addend := v.X
-	singleOp, doubleOp := isa.Fnms, isa.Dfnms // addend - product
-	if product == nil {
-		product = l.fusibleProduct(v.X)
-		addend = v.Y
-		singleOp, doubleOp = isa.Fms, isa.Dfms // product - addend
-	}
-	if product == nil {
-		return nil
-	}
-	if v.Op == token.ADD {
-		singleOp, doubleOp = isa.Fma, isa.Dfma // product + addend
-	}
-	x := l.firstPart(product.X)
-	y := l.firstPart(product.Y)
-	z := l.firstPart(addend)
-	// A single-precision instruction takes its addend last, and a double-precision one takes it first.
-	switch {
-	case single:
-		return l.Inst(singleOp, noImmediate, x, y, z)
-	case doubleOp == isa.Dfnms:
-		// Dfnms computes -(product - addend), which gives -0 where Go requires 0. Negate a factor instead.
-		return l.WideInst(isa.Dfma, noImmediate, z, l.negateFloat(x, ir.Doubleword), y)
-	}
-	return l.WideInst(doubleOp, noImmediate, z, x, y)
 }
 
 // convertFloat converts x between two numeric types, at least one of which is floating-point. A conversion for which
@@ -151,7 +105,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	case ir.Float64:
 		return one(double)
 	case ir.Float32:
-		return one(l.Inst(isa.Frds, noImmediate, double)) // rounds double precision to single
+		return one(l.Inst(isa.Frds, ir.NoImmediate, double)) // rounds double precision to single
 	case ir.Int64:
 		return l.runtime("Float64ToDoubleword", double)
 	}
@@ -161,17 +115,11 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 
 // toFloat64 converts x from the numeric type from to float64.
 func (l *lowerer) toFloat64(x []*ir.Value, from types.Type) *ir.Value {
-	name := "Int"
-	if isA(from, types.IsUnsigned) {
-		name = "Uint"
-	}
 	switch l.memoryOf(from).Class {
 	case ir.Float64:
 		return x[0]
 	case ir.Float32:
-		return l.WideInst(isa.Fesd, noImmediate, x[0]) // extends single precision to double
-	case ir.Int64:
-		return l.runtime(name+"64ToFloat64", x...)[0]
+		return l.WideInst(isa.Fesd, ir.NoImmediate, x[0]) // extends single precision to double
 	}
-	return l.runtime(name+"32ToFloat64", x...)[0]
+	return l.runtime(l.runtimeInteger(from)+"ToFloat64", x...)[0]
 }

@@ -82,7 +82,7 @@ func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
 func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 	args := l.firstParts(v.Call.Args)
 	factors, addend := args[:2], args[2]
-	return one(l.WideInst(isa.Dfma, noImmediate, addend, factors[0], factors[1]))
+	return one(l.WideInst(isa.Dfma, ir.NoImmediate, addend, factors[0], factors[1]))
 }
 
 // sourcesOf returns a copy of the first n of registers, where n is the number of registers that op reads.
@@ -107,7 +107,7 @@ func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 // a constant only after inlining, so for now it is passed as the last argument.
 func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
 	args := l.firstParts(v.Call.Args)
-	opcode := args[0].Int
+	opcode := args[0].Int // every call in package spu passes a constant
 	immediate := args[1]
 	registers := args[2:]
 	op := isa.ByOpcode(uint16(opcode))
@@ -150,7 +150,7 @@ func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 	address, length := text[addressPart], text[lengthPart]
 	itemSize := l.Const(1)
 	arguments := []*ir.Value{address, itemSize, length, l.Const(stdout)}
-	block := newStatic(".fwrite", len(arguments)*isa.Quadword)
+	block := ir.NewStatic(".fwrite", len(arguments)*isa.Quadword)
 	for i, arg := range arguments {
 		l.Store(l.Address(block, i*isa.Quadword), arg, ir.Memory{Size: ir.Word, Whole: true})
 	}

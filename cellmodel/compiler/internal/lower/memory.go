@@ -25,7 +25,7 @@ func (l *lowerer) offset(address *ir.Value, bytes int) *ir.Value {
 func (l *lowerer) static(v ssa.Value, name string) *ir.Value {
 	s := l.shapeOf(elementOf(v.Type()))
 	if l.statics[v] == nil {
-		l.statics[v] = newStatic(name, s.slotOffset()+s.size)
+		l.statics[v] = ir.NewStatic(name, s.slotOffset()+s.size)
 	}
 	return l.Address(l.statics[v], s.slotOffset())
 }
@@ -56,7 +56,8 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 
 // clearVariable sets to zero the variable of shape s at address, which shares no quadword with another.
 func (l *lowerer) clearVariable(address *ir.Value, s *shape) {
-	const maxInlineClear = 256 // the most bytes that are cleared without a call
+	// The most bytes that are cleared without a call: a choice, which trades code size for the call's time.
+	const maxInlineClear = 16 * isa.Quadword
 	size := round.Up(s.size, isa.Quadword)
 	switch {
 	case !s.large:
@@ -117,7 +118,8 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 	}
 	address := l.dereference(v.X)
 	s := l.shapeOf(v.Type())
-	// Converting a slice to a vector, as in spu.Uchar16(s), loads from an address of any alignment.
+	// Converting a slice to a vector, as in spu.Uchar16(s), loads from an address of any alignment. If the
+	// pointer has other uses, arrayPointer has checked its alignment instead.
 	conversion, ok := v.X.(*ssa.SliceToArrayPointer)
 	if ok && s.isVector() && onlyUse(conversion) == v {
 		unaligned := s.leaves[0].Memory
@@ -169,8 +171,8 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 
 // clearLarge sets size bytes at address to zero.
 func (l *lowerer) clearLarge(address *ir.Value, size int) {
-	isStatic := address.Root() != nil && address.Root().Symbol != nil
-	alreadyZero := l.initialises && isStatic // the initialiser gives the variable its first value
+	hasFixedAddress := address.Root() != nil && address.Root().Symbol != nil
+	alreadyZero := l.initialises && hasFixedAddress // the initialiser gives the variable its first value
 	if !alreadyZero {
 		l.runtime("Clear", address, l.Int(size))
 	}
@@ -184,7 +186,7 @@ func (l *lowerer) copyLarge(dst, src *ir.Value, size int) {
 			return
 		}
 	}
-	delete(l.literals, dst.Root())
+	delete(l.literals, dst.Root()) // written at run time, so its initial data is no longer its value
 	l.runtime("Move", dst, src, l.Int(size))
 }
 
@@ -204,7 +206,7 @@ func (l *lowerer) storeLeaves(address *ir.Value, where setting, s *shape, parts 
 				continue
 			}
 		}
-		delete(l.literals, address.Root())
+		delete(l.literals, address.Root()) // as in copyLarge
 		l.Store(at, v, s.leafIn(where, leaf).Memory)
 	}
 }

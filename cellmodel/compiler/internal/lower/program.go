@@ -109,32 +109,6 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	return p
 }
 
-// findRoundedOperators fills in p.rounded. It reads the syntax tree, because go/ssa drops a conversion that does not
-// change the type.
-func (p *Program) findRoundedOperators() {
-	for _, file := range p.source.Files {
-		for node := range ast.Preorder(file) {
-			call, ok := node.(*ast.CallExpr)
-			isConversion := ok && p.source.Info.Types[call.Fun].IsType()
-			if !isConversion {
-				continue
-			}
-			if operation, ok := unwrap(call.Args[0]).(*ast.BinaryExpr); ok {
-				p.rounded[operation.OpPos] = true
-			}
-		}
-	}
-}
-
-// unwrap returns e without the parentheses and unary plus signs around it, for which go/ssa makes no instruction.
-func unwrap(e ast.Expr) ast.Expr {
-	e = ast.Unparen(e)
-	if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.ADD {
-		return unwrap(unary.X)
-	}
-	return e
-}
-
 // isInitialiser reports whether f is the function that go/ssa makes to give a package's variables their first values.
 func isInitialiser(f *ssa.Function) bool { return f.Synthetic == "package initializer" }
 
@@ -176,15 +150,10 @@ func hasDirective(f *ssa.Function, directive string) bool {
 		slices.ContainsFunc(declaration.Doc.List, func(c *ast.Comment) bool { return c.Text == directive })
 }
 
-// newStatic returns an object that has a fixed address.
-func newStatic(name string, size int) *ir.Object {
-	return &ir.Object{Size: size, Symbol: &asm.Symbol{Name: name, Size: size}}
-}
-
 // stringObject returns the read-only object that holds the bytes of text. Equal strings share one object.
 func (p *Program) stringObject(text string) *ir.Object {
 	if p.strings[text] == nil {
-		o := newStatic(".string", len(text))
+		o := ir.NewStatic(".string", len(text))
 		o.Symbol.Data = []byte(text)
 		o.ReadOnly = true
 		p.strings[text] = o

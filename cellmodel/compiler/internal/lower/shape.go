@@ -40,7 +40,8 @@ type field struct {
 	place  int // the ir.Memory.Place that identifies this field, for alias analysis
 }
 
-// maxLeaves is the most leaves that a value can have and still be kept in registers.
+// maxLeaves is the most leaves that a value can have and still be kept in registers. It is a choice: a larger limit
+// saves copies through memory, but makes each such value take more registers, also as an argument or a result.
 const maxLeaves = 10
 
 // anyWord describes a part that is a word of which nothing is known.
@@ -177,7 +178,7 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	}
 	s := l.newShape(t)
 	if s.size >= isa.LocalStore {
-		l.refuse("a value of type %s has %d bytes or more, which the local store cannot hold", l.typeName(t), s.size)
+		l.refuse("a value of type %s has %d bytes, which the local store cannot hold", l.typeName(t), s.size)
 	}
 	l.shapes.known.Set(t, s)
 	return s

@@ -3,6 +3,7 @@ package lower
 import (
 	"go/types"
 
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
 )
 
@@ -37,6 +38,19 @@ func isVectorType(t types.Type) bool {
 	}
 	_, isArray := named.Underlying().(*types.Array)
 	return isArray && named.Obj().Pkg().Path() == load.VectorPath
+}
+
+// runtimeInteger returns Int32, Uint32, Int64 or Uint64: the name under which the runtime's functions take the integer
+// type t. A narrower integer is already extended to a word in its register, so it passes as one of 32 bits.
+func (l *lowerer) runtimeInteger(t types.Type) string {
+	name := "Int"
+	if isA(t, types.IsUnsigned) {
+		name = "Uint"
+	}
+	if l.memoryOf(t).Size == ir.Doubleword {
+		return name + "64"
+	}
+	return name + "32"
 }
 
 // typeName returns the name of t as the user would write it, for messages.

@@ -6,6 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
+// This file has the two passes that remove a branch from a path by giving that path its own copy of a block. Their
+// limits on the block's size are choices, which trade the size of the code for the branches that it executes.
+
 // An edge goes from one block to another.
 type edge struct{ from, to *ir.Block }
 

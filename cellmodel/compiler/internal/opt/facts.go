@@ -24,10 +24,10 @@ type bound struct {
 
 // A change is an entry of the undo log. It holds the facts about one value from before they were changed.
 type change struct {
-	id     int // the value's ID
-	old    ir.Range
-	wasSet bool
-	bounds int // the number of bounds that the value had
+	id        int // the value's ID
+	old       ir.Range
+	wasSet    bool
+	numBounds int
 }
 
 func newFacts(f *ir.Func) *facts {
@@ -37,7 +37,8 @@ func newFacts(f *ir.Func) *facts {
 
 // remember logs the current facts about v. It must be called before each change to them.
 func (k *facts) remember(v *ir.Value) {
-	k.undo = append(k.undo, change{id: v.ID, old: k.ranges[v.ID], wasSet: k.isSet[v.ID], bounds: len(k.bounds[v.ID])})
+	id := v.ID
+	k.undo = append(k.undo, change{id: id, old: k.ranges[id], wasSet: k.isSet[id], numBounds: len(k.bounds[id])})
 }
 
 // forget undoes changes, newest first, until the log is back to the given length.
@@ -45,7 +46,7 @@ func (k *facts) forget(length int) {
 	for _, c := range slices.Backward(k.undo[length:]) {
 		k.ranges[c.id] = c.old
 		k.isSet[c.id] = c.wasSet
-		k.bounds[c.id] = k.bounds[c.id][:c.bounds]
+		k.bounds[c.id] = k.bounds[c.id][:c.numBounds]
 	}
 	k.undo = k.undo[:length]
 }
@@ -115,9 +116,15 @@ func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
 	k.narrow(y, ir.Range{Min: k.rangeOf(x).Min - slack, Max: ir.AnyWord.Max})
 }
 
+// These limit the search for a proof, whose time grows as mostTried to the power of longestChain. Both are choices: a
+// proof that lies beyond them is missed, which leaves a needless check or branch but changes no result.
+const (
+	longestChain = 3 // the most bounds that one proof may chain together
+	mostTried    = 5 // only this many of a value's bounds are tried, the most recent
+)
+
 // atMost reports whether x <= y + slack is known.
 func (k *facts) atMost(x, y *ir.Value, slack int64) bool {
-	const longestChain = 3 // the most bounds that one proof may chain together
 	return k.followBounds(x, y, slack, longestChain)
 }
 
@@ -126,7 +133,6 @@ func (k *facts) less(x, y *ir.Value) bool { return k.atMost(x, y, -1) }
 
 // followBounds reports whether x <= y + slack follows from the ranges and from a chain of at most steps bounds.
 func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
-	const mostTried = 5 // only this many of a value's bounds are tried, the most recent
 	byRanges := k.rangeOf(x).Max <= k.rangeOf(y).Min+slack
 	byIdentity := x == y && slack >= 0
 	if byRanges || byIdentity {

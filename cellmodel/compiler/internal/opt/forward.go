@@ -10,8 +10,10 @@ import (
 // store wrote, at the same location, and adds phis where paths meet. If only some paths have the value, it may add
 // loads on the other paths; that also moves invariant loads out of loops.
 func Forward(f *ir.Func) {
-	const budget = 300 // the most accesses, effects and blocks that the search for one load may visit
-	f.Loops()          // for the blocks' dominators and frequencies
+	// The most accesses, effects and blocks that the search for one load may visit. It is a choice, which keeps the
+	// pass from taking quadratic time in a long function. A load whose value lies further back stays.
+	const budget = 300
+	f.Loops() // for the blocks' dominators and frequencies
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
 			if v.Op != ir.Load || v.Memory.Raw {
@@ -95,7 +97,8 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 	phisBefore := len(s.phis)
 	reloadsBefore := len(s.reloads)
 	s.phis = append(s.phis, phi)
-	// The reloads are worthwhile only if they run at most half as often as the load, and as the join.
+	// The reloads may run at most half as often as the load, and as the join. The half is a choice: a margin, since the
+	// frequencies are only estimates.
 	mostReloading := min(s.load.Block.Frequency, b.Frequency) / 2
 	reloading := 0.0 // the estimated number of reloads that run in one call of the function
 	for _, p := range b.Preds {

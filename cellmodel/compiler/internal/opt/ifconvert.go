@@ -3,13 +3,13 @@ package opt
 import (
 	"slices"
 
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// These are the most instructions that may be executed speculatively to avoid a branch. They are generous because a
-// mispredicted branch costs the SPU 18 cycles.
+// These are the most instructions that may be executed speculatively to avoid a branch. They are choices, which trade
+// work that is thrown away against the 18 cycles that a mispredicted branch costs the SPU. A branch that the program
+// predicts is seldom mispredicted, so it gets almost nothing.
 const (
 	armsBudget     = 26 // for the two sides of a branch together
 	testBudget     = 9  // for a second test, such as b in a && b
@@ -28,8 +28,9 @@ type converter struct {
 func ConvertBranches(f *ir.Func) {
 	NoteObjects(f) // before guardAccess hides the addresses in selects
 	f.Analyse()
-	scratch := &asm.Symbol{Name: ".scratch", Size: isa.Quadword}
-	c := converter{Func: f, scratch: &ir.Object{Size: scratch.Size, Symbol: scratch, Private: true}}
+	scratch := ir.NewStatic(".scratch", isa.Quadword)
+	scratch.Private = true
+	c := converter{Func: f, scratch: scratch}
 	for _, b := range slices.Backward(f.Blocks) {
 		for endsInBranch(b) {
 			converted := c.convert(b)
@@ -53,14 +54,14 @@ func (c *converter) convert(head *ir.Block) bool {
 func cost(arm *ir.Block) int {
 	const (
 		never          = 1 << 20
-		division       = 20
-		multiplication = 4
-		guarded        = 2 // an access or a check, plus the instruction that disables it
-		partOfQuadword = 3 // extra for a scalar that shares its quadword, and must be rotated or merged
-		doubleStall    = 6 // extra for the cycles in which a double-precision instruction blocks issue
+		division       = 20 // a rough figure for the sequences into which package emit expands a division or a MulHigh
+		multiplication = 4  // likewise: the SPU multiplies only halfwords, so a product takes up to five instructions
+		guarded        = 2  // an access or a check, plus the instruction that disables it
+		partOfQuadword = 3  // extra for a scalar that shares its quadword, and must be rotated or merged
+		doubleStall    = 6  // extra for the cycles in which double precision blocks issue: the PS3's spu.dp_stall
 	)
-	isJoin := len(arm.Preds) != 1 || len(arm.Phis) > 0
-	if isJoin || arm.Halts {
+	isJoin := len(arm.Preds) != 1
+	if isJoin || len(arm.Phis) > 0 || arm.Halts {
 		return never
 	}
 	total := 0
@@ -282,7 +283,7 @@ func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 // mayDamageOtherData reports whether v is a store that must not write back the old contents. A scalar that has its own
 // quadword is written back with garbage in the rest of that quadword. If the scalar belongs to an element beyond the
 // end of a slice, the garbage lands on other data. The only such scalars in elements are the words of a slice, a string
-// or a function value, because a struct that is an element is never padded.
+// or a function value, because package lower never gives the fields of an element a quadword each.
 func mayDamageOtherData(v *ir.Value) bool {
 	m := v.Memory
 	isPointerOrLength := m.Class == ir.Pointer || m.Class == ir.Length

@@ -57,7 +57,6 @@ func loadByRotation(b *ir.Builder, l ir.Location) *ir.Value {
 	preferred := ir.PreferredOffset(l.Size)
 	distance := b.WithConst(ir.Add, index, int32(fixedOffset-preferred))
 	whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: isa.Quadword, Whole: true})
-	const noImmediate = 0
-	rotated := b.WideInst(isa.Rotqby, noImmediate, whole, distance) // rotates left by distance bytes
+	rotated := b.WideInst(isa.Rotqby, ir.NoImmediate, whole, distance) // rotates left by distance bytes
 	return b.Extract(rotated, preferred, l.Memory)
 }

@@ -13,16 +13,17 @@ const (
 	unvisited progress = iota
 	visiting
 	finished
-	recursive // finished, but it calls a function that was still being visited
+	recursive // finished, but it calls a function that was still being visited; no other function inlines it
 )
 
 // An inliner inlines calls, visiting the call graph bottom-up so that each callee is simplified before its callers.
 type inliner struct{ state map[*ir.Func]progress }
 
 // Limits on inlining. Sizes are in values. The limits on size do not apply to a callee that is marked //go:inline, or
-// whose only use is in an entry function.
+// whose only use is in an entry function. All are choices. Larger limits save more calls and give the other passes more
+// to work on, but the code and the stack share the SPU's 256 KiB with the data.
 const (
-	trivialSize    = 12   // a callee this small costs no more than the call
+	trivialSize    = 12   // a callee this small is taken to cost no more than the call
 	smallSize      = 48   // the largest callee for an ordinary call
 	loopSize       = 160  // the largest callee for a call that is in a loop or passes a function
 	largeCaller    = 2500 // a larger caller inlines only trivial callees and those with one use
@@ -71,7 +72,8 @@ func calleeOf(v *ir.Value) *ir.Func {
 }
 
 // unrollRecursion inlines a small recursive function into itself, so that one call does the work of several levels of
-// the recursion.
+// the recursion. It leaves alone a function with variables in memory, since each copy would add its own to the frame.
+// The limits are choices, which trade the size of the code for calls.
 func unrollRecursion(f *ir.Func) {
 	const largest = 200 // the most values that f may have afterwards
 	const levels = 2    // the most times that the body is inlined into itself
@@ -158,7 +160,7 @@ func (in *inliner) inlineCalls(f *ir.Func) bool {
 
 // worthInlining reports whether to inline call into caller, which now has callerSize values. The callee must be known.
 func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value) bool {
-	const rarely = 0.05 // a call is cold if it runs fewer times than this per call of the caller
+	const rarely = 0.05 // a choice: a call is cold if it runs fewer times than this per call of the caller
 	callee := calleeOf(call)
 	if in.state[callee] != finished || callee.Inlining == ir.InlineNever {
 		return false

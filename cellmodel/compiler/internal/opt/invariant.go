@@ -23,11 +23,13 @@ type relation struct {
 	atMost bool
 }
 
-// farFromOverflow is half of the limit of int32.
+// farFromOverflow is half of the limit of int32, so a counter within it cannot overflow by any smaller step.
 const farFromOverflow = 1 << 30
 
-// These are the thresholds to which the ends of an invariant's extent are widened, in turn. Several stop short of the
-// limits of int32, because a counter within them can take another step without overflow.
+// These are the thresholds to which the ends of an invariant's extent are widened, in turn. Each keeps a fact that the
+// next one loses. A counter within farFromOverflow can take a large step without overflow, and one below MaxInt32 a
+// step of one. A counter that stays at 0 or above passes the lower half of a bounds check, and -1 is where one that
+// counts down through 0 ends.
 var (
 	upperThresholds = []int64{farFromOverflow, math.MaxInt32 - 1, math.MaxInt32}
 	lowerThresholds = []int64{0, -1, -farFromOverflow, math.MinInt32}
@@ -71,7 +73,8 @@ func guessLimits(l *ir.Loop, phi *ir.Value) []relation {
 		if base != nextBase || l.Contains(limit.Block) {
 			return
 		}
-		// The latch tests base+offset, and the phi's next value is base+step.
+		// The latch tests base+offset, and the phi's next value is base+step. So the limit on that value is further on
+		// by the difference.
 		slack := int64(step - offset)
 		if repeatsIfLess { // a strict comparison keeps the counter one short of its limit
 			if isUpper {
