@@ -5,7 +5,9 @@
 //
 // A macroblock is a square of 16 x 16 pixels, and a slice is a run of macroblocks within one row. An I picture is coded
 // by itself, a P picture is predicted from an earlier frame, and a B picture from an earlier and a later one. Only I
-// and P pictures serve as references, and they are called anchors. Numbers of sections and tables are the standard's.
+// and P pictures serve as references, and they are called anchors. A frame's even rows are its top field, and its odd
+// rows its bottom field; in interlaced video they show different moments. Numbers of sections and tables are the
+// standard's.
 package mpeg2
 
 import (
@@ -19,7 +21,8 @@ import (
 const (
 	// MaxWidth and MaxHeight limit a frame's size, in pixels. They are the limits of the standard's High Level.
 	MaxWidth, MaxHeight = 1920, 1152
-	// MaxPictures is the most pictures that a stream may have: over nine hours at 30 frames per second.
+	// MaxPictures is the most pictures that a stream may have: over nine hours at 30 frames per second. It is a
+	// choice, which bounds the memory that Video.Pictures takes.
 	MaxPictures = 1 << 20
 )
 
@@ -37,7 +40,7 @@ type Video struct {
 	Pictures []Picture
 }
 
-// A Format describes a video's frames. All have the same size. The other fields are those of the first picture, even if
+// A Format describes a video's frames. All have the same size. The other values are those of the first picture, even if
 // the stream later changes them.
 type Format struct {
 	Width, Height int   // in pixels

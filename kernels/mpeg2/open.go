@@ -172,8 +172,9 @@ func (s *scanner) addSlice(row int, slice Span) error {
 	if s.picture == nil {
 		return damaged("it has no header")
 	}
-	// An encoder may pad a slice with any number of zero bytes, so trim them. Keep a few, since the slice's last codes
-	// may end in zeros too.
+	// An encoder may pad a slice with any number of zero bytes, so trim them. But the slice's last code may end in
+	// zeros too. That code is a block's end, a pattern of blocks or part of a motion vector, and each of those has a 1
+	// and is under four bytes long. So keeping four zeros keeps all of it.
 	const keptZeros = 4
 	coded := bytes.TrimRight(s.video.Data[slice.Start:slice.End], "\x00")
 	slice.End = min(slice.End, slice.Start+len(coded)+keptZeros)

@@ -3,16 +3,18 @@ package codec
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 const (
-	// BatchSize is the most macroblocks in a batch.
+	// BatchSize is the most macroblocks in a batch. It is a choice: a larger batch takes fewer calls and DMA commands
+	// per row, but more of an SPE's 256 KiB of local store. It divides the rows of frames 720 and 1920 wide evenly.
 	BatchSize = 15
-	// FetchQuads is the most quads of reference frames that a batch may need.
+	// FetchQuads is the most quads of reference frames that a batch may need: 20 KiB, a choice with the same trade.
+	// That is well below BatchSize * maxMacroblockFetch, so a batch ends early if its next macroblock might not fit.
 	FetchQuads = 1280
 	// MaxPieces is the most pieces that those quads may come in. The smallest piece is a tile's chroma and one more
 	// cache line.
 	MaxPieces = FetchQuads / (ChromaSide + cacheLineQuads)
 
-	blocksPerMacroblock = 6
-	maxVectors          = 4 // the most motion vectors of a macroblock: for two fields, in two directions
+	blocksPerMacroblock = lumaBlocks + 2 // and one each of Cb and Cr
+	maxVectors          = 4              // the most motion vectors of a macroblock: for two fields, in two directions
 	// maxMacroblockFetch is the most quads that one macroblock may need. Each vector needs two strips, and from each
 	// strip a tile's rows and one more cache line for each plane.
 	maxMacroblockFetch = maxVectors * 2 * (TileQuads + planes*cacheLineQuads)
@@ -27,12 +29,15 @@ type (
 	Tiles [BatchSize * TileQuads]Quad
 )
 
-// A Piece is a few whole cache lines of a strip of a reference frame. Its fields are in bytes, and it has the form of
-// an element of a DMA list.
+// A Piece is a few whole cache lines of a strip of a reference frame. Both numbers are in bytes, and it has the form
+// of an element of a DMA list.
 type Piece struct {
 	Bytes uint32
 	At    uint32 // from the start of the first frame
 }
+
+// blockCoefficients is the number of values in a [Block].
+const blockCoefficients = 8 * 8
 
 // A Block is 8 x 8 values. It holds DCT coefficients column by column, or the samples that they transform to row by
 // row.

@@ -6,7 +6,7 @@ package codec
 // length 0 marks a gap in its list.
 type code struct{ bits, length uint16 }
 
-// addressEscape adds 33 to the increment that follows it.
+// addressEscape stands for the code that adds 33 to the increment after it. It is the first value that is no increment.
 const addressEscape = 34
 
 // incrementCodes is table B.1, of macroblock_address_increment.
@@ -106,10 +106,10 @@ var chromaSizeCodes = [...]code{
 	8: {0b1111_1110, 8}, 9: {0b1111_1111_0, 9}, 10: {0b1111_1111_10, 10}, 11: {0b1111_1111_11, 10},
 }
 
-// These values in place of a run mark the special codes. Each is longer than any block, so the one test for the end of
-// a block's 64 coefficients finds them all.
+// These values in place of a run mark the special codes. A run of 64 or more passes the last coefficient of any block,
+// so the parser's one test for that finds them all.
 const (
-	endOfBlock = 64 + iota
+	endOfBlock = blockCoefficients + iota
 	escape     // the run and the level follow in full
 	noCode     // the bits are not a valid code
 )

@@ -28,9 +28,9 @@ func (k Kind) Directions() int { return int(k - I) }
 // size, since it is copied to an SPE by DMA.
 type Coding struct {
 	// Scan has the place in a [Block] of each coefficient, in the order in which they are sent.
-	Scan [64]uint8
+	Scan [blockCoefficients]uint8
 	// IntraWeights and InterWeights are the quantiser matrices, in that order too.
-	IntraWeights, InterWeights [64]uint8
+	IntraWeights, InterWeights [blockCoefficients]uint8
 
 	Layout
 	Kind Kind

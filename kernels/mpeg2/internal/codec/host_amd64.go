@@ -3,7 +3,7 @@ package codec
 import (
 	"image"
 
-	host "github.com/cellbench/cellbench/internal/simd"
+	host "github.com/cellbench/cellbench/internal/simd" // renamed, as simd is a type here
 )
 
 // NewNativeLoops returns the quickest loops for this processor.
@@ -39,7 +39,8 @@ func (l *avx2Loops) Reconstruct(b *Batch, frames []Quad, pieces []Piece, tiles *
 	}
 }
 
-// source returns the quad of the frames that would be copied to the given offset in a [Fetched].
+// source returns the quad of the frames that would be copied to the given offset in a [Fetched]. A prediction reads
+// each strip within one piece, so its further rows follow that quad in the frames too.
 func (l *avx2Loops) source(frames []Quad, fetched uint16) *samples {
 	line, inLine := fetched/cacheLineQuads, fetched%cacheLineQuads
 	return (*samples)(&frames[l.lines[line]+int(inLine)])
@@ -47,9 +48,9 @@ func (l *avx2Loops) source(frames []Quad, fetched uint16) *samples {
 
 // predict calls the assembly for one prediction.
 func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
-	second := &noZ
+	second := &allZeros
 	if p.second {
-		second = &allZ
+		second = &allOnes
 	}
 	to := (*samples)(&tiles[p.to])
 	left, right := l.source(frames, p.left), l.source(frames, p.right)

@@ -6,18 +6,22 @@ package codec
 // for a zero.
 var (
 	// stripShuffles[n] is a pair of patterns that together take the 16 bytes from byte n of the left strip on. The
-	// first takes the part in the left strip, and the second the part in the right strip.
+	// first takes the part in the left strip, and the second the part in the right strip. The largest n is 16, for
+	// the sample to the right of a quad's last.
 	stripShuffles [QuadBytes + 1][2]samples
 	// laneWidening takes a lane's bytes as 16-bit numbers, and laneSpreading moves eight bytes to the lane's positions.
 	laneWidening, laneSpreading [lanes]samples
-	// allZ is the pattern that gives only zeros. Every byte has its top bit set, so it also serves as a blend's mask
-	// for true, with noZ for false.
-	allZ, noZ samples
+	// allZ is the pattern that gives only zeros.
+	allZ samples
 )
+
+// allOnes and allZeros are the masks with which a blend chooses one of its operands or the other.
+var allOnes, allZeros samples
 
 func init() {
 	for i := range allZ {
 		allZ[i] = z
+		allOnes[i] = 0xff
 	}
 	for shift := range stripShuffles {
 		stripShuffles[shift] = [2]samples{allZ, allZ}

@@ -16,8 +16,9 @@ const (
 	cos6 = 8867
 	cos7 = 4520
 
-	// The passes divide by these powers of two. Together they undo the factors' scale, which is 2√2 times 2¹⁴ in each
-	// pass. The first pass leaves some bits of fraction for the second.
+	// The passes divide by these powers of two. The true factors are cos(kπ/16)/2, so ours are 2√2 times 2¹⁴ too large,
+	// and two passes make that 2³¹. The shifts therefore add up to 31. A smaller first shift would leave more bits of
+	// fraction for the second pass, but less room in the 16 bits.
 	acrossShift, downShift = 11, 20
 )
 

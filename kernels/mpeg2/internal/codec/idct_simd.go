@@ -13,25 +13,26 @@ func transformInPlace(block *Block, shift int) { *block = transformLines(*block,
 //
 //go:inline
 func transformLines(in Block, shift int) (out Block) {
-	// The SPU multiplies only the odd halfwords. So the even ones are moved right by two bytes, into those places.
+	// The SPU multiplies only the low halfword of each word, which is the second. So the lines in the high halfwords
+	// are moved right by two bytes, into those places.
 	var moved Block
 	for i := range in {
 		moved[i] = spu.Rlmaskqwbyte(in[i], -2)
 	}
-	evenLines := transformOdd(moved, shift)
-	oddLines := transformOdd(in, shift)
-	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31} // the words' low halves
+	highLines := transformLow(moved, shift)
+	lowLines := transformLow(in, shift)
+	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31} // the words' low halfwords
 	for i := range out {
-		out[i] = spu.Cast[spu.Short8](spu.Shuffle(evenLines[i], oddLines[i], interleave))
+		out[i] = spu.Cast[spu.Short8](spu.Shuffle(highLines[i], lowLines[i], interleave))
 	}
 	return out
 }
 
-// transformOdd transforms the four lines that are in the odd elements. It follows [transformLine] step by step. The
+// transformLow transforms the four lines that are in the low halfwords. It follows [transformLine] step by step. The
 // intrinsic Rlmaska, with a negated count, is the SPU's arithmetic shift to the right.
 //
 //go:inline
-func transformOdd(x Block, shift int) (out [8]spu.Int4) {
+func transformLow(x Block, shift int) (out [8]spu.Int4) {
 	half := spu.Splats[spu.Int4](int32(1) << (shift - 1)) // to round
 	dc := plus(half, x[0], cos4)
 	sum := plus(dc, x[4], cos4)
@@ -67,7 +68,7 @@ func oddTerms(x Block, factor1, factor3, factor5, factor7 int16) spu.Int4 {
 	return plus(sum, x[7], factor7)
 }
 
-// times returns the odd elements of x, multiplied by a factor.
+// times returns the low halfword of each word of x, multiplied by a factor.
 func times(x spu.Short8, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x, splat(factor)) }
 
 // plus returns sum + times(x, factor), in one instruction.

@@ -5,7 +5,10 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // MarginWords is the most words that the parser may read past the end of a damaged row. It checks for the end after
 // each macroblock, and the longest macroblock has a code of 24 bits for each coefficient. A word for each code leaves
 // room for the macroblock's headers too.
-const MarginWords = blocksPerMacroblock * 64
+const MarginWords = blocksPerMacroblock * blockCoefficients
+
+// startCodeZeros is the number of zero bits that begin a start code. No macroblock starts with so many.
+const startCodeZeros = 23
 
 // A Parser reads a row of macroblocks, which is one or more slices.
 type Parser struct {
@@ -15,7 +18,7 @@ type Parser struct {
 
 	// These describe the frames.
 	width, height int    // in luma samples, rounded up to whole macroblocks
-	strip         uint16 // the size of a strip, in quads
+	strip         uint16 // the size of a strip, in quads; the SPU multiplies 16-bit numbers in one instruction
 	frames        [2]int // the offset of the reference frame in each direction, in quads
 
 	words    []uint32 // see [Row]
@@ -41,7 +44,7 @@ type Parser struct {
 type Row struct {
 	Number int // counted from 0 at the top of the frame, in macroblocks
 	// Words hold the row's slices, with their start codes, from the bit First up to the bit End. They are big-endian.
-	// At least 23 zero bits must follow, and then MarginWords words of any value.
+	// At least startCodeZeros zero bits must follow, and then MarginWords words of any value.
 	Words      []uint32
 	First, End int
 	// Frames has the offset of the reference frame in each direction of prediction, in quads.
@@ -97,7 +100,6 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 
 // next adds one macroblock to the batch.
 func (p *Parser) next() {
-	const startCodeZeros = 23 // no macroblock starts with this many
 	if p.increment == 0 {
 		leadingBits := peek(p.words, p.bit) >> (32 - startCodeZeros)
 		if leadingBits == 0 {

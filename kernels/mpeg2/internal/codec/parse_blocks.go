@@ -58,7 +58,7 @@ func (p *Parser) readIntraBlocks(dctType int) {
 	table := &tokenTables[c.IntraCodes]
 	for number := range blocksPerMacroblock {
 		block := p.newBlock(number, dctType, intraBlock)
-		component := max(number-lumaBlocks+1, 0) // Y, Cb or Cr
+		component := max(number-lumaBlocks+1, 0) // 0 for Y, 1 for Cb and 2 for Cr
 		plane := min(component, chroma)
 		p.dc[component] += p.readDifference(plane)
 		missingBits := 3 - (c.DCPrecision & 3) // the coefficient is scaled to the full 11 bits
@@ -91,7 +91,7 @@ func (p *Parser) readInterBlocks(pattern, dctType int) {
 
 // readCoefficients reads run and level codes up to the end of a block, and stores the dequantised coefficients. For an
 // intra block, the caller has already stored the first coefficient.
-func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]uint8, intra bool) {
+func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blockCoefficients]uint8, intra bool) {
 	words, bit := p.words, p.bit // local copies, which can stay in registers
 	scan := &p.coding.Scan
 	scale := p.scale
@@ -111,7 +111,7 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 		length, level := t.length(), t.level()
 		negative := int32(word<<((length-1)&31)) < 0 // the token's last bit
 		next := at + 1 + t.run()
-		if next >= len(scan) {
+		if next >= len(scan) { // every special code comes here too: see [endOfBlock]
 			if t.run() != escape {
 				break // at the block's end, or at a fault
 			}
@@ -163,10 +163,10 @@ func escapedLevel(word uint32) int {
 // of halves to add to the level: 0 or 1.
 func dequantise(level, half int, weight, scale uint8) int {
 	// The factors have 16 bits, which the SPU multiplies in one instruction.
-	step := uint16(weight) * uint16(scale)
+	stepSize := uint16(weight) * uint16(scale)
 	halves := uint16(2*level + half)
 	const unitShift = 5 // the standard divides by 32: by 2 for the halves, and by 16 for a neutral weight
-	return (int(halves) * int(step)) >> unitShift
+	return (int(halves) * int(stepSize)) >> unitShift
 }
 
 // saturate clips a coefficient to 12 bits (7.4.3).

@@ -29,7 +29,8 @@ func (l *fetchList) reset(pieces *Pieces) {
 func (l *fetchList) hasRoom() bool { return l.quads <= FetchQuads-maxMacroblockFetch }
 
 // add lists the piece that has the given offset and size, unless it is the same as *recent. It returns the piece's
-// offset in Fetched. All three numbers are in quads.
+// offset in Fetched. All three numbers are in quads. A plane's pieces all have one size, so equal offsets mean equal
+// pieces.
 func (l *fetchList) add(at, quads int, recent *recentPiece) int {
 	if recent.at != at {
 		*recent = recentPiece{at: at, fetched: l.quads}

@@ -23,7 +23,8 @@ func (p *Parser) predictStill() {
 	p.predict(motion{direction: Forward, step: frameStep})
 }
 
-// repeatMotion predicts a whole macroblock with the previous macroblock's vectors, given that macroblock's type flags.
+// repeatMotion predicts a whole macroblock in the directions of the previous one's type flags. The vectors are the
+// predictors that it left: its own, or its top field's if it was predicted by fields.
 func (p *Parser) repeatMotion(flags int) {
 	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
 		second := direction > firstDirection(flags)
@@ -89,6 +90,8 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	rest := word << (s.length() & 31) // the sign, and then the residual
 	const signBit = 1 << 31
 	residual := int((rest &^ signBit) >> (31 - residualBits))
+	// The motion_code picks a range of 1<<residualBits magnitudes, and the residual one of them. The first range starts
+	// at 1.
 	delta := ((s.value() - 1) << residualBits) + residual + 1
 	length := s.length() + 1 + int(residualBits)
 	if rest>>31 == 1 {

@@ -6,13 +6,13 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // predict adds the predictions of a motion's luma and chroma, or records a fault if its source leaves the frame.
 func (p *Parser) predict(m motion) {
-	// Find the block's top left corner in the reference frame, and the last sample that it needs. A vector with a half
+	// Find the source's top left corner in the reference frame, and the last sample that it needs. A vector with a half
 	// sample needs one sample more.
 	x := p.column*Side + (m.x >> 1)
 	y := p.row*Side + m.rows(m.y>>1) + m.from
 	lastX := x + Side - 1 + (m.x & 1)
 	lastY := y + Side - m.step + m.rows(m.y&1)
-	// The OR of the block's four margins is negative if any of them is, so one branch tests them all.
+	// The OR of the source's four margins is negative if any of them is, so one branch tests them all.
 	margins := x | y                // left and top
 	margins |= p.width - 1 - lastX  // right
 	margins |= p.height - 1 - lastY // bottom
@@ -42,6 +42,7 @@ func (m *motion) rows(distance int) int {
 //
 //go:inline
 func (p *Parser) predictPlane(m *motion, plane, x, y int) {
+	// Chroma, whose plane is 1, has half as many rows as luma, and its samples are two bytes apart.
 	height := Side >> plane
 	across := (m.x & 1) << plane
 	// Wherever in a cache line the rows start, one more line holds the rest of them, and the row below.
@@ -57,9 +58,9 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	rightPiece := top + int(rightStrip)*int(p.strip)
 	right := p.pieces.add(rightPiece, quads, &recent[rightStrip%2])
 
-	// Set the fields in place. On the host, a composite literal would be built on the stack, and copying it would stall
+	// Fill the entry in place. On the host, a composite literal would be built on the stack, and copying it would stall
 	// the processor.
-	to := p.tile + plane*Side + m.to
+	to := p.tile + plane*Side + m.to // a tile's chroma follows its luma
 	down := m.rows(m.y & 1)
 	b := p.batch
 	added := &b.predictions[b.predictionCount]

@@ -37,8 +37,8 @@ type token uint32
 // The length is in a token's lowest byte. These are the positions of the run's byte, and of the level above it.
 const runShift, levelShift = 8, 16
 
-// firstLevelOne is what the bit 1 and a sign stand for at the start of an inter block: a run of 0 and a level of 1. No
-// block starts with the end code, so this first coefficient can have a shorter code than in table B.14.
+// firstLevelOne is the token for the bit 1 and a sign at the start of an inter block: a length of 2, a run of 0 and a
+// level of 1. No block starts with the end code, so this first coefficient can have a shorter code than in table B.14.
 const firstLevelOne token = 2 | (1 << levelShift)
 
 func newToken(length, run, level int) token {

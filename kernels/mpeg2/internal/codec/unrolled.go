@@ -19,7 +19,7 @@ func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 //
 //go:inline
 func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
-	const span = 8
+	const span = ChromaSide // the height of the smaller plane, which divides the other's
 	here, across := shifted(p.shift), shifted(p.shift+p.across)
 	down := p.down != 0
 	second := p.second
@@ -59,8 +59,8 @@ func (unrolled) add(block *Block, at *place, tiles *Tiles) {
 	for y := range quads {
 		quads[y] = tiles[to+y*step]
 	}
-	across := transformLines(*block, acrossShift)
-	rows := transformLines(transposed(across), downShift)
+	columns := transformLines(*block, acrossShift)
+	rows := transformLines(transposed(columns), downShift)
 	for y := range quads {
 		tiles[to+y*step] = addRow(quads[y], rows[y], widen, replace)
 	}

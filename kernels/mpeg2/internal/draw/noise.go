@@ -27,7 +27,8 @@ func noise(x, y float64) float64 {
 
 // hash returns a random number from 0 to 1 that depends only on its arguments.
 func hash(i, j int) float64 {
-	// Each multiplication carries low bits upwards, and each shift brings high bits back down.
+	// Each multiplication carries low bits upwards, and each shift brings high bits back down. Any count near
+	// half the word does that. The 1 keeps the origin's hash from being 0.
 	const odd = 0x9e37_79b9_7f4a_7c15 // 2⁶⁴ divided by the golden ratio
 	h := ((uint64(i) << 32) + uint64(j) + 1) * odd
 	h = (h ^ (h >> 32)) * odd

@@ -22,13 +22,13 @@ type packed [4]reg.VecVirtual
 
 // A transformer holds the operands that both passes of the inverse DCT use.
 type transformer struct {
-	basis       reg.Register // points to the table of cosines
-	lowerHalves operand.Mem  // a mask of the lower half of each word
+	basis        reg.Register // points to the table of cosines
+	lowHalfwords operand.Mem  // a mask of the low halfword of each word
 }
 
 // add emits addAVX2, which does the inverse DCT of a block and adds the result to a tile.
 func add() {
-	t := transformer{lowerHalves: repeated(0xffff)}
+	t := transformer{lowHalfwords: repeated(0xffff)}
 	order := shuffle("pairingOrder", pairingOrder())
 	avogen.AVX2.Func("add",
 		"func(to *[16]byte, step int, block *[8]int16, widen, spread *[16]byte, "+
@@ -74,8 +74,9 @@ func pairingOrder() (pattern [ymmBytes]uint8) {
 		half, word := i/2, i%2 // where the pair goes in the register
 		first := half*xmmBytes + word*wordBytes
 		for j, halfword := range pair {
-			pattern[first+2*j] = uint8(2 * halfword)
-			pattern[first+2*j+1] = uint8(2*halfword + 1)
+			to, from := first+j*halfwordBytes, halfword*halfwordBytes
+			pattern[to] = uint8(from)
+			pattern[to+1] = uint8(from + 1)
 		}
 	}
 	return pattern
@@ -96,12 +97,12 @@ func loadPaired(block reg.Register, order operand.Mem) (in paired) {
 	return in
 }
 
-// pass emits the inverse DCT of eight lines. At scalings are two vectors: the half that rounds a sum, and its shift.
-func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
-	half, shift := scalings, scalings.Offset(ymmBytes)
+// pass emits the inverse DCT of eight lines. At scaling are two vectors: what is added to round a sum, and its shift.
+func (t transformer) pass(in paired, scaling operand.Mem) (out packed) {
+	rounding, shift := scaling, scaling.Offset(ymmBytes)
 	scaled := func(sum reg.VecVirtual) reg.VecVirtual {
 		shifted := ymm(build.VPSRAVD, shift, sum)
-		return ymm(and, t.lowerHalves, shifted) // the mask keeps packing from saturating
+		return ymm(and, t.lowHalfwords, shifted) // the mask keeps packing from saturating
 	}
 	var elements [8]reg.VecVirtual
 	for i := range len(elements) / 2 {
@@ -110,10 +111,10 @@ func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
 			return ymm(build.VPMADDWD, factors, in[pair])
 		}
 		even := ymm(build.VPADDD, product(0), product(1))
-		even = ymm(build.VPADDD, half, even)
+		even = ymm(build.VPADDD, rounding, even)
 		odd := ymm(build.VPADDD, product(2), product(3))
 		elements[i] = scaled(ymm(build.VPADDD, odd, even))
-		elements[7-i] = scaled(ymm(build.VPSUBD, odd, even))
+		elements[7-i] = scaled(ymm(build.VPSUBD, odd, even)) // even - odd
 	}
 	for i := range out {
 		out[i] = ymm(build.VPACKUSDW, elements[2*i+1], elements[2*i])

@@ -17,7 +17,7 @@ import (
 const xmmBytes, ymmBytes = 16, 32
 
 // A word has 32 bits, and a halfword 16.
-const wordBytes = 4
+const wordBytes, halfwordBytes = 4, 2
 
 // An instruction takes its operands in Go's order, with the result last.
 type instruction = func(...operand.Op)

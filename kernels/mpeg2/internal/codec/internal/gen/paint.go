@@ -9,6 +9,7 @@ import (
 // paint emits paintAVX2, which copies a tile to an image.
 func paint() {
 	const lumaRows, chromaRows = 16, 8
+	// The shuffle is of an XMM register, so only the first half of its pattern is given.
 	unzip := shuffle("evenThenOdd", [ymmBytes]uint8{0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15})
 	avogen.AVX2.Func("paint", "func(y, cb, cr *byte, yStride, cStride int, tile *[16]byte)",
 		"copies a tile to three planes, and parts its pairs of Cb and Cr.")
