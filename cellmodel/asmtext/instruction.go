@@ -49,7 +49,7 @@ func (o *operand) isNamed() bool {
 // instruction emits the instruction mnemonic, whose operand text is rest. If an operand's value is not known yet, it
 // reserves the word and leaves the encoding to a fixup.
 func (a *assembler) instruction(mnemonic, rest string) {
-	if mnemonic == "lr" { // GNU's name for a move
+	if mnemonic == "lr" { // GNU's name for a move: lr rt,ra is ori rt,ra,0
 		mnemonic = "ori"
 		rest += ",0"
 	}

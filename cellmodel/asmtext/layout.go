@@ -40,9 +40,14 @@ var script = []scriptEntry{
 	{output: ".toe", class: zeroed, patterns: ".toe"}, // a table of main-memory addresses, which the PPE fills in
 }
 
+// commonSection is the section in which the linker allocates .comm symbols.
+const commonSection = "COMMON"
+
+// The alignments, in bytes, that ld's script for the SPU asks for.
 const (
-	commonSection = "COMMON" // the section in which the linker allocates .comm symbols
-	dataAlign     = 128      // the alignment in bytes of the first writable section and of .toe
+	dataAlign = 128 // of the first writable section
+	toeAlign  = 128 // of .toe
+	endAlign  = 16  // of the end of .bss, and of the symbol _end
 )
 
 // scriptIndex returns the index of the first entry of script that matches a section's name, or false for an orphan.
@@ -131,7 +136,7 @@ func (a *assembler) place() {
 	}
 	a.provide(fixedAt(after[executable]), "etext", "_etext", "__etext")
 	a.provide(fixedAt(after[writable]), "edata", "_edata", "__bss_start")
-	end := round.Up(next, isa.Quadword)
+	end := round.Up(next, endAlign)
 	a.provide(fixedAt(end), "end", "_end")
 	a.provide(stackTop, "__stack")
 }
@@ -146,7 +151,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 		size += s.size()
 	}
 	if o.name == ".toe" && size > 0 {
-		align = max(align, dataAlign)
+		align = max(align, toeAlign)
 	}
 	next := round.Up(address, align)
 	for _, s := range o.sections {
@@ -157,7 +162,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 		return address
 	}
 	if o.name == ".bss" {
-		next = round.Up(next, isa.Quadword)
+		next = round.Up(next, endAlign)
 	}
 	a.end = next
 	return next

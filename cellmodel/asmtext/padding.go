@@ -6,6 +6,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// maxAlign, 128 KiB, is half the local store. No address in the local store but zero has a larger alignment.
+const (
+	maxAlignExponent = 17
+	maxAlign         = 1 << maxAlignExponent
+)
+
+// gapTo returns the bytes from position up to the first multiple of unit, a power of two, that is not below it. Unlike
+// round.Up, it accepts a negative position, which .struct can give.
+func gapTo(position, unit int64) int64 { return -position & (unit - 1) }
+
 // position returns the offset of the next byte from the start of the current section.
 func (a *assembler) position() int64 {
 	c := a.chunk
@@ -23,13 +33,14 @@ func (a *assembler) position() int64 {
 func (a *assembler) align(unit, patternSize int64, args []string) {
 	isPowerOfTwo := bits.OnesCount64(uint64(unit)) == 1
 	if !isPowerOfTwo || unit > maxAlign {
-		a.fail("cannot align to %d bytes: .align takes an exponent up to 17, and .balign a power of two", unit)
+		a.fail("cannot align to %d bytes: .align takes an exponent up to %d, and .balign a power of two",
+			unit, maxAlignExponent)
 		return
 	}
 	c := a.chunk
 	c.section.align = max(c.section.align, int(unit))
 	position := a.position()
-	gap := -position & (unit - 1) // the bytes up to the next multiple
+	gap := gapTo(position, unit)
 	most := a.optional(args, 2, 0)
 	hasPattern := len(args) > 1 && args[1] != ""
 	switch {
@@ -75,8 +86,8 @@ func (a *assembler) continueCode(offset int) {
 // two pipelines, each with its own no-op, and can issue an aligned pair of instructions at once if the first is for the
 // even pipeline and the second for the odd. So the first word of a pair gets nop (even), and the second lnop (odd).
 func fillWithNops(gap []byte, position int) {
-	toWholeWord := -position & (isa.InstSize - 1)
-	for i := toWholeWord; i+isa.InstSize <= len(gap); i += isa.InstSize {
+	firstWord := int(gapTo(int64(position), isa.InstSize))
+	for i := firstWord; i+isa.InstSize <= len(gap); i += isa.InstSize {
 		nop := isa.Inst{Op: isa.Nop}
 		if (position+i)%isa.PairSize != 0 {
 			nop.Op = isa.Lnop

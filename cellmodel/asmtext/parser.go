@@ -170,10 +170,13 @@ func (p *parser) use(s *symbol) expr {
 // label: 1f is the next label 1, and 1b is the latest.
 func (p *parser) numeral(word string) expr {
 	last := len(word) - 1
-	number, suffix := word[:last], word[last]
-	if isNumber(number) && strings.IndexByte("fFbB", suffix) >= 0 {
-		nth := p.numbered[trimZeros(number)] // the count of its definitions so far
-		if suffix == 'f' || suffix == 'F' {
+	stem, suffix := word[:last], word[last]
+	forward := suffix == 'f' || suffix == 'F'
+	backward := suffix == 'b' || suffix == 'B'
+	if allDigits(stem) && (forward || backward) {
+		number := trimZeros(stem)
+		nth := p.numbered[number] // the count of its definitions so far
+		if forward {
 			nth++
 		}
 		s := p.symbol(numberedName(number, nth))

@@ -16,10 +16,12 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
+// These limits are choices. They are far above what a real source needs, and stop a runaway one early.
 const (
 	maxIncludes  = 10_000         // the most #include directives that one source may carry out
 	maxDirective = 256 * kibibyte // the longest preprocessor directive
-	// maxMacroWork limits macro expansion. It is in the unit of cc.Config.ExpansionLimit, which is about one token.
+	// maxMacroWork limits macro expansion. It is in the unit of cc.Config.ExpansionLimit, which is about one token,
+	// and allows ten for each statement.
 	maxMacroWork = 10 * MaxStatements
 )
 

@@ -48,7 +48,7 @@ var channelNames = map[string]int64{
 // for any other word.
 func numberAfter(word, prefix string) (int64, bool) {
 	digits, ok := strings.CutPrefix(word, prefix)
-	if !ok || !isNumber(digits) {
+	if !ok || !allDigits(digits) {
 		return 0, false
 	}
 	n, err := strconv.ParseInt(digits, 10, 32)
@@ -59,7 +59,7 @@ func numberAfter(word, prefix string) (int64, bool) {
 // spellings that no symbol can override: digits, and names such as lr for a register, ch21 or MFC_Cmd for a channel,
 // and sp3 for a special-purpose register.
 func reservedName(o isa.Operand, word string) (int64, bool) {
-	if isNumber(word) {
+	if allDigits(word) {
 		return numberAfter(word, "")
 	}
 	word = strings.ToLower(word)
@@ -113,7 +113,7 @@ func (a *assembler) registerValue(text string, e expr) int64 {
 			v = a.require(e) // to report an undefined symbol
 		}
 	}
-	inRange := 0 <= v.n && v.n < isa.NumRegs
+	inRange := 0 <= v.n && v.n < isa.NumRegs // there are as many channels, and as many special-purpose registers
 	if !v.isNumber() || !inRange {
 		a.fail("%s is not a register: they are $0 to $127", quote(text))
 		return 0

@@ -58,8 +58,7 @@ const (
 	defaultSubsection = 0 // the subsection of a directive that names none; it comes first in its section
 
 	maxSections   = 20_000 // far more than a full local store needs, even with a section per function
-	maxSubsection = 8192
-	maxAlign      = 128 * kibibyte
+	maxSubsection = 8192   // the limit in the manual of GNU's assembler
 )
 
 // section returns the current file's section called name, and creates it if necessary. A new section's class is chosen
@@ -143,7 +142,7 @@ func (a *assembler) namedSection(args []string) {
 	name := strings.Trim(args[0], `"`)
 	args = append(args[1:], "", "", "") // pad, since the subsection, flags and type are all optional
 	number := int64(defaultSubsection)
-	if isNumber(args[0]) {
+	if allDigits(args[0]) {
 		number = a.number(args[0])
 		args = args[1:]
 	}

@@ -92,7 +92,7 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 		a.fail("%s is already defined, on line %d", quote(name), s.place.Line)
 		return &symbol{}
 	}
-	a.epoch++
+	a.epoch++ // a cached value may have awaited this definition
 	s.kind = kind
 	s.place = a.statement.place
 	return s
@@ -100,7 +100,7 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 
 // label defines name as the address of the next byte. A numeric name, such as "1", may be defined many times.
 func (a *assembler) label(name string) {
-	if isNumber(name) {
+	if allDigits(name) {
 		number := trimZeros(name)
 		a.numbered[number]++
 		name = numberedName(number, a.numbered[number])
@@ -126,8 +126,9 @@ func (a *assembler) here() expr {
 	return expr{n: offset, symbol: a.chunk.start}
 }
 
-// numberedName returns the key in file.symbols for the nth definition of the numeric label number.
-func numberedName(number string, nth int) string { return trimZeros(number) + " " + strconv.Itoa(nth) }
+// numberedName returns the key in file.symbols for the nth definition of the numeric label number, which has no
+// leading zeros. The space in the key keeps it apart from every name that a source can write.
+func numberedName(number string, nth int) string { return number + " " + strconv.Itoa(nth) }
 
 // trimZeros removes the leading zeros of a number, so that 01 and 1 are one label.
 func trimZeros(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }

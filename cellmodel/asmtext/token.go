@@ -107,8 +107,8 @@ func isSpace(c byte) bool { return c == ' ' || c == '\t' }
 
 func isLetter(c byte) bool { return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') }
 
-// isNumber reports whether text is a run of decimal digits.
-func isNumber(text string) bool {
+// allDigits reports whether text is a run of decimal digits.
+func allDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 

@@ -144,7 +144,8 @@ func (w *worker) place(st *step, overlap bool) bool {
 		}
 		m.offset = held.offset
 		get := earlyGet
-		if !overlap || w.storing(u.from) {
+		if !overlap || w.writesInFlight(u.from) {
+			// A task in flight may still use the slot, or has yet to put the value in main memory.
 			get = lateGet
 			st.drain = true
 		}
@@ -178,8 +179,8 @@ func (w *worker) inFlight() []step {
 	return w.bundle[max(latest-maxInFlight, 0):latest]
 }
 
-// storing reports whether a step in flight writes buffer b. It reports false if b is nil.
-func (w *worker) storing(b *buffer) bool {
+// writesInFlight reports whether a step in flight writes buffer b. It reports false if b is nil.
+func (w *worker) writesInFlight(b *buffer) bool {
 	if b == nil {
 		return false
 	}

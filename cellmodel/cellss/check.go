@@ -12,9 +12,9 @@ import (
 // later tasks on the same SPE would see the change. Exact mode, which runs every routine
 // on real data, checks for both mistakes at no cost in modelled time.
 
-// unwritten is the pattern that fills an Out block before its task runs. It is long
-// enough that no result will equal it by chance. In return, the check misses a gap in the
-// task's output that does not cover a whole aligned copy of the pattern.
+// unwritten is the pattern that fills an Out block before its task runs. Its bits are arbitrary,
+// and it is long enough that no result will equal it by chance. In return, the check misses a gap
+// in the task's output that does not cover a whole aligned copy of the pattern.
 const (
 	unwritten      uint64 = 0xc3a5_c85c_97cb_3127
 	unwrittenBytes int    = 8
@@ -30,13 +30,13 @@ func (x *executor) blockOf(st *step, i int) []byte {
 func (x *executor) markBlocks(st *step) {
 	x.inputs = x.inputs[:0]
 	for i, u := range st.uses {
-		block := x.blockOf(st, i)
+		data := x.blockOf(st, i)
 		switch {
 		case u.isIn():
-			x.inputs = append(x.inputs, block...)
+			x.inputs = append(x.inputs, data...)
 		case u.isOut():
-			for at := 0; at < len(block); at += unwrittenBytes {
-				binary.NativeEndian.PutUint64(block[at:], unwritten)
+			for at := 0; at < len(data); at += unwrittenBytes {
+				binary.NativeEndian.PutUint64(data[at:], unwritten)
 			}
 		}
 	}
@@ -46,17 +46,17 @@ func (x *executor) markBlocks(st *step) {
 func (x *executor) checkBlocks(st *step) {
 	inputs := x.inputs
 	for i, u := range st.uses {
-		block := x.blockOf(st, i)
+		data := x.blockOf(st, i)
 		switch {
 		case u.isIn():
-			before := inputs[:len(block)]
-			inputs = inputs[len(block):]
-			if !bytes.Equal(block, before) {
+			before := inputs[:len(data)]
+			inputs = inputs[len(data):]
+			if !bytes.Equal(data, before) {
 				x.failParam(st, i, "the routine changed this In block")
 			}
 		case u.isOut():
-			for at := 0; at < len(block); at += unwrittenBytes {
-				if binary.NativeEndian.Uint64(block[at:]) == unwritten {
+			for at := 0; at < len(data); at += unwrittenBytes {
+				if binary.NativeEndian.Uint64(data[at:]) == unwritten {
 					x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
 				}
 			}

@@ -16,10 +16,13 @@ type node struct {
 
 	successors []*node // the calls that must wait for this call
 	waiting    int     // predecessors that have not finished
-	covered    int     // predecessors in the bundle coveredIn; stale unless that bundle is being gathered
-	coveredIn  int     // the serial number of a bundle
 	scheduled  bool    // the node has been put in a bundle
 	finished   bool    // the helper thread has retired the node's bundle
+
+	// bundled counts the predecessors in the bundle whose serial number is bundledIn. If that
+	// is all of waiting, the node may follow them in that bundle.
+	bundled   int
+	bundledIn int
 }
 
 // copiesHome reports whether n runs no routine, and only copies a renamed block back to its home buffer.

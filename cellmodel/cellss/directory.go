@@ -23,6 +23,7 @@ type directory struct {
 }
 
 // page is the size in bytes of the address ranges by which a directory indexes blocks to find overlaps.
+// The size is a choice: a smaller page has fewer blocks to search, but a block is then listed under more pages.
 const page = 4 << 10
 
 // pagesOf yields the numbers of the pages that overlap the addresses from start up to, but not including, end.
@@ -82,10 +83,11 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	}
 	end := at.Add(min(bytes, cellmodel.MaxMemory)) // the limit keeps the sum from overflowing
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.end() }
-	// A range that fits a standard local store, as a parameter does, is always looked up by its pages.
-	const fewPages = cellmodel.LocalStore / page
+	// If the range has more pages than there are blocks, it is quicker to look at every block. But listing them
+	// allocates and sorts, so that is not done for a range that is small enough to be a parameter.
+	const parameterPages = cellmodel.LocalStore / page // the most in a standard local store
 	pages := bytes / page
-	if pages > max(len(d.blocks), fewPages) { // it is quicker to look at every block
+	if pages > len(d.blocks) && pages > parameterPages {
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
 	for p := range pagesOf(at, end) {

@@ -36,6 +36,7 @@ import (
 )
 
 // DefaultWindow is the most tasks in the graph, unless the options say otherwise.
+// It is an estimate of the original runtime's default.
 const DefaultWindow = 1000
 
 // Options configure a runtime. The zero value uses every SPE and every feature.
@@ -65,7 +66,7 @@ type Runtime struct {
 	blocks  directory
 	removed int // tasks that the master has taken out of the graph
 
-	unblocked []*node // the helper's result from cover, kept to avoid allocation
+	unblocked []*node // the helper's result from unblockedBy, kept to avoid allocation
 
 	// The threads share the fields below. A thread calls Sync before it touches them, so that
 	// accesses happen in the order of modelled time.

@@ -7,10 +7,11 @@ import (
 )
 
 const (
-	// MaxBundle is the most tasks that an SPE gets at once.
+	// MaxBundle is the most tasks that an SPE gets at once. It is an estimate of the original runtime's default.
 	MaxBundle = 8
 	// lookahead is the most candidates that the scheduler compares when it looks for the
-	// task whose inputs are already in a local store.
+	// task whose inputs are already in a local store. The number is a choice: more would find
+	// more reuse, but would take longer and stray further from the program's order.
 	lookahead = 16
 )
 
@@ -111,7 +112,7 @@ func best[T any](list []T, score func(T) int) (index int) {
 // has taken its fair share of the ready tasks.
 func (r *Runtime) gather(w *worker) {
 	r.stats.Bundles++
-	serial := r.stats.Bundles
+	serial := r.stats.Bundles // from 1, so that no new node's bundledIn matches it
 	chainsLeft := max(len(r.ready)/len(r.workers), 1)
 	var unblocked []*node // the tasks that can continue the current chain
 	for len(w.bundle) < MaxBundle {
@@ -127,7 +128,7 @@ func (r *Runtime) gather(w *worker) {
 		}
 		n.scheduled = true
 		w.plan(n, &r.options)
-		unblocked = r.cover(n, serial)
+		unblocked = r.unblockedBy(n, serial)
 		// A task's successors become ready only when its whole bundle ends. So if the other
 		// SPEs are short of work, end the bundle at a task that unblocks several successors.
 		otherSPEs := len(r.workers) - 1
@@ -138,17 +139,17 @@ func (r *Runtime) gather(w *worker) {
 	}
 }
 
-// cover tells the successors of n that n has joined the bundle with the given serial number. It returns
+// unblockedBy tells the successors of n that n has joined the bundle with the given serial number. It returns
 // those of them that now wait for nothing outside the bundle, in a slice that the next call reuses.
-func (r *Runtime) cover(n *node, serial int) []*node {
+func (r *Runtime) unblockedBy(n *node, serial int) []*node {
 	r.unblocked = r.unblocked[:0]
 	for _, s := range n.successors {
-		if s.coveredIn != serial {
-			s.coveredIn = serial
-			s.covered = 0
+		if s.bundledIn != serial {
+			s.bundledIn = serial
+			s.bundled = 0
 		}
-		s.covered++
-		if s.covered == s.waiting {
+		s.bundled++
+		if s.bundled == s.waiting {
 			r.unblocked = append(r.unblocked, s)
 		}
 	}
