@@ -90,7 +90,7 @@ func (a *analysis) adviseStraightHints(r *Routine) {
 // hasRoomForHint reports whether enough straight-line code precedes branch for a hint at its start to take effect in
 // time.
 func (a *analysis) hasRoomForHint(r *Routine, branch int) bool {
-	hint := branch - a.timing.HintGap - 1
+	hint := branch - a.leastHintDistance()
 	return hint >= 0 && !slices.ContainsFunc(r.insts[hint:branch], isBranch)
 }
 
@@ -163,7 +163,7 @@ func (a *analysis) adviseFaultyHint(r *Routine, slow slowBranch) {
 	case direct && !namesTarget:
 		a.advise(r, hint, "this hint does not name its branch's target, which costs %d cycles: hint %#x",
 			slow.lost, target)
-	case distance > 0 && distance <= a.timing.HintGap:
+	case distance > 0 && distance < a.leastHintDistance():
 		a.advise(r, hint, "this hint is too late to be heeded, %d instructions before its branch, "+
 			"which costs %d cycles: put it %s", distance, slow.lost, place)
 	default:
@@ -174,8 +174,12 @@ func (a *analysis) adviseFaultyHint(r *Routine, slow slowBranch) {
 // timelyPlace says how far ahead of its branch a hint must be for the branch to lose no cycles.
 func (a *analysis) timelyPlace() string {
 	lead := a.timing.HintDelay - 1 // HintDelay runs to the target's issue, which is one cycle after the branch's
-	return fmt.Sprintf("at least %d instructions and %d cycles before it", a.timing.HintGap, lead)
+	return fmt.Sprintf("at least %d instructions and %d cycles before it", a.leastHintDistance(), lead)
 }
+
+// leastHintDistance returns how many instructions before its branch a hint must be, for the SPU to heed it. HintGap
+// counts only the instructions between the two.
+func (a *analysis) leastHintDistance() int { return a.timing.HintGap + 1 }
 
 // endsShortLoop reports whether a slow branch closes a loop so short that a hint before the loop can reach the branch.
 func (r *Routine) endsShortLoop(slow slowBranch) bool {

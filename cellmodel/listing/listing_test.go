@@ -41,6 +41,21 @@ func TestEulerLoop(t *testing.T) {
 	}
 }
 
+func TestAdvisedDistanceOfAHintIsTheLeastThatIsHeeded(t *testing.T) {
+	adviceAt := func(distance int) string {
+		const head = "1: .rept 300; il $4,0; .endr;" // too long a loop for a hint before it
+		source := head + fmt.Sprintf("hbrr 2f,1b; .rept %d; il $4,0; .endr; 2: brnz $3,1b", distance-1)
+		return fmt.Sprint(analyse(t, source)[0].Advice)
+	}
+	const ignored = "too late to be heeded"
+	if got := adviceAt(8); !strings.Contains(got, ignored) || !strings.Contains(got, "at least 9 instructions") {
+		t.Errorf("a hint 8 instructions before its branch gets the advice %s", got)
+	}
+	if got := adviceAt(9); strings.Contains(got, ignored) {
+		t.Errorf("a hint 9 instructions before its branch gets the advice %s", got)
+	}
+}
+
 func TestBottlenecksAndAdvice(t *testing.T) {
 	const hinted = "hbrr 2f,1f; .align 3; 1: ai $3,$3,-1; lnop;"
 	const end = "; 2: brnz $3,1b"
