@@ -49,13 +49,13 @@ type field struct {
 // written signed or unsigned, and an Absolute or a Relative wraps round the local store.
 var fields = [...]field{
 	I7:       {shift: 14, bits: 7, min: -64, max: 127, signed: true},
-	I10:      {shift: 14, bits: 10, min: -512, max: 511, signed: true},
+	I10:      {shift: 14, bits: 10, min: -ImmediateLimit, max: ImmediateLimit - 1, signed: true},
 	I16:      {shift: 7, bits: 16, min: math.MinInt16, max: math.MaxInt16, signed: true},
 	U16:      {shift: 7, bits: 16, min: math.MinInt16, max: math.MaxUint16},
 	U18:      {shift: 7, bits: 18, max: (1 << 18) - 1},
 	ToInt:    {shift: 14, bits: 8, max: 127, bias: 173},
 	FromInt:  {shift: 14, bits: 8, max: 127, bias: 155},
-	Disp:     {shift: 14, bits: 10, scale: 4, min: -512 * Quadword, max: 511 * Quadword, signed: true},
+	Disp:     {shift: 14, bits: 10, scale: 4, min: -DisplacementLimit, max: DisplacementLimit - Quadword, signed: true},
 	Absolute: {shift: 7, bits: 16, scale: 2, min: -Reach, max: LocalStore - InstSize},
 	Relative: {shift: 7, bits: 16, scale: 2, min: -LocalStore + InstSize, max: LocalStore - InstSize, signed: true},
 	Channel:  {shift: 7, bits: 7, max: 127},
@@ -63,7 +63,7 @@ var fields = [...]field{
 	Signal:   {bits: 14, max: (1 << 14) - 1},
 
 	// A word holds this field in two separate parts. The entry describes them joined; see hintShift for their places.
-	Hinted: {bits: 9, scale: 2, min: -256 * InstSize, max: 255 * InstSize, signed: true},
+	Hinted: {bits: 9, scale: 2, min: -(HintReach + 1) * InstSize, max: HintReach * InstSize, signed: true},
 }
 
 // Flow says what an instruction does besides computing a register.

@@ -32,6 +32,9 @@ const (
 	ImmediateLimit = 1 << 9
 	// DisplacementLimit likewise bounds the displacement in bytes of lqd and stqd, whose 10 bits count quadwords.
 	DisplacementLimit = ImmediateLimit * Quadword
+	// HintReach is the furthest that a branch can lie after its hint, in instructions. A hint holds that distance in
+	// nine signed bits.
+	HintReach = (1 << 8) - 1
 )
 
 // SignExtend returns an Absolute operand as the SPU interprets it. An address of Reach or more becomes negative, and

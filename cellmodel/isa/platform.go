@@ -1,3 +1,4 @@
 package isa
 
-import _ "github.com/cellbench/cellbench/internal/platform" // an int must hold any 32-bit word
+// The simulator keeps 32-bit words in ints. This import fails the build on a processor whose int is too narrow.
+import _ "github.com/cellbench/cellbench/internal/platform"

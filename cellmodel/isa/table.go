@@ -1,6 +1,8 @@
 package isa
 
 // table has one row for each instruction: its mnemonic, opcode, form and class. Run go generate after changing it.
+// The opcodes and classes are those of GNU binutils, except the class of the PowerXCell 8i's instructions. A class goes
+// by timing and not by purpose, so a few look out of place, such as that of orx.
 var table = [...]Info{
 	{"invalid", 0, syncData, BranchUnit}, // the zero Op, for an unknown opcode: a System instruction with no operands
 

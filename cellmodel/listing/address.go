@@ -42,9 +42,9 @@ type symbolicCore struct {
 
 // newSymbolicCore returns a core whose registers are all unknown. The number of instructions to be executed is only a
 // hint for allocation.
-func newSymbolicCore(m *object.Image, instructions int) *symbolicCore {
+func newSymbolicCore(image *object.Image, instructions int) *symbolicCore {
 	c := &symbolicCore{
-		image:   m,
+		image:   image,
 		derived: make(map[derivation]int32, instructions),
 		outside: map[string]symbolic{},
 		memory:  map[symbolic]symbolic{},

@@ -10,16 +10,13 @@ import (
 // This file gives the advice on branch hints. A hint instruction names a branch and its target, so that the SPU can
 // fetch the target early. Only the most recent hint is live, that is, in effect.
 
-// hintReach is the furthest that a hint can be from its branch, in instructions.
-const hintReach = 256
-
 // noHint stands for the index of a hint where there is none.
 const noHint = -1
 
-// lastHint returns the index of the last hint among the hintReach instructions that precede the index before, or
+// lastHint returns the index of the last hint among the isa.HintReach instructions that precede the index before, or
 // noHint.
 func (r *Routine) lastHint(before int) int {
-	for i := before - 1; i >= max(before-hintReach, 0); i-- {
+	for i := before - 1; i >= max(before-isa.HintReach, 0); i-- {
 		if isHint(r.insts[i]) {
 			return i
 		}
@@ -87,8 +84,7 @@ func (a *analysis) adviseStraightHints(r *Routine) {
 	}
 }
 
-// hasRoomForHint reports whether enough straight-line code precedes branch for a hint at its start to take effect in
-// time.
+// hasRoomForHint reports whether enough straight-line code precedes branch for a hint at its start to be heeded.
 func (a *analysis) hasRoomForHint(r *Routine, branch int) bool {
 	hint := branch - a.leastHintDistance()
 	return hint >= 0 && !slices.ContainsFunc(r.insts[hint:branch], isBranch)
@@ -97,7 +93,7 @@ func (a *analysis) hasRoomForHint(r *Routine, branch int) bool {
 // hasReplacedHint reports whether branch has a hint within reach that the later hint at the index live has replaced.
 func (r *Routine) hasReplacedHint(branch, live int) bool {
 	hint := live
-	for hint != noHint && branch-hint < hintReach {
+	for hint != noHint && branch-hint <= isa.HintReach {
 		if r.hinted(hint) == branch {
 			return true
 		}
@@ -183,11 +179,10 @@ func (a *analysis) leastHintDistance() int { return a.timing.HintGap + 1 }
 
 // endsShortLoop reports whether a slow branch closes a loop so short that a hint before the loop can reach the branch.
 func (r *Routine) endsShortLoop(slow slowBranch) bool {
-	// shortLoop is a little below hintReach, since the hint may not fit right at the loop's head.
-	const shortLoop = 250 // instructions
+	const margin = 5 // instructions; a choice, which allows for a hint that does not fit right at the loop's head
 	if !slow.isLatch {
 		return false
 	}
 	head, _ := r.target(slow.index) // a latch always has one
-	return slow.index-head < shortLoop
+	return slow.index-head < isa.HintReach-margin
 }

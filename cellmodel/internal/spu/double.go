@@ -41,8 +41,8 @@ var double = map[isa.Op]operation{
 		compare(t, a, b, func(x, y float64) bool { return math.Abs(x) > math.Abs(y) })
 	},
 	isa.Dftsv: func(t, a, b, _ *Quad) {
-		for i, x := range a.doubles() {
-			t.doubles()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
+		for i, x := range a.doublewords() {
+			t.doublewords()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
 		}
 	},
 }
@@ -70,7 +70,7 @@ var doubleUnity = Quad{upperOfLane0: upperOfOne, upperOfLane1: upperOfOne}
 
 // float returns one doubleword as the SPU reads an operand: a denormal becomes a zero of the same sign.
 func (q *Quad) float(lane int) float64 {
-	bits := q.doubles()[lane]
+	bits := q.doublewords()[lane]
 	if bits&doubleExponent == 0 {
 		bits &= doubleSign
 	}
@@ -128,14 +128,14 @@ func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 		z := addendSign * addend.float(lane)
 		v := math.FMA(x, y, z)
 		if math.IsNaN(v) {
-			t.doubles()[lane] = defaultNaN
+			t.doublewords()[lane] = defaultNaN
 			continue
 		}
 		mode := status.rounding(lane)
 		if mode != nearest {
 			v = reround(v, x, y, z, mode)
 		}
-		t.doubles()[lane] = math.Float64bits(resultSign * v)
+		t.doublewords()[lane] = math.Float64bits(resultSign * v)
 	}
 }
 
@@ -212,7 +212,7 @@ func narrow(v float64, mode rounding) uint32 {
 // compare fills each doubleword of t with ones where a relation holds between those of a and b.
 func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 	for lane := range 2 {
-		t.doubles()[lane] = ones[uint64](holds(a.float(lane), b.float(lane)))
+		t.doublewords()[lane] = ones[uint64](holds(a.float(lane), b.float(lane)))
 	}
 }
 

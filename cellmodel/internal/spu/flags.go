@@ -55,7 +55,7 @@ var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 	isa.Frds: func(status, _, a, _, _ *Quad) {
 		for lane := range 2 {
 			flags := narrowFlags(a.float(lane), status.rounding(lane))
-			status[doubleFlagsWord+lane] |= flags | doubleOperandFlags(a.doubles()[lane])
+			status[doubleFlagsWord+lane] |= flags | doubleOperandFlags(a.doublewords()[lane])
 		}
 	},
 }
@@ -121,7 +121,7 @@ func raiseDouble(status, a, b, c *Quad, addendSign float64) {
 	for lane := range 2 {
 		flags := fusedFlags(a.float(lane), b.float(lane), addendSign*c.float(lane), status.rounding(lane))
 		for _, operand := range [...]*Quad{a, b, c} {
-			flags |= doubleOperandFlags(operand.doubles()[lane])
+			flags |= doubleOperandFlags(operand.doublewords()[lane])
 		}
 		status[doubleFlagsWord+lane] |= flags
 	}

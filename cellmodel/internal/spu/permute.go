@@ -127,7 +127,7 @@ func insertion(address, size uint32) (q Quad) {
 
 	offset := (address % isa.Quadword) &^ (size - 1) // aligned, and counted from the most significant byte
 	bytesBelow := isa.Quadword - size - offset       // those less significant than the scalar
-	doubleword := &q.doubles()[bytesBelow/8]
+	doubleword := &q.doublewords()[bytesBelow/8]
 	shift := 8 * (bytesBelow % 8)
 	*doubleword = (*doubleword &^ (mask << shift)) | (scalar << shift)
 	return q

@@ -29,7 +29,7 @@ type Pipeline struct {
 	ready [scoreboardSize]int64
 	// written has a bit for each element of ready, so that saving and restoring a State need not visit them all. A
 	// general register's element is zero if its bit is clear.
-	written [scoreboardSize / 64]uint64
+	written [scoreboardSize / regsPerSet]uint64
 
 	// If restored is not nil, the pipeline was in that state at cycle restoredAt and has issued nothing since, and the
 	// interlocks and the scoreboard are stale. Running by Transitions does not use them, so they are rebuilt only on
@@ -43,6 +43,9 @@ type Pipeline struct {
 
 // scoreboardSize exceeds the number of registers so that indexing the scoreboard by a byte needs no bounds check.
 const scoreboardSize = 1 << 8
+
+// regsPerSet is the number of bits in an element of Pipeline.written.
+const regsPerSet = 64
 
 // interlocks are the conditions other than its operands that can delay an instruction.
 type interlocks struct {
@@ -164,7 +167,7 @@ func (p *Pipeline) place(r *issueRules, pc uint32) {
 // setReady updates the scoreboard, and keeps written in step with it.
 func (p *Pipeline) setReady(reg uint8, cycle int64) {
 	p.ready[reg] = cycle
-	p.written[reg/64] |= 1 << (reg % 64)
+	p.written[reg/regsPerSet] |= 1 << (reg % regsPerSet)
 }
 
 // lastReady returns the source that an instruction would wait longest for.

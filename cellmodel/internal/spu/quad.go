@@ -20,18 +20,18 @@ func Scalar(v uint32) Quad { return Quad{Preferred: v} }
 // Splat returns a register with v in every word.
 func Splat(v uint32) Quad { return Quad{v, v, v, v} }
 
-// bytes, halves and doubles view the register as lanes of other widths, the least significant first.
+// bytes, halves and doublewords view the register as lanes of other widths, the least significant first.
 
-func (q *Quad) bytes() *[16]uint8   { return (*[16]uint8)(unsafe.Pointer(q)) }
-func (q *Quad) halves() *[8]uint16  { return (*[8]uint16)(unsafe.Pointer(q)) }
-func (q *Quad) doubles() *[2]uint64 { return (*[2]uint64)(unsafe.Pointer(q)) }
+func (q *Quad) bytes() *[16]uint8       { return (*[16]uint8)(unsafe.Pointer(q)) }
+func (q *Quad) halves() *[8]uint16      { return (*[8]uint16)(unsafe.Pointer(q)) }
+func (q *Quad) doublewords() *[2]uint64 { return (*[2]uint64)(unsafe.Pointer(q)) }
 
 // These read and write the register as two doublewords, of which hi is the more significant.
 
-func (q *Quad) hi() uint64            { return q.doubles()[1] }
-func (q *Quad) lo() uint64            { return q.doubles()[0] }
-func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
-func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
+func (q *Quad) hi() uint64            { return q.doublewords()[1] }
+func (q *Quad) lo() uint64            { return q.doublewords()[0] }
+func (q *Quad) wide() (hi, lo uint64) { return q.doublewords()[1], q.doublewords()[0] }
+func (q *Quad) setWide(hi, lo uint64) { q.doublewords()[1], q.doublewords()[0] = hi, lo }
 
 // setWords sets q to Quad{w0, w1, w2, w3}. It writes whole doublewords, because the host stalls on a wide load of
 // memory that was just written by narrower stores.

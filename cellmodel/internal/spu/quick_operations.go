@@ -13,7 +13,7 @@ import (
 var quickOperations = [opTableSize]operation{
 	isa.A:  func(t, a, b, _ *Quad) { t.setWords(a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]) },
 	isa.Sf: func(t, a, b, _ *Quad) { t.setWords(b[0]-a[0], b[1]-a[1], b[2]-a[2], b[3]-a[3]) },
-	isa.Il: func(t, _, b, _ *Quad) { t.setWide(b.wide()) },
+	isa.Il: func(t, _, b, _ *Quad) { t.setWide(b.wide()) }, // b holds the immediate
 
 	isa.And:  func(t, a, b, _ *Quad) { t.setWide(a.hi()&b.hi(), a.lo()&b.lo()) },
 	isa.Andc: func(t, a, b, _ *Quad) { t.setWide(a.hi()&^b.hi(), a.lo()&^b.lo()) },
@@ -63,7 +63,8 @@ var quickOperations = [opTableSize]operation{
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
-	// These shifts work in 64 bits, so that Go needs no extra test for a count from 32 to 63.
+	// These shifts work in 64 bits, so that Go needs no extra test for a count from 32 to 63. Rotm and Rotma
+	// shift right, and the SPU gives them their count negated.
 	isa.Shl: func(t, a, b, _ *Quad) {
 		lane := func(i int) uint32 { return uint32(uint64(a[i]) << wordShift(b[i])) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
@@ -94,6 +95,7 @@ var quickOperations = [opTableSize]operation{
 	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, -1) },
 	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, -1, 1) },
 
+	// Operand c of a double-precision instruction is the status register, which holds the rounding modes.
 	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, 1, 1) },
 	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, -1, 1) },
 	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, 1, 1) },
@@ -118,7 +120,7 @@ func allOnes(condition bool) uint32 {
 	return -bit
 }
 
-// A laneMask describes a division of a 64-bit word into equal lanes, and has the top bit of each lane set. Its methods
+// A laneMask describes a division of a doubleword into equal lanes, and has the top bit of each lane set. Its methods
 // work on all the lanes at once.
 type laneMask uint64
 

@@ -121,7 +121,6 @@ func (p *Pipeline) rebuild() {
 
 // writtenRegisters iterates over the general registers whose bit is set in written.
 func (p *Pipeline) writtenRegisters(yield func(uint8) bool) {
-	const regsPerSet = 64 // the bits in an element of written
 	for i, set := range p.written[:isa.NumRegs/regsPerSet] {
 		for set != 0 {
 			reg := regsPerSet*i + bits.TrailingZeros64(set)

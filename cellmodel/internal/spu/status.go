@@ -10,7 +10,7 @@ import (
 // The floating-point status register holds the double-precision rounding modes, and exception flags. The instruction
 // fscrrd reads it and fscrwr writes it, and a flag stays raised until fscrwr clears it. Computing the flags is slow and
 // few programs read them, so a core starts to do so only once it has seen an fscrrd in its code. The functions that
-// compute them are in flags.go.
+// compute them are in flags.go. The positions of the bits are the manual's, with lanes numbered as in a Quad.
 
 // These are the single-precision flags. Each word of the register holds the flags of the corresponding lane.
 const (

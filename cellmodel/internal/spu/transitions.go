@@ -29,7 +29,8 @@ const Vacant Tag = 0
 const (
 	SlotSize = 32 // bytes
 	// tagStride is the difference between consecutive tags. It is an odd number of slots, so that the transitions of
-	// one way spread over the whole table.
+	// one way spread over the whole table. Which odd number is a choice. A small one would make neighbouring states
+	// collide, because ways are only one slot apart.
 	tagStride = 157 * SlotSize
 )
 
@@ -90,7 +91,7 @@ func (t *Tally) add(other *Tally) {
 // up to cycle limit. The result is capped so that it fits in a Tally, and so that Go's scheduler, which cannot preempt
 // translated code, does not wait long.
 func (p *Pipeline) Budget(limit int64) int32 {
-	const most = 1 << 18
+	const most = 1 << 18 // cycles; a choice: a smaller cap only makes the caller leave and enter the table more often
 	remaining := max(limit, p.Cycle) - p.Cycle
 	return int32(min(remaining, most))
 }
@@ -116,7 +117,8 @@ type Transitions struct {
 	key     []byte
 }
 
-// MaxTransitions is how many transitions, or states, a table may hold before it needs a Reset.
+// MaxTransitions is how many transitions, or states, a table may hold before it needs a Reset. The value is a
+// choice, which keeps Slots to about 16 MB. A program that needs more has to compute its transitions again.
 const MaxTransitions = 1 << 17
 
 // Reset empties the table, and readies it for pipelines with p's timing and profile.

@@ -4,6 +4,11 @@
 // Operands come in Intel's order, the destination first. The exceptions are
 // Store, MOVUPSStore and PEXTRD, which write their last operand. Vector
 // instructions are the 128-bit forms of AVX2 and FMA.
+//
+// A word is 32 bits here, as on the Cell. Only the names of vector instructions
+// follow Intel, whose W stands for 16 bits and D for 32.
+//
+// The package also offers the host's [Prefetch] instruction, which Go does not.
 package x86
 
 import "encoding/binary"
@@ -299,25 +304,25 @@ func (a *Assembler) Jump(cond Cond, to int) {
 
 // A Forward is a reference to an instruction that has not been appended yet. [Assembler.Land] resolves it.
 type Forward struct {
-	end    int // the index in Code past the word that Land fills in
-	origin int // the offset from which that word counts
+	end  int // the index in Code past the word that Land fills in
+	from int // the offset from which that word counts
 }
 
 // Skip appends a forward jump, whose target a later call to Land sets.
 func (a *Assembler) Skip(cond Cond) Forward {
 	a.Jump(cond, 0) // Land overwrites the target
-	return Forward{end: len(a.Code), origin: a.Here()}
+	return Forward{end: len(a.Code), from: a.Here()}
 }
 
 // SetOffset appends an instruction that stores a code offset in o. A later call to Land sets the offset.
 func (a *Assembler) SetOffset(o Operand) Forward {
-	a.Set(o, 0)                                 // Land overwrites the value
-	return Forward{end: len(a.Code), origin: 0} // unlike a jump's target, the offset counts from the start of the code
+	a.Set(o, 0)                               // Land overwrites the value
+	return Forward{end: len(a.Code), from: 0} // unlike a jump's target, the offset counts from the start of the code
 }
 
 // Land resolves a forward reference, so that it points to the next instruction to be appended.
 func (a *Assembler) Land(f Forward) {
-	binary.LittleEndian.PutUint32(a.Code[f.end-wordBytes:], uint32(a.Here()-f.origin))
+	binary.LittleEndian.PutUint32(a.Code[f.end-wordBytes:], uint32(a.Here()-f.from))
 }
 
 // JumpTo appends a jump to the address in a register.
