@@ -181,10 +181,10 @@ func (s scope) routineAddress(text string) (int, error) {
 func printWarnings(e *env, warnings []*runner.Fault) {
 	const shown = 20 // a choice: about a screenful
 	for _, w := range warnings[:min(len(warnings), shown)] {
-		fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, withAdvice(w))
+		e.messagef("%s: warning: %v\n", e.program, withAdvice(w))
 	}
 	if len(warnings) > shown {
-		fmt.Fprintf(e.stderr, "%s: %d more warnings; --format json has them all\n", e.program, len(warnings)-shown)
+		e.messagef("%s: %d more warnings; --format json has them all\n", e.program, len(warnings)-shown)
 	}
 }
 

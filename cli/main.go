@@ -138,13 +138,13 @@ func (e *env) run(args []string) int {
 		return statusOK
 	}
 	if err != nil {
-		fmt.Fprintf(e.stderr, "%s: %v (see --help)\n", e.program, err)
+		e.messagef("%s: %v (see --help)\n", e.program, err)
 		return statusUsage
 	}
 	err = command.Run(e)
 	switch {
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintf(e.stderr, "%s: interrupted\n", e.program)
+		e.messagef("%s: interrupted\n", e.program)
 		return statusInterrupted
 	case err != nil:
 		return e.fail(err)
@@ -152,9 +152,16 @@ func (e *env) run(args []string) int {
 	return statusOK
 }
 
+// messagef prints an error, a warning or a remark on standard error. It escapes control characters, since a message may
+// quote a file's name or contents.
+func (e *env) messagef(format string, args ...any) {
+	message := fmt.Appendf(nil, format, args...)
+	io.WriteString(e.stderr, terminalText(message))
+}
+
 // fail prints err, and returns the exit status of a failure.
 func (e *env) fail(err error) int {
-	fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
+	e.messagef("%s: %v\n", e.program, err)
 	return statusFailed
 }
 

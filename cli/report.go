@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -43,13 +42,13 @@ func (c *reportCmd) Run(e *env) error {
 	}
 	setAside, err := report.Save(dir, c.PNG)
 	if setAside != "" { // said even if Save then failed
-		fmt.Fprintf(e.stderr, "The earlier report has no checksums, so it may hold your changes. It is now in %s.\n",
+		e.messagef("The earlier report has no checksums, so it may hold your changes. It is now in %s.\n",
 			setAside)
 	}
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stderr, "Wrote %s, with its plots and index.html.\n", filepath.Join(dir, "RESULTS.md"))
+	e.messagef("Wrote %s, with its plots and index.html.\n", filepath.Join(dir, "RESULTS.md"))
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +75,7 @@ func warnOfMissingColumns(e *env, columns []string, results []*kernels.Result) {
 			if slices.Contains(columns, m.Name) || warned[m.Name] {
 				continue
 			}
-			fmt.Fprintf(e.stderr, "%s: warning: the CSV has no column for %s, which %v reports; use --format json\n",
+			e.messagef("%s: warning: the CSV has no column for %s, which %v reports; use --format json\n",
 				e.program, m.Name, r.Experiment)
 			warned[m.Name] = true
 		}

@@ -72,7 +72,7 @@ func (c *timingCmd) analyse(e *env, code timedCode) ([]*listing.Routine, error) 
 	var routines []*listing.Routine
 	for _, image := range code.images {
 		if image.Unlinked != nil {
-			fmt.Fprintf(e.stderr, "%s: warning: %v\n", e.program, image.Unlinked)
+			e.messagef("%s: warning: %v\n", e.program, image.Unlinked)
 		}
 		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}

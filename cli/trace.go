@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 )
@@ -40,7 +38,7 @@ func (f traceFlag) saveTimeline(e *env, t *trace.Timeline) error {
 	}
 	if !t.Recording() {
 		recordedSeconds := float64(t.End()) / t.ClockHz
-		fmt.Fprintf(e.stderr, "%s stops at the limit of %s spans, %s into the run; "+
+		e.messagef("%s stops at the limit of %s spans, %s into the run; "+
 			"trace a smaller problem to see all of it.\n",
 			f.Trace, table.Count(t.Spans()), table.Seconds(recordedSeconds))
 	}
