@@ -48,3 +48,10 @@ func TestMessagesEscapeTheNamesOfFiles(t *testing.T) {
 		})
 	}
 }
+
+func TestListingEscapesTheNamesOfFiles(t *testing.T) {
+	enterFolderWithRawName(t)
+	var stdout, stderr strings.Builder
+	Run(t.Context(), []string{"timing", "faces/" + rawName}, &stdout, &stderr)
+	checkEscaped(t, stdout.String())
+}

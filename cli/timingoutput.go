@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,15 +24,17 @@ func writeListings(out io.Writer, format string, m *machine.Machine, routines []
 	case "bench":
 		return writeLoopBenchmarks(out, m, routines)
 	}
+	var text bytes.Buffer
 	for i, r := range routines {
 		if i > 0 {
-			fmt.Fprintln(out)
+			fmt.Fprintln(&text)
 		}
-		if err := r.Write(out); err != nil {
+		if err := r.Write(&text); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := io.WriteString(out, terminalText(text.Bytes())) // a listing quotes the names of files and symbols
+	return err
 }
 
 // writeLoopBenchmarks writes each loop's cycles per trip (iteration) in the Go benchmark format.
