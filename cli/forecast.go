@@ -19,10 +19,11 @@ type forecast struct {
 	warning      string // a message for the user, or empty unless the run is expected to be long
 }
 
+// These times are choices. Shorter ones would warn the user sooner, but also of runs that are hardly worth stopping.
 const (
 	defaultForecastDelay = 2 * time.Second // the default for env.forecastDelay
 	forecastTimeout      = 2 * time.Second // the fast run is abandoned after this long
-	longRun              = 3 * time.Second // a longer forecast gets a warning
+	longRun              = 3 * time.Second // a run that is forecast to last longer gets a warning
 )
 
 // runWithProgress calls [kernels.Run] and shows a progress bar. It also prints a warning if an exact run is forecast to

@@ -15,7 +15,7 @@ func isGoFile(path string) bool { return strings.EqualFold(filepath.Ext(path), "
 
 // compileGo compiles the files of a package main.
 func (f programFlags) compileGo(paths []string) (*spuobject.Image, error) {
-	if f.hasAssemblerFlags() || f.Image != "" {
+	if f.hasProgramFlags() {
 		return nil, errors.New("-D, -I and --image are not for Go files")
 	}
 	var sources []compiler.File

@@ -22,6 +22,9 @@ type programFlags struct {
 // hasAssemblerFlags reports whether -D or -I was given.
 func (f programFlags) hasAssemblerFlags() bool { return len(f.Define) > 0 || len(f.Include) > 0 }
 
+// hasProgramFlags reports whether -D, -I or --image was given.
+func (f programFlags) hasProgramFlags() bool { return f.hasAssemblerFlags() || f.Image != "" }
+
 // A program is an executable image, with the paths of all the files that were read to build it.
 type program struct {
 	image  *spuobject.Image

@@ -41,8 +41,12 @@ func parseShard(text string) (shard, error) {
 	fmt.Sscanf(text, "%d/%d", &s.index, &s.count) // wellFormed catches any error, and any trailing text
 	wellFormed := text == fmt.Sprintf("%d/%d", s.index, s.count)
 	indexInRange := 1 <= s.index && s.index <= s.count
-	if !wellFormed || !indexInRange || s.count > bench.MaxPoints {
+	if !wellFormed || !indexInRange {
 		return s, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
+	}
+	if s.count > bench.MaxPoints { // the limit also keeps the products in [shard.of] from overflowing
+		return s, fmt.Errorf("--shard is %s; use at most %d parts, the most points that a sweep has",
+			text, bench.MaxPoints)
 	}
 	return s, nil
 }
@@ -54,7 +58,7 @@ func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
 	return all[start:end]
 }
 
-// maxCyclesPoints is the most bars that --cycles draws.
+// maxCyclesPoints is the most bars that --cycles draws. It is a choice: more would be hard to take in as one plot.
 const maxCyclesPoints = 40
 
 func (c *sweepCmd) Run(e *env) error {

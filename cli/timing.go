@@ -132,7 +132,7 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 
 // loadExperiment runs the named experiment in fast mode, and returns the SPU routines that the run loaded.
 func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
-	if c.hasAssemblerFlags() || c.Image != "" {
+	if c.hasProgramFlags() {
 		return code, errors.New("-D, -I and --image are for files, and not for an experiment")
 	}
 	name := c.Files[0]
@@ -189,7 +189,7 @@ func keepNamed[T any](items []T, want string, name func(T) string) ([]T, error) 
 
 // listRoutines returns a suggestion that lists some of names. If any names contain part, it lists only those.
 func listRoutines(names []string, part string) string {
-	const shown = 20
+	const shown = 20 // a choice, which keeps the message to a few lines of a terminal
 	lacksPart := func(name string) bool { return !strings.Contains(name, part) }
 	similar := slices.DeleteFunc(slices.Clone(names), lacksPart)
 	if len(similar) > 0 {

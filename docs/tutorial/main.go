@@ -1,7 +1,7 @@
 // Tutorial takes one kernel from a plain Go loop to double-buffered SIMD. docs/tutorial.md walks through it.
 //
-// The Cell has a host core, the PPE, and several vector cores, the SPEs. An SPE's processor, the SPU, computes only on
-// the SPE's own small memory, the local store. DMA commands move data between that and main memory.
+// The Cell has a PowerPC core, the PPE, and several vector cores, the SPEs. An SPE's processor, the SPU, computes only
+// on the SPE's own small memory, the local store. DMA commands move data between that and main memory.
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/cellbench/cellbench/cli"
 )
 
-// blocks is the size of the input that report uses, in blocks of blockFloats.
+// blocks is the size of the input that report uses, in blocks of blockFloats. Two or six SPEs share it evenly.
 const blocks = 96
 
 // A step is one version of the kernel.

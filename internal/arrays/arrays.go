@@ -16,7 +16,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// maxBytes is the size of the largest array, both on disk and in memory.
+// maxBytes is the size of the largest array, both on disk and in memory. It is a choice: an array is loaded whole,
+// so a higher limit would admit files that exhaust a small computer's memory.
 const maxBytes = 4 << 30
 
 // Element lists the types that kernels compute in.
@@ -117,7 +118,7 @@ func inspect(r *io.SectionReader) (header, error) {
 		return h, err
 	}
 	want := int64(count(h.shape) * h.dtype.size)
-	have := r.Size() - h.length
+	have := r.Size() - h.dataOffset
 	if have < want {
 		return h, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d",
 			h.dtype, tuple(h.shape), want, have)
@@ -157,7 +158,7 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 	if err := checkSize(h.shape, to); err != nil {
 		return a, err
 	}
-	r := io.NewSectionReader(file, h.length, file.Size()-h.length)
+	r := io.NewSectionReader(file, h.dataOffset, file.Size()-h.dataOffset)
 	a = Array[T]{Shape: h.shape, Data: make([]T, count(h.shape))}
 	if from == to {
 		_, err = io.ReadFull(r, rawBytes(a.Data))

@@ -9,7 +9,8 @@ import (
 	"unsafe"
 )
 
-// chunk is the number of elements converted at a time, chosen to stay in cache.
+// chunk is the number of elements converted at a time. As float64 values they take 64 KiB, or twice that if they are
+// complex, which is meant to stay in cache between the passes over them.
 const chunk = 8 << 10
 
 // leastNormal is the smallest positive normal float32. Smaller values lose precision.

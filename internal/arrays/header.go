@@ -15,16 +15,18 @@ import (
 // headers and whose writer cannot be given a shape. The tests check the results against npyio.
 
 const (
-	magic     = "\x93NUMPY"
-	maxHeader = 1 << 16 // bytes
+	magic = "\x93NUMPY"
+	// maxDictBytes limits the header's dictionary to about what version 1.0's two-byte length can give. Only the
+	// dtypes of records, which are refused anyway, need more.
+	maxDictBytes = 1 << 16
 )
 
 // A header describes the array in a .npy file.
 type header struct {
-	dtype   dtype
-	fortran bool // the first index varies fastest
-	shape   []int
-	length  int64 // bytes before the data
+	dtype      dtype
+	fortran    bool // the first index varies fastest
+	shape      []int
+	dataOffset int64 // bytes before the first element
 }
 
 // The entries of the header's Python dictionary, which come in any order.
@@ -60,7 +62,7 @@ func readHeader(r io.Reader) (header, error) {
 	var length [4]byte // little-endian, so a field of two bytes leaves the high ones zero
 	_, err = io.ReadFull(r, length[:lengthBytes])
 	dictBytes := binary.LittleEndian.Uint32(length[:])
-	if err != nil || dictBytes > maxHeader {
+	if err != nil || dictBytes > maxDictBytes {
 		return header{}, errHeader
 	}
 	dict := make([]byte, dictBytes)
@@ -68,11 +70,11 @@ func readHeader(r io.Reader) (header, error) {
 		return header{}, errHeader
 	}
 	h, err := parseDictionary(string(dict))
-	h.length = int64(len(start) + lengthBytes + len(dict))
+	h.dataOffset = int64(len(start) + lengthBytes + len(dict))
 	return h, err
 }
 
-// parseDictionary reads the text of a header. It sets every field of h except length.
+// parseDictionary reads the text of a header. It sets every field of h except dataOffset.
 func parseDictionary(dict string) (h header, err error) {
 	order := orderEntry.FindStringSubmatch(dict)
 	shape := shapeEntry.FindStringSubmatch(dict)
@@ -90,8 +92,8 @@ func parseDictionary(dict string) (h header, err error) {
 		return h, errDtype
 	}
 	h.fortran = order[1] == "True"
-	sizes := strings.ReplaceAll(shape[1], ",", " ")
-	for field := range strings.FieldsSeq(sizes) {
+	dimensions := strings.ReplaceAll(shape[1], ",", " ")
+	for field := range strings.FieldsSeq(dimensions) {
 		n, err := strconv.Atoi(strings.TrimSuffix(field, "L")) // Python 2 wrote 3L
 		if err != nil {
 			return h, errHeader
