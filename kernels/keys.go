@@ -124,7 +124,7 @@ func (e Experiment) variantKey() Key {
 // workersKey returns the key "spes" on a Cell, and the key "threads" on the host.
 func (e Experiment) workersKey() Key {
 	if e.OnHost() {
-		const maxThreads = 1024
+		const maxThreads = 1024 // a choice: more than most hosts have cores, but few enough to catch a mistyped count
 		cores := runtime.GOMAXPROCS(0)
 		return Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: maxThreads, Default: strconv.Itoa(cores)}
 	}

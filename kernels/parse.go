@@ -72,8 +72,8 @@ func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 	k := e.Kernel
 	defaultMachine := cmp.Or(k.Machine, "ps3")
-	name := cmp.Or(given["machine"], defaultMachine)
-	if name == Host {
+	wanted := cmp.Or(given["machine"], defaultMachine)
+	if wanted == Host {
 		if k.HostVariants == nil {
 			return fmt.Errorf("%s does not run on the host; use machine=%s", k.Name, defaultMachine)
 		}
@@ -84,17 +84,17 @@ func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 	}
 	// The host is listed only so that a misspelling of it gets a suggestion.
 	anyMachine := Key{Name: "machine", Values: append(machine.Presets(), Host)}
-	_, err := anyMachine.check(name)
+	_, err := anyMachine.check(wanted)
 	if err != nil {
 		return err
 	}
-	e.Machine, err = machine.Parse(file, name)
+	e.Machine, err = machine.Parse(file, wanted)
 	if err != nil {
 		return fmt.Errorf("machine file: %w", err)
 	}
-	if given["machine"] != "" && e.Machine.Name != name {
+	if given["machine"] != "" && e.Machine.Name != wanted {
 		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one",
-			name, e.Machine.Name)
+			wanted, e.Machine.Name)
 	}
 	return e.setParameters(given)
 }
@@ -115,21 +115,21 @@ func (e *Experiment) setParameters(given map[string]string) error {
 
 // refuseUnknown returns an error, with a suggestion, if given has a key that is not among keys.
 func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
-	var names []string
+	var known []string
 	for _, key := range keys {
-		names = append(names, key.Name)
+		known = append(known, key.Name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if slices.Contains(names, name) {
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if slices.Contains(known, key) {
 			continue
 		}
-		choices := names
+		choices := known
 		if !e.OnHost() {
-			choices = slices.Concat(names, machine.Keys())
+			choices = slices.Concat(known, machine.Keys())
 		}
 		// The machine's parameters may be suggested, but are too many to list.
-		advice := suggest.Or(name, choices, "its keys are "+strings.Join(names, ", "))
-		return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
+		advice := suggest.Or(key, choices, "its keys are "+strings.Join(known, ", "))
+		return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), key, advice)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	e := &r.Experiment
 	options.Placement = e.Placement()
 	chip := cellmodel.New(e.Machine, options)
+	// Plan takes no context, so await is what lets a cancelled run return before Plan does.
 	var offload Offload
 	noHeartbeat := func() {}
 	err := await(ctx, noHeartbeat, func() (err error) {

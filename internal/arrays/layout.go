@@ -3,7 +3,7 @@ package arrays
 import "slices"
 
 // Transposed returns the transpose of matrix, which is in C order (row by row) and has the given number of columns. The
-// result is also the original matrix in Fortran order (column by column).
+// result is also the original matrix in Fortran order (column by column). matrix must not be empty.
 func Transposed[T Element](matrix []T, columns int) []T {
 	rows := len(matrix) / columns
 	return fromFortran(matrix, []int{columns, rows}) // a matrix in C order is its transpose in Fortran order
@@ -32,7 +32,9 @@ func fromFortran[T Element](src []T, shape []int) []T {
 // transpose copies one column-major plane from src to a row-major plane in dst, in tiles that fit in the cache. Each
 // array interleaves the given number of planes: src column by column, and dst row by row.
 func transpose[T Element](dst, src []T, rows, cols, planes int) {
-	const tile = 32 // elements along a side
+	// tile is the elements along a side. Even with elements of 8 bytes, a tile of src and one of dst then take only
+	// 16 KiB, half of a typical first-level cache.
+	const tile = 32
 	rowStride := planes * cols
 	columnStride := planes * rows
 	for top := 0; top < rows; top += tile {

@@ -14,7 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxText is the size in bytes of the largest file that ReadText takes.
+// MaxText is the size in bytes of the largest file that ReadText takes. The value is a choice: it leaves room for
+// any real input, but refuses a huge file or an endless pipe before it fills the memory.
 const MaxText = 64 << 20
 
 // Open opens a file or pipe for reading, and returns its size in bytes. The size of a pipe means nothing.
@@ -24,13 +25,13 @@ func Open(path string) (f *os.File, size int64, err error) {
 		return nil, 0, PathError("read", path, err)
 	}
 	if info.IsDir() {
-		return nil, 0, fmt.Errorf("%s is a folder: name a file", path)
+		return nil, 0, folderError(path)
 	}
 	f, err = os.Open(path)
 	return f, info.Size(), PathError("read", path, err)
 }
 
-// Read returns the contents of a file or pipe of at most limit bytes.
+// Read returns the contents of a file or pipe of at most limit bytes. An error gives the limit in whole MiB.
 func Read(path string, limit int64) ([]byte, error) {
 	f, size, err := Open(path)
 	if err != nil {
@@ -71,6 +72,9 @@ func Text(data []byte) string {
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// folderError returns the error for a path that should name a file, but names a folder.
+func folderError(path string) error { return fmt.Errorf("%s is a folder: name a file", path) }
 
 // PathError rewords err, an error from the operating system, as "cannot VERB PATH: CAUSE". It drops the system call and
 // the path that err mentions, which may be that of a temporary file. It returns nil if err is nil.

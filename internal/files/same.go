@@ -36,7 +36,7 @@ func followDangling(path string) string {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return path
 	}
-	const maxLinks = 40 // a bound, in case the links change meanwhile
+	const maxLinks = 40 // Linux's limit for one path; it ends the loop if the links become a cycle meanwhile
 	for range maxLinks {
 		target, err := os.Readlink(path)
 		if err != nil { // path is not a link

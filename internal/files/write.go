@@ -12,7 +12,8 @@ import (
 	"strings"
 )
 
-// bufferBytes is the size of the buffer that Write gives its caller.
+// bufferBytes is the size of the buffer that Write gives its caller. Any size works; a larger one makes fewer
+// system calls.
 const bufferBytes = 64 << 10
 
 // tempPrefix begins the name of each temporary file or folder.
@@ -68,7 +69,7 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	case err != nil:
 		return nil, false, PathError("write", path, err)
 	case old.IsDir():
-		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
+		return nil, false, folderError(path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
 		return old, true, nil
 	case old.Mode().Perm()&writeBits == 0:

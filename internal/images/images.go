@@ -12,7 +12,8 @@ import (
 	"slices"
 )
 
-// MaxPixels is the area of the largest image that Read takes.
+// MaxPixels is the area of the largest image that Read takes: that of 16384 x 16384 pixels. The value is a choice,
+// which keeps each plane within 512 MiB.
 const MaxPixels = 1 << 28
 
 // MaxChannels is the most channels of an image: red, green, blue and alpha.
@@ -30,11 +31,11 @@ const (
 	max16 = math.MaxUint16
 )
 
-// The largest file that Read takes is one of 16-bit RGBA with its metadata. These are in bytes.
+// The largest file that Read takes is one of uncompressed 16-bit RGBA, with an allowance for headers and metadata.
 const (
-	maxPixelSize = 2 * MaxChannels
-	maxMetadata  = 1 << 20
-	maxFile      = maxPixelSize*MaxPixels + maxMetadata
+	maxPixelBytes    = 2 * MaxChannels
+	maxMetadataBytes = 1 << 20
+	maxFileBytes     = maxPixelBytes*MaxPixels + maxMetadataBytes
 )
 
 // An Image is grey or colour, with or without alpha. Each plane holds
@@ -49,11 +50,11 @@ type Image struct {
 
 // New returns an image of zeros with 1 to 4 channels. With 2 or 4 channels, the last is alpha.
 func New(width, height, channels, maxval int) *Image {
-	planes := make([][]uint16, channels)
-	for i := range planes {
-		planes[i] = make([]uint16, width*height)
+	samples := make([][]uint16, channels)
+	for c := range samples {
+		samples[c] = make([]uint16, width*height)
 	}
-	return FromChannels(width, height, maxval, planes)
+	return FromChannels(width, height, maxval, samples)
 }
 
 // FromChannels is the inverse of [Image.Channels]. The image uses the slices in channels without copying them.

@@ -12,9 +12,9 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 	size := sampleBytes(m.Maxval)
 	step := size * len(channels) // bytes of a pixel
 	for y := range m.Height {
-		for c, plane := range channels {
+		for c, channel := range channels {
 			from := pix[y*stride+c*size:]
-			to := plane[y*m.Width:][:m.Width]
+			to := channel[y*m.Width:][:m.Width]
 			if size == 1 {
 				for x := range to {
 					to[x] = uint16(from[x*step])

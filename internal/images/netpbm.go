@@ -159,7 +159,8 @@ func (m *Image) badSample(i int) error {
 		i%m.Width, i/m.Width, m.Maxval)
 }
 
-// EncodeNetpbm writes a binary PGM file (P5) for a grey image, and a PPM file (P6) for a colour one.
+// EncodeNetpbm writes a binary PGM file (P5) for a grey image, and a PPM file (P6) for a colour one. Neither can
+// hold alpha, which is left out.
 func EncodeNetpbm(w io.Writer, m *Image) error {
 	magic := "P5"
 	if len(m.Planes) == colourPlanes {

@@ -1,8 +1,7 @@
 package images
 
-// A turn is the transformation from a file's stored pixels to the displayed image. The mirrors apply first, and then
-// the transposition.
-type turn struct {
+// A transform takes a file's stored pixels to the displayed image. The mirrors apply first, and then the transposition.
+type transform struct {
 	mirrorX   bool // swap left and right
 	mirrorY   bool // swap top and bottom
 	transpose bool // swap rows and columns
@@ -11,8 +10,8 @@ type turn struct {
 // asStored is the value of the EXIF Orientation tag that leaves the pixels as they are stored.
 const asStored = 1
 
-// turns maps the other values of the Orientation tag to their transformations.
-var turns = map[int]turn{
+// transforms holds the transform for each of the other values of the Orientation tag.
+var transforms = map[int]transform{
 	2: {mirrorX: true},
 	3: {mirrorX: true, mirrorY: true},
 	4: {mirrorY: true},
@@ -24,7 +23,7 @@ var turns = map[int]turn{
 
 // orient rotates or mirrors m in place, as the Orientation tag in metadata specifies.
 func (m *Image) orient(metadata tags) {
-	t, ok := turns[metadata.first("Orientation", asStored)]
+	t, ok := transforms[metadata.first("Orientation", asStored)]
 	if !ok {
 		return
 	}
@@ -39,8 +38,8 @@ func (m *Image) orient(metadata tags) {
 	m.Turned = true
 }
 
-// apply fills dst from a stored plane of the given size.
-func (t turn) apply(dst, stored []uint16, width, height int) {
+// apply fills dst from a stored channel of the given size.
+func (t transform) apply(dst, stored []uint16, width, height int) {
 	// A step along a stored row, or down a stored column, moves this far in dst.
 	across, down := 1, width
 	if t.transpose {

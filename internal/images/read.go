@@ -14,7 +14,7 @@ import (
 
 // Read reads the image at path. It detects the format from the file's contents.
 func Read(path string) (*Image, error) {
-	data, err := files.Read(path, maxFile)
+	data, err := files.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +46,12 @@ func decode(data []byte) (*Image, error) {
 }
 
 const (
-	// bestDeflateRatio is the most that deflate can compress any data.
-	bestDeflateRatio = 1032
-	// maxPixelsPerByte bounds the pixels that one byte of a PNG or JPEG file can encode: one-bit pixels, at deflate's
-	// best ratio. It exposes a false size in a header before memory is allocated. TIFF has no such bound.
+	// bestDeflateRatio is the most that deflate can compress any data: its longest match, of 258 bytes, takes at
+	// least 2 bits.
+	bestDeflateRatio = 258 * 8 / 2
+	// maxPixelsPerByte bounds the pixels that one byte of a PNG file can encode: one-bit pixels, at deflate's best
+	// ratio. It holds for JPEG too, which spends at least a bit on each block of 64 pixels. It exposes a false size in
+	// a header before memory is allocated. TIFF has no such bound.
 	maxPixelsPerByte = 8 * bestDeflateRatio
 )
 

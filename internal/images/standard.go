@@ -23,7 +23,10 @@ func fromStandard(src image.Image) *Image {
 		draw.Draw(dst, bounds, src, bounds.Min, draw.Src)
 		return fromStandard(dst)
 	}
-	const grey, rgba = 1, 4 // channels
+	const ( // numbers of channels
+		grey = greyPlanes
+		rgba = colourPlanes + 1
+	)
 	switch src := src.(type) {
 	case *image.Gray:
 		return split(src.Pix, src.Stride, grey, max8)

@@ -26,9 +26,9 @@ var encoders = map[string]func(io.Writer, *Image) error{
 }
 
 const (
-	jpegDepth   = 8 // bits of a sample
-	jpegQuality = 95
-	maxJPEGSide = 65535 // pixels
+	jpegDepth   = 8     // bits of a sample; image/jpeg supports no other depth
+	jpegQuality = 95    // out of 100: a choice of little loss over a small file
+	maxJPEGSide = 65535 // pixels; the header has 16 bits for each side
 )
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

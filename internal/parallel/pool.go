@@ -7,13 +7,14 @@ import (
 	"time"
 )
 
-// linger is how long a goroutine spins before it gives its core back.
+// linger is how long a goroutine spins before it gives its core back. The value is a choice: a longer spin bridges
+// longer gaps between loops, but wastes more processor time after the last one.
 const linger = 200 * time.Microsecond
 
-// Values that different threads write are padded to a cache line, to avoid false sharing. Both sizes are in bytes.
+// Values that different threads write are padded to a cache line, to avoid false sharing.
 const (
-	cacheLine = 64
-	wordBytes = 8
+	cacheLine = 64 // bytes, on x86-64 and most other hosts
+	wordBytes = 8  // the size of an int64 or a pointer
 )
 
 // A loop is one call of For in progress.
@@ -57,7 +58,7 @@ func spread(threads, n int, do func(worker, i int)) {
 	l.left.Store(int64(n))
 	l.done.Add(1)
 
-	// More spinning goroutines than cores would only keep each other waiting.
+	// More spinning goroutines than cores would only keep each other waiting, and the caller needs one core.
 	usable := slots[:min(len(slots), runtime.GOMAXPROCS(0)-1)]
 	wanted := threads - 1
 	for i := 0; i < len(usable) && wanted > 0; i++ {

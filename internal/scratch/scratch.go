@@ -8,8 +8,9 @@ import "sync"
 // The zero value is ready, and it is safe for concurrent use.
 type Pool[T any] struct{ buffers sync.Pool }
 
-// leastLength is the fewest elements in a buffer. With elements of 4 bytes or more, it is large enough that Go's
-// allocator aligns the buffer to a page.
+// leastLength is the fewest elements in a buffer. With elements of 4 bytes or more, a buffer then has at least
+// 32 KiB, and Go's allocator starts an object of that size on a page. A buffer therefore starts on a cache line, and
+// the whole vectors counted from its start do not straddle two lines.
 const leastLength = 1 << 13
 
 // Get returns a buffer of at least n elements, whose contents are arbitrary.

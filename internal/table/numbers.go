@@ -51,8 +51,9 @@ func SI(v float64, unit string) string {
 	if !finite.Is(v) {
 		return None
 	}
-	const least, most = -3, 4 // powers of 1000 that have a prefix
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
+	const least = -3 // the power of 1000 that the first prefix stands for
+	most := least + len(prefixes) - 1
 	power := 0
 	if v != 0 {
 		// Number rounds 999.95 and above to 1000. Dividing by this moves those values on to the next prefix.

@@ -25,7 +25,8 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-// quantity matches a number, and any unit of up to nine characters after it.
+// quantity matches a number, and any unit after it. A unit has up to nine characters, as "Msample/s" does; a longer
+// word is taken for text.
 var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 
 // Numeric reports, for each column, whether it holds only quantities and so should be aligned to the right. Blank
