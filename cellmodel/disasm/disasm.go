@@ -18,6 +18,9 @@ import (
 // entryLabel is the label by which the assembler finds a program's entry.
 const entryLabel = "_start"
 
+// wordSize is the size in bytes of an operand of .long. An image is printed in words, each an instruction or data.
+const wordSize = 4
+
 // A Printer prints an image's instructions with labels, so that they assemble to the same bytes.
 type Printer struct {
 	image  *object.Image
@@ -82,7 +85,7 @@ func (p *Printer) labelTarget(address int) {
 // canLabel reports whether a word of the image starts at an address, and has no label yet.
 func (p *Printer) canLabel(address int) bool {
 	inImage := address >= 0 && address < len(p.image.Bytes)
-	aligned := address%isa.InstSize == 0
+	aligned := address%wordSize == 0
 	return inImage && aligned && p.labels[address] == ""
 }
 
@@ -104,9 +107,8 @@ func (p *Printer) Label(address int) string { return p.labels[address] }
 // Instruction returns the word at an address as an instruction, or as data if no instruction has exactly its bits.
 func (p *Printer) Instruction(pc int) string {
 	word := p.image.Word(pc)
-	in := isa.Decode(word)
-	again, err := in.Encode()
-	if err != nil || again != word {
+	in, isExact := isa.DecodeExactly(word)
+	if !isExact {
 		return isa.Disassemble(word) // a .long directive
 	}
 	outside := p.image.Outside[pc] // the text of an operand that could not be linked, if any
@@ -168,23 +170,24 @@ func (p *Printer) writeInstruction(out io.Writer, pc int) {
 		fmt.Fprintf(out, "\t%s\n", p.Instruction(pc))
 		return
 	}
+	const width = 31 // instructions are padded to this many characters, so that the comments line up
 	oneLine := strings.Join(strings.Fields(line.String()), " ")
-	fmt.Fprintf(out, "\t%-31s # %s\n", p.Instruction(pc), oneLine)
+	fmt.Fprintf(out, "\t%-*s # %s\n", width, p.Instruction(pc), oneLine)
 }
 
 // writeData prints one line of data: a run of two or more zero words, or else words up to the next multiple of 16 bytes
 // (a quadword). Code or a label ends the line early. It returns the address after the line's data.
 func (p *Printer) writeData(out io.Writer, start int) (end int) {
 	end = p.skipZeros(start)
-	if end-start > isa.InstSize {
+	if end-start >= 2*wordSize {
 		fmt.Fprintf(out, "\t.space %d\n", end-start)
 		return end
 	}
 	fmt.Fprintf(out, "\t.long %#08x", p.image.Word(start))
-	end = start + isa.InstSize
+	end = start + wordSize
 	for end%isa.Quadword != 0 && p.continuesData(end) {
 		fmt.Fprintf(out, ",%#08x", p.image.Word(end))
-		end += isa.InstSize
+		end += wordSize
 	}
 	fmt.Fprintln(out)
 	return end
@@ -195,9 +198,9 @@ func (p *Printer) skipZeros(start int) (end int) {
 	if p.image.Word(start) != 0 {
 		return start
 	}
-	end = start + isa.InstSize
+	end = start + wordSize
 	for p.continuesData(end) && p.image.Word(end) == 0 {
-		end += isa.InstSize
+		end += wordSize
 	}
 	return end
 }

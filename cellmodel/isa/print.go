@@ -82,10 +82,16 @@ func (in Inst) formatOperand(o Operand, label func(distance int32) string) strin
 // Disassemble returns text that assembles to the given word: an instruction if one encodes
 // to exactly those bits, and otherwise a .long directive.
 func Disassemble(word uint32) string {
-	in := Decode(word)
-	again, err := in.Encode()
-	if err != nil || again != word {
+	in, isExact := DecodeExactly(word)
+	if !isExact {
 		return fmt.Sprintf(".long %#08x", word)
 	}
 	return in.String()
+}
+
+// DecodeExactly decodes a word, and reports whether the instruction encodes to the same bits again.
+func DecodeExactly(word uint32) (Inst, bool) {
+	in := Decode(word)
+	again, err := in.Encode()
+	return in, err == nil && again == word
 }

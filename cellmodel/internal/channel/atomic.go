@@ -11,23 +11,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
-// These are the opcodes of the atomic commands, and of the cache hints. An atomic command works on one 128-byte line of
+// These are the architecture's opcodes for the atomic commands. An atomic command works on one 128-byte line of
 // main memory. getllar and putllc are the Cell's load-linked and store-conditional.
 const (
 	getllar  mfc.Op = 0xd0 // gets the line and reserves it
 	putllc   mfc.Op = 0xb4 // puts the line, if no other write has cancelled the reservation
 	putlluc  mfc.Op = 0xb0 // puts the line unconditionally
 	putqlluc mfc.Op = 0xb8 // like putlluc, but goes through the MFC's queue
-
-	// The hints are about the caching of a range of main memory. In the model a hint takes a place in the MFC's queue,
-	// and does nothing else.
-	sdcrt   mfc.Op = 0x80 // prefetch for reading
-	sdcrtst mfc.Op = 0x81 // prefetch for writing
-	sdcrst  mfc.Op = 0x8d // write back
-	sdcrf   mfc.Op = 0x8f // write back and evict
 )
 
-// These are the values that the SPU reads from isa.RdAtomicStat after an atomic command.
+// These are the architecture's values that the SPU reads from isa.RdAtomicStat after an atomic command.
 const (
 	putllcDone   = 0
 	putllcFailed = 1
@@ -39,14 +32,14 @@ const lineSize = fabric.Line
 
 // Lines keeps the cached lines of one chip's atomic units coherent. The zero value is ready for use.
 type Lines struct {
-	users []*Unit // the units that have ever issued an atomic command
+	users []*Unit // the channels of each SPE that has ever issued an atomic command
 }
 
 // An atomicUnit carries out an SPE's atomic commands, one at a time and independently of the MFC's queue. It caches the
 // last line that it used, so a line can pass from SPE to SPE over the bus without an access to memory.
 //
 // A command that needs the bus first waits for its turn at the line. Turns are granted in the order of the requests,
-// and a turn does not start until the previous one has been snooped (seen by every unit on the bus). A store also waits
+// and a turn does not start until the previous one has been snooped (seen by everything on the bus). A store also waits
 // until earlier reads have their data, and then keeps other SPEs from the line for MFC.OwnCycles.
 type atomicUnit struct {
 	command mfc.Command // the latest
@@ -211,23 +204,23 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 
 // takeTurn puts the command on the bus, and returns the cycle in which the command completes.
 func (u *Unit) takeTurn() int64 {
-	c := u.spe.Chip
+	chip := u.spe.Chip
 	a := &u.atomic
 	line := a.target()
-	now := c.Events.Now
-	snooped := now + int64(c.Machine.EIB.CommandLatency)
+	now := chip.Events.Now
+	snooped := now + int64(chip.Machine.EIB.CommandLatency)
 	if a.command.Op != getllar { // a store sends no data: the other SPEs drop the line when they snoop it
-		released := max(snooped, now+int64(c.Machine.MFC.OwnCycles))
+		released := max(snooped, now+int64(chip.Machine.MFC.OwnCycles))
 		a.turn = lineTurn{line: line, nextRead: released, nextStore: released}
 		return snooped
 	}
-	source := c.Port(line)
+	source := chip.Port(line)
 	holder := u.holder()
 	if holder != nil {
-		source = c.Fabric.SPE(holder.ID)
+		source = chip.Fabric.SPE(holder.ID)
 	}
 	mfc.AddTraffic(&u.spe.Stats.Traffic, mfc.Get, a.command.Transfer, source)
-	path := c.Fabric.From(u.spe.ID).To(source, fabric.In)
+	path := chip.Fabric.From(u.spe.ID).To(source, fabric.In)
 	done := path.Request(now, a.command.EA, lineSize)
 	a.turn = lineTurn{line: line, nextRead: snooped, nextStore: done}
 	return done
@@ -288,7 +281,8 @@ func (l *Lines) snoop(at hardware.EA, size int) {
 			u.raise(reservationEvent)
 			u.spe.Wake()
 		}
-		if a.phase == waiting && a.command.Op == putllc { // it fails now, not when its turn comes
+		// A putllc waits only while it has this reservation. So it fails now, not when its turn comes.
+		if a.phase == waiting && a.command.Op == putllc {
 			queue := u.spe.Chip.Events
 			a.due = queue.Now
 			queue.Set(a.timer, a.due)

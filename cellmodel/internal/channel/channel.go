@@ -220,7 +220,7 @@ func (u *Unit) count(channel int) uint32 {
 		return oneIf(u.UpdateEvents())
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
 		return 1
-	case 5, 6, 10: // reserved
+	case 5, 6, 10: // the architecture reserves these numbers, and gives them no names
 		return 0
 	}
 	// The other channels up to the last ordinary one always count as ready. Any channel beyond it is reserved.

@@ -7,6 +7,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// These are the architecture's opcodes for hints about the caching of a range of main memory. In the model a hint takes
+// a place in the MFC's queue, and does nothing else.
+const (
+	sdcrt   mfc.Op = 0x80 // prefetch for reading
+	sdcrtst mfc.Op = 0x81 // prefetch for writing
+	sdcrst  mfc.Op = 0x8d // write back
+	sdcrf   mfc.Op = 0x8f // write back and evict
+)
+
 // latchedCommand returns a command with opcode op and the parameters in the core's latches. The latches keep their
 // values for the next command, except that the optional high word of the effective (main memory) address
 // goes back to zero.
@@ -41,7 +50,7 @@ func (u *Unit) issue(op mfc.Op) {
 	case getllar, putllc, putlluc:
 		u.startAtomic(mfc.Command{Op: op, Transfer: line})
 		return
-	case putqlluc:
+	case putqlluc: // a put of the line, after the earlier commands of its tag
 		*c = mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line}
 	case sdcrt, sdcrtst, sdcrst, sdcrf:
 		*c = mfc.Command{Op: mfc.Get, Tag: c.Tag} // a get of no bytes

@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// These are the bits of the event status and of the event mask.
+// These are the bits of the event status and of the event mask, as the architecture numbers them.
 const (
 	tagEvent          = 0x1    // a tag status has become available
 	stallEvent        = 0x2    // a DMA list has stalled

@@ -21,7 +21,8 @@ const (
 )
 
 // TryExecute carries out a channel instruction if the fast path applies. That requires that no event or interrupt is
-// enabled, and that the instruction can raise no event but tagEvent.
+// enabled, that the instruction can raise no event but tagEvent, and that no request for the tag status has left the
+// latch and is waiting for its answer.
 func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	core := u.spe.Core
 	eventsMatter := u.EventsEnabled() || core.InterruptsEnabled

@@ -5,6 +5,8 @@
 // calling goroutine and resumes the goroutine that was suspended in that Pull, whichever goroutine that is. Each Pull
 // is therefore used as a "seat" that holds one suspended goroutine. To switch, the running coroutine swaps itself into
 // the seat where the target is suspended.
+//
+// Package iter does not document this property, so the tests here check that it still holds.
 package coroutine
 
 import (

@@ -22,11 +22,12 @@ const (
 	// so does a hop from a unit to its neighbour.
 	BusCycle = 2
 
-	transferBytes = 128 // the size that every transfer is timed as
-	maxRings      = 4   // in one direction
+	transferBytes = 128 // one cache line, the most that a transfer carries; a smaller one takes just as long
+	maxRings      = 4   // in one direction; the most that machine.EIB's RingsEachWay allows
 
-	// records is how many time slots a Bus remembers. Reservations are never far ahead of the clock, so slot n can
-	// reuse record n modulo records.
+	// records is how many time slots a Bus remembers: slot n uses record n modulo records. The number is a choice. On a
+	// real Cell it covers 16,384 cycles or more, many times the latency of a request. If two reservations were a
+	// multiple of records apart, the bus would forget one of them, and treat its slot as free.
 	records = 1024
 )
 
@@ -59,7 +60,7 @@ type ringSlot struct {
 
 // A ring is what one ring carries in one slot.
 type ring struct {
-	sections  uint16 // a bit for each section that is reserved
+	sections  uint16 // a bit for each section that is reserved; machine.EIB allows at most 16
 	transfers uint16 // how many transfers share the ring
 }
 

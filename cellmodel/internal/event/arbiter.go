@@ -29,7 +29,7 @@ type arbiter struct {
 type bid int64
 
 const (
-	rankBits = 5
+	rankBits = 5 // enough for a DMA engine in each of the 32 SPEs of the largest machine
 	// horizon is the last cycle that fits in a bid. Later cycles, and Never, are clamped to it.
 	horizon = math.MaxInt64 >> rankBits
 )

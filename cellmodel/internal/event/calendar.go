@@ -12,6 +12,7 @@ type Grid struct {
 	reciprocal uint64
 }
 
+// fractionBits is a choice, which trades the precision of a slot's length against MaxGridCycle.
 const fractionBits = 12
 
 // MaxGridCycle is the last cycle that a grid can convert.
@@ -48,8 +49,7 @@ func (g Grid) Served(ready, slot int64) int64 {
 // of the slots that earlier requests booked, as it would in a controller that reorders its queue.
 type Calendar struct {
 	Grid
-	// Bookings are never far ahead of the clock, so pages are reused in rotation.
-	pages [calendarPages]page
+	pages [calendarPages]page // reused in rotation
 }
 
 // A page records which of pageSlots consecutive slots are booked.
@@ -59,7 +59,9 @@ type page struct {
 }
 
 const (
-	pageSlots     = 64
+	pageSlots = 64 // the bits of page.booked
+	// calendarPages is a choice. It covers 8,192 slots, where a real blade has at most 256 requests in flight. If two
+	// bookings were a multiple of calendarPages pages apart, the calendar would forget one of the two pages.
 	calendarPages = 128
 )
 

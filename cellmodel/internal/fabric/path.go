@@ -23,7 +23,7 @@ type Path struct {
 	access xdr.Kind    // whether a request reads or writes the target
 	route  *eib.Route  // the data's route, if the SPE and the target are on one chip; otherwise nil
 	remote *crossing   // nil if the SPE and the target are on one chip
-	fabric *Fabric
+	fabric *Fabric     // keeps track of the era
 }
 
 // A crossing is the part of a path that differs when the target is on the other chip.

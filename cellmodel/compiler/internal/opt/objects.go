@@ -85,7 +85,9 @@ func isSafe(l ir.Location, at *ir.Block) bool {
 // isKnownValid reports whether pointer has been dereferenced or checked for nil, in the block at or in one of its
 // nearest dominators.
 func isKnownValid(pointer *ir.Value, at *ir.Block) bool {
-	const searched = 16 // the most blocks to search, up the dominator tree
+	// The most blocks to search, up the dominator tree. It is a choice, which bounds the time of each query. A pointer
+	// whose use lies further up counts as unknown, which costs an optimisation but changes no result.
+	const searched = 16
 	for range searched {
 		for _, v := range at.Values {
 			accesses := v.IsAccess() && v.Location().Base == pointer

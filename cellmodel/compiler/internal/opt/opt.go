@@ -14,24 +14,34 @@ type Pass func(*ir.Func)
 
 // passes lists the passes that run on each function after inlining, in order. Simplify runs after each.
 var passes = []Pass{
+	// Clear away the loads, branches and checks that inlining has made redundant.
 	Forward,
 	ThreadJumps,
 	Prove,
+
+	// Reshape the loops.
 	RotateLoops,
 	MergeCounters,
 	Unroll,
+
+	// Move invariants out of the loops. A hoisted address lets Forward move its load, whose value may be part of
+	// another address, so the pair runs twice. Prove then sees equal loads as one value.
 	Hoist,
 	Forward,
 	Hoist,
 	Forward,
 	MergePhis,
 	Prove,
+
+	// Replace variable indexes with rotations and branches with selects, and clean up the longer blocks that result.
 	PromoteIndexedVectors,
 	ConvertBranches,
 	Hoist,
 	Forward,
 	MergePhis,
 	RemoveDeadStores,
+
+	// ReduceStrength comes last, because it turns addresses into phis, from which no object can be derived.
 	NoteObjects,
 	ReduceStrength,
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A slot identifies a scalar or a quadword in a local variable, by its offset in bytes.
+// A slot identifies a scalar or a quadword in a local object, by its offset in bytes.
 type slot struct {
 	object *ir.Object
 	offset int
@@ -22,15 +22,16 @@ type promotion struct {
 	promoted map[*ir.Object]bool // the objects that will live in registers
 	scalars  map[slot]ir.Memory  // the slots that are accessed as scalars, and how
 	vectors  map[slot]bool       // the quadwords that are accessed whole; a scalar in one is a vector element
-	// variables has the variable that replaces each slot. A 64-bit integer has a variable for each of its words.
+	// variables has the variable that replaces each slot, until BuildSSA turns it into values. A 64-bit integer has a
+	// variable for each of its words.
 	variables map[slot]*ir.Variable
 }
 
-// Promote moves local variables from memory to registers (scalar replacement of aggregates). A variable qualifies if it
-// is small enough and is only loaded and stored, at constant offsets. Promote also sets Private in every local variable
+// Promote moves local objects from memory to registers (scalar replacement of aggregates). An object qualifies if it
+// is small enough and is only loaded and stored, at constant offsets. Promote also sets Private in every local object
 // to which no pointer is made.
 func Promote(f *ir.Func) {
-	const largest = 2048 // the size in bytes of the largest variable that is promoted
+	const largest = isa.NumRegs * isa.Quadword // in bytes; a larger object would not fit in all the registers together
 	p := promotion{
 		promoted:  map[*ir.Object]bool{},
 		scalars:   map[slot]ir.Memory{},

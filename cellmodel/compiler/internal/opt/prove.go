@@ -10,7 +10,9 @@ import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 // whether it holds again at the latch. If any invariant fails, Prove weakens it and repeats the walk of the whole
 // function.
 func Prove(f *ir.Func) {
-	const walks = 8 // after this many walks have failed, the last walk assumes no invariants
+	// After this many walks have failed, one more walk assumes no invariants, and so cannot fail. The number is a
+	// choice, which trades the compiler's time against the checks that stay in a function's loops.
+	const walks = 8
 	p := prover{Func: f, invariants: map[*ir.Value]*invariant{}}
 	for _, l := range f.Loops() {
 		for _, phi := range l.Header.Phis {
@@ -166,7 +168,8 @@ func (p *prover) visitValue(v *ir.Value) {
 			replace(v.Args[0])
 		}
 	case ir.SignExtend:
-		if p.rangeOf(v.Args[0]).Within(v.Range) {
+		alreadyFits := p.rangeOf(v.Args[0]).Within(v.Range)
+		if alreadyFits {
 			replace(v.Args[0])
 		}
 	case ir.Div, ir.Rem:

@@ -8,7 +8,9 @@ import (
 
 // Simplify folds constants, eliminates common subexpressions and dead code, and simplifies the control-flow graph.
 func Simplify(f *ir.Func) {
-	const rounds = 20 // removing a branch may decide another, which takes another round
+	// Removing a branch may decide another, which takes another round. The limit is a choice, which bounds the time of
+	// one call. Any branches that remain are left for the call after the next pass.
+	const rounds = 20
 	for range rounds {
 		f.Rewrite(nil) // with no rule of its own, this only folds and shares values
 		decided := false
@@ -28,7 +30,8 @@ func Simplify(f *ir.Func) {
 	}
 }
 
-// expectedBias is the probability given to the outcome that a program predicts with Expect.
+// expectedBias is the probability given to the outcome that a program predicts with Expect. It is a guess at
+// "nearly always". It steers the order of blocks and the branch hints, and changes no result.
 const expectedBias = 0.97
 
 // simplifyBranch removes the edges from b that can never be taken, and reports whether it changed b in that way. It

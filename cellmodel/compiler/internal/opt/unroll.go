@@ -2,6 +2,9 @@ package opt
 
 import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
+// The limits in this file are choices. They trade the size of the code, which shares the SPU's small memory with the
+// program's data, and the compiler's time against the branches and indexing that unrolling saves.
+
 // Unroll completely unrolls each innermost loop that has a small, constant number of trips. It then repeats, since the
 // enclosing loops may have become innermost.
 func Unroll(f *ir.Func) {
@@ -19,7 +22,7 @@ func Unroll(f *ir.Func) {
 // unrollInnermost unrolls the innermost loops that are small enough, and reports whether there were any.
 func unrollInnermost(f *ir.Func) bool {
 	const (
-		mostTrips   = 16
+		mostTrips   = 16   // enough for a loop over the bytes of a vector
 		largestLoop = 320  // the most values in a loop after unrolling
 		largestFunc = 5000 // the most values in the function after unrolling
 	)
