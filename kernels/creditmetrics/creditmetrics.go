@@ -145,7 +145,8 @@ func (m Model) checkPortfolio() error {
 func (m Model) defaultRating() int { return len(m.Ratings) - 1 }
 
 // value returns what an exposure of 1 is worth in a rating. Unless the rating is default, the exposure is discounted at
-// the riskless rate and at the rating's credit spread, which pays for the expected loss.
+// the riskless rate and at the rating's credit spread, which pays for the expected loss. The spread is
+// -ln(1 - expectedLoss), so discounting at it multiplies by 1 - expectedLoss.
 func (m Model) value(rating int) float64 {
 	defaulted := m.defaultRating()
 	if rating == defaulted {

@@ -2,6 +2,7 @@ package creditmetrics
 
 import (
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
@@ -14,9 +15,11 @@ type Simulation struct {
 	Threads   int // one per core if 0
 }
 
-// Draws returns the number of variates that each name needs. Sampling is antithetic: scenario 2d uses draw d, and
-// scenario 2d+1 uses its negative.
-func (s Simulation) Draws() int { return (s.Scenarios + 1) / 2 }
+// ScenariosPerDraw is 2 because sampling is antithetic: scenario 2d uses draw d, and scenario 2d+1 uses its negative.
+const ScenariosPerDraw = 2
+
+// Draws returns the number of variates that each name needs.
+func (s Simulation) Draws() int { return round.Pieces(s.Scenarios, ScenariosPerDraw) }
 
 // Normals returns the independent variates of a name, given its index in the portfolio.
 func (s Simulation) Normals(name int) *rng.Normals {
@@ -52,9 +55,9 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 		b.bands = append(b.bands, m.Bands(name))
 	}
 	mostDraws := s.Draws() + batchDraws // the last batch may run over
-	losses := make([]float64, scenariosPerDraw*mostDraws)
+	losses := make([]float64, ScenariosPerDraw*mostDraws)
 	for first := 0; first < s.Draws(); first += batchDraws {
-		b.losses = losses[scenariosPerDraw*first:]
+		b.losses = losses[ScenariosPerDraw*first:]
 		parallel.For(b.threads, names, b, (*batch).draw)
 		multiply(b.returns, b.independent, factor)
 		parallel.For(b.threads, b.threads, b, (*batch).revalue)
@@ -63,9 +66,10 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 }
 
 const (
-	scenariosPerDraw = 2                // see Simulation.Draws
-	batchDraws       = len(rng.Block{}) // draws for each name in a batch
-	namesPerThread   = 8                // the fewest names that make another thread worth starting
+	batchDraws = len(rng.Block{}) // draws for each name in a batch
+	// namesPerThread is the fewest names for each thread. It is a choice: with fewer, a small portfolio would use more
+	// cores, but each would have less work to set against the cost of handing it a batch.
+	namesPerThread = 8
 )
 
 // A batch is one block of draws for every name. Its matrices have a row for each draw, and a column for each name.
@@ -85,6 +89,6 @@ func (b *batch) revalue(_, part int) {
 	const unit = 1 // a part may start at any draw
 	first, end := parallel.Split(batchDraws, unit, b.threads, part)
 	for name, bands := range b.bands {
-		Revalue(b.losses[scenariosPerDraw*first:], b.returns.Col(name)[first:end], bands)
+		Revalue(b.losses[ScenariosPerDraw*first:], b.returns.Col(name)[first:end], bands)
 	}
 }

@@ -8,8 +8,9 @@ import (
 // A buffer is memory that grows to the largest size asked of it.
 type buffer[T Sample] []T
 
-// take returns n samples that start on a cache line, with spare capacity for one more line. If the previous call
-// asked for the same n, they are the same samples, with their contents. Otherwise their contents are undefined.
+// take returns n samples that start on a cache line. A spare line follows them, so they share no line with another
+// allocation. If the previous call asked for the same n, they are the same samples, with their contents. Otherwise
+// their contents are undefined.
 func (b *buffer[T]) take(n int) []T {
 	const extra = 2 * cacheLineSamples // a line that alignment may skip, and the spare line
 	if len(*b) < n+extra {

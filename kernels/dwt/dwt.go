@@ -100,9 +100,14 @@ func (d direction) level(i, depth int) int {
 	return depth - 1 - i
 }
 
+// These thresholds are choices, and change only the speed.
 const (
-	threadGrain      = 1 << 14 // the fewest samples that are worth a thread
-	minStreamSamples = 1 << 21 // a plane this large outgrows the cache, so its final output bypasses it
+	// threadGrain is the fewest samples for each thread, 128 by 128. It weighs a thread's work against the cost of
+	// handing the work over.
+	threadGrain = 1 << 14
+	// minStreamSamples is the size from which a plane's final output bypasses the cache. Input and output then take
+	// 16 MiB together, which is assumed to outgrow it. Smaller output stays cached for the caller to read.
+	minStreamSamples = 1 << 21
 )
 
 // transform is Forward or Inverse, with the vector instructions to use as a parameter.

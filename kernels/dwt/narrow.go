@@ -14,8 +14,10 @@ import (
 
 const (
 	stripColumns = 16  // the columns that a strip reads: two AVX2 vectors
-	narrowStrips = 7   // the most strips in a narrow level; a wider level is done in tiles
 	blockHeight  = 128 // rows per block: few enough to stay in the cache from one strip to the next
+	// narrowStrips is the most strips in a narrow level; a wider level is done in tiles. It is a choice: strips save the
+	// same calls at any width, but each further strip lifts its overlap again.
+	narrowStrips = 7
 )
 
 // A block is the arguments of the routine that transforms rows [top, bottom) of a narrow level. Rows and columns

@@ -8,11 +8,19 @@ import (
 )
 
 const (
-	sampleSize       = 4    // bytes in an int32 or a float32
-	cacheLineSamples = 16   // samples in a cache line, and in the widest vector
-	tileWidth        = 4096 // the most columns in a tile, so that its rows stay in the second-level cache
-	minTileRows      = 32   // about the fewest rows in a tile, when a level is cut up for threads
-	minStreamRow     = 256  // the fewest samples in a row for which it pays to bypass the cache
+	sampleSize       = 4  // bytes in an int32 or a float32
+	cacheLineSamples = 16 // samples in a cache line
+	maxLanes         = 16 // samples in the widest vector, AVX-512's
+)
+
+// These limits on a tile are choices. A smaller tile wastes more work, as it also lifts a margin on every side.
+const (
+	// tileWidth is the most columns in a tile. The state of 9/7's column cascades then takes about 64 KiB, and stays in
+	// the second-level cache.
+	tileWidth = 4096
+	// minTileRows is about the fewest rows in a tile, when a level is cut up for threads. 9/7's margins add a quarter
+	// to that many.
+	minTileRows = 32
 )
 
 // A decomposition is the planes of one level. The forward transform reads image and writes the others, and the

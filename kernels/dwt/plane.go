@@ -13,7 +13,8 @@ import (
 type Sample interface{ int32 | float32 }
 
 // MaxLossless is a safe bound on samples: if none has a greater magnitude, no sum of the 5/3 transform overflows an
-// int32.
+// int32. However many levels there are, the filters multiply a magnitude by less than 8.3, and so the sum of two
+// coefficients by less than 17. The bound leaves room for the next power of two, 32.
 const MaxLossless = 1 << 26
 
 // RoundingPerLevel is the error that checks allow one level of the 9/7 transform, as a share of the samples' size. It

@@ -67,9 +67,9 @@ func copyOverlapping[T Sample](dst, src Plane[T]) {
 	dst.copyFrom(src)
 }
 
-// analyse transforms in place the len(line) samples data[0], data[step], ..., and stores the low band ahead of the
+// analyse transforms in place the len(line) samples data[0], data[stride], ..., and stores the low band ahead of the
 // high band. parity is 1 if the first sample's coordinate is odd, and otherwise 0. line is scratch space.
-func analyse[T Sample](data []T, step, parity int, line []T) {
+func analyse[T Sample](data []T, stride, parity int, line []T) {
 	if len(line) == 1 {
 		if parity == 1 {
 			data[0] *= 2 // the standard doubles a lone odd sample
@@ -77,7 +77,7 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 		return
 	}
 	for i := range line {
-		line[i] = data[i*step]
+		line[i] = data[i*stride]
 	}
 	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
@@ -92,12 +92,12 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 		lift(x, odd, func(v, _ float32) float32 { return v * K })                  // only scales
 	}
 	for i, v := range line {
-		data[mallat(i, len(line), parity)*step] = v
+		data[mallat(i, len(line), parity)*stride] = v
 	}
 }
 
 // synthesise undoes analyse.
-func synthesise[T Sample](data []T, step, parity int, line []T) {
+func synthesise[T Sample](data []T, stride, parity int, line []T) {
 	if len(line) == 1 {
 		if parity == 1 {
 			data[0] /= 2
@@ -105,7 +105,7 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 		return
 	}
 	for i := range line {
-		line[i] = data[mallat(i, len(line), parity)*step]
+		line[i] = data[mallat(i, len(line), parity)*stride]
 	}
 	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
@@ -120,7 +120,7 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 		lift(x, odd, func(v, sum float32) float32 { return v - Alpha*sum })
 	}
 	for i, v := range line {
-		data[i*step] = v
+		data[i*stride] = v
 	}
 }
 

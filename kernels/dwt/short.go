@@ -10,7 +10,9 @@ import (
 // than the lifting.
 
 const (
-	maxShortLine = 128                    // the most samples in a short line
+	// maxShortLine is the most samples in a short line. It is a choice: a short line is lifted without vectors, in
+	// arrays of this size that every call must clear.
+	maxShortLine = 128
 	maxPadded    = maxShortLine + maxPads // the most samples that a cascade reads along one
 )
 
@@ -43,9 +45,10 @@ func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int)
 	l := shortLifter[T]{cascade: &f.cascades[simd.Portable][dir]}
 	depth := Depth(r, levels)
 	for i := range depth {
-		level := halveTimes(r, dir.level(i, depth))
-		part := line[:level.Dx()]
-		parity := level.Min.X & 1
+		level := dir.level(i, depth)
+		covered := halveTimes(r, level)
+		part := line[:covered.Dx()]
+		parity := covered.Min.X & 1
 		switch {
 		case len(part) == 1 && dir == forward:
 			double(part, part, parity)

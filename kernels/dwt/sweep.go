@@ -1,5 +1,7 @@
 package dwt
 
+import "github.com/cellbench/cellbench/internal/round"
+
 // This file transforms a tile with the vector routines that internal/gen writes. One call, a sweep, takes a pair of
 // rows from left to right, and lifts it both vertically and horizontally.
 
@@ -13,7 +15,8 @@ type sweep = struct {
 	// pair of columns. For example, tu has the second coefficient of each pair along row t.
 	tt, tu, ut, uu track
 
-	// samples is the extent of t and u, bandT is the extent of tt and ut, and bandU is the extent of tu and uu.
+	// samples is the extent of t and u, bandT is the extent of tt and ut, and bandU is the extent of tu and uu. Going
+	// forward, a pair starts at an odd column, so bandT is the high band and bandU the low. The inverse swaps them.
 	samples, bandT, bandU extent
 
 	// state is the address of aligned scratch space. It starts with sweepSpare vectors. The state of the column
@@ -82,6 +85,10 @@ func (t *tile[T]) suitsSweeps() bool {
 	return t.hasVectors() && wideEnough && !needsDoubling
 }
 
+// minStreamRow is the fewest samples in a row for which a sweep bypasses the cache. It is a choice: streaming costs an
+// extra vector of pairs per row, and the masked stores at a row's ends go through the cache anyway.
+const minStreamRow = 256
+
 // runSweeps does a tile for which suitsSweeps is true.
 func (t *tile[T]) runSweeps(w *worker[T]) {
 	s := &w.sweep
@@ -116,15 +123,12 @@ func (t *tile[T]) runSweeps(w *worker[T]) {
 // sweepScratch lays out the worker's scratch space for sweeps of the given number of pairs. It returns the address
 // for sweep.state, and the discard row, which receives the rows that the cascade produces above and below the tile.
 func (t *tile[T]) sweepScratch(w *worker[T], pairs int) (state uintptr, discard track) {
-	const (
-		lead  = cacheLineSamples     // samples before the discard row
-		slack = 4 * cacheLineSamples // for the lead, for the last vector of pairs to overrun, and for rounding down
-		spare = sweepSpare * cacheLineSamples
-	)
-	// The discard row and each step's state have length samples.
-	length := roundDown(2*pairs+slack, cacheLineSamples)
-	mem := w.take(length + spare + t.steps*length)
-	return address(&mem[length]), track{at: address(&mem[lead])}
+	// A sweep lifts whole vectors of pairs. The discard row and each step's state have a sample for each of those
+	// columns, so whatever follows them is aligned.
+	columns := 2 * round.Up(pairs, maxLanes)
+	stateSamples := sweepSpare*maxLanes + t.steps*columns
+	mem := w.take(columns + stateSamples)
+	return address(&mem[columns]), track{at: address(&mem[0])}
 }
 
 // setExtents sets the three extents of s. Only an extent that the sweep reads needs its fields left and right.

@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	maxNames   = 1000
+	// maxNames is a round number at which the factor's columns still fit a local store: see blockColumns.
+	maxNames = 1000
+	// maxRatings is a choice, which sizes the SPEs' buffers for a name's bands. It is four times the default.
 	maxRatings = 32
 )
 

@@ -2,9 +2,9 @@ package creditmetricscell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/creditmetrics"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	doubleBytes      = 8
-	scenariosPerDraw = 2                              // one with the draw's returns, and one with their negatives
-	bandBytes        = 2 * doubleBytes                // a band is a floor and a loss
-	lossBytes        = scenariosPerDraw * doubleBytes // the losses of one draw
+	doubleBytes = 8
+	bandBytes   = 2 * doubleBytes                              // a band is a floor and a loss
+	lossBytes   = creditmetrics.ScenariosPerDraw * doubleBytes // the losses of one draw
 	// perLine is the number of doubles in a 128-byte line, the alignment at which DMA is fastest.
 	perLine = cellmodel.Line / doubleBytes
 	// panelWidth is how many columns of the triangular factor go into one product. Package gemmcell computes ten
-	// columns at a time, so this is a multiple of ten.
+	// columns at a time, so this is a multiple of ten. Which multiple is a choice: narrower panels skip more zeros, but
+	// fetch the variates more often.
 	panelWidth = 20
 	// besideRing is the DMA tag of a single buffer that is used beside a ring of two. The ring has tags 0 and 1.
 	besideRing = 2
@@ -30,8 +30,8 @@ const (
 type offload struct {
 	*problem
 	design
-	routines map[string]*asm.Routine // by function name
-	draws    int                     // for each name, rounded up to whole lines
+	routines kit.Program
+	draws    int // for each name, rounded up to whole lines
 
 	// independent holds the uncorrelated variates, and returns the correlated ones. Both have a row for each draw, and
 	// a column for each name.
@@ -124,7 +124,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
 	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * doubleBytes})
-	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, besideRing) // the twister keeps two copies
+	state := kit.NewBuffer(spe, spurand.MaxStateBytes, besideRing)
 	words := spe.Alloc(spurand.BlockBytes)
 
 	firstName, names := spe.Share(o.names)
@@ -150,16 +150,18 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
 	const (
-		drawBytes = 2*doubleBytes + lossBytes // for each draw: a return in each of two buffers, and two losses
-		mostDraws = 2048
+		drawBytes = 2*doubleBytes + lossBytes      // for each draw: a return in each of two buffers, and two losses
+		mostDraws = cellmodel.MaxDMA / doubleBytes // the returns that one DMA command can fetch
 	)
-	room := spe.Free() / 2 // for the buffers of returns and losses, roughly
+	// Half of the free store is a choice, which leaves plenty for the bands and for rounding the chunk up.
+	room := spe.Free() / 2
 	chunk := min(mostDraws, cellmodel.RoundUp(room/drawBytes, perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * doubleBytes})
 	// This ring has the same DMA tags as returns, so a wait for a name's returns also waits for its bands.
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes})
 	losses := kit.NewBuffer(spe, chunk*lossBytes, besideRing)
 
+	// Shares and chunks are whole lines of 16 returns, so each has the multiple of eight that RevalueUnrolled needs.
 	start, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
 	for first := start; first < end; first += chunk {
 		draws := min(chunk, end-first)
@@ -169,7 +171,7 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 		}
 		lossesAt := o.lossesAt.Add(first * lossBytes)
 		// These are the lengths of the routine's slices, whose elements have o.lanes doubles each.
-		lossesLength := scenariosPerDraw * draws / o.lanes
+		lossesLength := creditmetrics.ScenariosPerDraw * draws / o.lanes
 		returnsLength := draws / o.lanes
 		losses.Get(lossesAt, draws*lossBytes) // main memory starts as zeros, so this clears the buffer
 		losses.Wait()

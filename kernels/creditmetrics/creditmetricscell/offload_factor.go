@@ -6,7 +6,8 @@ import (
 )
 
 // blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit the usual
-// local store of 256 KiB, but not a smaller one.
+// local store of 256 KiB, but not a smaller one. The size is a choice: wider blocks need fewer stages and fetches, but
+// there are fewer of them to share among the SPEs.
 const blockColumns = 8
 
 // factor replaces the correlations by their Cholesky factor, in one stage for each block of columns. Stage s starts
@@ -18,7 +19,8 @@ func (o *offload) factor(ppe *cellmodel.PPE) {
 	}
 }
 
-// factorStage runs one SPE's part of a stage of [offload.factor]. The blocks are dealt to the SPEs in turn.
+// factorStage runs one SPE's part of a stage of [offload.factor]. The blocks are dealt to the SPEs in turn. An SPE
+// fetches, updates and stores one block at a time, and does not overlap the transfers with the arithmetic.
 func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	blocks := kit.Pieces(o.names, blockColumns)
 	firstOwn := stage + spe.ID

@@ -2,7 +2,6 @@ package creditmetricscell
 
 import (
 	"maps"
-	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler"
@@ -12,20 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// compiled caches the routines for each timing of the SPU, so that runs share them, and with them the times that fast
-// mode has measured. [asm.Cached] does the same for a single routine, but here one compilation yields several.
-var compiled sync.Map // from isa.Timing to func() map[string]*asm.Routine
-
-// routinesFor returns the routines by their functions' names.
-func routinesFor(timing isa.Timing) map[string]*asm.Routine {
-	compileOnce := sync.OnceValue(func() map[string]*asm.Routine { return compile(timing) })
-	stored, _ := compiled.LoadOrStore(timing, compileOnce) // the first caller's function, whether ours or not
-	routines := stored.(func() map[string]*asm.Routine)
-	return routines()
-}
-
-// compile compiles the kernel's routines, scheduled for one timing of the SPU.
-func compile(timing isa.Timing) map[string]*asm.Routine {
+// routinesFor returns the kernel's routines, scheduled for one timing of the SPU.
+var routinesFor = asm.Cached(func(timing isa.Timing) kit.Program {
 	options := compiler.Options{Timing: timing}
 	// Each list gives the arguments on which a routine's time depends, counted from 0. A slice counts as two arguments:
 	// its address and its length.
@@ -41,4 +28,4 @@ func compile(timing isa.Timing) map[string]*asm.Routine {
 		"RevalueUnrolled": lengths,
 	}))
 	return routines
-}
+})

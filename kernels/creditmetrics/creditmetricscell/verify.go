@@ -33,7 +33,7 @@ func (p *problem) Verify() error {
 	}
 	const (
 		blockDraws     = len(rng.Block{})
-		blockScenarios = scenariosPerDraw * blockDraws
+		blockScenarios = creditmetrics.ScenariosPerDraw * blockDraws
 	)
 	independent := mat.NewDense(p.names, blockDraws, nil)
 	var returns mat.Dense
@@ -54,7 +54,7 @@ func (p *problem) Verify() error {
 // their draws, and a column for each name.
 func (p *problem) checkScenarios(first, end int, bands [][]creditmetrics.Band, returns *mat.Dense) error {
 	for scenario := first; scenario < end; scenario++ {
-		draw := (scenario - first) / scenariosPerDraw
+		draw := (scenario - first) / creditmetrics.ScenariosPerDraw
 		sign := 1.0
 		if scenario%2 == 1 { // an odd scenario is the negative of the one before
 			sign = -1

@@ -30,11 +30,12 @@ const (
 // local-store addresses of the state, which it updates, and of a block to fill.
 type Generator struct {
 	Routine *asm.Routine
-	State   []uint32 // at most maxStateBytes
+	State   []uint32 // at most MaxStateBytes
 }
 
-// maxStateBytes is the size of the buffer for a state in the local store.
-const maxStateBytes = 2 * BlockBytes
+// MaxStateBytes is the size of the buffer for a state in the local store. The Twister's routine keeps two copies of
+// its state there.
+const MaxStateBytes = 2 * BlockBytes
 
 // Placed is a generator whose state has been allocated in main memory.
 type Placed struct {
@@ -60,7 +61,7 @@ func (g Placed) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, g.at, g.State) }
 // Start fetches the state into the SPE's local store. It returns a function that fills a block with the generator's
 // next words.
 func (g Placed) Start(spe *cellmodel.SPE) (fill func(block cellmodel.LS)) {
-	state := kit.NewBuffer(spe, maxStateBytes, stateTag)
+	state := kit.NewBuffer(spe, MaxStateBytes, stateTag)
 	state.Get(g.at, g.stateBytes())
 	state.Wait()
 	return func(block cellmodel.LS) { spe.Call(g.Routine, state.LS, block) }

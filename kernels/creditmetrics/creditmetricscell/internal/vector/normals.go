@@ -103,7 +103,8 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 	e := spu.Extend[spu.Double2](singleE)
 	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
 
-	// -4 artanh s is the sum of -4sⁿ/n, over odd n.
+	// -4 artanh s is the sum of -4sⁿ/n, over odd n. |s| is under 0.172, so the terms beyond s¹⁹ are less than
+	// 2⁻⁵³ of the sum, and would be lost in rounding.
 	numerator := spu.Sub(m, splat(1))
 	denominator := spu.Add(m, splat(1))
 	s := spu.Mul(numerator, reciprocal(denominator))
@@ -141,7 +142,7 @@ func root(x spu.Double2) spu.Double2 {
 }
 
 // sinCos returns the sine and cosine of angles within a quarter of a turn of zero, by their Taylor series. The
-// coefficient cN is 1/N!.
+// coefficient cN is 1/N!. The first term that is left out, angle²⁰/20!, is under 4·10⁻¹⁵.
 func sinCos(angle spu.Double2) (sin, cos spu.Double2) {
 	const (
 		c3  = 1.0 / 6
