@@ -96,7 +96,7 @@ func (m *Matrix) singular() bool {
 		det += term
 		size += math.Abs(term)
 	}
-	const rounding = 0x1p-50 // eight times the unit roundoff
+	const rounding = 0x1p-50 // eight unit roundoffs: a term passes through two products and up to five sums
 	return math.Abs(det) <= rounding*size
 }
 

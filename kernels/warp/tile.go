@@ -18,7 +18,7 @@ type tileTransform struct {
 
 const (
 	// reach is how many pixels from its anchor a compact tile, one whose positions are float32, may read. Within that
-	// distance, float32 holds a position to about 2^-16 of a pixel.
+	// distance, float32 holds a position to 2^-18 of a pixel: a quarter of a grey level at the steepest 16-bit edge.
 	reach = 64
 	// margin is the least distance, in pixels, from the source's edge to a tile that counts as inside. It is far more
 	// than the rounding error of a position.
@@ -125,7 +125,7 @@ func (local *tileTransform) extent(width, height float64) (b box, known bool) {
 // fillInside is the portable routine for a tile inside the source. It blends in fixed point.
 func (j *job) fillInside(tile image.Rectangle, local *tileTransform) {
 	const (
-		bits = 22        // of a position's fraction
+		bits = 22        // of a position's fraction; a pixel times two fractions then takes 60 bits of an int64
 		unit = 1 << bits // 1 in fixed point
 	)
 	// mix interpolates from a to b by a position's fraction, and returns the result times unit.

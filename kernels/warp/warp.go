@@ -53,8 +53,11 @@ func Apply(dst, src Plane, m Matrix, threads int) error {
 }
 
 const (
-	tileWidth   = 64 // must match tileWidth in internal/gen, which sizes a buffer by it
-	tileHeight  = 32
+	// A tile's size is a choice. A larger tile spreads its setup over more pixels, but is less often compact: at this
+	// size a tile stays within reach at any angle, unless it is zoomed out.
+	tileWidth  = 64 // must match tileWidth in internal/gen, which sizes a buffer by it
+	tileHeight = 32
+
 	fewPixels   = 32      // fillPlain makes this many pixels in less time than a tile takes to set up
 	threadGrain = 1 << 13 // the fewest output pixels for which another thread is worth starting
 )
@@ -111,7 +114,7 @@ var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 // wide, and the source at least 2 x 2. Source coordinates must fit 20 bits and source offsets 31 bits, and the
 // matrix must have no extreme entries.
 func (j *job) fitsVectors() bool {
-	const largestCoordinate = (1 << 20) - 1
+	const largestCoordinate = (1 << 20) - 1             // the general routine's limit; see bias in internal/gen
 	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite
 	for _, v := range j.m {
 		size := math.Abs(v)

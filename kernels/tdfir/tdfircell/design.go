@@ -24,6 +24,9 @@ type design struct {
 	unroll  int    // the taps that one pass over the samples applies
 }
 
+// maxUnroll is the most taps in a pass that the key unroll accepts.
+const maxUnroll = 16
+
 // passTaps gives, for each variant, the default number of taps in a pass, and the step of which that number must be a
 // multiple. The step is the number of taps that the variant loads in one register.
 var passTaps = map[string]struct{ usual, step int }{

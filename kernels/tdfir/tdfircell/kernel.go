@@ -44,7 +44,7 @@ var Kernel = &kernels.Kernel{
 		},
 		kit.Choice("block", "the most outputs that an SPE works on at once", perLine, 1<<16),
 		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
-		kit.Choice("unroll", "taps in one pass over the samples", 1, 16),
+		kit.Choice("unroll", "taps in one pass over the samples", 1, maxUnroll),
 		kit.Without(twoIndices, conversion),
 	},
 	Inputs:  []string{"the signals (.npy or HPEC .dat; a row for each filter, or one for all)", "the taps (likewise)"},

@@ -71,7 +71,7 @@ func (o *offload) Get(chip *cellmodel.Chip) { o.sums.get(chip, o.problem.out) }
 // SPEs.
 func (o *offload) enoughRepeats() int {
 	const (
-		// These are for each SPE.
+		// These are for each SPE, and are choices: more items hide the last put better, but take longer to simulate.
 		enoughTerms = 4 << 20 // multiply-adds
 		fewestItems = 8
 		mostItems   = 48
@@ -135,6 +135,9 @@ const firstGetTag cellmodel.Tag = 0
 
 // control is the program of each SPE. Each step adds one block from the input buffers to the current item's output
 // buffer, while later blocks are being fetched. When an item's segment is complete, control starts to put it.
+//
+// It does not use [kit.Prefetch], which stops fetching at the last step. Here every timed step fetches a block, as in
+// the middle of a long run.
 func (o *offload) control(spe *cellmodel.SPE) {
 	format := o.format()
 	firstPutTag := firstGetTag + cellmodel.Tag(o.buffers)

@@ -57,7 +57,8 @@ func (p planes) at(step, offset int) (b buffer) {
 // wait waits for the DMA of every plane of a step's buffer. The planes share a tag, so one wait covers them all.
 func (p planes) wait(step int) { p[0].At(step).Wait() }
 
-// The zeros around each plane of a padded buffer, in bytes.
+// The zeros around each plane of a padded buffer, in bytes. A pass reads up to maxUnroll samples beyond either end of
+// the signal, and its last trip may overrun by up to tripOutputs more. Each of those is a line of interleaved samples.
 const (
 	zerosBefore = cellmodel.Line
 	zerosAfter  = 2 * cellmodel.Line

@@ -20,7 +20,7 @@ type slides struct {
 type pass struct {
 	routine *asm.Routine
 	first   int // the index of the first of those taps
-	trips   int // the routine's last argument; tuned's routines have it built in, and leave this 0
+	trips   int // the iterations of the routine's loop
 }
 
 // newSlides chooses the routine for each pass over a block.

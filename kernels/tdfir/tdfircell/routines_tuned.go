@@ -15,7 +15,8 @@ import (
 type tuned struct {
 	spe    *cellmodel.SPE
 	clear  *asm.Routine
-	passes []pass
+	passes []*asm.Routine // the routine for each pass
+	unroll int            // the taps in each pass; the last may have fewer
 }
 
 const (
@@ -27,12 +28,11 @@ const (
 
 // newTuned builds the routine for each pass over a block.
 func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
-	c := tuned{spe: spe, clear: clearSamples(b.written())}
+	c := tuned{spe: spe, clear: clearSamples(b.written()), unroll: d.unroll}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
 		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
-		routine := tunedPass(passShape{taps: taps, trips: trips})
-		c.passes = append(c.passes, pass{routine: routine, first: first})
+		c.passes = append(c.passes, tunedPass(passShape{taps: taps, trips: trips}))
 	}
 	return c
 }
@@ -40,9 +40,10 @@ func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
 func (c tuned) begin(out buffer) { c.spe.Call(c.clear, out[bothParts]) }
 
 func (c tuned) add(out, in, taps buffer) {
-	for _, p := range c.passes {
-		at := p.first * sampleBytes
-		c.spe.Call(p.routine, out[bothParts]+at, in[bothParts], taps[bothParts]+at)
+	for i, routine := range c.passes {
+		firstTap := i * c.unroll
+		at := firstTap * sampleBytes
+		c.spe.Call(routine, out[bothParts]+at, in[bothParts], taps[bothParts]+at)
 	}
 }
 

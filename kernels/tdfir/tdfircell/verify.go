@@ -13,12 +13,14 @@ import (
 )
 
 // Verify applies HPEC's check to generated data, with a tolerance that grows with the number of terms in an output.
-// The terms of a user's data may cancel, so such data take checkCancelling instead, and with long filters checkSpots
+// The terms of a user's data may cancel, so such data take checkCancelling instead, and with many terms checkSpots
 // too. A large output on the host is spared the check of every sample if it passes the quicker test of foldsAgree.
 func (p *problem) Verify() error {
 	const (
-		manyTerms  = 512     // in an output; a filter with more is long
-		fewOutputs = 1 << 14 // in the bank; an output with more is large
+		// With this many terms in an output, checkCancelling's tolerance passes 1% of a typical output of noise.
+		manyTerms = 512
+		// Up to this many outputs in the bank, the time to check every one is too small to be worth saving.
+		fewOutputs = 1 << 14
 	)
 	if p.fromUser() && p.terms() > manyTerms {
 		if err := p.checkSpots(); err != nil {
@@ -67,21 +69,19 @@ func (p *problem) checkSample(filter, n int, want complex128, tolerance float64)
 
 // flushBound returns the most that an output of a filter can lose because the SPU has no denormal numbers.
 func (p *problem) flushBound(filter int) float64 {
-	const (
-		leastNormal  = 0x1p-126 // the SPU reads and writes anything smaller as zero
-		flopsPerTerm = 8
-	)
+	const leastNormal = 0x1p-126 // the SPU reads and writes anything smaller as zero
 	_, signalMax := norms(p.signals.Row(filter))
 	_, tapMax := norms(p.bank.Row(filter))
 	// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
 	perOperation := leastNormal * (1 + signalMax + tapMax)
-	return flopsPerTerm * float64(p.terms()) * perOperation
+	operations := tdfir.Flops(1, 1, p.terms()) // in one output
+	return operations * perOperation
 }
 
-// answer returns the expected output. It uses the textbook loops for short filters. For long filters those would take
-// far longer than the run did, so it uses the FFT.
+// answer returns the expected output. It uses the textbook loops if an output has few terms. With more, those would
+// take far longer than the run did, so it uses the FFT.
 func (p *problem) answer() tdfir.Matrix {
-	const fewTerms = 64
+	const fewTerms = 64 // a choice; either method is accurate enough
 	want := tdfir.New(p.out.Rows, p.out.Cols)
 	long, short := p.byLength()
 	if short.Cols <= fewTerms {

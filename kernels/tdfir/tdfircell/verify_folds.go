@@ -28,6 +28,13 @@ func (p *problem) foldsAgree() bool {
 	return !slices.Contains(agree, false)
 }
 
+// foldTerms returns the number of terms that sets a folded sum's tolerance. With very few, that would be too tight for
+// a sum of many outputs.
+func (p *problem) foldTerms() int {
+	const least = 4
+	return max(p.terms(), least)
+}
+
 // A foldCheck holds the buffers in which one thread folds rows.
 type foldCheck struct {
 	*problem
@@ -51,17 +58,16 @@ func (p *problem) newFoldCheck() *foldCheck {
 // two apart, as in neighbouring vectors, go to different sums.
 func (p *problem) foldPeriod() int {
 	const (
-		shortest = 3
-		// One sum may have summedPerTerm outputs for each term, since the tolerance grows with the terms, and may
-		// always have leastSummed.
-		leastSummed   = 64
+		shortest = 3 // a period of 1 would not notice outputs that are out of place
+		// The tolerance grows with the terms, so a sum may have this many outputs for each. The factor is a choice: a
+		// larger one is quicker, but a correct output may then miss the tolerance and need the full check.
 		summedPerTerm = 16
 		// The cyclic convolution takes up to period² steps. With summedPerRoot·√outputs outputs in a sum, that is a
 		// sixteenth of the number of outputs.
 		summedPerRoot = 4
 	)
 	outputs := p.out.Cols
-	tolerable := max(leastSummed, summedPerTerm*p.terms())
+	tolerable := summedPerTerm * p.foldTerms()
 	quickEnough := int(summedPerRoot * math.Sqrt(float64(outputs)))
 	summed := min(tolerable, quickEnough)    // outputs in one sum
 	return max(outputs/summed, shortest) | 1 // rounded up to an odd number
@@ -79,8 +85,7 @@ func (f *foldCheck) agrees(filter int) bool {
 		addScaled(f.wanted[shift:], tap, f.long)
 		addScaled(f.wanted[:shift], tap, f.long[period-shift:]) // the part that wraps round
 	}
-	const leastTerms = 4 // with fewer terms, the tolerance would be too tight for a sum
-	tolerance := tdfir.Tolerance(max(f.terms(), leastTerms)) * f.scale(filter)
+	tolerance := tdfir.Tolerance(f.foldTerms()) * f.scale(filter)
 	for i, want := range f.wanted {
 		miss := f.got[i] - want
 		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance // false for a NaN

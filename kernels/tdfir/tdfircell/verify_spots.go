@@ -38,7 +38,7 @@ func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
 	sum = complex(reRe.total-imIm.total, reIm.total+imRe.total)
 	bound := reRe.bound() + imIm.bound() + reIm.bound() + imRe.bound()
 	// A term takes two additions in each part of the sum, and each loses at most an epsilon of a partial sum. The third
-	// epsilon covers the products' rounding, and errors that compound. With HPEC's ten, zeros could pass.
+	// epsilon covers the products' rounding, and errors that compound. With HPEC's ten per term, zeros could pass.
 	const epsilon = 0x1p-23 // of a float32
 	const epsilonsPerTerm = 3
 	return sum, epsilonsPerTerm * epsilon * float64(end-first) * bound
@@ -60,6 +60,7 @@ func (s *runningSum) add(term float64) {
 
 // bound returns an upper bound on the magnitude of the sum of any run of consecutive terms, with a few others added.
 func (s *runningSum) bound() float64 {
-	const outOfOrder = 16 // the most taps that any variant takes in one pass, and so may reorder
+	// A Cell variant may reorder the taps of one pass. The host reorders groups of up to 16 taps, which is no more.
+	const outOfOrder = maxUnroll
 	return s.highest - s.lowest + outOfOrder*s.largestTerm
 }

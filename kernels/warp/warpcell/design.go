@@ -71,10 +71,12 @@ type design struct {
 	runs []int
 }
 
-// usualSide is the side, in pixels, of the slides' tiles in a local store of 256 KiB.
+// usualSide is the side, in pixels, of the tiles of the slides' variants in a local store of 256 KiB. It is fitted,
+// since the slides do not give their tile size.
 const usualSide = 64
 
-// tunedAspect is the width of the tuned variant's tiles, divided by their height.
+// tunedAspect is the width of the tuned variant's tiles, divided by their height. It makes a tile of 32 or 64 rows a
+// whole number of cache lines wide.
 const tunedAspect = 2
 
 // newDesign returns the design that an experiment's variant and keys give for images with layout l.
@@ -112,7 +114,9 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 // chooseTile sets the largest candidate tile size that leaves room for the box of a rotated tile. If none does, it
 // sets the smallest.
 func (d *design) chooseTile(l layout, m *machine.Machine) {
-	const rotatedTile = 3 // the area of a rotated tile's box, in tiles
+	// The box of a tile turned by 45 degrees has the area of 2 square tiles, or of 2.25 tuned ones. The rest is an
+	// allowance for widening its rows.
+	const rotatedTile = 3 // tiles
 	sides := slidesSides(m)
 	if d.style == kit.Pipelined {
 		sides = tunedSides(l, m)
@@ -126,7 +130,7 @@ func (d *design) chooseTile(l layout, m *machine.Machine) {
 }
 
 // slidesSides returns the candidate tile sides for the slides' variants, in descending order. The first tile takes
-// about the same fraction of the local store as the slides' tile took of 256 KiB.
+// about the same fraction of the local store as one of usualSide takes of 256 KiB.
 func slidesSides(m *machine.Machine) (sides []int) {
 	const step = 16 // pixels; every side is a multiple of this
 	storeScale := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
@@ -143,7 +147,7 @@ func slidesSides(m *machine.Machine) (sides []int) {
 // depends neither on the local store nor on the number of SPEs in use, so more of either never leads to a worse tile.
 func tunedSides(l layout, m *machine.Machine) []int {
 	const smallSide = 32 // a smaller tile is taken only for lack of room
-	const enough = 32    // tiles for each SPE
+	const enough = 32    // tiles for each SPE; one tile more or less is then about 3% of its work
 	// A tile of 128 rows would be 256 pixels wide. Even unscaled, its box would exceed longestSide, so the tile would
 	// have to be cut into blocks.
 	sides := []int{64, 32, 16, 8}
@@ -174,7 +178,8 @@ func (d *design) resize(side int, m *machine.Machine) {
 }
 
 // tunedRuns returns design.runs for the tuned variant with tiles of the given height. Each run needs separate
-// routines, so a small local store gets fewer runs.
+// routines, so a small local store gets fewer runs. The lengths are choices, which trade room for speed: each run
+// fills and drains the pipeline once. In a roomy store, a tile of either default height takes a single run.
 func tunedRuns(height int, m *machine.Machine) []int {
 	const roomyKiB = 128
 	runs := []int{64, 32, 8, 1}
@@ -220,7 +225,7 @@ func (d *design) usesLists() bool { return d.style == kit.Pipelined || d.without
 
 // boxLayout returns the rectangle that is fetched for a box, and the bytes from row to row in the buffer. The slides'
 // variants fetch whole quadwords (16 bytes), and the tuned variant whole cache lines. A DMA list packs the rows.
-// Without a list, the pitch is fixed at twice a tile's width, and [design.fits] refuses a box that is wider.
+// Without a list, the pitch is twice a tile's width, as in the slides, and [design.fits] refuses a wider box.
 func (d *design) boxLayout(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 	fetched = widen(box, quadPixels)
 	if d.style == kit.Pipelined {

@@ -21,7 +21,8 @@ const (
 	longestSide = 256 - quadPixels
 	// slack widens a box on each side by more than roundingError, so that it holds the computed positions too.
 	slack = 1.0 / 256 // pixels
-	// steepest is the greatest factor by which the homogeneous coordinate w may grow across a block.
+	// steepest is the greatest factor by which the homogeneous coordinate w may grow across a block. It is a
+	// choice: a larger one would make fewer blocks near a horizon, but dividing by w would lose more accuracy.
 	steepest = 1.25
 
 	// margin is the number of spare bytes at each end of a source buffer. A partial routine may read there, for
@@ -118,7 +119,8 @@ func (p *plan) divide(r image.Rectangle) {
 }
 
 // split cuts a rectangle of more than one pixel, whose corners map to c, and divides each part. If it can, it
-// shortens the side along which the transform changes more.
+// shortens the side along which the transform changes more. The first part's length is a power of two, which keeps
+// widths whole quadwords, and gives heights that long runs divide (see design.runs).
 func (p *plan) split(r image.Rectangle, c *corners) {
 	intoUpperAndLower := r.Dx() == 1 || (r.Dy() > 1 && c.changesMoreDown())
 	switch {
@@ -226,12 +228,12 @@ func (p *plan) add(r, box image.Rectangle, first corner) {
 	b.local[wRow+constantColumn] = 1
 	// Along a side that is one pixel long, the matrix's column stays zero. Its true entries may be arbitrarily
 	// large, and would send the unused lanes of a vector outside the box.
-	for axis, length := range [...]int{r.Dx(), r.Dy()} {
+	for column, length := range [...]int{r.Dx(), r.Dy()} {
 		if length > 1 {
-			dw := m[wRow+axis] / first.w
-			b.local[xRow+axis] = m[xRow+axis]/first.w - originX*dw
-			b.local[yRow+axis] = m[yRow+axis]/first.w - originY*dw
-			b.local[wRow+axis] = dw
+			dw := m[wRow+column] / first.w
+			b.local[xRow+column] = m[xRow+column]/first.w - originX*dw
+			b.local[yRow+column] = m[yRow+column]/first.w - originY*dw
+			b.local[wRow+column] = dw
 		}
 	}
 	p.blocks = append(p.blocks, b)

@@ -51,7 +51,9 @@ type block struct {
 func blocks(w avogen.Width) {
 	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)",
 		"is blocksPortable for this width.")
-	vecs := 5 // vectors of outputs in a block; must agree with package tdfir's blockSizes
+	// vecs is the vectors of outputs in a block, and must agree with package tdfir's blockSizes. Each takes two
+	// registers for its sums, and a step needs five more. That makes 15 of AVX2's 16 registers, and 29 of AVX-512's 32.
+	vecs := 5
 	if w == avogen.AVX512 {
 		vecs = 12
 	}

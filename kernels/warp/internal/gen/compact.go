@@ -61,7 +61,7 @@ func (r *routine) locateCompact() stage {
 			build.VMOVUPS(fraction, slot(fractions+axis))
 		}
 		offset := whole[xRow]
-		build.VFMADD231PS(stride, whole[yRow], offset) // x + y*stride
+		build.VFMADD231PS(stride, whole[yRow], offset) // x + y*stride; package warp's compactStride keeps it exact
 		build.VMOVUPS(r.op(build.VCVTPS2DQ, offset), slot(offsets))
 		build.VADDPS(uStep, u, u)
 	}}
