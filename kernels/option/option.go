@@ -30,7 +30,8 @@ func (o Option) valid() bool {
 	return true
 }
 
-// Width returns the standard deviation of the logarithm of the asset's price at expiry.
+// Width returns the standard deviation of the logarithm of the asset's price at expiry. In finance it is the
+// total volatility, σ√T.
 func (o Option) Width() float64 { return o.Volatility * math.Sqrt(o.Years) }
 
 // Terms returns the two terms of the discounted payoff, which is
@@ -63,7 +64,8 @@ func (o Option) BlackScholes() rng.Expectation {
 	}
 	spot := sign * o.Spot
 	breakEven := math.Log(-cash/spot)/w + w/2 // the z at which the payoff starts
-	// paying returns the share of the expectation of exp(k·w·z) that comes from the paths with a payoff.
+	// paying returns the share of the expectation of exp(k·w·z) that comes from the paths with a payoff. For a call,
+	// paying(1) and paying(0) are the textbook's N(d₁) and N(d₂).
 	paying := func(k float64) float64 { return rng.NormalCDF(sign * (k*w - breakEven)) }
 	// The first term's square contributes spot²·exp(w²)·paying(2). Adding logarithms avoids infinity times zero for a
 	// put.
@@ -79,6 +81,7 @@ func (o Option) BlackScholes() rng.Expectation {
 // are computed in single precision and summed in double, which moves the price by at most a millionth of the spot. If
 // single precision is not accurate enough for the option, MonteCarlo calls [Option.MonteCarloPlain].
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
+	// These limits are round numbers within which single precision keeps to that millionth.
 	const (
 		// maxWidth limits Width, with which a payoff's relative error grows.
 		maxWidth = 1

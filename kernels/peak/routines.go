@@ -7,7 +7,7 @@ import (
 
 const (
 	chains = 16   // independent sums; more than the cycles of a multiply-add's latency, in either precision
-	depth  = 32   // multiply-adds on each sum in one trip (iteration) of the loop
+	depth  = 32   // multiply-adds on each sum in one trip (iteration); enough that the loop's branch is negligible
 	trips  = 1000 // enough that the time before and after the loop is negligible
 )
 

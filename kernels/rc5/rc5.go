@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	_ "github.com/cellbench/cellbench/internal/platform" // stops the build on an unsupported processor
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // The limits of RC5's parameters.
@@ -32,7 +33,7 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 		return nil, fmt.Errorf("there are %d rounds; use 0 to %d", rounds, MaxRounds)
 	}
 	const wordBytes = 4
-	keyWords := (len(key) + wordBytes - 1) / wordBytes
+	keyWords := round.Pieces(len(key), wordBytes)
 	words := make([]uint32, max(keyWords, 1)) // the key, little-endian; the empty key is one word of zero
 	for i, b := range key {
 		words[i/wordBytes] |= uint32(b) << (8 * (i % wordBytes))

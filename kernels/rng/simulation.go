@@ -22,13 +22,12 @@ func (s Simulation) Share(stream int) int {
 	return end - first
 }
 
-// Shortened returns s with fewer paths, for checking vector code against plain Go: about as many paths as plain Go
-// draws in the time that vector code takes for all of them. It keeps at least StateWords paths for each stream, so
-// a short simulation is unchanged.
+// Shortened returns s with a fraction of its paths, for checking vector code against the much slower plain Go. It
+// keeps at least a [Block] of paths for each stream, so a short simulation is unchanged.
 func (s Simulation) Shortened() Simulation {
-	const speedUp = 64 // roughly how many times faster the vector code is
-	fewest := s.streams() * StateWords
-	s.Paths = min(s.Paths, max(s.Paths/speedUp, fewest))
+	const shrink = 64 // a choice: a smaller divisor checks more paths, and takes longer
+	fewest := s.streams() * len(Block{})
+	s.Paths = min(s.Paths, max(s.Paths/shrink, fewest))
 	return s
 }
 

@@ -8,8 +8,13 @@ import (
 )
 
 // blockSizes gives the outputs in a block, by instruction set. A block is the run of outputs that the inner loop
-// computes at once. The sizes for the assembly must agree with internal/gen.
-var blockSizes = [...]int{simd.Portable: portableBlock, simd.AVX2: 20, simd.AVX512: 96}
+// computes at once. In the assembly it is a number of vectors, which must agree with internal/gen. Each vector of
+// outputs takes two registers for its sums.
+var blockSizes = [...]int{
+	simd.Portable: portableBlock,
+	simd.AVX2:     5 * 4,  // 5 vectors of 4 outputs, in 10 of the 16 registers
+	simd.AVX512:   12 * 8, // 12 vectors of 8 outputs, in 24 of the 32 registers
+}
 
 // portableBlock is the size of a block in plain Go. More outputs would spill registers on amd64.
 const portableBlock = 2
@@ -23,11 +28,12 @@ type bank struct {
 }
 
 // run shares the bank among threads. rowWork is the work in one row, in complex multiply-adds. If there is more
-// than one thread, the bank's work must be at least threads*threadGrain.
+// than one thread, the bank's work must be at least threads*threadGrain, so that each thread has a part.
 func (b *bank) run(threads, rowWork int) {
 	b.parts = 1
 	if threads > 1 {
-		// With more parts than threads, the other threads can make up for a slow one.
+		// With more parts than threads, the other threads can make up for a slow one. The limit is a choice, which
+		// trades that balance against the cost of handing out parts.
 		const mostPerThread = 16
 		workPerThread := b.out.Rows * rowWork / threads
 		partsPerThread := min(workPerThread/threadGrain, mostPerThread)
@@ -53,8 +59,8 @@ var spareMemory scratch.Pool[complex64]
 // longRows computes one part of a bank whose rows are long. The blocks are numbered along each row in turn. Blocks in
 // the middle of a row read the signal directly, and blocks near its ends read a copy that is padded with zeros.
 func (b bank) longRows(_, part int) {
-	// If a row's middle has fewer outputs than this, one padded copy of the whole row costs less than a copy of
-	// each end.
+	// A row whose middle has fewer outputs than this gets one padded copy, instead of a copy of each end. The value is
+	// a choice, which trades the copying of the middle against the fixed cost of two more runs of blocks.
 	const shortMiddle = 128
 	size := blockSizes[b.level]
 	row := longRow{level: b.level, spare: spareMemory.Get(0)}
@@ -64,7 +70,7 @@ func (b bank) longRows(_, part int) {
 
 	// The middle of a row is the whole blocks of outputs that read only samples that exist.
 	reachBack := b.filters.Cols - 1
-	middleStart := round.Pieces(reachBack, size) * size
+	middleStart := round.Up(reachBack, size)
 	wholeBlocks := b.signals.Cols / size
 	middleEnd := max(wholeBlocks*size, middleStart)
 

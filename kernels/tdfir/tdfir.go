@@ -32,10 +32,11 @@ func Convolve(out, signals, filters Matrix, threads int) {
 	convolve(simd.Best, &out, &signals, &filters, threads)
 }
 
-// minTaps is the number of taps below which memory limits the speed. A shorter filter counts as this much work.
+// minTaps is a rough estimate of the number of taps below which memory limits the speed. So when work is counted, a
+// shorter filter is taken to have this many.
 const minTaps = 4
 
-// Amounts of work, in complex multiply-adds.
+// Amounts of work, in complex multiply-adds. Both are round choices for where a fixed cost starts to pay.
 const (
 	threadGrain = 1 << 15 // the least work that is worth a thread
 	// shortWork is the most work in a short row. Only longer rows repay the cost of copying a signal to pad it with

@@ -11,15 +11,18 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// A tile is one macroblock's samples: its luma, and then its chroma.
+// A tile is one macroblock's samples: its luma, and then its chroma. Each is a column of 16-byte quads.
 const (
 	lumaBytes   = codec.Side * codec.QuadBytes
 	chromaBytes = codec.ChromaSide * codec.QuadBytes
 )
 
+// pieceWords is the size of a [codec.Piece], which has a word for each field.
+const pieceWords = 2
+
 // The sizes of an SPE's buffers for one batch of macroblocks.
 const (
-	piecesBytes  = codec.MaxPieces * kit.ListElement           // the list of the pieces of reference frames to fetch
+	piecesBytes  = codec.MaxPieces * pieceWords * kit.Word     // the list of the pieces of reference frames to fetch
 	fetchedBytes = codec.FetchQuads * codec.QuadBytes          // those pieces
 	tilesBytes   = codec.BatchSize * (lumaBytes + chromaBytes) // the reconstructed tiles
 )
@@ -48,6 +51,7 @@ func linesOf(row mpeg2.Span) (first, bytes int) {
 }
 
 // bufferBytes returns the most local store that a worker allocates, including the gaps that align its buffers.
+// The pieces and the input need no gap, since each follows a buffer of whole lines.
 func bufferBytes(v *mpeg2.Video) int {
 	const (
 		gap = cellmodel.Line // the most that aligning one buffer can waste
@@ -59,7 +63,8 @@ func bufferBytes(v *mpeg2.Video) int {
 	return gap + codingBytes + piecesBytes + rings + inputBytes(v)
 }
 
-// A worker decodes rows on one SPE: it starts the DMA and calls the compiled routines.
+// A worker decodes rows on one SPE: it starts the DMA and calls the compiled routines. Each batch in progress has a
+// slot, which selects a [codec.Batch] in the program and a buffer of each ring.
 type worker struct {
 	*offload
 	spe         *cellmodel.SPE
@@ -73,14 +78,15 @@ type worker struct {
 	fetched kit.Ring     // a [codec.Fetched] for each slot
 	tiles   kit.Ring     // a [codec.Tiles] for each slot, with the same DMA tags as fetched
 
-	// These describe the current job.
-	picture, row int
-	parsed       int                // the number of columns parsed so far
-	batches      [codec.Slots]batch // the batches in progress, which take the slots in turn
+	picture, row int // the current job
 }
 
-// A batch is the range of the row's columns that a [codec.Batch] holds.
-type batch struct{ first, columns int }
+// A batch is a run of the current row's macroblocks that has been parsed.
+type batch struct {
+	slot           int
+	first, columns int // its first column, and its number of columns
+	pieces         int // how many pieces of reference frames it is predicted from
+}
 
 // newWorker loads the program into an SPE's local store, and allocates the buffers there.
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
@@ -111,22 +117,13 @@ func (w *worker) run() {
 	}
 }
 
-// decodeRow decodes the current row, and returns once the row is in main memory. It starts up to w.ahead batches early,
-// so that their DMA overlaps the reconstruction of the batch before.
+// decodeRow decodes the current row, and returns once the row is in main memory. It parses and fetches up to w.ahead
+// batches early, so that their DMA overlaps the reconstruction of the batch before.
 func (w *worker) decodeRow() {
 	w.startRow()
-	columns := int(w.video.Layout().Columns)
-	started, finished := 0, 0 // batches
-	for w.parsed < columns {
-		w.startBatch(started % codec.Slots)
-		started++
-		if started-finished > w.ahead {
-			w.finishBatch(finished % codec.Slots)
-			finished++
-		}
-	}
-	for ; finished < started; finished++ {
-		w.finishBatch(finished % codec.Slots)
+	fetch := func(_ int, b *batch) { w.fetchPieces(*b) }
+	for _, b := range kit.PrefetchEach(w.parseRow, w.ahead, fetch) {
+		w.finishBatch(*b)
 	}
 	w.tiles.Wait()
 }
@@ -139,7 +136,6 @@ func (w *worker) startRow() {
 	w.coding.Get(w.codings.Row(w.picture), codingBytes)
 	w.input.Get(w.stream.Add(first), bytes)
 	w.input.Wait() // the shared tag waits for the coding too
-	w.parsed = 0
 
 	words := bytes/kit.Word + codec.MarginWords
 	const bitsPerByte = 8
@@ -155,29 +151,40 @@ func (w *worker) startRow() {
 		forward, backward)
 }
 
-// startBatch parses the next macroblocks, and starts to fetch what they are predicted from.
-func (w *worker) startBatch(slot int) {
-	item := w.item(w.parsed)
+// parseRow parses the current row and yields each batch as soon as it is parsed. The batches take the slots in turn.
+func (w *worker) parseRow(yield func(batch) bool) {
+	columns := int(w.video.Layout().Columns)
+	parsed := 0 // columns
+	for step := 0; parsed < columns; step++ {
+		b := w.parseBatch(step%codec.Slots, parsed)
+		if !yield(b) {
+			return
+		}
+		parsed += b.columns
+	}
+}
+
+// parseBatch parses the next macroblocks, which start at the column first, into a slot. It overwrites w.pieces.
+func (w *worker) parseBatch(slot, first int) batch {
 	start := w.spe.Now()
-	result := w.spe.CallOn(item, w.code.parse, slot, w.pieces)
+	result := w.spe.CallOn(w.item(first), w.code.parse, slot, w.pieces)
 	w.parsing += w.spe.Now() - start
 	progress := codec.Unpack(result)
 	if progress.Fault != codec.None {
 		w.spe.Fail(w.video.Pictures[w.picture].RowError(w.row, progress.Fault))
 	}
-	w.batches[slot] = batch{first: w.parsed, columns: progress.Macroblocks}
-	w.parsed += progress.Macroblocks
-	if progress.Pieces > 0 {
-		w.fetchPieces(item, progress.Pieces, w.fetched.At(slot))
-	}
+	return batch{slot: slot, first: first, columns: progress.Macroblocks, pieces: progress.Pieces}
 }
 
-// fetchPieces starts to fetch the n pieces that the parser has just listed for an item. The parser gives their offsets
-// from the first frame, and the DMA list needs their addresses in main memory.
-func (w *worker) fetchPieces(item string, n int, fetched kit.Buffer) {
-	const pieceWords = 2 // the fields of a [codec.Piece]
-	words := make([]uint32, pieceWords*n)
-	cellmodel.LoadOn(w.spe, item, w.pieces, words)
+// fetchPieces starts to fetch the pieces of the batch that has just been parsed. The parser gives their offsets from
+// the first frame, and the DMA list needs their addresses in main memory.
+func (w *worker) fetchPieces(b batch) {
+	if b.pieces == 0 {
+		return
+	}
+	words := make([]uint32, pieceWords*b.pieces)
+	cellmodel.LoadOn(w.spe, w.item(b.first), w.pieces, words)
+	fetched := w.fetched.At(b.slot)
 	fetched.List.Reset()
 	for piece := range slices.Chunk(words, pieceWords) {
 		bytes, offset := int(piece[0]), int(piece[1])
@@ -187,12 +194,11 @@ func (w *worker) fetchPieces(item string, n int, fetched kit.Buffer) {
 }
 
 // finishBatch reconstructs a batch's macroblocks, and starts to put them in their frame.
-func (w *worker) finishBatch(slot int) {
-	b := w.batches[slot]
-	fetched, tiles := w.fetched.At(slot), w.tiles.At(slot)
+func (w *worker) finishBatch(b batch) {
+	fetched, tiles := w.fetched.At(b.slot), w.tiles.At(b.slot)
 	fetched.Wait() // the shared tag also waits for the DMA that last wrote out these tiles
 	start := w.spe.Now()
-	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)
+	w.spe.CallOn(w.item(b.first), w.reconstruct, b.slot, fetched.LS, tiles.LS)
 	w.reconstructing += w.spe.Now() - start
 
 	layout := w.video.Layout()

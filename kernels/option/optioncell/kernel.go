@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// maxVariate is about the largest normal variate that the Cartesian method can make from a 32-bit word. The
-	// other methods exceed it about once in 10¹¹ draws.
+	// maxVariate is about the largest normal variate that the Cartesian method can make from a 32-bit word:
+	// √(-2·ln 2⁻³²) is 6.66. The other methods exceed it about once in 10¹¹ draws.
 	maxVariate = 6.7
 	// maxWidth bounds volatility·√years, so that variates beyond maxVariate, which are hardly ever drawn, do not
 	// matter to the price.

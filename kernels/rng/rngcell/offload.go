@@ -9,9 +9,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// bufferBytes is the size of an output buffer: as many whole blocks as one DMA command (16 KiB) can move. It is
-// also a whole number of cache lines.
-const bufferBytes = 6 * spurand.BlockBytes
+const (
+	// bufferBlocks is the most whole blocks of numbers that one DMA command can move, which is six.
+	bufferBlocks = cellmodel.MaxDMA / spurand.BlockBytes
+	// bufferBytes is the size of an output buffer. Six blocks are also a whole number of cache lines, so every DMA
+	// starts on a line, where it is fastest.
+	bufferBytes = bufferBlocks * spurand.BlockBytes
+)
 
 // An offload makes each SPE generate its share of the numbers, with the routines of package spurand.
 type offload struct {

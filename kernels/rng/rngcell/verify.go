@@ -24,11 +24,11 @@ func (p *problem) Verify() error {
 }
 
 // verifyShare checks the start of a worker's share against the plain code, and then all of it against the host's fast
-// code. The start is one batch, and as many more numbers as the plain code makes in about the fast code's time.
+// code. The plain code is slow, so the start is only one batch plus a fraction of the share.
 func (p *problem) verifyShare(worker int) error {
-	const speedUp = 64 // roughly how many times faster the fast code is
+	const shrink = 64 // a choice: a smaller divisor checks more numbers, and takes longer
 	plain := p.share(worker)
-	sampled := batch + (plain.end-plain.first)/speedUp
+	sampled := batch + (plain.end-plain.first)/shrink
 	sampleEnd := min(plain.first+sampled, plain.end)
 	if err := p.compare(plain.first, sampleEnd, plain.fillPlain); err != nil {
 		return err

@@ -34,12 +34,13 @@ func keepAccepted(w avogen.Width) {
 		build.VPMULDQ(y, y, y)
 		build.VPADDQ(y, x, x)
 		build.VPADDQ(x, x, x) // double, so that the sign bit is set if x² + y² is 1 or more
-		accepted := gather(pairs, x)
+		rejected := x
+		accepted := gather(pairs, rejected)
 		build.POPCNTL(accepted.As32(), accepted.As32()) // from a bit for each pair to their number
 		// The whole vector is stored. Its surplus lanes land only on words that have already been read.
 		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, wordBytes))
 		build.LEAQ(avogen.At(kept, 0).Idx(accepted, pairWords), kept) // kept += accepted * pairWords
-		build.ADDQ(operand.U8(w), from)
+		build.ADDQ(operand.U8(w), from)                               // a Width is the vector's size in bytes
 	})
 	build.Store(kept, build.Return("kept"))
 	avogen.Return()
