@@ -92,15 +92,19 @@ func TestIndexIsOnlyAdvice(t *testing.T) {
 	}
 }
 
+// withHeaderChecksum takes our file of one block, and replaces its header by one that has a checksum.
+func withHeaderChecksum(file []byte) []byte {
+	header := []byte("\x1f\x8b\x08\x02\x00\x00\x00\x00\x00\xff")
+	header = binary.LittleEndian.AppendUint16(header, uint16(crc32.ChecksumIEEE(header)))
+	return append(header, file[gzip.Overhead(1)-gzip.TrailerBytes:]...)
+}
+
 func TestReadsOtherWriters(t *testing.T) {
 	file, want := samples.Foreign()
 	checkDecompresses(t, "several members", file, want)
 	checkDecompresses(t, "zeros at the end", append(file, 0, 0, 0), want)
 
-	empty := gzip.Compress(nil, usual, 1)
-	header := []byte("\x1f\x8b\x08\x02\x00\x00\x00\x00\x00\xff")
-	header = binary.LittleEndian.AppendUint16(header, uint16(crc32.ChecksumIEEE(header)))
-	checked := append(header, empty[gzip.Overhead(1)-8:]...)
+	checked := withHeaderChecksum(gzip.Compress(nil, usual, 1))
 	checkDecompresses(t, "a header with a checksum", checked, nil)
 	checked[4]++
 	if _, err := gzip.Open(checked, 0); err == nil {
@@ -118,7 +122,8 @@ func TestRefusals(t *testing.T) {
 	}
 	const padding = "\x00\x00\x00\x00\x00\x00\x00\x00"
 	for _, c := range []struct{ file, want string }{
-		{"", "not a gzip file"},
+		{"\x8b", "not a gzip file"},
+		{"\x1f\x00", "not a gzip file"},
 		{"plain text", "not a gzip file"},
 		{flipped(3), "unknown method or flag"},
 		{flipped(len(file) - 8), "checksum"},
@@ -136,10 +141,52 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
-	for n := 2; n < len(file); n++ {
-		_, err := gzip.Open(file[:n], len(text))
-		if err == nil || !strings.Contains(err.Error(), "cut short") {
-			t.Errorf("%d of %d bytes give %v", n, len(file), err)
+}
+
+// Each member is tried alone, and after another. A cut between two members leaves a good file.
+func TestEveryPrefixIsCutShort(t *testing.T) {
+	const limit = 1 << 20
+	text := gzip.Text(600, 1)
+	empty := gzip.Compress(nil, usual, 1)
+	members := map[string][]byte{
+		"empty":           empty,
+		"stored":          gzip.Compress(samples.Noise(100, 1), usual, 1),
+		"fixed":           gzip.Compress([]byte("one, two, one, two"), usual, 1),
+		"dynamic":         gzip.Compress(text, usual, 1),
+		"two blocks":      gzip.Compress(make([]byte, gzip.MinBlock+1), usual, 1),
+		"header checksum": withHeaderChecksum(empty),
+		"foreign":         samples.Member(text, standard.BestCompression),
+		"foreign, stored": samples.Member(text, standard.NoCompression),
+		"no matches":      samples.Member(text, standard.HuffmanOnly),
+	}
+	for name, member := range members {
+		for _, before := range [][]byte{nil, empty} {
+			file := slices.Concat(before, member)
+			for n := range len(file) + 1 {
+				_, err := gzip.Open(file[:n], limit)
+				whole := n == len(file) || (n > 0 && n == len(before))
+				switch {
+				case whole && err != nil:
+					t.Errorf("%s after %d bytes: whole members give %v", name, len(before), err)
+				case !whole && (err == nil || !strings.Contains(err.Error(), "cut short")):
+					t.Errorf("%s after %d bytes: %d of %d bytes give %v", name, len(before), n, len(file), err)
+				}
+			}
+		}
+	}
+}
+
+// One byte of a stream shows damage only if it gives a block the reserved type, which no good file does.
+func TestOneByteAfterTheHeader(t *testing.T) {
+	const reservedType = 0b110
+	for first := range 256 {
+		want := "cut short"
+		if first&reservedType == reservedType {
+			want = "unknown type"
+		}
+		_, err := gzip.Open(append([]byte(bareHeader), byte(first)), 1<<20)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the byte %#x gives %v, want %q", first, err, want)
 		}
 	}
 }

@@ -68,6 +68,12 @@ func cutCounted(data []byte) (field, rest []byte, ok bool) {
 	return data[lengthBytes:end], data[end:], true
 }
 
+// startsMember reports whether data start with the magic number, or end partway through it.
+func startsMember(data []byte) bool {
+	n := min(len(data), len(magic))
+	return n > 0 && string(data[:n]) == magic[:n]
+}
+
 // readHeader returns the length of the header that a member starts with, and the sizes in its index if it has one.
 func readHeader(member []byte) (length int, index []int, err error) {
 	if len(member) < fixedBytes {

@@ -1,7 +1,6 @@
 package gzip
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,11 +31,14 @@ var (
 // that has more than [MaxBlocks] blocks, or that has anything but zeros after its last member. It inflates the file to
 // check it, but keeps none of the output.
 func Open(data []byte, limit int) (*File, error) {
-	if !bytes.HasPrefix(data, []byte(magic)) {
+	if len(data) == 0 {
+		return nil, errCut
+	}
+	if !startsMember(data) {
 		return nil, errors.New("it is not a gzip file")
 	}
 	s := &scanner{File: File{Data: data}, limit: limit}
-	for bytes.HasPrefix(data[s.at:], []byte(magic)) {
+	for startsMember(data[s.at:]) {
 		err := s.readMember()
 		if errors.Is(err, errLimit) {
 			return nil, fmt.Errorf("%w of %d bytes", err, limit)
