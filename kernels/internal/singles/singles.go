@@ -14,8 +14,9 @@ const Length = 624
 // A Block holds one number for each path (sample) in a batch.
 type Block = [Length]float32
 
-// NewBlock returns a block on the heap, where it starts on a cache line. A block on the stack may not, and vectors
-// that straddle two lines take twice as long to load and store. Inlining could move the block to the stack.
+// NewBlock returns a block on the heap, where it starts on a cache line, because Go's allocator rounds its size up to
+// a multiple of 64 bytes. A block on the stack may not, and vectors that straddle two lines take twice as long to load
+// and store. Inlining could move the block to the stack.
 //
 //go:noinline
 func NewBlock() *Block { return new(Block) }

@@ -99,7 +99,7 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	fractionField := b.And(shifted, b.Word(fractionMask))
 	significand := b.A(fractionField, b.Word(least))
 	f := b.Fs(significand, b.Float(1))
-	const degree = 7
+	const degree = 7 // the least that gives the accuracy stated at Arithmetic
 	logOverF := func(f float64) float64 { return math.Log1p(f) / f }
 	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, logOverF)
 	slope := quotient.at(b, f, scale)
@@ -114,7 +114,7 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	fixed := b.Cflts(x, fractionBits)
 	significand := b.Selb(b.Float(1), fixed, b.Word(fractionMask))
 	f := b.Fs(significand, b.Float(1))
-	const degree = 5
+	const degree = 5 // the least that gives the accuracy stated at Arithmetic
 	twoToFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
 	whole := b.Andc(fixed, b.Word(fractionMask))
 	return b.A(twoToFraction, whole)

@@ -48,7 +48,7 @@ var points = asm.Cached(func(s kit.Style) *asm.Routine {
 			pointY := reverse(b, index)
 			s.StorePairs(b, pointX, pointY, out)
 
-			// Add the stride to x, in place.
+			// Add the stride to x in place, as the next trip needs. wide.plus would give new registers.
 			high := b.A(x.high, stride.high)
 			carry := b.Cg(x.low, stride.low)
 			b.To(x.high).A(high, carry)

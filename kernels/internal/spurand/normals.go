@@ -32,9 +32,7 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 	s := t.style
 	pair := boxMuller[t.method]
 	return asm.Build(t.method.String()+"."+s.String(), func(b *asm.Builder) {
-		if s != kit.Scalar { // a scalar pair's two stores share a quadword, which Restrict forbids
-			b.Restrict()
-		}
+		restrictUnlessScalar(b, s)
 		words, out := b.Arg(), b.Arg()
 		s.Each(b, blockPairs, func() {
 			u, v := s.LoadPairs(b, words)
@@ -52,6 +50,14 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 	})
 })
 
+// restrictUnlessScalar calls [asm.Builder.Restrict] for a routine that stores pairs, if its style allows. A scalar
+// pair's two stores reach one quadword from different base registers, which Restrict forbids.
+func restrictUnlessScalar(b *asm.Builder, s kit.Style) {
+	if s != kit.Scalar {
+		b.Restrict()
+	}
+}
+
 // sift returns the routine for the polar method's rejection step. The routine takes the addresses of a block of
 // uniform words and of the end of a queue. It appends the pairs that lie inside the unit disc to the queue, and
 // returns the queue's new end.
@@ -65,7 +71,7 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 		b.Restrict()
 		words, end := b.Arg(), b.Arg()
 		unroll := 1
-		if s == kit.Pipelined {
+		if s == kit.Pipelined { // the trips cannot overlap, so this style only unrolls
 			unroll = 2
 		}
 		pairsPerTrip := s.Lanes() * unroll
@@ -106,9 +112,7 @@ func inDisc(b *asm.Builder, square asm.Reg) asm.Reg { return b.Fcgt(b.Float(1), 
 // accepted pairs, in bytes.
 var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("polar.unpacked."+s.String(), func(b *asm.Builder) {
-		if s != kit.Scalar { // a scalar pair's two stores share a quadword, which Restrict forbids
-			b.Restrict()
-		}
+		restrictUnlessScalar(b, s)
 		words, out := b.Arg(), b.Arg()
 		pairs := b.Il(0) // each lane's count of accepted pairs
 		s.Each(b, blockPairs, func() {

@@ -28,8 +28,10 @@ func (t *polarTest) acceptedBytes() int {
 // that the caller can avoid a branch, which would often be mispredicted.
 func accepted(u, v uint32) int {
 	const ( // x and y are scaled by 2³¹, so these values of x² + y² are scaled by 2⁶²
-		one  = 1 << 62
-		edge = 1 << 42 // truncation cannot move a point inside if its x² + y² exceeds one by this much
+		one = 1 << 62
+		// Truncating x, y and y² each loses under 2⁻²³ of the value, so x² + y² loses under 3·2⁻²³ of its own. A point
+		// whose x² + y² exceeds one by edge, which is more than that, stays outside.
+		edge = one >> 20
 	)
 	x, y := int64(int32(u|1)), int64(int32(v|1)) // as spumath.Point converts them
 	beyond := uint64(x*x + y*y - one)            // negative for a point inside, so its top bit is set

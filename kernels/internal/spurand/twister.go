@@ -21,8 +21,10 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		x, out := b.Arg(), b.Arg()
-		// Most new words depend on the new word Block-Middle = 227 places earlier, but the trips of a pipelined
-		// loop must be independent. So the block is computed in three loops of 208 words.
+		// Most new words depend on the new word Block-Middle = 227 places earlier, but a trip of a pipelined loop
+		// cannot use what an earlier trip stores. So the block is computed in three loops of 208 words, fewer than 227.
+		// A trip does load an old word that the next trip replaces. That is safe, because a trip's stores wait for its
+		// own loads, which come after the same loads of the trip before.
 		const thirds = 3
 		const upperBit = 1 << 31
 		b.Times(thirds, func() {
@@ -46,7 +48,8 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	})
 })
 
-// temper turns a word of the Twister's state into its output, with MT19937's shifts.
+// temper turns a word of the Twister's state into its output, as package rng does. The shifts are MT19937's u, s, t
+// and l.
 func temper(b *asm.Builder, y asm.Reg) asm.Reg {
 	y = b.Xor(y, shiftRight(b, y, 11))
 	y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))

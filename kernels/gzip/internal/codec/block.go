@@ -18,7 +18,7 @@ type block struct {
 	runs    [literalSymbols + distanceSymbols]run
 }
 
-// A run is a symbol of the header's alphabet, and the value of its extra bits.
+// A run is a symbol of the header alphabet, and the value of its extra bits.
 type run struct{ symbol, extra uint8 }
 
 // reset empties the block, and counts the one symbol that will end it.

@@ -16,10 +16,16 @@ const (
 	// Room is the size of the buffer that a chunk is compressed in. It holds the output kept back from the previous
 	// chunk, and a stored block.
 	Room = Chunk + 2*line
-	// Growth is the most bytes by which compression can enlarge a chunk: the headers of a stored block and of a flush.
-	Growth = 11
+	// Growth is the most bytes by which compression can enlarge a chunk. At worst the chunk is stored and then flushed,
+	// which takes the headers of two stored blocks. The first may start within a byte, and so need one byte more.
+	Growth = 2*storedHeaderBytes + 1
+	// storedHeaderBytes is the size of a stored block's header that starts at a whole byte: a byte for the type and its
+	// padding, and then the two lengths.
+	storedHeaderBytes = 1 + 2*storedLengthBits/8
 
-	hashBits = 13 // the size of an index of the hash table
+	// hashBits is the size of an index of the hash table. It is a choice: a larger table gives shorter chains, but
+	// takes more of the local store, and longer to slide.
+	hashBits = 13
 	// hashedBytes is how many bytes a hash covers, and so the shortest match that is looked for.
 	hashedBytes = 4
 	// quadword is the size of an SPU vector, in bytes.
@@ -50,7 +56,7 @@ type effort struct {
 	lazy   int // after a match shorter than this, the next position is searched for a longer one; 0 for never
 }
 
-// efforts has the effort of each level from 1 to 9.
+// efforts has the effort of each level from 1 to 9. The values are our choices, not zlib's; they trade time for size.
 var efforts = [9]effort{
 	{depth: 2, enough: 16},
 	{depth: 4, enough: 16},
@@ -65,8 +71,8 @@ var efforts = [9]effort{
 
 // A Deflater compresses one stream at a time. Each chunk becomes one block, whose matches reach into the chunk before.
 type Deflater struct {
-	// window holds the previous chunk, then the current chunk up to end, then a quadword of zeros. A position is an
-	// index in window.
+	// window holds the previous chunk, then the current chunk up to end, then a quadword of zeros for the vector
+	// loads that pass end. One more quadword is spare. A position is an index in window.
 	window [2*Chunk + 2*quadword]byte
 	end    int
 	// latest and earlier are the hash chains, zlib's head and prev. latest gives the last position with each hash, and
@@ -151,7 +157,7 @@ func (d *Deflater) keepBack(w bitWriter, buffer []byte) int {
 // link adds each position of the chunk to the chain of its hash, except the last few positions, which have too few
 // bytes after them to hash.
 func (d *Deflater) link() {
-	const multiplier = 0x9e3779b1               // for Fibonacci hashing: 2³² over the golden ratio
+	const multiplier = 0x9e3779b1               // for Fibonacci hashing: a prime near 2³² over the golden ratio
 	unhashed := max(d.end-hashedBytes+1, Chunk) // the first of those last positions
 	recent := uint32(0)                         // the latest four bytes
 	for _, b := range d.window[Chunk:][:hashedBytes-1] {

@@ -12,7 +12,7 @@ type code struct {
 type forest struct {
 	leaves [literalSymbols]uint32 // each has its symbol in the lowest symbolBits, and its count above them
 
-	// These are indexed by node.
+	// These are indexed by node. A weight fits 16 bits, since a block has at most Chunk tokens and its end.
 	weights [2 * literalSymbols]uint16
 	parents [2 * literalSymbols]uint16
 	depths  [2 * literalSymbols]uint8
@@ -22,7 +22,7 @@ type forest struct {
 const symbolBits = 9
 
 // fit sets c.lengths to a Huffman code for c.counts[:symbols], with no length over limit. It builds the Huffman tree,
-// and while that is too deep, halves the weights and builds it again. A code that was limited so may not be optimal.
+// and while that is too deep, halves the weights and builds it again. After halving, the code may not be optimal.
 func (c *code) fit(f *forest, symbols, limit int) {
 	leaves := f.makeLeaves(c.counts[:symbols])
 	for {

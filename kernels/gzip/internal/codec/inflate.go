@@ -25,7 +25,8 @@ func (s Status) IsFault() bool { return s >= Cut }
 
 const (
 	// margin exceeds the bytes of any block header or token. Reading pauses this far before the end of the input so
-	// far, and so never has to stop in the middle of either.
+	// far, and so never has to stop in the middle of either. The longest is a dynamic header, which is under 300 bytes:
+	// it spends at most 7 bits on each of 316 code lengths.
 	margin = 1024
 	// chunkEnd is the position in the window at which a chunk of output is complete.
 	chunkEnd = farthestMatch + Chunk
@@ -51,7 +52,8 @@ type Inflater struct {
 	bit, stop int
 
 	// window[oldest:at] is the recent output. The bytes from index farthestMatch on have not been returned to the
-	// caller yet. The last match of a chunk, and vector stores, may run past chunkEnd.
+	// caller yet. The last match of a chunk may run past chunkEnd, and a vector store a quadword past that match. The
+	// other two quadwords are spare.
 	window     [chunkEnd + longestMatch + 3*quadword]byte
 	oldest, at int
 	crc        uint32 // of the output that has been returned

@@ -1,7 +1,8 @@
 package codec
 
-// This file has the entry points that package gzipcell calls on an SPE. Each SPE has its own copy of these variables,
-// and its program includes only the one that it uses.
+// This file has the entry points that package gzipcell calls on an SPE.
+
+// Each SPE has its own copy of these variables, and its program includes only the one that it uses.
 var (
 	deflater Deflater
 	inflater Inflater

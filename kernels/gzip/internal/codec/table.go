@@ -21,8 +21,8 @@ const (
 	isZeros          // in a header, a run of zeros
 )
 
-// quickBits is the length of the longest code that one look-up decodes. Such a code and its extra bits fit the result
-// of one peek.
+// quickBits is the length of the longest code that one look-up decodes. It can be no larger: [unrolled] takes two such
+// codes, and a length's 5 extra bits between them, from the 25 bits of one peek.
 const quickBits = 10
 
 // A table is a Huffman code for reading one alphabet.

@@ -87,7 +87,8 @@ func (p piece) loadWidened(s slice, v reg.VecVirtual) {
 		return
 	}
 	p.load(s, v)
-	build.VCVTPS2PD(lowBytes(v, int(p.w)/2), v)
+	narrow := lowBytes(v, p.w.Lanes(double)*single) // the singles that widen to a whole vector
+	build.VCVTPS2PD(narrow, v)
 }
 
 // store writes the lanes of v that lie within the piece to s.

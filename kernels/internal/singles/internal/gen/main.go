@@ -22,7 +22,8 @@ func main() {
 	constants := constantPool{}
 	avogen.Main("singles", func(w avogen.Width) {
 		newHost := func(ways unrolling) *host { return &host{width: w, constants: constants, ways: ways[w]} }
-		// Each routine has as many ways as fit in the registers.
+		// The numbers of ways are choices: more ways overlap more instructions, but need more registers. payoffs and
+		// defaults accumulate, so theirs must divide a block's vectors: 78 for AVX2, and 39 for AVX-512.
 		newHost(unrolling{avogen.AVX2: 3, avogen.AVX512: 4}).normals("cartesian", spumath.Cartesian)
 		newHost(unrolling{avogen.AVX2: 1, avogen.AVX512: 4}).normals("polar", spumath.Polar)
 		newHost(unrolling{avogen.AVX2: 1, avogen.AVX512: 2}).normals("lowDistortion", spumath.LowDistortion)
