@@ -35,7 +35,7 @@ const (
 // A window is a range of columns of a plane, from some row downwards.
 type window[T Sample] struct {
 	pix    []T
-	first  int // the index in pix of the window's top left sample
+	first  int // the index in pix of the window's top left sample; negative if pix omits the top rows
 	stride int // the distance in samples from one row to the next
 	cols   int
 }

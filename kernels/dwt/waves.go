@@ -14,12 +14,14 @@ import "slices"
 // transformed last. The inverse does all this in reverse order.
 
 const (
-	// halo is a bound on the rows that a tile reads above or below the rows that it owns.
-	halo = 8
+	// halo is a bound on the rows that a tile reads above or below the rows that it owns. A tile reads a row for each
+	// lifting step, and at most one more to complete a pair, so the bound has rows to spare.
+	halo = 2 * maxSteps
 	// endRows is the number of rows that are copied aside at the top, and also at the bottom. It must exceed
-	// 2*halo, or the waves would not advance.
+	// 2*halo, or the waves would not advance. More rows make the first waves taller, but take longer to copy.
 	endRows = 4 * halo
-	// minWavesSide is the least width and height at which waves are faster than copying the whole plane.
+	// minWavesSide is the least width and height at which waves are faster than copying the whole plane. It
+	// must be at least 3*(endRows+halo), or the rows that are copied aside would overlap.
 	minWavesSide = 384
 	// asideParts is the number of intervals that are copied aside: the top, the middle and the bottom.
 	asideParts = 3

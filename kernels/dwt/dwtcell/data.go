@@ -1,20 +1,15 @@
 package dwtcell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
-
-// subbands is the option that names a file for the picture of the sub-bands.
-const subbands = "subbands"
 
 // open returns the input's dimensions. If the user gave a file, they come from the file, and open sets the keys to
 // match. Otherwise they come from the keys. A file with no extension is read as an array.
@@ -112,26 +107,6 @@ func (p *problem[T]) checkOutput() error {
 	return p.picture.CheckName(p.Out)
 }
 
-// checkSubbands refuses the option --subbands if the picture cannot be made or written.
-func (p *problem[T]) checkSubbands() error {
-	path, wanted := p.Extras[subbands]
-	if !wanted {
-		return nil
-	}
-	// Abs fails only if there is no working directory, and then a relative path could not be written anyway.
-	absolutePath, _ := filepath.Abs(path)
-	absoluteOut, _ := filepath.Abs(p.Out)
-	switch {
-	case !p.Data:
-		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
-	case !kit.IsImage(path):
-		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
-	case absolutePath == absoluteOut:
-		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
-	}
-	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
-}
-
 // Save writes the output to path. An image gets 8 bits per sample if they are enough, and otherwise 16. Samples that
 // overshoot the image's range by no more than allowedOvershoot are clipped, and any beyond that are an error.
 func (p *problem[T]) Save(path string) error {
@@ -158,49 +133,17 @@ func (p *problem[T]) Save(path string) error {
 // range. Samples made from quantised coefficients have fractions, and overshoot at sharp edges. An output of whole
 // numbers must fit without clipping.
 func (p *problem[T]) allowedOvershoot() float64 {
+	// Both values are choices.
 	const (
-		roundingError = 0.25 // a sample that is this near to a whole number counts as one
-		ringing       = 0.5  // the overshoot allowed for samples with fractions
+		// A sample this near to a whole number counts as one. It is half of the most that a sample can be from one.
+		roundingError = 0.25
+		// This is the overshoot allowed for samples with fractions. With more, a dark 16-bit image would more often
+		// be clipped to 8 bits.
+		ringing = 0.5
 	)
 	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > roundingError }
 	if slices.ContainsFunc(p.out, hasFraction) {
 		return ringing
 	}
 	return 0
-}
-
-// subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
-// of a colour image, with or without alpha, and only the first plane of any other input.
-func (p *problem[T]) subbandsPicture() *kit.Picture {
-	const (
-		colours         = 3
-		coloursAndAlpha = colours + 1
-	)
-	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
-	if p.planes == colours || p.planes == coloursAndAlpha {
-		picture.Planes = colours
-	}
-	return picture
-}
-
-// SaveExtras writes the picture of the sub-bands, if the user asked for one.
-func (p *problem[T]) SaveExtras() error {
-	path, wanted := p.Extras[subbands]
-	if !wanted {
-		return nil
-	}
-	coefficients := p.out
-	if p.inverse {
-		coefficients = p.in
-	}
-	picture := p.subbandsPicture()
-	var pixels []uint8
-	for i := range picture.Planes {
-		plane, err := dwt.Picture(p.plane(coefficients, i), p.levels)
-		if err != nil {
-			return err
-		}
-		pixels = append(pixels, plane.Pix...)
-	}
-	return kit.SavePicture(path, picture, pixels)
 }

@@ -5,13 +5,15 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file sizes a transform's buffers, and cuts the rows into strips that fit them.
 
 const (
-	// routineRoom is the bytes of local store that are reserved for the routines of a pass.
+	// routineRoom is the bytes of local store that are reserved for the routines of a pass. It is enough for
+	// those of every variant, as TestRoutinesFitTheirRoom checks.
 	routineRoom = 13 << 10
 
 	// A row that does not fit a buffer is cut into strips, at multiples of stripUnit columns. The low band has every
@@ -19,7 +21,8 @@ const (
 	stripUnit = 2 * line / word
 
 	// A row buffer holds one strip of a row, either as samples or as two bands. rowMargins is its extra bytes, for
-	// the strip's neighbours, for matching the alignment in main memory, and for loops that overrun the strip.
+	// the strip's neighbours, for matching the alignment in main memory, and for loops that overrun the strip. Each
+	// band gets half of them, which leaves more than two lines after the band.
 	rowMargins = 8 * line
 	// bandMargin is the fewest bytes before each band. Its alignment adds less than a line.
 	bandMargin = line
@@ -35,8 +38,8 @@ func rowBuffer(columns int) int { return columns*word + rowMargins }
 // leaves room for an unrolled loop to overrun a narrow group.
 func (t *transform) groupBuffer() int { return max(t.group*word, line) }
 
-// liftingBuffers describes the vertical pass's input and output rings. Each has count
-// buffers, and a buffer holds rowsIn or rowsOut rows of a group.
+// liftingBuffers describes the vertical pass's input and output rings. Each has count buffers, and a buffer holds
+// rowsIn or rowsOut rows of a group.
 func (t *transform) liftingBuffers() (count, rowsIn, rowsOut int) {
 	if t.interleaved {
 		return t.depth, pairRows, pairRows
@@ -108,18 +111,15 @@ func (t *transform) chooseMaxStrip(m *machine.Machine) error {
 // strips returns the number of strips that a level's rows are cut into.
 func (t *transform) strips(l *level) int { return kit.Pieces(l.columns.hi, t.maxStrip) }
 
-// stripUnits returns the width of the level's rows in stripUnits, rounded up.
-func (l *level) stripUnits() int { return kit.Pieces(l.columns.hi, stripUnit) }
-
 // nthStrip returns the columns of a level's nth strip. The first strip starts at 0, even if the level's first column
 // is 1. The strips' numbers of stripUnits differ by at most one.
 func (t *transform) nthStrip(l *level, n int) span {
-	strips, units := t.strips(l), l.stripUnits()
-	firstUnit, endUnit := n*units/strips, (n+1)*units/strips
-	return span{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
+	lo, hi := parallel.Split(l.columns.hi, stripUnit, t.strips(l), n)
+	return span{lo, hi}
 }
 
 // widestStrip returns the columns in a level's widest strip, rounded up to a multiple of stripUnit.
 func (t *transform) widestStrip(l *level) int {
-	return kit.Pieces(l.stripUnits(), t.strips(l)) * stripUnit
+	units := kit.Pieces(l.columns.hi, stripUnit)
+	return kit.Pieces(units, t.strips(l)) * stripUnit
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -13,8 +14,7 @@ import (
 // A sharing is how the SPEs divide a level.
 type sharing struct {
 	workers int // the SPEs that take part, from the first on
-	// wholeRows gives every strip of a row to one SPE, so that the row's pages
-	// can lie in that SPE's memory.
+	// wholeRows gives every strip of a row to one SPE, so that the row's pages can lie in that SPE's memory.
 	wholeRows bool
 }
 
@@ -25,7 +25,8 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 		return sharing{workers: t.spes}
 	}
 	// Every tile starts with items that only fill the filter's state, and wholeRows gives each SPE a tile in every
-	// strip. That overhead is acceptable only if each SPE has at least enoughPairs pairs of rows.
+	// strip. So wholeRows needs enoughPairs pairs of rows for each SPE, a number chosen so that a tile's filling adds
+	// at most a quarter to the SPE's items in that strip.
 	const enoughPairs = 4 * maxSteps
 	_, pairs := t.stripItems(l)
 	var best sharing
@@ -49,9 +50,9 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 // overstates the SPEs' time, so that it errs towards using more SPEs.
 func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	const (
-		cyclesPerSample = 8
-		cyclesPerItem   = 500 // the latency of a get
-		memoryUse       = 0.8 // the fraction of its peak rate that memory reaches under mixed reads and writes
+		cyclesPerSample = 8   // about twice what 9/7, the slower wavelet, takes on long rows
+		cyclesPerItem   = 500 // roughly the latency of a get
+		memoryUse       = 0.8 // the fraction of its peak rate that memory reaches when eight SPEs run this pass
 	)
 	warmUp := t.along(l.rows).steps() // items that are read and not written, for each tile
 	var mostCycles, bytes int
@@ -125,7 +126,7 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	total := t.planes * together * perStrip // the items that are shared out at once
 	return func(yield func(tile) bool) {
 		for firstStrip := 0; firstStrip < strips; firstStrip += together {
-			next, end := spe*total/l.workers, (spe+1)*total/l.workers
+			next, end := parallel.Split(total, 1, l.workers, spe)
 			for next < end {
 				stripsBefore, item := next/perStrip, next%perStrip
 				plane, stripInPlane := stripsBefore/together, stripsBefore%together

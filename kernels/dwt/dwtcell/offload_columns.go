@@ -6,9 +6,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A columnPass is one SPE's part in the slides' vertical pass over a level. It
-// takes one group of columns at a time, and filters it in place in main memory.
-// One DMA command moves one row of a group.
+// A columnPass is one SPE's part in the slides' vertical pass over a level. It takes one group of columns at a time,
+// and filters it in place in main memory. One DMA command moves one row of a group.
 type columnPass struct {
 	*cellmodel.SPE
 	*transform

@@ -1,8 +1,7 @@
 package dwtcell
 
-// A copier moves one band of a column group to other rows of main memory, by
-// way of the local store. It can do so in whole batches, or a little at each
-// step of a sweep.
+// A copier moves one band of a column group to other rows of main memory, by way of the local store. It can do so in
+// whole batches, or a little in each iteration of a [sweep].
 type copier struct {
 	*columnPass
 	from, to arrangement
@@ -18,10 +17,11 @@ type copier struct {
 }
 
 const (
-	// copyPace is the number of rows that a copier moves in a step of a sweep. The sweep takes one row of the band
-	// per step, so the copy lasts half as long as the sweep.
+	// copyPace is the number of rows that a copier moves in an iteration of a sweep. The sweep takes one row of the
+	// band per iteration, so the copy lasts half as long as the sweep.
 	copyPace = 2
-	// waitsPerBatch is how many times per batch a copier waits for its commands during a sweep.
+	// waitsPerBatch is how many times per batch a copier waits for its gets, and for its puts, during a sweep. The
+	// number is that of the authors' source.
 	waitsPerBatch = 4
 )
 
@@ -51,12 +51,12 @@ func (c *copier) complete(n int) {
 // finish copies all the rows that remain, and waits until they are written.
 func (c *copier) finish() { c.complete(c.count) }
 
-// beginStep starts to fetch up to copyPace more rows. Only the band's first n rows may be read yet.
-func (c *copier) beginStep(n int) { c.getUpTo(min(c.fetched+copyPace, n)) }
+// beginIteration starts to fetch up to copyPace more rows. Only the band's first n rows may be read yet.
+func (c *copier) beginIteration(n int) { c.getUpTo(min(c.fetched+copyPace, n)) }
 
-// endStep waits for the gets or the puts if enough of them are outstanding. It then starts to store up to copyPace of
-// the rows that have arrived.
-func (c *copier) endStep() {
+// endIteration waits for the gets or the puts if enough of them are outstanding. It then starts to store up to
+// copyPace of the rows that have arrived.
+func (c *copier) endIteration() {
 	enough := c.batch / waitsPerBatch
 	if c.fetched-c.arrived >= enough {
 		c.awaitGets()

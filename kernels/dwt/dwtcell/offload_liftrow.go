@@ -6,22 +6,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A rowCode is the routines that filter a level's rows.
-type rowCode struct {
-	cascade     *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
-	lifts       [maxSteps]*asm.Routine // by lifting step
-	scales      [2]*asm.Routine        // by parity
-	splitOrJoin *asm.Routine           // splitRun, or in the inverse transform joinRun
+// rowRoutines are the routines that filter a level's rows.
+type rowRoutines struct {
+	cascade *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
+	lifts   [maxSteps]*asm.Routine // by lifting step
+	scales  [2]*asm.Routine        // by parity
+	split   *asm.Routine           // set only in the forward transform
+	join    *asm.Routine           // set only in the inverse
 }
 
-// newRowCode returns the routines that the variant needs to filter rows with the given code.
-func (t *transform) newRowCode(across code) rowCode {
+// newRowRoutines returns the routines that the variant needs to filter rows with the given code.
+func (t *transform) newRowRoutines(across code) rowRoutines {
 	if t.cascaded {
-		return rowCode{cascade: rowCascade(across)}
+		return rowRoutines{cascade: rowCascade(across)}
 	}
-	r := rowCode{splitOrJoin: splitRun(across.Style)}
+	var r rowRoutines
 	if t.inverse {
-		r.splitOrJoin = joinRun(across.Style)
+		r.join = joinRun(across.Style)
+	} else {
+		r.split = splitRun(across.Style)
 	}
 	for step := range across.steps() {
 		r.lifts[step] = liftAlong(stepCode{code: across, step: step})
@@ -70,7 +73,7 @@ func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 	x := p.strip.lo
 	columnsPerTrip := 2 * p.across.Lanes() // a register from each band
 	trips := kit.Pieces(p.strip.len(), columnsPerTrip)
-	p.Call(p.routines.splitOrJoin, samples.at(x), bands.at(x), bands.at(x+1), trips)
+	p.Call(p.routines.join, samples.at(x), bands.at(x), bands.at(x+1), trips)
 }
 
 // mirrorEnds writes the mirror images beyond the row's ends, as far as they lie within maxSteps columns of the
@@ -133,14 +136,14 @@ func (p *rowPass) splitInPlace(samples, bands localRow) {
 	toAside := p.aside - bands.at(firstOdd) // from an odd sample's place in bands to its place in p.aside
 
 	x, trips := p.cover(bands, odd, p.across.Bytes())
-	p.Call(p.routines.splitOrJoin, bands.at(x)+toAside, samples.at(x), trips)
+	p.Call(p.routines.split, bands.at(x)+toAside, samples.at(x), trips)
 	x, trips = p.cover(bands, even, p.across.Bytes())
-	p.Call(p.routines.splitOrJoin, bands.at(x), samples.at(x), trips)
+	p.Call(p.routines.split, bands.at(x), samples.at(x), trips)
 	p.Call(copyQuadwords(), bands.at(firstOdd), p.aside, quadwords)
 }
 
-// liftBand does one lifting step, and returns where the bands lie afterwards.
-// The band that it updates moves from its place in from to its place in to.
+// liftBand does one lifting step, and returns where the bands lie afterwards. The band that it updates moves from its
+// place in from to its place in to.
 func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	parity := p.across.parity(step)
 	x, trips := p.cover(from, parity, p.across.Bytes())

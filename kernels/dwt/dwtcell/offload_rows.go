@@ -15,7 +15,7 @@ type rowPass struct {
 	*level
 	tile          // the current tile
 	across   code // filters a row
-	routines rowCode
+	routines rowRoutines
 	in, out  kit.Ring // each buffer has the strips of an item's rows
 	rowBytes int      // the bytes of a buffer for each row
 
@@ -24,15 +24,16 @@ type rowPass struct {
 	// These are zero unless the pass is fused.
 	liftDown *asm.Routine
 	state    cellmodel.LS // the address of liftDown's state: a row for each lifting step
-	// lag is how many rows the output is behind the input, and also the number
-	// of items before the first output.
-	lag int
+	lag      int          // how many rows liftDown's output is behind its input
+	// warmUp is the number of items before a tile's first output. Reading starts lag rows above the tile and the
+	// output lags by as many again, so they are lag pairs of rows.
+	warmUp int
 }
 
 // runRowPass does one SPE's share of the horizontal or fused pass over a level.
 func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 	p := &rowPass{SPE: spe, transform: t, level: l, across: t.along(l.columns)}
-	p.routines = t.newRowCode(p.across)
+	p.routines = t.newRowRoutines(p.across)
 	p.rowBytes = rowBuffer(t.widestStrip(l))
 	itemBytes := t.rowsPerItem() * p.rowBytes
 	p.in = kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: itemBytes, FirstTag: firstGetTag})
@@ -43,19 +44,20 @@ func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 		p.liftDown = columnCascadeInPlace(down)
 		p.state = spe.Alloc(maxSteps * p.rowBytes)
 		p.lag = down.steps()
+		p.warmUp = p.lag
 	case !t.cascaded:
 		p.aside = spe.Alloc(p.rowBytes / 2)
 	}
 	for tile := range t.tiles(l, spe.ID) {
 		p.tile = tile
-		runStream(p, p.lag+tile.items, p.in, p.out)
+		runStream(p, p.warmUp+tile.items, p.in, p.out)
 	}
 }
 
 // output returns the coordinate of the ith row that an item writes. ok is false if the item writes no such row.
 func (p *rowPass) output(item, i int) (y int, ok bool) {
-	y = p.top + (item-p.lag)*p.rowsPerItem() + i
-	return y, item >= p.lag && p.rows.has(y)
+	y = p.top + (item-p.warmUp)*p.rowsPerItem() + i
+	return y, item >= p.warmUp && p.rows.has(y)
 }
 
 // input returns the coordinate of the ith row that an item reads. ok is false if the item reads no such row. An

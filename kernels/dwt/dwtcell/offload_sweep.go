@@ -5,26 +5,26 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A sweep filters a column group with the slides' interleaved loop, which does
-// all the lifting steps, the scaling and the split in one pass down the group.
+// A sweep filters a column group with the slides' interleaved loop, which does all the lifting steps, the scaling and
+// the split in one pass down the group.
 //
-// A step of the sweep, unlike a lifting step, is one iteration of that loop. It takes in a pair of rows and finishes
-// the pair that lies lag rows above it. The rows beyond the ends are fetched as mirror images. The first lag steps
-// only take in rows, and finish none of the group's.
+// Each iteration of that loop takes in a pair of rows and finishes the pair that lies lag rows above it. The rows
+// beyond the ends are fetched as mirror images. The first lag iterations only take in rows, and finish none of the
+// group's.
 type sweep struct {
 	*columnPass
-	routine  *asm.Routine
-	lag      int          // in rows: one for each lifting step
-	state    cellmodel.LS // the address of the cascade's state, if the variant is cascaded
-	from, to arrangement
-	firstRow int // the coordinate of the upper row that step 0 would finish
-	steps    int // the number of the sweep's steps, each of which takes a pair of rows
-	// ahead is the number of steps between a row's get and its use. The rest of the input ring holds the rows that
-	// are being lifted.
+	routine    *asm.Routine
+	lag        int          // in rows: one for each lifting step
+	state      cellmodel.LS // the address of the cascade's state, if the variant is cascaded
+	from, to   arrangement
+	firstRow   int // the coordinate of the upper row that iteration 0 would finish
+	iterations int
+	// ahead is the number of iterations between a row's get and its use. The rest of the input ring holds the rows
+	// that are being lifted.
 	ahead int
 }
 
-// minDepth is the fewest buffers in a ring for which ahead >= lagPairs, as [sweep.runStep] requires.
+// minDepth is the fewest buffers in a ring for which ahead >= lagPairs, as [sweep.iterate] requires.
 const minDepth = maxSteps + 1
 
 // newSweep returns the sweep for the pass's level, and allocates its state.
@@ -35,7 +35,7 @@ func (p *columnPass) newSweep() *sweep {
 	}
 	top, pairs := p.rows.pairs(p.down.firstParity())
 	s.firstRow = top - pairRows*s.lag
-	s.steps = pairs + s.lag
+	s.iterations = pairs + s.lag
 	pairsInUse := 1 + s.lagPairs() // the new pair, and the unfinished pairs above it
 	s.ahead = p.depth - pairsInUse
 	if p.cascaded {
@@ -64,26 +64,27 @@ func (s *sweep) run() {
 func (s *sweep) runForward() {
 	copyBack := s.newCopier(s.parkedParity, parked, split)
 	s.prefetch()
-	for i := range s.steps {
+	for i := range s.iterations {
 		if s.overlapped {
-			copyBack.beginStep(s.highRowsReady(i))
+			copyBack.beginIteration(s.highRowsReady(i))
 		}
-		s.runStep(i)
+		s.iterate(i)
 		if s.overlapped {
-			copyBack.endStep()
+			copyBack.endIteration()
 		}
 	}
 	s.out.Wait()
 	copyBack.finish()
 }
 
-// highRowsReady returns how many rows of the high band may be copied back at the start of a step of the forward
-// transform. A row must have reached the half-height buffer, and its new place must have been read.
-func (s *sweep) highRowsReady(step int) int {
-	// The previous step waited for its output buffer, so the puts of all the steps before step-depth are complete.
-	inBuffer := s.rows.inBand(s.output(step - s.depth))
+// highRowsReady returns how many rows of the high band may be copied back at the start of an iteration of the
+// forward transform. A row must have reached the half-height buffer, and its new place must have been read.
+func (s *sweep) highRowsReady(iteration int) int {
+	// The previous iteration waited for its output buffer, so all the puts before those of iteration-depth are
+	// complete.
+	inBuffer := s.rows.inBand(s.output(iteration - s.depth))
 	highBandTop := s.rows.lo + s.rows.band(even).len()
-	vacated := s.output(step-1) - highBandTop
+	vacated := s.output(iteration-1) - highBandTop
 	return min(inBuffer, vacated)
 }
 
@@ -96,72 +97,73 @@ func (s *sweep) runInverse() {
 	}
 	copyOut.complete(s.lowRowsNeeded(0))
 	s.prefetch()
-	for i := range s.steps {
+	for i := range s.iterations {
 		copyOut.complete(s.lowRowsNeeded(i))
-		copyOut.beginStep(copyOut.count)
-		s.runStep(i)
-		copyOut.endStep()
+		copyOut.beginIteration(copyOut.count)
+		s.iterate(i)
+		copyOut.endIteration()
 	}
 	s.out.Wait()
 }
 
-// lowRowsNeeded returns how many rows of the low band must be parked before a step of the inverse. They are the rows
-// that the step overwrites, and the rows that have been fetched by the step's end, mirror images included.
-func (s *sweep) lowRowsNeeded(step int) int {
-	overwritten := s.output(step+1) - s.rows.lo
-	// Each step's fetch takes one row of the low band. The mirror images for the top edge lie at most lag rows
+// lowRowsNeeded returns how many rows of the low band must be parked before an iteration of the inverse. They are
+// the rows that it overwrites, and the rows that have been fetched by its end, mirror images included.
+func (s *sweep) lowRowsNeeded(iteration int) int {
+	overwritten := s.output(iteration+1) - s.rows.lo
+	// Each iteration's fetch takes one row of the low band. The mirror images for the top edge lie at most lag rows
 	// further down the band.
-	fetches := step + s.ahead + 1
+	fetches := iteration + s.ahead + 1
 	fetched := fetches + s.lag
 	return max(overwritten, fetched)
 }
 
-// output returns the coordinate of the upper row that a step finishes.
-func (s *sweep) output(step int) int { return s.firstRow + pairRows*step }
+// output returns the coordinate of the upper row that an iteration finishes.
+func (s *sweep) output(iteration int) int { return s.firstRow + pairRows*iteration }
 
-// prefetch starts the gets of the first steps, for which no earlier step fetches.
+// prefetch starts the gets of the first iterations, for which no earlier one fetches. A sweep cannot use
+// kit.Prefetch, because in each iteration the copier's commands must come before the fetch.
 func (s *sweep) prefetch() {
 	for i := range s.ahead {
 		s.fetch(i)
 	}
 }
 
-// fetch starts to get the rows that a step takes in, if any output depends on them.
-func (s *sweep) fetch(step int) {
+// fetch starts to get the rows that an iteration takes in, if any output depends on them.
+func (s *sweep) fetch(iteration int) {
 	needed := s.rows.widened(s.lag)
 	for i := range pairRows {
-		y := s.output(step) + s.lag + i
+		y := s.output(iteration) + s.lag + i
 		if needed.has(y) {
-			s.get(s.in, pairRows*step+i, s.from, s.rows.mirror(y))
+			s.get(s.in, pairRows*iteration+i, s.from, s.rows.mirror(y))
 		}
 	}
 }
 
-// runStep fetches the rows for a later step, waits for this step's buffers, lifts, and puts the finished rows.
-func (s *sweep) runStep(step int) {
-	s.fetch(step + s.ahead)
-	s.out.At(step).Wait()
-	stepsLeft := s.steps - 1 - step
-	if stepsLeft == s.lagPairs() {
-		// From here on, a put may overwrite a row whose mirror image is still
-		// on its way. All the gets have been issued, as ahead >= lagPairs.
+// iterate fetches the rows for a later iteration, waits for this one's buffers, lifts, and puts the finished rows.
+func (s *sweep) iterate(iteration int) {
+	s.fetch(iteration + s.ahead)
+	s.out.At(iteration).Wait()
+	remaining := s.iterations - 1 - iteration
+	if remaining == s.lagPairs() {
+		// From here on, a put may overwrite a row whose mirror image is still on its way. All the gets have been
+		// issued, as ahead >= lagPairs.
 		s.in.Wait()
 	} else {
-		s.in.At(step).Wait()
+		s.in.At(iteration).Wait()
 	}
-	s.lift(step)
+	s.lift(iteration)
 	for i := range pairRows {
-		y := s.output(step) + i
+		y := s.output(iteration) + i
 		if s.rows.has(y) {
-			s.put(s.out, pairRows*step+i, s.to, y)
+			s.put(s.out, pairRows*iteration+i, s.to, y)
 		}
 	}
 }
 
-// lift calls the sweep's routine for a step. A cascade takes only the two new rows and its state; liftInterleaved
-// takes all the rows that are being lifted.
-func (s *sweep) lift(step int) {
-	upper := pairRows * step // an index into the rings' rows
+// lift calls the sweep's routine for an iteration. A cascade takes only the two new rows and its state;
+// liftInterleaved takes all the rows that are being lifted.
+func (s *sweep) lift(iteration int) {
+	upper := pairRows * iteration // an index into the rings' rows
 	lower := upper + 1
 	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := append(space[:0], s.out.row(upper).LS, s.out.row(lower).LS)

@@ -46,10 +46,10 @@ var liftBetween = asm.Cached(func(c stepCode) *asm.Routine {
 	})
 })
 
-// liftInterleaved(upperOut, lowerOut, rows..., quadwords) is one step of a [sweep]. The rows are consecutive, and the
-// last two are new. Each lifting step updates one row in place, a row higher than the step before did. The first two
-// rows are then finished, and are copied to the outputs. The forward transform scales the finished rows, and the
-// inverse scales the new rows.
+// liftInterleaved(upperOut, lowerOut, rows..., quadwords) is one iteration of a [sweep]. The rows are consecutive,
+// and the last two are new. Each lifting step updates one row in place, a row higher than the step before did. The
+// first two rows are then finished, and are copied to the outputs. The forward transform scales the finished rows,
+// and the inverse scales the new rows.
 var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("liftInterleaved"), func(b *asm.Builder) {
 		outputs := []asm.Reg{b.Arg(), b.Arg()}
@@ -193,8 +193,8 @@ var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
-// copyWords(to, from, to, from, ...) copies n single words, for the mirror
-// image beyond a row's end. Every variant uses it.
+// copyWords(to, from, to, from, ...) copies n single words, for the mirror image beyond a row's end. Every variant
+// uses it.
 var copyWords = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("mirror", func(b *asm.Builder) {
 		to := make([]asm.Reg, n)

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file has the routines of the variants beyond the slides. In a cascade,
-// each lifting step hands its result to the next in a register.
+// This file has the routines of the variants beyond the slides. In a cascade, each lifting step hands its result to
+// the next in a register.
 
 // A rowPair points into two neighbouring rows.
 type rowPair struct{ upper, lower asm.Reg }
@@ -59,9 +59,8 @@ func (c code) cascadeColumns(b *asm.Builder, out, in rowPair) {
 	})
 }
 
-// rowCascade(samples, low, high, trips) lifts along a row, eight samples per trip,
-// and splits it into its bands or joins it from them. The samples start at a
-// quadword; the bands may start at any word.
+// rowCascade(samples, low, high, trips) lifts along a row, eight samples per trip, and splits it into its bands or
+// joins it from them. The samples start at a quadword; the bands may start at any word.
 var rowCascade = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("row"), func(b *asm.Builder) {
 		b.Restrict()
@@ -190,9 +189,10 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		return
 	}
 	// A software-pipelined loop needs a constant count, so the trips go in runs of fixed length, and the remainder
-	// goes in a plain loop.
+	// goes in a plain loop. The numbers are choices. Longer runs spend less on the pipeline's prologue and epilogue,
+	// but leave more to the plain loop. More unrolling saves branches, but takes more registers and local store.
 	const (
-		run             = 64 // trips: enough that the pipeline's prologue and epilogue cost little
+		run             = 64 // trips
 		pipelinedUnroll = 2
 		restUnroll      = 4
 	)

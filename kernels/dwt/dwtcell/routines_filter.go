@@ -26,7 +26,7 @@ var weights = [maxSteps]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}
 type filter struct {
 	arithmetic
 	inverse bool
-	lone    bool // the axis has one sample, which is doubled if its coordinate is odd
+	lone    bool // the axis has one sample, which JPEG 2000 doubles if its coordinate is odd
 }
 
 // maxSteps is the most lifting steps of any filter, and so the furthest that a filter reaches, in samples.
@@ -136,8 +136,9 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 	case f.arithmetic == floating:
 		return b.Fm(v, b.Float(float32(gain)))
 	case f.lone && f.inverse: // halves, rounding towards zero
-		signBit := shiftRightUnsigned(b, v, 31)
-		return shiftRight(b, b.A(v, signBit), 1)
+		const signBit = 31
+		oneIfNegative := shiftRightUnsigned(b, v, signBit)
+		return shiftRight(b, b.A(v, oneIfNegative), 1)
 	case f.lone: // doubles
 		return b.A(v, v)
 	default: // 9/7 in fixed point, as 5/3 has a gain only for a lone sample

@@ -8,8 +8,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
-// smallPlane is the size in samples of the largest plane on which the reference checks the host's fast code in full.
-const smallPlane = 1 << 18
+// These limit the work of the reference when it checks the host's fast code. They are choices, which trade the time
+// of a check against its reach.
+const (
+	smallPlane = 512 * 512 // the most samples in a plane that is checked in full
+	cornerSide = 400       // the width and height of the corner that is checked in a larger plane
+)
 
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
 // the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
@@ -54,9 +58,8 @@ func (p *problem[T]) verifyRoundTrip() error {
 
 // verifyCorner transforms a corner of the input as a separate image, and checks the fast code against the reference.
 func (p *problem[T]) verifyCorner() error {
-	const side = 400 // samples
 	corner := p.plane(p.in, 0)
-	square := image.Rect(0, 0, side, side).Add(p.rect.Min)
+	square := image.Rect(0, 0, cornerSide, cornerSide).Add(p.rect.Min)
 	corner.Rect = p.rect.Intersect(square)
 	got, want := dwt.NewPlane[T](corner.Rect), dwt.NewPlane[T](corner.Rect)
 	if err := p.transformOnHost(got, corner, p.inverse, fastCode); err != nil {
@@ -71,9 +74,9 @@ func (p *problem[T]) verifyCorner() error {
 	return nil
 }
 
-// compare checks got against want, which has the same layout. No sample of want exceeds size in magnitude.
-func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
-	tolerance := T(p.tolerance(max(p.peak, size)))
+// compare checks got against want, which has the same layout. No sample of want exceeds wantPeak in magnitude.
+func (p *problem[T]) compare(got, want dwt.Plane[T], wantPeak float64) error {
+	tolerance := T(p.tolerance(max(p.peak, wantPeak)))
 	wanted := want.Pix[:len(got.Pix)]
 	for i, sample := range got.Pix {
 		off := sample - wanted[i]
@@ -84,18 +87,23 @@ func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	return nil
 }
 
-// tolerance returns the error allowed in a sample when the largest magnitude is size. It is zero for 5/3. The SPU
-// truncates its results and flushes denormals to zero, so its error grows with each level. In fixed point, the
-// constants have only 15 bits.
-func (p *problem[T]) tolerance(size float64) float64 {
-	var perLevel float64 // as a fraction of size
+// tolerance returns the error allowed in a sample when no magnitude exceeds largest. It is zero for 5/3. The SPU
+// truncates its results and flushes denormals to zero, so its error grows with each level.
+func (p *problem[T]) tolerance(largest float64) float64 {
+	const (
+		// In fixed point the filter's constants have 15 bits, so each may be off by 2⁻¹⁵ of itself. This allowance is
+		// a choice, of about 16 such errors.
+		fixedPerLevel = 5e-4
+		// flushed keeps the tolerance for floats well above the largest denormal, about 1e-38, even for tiny samples.
+		flushed = 1e-30
+	)
+	var perLevel float64 // as a fraction of largest
 	switch p.arithmetic {
 	case floating:
 		perLevel = dwt.RoundingPerLevel
 	case fixed:
-		perLevel = 5e-4
+		perLevel = fixedPerLevel
 	}
-	const flushed = 1e-30                     // allows for the floats that become zero
 	levels := dwt.Depth(p.rect, p.levels) + 1 // one more for the conversions
-	return perLevel * (size + flushed) * float64(levels)
+	return perLevel * (largest + flushed) * float64(levels)
 }

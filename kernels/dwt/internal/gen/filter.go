@@ -15,6 +15,9 @@ const steps97 = 4
 // weightsType must match a pointer to dwt's weights: those of the lifting steps of 9/7, and then two scale factors.
 const weightsType = "*[6]float32"
 
+// weightsParam names the parameter through which every routine gets its weights.
+const weightsParam = "w"
+
 // A step emits a lifting step, which updates t in place from its two neighbours, early and late. late is the
 // neighbour that is computed last, so a step that can use the neighbours separately uses it last.
 type step func(t, early, late vec)
@@ -57,10 +60,10 @@ func lossless(first, second integerStep) func(avogen.Width) []step {
 	}
 }
 
-// lossy is filter.steps for 9/7. It reads the steps' weights through the emitted routine's parameter "w".
+// lossy is filter.steps for 9/7. It reads the steps' weights through weightsParam.
 func lossy(w avogen.Width) (steps []step) {
 	for i := range steps97 {
-		k := weight(w, "w", i)
+		k := weight(w, weightsParam, i)
 		steps = append(steps, func(t, early, late vec) {
 			build.VFMADD231PS(k, early, t)
 			build.VFMADD231PS(k, late, t)

@@ -63,7 +63,7 @@ func mirror(columns, last vec, margin int) {
 		flip() // about the left edge
 		flip() // about the right edge, which also restores the numbering
 	}
-	build.VPABSD(columns, columns)
+	build.VPABSD(columns, columns) // about the left edge again, which the last reflection may have crossed
 }
 
 // load gathers from the row whose address is in row.

@@ -114,7 +114,7 @@ const (
 // rowNames gives, by a row's parity, the block's fields for its two bands and the routine's parameter for its weights.
 // Even and odd rows have the same columns in their low bands, and likewise in their high bands.
 var rowNames = [2]struct{ low, high, weights string }{
-	evenRow: {low: "ll", high: "hl", weights: "w"},
+	evenRow: {low: "ll", high: "hl", weights: weightsParam},
 	oddRow:  {low: "lh", high: "hh", weights: "oddRows"},
 }
 

@@ -92,7 +92,7 @@ func (s *sweeper) rows() []string {
 }
 
 // rowWeights names the routine's parameter that points to the weights for each of the rows.
-var rowWeights = [2]string{"w", "second"}
+var rowWeights = [2]string{weightsParam, "second"}
 
 // analyse is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
 func (s *sweeper) analyse() (trip func()) {

@@ -1,0 +1,71 @@
+package dwtcell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// subbands is the option that names a file for the picture of the sub-bands.
+const subbands = "subbands"
+
+// checkSubbands refuses the option --subbands if the picture cannot be made or written.
+func (p *problem[T]) checkSubbands() error {
+	path, wanted := p.Extras[subbands]
+	if !wanted {
+		return nil
+	}
+	// Abs fails only if there is no working directory, and then a relative path could not be written anyway.
+	absolutePath, _ := filepath.Abs(path)
+	absoluteOut, _ := filepath.Abs(p.Out)
+	switch {
+	case !p.Data:
+		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
+	case !kit.IsImage(path):
+		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
+	case absolutePath == absoluteOut:
+		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
+	}
+	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
+}
+
+// subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
+// of a colour image, with or without alpha, and only the first plane of any other input.
+func (p *problem[T]) subbandsPicture() *kit.Picture {
+	const (
+		colours         = 3
+		coloursAndAlpha = colours + 1
+	)
+	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
+	if p.planes == colours || p.planes == coloursAndAlpha {
+		picture.Planes = colours
+	}
+	return picture
+}
+
+// SaveExtras writes the picture of the sub-bands, if the user asked for one.
+func (p *problem[T]) SaveExtras() error {
+	path, wanted := p.Extras[subbands]
+	if !wanted {
+		return nil
+	}
+	coefficients := p.out
+	if p.inverse {
+		coefficients = p.in
+	}
+	picture := p.subbandsPicture()
+	var pixels []uint8
+	for i := range picture.Planes {
+		plane, err := dwt.Picture(p.plane(coefficients, i), p.levels)
+		if err != nil {
+			return err
+		}
+		pixels = append(pixels, plane.Pix...)
+	}
+	return kit.SavePicture(path, picture, pixels)
+}
