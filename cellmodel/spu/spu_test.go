@@ -46,7 +46,7 @@ func TestHostListElementsKeepTheirPlaceInAQuadword(t *testing.T) {
 	Host.Memory = make([]byte, 32)
 	MfcPut([]uint32{1, 2, 3, 4, 5, 6, 7, 8}, 0, 0)
 	got := make([]uint32, 12)
-	MfcGetl(got, 0, []ListElement{4<<32 | 4, 8<<32 | 24, 16<<32 | 0}, 0)
+	MfcGetl(got, 0, []ListElement{4<<32 | 4, 8<<32 | 24, 16 << 32}, 0)
 	want := []uint32{0, 2, 0, 0, 0, 0, 7, 8, 1, 2, 3, 4}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
