@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,7 +122,12 @@ func TestRefusals(t *testing.T) {
 	boastful := asPNG(image.NewGray(image.Rect(0, 0, 1, 1)))
 	binary.BigEndian.PutUint64(boastful[16:], 16000<<32|16000)
 	binary.BigEndian.PutUint32(boastful[29:], crc32.ChecksumIEEE(boastful[12:29]))
+	const signatureBytes = 8
+	padding := []byte("paDd" + strings.Repeat("\x00", 16)) // a chunk's name and data
+	chunk := slices.Concat([]byte{0, 0, 0, 16}, padding, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(padding)))
+	lateHeader := slices.Insert(asPNG(image.NewRGBA(image.Rect(0, 0, 1, 1))), signatureBytes, chunk...)
 	for want, err := range map[string]error{
+		"is not IHDR":        read(string(lateHeader)),
 		"not a PNG":          read("GIF89a"),
 		"header is damaged":  read("P5 1 1 65536 ab"),
 		"empty":              read("P5 0 1 255 "),

@@ -61,10 +61,15 @@ func decodePNG(data []byte) (*Image, error) {
 		return nil, err
 	}
 	// image/png expands grey with alpha to RGBA. The colour type in the IHDR chunk says whether the file was grey.
+	// The standard puts that chunk first, but image/png does not insist.
 	const (
-		colourTypeAt = 25 // an offset in the file
-		colourBit    = 2  // clear in the two grey types
+		firstChunkNameAt = 12 // an offset in the file
+		colourTypeAt     = 25 // likewise
+		colourBit        = 2  // clear in the two grey types
 	)
+	if !bytes.HasPrefix(data[firstChunkNameAt:], []byte("IHDR")) {
+		return nil, unreadable(errors.New("its first chunk is not IHDR"))
+	}
 	if data[colourTypeAt]&colourBit == 0 {
 		m.Planes = m.Planes[:greyPlanes]
 	}
