@@ -115,7 +115,7 @@ var mistakes = map[string]string{
 	"nop; .space n":               `"n" is not defined`,
 	"nop; a: .space b-a+1; b:":    "does not settle",
 	".equiv a,1; .equiv a,2":      "already defined",
-	".eqv a,a; .long a":           "unexpected",
+	".eqv a,a; .long a":           "does an .eqv use itself",
 	"br x; .byte 0; x:":           "not at a multiple of 4",
 	"nop; .org 0":                 "cannot move back",
 	".macro m a:req; .endm; m":    `needs its argument "a"`,

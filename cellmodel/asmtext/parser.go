@@ -33,13 +33,15 @@ func (a *assembler) parseHalf(text string) (expr, half) {
 	return e, p.half
 }
 
-// reject reports a syntax error at the current position, and discards the remaining text.
+// reject reports why the expression cannot go on at the current position, and discards the remaining text.
 func (p *parser) reject() expr {
 	switch {
 	case p.text == "":
 		p.fail("an operand is missing")
 	case p.rest == "":
 		p.fail("the expression %s is incomplete", quote(p.text))
+	case p.nesting == maxDepth:
+		p.fail("the expression %s nests more than %d deep: does an .eqv use itself?", quote(p.text), maxDepth)
 	default:
 		p.fail("unexpected %s in the expression %s", quote(p.rest), quote(p.text))
 	}
