@@ -21,13 +21,11 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	r := b.newReg(at, anyRegister)
 	word := binary.BigEndian.Uint32(value[:])
 	entry := b.blocks[0]
-	add := func(op isa.Op, imm int) { entry.insts = append(entry.insts, inst{op: op, rt: r, imm: imm, site: at}) }
 	if value == quadOf(word, word, word, word) { // an immediate load fills all four words alike
-		for _, in := range WordInstructions(word) {
-			add(in.Op, in.Imm)
-		}
+		entry.insts = append(entry.insts, loadWord(r, word, at)...)
 	} else {
-		add(isa.Lqr, len(b.pool)) // layout turns this index in the pool into an address
+		index := len(b.pool) // layout turns it into an address
+		entry.insts = append(entry.insts, inst{op: isa.Lqr, rt: r, imm: index, site: at})
 		b.pool = append(b.pool, value)
 	}
 	b.constants[value] = r
@@ -51,6 +49,14 @@ func WordInstructions(word uint32) []Instruction {
 		return []Instruction{{Op: isa.Ilhu, Imm: high}}
 	}
 	return []Instruction{{Op: isa.Ilhu, Imm: high}, {Op: isa.Iohl, Imm: low}} // iohl ORs in the lower half
+}
+
+// loadWord returns the instructions of [WordInstructions], with rt as their destination.
+func loadWord(rt Reg, word uint32, at *site) (code []inst) {
+	for _, in := range WordInstructions(word) {
+		code = append(code, inst{op: in.Op, rt: rt, imm: in.Imm, site: at})
+	}
+	return code
 }
 
 // quadOf returns four words in the SPU's byte order.

@@ -92,11 +92,12 @@ func (b *Builder) Times(n int, body func()) {
 
 // counter returns a new register that holds n. Unlike a constant from Word, it may be written.
 func (b *Builder) counter(n int) Reg {
-	if n < ilaLimit {
-		return b.Ila(n)
+	at := here()
+	left := b.newReg(at, anyRegister)
+	for _, in := range loadWord(left, uint32(n), at) {
+		b.To(left).emit(in)
 	}
-	high, low := halfwords(uint32(n))
-	return b.Iohl(b.Ilhu(high), low)
+	return left
 }
 
 // countDown emits a loop that runs body and decrements the register left, until that register is zero.

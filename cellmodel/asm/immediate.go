@@ -21,13 +21,5 @@ func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
 	}
 	addend := p.newReg(at, anyRegister)
 	add := inst{op: isa.A, rt: dst, ra: src, rb: addend, site: at}
-	if n == int(int16(n)) { // it fits the signed 16 bits of il
-		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
-	}
-	high, low := halfwords(uint32(n))
-	return []inst{
-		{op: isa.Ilhu, rt: addend, imm: high, site: at},
-		{op: isa.Iohl, rt: addend, imm: low, site: at},
-		add,
-	}
+	return append(loadWord(addend, uint32(n), at), add)
 }

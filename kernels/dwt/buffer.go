@@ -27,8 +27,9 @@ func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 // toCacheLine returns the number of samples from the start of s to the next cache line boundary, or 0 if s is
 // aligned.
 func toCacheLine[T Sample](s []T) int {
-	start := address(unsafe.SliceData(s))
-	toLineBytes := -start % (cacheLineSamples * sampleSize)
+	const lineBytes = cacheLineSamples * sampleSize
+	intoLine := address(unsafe.SliceData(s)) % lineBytes
+	toLineBytes := (lineBytes - intoLine) % lineBytes
 	return int(toLineBytes / sampleSize)
 }
 

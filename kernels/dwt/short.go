@@ -13,7 +13,7 @@ const (
 	// maxShortLine is the most samples in a short line. It is a choice: a short line is lifted without vectors, in
 	// arrays of this size that every call must clear.
 	maxShortLine = 128
-	maxPadded    = maxShortLine + maxPads // the most samples that a cascade reads along one
+	maxPadded    = maxShortLine + maxPads // the most samples that a cascade reads along a short line
 )
 
 // isShortLine reports whether r is a short row at y = 0 or a short column at x = 0. Such a line keeps that

@@ -30,17 +30,17 @@ func (o Option) valid() bool {
 	return true
 }
 
-// Width returns the standard deviation of the logarithm of the asset's price at expiry. In finance it is the
-// total volatility, σ√T.
-func (o Option) Width() float64 { return o.Volatility * math.Sqrt(o.Years) }
+// TotalVolatility returns σ√T, the standard deviation of the logarithm of the asset's price at expiry.
+func (o Option) TotalVolatility() float64 { return o.Volatility * math.Sqrt(o.Years) }
 
 // Terms returns the two terms of the discounted payoff, which is
-// max(asset·exp(Width·z) + cash, 0) for a standard normal z.
+// max(asset·exp(TotalVolatility·z) + cash, 0) for a standard normal z.
 func (o Option) Terms() (asset, cash float64) {
 	if !o.valid() {
 		return math.NaN(), math.NaN()
 	}
-	asset = o.Spot * math.Exp(-o.Width()*o.Width()/2)
+	w := o.TotalVolatility()
+	asset = o.Spot * math.Exp(-w*w/2)
 	cash = -o.Strike * math.Exp(-o.Rate*o.Years)
 	if o.Put {
 		return -asset, -cash
@@ -49,15 +49,15 @@ func (o Option) Terms() (asset, cash float64) {
 }
 
 // BlackScholes returns the mean of the discounted payoff, which is the option's price, and the payoff's standard
-// deviation. A call's deviation is +Inf if its variance overflows, which takes a Width of about 26.
+// deviation. A call's deviation is +Inf if its variance overflows, which takes a total volatility of about 26.
 func (o Option) BlackScholes() rng.Expectation {
 	asset, cash := o.Terms()
-	w := o.Width()
+	w := o.TotalVolatility()
 	if w == 0 || o.Spot == 0 { // the payoff is certain
 		return rng.Expectation{Mean: max(asset+cash, 0)}
 	}
 	// The payoff is asset·exp(w·z) + cash where that is positive. The mean of its first term over all paths is the
-	// spot, negated for a put. The formulas are written with that, since asset underflows at a large width.
+	// spot, negated for a put. The formulas are written with that, since asset underflows at a large w.
 	sign := 1.0
 	if o.Put {
 		sign = -1
@@ -83,13 +83,14 @@ func (o Option) BlackScholes() rng.Expectation {
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	// These limits are round numbers within which single precision keeps to that millionth.
 	const (
-		// maxWidth limits Width, with which a payoff's relative error grows.
-		maxWidth = 1
+		// A payoff's relative error grows with the total volatility.
+		maxTotalVolatility = 1
 		// maxStrike limits the discounted strike, as a multiple of the spot. Its rounding error enters every payoff.
 		maxStrike = 4
 	)
 	_, cash := o.Terms()
-	singleWillDo := o.Width() <= maxWidth && math.Abs(cash) < maxStrike*o.Spot // false for NaN
+	// A NaN fails both tests.
+	singleWillDo := o.TotalVolatility() <= maxTotalVolatility && math.Abs(cash) < maxStrike*o.Spot
 	if !singles.Available() || !singleWillDo {
 		return o.MonteCarloPlain(s)
 	}
@@ -122,7 +123,7 @@ func (o Option) walkSingle(normals *rng.Normals, paths int, price *rng.Moments) 
 	asset, cash := o.Terms()
 	unit := max(math.Abs(asset), math.Abs(cash)) // a unit of money that keeps the float32s in range
 	terms := singles.Option{
-		Width:  float32(o.Width() * math.Log2E), // the vector code raises 2, not e, to a power
+		Scale:  float32(o.TotalVolatility() * math.Log2E), // the vector code raises 2, not e, to a power
 		Asset:  float32(asset / unit),
 		Cash:   float32(cash / unit),
 		Centre: float32(max(asset+cash, 0) / unit), // the payoff at z = 0
@@ -149,9 +150,9 @@ func (o Option) walkSingle(normals *rng.Normals, paths int, price *rng.Moments) 
 // addPayoffs overwrites each variate with its path's payoff, and adds the payoffs to the sample.
 func (o Option) addPayoffs(sample *rng.Moments, variates []float64) {
 	asset, cash := o.Terms()
-	width := o.Width()
+	w := o.TotalVolatility()
 	for i, z := range variates {
-		variates[i] = max(asset*math.Exp(width*z)+cash, 0)
+		variates[i] = max(asset*math.Exp(w*z)+cash, 0)
 	}
 	sample.Add(variates)
 }

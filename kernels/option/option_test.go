@@ -100,11 +100,11 @@ func TestAZeroSpotOrStrikeHasAPrice(t *testing.T) {
 	}
 }
 
-// As the width grows, a call's price tends to the spot, and a put's to the discounted strike.
-func TestTheFormulaHoldsAtAnyWidth(t *testing.T) {
-	for _, width := range []float64{20, 30, 40, 1000} {
+// As the volatility grows, a call's price tends to the spot, and a put's to the discounted strike.
+func TestTheFormulaHoldsAtAnyVolatility(t *testing.T) {
+	for _, volatility := range []float64{20, 30, 40, 1000} {
 		for isPut, want := range map[bool]float64{false: 100, true: 80} {
-			o := Option{Spot: 100, Strike: 80, Volatility: width, Years: 1, Put: isPut}
+			o := Option{Spot: 100, Strike: 80, Volatility: volatility, Years: 1, Put: isPut}
 			got := o.BlackScholes()
 			if !(math.Abs(got.Mean-want) < 1e-9) || math.IsNaN(got.Deviation) {
 				t.Errorf("%+v: got %+v, want the price %v", o, got, want)

@@ -56,10 +56,10 @@ func LowDistortion(z *Block, words *[Length]uint32) {
 	}
 }
 
-// An Option describes a financial option whose payoff, for a normal variate z, is max(Asset·2^(Width·z) + Cash, 0).
-// Width·z must lie between -126 and 127, where the power of two is a normal float32.
+// An Option describes a financial option whose payoff, for a normal variate z, is max(Asset·2^(Scale·z) + Cash, 0).
+// Scale·z must lie between -126 and 127, where the power of two is a normal float32.
 type Option struct {
-	Width  float32 // the standard deviation of the base-2 logarithm of the asset's final price
+	Scale  float32 // the standard deviation of the base-2 logarithm of the asset's final price
 	Asset  float32 // the asset's part of the payoff when z is 0; negative if the holder gives up the asset
 	Cash   float32 // the part of the payoff that does not depend on z; negative if the holder pays it
 	Centre float32 // a typical payoff; summing the differences from it reduces rounding error
@@ -71,9 +71,9 @@ func (o Option) Payoffs(z *Block) (sum, squares float64) {
 	const widest = 16            // lanes in an AVX-512 vector
 	var lanes [2][widest]float32 // each lane's part of sum, and then each lane's part of squares
 	if wide {
-		payoffsAVX512(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+		payoffsAVX512(&lanes[0][0], &z[0], o.Scale, o.Asset, o.Cash, o.Centre)
 	} else {
-		payoffsAVX2(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+		payoffsAVX2(&lanes[0][0], &z[0], o.Scale, o.Asset, o.Cash, o.Centre)
 	}
 	for i := range lanes[0] {
 		sum += float64(lanes[0][i])

@@ -64,7 +64,7 @@ func TestWidthsAgree(t *testing.T) {
 		Polar(&z[1], &words)
 		LowDistortion(&z[2], &words)
 		Defaults(&counts, &z[0], &z[1], 0.5, 0.25)
-		sum, squares := Option{Width: 0.3, Asset: 1, Cash: -0.9, Centre: 0.1}.Payoffs(&z[2])
+		sum, squares := Option{Scale: 0.3, Asset: 1, Cash: -0.9, Centre: 0.1}.Payoffs(&z[2])
 		results := []float64{sum / Length, squares / Length}
 		for i := range Length {
 			results = append(results, float64(z[0][i]), float64(z[1][i]), float64(z[2][i]), float64(counts[i]))

@@ -12,7 +12,7 @@ func polarAVX2(z *float32, words *uint32)
 func lowDistortionAVX2(z *float32, words *uint32)
 
 //go:noescape
-func payoffsAVX2(lanes *float32, z *float32, width float32, asset float32, cash float32, centre float32)
+func payoffsAVX2(lanes *float32, z *float32, scale float32, asset float32, cash float32, centre float32)
 
 //go:noescape
 func defaultsAVX2(counts *int32, market *float32, own *float32, loading float32, barrier float32)
@@ -27,7 +27,7 @@ func polarAVX512(z *float32, words *uint32)
 func lowDistortionAVX512(z *float32, words *uint32)
 
 //go:noescape
-func payoffsAVX512(lanes *float32, z *float32, width float32, asset float32, cash float32, centre float32)
+func payoffsAVX512(lanes *float32, z *float32, scale float32, asset float32, cash float32, centre float32)
 
 //go:noescape
 func defaultsAVX512(counts *int32, market *float32, own *float32, loading float32, barrier float32)

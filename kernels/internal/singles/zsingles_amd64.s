@@ -830,11 +830,11 @@ DATA xbe9de9c9<>+48(SB)/8, $0xbe9de9c9be9de9c9
 DATA xbe9de9c9<>+56(SB)/8, $0xbe9de9c9be9de9c9
 GLOBL xbe9de9c9<>(SB), RODATA|NOPTR, $64
 
-// func payoffsAVX2(lanes *float32, z *float32, width float32, asset float32, cash float32, centre float32)
+// func payoffsAVX2(lanes *float32, z *float32, scale float32, asset float32, cash float32, centre float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·payoffsAVX2(SB), NOSPLIT, $0-32
 	MOVQ         z+8(FP), AX
-	MOVSS        width+16(FP), X0
+	MOVSS        scale+16(FP), X0
 	VBROADCASTSS X0, Y0
 	MOVSS        asset+20(FP), X1
 	VBROADCASTSS X1, Y1
@@ -2465,11 +2465,11 @@ block_end:
 	VZEROUPPER
 	RET
 
-// func payoffsAVX512(lanes *float32, z *float32, width float32, asset float32, cash float32, centre float32)
+// func payoffsAVX512(lanes *float32, z *float32, scale float32, asset float32, cash float32, centre float32)
 // Requires: AVX, AVX512DQ, AVX512F, SSE
 TEXT ·payoffsAVX512(SB), NOSPLIT, $0-32
 	MOVQ         z+8(FP), AX
-	MOVSS        width+16(FP), X0
+	MOVSS        scale+16(FP), X0
 	VBROADCASTSS X0, Z0
 	MOVSS        asset+20(FP), X1
 	VBROADCASTSS X1, Z1

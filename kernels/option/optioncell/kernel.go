@@ -18,9 +18,9 @@ const (
 	// maxVariate is about the largest normal variate that the Cartesian method can make from a 32-bit word:
 	// √(-2·ln 2⁻³²) is 6.66. The other methods exceed it about once in 10¹¹ draws.
 	maxVariate = 6.7
-	// maxWidth bounds volatility·√years, so that variates beyond maxVariate, which are hardly ever drawn, do not
+	// maxTotalVolatility is set so that variates beyond maxVariate, which are hardly ever drawn, do not
 	// matter to the price.
-	maxWidth = 2
+	maxTotalVolatility = 2
 )
 
 // Kernel draws the asset's price at expiry, one path from each normal variate.
@@ -66,9 +66,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		Years:      r.Float("years"),
 		Put:        r.Value("type") == "put",
 	}
-	if o.Width() > maxWidth {
+	if o.TotalVolatility() > maxTotalVolatility {
 		return nil, fmt.Errorf("volatility times the root of years is %.3g, and past %d the price rests on "+
-			"paths too rare to draw; lower one of them", o.Width(), maxWidth)
+			"paths too rare to draw; lower one of them", o.TotalVolatility(), maxTotalVolatility)
 	}
 	method := rng.Method(slices.Index(rng.Methods, r.Case()))
 	return &problem{Experiment: r.Experiment, option: o, simulation: spurand.SimulationOf(r.Experiment, method)}, nil
@@ -93,7 +93,7 @@ func (p *problem) Native() (kernels.Native, error) {
 // positive term: the asset for a call, and the cash for a put.
 func (p *problem) maxPayoff() float64 {
 	asset, cash := p.option.Terms()
-	return max(asset*math.Exp(maxVariate*p.option.Width()), cash)
+	return max(asset*math.Exp(maxVariate*p.option.TotalVolatility()), cash)
 }
 
 // Answers returns the estimated price, its standard error, and the price by the Black-Scholes formula.

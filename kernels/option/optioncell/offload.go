@@ -39,7 +39,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 		Simulation: p.simulation,
 		Style:      p.style(),
 		Parameters: []float32{
-			float32(p.option.Width() * math.Log2E), // the routine raises 2, not e, to a power
+			float32(p.option.TotalVolatility() * math.Log2E), // the routine raises 2, not e, to a power
 			float32(asset / p.unit()),
 			float32(cash/p.unit() + 0.5), // the conversion to an integer truncates, so adding a half rounds
 		},

@@ -13,8 +13,8 @@ func transformInPlace(block *Block, shift int) { *block = transformLines(*block,
 //
 //go:inline
 func transformLines(in Block, shift int) (out Block) {
-	// The SPU multiplies only the low halfword of each word, which is the second. So the lines in the high halfwords
-	// are moved right by two bytes, into those places.
+	// transformLow multiplies the low halfword of each word, which is the second. So that the same code can serve the
+	// lines in the high halfwords, they are moved right by two bytes, into those places.
 	var moved Block
 	for i := range in {
 		moved[i] = spu.Rlmaskqwbyte(in[i], -2)

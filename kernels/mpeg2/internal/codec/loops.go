@@ -3,7 +3,7 @@ package codec
 // loops are the hot loops, which each variant implements differently. All give the same bytes. The variant is a type
 // parameter, so that the SPU's code calls the loops directly.
 type loops interface {
-	// predict does one prediction.
+	// predict does the motion compensation of one prediction.
 	predict(p *prediction, fetched *Fetched, tiles *Tiles)
 	// add transforms a block, which it may overwrite, and adds the samples to their place.
 	add(block *Block, at *place, tiles *Tiles)

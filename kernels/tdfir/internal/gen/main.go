@@ -63,23 +63,24 @@ func blocks(w avogen.Width) {
 	avogen.CountDown("block", avogen.Arg("outputs"), size, func() {
 		// Find the taps that overlap a sample:
 		//
-		//	first = max(n+1-samples, 0)
-		//	count = min(n+size, taps) - first
-		first := avogen.Plus(n, 1)
+		//	firstTap = max(n+1-samples, 0)
+		//	count = min(n+size, taps) - firstTap
+		firstTap := avogen.Plus(n, 1)
 		count := avogen.Plus(n, size)
-		build.SUBQ(avogen.Arg("samples"), first)
-		avogen.AtLeastZero(first)
+		build.SUBQ(avogen.Arg("samples"), firstTap)
+		avogen.AtLeastZero(firstTap)
 		avogen.AtMost(count, avogen.Arg("taps"))
-		build.SUBQ(first, count)
-		sample := avogen.Get(n) // becomes the index in the window of the first sample that tap first multiplies
-		build.SUBQ(first, sample)
+		build.SUBQ(firstTap, count)
+		// Find the index in the window of the earliest sample that firstTap multiplies: n - firstTap - origin.
+		sample := avogen.Get(n)
+		build.SUBQ(firstTap, sample)
 		build.SUBQ(avogen.Arg("origin"), sample)
 
 		b := block{w: w}
 		b.x = avogen.Arg("window")
 		b.h = avogen.Arg("h")
 		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: elem}, b.x)
-		build.LEAQ(operand.Mem{Base: b.h, Index: first, Scale: elem}, b.h)
+		build.LEAQ(operand.Mem{Base: b.h, Index: firstTap, Scale: elem}, b.h)
 		for range vecs {
 			b.re = append(b.re, w.Zero())
 			b.im = append(b.im, w.Zero())

@@ -77,9 +77,9 @@ func (h *host) normals(name string, pair transform) {
 // payoffs emits the routine behind Option.Payoffs. The routine writes two vectors to its parameter lanes: the
 // partial sums, and then, 64 bytes further on, the partial sums of squares.
 func (h *host) payoffs() {
-	h.width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
+	h.width.Func("payoffs", "func(lanes, z *float32, scale, asset, cash, centre float32)")
 	z := avogen.Arg("z")
-	scale := h.splat("width")
+	scale := h.splat("scale")
 	asset := h.splat("asset")
 	cash := h.splat("cash")
 	centre := h.splat("centre")
