@@ -137,12 +137,11 @@ func moveList(local []byte, ea uint64, list []ListElement, isGet bool) {
 	}
 	var command mfc.Command
 	command.EA = ea &^ math.MaxUint32 // the low word locates the list, which is at offset 0 of encoded
-
-	end := 0 // the offset in local at which the previous element's data end
-	for i := range list {
-		t, _ := command.Element(encoded, i, end) // the host never stalls a list
-		end = t.LS + t.Size
-		move(local[t.LS:end], t.EA, isGet)
+	command.Size = len(encoded)
+	for t := range command.Elements(encoded) { // the host never stalls a list
+		if t.Size > 0 {
+			move(local[t.LS:][:t.Size], t.EA, isGet)
+		}
 	}
 }
 

@@ -53,6 +53,18 @@ func TestHostListElementsKeepTheirPlaceInAQuadword(t *testing.T) {
 	}
 }
 
+func TestAnEmptyListElementTakesNoRoom(t *testing.T) {
+	Host.Memory = make([]byte, 32)
+	MfcPut([]uint32{1, 2, 3, 4, 5, 6, 7, 8}, 0, 0)
+	got := make([]uint32, 8)
+	const emptyAt4 = 4
+	MfcGetl(got, 0, []ListElement{emptyAt4, 16<<32 | 16, emptyAt4, 16 << 32, emptyAt4}, 0)
+	want := []uint32{5, 6, 7, 8, 1, 2, 3, 4}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 // The SPU has no single-precision NaNs, so the bits of a signalling NaN are a number that DMA must not change.
 func TestHostDMAKeepsTheBitsOfFloats(t *testing.T) {
 	bits := Uint4{0x7f800001, 0xffa00000, 1, 0x3f800000}

@@ -158,15 +158,14 @@ func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
 // countElements counts a list's traffic, and returns the unit that its first element goes to.
 func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 	target := c.Target
-	end := c.LS // the local-store address at which the previous element ended
-	for i := range c.Size / mfc.ElementSize {
-		transfer, _ := c.Element(s.spe.Core.LS, i, end) // a stall does not change the traffic
+	first := true
+	for transfer := range c.Elements(s.spe.Core.LS) {
 		port := s.Chip.Port(hardware.EA(transfer.EA))
-		if i == 0 {
+		if first {
 			target = port
+			first = false
 		}
 		mfc.AddTraffic(&s.Stats.Traffic, c.Op, transfer, port)
-		end = transfer.LS + transfer.Size
 	}
 	return target
 }

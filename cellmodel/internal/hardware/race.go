@@ -55,8 +55,7 @@ func (s *SPE) Claim(c *mfc.Command) {
 // listBuffer returns a range of the local store that holds the data of all the elements of c, a list command.
 func (s *SPE) listBuffer(c *mfc.Command) (ls, size int) {
 	start, end := c.LS, c.LS
-	for i := range c.Size / mfc.ElementSize {
-		t, _ := c.Element(s.Core.LS, i, end) // the elements after a stall count too
+	for t := range c.Elements(s.Core.LS) {
 		if t.Size > 0 {
 			start = min(start, t.LS) // the first element may start before c.LS, in the same quadword
 			end = t.LS + t.Size

@@ -74,7 +74,7 @@ func TestAListThatStartsWithinAQuadwordClaimsItsData(t *testing.T) {
 		data  int // where the list's one word arrives
 	}{
 		"data before the start":  {[]uint32{4, uint32(firstEA)}, buffer},
-		"an empty first element": {[]uint32{0, uint32(firstEA), 4, uint32(firstEA)}, buffer + isa.Quadword},
+		"an empty first element": {[]uint32{0, uint32(firstEA), 4, uint32(firstEA)}, buffer},
 	} {
 		s, log := watchedSPE(t)
 		claimGetList(s, buffer+8, test.words...)

@@ -3,8 +3,10 @@ package mfc
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // This file steps through DMA lists. A list command's elements are fetched from the local store one at a time, and each
@@ -14,12 +16,44 @@ import (
 // ListAddress is where a list command's list lies in the local store.
 func (c *Command) ListAddress() int { return int(uint32(c.EA)) }
 
-// Element decodes element i of c's list, which is in store. stall is the element's stall-and-notify bit, which pauses
-// the list after this element until the SPU acknowledges it.
+// A listCursor is a position in a DMA list. The zero value is the start.
 //
-// ls is the local-store address at which the previous element's data end, or c.LS for element 0. Each element's data
-// start in a new quadword, at the same offset within it as the element's effective address.
-func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
+// The elements' data lie one after another in the local store, from the quadword that holds the command's LS. Each
+// element's data start in a new quadword, at the same offset within it as the element's effective address. An empty
+// element takes no room.
+type listCursor struct {
+	index int // the number of elements before the position
+	used  int // the bytes of local store that those elements take, in whole quadwords
+}
+
+// atEnd reports whether a cursor has passed the last element of c's list.
+func (c *Command) atEnd(at listCursor) bool { return at.index >= c.Size/ElementSize }
+
+// advance moves the cursor past t, which must be the transfer that [Command.element] gives for it.
+func (at *listCursor) advance(t Transfer) {
+	at.index++
+	if t.Size > 0 {
+		offset := int(t.EA % isa.Quadword)
+		at.used += round.Up(offset+t.Size, isa.Quadword)
+	}
+}
+
+// Elements yields the transfers of c's list, which is in store. It goes on past any stall, and checks nothing.
+func (c *Command) Elements(store []byte) iter.Seq[Transfer] {
+	return func(yield func(Transfer) bool) {
+		var at listCursor
+		for !c.atEnd(at) {
+			t, _ := c.element(store, at)
+			if !yield(t) {
+				return
+			}
+			at.advance(t)
+		}
+	}
+}
+
+// element decodes the element at a cursor in c's list, which is in store. stall is the element's stall-and-notify bit.
+func (c *Command) element(store []byte, at listCursor) (t Transfer, stall bool) {
 	// An element is a big-endian doubleword. Its upper word has the stall bit on top, and the size in its low 15 bits.
 	const (
 		stallBit  = 1 << 63
@@ -27,13 +61,11 @@ func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
 		sizeMask  = 0x7fff
 		lowWord   = 1<<32 - 1 // the element gives this part of the effective address, and the command the rest
 	)
-	element := binary.BigEndian.Uint64(store[c.ListAddress()+i*ElementSize:])
+	element := binary.BigEndian.Uint64(store[c.ListAddress()+at.index*ElementSize:])
 	t.EA = (c.EA &^ lowWord) | (element & lowWord)
 	t.Size = int((element >> sizeShift) & sizeMask)
-	if i > 0 {
-		ls += isa.Quadword - 1 // so as to round up
-	}
-	t.LS = (ls &^ (isa.Quadword - 1)) + int(t.EA%isa.Quadword)
+	firstQuadword := c.LS &^ (isa.Quadword - 1)
+	t.LS = firstQuadword + at.used + int(t.EA%isa.Quadword)
 	return t, element&stallBit != 0
 }
 
@@ -42,8 +74,7 @@ func (m *MFC) StopCountingQueued() { m.firstCounted = m.queue.added }
 
 // startList starts a list command, or restarts it after a stall.
 func (m *MFC) startList(e *entry) {
-	if e.fetched == 0 {
-		e.rest = Transfer{LS: e.LS} // as if an earlier element had ended there
+	if e.cursor.index == 0 {
 		e.listBytes = 0
 	}
 	hasBytes := m.nextElement(e)
@@ -58,9 +89,8 @@ func (m *MFC) startList(e *entry) {
 // true. It returns false if the list ends, must stall, or has an illegal element. If it fetches any, it blocks the
 // requests of all commands for ListCycles. Empty elements add nothing to that.
 func (m *MFC) nextElement(e *entry) bool {
-	elements := e.Size / ElementSize
-	for !e.mustStall && e.fetched < elements {
-		t, stall := e.Element(m.store, e.fetched, e.rest.LS)
+	for !e.mustStall && !e.atEnd(e.cursor) {
+		t, stall := e.element(m.store, e.cursor)
 		var err error
 		if !t.isLegalQuadwords(len(m.store)) {
 			err = t.check(len(m.store))
@@ -69,12 +99,13 @@ func (m *MFC) nextElement(e *entry) bool {
 			err = m.owner.Admit(t)
 		}
 		if err != nil {
-			m.owner.Fail(&e.Command, fmt.Errorf("element %d (%d bytes at %#x): %w", e.fetched, t.Size, t.EA, err))
+			err = fmt.Errorf("element %d (%d bytes at %#x): %w", e.cursor.index, t.Size, t.EA, err)
+			m.owner.Fail(&e.Command, err)
 			break
 		}
 		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
-		e.fetched++
-		e.mustStall = stall && e.fetched < elements // a stall bit on the list's last element is ignored
+		e.cursor.advance(t)
+		e.mustStall = stall && !e.atEnd(e.cursor) // a stall bit on the list's last element is ignored
 		if t.Size > 0 {
 			target := m.owner.Port(t.EA)
 			m.setTransfer(e, t, target)

@@ -25,7 +25,7 @@ type entry struct {
 	// The remaining fields are used only by list commands.
 	mustStall bool       // the list stalls after the current transfer
 	stalled   bool       // the list is paused until the SPU acknowledges the stall
-	fetched   int        // how many elements have been fetched
+	cursor    listCursor // at the next element to fetch
 	transfers []Transfer // the elements that have been fetched, but whose bytes have not been copied
 	listBytes int        // the total size of the elements fetched so far
 }
@@ -56,7 +56,7 @@ func (q *queue) add(c *Command) *entry {
 	q.vacant = e.next
 	e.Set(c)
 	e.queued = true
-	e.fetched = 0
+	e.cursor = listCursor{}
 	e.isAwaited = false
 	e.number = q.added
 	q.added++
