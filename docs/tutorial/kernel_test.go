@@ -18,7 +18,7 @@ func BenchmarkExp(b *testing.B) { benchtest.Run(b, exp) }
 
 // TestThePagesCommands runs each "go run ." line of the page.
 func TestThePagesCommands(t *testing.T) {
-	page := read(t, "../tutorial.md")
+	page := readPage(t)
 	t.Chdir(t.TempDir())
 	for command, want := range map[string]struct{ prints, writes string }{
 		"run":    {prints: "output verified"},

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,6 +21,15 @@ func read(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(data), "\r", "")
 }
 
+// readPage returns the tutorial's text. It skips the test in a copy of this folder, which has no page beside it.
+func readPage(t *testing.T) string {
+	const path = "../tutorial.md"
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the tutorial's page is not beside this folder")
+	}
+	return read(t, path)
+}
+
 func TestThePageShowsThisCodeAndItsOutput(t *testing.T) {
 	var truth strings.Builder
 	if err := report(&truth); err != nil {
@@ -29,7 +40,7 @@ func TestThePageShowsThisCodeAndItsOutput(t *testing.T) {
 	for _, path := range sources {
 		truth.WriteString(read(t, path))
 	}
-	blocks := regexp.MustCompile("(?s)```(?:go|text)\n(.*?)```").FindAllStringSubmatch(read(t, "../tutorial.md"), -1)
+	blocks := regexp.MustCompile("(?s)```(?:go|text)\n(.*?)```").FindAllStringSubmatch(readPage(t), -1)
 	for _, block := range blocks {
 		if !strings.Contains(truth.String(), block[1]) {
 			t.Errorf("the page has\n%s\nwhich is neither in the code nor in its output:\n%s", block[1], output)
