@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the register result can
+// dependsOnData reports whether any conditional branch, any halt that checks for a fault, or its result in a register can
 // depend on data. Data is every argument that is not a shape, and whatever comes from a variable, a system instruction
 // or a call. Pass noReg to ask only about the branches and halts.
 //

@@ -81,7 +81,11 @@ var rates = map[int]Ratio{
 
 // readSequenceExtension completes s.sequence, checks its values, and applies it to the video's format.
 func (s *scanner) readSequenceExtension(r *bitReader) error {
-	const reservedChroma, chroma422, chroma444 = 0, 2, 3 // of chroma_format, where 1 is 4:2:0
+	const ( // the values of chroma_format, apart from 1, which is 4:2:0
+		reservedChroma = 0
+		chroma422      = 2
+		chroma444      = 3
+	)
 	q := &s.sequence
 	r.skip(8) // the profile and the level, which are ignored, as each feature is checked instead
 	q.progressive = r.flag()

@@ -54,7 +54,11 @@ func isShort(c *mfc.Command) bool { return !c.Op.IsList() && c.Size < allBanks }
 func (s *segment) addCommand(c *mfc.Command, requests int64, target int) {
 	s.commands++
 	s.requests += requests
-	const strideShift, targetShift, requestsShift = 8, 16, 32 // so that the fields lie side by side
+	const ( // so that the fields lie side by side
+		strideShift   = 8
+		targetShift   = 16
+		requestsShift = 32
+	)
 	fields := uint64(c.Op)
 	if isShort(c) {
 		last := &s.lastPut

@@ -20,7 +20,11 @@ func read(r *kernels.Request) (m creditmetrics.Model, err error) {
 	if len(r.In) == 0 {
 		return m, nil
 	}
-	const portfolio, transitions, correlations = 0, 1, 2 // the order of the files
+	const ( // the order of the files
+		portfolio = iota
+		transitions
+		correlations
+	)
 	if r.Value("correlation") != correlationKey.Default {
 		return m, fmt.Errorf("both correlation=%s and %s give the correlations; leave one out",
 			r.Value("correlation"), r.In[correlations])

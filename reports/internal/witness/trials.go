@@ -19,7 +19,8 @@ const (
 
 // AB returns a trial of the matrix product AB, on one tile of the size that the BIC thesis uses.
 func AB() Trial {
-	const rows, cols, terms = 50, 100, 100 // the product's shape, and the length of each of its sums
+	const rows, cols = 50, 100 // the product's shape
+	const terms = 100          // the length of each of its sums
 	a := noiseMatrix(rows, terms, firstSeed)
 	b := noiseMatrix(terms, cols, secondSeed)
 	want := gemm.New(rows, cols)
@@ -29,7 +30,8 @@ func AB() Trial {
 
 // AtB is like [AB], for the product AᵀB.
 func AtB() Trial {
-	const rows, cols, terms = 100, 50, 100
+	const rows, cols = 100, 50
+	const terms = 100
 	a := noiseMatrix(terms, rows, firstSeed)
 	b := noiseMatrix(terms, cols, secondSeed)
 	want := gemm.New(rows, cols)

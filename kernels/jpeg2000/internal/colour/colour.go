@@ -70,7 +70,9 @@ func UnmixInts(first, second, third []int32) {
 
 // The irreversible transform follows from the shares of the colours in luma.
 const (
-	redShare, greenShare, blueShare = 0.299, 0.587, 0.114
+	redShare   = 0.299
+	greenShare = 0.587
+	blueShare  = 0.114
 
 	// The blue and red differences from luma are divided by these, so that they have the same range as a colour.
 	blueScale = 2 * (1 - blueShare)
