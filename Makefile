@@ -25,6 +25,7 @@ report: ## RESULTS.md, its plots and index.html
 test:
 	$(GO) test ./...
 	$(GO) test -C docs/tutorial .
+	$(GO) test -C bench/peers ./...
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }

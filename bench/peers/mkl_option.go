@@ -18,11 +18,11 @@ static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2
 // in single precision and accumulates the sums of the blocks in double precision.
 //
 // A path's discounted payoff is max(asset*growth + cash, 0), where growth is the exponential of a normal variate
-// whose standard deviation is width. For an option to buy, asset scales the growth to the asset's discounted price at
-// expiry, and cash is minus the discounted strike; see option.Option.Terms.
+// whose standard deviation is total_volatility. For a call, asset*growth is the asset's discounted price at expiry, and
+// cash is minus the discounted strike; see option.Option.Terms.
 //
 // price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
-static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
+static void price(int calls, long paths, float asset, float cash, float total_volatility, double *sums) {
 	enum { block = 1024 }; // paths at a time: few enough for growth to stay in the first-level cache
 	const int seed = 1;
 	float growth[block];
@@ -33,7 +33,7 @@ static void price(int calls, long paths, float asset, float cash, float width, d
 		sums[1] = 0;
 		for (long left = paths; left > 0; left -= block) {
 			int n = left < block ? left : block;
-			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, growth, 0, width);
+			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, growth, 0, total_volatility);
 			vmsExp(n, growth, growth, VML_LA); // low accuracy: within four units in the last place
 			float sum = 0, squares = 0;
 			#pragma omp simd reduction(+:sum, squares)
@@ -83,7 +83,7 @@ func optionCase(method rng.Method, paths int) duel.Case {
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
 			Theirs: func(calls int) {
-				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash), C.float(o.Width()), &sums[0])
+				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash), C.float(o.TotalVolatility()), &sums[0])
 			},
 			Check: func() error {
 				sum, squares := float64(sums[0]), float64(sums[1])
