@@ -140,7 +140,7 @@ func Range(text string) ([]string, error) {
 		return nil, malformed
 	}
 	if (last-first)/step >= MaxPoints {
-		return nil, errTooMany
+		return nil, fmt.Errorf("%q has more than %d values; write a shorter range", text, MaxPoints)
 	}
 	var values []string
 	for n := first; n <= last; n += step {

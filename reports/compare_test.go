@@ -160,7 +160,7 @@ func TestSelectRefusesAMistypedWordInAList(t *testing.T) {
 		"gemm/machine=ps3,pentum4":   `did you mean "pentium4"?`,
 		"gemm/role=fit,predic":       `did you mean "predict"?`,
 		"gemm/case=atb,forward":      "use one of ab, atb, atx", // forward is a case of fft
-		"gemm/spes=1,6..2":           `there is no spes "6..2"`,
+		"gemm/spes=1,6..2":           `"6..2" is not a rising range`,
 		"cellss/task=117.47us,short": `there is no task "short"`,
 	} {
 		_, err := Select(filter)

@@ -23,8 +23,10 @@ func Select(filter string) ([]data.Row, error) {
 	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
 	rows := publishedRows(suite)
 	for _, part := range kernels.SplitParts(strings.ReplaceAll(filter, " ", "")) {
-		c := conditionOf(part)
-		var err error
+		c, err := conditionOf(part)
+		if err != nil {
+			return nil, err
+		}
 		rows, err = c.narrow(rows)
 		if err != nil {
 			return nil, err
@@ -53,11 +55,13 @@ type condition struct {
 }
 
 // conditionOf reads one part of a filter.
-func conditionOf(part kernels.Part) condition {
-	if part.Value == "" { // a part with no value, such as "gemm,fft", lists kernels
-		return condition{text: part.String(), key: "kernel", values: listedValues(part.Key)}
+func conditionOf(part kernels.Part) (condition, error) {
+	key, list := part.Key, part.Value
+	if list == "" { // a part with no value, such as "gemm,fft", lists kernels
+		key, list = "kernel", part.Key
 	}
-	return condition{text: part.String(), key: part.Key, values: listedValues(part.Value)}
+	values, err := listedValues(list)
+	return condition{text: part.String(), key: key, values: values}, err
 }
 
 // allows reports whether c lists the value, or lists "all".
@@ -97,15 +101,19 @@ func rowValues(rows []data.Row, key string) (values []string) {
 }
 
 // listedValues expands a list such as "1..4,8" into its values.
-func listedValues(text string) (values []string) {
+func listedValues(text string) (values []string, err error) {
 	for item := range strings.SplitSeq(text, ",") {
+		if !strings.Contains(item, "..") {
+			values = append(values, item)
+			continue
+		}
 		inRange, err := bench.Range(item)
-		if err != nil { // not a range, so a single value
-			inRange = []string{item}
+		if err != nil {
+			return nil, err
 		}
 		values = append(values, inRange...)
 	}
-	return values
+	return values, nil
 }
 
 // valueOf returns the value that a row has for a filter's key, or "" if the row lacks the key.
