@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// dependsOnData reports whether any conditional branch, any halt that checks for a fault, or its result in a register can
+// dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the value in result can
 // depend on data. Data is every argument that is not a shape, and whatever comes from a variable, a system instruction
-// or a call. Pass noReg to ask only about the branches and halts.
+// or a call. Pass noReg as result to ask only about the branches and halts.
 //
 // It is a flow-insensitive taint analysis, repeated until no more registers are tainted.
 func (p *program) dependsOnData(result Reg) bool {

@@ -20,7 +20,7 @@ type Stats struct {
 	Instructions int64 // SPU instructions executed in routines
 	Commands     int64 // DMA commands issued
 	Traffic
-	// Costs are the cycles of code that is not simulated, by name.
+	// Costs are the part of Cycles that was charged for code that is not simulated, by name.
 	Costs map[string]int64
 }
 
@@ -52,7 +52,7 @@ func (s *Stats) Add(other *Stats, factor float64) {
 	}
 }
 
-// AddCost adds cycles to a named cost. It does not change Cycles.
+// AddCost adds cycles to a named cost. The caller must also charge them to a cause in Cycles.
 func (s *Stats) AddCost(name string, cycles int64) {
 	if s.Costs == nil {
 		s.Costs = map[string]int64{}

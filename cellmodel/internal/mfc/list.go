@@ -69,7 +69,7 @@ func (c *Command) element(store []byte, at listCursor) (t Transfer, stall bool) 
 	return t, element&stallBit != 0
 }
 
-// StopCountingQueued keeps the lists that have already been enqueued from adding to Elements.
+// StopCountingQueued keeps the lists that have already been enqueued from adding to [MFC.Elements].
 func (m *MFC) StopCountingQueued() { m.firstCounted = m.queue.added }
 
 // startList starts a list command, or restarts it after a stall.

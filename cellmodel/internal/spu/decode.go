@@ -16,8 +16,9 @@ type Step struct {
 	Flow     isa.Flow // the Flow of the instruction's form, except as described at WritesLatch
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
-	// Special marks a last step that the quick interpreter and the translator leave to [Core.Finish]: a system
-	// instruction, or a branch that enables or disables interrupts, returns from one, or tests for an event.
+	// Special marks a last step that the quick interpreter leaves to [Core.Finish]: a system instruction other than a
+	// write to a latch, or a branch that enables or disables interrupts, returns from one, or tests for an event. The
+	// translator leaves them too, except for halts.
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool

@@ -98,7 +98,12 @@ func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 	case orientation == hh && diagonal >= 3:
 		return 8
 	case orientation == hh:
-		return min(3*diagonal+min(horizontal+vertical, 2), 7)
+		// Contexts 0 to 2 have no diagonal neighbour, 3 to 5 have one, and 6 and 7 have two. Within each group, they
+		// count the straight neighbours as far as the group reaches.
+		const groupSize, last = 3, 7
+		groupStart := groupSize * diagonal
+		straight := min(horizontal+vertical, groupSize-1)
+		return min(groupStart+straight, last)
 	case horizontal == 2:
 		return 8
 	case horizontal == 1 && vertical > 0:

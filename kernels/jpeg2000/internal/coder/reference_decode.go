@@ -84,8 +84,8 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 			if todo == 0 {
 				continue
 			}
-			knownOne := startsRun(left, own, right, rows) // a run ends at a 1, whose bit is then not coded again
-			if knownOne {
+			runMode := startsRun(left, own, right, rows)
+			if runMode {
 				anyOne := mq.decide(&d.states, runSymbol)
 				if anyOne == 0 {
 					continue
@@ -96,10 +96,13 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				}
 				todo &= ownRows << (rowBits * zeroRows) // the rows from that 1 down
 			}
-			for ; todo != 0; knownOne = false { // only the first row can be the end of a run
+			knownOne := runMode // the first row of todo ends a run, so its bit is 1 and is not coded again
+			for todo != 0 {
 				row, y := todo.first()
 				todo ^= row
-				if !knownOne {
+				isCoded := !knownOne
+				knownOne = false
+				if isCoded {
 					zero := uint32(zeros[window(left, own, right, y)])
 					bit := mq.decide(&d.states, zero)
 					if bit == 0 {

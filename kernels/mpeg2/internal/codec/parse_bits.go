@@ -2,12 +2,12 @@ package codec
 
 import "math/bits"
 
-// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index does
-// not change the result, but saves the compiler a range check.
+// This file reads numbers and codes. Here and in the rest of the parser, a shift's count or an index that is already in
+// range may still be masked, which saves the compiler a range check.
 
 // peek returns the 32 bits that start at the given bit of the words.
 func peek(words []uint32, bit int) uint32 {
-	at, used := bit>>5, uint(bit&31)
+	at, used := bit>>5, uint(bit&31) // the word, and the bits of it that come before
 	// The second word takes two shifts, so that neither is by 32. This is one expression because with a variable for
 	// each word, skipZeros would be too large to inline.
 	return (words[at] << used) | ((words[at+1] >> 1) >> (31 - used))
