@@ -21,8 +21,8 @@ type pointer struct {
 	advanced int // the bytes that the code emitted so far has added to the register
 }
 
-// foldPointers removes from the body each addition of a constant to a register that is otherwise used only as the base
-// of loads and stores, or not at all. It adds the constant to the displacements that came after the addition.
+// foldPointers removes from the body each addition that isPointerStep accepts. It adds the addition's constant to the
+// displacements that came after it.
 func (l *pipelinedLoop) foldPointers() {
 	for i := 0; i < len(l.body); {
 		if !l.isPointerStep(i) {
@@ -40,7 +40,12 @@ func (l *pipelinedLoop) foldPointers() {
 	}
 }
 
-// isPointerStep reports whether body[i] is an instruction that foldPointers can take out.
+// isPointerStep reports whether body[i] adds a constant, in place, to a register that lives from trip to trip, and is
+// one of these:
+//
+//   - a step of whole quadwords, where the register is otherwise at most the base of loads and stores, whose
+//     displacements have room for the step;
+//   - in a compiled loop, any step of a register that the body does not otherwise use.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
 	step := &l.body[i]
 	addsInPlace := step.op == isa.Ai && step.rt == step.ra
@@ -48,7 +53,8 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 		return false
 	}
 	// A displacement is whole quadwords, so any other step can be taken out only if nothing else uses the register.
-	// Such a step, as of a counter, is taken out only from a compiled loop.
+	// That would be correct in any loop. One that was built by hand keeps such a step, as of a counter, so that its
+	// trips cost what its author wrote.
 	wholeQuadwords := step.imm%isa.Quadword == 0
 	if !wholeQuadwords && !l.compiled {
 		return false

@@ -45,6 +45,7 @@ func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) Pro
 	program := Compile(source, options, names...)
 	for name, r := range program {
 		r.DataDependent = false
+		r.BranchesOnData = false
 		r.Shapes = make([]bool, len(r.Shapes)) // one for each argument
 		for position := range r.Shapes {
 			r.Shapes[position] = slices.Contains(shapes[name], position)
