@@ -63,7 +63,7 @@ type EIB struct {
 	CommandCycles  int `key:"command_cycles" range:"1 1000" doc:"between commands to a local store"`
 	CoherentCycles int `key:"coherent_cycles" range:"1 1000" doc:"between commands to main memory"`
 	CommandLatency int `key:"command_latency" range:"0 10000" doc:"cycles of the command and snoop phase"`
-	DataLatency    int `key:"data_latency" range:"0 10000" doc:"fixed cycles of the data phase; size and distance add more"`
+	DataLatency    int `key:"data_latency" range:"0 10000" doc:"fixed cycles of the data phase; size and hops add more"`
 }
 
 // Memory is each chip's controller and DRAM. A line time is how long 128 bytes take to move at the peak bandwidth.

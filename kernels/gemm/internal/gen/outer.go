@@ -15,7 +15,7 @@ const (
 	prefetchDepth = 4 // terms in the unrolled loop, which prefetches once; must equal gemm's prefetchDepth
 )
 
-// tileCols returns the most columns in a tile. The sums of the largest tile take three quarters of the vector registers.
+// tileCols returns the most columns in a tile. The largest tile's sums take three quarters of the vector registers.
 func tileCols(w avogen.Width) int { return w.Registers() / 4 }
 
 // An outerKernel holds the registers and arguments that all the tiles of the outer routine share.
