@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// Files lists the files that [Timeline.Save] writes for a path. It returns an error
-// if the path's extension names no format.
+// Files lists the files that [Timeline.Save] writes for a path: the path itself, and for Paraver also its .pcf and
+// .row files, in that order. It returns an error if the path's extension names no format.
 func Files(path string) ([]string, error) {
 	extension := filepath.Ext(path)
 	base := strings.TrimSuffix(path, extension)
@@ -35,8 +35,8 @@ func (t *Timeline) Save(path string) error {
 	if isChrome {
 		return files.Write(path, t.WriteJSON)
 	}
-	// The writes nest, and WriteParaver flushes all three buffers before it returns, so a failure in filling any file
-	// leaves all three as they were.
+	// files.Write replaces its file only after its callback has succeeded. The calls nest, and WriteParaver flushes all
+	// three writers, so a failure in filling any file leaves all three as they were.
 	pcfPath, rowPath := paths[1], paths[2]
 	return files.Write(rowPath, func(rowFile io.Writer) error {
 		return files.Write(pcfPath, func(pcf io.Writer) error {

@@ -50,10 +50,10 @@ func (p *product) blockSize() (mc, kc int) {
 	tile := tiles[p.level]
 	kc = evenly(k, packedDepth, lineElems)
 	rows := round.Up(m, tile.rows)
-	// With all the rows in one block, B is read only once. That is worth up to half of the block's depth.
+	// With all the rows in one block, B is read only once. To achieve that, the block may give up half of its terms.
 	fits := rows*kc <= packedElems
-	fitsAtHalfDepth := rows*kc <= 2*packedElems
-	if !fits && fitsAtHalfDepth {
+	fitsWithHalfTheTerms := rows*kc <= 2*packedElems
+	if !fits && fitsWithHalfTheTerms {
 		kc = evenly(k, packedElems/rows, lineElems)
 	}
 	mc = evenly(m, packedElems/kc, tile.rows)
@@ -68,6 +68,12 @@ func (p *product) partOfA(at block, mc, kc int) Matrix {
 		return p.a.Slice(at.term, endTerm, at.row, endRow)
 	}
 	return p.a.Slice(at.row, endRow, at.term, endTerm)
+}
+
+// locateStrip points s at the parts of B and C that go with a block of A, from column j on.
+func (p *product) locateStrip(s *strip, at block, j int) {
+	s.b = p.b.Data[at.term+j*p.b.Stride:]
+	s.c = p.c.Data[at.row+j*p.c.Stride:]
 }
 
 // runStrips multiplies the packed block in s by each strip of B in turn. It prefetches for the next block, which
@@ -91,8 +97,7 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 		if s.m <= 0 { // the block's rows are all below the diagonal
 			continue
 		}
-		s.b = b.Data[at.term+j*b.Stride:]
-		s.c = c.Data[at.row+j*c.Stride:]
+		p.locateStrip(s, at, j)
 		if nextA.Data != nil && prefetched < nextA.Cols {
 			startCursor(&s.nextA, nextA.Data[prefetched*nextA.Stride:], stepA)
 		} else {
@@ -113,19 +118,18 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 // same data as A and needs no prefetching of its own. So both cursors work on nextA, which is the part of A that the
 // next block will read (empty after the last block).
 func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
-	b, c := p.b, p.c
+	c := p.c
 	tile := tiles[p.level]
 	rows := s.m
 	linesPerColumn := nextA.Rows/lineElems + 1 // a column may start or end within a line
 	prefetched := 0                            // columns of nextA
 	for j := 0; j < c.Cols; j += tile.cols {
 		s.n = min(tile.cols, c.Cols-j)
-		s.m = min(rows, j+s.n-at.row) // down to the diagonal
-		if s.m <= 0 {                 // the block's rows are all below the diagonal
+		s.m = min(rows, p.rowsWanted(j+s.n)-at.row)
+		if s.m <= 0 { // the block's rows are all below the diagonal
 			continue
 		}
-		s.b = b.Data[at.term+j*b.Stride:]
-		s.c = c.Data[at.row+j*c.Stride:]
+		p.locateStrip(s, at, j)
 		wholeTiles := s.m / tile.rows
 		prefetches := wholeTiles * (s.k / prefetchDepth)
 		share := prefetches / linesPerColumn // columns of nextA for each cursor

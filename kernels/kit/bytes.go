@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// SaveBytes writes data to a file. It never leaves a partly written file.
+// SaveBytes writes data to a file. If it fails, a regular file stays as it was; see [files.Write].
 func SaveBytes(path string, data []byte) error {
 	return files.Write(path, func(w io.Writer) error {
 		_, err := w.Write(data)

@@ -2,7 +2,7 @@ package rng
 
 import "github.com/cellbench/cellbench/internal/simd"
 
-// blocks fills out with outputs, and advances the state. The length of out must be a whole number of blocks.
+// blocks fills out with outputs, and advances the state. The length of out must be a multiple of StateWords.
 func (m *MT) blocks(level simd.Level, out []uint32) {
 	switch {
 	case len(out) == 0:

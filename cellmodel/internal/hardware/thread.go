@@ -27,7 +27,7 @@ type Thread struct {
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	inline    func() bool // the argument of RunInline, while the thread is in that call; otherwise nil
-	deferring *SPE        // the thread's SPE while that has a backlog, and otherwise nil
+	deferring *SPE        // the thread's SPE while it has a backlog of DMA commands (backlog.go); otherwise nil
 
 	waitsFor string        // what the thread is blocked on, for the message of a deadlock; empty if it is not blocked
 	place    func() string // describes the current SPU instruction; nil while the thread is in Go code
@@ -176,8 +176,8 @@ func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 	}
 }
 
-// Control charges cycles for Go control code, and counts them as single issue. It is equivalent to CheckTurn and Spend,
-// with a fast path for a thread that has no timeline or profile.
+// Control charges cycles for control code that is modelled in Go, and counts them as cycles that issue one instruction.
+// It is equivalent to CheckTurn and Spend, with a fast path for a thread that has no timeline or profile.
 func (t *Thread) Control(cycles int) {
 	if t.Chip.running != t || t.isRecorded() {
 		t.CheckTurn()

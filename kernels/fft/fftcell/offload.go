@@ -27,9 +27,9 @@ const (
 	imagPart
 )
 
-// fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist apart, butterfly k takes points k
-// and k+n/2. Let g be k rounded down to a multiple of dist. The butterfly puts the points' sum at k+g, and their
-// difference times twiddle g at k+g+dist.
+// fftc is the offload of the radix-2 variants. In every stage, butterfly k takes points k and k+n/2. The butterflies
+// form groups of dist, a length that doubles from stage to stage. If k's group starts with butterfly g, then k puts its
+// points' sum at k+g, and their difference times twiddle g at k+g+dist.
 //
 // SPE i always has the ith share of the butterflies. So if the input is cut into 2p chunks for p SPEs, SPE i reads
 // chunks i and i+p.
@@ -56,7 +56,8 @@ const (
 // SPEs enter the last as they left the one before, so it measures a barrier with no work around it.
 const warmUps = 3
 
-// shuffledStages is the number of stages whose groups are shorter than a vector. They come first.
+// shuffledStages is the number of stages whose groups are shorter than a vector, so that their outputs must be
+// shuffled into place. They come first.
 const shuffledStages = 2
 
 func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
@@ -83,11 +84,13 @@ func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	}
 	region := ppe.Join(job)
 	percentPerCycle := 100 / float64(region.Cycles())
-	return kernels.Outcome{Region: region.Per(f.repeats), Metrics: []kernels.Metric{
+	meanInBarriers := float64(f.inBarriers) / float64(spes)
+	metrics := []kernels.Metric{
 		{Name: "first-stages-percent", Value: float64(f.firstStages) * percentPerCycle},
-		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percentPerCycle},
+		{Name: "barrier-percent", Value: meanInBarriers * percentPerCycle},
 		{Name: "bare-barrier-seconds", Value: f.Machine.Seconds(f.bareBarrier)},
-	}}
+	}
+	return kernels.Outcome{Region: region.Per(f.repeats), Metrics: metrics}
 }
 
 func (f *fftc) Get(chip *cellmodel.Chip) {

@@ -30,7 +30,7 @@ func (ps *Peers) Add(p Peer) { *ps = append(*ps, p) }
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
 	Paper   bool                   // the size comes from a paper, and the kernel is tuned for it
-	Threads []int                  // the numbers of threads to time; if nil, 1, and also 2 for a paper's size
+	Threads []int                  // the numbers of threads to time; if nil, threadCounts chooses
 	Flops   float64                // floating-point operations per call; if 0, no rate is printed
 	Setup   func(threads int) Pair // makes inputs and plans, untimed
 }
@@ -64,13 +64,13 @@ func Repeat(call func()) func(calls int) {
 type Options struct {
 	Filter      *regexp.Regexp // required: selects cases by KERNEL/NAME/threads=N
 	PaperOnly   bool           // time only the cases that have Paper set
-	AllThreaded bool           // use two threads as well as one for all cases, not only the papers'
+	AllThreaded bool           // time every case whose Threads is nil on one thread and on two
 	Rounds      int            // turns that each side takes
 	Turn        time.Duration  // the length of a turn
 }
 
-// Run checks and times the peers' cases, and prints a Markdown table
-// for each peer. A case whose two sides disagree is not timed, and is an error.
+// Run checks and times the peers' cases, and prints a Markdown table for each peer. A case whose two sides disagree is
+// not timed, and is an error.
 func Run(w io.Writer, peers []Peer, o Options) error {
 	if len(peers) == 0 {
 		return errors.New("built without a peer: start bench/peers/run, or make peers")
@@ -115,7 +115,7 @@ func (p Peer) runCase(w io.Writer, c Case, o Options) error {
 	return errors.Join(errs...)
 }
 
-// threadCounts returns the numbers of threads on which to time c.
+// threadCounts returns the numbers of threads on which to time c. By default only a paper's size gets two threads.
 func (c Case) threadCounts(o Options) []int {
 	switch {
 	case c.Threads != nil:

@@ -77,6 +77,7 @@ func lastDirection(flags int) int {
 // readVector reads a vector, which is coded as its difference from a predictor.
 func (p *Parser) readVector(direction int, predictor vector) vector {
 	residualBits := &p.coding.ResidualBits[direction]
+	// The masks change nothing, since an f_code has four bits. They show the compiler that the shift counts are small.
 	x := p.readComponent(predictor.x, uint(residualBits[horizontal]&15))
 	y := p.readComponent(predictor.y, uint(residualBits[vertical]&15))
 	return vector{x, y}
@@ -85,25 +86,25 @@ func (p *Parser) readVector(direction int, predictor vector) vector {
 // readComponent reads the difference of one component of a vector from its predictor, and returns their sum (7.6.3.1).
 func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	word := peek(p.words, p.bit)
-	s := motions[word>>(32-motionBits)]
-	p.check(s != noSymbol, BadCode)
-	rest := word << (s.length() & 31) // the sign, and then the residual
+	motionCode := motions[word>>(32-motionBits)] // its value is the magnitude only
+	p.check(motionCode != noSymbol, BadCode)
+	rest := word << (motionCode.length() & 31) // the sign, and then the residual; the mask only saves a range check
 	const signBit = 1 << 31
 	residual := int((rest &^ signBit) >> (31 - residualBits))
 	// The motion_code picks a range of 1<<residualBits magnitudes, and the residual one of them. The first range starts
 	// at 1.
-	delta := ((s.value() - 1) << residualBits) + residual + 1
-	length := s.length() + 1 + int(residualBits)
+	delta := ((motionCode.value() - 1) << residualBits) + residual + 1
+	length := motionCode.length() + 1 + int(residualBits)
 	if rest>>31 == 1 {
 		delta = -delta
 	}
-	if s.value() == 0 { // a motion_code of 0 has no sign and no residual
+	if motionCode.value() == 0 { // a motion_code of 0 has no sign and no residual
 		delta = 0
-		length = s.length()
+		length = motionCode.length()
 	}
 	p.bit += length
-	// The sum wraps round, as a signed number that has the bits of a motion_code and of the residual.
-	const motionCodeBits = 5
-	spare := 32 - motionCodeBits - residualBits
-	return int((int32(predictor+delta) << spare) >> spare)
+	// The sum wraps round within [-16, 16) << residualBits, so sign-extend its low bits.
+	const leastRangeBits = 5 // of a number in [-16, 16)
+	highBits := 32 - leastRangeBits - residualBits
+	return int((int32(predictor+delta) << highBits) >> highBits)
 }

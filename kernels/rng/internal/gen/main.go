@@ -113,21 +113,21 @@ func blocks(w avogen.Width) {
 	out := avogen.Arg("out")
 	lanes := w.Lanes(wordBytes)
 	// The middle words of the first vectors are old words, further on in the state. Those of the later vectors, from
-	// word turn on, are new words nearer its start. The vector just before turn needs some of each: its load runs past
-	// the state's end, into a copy of the first new vector.
+	// word wrapAt on, are new words nearer its start. The vector just before wrapAt needs some of each: its load runs
+	// past the state's end, into a copy of the first new vector.
 	oldVectors := (stateWords-middle)/lanes + 1
-	turn := oldVectors * lanes
+	wrapAt := oldVectors * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
 		x := avogen.Arg("state")
 		// The first vector is done apart, to store that copy. The last vector's load of its next words needs it too.
 		first := m.recur(x, middle)
 		build.VMOVUPS(first, avogen.At(x, wordBytes*stateWords))
 		m.output(first, x, out)
-		avogen.CountDown("old", avogen.Get(operand.U32(turn-lanes)), lanes, func() {
+		avogen.CountDown("old", avogen.Get(operand.U32(wrapAt-lanes)), lanes, func() {
 			y := m.recur(x, middle)
 			m.output(y, x, out)
 		})
-		avogen.CountDown("new", avogen.Get(operand.U32(stateWords-turn)), lanes, func() {
+		avogen.CountDown("new", avogen.Get(operand.U32(stateWords-wrapAt)), lanes, func() {
 			y := m.recur(x, middle-stateWords)
 			m.output(y, x, out)
 		})

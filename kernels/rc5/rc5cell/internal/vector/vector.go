@@ -5,7 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // A Group is four blocks, as they lie in memory.
 type Group struct{ First, Second spu.Uchar16 }
 
-// A Pair holds the two words of each of four blocks, with one block in each lane. Or it holds the two keys of a round.
+// A Pair is two words in each of four lanes: the halves of four blocks, or the two keys of a round for those blocks.
 type Pair struct{ A, B spu.Uint4 }
 
 // load returns the first words of the four blocks in A, and their second words in B. It reverses each word's bytes,
@@ -59,7 +59,8 @@ func (x Pair) undoFour(keys *[4]Pair) Pair {
 	return x.undo(keys[3]).undo(keys[2]).undo(keys[1]).undo(keys[0])
 }
 
-// EncryptSIMD encrypts the groups in place, with one round in each iteration of the inner loop.
+// EncryptSIMD encrypts the groups in place, with one round in each iteration of the inner loop. keys[0] is added before
+// the first round, and keys[i] belongs to round i.
 func EncryptSIMD(keys []Pair, groups []Group) {
 	for g := range groups {
 		x := groups[g].load().plus(keys[0])
