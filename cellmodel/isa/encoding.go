@@ -3,9 +3,10 @@ package isa
 import "fmt"
 
 const (
-	maxOpcodeBits = 11                 // the opcode is up to this many of the word's top bits
-	opcodeShift   = 32 - maxOpcodeBits // the position of those bits
-	flagShift     = 18                 // the position of the three feature bits; see Flags
+	instBits      = 32                       // the width of an instruction's word
+	maxOpcodeBits = 11                       // the opcode is up to this many of the word's top bits
+	opcodeShift   = instBits - maxOpcodeBits // the position of those bits
+	flagShift     = 18                       // the position of the three feature bits; see Flags
 )
 
 // byOpcode maps the top 11 bits of a word to its instruction. A shorter opcode fills
@@ -14,7 +15,8 @@ var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 	for _, op := range Ops() {
 		info := op.Info()
 		operandBits := maxOpcodeBits - info.Form.opcodeBits
-		for low := range uint16(1) << operandBits {
+		entries := uint16(1) << operandBits
+		for low := range entries {
 			ops[info.Opcode|low] = op
 		}
 	}
@@ -26,7 +28,8 @@ const (
 	registerMask = (1 << registerBits) - 1
 )
 
-// registerShift returns the position in the word of a register operand's lowest bit.
+// registerShift returns the position in the word of a register operand's lowest bit. From the bottom of the word
+// up, the register fields are RT, RA and RB. In the ternary form they are RC, RA, RB and RT.
 func (f *Form) registerShift(o Operand) uint8 {
 	switch o {
 	case RA, Base, FalseRA:
@@ -34,7 +37,7 @@ func (f *Form) registerShift(o Operand) uint8 {
 	case RB:
 		return 2 * registerBits
 	case RT:
-		if f == ternary { // RC has the lowest bits
+		if f == ternary {
 			return 3 * registerBits
 		}
 	}
@@ -51,7 +54,12 @@ const (
 
 // hintShift returns the position of the upper two bits of a hint's distance.
 func (f *Form) hintShift() uint8 {
-	const afterRegister, afterAddress = 14, 23 // they lie just above the operand that gives the target
+	// They lie just above the operand that gives the branch's target, which lies just above the low bits.
+	const (
+		addressBits   = 16
+		afterRegister = hintLowBits + registerBits
+		afterAddress  = hintLowBits + addressBits
+	)
 	if f == hintI {
 		return afterRegister
 	}
@@ -122,7 +130,7 @@ func (f field) decode(word uint32) int32 {
 	v := int32((word >> f.shift) & f.mask())
 	switch {
 	case f.signed:
-		spare := 32 - f.bits
+		spare := instBits - f.bits
 		v = (v << spare) >> spare // extends the sign
 	case f.bias != 0:
 		v = f.bias - v

@@ -31,6 +31,7 @@ type fitter struct {
 	subspace Subspace
 }
 
+// newFitter returns a fitter whose basis keeps cutoff percent of the principal components.
 func newFitter(pixels, differences int, cutoff float64) *fitter {
 	return &fitter{
 		pixels:      pixels,
@@ -40,7 +41,7 @@ func newFitter(pixels, differences int, cutoff float64) *fitter {
 	}
 }
 
-// plan returns the workload of the fit. Running that workload leaves the result in f.subspace. For thesis, see
+// plan returns the workload of the fit. Running that workload leaves the result in f.subspace. The argument thesis is
 // [Engine.Thesis].
 func (f *fitter) plan(thesis bool) Workload {
 	const passes = 3 // over X: to form it, sum it and centre it
@@ -50,13 +51,14 @@ func (f *fitter) plan(thesis bool) Workload {
 		setUp:      f.formDifferences,
 		Elements:   passes * int64(f.pixels) * int64(f.differences),
 	}
+	const once = 1
 	if !thesis {
-		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
+		w.add(once, f.gramCall(f.diagonalise), f.basisCall(f.kept))
 		return w
 	}
 	// CSU forms every column of XV, kept or not. It then forms XᵀX again, for a check that is switched off.
 	noCheck := func() error { return f.progress.poll() }
-	w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
+	w.add(once, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
 	return w
 }
 
@@ -144,8 +146,9 @@ func (f *fitter) basisCall(columns int) Call {
 	}
 }
 
-// checkRank returns an error if no eigenvalue is kept, or if a score would divide by a rounding error. A score divides
-// by each kept eigenvalue, and by the mean of the discarded ones, if there are any. values must be in falling order.
+// checkRank returns an error if the differences span fewer than two directions, if no eigenvalue is kept, or if a score
+// would divide by a rounding error. A score divides by each kept eigenvalue, and by the mean of the discarded ones, if
+// there are any. values must be in falling order.
 func checkRank(kind string, values []float64, kept int) error {
 	// An eigenvalue counts as a rounding error up to this fraction of the largest. The value is a choice: it is well
 	// above float64's precision of 2e-16, to allow for the errors that build up in XᵀX and in the eigensolver.

@@ -10,8 +10,8 @@ import (
 	"github.com/cellbench/cellbench/internal/finite"
 )
 
-// isSeparator reports whether r separates the fields of a line. A quotation mark does, so quoting a field has no
-// effect.
+// isSeparator reports whether r separates the fields of a line. A quotation mark is just another separator, so a field
+// may be quoted, but quoting does not let it contain a space or a comma.
 func isSeparator(r rune) bool {
 	switch r {
 	case ',', ';', '"':
@@ -21,8 +21,8 @@ func isSeparator(r rune) bool {
 }
 
 // readRows calls row with the line number and the fields of each line of a text file. A comment runs from a field
-// that starts with # to the end of the line. readRows skips lines without fields, and refuses a file that has no
-// others. It adds the file name and line number to an error from row. The fields slice is valid only during the call.
+// that starts with # to the end of the line. Lines without fields are skipped, and a file without any fields is an
+// error. An error from row gains the file name and line number. The fields slice is valid only during the call.
 func readRows(path string, row func(line int, fields []string) error) error {
 	text, err := files.ReadText(path)
 	if err != nil {

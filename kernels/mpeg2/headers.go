@@ -8,8 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// This file reads the headers of section 6.2 of the standard. Its error messages have no subject: [scanner.numbered]
-// puts "picture N" before them.
+// This file reads the headers of section 6.2 of the standard, ISO/IEC 13818-2, which gives the order and the widths of
+// their fields. The error messages have no subject: [scanner.numbered] puts "picture N" before them.
 
 // A sequence is what the latest sequence header and its extensions say.
 type sequence struct {
@@ -93,7 +93,7 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	q.width |= r.take(2) << sizeBits
 	q.height |= r.take(2) << sizeBits
 	r.skip(12 + 1 + 8 + 1) // more of the bit rate, a marker, more of the buffer's size, and low_delay
-	// The rate is scaled by a fraction, whose terms are sent less 1.
+	// The rate is scaled by a fraction. The stream holds its numerator minus 1, and its denominator minus 1.
 	rateNumerator := r.take(2) + 1
 	rateDenominator := r.take(5) + 1
 	rate, knownRate := rates[q.rateCode]

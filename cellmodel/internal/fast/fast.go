@@ -15,7 +15,8 @@ func New() *Chip { return &Chip{sampler: sampling.New()} }
 // Requests returns the number of bus requests that have been simulated.
 func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 
-// SkippedTooSoon reports whether DMA was skipped in a run that later proved too sensitive for that.
+// SkippedTooSoon reports whether a run that has ended skipped DMA early on, although a later phase needed all of it to
+// be simulated.
 func (c *Chip) SkippedTooSoon() bool { return c.sampler.SkippedTooSoon() }
 
 // A Thread holds the state of fast mode for one thread, which runs on the PPE or on an SPE.
@@ -24,17 +25,18 @@ type Thread struct {
 	sampler *sampling.Sampler
 	spe     *hardware.SPE    // nil on the PPE
 	stream  *sampling.Stream // nil on the PPE
-	// tallies are the counts that a round of a loop adds to. The thread's own are at index ownTally. On
-	// the PPE, the totals of each SPE follow.
+	// tallies are the counts that a round of a loop adds to. The thread's own come first. On the PPE, the totals of
+	// each SPE follow.
 	tallies []*trace.Stats
 	// interactions counts the times that the thread has communicated with another.
 	interactions int64
 }
 
+// ownTally is the index in Thread.tallies of the thread's own counts.
 const ownTally = 0
 
-// NewPPE starts to follow a PPE thread. The slice offloaded has one entry for each SPE, to which the thread adds the
-// SPE's counts whenever it joins the SPE.
+// NewPPE returns the state for a PPE thread, and makes it the thread's Observer. The slice offloaded has a total for
+// each SPE. The caller must add an SPE's counts to its total whenever the thread joins that SPE.
 func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	t := &Thread{Thread: ppe, sampler: c.sampler, tallies: []*trace.Stats{&ppe.Stats}}
 	for i := range offloaded {
@@ -49,8 +51,8 @@ func (t *Thread) onSPE() bool { return t.spe != nil }
 // dmaWait returns the cycles that the thread has waited for DMA in its timed region.
 func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
 
-// isPaused reports whether the thread is an SPE's, and in a pause. The hardware may then defer the simulation of short
-// commands, and the thread's clock does not include their waits until unpause is called.
+// isPaused reports whether the thread runs on an SPE whose sampling is paused, so that all its DMA is simulated. The
+// hardware may then defer short commands, and the thread's clock may lack their waits until unpause is called.
 func (t *Thread) isPaused() bool { return t.onSPE() && t.spe.MayDefer }
 
 // unpause ends any pause.

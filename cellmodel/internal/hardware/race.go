@@ -40,11 +40,13 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 // Claim claims the buffer of c, a command that has passed Check, and its DMA list if it has one. It reports any
 // race with an earlier command to the Software. Do not call it under NoData, in which Release frees nothing.
 func (s *SPE) Claim(c *mfc.Command) {
+	const readOnly = false // for claimRange's argument fills
 	switch {
 	case c.Op.OrdersQueue():
-		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
+		const ls, size = 0, 0 // it has no buffer, but checkCommand must see it
+		s.claimRange(c, ls, size, readOnly)
 	case c.Op.IsList():
-		s.claimRange(c, c.ListAddress(), c.Size, false) // the MFC only reads the list itself
+		s.claimRange(c, c.ListAddress(), c.Size, readOnly) // the list itself
 		ls, size := s.listBuffer(c)
 		s.claimRange(c, ls, size, c.Op.IsGet())
 	default:

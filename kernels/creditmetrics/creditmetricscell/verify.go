@@ -74,9 +74,10 @@ func gonumFactor(correlations gemm.Matrix) (*mat.Dense, error) {
 	// gonum stores a matrix by rows, and gemm by columns. Transposing makes gonum read the same upper triangle as the
 	// kernel does, which matters if the matrix is symmetric only to within rounding.
 	transposed := mat.NewDense(n, n, correlations.Data)
-	byRows := mat.DenseCopyOf(transposed.T()).RawMatrix().Data
+	byRows := mat.DenseCopyOf(transposed.T())
+	symmetric := mat.NewSymDense(n, byRows.RawMatrix().Data)
 	var cholesky mat.Cholesky
-	positiveDefinite := cholesky.Factorize(mat.NewSymDense(n, byRows))
+	positiveDefinite := cholesky.Factorize(symmetric)
 	if !positiveDefinite {
 		return nil, errors.New("gonum finds that the correlations are not positive definite")
 	}
@@ -84,10 +85,12 @@ func gonumFactor(correlations gemm.Matrix) (*mat.Dense, error) {
 }
 
 // lossOf returns a scenario's loss, and the error that rounding may cause in it. The sign multiplies every return. A
-// return very near a threshold may fall in the band on either side.
+// return very near a band's floor may fall in the band on either side.
 func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss, allowed float64) {
+	// Both tolerances are choices. They lie well above float64's precision of 2e-16, since rounding errors build up in
+	// the factor and in the sums.
 	const (
-		near     = 1e-9  // a return within this distance of a threshold may cross it
+		near     = 1e-9  // a return within this distance of a floor may cross it
 		rounding = 1e-12 // the relative error allowed in each term of the sum
 	)
 	for j, x := range returns {

@@ -50,11 +50,12 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 		size := v.Memory.Size
 		element := x.lowBytes(v.Args[1], size)
 		pattern := x.insertion(x.Const(v.Int), size)
-		return x.WideInst(isa.Shufb, 0, element, v.Args[0], pattern)
+		return x.WideInst(isa.Shufb, ir.NoImmediate, element, v.Args[0], pattern)
 	case ir.Join:
 		// This shufb pattern picks the first word of the first source, and then the first word of the second source.
 		const high, low = 0x00010203, 0x10111213
-		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(high, low, high, low))
+		pattern := x.Words(high, low, high, low)
+		return x.WideInst(isa.Shufb, ir.NoImmediate, v.Args[0], v.Args[1], pattern)
 	case ir.Expect:
 		return v.Args[0]
 	case ir.Check:
@@ -68,24 +69,24 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Shr: // the SPU's right shifts, rotm and rotma, take a negated count
-		return x.Inst(isa.Rotm, 0, v.Args[0], x.Negate(v.Args[1]))
+		return x.Inst(isa.Rotm, ir.NoImmediate, v.Args[0], x.Negate(v.Args[1]))
 	case ir.Sar:
-		return x.Inst(isa.Rotma, 0, v.Args[0], x.Negate(v.Args[1]))
+		return x.Inst(isa.Rotma, ir.NoImmediate, v.Args[0], x.Negate(v.Args[1]))
 	case ir.SignExtend:
 		// The instruction xsbh extends a byte to a halfword, and xshw extends a halfword to a word.
 		half := v.Args[0]
 		fromByte := v.Int == 1
 		if fromByte {
-			half = x.Inst(isa.Xsbh, 0, half)
+			half = x.Inst(isa.Xsbh, ir.NoImmediate, half)
 		}
-		return x.Inst(isa.Xshw, 0, half)
+		return x.Inst(isa.Xshw, ir.NoImmediate, half)
 	case ir.Select:
 		if v.Wide {
 			// The instruction selb takes each bit from its second operand where the mask is set, and otherwise from its
 			// first.
 			ifTrue, ifFalse := v.Args[1], v.Args[2]
-			mask := x.WideInst(isa.Fsm, 0, v.Args[0]) // the condition, in every word
-			return x.WideInst(isa.Selb, 0, ifFalse, ifTrue, mask)
+			mask := x.WideInst(isa.Fsm, ir.NoImmediate, v.Args[0]) // the condition, in every word
+			return x.WideInst(isa.Selb, ir.NoImmediate, ifFalse, ifTrue, mask)
 		}
 	}
 	return nil
@@ -139,16 +140,16 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 		}
 	}
 	if a.Range.Within(signedHalfwords) && b.Range.Within(signedHalfwords) {
-		return x.Inst(isa.Mpy, 0, a, b) // multiplies signed halfwords
+		return x.Inst(isa.Mpy, ir.NoImmediate, a, b) // multiplies signed halfwords
 	}
 	var cross *ir.Value // the sum of the two shifted terms, or nil if both are zero
 	if !a.Range.Within(unsignedHalfwords) {
-		cross = x.Inst(isa.Mpyh, 0, a, b)
+		cross = x.Inst(isa.Mpyh, ir.NoImmediate, a, b)
 	}
 	if !b.Range.Within(unsignedHalfwords) {
-		cross = x.sum(cross, x.Inst(isa.Mpyh, 0, b, a))
+		cross = x.sum(cross, x.Inst(isa.Mpyh, ir.NoImmediate, b, a))
 	}
-	return x.sum(cross, x.Inst(isa.Mpyu, 0, a, b))
+	return x.sum(cross, x.Inst(isa.Mpyu, ir.NoImmediate, a, b))
 }
 
 // sum returns a+b, or just b if a is nil.
@@ -181,15 +182,18 @@ func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 		if p.Is(0) || q.Is(0) {
 			return x.Const(0)
 		}
-		return x.Inst(isa.Mpyu, 0, p, q)
+		return x.Inst(isa.Mpyu, ir.NoImmediate, p, q)
 	}
-	// The middle of the 64-bit product is first+second, which starts at bit 16. Its upper half and its carry belong to
+	// Each product is named after the halfwords of a and of b that it multiplies.
+	hiLo := product(upper(a), b)
+	loLo := product(a, b)
+	partial := x.Op(ir.Add, hiLo, upper(loLo)) // cannot overflow
+	loHi := product(a, upper(b))
+	hiHi := x.Inst(isa.Mpyhhu, ir.NoImmediate, a, b)
+	// The middle of the 64-bit product is partial+loHi, which starts at bit 16. Its upper half and its carry belong to
 	// the result.
-	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b))) // hi(a)*lo(b) + hi(lo(a)*lo(b)); cannot overflow
-	second := product(a, upper(b))                                    // lo(a)*hi(b)
-	uppers := x.Inst(isa.Mpyhhu, 0, a, b)                             // hi(a)*hi(b)
-	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), halfwordBits)
-	high := x.Op(ir.Add, uppers, carry)
-	middle := x.Op(ir.Add, first, second)
+	carry := x.Op(ir.Carry, partial, loHi)
+	high := x.Op(ir.Add, hiHi, x.WithConst(ir.Shl, carry, halfwordBits))
+	middle := x.Op(ir.Add, partial, loHi)
 	return x.Op(ir.Add, high, upper(middle))
 }

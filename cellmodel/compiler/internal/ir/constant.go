@@ -12,7 +12,7 @@ import (
 type constantKey struct {
 	op     Op
 	n      int32
-	bytes  [16]byte
+	bytes  [isa.Quadword]byte
 	object *Object
 	fn     *Func
 }
@@ -57,7 +57,7 @@ func (f *Func) Bool(holds bool) *Value { return f.Const(truthValue(holds)) }
 
 // Quad returns the constant with the given bytes, in the SPU's big-endian order. If its four words are equal, the
 // result's Op is Const and not Quad.
-func (f *Func) Quad(bytes [16]byte) *Value {
+func (f *Func) Quad(bytes [isa.Quadword]byte) *Value {
 	wordsAlike := slices.Equal(bytes[:len(bytes)-Word], bytes[Word:]) // each word equals the next
 	if wordsAlike {
 		word := binary.BigEndian.Uint32(bytes[:])
@@ -68,7 +68,7 @@ func (f *Func) Quad(bytes [16]byte) *Value {
 
 // Words returns the constant quadword that starts with the given words, at most four, and is zero after them.
 func (f *Func) Words(words ...uint32) *Value {
-	var bytes [16]byte
+	var bytes [isa.Quadword]byte
 	for i, w := range words {
 		binary.BigEndian.PutUint32(bytes[Word*i:], w)
 	}
@@ -80,10 +80,10 @@ func (f *Func) Words(words ...uint32) *Value {
 func (f *Func) Decode(data []byte, m Memory) *Value {
 	switch m.Size {
 	case isa.Quadword:
-		return f.Quad([16]byte(data))
+		return f.Quad([isa.Quadword]byte(data))
 	case Doubleword:
 		twice := slices.Repeat(data[:Doubleword], 2)
-		return f.Quad([16]byte(twice))
+		return f.Quad([isa.Quadword]byte(twice))
 	}
 	var word [Word]byte
 	copy(word[:], data[:m.Size])
@@ -125,7 +125,7 @@ func (v *Value) Log2() (int32, bool) {
 }
 
 // Contents returns the bytes of a Const or a Quad. For any other value, ok is false.
-func (v *Value) Contents() (bytes [16]byte, ok bool) {
+func (v *Value) Contents() (bytes [isa.Quadword]byte, ok bool) {
 	switch v.Op {
 	case Quad:
 		return *v.Bytes, true

@@ -27,8 +27,9 @@ func (all usages) add(f *ir.Func) {
 				continue
 			}
 			u := all[o]
-			isAddress := i == 0 && (v.IsAccess() || v.Op == ir.Index)
-			u.exposed = u.exposed || !isAddress
+			// The result of an Index has the same Root as its base, so its uses are recorded in their turn.
+			isBase := i == 0 && (v.IsAccess() || v.Op == ir.Index)
+			u.exposed = u.exposed || !isBase
 			u.indexed = u.indexed || v.Op == ir.Index
 			u.written = u.written || v.Op == ir.Store
 			all[o] = u
@@ -74,8 +75,9 @@ func NoteObjects(f *ir.Func) {
 // would not have touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the
 // access could race with the transfer.
 func isSafe(l ir.Location, at *ir.Block) bool {
-	loneScalar := l.Whole && l.Size < isa.Quadword // a scalar with its own quadword is never in a DMA buffer
-	if l.Base == nil {                             // the location is at a constant offset in l.Object
+	// A scalar with its own quadword is never in a DMA buffer.
+	loneScalar := l.Whole && l.Size < isa.Quadword
+	if l.Base == nil { // the location is at a constant offset in l.Object
 		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
 		return inBounds && (loneScalar || l.Object.Private)
 	}

@@ -2,15 +2,16 @@ package opt
 
 import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
-// The limits in this file are choices. They trade the size of the code, which shares the SPU's small memory with the
-// program's data, and the compiler's time against the branches and indexing that unrolling saves.
+// The limits in this file are choices. Unrolling saves branches and indexing. It costs compile time, and it enlarges
+// the code, which shares the SPU's small memory with the program's data.
 
 // Unroll completely unrolls each innermost loop that has a small, constant number of trips. It then repeats, since the
 // enclosing loops may have become innermost.
 func Unroll(f *ir.Func) {
 	const depth = 3 // the most levels of a loop nest that are unrolled
 	for range depth {
-		if !unrollInnermost(f) {
+		changed := unrollInnermost(f)
+		if !changed {
 			return
 		}
 		Simplify(f)

@@ -5,7 +5,8 @@ package codec
 type loops interface {
 	// predict does the motion compensation of one prediction.
 	predict(p *prediction, fetched *Fetched, tiles *Tiles)
-	// add transforms a block, which it may overwrite, and adds the samples to their place.
+	// add takes the inverse DCT of a block, and adds the samples to their place in the tiles. It may overwrite the
+	// block.
 	add(block *Block, at *place, tiles *Tiles)
 }
 

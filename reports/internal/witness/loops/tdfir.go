@@ -1,7 +1,8 @@
 package loops
 
-// Filter is the reference C code of the TDFIR slides. It adds the convolution of the input and the taps to the
-// output, one tap at a time. Real and imaginary parts are in separate slices.
+// Filter is the reference C code of the slides on TDFIR, the time-domain finite impulse response filter. It adds the
+// convolution of the input and the taps to the output, one tap at a time. Real and imaginary parts are in separate
+// slices. The output needs len(inRe)+len(tapRe)-1 elements.
 func Filter(outRe, outIm, inRe, inIm, tapRe, tapIm []float32) {
 	for i := range tapRe {
 		for j := range inRe {

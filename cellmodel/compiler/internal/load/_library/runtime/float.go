@@ -65,16 +65,30 @@ const (
 	twoTo52Bits = (bias + fractionBits) << fractionBits
 )
 
+// Uint32ToFloat64 returns float64(x).
 func Uint32ToFloat64(x uint32) float64 { return math.Float64frombits(twoTo52Bits|uint64(x)) - twoTo52 }
 
+// Int32ToFloat64 returns float64(x).
 func Int32ToFloat64(x int32) float64 {
 	const offset = 1 << 31    // added to x, so that the sum is never negative
 	sum := uint32(x) ^ offset // flipping the top bit adds the offset
 	return math.Float64frombits(twoTo52Bits|uint64(sum)) - (twoTo52 + offset)
 }
 
-func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
-func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + float64(uint32(x)) }
+// twoTo32 is the weight of a doubleword's upper word.
+const twoTo32 = 1 << 32
+
+// Uint64ToFloat64 returns float64(x). Each word converts exactly, so only their sum is rounded.
+func Uint64ToFloat64(x uint64) float64 {
+	upper, lower := uint32(x>>32), uint32(x)
+	return float64(upper)*twoTo32 + float64(lower)
+}
+
+// Int64ToFloat64 is like Uint64ToFloat64, with a signed upper word.
+func Int64ToFloat64(x int64) float64 {
+	upper, lower := int32(x>>32), uint32(x)
+	return float64(upper)*twoTo32 + float64(lower)
+}
 
 // Float64ToWord truncates x to a 32-bit integer. The same bits serve as an int32 or a uint32. As in Go, the result is
 // arbitrary if x is out of range.
@@ -116,8 +130,8 @@ func DivideFloat64(x, y float64) float64 {
 	}
 	single := float32(y)
 	estimate := reciprocal(single)
-	estimate += (1 - single*estimate) * estimate
-	r := float64(estimate) // approaches 1/y, as q approaches x/y
+	estimate += (1 - single*estimate) * estimate // as refineReciprocal, in single precision
+	r := float64(estimate)                       // approaches 1/y, as q approaches x/y
 	r = refineReciprocal(r, y)
 	q := x * r
 	r = refineReciprocal(r, y)
