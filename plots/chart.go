@@ -36,8 +36,11 @@ func chart(x, y ruler, height vg.Length, paint painter) panel {
 	p.Add(grid, paint)
 	x.apply(&p.X)
 	y.apply(&p.Y)
-	const rightMargin = 5 // points
-	return panel{height: height, draw: func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -rightMargin, 0, 0)) }}
+	return panel{height: height, draw: func(c draw.Canvas) {
+		const rightMargin = 5 // points
+		c.Max.X -= rightMargin
+		p.Draw(c)
+	}}
 }
 
 // gridLines returns the style of the grid lines at the ruler's ticks. An axis of categories has no grid lines.

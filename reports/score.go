@@ -6,11 +6,11 @@ import (
 	"github.com/cellbench/cellbench/data"
 )
 
-// A Score summarises the absolute errors of some comparisons.
+// A Score summarises the relative errors of some comparisons, without regard to their signs.
 type Score struct {
 	Count       int
 	Agreeing    int     // how many of them agree; see [Comparison.Agrees]
-	Mean, Worst float64 // relative errors, as fractions; NaN for bounds, and if Count is 0
+	Mean, Worst float64 // as fractions; NaN if any comparison is with a lower bound, or if Count is 0
 }
 
 // ScoreOf returns the score of the comparisons that have the given role.
@@ -36,8 +36,9 @@ func scoreWhere(comparisons []Comparison, include func(Comparison) bool) Score {
 		if c.Agrees() {
 			s.Agreeing++
 		}
-		totalError += math.Abs(c.Miss())
-		s.Worst = max(s.Worst, math.Abs(c.Miss()))
+		miss := math.Abs(c.Miss())
+		totalError += miss
+		s.Worst = max(s.Worst, miss)
 	}
 	if s.Count == 0 {
 		return Score{Mean: math.NaN(), Worst: math.NaN()}

@@ -18,7 +18,7 @@ import (
 
 // Some machine parameters have no published value, and are estimates. The sensitivity tables show the effect of
 // making each estimate SensitivityPercent lower, and as much higher. A parameter that takes only whole numbers is
-// rounded, and moves by at least 1.
+// rounded, and moves by at least 1. An estimate of zero stays zero.
 const (
 	SensitivityPercent = 20
 

@@ -32,7 +32,7 @@ func (p *program) verifyAllocation() {
 // stepBack moves v.holder from just after an instruction to just before it.
 func (v *verifier) stepBack(in *inst) {
 	for r := range in.writes {
-		v.need(r)
+		v.need(r) // even a result that is never read must not overwrite a live value
 		v.holder[v.assigned[r]] = noReg
 	}
 	for number := range in.clobbers {

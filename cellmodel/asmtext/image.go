@@ -73,7 +73,9 @@ func (a *assembler) tableEntries(f *file) (symbols []object.Symbol) {
 		s := f.symbols[first.name] // the name's last definition
 		attributes := f.bindings[s.name]
 		isDeclared := attributes != 0
-		if s.kind == imported || (s.kind != label && !isDeclared) {
+		isListed := s.kind == label || isDeclared
+		isOverridden := s.kind == imported
+		if !isListed || isOverridden {
 			continue
 		}
 		v := a.valueOf(s)

@@ -37,7 +37,7 @@ func (a *assembler) export(f *file) {
 		case other == nil || (other.weak && !s.weak):
 			a.globals[name] = s
 		case !other.weak && !s.weak:
-			a.statement = statement{place: s.place}
+			a.statement = statement{place: s.place} // so that the error points at this definition
 			a.fail("%s is already defined, at %v", quote(name), other.place)
 		}
 	}

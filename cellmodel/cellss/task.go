@@ -59,9 +59,11 @@ func freeBytes(m *machine.Machine, tasks []*Task) int {
 	return cellmodel.UsableStore(m) - fixedBytes(tasks)
 }
 
-// fixedBytes returns the bytes of local store that a bundle's description and the tasks' code take.
-// As in [cellmodel.SPE.LoadRoutine], routines that were linked together share one copy of their code,
-// which is aligned to a line: the 128 bytes that one request on the bus moves.
+// fixedBytes returns the bytes of local store that are not available for blocks. They hold the tasks' code, and the
+// description of a bundle, which is the group of tasks that an SPE gets at once.
+//
+// The code is laid out as by [cellmodel.SPE.LoadRoutine]. Routines that were linked together share one copy of it,
+// aligned to a line: the 128 bytes that one request on the bus moves.
 func fixedBytes(tasks []*Task) int {
 	bytes := descriptionBytes
 	var loaded []*asm.Routine

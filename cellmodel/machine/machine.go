@@ -2,7 +2,7 @@
 // with its source, and the ways to change them.
 //
 // Start from [Preset] or [Parse], then change single values with [Machine.Set].
-// Cycles are those of the SPU's clock throughout.
+// Cycles are those of the SPU's clock throughout. docs/glossary.md has the Cell's terms.
 package machine
 
 import (
@@ -86,7 +86,8 @@ type Link struct {
 }
 
 // Control holds the cycles that an SPE is charged for its control code. That code is written in Go and is not
-// simulated instruction by instruction.
+// simulated instruction by instruction. BoxCycles is for the warp kernel, where an extent box is the rectangle of the
+// source image that one tile of the output needs.
 type Control struct {
 	DMACycles     int `key:"dma_cycles" range:"1 10000" doc:"to form and issue a DMA command"`
 	WaitCycles    int `key:"wait_cycles" range:"1 10000" doc:"to ask for and read a tag status"`
@@ -110,7 +111,7 @@ type PPE struct {
 }
 
 // CellSs holds the times charged for one task by Cell Superscalar, a runtime that schedules a graph of tasks on the
-// SPEs. Its master and helper threads run on the PPE.
+// SPEs. Its master and helper threads run on the PPE. A bundle is the group of tasks that an SPE gets at once.
 type CellSs struct {
 	AddUs      float64 `key:"add_us" range:"0 1000000" doc:"for the master thread to add a task to the graph"`
 	RemoveUs   float64 `key:"remove_us" range:"0 1000000" doc:"for the master thread to remove a finished task"`

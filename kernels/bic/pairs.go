@@ -10,7 +10,7 @@ import (
 // DefaultDifferences is the number of pairs that CSU trains each subspace on.
 const DefaultDifferences = 100
 
-// Pairs and splits are drawn from different random streams, so that one seed can serve both.
+// [DrawPairs] and [List.Split] use different random streams, so that one seed can serve both.
 const (
 	pairStream  = 0
 	splitStream = 1

@@ -22,7 +22,8 @@ const (
 	wordsPerQuad = isa.Quadword / wordBytes
 )
 
-// quadOfBytes returns the quadword whose byte i is byteAt(i).
+// quadOfBytes returns the quadword whose byte i is byteAt(i). The bytes are numbered as on the host, from the least
+// significant. The SPU's manual numbers them from the other end.
 func quadOfBytes(byteAt func(i int) int) (q spu.Quad) {
 	var bytes [isa.Quadword]byte
 	for i := range bytes {

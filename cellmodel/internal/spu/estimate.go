@@ -3,8 +3,8 @@ package spu
 // The SPU estimates 1/x or 1/√x in two instructions. The first, frest or frsqest, looks up a segment of a
 // piecewise-linear approximation. The second, fi, evaluates that segment at x.
 
-// A segment is a line that gives the significand of an estimate; see interpolate for its units. The tables' values are
-// the chip's, as the RPCS3 emulator project recorded them.
+// A segment is a line that gives the significand of an estimate, as 1 + base/2¹³ - slope×distance/2³². The distance is
+// the low 19 bits of x. The tables' values are the chip's, as the RPCS3 emulator project recorded them.
 type segment struct{ base, slope uint32 }
 
 // bits returns the segment as it is encoded in the fraction field of an estimate.
@@ -38,7 +38,7 @@ var roots = [2 << indexBits]segment{
 	{4192, 215}, {4192, 215}, {3977, 204}, {3977, 204}, {3773, 195}, {3773, 195}, {3578, 186}, {3578, 186},
 }
 
-// exponentOf returns the biased exponent of a single.
+// exponentOf returns the biased exponent of a single-precision number, or single.
 func exponentOf(x uint32) int32 { return int32((x & exponent) >> fractionBits) }
 
 // makeSingle joins the fields of a single. The sign and the fraction are already in their places.

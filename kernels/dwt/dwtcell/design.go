@@ -8,7 +8,7 @@ import (
 type variant struct {
 	name        string
 	scalar      bool // each loop iteration takes one sample, not a vector
-	fixedPoint  bool // 9/7 works on integers
+	fixedPoint  bool // the 9/7 wavelet is computed in fixed point, not in float32
 	interleaved bool // the vertical pass does all its lifting steps in one [sweep] down the columns
 	overlapped  bool // the sweep runs while a [copier] moves one band
 	cascaded    bool // the lifting steps pass their results in registers, along both axes
@@ -52,7 +52,7 @@ type transform struct {
 
 	// checked says whether the vertical pass calls checkTransfer before each DMA command.
 	checked bool
-	// maxStrip is the most columns of a row that one buffer holds.
+	// maxStrip is the most columns of a row that one buffer holds. chooseMaxStrip sets it.
 	maxStrip int
 }
 
@@ -82,10 +82,10 @@ func (p *problem[T]) newTransform() (*transform, error) {
 	return t, nil
 }
 
-// along returns the filter and the style of loop for an axis that covers the coordinates a.
-func (t *transform) along(a span) code {
+// along returns the filter and the style of loop for an axis, given the coordinates that it covers.
+func (t *transform) along(axis span) code {
 	c := code{
-		filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: a.len() == 1},
+		filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: axis.len() == 1},
 		Style:  kit.Vector,
 	}
 	switch {

@@ -14,7 +14,7 @@ type compression struct {
 	problem *problem
 	queue   *queue
 	in      cellmodel.EA // the plain data
-	pieces  kit.Rect     // a row for each block's output
+	outputs kit.Rect     // a row for each block's output area
 }
 
 func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
@@ -25,7 +25,7 @@ func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
 		problem: p,
 		queue:   newQueue(blocks),
 		in:      chip.Alloc(p.bytes + kit.Quadword), // a quadword to spare, as the last DMA is rounded up
-		pieces:  kit.Rect{At: chip.Alloc(blocks * room), RowBytes: room, Rows: blocks, Pitch: room},
+		outputs: kit.Rect{At: chip.Alloc(blocks * room), RowBytes: room, Rows: blocks, Pitch: room},
 	}
 }
 
@@ -33,7 +33,7 @@ func (c *compression) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, c.in, c.pr
 
 func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	region := c.queue.run(ppe, c.problem, c.newWorker)
-	fileBytes := gzip.Overhead(c.pieces.Rows)
+	fileBytes := gzip.Overhead(c.outputs.Rows)
 	for _, r := range c.queue.receipts {
 		fileBytes += r.bytes
 	}
@@ -42,11 +42,11 @@ func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // Get assembles the file from the blocks' output areas.
 func (c *compression) Get(chip *cellmodel.Chip) {
-	pieces := make([]gzip.Piece, c.pieces.Rows)
+	pieces := make([]gzip.Piece, c.outputs.Rows)
 	for i, r := range c.queue.receipts {
 		pieces[i].Sum = gzip.Sum{Bytes: c.blockBytes(i), CRC: r.crc}
 		pieces[i].Deflated = make([]byte, r.bytes)
-		cellmodel.Get(chip, c.pieces.Row(i), pieces[i].Deflated)
+		cellmodel.Get(chip, c.outputs.Row(i), pieces[i].Deflated)
 	}
 	c.problem.out = gzip.Assemble(pieces)
 }
@@ -56,21 +56,22 @@ func (c *compression) blockBytes(block int) int {
 	return min(c.problem.Block, c.problem.bytes-block*c.problem.Block)
 }
 
-// newWorker returns the function with which an SPE compresses a block. A chunk is compressed in place, so the DMA that
-// fetches a later chunk into the same buffer is fenced: it waits for the DMA that writes the output.
+// newWorker returns the function with which an SPE compresses a block, one buffer-sized chunk at a time. A chunk is
+// compressed in place, so the DMA that fetches a later chunk into the same buffer is fenced: it waits for the DMA that
+// writes the output.
 func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	p := c.problem
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Room})
 	return func(block int) receipt {
 		offset := block * p.Block
 		bytes := c.blockBytes(block)
-		last := block == c.pieces.Rows-1
+		last := block == c.outputs.Rows-1
 		in := c.in.Add(offset)
-		out := c.pieces.Row(block)
+		out := c.outputs.Row(block)
 		fetch := func(i int) {
-			n, _ := codec.ChunkOf(bytes, i, last)
+			chunkBytes, _ := codec.ChunkOf(bytes, i, last)
 			b := ring.At(i)
-			spe.GetAll(b.LS, in.Add(i*codec.Chunk), wholeQuadwords(n), b.Tag.Fenced())
+			spe.GetAll(b.LS, in.Add(i*codec.Chunk), wholeQuadwords(chunkBytes), b.Tag.Fenced())
 		}
 		calls := caller{spe: spe, block: p.item(offset, bytes)}
 		calls.call(p.code.start, p.Level)
@@ -79,8 +80,8 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 		for i := range kit.Prefetch(chunks, buffers-1, fetch) {
 			b := ring.At(i)
 			b.Wait()
-			n, ending := codec.ChunkOf(bytes, i, last)
-			deflated := int(calls.call(p.code.step, b.LS, codec.Room, n, int(ending)))
+			chunkBytes, ending := codec.ChunkOf(bytes, i, last)
+			deflated := int(calls.call(p.code.step, b.LS, codec.Room, chunkBytes, int(ending)))
 			b.Put(out.Add(written), wholeQuadwords(deflated))
 			written += deflated // whole lines until the last chunk, so the next DMA is aligned too
 		}

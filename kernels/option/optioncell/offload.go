@@ -11,8 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// These values of the key "without" name the fitted code shapes. The slides give no code, so these details are
-// guesses, chosen to match the times that the slides report.
+// These values of the key "without" each name a detail of the code that an experiment can leave out; see [kit.Without].
+// The slides give no code, so these details are guesses, chosen to match the times that the slides report.
 const (
 	overlap = "overlap" // the variant "unrolled" software-pipelines all its loops
 	packing = "packing" // the polar method packs its accepted pairs together before it works on them

@@ -6,11 +6,50 @@ import (
 	"strings"
 )
 
-// opNames lists the names of the operations, in the order of their constants. If a name is missing, the
-// conversion to an array panics as the program starts.
-var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub Mul MulHigh Carry Div DivU Rem RemU
-	And Or Xor Shl Shr Sar Eq Less LessU Index SignExtend Select Expect Join Extract Insert Machine
-	Phi Param Result Get Load Set Store Check NilCheck Call System Trips`))
+var opNames = [numOps]string{
+	Const:      "Const",
+	Quad:       "Quad",
+	Address:    "Address",
+	FuncAddr:   "FuncAddr",
+	Add:        "Add",
+	Sub:        "Sub",
+	Mul:        "Mul",
+	MulHigh:    "MulHigh",
+	Carry:      "Carry",
+	Div:        "Div",
+	DivU:       "DivU",
+	Rem:        "Rem",
+	RemU:       "RemU",
+	And:        "And",
+	Or:         "Or",
+	Xor:        "Xor",
+	Shl:        "Shl",
+	Shr:        "Shr",
+	Sar:        "Sar",
+	Eq:         "Eq",
+	Less:       "Less",
+	LessU:      "LessU",
+	Index:      "Index",
+	SignExtend: "SignExtend",
+	Select:     "Select",
+	Expect:     "Expect",
+	Join:       "Join",
+	Extract:    "Extract",
+	Insert:     "Insert",
+	Machine:    "Machine",
+	Phi:        "Phi",
+	Param:      "Param",
+	Result:     "Result",
+	Get:        "Get",
+	Load:       "Load",
+	Set:        "Set",
+	Store:      "Store",
+	Check:      "Check",
+	NilCheck:   "NilCheck",
+	Call:       "Call",
+	System:     "System",
+	Trips:      "Trips",
+}
 
 func (op Op) String() string { return opNames[op] }
 

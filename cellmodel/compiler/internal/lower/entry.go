@@ -112,29 +112,34 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 	if !hasEffect(initialiser) {
 		return
 	}
-	if l.whole {
-		l.call(l.FuncAddr(initialiser), nil, nil)
+	if l.whole { // a whole program is entered only once
+		l.callInitialiser(initialiser)
 		return
 	}
 	if l.initialised == nil {
 		l.initialised = ir.NewStatic(".initialised", ir.Word)
 	}
-	initialiser.Inlining = ir.InlineNever
+	initialiser.Inlining = ir.InlineNever // all the wrappers share one copy
 	flag := l.Address(l.initialised, 0)
-	m := ir.Memory{Size: ir.Word, Class: ir.Int32, Place: ir.InVariable, Whole: true}
+	access := ir.Memory{Size: ir.Word, Class: ir.Int32, Place: ir.InVariable, Whole: true}
+
 	first := l.NewBlock()
 	ready := l.NewBlock()
-	isFirstCall := l.IsZero(l.Load(flag, m))
+	isFirstCall := l.IsZero(l.Load(flag, access))
 	l.Block.Controls = one(isFirstCall)
 	l.Block.Expected = firstCallShare
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)
 	first.AddEdge(ready)
+
 	l.Block = first
-	l.Store(flag, l.Const(1), m)
-	l.call(l.FuncAddr(initialiser), nil, nil)
+	l.Store(flag, l.Const(1), access)
+	l.callInitialiser(initialiser)
 	l.Block = ready
 }
+
+// callInitialiser adds a call of the package's initialiser, which has no arguments and no results.
+func (l *lowerer) callInitialiser(initialiser *ir.Func) { l.call(l.FuncAddr(initialiser), nil, nil) }
 
 // hasEffect reports whether any of f's values has an effect.
 func hasEffect(f *ir.Func) bool {

@@ -17,6 +17,7 @@ func NewNativeLoops() HostLoops {
 // avx2Loops are the [HostLoops] in AVX2 assembly. They predict straight from the frames, without copying the pieces.
 type avx2Loops struct {
 	// lines has, for each cache line of a [Fetched], the offset in the frames that it would be copied from, in quads.
+	// A cache line here is the Cell's 128 bytes, whatever the host's is.
 	lines [FetchQuads / cacheLineQuads]int
 }
 
@@ -48,23 +49,26 @@ func (l *avx2Loops) source(frames []Quad, fetched uint16) *samples {
 
 // predict calls the assembly for one prediction.
 func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
-	second := &allZeros
+	isSecond := &allZeros // p.second as a mask
 	if p.second {
-		second = &allOnes
+		isSecond = &allOnes
 	}
 	to := (*samples)(&tiles[p.to])
 	left, right := l.source(frames, p.left), l.source(frames, p.right)
+	here := &stripShuffles[p.shift]
+	across := &stripShuffles[p.shift+p.across]
+	// A row is one quad, and the assembly takes its distances in bytes.
 	height := int(p.height) * QuadBytes
-	step, down := int(p.step)*QuadBytes, int(p.down)*QuadBytes
-	here, across := &stripShuffles[p.shift], &stripShuffles[p.shift+p.across]
-	predictAVX2(to, left, right, height, step, down, here, across, second)
+	step := int(p.step) * QuadBytes
+	down := int(p.down) * QuadBytes
+	predictAVX2(to, left, right, height, step, down, here, across, isSecond)
 }
 
 // add calls the assembly that transforms a block and adds it to its place.
 func (*avx2Loops) add(block *Block, at *place, tiles *Tiles) {
 	widen, spread := &laneWidening[at.lane], &laneSpreading[at.lane]
 	if at.intra {
-		widen = &allZ // there is no prediction to add to
+		widen = &takeNothing // there is no prediction to add to
 	}
 	to := (*samples)(&tiles[at.to])
 	step := int(at.step) * QuadBytes

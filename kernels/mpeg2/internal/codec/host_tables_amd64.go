@@ -11,20 +11,20 @@ var (
 	stripShuffles [QuadBytes + 1][2]samples
 	// laneWidening takes a lane's bytes as 16-bit numbers, and laneSpreading moves eight bytes to the lane's positions.
 	laneWidening, laneSpreading [lanes]samples
-	// allZ is the pattern that gives only zeros.
-	allZ samples
+	// takeNothing is the pattern that gives only zeros.
+	takeNothing samples
 )
 
 // allOnes and allZeros are the masks with which a blend chooses one of its operands or the other.
 var allOnes, allZeros samples
 
 func init() {
-	for i := range allZ {
-		allZ[i] = z
+	for i := range takeNothing {
+		takeNothing[i] = z
 		allOnes[i] = 0xff
 	}
 	for shift := range stripShuffles {
-		stripShuffles[shift] = [2]samples{allZ, allZ}
+		stripShuffles[shift] = [2]samples{takeNothing, takeNothing}
 		for i := range QuadBytes {
 			from := shift + i
 			strip, inStrip := from/QuadBytes, from%QuadBytes
@@ -32,8 +32,8 @@ func init() {
 		}
 	}
 	for lane, bytes := range laneBytes {
-		laneWidening[lane] = allZ
-		laneSpreading[lane] = allZ
+		laneWidening[lane] = takeNothing
+		laneSpreading[lane] = takeNothing
 		for i := range 8 {
 			at := bytes.first + i*bytes.step
 			laneWidening[lane][2*i] = uint8(at)
