@@ -24,7 +24,7 @@ import (
 //	{{table .Table "sweep gemm/spes=1..6"}} The table's caption. For the quoted command, see [section.Table].
 //	{{comparison .Rows}} The caption of the table of a [comparisonSet].
 //	{{claim "What the paper says" .Verdict}} The evidence.
-//	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
+//	{{explain "tdfir/case=set2"}} Why the rows that the filter matches may miss; see [section.Explain].
 //	{{scorecard "published"}} The study's cell in that column, or in "modelled", "evidence" or "verdict".
 //
 // A template can also call the functions in [templateFuncs], and use the phrases that common.tmpl defines.

@@ -11,7 +11,7 @@ import (
 type effort struct {
 	lookahead int // how many instructions the list scheduler considers, from the first unplaced one on
 	relax     int // percent added to a pipelined loop's shortest initiation interval
-	pressure  int // the most values that a Function keeps in registers at once; any more are spilled
+	pressure  int // the most values that a Function keeps in registers at once; unused by Build, which never spills
 }
 
 // efforts are tried in order, until the registers suffice. They first shorten the lookahead, and then slow the
@@ -74,7 +74,7 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	}
 	r := b.assemble()
 	r.DataDependent = b.dependsOnData(b.result)
-	r.BranchesOnData = b.dependsOnData(noReg)
+	r.BranchesOnData = b.dependsOnData(noReg) // ignoring the result
 	r.NoResult = b.result == noReg
 	r.UsesChannels = b.usesChannels()
 	return r, b.err

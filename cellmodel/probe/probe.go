@@ -22,23 +22,28 @@ type Probe struct {
 // A measure is a Probe's Run.
 type measure = func(context.Context, machine.Machine) (float64, error)
 
+// program returns a probe that times an SPU program.
 func program(name, summary, unit string, run measure) Probe {
 	return Probe{Name: name, Summary: summary, Unit: unit, Run: run}
 }
 
+// bandwidth returns a probe of a stream's rate.
 func bandwidth(name, summary string, s Stream) Probe {
 	return Probe{Name: name, Summary: summary, Unit: "GB/s", Run: s.Bandwidth, Stream: &s}
 }
 
+// latency returns a probe of the time that each of a stream's commands takes.
 func latency(name, summary string, s Stream) Probe {
 	return Probe{Name: name, Summary: summary, Unit: "ns", Run: s.Latency, Stream: &s}
 }
 
 // All lists the probes.
 var All = []Probe{
+	// The loop starts with lnop, a no-op, or with hbrr, which announces that the branch at back goes to loop.
 	program("branch-unhinted", "a loop of 12 instructions with no hint", "cycles", branchLoop("lnop")),
 	program("branch-hinted", "a loop of 12 instructions with a hint first", "cycles", branchLoop("hbrr back,loop")),
 
+	// A get is a DMA command that copies into the SPE's local store, and a put is one that copies out of it.
 	bandwidth("memory-get", "six SPEs read main memory, 8 commands of 16 KiB in flight on each",
 		Stream{SPEs: 6, Size: maxSize, Depth: 8}),
 	bandwidth("memory-put", "six SPEs write main memory, 8 commands of 16 KiB in flight on each",

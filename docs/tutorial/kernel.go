@@ -73,8 +73,8 @@ func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // verify compares y with the standard library's exp(x).
 func verify(x, y []float32) error {
-	// For x in [0, 1] the terms left out add up to about 1/13!, or 2e-10, so rounding dominates. Each of the 12 steps
-	// rounds at most twice, by up to 2.4e-7, the spacing of floats near e. That makes less than 6e-6 in all.
+	// For x in [0, 1] the terms left out add up to about 1/13!, or 2e-10, so rounding dominates. There are 12
+	// multiplications and 12 additions. Each rounds by up to 2.4e-7, the spacing of floats near e: under 6e-6 in all.
 	const tolerance = 1e-5
 	for i := range y {
 		want := math.Exp(float64(x[i]))

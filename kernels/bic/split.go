@@ -13,13 +13,12 @@ type Split struct {
 	Seed     uint64   // for drawing the pairs to train on
 }
 
-// Split puts known of each person's images in the gallery, chosen at random, or all of them if there are fewer. If
-// known is 0, it takes half, rounded up. The gallery images are also trained on, and the rest are probes. A seed
-// always gives the same split.
+// Split divides each person's images at random. known is the most that go in the gallery; 0 means half, rounded up.
+// The gallery images are also trained on, and the rest are probes. A seed always gives the same split.
 //
-// Training needs two images of a person. Call a person untrainable who has several images, but only one in the
-// gallery. If most of the people with several images are untrainable, then every second untrainable person has all
-// their images used for training, and has no probe.
+// Training needs two images of a person, so a person with several images but only one in the gallery is untrainable.
+// If most of the people with several images are untrainable, Split gives up some probes to gain pairs to train on:
+// every second untrainable person has all their images trained on, and has no probe.
 func (l List) Split(known int, seed uint64) Split {
 	s := Split{Training: make(List, len(l)), Seed: seed}
 	needsMoreTraining := l.mostlyUntrainable(known)

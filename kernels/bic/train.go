@@ -32,10 +32,10 @@ func Kept(differences int, cutoff float64) int {
 	return int(eigenvalues * cutoff / 100)
 }
 
-// workableCutoff returns a cutoff for differences that span too few directions: of the subspace's eigenvalues, only
-// spanned are above zero. The cutoff keeps DefaultCutoff percent of those, and not of all the eigenvalues.
-func workableCutoff(spanned, eigenvalues int) float64 {
-	return DefaultCutoff * float64(spanned) / float64(eigenvalues)
+// workableCutoff returns the cutoff that keeps DefaultCutoff percent of a subspace's nonzero eigenvalues. There is one
+// of those for each direction that the differences span.
+func workableCutoff(nonzero, eigenvalues int) float64 {
+	return DefaultCutoff * float64(nonzero) / float64(eigenvalues)
 }
 
 // A Model is a trained classifier. Each subspace has at least one basis vector, and an eigenvalue for each vector.

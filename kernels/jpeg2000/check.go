@@ -18,7 +18,8 @@ func readFileOf(file []byte, m *Image) (*stream.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
+	sameSize := s.Rect() == image.Rect(0, 0, m.Width, m.Height)
+	if !sameSize || s.Planes != len(m.Planes) || s.Depth != m.Depth {
 		return nil, errors.New("its image has another size, depth or number of planes")
 	}
 	return s, m.checkSamples()
@@ -85,18 +86,20 @@ func CheckDecoded(file []byte, m *Image) error {
 		const toNearest = 0.5 // the most that rounding to an integer moves a sample
 		return irreversible.checkDecoded(s, m, toNearest+s.RoundingError())
 	}
-	return reversible.checkDecoded(s, m, 0)
+	const tolerance = 0
+	return reversible.checkDecoded(s, m, tolerance)
 }
 
 // checkDecoded returns an error if a sample of m is further than tolerance from the stream's unrounded sample.
 func (p path[T]) checkDecoded(s *stream.Stream, m *Image, tolerance float64) error {
 	const threads = 1
 	planes := p.decodeBlocks(s, threads)
-	transform[T](inverseReference[T]).apply(s, planes, threads)
-	levelShift := math.Ldexp(1, s.Depth-1)
+	var inverse transform[T] = inverseReference[T]
+	inverse.apply(s, planes, threads)
+	levelShift := math.Ldexp(1, s.Depth-1) // half the samples' range, which encoding subtracts
 	brightest := float64(m.brightest())
 	for y := range s.Height {
-		if s.Mixed {
+		if s.Mixed { // undo the colour transform
 			p.unmix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))
 		}
 		for i, plane := range planes {

@@ -16,7 +16,8 @@ type matrix [blockSide * blockSide]uint8
 const zigzag = 0
 
 // scans gives each coefficient's position in a scan, which is the order in which a block's coefficients are sent. It
-// is indexed by the flag alternate_scan: the zigzag scan is first, and the alternate one second (figures 7-2 and 7-3).
+// is indexed by the flag alternate_scan: the zigzag scan is first, and the alternate one second. They are the
+// standard's figures 7-2 and 7-3.
 var scans = [2]matrix{{
 	0, 1, 5, 6, 14, 15, 27, 28,
 	2, 4, 7, 13, 16, 26, 29, 42,
@@ -37,7 +38,8 @@ var scans = [2]matrix{{
 	13, 14, 29, 33, 45, 49, 59, 63,
 }}
 
-// The default quantiser matrices (6.3.11).
+// The default quantiser matrices, from section 6.3.11 of the standard. Intra blocks are coded on their own, and inter
+// blocks as differences from a prediction. Every weight for inter blocks is 16.
 var (
 	defaultIntra = matrix{
 		8, 16, 19, 22, 26, 27, 29, 34,
@@ -55,6 +57,7 @@ var (
 // readMatrices reads each quantiser matrix that is sent. A matrix's elements come in zigzag order, whichever scan the
 // pictures use.
 func (q *sequence) readMatrices(r *bitReader) {
+	const weightBits = 8
 	for _, m := range []*matrix{&q.intra, &q.inter} {
 		present := r.flag()
 		if !present {
@@ -62,7 +65,7 @@ func (q *sequence) readMatrices(r *bitReader) {
 		}
 		var sent matrix
 		for i := range sent {
-			sent[i] = uint8(r.take(8))
+			sent[i] = uint8(r.take(weightBits))
 		}
 		for i, position := range scans[zigzag] {
 			m[i] = sent[position]

@@ -25,14 +25,14 @@ type translator struct {
 // A transaction is a run of steps that take effect together or not at all.
 type transaction struct {
 	first   int             // the index of its first step
-	regs    [numHomes]value // what each SPU register holds; none if it has not been used
-	written [numHomes]bool  // the SPU registers that commit must write back
+	regs    [numHomes]value // what each SPU register or latch holds; none if it has not been used
+	written [numHomes]bool  // the registers and latches that commit must write back
 	stores  int             // the number of entries in the undo log
 	hint    *sum            // the target of the last hint, if there was one
 
 	mayExit bool       // rSideExit has been initialised, and must be tested at the end
 	results floatRange // the extremes of the floating-point results
-	mode    mode       // the mode of its last setMode; noMode before that, when the host may be in any mode
+	mode    mode       // the host's floating-point mode; noMode, for unknown, until the first setMode
 
 	pointers [len(rPointers)]pointer // what each of rPointers holds
 	accesses int                     // the number of loads and stores so far that used a pointer
@@ -74,7 +74,7 @@ func (t *translator) emitBlock() {
 	for _, exit := range t.sideExits {
 		t.Land(exit.jump)
 		t.Set(rWhere.Direct(), uint32(stepIDOf(t.block, exit.step)))
-		t.Set(rNext.Direct(), uint32(exit.stores))
+		t.Set(rNext.Direct(), uint32(exit.stores)) // in a side exit, this register has the number of stores to undo
 		t.Jump(x86.Always, t.arena.stubs.leave[sideExit])
 	}
 }
@@ -116,8 +116,8 @@ func (t *translator) emitStep(i int) {
 }
 
 // tryLatch translates a channel write that cannot always be latched: one that chooses which DMA commands to wait for,
-// or requests their status. It requests the side exit unless the latch of that request, spu.RequestLatch, is
-// spu.LatchOpen. A write to that latch itself must also have the value spu.TagUpdateAll.
+// or asks for their status. Either is latched only while spu.RequestLatch is spu.LatchOpen, and the second only if it
+// writes spu.TagUpdateAll. Otherwise the step requests the side exit.
 func (t *translator) tryLatch(s *spu.Step) {
 	t.loadScalar(x86.AX, s, spu.RequestLatch)
 	t.exitUnlessZero(x86.Word, ax) // spu.LatchOpen is zero
@@ -206,7 +206,8 @@ func (t *translator) read(s *spu.Step, o spu.Operand) value {
 	return t.regs[o]
 }
 
-// write makes v the step's result. The home of v must not be an SPU register, which commit might overwrite first.
+// write makes v the step's result. If v has a home, the place in memory that it is reloaded from, that must not be an
+// SPU register: commit might overwrite the register before it has stored v.
 func (t *translator) write(s *spu.Step, v value) {
 	t.regs[s.Operands.T] = v
 	t.written[s.Operands.T] = true

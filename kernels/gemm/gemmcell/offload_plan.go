@@ -20,7 +20,7 @@ type Product struct {
 	Variant    string // one of Kernel.Variants
 	SPEs       int
 
-	chosen choices // zero in a Product that another package makes
+	chosen choices // the keys that override the variant's defaults; none in another package's Product
 }
 
 // NewProduct allocates the matrices of a product whose C is m by n, with sums of
@@ -40,9 +40,11 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 // A Plan is a product that can be run any number of times.
 type Plan struct {
 	Product
-	control  func(*cellmodel.SPE) // what each SPE runs
-	thesis   *thesisOffload       // has the partial results that the PPE adds; nil in tuned
-	overfull error                // set if the routines and buffers do not fit the local store
+	control func(*cellmodel.SPE) // what each SPE runs
+	thesis  *thesisOffload       // has the partial results that the PPE adds; nil in the tuned variant
+	// overfull is set if the routines and buffers do not fit the local store. The defaults always fit, so only a
+	// Product with choices needs to check it.
+	overfull error
 }
 
 // Plan chooses the product's tile size, and allocates main memory for any partial results.

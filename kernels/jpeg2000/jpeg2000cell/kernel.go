@@ -23,14 +23,21 @@ import (
 // variant.
 const sameTransform = "auto"
 
+const (
+	defaultRate = 0.1
+	leastRate   = 1e-6
+	mostRate    = 1
+)
+
 var rateKey = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
-	0.1, 1e-6, 1)
+	defaultRate, leastRate, mostRate)
 
 // ppeCost returns the key of one of the PPE's costs, in nanoseconds. No measurement of a PPE stands behind the
 // estimates. For scale, those for a pass and a block are about 12 times what BenchmarkPPEWork takes on the host that
 // docs/kernels/jpeg2000.md describes.
 func ppeCost(name, work string, estimate float64) kernels.Key {
-	return kernels.Real(name, "an estimate of the PPE's nanoseconds "+work, estimate, 0, 1e6)
+	const least, most = 0, 1e6
+	return kernels.Real(name, "an estimate of the PPE's nanoseconds "+work, estimate, least, most)
 }
 
 // Kernel encodes an image as JPEG 2000, or decodes one.
@@ -179,7 +186,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 }
 
 // Answers returns the file's size and compression ratio. For a lossy file it adds the PSNR, if the original is known.
-// That is infinite for an image that was restored exactly. After encoding, it is Verify that has set p.decoded.
+// That is infinite for an image that was restored exactly. After encoding, Verify must have set p.decoded.
 func (p *problem) Answers() []kernels.Metric {
 	bytes := float64(len(p.file))
 	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}

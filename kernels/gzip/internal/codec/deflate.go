@@ -13,8 +13,8 @@ const (
 	// line is the size of a cache line, and the alignment at which DMA is fastest. Output comes in whole lines
 	// until a stream ends.
 	line = 128
-	// Room is the size of the buffer that a chunk is compressed in. It holds the output kept back from the previous
-	// chunk, and a stored block.
+	// Room is the size of the buffer that a chunk is compressed in. Beyond the chunk's size, it has a line for the
+	// output kept back from the previous chunk, and a line that covers Growth.
 	Room = Chunk + 2*line
 	// Growth is the most bytes by which compression can enlarge a chunk. At worst the chunk is stored and then flushed,
 	// which takes the headers of two stored blocks. The first may start within a byte, and so need one byte more.
@@ -33,7 +33,9 @@ const (
 )
 
 // Chunks returns the number of chunks in a stream of the given size. An empty stream has one chunk.
-func Chunks(bytes int) int { return max((bytes+Chunk-1)/Chunk, 1) }
+func Chunks(bytes int) int {
+	return max((bytes+Chunk-1)/Chunk, 1) // not round.Pieces, which SPU code cannot import
+}
 
 // ChunkOf returns the size and the ending of chunk i of a stream of the given size. The argument last says that no
 // other stream follows.
@@ -51,7 +53,7 @@ func ChunkOf(bytes, i int, last bool) (int, Ending) {
 // An effort holds the limits of one compression level's search for matches. In zlib they are max_chain, nice_length and
 // max_lazy.
 type effort struct {
-	depth  int // the most candidates to try at one position; even
+	depth  int // the most candidates to try at one position; even, since the unrolled search tries them in pairs
 	enough int // a match of this length ends the search; at least a quadword
 	lazy   int // after a match shorter than this, the next position is searched for a longer one; 0 for never
 }
@@ -81,7 +83,7 @@ type Deflater struct {
 	latest  [1 << hashBits]uint16
 	earlier [2 * Chunk]uint16
 
-	depth, enough, lazy int    // the level's effort
+	depth, enough, lazy int    // the level's effort; as a struct it compiles to slower SPU code
 	started             bool   // the window has a chunk of this stream
 	crc                 uint32 // of the stream's input so far
 

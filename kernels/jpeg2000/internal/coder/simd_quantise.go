@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/spu"
 )
 
-// The vector quantisers work on one tile, four columns of a stripe, at a time. They read or write whole tiles, so a
-// buffer must have room for the block with its sides rounded up to multiples of four. A buffer's words are either int32
-// or the bits of float32; only the function convert depends on which.
+// The vector quantisers work on one tile at a time: four columns of a stripe, which has four rows. They read or write
+// whole tiles, so a buffer must have room for the block with its sides rounded up to multiples of four. A buffer's
+// words are either int32 or the bits of float32; only the parameter convert depends on which.
 
 // signMask is signBit as an int32.
 const signMask = -signBit
@@ -19,6 +19,8 @@ type tile [stripeRows]spu.Int4
 // transposed exchanges rows and columns, by twice interleaving the words of the first two vectors with those of the
 // last two.
 func (t tile) transposed() tile {
+	// The patterns number the bytes of two vectors, a and b, from 0 to 31. They give the words a0 b0 a1 b1, and
+	// a2 b2 a3 b3.
 	firstHalves := spu.Uchar16{0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23}
 	secondHalves := spu.Uchar16{8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31}
 	for range 2 {
@@ -30,10 +32,12 @@ func (t tile) transposed() tile {
 	return t
 }
 
-// negatives returns a mask of the words that are negative, by an arithmetic shift to the right.
+// negatives returns a mask of the words that are negative, by an arithmetic shift to the right. Rlmaska takes the
+// count negated.
 func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
 
-// negatedWhere negates the words of v for which the word of where is all ones. Its other words must be zero.
+// negatedWhere negates the words of v for which the word of where is all ones. The other words of where must be
+// zero. In two's complement, -v is ^v + 1, and all ones is -1.
 func negatedWhere(v, where spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, where), where) }
 
 // quantiseTiles does [Quantise] a tile at a time. The function convert scales four coefficients to fixed point, with

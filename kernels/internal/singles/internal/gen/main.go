@@ -11,9 +11,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// blockBytes is the size of a singles.Block. It cannot be imported, because that package does not build until this
-// generator has run.
-const blockBytes = 624 * 4
+const (
+	// blockLength is singles.Length. It cannot be imported, because that package does not build until this generator
+	// has run.
+	blockLength = 624
+	floatBytes  = 4
+	blockBytes  = blockLength * floatBytes
+)
 
 // An unrolling gives a routine's number of ways (see [host]) for each width of vector.
 type unrolling map[avogen.Width]int
@@ -32,11 +36,11 @@ func main() {
 	})
 }
 
-// overBlock emits a loop over a block. Each trip runs body, and advances the pointers by the given number of
-// values. If that step does not divide the block, a final trip overlaps the previous one and processes some
-// elements twice. So a body that accumulates must have a step that divides the block.
-func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
-	step := values * h.ways * int(h.width)
+// overBlock emits a loop over a block. Each trip runs body, and advances the pointers by vectorsPerWay
+// vectors for each way. If that step does not divide the block, a final trip overlaps the previous one and processes
+// some elements twice. So a body that accumulates must have a step that divides the block.
+func (h *host) overBlock(vectorsPerWay int, body func(), pointers ...reg.GPVirtual) {
+	step := vectorsPerWay * h.ways * int(h.width)
 	avogen.CountDown("block", avogen.Get(operand.U32(blockBytes)), step, func() {
 		body()
 		for _, p := range pointers {
@@ -59,8 +63,8 @@ type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
 func (h *host) normals(name string, pair transform) {
 	h.width.Func(name, "func(z *float32, words *uint32)")
 	z, words := avogen.Arg("z"), avogen.Arg("words")
-	const valuesPerTrip = 2
-	h.overBlock(valuesPerTrip, func() {
+	const vectorsPerWay = 2
+	h.overBlock(vectorsPerWay, func() {
 		// Each way takes two vectors, and splits them into the first and the second words of their pairs. The unpacks
 		// at the end undo that order.
 		first, second := h.pairAt(words)
@@ -75,7 +79,7 @@ func (h *host) normals(name string, pair transform) {
 }
 
 // payoffs emits the routine behind Option.Payoffs. The routine writes two vectors to its parameter lanes: the
-// partial sums, and then, 64 bytes further on, the partial sums of squares.
+// partial sums, and then the partial sums of squares.
 func (h *host) payoffs() {
 	h.width.Func("payoffs", "func(lanes, z *float32, scale, asset, cash, centre float32)")
 	z := avogen.Arg("z")
@@ -84,7 +88,8 @@ func (h *host) payoffs() {
 	cash := h.splat("cash")
 	centre := h.splat("centre")
 	sum, squares := h.width.Zero(), h.width.Zero()
-	h.overBlock(1, func() {
+	const vectorsPerWay = 1
+	h.overBlock(vectorsPerWay, func() {
 		growth := spumath.Exp2(h, h.Fm(scale, h.at(z)))
 		gain := h.Fma(growth, asset, cash)
 		payoff := h.do(build.VMAXPS, gain, h.Word(0))
@@ -94,9 +99,10 @@ func (h *host) payoffs() {
 			build.VFMADD231PS(distance, distance, squares)
 		}
 	}, z)
+	const squaresOffset = int(avogen.AVX512) // at either width, lanes has room for two of the widest vectors
 	lanes := avogen.Arg("lanes")
 	build.VMOVUPS(sum, avogen.At(lanes, 0))
-	build.VMOVUPS(squares, avogen.At(lanes, int(avogen.AVX512)))
+	build.VMOVUPS(squares, avogen.At(lanes, squaresOffset))
 	avogen.Return()
 }
 
@@ -107,7 +113,8 @@ func (h *host) defaults() {
 	market := avogen.Arg("market")
 	own := avogen.Arg("own")
 	loading, barrier := h.splat("loading"), h.splat("barrier")
-	h.overBlock(1, func() {
+	const vectorsPerWay = 1
+	h.overBlock(vectorsPerWay, func() {
 		count := h.at(counts)
 		value := h.Fma(h.at(market), loading, h.at(own))
 		defaulted := h.Fcgt(barrier, value)

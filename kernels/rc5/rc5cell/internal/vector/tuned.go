@@ -10,7 +10,8 @@ package vector
 // longPassRounds is the number of rounds in the long pass, which takes them in three sets of four.
 const longPassRounds = 12
 
-// EncryptTuned encrypts the groups in place, overlapping the rounds of several groups.
+// EncryptTuned encrypts the groups in place, overlapping the rounds of several groups. keys[0] is added before the
+// first round, and each later Pair has the keys of one round.
 func EncryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
 	if len(rest) < longPassRounds {
