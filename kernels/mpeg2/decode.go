@@ -144,11 +144,13 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	return codec.None
 }
 
-// load converts a row's bytes to the big-endian words that the parser reads, followed by a margin of zeros.
+// load converts a row's bytes to the big-endian words that the parser reads, followed by the zeros and the margin
+// that [codec.Row] requires.
 func (w *worker) load(data []byte) {
 	const wordBytes = 4
 	whole := len(data) / wordBytes
-	size := whole + 1 + codec.MarginWords // one more word holds any bytes that are left over
+	const tailWords = 2 // one for any bytes that are left over, and one for the zeros that begin a start code
+	size := whole + tailWords + codec.MarginWords
 	w.words = slices.Grow(w.words[:0], size)[:size]
 	for i := range whole {
 		w.words[i] = binary.BigEndian.Uint32(data[wordBytes*i:])
