@@ -40,10 +40,10 @@ var bicPrograms = []bicProgram{
 
 // bicFindings holds the values that prose/bic.tmpl shows.
 type bicFindings struct {
-	Rows     comparisonSet
+	Rows     comparisonSet // all the predicted and fitted rows
 	Programs []bicProgram
 	SpeedUps table.Table // see [bicSpeedUps]
-	Stagger  stagger     // for the projection's products on four and six SPEs
+	Stagger  stagger     // what the SPEs' staggered start does to the projection's products on four and six SPEs
 
 	// These compare the whole programs' times in `unrolled`, which is the thesis's best code.
 	Training, Projection Comparison // on six SPEs

@@ -75,9 +75,9 @@ func (a *assembler) read(statements []statement) {
 		case word != "" && rest == ":":
 			a.label(word)
 		case word != "" && strings.HasPrefix(rest, "=="):
-			a.equate(word, rest[2:])
+			a.equate(word, strings.TrimPrefix(rest, "=="))
 		case word != "" && strings.HasPrefix(rest, "="):
-			a.assign(word, rest[1:])
+			a.assign(word, strings.TrimPrefix(rest, "="))
 		case a.macros[keyword] != nil:
 			a.call(a.macros[keyword], rest)
 		case strings.HasPrefix(keyword, "."):
@@ -90,13 +90,14 @@ func (a *assembler) read(statements []statement) {
 
 // keyword returns the instruction, macro or directive that a statement's first word names, in lower case, or "" if the
 // statement is a label or an assignment. rest is the text after the word. SPU assembly may omit a directive's dot,
-// unless a macro has the same name; the result always has the dot.
+// unless a macro has the same name; keyword puts the dot back.
 func (a *assembler) keyword(word, rest string) string {
 	if rest == ":" || strings.HasPrefix(rest, "=") {
 		return ""
 	}
 	word = strings.ToLower(word)
-	if dotted, ok := undotted[word]; ok && a.macros[word] == nil {
+	dotted, isDirective := undotted[word]
+	if isDirective && a.macros[word] == nil {
 		return dotted
 	}
 	return word
@@ -104,7 +105,7 @@ func (a *assembler) keyword(word, rest string) string {
 
 // nest carries out the body of a macro, a repeat or an included file, and limits how deeply they nest.
 func (a *assembler) nest(body []statement) {
-	a.charge(1, 0)
+	a.charge(1, 0) // as one statement, so that even an empty body counts towards MaxStatements
 	if a.depth == maxDepth {
 		a.abort("macros, repeats and files nest more than %d deep: does one use itself without end?", maxDepth)
 	}

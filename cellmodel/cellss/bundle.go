@@ -90,7 +90,7 @@ func (w *worker) recordValues(st *step, noLocality bool) {
 }
 
 // settleEarlierPut is called when step st, through use u, is to overwrite the slot held. If an earlier task of
-// the bundle wrote that slot, it cancels that task's put where it can, and otherwise lets the put finish first.
+// the bundle wrote that slot, it cancels that task's put where it can. Otherwise it sees that st waits for the put.
 func (w *worker) settleEarlierPut(st *step, u *use, held *slot) {
 	age := w.store.now - held.written // in tasks
 	writtenInBundle := held.writer != nil && age < len(w.bundle)
@@ -130,19 +130,19 @@ func (w *worker) place(st *step, overlap bool) bool {
 		if m.offset != unplaced {
 			continue
 		}
-		var held *slot
+		var fresh *slot
 		if overlap {
 			oldestInFlight := s.now - len(w.inFlight())
-			held = s.alloc(u.bytes, oldestInFlight)
+			fresh = s.alloc(u.bytes, oldestInFlight)
 		}
-		if held == nil {
+		if fresh == nil {
 			overlap = false
-			held = s.alloc(u.bytes, s.now)
+			fresh = s.alloc(u.bytes, s.now) // may evict the slots of the tasks in flight
 		}
-		if held == nil {
+		if fresh == nil {
 			return false
 		}
-		m.offset = held.offset
+		m.offset = fresh.offset
 		get := earlyGet
 		if !overlap || w.writesInFlight(u.from) {
 			// A task in flight may still use the slot, or has yet to put the value in main memory.

@@ -47,14 +47,9 @@ func (p timedPath) isCandidate(r *Routine, j int) bool {
 // run of misaligned pairs has a single remedy, so it gets a single piece of advice.
 func (a *analysis) advisePairs(r *Routine, p timedPath) {
 	a.adviseNops(r, p)
-	// missed reports whether steps j and j+1 would have gained by issuing together.
-	missed := func(j int) bool {
-		backToBack := p.isCandidate(r, j) && p.issues[j+1].Stall() == 0
-		return backToBack && a.couldPair(r.insts[p.steps[j].index], r.insts[p.steps[j+1].index])
-	}
 	var swaps []int
 	for j := 0; j < len(p.steps); j++ {
-		if !missed(j) {
+		if !a.missedPair(r, p, j) {
 			continue
 		}
 		i := p.steps[j].index
@@ -62,29 +57,45 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		misaligned := !isOddPipe(in) && !r.startsPair(i)
 		reversed := isOddPipe(in) && r.startsPair(i)
 		// If the second could pair with its successor instead, the next iteration reports that pair as misaligned.
-		secondHasPartner := missed(j + 1)
+		secondHasPartner := a.missedPair(r, p, j+1)
 		switch {
 		case misaligned:
-			pairs := 1
-			for missed(j+2) && !isOddPipe(r.insts[p.steps[j+2].index]) {
-				pairs++
-				j += 2
-			}
+			pairs := a.misalignedRun(r, p, j)
 			a.adviseAlignment(r, i, pairs)
-			j++ // past the last pair's second instruction
+			j += 2*pairs - 1 // to the last pair's second instruction
 		case reversed && !secondHasPartner && a.canSwap(r, i):
 			swaps = append(swaps, i)
-			j++ // past the pair's second instruction
+			j++ // to the pair's second instruction
 		}
 	}
 	a.adviseSwaps(r, p, swaps)
 }
 
-// couldPair reports whether two instructions that issued back to back would gain by issuing together.
-func (a *analysis) couldPair(x, y isa.Inst) bool {
-	differentPipes := isOddPipe(x) != isOddPipe(y)
-	hasFiller := isNop(x) || isNop(y)
-	return differentPipes && !hasFiller && !a.issuesAlone(y)
+// missedPair reports whether steps j and j+1 issued back to back, and would have gained by issuing together.
+func (a *analysis) missedPair(r *Routine, p timedPath, j int) bool {
+	backToBack := p.isCandidate(r, j) && p.issues[j+1].Stall() == 0
+	if !backToBack {
+		return false
+	}
+	first := r.insts[p.steps[j].index]
+	second := r.insts[p.steps[j+1].index]
+	differentPipes := isOddPipe(first) != isOddPipe(second)
+	hasFiller := isNop(first) || isNop(second)
+	return differentPipes && !hasFiller && !a.issuesAlone(second)
+}
+
+// misalignedRun returns how many missed pairs follow one another from step j, each with the even pipe's instruction
+// first. Step j must start such a pair.
+func (a *analysis) misalignedRun(r *Routine, p timedPath, j int) (pairs int) {
+	for a.missedPair(r, p, j) {
+		first := r.insts[p.steps[j].index]
+		if isOddPipe(first) {
+			break
+		}
+		pairs++
+		j += 2
+	}
+	return pairs
 }
 
 // issuesAlone reports whether in never issues together with another instruction.
@@ -151,12 +162,12 @@ func possibleAddresses(m *object.Image) map[int]bool {
 func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	var edits []edit
 	for _, i := range swaps {
-		moved := r.insts[i] // moves one word later, so a hint's relative offsets shrink
+		moved := r.insts[i] // goes one word later, so a branch hint's relative offsets shrink
 		if moved.Op == isa.Hbrr {
-			moved.Imm -= isa.InstSize
+			moved.Imm -= isa.InstSize // the offset of the branch's target
 		}
 		if isHint(moved) {
-			moved.Hinted -= isa.InstSize
+			moved.Hinted -= isa.InstSize // the offset of the branch itself
 		}
 		edits = append(edits, edit{index: i, inst: r.insts[i+1]}, edit{index: i + 1, inst: moved})
 	}
@@ -189,11 +200,11 @@ func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	if cycles >= p.cycles { // as it is if there are no edits
 		return
 	}
-	first := edits[0]
+	firstEdit := edits[0]
 	others := ""
 	if len(edits) > 1 {
 		others = fmt.Sprintf(", and change the %d more fillers like it", len(edits)-1)
 	}
-	a.advise(r, first.index, "this %v is in the wrong pipe to pair: write %v%s, which gives %.6g cycles %s",
-		r.insts[first.index].Op, first.inst.Op, others, cycles, p.unit)
+	a.advise(r, firstEdit.index, "this %v is in the wrong pipe to pair: write %v%s, which gives %.6g cycles %s",
+		r.insts[firstEdit.index].Op, firstEdit.inst.Op, others, cycles, p.unit)
 }

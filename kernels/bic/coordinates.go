@@ -24,7 +24,7 @@ func readPortraits(path string) ([]portrait, error) {
 		var coordinates [4]float64
 		if len(fields) != 1+len(coordinates) {
 			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, "+
-				"with no space in the name, any decimals after a point, and # before a title", len(fields))
+				"with no space in the name, any decimals after a point, and # before a heading", len(fields))
 		}
 		for i, field := range fields[1:] {
 			number, err := parseNumber(field)

@@ -62,7 +62,7 @@ func readDistances(path string, index map[string]int, row []float64) error {
 	err := readRows(path, func(_ int, fields []string) error {
 		if len(fields) != 2 {
 			return errors.New("write the name of an image and its distance, " +
-				"with any decimals after a point, and # before a title")
+				"with any decimals after a point, and # before a heading")
 		}
 		name, distance := fields[0], fields[1]
 		n, wanted := index[name]

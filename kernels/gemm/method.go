@@ -37,7 +37,7 @@ func suitsInner(m, n, k int) bool {
 	// the sums are short.
 	fewColumns := n <= 2*innerCols || (k <= narrowLanes && n <= 4*innerCols)
 	// So few rows would leave most of the outer kernel's vectors unused, while long sums fill the inner kernel's.
-	fewRows := m <= innerRows
+	fewRows := m <= innerMostRows
 	longSums := k > wideLanes
 	// With ragged sums, much of the inner kernel's time would go on a partial vector. The tests of k assume the widest
 	// vectors, and serve for every width.

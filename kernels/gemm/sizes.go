@@ -14,27 +14,43 @@ var tiles = [...]struct{ rows, cols int }{
 	simd.AVX512:   {rows: 24, cols: 8},
 }
 
-// These are sizes in elements. Most are the limits by which [product.serial] picks a method. The limits are
-// choices between methods of different speeds. Those that name a cache assume no more than 32 KiB of L1
-// and 256 KiB of L2. Most others weigh the time to copy A against the quicker kernel that a copy allows.
+// These are sizes of the host's hardware, in elements.
 const (
-	lineElems   = 8        // a cache line
-	narrowLanes = 4        // a 256-bit vector
-	wideLanes   = 8        // a 512-bit vector
+	lineElems   = 8 // a cache line
+	narrowLanes = 4 // a 256-bit vector
+	wideLanes   = 8 // a 512-bit vector
+)
+
+// These are the sizes of the pieces in which a product is computed, in elements. Those that name a cache assume no more
+// than 32 KiB of L1 and 256 KiB of L2. The package's documentation describes the outer, inner and low kernels.
+const (
 	packedElems = 16 << 10 // a packed block of A, which must fit the L2 cache together with the next block
 	packedDepth = 256      // the columns of a packed block; a strip of B this long stays in the L1 cache
-	smallElems  = 16 << 10 // AB does not pack an A this small, unless B needs prefetching
-	smallElemsB = 64 << 10 // a B this small needs no prefetching
-	wholeElems  = 2 << 10  // an A this small is transposed whole, and not packed
-	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
-	raggedElems = 80       // replaces innerElems when the sums are short and do not fill whole vectors
-	innerRows   = 6        // a C this low is computed by inner products too, if the sums are long
 	innerCols   = 3        // the most columns of B in a call of the inner kernel
 	innerDepth  = 8 << 10  // the most rows of B in such a call, so that they stay in the L2 cache
-	lowRows     = 4        // the most rows of C for the low kernel
-	lowDepth    = 8        // the most terms for the low kernel; with more, the other kernels are faster
 	thinDepth   = 8        // the columns of A read at once when B has few columns; halved if B is a vector
 	thinElems   = 8 << 10  // the piece of C that is updated at once when B has few columns
+)
+
+// These are the limits by which [product.serial] decides whether to pack A, in elements. They are choices, which weigh
+// the time to pack A against the quicker reading that packing allows.
+const (
+	smallElems  = 16 << 10 // AB does not pack an A this small, unless B needs prefetching
+	smallElemsB = 64 << 10 // a B this small needs no prefetching
+	wholeElems  = 2 << 10  // AᵀB transposes an A this small whole, unless B needs prefetching
+)
+
+// These are the limits by which [suitsInner] gives AᵀB to the inner kernel. They are choices too.
+const (
+	innerElems    = 512 // the most elements of C, whatever its shape
+	raggedElems   = 80  // replaces innerElems when the sums are short and do not fill whole vectors
+	innerMostRows = 6   // the most rows of C, whatever its width, if the sums are long
+)
+
+// These are the limits by which [product.suitsLow] gives AB to the low kernel.
+const (
+	lowRows  = 4 // the most rows of C
+	lowDepth = 8 // the most terms in a sum; with more, the other kernels are faster
 )
 
 // evenly returns a block size that cuts n into nearly equal blocks. The size is a multiple of unit, and exceeds

@@ -20,8 +20,8 @@ func (a *agenda) init() {
 func (a *agenda) first() *entry { return a.sentinel.later }
 
 // add inserts e, to be due at the given cycle. Among entries that are due in the same cycle the oldest command comes
-// first, so that any commands that it releases can still start in that cycle. The search runs from the back, where most
-// new entries belong.
+// first, so that, if it completes, the commands that wait for it can still start in that cycle. The search runs from
+// the back, where most new entries belong.
 func (a *agenda) add(e *entry, due int64) {
 	earlier := a.sentinel.earlier
 	for earlier != &a.sentinel && earlier.goesAfter(e, due) {

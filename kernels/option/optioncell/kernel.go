@@ -18,8 +18,8 @@ const (
 	// maxVariate is about the largest normal variate that the Cartesian method can make from a 32-bit word:
 	// √(-2·ln 2⁻³²) is 6.66. The other methods exceed it about once in 10¹¹ draws.
 	maxVariate = 6.7
-	// maxTotalVolatility is set so that variates beyond maxVariate, which are hardly ever drawn, do not
-	// matter to the price.
+	// maxTotalVolatility limits the volatility times the root of the years. The variates that contribute most to a
+	// call's price lie around that number, so it must stay far below maxVariate, beyond which hardly any are drawn.
 	maxTotalVolatility = 2
 )
 
@@ -38,6 +38,7 @@ var Kernel = &kernels.Kernel{
 			Name: "type", Meaning: "the right to buy or to sell",
 			Values: []string{"call", "put"}, Default: "call", Implied: true,
 		},
+		// The numbers of each real key are its default, its least value and its greatest.
 		kernels.Real("spot", "the asset's price now", 100, 1e-6, 1e12),
 		kernels.Real("strike", "the price at which it may be bought or sold", 100, 1e-6, 1e12),
 		kernels.Real("rate", "the riskless rate per year, 0.05 for 5%", 0.05, -1, 1),

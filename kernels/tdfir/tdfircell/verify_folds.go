@@ -13,7 +13,7 @@ import (
 // row is to add up its samples that lie a period apart. A folded output must be the cyclic convolution of the folded
 // inputs. Each folded sum may be in error by about as much as Verify allows a single output.
 func (p *problem) foldsAgree() bool {
-	threads := max(p.Threads(), 1)
+	threads := max(p.Threads(), 1) // Threads is 0 on a Cell
 	agree := make([]bool, threads) // for each part of the bank
 	parallel.For(threads, threads, p, func(p *problem, _, part int) {
 		f := p.newFoldCheck()
@@ -28,8 +28,8 @@ func (p *problem) foldsAgree() bool {
 	return !slices.Contains(agree, false)
 }
 
-// foldTerms returns the number of terms that sets a folded sum's tolerance. With very few, that would be too tight for
-// a sum of many outputs.
+// foldTerms returns the number of terms from which a folded sum's tolerance is computed. It is an output's terms, but
+// has a floor, because the tolerance for very few terms would be too tight for a sum of many outputs.
 func (p *problem) foldTerms() int {
 	const least = 4
 	return max(p.terms(), least)
@@ -113,12 +113,13 @@ func (f *foldCheck) scale(filter int) float64 {
 func fold(sums []complex128, row []complex64) {
 	clear(sums)
 	n := len(sums)
-	for ; len(row) >= 4*n; row = row[4*n:] { // four periods at a time, to spare loads and stores
+	for len(row) >= 4*n { // four periods at a time, to spare loads and stores
 		a, b := row[:n], row[n:][:n]
 		c, d := row[2*n:][:n], row[3*n:][:n]
 		for i := range sums {
 			sums[i] += complex128(a[i]) + complex128(b[i]) + (complex128(c[i]) + complex128(d[i]))
 		}
+		row = row[4*n:]
 	}
 	for piece := range slices.Chunk(row, n) {
 		for i, v := range piece {

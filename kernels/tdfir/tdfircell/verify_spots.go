@@ -2,18 +2,18 @@ package tdfircell
 
 import "math"
 
-// checkSpots holds a few evenly spaced outputs of each filter to a tolerance that is relative to their own partial
-// sums. Where many terms cancel, those are far below partialSumBound, and only this check would reject an output of
-// zeros.
+// checkSpots checks a few evenly spaced outputs of each filter, with a tolerance that is relative to their own partial
+// sums. Where many terms cancel, those sums are far below partialSumBound, and only this check would reject an output
+// of zeros.
 func (p *problem) checkSpots() error {
 	const spots = 8
 	long, short := p.byLength()
 	for filter := range p.out.Rows {
-		flushed := p.flushBound(filter)
+		denormalLoss := p.flushBound(filter)
 		for spot := range spots {
 			at := (2*spot + 1) * p.out.Cols / (2 * spots) // the middle of one of the row's equal parts
 			want, rounding := oneOutput(long.Row(filter), short.Row(filter), at)
-			if err := p.checkSample(filter, at, want, rounding+flushed); err != nil {
+			if err := p.checkSample(filter, at, want, rounding+denormalLoss); err != nil {
 				return err
 			}
 		}
@@ -41,7 +41,8 @@ func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
 	// epsilon covers the products' rounding, and errors that compound. With HPEC's ten per term, zeros could pass.
 	const epsilon = 0x1p-23 // of a float32
 	const epsilonsPerTerm = 3
-	return sum, epsilonsPerTerm * epsilon * float64(end-first) * bound
+	terms := float64(end - first)
+	return sum, epsilonsPerTerm * epsilon * terms * bound
 }
 
 // A runningSum adds up terms, and keeps what bounds their partial sums.
@@ -60,7 +61,8 @@ func (s *runningSum) add(term float64) {
 
 // bound returns an upper bound on the magnitude of the sum of any run of consecutive terms, with a few others added.
 func (s *runningSum) bound() float64 {
-	// A Cell variant may reorder the taps of one pass. The host reorders groups of up to 16 taps, which is no more.
-	const outOfOrder = maxUnroll
+	// A Cell variant may reorder the taps of one pass, and the host those of one group.
+	const hostGroup = 16 // the taps in two 512-bit vectors
+	const outOfOrder = max(maxUnroll, hostGroup)
 	return s.highest - s.lowest + outOfOrder*s.largestTerm
 }

@@ -82,6 +82,7 @@ func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
 func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 	args := l.firstParts(v.Call.Args)
 	factors, addend := args[:2], args[2]
+	// dfma adds the product to its target register, so the addend is its first operand.
 	return one(l.WideInst(isa.Dfma, ir.NoImmediate, addend, factors[0], factors[1]))
 }
 
@@ -174,7 +175,7 @@ func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
 	l.checkAlignment(s.address, isa.Quadword)
 	perVector := isa.Quadword / s.element.size
 	count := l.Op(ir.DivU, s.length, l.Int(perVector))
-	return []*ir.Value{s.address, count, count}
+	return []*ir.Value{s.address, count, count} // the capacity equals the length
 }
 
 // kindOf lowers spu.kindOf[T] to the constant of package spu that describes the elements of T.

@@ -57,9 +57,12 @@ type Program struct {
 func Main(source *load.Program) *Program {
 	main := source.Main.Func("main")
 	if main == nil || source.Main.Pkg.Name() != "main" {
-		ir.Refuse(position(source.Fset, source.Files[0].Package), "a program needs package main, with a function main")
+		ir.Refuse(packageClause(source), "a program needs package main, with a function main")
 	}
-	return newProgram(source, []*ssa.Function{main}, true)
+	p := newProgram(source)
+	p.whole = true
+	p.lowerFrom([]*ssa.Function{main})
+	return p
 }
 
 // Routines lowers the named functions, with an entry point for each, through which control code calls it.
@@ -69,28 +72,33 @@ func Routines(source *load.Program, names []string) *Program {
 		f := source.Main.Func(name)
 		isPlain := f != nil && f.TypeParams().Len() == 0 && !isInitialiser(f)
 		if !isPlain {
-			ir.Refuse(position(source.Fset, source.Files[0].Package), "the package has no plain function %s", name)
+			ir.Refuse(packageClause(source), "the package has no plain function %s", name)
 		}
 		functions = append(functions, f)
 	}
-	return newProgram(source, functions, false)
+	p := newProgram(source)
+	p.lowerFrom(functions)
+	return p
 }
 
-// newProgram analyses and lowers the user's functions that are reachable from entries or from the package's
-// initialiser, and then builds a wrapper for each of entries.
-func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Program {
-	p := &Program{
+func newProgram(source *load.Program) *Program {
+	return &Program{
 		source:    source,
-		whole:     whole,
 		functions: map[*ssa.Function]*ir.Func{},
 		statics:   map[ssa.Value]*ir.Object{},
 		strings:   map[string]*ir.Object{},
 		escaping:  map[ssa.Value]bool{},
 		rounded:   map[token.Pos]bool{},
 	}
-	initialiser := source.Main.Func("init")
-	var reachable []*ssa.Function
-	reachable, p.uses = source.Reachable(append([]*ssa.Function{initialiser}, entries...)...)
+}
+
+// lowerFrom analyses and lowers the user's functions that are reachable from entries or from the package's
+// initialiser, and then builds a wrapper for each of entries.
+func (p *Program) lowerFrom(entries []*ssa.Function) {
+	initialiser := p.source.Main.Func("init")
+	roots := append([]*ssa.Function{initialiser}, entries...)
+	reachable, uses := p.source.Reachable(roots...)
+	p.uses = uses
 	p.chooseLayouts(entries, reachable)
 	p.findRoundedOperators()
 	escaping := escape.Find(reachable)
@@ -106,7 +114,6 @@ func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Prog
 	for _, f := range entries {
 		p.Entries = append(p.Entries, p.entry(f, p.function(initialiser)))
 	}
-	return p
 }
 
 // isInitialiser reports whether f is the function that go/ssa makes to give a package's variables their first values.
@@ -118,36 +125,45 @@ func position(files *token.FileSet, pos token.Pos) asm.Position {
 	return asm.Position{File: at.Filename, Line: at.Line}
 }
 
+// packageClause returns the position of the first file's package clause. It stands in for a position in the source
+// where there is none.
+func packageClause(source *load.Program) asm.Position {
+	return position(source.Fset, source.Files[0].Package)
+}
+
 // dropPunctuation turns a method name such as (*T).M into the symbol T.M.
 var dropPunctuation = strings.NewReplacer("(", "", ")", "", "*", "", " ", "")
 
-// function returns the ir.Func for source, and creates it on first use. The function's body is not lowered until its
+// function returns the ir.Func for original, and creates it on first use. The function's body is not lowered until its
 // Prepare method is called.
-func (p *Program) function(source *ssa.Function) *ir.Func {
-	if f := p.functions[source]; f != nil {
+func (p *Program) function(original *ssa.Function) *ir.Func {
+	if f := p.functions[original]; f != nil {
 		return f
 	}
-	pos := source.Pos()
-	if !pos.IsValid() {
-		pos = p.source.Files[0].Package
+	pos := packageClause(p.source)
+	if original.Pos().IsValid() {
+		pos = position(p.source.Fset, original.Pos())
 	}
-	f := &ir.Func{Pos: position(p.source.Fset, pos), Library: p.source.InLibrary(source), Uses: p.uses[source]}
-	f.Symbol.Name = dropPunctuation.Replace(source.RelString(p.source.Main.Pkg))
+	f := &ir.Func{Pos: pos, Library: p.source.InLibrary(original), Uses: p.uses[original]}
+	f.Symbol.Name = dropPunctuation.Replace(original.RelString(p.source.Main.Pkg))
 	switch {
-	case hasDirective(source, "//go:noinline"):
+	case hasDirective(original, "//go:noinline"):
 		f.Inlining = ir.InlineNever
-	case hasDirective(source, "//go:inline"), load.PackagePath(source) == load.VectorPath:
+	case hasDirective(original, "//go:inline"), load.PackagePath(original) == load.VectorPath:
 		f.Inlining = ir.InlineAlways
 	}
-	f.Lower = func(f *ir.Func) { p.newLowerer(f).lowerFunction(source) }
-	p.functions[source] = f
+	f.Lower = func(f *ir.Func) { p.newLowerer(f).lowerFunction(original) }
+	p.functions[original] = f
 	return f
 }
 
+// hasDirective reports whether directive is a line of f's doc comment.
 func hasDirective(f *ssa.Function, directive string) bool {
 	declaration, ok := f.Syntax().(*ast.FuncDecl)
-	return ok && declaration.Doc != nil &&
-		slices.ContainsFunc(declaration.Doc.List, func(c *ast.Comment) bool { return c.Text == directive })
+	if !ok || declaration.Doc == nil {
+		return false
+	}
+	return slices.ContainsFunc(declaration.Doc.List, func(c *ast.Comment) bool { return c.Text == directive })
 }
 
 // stringObject returns the read-only object that holds the bytes of text. Equal strings share one object.

@@ -24,7 +24,7 @@ const epsilon = 0x1p-53
 var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 
 // Symmetric returns the eigenvalues of a, largest first, and the matching unit eigenvectors as the columns of
-// vectors. It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
+// vectors. It reads only a's lower triangle. Rounding errors are a small multiple of epsilon times a's norm.
 func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors gemm.Matrix, err error) {
 	largest := largestMagnitude(a)
 	if !finite.Is(largest) {

@@ -14,8 +14,8 @@ func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
-// predictUnrolled predicts eight rows of the frame in each iteration. It is inlined with a constant step, so that the
-// rows' offsets are constants.
+// predictUnrolled covers eight rows of the frame in each iteration, and predicts every one of them or, for a field,
+// every other one. It is inlined with a constant step, so that the rows' offsets are constants.
 //
 //go:inline
 func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
@@ -30,24 +30,25 @@ func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
 		lastRow := span - step
 		to := tiles[int(p.to)+top:][:lastRow+1]
 
-		var made [span]Quad
+		var results [span]Quad
 		upper := meanAcross(left[0], right[0], here, across)
 		for row := 0; row < span; row += step {
 			lower := meanAcross(left[row+step], right[row+step], here, across)
 			predicted := upper.mean
-			four := meanOfPairs(upper, lower) // whether or not it is wanted, so that the choice needs no branch
+			// The next two means are computed whether or not they are wanted, so that choosing needs no branch.
+			meanOfFour := meanOfPairs(upper, lower)
 			if down {
-				predicted = four
+				predicted = meanOfFour
 			}
-			both := spu.Avg(predicted, to[row])
+			bidirectional := spu.Avg(predicted, to[row])
 			if second {
-				predicted = both
+				predicted = bidirectional
 			}
-			made[row] = predicted
+			results[row] = predicted
 			upper = lower
 		}
 		for row := 0; row < span; row += step {
-			to[row] = made[row]
+			to[row] = results[row]
 		}
 	}
 }
