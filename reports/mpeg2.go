@@ -33,7 +33,7 @@ type mpeg2Run struct {
 	Reconstructing float64 // the inverse DCT and motion compensation
 	WithoutWork    float64 // waiting for a job, or finished
 
-	Stall  causeShare
+	Stall  causeShare // the commonest reason why no instruction issues
 	Memory memoryUse
 }
 

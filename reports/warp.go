@@ -11,14 +11,15 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// warpFindings holds the values that prose/warp.tmpl shows about the projective transform of an image.
+// warpFindings holds the values that prose/warp.tmpl shows about the projective transform of an image. The
+// slides are those of Sacco et al. at HPEC 2007, which are the source of the published numbers.
 type warpFindings struct {
 	Width, Height int // of the default image, or frame, in pixels
 	OpsPerPixel   int // as the slides count them
 
-	Rows     comparisonSet
-	On1, On8 Comparison // the rate of `simd`, the slides' vector code, on 1 SPE and on 8
-	Overhead Comparison // the fixed overhead, in seconds per frame
+	Rows     comparisonSet // the published rates, each beside the model's
+	On1, On8 Comparison    // the rate of `simd`, the slides' vector code, on 1 SPE and on 8
+	Overhead Comparison    // the fixed overhead, in seconds per frame
 	// Serial is the part of a frame's time, in seconds, that more SPEs do not shorten. It is derived from the
 	// published rates on one SPE and on eight.
 	Serial float64
@@ -56,7 +57,7 @@ type warpVariant struct {
 var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
 
 func writeWarp(s *section) {
-	frames := s.Sweep("warp/spes=1,8/variant=all")
+	results := s.Sweep("warp/spes=1,8/variant=all")
 	one := s.warp("simd", 1)
 	eight := s.warp("simd", 8)
 	publishedOn1 := warpPublishedSeconds(s, one)
@@ -74,14 +75,14 @@ func writeWarp(s *section) {
 		Loops:             warpLoops(s),
 		PlannedMegapixels: s.Published("planned-megapixels", "warp/variant=simd/spes=1"),
 		PlannedSeconds:    s.Published("planned-seconds", "warp/variant=simd/spes=1"),
-		Frames:            warpFrames(s, frames),
+		Frames:            warpFrames(s, results),
 		Compilers:         warpCompilers(s),
 		Cycles:            warpCycles(s),
 		Sizes:             findWarpSizes(s),
 		Effort:            findWarpEffort(s),
 		Nudge:             findWarpNudge(s),
 	}
-	rates := s.Grid(frames, "gops", "variant", "spes")
+	rates := s.Grid(results, "gops", "variant", "spes")
 	f.Rates = plots.Bars{
 		Title:  "Projective transform: rate by variant",
 		XLabel: "SPEs",
@@ -162,9 +163,11 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 		e := r.Experiment
 		cycles := r.Region.Total().Cycles
 		cyclesPerPixel := float64(cycles.Total()-cycles[trace.Idle]) / warpPixels(r)
-		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Seconds(r.Seconds), Spell("gops", s.Metric(r, "gops")),
-			table.Digits(cyclesPerPixel, 3),
-			table.Percent(share(r, trace.DualIssue)), table.Percent(share(r, trace.DMAWait)))
+		rate := s.Metric(r, "gops")
+		dualIssue := share(r, trace.DualIssue)
+		waiting := share(r, trace.DMAWait)
+		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Seconds(r.Seconds), Spell("gops", rate),
+			table.Digits(cyclesPerPixel, 3), table.Percent(dualIssue), table.Percent(waiting))
 	}
 	return t
 }

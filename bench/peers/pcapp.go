@@ -35,11 +35,12 @@ static int byValue(const void *a, const void *b) {
 
 // matrix is cor.fk's loop in C, so that the peer does not pay for R's interpreter.
 // data has n samples of each item, one item after another. The items×items covariances go to c.
+// The work is repeated calls times, so that a timing pays for only one call from Go.
 static void matrix(int calls, int n, int items, double *data, double *c) {
 	sample *sorted = malloc(n * sizeof *sorted);
 	double *x = malloc(2 * n * sizeof *x); // with room for y
 	double *y = x + n;
-	while (calls--)
+	for (int call = 0; call < calls; call++) {
 		for (long i = 0; i < items; i++) {
 			for (long k = 0; k < n; k++)
 				sorted[k] = (sample){data[i * n + k], k};
@@ -53,6 +54,7 @@ static void matrix(int calls, int n, int items, double *data, double *c) {
 				c[j + i * items] = c[i + j * items];
 			}
 		}
+	}
 	free(sorted);
 	free(x);
 }
@@ -108,21 +110,22 @@ type kendallData struct {
 // kendallCase returns the case for Kendall's covariance. It uses one thread, since the peer cannot use more.
 func kendallCase(d kendallData) duel.Case {
 	setup := func(threads int) duel.Pair {
-		x := duel.Matrix(d.samples, d.items, 1)
+		const seed = 1
+		x := duel.Matrix(d.samples, d.items, seed)
 		if d.grades > 0 {
 			for i, v := range x.Data {
 				x.Data[i] = math.Floor(v * float64(d.grades) / 2) // v lies in [-1, 1), whose length is 2
 			}
 		}
-		theirs := duel.Matrix(d.items, d.items, 2)
+		theirs := make([]float64, d.items*d.items)
 		var ours gemm.Matrix
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = covariance.Kendall(x, threads) }),
 			Theirs: func(calls int) {
 				C.matrix(C.int(calls), C.int(d.samples), C.int(d.items), (*C.double)(&x.Data[0]),
-					(*C.double)(&theirs.Data[0]))
+					(*C.double)(&theirs[0]))
 			},
-			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 0) },
+			Check: func() error { return duel.Agree(ours.Data, theirs, 0) },
 		}
 	}
 	name := fmt.Sprintf("case=kendall/items=%d/samples=%d", d.items, d.samples)

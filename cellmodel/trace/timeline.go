@@ -31,7 +31,7 @@ func (t *Timeline) Clear() {
 	}
 }
 
-// Spans returns the number of spans in all the lanes. A message counts as one span.
+// Spans returns the number of spans in all the lanes, plus the number of messages. This is what Limit bounds.
 func (t *Timeline) Spans() int { return t.spans }
 
 // End returns the latest End of any span, or 0 if there are none.

@@ -36,10 +36,12 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	case trans:
 		done = corner{rows: wholeVectors(a.Cols), cols: wholeVectors(a.Rows)}
 		for top := 0; top < done.rows; top += height {
-			band := dst[top*a.Rows:]
+			band := dst[top*a.Rows:] // height rows of aᵀ, column-major, so its stride is height
 			bottom := min(top+height, done.rows)
-			for i := top; i < bottom; i += narrowLanes {
-				transposeAVX2(&band[i-top], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
+			for i := top; i < bottom; i += narrowLanes { // four columns of a become four rows of the band
+				to := &band[i-top]
+				from := &a.Data[i*a.Stride]
+				transposeAVX2(to, from, height, a.Stride, a.Rows)
 			}
 		}
 	default:

@@ -1,5 +1,8 @@
-// Package cdocell estimates a CDO's tranche losses by Monte Carlo on the modelled Cell. Package cdo explains the
-// model and its terms. The slides on fast transforms (see docs/glossary.md) name this workload, but report no result
+// Package cdocell estimates the losses of a collateralised debt obligation (CDO) by Monte Carlo on the modelled Cell.
+// A CDO is a pool of borrowers, called names, whose losses are divided into slices, called tranches. Package cdo
+// explains the model.
+//
+// Bader, Kang and Agarwal's slides on fast transforms (see docs/glossary.md) list this workload, but report no result
 // for it.
 package cdocell
 

@@ -6,6 +6,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// This file emits an [operation] with register tiling. That type gives the loops on i, k and j, and defines the target,
+// the factors, the source, a term, and what it means for an operation to be lower or to divide.
+
 // A tile gives the size of the part of the target that stays in registers throughout the loop on k.
 type tile struct {
 	rows, vectors int
@@ -77,8 +80,9 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source displaced) {
 		w.eliminate(sums, source)
 		return
 	}
-	var nextKs asm.Reg  // the next four values of k, if the operation is lower
-	if unroll == side { // no loop is left; a lower operation, which would need nextKs, is never unrolled so far
+	// Only a lower operation uses nextKs, the next four values of k. Such an operation always has a loop.
+	var nextKs asm.Reg
+	if unroll == side { // no loop is left
 		w.accumulate(sums, side, w.factors, source, nextKs)
 		return
 	}

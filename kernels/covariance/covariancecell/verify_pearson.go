@@ -37,12 +37,14 @@ func (p *problem) verifyPearson() error {
 }
 
 // A scale holds the two quantities that the rounding errors in an item's covariances are proportional to: the
-// item's standard deviation, and a bound on the rounding error of its mean.
+// item's standard deviation, and an allowance for the rounding error of its mean.
 type scale struct{ deviation, meanError float64 }
 
 // newScale returns the scale of an item. Its deviation is positive even if the item is constant.
 func newScale(mean, variance float64) scale {
-	return scale{deviation: math.Sqrt(variance + underflow), meanError: 2 * epsilon * math.Abs(mean)}
+	// A second pass corrects a mean, so its error is taken to be a few units in the last place. The number is a choice.
+	const meanULPs = 2
+	return scale{deviation: math.Sqrt(variance + underflow), meanError: meanULPs * epsilon * math.Abs(mean)}
 }
 
 // allowed returns the most by which two correct computations of a Pearson covariance can differ, for items with the
@@ -103,14 +105,17 @@ type mixture struct {
 
 // newMixture finds the means and scales of a problem's items, draws their weights, and adds the items up.
 func newMixture(p *problem) *mixture {
-	const weightSeed = 3
+	const (
+		weightSeed = 3
+		leastItems = 1 // for each thread
+	)
 	m := &mixture{
 		x:       p.x,
 		sum:     make([]float64, p.samples),
 		means:   make([]float64, p.items),
 		scales:  make([]scale, p.items),
 		weights: make([]float64, p.items),
-		threads: parallel.Threads(p.Threads(), p.items, 1),
+		threads: parallel.Threads(p.Threads(), p.items, leastItems),
 	}
 	random := rand.New(rand.NewPCG(weightSeed, 0))
 	for j := range m.weights {
@@ -131,8 +136,10 @@ func newMixture(p *problem) *mixture {
 // addItem finds item j's mean and scale, divides its weight by that scale, and adds the weighted item to part.
 func (m *mixture) addItem(part []float64, worker, j int) {
 	samples := float64(m.x.Rows)
+	// These are the two passes of [covariance.Mean], but with gonum's vector loops in place of its scalar one.
 	m.means[j] = floats.Sum(m.x.Col(j)) / samples
-	m.means[j] += floats.Sum(m.centre(worker, j)) / samples // corrects the rounding
+	residuals := m.centre(worker, j)
+	m.means[j] += floats.Sum(residuals) / samples
 	item := m.centre(worker, j)
 	m.scales[j] = newScale(m.means[j], m.covariance(item, item))
 	m.weights[j] /= m.scales[j].deviation + m.scales[j].meanError

@@ -25,6 +25,13 @@ const (
 	maxElements = 1 << 28 // of one matrix
 )
 
+// These limits on the tuning keys are a choice too. [problem.checkFit] refuses values that overfill the local store.
+const (
+	maxTile    = 2048
+	maxBuffers = 8
+	maxUnroll  = 100
+)
+
 // Kernel computes C = AᵀB or C = AB in column-major float64. C is m by n, and each element is a sum of k terms.
 var Kernel = &kernels.Kernel{
 	Name:         "gemm",
@@ -38,9 +45,9 @@ var Kernel = &kernels.Kernel{
 		side("m", "rows of C", "100", map[string]string{"ab": "19500", "atx": "59"}),
 		side("n", "columns of C", "100", map[string]string{"atx": "1"}),
 		side("k", "terms in each sum", "19500", map[string]string{"ab": "100"}),
-		kit.Choice("tile", "terms in a tile, or in tuned the side of a block of C", 2, 2048),
-		kit.Choice("buffers", "buffers for each matrix", 1, 8),
-		kit.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, 100),
+		kit.Choice("tile", "terms in a tile, or in tuned the side of a block of C", kit.Quadword/doubleBytes, maxTile),
+		kit.Choice("buffers", "buffers for each matrix", 1, maxBuffers),
+		kit.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, maxUnroll),
 		kit.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),
 	},
 	Inputs:  []string{"A (.npy; m by k for ab, otherwise k by m)", "B (.npy; k by n, or a vector)"},

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// buffers is the number of buffers in each of an SPE's rings. With two, DMA overlaps the computation.
+// buffers is the number of buffers in each [kit.Ring] of an SPE. With two, DMA overlaps the computation.
 const buffers = 2
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
@@ -53,5 +53,5 @@ func (c *caller) call(r *asm.Routine, args ...int) uint32 {
 	return c.spe.CallOn(item, r, args...)
 }
 
-// wholeQuadwords rounds a size up to a multiple of 16 bytes, as DMA requires.
+// wholeQuadwords rounds a size up to a multiple of 16 bytes, as any DMA transfer of more than 8 bytes requires.
 func wholeQuadwords(bytes int) int { return cellmodel.RoundUp(bytes, kit.Quadword) }

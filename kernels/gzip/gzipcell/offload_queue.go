@@ -11,7 +11,8 @@ type receipt struct {
 	crc   uint32
 }
 
-// A queue is a [kit.Queue] that hands out blocks in order, and collects a receipt for each.
+// A queue is a [kit.Queue] that hands out blocks in order, and collects a receipt for each. The blocks come in
+// batches: one for a whole compression, or one for each member of a gzip file that is being decompressed.
 type queue struct {
 	// batches has the size, in blocks, of each batch that has not started. A batch starts when all earlier batches are
 	// done.
@@ -23,7 +24,7 @@ type queue struct {
 	changed              cellmodel.Cond // is notified when done grows
 }
 
-// newQueue returns a queue of batches of the given sizes.
+// newQueue returns a queue of batches of the given sizes, which must be positive.
 func newQueue(batches ...int) *queue {
 	blocks := 0
 	for _, n := range batches {

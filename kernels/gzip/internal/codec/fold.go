@@ -3,18 +3,27 @@ package codec
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // The SPU cannot look up a vector of table entries, so the vector checksum uses no table. The CRC's polynomial divides
-// x³⁰⁰ + x¹⁵⁵ + x¹¹⁷ + x⁸⁹ + 1, and therefore also the eighth power of that sum, whose terms are as many bytes apart.
-// So a byte can be cleared, without changing the CRC, by XORing it into the bytes 145, 183, 211 and 300 further on.
-// Clearing each byte in turn folds a message into a tail of about 300 bytes, which the table then finishes.
+// x³⁰⁰ + x¹⁵⁵ + x¹¹⁷ + x⁸⁹ + 1, and therefore also the eighth power of that sum. Modulo 2, that power is the same sum
+// with each exponent multiplied by 8, so the exponents above can count bytes instead of bits. A byte can thus be
+// cleared, without changing the CRC, by XORing it into four later bytes, at these distances.
 const (
-	foldedTail     = 300                   // the fewest bytes that are left after folding
+	distance1 = 300 - 155
+	distance2 = 300 - 117
+	distance3 = 300 - 89
+	distance4 = 300 - 0
+)
+
+// Clearing each byte in turn folds a message into a short tail, whose CRC the plain code finds with its table.
+const (
+	foldedTail     = distance4             // the fewest bytes that are left after folding
 	shortestFolded = foldedTail + quadword // the size of the shortest message that can be folded
-	ringMask       = 31                    // the ring's quadwords less one; it must hold over foldedTail bytes
+	ringQuadwords  = 32                    // the least power of two that covers distance4 bytes
+	ringMask       = ringQuadwords - 1
 )
 
 // A folder holds a ring of the latest quadwords of a message, with the values that they had when they were cleared.
 // Each message needs a new folder, whose zeros stand for the bytes before the message.
-type folder struct{ ring [ringMask + 1]spu.Uchar16 }
+type folder struct{ ring [ringQuadwords]spu.Uchar16 }
 
 // start XORs the CRC so far into the first quadword of the data, and puts the result in the ring. It returns the
 // quadwords that can be folded, including the first.
@@ -28,9 +37,8 @@ func (f *folder) start(crc uint32, data []byte) []spu.Uchar16 {
 
 // fold returns quad, which is quadword i of the message, XORed with the earlier bytes that fold into it.
 func (f *folder) fold(quad spu.Uchar16, i int) spu.Uchar16 {
-	// The distances are 300 less each of the other exponents: 155, 117, 89 and 0.
-	near := spu.Xor(f.before(i, 145), f.before(i, 183))
-	far := spu.Xor(f.before(i, 211), f.before(i, foldedTail))
+	near := spu.Xor(f.before(i, distance1), f.before(i, distance2))
+	far := spu.Xor(f.before(i, distance3), f.before(i, distance4))
 	return spu.Xor(quad, spu.Xor(near, far))
 }
 

@@ -3,6 +3,9 @@ package codec
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // This file has the inverse DCT of idct.go in vectors, for the variants simd and unrolled.
+//
+// A vector is 16 bytes: four words, or eight halfwords. It is big-endian, so a word's low halfword is its second.
+// spu.Shuffle(a, b, pattern) picks a byte for each byte of pattern, where 0 to 15 are a's bytes and 16 to 31 are b's.
 
 // transformInPlace does one pass of the inverse DCT. It is not inlined, so that both passes share one copy of the code.
 //
@@ -13,15 +16,17 @@ func transformInPlace(block *Block, shift int) { *block = transformLines(*block,
 //
 //go:inline
 func transformLines(in Block, shift int) (out Block) {
-	// transformLow multiplies the low halfword of each word, which is the second. So that the same code can serve the
-	// lines in the high halfwords, they are moved right by two bytes, into those places.
+	// transformLow multiplies only the low halfword of each word. The lines in the high halfwords are moved into those
+	// places, so that the same code can serve them.
+	const halfwordBytes = 2
 	var moved Block
 	for i := range in {
-		moved[i] = spu.Rlmaskqwbyte(in[i], -2)
+		moved[i] = spu.Rlmaskqwbyte(in[i], -halfwordBytes) // a negated count shifts the whole vector right
 	}
 	highLines := transformLow(moved, shift)
 	lowLines := transformLow(in, shift)
-	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31} // the words' low halfwords
+	// This pattern takes the low halfword of each word, from the two vectors in turn.
+	interleave := spu.Uchar16{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31}
 	for i := range out {
 		out[i] = spu.Cast[spu.Short8](spu.Shuffle(highLines[i], lowLines[i], interleave))
 	}
@@ -83,8 +88,8 @@ func transposed(rows Block) Block { return interleaved(interleaved(interleaved(r
 //
 //go:inline
 func interleaved(rows Block) (out Block) {
-	firstHalves := Quad{0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23}
-	secondHalves := Quad{8, 9, 24, 25, 10, 11, 26, 27, 12, 13, 28, 29, 14, 15, 30, 31}
+	firstHalves := spu.Uchar16{0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23}
+	secondHalves := spu.Uchar16{8, 9, 24, 25, 10, 11, 26, 27, 12, 13, 28, 29, 14, 15, 30, 31}
 	for i := range 4 {
 		out[2*i] = spu.Shuffle(rows[i], rows[i+4], firstHalves)
 		out[2*i+1] = spu.Shuffle(rows[i], rows[i+4], secondHalves)
