@@ -27,7 +27,8 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 		return t.WriteText(out)
 	}
 	total := r.Region.Total()
-	t.Add("main memory", table.SI(float64(total.MemoryBytes), "B")+" at "+memoryRate(r))
+	moved := table.SI(float64(total.MemoryBytes), "B")
+	t.Add("main memory", moved+" at "+table.SI(r.MemoryRate(), "B/s"))
 	t.Add("instructions", table.Count(r.Instructions))
 	t.Add("simulated in", table.Seconds(r.HostSeconds))
 	if err := t.WriteText(out); err != nil {
@@ -39,12 +40,6 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	}
 	fmt.Fprintln(out)
 	return cyclesTable(total.Cycles, spes).WriteText(out)
-}
-
-// memoryRate formats the mean rate of the SPEs' traffic with main memory over the whole of r.
-func memoryRate(r *kernels.Result) string {
-	moved := float64(r.Region.Total().MemoryBytes)
-	return table.SI(moved/r.Seconds, "B/s")
 }
 
 // cyclesTable returns a table of the mean cycles per SPE for each cause. cycles is the total over spes SPEs.

@@ -87,7 +87,7 @@ func (w *resultWriter) tableRow(r *kernels.Result) (cells []string) {
 	}
 	memory, dmaWait := table.None, table.None
 	if !r.Experiment.OnHost() {
-		memory = memoryRate(r)
+		memory = table.SI(r.MemoryRate(), "B/s")
 		dmaWait = table.Percent(r.Region.Total().Cycles.Share(trace.DMAWait))
 	}
 	rate := table.SI(r.Rate(), r.Work.Unit.PerSecond())

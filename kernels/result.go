@@ -29,6 +29,9 @@ type Result struct {
 // Rate returns the units of work done per second.
 func (r *Result) Rate() float64 { return r.Work.Amount / r.Seconds }
 
+// MemoryRate returns the mean rate of the SPEs' traffic to and from main memory, in bytes per second.
+func (r *Result) MemoryRate() float64 { return float64(r.Region.Total().MemoryBytes) / r.Seconds }
+
 // Metric returns the value of the metric with the given name. The name "seconds" gives r.Seconds.
 func (r *Result) Metric(name string) (value float64, ok bool) {
 	for _, m := range r.Metrics {

@@ -130,10 +130,11 @@ func (b Bars) fills(l *legend) [][]color.RGBA {
 // margins returns extra values for the Y axis to cover, given the lowest and highest values in the data. The extra
 // values leave room for a label above the highest bar, and give the lowest bar a visible height.
 func (b Bars) margins(low, high float64) []float64 {
-	const headroom = 0.08 // as a fraction of the axis's length
+	const headroom = 0.08 // roughly, as a fraction of the axis's length
 	if b.Y.Scale == Linear {
+		const footroom = 0.08 // as a fraction of the lowest value's magnitude
 		top := (1 + headroom) * max(high, 0)
-		bottom := low - headroom*math.Abs(low)
+		bottom := low - footroom*math.Abs(low)
 		return []float64{top, bottom}
 	}
 	if low <= 0 { // Axis.fit reports the error

@@ -8,11 +8,12 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// covarianceFindings holds the values that prose/covariance.tmpl shows. The study compares two blades: the QS20, and
-// the later QS22, whose double precision is faster. Pearson's covariance sums products of deviations from the mean.
-// Kendall's sums products of signs over all pairs of samples, and so computes far more for each byte that it reads.
+// covarianceFindings holds the values that prose/covariance.tmpl shows. The study compares two Cell servers: the
+// QS20, and the later QS22, whose double precision is faster. Pearson's method adds up products of deviations from the
+// mean. Kendall's method adds up products of signs over all pairs of samples, and so computes far more for each byte
+// that it reads.
 type covarianceFindings struct {
-	Pearson, Kendall covarianceRuns // in `unrolled`
+	Pearson, Kendall covarianceRuns // the two methods in the variant `unrolled`
 	Inline           covarianceRuns // Kendall's method in `unrolled`, with the sign function inlined
 	Blocked          covarianceRuns // Pearson's method in `tuned`, which is a blocked matrix product
 	PeakGain         float64        // the QS22's peak rate divided by the QS20's, in double precision

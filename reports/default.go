@@ -54,7 +54,7 @@ func runsTable(results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}}
 	for _, r := range results {
 		t.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
-			table.SI(memoryRate(r), "B/s"), table.Percent(share(r, trace.DMAWait)))
+			table.SI(r.MemoryRate(), "B/s"), table.Percent(share(r, trace.DMAWait)))
 	}
 	return t
 }

@@ -5,9 +5,6 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// memoryRate returns a result's traffic to and from main memory, in bytes per second.
-func memoryRate(r *kernels.Result) float64 { return float64(r.Region.Total().MemoryBytes) / r.Seconds }
-
 // A memoryUse describes a run's load on main memory.
 type memoryUse struct {
 	Rate    float64 // bytes per second
@@ -18,8 +15,8 @@ type memoryUse struct {
 // memoryUseOf measures the load that a result puts on main memory.
 func memoryUseOf(r *kernels.Result) memoryUse {
 	return memoryUse{
-		Rate:    memoryRate(r),
-		OfPeak:  memoryRate(r) / peakBandwidth(r.Experiment),
+		Rate:    r.MemoryRate(),
+		OfPeak:  r.MemoryRate() / peakBandwidth(r.Experiment),
 		Waiting: share(r, trace.DMAWait),
 	}
 }

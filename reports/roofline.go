@@ -38,14 +38,14 @@ func writeRoofline(s *section, chosen []study) {
 	for _, r := range results {
 		e := r.Experiment
 		countsOperations := r.Work.Unit == kernels.Flop || r.Work.Unit == kernels.Op
-		if !countsOperations || memoryRate(r) == 0 {
+		if !countsOperations || r.MemoryRate() == 0 {
 			f.Absent = append(f.Absent, "`"+e.Kernel.Name+"`")
 			continue
 		}
 		// The legend names each colour after a variant, so a kernel without variants has to borrow one.
 		colour := cmp.Or(e.Variant(), "unrolled")
 		point := plots.Point{
-			X:      r.Rate() / memoryRate(r), // operations per byte
+			X:      r.Rate() / r.MemoryRate(), // operations per byte
 			Y:      r.Rate(),
 			Colour: colour,
 			Shape:  e.Kernel.Name,

@@ -139,7 +139,7 @@ func TestFittedShapesCountOnlyTheRowsThatMove(t *testing.T) {
 		[]string{"`small`", "2", "-5.0% to +1.0%", "-3.0% to +4.0%", "0"},
 		[]string{"`large`", "1", "-5.0%", "-30.0%", "1"},
 		[]string{"`idle`", "0", table.None, table.None, "0"})
-	if f.Largest != "large" || !closeTo(f.Worst, 0.3) || !slices.Equal(f.Needed, []string{"`large`"}) {
+	if f.WorstShape != "large" || !closeTo(f.Worst, 0.3) || !slices.Equal(f.Needed, []string{"`large`"}) {
 		t.Errorf("got %+v", f)
 	}
 }

@@ -20,9 +20,9 @@ type fittedShapes struct {
 	Table   table.Table // empty if the kernel has no fitted code shapes
 	Command string      // the arguments with which cellbench repeats the first shape's runs
 
-	Largest string   // the shape whose absence gives the worst error
-	Worst   float64  // the absolute value of that error, as a fraction
-	Needed  []string // the shapes without which some published row stops agreeing, each in backquotes
+	WorstShape string   // the shape whose absence gives the worst error
+	Worst      float64  // the absolute value of that error, as a fraction
+	Needed     []string // the shapes without which some published row stops agreeing, each in backquotes
 }
 
 // FittedShapes runs a kernel's rows of role [data.Fit] once for each fitted code shape, with that shape left out.
@@ -73,7 +73,7 @@ func (f *fittedShapes) add(shape string, with, without []Comparison) {
 	for _, c := range without {
 		miss := math.Abs(c.Miss())
 		if miss > f.Worst {
-			f.Largest = shape
+			f.WorstShape = shape
 			f.Worst = miss
 		}
 	}

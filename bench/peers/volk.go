@@ -75,7 +75,7 @@ type bankSize struct {
 }
 
 var (
-	// paperBanks are the paper's data sets 1 and 2.
+	// paperBanks are data sets 1 and 2 of the HPEC Challenge, the benchmark suite that defines this kernel.
 	paperBanks = []bankSize{
 		{filters: 64, samples: 4096, taps: 128},
 		{filters: 20, samples: 1024, taps: 12},
@@ -115,12 +115,18 @@ func init() {
 // tdfirCase returns the case that convolves random signals x with a bank of random filters h.
 func tdfirCase(b bankSize) duel.Case {
 	setup := func(threads int) duel.Pair {
-		x := b.random(b.samples, 1)
-		h := b.random(b.taps, 2)
+		const (
+			signalSeed = iota + 1
+			tapSeed
+			ourSeed
+			theirSeed
+		)
+		x := b.random(b.samples, signalSeed)
+		h := b.random(b.taps, tapSeed)
 		// The outputs start out different, so that they agree only if both sides write them.
 		outputs := b.samples + b.taps - 1
-		ours := b.random(outputs, 3)
-		theirs := b.random(outputs, 4)
+		ours := b.random(outputs, ourSeed)
+		theirs := b.random(outputs, theirSeed)
 		return duel.Pair{
 			Ours: func(calls int) {
 				for range calls {

@@ -2,7 +2,9 @@ package fft
 
 import "github.com/cellbench/cellbench/internal/parallel"
 
-// A run is one transform of several passes, in progress.
+// A run is one transform of several passes, in progress. The first pass, the leaf, makes short transforms from the
+// input. Each later pass, a merge, combines several transforms, its legs, into one longer transform. A block is as
+// many consecutive points as a vector has lanes.
 type run struct {
 	*passes
 	dir      direction
@@ -33,7 +35,7 @@ func (p *passes) transform(dir direction, dst, src *float32) {
 
 // runLeaf does the first pass for the groups from lo up to hi.
 func (r *run) runLeaf(lo, hi int) {
-	entriesPerGroup := 1 + r.leaf.columns
+	entriesPerGroup := 1 + r.leaf.columns // see leafFunc
 	table := &r.leafTable[lo*entriesPerGroup]
 	r.leaf.run[r.dir](r.work, r.src, r.srcStride, table, hi-lo, r.scale)
 }
@@ -104,10 +106,10 @@ func (p *passes) lastEarlyMerge() int {
 func (r *run) share(n, align int, do func(lo, hi int)) {
 	const partsPerThread = 8 // many parts, so that a slow thread delays the others little
 	parts := partsPerThread * r.threads
-	parallel.For(r.threads, parts, do, func(job func(lo, hi int), _, part int) {
+	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
 		lo, hi := parallel.Split(n, align, parts, part)
 		if lo < hi {
-			job(lo, hi)
+			do(lo, hi)
 		}
 	})
 }

@@ -46,8 +46,8 @@ func (t *Thread) failOutOfTurn() {
 }
 
 // Where describes the thread's position, for a message. That is the SPU instruction that it is executing, or else the
-// innermost line of the user's code on the stack. The threads of package cellss may have no user's code on their stack,
-// and then a line of cellss is used. With no such line either, the thread's function has returned.
+// innermost line of the user's code on the stack. The task runtime, package cellss, has threads that may have no user's
+// code on their stack, and then a line of cellss is used. With no such line either, the thread's function has returned.
 func (t *Thread) Where() string {
 	if t.place != nil {
 		return t.place()

@@ -8,7 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// probabilities returns each name's chance of default, from the keys or a file.
+// probabilities returns the chance of default of each name, which is a borrower in the portfolio. If the user gave a
+// file, it reads them from the file, and sets the key "names" to their number. Otherwise every name has the chance
+// in the key "default".
 func probabilities(r *kernels.Request) ([]float64, error) {
 	if len(r.In) == 0 {
 		return slices.Repeat([]float64{r.Float("default")}, r.Int("names")), nil

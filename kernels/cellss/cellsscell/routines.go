@@ -19,15 +19,15 @@ const (
 //	for each row i, for each k, for each column j:
 //		target[i][j] += factors[i][k] * source[k][j]
 //
-// A term is the work of one k on one row.
+// A term is the work for one value of k, on a row or on a [tile] of rows.
 type operation struct {
 	name     string
 	clears   bool // the target starts from zero
 	subtract bool // the products are taken from the target
 	// lower limits k to the values below i. The source is then the target itself.
 	lower bool
-	// divides makes each factor be divided by source[k][k] first, in place, and limits j to the values above k. The
-	// factors are then the target itself.
+	// If divides is set, each factor is first divided by source[k][k], in place, and j is limited to the values above
+	// k. The factors are then the target itself.
 	divides bool
 }
 
@@ -35,8 +35,8 @@ var (
 	multiplyAdd = operation{name: "matmul"}
 	multiply    = operation{name: "multiply", clears: true}
 
-	// LU's tasks have the paper's names. lu0 factors a diagonal block, fwd solves for a block to the right of that
-	// block, bdiv solves for a block below it, and bmod updates each of the remaining blocks.
+	// LU's tasks have their names from the CellSs paper. lu0 factors a diagonal block, fwd solves for a block to the
+	// right of it, bdiv solves for a block below it, and bmod updates each remaining block.
 	lu0  = operation{name: "lu0", subtract: true, lower: true, divides: true}
 	fwd  = operation{name: "fwd", subtract: true, lower: true}
 	bdiv = operation{name: "bdiv", subtract: true, divides: true}
@@ -91,19 +91,19 @@ type writer struct {
 	i                       asm.Reg // in a lower operation, the row's index, in every word
 }
 
-// eachRow emits a loop over the target's rows. body emits the code for one trip, which covers group rows.
-func (w *writer) eachRow(group int, body func()) {
+// eachRow emits a loop over the target's rows. body emits the code for one trip, which covers rowsPerTrip rows.
+func (w *writer) eachRow(rowsPerTrip int, body func()) {
 	if w.lower {
 		w.i = w.Il(0)
 	}
-	w.Times(side/group, func() {
+	w.Times(side/rowsPerTrip, func() {
 		body()
-		kit.Advance(w.Builder, group*rowBytes, w.target)
+		kit.Advance(w.Builder, rowsPerTrip*rowBytes, w.target)
 		if !w.divides {
-			kit.Advance(w.Builder, group*rowBytes, w.factors)
+			kit.Advance(w.Builder, rowsPerTrip*rowBytes, w.factors)
 		}
 		if w.lower {
-			kit.Advance(w.Builder, group, w.i)
+			kit.Advance(w.Builder, rowsPerTrip, w.i)
 		}
 	})
 }

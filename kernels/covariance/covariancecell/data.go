@@ -11,8 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open opens the user's file, and sets the keys items and samples from its shape. A vector is one item. It returns
-// nil if the user gave no file.
+// open opens the user's file, and sets the keys items and samples from its shape. An item is a variable, and has a
+// column of samples. A vector is one item. open returns nil if the user gave no file.
 func open(r *kernels.Request) (*kit.Array, error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -57,7 +57,8 @@ func (p *problem) Load() error {
 			return fmt.Errorf("%s: element [%d, %d] is %g; %s", p.input.Path, sample, item, v, advice)
 		}
 	}
-	p.x = gemm.Matrix{Rows: p.samples, Cols: p.items, Stride: p.samples, Data: kit.Transposed(bySample, p.items)}
+	byItem := kit.Transposed(bySample, p.items) // a gemm.Matrix is stored column by column
+	p.x = gemm.Matrix{Rows: p.samples, Cols: p.items, Stride: p.samples, Data: byItem}
 	return nil
 }
 
@@ -97,4 +98,5 @@ func madeUp(samples, items int) gemm.Matrix {
 	return x
 }
 
+// Save writes the covariance matrix.
 func (p *problem) Save(path string) error { return kit.Save(path, p.c.Data, p.items, p.items) }

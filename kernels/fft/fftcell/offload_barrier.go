@@ -2,14 +2,17 @@ package fftcell
 
 import "github.com/cellbench/cellbench/cellmodel"
 
+// This file has the barriers, most of which are made of signals. Each SPE has two signal registers. A signal is a DMA
+// command that ORs some bits into another SPE's register. Reading a register waits until it is not zero, and clears it.
+
 // signalTag is the DMA tag of the barriers' signals. It is the last of the 32 tags, clear of every buffer's.
 const signalTag cellmodel.Tag = 31
 
 // A barrier returns once every SPE has called it.
 //
-// After each signal, the authors' code waits for DMA without first setting the mask of tags. It therefore waits again
-// on the tag of the SPE's previous wait, which is lastTag. The wait lasts until the signal has arrived only if
-// lastTag is signalTag.
+// lastTag is the DMA tag of the SPE's previous wait. It is there to reproduce the code of FFTC's authors, which waits
+// for DMA after each signal, but does not first select the signal's tag. So that code waits on lastTag again, and
+// does not wait for the signal to arrive unless lastTag is signalTag.
 type barrier func(s *cellmodel.SPE, lastTag cellmodel.Tag)
 
 // barriers are the ways for the radix-2 variants to end a stage.
@@ -25,7 +28,7 @@ const (
 // token is the mailbox message of ppeBarrier. Only its arrival matters, not its value.
 const token = 1
 
-// treeBarrier is the authors' barrier. The number of SPEs must be a power of two. Each half of the SPEs is a binomial
+// treeBarrier is FFTC's own barrier. The number of SPEs must be a power of two. Each half of the SPEs is a binomial
 // tree whose root is the half's last SPE, and SPE 0 joins the two roots. So on eight SPEs the arrivals go 0→1, 2→3,
 // 1→3 and 3→0, and likewise 4→5, 6→7, 5→7 and 7→0. The releases take the same paths in reverse.
 func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
@@ -135,9 +138,8 @@ func collect(s *cellmodel.SPE, register cellmodel.Signal, mask uint32) {
 	}
 }
 
-// startTiming starts the timed region, after a barrier. The region will not end until the signals of the SPE's last
-// barrier have arrived. So startTiming first waits for this barrier's signals, and the region spans a whole number of
-// transforms.
+// startTiming starts the timed region, after a barrier. It first waits for that barrier's signals to arrive, because
+// the end of the region waits likewise for the final barrier's. The region thus spans a whole number of transforms.
 func startTiming(s *cellmodel.SPE) {
 	s.Wait(signalTag)
 	s.Mark()

@@ -14,7 +14,11 @@ const (
 	wholeTag cellmodel.Tag = maxChunks + stagingBuffers // for the get of a table or a whole tile
 )
 
-// tuned is the offload that carries out a plan.
+// quadwordPoints is the number of points in a quadword. DMA moves whole, aligned quadwords, or a lone point.
+const quadwordPoints = quadword / pointBytes
+
+// tuned is the offload that carries out a plan. See [plan] for blocks, [phase] for tiles and passes, and [maxChunks]
+// for chunks.
 type tuned struct {
 	*plan
 	problem *problem
@@ -103,8 +107,8 @@ type tunedSPE struct {
 	*tuned
 	spe *cellmodel.SPE
 
-	firstTiles, secondTiles, tables kit.Ring // indexed by round; their DMA uses wholeTag or the chunks' tags
-	blocks                          kit.Ring
+	firstTiles, secondTiles, tables kit.Ring       // indexed by round; their DMA uses wholeTag or the chunks' tags
+	blocks                          kit.Ring       // the staging buffers, for transposed blocks
 	chunks                          kit.Ring       // only a tag and a list for each chunk of a tile
 	firstTwiddles, secondTwiddles   []cellmodel.LS // by pass
 }
@@ -212,7 +216,7 @@ func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	ph := &s.first
 	first, end := ph.chunk(c)
 	for row := first; row < end; row++ {
-		startedHalfWay := s.inOrder[row]%2 == 1
+		startedHalfWay := s.inOrder[row]%quadwordPoints != 0
 		if startedHalfWay {
 			at := tile + row*ph.pitch
 			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: -1}), at, at)
@@ -263,13 +267,13 @@ func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pa
 func (s *tunedSPE) exchange(round int) {
 	from, to := &s.first, &s.second
 	tile, table := s.firstTiles.At(round).LS, s.tables.At(round).LS
-	blockRows := table + to.width*s.tableRowBytes() // the table's second part, which has a row for each block
+	perBlock := table + to.width*s.tableRowBytes() // the table's second part, which has a row for each block
 	column := s.tile(round) * from.width
 	columns := min(from.width, from.columns-column)
 	for i := range to.tiles() {
 		block := (i + s.spe.ID) % to.tiles()
 		buffer := s.blocks.At(i)
-		blockTwiddles := blockRows + block*s.tableRowBytes()
+		blockTwiddles := perBlock + block*s.tableRowBytes()
 		firstRow := tile + block*to.width*from.pitch
 		buffer.Wait()
 		s.spe.Call(s.transpose, firstRow, buffer.LS, table, blockTwiddles)
@@ -341,8 +345,8 @@ func (s *tunedSPE) scatter(round, c int) {
 	for i, row := range s.outOrder[first:end] {
 		index := row*ph.columns + column
 		// The row goes as a body of whole quadwords, with a head and a tail of at most one point each.
-		head := index % 2
-		tail := (points - head) % 2
+		head := index % quadwordPoints
+		tail := (points - head) % quadwordPoints
 		body := points - head - tail
 		at := start + i*ph.pitch
 		if at != packed || head == 1 {

@@ -18,8 +18,8 @@ func (p *problem) Verify() error {
 // check returns the exact price, and the bounds by which an estimate of it is judged.
 func (p *problem) check() spurand.Check {
 	exact := p.option.BlackScholes()
-	// The error of single precision is proportional to the size of a payoff's terms. On an SPE, the conversion to an
-	// integer adds up to one unit.
+	// The error of single precision is proportional to the size of a payoff's terms. An SPE also converts each payoff
+	// to a whole number of units, which loses at most one unit (see [problem.unit]).
 	termSize := p.option.Spot + exact.Mean + exact.Deviation // an estimate
 	rounding := spurand.SingleError*termSize + p.unit()
 	return spurand.Check{Name: "the price", Exact: exact, Largest: p.maxPayoff(), Rounding: rounding}
@@ -32,8 +32,9 @@ func (p *problem) replay(estimates []rng.Estimate, s rng.Simulation) error {
 		return nil
 	}
 	check := p.check()
-	// The polar method accepts points inside the unit disc. A point on the rim may be accepted in one precision and
-	// rejected in the other, which changes a few paths. The other methods are given the same allowance.
+	// The polar method makes normal variates from random points, and accepts only those inside the unit disc. A point
+	// on the rim may be accepted in one precision and rejected in the other, which changes a few paths. The other
+	// methods are given the same allowance. Its size is a choice: a larger one would hide more real errors.
 	const (
 		pathsPerRimPoint = 1000 // one such point is allowed for in this many paths
 		maxRimPoints     = 10   // but no more than these in all

@@ -11,7 +11,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // passes run in this order on each function, and leave it with nothing that the writer cannot handle: SPU
@@ -44,24 +43,4 @@ func Define(m *asm.Module, functions []*ir.Func) error {
 		}
 	}
 	return nil
-}
-
-// layOutFrame gathers the function's local variables that are still in memory into one object, the stack frame, and
-// rewrites their addresses as offsets into the frame. Their sizes are multiples of 16, so each stays aligned.
-func layOutFrame(f *ir.Func) {
-	frame := &ir.Object{}
-	placed := map[*ir.Object]int{} // each variable's offset in the frame, in bytes
-	for operand := range f.Operands {
-		address := *operand
-		o := address.Object
-		isLocal := o != nil && o.Symbol == nil
-		if !isLocal {
-			continue
-		}
-		if _, ok := placed[o]; !ok {
-			placed[o] = frame.Size
-			frame.Size += max(o.Size, isa.Quadword) // even an empty variable gets an address of its own
-		}
-		*operand = f.Address(frame, placed[o]+int(address.Int))
-	}
 }

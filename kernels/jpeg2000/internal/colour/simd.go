@@ -8,7 +8,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // unscaled is the power of two with which a conversion between integers and floats keeps the value.
 const unscaled = 0
 
-// widen converts eight 16-bit samples to 32-bit words, and subtracts half from each.
+// widen converts eight 16-bit samples to 32-bit words, and centres them on zero by subtracting half, which is half
+// of their range. The SPU is big-endian, so each word is two zero bytes and then a sample's two bytes.
 func widen(samples spu.Ushort8, half spu.Int4) (first, second spu.Int4) {
 	const z = 0x80 // in a shuffle's pattern, selects a zero byte
 	a := spu.Shuffle(samples, samples, spu.Uchar16{z, z, 0, 1, z, z, 2, 3, z, z, 4, 5, z, z, 6, 7})
@@ -93,7 +94,7 @@ func planesOf[V spu.Of[E], E spu.Number](first, second, third []E) (p planes[V])
 	return p
 }
 
-// quarter divides by 4, rounding down.
+// quarter divides by 4, rounding down. Rlmaska is an arithmetic shift to the right, which takes its count negated.
 func quarter(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -2) }
 
 // MixIntsSIMD is [MixInts] with vectors.
