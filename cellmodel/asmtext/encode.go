@@ -34,10 +34,10 @@ func (a *assembler) encode(in *instruction) {
 	binary.BigEndian.PutUint32(in.chunk.data[in.offset:], word)
 }
 
-// address returns where in lies in the image. It is valid only after the sections are placed.
+// address returns the instruction's address in the image. It is valid only after the sections are placed.
 func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
 
-// noteOutside records, for [object.Image.Outside], that the operand o of in uses a symbol that no source defines.
+// noteOutside records, for [object.Image.Outside], that an instruction's operand uses an undefined symbol.
 func (a *assembler) noteOutside(in *instruction, o *operand) {
 	if in.chunk.section.isLoaded() {
 		a.outside[int(in.address())] = squeeze(o.text)
@@ -51,8 +51,8 @@ const (
 	sevenBits  = 0x7f
 )
 
-// distance returns the offset in bytes from the instruction in to the address in its operand o, rounded down to a word.
-// As in GNU's assembler, an operand that is a plain number is taken as the offset itself.
+// distance returns the offset in bytes from an instruction to the address that its operand names, rounded down to a
+// word. As in GNU's assembler, an operand that is a plain number is taken as the offset itself.
 func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if o.value.isConstant() {
 		return a.toInt32(o, o.value.n) &^ inWord
@@ -74,13 +74,10 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	return n &^ inWord
 }
 
-// hintedBranch returns the offset in bytes from the branch hint in to the branch that its operand o names, or 0 if o
+// hintedBranch returns the offset in bytes from a branch hint to the branch that its operand o names, or 0 if o
 // uses an undefined symbol. A hint is an instruction that tells the SPU in advance where a branch will go.
 func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
-	const (
-		limit = 1 << 8               // the field is a signed count of instructions, in 9 bits
-		reach = limit * isa.InstSize // bytes
-	)
+	const reach = (isa.HintReach + 1) * isa.InstSize // the signed field holds offsets in [-reach, reach)
 	v := a.resolve(o.value)
 	if v.awaits != nil {
 		return 0
@@ -88,20 +85,20 @@ func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
 	n := a.distance(in, o)
 	if n < -reach || n >= reach {
 		a.fail("the branch %s is %d instructions away, and a hint reaches %d: move the hint closer",
-			quote(o.text), n/isa.InstSize, limit-1)
+			quote(o.text), n/isa.InstSize, isa.HintReach)
 	}
 	return n
 }
 
-// unchecked lists the instructions whose 7-bit immediate has no range check in GNU's assembler: any number is accepted,
-// and cut to its low 7 bits.
-var unchecked = []isa.Op{
+// truncatingOps lists the instructions whose 7-bit immediate has no range check in GNU's assembler: any number is
+// accepted, and cut to its low 7 bits.
+var truncatingOps = []isa.Op{
 	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii,
 	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
 }
 
-// immediate returns the value of the operand o of in, which is a number or an absolute address. It returns 0 if o uses
-// an undefined symbol.
+// immediate returns the value of an instruction's operand o, which is a number or an absolute address. It returns 0 if
+// o uses an undefined symbol.
 func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	v := a.resolve(o.value)
 	if v.awaits != nil {
@@ -116,7 +113,7 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 		return n &^ inQuadword
 	case o.kind == isa.Absolute:
 		return n &^ inWord
-	case o.kind == isa.I7 && slices.Contains(unchecked, in.inst.Op):
+	case o.kind == isa.I7 && slices.Contains(truncatingOps, in.inst.Op):
 		return n & sevenBits
 	}
 	return n

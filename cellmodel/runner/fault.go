@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// stopCode returns the code of the stop instruction in, which is at PC. Any small number decodes as a stop, so stopCode
+// stopCode returns the code of the stop instruction at PC. Any small number decodes as a stop, so stopCode
 // fails the thread if the program has really run into data or zeroed memory.
 func (s *spe) stopCode(in isa.Inst) uint32 {
 	const breakpoint = 0x3fff // the code that stopd reports
@@ -39,13 +39,14 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 // inZeroedCode reports whether the zero word at PC starts a run of zeros that is too long to be a "stop 0" and its
 // padding. It must guess, because an ELF file does not say which words of its code are instructions.
 func (s *spe) inZeroedCode() bool {
-	const stopAndPadding = 16 // bytes
+	// The length in bytes is a choice: a longer one allows more padding, but takes more gaps for a "stop 0".
+	const stopAndPadding = 16
 	image := s.program.image
 	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += isa.InstSize {
 		if !image.IsCode(pc) || image.Word(pc) != 0 {
 			return false
 		}
-		hasSourceLine := image.Line(pc).File != ""
+		hasSourceLine := image.Line(pc).File != "" // if so, the program's source put the zero there
 		if hasSourceLine {
 			return false
 		}

@@ -11,9 +11,9 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 )
 
-// Preprocess normalises portraits from the folder dir. coordinates is the path of a file that lists them, with a line
-// "name x1 y1 x2 y2" for each, which gives the positions of the two eyes. A portrait is a PGM, PPM, PNG, JPEG or TIFF
-// file, and its name may leave out the extension.
+// Preprocess applies [Normalise] to portraits from the folder dir. coordinates is the path of a file that lists them,
+// with a line "name x1 y1 x2 y2" for each, which gives the positions of the two eyes. A portrait is a PGM, PPM, PNG,
+// JPEG or TIFF file, and its name may leave out the extension.
 func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 	portraits, err := readPortraits(coordinates)
 	if err != nil {
@@ -36,15 +36,16 @@ func (p portrait) normalise(dir string) (Face, error) {
 	if err != nil {
 		return Face{}, err
 	}
-	m, err := images.Read(path)
+	picture, err := images.Read(path)
 	if err != nil {
 		return Face{}, err
 	}
-	if m.Turned {
+	if picture.Turned {
 		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: "+
 			"save it upright, as mogrify -auto-orient does", path)
 	}
-	face, err := Normalise(m.Grey(), image.Pt(m.Width, m.Height), p.eyes)
+	size := image.Pt(picture.Width, picture.Height)
+	face, err := Normalise(picture.Grey(), size, p.eyes)
 	if err != nil {
 		return Face{}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -56,8 +56,9 @@ func (s Studio) Query(top int) Query {
 // check returns an error if the studio is too small to train on, or has too many portraits.
 func (s Studio) check() error {
 	const mostShots = letters * letters
+	mostPeople := MaxImages / max(s.Shots, 1) // divide, since People*Shots could overflow
 	tooFew := s.People < 2 || s.Shots < 2
-	tooMany := s.Shots > mostShots || s.People > MaxImages/max(s.Shots, 1) // divide, since People*Shots could overflow
+	tooMany := s.Shots > mostShots || s.People > mostPeople
 	if tooFew || tooMany {
 		return fmt.Errorf("cannot draw %d people in %d shots: "+
 			"ask for 2 or more people, 2 to %d shots and at most %d images", s.People, s.Shots, mostShots, MaxImages)
@@ -81,7 +82,7 @@ func (s Studio) Faces(ctx context.Context) (Faces, error) {
 }
 
 // Demonstrate runs the whole pipeline in memory. It trains on pairs drawn from all the portraits, and answers
-// [Studio.Query] by the MAP distances.
+// [Studio.Query] by the maximum a posteriori (MAP) distances.
 func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identification, err error) {
 	faces, err := s.Faces(ctx)
 	if err != nil {
@@ -94,10 +95,11 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 	return e.recognise(ctx, faces, pairs, cutoff, s.Query(top))
 }
 
-// drawPairs picks the pairs to train on, and the cutoff. Unlike [Split.drawPairs], it follows CSU's defaults for both
-// unless the studio is too small.
+// drawPairs picks the pairs to train on, and the cutoff: the percentage of the eigenvectors to keep. It uses
+// DefaultDifferences pairs of each kind and DefaultCutoff, unless the studio is too small for them.
 func (s Studio) drawPairs() (pairs Pairs, cutoff float64, err error) {
-	mostDirections := s.People * (s.Shots - 1) // a person's shots differ in only Shots-1 directions
+	// The differences between one person's shots span at most Shots-1 independent directions.
+	mostDirections := s.People * (s.Shots - 1)
 	count := min(DefaultDifferences, max(mostDirections, MinDifferences))
 	pairs, err = DrawPairs(s.List(), count, s.Seed)
 	if err != nil {
@@ -105,7 +107,7 @@ func (s Studio) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	}
 	// Random pairs often span fewer directions than there are pairs, and Train needs more directions than it keeps.
 	spanned := pairs.directions()
-	afterCentring := spanned - 1 // at worst
+	afterCentring := spanned - 1 // subtracting the mean difference can take one direction away
 	if afterCentring > Kept(count, DefaultCutoff) {
 		return pairs, DefaultCutoff, nil
 	}

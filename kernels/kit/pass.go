@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel"
 
 // Pass runs one stage of a computation. It starts spes SPEs. Those whose ID is less than workers call control, and
 // the others stay idle. The PPE starts each worker by writing a word to its mailbox, and waits for a word in reply.
-// The returned region is extended to cover the PPE's whole time in Pass.
+// Pass returns the timed region, padded with idle time to cover the PPE's whole time in the call.
 //
 // The workers must not poll each other's data in main memory: see [cellmodel.SPE.RunAhead].
 func Pass(ppe *cellmodel.PPE, spes, workers int, control func(*cellmodel.SPE)) cellmodel.Region {
@@ -19,11 +19,11 @@ func Pass(ppe *cellmodel.PPE, spes, workers int, control func(*cellmodel.SPE)) c
 		control(spe)
 		spe.WriteMailbox(signal)
 	})
-	for spe := range workers {
-		ppe.WriteMailbox(spe, signal)
+	for id := range workers {
+		ppe.WriteMailbox(id, signal)
 	}
-	for spe := range workers {
-		ppe.ReadMailbox(spe)
+	for id := range workers {
+		ppe.ReadMailbox(id)
 	}
 	region := ppe.Join(job)
 	return region.Lasting(ppe.Now() - start)

@@ -17,6 +17,11 @@ const (
 	Middle = 397
 	// Twist is the last row of the recurrence's matrix.
 	Twist = 0x9908b0df
+	// TemperU, TemperS, TemperT and TemperL are the lengths of the tempering's four shifts, in bits.
+	TemperU = 11
+	TemperS = 7
+	TemperT = 15
+	TemperL = 18
 	// TemperB and TemperC mask the tempering's two left shifts.
 	TemperB, TemperC = 0x9d2c5680, 0xefc60000
 	// DefaultSeed is the default seed of the authors' code and of C++'s std::mt19937.
@@ -171,10 +176,10 @@ func recur(first, next, middle uint32) uint32 {
 	return middle ^ (joined >> 1) ^ (ifOdd & Twist)
 }
 
-// temper turns a word of the state into an output. The shifts are MT19937's u, s, t and l.
+// temper turns a word of the state into an output.
 func temper(y uint32) uint32 {
-	y ^= y >> 11
-	y ^= (y << 7) & TemperB
-	y ^= (y << 15) & TemperC
-	return y ^ (y >> 18)
+	y ^= y >> TemperU
+	y ^= (y << TemperS) & TemperB
+	y ^= (y << TemperT) & TemperC
+	return y ^ (y >> TemperL)
 }

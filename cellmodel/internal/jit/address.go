@@ -59,7 +59,8 @@ func (t *translator) loadScalar(r x86.Reg, s *spu.Step, o spu.Operand) {
 	t.loadSum(r, t.sumOf(t.read(s, o)))
 }
 
-// loadTarget puts the address that a branch or a hint names in rNext.
+// loadTarget emits code that puts the target of a branch or a hint in rNext. The target is total, wrapped to the local
+// store and rounded down to an instruction.
 func (t *translator) loadTarget(total sum) {
 	mask := t.addressMask &^ (isa.InstSize - 1)
 	if total.first == none {

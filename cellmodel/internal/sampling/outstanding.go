@@ -8,11 +8,11 @@ import (
 )
 
 // maxInFlight is how many of an SPE's latest commands are taken to be still in flight. It is the depth of a real MFC's
-// queue, which the SPE cannot run further ahead of. A machine with another depth is sampled with the same value.
+// queue: an SPE stalls if it issues more. A machine with another depth is sampled with the same value.
 const maxInFlight = 16
 
-// outstanding follows the commands that an SPE has not yet waited for. Commands
-// are numbered from 1.
+// outstanding tracks the DMA commands that an SPE has not yet waited for. Commands are numbered from 1. Each is either
+// simulated or skipped, and a skipped command may be replayed: simulated after all, later.
 type outstanding struct {
 	tags  uint32 // bit t is set if tag t has an outstanding command
 	count uint64 // the number of the latest command

@@ -20,7 +20,7 @@ func MT(style kit.Style, from *rng.MT) Generator {
 var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
-		x, out := b.Arg(), b.Arg()
+		state, out := b.Arg(), b.Arg()
 		// Most new words depend on the new word Block-Middle = 227 places earlier, but a trip of a pipelined loop
 		// cannot use what an earlier trip stores. So the block is computed in three loops of 208 words, fewer than 227.
 		// A trip does load an old word that the next trip replaces. That is safe, because a trip's stores wait for its
@@ -29,30 +29,29 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 		const upperBit = 1 << 31
 		b.Times(thirds, func() {
 			s.Each(b, Block/thirds, func() {
-				next := s.Load(b, 1, x)
-				current := s.Load(b, 0, x)
+				next := s.Load(b, 1, state)
+				current := s.Load(b, 0, state)
 				joined := b.Selb(next, current, b.Word(upperBit)) // current's top bit, and next's other bits
 				y := shiftRight(b, joined, 1)
 				twist := b.Word(rng.Twist)
 				isEven := b.Ceqi(b.Andi(next, 1), 0)
 				twistIfOdd := b.Andc(twist, isEven)
-				y = b.Xor(y, s.Load(b, rng.Middle, x))
+				y = b.Xor(y, s.Load(b, rng.Middle, state))
 				y = b.Xor(y, twistIfOdd)
-				s.Store(b, y, 0, x)
-				s.Store(b, y, Block, x)
+				s.Store(b, y, 0, state)
+				s.Store(b, y, Block, state)
 
 				s.Store(b, temper(b, y), 0, out)
-				s.Next(b, 1, x, out)
+				s.Next(b, 1, state, out)
 			})
 		})
 	})
 })
 
-// temper turns a word of the Twister's state into its output, as package rng does. The shifts are MT19937's u, s, t
-// and l.
+// temper turns a word of the Twister's state into its output, as package rng does.
 func temper(b *asm.Builder, y asm.Reg) asm.Reg {
-	y = b.Xor(y, shiftRight(b, y, 11))
-	y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
-	y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
-	return b.Xor(y, shiftRight(b, y, 18))
+	y = b.Xor(y, shiftRight(b, y, rng.TemperU))
+	y = b.Xor(y, b.And(b.Shli(y, rng.TemperS), b.Word(rng.TemperB)))
+	y = b.Xor(y, b.And(b.Shli(y, rng.TemperT), b.Word(rng.TemperC)))
+	return b.Xor(y, shiftRight(b, y, rng.TemperL))
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A converter lets the slides' loops, which need split data, work on HPEC's interleaved samples. The slides show no
-// such code. It is a fitted shape: plain vector loops on the way in and out match the times that the slides report.
+// A converter is a [convolver] that runs the slides' loops on HPEC's interleaved samples. Those loops need split data:
+// one plane of real parts and one of imaginary parts. The slides do not show how they convert. Plain vector loops on
+// the way in and out were chosen because they match the reported times: see "conversion" in docs/kernels/tdfir.md.
 type converter struct {
 	slides
 	splitIn, splitTaps, splitOut buffer
@@ -21,11 +22,18 @@ func newConverter(s slides) *converter {
 	in := split.newPadded(s.spe, count, s.samples, anyTag)
 	taps := split.newPlanes(s.spe, count, s.taps, anyTag)
 	out := split.newPlanes(s.spe, count, s.written(), anyTag)
-	return &converter{slides: s, splitIn: in.at(0, zerosBefore), splitTaps: taps.at(0, 0), splitOut: out.at(0, 0)}
+	const step = 0 // selects that one buffer
+	return &converter{
+		slides:    s,
+		splitIn:   in.at(step, zerosBefore),
+		splitTaps: taps.at(step, 0),
+		splitOut:  out.at(step, 0),
+	}
 }
 
 func (c *converter) begin(buffer) { c.slides.begin(c.splitOut) }
 
+// add splits a block's samples and taps, and adds the block to the split sums.
 func (c *converter) add(_, in, taps buffer) {
 	c.spe.Call(splitSamples(), in[bothParts], c.splitIn[realPart], c.splitIn[imagPart], c.samples/lanes)
 	c.spe.Call(splitSamples(), taps[bothParts], c.splitTaps[realPart], c.splitTaps[imagPart], c.taps/lanes)

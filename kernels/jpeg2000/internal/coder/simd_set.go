@@ -21,25 +21,32 @@ func setOf(m mask) set { return set(spu.Gather(m)[0]) }
 func (s set) mask() mask { return spu.Maskb(int(s)) }
 
 // first returns the place in the scan of a set's first coefficient.
-func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - (32 - tileArea) }
+func (s set) first() int {
+	const unusedBits = 32 - tileArea // at the top of the word
+	return bits.LeadingZeros32(uint32(s)) - unusedBits
+}
 
 // nowhere is the result of [set.first] for an empty set.
 const nowhere = tileArea
 
+// placeMask changes no place within a tile. Applied to a shift count, it lets the compiler omit its check of the count.
+const placeMask = tileArea - 1
+
 // setAt returns the set that has only the given place in the scan.
 func setAt(place int) set {
 	const first set = 1 << (tileArea - 1)
-	return first >> (place & 15)
+	return first >> (place & placeMask)
 }
 
 // setAfter returns the set of all places after the given one.
 func setAfter(place int) set {
 	const allButFirst = wholeTile >> 1
-	return allButFirst >> (place & 15)
+	return allButFirst >> (place & placeMask)
 }
 
 // symbolAt returns a word whose lowest byte is the symbol at a place in the scan.
 func symbolAt(symbols vector, place int) uint32 {
-	const lowestByte = 3 // the index of the first word's lowest byte
-	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-lowestByte))[0]
+	const lowestByte = 3                               // the index of the first word's lowest byte
+	rotated := spu.Rlqwbyte(symbols, place-lowestByte) // left, by whole bytes
+	return spu.Cast[spu.Uint4](rotated)[0]
 }

@@ -21,7 +21,8 @@ const (
 	vertical   = 1
 )
 
-// Directions returns the number of frames that a picture of this kind is predicted from.
+// Directions returns the number of frames that a picture of this kind is predicted from: 0 for I, 1 for P
+// and 2 for B.
 func (k Kind) Directions() int { return int(k - I) }
 
 // A Coding holds the parameters from the headers that a picture's slices are decoded with. It has only numbers of fixed
@@ -54,5 +55,5 @@ func (c *Coding) Reach(direction int) int {
 	if c.FrameOnly == 0 {
 		samples *= fieldStep // the vector may count the rows of a field
 	}
-	return (samples + Side - 1) / Side
+	return (samples + Side - 1) / Side // rounded up by hand, since code for the SPU cannot import package round
 }

@@ -27,12 +27,13 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 		countMask    = 63               // covers every shift count of a doubleword
 	)
 	dropped := uint(max(bits.Len64(y)-divisorBits, 0)) // the low bits of y that every round ignores
-	leading := uint32(y >> (dropped & countMask))
-	leading += min(uint32(dropped), 1) // adds 1 if any bits were dropped, so that no round overestimates
+	yLeading := uint32(y >> (dropped & countMask))
+	yLeading += min(uint32(dropped), 1) // adds 1 if any bits were dropped, so that no round overestimates
 	for x >= y {
 		xExcess := uint(max(bits.Len64(x)-dividendBits, 0))
 		shift := max(xExcess, dropped) // the low bits of x that this round ignores
-		part := uint32(x>>(shift&countMask)) / max(leading, 1)
+		xLeading := uint32(x >> (shift & countMask))
+		part := xLeading / max(yLeading, 1)
 		multiple := uint64(max(part, 1)) << ((shift - dropped) & countMask) // at least 1, since x >= y
 		quotient += multiple
 		x -= multiple * y
@@ -47,5 +48,7 @@ func DivideInt64(x, y int64) (quotient, remainder int64) {
 	yMagnitude := uint64((y ^ ySign) - ySign)
 	q, r := DivideUint64(xMagnitude, yMagnitude)
 	qSign := xSign ^ ySign
-	return (int64(q) ^ qSign) - qSign, (int64(r) ^ xSign) - xSign
+	quotient = (int64(q) ^ qSign) - qSign
+	remainder = (int64(r) ^ xSign) - xSign // it has the sign of x, as in Go
+	return quotient, remainder
 }

@@ -13,6 +13,8 @@ func PrintFloat32(f float32) {
 	printFloat(negative, fraction, exponent, singleFractionBits, singleBias)
 }
 
+// PrintFloat64 prints f in Go's format %g.
+//
 //go:noinline
 func PrintFloat64(f float64) {
 	switch {
@@ -95,7 +97,8 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		gapBits = 2
 		gap     = 1 << gapBits
 	)
-	rest, unit := natural{uint32(m << gapBits), uint32(m >> (32 - gapBits))}, natural{gap}
+	low, high := uint32(m<<gapBits), uint32(m>>(32-gapBits)) // the two words of m*gap
+	rest, unit := natural{low, high}, natural{gap}
 	below, above := natural{gap / 2}, natural{gap / 2}
 	if gapBelowIsHalf {
 		below[0] = gap / 4
@@ -121,11 +124,12 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		sum.add(&above, plus)
 		return sum.compare(&unit) >= margin
 	}
-	// Scale the number to below 1. The loop after this one generates a digit in each trip.
+	// Scale the number to below 1.
 	for canRoundUp() {
 		unit.multiply(10)
 		d.point++
 	}
+	// Generate the digits, most significant first.
 	for {
 		scale(10)
 		var digit byte
@@ -137,10 +141,11 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		down := below.compare(&rest) >= margin
 		up := canRoundUp()
 		if down && up {
+			// Either would do, so round to nearest, with ties to even.
 			rest.multiply(2)
-			overHalf := rest.compare(&unit) // 0 for a tie
+			overHalf := rest.compare(&unit) // 1 if the rest is over half a unit, 0 if it is half, and -1 if under
 			odd := int(digit & 1)
-			up = overHalf+odd > 0 // round to nearest, with ties to even
+			up = overHalf+odd > 0 // over half, or exactly half with an odd digit
 		}
 		if up {
 			digit++
