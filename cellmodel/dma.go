@@ -97,14 +97,15 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c) // until the command is waited for, a conflicting use of its buffer is a race
-	case s.chip.isRegister(ea, size): // fast mode has no word to put there, and treats a get no differently
-		s.chip.needData(putsInRegister)
+	case s.chip.isRegister(ea, size):
+		s.chip.needData(reachesRegister)
 	}
 	s.dma.Issue(c)
 }
 
-// putsInRegister says why fast mode refuses a put to an SPE's register: the word can change what that SPE does.
-const putsInRegister = "it puts a word from the local store in a register"
+// reachesRegister says why fast mode refuses a transfer to or from an SPE's register. Fast mode keeps no data in the
+// local store, and a word that is put in a register can change what the receiving SPE does.
+const reachesRegister = "it transfers a word between the local store and a register"
 
 // isRegister reports whether the size bytes at ea are a signal or mailbox register of an SPE.
 func (c *Chip) isRegister(ea EA, size int) bool {

@@ -86,7 +86,7 @@ func (s *SPE) GetList(ls LS, l *List, tag Tag) {
 // PutList starts a command that scatters a buffer to a list's pieces.
 func (s *SPE) PutList(ls LS, l *List, tag Tag) {
 	if l.hasRegister {
-		s.chip.needData(putsInRegister)
+		s.chip.needData(reachesRegister)
 	}
 	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.size(), tag, noWord)
 }

@@ -11,8 +11,9 @@ import (
 //
 // The output is every range of main memory that the kernel reads with [cellmodel.Get], and each range is corrupted
 // just before it is read. The first half of a range, rounded down to whole 128-byte lines, is left intact, so that
-// a Verify that checks only the start of the output fails the test. All the ranges are corrupted in one run, so a
-// Verify that checks only one of several ranges passes it.
+// a Verify that checks only the start of the output fails the test. All the ranges are corrupted in one run, because
+// a single range need not affect the answer: a lossless encoder, for one, reads statistics that it does not use. So a
+// Verify that checks only one of several ranges passes the test.
 func Corrupted(t testing.TB, e kernels.Experiment) {
 	t.Helper()
 	_, problem, err := kernels.Prepare(e, kernels.Options{})
