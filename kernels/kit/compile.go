@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -35,7 +36,7 @@ type Shapes map[string][]int
 
 // CompileOblivious compiles the functions that shapes names, as [Compile] does. The caller promises that the functions
 // are data-oblivious: their times depend only on their shape arguments. They must also return nothing, and must not
-// fault whatever their buffers contain.
+// fault whatever their buffers contain. A position that its function does not have makes that routine a failed one.
 //
 // Fast mode can then time the routines without data, as it times routines from [asm.Build]. The compiler cannot
 // prove the promise itself, because the code that it emits branches on checks of addresses and bounds.
@@ -44,12 +45,28 @@ func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) Pro
 	names := slices.Sorted(maps.Keys(shapes))
 	program := Compile(source, options, names...)
 	for name, r := range program {
-		r.DataDependent = false
-		r.BranchesOnData = false
-		r.Shapes = make([]bool, len(r.Shapes)) // one for each argument
-		for position := range r.Shapes {
-			r.Shapes[position] = slices.Contains(shapes[name], position)
+		if r.Err() != nil {
+			continue
+		}
+		if err := markOblivious(r, shapes[name]); err != nil {
+			program[name] = asm.Failed(name, err)
 		}
 	}
 	return program
+}
+
+// markOblivious records that r's time depends only on the arguments at the given positions.
+func markOblivious(r *asm.Routine, positions []int) error {
+	arguments := len(r.Shapes)
+	r.DataDependent = false
+	r.BranchesOnData = false
+	r.Shapes = make([]bool, arguments)
+	for _, position := range positions {
+		if position < 0 || position >= arguments {
+			return fmt.Errorf("%s has %d arguments, counted from 0, so argument %d cannot be a shape",
+				r.Name, arguments, position)
+		}
+		r.Shapes[position] = true
+	}
+	return nil
 }
