@@ -39,6 +39,9 @@ func (c *compareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	for _, metric := range reports.UnpublishedMetrics(c.Filter) {
+		e.messagef("%s: warning: no published number has the metric %q\n", e.program, metric)
+	}
 	parts, file, err := c.changes()
 	if err != nil {
 		return err

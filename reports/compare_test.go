@@ -162,6 +162,7 @@ func TestSelectRefusesAMistypedWordInAList(t *testing.T) {
 		"gemm/case=atb,forward":      "use one of ab, atb, atx", // forward is a case of fft
 		"gemm/spes=1,6..2":           `"6..2" is not a rising range`,
 		"cellss/task=117.47us,short": `there is no task "short"`,
+		"gemm/spes=/case=atb":        `"spes=" has no value`,
 	} {
 		_, err := Select(filter)
 		if err == nil || !strings.Contains(err.Error(), want) {

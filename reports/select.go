@@ -18,15 +18,15 @@ import (
 //
 // A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
 // nothing, but it is an error if a whole part leaves no row. It is also an error to list a word that is neither
-// published nor a valid value of its key, except in a list of metrics.
+// published nor a valid value of its key, except in a list of metrics; see [UnpublishedMetrics].
 func Select(filter string) ([]data.Row, error) {
 	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
 	rows := publishedRows(suite)
-	for _, part := range kernels.SplitParts(strings.ReplaceAll(filter, " ", "")) {
-		c, err := conditionOf(part)
-		if err != nil {
-			return nil, err
-		}
+	conditions, err := parseFilter(filter)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range conditions {
 		rows, err = c.narrow(rows)
 		if err != nil {
 			return nil, err
@@ -52,6 +52,24 @@ type condition struct {
 	text   string // the part, for error messages
 	key    string
 	values []string // with the ranges expanded
+}
+
+// parseFilter returns a condition for each part of a filter.
+func parseFilter(filter string) (conditions []condition, err error) {
+	filter = strings.ReplaceAll(filter, " ", "")
+	for text := range strings.SplitSeq(filter, "/") {
+		if strings.HasSuffix(text, "=") { // as a kernels.Part, this would look like a kernel's name
+			return nil, fmt.Errorf("%q has no value; give one, or leave the part out", text)
+		}
+	}
+	for _, part := range kernels.SplitParts(filter) {
+		c, err := conditionOf(part)
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, c)
+	}
+	return conditions, nil
 }
 
 // conditionOf reads one part of a filter.

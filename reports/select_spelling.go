@@ -20,16 +20,39 @@ func (c condition) checkSpelling(suite bench.Suite) error {
 	if c.key == "metric" {
 		return nil
 	}
-	for _, word := range c.values {
-		if word == "" || word == "all" || isNumber(word) { // a stray comma gives ""
-			continue
-		}
+	for _, word := range c.words() {
 		known := knownValues(suite, c.key)
 		if !slices.Contains(known, word) && !accepts(suite, c.key, word) {
 			return fmt.Errorf("there is no %s %q; %s", c.key, word, suggest.OneOf(word, known))
 		}
 	}
 	return nil
+}
+
+// UnpublishedMetrics returns the metrics that a filter lists, but that no published row of any kernel has. Each is
+// either mistyped or a real metric that no paper gives. The filter must be one that [Select] accepts.
+func UnpublishedMetrics(filter string) (metrics []string) {
+	published := rowValues(data.Published(), "metric")
+	conditions, _ := parseFilter(filter) // Select reports the error
+	for _, c := range conditions {
+		if c.key != "metric" {
+			continue
+		}
+		for _, word := range c.words() {
+			if !slices.Contains(published, word) {
+				metrics = append(metrics, word)
+			}
+		}
+	}
+	return metrics
+}
+
+// words returns the values of c that can be misspelt: all but numbers, "all", and the empty value that a stray comma
+// gives.
+func (c condition) words() []string {
+	return slices.DeleteFunc(slices.Clone(c.values), func(value string) bool {
+		return value == "" || value == "all" || isNumber(value)
+	})
 }
 
 func isNumber(text string) bool {
