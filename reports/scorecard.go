@@ -26,7 +26,8 @@ type scorecardFindings struct {
 	Errors    table.Table // by study and role
 	Plot      plots.Grid  // has no figures if there is nothing to draw
 
-	// Predicted scores all the published rows of role [data.Predict]. The next three fields divide them into groups.
+	// A published row is one number in package data. Predicted scores all those of role [data.Predict], and the next
+	// three fields divide them into groups.
 	Predicted   Score
 	Rescaled    int   // how many only repeat a fitted experiment on another number of SPEs
 	Sums        int   // how many of the others are times of the face recogniser (bic), which add up fitted parts
@@ -133,8 +134,8 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 }
 
 // scorecardPlot plots the modelled values against the published values. A second panel shows the errors, which are
-// too small to see on the first panel's logarithmic axes. Only the first panel has the suspect rows and the lower
-// bounds.
+// too small to see on the first panel's logarithmic axes. Only the first panel has the lower bounds, and
+// the rows that the model is not expected to match.
 func scorecardPlot(all []Comparison) plots.Grid {
 	publishedAxis := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
 	valuePanel := plots.Scatter{

@@ -248,6 +248,7 @@ func (f *Function) LibraryCall(code, service int, args *Symbol) {
 func (f *Function) finish() {
 	f.blocks = append(f.blocks, f.outOfLine...)
 	f.removeDeadCode()
+	// Every argument counts as a shape, on which the time may depend, unless findShapes shows otherwise.
 	f.shapes = slices.Repeat([]bool{true}, len(f.args))
 	if f.frame.entry {
 		f.findShapes()

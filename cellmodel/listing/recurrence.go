@@ -5,10 +5,10 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // A recurrence describes a loop's longest chain of dependencies from one trip to the next.
 type recurrence struct {
 	cycles float64 // per trip
-	// The chain passes to the next trip in a register, or if inMemory, from a store to a load.
+	// inMemory is set if the chain passes to the next trip from a store to a load, and not in a register.
 	inMemory bool
-	register uint8 // unless inMemory is set, the register
-	load     int   // if inMemory is set, the index of the load
+	register uint8 // unless inMemory is set, the register that carries the chain
+	load     int   // if inMemory is set, the load's index in its routine
 	// partialOverlap matters only if inMemory is set. It says that the load and the store have different addresses
 	// within one quadword, so that only some trips share a quadword.
 	partialOverlap bool
@@ -110,7 +110,7 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	d := a.scheduleTrips(r, trip, 2*trips)
 	measured := trips * len(trip) // the number of nodes after the warm-up
 	firstMeasured := len(d.nodes) - measured
-	a.work += measured
+	a.work += measured // counts towards maxWork
 
 	// Find the step whose start time grew the most over the measured trips. That step is on the chain, or waits for it.
 	slowest := noNode // the step's node in the last trip

@@ -13,7 +13,8 @@ type Pool[T any] struct{ buffers sync.Pool }
 // the whole vectors counted from its start do not straddle two lines.
 const leastLength = 1 << 13
 
-// Get returns a buffer of at least n elements, whose contents are arbitrary.
+// Get returns a buffer of at least n elements, whose contents are arbitrary. It is a pointer so that Put need not
+// allocate one for the sync.Pool.
 func (p *Pool[T]) Get(n int) *[]T {
 	buffer, ok := p.buffers.Get().(*[]T)
 	if !ok || len(*buffer) < n {

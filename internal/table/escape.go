@@ -30,7 +30,7 @@ func Spans(text string) []string {
 }
 
 // markup matches the characters that may mean something in Markdown.
-var markup = regexp.MustCompile("[\\\\*_<>\\[\\]&~$`]")
+var markup = regexp.MustCompile("[" + regexp.QuoteMeta("\\*_<>[]&~$`") + "]")
 
 // Markdown escapes the Markdown syntax in a line of text, except that spans in backquotes remain code.
 func Markdown(text string) string {
@@ -46,7 +46,8 @@ func Markdown(text string) string {
 	return out.String()
 }
 
-// escapeFormula puts an apostrophe before a cell that starts as a formula does, unless it is a number such as -1.
+// escapeFormula puts an apostrophe before a cell that a spreadsheet could run as a formula, so that it is shown as
+// text. A number such as -1 is left alone.
 func escapeFormula(cell string) string {
 	_, err := strconv.ParseFloat(cell, 64)
 	isNumber := err == nil

@@ -47,7 +47,7 @@ import (
 // A Plan is safe for concurrent use.
 type Plan struct {
 	n      int
-	whole  [directions]wholeFunc // by direction, for a size that needs no passes
+	whole  [directions]wholeFunc // by direction, if one straight-line routine does the whole transform
 	passes *passes               // nil if whole is set
 }
 
@@ -67,7 +67,7 @@ func newPlan(n, threads int, level simd.Level) (*Plan, error) {
 			return &Plan{n: n, whole: whole}, nil
 		}
 	}
-	// The portable routines alone can factorise every size that is not whole, so the list is never empty.
+	// The portable routines alone can factorise every size that gets here, so the list is never empty.
 	cheapest := factorisations(n, sets)[0]
 	return &Plan{n: n, passes: newPasses(n, threads, cheapest)}, nil
 }

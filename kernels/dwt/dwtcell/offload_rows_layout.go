@@ -2,7 +2,8 @@ package dwtcell
 
 import "github.com/cellbench/cellbench/cellmodel"
 
-// This file locates a rowPass's current strip of a row, in the local store and in main memory.
+// This file locates a rowPass's current strip of a row, in the local store and in main memory. A strip is a range of
+// columns that starts at an even one. A line is the 128 aligned bytes that DMA moves most efficiently.
 
 // A localRow gives the place in the local store of each column of a row.
 type localRow struct {
@@ -13,21 +14,23 @@ type localRow struct {
 // at returns the address of column x.
 func (r localRow) at(x int) cellmodel.LS { return r.origin[parityOf(x)] + halve(x)*r.stride }
 
-// samplesAt returns the layout of the strip in a buffer when it is samples, in the order of their columns.
+// samplesAt returns the layout of a buffer that holds the strip as samples, in the order of their columns.
 func (p *rowPass) samplesAt(buffer cellmodel.LS) localRow {
 	origin := buffer + sampleMargin - p.strip.lo*word
 	return localRow{origin: [2]cellmodel.LS{origin, origin + word}, stride: 2 * word}
 }
 
-// bandsAt returns the layout of the strip of row y in a buffer when it is two bands. Each band has half of the
-// buffer. It starts at the same offset within a line as it does in main memory, so that DMA can move whole lines.
+// bandsAt returns the layout of a buffer that holds the strip of row y as two bands: the even columns in the buffer's
+// first half, and the odd columns in its second. Each band starts at the same offset within a line as it does in main
+// memory, so that DMA can move whole lines.
 func (p *rowPass) bandsAt(buffer cellmodel.LS, y int) localRow {
 	r := localRow{stride: word}
 	for parity := range r.origin {
 		half := buffer + parity*p.rowBytes/2
-		offset := int(p.coefficient(p.plane, p.strip.lo+parity, y) % line)
-		stripStart := half + bandMargin + offset
-		wordsBefore := p.strip.lo / 2 // in the band, before the strip
+		firstColumn := p.strip.lo + parity
+		offsetInLine := int(p.coefficient(p.plane, firstColumn, y) % line)
+		stripStart := half + bandMargin + offsetInLine
+		wordsBefore := halve(firstColumn) // in the band, before the strip
 		r.origin[parity] = stripStart - wordsBefore*word
 	}
 	return r

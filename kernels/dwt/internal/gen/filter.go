@@ -100,8 +100,9 @@ const (
 	horizontal
 )
 
-// cascade takes the pair (t, u) through the steps, and returns the finished pair. previous is given step i's u, and
-// returns in a new register the u that the step had for the preceding pair.
+// cascade takes a pair of neighbouring samples through all the lifting steps, and returns a finished pair. Each step
+// updates t from the samples on either side of it: u, and the u that the same step had for the preceding pair.
+// previous is given step i's u, and returns that earlier u in a new register.
 func (r *routine) cascade(along axis, t, u vec, previous func(i int, u vec) vec) (vec, vec) {
 	for i, lift := range r.steps {
 		before := previous(i, u)

@@ -23,17 +23,21 @@ var laneColumns = sync.OnceValue(func() operand.Mem {
 // float32. The only running sums are u and v, the output's column and row. They are whole numbers, so no rounding
 // error accumulates.
 func (r *routine) locateCompact() stage {
-	entry := func(array string, i int) vec {
-		return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), singleSize*i))
+	// entry broadcasts element i of the array that a parameter points to.
+	entry := func(param string, i int) vec {
+		array := avogen.Arg(param)
+		return r.op(build.VBROADCASTSS, avogen.At(array, singleSize*i))
 	}
 	matrix := func(row, column int) vec { return entry("m", matrixColumns*row+column) }
-	firstU := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", uColumn))) // u in a row's first vector
-	v := r.keep(entry("corner", vColumn))
+	left := entry("corner", uColumn)
+	firstU := r.keep(r.op(build.VADDPS, laneColumns(), left)) // u in a row's first vector
+	v := r.keep(entry("corner", vColumn))                     // of the next row to start
 	one := r.keep(r.float32(1))
 	pixelsPerVector := float32(r.Lanes(singleSize))
 	uStep := r.keep(r.float32(pixelsPerVector))
 	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
 	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
+	// slopes has the growth of xh, yh and w from one output column to the next.
 	slopes := [...]vec{matrix(xRow, uColumn), matrix(yRow, uColumn), matrix(wRow, uColumn)}
 	u := r.Vec()
 	rowTerms := r.Vecs(len(slopes)) // xh, yh and w where u is 0
@@ -43,7 +47,8 @@ func (r *routine) locateCompact() stage {
 			build.VFMADD231PS(v, matrix(i, vColumn), term)
 		}
 		thisRow := r.op(build.VMOVUPS, v)
-		build.VMOVUPS(r.op(build.VADDPS, one, thisRow), v)
+		nextRow := r.op(build.VADDPS, one, thisRow)
+		build.VMOVUPS(nextRow, v)
 		build.VMOVUPS(firstU, u)
 	}
 	return stage{startRow: startRow, run: func(slot func(int) operand.Mem) {
@@ -53,9 +58,9 @@ func (r *routine) locateCompact() stage {
 			return h
 		}
 		w := project(wRow)
-		var whole [2]vec
+		var whole [2]vec // the whole parts of the source position's x and y
 		for axis := range whole {
-			position := r.op(build.VDIVPS, w, project(axis))
+			position := r.op(build.VDIVPS, w, project(axis)) // xh/w or yh/w: the divisor comes first
 			whole[axis] = r.floor(position)
 			fraction := r.op(build.VSUBPS, whole[axis], position)
 			build.VMOVUPS(fraction, slot(fractions+axis))
