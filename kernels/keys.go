@@ -69,9 +69,9 @@ func (key Key) check(value string) (string, error) {
 
 // Keys lists the experiment's keys, in the order of its name. The key "case", if there is one, comes first.
 func (e Experiment) Keys() []Key {
-	const common = 5 // case, variant, spes, machine and memory
+	const standardKeys = 5 // at most case, variant, spes or threads, machine and memory
 	k := e.Kernel
-	keys := make([]Key, 0, common+len(k.Keys))
+	keys := make([]Key, 0, standardKeys+len(k.Keys))
 	if k.Cases != nil {
 		keys = append(keys, k.caseKey())
 	}
@@ -104,7 +104,7 @@ func (k *Kernel) caseKey() Key {
 }
 
 // variantKey returns the key "variant" for the experiment's machine. Its Values are empty if the kernel has no
-// variants.
+// variants. The default follows the rules at [Kernel.DefaultVariant] and [Kernel.HostVariants].
 func (e Experiment) variantKey() Key {
 	k := e.Kernel
 	key := Key{Name: "variant", Meaning: "which code", Values: k.Variants}

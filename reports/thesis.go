@@ -61,8 +61,9 @@ func (s *section) speedUpCells(work, problem string, metrics thesisTime) []strin
 	return []string{work, table.Exact(stated) + "x", table.Seconds(pentium), speedUp("unrolled"), speedUp("tuned")}
 }
 
-// A stagger shows how much the agreement of some rows depends on a fitted rule: that the SPE threads start one after
-// another rather than all at once. The rule was fitted to the matrix-vector product Aᵀx on four and six SPEs.
+// A stagger shows how much the model's agreement with some published rows depends on a fitted rule: that the SPE
+// threads start one after another rather than all at once. The rule was fitted to the matrix-vector product Aᵀx on
+// four and six SPEs.
 type stagger struct {
 	Count         int    // the number of rows
 	With, Without string // the range of the rows' errors, with the rule and without the rule

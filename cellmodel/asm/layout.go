@@ -18,8 +18,9 @@ type layout struct {
 	calleeAt map[*Routine]int // the address of each routine that is called
 }
 
-// layOut puts the blocks one after another. The SPU issues two instructions together only if they start on an 8-byte
-// boundary, so layOut aligns each full bundle and each block.
+// layOut puts the blocks one after another. The SPU can issue two instructions in a cycle, one to its even pipe and one
+// to its odd pipe, but only if they start on an 8-byte boundary. So layOut aligns each such pair (a full bundle), and
+// each block.
 func (p *program) layOut() *layout {
 	l := &layout{program: p, branches: map[*Label]int{}, calleeAt: map[*Routine]int{}}
 	for _, block := range p.blocks {
@@ -54,9 +55,9 @@ func (l *layout) add(b bundle) {
 	}
 }
 
-// align pads the code to an 8-byte boundary. The padding is a no-op for the pipe that the last instruction leaves idle
-// (nop for the even pipe, lnop for the odd), so the two issue together and the padding takes no time. A single-issue
-// chip gets no padding.
+// align pads the code to an 8-byte boundary. After an ordinary instruction, the padding is a no-op for the pipe that
+// it leaves idle (nop for the even pipe, lnop for the odd), so the two issue together and the padding takes no time.
+// A single-issue chip gets no padding.
 func (l *layout) align() {
 	n := len(l.code)
 	aligned := n%2 == 0 // an instruction has 4 bytes

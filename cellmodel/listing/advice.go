@@ -2,13 +2,14 @@ package listing
 
 import "fmt"
 
-// A timedPath is a steady trip of a loop, or the straight pass through a routine, with its timing.
+// A timedPath is a run of instructions with its timing. It is either a trip (iteration) of a loop in its steady state,
+// or the straight pass, which runs each instruction of a routine once, in order of address.
 type timedPath struct {
 	steps  []step
-	issues []Issue // one for each step
+	issues []Issue // when each step issued
 	cycles float64
 	unit   string         // follows the number of cycles in a message, such as "per trip"
-	retime func() float64 // times the path again, with any edits that the tracer now has
+	retime func() float64 // times the path again, with the instructions that tracer.replace has changed
 }
 
 // advise adds a piece of advice about instruction i of r.
@@ -50,10 +51,8 @@ func (a *analysis) straightPass(r *Routine) timedPath {
 	pass := r.straight(0, len(r.insts))
 	retime := func() float64 {
 		a.work += len(pass)
-		a.tracer.reset()
-		retimed := a.tracer.follow(r, pass)
-		last := retimed[len(retimed)-1]
-		return float64(last.Cycle + 1)
+		_, cycles := a.timeOnce(r, pass)
+		return float64(cycles)
 	}
 	return timedPath{steps: pass, issues: issues, cycles: float64(r.Cycles), unit: "straight through", retime: retime}
 }

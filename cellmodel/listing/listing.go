@@ -140,12 +140,21 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))
 	a.tracer.load(r)
-	a.tracer.reset()
-	for i, issue := range a.tracer.follow(r, pass) {
+	issues, cycles := a.timeOnce(r, pass)
+	for i, issue := range issues {
 		r.Lines[i].Issue = issue
-		r.Cycles = issue.Cycle + 1
 	}
+	r.Cycles = cycles
 	a.findLoops(r)
 	a.adviseOutsideLoops(r)
 	slices.SortStableFunc(r.Advice, func(x, y Advice) int { return cmp.Compare(x.Address, y.Address) })
+}
+
+// timeOnce follows a path from an empty pipeline. It returns the issue of each step, as [tracer.follow] does, and the
+// cycles up to and including the last issue. The path must not be empty.
+func (a *analysis) timeOnce(r *Routine, path []step) (issues []Issue, cycles int64) {
+	a.tracer.reset()
+	issues = a.tracer.follow(r, path)
+	last := issues[len(issues)-1]
+	return issues, last.Cycle + 1
 }

@@ -8,7 +8,8 @@ type Data interface{ Number | Vector }
 // address in the lower one.
 type ListElement = uint64
 
-// The opcodes of the MFC, which is the SPU's DMA engine, and the bits that modify them.
+// The opcodes of the MFC, which is the SPU's DMA engine, and the bits that modify them, as the Cell Broadband Engine
+// Architecture defines them.
 const (
 	putCommand = 0x20
 	getCommand = 0x40
@@ -19,7 +20,8 @@ const (
 
 // MfcGet starts a DMA transfer that fills ls, in the local store, from the effective (main memory) address ea. The tag,
 // from 0 to 31, names the group of commands that the program later waits for. As on the chip, the size of ls must be 1,
-// 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB, and both addresses must be aligned to match.
+// 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB. Both addresses must be multiples of the size, or of 16 if it is
+// larger, and their lowest four bits must be equal.
 func MfcGet[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand) }
 
 // MfcGetf is like MfcGet, with a fence: the transfer waits for the earlier commands that have the same tag.
@@ -28,7 +30,7 @@ func MfcGetf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, ge
 // MfcGetb is like MfcGetf, with a barrier: later commands with the same tag also wait for those earlier commands.
 func MfcGetb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand|barrierBit) }
 
-// MfcGetl is like MfcGet, for a list of transfers. Only the upper word of ea is used.
+// MfcGetl is like MfcGet, for a list of transfers. Only the upper word of ea is used: the list gives the lower words.
 func MfcGetl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
 	transfer(ls, ea, list, tag, getCommand|listBit)
 }
@@ -42,7 +44,7 @@ func MfcPutf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, pu
 // MfcPutb is like MfcPut, with a barrier; see MfcGetb.
 func MfcPutb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand|barrierBit) }
 
-// MfcPutl is like MfcPut, for a list of transfers. Only the upper word of ea is used.
+// MfcPutl is like MfcPut, for a list of transfers; see MfcGetl.
 func MfcPutl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
 	transfer(ls, ea, list, tag, putCommand|listBit)
 }

@@ -49,7 +49,8 @@ func (d dtype) parts() (part dtype, count int) {
 
 // dtypeOf returns the little-endian dtype that has the layout of T.
 func dtypeOf[T Element]() dtype {
-	switch any(*new(T)).(type) {
+	var zero T
+	switch any(zero).(type) {
 	case float64:
 		return dtype{kind: floatKind, size: 8}
 	case float32:

@@ -5,8 +5,9 @@ import (
 	"image"
 )
 
-// This file has the rule for a level that is a single row or column. Across it there is nothing to lift, but the
-// standard doubles its samples if its coordinate is odd.
+// This file has the rule for a lone line: a level of the transform whose input is a single row or column. A lone row
+// has no rows above or below to be filtered with. JPEG 2000 leaves its samples as they are if its y is even, and
+// doubles them if its y is odd. The same goes for a lone column and its x.
 
 // HasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.
 // The forward transform doubles the samples of such a level, which cannot be undone if it overflows. The inverse
@@ -26,8 +27,8 @@ func HasLoneOddLine(r image.Rectangle, levels int) bool {
 	return false
 }
 
-// checkDoubling refuses a plane with a sample beyond ±MaxLossless, which could overflow when a lone odd line is
-// doubled.
+// checkDoubling refuses a plane with a sample beyond ±MaxLossless. Within that bound, doubling a lone odd line cannot
+// overflow at any level.
 func checkDoubling(p *Plane[int32]) error {
 	for y := range p.Rect.Dy() {
 		for _, v := range p.Row(y) {

@@ -165,7 +165,9 @@ func (s spec) integer(value uint64) string {
 	if magnitude == 0 && s.precision == 0 {
 		digits = ""
 	}
-	digits = withZeros(digits, s.precision)
+	if s.precision != absent {
+		digits = withZeros(digits, s.precision)
+	}
 	if s.has("#") && s.base() == 8 && !strings.HasPrefix(digits, "0") {
 		digits = "0" + digits
 	}
@@ -235,7 +237,7 @@ func scientific(x float64, decimals int) (mantissa, exponent string) {
 func general(x float64, digits int) (mantissa, exponent string) {
 	mantissa, exponent = scientific(x, digits-1)
 	power, _ := strconv.Atoi(strings.TrimPrefix(exponent, "e")) // FormatFloat wrote it, so it is a number
-	const lowestPlainPower = -4
+	const lowestPlainPower = -4                                 // as the C standard defines %g
 	if power < lowestPlainPower || power >= digits {
 		return mantissa, exponent
 	}
@@ -243,9 +245,13 @@ func general(x float64, digits int) (mantissa, exponent string) {
 	return strconv.FormatFloat(x, 'f', decimals, 64), ""
 }
 
-// hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact,
-// because FormatFloat gives -1 that meaning. Unlike the GNU C library, it writes a denormal number with a leading 1.
+// hexadecimal returns the two parts of a number such as 1.8p+1. If precision is absent, the number is exact.
+// Unlike the GNU C library, it writes a denormal number with a leading 1.
 func hexadecimal(x float64, precision int) (mantissa, exponent string) {
+	const exact = -1 // asks FormatFloat for as many digits as x needs
+	if precision == absent {
+		precision = exact
+	}
 	text := strconv.FormatFloat(x, 'x', precision, 64)
 	mantissa, exponent, _ = strings.Cut(text, "p")
 	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it, so it is a number

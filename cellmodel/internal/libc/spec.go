@@ -8,7 +8,8 @@ import (
 const (
 	// maxText is the most bytes that one call formats. It is a choice, which bounds the host's memory.
 	maxText = 1 << 20
-	// tooLong replaces any larger width or precision. It bounds the work, and padding to it still exceeds maxText.
+	// tooLong replaces any larger width or precision. Text padded to this length exceeds maxText, as it would have
+	// at the larger length, but takes little memory to make.
 	tooLong = maxText + 1
 )
 
@@ -23,7 +24,7 @@ type spec struct {
 
 // The special values of a width or a precision.
 const (
-	absent  = -1
+	absent  = -1 // not written
 	starred = -2 // written as *: the next argument gives the number
 )
 
@@ -74,7 +75,7 @@ const decimalDigits = "0123456789"
 // has reports whether the spec has a flag, such as "#".
 func (s spec) has(flag string) bool { return strings.Contains(s.flags, flag) }
 
-// integerBits returns the width that the length modifier gives an integer. On the SPU, long and size_t have 32 bits.
+// integerBits returns the size that the length modifier gives an integer. On the SPU, long and size_t have 32 bits.
 func (s spec) integerBits() int {
 	switch s.length {
 	case "hh":

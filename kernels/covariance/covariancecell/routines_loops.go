@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A loop describes an SPU loop over n samples, in a variant's style.
+// A loop describes an SPU loop over n samples, in a variant's style. A sample is a float64, so a register has two
+// lanes that can hold one each. A trip is one iteration of the loop.
 type loop struct {
 	code
 	n int
@@ -25,8 +26,8 @@ func (l loop) build(name string, write func(*asm.Builder)) *asm.Routine {
 // A value stands for one register of samples in a trip of a loop: one sample in scalar code, and otherwise two.
 type value struct {
 	b        *asm.Builder
-	index    int // the value's position in its trip
-	scalar   bool
+	index    int  // the value's position in its trip
+	scalar   bool // only the first lane has a sample; the second holds rubbish
 	halfFull bool // the second lane is past the last sample
 }
 
@@ -75,8 +76,8 @@ func (l loop) newSums(b *asm.Builder) []asm.Reg {
 	return sums
 }
 
-// total adds up a loop's sums in a tree, lane by lane. Scalar code leaves rubbish in the second lane, so there total
-// clears it.
+// total adds up a loop's sums in a tree, lane by lane. In scalar code it clears the result's second lane, which
+// would hold rubbish.
 func (l loop) total(b *asm.Builder, sums []asm.Reg) asm.Reg {
 	queue := slices.Clone(sums)
 	for len(queue) > 1 {

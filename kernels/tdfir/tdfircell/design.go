@@ -9,8 +9,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// These values of the key "without" name the fitted code shapes. The slides show neither their assembly nor the code
-// around their loops, so these details are guesses, chosen to match the times that the slides report.
+// These values of the key "without" name the fitted code shapes; see [kit.Without]. Lincoln Laboratory's slides show
+// neither their assembly nor the code around their loops, so these details are guesses, chosen to match the times that
+// the slides report.
 const (
 	twoIndices = "two-indices" // the assembly has an index for its loads and another for its stores
 	conversion = "conversion"  // the SPE splits interleaved samples, and joins them again
@@ -24,7 +25,7 @@ type design struct {
 	unroll  int    // the taps that one pass over the samples applies
 }
 
-// maxUnroll is the most taps in a pass that the key unroll accepts.
+// maxUnroll is the most taps in a pass that the key unroll accepts. It is the tuned variant's default.
 const maxUnroll = 16
 
 // passTaps gives, for each variant, the default number of taps in a pass, and the step of which that number must be a
@@ -67,7 +68,7 @@ func (d design) format() format {
 // bytes.
 func (d design) longestSpan(store int) int {
 	const (
-		codeRoom = 20 << 10            // bytes for the routines
+		codeRoom = 20 << 10            // an allowance for the routines, in bytes
 		setWaste = 12 * cellmodel.Line // an allowance for the zeros and the alignment of one set
 	)
 	// A set of buffers holds a block's samples and taps, and its outputs, which are as many as those two together.
@@ -76,7 +77,7 @@ func (d design) longestSpan(store int) int {
 		sets++ // for the split copies
 	}
 	setBytes := (store-codeRoom)/sets - setWaste
-	span := setBytes / (2 * sampleBytes)
+	span := setBytes / (2 * sampleBytes) // one span of inputs, and one of outputs
 	return span - span%perLine
 }
 
@@ -93,14 +94,15 @@ type blocking struct {
 	margin int
 }
 
-// mostChunk is the most taps in a chunk of a convolution that does not stay whole.
+// mostChunk is the most taps in a chunk of a convolution that does not stay whole. It is a choice: longer chunks would
+// make fewer blocks, but longer margins.
 const mostChunk = 256
 
-// newBlocking returns a blocking whose segments have at most block outputs, a multiple of perLine. If block is 0, the
-// segments are as long as is useful and fits. span is the design's longestSpan. A convolution that is small enough
-// stays whole, as a single block with no margin.
-func newBlocking(samples, taps, block, span int) blocking {
-	const mostWholeTaps = 512
+// newBlocking returns a blocking whose segments have at most limit outputs. limit is a multiple of perLine, or 0 to
+// let usefulOutputs and the local store set the limit. span is the design's longestSpan. A convolution that is small
+// enough stays whole, as a single block with no margin.
+func newBlocking(samples, taps, limit, span int) blocking {
+	const mostWholeTaps = 512 // a choice; unlike mostChunk, it lengthens no margin
 	length := samples + taps - 1
 	whole := blocking{
 		samples:  cellmodel.RoundUp(samples, lanes),
@@ -109,7 +111,7 @@ func newBlocking(samples, taps, block, span int) blocking {
 		chunks:   1,
 		outputs:  cellmodel.RoundUp(length, perLine),
 	}
-	mostOutputs := cmp.Or(block, usefulOutputs(taps))
+	mostOutputs := cmp.Or(limit, usefulOutputs(taps))
 	small := taps <= mostWholeTaps && length <= mostOutputs
 	if small && whole.fits(span) {
 		return whole
@@ -118,7 +120,7 @@ func newBlocking(samples, taps, block, span int) blocking {
 	var b blocking
 	b.chunks, b.taps = cutFilter(taps, span)
 	b.margin = cellmodel.RoundUp(b.taps, perLine)
-	if block == 0 {
+	if limit == 0 {
 		// Beside the outputs, the span must hold the margin and the taps, and the taps are no longer than the margin.
 		room := max(span-2*b.margin, perLine)
 		mostOutputs = min(mostOutputs, room)
@@ -133,8 +135,8 @@ func newBlocking(samples, taps, block, span int) blocking {
 // the work less evenly among the SPEs.
 func usefulOutputs(taps int) int {
 	const (
-		// Each segment computes one margin again. With this many outputs per output of the margin, that is under 1%
-		// of its work.
+		// Each segment computes one margin again. A segment that is this many times as long as its margin spends
+		// about 1% of its work on that.
 		outputsPerMargin = 128
 		// A signal as long as those of the benchmark's set 1 stays whole, with up to a chunk of taps.
 		wholeSamples = 4096
@@ -147,6 +149,7 @@ func usefulOutputs(taps int) int {
 // registers for a single chunk and to whole lines for several.
 func cutFilter(taps, span int) (chunks, chunkTaps int) {
 	// The margin is as long as a chunk and is computed twice, so a chunk is kept to a small part of the span.
+	// The fraction is a choice.
 	const chunksPerSpan = 16
 	mostLines := max(span/chunksPerSpan/perLine, 1)
 	mostTaps := min(mostLines*perLine, mostChunk)

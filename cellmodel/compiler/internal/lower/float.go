@@ -39,15 +39,15 @@ func (l *lowerer) double(x float64) *ir.Value {
 // float lowers arithmetic on two floating-point numbers.
 func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 	x, y := l.firstPart(v.X), l.firstPart(v.Y)
-	single := l.shapeOf(v.Type()).size == ir.Word
+	isSingle := l.shapeOf(v.Type()).size == ir.Word
 	if v.Op == token.QUO {
-		return l.divideFloat(x, v.Y, single)
+		return l.divideFloat(x, v.Y, isSingle)
 	}
-	fused := l.fuse(v, single)
+	fused := l.fuse(v, isSingle)
 	if fused != nil {
 		return fused
 	}
-	if single {
+	if isSingle {
 		return l.Inst(singleOps[v.Op], ir.NoImmediate, x, y)
 	}
 	return l.WideInst(doubleOps[v.Op], ir.NoImmediate, x, y)
@@ -55,16 +55,16 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 
 // divideFloat returns x / divisor. The SPU has no divide instruction, so this multiplies by the reciprocal of a
 // constant divisor if that reciprocal is exact, and otherwise calls the runtime.
-func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
+func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, isSingle bool) *ir.Value {
 	c, isConstant := divisor.(*ssa.Const)
 	if isConstant && hasExactReciprocal(c.Float64()) {
 		reciprocal := 1 / c.Float64()
-		if single {
+		if isSingle {
 			return l.Inst(isa.Fm, ir.NoImmediate, x, l.single(float32(reciprocal)))
 		}
 		return l.WideInst(isa.Dfm, ir.NoImmediate, x, l.double(reciprocal))
 	}
-	if single {
+	if isSingle {
 		return l.runtime("DivideFloat32", x, l.firstPart(divisor))[0]
 	}
 	return l.runtime("DivideFloat64", x, l.firstPart(divisor))[0]
@@ -72,7 +72,7 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 
 // hasExactReciprocal reports whether |x| is a power of two that is well within the range of float32.
 func hasExactReciprocal(x float64) bool {
-	// A float32's exponent runs from -126 to 127. Within this round limit, neither x nor 1/x comes near either end.
+	// A float32's exponent runs from -126 to 127. The limit is a choice that keeps x and 1/x far from both ends.
 	const exponentLimit = 100
 	fraction, exponent := math.Frexp(x) // x = fraction * 2^exponent, with 0.5 <= |fraction| < 1
 	isPowerOfTwo := math.Abs(fraction) == 0.5
@@ -89,6 +89,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	}
 	wordToSingle := source.Size <= ir.Word && target.Class == ir.Float32
 	singleToWord := source.Class == ir.Float32 && target.Size <= ir.Word
+	// Cuflt and Csflt convert an unsigned and a signed word to float32. Cfltu and Cflts convert the other way.
 	switch {
 	case wordToSingle && isA(from, types.IsUnsigned):
 		return one(l.Inst(isa.Cuflt, unscaled, x[0]))
@@ -106,7 +107,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 		return one(double)
 	case ir.Float32:
 		return one(l.Inst(isa.Frds, ir.NoImmediate, double)) // rounds double precision to single
-	case ir.Int64:
+	case ir.Int64: // signed or unsigned
 		return l.runtime("Float64ToDoubleword", double)
 	}
 	word := l.runtime("Float64ToWord", double)[0]

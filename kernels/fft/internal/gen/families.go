@@ -2,8 +2,8 @@ package main
 
 import "github.com/cellbench/cellbench/internal/avogen"
 
-// A family is the set of passes for one vector width. Its leaves must cover every size that is not covered by a whole
-// routine or by a narrower family.
+// A family is the set of passes for one vector width. A transform is one leaf pass and then merge passes, whose radices
+// multiply to its size. Each supported size needs such a product in some family, unless it has a whole routine.
 type family struct {
 	lanes               int   // floats in a vector
 	leaves, splitLeaves []int // radices of the first pass, packed and split; see leafShape
@@ -42,7 +42,7 @@ var (
 	}
 
 	// portableWholes and vectorWholes list the sizes that a single routine transforms whole. Together they have
-	// every size up to 64, and some larger ones.
+	// every supported size (a product of 2s, 3s and 5s) up to 64, and some larger ones.
 	portableWholes = []wholeShape{
 		{n: 1, lanes: 1}, {n: 2, lanes: 1}, {n: 3, lanes: 1}, {n: 4, lanes: 1}, {n: 5, lanes: 1},
 	}

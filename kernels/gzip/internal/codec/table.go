@@ -11,7 +11,7 @@ const (
 	headerAlphabet
 )
 
-// The kinds of symbol.
+// The kinds of symbol. isUnknown must be zero, as that is the kind of a cleared entry.
 const (
 	isUnknown = iota // a code that is too long for the quick table, or an invalid code
 	isLiteral        // a byte, or in a header one length
@@ -25,11 +25,12 @@ const (
 // codes, and a length's 5 extra bits between them, from the 25 bits of one peek.
 const quickBits = 10
 
-// A table is a Huffman code for reading one alphabet.
+// A table decodes the Huffman codes of one alphabet's symbols.
 type table struct {
 	// quick is indexed by the next quickBits of the input, and decodes the codes that are no longer than that.
+	// For the header alphabet it is indexed by only longestHeaderCode bits, and the rest of it is stale.
 	quick    [1 << quickBits]entry
-	alphabet alphabet // the one that the code is for
+	alphabet alphabet
 	// counts and symbols decode longer codes, by their rank among the codes of their length. counts has the number of
 	// codes of each length, and symbols has the symbols in the order of their codes.
 	counts  perLength
@@ -76,15 +77,15 @@ func (a alphabet) entry(symbol, codeBits int) entry {
 	return entry{spu.Uint4{uint32(codeBits + s.extra), uint32(codeBits), uint32(s.base), kind}}
 }
 
-// build makes the table from each symbol's code length, and reports whether the lengths make a valid code. An
-// incomplete code is valid only if it is empty, or has one word of a single bit.
+// build makes the table from each symbol's code length, and reports whether the lengths are valid. They are if every
+// long string of bits starts with exactly one code, if there are no codes, or if there is only one code, of one bit.
 func (t *table) build(a alphabet, lengths []uint8) bool {
 	var next, rank perLength
 	t.alphabet = a
 	countCodes(&t.counts, lengths)
 	firstCodes(&next, &t.counts)
 	const complete = 1 << longestCode
-	// covered counts the strings of longestCode bits that start with some code.
+	// covered sums, over the codes, the strings of longestCode bits that start with each.
 	covered := next[longestCode] + t.counts[longestCode]
 	singleBit := covered == complete/2 && t.counts[1] == 1
 	if covered != complete && covered != 0 && !singleBit {
@@ -125,7 +126,7 @@ type reading struct {
 	bits  int // the bits of input that the code and its extra bits take
 }
 
-// read decodes the symbol at a bit of the input.
+// read decodes the symbol at a bit of the input. t must not be a table of the header alphabet.
 func (f *Inflater) read(t *table, bit int) reading {
 	word := f.peek(bit)
 	e := t.quick[lowBits(word, quickBits)]

@@ -6,6 +6,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // can, and marks the likely way of the rest, since the SPU has no branch predictor.
 type unrolled struct{ simd }
 
+// slide moves four vectors of positions in each iteration.
 func (unrolled) slide(to, from []uint16) {
 	in, out := spu.Vectors[spu.Ushort8](from), spu.Vectors[spu.Ushort8](to)
 	for i := 0; i < len(in); i += 4 {
@@ -15,6 +16,7 @@ func (unrolled) slide(to, from []uint16) {
 	}
 }
 
+// checksum folds two quadwords in each iteration; see [folder].
 func (unrolled) checksum(crc uint32, data []byte) uint32 {
 	if len(data) < shortestFolded {
 		return reference{}.checksum(crc, data)
@@ -54,8 +56,8 @@ func (u unrolled) search(d *Deflater, at, toBeat int) match {
 	return best
 }
 
-// orLonger returns the match at the position from if it is longer than m, and otherwise m. It compares only one
-// quadword, here, which has the bytes to be matched.
+// orLonger returns the match at the position from if it is longer than m, and otherwise m. The argument here has
+// the first 16 bytes to be matched, and no more are compared.
 func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	length := commonPrefix(here, load(d.window[:], from))
 	if from == 0 { // the chain has ended
@@ -74,9 +76,9 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 	stop, oldest := f.stop, f.oldest
 	for {
 		word := peekVector(input, bit)
-		first := f.literal.quick[lowBits(word, quickBits)]
+		first := f.literal.quick[lowBits(word, quickBits)] // a literal, or a match's length
 		rest := word >> (first.bits() & 31)
-		second := f.distance.quick[lowBits(rest, quickBits)]
+		second := f.distance.quick[lowBits(rest, quickBits)] // a match's distance; meaningless after a literal
 		next := bit + int(first.bits())
 		value := first.value(word)
 		distance := second.value(peekVector(input, next))
@@ -102,7 +104,7 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 		after := next + int(second.bits())
 		literal := spu.Splats[spu.Uchar16](byte(value))
 		if first.kind() == isLiteral {
-			common = 0
+			common = 0 // the tests of a match do not apply
 			length = 1
 			bytes = literal
 			after = next

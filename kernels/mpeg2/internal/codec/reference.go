@@ -42,7 +42,7 @@ func join(both *[2 * QuadBytes]uint8, left, right *Quad) {
 	*(*samples)(both[QuadBytes:]) = *right
 }
 
-// mean sets each sample of to, which may be a or b, to the mean of theirs, rounded up.
+// mean sets to[i] to the mean of a[i] and b[i], rounded up. to may be a or b.
 func mean(to, a, b *samples) {
 	for i := range to {
 		to[i] = uint8((int(a[i]) + int(b[i]) + 1) >> 1)
@@ -66,18 +66,22 @@ var laneBytes = [lanes]struct{ first, step int }{
 }
 
 func (reference) add(block *Block, at *place, tiles *Tiles) {
+	const (
+		blockSide = len(Block{})
+		maxSample = 255
+	)
 	transform(block)
 	lane := laneBytes[at.lane]
-	kept := 0xff // a mask of the prediction; an intra block has none to add to
+	kept := 0xff // the bits of the prediction to keep; an intra block has no prediction, so it keeps none
 	if at.intra {
 		kept = 0
 	}
-	for y := range 8 {
+	for y := range blockSide {
 		row := &tiles[int(at.to)+y*int(at.step)]
-		for x := range 8 {
+		for x := range blockSide {
 			sample := &row[lane.first+x*lane.step]
 			sum := (int(*sample) & kept) + int(block[y][x])
-			*sample = uint8(min(max(sum, 0), 255))
+			*sample = uint8(min(max(sum, 0), maxSample))
 		}
 	}
 }

@@ -11,10 +11,13 @@ import (
 )
 
 // Sizes of elements, in bytes.
-const double, single = 8, 4
+const (
+	double = 8 // float64
+	single = 4 // float32
+)
 
 // unroll is the number of vectors that one trip (iteration) of the main loop processes. A sum has as many
-// accumulators, which is enough to hide the latency of an addition.
+// accumulators. It is a choice: more would hide more of an addition's latency, but take more registers and code.
 const unroll = 4
 
 // A slice is a slice parameter of the routine being generated.
@@ -146,13 +149,14 @@ func sum(w avogen.Width, name string, n reg.Register, body func(p piece, partial
 		}
 	}
 	// Add the upper half of the vector to the lower half, until one lane is left.
+	const upperHalf = operand.U8(1) // selects the half to extract
 	total := sums[0]
 	upper := w.Vec()
 	if w == avogen.AVX512 {
-		build.VEXTRACTF64X4(operand.U8(1), total, upper.AsY())
+		build.VEXTRACTF64X4(upperHalf, total, upper.AsY())
 		build.VADDPD(upper.AsY(), total.AsY(), total.AsY())
 	}
-	build.VEXTRACTF128(operand.U8(1), total.AsY(), upper.AsX())
+	build.VEXTRACTF128(upperHalf, total.AsY(), upper.AsX())
 	build.VADDPD(upper.AsX(), total.AsX(), total.AsX())
 	build.VUNPCKHPD(total.AsX(), total.AsX(), upper.AsX())
 	build.VADDSD(upper.AsX(), total.AsX(), total.AsX())
