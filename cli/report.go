@@ -17,7 +17,7 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `The folder is the current one by default, or with --study one that is named after the studies.
+	return `The default folder is the current one. With --study, it is named after the studies.
 
 Example:
 
@@ -26,7 +26,7 @@ Example:
 
 func (c *reportCmd) Run(e *env) error {
 	dir := c.dir()
-	if !c.Check {
+	if !c.Check { // refuse an unusable folder now, before the simulations
 		if err := reports.CheckDir(dir); err != nil {
 			return err
 		}
@@ -63,6 +63,7 @@ func (c *reportCmd) dir() string {
 	return "."
 }
 
+// buildReport runs the simulations. A custom suite has no published numbers, so its report shows only the runs.
 func buildReport(e *env, options reports.Options) (*reports.Report, error) {
 	if e.custom {
 		return reports.BuildPlain(e.ctx, e.program, e.suite, options)

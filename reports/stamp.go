@@ -24,7 +24,7 @@ const signature = "Written by cellbench report."
 // Every PNG file starts with a header of a fixed length: a magic number, and then a chunk of the kind IHDR.
 const (
 	pngMagicBytes  = 8
-	pngIHDRBytes   = 25
+	pngIHDRBytes   = 4 + 4 + 13 + 4 // its length, kind, body and CRC
 	pngHeaderBytes = pngMagicBytes + pngIHDRBytes
 )
 
@@ -43,7 +43,7 @@ func stampFor(name string, contents []byte) (stamp []byte, offset int) {
 // pngComment returns a PNG text chunk: its length, kind, body and CRC.
 func pngComment(text string) []byte {
 	const kind = "tEXt"
-	body := "Comment\x00" + text
+	body := "Comment\x00" + text // a keyword, which a zero byte ends, and then the text
 	chunk := binary.BigEndian.AppendUint32(nil, uint32(len(body)))
 	chunk = append(chunk, kind+body...)
 	crc := crc32.ChecksumIEEE([]byte(kind + body))

@@ -9,6 +9,9 @@ type common struct {
 	size, align int64 // in bytes
 }
 
+// alignOperand is the index of the alignment among the operands of .comm and .lcomm.
+const alignOperand = 2
+
 // common carries out .comm, whose operands are a name, a size, and an optional alignment in bytes. A name that .local
 // has declared gets its space at once, and is not shared. The default alignments, here and in localCommon, are those
 // of GNU's tools.
@@ -17,7 +20,7 @@ func (a *assembler) common(args []string) {
 	size := a.number(args[1])
 	if a.bindings[name].has(local) {
 		const unaligned = 1
-		align := a.optional(args, 2, unaligned)
+		align := a.optional(args, alignOperand, unaligned)
 		a.reserveInBSS(name, size, align)
 		return
 	}
@@ -29,7 +32,7 @@ func (a *assembler) common(args []string) {
 	for natural < min(size, isa.Quadword) {
 		natural *= 2
 	}
-	align := a.optional(args, 2, natural)
+	align := a.optional(args, alignOperand, natural)
 	a.commons = append(a.commons, common{statement: a.statement, name: name, size: size, align: align})
 }
 
@@ -42,7 +45,7 @@ func (a *assembler) localCommon(args []string) {
 	for 2*natural <= min(size, mostNatural) {
 		natural *= 2
 	}
-	align := a.optional(args, 2, natural)
+	align := a.optional(args, alignOperand, natural)
 	a.reserveInBSS(name, size, align)
 }
 
@@ -85,7 +88,8 @@ func (a *assembler) allocateCommons() {
 		}
 	}
 	a.readFile(commonSection, nil) // the space belongs to no source, so it gets a file of its own
-	space := a.section(commonSection, "", "")
+	const noFlags, noType = "", ""
+	space := a.section(commonSection, noFlags, noType)
 	a.enter(space, defaultSubsection)
 	for _, c := range merged {
 		a.statement = c.statement

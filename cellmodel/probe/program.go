@@ -58,9 +58,9 @@ func contended(name string, spes int) measure {
 	}
 }
 
-// handOver times the passing of a cache line from one SPE to another, in ns. Each trip of the loop passes the line
-// twice.
+// handOver times the passing of a cache line from one SPE to another, in ns.
 func handOver(ctx context.Context, m machine.Machine) (float64, error) {
-	ns, err := contended("handover.s", 2)(ctx, m)
-	return ns / 2, err
+	const spes = 2 // they take turns, so the line passes to each of them once per trip
+	nsPerTrip, err := contended("handover.s", spes)(ctx, m)
+	return nsPerTrip / spes, err
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/cellbench/cellbench/internal/round"
 )
 
+// EveryCore, as a number of threads, asks [Threads] for one thread per core.
+const EveryCore = 0
+
 // Threads returns how many threads to use for a job of the given amount of work. It starts from asked, or from the
 // number of cores if asked <= 0, and lowers that until each thread has at least grain units of work. grain must be
 // positive. The result is at least 1.

@@ -24,7 +24,8 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (outT, outU, next0, next1,
 	u1 := t + w[0]*(p0+u)
 	u2 := p0 + w[1]*(p1+u1)
 	u3 := p1 + w[2]*(p2+u2)
-	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
+	u4 := p2 + w[3]*(p3+u3)
+	return p3, u4, u, u1, u2, u3
 }
 
 // The functions below implement the fields columns and row of type cascade, which documents their parameters.
@@ -54,12 +55,13 @@ func synthesiseColumns53(outT, outU, t, u, state []int32, _ *weights) {
 }
 
 func columns97(outT, outU, t, u, state []float32, w *weights) {
-	// Slicing to equal lengths removes their bounds checks from the loop.
+	// Slicing to equal lengths removes the loop's bounds checks for these three.
 	outT = outT[:len(t)]
 	outU = outU[:len(t)]
 	u = u[:len(t)]
 	for i := range t {
-		p := (*[steps97]float32)(state[steps97*i : steps97*i+steps97])
+		at := steps97 * i // each column's state lies together
+		p := (*[steps97]float32)(state[at : at+steps97])
 		outT[i], outU[i], p[0], p[1], p[2], p[3] = lift97(w, t[i], u[i], p[0], p[1], p[2], p[3])
 	}
 }

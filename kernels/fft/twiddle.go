@@ -16,8 +16,8 @@ func root(k, n int) complex128 {
 }
 
 // roots gives every twiddle of one size as the product of two entries, from two tables of about √n entries each. That
-// is many times quicker than computing a sine for each twiddle. The product is taken in double precision, so it costs
-// no accuracy.
+// saves computing a sine and a cosine for each twiddle. The product is taken in double precision, so its error is far
+// smaller than that of rounding it to a complex64.
 type roots struct {
 	coarse []complex128 // coarse[k] is root(k·len(fine), n)
 	fine   []complex128 // fine[k] is root(k, n)
@@ -41,7 +41,7 @@ func newRoots(n int) roots {
 	return r
 }
 
-// at returns Twiddle(k, n) for 0 ≤ k < n.
+// at returns Twiddle(k, n) for 0 ≤ k < n, to within rounding.
 func (r roots) at(k int) complex64 {
 	high := k >> r.shift
 	low := k & (len(r.fine) - 1)

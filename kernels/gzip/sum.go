@@ -14,8 +14,8 @@ const (
 	highestTerm  = 1       // x³¹
 )
 
-// Then returns the sum of s's data followed by next's data. Each byte of next's data multiplies s's CRC by x⁸, and the
-// power for all the bytes is found by repeated squaring.
+// Then returns the sum of s's data followed by next's data. Its CRC is next's CRC plus s's CRC times x⁸ⁿ, where n is
+// next.Bytes. That power is found by repeated squaring.
 func (s Sum) Then(next Sum) Sum {
 	crc := s.CRC
 	power := uint32(constantTerm >> 8) // x⁸, and then its squares
@@ -30,10 +30,11 @@ func (s Sum) Then(next Sum) Sum {
 
 // multiply returns the product of two polynomials, modulo the CRC's polynomial.
 func multiply(a, b uint32) (product uint32) {
-	for ; a != 0; a <<= 1 {
+	for a != 0 {
 		if a&constantTerm != 0 {
 			product ^= b
 		}
+		a <<= 1 // drops the constant term, and divides by x
 		overflows := b&highestTerm != 0
 		b >>= 1 // times x
 		if overflows {

@@ -191,21 +191,27 @@ type pattern struct {
 }
 
 // shufb shuffles bytes: each byte of c selects one of the 32 bytes of a and b, or the constant 0, 0xff or 0x80.
+// In binary, 0xxsiiii selects byte i of source s. 10xxxxxx gives 0, 110xxxxx gives 0xff, and 111xxxxx gives 0x80.
 func shufb(t *translator, in operands) value {
+	const (
+		indexBits    = 0x0f0f0f0f // the bits iiii of each byte of a word
+		sourceBit    = 4          // the position of s
+		topConstants = 0x8080ffff // the constants for a high nibble of 0xf, 0xe, 0xd and 0xc, in that order
+	)
 	p := t.patterns[in.c]
 	if p.index == none {
-		p.index = t.opSplat(x86.PXOR, in.c, 0x0f0f0f0f) // the host counts bytes from the other end
+		p.index = t.opSplat(x86.PXOR, in.c, indexBits) // the host counts bytes from the other end
 	}
 	v := t.op(x86.PSHUFB, in.a, p.index)
 	if in.a != in.b {
 		if p.fromB == none {
-			p.fromB = t.imm(x86.PSLLW, in.c, 3) // moves bit 4, which chooses the source, to the top
+			p.fromB = t.imm(x86.PSLLW, in.c, byteBits-1-sourceBit) // moves s to the top of its byte
 		}
 		v = t.blend(v, t.op(x86.PSHUFB, in.b, p.index), p.fromB)
 	}
 	if !t.values[in.c].picksOnly {
 		if p.constants == none {
-			constantOfNibble := t.constant(spu.Quad{3: 0x8080ffff}) // 0xc and 0xd give 0xff; 0xe and 0xf, 0x80
+			constantOfNibble := t.constant(spu.Quad{wordsPerQuad - 1: topConstants}) // other nibbles give 0
 			p.constants = t.op(x86.PSHUFB, constantOfNibble, t.highNibbles(in.c))
 		}
 		v = t.op(x86.POR, v, p.constants)

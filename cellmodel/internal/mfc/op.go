@@ -42,7 +42,7 @@ const noSuchOp Op = 0
 // kind is the opcode without its modifiers, or noSuchOp. Eieio and Sync are of the kind QueueBarrier.
 func (op Op) kind() Op {
 	switch {
-	case op&(Barrier|Fence) == Barrier|Fence: // no command has both
+	case op&Barrier != 0 && op&Fence != 0: // no command has both
 		return noSuchOp
 	case op&^(Barrier|Fence|List|resultHint) == Put:
 		return Put
@@ -86,7 +86,8 @@ func (op Op) MustFollow(tag int, earlier *Command) bool {
 	return isOrdered && tag == earlier.Tag
 }
 
-// String returns the mnemonic, such as getlf. It is "barrier" for all three barriers for the whole queue.
+// String returns the mnemonic, such as getlf. It leaves out resultHint, and is "barrier" for QueueBarrier, Eieio and
+// Sync alike.
 func (op Op) String() string {
 	var name strings.Builder
 	switch op.kind() {

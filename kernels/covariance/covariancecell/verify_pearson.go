@@ -27,8 +27,7 @@ func (p *problem) verifyPearson() error {
 	if p.tunedOnHost() {
 		return p.checkSums()
 	}
-	const allCores = 0
-	want := covariance.Pearson(p.x, allCores)
+	want := covariance.Pearson(p.x, parallel.EveryCore)
 	scales := make([]scale, p.items)
 	for j := range scales {
 		scales[j] = newScale(covariance.Mean(p.x.Col(j)), want.At(j, j))

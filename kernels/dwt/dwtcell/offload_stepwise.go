@@ -73,11 +73,11 @@ func (u *bandUpdate) row(item int) int { return u.rows.nthInBand(u.parity, item)
 // neighbour that the previous item also used is fetched again.
 func (u *bandUpdate) fetch(item int) {
 	y := u.row(item)
-	own := liftOperands * item // the row's index in the ring; its neighbours follow
-	u.get(u.in, own, split, y)
+	first := liftOperands * item // the index in the ring of the item's first row
+	u.get(u.in, first, split, y)
 	if u.lifts {
-		u.get(u.in, own+1, split, u.rows.mirror(y-1))
-		u.get(u.in, own+2, split, u.rows.mirror(y+1))
+		u.get(u.in, first+1, split, u.rows.mirror(y-1))
+		u.get(u.in, first+2, split, u.rows.mirror(y+1))
 	}
 }
 

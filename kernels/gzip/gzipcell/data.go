@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gzip"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -67,8 +68,7 @@ func (p *problem) Load() (err error) {
 	if !p.generated {
 		return nil
 	}
-	const everyCore = 0
-	compressed := gzip.Compress(p.plain, p.Options, everyCore)
+	compressed := gzip.Compress(p.plain, p.Options, parallel.EveryCore)
 	p.file, err = gzip.Open(compressed, p.bytes)
 	return err
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// LCG returns a 64-bit linear congruential generator that continues the sequence of from. So that the words of a
-// block are independent, it keeps a separate state for each word: first the high halves of all the states, and then
-// the low halves.
+// LCG returns a 64-bit linear congruential generator that continues the sequence of from. It keeps a separate state
+// for each word of a block, so that the words can be computed in parallel. State has the high halves of all the
+// states, and then the low halves.
 func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
 	for i := range Block {
@@ -25,16 +25,16 @@ func LCG(style kit.Style, from rng.LCG) Generator {
 var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("lcg."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
-		x, out := b.Arg(), b.Arg()
+		states, out := b.Arg(), b.Arg()
 		leap := rng.LeapOf(Block)
 		s.Each(b, Block, func() {
-			state := wide{s.Load(b, 0, x), s.Load(b, Block, x)}
+			state := wide{high: s.Load(b, 0, states), low: s.Load(b, Block, states)}
 			s.Store(b, state.high, 0, out)
 			state = state.times(b, leap.Times)
 			state = state.plus(b, constant(b, leap.Plus))
-			s.Store(b, state.high, 0, x)
-			s.Store(b, state.low, Block, x)
-			s.Next(b, 1, x, out)
+			s.Store(b, state.high, 0, states)
+			s.Store(b, state.low, Block, states)
+			s.Next(b, 1, states, out)
 		})
 	})
 })
@@ -43,7 +43,9 @@ var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 type wide struct{ high, low asm.Reg }
 
 // constant returns the wide that has n in every lane.
-func constant(b *asm.Builder, n uint64) wide { return wide{b.Word(uint32(n >> 32)), b.Word(uint32(n))} }
+func constant(b *asm.Builder, n uint64) wide {
+	return wide{high: b.Word(uint32(n >> 32)), low: b.Word(uint32(n))}
+}
 
 // plus returns x + y modulo 2⁶⁴.
 func (x wide) plus(b *asm.Builder, y wide) wide {
@@ -61,7 +63,8 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	lowDigit := b.Word((1 << digitBits) - 1)
 	carryOf := func(sum asm.Reg) asm.Reg { return shiftRight(b, sum, digitBits) }
 
-	// Each name says which digit of x and which digit of y it multiplies. Each also adds in what earlier ones leave.
+	// Each name says which digit of x and which digit of y are multiplied. To each product are added the digits of the
+	// earlier ones that have the same place value.
 	lowLow := b.Mpyu(x.low, y.low)
 	lowHigh := b.A(b.Mpyu(x.low, swapped), carryOf(lowLow))
 	highLow := b.Mpyhhau(b.And(lowHigh, lowDigit), x.low, swapped)

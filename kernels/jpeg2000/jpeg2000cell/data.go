@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
@@ -16,11 +17,8 @@ import (
 )
 
 // maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two
-// bytes each.
+// bytes each, which is rounded up to three.
 const maxFile = 3 * jpeg2000.MaxSamples
-
-// everyCore is the number of threads for work on the host that is not timed.
-const everyCore = 0
 
 // isBoxed has the file name extensions of JPEG 2000. The value is true for a JP2 file, and false for a bare codestream.
 var isBoxed = map[string]bool{".jp2": true, ".j2k": false, ".j2c": false, ".jpc": false}
@@ -55,10 +53,11 @@ func (p *problem) openImage(r *kernels.Request) error {
 	}
 	// JPEG 2000 records only a depth, so a Maxval such as 1000 comes back as 1023. The samples keep their values.
 	depth := bits.Len(uint(m.Maxval))
-	p.original = &jpeg2000.Image{Width: m.Width, Height: m.Height, Depth: depth, Planes: m.Channels()}
+	planes := m.Channels()
+	p.original = &jpeg2000.Image{Width: m.Width, Height: m.Height, Depth: depth, Planes: planes}
 	return setSizes(r, stream.Format{
-		Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Depth: depth,
-		Levels: r.Int("levels"), // which an image leaves to the user
+		Width: m.Width, Height: m.Height, Planes: len(planes), Depth: depth,
+		Levels: r.Int("levels"), // not a property of the image, so the user's choice stays
 	})
 }
 
@@ -113,7 +112,8 @@ func (p *problem) checkOutput(path string) error {
 	return files.CheckWritable(path)
 }
 
-// Load generates the image, and for decoding its file. A user's file has already been read, by open.
+// Load generates the image. If the task is to decode, it also encodes that image to make the input file. It does
+// nothing for a user's file, which open has already read.
 func (p *problem) Load() (err error) {
 	if !p.generated {
 		return nil
@@ -122,7 +122,7 @@ func (p *problem) Load() (err error) {
 	if p.encodes {
 		return nil
 	}
-	p.file, err = jpeg2000.Encode(p.original, p.options(), everyCore)
+	p.file, err = jpeg2000.Encode(p.original, p.options(), parallel.EveryCore)
 	if err != nil {
 		return err
 	}
@@ -130,6 +130,7 @@ func (p *problem) Load() (err error) {
 	return err
 }
 
+// Save writes the encoded file or the decoded image.
 func (p *problem) Save(path string) error {
 	if p.encodes {
 		return kit.SaveBytes(path, p.file)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 )
 
@@ -20,13 +21,13 @@ func (p *problem) verifyFile() (err error) {
 	if p.Irreversible && float64(len(p.file)) > p.Rate*p.RawBytes() {
 		return fmt.Errorf("the file has %d bytes, which is over the rate", len(p.file))
 	}
-	if err := jpeg2000.Check(p.file, p.original, everyCore); err != nil {
+	if err := jpeg2000.Check(p.file, p.original, parallel.EveryCore); err != nil {
 		return fmt.Errorf("the file: %w", err)
 	}
 	if !p.Irreversible {
 		return nil
 	}
-	p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore)
+	p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, parallel.EveryCore)
 	if err != nil {
 		return err
 	}
@@ -42,11 +43,11 @@ func (p *problem) verifyFile() (err error) {
 func (p *problem) verifyQuality() error {
 	options := p.options()
 	options.Rate /= 2
-	file, err := jpeg2000.Encode(p.original, options, everyCore)
+	file, err := jpeg2000.Encode(p.original, options, parallel.EveryCore)
 	if err != nil {
 		return nil // half the rate does not even hold the headers, so no quality can be asked for
 	}
-	yardstick, err := jpeg2000.Decode(file, jpeg2000.MaxSamples, everyCore)
+	yardstick, err := jpeg2000.Decode(file, jpeg2000.MaxSamples, parallel.EveryCore)
 	if err != nil {
 		return err
 	}

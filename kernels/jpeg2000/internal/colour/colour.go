@@ -5,7 +5,7 @@
 // The functions for int32 are reversible, and those for float32 are not. All the slices of a call have one length.
 package colour
 
-// ShiftInts centres samples of some depth, in bits, on zero.
+// ShiftInts centres the samples on zero. depth is the number of bits in a sample.
 func ShiftInts(to []int32, from []uint16, depth int) { shift(to, from, depth) }
 
 // ShiftFloats is like ShiftInts, but converts the samples to float32.
@@ -113,9 +113,10 @@ func UnmixFloats(first, second, third []float32) {
 // Energy returns the total squared error in red, green and blue that results from an error of 1 in one plane of the
 // output of [MixFloats].
 func Energy(plane int) float64 {
-	return [...]float64{
+	byPlane := [...]float64{
 		3, // luma adds to all three colours
 		blueScale*blueScale + greenPerBlue*greenPerBlue,
 		redScale*redScale + greenPerRed*greenPerRed,
-	}[plane]
+	}
+	return byPlane[plane]
 }

@@ -6,8 +6,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // predict adds the predictions of a motion's luma and chroma, or records a fault if its source leaves the frame.
 func (p *Parser) predict(m motion) {
-	// Find the source's top left corner in the reference frame, and the last sample that it needs. A vector with a half
-	// sample needs one sample more.
+	// Find the source's top left corner in the reference frame, and the last sample that it needs. The vector is in
+	// half samples, and an odd component needs one sample more.
 	x := p.column*Side + (m.x >> 1)
 	y := p.row*Side + m.rows(m.y>>1) + m.from
 	lastX := x + Side - 1 + (m.x & 1)
@@ -45,14 +45,16 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	// Chroma, whose plane is 1, has half as many rows as luma, and its samples are two bytes apart.
 	height := Side >> plane
 	across := (m.x & 1) << plane
-	// Wherever in a cache line the rows start, one more line holds the rest of them, and the row below.
-	inLine := y & (cacheLineQuads - 1)
-	top := p.frames[m.direction] + y - inLine
+	// A piece starts on a cache line, so it has some unwanted rows first. One more cache line is enough for those, and
+	// for the row below that a vertical half sample needs.
+	unwanted := y & (cacheLineQuads - 1)
+	top := p.frames[m.direction] + y - unwanted
 	quads := height + cacheLineQuads
 	// These are the strips of a row's first and last byte. They are the same strip if the row is aligned with one.
+	// x is not negative, and an unsigned division is only a shift.
 	leftStrip := uint16(x) / QuadBytes
 	rightStrip := uint16(x+QuadBytes-1+across) / QuadBytes
-	recent := &p.pieces.recent[m.direction][plane]
+	recent := &p.pieces.recent[m.direction][plane] // the latest pieces from an even and an odd strip
 	leftPiece := top + int(leftStrip)*int(p.strip)
 	left := p.pieces.add(leftPiece, quads, &recent[leftStrip%2])
 	rightPiece := top + int(rightStrip)*int(p.strip)
@@ -64,8 +66,8 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	down := m.rows(m.y & 1)
 	b := p.batch
 	added := &b.predictions[b.predictionCount]
-	added.left = uint16(left + inLine)
-	added.right = uint16(right + inLine)
+	added.left = uint16(left + unwanted)
+	added.right = uint16(right + unwanted)
 	added.to = uint16(to)
 	added.height = uint16(height)
 	added.step = uint16(m.step)
