@@ -54,8 +54,8 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 }
 
 // Check returns an error if two kernels share a name, or if a kernel has no Prepare or has a default that is not valid.
-// It also rejects a kernel, case, variant, key or extra output whose name is unsafe in that of a benchmark or a file.
-// It does not check the entries' Benchmarks or Small.
+// It also checks that the names of kernels, cases, variants, keys and extra outputs are safe to use in the names of
+// benchmarks and files. It does not check the entries' Benchmarks or Small.
 func (s Suite) Check() error {
 	seen := map[string]bool{}
 	for _, entry := range s {

@@ -17,8 +17,8 @@ import (
 // spu.dp_stall.
 func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseName(SplitName(name), "") }
 
-// ParseName is like Parse, for a name that is already split. machineFile is the text of a machine file, or "".
-// Machine parameters in the name override those in the file.
+// ParseName is like Parse, for a name that is already split. machineFile is the text of a TOML file that changes
+// the machine's parameters (see [machine.Parse]), or "". Parameters in the name override those in the file.
 func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	given, err := k.givenValues(name)
 	if err != nil {
@@ -88,7 +88,7 @@ func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 	if err != nil {
 		return err
 	}
-	e.Machine, err = machine.Parse(file, wanted)
+	e.Machine, err = machine.Parse(file, wanted) // starts from wanted, unless the file names a preset
 	if err != nil {
 		return fmt.Errorf("machine file: %w", err)
 	}

@@ -85,7 +85,8 @@ func kindOf[T any]() kind {
 	return notVector
 }
 
-// preferred returns a register that has the scalar x in its preferred slot. If x is a vector, it fills the register.
+// preferred returns a register that has the scalar x in its preferred slot (see [Qword]). If x is a vector, it fills
+// the register.
 func preferred[T Data | int](x T) Qword {
 	var value any = x
 	if n, ok := value.(int); ok {
@@ -113,7 +114,7 @@ func numberSize[T Data]() int {
 func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
 	// The bytes are swapped by hand because package binary would make the signalling NaNs of a Float4 quiet. To the
 	// SPU, those bits are ordinary numbers.
-	local := make([]byte, len(bytesOf(ls)))
+	local := make([]byte, len(bytesOf(ls))) // no spare capacity, so that a list that overruns ls panics
 	copy(local, bytesOf(ls))
 	swap(local, numberSize[T]())
 	isGet := (command & getCommand) != 0
@@ -128,8 +129,8 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command ui
 	}
 }
 
-// moveList carries out the transfers of a DMA list, whose data are in local. The simulator's MFC decodes the elements,
-// so that their data lie where they would on the SPU.
+// moveList carries out the transfers of a DMA list, whose data are in local. The simulator's DMA engine decodes the
+// elements, so that their data lie where they would on the SPU.
 func moveList(local []byte, ea uint64, list []ListElement, isGet bool) {
 	var encoded []byte
 	for _, element := range list {

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// maxItem is the most bytes that a conversion with no width reads. It is a choice, which bounds the host's memory.
+// maxItem is the width of a conversion that gives none. It also limits a string, or a run of digits or spaces, whatever
+// the width. The value is a choice, which bounds the host's memory.
 const maxItem = 1 << 20
 
 const whiteSpace = " \t\n\v\f\r"

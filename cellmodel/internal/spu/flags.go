@@ -12,12 +12,12 @@ import (
 // before the instruction executes, which may overwrite an operand. Comparisons and conversions to integers raise no
 // flags.
 var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
-	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, 1) },
-	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, -1) },
-	isa.Fm:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, b, &zero, 1) },
-	isa.Fma:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, 1) },
-	isa.Fms:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, -1) },
-	isa.Fnms: func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, -1) },
+	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, plus) },
+	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, minus) },
+	isa.Fm:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, b, &zero, plus) },
+	isa.Fma:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, plus) },
+	isa.Fms:  func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, minus) },
+	isa.Fnms: func(status, _, a, b, c *Quad) { raiseSingle(status, a, b, c, minus) },
 
 	isa.Frest:   raiseEstimate,
 	isa.Frsqest: raiseEstimate,
@@ -38,13 +38,13 @@ var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 		eachWord3(status, status, a, b, func(old, x, y uint32) uint32 { return old | resultFlags(fromUnsigned(x, y)) })
 	},
 
-	isa.Dfa:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, 1) },
-	isa.Dfs:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, -1) },
-	isa.Dfm:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, b, &zero, 1) },
-	isa.Dfma:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, 1) },
-	isa.Dfms:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, -1) },
-	isa.Dfnma: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, 1) },
-	isa.Dfnms: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, -1) },
+	isa.Dfa:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, plus) },
+	isa.Dfs:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, minus) },
+	isa.Dfm:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, b, &zero, plus) },
+	isa.Dfma:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, plus) },
+	isa.Dfms:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, minus) },
+	isa.Dfnma: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, plus) },
+	isa.Dfnms: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, minus) },
 
 	isa.Fesd: func(status, _, a, _, _ *Quad) {
 		for lane := range 2 {

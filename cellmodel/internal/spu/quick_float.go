@@ -19,7 +19,7 @@ func quickAdd(t, a, b *Quad, addendSign float64) {
 	hi, lo := joinWords(lane(3), lane(2), lane(1), lane(0))
 	denormals := a.denormals() | b.denormals()
 	if anyMarked(denormals | suspectResults(hi) | suspectResults(lo)) {
-		multiplyAdd(t, a, &singleUnity, b, 1, addendSign)
+		multiplyAdd(t, a, &singleUnity, b, plus, addendSign)
 		return
 	}
 	t.setWide(hi, lo)
@@ -34,7 +34,7 @@ func quickMultiply(t, a, b, _ *Quad) {
 	hi, lo := joinWords(lane(3), lane(2), lane(1), lane(0))
 	denormals := a.denormals() | b.denormals()
 	if anyMarked(denormals | suspectResults(hi) | suspectResults(lo)) {
-		multiplyAdd(t, a, b, &zero, 1, 1)
+		multiplyAdd(t, a, b, &zero, plus, plus)
 		return
 	}
 	t.setWide(hi, lo)

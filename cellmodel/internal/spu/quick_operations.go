@@ -88,12 +88,12 @@ var quickOperations = [opTableSize]operation{
 	isa.Chx:    func(t, a, b, _ *Quad) { t.setWide(halfInsertions[offsetOf(a, b)].wide()) },
 	isa.Cwx:    func(t, a, b, _ *Quad) { t.setWide(wordInsertions[offsetOf(a, b)].wide()) },
 
-	isa.Fa:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, 1) },
-	isa.Fs:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, -1) },
+	isa.Fa:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, plus) },
+	isa.Fs:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, minus) },
 	isa.Fm:   quickMultiply,
-	isa.Fma:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, 1) },
-	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, -1) },
-	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, -1, 1) },
+	isa.Fma:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, plus, plus) },
+	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, plus, minus) },
+	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, minus, plus) },
 
 	// Operand c of a double-precision instruction is the status register, which holds the rounding modes.
 	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, 1, 1) },

@@ -10,12 +10,12 @@ import (
 // count as zero, and exponent 255 is an ordinary exponent: there is no infinity or NaN. For a conversion to or from an
 // integer, b holds the scale n, for a factor of 2^n.
 var single = map[isa.Op]operation{
-	isa.Fa:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, 1) },
-	isa.Fs:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, -1) },
-	isa.Fm:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, b, &zero, 1, 1) },
-	isa.Fma:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, 1, 1) },
-	isa.Fms:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, 1, -1) },
-	isa.Fnms: func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, -1, 1) },
+	isa.Fa:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, plus, plus) },
+	isa.Fs:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, plus, minus) },
+	isa.Fm:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, b, &zero, plus, plus) },
+	isa.Fma:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, plus, plus) },
+	isa.Fms:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, plus, minus) },
+	isa.Fnms: func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, minus, plus) },
 
 	isa.Frest: func(t, a, b, _ *Quad) {
 		eachWord(t, a, b, func(x, _ uint32) uint32 { return reciprocalEstimate(x) })
@@ -96,7 +96,13 @@ func truncate(v float64) uint32 {
 	return signBit | uint32(min(magnitude, largest))
 }
 
-// multiplyAdd sets t to productSign*a*b + addendSign*c, truncated once. The signs are 1 or -1.
+// The signs that a product or an addend can be given.
+const (
+	plus  = 1
+	minus = -1
+)
+
+// multiplyAdd sets t to productSign*a*b + addendSign*c, truncated once. Each sign is plus or minus.
 func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	eachWord3(t, a, b, c, func(x, y, z uint32) uint32 {
 		product := productSign * widen(x) * widen(y)

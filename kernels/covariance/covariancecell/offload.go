@@ -17,7 +17,7 @@ type offload struct {
 	problem *problem
 	blocking
 	code           code
-	items, samples int
+	items, samples int // the data's columns and rows; an item is a variable, and a sample is one observation of it
 	spes           int
 	data           gemmcell.Matrix // in main memory, with a column for each item
 }
@@ -114,9 +114,10 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 // deviation from it. sum is the address of a quadword of scratch space.
 func (o *offload) findMean(spe *cellmodel.SPE, c *column, sum cellmodel.LS) {
 	const passes = 2 // the second corrects the rounding of the first
-	cellmodel.Store(spe, c.mean.LS, []float64{0, 0})
+	zeroQuadword := []float64{0, 0}
+	cellmodel.Store(spe, c.mean.LS, zeroQuadword)
 	for range passes {
-		cellmodel.Store(spe, sum, []float64{0, 0})
+		cellmodel.Store(spe, sum, zeroQuadword)
 		c.eachChunk(func(part chunk) {
 			routine := deviations(loop{code: o.code, n: part.n})
 			spe.Call(routine, sum, c.samples.LS, c.mean.LS)

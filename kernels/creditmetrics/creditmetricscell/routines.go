@@ -15,17 +15,16 @@ import (
 var routinesFor = asm.Cached(func(timing isa.Timing) kit.Program {
 	options := compiler.Options{Timing: timing}
 	// Each list gives the arguments on which a routine's time depends, counted from 0. A slice counts as two arguments:
-	// its address and its length.
-	lengths := []int{1, 3, 5} // of a function that takes only slices, and at most three
+	// its address and its length. Unless a list says otherwise, it has just the length of each slice.
 	routines := kit.CompileOblivious(creditmetrics.Source, options, kit.Shapes{
-		"Root":      lengths,
-		"Eliminate": {1, 2, 4}, // two lengths, and the pitch
-		"Revalue":   lengths,
+		"Root":      {1},
+		"Eliminate": {1, 2, 4}, // argument 2 is the pitch, the distance between columns
+		"Revalue":   {1, 3, 5},
 	})
 	maps.Copy(routines, kit.CompileOblivious(vector.Source, options, kit.Shapes{
-		"Normals":         lengths,
-		"RevalueSIMD":     lengths,
-		"RevalueUnrolled": lengths,
+		"Normals":         {1, 3},
+		"RevalueSIMD":     {1, 3, 5},
+		"RevalueUnrolled": {1, 3, 5},
 	}))
 	return routines
 })

@@ -29,7 +29,10 @@ func parityOf(i int) int { return i & 1 }
 func halve(i int) int { return i >> 1 }
 
 // band returns the span of one band: the coordinates in a that have the given parity, each halved.
-func (a span) band(parity int) span { return span{halve(a.lo + 1 - parity), halve(a.hi + 1 - parity)} }
+func (a span) band(parity int) span {
+	// An end i becomes the least k for which 2*k + parity >= i. That is (i - parity)/2, rounded up.
+	return span{halve(a.lo - parity + 1), halve(a.hi - parity + 1)}
+}
 
 // nthInBand returns the coordinate that has index n among the coordinates in a that have the given parity.
 func (a span) nthInBand(parity, n int) int { return 2*(a.band(parity).lo+n) + parity }
@@ -58,15 +61,15 @@ func (a span) mirror(i int) int {
 	return i
 }
 
-// pairRows is the number of rows in a pair.
+// pairRows is the number of rows in a pair, which has one row of each band.
 const pairRows = 2
 
-// pairs covers a with pairs of coordinates, each of which starts at the given parity. It returns the coordinate at
+// pairs covers a span of rows with pairs, each of which starts at the given parity. It returns the coordinate at
 // which the first pair starts, and the number of pairs.
 func (a span) pairs(parity int) (first, count int) {
 	first = a.lo
 	if parityOf(a.lo) != parity {
 		first--
 	}
-	return first, kit.Pieces(a.hi-first, 2)
+	return first, kit.Pieces(a.hi-first, pairRows)
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// A closingBranch says whether the branch at the end of a block will be written. A pipelined trip omits it.
+// A closingBranch says whether the branch at the end of a block will be written. It is omitted from the body of
+// a loop that is to be software-pipelined.
 type closingBranch int
 
 const (

@@ -18,7 +18,8 @@ type Block struct {
 	Controls     []*Value
 	Preds, Succs []*Block // neither list contains a block twice
 	Halts        bool     // true if the block ends in a check that always fails
-	Pos          asm.Position
+
+	Pos asm.Position // the source position of the terminator, which the phis share
 	// Expected is the probability of the first successor, if the program has stated it, and otherwise Unstated.
 	Expected float64
 
@@ -34,7 +35,8 @@ type Block struct {
 	Taken     float64 // estimated probability of the first successor
 }
 
-// Unstated is the value of Block.Expected when the program has not said which way the branch goes.
+// Unstated is the value of Block.Expected when the program has not said which way the branch goes. A stated
+// probability lies strictly between 0 and 1, so that neither it nor its complement is mistaken for Unstated.
 const Unstated = 0
 
 // Append adds values to the end of b. The caller must remove them from any block that they were in before.

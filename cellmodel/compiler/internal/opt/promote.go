@@ -76,7 +76,8 @@ func (p *promotion) rewrite(b *ir.Builder) {
 		case v.Op == ir.Load:
 			v.ReplaceWith(p.load(b, s, v.Memory))
 		default:
-			p.store(b, s, v.Memory, v.Args[1].Resolved())
+			stored := v.Args[1].Resolved()
+			p.store(b, s, v.Memory, stored)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package codec
 
-// This file has the entry points that package gzipcell calls on an SPE.
+// This file has the entry points that package gzipcell calls on an SPE, one of the Cell's vector cores.
 
 // Each SPE has its own copy of these variables, and its program includes only the one that it uses.
 var (
@@ -8,8 +8,8 @@ var (
 	inflater Inflater
 )
 
-// Initialise is empty. An SPE's first call of any routine makes the package's tables. Control code calls this one
-// first, so that the time of making them is not counted in whichever block an SPE happens to take first.
+// Initialise is empty. An SPE's first call of any routine makes the package's tables. Package gzipcell calls this one
+// first, so that the time to make them is not charged to whichever block an SPE happens to take first.
 func Initialise() {}
 
 // StartDeflate calls [Deflater.Start].
@@ -34,7 +34,7 @@ func DeflateUnrolled(buffer []byte, n int, e Ending) int {
 // StartInflate calls [Inflater.Start].
 func StartInflate(skip int) { inflater.Start(skip) }
 
-// Feed calls [Inflater.Feed]. Any ending but More makes the data the last.
+// Feed calls [Inflater.Feed]. Unless e is More, no input follows data.
 func Feed(data []byte, e Ending) { inflater.Feed(data, e != More) }
 
 // InflateCRC calls [Inflater.CRC].

@@ -42,7 +42,7 @@ func (v interval) narrowed(s state, sym uint32) interval {
 	takesLower := (isLPS^exchanged)&1 != 0
 	if takesLower {
 		v.width = qe
-		qe = 0 // the lower end stays where it is
+		qe = 0 // so that the addition below leaves the lower end where it is
 	}
 	v.low += qe >> halfBits // the upper part starts Qe higher; unlike a width, low counts from the word's lowest bit
 	return v
@@ -95,11 +95,15 @@ func (m *mqEncoder) putByte(v interval) interval {
 
 // flush ends the code with a number in the interval that has many trailing ones, and returns the code.
 func (m *mqEncoder) flush() []byte {
+	const (
+		trailingOnes = (1 << halfBits) - 1
+		leastWidth   = halfFull >> halfBits // on the scale of low
+	)
 	v := m.interval
 	top := v.low + (v.width >> halfBits)
-	v.low |= 0xffff // the standard's SETBITS
+	v.low |= trailingOnes // the standard's SETBITS
 	if v.low >= top {
-		v.low -= 0x8000 // one trailing 1 fewer, which fits, as the interval is at least this wide
+		v.low -= leastWidth // one trailing 1 fewer; no interval is narrower, so the number stays inside
 	}
 	v = m.putByte(v)
 	m.putByte(v) // two bytes are enough, so the rest of the interval is dropped
@@ -111,7 +115,10 @@ func (m *mqEncoder) flush() []byte {
 // pads a truncated code with ones, and the padded number must lie in p's interval.
 func (p *progress) shortest(code []byte) int {
 	// Numbers here are scaled as the register was at p, with some extra bits below it for the later bytes.
-	const extra = 16
+	const (
+		byteBits = 8
+		extra    = 2 * byteBits
+	)
 	n := p.bytes
 	place := carryBit - p.free + extra // the scaled position of the lowest bit of byte n-1
 	low := int64(p.low) << extra       // the interval's lower end, less the first n bytes of the code
@@ -123,7 +130,7 @@ func (p *progress) shortest(code []byte) int {
 		low -= int64(carry) << place
 	}
 	// Take one more byte until the padded number lies in the interval, or the scale has no room for another byte.
-	for ; n < len(code) && place >= 8; n++ {
+	for ; n < len(code) && place >= byteBits; n++ {
 		ones := int64(1) << place // what the ones after byte n-1 add up to
 		if n > 0 && low < ones && ones <= low+width {
 			break

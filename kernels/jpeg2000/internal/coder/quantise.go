@@ -26,7 +26,7 @@ func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) 
 }
 
 // Dequantise multiplies the decoded block by the quantiser's step, and stores it with its rows stride elements apart.
-// For int32 the step is 1, and any half is dropped.
+// The decoder holds each magnitude in half steps. For int32 the step is 1, and an odd half step is dropped.
 func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
 	for y := range d.Height {
 		from := &d.coefficients[y/stripeRows]

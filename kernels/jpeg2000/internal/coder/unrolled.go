@@ -13,8 +13,8 @@ type unrolled struct{ simd }
 // A wideState has a [state] in its first word.
 type wideState = spu.Uint4
 
-// These take the place of successors, and of a coder's states. wideStates is global for the same reason
-// as [flags].
+// These take the place of successors, and of a coder's states. wideStates can be global because each SPE has its own
+// copy. On the host, threads would share it, so only tests may run the variant there.
 var (
 	wideSuccessors [len(successors)][2]wideState
 	wideStates     [len(states{})]wideState
@@ -30,7 +30,7 @@ func makeWideTables() {
 	}
 }
 
-// widenStates copies the contexts' states to wideStates.
+// widenStates copies the contexts' states to wideStates. As in [states], only the even elements are used.
 func widenStates(s *states) {
 	for context := range contextCount {
 		wideStates[2*context] = widen(s[2*context])
@@ -66,7 +66,7 @@ func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	m.interval = v
 }
 
-// decide is [mqDecoder.decide] with wide states.
+// decide is [mqDecoder.decide] with wide states. The argument zero is the symbol for a 0 in the bit's context.
 //
 //go:inline
 func (unrolled) decide(m *mqDecoder, _ *states, zero uint32) uint32 {
