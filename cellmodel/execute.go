@@ -53,7 +53,7 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 }
 
 // needsProfiling reports whether a profile must watch the coming call of l. The first call stands for all calls with
-// the same shapes, unless data or channels can change its path.
+// the same shapes (see [asm.Builder.Shape]), unless data or channels can change its path.
 func (l *loadedRoutine) needsProfiling() bool {
 	if l.profile == nil {
 		return false

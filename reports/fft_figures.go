@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// This file plots FFTC's rates and speed-ups.
+// This file plots the rates and speed-ups of FFTC, the published FFT that [fftFindings] describes.
 
 // fftcVariants lists the variants that are FFTC. The other variant, `tuned`, is our own design.
 var fftcVariants = []string{"reference", "simd", "unrolled"}
@@ -26,21 +26,21 @@ func (f *fftFindings) drawRates(s *section) {
 	bySize := plots.Grid{Title: "FFTC on 8 SPEs: rate against size"}
 	bySPEs := plots.Grid{Title: "FFTC at 16K points: rate against SPEs"}
 	for _, m := range []fftMachine{f.Real, f.Ideal} {
-		sizes := plots.Lines{Title: m.title, X: fftPoints, Y: rate}
-		spes := plots.Lines{Title: m.title, X: fftSPEs, Y: rate}
+		sizePanel := plots.Lines{Title: m.title, X: fftPoints, Y: rate}
+		spePanel := plots.Lines{Title: m.title, X: fftSPEs, Y: rate}
 		for _, variant := range fftcVariants {
 			keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, m.name)
 			sizeSweep := s.Sweep("%s/n=%s", keys, fftSizes)
 			speSweep := s.Sweep("%s/n=16384/spes=1,2,4,8", keys)
-			sizes.Curves = append(sizes.Curves, fftCurve(sizeSweep, "n"))
-			spes.Curves = append(spes.Curves, fftCurve(speSweep, "spes"))
+			sizePanel.Curves = append(sizePanel.Curves, fftCurve(sizeSweep, "n"))
+			spePanel.Curves = append(spePanel.Curves, fftCurve(speSweep, "spes"))
 		}
 		if m.name == f.Real.name {
-			sizes.Levels = []plots.Level{{Name: "memory bound", Value: f.Bound}}
-			spes.Levels = sizes.Levels
+			sizePanel.Levels = []plots.Level{{Name: "memory bound", Value: f.Bound}}
+			spePanel.Levels = sizePanel.Levels
 		}
-		bySize.Figures = append(bySize.Figures, sizes)
-		bySPEs.Figures = append(bySPEs.Figures, spes)
+		bySize.Figures = append(bySize.Figures, sizePanel)
+		bySPEs.Figures = append(bySPEs.Figures, spePanel)
 	}
 	f.SizesPlot = bySize
 	f.RatesPlot = bySPEs
@@ -71,6 +71,7 @@ func fftCurve(results []*kernels.Result, key string) plots.Curve {
 
 // drawSpeedUps sets SpeedUpsPlot from Real and Ideal. It has a panel for each machine and variant.
 func (f *fftFindings) drawSpeedUps() {
+	const mostSPEs = 8 // those of one chip
 	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
 	add := func(m fftMachine, scaling fftScaling) {
 		figure.Figures = append(figure.Figures, plots.Lines{
@@ -78,7 +79,7 @@ func (f *fftFindings) drawSpeedUps() {
 			X:      fftSPEs,
 			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: scaling.curves,
-			Guides: linearSpeedUp("linear", 8),
+			Guides: linearSpeedUp("linear", mostSPEs),
 		})
 	}
 	add(f.Real, f.Real.SIMDScaling)

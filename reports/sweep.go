@@ -20,6 +20,9 @@ type sweep struct {
 	varying []string // the keys whose values differ
 }
 
+// noKey takes the place of the key on the X axis, in a figure that has no such key.
+const noKey = ""
+
 // newSweep describes one or more results of one kernel.
 func newSweep(results []*kernels.Result) sweep {
 	var experiments []kernels.Experiment
@@ -30,7 +33,7 @@ func newSweep(results []*kernels.Result) sweep {
 	shared := bench.SharedName(experiments)
 	title := shared.Kernel
 	if shared.Parts != nil {
-		// A name's slashes would leave the title no space at which to wrap.
+		// Unlike the slashes of an experiment's name, these separators have spaces, at which the title can wrap.
 		title += ": " + strings.Join(shared.Parts.Strings(), ", ")
 	}
 	return sweep{results: results, title: title, varying: varying}
@@ -41,7 +44,7 @@ func newSweep(results []*kernels.Result) sweep {
 func SweepFigure(results []*kernels.Result) plots.Figure {
 	s := newSweep(results)
 	along := s.longestNumericKey()
-	if along == "" {
+	if along == noKey {
 		return s.bars()
 	}
 	return s.curves(along)
@@ -56,7 +59,7 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 	stack.Share = false
 	for i, r := range results {
 		row := &stack.Rows[i]
-		row.Name = s.pointName(r, "")
+		row.Name = s.pointName(r, noKey)
 		// The values are cycles, summed over all the SPEs. Scale them so that they add up to the run's time.
 		cycles := floats.Sum(row.Values)
 		floats.Scale(r.Seconds/cycles, row.Values)
@@ -65,7 +68,7 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 }
 
 // longestNumericKey returns the key that has the most distinct values, among the varying keys whose values are all
-// numbers. It returns "" if there is no such key.
+// numbers. It returns noKey if there is no such key.
 func (s sweep) longestNumericKey() (longest string) {
 	notNumber := func(value string) bool { return !isNumber(value) }
 	most := 0
@@ -96,7 +99,7 @@ func (s sweep) bars() plots.Bars {
 	var rates plots.Series
 	var names []string
 	for _, r := range s.results {
-		names = append(names, s.pointName(r, ""))
+		names = append(names, s.pointName(r, noKey))
 		rates.Values = append(rates.Values, r.Rate())
 	}
 	return plots.Bars{Title: s.title, Y: s.rateAxis(), Groups: names, Series: []plots.Series{rates}}
@@ -125,7 +128,7 @@ func (s sweep) curves(along string) plots.Lines {
 }
 
 // pointName returns a label for a result, made from its values of the varying keys. The label omits the key along,
-// which is on the X axis and may be "". If no key is left, the label is the result's variant.
+// which is on the X axis and may be noKey. If nothing is left, the label is the result's variant.
 func (s sweep) pointName(r *kernels.Result, along string) string {
 	selfExplanatory := []string{"variant", "case", "machine"} // the keys whose values are clear without the key
 	var parts []string

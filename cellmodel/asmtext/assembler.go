@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// An assembler holds the state of one pass over all the sources.
+// An assembler holds the state of one pass over all the sources. A pass assumes a value for each number that it needs
+// too early (see [guess]), and passes repeat until those values are right.
 type assembler struct {
 	library *library
 	earlier []int64 // the value of each guess as the previous pass computed it, in the order of the guesses
@@ -23,10 +24,10 @@ type assembler struct {
 	end    int  // the address after the program's last byte; valid once placed is set
 
 	// How much of each limit has been used.
-	size         int // bytes, against MaxSize
+	size         int // bytes of the program, against MaxSize
 	sectionCount int // against maxSections
 	statements   int // against MaxStatements
-	expanded     int // bytes, against maxExpansion
+	expanded     int // bytes passed to charge, against maxExpansion
 	depth        int // against maxDepth
 
 	evaluator
@@ -139,9 +140,10 @@ func (a *assembler) finish() (*object.Image, error) {
 	if a.err != nil {
 		return nil, a.library.explain(a.err)
 	}
-	m := a.image()
-	if !slices.Contains(m.Code, true) {
-		return nil, fmt.Errorf("%s has no instructions: give SPU assembly or an SPU ELF file", m.Name)
+	image := a.image()
+	hasInstructions := slices.Contains(image.Code, true)
+	if !hasInstructions {
+		return nil, fmt.Errorf("%s has no instructions: give SPU assembly or an SPU ELF file", image.Name)
 	}
-	return m, nil
+	return image, nil
 }

@@ -64,7 +64,7 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	return c
 }
 
-// spareMemory holds the centred data.
+// spareMemory lets calls of Pearson reuse the memory for the centred data.
 var spareMemory scratch.Pool[float64]
 
 // centre stores each column of x, minus its mean, in centred, a contiguous matrix of the same shape.
@@ -77,7 +77,9 @@ func centre(centred []float64, x gemm.Matrix, threads int) {
 		}
 		return
 	}
-	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { centreColumn(centred, &x, j) })
+	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) {
+		centreColumn(centred, &x, j)
+	})
 }
 
 // centreColumn does the work of centre for column j.
@@ -94,13 +96,15 @@ func PearsonPlain(x gemm.Matrix) gemm.Matrix {
 	for j := range means {
 		means[j] = Mean(x.Col(j))
 	}
-	return symmetric(gemm.New(x.Cols, x.Cols), func(i, j int) (sum float64) {
+	covariance := func(i, j int) float64 {
+		sum := 0.0
 		other := x.Col(j)
 		for k, v := range x.Col(i) {
 			sum += (v - means[i]) * (other[k] - means[j])
 		}
 		return sum / degreesOfFreedom(x.Rows)
-	})
+	}
+	return symmetric(gemm.New(x.Cols, x.Cols), covariance)
 }
 
 // symmetric sets both (i, j) and (j, i) of c to element(i, j), for all i <= j. It returns c.

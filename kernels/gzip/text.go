@@ -64,8 +64,12 @@ func inventWord(random *rand.Rand, rank int) string {
 		shortest        = 2  // letters
 		commonWords     = 8  // beyond these, each doubling of the rank may add a letter
 		wordsPerCapital = 10 // one in so many has a capital
+
+		// A letter is repeated to make it commoner.
+		consonants = "tttnnnssshhrrrddllcmwfgypbvk"
+		vowels     = "eeeeaaaooiiu"
 	)
-	letters := [2]string{"tttnnnssshhrrrddllcmwfgypbvk", "eeeeaaaooiiu"} // repeated to make some commoner
+	letters := [2]string{consonants, vowels}
 	length := shortest + random.IntN(2)
 	for rarity := rank / commonWords; rarity > 0; rarity /= 2 {
 		length += random.IntN(2)

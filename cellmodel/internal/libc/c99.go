@@ -201,7 +201,8 @@ func (c *call) ungetc() int {
 // fgets serves fgets(buffer, size, file).
 func (c *call) fgets() int {
 	buffer, size := c.arg(0), c.intArg(1)
-	room := min(size-1, len(c.store)) // the last byte is for the terminating zero
+	room := size - 1               // the last byte is for the terminating zero
+	room = min(room, len(c.store)) // no buffer can be larger than the local store
 	line := c.readLine(c.fileArg(2), room)
 	if len(line) == 0 && room != 0 { // with room for only the zero, an empty string is a success
 		return null

@@ -8,7 +8,8 @@ import (
 )
 
 // A register holds a quadword (16 bytes), which here is two doubles, called its lanes. Lqd and Stqd load and store a
-// quadword. Dfa, Dfs, Dfm and Dfma add, subtract, multiply and multiply-add in both lanes.
+// quadword. Dfa, Dfs and Dfm add, subtract and multiply in both lanes, and Dfma(sum, x, y) adds x*y to sum in place.
+// Pick(x, y, i, j) returns lanes i and j, where the lanes of x are numbered 0 and 1, and those of y 2 and 3.
 
 // addTo adds x to the two doubles at an address.
 func addTo(b *asm.Builder, at, x asm.Reg) {
@@ -40,7 +41,7 @@ var correctMean = asm.Cached(func(n int) *asm.Routine {
 		at := b.Arg()
 		sum := b.Lqd(0, b.Arg())
 		mean := b.Lqd(0, at)
-		swapped := b.Rotqbyi(sum, doubleBytes)
+		swapped := b.Rotqbyi(sum, doubleBytes) // rotated by one lane
 		bothLanes := b.Dfa(sum, swapped)
 		b.Dfma(mean, bothLanes, b.Double(1/float64(n))) // mean += bothLanes/n
 		b.Stqd(mean, 0, at)
@@ -61,7 +62,7 @@ var products = asm.Cached(func(l loop) *asm.Routine {
 			// Past the last sample, y holds a zero of padding. So dy is finite there, and trimming dx is enough.
 			dx := v.trim(b.Dfs(v.load(x), meanX))
 			dy := b.Dfs(v.load(y), meanY)
-			b.Dfma(sums[v.index], dx, dy) // adds dx*dy to the sum, in place
+			b.Dfma(sums[v.index], dx, dy)
 		})
 		addTo(b, out, l.total(b, sums))
 	})
@@ -80,7 +81,8 @@ var centre = asm.Cached(func(l scaledLoop) *asm.Routine {
 		x := b.Arg()
 		mean := b.Lqd(0, b.Arg())
 		l.each(b, []asm.Reg{x}, func(v value) {
-			scaled := b.Dfm(b.Dfs(v.load(x), mean), b.Double(l.scale))
+			deviation := b.Dfs(v.load(x), mean)
+			scaled := b.Dfm(deviation, b.Double(l.scale))
 			b.Stqd(v.trim(scaled), v.index*kit.Quadword, x) // the padding must stay zero, as XᵀX sums it too
 		})
 	})
@@ -147,9 +149,10 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 // sign returns -1, 0 or 1 for each double in x. It works on the doubles' bits, because the original Cell has no
 // instruction to compare doubles.
 func sign(b *asm.Builder, x asm.Reg) asm.Reg {
-	signBit := b.Words(1<<31, 0, 1<<31, 0)
-	magnitude := b.Andc(x, signBit)
-	zeroWords := b.Ceqi(magnitude, 0)
+	const topBit = 1 << 31
+	signBit := b.Words(topBit, 0, topBit, 0) // each double is a high word and then a low word
+	magnitude := b.Andc(x, signBit)          // x &^ signBit
+	zeroWords := b.Ceqi(magnitude, 0)        // all ones in each word that is 0
 	// A double is zero if both its words are. The low words of ±1 are zero anyway, so this mask needs to be right only
 	// in each double's high word.
 	lowWordZero := b.Shlqbyi(zeroWords, kit.Word) // moved to the high word
@@ -168,8 +171,8 @@ var signFunction = sync.OnceValue(func() *asm.Routine {
 var clearSums = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		sums := b.Arg()
-		trips := b.Shape()
-		b.Loop(trips, func() {
+		pairs := b.Shape()
+		b.Loop(pairs, func() {
 			b.Stqd(b.Word(0), 0, sums)
 			b.Stqd(b.Word(0), kit.Quadword, sums)
 			kit.Advance(b, 2*kit.Quadword, sums)
@@ -182,10 +185,9 @@ var clearSums = sync.OnceValue(func() *asm.Routine {
 var finishSums = asm.Cached(func(scale float64) *asm.Routine {
 	return asm.Build("finish", func(b *asm.Builder) {
 		out, sums := b.Arg(), b.Arg()
-		trips := b.Shape()
-		b.Loop(trips, func() {
+		pairs := b.Shape()
+		b.Loop(pairs, func() {
 			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
-			// Pick numbers the lanes of x as 0 and 1, and those of y as 2 and 3.
 			firstLanes := b.Pick(x, y, 0, 2)
 			secondLanes := b.Pick(x, y, 1, 3)
 			both := b.Dfa(firstLanes, secondLanes)

@@ -90,7 +90,8 @@ func (o *offload[T]) Get(chip *cellmodel.Chip) {
 	}
 }
 
-// headroom is the number of bits by which the sums inside a 9/7 transform may outgrow its input.
+// headroom is the number of bits by which the sums inside a 9/7 transform may outgrow its input. It is a chosen
+// margin against overflow: in fixed point, each bit of it costs a bit of precision.
 const headroom = 8
 
 // fixedOne returns the integer that stands for 1 in fixed point. It is the largest power of two that leaves headroom

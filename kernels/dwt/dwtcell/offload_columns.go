@@ -33,7 +33,10 @@ type groupRing struct {
 }
 
 // row returns the buffer for the ith row that passes through the ring. i must be at least -len(r.rows).
-func (r *groupRing) row(i int) *kit.Buffer { return &r.rows[(i+len(r.rows))%len(r.rows)] }
+func (r *groupRing) row(i int) *kit.Buffer {
+	n := len(r.rows)
+	return &r.rows[(i+n)%n]
+}
 
 // newGroupRing allocates a ring and its table, and fills the table.
 func (p *columnPass) newGroupRing(buffers, rowsEach int, firstTag cellmodel.Tag) *groupRing {
@@ -79,12 +82,13 @@ func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	} else {
 		filterGroup = p.newStepwise().run
 	}
-	groups := kit.Pieces(l.columns.hi, t.group)
+	rowWords := l.columns.hi                // column x is word x of a row
+	groups := kit.Pieces(rowWords, t.group) // in each plane
 	first, count := spe.Share(t.planes * groups)
 	groupBytes := t.group * word
-	rowBytes := lines(l.columns.hi) * line
-	period := 1                   // the groups after which the work repeats, for fast mode
-	if rowBytes%groupBytes != 0 { // each plane's last group is narrower
+	rowBytes := lines(rowWords) * line
+	period := 1                   // for fast mode: the work repeats every so many groups
+	if rowBytes%groupBytes != 0 { // each plane's last group may be narrower
 		period = groups
 	}
 	for step := range spe.Repeat(count, period) {

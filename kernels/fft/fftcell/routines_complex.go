@@ -68,15 +68,22 @@ func (b complexOps) dft(n int, in func(j int) vector, out func(k int, x vector))
 		b.oddDFT(n, in, out)
 		return
 	}
-	even := make([]vector, n/2)
-	b.dft(n/2, func(j int) vector { return in(2 * j) }, func(k int, x vector) { even[k] = x })
-	odd := make([]vector, n/2)
-	b.dft(n/2, func(j int) vector { return in(2*j + 1) }, func(k int, x vector) { odd[k] = x })
+	even := b.halfDFT(n, 0, in)
+	odd := b.halfDFT(n, 1, in)
 	for k := range even {
 		sum, difference := b.butterfly(even[k], odd[k], k, n)
 		out(k, sum)
 		out(k+n/2, difference)
 	}
+}
+
+// halfDFT returns the transform of every second one of n inputs, starting with input first.
+func (b complexOps) halfDFT(n, first int, in func(j int) vector) []vector {
+	outputs := make([]vector, n/2)
+	everySecond := func(j int) vector { return in(first + 2*j) }
+	keep := func(k int, x vector) { outputs[k] = x }
+	b.dft(n/2, everySecond, keep)
+	return outputs
 }
 
 // butterfly returns x ± y·exp(-2πik/n). With the cosine factored out of the
@@ -106,7 +113,9 @@ func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vecto
 	first := in(0)
 	total := first
 	pairs := n / 2
-	sums, differences := make([]vector, pairs+1), make([]vector, pairs+1) // indexed by j, from 1
+	// These two are indexed by j, from 1.
+	sums := make([]vector, pairs+1)
+	differences := make([]vector, pairs+1)
 	for j := 1; j <= pairs; j++ {
 		x := in(j)
 		y := in(n - j)

@@ -24,9 +24,9 @@ const (
 
 // A worker is one SPE in the block coder's stage, with its buffers and its current block.
 //
-// It does not prefetch, as the queue hands out a block only after the reply to the last. So it has one buffer of each
-// kind. The quantiser and the coder pass the block to each other in the routines' own variables, so each uses only one
-// of the buffers, and DMA can empty the other meanwhile.
+// It does not prefetch, as the queue hands out a block only after the reply to the previous one. So it has one buffer
+// of each kind. The quantiser and the coder pass the block to each other in the routines' own variables, so each uses
+// only one of the buffers, and DMA can empty the other meanwhile.
 type worker struct {
 	*cellmodel.SPE
 	blockCoder
@@ -128,10 +128,12 @@ func (w *worker) call(r *asm.Routine, args ...int) uint32 { return w.CallOn(w.it
 // callQuantiser quantises or dequantises the block. Its coefficients start offset bytes into their buffer, and their
 // rows are pitch bytes apart. The factor is from [problem.factor].
 func (w *worker) callQuantiser(offset, pitch, factor int) {
-	words := (blockBufferBytes - offset) / kit.Word
+	// The routine takes a slice, as an address and a length. The slice runs to the end of the buffer.
+	address := w.coefficients.LS + offset
+	length := (blockBufferBytes - offset) / kit.Word
 	stride := pitch / kit.Word
 	start := w.Now()
-	w.call(w.quantise, w.coefficients.LS+offset, words, stride, factor)
+	w.call(w.quantise, address, length, stride, factor)
 	w.quantiserCycles += w.Now() - start
 }
 

@@ -8,18 +8,23 @@ package block
 import "github.com/cellbench/cellbench/internal/round"
 
 // Point returns which of a block's points is in the given lane. With more than four lanes, the points are not in their
-// natural order, because this order lets shuffles within 128 bits convert between complex numbers and blocks.
+// natural order, because this order lets shuffles within 128 bits convert between complex numbers and blocks. Eight
+// lanes, for example, hold points 0, 1, 4, 5, 2, 3, 6 and 7.
 func Point(lanes, lane int) int {
-	// Each segment of four lanes takes a pair of points from the block's first half, then a pair from its second.
-	segment := lane / 4
-	half := lane % 4 / 2
-	pairStart := half*(lanes/2) + 2*segment
-	return pairStart + lane%2
+	// Each 128-bit segment takes a pair of points from the block's first half, then a pair from its second.
+	const (
+		segmentLanes = 4 // float32s in 128 bits
+		pair         = 2
+	)
+	segment, inSegment := lane/segmentLanes, lane%segmentLanes
+	half, inPair := inSegment/pair, inSegment%pair
+	halfStart := half * (lanes / 2)
+	return halfStart + segment*pair + inPair
 }
 
 // Starts returns the first point of each block that covers n ≥ lanes points. If n is not a multiple of lanes, the
-// last block overlaps the block before it. Starts and Count also serve to cut the leaf's columns into groups, in
-// the same way.
+// last block overlaps the block before it. The FFT's first pass, the leaf, also uses Starts and Count, to cut its
+// columns into groups in the same way.
 func Starts(lanes, n int) []int {
 	starts := make([]int, Count(lanes, n))
 	for i := range starts {

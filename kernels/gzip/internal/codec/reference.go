@@ -53,7 +53,8 @@ func (reference) slide(to, from []uint16) {
 	}
 }
 
-// search compares each candidate a byte at a time.
+// search compares each candidate a byte at a time. The candidates are the earlier positions with the same hash, which
+// d.earlier links into a chain that ends at position 0.
 func (reference) search(d *Deflater, at, toBeat int) match {
 	best := match{length: toBeat}
 	maxLength := d.maxLength(at)

@@ -113,7 +113,7 @@ func DequantiseFloats(to []float32, stride int, step float32) { Dequantise(&deco
 // DequantiseIntsSIMD is DequantiseInts with vectors. The step is always 1.
 func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
-		steps := spu.Rlmask(halves, -1) // shifted right by 1
+		steps := spu.Rlmask(halves, -1) // shifted right by 1, from half steps to whole steps
 		return negatedWhere(steps, negative)
 	})
 }
@@ -121,7 +121,7 @@ func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 // DequantiseFloatsSIMD is DequantiseFloats with vectors. The elements of to receive the bits of float32 values.
 func DequantiseFloatsSIMD(to []int32, stride int, step float32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
-		steps := spu.Convtf(negatedWhere(halves, negative), 1) // divided by 2¹
+		steps := spu.Convtf(negatedWhere(halves, negative), 1) // to float32, and divided by 2¹ to give whole steps
 		return spu.Cast[spu.Int4](spu.Mul(steps, spu.Splats[spu.Float4](step)))
 	})
 }
