@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
+	"github.com/cellbench/cellbench/internal/parallel"
 )
 
 // An SPE is the control code's view of one Synergistic Processor Element.
@@ -84,8 +85,7 @@ func (s *SPE) RunAhead() {
 
 // Share divides n items among the program's SPEs as evenly as possible, and returns this SPE's range.
 func (s *SPE) Share(n int) (first, count int) {
-	first = s.ID * n / s.SPEs
-	end := (s.ID + 1) * n / s.SPEs
+	first, end := parallel.Split(n, 1, s.SPEs, s.ID)
 	return first, end - first
 }
 

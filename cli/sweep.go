@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 	"github.com/cellbench/cellbench/reports"
@@ -44,7 +45,7 @@ func parseShard(text string) (shard, error) {
 	if !wellFormed || !indexInRange {
 		return s, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
 	}
-	if s.count > bench.MaxPoints { // the limit also keeps the products in [shard.of] from overflowing
+	if s.count > bench.MaxPoints { // the limit also keeps the products in [parallel.Split] from overflowing
 		return s, fmt.Errorf("--shard is %s; use at most %d parts, the most points that a sweep has",
 			text, bench.MaxPoints)
 	}
@@ -53,8 +54,7 @@ func parseShard(text string) (shard, error) {
 
 // of returns the experiments of all that belong to the shard.
 func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
-	start := (s.index - 1) * len(all) / s.count
-	end := s.index * len(all) / s.count
+	start, end := parallel.Split(len(all), 1, s.count, s.index-1)
 	return all[start:end]
 }
 
@@ -93,10 +93,10 @@ func (c *sweepCmd) Run(e *env) error {
 			return err
 		}
 	}
-	results, failures, err := runPoints(e.ctx, runner, selected, w)
+	results, failures, runErr := runPoints(e.ctx, runner, selected, w)
 	bar.clear()
 	flushErr := w.flush() // even after an interrupt, to show the points that finished
-	if err := errors.Join(err, flushErr); err != nil {
+	if err := errors.Join(runErr, flushErr); err != nil {
 		return err
 	}
 	if c.Format == "csv" {

@@ -16,7 +16,8 @@ import (
 // hasAnswers reports whether x has metrics that come from its computed output, such as an option's price. Fast mode
 // computes no output, so it lacks these metrics.
 func hasAnswers(x kernels.Experiment) bool {
-	_, problem, err := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	options := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}}
+	_, problem, err := kernels.Prepare(x, options)
 	if err != nil {
 		return false // the sweep itself reports the failure
 	}
@@ -33,7 +34,8 @@ func metricsKind(x kernels.Experiment) string {
 		value := x.Value(key.Name)
 		_, err := strconv.ParseFloat(value, 64)
 		isNumber := err == nil
-		if key.Values == nil && !isNumber {
+		isFreeText := key.Values == nil && !isNumber
+		if isFreeText {
 			parts = append(parts, value)
 		}
 	}

@@ -76,10 +76,14 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
-// fillColumns draws a lane as columns of equal width. columns holds each column's kind, as an index into fills; a
-// column whose index is len(fills) stays empty. Adjacent columns of the same kind become one rectangle.
+// fillColumns draws the lane between the heights low and high as columns of equal width. columns holds each column's
+// kind, as an index into fills; a column whose kind is len(fills) stays empty. Adjacent columns of the same kind become
+// one rectangle.
 func (f frame) fillColumns(columns []int, fills []color.RGBA, low, high vg.Length) {
-	edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
+	edge := func(column int) vg.Length {
+		fractionOfWidth := float64(column) / float64(len(columns))
+		return f.X(fractionOfWidth)
+	}
 	paths := make([]vg.Path, len(fills))
 	start := 0 // the first column of the current run of one kind
 	for i, kind := range columns {
@@ -164,7 +168,9 @@ func columnShares(spans []Span, kinds order, start, end float64, n int) (shares 
 		from := (s.Start - start) * scale
 		to := (s.End - start) * scale
 		kind := kinds.index(s.Kind)
-		for i := max(int(from), 0); i < n && float64(i) < to; i++ {
+		firstColumn := max(int(from), 0)
+		endColumn := int(min(math.Ceil(to), float64(n)))
+		for i := firstColumn; i < endColumn; i++ {
 			share := min(to, float64(i+1)) - max(from, float64(i))
 			shares[i][kind] += share
 			shares[i][empty] -= share

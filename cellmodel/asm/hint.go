@@ -6,6 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// This file places branch hints (see [Hint]). It works on scheduled code, in which a bundle holds at most one
+// instruction for each of the SPU's two pipes, even and odd.
+
 // hintReach is the most bundles that may lie between a hint and its branch. A hint can name a branch up to 255
 // instructions ahead, and a bundle has up to two. The remainder is a margin for padding.
 const hintReach = 124
@@ -156,20 +159,20 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 	// HintDelay is nearly as long as BranchMiss, so a hint saves only about the cycles from it to its branch. How many
 	// are worth the space that the nops take is a choice.
 	const fewestCycles = 4
-	following := p.bundlesFrom(span, first)
+	bundles := p.bundlesFrom(span, first)
 	timer := p.newIssueTimer()
-	for _, b := range following {
+	for _, b := range bundles {
 		timer.issue([]bundle{*b})
 	}
 	if timer.cycle < fewestCycles || p.timing.SingleIssue {
 		return
 	}
 	missing := p.timing.HintGap + 1 // how many more instructions must follow the hint; the 1 is the branch itself
-	for _, b := range following {
+	for _, b := range bundles {
 		missing -= b.size()
 	}
 	// A nop in an idle slot takes no time, so those slots are filled first.
-	for _, b := range following {
+	for _, b := range bundles {
 		hasRoom := !b.full() && !p.issuesAlone(b[evenPipe])
 		if missing > 0 && hasRoom {
 			idle := slices.Index(b[:], nil)

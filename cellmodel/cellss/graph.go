@@ -22,8 +22,9 @@ type Graph struct {
 // An Edge says that the call with index To must follow the one with index From.
 type Edge struct {
 	From, To int
-	// Hazard marks an edge that carries no data. Only a runtime that does not
-	// rename has any.
+	// Hazard marks an edge that carries no data: To overwrites a block that From
+	// reads or writes. There are none if the runtime renames, that is, if it can
+	// give a block's new value a buffer of its own.
 	Hazard bool
 }
 
@@ -92,7 +93,9 @@ func (g *Graph) WriteDOT(out io.Writer) error {
 			routines = append(routines, name)
 		}
 		colour := slices.Index(routines, name)%colours + 1 // Graphviz counts from 1
-		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n", i+1, escape.Replace(name), colour)
+		number := i + 1
+		label := fmt.Sprintf("%d %s", number, escape.Replace(name))
+		fmt.Fprintf(w, "\t%d [label=\"%s\", fillcolor=%d];\n", number, label, colour)
 	}
 	for _, e := range g.Edges {
 		style := ""

@@ -36,7 +36,8 @@ func (in Inst) String() string {
 	return in.Format(func(distance int32) string { return fmt.Sprintf(".%+d", distance) })
 }
 
-// Format is like String, but asks label to name each relative address.
+// Format is like String, but asks label to name each relative address, given its distance in bytes from the
+// instruction.
 func (in Inst) Format(label func(distance int32) string) string {
 	// An hbrp predicts no branch, so its operands are left out if they are zero.
 	isHbrp := in.Op == Hbr && in.Flags == Prefetch

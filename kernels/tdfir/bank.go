@@ -16,7 +16,8 @@ var blockSizes = [...]int{
 	simd.AVX512:   12 * 8, // 12 vectors of 8 outputs, in 24 of the 32 registers
 }
 
-// portableBlock is the size of a block in plain Go. More outputs would spill registers on amd64.
+// portableBlock is the size of a block in plain Go: blocksPortable has a variable for each output. More outputs would
+// spill registers on amd64.
 const portableBlock = 2
 
 // A bank is one call of Convolve, cut into parts for the threads. A part is a run of blocks or, if the rows are
@@ -74,7 +75,10 @@ func (b bank) longRows(_, part int) {
 	wholeBlocks := b.signals.Cols / size
 	middleEnd := max(wholeBlocks*size, middleStart)
 
-	for r := lo / rowBlocks; r*rowBlocks < hi; r++ { // each row that has one of the blocks [lo, hi)
+	// These rows hold the blocks [lo, hi).
+	firstRow := lo / rowBlocks
+	endRow := round.Pieces(hi, rowBlocks)
+	for r := firstRow; r < endRow; r++ {
 		row.y = b.out.Row(r)
 		row.x = b.signals.Row(r)
 		row.h = b.filters.Row(r)
@@ -102,7 +106,8 @@ type longRow struct {
 // direct computes the whole blocks y[start:end], which read only samples that exist.
 func (r *longRow) direct(start, end int) {
 	if start < end {
-		blocks(r.level, r.y[start:end], r.x, r.h, start, 0, len(r.x))
+		const origin = 0 // the window is the whole signal
+		blocks(r.level, r.y[start:end], r.x, r.h, start, origin, len(r.x))
 	}
 }
 

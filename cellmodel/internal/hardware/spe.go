@@ -81,7 +81,7 @@ func (c *Chip) newSPE(id int) *SPE {
 	return s
 }
 
-// Begin resets the SPE's Stats, at the start of a program. Lists that are already queued add nothing more to them.
+// Begin resets the SPE's Stats, at the start of a program. DMA lists that are already queued are not counted further.
 func (s *SPE) Begin() {
 	s.Stats = trace.Stats{}
 	s.MFC.StopCountingQueued()

@@ -10,6 +10,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
+// This file turns a user's tables into a credit model. As in finance, a "name" is a borrower; what a table calls a
+// borrower or a rating is its label. Messages quote labels with %.40q, so that a very long cell cannot flood them.
+
 // parseModel reads and checks a user's three tables. A refusal names its file, and the row or name at fault.
 func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Model, err error) {
 	var ratingLabels, nameLabels []string
@@ -25,7 +28,7 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	if err != nil {
 		return m, err
 	}
-	// The factor is computed here only to refuse bad correlations. Computing it again is part of the timed work.
+	// The Cholesky factor is computed here only to refuse bad correlations. The timed work computes it again.
 	if _, err := m.Factor(); err != nil {
 		return m, correlations.errorf("%w", err)
 	}

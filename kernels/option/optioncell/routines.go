@@ -19,7 +19,8 @@ var payoffs = asm.Cached(func(version batch) *asm.Routine {
 	s := version.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
-		payoff := loadPayoff(b, b.Arg())
+		parameters := b.Arg()
+		payoff := loadPayoff(b, parameters)
 		spumath.Accumulate(b, s, sum, version.paths, func() asm.Reg {
 			z := takeVariates(b, s, normals)
 			return payoff(z)
@@ -32,7 +33,8 @@ var payoffs = asm.Cached(func(version batch) *asm.Routine {
 var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
-		payoff := loadPayoff(b, b.Arg())
+		parameters := b.Arg()
+		payoff := loadPayoff(b, parameters)
 		spumath.AccumulateSome(b, s, sum, spurand.Block, func() (x, keep asm.Reg) {
 			z := takeVariates(b, s, normals)
 			return payoff(z), spurand.Accepted(b, z)

@@ -20,39 +20,37 @@ const (
 // differ.
 func (p *problem) bandsAgree() bool {
 	threads := max(p.Threads(), 1)
-	room := make([][]uint16, threads) // for each worker's band
+	buffers := make([][]uint16, threads) // each worker's, for the pixels of a band
 	bands := kit.Pieces(p.height, bandRows)
 	var failed atomic.Bool
 	parallel.For(threads, p.channels*bands, p, func(p *problem, worker, i int) {
-		if room[worker] == nil {
-			room[worker] = make([]uint16, (bandMargin+p.width)*min(bandRows, p.height))
+		if buffers[worker] == nil {
+			buffers[worker] = make([]uint16, (bandMargin+p.width)*min(bandRows, p.height))
 		}
 		channel := i / bands
 		top := (i % bands) * bandRows
-		if !p.bandAgrees(channel, top, room[worker]) {
+		if !p.bandAgrees(channel, top, buffers[worker]) {
 			failed.Store(true)
 		}
 	})
 	return !failed.Load()
 }
 
-// bandAgrees reports whether the output matches the band whose first row is top. It uses room for the band's
-// pixels.
-func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
+// bandAgrees reports whether the output matches the band whose first row is top. It overwrites buffer with the
+// band's pixels.
+func (p *problem) bandAgrees(channel, top int, buffer []uint16) bool {
 	source, output := p.plane(p.in, channel), p.plane(p.out, channel)
 	width := bandMargin + p.width
-	band := warp.Plane{Pix: room, Width: width, Height: min(bandRows, p.height-top), Stride: width}
-	if warp.Apply(band, source, p.matrixFrom(-bandMargin, top), 1) != nil {
+	band := warp.Plane{Pix: buffer, Width: width, Height: min(bandRows, p.height-top), Stride: width}
+	const threads = 1 // the bands already run in parallel
+	err := warp.Apply(band, source, p.matrixFrom(-bandMargin, top), threads)
+	if err != nil {
 		return false
-	}
-	// exact overwrites pixels with the reference's output from (x, y) rightwards, and reports whether it succeeded.
-	exact := func(pixels []uint16, x, y int) bool {
-		row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
-		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
 	}
 	bandNumber := top / bandRows
 	sampled := bandNumber % band.Height // the row that the reference makes, which varies from band to band
-	if !exact(band.Row(sampled)[bandMargin:], 0, top+sampled) {
+	err = p.fillFromReference(band.Row(sampled)[bandMargin:], source, 0, top+sampled)
+	if err != nil {
 		return false
 	}
 	for i := range band.Height {
@@ -61,9 +59,9 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 			if got == want[x] {
 				continue
 			}
-			// The second run may itself be 1 from the reference, so only the reference can excuse a difference.
-			ok := exact(want[x:x+1], x, top+i)
-			if !ok || difference(got, want[x]) > leastTolerance {
+			// Either run may differ from the reference by 1, so the reference decides whether this pixel is wrong.
+			err := p.fillFromReference(want[x:x+1], source, x, top+i)
+			if err != nil || difference(got, want[x]) > leastTolerance {
 				return false
 			}
 		}
@@ -71,12 +69,19 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	return true
 }
 
+// fillFromReference overwrites pixels with the output of [warp.Reference], from pixel (x, y) rightwards.
+func (p *problem) fillFromReference(pixels []uint16, source warp.Plane, x, y int) error {
+	row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
+	return warp.Reference(row, source, p.matrixFrom(x, y))
+}
+
 // matrixFrom returns the transform of the part of the output whose top left pixel is (x, y).
 func (p *problem) matrixFrom(x, y int) warp.Matrix {
 	m := p.matrix
+	// The constant terms are the homogeneous coordinates to which a matrix takes the pixel (0, 0).
 	xh, yh, w := p.matrix.Project(float64(x), float64(y))
-	for row, v := range [matrixSide]float64{xh, yh, w} {
-		m[row*matrixSide+constantColumn] = v
-	}
+	m[xAxis*matrixSide+constantColumn] = xh
+	m[yAxis*matrixSide+constantColumn] = yh
+	m[wAxis*matrixSide+constantColumn] = w
 	return m
 }

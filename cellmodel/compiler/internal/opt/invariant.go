@@ -65,29 +65,33 @@ func guessLimits(l *ir.Loop, phi *ir.Value) []relation {
 	}
 	nextBase, step := l.Next(phi).SplitConstant()
 	repeatsIfLess := l.Latch.Succs[0] == l.Header
+	left, right := test.Args[0], test.Args[1]
+	// Either operand may be the counter. An upper limit is one that the counter must not exceed if the loop is to repeat.
+	readings := []struct {
+		counter, limit *ir.Value
+		isUpper        bool
+	}{
+		{counter: right, limit: left, isUpper: !repeatsIfLess},
+		{counter: left, limit: right, isUpper: repeatsIfLess},
+	}
 	var relations []relation
-	// try adds a relation if the test's operand counter follows phi. The loop repeats while counter is below the limit
-	// if isUpper is set, and otherwise while it is above.
-	try := func(counter, limit *ir.Value, isUpper bool) {
-		base, offset := counter.SplitConstant()
-		if base != nextBase || l.Contains(limit.Block) {
-			return
+	for _, r := range readings {
+		base, offset := r.counter.SplitConstant()
+		if base != nextBase || l.Contains(r.limit.Block) {
+			continue
 		}
 		// The latch tests base+offset, and the phi's next value is base+step. So the limit on that value is further on
 		// by the difference.
 		slack := int64(step - offset)
 		if repeatsIfLess { // a strict comparison keeps the counter one short of its limit
-			if isUpper {
+			if r.isUpper {
 				slack--
 			} else {
 				slack++
 			}
 		}
-		relations = append(relations, relation{other: limit, slack: slack, atMost: isUpper})
+		relations = append(relations, relation{other: r.limit, slack: slack, atMost: r.isUpper})
 	}
-	left, right := test.Args[0], test.Args[1]
-	try(right, left, !repeatsIfLess)
-	try(left, right, repeatsIfLess)
 	return relations
 }
 
