@@ -41,11 +41,12 @@ var creditSteps = []struct{ metric, heading, words string }{
 }
 
 func writeCreditMetrics(s *section) {
+	const spes = 8 // as in a creditMachine
 	runs := s.Sweep("creditmetrics/machine=qs20/variant=all")
 	runs = append(runs, s.Sweep("creditmetrics/machine=qs22/variant=unrolled,tuned")...)
 	scaling := s.Sweep("creditmetrics/variant=unrolled/machine=qs20,qs22/spes=1,8,16")
 	productSeconds := func(machine string) float64 {
-		return s.Metric(creditRun(s, machine, "unrolled", 8), "product-seconds")
+		return s.Metric(creditRun(s, machine, "unrolled", spes), "product-seconds")
 	}
 	f := creditFindings{
 		Names:       runs[0].Experiment.Int("names"),
@@ -63,7 +64,8 @@ func writeCreditMetrics(s *section) {
 			Curves: s.Grid(scaling, sampleRate, "machine", "spes").Curves(),
 		},
 	}
-	f.VectorGain = creditRun(s, "qs20", "reference", 8).Seconds / f.QS20.Seconds
+	reference := creditRun(s, "qs20", "reference", spes)
+	f.VectorGain = reference.Seconds / f.QS20.Seconds
 	s.Write(f)
 }
 
@@ -92,12 +94,14 @@ func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
 func findCreditMachine(s *section, machine string) creditMachine {
 	one := creditRun(s, machine, "unrolled", 1)
 	eight := creditRun(s, machine, "unrolled", 8)
+	sixteen := creditRun(s, machine, "unrolled", 16)
+	tuned := creditRun(s, machine, "tuned", 8)
 	m := creditMachine{
 		Seconds:   eight.Seconds,
 		Stall:     largestStall(eight),
 		GainOn8:   one.Seconds / eight.Seconds,
-		GainOn16:  one.Seconds / creditRun(s, machine, "unrolled", 16).Seconds,
-		TunedGain: eight.Seconds / creditRun(s, machine, "tuned", 8).Seconds,
+		GainOn16:  one.Seconds / sixteen.Seconds,
+		TunedGain: eight.Seconds / tuned.Seconds,
 	}
 	for _, step := range creditSteps {
 		part := s.Metric(eight, step.metric) / eight.Seconds

@@ -40,10 +40,14 @@ func (a *assembler) item(size, n int64) { a.fill(1, size, n) }
 // repeatedItem carries out .fill, whose operands are a count, an item size and a value. As in GNU's assembler, an item
 // wider than four bytes is the value's low four bytes followed by zeros.
 func (a *assembler) repeatedItem(args []string) {
-	const valueSize = 4 // bytes
+	const (
+		valueSize    = 4 // bytes
+		defaultSize  = 1
+		defaultValue = 0
+	)
 	count := a.number(args[0])
-	size := a.optional(args, 1, 1)
-	n := a.optional(args, 2, 0)
+	size := a.optional(args, 1, defaultSize)
+	n := a.optional(args, 2, defaultValue)
 	if size < 0 || size > largestItem {
 		a.fail("an item has 0 to 8 bytes, not %d", size)
 		return
@@ -60,7 +64,7 @@ func (a *assembler) integer(arg string, size int) {
 	c := a.chunk
 	offset := len(c.data) // c.data may move as it grows, so a fixup keeps an offset and not a slice
 	var e expr
-	if c.section.class != unloaded {
+	if c.section.isLoaded() {
 		e = a.parse(arg)
 	}
 	space := a.reserve(int64(size))
@@ -135,13 +139,14 @@ func (a *assembler) octa(arg string) {
 
 // leb128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
 func (a *assembler) leb128(arg string, signed bool) {
-	if a.chunk.section.class == unloaded { // debugging data is dropped, so its value is not worth a guess
+	if !a.chunk.section.isLoaded() { // debugging data is dropped, so it need not be evaluated
 		return
 	}
 	n := a.number(arg)
 	if !signed {
 		encoded := binary.AppendUvarint(nil, uint64(n))
-		a.characters(string(encoded), 1)
+		space := a.reserve(int64(len(encoded)))
+		copy(space, encoded)
 		return
 	}
 	const (
@@ -182,13 +187,14 @@ func (a *assembler) float(arg string, size int64) {
 // is not written in decimal.
 func roundTieAway(text string, toEven float64) float32 {
 	const (
+		base           = 10
 		significand    = 24 // bits
 		smallestNormal = 0x1p-126
 	)
 	if math.Abs(toEven) < smallestNormal { // it has fewer bits than significand, so it would be rounded twice
 		return float32(toEven)
 	}
-	rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway)
+	rounded, _, err := big.ParseFloat(text, base, significand, big.ToNearestAway)
 	if err != nil {
 		return float32(toEven)
 	}

@@ -18,7 +18,10 @@ func Write[T Element](path string, a Array[T]) error {
 // write saves raw, which holds little-endian elements of type d, as a .npy file.
 func write(path string, d dtype, shape []int, raw []byte) error {
 	return files.Write(path, func(w io.Writer) error {
-		w.Write(formatHeader(d, shape)) // files.Write reports a failure
+		header := formatHeader(d, shape)
+		if _, err := w.Write(header); err != nil {
+			return err
+		}
 		_, err := w.Write(raw)
 		return err
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// A Simulation says how to draw scenarios. Name j takes its variates from the seed's stream j, so the scenarios do not
-// depend on the threads, and more scenarios only add to the end.
+// A Simulation says how to draw scenarios. Name (borrower) j takes its variates from the seed's stream j. So the
+// scenarios do not depend on the number of threads, and a longer simulation starts with those of a shorter one.
 type Simulation struct {
 	Scenarios int
 	Seed      uint32
@@ -67,8 +67,8 @@ func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float
 
 const (
 	batchDraws = len(rng.Block{}) // draws for each name in a batch
-	// namesPerThread is the fewest names for each thread. It is a choice: with fewer, a small portfolio would use more
-	// cores, but each would have less work to set against the cost of handing it a batch.
+	// namesPerThread is the fewest names for each thread. It is a choice: with a lower one, a small portfolio would use
+	// more cores, but each would have less work to set against the cost of handing it a batch.
 	namesPerThread = 8
 )
 
@@ -82,13 +82,18 @@ type batch struct {
 }
 
 // draw fills a name's column with independent variates.
-func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independent.Col(name))) }
+func (b *batch) draw(_, name int) {
+	column := (*rng.Block)(b.independent.Col(name))
+	b.normals[name].Fill(column)
+}
 
 // revalue adds every name's losses for one thread's part of the batch's draws.
 func (b *batch) revalue(_, part int) {
 	const unit = 1 // a part may start at any draw
 	first, end := parallel.Split(batchDraws, unit, b.threads, part)
+	losses := b.losses[ScenariosPerDraw*first:]
 	for name, bands := range b.bands {
-		Revalue(b.losses[ScenariosPerDraw*first:], b.returns.Col(name)[first:end], bands)
+		returns := b.returns.Col(name)[first:end]
+		Revalue(losses, returns, bands)
 	}
 }

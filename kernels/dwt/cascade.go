@@ -6,7 +6,10 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// The numbers of lifting steps.
+// The cascade is the recurrence that takes a pair of neighbouring samples, (t, u), through all of a wavelet's lifting
+// steps in one pass. The package doc gives its formula.
+
+// The numbers of lifting steps of the wavelets 5/3 and 9/7.
 const (
 	steps53  = 2
 	steps97  = 4
@@ -32,7 +35,7 @@ const (
 	rowKinds
 )
 
-// A cascade is the routines and constants of one filter, for one direction and one instruction set.
+// A cascade holds the routines and constants that run the recurrence, for one wavelet, direction and instruction set.
 type cascade[T Sample] struct {
 	steps   int               // the number of lifting steps
 	weights [rowKinds]weights // unused by 5/3
@@ -55,8 +58,9 @@ func (c *cascade[T]) hasVectors() bool { return c.lanes > 0 }
 // coefficient that is wanted. parity is that of the first column that is wanted. For the low band, the number is
 // always steps.
 func highLag(steps, parity int) int {
-	midPair := 1 - parity // an even column is the second of its pair, whose high-band coefficient is not wanted
-	return steps + midPair
+	// An even column is the second of its pair, so the high-band coefficient of that pair is not wanted.
+	unwantedPairs := 1 - parity
+	return steps + unwantedPairs
 }
 
 // cascades are indexed by simd.Level, and then by direction.
@@ -132,10 +136,10 @@ func lossyCascades() (all cascades[float32]) {
 //
 // Horizontally, the forward transform multiplies the odd samples by K, and the inverse the even ones. Either way
 // that is a pair's first sample, and its second is divided by K.
-func scaledWeights(steps [steps97]float32, even, odd float64) (w [rowKinds]weights) {
+func scaledWeights(lifting [steps97]float32, even, odd float64) (w [rowKinds]weights) {
 	gains := [rowKinds]float64{evenRow: even, oddRow: odd, loneRow: 1}
 	for kind, gain := range gains {
-		copy(w[kind][:], steps[:])
+		copy(w[kind][:], lifting[:])
 		w[kind][scaleT] = float32(gain * K)
 		w[kind][scaleU] = float32(gain / K)
 	}

@@ -15,7 +15,7 @@ const (
 	startCodeBytes = len(prefix) + 1
 )
 
-// The last bytes of start codes (table 6-1).
+// The last bytes of start codes (table 6-1 of the standard).
 const (
 	pictureCode    = 0x00
 	firstSliceCode = 0x01
@@ -83,7 +83,7 @@ type scanner struct {
 	sequence sequence
 	closed   bool     // the group of pictures needs no picture before it
 	picture  *Picture // the picture that is being read, or nil between pictures
-	anchors  []int    // the latest anchors, at most two and oldest first, as indexes of video.Pictures
+	anchors  []int    // the latest I and P pictures, at most two and oldest first, as indexes of video.Pictures
 }
 
 // errCut, like the scanner's other errors, has no subject: [scanner.numbered] puts "picture N" before it.
@@ -173,8 +173,8 @@ func (s *scanner) addSlice(row int, slice Span) error {
 		return damaged("it has no header")
 	}
 	// An encoder may pad a slice with any number of zero bytes, so trim them. But the slice's last code may end in
-	// zeros too. That code is a block's end, a pattern of blocks or part of a motion vector, and each of those has a 1
-	// and is under four bytes long. So keeping four zeros keeps all of it.
+	// zeros too. That code is a block's end, a pattern of blocks or part of a motion vector, and each of those has a
+	// set bit and is under four bytes long. So keeping four zeros keeps all of it.
 	const keptZeros = 4
 	coded := bytes.TrimRight(s.video.Data[slice.Start:slice.End], "\x00")
 	slice.End = min(slice.End, slice.Start+len(coded)+keptZeros)

@@ -26,7 +26,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return &problem{double: r.Case() == "dp", spes: r.SPEs()}, nil
 }
 
-// lanesPerSum returns the number of vector elements in a register.
+// lanesPerSum returns the number of vector elements in a sum, which fills one 16-byte register.
 func (p *problem) lanesPerSum() int {
 	if p.double {
 		return 2
@@ -37,6 +37,7 @@ func (p *problem) lanesPerSum() int {
 // lanes returns the total number of vector elements in the sums of all the SPEs.
 func (p *problem) lanes() int { return p.lanesPerSum() * chains * p.spes }
 
+// Work counts depth multiply-adds on every lane, in each trip of the loop.
 func (p *problem) Work() kernels.Work {
 	const flopsPerMultiplyAdd = 2
 	flops := flopsPerMultiplyAdd * depth * trips * p.lanes()

@@ -101,7 +101,8 @@ func (p *Pipeline) Budget(limit int64) int32 {
 type Transitions struct {
 	// Slots is a hash table with linear probing. Its length is a power of two, and at most a quarter is used.
 	Slots []Transition
-	// Counts holds how often each slot's transition has been taken since the last settle. It is nil without a profile.
+	// Counts holds how often each slot's transition has been taken since [Transitions.settle] last added the counts to
+	// the profile. It is nil without a profile.
 	Counts []int64
 
 	used    int               // the number of slots that are not vacant
@@ -118,7 +119,7 @@ type Transitions struct {
 }
 
 // MaxTransitions is how many transitions, or states, a table may hold before it needs a Reset. The value is a
-// choice, which keeps Slots to about 16 MB. A program that needs more has to compute its transitions again.
+// choice: that many transitions take 16 MiB of Slots. A program that needs more has to compute its transitions again.
 const MaxTransitions = 1 << 17
 
 // Reset empties the table, and readies it for pipelines with p's timing and profile.
@@ -254,6 +255,7 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	// Only whether a branch goes to the hint's target matters, so any two addresses will do.
 	const hinted, elsewhere = 0, isa.InstSize
+	const taken, notTaken = true, false
 	p.Timing = t.timing
 	p.HintTarget = hinted
 	p.Cycle = 1 // leaves a cycle in which the first instruction may pair with the last block's
@@ -264,12 +266,12 @@ func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	branch := b.lastPC
 	switch w.Outcome() {
 	case TakenToHint:
-		p.resolve(branch, hinted, true)
+		p.resolve(branch, hinted, taken)
 	case Taken:
-		p.resolve(branch, elsewhere, true)
+		p.resolve(branch, elsewhere, taken)
 	case FellThrough:
 		if b.Last().Flow == isa.Conditional {
-			p.resolve(branch, elsewhere, false)
+			p.resolve(branch, elsewhere, notTaken)
 		}
 	case Unfinished: // Core.Finish applies any penalty
 	}

@@ -34,17 +34,17 @@ func (p *problem) Load() (err error) {
 
 // people returns how many people to generate: enough to train on, and to supply any images to project.
 //
-// Training keeps bic.DefaultCutoff percent of the eigenvectors, so the differences must span more directions than
-// that. The pairs are chosen at random and miss some directions, so the people supply a good many more. The margin is
-// a choice: each further person takes time to draw.
+// Training finds about one eigenvector per difference, and keeps bic.DefaultCutoff percent of them. So the rank of
+// the differences must be at least that percentage of their number. Random pairs fall short of the rank that all the
+// pairs would have, so rankPercent is well above the cutoff. The margin is a choice: more people take longer to draw.
 func (p *problem) people() int {
 	const (
-		suppliedPercent     = 90        // the directions that the people supply, as a percentage of the differences
-		directionsPerPerson = shots - 1 // that the differences between one person's images span
-		sparePeople         = 2         // so that even the smallest training has two people to tell apart
+		rankPercent   = 90        // the rank of all the same-person pairs, as a percentage of the differences
+		rankPerPerson = shots - 1 // the rank of the differences between one person's images
+		sparePeople   = 2         // so that even the smallest training has two people to tell apart
 	)
-	directions := p.Int("differences") * suppliedPercent / 100
-	toTrain := directions/directionsPerPerson + sparePeople
+	rank := p.Int("differences") * rankPercent / 100
+	toTrain := rank/rankPerPerson + sparePeople
 	if p.trains() {
 		return toTrain
 	}

@@ -16,11 +16,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// Limits on the data.
+// Limits on the data. They are choices, which bound the memory and the time that a run takes.
 const (
-	maxElements = 1 << 27 // 1 GiB of doubles
-	maxSamples  = 1 << 24
-	maxKendall  = 1 << 16 // the most samples for a Kendall variant that visits every pair of samples
+	maxElements       = 1 << 27 // 1 GiB of doubles
+	maxItems          = 1 << 13 // the result then takes 512 MiB
+	maxSamples        = 1 << 24
+	maxKendallSamples = 1 << 16 // for a Kendall variant that visits every pair of samples
 )
 
 // Kernel is the float64 covariance of every pair of a matrix's columns.
@@ -34,7 +35,7 @@ var Kernel = &kernels.Kernel{
 	SPEs:         8,
 	Keys: []kernels.Key{
 		{
-			Name: "items", Meaning: "columns of the data", Min: 1, Max: 1 << 13,
+			Name: "items", Meaning: "columns of the data", Min: 1, Max: maxItems,
 			Implied: true, Default: "128", ByCase: map[string]string{"pearson": "1024"},
 		},
 		{
@@ -80,9 +81,9 @@ func (p *problem) checkSize() error {
 			p.items, p.samples, maxElements)
 	}
 	visitsEveryPair := !p.pearson && !p.tunedOnHost()
-	if visitsEveryPair && p.samples > maxKendall {
+	if visitsEveryPair && p.samples > maxKendallSamples {
 		return fmt.Errorf("this variant visits every pair of samples, so it takes at most %d, not %d; "+
-			"use machine=host/variant=tuned", maxKendall, p.samples)
+			"use machine=host/variant=tuned", maxKendallSamples, p.samples)
 	}
 	return nil
 }

@@ -15,13 +15,17 @@ func anyWordLoader(b *asm.Builder, s kit.Style, p asm.Reg) func() asm.Reg {
 		return func() asm.Reg { return b.LoadScalar(0, p) }
 	}
 	pattern := loadPattern(b, p)
-	return func() asm.Reg { return b.Shufb(b.Lqd(0, p), b.Lqd(quadword, p), pattern) }
+	return func() asm.Reg {
+		first := b.Lqd(0, p) // a load ignores the low four bits of its address
+		second := b.Lqd(quadword, p)
+		return b.Shufb(first, second, pattern)
+	}
 }
 
 // loadPattern returns the shuffle pattern that extracts the 16 bytes at p from the two aligned quadwords that hold
 // them.
 func loadPattern(b *asm.Builder, p asm.Reg) asm.Reg {
-	return b.A(offsetInQuad(b, p), consecutiveBytes(b, 0))
+	return b.A(offsetInQuad(b, p), consecutiveBytes(b, 0)) // A adds words, but no byte carries into the next
 }
 
 // storePattern returns the shuffle pattern for unaligned stores. Given the vectors that belong at p-16 and at p, the
@@ -34,7 +38,7 @@ func storePattern(b *asm.Builder, p asm.Reg) asm.Reg {
 func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
 	const (
 		firstFour = 0x00010203 // a word of the pattern that takes bytes 0 to 3
-		eachByte  = 0x01010101
+		eachByte  = 0x01010101 // multiplying by this repeats a byte throughout a word
 	)
 	from := func(offset uint32) uint32 { return firstFour + (first+offset)*eachByte }
 	return b.Words(from(0), from(word), from(2*word), from(3*word))

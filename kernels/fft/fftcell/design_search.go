@@ -55,10 +55,12 @@ func (p *problem) candidates() ([]*plan, error) {
 	const margin = 1.25
 	var plans []*plan
 	cutoff := math.Inf(1)
+	fullStore := cellmodel.UsableStore(&p.Machine)
+	stores := p.storeSizes()
 	for spes := p.SPEs(); spes > 0; spes-- {
-		ranked := tilings(p.n, spes, cellmodel.UsableStore(&p.Machine))
-		for m := p.Machine; m.SPU.LocalStoreKiB >= smallestStoreKiB; m.SPU.LocalStoreKiB /= 2 {
-			t, ok := firstFitting(ranked, cutoff, cellmodel.UsableStore(&m), p.inverse)
+		ranked := tilings(p.n, spes, fullStore)
+		for _, store := range stores {
+			t, ok := firstFitting(ranked, cutoff, store, p.inverse)
 			if !ok {
 				continue
 			}
@@ -70,9 +72,19 @@ func (p *problem) candidates() ([]*plan, error) {
 	}
 	if plans == nil {
 		return nil, fmt.Errorf("no tile of a transform of %d points fits, with its twiddles and code, the %d bytes "+
-			"that a local store has room for; use a smaller n, or machine=host", p.n, cellmodel.UsableStore(&p.Machine))
+			"that a local store has room for; use a smaller n, or machine=host", p.n, fullStore)
 	}
 	return plans, nil
+}
+
+// storeSizes returns the usable bytes of the machine's local store, and then of each smaller one that it could have.
+func (p *problem) storeSizes() (sizes []int) {
+	m := p.Machine
+	for m.SPU.LocalStoreKiB >= smallestStoreKiB {
+		sizes = append(sizes, cellmodel.UsableStore(&m))
+		m.SPU.LocalStoreKiB /= 2
+	}
+	return sizes
 }
 
 // firstFitting returns a completed copy of the first of the ranked tilings that fits in store bytes. It reports
@@ -108,7 +120,10 @@ func tilings(n, spes, store int) (all []tiling) {
 		columns := n / rows
 		for _, firstWidth := range widths {
 			for _, secondWidth := range widths {
-				p := plan{first: newPhase(rows, columns, firstWidth), second: newPhase(columns, rows, secondWidth)}
+				p := plan{
+					first:  newPhase(rows, columns, firstWidth),
+					second: newPhase(columns, rows, secondWidth),
+				}
 				if max(p.firstTileBytes(), p.secondTileBytes()) >= store {
 					continue
 				}

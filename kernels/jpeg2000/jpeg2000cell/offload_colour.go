@@ -6,14 +6,15 @@ import (
 )
 
 // stripColumns is the most samples of a row that the colour stage takes at once. It is a choice: longer strips need
-// fewer calls and DMA commands, and more local store, of which four planes take 48 KiB at this length. A full strip is
-// whole lines on both sides of the stage, so every strip starts on a line.
+// fewer calls and DMA commands, and more local store, of which four planes take 48 KiB at this length. A full strip of
+// either 16-bit or 32-bit samples is a multiple of 128 bytes, so every strip is aligned for the fastest DMA.
 const stripColumns = 1024
 
 // runColour runs the level shift and the colour transform, or their inverses. Each SPE takes consecutive strips.
 func (o *offload) runColour(ppe *cellmodel.PPE) {
 	control := func(spe *cellmodel.SPE) { o.newColourPass(spe).run() }
-	region := kit.Pass(ppe, o.SPEs(), o.SPEs(), control)
+	workers := o.SPEs() // none is left idle
+	region := kit.Pass(ppe, o.SPEs(), workers, control)
 	o.add(Colour, region)
 }
 
@@ -33,7 +34,7 @@ type colourSide struct {
 	bytesPerSample int
 }
 
-// newColourSide allocates a side's two buffers. Every side has the same two tags.
+// newColourSide allocates a side's two buffers. Both sides use the same two DMA tags.
 func newColourSide(spe *cellmodel.SPE, planes []kit.Rect, bytesPerSample int) colourSide {
 	ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * bytesPerSample})
 	return colourSide{Ring: ring, planes: planes, bytesPerSample: bytesPerSample}
@@ -121,7 +122,9 @@ func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
 	for plane := range p.Planes {
-		p.spe.Call(routine, to.part(step, plane).LS, n, from.part(step, plane).LS, n, p.Depth)
+		dst := to.part(step, plane).LS
+		src := from.part(step, plane).LS
+		p.spe.Call(routine, dst, n, src, n, p.Depth)
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// This file has two measurements of the slides' code that need settings for which the kernel has no key.
+// This file has two measurements of the code in Sacco et al.'s slides. They need settings that an experiment's name
+// cannot give.
 
 // onCell makes the offload and the chip for an experiment of [Kernel].
 func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chip, error) {
@@ -60,7 +61,8 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 	}
 	source := o.plane(o.in, 0)
 	for i, got := range o.out {
-		x, y, ok := position(source, &o.matrix, i%o.width, i/o.width)
+		column, row := i%o.width, i/o.width
+		x, y, ok := position(source, &o.matrix, column, row)
 		if ok && got != slidesPixel(source, x, y) {
 			wrong++
 		}
@@ -70,7 +72,7 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 
 // slidesPixel interpolates at (x, y) as the slides do, with 8-bit weights and a truncated result.
 func slidesPixel(source warp.Plane, x, y float64) uint16 {
-	const one = fullWeight
+	const one = fullWeight // 1.0 in the weights' fixed point
 	left, top := floor(x), floor(y)
 	rightWeight := floor(one*x) - one*left
 	lowerWeight := floor(one*y) - one*top
@@ -81,5 +83,5 @@ func slidesPixel(source warp.Plane, x, y float64) uint16 {
 		return mix(leftPixel, rightPixel, rightWeight)
 	}
 	sum := mix(row(top), row(top+1), lowerWeight)
-	return uint16(sum / (one * one))
+	return uint16(sum / (one * one)) // each pixel has been multiplied by two weights
 }

@@ -9,7 +9,7 @@ import (
 // Simplify folds constants, eliminates common subexpressions and dead code, and simplifies the control-flow graph.
 func Simplify(f *ir.Func) {
 	// Removing a branch may decide another, which takes another round. The limit is a choice, which bounds the time of
-	// one call. Any branches that remain are left for the call after the next pass.
+	// one call. Any branches that remain are left for a later call.
 	const rounds = 20
 	for range rounds {
 		f.Rewrite(nil) // with no rule of its own, this only folds and shares values
@@ -43,12 +43,13 @@ func simplifyBranch(b *ir.Block) bool {
 	}
 	for endsInBranch(b) {
 		control := b.Controls[0]
+		ifTrue, ifFalse := b.Succs[0], b.Succs[1]
 		switch {
 		case control.Is(0):
-			b.RemoveEdge(b.Succs[0])
+			b.RemoveEdge(ifTrue)
 			return true
 		case control.Op == ir.Const:
-			b.RemoveEdge(b.Succs[1])
+			b.RemoveEdge(ifFalse)
 			return true
 		case control.Negated() != nil:
 			b.Invert(control.Negated())
