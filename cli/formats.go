@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -10,11 +8,10 @@ import (
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
-	"github.com/cellbench/cellbench/internal/finite"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-// This file has the helpers that all commands use for machine-readable output: names, benchmark lines and JSON objects.
+// This file says how machines, causes and measures are written in machine-readable output.
 
 const nsPerSecond = 1e9
 
@@ -66,31 +63,4 @@ func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error 
 	}
 	_, err := fmt.Fprintln(out, line)
 	return err
-}
-
-// A member is one name and value of a JSON object.
-type member struct {
-	name  string
-	value any
-}
-
-// An object is a JSON object whose members are written in order, unlike those of a map.
-type object []member
-
-// MarshalJSON writes null for a member that is NaN or infinite, since JSON has no such numbers.
-func (o object) MarshalJSON() ([]byte, error) {
-	var parts [][]byte
-	for _, m := range o {
-		v, isFloat := m.value.(float64)
-		if isFloat && !finite.Is(v) {
-			m.value = nil
-		}
-		value, err := json.Marshal(m.value)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
-	}
-	members := bytes.Join(parts, []byte(","))
-	return fmt.Appendf(nil, "{%s}", members), nil
 }

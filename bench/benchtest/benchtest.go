@@ -7,8 +7,8 @@
 // also go beyond the default sizes:
 //
 //	-long      run all the experiments
-//	-modelled  run all the experiments on a modelled Cell
-//	-host      run all the experiments on this computer
+//	-modelled  run every experiment that uses a modelled Cell
+//	-host      run every experiment that times this computer
 //
 // With -exact, the modelled experiments execute every instruction and verify their outputs.
 package benchtest

@@ -79,7 +79,8 @@ func pearsonCase(size pearsonSize) duel.Case {
 	items, samples := size.items, size.samples
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
-		x := duel.Matrix(samples, items, 1)
+		const seed = 1
+		x := duel.Matrix(samples, items, seed)
 		var theirs *C.double // the peer's latest result, in C memory
 		var ours gemm.Matrix
 		return duel.Pair{

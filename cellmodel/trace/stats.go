@@ -103,7 +103,8 @@ func (r Region) Per(n int) Region {
 }
 
 // Lasting returns the region padded with idle time to at least the given number of
-// cycles. It accounts for work on the PPE during which the SPEs wait.
+// cycles. It accounts for work on the PPE during which the SPEs wait. The result
+// shares its Costs maps with r.
 func (r Region) Lasting(cycles int64) Region {
 	stretched := Region{SPEs: slices.Clone(r.SPEs)}
 	return stretched.padded(max(cycles, r.Cycles()))

@@ -5,12 +5,13 @@ import (
 	"errors"
 )
 
-// evaluationDifferences is the most differences that Evaluate trains each subspace on. The number is a choice. It
-// is more than CSU's default, because cropped faces vary more than aligned ones, and are smaller and so cheaper.
+// evaluationDifferences is the most differences, each between a pair of images, that Evaluate trains each subspace on.
+// The number is a choice, above DefaultDifferences: an album's cropped faces vary more than aligned ones do. They are
+// also smaller, so each difference costs less.
 const evaluationDifferences = 300
 
 // Evaluate trains on a split's training images alone, and ranks the gallery for each probe
-// by the MAP distances. top is the number of matches to keep for each probe.
+// by the maximum a posteriori (MAP) distances. top is the number of matches to keep for each probe.
 func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Identification, error) {
 	if len(s.Probes) == 0 {
 		return Identification{}, errors.New("no picture is left to identify: " +
@@ -40,11 +41,11 @@ func (e Engine) recognise(
 }
 
 // drawPairs picks the pairs to train on, and the cutoff: the percentage of the eigenvectors to keep. The differences
-// of a few images span few directions, and leave the other eigenvalues zero. So the cutoff keeps CSU's default
-// percentage of those directions, and not of all the eigenvectors.
+// of a few images span few directions, and leave the other eigenvalues zero. So the cutoff keeps DefaultCutoff
+// percent of those directions, and not of all the eigenvectors.
 func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	images := len(s.Training.Names())
-	intra, extra := 0, 0 // the ordered pairs of each kind
+	intra, extra := 0, 0 // the numbers of ordered pairs of images: of one person, and of two people
 	for _, person := range s.Training {
 		ownIntra, ownExtra := countPairs(len(person), images)
 		intra += ownIntra

@@ -11,7 +11,8 @@ import (
 // what names the data in the error message. peak is the largest magnitude in the data, and bound is an upper limit
 // on the magnitude of every value that is computed from them.
 func CheckRange(what string, peak, bound float64) error {
-	const leastPeak = 0x1p-100 // all 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶
+	// All 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶. The margin is a choice.
+	const leastPeak = 0x1p-100
 	switch {
 	case bound > math.MaxFloat32:
 		return fmt.Errorf("%s could overflow single precision; scale it down", what)

@@ -8,8 +8,8 @@ import (
 )
 
 // A tileTransform is the transform of one tile, in coordinates that are small enough for float32. Output
-// coordinates are relative to the tile's centre, where w is 1. Source coordinates are relative to the anchor, a
-// source pixel near the point that the centre maps to.
+// coordinates are relative to the tile's centre, where the homogeneous coordinate w is 1. Source coordinates are
+// relative to the anchor, a source pixel near the point that the centre maps to.
 type tileTransform struct {
 	m         Matrix
 	left, top float64 // the tile's first column and row, relative to the centre
@@ -17,15 +17,16 @@ type tileTransform struct {
 }
 
 const (
-	// reach is how many pixels from its anchor a compact tile, one whose positions are float32, may read. Within that
-	// distance, float32 holds a position to 2^-18 of a pixel: a quarter of a grey level at the steepest 16-bit edge.
-	reach = 64
+	// A compact tile is one whose source positions are computed in float32. compactRadius is how many pixels from its
+	// anchor such a tile may read, along each axis. Within that distance, float32 holds a position to 2^-18 of a pixel:
+	// a quarter of a grey level at the steepest 16-bit edge.
+	compactRadius = 64
 	// margin is the least distance, in pixels, from the source's edge to a tile that counts as inside. It is far more
 	// than the rounding error of a position.
 	margin = 1.0 / 256
 	// compactStride bounds the source's stride, so that every offset from an anchor is below 2^24 pixels, where
 	// float32 holds whole numbers exactly.
-	compactStride = (1 << 24) / (2 * reach)
+	compactStride = (1 << 24) / (2 * compactRadius)
 )
 
 // fill makes one tile of the output, with the quickest routine that suits its place in the source.
@@ -46,7 +47,7 @@ func (j *job) fill(tile image.Rectangle) {
 	inside := known && inSource.within(&j.src)
 	switch {
 	case j.vectors != simd.Portable:
-		compact := inside && fromAnchor.withinReach() && j.src.Stride < compactStride
+		compact := inside && fromAnchor.withinRadius() && j.src.Stride < compactStride
 		j.fillVectors(tile, &local, compact)
 	case inside:
 		j.fillInside(tile, &local)
@@ -55,8 +56,8 @@ func (j *job) fill(tile image.Rectangle) {
 	}
 }
 
-// set derives local from m for one tile. It also returns the anchor as floats, because near a horizon the anchor may be
-// beyond the range of an int.
+// set derives local from m for one tile. It also returns the anchor as floats, because near the horizon, where m's w
+// is 0, the anchor may be beyond the range of an int.
 func (local *tileTransform) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
 	centre := tile.Size().Div(2)
 	xh, yh, w := m.Project(float64(tile.Min.X+centre.X), float64(tile.Min.Y+centre.Y))
@@ -84,8 +85,10 @@ func (b box) moved(x, y float64) box {
 	return box{left: x + b.left, right: x + b.right, top: y + b.top, bottom: y + b.bottom}
 }
 
-// withinReach reports whether b, which is relative to an anchor, suits a compact tile.
-func (b box) withinReach() bool { return min(b.left, b.top) > -reach && max(b.right, b.bottom) < reach }
+// withinRadius reports whether b, which is relative to an anchor, is within compactRadius of it.
+func (b box) withinRadius() bool {
+	return min(b.left, b.top) > -compactRadius && max(b.right, b.bottom) < compactRadius
+}
 
 // misses reports whether every position in b is a pixel or more outside src, and so samples as zero.
 func (b box) misses(src *Plane) bool {
@@ -102,8 +105,11 @@ func (b box) within(src *Plane) bool {
 // (local.left, local.top) to width further across and height further down. known is false near a horizon, where
 // rounding could move positions out of the box, and for positions very far from the anchor.
 func (local *tileTransform) extent(width, height float64) (b box, known bool) {
-	const drift = 0.25       // the most that w may differ from 1, its value at the centre
-	const furthest = 1 << 30 // pixels from the anchor
+	// Both limits are choices. A tile beyond them is still drawn correctly, by a slower routine.
+	const (
+		drift    = 0.25    // the most that w may differ from 1, its value at the centre
+		furthest = 1 << 30 // pixels from the anchor
+	)
 	for corner := range 4 {
 		across, down := float64(corner%2), float64(corner/2) // each 0 or 1
 		xh, yh, w := local.m.Project(local.left+across*width, local.top+down*height)

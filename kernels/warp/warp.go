@@ -54,7 +54,7 @@ func Apply(dst, src Plane, m Matrix, threads int) error {
 
 const (
 	// A tile's size is a choice. A larger tile spreads its setup over more pixels, but is less often compact: at this
-	// size a tile stays within reach at any angle, unless it is zoomed out.
+	// size a tile stays within compactRadius at any angle, unless it is zoomed out.
 	tileWidth  = 64 // must match tileWidth in internal/gen, which sizes a buffer by it
 	tileHeight = 32
 

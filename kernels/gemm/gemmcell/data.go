@@ -12,7 +12,7 @@ import (
 )
 
 // open opens the user's files for A and B, and sets the keys m, n and k from their headers. It returns nil if the
-// user gave no files.
+// user gave no files. transposed says that the product is AᵀB, so that A's file is k×m rather than m×k.
 func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) {
 	if len(r.In) == 0 {
 		return nil, nil
@@ -25,8 +25,7 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	if err != nil {
 		return nil, err
 	}
-	aIsVector := len(a.Shape) == 1
-	if transposed || aIsVector { // as in NumPy, a vector on the left is a row
+	if transposed || isVector(a) { // as in NumPy, a vector on the left is a row
 		m, k = k, m
 	}
 	if k != rowsOfB {
@@ -36,7 +35,8 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 		}
 		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
 			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
-		if m == rowsOfB && !aIsVector {
+		otherCaseFits := m == rowsOfB && !isVector(a)
+		if otherCaseFits {
 			err = fmt.Errorf("%w; case=%s fits them", err, otherCase)
 		}
 		return nil, err
@@ -53,7 +53,7 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	return []*kit.Array{a, b}, nil
 }
 
-// Load reads the user's matrices and checks their range, or makes noise if there are no files.
+// Load reads the user's matrices and checks their range, or makes random ones if there are no files.
 func (p *problem) Load() (err error) {
 	p.c = gemm.New(p.m, p.n)
 	rows, cols := p.sidesOfA()
@@ -82,7 +82,8 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 // checkRange refuses operands whose largest magnitudes, or the product of those, are so small that the SPU would
 // lose digits, since it treats denormal numbers as zero. Tiny elements beside larger ones are accepted.
 func (p *problem) checkRange() error {
-	const leastPeak = 0x1p-960 // all 53 bits of a value this large lie above the smallest normal number, 2⁻¹⁰²²
+	// All 53 bits of a value this large lie above the smallest normal number, 2⁻¹⁰²². The margin is a choice.
+	const leastPeak = 0x1p-960
 	if p.OnHost() {
 		return nil
 	}
@@ -108,6 +109,9 @@ func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
 	return f, f.Shape[0], f.Len() / f.Shape[0], nil
 }
 
+// isVector reports whether f has a single axis.
+func isVector(f *kit.Array) bool { return len(f.Shape) == 1 }
+
 // loadMatrix reads a row-major file into a column-major matrix.
 func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 	elements, err := kit.Load[float64](f)
@@ -119,12 +123,14 @@ func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 
 // Save writes C to path. As NumPy does, it leaves out an axis of C that comes from an input that is a vector.
 func (p *problem) Save(path string) error {
+	aIsVector := p.inputs != nil && isVector(p.inputs[0])
+	bIsVector := p.inputs != nil && isVector(p.inputs[1])
 	var shape []int
-	for i, side := range []int{p.m, p.n} { // m comes from A, and n from B
-		fromVector := p.inputs != nil && len(p.inputs[i].Shape) == 1
-		if !fromVector {
-			shape = append(shape, side)
-		}
+	if !aIsVector {
+		shape = append(shape, p.m)
+	}
+	if !bIsVector {
+		shape = append(shape, p.n)
 	}
 	return kit.Save(path, kit.Transposed(p.c.Data, p.m), shape...)
 }

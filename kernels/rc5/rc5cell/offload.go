@@ -69,6 +69,7 @@ func (o *offload) stream(spe *cellmodel.SPE) {
 	// The keys share the first buffer's DMA tag, so the wait for the first chunk waits for them too.
 	keys := kit.NewBuffer(spe, o.paddedKeyBytes(), ring.At(0).Tag)
 	keys.Get(o.keysAt, o.paddedKeyBytes())
+	// The routine takes two slices, each as an address in the local store and a length in elements.
 	keysLength := len(o.keys) * kit.Word / o.keysElement
 
 	first, total := o.share(spe.ID)

@@ -42,7 +42,9 @@ func staysUnchanged(load *ssa.UnOp) bool {
 		case *ssa.ChangeType, *ssa.MakeClosure, *ssa.Phi:
 			return false
 		}
-		if !unwritten(use.Block(), slices.Index(use.Block().Instrs, use)) {
+		block := use.Block()
+		position := slices.Index(block.Instrs, use)
+		if !unwritten(block, position) {
 			return false
 		}
 	}
@@ -87,11 +89,17 @@ func mayWrite(in ssa.Instruction, root ssa.Value) bool {
 		if written != nil && root != nil {
 			return written == root
 		}
+		// At least one of the two is reached through a pointer, which may lead to the other unless that is unshared.
 		return !unshared(written) && !unshared(root)
 	case *ssa.Call:
 		builtin, isBuiltin := in.Call.Value.(*ssa.Builtin)
-		writesNothing := isBuiltin && !slices.Contains([]string{"append", "clear", "copy"}, builtin.Name())
-		return !writesNothing && !unshared(root)
+		if isBuiltin && !slices.Contains(writingBuiltins, builtin.Name()) {
+			return false
+		}
+		return !unshared(root)
 	}
 	return false
 }
+
+// writingBuiltins are the supported builtins that write to memory that already exists.
+var writingBuiltins = []string{"append", "clear", "copy"}

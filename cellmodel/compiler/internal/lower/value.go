@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// value returns the parts of an operand.
+// value returns the parts of an operand: the IR values that hold it, one for each register. A value that is too large
+// for registers has a single part, its address.
 func (l *lowerer) value(v ssa.Value) []*ir.Value {
 	switch v := v.(type) {
 	case *ssa.Const:
@@ -58,8 +59,8 @@ func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 	return one(words.low)
 }
 
-// zero returns the parts of the zero value of shape s. A large zero has no memory and is represented by a nil pointer,
-// so code that needs its address must call inMemory.
+// zero returns the parts of the zero value of shape s. If s is large, the zero has no memory and its one part is a nil
+// pointer, so code that needs its address must call inMemory.
 func (l *lowerer) zero(s *shape) []*ir.Value {
 	parts := make([]*ir.Value, len(s.parts()))
 	for i := range parts {

@@ -8,8 +8,8 @@ import (
 )
 
 // These are the most instructions that may be executed speculatively to avoid a branch. They are choices, which trade
-// work that is thrown away against the 18 cycles that a mispredicted branch costs the SPU. A branch that the program
-// predicts is seldom mispredicted, so it gets almost nothing.
+// work that is thrown away against the 18 cycles that a mispredicted branch costs the SPU. A branch whose direction the
+// program states with Expect is seldom mispredicted, so its budget is small.
 const (
 	armsBudget     = 26 // for the two sides of a branch together
 	testBudget     = 9  // for a second test, such as b in a && b
@@ -212,24 +212,34 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		if cost(test)+selectsNeeded(shared, preds) > budget(head, testBudget) {
 			continue
 		}
-		c.speculate(head, test)
-		args := c.selectArgs(head, shared, preds)
-		onward := test.Other(shared)
-		b := c.At(head)
-		reachesTest := leadsTo(b, head, test)
-		passesTest := leadsTo(b, test, onward)
-		goesOnward := b.Op(ir.And, reachesTest, passesTest)
-		shared.DropPred(head)
-		shared.DropPred(test)
-		onward.Preds[onward.PredIndex(test)] = head
-		test.Preds, test.Succs = nil, nil
-		head.Succs = []*ir.Block{onward}
-		head.Controls = []*ir.Value{goesOnward}
-		head.Expected = ir.Unstated
-		addEdge(head, shared, args)
+		c.mergeTest(head, test, preds)
 		return true
 	}
 	return false
+}
+
+// mergeTest moves test into head, and leaves one branch in place of their two. That branch goes to the target that
+// only test had if both conditions lead there, and otherwise to the target that they shared. For each side of head's
+// old branch, preds has the block from which the shared target was entered.
+func (c *converter) mergeTest(head, test *ir.Block, preds [2]*ir.Block) {
+	shared := head.Other(test)
+	onward := test.Other(shared)
+
+	c.speculate(head, test)
+	args := c.selectArgs(head, shared, preds)
+	b := c.At(head)
+	reachesTest := leadsTo(b, head, test)
+	passesTest := leadsTo(b, test, onward)
+	goesOnward := b.Op(ir.And, reachesTest, passesTest)
+
+	shared.DropPred(head)
+	shared.DropPred(test)
+	onward.Preds[onward.PredIndex(test)] = head
+	test.Preds, test.Succs = nil, nil
+	head.Succs = []*ir.Block{onward}
+	head.Controls = []*ir.Value{goesOnward}
+	head.Expected = ir.Unstated
+	addEdge(head, shared, args)
 }
 
 // leadsTo returns the condition under which the block from branches to its successor to.

@@ -2,9 +2,9 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// A layout says how to gather the symbols of one column. A layout's number has a digit in base 3 for each row, with
-// the first row lowest: 0 for no symbol, 1 for a bit, and 2 for a bit and a sign. A column in run-length mode has no
-// digit 0, and runOffset is added to its number.
+// A layout says how to gather the symbols of one column of four coefficients. A layout's number has a digit in base 3
+// for each row, with the first row lowest: 0 for no symbol, 1 for a bit, and 2 for a bit and a sign. A column in
+// run-length mode has no digit 0, and runOffset is added to its number.
 type layout struct {
 	// picks is a shuffle's pattern that moves the column's bits and signs to the front of a vector, in coding order. It
 	// leaves zeros where a run's symbols go, and fixed has those symbols.
@@ -19,7 +19,8 @@ const (
 	runOffset    = plainLayouts - allBits // puts the run-length layouts after the plain ones
 )
 
-// layouts is indexed by a layout's number. Its length is rounded up to a power of two.
+// layouts is indexed by a layout's number. Its length is rounded up to a power of two, so that list can mask an index
+// in place of a bounds check.
 var layouts [128]layout
 
 // makeLayouts fills layouts, which only the vector variants use.
@@ -70,6 +71,7 @@ func newLayout(number int, inRun bool) (l layout) {
 // layoutsOf returns the number of each column's layout. The masks have the coefficients whose bits are listed, those
 // whose signs are listed too, and the columns that are in run-length mode.
 func layoutsOf(bits, signs, runs mask) spu.Uint4 {
+	// Each column has four consecutive bytes. A bit adds its row's place value once, and a sign adds it again.
 	placeValues := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
 	oncePerColumn := vector{0: runOffset, 4: runOffset, 8: runOffset, 12: runOffset}
 	digits := addBytes(spu.And(bits, placeValues), spu.And(signs, placeValues))

@@ -71,10 +71,10 @@ func (b *Band) rangeBits(depth int) int {
 	return bits
 }
 
-// mostBitPlanes returns the most bit planes that a block of a band may have (equation E-2).
+// mostBitPlanes returns the most bit planes that a block of a band may have (the standard's equation E-2).
 func (s *Stream) mostBitPlanes(b *Band) int { return s.guardBits + b.exponent - 1 }
 
-// setStep gives a band the step that a header describes (equation E-3).
+// setStep gives a band the step that a header describes (the standard's equation E-3).
 func (s *Stream) setStep(b *Band, exponent, mantissa int) {
 	b.exponent, b.mantissa = exponent, mantissa
 	b.Step = 1
@@ -95,20 +95,20 @@ func (s *Stream) chooseSteps() {
 		}
 		across := lineEnergy(s.Width, b.Level, b.isHighAcross())
 		down := lineEnergy(s.Height, b.Level, b.isHighDown())
-		energy := across * down
-		step := 1 / math.Sqrt(energy)
+		basisEnergy := across * down
+		step := 1 / math.Sqrt(basisEnergy)
 
 		fraction, power := math.Frexp(step)
 		significand := 2 * fraction // Frexp's fraction is from 1/2 to 1, and a header's significand from 1 to 2
 		exponent := b.rangeBits(s.Depth) - (power - 1)
 		mantissa := int((significand - 1) * (1 << mantissaBits))
 		s.setStep(b, exponent, mantissa)
-		b.energy = energy * float64(b.Step) * float64(b.Step)
+		b.energy = basisEnergy * float64(b.Step) * float64(b.Step)
 	}
 }
 
-// lineEnergy returns the energy of a basis function of the 9/7 wavelet, along a line of some length. It puts a 1 in the
-// middle of a level's low or high band, takes the inverse transform, and sums the squares.
+// lineEnergy returns the energy of a basis function of the 9/7 wavelet, along a line of length samples. It puts a 1 in
+// the middle of a level's low or high band, takes the inverse transform, and sums the squares.
 func lineEnergy(length, level int, high bool) float64 {
 	// A basis function spans at most seven of its band's coefficients, so in the middle of ten it misses the line's ends.
 	const wideEnough = 10

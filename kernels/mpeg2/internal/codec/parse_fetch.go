@@ -1,15 +1,16 @@
 package codec
 
-// A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same pieces,
-// which are then listed only once.
+// A fetchList collects a batch's pieces: the parts of reference frames that its macroblocks are predicted from.
+// Neighbouring macroblocks tend to move alike, and so to need the same pieces, which are then listed only once.
 type fetchList struct {
 	pieces       *Pieces
-	count, quads int // the number of pieces so far, and their total size
-	// recent has the latest piece of each direction and plane, from an even strip and from an odd one.
+	count, quads int // the number of pieces so far, and their total size in quads of 16 bytes
+	// recent has the latest pieces, indexed by the direction of prediction, the plane, and the strip's number modulo 2.
+	// A prediction may straddle two adjacent strips, and each then has its own entry.
 	recent [2][planes][2]recentPiece
 }
 
-// A recentPiece is a piece's offset in the frames, and its offset in Fetched.
+// A recentPiece is a piece's offset in the frames, and its offset in Fetched. Until there is a piece, at is -1.
 type recentPiece struct{ at, fetched int } // in quads
 
 // reset starts an empty list, which is to be written to pieces.
