@@ -133,6 +133,16 @@ func TestShapesAreFound(t *testing.T) {
 	}
 }
 
+func TestRecursiveParameterTypesAreRefused(t *testing.T) {
+	for _, definition := range []string{"*T", "[]T", "[1]*T", "[2][]T", "struct{ next *T }"} {
+		source := "package k\ntype T " + definition + "\nfunc F(p *T) bool { return p == nil }"
+		r := Compile(fstest.MapFS{"k.go": {Data: []byte(source)}}, Options{}, "F")[0]
+		if r.Err() == nil || !strings.Contains(r.Err().Error(), "can share only numbers") {
+			t.Errorf("type T %s: %v", definition, r.Err())
+		}
+	}
+}
+
 func TestInlineDirective(t *testing.T) {
 	large := "func f(x int) int { " + strings.Repeat("x = x*x + 1; ", 100) + "return x }\n"
 	instructions := func(declaration string) int {

@@ -11,11 +11,13 @@ import (
 // sees through the parameters of entries, and those that are elements of arrays or slices, where padding would waste
 // too much memory. Every other struct is padded; see shape.padded.
 func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
-	const shared, unshared = true, false // whether control code sees a value
 	p.shapes.compact = map[*types.Struct]bool{}
 	for _, f := range entries {
 		for _, param := range f.Params {
-			p.shapes.keepCompact(param.Type(), shared)
+			// What a parameter points to may hold only numbers, so there are no further pointers to follow.
+			if isPointerLike(param.Type()) {
+				p.shapes.keepCompact(elementOf(param.Type()))
+			}
 		}
 	}
 	seen := map[types.Type]bool{}
@@ -26,7 +28,7 @@ func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
 		seen[typed.Type] = true
 		switch t := typed.Type.(type) {
 		case *types.Array, *types.Slice:
-			p.shapes.keepCompact(elementOf(t), unshared)
+			p.shapes.keepCompact(elementOf(t))
 		}
 	}
 	// In a generic function, the source has only []T. The element types show in the function's instances.
@@ -34,7 +36,7 @@ func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
 		for _, b := range f.Blocks {
 			for _, in := range b.Instrs {
 				if address, ok := in.(*ssa.IndexAddr); ok {
-					p.shapes.keepCompact(elementOf(address.Type()), unshared)
+					p.shapes.keepCompact(elementOf(address.Type()))
 				}
 			}
 		}
@@ -52,27 +54,19 @@ func (all *shapes) canonical(t *types.Struct) *types.Struct {
 	return t
 }
 
-// keepCompact gives C's layout to every struct that a value of type t contains. If shared is set, control code sees the
-// value, and the structs that t points to get C's layout too.
-func (all *shapes) keepCompact(t types.Type, shared bool) {
+// keepCompact gives C's layout to every struct that a value of type t contains.
+func (all *shapes) keepCompact(t types.Type) {
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
 		t = all.canonical(t)
-		wasShared, wasCompact := all.compact[t]
-		becomesShared := shared && !wasShared
-		if wasCompact && !becomesShared {
+		if all.compact[t] {
 			return
 		}
-		all.compact[t] = shared
+		all.compact[t] = true
 		for f := range t.Fields() {
-			all.keepCompact(f.Type(), shared)
+			all.keepCompact(f.Type())
 		}
 	case *types.Array:
-		all.keepCompact(t.Elem(), shared)
-	case *types.Pointer, *types.Slice:
-		element := elementOf(t)
-		if shared && !isPointerLike(element) { // the second test ends the recursion for a type such as "type P *P"
-			all.keepCompact(element, shared)
-		}
+		all.keepCompact(t.Elem())
 	}
 }

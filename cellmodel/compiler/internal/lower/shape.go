@@ -126,12 +126,10 @@ func (s *shape) include(inner *shape, offset int, where setting) {
 
 // shapes caches the shapes of a program's types, and records the choice of layout for each struct.
 type shapes struct {
-	known   typeutil.Map    // a *shape for each type
-	structs []*types.Struct // the results of canonical so far
-	// compact has a key for each struct that is laid out as in C. The value is true if control code sees the struct,
-	// and false if the struct is compact only because it is an element of an array or a slice.
-	compact map[*types.Struct]bool
-	places  int // the number of fields that have been given an ir.Memory.Place
+	known   typeutil.Map           // a *shape for each type
+	structs []*types.Struct        // the results of canonical so far
+	compact map[*types.Struct]bool // the set of canonical structs that are laid out as in C
+	places  int                    // the number of fields that have been given an ir.Memory.Place
 }
 
 // scalars gives the size and class of each basic type that is a scalar on the SPU.
@@ -247,8 +245,7 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 
 // structShape returns the shape of a struct type, which is compact or padded as chooseLayouts decided.
 func (l *lowerer) structShape(t *types.Struct) *shape {
-	_, compact := l.shapes.compact[t]
-	s := &shape{align: 1, padded: !compact, fields: []field{}}
+	s := &shape{align: 1, padded: !l.shapes.compact[t], fields: []field{}}
 	for declared := range t.Fields() {
 		l.shapes.places++
 		f := field{place: l.shapes.places}
