@@ -17,10 +17,11 @@ func layoutLevels(l *legend, levels []Level) (paint painter, values []float64) {
 		styles = append(styles, l.addRule(level.Name))
 		values = append(values, level.Value)
 	}
-	return func(f frame) {
+	paint = func(f frame) {
 		for i, level := range levels {
 			y := f.y(level.Value)
 			f.StrokeLine2(styles[i], f.Min.X, y, f.Max.X, y)
 		}
-	}, values
+	}
+	return paint, values
 }

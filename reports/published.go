@@ -46,8 +46,8 @@ func (s *section) CompareWith(keys, filter string) []Comparison {
 	return comparisons
 }
 
-// canonical returns an experiment's canonical name, in which the default values are written out. It returns a name
-// that cannot be parsed unchanged.
+// canonical returns an experiment's canonical name, in which the default values are written out. If the name cannot
+// be parsed, it is returned unchanged.
 func canonical(name string) string {
 	if e, err := bench.Parse(name); err == nil {
 		return e.String()

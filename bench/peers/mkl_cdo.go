@@ -12,8 +12,8 @@ package main
 #include <string.h>
 
 // simulate uses the method of package cdo, with MKL's normal variates.
-// A name defaults on a path if its own variate, plus loading times the market's variate, is below its barrier.
-// simulate sets frequencies[k] to the number of paths on which k names default.
+// A name, or borrower, defaults on a path if its own variate, plus loading times the market's variate, is below its
+// barrier. simulate sets frequencies[k] to the number of paths on which k names default. It does all this calls times.
 static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
 	enum { block = 1024 }; // paths at a time: few enough for the arrays to stay in the first-level cache
 	const int seed = 1;

@@ -5,9 +5,9 @@ import (
 	"github.com/cellbench/cellbench/internal/round"
 )
 
-// MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once. An [Access] therefore need not look
-// further ahead than this for a conflict. The value is a choice: a larger one would let more loops overlap deeply, but
-// would make more accesses conflict.
+// MaxOverlap is the most trips (iterations) that [Function.PipelineUpTo] has in flight at once. An [Access] therefore
+// need not look further ahead than this for a conflict. The value is a choice: a larger one would let more loops
+// overlap deeply, but would make more accesses conflict.
 const MaxOverlap = 32
 
 // A TripCount is the most trips that a loop may run. The number is the preferred word of Reg, and a negative number
@@ -103,8 +103,8 @@ func (x *expansion) breakEven(plainCycles int, count TripCount) (fewest int, ok 
 	return max(x.trips, repaidAfter), true
 }
 
-// emitOverlapped emits a prologue, a kernel and an epilogue. If the count is not a constant, they run only when it is
-// at least fewest.
+// emitOverlapped emits a prologue, a kernel and an epilogue; see [expansion]. If the count is not a constant, they run
+// only when it is at least fewest.
 func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	const guessedPasses = 16 // sets the kernel's frequency, by which the spiller weighs its registers
 	frequency := f.current().frequency

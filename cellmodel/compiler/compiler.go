@@ -77,7 +77,7 @@ func Program(files []File, options Options) (*object.Image, error) {
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
 	stack := cmp.Or(options.Stack, DefaultStack)
-	stack = max(stack, 1) // a negative Stack means the least stack; the module needs a positive size to get its own
+	stack = max(stack, 1) // a module whose StackSize is not positive would have no stack of its own
 	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
 	if err != nil {

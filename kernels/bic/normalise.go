@@ -9,7 +9,8 @@ import (
 	"sync"
 )
 
-// These are CSU's defaults for the size of a normalised face and the positions of its eyes, in pixels.
+// These are the size of a normalised face and the positions of its eyes, in pixels. They are the defaults of the
+// programs from Colorado State University (CSU).
 const (
 	Width, Height = 130, 150
 

@@ -4,8 +4,9 @@ import "math"
 
 // Moments holds the count, mean and spread of a sample. The zero value is an empty sample.
 type Moments struct {
-	Count, Mean float64
-	Spread      float64 // the sum of squared differences from the mean
+	Count  float64 // the number of values, or their total weight if they are weighted
+	Mean   float64
+	Spread float64 // the sum of squared differences from the mean
 }
 
 // Add adds values to the sample.
@@ -39,8 +40,8 @@ func (m *Moments) Merge(other Moments) {
 // An Estimate is a sample's mean with its standard error.
 type Estimate struct{ Mean, StandardError float64 }
 
-// Estimate returns the sample's mean and standard error. The error is NaN for fewer than two values, and the mean
-// is NaN for an empty sample.
+// Estimate returns the sample's mean and standard error. Count must be a whole number. The error is NaN for fewer than
+// two values, and the mean is NaN for an empty sample.
 func (m Moments) Estimate() Estimate {
 	switch m.Count {
 	case 0:

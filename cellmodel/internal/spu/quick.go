@@ -39,7 +39,7 @@ func (c *Core) computationOf(s *Step) operation {
 	switch {
 	case s.Flow != isa.Compute:
 		return nil
-	case s.RaisesFlags: // an operation alone would not raise them
+	case s.RaisesFlags: // an operation alone would not update the floating-point status register
 		return func(_, _, _, _ *Quad) { c.Compute(s) }
 	}
 	return c.operationFor(s.Meaning)
@@ -100,8 +100,8 @@ func (c *Core) runQuickly(limit int64) Ending {
 	}
 }
 
-// runActions executes actions in order. It stops before a load or store that meets a guard, or a channel write that
-// cannot be latched, and returns that action. It returns nil if it executed them all.
+// runActions executes actions in order. It stops before a load or store that meets a [Guard], or a channel write
+// that cannot be latched (see latch.go), and returns that action. It returns nil if it executed them all.
 func (c *Core) runActions(actions []action) *action {
 	for i := range actions {
 		act := &actions[i]

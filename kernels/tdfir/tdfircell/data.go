@@ -15,7 +15,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// isDat reports whether a path has the extension of HPEC's own format.
+// isDat reports whether a path has the extension of the HPEC Challenge's own format. That suite of benchmarks
+// defines this kernel.
 func isDat(path string) bool { return strings.EqualFold(filepath.Ext(path), ".dat") }
 
 // checkOutput returns an error if Save could not write to path. An empty path asks for no output, and is accepted.
@@ -114,7 +115,7 @@ func openInput(path string) (in input, err error) {
 
 // readDat reads a .dat file, and refuses values that are not finite.
 func readDat(path string) (m tdfir.Matrix, err error) {
-	const longestHeader = 20 // bytes
+	const longestHeader = 5 * 4 // bytes: words for the magic number, the options, the number of axes and two lengths
 	data, err := files.Read(path, longestHeader+maxOutputs*sampleBytes)
 	if err != nil {
 		return m, err

@@ -27,7 +27,8 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 	if isPowerOfTwo && v.Op == ir.Div && b.Int > 0 {
 		// An arithmetic shift rounds down. Adding b-1 to a negative dividend makes it round towards zero.
 		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1)
-		return x.WithConst(ir.Sar, x.Op(ir.Add, a, towardsZero), shift)
+		biased := x.Op(ir.Add, a, towardsZero)
+		return x.WithConst(ir.Sar, biased, shift)
 	}
 	a = x.negateIf(aNegative, a)
 	b = x.negateIf(bNegative, b)
@@ -101,18 +102,21 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 	// margin is subtracted from the reciprocal, in units in the last place. It exceeds all the rounding errors
 	// together.
 	const margin = 8
-	divisor := x.Inst(isa.Cuflt, 0, b)
+	const unscaled = 0 // the power of two by which cuflt and cfltu scale their numbers
+	divisor := x.Inst(isa.Cuflt, unscaled, b)
 	one := x.Const(int32(math.Float32bits(1)))
-	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
-	shortfall := x.Inst(isa.Fnms, 0, divisor, estimate, one)
-	refined := x.Inst(isa.Fma, 0, shortfall, estimate, estimate) // by a step of Newton's method
-	reciprocal := x.WithConst(ir.Add, refined, -margin)          // an integer addition, on the float's bits
+	coarse := x.Inst(isa.Frest, ir.NoImmediate, divisor)
+	estimate := x.Inst(isa.Fi, ir.NoImmediate, divisor, coarse)
+	shortfall := x.Inst(isa.Fnms, ir.NoImmediate, divisor, estimate, one)
+	refined := x.Inst(isa.Fma, ir.NoImmediate, shortfall, estimate, estimate) // by a step of Newton's method
+	reciprocal := x.WithConst(ir.Add, refined, -margin)                       // an integer addition, on the float's bits
 
 	quotient = x.Const(0)
 	remainder = a
 	for range 2 {
-		dividend := x.Inst(isa.Cuflt, 0, remainder)
-		part := x.Inst(isa.Cfltu, 0, x.Inst(isa.Fm, 0, dividend, reciprocal))
+		dividend := x.Inst(isa.Cuflt, unscaled, remainder)
+		ratio := x.Inst(isa.Fm, ir.NoImmediate, dividend, reciprocal)
+		part := x.Inst(isa.Cfltu, unscaled, ratio)
 		quotient = x.Op(ir.Add, quotient, part)
 		remainder = x.Op(ir.Sub, remainder, x.multiply(part, b))
 	}

@@ -38,9 +38,11 @@ func (l *lowerer) arithmetic64(op token.Token, x, y doubleword) doubleword {
 	high := l.Op(wordOps[op], x.high, y.high)
 	switch op {
 	case token.ADD:
-		high = l.Op(ir.Add, high, l.Op(ir.Carry, x.low, y.low))
+		carry := l.Op(ir.Carry, x.low, y.low)
+		high = l.Op(ir.Add, high, carry)
 	case token.SUB:
-		high = l.Op(ir.Add, high, l.Op(ir.LessU, x.low, y.low)) // true is -1, so this subtracts the borrow
+		borrow := l.Op(ir.LessU, x.low, y.low) // true is -1, so adding it subtracts the borrow
+		high = l.Op(ir.Add, high, borrow)
 	}
 	return doubleword{high: high, low: low}
 }
@@ -93,9 +95,13 @@ func (l *lowerer) shift64(op ir.Op, x doubleword, count *ir.Value) doubleword {
 // less64 compares the upper words by op, which is Less or LessU, and the lower words if those are equal.
 func (l *lowerer) less64(op ir.Op, x, y doubleword) *ir.Value {
 	sameHigh := l.Op(ir.Eq, x.high, y.high)
-	return l.Select(sameHigh, l.Op(ir.LessU, x.low, y.low), l.Op(op, x.high, y.high))
+	lowIsLess := l.Op(ir.LessU, x.low, y.low)
+	highIsLess := l.Op(op, x.high, y.high)
+	return l.Select(sameHigh, lowIsLess, highIsLess)
 }
 
 func (l *lowerer) equal64(x, y doubleword) *ir.Value {
-	return l.Op(ir.And, l.Op(ir.Eq, x.high, y.high), l.Op(ir.Eq, x.low, y.low))
+	sameHigh := l.Op(ir.Eq, x.high, y.high)
+	sameLow := l.Op(ir.Eq, x.low, y.low)
+	return l.Op(ir.And, sameHigh, sameLow)
 }

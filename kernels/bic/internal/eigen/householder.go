@@ -8,9 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// tridiagonalise factorises the symmetric matrix in the lower triangle of a, by Householder reflections. No element
-// may exceed 1 in magnitude. It overwrites each column of a, below the diagonal, with the vector v of that column's
-// reflection I - vvᵀ.
+// tridiagonalise factorises the symmetric matrix in the lower triangle of a as QTQᵀ, by Householder reflections. No
+// element may exceed 1 in magnitude. It overwrites each column of a, below the diagonal, with the vector v of that
+// column's reflection I - vvᵀ.
 func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
 	n := a.Cols
 	t := &tridiagonal{diagonal: make([]float64, n), offDiagonal: make([]float64, n), q: newSquare(n)}

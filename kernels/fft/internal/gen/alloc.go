@@ -109,7 +109,7 @@ func (a *allocator) inRegister(n *node) reg.Register {
 // anywhere returns an operand for n. It is a register if n is already in one, or is worth loading for later uses, and
 // otherwise it is memory.
 func (a *allocator) anywhere(n *node) operand.Op {
-	narrow := a.lanes == packedLanes && n.op == opLoad // a memory operand would read past the number
+	narrow := a.lanes == packedLanes && n.op == opLoad // a memory operand would read past the complex number
 	// A value that can be loaded again is not worth an eviction.
 	deservesRegister := !readOnly(n) || a.hasFreeRegister()
 	worthKeeping := !a.lastUse(n) && deservesRegister

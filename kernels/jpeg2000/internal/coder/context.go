@@ -2,7 +2,8 @@ package coder
 
 import "math/bits"
 
-// The contexts of the MQ coder. Contexts 0 to 8 are for the bit that says whether a coefficient becomes significant.
+// The contexts of the MQ coder, from Annex D of ITU-T T.800, whose tables this file cites. Contexts 0 to 8 are for the
+// bit that says whether a coefficient becomes significant.
 const (
 	firstSignContext = 9
 	// A coefficient's first refinement has one context if no neighbour is significant, and the next if any is.
@@ -41,7 +42,7 @@ const (
 	visitedShift  = 2  // coded in this bit plane's propagation pass
 	refinedShift  = 16 // coded in some refinement pass; only ownRows have this flag, so it lies above all six fields
 
-	significanceAndSign = 1 | 1<<negativeShift // masks those two flags of the lowest row
+	significanceAndSign = 1 | (1 << negativeShift) // masks those two flags of the lowest row
 )
 
 // first returns the first row of a set, both as a set of one and as an index from 0 to 3.
@@ -55,14 +56,14 @@ func (rows column) first() (row column, y int) {
 func (own column) refinable() column { return (own &^ (own >> visitedShift)) & ownRows }
 
 // coded returns the rows that the bit plane's first two passes have coded. The caller must mask its other bits.
-func (own column) coded() column { return own | own>>visitedShift }
+func (own column) coded() column { return own | (own >> visitedShift) }
 
 // nearSignificant returns the rows of a column that have a significant neighbour. The caller must mask off all but
 // ownRows.
 func nearSignificant(left, own, right column) column {
 	sides := (left | right) & allRows
 	all := sides | (own & allRows)
-	return sides | all<<rowBits | all>>rowBits
+	return sides | (all << rowBits) | (all >> rowBits)
 }
 
 // window returns nine bits that say which of the 3 x 3 coefficients centred on row y are significant. They go row by
@@ -75,16 +76,24 @@ func window(left, own, right column, y int) int {
 	return int(all>>(rowBits*y)) & threeRows
 }
 
-// cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each. From the
-// lowest bits, the neighbours are above, left, right and below.
+// These are the positions of each neighbour's two bits in the result of [cross]. The neighbours above and below are as
+// far apart as in a column, so one mask picks out both.
+const (
+	aboveShift = 0
+	leftShift  = 2
+	rightShift = 4
+	belowShift = 2 * rowBits
+)
+
+// cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each.
 func cross(left, own, right column, y int) int {
 	left >>= rowBits * (y + 1)
 	right >>= rowBits * (y + 1)
 	own >>= rowBits * y
-	const aboveAndBelow = significanceAndSign | significanceAndSign<<(2*rowBits)
+	const aboveAndBelow = (significanceAndSign << aboveShift) | (significanceAndSign << belowShift)
 	all := own & aboveAndBelow
-	all |= (left & significanceAndSign) << 2
-	all |= (right & significanceAndSign) << 4
+	all |= (left & significanceAndSign) << leftShift
+	all |= (right & significanceAndSign) << rightShift
 	return int(all)
 }
 
@@ -150,8 +159,8 @@ func init() {
 	// A neighbour's two bits are 0b00 if it is insignificant, 0b01 if positive and 0b11 if negative.
 	sign := func(twoBits int) int { return (twoBits & 1) - (twoBits & 2) } // 0, 1 or -1
 	for c := range plusSymbols {
-		horizontal := sign(c>>2) + sign(c>>4)
-		vertical := sign(c) + sign(c>>6)
+		horizontal := sign(c>>leftShift) + sign(c>>rightShift)
+		vertical := sign(c>>aboveShift) + sign(c>>belowShift)
 		plusSymbols[c] = signSymbol(horizontal, vertical)
 	}
 }
@@ -171,10 +180,11 @@ func refinementSymbol(own, near, row column) uint32 {
 
 // startsRun reports whether the clean-up pass codes a column in run-length mode, where one symbol says whether the
 // column has any 1 bit. The mode applies to a column of four rows with no significant coefficient in it or next to it.
+// The set rows has the stripe's rows that lie inside the block.
 func startsRun(left, own, right, rows column) bool {
 	significant := (left | own | right) & allRows
 	missing := rows ^ ownRows
-	return significant|missing == 0
+	return (significant | missing) == 0
 }
 
 // runSymbols returns the three symbols that say that a run ends with a 1 in row y.

@@ -18,7 +18,7 @@ const pairWords = 2
 func keepAccepted(w avogen.Width) {
 	w.Func("keepAccepted", "func(words *uint32) (kept int)", "is keepAcceptedPortable for this width.")
 	words := avogen.Arg("words")
-	kept := avogen.Get(operand.U32(0)) // words
+	kept := avogen.Get(operand.U32(0)) // the number of words kept so far
 	from := avogen.Get(words)
 	lowestBit := w.Splat32(1)
 	gather := gatherer(w)
@@ -28,7 +28,7 @@ func keepAccepted(w avogen.Width) {
 		build.VMOVUPS(avogen.At(from, 0), pairs)
 		// Each 64-bit lane finds x² + y² for its pair, as rng.Accepted does, in units of 2⁻⁶². VPMULDQ multiplies
 		// the lanes' low words, as signed numbers.
-		build.VORPS(lowestBit, pairs, x)
+		build.VORPS(lowestBit, pairs, x) // makes each word odd, so that no coordinate is zero
 		build.VPSRLQ(operand.U8(8*wordBytes), x, y)
 		build.VPMULDQ(x, x, x)
 		build.VPMULDQ(y, y, y)
