@@ -22,6 +22,7 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	}
 	if callee.registers == 0 {
 		b.fail(at, "%s was not made by Build, so the registers that it writes are not known", callee.Name)
+		return b.link
 	}
 	for i, arg := range args {
 		passed := b.newReg(at, firstArg+i)
@@ -31,8 +32,8 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	// result.
 	result := b.newReg(at, firstArg)
 	b.To(result).emit(inst{op: isa.Brsl, callee: callee, clobbers: callee.registers})
-	b.current().likely = true
-	b.Fence()
+	b.current().likely = true // a call is always taken, so it gets a branch hint
+	b.Fence()                 // a branch ends its block
 	return b.pinnedCopy(result)
 }
 
@@ -57,7 +58,7 @@ func (p *program) prepareEntry() {
 	entry.insts = append(moves, entry.insts...)
 }
 
-// callees lists the routines that the program calls, each once.
+// callees lists the routines that the program calls through [Builder.Call], each once.
 func (p *program) callees() []*Routine {
 	var list []*Routine
 	for _, block := range p.blocks {
@@ -69,7 +70,8 @@ func (p *program) callees() []*Routine {
 	return list
 }
 
-// makesCalls reports whether the program has any call. Unlike callees, it also sees the calls of a Function.
+// makesCalls reports whether the program has any call. That includes the calls in a [Function], whose targets are not
+// routines, and so are not listed by callees.
 func (p *program) makesCalls() bool {
 	for in := range p.insts {
 		if in.calls() {

@@ -88,16 +88,17 @@ func (e *Embedded) describe() {
 // linkedName returns the name of the linker's output file, which the SPU's linker records in an ELF note, or "".
 func linkedName(f *elf.File) string {
 	const (
-		noteField   = 4                                // bytes
-		noteHeader  = 3*noteField + len("SPUNAME\x00") // two sizes, a type and the owner
-		longestName = 1024                             // bytes
+		headerBytes = 3 * 4         // three words: the size of the owner, the size of the name, and the note's type
+		owner       = "SPUNAME\x00" // follows the header, and is followed by the name
+		nameOffset  = headerBytes + len(owner)
+		longestName = 1024 // bytes; a longer name is cut short
 	)
 	note := f.Section(".note.spu_name")
 	if note == nil || compressed(f) {
 		return ""
 	}
 	text := make([]byte, longestName)
-	n, _ := note.ReadAt(text, int64(noteHeader)) // the error is ignored, since most notes end before text is full
+	n, _ := note.ReadAt(text, int64(nameOffset)) // the error is ignored, since most notes end before text is full
 	file, _, _ := strings.Cut(string(text[:n]), "\x00")
 	if file == "" {
 		return ""
@@ -124,7 +125,8 @@ func outerNames(data []byte) (names map[uint64][]string) {
 			continue
 		}
 		section := f.Sections[s.Section]
-		offset := section.Offset + s.Value - section.Addr
+		offsetInSection := s.Value - section.Addr // a symbol's value is its address
+		offset := section.Offset + offsetInSection
 		inFile := section.Type != elf.SHT_NOBITS && offset < uint64(len(data))
 		if !inFile {
 			continue

@@ -35,11 +35,11 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 		if part.bigEndian {
 			swapBytes(raw, part.size)
 		}
-		roundedAt, integer := firstRounded(raw, part, to)
+		roundedAt, integerText := firstRounded(raw, part, to)
 		if roundedAt >= 0 {
 			return fmt.Errorf(
 				"element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
-				position(at+roundedAt, h.shape, h.fortran), integer, to, to)
+				position(at+roundedAt, h.shape, h.fortran), integerText, to, to)
 		}
 		widen(values, raw, part)
 		misfitAt := narrow(out, values)
@@ -49,7 +49,9 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 		}
 		peak = raisePeak(peak, values)
 	}
-	narrowsDoubles := part.kind == floatKind && part.size == 8 && to != dtypeOf[float64]()
+	double := dtypeOf[float64]()
+	fromDoubles := part.kind == double.kind && part.size == double.size // in either byte order
+	narrowsDoubles := fromDoubles && to != double
 	underflows := 0 < peak && peak < leastNormal
 	if narrowsDoubles && underflows {
 		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
@@ -160,13 +162,14 @@ func widenFrom[S stored](dst []float64, raw []byte) {
 // float16 decodes IEEE half precision: a sign, five bits of exponent and ten of fraction.
 func float16(half uint16) float64 {
 	const (
+		exponentBits  = 5
 		fractionBits  = 10
 		leadingOne    = 1 << fractionBits
 		fractionMask  = leadingOne - 1
-		exponentMask  = 1<<5 - 1
+		exponentMask  = 1<<exponentBits - 1
 		topExponent   = exponentMask // the exponent of infinity and NaN
 		bias          = 15
-		signBit       = 1 << 15
+		signBit       = 1 << (exponentBits + fractionBits)
 		denormalScale = 1 << (bias + fractionBits - 1) // a denormal has the scale of exponent 1
 	)
 	sign := 1.0
@@ -193,7 +196,8 @@ func narrow[T Element](dst []T, values []float64) int {
 	case []float64:
 		copy(dst, values)
 	case []float32:
-		return narrowFloats(dst, values, 1)
+		const stride = 1
+		return narrowFloats(dst, values, stride)
 	case []complex64:
 		parts := view[float32](rawBytes(dst))
 		stride := len(parts) / len(values) // 2 for real values, which leave the imaginary parts zero

@@ -5,8 +5,9 @@ import (
 	"math/big"
 )
 
-// The C library that CSU's programs use almost always rounds its trigonometric functions correctly. Package math may
-// be off in the last bit, and differently on each processor. These functions work in extra precision and then round.
+// A face must be aligned to the last bit as Colorado State University's programs align it (see align.go). Their C
+// library almost always rounds its trigonometric functions correctly. Package math may be off in the last bit, and
+// differently on each processor. These functions work in extra precision and then round.
 
 // sincos returns the sine and cosine of x, which must be within ±π/2.
 func sincos(x float64) (sin, cos float64) {

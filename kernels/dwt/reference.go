@@ -18,6 +18,13 @@ const (
 	K     = 1.230174104914001
 )
 
+// predict53 returns what the reversible 5/3 filter (ITU-T T.800, Annex F) subtracts from an odd sample, given the sum
+// of its two neighbours: half the sum, rounded down.
+func predict53(sum int32) int32 { return sum >> 1 }
+
+// update53 returns what the 5/3 filter then adds to an even sample: a quarter of the sum, rounded to nearest.
+func update53(sum int32) int32 { return (sum + 2) >> 2 }
+
 // ForwardReference is [Forward] in plain Go on one thread, step by step as
 // the standard defines it.
 func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
@@ -29,11 +36,12 @@ func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
 	line := make([]T, max(dst.Rect.Dx(), dst.Rect.Dy()))
 	for level := range Depth(dst.Rect, levels) {
 		r := Resolution(dst.Rect, level)
+		parityX, parityY := r.Min.X&1, r.Min.Y&1
 		for x := range r.Dx() {
-			analyse(dst.Pix[x:], dst.Stride, r.Min.Y&1, line[:r.Dy()])
+			analyse(dst.Pix[x:], dst.Stride, parityY, line[:r.Dy()])
 		}
 		for y := range r.Dy() {
-			analyse(dst.Row(y), 1, r.Min.X&1, line[:r.Dx()])
+			analyse(dst.Row(y), 1, parityX, line[:r.Dx()])
 		}
 	}
 	return nil
@@ -49,11 +57,12 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 	line := make([]T, max(dst.Rect.Dx(), dst.Rect.Dy()))
 	for level := Depth(dst.Rect, levels) - 1; level >= 0; level-- {
 		r := Resolution(dst.Rect, level)
+		parityX, parityY := r.Min.X&1, r.Min.Y&1
 		for y := range r.Dy() {
-			synthesise(dst.Row(y), 1, r.Min.X&1, line[:r.Dx()])
+			synthesise(dst.Row(y), 1, parityX, line[:r.Dx()])
 		}
 		for x := range r.Dx() {
-			synthesise(dst.Pix[x:], dst.Stride, r.Min.Y&1, line[:r.Dy()])
+			synthesise(dst.Pix[x:], dst.Stride, parityY, line[:r.Dy()])
 		}
 	}
 	return nil
@@ -82,8 +91,8 @@ func analyse[T Sample](data []T, stride, parity int, line []T) {
 	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
 	case []int32:
-		lift(x, odd, func(v, sum int32) int32 { return v - (sum >> 1) })
-		lift(x, even, func(v, sum int32) int32 { return v + ((sum + 2) >> 2) })
+		lift(x, odd, func(v, sum int32) int32 { return v - predict53(sum) })
+		lift(x, even, func(v, sum int32) int32 { return v + update53(sum) })
 	case []float32:
 		lift(x, odd, func(v, sum float32) float32 { return v + Alpha*sum })
 		lift(x, even, func(v, sum float32) float32 { return v + Beta*sum })
@@ -110,8 +119,8 @@ func synthesise[T Sample](data []T, stride, parity int, line []T) {
 	even, odd := parity, 1-parity // the indices of the first samples at an even and at an odd coordinate
 	switch x := any(line).(type) {
 	case []int32:
-		lift(x, even, func(v, sum int32) int32 { return v - ((sum + 2) >> 2) })
-		lift(x, odd, func(v, sum int32) int32 { return v + (sum >> 1) })
+		lift(x, even, func(v, sum int32) int32 { return v - update53(sum) })
+		lift(x, odd, func(v, sum int32) int32 { return v + predict53(sum) })
 	case []float32:
 		lift(x, odd, func(v, _ float32) float32 { return v / K })              // only scales
 		lift(x, even, func(v, sum float32) float32 { return v*K - Delta*sum }) // also scales

@@ -7,8 +7,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// An allocator assigns the host's vector registers to values. The dry run tells it every use of every value in the
-// block, so it can always evict the value whose next use is furthest away (Belady's algorithm).
+// An allocator assigns the host's vector registers to values. A block is emitted twice. The first pass is a dry run,
+// which lists every use of every value. The second pass can then always evict the value whose next use is furthest away
+// (Belady's algorithm). An evicted value is read from its home, which is its place in memory; see [value].
 type allocator struct {
 	dryRun bool // this is the first pass, which allocates nothing
 

@@ -10,10 +10,10 @@ import (
 // commands and tag waits as steps, and carries on as if it never had to wait. Later the MFC plays the steps in a batch:
 // it simulates their requests, and works out how long the SPU would have waited.
 //
-// This works because each command in a backlog is short enough to send all its requests in one turn at the unroller, so
-// the commands run in issue order. Once a command has sent its last request, its completion cycle and those of all
-// earlier commands are known. That fixes the length of every wait up to the next command. The MFC therefore needs
-// neither a queue entry for each command nor a switch to the SPU's thread.
+// Commands take turns at the unroller, which splits them into bus requests. Each command in a backlog is short enough to
+// send all its requests in one turn, so the commands run in issue order. Once a command has sent its last request, its
+// completion cycle and those of all earlier commands are known. That fixes the length of every wait up to the next
+// command. The MFC therefore needs neither a queue entry for each command nor a switch to the SPU's thread.
 //
 // Playing advances the event queue's clock, which must not pass the SPU's own, because the SPU may next synchronise
 // with another thread. So the MFC leaves the last QueueDepth+1 commands unplayed. They are called the reserve. They do
@@ -23,7 +23,7 @@ type backlog struct {
 	steps    []Step
 	next     int    // the index of the first step that has not been played
 	commands int    // how many of the unplayed steps are commands
-	tags     uint32 // a bit for each tag with a command that has not been waited for
+	tags     uint32 // a bit for each tag that may have a command that has not been waited for
 	delay    int64  // the cycles that the SPU has waited in the played steps; a step really begins at At+delay
 
 	playing entry // the command that is sending its requests
@@ -107,7 +107,7 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	step.ls = int32(c.LS)
 	step.size = int32(c.Size)
 	step.ea = c.EA
-	tag := uint(c.Tag) % Tags
+	tag := uint(c.Tag) % Tags // changes no legal tag, but saves a range check
 	b.tags |= 1 << tag
 	b.endOfTag[tag] = len(b.steps)
 	b.commands++

@@ -12,7 +12,7 @@ import (
 const (
 	word     = kit.Word
 	quadword = kit.Quadword
-	line     = cellmodel.Line
+	line     = cellmodel.Line // a cache line, not a line of samples
 )
 
 // An imageArray is the planes of an image in main memory. Rows start on a line and lie an odd number of lines apart, so
@@ -21,7 +21,7 @@ type imageArray struct {
 	base       cellmodel.EA
 	pitch      int // bytes from row to row
 	planePitch int // bytes from plane to plane
-	lead       int // unused words at the start of a row
+	lead       int // unused words at the start of a row; see the columns of a [level]
 }
 
 // lines returns the number of lines that it takes to hold the given number of words.
@@ -52,8 +52,10 @@ type level struct {
 	// kept, so that column x is word x of a row.
 	columns, rows span
 	samples       imageArray
-	low           imageArray // for the LL band: the next level's samples, or bands if there is no next level
-	bands         imageArray // all the coefficients, in Mallat layout
+	// low holds the LL band, which is low-pass in both directions. It is the next level's samples, or bands if there is
+	// no next level.
+	low   imageArray
+	bands imageArray // all the coefficients, in Mallat layout: each level's low bands lie ahead of its high bands
 	sharing
 }
 
@@ -87,7 +89,7 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 // bufferRow returns the row of the level's array that holds row y while y's band is parked.
 func (l *level) bufferRow(y int) int { return l.rows.len() + l.rows.inBand(y) }
 
-// coefficient returns the address of the coefficient at (x, y).
+// coefficient returns the address of the coefficient that the transform makes of the sample at (x, y).
 func (l *level) coefficient(plane, x, y int) cellmodel.EA {
 	a := &l.bands
 	if parityOf(x) == even && parityOf(y) == even {

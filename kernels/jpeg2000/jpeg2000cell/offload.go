@@ -15,22 +15,27 @@ type offload struct {
 	*problem
 	stream    *stream.Stream
 	pixels    []kit.Rect     // each plane's samples, in 16 bits
-	transform *dwtcell.Stage // has each plane's 32-bit samples, and its coefficients
-	codes     []cellmodel.EA // the address of each block's room, which holds its code and in encoding its pass records
+	transform *dwtcell.Stage // the wavelet transform, which has each plane's 32-bit samples and its coefficients
+	codes     []cellmodel.EA // where each block's code lies, together with its pass records when encoding
 
-	region cellmodel.Region // all the stages so far
+	region cellmodel.Region // the timed part of the run, which covers all the stages so far
 	cycles map[Stage]int64  // the time of each stage so far
 }
 
-// sampleBytes is the size of a sample in an image, before the level shift makes it a word.
+// sampleBytes is the size of a sample in offload.pixels. The transform works on samples of 32 bits.
 const sampleBytes = 2
 
 // newOffload allocates a problem's planes in main memory. For each block's code it allocates the bytes that the
 // function room returns.
 func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*stream.Block) int) (*offload, error) {
 	transform, err := dwtcell.NewStage(chip, dwtcell.Design{
-		Variant: p.dwtVariant(), Lossy: s.Irreversible, Inverse: !p.encodes,
-		Size: s.Rect().Size(), Planes: s.Planes, Levels: s.Levels, SPEs: p.SPEs(),
+		Variant: p.dwtVariant(),
+		Lossy:   s.Irreversible,
+		Inverse: !p.encodes,
+		Size:    s.Rect().Size(),
+		Planes:  s.Planes,
+		Levels:  s.Levels,
+		SPEs:    p.SPEs(),
 	})
 	if err != nil {
 		return nil, err
@@ -75,13 +80,13 @@ func (p *problem) checkFit() error {
 	if programBytes+workerBytes > cellmodel.UsableStore(&p.Machine) {
 		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
 	}
-	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
-	return kit.CheckMemory(p.Experiment, planes, "machine=host", func(chip *cellmodel.Chip) {
-		// Plan reports any other error. A generated image has no file yet, but takes no more memory to decode than
-		// to encode.
+	what := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
+	return kit.CheckMemory(p.Experiment, what, "machine=host", func(chip *cellmodel.Chip) {
+		// Only the allocations matter here. Plan makes the same calls later, and reports their errors.
 		if p.parsed != nil {
 			_, _ = p.newDecoding(chip, p.parsed)
 		} else {
+			// This also stands in for decoding a generated image, which has no file yet. Decoding takes no more memory.
 			_, _ = p.newEncoding(chip)
 		}
 	})

@@ -5,9 +5,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// PromoteIndexedVectors lets Promote take the local vectors that are read at a variable index. Each such read becomes a
-// load of the whole vector, and a rotation that selects the element. The pass runs late, when no more indexes will turn
-// out to be constants.
+// PromoteIndexedVectors moves local vectors that are read at a variable index from memory to registers. [Promote] needs
+// constant offsets, so each such read first becomes a load of the whole vector, and a rotation that selects the
+// element. The pass runs late, when no more indexes will turn out to be constants.
 func PromoteIndexedVectors(f *ir.Func) {
 	vectors := localVectors(f)
 	if len(vectors) == 0 {
@@ -28,7 +28,8 @@ func PromoteIndexedVectors(f *ir.Func) {
 	Promote(f)
 }
 
-// localVectors returns f's private local variables of one quadword that are stored whole, other than to clear them.
+// localVectors returns f's local variables that hold a vector: they take one quadword (16 bytes), no pointer to them is
+// made, and they are stored whole. A store of zeros does not count, since it may only be clearing separate scalars.
 func localVectors(f *ir.Func) map[*ir.Object]bool {
 	vectors := map[*ir.Object]bool{}
 	for v := range f.Values {

@@ -29,13 +29,13 @@ const (
 )
 
 // Room returns the bytes to set aside for a block's code, given the block's area in samples. It is at least twice what
-// the widest noise takes.
+// the code of random 27-bit magnitudes takes.
 func Room(area int) int { return roomPerSample*area + roomPerBlock }
 
 // Passes returns the number of passes that code a number of bit planes.
 func Passes(bitPlanes int) int { return max(passKinds*bitPlanes-absentPasses, 0) }
 
-// Unfinished returns how many of a block's bit planes still lack a pass, after its first passes.
+// Unfinished returns how many of a block's bit planes still lack a pass, once the given number of passes are coded.
 func Unfinished(bitPlanes, passes int) int {
 	next, _ := nthPass(bitPlanes, passes)
 	return next + 1 // the next pass's plane, and those below it
@@ -107,9 +107,11 @@ func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
 // update stores the flags of column x of stripe s, in which coefficients may have become significant. It also copies
 // the flags of the first and last rows to the stripes above and below.
 func (b *block) update(s, x int, own column) {
+	// A shift by stripeBits moves a row's flags to where an adjacent stripe's [column] keeps the same row.
 	const stripeBits = stripeRows * rowBits
-	// The first row is the one below the stripe above, and the last row is the one above the stripe below.
-	b.columns[s][x+1] |= (own & (significanceAndSign << rowBits)) << stripeBits
+	const firstRow = significanceAndSign << rowBits     // those two flags of the stripe's first row
+	const rowAbove = significanceAndSign                // and of the row just above the stripe
+	b.columns[s][x+1] |= (own & firstRow) << stripeBits // the stripe above keeps the first row as its row below
 	b.columns[s+1][x+1] = own
-	b.columns[s+2][x+1] |= (own >> stripeBits) & significanceAndSign
+	b.columns[s+2][x+1] |= (own >> stripeBits) & rowAbove // the stripe below keeps the last row as its row above
 }

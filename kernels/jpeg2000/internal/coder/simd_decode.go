@@ -2,9 +2,13 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
+// A tile is four columns of a stripe (see [simd]), and tx is its index within stripe s. A coefficient's place is its
+// index within its tile, in the order of the scan. A variable named zero is the [symbol] that a 0 bit would have, which
+// gives the context in which to decode the bit.
+//
 // A decoder learns a tile's bits one at a time, and each 1 changes the later contexts. So the simd variant finds all of
 // a tile's contexts as if no more coefficients were to become significant, and finds them again after each coefficient
-// that does.
+// that does. That is why it gives [surround.neighbours] the same significance for before the scan and after it.
 
 // A decider is a variant's MQ decoder.
 type decider interface {
@@ -59,7 +63,7 @@ func (d *Decoder) copySigns() {
 	}
 }
 
-// flip XORs each of a tile's coefficients with its byte of changes, shifted left by some bits.
+// flip XORs each of a tile's coefficients with its byte of changes, shifted left by shift bits.
 //
 //go:inline
 func (d *Decoder) flip(s, tx int, changes vector, shift int) {
@@ -73,7 +77,7 @@ func (d *Decoder) flip(s, tx int, changes vector, shift int) {
 	}
 }
 
-// finish stores a tile's significance after a pass, and sets the first 1 of each newly significant coefficient.
+// finish stores a tile's significance after a pass, and gives each newly significant coefficient its magnitude.
 //
 //go:inline
 func (d *Decoder) finish(s, tx int, significance vector, plane int) {
@@ -110,8 +114,8 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
 	plusSymbol := symbolAt(n.plusSymbols(), place)
 	bit := d.decide(plusSymbol)
-	negative := bit ^ (plusSymbol & 1) // as in [Decoder.readSign]
-	sign := byte(plusByte + negative*(minusByte-plusByte))
+	negative := bit ^ (plusSymbol & 1)                     // as in [Decoder.readSign]
+	sign := byte(plusByte + negative*(minusByte-plusByte)) // chooses without a branch
 	return spu.Sel(significance, splat(sign), setAt(place).mask())
 }
 
