@@ -45,18 +45,20 @@ func (l *legend) colour(name string) color.RGBA {
 	if c, ok := fixedColours[name]; ok {
 		return c
 	}
-	return otherColours[l.colours.index(name)%len(otherColours)]
+	i := l.colours.index(name)
+	return otherColours[i%len(otherColours)]
 }
 
 // add adds an entry to the legend, unless the name is empty or already listed.
 func (l *legend) add(name string, sample func(draw.Canvas, vg.Point)) {
-	if name != "" && !slices.ContainsFunc(l.entries, func(e entry) bool { return e.name == name }) {
+	listed := slices.ContainsFunc(l.entries, func(e entry) bool { return e.name == name })
+	if name != "" && !listed {
 		l.entries = append(l.entries, entry{name: name, sample: sample})
 	}
 }
 
 // patch is the rectangle that shows a colour in the legend, in points relative to the sample's centre.
-var patch = box(-6, -4.5, 8, 4.5)
+var patch = vg.Rectangle{Min: vg.Point{X: -6, Y: -4.5}, Max: vg.Point{X: 8, Y: 4.5}}
 
 // addFill lists a name with a patch of its colour, and returns the colour.
 func (l *legend) addFill(name string) color.RGBA {
@@ -78,8 +80,10 @@ func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
 	})
 }
 
+// addPublished lists the marker for a value that a paper gives.
 func (l *legend) addPublished() { l.add("published", published(ink).draw) }
 
+// addOriginal lists the marker for a value that a paper's own program gives on the model.
 func (l *legend) addOriginal() { l.add("the authors' code on the model", original(ink).draw) }
 
 // addRule lists a reference line (a Level, Guide or diagonal), and returns the style to draw the line in.

@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// tdfirFindings holds the values that prose/tdfir.tmpl shows about the time-domain FIR filter bank.
+// tdfirFindings holds the values that prose/tdfir.tmpl shows about the time-domain FIR filter bank. "The slides"
+// are the published study, "Exploring the Cell with HPEC Challenge Benchmarks" by Sacco et al. (2006).
 type tdfirFindings struct {
 	Rows       comparisonSet
 	Set1, Set2 tdfirSet

@@ -6,7 +6,7 @@ import "github.com/cellbench/cellbench/cellmodel"
 type Stats struct {
 	Region    cellmodel.Region
 	Tasks     int // calls that the program made
-	Bundles   int // bundles that the helper handed to SPEs
+	Bundles   int // sequences of tasks that the helper thread handed to SPEs
 	Renamed   int // outputs that were given new memory
 	PeakTasks int // the most tasks in the graph at once
 
@@ -44,8 +44,20 @@ const (
 )
 
 var phaseNames = [NumPhases]string{
-	"user code", "add task", "remove tasks", "schedule", "prepare bundle", "submit bundle", "release tasks",
-	"get description", "stage in", "execute", "stage out", "notify", "wait for DMA", "wait",
+	UserCode:       "user code",
+	AddTask:        "add task",
+	RemoveTasks:    "remove tasks",
+	Schedule:       "schedule",
+	PrepareBundle:  "prepare bundle",
+	SubmitBundle:   "submit bundle",
+	ReleaseTasks:   "release tasks",
+	GetDescription: "get description",
+	StageIn:        "stage in",
+	Execute:        "execute",
+	StageOut:       "stage out",
+	NotifyFinished: "notify",
+	WaitDMA:        "wait for DMA",
+	Wait:           "wait",
 }
 
 func (p Phase) String() string { return phaseNames[p] }
@@ -62,7 +74,7 @@ func (p *Phases) Share(phase Phase) float64 {
 	return float64(p[phase]) / float64(max(total, 1))
 }
 
-// A thread is the PPE or an SPE.
+// A thread is the master or the helper, which both run on the PPE, or an SPE.
 type thread interface {
 	Now() int64
 	Work(name string, cycles int64)

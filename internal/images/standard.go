@@ -56,13 +56,15 @@ func fromStandard(src image.Image) *Image {
 // fromPaletted converts an image that has a palette. The result is grey if every pixel's colour is a grey.
 func fromPaletted(src *image.Paletted) *Image {
 	var palette [max8 + 1]color.NRGBA // an entry for every index that a pixel can hold
-	for i, c := range src.Palette[:min(len(src.Palette), len(palette))] {
+	usable := min(len(src.Palette), len(palette))
+	for i, c := range src.Palette[:usable] {
 		palette[i] = color.NRGBAModel.Convert(c).(color.NRGBA)
 	}
 	full := image.NewNRGBA(src.Rect)
 	grey := true
 	for y := range src.Rect.Dy() {
-		for x, index := range src.Pix[y*src.Stride:][:src.Rect.Dx()] {
+		row := src.Pix[y*src.Stride:][:src.Rect.Dx()]
+		for x, index := range row {
 			c := palette[index]
 			full.SetNRGBA(x, y, c)
 			if c.R != c.G || c.G != c.B {

@@ -16,9 +16,10 @@ import (
 )
 
 // A training file holds a header of text lines, and then the mean, the eigenvalues and the basis. Each of those
-// three parts is a 32-bit count followed by float64 numbers, all big-endian. The basis's count is of vectors.
+// three parts is a 32-bit count followed by float64 numbers, all big-endian. For the basis, the count is the number
+// of vectors, each as long as the mean.
 const (
-	headerLines = 255 // blank lines make up the number
+	headerLines = 255 // the header is padded to this length with blank lines
 	cutoffLine  = 6   // the header's CUTOFF_PERCENTAGE line, counted from 0
 	countBytes  = 4
 	numberBytes = 8
@@ -26,14 +27,15 @@ const (
 
 // A training file is refused beyond these limits. They are chosen to be well above anything that Train makes.
 const (
-	maxModelBytes = 4 << 30 // a basis of maxDifferencePixels takes 1 GiB
+	maxModelBytes = 4 << 30 // a basis from Train has at most maxDifferencePixels numbers, which take 1 GiB
 	numberLimit   = 1e100   // in magnitude; float32 pixels give eigenvalues below 1e87
 )
 
 // ModelFiles returns the names of the two training files of a model, from their
 // common stem or from either name.
 func ModelFiles(stem string) (intra, extra string) {
-	stem = strings.TrimSuffix(strings.TrimSuffix(stem, ".intra"), ".extra")
+	stem = strings.TrimSuffix(stem, ".intra")
+	stem = strings.TrimSuffix(stem, ".extra")
 	return stem + ".intra", stem + ".extra"
 }
 
@@ -130,11 +132,12 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 	_, _ = fmt.Sscanf(string(lines[cutoffLine]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff)
 
 	parts := partReader{rest: lines[headerLines]}
-	s.Mean, err = parts.next(1)
+	const scalar = 1 // the length of an item that is one number
+	s.Mean, err = parts.next(scalar)
 	if err != nil {
 		return s, err
 	}
-	s.Values, err = parts.next(1)
+	s.Values, err = parts.next(scalar)
 	if err != nil {
 		return s, err
 	}

@@ -60,8 +60,9 @@ type page struct {
 
 const (
 	pageSlots = 64 // the bits of page.booked
-	// calendarPages is a choice. It covers 8,192 slots, where a real blade has at most 256 requests in flight. If two
-	// bookings were a multiple of calendarPages pages apart, the calendar would forget one of the two pages.
+	// calendarPages is a choice. It covers 8,192 slots, whereas the 16 SPEs of two real chips have at most 16 requests
+	// each in flight. If two bookings were a multiple of calendarPages pages apart, the calendar would forget one of
+	// the two pages.
 	calendarPages = 128
 )
 

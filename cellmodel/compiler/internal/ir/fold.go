@@ -132,7 +132,7 @@ func (b *Builder) foldLoad(v *Value) *Value {
 	if mayReadPointer && len(symbol.Pointers) > 0 {
 		return nil
 	}
-	var data [16]byte // the bytes beyond the end of symbol.Data are zero
+	var data [isa.Quadword]byte // the bytes beyond the end of symbol.Data are zero
 	start := min(offset, len(symbol.Data))
 	copy(data[:], symbol.Data[start:])
 	return b.Decode(data[:], v.Memory)

@@ -18,7 +18,7 @@ const (
 	inverse direction = "Inverse"
 )
 
-// output returns which output of the forward transform is output k in direction d.
+// output returns which output of a forward transform of n points is output k in direction d.
 func (d direction) output(k, n int) int {
 	if d == inverse {
 		return (n - k) % n
@@ -39,8 +39,9 @@ type leafShape struct {
 	lanes int // floats in a vector
 	radix int // points in a column
 
-	// split says that the leaf separates real and imaginary parts as it loads. It then takes twice as many columns
-	// and registers as a packed leaf, but needs fewer shuffles for a large radix.
+	// split says that the leaf separates real and imaginary parts as it loads. Otherwise the leaf is packed, and
+	// keeps the parts in neighbouring lanes. A split leaf takes twice as many columns and registers, but needs fewer
+	// shuffles for a large radix.
 	split bool
 }
 
@@ -81,7 +82,7 @@ func blockFloats(lanes int) int { return parts * lanes }
 // leaf transforms a group of neighbouring columns of the input. in(j) is the address of their jth points. leaf
 // transposes the results, so that each column becomes a row of blocks, and passes each vector to out. For a packed
 // leaf, the transposition also separates the real and imaginary parts. An inverse leaf multiplies its results by
-// invN, which is 1/n.
+// invN, the reciprocal of the length of the whole transform.
 func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) address, out func(rowPlace, *node)) {
 	read := func(j int) value {
 		if s.split {
@@ -107,7 +108,7 @@ func (g *graph) leaf(s leafShape, dir direction, invN *node, in func(j int) addr
 			re[lane], im[lane] = results[point].re, results[point].im
 		}
 		if !s.split {
-			// A packed vector has a column's real and imaginary parts in neighbouring lanes.
+			// Packed values use only re, which has each column's real and imaginary parts in neighbouring lanes.
 			g.transpose(re, func(lane int, v *node) { emit(lane/parts, lane%parts, v) })
 			continue
 		}

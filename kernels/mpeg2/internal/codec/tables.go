@@ -1,6 +1,7 @@
 package codec
 
-// This file turns the lists of codes into tables, which decode in one look-up.
+// This file turns the lists of variable-length codes in codes.go into tables, which decode in one look-up. Names such
+// as B.14 are those of the tables in the MPEG-2 standard.
 
 // A symbol is an entry of a table: a code's length in the low byte, and the code's value in the high byte.
 type symbol uint16
@@ -31,7 +32,8 @@ var (
 	sizes      [planes][1 << sizeBits]symbol // of luma, and of chroma
 )
 
-// A token is an entry of a table of coefficients: the length of a code with its sign, and a run and a level.
+// A token is an entry of a table of coefficients: the length of a code with its sign, a run of zeros, and the level
+// (magnitude) of the coefficient that ends the run. A special code has endOfBlock, escape or noCode as its run.
 type token uint32
 
 // The length is in a token's lowest byte. These are the positions of the run's byte, and of the level above it.

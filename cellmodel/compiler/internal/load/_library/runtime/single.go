@@ -27,8 +27,11 @@ func singleSignificand(bits uint32) float32 {
 
 // reciprocal returns the chip's estimate of 1/x, to 12 bits: frest looks it up in a table, and fi interpolates.
 func reciprocal(x float32) float32 {
+	const unused = 0 // an operand that the instruction does not have
 	bits := math.Float32bits(x)
-	return math.Float32frombits(machine.Word("fi", bits, machine.Word("frest", bits, 0, 0), 0))
+	entry := machine.Word("frest", bits, unused, unused)
+	estimate := machine.Word("fi", bits, entry, unused)
+	return math.Float32frombits(estimate)
 }
 
 // DivideFloat32 returns x/y. Like the SPU's other float32 operations it rounds towards zero, treats denormals as zero,
