@@ -52,7 +52,7 @@ func (c *hostCmd) Run(e *env) error {
 // measure times the suite's native kernels, and returns the results both as a table and as a plot.
 func (c *hostCmd) measure(e *env, bar *progress) (table.Table, plots.Figure, error) {
 	if e.custom {
-		return reports.HostPlain(e.ctx, e.suite, c.Repeats, bar.count)
+		return reports.HostSuite(e.ctx, e.suite, c.Repeats, bar.count)
 	}
 	return reports.Host(e.ctx, c.Repeats, bar.count)
 }

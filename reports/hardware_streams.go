@@ -43,8 +43,9 @@ func streamsBySize(s *section) streamPlots {
 		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
 		set:     func(stream *probe.Stream, size int) { stream.Size = size },
 	}
-	const measuredDepth = 8 // as in the probes of six SPEs and of a local store, so that their measurements are marked
-	neighbour := []int{1}   // SPE 0 reads the local store of SPE 1
+	// Real hardware was measured at this depth, and a curve gets a marker only where its stream is the measured one.
+	const measuredDepth = 8
+	neighbour := []int{1} // SPE 0 reads the local store of SPE 1
 	return streamPlots{
 		Latency: sweep.latency("DMA latency by size",
 			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 1}},
@@ -86,15 +87,15 @@ func streamsBySPEs(s *section) streamPlots {
 		values:  []int{1, 2, 3, 4, 5, 6},
 		set:     func(stream *probe.Stream, spes int) { stream.SPEs = spes },
 	}
+	const fullQueue = 0 // the Depth that keeps the queue of commands full
 	return streamPlots{
 		Latency: sweep.latency("DMA latency by SPE count",
 			streamCurve{"gets of 1 KiB", probe.Stream{Size: 1 << 10, Depth: 1}},
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1, Put: true}}),
-		// These streams leave Depth at 0, to keep the queue of commands full.
 		Bandwidth: sweep.bandwidth("DMA bandwidth by SPE count",
-			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA}},
-			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Put: true}}),
+			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: fullQueue}},
+			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: fullQueue, Put: true}}),
 	}
 }
 

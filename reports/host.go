@@ -17,8 +17,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// hostProblems lists the problems that [Host] times. Each has a variant `tuned` for the Cell, and native code for the
-// host, the computer that runs cellbench.
+// hostProblems lists the problems that [Host] times. Each comes from a paper about the Cell. It has a variant that
+// follows that paper's code, a variant `tuned`, and native code for the host, the computer that runs cellbench.
 var hostProblems = []string{
 	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft",
 	"dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
@@ -53,11 +53,12 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 			return t, nil, err
 		}
 		x86 := x86Seconds(name, paper)
+		speedup := tuned.Seconds / native.Center
 		t.Add(problemName(paper), table.Seconds(x86), table.Seconds(paper.Seconds), table.Seconds(tuned.Seconds),
-			table.Seconds(native.Center), "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))
+			table.Seconds(native.Center), intervalText(native), table.Times(speedup))
 
 		figure.Groups = append(figure.Groups, problemName(paper))
-		bySeries := []float64{x86, paper.Seconds, tuned.Seconds, native.Center}
+		bySeries := []float64{x86, paper.Seconds, tuned.Seconds, native.Center} // in the order of figure.Series
 		for i, seconds := range bySeries {
 			figure.Series[i].Values = append(figure.Series[i].Values, paper.Seconds/seconds)
 		}
@@ -65,9 +66,9 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	return t, figure, nil
 }
 
-// HostPlain is like [Host], for any suite of kernels, such as a user's. For each case, it compares the default
+// HostSuite is like [Host], for any suite of kernels, such as a user's. For each case, it compares the default
 // variant on this computer with the default variant on the Cell.
-func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
+func HostSuite(ctx context.Context, suite bench.Suite, repeats int,
 	progress func(done, total int)) (table.Table, plots.Figure, error) {
 	problems, err := nativeProblems(suite)
 	if err != nil {
@@ -89,7 +90,7 @@ func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
 		}
 		speedup := cell.Seconds / native.Center
 		t.Add(problemName(cell), table.Seconds(cell.Seconds), table.Seconds(native.Center),
-			"±"+native.PctRangeString(), table.Times(speedup))
+			intervalText(native), table.Times(speedup))
 		figure.Groups = append(figure.Groups, problemName(cell))
 		speedups.Values = append(speedups.Values, speedup)
 	}
@@ -125,6 +126,9 @@ func nativeProblems(suite bench.Suite) ([]kernels.Experiment, error) {
 func thisComputer() string {
 	return fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
 }
+
+// intervalText formats the confidence interval of a native time, as a percentage of the median.
+func intervalText(native benchmath.Summary) string { return "±" + native.PctRangeString() }
 
 // runOnCell runs a problem on the model twice: in the default variant, which is the paper's best code, and in
 // `tuned`.

@@ -1,4 +1,4 @@
-// Package round divides and rounds integers upwards. Lengths must not be negative, and sizes must be positive.
+// Package round divides and rounds integers. Lengths must not be negative, and sizes must be positive.
 package round
 
 // Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
@@ -6,3 +6,6 @@ func Pieces(length, size int) int { return (length + size - 1) / size }
 
 // Up returns the first multiple of size that is at least length.
 func Up(length, size int) int { return Pieces(length, size) * size }
+
+// AlignDown returns the greatest multiple of unit that is at most x. unit must be a power of two. x may be negative.
+func AlignDown(x, unit int) int { return x &^ (unit - 1) }

@@ -13,3 +13,15 @@ func TestUpIsTheFirstMultipleThatCovers(t *testing.T) {
 		}
 	}
 }
+
+func TestAlignDownIsTheLastMultipleThatFits(t *testing.T) {
+	for unit := 1; unit <= 16; unit *= 2 {
+		for x := -40; x <= 40; x++ {
+			down := AlignDown(x, unit)
+			fits := down <= x && x < down+unit
+			if !fits || down%unit != 0 {
+				t.Fatalf("AlignDown(%d, %d) is %d", x, unit, down)
+			}
+		}
+	}
+}

@@ -12,9 +12,11 @@ const batchSamples = 1024
 // and one to complete a pair.
 const maxPads = 2 * (maxSteps + 1)
 
-// A pad is a column outside the image that the cascade reads. Column to is filled from its mirror image, column
-// from. Both count from the tile's start.X.
-type pad struct{ to, from int }
+// A pad is a column outside the image that the cascade reads. Its fields count columns from the tile's start.X.
+type pad struct {
+	to   int // the pad's own column
+	from int // its mirror image, from which it is filled
+}
 
 // A lineLifter does a tile in plain Go.
 type lineLifter[T Sample] struct {
@@ -64,15 +66,23 @@ func (l *lineLifter[T]) findPads() {
 
 // takeScratch points l's slices into the worker's scratch space.
 func (l *lineLifter[T]) takeScratch(w *worker[T]) {
+	// The space is divided into lines of equal length, in this order.
+	const (
+		firstRows = iota
+		secondRows
+		coefficients
+		firstOutput
+		secondOutput
+		fixedLines // the number of lines before the state
+	)
 	half := l.batch*l.pairs + cacheLineSamples     // one sample of each pair in a batch, and a cache line to spare
 	length := 2 * half                             // samples in a line
-	const fixedLines = 5                           // two for lines, one for firsts and seconds, and two for output
 	mem := w.take((fixedLines + l.steps) * length) // the state has one line per step
 	line := func(i int) []T { return mem[i*length:][:length] }
-	l.lines = [2][]T{line(0), line(1)}
-	l.firsts = line(2)[:half]
-	l.seconds = line(2)[half:]
-	l.output = [2][]T{line(3), line(4)}
+	l.lines = [2][]T{line(firstRows), line(secondRows)}
+	l.firsts = line(coefficients)[:half]
+	l.seconds = line(coefficients)[half:]
+	l.output = [2][]T{line(firstOutput), line(secondOutput)}
 	l.state = mem[fixedLines*length:]
 }
 
@@ -81,6 +91,9 @@ func (l *lineLifter[T]) leftPads() int { return l.input.lo - l.start.X }
 
 // batchAt returns the number of pairs of rows in the batch that starts at row y.
 func (l *lineLifter[T]) batchAt(y int) int { return min(l.batch, halfUp(l.endY-y)) }
+
+// columnWeights returns the weights for the cascades down the columns. They do not scale, so any row's will do.
+func (l *lineLifter[T]) columnWeights() *weights { return &l.weights[loneRow] }
 
 // analyse lifts down the columns and then along the rows.
 func (l *lineLifter[T]) analyse() {
@@ -97,7 +110,7 @@ func (l *lineLifter[T]) analyse() {
 			odd := l.samples.row(l.rowIndex(y + 2*j))
 			even := l.samples.row(l.rowIndex(y + 2*j + 1))
 			at := skip + j*l.pitch
-			l.columns(l.lines[0][at:], l.lines[1][at:], odd, even, l.state, &l.weights[loneRow])
+			l.columns(l.lines[0][at:], l.lines[1][at:], odd, even, l.state, l.columnWeights())
 		}
 		finished := y - l.steps // the first row that came out of the column cascades
 		l.analyseRows(l.lines[0], finished, rowPairs, &l.weights[oddRow])
@@ -151,7 +164,7 @@ func (l *lineLifter[T]) synthesise() {
 			at := skip + j*l.pitch
 			even := l.lines[0][at:][:cols]
 			odd := l.lines[1][at:]
-			l.columns(l.output[0], l.output[1], even, odd, l.state, &l.weights[loneRow])
+			l.columns(l.output[0], l.output[1], even, odd, l.state, l.columnWeights())
 			finished := y + 2*j - l.steps // the first row that came out
 			for i := range l.output {
 				if l.owns(finished + i) {

@@ -101,7 +101,7 @@ func (t *tile[T]) runSweeps(w *worker[T]) {
 		s.firstInner += t.lanes
 	}
 	pairsToRightEdge := (t.own.Max.X - t.start.X) / 2
-	endInner := roundDown(pairsToRightEdge, t.lanes)
+	endInner := round.AlignDown(pairsToRightEdge, t.lanes)
 	s.inner = max(endInner-s.firstInner, 0)
 	t.setExtents(s)
 

@@ -4,10 +4,11 @@ import (
 	"image"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
-// A tile is a rectangle of a level, which one thread transforms. Its coordinates are the reference grid's, moved by
-// an even amount so that the image starts at 0 or 1 on each axis. That keeps every sample's parity.
+// A tile is a rectangle of a level, which one thread transforms. Its coordinates are those of the level's Plane,
+// moved by an even amount so that the image starts at 0 or 1 on each axis. That keeps every sample's parity.
 type tile[T Sample] struct {
 	*pass[T]
 	whole image.Rectangle // the image, at least two columns wide
@@ -76,7 +77,7 @@ func (t *tile[T]) init(p *pass[T], i int) {
 
 	// The cascades start p.steps samples before the tile's first pair, and run p.steps samples past its end.
 	parity := p.dir.firstParity()
-	pairStart := func(x int) int { return roundDown(x-parity, 2) + parity }
+	pairStart := func(x int) int { return round.AlignDown(x-parity, 2) + parity } // of the pair that holds x
 	t.start.X = pairStart(t.own.Min.X) - p.steps
 	t.start.Y = pairStart(t.own.Min.Y) - p.steps
 	endX := t.own.Max.X + p.steps
@@ -96,7 +97,8 @@ func (t *tile[T]) init(p *pass[T], i int) {
 // in coeffs.
 func (t *tile[T]) setWindows(samples, coeffs interval) {
 	x0 := t.whole.Min.X
-	t.samples.open(&t.image, -t.missingRows, samples.lo-x0, samples.hi-x0)
+	top := -t.missingRows // the image's top row, counted from the first row that image.Pix holds
+	t.samples.open(&t.image, top, samples.lo-x0, samples.hi-x0)
 
 	// These count the image's even and odd columns to the left of column x. x0 is 0 or 1.
 	evens := func(x int) int { return halfUp(x) - x0 }
@@ -109,9 +111,6 @@ func (t *tile[T]) setWindows(samples, coeffs interval) {
 	t.coeffs[oddRow][lowBand].open(&t.bands, ll.Y, low.lo, low.hi)
 	t.coeffs[oddRow][highBand].open(&t.bands, ll.Y, high.lo, high.hi)
 }
-
-// roundDown returns the greatest multiple of unit that is at most x. unit must be a power of two.
-func roundDown(x, unit int) int { return x &^ (unit - 1) }
 
 // mirror reflects x about lo and hi-1 until it lies in [lo, hi). If it must reflect, that range needs at least two
 // values.

@@ -22,8 +22,9 @@ var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 		out := b.Arg()
 		var sums [chains]asm.Reg
 		for i := range sums {
-			sums[i] = b.Il(0)
+			sums[i] = b.Il(0) // immediate load; zero bits are 0.0 in either precision
 		}
+		// Fma and Dfma are the fused multiply-adds of single and of double precision.
 		addOne := func(sum asm.Reg) {
 			if double {
 				b.Dfma(sum, b.Double(1), b.Double(1)) // Dfma adds the product to its first operand
@@ -39,7 +40,7 @@ var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 			}
 		})
 		for i, sum := range sums {
-			b.Stqd(sum, i*kit.Quadword, out)
+			b.Stqd(sum, i*kit.Quadword, out) // stores a quadword, the 16 bytes of a register
 		}
 	})
 })

@@ -9,8 +9,9 @@ import (
 )
 
 // Loads and stores work with a quadword's word address, which is its byte address divided by four. This has two
-// advantages. A guard has four bytes, so the word address is also the byte offset of the quadword's guard. And in a
-// local store of 256 KiB a word address has 16 bits, so a zero-extending move masks it.
+// advantages. Each 16-byte quadword has a four-byte [spu.Guard], which marks it if it holds code or DMA is using it, so
+// the word address is also the byte offset of that guard. And in a local store of 256 KiB a word address has 16 bits,
+// so a zero-extending move masks it.
 
 // A pointer records what a register of rPointers holds: the word address of the quadword at a sum, not yet masked.
 type pointer struct {
@@ -96,10 +97,10 @@ func (t *translator) storeQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
 	t.exitUnlessZero(x86.Word, guard)
 
-	oldBytes, oldWord := undoFields(t.stores)
+	undoBytes, undoAddress := undoFields(t.stores)
 	t.stores++
-	t.store(oldBytes, t.load(quad))
-	t.Int(x86.Store, x86.AX, oldWord)
+	t.store(undoBytes, t.load(quad))
+	t.Int(x86.Store, x86.AX, undoAddress) // locate left the word address in AX
 
 	stored := t.read(s, s.Operands.T)
 	t.store(quad, t.reverseBytes(stored))

@@ -5,6 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/internal/mfc"
 // A Stream follows the segments of one SPE. The SPE tells it of each command
 // with [Stream.AddCommand], and ends a segment with [Stream.End]. It then either takes
 // the wait from [Stream.Estimate], or simulates it and calls [Stream.Record].
+// The package doc defines the terms, such as segment, window, fast-forward and pause.
 //
 // In the methods' arguments, now is the SPE's time, waited is the total cycles that it has waited for
 // DMA since [Stream.Start] or [Stream.Mark], and tags is a bit mask of the DMA tags that it waits for.
@@ -22,7 +23,8 @@ type Stream struct {
 	waitedEarlier int64 // the cycles that the SPE waited for DMA in its earlier timed programs
 	clock         int64 // the SPE's time at the end of its latest segment's work
 	quantumEnd    int64 // when a skipping SPE must next let the other SPEs catch up
-	forecast      Forecast
+
+	forecast Forecast // of the loop that the SPE is in; zero if there is none
 
 	segment     segment
 	outstanding outstanding
@@ -53,18 +55,24 @@ func (s *Sampler) NewStream() *Stream {
 
 // Start records that the SPE starts a program, with its total of waited cycles at zero.
 func (s *Stream) Start(now int64) {
-	s.owed = 0
 	s.waitedEarlier += s.segment.waitedBefore
-	s.segment.restart(now, 0)
-	s.SetRunning(now, true)
+	s.begin(now)
 }
 
 // Mark restarts the timed region of a running SPE, and forgets the time and the waits so far.
 func (s *Stream) Mark(now int64) {
 	s.SetRunning(now, false)
 	s.ran = 0
-	s.Start(now)
-	s.waitedEarlier = 0 // after Start, which adds to it
+	s.waitedEarlier = 0
+	s.begin(now)
+}
+
+// begin sets a stopped SPE running in a new segment, with no wait owed and its total of waited cycles at zero.
+func (s *Stream) begin(now int64) {
+	const waited = 0
+	s.owed = 0
+	s.segment.restart(now, waited)
+	s.SetRunning(now, true)
 }
 
 // waitingSoFar returns the share of all its time that a running SPE has waited for DMA.

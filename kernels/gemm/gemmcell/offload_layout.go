@@ -8,13 +8,16 @@ import (
 
 // Sizes in bytes.
 const (
-	doubleBytes   = 8
-	addressBytes  = 4               // of an address in the local store
-	laneSumsBytes = 2 * doubleBytes // of an element of C while tuned AᵀB keeps its even and its odd terms apart
+	doubleBytes  = 8
+	addressBytes = 4 // of an address in the local store
+
+	// Tuned AᵀB accumulates each element of C as two sums, one in each lane of a vector: that of the even terms and
+	// that of the odd terms. This is the size of the two.
+	laneSumsBytes = 2 * doubleBytes
 )
 
-// even rounds n up to an even number, so that n doubles fill whole quadwords.
-func even(n int) int { return n + n%2 }
+// even rounds n up to an even number, so that n doubles fill whole quadwords of 16 bytes.
+func even(n int) int { return cellmodel.RoundUp(n, 2) }
 
 // A Matrix is a column-major matrix in a chip's main memory. An odd number of rows is padded with a row of zeros,
 // since DMA moves whole quadwords. An odd number of columns is padded likewise, since AB takes A's columns in pairs.
@@ -25,7 +28,8 @@ type Matrix struct {
 
 // NewMatrix allocates a matrix of zeros.
 func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
-	return Matrix{Rows: rows, Cols: cols, base: chip.Alloc(even(rows) * even(cols) * doubleBytes)}
+	bytes := even(rows) * even(cols) * doubleBytes
+	return Matrix{Rows: rows, Cols: cols, base: chip.Alloc(bytes)}
 }
 
 // pitch returns the bytes from one column to the next.

@@ -68,7 +68,8 @@ type problem struct {
 	kernels.Experiment
 	size     int // of the data, in bytes
 	schedule []uint32
-	in, out  []byte // without a user's file, in is nil until Load
+	in       []byte // the user's file; without one, nil until Load generates it
+	out      []byte // nil until Load
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -107,12 +108,14 @@ func (p *problem) directions() (forward, inverse func(schedule []uint32, data []
 
 func (p *problem) Native() (kernels.Native, error) {
 	forward, _ := p.directions()
+	threads := p.Threads()
+	shares := threads // each thread takes one share of the blocks
 	transformShare := func(p *problem, _, share int) {
-		first, end := parallel.Split(p.size, rc5.BlockSize, p.Threads(), share)
+		first, end := parallel.Split(p.size, rc5.BlockSize, shares, share)
 		forward(p.schedule, p.out[first:end])
 	}
 	return kernels.Native{
 		Reset: func() { copy(p.out, p.in) }, // the cipher works in place
-		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, transformShare) },
+		Run:   func() { parallel.For(threads, shares, p, transformShare) },
 	}, nil
 }

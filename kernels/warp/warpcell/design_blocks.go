@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
@@ -48,9 +49,8 @@ func (b *block) origin() image.Point { return widen(b.box, quadPixels).Min }
 
 // widen moves a rectangle's left and right sides out to multiples of unit, which must be a power of two.
 func widen(r image.Rectangle, unit int) image.Rectangle {
-	roundDown := func(x int) int { return x &^ (unit - 1) } // even if x is negative
-	r.Min.X = roundDown(r.Min.X)
-	r.Max.X = roundDown(r.Max.X + unit - 1)
+	r.Min.X = round.AlignDown(r.Min.X, unit)
+	r.Max.X = round.AlignDown(r.Max.X+unit-1, unit)
 	return r
 }
 

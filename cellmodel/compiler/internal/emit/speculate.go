@@ -17,12 +17,14 @@ func speculate(f *ir.Func) {
 		if len(b.Succs) != 2 {
 			continue
 		}
+		condition := b.Controls[0]
 		busy := len(b.Values) / issueWidth
-		idle := readyAt(b.Controls[0], b) - busy // estimated cycles; each has room for one moved value
+		idle := readyAt(condition, b) - busy // estimated cycles
+		room := idle                         // values to move; one for each idle cycle is a cautious choice
 		for _, s := range b.Succs {
 			onlyAfterB := len(s.Preds) == 1
 			if onlyAfterB && s.Loop == b.Loop && b.Probability(s) >= ir.EvenOdds {
-				idle = moveUp(s, b, idle)
+				room = moveUp(s, b, room)
 			}
 		}
 	}
@@ -30,6 +32,7 @@ func speculate(f *ir.Func) {
 
 // readyAt estimates the cycles from the start of b until v is ready.
 func readyAt(v *ir.Value, b *ir.Block) int {
+	// The limit is a choice. Following longer chains gives a better estimate, but its cost can grow exponentially.
 	const longestChain = 5 // values
 	return chainLatency(v, b, longestChain)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A nameSet is a set of identifiers that ignores case. A function whose name the user has miscapitalised is thus kept,
-// and the type checker can suggest it.
+// A nameSet is a set of identifiers. It ignores case, so that dropUnusedFunctions keeps a function whose name the user
+// has miscapitalised, and the type checker can suggest it.
 type nameSet map[string]bool
 
 func (s nameSet) has(name string) bool { return s[strings.ToLower(name)] }

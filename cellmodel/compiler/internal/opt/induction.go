@@ -1,13 +1,9 @@
 package opt
 
-import (
-	"slices"
+import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
-	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
-)
-
-// Inductions finds a loop's induction variables: the values that change by the same amount in each trip. Its Builder
-// adds the code for their initial values and steps to the loop's preheader.
+// Inductions finds a loop's induction variables: the values that change by the same amount in each trip (iteration).
+// Its Builder adds the code for their initial values and steps to the loop's preheader.
 type Inductions struct {
 	*ir.Builder
 	loop *ir.Loop
@@ -96,57 +92,19 @@ func (finder *Inductions) basic(phi *ir.Value) *Induction {
 	return &Induction{Initial: l.Initial(phi), Step: step}
 }
 
-// MergeCounters removes each phi that always holds the value that a counter had in the previous trip, and computes it
-// as the counter minus its step. RotateLoops leaves such a pair of phis when a counter is incremented at the top of the
-// loop.
-func MergeCounters(f *ir.Func) {
-	for _, l := range f.Loops() {
-		for _, lagging := range l.Header.Phis {
-			mergeWithCounter(f, l, lagging)
-		}
-	}
-	f.Resolve()
-}
-
-// mergeWithCounter replaces lagging, a phi of l's header, if it is always one constant step behind another such phi.
-func mergeWithCounter(f *ir.Func, l *ir.Loop, lagging *ir.Value) {
-	counter := l.Next(lagging)
-	if counter.Op != ir.Phi || counter.Block != l.Header {
-		return
-	}
-	next := l.Next(counter)
-	if next.Op == ir.Phi {
-		return // counter does not count: it copies a phi, possibly itself
-	}
-	base, step := next.SplitConstant()
-	// The counter must also start exactly one step ahead.
-	lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
-	if base != counter || !lead.Is(step) {
-		return
-	}
-	previous := f.NewValue(ir.Value{
-		Op:    next.Op, // an Add, or an Index for a pointer
-		Args:  []*ir.Value{counter, f.Const(-step)},
-		Range: ir.AnyWord,
-		Pos:   counter.Pos,
-	})
-	previous.Block = l.Header
-	l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
-	lagging.ReplaceWith(previous)
-}
-
 // ReduceStrength gives a phi of its own to each address or product that is an induction variable, so that the value
 // costs one addition per trip. It leaves alone a loop that has a call.
 func ReduceStrength(f *ir.Func) {
-	// A block that runs in a smaller share of the trips than this does not justify an addition in every trip.
-	const often = 0.4
+	// A reduced value costs an addition in every trip, even one that does not use it. So a block is left alone if it
+	// runs in less than this share of the trips. The share is a choice; each side of an even branch exceeds it.
+	const leastShare = 0.4
 	for _, l := range f.Loops() {
 		if l.Calls() {
 			continue
 		}
 		finder := NewInductions(f, l)
 		for _, b := range l.Blocks {
-			if b.Loop != l || b.Frequency < often*l.Header.Frequency {
+			if b.Loop != l || b.Frequency < leastShare*l.Header.Frequency {
 				continue
 			}
 			for _, v := range b.Values {

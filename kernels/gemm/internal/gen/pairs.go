@@ -13,25 +13,27 @@ import (
 // A.
 func pairs() {
 	const (
-		w       = avogen.AVX2
-		terms   = 2 // elements of A for each output
-		outputs = 4 // in a vector
-		unroll  = 4 // vectors in an iteration of the main loop
+		w           = avogen.AVX2
+		vectorBytes = int(w)
+		terms       = 2 // elements of A for each output
+		outputs     = 4 // in a vector
+		unroll      = 4 // vectors in an iteration of the main loop
 	)
 	w.Func("pairs", "func(c, a, x *float64, m int)",
 		"sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.")
 	c := avogen.Arg("c")
 	a := avogen.Arg("a")
 	m := avogen.Arg("m") // the outputs that remain
-	x := w.Vec()
-	build.VBROADCASTF128(avogen.At(avogen.Arg("x"), 0), x)
+	x := w.Vec()         // holds x[0], x[1], x[0], x[1]
+	xAddress := avogen.Arg("x")
+	build.VBROADCASTF128(avogen.At(xAddress, 0), x)
 	vector := func(i int) { // emits the code for vector i of the outputs, counted from c
 		first, second := w.Vec(), w.Vec() // the terms of outputs 0 and 1, and of outputs 2 and 3
 		oddTerms := w.Vec()
-		inC := avogen.At(c, i*int(w))
-		inA := avogen.At(a, terms*i*int(w))
+		inC := avogen.At(c, i*vectorBytes)
+		inA := avogen.At(a, terms*i*vectorBytes)
 		build.VMULPD(inA, x, first)
-		build.VMULPD(inA.Offset(int(w)), x, second)
+		build.VMULPD(inA.Offset(vectorBytes), x, second)
 		evenTerms, sums := first, first // the register is reused
 		build.VUNPCKHPD(second, first, oddTerms)
 		build.VUNPCKLPD(second, first, evenTerms)
@@ -44,7 +46,7 @@ func pairs() {
 			for i := range vectors {
 				vector(i)
 			}
-			written := vectors * int(w) // bytes
+			written := vectors * vectorBytes // bytes
 			build.ADDQ(operand.U32(terms*written), a)
 			build.ADDQ(operand.U32(written), c)
 		})

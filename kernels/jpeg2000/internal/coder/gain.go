@@ -1,15 +1,19 @@
 package coder
 
 // A pass's gain is the squared error that it removes. A decoder puts a coefficient in the middle of the range that its
-// known bits allow. Let v be the coefficient's bits from the current plane down, as a number from 0 to 2. Becoming
-// significant then gains v² - (v-1.5)² = 3v - 2.25, and being refined gains |v-1| - 0.25. Both gains are linear, so a
-// pass need only sum the [leading] bits, or their distances from 1.
+// known bits allow. Let v be the coefficient's bits from the current plane down, as a number from 0 to 2.
 //
-// The leading bits, and a distance, are in 128ths, rounded down, so on average they are ½ too low. The offsets make up
-// for that. The lowest three bit planes have fewer than eight leading bits, so their gains are rougher.
+//   - When the coefficient becomes significant, the decoder's value goes from 0 to 1.5.
+//     The gain is v² - (v-1.5)² = 3v - 2.25.
+//   - When it is refined, the value goes from 1 to 0.5 or 1.5. With d = |v-1|, the gain is d² - (d-0.5)² = d - 0.25.
+//
+// Both gains are linear, so a pass need only sum v, which is the [leading] bits, or the distance d.
+//
+// v and d are held in 128ths, rounded down, so on average they are half a 128th too low. The offsets add that half,
+// times the slope. The lowest three bit planes have fewer than eight leading bits, so their gains are rougher.
 const (
-	leadingUnits = 128 // in the weight of a bit plane
-	gainUnits    = 256 // in the square of that weight
+	leadingUnits = 128 // v and d are scaled by this
+	gainUnits    = 256 // gains are scaled by this
 
 	significanceSlope  = 3 * gainUnits / leadingUnits
 	significanceOffset = 2.25*gainUnits - significanceSlope/2
@@ -27,7 +31,7 @@ func refinementGain(sum, count uint32) int32 {
 	return int32(refinementSlope*sum - refinementOffset*count)
 }
 
-// GainInSteps returns the Gain of a block's n'th pass, in squares of the quantiser's step.
+// GainInSteps returns the Gain of a block's nth pass, in squares of the quantiser's step.
 func (p Pass) GainInSteps(bitPlanes, n int) float32 {
 	plane, _ := nthPass(bitPlanes, n)
 	weight := float32(uint32(1) << plane)

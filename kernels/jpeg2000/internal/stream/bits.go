@@ -6,7 +6,7 @@ import "github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 // after a [coder.Stuffing] takes only seven bits.
 type bitWriter struct {
 	bytes []byte
-	last  byte // the latest byte of this header
+	last  byte // the latest byte of this header, or 0 before its first
 	free  int  // bits of last that are not yet written
 }
 
@@ -48,7 +48,7 @@ func (w *bitWriter) endHeader() {
 // A bitReader reads what a bitWriter wrote. Past the end of its bytes it reads zeros.
 type bitReader struct {
 	bytes   []byte // the bytes that have not been taken yet
-	last    byte   // the byte that was taken last
+	last    byte   // the latest byte of this header, or 0 before its first
 	left    int    // bits of last that are not yet read
 	overran bool   // it has read past the end
 }
