@@ -22,14 +22,22 @@ type Job struct {
 // Start is like Offload, but returns at once. Each SPE begins with an empty
 // local store, and ends when the program has returned and its DMA is complete.
 // Signals and mail that one program leaves unread are there for the next.
-func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, false, program) }
+func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, reuseThreads, program) }
 
 // Fork is like Start, but includes the cost of starting the SPE threads. It starts them one after another, so the first
 // SPEs are already working when the last begins. Each SPE's part of the region is timed from that SPE's start.
-func (p *PPE) Fork(n int, program func(spe *SPE)) *Job { return p.launch(n, true, program) }
+func (p *PPE) Fork(n int, program func(spe *SPE)) *Job { return p.launch(n, startThreads, program) }
 
-// launch is Start, or Fork if fork is set.
-func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
+// A launchMode says whether a job pays for starting its SPE threads.
+type launchMode int
+
+const (
+	reuseThreads launchMode = iota // the threads are assumed to be running already
+	startThreads
+)
+
+// launch implements Start and Fork.
+func (p *PPE) launch(n int, mode launchMode, program func(spe *SPE)) *Job {
 	c := p.chip
 	if n < 1 || n > len(c.spes) {
 		p.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d", n, c.Machine.Name, len(c.spes)))
@@ -41,7 +49,7 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		if s.clock.IsAlive() {
 			p.Fail(fmt.Errorf("%s is still running another program", s.clock.Name))
 		}
-		if fork {
+		if mode == startThreads {
 			p.StartThreads(1)
 		}
 		s.SPEs = n
@@ -89,7 +97,7 @@ func (p *PPE) Join(job *Job) Region {
 }
 
 // Offloaded returns the sum of the regions that this thread has joined, for SPEs 0 to n-1. It includes the regions of
-// any rounds that Repeat skipped.
+// any iterations that Repeat skipped. n is clamped to the range from 0 to the number of SPEs.
 func (p *PPE) Offloaded(n int) Region {
 	n = min(max(n, 0), len(p.offloaded.SPEs))
 	sum := Region{SPEs: p.offloaded.SPEs[:n]}

@@ -20,12 +20,16 @@ const (
 	largeLU  = 32
 )
 
+// mostLUSPEs is the most SPEs on which the factorisation is measured.
+const mostLUSPEs = 8
+
 // sparseLUFindings holds the findings for CellSs's LU factorisation of a sparse matrix of blocks.
 type sparseLUFindings struct {
 	Scaling plots.Grid
 	// These are the speed-ups of eight SPEs over one, by variant and by the size of the matrix.
 	SIMDSmall, SIMDLarge, UnrolledLarge float64
-	MasterBusy                          float64 // the master's busy fraction in the eight-SPE run of UnrolledLarge
+	// MasterBusy is the fraction of UnrolledLarge's eight-SPE run in which the master thread adds or removes tasks.
+	MasterBusy float64
 
 	Drawn    string // the name of the experiment that Graph and Timeline show
 	Graph    plots.Graph
@@ -38,7 +42,8 @@ func findSparseLU(s *section) sparseLUFindings {
 		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
 	}
 	speedUp := func(variant string, blocks int) float64 {
-		return run(variant, blocks, 1).Seconds / run(variant, blocks, 8).Seconds
+		const oneSPE = 1
+		return run(variant, blocks, oneSPE).Seconds / run(variant, blocks, mostLUSPEs).Seconds
 	}
 	f := sparseLUFindings{
 		Scaling: plots.Grid{
@@ -48,7 +53,7 @@ func findSparseLU(s *section) sparseLUFindings {
 		SIMDSmall:     speedUp("simd", smallLU),
 		SIMDLarge:     speedUp("simd", largeLU),
 		UnrolledLarge: speedUp("unrolled", largeLU),
-		MasterBusy:    masterBusy(s, run("unrolled", largeLU, 8)),
+		MasterBusy:    masterBusy(s, run("unrolled", largeLU, mostLUSPEs)),
 		Drawn:         fmt.Sprintf("cellss/case=sparselu/blocks=%d/spes=4", smallLU),
 	}
 	e := s.Run("%s", f.Drawn).Experiment
@@ -77,7 +82,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		Title:  variant + " routines",
 		X:      speAxis,
 		Y:      plots.Axis{Label: "Speed-up"},
-		Guides: linearSpeedUp("ideal", 8),
+		Guides: linearSpeedUp("ideal", mostLUSPEs),
 	}
 	for _, blocks := range []int{smallLU, mediumLU, largeLU} {
 		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=1,2,4,6,8", variant, blocks)

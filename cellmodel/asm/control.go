@@ -52,7 +52,7 @@ func (b *Builder) Place(l *Label) {
 func (b *Builder) Fence() { b.Place(new(Label)) }
 
 // endBlock emits a branch, and starts a new block. A backward or unconditional branch is predicted to be taken, and so
-// gets a hint.
+// gets a hint: an instruction that makes the SPU fetch the branch's target early.
 func (b *Builder) endBlock(in inst) {
 	b.emit(in)
 	backward := in.target.placed
@@ -63,7 +63,7 @@ func (b *Builder) endBlock(in inst) {
 // Br branches to a label.
 func (b *Builder) Br(to *Label) { b.endBlock(inst{op: isa.Br, target: to}) }
 
-// Brz branches if the preferred word of r is zero.
+// Brz branches if the preferred word of r, which is its first four bytes, is zero.
 func (b *Builder) Brz(r Reg, to *Label) { b.endBlock(inst{op: isa.Brz, rt: r, target: to}) }
 
 // Brnz branches if the preferred word of r is not zero.

@@ -22,7 +22,7 @@ func (a *assembler) parse(text string) expr {
 // parseHalf is like parse, but returns the whole value and the selected half separately, for the caller to apply.
 func (a *assembler) parseHalf(text string) (expr, half) {
 	p := parser{assembler: a, text: text, rest: trimLeft(text)}
-	e := p.binary(logicalOr)
+	e := p.expression()
 	if p.rest != "" {
 		p.reject()
 	}
@@ -58,9 +58,12 @@ func (p *parser) take(token string) bool {
 	return true
 }
 
-// binary reads operands joined by operators whose precedence is least or higher, by precedence climbing. It also
-// consumes any @h or @l after an operand.
-func (p *parser) binary(least int) expr {
+// expression reads operands joined by any binary operators, of which logical OR binds most loosely.
+func (p *parser) expression() expr { return p.binary(logicalOr) }
+
+// binary reads operands joined by operators of at least minPrecedence, by precedence climbing. It also consumes any @h
+// or @l after an operand.
+func (p *parser) binary(minPrecedence int) expr {
 	x := p.unary()
 	for p.rest != "" && !p.aborted {
 		switch {
@@ -70,7 +73,7 @@ func (p *parser) binary(least int) expr {
 			p.half = lowHalf
 		default:
 			op := operatorAt(p.rest)
-			if op == nil || op.precedence < least {
+			if op == nil || op.precedence < minPrecedence {
 				return x
 			}
 			p.take(op.text)
@@ -91,6 +94,8 @@ func (p *parser) unary() expr {
 	}
 	p.nesting++
 	defer func() { p.nesting-- }()
+	zero := expr{n: 0}
+	allOnes := expr{n: -1}
 	switch {
 	case p.take("("):
 		return p.bracketed(")")
@@ -99,12 +104,12 @@ func (p *parser) unary() expr {
 	case p.take("+"):
 		return p.unary()
 	case p.take("-"):
-		return p.combine(expr{}, minus, p.unary())
+		return p.combine(zero, minus, p.unary())
 	case p.take("~"):
-		return p.combine(p.unary(), xor, expr{n: -1})
+		return p.combine(p.unary(), xor, allOnes)
 	case p.take("!"): // !x is -(x == 0), since a comparison gives -1 for true
-		isZero := p.combine(p.unary(), equals, expr{})
-		return p.combine(expr{}, minus, isZero)
+		isZero := p.combine(p.unary(), equals, zero)
+		return p.combine(zero, minus, isZero)
 	case p.take("%pic("): // %pic changes nothing, since a program runs at the address that it was linked for
 		return p.bracketed(")")
 	case p.take("%hi("):
@@ -119,7 +124,7 @@ func (p *parser) unary() expr {
 
 // bracketed reads an expression and then closer. The caller has consumed the opening bracket.
 func (p *parser) bracketed(closer string) expr {
-	e := p.binary(logicalOr)
+	e := p.expression()
 	if !p.take(closer) {
 		return p.reject()
 	}
@@ -158,9 +163,10 @@ func (p *parser) word() expr {
 func (p *parser) use(s *symbol) expr {
 	switch {
 	case s.formula != "":
-		p.charge(1, len(s.formula))
+		const statements = 1 // a formula counts as a statement towards the limits on expansion
+		p.charge(statements, len(s.formula))
 		inner := parser{assembler: p.assembler, text: s.formula, rest: s.formula, nesting: p.nesting + 1}
-		e := inner.binary(logicalOr)
+		e := inner.expression()
 		return p.selectHalf(e, inner.half)
 	case s.kind == variable && s.value.operation == nil:
 		return s.value

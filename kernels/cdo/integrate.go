@@ -9,11 +9,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// Integrate returns the share of each tranche that is lost, to about 1e-10.
-// Its time grows a little more steeply than the square of the number of names.
+// Integrate returns the mean and the standard deviation of the share of each tranche that is lost, to about 1e-10.
+// Its running time grows a little more steeply than the square of the number of names.
 func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	if !p.valid() {
-		return slices.Repeat([]rng.Expectation{{Mean: math.NaN(), Deviation: math.NaN()}}, len(tranches))
+		undefined := rng.Expectation{Mean: math.NaN(), Deviation: math.NaN()}
+		return slices.Repeat([]rng.Expectation{undefined}, len(tranches))
 	}
 	chances := p.distribution()
 	losses := make([]rng.Expectation, len(tranches))
@@ -25,8 +26,9 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	return losses
 }
 
-// distribution returns the chance of each number of defaults. For a given M the names are independent, so that chance
-// is easy to find. distribution integrates it over M by the trapezoidal rule, which converges geometrically here.
+// distribution returns the chance of each number of defaults. For a given value of the market factor M, the names are
+// independent, which makes that chance easy to find. distribution integrates it over M by the trapezoidal rule, which
+// converges geometrically here.
 func (p Pool) distribution() []float64 {
 	const limit = 8 // the largest |M|, in standard deviations; M lies beyond it with a chance of about 1e-15
 	loading, barriers := p.Barriers()
@@ -37,10 +39,10 @@ func (p Pool) distribution() []float64 {
 	chances := make([]float64, len(barriers)+1)
 	given := make([]float64, len(barriers)+1) // the chances for one value of M
 	firstNode := -math.Ceil(limit / step)
-	for node := firstNode; node*step <= limit; node++ { // M is node*step
-		shift := loading * node * step
-		least, most := conditional(given, barriers, shift)
-		weight := step * distuv.UnitNormal.Prob(node*step)
+	for node := firstNode; node*step <= limit; node++ {
+		market := node * step // the value of M
+		least, most := conditional(given, barriers, loading*market)
+		weight := step * distuv.UnitNormal.Prob(market)
 		for k := least; k <= most; k++ {
 			chances[k] += weight * given[k]
 		}

@@ -69,7 +69,7 @@ type job struct {
 	vectors  simd.Level // the instruction set; run lowers it if the job needs that
 }
 
-// prepare checks the job and normalises its matrix. It copies the source if writing to dst could change that.
+// prepare checks the job and normalises its matrix. It copies the source if writing to dst could overwrite it.
 func (j *job) prepare() error {
 	if err := j.m.normalise(); err != nil {
 		return err
@@ -115,7 +115,7 @@ var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 // matrix must have no extreme entries.
 func (j *job) fitsVectors() bool {
 	const largestCoordinate = (1 << 20) - 1             // the general routine's limit; see bias in internal/gen
-	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite
+	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // these keep the reciprocal of the divisor w finite
 	for _, v := range j.m {
 		size := math.Abs(v)
 		extreme := size < leastEntry || size > greatestEntry
@@ -123,8 +123,9 @@ func (j *job) fitsVectors() bool {
 			return false
 		}
 	}
-	w, h := j.src.Width, j.src.Height
-	sidesFit := min(w, h) >= 2 && max(w, h) < largestCoordinate
+	shortSide := min(j.src.Width, j.src.Height)
+	longSide := max(j.src.Width, j.src.Height)
+	sidesFit := shortSide >= 2 && longSide < largestCoordinate
 	offsetsFit := len(j.src.span()) <= math.MaxInt32
 	return j.dst.Width >= j.lanes() && sidesFit && offsetsFit
 }
@@ -137,8 +138,9 @@ func (j job) strip(_, i int) {
 	for left := 0; left < j.dst.Width; {
 		// Tiles are whole vectors wide, so the last may overlap the one before.
 		left = min(left, j.dst.Width-lanes)
-		wholeVectors := (j.dst.Width - left) &^ (lanes - 1) // pixels, rounded down; lanes is a power of two
-		right := left + min(tileWidth, wholeVectors)
+		remaining := j.dst.Width - left
+		roundedDown := remaining &^ (lanes - 1) // to a multiple of lanes, which is a power of two
+		right := left + min(tileWidth, roundedDown)
 		j.fill(image.Rect(left, top, right, bottom))
 		left = right
 	}

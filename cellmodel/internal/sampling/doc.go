@@ -13,9 +13,10 @@
 // # Segments and patterns
 //
 // A segment is an SPE's work from the end of one wait for DMA to the end of the
-// next. Two segments have the same pattern if they compute for the same cycles
-// and issue similar commands, and so did the segments just before them. Segments of
-// one pattern are expected to wait for about as long as each other.
+// next. Two segments are alike if they compute for the same cycles and issue
+// similar commands. They have the same pattern if, in addition, the segments just
+// before them were alike. Segments of one pattern are expected to wait for about
+// as long as each other.
 //
 // # Windows and fast-forwards
 //
@@ -49,9 +50,9 @@
 //
 // Effort is the work that the host has spent on simulating a run's DMA. No DMA is
 // skipped until it reaches a threshold. The threshold is higher where the SPEs
-// compete, because a skip may then change the timing of the rest of the run. If
-// they start to compete only after a skip, [Sampler.SkippedTooSoon] tells the caller
-// to run the program again with all its DMA.
+// compete for main memory, because a skip may then change the timing of the rest
+// of the run. If they start to compete only after a skip, [Sampler.SkippedTooSoon]
+// tells the caller to run the program again with all its DMA.
 //
 // While the effort is far below its threshold, the sampler pauses between windows.
 // In a pause, all DMA is simulated, and the streams only count the commands.

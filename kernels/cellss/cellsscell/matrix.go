@@ -2,7 +2,8 @@ package cellsscell
 
 import "math"
 
-// A matrix is n by n blocks, row by row. An absent block is nil, and stands for zeros.
+// A matrix is n by n blocks, stored row by row, and each block has side×side elements. An absent block is nil, and
+// stands for zeros.
 type matrix struct {
 	n      int
 	blocks [][]float32
@@ -44,9 +45,9 @@ func (m matrix) largest() (magnitude float64) {
 	return magnitude
 }
 
-// largestInRow returns the greatest magnitude in row i, from column first on.
-func (m matrix) largestInRow(i, first int) (magnitude float64) {
-	for j := first; j < m.n*side; j++ {
+// largestInRow returns the greatest magnitude in row i, ignoring the columns before firstColumn.
+func (m matrix) largestInRow(i, firstColumn int) (magnitude float64) {
+	for j := firstColumn; j < m.n*side; j++ {
 		v := float64(m.at(i, j))
 		magnitude = max(magnitude, math.Abs(v))
 	}

@@ -1,7 +1,8 @@
 package dwtcell
 
-// A copier moves one band of a column group to other rows of main memory, by way of the local store. It can do so in
-// whole batches, or a little in each iteration of a [sweep].
+// A copier moves one band of a column group, that is, its even rows or its odd rows, to other rows of main memory.
+// They go by way of the local store, which has buffers for one batch of rows. A copier can move whole batches, or a
+// few rows in each iteration of a [sweep].
 type copier struct {
 	*columnPass
 	from, to arrangement
@@ -38,7 +39,7 @@ func (p *columnPass) newCopier(parity int, from, to arrangement) copier {
 // row returns the coordinate of the band's ith row.
 func (c *copier) row(i int) int { return c.first + 2*i }
 
-// complete copies in whole batches until at least the first n rows, or else all the rows, have been written.
+// complete copies in whole batches until at least the first n rows have been written. n may exceed the band's length.
 func (c *copier) complete(n int) {
 	for c.written < min(n, c.count) {
 		c.getUpTo(c.count)
@@ -51,8 +52,8 @@ func (c *copier) complete(n int) {
 // finish copies all the rows that remain, and waits until they are written.
 func (c *copier) finish() { c.complete(c.count) }
 
-// beginIteration starts to fetch up to copyPace more rows. Only the band's first n rows may be read yet.
-func (c *copier) beginIteration(n int) { c.getUpTo(min(c.fetched+copyPace, n)) }
+// beginIteration starts to fetch up to copyPace more rows. ready is how many of the band's rows may be read.
+func (c *copier) beginIteration(ready int) { c.getUpTo(min(c.fetched+copyPace, ready)) }
 
 // endIteration waits for the gets or the puts if enough of them are outstanding. It then starts to store up to
 // copyPace of the rows that have arrived.

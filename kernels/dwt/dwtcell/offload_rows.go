@@ -25,8 +25,8 @@ type rowPass struct {
 	liftDown *asm.Routine
 	state    cellmodel.LS // the address of liftDown's state: a row for each lifting step
 	lag      int          // how many rows liftDown's output is behind its input
-	// warmUp is the number of items before a tile's first output. Reading starts lag rows above the tile and the
-	// output lags by as many again, so they are lag pairs of rows.
+	// warmUp is the number of items before a tile's first output. Reading starts lag rows above the tile, and must
+	// get lag rows into it before a row comes out. That makes 2·lag rows, which is lag items.
 	warmUp int
 }
 
@@ -56,8 +56,9 @@ func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 
 // output returns the coordinate of the ith row that an item writes. ok is false if the item writes no such row.
 func (p *rowPass) output(item, i int) (y int, ok bool) {
-	y = p.top + (item-p.warmUp)*p.rowsPerItem() + i
-	return y, item >= p.warmUp && p.rows.has(y)
+	inTile := item - p.warmUp // negative during the warm-up
+	y = p.top + inTile*p.rowsPerItem() + i
+	return y, inTile >= 0 && p.rows.has(y)
 }
 
 // input returns the coordinate of the ith row that an item reads. ok is false if the item reads no such row. An
@@ -103,25 +104,37 @@ func (p *rowPass) getLines(c piece, tag cellmodel.Tag) {
 	p.GetAll(c.ls, c.ea, c.size, tag)
 }
 
-// work transforms an item. In a fused pass, the forward transform lifts down the columns first, and the inverse does
-// so last.
+// work transforms an item.
 func (p *rowPass) work(item int) {
-	if p.fused && !p.inverse {
+	if p.inverse {
+		p.workInverse(item)
+	} else {
+		p.workForward(item)
+	}
+}
+
+// workForward lifts an item down the columns, if the pass is fused, and then filters each of its rows.
+func (p *rowPass) workForward(item int) {
+	if p.fused {
 		p.liftColumns(p.in.At(item), p.strip.widened(maxSteps))
 	}
 	for i := range p.rowsPerItem() {
-		in, out := p.buffersOf(item, i)
-		if p.inverse {
-			if y, ok := p.input(item, i); ok {
-				p.synthesise(in, out, y)
-			}
-			continue
-		}
 		if y, ok := p.output(item, i); ok {
+			in, out := p.buffersOf(item, i)
 			p.analyse(in, out, y)
 		}
 	}
-	if p.fused && p.inverse {
+}
+
+// workInverse undoes the stages of workForward, in the opposite order.
+func (p *rowPass) workInverse(item int) {
+	for i := range p.rowsPerItem() {
+		if y, ok := p.input(item, i); ok {
+			in, out := p.buffersOf(item, i)
+			p.synthesise(in, out, y)
+		}
+	}
+	if p.fused {
 		p.liftColumns(p.out.At(item), p.strip)
 	}
 }
@@ -130,7 +143,8 @@ func (p *rowPass) work(item int) {
 func (p *rowPass) liftColumns(pair kit.Buffer, columns span) {
 	upper := p.samplesAt(pair.LS).at(columns.lo)
 	lower := p.samplesAt(pair.LS + p.rowBytes).at(columns.lo)
-	p.Call(p.liftDown, upper, lower, p.state, kit.Pieces(columns.len()*word, quadword))
+	quadwords := kit.Pieces(columns.len()*word, quadword)
+	p.Call(p.liftDown, upper, lower, p.state, quadwords)
 }
 
 // store starts to put an item's finished rows.

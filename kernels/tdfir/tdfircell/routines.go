@@ -34,7 +34,7 @@ func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 	return s
 }
 
-// slidesRoutine returns a design's routine for a pass of some taps over some samples, and the trips that it needs.
+// slidesRoutine returns a design's routine for a pass with the given numbers of samples and taps, and its loop's trips.
 // The routine's arguments are the real and imaginary planes of the outputs y, of the samples x and of the taps k, and
 // then the number of trips.
 func slidesRoutine(d design, samples, taps int) (routine *asm.Routine, trips int) {
@@ -58,11 +58,11 @@ func (s slides) begin(out buffer) {
 
 func (s slides) add(out, in, taps buffer) {
 	for _, p := range s.passes {
-		at := p.first * word
+		offset := p.first * word // tap t delays a sample by t outputs, so the outputs have the taps' offset
 		s.spe.Call(p.routine,
-			out[realPart]+at, out[imagPart]+at,
+			out[realPart]+offset, out[imagPart]+offset,
 			in[realPart], in[imagPart],
-			taps[realPart]+at, taps[imagPart]+at,
+			taps[realPart]+offset, taps[imagPart]+offset,
 			p.trips)
 	}
 }
@@ -105,15 +105,15 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 		y := pairArg(b)
 		x := pairArg(b)
 		k := pairArg(b)
-		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*word, p) }
-		// add emits one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t]. fused is Fma for the plus, or Fms for the
-		// minus.
-		add := func(t int, out, a, c asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
-			sum := at(out, 0)
-			tap := at(a, t)
-			re := at(x.re, -t)
-			crossTap := at(c, t)
-			im := at(x.im, -t)
+		load := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*word, p) }
+		// add emits one statement: out += timesRe[t]·x.re[-t] ± timesIm[t]·x.im[-t]. fused is Fma for the plus, or
+		// Fms for the minus.
+		add := func(t int, out, timesRe, timesIm asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
+			sum := load(out, 0)
+			tap := load(timesRe, t)
+			re := load(x.re, -t)
+			crossTap := load(timesIm, t)
+			im := load(x.im, -t)
 			cross := b.Fm(crossTap, im)
 			term := fused(tap, re, cross)
 			b.StoreScalar(b.Fa(sum, term), word, out)
@@ -140,8 +140,7 @@ func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 }
 
 // addTerms emits the body of the slides' inner loop, which adds the taps' terms to four outputs. history[0] has the
-// four samples with the same indices as the outputs, and each later element has the four samples before those of the
-// previous element.
+// four samples with the same indices as the outputs, history[1] has the four before those, and so on.
 func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 	for t, tap := range taps {
 		x := history[t/lanes] // becomes the samples that lie t before the outputs
@@ -187,16 +186,23 @@ var vectorPass = asm.Cached(func(n int) *asm.Routine {
 // A passShape selects a version of a software-pipelined routine, whose taps and trips are constants.
 type passShape struct{ taps, trips int }
 
+// prologue declares a pipelined routine's arguments, and loads its taps. It returns the addresses of the outputs y and
+// of the samples x, and the taps as splatTaps gives them.
+func (shape passShape) prologue(b *asm.Builder) (y, x pair, taps []pair) {
+	b.Restrict()
+	y = pairArg(b)
+	x = pairArg(b)
+	taps = splatTaps(b, pairArg(b), shape.taps)
+	b.Shape() // the argument trips is unused, since shape has it
+	return y, x, taps
+}
+
 // assemblyPass is vectorPass with its trips overlapped, as in the slides' hand-written assembly. It has one index for
 // its loads and one for its stores. That detail is fitted: the two additions to the indices lengthen a trip from 16
 // cycles to the 18 that the slides measured.
 var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
-		b.Restrict()
-		y := pairArg(b)
-		x := pairArg(b)
-		taps := splatTaps(b, pairArg(b), shape.taps)
-		b.Shape()          // the argument trips is unused, since shape has it
+		y, x, taps := shape.prologue(b)
 		var earlier []pair // the samples' addresses, moved back by one quadword, by two, and so on
 		for back := lanes; back <= shape.taps; back += lanes {
 			earlier = append(earlier, pair{b.Ai(x.re, -back*word), b.Ai(x.im, -back*word)})
@@ -222,11 +228,7 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 // into the loads' and stores' displacements, so they cost almost nothing.
 var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
-		b.Restrict()
-		y := pairArg(b)
-		x := pairArg(b)
-		taps := splatTaps(b, pairArg(b), shape.taps)
-		b.Shape() // the argument trips is unused, since shape has it
+		y, x, taps := shape.prologue(b)
 		b.Pipeline(shape.trips, func() {
 			var history []pair
 			for back := 0; back <= shape.taps; back += lanes {

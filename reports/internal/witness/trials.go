@@ -70,13 +70,13 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 // Filter returns a trial of one convolution from the slides on TDFIR, a bank of time-domain finite impulse response
 // filters. The signal has the given number of samples, and the filter the given number of taps (coefficients).
 func Filter(samples, taps int) Trial {
-	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, firstSeed, 0, 1)}
-	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, secondSeed, 0, 1)}
+	signal := noiseRow(samples, firstSeed)
+	filter := noiseRow(taps, secondSeed)
 	outputs := samples + taps - 1
 	want := tdfir.New(1, outputs)
 	tdfir.ConvolvePlain(want, signal, filter)
 	// tdfir.Tolerance is relative, so scale it by the modulus of a typical output. Real and imaginary parts both
-	// average 1/2 in the inputs, so each tap adds i/2 to an output on average.
+	// average 1/2 in the inputs, so each tap adds (1/2 + i/2)² on average, whose modulus is 1/2.
 	typicalOutput := float64(taps) / 2
 	tolerance := tdfir.Tolerance(taps) * typicalOutput
 	return Trial{
@@ -95,6 +95,11 @@ func Filter(samples, taps int) Trial {
 			return errors.Join(compare(spe, reAt, re, tolerance), compare(spe, imAt, im, tolerance))
 		},
 	}
+}
+
+// noiseRow returns one row of n complex numbers, whose parts are random and between 0 and 1.
+func noiseRow(n int, seed uint64) tdfir.Matrix {
+	return tdfir.Matrix{Rows: 1, Cols: n, Data: kit.ComplexNoise(n, seed, 0, 1)}
 }
 
 // Warp returns a trial of one tile of the projective transform, with the double-precision constants of the slides' C

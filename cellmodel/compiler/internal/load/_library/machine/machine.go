@@ -6,10 +6,11 @@ package machine
 type Quad [16]byte
 
 // Word executes the SPU instruction that mnemonic names, and returns its result. The mnemonic must be a constant. The
-// registers that the instruction reads are a, b and c, in order; it ignores any that it does not need.
+// registers that the instruction reads are a, b and c, in order; it ignores any that it does not need. Each operand,
+// and the result, is the first four bytes of a register.
 func Word(mnemonic string, a, b, c uint32) uint32
 
-// Wide is like Word, for whole registers and not just their first four bytes.
+// Wide is like Word, for whole registers.
 func Wide(mnemonic string, a, b, c Quad) Quad
 
 // Preferred returns a register with a word in its preferred slot, which is its first four bytes.
