@@ -30,9 +30,9 @@ func (p *program) chooseSpills() []bool {
 	lifetime := make([]float64, len(p.registers)) // in instructions
 	spilled := make([]bool, len(p.registers))
 	l := p.liveness()
-	crowded := false
-	l.walk(func(*inst) { crowded = crowded || len(l.live.members) > p.pressure })
-	if !crowded {
+	mostLive := 0
+	l.walk(func(*inst) { mostLive = max(mostLive, len(l.live.members)) })
+	if mostLive <= p.pressure {
 		return spilled
 	}
 	for i, block := range p.blocks {
@@ -46,7 +46,10 @@ func (p *program) chooseSpills() []bool {
 		})
 	}
 	useRate := func(r Reg) float64 { return cost[r] / lifetime[r] }
-	mostUsedFirst := func(x, y Reg) int { return cmp.Or(cmp.Compare(useRate(y), useRate(x)), cmp.Compare(x, y)) }
+	mostUsedFirst := func(x, y Reg) int {
+		byRate := cmp.Compare(useRate(y), useRate(x))
+		return cmp.Or(byRate, cmp.Compare(x, y))
+	}
 	var kept []Reg
 	l.walk(func(*inst) {
 		kept = kept[:0]
@@ -127,22 +130,22 @@ func (l *liveness) mustSave(i int) []Reg {
 	return live
 }
 
-// restoreAndSave loads the registers in restored at the start of a block, and stores those in saved before the call
+// restoreAndSave loads the registers in toRestore at the start of a block, and stores those in toSave before the call
 // that ends the block. A register in both lists is loaded only if the block uses it, and stored only if the block
 // writes it. The loads are attributed to the source line restoredAt.
-func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt *site) {
+func (p *program) restoreAndSave(block *Label, toRestore, toSave []Reg, restoredAt *site) {
 	var loads, stores []inst
-	for _, r := range restored {
+	for _, r := range toRestore {
 		mentioned := slices.ContainsFunc(block.insts, func(in inst) bool { return in.mentions(r) })
-		if mentioned || !slices.Contains(saved, r) {
+		if mentioned || !slices.Contains(toSave, r) {
 			load := p.slotAccess(isa.Lqd, r, r, restoredAt)
 			load.urgent = r == p.link // the hint for the return cannot issue until the return address is loaded
 			loads = append(loads, load)
 		}
 	}
-	for _, r := range saved {
+	for _, r := range toSave {
 		written := slices.ContainsFunc(block.insts, func(in inst) bool { return in.result() == r })
-		if written || !slices.Contains(restored, r) {
+		if written || !slices.Contains(toRestore, r) {
 			stores = append(stores, p.slotAccess(isa.Stqd, r, r, block.branch().site))
 		}
 	}

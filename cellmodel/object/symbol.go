@@ -22,22 +22,23 @@ type Symbol struct {
 // ownership of the slice. It treats the entry and the target of each direct call as the start
 // of a routine, and makes up a name for any that has no symbol.
 func (m *Image) SetSymbols(symbols []Symbol) {
-	starts := m.routineStarts() // the loops below delete each start that has a symbol
-
-	// A start keeps any routine's symbol that it has. Failing that, its first symbol becomes the routine's.
+	// A routine takes its name from a symbol that is already marked Routine, or else from the first symbol at its
+	// start. A symbol outside the code never names a routine.
+	unnamed := m.routineStarts()
 	for _, s := range symbols {
 		if s.Routine {
-			delete(starts, s.Address)
+			delete(unnamed, s.Address)
 		}
 	}
 	for i, s := range symbols {
-		isStart := s.Routine || starts[s.Address]
-		symbols[i].Routine = isStart && m.IsCode(s.Address)
-		delete(starts, s.Address)
+		namesRoutine := s.Routine || unnamed[s.Address]
+		symbols[i].Routine = namesRoutine && m.IsCode(s.Address)
+		delete(unnamed, s.Address)
 	}
-	for address := range starts {
+	for address := range unnamed {
 		if m.IsCode(address) {
-			symbols = append(symbols, Symbol{Name: fmt.Sprintf("code_%x", address), Address: address, Routine: true})
+			name := fmt.Sprintf("code_%x", address)
+			symbols = append(symbols, Symbol{Name: name, Address: address, Routine: true})
 		}
 	}
 	slices.SortStableFunc(symbols, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })

@@ -44,11 +44,14 @@ func (s Stream) Bandwidth(ctx context.Context, m machine.Machine) (float64, erro
 // Little's law, that is the time per command times the number in flight.
 func (s Stream) Latency(ctx context.Context, m machine.Machine) (float64, error) {
 	ns, err := s.interval(ctx, m)
+	if err != nil {
+		return 0, err
+	}
 	inFlight := m.MFC.QueueDepth
 	if s.Depth > 0 {
 		inFlight = min(s.Depth, m.MFC.QueueDepth)
 	}
-	return ns * float64(inFlight), err
+	return ns * float64(inFlight), nil
 }
 
 // interval returns the time per command on the slowest SPE, in ns.
@@ -70,8 +73,9 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 		parts[spe] = chip.Alloc(commands * stride)
 		chip.Place(parts[spe], commands*stride, spe)
 	}
+	program := func(spe *cellmodel.SPE) { s.run(spe, parts[spe.ID], commands, stride) }
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		region := ppe.Offload(s.SPEs, func(spe *cellmodel.SPE) { s.run(spe, parts[spe.ID], commands, stride) })
+		region := ppe.Offload(s.SPEs, program)
 		const nsPerSecond = 1e9
 		ns = nsPerSecond * m.Seconds(region.Cycles()) / float64(commands)
 	})

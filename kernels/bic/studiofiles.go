@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,25 +38,32 @@ func (s Studio) pictureFiles(dir string) (outputs []output) {
 
 // textFiles returns the outputs for the eye coordinates and the lists.
 func (s Studio) textFiles(dir string) []output {
-	coordinates := make([][]string, s.People*s.Shots)
-	for i := range coordinates {
+	var coordinates, people []string // the lines of two of the files
+	for i := range s.People * s.Shots {
 		eyes := s.pose(i).eyes()
-		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
+		position := fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)
+		coordinates = append(coordinates, s.stem(i)+" "+position)
 	}
-	text := func(name string, rows iter.Seq[[]string]) output {
-		return output{path: filepath.Join(dir, name), fill: func(w io.Writer) error {
-			for row := range rows {
-				fmt.Fprintln(w, strings.Join(row, " "))
-			}
-			return nil
-		}}
+	const anyTop = 1 // only the query's lists are used
+	q := s.Query(anyTop)
+	for _, shots := range q.People {
+		people = append(people, strings.Join(shots, " "))
 	}
-	onePerLine := func(names []string) iter.Seq[[]string] { return slices.Chunk(names, 1) }
-	q := s.Query(1) // only its lists are used
 	return []output{
-		text("eyes.txt", slices.Values(coordinates)),
-		text("all.srt", slices.Values(q.People)),
-		text("probes.srt", onePerLine(q.Probes)),
-		text("gallery.srt", onePerLine(q.Gallery)),
+		textOutput(filepath.Join(dir, "eyes.txt"), coordinates),
+		textOutput(filepath.Join(dir, "all.srt"), people),
+		textOutput(filepath.Join(dir, "probes.srt"), q.Probes),
+		textOutput(filepath.Join(dir, "gallery.srt"), q.Gallery),
 	}
+}
+
+// textOutput returns the output for a file that has the given lines.
+func textOutput(path string, lines []string) output {
+	fill := func(w io.Writer) error {
+		for _, line := range lines {
+			fmt.Fprintln(w, line) // saveAll reports a failed write
+		}
+		return nil
+	}
+	return output{path: path, fill: fill}
 }

@@ -53,8 +53,8 @@ var vectorLevels = [...]vectorRoutines{
 	},
 }
 
-// liftBlock transforms a block of a narrow level. It calls the routines by name, because a call through a function
-// value would make b escape to the heap.
+// liftBlock transforms a block of a narrow level (see narrow.go). Its routines exist only for AVX2, and serve AVX-512
+// too. It calls them by name, because a call through a function value would make b escape to the heap.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
 	even, odd := &c.weights[evenRow], &c.weights[oddRow]
 	is97 := c.steps == steps97

@@ -127,7 +127,7 @@ func (m *MT) fill(level simd.Level, dst []uint32) {
 	drained := m.drain(level, dst)
 	dst = dst[drained:]
 	whole := len(dst) - len(dst)%StateWords
-	// If anything is left of dst, the current block is used up. Whole blocks leave it so.
+	// Unless dst is now empty, drain has left m.used at StateWords. That value is also right after whole blocks.
 	m.blocks(level, dst[:whole])
 	if whole < len(dst) {
 		var block [StateWords]uint32
@@ -151,16 +151,17 @@ func (m *MT) drain(level simd.Level, dst []uint32) int {
 // blocksPortable fills out with outputs, and advances the state x. The length of out must be a whole number of
 // blocks.
 func blocksPortable(x *[StateWords]uint32, out []uint32) {
-	const turn = StateWords - Middle // from this word on, the middle word has already been replaced
+	// From word wrapAt on, the middle word's index wraps round to the start of the state, which is already replaced.
+	const wrapAt = StateWords - Middle
 	const last = StateWords - 1
 	for ; len(out) > 0; out = out[StateWords:] {
 		block := (*[StateWords]uint32)(out)
-		for i := range turn {
+		for i := range wrapAt {
 			x[i] = recur(x[i], x[i+1], x[i+Middle])
 			block[i] = temper(x[i])
 		}
-		for i := turn; i < last; i++ {
-			x[i] = recur(x[i], x[i+1], x[i-turn])
+		for i := wrapAt; i < last; i++ {
+			x[i] = recur(x[i], x[i+1], x[i-wrapAt])
 			block[i] = temper(x[i])
 		}
 		x[last] = recur(x[last], x[0], x[Middle-1])

@@ -36,7 +36,8 @@ func (s *settled) place(number uint) *place { return &s.places[number%maxDepth] 
 
 // add records a command with the given tag that completes at cycle done, and keeps the places sorted.
 func (s *settled) add(tag int, done int64) {
-	s.doneAt[uint(tag)%Tags] = max(s.doneAt[uint(tag)%Tags], done)
+	group := uint(tag) % Tags
+	s.doneAt[group] = max(s.doneAt[group], done)
 	i := s.end
 	for i > s.first && s.place(i-1).freeAt > done {
 		*s.place(i) = *s.place(i - 1)
@@ -103,17 +104,18 @@ func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 		return event.Never, false
 	}
 	at = m.settled.firstFree()
-	if at > now && !m.settlesNoneBefore(at) {
+	if at > now && !m.noneCompletesBefore(at) {
 		return at, false
 	}
 	m.settled.takeFirst()
 	return max(at, now), true
 }
 
-// settlesNoneBefore reports whether it is certain that no command in the queue completes before cycle. It can tell only
-// if all the commands are simple: each then still has a request to send, no sooner than Due, and that request takes at
-// least the fabric's MinLatency.
-func (m *MFC) settlesNoneBefore(cycle int64) bool {
+// noneCompletesBefore reports whether it is certain that no command in the queue completes before cycle. It can tell
+// only if all the commands satisfy [Command.isSimple]: each then still has a request to send, no sooner than Due, and
+// that request takes at least the fabric's MinLatency.
+func (m *MFC) noneCompletesBefore(cycle int64) bool {
+	// The latency is subtracted from cycle because adding it to Due, which may be event.Never, could overflow.
 	return m.queue.notSimple == 0 && cycle-m.fabric.MinLatency() <= m.Due()
 }
 

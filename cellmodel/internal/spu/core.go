@@ -20,7 +20,8 @@ type Core struct {
 
 	// Return is an address that ends a Run when a branch reaches it.
 	Return uint32
-	// EventPending is set by Run's caller. It interrupts the core while InterruptsEnabled, and makes bisled branch.
+	// EventPending is set by Run's caller. It interrupts the core while InterruptsEnabled. A program can also poll it,
+	// with the branch instruction bisled.
 	EventPending      bool
 	InterruptsEnabled bool
 
@@ -30,13 +31,13 @@ type Core struct {
 	Observe func(*Issue)
 	// Translator, if set, runs the blocks of a core that is not Plain.
 	Translator Translator
-	// Shared lets the core reuse blocks that another core has decoded, if it is set.
+	// Shared, if set, lets the core reuse blocks that another core has decoded.
 	Shared *SharedCode
 
 	addressMask uint32      // the local-store limit register: len(LS)-1, by which every address is masked
 	status      Quad        // the floating-point status and control register
 	keepsFlags  bool        // floating-point instructions raise their flags in status
-	missedFlags bool        // status may lack flags, of instructions that were decoded without keepsFlags
+	missedFlags bool        // status may be incomplete: some instructions were decoded without keepsFlags
 	has8i       bool        // the core executes the extra instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
@@ -87,8 +88,8 @@ const (
 	FlagsUnknown               // fscrrd read floating-point flags that may be incomplete; see status.go
 )
 
-// An Exit says why Run returned. The next Run continues after the instruction that caused it. That instruction has
-// completed, unless the Reason is UsesChannel.
+// An Exit says why and where Run returned. The next Run continues after the instruction that caused the exit. That
+// instruction has completed, unless the Reason is UsesChannel.
 type Exit struct {
 	Reason  Reason
 	PC      uint32    // the address of that instruction; if Paused, of the next one
@@ -108,7 +109,8 @@ type Ending struct {
 // Run executes from PC until something needs the caller, or until the first block that ends with Pipeline.Cycle at
 // limit or later.
 func (c *Core) Run(limit int64) Exit {
-	c.PC &= c.addressMask &^ (isa.InstSize - 1)
+	const offsetInInstruction = isa.InstSize - 1
+	c.PC &= c.addressMask &^ offsetInInstruction
 	for {
 		if c.InterruptsEnabled && c.EventPending {
 			c.interrupt()
@@ -116,7 +118,8 @@ func (c *Core) Run(limit int64) Exit {
 		var end Ending
 		switch {
 		case c.isPlain():
-			end = c.Interpret(c.BlockAt(c.PC), 0)
+			const firstStep = 0
+			end = c.Interpret(c.BlockAt(c.PC), firstStep)
 		case c.Translator != nil:
 			end = c.Translator.Run(limit)
 		default:

@@ -12,13 +12,16 @@ import (
 type Step struct {
 	isa.Inst
 	rules    issueRules
-	Meaning  isa.Op   // the instruction's register form, such as A for Ai
+	Meaning  isa.Op   // the instruction's register form, such as isa.A (add) for isa.Ai (add immediate)
 	Flow     isa.Flow // the Flow of the instruction's form, except as described at WritesLatch
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
-	// Special marks a last step that the quick interpreter leaves to [Core.Finish]: a system instruction other than a
-	// write to a latch, or a branch that enables or disables interrupts, returns from one, or tests for an event. The
-	// translator leaves them too, except for halts.
+	// Special marks a block's last step if the quick interpreter leaves it to [Core.Finish]. Such a step is either:
+	//
+	//   - a system instruction, other than a write to a latch; or
+	//   - a branch that enables or disables interrupts, returns from an interrupt (iret), or polls for events (bisled).
+	//
+	// The translator also leaves these steps to Finish, except for halts.
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool

@@ -33,23 +33,24 @@ func (p *problem) check(tranche int) spurand.Check {
 // replay compares a simulation's losses with those that plain Go finds on the same paths. It skips a simulation that
 // has too many draws.
 func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
-	draws := s.Paths * (len(p.pool.Defaults) + 1) // a variate for each name, and one for the market
+	draws := s.Paths * (len(p.pool.Defaults) + 1) // a variate for each borrower, and one for the market
 	if draws > spurand.MaxReplay {
 		return nil
 	}
-	// A name that lies almost exactly at its barrier may default in one precision and not in the other. atBarrier is
-	// the number of such names that is allowed for.
+	// A borrower defaults if its variate is below a barrier. One that lies almost exactly at the barrier may default in
+	// single precision and not in double, or the reverse. The comparison tolerates a few such crossings.
 	const (
 		// Rounding moves a variate by about SingleError. The normal density is below 1, so at most about that share of
 		// the variates cross a barrier.
 		crossingShare = spurand.SingleError
-		spare         = 2 // names that are allowed for even in a short run
+		spare         = 2 // crossings that are tolerated even in a short run
 	)
-	atBarrier := spare + crossingShare*float64(draws)
+	crossings := spare + crossingShare*float64(draws)
 	want := p.pool.MonteCarloPlain(p.tranches, s)
 	for i, t := range p.tranches {
 		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1) // the most of t that one default can cost
-		if err := p.check(i).Replayed(losses[i], want[i], s.Paths, atBarrier*lossOfOne); err != nil {
+		lossOfCrossings := crossings * lossOfOne
+		if err := p.check(i).Replayed(losses[i], want[i], s.Paths, lossOfCrossings); err != nil {
 			return err
 		}
 	}

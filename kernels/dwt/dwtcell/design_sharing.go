@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file shares a level's rows among the SPEs.
+// This file shares a level's rows among the SPEs. Each plane is cut into strips, which are ranges of columns, and
+// each strip into items. An item is one row, or in a fused pass a pair of rows. A tile is a run of items.
 
 // A sharing is how the SPEs divide a level.
 type sharing struct {
@@ -24,9 +25,9 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	if !t.fused {
 		return sharing{workers: t.spes}
 	}
-	// Every tile starts with items that only fill the filter's state, and wholeRows gives each SPE a tile in every
-	// strip. So wholeRows needs enoughPairs pairs of rows for each SPE, a number chosen so that a tile's filling adds
-	// at most a quarter to the SPE's items in that strip.
+	// Every tile starts with a warm-up: up to maxSteps items that only fill the filter's state. With wholeRows, each
+	// SPE has a tile in every strip, so it is used only if a strip has at least enoughPairs items for
+	// each SPE. That number is chosen so that a warm-up adds at most a quarter.
 	const enoughPairs = 4 * maxSteps
 	_, pairs := t.stripItems(l)
 	var best sharing
@@ -76,10 +77,14 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
 	}
 	computing := m.Seconds(int64(mostCycles))
-	bytesPerSecond := memoryUse * m.Memory.PeakGBs * 1e9
+	const (
+		bytesPerGB   = 1e9
+		secondsPerNs = 1e-9
+	)
+	bytesPerSecond := memoryUse * m.Memory.PeakGBs * bytesPerGB
 	moving := float64(bytes) * busiestShare / bytesPerSecond
 	messages := 2 * l.workers // one to start each worker, and its answer
-	messaging := float64(messages) * m.PPE.MailboxNs * 1e-9
+	messaging := float64(messages) * m.PPE.MailboxNs * secondsPerNs
 	return max(computing, moving) + messaging
 }
 
@@ -96,8 +101,7 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	return 1
 }
 
-// stripItems returns the row at which a strip's items start, and the number of items. An item is a row, or in a fused
-// pass a pair of rows.
+// stripItems returns the row at which a strip's items start, and the number of items.
 func (t *transform) stripItems(l *level) (top, count int) {
 	if t.fused {
 		return l.rows.pairs(t.along(l.rows).firstParity())
@@ -125,8 +129,9 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	}
 	total := t.planes * together * perStrip // the items that are shared out at once
 	return func(yield func(tile) bool) {
+		const align = 1 // an SPE's range may start at any item
 		for firstStrip := 0; firstStrip < strips; firstStrip += together {
-			next, end := parallel.Split(total, 1, l.workers, spe)
+			next, end := parallel.Split(total, align, l.workers, spe)
 			for next < end {
 				stripsBefore, item := next/perStrip, next%perStrip
 				plane, stripInPlane := stripsBefore/together, stripsBefore%together

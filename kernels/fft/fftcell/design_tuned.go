@@ -13,11 +13,12 @@ import (
 const stagingBuffers = 4
 
 // A plan is how the tuned variant transforms one size. The first phase sees the input as a matrix. The second phase
-// works on the transpose of that matrix, and writes the output. With p SPEs, SPE i has tiles i, i+p, i+2p and so on
-// of each phase.
+// works on the transpose of that matrix, and writes the output. Each phase works on tiles, which are groups of
+// whole columns. With p SPEs, SPE i has tiles i, i+p, i+2p and so on of each phase.
 //
-// A block is the part of a tile of the first phase that goes to one tile of the second: second.width of its rows. On
-// the way, each point is multiplied by a twiddle. These are the twiddles between the phases.
+// A block is the part of a first-phase tile that goes to one second-phase tile. It has as many rows as that tile has
+// columns. As a block is transposed, each point is multiplied by a twiddle factor, a root of unity. These factors are
+// called the twiddles between the phases, to tell them from those within a phase's passes.
 type plan struct {
 	spes          int
 	first, second phase
@@ -97,7 +98,7 @@ func (p *plan) bufferBytes() (total int) {
 		total += ring.Count * cellmodel.RoundUp(ring.Bytes, cellmodel.Line)
 	}
 	for _, ph := range []*phase{&p.first, &p.second} {
-		for pass := 1; pass < len(ph.radices); pass++ {
+		for pass := 1; pass < len(ph.radices); pass++ { // pass 0 has no twiddles
 			passBytes := ph.span(pass) * twiddleBytes(ph.radices[pass])
 			total += cellmodel.RoundUp(passBytes, cellmodel.Line)
 		}
@@ -115,7 +116,8 @@ func (p *plan) owner(tile int) int { return tile % p.spes }
 func (p *plan) listLength() int {
 	piecesPerRow := 1
 	if p.second.unaligned() {
-		piecesPerRow = 3 // a row of output may start and end inside a quadword
+		// A row of output may start and end inside a quadword. It then has a head, whole quadwords and a tail.
+		piecesPerRow = 3
 	}
 	return max(p.first.longestChunk(), p.second.longestChunk()*piecesPerRow)
 }

@@ -51,7 +51,7 @@ func (p *planner) estimate(b blocking) float64 {
 // blockCycles returns roughly how many cycles the SPU routines take for one block.
 func (p *planner) blockCycles(b blocking) float64 {
 	const (
-		tripLatency = 10 // cycles that a trip waits for its first operands
+		tripLatency = 10 // cycles that a trip, one iteration of a routine's loop, waits for its first operands
 		callCycles  = 50 // to call a routine and find its columns
 	)
 	m, n := b.size.m, b.size.n
@@ -59,8 +59,9 @@ func (p *planner) blockCycles(b blocking) float64 {
 	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
 	registerTiles := down * across
 
-	// One loop iteration (a trip) in each register tile adds a pair of terms to every element of the block. That takes
-	// one multiply-add instruction for each element, and after each the SPU issues nothing for DPStall cycles.
+	// A register tile is a part of the block whose sums fit in registers. One trip in each of them adds a pair of terms
+	// to every element of the block. That takes one double-precision multiply-add for each element, and after each the
+	// SPU issues nothing for DPStall cycles.
 	multiplyAddCycles := m * n * (1 + p.SPU.DPStall)
 	perPair := multiplyAddCycles + registerTiles*tripLatency
 	if p.SPU.DPStall > 0 { // loads cannot issue beside the multiply-adds
@@ -107,11 +108,12 @@ func (p *planner) transferOf(part box, stride, spes int) transfer {
 	lines := float64(part.rows) / lineDoubles
 	requests := lines
 	partialRequests := 0.0
-	// In the local store, the columns are part.rows elements apart.
+	// In the local store, the columns are part.rows elements apart. They are aligned alike if each starts at the same
+	// offset in a line there as in main memory.
 	alignedAlike := (stride-part.rows)%lineDoubles == 0
 	switch {
 	case !alignedAlike:
-		requests = 2*lines + 1 // a request ends at every line boundary on either side
+		requests = 2*lines + 1 // a request ends at every line boundary, in memory or in the local store
 		partialRequests = requests
 	case stride%lineDoubles != 0: // columns start and end in the middle of a line
 		requests = lines + 1

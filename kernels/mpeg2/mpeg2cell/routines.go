@@ -11,11 +11,11 @@ import (
 
 // routines are the entry points of the SPEs' program, compiled from package codec.
 type routines struct {
-	initialise, startRow, parse *asm.Routine
-	reconstruct                 []*asm.Routine // indexed by [kit.Style]
+	initialise, startRow, parse *asm.Routine   // the same in every variant
+	reconstruct                 []*asm.Routine // indexed by the variant's [kit.Style]
 }
 
-// program returns the routines. They are compiled once, with all the variants, which share the parser.
+// program returns the routines. The first call compiles those of all the variants together.
 var program = sync.OnceValue(func() *routines {
 	r := kit.Compile(codec.Source, compiler.Options{},
 		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")

@@ -70,7 +70,8 @@ func (a *allocator) binary(n *node) {
 	}
 }
 
-// unzip picks the even or the odd segments of x and then of y.
+// unzip picks the even or the odd 128-bit segments of x and then of y. VSHUFF32X4's immediate selects segments as
+// VSHUFPS's selects lanes, so the two share their constants.
 func (a *allocator) unzip(odd bool, x reg.Register, y operand.Op, dst reg.Register) {
 	switch {
 	case a.lanes == lanesPer256 && odd:
@@ -84,7 +85,7 @@ func (a *allocator) unzip(odd bool, x reg.Register, y operand.Op, dst reg.Regist
 	}
 }
 
-// fused emits a multiply-add, which overwrites one of its operands.
+// fused emits addend + left·right, or for opMulSub addend - left·right. The instruction overwrites one of its operands.
 func (a *allocator) fused(n *node) {
 	left, right := n.args[0], n.args[1]
 	addend := n.args[2]
@@ -112,8 +113,8 @@ func (a *allocator) fused(n *node) {
 	a.release()
 }
 
-// move emits a copy, a load or a store. In a routine of packedLanes lanes, the input and the output move one complex
-// number at a time.
+// move emits a copy, a load or a store. If a vector is only one complex number (packedLanes), a load of input or a
+// store of output moves only those 8 bytes.
 func (a *allocator) move(from, to operand.Op) {
 	a.emitted++
 	betweenRegisters := !operand.IsMem(from) && !operand.IsMem(to)
@@ -128,7 +129,7 @@ func (a *allocator) move(from, to operand.Op) {
 	}
 }
 
-// isWide reports whether op is a spill slot or a constant, which fill a register.
+// isWide reports whether op is a spill slot or a constant in memory. Those are always as wide as a whole register.
 func (a *allocator) isWide(op operand.Op) bool {
 	m, ok := op.(operand.Mem)
 	return ok && (m.Base == a.frame || m.Base == reg.StaticBase)

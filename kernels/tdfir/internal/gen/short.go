@@ -10,6 +10,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// partsPerSample is the number of float32s in a complex sample.
+const partsPerSample = 2
+
 // A shortRow names the registers of the routine for short rows, in which nearly every output is near an end of the
 // signal.
 //
@@ -21,14 +24,14 @@ type shortRow struct {
 	taps   reg.GPVirtual  // the number of taps
 	head   reg.VecVirtual // the first vector of the samples
 	limit  reg.VecVirtual // the position after the last sample
-	perTap reg.VecVirtual // 2 in every lane: the float32s in a sample
+	perTap reg.VecVirtual // partsPerSample in every lane: how far the positions move back for each tap
 }
 
 // short emits the routine for short rows. The routine computes a vector of outputs at a time, and masks off the
 // samples that lie beyond the signal.
 func short(w avogen.Width) {
 	w.Func("short", "func(y, x, h *complex64, rows, samples, taps int)", "is plainRows for this width.")
-	lanes := w.Lanes(elem)
+	outputsPerVector := w.Lanes(elem)
 	y := avogen.Arg("y")
 	samples := avogen.Arg("samples")
 	constant := func(v int32) reg.VecVirtual { return w.Splat(avogen.Get(operand.I32(v))) }
@@ -38,11 +41,11 @@ func short(w avogen.Width) {
 		h:      avogen.Arg("h"),
 		taps:   avogen.Arg("taps"),
 		head:   w.Vec(),
-		limit:  w.Splat(twice(samples)),
-		perTap: constant(2),
+		limit:  w.Splat(partsIn(samples)),
+		perTap: constant(partsPerSample),
 	}
 	bias := constant(math.MinInt32)
-	perVector := constant(int32(2 * lanes))
+	perVector := constant(int32(partsPerSample * outputsPerVector))
 	build.VPADDD(bias, r.limit, r.limit)
 	start := bias // the register is reused for the positions of a row's first vector
 	build.VPADDD(avogen.LaneNumbers(), bias, start)
@@ -52,7 +55,7 @@ func short(w avogen.Width) {
 		position := w.Vec()
 		build.VMOVAPS(start, position)
 		first := avogen.Get(r.x)
-		outputsLeft := avogen.Plus(samples, -1) // a row has samples-1+taps
+		outputsLeft := avogen.Plus(samples, -1) // a row has samples-1+taps outputs
 		build.ADDQ(r.taps, outputsLeft)
 		w.Less(start, r.limit).Load(avogen.At(r.x, 0), r.head)
 
@@ -60,13 +63,13 @@ func short(w avogen.Width) {
 		re, im := r.sums(first, position)
 		combine(re, im)
 		outputs := re
-		build.CMPQ(outputsLeft, operand.U8(lanes))
+		build.CMPQ(outputsLeft, operand.U8(outputsPerVector))
 		build.JLE(operand.LabelRef("last"))
 		build.VMOVUPS(outputs, avogen.At(y, 0))
 		build.VPADDD(perVector, position, position)
 		build.ADDQ(operand.U8(w), y)
 		build.ADDQ(operand.U8(w), first)
-		build.SUBQ(operand.U8(lanes), outputsLeft)
+		build.SUBQ(operand.U8(outputsPerVector), outputsLeft)
 		build.JMP(operand.LabelRef("vector"))
 
 		build.Label("last")
@@ -88,12 +91,12 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	c.x = avogen.Get(first)
 	c.h = avogen.Get(r.h)
 	tapsLeft := avogen.Get(r.taps)
-	samples, part := r.w.Vec(), r.w.Vec()
-	// addTap adds the current tap times samples, and moves on. It sets the zero flag if that tap was the last.
+	inputs, part := r.w.Vec(), r.w.Vec()
+	// addTap adds the current tap times inputs, and moves on. It sets the zero flag if that tap was the last.
 	addTap := func() {
 		for i, sum := range []reg.VecVirtual{re, im} {
 			build.VBROADCASTSS(avogen.At(c.h, i*partSize), part)
-			build.VFMADD231PS(samples, part, sum)
+			build.VFMADD231PS(inputs, part, sum)
 		}
 		build.VPSUBD(r.perTap, at, at)
 		c.advance(1)
@@ -101,7 +104,7 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	}
 
 	build.Label("within")
-	r.w.Less(at, r.limit).Load(avogen.At(c.x, 0), samples)
+	r.w.Less(at, r.limit).Load(avogen.At(c.x, 0), inputs)
 	addTap()
 	build.JZ(operand.LabelRef("summed"))
 	build.CMPQ(c.x, r.x)
@@ -111,16 +114,16 @@ func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg
 	// ns, and a row often starts a page. So these taps take their samples by permuting head, with no load. The
 	// permutation reads only the low bits of a position, and so ignores the bias.
 	build.Label("before")
-	r.w.Less(at, r.limit).Permute(r.head, at, samples)
+	r.w.Less(at, r.limit).Permute(r.head, at, inputs)
 	addTap()
 	build.JNZ(operand.LabelRef("before"))
 	build.Label("summed")
 	return re, im
 }
 
-// twice returns a new register that holds 2*r.
-func twice(r reg.GPVirtual) reg.GPVirtual {
-	sum := avogen.Get(r)
-	build.ADDQ(sum, sum)
-	return sum
+// partsIn returns a new register that holds the number of float32s in the given number of samples.
+func partsIn(samples reg.GPVirtual) reg.GPVirtual {
+	parts := avogen.Get(samples)
+	build.ADDQ(parts, parts)
+	return parts
 }

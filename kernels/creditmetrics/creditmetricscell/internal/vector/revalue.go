@@ -2,13 +2,15 @@ package vector
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// Both Revalue functions do what creditmetrics.Revalue does, to the same bits. Each vector has two doubles:
+// Both Revalue functions do what creditmetrics.Revalue does, to the same bits. A draw is a random return on a
+// borrower's assets. It makes two scenarios, one with the return and one with its negative. A band is the range of
+// returns that gives one credit rating, and so one loss. Each vector has two doubles:
 //
 //   - a vector of losses has the losses in one draw's two scenarios;
 //   - a vector of returns has the returns of two draws;
 //   - a vector of bands has a band's floor and then its loss.
 
-// RevalueSIMD adds one name's losses to the portfolio's, one draw at a time.
+// RevalueSIMD adds one borrower's losses to the portfolio's, one draw at a time.
 func RevalueSIMD(losses, returns, bands []spu.Double2) {
 	for draw := 0; draw < 2*len(returns); draw++ {
 		drawn := spu.Extract(returns[draw>>1], draw) // Extract takes the index modulo 2
@@ -73,7 +75,7 @@ func (t twoDraws) addTo(sumX, sumY *spu.Double2) {
 }
 
 // lossAfter returns the band's loss in each element whose return is above the band's floor, and the given loss in any
-// other. The first Cell cannot compare doubles, so the mask comes from the sign of their difference.
+// other. The original Cell cannot compare doubles, so the mask comes from the sign of their difference.
 func lossAfter(loss, returns, band spu.Double2) spu.Double2 {
 	difference := spu.Sub(first(band), returns)
 	signs := spu.Rlmaska(spu.Cast[spu.Uint4](difference), -31) // fills each word with its top bit
@@ -82,7 +84,7 @@ func lossAfter(loss, returns, band spu.Double2) spu.Double2 {
 	return spu.Sel(loss, second(band), above)
 }
 
-// antithetic negates the second element. Given a return in both elements, it gives those of the draw's two scenarios.
+// antithetic negates the second element, and so turns {return, return} into a draw's two scenarios, {return, -return}.
 func antithetic(x spu.Double2) spu.Double2 {
 	return spu.Xor(x, spu.Cast[spu.Double2](spu.Uint4{0, 0, signBit, 0}))
 }
