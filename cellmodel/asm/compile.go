@@ -79,3 +79,14 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	r.UsesChannels = b.usesChannels()
 	return r, b.err
 }
+
+// usesChannels reports whether the program, or a routine that it calls, uses a channel or asks the PPE for a service.
+func (p *program) usesChannels() bool {
+	for in := range p.insts {
+		calleeDoes := in.callee != nil && in.callee.UsesChannels
+		if in.class() == isa.ChannelUnit || in.isLibraryCall() || calleeDoes {
+			return true
+		}
+	}
+	return false
+}

@@ -7,8 +7,9 @@ import (
 )
 
 // dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the value in result can
-// depend on data. Data is every argument that is not a shape, and whatever comes from a variable, a system instruction
-// or a call. Pass noReg as result to ask only about the branches and halts.
+// depend on data. A shape is an argument that decides how long the code takes, such as a loop count; see
+// [Builder.Shape]. Data is every other argument, and whatever comes from a variable, a system instruction or a call.
+// Pass noReg as result to ask only about the branches and halts.
 //
 // It is a flow-insensitive taint analysis, repeated until no more registers are tainted.
 func (p *program) dependsOnData(result Reg) bool {
@@ -61,9 +62,11 @@ func (in *inst) loadsVariable() bool {
 // timeVaries reports whether the routine's time can depend on its arguments.
 func (r *Routine) timeVaries() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
 
-// findShapes decides which of an entry's arguments are shapes, and sets dataDependent and branchesOnData. All the
-// arguments start as shapes, and each in turn is tried as plain data. An argument goes back to being a shape if that
-// change alone makes the function depend on data. A function that depends on data anyway is left with no shapes.
+// findShapes decides which arguments are shapes, and sets dataDependent and branchesOnData, for a function that is
+// called from outside its module.
+//
+// All the arguments start as shapes, and each in turn is tried as plain data. An argument goes back to being a shape if
+// that change alone makes the function depend on data. A function that depends on data anyway is left with no shapes.
 func (f *Function) findShapes() {
 	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
 	f.dataDependent = varies()
@@ -74,15 +77,4 @@ func (f *Function) findShapes() {
 		}
 	}
 	f.branchesOnData = f.makesCalls() || f.dependsOnData(noReg)
-}
-
-// usesChannels reports whether the program, or a routine that it calls, uses a channel or asks the PPE for a service.
-func (p *program) usesChannels() bool {
-	for in := range p.insts {
-		calleeDoes := in.callee != nil && in.callee.UsesChannels
-		if in.class() == isa.ChannelUnit || in.isLibraryCall() || calleeDoes {
-			return true
-		}
-	}
-	return false
 }

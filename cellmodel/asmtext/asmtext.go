@@ -32,6 +32,7 @@ const (
 	MaxStatements = 2_000_000
 
 	maxExpansion = 64 * mebibyte // the most bytes of source text, after expansion; see charge
+	maxIncluded  = 64 * mebibyte // the most bytes in all the included files together
 	maxDepth     = 200           // the deepest nesting of macros, repeats, included files, #if or expressions
 	maxPasses    = 10            // the most passes in which the guesses may converge
 )
@@ -89,18 +90,18 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is no source to assemble")
 	}
-	library := newLibrary(options)
+	reader := newSourceReader(options)
 	files := make([][]statement, len(sources))
 	for i, source := range sources {
 		var err error
-		files[i], err = library.parse(source)
+		files[i], err = reader.parse(source)
 		if err != nil {
 			return nil, err
 		}
 	}
 	var guesses []int64
 	for pass := 1; ; pass++ {
-		a := &assembler{library: library, earlier: guesses, globals: map[string]*symbol{}, outside: map[int]string{}}
+		a := &assembler{reader: reader, earlier: guesses, globals: map[string]*symbol{}, outside: map[int]string{}}
 		for i, statements := range files {
 			a.readFile(sources[i].Name, statements)
 		}

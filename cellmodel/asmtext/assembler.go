@@ -10,7 +10,7 @@ import (
 // An assembler holds the state of one pass over all the sources. A pass assumes a value for each number that it needs
 // too early (see [guess]), and passes repeat until those values are right.
 type assembler struct {
-	library *library
+	reader  *sourceReader
 	earlier []int64 // the value of each guess as the previous pass computed it, in the order of the guesses
 	guesses []guess // those that this pass has made so far
 	fixups  []fixup
@@ -138,7 +138,7 @@ func (a *assembler) finish() (*object.Image, error) {
 		f.apply()
 	}
 	if a.err != nil {
-		return nil, a.library.explain(a.err)
+		return nil, a.reader.explain(a.err)
 	}
 	image := a.image()
 	hasInstructions := slices.Contains(image.Code, true)

@@ -13,9 +13,9 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// A library turns the sources, and the files that they include, into statements. It outlives the passes, so that each
-// file is read and split only once.
-type library struct {
+// A sourceReader turns the sources, and the files that they include, into statements. It outlives the passes, so that
+// each file is read and split only once.
+type sourceReader struct {
 	Options
 	contents   map[string][]byte      // by path
 	size       int                    // the total bytes in contents
@@ -25,8 +25,8 @@ type library struct {
 	unpreprocessed map[string]bool
 }
 
-func newLibrary(options Options) *library {
-	return &library{
+func newSourceReader(options Options) *sourceReader {
+	return &sourceReader{
 		Options:        options,
 		contents:       map[string][]byte{},
 		statements:     map[string][]statement{},
@@ -42,15 +42,15 @@ var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\
 var preprocessorLine = regexp.MustCompile(`(?m)^[ \t]*#(include[ \t]*["<]|define[ \t]|ifn?def[ \t])`)
 
 // parse returns the statements of a source.
-func (l *library) parse(source Source) ([]statement, error) {
+func (r *sourceReader) parse(source Source) ([]statement, error) {
 	text := plainLines(source.Text)
 	extension := filepath.Ext(source.Name)
-	wantsPreprocessor := extension == ".S" || extension == ".sx" || len(l.Defines) > 0
+	wantsPreprocessor := extension == ".S" || extension == ".sx" || len(r.Defines) > 0
 	if !wantsPreprocessor {
-		l.unpreprocessed[source.Name] = preprocessorLine.MatchString(text)
+		r.unpreprocessed[source.Name] = preprocessorLine.MatchString(text)
 		return splitFile(source.Name, text)
 	}
-	text, places, err := l.preprocess(source.Name, text)
+	text, places, err := r.preprocess(source.Name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +63,8 @@ func splitFile(name, text string) ([]statement, error) {
 }
 
 // explain returns err, with a note added if err is in a file that seems to need the C preprocessor and did not get it.
-func (l *library) explain(err *Error) *Error {
-	if l.unpreprocessed[err.File] {
+func (r *sourceReader) explain(err *Error) *Error {
+	if r.unpreprocessed[err.File] {
 		err.Cause += "; the file has lines for the C preprocessor, " +
 			"which reads it only if its name ends in .S, or with -D"
 	}
@@ -72,22 +72,22 @@ func (l *library) explain(err *Error) *Error {
 }
 
 // read returns the contents of a file.
-func (l *library) read(path string) ([]byte, error) {
-	if data, ok := l.contents[path]; ok {
+func (r *sourceReader) read(path string) ([]byte, error) {
+	if data, ok := r.contents[path]; ok {
 		return data, nil
 	}
-	if l.ReadFile == nil {
+	if r.ReadFile == nil {
 		return nil, fs.ErrNotExist
 	}
-	data, err := l.ReadFile(path)
+	data, err := r.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	l.size += len(data)
-	if l.size > maxExpansion {
-		return nil, fmt.Errorf("the included files have more than %d MiB", maxExpansion/mebibyte)
+	r.size += len(data)
+	if r.size > maxIncluded {
+		return nil, fmt.Errorf("the included files have more than %d MiB", maxIncluded/mebibyte)
 	}
-	l.contents[path] = data
+	r.contents[path] = data
 	return data, nil
 }
 
@@ -95,13 +95,14 @@ func (l *library) read(path string) ([]byte, error) {
 // Options.Folders, then the folder of the current statement's file. If it fails, it records an error.
 func (a *assembler) find(arg string) (path string, data []byte, ok bool) {
 	name := a.literal(arg)
-	folders := slices.Concat([]string{"."}, a.library.Folders, []string{filepath.Dir(a.statement.place.File)})
+	ownFolder := filepath.Dir(a.statement.place.File)
+	folders := slices.Concat([]string{"."}, a.reader.Folders, []string{ownFolder})
 	if filepath.IsAbs(name) {
 		folders = []string{""}
 	}
 	for _, folder := range folders {
 		path := filepath.Join(folder, name)
-		data, err := a.library.read(path)
+		data, err := a.reader.read(path)
 		if err == nil {
 			return path, data, true
 		}
@@ -120,15 +121,16 @@ func (a *assembler) include(args []string) {
 	if !ok {
 		return
 	}
-	statements, seen := a.library.statements[path]
+	statements, seen := a.reader.statements[path]
 	if !seen {
 		var err error
 		text := plainLines(files.Text(data))
 		statements, err = splitFile(path, text)
 		if err != nil {
 			a.abort("%v", err)
+			return
 		}
-		a.library.statements[path] = statements
+		a.reader.statements[path] = statements
 	}
 	a.nest(statements)
 }
@@ -149,7 +151,7 @@ func (a *assembler) includeBytes(args []string) {
 	}
 	inFile := skip >= 0 && 0 <= count && count <= remaining
 	if !inFile {
-		a.fail("%q has %d bytes, and so not %d from %d", path, size, count, skip)
+		a.fail("%q has %d bytes: cannot skip %d and then take %d", path, size, skip, count)
 		return
 	}
 	space := a.reserve(count)

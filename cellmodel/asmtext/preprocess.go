@@ -34,7 +34,7 @@ var predefined = []string{
 // A preprocessor runs package cc's preprocessor on one source. It is both the fs.FS from which cc reads included files
 // and the io.Writer to which cc writes its output. Since cc expects C, each file is first rewritten by disguise.
 type preprocessor struct {
-	library  *library
+	reader   *sourceReader
 	names    []string // the name of each file, indexed by the file number in a line's mark (see lineMark)
 	readErr  error    // the first failure to read or disguise an included file that exists
 	output   bytes.Buffer
@@ -43,7 +43,7 @@ type preprocessor struct {
 
 // preprocess runs the C preprocessor on text, the contents of the file name. It returns the output, and the file and
 // line that each line of the output came from.
-func (l *library) preprocess(name, text string) (output string, places []asm.Position, err error) {
+func (r *sourceReader) preprocess(name, text string) (output string, places []asm.Position, err error) {
 	defer func() {
 		// Package cc panics on some malformed directives.
 		if recover() != nil {
@@ -53,11 +53,11 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 	if strings.Contains(text, "\x00") {
 		return "", nil, errorAt(asm.Position{File: name, Line: 1}, notText)
 	}
-	defines, err := defineLines(slices.Concat(predefined, l.Defines))
+	defines, err := defineLines(slices.Concat(predefined, r.Defines))
 	if err != nil {
 		return "", nil, err
 	}
-	p := &preprocessor{library: l}
+	p := &preprocessor{reader: r}
 	text, err = p.disguise(name, text)
 	if err != nil {
 		return "", nil, err
@@ -65,8 +65,8 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 	config := &cc.Config{
 		FS:              p,
 		FSOnly:          true,
-		IncludePaths:    append([]string{""}, l.Folders...), // "" is the folder of the file that includes
-		SysIncludePaths: l.Folders,
+		IncludePaths:    append([]string{""}, r.Folders...), // "" is the folder of the file that includes
+		SysIncludePaths: r.Folders,
 		ExpansionLimit:  maxMacroWork,
 	}
 	sources := []cc.Source{{Name: "-D", Value: defines}, {Name: name, Value: text}}
@@ -139,7 +139,7 @@ func (p *preprocessor) Open(path string) (fs.File, error) {
 
 // readDisguised returns the text of the file at path, rewritten by disguise.
 func (p *preprocessor) readDisguised(path string) (string, error) {
-	data, err := p.library.read(path)
+	data, err := p.reader.read(path)
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,8 @@ package arrays
 
 import "encoding/binary"
 
-// ToBigEndian converts data in place to the Cell's big-endian byte order, and returns its memory as bytes.
+// ToBigEndian converts data in place to the Cell's big-endian byte order, and returns its memory as bytes. Every
+// supported host is little-endian. The two parts of a complex number are converted separately.
 func ToBigEndian[T Element](data []T) []byte {
 	raw := rawBytes(data)
 	part, _ := dtypeOf[T]().parts()

@@ -24,7 +24,8 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 		black, white := p.contrast(band)
 		gain := math.MaxUint8 / (white - black)
 		p.eachFinite(band.Rect, func(x, y int, v float64) {
-			grey := math.Abs(v-black) * gain // only outside LL can v be below black, which is then 0
+			// In LL, v is never below black. In the other bands black is 0, so Abs gives v's magnitude.
+			grey := math.Abs(v-black) * gain
 			pic.Pix[y*pic.Stride+x] = uint8(min(grey+0.5, math.MaxUint8))
 		})
 	}

@@ -77,7 +77,9 @@ type shortLifter[T Sample] struct {
 // analyse transforms in place a line of at least two samples, and stores the low band ahead of the high band. parity
 // is that of the line's first coordinate.
 func (l *shortLifter[T]) analyse(line []T, parity int) {
-	before := l.steps + 1 - parity // the left margin, such that the first pair starts with an odd sample
+	// The left margin is the least that covers the steps and makes the first pair start with an odd sample. Both
+	// filters have an even number of steps.
+	before := l.steps + 1 - parity
 	pairs := halfUp(before + len(line) + l.steps)
 	copy(l.padded[before:], line)
 	for _, outside := range margins(before, len(line), pairs) {
@@ -94,12 +96,12 @@ func (l *shortLifter[T]) analyse(line []T, parity int) {
 
 // synthesise undoes analyse.
 func (l *shortLifter[T]) synthesise(line []T, parity int) {
-	before := l.steps + parity // the left margin, such that the first pair starts with an even sample
+	before := l.steps + parity // the left margin: as in analyse, but the first pair starts with an even sample
 	pairs := halfUp(before + len(line) + l.steps)
 	lows := lowCount(len(line), parity)
 	// The margin's samples alternate between the bands, and start with the low band.
 	copy(l.t[halfUp(before):], line[:lows])
-	copy(l.u[before>>1:], line[lows:])
+	copy(l.u[before/2:], line[lows:])
 	bands := [...][]T{lowBand: l.t[:], highBand: l.u[:]}
 	for _, outside := range margins(before, len(line), pairs) {
 		for i := outside.lo; i < outside.hi; i++ {

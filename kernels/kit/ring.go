@@ -14,8 +14,8 @@ type Buffers struct {
 	// FirstTag is the first buffer's tag, and the others count up from it. Rings that are filled together may
 	// share their tags, so that one wait covers them.
 	FirstTag cellmodel.Tag
-	// ListLength is the capacity of each buffer's DMA list, in elements. A Rect needs one element per row. If it is
-	// 0, the buffers have no lists.
+	// ListLength is the capacity of each buffer's DMA list, in elements. A [Rect] needs one element per row. If
+	// ListLength is 0, the buffers have no lists.
 	ListLength int
 	// Packed leaves no gaps between the buffers. Otherwise each buffer starts on a 128-byte line.
 	Packed bool
@@ -98,8 +98,9 @@ func Prefetch(n, ahead int, fetch func(step int)) iter.Seq[int] {
 }
 
 // PrefetchEach is like [Prefetch], for items whose number is not known beforehand. It calls fetch as soon as it
-// receives an item, and yields the item once it has fetched ahead more, or there are no more. Both fetch and the
-// loop's body get the item's step, counted from 0, and a pointer that is valid until the body returns.
+// receives an item. It yields the item of a step after it has fetched that of step+ahead, or when the items run out.
+// Both fetch and the loop's body get the item's step, counted from 0, and a pointer that is valid until the body
+// returns.
 func PrefetchEach[T any](items iter.Seq[T], ahead int, fetch func(step int, item *T)) iter.Seq2[int, *T] {
 	return func(yield func(int, *T) bool) {
 		pending := make([]T, ahead+1) // the items that have been fetched and not yet yielded, as a ring

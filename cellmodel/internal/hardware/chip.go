@@ -50,7 +50,7 @@ type Chip struct {
 	// SPEsInContact is set by the first DMA command that addresses an SPE.
 	SPEsInContact bool
 	// Instructions counts the SPU instructions that threads were charged for, and Executed those that the simulator
-	// really ran. They differ when fast mode reuses a routine's cost.
+	// really ran. They differ when a routine is charged the cost of an earlier call without being run, as in fast mode.
 	Instructions, Executed int64
 	// HostTime is how long Run took on this computer.
 	HostTime time.Duration
@@ -81,7 +81,8 @@ func New(m machine.Machine, options Options) *Chip {
 	c.spes = make([]*SPE, m.SPEs())
 	c.Fabric = fabric.New(&c.Machine)
 	if c.Timeline != nil {
-		c.Timeline.ClockHz = m.ClockGHz * 1e9
+		const hzPerGHz = 1e9
+		c.Timeline.ClockHz = m.ClockGHz * hzPerGHz
 	}
 	return c
 }

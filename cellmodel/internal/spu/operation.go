@@ -31,7 +31,8 @@ func Evaluate(op isa.Op, t, a, b, c Quad) Quad {
 }
 
 // An immediateForm describes an instruction with an immediate: it is equivalent to the operation for meaning, with
-// constant(imm) as operand b. An instruction with no register form, such as il, is its own meaning.
+// constant(imm) as operand b. Where the SPU has no such instruction on registers, meaning is itself an instruction
+// with an immediate, whose operation reads it from b. The operation for il, for example, copies b.
 type immediateForm struct {
 	meaning  isa.Op
 	constant func(imm int32) Quad
@@ -52,6 +53,7 @@ func asByteMask(imm int32) (q Quad) {
 
 // immediateForms is indexed by Op. The element is zero for an instruction that has no such form.
 var immediateForms = [opTableSize]immediateForm{
+	// Loads of a constant.
 	isa.Il:    {isa.Il, inWords},
 	isa.Ila:   {isa.Il, inWords},
 	isa.Ilh:   {isa.Il, inHalves},
@@ -59,11 +61,13 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Fsmbi: {isa.Il, asByteMask},
 	isa.Iohl:  {isa.Or, inWords}, // the decoder makes its target operand a as well
 
+	// Shuffle patterns that insert a scalar into a quadword.
 	isa.Cbd: {isa.Cbx, inWords},
 	isa.Chd: {isa.Chx, inWords},
 	isa.Cwd: {isa.Cwx, inWords},
 	isa.Cdd: {isa.Cdx, inWords},
 
+	// Integer arithmetic.
 	isa.Ahi:   {isa.Ah, inHalves},
 	isa.Ai:    {isa.A, inWords},
 	isa.Sfhi:  {isa.Sfh, inHalves},
@@ -71,6 +75,7 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Mpyi:  {isa.Mpy, inWords},
 	isa.Mpyui: {isa.Mpyu, inWords},
 
+	// Bitwise logic.
 	isa.Andbi: {isa.And, inBytes},
 	isa.Andhi: {isa.And, inHalves},
 	isa.Andi:  {isa.And, inWords},
@@ -81,6 +86,7 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Xorhi: {isa.Xor, inHalves},
 	isa.Xori:  {isa.Xor, inWords},
 
+	// Comparisons.
 	isa.Ceqbi:  {isa.Ceqb, inBytes},
 	isa.Ceqhi:  {isa.Ceqh, inHalves},
 	isa.Ceqi:   {isa.Ceq, inWords},
@@ -91,6 +97,7 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Clgthi: {isa.Clgth, inHalves},
 	isa.Clgti:  {isa.Clgt, inWords},
 
+	// Shifts and rotations.
 	isa.Shlhi:    {isa.Shlh, inHalves},
 	isa.Shli:     {isa.Shl, inWords},
 	isa.Rothi:    {isa.Roth, inHalves},
@@ -106,12 +113,14 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Rotqmbii: {isa.Rotqmbi, inWords},
 	isa.Rotqmbyi: {isa.Rotqmby, inWords},
 
+	// Conversions between integers and floats, and the test for special doubles.
 	isa.Csflt: {isa.Csflt, inWords},
 	isa.Cuflt: {isa.Cuflt, inWords},
 	isa.Cflts: {isa.Cflts, inWords},
 	isa.Cfltu: {isa.Cfltu, inWords},
 	isa.Dftsv: {isa.Dftsv, inWords},
 
+	// The load and the store with an offset, and conditional halts.
 	isa.Lqd:   {isa.Lqx, inWords},
 	isa.Stqd:  {isa.Stqx, inWords},
 	isa.Heqi:  {isa.Heq, inWords},

@@ -40,7 +40,8 @@ func (p *Profile) Settle() {
 func (p *Profile) add(pc, previousPC uint32, cycles *trace.Breakdown) {
 	this, previous := p.At(pc), p.At(previousPC)
 	this.Instructions += p.times
-	if cycles[trace.DualIssue] > 0 { // the two issued together, and the cycle belongs to the first
+	if cycles[trace.DualIssue] > 0 {
+		// The two issued together. Their cycle belongs to the first, which has already counted it as a single issue.
 		previous.Cycles[trace.SingleIssue] -= p.times
 		previous.Cycles[trace.DualIssue] += p.times
 		return

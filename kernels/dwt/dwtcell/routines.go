@@ -11,7 +11,9 @@ import (
 // takes one sample or one quadword, nothing is unrolled, and pointers may alias, so no load is moved ahead of a
 // store.
 //
-// A comment that starts like a call gives the arguments that the routine takes on the SPU.
+// A comment that starts like a call gives the arguments that the routine takes on the SPU. Builder's methods are
+// named for SPU instructions: Lqd and Stqd load and store a quadword, and Shufb picks bytes from two registers. A
+// [kit.Style]'s Load and Store take an offset in words, and its Next advances pointers by a number of values.
 
 // A code is a filter, and the style in which its loops are written. It selects a version of a routine.
 type code struct {
@@ -39,7 +41,10 @@ var liftBetween = asm.Cached(func(c stepCode) *asm.Routine {
 		above, below := b.Arg(), b.Arg()
 		trips := b.Shape()
 		b.Loop(trips, func() {
-			lifted := c.lift(b, c.step, c.Load(b, 0, from), c.Load(b, 0, above), c.Load(b, 0, below))
+			centre := c.Load(b, 0, from)
+			upper := c.Load(b, 0, above)
+			lower := c.Load(b, 0, below)
+			lifted := c.lift(b, c.step, centre, upper, lower)
 			c.Store(b, lifted, 0, to)
 			c.Next(b, 1, to, from, above, below)
 		})
@@ -70,7 +75,10 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 			}
 			for step := range c.steps() {
 				i := c.steps() - step
-				lifted := c.lift(b, step, b.Lqd(0, rows[i]), b.Lqd(0, rows[i-1]), b.Lqd(0, rows[i+1]))
+				centre := b.Lqd(0, rows[i])
+				upper := b.Lqd(0, rows[i-1])
+				lower := b.Lqd(0, rows[i+1])
+				lifted := c.lift(b, step, centre, upper, lower)
 				b.Stqd(lifted, 0, rows[i])
 			}
 			for i, output := range outputs {
@@ -98,7 +106,8 @@ var liftAlong = asm.Cached(func(c stepCode) *asm.Routine {
 		right := b.Add(left, word)
 		loadLeft, loadRight := anyWordLoader(b, c.Style, left), anyWordLoader(b, c.Style, right)
 		b.Loop(trips, func() {
-			lifted := c.lift(b, c.step, c.Load(b, 0, from), loadLeft(), loadRight())
+			centre := c.Load(b, 0, from)
+			lifted := c.lift(b, c.step, centre, loadLeft(), loadRight())
 			c.Store(b, lifted, 0, to)
 			c.Next(b, 1, to, from, left, right)
 		})

@@ -6,12 +6,14 @@ import (
 	"fmt"
 )
 
-// A JP2 file (Annex I) is a list of boxes. A box has a length, a name of four letters and a body. The box jp2c holds
-// the codestream.
+// A JP2 file (ITU-T T.800, Annex I) is a list of boxes. A box has a length, a name of four characters and a body. The
+// box jp2c holds the codestream. The box jp2h, the header, holds further boxes: ihdr for the image's size, colr for its
+// colour space, and possibly cdef for the roles of its components and pclr for a palette.
 
 const (
 	boxLengthBytes = 4
-	boxHeaderBytes = boxLengthBytes + 4 // with the name
+	boxNameBytes   = 4
+	boxHeaderBytes = boxLengthBytes + boxNameBytes
 )
 
 // signature is the box that starts every JP2 file.
@@ -72,8 +74,11 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 		space = sRGB
 	}
 	ihdr := imageHeader{
-		Height: uint32(s.Height), Width: uint32(s.Width),
-		Components: uint16(s.Planes), Depth: uint8(s.Depth - 1), Compression: compression,
+		Height:      uint32(s.Height),
+		Width:       uint32(s.Width),
+		Components:  uint16(s.Planes),
+		Depth:       uint8(s.Depth - 1),
+		Compression: compression,
 	}
 	colr := colourSpecification{Method: enumerated, Space: space}
 	header := []any{box("ihdr", ihdr), box("colr", colr)}

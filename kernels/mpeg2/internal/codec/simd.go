@@ -21,8 +21,9 @@ type pairMean struct {
 
 func meanOfPair(a, b Quad) pairMean { return pairMean{mean: spu.Avg(a, b), rounded: spu.Xor(a, b)} }
 
-// meanAcross returns the mean of the two runs of samples that the patterns here and across select from one row of two
-// strips.
+// meanAcross interpolates horizontally. left and right are the same row of two neighbouring strips, which are columns
+// of macroblocks. The shuffle pattern here takes 16 samples from them, and the pattern across takes the sample that
+// each is averaged with.
 func meanAcross(left, right, here, across Quad) pairMean {
 	return meanOfPair(spu.Shuffle(left, right, here), spu.Shuffle(left, right, across))
 }
@@ -59,8 +60,9 @@ func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 // In a shuffle's pattern, z gives a byte of zero.
 const z = 0x80
 
-// laneShuffles has two shuffle patterns for each lane. The pattern widen takes the lane's bytes of a quad as 16-bit
-// numbers. The pattern replace overwrites those bytes with the low bytes of a second operand's 16-bit numbers.
+// laneShuffles has two shuffle patterns for each lane, the eight bytes of a quad that one row of a block covers. The
+// pattern widen takes the lane's bytes as big-endian 16-bit numbers. The pattern replace overwrites those bytes with
+// the low bytes of a second operand's 16-bit numbers, which have the odd indices from 17 to 31.
 var laneShuffles = [lanes]struct{ widen, replace Quad }{
 	leftLuma: {
 		widen:   Quad{z, 0, z, 1, z, 2, z, 3, z, 4, z, 5, z, 6, z, 7},

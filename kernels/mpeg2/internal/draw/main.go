@@ -23,8 +23,8 @@ const (
 var format = mpeg2.Format{
 	Width:       width,
 	Height:      height,
-	Rate:        mpeg2.Ratio{Numerator: 30000, Denominator: 1001},
-	Aspect:      mpeg2.Ratio{Numerator: 10, Denominator: 11},
+	Rate:        mpeg2.Ratio{Numerator: 30000, Denominator: 1001}, // NTSC's frames per second
+	Aspect:      mpeg2.Ratio{Numerator: 10, Denominator: 11},      // the shape of a pixel, for a 4:3 picture
 	Interlacing: mpeg2.Progressive,
 }
 
@@ -49,8 +49,11 @@ func draw(t int) *image.YCbCr {
 	frame := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
 	for y := range height {
 		for x := range width {
-			speckle := hash(x, y+t*height) - 0.5
-			c := scene(float64(x), float64(y), float64(t)).lit(1 + grain*speckle)
+			clipRow := t*height + y           // counts on through the frames, so that each has its own grain
+			speckle := hash(x, clipRow) - 0.5 // from -0.5 to 0.5
+			brightness := 1 + grain*speckle
+			clean := scene(float64(x), float64(y), float64(t))
+			c := clean.lit(brightness)
 			luma, cb, cr := color.RGBToYCbCr(level(c.r), level(c.g), level(c.b))
 			frame.Y[frame.YOffset(x, y)] = luma
 			// Four pixels share their chroma, and the last of them decides it.
