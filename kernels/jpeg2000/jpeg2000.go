@@ -64,6 +64,12 @@ func (m *Image) checkSamples() error {
 // PSNR returns the peak signal-to-noise ratio between two images of one size and depth, in decibels. It is
 // infinite if they are equal.
 func PSNR(a, b *Image) float64 {
+	peak := float64(a.brightest())
+	return 20 * math.Log10(peak/RMSError(a, b))
+}
+
+// RMSError returns the root mean square of the differences between the samples of two images of one size.
+func RMSError(a, b *Image) float64 {
 	var squares float64
 	for plane, samples := range a.Planes {
 		for i, v := range samples {
@@ -71,10 +77,8 @@ func PSNR(a, b *Image) float64 {
 			squares += difference * difference
 		}
 	}
-	peak := float64(a.brightest())
 	samples := float64(len(a.Planes) * a.Width * a.Height)
-	powerRatio := peak * peak * samples / squares
-	return 10 * math.Log10(powerRatio)
+	return math.Sqrt(squares / samples)
 }
 
 // Options say how to encode.

@@ -2,7 +2,6 @@ package jpeg2000cell
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
@@ -39,7 +38,7 @@ func (p *problem) verifyFile() (err error) {
 
 // verifyQuality fails a lossy file that has left out too much, which [jpeg2000.Check] cannot tell. The file must be
 // about as good as the host encoder's at half the rate. At the same rate, one byte of difference could decide whether
-// an important pass fits.
+// an important coding pass fits.
 func (p *problem) verifyQuality() error {
 	options := p.options()
 	options.Rate /= 2
@@ -55,17 +54,10 @@ func (p *problem) verifyQuality() error {
 	// for that is a choice: a narrower one would catch smaller faults, and might fail a sound file.
 	const margin = 1.5
 	rounding := 1 + p.RoundingError() // the 1 is for a sample that rounds to the other integer
-	limit := margin*p.rmsError(yardstick) + rounding
-	got := p.rmsError(p.decoded)
+	limit := margin*jpeg2000.RMSError(p.original, yardstick) + rounding
+	got := jpeg2000.RMSError(p.original, p.decoded)
 	if got > limit {
 		return fmt.Errorf("the file's root mean square error is %.3g, and at this rate should be under %.3g", got, limit)
 	}
 	return nil
-}
-
-// rmsError returns the root mean square of the differences between the samples of m and of the original.
-func (p *problem) rmsError(m *jpeg2000.Image) float64 {
-	const decibelsPerDecade = 20 // the PSNR is 20 log10(peak / error)
-	peak := math.Ldexp(1, p.Depth) - 1
-	return peak / math.Pow(10, jpeg2000.PSNR(p.original, m)/decibelsPerDecade)
 }
