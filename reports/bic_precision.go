@@ -44,13 +44,15 @@ func findBICPrecision(s *section) bicPrecision {
 // projectTwice trains a model on generated faces, and computes the distances between some of the faces twice. inOrder
 // comes from plain loops on the host, and tiled from the experiment e on the modelled SPEs.
 func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic.Distances, err error) {
-	// These sizes, and the studio's, are a choice: far smaller than the thesis's, since every product is executed.
+	// These sizes are a choice: far smaller than the thesis's, since every product is executed.
 	const (
+		people        = 8
+		shots         = 4 // portraits of each person
 		trainingPairs = 20
 		probes        = 12 // how many faces are compared with each other
 		seed          = 1
 	)
-	studio := bic.Studio{People: 8, Shots: 4, Seed: seed}
+	studio := bic.Studio{People: people, Shots: shots, Seed: seed}
 	plain := bic.Engine{Multiplier: bic.Host{Plain: true}, Thesis: true}
 
 	faces, err := studio.Faces(ctx)
@@ -69,7 +71,7 @@ func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic
 	if err != nil {
 		return inOrder, tiled, err
 	}
-	// Only the distances are wanted, not the modelled time.
+	// Only the distances are wanted, so the modelled time is dropped, and there is no callback for progress.
 	_, err = biccell.Run(ctx, e, nil, func(cell bic.Engine) (err error) {
 		tiled, err = cell.Project(ctx, model, faces[:probes])
 		return err

@@ -55,9 +55,12 @@ type causeShare struct {
 func largestStall(r *kernels.Result) causeShare {
 	var largest causeShare
 	for cause := range trace.NumCauses {
-		issuing := cause == trace.SingleIssue || cause == trace.DualIssue
-		if !issuing && share(r, cause) >= largest.Share {
-			largest = causeShare{Cause: cause, Share: share(r, cause)}
+		if cause == trace.SingleIssue || cause == trace.DualIssue {
+			continue
+		}
+		stall := causeShare{Cause: cause, Share: share(r, cause)}
+		if stall.Share >= largest.Share {
+			largest = stall
 		}
 	}
 	return largest

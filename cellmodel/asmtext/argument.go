@@ -5,7 +5,7 @@ import "strings"
 // matchArguments returns the value of each parameter of m, by name, from a squeezed list of arguments. An argument is
 // matched by its position, or written as name=value.
 func (a *assembler) matchArguments(m *macro, list string) map[string]string {
-	a.charge(0, nodeBytes*len(m.parameters))
+	a.charge(0, nodeBytes*len(m.parameters)) // the arguments add no statements, but they take memory
 	values := make(map[string]string, len(m.parameters))
 	for _, p := range m.parameters {
 		values[p.name] = ""

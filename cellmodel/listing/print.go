@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Stalls says what an instruction waited for, such as "5 for $7".
+// Stalls says how many cycles an instruction waited, and why. For example, "5 for $7" is five cycles for register 7.
 func (i *Issue) Stalls() string {
 	var causes []string
 	if i.DPStall > 0 {
@@ -28,7 +28,8 @@ type column struct {
 	alignRight bool
 }
 
-// columns lists the columns in order. The last three repeat the three before them, for a steady trip of a loop.
+// columns lists the columns in order. The last three repeat the three before them, for a trip (an iteration) of a loop
+// that has reached its steady state.
 var columns = [...]column{
 	{heading: "address"}, {heading: "source"}, {heading: "pipe"},
 	{heading: "cycle", alignRight: true}, {heading: "pair"}, {heading: "stall"},
@@ -96,8 +97,8 @@ func (r *Routine) writeLines(out *bufio.Writer) {
 
 	// A column that is empty throughout keeps a width of zero, and is left out.
 	var widths [len(columns)]int
-	for _, row := range rows {
-		for c, cell := range row.cells {
+	for i := range rows {
+		for c, cell := range rows[i].cells {
 			if cell != "" {
 				widths[c] = max(widths[c], len(cell), len(columns[c].heading))
 			}
@@ -109,8 +110,8 @@ func (r *Routine) writeLines(out *bufio.Writer) {
 		headings.cells[c] = columns[c].heading
 	}
 	headings.write(out, widths[:])
-	for _, row := range rows {
-		row.write(out, widths[:])
+	for i := range rows {
+		rows[i].write(out, widths[:])
 	}
 }
 

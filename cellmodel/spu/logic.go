@@ -93,7 +93,7 @@ func Gather[V Bytes | Halves | Words | Float4](a V) Uint4 {
 	return Cast[Uint4](SiGb(q(a)))
 }
 
-// Maskb expands each of the low 16 bits of bits to a byte of all ones or zero. It is the inverse of Gather.
+// Maskb expands each of the low 16 bits of bits to a byte of all ones or zero. Gather recovers those bits.
 func Maskb(bits int) Uchar16 { return SiFsmb(preferred(int32(bits))) }
 
 // Maskh is like Maskb, but expands 8 bits to halfwords.

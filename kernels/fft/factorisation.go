@@ -24,7 +24,7 @@ const (
 
 	packedFactor   = 1.25 // a leaf with real and imaginary parts in one vector has longer chains of dependencies
 	spillFactor    = 1.08 // a radix above 8 spills registers
-	conflictFactor = 1.35 // if such a radix's legs share a cache set, they also evict each other
+	conflictFactor = 1.35 // if such a radix's legs fill a cache set, they also evict each other
 )
 
 // factorisations returns the ways that the given routines can transform n points, cheapest first. It lists each set

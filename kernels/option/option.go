@@ -22,12 +22,12 @@ type Option struct {
 
 // valid reports whether the option's numbers are all finite, and all but Rate are at least zero.
 func (o Option) valid() bool {
-	for _, v := range []float64{o.Spot, o.Strike, math.Abs(o.Rate), o.Volatility, o.Years} {
+	for _, v := range []float64{o.Spot, o.Strike, o.Volatility, o.Years} {
 		if v < 0 || !finite.Is(v) {
 			return false
 		}
 	}
-	return true
+	return finite.Is(o.Rate)
 }
 
 // TotalVolatility returns σ√T, the standard deviation of the logarithm of the asset's price at expiry.
@@ -40,6 +40,7 @@ func (o Option) Terms() (asset, cash float64) {
 		return math.NaN(), math.NaN()
 	}
 	w := o.TotalVolatility()
+	// The mean of exp(w·z) is exp(w²/2). Dividing by that makes the mean of the discounted asset equal to the spot.
 	asset = o.Spot * math.Exp(-w*w/2)
 	cash = -o.Strike * math.Exp(-o.Rate*o.Years)
 	if o.Put {

@@ -12,7 +12,8 @@ import (
 // The thresholds in this file are choices. Each trades the host's time against fast mode's error, which `make verify`
 // holds to 1%.
 
-// A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
+// A Loop is a loop whose rounds are promised to be alike, so that some can be left out. The package's
+// documentation defines round, streak, lap, pace and drift, and says when rounds are left out.
 type Loop struct {
 	thread  *Thread
 	isTimed bool     // there is a latest round, and it began outside any pause

@@ -10,8 +10,8 @@ import (
 
 // A Design describes a transform that is one stage of another kernel. Its buffering is the [Kernel]'s default.
 type Design struct {
-	Variant string      // one of the Kernel's; a stage has no fixed point, so "fixed" is the same as "simd"
-	Lossy   bool        // 9/7 on float32, and not 5/3 on int32
+	Variant string      // one of the Kernel's; a stage never uses fixed-point numbers, so "fixed" means "simd"
+	Lossy   bool        // selects the 9/7 wavelet on float32, instead of the 5/3 on int32
 	Inverse bool        // from coefficients to samples
 	Size    image.Point // of a plane, whose origin is (0, 0)
 	Planes  int
@@ -29,7 +29,8 @@ type Stage struct {
 // NewStage allocates a transform's planes in main memory. It fails if the transform's buffers do not fit the chip's
 // local store.
 func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
-	// A problem with no data supplies the variant and the default keys. Its type of sample does not matter.
+	// A transform is made from a problem, so make one that has the variant, the default value of every other key, and
+	// no data. Without data, the problem's type parameter does not matter.
 	e, err := Kernel.Parse(Kernel.Name + "/variant=" + d.Variant)
 	if err != nil {
 		return nil, err
@@ -53,11 +54,11 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 	return &Stage{transform: t, size: d.Size, samples: samples, bands: bands}, nil
 }
 
-// Samples returns the memory that holds a plane's samples. Each row starts on a line, and no other data share the
-// row's last line.
+// Samples returns the memory that holds a plane's samples. Each row starts on a 128-byte cache line, and no other data
+// share the row's last cache line.
 func (s *Stage) Samples(plane int) kit.Rect { return s.samples.rect(plane, s.size) }
 
-// Bands is like Samples, for the coefficients in Mallat layout.
+// Bands is like Samples, for the coefficients in the Mallat layout that package dwt describes.
 func (s *Stage) Bands(plane int) kit.Rect { return s.bands.rect(plane, s.size) }
 
 // Run does all the levels and returns their time. It may overwrite its input.

@@ -80,7 +80,7 @@ func (f *Func) NewValue(v Value) *Value {
 // NumValues returns a number greater than every Value.ID in f, for sizing a slice that is indexed by ID.
 func (f *Func) NumValues() int { return f.nextValueID }
 
-// NewPhi adds to b a phi that has no arguments yet.
+// NewPhi adds to b a phi that has no arguments yet. wide has the meaning of [Value.Wide].
 func (f *Func) NewPhi(b *Block, wide bool) *Value {
 	phi := f.NewValue(Value{Op: Phi, Wide: wide, Range: AnyWord, Pos: b.Pos})
 	phi.Block = b

@@ -20,13 +20,18 @@ import (
 // A backend prints routines in one language. Each method returns the routine's
 // name and its cost, in instructions for one trip of its loop.
 type backend interface {
+	// whole prints a complete transform of one small size.
 	whole(shape wholeShape, dir direction) (name string, cost int)
+	// leaf prints a first pass.
 	leaf(shape leafShape, dir direction) (name string, cost int)
+	// merge prints a pass between the first and the last, which serves both directions.
 	merge(lanes, radix int) (name string, cost int)
+	// last prints a final merge, which also interleaves the real and imaginary parts.
 	last(lanes, radix int, dir direction) (name string, cost int)
 }
 
-// describe has b print the routines, and returns the Go literal that lists them, which has package fft's type routines.
+// describe prints the whole routines and the family's passes with b. It returns the source of a literal that lists
+// them, of type fft.routines.
 func describe(b backend, wholes []wholeShape, f family) string {
 	var s strings.Builder
 	s.WriteString("routines{\nwholes: map[int][2]wholeFunc{\n")

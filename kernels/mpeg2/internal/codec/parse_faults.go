@@ -20,7 +20,7 @@ const (
 //
 //go:noinline
 func (p *Parser) fail(f Fault) {
-	const longestCode = escapedBits
+	const longestCode = escapedBits // an escape code, with the run and the level that follow it
 	if p.fault != None {
 		return
 	}
@@ -31,7 +31,7 @@ func (p *Parser) fail(f Fault) {
 	}
 }
 
-// check records a fault unless a condition holds.
+// check records a fault unless a condition holds. It tells the compiler that a fault is unlikely.
 func (p *Parser) check(holds bool, f Fault) {
 	if spu.Expect(!holds, false) {
 		p.fail(f)

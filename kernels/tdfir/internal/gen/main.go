@@ -57,16 +57,16 @@ func blocks(w avogen.Width) {
 	if w == avogen.AVX512 {
 		vecs = 12
 	}
-	size := vecs * w.Lanes(elem) // outputs in a block
+	blockOutputs := vecs * w.Lanes(elem)
 	y := avogen.Arg("y")
 	n := avogen.Arg("n")
-	avogen.CountDown("block", avogen.Arg("outputs"), size, func() {
+	avogen.CountDown("block", avogen.Arg("outputs"), blockOutputs, func() {
 		// Find the taps that overlap a sample:
 		//
 		//	firstTap = max(n+1-samples, 0)
-		//	count = min(n+size, taps) - firstTap
+		//	count = min(n+blockOutputs, taps) - firstTap
 		firstTap := avogen.Plus(n, 1)
-		count := avogen.Plus(n, size)
+		count := avogen.Plus(n, blockOutputs)
 		build.SUBQ(avogen.Arg("samples"), firstTap)
 		avogen.AtLeastZero(firstTap)
 		avogen.AtMost(count, avogen.Arg("taps"))
@@ -88,7 +88,7 @@ func blocks(w avogen.Width) {
 		b.addTaps(count)
 		b.store(y)
 		build.ADDQ(operand.U32(vecs*int(w)), y)
-		build.ADDQ(operand.U32(size), n)
+		build.ADDQ(operand.U32(blockOutputs), n)
 	})
 	avogen.Return()
 }
@@ -117,22 +117,22 @@ func (b *block) addTaps(left reg.GPVirtual) {
 // step emits the terms of the current tap and, if taps is 2, of the tap a vector's length later. It then advances by
 // one tap.
 func (b *block) step(taps int) {
-	size := int(b.w)
-	re := b.w.Vecs(taps)
-	im := b.w.Vecs(taps)
+	vectorSize := int(b.w) // in bytes
+	tapRe := b.w.Vecs(taps)
+	tapIm := b.w.Vecs(taps)
 	x := b.w.Vec()
 	for t := range taps {
-		build.VBROADCASTSS(avogen.At(b.h, t*size), re[t])
-		build.VBROADCASTSS(avogen.At(b.h, t*size+partSize), im[t])
+		build.VBROADCASTSS(avogen.At(b.h, t*vectorSize), tapRe[t])
+		build.VBROADCASTSS(avogen.At(b.h, t*vectorSize+partSize), tapIm[t])
 	}
 	// Vector v of the samples goes to vector v+t of the outputs, under tap t.
 	for v := 1 - taps; v < len(b.re); v++ {
-		build.VMOVUPS(avogen.At(b.x, v*size), x)
+		build.VMOVUPS(avogen.At(b.x, v*vectorSize), x)
 		for t := range taps {
 			i := v + t
 			if i >= 0 && i < len(b.re) {
-				build.VFMADD231PS(x, re[t], b.re[i])
-				build.VFMADD231PS(x, im[t], b.im[i])
+				build.VFMADD231PS(x, tapRe[t], b.re[i])
+				build.VFMADD231PS(x, tapIm[t], b.im[i])
 			}
 		}
 	}

@@ -8,9 +8,12 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// pairings are the pairs in which a line's coefficients are held: the even coefficients, and then the odd. A pass of
-// the inverse DCT transforms eight lines, one in each 32-bit word of its vectors. A word holds a pair because VPMADDWD
-// multiplies two pairs of halfwords and adds the products.
+// The inverse DCT of an 8 x 8 block takes two passes: one along its rows, and then one along its columns. A line is a
+// row in the first pass, and a column in the second. A pass turns each line's eight coefficients into eight elements.
+// It works on all eight lines at once, with one in each 32-bit word of its vectors.
+
+// pairings are the pairs in which a line's coefficients are held: the even coefficients, and then the odd. A word holds
+// a pair because VPMADDWD multiplies two pairs of halfwords and adds the products.
 var pairings = [4][2]int{{0, 4}, {2, 6}, {1, 3}, {5, 7}}
 
 // paired is the input of a pass, with a vector for each of the pairings.
@@ -82,8 +85,8 @@ func pairingOrder() (pattern [ymmBytes]uint8) {
 	return pattern
 }
 
-// loadPaired loads a block for the first pass. Its lines go in the order of the pairings, so that the results are
-// paired for the second pass.
+// loadPaired loads a block, which is stored column by column, for the first pass. It puts the lines in the order of the
+// pairings, so that the results are paired for the second pass.
 func loadPaired(block reg.Register, order operand.Mem) (in paired) {
 	column := func(u int) reg.VecVirtual {
 		twice := ymm(loadTwice, avogen.At(block, u*xmmBytes))
@@ -104,6 +107,7 @@ func (t transformer) pass(in paired, scaling operand.Mem) (out packed) {
 		shifted := ymm(build.VPSRAVD, shift, sum)
 		return ymm(and, t.lowHalfwords, shifted) // the mask keeps packing from saturating
 	}
+	// The cosines are symmetric: element 7-i has the same terms as element i, with the odd coefficients' terms negated.
 	var elements [8]reg.VecVirtual
 	for i := range len(elements) / 2 {
 		product := func(pair int) reg.VecVirtual {
