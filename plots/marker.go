@@ -48,8 +48,8 @@ func (p polygon) points() []vg.Point {
 	return points
 }
 
-// shapes are the markers' outlines, which distinguish series without relying on colour. Their sizes are chosen so that
-// they look equally large.
+// shapes holds the corners of each marker's shape. Shapes distinguish series without relying on colour, and their sizes
+// are chosen so that they look equally large.
 var shapes = [][]vg.Point{
 	nil, // a circle
 	polygon{corners: 4, outer: 1.25, turn: 0.125}.points(),            // a square
@@ -96,7 +96,7 @@ func (m marker) draw(c draw.Canvas, at vg.Point) {
 	c.Stroke(path)
 }
 
-// path returns the marker's closed outline around centre.
+// path returns the marker's shape around centre, as a closed path.
 func (m marker) path(centre vg.Point) (path vg.Path) {
 	if m.corners == nil {
 		centre = snap(centre) // an SVG canvas rounds the arc's start and centre, which must stay one radius apart

@@ -122,7 +122,8 @@ func (f *cellssFindings) findPlateau(s *section) {
 
 	costs := eight.Experiment.Machine.CellSs
 	halved := fmt.Sprintf("cellss.add_us=%g/cellss.remove_us=%g", costs.AddUs/2, costs.RemoveUs/2)
-	f.QuickMaster = s.Metric(s.Run("%s/%s", f.On8.Experiment, halved), "gflops")
+	quick := s.Run("%s/%s", f.On8.Experiment, halved)
+	f.QuickMaster = s.Metric(quick, "gflops")
 }
 
 // cellssRoutines tabulates the speed of each variant's block product, and of the routine in IBM's SDK.
@@ -143,7 +144,7 @@ func cellssRoutines(s *section) table.Table {
 
 // findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.
 func (f *cellssFindings) findFeatures(s *section) {
-	// The paper's two programs run on 2 SPEs, because on more the master could limit the rate and hide a gain.
+	// matmul and sparselu run on 2 SPEs, because on more the master could limit the rate and hide a gain.
 	const matmul = "case=matmul/variant=tuned/spes=2"
 	features := []string{
 		"renaming",        // an output that earlier tasks still need goes to new memory
@@ -153,7 +154,9 @@ func (f *cellssFindings) findFeatures(s *section) {
 	}
 	programs := []string{matmul, "case=sparselu/variant=tuned/spes=2", "case=scratch/variant=simd/spes=8"}
 	gain := func(program, feature string) float64 {
-		return s.Run("cellss/%s", program).Rate() / s.Run("cellss/%s/%s=off", program, feature).Rate()
+		with := s.Run("cellss/%s", program)
+		without := s.Run("cellss/%s/%s=off", program, feature)
+		return with.Rate() / without.Rate()
 	}
 	f.Features.Header = slices.Concat([]string{"Program", "GFLOP/s", "Outputs renamed"}, features)
 	for _, program := range programs {

@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// checkReplaceable returns an error if dir cannot be written, or if one of the named files in dir is the user's.
+// checkReplaceable returns an error if dir cannot be written, or if the user wrote or changed a named file in it.
 func checkReplaceable(dir string, names ...string) error {
 	for _, folder := range []string{dir, filepath.Join(dir, figureDir)} {
 		if err := files.CheckFolder(folder); err != nil {
@@ -69,7 +69,8 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	return out.save(dir)
 }
 
-// save writes the files in a staging folder, and then moves them into dir. It returns what [Report.Save] returns.
+// save writes the files in a staging folder, and then moves them into dir. [files.Write] would not do, because it
+// replaces each file before the next is written. The results are those of [Report.Save].
 func (out rendering) save(dir string) (setAside string, err error) {
 	if err := os.MkdirAll(filepath.Join(dir, figureDir), 0o777); err != nil {
 		return "", err
@@ -90,7 +91,8 @@ func (out rendering) save(dir string) (setAside string, err error) {
 	if err != nil {
 		return setAside, err
 	}
-	// figureDir sorts after RESULTS.md and index.html, so going backwards puts each plot in place before they show it.
+	// The names are sorted, and the plots' come last. Going backwards puts the plots in place before the pages that
+	// show them.
 	for _, name := range slices.Backward(out.names()) {
 		if err := os.Rename(staged(name), filepath.Join(dir, name)); err != nil {
 			return setAside, err
@@ -104,8 +106,8 @@ func (out rendering) save(dir string) (setAside string, err error) {
 	return setAside, nil
 }
 
-// moveUnchecked moves each named file whose state is unchecked into a new folder within dir, and returns the folder's
-// path. If there are no such files, it creates no folder and returns "".
+// moveUnchecked moves those of the named files that a report wrote without a checksum into a new folder within dir, and
+// returns the folder's path. If there are no such files, it creates no folder and returns "".
 func moveUnchecked(dir string, names []string) (folder string, err error) {
 	var toMove []string
 	for _, name := range names {

@@ -51,7 +51,7 @@ type unrollFindings struct {
 // An unrollEffect holds one product's speed-ups over the loop that is not unrolled.
 type unrollEffect struct {
 	Name     string
-	Thesis   float64 // the speed-up with the BIC thesis's final unroll factor, which `unrolled` has
+	Thesis   float64 // the speed-up of the variant unrolled, which has the BIC thesis's final unroll factor
 	Best     float64 // the greatest speed-up with any factor
 	BestWith int     // the unroll factor that gives Best
 }

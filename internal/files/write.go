@@ -16,7 +16,7 @@ import (
 // system calls.
 const bufferBytes = 64 << 10
 
-// tempPrefix begins the name of each temporary file or folder.
+// tempPrefix begins the names of this package's temporary files and folders.
 const tempPrefix = ".cellbench-"
 
 // Write replaces path with what fill writes. If fill or the disk fails, path
@@ -87,13 +87,14 @@ func isDescriptor(path string) bool {
 
 // replace calls fill on a temporary file in path's folder, and then renames that file to path. old describes the
 // existing file, and is nil if there is none.
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
+func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	target := path
 	if old != nil {
-		target, err = filepath.EvalSymlinks(path)
+		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
 			return PathError("write", path, err)
 		}
+		target = resolved
 	}
 	// filepath.Dir and Join would clean the path, and so change the meaning of ".." after a symbolic link.
 	dir, _ := filepath.Split(target)
@@ -102,7 +103,7 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	if err := WriteTemp(temp, path, old, fill); err != nil {
 		return err
 	}
-	err = os.Rename(temp, target)
+	err := os.Rename(temp, target)
 	return PathError("write", path, err)
 }
 

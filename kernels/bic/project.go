@@ -29,7 +29,8 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
 				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
 		}
-		if !doubles.Finite(s.Values) { // pairCall detects a NaN or an infinity in the mean or the basis
+		// The mean and the basis need no such check: a NaN or an infinity there reaches the scores, which are checked.
+		if !doubles.Finite(s.Values) {
 			return Distances{}, errModelNotFinite
 		}
 		p.scorers[i] = newScorer(s)
@@ -113,8 +114,9 @@ func (p *projector) pairCall(pair *indexPair, use func(pairScores) error) Call {
 		operands: func() []Product {
 			products := make([]Product, len(p.scorers))
 			for k, s := range p.scorers {
-				doubles.Difference(s.d.Data, p.faces[pair.i].Pixels, p.faces[pair.j].Pixels)
-				doubles.AddScaled(s.d.Data, s.Mean, -1)
+				difference := s.d.Data
+				doubles.Difference(difference, p.faces[pair.i].Pixels, p.faces[pair.j].Pixels)
+				doubles.AddScaled(difference, s.Mean, -1) // centre it
 				products[k] = Product{C: s.y, A: s.Basis, B: s.d, Transposed: true}
 			}
 			return products

@@ -1,6 +1,7 @@
 package gemm
 
 // serial computes the product on the calling thread, by the method that suits its shape. No dimension may be zero.
+// C is m×n, and a sum has k terms. The limits are in sizes.go.
 func (p *product) serial() {
 	p.rowsToColumns()
 	m := p.c.Rows
@@ -8,6 +9,8 @@ func (p *product) serial() {
 	k := p.b.Rows
 	tile := tiles[p.level]
 	smallB := n*k <= smallElemsB
+	// A packed A has its columns tile.rows apart. Twice that is a choice of what counts as close enough.
+	nearlyPacked := m < tile.rows && p.a.Stride <= 2*tile.rows
 	switch {
 	case p.trans && suitsInner(m, n, k):
 		p.innerProducts()
@@ -17,15 +20,17 @@ func (p *product) serial() {
 		p.packed()
 	case m*k <= smallElems && smallB:
 		p.unpacked(m, k)
-	case m < tile.rows && p.a.Stride <= 2*tile.rows: // A already has nearly the packed layout
-		p.unpacked(m, smallElems/m)
+	case nearlyPacked:
+		depth := smallElems / m // so that each block of A is small
+		p.unpacked(m, depth)
 	case n <= tile.cols: // each element of A is used by one strip, so packing cannot pay
-		tilesDown := thinElems / n / tile.rows
+		mostRows := thinElems / n
+		rows := mostRows - mostRows%tile.rows // whole tiles
 		depth := thinDepth
 		if n == 1 {
 			depth = thinDepth / 2
 		}
-		p.unpacked(tilesDown*tile.rows, depth)
+		p.unpacked(rows, depth)
 	default:
 		p.packed()
 	}

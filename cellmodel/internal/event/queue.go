@@ -18,10 +18,9 @@ const Never = math.MaxInt64
 // front or the back of that list.
 type Queue struct {
 	Now int64 // the current cycle
-	// sentinel closes the sorted list of set timers into a ring. Its later is the first timer, its earlier is the last,
-	// and it is never due.
+	// sentinel closes the sorted list of set timers into a ring, between the last timer and the first. It is never due.
 	sentinel Timer
-	arbiter  arbiter
+	arbiter  arbiter // finds the unit that is due first, from a bid for each: its cycle and rank in one integer
 }
 
 // NewQueue returns an empty queue at cycle 0.
@@ -42,9 +41,9 @@ func (q *Queue) AddUnit(rank int, u Unit) {
 // due sooner is left as it is.
 func (q *Queue) Schedule(rank int, at int64) {
 	a := &q.arbiter
-	sooner := bidOf(at, uint(rank))
-	if sooner < a.own(uint(rank)) {
-		a.place(sooner)
+	proposed := bidOf(at, uint(rank))
+	if proposed < a.own(uint(rank)) {
+		a.place(proposed)
 	}
 }
 
@@ -103,7 +102,7 @@ func (t *Timer) unlink() {
 
 // Advance moves the clock forward to cycle at and returns true, if no timer or unit is due at or before that cycle.
 // Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next to
-// fire. From cycle horizon on, where bids cannot tell which unit is due, it always returns false.
+// fire. It always returns false if at is horizon or later, since the arbiter does not tell such cycles apart.
 func (q *Queue) Advance(at int64) bool {
 	next := min(q.firstTimer().at, q.arbiter.winner().at())
 	if next <= at {

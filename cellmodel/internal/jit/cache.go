@@ -50,7 +50,8 @@ const (
 	heatToTranslate = 24   // to translate one instruction
 )
 
-// warm counts one run of a block by the interpreter, and reports whether the block is now worth translating.
+// warm counts one run by the interpreter of a block that has the given number of steps, or instructions. It reports
+// whether the block is now worth translating.
 func (t *translation) warm(steps int) bool {
 	t.heat += heatPerRun + steps
 	return t.heat >= heatToInstall+heatToTranslate*steps

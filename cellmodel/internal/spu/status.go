@@ -21,7 +21,7 @@ const (
 	dividedByZero = 1 << 8 // shifted left by the lane; unlike the others, all four are in divisionFlagsWord
 )
 
-// These are indices of words in the register.
+// These are indices of words in the register. The remaining word, Preferred, holds the rounding modes.
 const (
 	divisionFlagsWord = 0
 	doubleFlagsWord   = 1 // holds the double-precision flags of lane 0; the next word holds those of lane 1
@@ -67,7 +67,8 @@ func containsFscrrd(code []byte) bool {
 	fscrrd, _ := isa.Inst{Op: isa.Fscrrd, RT: targetBits}.Encode() // the operand is in range
 	wholeWords := code[:len(code)-len(code)%isa.InstSize]
 	for word := range slices.Chunk(wholeWords, isa.InstSize) {
-		if binary.BigEndian.Uint32(word)|targetBits == fscrrd {
+		withAnyTarget := binary.BigEndian.Uint32(word) | targetBits
+		if withAnyTarget == fscrrd {
 			return true
 		}
 	}
@@ -86,8 +87,8 @@ func (c *Core) keepFlags() {
 }
 
 // readStatus implements fscrrd. It returns FlagsUnknown if earlier instructions may have failed to raise their flags.
-func (c *Core) readStatus(t *Quad) Reason {
-	*t = c.status
+func (c *Core) readStatus(target *Quad) Reason {
+	*target = c.status
 	c.keepFlags()
 	if c.missedFlags {
 		return FlagsUnknown
@@ -96,9 +97,9 @@ func (c *Core) readStatus(t *Quad) Reason {
 }
 
 // writeStatus implements fscrwr.
-func (c *Core) writeStatus(a *Quad) {
+func (c *Core) writeStatus(source *Quad) {
 	for i := range c.status {
-		c.status[i] = a[i] & statusBits[i]
+		c.status[i] = source[i] & statusBits[i]
 	}
 	if c.keepsFlags { // otherwise the blocks that are already decoded go on missing flags
 		c.missedFlags = false

@@ -2,8 +2,8 @@ package stream
 
 import "math/bits"
 
-// A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each
-// block adds, and then those bytes. One layer is written, and any number can be read.
+// A packet is one layer of one precinct (sections B.9 and B.10 of the standard): a header that says how many passes and
+// bytes each block adds, and then those bytes. This package writes one layer, and reads any number.
 
 // firstLengthBits is a block's initial lengthBits, which packet headers may then raise.
 const firstLengthBits = 3
@@ -98,7 +98,9 @@ func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 		if b.Passes == 0 {
 			continue
 		}
-		g.skipped.write(w, i, s.mostBitPlanes(b.Band)) // a block with passes skips fewer, so its value is coded in full
+		// A tag tree codes a value in full if it is below the limit, and a block with passes never skips every plane.
+		limit := s.mostBitPlanes(b.Band)
+		g.skipped.write(w, i, limit)
 		writePasses(w, b.Passes)
 		writeLength(w, len(b.Code), b.Passes)
 	}

@@ -1,6 +1,8 @@
 package codec
 
-// This file has the entry points that package mpeg2cell calls on an SPE. Each SPE has its own copy of these variables.
+// This file has the entry points that package mpeg2cell calls on an SPE.
+
+// Each SPE has its own copy of these variables.
 var (
 	parser Parser
 	// batches are used in turn, so that one can be parsed while DMA fetches the other's pieces.
@@ -10,8 +12,8 @@ var (
 // Slots is the number of batches that an SPE has.
 const Slots = 2
 
-// Initialise is empty. An SPE's first call of any routine makes the package's tables. The caller calls this one
-// first, so that later calls take the same time on any SPE.
+// Initialise does nothing itself. The first routine that an SPE calls also builds the package's tables, so calling this
+// one first keeps that cost out of the others.
 func Initialise() {}
 
 // StartRow is [Parser.Start], with the fields of its [Row] as arguments.
@@ -40,11 +42,23 @@ func ReconstructUnrolled(slot int, fetched *Fetched, tiles *Tiles) {
 	reconstruct[unrolled](&batches[slot], fetched, tiles)
 }
 
-// pack combines the fields of a Progress, since a routine can return only one word. From the top, Pieces has two
-// bytes, and Macroblocks and Fault have one each.
-func pack(p Progress) uint32 { return uint32((p.Pieces << 16) | (p.Macroblocks << 8) | int(p.Fault)) }
+// A routine can return only one word, so Parse packs the fields of its Progress. From the top, Pieces has two bytes,
+// and Macroblocks and Fault have one each.
+const (
+	piecesShift      = 16
+	macroblocksShift = 8
+	byteMask         = 0xff
+)
+
+func pack(p Progress) uint32 {
+	return uint32((p.Pieces << piecesShift) | (p.Macroblocks << macroblocksShift) | int(p.Fault))
+}
 
 // Unpack decodes the result of [Parse].
 func Unpack(word uint32) Progress {
-	return Progress{Pieces: int(word >> 16), Macroblocks: int((word >> 8) & 0xff), Fault: Fault(word & 0xff)}
+	return Progress{
+		Pieces:      int(word >> piecesShift),
+		Macroblocks: int((word >> macroblocksShift) & byteMask),
+		Fault:       Fault(word & byteMask),
+	}
 }
