@@ -33,8 +33,8 @@ func (t Tag) split() (group int, order mfc.Op) {
 	return int(t &^ (Tag(order) << orderShift)), order
 }
 
-// Get starts one DMA command that copies size bytes from an effective address to the local store. It blocks only while
-// the MFC's queue is full.
+// Get starts one DMA command that copies size bytes from an effective address, such as one in main memory, to the
+// local store. It blocks only while the queue of the MFC, the SPE's DMA engine, is full.
 //
 // The size is 1, 2, 4, 8, or a multiple of 16 up to MaxDMA. For a multiple of 16, both addresses must be multiples of
 // 16. For the smaller sizes, they must be multiples of the size, and have the same offset within a 16-byte quadword.
@@ -97,7 +97,7 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case op == mfc.Signal: // a signal has no buffer to guard against races
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c) // until the command is waited for, a conflicting use of its buffer is a race
-	case s.chip.isRegister(ea, size):
+	case s.chip.isRegister(ea, size): // in fast mode
 		s.chip.needData(reachesRegister)
 	}
 	s.dma.Issue(c)

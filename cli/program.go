@@ -40,7 +40,7 @@ func (f programFlags) loadProgram(paths []string) (program, error) {
 	}
 	var sources []asmtext.Source
 	for _, path := range paths {
-		data, err := files.Read(path, files.MaxText)
+		data, err := files.Read(path, files.MaxText) // the file's kind is not known yet, so ELF has the same limit
 		if err != nil {
 			return program{}, err
 		}

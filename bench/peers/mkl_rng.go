@@ -82,16 +82,17 @@ func twisterCase(n int) duel.Case {
 // method, and the peer uses the faster of two of MKL's methods.
 func normalsCase(method rng.Method) duel.Case {
 	// Our side makes variates in whole blocks. Their number is a choice: enough to compare moments, and few enough to
-	// stay in the cache.
+	// stay in the cache. The case is marked Paper for its method, and not for its size.
 	const blocks = 16
 	const n = blocks * rng.StateWords
 	setup := func(int) duel.Pair {
 		ours, theirs := duel.Aligned[float32](n), duel.Aligned[float32](n)
+		out := (*C.float)(&theirs[0])
 		normals := rng.NewNormals(rng.NewMT(seed), method)
 		var stream C.VSLStreamStatePtr
 		C.vslNewStream(&stream, C.VSL_BRNG_MT19937, seed)
-		way := func(mklMethod C.int) func(int) {
-			return func(calls int) { C.normals(C.int(calls), mklMethod, stream, (*C.float)(&theirs[0]), n) }
+		mkl := func(mklMethod C.int) func(int) {
+			return func(calls int) { C.normals(C.int(calls), mklMethod, stream, out, n) }
 		}
 		return duel.Pair{
 			Ours: duel.Repeat(func() {
@@ -100,12 +101,13 @@ func normalsCase(method rng.Method) duel.Case {
 					normals.Fill32(block)
 				}
 			}),
-			Theirs: duel.Fastest(way(C.VSL_RNG_METHOD_GAUSSIAN_ICDF), way(C.VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2)),
+			Theirs: duel.Fastest(mkl(C.VSL_RNG_METHOD_GAUSSIAN_ICDF), mkl(C.VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2)),
 			Check:  func() error { return agreeInMoments(ours, theirs) },
 			Close:  func() { C.vslDeleteStream(&stream) },
 		}
 	}
-	return duel.Case{Name: fmt.Sprintf("case=%v/n=%d", method, n), Paper: true, Threads: []int{1}, Setup: setup}
+	name := fmt.Sprintf("case=%v/n=%d", method, n)
+	return duel.Case{Name: name, Paper: true, Threads: []int{1}, Setup: setup}
 }
 
 // agreeInMoments returns an error unless two samples agree in their first four moments, which measure the mean, the

@@ -48,8 +48,8 @@ func (p *program) coalesce() {
 	}
 }
 
-// newCoalescer returns a coalescer in which each register is a group of its own. Moved[r] says whether a move reads or
-// writes r. Only those registers can be merged, so only their conflicts are recorded.
+// newCoalescer returns a coalescer in which each register is a group of its own. Only the registers that some move
+// reads or writes can be merged. They are marked in moved, and only their conflicts are recorded.
 func (p *program) newCoalescer(moved []bool) *coalescer {
 	n := len(p.registers)
 	c := &coalescer{program: p, parent: make([]Reg, n), conflicts: make([][]Reg, n), crossesCall: make([]bool, n)}
@@ -88,8 +88,8 @@ func (c *coalescer) find(r Reg) Reg {
 	return r
 }
 
-// tryMerge joins the groups of two representatives, if they can share a real register. A fixed register stays the
-// representative.
+// tryMerge joins the groups of two representatives, if they can share a real register. A fixed register, one that must
+// be given a particular real register, stays the representative.
 func (c *coalescer) tryMerge(x, y Reg) {
 	if c.isFixed(y) {
 		x, y = y, x

@@ -60,6 +60,9 @@ type Info struct {
 // Info returns the instruction's row, which callers must not change.
 func (op Op) Info() *Info { return &table[op] }
 
+// IsNop reports whether op is one of the two instructions that do nothing, one for each of the SPU's pipes.
+func (op Op) IsNop() bool { return op == Nop || op == Lnop }
+
 func (op Op) String() string { return table[op].Name }
 
 // OnlyOn8i reports whether the instruction was added in the PowerXCell 8i, a later Cell. Those
@@ -86,6 +89,9 @@ type Inst struct {
 	// Hinted is the distance in bytes from a hint to its branch.
 	Hinted int32
 }
+
+// MaxSources is the most registers that one instruction reads.
+const MaxSources = 3
 
 // Sources appends the registers that the instruction reads to regs.
 func (in Inst) Sources(regs []uint8) []uint8 {
@@ -127,3 +133,6 @@ const (
 	ExitStop       = 0x2000
 	ExitStatusMask = 0xff // the bits of such a code that hold the status
 )
+
+// IsExitStop reports whether a stop instruction with the given code exits the program, by Linux's convention.
+func IsExitStop(code uint32) bool { return (code &^ ExitStatusMask) == ExitStop }

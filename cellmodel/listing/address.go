@@ -23,9 +23,9 @@ func (s symbolic) quadword() symbolic {
 
 // A derivation says how an unknown was computed.
 type derivation struct {
-	op      int32                // an isa.Op, widened so that the struct has no padding and is quick to hash
-	imm     symbolic             // the immediate operand
-	sources [maxSources]symbolic // the values of the registers read, padded with zeros
+	op      int32                    // an isa.Op, widened so that the struct has no padding and is quick to hash
+	imm     symbolic                 // the immediate operand
+	sources [isa.MaxSources]symbolic // the values of the registers read, padded with zeros
 }
 
 // A symbolicCore executes a path symbolically, to find which loads and stores use the same address.
@@ -76,7 +76,7 @@ func (c *symbolicCore) add(x, y symbolic) symbolic {
 	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
 	sum := symbolic{unknown: higher} // adding a constant keeps the other term's unknown
 	if lower != noUnknown {
-		terms := [maxSources]symbolic{{unknown: lower}, {unknown: higher}}
+		terms := [isa.MaxSources]symbolic{{unknown: lower}, {unknown: higher}}
 		sum = c.derive(derivation{op: int32(isa.A), sources: terms})
 	}
 	sum.offset = x.offset + y.offset
@@ -147,7 +147,7 @@ func (c *symbolicCore) compute(in isa.Inst, pc int) symbolic {
 		}
 	}
 	d := derivation{op: int32(in.Op), imm: c.immediate(in, pc)}
-	var buffer [maxSources]uint8
+	var buffer [isa.MaxSources]uint8
 	for i, source := range in.Sources(buffer[:0]) {
 		d.sources[i] = c.reg[source]
 	}

@@ -6,16 +6,19 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// invalidOp is the Op of a word that does not decode to an instruction.
+// invalidOp stands for no instruction. A word that does not decode has this Op.
 const invalidOp isa.Op = 0
 
 // flow returns what kind of instruction in is, such as a load, a jump or a plain computation.
 func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
 
+// isOddPipe reports whether in runs in the odd one of the SPU's two pipes, which also loads, stores and branches.
 func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
-func isNop(in isa.Inst) bool     { return in.Op == isa.Nop || in.Op == isa.Lnop }
-func isCall(in isa.Inst) bool    { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
-func isBranch(in isa.Inst) bool  { return in.Op.Info().Form.Branches() }
+
+// isCall reports whether in is a jump that saves its return address in a register.
+func isCall(in isa.Inst) bool { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
+
+func isBranch(in isa.Inst) bool { return in.Op.Info().Form.Branches() }
 
 // isHint reports whether in announces a branch. The form of hint that only prefetches code does not count.
 func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
@@ -23,13 +26,10 @@ func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && in.Flags != isa.P
 // writes reports whether in writes the register reg.
 func writes(in isa.Inst, reg uint8) bool { return in.Op.Info().Form.WritesRT && in.RT == reg }
 
-// maxSources is the most registers that one instruction reads.
-const maxSources = 3
-
 // neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
 func neverFallsThrough(in isa.Inst) bool {
 	leaves := flow(in) == isa.Jump && !isCall(in)
-	exits := in.Op == isa.Stop && (in.Imm&^isa.ExitStatusMask) == isa.ExitStop
+	exits := in.Op == isa.Stop && isa.IsExitStop(uint32(in.Imm))
 	return leaves || exits
 }
 

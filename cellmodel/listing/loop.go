@@ -85,7 +85,7 @@ func (r *Routine) newLoop(trip []step) Loop {
 			l.Partial = true
 		}
 		switch {
-		case isNop(in): // a filler counts for neither pipe
+		case in.Op.IsNop(): // a filler counts for neither pipe
 		case isOddPipe(in):
 			l.Odd++
 		default:

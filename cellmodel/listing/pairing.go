@@ -80,7 +80,7 @@ func (a *analysis) missedPair(r *Routine, p timedPath, j int) bool {
 	first := r.insts[p.steps[j].index]
 	second := r.insts[p.steps[j+1].index]
 	differentPipes := isOddPipe(first) != isOddPipe(second)
-	hasFiller := isNop(first) || isNop(second)
+	hasFiller := first.Op.IsNop() || second.Op.IsNop()
 	return differentPipes && !hasFiller && !a.issuesAlone(second)
 }
 

@@ -68,7 +68,7 @@ func (a *analysis) scheduleTrips(r *Routine, trip []step, trips int) *dataflow {
 func (d *dataflow) schedule(in isa.Inst, pc int) {
 	id := len(d.nodes)
 	n := node{awaited: noNode}
-	var sources [maxSources]uint8
+	var sources [isa.MaxSources]uint8
 	for _, reg := range in.Sources(sources[:0]) {
 		writer := d.writers[reg]
 		if writer != noNode && d.nodes[writer].ready > n.start {

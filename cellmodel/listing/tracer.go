@@ -55,7 +55,7 @@ func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 // instructions are unchanged.
 func harmless(in isa.Inst, word uint32) uint32 {
 	if flow(in) == isa.Store {
-		regs := [maxSources]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
+		regs := [isa.MaxSources]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
 		copy(regs[:], in.Sources(nil))
 		stopd := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}
 		word, _ = stopd.Encode() // registers always fit

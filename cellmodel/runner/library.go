@@ -139,7 +139,7 @@ func (s *spe) stopWith(code uint32) {
 	end := s.ending
 	end.Stopped = true
 	end.Stop = code
-	isLinuxExit := code&^isa.ExitStatusMask == isa.ExitStop
+	isLinuxExit := isa.IsExitStop(code)
 	isPS3Exit := (code == threadExitStop || code == groupExitStop) && s.wordPending
 	switch {
 	case isLinuxExit:

@@ -50,7 +50,7 @@ func (p *product) unpacked(mc, kc int) {
 				s.c = c.Data[i+j*c.Stride:]
 				s.n = min(tile.cols, c.Cols-j)
 				s.m = min(mc, p.rowsWanted(j+s.n)-i)
-				if s.m > 0 {
+				if s.m > 0 { // otherwise the block is below the diagonal, and only the upper triangle is wanted
 					outer(p.level, &s)
 				}
 			}
@@ -62,7 +62,7 @@ func (p *product) unpacked(mc, kc int) {
 // blocks.
 func (p *product) transposedWhole() {
 	m, k := p.c.Rows, p.b.Rows
-	stride := round.Up(m, lineElems)
+	stride := round.Up(m, lineElems) // each column is a whole number of cache lines
 	buf := spareMemory.Get(stride * k)
 	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
 	transposeInto(p.level, &a, p.a)

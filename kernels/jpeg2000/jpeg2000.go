@@ -16,10 +16,10 @@ import (
 
 // Limits on an image, and on [Options.Levels].
 const (
-	MaxSide    = stream.MaxSide
+	MaxSide    = stream.MaxSide // the width or the height, in pixels
 	MaxPlanes  = stream.MaxPlanes
-	MaxDepth   = stream.MaxDepth
-	MaxSamples = stream.MaxSamples
+	MaxDepth   = stream.MaxDepth   // bits in a sample
+	MaxSamples = stream.MaxSamples // in all the planes together
 	MaxLevels  = stream.MaxLevels
 )
 
@@ -122,10 +122,10 @@ func Encode(m *Image, o Options, threads int) ([]byte, error) {
 // JPEG 2000 has no checksum, so damage within a block's code gives wrong samples and no error.
 func Decode(file []byte, limit, threads int) (*Image, error) {
 	s, err := stream.Read(file, limit)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case s.Irreversible:
+	}
+	if s.Irreversible {
 		return irreversible.decode(s, threads), nil
 	}
 	return reversible.decode(s, threads), nil

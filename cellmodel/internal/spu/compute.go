@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // Compute returns the result of an instruction whose Flow is Compute, in the default rounding mode. sources holds the
 // registers that the instruction reads, in the order of its operands. They and the result are in the SPU's byte order.
-func Compute(op isa.Op, imm int32, sources [3][16]byte) (result [16]byte) {
+func Compute(op isa.Op, imm int32, sources [isa.MaxSources][16]byte) (result [16]byte) {
 	in := isa.Inst{Op: op, Imm: imm, RT: 0, RA: 1, RB: 2, RC: 3} // any distinct registers will do
 	step := Step{Inst: in, Meaning: op}
 	step.chooseOperands()

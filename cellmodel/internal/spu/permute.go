@@ -39,11 +39,14 @@ var permute = map[isa.Op]operation{
 	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, byteShift(-(b[Preferred] / 8))) },
 
 	isa.Shufb: shuffle,
-	isa.Cbx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
-	isa.Chx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 2) },
-	isa.Cwx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 4) },
-	isa.Cdx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 8) },
 
+	// These make the shufb pattern that inserts a byte, a halfword, a word or a doubleword at the address a + b.
+	isa.Cbx: func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
+	isa.Chx: func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 2) },
+	isa.Cwx: func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 4) },
+	isa.Cdx: func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 8) },
+
+	// "Form select mask" (fsm) spreads each bit of a mask over a lane. "Gather bits" (gb) takes one bit from each lane.
 	isa.Fsmb: func(t, a, _, _ *Quad) { expand(t.bytes()[:], a[Preferred]) },
 	isa.Fsmh: func(t, a, _, _ *Quad) { expand(t.halves()[:], a[Preferred]) },
 	isa.Fsm:  func(t, a, _, _ *Quad) { expand(t[:], a[Preferred]) },
@@ -94,8 +97,8 @@ const (
 	firstConstant = 0x80             // the lowest control byte that asks for a constant
 )
 
-// constantIndex returns which of shuffleConstants a control byte asks for.
-func constantIndex(control uint8) uint8 { return (control >> 5) & 3 }
+// constantIndex returns which of shuffleConstants a control byte asks for: ii, if the byte's bits are 1iixxxxx.
+func constantIndex(control uint8) uint8 { return (control >> 5) & 0b11 }
 
 // shuffle implements shufb: each byte of c picks one of the 32 bytes of a and b, or a constant.
 func shuffle(t, a, b, c *Quad) {

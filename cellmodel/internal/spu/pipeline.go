@@ -72,7 +72,7 @@ const (
 
 // issueRules describe an instruction's timing.
 type issueRules struct {
-	sources     [3]uint8 // padded with noSource
+	sources     [isa.MaxSources]uint8 // padded with noSource
 	sourceCount uint8
 	target      uint8  // the register that it writes, or noTarget
 	odd         bool   // it uses the odd pipe, and so can be the second of a pair

@@ -19,9 +19,8 @@ func (c *Core) actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		isNop := s.Op == isa.Nop || s.Op == isa.Lnop
 		isPrefetch := s.Flow == isa.Hint && s.Flags == isa.Prefetch
-		if isNop || isPrefetch || endsBlock(s.Inst) {
+		if s.Op.IsNop() || isPrefetch || endsBlock(s.Inst) {
 			continue
 		}
 		actions = append(actions, action{

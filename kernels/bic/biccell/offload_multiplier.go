@@ -98,19 +98,26 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 	resident := m.variant == "tuned" // the SPE threads keep running between calls
 	if !m.haveContexts {
 		m.ppe.CreateContexts(m.spes)
+		m.haveContexts = true
 		if resident {
 			m.ppe.StartThreads(m.spes)
 		}
 	}
-	discardsContexts := m.training && !resident // as the thesis's training does after each call
-	m.haveContexts = !discardsContexts
 	if resident {
-		const messagesPerSPE = 2 // through its mailbox: its task, and its report of completion
-		machine := &m.ppe.Chip().Machine
-		messages := messagesPerSPE * float64(m.spes)
-		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
+		m.chargeMessages()
 	}
 	gemmcell.Run(m.ppe, plans...)
+	if m.training && !resident { // the thesis's training discards its contexts after each call
+		m.haveContexts = false
+	}
+}
+
+// chargeMessages charges the PPE for the messages that it exchanges with the running SPE threads in one call.
+func (m *multiplier) chargeMessages() {
+	const messagesPerSPE = 2 // through its mailbox: its task, and its report of completion
+	machine := &m.ppe.Chip().Machine
+	messages := messagesPerSPE * float64(m.spes)
+	m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
 }
 
 // outcome returns the modelled time and the metrics of the whole program so far.

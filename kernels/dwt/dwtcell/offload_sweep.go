@@ -16,8 +16,8 @@ type sweep struct {
 	routine    *asm.Routine
 	lag        int          // in rows: one for each lifting step
 	state      cellmodel.LS // the address of the cascade's state, if the variant is cascaded
-	from, to   arrangement
-	firstRow   int // the coordinate of the upper row that iteration 0 would finish
+	from, to   arrangement  // how the rows lie when the sweep gets them, and when it puts them
+	firstRow   int          // the coordinate of the upper row that iteration 0 would finish
 	iterations int
 	// ahead is the number of iterations between a row's get and its use. The rest of the input ring holds the rows
 	// that are being lifted.
@@ -59,8 +59,9 @@ func (s *sweep) run() {
 	}
 }
 
-// runForward writes the low band in place and parks the high band. It copies the high band back below the low band
-// after the sweep or, if the variant is overlapped, as soon as the rows there have been read.
+// runForward writes the low band in place and parks the high band, that is, holds it in the level's half-height
+// buffer. It copies the high band back below the low band after the sweep or, if the variant is overlapped, as soon as
+// the rows there have been read.
 func (s *sweep) runForward() {
 	copyBack := s.newCopier(s.parkedParity, parked, split)
 	s.prefetch()
@@ -80,11 +81,12 @@ func (s *sweep) runForward() {
 // highRowsReady returns how many rows of the high band may be copied back at the start of an iteration of the
 // forward transform. A row must have reached the half-height buffer, and its new place must have been read.
 func (s *sweep) highRowsReady(iteration int) int {
-	// The previous iteration waited for its output buffer, so all the puts before those of iteration-depth are
-	// complete.
-	inBuffer := s.rows.inBand(s.output(iteration - s.depth))
+	// Each iteration waits for the puts that last used its output buffer, which were issued depth iterations earlier.
+	oldestPending := iteration - s.depth // the first iteration whose puts may be incomplete
+	inBuffer := s.rows.inBand(s.output(oldestPending))
+	readEnd := s.output(iteration - 1) // the rows above this one have been read
 	highBandTop := s.rows.lo + s.rows.band(even).len()
-	vacated := s.output(iteration-1) - highBandTop
+	vacated := readEnd - highBandTop
 	return min(inBuffer, vacated)
 }
 
@@ -120,7 +122,7 @@ func (s *sweep) lowRowsNeeded(iteration int) int {
 // output returns the coordinate of the upper row that an iteration finishes.
 func (s *sweep) output(iteration int) int { return s.firstRow + pairRows*iteration }
 
-// prefetch starts the gets of the first iterations, for which no earlier one fetches. A sweep cannot use
+// prefetch starts the gets of the first iterations, since no earlier iteration does so for them. A sweep cannot use
 // kit.Prefetch, because in each iteration the copier's commands must come before the fetch.
 func (s *sweep) prefetch() {
 	for i := range s.ahead {

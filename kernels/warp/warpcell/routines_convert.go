@@ -43,14 +43,14 @@ const (
 const guardBits = 8
 
 // doubleToInt returns the SPU routine that converts a double to an int32, in the manner of GCC's software floating
-// point: the routine unpacks its argument, rules out each special case, and shifts. This is a fitted shape, since
-// the code that the slides timed is lost.
+// point: the routine unpacks its argument, rules out each special case, and shifts. The code that the slides timed
+// is lost, so this code is a fitted shape: it is written to cost what they measured.
 var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
 		value := b.Arg()
 		frame := b.Il(stackFrame)
-		// field loads a field from the structure's first quadword.
-		field := func(at int) asm.Reg { return b.Rotqbyi(b.Lqd(0, frame), at) }
+		// load loads a field from the structure's first quadword, and rotates it to the register's first word.
+		load := func(at int) asm.Reg { return b.Rotqbyi(b.Lqd(0, frame), at) }
 		b.Stqd(value, valueSlot, frame)
 		b.Call(unpackDouble(), b.Ai(frame, valueSlot), frame)
 
@@ -62,21 +62,23 @@ var doubleToInt = sync.OnceValue(func() *asm.Routine {
 		huge, inRange := new(asm.Label), new(asm.Label)
 		b.Brnz(b.Ceqi(class, classInfinite), huge)
 		const largestExponent = 30 // of an int32
-		exponent := field(exponentField)
+		exponent := load(exponentField)
 		b.Brz(b.Cgti(exponent, -1), end) // the magnitude is below 1
 		b.Brz(b.Cgti(exponent, largestExponent), inRange)
 
 		b.Place(huge)
-		b.To(result).A(b.Word(math.MaxInt32), field(signField)) // a sign of 1 makes that MinInt32
+		b.To(result).A(b.Word(math.MaxInt32), load(signField)) // a sign of 1 makes that MinInt32
 		b.Br(end)
 
 		b.Place(inRange)
-		shift := b.Sfi(field(exponentField), fractionBits+guardBits)
+		shift := b.Sfi(load(exponentField), fractionBits+guardBits) // Sfi(x, n) is n - x
 		// A quadword shifts right in two steps: by shift%8 bits, and by shift/8 bytes. Each takes a negated count.
-		byBits := b.Rotqmbi(b.Lqd(fractionField, frame), b.Sfi(shift, 0))
+		fraction := b.Lqd(fractionField, frame)
+		byBits := b.Rotqmbi(fraction, b.Sfi(shift, 0))
 		shifted := b.Rotqmbybi(byBits, b.Sfi(shift, 7)) // the 7 makes shift/8 round down
 		b.To(result).Rotqbyi(shifted, kit.Word)         // the lower word of the 64 bits
-		b.If(field(signField), func() { b.To(result).Sfi(result, 0) })
+		negate := func() { b.To(result).Sfi(result, 0) }
+		b.If(load(signField), negate)
 
 		b.Place(end)
 		b.Result(result)

@@ -8,26 +8,32 @@ import (
 )
 
 // selectInstructions turns each operation into an SPU instruction. It goes backwards, from uses to definitions, so that
-// a value's arguments are still ir operations when they are matched against patterns. Afterwards a block's control may
-// be any word, and the block goes to its first successor if that word is not zero.
+// a value's arguments are still ir operations when they are matched against patterns. Afterwards a branch's condition
+// may be any word, and its block goes to the first successor if that word is not zero.
 func selectInstructions(f *ir.Func) {
 	f.Loops() // brings the loops and frequencies up to date for placeConstants and layOutBlocks
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) == 2 {
-			test := b.Controls[0]
-			if test.Op == ir.Eq && test.Args[1].Is(0) {
-				b.Invert(test.Args[0])
-			}
+			dropZeroTest(b)
 		}
 		for _, v := range slices.Backward(b.Values) {
 			selectFor(f, v)
-			if v.LateImmediate {
+			if v.LateImmediate { // no pass has made it a constant
 				ir.Refuse(v.Pos, "the immediate or the channel of %v must be a constant", v.Inst)
 			}
 			useImmediate(v)
 		}
 	}
 	f.RemoveDeadValues()
+}
+
+// dropZeroTest makes a block that branches on x == 0 branch on x itself, with its successors swapped. The SPU's
+// branches test a register for zero, so they need no comparison.
+func dropZeroTest(b *ir.Block) {
+	test := b.Controls[0]
+	if test.Op == ir.Eq && test.Args[1].Is(0) {
+		b.Invert(test.Args[0])
+	}
 }
 
 // These tables map an operation to the instruction that implements it.

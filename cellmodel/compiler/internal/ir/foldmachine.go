@@ -10,7 +10,7 @@ func (b *Builder) foldMachine(v *Value) *Value {
 	if v.LateImmediate || !v.IsPure() {
 		return nil
 	}
-	var sources [3][16]byte // an instruction reads at most three registers
+	var sources [isa.MaxSources][16]byte
 	for i, arg := range v.Args {
 		bytes, known := arg.Contents()
 		if !known {

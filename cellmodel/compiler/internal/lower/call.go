@@ -11,7 +11,7 @@ import (
 )
 
 // lowerCall lowers a call of a builtin, an intrinsic, a function or a function value, and returns the parts of its
-// results. The arguments are in the order that lowerParams expects.
+// results. A part is what one register holds of a value. The arguments are in the order that lowerParams expects.
 func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	call := v.Common()
 	if call.IsInvoke() {
@@ -67,10 +67,10 @@ func (l *lowerer) callInto(
 			resultPointers = resultPointers[1:]
 			continue
 		}
-		for _, like := range s.parts() {
-			part := l.New(ir.Value{Op: ir.Result, Args: one(call), Int: call.Int, Wide: like.Wide})
-			part.Range = like.Range
-			parts = append(parts, part)
+		for _, part := range s.parts() {
+			returned := l.New(ir.Value{Op: ir.Result, Args: one(call), Int: call.Int, Wide: part.Wide})
+			returned.Range = part.Range
+			parts = append(parts, returned)
 			call.Int++ // counts the call's results, and so numbers the next one
 		}
 	}
@@ -83,11 +83,12 @@ func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
 	return l.call(l.FuncAddr(l.function(f)), args, f.Signature.Results())
 }
 
-// freeVariable describes the load or store of one part of a closure's free variables. Each part has a quadword to
-// itself. Only the store and the load of one part touch that quadword, so the class need not be the part's own.
-func freeVariable(like ir.Variable) ir.Memory {
+// freeVariableAccess describes the load or store of one part of a closure's free variables. Each part has a quadword
+// to itself, which only makeClosure and loadFreeVariables touch. Alias analysis needs only that those two agree on
+// the Class, so one Class serves for all wide parts and another for all words, whatever their types.
+func freeVariableAccess(part ir.Variable) ir.Memory {
 	const place = math.MaxInt32 // differs from the Place of every struct field
-	if like.Wide {
+	if part.Wide {
 		return ir.Memory{Size: isa.Quadword, Class: ir.Float64, Place: place, Whole: true}
 	}
 	return ir.Memory{Size: ir.Word, Class: ir.Pointer, Place: place, Whole: true}
@@ -105,9 +106,9 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 		if s.large {
 			l.refuse("a method value cannot copy so large a receiver; use a pointer")
 		}
-		for i, like := range s.parts() {
+		for i, part := range s.parts() {
 			end := l.Address(variables, variables.Size)
-			l.Store(end, l.value(binding)[i], freeVariable(like))
+			l.Store(end, l.value(binding)[i], freeVariableAccess(part))
 			variables.Size += isa.Quadword
 		}
 	}
@@ -122,9 +123,9 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 func (l *lowerer) loadFreeVariables(f *ssa.Function, address *ir.Value) {
 	offset := 0
 	for _, v := range f.FreeVars {
-		for _, like := range l.shapeOf(v.Type()).parts() {
-			part := l.Load(l.offset(address, offset), freeVariable(like))
-			l.values[v] = append(l.values[v], part)
+		for _, part := range l.shapeOf(v.Type()).parts() {
+			loaded := l.Load(l.offset(address, offset), freeVariableAccess(part))
+			l.values[v] = append(l.values[v], loaded)
 			offset += isa.Quadword
 		}
 	}

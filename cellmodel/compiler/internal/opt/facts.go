@@ -204,8 +204,8 @@ func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	k.learnAtMost(low, high, slack)
 }
 
-// learnEquality records that x == y if holds is set, and otherwise that x != y. An inequality is useful only if the
-// order of x and y is already known, which it makes strict.
+// learnEquality records that x == y if holds is set, and otherwise that x != y. The latter is useful only if x <= y
+// or y <= x is already known, and then it makes that order strict.
 func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 	switch {
 	case holds:
@@ -265,7 +265,7 @@ func (k *facts) define(v *ir.Value) {
 	switch v.Op {
 	case ir.Sub:
 		k.defineDifference(v)
-	case ir.And:
+	case ir.And: // clearing bits cannot increase a number that is not negative
 		k.learnAtMostIfNatural(v, v.Args[0])
 		k.learnAtMostIfNatural(v, v.Args[1])
 	case ir.Shr:

@@ -18,29 +18,39 @@ func Noise(n int, seed byte) []byte {
 	return data
 }
 
+// windowBits is the base-2 logarithm of deflate's window, 32 KiB, which is the greatest distance of a match.
+const windowBits = 15
+
+// These are the kinds of run in a [Mixture].
+const (
+	textRun = iota
+	noiseRun
+	skewedRun
+	repeatRun
+)
+
+// runKinds is the list from which each run's kind is drawn. Repeats are twice as likely as each other kind.
+var runKinds = []int{textRun, noiseRun, skewedRun, repeatRun, repeatRun}
+
 // Mixture returns n bytes that mix four kinds of data: text, noise, bytes so skewed that some get long codes, and
 // repeats of every length and distance.
 func Mixture(n int, seed byte) []byte {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	const (
-		textRun = iota
-		noiseRun
-		skewedRun
-		choices = 5 // the rest are repeats
-
+		textSeed        = 1    // every mixture draws on the same text
 		sourceBytes     = 8000 // of the text and the noise that runs are taken from
 		noiseShortening = 8    // a run of noise is this many times shorter than the other kinds
 		lengthBits      = 10   // a run has up to 1 KiB
-		distanceBits    = 15   // a repeat starts up to 32 KiB back, which is deflate's whole window
 		groupValues     = 8    // the byte values in each group of a skewed run
 	)
-	text := gzip.Text(sourceBytes, 1)
+	text := gzip.Text(sourceBytes, textSeed)
 	noise := Noise(sourceBytes, seed)
 	data := []byte{seed} // a repeat needs a byte before it
 	for len(data) < n {
 		longest := 1 << random.IntN(lengthBits+1)
 		length := 1 + random.IntN(longest)
-		switch random.IntN(choices) {
+		kind := runKinds[random.IntN(len(runKinds))]
+		switch kind {
 		case textRun:
 			start := random.IntN(len(text) - length)
 			data = append(data, text[start:][:length]...)
@@ -54,8 +64,8 @@ func Mixture(n int, seed byte) []byte {
 				value := group*groupValues + random.IntN(groupValues)
 				data = append(data, byte(value))
 			}
-		default:
-			farthest := 1 << random.IntN(distanceBits+1)
+		case repeatRun:
+			farthest := 1 << random.IntN(windowBits+1)
 			distance := 1 + random.IntN(min(len(data), farthest))
 			for range length {
 				data = append(data, data[len(data)-distance])
@@ -72,15 +82,16 @@ func Member(data []byte, level int) []byte {
 	if err != nil {
 		panic(err)
 	}
-	w.Header = standard.Header{Name: "name", Comment: strings.Repeat("long ", 200), Extra: []byte("AB\x01\x00x")}
+	const subfield = "AB" + "\x01\x00" + "x" // an identifier, a little-endian length of 1, and one byte of data
+	w.Header = standard.Header{Name: "name", Comment: strings.Repeat("long ", 200), Extra: []byte(subfield)}
 	// The header is valid and the file is in memory, so neither call can fail.
 	w.Write(data)
 	w.Close()
 	return file.Bytes()
 }
 
-// Foreign returns a gzip file that has no index, and the file's plain data. The members have every type of block, and
-// matches at the greatest distance.
+// Foreign returns a gzip file from another compressor, which lacks the index of blocks that package gzip writes. It
+// also returns the file's plain data. The members have every type of block, and matches at the greatest distance.
 func Foreign() (file, plain []byte) {
 	add := func(data []byte, level int) {
 		file = append(file, Member(data, level)...)
@@ -90,7 +101,7 @@ func Foreign() (file, plain []byte) {
 	add(nil, standard.DefaultCompression)
 	add([]byte("too short for a code of its own, its own"), standard.DefaultCompression)
 	add(Noise(70_000, 5), standard.NoCompression)
-	add(bytes.Repeat(Noise(32<<10, 6), 3), standard.DefaultCompression)
+	add(bytes.Repeat(Noise(1<<windowBits, 6), 3), standard.DefaultCompression)
 	add(Mixture(20_000, 7), standard.HuffmanOnly)
 	return file, plain
 }
