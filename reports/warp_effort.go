@@ -11,7 +11,8 @@ import (
 )
 
 // warpEffort compares each version's rate with the size of its code, as a measure of programming effort. The slides
-// count lines of source, and the model counts SPU instructions.
+// of Sacco et al. count lines of source, and the model counts SPU instructions. Rates are in GOPS, or billions of
+// operations per second.
 type warpEffort struct {
 	Slides, Model table.Table
 	Plot          plots.Grid

@@ -10,6 +10,7 @@ package main
 #include <cblas.h>
 
 // product sets the m×n matrix c to a times b, or to a's transpose times b if trans is set. All are column-major.
+// It repeats this calls times, so that all the repeats share one call through cgo.
 static void product(int calls, int trans, int m, int n, int k, double *a, double *b, double *c) {
 	enum CBLAS_TRANSPOSE op = trans ? CblasTrans : CblasNoTrans;
 	int rows = trans ? k : m; // of a, as it is stored
@@ -40,6 +41,7 @@ type gemmProblem struct {
 }
 
 var (
+	// paperProducts are the three products of the thesis that docs/kernels/gemm.md describes.
 	paperProducts = []gemmProblem{
 		{product: "atb", m: 100, n: 100, k: 19500},
 		{product: "ab", m: 19500, n: 100, k: 100},
@@ -57,7 +59,7 @@ var (
 		{m: 3, n: 2000, k: 2000},
 		{m: 2000, n: 2000, k: 8},
 	}
-	// otherProducts are the paper's at ten times the size, products with a vector, and very thin products.
+	// otherProducts are paperProducts at ten times the size, products with a vector, and very thin products.
 	otherProducts = []gemmProblem{
 		{product: "atb", m: 100, n: 100, k: 195000},
 		{product: "ab", m: 195000, n: 100, k: 100},

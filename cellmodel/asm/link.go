@@ -18,8 +18,8 @@ type linker struct {
 	*Module
 	Linkage
 	functions, variables []*Symbol
-	layouts              map[*Symbol]*layout
-	named                map[string]bool // the names in Symbols
+	layouts              map[*Symbol]*layout // of each function, once placeSymbols has run
+	named                map[string]bool     // the names in Symbols
 }
 
 // Link lays out the entry functions with everything that they refer to, and returns a routine for each entry. All
@@ -205,8 +205,8 @@ func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 			l.Faults[offset] = in.fault
 		}
 		switch {
-		case in.symbol == nil:
-		case in.op == isa.Ila:
+		case in.symbol == nil: // there is no address to relocate
+		case in.op == isa.Ila: // "immediate load address" holds an absolute address
 			l.relocations = append(l.relocations, relocation{offset: offset, inIla: true})
 		case in.isData():
 			l.relocations = append(l.relocations, relocation{offset: offset})

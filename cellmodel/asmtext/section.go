@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A class is a kind of section. The sections of the classes before unloaded are part of the image.
+// A class is a kind of section. Every class that is listed above unloaded is part of the program's image.
 type class uint8
 
 const (
@@ -84,7 +84,8 @@ const (
 	executeFlag  = "x"
 )
 
-// classOf returns the class of a section with the given name, flags and type.
+// classOf returns the class of a section with the given name, flags and type. A name that GNU's linker script knows
+// takes its class from [script], unless the section is dropped or flagged as executable.
 func classOf(name, flags, elfType string) class {
 	index, known := scriptIndex(name)
 	switch {
@@ -177,7 +178,8 @@ func (a *assembler) previousSection([]string) {
 // structure carries out .struct. The labels that follow it are offsets, counted from its operand, and no bytes go into
 // the image.
 func (a *assembler) structure(args []string) {
-	start := a.optional(args, 0, 0)
+	const defaultStart = 0
+	start := a.optional(args, 0, defaultStart)
 	a.enter(&section{class: offsets}, defaultSubsection)
 	a.chunk.offset = int(start)
 }

@@ -27,7 +27,7 @@ func Rl[V Halves | Words, C Count](a V, count C) V {
 	return Cast[V](SiRot(q(a), counts(count, wordLanes)))
 }
 
-// Rlmask shifts each element right by -count bits, and fills with zeros. As in C, a right shift takes a negative count.
+// Rlmask shifts each element right by -count bits, and fills with zeros. So a count of -3 shifts right by 3 bits.
 func Rlmask[V Halves | Words, C Count](a V, count C) V {
 	if len(a) == halfwordLanes {
 		return Cast[V](SiRothm(q(a), counts(count, halfwordLanes)))

@@ -18,6 +18,11 @@ type Site struct {
 	Line          int
 }
 
+// compareSites orders sites by routine, then by file, and then by line.
+func compareSites(a, b Site) int {
+	return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+}
+
 // A Sample is the time spent at one site.
 type Sample struct {
 	Cycles       Breakdown
@@ -39,21 +44,21 @@ func (p *Profile) Add(at Site, s Sample) {
 // cycles, and each sample of cycles has the tag "cause".
 func (p *Profile) Write(w io.Writer) error {
 	mapping := &profile.Mapping{ID: 1, File: "SPU", HasFunctions: true, HasFilenames: true, HasLineNumbers: true}
+	instructions := &profile.ValueType{Type: "instructions", Unit: "count"}
+	cycles := &profile.ValueType{Type: "cycles", Unit: "count"}
 	out := &profile.Profile{
-		SampleType: []*profile.ValueType{{Type: "instructions", Unit: "count"}, {Type: "cycles", Unit: "count"}},
-		PeriodType: &profile.ValueType{Type: "cycles", Unit: "count"},
+		SampleType: []*profile.ValueType{instructions, cycles},
+		PeriodType: cycles,
 		Period:     1,
 		Mapping:    []*profile.Mapping{mapping},
 	}
-	sites := slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
-		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
+	sites := slices.SortedFunc(maps.Keys(p.Samples), compareSites)
 	// The sort puts the sites of each function together, with the lowest line first.
 	var function *profile.Function
 	for _, at := range sites {
 		sameFunction := function != nil && function.Name == at.Routine && function.Filename == at.File
 		if !sameFunction {
-			id := uint64(len(out.Function) + 1)
+			id := uint64(len(out.Function) + 1) // pprof reserves the ID 0
 			function = &profile.Function{ID: id, Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}
 			out.Function = append(out.Function, function)
 		}

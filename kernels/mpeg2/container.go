@@ -8,11 +8,11 @@ import (
 
 // checkStart returns an error unless the data start with a sequence header, after any zeros.
 func checkStart(data []byte) error {
-	rest := bytes.TrimLeft(data, "\x00")
-	zeros := len(data) - len(rest)
-	const prefixZeros = 2 // the start code's own zeros, which were trimmed with the others
-	restOfCode := []byte{prefix[prefixZeros], sequenceCode}
-	if zeros >= prefixZeros && bytes.HasPrefix(rest, restOfCode) {
+	zeros := len(data) - len(bytes.TrimLeft(data, "\x00"))
+	const prefixZeros = 2 // this many of the zeros belong to the header's start code
+	start := max(zeros-prefixZeros, 0)
+	startCode := append([]byte(prefix), sequenceCode)
+	if bytes.HasPrefix(data[start:], startCode) {
 		return nil
 	}
 	if name := container(data); name != "" {

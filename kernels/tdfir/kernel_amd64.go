@@ -2,7 +2,7 @@ package tdfir
 
 import "github.com/cellbench/cellbench/internal/simd"
 
-// blocks is blocksPortable at the given level.
+// blocks is [blocksPortable] at the given SIMD level.
 func blocks(level simd.Level, y, window, h []complex64, n, origin, samples int) {
 	switch level {
 	case simd.AVX512:
@@ -14,9 +14,9 @@ func blocks(level simd.Level, y, window, h []complex64, n, origin, samples int) 
 	}
 }
 
-// short is plainRows at the given level. The work in each row must be at most shortWork.
+// short is [plainRows] at the given SIMD level. Each row must take at most shortWork complex multiply-adds.
 func short(level simd.Level, out, signals, filters *Matrix, lo, hi int) {
-	if level == simd.Portable || lo == hi {
+	if level == simd.Portable || lo == hi { // with no rows, there may be no element to point at
 		plainRows(out, signals, filters, lo, hi)
 		return
 	}

@@ -57,6 +57,7 @@ func (s *Sampler) Leap(now int64) int64 {
 // leapLength returns the cycles of the longest leap that the forecasts allow. It returns false if a running SPE has no
 // forecast beyond now, or if the leap would be too short.
 func (s *Sampler) leapLength(now int64) (cycles int64, ok bool) {
+	// These limits are choices. Looser ones would leave out more rounds, and risk a larger error.
 	const (
 		growth         = 16   // a leap is at most this many times as long as the shortest streak
 		estimatedShare = 0.15 // the waits in a leap are at most this share of the run
@@ -65,7 +66,7 @@ func (s *Sampler) leapLength(now int64) (cycles int64, ok bool) {
 	// Each of these variables takes the most cautious value among the running SPEs.
 	until := int64(math.MaxInt64)
 	streakCycles := math.Inf(1)
-	var origin int64
+	var origin int64 // the cycle from which the run is timed
 	var waiting, pace float64
 
 	var drifts predictionErrors // a drift is the error of predicting the later lap from the earlier

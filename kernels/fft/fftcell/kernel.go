@@ -38,7 +38,7 @@ const auto = "auto"
 
 // maxBlock and maxUnroll bound the keys block and unroll.
 const (
-	maxBlock  = 16384 // its buffers take half of the largest local store that a machine can have, 1 MiB
+	maxBlock  = 16384 // one such buffer takes 512 KiB, half of the largest local store that a machine can have
 	maxUnroll = 16    // a choice, well above any variant's own
 )
 
@@ -62,6 +62,7 @@ var fftcKeys = []kernels.Key{
 	},
 }
 
+// powersOfTwo returns first, twice first and so on up to last, as the values of a key.
 func powersOfTwo(first, last int) (values []string) {
 	for n := first; n <= last; n *= 2 {
 		values = append(values, strconv.Itoa(n))
@@ -96,12 +97,13 @@ type problem struct {
 	repeats        int
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
-	fftcBlocking   *blocking // nil unless the variant is FFTC
+	fftcBlocking   *blocking // how FFTC cuts a stage into blocks; nil unless the variant is FFTC
 	// undo is the host plan's opposite transform, which Native sets for Verify. It is nil on a Cell.
 	undo func(dst, src []complex64) error
 }
 
-// prepare checks the request, and chooses the blocking for FFTC. The tuned variant's plan waits for [problem.Plan].
+// prepare checks the request, and chooses the blocking for FFTC. The tuned variant is planned later, in
+// [problem.Plan], because that needs the chip.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
@@ -111,6 +113,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		return nil, err
 	}
 	p := &problem{Experiment: r.Experiment, n: r.Int("n"), inverse: r.Case() == "inverse", input: input}
+	// These are choices: more repeats would give a steadier mean, and take longer to simulate.
 	const (
 		enoughPoints = 8192 // in all the repeats together
 		maxRepeats   = 8

@@ -10,7 +10,7 @@ import (
 
 // These are the byte offsets of the vectors in a Hammersley generator's state. Each lane produces its own points.
 // The state holds the first coordinate x of the lane's next point, as a 64-bit fraction, the index of that point,
-// and the stride by which x grows per trip.
+// and the stride by which x grows in each trip, or iteration, of the loop.
 const (
 	xHighAt = kit.Quadword * iota
 	xLowAt
@@ -40,9 +40,9 @@ func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 var points = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
 		state, out := b.Arg(), b.Arg()
-		x := wide{b.Lqd(xHighAt, state), b.Lqd(xLowAt, state)}
+		x := wide{high: b.Lqd(xHighAt, state), low: b.Lqd(xLowAt, state)}
 		index := b.Lqd(indexAt, state)
-		stride := wide{b.Lqd(strideHighAt, state), b.Lqd(strideLowAt, state)}
+		stride := wide{high: b.Lqd(strideHighAt, state), low: b.Lqd(strideLowAt, state)}
 		s.Each(b, blockPairs, func() {
 			pointX := b.Copy(x.high)
 			pointY := reverse(b, index)
