@@ -30,14 +30,14 @@ func (p *PPE) Go(name string, body func(*PPE)) {
 
 // CreateContexts charges for making n SPE contexts and loading a program in each. A context is the operating system's
 // record of a program on one SPE.
-func (p *PPE) CreateContexts(n int) { p.schedule(float64(n) * p.chip.Machine.PPE.ContextUs) }
+func (p *PPE) CreateContexts(n int) { p.chargeScheduling(float64(n) * p.chip.Machine.PPE.ContextUs) }
 
 // StartThreads charges for starting and joining n SPE threads. Start and
 // Offload leave this out, as if the threads were already running.
-func (p *PPE) StartThreads(n int) { p.schedule(float64(n) * p.chip.Machine.PPE.StartUs) }
+func (p *PPE) StartThreads(n int) { p.chargeScheduling(float64(n) * p.chip.Machine.PPE.StartUs) }
 
-// schedule charges time under the name ScheduleCost.
-func (p *PPE) schedule(microseconds float64) {
+// chargeScheduling charges time under the name ScheduleCost.
+func (p *PPE) chargeScheduling(microseconds float64) {
 	nanoseconds := microseconds * 1e3
 	p.Work(ScheduleCost, p.chip.Machine.Cycles(nanoseconds))
 }

@@ -37,7 +37,7 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 // warmTimes runs the computation once to warm up, and returns the times of the runs that follow. If the first run
 // takes verySlowRun or longer, it returns only that run's time. It may return no times if ctx is cancelled.
 func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
-	cold := n.time()
+	cold := n.timeOneRun()
 	if cold >= verySlowRun {
 		return []time.Duration{cold}
 	}
@@ -47,7 +47,7 @@ func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
 	}
 	start := time.Now()
 	for ctx.Err() == nil && len(times) < mostRuns {
-		times = append(times, n.time())
+		times = append(times, n.timeOneRun())
 		if len(times) >= fewest && time.Since(start) >= timingBudget {
 			break
 		}
@@ -55,8 +55,8 @@ func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
 	return times
 }
 
-// time runs the computation once and returns its duration, rounded up to a nanosecond so that a rate is finite.
-func (n Native) time() time.Duration {
+// timeOneRun runs the computation and returns its duration, rounded up to a nanosecond so that a rate is finite.
+func (n Native) timeOneRun() time.Duration {
 	if n.Reset != nil {
 		n.Reset()
 	}

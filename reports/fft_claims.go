@@ -9,8 +9,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// This file tests the claims that the slides make about FFTC in words: its scaling, the cost of its first stages, and
-// its barrier.
+// This file tests the claims made in words about FFTC, Bader and Agarwal's FFT for the Cell: its scaling, the cost of
+// its first stages, and its barrier. They come from "the slides" on fast transforms, which docs/glossary.md identifies.
 
 // An fftScaling holds the speed-ups of one variant on one machine.
 type fftScaling struct {
@@ -52,7 +52,9 @@ func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
 // ScalesAcrossChips reports whether a second chip nearly doubles the rate, with at least one of the two placements of
 // the data.
 func (sc fftScaling) ScalesAcrossChips() bool {
-	return scalesWell(max(sc.SecondChip, sc.SecondChipSpread), 8, 16)
+	const oneChip, twoChips = 8, 16 // SPEs
+	best := max(sc.SecondChip, sc.SecondChipSpread)
+	return scalesWell(best, oneChip, twoChips)
 }
 
 // fftStages holds the share of the transform's time that its first two stages take, in percent. Only those two
@@ -71,7 +73,8 @@ func findFFTStages(s *section) (f fftStages) {
 		Least: s.Published(metric, "fft/limit=least"),
 		Most:  s.Published(metric, "fft/limit=most"),
 	}
-	g := s.Grid(s.Sweep("fft/variant=simd,unrolled/n=%s", fftSizes), metric, "variant", "n")
+	results := s.Sweep("fft/variant=simd,unrolled/n=%s", fftSizes)
+	g := s.Grid(results, metric, "variant", "n")
 	simd, unrolled := g.modelled[0], g.modelled[1]
 	f.SIMD = rangeOf(simd)
 	f.Unrolled = rangeOf(unrolled)
@@ -122,9 +125,13 @@ const significantShare = 0.1
 // findFFTBarriers measures the barriers on the QS20.
 func findFFTBarriers(s *section) fftBarriers {
 	alone := func(barrier string) float64 {
-		return s.Metric(s.Run("fft/variant=simd/n=1024/barrier=%s", barrier), "bare-barrier-seconds")
+		r := s.Run("fft/variant=simd/n=1024/barrier=%s", barrier)
+		return s.Metric(r, "bare-barrier-seconds")
 	}
-	shareAt := func(n int) float64 { return s.Fraction(s.Run("fft/variant=simd/n=%d", n), "barrier-percent") }
+	shareAt := func(n int) float64 {
+		r := s.Run("fft/variant=simd/n=%d", n)
+		return s.Fraction(r, "barrier-percent")
+	}
 	return fftBarriers{
 		Tree:             alone("tree"),
 		Central:          alone("central"),

@@ -2,9 +2,10 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// An expansion turns a modulo schedule into code for a number of overlapped trips. The cycles before the software
-// pipeline is full are the prologue, and the cycles after it starts to drain are the epilogue; both are straight-line
-// code. The steady state between them is a loop, called the kernel. Cycles count from the start of the first trip.
+// An expansion turns a modulo schedule into code for a number of overlapped trips (iterations), one of which starts
+// every interval cycles. The cycles before the software pipeline is full are the prologue, and the cycles after it
+// starts to drain are the epilogue; both are straight-line code. The steady state between them is a loop, called the
+// kernel. Cycles count from the start of the first trip.
 //
 // A folded pointer is one whose step is not in the schedule; see [pointer]. The expansion advances it now and then, by
 // several steps at once, and corrects the displacements of the loads and stores that use it.
@@ -96,7 +97,7 @@ func (x *expansion) issue(cycle int) bundle {
 func (x *expansion) straight(from, to int) {
 	// A folded pointer is advanced once it lags by more than maxLag bytes, so that displacements still fit. The lag may
 	// take three quarters of roomForSteps, which is a choice: the rest is for the steps between the trips in flight. If
-	// it is too little, emitPipelined tries again without folding.
+	// a displacement overflows all the same, emitPipelined tries again without folding.
 	const maxLag = roomForSteps * 3 / 4
 	block := x.current()
 	for cycle := from; cycle < to; cycle++ {

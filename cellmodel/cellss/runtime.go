@@ -96,7 +96,7 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	if err := checkRoutines(tasks); err != nil {
 		ppe.Fail(err)
 	}
-	free, err := roomForBlocks(&chip.Machine, tasks)
+	room, err := roomForBlocks(&chip.Machine, tasks)
 	if err != nil {
 		ppe.Fail(err)
 	}
@@ -108,7 +108,7 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 		r.workers = append(r.workers, &worker{
 			id:          id,
 			description: chip.Alloc(descriptionBytes),
-			store:       store{size: free},
+			store:       store{size: room},
 		})
 	}
 	r.idle = slices.Clone(r.workers)
@@ -151,8 +151,8 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	r.add(n)
 }
 
-// enter is called at the start of each of the runtime's methods. It counts the time since
-// the previous method returned as user code.
+// enter is called whenever the program calls the runtime. It counts the time since the
+// previous such call returned as user code.
 func (r *Runtime) enter() {
 	if r.stopping {
 		r.ppe.Fail(errors.New("the runtime has finished; start another"))

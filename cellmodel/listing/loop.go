@@ -205,9 +205,13 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 // choice, which affects the diagnosis and the advice but no cycle count.
 const bottleneckShare = 0.8
 
-// bottleneck returns the value for l.Bottleneck: the busier pipe if its instructions fill most of a trip, and otherwise
-// the largest cause of lost cycles. Two other limits win over that cause if they account for most of a trip: single
-// issue, and, unless branches lose the most, a recurrence that stalls the trip.
+// bottleneck returns the value for l.Bottleneck, which is the first of these that applies:
+//
+//  1. The busier pipe, if its instructions fill most of a trip.
+//  2. Single issue, if the machine has that limit and issuing fills most of a trip.
+//  3. Branches, if they are the largest cause of lost cycles.
+//  4. The recurrence, if it spans most of a trip and instructions wait for operands.
+//  5. The largest cause of lost cycles.
 func (l *Loop) bottleneck(singleIssue bool) string {
 	most := bottleneckShare * l.Cycles // the cycles that count as most of a trip
 	busier := float64(max(l.Even, l.Odd))

@@ -19,6 +19,7 @@ func (v *Video) WriteY4M(w io.Writer, o Options) error {
 
 // WriteFrames writes frames of this format as a YUV4MPEG2 file.
 func (f Format) WriteFrames(w io.Writer, frames Frames) error {
+	// The header gives the width, height, frame rate, interlacing, sample aspect ratio and chroma format.
 	_, err := fmt.Fprintf(w, "YUV4MPEG2 W%d H%d F%d:%d I%c A%d:%d C420mpeg2\n", f.Width, f.Height,
 		f.Rate.Numerator, f.Rate.Denominator, f.Interlacing, f.Aspect.Numerator, f.Aspect.Denominator)
 	if err != nil {

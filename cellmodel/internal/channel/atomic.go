@@ -101,7 +101,7 @@ func (a *atomicUnit) cacheTarget() {
 	a.cached = true
 }
 
-// startAtomic issues a command for one line, which does not go through the queue.
+// startAtomic issues a command for one line, which does not go through the MFC's queue.
 func (u *Unit) startAtomic(command mfc.Command) {
 	s := u.spe
 	a := &u.atomic
@@ -127,14 +127,14 @@ func (u *Unit) startAtomic(command mfc.Command) {
 // try again later.
 func (u *Unit) advanceAtomic() {
 	a := &u.atomic
-	queue := u.spe.Chip.Events
+	chip := u.spe.Chip
 	if a.phase == onBus || !u.needsBus() {
 		u.finishAtomic()
 		return
 	}
 	if a.phase == starting {
 		a.phase = waiting
-		a.began = queue.Now
+		a.began = chip.Events.Now
 	}
 	next, mustWait := u.nextTry()
 	if !mustWait {
@@ -142,7 +142,7 @@ func (u *Unit) advanceAtomic() {
 		next = u.takeTurn()
 	}
 	a.due = next
-	queue.Set(a.timer, next)
+	chip.Events.Set(a.timer, next)
 }
 
 // holder returns another SPE that has the command's line in its cache, or nil if there is none.
@@ -283,9 +283,9 @@ func (l *Lines) snoop(at hardware.EA, size int) {
 		}
 		// A putllc waits only while it has this reservation. So it fails now, not when its turn comes.
 		if a.phase == waiting && a.command.Op == putllc {
-			queue := u.spe.Chip.Events
-			a.due = queue.Now
-			queue.Set(a.timer, a.due)
+			chip := u.spe.Chip
+			a.due = chip.Events.Now
+			chip.Events.Set(a.timer, a.due)
 		}
 		a.cached = false
 		a.reserved = false

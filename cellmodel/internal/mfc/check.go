@@ -21,7 +21,7 @@ func (c *Command) Check(storeSize int) error {
 	case kind == QueueBarrier:
 		return nil
 	case kind == Signal && c.Size != RegisterSize:
-		return errors.New("a signal is 4 bytes")
+		return fmt.Errorf("a signal is %d bytes", RegisterSize)
 	case c.Op.IsList():
 		return c.checkList(storeSize)
 	case c.isLegalQuadwords(storeSize):
@@ -48,12 +48,14 @@ func (c *Command) checkList(storeSize int) error {
 // but perhaps Fence. It is a fast path that lets most commands skip Check.
 func (c *Command) MovesQuadwords(storeSize int) bool {
 	unfenced := c.Op &^ Fence
+	// The tag is compared as unsigned, so that a negative one fails too.
 	return (unfenced == Get || unfenced == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
 }
 
 // isLegalQuadwords reports whether t is legal and moves whole, aligned quadwords. It is a fast path that lets most
 // transfers skip check.
 func (t Transfer) isLegalQuadwords(storeSize int) bool {
+	// The OR of the three numbers is a multiple of 16 only if each of them is.
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
 	// The comparisons are unsigned, so that a negative size or address fails too. The subtraction cannot go below
 	// zero, because a local store is larger than MaxTransfer.

@@ -7,8 +7,8 @@ import (
 
 // A Quad is a 128-bit register, held as one little-endian number so that its
 // bytes, halfwords, words and doublewords are all native lanes of the host.
-// The manual numbers elements from the other end: its word 0, the preferred
-// slot, is q[3].
+// IBM's manual of the instruction set numbers elements from the other end: its
+// word 0, the preferred slot, is q[3].
 type Quad [4]uint32
 
 // Preferred is the index of the preferred slot, the word in which a register holds a scalar or an address.

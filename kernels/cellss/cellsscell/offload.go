@@ -12,7 +12,8 @@ type offload struct {
 	layout
 }
 
-// A layout holds the addresses of a problem's matrices in main memory. LU works in place, so for LU c equals a.
+// A layout holds the addresses of a problem's matrices in main memory. The LU factorisation works in place, so for it c
+// equals a and b is unused.
 type layout struct {
 	a, b, c blockMatrix
 	scratch cellmodel.EA // the temporary block of the case "scratch"
@@ -24,7 +25,7 @@ type blockMatrix cellmodel.EA
 // block returns the address of a block. The blocks are numbered row by row.
 func (m blockMatrix) block(i int) cellmodel.EA { return cellmodel.EA(m).Add(i * blockBytes) }
 
-// put copies a matrix into m. An absent block is not written, and keeps the zeros that main memory starts with.
+// put copies a matrix into m. An absent (nil) block is not written, and keeps the zeros that main memory starts with.
 func (m blockMatrix) put(chip *cellmodel.Chip, from matrix) {
 	for i, values := range from.blocks {
 		cellmodel.Put(chip, m.block(i), values)

@@ -9,7 +9,7 @@ import (
 )
 
 // The encoder writes a record of each coding pass, a [coder.Pass], for rate control. In the local store and in main
-// memory, a block's records come first, in whole lines, and its code follows.
+// memory, a block's records come first, padded to whole lines of 128 bytes, and its code follows.
 const (
 	recordWords     = 2 // Bytes and Gain
 	mostRecordBytes = coder.MaxPasses * recordWords * kit.Word
@@ -29,7 +29,10 @@ func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
 		return nil, err
 	}
 	o, err := p.newOffload(chip, s, func(b *stream.Block) int { return codeOffset + roomFor(b) })
-	return &encoding{offload: o}, err
+	if err != nil {
+		return nil, err
+	}
+	return &encoding{offload: o}, nil
 }
 
 // roomFor returns the most bytes that a block's code can take.
@@ -72,7 +75,10 @@ func (e *encoding) encodeBlock(w *worker) uint32 {
 	rows.RowBytes = wholeLines(offset + rows.RowBytes)
 	w.coefficients.GetRect(rows)
 	w.Wait(w.coefficients.Tag, w.code.Tag) // for these coefficients to arrive, and the previous code to leave
-	w.callQuantiser(offset, rows.RowBytes, e.factor(1/w.block.Band.Step))
+
+	reciprocalStep := e.factor(1 / w.block.Band.Step)
+	w.callQuantiser(offset, rows.RowBytes, reciprocalStep)
+
 	records := w.code.LS
 	code := records + codeOffset
 	reply := w.call(w.passes, code, roomFor(w.block), records)

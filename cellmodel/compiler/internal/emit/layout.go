@@ -79,7 +79,7 @@ func (l *layout) next(b *ir.Block) *ir.Block {
 // the loop. That suits an innermost loop with no calls that is short or is a single block, and whose blocks fall
 // through to each other. In a longer loop, each trip has time to hint every likely branch.
 func (l *layout) isTight(loop *ir.Loop) bool {
-	const longestShort = 30 // instructions; where short ends is a choice
+	const maxShortSize = 30 // the most IR values in a loop that counts as short; the number is a choice
 	first, last := l.index[loop.Header], l.index[loop.Latch]
 	if !loop.Innermost || loop.Calls() || last < first {
 		return false
@@ -91,7 +91,7 @@ func (l *layout) isTight(loop *ir.Loop) bool {
 			return false
 		}
 	}
-	return size <= longestShort || loop.Header == loop.Latch
+	return size <= maxShortSize || loop.Header == loop.Latch
 }
 
 // hint chooses the kind of hint for the branch between two blocks, given the probability that the branch is taken.

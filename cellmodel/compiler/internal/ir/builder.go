@@ -35,9 +35,9 @@ func (b *Builder) IsZero(x *Value) *Value { return b.WithConst(Eq, x, 0) }
 func (b *Builder) Not(x *Value) *Value { return b.WithConst(Xor, x, allOnes) }
 
 // Select returns the word x if a condition is true, and otherwise y.
-func (b *Builder) Select(condition, x, y *Value) *Value { return b.SelectAny(condition, x, y, false) }
+func (b *Builder) Select(condition, x, y *Value) *Value { return b.Op(Select, condition, x, y) }
 
-// SelectAny is like Select, for values that may be wide.
+// SelectAny is like Select, for values of any size. wide says that they are more than a word.
 func (b *Builder) SelectAny(condition, x, y *Value, wide bool) *Value {
 	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
 }

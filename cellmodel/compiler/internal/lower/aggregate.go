@@ -65,7 +65,7 @@ type sequence struct {
 // sequenceOf returns the sequence for v, which is a slice, a string, an array or a pointer to an array.
 func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 	ofArray := func(address *ir.Value, t types.Type) sequence {
-		n := l.Int(int(t.Underlying().(*types.Array).Len()))
+		n := l.arrayLength(t)
 		return sequence{address: address, length: n, capacity: n, element: l.shapeOf(elementOf(t))}
 	}
 	switch t := v.Type().Underlying().(type) {
@@ -83,6 +83,12 @@ func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 		s.capacity = parts[capacityPart]
 	}
 	return s
+}
+
+// arrayLength returns the length of the array type t, as a constant.
+func (l *lowerer) arrayLength(t types.Type) *ir.Value {
+	array := t.Underlying().(*types.Array)
+	return l.Int(int(array.Len()))
 }
 
 // bytes returns the size in bytes of count elements of s.
@@ -151,8 +157,7 @@ func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 	s := l.sequenceOf(v.X)
 	array := elementOf(v.Type())
-	length := array.Underlying().(*types.Array).Len()
-	l.checkAtMost(l.Int(int(length)), s.length, "the slice is shorter than the array")
+	l.checkAtMost(l.arrayLength(array), s.length, "the slice is shorter than the array")
 	// A pointer to a vector must be aligned. A conversion to a vector value need not be, since lowerLoad uses an
 	// unaligned load for it.
 	_, isOnlyLoaded := onlyUse(v).(*ssa.UnOp)

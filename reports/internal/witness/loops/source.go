@@ -1,6 +1,8 @@
 // Package loops has the scalar loops of three papers, in plain Go. Each loop keeps its paper's statements and their
-// order, with slices in place of pointers. The loops are independent evidence only as long as nobody tunes them, so
-// change a loop only to bring it closer to its paper. docs/glossary.md identifies the papers.
+// order, with slices in place of pointers. docs/glossary.md identifies the papers.
+//
+// The loops' times are a check on the kernels' hand-built routines. That check is independent only as long as nobody
+// tunes the loops, so change one only to bring it closer to its paper.
 package loops
 
 import "embed"
