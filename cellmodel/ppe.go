@@ -38,8 +38,7 @@ func (p *PPE) StartThreads(n int) { p.chargeScheduling(float64(n) * p.chip.Machi
 
 // chargeScheduling charges time under the name ScheduleCost.
 func (p *PPE) chargeScheduling(microseconds float64) {
-	nanoseconds := microseconds * 1e3
-	p.Work(ScheduleCost, p.chip.Machine.Cycles(nanoseconds))
+	p.Work(ScheduleCost, p.chip.Machine.CyclesOfUs(microseconds))
 }
 
 // Stats returns a copy of this thread's counts so far.

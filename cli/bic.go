@@ -17,8 +17,8 @@ import (
 // bicCmd is the bic command, a face recogniser built on the Bayesian intrapersonal/extrapersonal classifier (BIC). In
 // its terms, the gallery is the set of known faces, and a probe is a face to identify. Faces are compared by two
 // distances: maximum likelihood (ML) and maximum a posteriori (MAP). The steps and files are those of the Face
-// Identification Evaluation System of Colorado State University (CSU). "The thesis" is the study that ported that
-// system to the Cell.
+// Identification Evaluation System of Colorado State University (CSU). The classifier models the differences between
+// two images of one person (intrapersonal), and between images of two people (extrapersonal).
 type bicCmd struct {
 	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
@@ -115,11 +115,11 @@ func (c *bicTrainCmd) checkNames() error {
 	}
 	extension := strings.ToLower(filepath.Ext(c.SavePairs))
 	if slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
-		return fmt.Errorf("the pairs are text, and could overwrite a real %s file as %s: end the name in .txt",
-			extension, c.SavePairs)
+		return fmt.Errorf("the pairs are text, and saving them as %s could overwrite a real %s file: "+
+			"end the name in .txt", c.SavePairs, extension)
 	}
 	inputs := []string{c.List, c.Pairs}
-	// checkOutputs would refuse a model file in a folder that does not exist yet, which Model.Save creates.
+	// The model's files skip checkOutputs, which refuses a folder that does not exist yet. Model.Save creates theirs.
 	for _, modelFile := range []string{intra, extra} {
 		if err := files.Distinct(modelFile, inputs...); err != nil {
 			return err

@@ -15,7 +15,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
 )
 
-// bicEngineFlags choose how evaluate, train, project and demo compute.
+// bicEngineFlags choose how evaluate, train, project and demo compute. "The thesis" is the study that ported the
+// recogniser to the Cell.
 type bicEngineFlags struct {
 	Machine string `placeholder:"NAME" help:"Time the matrix products on this modelled machine, such as ps3."`
 	Variant string `placeholder:"NAME" help:"SPU code: tuned (default), or reference, simd, unroll5 or unrolled."`

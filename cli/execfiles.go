@@ -11,15 +11,13 @@ import (
 // A memoryRange is the parsed value of a --load or --save flag: a file, and its place in main memory or in an SPE's
 // local store (its private memory).
 type memoryRange struct {
-	at      uint64 // the address of its first byte
-	count   uint64 // the number of elements to save; zero for --load
-	element element
+	at      uint64  // the address of its first byte
+	count   uint64  // the number of elements to save; zero for --load
+	element element // the type of the values in the range
 	path    string
 
-	// storeSize is the size of the local store in bytes, or zero for a range of main memory. For a local store, spe is
-	// the number of the SPE that owns it; --load may also have everySPE.
-	storeSize uint64
-	spe       int
+	storeSize uint64 // the size of the local store in bytes, or zero for a range of main memory
+	spe       int    // the number of the SPE that owns the local store; for --load, it may be everySPE
 }
 
 func (r memoryRange) inLocalStore() bool { return r.storeSize != 0 }

@@ -49,12 +49,15 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 	return f
 }
 
-// runsTable tabulates each result's time, rate and memory traffic.
+// runsTable tabulates each result's time, rate and memory traffic, and the share of its cycles spent waiting for DMA.
 func runsTable(results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}}
 	for _, r := range results {
-		t.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
-			table.SI(r.MemoryRate(), "B/s"), table.Percent(share(r, trace.DMAWait)))
+		name := "`" + r.Experiment.String() + "`"
+		rate := table.SI(r.Rate(), r.Work.Unit.PerSecond())
+		traffic := table.SI(r.MemoryRate(), "B/s")
+		waiting := table.Percent(share(r, trace.DMAWait))
+		t.Add(name, table.Seconds(r.Seconds), rate, traffic, waiting)
 	}
 	return t
 }

@@ -17,8 +17,8 @@ type cdoFindings struct {
 	Losses       table.Table
 }
 
-// cdoChecked is the experiment whose losses the report shows. Exact mode executes every path, so it has a tenth of the
-// default number of paths. That shortens the run, and widens the standard errors.
+// cdoChecked is the experiment whose losses the report shows. It runs in exact mode, which executes every path, so it
+// draws only a tenth of the default number. That shortens the run, and widens the standard errors.
 const cdoChecked = "cdo/paths=20000/spes=1"
 
 // findCDO times each variant, and shows the losses that a shorter run computes.
@@ -31,8 +31,9 @@ func findCDO(s *section) cdoFindings {
 		Checked: cdoChecked,
 	}
 	for _, r := range results {
-		f.Rates.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), table.Count(int(r.Rate())),
-			table.Digits(cyclesPerSample(r), 3))
+		pathsPerSecond := table.Count(int(r.Rate()))
+		cyclesPerPath := table.Digits(cyclesPerSample(r), 3)
+		f.Rates.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), pathsPerSecond, cyclesPerPath)
 	}
 	f.findLosses(s)
 	return f

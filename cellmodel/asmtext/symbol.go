@@ -18,7 +18,7 @@ type symbol struct {
 	place asm.Position // where it is defined
 	weak  bool         // it is global, but another file's definition overrides it
 
-	// A label is at an offset in a chunk.
+	// A label is at an offset in a chunk, which is a subsection.
 	chunk  *chunk
 	offset int64
 
@@ -92,7 +92,7 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 		a.fail("%s is already defined, on line %d", quote(name), s.place.Line)
 		return &symbol{}
 	}
-	a.epoch++ // a cached value may have awaited this definition
+	a.epoch++ // invalidates the cached values, which may depend on this symbol
 	s.kind = kind
 	s.place = a.statement.place
 	return s
@@ -107,7 +107,7 @@ func (a *assembler) label(name string) {
 	} else if !a.checkName(name) {
 		return
 	}
-	if a.chunk.section.class == offsets {
+	if a.inStruct() {
 		s := a.define(name, constant)
 		s.value = a.here()
 		return
@@ -117,10 +117,14 @@ func (a *assembler) label(name string) {
 	s.offset = int64(len(a.chunk.data))
 }
 
+// inStruct reports whether a .struct directive is in force. It lays out a record, so its labels are the offsets of
+// fields, and not addresses.
+func (a *assembler) inStruct() bool { return a.chunk.section.class == offsets }
+
 // here returns the value of ".", the address of the next byte. Under .struct, that is a plain number.
 func (a *assembler) here() expr {
 	offset := int64(len(a.chunk.data))
-	if a.chunk.section.class == offsets {
+	if a.inStruct() {
 		return expr{n: int64(a.chunk.offset) + offset}
 	}
 	return expr{n: offset, symbol: a.chunk.start}

@@ -102,8 +102,7 @@ func (w *stopwatch) lap(phase Phase) {
 // charge makes the thread work for the given microseconds per task, and counts the lap under phase.
 func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
 	if tasks > 0 {
-		nanoseconds := microseconds * 1e3
-		cyclesEach := w.thread.Chip().Machine.Cycles(nanoseconds)
+		cyclesEach := w.thread.Chip().Machine.CyclesOfUs(microseconds)
 		w.thread.Work(phase.String(), int64(tasks)*cyclesEach)
 	}
 	w.lap(phase)

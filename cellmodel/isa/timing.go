@@ -14,9 +14,9 @@ const (
 	NopEven                  // nop, which does nothing on the even pipe
 	NopOdd                   // lnop, which does nothing on the odd pipe
 	Shuffle                  // shuffles, quadword shifts, masks, estimates
-	LoadStore                // quadword loads and stores
+	LoadStore                // loads and stores, which always move a quadword: 16 bytes
 	BranchHint               // hints, which tell the SPU where a later branch will go
-	BranchUnit               // branches, stop, sync, orx
+	BranchUnit               // branches, stop and sync; also orx, an OR across words, which is timed like them
 	ChannelUnit              // channels and special-purpose registers
 )
 
@@ -35,7 +35,7 @@ type Timing struct {
 	DPLatency       int // for class Double
 	ShuffleLatency  int
 	LoadLatency     int // for class LoadStore
-	LinkLatency     int // for class BranchUnit, whose results are a call's link register and that of orx
+	LinkLatency     int // for class BranchUnit, where the result is a call's return address, or orx's word
 	ChannelLatency  int
 
 	SingleIssue bool // no two instructions issue in one cycle

@@ -141,3 +141,9 @@ func (m *Machine) Seconds(cycles int64) float64 {
 
 // Cycles converts nanoseconds to the nearest number of cycles.
 func (m *Machine) Cycles(ns float64) int64 { return int64(math.Round(ns * m.ClockGHz)) }
+
+// CyclesOfUs converts microseconds to the nearest number of cycles.
+func (m *Machine) CyclesOfUs(us float64) int64 {
+	const nsPerMicrosecond = 1e3
+	return m.Cycles(us * nsPerMicrosecond)
+}

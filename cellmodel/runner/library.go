@@ -12,7 +12,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file stands in for the system software on the PPE: Linux, or the PS3's own.
+// This file stands in for the system software, Linux or the PS3's own, which runs on the PPE, the Cell's control core.
+// An SPU asks it for a service by executing a stop instruction, whose code says what is wanted.
 
 // These are the names under which an SPE's Stats count the cycles of its library calls, and the cycles that it asked to
 // sleep for. Both also count as channel waits.
@@ -47,7 +48,7 @@ func (s *spe) serveStop(code uint32) bool {
 	case libc.IsCall(code):
 		s.serveCall(code)
 		return true
-	case code == yieldStop && s.program.image.IsCode(s.PC+isa.InstSize): // with no code after it, the stop is an end
+	case code == yieldStop && s.program.image.IsCode(s.PC+isa.InstSize): // a yield with no code after it ends the SPE
 		s.beginCall()
 		s.endCall(noSleep)
 		return true
@@ -63,7 +64,8 @@ func (s *spe) serveCall(code uint32) {
 	pc := uint32(s.PC)
 	const callSize = 2 * isa.InstSize                    // the stop, and a word that describes the call
 	s.Core.PC = (pc + callSize) % uint32(len(s.Core.LS)) // where the SPU resumes
-	// s.PC is the place that messages name. The C library puts the stop on the stack, so they name its caller instead.
+	// Messages give s.PC as their place. The C library builds the stop instruction on the stack, outside the program's
+	// code, so the caller's address is more useful there.
 	caller, ok := s.caller()
 	if ok && !s.program.image.IsCode(s.PC) {
 		s.SetPC(caller)
@@ -113,11 +115,11 @@ const noSleep time.Duration = 0
 func (s *spe) endCall(sleep time.Duration) {
 	m := &s.Chip.Machine
 	s.ending.LibraryCalls++
-	const nsPerMicrosecond = 1e3
-	costNs := m.PPE.LibraryUs * nsPerMicrosecond
-	cost := m.Cycles(costNs)
+	cost := m.CyclesOfUs(m.PPE.LibraryUs)
 	s.stall(LibraryCost, cost)
-	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle) // without overflow
+	// The call's cost does not count towards MaxCycles, so the limit moves by as much, unless that would overflow.
+	headroom := math.MaxInt64 - s.lastCycle
+	s.lastCycle += min(cost, headroom)
 	if sleep > 0 {
 		longestNs := float64(s.program.MaxCycles) / m.ClockGHz // a longer sleep would end the run just the same
 		sleepNs := min(float64(sleep), longestNs)

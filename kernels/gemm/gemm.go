@@ -33,7 +33,7 @@ func Mul(c, a, b Matrix, threads int) {
 	p.compute(threads)
 }
 
-// MulTrans computes C = AᵀB, under the same terms as [Mul]. When A and B are the
+// MulTrans computes C = AᵀB, under the same rules as [Mul]. When A and B are the
 // same view, it computes little more than one triangle of a large C, and C is
 // exactly symmetric.
 func MulTrans(c, a, b Matrix, threads int) {
@@ -71,7 +71,9 @@ func (p *product) compute(threads int) {
 	p.checkShapes()
 	// Ask this before any copy makes A and B different views.
 	symmetric := p.trans && p.sameOperands()
-	if alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data) { // a quick test first
+	// Testing the whole slices is quicker than separateFrom's own test.
+	mayOverlap := alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data)
+	if mayOverlap {
 		p.a.separateFrom(p.c)
 		p.b.separateFrom(p.c)
 	}
@@ -79,14 +81,14 @@ func (p *product) compute(threads int) {
 	case symmetric:
 		p.symmetric(threads)
 	case p.isTiny():
-		low(p.level, p.c, p.a, p.b) // general would choose low too, but only after more tests
+		low(p.level, p.c, p.a, p.b) // p.general would choose low too, but only after more tests
 	default:
 		p.general(threads)
 	}
 }
 
-// isTiny reports whether the product suits the low kernel and is so small that the tests in general would be a
-// noticeable share of its time.
+// isTiny reports whether the product suits the low kernel and is so small that the tests in [product.general] would
+// be a noticeable share of its time.
 func (p *product) isTiny() bool {
 	const mostCols = 16 // a choice; it must keep the work below grain, since this path starts no threads
 	notEmpty := p.c.Rows > 0 && p.c.Cols > 0 && p.b.Rows > 0

@@ -1,7 +1,6 @@
 package dwtcell
 
 import (
-	"cmp"
 	"fmt"
 	"image"
 
@@ -9,22 +8,27 @@ import (
 )
 
 // These limit the work of the reference when it checks the host's fast code. They are choices, which trade the time
-// of a check against its reach.
+// of a check against the number of samples that it covers.
 const (
 	smallPlane = 512 * 512 // the most samples in a plane that is checked in full
 	cornerSide = 400       // the width and height of the corner that is checked in a larger plane
 )
 
 // Verify compares the output with the result of the host's fast code. If the output came from that code, Verify uses
-// the host's reference instead. The reference is slow, so a large image gets two quicker checks: a corner, and a
-// round trip. The exception is 5/3 with a lone odd row or column: its inverse loses bits, so a round trip could
-// fail a right output or pass a wrong one.
+// the host's reference instead.
+//
+// The reference is slow, so a large output of the fast code gets two quicker checks: a corner, and a round trip. The
+// exception is the integer (5/3) wavelet when some level is a single row or column at an odd coordinate. Its inverse
+// then loses bits, so a round trip could fail a right output or pass a wrong one.
 func (p *problem[T]) Verify() error {
 	fromFastCode := p.OnHost() && p.hostCode() == fastCode
 	losesBits := p.arithmetic == integer && dwt.HasLoneOddLine(p.rect, p.levels)
 	large := p.area() > smallPlane
 	if fromFastCode && large && !losesBits {
-		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
+		if err := p.verifyCorner(); err != nil {
+			return err
+		}
+		return p.verifyRoundTrip()
 	}
 	checker := fastCode
 	if fromFastCode {
@@ -79,23 +83,25 @@ func (p *problem[T]) compare(got, want dwt.Plane[T], wantPeak float64) error {
 	tolerance := T(p.tolerance(max(p.peak, wantPeak)))
 	wanted := want.Pix[:len(got.Pix)]
 	for i, sample := range got.Pix {
-		off := sample - wanted[i]
-		if !(-tolerance <= off && off <= tolerance) { // so that a NaN fails
-			return fmt.Errorf("row %d, column %d is %v, not %v", i/want.Stride, i%want.Stride, sample, wanted[i])
+		difference := sample - wanted[i]
+		isClose := -tolerance <= difference && difference <= tolerance // false for a NaN
+		if !isClose {
+			row, column := i/want.Stride, i%want.Stride
+			return fmt.Errorf("row %d, column %d is %v, not %v", row, column, sample, wanted[i])
 		}
 	}
 	return nil
 }
 
-// tolerance returns the error allowed in a sample when no magnitude exceeds largest. It is zero for 5/3. The SPU
-// truncates its results and flushes denormals to zero, so its error grows with each level.
+// tolerance returns the error allowed in a sample when no magnitude exceeds largest. It is zero for the integer
+// wavelet. The SPU truncates its results and flushes denormals to zero, so its error grows with each level.
 func (p *problem[T]) tolerance(largest float64) float64 {
 	const (
 		// In fixed point the filter's constants have 15 bits, so each may be off by 2⁻¹⁵ of itself. This allowance is
 		// a choice, of about 16 such errors.
 		fixedPerLevel = 5e-4
-		// flushed keeps the tolerance for floats well above the largest denormal, about 1e-38, even for tiny samples.
-		flushed = 1e-30
+		// leastPeak keeps the tolerance for floats well above the largest denormal, about 1e-38, even for tiny samples.
+		leastPeak = 1e-30
 	)
 	var perLevel float64 // as a fraction of largest
 	switch p.arithmetic {
@@ -105,5 +111,5 @@ func (p *problem[T]) tolerance(largest float64) float64 {
 		perLevel = fixedPerLevel
 	}
 	levels := dwt.Depth(p.rect, p.levels) + 1 // one more for the conversions
-	return perLevel * (largest + flushed) * float64(levels)
+	return perLevel * (largest + leastPeak) * float64(levels)
 }

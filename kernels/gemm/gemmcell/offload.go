@@ -12,7 +12,8 @@ type offload struct {
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	return offload{problem: p, plan: p.product(chip).Plan(chip)}, nil
+	product := p.product(chip)
+	return offload{problem: p, plan: product.Plan(chip)}, nil
 }
 
 // product allocates the problem's matrices on a chip.
@@ -34,7 +35,7 @@ func (o offload) Put(chip *cellmodel.Chip) {
 
 func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.CreateContexts(o.SPEs())
-	if o.Variant() == "tuned" { // for the other variants, the package's function Run starts the threads
+	if o.Variant() == "tuned" { // the call of Run below charges the other variants for starting their threads
 		ppe.StartThreads(o.SPEs())
 	}
 	region := Run(ppe, o.plan)

@@ -64,8 +64,7 @@ func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.allRows(o.sourc
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := &ppe.Chip().Machine
-	frameNs := m.PPE.FrameUs * 1e3
-	ppe.Work(frameCost, m.Cycles(frameNs))
+	ppe.Work(frameCost, m.CyclesOfUs(m.PPE.FrameUs))
 	region := ppe.Offload(o.SPEs(), o.control)
 	region = region.Lasting(ppe.Now()) // with the overhead
 	var busiest int64                  // the most cycles that an SPE spent other than waiting

@@ -39,9 +39,12 @@ func KeepsAllOf(mask int32, r Range) bool {
 	if mask == allOnes {
 		return true
 	}
+	if !r.Natural() {
+		return false
+	}
 	width := bits.Len64(uint64(r.Max))
 	used := (int32(1) << width) - 1 // the bits that a number of the range may have
-	return r.Natural() && (mask&used) == used
+	return (mask & used) == used
 }
 
 // RangeOfSize returns the range of an integer of size bytes. For a word or more it is AnyWord, whatever the sign.

@@ -14,8 +14,9 @@ import (
 // and a sum in one expression are fused: package load keeps variables in memory, so an assigned product comes back as
 // a load.
 
-// findRoundedOperators fills in p.rounded. It reads the syntax tree, because go/ssa drops a conversion that does not
-// change the type. Only the user's files are read, so the library must assign a product to keep it from fusing.
+// findRoundedOperators records in p.rounded each operator whose result is explicitly converted, as in float64(x*y). It
+// reads the syntax tree, because go/ssa drops a conversion that does not change the type. Only the user's files are
+// read, so the compiler's own library must assign a product to a variable to keep it from fusing.
 func (p *Program) findRoundedOperators() {
 	for _, file := range p.source.Files {
 		for node := range ast.Preorder(file) {
@@ -51,7 +52,7 @@ func (l *lowerer) fusibleProduct(v ssa.Value) *ssa.BinOp {
 }
 
 // fuse lowers v with a fused multiply-add instruction, if v is a sum or a difference and one operand is a fusible
-// product. Otherwise it returns nil.
+// product. Otherwise it returns nil. single says that v is a float32 rather than a float64.
 func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	if v.Op != token.ADD && v.Op != token.SUB {
 		return nil

@@ -7,15 +7,17 @@ import (
 )
 
 // Rate control truncates the blocks' codes so that they fit a size, with nearly the least squared error. This is the
-// post-compression rate-distortion optimisation (PCRD) of section J.14. A pass's gain is the error that it removes. A
-// block is worth truncating only at the corners of the convex hull of its gain against its bytes. The stretches between
-// corners are then taken from all the blocks, the steepest first, for as long as they fit.
+// post-compression rate-distortion optimisation (PCRD) of ITU-T T.800, section J.14.
+//
+// A block is coded in passes, each of which refines it, and its code may end after any pass. A pass's gain is the error
+// that it removes. A block is worth truncating only at the corners of the convex hull of its gain against its bytes.
+// The stretches between corners are then taken from all the blocks, the steepest first, for as long as they fit.
 
 // A stretch is the passes of a block from one corner of its convex hull to the next.
 type stretch struct {
 	block    int32   // an index in Stream.Blocks
 	from, to uint8   // the block's number of passes before the stretch, and after it
-	bytes    float32 // that the passes add; a block's first stretch also counts headerGuess
+	bytes    float32 // the size that the passes add; a block's first stretch also counts headerGuess
 	gain     float32 // the squared error that they remove from the image's samples
 }
 
@@ -90,8 +92,8 @@ func (s *Stream) stretches() []stretch {
 // before it until that one is steeper.
 func (s *Stream) appendHull(all []stretch, i int) []stretch {
 	b := &s.Blocks[i]
-	weight := float32(b.Band.energy) // converts squared steps of the quantiser to squared error in the samples
-	if s.Mixed && b.Plane < Colours {
+	weight := float32(b.Band.energy)  // converts squared steps of the quantiser to squared error in the samples
+	if s.Mixed && b.Plane < Colours { // the error also passes through the inverse colour transform
 		weight *= float32(colour.Energy(b.Plane))
 	}
 	first := len(all)                  // where this block's stretches start
@@ -131,8 +133,10 @@ func (st stretch) isSteeperThan(next stretch) bool { return st.gain*next.bytes >
 func steepestFirst(stretches []stretch) []stretch {
 	const rankBits = 12 // the exponent of a float32, and four bits more
 	rank := func(st stretch) uint32 {
-		unsigned := math.Float32bits(st.gain/st.bytes) << 1 // without the sign; positive floats sort as their bits do
-		return ^unsigned >> (32 - rankBits)                 // inverted, so that the steepest comes first
+		slope := st.gain / st.bytes
+		rising := math.Float32bits(slope) << 1 // without the sign; positive floats sort as their bits do
+		falling := ^rising
+		return falling >> (32 - rankBits)
 	}
 	var counts [1 << rankBits]int32
 	for _, st := range stretches {
@@ -144,9 +148,9 @@ func steepestFirst(stretches []stretch) []stretch {
 	}
 	sorted := make([]stretch, len(stretches))
 	for _, st := range stretches {
-		place := &places[rank(st)]
-		sorted[*place] = st
-		*place++
+		r := rank(st)
+		sorted[places[r]] = st
+		places[r]++
 	}
 	return sorted
 }
