@@ -15,7 +15,8 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// bicOutputFlags choose how evaluate, identify and demo show their result.
+// bicOutputFlags choose how evaluate, identify and demo show their result. A probe is a picture to identify, and
+// the gallery holds the pictures that it is matched against.
 type bicOutputFlags struct {
 	Top    int    `default:"3" help:"Matches to show for each probe."`
 	Format string `enum:"table,csv,json" default:"table" help:"One of table, csv and json."`
@@ -81,21 +82,23 @@ func matchCurve(result bic.Identification) plots.Lines {
 	}
 }
 
-// noRank is the Rank of a probe whose person is not known to be in the gallery.
-const noRank = 0
-
 // writeMatchesTable writes a row for each of result's rankings, and then the accuracy. A row's rank is the position of
 // the probe's first correct match.
 func writeMatchesTable(out io.Writer, result bic.Identification) error {
 	// A table.Table does not fit: its rows must be as long as its header, and here one heading spans all the matches.
-	const gap = 2 // spaces between columns
-	w := tabwriter.NewWriter(out, 0, 0, gap, ' ', 0)
+	const (
+		minWidth = 0
+		tabWidth = 0 // unused, since the padding is spaces
+		gap      = 2 // spaces between columns
+		flags    = 0
+	)
+	w := tabwriter.NewWriter(out, minWidth, tabWidth, gap, ' ', flags)
 	if len(result.Rankings) > 0 {
 		fmt.Fprintln(w, "probe\trank\tclosest matches and their distances (* is the same person)")
 	}
 	for _, r := range result.Rankings {
 		rank := "-"
-		if r.Rank != noRank {
+		if r.Rank != bic.NoRank {
 			rank = strconv.Itoa(r.Rank)
 		}
 		cells := []string{r.Probe, rank}
@@ -114,7 +117,7 @@ func writeMatchesTable(out io.Writer, result bic.Identification) error {
 }
 
 // writeAccuracy writes the share of the scored probes whose closest match is correct, and counts the probes that are
-// not scored. It gives the same text if the identified probes have been removed from result.Rankings.
+// not scored. The number of identified probes comes from the curve, as evaluate removes them from result.Rankings.
 func writeAccuracy(w io.Writer, result bic.Identification) {
 	if result.Scored == 0 {
 		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. "+
@@ -126,7 +129,7 @@ func writeAccuracy(w io.Writer, result bic.Identification) {
 	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, result.Scored)
 	unscored := 0
 	for _, r := range result.Rankings {
-		if r.Rank == noRank {
+		if r.Rank == bic.NoRank {
 			unscored++
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// These are in points.
+// The gaps in a grid, in points.
 const (
 	gutter = 16 // between the columns of a grid
 	rowGap = 8  // below each row
@@ -48,11 +48,11 @@ func (g Grid) layout(l *legend, width vg.Length) (panel, error) {
 				return panel{}, fmt.Errorf("panel %q: %w", f.title(), err)
 			}
 			title := heading(f.title(), subtitleSize, cellWidth)
-			cells = append(cells, column(title, body))
+			cells = append(cells, topToBottom(title, body))
 		}
 		rows = append(rows, gridRow(cells, pitch))
 	}
-	return column(rows...), nil
+	return topToBottom(rows...), nil
 }
 
 // gridRow joins cells from left to right, with their left edges pitch apart.

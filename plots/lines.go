@@ -69,6 +69,7 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	}), nil
 }
 
+// coordinates returns the X values and the Y values of points, as two lists.
 func coordinates(points []XY) (xs, ys []float64) {
 	for _, p := range points {
 		xs = append(xs, p.X)
@@ -122,14 +123,14 @@ func layoutGuides(l *legend, guides []Guide) (paint painter, points []XY) {
 
 // addCurve adds a curve to the legend, and returns the curve's line style and marker.
 func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
-	family := cmp.Or(c.Colour, c.Name)
+	colourName := cmp.Or(c.Colour, c.Name)
 	if l.curves == nil {
 		l.curves = map[string]order{}
 	}
-	siblings := l.curves[family]
-	n := siblings.index(c.Name) // selects the dashes and the marker's shape
-	l.curves[family] = siblings
-	style := draw.LineStyle{Color: l.colour(family), Width: curveWidth, Dashes: dashes[n%len(dashes)]}
+	sameColour := l.curves[colourName]
+	n := sameColour.index(c.Name)     // selects the dashes and the marker's shape
+	l.curves[colourName] = sameColour // index may have added the name
+	style := draw.LineStyle{Color: l.colour(colourName), Width: curveWidth, Dashes: dashes[n%len(dashes)]}
 	m := dot(n, style.Color)
 	switch {
 	case len(c.Points) > 0:

@@ -95,15 +95,15 @@ func page(f Figure) (panel, error) {
 	if err != nil {
 		return panel{}, fmt.Errorf("figure %q: %w", f.title(), err)
 	}
-	all := column(heading(f.title(), titleSize, width), l.panel(width), body)
+	all := topToBottom(heading(f.title(), titleSize, width), l.panel(width), body)
 	return panel{height: all.height + 2*margin, draw: func(c draw.Canvas) {
 		fillBox(c, color.White, c.Rectangle)
 		all.draw(draw.Crop(c, margin, -margin, margin, -margin))
 	}}, nil
 }
 
-// column joins panels from top to bottom.
-func column(panels ...panel) panel {
+// topToBottom joins panels, each below the one before.
+func topToBottom(panels ...panel) panel {
 	var height vg.Length
 	for _, p := range panels {
 		height += p.height

@@ -12,12 +12,12 @@ type optionFindings struct {
 	Polar, Cartesian optionMethod
 	MapCycles        float64 // SPE cycles per path, with the low-distortion map
 	Shapes           fittedShapes
-	Platforms        plots.Bars
-	Rates            table.Table
+	Platforms        plots.Bars  // the rates of the methods and of their rivals
+	Rates            table.Table // of every case and variant
 }
 
-// An optionMethod describes one method of drawing normal variates, and the rival implementation that the slides
-// compare the method with.
+// An optionMethod describes one method of drawing normal variates, and the rival implementation that the
+// method's authors compare it with in their slides.
 type optionMethod struct {
 	Rate    Comparison
 	Cycles  float64 // SPE cycles per path
@@ -28,7 +28,7 @@ type optionMethod struct {
 // SpeedUp returns the modelled rate divided by the rival's rate.
 func (m optionMethod) SpeedUp() float64 { return m.Rate.Modelled / m.Rival }
 
-// findOptions measures each method in `unrolled`, beside the rivals that the slides cite.
+// findOptions measures each method in the variant "unrolled", beside the rivals that the slides cite.
 func findOptions(s *section) optionFindings {
 	method := func(name string, rival platform, speedUpMetric string) optionMethod {
 		rate := s.CompareOne("option/case=%s/role=fit", name)

@@ -34,8 +34,9 @@ func (p *program) schedule() {
 	}
 }
 
-// bundlesOf groups instructions that are already in the order of issue. An instruction that is marked as paired, and so
-// is on the odd pipe, may have lost its partner to coalescing or been parted from it by a spill.
+// bundlesOf groups instructions that are already in the order of issue. Only odd instructions are marked as paired.
+// The mark counts only after an even instruction, because register allocation may have removed the partner (a coalesced
+// move) or put spill code between the two.
 func bundlesOf(code []inst) []bundle {
 	var bundles []bundle
 	for i := range code {
@@ -87,8 +88,10 @@ func (p *program) listSchedule(code []inst) []bundle {
 	return bundles
 }
 
-// nodesOf returns the node of each instruction. An urgent instruction gets the highest priority, but does not raise the
-// priority of its predecessors.
+// urgentHeight is the priority of an urgent instruction. It exceeds the length of any dependence chain.
+const urgentHeight = math.MaxInt32
+
+// nodesOf returns the node of each instruction. An urgent instruction does not raise the priority of its predecessors.
 func (p *program) nodesOf(code []inst) []node {
 	nodes := make([]node, len(code))
 	tripLength := len(code) // the code is a single trip, so no dependence is carried
@@ -107,7 +110,7 @@ func (p *program) nodesOf(code []inst) []node {
 			}
 		}
 		if in.urgent {
-			n.height = math.MaxInt32
+			n.height = urgentHeight
 		}
 	}
 	return nodes

@@ -37,7 +37,7 @@ type operand struct {
 	kind  isa.Operand
 	text  string
 	value expr
-	half  half // which half of value to encode
+	half  half // which 16 bits of value to encode, if the text selects a half
 }
 
 // isNamed reports whether the operand is a register, a channel or a special-purpose register. These have names such
@@ -66,7 +66,7 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	}
 	known := a.parseOperands(&in, rest)
 	space := a.reserve(isa.InstSize)
-	if space == nil {
+	if space == nil { // reserve has recorded an error
 		return
 	}
 	c.section.align = max(c.section.align, isa.InstSize)
@@ -127,7 +127,8 @@ func syntax(in isa.Inst) string {
 // parseOperands reads an instruction's operands, and reports whether all their values are known.
 func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 	var buffer [maxOperands]string
-	kinds, texts := matchOperands(in.inst, operands(buffer[:0], list))
+	written := operands(buffer[:0], list)
+	kinds, texts := matchOperands(in.inst, written)
 	if len(texts) != len(kinds) {
 		a.fail("%s", syntax(in.inst))
 		return true // there are no operands to wait for
@@ -140,7 +141,7 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 			o.value = a.parseRegister(kind, o.text)
 		} else {
 			o.value, o.half = a.parseHalf(o.text)
-			// A symbol's name may start with $ too. If there is no such symbol, the constant is a register's number.
+			// A symbol's name may start with $ too. If no symbol has this name, the text was read as a register.
 			isRegister := strings.HasPrefix(o.text, "$") && o.value.isConstant() && !a.isDefined(o.text)
 			if isRegister {
 				a.fail("%s, and %s is a register", syntax(in.inst), quote(o.text))

@@ -22,7 +22,7 @@ import (
 // A Routine is the listing of one routine.
 type Routine struct {
 	Name   string   `json:"name"`
-	Cycles int64    `json:"cycles"` // the length of the straight pass, up to the issue of its last instruction
+	Cycles int64    `json:"cycles"` // the length of the straight pass, up to and including its last issue
 	Lines  []Line   `json:"instructions"`
 	Loops  []Loop   `json:"loops"`
 	Advice []Advice `json:"advice"`
@@ -104,7 +104,12 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 // the local store's size, where addresses would wrap in the tracer's core.
 func routineEnd(m *object.Image, start int) int {
 	end := start + isa.InstSize
-	for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
+	for m.IsCode(end) {
+		startsRoutine := m.Routine(end).Address == end
+		wraps := end%isa.LocalStore == 0
+		if startsRoutine || wraps {
+			break
+		}
 		end += isa.InstSize
 	}
 	return end

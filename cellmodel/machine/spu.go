@@ -27,10 +27,10 @@ type SPU struct {
 }
 
 // LocalStore returns the size of the local store in bytes.
-func (s *SPU) LocalStore() int { return s.LocalStoreKiB << 10 }
+func (s *SPU) LocalStore() int { return s.LocalStoreKiB * 1024 }
 
 // Timing returns the pipeline's latencies and issue rules.
-func (s SPU) Timing() isa.Timing {
+func (s *SPU) Timing() isa.Timing {
 	return isa.Timing{
 		FixedLatency:    s.FixedLatency,
 		ShiftLatency:    s.ShiftLatency,

@@ -21,15 +21,18 @@ type Match struct {
 type Ranking struct {
 	Probe   string  `json:"probe"`
 	Matches []Match `json:"matches"`
-	// Rank is the position, from 1, of the first correct match in the whole gallery. It is 0 if the gallery is not
-	// known to hold another image of the probe's person.
+	// Rank is the position, from 1, of the first correct match in the whole gallery. It is NoRank if the gallery is
+	// not known to hold another image of the probe's person.
 	Rank int `json:"rank"`
 }
+
+// NoRank is the Rank of a probe that cannot be scored.
+const NoRank = 0
 
 // An Identification is the outcome for a set of probes.
 type Identification struct {
 	Rankings []Ranking `json:"rankings"`
-	// Scored counts the probes whose Rank is not 0.
+	// Scored counts the probes whose Rank is not NoRank.
 	Scored int `json:"scored"`
 	// Curve is the cumulative match curve: Curve[r-1] is the share of the scored
 	// probes with a Rank up to r, so Curve[0] is the rank-1 accuracy. It is empty
@@ -149,7 +152,7 @@ func summarise(rankings []Ranking, gallerySize int) Identification {
 
 	withRank := make([]int, gallerySize) // withRank[r-1] counts the probes whose Rank is r
 	for _, r := range rankings {
-		if r.Rank > 0 {
+		if r.Rank != NoRank {
 			id.Scored++
 			withRank[r.Rank-1]++
 		}

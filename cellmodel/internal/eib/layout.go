@@ -54,7 +54,7 @@ type Route struct {
 	ways   [2]way // the second is set only if isTied
 	isTied bool   // both directions are equally long, so a transfer may use either
 	hops   int    // steps between neighbouring units
-	cycles int64  // from a transfer's first beat until all of it has arrived
+	cycles int64  // SPU cycles from when a transfer starts to send until all of it has arrived
 }
 
 // A way is a route in one direction.
@@ -81,21 +81,21 @@ func (l Layout) route(p machine.EIB, from, to int) (r Route) {
 	if Unit(to) != MIC {
 		r.ports |= 1 << (l.units + to)
 	}
-	risingHops := (to - from + l.units) % l.units
-	fallingHops := (from - to + l.units) % l.units
-	rising := way{direction: upwards, sections: l.touched(p.Sections, from, risingHops)}
+	hopsUp := (to - from + l.units) % l.units
+	hopsDown := (from - to + l.units) % l.units
+	up := way{direction: upwards, sections: l.touched(p.Sections, from, hopsUp)}
 	// Going down from one unit to another touches the same sections as going back up.
-	falling := way{direction: downwards, sections: l.touched(p.Sections, to, fallingHops)}
+	down := way{direction: downwards, sections: l.touched(p.Sections, to, hopsDown)}
 	switch {
-	case p.Directions == 1 || risingHops < fallingHops:
-		r.ways[0] = rising
-		r.hops = risingHops
-	case fallingHops < risingHops:
-		r.ways[0] = falling
-		r.hops = fallingHops
+	case p.Directions == 1 || hopsUp < hopsDown:
+		r.ways[0] = up
+		r.hops = hopsUp
+	case hopsDown < hopsUp:
+		r.ways[0] = down
+		r.hops = hopsDown
 	default:
-		r.ways = [2]way{rising, falling}
-		r.hops = risingHops
+		r.ways = [2]way{up, down}
+		r.hops = hopsUp
 		r.isTied = true
 	}
 	return r

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // This file reads and writes the local store for a call. An address wraps around the store, as it does on the SPU,
@@ -34,7 +35,7 @@ func (c *call) word(address uint32) uint32 {
 	return binary.BigEndian.Uint32(word[:])
 }
 
-// doubleword returns the 64-bit number at an address.
+// doubleword returns the 64-bit number at an address. The address of each of its words wraps separately.
 func (c *call) doubleword(address uint32) uint64 {
 	high := uint64(c.word(address))
 	low := uint64(c.word(address + wordBytes))
@@ -65,7 +66,7 @@ func (c *call) put(address uint32, data []byte) {
 }
 
 // putText stores text as a C string.
-func (c *call) putText(address uint32, text []byte) { c.put(address, append(text, 0)) }
+func (c *call) putText(address uint32, text []byte) { c.put(address, slices.Concat(text, []byte{0})) }
 
 // putWords stores 32-bit numbers one after another, starting at an address.
 func (c *call) putWords(address uint32, words ...uint32) {
@@ -76,7 +77,7 @@ func (c *call) putWords(address uint32, words ...uint32) {
 	c.put(address, data)
 }
 
-// integerBytes returns the low bits of a value, as they lie in the local store.
+// integerBytes returns the low bits of a value, as they lie in the local store. bits must be a multiple of 8.
 func integerBytes(value uint64, bits int) []byte {
 	data := binary.BigEndian.AppendUint64(nil, value)
 	return data[len(data)-bits/8:]

@@ -8,6 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// doubleLanes is the number of doubles in a register.
+const doubleLanes = 2
+
 // double holds the double-precision instructions. They follow IEEE 754, except that denormal inputs read as zero and
 // every NaN result is the default NaN. Operand c is always the status register, which holds the rounding modes.
 var double = map[isa.Op]operation{
@@ -123,7 +126,7 @@ func (mode rounding) toward(v float64, excess int) float64 {
 // fused sets t to resultSign * (a*b + addendSign*addend). It rounds once, before it applies resultSign. The signs are
 // 1 or -1.
 func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
-	for lane := range 2 {
+	for lane := range doubleLanes {
 		x, y := a.float(lane), b.float(lane)
 		z := addendSign * addend.float(lane)
 		v := math.FMA(x, y, z)
@@ -211,7 +214,7 @@ func narrow(v float64, mode rounding) uint32 {
 
 // compare fills each doubleword of t with ones where a relation holds between those of a and b.
 func compare(t, a, b *Quad, holds func(x, y float64) bool) {
-	for lane := range 2 {
+	for lane := range doubleLanes {
 		t.doublewords()[lane] = ones[uint64](holds(a.float(lane), b.float(lane)))
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 // This file computes which flags of the floating-point status register (status.go) each instruction raises.
 
-// flagRaisers holds, by Meaning, the function that raises an instruction's flags in status. The function must be called
-// before the instruction executes, which may overwrite an operand. Comparisons and conversions to integers raise no
-// flags.
+// flagRaisers holds, by Meaning, the function that raises an instruction's flags in status. t is the target register,
+// and a, b and c are the sources. The function must be called before the instruction executes, which may overwrite an
+// operand. Comparisons and conversions to integers raise no flags.
 var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 	isa.Fa:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, plus) },
 	isa.Fs:   func(status, _, a, b, _ *Quad) { raiseSingle(status, a, &singleUnity, b, minus) },
@@ -47,20 +47,20 @@ var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 	isa.Dfnms: func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, minus) },
 
 	isa.Fesd: func(status, _, a, _, _ *Quad) {
-		for lane := range 2 {
+		for lane := range doubleLanes {
 			upperWord := a[2*lane+1]
 			status[doubleFlagsWord+lane] |= extendFlags(upperWord)
 		}
 	},
 	isa.Frds: func(status, _, a, _, _ *Quad) {
-		for lane := range 2 {
+		for lane := range doubleLanes {
 			flags := narrowFlags(a.float(lane), status.rounding(lane))
 			status[doubleFlagsWord+lane] |= flags | doubleOperandFlags(a.doublewords()[lane])
 		}
 	},
 }
 
-// raiseSingle raises the single-precision flags of a*b + addendSign*c. Its negation has the same flags.
+// raiseSingle raises the single-precision flags of a*b + addendSign*c. They are also those of the negated sum.
 func raiseSingle(status, a, b, c *Quad, addendSign float64) {
 	for lane := range status {
 		x, y, z := a[lane], b[lane], c[lane]
@@ -116,9 +116,9 @@ func raiseEstimate(status, _, a, _, _ *Quad) {
 	}
 }
 
-// raiseDouble raises the double-precision flags of a*b + addendSign*c. Its negation has the same flags.
+// raiseDouble raises the double-precision flags of a*b + addendSign*c. They are also those of the negated sum.
 func raiseDouble(status, a, b, c *Quad, addendSign float64) {
-	for lane := range 2 {
+	for lane := range doubleLanes {
 		flags := fusedFlags(a.float(lane), b.float(lane), addendSign*c.float(lane), status.rounding(lane))
 		for _, operand := range [...]*Quad{a, b, c} {
 			flags |= doubleOperandFlags(operand.doublewords()[lane])

@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file is the control code of FFTC's SPEs.
+// This file is the control code of FFTC's SPEs. [fftc] explains butterflies and their groups.
 
 // An fftcSPE is the state of one SPE. The block that starts at butterfly k uses buffer k/block of each ring, modulo
 // the ring's length.
@@ -89,12 +89,14 @@ func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 	return firstPutTag
 }
 
-// earlyStage computes one block while the next arrives. A block's sums and differences alternate, a group at a time,
+// earlyStage computes one block while later ones arrive. A block's sums and differences alternate, a group at a time,
 // in one range of the output, which starts at point 2k for the block that starts at butterfly k.
 func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
 	blockStart := func(step int) int { return s.first + step*s.block }
 	fetch := func(step int) { s.get(from, blockStart(step)) }
-	for step := range kit.Prefetch(s.share/s.block, s.buffers-1, fetch) {
+	blocks := s.share / s.block
+	ahead := s.buffers - 1
+	for step := range kit.Prefetch(blocks, ahead, fetch) {
 		k := blockStart(step)
 		in, out := s.buffersOf(s.low, k), s.buffersOf(s.out, k)
 		s.spe.Wait(in[realPart].Tag, out[realPart].Tag)
@@ -115,9 +117,9 @@ func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 		s.get(from, k)
 	}
 	segment := min(st.dist, window) // the butterflies that lie in one group and one window
-	for first := s.first; first < s.end; first += window {
+	for windowStart := s.first; windowStart < s.end; windowStart += window {
 		s.low[realPart].Wait()
-		for start := first; start < first+window; start += segment {
+		for start := windowStart; start < windowStart+window; start += segment {
 			s.lateSegment(st, from, to, start, segment)
 		}
 		s.spe.Wait(signalTag)
@@ -134,8 +136,9 @@ func (s *fftcSPE) lateSegment(st *stage, from, to planes[cellmodel.EA], start, c
 		s.compute(st, k, s.lateOutput(k%window), window)
 		s.get(from, k+window)
 	}
-	sums := s.lateOutput(start % window)
-	differences := s.lateOutput(start%window + window)
+	inWindow := start % window
+	sums := s.lateOutput(inWindow)
+	differences := s.lateOutput(window + inWindow)
 	index := start + st.groupStart(start) // of the first sum in the stage's output
 	put(sums, to, index, count)
 	put(differences, to, index+st.dist, count)
@@ -165,11 +168,12 @@ func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
 		return
 	}
 	bytes := s.block * word
+	highPoint := k + s.n/2
 	for part, low := range s.buffersOf(s.low, k) {
 		low.Get(from[part].Add(k*word), bytes)
 	}
 	for part, high := range s.buffersOf(s.high, k) {
-		high.Get(from[part].Add((k+s.n/2)*word), bytes)
+		high.Get(from[part].Add(highPoint*word), bytes)
 	}
 }
 

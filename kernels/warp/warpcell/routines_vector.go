@@ -6,8 +6,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// vectorBlock emits the slides' SIMD C code. Each trip of the loop makes whole quadwords of output, each from two
-// vectors of four pixels.
+// upperHalves are the indices with which Pick takes the upper halfword of each word of its two registers.
+var upperHalves = []int{0, 2, 4, 6, 8, 10, 12, 14}
+
+// vectorBlock emits the slides' SIMD C code. Each trip (iteration) of the loop makes whole quadwords of output, each
+// from two vectors of four pixels.
 func vectorBlock(b *blockWriter) {
 	b.source, b.pitch = b.Splat(b.source, 0), b.Splat(b.pitch, 0)
 	quadwords := b.quadwords()
@@ -29,7 +32,7 @@ func vectorBlock(b *blockWriter) {
 				right[i] = nextFour()
 			}
 			for i := range n {
-				pixels := b.Pick(left[i], right[i], 0, 2, 4, 6, 8, 10, 12, 14) // the upper half of each word
+				pixels := b.Pick(left[i], right[i], upperHalves...)
 				b.store(pixels, kit.Quadword*i, out)
 			}
 			kit.Advance(b.Builder, kit.Quadword*n, out)
@@ -50,7 +53,8 @@ func vectorBlock(b *blockWriter) {
 }
 
 // reloadCoefficients loads the first column of the matrix again, as the slides' spu_splats(*(coeffs + 6)) and two
-// similar expressions would inside the loop. Repeating these loads in every trip is a fitted shape.
+// similar expressions would inside the loop. Repeating these loads in every trip is a fitted shape: a guess at
+// their code, chosen to cost what they measured.
 func (b *blockWriter) reloadCoefficients() {
 	for i := range b.m {
 		b.To(b.m[i][xAxis]).Splat(b.LoadScalar(kit.Quadword*i, b.parameters), 0)
@@ -74,7 +78,8 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	for axis := range whole {
 		position := b.Fm(t[axis], overW)
 		if !b.noNudge {
-			// 1/w was truncated, so a position that should be a whole number may be one bit short.
+			// 1/w was truncated, so a position that should be a whole number may fall just short. Adding 1 to the
+			// float's bits, as an integer, raises it by one unit in the last place.
 			position = b.Ai(position, 1)
 		}
 		whole[axis], weights[axis] = b.split(axis, position, b.vectorWeight)
@@ -83,7 +88,8 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	addresses := b.address(whole)
 	p := b.neighbours(addresses) // for lane 0
 	for lane := 1; lane < lanes; lane++ {
-		insert := []int{4, 5, 6, 7} // keep the words of p[i], except in this lane
+		// Pick numbers the words of pixel 0 to 3, and those of p[i] 4 to 7. Only this lane takes a word of pixel.
+		insert := []int{4, 5, 6, 7}
 		insert[lane] = 0
 		loaded := b.neighbours(b.Rotqbyi(addresses, kit.Word*lane))
 		for i, pixel := range loaded {

@@ -95,8 +95,8 @@ func (b *Builder) foldSub(x, y *Value) *Value {
 // foldMultiplicative folds a multiplication, a quotient or a remainder.
 func (b *Builder) foldMultiplicative(op Op, x, y *Value) *Value {
 	shift, isPower := y.Log2()
-	natural := x.Range.Natural() && y.Range.Natural()
-	productFitsWord := natural && x.Range.Max*y.Range.Max <= math.MaxUint32
+	nonNegative := x.Range.Natural() && y.Range.Natural()
+	productFitsWord := nonNegative && x.Range.Max*y.Range.Max <= math.MaxUint32
 	switch {
 	case op == Mul && isPower:
 		return b.WithConst(Shl, x, shift)
@@ -108,9 +108,9 @@ func (b *Builder) foldMultiplicative(op Op, x, y *Value) *Value {
 		return b.WithConst(Shr, x, WordBits-shift)
 	case op == Div && y.Is(1):
 		return x
-	case op == Div && natural:
+	case op == Div && nonNegative:
 		return b.Op(DivU, x, y)
-	case op == Rem && natural:
+	case op == Rem && nonNegative:
 		return b.Op(RemU, x, y)
 	case op == DivU && isPower:
 		return b.WithConst(Shr, x, shift)
@@ -138,7 +138,8 @@ func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 	case x.hasConst(op): // (a op m) op n
 		return b.WithConst(op, x.Args[0], Evaluate(op, x.Args[1].Int, y.Int))
 	case op == And && x.Op == SignExtend:
-		extension := ^LowBytes(int(x.Int)) // the bits that are copies of the sign
+		keptBytes := int(x.Int)
+		extension := ^LowBytes(keptBytes) // the bits that are copies of the sign
 		if y.Int&extension == 0 {
 			return b.Op(And, x.Args[0], y)
 		}
@@ -201,7 +202,7 @@ func (b *Builder) foldIndex(p, offset *Value) *Value {
 			return p
 		case p.Op == Address:
 			return b.Address(p.Object, int(p.Int+offset.Int))
-		case p.hasConst(Index):
+		case p.hasConst(Index): // (a + m) + n
 			return b.WithConst(Index, p.Args[0], p.Args[1].Int+offset.Int)
 		}
 		return nil
@@ -240,9 +241,9 @@ func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
 		return nil
 	case y.Is(0) && x.isAddress():
 		return b.Bool(false)
-	case y.Is(0) && x.Range == TruthValues:
+	case y.Is(0) && x.Range == TruthValues: // true is all ones, so its complement is false
 		return b.Not(x)
-	case y.Op == Const && choosesConstant:
+	case y.Op == Const && choosesConstant: // Select(a, m, n) == y
 		ifTrue := b.Op(Eq, x.Args[1], y) // folds to a constant, as does the next
 		ifFalse := b.Op(Eq, x.Args[2], y)
 		return b.Select(x.Args[0], ifTrue, ifFalse)

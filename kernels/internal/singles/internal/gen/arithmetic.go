@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// This file has the methods of [spumath.Arithmetic], which says what each computes.
+// This file has the methods of [spumath.Arithmetic], which says what each computes. Most are named
+// after SPU instructions, and emit the x86 instructions that do the same work.
 
 // allButSign masks the bits of a float32 that hold its magnitude.
 const allButSign = spumath.SignBit - 1
@@ -73,7 +74,7 @@ func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
 	return h.do(compare, y, x)
 }
 
-// Fi emits nothing. On the SPU it refines an estimate to 12 bits, but the host's estimates already have that
+// Fi emits nothing. On the SPU it refines an estimate to 12 bits, but the host's estimates already have about that
 // precision.
 func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
 
@@ -81,10 +82,11 @@ func (h *host) Frest(x asm.Reg) asm.Reg {
 	if h.width == avogen.AVX512 {
 		return h.do(build.VRCP14PS, x)
 	}
+	// avo's VRCPPS is not variadic, so it needs a wrapper to be an instruction. So does VRSQRTPS below.
 	return h.do(func(ops ...operand.Op) { build.VRCPPS(ops[0], ops[1]) }, x)
 }
 
-// Frsqest, like the SPU's, ignores the sign and is finite at zero.
+// Frsqest estimates 1/√|x|. Like the SPU's estimate, it is finite at zero.
 func (h *host) Frsqest(x asm.Reg) asm.Reg {
 	const leastNormal = 0x1p-126
 	normal := h.do(build.VMAXPS, h.abs(x), h.Float(leastNormal))
