@@ -26,15 +26,15 @@ type gemmProduct struct {
 	VariantsFigure, PentiumFigure int    // the numbers of the thesis's figures that Variants and Pentium redraw
 
 	// [gemmProduct.find] sets these.
-	M, N, K           int // the result is M by N, and each of its elements is a sum of K terms
-	Rows              comparisonSet
-	Variants, Pentium plots.Bars // the times of every variant, and of the two fastest beside a Pentium 4
+	M, N, K           int           // the result is M by N, and each of its elements is a sum of K terms
+	Rows              comparisonSet // this product's times beside the published ones
+	Variants, Pentium plots.Bars    // the times of every variant, and of the two fastest beside a Pentium 4
 }
 
 // gemmFindings holds the values that prose/gemm.tmpl shows.
 type gemmFindings struct {
-	Rows     comparisonSet
-	Best     Comparison // AᵀB on six SPEs in `unrolled`, which is the thesis's best code
+	Rows     comparisonSet // the times of all the products beside the published ones
+	Best     Comparison    // AᵀB on six SPEs in `unrolled`, which is the thesis's best code
 	Products []gemmProduct
 	SpeedUps table.Table
 	Shapes   fittedShapes
@@ -121,7 +121,7 @@ func (f *gemmFindings) findScaling(s *section) {
 	const onEight = "spes=8/spes_per_chip=8"
 	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
-	f.Scaling = plots.Grid{Title: "GEMM on 1 to 8 SPEs", Columns: 3}
+	f.Scaling = plots.Grid{Title: "GEMM on 1 to 8 SPEs", Columns: len(gemmProducts)}
 	for _, p := range gemmProducts {
 		lines := plots.Lines{Title: p.Symbol, X: speAxis, Y: plots.Axis{Label: "Rate", Unit: "FLOP/s"}}
 		for _, variant := range []string{"reference", "unrolled", "tuned"} {

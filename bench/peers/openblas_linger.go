@@ -4,6 +4,7 @@ package main
 
 import "time"
 
-// openblasLinger is the Linger of every peer that uses OpenBLAS. By default, its idle threads spin for 2²⁸ cycles
-// before they sleep (THREAD_TIMEOUT in its source). This covers that on a clock of 2.25 GHz or more.
+// openblasLinger is how long to wait for OpenBLAS's idle threads to stop spinning, before our own code is timed. By
+// default they spin for 2²⁸ cycles (THREAD_TIMEOUT in OpenBLAS's source), which is 119 ms at 2.25 GHz, and less on a
+// faster clock.
 const openblasLinger = 120 * time.Millisecond

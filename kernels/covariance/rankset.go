@@ -46,7 +46,7 @@ var increments = func() (table [fanOut]node) {
 
 // add makes a position a member. It must not be one already, or the tree would count it twice.
 func (s *rankSet) add(position int32) {
-	child := uint32(position) / wordBits
+	child := uint32(position) / wordBits // the index of a word, and then of its ancestor in each level
 	bit := uint32(position) % wordBits
 	s.words[child] |= 1 << bit
 	for _, level := range s.levels {

@@ -2,18 +2,18 @@ package gemm
 
 import "unsafe"
 
-// A cursor is the state of the outer kernel's prefetching, which walks down each column of a block in turn. All
+// A cursor is the state of an assembly routine's prefetching, which walks down each column of a block in turn. All
 // fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix. The
 // type is an alias, and so has no methods, because the generated declarations of the assembly routines repeat it.
 type cursor = struct {
-	at, end     uintptr // the next address, and the end of its column
+	at, end     uintptr // the next address, and where to move on to the next column
 	step        uintptr // from one prefetch to the next
-	run, stride uintptr // the length of a column, and the distance between the starts of two columns
+	run, stride uintptr // how far to walk down each column, and the distance between the starts of two columns
 }
 
 // shapeCursor sets c up for a block with the given rows and stride, both in elements. It returns the step, in
 // bytes, at which the given number of prefetches, at least 1, covers cols columns. The step is at most one cache line,
-// so that no line is skipped: too few prefetches cover only the first of the columns.
+// so that no line is skipped. If there are too few prefetches, they stop short of the block's end.
 func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
 	const elemBytes = 8
 	const lineBytes = elemBytes * lineElems
@@ -31,6 +31,6 @@ func startCursor(c *cursor, data []float64, step int) {
 	c.step = uintptr(step)
 }
 
-// parkCursor disables c, for a kernel that has nothing to prefetch. The cursor stays at the start of inUse, which
+// parkCursor disables c, for a routine that has nothing to prefetch. The cursor stays at the start of inUse, which
 // is in the cache anyway.
 func parkCursor(c *cursor, inUse []float64) { startCursor(c, inUse, 0) }

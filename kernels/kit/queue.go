@@ -8,9 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// A Queue is the PPE's side of a work queue, whose jobs are numbered from 0. Each SPE is served by its own PPE
-// thread, which writes a job to the SPE's mailbox, waits for the reply, and takes the next job. The threads share
-// the queue. They run one at a time, in the order of modelled time, so the queue needs no lock.
+// A Queue hands out jobs, numbered from 0, from the PPE (the Cell's control core) to the SPEs (its worker cores). Each
+// SPE is served by its own PPE thread, which writes a job to the SPE's mailbox, waits for the reply, and takes the next
+// job. The threads share the queue. They run one at a time, in the order of modelled time, so the queue needs no lock.
 type Queue interface {
 	// Take returns the next job, or false if there are no more. It may wait until a job is ready. The thread has
 	// just called Sync, so Take may read and write the state that the threads share.

@@ -15,7 +15,7 @@ func NewPlane(width, height int) Plane {
 }
 
 // Row returns the pixels of row y.
-func (p Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
+func (p *Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
 
 // At returns the pixel at (x, y), or zero outside the plane.
 func (p *Plane) At(x, y int) uint16 {

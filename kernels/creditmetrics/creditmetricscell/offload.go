@@ -21,17 +21,20 @@ const (
 	// columns at a time, so this is a multiple of ten. Which multiple is a choice: narrower panels skip more zeros, but
 	// fetch the variates more often.
 	panelWidth = 20
-	// besideRing is the DMA tag of a single buffer that is used beside a ring of two. The ring has tags 0 and 1.
-	besideRing = 2
+	// singleBufferTag is the DMA tag of a buffer that is in no ring. The rings, of two buffers each, have tags 0 and 1.
+	singleBufferTag = 2
 )
 
 // An offload runs the model's four steps on the SPEs: factor the correlations, draw independent variates, multiply the
 // two, and revalue the loans. Each step ends before the next starts, as calls of libraries would.
+//
+// A name is a borrower, and a draw is one random variate for every name. A name's return is the change in the value of
+// its assets. Its bands divide the returns into ranges, one for each rating that it may end with.
 type offload struct {
 	*problem
 	design
 	routines kit.Program
-	draws    int // for each name, rounded up to whole lines
+	draws    int // the simulation's draws, rounded up to a multiple of perLine
 
 	// independent holds the uncorrelated variates, and returns the correlated ones. Both have a row for each draw, and
 	// a column for each name.
@@ -124,7 +127,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
 	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * doubleBytes})
-	state := kit.NewBuffer(spe, spurand.MaxStateBytes, besideRing)
+	state := kit.NewBuffer(spe, spurand.MaxStateBytes, singleBufferTag)
 	words := spe.Alloc(spurand.BlockBytes)
 
 	firstName, names := spe.Share(o.names)
@@ -138,8 +141,9 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 			spe.Call(twister, state.LS, words)
 			buffer.Wait() // for the put of the buffer's previous variates
 			spe.Call(normals, buffer.LS, quads, words, quads)
-			draws := min(spurand.Block, o.draws-first)
-			buffer.Put(o.independent.Column(name).Add(first*doubleBytes), draws*doubleBytes)
+			variates := min(spurand.Block, o.draws-first)
+			variatesAt := o.independent.Column(name).Add(first * doubleBytes)
+			buffer.Put(variatesAt, variates*doubleBytes)
 		}
 	}
 }
@@ -159,14 +163,15 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * doubleBytes})
 	// This ring has the same DMA tags as returns, so a wait for a name's returns also waits for its bands.
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes})
-	losses := kit.NewBuffer(spe, chunk*lossBytes, besideRing)
+	losses := kit.NewBuffer(spe, chunk*lossBytes, singleBufferTag)
 
 	// Shares and chunks are whole lines of 16 returns, so each has the multiple of eight that RevalueUnrolled needs.
 	start, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
 	for first := start; first < end; first += chunk {
 		draws := min(chunk, end-first)
 		fetch := func(name int) {
-			returns.At(name).Get(o.returns.Column(name).Add(first*doubleBytes), draws*doubleBytes)
+			returnsAt := o.returns.Column(name).Add(first * doubleBytes)
+			returns.At(name).Get(returnsAt, draws*doubleBytes)
 			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
 		}
 		lossesAt := o.lossesAt.Add(first * lossBytes)
@@ -175,7 +180,7 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 		returnsLength := draws / o.lanes
 		losses.Get(lossesAt, draws*lossBytes) // main memory starts as zeros, so this clears the buffer
 		losses.Wait()
-		for name := range kit.Prefetch(o.names, 1, fetch) {
+		for name := range kit.Prefetch(o.names, returns.Len()-1, fetch) {
 			returns.At(name).Wait()
 			spe.Call(revalue,
 				losses.LS, lossesLength,

@@ -13,7 +13,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2"
 )
 
-// maxFile is the limit on a stream's size in bytes. A stream is read into memory whole.
+// maxFile is the limit on a stream's size in bytes. It is a choice: a stream is read into memory whole, so a higher
+// limit would admit files that exhaust a small computer's memory.
 const maxFile = 2 << 30
 
 // open reads the headers of the user's stream, or of the built-in clip.
@@ -49,8 +50,8 @@ func checkOutput(path string) error {
 	return files.CheckWritable(path)
 }
 
-// inFile puts the path of the user's stream before an error's text. It returns nil for nil, which is all that the
-// built-in clip gives.
+// inFile puts the path of the user's stream before an error's text. It returns nil if err is nil. The built-in clip
+// has no path, but causes no errors.
 func (p *problem) inFile(err error) error {
 	if err == nil {
 		return nil
@@ -61,8 +62,9 @@ func (p *problem) inFile(err error) error {
 // Load decodes the video on the host, and keeps the frames' checksums for Verify. Decoding also finds any fault in the
 // slices before anything is timed or written.
 //
-// So that no loops are checked against themselves, it uses the plain loops if the variant is "tuned", and otherwise the
-// host's quickest. All variants have the same parser, so Verify does not check that.
+// The pixels should be computed by other code than the variant's. On the host, "tuned" runs the vector loops, so it is
+// checked against the plain Go loops. The other variants are checked against the vector loops, if the host has them.
+// All variants have the same parser, so Verify does not check that.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
 	p.want, err = checksums(p.decoded(otherLoops))

@@ -41,7 +41,7 @@ func (p *problem) newCipher() cipher {
 	}
 	routine := vectorised()[verb+suffixes[p.Variant()]]
 	c := cipher{routine: routine, keysElement: pairBytes, dataElement: groupBytes}
-	for _, word := range p.schedule {
+	for _, word := range p.schedule { // each key fills a vector, since every lane's block uses the same key
 		c.keys = append(c.keys, slices.Repeat([]uint32{word}, lanes)...)
 	}
 	return c
@@ -52,13 +52,13 @@ func (p *problem) newCipher() cipher {
 var lengthArgs = []int{1, 3}
 
 // plain returns the routines of the reference variant, by name.
-var plain = sync.OnceValue(func() map[string]*asm.Routine {
+var plain = sync.OnceValue(func() kit.Program {
 	functions := kit.Shapes{"Encrypt": lengthArgs, "Decrypt": lengthArgs}
 	return kit.CompileOblivious(rc5.Source, compiler.Options{}, functions)
 })
 
 // vectorised returns the routines of the other variants, by name.
-var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
+var vectorised = sync.OnceValue(func() kit.Program {
 	functions := kit.Shapes{}
 	for _, verb := range verbs {
 		for _, suffix := range suffixes {

@@ -72,7 +72,7 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 }
 
 // equalInMemory compares the values of type t at the addresses x and y, element by element and field by field, and
-// returns a truth value. Both values are in the setting where.
+// returns a truth value. The parameter where describes the memory that surrounds each of the two values.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
 	// The comparison is straight-line code, which grows with the array. The limit on the block's ir values is a choice:
 	// at one 4-byte instruction each, they would fill a sixteenth of the local store.

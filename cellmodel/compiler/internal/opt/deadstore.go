@@ -9,9 +9,10 @@ import (
 // RemoveDeadStores removes each store that a later store in the same block overwrites before anything can read the
 // location.
 func RemoveDeadStores(f *ir.Func) {
-	const remembered = 32 // the most locations that are tracked at once
+	// The limit is a choice: it keeps the pass linear in a block's length, but may miss dead stores in a long block.
+	const maxTracked = 32
 	for _, b := range f.Blocks {
-		var overwritten []ir.Location
+		var overwritten []ir.Location // the locations that are stored to after v, before anything can read them
 		for _, v := range slices.Backward(b.Values) {
 			switch v.Op {
 			case ir.Call, ir.System:
@@ -21,7 +22,7 @@ func RemoveDeadStores(f *ir.Func) {
 			case ir.Store:
 				if slices.ContainsFunc(overwritten, v.Location().Same) {
 					v.ReplaceWith(f.Const(0)) // a store has no uses, so replacing it just removes it
-				} else if len(overwritten) < remembered {
+				} else if len(overwritten) < maxTracked {
 					overwritten = append(overwritten, v.Location())
 				}
 			}

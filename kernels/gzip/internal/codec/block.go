@@ -57,7 +57,7 @@ func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	// The size of a stored block leaves out its padding to a whole byte.
 	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
 	fixed, extra := b.fixedBits()
-	stored := 2*storedLengthBits + 8*len(chunk)
+	stored := 2*storedLengthBits + 8*len(chunk) // the length, its complement, and the bytes
 	coded := min(dynamic, fixed) + extra
 	switch {
 	case stored <= coded:
@@ -69,6 +69,7 @@ func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 		w = w.putType(out, dynamicBlock, final)
 		w = b.writeHeader(w, out, h)
 	}
+	// The fixed codes' alphabets serve for both types. In a dynamic code, the additional symbols have length 0.
 	b.literal.assign(fixedLiterals)
 	b.distance.assign(fixedDistances)
 	return b.writeTokens(w, out)
@@ -143,6 +144,7 @@ func runAt(lengths []uint8, at int) (next run, covered int) {
 
 // writeHeader writes the header that planHeader planned.
 func (b *block) writeHeader(w bitWriter, out []byte, h headerSizes) bitWriter {
+	// Each count is written less the least value that it can have.
 	counts := h.literals - firstLength
 	counts |= (h.distances - 1) << literalCountBits
 	counts |= (h.headerLengths - fewestHeaderLengths) << (literalCountBits + distanceCountBits)
@@ -178,7 +180,7 @@ func (b *block) writeTokens(w bitWriter, out []byte) bitWriter {
 	return w.putSymbol(out, &b.literal, endOfBlock)
 }
 
-// writeStored writes a chunk, uncompressed, as a stored block.
+// writeStored writes a chunk as a stored block: its length, the length's one's complement, and the plain bytes.
 func writeStored(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	w = w.putType(out, storedBlock, final).aligned(out)
 	w = w.put(out, len(chunk), storedLengthBits)

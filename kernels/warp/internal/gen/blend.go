@@ -10,6 +10,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// upperHalf is the immediate operand that selects the upper 128 bits of a 256-bit vector.
+const upperHalf = operand.U8(1)
+
 // fetch returns the stage that loads each output pixel's four neighbours, as an upper pair and a lower pair.
 func (r *routine) fetch() stage {
 	upper := avogen.Arg("src")
@@ -39,13 +42,16 @@ func (r *routine) blend(mixAt mixer) stage {
 		across := mixAt(slot(fractions + xRow))
 		for i := range rows {
 			pair := r.op(build.VMOVUPS, slot(pairs+i))
-			left := r.op(build.VANDPS, lowHalf, pair)
-			right := r.op(build.VPSRLD, operand.Imm(pixelBits), pair)
-			rows[i] = across(r.op(build.VCVTDQ2PS, left), r.op(build.VCVTDQ2PS, right))
+			leftPixel := r.op(build.VANDPS, lowHalf, pair)
+			rightPixel := r.op(build.VPSRLD, operand.Imm(pixelBits), pair)
+			left := r.op(build.VCVTDQ2PS, leftPixel)
+			right := r.op(build.VCVTDQ2PS, rightPixel)
+			rows[i] = across(left, right)
 		}
 		down := mixAt(slot(fractions + yRow))
 		value := down(rows[0], rows[1])
-		rounded := r.op(build.VCVTTPS2DQ, r.op(build.VADDPS, half, value))
+		plusHalf := r.op(build.VADDPS, half, value)
+		rounded := r.op(build.VCVTTPS2DQ, plusHalf) // truncates
 
 		build.PREFETCHT0(out.Offset(pixelSize * tileWidth)) // for the next tile
 		r.storePixels(rounded, out)
@@ -59,7 +65,7 @@ func (r *routine) storePixels(v vec, out operand.Mem) {
 		return
 	}
 	high := build.XMM()
-	build.VEXTRACTI128(operand.Imm(1), v, high)
+	build.VEXTRACTI128(upperHalf, v, high)
 	build.VPACKUSDW(high, v.AsX(), high)
 	build.VMOVDQU(high, out)
 }
@@ -71,10 +77,10 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 	if r.Width == avogen.AVX512 {
 		index := r.op(build.VMOVUPS, from)
 		for i, row := range rows {
-			all := build.K()
-			build.KXNORW(reg.K0, reg.K0, all)
+			allLanes := build.K()
+			build.KXNORW(reg.K0, reg.K0, allLanes) // sets every bit; each gather clears its mask
 			loaded[i] = r.Zero()
-			build.VPGATHERDD(pixel(row, index), all, loaded[i])
+			build.VPGATHERDD(pixel(row, index), allLanes, loaded[i])
 		}
 		return loaded
 	}
@@ -102,7 +108,7 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 		}
 	}
 	for i, v := range loaded {
-		build.VINSERTF128(operand.U8(1), highs[i], v, v)
+		build.VINSERTF128(upperHalf, highs[i], v, v)
 	}
 	return loaded
 }
@@ -117,7 +123,8 @@ type mixer func(from operand.Mem) mix
 func (r *routine) lerp(from operand.Mem) mix {
 	f := r.op(build.VMOVUPS, from)
 	return func(a, b vec) vec {
-		build.VFMADD231PS(f, r.op(build.VSUBPS, a, b), a)
+		difference := r.op(build.VSUBPS, a, b) // b - a
+		build.VFMADD231PS(f, difference, a)    // a += f * difference
 		return a
 	}
 }
@@ -135,8 +142,11 @@ func (r *routine) tents() mixer {
 			lesser := r.op(build.VMINPS, rising, falling)
 			return r.op(build.VMAXPS, zero, lesser)
 		}
-		weightA := tent(r.op(build.VADDPS, f, one), r.op(build.VSUBPS, f, one)) // of 1+f and 1-f
-		weightB := tent(f, r.op(build.VSUBPS, f, two))                          // of f and 2-f
+		onePlusF := r.op(build.VADDPS, f, one)
+		oneMinusF := r.op(build.VSUBPS, f, one)
+		weightA := tent(onePlusF, oneMinusF)
+		twoMinusF := r.op(build.VSUBPS, f, two)
+		weightB := tent(f, twoMinusF)
 		return func(a, b vec) vec {
 			build.VMULPS(weightA, a, a)
 			build.VFMADD231PS(weightB, b, a)
