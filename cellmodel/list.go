@@ -48,7 +48,8 @@ func (l *List) size() int { return l.length * mfc.ElementSize }
 // Reset empties the list. In exact mode it fails if a command that uses the list has not been waited for.
 func (l *List) Reset() {
 	if l.spe.chip.Mode == Exact {
-		l.spe.unit.CheckRace(l.ls, l.size(), true)
+		const writes = true // the elements are about to be overwritten
+		l.spe.unit.CheckRace(l.ls, l.size(), writes)
 	}
 	l.length = 0
 	l.hasRegister = false
@@ -66,8 +67,10 @@ func (l *List) Add(at EA, size int) {
 	}
 	place := l.address(s) + l.size()
 	if l.length == 0 { // check the whole list once, instead of each element as it is written
-		s.unit.Access(l.ls, l.capacity*mfc.ElementSize, true)
-		s.unit.Core.Changed(l.ls, l.capacity*mfc.ElementSize)
+		const writes = true
+		bytes := l.capacity * mfc.ElementSize
+		s.unit.Access(l.ls, bytes, writes)
+		s.unit.Core.Changed(l.ls, bytes)
 	}
 	element := (uint64(size) << addressBits) | uint64(at)
 	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], element)

@@ -91,13 +91,14 @@ func limitsTable(results []*kernels.Result) table.Table {
 	}}
 	for _, r := range results {
 		e := r.Experiment
+		variant := cmp.Or(e.Variant(), table.None)
+		rate := table.SI(r.Rate(), r.Work.Unit.PerSecond())
 		use := memoryUseOf(r)
 		ofPeak := table.None
 		if r.Work.Unit == kernels.Flop {
 			ofPeak = table.Percent(ofPeakFlops(r))
 		}
-		t.Add(problemName(r), cmp.Or(e.Variant(), table.None), strconv.Itoa(e.SPEs()),
-			table.SI(r.Rate(), r.Work.Unit.PerSecond()), ofPeak,
+		t.Add(problemName(r), variant, strconv.Itoa(e.SPEs()), rate, ofPeak,
 			table.Percent(use.OfPeak), table.Percent(use.Waiting))
 	}
 	return t

@@ -133,21 +133,17 @@ func cutWord(text string) (word, rest string) {
 }
 
 // trimLeft removes the spaces and tabs at the start of text.
-func trimLeft(text string) string {
-	for text != "" && isSpace(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
+func trimLeft(text string) string { return strings.TrimLeft(text, " \t") }
 
 // operands appends the comma-separated parts of text to list, and returns the result. A comma inside a string does not
-// separate.
+// separate. If there are more operands than any program could hold, the excess stays together as the last one.
 func operands(list []string, text string) []string {
 	if text == "" {
 		return list
 	}
+	const mostOperands = MaxSize // at a byte of data each
 	start := 0
-	for i := 0; i < len(text) && len(list) <= MaxSize; { // more operands than MaxSize cannot fit in a program
+	for i := 0; i < len(text) && len(list) <= mostOperands; {
 		switch text[i] {
 		case '"':
 			i += stringOrByteLength(text[i:])

@@ -9,7 +9,8 @@ func (p *problem) Verify() error {
 		if got != want {
 			lane := i % p.lanesPerSum()
 			sum := i / p.lanesPerSum() // counted over all the SPEs
-			return fmt.Errorf("lane %d of sum %d on SPE %d is %g, not %d", lane, sum%chains, sum/chains, got, want)
+			spe := sum / chains        // each SPE has chains sums
+			return fmt.Errorf("lane %d of sum %d on SPE %d is %g, not %d", lane, sum%chains, spe, got, want)
 		}
 	}
 	return nil

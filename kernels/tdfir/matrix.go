@@ -62,11 +62,11 @@ func NewOutput(signals, filters Matrix) (Matrix, error) {
 
 // checkInputs returns an error unless there is a filter for each signal, and both have at least one column.
 func checkInputs(signals, filters *Matrix) error {
-	if !signals.valid() {
-		return fmt.Errorf("signals: %w", signals.check())
+	if err := signals.check(); err != nil {
+		return fmt.Errorf("signals: %w", err)
 	}
-	if !filters.valid() {
-		return fmt.Errorf("filters: %w", filters.check())
+	if err := filters.check(); err != nil {
+		return fmt.Errorf("filters: %w", err)
 	}
 	if signals.Rows != filters.Rows {
 		return fmt.Errorf("%d signals but %d filters: give one filter for each signal", signals.Rows, filters.Rows)
@@ -79,7 +79,7 @@ func checkInputs(signals, filters *Matrix) error {
 
 // checkShapes panics unless NewOutput accepts the inputs, and out has the shape that it gives.
 func checkShapes(out, signals, filters *Matrix) {
-	// This first test spares a good call the cost of calling the checks below.
+	// For speed, the conditions are first tested inline. The calls after that only find the message.
 	cols := signals.Cols + filters.Cols - 1
 	valid := signals.valid() && filters.valid() && out.valid()
 	rowsFit := signals.Rows == out.Rows && filters.Rows == out.Rows

@@ -24,7 +24,7 @@ type Unit struct {
 	spe *hardware.SPE
 	registers
 	atomic atomicUnit
-	lines  *Lines
+	lines  *Lines // shared with the chip's other SPEs
 }
 
 // registers are the part of a Unit that Reset clears for each new program.
@@ -50,7 +50,8 @@ func (u *Unit) Reset() {
 // IsTransferring reports whether a DMA command or an atomic one is under way.
 func (u *Unit) IsTransferring() bool { return u.spe.MFC.Busy != 0 || u.atomic.isRunning() }
 
-// Execute carries out the channel instruction that has just issued. The thread's clock must have caught up with it.
+// Execute carries out the channel instruction that has just issued. The clock of the SPE's thread must already
+// include the cycles up to that issue (see [hardware.SPE.CatchUp]).
 func (u *Unit) Execute(in *isa.Inst) {
 	s := u.spe
 	if *u.requestLatch() == spu.LatchHoldsRequest { // the program has asked for the tag status since the last Execute
@@ -116,7 +117,9 @@ func (u *Unit) write(channel int, v uint32) {
 		u.acknowledge(v)
 	case isa.WrDec:
 		u.startDecrementer(v)
-	case isa.WrMSSyncReq: // awaits the transfers that are half done; in the model none ever is
+	case isa.WrMSSyncReq:
+		// The event comes once the transfers that have begun to change this local store have finished. The model never
+		// leaves a transfer partly applied, so it comes at once.
 		u.raise(syncEvent)
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor: // no performance monitor is listening
 	default:
@@ -206,7 +209,7 @@ func (u *Unit) count(channel int) uint32 {
 		return uint32(len(s.Signals[0].Words))
 	case isa.RdSigNotify2:
 		return uint32(len(s.Signals[1].Words))
-	case isa.RdInMbox:
+	case isa.RdInMbox: // words beyond Depth are those that the PPE has yet to send
 		return uint32(min(len(s.Inbound.Words), s.Inbound.Depth))
 	case isa.WrOutMbox, isa.WrOutIntrMbox: // both lead to Outbound, which stays empty if Collect is set
 		return uint32(s.Outbound.Depth - len(s.Outbound.Words))

@@ -1,5 +1,6 @@
 // Package tdfircell runs the HPEC Challenge's time-domain filter bank on the modelled Cell. Three variants follow the
-// versions in Lincoln Laboratory's slides, and the fourth is tuned further.
+// versions in the slides of MIT Lincoln Laboratory's talk at HPEC 2006 (see docs/credits.md), and the fourth is tuned
+// further.
 //
 // A tap is one coefficient of a filter, and a term is the product of a tap and a sample. docs/glossary.md has the
 // Cell's terms. In particular, a line is 128 aligned bytes of memory, and a trip is one iteration of a loop.

@@ -6,9 +6,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// An offload computes the whole bank several times over, to time a long run. An item is one segment of an output in
-// one repeat. Each SPE gets an equal range of consecutive items. The items are in the order of the filters, with all
-// the repeats of a segment together, so that a filter's data stay on one chip.
+// An offload computes the whole bank several times over, to time a long run. Its [blocking] cuts each output into
+// segments, and each filter into chunks of taps. An item is one segment in one repeat. Each SPE gets a nearly equal
+// range of consecutive items. The items are in the order of the filters, with all the repeats of a segment together,
+// so that on a machine with two chips an SPE mostly uses the memory of its own chip.
 type offload struct {
 	problem *problem
 	design

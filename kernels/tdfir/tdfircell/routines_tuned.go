@@ -15,7 +15,7 @@ import (
 type tuned struct {
 	spe    *cellmodel.SPE
 	clear  *asm.Routine
-	passes []*asm.Routine // the routine for each pass
+	passes []*asm.Routine // the routine for each pass over the samples, which applies some of the taps
 	unroll int            // the taps in each pass; the last may have fewer
 }
 
@@ -61,8 +61,8 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 })
 
 // tunedPass returns the routine for one pass. Its arguments are the addresses of the outputs, the samples and the
-// taps. It keeps the taps in registers. Its loop has only multiply-adds on the SPU's arithmetic (even) pipe, while
-// the loads, stores and shuffles run on the other pipe.
+// taps. It keeps the taps in registers. Apart from loop overhead, the SPU's arithmetic (even) pipe runs only
+// multiply-adds, while the loads, stores and shuffles run on the other pipe.
 var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
 		b.Restrict()
@@ -70,7 +70,7 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 		in := b.Arg()
 		taps := spreadTaps(b, b.Arg(), shape.taps)
 		b.Pipeline(shape.trips, func() {
-			x := window{Builder: b, in: in, plain: map[int]asm.Reg{}, crossed: map[int]asm.Reg{}}
+			x := window{Builder: b, in: in, samplesAt: map[int]asm.Reg{}, swappedAt: map[int]asm.Reg{}}
 			var sums [tripOutputs / perRegister]asm.Reg
 			for t, tap := range taps {
 				// Output n takes sample n-t, and sums[u] starts with output u*perRegister.
@@ -112,26 +112,26 @@ func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 // at the pair's first use.
 type window struct {
 	*asm.Builder
-	in             asm.Reg
-	plain, crossed map[int]asm.Reg // the results of samples and of swapped so far, by their argument
+	in                   asm.Reg
+	samplesAt, swappedAt map[int]asm.Reg // the results of samples and of swapped so far, by their argument
 }
 
 // samples returns samples i and i+1.
 func (w window) samples(i int) asm.Reg {
-	if _, made := w.plain[i]; !made {
+	if _, made := w.samplesAt[i]; !made {
 		if i%perRegister == 0 {
-			w.plain[i] = w.Lqd(i*sampleBytes, w.in)
+			w.samplesAt[i] = w.Lqd(i*sampleBytes, w.in)
 		} else {
-			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2) // the middle two of these four samples
+			w.samplesAt[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2) // the middle two of these four samples
 		}
 	}
-	return w.plain[i]
+	return w.samplesAt[i]
 }
 
 // swapped is like samples, with the real and imaginary parts exchanged.
 func (w window) swapped(i int) asm.Reg {
-	if _, made := w.crossed[i]; !made {
-		w.crossed[i] = w.Pick(w.samples(i), w.samples(i), 1, 0, 3, 2)
+	if _, made := w.swappedAt[i]; !made {
+		w.swappedAt[i] = w.Pick(w.samples(i), w.samples(i), 1, 0, 3, 2)
 	}
-	return w.crossed[i]
+	return w.swappedAt[i]
 }

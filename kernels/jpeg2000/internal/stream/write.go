@@ -9,7 +9,7 @@ import (
 // A Target says what file to make of a stream.
 type Target struct {
 	// Rate limits the file's size, as a share of the raw samples' size. With 0, every pass is kept. It must be 0 for
-	// the reversible transform, whose bands have no energies for rate control to weigh.
+	// the reversible transform, whose bands lack the weights (Band.energy) by which truncation compares errors.
 	Rate float64
 	// Boxed asks for a JP2 file, and not a bare codestream.
 	Boxed bool
@@ -22,7 +22,7 @@ func (s *Stream) Limit(t Target) (int, error) {
 	}
 	least := s.overhead(t)
 	for _, precincts := range s.resolutions {
-		least += len(precincts) // an empty packet is one byte
+		least += len(precincts) // each precinct has one packet, and an empty packet is one byte
 	}
 	limit := int(t.Rate * s.RawBytes())
 	if limit < least {
@@ -104,10 +104,11 @@ func (s *Stream) steps() []byte {
 	if s.Irreversible {
 		quantisationStyle = expounded
 	}
-	segment := []byte{byte(s.guardBits<<styleBits | quantisationStyle)}
+	segment := []byte{byte((s.guardBits << styleBits) | quantisationStyle)}
 	for _, b := range s.bands {
 		if s.Irreversible {
-			segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
+			step := (b.exponent << mantissaBits) | b.mantissa
+			segment = binary.BigEndian.AppendUint16(segment, uint16(step))
 		} else {
 			segment = append(segment, byte(b.exponent<<unusedStepBits))
 		}

@@ -101,7 +101,7 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 // next adds one macroblock to the batch.
 func (p *Parser) next() {
 	if p.increment == 0 {
-		leadingBits := peek(p.words, p.bit) >> (32 - startCodeZeros)
+		leadingBits := peek(p.words, p.bit) >> (wordBits - startCodeZeros)
 		if leadingBits == 0 {
 			p.startSlice()
 		} else {
@@ -146,7 +146,7 @@ func (p *Parser) startSlice() {
 
 // readIncrement reads the distance, in macroblocks, from the last coded macroblock to the next.
 func (p *Parser) readIncrement() int {
-	const perEscape = 33
+	const perEscape = 33 // what each macroblock_escape code adds to the distance
 	for escaped := 0; ; escaped += perEscape {
 		increment := p.decode(increments[:], incrementBits)
 		if increment != addressEscape {
@@ -155,7 +155,7 @@ func (p *Parser) readIncrement() int {
 	}
 }
 
-// nonLinearScales is the second column of table 7-6.
+// nonLinearScales gives the quantiser's scale for each code, when q_scale_type is 1 (table 7-6).
 var nonLinearScales = [32]uint8{
 	0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 22,
 	24, 28, 32, 36, 40, 44, 48, 52, 56, 64, 72, 80, 88, 96, 104, 112,
@@ -165,7 +165,7 @@ var nonLinearScales = [32]uint8{
 func (p *Parser) readScale() {
 	scaleCode := p.take(5) // quantiser_scale_code
 	p.check(scaleCode != 0, BadCode)
-	p.scale = uint8(2 * scaleCode)
+	p.scale = uint8(2 * scaleCode) // the linear scale of table 7-6
 	if p.coding.NonLinear == 1 {
 		p.scale = nonLinearScales[scaleCode]
 	}
@@ -188,12 +188,12 @@ func (p *Parser) readMacroblock() {
 	dctType := frameDCT
 	if p.coding.FrameOnly == 0 {
 		if moves {
-			motionType = p.take(2)
+			motionType = p.take(2) // frame_motion_type
 			p.check(motionType != reservedMotion, BadCode)
 			p.check(motionType != dualPrimeMotion, DualPrime)
 		}
 		if flags&(isIntra|hasPattern) != 0 {
-			dctType = p.take(1)
+			dctType = p.take(1) // dct_type
 		}
 	}
 	if spu.Expect(flags&hasScale != 0, false) {

@@ -1,5 +1,6 @@
-// Gen writes the assembly of package doubles. Each routine computes the same as the function in that package's
-// portable.go that has its name.
+// Gen writes the assembly of package doubles. That package's portable.go says in plain Go what each routine computes:
+// addScaled matches addScaledPortable, and so on. Each routine here is built from loop or sum, in loop.go, which cut
+// the slices into pieces of at most one vector.
 package main
 
 import (
@@ -109,7 +110,7 @@ func centre(w avogen.Width) {
 	reciprocal, count := build.XMM(), build.XMM()
 	one := avogen.Get(operand.U64(math.Float64bits(1)))
 	build.VMOVQ(one, reciprocal)
-	build.VCVTSI2SDQ(n, reciprocal, count)
+	build.VCVTSI2SDQ(n, reciprocal, count) // count = float64(n); the middle operand only fills the unused upper lane
 	build.VDIVSD(count, reciprocal, reciprocal)
 
 	mean := sum(w, "estimate", n, func(p piece, partial reg.VecVirtual) {
@@ -186,7 +187,8 @@ func weightedSquares(w avogen.Width) {
 	returnSum(total)
 }
 
-// timesZero emits a routine that returns Σ 0·x, for a slice whose elements have the given size.
+// timesZero emits a routine that returns Σ 0·x, which is zero if every element of x is finite, and otherwise NaN. elem
+// is the size of an element, single or double.
 func timesZero(w avogen.Width, name string, elem int) {
 	elemType, load := "float64", piece.load
 	if elem == single {
