@@ -22,9 +22,11 @@ func bytesOf[T Number](values []T) []byte {
 // swapBytes converts the numbers in p between the host's byte order, little-endian, and the Cell's, big-endian.
 func swapBytes[T Number](p []byte) {
 	var zero T
-	// The two parts of a complex64 are swapped separately. On a 64-bit host, Alignof gives the size of one such part,
-	// and the whole size of every other Number.
-	swapEach(p, int(unsafe.Alignof(zero)))
+	size := int(unsafe.Sizeof(zero))
+	if _, isComplex := any(zero).(complex64); isComplex {
+		size /= 2 // the real and the imaginary part are swapped separately
+	}
+	swapEach(p, size)
 }
 
 // swapEach reverses the bytes of each size-byte number in p. For speed it handles eight bytes at a time, and then the

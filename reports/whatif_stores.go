@@ -20,10 +20,10 @@ type storeSweep struct {
 
 var storeSweeps = []storeSweep{
 	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
-	// The paper's transform length fits in every size of local store. Only `tuned` also runs a longer transform,
+	// The published transform length fits in every size of local store. Only `tuned` also runs a longer transform,
 	// because the twiddle factors that `simd` needs for that length do not fit in the smaller stores.
 	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
-	// A strip, a quarter of the height of the paper's image, has rows of the same length, and is far quicker to simulate.
+	// This is a quarter of one plane of the default image. Its rows are as long, and it is far quicker to simulate.
 	{
 		kernel:  "dwt",
 		problem: "lossless, one plane of 3800 x 650",
@@ -80,10 +80,11 @@ func (s *section) otherStores(sw storeSweep) storeFindings {
 			curve.Points = append(curve.Points, plots.XY{X: float64(store), Y: r.Rate()})
 		}
 		f.Plot.Curves = append(f.Plot.Curves, curve)
+		smallest, largest := results[0], results[len(results)-1]
 		f.Curves = append(f.Curves, storeEffect{
 			Name:     name,
-			Smallest: results[0].Rate()/usual.Rate() - 1,
-			Largest:  results[len(results)-1].Rate()/usual.Rate() - 1,
+			Smallest: smallest.Rate()/usual.Rate() - 1,
+			Largest:  largest.Rate()/usual.Rate() - 1,
 		})
 	}
 	return f

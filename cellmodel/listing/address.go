@@ -92,8 +92,8 @@ func (c *symbolicCore) immediate(in isa.Inst, pc int) symbolic {
 		}
 		return c.outside[operand]
 	}
-	target, named := object.Target(in, pc)
-	if named {
+	target, hasTarget := object.Target(in, pc)
+	if hasTarget {
 		return symbolic{offset: int32(target)}
 	}
 	return symbolic{offset: in.Imm}
@@ -111,6 +111,16 @@ func (c *symbolicCore) address(in isa.Inst, pc int) symbolic {
 	return address
 }
 
+// load returns the value of a quadword of memory. One that the path has not used before holds a new unknown.
+func (c *symbolicCore) load(quadword symbolic) symbolic {
+	value, known := c.memory[quadword]
+	if !known {
+		value = c.fresh()
+		c.memory[quadword] = value
+	}
+	return value
+}
+
 // execute carries out the instruction at pc. For a load or a store, it returns the address.
 func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
 	switch {
@@ -119,11 +129,8 @@ func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
 		c.memory[address.quadword()] = c.reg[in.RT]
 	case flow(in) == isa.Load:
 		address = c.address(in, pc)
-		if _, known := c.memory[address.quadword()]; !known {
-			c.memory[address.quadword()] = c.fresh()
-		}
-		c.reg[in.RT] = c.memory[address.quadword()]
-	case !in.Op.Info().Form.WritesRT: // no register changes
+		c.reg[in.RT] = c.load(address.quadword())
+	case !in.Op.Info().Form.WritesRT: // the instruction writes no register
 	case flow(in) == isa.Compute:
 		c.reg[in.RT] = c.compute(in, pc)
 	default: // such as a channel read, which may give a new value each time

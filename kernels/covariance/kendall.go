@@ -35,20 +35,25 @@ func sign(x, y float64) int {
 	return above - below
 }
 
-// Kendall returns cov(x, method = "kendall"): for two items, the sum over all
-// ordered pairs of samples of the product of the signs of their differences. A tie
-// adds nothing, and nothing divides the sum. If no sample is missing, Kendall's τ-b
-// is c[i,j]/√(c[i,i]·c[j,j]).
+// Kendall returns the matrix c that R's cov(x, method = "kendall") gives. The columns
+// of x are items, and its rows are samples. c[i,j] is the sum, over all ordered pairs
+// of samples k and l, of sign(x[k,i]-x[l,i])·sign(x[k,j]-x[l,j]). A tie adds nothing,
+// and the sum is not normalised. If no sample is missing (NaN), Kendall's τ-b is
+// c[i,j]/√(c[i,i]·c[j,j]).
 //
 // It takes time n log n for each pair of items, on up to threads threads (one per
 // core when threads <= 0).
 func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
-	const grain = 1 << 12        // the least work, in samples times pairs of items, that is worth a thread
+	// grain is the least work, in samples times pairs of items, that is worth a thread. It is a choice, between idle
+	// cores and the cost of waking them.
+	const grain = 1 << 12
 	pairs := x.Cols * x.Cols / 2 // the pairs of items, roughly
 	threads = parallel.Threads(threads, x.Rows*pairs, grain)
 	items := make([]ranking, x.Cols)
 	c := gemm.New(x.Cols, x.Cols)
-	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })
+	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) {
+		items[j] = rank(x.Col(j))
+	})
 	// Fill the upper triangle, and then mirror it. Each pair of samples counts in both orders.
 	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
 		seen := newRankSet(x.Rows)

@@ -36,8 +36,9 @@ func (p *product) spread(threads, work int) {
 	g.addLayers()
 }
 
-// A grid cuts a product into down×across×layers parts. Parts that differ only along k give partial sums of the same
-// elements, so each range of k writes to a separate m×n matrix, called a layer. The layers are added in order.
+// A grid cuts a product into down×across×layers parts. C is m×n, and each of its elements is a sum of k terms. Parts
+// that differ only along k give partial sums of the same elements, so each range of k writes to a separate m×n matrix,
+// called a layer. The layers are added in order.
 type grid struct {
 	c, a, b              Matrix
 	trans, upperOnly     bool // as in a product
@@ -106,12 +107,12 @@ func (g *grid) addLayers() {
 func (g grid) part(_, index int) {
 	tile := tiles[g.level]
 	row := index % g.down
-	col := index / g.down % g.across
-	d := index / (g.down * g.across)
+	col := (index / g.down) % g.across
+	layer := index / (g.down * g.across)
 	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.down, row)
 	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.across, col)
-	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.layers, d)
-	c := g.layer(d).Slice(i0, i1, j0, j1)
+	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.layers, layer)
+	c := g.layer(layer).Slice(i0, i1, j0, j1)
 	b := g.b.Slice(k0, k1, j0, j1)
 	var a Matrix
 	if g.trans {

@@ -107,30 +107,3 @@ func (s Style) StorePairs(b *asm.Builder, even, odd, p asm.Reg) {
 	s.Store(b, even, 0, p)
 	s.Store(b, odd, s.Lanes(), p)
 }
-
-// Advance adds bytes to each pointer register, in place.
-func Advance(b *asm.Builder, bytes int, pointers ...asm.Reg) {
-	for _, p := range pointers {
-		b.To(p).Add(p, bytes)
-	}
-}
-
-// Multiply returns the low 32 bits of x times y, in each word. The SPU's multiplier is 16 bits wide, so this takes
-// three multiplies and two adds.
-func Multiply(b *asm.Builder, x, y asm.Reg) asm.Reg {
-	highX := b.Mpyh(x, y) // x's high half times y's low half, shifted left by 16 bits
-	highY := b.Mpyh(y, x)
-	crossTerms := b.A(highX, highY)
-	lows := b.Mpyu(x, y) // the product of the low halves
-	return b.A(crossTerms, lows)
-}
-
-// Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets the others.
-func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {
-	return b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)
-}
-
-// Zip is the inverse of Unzip.
-func Zip(b *asm.Builder, even, odd asm.Reg) (first, second asm.Reg) {
-	return b.Pick(even, odd, 0, 4, 1, 5), b.Pick(even, odd, 2, 6, 3, 7)
-}

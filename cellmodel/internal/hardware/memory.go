@@ -46,7 +46,7 @@ func (b block) contains(at EA, bytes int) bool {
 // Alloc reserves bytes of main memory, and returns their address, which is aligned to a page. On an error it still
 // returns an address in main memory, so the caller can carry on until the run fails.
 func (m *Memory) Alloc(bytes int) (EA, error) {
-	used := len(m.homes) * mfc.PageSize
+	used := m.allocatedBytes()
 	if bytes < 0 {
 		return firstEA, fmt.Errorf("cannot allocate %d bytes of main memory", bytes)
 	}
@@ -69,9 +69,12 @@ func (m *Memory) InOneBlock(at EA, bytes int) bool {
 	return i < len(m.blocks) && m.blocks[i].contains(at, bytes)
 }
 
+// allocatedBytes returns the size of all the allocated pages, which are consecutive from firstEA.
+func (m *Memory) allocatedBytes() int { return len(m.homes) * mfc.PageSize }
+
 // allocated reports whether a range lies in allocated pages.
 func (m *Memory) allocated(at EA, bytes int) bool {
-	pages := block{start: firstEA, end: firstEA.Add(len(m.homes) * mfc.PageSize)}
+	pages := block{start: firstEA, end: firstEA.Add(m.allocatedBytes())}
 	return pages.contains(at, bytes)
 }
 
@@ -105,7 +108,7 @@ func (m *Memory) create(at EA) *chunk {
 // prefetch asks the host to load the first bytes of a transfer into its cache, ready for the copy. Without that, DMA
 // with a large stride would miss the host's cache on every command.
 func (m *Memory) prefetch(at EA, bytes int) {
-	const mostBytes = 4 * fabric.Line
+	const mostBytes = 4 * fabric.Line // a choice: more would cover longer transfers, and cost more on each command
 	c := m.find(at)
 	if c != nil {
 		x86.Prefetch(&c[at%chunkSize], min(bytes, mostBytes))

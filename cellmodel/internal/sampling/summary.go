@@ -2,7 +2,8 @@ package sampling
 
 import "math"
 
-// A summary combines the tallies of all the SPEs for one window.
+// A summary combines the tallies of all the SPEs for one window. The package comment defines window, pattern,
+// segment and epoch.
 type summary struct {
 	// all are the SPEs' prediction errors.
 	all predictionErrors
@@ -60,9 +61,11 @@ func (e *predictionErrors) add(share float64) {
 // penalty returns how many times shorter than the run a fast-forward must be. The errors of separate
 // fast-forwards add in quadrature, so twice the error allows a quarter of the length.
 func (e *predictionErrors) penalty() float64 {
-	// The penalty is 1 when the errors' mean or their root mean square is at its tolerance. One SPE may err by the
-	// 1% to which fast mode is held. The mean is held tighter, since an error that all share does not average out.
-	const toleranceOfAll, toleranceOfEach = 0.003, 0.01
+	// The penalty reaches 1 when either of these tolerances is reached.
+	const (
+		toleranceOfEach = 0.01  // for the errors' root mean square: the 1% to which fast mode is held
+		toleranceOfAll  = 0.003 // for their mean: tighter, since an error that all SPEs share does not average out
+	)
 	mean := e.sum / e.count
 	meanSquare := e.squares / e.count
 	ofAll := math.Pow(mean/toleranceOfAll, 2)

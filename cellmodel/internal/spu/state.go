@@ -24,8 +24,10 @@ type State struct {
 
 // A pending is a register whose value is not ready yet, and so can delay an instruction.
 type pending struct {
-	reg   uint8
-	ready int64 // the cycles until it can be read; even 0 keeps a reader from sharing the last instruction's cycle
+	reg uint8
+	// ready is the cycles from the pipeline's Cycle until reg can be read. It can be 0 when pairs is set, because
+	// the next instruction could otherwise issue in the cycle before Cycle, together with the last one.
+	ready int64
 }
 
 // quietAfter returns the number of cycles after which nothing in s can delay an instruction.
@@ -42,7 +44,7 @@ var emptyState = new(State)
 
 // appendKey appends an encoding of s to key. Two states have the same encoding only if they are equal.
 func (s *State) appendKey(key []byte) []byte {
-	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live))
+	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live)) // a byte for each bool
 	fields := [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed, int64(s.last)}
 	for _, n := range fields {
 		key = binary.AppendUvarint(key, uint64(n))

@@ -15,7 +15,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxSide is the most rows or columns of a sheet: one for each name, and one for the labels.
+// maxSide is the most rows or columns of a sheet: one for each name (a borrower), and one for the labels.
 const maxSide = maxNames + 1
 
 // A sheet is a table from a user's file. It has at least one row, and all its rows have the same length.
@@ -90,7 +90,7 @@ func parseCSV(path, text string) (sheet, error) {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		blank := !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
+		blank := strings.Join(cells, "") == ""
 		if blank {
 			continue
 		}
@@ -155,7 +155,7 @@ func isNumber(cell string) bool {
 	return err == nil
 }
 
-// number reads the cell in a column of a row. It refuses text, a NaN and a huge magnitude.
+// number parses one cell of r; columns count from 0. It refuses text, a NaN and a huge magnitude.
 func (s sheet) number(r row, column int) (float64, error) {
 	const largest = 1e100 // so that no sum overflows
 	x, err := strconv.ParseFloat(r.cells[column], 64)

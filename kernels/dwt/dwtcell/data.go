@@ -11,8 +11,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// open returns the input's dimensions. If the user gave a file, they come from the file, and open sets the keys to
-// match. Otherwise they come from the keys. A file with no extension is read as an array.
+// open returns the input as a picture, whose samples Load reads later. If the user gave a file, its dimensions come
+// from the file, and open sets the keys to match. Otherwise they come from the keys. A file with no extension is read
+// as an array.
 func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	switch {
 	case len(p.In) == 0:
@@ -133,15 +134,18 @@ func (p *problem[T]) Save(path string) error {
 // range. Samples made from quantised coefficients have fractions, and overshoot at sharp edges. An output of whole
 // numbers must fit without clipping.
 func (p *problem[T]) allowedOvershoot() float64 {
-	// Both values are choices.
 	const (
-		// A sample this near to a whole number counts as one. It is half of the most that a sample can be from one.
+		// A sample within roundingError of a whole number counts as whole. The value is a choice, midway between no
+		// error and the greatest possible distance, 0.5.
 		roundingError = 0.25
-		// This is the overshoot allowed for samples with fractions. With more, a dark 16-bit image would more often
-		// be clipped to 8 bits.
+		// ringing is the overshoot allowed for samples with fractions. It too is a choice: with more, a dark 16-bit
+		// image would more often be clipped to 8 bits.
 		ringing = 0.5
 	)
-	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > roundingError }
+	hasFraction := func(v T) bool {
+		nearest := math.Round(float64(v))
+		return math.Abs(float64(v)-nearest) > roundingError
+	}
 	if slices.ContainsFunc(p.out, hasFraction) {
 		return ringing
 	}

@@ -21,9 +21,10 @@ func (p *problem) Verify() error {
 	if err != nil {
 		return err
 	}
-	const atOnce = 64 * kib // any size would do; it saves holding a second copy of the data
-	buffer := make([]byte, atOnce)
-	for want := range slices.Chunk(plain, atOnce) {
+	// Compare a chunk at a time, so as not to hold a second copy of the data. Any size of chunk would do.
+	const chunkBytes = 64 * kib
+	buffer := make([]byte, chunkBytes)
+	for want := range slices.Chunk(plain, chunkBytes) {
 		got := buffer[:len(want)]
 		_, err := io.ReadFull(r, got)
 		if err != nil {
@@ -43,7 +44,8 @@ func (p *problem) Verify() error {
 	return nil
 }
 
-// withBareHeaders returns a file without its names and comments, since compress/gzip refuses long ones.
+// withBareHeaders returns f with a minimal header on each member, since compress/gzip refuses a header that has a long
+// file name or comment.
 func withBareHeaders(f *gzip.File) []byte {
 	// The magic number, the method deflate, no flags, no time, no extra flags and an unknown system.
 	const header = "\x1f\x8b" + "\x08" + "\x00" + "\x00\x00\x00\x00" + "\x00" + "\xff"

@@ -39,11 +39,12 @@ func (l *lowerer) temporary(s *shape) *ir.Value {
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if l.isStatic(v) {
 		address := l.static(v, "."+v.Comment) // zero from the start, and created only once
-		l.literals[address.Object] = l.initialises && !v.Heap
+		escapes := v.Heap
+		l.literals[address.Object] = l.initialises && !escapes
 		return one(address)
 	}
 	if shared := l.values[v]; shared != nil {
-		// lowerPhi has given v the memory of the previous trip's loop variable, whose value v must start with.
+		// lowerPhi has given v the memory of the previous iteration's loop variable, whose value v must start with.
 		return shared
 	}
 	s := l.shapeOf(elementOf(v.Type()))

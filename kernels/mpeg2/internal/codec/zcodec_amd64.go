@@ -16,7 +16,7 @@ func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step
 //go:noescape
 func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte, basis *[4][4][8][2]int16, scalings *[2][2][8]int32)
 
-// paintAVX2 copies a tile to three planes, and parts its pairs of Cb and Cr.
+// paintAVX2 copies a tile to three planes, and separates Cb from Cr.
 //
 //go:noescape
 func paintAVX2(y *byte, cb *byte, cr *byte, yStride int, cStride int, tile *[16]byte)

@@ -39,11 +39,11 @@ func sky(x, y, t float64) colour {
 	const (
 		speed                   = 0.3     // in samples per frame
 		cloudWidth, cloudHeight = 160, 60 // in samples
-		contrast, clearing      = 3, 1.2  // turn the noise into clouds with blue between them
+		contrast, threshold     = 3, 1.2  // the sky is clear where contrast times the noise is below threshold
 	)
 	blue := colour{0.3, 0.5, 0.9}
 	cloud := texture((x+speed*t)/cloudWidth, y/cloudHeight)
-	return blue.towards(white, clamp(contrast*cloud-clearing))
+	return blue.towards(white, clamp(contrast*cloud-threshold))
 }
 
 // paintHills returns the colour at a point of frame t, once the hills are painted over the colour c.
@@ -55,8 +55,8 @@ func paintHills(c colour, x, y, t float64) colour {
 	)
 	for i, hill := range hills {
 		moved := hill.speed * t
-		u, v := x+moved, y+moved/panPerTilt // the point, on the range
-		dip := texture(u/peakWidth, float64(noiseApart*i)) - 0.5
+		u, v := x+moved, y+moved/panPerTilt                      // the point, on the range
+		dip := texture(u/peakWidth, float64(noiseApart*i)) - 0.5 // from -0.5 to 0.5; y grows downwards
 		ridge := hill.top + relief*dip
 		ground := hill.dark.towards(hill.light, texture(u/hill.detail, v/hill.detail))
 		cover := clamp(v - ridge) // the edge is one sample wide
@@ -68,15 +68,16 @@ func paintHills(c colour, x, y, t float64) colour {
 // paintBalls is like paintHills, for the balls.
 func paintBalls(c colour, x, y, t float64) colour {
 	const (
-		stripes, sharpness = 5, 3
-		ambient, shading   = 0.8, 0.2 // the brightness at a ball's centre, and its change over one radius
+		stripes          = 5        // the white stripes round a ball
+		sharpness        = 3        // steepens the sine wave between paint and white
+		ambient, shading = 0.8, 0.2 // the brightness at a ball's centre, and its change over one radius
 	)
 	for _, ball := range balls {
 		u := x - ball.x - ball.speedX*t // the point, from the ball's centre
 		v := y - ball.y - ball.speedY*t
 		phase := stripes*math.Atan2(v, u) + stripes*ball.spin*t
-		stripe := clamp(0.5 + sharpness*math.Sin(phase))
-		light := ambient - shading*(u+v)/ball.radius // from the top left
+		stripe := clamp(0.5 + sharpness*math.Sin(phase)) // the share of white
+		light := ambient - shading*(u+v)/ball.radius     // from the top left
 		surface := ball.paint.towards(white, stripe).lit(light)
 		cover := clamp(ball.radius - math.Hypot(u, v))
 		c = c.towards(surface, cover)
