@@ -47,8 +47,8 @@ func (t *thread) Work(name string, cycles int64) {
 // separately charge for the mechanism that a real program would use.
 type Cond struct{ waiters hardware.Cond }
 
-// Await blocks until ready returns true. It calls ready again after each Notify of c. what describes the awaited
-// condition in the message of a deadlock.
+// Await blocks until ready returns true. It calls ready again after each Notify of c. If the run deadlocks, its error
+// message describes the awaited condition by the text in what.
 func (t *thread) Await(c *Cond, what string, ready func() bool) {
 	t.clock.Await(&c.waiters, what, ready)
 }
@@ -70,7 +70,7 @@ func (t *thread) Notify(c *Cond) {
 //
 // A broken promise may go unnoticed. Only the first round after a skip is checked: the run fails if its busy cycles or
 // its number of DMA commands differ from those before. Even that round is not checked if it ends the loop, or if it
-// issues commands in a pause, when fast mode simulates all DMA and times no rounds.
+// issues DMA commands while fast mode has paused its sampling of this SPE's DMA.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	period = max(period, 1)
 	return func(yield func(int) bool) {

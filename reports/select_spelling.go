@@ -60,8 +60,8 @@ func isNumber(text string) bool {
 	return err == nil
 }
 
-// knownValues returns the values of a filter's key that can be listed. For an experiment's key, they are those that
-// the suite's kernels have in a published row or name as choices.
+// knownValues returns the values to suggest for a filter's key. For an experiment's key, these are the values in the
+// suite's published rows, and those of [keyChoices].
 func knownValues(suite bench.Suite, key string) []string {
 	switch key {
 	case "kernel":

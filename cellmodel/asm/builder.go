@@ -38,7 +38,7 @@ type Reg int32
 const noReg Reg = 0
 
 // MaxArgs is the most arguments that a routine takes. The limit is a choice: fast mode looks a call up by an array of
-// this many shapes, so a higher one would slow every look-up.
+// this many shape arguments (see [Builder.Shape]), so a higher one would slow every look-up.
 const MaxArgs = 16
 
 // These are numbers of real registers: the SPU's own 128, as opposed to the builder's virtual ones.
@@ -93,7 +93,7 @@ func newBuilder(name string, e effort) *Builder {
 	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
 	p.newReg(nil, 0) // noReg; it is fixed to $0, so that an absent operand is encoded as 0
 	b := &Builder{program: p}
-	b.Fence()
+	b.Fence() // starts the first block
 	return b
 }
 
@@ -126,29 +126,31 @@ func (p *program) insts(yield func(*inst) bool) {
 
 // Arg declares the next argument: an address or another value that does not
 // decide how long the routine takes.
-func (b *Builder) Arg() Reg { return b.arg(false) }
-
-// Shape declares the next argument as a shape: a value that decides how long the routine takes, such as a loop's trip
-// count. The model's fast mode does not run every call: it reuses the cycles that it has measured for the same routine
-// with the same shape arguments.
-func (b *Builder) Shape() Reg { return b.arg(true) }
-
-// arg declares the next argument, and returns its register.
-func (b *Builder) arg(shape bool) Reg {
+func (b *Builder) Arg() Reg {
 	if len(b.args) == MaxArgs {
 		b.fail(here(), "a routine takes at most %d arguments", MaxArgs)
 		return b.args[0] // any register will do, so that building can go on
 	}
 	r := b.newReg(here(), firstArg+len(b.args))
 	b.args = append(b.args, r)
-	b.shapes = append(b.shapes, shape)
+	b.shapes = append(b.shapes, false)
+	return r
+}
+
+// Shape declares the next argument as a shape: a value that decides how long the routine takes, such as a loop's trip
+// count. The model's fast mode does not run every call: it reuses the cycles that it has measured for the same routine
+// with the same shape arguments.
+func (b *Builder) Shape() Reg {
+	r := b.Arg()
+	b.shapes[len(b.shapes)-1] = true
 	return r
 }
 
 // Result makes r the routine's result. Call it once, after the routine's last instruction.
 func (b *Builder) Result(r Reg) {
 	result := b.newReg(here(), firstArg)
-	if b.result == noReg { // after a second call, finish reports the first one as too early
+	// A second call is an error. Keeping the first result lets finish report it, as one that is not at the end.
+	if b.result == noReg {
 		b.result = result
 	}
 	b.To(result).pinnedCopy(r)

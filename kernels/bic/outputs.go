@@ -15,7 +15,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// An output is one of the files that a step writes.
+// An output is one of the files that training or scoring writes.
 type output struct {
 	path string
 	fill func(io.Writer) error // writes the contents; a failed write need not be checked, as saveAll reports it

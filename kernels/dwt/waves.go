@@ -20,8 +20,9 @@ const (
 	// endRows is the number of rows that are copied aside at the top, and also at the bottom. It must exceed
 	// 2*halo, or the waves would not advance. More rows make the first waves taller, but take longer to copy.
 	endRows = 4 * halo
-	// minWavesSide is the least width and height at which waves are faster than copying the whole plane. It
-	// must be at least 3*(endRows+halo), or the rows that are copied aside would overlap.
+	// minWavesSide is the least width and height at which waves are used; a smaller plane is copied whole. It is a
+	// choice: waves copy fewer rows, but work in more and smaller pieces. It must be at least 3*(endRows+halo), or
+	// the rows that are copied aside would overlap.
 	minWavesSide = 384
 	// asideParts is the number of intervals that are copied aside: the top, the middle and the bottom.
 	asideParts = 3
@@ -72,7 +73,7 @@ func (p *pass[T]) runInWaves() {
 // the rows [endRows, end), counted from the top and also from the bottom.
 func appendWaves(waves []interval, height, end int) []interval {
 	for lo := endRows; lo < end; {
-		hi := min(2*(lo-halo), end) // the even rows' output then ends above row lo-halo, the highest that may be read
+		hi := min(2*(lo-halo), end) // the even rows' output then ends above row lo-halo, the topmost that may be read
 		upper := interval{lo: lo, hi: hi}
 		lower := interval{lo: height - hi, hi: height - lo}
 		waves = append(waves, upper, lower)
@@ -123,7 +124,7 @@ func (p *pass[T]) runExtracts(extracts [asideParts]extract[T]) {
 	p.decomposition = saved
 }
 
-// fromRow returns a plane whose row 0 is the given row of p. It keeps p's Rect, so its last rows are missing.
+// fromRow returns a plane whose row 0 is the given row of p. It keeps p's Rect, although Pix has fewer rows.
 func (p Plane[T]) fromRow(row int) Plane[T] {
 	p.Pix = p.Pix[row*p.Stride:]
 	return p

@@ -66,7 +66,7 @@ func newArena(p *spu.Pipeline) (*arena, error) {
 	return a, nil
 }
 
-// reset drops everything but the stubs.
+// reset drops everything but the stubs. p is as for newArena.
 func (a *arena) reset(p *spu.Pipeline) {
 	for _, t := range a.installed {
 		t.offset = noCode
@@ -86,7 +86,8 @@ func (a *arena) hasRoom() bool {
 	return codeFits && poolFits
 }
 
-// install translates a block into the arena, and records the offset of the host code in t.
+// install translates a block into the arena, and records the offset of the host code in t. The arena must have
+// room; see hasRoom. storeSize is the size of the local store, in bytes.
 func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
 	a.installed = append(a.installed, t)
 	index := a.transitions.Add(b)

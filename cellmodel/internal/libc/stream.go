@@ -53,7 +53,7 @@ func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 // a null pointer, and a result of eof becomes null.
 func fileOf(descriptor int) int { return descriptor + 1 }
 
-// filenoArg returns the descriptor of the FILE pointer that is the call's ith argument.
+// filenoArg returns the descriptor of the FILE pointer that is the call's ith argument. It undoes fileOf.
 func (c *call) filenoArg(i int) int { return c.intArg(i) - 1 }
 
 // fileArg returns the stream of the FILE pointer that is the call's ith argument.
@@ -148,7 +148,7 @@ func (c *call) useDisk(bytes int) error {
 // print appends text to the process's Output, or faults if that would exceed MaxOutput.
 func (c *call) print(text []byte) {
 	if len(c.Output)+len(text) > MaxOutput {
-		c.fail("it has printed its limit of %d MiB: if the loop is no runaway, write to a file", MaxOutput/mebibyte)
+		c.fail("the program has printed its limit of %d MiB; to keep more, write to a file", MaxOutput/mebibyte)
 		return
 	}
 	c.Output = append(c.Output, text...)

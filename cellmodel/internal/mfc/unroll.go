@@ -54,8 +54,8 @@ func (m *MFC) setTransfer(e *entry, t Transfer, target fabric.Port) {
 
 // request sends one bus request for the command whose turn it is, and returns the cycle in which the MFC must next act.
 //
-// A request cannot cross a line boundary in either the local store or the effective address. If the two addresses have
-// different offsets within their lines, each line takes two requests.
+// A request cannot cross the boundary of a 128-byte line, in either the local store or the effective address. If the
+// two addresses have different offsets within their lines, each line takes two requests.
 func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
 	e := u.turns.first()
@@ -89,6 +89,7 @@ func (m *MFC) request(now int64) (next int64) {
 			return m.Due()
 		}
 	}
+	// The command has more to send. If it has used up its turn, it goes behind the others that are ready.
 	if u.sentInTurn == m.TurnRequests {
 		u.endTurn()
 		u.turns.addLast(e, now)

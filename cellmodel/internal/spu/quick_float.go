@@ -25,7 +25,7 @@ func quickAdd(t, a, b *Quad, addendSign float64) {
 	t.setWide(hi, lo)
 }
 
-// quickMultiply sets t to a*b.
+// quickMultiply sets t to a*b. Its unused parameter gives it the type of an operation.
 func quickMultiply(t, a, b, _ *Quad) {
 	lane := func(i int) uint64 {
 		product := a.hostSingle(i) * b.hostSingle(i) // exact in a float64
@@ -92,11 +92,12 @@ const (
 	bothWords      = (1 << 32) | 1 // multiplying a word by this repeats it in both halves
 	bothSigns      = sign * bothWords
 	bothMagnitudes = (sign - 1) * bothWords
+	bothSmallest   = (1 << fractionBits) * bothWords // the smallest normal number
 
 	// Adding one of these to a pair of magnitudes sets the sign bit of each magnitude that meets the named condition.
 	ifNonzero       = bothSigns - bothWords
-	ifNormal        = bothSigns - (fraction+1)*bothWords // the exponent is not zero
-	ifAboveSmallest = ifNormal - bothWords               // above the smallest normal number
+	ifNormal        = bothSigns - bothSmallest // the exponent is not zero
+	ifAboveSmallest = ifNormal - bothWords     // above the smallest normal number
 	ifExponent255   = bothSigns - exponent*bothWords
 )
 

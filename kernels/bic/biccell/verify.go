@@ -51,7 +51,9 @@ func (p *problem) Verify() error {
 		return err
 	}
 	if p.trains() {
-		return cmp.Or(compare(p.model.Intra, want.model.Intra), compare(p.model.Extra, want.model.Extra))
+		intraErr := compareSubspaces(p.model.Intra, want.model.Intra)
+		extraErr := compareSubspaces(p.model.Extra, want.model.Extra)
+		return cmp.Or(intraErr, extraErr)
 	}
 	worst := Disagreement(p.distances, want.distances)
 	if !within(worst, tolerance) {
@@ -63,8 +65,8 @@ func (p *problem) Verify() error {
 // within reports whether a difference is at most limit in magnitude. It is false for a NaN.
 func within(difference, limit float64) bool { return math.Abs(difference) <= limit }
 
-// compare returns an error if two subspaces differ by more than the tolerance.
-func compare(got, want bic.Subspace) error {
+// compareSubspaces returns an error if two subspaces differ by more than the tolerance.
+func compareSubspaces(got, want bic.Subspace) error {
 	if got.Basis.Cols != want.Basis.Cols {
 		return fmt.Errorf("a subspace has %d vectors, not %d", got.Basis.Cols, want.Basis.Cols)
 	}
@@ -80,32 +82,32 @@ func compare(got, want bic.Subspace) error {
 	}
 	for j := range want.Basis.Cols {
 		// An error in the matrix moves an eigenvector by about that error divided by the eigenvalue's gap.
-		mostDistance := tolerance * largest / gap(want.Values, j)
-		if err := compareVectors(got.Basis.Col(j), want.Basis.Col(j), mostDistance); err != nil {
+		mostError := tolerance * largest / gap(want.Values, j)
+		if err := compareVectors(got.Basis.Col(j), want.Basis.Col(j), mostError); err != nil {
 			return fmt.Errorf("eigenvector %d %w", j, err)
 		}
 	}
 	return nil
 }
 
-// compareVectors returns an error unless got is a unit vector that equals want, or its negative. The error's text
-// continues a sentence about got.
-func compareVectors(got, want []float64, mostDistance float64) error {
+// compareVectors returns an error unless got is a unit vector that is within mostError of want, or of its
+// negative. The error's text continues a sentence about got.
+func compareVectors(got, want []float64, mostError float64) error {
 	length := math.Sqrt(floats.Dot(got, got))
 	if !within(length-1, tolerance) {
 		return fmt.Errorf("has the length %g, not 1", length)
 	}
 	cosine := floats.Dot(got, want) // as both are unit vectors
 	if !within(math.Abs(cosine)-1, tolerance) {
-		return fmt.Errorf("is at a cosine of %g to the right one", cosine)
+		return fmt.Errorf("has a cosine of %g with the expected vector, not 1 or -1", cosine)
 	}
 	// The cosine sees only the square of a small error, so test the error itself too.
 	sign := math.Copysign(1, cosine)
 	aligned := floats.ScaleTo(make([]float64, len(got)), sign, got)
 	const euclidean = 2 // the order of the norm
-	distance := floats.Distance(aligned, want, euclidean)
-	if !within(distance, mostDistance) {
-		return fmt.Errorf("is off by %.2g", distance)
+	off := floats.Distance(aligned, want, euclidean)
+	if !within(off, mostError) {
+		return fmt.Errorf("is off by %.2g", off)
 	}
 	return nil
 }

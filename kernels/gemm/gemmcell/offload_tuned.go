@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/parallel"
 )
 
 // A tunedOffload runs the tuned variant. Each SPE computes whole blocks of C, so the PPE has nothing to add. A
@@ -15,12 +16,12 @@ type tunedOffload struct {
 	buffers int // for each matrix
 }
 
-// planTuned chooses the blocking for p. The result's method fits reports whether it can run.
+// planTuned chooses the blocking for p. The result can run only if its blocking fits the local store.
 func planTuned(m *machine.Machine, p Product) *tunedOffload {
 	const usualBuffers = 2
 	t := &tunedOffload{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
 	whole := p.asTile()
-	whole.m = even(whole.m)
+	whole.m = even(whole.m) // as a Matrix is padded
 	whole.k = even(whole.k)
 	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: t.buffers}
 	t.blocking = planner.best(p.SPEs, p.chosen.tile)
@@ -39,16 +40,13 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 	laneSums := spe.Alloc(t.size.m * t.size.n * laneSumsBytes) // AᵀB's sums of even and of odd terms; unused in AB
 
 	down, across, panels := t.counts()
-	allBlocks := down * across
-	// SPE.Share would count the idle SPEs too.
-	first := spe.ID * allBlocks / t.spes
-	end := (spe.ID + 1) * allBlocks / t.spes
+	first, end := parallel.Split(down*across, 1, t.spes, spe.ID) // SPE.Share would count the idle SPEs too
 	blocks := end - first
 
 	// A step is one panel of one of this SPE's blocks.
 	tileAt := func(step int) tile {
-		block := first + step/panels
-		return t.tile(block/across, block%across, step%panels)
+		index := first + step/panels // among all the blocks of C, row by row
+		return t.tile(index/across, index%across, step%panels)
 	}
 	fetch := func(step int) {
 		if step < blocks*panels {
@@ -101,7 +99,9 @@ func (t *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmode
 	pitchB := part.k * doubleBytes
 	pitchC := part.m * sumBytes
 	pairs := part.k / 2 // of terms
-	piece := registerTile{transposed: t.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
+	isFirstPanel := part.l == 0
+	timing := spe.Chip().Machine.SPU.Timing()
+	piece := registerTile{transposed: t.Transposed, fresh: isFirstPanel, timing: timing}
 	for j := 0; j < part.n; j += cols {
 		for i := 0; i < part.m; i += rows {
 			piece.rows = min(rows, part.m-i)

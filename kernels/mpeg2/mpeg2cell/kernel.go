@@ -1,6 +1,6 @@
 // Package mpeg2cell decodes MPEG-2 video on the modelled Cell, after Bader and Patel's decoder. The PPE, the Cell's
-// control core, finds the slices, and the SPEs, its vector cores, parse and reconstruct them. See docs/glossary.md for
-// the Cell's other terms, such as local store, line and tag.
+// control core, finds the slices: the runs of macroblocks that can be parsed independently. The SPEs, its vector cores,
+// parse and reconstruct them. See docs/glossary.md for the Cell's other terms, such as local store, line and tag.
 package mpeg2cell
 
 import (
@@ -90,7 +90,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	o := mpeg2.Options{Threads: p.Threads(), Plain: p.Variant() == "reference"}
 	p.frames = p.decoded(o)
 	run := func() {
-		p.got, _ = checksums(p.frames) // a fault leaves too few checksums, which Verify reports
+		p.got, _ = checksums(p.frames) // a decoding error leaves too few checksums, which Verify reports
 	}
 	return kernels.Native{Run: run}, nil
 }

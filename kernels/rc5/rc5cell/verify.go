@@ -14,8 +14,9 @@ func (p *problem) Verify() error {
 	for at := 0; at < p.size; at += rc5.BlockSize {
 		copy(block[:], p.out[at:])
 		inverse(p.schedule, block[:])
-		if block != [rc5.BlockSize]byte(p.in[at:]) {
-			return fmt.Errorf("block %d does not go back to the input's", at/rc5.BlockSize)
+		input := [rc5.BlockSize]byte(p.in[at:])
+		if block != input {
+			return fmt.Errorf("the inverse cipher does not turn block %d back into the input", at/rc5.BlockSize)
 		}
 	}
 	return nil

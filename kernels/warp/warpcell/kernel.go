@@ -115,8 +115,8 @@ func (p *problem) plane(pixels []uint16, channel int) warp.Plane {
 	return warp.Plane{Pix: pixels[channel*area:][:area], Width: p.width, Height: p.height, Stride: p.width}
 }
 
-// onHost warps one channel in a host variant.
-func (p *problem) onHost(variant string, output, source warp.Plane) error {
+// warpNatively warps one channel in a host variant.
+func (p *problem) warpNatively(variant string, output, source warp.Plane) error {
 	if variant == "reference" {
 		return warp.Reference(output, source, p.matrix)
 	}
@@ -127,7 +127,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	run := func() {
 		for i := range p.channels {
 			// The error can be dropped: Verify makes the same checks of the same arguments, and reports a failure.
-			_ = p.onHost(p.design.name, p.plane(p.out, i), p.plane(p.in, i))
+			_ = p.warpNatively(p.design.name, p.plane(p.out, i), p.plane(p.in, i))
 		}
 	}
 	return kernels.Native{Run: run}, nil

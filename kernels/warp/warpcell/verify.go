@@ -13,24 +13,25 @@ import (
 func (p *problem) Verify() error {
 	// The limit is a choice: up to a frame of 256 x 256, the stricter check of every pixel is worth its time.
 	const fewPixels = 256 * 256
+	const noPositionError = 0 // none is allowed to the host's variants
 	switch {
 	case !p.OnHost():
 		return p.compare("reference", p.design.positionError)
 	case p.design.name == "reference":
-		return p.compare("tuned", 0)
+		return p.compare("tuned", noPositionError)
 	case len(p.out) > fewPixels && p.bandsAgree():
 		return nil
 	}
-	return p.compare("reference", 0)
+	return p.compare("reference", noPositionError)
 }
 
-// compare checks every pixel against the output of the host variant other. A source position may be off by distance
-// pixels along each axis.
-func (p *problem) compare(other string, distance float64) error {
+// compare checks every pixel against the output of the host variant other. A source position may be off by
+// positionError pixels along each axis.
+func (p *problem) compare(other string, positionError float64) error {
 	want := p.plane(make([]uint16, p.width*p.height), 0)
 	for channel := range p.channels {
 		source := p.plane(p.in, channel)
-		if err := p.onHost(other, want, source); err != nil {
+		if err := p.warpNatively(other, want, source); err != nil {
 			return err
 		}
 		for i, got := range p.plane(p.out, channel).Pix {
@@ -39,7 +40,7 @@ func (p *problem) compare(other string, distance float64) error {
 				continue
 			}
 			x, y := i%p.width, i/p.width
-			limit := tolerance(source, &p.matrix, x, y, distance)
+			limit := tolerance(source, &p.matrix, x, y, positionError)
 			if off > limit {
 				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d",
 					channel, got, x, y, limit, want.Pix[i])
@@ -57,23 +58,26 @@ func difference(a, b uint16) float64 { return float64(max(a, b) - min(a, b)) }
 const leastTolerance = 1.5
 
 // tolerance returns how far an output pixel may be from the exact value, if its source position may be off by
-// distance along each axis. The slope of the interpolated surface is at most the contrast among the pixels within
-// that distance.
-func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
+// positionError along each axis. The slope of the interpolated surface is at most the contrast among the pixels that
+// such a position could sample.
+func tolerance(source warp.Plane, m *warp.Matrix, column, row int, positionError float64) float64 {
 	x, y, ok := position(source, m, column, row)
 	if !ok {
 		return leastTolerance
 	}
+	// A position samples the pixel at its floor, and the next one, along each axis.
+	left, right := floor(x-positionError), floor(x+positionError)+1
+	top, bottom := floor(y-positionError), floor(y+positionError)+1
 	var darkest, brightest uint16 = math.MaxUint16, 0
-	for i := floor(y - distance); i <= floor(y+distance)+1; i++ {
-		for j := floor(x - distance); j <= floor(x+distance)+1; j++ {
+	for i := top; i <= bottom; i++ {
+		for j := left; j <= right; j++ {
 			v := source.At(j, i)
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
 	contrast := float64(brightest - darkest)
 	const axes = 2
-	return leastTolerance + axes*distance*contrast
+	return leastTolerance + axes*positionError*contrast
 }
 
 // position returns the source position of an output pixel. ok reports whether that is in the source or next to it.

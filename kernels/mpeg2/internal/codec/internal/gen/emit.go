@@ -16,8 +16,13 @@ import (
 // The sizes of the registers. A row of a tile or of a block fills an XMM register.
 const xmmBytes, ymmBytes = 16, 32
 
-// A word has 32 bits, and a halfword 16.
+// A word has 32 bits and a halfword 16, as on the SPU. Intel's manuals call these a doubleword and a word.
 const wordBytes, halfwordBytes = 4, 2
+
+const ymmWords = ymmBytes / wordBytes
+
+// highHalf is the immediate operand that selects the high half of a YMM register.
+const highHalf = operand.U8(1)
 
 // An instruction takes its operands in Go's order, with the result last.
 type instruction = func(...operand.Op)
@@ -32,6 +37,7 @@ func ymm(emit instruction, operands ...operand.Op) reg.VecVirtual {
 	return into(build.YMM(), emit, operands)
 }
 
+// into emits an instruction that writes to result, and returns result.
 func into(result reg.VecVirtual, emit instruction, operands []operand.Op) reg.VecVirtual {
 	emit(append(operands, result)...)
 	return result
@@ -53,14 +59,14 @@ func blend(o ...operand.Op) { build.VPBLENDVB(o[0], o[1], o[2], o[3]) }
 func loadTwoRows(first operand.Mem, step reg.Register) reg.VecVirtual {
 	both := build.YMM()
 	build.VMOVDQU(first, both.AsX())
-	build.VINSERTI128(operand.U8(1), first.Idx(step, 1), both, both)
+	build.VINSERTI128(highHalf, first.Idx(step, 1), both, both)
 	return both
 }
 
 // storeTwoRows is the inverse of loadTwoRows.
 func storeTwoRows(both reg.VecVirtual, first operand.Mem, step reg.Register) {
 	build.VMOVDQU(both.AsX(), first)
-	build.VEXTRACTI128(operand.U8(1), both, first.Idx(step, 1))
+	build.VEXTRACTI128(highHalf, both, first.Idx(step, 1))
 }
 
 // skipTwoRows moves some pointers on by two steps.
@@ -71,7 +77,7 @@ func skipTwoRows(step reg.Register, pointers ...reg.Register) {
 }
 
 // constant adds a vector to the file's data, and returns its address.
-func constant(name string, words [8]uint32) operand.Mem {
+func constant(name string, words [ymmWords]uint32) operand.Mem {
 	at := build.GLOBL(name, attr.RODATA|attr.NOPTR)
 	for i, word := range words {
 		build.DATA(wordBytes*i, operand.U32(word))
@@ -81,12 +87,12 @@ func constant(name string, words [8]uint32) operand.Mem {
 
 // repeated is like constant, for a vector whose words are all the same.
 func repeated(word uint32) operand.Mem {
-	return constant(fmt.Sprintf("all%08x", word), [8]uint32{word, word, word, word, word, word, word, word})
+	return constant(fmt.Sprintf("all%08x", word), [ymmWords]uint32{word, word, word, word, word, word, word, word})
 }
 
 // shuffle is like constant, for a pattern of VPSHUFB.
 func shuffle(name string, pattern [ymmBytes]uint8) operand.Mem {
-	var words [8]uint32
+	var words [ymmWords]uint32
 	for i, from := range pattern {
 		word, inWord := i/wordBytes, i%wordBytes
 		words[word] |= uint32(from) << (8 * inWord) // little-endian
