@@ -93,7 +93,10 @@ func distinct(experiments []kernels.Experiment) []kernels.Experiment {
 // Standard lists the entry's standard experiments; see [IsStandard].
 func (entry Entry) Standard() ([]kernels.Experiment, error) {
 	all, err := entry.Experiments()
-	return slices.DeleteFunc(all, func(e kernels.Experiment) bool { return !IsStandard(e) }), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all, func(e kernels.Experiment) bool { return !IsStandard(e) }), nil
 }
 
 // IsStandard reports whether e has the default value for every key except case and variant. Such an experiment has the

@@ -7,7 +7,8 @@ import (
 	"hash/crc32"
 )
 
-// The parts of a header, from section 2.3 of RFC 1952.
+// A gzip file is a series of members, each a header, deflated data and a trailer. These are the parts of a header, from
+// section 2.3 of RFC 1952.
 const (
 	magic          = "\x1f\x8b"
 	deflateMethod  = 8
@@ -17,9 +18,9 @@ const (
 	lengthBytes    = 2  // the length before the extra field, and before each of its subfields
 )
 
-// The index, which is a count of blocks and then each block's compressed size.
+// The index is a subfield of the header's extra field. It has a count of blocks, and then each block's compressed size.
 const (
-	indexID    = "CE" // names the subfield that holds it
+	indexID    = "CE" // identifies the subfield
 	countBytes = 2
 	sizeBytes  = 4
 )
@@ -79,7 +80,8 @@ func readHeader(member []byte) (length int, index []int, err error) {
 	if len(member) < fixedBytes {
 		return 0, nil, errCut
 	}
-	method, flags := member[len(magic)], member[len(magic)+1]
+	const methodOffset, flagsOffset = 2, 3 // they follow the magic number
+	method, flags := member[methodOffset], member[flagsOffset]
 	if method != deflateMethod || flags&reservedFlags != 0 {
 		return 0, nil, errors.New("its header has an unknown method or flag")
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file implements mfc.Owner for an SPE. It checks effective addresses, copies the bytes of DMA transfers, and
-// wakes the thread when its commands complete.
+// This file implements mfc.Owner, which is what an SPE does for its MFC, the DMA engine. It checks effective addresses,
+// copies the bytes of DMA transfers, and wakes the SPE's thread when its commands complete.
 
 // Admit returns an error if t's effective address is not in usable main memory, a local store or an SPE's register.
 // A transfer of no bytes may have any address in main memory. If there is no error, Admit prepares for the transfer: it
-// sets SPEsInContact, or prefetches the bytes of main memory.
+// sets SPEsInContact, or prefetches the bytes of main memory into the host's cache.
 func (s *SPE) Admit(t mfc.Transfer) error {
 	chip := s.Chip
 	ea := EA(t.EA)
@@ -92,14 +92,15 @@ func (c *Chip) wrote(at EA, size int) {
 	}
 }
 
-// An mfcOwner is an SPE as its MFC sees it: an [mfc.Owner]. It is a type of its own because an SPE has another Fail.
+// An mfcOwner is an SPE as its MFC sees it: an [mfc.Owner]. It is a type of its own because the interface's
+// Fail would clash with the Thread.Fail that an SPE already has.
 type mfcOwner SPE
 
 func (o *mfcOwner) Admit(t mfc.Transfer) error          { return (*SPE)(o).Admit(t) }
 func (o *mfcOwner) Port(ea uint64) fabric.Port          { return o.Chip.Port(EA(ea)) }
 func (o *mfcOwner) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(o).Move(c, t) }
 
-// Played wakes the thread in playBacklog.
+// Played wakes the thread, which [SPE.playBacklog] has suspended.
 func (o *mfcOwner) Played() { o.WakeAt(o.Chip.Events.Now) }
 
 // Notify records a completed or stalled command in the timeline, and wakes the thread if that ends its wait. The
@@ -108,7 +109,8 @@ func (o *mfcOwner) Notify(c *mfc.Command, bytes int, at int64) {
 	if o.dmaLane != nil {
 		o.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})
 	}
-	tagsComplete := o.awaited != 0 && o.awaited&o.MFC.Busy == 0
+	stillBusy := o.awaited & o.MFC.Busy
+	tagsComplete := o.awaited != 0 && stillBusy == 0
 	switch {
 	case o.awaitsAny:
 		o.WakeAt(at)

@@ -33,33 +33,36 @@ func (b *Block) Last() *Step { return b.last }
 
 // A page holds what was decoded from pageSize bytes of the local store.
 type page struct {
-	blocks  *[pageSize / isa.InstSize]*Block // indexed by starting word; nil until the page has a block
-	hasCode bool                             // whether any of the page's guards has holdsCode
+	blocks  *[pageWords]*Block // indexed by starting word; nil until the page has a block
+	hasCode bool               // whether any of the page's guards has holdsCode
 }
 
 // pageSize is in bytes, and is not a property of the SPU. It is a choice: with smaller pages, less of the table of
 // blocks is allocated, but a write to the local store has more pages to check for code.
 const pageSize = 1024
 
+const pageWords = pageSize / isa.InstSize
+
 // BlockAt returns the block that starts at pc, and decodes it if necessary. pc must be a multiple of 4 within the local
 // store.
 func (c *Core) BlockAt(pc uint32) *Block {
 	p := &c.pages[pc/pageSize]
 	if p.blocks == nil {
-		p.blocks = new([pageSize / isa.InstSize]*Block)
+		p.blocks = new([pageWords]*Block)
 	}
-	entry := &p.blocks[(pc%pageSize)/isa.InstSize]
+	word := (pc % pageSize) / isa.InstSize
+	entry := &p.blocks[word]
 	if *entry == nil {
 		*entry = c.newBlock(pc)
 	}
 	return *entry
 }
 
-// newBlock makes the block at pc, and guards its words so that a write to them is noticed.
+// newBlock makes the block at pc. It marks the [Guard] of each of its quadwords, so that a write to them is noticed.
 func (c *Core) newBlock(pc uint32) *Block {
 	code := c.Shared.find(c, pc)
 	if code.hasFlags && !c.keepsFlags {
-		c.missedFlags = true
+		c.missedFlags = true // the block will not raise its floating-point flags
 	}
 	lastStep := len(code.steps) - 1
 	b := &Block{PC: pc, Steps: code.steps, Index: c.blockCount, last: &code.steps[lastStep]}

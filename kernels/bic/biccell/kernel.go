@@ -62,13 +62,14 @@ func engine(variant string, m bic.Multiplier) bic.Engine {
 	return bic.Engine{Multiplier: m, Thesis: variant != "tuned"}
 }
 
-// Workloads lists what an experiment of Kernel does.
+// Workloads plans the work of an experiment of Kernel, without computing it. Training has a workload for each of the
+// model's two subspaces: one for the differences between images of the same person, and one for different people.
 func Workloads(e kernels.Experiment) []bic.Workload {
 	planner := engine(e.Variant(), nil) // planning multiplies nothing
 	differences := e.Int("differences")
 	if e.Case() == "train" {
 		subspace := planner.Training(pixels, differences, bic.DefaultCutoff)
-		return []bic.Workload{subspace, subspace} // intrapersonal and extrapersonal
+		return []bic.Workload{subspace, subspace}
 	}
 	kept := bic.Kept(differences, bic.DefaultCutoff)
 	projection := planner.Projection(pixels, e.Int("images"), kept, kept) // the two subspaces have the same size

@@ -5,8 +5,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit the usual
-// local store of 256 KiB, but not a smaller one. The size is a choice: wider blocks need fewer stages and fetches, but
+// blockColumns is how many columns of the factor an SPE works on at a time. Its two blocks of maxNames rows take
+// 126 KiB, about half of the usual local store. The size is a choice: wider blocks need fewer stages and fetches, but
 // there are fewer of them to share among the SPEs.
 const blockColumns = 8
 
@@ -32,11 +32,13 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	spe.LoadRoutine(eliminate)
 	finished := o.newBlock(spe) // the block that the previous stage finished
 	own := o.newBlock(spe)      // the block that this SPE is working on
-	// eliminateRow finishes row i of the block own, from column from to the block's end. The block pivots must contain
-	// column i.
-	eliminateRow := func(i int, pivots *block, from int) {
-		doubles := (own.end - from) * own.pitch // the length of those columns together
-		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), columnLength(i))
+	// eliminateRow finishes row i of own, in firstColumn and all later columns. pivots is the block that has column i.
+	eliminateRow := func(i int, pivots *block, firstColumn int) {
+		// The routine is creditmetrics.Eliminate. Each of its two slices is passed as an address and a length.
+		columns := own.column(firstColumn)
+		doubles := (own.end - firstColumn) * own.pitch
+		pivot := pivots.column(i)
+		spe.Call(eliminate, columns, doubles, own.pitch, pivot, columnLength(i))
 	}
 	if stage > 0 { // in stage 0, finished stays empty
 		finished.get(stage - 1)

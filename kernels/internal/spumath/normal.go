@@ -29,8 +29,8 @@ func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	// bit, which gives an angle in that range. If the true angle is in the left half of the circle, where the top
 	// two bits of v differ, the result is half a turn off; negating the radius corrects that.
 	doubled := b.A(v, v)
-	inLeftHalf := b.Xor(v, doubled) // in its sign bit
-	radius = b.Selb(radius, inLeftHalf, b.Word(SignBit))
+	inLeftHalf := b.Xor(v, doubled)                      // in its sign bit
+	radius = b.Selb(radius, inLeftHalf, b.Word(SignBit)) // takes that bit as its sign
 	sin, cos := sinCos(b, b.Csflt(doubled, signedScale), math.Pi/2)
 	return b.Fm(radius, cos), b.Fm(radius, sin)
 }

@@ -32,7 +32,7 @@ type MonteCarlo struct {
 	// fills all four lanes of a quadword. [Walker.Parameter] gives their addresses.
 	Parameters []float32
 	Quantities []Quantity
-	// Walk is the control code of one SPE. It draws the SPE's paths, and adds each path's quantities to the sums.
+	// Walk runs once on each SPE. It draws the SPE's paths, and adds each path's quantities to the sums.
 	Walk func(*Walker)
 }
 
@@ -122,7 +122,11 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 			cellmodel.Get(chip, o.sumsOf(spe).Add(i*spumath.SumBytes), words)
 			paths := o.Share(spe)
 			mean, spread := spumath.ReadSum(words, paths) // NaN for an SPE with no paths, which Merge ignores
-			total.Merge(rng.Moments{Count: float64(paths), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
+			total.Merge(rng.Moments{
+				Count:  float64(paths),
+				Mean:   mean * q.Unit,
+				Spread: spread * q.Unit * q.Unit, // a sum of squares, so it is in units squared
+			})
 		}
 		*q.Estimate = total.Estimate()
 	}

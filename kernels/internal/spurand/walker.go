@@ -16,7 +16,7 @@ type Walker struct {
 	paths int                      // how many paths this SPE draws
 	fill  func(block cellmodel.LS) // fills a block with the stream's next uniform words
 
-	sums, parameters cellmodel.LS // of the first sum and the first parameter; see Sum and Parameter
+	sums, parameters cellmodel.LS // where the running sums and the parameters start; see Sum and Parameter
 	words            cellmodel.LS // a block of uniform words
 
 	// Only the polar method uses these fields.
@@ -62,10 +62,11 @@ func (w *Walker) Normals(block cellmodel.LS) {
 		w.fill(w.words)
 		end := w.queue + w.queued
 		accepted := w.polar.acceptedBytes()
-		w.CallExpecting(uint32(end+accepted), sift(w.style), w.words, end)
+		newEnd := end + accepted // what sift must return
+		w.CallExpecting(uint32(newEnd), sift(w.style), w.words, end)
 		w.queued += accepted
 	}
-	w.Call(normals(w.transform), w.queue, block)
+	w.Call(normals(w.transform), w.queue, block) // this also moves the queue's second block to the front
 	w.queued -= BlockBytes
 }
 

@@ -32,7 +32,7 @@ type Program struct {
 type loader struct {
 	*ssa.Program
 	imported map[string]*ssa.Package // by path
-	named    nameSet                 // the identifiers in the user's files; Import needs it
+	named    nameSet                 // the identifiers in the user's files, which tell Import what it can leave out
 }
 
 // Load parses and type-checks files, of which there must be at least one, as one package. It leaves out each file whose
@@ -107,7 +107,7 @@ func (l *loader) checkImports(files []*ast.File) error {
 	return nil
 }
 
-// spuSizes gives the type checker the SPU's word size and largest alignment, in bytes.
+// spuSizes tells the type checker that an int has 4 bytes, and that no basic type is aligned to more than 8.
 var spuSizes = types.StdSizes{WordSize: 4, MaxAlign: 8}
 
 // check type-checks files and adds them to the program as one package.

@@ -29,6 +29,8 @@ func main() {
 	build.RET()
 
 	avogen.Main("dwt", func(w avogen.Width) {
+		// 53 and 97 are the 5/3 and 9/7 wavelets. The two directions of 9/7 share a filter, since its weights are
+		// arguments of the routines.
 		analyse53 := filter{steps: lossless(predict, update)}
 		synthesise53 := filter{steps: lossless(update, predict)}
 		both97 := filter{steps: lossy, scaled: true}
@@ -38,7 +40,7 @@ func main() {
 			sweep(w, "analyse97", both97, mode, (*sweeper).analyse)
 			sweep(w, "synthesise97", both97, mode, (*sweeper).synthesise)
 		}
-		if w == ymm {
+		if w == ymm { // the routines for narrow levels exist only in AVX2
 			narrow("analyseNarrow53", analyse53, (*strip).analyse)
 			narrow("synthesiseNarrow53", synthesise53, (*strip).synthesise)
 			narrow("analyseNarrow97", both97, (*strip).analyse)

@@ -14,8 +14,9 @@ func store(data []byte, at int, v spu.Uchar16) { *(*[quadword]byte)(data[at:]) =
 // commonPrefix returns the number of leading bytes in which two vectors agree.
 func commonPrefix(a, b spu.Uchar16) int {
 	const unusedBits = 32 - quadword    // the upper half of the word, which Cntlz counts too
+	const allSame = 0xffff              // the result of Gather for equal vectors
 	same := spu.Gather(spu.Cmpeq(a, b)) // a bit for each byte, in the lower half of a word
-	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(0xffff)))
+	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(allSame)))
 	return int(spu.Cntlz(differing)[0]) - unusedBits
 }
 
@@ -44,8 +45,8 @@ func (simd) slide(to, from []uint16) {
 	}
 }
 
-// search compares one quadword of each candidate. It finds the exact length only if the match fills that quadword or
-// reaches the chunk's end.
+// search follows the chain of earlier positions, which ends with 0. One quadword's comparison gives the length of a
+// short match. Only a match that fills that quadword or reaches the chunk's end needs matchLength.
 func (simd) search(d *Deflater, at, toBeat int) match {
 	best := match{length: toBeat}
 	maxLength := d.maxLength(at)
@@ -80,6 +81,7 @@ func (simd) repeat(f *Inflater, at, distance, length int) {
 	}
 }
 
+// readCommonTokens reads nothing, as this variant has no fast path.
 func (simd) readCommonTokens(_ *Inflater, bit, at int) (int, int) { return bit, at }
 
 func (simd) checksum(crc uint32, data []byte) uint32 {

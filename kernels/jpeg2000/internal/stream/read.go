@@ -31,14 +31,14 @@ func Read(file []byte, limit int) (*Stream, error) {
 	if err := s.readSize(segments[imageSize], min(limit, MaxSamples)); err != nil {
 		return nil, err
 	}
-	style, p, err := s.readStyle(segments[codingStyle])
+	style, sizes, err := s.readStyle(segments[codingStyle])
 	if err != nil {
 		return nil, err
 	}
 	if err := s.readSteps(segments[quantisation]); err != nil {
 		return nil, err
 	}
-	if err := s.divide(p); err != nil {
+	if err := s.divide(sizes); err != nil {
 		return nil, err
 	}
 	byResolution := style.Progression == resolutionFirst
@@ -58,7 +58,7 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 		return nil, nil, errors.New("it is not a JPEG 2000 file")
 	}
 	segments = map[uint16][]byte{}
-	partEnd := 0 // where the latest tile part ends; 0 until the first SOT
+	partEnd := 0 // where the latest tile part ends; 0 until the first one starts
 	for at := markerBytes; at+markerBytes <= len(codestream); {
 		marker := binary.BigEndian.Uint16(codestream[at:])
 		switch {
@@ -98,10 +98,10 @@ func extend(data, part []byte) []byte {
 
 // checkMarker returns an error unless a marker starts a segment that the decoder reads or can ignore.
 func checkMarker(marker uint16) error {
-	const leastMarker = 0xff00
-	read := []uint16{imageSize, codingStyle, quantisation, startOfTile}
+	const leastMarker = 0xff00 // every marker starts with the byte 0xff
+	parsedMarkers := []uint16{imageSize, codingStyle, quantisation, startOfTile}
 	switch {
-	case slices.Contains(read, marker) || slices.Contains(ignoredMarkers, marker):
+	case slices.Contains(parsedMarkers, marker) || slices.Contains(ignoredMarkers, marker):
 		return nil
 	case refusedMarkers[marker] != "":
 		return unsupported(refusedMarkers[marker])
