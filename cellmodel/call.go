@@ -84,7 +84,7 @@ func (s *SPE) enter(r *asm.Routine, args []int) *loadedRoutine {
 		}
 	}
 	if s.chip.profiler != nil {
-		l.profile = s.chip.profiler.routine(r, l.shapeArgs)
+		l.profile = s.chip.profiler.samplesOf(r, l.shapeArgs)
 	}
 	return l
 }

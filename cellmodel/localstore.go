@@ -64,7 +64,7 @@ func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 // parameters to a routine. It takes a cycle per quadword.
 func Store[T Number](s *SPE, ls LS, values []T) {
 	data := bytesOf(values)
-	stored := s.touch(ls, len(data), true)
+	stored := s.touch(ls, len(data), forWriting)
 	copy(stored, data)
 	swapBytes[T](stored)
 	s.unit.Core.Changed(ls, len(stored))
@@ -77,10 +77,16 @@ const loadsFromStore = "it loads from the local store"
 func Load[T Number](s *SPE, ls LS, values []T) {
 	s.chip.needData(loadsFromStore)
 	data := bytesOf(values)
-	stored := s.touch(ls, len(data), false)
+	stored := s.touch(ls, len(data), forReading)
 	copy(data, stored)
 	swapBytes[T](data)
 }
+
+// The values of touch's argument writes.
+const (
+	forReading = false
+	forWriting = true
+)
 
 // touch returns a range of the local store for the control code to read or write. It checks the bounds, checks for DMA
 // races, and charges a cycle per quadword.

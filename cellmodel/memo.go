@@ -52,11 +52,12 @@ func LoadOn[T Number](s *SPE, item string, ls LS, values []T) {
 		Load(s, ls, values)
 		return slices.Clone(values)
 	})
-	if err != nil {
-		s.chip.needData(loadsFromStore)
+	if err != nil { // fast mode has no stored values
+		s.chip.needData(loadsFromStore) // does not return
 	}
 	if s.chip.Mode == Fast {
-		s.touch(ls, len(bytesOf(values)), false)
+		bytes := len(bytesOf(values))
+		s.touch(ls, bytes, forReading) // for the checks and the cycles of a Load
 		copy(values, kept)
 	}
 }

@@ -6,22 +6,22 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
 )
 
-// A profiler keeps separate samples for each combination of a routine and its shape arguments, because one profiled
-// call stands for all the calls with the same shapes.
+// A profiler keeps separate samples for each combination of a routine and its shape arguments (see
+// [asm.Builder.Shape]), because one profiled call stands for all the calls with the same shapes.
 type profiler struct {
 	*profiling.Profiler
-	routines map[shapedCall]*profiling.Code
+	samples map[shapedCall]*profiling.Code
 }
 
 func newProfiler() *profiler {
-	return &profiler{Profiler: profiling.New(), routines: map[shapedCall]*profiling.Code{}}
+	return &profiler{Profiler: profiling.New(), samples: map[shapedCall]*profiling.Code{}}
 }
 
-// routine returns the samples of r for the given shapes, and creates them on first use.
-func (p *profiler) routine(r *asm.Routine, shapes fast.Shapes) *profiling.Code {
+// samplesOf returns the samples of r for the given shapes, and creates them on first use.
+func (p *profiler) samplesOf(r *asm.Routine, shapes fast.Shapes) *profiling.Code {
 	call := shapedCall{routine: r, shapes: shapes}
-	if p.routines[call] == nil {
-		p.routines[call] = p.Routine(r)
+	if p.samples[call] == nil {
+		p.samples[call] = p.Routine(r)
 	}
-	return p.routines[call]
+	return p.samples[call]
 }

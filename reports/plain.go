@@ -24,7 +24,8 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	runner.Progress = options.Progress
 
 	preface := &section{id: "plain-preface"}
-	if err := preface.build(func(s *section) { s.Write(options.mode()) }); err != nil {
+	err = preface.build(func(s *section) { s.Write(options.mode()) })
+	if err != nil {
 		return nil, err
 	}
 	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.onlyParagraph()}
@@ -99,11 +100,13 @@ func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int)
 		pattern = pattern.With(kernels.Part{Key: "variant", Value: "all"})
 	}
 	pattern = pattern.With(kernels.Part{Key: "spes", Value: fmt.Sprint("1..", mostSPEs)})
-	experiments, err := bench.Suite{entry}.Expand(pattern, "")
+	const noMachineFile = ""
+	experiments, err := bench.Suite{entry}.Expand(pattern, noMachineFile)
 	s.Check(err)
 	var scaling []*kernels.Result
 	for r, err := range s.runner.All(experiments) {
-		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+		if interrupted {
 			s.Check(err)
 		}
 		if err != nil {

@@ -16,9 +16,9 @@ import (
 // out, including the kernel. Besides an experiment's keys, a filter may use the keys "role" and "metric". Spaces
 // are ignored.
 //
-// A part lists values or ranges such as 1..4, or is "all" for every row that has the key. A listed value may match
-// nothing, but it is an error if a whole part leaves no row. It is also an error to list a word that is neither
-// published nor a valid value of its key, except in a list of metrics; see [UnpublishedMetrics].
+// A part lists values or ranges such as 1..4, or is "all" for every row that has the key. It is an error if a part
+// leaves no row. One value of a list may match nothing, but a word that is neither published nor a valid value of its
+// key is rejected as a misspelling. Metrics are not checked in that way; see [UnpublishedMetrics].
 func Select(filter string) ([]data.Row, error) {
 	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
 	rows := publishedRows(suite)
@@ -58,7 +58,7 @@ type condition struct {
 func parseFilter(filter string) (conditions []condition, err error) {
 	filter = strings.ReplaceAll(filter, " ", "")
 	for text := range strings.SplitSeq(filter, "/") {
-		if strings.HasSuffix(text, "=") { // as a kernels.Part, this would look like a kernel's name
+		if strings.HasSuffix(text, "=") { // conditionOf would take a key with an empty value for a kernel's name
 			return nil, fmt.Errorf("%q has no value; give one, or leave the part out", text)
 		}
 	}

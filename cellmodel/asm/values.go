@@ -14,7 +14,8 @@ func (b *Builder) Add(r Reg, n int) Reg {
 	if fitsImmediate(n) {
 		return b.Ai(r, n)
 	}
-	return b.A(r, b.To(noReg).Word(uint32(n)))
+	addend := b.To(noReg).Word(uint32(n)) // in a new register, since b's destination may be r
+	return b.A(r, addend)
 }
 
 // Zero, given as a lane number to [Builder.Pick], fills that lane of the result with zeros.
@@ -27,7 +28,7 @@ const Zero = -1
 //	b.Pick(x, y, 0, 4, 1, 5)
 func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
 	const zeroByte = 0x80 // the byte of a shufb (shuffle bytes) pattern that selects a zero
-	var pattern [16]byte
+	var pattern [isa.Quadword]byte
 	n := len(lanes)
 	if !slices.Contains([]int{2, 4, 8, 16}, n) {
 		b.fail(here(), "Pick takes 2, 4, 8 or 16 lanes, not %d", n)
@@ -45,8 +46,9 @@ func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
 			pattern[i] = byte(lane*size + i%size)
 		}
 	}
-	return b.Shufb(x, y, b.To(noReg).Bytes(pattern))
+	patternReg := b.To(noReg).Bytes(pattern) // in a new register, since b's destination may be x or y
+	return b.Shufb(x, y, patternReg)
 }
 
-// Splat returns a vector with one word of x in all four lanes. Words are numbered from 0, the preferred word.
+// Splat returns a vector with one word of x in all four lanes. Words are numbered from 0, left to right.
 func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, word, word) }

@@ -10,7 +10,7 @@ import (
 // It has a quadword, 16 bytes, for each task and for each argument.
 const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
-// The helper announces a bundle by writing its number of tasks to the SPE's mailbox.
+// The helper thread (see [Runtime]) announces a bundle by writing its number of tasks to the SPE's mailbox.
 // The number emptyBundle ends the SPE's program.
 const emptyBundle = 0
 
@@ -23,7 +23,7 @@ const (
 // An executor is the runtime's program on one SPE.
 type executor struct {
 	*cellmodel.SPE
-	stopwatch
+	stopwatch                // divides the SPE's time among the phases
 	description cellmodel.LS // the destination of each bundle's description
 	blocks      cellmodel.LS // the address from which the slots' offsets count
 	args        []int        // the running task's arguments; the slice is reused to avoid allocation
@@ -47,7 +47,7 @@ func (r *Runtime) serve(spe *cellmodel.SPE) {
 		}
 		x.getDescription(w)
 		x.run(w.bundle)
-		spe.WriteMailbox(uint32(len(w.bundle))) // includes a Sync, so the shared list below may be changed
+		spe.WriteMailbox(uint32(len(w.bundle))) // includes the Sync that must precede a change to r.reporting
 		r.reporting = append(r.reporting, w)
 		spe.Notify(&r.work)
 		x.lap(NotifyFinished)
@@ -68,6 +68,7 @@ func (x *executor) getDescription(w *worker) {
 
 // run executes a bundle. While a task runs, the previous task's puts and the next task's early gets are in flight.
 func (x *executor) run(bundle []step) {
+	const oneTask = 1
 	costs := &x.Chip().Machine.CellSs
 	for i := range bundle {
 		st := &bundle[i]
@@ -75,7 +76,7 @@ func (x *executor) run(bundle []step) {
 			x.waitDMA(putTag)
 		}
 		x.startGets(st, lateGet)
-		x.charge(StageIn, costs.StageInUs, 1)
+		x.charge(StageIn, costs.StageInUs, oneTask)
 		x.waitDMA(getTag)
 		if i+1 < len(bundle) {
 			x.startGets(&bundle[i+1], earlyGet)
@@ -83,7 +84,7 @@ func (x *executor) run(bundle []step) {
 		x.execute(st)
 		x.waitDMA(putTag) // so that puts to one buffer arrive in order
 		x.startPuts(st)
-		x.charge(StageOut, costs.StageOutUs, 1)
+		x.charge(StageOut, costs.StageOutUs, oneTask)
 	}
 	x.waitDMA(putTag)
 }
@@ -118,15 +119,16 @@ func (x *executor) waitDMA(tag cellmodel.Tag) {
 	x.lap(WaitDMA)
 }
 
-// execute calls a step's routine, unless the step only copies a block home.
+// execute calls a step's routine, unless the step has none and only copies a block.
 func (x *executor) execute(st *step) {
 	if st.copiesHome() {
 		return
 	}
 	t := st.task
 	x.args = x.args[:0]
-	for _, i := range st.params[:len(t.Params)] {
-		x.args = append(x.args, x.address(st, int(i)))
+	for param := range t.Params {
+		block := int(st.params[param])
+		x.args = append(x.args, x.address(st, block))
 	}
 	x.args = append(x.args, st.values...)
 	checked := x.Chip().Mode == cellmodel.Exact

@@ -43,7 +43,7 @@ type field struct {
 	bias        int32 // if not zero, the field holds bias - value
 }
 
-// fields describes the encoding of each immediate Operand. The two biases are the manual's.
+// fields describes the encoding of each immediate Operand. The two biases are from the instruction set's manual.
 //
 // Some ranges hold more values than the field has, so that two values have the same encoding. An I7 or a U16 may be
 // written signed or unsigned, and an Absolute or a Relative wraps round the local store.
@@ -85,9 +85,9 @@ type Form struct {
 	ReadsRT, WritesRT bool
 	Flow              Flow
 
-	opcodeBits uint8            // how many of the word's top 11 bits are the opcode's
-	suffixes   map[Flags]string // the mnemonic's suffix for each feature bit that the form accepts
-	flagMask   Flags            // all those bits together
+	opcodeBits uint8            // the width of the opcode, which takes the word's highest bits
+	suffixes   map[Flags]string // the mnemonic's suffix for each flag that the form accepts
+	flagMask   Flags            // all those flags together
 }
 
 // accepts reports whether the form can have the given flags: none, or one that it has a suffix for.
@@ -141,7 +141,7 @@ func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	}
 }
 
-// with sets the feature bits that f accepts, and returns f.
+// with sets the flags that f accepts, and returns f.
 func (f *Form) with(suffixes map[Flags]string) *Form {
 	f.suffixes = suffixes
 	for flag := range suffixes {

@@ -7,6 +7,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
+// The package's documentation defines round, streak, pace, drift and offload. That of package sampling defines window,
+// epoch and leap.
+
 // A lap is some consecutive rounds that are run and timed together.
 type lap struct {
 	rounds         int   // counts the rounds so far
@@ -16,13 +19,13 @@ type lap struct {
 	cycles int64
 	// spread holds the mean and variance of the rounds' lengths. It is used only in a loop of offloads.
 	spread spread
-	// While the lap is under way, tallies is a copy of the thread's tallies at its start. Once the lap is complete,
-	// tallies holds the amounts by which they grew during the lap.
-	tallies []trace.Stats
+
+	talliesAtStart []trace.Stats // a copy of the thread's tallies; nil once the lap is complete
+	tallies        []trace.Stats // how much the thread's tallies grew during the lap; nil until it is complete
 }
 
 // pace returns the cycles per round of a complete lap.
-func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
+func (p *lap) pace() float64 { return float64(p.cycles) / float64(p.rounds) }
 
 // hasLatestLap reports whether a lap has been completed since the laps were last forgotten.
 func (l *Loop) hasLatestLap() bool { return l.latest.rounds > 0 }
@@ -44,13 +47,13 @@ func (l *Loop) forgetLaps() {
 func (l *Loop) startLap() {
 	sampler := l.thread.sampler
 	l.current = lap{
-		start:   l.thread.Now,
-		tallies: l.current.tallies[:0],
-		windows: sampler.Windows(),
-		epoch:   sampler.Epoch(),
+		start:          l.thread.Now,
+		talliesAtStart: l.current.talliesAtStart[:0],
+		windows:        sampler.Windows(),
+		epoch:          sampler.Epoch(),
 	}
 	for _, s := range l.thread.tallies {
-		l.current.tallies = append(l.current.tallies, s.Clone())
+		l.current.talliesAtStart = append(l.current.talliesAtStart, s.Clone())
 	}
 }
 
@@ -108,10 +111,12 @@ func (l *Loop) forecast(toCome int) sampling.Forecast {
 func (l *Loop) endLap() {
 	done := l.current
 	done.cycles = l.thread.Now - done.start
+	done.talliesAtStart = nil
+	done.tallies = l.latest.tallies[:0] // reuses the memory of the lap that done replaces
 	for i, total := range l.thread.tallies {
-		change := total.Clone()
-		change.Add(&done.tallies[i], -1) // subtracts the counts at the lap's start
-		done.tallies[i] = change
+		growth := total.Clone()
+		growth.Add(&l.current.talliesAtStart[i], -1) // subtracts
+		done.tallies = append(done.tallies, growth)
 	}
 	if l.hasLatestLap() {
 		l.drift = done.pace()/l.latest.pace() - 1
@@ -123,7 +128,6 @@ func (l *Loop) endLap() {
 		}
 	}
 	l.between = 0
-	l.current.tallies = l.latest.tallies // startLap reuses the older lap's memory
 	l.latest = done
 	l.startLap()
 }

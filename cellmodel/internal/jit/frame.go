@@ -27,7 +27,7 @@ type frame struct {
 	entries uintptr // the address of the runner's entries
 	slots   uintptr // the address of the transition table's slots
 	counts  uintptr // the address of the transition table's counts, if there is a profile
-	// slotMask reduces a byte offset modulo the size of the transition table's slots.
+	// slotMask reduces a byte offset modulo the total size of the transition table's slots, which is a power of two.
 	slotMask uint32
 
 	// Copies of the core's fields.
@@ -35,8 +35,9 @@ type frame struct {
 	hintTarget    uint32
 	directed      uint32 // not zero if double precision has a rounding mode other than to nearest
 
-	mode     mode // the mode in which translated code has put the host, or noMode if it is still in Go's
-	hostMode mode // the mode in which Go runs; saved when mode is first set
+	// Settings of the host's floating-point control register.
+	mode     mode // the one that translated code has made, or noMode if Go's is still in force
+	hostMode mode // Go's; saved when mode is first set
 
 	spills [spillsPerStep * spu.MaxBlock]spu.Quad // values that were evicted from their registers
 	undo   [spu.MaxBlock]undoEntry                // one for each store of the transaction
@@ -53,7 +54,7 @@ var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
 // An undoEntry records the quadword that a store overwrote.
 type undoEntry struct {
 	bytes [isa.Quadword]byte
-	word  uint32                         // its word address
+	word  uint32                         // its address in the local store, counted in words
 	_     [isa.Quadword - wordBytes]byte // keeps the next entry aligned
 }
 
@@ -87,7 +88,7 @@ func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.Slic
 type event uint32
 
 const (
-	// The budget is spent, or the next block is not for translated code. frame.where is the spu.Way by which the last
+	// The budget is spent, or the next block has no translation to enter. frame.where is the spu.Way by which the last
 	// block ended, and frame.next is the PC.
 	blockEnded event = iota
 	// A block has run, and the table lacks its cost. The frame is as for blockEnded.

@@ -10,7 +10,7 @@ import (
 type rowRoutines struct {
 	cascade *asm.Routine           // set only if the variant is cascaded; the other fields are then nil
 	lifts   [maxSteps]*asm.Routine // by lifting step
-	scales  [2]*asm.Routine        // by parity
+	scales  [2]*asm.Routine        // by parity; each multiplies a band by its gain
 	split   *asm.Routine           // set only in the forward transform
 	join    *asm.Routine           // set only in the inverse
 }
@@ -76,8 +76,8 @@ func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 	p.Call(p.routines.join, samples.at(x), bands.at(x), bands.at(x+1), trips)
 }
 
-// mirrorEnds writes the mirror images beyond the row's ends, as far as they lie within maxSteps columns of the
-// strip. The lifting loops then need no special cases.
+// mirrorEnds extends each end of the row by reflection, with a column for each lifting step. The lifting loops then
+// need no special cases. It writes only the columns that lie within maxSteps of the strip.
 func (p *rowPass) mirrorEnds(row localRow) {
 	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := space[:0]
@@ -107,12 +107,13 @@ func (p *rowPass) cascadeRow(samples, bands localRow) {
 	x := p.strip.lo - warmUpTrips*tripColumns // the first trip's first sample
 	lag := p.across.steps()
 	trips := warmUpTrips + kit.Pieces(p.strip.len(), tripColumns)
-	if p.inverse { // the bands are the input, and each pair starts with its even column
+	if p.inverse {
+		// The bands are the input, so they are ahead of the samples. Each even column pairs with the odd one after it.
 		low, high := bands.at(x+lag), bands.at(x+lag+1)
 		p.Call(p.routines.cascade, samples.at(x), low, high, trips)
 		return
 	}
-	// The bands are the output, and each pair ends with its even column.
+	// The bands are the output, so they are behind the samples. Each even column pairs with the odd one before it.
 	low, high := bands.at(x-lag), bands.at(x-lag-1)
 	p.Call(p.routines.cascade, samples.at(x), low, high, trips+drainTrips)
 }
@@ -120,10 +121,12 @@ func (p *rowPass) cascadeRow(samples, bands localRow) {
 // cover returns the first column and the number of trips for a loop over one band. The loop covers the strip, and
 // maxSteps columns on either side. Each trip takes unit bytes, at an address that is a multiple of unit.
 func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
+	// The strip's start and maxSteps are even, so first and last are columns of the band.
 	first := p.strip.lo - maxSteps + parity
 	evenEnd := p.strip.hi - p.strip.hi%2
 	last := evenEnd + maxSteps + parity
-	wordsPastAlignment := bands.at(first) % unit / word
+	bytesPastAlignment := bands.at(first) % unit
+	wordsPastAlignment := bytesPastAlignment / word
 	x = first - 2*wordsPastAlignment // a band's words are two columns apart
 	bytes := bands.at(last) + word - bands.at(x)
 	return x, kit.Pieces(bytes, unit)
@@ -147,7 +150,8 @@ func (p *rowPass) splitInPlace(samples, bands localRow) {
 func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	parity := p.across.parity(step)
 	x, trips := p.cover(from, parity, p.across.Bytes())
-	p.Call(p.routines.lifts[step], to.at(x), from.at(x), from.at(x-1), trips)
+	leftNeighbour := from.at(x - 1)
+	p.Call(p.routines.lifts[step], to.at(x), from.at(x), leftNeighbour, trips)
 	after := from
 	after.origin[parity] = to.origin[parity]
 	return after

@@ -46,8 +46,8 @@ type planner struct {
 // best returns the quickest blocking on at most mostSPEs SPEs. A nonzero side fixes the side of the blocks. If no
 // blocking fits the local store, it returns one that does not fit.
 //
-// More SPEs or a larger local store only add candidates. Smaller blocks share the work better, but fetch the
-// operands more often, so once memory is the limit the best blocking leaves SPEs idle.
+// The best blocking may leave SPEs idle. Smaller blocks give work to more SPEs, but they fetch the operands more often,
+// which is slower once memory bandwidth is the limit.
 func (p *planner) best(mostSPEs, side int) blocking {
 	// More SPEs contend for memory, so a blocking with more SPEs wins only if its estimate is below this fraction
 	// of the best estimate so far. The margin is a choice: it gives up a gain too small for the estimate to promise.
@@ -84,8 +84,10 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		try(best.size.m, best.size.n)
 		return best, least
 	}
-	blockRoom := cellmodel.UsableStore(p.Machine) / 3 // the rest is for long panels
-	// More SPEs need more ways to cut each side, to find a number of blocks that they share evenly.
+	// A block may take a third of the local store. The share is a choice, between large blocks and long panels.
+	blockRoom := cellmodel.UsableStore(p.Machine) / 3
+	// More SPEs need more ways to cut each side, to find a number of blocks that they share evenly. The factor is a
+	// choice, which limits the time that planning takes.
 	tries := 2 * spes
 	for _, limit := range slices.Backward(blockLimits) {
 		isSmallest := limit == blockLimits[0] // always tried, so that there is a candidate
@@ -96,7 +98,7 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		widths := equalCuts(p.whole.n, limit, tries)
 		for _, m := range heights {
 			for _, n := range widths {
-				try(even(m), n)
+				try(even(m), n) // a block's columns are whole quadwords
 			}
 		}
 	}

@@ -79,11 +79,20 @@ func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial
 	return coefficients.RawVector().Data
 }
 
-// at evaluates scale times the polynomial, by Horner's rule.
-func (p polynomial) at(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
-	sum := b.Float(float32(scale * p[len(p)-1]))
+// times returns the polynomial multiplied by scale.
+func (p polynomial) times(scale float64) polynomial {
+	scaled := make(polynomial, len(p))
+	for i, coefficient := range p {
+		scaled[i] = scale * coefficient
+	}
+	return scaled
+}
+
+// at evaluates the polynomial, by Horner's rule.
+func (p polynomial) at(b Arithmetic, x asm.Reg) asm.Reg {
+	sum := b.Float(float32(p[len(p)-1]))
 	for i := len(p) - 2; i >= 0; i-- {
-		sum = b.Fma(sum, x, b.Float(float32(scale*p[i])))
+		sum = b.Fma(sum, x, b.Float(float32(p[i])))
 	}
 	return sum
 }
@@ -92,19 +101,19 @@ func (p polynomial) at(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	// Write x as 2ᵉ(1+f), with 1+f between √½ and √2, so that ln x = e·ln 2 + ln(1+f). Subtracting the bits of √½
 	// from the bits of x, as integers, leaves e in the exponent field. ln(1+f) is computed as f times a polynomial.
-	least := math.Float32bits(math.Sqrt2 / 2)
-	shifted := b.Sf(b.Word(least), x)
+	sqrtHalfBits := math.Float32bits(math.Sqrt2 / 2)
+	shifted := b.Sf(b.Word(sqrtHalfBits), x)
 	exponentField := b.Andc(shifted, b.Word(fractionMask))
 	e := b.Csflt(exponentField, fractionBits)
 	fractionField := b.And(shifted, b.Word(fractionMask))
-	significand := b.A(fractionField, b.Word(least))
+	significand := b.A(fractionField, b.Word(sqrtHalfBits))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 7 // the least that gives the accuracy stated at Arithmetic
 	logOverF := func(f float64) float64 { return math.Log1p(f) / f }
 	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, logOverF)
-	slope := quotient.at(b, f, scale)
+	scaledQuotient := quotient.times(scale).at(b, f)
 	exponentTerm := b.Fm(e, b.Float(float32(scale*math.Ln2)))
-	return b.Fma(slope, f, exponentTerm)
+	return b.Fma(scaledQuotient, f, exponentTerm)
 }
 
 // Exp2 returns 2ˣ, for x between -126 and 127.
@@ -115,7 +124,7 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	significand := b.Selb(b.Float(1), fixed, b.Word(fractionMask))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 5 // the least that gives the accuracy stated at Arithmetic
-	twoToFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
+	twoToFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f)
 	whole := b.Andc(fixed, b.Word(fractionMask))
 	return b.A(twoToFraction, whole)
 }
@@ -135,8 +144,8 @@ func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 	cosine := interpolate(degree, 0, 1, func(xSquared float64) float64 {
 		return math.Cos(angle * math.Sqrt(xSquared))
 	})
-	sin = b.Fm(sinOverX.at(b, square, 1), x)
-	cos = cosine.at(b, square, 1)
+	sin = b.Fm(sinOverX.at(b, square), x)
+	cos = cosine.at(b, square)
 	return sin, cos
 }
 

@@ -33,19 +33,23 @@ func accepted(u, v uint32) int {
 		// whose x² + y² exceeds one by edge, which is more than that, stays outside.
 		edge = one >> 20
 	)
-	x, y := int64(int32(u|1)), int64(int32(v|1)) // as spumath.Point converts them
-	beyond := uint64(x*x + y*y - one)            // negative for a point inside, so its top bit is set
+	x, y := coordinate(u), coordinate(v)
+	beyond := uint64(x*x + y*y - one) // negative for a point inside, so its top bit is set
 	if beyond < edge {
 		// The point is just outside, so truncate as the SPU does. Its fused multiply-add keeps x² exact.
-		x = single(max(x, -x))
-		y = single(max(y, -y))
-		beyond = uint64(x*x + single(y*y) - one)
+		x = truncate(max(x, -x))
+		y = truncate(max(y, -y))
+		beyond = uint64(x*x + truncate(y*y) - one)
 	}
 	return int(beyond >> 63) // the sign bit
 }
 
-// single truncates a positive number to the 24 bits of single precision.
-func single(n int64) int64 {
+// coordinate converts a uniform word as spumath.Point does, but exactly and scaled by 2³¹: it sets the lowest bit, so
+// that the result is never zero, and reads the word as signed.
+func coordinate(word uint32) int64 { return int64(int32(word | 1)) }
+
+// truncate rounds a positive number down to the 24 bits of single precision.
+func truncate(n int64) int64 {
 	const precision = 24
 	dropped := max(bits.Len64(uint64(n))-precision, 0)
 	return (n >> dropped) << dropped

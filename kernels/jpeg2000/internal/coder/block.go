@@ -70,6 +70,9 @@ type Shape struct {
 // orientations is the number of values of a [Shape]'s Orientation.
 const orientations = 4
 
+// orientationMask leaves an Orientation unchanged. It shows the compiler that an index needs no bounds check.
+const orientationMask = orientations - 1
+
 const (
 	stripeRows = 4
 	maxStripes = Side / stripeRows

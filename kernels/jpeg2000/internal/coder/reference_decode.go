@@ -2,7 +2,7 @@ package coder
 
 // propagate is the inverse of [Encoder.propagate].
 func (d *Decoder) propagate(mq *mqDecoder, plane int) {
-	zeros := &zeroSymbols[d.Orientation&3]
+	zeros := &zeroSymbols[d.Orientation&orientationMask]
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
 		for x := range d.Width {
@@ -71,7 +71,7 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 
 // cleanUp is the inverse of [Encoder.cleanUp].
 func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
-	zeros := &zeroSymbols[d.Orientation&3]
+	zeros := &zeroSymbols[d.Orientation&orientationMask]
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
 		for x := range d.Width {

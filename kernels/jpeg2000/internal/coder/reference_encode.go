@@ -1,5 +1,8 @@
 package coder
 
+// A pass lists the symbols that the MQ coder will code. Its gain is the squared error that it removes (see gain.go).
+// The array e.columns has a border, so column x of stripe s is at [s+1][x+1]. See [column] for its bits.
+
 // reference implements [loops] in plain Go, a coefficient at a time.
 type reference struct{}
 
@@ -60,13 +63,13 @@ func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient u
 	top := leading(coefficient, plane)
 	bit := planeBit(top)
 	negative := coefficient >> signShift
-	e.symbols[t.symbols] = zeroSymbols[e.Orientation&3][window(left, own, right, y)] | symbol(bit)
+	e.symbols[t.symbols] = zeroSymbols[e.Orientation&orientationMask][window(left, own, right, y)] | symbol(bit)
 	e.symbols[t.symbols+1] = plusSymbols[cross(left, own, right, y)] ^ symbol(negative)
 	t.symbols += 1 + int(bit)
 	t.sum += onlyIf(bit, top)
 	t.count += bit
-	rowFlags := column(bit | (bit&negative)<<negativeShift)
-	return own | rowFlags<<(rowBits*(y+1)), t
+	rowFlags := column(bit | ((bit & negative) << negativeShift)) // significant, and negative too
+	return own | (rowFlags << (rowBits * (y + 1))), t
 }
 
 // refine is the magnitude refinement pass. It lists the symbols of the coefficients that became significant in a higher
@@ -89,10 +92,11 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<rowShift) + bit)
 				listed := uint32(todo>>rowShift) & 1
 				symbols += int(listed)
-				distance := (top ^ (bit - 1)) & belowPlaneBit // the lower bits, inverted after a 0
+				// The distance from 1 is the lower bits, inverted if bit is 0, when bit-1 is all ones.
+				distance := (top ^ (bit - 1)) & belowPlaneBit
 				sum += onlyIf(listed, distance)
 			}
-			columns[x+1] = own | todo<<refinedShift
+			columns[x+1] = own | (todo << refinedShift)
 		}
 	}
 	return symbols, refinementGain(sum, uint32(symbols))

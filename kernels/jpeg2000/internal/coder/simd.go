@@ -112,5 +112,5 @@ func (b *block) clearTiles() {
 			flags[s][tx] = tileFlags{inside: spu.And(rowsInside, columnsInside)} // inside is not used in the border
 		}
 	}
-	zeroTable = zeroTables[b.Orientation&3]
+	zeroTable = zeroTables[b.Orientation&orientationMask]
 }

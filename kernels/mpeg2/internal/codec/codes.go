@@ -1,12 +1,13 @@
 package codec
 
-// This file has the variable-length codes of the standard's Annex B. Each list is indexed by what its codes stand for.
+// This file has the variable-length codes of Annex B of ITU-T H.262. Each list but the last is indexed by what its codes
+// stand for.
 
 // A code is a string of bits, of which the highest is sent first. The lists write it as {bits, length}. A code of
 // length 0 marks a gap in its list.
 type code struct{ bits, length uint16 }
 
-// addressEscape stands for the code that adds 33 to the increment after it. It is the first value that is no increment.
+// addressEscape stands for the code that adds 33, the largest increment, to the increment after it.
 const addressEscape = 34
 
 // incrementCodes is table B.1, of macroblock_address_increment.
@@ -114,8 +115,8 @@ const (
 	noCode     // the bits are not a valid code
 )
 
-// coefficientCodes are tables B.14 and B.15, side by side. A code stands for a run of zeros and the level that ends it,
-// and is followed by the level's sign.
+// coefficientCodes are tables B.14 and B.15, side by side. After the two special codes, each stands for a run of zeros
+// and the level that ends it, and is followed by the level's sign.
 var coefficientCodes = [...]struct {
 	run, level uint16
 	codes      [2]code
