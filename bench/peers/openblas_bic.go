@@ -24,6 +24,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
@@ -51,7 +52,7 @@ func init() {
 type faceSet struct {
 	faces  bic.Faces
 	pairs  bic.Pairs
-	pixels []float32 // the pixels of all the faces, one face after another
+	packed []float32 // the pixels of all the faces, one face after another, for the C code
 	engine bic.Engine
 }
 
@@ -69,7 +70,7 @@ func newFaceSet(images, differences, threads int) faceSet {
 	)
 	directions := differences * offeredPercent / 100
 	peopleForPairs := directions/directionsPerPerson + sparePeople
-	peopleForImages := (images + shots - 1) / shots
+	peopleForImages := round.Pieces(images, shots)
 	studio := bic.Studio{People: max(peopleForImages, peopleForPairs), Shots: shots, Seed: seed}
 	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
@@ -77,7 +78,7 @@ func newFaceSet(images, differences, threads int) faceSet {
 		engine: bic.Engine{Multiplier: bic.Host{Threads: threads}},
 	}
 	for _, f := range s.faces {
-		s.pixels = append(s.pixels, f.Pixels...)
+		s.packed = append(s.packed, f.Pixels...)
 	}
 	return s
 }
@@ -114,7 +115,8 @@ func doubles(s []float64) *C.double { return (*C.double)(&s[0]) }
 func trainCase(differences int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
-		s := newFaceSet(0, differences, threads) // no more images than the pairs need
+		const minImages = 0 // no more than the pairs need
+		s := newFaceSet(minImages, differences, threads)
 		kinds := [][]C.int{s.indices(s.pairs.Intra), s.indices(s.pairs.Extra)}
 		kept := bic.Kept(differences, bic.DefaultCutoff)
 		mean := make([]float64, pixels)
@@ -126,7 +128,7 @@ func trainCase(differences int) duel.Case {
 			Theirs: func(calls int) {
 				for range calls {
 					for _, pairs := range kinds {
-						C.bic_train(pixels, (*C.float)(&s.pixels[0]), C.int(differences), &pairs[0], C.int(kept),
+						C.bic_train(pixels, (*C.float)(&s.packed[0]), C.int(differences), &pairs[0], C.int(kept),
 							doubles(mean), doubles(values), doubles(basis))
 					}
 				}
@@ -187,7 +189,7 @@ func projectCase(images int) duel.Case {
 			Ours: duel.Repeat(func() { ours = must(s.engine.Project(context.Background(), model, s.faces[:images])) }),
 			Theirs: func(calls int) {
 				for range calls {
-					C.bic_project(pixels, (*C.float)(&s.pixels[0]), C.long(images), C.int(kept),
+					C.bic_project(pixels, (*C.float)(&s.packed[0]), C.long(images), C.int(kept),
 						doubles(axes), doubles(weights), doubles(ml), doubles(posterior))
 				}
 			},

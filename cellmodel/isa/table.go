@@ -1,10 +1,13 @@
 package isa
 
 // table has one row for each instruction: its mnemonic, opcode, form and class. Run go generate after changing it.
-// The opcodes and classes are those of GNU binutils, except the class of the PowerXCell 8i's instructions. A class goes
-// by timing and not by purpose, so a few look out of place, such as that of orx.
+// A form, from form.go, gives the operands and their encoding. A class gives the timing. It says nothing of purpose, so
+// a few look out of place: orx, a logical instruction, is timed like a branch.
+//
+// The opcodes and classes are those of GNU binutils, except that the PowerXCell 8i's own instructions are timed like
+// the rest of double precision.
 var table = [...]Info{
-	{"invalid", 0, syncData, BranchUnit}, // the zero Op, for an unknown opcode: a System instruction with no operands
+	{"invalid", 0, form(rr, none, System), BranchUnit}, // the zero Op, for an unknown opcode
 
 	// Memory: load and store.
 	{"lqd", 0x1a0, loadD, LoadStore},

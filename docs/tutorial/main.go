@@ -32,6 +32,8 @@ type step struct {
 	spes    int                       // how many SPEs share the blocks
 }
 
+// steps are in the tutorial's order. The first two routines are compiled from Go, and the others are built instruction
+// by instruction with package asm.
 var steps = []step{
 	{name: "plain Go", routine: plain, control: job.singleBuffered, spes: 1},
 	{name: "intrinsics", routine: vector, control: job.singleBuffered, spes: 1},
@@ -95,7 +97,7 @@ func report(w io.Writer) error {
 
 func main() {
 	if len(os.Args) > 1 {
-		cli.Main(exp) // does not return
+		cli.Main(exp) // runs the arguments as a cellbench command on this kernel, and exits
 	}
 	if err := report(os.Stdout); err != nil {
 		log.Fatal(err)

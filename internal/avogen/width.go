@@ -106,7 +106,7 @@ func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 	return v
 }
 
-// Splat32 returns a new vector register with the constant bits in every 32-bit lane.
+// Splat32 is like Splat, for a constant. It emits the same instructions at either width.
 func (w Width) Splat32(bits uint32) reg.VecVirtual {
 	r := build.GP32()
 	v := w.Vec()
@@ -115,8 +115,8 @@ func (w Width) Splat32(bits uint32) reg.VecVirtual {
 	return v
 }
 
-// splatThroughLane0 emits code that moves the low 32 bits of r to lane 0 of v, and from there to every lane. AVX2
-// cannot broadcast straight from a general register.
+// splatThroughLane0 emits code that moves the low 32 bits of r to lane 0 of v, and from there to every lane. This
+// works at either width, whereas only AVX-512 can broadcast straight from a general register.
 func splatThroughLane0(r reg.GPVirtual, v reg.VecVirtual) {
 	build.VMOVD(r.As32(), v.AsX())
 	build.VPBROADCASTD(v.AsX(), v)

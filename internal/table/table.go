@@ -57,10 +57,11 @@ func (t Table) holdsQuantities(column int) bool {
 
 // mapped returns the header, if any, and the rows, with each cell converted.
 func (t Table) mapped(convert func(string) string) (rows [][]string) {
-	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
-		if row == nil { // there is no header
-			continue
-		}
+	all := t.Rows
+	if t.Header != nil {
+		all = slices.Concat([][]string{t.Header}, t.Rows)
+	}
+	for _, row := range all {
 		converted := make([]string, len(row))
 		for i, cell := range row {
 			converted[i] = convert(cell)

@@ -3,22 +3,24 @@ package dwt
 import "image"
 
 // runColumn transforms a level that is one column wide. It copies the column to scratch space as a row, transforms
-// the row, and copies the result back. Horizontally there is nothing to lift, but an odd column is doubled.
+// the row, and copies the result back. Horizontally there is nothing to lift, but the standard doubles the
+// samples if the column's x coordinate is odd.
 func (p *pass[T]) runColumn() {
 	columnParity := p.image.Rect.Min.X & 1
 	low := &p.low // the plane whose top receives the column's low band
 	if columnParity == 1 {
 		low = &p.bands // LL is empty, and the column's bands are HL and HH
 	}
-	r := columnAsRow(p.image.Rect)
-	n := r.Dx()
-	lows := lowCount(n, r.Min.X&1)
-	mem := p.transposed.take(2 * n)
-	samples, coeffs := mem[:n], mem[n:]
+	row := columnAsRow(p.image.Rect)
+	n := row.Dx()
+	topParity := row.Min.X & 1
+	lows := lowCount(n, topParity)
+	scratch := p.transposed.take(2 * n)
+	samples, coeffs := scratch[:n], scratch[n:]
 
 	if p.dir == forward {
 		p.image.readColumn(samples, 0)
-		p.runRow(samples, coeffs, r)
+		p.runRow(samples, coeffs, row)
 		double(coeffs, coeffs, columnParity)
 		low.writeColumn(coeffs[:lows], 0)
 		p.bands.writeColumn(coeffs[lows:], lows)
@@ -27,7 +29,7 @@ func (p *pass[T]) runColumn() {
 	low.readColumn(coeffs[:lows], 0)
 	p.bands.readColumn(coeffs[lows:], lows)
 	undouble(coeffs, coeffs, columnParity)
-	p.runRow(samples, coeffs, r)
+	p.runRow(samples, coeffs, row)
 	p.image.writeColumn(samples, 0)
 }
 
@@ -35,7 +37,7 @@ func (p *pass[T]) runColumn() {
 // low band first. The inverse does the reverse.
 func (p *pass[T]) runRow(samples, coeffs []T, r image.Rectangle) {
 	n := r.Dx()
-	if n == 1 {
+	if n == 1 { // run would take a single sample for a column, and recurse
 		parity := r.Min.X & 1
 		if p.dir == forward {
 			double(coeffs, samples, parity)

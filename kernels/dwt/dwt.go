@@ -140,7 +140,8 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	return nil
 }
 
-// runLevels does depth levels of the transform from src to dst. If the planes overlap, it may point *src at a copy.
+// runLevels does depth levels of the transform from src to dst. If the planes overlap, the output would overwrite
+// unread input. Then either *src is pointed at a copy, or level 0 orders its rows so as to copy less (waves.go).
 func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 	overlap := alias.Overlap(dst.span(), src.span())
 	inWaves := overlap && depth > 0 && fitsWaves(dst, src)
@@ -176,7 +177,7 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 		level := p.dir.level(i, depth)
 		locateLow(&p.image, level)
 		locateLow(&p.low, level+1)
-		// Above level 0, the inverse's output is read again, so it should stay cached.
+		// Each forward level finishes three bands. The inverse's output is read again, except at level 0.
 		hasFinalOutput := p.dir == forward || level == 0
 		p.stream = outgrowsCache && hasFinalOutput && p.hasVectors()
 		if inWaves && level == 0 {

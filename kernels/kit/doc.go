@@ -4,7 +4,8 @@
 //
 // In the order in which a [kernels.Problem] needs them:
 //
-//   - Keys: [Choice] and [Without] declare two common kinds of key, and [CellOnly] refuses a Cell's key on the host.
+//   - Keys, which are an experiment's settings: [Choice] and [Without] declare two common kinds. On the host,
+//     [CellOnly] refuses a change to a key that affects only the Cell's code.
 //   - Sizes: [CheckMemory] and [Overfull] report a problem that is too large for main memory or the local store.
 //   - Inputs: [OpenArray] reads a file's sizes, and [Load] reads its elements. [Noise] generates inputs when there
 //     is no file. [CheckRange] rejects data outside the range of single precision. A [Picture] presents an image
@@ -14,8 +15,8 @@
 //     [Prefetch] or [PrefetchEach] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE
 //     receives from [Jobs]. [Pass] runs one stage of a computation, which the PPE starts and awaits through the
 //     mailboxes.
-//   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Zip] and
-//     [Unzip] emit common instruction sequences. [Compile] and [CompileOblivious] compile routines from Go.
+//   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [ShiftRight],
+//     [Zip] and [Unzip] emit common operations. [Compile] and [CompileOblivious] compile routines from Go.
 //   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it. [SaveBytes]
 //     writes any other kind of file.
 package kit

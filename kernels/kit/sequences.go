@@ -21,6 +21,13 @@ func Multiply(b *asm.Builder, x, y asm.Reg) asm.Reg {
 	return b.A(crossTerms, lows)
 }
 
+// ShiftRight shifts each word of x right by the given number of bits, and fills with zeros. The SPU's instruction for
+// it, "rotate and mask", takes the count negated.
+func ShiftRight(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmi(x, -bits) }
+
+// ShiftRightSigned is like ShiftRight, but fills with copies of the sign bit.
+func ShiftRightSigned(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmai(x, -bits) }
+
 // Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets the others.
 func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {
 	return b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)

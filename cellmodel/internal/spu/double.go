@@ -13,17 +13,18 @@ const doubleLanes = 2
 
 // double holds the double-precision instructions. They follow IEEE 754, except that denormal inputs read as zero and
 // every NaN result is the default NaN. Operand c is always the status register, which holds the rounding modes.
+// A register has two lanes, each a double with a mode of its own. Lane 0 is the less significant.
 var double = map[isa.Op]operation{
-	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, 1, 1) },
-	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, -1, 1) },
-	isa.Dfma:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, 1) },
-	isa.Dfms:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, 1) },
-	isa.Dfnms: func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, -1) },
-	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
+	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, plus, plus) },
+	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, minus, plus) },
+	isa.Dfma:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, plus, plus) },
+	isa.Dfms:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, minus, plus) },
+	isa.Dfnms: func(t, a, b, c *Quad) { fused(t, a, b, t, c, minus, minus) },
+	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, plus, minus) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		var signedZero Quad
 		signedZero.setWide(neutralAddend(a.hi(), b.hi()), neutralAddend(a.lo(), b.lo()))
-		fused(t, a, b, &signedZero, c, 1, 1)
+		fused(t, a, b, &signedZero, c, plus, plus)
 	},
 
 	// These convert between each double and the single in its upper word.
@@ -43,6 +44,8 @@ var double = map[isa.Op]operation{
 	isa.Dfcmgt: func(t, a, b, _ *Quad) {
 		compare(t, a, b, func(x, y float64) bool { return math.Abs(x) > math.Abs(y) })
 	},
+
+	// This is "test special value". Operand b is a mask of the classes to test for.
 	isa.Dftsv: func(t, a, b, _ *Quad) {
 		for i, x := range a.doublewords() {
 			t.doublewords()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
@@ -50,13 +53,17 @@ var double = map[isa.Op]operation{
 	},
 }
 
-// The fields of a double, and some special values.
+// The masks of a double's fields, and the limit of its normal range.
 const (
-	doubleSign       = 1 << 63
-	doubleExponent   = 0x7ff << doubleFractionBits
-	defaultNaN       = 0x7ff8 << 48
-	defaultSingleNaN = 0x7fc0 << 16
-	smallestDouble   = 0x1p-1022 // the smallest normal double
+	doubleSign     = 1 << 63
+	doubleExponent = 0x7ff << doubleFractionBits
+	smallestDouble = 0x1p-1022 // the smallest normal double
+)
+
+// A default NaN is positive and quiet: of its fraction, only the top bit is set.
+const (
+	defaultNaN       = doubleExponent | (1 << (doubleFractionBits - 1))
+	defaultSingleNaN = exponent | (1 << (fractionBits - 1))
 )
 
 // The indices in a Quad of the upper words of its two doubles.
@@ -93,7 +100,8 @@ const (
 // rounding reads a lane's mode from the status register.
 func (q *Quad) rounding(lane int) rounding {
 	modes := q[Preferred] >> roundingShift
-	return rounding(modes>>(roundingBits*lane)) % (1 << roundingBits)
+	const modeMask = (1 << roundingBits) - 1
+	return rounding(modes>>(roundingBits*lane)) & modeMask
 }
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
@@ -123,8 +131,8 @@ func (mode rounding) toward(v float64, excess int) float64 {
 	return v
 }
 
-// fused sets t to resultSign * (a*b + addendSign*addend). It rounds once, before it applies resultSign. The signs are
-// 1 or -1.
+// fused sets t to resultSign * (a*b + addendSign*addend). It rounds once, before it applies resultSign. Each sign is
+// plus or minus.
 func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	for lane := range doubleLanes {
 		x, y := a.float(lane), b.float(lane)

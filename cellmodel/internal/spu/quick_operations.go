@@ -96,15 +96,15 @@ var quickOperations = [opTableSize]operation{
 	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, minus, plus) },
 
 	// Operand c of a double-precision instruction is the status register, which holds the rounding modes.
-	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, 1, 1) },
-	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, -1, 1) },
-	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, 1, 1) },
-	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
-	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
+	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, plus, plus) },
+	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, minus, plus) },
+	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, plus, plus) },
+	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, minus, plus) },
+	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, minus, minus) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		var signedZero Quad
 		signedZero.setWide(neutralAddend(a.hi(), b.hi()), neutralAddend(a.lo(), b.lo()))
-		quickFused(t, a, b, &signedZero, c, 1, 1)
+		quickFused(t, a, b, &signedZero, c, plus, plus)
 	},
 }
 

@@ -114,7 +114,7 @@ func (w *writer) laneNumbers() asm.Reg { return w.Words(0, 1, 2, 3) }
 // vectorOf returns column/lanes: the index, within a row, of the vector that holds a column.
 func (w *writer) vectorOf(column asm.Reg) asm.Reg {
 	const log2Lanes = 2
-	return w.Rotmi(column, -log2Lanes) // a shift to the right, whose count the SPU takes negated
+	return kit.ShiftRight(w.Builder, column, log2Lanes)
 }
 
 // newRegister, as a destination, makes the builder allocate a fresh register for the result.

@@ -6,25 +6,25 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// loops emits the operation's three loops as a compiler would, with no tiling. The innermost loop works on floats
-// or on vectors of four, as s says.
+// loops emits the loops on i, k and j that define an [operation], as a compiler would, with no tiling. The loop on j
+// works on floats or on vectors of four, as s says.
 func (w *writer) loops(s kit.Style) {
 	w.eachRow(1, func() {
 		if w.clears {
 			w.clearRow(s)
 		}
 		k := w.Il(0)
-		row := w.Copy(w.source) // row k
+		sourceRow := w.Copy(w.source) // the address of the source's row k
 		term := func() {
 			const log2Word = 2
 			offset := w.Shli(k, log2Word) // of column k, in bytes
 			if w.divides {
-				w.dividingTerm(s, k, row, offset)
+				w.dividingTerm(s, k, sourceRow, offset)
 			} else {
-				w.plainTerm(s, row, offset)
+				w.plainTerm(s, sourceRow, offset)
 			}
 			kit.Advance(w.Builder, 1, k)
-			kit.Advance(w.Builder, rowBytes, row)
+			kit.Advance(w.Builder, rowBytes, sourceRow)
 		}
 		if w.lower {
 			w.If(w.i, func() { w.Loop(w.i, term) }) // row i has i terms, and Loop needs at least one
@@ -53,11 +53,11 @@ func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
 	s.Next(w.Builder, 1, from, to)
 }
 
-// plainTerm updates the target's whole row from the source row at the address row. offset is the factor's byte
+// plainTerm updates the whole of the target's current row from the row at sourceRow. offset is the factor's byte
 // offset in the current row of factors.
-func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
+func (w *writer) plainTerm(s kit.Style, sourceRow, offset asm.Reg) {
 	factor := w.LoadScalar(0, w.A(w.factors, offset))
-	from := w.Copy(row)
+	from := w.Copy(sourceRow)
 	to := w.Copy(w.target)
 	if s != kit.Scalar {
 		factor = w.Splat(factor, 0)
@@ -67,8 +67,8 @@ func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
 
 // dividingTerm replaces plainTerm in an operation that divides. It computes the factor in column k, and updates only
 // the columns to the right of k.
-func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
-	from := w.A(row, offset)
+func (w *writer) dividingTerm(s kit.Style, k, sourceRow, offset asm.Reg) {
+	from := w.A(sourceRow, offset)
 	to := w.A(w.target, offset)
 	factor, remaining := w.divide(s, k, from, to)
 	s.Next(w.Builder, 1, from, to)
@@ -77,9 +77,10 @@ func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	})
 }
 
-// divide computes the factor of column k. It divides the element at the address element by the one at the address
-// pivot, and stores the quotient in the first one's place. Vector code also updates the rest of that vector, and
-// returns the factor in every lane. remaining is the number of floats or vectors that follow in the row.
+// divide computes the factor of column k. pivot and element are the addresses of source[k][k] and target[i][k].
+// The factor is the element divided by the pivot, and replaces the element. Vector code also updates the rest of the
+// element's vector, and returns the factor in every lane. remaining is the number of floats or vectors that follow in
+// the row.
 func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaining asm.Reg) {
 	dividend := w.LoadScalar(0, element)
 	divisor := w.LoadScalar(0, pivot)
@@ -94,8 +95,8 @@ func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaini
 }
 
 // updatePivotVector rewrites the target's vector that holds column k. The lanes before k keep their values, k's lane
-// takes the factor, and the lanes after k are updated. pivot and element are the addresses of column k in the source's
-// row and the target's; a quadword's load or store ignores the low four bits of its address.
+// takes the factor, and the lanes after k are updated. pivot and element are as for divide. They need no aligning,
+// since a vector's load or store ignores the low four bits of its address.
 func (w *writer) updatePivotVector(factor, k, pivot, element asm.Reg) {
 	vector := w.Lqd(0, element)
 	lane := w.laneNumbers()

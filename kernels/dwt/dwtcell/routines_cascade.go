@@ -208,5 +208,5 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 
 // divide emits an unsigned division of v by a power of two.
 func divide(b *asm.Builder, v asm.Reg, by int) asm.Reg {
-	return shiftRightUnsigned(b, v, bits.TrailingZeros(uint(by)))
+	return kit.ShiftRight(b, v, bits.TrailingZeros(uint(by)))
 }

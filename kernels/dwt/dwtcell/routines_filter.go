@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // An arithmetic is how samples are held, and so which wavelet applies.
@@ -121,9 +122,11 @@ func (f filter) integerChange(b *asm.Builder, step int, sum asm.Reg) (change asm
 		weight := weights[step]
 		return multiplyFixed(b, sum, math.Abs(weight)), weight < 0
 	case step == 0: // 5/3's first step subtracts half of the sum
-		return shiftRight(b, sum, 1), true
+		return kit.ShiftRightSigned(b, sum, 1), true
 	default: // 5/3's second step adds a quarter of the sum, rounded
-		return shiftRight(b, b.Ai(sum, 2), 2), false
+		const halfOfDivisor = 2
+		biased := b.Ai(sum, halfOfDivisor)
+		return kit.ShiftRightSigned(b, biased, 2), false
 	}
 }
 
@@ -137,20 +140,14 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 		return b.Fm(v, b.Float(float32(gain)))
 	case f.lone && f.inverse: // halves, rounding towards zero
 		const signBit = 31
-		oneIfNegative := shiftRightUnsigned(b, v, signBit)
-		return shiftRight(b, b.A(v, oneIfNegative), 1)
+		oneIfNegative := kit.ShiftRight(b, v, signBit)
+		return kit.ShiftRightSigned(b, b.A(v, oneIfNegative), 1)
 	case f.lone: // doubles
 		return b.A(v, v)
 	default: // 9/7 in fixed point, as 5/3 has a gain only for a lone sample
 		return multiplyFixed(b, v, gain)
 	}
 }
-
-// shiftRight emits an arithmetic shift. The SPU's instruction for it, "rotate and mask", takes a negative count.
-func shiftRight(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmai(v, -bits) }
-
-// shiftRightUnsigned is like shiftRight, but shifts in zeros.
-func shiftRightUnsigned(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmi(v, -bits) }
 
 // multiplyFixed emits the multiplication of 32-bit integers by a positive constant below 2. The SPU multiplies only
 // halfwords, so this takes five instructions where floating point takes one.
@@ -166,9 +163,9 @@ func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
 	// Each half of v is multiplied by the factor, and each product is shifted to v's scale.
 	high := b.Mpyhh(v, inBothHalves)
 	low := b.Mpyu(v, inBothHalves)
-	low = shiftRightUnsigned(b, low, fractionBits)
+	low = kit.ShiftRight(b, low, fractionBits)
 	if fractionBits > halfword {
-		high = shiftRight(b, high, fractionBits-halfword)
+		high = kit.ShiftRightSigned(b, high, fractionBits-halfword)
 	} else {
 		high = b.Shli(high, halfword-fractionBits)
 	}
@@ -183,7 +180,8 @@ type previousFunc func(step int, right asm.Reg) asm.Reg
 // updates. The pair that cascade returns is finished, and lies steps() samples behind the pair that went in.
 func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
 	if f.inverse {
-		first, second = f.scale(b, even, first), f.scale(b, odd, second)
+		first = f.scale(b, even, first)
+		second = f.scale(b, odd, second)
 	}
 	for step := range f.steps() {
 		left := previous(step, second)
@@ -191,7 +189,8 @@ func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previous
 		first, second = left, lifted // the pair moves back by one sample
 	}
 	if !f.inverse {
-		first, second = f.scale(b, odd, first), f.scale(b, even, second)
+		first = f.scale(b, odd, first)
+		second = f.scale(b, even, second)
 	}
 	return first, second
 }

@@ -66,6 +66,3 @@ func (g Placed) Start(spe *cellmodel.SPE) (fill func(block cellmodel.LS)) {
 	state.Wait()
 	return func(block cellmodel.LS) { spe.Call(g.Routine, state.LS, block) }
 }
-
-// shiftRight shifts each word of x right by n bits, filling with zeros. The SPU's instruction takes the count negated.
-func shiftRight(b *asm.Builder, x asm.Reg, n int) asm.Reg { return b.Rotmi(x, -n) }

@@ -78,6 +78,6 @@ func reverse(b *asm.Builder, x asm.Reg) asm.Reg {
 	x = b.Pick(x, x, bytesReversed...)
 	const nibbleBits = 4
 	ofLow := lookUp(x, 0)
-	ofHigh := lookUp(shiftRight(b, x, nibbleBits), nibbleBits)
+	ofHigh := lookUp(kit.ShiftRight(b, x, nibbleBits), nibbleBits)
 	return b.Or(ofLow, ofHigh)
 }

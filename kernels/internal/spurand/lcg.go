@@ -61,7 +61,7 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	const digitBits = 16
 	swapped := b.Word(bits.RotateLeft32(uint32(n), digitBits)) // y's low word, with its digits exchanged
 	lowDigit := b.Word((1 << digitBits) - 1)
-	carryOf := func(sum asm.Reg) asm.Reg { return shiftRight(b, sum, digitBits) }
+	carryOf := func(sum asm.Reg) asm.Reg { return kit.ShiftRight(b, sum, digitBits) }
 
 	// Each name says which digit of x and which digit of y are multiplied. To each product are added the digits of the
 	// earlier ones that have the same place value.

@@ -32,7 +32,7 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 				next := s.Load(b, 1, state)
 				current := s.Load(b, 0, state)
 				joined := b.Selb(next, current, b.Word(upperBit)) // current's top bit, and next's other bits
-				y := shiftRight(b, joined, 1)
+				y := kit.ShiftRight(b, joined, 1)
 				twist := b.Word(rng.Twist)
 				isEven := b.Ceqi(b.Andi(next, 1), 0)
 				twistIfOdd := b.Andc(twist, isEven)
@@ -50,8 +50,8 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 
 // temper turns a word of the Twister's state into its output, as package rng does.
 func temper(b *asm.Builder, y asm.Reg) asm.Reg {
-	y = b.Xor(y, shiftRight(b, y, rng.TemperU))
+	y = b.Xor(y, kit.ShiftRight(b, y, rng.TemperU))
 	y = b.Xor(y, b.And(b.Shli(y, rng.TemperS), b.Word(rng.TemperB)))
 	y = b.Xor(y, b.And(b.Shli(y, rng.TemperT), b.Word(rng.TemperC)))
-	return b.Xor(y, shiftRight(b, y, rng.TemperL))
+	return b.Xor(y, kit.ShiftRight(b, y, rng.TemperL))
 }

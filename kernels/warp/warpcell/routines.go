@@ -174,7 +174,7 @@ func (b *blockWriter) quadwords() asm.Reg {
 
 // quotient returns n/divisor, rounded down. The divisor must be a power of two.
 func (b *blockWriter) quotient(n asm.Reg, divisor int) asm.Reg {
-	return b.Rotmi(n, -bits.TrailingZeros(uint(divisor))) // a negative count shifts right
+	return kit.ShiftRight(b.Builder, n, bits.TrailingZeros(uint(divisor)))
 }
 
 // clearLines returns the SPU routine that zeroes part of the local store. The routine takes an address and a number

@@ -92,10 +92,10 @@ var unpackDouble = sync.OnceValue(func() *asm.Routine {
 		from, parts := b.Arg(), b.Arg()
 		set := func(field, size int, value asm.Reg) { b.StoreScalar(value, size, b.Ai(parts, field)) }
 		bits := b.LoadScalar(0, from)
-		exponent := b.And(b.Rotmi(bits, -upperFractionBits), b.Word(exponentMask))
+		exponent := b.And(kit.ShiftRight(b, bits, upperFractionBits), b.Word(exponentMask))
 		fractionMask := b.Words((1<<upperFractionBits)-1, math.MaxUint32, 0, 0)
 		fraction := b.And(bits, fractionMask)
-		sign := b.Rotmi(bits, -signBit)
+		sign := kit.ShiftRight(b, bits, signBit)
 		set(signField, kit.Word, sign)
 
 		nonzero, finite := new(asm.Label), new(asm.Label)

@@ -66,7 +66,8 @@ func (s *shape) parts() []ir.Variable {
 // isDoubleword reports whether l is a 64-bit integer. A vector of such integers has the same class, and is not one.
 func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == ir.Doubleword }
 
-// isVector reports whether a value is one whole register, and is not a struct.
+// isVector reports whether a value is one whole register, and is not a struct. Unlike isVectorType, it holds for any
+// array of 16 bytes of numbers.
 func (s *shape) isVector() bool {
 	isStruct := s.fields != nil
 	return !isStruct && len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword
@@ -127,7 +128,7 @@ func (s *shape) include(inner *shape, offset int, where setting) {
 // shapes caches the shapes of a program's types, and records the choice of layout for each struct.
 type shapes struct {
 	known   typeutil.Map           // a *shape for each type
-	structs []*types.Struct        // the results of canonical so far
+	structs []*types.Struct        // every type that the method canonical has returned
 	compact map[*types.Struct]bool // the set of canonical structs that are laid out as in C
 	places  int                    // the number of fields that have been given an ir.Memory.Place
 }
@@ -189,7 +190,7 @@ func (l *lowerer) newShape(t types.Type) *shape {
 		if m, ok := scalars[u.Kind()]; ok {
 			return scalarShape(m)
 		}
-		if u.Kind() == types.UnsafePointer { // go/ssa adds one to every function, for its deferred calls
+		if u.Kind() == types.UnsafePointer { // go/ssa gives every function such a variable, for its deferred calls
 			return scalarShape(ir.Memory{Size: ir.Word, Class: ir.Pointer})
 		}
 		if u.Kind() == types.String {
@@ -236,7 +237,8 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 		}
 		return s
 	}
-	included := min(int(t.Len()), maxLeaves+1) // by then s is large, unless the elements have no leaves
+	// Further elements would change nothing: either s is large by then, or the elements have no leaves.
+	included := min(int(t.Len()), maxLeaves+1)
 	for i := range included {
 		s.include(element, i*element.size, arrayElement)
 	}

@@ -1,8 +1,8 @@
 package coder
 
 const (
-	// maxColumnSymbols is the most symbols that one pass can have for a column: three of a run, four signs and three
-	// more bits.
+	// maxColumnSymbols is the most symbols that one pass can have for a stripe's column. In run-length mode, three
+	// symbols say that there is a 1 and in which row. Four signs and the other three rows' bits may follow.
 	maxColumnSymbols = 10
 	// spareSymbols is room for the stores and loads that run past a pass's last symbol. The longest is the store of 16
 	// symbols in [Encoder.list]. It needs half of this room, and the rest is a margin.
@@ -59,7 +59,7 @@ func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes
 		e.ends[n] = e.mq.progress
 	}
 	code := e.mq.flush()
-	// Go backwards, so that no pass is longer than a later one.
+	// Go backwards and keep a running minimum, so that no pass ends after a later one.
 	bytes = len(code)
 	for n := count - 1; n >= 0; n-- {
 		bytes = min(bytes, e.ends[n].shortest(code))
@@ -68,17 +68,22 @@ func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes
 	return e.bitPlanes, int(passes[count-1].Bytes)
 }
 
-// leading returns the eight bits of a coefficient that start with its bit in a plane.
+const (
+	wordBits    = 32 // the width of a coefficient
+	leadingBits = 8  // the width of what [leading] returns
+)
+
+// leading returns the leadingBits bits of a coefficient that start with its bit in a plane.
 func leading(coefficient uint32, plane int) uint32 {
 	atTop := coefficient << (bitsAbove(plane) & 31)
-	return atTop >> 24
+	return atTop >> (wordBits - leadingBits)
 }
 
 // bitsAbove returns the number of a coefficient's bits that are higher than its bit in a plane.
-func bitsAbove(plane int) int { return 31 - fractionBits - plane }
+func bitsAbove(plane int) int { return (wordBits - 1) - fractionBits - plane }
 
 // planeBit returns the highest of a coefficient's [leading] bits, which is its bit in the plane.
-func planeBit(top uint32) uint32 { return top >> 7 }
+func planeBit(top uint32) uint32 { return top >> (leadingBits - 1) }
 
-// belowPlaneBit masks the other seven of a coefficient's [leading] bits.
-const belowPlaneBit = 0x7f
+// belowPlaneBit masks the rest of a coefficient's [leading] bits.
+const belowPlaneBit = (1 << (leadingBits - 1)) - 1

@@ -26,23 +26,26 @@ var estimates = [...]struct {
 // halfBits is the number of bits in each half of a word. Qe and the interval's width are kept in the upper half.
 const halfBits = 16
 
+// lowerHalf masks the lower half of a word.
+const lowerHalf = (1 << halfBits) - 1
+
 // A state is a context's probability estimate. Its upper 16 bits are Qe. Its lower 16 bits are twice the index of its
 // row of estimates, plus the value of the MPS.
 type state uint32
 
 // stateOf returns the state with a row of estimates and an MPS of 0 or 1.
 func stateOf(row uint8, mps int) state {
-	return state(estimates[row].qe)<<halfBits | state(row)<<1 | state(mps)
+	return (state(estimates[row].qe) << halfBits) | (state(row) << 1) | state(mps)
 }
 
 // qe returns Qe, in the upper half of a word.
-func (s state) qe() uint32 { return uint32(s) &^ 0xffff }
+func (s state) qe() uint32 { return uint32(s) &^ lowerHalf }
 
 // index returns the state's index in successors.
 func (s state) index() int { return int(s) & (len(successors) - 1) }
 
-// successors gives the state after a renormalisation, indexed by [state.index] and the bit that was coded. Its
-// length is rounded up to a power of two, for the mask in that method.
+// successors gives the state after a renormalisation, indexed by [state.index] and the bit that was coded. It
+// needs two elements for each row of estimates. Its length is the next power of two, for the mask in that method.
 var successors [128][2]state
 
 // uniformRow is the row of estimates that never adapts.
@@ -50,7 +53,7 @@ const uniformRow = 46
 
 // init fills successors.
 func init() {
-	const evenOdds = 0x5601 // the Qe at which an LPS becomes the new MPS
+	const evenOdds = 0x5601 // the Qe at which an LPS becomes the new MPS: the table's SWITCH column
 	for row, e := range estimates {
 		for mps := range 2 {
 			next := &successors[2*row+mps]
@@ -85,7 +88,7 @@ func (s *states) reset() {
 	s[uniformSymbol] = stateOf(uniformRow, 0)
 }
 
-// halfFull is the least width of the interval between decisions.
+// halfFull is the least that the interval's width can be after a renormalisation: half of a word's range.
 const halfFull = 1 << 31
 
 // doublings returns how often a width must be doubled to reach halfFull.

@@ -36,13 +36,15 @@ const TileQuads = Side + ChromaSide
 // A Layout says where a frame's samples lie, in quads from the start of the frame.
 //
 // A frame is stored in strips, one for each column of macroblocks. A strip has all its luma from the top down, and then
-// all its chroma. The rows of a block are therefore neighbours in memory, wherever a motion vector points.
+// all its chroma. Wherever a motion vector points, a plane's rows are therefore consecutive in memory, in each of at
+// most two strips.
 type Layout struct {
 	Columns, Rows int32 // the frame's size in macroblocks
 }
 
 // strip returns the size of a strip, in quads. A strip has a cache line to spare, for a fetch that runs past its end.
-// Its number of cache lines is odd, so that a row of macroblocks is spread over the memory's banks.
+// Its number of cache lines is odd, so that a row of macroblocks is spread over the memory's banks. That is
+// what kit.OddLines is for, but code for the SPU cannot import package kit.
 func (l Layout) strip() int {
 	lines := int(l.Rows)*TileQuads/cacheLineQuads + 1
 	oddLines := lines | 1
@@ -55,5 +57,6 @@ func (l Layout) Quads() int { return int(l.Columns) * l.strip() }
 // Luma returns the offset of a macroblock's luma in a frame, in quads.
 func (l Layout) Luma(column, row int) int { return column*l.strip() + row*Side }
 
-// Chroma returns the offset of a macroblock's chroma in a frame, in quads.
+// Chroma returns the offset of a macroblock's chroma in a frame, in quads. A strip's chroma starts where the luma of
+// one more macroblock would.
 func (l Layout) Chroma(column, row int) int { return l.Luma(column, int(l.Rows)) + row*ChromaSide }
