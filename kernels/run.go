@@ -29,8 +29,9 @@ type Options struct {
 // Run runs an experiment. Except in fast mode, it verifies the output, and returns an error if the output is wrong.
 // It writes a correct output to options.Out, if that is set.
 //
-// If fast mode turns out to need the data, Run falls back to exact mode, unless options.FastOnly is set. If the
-// costs that this records are enough for fast mode, Run then returns the result of a second fast run.
+// If fast mode turns out to need the data, Run falls back to exact mode, unless options.FastOnly is set. The exact
+// run records its costs. If they are enough for fast mode, Run then returns the result of a second fast run, unless
+// the options ask for a timeline or a profile.
 func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if options.Mode == cellmodel.Exact || options.FastOnly {
 		return run(ctx, e, options)
@@ -48,8 +49,8 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	withData := options
 	withData.Mode = cellmodel.Exact
 	exact, err := run(ctx, e, withData)
-	recorded := options.Timeline != nil || options.Profile != nil // a further run would be recorded on top of this one
-	if err != nil || recorded {
+	traced := options.Timeline != nil || options.Profile != nil // a further run would be traced on top of this one
+	if err != nil || traced {
 		return exact, err
 	}
 	// The exact run has recorded the data-dependent costs in options.Memo, a cache that a sweep's runs share, so later
@@ -100,8 +101,8 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", r.Experiment, err)
 	}
-	rate := r.Work.Unit.rate(r.Rate())
-	r.Metrics = slices.Insert(r.Metrics, 0, rate)
+	rateMetric := r.Work.Unit.rate(r.Rate())
+	r.Metrics = slices.Insert(r.Metrics, 0, rateMetric)
 	if request.Data {
 		err = await(ctx, heartbeat, func() error { return verify(problem) })
 		if err != nil {

@@ -116,9 +116,9 @@ func (a Axis) prefixedUnit(largest float64) (unit string, factor float64) {
 	if !takesPrefix || longTime || largest == 0 {
 		return a.Unit, 1
 	}
-	thousands := int(math.Floor(math.Log10(largest) / 3))
+	thousands := int(math.Floor(math.Log10(largest) / digitsPerPrefix))
 	prefix := min(max(noPrefix+thousands, 0), len(prefixes)-1)
-	return prefixes[prefix] + a.Unit, math.Pow10(3 * (prefix - noPrefix))
+	return prefixes[prefix] + a.Unit, math.Pow10(digitsPerPrefix * (prefix - noPrefix))
 }
 
 // categories returns a ruler whose ticks are the names, at the positions 0, 1, 2 and so on.

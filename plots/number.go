@@ -12,7 +12,10 @@ var prefixes = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
 // noPrefix is the index of the empty string in prefixes.
 const noPrefix = 4
 
-// number formats v with the given number of significant digits. Values of a million or more get an SI suffix, as in
+// digitsPerPrefix is the number of powers of ten from one SI prefix to the next.
+const digitsPerPrefix = 3
+
+// number formats v with the given number of significant digits. Values of a million or more end in an SI prefix, as in
 // 2.5M, and extremely large or small values get an exponent.
 func number(v float64, digits int) string {
 	const ( // magnitudes in this range are written without an exponent
@@ -30,8 +33,8 @@ func number(v float64, digits int) string {
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case size >= million:
 		whole := strconv.FormatInt(int64(size), 10)
-		thousands := (len(whole) - 1) / 3
-		scaled := v / math.Pow10(3*thousands)
+		thousands := (len(whole) - 1) / digitsPerPrefix
+		scaled := v / math.Pow10(digitsPerPrefix*thousands)
 		return number(scaled, digits) + prefixes[noPrefix+thousands]
 	}
 	plain := strconv.FormatFloat(v, 'f', -1, 64)

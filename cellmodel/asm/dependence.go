@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // An edge is a dependence between two instructions, as seen from one of them; other is the index of the instruction at
@@ -39,8 +40,8 @@ type memoryOp struct {
 const none = -1
 
 // dependences returns, for each instruction, its edges to the earlier instructions that it must follow. The code is one
-// or more trips of a loop, each of tripLength instructions. Loads and stores keep their order only within a trip,
-// unless they belong to a StoreScalar or have an Access.
+// or more trips (iterations) of a loop, each of tripLength instructions. Loads and stores keep their order only within
+// a trip, unless they belong to a StoreScalar or have an Access.
 func (p *program) dependences(code []inst, tripLength int) [][]edge {
 	d := &dependenceFinder{program: p, code: code, lastBarrier: none, lastCheck: none}
 	newRegisters := len(p.registers) - len(p.histories)
@@ -133,16 +134,14 @@ func (d *dependenceFinder) mustKeepOrder(earlier, later memoryOp) bool {
 		return x.access.Conflicts(y.access, x.trip == y.trip)
 	}
 	if x.ra != y.ra {
-		// Restrict promises that different bases do not overlap. But the scalars that one StoreScalar in the source
-		// writes, as in an unrolled loop, may share a quadword whatever their bases.
+		// Builder.Restrict promises that different bases do not overlap. But the scalars that one StoreScalar in the
+		// source writes, as in an unrolled loop, may share a quadword whatever their bases.
 		oneScalarStore := x.scalarStore && y.scalarStore && x.site.sameCall(y.site)
 		return !d.restrict || oneScalarStore
 	}
 	baseChanged := earlier.baseWriter != later.baseWriter
 	indexed := x.rb != noReg || y.rb != noReg // an address is ra+rb, not ra+imm
-
-	const inQuadword = isa.Quadword - 1 // the bits of an address that the SPU ignores
-	sameQuadword := (x.imm &^ inQuadword) == (y.imm &^ inQuadword)
+	sameQuadword := round.AlignDown(x.imm, isa.Quadword) == round.AlignDown(y.imm, isa.Quadword)
 	return baseChanged || indexed || sameQuadword
 }
 

@@ -13,8 +13,8 @@ func (l *pipelinedLoop) pipelineUnrolling() int {
 		largeKernel       = 512 // cycles; a kernel this long is unrolled no further
 		cyclesPerOverhead = 200 // cycles of kernel wanted for each cycle of overhead
 	)
-	// maxAdvance is the most bytes that a pointer may advance in one pass. The displacements have to span that, and
-	// also the steps between the trips in flight.
+	// maxAdvance is the most bytes that a pointer may advance in one pass. Within a pass, its steps are folded into
+	// the displacements of loads and stores. The other half of their room is for the steps between overlapping trips.
 	const maxAdvance = roomForSteps / 2
 	longestStep := 0
 	for _, p := range l.pointers {
@@ -32,8 +32,8 @@ func (l *pipelinedLoop) pipelineUnrolling() int {
 }
 
 // compiledUnrolling is like pipelineUnrolling, for [Function.PipelineUpTo]. It keeps the kernel smaller, and so accepts
-// an overhead of 10%. If count, the loop's constant trip count, is small, or zero for unknown, the result is just
-// copies.
+// an overhead of 10%. count is the loop's trip count, or zero if that is unknown. A loop whose count is small or
+// unknown is not unrolled.
 func (l *pipelinedLoop) compiledUnrolling(count int) int {
 	const (
 		cyclesPerOverhead = 10             // cycles of kernel wanted for each cycle of overhead
@@ -53,10 +53,10 @@ func (l *pipelinedLoop) compiledUnrolling(count int) int {
 	}
 }
 
-// overheadCycles is the cycles that the counter, the pointers' steps and the branch add to a kernel of a number of
+// overheadCycles returns the cycles that the counter, the pointers' steps and the branch add to a kernel of a number of
 // trips. It is zero or negative if they all fit in idle issue slots.
 func (l *pipelinedLoop) overheadCycles(trips int) int {
-	even := len(l.pointers) + 1 // the steps and the count
+	even := len(l.pointers) + 1 // the steps and the counter
 	odd := 1                    // the branch
 	if l.timing.SingleIssue {
 		return even + odd

@@ -75,7 +75,8 @@ func CheckTransitions(ratings []Rating) error {
 // Factor returns the upper Cholesky factor of the correlations. It refuses a matrix that is not symmetric and positive
 // definite, with ones on its diagonal.
 func (m Model) Factor() (gemm.Matrix, error) {
-	// leastVariance keeps the factor's rounding errors far below anything that a simulation could show.
+	// leastVariance is the least of a name's variance that the earlier names must leave unexplained. The factorisation
+	// divides by the root of that part, so a smaller value would accept more matrices, with larger rounding errors.
 	const leastVariance = 1e-8
 	if err := m.checkCorrelations(); err != nil {
 		return gemm.Matrix{}, err

@@ -2,17 +2,19 @@ package kit
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
 // Sizes in bytes.
 const (
 	Word        = 4
-	Quadword    = 16 // a register, and the unit of loads, stores and most DMA
-	ListElement = 8  // one entry of a DMA list
+	Quadword    = isa.Quadword // a register, and the unit of loads, stores and most DMA
+	ListElement = 8            // one entry of a DMA list
 )
 
-// Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
+// Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up. It makes
+// [round.Pieces] available to kernels outside this module, which cannot import an internal package.
 func Pieces(length, size int) int { return round.Pieces(length, size) }
 
 // OddLines rounds bytes up to an odd multiple of the 128-byte line. Consecutive lines lie in different memory

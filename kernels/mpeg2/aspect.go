@@ -28,7 +28,7 @@ func (q *sequence) readDisplayExtension(r *bitReader) {
 // streams give a size and still mean the whole frame. So, as in ffmpeg, the size counts only if the whole frame then
 // comes out as 4:3 or 16:9.
 func (q *sequence) aspect() Ratio {
-	const squareSamples = 1 // an aspectCode
+	const squareSamples = 1 // the aspect_ratio_information that names a sample's shape instead of the display's
 	if q.aspectCode == squareSamples {
 		return Ratio{1, 1}
 	}
@@ -46,5 +46,5 @@ func (q *sequence) aspect() Ratio {
 	return sampleAspect(display, q.width, q.height)
 }
 
-// sampleAspect returns the sample aspect ratio that gives width x height samples the display aspect ratio.
+// sampleAspect returns the sample aspect ratio of a picture of width x height samples whose whole shape is display.
 func sampleAspect(display Ratio, width, height int) Ratio { return display.times(height, width) }

@@ -8,14 +8,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// intrinsic writes the function of package spu that stands for an instruction, such as SiFma for fma.
-// It skips instructions that only the PowerXCell 8i (a later Cell) has, and those that do more than compute a register.
+// intrinsic writes the function of package spu that stands for an instruction. Its name is Si followed by name, as
+// in SiFma, after the C intrinsic si_fma. It skips instructions that only the PowerXCell 8i (a later Cell) has, and
+// those that do more than compute a register.
 func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 	const maxSources = 3 // the generated call to execute always passes this many registers
 	info := op.Info()
 	form := info.Form
-	onlyComputesRT := form.Flow == isa.Compute && form.WritesRT
-	if !onlyComputesRT || op.OnlyOn8i() {
+	onlyComputesRegister := form.Flow == isa.Compute && form.WritesRT
+	if !onlyComputesRegister || op.OnlyOn8i() {
 		return
 	}
 	var params, sources []string

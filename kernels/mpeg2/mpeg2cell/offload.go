@@ -88,7 +88,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	workers := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
 	q := newQueue(o.video)
 	kit.Serve(ppe, spes, q)
-	q.scan(ppe) // on this thread, while those of Serve hand out the rows that it has found
+	q.scan(ppe) // finds the rows on this thread, while Serve's threads hand them out
 	region := ppe.Join(workers)
 	return kernels.Outcome{Region: region, Metrics: o.metrics(region)}
 }
@@ -96,7 +96,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 // metrics returns a finished run's frame rate, and the shares of the SPEs' time that its two steps took.
 func (o *offload) metrics(region cellmodel.Region) []kernels.Metric {
 	seconds := o.problem.Machine.Seconds(region.Cycles())
-	allCycles := region.Total().Cycles.Total()
+	allCycles := region.Total().Cycles.Total() // summed over the SPEs, and then over the kinds of cycle
 	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(allCycles) }
 	return []kernels.Metric{
 		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / seconds},
@@ -122,7 +122,7 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 		}
 		return nil
 	}
-	p.got, _ = checksums(p.frames) // only show could fail, and that of checksums never does
+	p.got, _ = checksums(p.frames) // p.frames fails only if its callback does, and the one in checksums cannot
 }
 
 // getFrame returns a copy of a picture's frame, arranged as [codec.Layout] describes.

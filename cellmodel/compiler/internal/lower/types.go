@@ -27,7 +27,7 @@ func elementOf(t types.Type) types.Type {
 	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return container.Elem()
 	}
-	return types.Typ[types.Uint8]
+	return types.Typ[types.Uint8] // t is a string
 }
 
 // isVectorType reports whether a type is an array type of package spu, which declares the SPU's vectors.
@@ -40,8 +40,8 @@ func isVectorType(t types.Type) bool {
 	return isArray && named.Obj().Pkg().Path() == load.VectorPath
 }
 
-// runtimeInteger returns Int32, Uint32, Int64 or Uint64: the name under which the runtime's functions take the integer
-// type t. A narrower integer is already extended to a word in its register, so it passes as one of 32 bits.
+// runtimeInteger returns the part of a runtime function's name that stands for the integer type t: Int32, Uint32, Int64
+// or Uint64, as in PrintInt32. A narrower integer counts as 32 bits, since its register holds it extended to a word.
 func (l *lowerer) runtimeInteger(t types.Type) string {
 	name := "Int"
 	if isA(t, types.IsUnsigned) {

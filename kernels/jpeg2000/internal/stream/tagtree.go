@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// A tagTree codes a number for each block of a grid (section B.10.2). Its first nodes are the leaves, one for each
+// A tagTree codes a number for each block of a grid (ITU-T T.800, B.10.2). Its first nodes are the leaves, one for each
 // block, row by row. Each higher node has the least value of up to four children, and is coded before them.
 type tagTree []tagNode
 
@@ -24,7 +24,8 @@ type tagNode struct {
 
 // newTagTree returns the tree for a grid with the given number of blocks across and down.
 func newTagTree(size image.Point) tagTree {
-	// Each level has a quarter of the nodes below it, and 1 + 1/4 + 1/16 + ... is 4/3. The sides allow for rounding up.
+	// Each level has a quarter of the nodes below it, and 1 + 1/4 + 1/16 + ... is 4/3. Odd sides are rounded up,
+	// for which the estimate adds a row and a column.
 	roughNodes := area(size)*4/3 + size.X + size.Y
 	t := make(tagTree, 0, roughNodes)
 	for area(size) > 1 {
@@ -85,8 +86,8 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 func (t tagTree) read(r *bitReader, i, limit int) int {
 	n := &t[i]
 	if n.parent != noParent && !n.known {
-		parent := t.read(r, int(n.parent), limit)
-		n.least = max(n.least, int32(parent))
+		parentValue := t.read(r, int(n.parent), limit)
+		n.least = max(n.least, int32(parentValue))
 	}
 	for !n.known && int(n.least) < limit {
 		n.known = r.readFlag()

@@ -47,22 +47,31 @@ func Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 		*(*Quad)(frame.Y[at:]) = quad
 		at += frame.YStride
 	}
-	// Each half of a row of chroma unzips to four bytes of Cb, in the word's low half, and four of Cr.
-	const lowHalf = (1 << 32) - 1
+	// Each half of a row of chroma unzips to a uint64 with four bytes of Cb in its low half, and four of Cr above them.
+	const (
+		halfBits = 32
+		lowHalf  = (1 << halfBits) - 1
+	)
 	at = (row*frame.CStride + column) * ChromaSide
 	for i := Side; i < TileQuads; i++ {
 		left := unzip(binary.LittleEndian.Uint64(tile[i][:]))
-		right := unzip(binary.LittleEndian.Uint64(tile[i][8:]))
-		binary.LittleEndian.PutUint64(frame.Cb[at:], (left&lowHalf)|(right<<32))
-		binary.LittleEndian.PutUint64(frame.Cr[at:], (left>>32)|(right&^lowHalf))
+		right := unzip(binary.LittleEndian.Uint64(tile[i][QuadBytes/2:]))
+		binary.LittleEndian.PutUint64(frame.Cb[at:], (left&lowHalf)|(right<<halfBits))
+		binary.LittleEndian.PutUint64(frame.Cr[at:], (left>>halfBits)|(right&^lowHalf))
 		at += frame.CStride
 	}
 }
 
-// unzip moves a word's even bytes to its low half, and the odd ones to its high half.
-func unzip(word uint64) uint64 {
-	differing := (word ^ (word >> 8)) & 0x0000_ff00_0000_ff00 // exchanges bytes 1 and 2, and 5 and 6
-	word ^= differing | (differing << 8)
-	differing = (word ^ (word >> 16)) & 0x0000_0000_ffff_0000 // and then the middle pairs
-	return word ^ (differing | (differing << 16))
+// unzip moves the even bytes of x to its low half, and the odd ones to its high half. It makes two delta swaps, each of
+// which exchanges fields by flipping the bits in which they differ. From the lowest byte up, the order 01234567 becomes
+// 02134657, and then 02461357.
+func unzip(x uint64) uint64 {
+	const (
+		bytes1And5 = 0x0000_ff00_0000_ff00 // each is exchanged with the byte above it
+		bytes2And3 = 0x0000_0000_ffff_0000 // are exchanged with the two bytes above them
+	)
+	differing := (x ^ (x >> 8)) & bytes1And5
+	x ^= differing | (differing << 8)
+	differing = (x ^ (x >> 16)) & bytes2And3
+	return x ^ (differing | (differing << 16))
 }

@@ -27,10 +27,11 @@ func noise(x, y float64) float64 {
 
 // hash returns a random number from 0 to 1 that depends only on its arguments.
 func hash(i, j int) float64 {
-	// Each multiplication carries low bits upwards, and each shift brings high bits back down. Any count near
-	// half the word does that. The 1 keeps the origin's hash from being 0.
+	point := (uint64(i) << 32) + uint64(j)
+	// Each multiplication carries low bits upwards, and each shift brings high bits back down. The shifts' counts are
+	// choices: any near half of the 64 bits would do.
 	const odd = 0x9e37_79b9_7f4a_7c15 // 2⁶⁴ divided by the golden ratio
-	h := ((uint64(i) << 32) + uint64(j) + 1) * odd
+	h := (point + 1) * odd            // the 1 keeps the origin's hash from being 0
 	h = (h ^ (h >> 32)) * odd
 	h = (h ^ (h >> 29)) * odd
 	const precision = 53 // of a float64, in bits
