@@ -56,10 +56,8 @@ type bicProgram func(context.Context, bic.Engine) error
 func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
 	changesMachine := f.Set != nil || f.MachineFile != ""
 	hasCellFlags := f.Variant != "" || f.SPEs != 0 || changesMachine
-	onHost := strings.EqualFold(f.Machine, kernels.Host)
-	if f.Machine == "" {
-		onHost = !hasCellFlags
-	}
+	hostByDefault := f.Machine == "" && !hasCellFlags
+	onHost := hostByDefault || strings.EqualFold(f.Machine, kernels.Host)
 	switch {
 	case onHost && hasCellFlags:
 		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; " +

@@ -57,7 +57,7 @@ func (r *Runtime) collect(ppe *cellmodel.PPE, watch *stopwatch) {
 	r.reporting = slices.Delete(r.reporting, 0, 1)
 	ppe.ReadMailbox(w.id) // the word only repeats the bundle's length, but reading it takes time
 	watch.charge(ReleaseTasks, costs.ReleaseUs, len(w.bundle))
-	ppe.Sync()
+	ppe.Sync() // the master thread shares the graph, so let it catch up first
 	r.retire(w)
 	ppe.Notify(&r.progress)
 }

@@ -63,7 +63,7 @@ type worker[T Sample] struct {
 	_     [cacheLineSamples * sampleSize]byte // padding, so that two workers never share a cache line
 }
 
-// run does the level, in the way that suits its shape.
+// run transforms the current level, in the way that suits its shape.
 func (p *pass[T]) run() {
 	size := p.image.Rect.Size()
 	switch {
@@ -103,15 +103,15 @@ func (p *pass[T]) runTiles(rows interval) {
 
 // A task is the body of a parallel loop: do runs iteration i on the given worker. The interface hides the sample
 // type, because a generic function value would be allocated on every call.
-type task interface{ do(worker, i int) }
+type task interface{ do(workerNumber, i int) }
 
 // do transforms the ith tile. It is the body of the parallel loop in runTiles.
-func (p *pass[T]) do(worker, i int) {
+func (p *pass[T]) do(workerNumber, i int) {
 	var t tile[T]
 	t.init(p, i)
 	if t.suitsSweeps() {
-		t.runSweeps(&p.workers[worker])
+		t.runSweeps(&p.workers[workerNumber])
 	} else {
-		t.runLines(&p.workers[worker])
+		t.runLines(&p.workers[workerNumber])
 	}
 }

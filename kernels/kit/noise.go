@@ -9,6 +9,7 @@ func Noise[T Real](n int, seed uint64, low, high float64) []T {
 	source := rand.NewPCG(seed, 0)
 	values := make([]T, n)
 	for i := range values {
+		// This does the job of rand.Rand's Float64, without its call through an interface.
 		bits := int64(source.Uint64() >> (64 - precision)) // signed, which converts faster
 		fraction := float64(bits) / (1 << precision)
 		values[i] = T(low + fraction*(high-low))

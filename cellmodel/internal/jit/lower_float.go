@@ -1,11 +1,15 @@
 package jit
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// floatLowerings has the lowerings of the SPU's floating-point instructions. A single is a float32, and a double is a
+// float64. A function with a name such as frest or fi lowers the instruction of that name.
 var floatLowerings = map[isa.Op]lowering{
 	isa.Fa:   inSingle(same(x86.ADDPS)),
 	isa.Fs:   inSingle(same(x86.SUBPS)),
@@ -111,7 +115,8 @@ func (t *translator) magnitude(x value) value {
 	return t.op(x86.PAND, absolute, normal)
 }
 
-// sortKey maps singles to signed integers that compare in the same order.
+// sortKey maps singles to signed integers that compare in the same order: each single's magnitude, negated if the
+// single is negative.
 func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitude(x), x) }
 
 // frest estimates the reciprocal of each single. The reciprocal of m×2ⁿ is (2/m)×2⁻ⁿ⁻¹, so the result's exponent field
@@ -120,7 +125,8 @@ func frest(t *translator, in operands) value {
 	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
 	// The field lies within a word's upper half, so a subtraction of halfwords can serve. It saturates at zero.
 	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents)
-	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, signMask))
+	signs := t.opSplat(x86.PAND, in.a, signMask)
+	signed := t.op(x86.POR, inverse, signs)
 	const segments = 1 << segmentBits
 	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
@@ -202,8 +208,10 @@ func fi(t *translator, in operands) value {
 	fractions = t.opSplat(x86.PAND, fractions, fractionMask)
 
 	absolute := t.op(x86.POR, exponents, fractions)
-	v := t.op(x86.POR, absolute, t.opSplat(x86.PAND, in.b, signMask))
-	return t.op(x86.PAND, v, t.opSplat(x86.PCMPGTD, exponents, 0)) // underflow gives zero
+	signs := t.opSplat(x86.PAND, in.b, signMask)
+	signed := t.op(x86.POR, absolute, signs)
+	normal := t.opSplat(x86.PCMPGTD, exponents, 0)
+	return t.op(x86.PAND, signed, normal) // underflow gives zero
 }
 
 // conversion lowers a conversion between integers and singles, which also scales by a power of two. It leaves the step
@@ -230,7 +238,7 @@ func csflt(t *translator, a value, scale int32) value {
 func cuflt(t *translator, a value, scale int32) value {
 	high := t.unary(x86.CVTDQ2PS, t.imm(x86.PSRLD, a, halfwordBits))
 	high = t.scaled(high, halfwordBits)
-	low := t.unary(x86.CVTDQ2PS, t.opSplat(x86.PAND, a, 0xffff))
+	low := t.unary(x86.CVTDQ2PS, t.opSplat(x86.PAND, a, math.MaxUint16))
 	return t.scaled(t.op(x86.ADDPS, high, low), -scale)
 }
 

@@ -2,15 +2,19 @@ package cdocell
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// wholePool is the loss of the whole pool, in percent.
+const wholePool = 100
+
+// These limits on a user's tranches are choices.
 const (
 	maxTranches = 100
-	wholePool   = 100  // in percent
 	thinnest    = 0.01 // the least width of a tranche, in percent
 )
 
@@ -32,7 +36,7 @@ func parseBounds(text string) (bounds []float64, err error) {
 	if len(fields) < 2 || len(fields) > maxTranches+1 {
 		return nil, refusal
 	}
-	previous := -1.0 // lets the first bound be 0
+	previous := math.Inf(-1) // the first bound needs no lower limit, since a field cannot hold a minus sign
 	for _, field := range fields {
 		bound, err := strconv.ParseFloat(field, 64)
 		inOrder := bound-previous > leastRise && bound <= wholePool // false for NaN

@@ -9,27 +9,34 @@ import (
 // runtime's two threads on the PPE: the master runs the program, and the helper hands its tasks to the SPEs.
 type Share struct {
 	Metric string // the metric's name
-	Thread string // "master", "helper", or "SPE" for the mean of the SPEs
+	Thread string // masterThread, helperThread or speThreads
 	Phase  cellss.Phase
 }
 
+// The values of a Share's Thread.
+const (
+	masterThread = "master"
+	helperThread = "helper"
+	speThreads   = "SPE" // the share is the mean over the SPEs
+)
+
 // Shares are the metrics that break down the threads' time.
 var Shares = []Share{
-	{Metric: "master-add-percent", Thread: "master", Phase: cellss.AddTask},
-	{Metric: "master-remove-percent", Thread: "master", Phase: cellss.RemoveTasks},
-	{Metric: "master-wait-percent", Thread: "master", Phase: cellss.Wait},
-	{Metric: "helper-schedule-percent", Thread: "helper", Phase: cellss.Schedule},
-	{Metric: "helper-prepare-percent", Thread: "helper", Phase: cellss.PrepareBundle},
-	{Metric: "helper-submit-percent", Thread: "helper", Phase: cellss.SubmitBundle},
-	{Metric: "helper-release-percent", Thread: "helper", Phase: cellss.ReleaseTasks},
-	{Metric: "helper-wait-percent", Thread: "helper", Phase: cellss.Wait},
-	{Metric: "wait-task-percent", Thread: "SPE", Phase: cellss.Wait},
-	{Metric: "description-percent", Thread: "SPE", Phase: cellss.GetDescription},
-	{Metric: "stage-in-percent", Thread: "SPE", Phase: cellss.StageIn},
-	{Metric: "execute-percent", Thread: "SPE", Phase: cellss.Execute},
-	{Metric: "stage-out-percent", Thread: "SPE", Phase: cellss.StageOut},
-	{Metric: "notify-percent", Thread: "SPE", Phase: cellss.NotifyFinished},
-	{Metric: "wait-dma-percent", Thread: "SPE", Phase: cellss.WaitDMA},
+	{Metric: "master-add-percent", Thread: masterThread, Phase: cellss.AddTask},
+	{Metric: "master-remove-percent", Thread: masterThread, Phase: cellss.RemoveTasks},
+	{Metric: "master-wait-percent", Thread: masterThread, Phase: cellss.Wait},
+	{Metric: "helper-schedule-percent", Thread: helperThread, Phase: cellss.Schedule},
+	{Metric: "helper-prepare-percent", Thread: helperThread, Phase: cellss.PrepareBundle},
+	{Metric: "helper-submit-percent", Thread: helperThread, Phase: cellss.SubmitBundle},
+	{Metric: "helper-release-percent", Thread: helperThread, Phase: cellss.ReleaseTasks},
+	{Metric: "helper-wait-percent", Thread: helperThread, Phase: cellss.Wait},
+	{Metric: "wait-task-percent", Thread: speThreads, Phase: cellss.Wait},
+	{Metric: "description-percent", Thread: speThreads, Phase: cellss.GetDescription},
+	{Metric: "stage-in-percent", Thread: speThreads, Phase: cellss.StageIn},
+	{Metric: "execute-percent", Thread: speThreads, Phase: cellss.Execute},
+	{Metric: "stage-out-percent", Thread: speThreads, Phase: cellss.StageOut},
+	{Metric: "notify-percent", Thread: speThreads, Phase: cellss.NotifyFinished},
+	{Metric: "wait-dma-percent", Thread: speThreads, Phase: cellss.WaitDMA},
 }
 
 // metrics returns the runtime's counts, and then the Shares.
@@ -39,7 +46,11 @@ func metrics(stats *cellss.Stats) []kernels.Metric {
 		{Name: "bundles", Value: float64(stats.Bundles)},
 		{Name: "renamed", Value: float64(stats.Renamed)},
 	}
-	byName := map[string][]cellss.Phases{"master": {stats.Master}, "helper": {stats.Helper}, "SPE": stats.SPEs}
+	byName := map[string][]cellss.Phases{
+		masterThread: {stats.Master},
+		helperThread: {stats.Helper},
+		speThreads:   stats.SPEs,
+	}
 	for _, s := range Shares {
 		threads := byName[s.Thread]
 		m := kernels.Metric{Name: s.Metric}

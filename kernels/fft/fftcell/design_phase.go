@@ -66,8 +66,8 @@ func chooseRadices(n, limit int) (best []int) {
 			continue
 		}
 		list := append([]int{radix}, rest...)
-		moreEven := len(list) == len(best) && slices.Min(list) > slices.Min(best)
-		if best == nil || len(list) < len(best) || moreEven {
+		betterBalanced := len(list) == len(best) && slices.Min(list) > slices.Min(best)
+		if best == nil || len(list) < len(best) || betterBalanced {
 			best = list
 		}
 	}

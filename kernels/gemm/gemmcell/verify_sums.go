@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// ErrCannotTell means that [CheckSums] cannot judge a product, because a row or column of an operand has a length
-// that is too large, too small or not a number.
+// ErrCannotTell means that [CheckSums] cannot judge a product, because a row or column of an operand has a
+// Euclidean length that is too large, too small or not a number.
 var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
 // CheckSums tests that c is AB, or AᵀB if transposed is set, by Freivalds's algorithm: it compares Cw with A(Bw) for
@@ -23,8 +23,8 @@ var ErrCannotTell = errors.New("a row or column is too long or short for weighte
 // It uses up to threads threads (one per core when threads <= 0). It returns [ErrCannotTell] if the operands do not
 // suit this test.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
-	// The tolerance grows as the square of the columns in a sum, so a wide product is checked in slices. With this
-	// many, the columns' part of it is 8n²ε = 2⁻²² of the largest value that an element could have.
+	// The tolerance for a sum of n columns has a term 8n²ε (see checkOneSum), so a wide product is checked in slices.
+	// With this many columns, the term is 2⁻²² of the largest value that an element could have.
 	const mostColumns = 1 << 14
 	for left := 0; left < c.Cols; left += mostColumns {
 		right := min(left+mostColumns, c.Cols)
@@ -41,7 +41,8 @@ func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 func checkOneSum(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
 	longestSide := max(c.Rows, n, k)
-	threads = parallel.Threads(threads, longestSide, 1) // at least 1, as the functions below require
+	const grain = 1                                         // a single row or column is enough work for a thread
+	threads = parallel.Threads(threads, longestSide, grain) // at least 1, as the functions below require
 	lengthsB := make([]float64, n)
 	eachColumn(b, threads, func(j int, column []float64) { lengthsB[j] = length(column) })
 	weights := make([]float64, n)
@@ -52,7 +53,8 @@ func checkOneSum(c, a, b gemm.Matrix, transposed bool, threads int) error {
 		}
 		weights[j] = nextWeight() / lengthB
 	}
-	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
+	sumB := combine(b, weights, threads)
+	sumC := combine(c, weights, threads)
 
 	want, lengthsA := productAndLengths(a, transposed, sumB, threads)
 	weightedLength := float64(maxWeight * n)              // bounds the total length of B's weighted columns
@@ -117,10 +119,13 @@ func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
 	return sum
 }
 
+// anyAlignment lets [parallel.Split] cut at any row or column.
+const anyAlignment = 1
+
 // eachColumn calls visit for every column of m. Each thread takes a consecutive range of columns.
 func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64)) {
 	parallel.For(threads, threads, m, func(m gemm.Matrix, _, part int) {
-		lo, hi := parallel.Split(m.Cols, 1, threads, part)
+		lo, hi := parallel.Split(m.Cols, anyAlignment, threads, part)
 		for j := lo; j < hi; j++ {
 			visit(j, m.Col(j))
 		}
@@ -134,7 +139,7 @@ func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float6
 	bandsPerThread := kit.Pieces(m.Rows, threads*height)
 	bands := threads * bandsPerThread
 	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {
-		top, bottom := parallel.Split(m.Rows, 1, bands, band)
+		top, bottom := parallel.Split(m.Rows, anyAlignment, bands, band)
 		for j := range m.Cols {
 			visit(top, j, m.Col(j)[top:bottom])
 		}

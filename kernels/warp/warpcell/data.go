@@ -86,7 +86,7 @@ func (p *problem) checkOutput(path string) error {
 func (p *problem) Load() (err error) {
 	p.out = make([]uint16, p.pixels())
 	if p.generated {
-		// Noise has the steepest edges of any image, so a wrong position shows.
+		// Neighbouring pixels of noise are unrelated, so sampling at a wrong position shows.
 		const seed = 1
 		p.in = kit.Noise[uint16](p.pixels(), seed, 0, math.MaxUint16)
 		return nil
@@ -95,7 +95,8 @@ func (p *problem) Load() (err error) {
 	return err
 }
 
-// Save writes as many bits per pixel as the input had.
+// Save writes as many bits per pixel as the input had. An image file takes its depth from the picture's Maxval, but an
+// array takes it from the pixels' type.
 func (p *problem) Save(path string) error {
 	if p.picture.Maxval > math.MaxUint8 || kit.IsImage(path) {
 		return kit.SavePicture(path, p.picture, p.out)

@@ -166,7 +166,7 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 		return false
 	}
 	size := callee.Size()
-	onlyUse := callee.Uses == 1 && !callee.Library
+	onlyUse := callee.Uses == 1 && !callee.Library // Uses omits the calls of the library that the compiler adds
 	inLoop := call.Block.Loop != nil
 	passesFunction := slices.ContainsFunc(call.Args[1:], isFunction)
 	switch {
@@ -209,6 +209,7 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	after.Append(b.Values[index+1:]...)
 	after.TakeTerminator(b)
 	b.Values = b.Values[:index]
+	// b will end in a plain jump to the copy, whatever its old terminator was.
 	b.Halts = false
 	b.Expected = ir.Unstated
 

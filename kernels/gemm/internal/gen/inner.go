@@ -23,8 +23,8 @@ type innerKernel struct {
 	rows  reg.GPVirtual            // the rows of C that remain, including the current tile's
 }
 
-// inner emits the routine that computes a strip of AᵀB by inner products. The routine has a separate loop over the
-// tiles for each number of columns that a strip can have.
+// inner emits the routine that computes a strip of AᵀB, which is up to innerCols columns wide, by inner products. The
+// routine has a separate loop over the tiles for each number of columns that a strip can have.
 func inner(w avogen.Width) {
 	w.Func("inner", "func(s *"+stripType+")", "is innerPortable for this width.")
 	s := innerKernel{w: w, field: avogen.Fields("s")}
@@ -121,7 +121,7 @@ func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
 				build.VFMADD231PD(av, bv[j], sums[j][i])
 			}
 		}
-		build.ADDQ(operand.U8(w), a)
+		build.ADDQ(operand.U8(w), a) // w is the size of a vector in bytes
 		b.advance(int(w))
 	})
 	// The terms that remain, if any, are less than a vector.

@@ -1,6 +1,6 @@
 package stream
 
-// The markers that are written (Annex A).
+// The markers that the encoder writes (ITU-T T.800, Annex A).
 const (
 	startOfCodestream = 0xff4f // SOC
 	imageSize         = 0xff51 // SIZ
@@ -23,7 +23,7 @@ type (
 		Components            uint16
 	}
 	component struct {
-		Depth        uint8 // less one, with the highest bit set for signed samples
+		Depth        uint8 // the bits in a sample less one, with the highest bit set for signed samples
 		StepX, StepY uint8 // the subsampling; 1 for none
 	}
 
@@ -33,8 +33,8 @@ type (
 		Options                 uint8 // a set of bits: hasPrecincts, and then those of packetOptions
 		Progression             uint8 // an index in progressions
 		Layers                  uint16
-		ComponentTransform      bool // the multiple component transform, which is the colour transform, is used
-		Levels                  uint8
+		ComponentTransform      bool  // the multiple component transform, which is the colour transform, is used
+		Levels                  uint8 // of the wavelet decomposition
 		BlockWidth, BlockHeight uint8 // base-2 logarithms, less leastBlockPower
 		BlockOptions            uint8 // a set of bits, which blockOptions names
 		Wavelet                 uint8 // wavelet97 or wavelet53
@@ -66,9 +66,12 @@ const (
 	unquantised = iota // a byte for each band, with the exponent in its high bits
 	derived            // one step, from which those of the other bands follow
 	expounded          // two bytes for each band: the exponent and the mantissa
+)
 
-	styleBits      = 5 // the width of the style
-	unusedStepBits = 3 // the bits below the exponent, in a byte of the style unquantised
+// The widths of the low fields in QCD's bytes.
+const (
+	styleBits      = 5 // the style of quantisation, below the number of guard bits
+	unusedStepBits = 3 // the bits below a band's exponent, if the style is unquantised
 )
 
 const (

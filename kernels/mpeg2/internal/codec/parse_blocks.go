@@ -2,7 +2,8 @@ package codec
 
 import "math/bits"
 
-// This file reads a macroblock's coefficients (7.2), and undoes their quantisation (7.4).
+// This file reads a macroblock's coefficients (7.2), and undoes their quantisation (7.4). Masks on values that are
+// already in range save range checks; see parse_bits.go.
 
 // lumaBlocks is the number of a macroblock's blocks that come before those of Cb and Cr.
 const lumaBlocks = 4
@@ -24,10 +25,13 @@ const (
 // The values of an argument intra.
 const intraBlock, interBlock = true, false
 
+// maxDCPrecision is the greatest DCPrecision, which stands for 11 bits. It is also the mask for that field.
+const maxDCPrecision = 3
+
 // resetDC sets the predictors of intra blocks' first coefficients to the middle of their range.
 func (p *Parser) resetDC() {
 	const middleOfByte = 128 // the middle at the lowest precision, of 8 bits
-	middle := middleOfByte << (p.coding.DCPrecision & 3)
+	middle := middleOfByte << (p.coding.DCPrecision & maxDCPrecision)
 	p.dc = [3]int{middle, middle, middle}
 }
 
@@ -61,7 +65,7 @@ func (p *Parser) readIntraBlocks(dctType int) {
 		component := max(number-lumaBlocks+1, 0) // 0 for Y, 1 for Cb and 2 for Cr
 		plane := min(component, chroma)
 		p.dc[component] += p.readDifference(plane)
-		missingBits := 3 - (c.DCPrecision & 3) // the coefficient is scaled to the full 11 bits
+		missingBits := maxDCPrecision - (c.DCPrecision & maxDCPrecision) // to scale the coefficient to 11 bits
 		block[0][0] = saturate(p.dc[component] << missingBits)
 		p.readCoefficients(block, table, &c.IntraWeights, intraBlock)
 	}
@@ -71,7 +75,7 @@ func (p *Parser) readIntraBlocks(dctType int) {
 func (p *Parser) readDifference(plane int) int {
 	size := p.decode(sizes[plane][:], sizeBits)
 	difference := p.take(size)
-	span := 1 << (size & 31)
+	span := 1 << (size & lastBit)
 	if 2*difference < span { // a first bit of 0 makes it negative
 		difference += 1 - span
 	}
@@ -82,7 +86,7 @@ func (p *Parser) readDifference(plane int) int {
 func (p *Parser) readInterBlocks(pattern, dctType int) {
 	for pattern != 0 {
 		highest := bits.Len32(uint32(pattern)) - 1
-		pattern &^= 1 << (highest & 31)
+		pattern &^= 1 << (highest & lastBit)
 		number := blocksPerMacroblock - 1 - highest
 		block := p.newBlock(number, dctType, interBlock)
 		p.readCoefficients(block, &tokenTables[interFormat], &p.coding.InterWeights, interBlock)
@@ -92,6 +96,10 @@ func (p *Parser) readInterBlocks(pattern, dctType int) {
 // readCoefficients reads run and level codes up to the end of a block, and stores the dequantised coefficients. For an
 // intra block, the caller has already stored the first coefficient.
 func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blockCoefficients]uint8, intra bool) {
+	const (
+		columnShift = 3                      // a block has eight columns of eight values
+		last        = (1 << columnShift) - 1 // the index of the last row or column, and so also the mask for an index
+	)
 	words, bit := p.words, p.bit // local copies, which can stay in registers
 	scan := &p.coding.Scan
 	scale := p.scale
@@ -102,14 +110,14 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blo
 	if !intra {
 		at = -1
 		half = 1
-		if word>>31 == 1 {
+		if word>>lastBit == 1 {
 			t = firstLevelOne
 		}
 	}
 	sum := block[0][0] // of the coefficients; only its lowest bit matters, so it may overflow
 	for {
 		length, level := t.length(), t.level()
-		negative := int32(word<<((length-1)&31)) < 0 // the token's last bit
+		negative := int32(word<<((length-1)&lastBit)) < 0 // the token's last bit
 		next := at + 1 + t.run()
 		if next >= len(scan) { // every special code comes here too: see [endOfBlock]
 			if t.run() != escape {
@@ -131,8 +139,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blo
 			value = -value
 		}
 		coefficient := saturate(value)
-		index := scan[at] // in the block, which has eight values to a column
-		block[(index>>3)&7][index&7] = coefficient
+		index := scan[at] // in the block, column by column
+		block[(index>>columnShift)&last][index&last] = coefficient
 		sum += coefficient
 		bit += length
 		word = peek(words, bit)
@@ -144,19 +152,19 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blo
 	// Mismatch control (7.4.4) makes the sum odd, so that decoders' transforms round alike. If the sum is even, it
 	// flips the lowest bit of the last coefficient.
 	flip := ^sum & 1
-	block[7][7] ^= flip
+	block[last][last] ^= flip
 }
 
 // escapedRun returns the run that follows the escape code at the start of a word.
 func escapedRun(word uint32) int {
 	const mask = (1 << escapedRunBits) - 1
-	return int(word>>(32-escapeCodeBits-escapedRunBits)) & mask
+	return int(word>>(wordBits-escapeCodeBits-escapedRunBits)) & mask
 }
 
 // escapedLevel returns the signed level that follows the escape code and its run.
 func escapedLevel(word uint32) int {
 	fromLevel := int32(word) << (escapeCodeBits + escapedRunBits)
-	return int(fromLevel >> (32 - escapedLevelBits))
+	return int(fromLevel >> (wordBits - escapedLevelBits))
 }
 
 // dequantise returns the magnitude of a coefficient, given that of its level (7.4.2.3). The argument half is the number
@@ -170,4 +178,7 @@ func dequantise(level, half int, weight, scale uint8) int {
 }
 
 // saturate clips a coefficient to 12 bits (7.4.3).
-func saturate(coefficient int) int16 { return int16(min(max(coefficient, -2048), 2047)) }
+func saturate(coefficient int) int16 {
+	const lowest, highest = -2048, 2047
+	return int16(min(max(coefficient, lowest), highest))
+}
