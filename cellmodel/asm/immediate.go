@@ -5,13 +5,14 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // ilaLimit is an exclusive upper bound on the unsigned 18-bit immediate of ila (immediate load address).
 const ilaLimit = 1 << 18
 
-// fitsImmediate reports whether ai can add n.
+// fitsImmediate reports whether n fits the immediate of ai (add immediate).
 func fitsImmediate(n int) bool { return n >= -isa.ImmediateLimit && n < isa.ImmediateLimit }
 
-// fitsDisplacement reports whether lqd and stqd can hold a displacement.
+// fitsDisplacement reports whether n bytes are within the displacement range of lqd and stqd, which load and store a
+// quadword.
 func fitsDisplacement(n int) bool { return n >= -isa.DisplacementLimit && n < isa.DisplacementLimit }
 
-// halfwords returns the two halves of a word, as ilhu and iohl take them.
+// halfwords returns the two halves of a word, as the immediates of ilhu (load upper half) and iohl (or lower half).
 func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }
 
 // addConstant returns code that sets dst to src + n. Only its last instruction reads src or writes dst.

@@ -16,6 +16,10 @@ type SPEOrder string
 // Vacant stands for a place that has no usable SPE.
 const Vacant = -1
 
+// FirstHalf returns how many of the places lie between the memory controller and the
+// I/O units. If the places are odd in number, that half is the larger.
+func FirstHalf(places []int) int { return (len(places) + 1) / 2 }
+
 // Places returns the number of the SPE at each place, on a chip that has the given
 // number of SPEs. The order may name more or fewer SPEs than that. A place that names
 // an SPE that the chip lacks is Vacant. An SPE that the order omits takes the first
@@ -35,8 +39,7 @@ func (o SPEOrder) Places(spes int) []int {
 		if vacancy >= 0 {
 			places[vacancy] = spe
 		} else {
-			firstHalf := (len(places) + 1) / 2
-			places = slices.Insert(places, firstHalf, spe)
+			places = slices.Insert(places, FirstHalf(places), spe)
 		}
 	}
 	return places

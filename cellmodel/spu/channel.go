@@ -1,6 +1,7 @@
 package spu
 
-// Channel numbers. They are also in package isa, which compiled code cannot import.
+// These are the numbers of the channels (see [Readch]), under the architecture's names: rd is for reading, and wr for
+// writing. They are also in package isa, which compiled code cannot import.
 const (
 	rdSigNotify1  = 3
 	rdSigNotify2  = 4
@@ -20,10 +21,10 @@ func ReadInMbox() uint32 { return Readch(rdInMbox) }
 // StatInMbox returns the number of words in the inbound mailbox.
 func StatInMbox() uint32 { return Readchcnt(rdInMbox) }
 
-// WriteOutMbox writes to the outbound mailbox.
+// WriteOutMbox waits for room in the outbound mailbox, and adds a word to it.
 func WriteOutMbox(word uint32) { Writech(wrOutMbox, word) }
 
-// WriteOutIntrMbox writes to the outbound interrupt mailbox.
+// WriteOutIntrMbox is like WriteOutMbox, for the outbound interrupt mailbox.
 func WriteOutIntrMbox(word uint32) { Writech(wrOutIntrMbox, word) }
 
 // ReadSignal1 waits until the first signal-notification register has been written, and returns and clears its value.

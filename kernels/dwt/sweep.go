@@ -41,7 +41,7 @@ type track = struct {
 type extent = struct {
 	first       int // the column at which the sweep starts, which may be negative
 	last        int // the row's last column
-	left, right int // a column i beyond the left or the right edge is read from its mirror image, left-i or right-i
+	left, right int // a column i beyond an edge is read from its mirror image: column (left - i) or (right - i)
 }
 
 // A sweepFunc is an assembly routine that does the sweep s. t and u are the weights for the rows of those names.
@@ -81,7 +81,8 @@ func (w *window[T]) track(i, first, rowsAhead int) track {
 // suitsSweeps reports whether the vector routines can do the tile.
 func (t *tile[T]) suitsSweeps() bool {
 	wideEnough := t.whole.Dx() >= 2*t.lanes // each band's row then fills a vector
-	needsDoubling := t.isLoneRow() && t.whole.Min.Y&1 == 1
+	topIsOdd := t.whole.Min.Y&1 == 1
+	needsDoubling := t.isLoneRow() && topIsOdd // see double, for which the sweeps have no counterpart
 	return t.hasVectors() && wideEnough && !needsDoubling
 }
 
@@ -137,7 +138,9 @@ func (t *tile[T]) setExtents(s *sweep) {
 	bands := &t.coeffs[evenRow] // the odd rows' bands have the same columns
 	if t.dir == forward {
 		s.samples = extent{first: t.start.X - t.input.lo, last: lastSample, left: 0, right: 2 * lastSample}
-		s.bandT = extent{first: -highLag(t.steps, t.own.Min.X&1), last: bands[highBand].cols - 1}
+		// The cascade's output lags behind its input, so the bands' extents start before column 0.
+		leftParity := t.own.Min.X & 1
+		s.bandT = extent{first: -highLag(t.steps, leftParity), last: bands[highBand].cols - 1}
 		s.bandU = extent{first: -t.steps, last: bands[lowBand].cols - 1}
 		return
 	}

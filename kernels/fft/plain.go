@@ -67,8 +67,8 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		p.transform(dst[j*m:][:m], src[j*stride:], stride*radix, factors[1:])
 	}
 	// Butterfly k takes point k of each shorter transform, and makes outputs k, m+k, 2m+k and so on.
-	const largestFactor = 5
-	var legs [largestFactor]complex64
+	const largestFactor = 5           // that Factors returns
+	var legs [largestFactor]complex64 // the butterfly's inputs, times their twiddles
 	for k := range m {
 		for j := range radix {
 			twiddle := p.twiddles[j*k*stride] // Twiddle(j*k, len(dst))
@@ -82,7 +82,7 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		for i := range radix {
 			sum := legs[0]
 			for j := 1; j < radix; j++ {
-				power := i * j % radix
+				power := (i * j) % radix
 				twiddle := p.twiddles[power*m*stride] // Twiddle(power, radix)
 				sum += legs[j] * twiddle
 			}

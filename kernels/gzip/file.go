@@ -15,8 +15,8 @@ type File struct {
 	Bytes   int       // the size of the plain (uncompressed) data
 }
 
-// A Block is a part of a member that can be inflated alone. A member with no index is one Block. It consists of one or
-// more of the smaller blocks that RFC 1951 describes.
+// A Block is a part of a member that can be inflated alone. It consists of one or more of the smaller blocks that
+// RFC 1951 describes. An index in the member's header gives the Blocks' sizes; a member without one is a single Block.
 type Block struct {
 	Start, End int // the block's range of bytes in File.Data
 	Offset     int // where the block's plain data start, within the plain data of the whole file
@@ -26,7 +26,8 @@ type Block struct {
 // Decompress puts the file's plain data in out, which must be f.Bytes long. If threads is 0 it uses every core.
 func (f *File) Decompress(out []byte, threads int) {
 	blocks := slices.Concat(f.Members...)
-	inflaters := make([]inflater, parallel.Threads(threads, len(blocks), 1))
+	const grain = 1 // the fewest blocks for a thread
+	inflaters := make([]inflater, parallel.Threads(threads, len(blocks), grain))
 	parallel.For(threads, len(blocks), blocks, func(blocks []Block, worker, i int) {
 		b := blocks[i]
 		plain := out[b.Offset:][:b.Bytes]

@@ -16,9 +16,11 @@ const (
 	sdcrf   mfc.Op = 0x8f // write back and evict
 )
 
-// latchedCommand returns a command with opcode op and the parameters in the core's latches. The latches keep their
-// values for the next command, except that the optional high word of the effective (main memory) address
-// goes back to zero.
+// latchedCommand returns a command with opcode op and the parameters in the core's latches, which hold the words last
+// written to the parameter channels. The result is u.command, which the next call overwrites.
+//
+// The latches keep their values for the next command, except that the optional high word of the effective (main
+// memory) address goes back to zero.
 func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 	core := u.spe.Core
 	c := &u.command

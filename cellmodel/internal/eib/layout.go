@@ -30,7 +30,7 @@ func NewLayout(m *machine.Machine) Layout {
 		middleUnits = 2 // the link and the I/O controller, which lie between the two halves
 	)
 	places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
-	firstHalf := (len(places) + 1) / 2
+	firstHalf := machine.FirstHalf(places)
 	l := Layout{
 		SPEs:  make([]Unit, m.SPEsPerChip),
 		BIF:   firstPlace + Unit(firstHalf),

@@ -23,7 +23,7 @@ type Path struct {
 	access xdr.Kind    // whether a request reads or writes the target
 	route  *eib.Route  // the data's route, if the SPE and the target are on one chip; otherwise nil
 	remote *crossing   // nil if the SPE and the target are on one chip
-	fabric *Fabric     // keeps track of the era
+	fabric *Fabric     // keeps track of the current era (see eraCycles)
 }
 
 // A crossing is the part of a path that differs when the target is on the other chip.
@@ -121,7 +121,8 @@ func (p *Path) requestInLaterEra(at int64, address uint64, size int) int64 {
 func (c *crossing) cross(at int64) int64 {
 	link := &c.source.link
 	at = c.source.bus.Transfer(at, c.toLink)
-	slot := link.Book(link.Slot(at))
+	earliest := link.Slot(at)
+	slot := link.Book(earliest)
 	at = link.Served(at, slot) + c.latency
 	return c.sink.bus.Transfer(at, c.fromLink)
 }

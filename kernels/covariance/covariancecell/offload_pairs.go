@@ -58,7 +58,7 @@ func (p *pairs) kendallPasses() (passes []pass) {
 	return passes
 }
 
-// half returns the part of a buffer that holds a pass's ith chunk.
+// half returns the part of a buffer that holds a pass's ith chunk. A Pearson chunk starts at half 0, and may fill both.
 func (p *pairs) half(buffer kit.Buffer, i int) kit.Buffer {
 	halfBytes := p.length / 2 * doubleBytes
 	return buffer.Add(i * halfBytes)
@@ -85,17 +85,23 @@ func (p *pairs) Get(chip *cellmodel.Chip) {
 
 // findMeans is an SPE's control code for Pearson's first stage.
 func (p *pairs) findMeans(spe *cellmodel.SPE) {
-	p.eachMean(spe, func(c *column) { c.mean.Put(p.means.Add(c.item*kit.Quadword), kit.Quadword) })
+	p.eachMean(spe, func(c *column) {
+		c.mean.Put(p.meanAddress(c.item), kit.Quadword)
+	})
 }
+
+// meanAddress returns the address of an item's mean in main memory.
+func (p *pairs) meanAddress(item int) cellmodel.EA { return p.means.Add(item * kit.Quadword) }
 
 // fetch starts the DMA that fills a buffer with an item's chunks for one pass, and for Pearson's method with its
 // mean.
 func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 	for i, c := range samples {
-		p.half(to, i).Get(p.data.Column(item).Add(c.offset()), c.bytes())
+		from := p.data.Column(item).Add(c.offset())
+		p.half(to, i).Get(from, c.bytes())
 	}
 	if p.pearson {
-		p.mean(to).Get(p.means.Add(item*kit.Quadword), kit.Quadword)
+		p.mean(to).Get(p.meanAddress(item), kit.Quadword)
 	}
 }
 
@@ -149,7 +155,8 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 			}
 			w.out.Wait()
 			spe.Call(finishSums(scale), w.out.LS, w.sums, trips)
-			w.out.Put(p.band.Column(item).Add(strip.offset()), strip.bytes())
+			to := p.band.Column(item).Add(strip.offset())
+			w.out.Put(to, strip.bytes())
 		}
 	}
 }
@@ -184,7 +191,9 @@ func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 // its second, or of the same chunk if it has only one. It cuts those comparisons into square tiles, and calls a routine
 // for each tile.
 func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	const side = 256 // of a tile, in samples
+	// side is that of a tile, in samples. It is a choice: larger tiles need fewer calls, but save symmetric code less
+	// work, because a tile on the diagonal is computed whole.
+	const side = 256
 	withItself := len(samples) == 1
 	acrossHalf := 1 // the half of each buffer that has the columns' samples
 	if withItself {

@@ -2,7 +2,6 @@ package warpcell
 
 import (
 	"image"
-	"math"
 	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -26,9 +25,9 @@ const (
 	// choice: a larger one would make fewer blocks near a horizon, but dividing by w would lose more accuracy.
 	steepest = 1.25
 
-	// margin is the number of spare bytes at each end of a source buffer. A partial routine may read there, for
-	// pixels outside the source that it then masks. Such a pixel is no further from the start of its fetched row than
-	// a box's width, plus the widening to a quadword and to a line.
+	// margin is the number of spare bytes at each end of a source buffer. The routine for a block at the source's
+	// edge may read there, for pixels outside the source that it then masks. Such a pixel is no further from the start
+	// of its fetched row than a box's width, plus the widening to a quadword and to a line.
 	margin = (longestSide + quadPixels + linePixels) * pixelBytes
 )
 
@@ -36,7 +35,7 @@ const (
 // box is too large. A block is either a whole number of quadwords wide, or one pixel wide.
 type block struct {
 	image.Rectangle
-	// box holds every source pixel that the block blends; it may overhang the source.
+	// box, the extent box, holds every source pixel that the block blends. It may overhang the source.
 	box image.Rectangle
 	// local maps an output position, relative to the block's top left corner, to a source position relative to
 	// origin. It is scaled so that w is 1 at that corner.
@@ -50,7 +49,7 @@ func (b *block) origin() image.Point { return widen(b.box, quadPixels).Min }
 // widen moves a rectangle's left and right sides out to multiples of unit, which must be a power of two.
 func widen(r image.Rectangle, unit int) image.Rectangle {
 	r.Min.X = round.AlignDown(r.Min.X, unit)
-	r.Max.X = round.AlignDown(r.Max.X+unit-1, unit)
+	r.Max.X = round.AlignDown(r.Max.X+unit-1, unit) // round.Up is wrong for a negative x
 	return r
 }
 
@@ -74,20 +73,6 @@ func (p *plan) cut(tile image.Rectangle) {
 	p.divide(tile)
 }
 
-// A corner is the homogeneous source position of a corner pixel.
-type corner struct{ xh, yh, w float64 }
-
-// A corners value holds the source positions of the four corner pixels of an output rectangle.
-type corners [4]corner
-
-// The indices of corners, and of the four neighbours that a pixel is blended from.
-const (
-	topLeft = iota
-	topRight
-	bottomLeft
-	bottomRight
-)
-
 func (p *plan) project(x, y int) corner {
 	xh, yh, w := p.matrix.Project(float64(x), float64(y))
 	return corner{xh: xh, yh: yh, w: w}
@@ -100,7 +85,7 @@ func (p *plan) divide(r image.Rectangle) {
 	left, right := r.Min.X, r.Max.X-1
 	top, bottom := r.Min.Y, r.Max.Y-1
 	c := corners{p.project(left, top), p.project(right, top), p.project(left, bottom), p.project(right, bottom)}
-	const positiveW, negativeW = 1, -1 // the two sides of the horizon
+	const positiveW, negativeW = 1, -1 // the two sides of the horizon, the line where w is 0
 	if p.misses(&c, positiveW) && p.misses(&c, negativeW) {
 		p.gaps = true
 		return
@@ -164,53 +149,6 @@ func (p *plan) misses(c *corners, sign float64) bool {
 	return !(ahead && left && right && top && bottom)
 }
 
-// nearlyAffine reports whether w has the same sign at all four corners, and varies by a factor of steepest at most.
-func (c *corners) nearlyAffine() bool {
-	least := min(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
-	most := max(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
-	if most < 0 { // compare the magnitudes
-		least, most = -most, -least
-	}
-	return least > 0 && most <= steepest*least
-}
-
-// box returns the extent box of the corners. ok is false if single precision cannot hold the positions accurately
-// enough, because the box is too large, too far away or too near a horizon.
-func (c *corners) box() (box image.Rectangle, ok bool) {
-	left, right := math.Inf(1), math.Inf(-1)
-	top, bottom := math.Inf(1), math.Inf(-1)
-	for _, at := range c {
-		x, y := at.xh/at.w, at.yh/at.w
-		left, right = min(left, x), max(right, x)
-		top, bottom = min(top, y), max(bottom, y)
-	}
-	const farthest = 1 << 30                              // a coordinate below this is safe to convert to an int
-	fitsInt := max(-left, -top, right, bottom) < farthest // false for a NaN too
-	if !c.nearlyAffine() || !fitsInt {
-		return box, false
-	}
-	const blended = 2 // along each axis, a position blends the pixel at its floor and the next
-	box.Min = image.Pt(floor(left-slack), floor(top-slack))
-	box.Max = image.Pt(floor(right+slack)+blended, floor(bottom+slack)+blended)
-	return box, max(box.Dx(), box.Dy()) <= longestSide
-}
-
-func floor(v float64) int { return int(math.Floor(v)) }
-
-// changesMoreDown reports whether the transform changes at least as much down the rectangle as across it. Near a
-// horizon it compares the changes in w, and otherwise the changes in source position.
-func (c *corners) changesMoreDown() bool {
-	change := func(a, b corner) float64 { return math.Abs(a.w - b.w) }
-	if c.nearlyAffine() {
-		change = func(a, b corner) float64 {
-			dx := a.xh/a.w - b.xh/b.w
-			dy := a.yh/a.w - b.yh/b.w
-			return math.Abs(dx) + math.Abs(dy)
-		}
-	}
-	return change(c[topLeft], c[bottomLeft]) >= change(c[topLeft], c[topRight])
-}
-
 // add appends a block for the output rectangle r, whose extent box is box and whose top left pixel maps to first.
 func (p *plan) add(r, box image.Rectangle, first corner) {
 	const ( // where a matrix's rows start
@@ -220,7 +158,8 @@ func (p *plan) add(r, box image.Rectangle, first corner) {
 	)
 	m := &p.matrix
 	b := block{Rectangle: r, box: box}
-	originX, originY := float64(b.origin().X), float64(b.origin().Y)
+	origin := b.origin()
+	originX, originY := float64(origin.X), float64(origin.Y)
 	// Dividing the matrix by first.w makes w 1 at the corner. Subtracting the origin times the w row from the other
 	// two rows makes positions relative to the origin.
 	b.local[xRow+constantColumn] = first.xh/first.w - originX
@@ -228,7 +167,8 @@ func (p *plan) add(r, box image.Rectangle, first corner) {
 	b.local[wRow+constantColumn] = 1
 	// Along a side that is one pixel long, the matrix's column stays zero. Its true entries may be arbitrarily
 	// large, and would send the unused lanes of a vector outside the box.
-	for column, length := range [...]int{r.Dx(), r.Dy()} {
+	sides := [...]int{xAxis: r.Dx(), yAxis: r.Dy()}
+	for column, length := range sides {
 		if length > 1 {
 			dw := m[wRow+column] / first.w
 			b.local[xRow+column] = m[xRow+column]/first.w - originX*dw

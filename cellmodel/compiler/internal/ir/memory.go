@@ -58,8 +58,8 @@ type Memory struct {
 	Size  int // 1, 2, 4, 8 or 16 bytes; a Store with a mask may span any number up to 16
 	Class Class
 	Place int // accesses with different places cannot overlap, unless one is Anywhere
-	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar in the preferred slot
-	// with nothing beside it.
+	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar with nothing beside
+	// it. Such a scalar lies in the preferred slot: the bytes in which a register holds a scalar.
 	Whole bool
 	// Raw is set if the access ignores the low four bits of its address, as the SPU's own loads and stores do. It then
 	// touches the aligned quadword that contains the address.

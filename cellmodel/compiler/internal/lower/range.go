@@ -7,7 +7,7 @@ import (
 )
 
 // startRange begins a range loop over a string. It creates a variable for the byte index, and returns the string's
-// parts.
+// address and length.
 func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 	l.checkType(v.X.Type()) // refuses a map
 	index := &ir.Variable{Range: ir.AnyWord}
@@ -16,14 +16,14 @@ func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 	return l.value(v.X)
 }
 
-// nextRune advances a range loop over a string. Its three parts are whether another character exists, the byte index of
-// that character, and the character.
+// nextRune advances a range loop over a string. It returns three values: whether another character exists, the byte
+// index of that character, and the character.
 func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
 	text := l.value(v.Iter)
 	address, length := text[addressPart], text[lengthPart]
 	index := l.cursors[v.Iter]
 	i := l.Get(index)
-	decoded := l.runtime("DecodeRune", address, length, i)
+	decoded := l.runtime("DecodeRune", address, length, i) // safe at the end of the string too
 	character, next := decoded[0], decoded[1]
 	l.Set(index, next)
 	exists := l.Op(ir.Less, i, length)

@@ -9,7 +9,8 @@ var (
 	// first takes the part in the left strip, and the second the part in the right strip. The largest n is 16, for
 	// the sample to the right of a quad's last.
 	stripShuffles [QuadBytes + 1][2]samples
-	// laneWidening takes a lane's bytes as 16-bit numbers, and laneSpreading moves eight bytes to the lane's positions.
+	// A lane is the eight bytes of a quad that one row of a block covers. laneWidening takes a lane's bytes as
+	// little-endian 16-bit numbers, and laneSpreading moves the first eight bytes to the lane's positions.
 	laneWidening, laneSpreading [lanes]samples
 	// takeNothing is the pattern that gives only zeros.
 	takeNothing samples
@@ -34,7 +35,7 @@ func init() {
 	for lane, bytes := range laneBytes {
 		laneWidening[lane] = takeNothing
 		laneSpreading[lane] = takeNothing
-		for i := range 8 {
+		for i := range len(Block{}) { // a byte for each sample in a row of a block
 			at := bytes.first + i*bytes.step
 			laneWidening[lane][2*i] = uint8(at)
 			laneSpreading[lane][at] = uint8(i)
@@ -52,7 +53,7 @@ var (
 		{pairs(cos4, -cos4), pairs(-cos6, cos2), pairs(cos5, -cos1), pairs(cos7, cos3)},
 		{pairs(cos4, cos4), pairs(-cos2, -cos6), pairs(cos7, -cos5), pairs(cos3, -cos1)},
 	}
-	// scalings has the rounding and the shift of each pass.
+	// scalings has the rounding and the shift of each pass: across the block, and then down it.
 	scalings = [2][2][8]int32{scaling(acrossShift), scaling(downShift)}
 )
 

@@ -77,6 +77,7 @@ func Reverse64(x uint64) uint64 {
 }
 
 // reverseInBytes reverses the bits within each byte of x. It swaps neighbouring bits, then pairs of bits, then nibbles.
+// selb takes each bit from its second operand where the mask has a one, and otherwise from its first.
 func reverseInBytes(x uint32) uint32 {
 	x = machine.Word("selb", x<<1, x>>1, 0x55555555)
 	x = machine.Word("selb", x<<2, x>>2, 0x33333333)
