@@ -12,7 +12,8 @@ import (
 
 // Parse reads a machine file: TOML that states its differences from a preset.
 // The file names that preset as `preset = "qs20"`; if it does not, fallback is
-// used. A value may stand alone, or with its source as in the presets.
+// used. A value may stand alone, or in a table that also cites its source:
+// `{ value = 3.2, source = "..." }`.
 func Parse(text, fallback string) (Machine, error) {
 	entries, err := flatten(text)
 	if err != nil {
@@ -85,11 +86,7 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 		case inner["value"] == nil:
 			err = collect(entries, key+".", inner)
 		default:
-			if err := checkSourced(prefix, key, inner); err != nil {
-				return err
-			}
-			source, _ := inner["source"].(string) // a source is optional
-			err = addEntry(entries, key, entry{value: fmt.Sprint(inner["value"]), source: source})
+			err = addSourced(entries, prefix, key, inner)
 		}
 		if err != nil {
 			return err
@@ -98,7 +95,7 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 	return nil
 }
 
-// addEntry adds e to entries. It refuses a key that is already there, as when a file spells it in two cases.
+// addEntry adds e to entries. It refuses a key that is already there, as when a file capitalises it in two ways.
 func addEntry(entries map[string]entry, key string, e entry) error {
 	if _, twice := entries[key]; twice {
 		return fmt.Errorf("%s is set twice; keep one", key)
@@ -107,14 +104,15 @@ func addEntry(entries map[string]entry, key string, e entry) error {
 	return nil
 }
 
-// checkSourced returns an error if the table that gives key's value also holds a setting, of the section with the given
-// prefix or of the whole machine. That setting would be lost. Any other name in the table is the user's own note.
-func checkSourced(prefix, key string, table map[string]any) error {
+// addSourced adds to entries the value and the source that table gives for key. prefix is that of key's section. It
+// refuses a table that also holds a setting, which would be lost. Any other name in the table is the user's own note.
+func addSourced(entries map[string]entry, prefix, key string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		lower := strings.ToLower(name)
 		if IsKey(prefix+lower) || IsKey(lower) || lower == presetKey {
 			return fmt.Errorf("the setting %q is inside the table of %s; move it to its own section", name, key)
 		}
 	}
-	return nil
+	source, _ := table["source"].(string) // a source is optional
+	return addEntry(entries, key, entry{value: fmt.Sprint(table["value"]), source: source})
 }

@@ -29,7 +29,11 @@ type header struct {
 	dataOffset int64 // bytes before the first element
 }
 
-// The entries of the header's Python dictionary, which come in any order.
+// The entries of the header's Python dictionary, which come in any order. An example is
+//
+//	{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+//
+// descr gives the elements' byte order, their kind, and their size in bytes.
 var (
 	descrEntry = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([biufc])(\d\d?)['"]`)
 	orderEntry = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)

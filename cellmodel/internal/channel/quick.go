@@ -20,9 +20,11 @@ const (
 	Blocked                 // the thread is set to be woken, and must then call FinishRead
 )
 
-// TryExecute carries out a channel instruction if the fast path applies. That requires that no event or interrupt is
-// enabled, that the instruction can raise no event but tagEvent, and that no request for the tag status has left the
-// latch and is waiting for its answer.
+// TryExecute carries out a channel instruction if the fast path applies. That requires all of these:
+//
+//   - no event or interrupt is enabled;
+//   - the instruction can raise no event but tagEvent;
+//   - any unanswered request for the tag status is still in [Unit.requestLatch], where the core put it.
 func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	core := u.spe.Core
 	eventsMatter := u.EventsEnabled() || core.InterruptsEnabled

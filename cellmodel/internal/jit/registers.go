@@ -51,8 +51,11 @@ const registerBias = 128
 // numHomes counts the SPU's registers and its latches, which translated code treats alike.
 const numHomes = isa.NumRegs + spu.NumLatches
 
-// This declaration fails to compile unless the latches directly follow the registers in a Core.
-var _ [isa.Quadword * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
+// registersToLatches is the distance in bytes from a Core's first register to its first latch.
+const registersToLatches = unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)
+
+// This declaration fails to compile unless the latches directly follow the registers.
+var _ [isa.Quadword * isa.NumRegs]byte = [registersToLatches]byte{}
 
 // registerHome returns the memory operand of an SPU register or latch.
 func registerHome(r uint8) x86.Operand { return rRegisters.At(isa.Quadword*int32(r) - registerBias) }

@@ -6,7 +6,8 @@ import (
 )
 
 // Interpret executes a block from the step with index first, and leaves PC at the next instruction to execute. It ends
-// early at a race, after a store that overwrites code, and at a channel write that could not be latched.
+// early after a load or store that races with a DMA command, after a store that overwrites code, and at a channel write
+// that could not be latched.
 func (c *Core) Interpret(b *Block, first int) Ending {
 	c.Pipeline.refresh()
 	pc := b.Address(first)
@@ -66,8 +67,8 @@ func (c *Core) Compute(s *Step) {
 	c.operationFor(s.Meaning)(at.t, at.a, at.b, at.c)
 }
 
-// operationFor returns the function for a step's Meaning. Unless the core is Plain, it prefers one from
-// quickOperations.
+// operationFor returns the function for a step's Meaning. It prefers one from quickOperations, unless the core is Plain
+// or has an observer.
 func (c *Core) operationFor(meaning isa.Op) operation {
 	if quicker := quickOperations[meaning]; quicker != nil && !c.isPlain() {
 		return quicker
@@ -203,8 +204,8 @@ func (c *Core) system(s *Step) Reason {
 	return Running
 }
 
-func haltIf(condition bool) Reason {
-	if condition {
+func haltIf(holds bool) Reason {
+	if holds {
 		return Halted
 	}
 	return Running

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxNumbers = 1 << 29 // 2 GiB
+	maxNumbers = 1 << 29 // they fill 2 GiB
 	pointWords = 2       // the numbers in a Hammersley point: its x and its y
 )
 
@@ -132,5 +132,6 @@ func (p *problem) Native() (kernels.Native, error) {
 		}
 		fill(numbers[s.first:s.end])
 	}
-	return kernels.Native{Run: func() { parallel.For(p.Threads(), p.Threads(), p, generate) }}, nil
+	threads, shares := p.Threads(), p.Workers()
+	return kernels.Native{Run: func() { parallel.For(threads, shares, p, generate) }}, nil
 }

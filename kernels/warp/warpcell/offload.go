@@ -63,19 +63,25 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.allRows(o.source), o.in) }
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	const microsecondsPerSecond = 1e6
 	m := &ppe.Chip().Machine
 	ppe.Work(frameCost, m.CyclesOfUs(m.PPE.FrameUs))
 	region := ppe.Offload(o.SPEs(), o.control)
 	region = region.Lasting(ppe.Now()) // with the overhead
-	var busiest int64                  // the most cycles that an SPE spent other than waiting
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+		{Name: "compute-seconds", Value: m.Seconds(mostBusyCycles(region))},
+		{Name: "overhead-seconds", Value: m.PPE.FrameUs / microsecondsPerSecond},
+	}}
+}
+
+// mostBusyCycles returns the most cycles in which any one SPE was neither idle nor waiting for DMA.
+func mostBusyCycles(region trace.Region) int64 {
+	var most int64
 	for _, spe := range region.SPEs {
 		busy := spe.Cycles.Total() - spe.Cycles[trace.DMAWait] - spe.Cycles[trace.Idle]
-		busiest = max(busiest, busy)
+		most = max(most, busy)
 	}
-	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
-		{Name: "compute-seconds", Value: m.Seconds(busiest)},
-		{Name: "overhead-seconds", Value: m.PPE.FrameUs / 1e6},
-	}}
+	return most
 }
 
 func (o *offload) Get(chip *cellmodel.Chip) { kit.CopyOut(chip, o.allRows(o.output), o.out) }
@@ -144,10 +150,13 @@ func (o *offload) deal(spe *cellmodel.SPE) iter.Seq2[int, image.Rectangle] {
 	}
 }
 
-// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide. spes
-// leaves out any of the available SPEs that would not shorten the longest share. Each row of tiles is dealt starting
-// skew columns further right than the row above. If spes and across have a common factor, plain round robin gives an
-// SPE only some of the columns. That is uneven, because some columns may be nearly empty, so skew is then 1.
+// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide.
+//
+// spes is how many of the available SPEs to use: the fewest that do not lengthen the longest share.
+//
+// skew is how many columns further right each row of tiles starts than the row above. It is 1 if spes and across have a
+// common factor, and otherwise 0. With a common factor, plain round robin gives an SPE only some of the columns. That
+// is uneven, because some columns may map almost wholly outside the source, and take little work.
 func evenDeal(tiles, across, available int) (spes, skew int) {
 	longestShare := kit.Pieces(tiles, available)
 	spes = kit.Pieces(tiles, longestShare)

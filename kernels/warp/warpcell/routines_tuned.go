@@ -8,7 +8,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-const halfwordBits = 16
+const (
+	halfwordBits = 16
+	// positionFractionBits puts the whole part of a fixed-point position in a word's upper halfword, and its fraction in
+	// the lower.
+	positionFractionBits = halfwordBits
+)
 
 // pipelinedBlock emits the tuned routine. It goes down each strip of eight columns in a software-pipelined loop,
 // which overlaps the work on successive rows. A register holds only four words, so steps that need 32 bits are done
@@ -30,33 +35,34 @@ func pipelinedBlock(b *blockWriter) {
 			b.count[axis] = b.lowerHalves(b.count[axis], b.count[axis])
 		}
 	}
-	runs := b.quotient(b.rows, b.run)
-	j := b.Copy(b.Floats(0, 2, 4, 6)) // the strip's even columns
+	runs := b.quotient(b.rows, b.run) // the pipelined loop covers b.run rows each time that it runs
+	evenColumns := b.Copy(b.Floats(0, 2, 4, 6))
 	b.Loop(b.quadwords(), func() {
-		evenTop := b.positionAt(j, xAxis, b.corner())
-		oddTop := b.positionAt(b.Fa(j, b.Float(1)), xAxis, b.corner())
-		i := b.Il(0) // the row, as a float
+		evenTop := b.positionAt(evenColumns, xAxis, b.corner())
+		oddColumns := b.Fa(evenColumns, b.Float(1))
+		oddTop := b.positionAt(oddColumns, xAxis, b.corner())
+		row := b.Il(0) // a float, whose zero has the same bits as an integer's
 		out := b.Copy(b.out)
 		b.Loop(runs, func() {
 			b.Pipeline(b.run, func() {
-				even, odd := b.positionAt(i, yAxis, evenTop), b.positionAt(i, yAxis, oddTop)
-				b.To(i).Fa(i, b.Float(1))
+				even, odd := b.positionAt(row, yAxis, evenTop), b.positionAt(row, yAxis, oddTop)
+				b.To(row).Fa(row, b.Float(1))
 				pixels := g.eightPixels(b.fixedPoint(even), b.fixedPoint(odd))
 				b.store(pixels, 0, out)
 				b.To(out).A(out, b.outPitch)
 			})
 		})
-		b.To(j).Fa(j, b.Float(quadPixels))
+		b.To(evenColumns).Fa(evenColumns, b.Float(quadPixels))
 		kit.Advance(b.Builder, kit.Quadword, b.out)
 	})
 }
 
-// fixedPoint returns the source position's x and y with 16 bits of fraction. The SPU truncates its results, so the
-// Newton step uses the next float above 1 in place of 1. That offsets the truncation, and makes 1/1 exact.
+// fixedPoint returns the source position's x and y in fixed point. The SPU truncates its results, so the Newton step
+// that refines 1/w uses the next float above 1 in place of 1. That offsets the truncation, and makes 1/1 exact.
 func (b *blockWriter) fixedPoint(t homogeneous) [2]asm.Reg {
 	r := spumath.Reciprocal(b, t[wAxis], b.Float(math.Nextafter32(1, 2)))
-	x := b.Cfltu(b.Fm(t[xAxis], r), halfwordBits)
-	y := b.Cfltu(b.Fm(t[yAxis], r), halfwordBits)
+	x := b.Cfltu(b.Fm(t[xAxis], r), positionFractionBits)
+	y := b.Cfltu(b.Fm(t[yAxis], r), positionFractionBits)
 	return [2]asm.Reg{x, y}
 }
 
@@ -104,6 +110,7 @@ func (g *gatherer) maskOutside(p [4]asm.Reg, even, odd [2]asm.Reg) [4]asm.Reg {
 	var inside [2][2]asm.Reg // by axis, for the near neighbour and the far
 	for axis := range inside {
 		at := g.Sfh(g.first[axis], g.upperHalves(even[axis], odd[axis]))
+		// The comparisons are unsigned, so they also fail for a pixel before the first.
 		near := g.Clgth(g.count[axis], at)
 		far := g.Clgth(g.count[axis], g.Ahi(at, 1))
 		inside[axis] = [2]asm.Reg{near, far}
@@ -122,12 +129,13 @@ const tunedOne = 1 << 15
 // cornerWeights returns the weight of each neighbour. Only the bottom right weight is a product. The other three
 // follow by subtraction, so the four add up to exactly 1 and a flat image stays flat.
 func (g *gatherer) cornerWeights(even, odd [2]asm.Reg) (w [4]asm.Reg) {
+	const halve = -1 // as Rothmi's count: a shift right by one bit
 	// fx and fy are the fractions of x and y, with 15 bits. fy16 keeps all 16, so that a product's upper half has 15.
-	fx := g.Rothmi(g.lowerHalves(even[xAxis], odd[xAxis]), -1)
+	fx := g.Rothmi(g.lowerHalves(even[xAxis], odd[xAxis]), halve)
 	fy16 := g.lowerHalves(even[yAxis], odd[yAxis])
 	w[bottomRight] = g.upperHalves(g.Mpyhhu(fx, fy16), g.Mpyu(fx, fy16)) // fx·fy
 	w[topRight] = g.Sfh(w[bottomRight], fx)                              // fx·(1-fy)
-	fy := g.Rothmi(fy16, -1)
+	fy := g.Rothmi(fy16, halve)
 	w[bottomLeft] = g.Sfh(w[bottomRight], fy) // (1-fx)·fy
 	ones := g.Word((tunedOne << halfwordBits) | tunedOne)
 	w[topLeft] = g.Sfh(w[bottomLeft], g.Sfh(fx, ones)) // (1-fx)·(1-fy)
@@ -158,7 +166,8 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 		pixelInQuad = 0x0e0e_0e0e // the bits of an offset that say which pixel to take instead
 		nextPixel   = 0x0202_0202 // pixelBytes, in every byte
 	)
-	// In low, both bytes of each pixel's halfword hold the low byte of that pixel's offset.
+	// In low, both bytes of each pixel's halfword hold the low byte of that pixel's offset. The words' low bytes
+	// are numbers 3, 7, 11 and 15 in even, and 19, 23, 27 and 31 in odd.
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
 	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
 	left := pattern(low)

@@ -9,8 +9,12 @@ import (
 )
 
 // countTrips prepares counted loops of one block for software pipelining. In each loop's preheader it adds code that
-// computes how many trips may be overlapped, and an ir.Trips value that holds the count. A trip may be overlapped if it
-// is certain not to be the last, to pass its Foreseen bounds checks, and not to depend through memory on a nearby trip.
+// computes how many trips (iterations) may be overlapped, and an ir.Trips value that holds the count. A trip may be
+// overlapped if all of these are certain:
+//
+//   - it is not the last;
+//   - it passes the bounds checks that foreseeChecks marks;
+//   - it does not depend through memory on a nearby trip.
 func countTrips(f *ir.Func) {
 	for _, l := range f.Loops() {
 		if !canPipeline(l) {
@@ -104,14 +108,17 @@ func (c *tripCounter) foreseeChecks() {
 		if v.Op != ir.Check {
 			continue
 		}
-		if v.Args[0].Block != c.body { // the condition is the same in every trip
-			c.require(v.Args[0])
+		condition := v.Args[0]
+		if condition.Block != c.body { // it is the same in every trip
+			c.require(condition)
 			v.Foreseen = true
 			continue
 		}
-		trips := c.tripsWhile(v.Args[0], true)
+		const passesIf = true
+		trips := c.tripsWhile(condition, passesIf)
 		if trips != nil {
-			c.count = c.Select(c.Op(ir.Less, trips, c.count), trips, c.count) // the minimum
+			isFewer := c.Op(ir.Less, trips, c.count)
+			c.count = c.Select(isFewer, trips, c.count)
 			v.Foreseen = true
 		}
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// A lowerer lowers one function. Each go/ssa block becomes one ir block.
+// A lowerer lowers one function. Each go/ssa block becomes one ir block. Each Go value becomes a list of parts, one for
+// each register that holds it; see [shape].
 type lowerer struct {
 	*Program
 	ir.Builder

@@ -5,11 +5,12 @@ import (
 	"image"
 )
 
-// These name the features that a style's bits ask for, from the lowest bit: those of Options above hasPrecincts, and
-// those of BlockOptions. The decoder has none of them.
+// These name the features that the bits of a [styleSegment] ask for. The decoder has none of them.
 var (
+	// packetOptions is for the bits of Options, from bit 1 up. Bit 0 is hasPrecincts.
 	packetOptions = []string{"start-of-packet markers (SOP)", "end-of-header markers (EPH)"}
-	blockOptions  = []string{
+	// blockOptions is for the bits of BlockOptions, from bit 0 up.
+	blockOptions = []string{
 		"bypass of the MQ coder", "a reset of the contexts after each pass", "termination after each pass",
 		"vertically causal contexts", "predictable termination", "segmentation symbols", "HTJ2K's block coder",
 	}
@@ -21,7 +22,7 @@ var progressions = []string{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"}
 // resolutionFirst is the index of RLCP in progressions. The decoder reads only RLCP and LRCP.
 const resolutionFirst = 1
 
-// readSize reads the segment SIZ. The limit is on the image's samples.
+// readSize reads the segment SIZ, which gives the image's format. limit is the most samples that the image may have.
 func (s *Stream) readSize(segment []byte, limit int) error {
 	const beyondPart1 = 0xc000 // the bits of Capabilities that ask for extensions
 	const signed = 0x80        // the bit of a component's Depth that marks signed samples
@@ -64,7 +65,8 @@ func (s *Stream) readSize(segment []byte, limit int) error {
 	return s.check(limit)
 }
 
-// readStyle reads the segment COD into s, and returns the segment and the sizes of blocks and precincts that it gives.
+// readStyle reads the segment COD, the coding style, into s. It returns the segment, and the sizes of code blocks and
+// precincts that it gives.
 func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err error) {
 	rest, err := decodeFields(segment, &style, "COD")
 	if err != nil {
@@ -145,7 +147,7 @@ func (style styleSegment) check(planes int) error {
 	return nil
 }
 
-// readSteps reads the segment QCD, and makes the bands.
+// readSteps reads the segment QCD, which gives the quantisation steps, and makes the bands.
 func (s *Stream) readSteps(segment []byte) error {
 	var guardAndStyle uint8
 	rest, err := decodeFields(segment, &guardAndStyle, "QCD")

@@ -2,6 +2,8 @@ package runtime
 
 import "machine"
 
+// The compiler turns print and println into a call of a Print function for each argument, and then a call of Flush.
+
 // The text of a print statement collects in buffer[:used], and is written when the statement ends or the buffer fills.
 var (
 	// The length is a choice: a longer buffer takes more of the local store, and a shorter one is written more often.
@@ -70,11 +72,13 @@ func PrintInt32(n int32) {
 	PrintUint32(uint32(n))
 }
 
+// PrintUint64 splits n into three groups of digits, so that each can be printed with 32-bit arithmetic.
+//
 //go:noinline
 func PrintUint64(n uint64) {
 	const (
-		groupDigits = 9 // the most decimal digits that always fit 32 bits
-		groupLimit  = 1e9
+		groupDigits = 9   // the most decimal digits that always fit 32 bits
+		groupLimit  = 1e9 // 10 to the power groupDigits
 	)
 	high, low := DivideUint64(n, groupLimit)
 	top, middle := DivideUint64(high, groupLimit)
