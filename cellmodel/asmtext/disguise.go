@@ -55,7 +55,9 @@ func cutLogicalLine(source string) logicalLine {
 		text.WriteString(masked)
 		line.span += strings.Count(token, "\n")
 		switch {
-		case token == "#" || pastHash:
+		case pastHash:
+			// Parentheses no longer count.
+		case token == "#":
 			pastHash = true
 		case token == "(":
 			line.opened++
@@ -103,8 +105,8 @@ func cutToken(source string) (token, masked string) {
 }
 
 // disguise returns source, the text of the file name, in a form that the C preprocessor can read. It removes C
-// comments, masks characters, and starts each line with a mark of its origin. A directive gets no mark, and nor does a
-// line that starts inside parentheses, where the mark could become part of a macro's argument. Lines keep their
+// comments, masks characters, and starts each line with a mark of its origin. A directive gets no such mark, and nor
+// does a line that starts inside parentheses, where the mark could become part of a macro's argument. Lines keep their
 // numbers.
 func (p *preprocessor) disguise(name, source string) (string, error) {
 	fileNumber := len(p.names)

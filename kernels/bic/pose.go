@@ -27,7 +27,7 @@ var averageFace = []blob{
 	{x: 0, y: 0.4, width: 0.16, height: 0.45, shade: 30},     // nose
 	{x: 0.14, y: 0.72, width: 0.14, height: 0.1, shade: -60}, // nostril
 	{x: 0, y: 1.1, width: 0.55, height: 0.13, shade: -85},    // mouth
-	{x: 0.42, y: 0.9, width: 0.1, height: 0.3, shade: -20},   // fold
+	{x: 0.42, y: 0.9, width: 0.1, height: 0.3, shade: -20},   // crease beside the mouth
 	{x: 0, y: 1.55, width: 0.45, height: 0.25, shade: 20},    // chin
 }
 
@@ -157,5 +157,6 @@ func (b blob) shadeAt(x, y float64) float64 {
 // writePGM draws the portrait, and writes it as a binary PGM file.
 func (p pose) writePGM(w io.Writer) error {
 	channels := [][]uint16{p.draw()}
-	return images.EncodeNetpbm(w, images.FromChannels(portraitSize.X, portraitSize.Y, math.MaxUint8, channels))
+	portrait := images.FromChannels(portraitSize.X, portraitSize.Y, math.MaxUint8, channels)
+	return images.EncodeNetpbm(w, portrait)
 }

@@ -16,7 +16,7 @@ func Root(pivot []float64) {
 }
 
 // unexplained returns the square of the element that Root will put on the diagonal. For a correlation matrix, this is
-// the part of a name's variance that the earlier names do not explain.
+// the part of the variance of a name (a borrower) that the earlier names do not explain.
 func unexplained(pivot []float64) float64 {
 	i := len(pivot) - 1
 	return pivot[i] - dot(pivot[:i], pivot[:i])
@@ -55,9 +55,9 @@ func inverseRoot(x float64) float64 {
 }
 
 // A Band is the range of asset returns at which a name ends the year in one rating. A name's bands are listed in rising
-// order, starting with default.
+// order, starting with that of default (failure to repay).
 type Band struct {
-	Floor float64 // the band has the returns above this, up to the next band's floor; default's is not used
+	Floor float64 // the band has the returns above this, up to the next band's floor; unused in the first band
 	Loss  float64 // relative to the loan's value if the rating does not change
 }
 
@@ -65,7 +65,7 @@ type Band struct {
 // its negative, so losses has two elements for each return.
 func Revalue(losses, returns []float64, bands []Band) {
 	for draw := 0; draw < len(returns); draw++ {
-		// A band's index is the number of floors below the return, leaving out default's.
+		// A band's index is the number of floors below the return, leaving out the first band's.
 		band, mirrored := 0, 0 // the bands of the return and of its negative
 		for k := 1; k < len(bands); k++ {
 			band += signBit(bands[k].Floor - returns[draw])

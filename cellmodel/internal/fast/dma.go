@@ -8,8 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// An SPE stands between a kernel and an SPE's MFC, and lets package sampling decide whether each DMA command is
-// simulated. Its methods do what those of [hardware.SPE] with the same names do.
+// An SPE stands between a kernel and an SPE's MFC (its DMA engine), and lets package sampling decide whether each DMA
+// command is simulated. Its methods do what those of [hardware.SPE] with the same names do. Package sampling defines
+// segment, fast-forward and pause.
 type SPE struct {
 	Thread
 }
@@ -113,10 +114,11 @@ func (s *SPE) endSegment(tags uint32) {
 	if stream.Skipping {
 		cycles, ok := stream.Estimate(s.Now, s.dmaWait(), tags)
 		if ok {
-			s.Spend(trace.DMAWait, cycles, "")
+			const unnamed = "" // only a timeline or a profile shows the name, and neither has fast-forwards
+			s.Spend(trace.DMAWait, cycles, unnamed)
 			if stream.QuantumIsOver(s.Now) {
 				stream.StartQuantum(s.Now)
-				s.Sync()
+				s.Sync() // lets the other SPEs catch up
 			}
 			return
 		}

@@ -59,7 +59,8 @@ func (c *Command) IsSingle() bool { return !c.Op.OrdersQueue() && !c.Op.IsList()
 func (c *Command) movesBytes() bool { return !c.Op.OrdersQueue() && c.Size > 0 }
 
 // isSimple reports whether c is a get or put of at least one byte of main memory, with no list and no barrier.
-// Such a command is certain to send a request to memory, and holds back only commands that ask to wait.
+// Such a command is certain to send a request to memory, and holds back only later commands that have a fence or a
+// barrier of their own.
 func (c *Command) isSimple() bool {
 	return c.Op.IsTransfer() && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
 }

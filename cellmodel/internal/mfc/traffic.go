@@ -21,7 +21,7 @@ func AddTraffic(total *trace.Traffic, op Op, t Transfer, target fabric.Port) {
 }
 
 // requests is the number of bus requests in a transfer. A new one starts wherever either address crosses into another
-// line. If both have the same offset in their lines, they cross together.
+// 128-byte line. If both have the same offset in their lines, they cross together.
 func (t Transfer) requests() int64 {
 	if t.Size == 0 {
 		return 0

@@ -24,8 +24,9 @@ func (b box) bytes() int { return b.rows * b.cols * doubleBytes }
 // sums that start at term l.
 type tile struct{ i, j, l, m, n, k int }
 
-// boxes returns the parts of A and B that a tile needs. Their columns are padded to whole quadwords (16 bytes). The
-// routines take terms in pairs, so in AB the number of A's columns is padded too.
+// boxes returns the parts of A and B that a tile needs. transposed selects the product AᵀB instead of AB. Each box has
+// an even number of rows, so that its columns are whole quadwords (16 bytes). The routines take terms in pairs, so in
+// AB, where each term has a column of A, A's box has an even number of columns too.
 func (t tile) boxes(transposed bool) (a, b box) {
 	b = box{row: t.l, col: t.j, rows: even(t.k), cols: t.n}
 	if transposed {

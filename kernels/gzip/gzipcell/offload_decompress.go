@@ -35,9 +35,8 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 		d.outOffsets = append(d.outOffsets, outBytes)
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
-	// Each allocation has a quadword to spare, as transfers are rounded up.
-	d.in = chip.Alloc(file.bytes + kit.Quadword)
-	d.out = chip.Alloc(outBytes + kit.Quadword)
+	d.in = chip.Alloc(file.bytes + kit.Quadword) // a fetch is rounded up to whole quadwords, and may pass the end
+	d.out = chip.Alloc(outBytes + kit.Quadword)  // only a margin, as the areas are rounded up already
 	return d
 }
 

@@ -36,7 +36,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 	}
 }
 
-// A placement says where a block's box lies in a buffer.
+// A placement says where a block's box, the rectangle of source pixels that the block needs, lies in a buffer.
 type placement struct {
 	inside  image.Rectangle // the part of the box that is in the source
 	fetched image.Rectangle // inside, widened to the alignment of the DMA
@@ -71,43 +71,46 @@ func (w *worker) fetch(s *step, into kit.Buffer) {
 	}
 }
 
-// finish waits for a step's box and computes the step. After a tile's last step, it starts the DMA that writes the
-// tile to main memory.
-func (w *worker) finish(s *step, box kit.Buffer) {
+// finish waits for a step's box to arrive in boxBuffer, and computes the step. After a tile's last step, it starts
+// the DMA that writes the tile to main memory.
+func (w *worker) finish(s *step, boxBuffer kit.Buffer) {
 	tile := w.tiles.At(w.tilesSent)
 	if s.first {
 		tile.Wait() // until the buffer's previous tile has been written
 	}
 	if !s.block.Empty() {
-		box.Wait()
+		boxBuffer.Wait()
 	}
 	if !w.transfersOnly {
-		w.compute(s, box, tile.LS)
+		w.compute(s, boxBuffer, tile.LS)
 	}
 	if s.last {
-		tile.PutRect(w.rect(w.output, s.channel, w.design.stored(s.tile)))
+		to := w.rect(w.output, s.channel, w.design.stored(s.tile))
+		tile.PutRect(to)
 		w.tilesSent++
 	}
 }
 
-// compute fills a step's part of its tile.
-func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
+// compute fills a step's part of its tile, from the box in boxBuffer.
+func (w *worker) compute(s *step, boxBuffer kit.Buffer, tile cellmodel.LS) {
 	// The tile's rows are contiguous in the buffer, as the DMA list that writes them requires.
 	tilePitch := w.design.stored(s.tile).Dx() * pixelBytes
 	if s.clears {
-		w.spe.Call(clearLines(), tile, kit.Pieces(s.tile.Dy()*tilePitch, cellmodel.Line))
+		lines := kit.Pieces(s.tile.Dy()*tilePitch, cellmodel.Line)
+		w.spe.Call(clearLines(), tile, lines)
 	}
 	if s.block.Empty() {
 		return
 	}
 	b := &s.block
-	p := w.place(b, box)
+	p := w.place(b, boxBuffer)
 	words := encode(b, p)
 	cellmodel.Store(w.spe, w.parameters, words[:])
 
 	corner := b.Min.Sub(s.tile.Min)
 	out := tile + corner.Y*tilePitch + corner.X*pixelBytes
-	partial := p.inside != b.box || b.Dx() == 1 // only a partial routine can write a single column
+	overhangs := p.inside != b.box
+	partial := overhangs || b.Dx() == 1 // only a partial routine can write a single column
 	r := routine(routineKey{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// The model's fast mode reuses the time of an earlier call. But some routines, such as reference-gcc's, branch on
 	// the pixels' positions, so their time can be reused only for a block with the same parameters and size.

@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file has the parts that the slides' scalar and vector routines share.
+// This file has the parts that the scalar and vector routines share. Both follow the slides of the case study that the
+// package's documentation cites.
 
 // eachRow emits a loop over the block's rows. body receives the source position of the row's first pixel, and the
 // address of the row's output in a register that it may change.
@@ -34,8 +35,9 @@ type weightPair struct{ near, far asm.Reg }
 // split returns the whole part of a position along an axis, and the slides' 8-bit weights for its neighbours. toWeight
 // emits the conversion of a fraction to a weight. A partial routine gives no weight to a pixel outside the source.
 func (b *blockWriter) split(axis int, position asm.Reg, toWeight func(asm.Reg) asm.Reg) (whole asm.Reg, w weightPair) {
-	whole = b.Cflts(position, 0)
-	fraction := b.Fs(position, b.Csflt(whole, 0))
+	const unscaled = 0 // the conversions can also scale by a power of two
+	whole = b.Cflts(position, unscaled)
+	fraction := b.Fs(position, b.Csflt(whole, unscaled))
 	w.far = toWeight(fraction)
 	w.near = b.Sfi(w.far, fullWeight)
 	if b.partial {
@@ -46,15 +48,15 @@ func (b *blockWriter) split(axis int, position asm.Reg, toWeight func(asm.Reg) a
 
 // maskWeights returns w, the weights of the pixels at whole and whole+1, with zero for a pixel outside the source.
 func (b *blockWriter) maskWeights(axis int, whole asm.Reg, w weightPair) weightPair {
-	at := b.Sf(b.first[axis], whole)
+	at := b.Sf(b.first[axis], whole) // whole, counted from the first pixel that is inside
 	// The comparison is unsigned, so it also fails for a pixel before the first.
-	inside := func(at asm.Reg) asm.Reg { return b.Clgt(b.count[axis], at) }
+	inside := func(index asm.Reg) asm.Reg { return b.Clgt(b.count[axis], index) }
 	if b.without != edgeMasks {
 		near := b.And(w.near, inside(at))
 		far := b.And(w.far, inside(b.Ai(at, 1)))
 		return weightPair{near: near, far: far}
 	}
-	// Without that fitted shape, a branch skips the masks if every pixel is inside.
+	// With edgeMasks left out, a branch skips the masks if every pixel is inside.
 	nearInside := inside(at)
 	farInside := inside(b.Ai(at, 1))
 	outside := b.Nand(nearInside, farInside)

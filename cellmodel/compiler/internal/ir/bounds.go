@@ -11,7 +11,7 @@ import (
 func staticRange(v *Value) Range { return v.Range }
 
 // Bounds returns v.Range, narrowed by interval arithmetic on the ranges that rangeOf gives for v's arguments. It does
-// not change v. For a wide value it returns AnyWord.
+// not change v. For a value that is wider than a word, it returns AnyWord.
 func (v *Value) Bounds(rangeOf func(*Value) Range) Range {
 	if v.Wide {
 		return AnyWord

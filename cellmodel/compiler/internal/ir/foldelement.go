@@ -1,5 +1,8 @@
 package ir
 
+// This file folds the operations that take a register apart or put one together. Like [Builder.fold], each fold returns
+// a simpler value that is equal, or nil if it finds none.
+
 // foldJoin folds the doubleword whose words are high and low.
 func (b *Builder) foldJoin(high, low *Value) *Value {
 	if high.Op == Const && low.Op == Const {
@@ -25,7 +28,7 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	}
 	insertsSameSize := quad.Op == Insert && quad.Memory.Size == m.Size
 	switch {
-	case m.Size == Doubleword && offset == 0: // already in its preferred slot
+	case m.Size == Doubleword && offset == 0: // already where a scalar is kept; see PreferredOffset
 		return quad
 	case quad.Op == Join && m.Size == Word:
 		// Only the first eight bytes of a Join are defined. For the others, this gives what package emit would: a

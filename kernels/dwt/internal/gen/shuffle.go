@@ -32,29 +32,30 @@ func rotateDown(v vec) vec {
 	return out
 }
 
-// deinterleave returns the even elements of two consecutive vectors in t, and the odd elements in u.
-func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
-	// VSHUFPS moves lanes only within a group of 128 bits. So a first takes the even groups, and b the odd groups.
-	a, b := w.Vec(), w.Vec()
+// deinterleave returns the even lanes of two consecutive vectors, and their odd lanes.
+func deinterleave(w avogen.Width, low, high vec) (even, odd vec) {
+	// VSHUFPS moves lanes only within a group of 128 bits, so whole groups are sorted first.
+	evenGroups, oddGroups := w.Vec(), w.Vec()
 	if w == avogen.AVX512 {
-		build.VSHUFF32X4(operand.Imm(avogen.EvenLanes), high, low, a)
-		build.VSHUFF32X4(operand.Imm(avogen.OddLanes), high, low, b)
+		build.VSHUFF32X4(operand.Imm(avogen.EvenLanes), high, low, evenGroups)
+		build.VSHUFF32X4(operand.Imm(avogen.OddLanes), high, low, oddGroups)
 	} else {
-		build.VPERM2F128(operand.Imm(avogen.BothLow), high, low, a)
-		build.VPERM2F128(operand.Imm(avogen.BothHigh), high, low, b)
+		build.VPERM2F128(operand.Imm(avogen.BothLow), high, low, evenGroups)
+		build.VPERM2F128(operand.Imm(avogen.BothHigh), high, low, oddGroups)
 	}
-	t, u = w.Vec(), w.Vec()
-	build.VSHUFPS(operand.Imm(avogen.EvenLanes), b, a, t)
-	build.VSHUFPS(operand.Imm(avogen.OddLanes), b, a, u)
-	return t, u
+	even, odd = w.Vec(), w.Vec()
+	build.VSHUFPS(operand.Imm(avogen.EvenLanes), oddGroups, evenGroups, even)
+	build.VSHUFPS(operand.Imm(avogen.OddLanes), oddGroups, evenGroups, odd)
+	return even, odd
 }
 
-// interleave is the inverse of deinterleave. It returns the first n vectors, 1 or 2, of t[0], u[0], t[1], u[1], ...
-func interleave(w avogen.Width, t, u vec, n int) []vec {
+// interleave is the inverse of deinterleave. It returns the first n vectors, 1 or 2, of the sequence even[0], odd[0],
+// even[1], odd[1], ...
+func interleave(w avogen.Width, even, odd vec, n int) []vec {
 	// Unpacking works within groups of 128 bits. The results then take their groups from a and b in turn.
 	a, b := w.Vec(), w.Vec()
-	build.VUNPCKLPS(u, t, a)
-	build.VUNPCKHPS(u, t, b)
+	build.VUNPCKLPS(odd, even, a)
+	build.VUNPCKHPS(odd, even, b)
 	halves512 := []uint64{avogen.LowHalves, avogen.HighHalves}
 	halves256 := []uint64{avogen.BothLow, avogen.BothHigh}
 	results := w.Vecs(n)

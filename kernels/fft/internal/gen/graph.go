@@ -44,8 +44,8 @@ const (
 type space int
 
 const (
-	input    space = iota // src, or work for a merge, which also stores to it
-	output                // dst
+	input    space = iota // the argument src; for a merge, the argument work, which it may also write
+	output                // the argument dst
 	rows                  // the leaf's output: a row for each column of its input, at a place that a table gives
 	twiddles              // the roots of unity by which a merge multiplies its legs
 	scale                 // the inverse transform's 1/n, in every lane
