@@ -21,6 +21,7 @@ var errTooMany = fmt.Errorf("that is more than %d experiments; split the lists o
 // A pattern is a name in which a key may have a comma-separated list of values. In a list, 1..8 means the integers from
 // 1 to 8, and 0..100..25 means 0, 25, 50, 75 and 100. For a key with a fixed set of values, "all" means each of them.
 // "variant=all" means the host's variants if the pattern's only machine is the host, and otherwise the Cell's.
+// "machine=all" means the modelled machines, without the host.
 func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Experiment, error) {
 	entry, err := s.Find(pattern.Kernel)
 	if err != nil {

@@ -61,7 +61,8 @@ func (s *SPE) FreeAll() {
 func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 
 // Store writes values to the local store, as control code does to hand
-// parameters to a routine. It takes a cycle per quadword.
+// parameters to a routine. It converts them to the Cell's byte order, and takes a
+// cycle per quadword.
 func Store[T Number](s *SPE, ls LS, values []T) {
 	data := bytesOf(values)
 	stored := s.touch(ls, len(data), forWriting)

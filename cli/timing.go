@@ -146,7 +146,8 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	if experiment.OnHost() {
 		return code, errors.New("the host runs no SPU code; leave out machine=host")
 	}
-	result, err := kernels.Run(e.ctx, experiment, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	fast := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}}
+	result, err := kernels.Run(e.ctx, experiment, fast)
 	if err != nil {
 		return code, err
 	}

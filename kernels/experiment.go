@@ -29,8 +29,8 @@ func (e Experiment) OnHost() bool { return e.Machine.Name == "" }
 func (e Experiment) machineName() string { return cmp.Or(e.Machine.Name, Host) }
 
 // Set records a value that was read from an input file, such as a size, for one of the keys in [Kernel.Keys]. It
-// returns an error if the value is out of range, or if the key already has a different value other than its
-// default.
+// returns an error if the value is out of range, or if it contradicts the key's present value. A default value is
+// never contradicted, only replaced.
 func (e *Experiment) Set(name string, value int) error {
 	i := slices.IndexFunc(e.Kernel.Keys, func(key Key) bool { return key.Name == name })
 	if i < 0 {

@@ -33,8 +33,8 @@ func WriteSVG(w io.Writer, f Figure) error {
 	// Drop the XML prologue, name the font once on the root element, and add a title for screen readers. vgsvg
 	// always writes a root element, so both cuts succeed.
 	_, svg, _ := strings.Cut(out.String(), "<svg ")
-	root, body, _ := strings.Cut(svg, ">")
-	root = `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" ` + root + ">\n"
+	attributes, body, _ := strings.Cut(svg, ">")
+	root := `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" ` + attributes + ">\n"
 	title := "<title>" + html.EscapeString(f.title()) + "</title>"
 	body = textFont.ReplaceAllString(body, ` style="font-size`)
 	_, err = io.WriteString(w, root+title+body)
@@ -65,6 +65,7 @@ func snapPath(p vg.Path) vg.Path {
 	return p
 }
 
+// snap rounds both coordinates of p by [tenth].
 func snap(p vg.Point) vg.Point { return vg.Point{X: tenth(p.X), Y: tenth(p.Y)} }
 
 // tenth rounds v to a tenth of a point. Layouts often land exactly halfway between two tenths, where floating-point

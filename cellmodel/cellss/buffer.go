@@ -53,23 +53,23 @@ func (b *buffer) overwrite(n *node) {
 	b.users++
 }
 
-// fresh returns a buffer for block b that no task uses. It prefers the block's home buffer,
+// fresh returns an unused buffer for the next value of owner. It prefers owner's home buffer,
 // which saves copying the value there later.
-func (d *directory) fresh(b *block) *buffer {
-	if b.home.users == 0 {
-		return &b.home
+func (d *directory) fresh(owner *block) *buffer {
+	if owner.home.users == 0 {
+		return &owner.home
 	}
-	spare := d.spare[b.bytes]
+	spare := d.spare[owner.bytes]
 	if len(spare) > 0 {
 		last := len(spare) - 1
-		d.spare[b.bytes] = spare[:last]
+		d.spare[owner.bytes] = spare[:last]
 		return spare[last]
 	}
-	return &buffer{at: d.chip.Alloc(b.bytes)}
+	return &buffer{at: d.chip.Alloc(owner.bytes)}
 }
 
 // endUse ends one read or write of b, a buffer of owner. It does nothing if b is nil.
-// A renaming buffer whose value is no longer needed becomes a spare.
+// A buffer whose value is no longer needed becomes a spare, unless it is the home buffer.
 func (d *directory) endUse(owner *block, b *buffer) {
 	if b == nil {
 		return

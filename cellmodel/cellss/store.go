@@ -25,7 +25,7 @@ type slot struct {
 	version       int64 // of the value held, or noVersion
 	used          int   // the time of the latest task that took the slot as a parameter
 	writer        *move // the move of the task that wrote the value; nil if the value was fetched
-	written       int   // the time of the task that wrote the value
+	written       int   // the time of the task that wrote the value, if writer is set
 }
 
 // noVersion marks a slot whose value must not be reused. The versions of values start at 1.

@@ -11,8 +11,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// A Source looks up distances. Given a gallery of distinct names, it returns a function that gives a probe's distance
-// to each gallery image, in order. That function is safe for concurrent use.
+// A Source looks up distances. It takes a gallery: the distinct names of the known images. It returns a function that
+// gives the distance from a probe, an image to identify, to each gallery image in order. That function is safe for
+// concurrent use.
 type Source func(gallery []string) func(probe string) ([]float64, error)
 
 // Source returns the Source that looks distances up in table, which is d.ML or d.MAP.
@@ -21,13 +22,13 @@ func (d Distances) Source(table gemm.Matrix) Source {
 	return func(gallery []string) func(string) ([]float64, error) {
 		return func(probe string) ([]float64, error) {
 			row := make([]float64, len(gallery))
-			i, hasProbe := index[probe]
+			probeIndex, hasProbe := index[probe]
 			for n, name := range gallery {
-				j, hasName := index[name]
+				nameIndex, hasName := index[name]
 				if !hasProbe || !hasName {
 					return nil, errNoDistance(probe, name)
 				}
-				row[n] = table.At(j, i)
+				row[n] = table.At(nameIndex, probeIndex)
 			}
 			return row, nil
 		}

@@ -68,7 +68,7 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 	return radius * cos, radius * sin
 }
 
-// A Block holds the normal variates that one call of [Normals.Fill] makes.
+// A Block holds the normal variates that one call of [Normals.Fill] makes: one for each word of an [MT]'s state.
 type Block [StateWords]float64
 
 // Normals is a source of standard normal variates.
@@ -122,7 +122,8 @@ func (n *Normals) next() *[StateWords]uint32 {
 		return (*[StateWords]uint32)(n.queue[:])
 	}
 	// Start with the words that followed the last block. On the first call the queue is empty, so there are none.
-	unspent := n.queue[StateWords:max(n.end, StateWords)]
+	unspentEnd := max(n.end, StateWords)
+	unspent := n.queue[StateWords:unspentEnd]
 	end := copy(n.queue[:], unspent)
 	for end < StateWords {
 		fresh := (*[StateWords]uint32)(n.queue[end:])

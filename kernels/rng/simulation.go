@@ -34,8 +34,10 @@ func (s Simulation) Shortened() Simulation {
 // Run estimates the means of n quantities. It calls walk once for each stream, concurrently. walk must draw the
 // given number of paths from normals, and add each path's n quantities to moments.
 func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []Moments)) []Estimate {
-	parts := make([][]Moments, s.streams())
-	parallel.For(len(parts), len(parts), s, func(s Simulation, _, stream int) {
+	streams := s.streams()
+	threads := streams
+	parts := make([][]Moments, streams) // each stream's moments
+	parallel.For(threads, streams, s, func(s Simulation, _, stream int) {
 		parts[stream] = make([]Moments, n)
 		normals := NewNormals(Stream(s.Seed, stream), s.Method)
 		walk(normals, s.Share(stream), parts[stream])

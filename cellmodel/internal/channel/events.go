@@ -13,12 +13,12 @@ const (
 	stallEvent        = 0x2    // a DMA list has stalled
 	queueEvent        = 0x8    // the MFC's queue was full, and now has room
 	inboundEvent      = 0x10   // the inbound mailbox is no longer empty
-	decrementerEvent  = 0x20   // the decrementer has wrapped
+	decrementerEvent  = 0x20   // the decrementer, a timer that counts down, has wrapped
 	interruptBoxEvent = 0x40   // the outbound interrupt mailbox has been read
 	outboundEvent     = 0x80   // the outbound mailbox has been read
 	signal2Event      = 0x100  // signal register 2 has been written
 	signal1Event      = 0x200  // signal register 1 has been written
-	reservationEvent  = 0x400  // the reservation of a getllar has been lost
+	reservationEvent  = 0x400  // the reservation made by getllar, a load-linked DMA command, has been lost
 	syncEvent         = 0x1000 // the transfers that a write to isa.WrMSSyncReq awaits are complete
 )
 
@@ -111,7 +111,8 @@ func (u *Unit) readEvents() uint32 {
 	return u.events.pending & u.events.mask
 }
 
-// blockForEvents blocks until something happens that could be an event, or could change a channel's count.
+// blockForEvents blocks until something happens that could be an event, or could change a channel's count. cause and
+// what describe the wait.
 func (u *Unit) blockForEvents(cause trace.Cause, what string) {
 	s := u.spe
 	s.Inbound.Changed.Add(&s.Thread)
@@ -133,7 +134,9 @@ func (u *Unit) awaitAccessOrInterrupt(channel int) (interrupted bool) {
 		cause = trace.DMAWait
 	case isa.RdEventStat, isa.RdSigNotify1, isa.RdSigNotify2, isa.RdInMbox, isa.WrOutMbox:
 		cause = trace.ChannelWait
-	default: // the channel never blocks, except for isa.WrOutIntrMbox if Collect is nil; that wait is not interrupted
+	default:
+		// Of the other channels only isa.WrOutIntrMbox can block, and only if u.Collect is nil. The model does not
+		// interrupt that wait.
 		return false
 	}
 	u.spe.Sync()

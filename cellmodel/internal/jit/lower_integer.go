@@ -8,6 +8,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// These are masks of one word.
+const (
+	lowerHalf  = 0x0000ffff
+	upperHalf  = 0xffff0000
+	lowNibbles = 0x0f0f0f0f
+
+	// The sign bits of the word's lanes, for each size of lane.
+	byteSigns     = 0x80808080
+	halfwordSigns = 0x80008000
+	wordSign      = 0x80000000
+)
+
 // integerLowerings covers the integer and logical instructions. Each function below that is named after a
 // mnemonic lowers that instruction. The decoder has already turned immediate forms into register forms.
 var integerLowerings = map[isa.Op]lowering{
@@ -17,7 +29,7 @@ var integerLowerings = map[isa.Op]lowering{
 	isa.Sf:  swapped(x86.PSUBD),
 
 	// These add a and b, or subtract as b + ^a + carry, where a carry of 1 means no borrow. Cg and Bg give only the
-	// carry out. The forms that end in x take their carry in from operand t.
+	// carry out. The forms that end in x take their incoming carry from in.t, the target register's old value.
 	isa.Addx: func(t *translator, in operands) value { return t.addWithCarry(in.a, in.b, in.t) },
 	isa.Sfx:  func(t *translator, in operands) value { return t.addWithCarry(t.not(in.a), in.b, in.t) },
 	isa.Cg:   func(t *translator, in operands) value { return t.carryOut(in.a, in.b, t.splat(0)) },
@@ -61,9 +73,9 @@ var integerLowerings = map[isa.Op]lowering{
 	isa.Cgtb:  same(x86.PCMPGTB),
 	isa.Cgth:  same(x86.PCMPGTW),
 	isa.Cgt:   same(x86.PCMPGTD),
-	isa.Clgtb: unsigned(x86.PCMPGTB, 0x80808080),
-	isa.Clgth: unsigned(x86.PCMPGTW, 0x80008000),
-	isa.Clgt:  unsigned(x86.PCMPGTD, 0x80000000),
+	isa.Clgtb: unsigned(x86.PCMPGTB, byteSigns),
+	isa.Clgth: unsigned(x86.PCMPGTW, halfwordSigns),
+	isa.Clgt:  unsigned(x86.PCMPGTD, wordSign),
 }
 
 // inverted complements the result of a lowering.
@@ -71,7 +83,7 @@ func inverted(lower lowering) lowering {
 	return func(t *translator, in operands) value { return t.not(lower(t, in)) }
 }
 
-// accumulated adds operand t to the result of a lowering.
+// accumulated adds the target register's old value to the result of a lowering.
 func accumulated(lower lowering) lowering {
 	return func(t *translator, in operands) value { return t.op(x86.PADDD, lower(t, in), in.t) }
 }
@@ -106,6 +118,7 @@ func (t *translator) addWithCarry(a, b, carry value) value {
 // carryOut returns the carry, 0 or 1, out of each word of addWithCarry(a, b, carry).
 func (t *translator) carryOut(a, b, carry value) value {
 	total := t.addWithCarry(a, b, carry)
+	// A bit carries out if it is set in both a and b, or if it is set in one and, by a carry, clear in total.
 	propagated := t.op(x86.PANDN, total, t.op(x86.POR, a, b))
 	generated := t.op(x86.PAND, a, b)
 	carries := t.op(x86.POR, propagated, generated) // out of each bit
@@ -115,12 +128,12 @@ func (t *translator) carryOut(a, b, carry value) value {
 // mpy multiplies the signed lower halves of each word. PMADDWD adds the products of both halves,
 // so the upper half of one source is cleared first.
 func mpy(t *translator, in operands) value {
-	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, 0x0000ffff), in.a)
+	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, lowerHalf), in.a)
 }
 
 // mpyhh is like mpy for the upper halves.
 func mpyhh(t *translator, in operands) value {
-	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, 0xffff0000), in.a)
+	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, upperHalf), in.a)
 }
 
 // xshw extends the sign of each word's lower half, by multiplying the lower half by 1 and the upper by 0.
@@ -128,8 +141,8 @@ func xshw(t *translator, in operands) value { return t.opSplat(x86.PMADDWD, in.a
 
 // mpyu multiplies the unsigned lower halves of each word.
 func mpyu(t *translator, in operands) value {
-	a := t.opSplat(x86.PAND, in.a, 0xffff)
-	b := t.opSplat(x86.PAND, in.b, 0xffff)
+	a := t.opSplat(x86.PAND, in.a, lowerHalf)
+	b := t.opSplat(x86.PAND, in.b, lowerHalf)
 	return t.op(x86.PMULLD, a, b)
 }
 
@@ -166,7 +179,7 @@ var onesCounts = quadOfBytes(func(i int) int { return bits.OnesCount(uint(i)) })
 func cntb(t *translator, in operands) value {
 	countOfNibble := t.constant(onesCounts)
 	high := t.op(x86.PSHUFB, countOfNibble, t.highNibbles(in.a))
-	low := t.op(x86.PSHUFB, countOfNibble, t.opSplat(x86.PAND, in.a, 0x0f0f0f0f))
+	low := t.op(x86.PSHUFB, countOfNibble, t.opSplat(x86.PAND, in.a, lowNibbles))
 	return t.op(x86.PADDB, high, low)
 }
 
@@ -179,9 +192,11 @@ func absdb(t *translator, in operands) value {
 
 // sumb sums the four bytes of each word: b's into the upper half of the result's word, and a's into the lower.
 func sumb(t *translator, in operands) value {
+	// Each multiply-add has factors of 1, so it only adds neighbouring lanes.
+	const onePerByte, onePerHalfword = 0x01010101, 0x00010001
 	sumBytes := func(v value) value {
-		pairs := t.opSplat(x86.PMADDUBSW, v, 0x01010101)
-		return t.opSplat(x86.PMADDWD, pairs, 0x00010001)
+		pairs := t.opSplat(x86.PMADDUBSW, v, onePerByte)
+		return t.opSplat(x86.PMADDWD, pairs, onePerHalfword)
 	}
 	high := t.imm(x86.PSLLD, sumBytes(in.b), halfwordBits)
 	return t.op(x86.POR, high, sumBytes(in.a))
@@ -195,8 +210,9 @@ func xsbh(t *translator, in operands) value {
 
 // xswd extends the sign of the lower word of each doubleword. It copies that word to the upper, and shifts the copy.
 func xswd(t *translator, in operands) value {
-	doubled := t.pickWords(in.a, [...]uint32{0, 0, 2, 2})
-	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{1: wordBits - 1, 3: wordBits - 1}))
+	copies := t.pickWords(in.a, [...]uint32{0, 0, 2, 2})
+	upperShifts := t.constant(spu.Quad{1: wordBits - 1, 3: wordBits - 1})
+	return t.op(x86.PSRAVD, copies, upperShifts)
 }
 
 // selb takes each bit from b where c has a 1, and otherwise from a.

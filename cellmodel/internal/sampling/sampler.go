@@ -9,7 +9,7 @@ const (
 	warmUp = 768
 	// shortestWindow is the least length of a window.
 	shortestWindow = 2048
-	// ShortestLap is the least length of a lap from which a [Forecast] is computed.
+	// ShortestLap is the least length of a lap: a stretch of a loop's rounds that is timed for a [Forecast].
 	ShortestLap = 4 * shortestWindow
 )
 
@@ -19,8 +19,8 @@ const (
 	longRunScale = 8
 )
 
-// cyclesPerRequest is about how long a request holds a port of the bus, or the memory. Each moves 25.6 GB/s, which at
-// 3.2 GHz is 8 bytes per cycle, or a 128-byte line in 16 cycles.
+// cyclesPerRequest is about how long a request holds a port of the bus, or the memory. A port and the memory both
+// move 25.6 GB/s, which at 3.2 GHz is 8 bytes per cycle, or a 128-byte line in 16 cycles.
 const cyclesPerRequest = 16
 
 // A Sampler decides when a chip's DMA is simulated. Its times are cycles.
@@ -55,7 +55,8 @@ type Sampler struct {
 	warmAt int64
 	// measured counts the requests of the open window.
 	measured int64
-	// scale is the length that the open window needs, as a multiple of shortestWindow.
+	// scale is the length that the open window needs, as a multiple of shortestWindow. [Sampler.leastScale]
+	// overrides it if that is larger.
 	scale int64
 }
 
@@ -70,7 +71,10 @@ func (s *Sampler) isLong() bool { return s.requests >= longRun }
 // oldMeanShare returns the share of an SPE's time that a fast-forward may spend on the DMA of patterns which the latest
 // window did not see. The share is larger in a long run, where many earlier windows have measured such patterns.
 func (s *Sampler) oldMeanShare() float64 {
-	const ofShortRun, ofLongRun = 0.01, 0.05
+	const (
+		ofShortRun = 0.01
+		ofLongRun  = 0.05
+	)
 	if s.isLong() {
 		return ofLongRun
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A stageShape selects a version of FFTC's loop. A group is a run of butterflies that share a twiddle.
+// A stageShape selects a version of FFTC's loop. A group is a run of butterflies that share a twiddle. A trip is
+// one iteration of the loop.
 type stageShape struct {
 	// scalar selects code that does one butterfly per trip. unroll must then be 1.
 	scalar bool
@@ -164,11 +165,15 @@ func (w *stageWriter) shortGroups() {
 func (w *stageWriter) interleave(sums, differences vector) (first, second vector) {
 	switch w.dist {
 	case 1:
-		return w.pick(sums, differences, 0, 4, 1, 5), w.pick(sums, differences, 2, 6, 3, 7)
+		first = w.pick(sums, differences, 0, 4, 1, 5)  // s0 d0 s1 d1
+		second = w.pick(sums, differences, 2, 6, 3, 7) // s2 d2 s3 d3
 	case 2:
-		return w.pick(sums, differences, 0, 1, 4, 5), w.pick(sums, differences, 2, 3, 6, 7)
+		first = w.pick(sums, differences, 0, 1, 4, 5)  // s0 s1 d0 d1
+		second = w.pick(sums, differences, 2, 3, 6, 7) // s2 s3 d2 d3
+	default:
+		first, second = sums, differences
 	}
-	return sums, differences
+	return first, second
 }
 
 // twiddlesOf returns a twiddle for each lane of the ith vector of a trip. The table has an entry for every butterfly,
@@ -180,10 +185,10 @@ func (w *stageWriter) twiddlesOf(i int) vector {
 	case w.scalarTwiddles: // the vector has two groups
 		first := w.splat(w.loadScalar(i*lanes, w.table))
 		second := w.splat(w.loadScalar(i*lanes+w.dist, w.table))
-		return w.pick(first, second, 0, 0, 4, 4)
+		return w.pick(first, second, 0, 0, 4, 4) // two lanes of each
 	case w.dist == 2:
 		twiddles := w.read(i, w.table)
-		return w.pick(twiddles, twiddles, 0, 0, 2, 2)
+		return w.pick(twiddles, twiddles, 0, 0, 2, 2) // the two groups start at lanes 0 and 2
 	}
 	return w.splat(w.read(i, w.table))
 }
@@ -204,7 +209,8 @@ func (w *stageWriter) applyScale(x vector) vector {
 	return x
 }
 
-// pick is [asm.Builder.Pick] for both parts: lanes 0 to 3 are those of x, and 4 to 7 those of y.
+// pick is [asm.Builder.Pick] for both parts. from gives the source of each lane of the result: 0 to 3 are the lanes of
+// x, and 4 to 7 those of y.
 func (w *stageWriter) pick(x, y vector, from ...int) vector {
 	return vector{w.Pick(x.re, y.re, from...), w.Pick(x.im, y.im, from...)}
 }

@@ -115,7 +115,10 @@ func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
 }
 
 // distance returns the term x minus the centre, as a single.
-func (a accumulator) distance(x asm.Reg) asm.Reg { return a.Fs(a.Cuflt(x, 0), a.centre) }
+func (a accumulator) distance(x asm.Reg) asm.Reg {
+	const fractionBits = 0 // Cuflt converts an unsigned fixed-point number to a single
+	return a.Fs(a.Cuflt(x, fractionBits), a.centre)
+}
 
 // add adds x to the 64-bit totals, and the square of distance to the squares.
 func (a accumulator) add(x, distance asm.Reg) {

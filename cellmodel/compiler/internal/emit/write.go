@@ -94,8 +94,8 @@ func (w *writer) assign(dst asm.Reg, v *ir.Value) {
 	}
 }
 
-// passedRegs returns the registers that hold values, which are the arguments of a call or the results of a return. Each
-// constant is built afresh in a register of its own.
+// passedRegs returns the registers of a call's arguments or a return's results. Each constant is built afresh in a
+// register of its own.
 func (w *writer) passedRegs(values []*ir.Value) []asm.Reg {
 	var regs []asm.Reg
 	for _, v := range values {
@@ -127,7 +127,8 @@ func (w *writer) writeEdge(b, succ *ir.Block) {
 	}
 }
 
-// writeValue writes the code for v, if it has any of its own. The passes must have run.
+// writeValue writes the code for v, if it has any of its own. The passes must have turned every computation
+// into SPU instructions.
 func (w *writer) writeValue(v *ir.Value) {
 	// A stop instruction with this code asks the PPE, the Cell's main processor, to run a function of the C99 library.
 	const libraryCall = 0x2100
@@ -182,11 +183,13 @@ func (w *writer) writeInstruction(v *ir.Value) {
 // writeCall writes a call. Its Result values must be in the same block; a result that has none gets a register that
 // nothing reads.
 func (w *writer) writeCall(v *ir.Value) {
-	call := asm.Call{Args: w.passedRegs(v.Args[1:]), Results: make([]asm.Reg, v.Int), Hint: asm.NearHint}
-	if callee := v.Args[0].Func; callee != nil {
-		call.Symbol = &callee.Symbol
+	callee, args := v.Args[0], v.Args[1:]
+	numResults := v.Int
+	call := asm.Call{Args: w.passedRegs(args), Results: make([]asm.Reg, numResults), Hint: asm.NearHint}
+	if callee.Func != nil {
+		call.Symbol = &callee.Func.Symbol
 	} else {
-		call.Address = w.reg(v.Args[0])
+		call.Address = w.reg(callee)
 	}
 	for i := range call.Results {
 		call.Results[i] = w.NewReg()
@@ -243,8 +246,10 @@ func (w *writer) writeBranch(b *ir.Block) (target *ir.Block) {
 	if target == ifFalse {
 		op = isa.Brz
 	}
-	taken := b.Probability(target)
+	probability := b.Probability(target)
 	w.writeEdge(b, target)
-	w.Branch(op, w.reg(b.Controls[0]), w.labels[target], taken, w.hint(b, target, taken))
+	condition := w.reg(b.Controls[0])
+	hint := w.hint(b, target, probability)
+	w.Branch(op, condition, w.labels[target], probability, hint)
 	return target
 }

@@ -159,7 +159,7 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 		args[i] = merged
 	}
 	for _, p := range preds {
-		p.Redirect(to, funnel)
+		p.Redirect(to, funnel) // also drops p's argument from each phi of to
 	}
 	funnel.AddEdge(to)
 	for i, phi := range to.Phis {
