@@ -8,7 +8,7 @@ import (
 )
 
 // twisterFindings holds the findings for the Mersenne Twister, a generator of random numbers. Rates are in millions
-// of numbers per second.
+// of numbers per second. The slides are Bader's, on fast transforms.
 type twisterFindings struct {
 	Rate         Comparison // the modelled rate, compared with the slides' lower bound
 	Cycles       float64    // SPE cycles per random number

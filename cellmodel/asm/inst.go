@@ -17,7 +17,9 @@ type inst struct {
 	op             isa.Op
 	rt, ra, rb, rc Reg
 	imm            int
-	site           *site
+	site           *site // where in the source it was made
+
+	// A hint is an instruction that announces a later branch, so that the SPU can prefetch its destination.
 
 	target *Label   // the destination of a branch; in a hint, the destination of the hinted branch
 	callee *Routine // the routine that a call goes to; also set in the hint for that call
@@ -25,8 +27,8 @@ type inst struct {
 	symbol *Symbol  // a symbol whose address is added to imm; in a Function's call or its hint, the callee
 	// clobbers is nonzero only in a call. The callee may write every real register whose number is below clobbers.
 	clobbers int
-	// passes and returns are the implicit operands of a Function's calls and returns. Passes holds the arguments that a
-	// call reads, or the results that a return reads. Returns holds the results that a call writes.
+	// passes and returns are the implicit operands of a Function's calls and returns. A call reads its arguments from
+	// passes, and writes its results to returns. A return reads the results from passes.
 	passes, returns []Reg
 
 	access  Access // what a Function's load or store touches; nil in a routine from Build
@@ -91,7 +93,7 @@ func (in *inst) writes(yield func(Reg) bool) {
 
 // reads yields the registers that the instruction reads.
 func (in *inst) reads(yield func(Reg) bool) {
-	var rt Reg
+	rt := noReg
 	if in.form().ReadsRT {
 		rt = in.rt
 	}

@@ -15,21 +15,27 @@ import (
 // from the first call that takes it until WaitOn or WaitAll returns it.
 type directory struct {
 	chip        *cellmodel.Chip
-	blocks      map[cellmodel.EA]*block   // by home address
-	pages       map[cellmodel.EA][]*block // by page number, the blocks that overlap the page
-	spare       map[int][]*buffer         // unused renaming buffers, by size in bytes
-	lastVersion int64                     // the latest version number given out
-	linked      int                       // the number of calls linked so far
+	blocks      map[cellmodel.EA]*block // by home address
+	pages       map[page][]*block       // the blocks that overlap each page
+	spare       map[int][]*buffer       // unused renaming buffers, by size in bytes
+	lastVersion int64                   // the latest version number given out
+	linked      int                     // the number of calls that link has added to the dependency graph
 }
 
-// page is the size in bytes of the address ranges by which a directory indexes blocks to find overlaps.
-// The size is a choice: a smaller page has fewer blocks to search, but a block is then listed under more pages.
-const page = 4 << 10
+// A page is the number of a range of pageBytes addresses. A directory indexes blocks by page, to find overlaps.
+type page uint64
 
-// pagesOf yields the numbers of the pages that overlap the addresses from start up to, but not including, end.
-func pagesOf(start, end cellmodel.EA) iter.Seq[cellmodel.EA] {
-	return func(yield func(cellmodel.EA) bool) {
-		for p := start / page; p*page < end; p++ {
+// pageBytes is a choice: a smaller page has fewer blocks to search, but a block is then listed under more pages.
+const pageBytes = 4 << 10
+
+func pageOf(at cellmodel.EA) page { return page(at / pageBytes) }
+
+func (p page) start() cellmodel.EA { return cellmodel.EA(p) * pageBytes }
+
+// pagesOf yields the pages that overlap the addresses from start up to, but not including, end.
+func pagesOf(start, end cellmodel.EA) iter.Seq[page] {
+	return func(yield func(page) bool) {
+		for p := pageOf(start); p.start() < end; p++ {
 			if !yield(p) {
 				return
 			}
@@ -41,7 +47,7 @@ func newDirectory(chip *cellmodel.Chip) directory {
 	return directory{
 		chip:   chip,
 		blocks: map[cellmodel.EA]*block{},
-		pages:  map[cellmodel.EA][]*block{},
+		pages:  map[page][]*block{},
 		spare:  map[int][]*buffer{},
 	}
 }
@@ -84,15 +90,15 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	end := at.Add(min(bytes, cellmodel.MaxMemory)) // the limit keeps the sum from overflowing
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.end() }
 	// If the range has more pages than there are blocks, it is quicker to look at every block. But listing them
-	// allocates and sorts, so that is not done for a range that is small enough to be a parameter.
-	const parameterPages = cellmodel.LocalStore / page // the most in a standard local store
-	pages := bytes / page
+	// allocates and sorts, so a range that could be a task's parameter always goes by its pages.
+	const parameterPages = cellmodel.LocalStore / pageBytes // a parameter must fit an SPE's local store
+	pages := bytes / pageBytes
 	if pages > len(d.blocks) && pages > parameterPages {
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
 	for p := range pagesOf(at, end) {
 		for _, b := range d.pages[p] {
-			firstShared := max(at, b.home.at) / page
+			firstShared := pageOf(max(at, b.home.at))
 			if overlaps(b) && p == firstShared { // so that a block that spans pages is listed once
 				blocks = append(blocks, b)
 			}

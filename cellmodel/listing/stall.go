@@ -13,6 +13,7 @@ import (
 const notableWaitShare = 0.2
 
 // adviseStalls explains a trip's stalls for double precision or for operands, if they cost a large share of the trip.
+// A trip is one iteration of l, and steady[j] is how trip[j] issues once the loop has reached its steady state.
 func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue) {
 	if l.Partial { // calls or inner loops may fill the stalls
 		return
@@ -32,7 +33,7 @@ func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue
 			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
 	case l.Bottleneck == Recurrence || (waitsMuch && chainBound):
 		a.adviseRecurrence(r, l, trip)
-	case waitsMuch && !r.covered(trip[worst].index):
+	case waitsMuch && !r.covered(trip[worst].index): // unless another loop's advice has dealt with that instruction
 		a.advise(r, trip[worst].index, "this waits %d cycles for %s, the longest of the trip's stalls: %s",
 			steady[worst].Dependency, steady[worst].Awaited, r.overlapAdvice(l, trip))
 	}

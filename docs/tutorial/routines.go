@@ -28,10 +28,10 @@ func horner(b *asm.Builder, x asm.Reg) asm.Reg {
 var scalar = asm.Build("scalar", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Times(blockFloats, func() {
-		const offset, size = 0, floatBytes
+		const offset = 0
 		x := b.LoadScalar(offset, in)
 		y := horner(b, x)
-		b.StoreScalar(y, size, out)
+		b.StoreScalar(y, floatBytes, out)
 		b.To(in).Ai(in, floatBytes) // in += floatBytes: Ai is "add immediate"
 		b.To(out).Ai(out, floatBytes)
 	})

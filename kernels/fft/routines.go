@@ -28,8 +28,9 @@ type (
 	// Only the inverse applies scale.
 	leafFunc func(work, src *float32, stride int, table *uint32, groups int, scale float32)
 
-	// A mergeFunc combines radix transforms that lie stride apart into one longer transform, in place. It works on
-	// the given number of blocks of each. It makes count consecutive transforms in this way.
+	// A mergeFunc combines shorter transforms, called legs, into one longer transform, in place. The number of legs
+	// is the routine's radix. They lie stride apart, and it works on the given number of blocks of each. It makes count
+	// consecutive transforms in this way.
 	mergeFunc func(work, twiddles *float32, stride, blocks, count int)
 
 	// A lastFunc is like a mergeFunc that makes one transform, but it writes complex numbers to dst. table has the

@@ -7,14 +7,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// stubs holds the offsets of the code that all blocks share.
+// stubs holds the offsets of the code that all translated blocks share.
+//
+// A block ends by looking up its cached timing, a [spu.Transition], in a hash table. The key is the pipeline's state
+// (in rState) and the block's [spu.Way] (in rWhere).
 type stubs struct {
 	leave  [numEvents]int // returns to Go with each event; the stub for blockEnded is at offset noCode
 	enter  int            // is called from Go, and jumps to frame.resume
 	search int            // ends a block whose transition is not in the first slot tried
 	end    int            // the first byte after the stubs
 
-	counting bool // each transition adds to its count, for a profile
+	counting bool // probe counts the uses of each transition, for a profile
 }
 
 // savedRegisters lists the general registers that are saved in the frame while Go runs.
@@ -133,7 +136,7 @@ func countTransition(a *x86.Assembler) {
 	a.Imm(x86.Add|x86.Wide, rScratch.At(0), 1)
 }
 
-// jumpThrough goes to the offset that a word of memory holds.
+// jumpThrough emits a jump to the host code whose offset from frameCode is in a word of memory. It overwrites AX.
 func jumpThrough(a *x86.Assembler, offset x86.Operand) {
 	a.Int(x86.Load, x86.AX, offset)
 	a.Int(x86.Add|x86.Wide, x86.AX, frameCode)

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -17,7 +18,7 @@ const (
 	routineRoom = 13 << 10
 
 	// A row that does not fit a buffer is cut into strips, at multiples of stripUnit columns. The low band has every
-	// other column, so its part of a strip is whole lines.
+	// other column, so its part of a strip is whole cache lines.
 	stripUnit = 2 * line / word
 
 	// A row buffer holds one strip of a row, either as samples or as two bands. rowMargins is its extra bytes, for
@@ -81,7 +82,8 @@ func (t *transform) checkGroupBuffers(m *machine.Machine) error {
 		return nil
 	}
 	ringLength, rowsIn, rowsOut := t.liftingBuffers()
-	rows := ringLength*(rowsIn+rowsOut) + t.batch
+	rows := ringLength * (rowsIn + rowsOut)
+	rows += t.batch // the buffers of the copier
 	if t.cascaded {
 		rows += maxSteps // the state of the cascade
 	}
@@ -104,7 +106,7 @@ func (t *transform) chooseMaxStrip(m *machine.Machine) error {
 		what := fmt.Sprintf("%d strips of %d columns", buffers, stripUnit)
 		return overfull(what, buffers*rowBuffer(stripUnit), m, "fewer buffers")
 	}
-	t.maxStrip = columns / stripUnit * stripUnit
+	t.maxStrip = round.AlignDown(columns, stripUnit)
 	return nil
 }
 
@@ -112,7 +114,7 @@ func (t *transform) chooseMaxStrip(m *machine.Machine) error {
 func (t *transform) strips(l *level) int { return kit.Pieces(l.columns.hi, t.maxStrip) }
 
 // nthStrip returns the columns of a level's nth strip. The first strip starts at 0, even if the level's first column
-// is 1. The strips' numbers of stripUnits differ by at most one.
+// is 1. Counted in whole stripUnits, the strips' widths differ by at most one.
 func (t *transform) nthStrip(l *level, n int) span {
 	lo, hi := parallel.Split(l.columns.hi, stripUnit, t.strips(l), n)
 	return span{lo, hi}

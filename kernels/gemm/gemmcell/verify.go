@@ -17,11 +17,11 @@ import (
 const (
 	epsilon = 0x1p-53 // the unit roundoff of a float64
 
-	// gonumBudget is the number of multiply-adds above which gonum's product is cut down to weighted sums of columns.
-	// That many take about half a second.
+	// gonumBudget is the size, in multiply-adds, above which only weighted sums of C's columns are compared with
+	// gonum's. That many take gonum about half a second.
 	gonumBudget = 1 << 30
 	// smallProduct is the largest product, in multiply-adds, that is always compared with gonum's. It is a choice:
-	// gonum's product names the wrong element, and at this size takes too little time to be worth avoiding.
+	// that comparison can say which element is wrong, and at this size takes too little time to be worth avoiding.
 	smallProduct = 1 << 18
 
 	// maxWeight bounds the random weights in fold and CheckSums.
@@ -38,8 +38,8 @@ func (p *problem) Verify() error {
 			return err
 		}
 	}
-	columns := max(gonumBudget/perColumn, 1)
-	return p.verify(columns)
+	affordableColumns := max(gonumBudget/perColumn, 1)
+	return p.verify(affordableColumns)
 }
 
 // leastMagnitude returns the smallest magnitude that the machine does not treat as zero. The host has denormal

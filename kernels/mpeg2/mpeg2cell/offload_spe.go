@@ -6,12 +6,13 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// A tile is one macroblock's samples: its luma, and then its chroma. Each is a column of 16-byte quads.
+// A tile is one macroblock's samples: its luma, and then its chroma. Each has one quad (16 bytes) for each row.
 const (
 	lumaBytes   = codec.Side * codec.QuadBytes
 	chromaBytes = codec.ChromaSide * codec.QuadBytes
@@ -42,11 +43,11 @@ func inputBytes(v *mpeg2.Video) (bytes int) {
 	return bytes + codec.MarginWords*kit.Word
 }
 
-// linesOf returns the offset and size of the whole lines of the stream that hold a row's slices, and the two words
-// after them that the parser may read ahead.
+// linesOf returns the offset and size of the whole cache lines of the stream that hold a row's slices, and the two
+// words after them that the parser may read ahead.
 func linesOf(row mpeg2.Span) (first, bytes int) {
 	const peeked = 2 * kit.Word
-	first = row.Start - row.Start%cellmodel.Line
+	first = round.AlignDown(row.Start, cellmodel.Line)
 	return first, cellmodel.RoundUp(row.End+peeked, cellmodel.Line) - first
 }
 
@@ -187,7 +188,7 @@ func (w *worker) fetchPieces(b batch) {
 	fetched := w.fetched.At(b.slot)
 	fetched.List.Reset()
 	for piece := range slices.Chunk(words, pieceWords) {
-		bytes, offset := int(piece[0]), int(piece[1])
+		bytes, offset := int(piece[0]), int(piece[1]) // the fields Bytes and At of a codec.Piece
 		fetched.List.Add(w.frames.At.Add(offset), bytes)
 	}
 	w.spe.GetList(fetched.LS, fetched.List, fetched.Tag)

@@ -7,12 +7,12 @@ import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 // the branches and checks that dominate each value.
 //
 // Facts about a loop's variables are proved by induction. Prove assumes an invariant at the loop's header, and tests
-// whether it holds again at the latch. If any invariant fails, Prove weakens it and repeats the walk of the whole
+// whether it holds again on the back edge. If any invariant fails, Prove weakens it and repeats the walk of the whole
 // function.
 func Prove(f *ir.Func) {
 	// After this many walks have failed, one more walk assumes no invariants, and so cannot fail. The number is a
 	// choice, which trades the compiler's time against the checks that stay in a function's loops.
-	const walks = 8
+	const maxFailures = 8
 	p := prover{Func: f, invariants: map[*ir.Value]*invariant{}}
 	for _, l := range f.Loops() {
 		for _, phi := range l.Header.Phis {
@@ -27,7 +27,7 @@ func Prove(f *ir.Func) {
 		if held {
 			break
 		}
-		if failures == walks {
+		if failures == maxFailures {
 			clear(p.invariants)
 		}
 	}
@@ -94,7 +94,8 @@ func (p *prover) conclude(apply func()) { p.conclusions = append(p.conclusions, 
 // learnEdge records the outcome of the branch, if any, that leads along the edge between two blocks.
 func (p *prover) learnEdge(from, to *ir.Block) {
 	if endsInBranch(from) {
-		p.learn(from.Controls[0], from.Succs[0] == to)
+		conditionHolds := from.Succs[0] == to
+		p.learn(from.Controls[0], conditionHolds)
 	}
 }
 
@@ -120,8 +121,8 @@ func (p *prover) definePhi(phi *ir.Value) {
 	}
 }
 
-// visitEdge records the range of the argument that each phi of the block to receives along an edge, and weakens any
-// invariant that the argument does not satisfy. On a back edge, the invariant stands in for the range.
+// visitEdge records the range of each argument that an edge passes to a phi, and weakens any invariant that the
+// argument does not satisfy. On a back edge, the invariant stands in for the range.
 func (p *prover) visitEdge(from, to *ir.Block) {
 	if len(to.Phis) == 0 {
 		return
@@ -156,7 +157,7 @@ func (p *prover) visitValue(v *ir.Value) {
 		if holds && known {
 			replace(v.Args[0]) // a check has no uses, so replacing it just removes it
 		}
-		p.learn(v.Args[0], true)
+		p.learn(v.Args[0], true) // the code after a check runs only if its condition holds
 	case ir.Eq, ir.Less, ir.LessU:
 		holds, known := p.decide(v)
 		if known {

@@ -18,7 +18,7 @@ type tridiagonal struct {
 // diagonalise makes T diagonal, so that it holds the eigenvalues and Q the eigenvectors.
 // Unless the matrix is zero, its largest element must be near 1, since splitAfter assumes that scale.
 func (t *tridiagonal) diagonalise(ctx context.Context) error {
-	const mostStepsPerValue = 30 // LAPACK's limit; two is usual
+	const mostStepsPerValue = 30 // LAPACK's limit; an eigenvalue usually takes about two steps
 	stepsLeft := mostStepsPerValue * len(t.diagonal)
 	// The rows after last are done. Each step works on the block that ends at last, and reaches up to the next split.
 	for last := len(t.diagonal) - 1; last > 0; {

@@ -24,7 +24,7 @@ const blockType = `struct {
 // The narrow routines use only AVX2: with wider vectors, most of a strip would lie beyond the level's edge.
 const (
 	ymm   = avogen.AVX2
-	lanes = 8
+	lanes = 8 // samples in a vector
 )
 
 // The numbers of vectors that a routine reads and keeps.
@@ -144,7 +144,7 @@ func (s *strip) analyse() (pair func()) {
 			s.nextInput()
 		}
 		s.liftColumns(rows)
-		for i, parity := range []int{oddRow, evenRow} {
+		for i, parity := range []int{oddRow, evenRow} { // a finished pair starts with its odd row
 			names := rowNames[parity]
 			s.outputRow(func() {
 				evens, odds := regroup(rows[i][0], rows[i][1])
@@ -276,7 +276,8 @@ func (s *strip) liftRow(evens, odds vec) (last, others vec) {
 		left, middle = middle, right
 	}
 	last = left
-	// others starts one column before last. If last starts at column s.x, that is too early by a lane.
+	// last now starts at column s.x+endsOnOdd, and others one column earlier. So if endsOnOdd is 0, the first lane of
+	// others lies before the strip, and s.align drops it.
 	build.VPERMD(others, load(ymm, s.align), others)
 	return last, others
 }
@@ -284,9 +285,9 @@ func (s *strip) liftRow(evens, odds vec) (last, others vec) {
 // liftColumns feeds a pair of rows to the column cascades, one cascade per vector, and replaces it by the finished
 // pair.
 func (s *strip) liftColumns(rows [2][]vec) {
-	t, u := rows[0], rows[1]
-	for half := range t {
-		t[half], u[half] = s.columnCascade(s.state, half, t[half], u[half])
+	upper, lower := rows[0], rows[1]
+	for half := range upper {
+		upper[half], lower[half] = s.columnCascade(s.state, half, upper[half], lower[half])
 	}
 }
 

@@ -14,8 +14,8 @@ const (
 // A Quad is four normal variates, in two vectors.
 type Quad struct{ First, Second spu.Double2 }
 
-// Normals turns uniform words into as many normal variates, as rng.Cartesian does, in double precision. Of each two
-// words, the first gives a radius and the second an angle.
+// Normals turns uniform words into as many normal variates, by the Box-Muller transform (rng.Cartesian) in double
+// precision. Of each two words, the first gives a radius and the second an angle.
 //
 // Each variate is one long chain of dependent arithmetic, so each iteration overlaps the work of four vectors. The
 // length of words must therefore be a multiple of four.
@@ -38,7 +38,8 @@ func Normals(out []Quad, words []spu.Uint4) {
 
 // uniform converts words 0 and 2 of a vector to doubles strictly between 0 and 1.
 func uniform(words spu.Uint4) spu.Double2 {
-	movedRight := spu.Rlqwbyte(odd(words), 3*wordBytes) // three words left is one right; toDouble takes words 1 and 3
+	// toDouble takes words 1 and 3. Rlqwbyte rotates a vector left, and three words left is one word right.
+	movedRight := spu.Rlqwbyte(odd(words), 3*wordBytes)
 	return spu.Mul(toDouble(movedRight), splat(0x1p-32))
 }
 
@@ -61,6 +62,7 @@ func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 	angle := spu.Mul(signed, splat(radiansPerUnit))
 	sin, cos := sinCos(angle)
 	x, y := spu.Mul(radius, cos), spu.Mul(radius, sin)
+	// A pattern picks bytes: 0 to 15 are those of x, and 16 to 31 those of y. So each result is one point (x, y).
 	firstOfEach := spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}
 	secondOfEach := spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 24, 25, 26, 27, 28, 29, 30, 31}
 	return Quad{First: spu.Shuffle(x, y, firstOfEach), Second: spu.Shuffle(x, y, secondOfEach)}
@@ -119,8 +121,8 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 // double.
 func reciprocal(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
-	guess := spu.Re(single)
-	residual := spu.Nmsub(single, guess, spu.Splats[spu.Float4](1))
+	guess := spu.Re(single)                                         // an estimate of 1/x
+	residual := spu.Nmsub(single, guess, spu.Splats[spu.Float4](1)) // Nmsub(a, b, c) is c - ab
 	guess = spu.Madd(residual, guess, guess)
 	y := spu.Extend[spu.Double2](guess)
 	y = spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
