@@ -73,7 +73,8 @@ func Put[T Number](c *Chip, at EA, values []T) {
 	if !allocated {
 		return
 	}
-	c.checkGuards(at, len(data), true)
+	const writes = true
+	c.checkGuards(at, len(data), writes)
 	// Swap the bytes in a copy, a chunk at a time, to leave values as they are.
 	const chunkBytes = 4096 // any multiple of the largest Number's size would do, so that no value is split
 	var buffer [chunkBytes]byte
@@ -92,7 +93,8 @@ func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
 	data := bytesOf(values)
 	c.checkAllocated("get", at, len(data)) // read even if this fails the run, so that values is always set
-	c.checkGuards(at, len(data), false)
+	const writes = false
+	c.checkGuards(at, len(data), writes)
 	c.hardware.Memory.Read(at, data)
 	swapBytes[T](data)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // outcomeOf returns the cycles and result of a call. Exact mode executes the call. Fast mode reuses the outcome of an
-// equivalent call where it can.
+// equivalent call where it can. item names the data that the call works on, as in [SPE.CallOn], or is noItem.
 func (s *SPE) outcomeOf(item string, l *loadedRoutine, args []int) *fast.Outcome {
 	switch {
 	case l.UsesChannels:
@@ -23,9 +23,9 @@ func (s *SPE) outcomeOf(item string, l *loadedRoutine, args []int) *fast.Outcome
 	}
 }
 
-// outcomeOfShapes is outcomeOf in fast mode, for a routine whose time depends only on its shape arguments. It looks in
-// l, then in the chip's cache, then in the Memo. If none has the outcome, it executes the routine on whatever the local
-// store holds, which cannot affect the time.
+// outcomeOfShapes is outcomeOf in fast mode, for a routine whose time depends only on its shape arguments (see
+// [asm.Builder.Shape]). It looks in l, then in the chip's cache, then in the Memo. If none has the outcome, it executes
+// the routine on whatever the local store holds, which cannot affect the time.
 func (s *SPE) outcomeOfShapes(l *loadedRoutine, args []int) *fast.Outcome {
 	if l.outcome != nil {
 		return l.outcome

@@ -61,8 +61,10 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 func (r Roofline) paintSlopes(f frame, x, y ruler, styles []draw.LineStyle) {
 	peak := highest(r.Peaks)
 	for i, b := range r.Bandwidths {
-		start := max(x.min, y.min/b.Value) // where the roof enters the frame, from the left or from below
-		f.polyline(styles[i], []XY{{X: start, Y: start * b.Value}, {X: peak / b.Value, Y: peak}})
+		left := max(x.min, y.min/b.Value) // where the roof enters the frame, from the left or from below
+		start := XY{X: left, Y: left * b.Value}
+		ridge := XY{X: peak / b.Value, Y: peak}
+		f.polyline(styles[i], []XY{start, ridge})
 	}
 }
 

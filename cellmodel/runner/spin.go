@@ -28,6 +28,8 @@ type spinCheck struct {
 	ls  []byte
 }
 
+// These are choices. A shorter period finds a loop sooner, and more blocks find longer loops, but both slow every run:
+// a check copies the local store, and steps the SPU a block at a time.
 const (
 	spinPeriod  = 1 << 22 // cycles between checks
 	longestSpin = 64      // basic blocks in the longest loop that can be detected

@@ -45,15 +45,19 @@ func (j job) doubleBuffered(s *cellmodel.SPE) {
 	first, count := s.Share(j.blocks)
 	get := func(i int) {
 		if i < count {
-			s.Get(in[i%2], j.x.Add((first+i)*blockBytes), blockBytes, cellmodel.Tag(i%2))
+			set := i % 2
+			offset := (first + i) * blockBytes
+			s.Get(in[set], j.x.Add(offset), blockBytes, cellmodel.Tag(set))
 		}
 	}
 	get(0)
 	for i := range count {
 		get(i + 1)
-		tag := cellmodel.Tag(i % 2)
-		s.Wait(tag) // for this block's get, and for the previous put from out[i%2]
-		s.Call(j.routine, in[i%2], out[i%2])
-		s.Put(out[i%2], j.y.Add((first+i)*blockBytes), blockBytes, tag)
+		set := i % 2
+		tag := cellmodel.Tag(set)
+		s.Wait(tag) // for this block's get, and for the previous put from out[set]
+		s.Call(j.routine, in[set], out[set])
+		offset := (first + i) * blockBytes
+		s.Put(out[set], j.y.Add(offset), blockBytes, tag)
 	}
 }

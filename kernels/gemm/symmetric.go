@@ -13,7 +13,7 @@ func (p *product) sameOperands() bool {
 func (p *product) symmetric(threads int) {
 	// Taller panels read the rest of A fewer times, but a panel should pack as one block.
 	const (
-		unit      = 24                            // a multiple of every level's tile height
+		unit      = 24                            // a multiple of every SIMD level's tile height
 		blockRows = 2 * packedElems / packedDepth // of a block of half the usual depth; see blockSize
 		mostRows  = blockRows / unit * unit
 	)
@@ -44,7 +44,8 @@ func (p *product) symmetric(threads int) {
 // mirror copies the upper triangle of the square matrix c to the lower triangle.
 func mirror(c *Matrix) {
 	for j := range c.Cols {
-		for i, v := range c.Data[j*c.Stride:][:j] {
+		aboveDiagonal := c.Data[j*c.Stride:][:j] // of column j
+		for i, v := range aboveDiagonal {
 			c.Data[j+i*c.Stride] = v
 		}
 	}

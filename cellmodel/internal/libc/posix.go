@@ -6,7 +6,8 @@ import (
 	"os"
 )
 
-// posix holds the functions of stop code 0x2101, by function number. Arguments are numbered as in c99.
+// posix holds the functions of stop code 0x2101, by function number. Those with nil are not supported. Arguments are
+// numbered from 0, in the order of the C declaration.
 var posix = [...]function{
 	1:  {"adjtimex", nil},
 	2:  {"close", func(c *call) int { return c.close(c.intArg(0)) }},

@@ -123,11 +123,11 @@ func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 
 // checkSize refuses an image that is too large for the kernel, or on a Cell for its main memory or local store.
 func (p *problem[T]) checkSize() error {
-	switch {
-	case p.planes*p.area() > maxSamples:
-		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one",
-			p.planes*p.area(), maxSamples)
-	case p.OnHost():
+	samples := p.planes * p.area()
+	if samples > maxSamples {
+		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", samples, maxSamples)
+	}
+	if p.OnHost() {
 		return nil
 	}
 	what := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
@@ -158,8 +158,8 @@ func (p *problem[T]) Work() kernels.Work {
 	// These count the operations on a pair of samples along one axis, which equal those on one sample along both
 	// axes.
 	const (
-		ops53 = 7
-		ops97 = 14
+		ops53 = 7  // two lifting steps, of two additions and a shift each, and one addition to round
+		ops97 = 14 // four lifting steps, of two additions and a product each, and two products to scale
 	)
 	samples := 0
 	for level := range dwt.Depth(p.rect, p.levels) {

@@ -39,6 +39,7 @@ func (c code) cascadeColumns(b *asm.Builder, out, in rowPair) {
 	quadwords := b.Shape()
 	c.loop(b, quadwords, func(trips int) {
 		for i := range trips {
+			// This is the columns' previousFunc: state carries each step's neighbour from one pair of rows to the next.
 			previous := func(step int, right asm.Reg) asm.Reg {
 				at := (i*c.steps() + step) * quadword
 				left := b.Lqd(at, state)
@@ -149,6 +150,7 @@ func (r *rowLoop) forwardTrips(trips int) {
 		r.lastTrip = i == trips-1
 		first := r.Lqd(i*tripBytes, r.samples)
 		second := r.Lqd(i*tripBytes+quadword, r.samples)
+		// The two Picks are those of kit.Unzip, but the odd samples come first: they have one more shuffle to pass.
 		odds := r.Pick(first, second, 1, 3, 5, 7)
 		oddsBefore := r.slide(r.oddIn, odds, r.oneLane) // the odd sample before each even sample
 		evens := r.Pick(first, second, 0, 2, 4, 6)
@@ -181,7 +183,8 @@ func (r *rowLoop) inverseTrips(trips int) {
 // unrolling, and the extra trips work on the margin of a buffer.
 func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 	unroll := func(count asm.Reg, by int) {
-		groups := divide(b, b.Ai(count, by-1), by) // rounded up
+		padded := b.Ai(count, by-1) // so that the division rounds up
+		groups := divide(b, padded, by)
 		b.Loop(groups, func() { body(by) })
 	}
 	if c.Style != kit.Pipelined {

@@ -61,9 +61,9 @@ var (
 	stores = addressing{displaced: isa.Stqd, indexed: isa.Stqx, relative: isa.Stqr}
 )
 
-// quadword chooses the addressing mode for an access to the quadword that contains address. The result has the
+// chooseAddressing picks the addressing mode for an access to the quadword that contains address. The result has the
 // instruction and its address operands; the caller completes it and adds it to the block.
-func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
+func (x *expander) chooseAddressing(forms addressing, address *ir.Value) ir.Value {
 	// Relative addressing needs no register, but extends only isa.Reach bytes each way. The linker puts the smallest
 	// variables nearest the code, so only small ones are addressed in that way. The limit is a choice.
 	const largestRelative = 1024 // bytes
@@ -102,7 +102,7 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 }
 
 func (x *expander) loadQuadword(address *ir.Value, a access) *ir.Value {
-	v := x.quadword(loads, address)
+	v := x.chooseAddressing(loads, address)
 	v.Op = ir.Machine
 	v.Access = a
 	v.Wide = true
@@ -110,7 +110,7 @@ func (x *expander) loadQuadword(address *ir.Value, a access) *ir.Value {
 }
 
 func (x *expander) storeQuadword(address, contents *ir.Value, a access) *ir.Value {
-	v := x.quadword(stores, address)
+	v := x.chooseAddressing(stores, address)
 	v.Op = ir.System
 	v.Access = a
 	v.Args = append([]*ir.Value{contents}, v.Args...)
@@ -128,7 +128,8 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 		return address
 	}
 	isScalarField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0 // a positive Place is a field of a struct
-	// If-conversion uses a Select to divert an unwanted access to a scratch quadword, so such a base may be no struct.
+	// If-conversion uses a Select to divert an unwanted access to a scratch quadword, so such a base need not point
+	// to a struct.
 	mayBeScratch := base.Op == ir.Select
 	if isScalarField && slot == 0 && !mayBeScratch {
 		x.aligned[base] = true // the field starts a quadword, and its offset from base is a multiple of 16
@@ -179,7 +180,8 @@ func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 		}
 		return x.WideInst(isa.Rotqby, 0, quad, bytes)
 	}
-	// With a signed byte rotated to the top of the word, one arithmetic shift replaces the two sign extensions.
+	// With a signed byte rotated to the top of the word, one arithmetic shift extends it. In the preferred slot it
+	// would take two instructions: byte to halfword, and halfword to word.
 	if m.Size == 1 && m.Signed() {
 		return x.WithConst(ir.Sar, rotated(position), ir.WordBits-ir.ByteBits)
 	}

@@ -93,7 +93,7 @@ var quarterTurns = [4]complex128{1, -1i, -1, 1i}
 
 // rotate returns v·exp(-2πik/n).
 func (g *graph) rotate(v value, k, n int) value {
-	if 4*k%n == 0 { // a whole number of quarter turns needs no operation
+	if (4*k)%n == 0 { // a whole number of quarter turns needs no operation
 		quarters := 4 * k / n
 		return v.times(quarterTurns[quarters%4])
 	}
@@ -136,20 +136,20 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 	}
 	out(0, total)
 	for k := 1; k <= n/2; k++ {
-		even := first // the sum of the cosine terms
-		var odd value // the sum of the sine terms
+		cosSum := first
+		var sinSum value
 		for j := 1; j <= n/2; j++ {
 			cos, sin := root(j*k, n)
 			cosTerm := sums[j].times(complex(cos, 0))
-			even = g.add(even, cosTerm)
+			cosSum = g.add(cosSum, cosTerm)
 			sinTerm := differences[j].times(complex(0, sin))
 			if j == 1 {
-				odd = sinTerm
+				sinSum = sinTerm
 			} else {
-				odd = g.add(odd, sinTerm)
+				sinSum = g.add(sinSum, sinTerm)
 			}
 		}
-		sum, difference := g.butterfly(even, odd)
+		sum, difference := g.butterfly(cosSum, sinSum)
 		out(k, sum)
 		out(n-k, difference)
 	}
@@ -193,7 +193,7 @@ func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v valu
 }
 
 // outerRadix returns compositeDFT's p. It is 4 for a multiple of 4 above 8, since that takes fewer instructions than
-// two steps of 2. Otherwise it is the least prime factor of n; 8 costs about the same as 2·4 or as 4·2.
+// two steps of 2. Otherwise it is the least prime factor of n. For n = 8, either p costs about the same.
 func outerRadix(n int) int {
 	if n%4 == 0 && n > 8 {
 		return 4
