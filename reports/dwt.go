@@ -10,8 +10,8 @@ import (
 
 const (
 	// These list each wavelet's variants, in the order of the plots. `reference`, `simd`, `interleaved` and
-	// `overlapped` are the steps, which reconstruct the four successive versions of the authors' code. `fixed` is
-	// `simd` in fixed point, and `unrolled` and `tuned` are our own.
+	// `overlapped` are the steps, which reconstruct the four successive versions of the code by the paper's authors,
+	// Bader and Kang. `fixed` is `simd` in fixed point, and `unrolled` and `tuned` are our own.
 	dwtLosslessVariants = "reference,simd,interleaved,overlapped,unrolled,tuned"
 	dwtLossyVariants    = "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"
 
@@ -122,7 +122,8 @@ func writeDWT(s *section) {
 		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
 		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
 	}
-	// The figures come first because their sweeps run the experiments in parallel, and cache the results for measure.
+	// The plots and tables come first, because their sweeps run the experiments in parallel. The calls of measure below
+	// then find those results cached.
 	cases := []dwtCase{f.Lossless, f.Lossy}
 	f.StepsPlot = dwtStepsPlot(s, cases)
 	f.ScalingPlot = dwtScalingPlot(s, cases)

@@ -18,15 +18,16 @@ static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2
 // in single precision and accumulates the sums of the blocks in double precision.
 //
 // A path's discounted payoff is max(asset*growth + cash, 0), where growth is the exponential of a normal variate
-// whose standard deviation is total_volatility. For a call, asset*growth is the asset's discounted price at expiry, and
-// cash is minus the discounted strike; see option.Option.Terms.
+// whose standard deviation is total_volatility. For a call option, asset*growth is the asset's discounted price at
+// expiry, and cash is minus the discounted strike; see option.Option.Terms.
 //
-// price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares.
-static void price(int calls, long paths, float asset, float cash, float total_volatility, double *sums) {
+// price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares. For timing, it does the same
+// work repeats times.
+static void price(int repeats, long paths, float asset, float cash, float total_volatility, double *sums) {
 	enum { block = 1024 }; // paths at a time: few enough for growth to stay in the first-level cache
 	const int seed = 1;
 	float growth[block];
-	while (calls--) {
+	while (repeats--) {
 		VSLStreamStatePtr stream;
 		vslNewStream(&stream, VSL_BRNG_MT19937, seed);
 		sums[0] = 0;
@@ -82,8 +83,9 @@ func optionCase(method rng.Method, paths int) duel.Case {
 		var sums [2]C.double // of the payoffs and of their squares
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
-			Theirs: func(calls int) {
-				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash), C.float(o.TotalVolatility()), &sums[0])
+			Theirs: func(repeats int) {
+				C.price(C.int(repeats), C.long(paths), C.float(asset), C.float(cash),
+					C.float(o.TotalVolatility()), &sums[0])
 			},
 			Check: func() error {
 				sum, squares := float64(sums[0]), float64(sums[1])

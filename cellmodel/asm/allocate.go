@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// errRegisters marks the one failure that another attempt, with a lower effort, may cure.
+// errRegisters marks the one failure that another attempt, with a lower [effort], may cure.
 var errRegisters = errors.New("out of registers")
 
 // neverWritten is the allocator's firstWrite of a register that no instruction writes.
@@ -90,8 +90,8 @@ func (a *allocator) findConflicts() {
 		}
 		clobbers := in.clobbers
 		if in.callee != nil {
-			// The hint for a routine's call names the callee too, and so is treated like the call. That is safe but not
-			// needed: it also keeps the values that die between the two out of the callee's registers.
+			// This is a call of a routine, or the branch hint that announces the call some instructions earlier. A hint
+			// overwrites nothing, so treating it as a call is only cautious: it limits the choice of registers.
 			clobbers = in.callee.registers
 		}
 		if clobbers > 0 {

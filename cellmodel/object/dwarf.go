@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// readLines fills in m.Lines from a file's DWARF data. It ignores data that it cannot read.
+// readLines fills in m.Lines from a file's DWARF data. It ignores data that it cannot read, and a file that
+// is [compressed].
 func readLines(m *Image, f *elf.File) {
 	if compressed(f) {
 		return
@@ -36,7 +37,7 @@ func readLines(m *Image, f *elf.File) {
 }
 
 // readLineTable copies one DWARF line table to m.Lines. Each row of the table covers the words up to the next row's
-// address, but stops early at a word that already has a line.
+// address. Where rows overlap, the first one read wins: a later row stops at the first word that already has a line.
 func readLineTable(m *Image, lines *dwarf.LineReader) {
 	var row, next dwarf.LineEntry
 	for lines.Next(&next) == nil {

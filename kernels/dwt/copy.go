@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/internal/parallel"
 
 // This file copies rows on a pass's threads, for transforms whose input and output share memory.
 
-// copyOf returns a copy of src, which lies in p.input.
+// copyOf copies src into the scratch buffer p.input, and returns the copy.
 func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
 	own := p.input.plane(src.Rect)
 	p.copyRows(own, src, src.Rect.Dy())

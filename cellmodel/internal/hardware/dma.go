@@ -8,15 +8,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file issues DMA commands and waits for them, on behalf of an SPE's thread. A command passes through Check, then
-// Claim if races are to be detected, and then Issue.
+// This file issues DMA commands to an SPE's MFC, its DMA engine, and waits for them, on behalf of the SPE's thread. A
+// command passes through Check, then Claim if races are to be detected, and then Issue.
+//
+// A claim is the range of the local store that a command is using; see race.go. A backlog holds short commands that are
+// deferred, to be simulated in a batch; see backlog.go.
 
-// AllTags is the mask of every tag group.
+// AllTags is the mask of every tag. Each command has a tag, and a thread waits for commands by a mask of their tags.
 const AllTags = mfc.AllTags
 
-// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target and prepares for
-// its transfer as Admit does. Most commands move whole quadwords of main memory, which a few comparisons show to be
-// legal.
+// Check fails the thread if the MFC would refuse a command. Otherwise it sets the command's Target, and prepares for
+// the transfer as [SPE.Admit] does. It has a fast path for the common command, which moves whole quadwords to or from
+// main memory.
 func (s *SPE) Check(c *mfc.Command) {
 	chip := s.Chip
 	ea := EA(c.EA)

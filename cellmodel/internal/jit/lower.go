@@ -48,7 +48,8 @@ func (t *translator) isNegative(v value) value { return t.imm(x86.PSRAD, v, word
 
 // highNibbles moves the upper half of each byte to its lower half, and clears the upper.
 func (t *translator) highNibbles(v value) value {
-	return t.opSplat(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
+	const nibbleBits = 4
+	return t.opSplat(x86.PAND, t.imm(x86.PSRLW, v, nibbleBits), lowNibbles)
 }
 
 // pickWords returns the words of v that four indices name, the lowest word of the result first.
@@ -61,5 +62,5 @@ func (t *translator) pickWords(v value, indices [wordsPerQuad]uint32) value {
 	return t.imm(x86.PSHUFD, v, control)
 }
 
-// asScalar moves the host's first word to the preferred slot, and clears the rest.
+// asScalar moves the lowest word of v to the highest, which is where the SPU keeps a scalar, and clears the rest.
 func (t *translator) asScalar(v value) value { return t.imm(x86.PSLLDQ, v, wordBytes*spu.Preferred) }

@@ -13,7 +13,7 @@ import (
 // earlier results, so main memory is allocated, filled and read during Run, and not by Put and Get.
 type offload struct {
 	problem *problem
-	hasData bool // Put has been called, as it is only in exact mode
+	hasData bool // set by Put, which is called only in exact mode
 }
 
 func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) { return &offload{problem: p}, nil }
@@ -42,7 +42,8 @@ func (o *offload) Get(*cellmodel.Chip) {}
 
 // Run calls program with an Engine whose products are executed on the modelled
 // SPEs, with the variant, SPE count and machine of an experiment of Kernel. It
-// returns the modelled time of all that the Engine did.
+// returns the modelled time of all that the Engine did. progress, which may be
+// nil, is as in [cellmodel.Options].
 func Run(
 	ctx context.Context, e kernels.Experiment, progress func(instructions int64), program func(bic.Engine) error,
 ) (kernels.Outcome, error) {

@@ -92,7 +92,7 @@ type problem struct {
 	blocks  int          // the number of blocks along a side
 	order   int          // the rows of the matrices, before they are padded to whole blocks
 	inputs  []*kit.Array // the user's matrices, or nil
-	pattern []bool       // for LU, which of A's blocks are present, row by row
+	pattern []bool       // for LU, which of A's blocks are present, row by row; an absent block is all zeros
 	a, b, c matrix       // the inputs and the output; LU has no b
 	program program
 
@@ -145,7 +145,7 @@ func newProblem(e kernels.Experiment, inputs []*kit.Array) (*problem, error) {
 
 func (p *problem) isLU() bool { return p.Case() == "sparselu" }
 
-// Work counts the flops of the tasks that run. In LU, an absent block has no tasks, and so adds nothing.
+// Work counts the flops of the tasks that run. For LU, they depend on which blocks are present.
 func (p *problem) Work() kernels.Work {
 	const cube = side * side * side // a product of two blocks has this many terms, of two flops each
 	work := kernels.Work{Unit: kernels.Flop}
@@ -153,6 +153,8 @@ func (p *problem) Work() kernels.Work {
 		work.Amount = 2 * cube * float64(p.blocks*p.blocks*p.blocks)
 		return work
 	}
+	// These are the leading terms of the usual counts: lu0 is an LU factorisation, fwd and bdiv are triangular solves,
+	// and bmod is a product.
 	flops := map[operation]float64{lu0: 2.0 / 3 * cube, fwd: cube, bdiv: cube, bmod: 2 * cube}
 	eachLUTask(p.blocks, p.pattern, func(op operation, _ ...int) { work.Amount += flops[op] })
 	return work

@@ -68,7 +68,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := p.open(r); err != nil {
 		return nil, err
 	}
-	p.Experiment = r.Experiment
+	p.Experiment = r.Experiment // only now, because open may have set the key "bytes"
 	p.source = source{
 		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") * kib},
 		bytes:   r.Int("bytes"),

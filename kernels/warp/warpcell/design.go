@@ -59,7 +59,8 @@ var variants = []variant{
 	{name: "tuned", style: kit.Pipelined, positionError: roundingError},
 }
 
-// A design is a variant together with its tile size and its division of the local store.
+// A design is a variant together with its tile size and its division of the local store. A tile is a rectangle of
+// the output, and its box is the rectangle of the source that it needs.
 type design struct {
 	variant
 	tile     image.Point // columns and rows of output
@@ -170,10 +171,10 @@ func (d *design) resize(side int, m *machine.Machine) {
 		d.runs = tunedRuns(side, m)
 	}
 	lists := (longestSide + d.tile.Y) * kit.ListElement // an element for each row of a box, and of a tile
-	const alignment = 3 * cellmodel.Line                // the most padding that the buffers and their DMA lists need
+	const alignment = 3 * cellmodel.Line                // padding, under a line each for box, tile and lists
 	free := cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes
-	perBuffer := free / d.buffers // for one box and one tile
-	overhead := 2*margin + lists + alignment
+	perBuffer := free / d.buffers            // for one box and one tile
+	overhead := 2*margin + lists + alignment // a box has a margin at each end
 	d.boxBytes = perBuffer - d.tileBytes() - overhead
 }
 

@@ -1,6 +1,6 @@
 package ir
 
-// ShiftModulus is the number modulo which the SPU takes the count of a shift of words.
+// The SPU takes the count of a word's shift modulo ShiftModulus. A count from 32 to 63 shifts every bit out, as in Go.
 const ShiftModulus = 64
 
 // countMask selects the bits of a shift count that the SPU uses.

@@ -7,8 +7,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // tileBits holds, by stripe and tile, a byte for each coefficient's sign and a byte of its magnitude. It is global for
 // the same reason as [flags].
 var tileBits [maxStripes][maxTiles]struct {
-	sign    vector // the significance byte that each will have once it is significant
-	leading vector // their [leading] bits in the current bit plane
+	sign    vector // the significance byte that each coefficient will have once it is significant
+	leading vector // each coefficient's [leading] bits in the current bit plane
 }
 
 func (simd) start(e *Encoder) {
@@ -47,10 +47,12 @@ func (e *Encoder) loadLeading(plane int) {
 
 // topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
 func topBytes(columns *[tileColumns]spu.Uint4, shift int) vector {
+	// The SPU is big-endian, so bytes 0, 4, 8 and so on are the highest of their words. This pattern picks them from two
+	// columns, into both halves of the result. One half of first and the other of second then make up the tile.
 	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
 	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
 	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)
-	const lastEightBytes = 0x00ff
+	const lastEightBytes = 0x00ff // a bit for each byte
 	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(lastEightBytes)))
 }
 
@@ -136,7 +138,8 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 			bits := withBits(zeros, ones)
 			f.refined = listed // which includes all that earlier passes refined
 
-			distance := spu.And(spu.Eqv(top, ones), splat(belowPlaneBit)) // the lower bits, inverted after a 0
+			// This is the distance d of gain.go: the leading bits below the plane's bit, inverted if that bit is 0.
+			distance := spu.And(spu.Eqv(top, ones), splat(belowPlaneBit))
 			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
 			var noSigns, noRuns mask
 			// No layout picks a sign here, so any vector will do for the signs.

@@ -47,10 +47,10 @@ func (r *routine) walk(row int) walk {
 	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), doubleSize*row))
 	build.VFMADD231PD(firstColumns(), slope, at)
 	rowStart := r.keep(at)
-	down := r.keep(entry(vColumn))
+	down := r.keep(entry(vColumn))               // the change over one row
 	toSecond := r.op(build.VADDPD, slope, slope) // the change over two columns
 	pixels := r.float64(float64(r.Lanes(singleSize)))
-	across := r.keep(r.op(build.VMULPD, pixels, slope))
+	across := r.keep(r.op(build.VMULPD, pixels, slope)) // the change over one vector of pixels
 	return walk{
 		startRow: func() {
 			build.VMOVUPD(rowStart, at)
@@ -118,11 +118,13 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 	least := r.keep(r.float64(bias - 1))
 	firstPixel := r.keep(r.Splat32(biasBits))
 	for axis, name := range []string{"width", "height"} {
+		// One register holds in turn the size, biasBits+size-pair, and biasBits+size. Moved to the upper 32 bits, the
+		// last of those is the float64 bias+size.
 		size := avogen.Arg(name)
 		build.ADDQ(operand.U32(biasBits-pair), size)
 		lastPixel[axis] = r.keep(r.spread(build.VPBROADCASTD, size))
 		build.ADDQ(operand.Imm(pair), size)
-		build.SHLQ(operand.Imm(32), size) // now the bits of the biased float64
+		build.SHLQ(operand.Imm(32), size)
 		most[axis] = r.keep(r.spread(build.VPBROADCASTQ, size))
 	}
 	return func(axis int, a, b vec) (whole, fraction vec) {
