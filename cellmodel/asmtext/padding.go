@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// maxAlign, 128 KiB, is half the local store. No address in the local store but zero has a larger alignment.
+// maxAlign, 128 KiB, is half of a real SPU's local store, in which only address zero has a larger alignment.
 const (
 	maxAlignExponent = 17
 	maxAlign         = 1 << maxAlignExponent
@@ -27,10 +27,14 @@ func (a *assembler) position() int64 {
 	return start + int64(len(c.data))
 }
 
-// align pads the current chunk up to a multiple of unit bytes. args are the directive's operands. args[1], if present,
-// is a fill pattern of patternSize bytes. args[2], if positive, is the most bytes to pad; if more are needed, none are
-// added. Without a pattern, code is padded with no-ops and data with zeros.
+// align pads the current chunk up to a multiple of unit bytes. args are the directive's operands. Without a fill
+// pattern, code is padded with no-ops and data with zeros.
 func (a *assembler) align(unit, patternSize int64, args []string) {
+	const (
+		patternOperand = 1 // optional: the fill pattern, of patternSize bytes
+		limitOperand   = 2 // optional: the most bytes to pad; if more are needed, none are added
+		noLimit        = 0 // a negative limit is ignored too
+	)
 	isPowerOfTwo := bits.OnesCount64(uint64(unit)) == 1
 	if !isPowerOfTwo || unit > maxAlign {
 		a.fail("cannot align to %d bytes: .align takes an exponent up to %d, and .balign a power of two",
@@ -41,13 +45,13 @@ func (a *assembler) align(unit, patternSize int64, args []string) {
 	c.section.align = max(c.section.align, int(unit))
 	position := a.position()
 	gap := gapTo(position, unit)
-	most := a.optional(args, 2, 0)
-	hasPattern := len(args) > 1 && args[1] != ""
+	limit := a.optional(args, limitOperand, noLimit)
+	hasPattern := len(args) > patternOperand && args[patternOperand] != ""
 	switch {
-	case most > 0 && gap > most: // too far to pad
+	case limit > noLimit && gap > limit: // too far to pad
 	case hasPattern:
 		a.reserve(gap % patternSize) // zeros, until a whole number of patterns fits
-		pattern := a.number(args[1])
+		pattern := a.number(args[patternOperand])
 		a.fill(gap/patternSize, patternSize, pattern)
 	case c.section.class == executable:
 		start := len(c.data)
@@ -110,9 +114,13 @@ func (a *assembler) org(args []string) {
 		a.fail("cannot move back from %#x to %#x", position, target)
 		return
 	}
-	const itemSize = 1 // bytes
-	filler := a.optional(args, 1, 0)
-	a.fill(target-position, itemSize, filler)
+	const (
+		fillerOperand = 1
+		fillerSize    = 1 // in bytes
+		defaultFiller = 0
+	)
+	filler := a.optional(args, fillerOperand, defaultFiller)
+	a.fill(target-position, fillerSize, filler)
 }
 
 // offsetOf returns the address e as an offset in the current section, guessing if necessary. If e is a plain number, it

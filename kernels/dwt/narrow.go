@@ -10,7 +10,8 @@ import (
 // This file transforms a level that is only a few vectors wide. There, a call for each pair of rows would take
 // longer than the lifting, so one assembly routine does a whole block of rows. It walks down a strip of columns two
 // AVX2 vectors wide, lifts each row in registers, and then moves on to the next strip. Neighbouring strips overlap,
-// because the columns at a strip's edges lack their neighbours and cannot be finished.
+// because the columns at a strip's edges lack their neighbours and cannot be finished. Down each
+// column runs a cascade (see cascade.go), which takes a pair of rows through all the lifting steps at once.
 
 const (
 	stripColumns = 16  // the columns that a strip reads: two AVX2 vectors
@@ -77,12 +78,13 @@ type blocks[T Sample] struct{ *pass[T] }
 func (p blocks[T]) do(worker, i int) {
 	size := p.image.Rect.Size()
 	low := p.low.Rect.Size()
+	highCols := size.X - low.X
 	var b block
 	setArea(&b.samples, &p.image, 0, 0, size.X)
 	setArea(&b.ll, &p.low, 0, 0, low.X)
-	setArea(&b.hl, &p.bands, 0, low.X, size.X-low.X)
+	setArea(&b.hl, &p.bands, 0, low.X, highCols)
 	setArea(&b.lh, &p.bands, low.Y, 0, low.X)
-	setArea(&b.hh, &p.bands, low.Y, low.X, size.X-low.X)
+	setArea(&b.hh, &p.bands, low.Y, low.X, highCols)
 	b.top = i * blockHeight
 	b.bottom = min(b.top+blockHeight, size.Y)
 	b.lastRow = size.Y - 1
@@ -99,7 +101,8 @@ func (p blocks[T]) do(worker, i int) {
 	b.step = mirror(y+1, 0, size.Y) - b.firstIn
 	b.firstOut = y - p.steps
 	if p.dir == inverse {
-		const margin = maxSteps + 2 // rows beyond the block: the cascade's lag, and a pair for rounding
+		// Each lifting step reads one row further beyond the block. Two more rows allow for reading whole pairs.
+		const margin = maxSteps + 2
 		b.lo = max(b.top-margin, 0)
 		b.hi = min(b.bottom+margin, size.Y)
 		b.loParity = (origin.Y + b.lo) & 1

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Guard records why an access to a quadword of the local store needs special handling. One bit says that the quadword
@@ -32,7 +33,7 @@ func (c *Core) guardsOf(address, size int) []Guard {
 		return nil
 	}
 	first := address / isa.Quadword
-	end := (address + size + isa.Quadword - 1) / isa.Quadword
+	end := round.Pieces(address+size, isa.Quadword)
 	return c.guards[first:end]
 }
 
@@ -54,6 +55,7 @@ func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
 
 // Release undoes one Claim.
 func (c *Core) Release(address, size int, fills bool) {
+	// addToAll cannot subtract: adding a negated amount would carry from one guard into its neighbour.
 	one := oneClaim(fills)
 	both := inBothHalves(one)
 	lines, rest := inLines(c.guardsOf(address, size))

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A reference is one Load or Store of the ir, as it was before being expanded into instructions.
@@ -70,7 +71,7 @@ func (r *reference) mayShareQuadword(other ir.Location) bool {
 	highFirst := max(r.Offset, other.Offset)
 	if r.Base == nil {
 		// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
-		quadwordStart := highFirst &^ inQuadword
+		quadwordStart := round.AlignDown(highFirst, isa.Quadword)
 		return quadwordStart <= lowLast
 	}
 	return highFirst-lowLast < isa.Quadword // the base may have any alignment

@@ -13,6 +13,7 @@ type surround struct {
 //
 //go:inline
 func surroundOf(s, tx int) surround {
+	// flags has a border of one tile, so this tile is flags[s+1][tx+1].
 	upper := &flags[s]
 	here := &flags[s+1]
 	lower := &flags[s+2]
@@ -28,7 +29,8 @@ func surroundOf(s, tx int) surround {
 }
 
 // Each of the next four functions returns, for every coefficient of a tile, the byte of the neighbour in one direction.
-// At the tile's edge the byte comes from the second argument, which is the adjacent tile.
+// At the tile's edge the byte comes from the second argument, which is the adjacent tile. Row r of column c is byte
+// 4*c + r of a tile. In a shuffle's pattern, 0 to 15 pick the tile's bytes, and 16 to 31 the adjacent tile's.
 
 func fromAbove(tile, north vector) vector {
 	return spu.Shuffle(tile, north, vector{19, 0, 1, 2, 23, 4, 5, 6, 27, 8, 9, 10, 31, 12, 13, 14})
@@ -60,12 +62,12 @@ type neighbours struct{ horizontal, vertical, diagonal vector }
 //
 //go:inline
 func (around surround) neighbours(before, after vector) neighbours {
-	left := fromLeft(verticalSums(around.north, after, around.south), around.westSums)
-	right := fromRight(verticalSums(around.north, before, around.south), around.eastSums)
+	leftCorners := fromLeft(verticalSums(around.north, after, around.south), around.westSums)
+	rightCorners := fromRight(verticalSums(around.north, before, around.south), around.eastSums)
 	return neighbours{
 		horizontal: addBytes(fromLeft(after, around.west), fromRight(before, around.east)),
 		vertical:   addBytes(fromAbove(after, around.north), fromBelow(before, around.south)),
-		diagonal:   addBytes(left, right),
+		diagonal:   addBytes(leftCorners, rightCorners),
 	}
 }
 
@@ -100,11 +102,16 @@ func (n neighbours) plusSymbols() vector {
 //
 //go:inline
 func refinementSymbols(s, tx int) vector {
+	const (
+		firstAlone    = 2 * firstRefinementContext       // a first refinement, with no significant neighbour
+		firstNotAlone = 2 * (firstRefinementContext + 1) // a first refinement, with one or more
+		later         = 2 * laterRefinementContext
+	)
 	f := flagsOf(s, tx)
 	around := surroundOf(s, tx)
 	alone := around.neighbours(f.significance, f.significance).none()
-	first := spu.Sel(splat(2*(firstRefinementContext+1)), splat(2*firstRefinementContext), alone)
-	return spu.Sel(first, splat(2*laterRefinementContext), f.refined)
+	first := spu.Sel(splat(firstNotAlone), splat(firstAlone), alone)
+	return spu.Sel(first, splat(later), f.refined)
 }
 
 // Only the vector variants fill these tables, by calling makeTileTables.
@@ -120,26 +127,31 @@ var (
 
 // makeTileTables fills zeroTables, signTables and plusTable.
 func makeTileTables() {
+	const (
+		counts    = 3 // of significant neighbours in one direction, horizontal or vertical: 0, 1 or 2
+		rowLength = 4 // a vector of a zeroTable is indexed by rowLength*horizontal + vertical
+		signs     = 3 // negative, zero and positive
+	)
 	for orientation := range zeroTables {
 		for diagonal := range zeroTables[orientation] {
 			table := &zeroTables[orientation][diagonal]
-			for at := 0; at < 3*4; at++ { // at is 4*horizontal + vertical, and horizontal is at most 2
-				horizontal, vertical := at/4, at%4
+			for at := 0; at < counts*rowLength; at++ {
+				horizontal, vertical := at/rowLength, at%rowLength
 				table[at] = symbol(2 * significanceContext(orientation, horizontal, vertical, diagonal))
 			}
 		}
 	}
-	for pluses := range 3 {
-		for minuses := range 3 - pluses {
+	for pluses := range counts {
+		for minuses := range counts - pluses {
 			sum := pluses*plusByte + minuses*minusByte
 			sign := 1 + signum(pluses-minuses)
 			half, at := sum/len(vector{}), sum%len(vector{}) // which vector of a pair, and which of its bytes
-			signTables[half][at] = byte(3 * sign)
+			signTables[half][at] = byte(signs * sign)
 			signTables[2+half][at] = byte(sign)
 		}
 	}
-	for at := range 3 * 3 {
-		horizontal, vertical := at/3-1, at%3-1
+	for at := range signs * signs {
+		horizontal, vertical := at/signs-1, at%signs-1 // each is -1, 0 or 1
 		plusTable[at] = signSymbol(horizontal, vertical)
 	}
 }
