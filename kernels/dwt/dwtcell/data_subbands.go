@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path/filepath"
 
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/dwt"
@@ -20,15 +19,12 @@ func (p *problem[T]) checkSubbands() error {
 	if !wanted {
 		return nil
 	}
-	// Abs fails only if there is no working directory, and then a relative path could not be written anyway.
-	absolutePath, _ := filepath.Abs(path)
-	absoluteOut, _ := filepath.Abs(p.Out)
 	switch {
 	case !p.Data:
 		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
 	case !kit.IsImage(path):
 		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
-	case absolutePath == absoluteOut:
+	case files.SameOutput(path, p.Out):
 		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
 	}
 	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))

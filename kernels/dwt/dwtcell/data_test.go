@@ -230,3 +230,14 @@ func TestRefusals(t *testing.T) {
 		t.Error("a refused run left a file")
 	}
 }
+
+func TestSubbandsCannotReachTheOutputThroughALink(t *testing.T) {
+	dir := t.TempDir()
+	out := filepath.Join(dir, "out.png")
+	link := filepath.Join(dir, "link.png")
+	if err := os.Symlink(out, link); err != nil {
+		t.Skip(err)
+	}
+	options := kernels.Options{Out: out, Extras: map[string]string{subbands: link}}
+	kerneltest.Refuses(t, Kernel, "width=8/height=8/direction=inverse", options, "change one")
+}
