@@ -1,8 +1,6 @@
 package plots
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"image/color"
 	"math"
@@ -34,20 +32,6 @@ type Edge struct{ From, To int }
 
 func (g Graph) title() string { return g.Title }
 
-// neighbours returns the predecessors (before) and the successors (after) of each node.
-func (g Graph) neighbours() (before, after [][]int, err error) {
-	before = make([][]int, len(g.Nodes))
-	after = make([][]int, len(g.Nodes))
-	for _, e := range g.Edges {
-		if min(e.From, e.To) < 0 || max(e.From, e.To) >= len(g.Nodes) {
-			return nil, nil, fmt.Errorf("the edge from %d to %d leaves the %d nodes", e.From, e.To, len(g.Nodes))
-		}
-		before[e.To] = append(before[e.To], e.From)
-		after[e.From] = append(after[e.From], e.To)
-	}
-	return before, after, nil
-}
-
 // layout assigns the nodes to layers, orders each layer to reduce crossings, and then spaces the layers to fit the
 // width. The panel draws the arrows first, so that the discs cover their tails.
 func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
@@ -66,11 +50,9 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, err
 	}
 	across := untangle(layers, before, after) // each node's position within its layer
-	depth := vg.Length(len(layers))
 	widest := slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })
-	breadth := vg.Length(len(widest))
 
-	layerStep, nodeStep, height := spacing(depth, breadth, width)
+	layerStep, nodeStep, height := spacing(len(layers), len(widest), width)
 	const (
 		largestRadius = 8.5  // points
 		shareOfStep   = 0.45 // of nodeStep; less than a half, to leave a gap between discs
@@ -126,9 +108,10 @@ func (n Node) draw(c draw.Canvas, centre vg.Point, radius vg.Length, fill color.
 // spacing lays out a graph within the given width. depth is the number of layers, and breadth is the number of nodes
 // in the largest layer. It returns the offset from one layer to the next, the offset between neighbouring nodes of a
 // layer, and the graph's height.
-func spacing(depth, breadth, width vg.Length) (layerStep, nodeStep vg.Point, height vg.Length) {
+func spacing(depth, breadth int, width vg.Length) (layerStep, nodeStep vg.Point, height vg.Length) {
+	// A pitch is a distance between centres, in points. The values are choices, which trade legibility for size.
 	const (
-		// These are for layers that run from left to right. A pitch is a distance between centres, in points.
+		// These are for layers that run from left to right.
 		nodePitch       = 24
 		leastLayerPitch = 26
 		mostLayerPitch  = 90
@@ -138,73 +121,12 @@ func spacing(depth, breadth, width vg.Length) (layerStep, nodeStep vg.Point, hei
 		layerPitch    = 34
 		mostNodePitch = 48
 	)
-	layerStep = vg.Point{X: min(width/depth, mostLayerPitch)}
+	layerStep = vg.Point{X: min(width/vg.Length(depth), mostLayerPitch)}
 	if layerStep.X >= leastLayerPitch && breadth <= mostBreadth {
-		return layerStep, vg.Point{Y: -nodePitch}, nodePitch * breadth
+		return layerStep, vg.Point{Y: -nodePitch}, nodePitch * vg.Length(breadth)
 	}
-	nodeStep = vg.Point{X: min(width/breadth, mostNodePitch)}
-	return vg.Point{Y: -layerPitch}, nodeStep, layerPitch * depth
-}
-
-// layer groups the nodes into layers by a topological sort, in which each node goes in the layer after its last
-// predecessor. It returns an error if the graph has a cycle.
-func layer(before, after [][]int) ([][]int, error) {
-	var layers [][]int
-	var ready []int
-	waiting := make([]int, len(before)) // for each node, how many edges reach it from nodes with no layer yet
-	unplaced := len(before)
-	for i := range before {
-		waiting[i] = len(before[i])
-		if waiting[i] == 0 {
-			ready = append(ready, i)
-		}
-	}
-	for len(ready) > 0 {
-		current := ready
-		ready = nil
-		layers = append(layers, current)
-		unplaced -= len(current)
-		for _, i := range current {
-			for _, next := range after[i] {
-				waiting[next]--
-				if waiting[next] == 0 {
-					ready = append(ready, next)
-				}
-			}
-		}
-	}
-	if unplaced > 0 {
-		return nil, errors.New("the edges form a cycle")
-	}
-	return layers, nil
-}
-
-// untangle reorders the nodes of each layer by the barycentre heuristic, to reduce edge crossings. Each pass
-// sorts a layer by the mean position of each node's predecessors, or of its successors. It returns every node's
-// position within its layer, measured from the middle of the layer.
-func untangle(layers, before, after [][]int) []float64 {
-	// ownWeight is the weight of a node's current position in its sort key. It is small, so the neighbours mostly
-	// decide, and a node without any keeps to its side of the middle.
-	const ownWeight = 1.0 / 8
-	place := make([]float64, len(before))
-	barycentre := make([]float64, len(before)) // each node's sort key
-	// The number of passes is a choice. The last lines the nodes up with their predecessors.
-	passes := [][][]int{before, after, before, after, before}
-	for _, neighbours := range passes {
-		for _, nodes := range layers {
-			for _, i := range nodes {
-				barycentre[i] = ownWeight * place[i]
-				for _, n := range neighbours[i] {
-					barycentre[i] += place[n] / float64(len(neighbours[i]))
-				}
-			}
-			slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(barycentre[a], barycentre[b]) })
-			for rank, i := range nodes {
-				place[i] = fromMiddle(rank, len(nodes))
-			}
-		}
-	}
-	return place
+	nodeStep = vg.Point{X: min(width/vg.Length(breadth), mostNodePitch)}
+	return vg.Point{Y: -layerPitch}, nodeStep, layerPitch * vg.Length(depth)
 }
 
 // arrow draws an edge between the discs centred at from and to. An arrow that skips layers is curved, so that it does

@@ -2,11 +2,11 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// LoadScalar loads the word or doubleword at p+offset into the preferred slot. The SPU loads only aligned quadwords, so
-// this takes a load and a rotation, as in compiled code that does not know the address's alignment. The scalar must lie
-// within one quadword.
+// LoadScalar loads the word or doubleword at p+offset into the preferred slot: the leftmost bytes of a register, where
+// the SPU keeps a scalar. The SPU loads only aligned quadwords (16 bytes), so this takes a load and a rotation, as in
+// compiled code that does not know the address's alignment. The scalar must lie within one quadword.
 func (b *Builder) LoadScalar(offset int, p Reg) Reg {
-	fresh := b.To(noReg)
+	fresh := b.To(noReg) // writes new registers, so that only the rotation writes a destination set by To
 	if offset%isa.Quadword != 0 || !fitsDisplacement(offset) {
 		p = fresh.Add(p, offset)
 		offset = 0

@@ -27,7 +27,7 @@ var encoders = map[string]func(io.Writer, *Image) error{
 
 const (
 	jpegDepth   = 8     // bits of a sample; image/jpeg supports no other depth
-	jpegQuality = 95    // out of 100: a choice of little loss over a small file
+	jpegQuality = 95    // out of 100: a choice, which accepts a larger file for less loss
 	maxJPEGSide = 65535 // pixels; the header has 16 bits for each side
 )
 

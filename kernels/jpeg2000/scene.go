@@ -6,7 +6,7 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 	// The numbers are choices. Larger patches and less grain or speckle would leave the block coder less to do.
 	const (
 		patchSide = 96 // pixels
-		tintGap   = 7  // each plane takes its tint from a point of the field this much further along
+		tintGap   = 7  // the distance between the points of a field that give a patch its tints, one per plane
 
 		// A sample is the sum of four parts. These limits on them, as shares of white, add up to about white.
 		shadePercent   = 30
@@ -15,14 +15,14 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 		speckleDivisor = 84 // about 1.2%: three levels of an 8-bit sample
 	)
 	m := NewImage(width, height, planes, depth)
-	const fields = 3 // each seed has this many fields of its own
+	const fields = 3 // each seed has its own fields of random numbers: patches, texture and noise
 	patches := field(fields * seed)
 	texture := patches + 1
 	noise := patches + 2
 	for y := range height {
 		for x := range width {
 			const shadePower = 6 // the shade varies over 2⁶ pixels
-			shade := texture.between(x, y, shadePower)
+			shade := texture.interpolate(x, y, shadePower)
 
 			// The patches are squares whose edges the shade has bent.
 			bend := shade * patchSide / white
@@ -55,26 +55,38 @@ type field uint64
 // at returns the number at a point of the grid, by hashing the seed and the point. The multipliers need only be odd,
 // with well-mixed bits. They carry every bit of the input into the highest bits, which are the ones that are kept.
 func (f field) at(x, y int) int {
+	const (
+		seedMultiplier   = 0xbf58476d1ce4e5b9
+		firstMultiplier  = 0x9e3779b97f4a7c15
+		secondMultiplier = 0xd6e8feb86659fd93
+	)
 	place := (uint64(y) << 32) + uint64(x)
-	h := (uint64(f)*0xbf58476d1ce4e5b9 + place) * 0x9e3779b97f4a7c15
-	h = (h ^ (h >> 32)) * 0xd6e8feb86659fd93
+	h := uint64(f)*seedMultiplier + place
+	h *= firstMultiplier
+	h ^= h >> 32
+	h *= secondMultiplier
 	return int(h >> (64 - MaxDepth))
 }
 
-// grainWeight is the sum of the weights in [field.grain].
-const grainWeight = 2 + 3 + 4
+// These weigh the three scales in [field.grain]. They are choices.
+const (
+	fineWeight   = 2
+	mediumWeight = 3
+	coarseWeight = 4
+	grainWeight  = fineWeight + mediumWeight + coarseWeight
+)
 
 // grain returns a fine texture at a pixel: a weighted sum of the field, with its points 2, 4 and 8 pixels apart.
 func (f field) grain(x, y int) int {
-	fine := f.between(x, y, 1)
-	medium := f.between(x, y, 2)
-	coarse := f.between(x, y, 3)
-	return 2*fine + 3*medium + 4*coarse
+	const finePower = 1
+	fine := f.interpolate(x, y, finePower)
+	medium := f.interpolate(x, y, finePower+1)
+	coarse := f.interpolate(x, y, finePower+2)
+	return fineWeight*fine + mediumWeight*medium + coarseWeight*coarse
 }
 
-// between returns the field's value at a pixel by bilinear interpolation, with the points of the grid 1<<power pixels
-// apart.
-func (f field) between(x, y, power int) int {
+// interpolate returns the field's value at a pixel, bilinearly, with the points of the grid 1<<power pixels apart.
+func (f field) interpolate(x, y, power int) int {
 	side := 1 << power
 	column, row := x>>power, y>>power // of the grid point above and left of the pixel
 	fromLeft, fromTop := x&(side-1), y&(side-1)

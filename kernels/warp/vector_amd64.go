@@ -14,10 +14,12 @@ func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bo
 	cols := tile.Dx()
 	rows := tile.Dy()
 	src := &j.src
-	// ahead is the distance, in source pixels, from what this tile reads to about where the next tile will read.
-	// The routines prefetch that far ahead.
-	xSlope, ySlope := local.m[0], local.m[3] // source pixels per output column
-	ahead := int(ySlope*tileWidth)*src.Stride + int(xSlope*tileWidth)
+	// The routines prefetch for the next tile, which lies tileWidth output columns to the right. ahead is about how far
+	// that moves a read in src.Pix. The slopes, in source pixels per output column, are in the matrix's first column.
+	xSlope, ySlope := local.m[0], local.m[3]
+	columnsAhead := int(xSlope * tileWidth)
+	rowsAhead := int(ySlope * tileWidth)
+	ahead := rowsAhead*src.Stride + columnsAhead
 	if compact {
 		var m [9]float32
 		for i, v := range &local.m {
@@ -32,8 +34,8 @@ func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bo
 		}
 		return
 	}
-	var origin [3]float64 // xh, yh and w at the tile's top left pixel
-	origin[0], origin[1], origin[2] = j.m.Project(float64(tile.Min.X), float64(tile.Min.Y))
+	xh, yh, w := j.m.Project(float64(tile.Min.X), float64(tile.Min.Y))
+	origin := [3]float64{xh, yh, w} // the homogeneous source position of the tile's top left pixel
 	m := (*[9]float64)(&j.m)
 	if j.vectors == simd.AVX512 {
 		generalAVX512(dst, cols, rows, j.dst.Stride, &src.Pix[0], src.Stride, ahead, m, &origin, src.Width, src.Height)

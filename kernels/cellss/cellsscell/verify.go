@@ -52,7 +52,8 @@ func (p *problem) checkOverflow() error {
 // cancel in the product LU large, and the rounding errors grow with those terms. Each row's terms are compared with
 // the same row of A, so scaling a row does not change the verdict.
 func (p *problem) checkGrowth() error {
-	const mostGrowth = 1 << 13 // leaves three of single precision's seven digits
+	// The limit is a choice. Growth by 2¹³, nearly 10⁴, costs four of single precision's seven digits.
+	const mostGrowth = 1 << 13
 
 	largestInU := make([]float64, p.order) // by row
 	for i := range p.order {
@@ -110,15 +111,15 @@ func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 func checkProduct(m, x, y matrix) error {
 	const (
 		ulp           = 0x1p-23  // a unit in the last place of a float32 near 1
-		tiny          = 0x1p-126 // the least normal float32
-		divisionSteps = 8        // the roundings that are allowed to a division
+		leastNormal   = 0x1p-126 // of a float32
+		divisionSteps = 8        // a choice: the roundings allowed for LU's division of an element by its pivot
 	)
 	n := x.n
 	wideX := x.widen()
 	wideY := y.widen()
 	term := gemm.New(side, side)
 	// A step may flush its result, or flush one operand and so lose its product with the other.
-	flushed := tiny * (1 + x.largest() + y.largest())
+	flushed := leastNormal * (1 + x.largest() + y.largest())
 	for block := range n * n {
 		row, column := block/n, block%n
 		sum := newWideBlock()
@@ -136,7 +137,8 @@ func checkProduct(m, x, y matrix) error {
 			j := column*side + place%side
 			element := float64(m.at(i, j))
 			allowed := steps * (ulp*sum.magnitudes.Data[place] + flushed)
-			if !(math.Abs(element-product) <= allowed) { // so that a NaN fails
+			within := math.Abs(element-product) <= allowed // false for a NaN
+			if !within {
 				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i+1, j+1, element, product)
 			}
 		}

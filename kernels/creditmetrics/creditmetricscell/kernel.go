@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	// maxNames is a round number at which the factor's columns still fit a local store: see blockColumns.
+	// maxNames limits the names (borrowers) in a portfolio. It is a round number at which two blocks of the
+	// correlations' Cholesky factor still fit a local store: see blockColumns.
 	maxNames = 1000
-	// maxRatings is a choice, which sizes the SPEs' buffers for a name's bands. It is four times the default.
+	// maxRatings is a choice, which sizes the SPEs' buffers: they hold a [creditmetrics.Band] for each rating.
 	maxRatings = 32
 )
 
@@ -94,11 +95,11 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	losses := p.model.Losses
+	draw := p.model.Losses
 	if p.Variant() == "reference" {
-		losses = p.model.LossesPlain
+		draw = p.model.LossesPlain
 	}
-	return kernels.Native{Run: func() { p.losses, p.failure = losses(p.simulation) }}, nil
+	return kernels.Native{Run: func() { p.losses, p.failure = draw(p.simulation) }}, nil
 }
 
 func (p *problem) Answers() []kernels.Metric {

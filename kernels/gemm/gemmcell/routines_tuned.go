@@ -9,7 +9,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A registerTile is a piece of C whose sums stay in registers.
+// doubleLanes is the number of doubles in a register.
+const doubleLanes = kit.Quadword / doubleBytes
+
+// A registerTile is a piece of C whose sums stay in registers. Each sum's terms are the products of an element of A and
+// an element of B.
 type registerTile struct {
 	rows, cols int        // in AB, rows is even
 	transposed bool       // the product is AᵀB
@@ -31,11 +35,11 @@ func registerSides(transposed bool) (rows, cols int) {
 // address and the pitch (bytes from column to column) of the sums, of A and of B, and then the number of pairs.
 //
 // On the original Cell, no instruction issues during the stall that follows a double-precision instruction, so
-// loads cannot overlap the arithmetic and each costs a cycle. So the routine uses each loaded value for a whole row or
-// column of the tile.
+// loads cannot overlap the arithmetic and each costs a cycle. The routine therefore uses each loaded value for a whole
+// row or column of the tile.
 //
-// In AᵀB both operands are contiguous along k, so a register holds one element's sum of even terms and its sum of
-// odd terms. In AB a register holds the elements of two rows, and each element of B is splatted: copied to both
+// In AᵀB consecutive terms are adjacent in both operands, so a register holds one element's sum of even terms and its
+// sum of odd terms. In AB a register holds the elements of two rows, and each element of B is splatted: copied to both
 // lanes.
 var tunedRoutine = asm.Cached(func(t registerTile) *asm.Routine {
 	name := fmt.Sprintf("%s.tuned.%dx%d", productName(t.transposed), t.rows, t.cols)
@@ -77,7 +81,7 @@ func (t registerTile) vectors() int {
 	if t.transposed {
 		return t.rows
 	}
-	return t.rows / 2
+	return t.rows / doubleLanes
 }
 
 // loadSums gives each sum a register, which starts at zero in a fresh tile and otherwise at the stored sum.
@@ -137,7 +141,7 @@ func (w *tileWriter) loopAB(a, pitchA, pairs asm.Reg) {
 	loadA := func(i int) asm.Reg { return w.Lqd(i*kit.Quadword, a) }
 	w.Loop(pairs, func() {
 		both := make([]asm.Reg, w.cols) // two terms of each column of B
-		for lane := range 2 {
+		for lane := range doubleLanes {
 			splatB := func(j int) asm.Reg {
 				if lane == 0 {
 					both[j] = w.loadB(j)
@@ -151,11 +155,12 @@ func (w *tileWriter) loopAB(a, pitchA, pairs asm.Reg) {
 	})
 }
 
-// columns returns the addresses of n columns.
+// columns returns the addresses of n columns that start at first, and are pitch bytes apart.
 func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {
 	list := []asm.Reg{first}
 	for len(list) < n {
-		list = append(list, b.A(list[len(list)-1], pitch))
+		previous := list[len(list)-1]
+		list = append(list, b.A(previous, pitch))
 	}
 	return list
 }

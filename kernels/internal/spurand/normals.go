@@ -64,14 +64,14 @@ func restrictUnlessScalar(b *asm.Builder, s kit.Style) {
 //
 // The SPU has no instruction that packs selected lanes together. So every pair is stored as a scalar at the end of
 // the queue, and the end advances only if the pair is accepted. Each store depends on the previous one, which keeps
-// the trips from overlapping. This design is a fitted code shape: it was chosen because its time matches the
-// published one. [unpacked] is faster.
+// the trips from overlapping. This design is a guess at the paper's lost code, and was chosen because its
+// time matches the published one. [unpacked] is faster.
 var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("sift."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		words, end := b.Arg(), b.Arg()
 		unroll := 1
-		if s == kit.Pipelined { // the trips cannot overlap, so this style only unrolls
+		if s == kit.Pipelined { // the trips cannot overlap, so this style only unrolls, by a factor that is a choice
 			unroll = 2
 		}
 		pairsPerTrip := s.Lanes() * unroll
@@ -126,9 +126,10 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 			s.StorePairs(b, x, y, out)
 			s.Next(b, pairWords, words, out)
 		})
-		total := pairs
+		total := pairs // its first lane gathers the counts of all the lanes
 		for lane := 1; lane < s.Lanes(); lane++ {
-			total = b.A(total, b.Rotqbyi(pairs, kit.Word*lane))
+			count := b.Rotqbyi(pairs, kit.Word*lane)
+			total = b.A(total, count)
 		}
 		const pairShift = 3 // log₂ pairBytes
 		b.Result(b.Shli(total, pairShift))

@@ -37,11 +37,14 @@ func duplicateTargets(f *ir.Func, edges []edge) {
 // of an inlined function often create such blocks.
 func ThreadJumps(f *ir.Func) {
 	const largest = 4 // the most values in a block that is copied
-	f.Loops()         // for IsHeader
+	f.Loops()         // finds the loops, which IsHeader needs
 	var edges []edge
 	for _, b := range f.Blocks {
 		isCheap := len(b.Values) <= largest && !b.Calls()
-		if !endsInBranch(b) || !isCheap || b.IsHeader() {
+		if !endsInBranch(b) || !isCheap {
+			continue
+		}
+		if b.IsHeader() { // a copy could give the loop a second entry
 			continue
 		}
 		for i, p := range b.Preds {

@@ -33,8 +33,10 @@ func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
 		for predIndex := range b.Preds {
 			next := newLeaders(b.Phis, predIndex, leaders)
 			for i, phi := range b.Phis {
-				split = split || leaders[phi] != next[i]
-				leaders[phi] = next[i]
+				if leaders[phi] != next[i] {
+					leaders[phi] = next[i]
+					split = true
+				}
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	tileVecs      = 3 // vectors down a full tile
-	prefetchDepth = 4 // terms in the unrolled loop, which prefetches once; must equal gemm's prefetchDepth
+	prefetchDepth = 4 // terms in one iteration of the unrolled loop; must equal gemm's prefetchDepth
 )
 
 // tileCols returns the most columns in a tile. The largest tile's sums take three quarters of the vector registers.
@@ -20,15 +20,18 @@ func tileCols(w avogen.Width) int { return w.Registers() / 4 }
 
 // An outerKernel holds the registers and arguments that all the tiles of the outer routine share.
 type outerKernel struct {
-	w            avogen.Width
+	w            avogen.Width             // the bytes in a vector
 	field        func(string) operand.Mem // addresses a field of the strip argument
 	a, c, rows   operand.Mem              // on the stack: the tile's addresses in A and C, and the rows that remain
 	nextA, nextB reg.GPVirtual            // the next addresses to prefetch in A and in B; see prefetch
 }
 
-// outer emits the routine that computes a strip of AB by outer products. The routine has separate code for each
-// number of columns that a strip can have. That code loops over the full tiles, and finishes the remaining rows with a
-// tile two vectors high and a tile one vector high, as needed. The last vector of those two tiles may be partial.
+// outer emits the routine that computes a strip of C = AB by outer products. A strip is a few columns wide, and is cut
+// into tiles whose sums fit in registers.
+//
+// The routine has separate code for each number of columns that a strip can have. That code loops over the full tiles,
+// and finishes the remaining rows with a tile two vectors high and a tile one vector high, as needed. The last vector
+// of those two tiles may be partial.
 func outer(w avogen.Width) {
 	w.Func("outer", "func(s *"+stripType+")", "is outerPortable for this width.")
 	o := outerKernel{
@@ -145,11 +148,12 @@ func (t outerTile) sum() (sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 	lda := bytes(t.field("lda"))
 	k := avogen.Get(t.field("k"))
 	b := newColumns(t.field("b"), t.field("ldb"), t.cols)
-	av, bv := t.w.Vecs(t.vecs), t.w.Vec()
+	fromA := t.w.Vecs(t.vecs) // the tile's rows of one column of A
+	fromB := t.w.Vec()        // one element of B, in every lane
 	addTerms := func(n int) {
 		for p := range n {
-			for i := range av {
-				t.load(avogen.At(a, 0), i, av[i])
+			for i := range fromA {
+				t.load(avogen.At(a, 0), i, fromA[i])
 			}
 			build.ADDQ(lda, a)
 			set := sums
@@ -157,9 +161,9 @@ func (t outerTile) sum() (sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 				set = oddSums
 			}
 			for j := range t.cols {
-				build.VBROADCASTSD(b.at(j, p*elem), bv)
-				for i := range av {
-					build.VFMADD231PD(av[i], bv, set[j][i])
+				build.VBROADCASTSD(b.at(j, p*elem), fromB)
+				for i := range fromA {
+					build.VFMADD231PD(fromA[i], fromB, set[j][i])
 				}
 			}
 		}
@@ -180,7 +184,7 @@ func (t outerTile) sum() (sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 			build.VADDPD(odd, sums[j][i], sums[j][i])
 		}
 	}
-	return sums, bv
+	return sums, fromB
 }
 
 // store writes the sums to C, or adds them to C. It overwrites spare.

@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
-// A precinct is the blocks that share a packet, in a grid for each of its resolution's bands.
+// A precinct holds the code blocks of one rectangle of a resolution, in a grid for each of the resolution's bands. In a
+// file, one packet carries one layer of the code of all these blocks.
 type precinct []grid
 
 // A grid is the blocks that a precinct has in one band.
@@ -36,9 +37,11 @@ func (s *Stream) mostPieces(p partition) (most int) {
 		sizes := s.sizesAt(p, resolution)
 		blocks := 0
 		for _, band := range s.bandsAt(resolution) {
-			blocks += area(cover(band.Rect.Size(), sizes.block))
+			count := cover(band.Rect.Size(), sizes.block)
+			blocks += area(count)
 		}
-		most += s.Planes * max(blocks, area(sizes.count))
+		precincts := area(sizes.count)
+		most += s.Planes * max(blocks, precincts)
 	}
 	return most
 }
@@ -92,7 +95,10 @@ func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 	if resolution > 0 {
 		inBand = inResolution.Div(2) // since the bands are half the resolution's size
 	}
-	block := image.Pt(min(1<<p.block.X, inBand.X), min(1<<p.block.Y, inBand.Y))
+	block := image.Point{ // a block is never larger than its precinct
+		X: min(1<<p.block.X, inBand.X),
+		Y: min(1<<p.block.Y, inBand.Y),
+	}
 	return resolutionSizes{count: cover(whole, inResolution), precinct: inBand, block: block}
 }
 
