@@ -30,16 +30,16 @@ const (
 	subtitleSize = 11 // of a grid's panel, or an axis
 	tickSize     = 10.5
 	legendSize   = 10.5
-	roofNameSize = 10
-	valueSize    = 9 // of a bar's value, or a point's label
-	nodeSize     = 8.5
+	roofNameSize = 10  // of the label on a roofline plot's limit
+	valueSize    = 9   // of a bar's value, or a point's label
+	nodeSize     = 8.5 // of a node's label in a graph
 )
 
 // The widths of lines, in points.
 const (
 	curveWidth = 1.8
-	roofWidth  = 1.2
-	ruleWidth  = 1
+	roofWidth  = 1.2 // of a roofline plot's limits
+	ruleWidth  = 1   // of reference lines
 	thinWidth  = 0.6 // of grid lines and arrows
 )
 
@@ -49,8 +49,8 @@ const textLift = 1
 // valueDigits is the largest number of significant digits in a value that is written on a figure.
 const valueDigits = 3
 
-// fixedColours gives each variant, each kernel and idle time the same colour in every plot. Apart from the greys, the
-// colours are from the palettes of Okabe and Ito and of Paul Tol, which were made for colour-blind readers. No plot
+// fixedColours holds the colours that are kept from plot to plot: of variants, kernels and idle time. Apart from greys,
+// they are from the palettes of Okabe and Ito and of Paul Tol, which were made for colour-blind readers. No plot
 // colours by both variant and kernel, so a kernel may share a variant's colour.
 var fixedColours = map[string]color.RGBA{
 	"reference":     rgb(0xe69f00),
@@ -90,7 +90,8 @@ var otherColours = []color.RGBA{
 	rgb(0x882255), rgb(0x44aa99), rgb(0x999933), rgb(0xaa4499),
 }
 
-// dashes holds the dash patterns, as alternating lengths of strokes and gaps: solid, dashed, dotted and dash-dotted.
+// dashes holds the dash patterns, as alternating lengths of strokes and gaps in points. They are solid, dashed,
+// dotted and dash-dotted.
 var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
 
 // inkOn returns the text colour that reads best on a fill.

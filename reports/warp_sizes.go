@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -11,7 +12,10 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// warpSizes shows how a frame's time grows with the frame's size, on eight SPEs.
+// warpSizesSPEs is the number of SPEs on which the sizes are compared: all those of one chip.
+const warpSizesSPEs = 8
+
+// warpSizes shows how a frame's time grows with the frame's size.
 type warpSizes struct {
 	Plot  plots.Grid
 	Table table.Table
@@ -50,10 +54,11 @@ func findWarpSizes(s *section) warpSizes {
 	f.tabulate("simd", simd)
 	f.tabulate("tuned", tuned)
 
-	published := plots.XY{X: f.Full.Megapixels, Y: warpPublishedSeconds(s, s.warp("simd", 8))}
+	fullFrame := s.warp("simd", warpSizesSPEs)
+	published := plots.XY{X: f.Full.Megapixels, Y: warpPublishedSeconds(s, fullFrame)}
 	longest := max(published.Y, f.Full.Total)
 	f.Plot = plots.Grid{
-		Title: "Projective transform on 8 SPEs: time against image size",
+		Title: fmt.Sprintf("Projective transform on %d SPEs: time against image size", warpSizesSPEs),
 		Figures: []plots.Figure{
 			warpSizeLines("simd", simd, longest, published),
 			warpSizeLines("tuned", tuned, longest),
@@ -62,13 +67,13 @@ func findWarpSizes(s *section) warpSizes {
 	return f
 }
 
-// timeWarps times frames of the default aspect ratio on eight SPEs. They grow from an eighth of the default width to
-// the default size, which comes last. The sizes between are only samples for the plot.
+// timeWarps times frames of the default aspect ratio. They grow from an eighth of the default width to the default
+// size, which comes last. The sizes between are only samples for the plot.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8
 		height := warp.FrameHeight * eighths / 8
-		r := s.Run("warp/variant=%s/spes=8/width=%d/height=%d", variant, width, height)
+		r := s.Run("warp/variant=%s/spes=%d/width=%d/height=%d", variant, warpSizesSPEs, width, height)
 		t := warpTimes{
 			Megapixels: warpPixels(r) / mega,
 			Total:      r.Seconds,
@@ -105,7 +110,7 @@ func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 }
 
 // warpSizeLines plots one variant's times against the frame's size. The Y axis extends to longest, so that the
-// variants' plots can share a scale. published holds the slides' times for whole frames, if there are any.
+// variants' plots can share a scale. published holds the published times for whole frames, if any.
 func warpSizeLines(variant string, times []warpTimes, longest float64, published ...plots.XY) plots.Lines {
 	whole := plots.Curve{Name: "whole frame", Published: published}
 	compute := plots.Curve{Name: "computation alone"}

@@ -21,7 +21,8 @@ const (
 	threadGrain = 1 << 14
 )
 
-// passes is a factorisation with its tables: all that a transform of several passes needs.
+// passes is a factorisation with its tables: all that a transform of several passes needs. The package comment
+// defines leaf, merge, leg, block and group.
 type passes struct {
 	lanes   int     // points in a block
 	threads int     // at least 1
@@ -80,7 +81,11 @@ func newPasses(n, threads int, f factorisation) *passes {
 	}
 	if f.overlaps() {
 		workFloats := last.transformFloats()
-		p.scratch = &sync.Pool{New: func() any { return &make([]float32, workFloats)[0] }}
+		newWork := func() any {
+			work := make([]float32, workFloats)
+			return &work[0]
+		}
+		p.scratch = &sync.Pool{New: newWork}
 	}
 	return p
 }

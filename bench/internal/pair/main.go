@@ -93,7 +93,7 @@ func pair(out io.Writer, in io.Reader) error {
 	return nil
 }
 
-// A position is a place in a group's table.
+// A position is a place in the table of a group's problem.
 type position struct {
 	row    string // a variant
 	column string // the column's heading

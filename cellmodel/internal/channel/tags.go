@@ -102,7 +102,8 @@ func (u *Unit) answerTags() {
 	t.status = done
 }
 
-// readTags blocks until there is a status, and takes it.
+// readTags blocks until there is a status, and takes it. It tells the race detector that the groups in the status are
+// complete, except for those that have had commands since the answer.
 func (u *Unit) readTags() uint32 {
 	t := &u.tags
 	awaitsAll := t.isAsked && t.condition == updateAll

@@ -26,7 +26,7 @@ type valueInfo struct {
 
 	known bool // the value is a constant, whose contents are quad
 	quad  spu.Quad
-	// If base is not none, the value's preferred slot equals that of base plus offset.
+	// If base is not none, the value's first word (the SPU's preferred slot) is base's first word plus offset.
 	base   value
 	offset uint32
 	// picksOnly marks a shufb pattern that only selects bytes of the sources, and generates no constant bytes.
@@ -37,6 +37,9 @@ type valueInfo struct {
 
 // An emitter turns operations on values into host instructions. A block goes through it twice, with the same calls in
 // the same order. The first pass is a dry run that lists the uses of values, so that the second can allocate registers.
+//
+// The registers of an instruction's sources are pinned, so that loading one source cannot evict another. Taking a
+// register for the result unpins them. A method that pins a source and has no result must call unpin itself.
 type emitter struct {
 	x86.Assembler
 	allocator

@@ -10,7 +10,7 @@ func (c *call) gettimeofday() int {
 	timeval, timezone := c.arg(0), c.arg(1)
 	if timeval != null {
 		seconds := c.now / time.Second
-		microseconds := c.now % time.Second / time.Microsecond
+		microseconds := (c.now % time.Second) / time.Microsecond
 		c.putWords(timeval, uint32(seconds), uint32(microseconds))
 	}
 	if timezone != null {
@@ -21,9 +21,10 @@ func (c *call) gettimeofday() int {
 
 // time serves time(&seconds).
 func (c *call) time() int {
+	address := c.arg(0)
 	seconds := int(c.now / time.Second)
-	if c.arg(0) != null {
-		c.putWords(c.arg(0), uint32(seconds))
+	if address != null {
+		c.putWords(address, uint32(seconds))
 	}
 	return seconds
 }
@@ -32,7 +33,7 @@ func (c *call) time() int {
 func (c *call) nanosleep() int {
 	timespec := c.arg(0)
 	seconds := int32(c.word(timespec))
-	fraction := time.Duration(c.word(timespec + wordBytes))
+	fraction := time.Duration(c.word(timespec + wordBytes)) // unsigned, so a negative count is over a second
 	if seconds < 0 || fraction >= time.Second {
 		c.errno = invalid
 		return eof

@@ -2,9 +2,9 @@ package mfc
 
 import "github.com/cellbench/cellbench/cellmodel/internal/fabric"
 
-// An entry holds a command in the queue, and its progress.
+// An entry holds a command in the queue, and its progress. The package comment says when a command is "settled".
 type entry struct {
-	due            int64  // the cycle in which it is due, while it is on an agenda
+	due            int64  // the cycle in which it is due, while it is on an [agenda]
 	number         int64  // how many commands were added to the queue before it
 	earlier, later *entry // its neighbours on the agenda
 	next           *entry // the next entry of the free list, while this one is vacant
@@ -32,13 +32,15 @@ type entry struct {
 
 // A queue holds the commands that are not settled.
 type queue struct {
-	entries   []*entry  // both queued and vacant, in no order
-	vacant    *entry    // the head of the free list; entries are reused so that a command allocates nothing
-	length    int       // how many entries are queued
-	barriers  int       // how many queued commands are barriers, for a tag or for the whole queue
-	notSimple int       // how many queued commands fail Command.isSimple
-	added     int64     // how many commands have ever been added
-	ofTag     [Tags]int // how many queued commands have each tag
+	entries   []*entry // both queued and vacant, in no order
+	vacant    *entry   // the head of the free list; entries are reused so that a command allocates nothing
+	length    int      // how many entries are queued
+	barriers  int      // how many queued commands are barriers, for a tag or for the whole queue
+	notSimple int      // how many queued commands fail Command.isSimple
+	added     int64    // how many commands have ever been added
+	// ofTag is how many queued commands have each tag. It is indexed modulo Tags, which changes no legal tag but saves
+	// a range check.
+	ofTag [Tags]int
 }
 
 // grow makes a vacant entry, for a queue that has none.
@@ -91,9 +93,9 @@ func (q *queue) hold(e *entry) {
 	if q.barriers == 0 && aloneInItsTag {
 		return
 	}
-	for _, earlier := range q.entries {
-		if earlier.queued && e.follows(earlier) {
-			earlier.isAwaited = true
+	for _, other := range q.entries {
+		if other.queued && e.follows(other) {
+			other.isAwaited = true
 			e.awaits++
 		}
 	}

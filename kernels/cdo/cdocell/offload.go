@@ -36,8 +36,10 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 const (
 	loadingIndex = 0
 	firstBarrier = 1
-	perTranche   = 2 // a slope and an offset
 )
+
+// perTranche is how many parameters each tranche has: a slope and an offset.
+const perTranche = 2
 
 // parameters returns the routines' constants. First come the market's loading and each name's barrier, which
 // cdo.Pool.Barriers defines. Then each tranche has the slope and the offset that turn a count of defaults into a
@@ -60,7 +62,7 @@ func (p *problem) parameters() []float32 {
 }
 
 // walk is the control code of each SPE. For each batch of paths, it counts every path's defaults, one name at a time,
-// and then adds up the losses of each tranche.
+// and then adds up the losses of each tranche. Package cdo defines paths, names (the borrowers), M and Zᵢ.
 func (p *problem) walk(w *spurand.Walker) {
 	style := kit.StyleOf(p.Experiment)
 	names := len(p.pool.Defaults)

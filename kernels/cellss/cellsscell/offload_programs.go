@@ -23,6 +23,7 @@ type program struct {
 	call func(rt *cellss.Runtime, at layout)
 }
 
+// newProgram returns the program of the experiment's case.
 func (p *problem) newProgram() program {
 	switch p.Case() {
 	case "sparselu":
@@ -53,7 +54,10 @@ func (at layout) eachTerm(n int, visit func(a, b, c cellmodel.EA)) {
 	for i := range n {
 		for j := range n {
 			for k := range n {
-				visit(at.a.block(i*n+k), at.b.block(k*n+j), at.c.block(i*n+j))
+				a := at.a.block(i*n + k)
+				b := at.b.block(k*n + j)
+				c := at.c.block(i*n + j)
+				visit(a, b, c)
 			}
 		}
 	}
@@ -82,7 +86,8 @@ func (p *problem) matmulThroughScratch() program {
 	return program{tasks: []*cellss.Task{product, sum}, call: call}
 }
 
-// sparseLU factors A in place, with no pivoting.
+// sparseLU factors A in place, with no pivoting. Its four operations, which routines.go explains, have their names from
+// the CellSs paper.
 func (p *problem) sparseLU() program {
 	tasks := map[operation]*cellss.Task{
 		lu0:  p.task(p.routine(lu0), inout),

@@ -60,13 +60,14 @@ func (p *problem) Load() error {
 	return nil
 }
 
-// madeUpNames returns n names with random exposures. They take each rating but default in turn.
+// madeUpNames returns n names (borrowers) with random exposures. Their ratings cycle through all except the last,
+// which means that a name has defaulted.
 func madeUpNames(n, ratings int) []creditmetrics.Name {
 	const (
 		seed                        = 1
 		leastExposure, mostExposure = 1e6, 1e7
 	)
-	performing := ratings - 1 // all but default
+	performing := ratings - 1
 	names := make([]creditmetrics.Name, n)
 	for j, exposure := range kit.Noise[float64](n, seed, leastExposure, mostExposure) {
 		names[j] = creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % performing}
@@ -91,8 +92,9 @@ func madeUpRatings(n int) []creditmetrics.Rating {
 		perFurtherStep            = 0.2         // the factor on that chance for each further step
 		bestDefault, worstDefault = 0.0001, 0.2 // the chances of default from the best rating and the worst
 	)
-	defaulted := n - 1
-	span := max(defaulted-1, 1) // the steps from the best rating to the worst before default, or 1 if they are the same
+	defaulted := n - 1     // the last rating; the best is 0
+	worst := defaulted - 1 // of the other ratings
+	span := max(worst, 1)  // avoids dividing by zero if the best is also the worst
 	ratings := make([]creditmetrics.Rating, n)
 	for from := range ratings {
 		to := make([]float64, n)
@@ -112,4 +114,5 @@ func madeUpRatings(n int) []creditmetrics.Rating {
 	return ratings
 }
 
+// Save writes each scenario's loss.
 func (p *problem) Save(path string) error { return kit.Save(path, p.losses, len(p.losses)) }

@@ -22,10 +22,10 @@ const (
 // [problem.choosePlan] times the leading plans before it picks one.
 func (ph *phase) estimate(spes int, a access) float64 {
 	const ( // in cycles
-		perLevel = 0.8 // for a point, in each halving of the rows
+		perLevel = 0.8 // for a point, in each of the log₂(rows) levels of a column's FFT
 		perPoint = 2   // for a point's other work
 		perRow   = 10  // for a row of a tile, whatever its width
-		perLine  = 17  // for main memory to move a line: 16 at 25.6 GB/s and 3.2 GHz, and 4% more for refresh
+		perLine  = 17  // for main memory to move a 128-byte line: 16 at 25.6 GB/s and 3.2 GHz, and 4% more for refresh
 	)
 	pointCycles := perLevel*math.Log2(float64(ph.rows)) + perPoint
 	rowCycles := float64(ph.width)*pointCycles + perRow
@@ -57,7 +57,7 @@ func (ph *phase) linesPerRow(a access) float64 {
 
 // bankSlowdown returns the factor, 1 or more, by which waiting for main memory's banks slows the phase's transfers.
 // Consecutive lines lie in different banks. But if the matrix's rows are whole lines apart, a tile's lines may lie in
-// only a few of them. Each access keeps a bank busy for the time of several lines, so too few banks limit the rate.
+// only a few of them. Moving a line keeps its bank busy for the time of several, so too few banks limit the rate.
 func (ph *phase) bankSlowdown(spes int) float64 {
 	const ( // the PS3's memory.banks and memory.bank_lines
 		banks     = 16

@@ -24,9 +24,9 @@ const (
 func (s Status) IsFault() bool { return s >= Cut }
 
 const (
-	// margin exceeds the bytes of any block header or token. Reading pauses this far before the end of the input so
-	// far, and so never has to stop in the middle of either. The longest is a dynamic header, which is under 300 bytes:
-	// it spends at most 7 bits on each of 316 code lengths.
+	// margin exceeds the bytes of any block header or token (a literal or a match). Until the last input comes, neither
+	// is begun within a margin of the input's end, so reading never has to stop in the middle of one. The longest is a
+	// dynamic header, which is under 300 bytes: it spends at most 7 bits on each of 316 code lengths.
 	margin = 1024
 	// chunkEnd is the position in the window at which a chunk of output is complete.
 	chunkEnd = farthestMatch + Chunk
@@ -199,7 +199,7 @@ func (f *Inflater) closeBlock() {
 // readStored copies as much of a stored block to the window as the input and the window allow.
 func (f *Inflater) readStored() Status {
 	next := f.bit / 8
-	if f.stored > 0 && next == f.filled { // only the last input is read to its end
+	if f.stored > 0 && next == f.filled { // if more were to come, advance would have asked for it
 		return Cut
 	}
 	end := min(next+f.stored, f.filled)

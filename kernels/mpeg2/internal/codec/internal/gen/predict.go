@@ -10,11 +10,19 @@ import (
 
 // A predictor holds the registers that have the arguments of predictAVX2.
 type predictor struct {
-	to, left, right    reg.Register      // point to the next row of the tile, and of the two strips
-	height, step, down reg.Register      // as in package codec's prediction, but in bytes; height counts down to 0
-	here, across       [2]reg.VecVirtual // the shuffles of the left strip, and of the right
-	second             reg.VecVirtual    // all ones if the tile has a prediction to average with, and otherwise zeros
-	lowestBits         operand.Mem       // a mask of the lowest bit of each byte
+	to, left, right reg.Register // point to the next row of the tile, and of the two strips
+
+	// These are in bytes.
+	height reg.Register // the part of the tile that is left; it counts down to 0
+	step   reg.Register // from one row to the next
+	down   reg.Register // to the row below if the motion vector has a vertical half sample, and otherwise 0
+
+	// here and across each hold a shuffle for the left strip and one for the right. here picks a row's samples. across
+	// picks their right neighbours if the motion vector has a horizontal half sample, and otherwise the same samples.
+	here, across [2]reg.VecVirtual
+
+	second     reg.VecVirtual // all ones if the tile has a prediction to average with, and otherwise zeros
+	lowestBits operand.Mem    // a mask of the lowest bit of each byte
 }
 
 // predict emits predictAVX2, which does the motion compensation of one plane of a macroblock.
@@ -114,6 +122,7 @@ type pairMean struct {
 	rounded reg.VecVirtual // each byte's lowest bit says that its mean was not exact
 }
 
+// meanOfPair emits the mean of a and b, byte by byte.
 func meanOfPair(a, b reg.VecVirtual) pairMean {
 	return pairMean{mean: ymm(build.VPAVGB, a, b), rounded: ymm(xor, a, b)}
 }
