@@ -29,7 +29,8 @@ func (o object) MarshalJSON() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
+		name, _ := json.Marshal(m.name) // a string always has an encoding
+		parts = append(parts, fmt.Appendf(nil, "%s:%s", name, value))
 	}
 	members := bytes.Join(parts, []byte(","))
 	return fmt.Appendf(nil, "{%s}", members), nil
