@@ -261,7 +261,10 @@ func TestRefusals(t *testing.T) {
 	strangers := Query{Probes: []string{"p"}, Gallery: []string{"g"}, People: list, Top: 1}
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
+	oneValue := model
+	oneValue.Extra.Values = []float64{1}
 	for want, err := range map[string]error{
+		"only 1 eigenvalues":   second(e.Project(ctx, oneValue, faces)),
 		"several people":       second(DrawPairs(list[:1], 3, 1)),
 		"give 60 differences":  second(DrawPairs(list, 100, 1)),
 		"span 15 directions":   second(e.Train(ctx, faces, pairs, 60)),

@@ -29,6 +29,10 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
 				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
 		}
+		if s.Basis.Cols > len(s.Values) {
+			return Distances{}, fmt.Errorf("a subspace of the model has %d eigenvectors but only %d eigenvalues",
+				s.Basis.Cols, len(s.Values))
+		}
 		// The mean and the basis need no such check: a NaN or an infinity there reaches the scores, which are checked.
 		if !doubles.Finite(s.Values) {
 			return Distances{}, errModelNotFinite
