@@ -5,11 +5,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A Result holds the measurements of one run.
+// A Result holds the measurements of one run, on the modelled Cell or on the host, which is the real computer. The
+// region is the part of a modelled run that is timed.
 type Result struct {
 	Experiment Experiment // with the sizes of any input files
 	Mode       string     // "exact", "fast" or "host"
-	Verified   bool       // false only in fast mode, which has no output
+	Verified   bool       // false only in fast mode, which models the time and computes no output
 	// Seconds is the modelled time of the region. On the host, it is the median time of the warm runs.
 	Seconds float64
 	Work    Work

@@ -29,7 +29,7 @@ func distance(a, b vg.Point) vg.Length {
 	return vg.Length(math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)))
 }
 
-// direction returns the unit vector that points from a to b.
+// direction returns the unit vector that points from a to b. If they are the same point, its coordinates are NaN.
 func direction(a, b vg.Point) vg.Point { return b.Sub(a).Scale(1 / distance(a, b)) }
 
 // perpendicular returns the vector v turned a quarter turn anticlockwise.

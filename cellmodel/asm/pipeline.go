@@ -15,11 +15,11 @@ import (
 //	expand.go    emits the schedule as a prologue, a kernel and an epilogue
 //	overlap.go   does the same for a Function, whose trip count may be known only at run time
 
-// Pipeline runs body n times with the trips overlapped (modulo scheduling), so
-// that a trip takes about as many cycles as it has instructions on its busier
-// pipe. Latencies lengthen it only where a trip waits for a value from the trip before.
+// Pipeline runs body n times with the trips (iterations) overlapped, by modulo scheduling. A trip then takes about as
+// many cycles as it has instructions on the busier of the SPU's two execution pipes. Latencies lengthen it only where
+// a trip waits for a value from the trip before.
 //
-// The body is straight-line code. A trip (an iteration) must not load or store memory that another trip stores to.
+// The body is straight-line code. A trip must not load or store memory that another trip stores to.
 // Registers made in the body are private to a trip, and do not outlive the loop. To carry a value from trip to trip,
 // make its register before the loop and write it through [Builder.To]. A pointer that is only a base of lqd and stqd,
 // and is advanced by one ai of a multiple of 16, is nearly free: its steps are folded into the displacements.
@@ -74,6 +74,7 @@ func (b *Builder) record(body func(), at *site) recordedLoop {
 // The first attempt folds pointer steps into displacements. If a displacement then overflows its field, emitPipelined
 // discards the code and tries again without folding.
 func (b *Builder) emitPipelined(loop recordedLoop, emit func(*pipelinedLoop) bool) bool {
+	const withFolding, withoutFolding = true, false
 	attempt := func(fold bool) bool {
 		l := &pipelinedLoop{Builder: b.To(noReg), recordedLoop: loop, renamed: map[localCopy]Reg{}}
 		l.body = slices.Clone(loop.body)
@@ -90,18 +91,18 @@ func (b *Builder) emitPipelined(loop recordedLoop, emit func(*pipelinedLoop) boo
 	block := b.current()
 	blockIndex := len(b.blocks) - 1
 	start := len(block.insts)
-	emitted := attempt(true)
+	emitted := attempt(withFolding)
 	if emitted && slices.ContainsFunc(b.blocks[blockIndex:], (*Label).hasFarDisplacement) {
 		b.blocks = b.blocks[:blockIndex+1]
 		block.insts = block.insts[:start]
-		emitted = attempt(false)
+		emitted = attempt(withoutFolding)
 	}
 	return emitted
 }
 
 // A pipelinedLoop is a loop being pipelined. Instruction i of trip t issues in cycle at[i] + t*interval.
 type pipelinedLoop struct {
-	*Builder
+	*Builder // has no destination (see [Builder.To]), whatever the caller's builder has
 	recordedLoop
 	pointers []*pointer // the pointers whose steps foldPointers has taken out of the body
 	carries  []carry    // set by findCarries, in a compiled loop

@@ -97,6 +97,7 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 	}
 	integers, isLossless := any(src).(*Plane[int32])
 	if isLossless && dir == forward && HasLoneOddLine(src.Rect, levels) {
+		// Such a line is doubled, and an overflow there could not be undone.
 		return checkDoubling(integers)
 	}
 	return nil

@@ -94,8 +94,7 @@ func CheckDecoded(file []byte, m *Image) error {
 func (p path[T]) checkDecoded(s *stream.Stream, m *Image, tolerance float64) error {
 	const threads = 1
 	planes := p.decodeBlocks(s, threads)
-	var inverse transform[T] = inverseReference[T]
-	inverse.apply(s, planes, threads)
+	transformPlanes(inverseReference[T], s, planes, threads)
 	levelShift := math.Ldexp(1, s.Depth-1) // half the samples' range, which encoding subtracts
 	brightest := float64(m.brightest())
 	for y := range s.Height {

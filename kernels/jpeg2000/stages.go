@@ -10,8 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
-// A path is the stages between an image and its blocks' codes. The reversible path works in int32, and the irreversible
-// one in float32.
+// A path converts between an image and its coded blocks. Its fields are the stages that differ between JPEG 2000's two
+// paths: the reversible one, which works in int32, and the irreversible one, which works in float32.
 type path[T dwt.Sample] struct {
 	shift      func(to []T, from []uint16, depth int) // the level shift, which centres a row's samples on zero
 	unshift    func(to []uint16, from []T, depth int) // its inverse
@@ -32,8 +32,8 @@ var (
 // A transform is [dwt.Forward] or an inverse.
 type transform[T dwt.Sample] func(dst, src dwt.Plane[T], levels, threads int) error
 
-// apply replaces each plane by its transform.
-func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int) {
+// transformPlanes replaces each plane by its transform under t.
+func transformPlanes[T dwt.Sample](t transform[T], s *stream.Stream, planes []dwt.Plane[T], threads int) {
 	for _, plane := range planes {
 		_ = t(plane, plane, s.Levels, threads) // cannot fail, as newPlanes makes sound planes that start at the origin
 	}
@@ -52,6 +52,12 @@ func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 func rowThreads(s *stream.Stream, threads int) int {
 	const grain = 1 << 15 // the fewest samples for a thread: a choice, between idle cores and the cost of waking them
 	return parallel.Threads(threads, s.Samples(), grain)
+}
+
+// blockThreads returns how many threads code or decode the blocks.
+func blockThreads(s *stream.Stream, threads int) int {
+	const grain = 1 // the fewest blocks for a thread
+	return parallel.Threads(threads, len(s.Blocks), grain)
 }
 
 // coefficientsOf returns the coefficients of a block's plane, starting at the block's top left corner, and the distance
@@ -73,7 +79,7 @@ func (p path[T]) analyse(s *stream.Stream, m *Image, threads int) []dwt.Plane[T]
 			p.mix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))
 		}
 	})
-	transform[T](dwt.Forward[T]).apply(s, planes, threads)
+	transformPlanes(dwt.Forward[T], s, planes, threads)
 	return planes
 }
 
@@ -85,7 +91,7 @@ func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 		passes [coder.MaxPasses]coder.Pass
 	}
 	planes := p.analyse(s, m, threads)
-	workers := make([]worker, parallel.Threads(threads, len(s.Blocks), 1))
+	workers := make([]worker, blockThreads(s, threads))
 	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
 		w, b := &workers[thread], &blocks[i]
 		coefficients, stride := coefficientsOf(planes, b)
@@ -99,7 +105,7 @@ func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 // decodeBlocks decodes a stream's blocks, and returns the planes of coefficients.
 func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 	planes := newPlanes[T](s)
-	decoders := make([]coder.Decoder, parallel.Threads(threads, len(s.Blocks), 1))
+	decoders := make([]coder.Decoder, blockThreads(s, threads))
 	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
 		d, b := &decoders[thread], &blocks[i]
 		if b.Passes == 0 { // the coefficients stay zero
@@ -115,7 +121,7 @@ func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 // decode returns a stream's image.
 func (p path[T]) decode(s *stream.Stream, threads int) *Image {
 	planes := p.decodeBlocks(s, threads)
-	transform[T](dwt.Inverse[T]).apply(s, planes, threads)
+	transformPlanes(dwt.Inverse[T], s, planes, threads)
 	m := NewImage(s.Width, s.Height, s.Planes, s.Depth)
 	parallel.For(rowThreads(s, threads), s.Height, planes, func(planes []dwt.Plane[T], _, y int) {
 		if s.Mixed {

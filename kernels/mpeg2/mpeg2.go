@@ -35,8 +35,9 @@ func Clip() []byte { return []byte(clip) }
 // A Video is a stream whose headers have been read.
 type Video struct {
 	Format
-	Data []byte
-	// Pictures are in the stream's order. Cutting the list short, to one picture or more, leaves a valid video.
+	Data []byte // the stream
+	// Pictures are in the stream's order, and the first is an I picture. Cutting the list short, to one picture or
+	// more, leaves a valid video.
 	Pictures []Picture
 }
 
@@ -54,8 +55,10 @@ type Ratio struct{ Numerator, Denominator int }
 
 // times multiplies by a fraction, and reduces the product to its lowest terms.
 func (r Ratio) times(numerator, denominator int) Ratio {
-	product := big.NewRat(int64(r.Numerator*numerator), int64(r.Denominator*denominator))
-	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
+	numerator *= r.Numerator
+	denominator *= r.Denominator
+	reduced := big.NewRat(int64(numerator), int64(denominator))
+	return Ratio{Numerator: int(reduced.Num().Int64()), Denominator: int(reduced.Denom().Int64())}
 }
 
 // Interlacing says which of a frame's fields is the earlier. Its values are the letters of YUV4MPEG2.

@@ -1,10 +1,7 @@
 package hardware
 
 import (
-	"fmt"
-
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
-	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -37,7 +34,9 @@ const (
 // registerWindow returns the amount to add to a register's offset. It is normally 0. A local store of over 256 KiB
 // would overlap the registers, so on such a machine they move to a window past all the local stores.
 func (c *Chip) registerWindow() int {
-	const pastAllStores = 128 * int(speStride) // more than any machine's SPEs; one bit, so that speAt can mask it out
+	// Any power of two from machine.MaxSPEs up would do for 128. The amount is then a single bit that no SPE's own
+	// offset from speBase has, so speAt can mask it out.
+	const pastAllStores = 128 * int(speStride)
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
 		return pastAllStores
 	}
@@ -69,15 +68,6 @@ func (c *Chip) speAt(ea EA) (spe, offset int, ok bool) {
 	return int(index), offset, index < EA(len(c.spes))
 }
 
-// A Placement says which chip's memory holds a page, on a machine with two chips.
-type Placement uint8
-
-const (
-	Local       Placement = iota // the chip named by Chip.Place, and otherwise chip 0
-	First                        // chip 0
-	Interleaved                  // each chip in turn, by 4 KiB pages
-)
-
 // Port returns the SPE or memory controller that serves ea.
 func (c *Chip) Port(ea EA) fabric.Port {
 	spe, _, inSPE := c.speAt(ea)
@@ -87,37 +77,5 @@ func (c *Chip) Port(ea EA) fabric.Port {
 	return fabric.Memory(c.home(ea))
 }
 
-// home is the chip whose memory holds an address.
-func (c *Chip) home(ea EA) uint8 {
-	page := (ea - firstEA) / mfc.PageSize // a lower address wraps round, to a page that is not allocated
-	switch {
-	case c.Placement == Interleaved:
-		return uint8(page % EA(c.Machine.Chips))
-	case c.Placement == Local && page < EA(len(c.Memory.homes)):
-		return c.Memory.homes[page]
-	}
-	return 0
-}
-
 // isUsable reports whether DMA may use a range of main memory.
 func (c *Chip) isUsable(ea EA, size int) bool { return c.OpenMemory || c.Memory.allocated(ea, size) }
-
-// Place moves the allocated pages of a range to the chip of an SPE, for Local placement. If the machine has too few
-// SPEs to include spe, they move to the last chip.
-func (c *Chip) Place(at EA, bytes, spe int) error {
-	if bytes <= 0 {
-		return nil
-	}
-	isAllocatable := firstEA <= at && at < speBase
-	if !isAllocatable || spe < 0 {
-		return fmt.Errorf("cannot place the memory at %#x with SPE %d", at, spe)
-	}
-	home := uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))
-	homes := c.Memory.homes
-	start := int(at - firstEA)
-	end := start + min(bytes, MaxAllocated) // limited so that the sum cannot overflow
-	for page := start / mfc.PageSize; page < len(homes) && page*mfc.PageSize < end; page++ {
-		homes[page] = home
-	}
-	return nil
-}

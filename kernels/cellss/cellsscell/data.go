@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// openInputs opens the user's files, and sets the key blocks from their size. It returns nil if there are no files.
+// openInputs opens the user's files, and sets the experiment's key "blocks" from their size. It returns nil if there
+// are no files.
 func openInputs(r *kernels.Request) (inputs []*kit.Array, err error) {
 	const maxOrder = maxBlocks * side
 	if len(r.In) == 0 {
@@ -63,7 +64,7 @@ func (p *problem) findPattern() (err error) {
 	return nil
 }
 
-// Load sets a and, for a product, b. Both are padded to whole blocks.
+// Load sets p.a and, for a product, p.b. Both are padded to whole blocks.
 func (p *problem) Load() (err error) {
 	switch {
 	case p.inputs == nil:
@@ -101,7 +102,8 @@ func (p *problem) read(input *kit.Array) (matrix, error) {
 	return m, nil
 }
 
-// generateInputs makes random inputs with entries between -1 and 1. For LU it then enlarges the diagonal.
+// generateInputs makes random inputs with entries between -1 and 1. For LU it then replaces the diagonal by
+// larger entries.
 func (p *problem) generateInputs() {
 	var seed uint64 // each block takes the next
 	noise := func() matrix {
@@ -119,8 +121,8 @@ func (p *problem) generateInputs() {
 		p.b = noise()
 		return
 	}
-	// The eigenvalues of such noise lie within about √(order/3) of zero. A diagonal of a few times that is large enough
-	// to need no pivoting, and small enough that every update shows in the result.
+	// The eigenvalues of such noise lie within about √(order/3) of zero. A diagonal of about 3.5 times that is large
+	// enough to need no pivoting, and small enough that every update shows in the result.
 	diagonal := float32(2 * math.Sqrt(float64(p.order)))
 	for i := range p.order {
 		p.a.set(i, i, diagonal)

@@ -12,12 +12,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// Verify applies HPEC's check to generated data, with a tolerance that grows with the number of terms in an output.
-// The terms of a user's data may cancel, so such data take checkCancelling instead, and with many terms checkSpots
-// too. A large output on the host is spared the check of every sample if it passes the quicker test of foldsAgree.
+// Verify checks the output. Each of its samples is a sum of products, which are called its terms.
+//
+//   - Generated data get the HPEC Challenge's check, whose tolerance grows with the number of terms.
+//   - A user's data get checkCancelling instead, as their terms may cancel. With many terms they also get checkSpots.
+//   - A large output on the host gets the quicker test of foldsAgree. If it passes, the check of every sample is
+//     left out.
 func (p *problem) Verify() error {
 	const (
-		// With this many terms in an output, checkCancelling's tolerance passes 1% of a typical output of noise.
+		// With this many terms, checkCancelling is loose: for data that are noise about zero, its tolerance is over 1%
+		// of a typical output.
 		manyTerms = 512
 		// Up to this many outputs in the bank, the time to check every one is too small to be worth saving.
 		fewOutputs = 1 << 14
@@ -74,7 +78,8 @@ func (p *problem) flushBound(filter int) float64 {
 	_, tapMax := norms(p.bank.Row(filter))
 	// Each operation may lose a denormal result. A denormal input loses itself times the other factor.
 	perOperation := leastNormal * (1 + signalMax + tapMax)
-	operations := tdfir.Flops(1, 1, p.terms()) // in one output
+	const oneFilter, oneSample = 1, 1
+	operations := tdfir.Flops(oneFilter, oneSample, p.terms())
 	return operations * perOperation
 }
 
@@ -95,10 +100,10 @@ func (p *problem) answer() tdfir.Matrix {
 // overlapAdd adds to each row of out the convolution of the same rows of long and short. It cuts the long row into
 // pieces, and convolves each by gonum's FFT, in double precision.
 func overlapAdd(out, long, short tdfir.Matrix) {
-	// The FFT's length is the next power of two above a few times the filter's length, or above the whole output's
-	// length if that is less.
-	const filtersPerBlock = 3
-	atLeast := min(filtersPerBlock*short.Cols, out.Cols)
+	// The FFT's length is the next power of two above a few times the short row's length, or above the output's
+	// length if that is less. The factor is a choice: longer blocks overlap less, but cost more for each point.
+	const shortRowsPerBlock = 3
+	atLeast := min(shortRowsPerBlock*short.Cols, out.Cols)
 	n := 1 << bits.Len(uint(atLeast))
 	plan := fourier.NewCmplxFFT(n)
 	response, block := make([]complex128, n), make([]complex128, n)

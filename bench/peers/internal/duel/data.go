@@ -16,8 +16,8 @@ func BytesToLine(p unsafe.Pointer) int {
 	return (LineBytes - intoLine) % LineBytes
 }
 
-// Aligned returns n zeros that start on a cache line, as the peers' own allocators would give. The size of T must
-// divide that of a line.
+// Aligned returns n zeros that start on a cache line, as the allocators of the libraries under comparison would
+// give. The size of T must divide that of a line.
 func Aligned[T any](n int) []T {
 	var zero T
 	size := int(unsafe.Sizeof(zero))

@@ -14,32 +14,58 @@ type immediateForm struct {
 	lane int // the size in bytes of the vector elements, each of which gets a copy of the immediate
 }
 
+// The sizes of lanes, in bytes.
+const (
+	byteLane     = 1
+	halfwordLane = ir.Halfword
+	wordLane     = ir.Word
+)
+
 // These tables map an instruction to its immediate forms. useImmediate takes the first form that can hold the constant.
 var (
+	// The operands of these may be swapped, so the constant may be either one.
 	commutativeForms = map[isa.Op][]immediateForm{
-		isa.A: {{isa.Ai, 4}}, isa.Ah: {{isa.Ahi, 2}},
-		isa.Mpy: {{isa.Mpyi, 4}}, isa.Mpyu: {{isa.Mpyui, 4}},
-		isa.And: {{isa.Andi, 4}, {isa.Andhi, 2}, {isa.Andbi, 1}},
-		isa.Or:  {{isa.Ori, 4}, {isa.Orhi, 2}, {isa.Orbi, 1}},
-		isa.Xor: {{isa.Xori, 4}, {isa.Xorhi, 2}, {isa.Xorbi, 1}},
-		isa.Ceq: {{isa.Ceqi, 4}}, isa.Ceqh: {{isa.Ceqhi, 2}}, isa.Ceqb: {{isa.Ceqbi, 1}},
-		isa.Heq: {{isa.Heqi, 4}},
+		isa.A:    {{isa.Ai, wordLane}},
+		isa.Ah:   {{isa.Ahi, halfwordLane}},
+		isa.Mpy:  {{isa.Mpyi, wordLane}},
+		isa.Mpyu: {{isa.Mpyui, wordLane}},
+		isa.And:  {{isa.Andi, wordLane}, {isa.Andhi, halfwordLane}, {isa.Andbi, byteLane}},
+		isa.Or:   {{isa.Ori, wordLane}, {isa.Orhi, halfwordLane}, {isa.Orbi, byteLane}},
+		isa.Xor:  {{isa.Xori, wordLane}, {isa.Xorhi, halfwordLane}, {isa.Xorbi, byteLane}},
+		isa.Ceq:  {{isa.Ceqi, wordLane}},
+		isa.Ceqh: {{isa.Ceqhi, halfwordLane}},
+		isa.Ceqb: {{isa.Ceqbi, byteLane}},
+		isa.Heq:  {{isa.Heqi, wordLane}},
 	}
+	// For these, only the second operand can become the immediate.
 	orderedForms = map[isa.Op][]immediateForm{
-		isa.Sf: {{isa.Sfi, 4}}, isa.Sfh: {{isa.Sfhi, 2}},
-		isa.Cgt: {{isa.Cgti, 4}}, isa.Cgth: {{isa.Cgthi, 2}}, isa.Cgtb: {{isa.Cgtbi, 1}},
-		isa.Clgt: {{isa.Clgti, 4}}, isa.Clgth: {{isa.Clgthi, 2}}, isa.Clgtb: {{isa.Clgtbi, 1}},
-		isa.Hgt: {{isa.Hgti, 4}}, isa.Hlgt: {{isa.Hlgti, 4}},
+		isa.Sf:    {{isa.Sfi, wordLane}},
+		isa.Sfh:   {{isa.Sfhi, halfwordLane}},
+		isa.Cgt:   {{isa.Cgti, wordLane}},
+		isa.Cgth:  {{isa.Cgthi, halfwordLane}},
+		isa.Cgtb:  {{isa.Cgtbi, byteLane}},
+		isa.Clgt:  {{isa.Clgti, wordLane}},
+		isa.Clgth: {{isa.Clgthi, halfwordLane}},
+		isa.Clgtb: {{isa.Clgtbi, byteLane}},
+		isa.Hgt:   {{isa.Hgti, wordLane}},
+		isa.Hlgt:  {{isa.Hlgti, wordLane}},
 	}
 	// Shifts and rotations use at most the low six bits of their count, so any constant count can be cut down to fit.
 	shiftForms = map[isa.Op][]immediateForm{
-		isa.Shl: {{isa.Shli, 4}}, isa.Rot: {{isa.Roti, 4}},
-		isa.Rotm: {{isa.Rotmi, 4}}, isa.Rotma: {{isa.Rotmai, 4}},
-		isa.Shlh: {{isa.Shlhi, 2}}, isa.Roth: {{isa.Rothi, 2}},
-		isa.Rothm: {{isa.Rothmi, 2}}, isa.Rotmah: {{isa.Rotmahi, 2}},
-		isa.Shlqbi: {{isa.Shlqbii, 4}}, isa.Shlqby: {{isa.Shlqbyi, 4}},
-		isa.Rotqbi: {{isa.Rotqbii, 4}}, isa.Rotqby: {{isa.Rotqbyi, 4}},
-		isa.Rotqmbi: {{isa.Rotqmbii, 4}}, isa.Rotqmby: {{isa.Rotqmbyi, 4}},
+		isa.Shl:     {{isa.Shli, wordLane}},
+		isa.Rot:     {{isa.Roti, wordLane}},
+		isa.Rotm:    {{isa.Rotmi, wordLane}},
+		isa.Rotma:   {{isa.Rotmai, wordLane}},
+		isa.Shlh:    {{isa.Shlhi, halfwordLane}},
+		isa.Roth:    {{isa.Rothi, halfwordLane}},
+		isa.Rothm:   {{isa.Rothmi, halfwordLane}},
+		isa.Rotmah:  {{isa.Rotmahi, halfwordLane}},
+		isa.Shlqbi:  {{isa.Shlqbii, wordLane}},
+		isa.Shlqby:  {{isa.Shlqbyi, wordLane}},
+		isa.Rotqbi:  {{isa.Rotqbii, wordLane}},
+		isa.Rotqby:  {{isa.Rotqbyi, wordLane}},
+		isa.Rotqmbi: {{isa.Rotqmbii, wordLane}},
+		isa.Rotqmby: {{isa.Rotqmbyi, wordLane}},
 	}
 )
 
@@ -53,7 +79,8 @@ func useImmediate(v *ir.Value) {
 		slices.Reverse(v.Args)
 	}
 	isShift := shiftForms[v.Inst] != nil
-	for _, form := range slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst]) {
+	forms := slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst])
+	for _, form := range forms {
 		n, ok := laneOf(v.Args[1], form.lane)
 		if !ok {
 			continue

@@ -6,14 +6,14 @@ import "github.com/cellbench/cellbench/kernels/fft/internal/block"
 type wholeShape struct {
 	n         int // points in the transform
 	lanes     int // floats in a vector; with 1 or packedLanes, the routine takes one point at a time
-	leafRadix int // points in a column of the first pass; 0 if the routine takes one point at a time
+	leafRadix int // points in a column of the first pass (the leaf); 0 if the routine takes one point at a time
 }
 
 // wholeGraph returns a complete transform, with no loop.
 func wholeGraph(s wholeShape, dir direction) *graph {
 	g := newGraph()
 	invN := g.constant(1 / float64(s.n))
-	if s.lanes <= packedLanes {
+	if s.lanes <= packedLanes { // a vector holds one float, or one complex number
 		g.pointByPoint(s, dir, invN)
 		return g
 	}

@@ -5,18 +5,23 @@ package codec
 type bitWriter struct {
 	bytes int    // the number of complete bytes in the output
 	held  uint32 // the bits that follow those bytes, the first bit lowest
-	count uint32 // the number of held bits; below 16
+	count uint32 // the number of held bits; below flushBits
 }
 
-// put writes a value of up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a
-// branch, so out must have room for them.
+const (
+	flushBits = 16            // a bitWriter moves on in its output by this many bits at a time: two bytes
+	countMask = flushBits - 1 // takes a count of bits modulo flushBits
+)
+
+// put writes a value of up to flushBits bits. It stores two bytes whether or not they are complete, which is cheaper
+// than a branch, so out must have room for them.
 func (w bitWriter) put(out []byte, value, bits int) bitWriter {
-	held := w.held | (uint32(value) << (w.count & 15)) // the mask only saves the compiler a check of the shift
+	held := w.held | (uint32(value) << (w.count & countMask)) // the mask only saves the compiler a check of the shift
 	count := w.count + uint32(bits)
 	out[w.bytes] = byte(held)
 	out[w.bytes+1] = byte(held >> 8)
-	complete := count & 16 // 16 if both bytes are full, and otherwise 0
-	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & 15}
+	complete := count & flushBits // flushBits if both bytes are full, and otherwise 0
+	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & countMask}
 }
 
 // putSymbol writes a symbol's code word.
