@@ -42,14 +42,14 @@ func (c *compareCmd) Run(e *env) error {
 	for _, metric := range reports.UnpublishedMetrics(c.Filter) {
 		e.messagef("%s: warning: no published number has the metric %q\n", e.program, metric)
 	}
-	parts, file, err := c.changes()
+	parts, machineFile, err := c.changes()
 	if err != nil {
 		return err
 	}
 	if c.Without != "" {
 		parts = append(parts, kernels.Part{Key: "without", Value: c.Without})
 	}
-	change := reports.Change{Keys: parts.String(), MachineFile: file}
+	change := reports.Change{Keys: parts.String(), MachineFile: machineFile}
 	runner := bench.NewRunner(e.ctx, c.mode())
 	bar := newProgress(e, "experiments")
 	runner.Progress = bar.count
@@ -108,11 +108,14 @@ func writeScore(out io.Writer, role data.Role, score reports.Score) {
 	}
 }
 
+// errorPercent returns the model's signed error as a percentage, or NaN if the row is only a lower bound.
+func errorPercent(c reports.Comparison) float64 { return 100 * c.Miss() }
+
 func writeComparisonsCSV(out io.Writer, comparisons []reports.Comparison) error {
 	t := table.Table{Header: []string{"experiment", "metric", "role", "published", "modelled", "error_pct"}}
 	for _, c := range comparisons {
 		t.Add(c.Experiment, c.Metric, string(c.Role),
-			table.Exact(c.Value), table.Exact(c.Modelled), table.Exact(100*c.Miss()))
+			table.Exact(c.Value), table.Exact(c.Modelled), table.Exact(errorPercent(c)))
 	}
 	return t.WriteCSV(out)
 }
@@ -125,7 +128,7 @@ func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error
 			{"role", c.Role},
 			{"published", c.Value},
 			{"modelled", c.Modelled},
-			{"error_pct", 100 * c.Miss()},
+			{"error_pct", errorPercent(c)},
 		})
 		if err != nil {
 			return err

@@ -47,8 +47,7 @@ func (r *ruler) linearTicks(idealCount float64) {
 // roundStep returns a step between ticks that is close to ideal, and is 1, 2 or 5 times a power of ten.
 func roundStep(ideal float64) float64 {
 	const leastShare = 0.8 // a round step may be as small as this fraction of the ideal step
-	exponent := math.Floor(math.Log10(ideal))
-	power := math.Pow10(int(exponent))
+	power := math.Pow10(decade(ideal))
 	for _, multiple := range roundMultiples {
 		step := multiple * power
 		if step >= ideal*leastShare {
@@ -75,16 +74,13 @@ func (r *ruler) logTicks(scale Scale, idealCount float64) {
 	r.max = values[len(values)-1]
 
 	// If there are too many values to label, only the powers whose exponent is a multiple of exponentStep get a tick.
-	const (
-		density          = 1.5 // a logarithmic axis may have this many times as many ticks as a linear axis
-		exponentRoundoff = 1e-6
-	)
+	const density = 1.5 // a logarithmic axis may have this many times as many ticks as a linear axis
 	mostTicks := density * idealCount
 	crowded := float64(len(values)) > mostTicks
 	exponentStep := math.Ceil(scale.exponent(r.max/r.min) / mostTicks)
 	for _, v := range values {
 		offStep := math.Remainder(scale.exponent(v), exponentStep)
-		if crowded && math.Abs(offStep) > exponentRoundoff {
+		if crowded && math.Abs(offStep) > roundoff {
 			continue
 		}
 		if scale == Log2 {
@@ -114,7 +110,9 @@ func (s Scale) roundValues(low, high float64) []float64 {
 		multiples = []float64{1}
 	}
 	var values []float64 // from below low to above high
-	for e := math.Floor(s.exponent(low)) - 1; e <= s.exponent(high)+1; e++ {
+	firstExponent := math.Floor(s.exponent(low)) - 1
+	lastExponent := math.Floor(s.exponent(high)) + 1
+	for e := firstExponent; e <= lastExponent; e++ {
 		for _, m := range multiples {
 			values = append(values, m*math.Pow(s.base(), e))
 		}
@@ -129,7 +127,7 @@ func (s Scale) roundValues(low, high float64) []float64 {
 // does so only if the places are a few small whole numbers, and it skips a place that is too close to the previous
 // tick. length is the length of the axis.
 func (r *ruler) tickAt(places []float64, length vg.Length) {
-	const (
+	const ( // choices, which keep the labels short and apart
 		mostPlaces   = 16
 		largestPlace = 999
 		leastGap     = 16 // points

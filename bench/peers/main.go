@@ -10,6 +10,8 @@
 //	#cgo pkg-config: its pkg-config name
 //
 // A library that is loaded only at run time has "// Found by pkg-config:" instead of the #cgo line.
+//
+// In those files, a C function whose first parameter is named calls repeats its work that many times.
 package main
 
 import (
@@ -22,8 +24,7 @@ import (
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 )
 
-// peers lists the libraries that the build tags selected. Each library's file adds to it in init, which also
-// lists the cases to time. In those files, a C function whose first argument is calls repeats its work that many times.
+// peers lists the libraries that the build tags selected. Each library's file adds its own in init.
 var peers duel.Peers
 
 func main() {

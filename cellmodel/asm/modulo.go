@@ -2,15 +2,14 @@ package asm
 
 import "github.com/cellbench/cellbench/internal/round"
 
-// Modulo scheduling gives every trip of a loop the same schedule, and starts a new trip after a fixed number of cycles,
-// the initiation interval. Two instructions whose cycles are equal modulo the interval therefore issue together, from
-// different trips, and must be on different pipes. With an interval of 2:
+// Modulo scheduling gives every trip (iteration) of a loop the same schedule, and starts a new trip after a fixed
+// number of cycles, the initiation interval. Two instructions whose cycles are equal modulo the interval therefore
+// issue together. The SPU has two pipes (pipelines), called even and odd, and each issues one instruction per cycle,
+// so those two instructions must be on different pipes. With an interval of 2:
 //
 //	cycle   0     1     2     3     4     5
 //	trip 0  load  .     .     store
 //	trip 1              load  .     .     store
-//
-// The kernel is the steady-state loop that expand.go makes from the schedule.
 
 // moduloSchedule searches upwards for an initiation interval at which the trips can overlap without breaking a
 // dependence or sharing an issue slot. It sets the fields pipeLoad, reservesStalls, interval, at and copies.
@@ -20,10 +19,10 @@ func (l *pipelinedLoop) moduloSchedule() {
 	}
 	edges := l.dependences(l.twoTrips(), len(l.body))
 
-	// On the first Cell, a double-precision instruction stalls both pipes. A compiled loop reserves cycles for those
-	// stalls, but then a recurrence through several such instructions may never fit. So once the interval has grown by
-	// mostExtra, the search starts again without the reservations. That margin is a choice: a wider one keeps the
-	// reservations in more loops, at longer intervals.
+	// On the first Cell, a double-precision instruction stalls both pipes. A loop from the compiler reserves cycles
+	// for those stalls, but then a recurrence through several such instructions may never fit. So once the interval has
+	// grown by mostExtra, the search starts again without the reservations. That margin is a choice: a wider one keeps
+	// the reservations in more loops, at longer intervals.
 	const mostExtra = 24 // cycles
 	l.reservesStalls = l.compiled
 	l.interval = l.shortestInterval()
@@ -40,7 +39,7 @@ func (l *pipelinedLoop) moduloSchedule() {
 }
 
 // shortestInterval is the lower bound that the two pipes put on the initiation interval (the resource-constrained
-// minimum, ResMII), increased by the effort's relax percentage.
+// minimum, ResMII), increased by l.relax percent.
 func (l *pipelinedLoop) shortestInterval() int {
 	slots := l.pipeLoad // the issue slots that a trip needs on each pipe
 	blocked := 0        // cycles
@@ -67,7 +66,7 @@ func (l *pipelinedLoop) tryInterval(edges [][]edge) bool {
 	firstTrip, secondTrip := edges[:n], edges[n:]
 	earliest := make([]int, n)
 	for i := range earliest {
-		earliest[i] = i * l.interval / n // spreading the body evenly keeps lifetimes short, as in the author's order
+		earliest[i] = i * l.interval / n // spreading the body evenly keeps lifetimes short, as in the body's own order
 	}
 	l.at = make([]int, n)
 	table := make([]reservation, l.interval)
@@ -140,7 +139,7 @@ func (l *pipelinedLoop) reserveStalls(table []reservation) {
 	}
 }
 
-// placeInOrder sets l.at. It gives each instruction, in the author's order, the first cycle that is no sooner than
+// placeInOrder sets l.at. It gives each instruction, in the body's order, the first cycle that is no sooner than
 // earliest[i], satisfies the instruction's dependences, and has a free slot in the reservation table. There always is
 // such a slot, since the interval is at least shortestInterval.
 func (l *pipelinedLoop) placeInOrder(table []reservation, edges [][]edge, earliest []int) {

@@ -22,8 +22,9 @@ func preferred[T Data | int](x T) Qword    { panic(0) }
 // locate returns the address of s in the local store, and its size. The host has no such function.
 func locate[T Data](s []T) (address, bytes uint32) { panic(0) }
 
-// The channels that take the parameters of a DMA command: the local store address, the high and low words of the
-// effective address, the size, the tag and the opcode. Writing the opcode starts the command.
+// These are the architecture's numbers for the channels that take the parameters of a DMA command: the local store
+// address, the high and low words of the effective (main memory) address, the size, the tag and the opcode. Writing
+// the opcode starts the command.
 const (
 	lsaChannel = 16 + iota
 	eahChannel

@@ -45,7 +45,7 @@ type Image struct {
 	Maxval        int        // 255 or 65535, or what a PGM or PPM header says
 	Planes        [][]uint16 // grey; or red, green and blue
 	Alpha         []uint16   // not premultiplied; nil if the image is opaque
-	Turned        bool       // Read rotated or mirrored the stored pixels, as the file's orientation tag asks
+	Turned        bool       // set if the file's orientation tag made Read rotate or mirror the stored pixels
 }
 
 // New returns an image of zeros with 1 to 4 channels. With 2 or 4 channels, the last is alpha.

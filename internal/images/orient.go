@@ -23,8 +23,9 @@ var transforms = map[int]transform{
 
 // orient rotates or mirrors m in place, as the Orientation tag in metadata specifies.
 func (m *Image) orient(metadata tags) {
-	t, ok := transforms[metadata.first("Orientation", asStored)]
-	if !ok {
+	orientation := metadata.first("Orientation", asStored)
+	t, ok := transforms[orientation]
+	if !ok { // asStored, or a value that EXIF does not define
 		return
 	}
 	stored := make([]uint16, m.Width*m.Height)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// MaxBytes is the limit on the plain data.
+	// MaxBytes is the limit on the plain (uncompressed) data.
 	MaxBytes = 1 << 30
 	// MinLevel and MaxLevel bound the effort of compression.
 	MinLevel, MaxLevel = 1, 9
@@ -52,7 +52,8 @@ func Compress(data []byte, o Options, threads int) []byte {
 	}
 	blocks := Blocks(data, o.Block)
 	pieces := make([]Piece, len(blocks))
-	deflaters := make([]codec.Deflater, parallel.Threads(threads, len(blocks), 1))
+	const grain = 1 // the fewest blocks for a thread
+	deflaters := make([]codec.Deflater, parallel.Threads(threads, len(blocks), grain))
 	parallel.For(threads, len(blocks), blocks, func(blocks [][]byte, worker, i int) {
 		last := i == len(blocks)-1
 		pieces[i] = deflate(&deflaters[worker], blocks[i], o.Level, last)

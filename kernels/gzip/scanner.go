@@ -17,7 +17,7 @@ var (
 
 	// faults gives the error for each status with which a member must not end.
 	faults = map[codec.Status]error{
-		codec.Flushed:         errCut,
+		codec.Flushed:         errCut, // the input ends between two blocks, before the final one
 		codec.Cut:             errCut,
 		codec.BadType:         errors.New("it is damaged: a block has an unknown type"),
 		codec.BadStoredLength: errors.New("it is damaged: a stored block's two lengths differ"),
@@ -131,8 +131,8 @@ func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	return blocks
 }
 
-// readBlock inflates the file's bytes from start up to at most end. The offset becomes the block's Offset. It stops
-// early if the file's plain data pass the limit, which the caller must check.
+// readBlock inflates the file's bytes from start up to at most end, and discards the output. offset is the number of
+// plain bytes before the block. It stops early if the file's plain data pass the limit, which the caller must check.
 func (s *scanner) readBlock(start, end, offset int) (Block, codec.Status) {
 	sum, status := s.inflater.inflate(s.Data[start:end], nil, s.limit-offset)
 	return Block{Start: start, End: start + s.inflater.Used(), Offset: offset, Sum: sum}, status

@@ -22,7 +22,7 @@ func Compile(source fs.FS, options compiler.Options, names ...string) Program {
 	return program
 }
 
-// suffixes holds the results of [Suffix].
+// suffixes maps the name of each of [Variants] to its spelling in a Go identifier.
 var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
 
 // Suffix returns the ending of the names of a variant's Go functions: "Reference", "SIMD" or "Unrolled". The variant
@@ -36,7 +36,8 @@ type Shapes map[string][]int
 
 // CompileOblivious compiles the functions that shapes names, as [Compile] does. The caller promises that the functions
 // are data-oblivious: their times depend only on their shape arguments. They must also return nothing, and must not
-// fault whatever their buffers contain. A position that its function does not have makes that routine a failed one.
+// fault whatever their buffers contain.
+// If a position is out of range, that function's routine carries an error in place of code.
 //
 // Fast mode can then time the routines without data, as it times routines from [asm.Build]. The compiler cannot
 // prove the promise itself, because the code that it emits branches on checks of addresses and bounds.
@@ -57,7 +58,7 @@ func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) Pro
 
 // markOblivious records that r's time depends only on the arguments at the given positions.
 func markOblivious(r *asm.Routine, positions []int) error {
-	arguments := len(r.Shapes)
+	arguments := len(r.Shapes) // Shapes has an entry for every argument
 	r.DataDependent = false
 	r.BranchesOnData = false
 	r.Shapes = make([]bool, arguments)

@@ -14,8 +14,10 @@ type Unit interface {
 }
 
 // An arbiter finds the unit that is due first. It is a priority queue in the form of a tournament tree, whose keys are
-// called bids. Updating the tree takes no branch that depends on the bids. Busy units interleave unpredictably, so the
-// host's processor would mispredict the search of a sorted list.
+// called bids. Each unit has a rank, a small number that identifies it and breaks ties.
+//
+// Updating the tree takes no branch that depends on the bids. That matters because busy units interleave unpredictably,
+// so the host's processor would mispredict the search of a sorted list.
 type arbiter struct {
 	units [MaxUnits]Unit // by rank; nil for an unused rank
 	// bids is a binary tree, whose root is element 1. Element i holds the lower of its children, 2i and 2i+1.
@@ -39,7 +41,8 @@ func bidOf(at int64, rank uint) bid { return bid(min(at, horizon)<<rankBits) | b
 func (b bid) at() int64  { return int64(b >> rankBits) }
 func (b bid) rank() uint { return uint(b) % MaxUnits }
 
-func (a *arbiter) node(i uint) *bid { return &a.bids[i%(2*MaxUnits)] } // the % avoids a bounds check
+// node returns element i of the tree. i is always in range; the % only spares a bounds check.
+func (a *arbiter) node(i uint) *bid { return &a.bids[i%(2*MaxUnits)] }
 
 // winner returns the lowest bid.
 func (a *arbiter) winner() bid { return a.bids[1] }

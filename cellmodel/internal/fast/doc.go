@@ -1,6 +1,8 @@
-// Package fast holds the three ways in which fast mode saves work:
+// Package fast implements fast mode, which finds a run's time without computing
+// its output. It saves work in three ways:
 //
-//   - A [Memo] keeps the cost of each call of a routine, so that it is executed once.
+//   - A [Memo] keeps the cost of a routine's call, so that an equal call need not be
+//     executed again.
 //   - An [SPE] simulates only a sample of its DMA commands. Package [sampling] chooses
 //     the sample, and defines segment, window, fast-forward, epoch, pause and leap.
 //   - A [Loop] leaves out rounds that are alike.
@@ -30,8 +32,10 @@
 //   - An offload is a round in which the PPE starts SPEs and waits for them to end.
 //     Offloads with DMA are left out once their mean time is known well enough.
 //
-// The last rounds of a loop are always run. The run fails if the first round after
-// those that were left out differs from them in its busy cycles or its number of DMA
-// commands. That round is not checked if it ends the loop, or if it issues commands in
-// a pause. Any other round that differs only ends the streak.
+// The last rounds of a loop are never left out.
+//
+// The kernel's promise is checked on the first round after those that were left out,
+// unless that round ends the loop or issues commands in a pause. If it differs from them
+// in its busy cycles or its number of DMA commands, the simulation fails. Any other
+// difference between rounds only ends the streak.
 package fast

@@ -1,6 +1,7 @@
 package sampling
 
-// A pattern is a class of similar segments, with statistics of how long they wait. Waits are in cycles.
+// A pattern is a class of similar segments, with statistics of how long they wait for DMA. Waits are in cycles. The
+// package's documentation defines segment, window, fast-forward and epoch.
 type pattern struct {
 	key uint64 // the [segment.key] that its segments share
 	// next is the pattern that last followed this one, or nil. It saves a look-up in the map.
@@ -59,11 +60,13 @@ func (ps *patterns) find(key uint64) *pattern {
 // adopt updates the mean from the window that is closing.
 //
 // If continues is true, the previous window also measured the pattern, and the fast-forward between the two windows
-// was not cut short. The old mean then keeps some weight. The wait is assumed to have changed steadily between the
-// windows, and owed is the cycles by which the segments of that fast-forward were undercharged.
+// was neither disturbed nor cut short. The old mean then keeps some weight. The wait is assumed to have changed
+// steadily between the windows, and owed is the cycles by which the segments of that fast-forward were undercharged.
+// It is negative if they were overcharged, and 0 unless continues is true.
 func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
-	const discount = 0.5 // the share of its weight that the old mean keeps
-	var earlier float64  // the weight of the old mean, after the discount
+	// The old mean keeps this share of its weight. It is a choice: more averages out noise, but follows a trend later.
+	const discount = 0.5
+	var earlier float64 // the weight of the old mean, after the discount
 	if continues {
 		earlier = discount * p.weight
 		newMean := float64(p.waited) / float64(p.count)

@@ -12,8 +12,8 @@ import (
 const (
 	// bufferBlocks is the most whole blocks of numbers that one DMA command can move, which is six.
 	bufferBlocks = cellmodel.MaxDMA / spurand.BlockBytes
-	// bufferBytes is the size of an output buffer. Six blocks are also a whole number of cache lines, so every DMA
-	// starts on a line, where it is fastest.
+	// bufferBytes is the size of an output buffer. Six blocks are also a whole number of cache lines. An SPE's share
+	// starts on a line, so every DMA does too, which is when it is fastest.
 	bufferBytes = bufferBlocks * spurand.BlockBytes
 )
 
@@ -58,8 +58,8 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: ppe.Offload(len(o.parts), o.control)}
 }
 
-// control is the code that each SPE runs. It fills one buffer while DMA writes the other to main memory. The SPE
-// does not end until the last buffers have been written out.
+// control is the code that each SPE runs. It fills one buffer while DMA writes the other to main memory. It need not
+// wait for the last buffers, since an SPE does not end until its DMA is complete.
 func (o *offload) control(spe *cellmodel.SPE) {
 	own := o.parts[spe.ID]
 	fill := own.generator.Start(spe)

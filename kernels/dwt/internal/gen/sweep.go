@@ -12,7 +12,8 @@ import (
 // Each trip (iteration) of a routine's loop takes one vector of pairs of columns. The loop's body is emitted twice:
 // a fast version for the inner trips, and a version that mirrors and masks for the trips near the edges.
 //
-// The two members of a pair are t and u in either direction. The strings "t" and "u" always name the pair of rows.
+// Variables named t and u are the two members of a pair, whether of columns or of rows. The strings "t" and "u" always
+// name the two rows, as the fields of sweepType do.
 
 // sweepType must match dwt's sweep, which the compiler checks.
 const sweepType = `struct {
@@ -47,7 +48,7 @@ type sweeper struct {
 }
 
 // sweep emits a sweep routine. prepare emits the setup, and returns a function that emits one trip of the loop.
-// The emitted routine's parameters are the sweep and the two that rowWeights names.
+// The emitted routine takes a pointer to a sweepType, and then a pointer to each row's weights; see rowWeights.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
 	w.Func(name+string(mode), "func(s *"+sweepType+", w, second "+weightsType+")", "is a sweepFunc.")
 	s := sweeper{routine: newRoutine(w, "s", f), mode: mode}
@@ -91,7 +92,7 @@ func (s *sweeper) rows() []string {
 	return []string{"t", "u"}
 }
 
-// rowWeights names the routine's parameter that points to the weights for each of the rows.
+// rowWeights names the routine's parameters that point to the weights for rows t and u.
 var rowWeights = [2]string{weightsParam, "second"}
 
 // analyse is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
