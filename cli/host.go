@@ -22,7 +22,7 @@ func (*hostCmd) Help() string {
 }
 
 func (c *hostCmd) Run(e *env) error {
-	const mostRepeats = 1000 // a choice: far more than an interval needs, so it refuses only a slip of the finger
+	const mostRepeats = 1000 // a choice: far more than an interval needs, so it refuses only a typing mistake
 	if c.Repeats < 1 || c.Repeats > mostRepeats {
 		return fmt.Errorf("--repeats is %d; use 1 to %d", c.Repeats, mostRepeats)
 	}

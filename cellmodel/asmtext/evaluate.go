@@ -61,13 +61,13 @@ func (a *assembler) evaluate(e expr) value {
 // operate returns "x op y". Before the sections are placed, only two operations on addresses give a known result:
 // adding or subtracting a number, and comparing or subtracting two addresses in the same chunk.
 func (a *assembler) operate(x value, op *operator, y value) value {
-	addressCancels := op == minus || op.precedence == comparison // if x and y are in one chunk
+	isRelative := op == minus || op.precedence == comparison // the result depends only on the distance from y to x
 	switch {
 	case x.awaits != nil:
 		return x
 	case y.awaits != nil:
 		return y
-	case x.isNumber() && y.isNumber(), x.chunk == y.chunk && addressCancels:
+	case x.isNumber() && y.isNumber(), x.chunk == y.chunk && isRelative:
 		return value{n: a.apply(op, x.n, y.n)}
 	case y.isNumber() && op.precedence == additive:
 		return value{n: op.apply(x.n, y.n), chunk: x.chunk}
@@ -111,7 +111,8 @@ func (a *assembler) resolve(e expr) value {
 	default:
 		a.cannotRun("%s is not defined%s", quote(s.name), a.whereElse(s.name))
 	}
-	if v.chunk == stackTop { // its address is fixed, so it lies inside a program that is larger than the local store
+	// __stack is fixed at the top of the standard local store. In a larger program, the stack would overwrite the image.
+	if v.chunk == stackTop {
 		a.needsWrap("__stack is 0x3fff0")
 	}
 	return v

@@ -66,7 +66,8 @@ func (a *assembler) block(opener, rest string, body []statement) {
 	}
 }
 
-// cutHeading splits the operand text of .macro, .irp or .irpc into a name and the list after it, which is squeezed.
+// cutHeading splits the operand text of .macro, .irp or .irpc into a name and the list after it. The list has
+// only the spaces that [squeeze] keeps.
 func cutHeading(heading string) (name, list string) {
 	name, list = cutWord(heading)
 	return name, strings.TrimPrefix(squeeze(list), ",")
@@ -107,29 +108,38 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 	}
 	m := &macro{name: name, body: body}
 	for list != "" && !a.aborted {
-		var p parameter
-		p.name, list = cutWord(list)
+		p, rest := a.cutParameter(list)
 		if p.name == "" {
-			a.fail("unexpected %s among the parameters of %s", quote(list), quote(name))
+			a.fail("unexpected %s among the parameters of %s", quote(rest), quote(name))
 			return
 		}
-		if strings.HasPrefix(list, ":") {
-			var qualifier string
-			qualifier, list = cutWord(list[1:])
-			p.required = qualifier == "req"
-			p.variadic = qualifier == "vararg"
-			if !p.required && !p.variadic {
-				a.fail("a parameter can be :req or :vararg, and not %s", quote(qualifier))
-			}
-		}
-		if strings.HasPrefix(list, "=") {
-			p.defaultValue, list = cutArgument(list[1:])
-		} else {
-			list = strings.TrimPrefix(list, ",")
-		}
 		m.parameters = append(m.parameters, p)
+		list = rest
 	}
 	a.macros[strings.ToLower(name)] = m
+}
+
+// cutParameter parses the parameter at the start of list, which has the form name[:qualifier][=default]. If list does
+// not start with a name, p.name is empty.
+func (a *assembler) cutParameter(list string) (p parameter, rest string) {
+	p.name, rest = cutWord(list)
+	if p.name == "" {
+		return p, rest
+	}
+	if strings.HasPrefix(rest, ":") {
+		var qualifier string
+		qualifier, rest = cutWord(rest[len(":"):])
+		p.required = qualifier == "req"
+		p.variadic = qualifier == "vararg"
+		if !p.required && !p.variadic {
+			a.fail("a parameter can be :req or :vararg, and not %s", quote(qualifier))
+		}
+	}
+	if strings.HasPrefix(rest, "=") {
+		p.defaultValue, rest = cutArgument(rest[len("="):])
+		return p, rest
+	}
+	return p, strings.TrimPrefix(rest, ",")
 }
 
 // call expands the macro m: it carries out the body with the arguments substituted for the parameters.

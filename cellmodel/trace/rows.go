@@ -22,7 +22,9 @@ func (t *Timeline) rows() (rows []*Lane) {
 // withoutOverlaps spreads a DMA lane over several rows. Each span goes in the first row that is free when it begins.
 func (l *Lane) withoutOverlaps() (rows []*Lane) {
 	byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
-	for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
+	spans := slices.Clone(l.Spans)
+	slices.SortStableFunc(spans, byBegin)
+	for _, s := range spans {
 		free := 0
 		for free < len(rows) && rows[free].last().End > s.Begin {
 			free++

@@ -16,8 +16,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// CSU keeps a normalised face in a .sfi file: a line of text, "tag width height channels", and then a big-endian
-// float32 for each pixel.
+// The face recognition software of Colorado State University (CSU) keeps a normalised face in a .sfi file: a line of
+// text, "tag width height channels", and then a big-endian float32 for each pixel.
 const (
 	sfiTag        = "CSU_SFI"
 	rasterTag     = "CSU_RASTER" // another tag for the same format, which is read but never written

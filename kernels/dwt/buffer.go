@@ -16,7 +16,8 @@ func (b *buffer[T]) take(n int) []T {
 	if len(*b) < n+extra {
 		*b = make([]T, n+extra)
 	}
-	return (*b)[toCacheLine(*b):][:n]
+	start := toCacheLine(*b)
+	return (*b)[start : start+n]
 }
 
 // plane is like take, but returns a plane that covers r and has no padding between its rows.

@@ -14,11 +14,12 @@ import (
 const (
 	datMagic        = 0xDEADBEEF
 	datVersion      = 2
-	datVersionShift = 16 // the version is the upper half of the options
-	datComplex      = 1 << 1
+	datVersionShift = 16     // the version is the upper half of the options
+	datComplex      = 1 << 1 // the option that says that the elements are complex
+	datIgnored      = 1 << 0 // ReadDat ignores this option, which is set in the HPEC Challenge's own data sets
 
-	// datOptions is what WriteDat writes. It sets bit 0 because the Challenge's own writer does.
-	datOptions = (datVersion << datVersionShift) | datComplex | 1
+	// datOptions is what WriteDat writes: the same options as those data sets have.
+	datOptions = (datVersion << datVersionShift) | datComplex | datIgnored
 
 	datWord = 4           // bytes in a word
 	datElem = 2 * datWord // bytes in an element

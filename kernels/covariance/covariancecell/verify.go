@@ -24,8 +24,8 @@ func (p *problem) Verify() error {
 // elements by another algorithm.
 func (p *problem) verifyKendall() error {
 	want := covariance.Kendall(p.x, p.Threads())
-	exactly := func(i, j int) float64 { return 0 } // as Kendall's covariances are whole numbers
-	if err := p.compare(want, exactly); err != nil {
+	zeroTolerance := func(i, j int) float64 { return 0 } // as Kendall's covariances are whole numbers
+	if err := p.compare(want, zeroTolerance); err != nil {
 		return err
 	}
 	if p.tunedOnHost() {
@@ -64,7 +64,8 @@ func (p *problem) checkBySorting() error {
 			random := rand.New(rand.NewPCG(uint64(trial), 0))
 			i, j = random.IntN(p.items), random.IntN(p.items)
 		}
-		want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j))) // R counts each pair in both orders
+		balance := concordance(p.x.Col(i), p.x.Col(j))
+		want := 2 * float64(balance) // the covariance counts each pair of samples in both orders
 		if p.c.At(i, j) != want {
 			errs[trial] = p.wrongElement(i, j, want)
 		}

@@ -2,6 +2,7 @@ package tdfircell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
@@ -58,7 +59,8 @@ func (p planes) at(step, offset int) (b buffer) {
 func (p planes) wait(step int) { p[0].At(step).Wait() }
 
 // The zeros around each plane of a padded buffer, in bytes. A pass reads up to maxUnroll samples beyond either end of
-// the signal, and its last trip may overrun by up to tripOutputs more. Each of those is a line of interleaved samples.
+// the signal, and its last trip may overrun by up to tripOutputs more. Both counts are 16 samples, which fill one line
+// (128 bytes) if they are interleaved, and half a line if they are split.
 const (
 	zerosBefore = cellmodel.Line
 	zerosAfter  = 2 * cellmodel.Line
@@ -91,11 +93,13 @@ type rows struct {
 // newRows allocates count rows of length samples, with at least zeros samples of padding before and after each row.
 // Neighbouring rows share the padding between them.
 func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
-	line := cellmodel.Line / f.bytes(1) // samples
-	zeros = cellmodel.RoundUp(zeros, line)
-	r := rows{format: f, count: count, pitch: cellmodel.RoundUp(length, line) + zeros}
-	for range f {
-		plane := chip.Alloc(f.bytes(zeros + count*r.pitch))
+	lineSamples := cellmodel.Line / f.bytes(1)
+	zeros = cellmodel.RoundUp(zeros, lineSamples)
+	pitch := cellmodel.RoundUp(length, lineSamples) + zeros
+	planeBytes := f.bytes(zeros + count*pitch)
+	r := rows{format: f, count: count, pitch: pitch}
+	for range f { // each plane
+		plane := chip.Alloc(planeBytes)
 		r.starts = append(r.starts, plane.Add(f.bytes(zeros)))
 	}
 	return r
@@ -110,13 +114,10 @@ func (r rows) at(plane, row, i int) cellmodel.EA {
 func (r rows) place(chip *cellmodel.Chip, spes int) {
 	samples := r.count * r.pitch
 	for spe := range spes {
-		samplesBefore := spe * samples / spes
-		for plane := range r.starts {
-			// Each SPE is given everything from its part to the end, and the next SPE then takes over its own part
-			// and the rest.
-			first := r.at(plane, 0, samplesBefore)
-			end := r.at(plane, r.count, 0)
-			chip.Place(first, int(end-first), spe)
+		first, end := parallel.Split(samples, 1, spes, spe)
+		for _, start := range r.starts {
+			part := start.Add(r.bytes(first))
+			chip.Place(part, r.bytes(end-first), spe)
 		}
 	}
 }

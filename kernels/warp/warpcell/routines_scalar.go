@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// scalarBlock emits the slides' ANSI C code, which makes one pixel per trip. The fitted shapes make it cost what
-// the slides measured with each compiler.
+// scalarBlock emits the slides' ANSI C code, which makes one pixel per iteration. The fitted shapes, which
+// design.go lists, make it cost what the slides measured with each compiler.
 func scalarBlock(b *blockWriter) {
 	timesPixel, timesRow := b.scalarMultipliers()
 	b.eachRow(func(start homogeneous, out asm.Reg) {
@@ -21,9 +21,10 @@ func scalarBlock(b *blockWriter) {
 				position := b.Fm(t[axis], overW)
 				whole[axis], weights[axis] = b.split(axis, position, b.scalarWeight)
 			}
-			p := b.neighbours(b.address(whole))
-			sum := b.blend(p, weights, timesPixel, timesRow)
-			b.StoreScalar(b.quotient(sum, fullWeight*fullWeight), pixelBytes, out)
+			neighbours := b.neighbours(b.address(whole))
+			sum := b.blend(neighbours, weights, timesPixel, timesRow)
+			pixel := b.quotient(sum, fullWeight*fullWeight)
+			b.StoreScalar(pixel, pixelBytes, out)
 			kit.Advance(b.Builder, pixelBytes, out)
 			b.To(j).Fa(j, b.Float(1))
 		})
@@ -36,7 +37,11 @@ func (b *blockWriter) scalarMultipliers() (timesPixel, timesRow multiplier) {
 		return b.multiply, b.multiply
 	}
 	// A pixel and a weight have 16 bits, and only a row's sum has more.
-	timesRow = func(sum, weight asm.Reg) asm.Reg { return b.A(b.Mpyh(sum, weight), b.Mpyu(sum, weight)) }
+	timesRow = func(sum, weight asm.Reg) asm.Reg {
+		high := b.Mpyh(sum, weight) // the product of sum's high half, shifted left by 16 bits
+		low := b.Mpyu(sum, weight)  // the product of its low half
+		return b.A(high, low)
+	}
 	return b.Mpyu, timesRow
 }
 
@@ -50,24 +55,27 @@ func (b *blockWriter) divide(w asm.Reg) asm.Reg {
 		estimate := b.Fesd(low)
 		quotient := b.Copy(estimate)
 		one := b.Copy(b.Double(1))
-		residual := b.Dfnms(one, b.Fesd(w), estimate)
-		return b.Frds(b.Dfma(quotient, residual, estimate))
+		residual := b.Dfnms(one, b.Fesd(w), estimate)   // 1 - w*estimate
+		refined := b.Dfma(quotient, residual, estimate) // estimate + residual*estimate
+		return b.Frds(refined)
 	}
-	high := b.Ai(low, 1)
-	residual := b.Fnms(w, high, b.Float(1))
-	notTooLarge := b.Cgti(residual, -1) // the residual's sign bit is clear
+	high := b.Ai(low, 1)                    // adding 1 to a float's bits gives the next float
+	residual := b.Fnms(w, high, b.Float(1)) // 1 - w*high
+	notTooLarge := b.Cgti(residual, -1)     // the residual's sign bit is clear
 	return b.Selb(low, high, notTooLarge)
 }
 
 // scalarWeight emits the C expression (int)(256.0 * f). The constant makes the product a double, and the SPU has no
 // instruction that turns a double into an integer.
 func (b *blockWriter) scalarWeight(f asm.Reg) asm.Reg {
+	const unscaled = 0 // Cflts multiplies a float by 2 to this power, and then makes it an integer
 	if b.without == doubles {
-		return b.Cflts(b.Fm(f, b.Float(fullWeight)), 0)
+		product := b.Fm(f, b.Float(fullWeight))
+		return b.Cflts(product, unscaled)
 	}
 	product := b.Dfm(b.Fesd(f), b.Double(fullWeight))
 	if b.gcc && b.without != libraryCall {
 		return b.Call(doubleToInt(), product)
 	}
-	return b.Cflts(b.Frds(product), 0)
+	return b.Cflts(b.Frds(product), unscaled)
 }

@@ -10,7 +10,7 @@ import (
 type packetReader struct {
 	*Stream
 	bitReader
-	additions []addition // of the present packet
+	additions []addition // of the current packet
 }
 
 // An addition is the number of bytes that a packet adds to a block's code.
@@ -110,6 +110,8 @@ func (r *packetReader) readAddition(b *Block) error {
 	const mostLengthBits = 24 // ample for any block; it stops a damaged header from widening the field without end
 	passes := readPasses(&r.bitReader)
 	b.Passes += passes
+	// The length field has b.lengthBits bits, and one more for each doubling of the passes. Before it, each 1 bit adds
+	// one to b.lengthBits, and a 0 bit ends them (the standard's section B.10.7.1).
 	for b.lengthBits <= mostLengthBits {
 		wider := r.readFlag()
 		if !wider {
@@ -117,7 +119,8 @@ func (r *packetReader) readAddition(b *Block) error {
 		}
 		b.lengthBits++
 	}
-	bytes := r.read(b.lengthBits + log2(passes))
+	fieldBits := b.lengthBits + log2(passes)
+	bytes := r.read(fieldBits)
 	switch {
 	case b.BitPlanes > coder.MaxBitPlanes:
 		return unsupported(fmt.Sprintf("coefficients of over %d bits", coder.MaxBitPlanes))
