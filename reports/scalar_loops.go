@@ -15,8 +15,8 @@ import (
 // for the same loop. The times are in cycles on one SPE, per iteration of the innermost loop.
 type scalarLoop struct {
 	Name      string
-	Published float64 // the paper's time for a whole run; NaN if the paper has none
-	Whole     float64 // the modelled time of a whole run with the hand-built routine
+	Published float64 // averaged over the paper's whole run; NaN if the paper has none
+	Whole     float64 // averaged over a whole modelled run with the hand-built routine
 	Busy      float64 // Whole, without the cycles that are spent waiting or idle
 	Compiled  float64 // the time of the compiled loop alone
 }
@@ -59,9 +59,9 @@ func (loops scalarLoops) Table() table.Table {
 	t := table.Table{Header: []string{
 		"Loop", "Published", "Ours", "Ours, without waits", "Compiled", "Compiled / ours without waits",
 	}}
+	cycles := func(n float64) string { return table.Digits(n, 3) }
 	for _, l := range loops {
-		t.Add(l.Name, table.Digits(l.Published, 3), table.Digits(l.Whole, 3), table.Digits(l.Busy, 3),
-			table.Digits(l.Compiled, 3), table.Times(l.Ratio()))
+		t.Add(l.Name, cycles(l.Published), cycles(l.Whole), cycles(l.Busy), cycles(l.Compiled), table.Times(l.Ratio()))
 	}
 	return t
 }

@@ -19,15 +19,19 @@ type tracer struct {
 	issues []Issue // one for each step of the path that has issued so far
 }
 
-func newTracer(m *object.Image, timing isa.Timing) *tracer {
+func newTracer(image *object.Image, timing isa.Timing) *tracer {
 	const has8i = true // so that the PowerXCell 8i's extra instructions can be timed too
-	t := &tracer{image: m, core: spu.New(timing, isa.LocalStore, has8i)}
+	t := &tracer{image: image, core: spu.New(timing, isa.LocalStore, has8i)}
 	t.core.Observe = t.observe
 	return t
 }
 
 // reset empties the pipeline, so that the next path starts at cycle 0.
 func (t *tracer) reset() { t.core.Pipeline.Reset() }
+
+// coreAddress returns where the core holds the instruction of r at index. An image may be larger than the local store,
+// so addresses wrap.
+func coreAddress(r *Routine, index int) int { return r.Lines[index].Address % isa.LocalStore }
 
 // load copies r into the core's local store, followed by a stop instruction.
 func (t *tracer) load(r *Routine) {
@@ -38,16 +42,16 @@ func (t *tracer) load(r *Routine) {
 		word := harmless(in, t.image.Word(start+offset))
 		binary.BigEndian.PutUint32(code[offset:], word)
 	}
-	start %= isa.LocalStore
-	fitting := min(len(code), isa.LocalStore-start) // the stop is left out if the routine ends the local store
-	t.core.Write(start, code[:fitting])
+	at := coreAddress(r, 0)
+	fitting := min(len(code), isa.LocalStore-at) // the stop is left out if the routine ends the local store
+	t.core.Write(at, code[:fitting])
 }
 
 // replace overwrites the instruction at index with in, in the core's copy of r. It does not change r.
 func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 	word, _ := in.Encode() // fails only for a hint that has moved out of reach, which then becomes a stop
 	code := binary.BigEndian.AppendUint32(nil, harmless(in, word))
-	t.core.Write(r.Lines[index].Address%isa.LocalStore, code)
+	t.core.Write(coreAddress(r, index), code)
 }
 
 // harmless returns the word to load in place of the instruction in, whose encoding is word. A store could overwrite the
@@ -71,7 +75,7 @@ func (t *tracer) follow(r *Routine, path []step) []Issue {
 	t.issues = t.issues[:0]
 	for len(t.issues) < len(path) {
 		next := path[len(t.issues)]
-		t.core.PC = uint32(r.Lines[next.index].Address % isa.LocalStore)
+		t.core.PC = uint32(coreAddress(r, next.index))
 		t.core.Run(oneBlock) // observe records the issues; why the core stopped does not matter
 	}
 	return t.issues

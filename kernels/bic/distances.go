@@ -14,8 +14,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Distances holds both of CSU's scores for every pair of images, as symmetric tables whose rows and columns follow
-// Names. Smaller is closer.
+// Distances holds the two scores that Colorado State University's (CSU's) programs give every pair of images, as
+// symmetric tables whose rows and columns follow Names. Smaller is closer.
 type Distances struct {
 	Names []string
 	ML    gemm.Matrix // maximum likelihood: the intrapersonal score
@@ -63,24 +63,28 @@ func CheckFolders(names []string, dirs ...string) error {
 			return fmt.Errorf("%s is named for two kinds of distance: give each kind its own folder", dir)
 		}
 		seen[dir] = true
-		// The walk's own errors are ignored: a missing folder holds nothing, and Save reports one that it cannot use.
-		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
-			_, listed := index[name]
-			path := filepath.Join(dir, name)
-			switch {
-			case listed && isSFI(path):
-				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
-			case !listed && filepath.Ext(name) == sfiExt:
-				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: "+
-					"remove %s, or name another folder", path, dir)
-			}
-			return nil
-		})
-		if err != nil {
+		if err := checkContents(dir, index); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkContents checks the files in dir and its subfolders for [CheckFolders]. The keys of index are the images' names.
+func checkContents(dir string, index map[string]int) error {
+	// The walk's own errors are ignored: a missing folder holds nothing, and Save reports one that it cannot use.
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		_, listed := index[name]
+		path := filepath.Join(dir, name)
+		switch {
+		case listed && isSFI(path):
+			return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
+		case !listed && filepath.Ext(name) == sfiExt:
+			return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: "+
+				"remove %s, or name another folder", path, dir)
+		}
+		return nil
+	})
 }
 
 // appendDistance appends v in the layout of C's %.20e. Sixteen decimals identify a float64, and further ones are slow

@@ -15,27 +15,25 @@ func (m *Matrix) isValid() bool {
 		return true
 	}
 	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	latestStart := len(m.Data) - m.Rows // the greatest index at which a column can start
-	return latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
+	limit := len(m.Data) - m.Rows // the greatest index at which a column can start
+	return limit >= 0 && overflow == 0 && lastStart <= uint(limit)
 }
 
 // checkShapes panics unless the three matrices are valid, and their shapes suit the product.
 func (p *product) checkShapes() {
-	a := p.a
-	b := p.b
-	c := p.c
-	m, k := a.Rows, a.Cols
+	m, k := p.a.Rows, p.a.Cols
 	if p.trans {
 		m, k = k, m
 	}
-	match := b.Rows == k && c.Rows == m && c.Cols == b.Cols
-	ok := match && a.isValid() && b.isValid() && c.isValid()
-	if !ok {
+	match := p.b.Rows == k && p.c.Rows == m && p.c.Cols == p.b.Cols
+	valid := p.a.isValid() && p.b.isValid() && p.c.isValid()
+	if !match || !valid {
 		panic(p.shapeProblem(m, k))
 	}
 }
 
-// shapeProblem returns the message for a failed checkShapes. The left operand, A or Aᵀ, is m×k.
+// shapeProblem returns the message for a failed checkShapes. The left operand, A or Aᵀ, is m×k. Formatting the
+// message here keeps checkShapes short, which matters to the smallest products.
 func (p *product) shapeProblem(m, k int) string {
 	for _, x := range []*Matrix{p.a, p.b, p.c} {
 		if !x.isValid() {

@@ -1,5 +1,8 @@
 package gemm
 
+// This file has the portable kernels: the outer one, which sums outer products for AB, and the inner one, which takes
+// inner products for AᵀB. A tile is the rectangle of C whose sums a kernel keeps in registers.
+
 // A strip holds the arguments of one kernel call, which computes m rows and a few columns of C from k terms each.
 // No dimension is zero. The generated declarations of the assembly routines repeat this type.
 type strip = struct {
@@ -17,13 +20,13 @@ const (
 	portableCols = 2
 )
 
-// outerPortable computes a strip of AB that is no wider than a tile. Row i of A starts at
-// a[i/height*tileStep+i%height], where height is the height of a tile. That formula serves both a packed A and an A
-// that is read in place.
+// outerPortable computes a strip of AB that is no wider than a tile. The rows of A for tile t start at
+// a[t*tileStep], and are adjacent within each column. That layout fits both a packed A and an A that is read in place.
 func outerPortable(s *strip) {
 	const height = portableRows
 	for i := 0; i < s.m; i += height {
-		a := s.a[i/height*s.tileStep:]
+		t := i / height
+		a := s.a[t*s.tileStep:]
 		rows := min(height, s.m-i)
 		var sums [portableCols][height]float64
 		b0 := s.b[:s.k]

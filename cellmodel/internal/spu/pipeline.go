@@ -86,7 +86,7 @@ type issueRules struct {
 func (p *Pipeline) rulesFor(in isa.Inst) issueRules {
 	info := in.Op.Info()
 	r := issueRules{
-		sources: [3]uint8{noSource, noSource, noSource},
+		sources: [isa.MaxSources]uint8{noSource, noSource, noSource},
 		target:  noTarget,
 		odd:     info.Class.Odd(),
 		leads:   !info.Class.Odd() && !p.Timing.IssuesAlone(info.Class),
@@ -215,7 +215,7 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 // hold stalls the pipeline for some cycles. The register numbered result, or noTarget, becomes ready that much later.
 //
 // If the stall outlasts every delay that was pending when it began, the state after it does not depend on its length.
-// hold then caches that state in the State from which the stall began, provided that one belongs to a table.
+// hold then caches that state in the State from which the stall began, if that one belongs to a [Transitions] table.
 func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	from := p.restoredState()
 	inTable := from != nil && from.table != nil

@@ -81,10 +81,11 @@ func eachWord3(t, a, b, c *Quad, f func(x, y, z uint32) uint32) {
 	}
 }
 
-// ones returns all ones if the condition holds, and otherwise zero.
+// ones returns all ones if the condition holds, and otherwise zero. It is written to compile without a branch.
 func ones[T uint8 | uint16 | uint32 | uint64](condition bool) T {
+	var bit T
 	if condition {
-		return ^T(0)
+		bit = 1
 	}
-	return 0
+	return -bit
 }

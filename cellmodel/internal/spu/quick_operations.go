@@ -27,15 +27,15 @@ var quickOperations = [opTableSize]operation{
 	},
 
 	isa.Ceq: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return allOnes(a[i] == b[i]) }
+		lane := func(i int) uint32 { return ones[uint32](a[i] == b[i]) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Cgt: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return allOnes(int32(a[i]) > int32(b[i])) }
+		lane := func(i int) uint32 { return ones[uint32](int32(a[i]) > int32(b[i])) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 	isa.Clgt: func(t, a, b, _ *Quad) {
-		lane := func(i int) uint32 { return allOnes(a[i] > b[i]) }
+		lane := func(i int) uint32 { return ones[uint32](a[i] > b[i]) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
@@ -45,7 +45,9 @@ var quickOperations = [opTableSize]operation{
 	isa.Clgth: func(t, a, b, _ *Quad) { t.setWide(halfLanes.above(a.hi(), b.hi()), halfLanes.above(a.lo(), b.lo())) },
 	isa.Cgth: func(t, a, b, _ *Quad) {
 		const signs = uint64(halfLanes) // flipping them puts signed numbers in unsigned order
-		t.setWide(halfLanes.above(a.hi()^signs, b.hi()^signs), halfLanes.above(a.lo()^signs, b.lo()^signs))
+		hi := halfLanes.above(a.hi()^signs, b.hi()^signs)
+		lo := halfLanes.above(a.lo()^signs, b.lo()^signs)
+		t.setWide(hi, lo)
 	},
 	isa.Ah:   func(t, a, b, _ *Quad) { t.setWide(halfLanes.sum(a.hi(), b.hi()), halfLanes.sum(a.lo(), b.lo())) },
 	isa.Xshw: func(t, a, _, _ *Quad) { t.setWords(low(a[0]), low(a[1]), low(a[2]), low(a[3])) },
@@ -88,6 +90,7 @@ var quickOperations = [opTableSize]operation{
 	isa.Chx:    func(t, a, b, _ *Quad) { t.setWide(halfInsertions[offsetOf(a, b)].wide()) },
 	isa.Cwx:    func(t, a, b, _ *Quad) { t.setWide(wordInsertions[offsetOf(a, b)].wide()) },
 
+	// The signs that quickMultiplyAdd takes are those of the product and of the addend.
 	isa.Fa:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, plus) },
 	isa.Fs:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, minus) },
 	isa.Fm:   quickMultiply,
@@ -95,7 +98,8 @@ var quickOperations = [opTableSize]operation{
 	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, plus, minus) },
 	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, minus, plus) },
 
-	// Operand c of a double-precision instruction is the status register, which holds the rounding modes.
+	// Operand c of a double-precision instruction is the status register, which holds the rounding modes. The signs
+	// that quickFused takes are those of the addend and of the result.
 	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, plus, plus) },
 	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, minus, plus) },
 	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, plus, plus) },
@@ -110,15 +114,6 @@ var quickOperations = [opTableSize]operation{
 
 // lowerHalf is the mask of a word's lower halfword.
 const lowerHalf = 0xffff
-
-// allOnes returns all ones if the condition holds, and otherwise zero. Unlike ones, it compiles without a branch.
-func allOnes(condition bool) uint32 {
-	var bit uint32
-	if condition {
-		bit = 1
-	}
-	return -bit
-}
 
 // A laneMask describes a division of a doubleword into equal lanes, and has the top bit of each lane set. Its methods
 // work on all the lanes at once.
@@ -216,6 +211,7 @@ func quickShuffle(t, a, b, c *Quad) {
 		return
 	}
 	sources := [2]*Quad{a, b}
+	// The four control bytes of word i all pick from one word, so the lowest of them is enough to find it.
 	word := func(i int) uint32 {
 		source := (c[i] / isa.Quadword) % 2
 		lane := (^c[i] / wordSize) % 4 // the complement counts from the other end, as a Quad's index does

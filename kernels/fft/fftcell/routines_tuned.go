@@ -12,6 +12,8 @@ import (
 // The tuned routines work in place on a tile, whose rows have 4, 8 or 16 points. The columns are transformed side by
 // side, one in each lane. In main memory a point's two parts are adjacent. Between the first pass and the last, every
 // four points are held as a [vector] instead: four real parts, then four imaginary parts.
+//
+// [plan] defines the two phases, and their tiles and blocks. A phase's leaf pass is its one pass without twiddles.
 
 // A passKind is what a pass does besides its butterflies.
 type passKind string

@@ -15,14 +15,18 @@ import (
 type thesisOffload struct {
 	Product
 	grid
-	buffers  int          // for each matrix
+	buffers  int          // local-store buffers for each of A, B and C
 	partials cellmodel.EA // the results, in the order of the tile products
 }
 
 // planThesis chooses the tile size for p, and allocates the partial results. Under local placement, each SPE's
 // results lie in the memory of that SPE's chip.
 func planThesis(chip *cellmodel.Chip, p Product) *thesisOffload {
-	t := &thesisOffload{Product: p, grid: grid{whole: p.asTile()}, buffers: cmp.Or(p.chosen.buffers, 1)}
+	t := &thesisOffload{
+		Product: p,
+		grid:    grid{whole: p.asTile()},
+		buffers: cmp.Or(p.chosen.buffers, 1),
+	}
 	if p.chosen.tile > 0 {
 		t.resize(p.chosen.tile)
 	} else {
@@ -67,12 +71,13 @@ func (t *thesisOffload) partial(index int) cellmodel.EA {
 // rows of A, as it is stored, vary slowest.
 func (t *thesisOffload) tileAt(index int) tile {
 	down, across, deep := t.counts()
-	ni := index % across
+	column := index % across
 	indexInA := index / across // counts A's tiles, row by row
-	if t.Transposed {
-		return t.tile(indexInA%down, ni, indexInA/down)
+	row, depth := indexInA/deep, indexInA%deep
+	if t.Transposed { // the rows of A are then the terms of the sums
+		depth, row = indexInA/down, indexInA%down
 	}
-	return t.tile(indexInA/deep, ni, indexInA%deep)
+	return t.tile(row, column, depth)
 }
 
 // share returns the range of tile products that an SPE computes. As in the thesis, the last SPE also takes the

@@ -23,14 +23,16 @@ func read(r *kernels.Request) ([]byte, error) {
 		return nil, fmt.Errorf("%s has %d bytes, and rc5 adds no padding; give one or more whole blocks of %d",
 			r.In[0], len(data), rc5.BlockSize)
 	}
-	return data, r.Set("blocks", len(data)/rc5.BlockSize)
+	blocks := len(data) / rc5.BlockSize
+	return data, r.Set("blocks", blocks)
 }
 
 // Load allocates the output, and generates the input if the user gave none.
 func (p *problem) Load() error {
 	if p.in == nil {
 		const seed = 1
-		p.in = kit.Noise[uint8](p.size, seed, 0, 256)
+		const byteValues = 1 << 8 // Noise truncates, so this bound itself does not occur
+		p.in = kit.Noise[uint8](p.size, seed, 0, byteValues)
 	}
 	p.out = make([]byte, p.size)
 	return nil

@@ -8,14 +8,17 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// This file emits a sweep's loads and stores. Two kinds of field in dwt's type sweep describe a row: a track has its
-// address, and an extent has its range of columns.
+// This file emits the loads and stores of a sweep, the routine that transforms a pair of rows, t and u, from left to
+// right. Each trip of its loop takes as many pairs of columns as a vector has lanes. Two kinds of field in dwt's type
+// sweep describe a row: a track has its address, and an extent has its range of columns.
 
 // A rowKind is a row of samples, or a row of one of the two bands that a row of samples splits into.
 type rowKind struct {
-	extent  string // the name of the extent
-	suffix  string // follows "t" or "u", the row of the pair, to make the name of the track
-	perTrip int    // vectors in each trip, which is also the row's columns for each pair of the image's columns
+	extent string // the name of the extent
+	suffix string // follows "t" or "u", the row of the pair, to make the name of the track
+	// perTrip is the number of vectors that a trip loads or stores. It is also the number of columns that this row
+	// has for each pair of the image's columns.
+	perTrip int
 }
 
 var (
@@ -143,7 +146,8 @@ func (s *sweeper) newOutput(row string, kind rowKind) *output {
 	return o
 }
 
-// alignStores moves the first store back to the aligned vector that holds the row's start, and sets up align.
+// alignStores moves the first store back to the aligned vector that holds the row's start. It also sets order and
+// previous, for [output.align].
 func (o *output) alignStores() {
 	aligned := avogen.Get(o.at)
 	shift := avogen.Get(o.at)

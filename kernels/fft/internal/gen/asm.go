@@ -15,8 +15,9 @@ import (
 // elemSize is the bytes in a float, or in an entry of a table.
 const elemSize = 4
 
-// An assembler is the backend for x86. It writes the loops and the addressing,
-// and leaves each loop's body to an allocator.
+// An assembler is the [backend] for x86. It writes the loops and the addressing, and leaves each loop's body to an
+// allocator. Its methods whole, leaf, merge and last each emit a routine, and return its name and the number of
+// instructions in that body.
 type assembler struct {
 	width     avogen.Width
 	constants constantPool // shared by all widths, whose routines go in one file
@@ -49,7 +50,7 @@ func (asm assembler) whole(shape wholeShape, dir direction) (string, int) {
 	return name, cost
 }
 
-// leaf emits a loop over the groups of columns.
+// leaf emits a first pass: a loop over the groups of columns.
 func (asm assembler) leaf(shape leafShape, dir direction) (string, int) {
 	name, alloc := asm.start(shape.name(dir), shape.lanes, leafSignature)
 	work, src := avogen.Arg("work"), avogen.Arg("src")
@@ -89,7 +90,8 @@ func (asm assembler) leaf(shape leafShape, dir direction) (string, int) {
 	return name, cost
 }
 
-// merge emits a loop over the transforms that it makes, around a loop over the blocks of their legs.
+// merge emits a middle pass, which combines radix transforms at a time into a larger one. The outer loop is over the
+// larger transforms, and the inner one over the blocks of their [legs].
 func (asm assembler) merge(lanes, radix int) (string, int) {
 	name, alloc := asm.start(fmt.Sprint("merge", radix), lanes, mergeSignature)
 	work, count := avogen.Arg("work"), avogen.Arg("count")
@@ -116,7 +118,7 @@ func (asm assembler) merge(lanes, radix int) (string, int) {
 	return name, cost
 }
 
-// last emits a loop over the blocks of the final transform's legs.
+// last emits the final pass: a loop over the blocks of the final transform's legs.
 func (asm assembler) last(lanes, radix int, dir direction) (string, int) {
 	name, alloc := asm.start(fmt.Sprint("last", dir, radix), lanes, lastSignature)
 	twiddle := avogen.Arg("twiddles")
@@ -159,8 +161,8 @@ func repeat(label string, counter reg.Register) {
 	build.JNZ(operand.LabelRef(label))
 }
 
-// legs addresses the equally spaced legs of a butterfly within one trip of a
-// loop. Scaled indexing reaches five legs from each base register.
+// legs addresses the legs of a butterfly, which are its equally spaced inputs or outputs, within one trip of a loop.
+// Scaled indexing reaches five legs from each base register.
 type legs struct {
 	bases           []reg.GPVirtual // the addresses of legs 0, 5, 10 and so on, as far as they have been needed
 	stride, stride3 reg.GPVirtual   // the distance between legs in bytes, and three times that

@@ -1,6 +1,7 @@
 package coder
 
-// An mqDecoder is the MQ decoder's position in a block's code. It is small, so that the SPU can keep it in registers.
+// An mqDecoder is the position in a block's code of JPEG 2000's arithmetic decoder, the MQ decoder, whose terms mq.go
+// defines. It is small, so that the SPU can keep it in registers.
 type mqDecoder struct {
 	offset uint32 // the distance of the code from the interval's lower end: the standard's register C
 	width  uint32 // the interval's width: register A
@@ -24,9 +25,12 @@ func newMQDecoder(code []byte) mqDecoder {
 //
 //go:inline
 func (m *mqDecoder) refill() {
-	const lastBeforeMarkers = 0x8f // a marker is the stuffing byte, followed by a byte above this
-	for m.spare <= halfBits-8 {    // the lower half has room for another byte
-		b := uint32(0xff)
+	const (
+		lastBeforeMarkers = 0x8f // a marker is the stuffing byte, followed by a byte above this
+		eightOnes         = 0xff
+	)
+	for m.spare <= halfBits-8 { // the lower half has room for another byte
+		b := uint32(eightOnes)
 		if m.next < len(m.code) {
 			b = uint32(m.code[m.next])
 		}
@@ -37,10 +41,11 @@ func (m *mqDecoder) refill() {
 			if b > lastBeforeMarkers { // a marker ends the code, and eight ones take its place
 				m.next = len(m.code)
 				m.spare++
-				b = 0xff
+				b = eightOnes
 			}
 		}
 		m.last = b
+		// The byte goes just below the bits that have been read. The mask only saves a range check.
 		m.offset += b << ((halfBits - m.spare) & 31)
 	}
 }
