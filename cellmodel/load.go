@@ -15,9 +15,9 @@ import (
 type loadedRoutine struct {
 	*asm.Routine
 	address   LS
-	shapeArgs fast.Shapes     // the shape arguments of the latest call
+	shapeArgs fast.Shapes     // the latest call's shapes: the arguments that may decide its time
 	outcome   *fast.Outcome   // the outcome of a call with those shapes; nil until fast mode has found it
-	profile   *profiling.Code // the samples for those shapes; nil without a Profile
+	profile   *profiling.Code // the profile's samples for those shapes; nil without a Profile
 }
 
 // LoadRoutine loads r into the local store. Call does that on first use, so LoadRoutine is needed only to make Free
@@ -63,14 +63,14 @@ func (s *SPE) place(r *asm.Routine) LS {
 	}
 	align := isa.Quadword
 	if r.Linkage != nil {
-		align = Line // linked code contains variables, and the large ones are aligned to a line
+		align = Line // linked code contains variables, and the large ones are aligned to a cache line
 	}
 	at := s.allocate(len(r.Code), align, "routine "+r.Name)
 	code, err := r.CodeAt(at)
 	if err != nil {
 		s.Fail(err)
 	}
-	s.unit.Access(at, len(code), true)
+	s.unit.Access(at, len(code), forWriting)
 	// An earlier program may have left the same code here. If so, what the core has decoded from it is still good.
 	if !bytes.Equal(s.unit.Core.LS[at:at+len(code)], code) {
 		s.unit.Core.LoadCode(at, code)

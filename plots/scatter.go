@@ -37,9 +37,10 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, fmt.Errorf("the band is %v: give a fraction below 1", s.Band)
 	}
 	drawPoints, xs, ys := layoutPoints(l, s.Points)
-	// These lengths decide only how many ticks each axis gets.
+	// These lengths decide only how many ticks each axis gets. With a diagonal the X axis takes the Y axis's ticks, so
+	// yLength is limited by the width too.
 	xLength := width
-	yLength := min(width, scatterHeight) // the chart's shorter side, so that its ticks would fit the X axis too
+	yLength := min(width, scatterHeight)
 	var diagonal draw.LineStyle
 	if s.Diagonal != "" {
 		xs = append(xs, ys...)
@@ -86,11 +87,12 @@ func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
 // alongDiagonal returns a row of small boxes along the frame's diagonal. Marking the boxes as taken keeps labels off
 // the diagonal.
 func alongDiagonal(f frame) (boxes []vg.Rectangle) {
-	const count = 100
+	const count = 100 // a choice: more boxes leave smaller gaps, but each label is tested against all
+	const side = 1    // pt
 	for i := range count {
 		fraction := vg.Length(i) / count
 		at := f.Min.Add(f.Size().Scale(fraction))
-		boxes = append(boxes, box(0, 0, 1, 1).Add(at))
+		boxes = append(boxes, box(0, 0, side, side).Add(at))
 	}
 	return boxes
 }
@@ -114,7 +116,7 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 	for _, p := range points {
 		l.add(p.Shape, dot(l.shapes.index(p.Shape), grey).draw)
 	}
-	return func(f frame, taken []vg.Rectangle) {
+	paint = func(f frame, taken []vg.Rectangle) {
 		for i, p := range points {
 			at := f.at(p.X, p.Y)
 			markers[i].draw(f.Canvas, at)
@@ -126,7 +128,8 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 				taken = f.label(p.Label, f.at(p.X, p.Y), taken)
 			}
 		}
-	}, xs, ys
+	}
+	return paint, xs, ys
 }
 
 // label writes s beside the dot at centre, on the first side where the text lies within the frame and overlaps nothing

@@ -24,7 +24,7 @@ type warpNudge struct {
 type wrongPixels struct{ Without, With int }
 
 // nudgeSide is the width and height, in pixels, of the image on which the nudge is measured. The size is our
-// choice. It is far below a frame's, because counting wrong pixels needs exact mode, which is slow.
+// choice. It is far below a video frame's, because counting wrong pixels needs exact mode, which is slow.
 const nudgeSide = 512
 
 func findWarpNudge(s *section) warpNudge {
@@ -41,9 +41,10 @@ func findWarpNudge(s *section) warpNudge {
 	return f
 }
 
-// countWrongPixels runs `simd` with one transform, without the nudge and with it.
+// countWrongPixels runs the variant simd with one transform, without the nudge and with it.
 func countWrongPixels(s *section, matrix warp.Matrix) wrongPixels {
-	e, err := bench.Parse(fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", nudgeSide, nudgeSide))
+	name := fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", nudgeSide, nudgeSide)
+	e, err := bench.Parse(name)
 	s.Check(err)
 	count := func(nudge bool) (wrong int) {
 		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {

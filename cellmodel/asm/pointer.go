@@ -13,8 +13,8 @@ const (
 	roomForSteps   = isa.DisplacementLimit - roomForOffsets
 )
 
-// A pointer is an address register that the loop advances by a constant in each trip. The schedule leaves that addition
-// out, and folds it into the displacements of the loads and stores that use the register.
+// A pointer is an address register that the loop advances by a constant in each trip (iteration). The schedule leaves
+// that addition out, and folds it into the displacements of the loads and stores that use the register.
 type pointer struct {
 	reg      Reg
 	step     int // bytes per trip
@@ -44,7 +44,7 @@ func (l *pipelinedLoop) foldPointers() {
 // one of these:
 //
 //   - a step of whole quadwords, where the register is otherwise at most the base of loads and stores, whose
-//     displacements have room for the step;
+//     displacements are all within roomForOffsets;
 //   - in a compiled loop, any step of a register that the body does not otherwise use.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
 	step := &l.body[i]

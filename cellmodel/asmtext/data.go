@@ -137,18 +137,23 @@ func (a *assembler) octa(arg string) {
 	}
 }
 
-// leb128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
-func (a *assembler) leb128(arg string, signed bool) {
+// unsignedLEB128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
+func (a *assembler) unsignedLEB128(arg string) {
 	if !a.chunk.section.isLoaded() { // debugging data is dropped, so it need not be evaluated
 		return
 	}
 	n := a.number(arg)
-	if !signed {
-		encoded := binary.AppendUvarint(nil, uint64(n))
-		space := a.reserve(int64(len(encoded)))
-		copy(space, encoded)
+	encoded := binary.AppendUvarint(nil, uint64(n))
+	space := a.reserve(int64(len(encoded)))
+	copy(space, encoded)
+}
+
+// signedLEB128 is like unsignedLEB128, for a number in two's complement.
+func (a *assembler) signedLEB128(arg string) {
+	if !a.chunk.section.isLoaded() {
 		return
 	}
+	n := a.number(arg)
 	const (
 		groupBits = 7
 		more      = 1 << groupBits       // the bit that says that another byte follows

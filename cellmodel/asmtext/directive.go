@@ -143,8 +143,8 @@ func (t directiveTable) addDataDirectives() {
 		t.addList(names, func(a *assembler, arg string) { a.integer(arg, size) })
 	}
 	t.addList(".octa", (*assembler).octa)
-	t.addList(".uleb128", func(a *assembler, arg string) { a.leb128(arg, false) })
-	t.addList(".sleb128", func(a *assembler, arg string) { a.leb128(arg, true) })
+	t.addList(".uleb128", (*assembler).unsignedLEB128)
+	t.addList(".sleb128", (*assembler).signedLEB128)
 	t.addList(".float .single .ffloat .dc.s", func(a *assembler, arg string) { a.float(arg, singleSize) })
 	t.addList(".double .dfloat .dc.d", func(a *assembler, arg string) { a.float(arg, doubleSize) })
 	t.addList(".ascii", func(a *assembler, arg string) { a.characters(a.literal(arg), 1) })
@@ -156,8 +156,8 @@ func (t directiveTable) addDataDirectives() {
 	for size, names := range filled {
 		t.add(names, 1, 2, func(a *assembler, args []string) {
 			count := a.number(args[0])
-			n := a.optional(args, 1, 0)
-			a.fill(count, size, n)
+			value := a.optional(args, 1, 0)
+			a.fill(count, size, value)
 		})
 	}
 	t.add(".fill", 1, 3, (*assembler).repeatedItem)

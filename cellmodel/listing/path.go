@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// This file chooses the paths to time: the straight pass through a routine, and one trip of each loop.
+// This file chooses the paths to time: the straight pass through a routine, and one trip (iteration) of each loop.
 
 // A step is an instruction of a routine, on a path through it.
 type step struct {
@@ -71,7 +71,7 @@ func (r *Routine) backwardBranches() []span {
 
 // trip returns the path of one trip from s.head to s.latch, or nil if there is none. It first works backwards to find
 // the instructions from which the latch can be reached, and then follows them forwards. Where both ways from a branch
-// lead to the latch, it takes the branch only if announced is true at the branch's index.
+// lead to the latch, it takes the branch only if a branch hint names it. announced is the result of r.announced.
 func (r *Routine) trip(s span, announced []bool) (path []step) {
 	// leads[i-s.head] is true if a forward path leads from instruction i to the latch.
 	leads := make([]bool, s.length()+1)
@@ -95,7 +95,7 @@ func (r *Routine) trip(s span, announced []bool) (path []step) {
 			path = append(path, step{index: i, taken: true})
 			i, _ = r.target(i) // jumpLeads has found that there is one
 		} else {
-			path = append(path, step{index: i, taken: isCall(r.insts[i])})
+			path = append(path, step{index: i, taken: isCall(r.insts[i])}) // a call returns to i+1
 			i++
 		}
 	}

@@ -32,6 +32,7 @@ func netpbmFormatOf(data []byte) (format netpbmFormat, ok bool) {
 	return format, ok
 }
 
+// isSpace reports whether c is white space as in C: a space, or one of \t, \n, \v, \f and \r.
 func isSpace(c byte) bool { return c == ' ' || ('\t' <= c && c <= '\r') }
 
 // A scanner holds the unread part of a PGM or PPM file.

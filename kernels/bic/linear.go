@@ -22,10 +22,6 @@ import (
 // score. Such a score has ten correct digits if those terms have fourteen.
 const minAccurateFraction = 1e-4
 
-// scorePasses is the loop iterations that a workload counts for each pair and basis vector: one to subtract the
-// projections, and one to sum.
-const scorePasses = 2
-
 // A projectedScorer scores pairs in one subspace from their images' projections.
 type projectedScorer struct {
 	*scorer

@@ -144,6 +144,10 @@ func (p *panelProjector) projectCall(count int) Call {
 	}
 }
 
+// scorePasses is the loop iterations that a workload counts for each pair and basis vector: one to subtract the
+// projections, and one to sum.
+const scorePasses = 2
+
 // withinCall returns the Call that records the squared lengths of the count images in p.later, and scores the pairs
 // among them.
 func (p *panelProjector) withinCall(count int) Call {

@@ -79,7 +79,9 @@ const LongQuantum = 1 << 22
 // It does not advance the thread's clock. The caller does that, either with one Charge, or with CatchUp along the way
 // and Settle at the end. Unless the code has returned, Execute calls SetPC with the place where it stopped.
 func (s *SPE) Execute(limit int64) spu.Exit {
-	const instructionsPerPoll = 1 << 22 // a choice, like stepsPerPoll, for code that runs long without an event
+	// The chip polls between events, but code can run for long without one. The interval is a choice: a shorter one
+	// would stop a cancelled run sooner, and cost more.
+	const instructionsPerPoll = 1 << 22
 	chip := s.Chip
 	pipeline := &s.Core.Pipeline
 	instructionsBefore := pipeline.Instructions
@@ -132,11 +134,11 @@ func (s *SPE) Settle(activity string) {
 	s.countCauses(&s.Core.Pipeline.Cycles)
 }
 
-// Hold stalls the pipeline on in, the channel instruction that has just issued. The thread's clock must already include
-// the cycles of the stall, so CatchUp will not add them again.
-func (s *SPE) Hold(in *isa.Inst, cycles int64, cause trace.Cause) {
+// Hold stalls the pipeline on inst, the channel instruction that has just issued. The thread's clock must already
+// include the cycles of the stall, so CatchUp will not add them again.
+func (s *SPE) Hold(inst *isa.Inst, cycles int64, cause trace.Cause) {
 	if cycles > 0 {
-		s.Core.WaitOnChannel(in, cycles, cause)
+		s.Core.WaitOnChannel(inst, cycles, cause)
 		s.chargedCycle += cycles
 	}
 }

@@ -25,6 +25,7 @@ var integer = map[isa.Op]operation{
 		eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return carry(^x, y, z&1) })
 	},
 
+	// The SPU multiplies only halfwords. Mpyh uses the lower half of y, since the shift discards the rest.
 	isa.Mpy: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return low(x) * low(y) }) },
 	isa.Mpyu: func(t, a, b, _ *Quad) {
 		eachWord(t, a, b, func(x, y uint32) uint32 { return (x & 0xffff) * (y & 0xffff) })
@@ -70,8 +71,9 @@ var integer = map[isa.Op]operation{
 		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return (x &^ z) | (y & z) })
 	},
 	isa.Orx: func(t, a, _, _ *Quad) { *t = Scalar(a[0] | a[1] | a[2] | a[3]) },
-	isa.Il:  func(t, _, b, _ *Quad) { *t = *b },
+	isa.Il:  func(t, _, b, _ *Quad) { *t = *b }, // b holds the immediate; see immediateForm
 
+	// A comparison sets a lane to all ones if it holds, and to zero otherwise.
 	isa.Ceqb: func(t, a, b, _ *Quad) { eachByte(t, a, b, func(x, y uint8) uint8 { return ones[uint8](x == y) }) },
 	isa.Cgtb: func(t, a, b, _ *Quad) {
 		eachByte(t, a, b, func(x, y uint8) uint8 { return ones[uint8](int8(x) > int8(y)) })

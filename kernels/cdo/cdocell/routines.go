@@ -7,6 +7,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// A name is one of the pool's borrowers, and a path is one random trial. On a path, name i defaults if M*loading + Zᵢ
+// is below the name's barrier. M and Zᵢ are normal variates: the market's, which all names share, and the name's own.
+
 // A countKey selects a version of the routine countDefaults.
 type countKey struct {
 	style kit.Style
@@ -18,11 +21,11 @@ type countKey struct {
 // the name's barrier.
 var countDefaults = asm.Cached(func(key countKey) *asm.Routine {
 	s := key.style
-	name := "defaults." + s.String()
+	label := "defaults." + s.String()
 	if key.first {
-		name += ".first"
+		label += ".first"
 	}
-	return asm.Build(name, func(b *asm.Builder) {
+	return asm.Build(label, func(b *asm.Builder) {
 		b.Restrict()
 		counts := b.Arg()
 		market := b.Arg()

@@ -8,9 +8,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A code value describes how a variant's SPU loops are written. [kit.Style] cannot describe them, because they work
+// A style describes how a variant's SPU loops are written. [kit.Style] cannot describe them, because they work
 // on doubles and are unrolled into separate sums.
-type code struct {
+type style struct {
 	variant   string
 	lanes     int        // the samples in a register: 1 for scalar code, or 2
 	unroll    int        // the registers of samples in a trip (loop iteration), each with a separate sum
@@ -19,30 +19,30 @@ type code struct {
 	timing    isa.Timing // of the SPU that the code is scheduled for
 }
 
-// codeFor returns the code of an experiment's variant and case.
-func codeFor(e kernels.Experiment) code {
-	c := code{
+// styleFor returns the style of an experiment's variant and case.
+func styleFor(e kernels.Experiment) style {
+	s := style{
 		variant: e.Variant(),
 		lanes:   2,
 		unroll:  8, // a choice: more sums hide more of the arithmetic's latency, but take more code
 		inline:  e.Case() == "kendall-inline",
 		timing:  e.Machine.SPU.Timing(),
 	}
-	switch c.variant {
+	switch s.variant {
 	case "reference":
-		c.lanes = 1
-		c.unroll = 1
+		s.lanes = 1
+		s.unroll = 1
 	case "simd":
-		c.unroll = 1
+		s.unroll = 1
 	case "tuned":
-		c.inline = true
-		c.symmetric = true
+		s.inline = true
+		s.symmetric = true
 	}
-	return c
+	return s
 }
 
 // bufferCount is the number of buffers for samples that an SPE has. eachMean rotates all three, and a pairWorker has
-// one for its item and two for the partners.
+// one for its item (a variable) and two for the item's partners, the items that it is paired with.
 const bufferCount = 3
 
 // A blocking gives the sizes of an SPE's buffers. Each buffer holds some of one item's samples, followed by that
@@ -57,7 +57,7 @@ func blockingFor(m *machine.Machine) blocking {
 	const (
 		usualLength = 8192     // the largest power of two at which the buffers fit a local store of 256 KiB
 		usualStrip  = 1024     // a choice, at which one strip holds all of an item's partners at the default sizes
-		routineRoom = 10 << 10 // the bytes that are left for code; Kendall needs a routine for each kind of tile
+		routineRoom = 10 << 10 // bytes for code: a choice, with room for Kendall's several routines
 	)
 	b := blocking{length: usualLength, strip: usualStrip}
 	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {

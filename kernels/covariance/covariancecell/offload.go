@@ -16,7 +16,7 @@ const doubleBytes = 8
 type offload struct {
 	problem *problem
 	blocking
-	code           code
+	style          style
 	items, samples int // the data's columns and rows; an item is a variable, and a sample is one observation of it
 	spes           int
 	data           gemmcell.Matrix // in main memory, with a column for each item
@@ -26,7 +26,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	o := &offload{
 		problem:  p,
 		blocking: blockingFor(&chip.Machine),
-		code:     codeFor(p.Experiment),
+		style:    styleFor(p.Experiment),
 		items:    p.items,
 		samples:  p.samples,
 		spes:     p.SPEs(),
@@ -119,7 +119,7 @@ func (o *offload) findMean(spe *cellmodel.SPE, c *column, sum cellmodel.LS) {
 	for range passes {
 		cellmodel.Store(spe, sum, zeroQuadword)
 		c.eachChunk(func(part chunk) {
-			routine := deviations(loop{code: o.code, n: part.n})
+			routine := deviations(loop{style: o.style, n: part.n})
 			spe.Call(routine, sum, c.samples.LS, c.mean.LS)
 		})
 		spe.Call(correctMean(o.samples), c.mean.LS, sum)

@@ -50,7 +50,7 @@ func (p *pairs) kendallPasses() (passes []pass) {
 			switch {
 			case i == j:
 				passes = append(passes, pass{rows})
-			case i < j || !p.code.symmetric:
+			case i < j || !p.style.symmetric:
 				passes = append(passes, pass{rows, columns})
 			}
 		}
@@ -183,7 +183,7 @@ func (w *pairWorker) addPass(item int, strip chunk, samples pass) {
 
 // addPearson adds the products of the deviations of a pass's samples to a sum.
 func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	routine := products(loop{code: p.code, n: samples[0].n})
+	routine := products(loop{style: p.style, n: samples[0].n})
 	spe.Call(routine, sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
 }
 
@@ -206,13 +206,13 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 	var routineTile tile
 	for row := 0; row < down.n; row += side {
 		firstColumn := 0
-		if p.code.symmetric && withItself {
+		if p.style.symmetric && withItself {
 			firstColumn = row
 		}
 		for column := firstColumn; column < across.n; column += side {
 			onDiagonal := withItself && column == row
 			columns := min(side, across.n-column)
-			t := tile{loop: loop{code: p.code, n: columns}, twice: p.code.symmetric && !onDiagonal}
+			t := tile{loop: loop{style: p.style, n: columns}, twice: p.style.symmetric && !onDiagonal}
 			sameAsPrevious := t.n == routineTile.n && t.twice == routineTile.twice
 			if routine == nil || !sameAsPrevious {
 				routine = signProducts(t)

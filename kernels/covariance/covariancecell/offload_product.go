@@ -57,7 +57,7 @@ func (p *product) centreColumns(spe *cellmodel.SPE) {
 	scale := 1 / math.Sqrt(float64(p.samples-1))
 	p.eachMean(spe, func(c *column) {
 		c.eachChunk(func(part chunk) {
-			overPart := loop{code: p.code, n: part.n}
+			overPart := loop{style: p.style, n: part.n}
 			routine := centre(scaledLoop{loop: overPart, scale: scale})
 			spe.Call(routine, c.samples.LS, c.mean.LS)
 			c.samples.Put(c.from.Add(part.offset()), part.bytes())

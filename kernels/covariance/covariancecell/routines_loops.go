@@ -11,7 +11,7 @@ import (
 // A loop describes an SPU loop over n samples, in a variant's style. A sample is a float64, so a register has two
 // lanes that can hold one each. A trip is one iteration of the loop.
 type loop struct {
-	code
+	style
 	n int
 }
 

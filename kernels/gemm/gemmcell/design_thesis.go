@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// The sizes of the thesis's tiles, from its Table 5.
+// The sizes of the thesis's tiles, from its Table 5. A tile's terms are the products that it adds to each of its
+// elements of C.
 const (
 	thesisTerms       = 100 // of AᵀB and AB
 	thesisVectorTerms = 250 // of Aᵀx
@@ -29,7 +30,9 @@ func (t *thesisOffload) resize(terms int) {
 	default:
 		t.size = tile{m: half, n: terms, k: terms}
 	}
-	t.size = t.tile(0, 0, 0) // clip the size to the product
+	t.size.m = min(t.size.m, t.whole.m)
+	t.size.n = min(t.size.n, t.whole.n)
+	t.size.k = min(t.size.k, t.whole.k)
 }
 
 // sizeForStore chooses a tile that takes about the same fraction of the local store as the thesis's tile took of
@@ -57,8 +60,8 @@ func (t *thesisOffload) sizeForStore(m *machine.Machine) {
 // fits reports whether the local store holds the buffers and the routines.
 func (t *thesisOffload) fits(m *machine.Machine) bool {
 	inA, inB := t.size.boxes(t.Transposed)
-	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.partialBytes()
-	bytes := t.buffers*perStep + t.tableBytes() + t.routineBytes(t.size.k)
+	perTile := boxBufferBytes(inA) + boxBufferBytes(inB) + t.partialBytes()
+	bytes := t.buffers*perTile + t.tableBytes() + t.routineBytes(t.size.k)
 	last := t.whole.k % t.size.k // the terms of a shorter tile at the far edge
 	if last > 0 {
 		bytes += t.routineBytes(last)

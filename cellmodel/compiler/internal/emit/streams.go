@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A stream is a load or a store whose address changes by the same nonzero constant in every trip.
+// A stream is a load or a store whose address changes by the same nonzero constant in every trip (iteration)
+// of a loop.
 type stream struct {
 	*reference
 	start  *ir.Value // the address in the first trip
@@ -38,8 +39,8 @@ func (c *tripCounter) streams() []stream {
 }
 
 // separateStreams finds the pairs of streams that cannot touch the same bytes in different overlapped trips, and
-// records each pair in the apart lists. If that depends on addresses that are known only at run time, it adds a test to
-// the preheader that makes the count zero when the streams are too close.
+// records each pair in [reference.apart]. If that depends on addresses that are known only at run time, it adds a test
+// to the preheader, so that no trips are overlapped when the streams are too close.
 func (c *tripCounter) separateStreams() {
 	// The limit on run-time tests is a choice. Each test frees the schedule, but costs time whenever the loop starts.
 	const mostTests = 6
@@ -79,16 +80,17 @@ func fitOneStride(x, y stream) bool {
 	return end-start <= x.stride()
 }
 
-// requireApart makes the count zero unless x and y start far apart, or start at the same address. In the second case
-// they overlap only within one trip, where their order is kept; that case counts only if each access fits in a stride.
-// The two streams must have the same step.
+// requireApart lets trips be overlapped only if x and y start far apart, or start at the same address with accesses
+// that each fit in a stride. In the second case they touch the same bytes only within one trip, where their order is
+// kept. The two streams must have the same step.
 func (c *tripCounter) requireApart(x, y stream) {
 	stride := x.stride()
 	// window is the most bytes that the trips in flight can span: a stride for each, and the widest access. No two
 	// addresses are farther apart than the size of a local store, and that cap keeps 2*window from overflowing.
 	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, isa.MaxLocalStore))
 	distance := c.Op(ir.Sub, x.start, y.start)
-	near := c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window) // -window <= distance < window
+	biased := c.WithConst(ir.Add, distance, window)
+	near := c.WithConst(ir.LessU, biased, 2*window) // -window <= distance < window
 	apart := c.Not(near)
 	if max(x.Size, y.Size) <= stride {
 		apart = c.Op(ir.Or, apart, c.IsZero(distance))

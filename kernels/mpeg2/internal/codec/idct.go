@@ -19,7 +19,8 @@ const (
 	// The passes divide by these powers of two. The true factors are cos(kπ/16)/2, so ours are 2√2 times 2¹⁴ too large,
 	// and two passes make that 2³¹. The shifts therefore add up to 31. A smaller first shift would leave more bits of
 	// fraction for the second pass, but less room in the 16 bits.
-	acrossShift, downShift = 11, 20
+	acrossShift = 11 // for the rows
+	downShift   = 20 // for the columns
 )
 
 // transform replaces a block's coefficients by their inverse DCT.
@@ -46,7 +47,7 @@ func transformLine(out *Block, at int, in [8]int16, shift uint) {
 	x4, x5 := int32(in[4]), int32(in[5])
 	x6, x7 := int32(in[6]), int32(in[7])
 	dc := cos4*x0 + ((1 << shift) >> 1) // the DC term, plus a half to round
-	isFlat := x1|x2|x3|x4|x5|x6|x7 == 0
+	isFlat := (x1 | x2 | x3 | x4 | x5 | x6 | x7) == 0
 	if isFlat { // as most lines are
 		for i := range 8 {
 			out[i][at] = int16(dc >> shift)

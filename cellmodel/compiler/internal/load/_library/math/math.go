@@ -132,10 +132,11 @@ func Sqrt(x float64) float64 {
 	single := float32(m)
 	bits := Float32bits(single)
 	// The instruction frsqest looks 1/sqrt(m) up in a table, and fi interpolates it to 12 bits.
-	tableEntry := machine.Word("frsqest", bits, 0, 0)
-	inverse := Float32frombits(machine.Word("fi", bits, tableEntry, 0))
-	relativeError := 1 - single*inverse*inverse
-	inverse += relativeError * (inverse * 0.5) // a step of Newton's method, to nearly the 24 bits of a single
+	const noOperand = 0
+	tableEntry := machine.Word("frsqest", bits, noOperand, noOperand)
+	inverse := Float32frombits(machine.Word("fi", bits, tableEntry, noOperand))
+	relativeError := 1 - single*inverse*inverse // of inverse²; that of inverse is about half as large
+	inverse += relativeError * (inverse * 0.5)  // a step of Newton's method, to nearly the 24 bits of a single
 
 	root := m * float64(inverse)
 	halfInverse := float64(inverse * 0.5)
