@@ -32,7 +32,7 @@ func main() {
 	log.SetPrefix("peers: ")
 	var o duel.Options
 	filter := flag.String("run", "", "time only the cases that match `regexp`, such as case=atb or threads=1")
-	flag.BoolVar(&o.PaperOnly, "paper", false, "time only the papers' sizes")
+	flag.BoolVar(&o.PaperOnly, "paper", false, "time only the papers' sizes and methods")
 	flag.BoolVar(&o.AllThreaded, "threaded", false, "time every size on two threads too, and not only the papers'")
 	flag.IntVar(&o.Rounds, "rounds", 5, "turns that each side takes")
 	flag.DurationVar(&o.Turn, "turn", 20*time.Millisecond, "length of a turn")

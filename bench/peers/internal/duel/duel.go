@@ -29,7 +29,7 @@ func (ps *Peers) Add(p Peer) { *ps = append(*ps, p) }
 // A Case is one problem that both sides solve.
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
-	Paper   bool                   // the size comes from a paper, and the kernel is tuned for it
+	Paper   bool                   // the size or the method comes from a paper, and the kernel is tuned for it
 	Threads []int                  // the numbers of threads to time; if nil, threadCounts chooses
 	Flops   float64                // floating-point operations per call; if 0, no rate is printed
 	Setup   func(threads int) Pair // makes inputs and plans, untimed
