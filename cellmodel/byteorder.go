@@ -12,13 +12,6 @@ type Number interface {
 	uint8 | int16 | uint16 | int32 | uint32 | uint64 | float32 | float64 | complex64
 }
 
-// bytesOf returns the memory of values, in the host's byte order.
-func bytesOf[T Number](values []T) []byte {
-	first := unsafe.Pointer(unsafe.SliceData(values))
-	size := int(unsafe.Sizeof(values[0]))
-	return unsafe.Slice((*byte)(first), len(values)*size)
-}
-
 // swapBytes converts the numbers in p between the host's byte order, little-endian, and the Cell's, big-endian.
 func swapBytes[T Number](p []byte) {
 	var zero T

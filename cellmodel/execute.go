@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -14,8 +15,6 @@ const (
 	// returnAddress is put in the link register for a call. A branch to it returns to the control code. Any
 	// address would do that lies in the reserved bottom of the local store, where no routine is loaded.
 	returnAddress = 0x10
-	// firstArgument is the register of a routine's first argument, and of its result, in the SPU's calling convention.
-	firstArgument = 3
 	// longestCall is the most cycles that a routine without channel instructions may run for. It catches an
 	// [asm.Builder.Loop] whose count is zero, which wraps round and would make 2³² iterations.
 	longestCall = 1 << 32
@@ -27,7 +26,7 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 	core := s.unit.Core
 	s.unit.Enter(uint32(l.address+l.Entry), returnAddress)
 	for i, arg := range args {
-		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
+		core.Reg[abi.FirstArgument+i] = spu.Scalar(uint32(arg))
 	}
 	watched := l.needsProfiling()
 	if watched {
@@ -45,7 +44,7 @@ func (s *SPE) execute(l *loadedRoutine, args []int) *fast.Outcome {
 	s.outcome.Cycles = core.Pipeline.Cycles // the total, broken down by cause
 	s.outcome.Total = core.Pipeline.Cycle
 	s.outcome.Instructions = core.Pipeline.Instructions
-	s.outcome.Result = core.Reg[firstArgument][spu.Preferred]
+	s.outcome.Result = core.Reg[abi.ResultRegister][spu.Preferred]
 	if l.NoResult {
 		s.outcome.Result = 0
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -64,7 +65,7 @@ func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 // parameters to a routine. It converts them to the Cell's byte order, and takes a
 // cycle per quadword.
 func Store[T Number](s *SPE, ls LS, values []T) {
-	data := bytesOf(values)
+	data := alias.Bytes(values)
 	stored := s.touch(ls, len(data), forWriting)
 	copy(stored, data)
 	swapBytes[T](stored)
@@ -77,7 +78,7 @@ const loadsFromStore = "it loads from the local store"
 // Load reads values from the local store, as Store writes them. It fails in fast mode, which has no data.
 func Load[T Number](s *SPE, ls LS, values []T) {
 	s.chip.needData(loadsFromStore)
-	data := bytesOf(values)
+	data := alias.Bytes(values)
 	stored := s.touch(ls, len(data), forReading)
 	copy(data, stored)
 	swapBytes[T](data)

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A Memo stores results for fast mode to reuse: the cycles of routines, and the values that exact runs have computed
@@ -56,7 +57,7 @@ func LoadOn[T Number](s *SPE, item string, ls LS, values []T) {
 		s.chip.needData(loadsFromStore) // does not return
 	}
 	if s.chip.Mode == Fast {
-		bytes := len(bytesOf(values))
+		bytes := len(alias.Bytes(values))
 		s.touch(ls, bytes, forReading) // for the checks and the cycles of a Load
 		copy(values, kept)
 	}

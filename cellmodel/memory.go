@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -68,7 +69,7 @@ func (c *Chip) Place(at EA, bytes, spe int) {
 // Put writes values to main memory, in the Cell's byte order. It takes no
 // modelled time. Values that overrun their allocation make Run fail.
 func Put[T Number](c *Chip, at EA, values []T) {
-	data := bytesOf(values)
+	data := alias.Bytes(values)
 	allocated := c.checkAllocated("put", at, len(data))
 	if !allocated {
 		return
@@ -91,7 +92,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 // memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
-	data := bytesOf(values)
+	data := alias.Bytes(values)
 	c.checkAllocated("get", at, len(data)) // read even if this fails the run, so that values is always set
 	const writes = false
 	c.checkGuards(at, len(data), writes)

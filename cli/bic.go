@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -113,7 +112,7 @@ func (c *bicTrainCmd) checkNames() error {
 		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s",
 			filepath.Join(c.Out, "bayes"))
 	}
-	extension := strings.ToLower(filepath.Ext(c.SavePairs))
+	extension := files.Extension(c.SavePairs)
 	if slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
 		return fmt.Errorf("the pairs are text, and saving them as %s could overwrite a real %s file: "+
 			"end the name in .txt", c.SavePairs, extension)

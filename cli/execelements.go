@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ type element struct {
 }
 
 // rawElement is the element of a file of plain bytes.
-var rawElement = element{size: 1, read: readBytes, write: writeBytes}
+var rawElement = element{size: 1, read: readBytes, write: files.WriteBytes}
 
 // arrayElements holds the elements of .npy arrays, by the TYPE that names them in --load and --save.
 var arrayElements = map[string]element{
@@ -37,13 +36,6 @@ var arrayElements = map[string]element{
 }
 
 func readBytes(path string) ([]byte, error) { return files.Read(path, runner.MaxWritten) }
-
-func writeBytes(path string, data []byte) error {
-	return files.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
 
 // arrayOf returns the element for a NumPy .npy file whose values are read and written as T.
 func arrayOf[T arrays.Element]() element {

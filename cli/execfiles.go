@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/runner"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // A memoryRange is the parsed value of a --load or --save flag: a file, and its place in main memory or in an SPE's
@@ -72,8 +73,7 @@ func saveRanges(chip *runner.Chip, ranges []memoryRange) error {
 // lie wholly in the range's memory.
 func (r memoryRange) check(count uint64) error {
 	if count > runner.MaxWritten/r.element.size {
-		const mib = 1 << 20
-		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten/mib)
+		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten/bytesize.MiB)
 	}
 	end := r.at + count*r.element.size
 	wraps := end < r.at

@@ -218,7 +218,7 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 		}
 		return fmt.Errorf("choose the one to export with --routine: %s", strings.Join(names, ", "))
 	}
-	switch strings.ToLower(filepath.Ext(c.Export)) {
+	switch files.Extension(c.Export) {
 	case ".s", ".asm":
 		return files.Write(c.Export, func(w io.Writer) error { return disasm.Write(w, images[0]) })
 	case ".elf":

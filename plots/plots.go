@@ -67,7 +67,7 @@ func Save(path string, f Figure) error {
 // CheckName returns an error if path does not end in .svg or .png, as Save requires. A command can call it before
 // starting work that takes long.
 func CheckName(path string) error {
-	ext := strings.ToLower(filepath.Ext(path))
+	ext := files.Extension(path)
 	if ext != ".svg" && ext != ".png" {
 		return fmt.Errorf("cannot tell the format of the figure %s: end its name in .svg or .png", path)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -38,7 +39,7 @@ func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	c.Write(codeAt, r.Code)
 	c.PC, c.Return = codeAt, 0
 	for i, arg := range args {
-		c.Reg[firstArg+i] = spu.Scalar(uint32(arg))
+		c.Reg[abi.FirstArgument+i] = spu.Scalar(uint32(arg))
 	}
 	exit := c.Run(1e7)
 	if exit.Reason != spu.Returned {
@@ -235,7 +236,7 @@ func TestCallsAndBranches(t *testing.T) {
 		want += max(x, -x)
 	}
 	c := run(t, r, dataAt, 9)
-	got := c.Reg[firstArg][spu.Preferred]
+	got := c.Reg[abi.ResultRegister][spu.Preferred]
 	if got != uint32(want) || binary.BigEndian.Uint32(c.LS[dataAt+32:]) != got {
 		t.Errorf("sum is %d, want %d", got, uint32(want))
 	}

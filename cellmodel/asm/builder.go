@@ -29,6 +29,7 @@ package asm
 import (
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -43,10 +44,8 @@ const MaxArgs = 16
 
 // These are numbers of real registers: the SPU's own 128, as opposed to the builder's virtual ones.
 const (
-	stackRegister = 1
-	firstFree     = 2  // the lowest register that the allocator gives out
-	firstArg      = 3  // holds the first argument, and then the result
-	anyRegister   = -1 // leaves the choice to the allocator
+	firstFree   = 2  // the lowest register that the allocator gives out
+	anyRegister = -1 // leaves the choice to the allocator
 )
 
 // A register describes a virtual register.
@@ -131,7 +130,7 @@ func (b *Builder) Arg() Reg {
 		b.fail(here(), "a routine takes at most %d arguments", MaxArgs)
 		return b.args[0] // any register will do, so that building can go on
 	}
-	r := b.newReg(here(), firstArg+len(b.args))
+	r := b.newReg(here(), abi.FirstArgument+len(b.args))
 	b.args = append(b.args, r)
 	b.shapes = append(b.shapes, false)
 	return r
@@ -148,7 +147,7 @@ func (b *Builder) Shape() Reg {
 
 // Result makes r the routine's result. Call it once, after the routine's last instruction.
 func (b *Builder) Result(r Reg) {
-	result := b.newReg(here(), firstArg)
+	result := b.newReg(here(), abi.ResultRegister)
 	// A second call is an error. Keeping the first result lets finish report it, as one that is not at the end.
 	if b.result == noReg {
 		b.result = result

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -25,12 +26,12 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 		return b.link
 	}
 	for i, arg := range args {
-		passed := b.newReg(at, firstArg+i)
+		passed := b.newReg(at, abi.FirstArgument+i)
 		b.To(passed).pinnedCopy(arg)
 	}
 	// The later passes do not look inside the callee, so the branch is recorded as the instruction that writes the
 	// result.
-	result := b.newReg(at, firstArg)
+	result := b.newReg(at, abi.ResultRegister)
 	b.To(result).emit(inst{op: isa.Brsl, callee: callee, clobbers: callee.registers})
 	b.current().likely = true // a call is always taken, so it gets a branch hint
 	b.Fence()                 // a branch ends its block

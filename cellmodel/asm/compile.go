@@ -3,6 +3,7 @@ package asm
 import (
 	"errors"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -65,7 +66,7 @@ func (p *program) run(passes []pass) error {
 // compile makes one attempt at a routine.
 func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	b := newBuilder(name, e)
-	b.link = b.newReg(here(), isa.LinkRegister)
+	b.link = b.newReg(here(), abi.LinkRegister)
 	b.Fence() // the first block is kept for the constants
 	write(b)
 	b.finish()

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 )
 
@@ -132,7 +133,7 @@ func TestNestedControlAgreesWithGo(t *testing.T) {
 			values[i] = r.Uint32()
 			args[i] = int(values[i])
 		}
-		got, want := run(t, f.Routine, args...).Reg[firstArg][spu.Preferred], f.eval(values)
+		got, want := run(t, f.Routine, args...).Reg[abi.ResultRegister][spu.Preferred], f.eval(values)
 		if got != want {
 			t.Errorf("seed %d: got %#x, want %#x", seed, got, want)
 		}

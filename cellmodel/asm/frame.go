@@ -3,6 +3,7 @@ package asm
 import (
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -52,12 +53,12 @@ func (p *program) slotAccess(op isa.Op, r, spilled Reg, at *site) inst {
 	if !fitsDisplacement(slot.offset()) {
 		p.fail(at, "too many values are live at once; keep some in an array, or split the function")
 	}
-	return inst{op: op, rt: r, ra: p.realReg(stackRegister), imm: slot.offset(), access: slot, site: at}
+	return inst{op: op, rt: r, ra: p.realReg(abi.StackRegister), imm: slot.offset(), access: slot, site: at}
 }
 
 // addFrame adds the code that makes the frame on entry, takes the addresses of locals, and frees the frame on return.
 func (p *program) addFrame() {
-	sp := p.realReg(stackRegister)
+	sp := p.realReg(abi.StackRegister)
 	size := p.frame.size()
 	prologue := p.prologue()
 	for _, block := range p.blocks {
@@ -85,7 +86,7 @@ func (p *program) addFrame() {
 func (p *program) prologue() []inst {
 	f := p.frame
 	at := f.start
-	sp := p.realReg(stackRegister)
+	sp := p.realReg(abi.StackRegister)
 	usesStack := f.size() > 0 || p.makesCalls()
 	entryUsesStack := f.entry && usesStack
 	ownStack := f.module.StackSize > 0

@@ -3,6 +3,7 @@ package asm
 import (
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -96,7 +97,7 @@ func (f *Function) Move(dst, src Reg) {
 func (f *Function) Params(params []Reg) {
 	f.frame.start = f.at
 	f.link = f.NewReg()
-	f.Move(f.link, f.realReg(isa.LinkRegister))
+	f.Move(f.link, f.realReg(abi.LinkRegister))
 	f.args = f.argumentRegs(len(params))
 	for i, r := range params {
 		f.Move(r, f.args[i])
@@ -111,14 +112,14 @@ func (f *Function) Entry() { f.frame.entry = true }
 // among them. The size is a multiple of 16, and must be the same in every call for one function.
 func (f *Function) Locals(dst Reg, size, offset int) {
 	f.frame.locals = size
-	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, localAddress: true})
+	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(abi.StackRegister), imm: offset, localAddress: true})
 }
 
 // argumentRegs returns the n virtual registers that are fixed to $3 onwards.
 func (f *Function) argumentRegs(n int) []Reg {
 	regs := make([]Reg, n)
 	for i := range regs {
-		regs[i] = f.realReg(firstArg + i)
+		regs[i] = f.realReg(abi.FirstArgument + i)
 	}
 	return regs
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/internal/round"
 )
@@ -82,7 +83,7 @@ func (l *layout) size() int { return roundToQuadword(isa.InstSize * len(l.code))
 func (p *program) assemble() *Routine {
 	l := p.layOut()
 	l.poolAt = l.size()
-	argumentsEnd := firstArg + max(len(p.args), 1) // with room for a result
+	argumentsEnd := abi.FirstArgument + max(len(p.args), 1) // with room for a result
 	r := &Routine{
 		Name:         p.name,
 		Code:         make([]byte, l.poolAt),
@@ -160,7 +161,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	case in.target != nil:
 		out.Imm = int32(in.target.address - pc)
 	case in.callee != nil:
-		out.RT = isa.LinkRegister // in.rt stands for the callee's result, but the call itself writes the return address
+		out.RT = abi.LinkRegister // in.rt stands for the callee's result, but the call itself writes the return address
 		out.Imm = int32(l.calleeAt[in.callee] - pc)
 	case in.symbol != nil && in.op == isa.Ila:
 		out.Imm += int32(in.symbol.address)

@@ -3,6 +3,7 @@ package asm
 import (
 	"errors"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -90,8 +91,9 @@ func (m *Module) Define(s *Symbol, write func(f *Function)) error {
 	if err != nil {
 		return err
 	}
-	// The registers below firstArg always count as written. They include the link register, which the call itself sets.
-	f.clobbers = max(f.registersWritten(), firstArg)
+	// The registers below the first argument's always count as written. They include the link register, which the
+	// call itself sets.
+	f.clobbers = max(f.registersWritten(), abi.FirstArgument)
 	s.function = f
 	return nil
 }

@@ -1,6 +1,9 @@
 package asm
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A verifier walks backwards through a block, and tracks which virtual register each real register must be holding.
 type verifier struct {
@@ -36,7 +39,7 @@ func (v *verifier) stepBack(in *inst) {
 		v.holder[v.assigned[r]] = noReg
 	}
 	for number := range in.clobbers {
-		if number != stackRegister && v.holder[number] != noReg { // a callee restores the stack pointer
+		if number != abi.StackRegister && v.holder[number] != noReg { // a callee restores the stack pointer
 			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", number)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 )
 
 func TestVerifierRejectsWrongAllocations(t *testing.T) {
@@ -20,11 +20,11 @@ func TestVerifierRejectsWrongAllocations(t *testing.T) {
 		"":             func(*program) {},
 		"shares $":     func(p *program) { p.assigned[first] = p.assigned[second] },
 		"destroys $2":  func(p *program) { p.assigned[kept] = firstFree },
-		"destroys $0":  func(p *program) { p.assigned[p.link] = isa.LinkRegister },
+		"destroys $0":  func(p *program) { p.assigned[p.link] = abi.LinkRegister },
 		"must be in $": func(p *program) { p.assigned[p.result] = 100 },
 	} {
 		b := newBuilder("spoiled", efforts[0])
-		b.link = b.newReg(here(), isa.LinkRegister)
+		b.link = b.newReg(here(), abi.LinkRegister)
 		b.Fence()
 		write(b)
 		b.finish()

@@ -21,25 +21,21 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // These limits are choices. They leave room for any program that fits a local store, and stop a runaway source before
 // it takes much time or memory.
 const (
 	// MaxSize is the most bytes that a program can have. An image larger than the local store can be timed but not run.
-	MaxSize = 4 * mebibyte
+	MaxSize = 4 * bytesize.MiB
 	// MaxStatements is the most statements that a program can have, after repeats and macros have been expanded.
 	MaxStatements = 2_000_000
 
-	maxExpansion = 64 * mebibyte // the most bytes of source text, after expansion; see charge
-	maxIncluded  = 64 * mebibyte // the most bytes in all the included files together
-	maxDepth     = 200           // the deepest nesting of macros, repeats, included files, #if or expressions
-	maxPasses    = 10            // the most passes in which the guesses may converge
-)
-
-const (
-	kibibyte = 1 << 10
-	mebibyte = 1 << 20
+	maxExpansion = 64 * bytesize.MiB // the most bytes of source text, after expansion; see charge
+	maxIncluded  = 64 * bytesize.MiB // the most bytes in all the included files together
+	maxDepth     = 200               // the deepest nesting of macros, repeats, included files, #if or expressions
+	maxPasses    = 10                // the most passes in which the guesses may converge
 )
 
 // A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.

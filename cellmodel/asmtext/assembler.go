@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // An assembler holds the state of one pass over all the sources. A pass assumes a value for each number that it needs
@@ -70,7 +71,7 @@ func (a *assembler) charge(statements, bytes int) {
 	a.expanded += bytes
 	if a.statements > MaxStatements || a.expanded > maxExpansion {
 		a.abort("the source expands to more than %d statements or %d MiB: repeat less",
-			MaxStatements, maxExpansion/mebibyte)
+			MaxStatements, maxExpansion/bytesize.MiB)
 	}
 }
 

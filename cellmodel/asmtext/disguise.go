@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // This file adapts assembly to the preprocessor of modernc.org/cc, which expects C and whose output does not say where
@@ -138,7 +139,8 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 		tooLong := isDirective && len(line.text) > maxDirective
 		if conditions > maxDepth || tooLong {
 			return "", errorAt(asm.Position{File: name, Line: lineNumber},
-				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective/kibibyte)
+				"the preprocessor takes conditions %d deep, and directives of %d KiB",
+				maxDepth, maxDirective/bytesize.KiB)
 		}
 		out.WriteString(line.text)
 		out.WriteString(strings.Repeat("\n", line.span))

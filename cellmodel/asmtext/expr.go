@@ -1,6 +1,10 @@
 package asmtext
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/boolean"
+)
 
 // An expr is a parsed expression. Each symbol in it is bound to the definition that was current where it was read. It
 // has one of three forms: the constant n, symbol + n, or an operation.
@@ -53,8 +57,8 @@ var (
 // As in GNU's assembler, a comparison gives -1 for true, but || and && give 1.
 var operators = []*operator{
 	plus, minus, xor, equals,
-	{"||", logicalOr, func(x, y int64) int64 { return oneIf(x != 0 || y != 0) }},
-	{"&&", logicalAnd, func(x, y int64) int64 { return oneIf(x != 0 && y != 0) }},
+	{"||", logicalOr, func(x, y int64) int64 { return int64(boolean.OneIf(x != 0 || y != 0)) }},
+	{"&&", logicalAnd, func(x, y int64) int64 { return int64(boolean.OneIf(x != 0 && y != 0)) }},
 	{"<<", multiplicative, func(x, y int64) int64 { return x << uint64(y) }},
 	shiftRight,
 	{"!=", comparison, func(x, y int64) int64 { return allOnesIf(x != y) }},
@@ -72,15 +76,8 @@ var operators = []*operator{
 	{"%", multiplicative, func(x, y int64) int64 { return x % y }},
 }
 
-func oneIf(holds bool) int64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
 // allOnesIf returns the value of a comparison: -1 or 0.
-func allOnesIf(holds bool) int64 { return -oneIf(holds) }
+func allOnesIf(holds bool) int64 { return -int64(boolean.OneIf(holds)) }
 
 // operatorAt returns the binary operator at the start of text, or nil.
 func operatorAt(text string) *operator {

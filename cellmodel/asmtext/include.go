@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
@@ -85,7 +86,7 @@ func (r *sourceReader) read(path string) ([]byte, error) {
 	}
 	r.size += len(data)
 	if r.size > maxIncluded {
-		return nil, fmt.Errorf("the included files have more than %d MiB", maxIncluded/mebibyte)
+		return nil, fmt.Errorf("the included files have more than %d MiB", maxIncluded/bytesize.MiB)
 	}
 	r.contents[path] = data
 	return data, nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -132,7 +133,7 @@ func (a *assembler) place() {
 		previous = o.class
 	}
 	if a.end > MaxSize {
-		a.abort("the sections, once aligned, take more than %d MiB", MaxSize/mebibyte)
+		a.abort("the sections, once aligned, take more than %d MiB", MaxSize/bytesize.MiB)
 	}
 	a.provide(fixedAt(after[executable]), "etext", "_etext", "__etext")
 	a.provide(fixedAt(after[writable]), "edata", "_edata", "__bss_start")

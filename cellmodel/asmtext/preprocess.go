@@ -13,13 +13,14 @@ import (
 	"modernc.org/cc/v4"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
 // These limits are choices. They are far above what a real source needs, and stop a runaway one early.
 const (
-	maxIncludes  = 10_000         // the most #include directives that one source may carry out
-	maxDirective = 256 * kibibyte // the longest preprocessor directive
+	maxIncludes  = 10_000             // the most #include directives that one source may carry out
+	maxDirective = 256 * bytesize.KiB // the longest preprocessor directive
 	// maxMacroWork limits macro expansion. It is in the unit of cc.Config.ExpansionLimit, which is about one token,
 	// and allows ten for each statement.
 	maxMacroWork = 10 * MaxStatements
@@ -161,7 +162,7 @@ func (p *preprocessor) Write(text []byte) (int, error) {
 	case p.includes > maxIncludes:
 		return 0, fmt.Errorf("more than %d files are included: does one include itself?", maxIncludes)
 	case p.output.Len() > maxExpansion:
-		return 0, fmt.Errorf("the source expands to more than %d MiB", maxExpansion/mebibyte)
+		return 0, fmt.Errorf("the source expands to more than %d MiB", maxExpansion/bytesize.MiB)
 	}
 	return p.output.Write(text)
 }

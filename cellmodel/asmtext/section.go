@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // A class is a kind of section. Every class that is listed above unloaded is part of the program's image.
@@ -192,7 +193,7 @@ func (a *assembler) reserve(n int64) []byte {
 		a.fail("the size %d is negative", n)
 		return nil
 	case n > int64(MaxSize-a.size):
-		a.abort("the program takes more than %d MiB, far more than a local store has", MaxSize/mebibyte)
+		a.abort("the program takes more than %d MiB, far more than a local store has", MaxSize/bytesize.MiB)
 		return nil
 	}
 	c := a.chunk

@@ -34,6 +34,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // A File is Go source, with the name that messages, listings and profiles give it.
@@ -41,9 +42,7 @@ type File = load.File
 
 // MaxSource is the most bytes that a package's files may have together. The limit is a choice, which bounds the time
 // and the memory that compiling takes.
-const MaxSource = 2 * mebibyte
-
-const mebibyte = 1 << 20
+const MaxSource = 2 * bytesize.MiB
 
 // DefaultStack is the size in bytes of the stack that recursive routines get if Options.Stack is zero.
 const DefaultStack = 16 << 10
@@ -139,7 +138,7 @@ func checkSize(files []File) error {
 		size += len(f.Source)
 		if size > MaxSource {
 			return fmt.Errorf("%s: the package has more than the limit of %d MiB of source",
-				f.Name, MaxSource/mebibyte)
+				f.Name, MaxSource/bytesize.MiB)
 		}
 	}
 	return nil

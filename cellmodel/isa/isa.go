@@ -11,8 +11,6 @@ package isa
 const (
 	// NumRegs is the number of general registers.
 	NumRegs = 128
-	// LinkRegister is the register in which, by the SPU's calling convention, a call leaves its return address.
-	LinkRegister = 0
 	// Quadword is the size in bytes of a register, and of every load and store.
 	Quadword = 16
 	// InstSize is the size in bytes of every instruction.

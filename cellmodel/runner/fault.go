@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/libc"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -83,7 +84,7 @@ func (s *spe) outsideCodeError() error {
 // caller returns the address of the call instruction that set the link register. ok is false if that address is not in
 // the program's code.
 func (s *spe) caller() (pc int, ok bool) {
-	pc = int(s.Core.Reg[isa.LinkRegister][spu.Preferred]) - isa.InstSize
+	pc = int(s.Core.Reg[abi.LinkRegister][spu.Preferred]) - isa.InstSize
 	return pc, s.program.image.IsCode(pc)
 }
 

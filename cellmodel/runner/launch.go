@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -83,7 +84,7 @@ func (l *Launch) check(m *machine.Machine) error {
 
 // check returns an error if the input does not fit the registers, or a local store of storeSize bytes.
 func (in Input) check(storeSize int) error {
-	const maxArgs = isa.NumRegs - firstArg
+	const maxArgs = isa.NumRegs - firstInputArg
 	if len(in.Args) > maxArgs {
 		return fmt.Errorf("the registers hold %d arguments, not %d", maxArgs, len(in.Args))
 	}
@@ -101,12 +102,10 @@ func (in Input) check(storeSize int) error {
 	return nil
 }
 
-// The registers that a program starts and ends with.
+// A program starts with the SPE's number as its first argument. Those of Input.Args follow.
 const (
-	stackRegister  = 1
-	idRegister     = 3 // holds the SPE's number at the start
-	resultRegister = 3
-	firstArg       = 4
+	idRegister    = abi.FirstArgument
+	firstInputArg = idRegister + 1
 )
 
 // These offsets are in bytes, back from the end of the local store.
@@ -132,10 +131,10 @@ func (s *spe) load(in Input) {
 	// By the SPU's ABI, the second word of the stack register is the stack space that is left.
 	frame := len(core.LS) - frameOffset
 	stackLeft := max(frame-len(image.Bytes), 0)
-	core.Reg[stackRegister] = Register{uint32(frame), uint32(stackLeft)}.quad()
+	core.Reg[abi.StackRegister] = Register{uint32(frame), uint32(stackLeft)}.quad()
 	core.Reg[idRegister] = doubleword(uint64(s.ID)).quad()
 	for i, arg := range in.Args {
-		core.Reg[firstArg+i] = doubleword(arg).quad()
+		core.Reg[firstInputArg+i] = doubleword(arg).quad()
 	}
 	for number, value := range in.Registers {
 		core.Reg[number] = value.quad()

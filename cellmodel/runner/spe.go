@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/channel"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/libc"
@@ -74,7 +75,7 @@ func (s *spe) settle() {
 // finish completes the SPE's counts and its Ending, however the run ended.
 func (s *spe) finish() error {
 	s.settle()
-	s.ending.Result = registerOf(s.Core.Reg[resultRegister])
+	s.ending.Result = registerOf(s.Core.Reg[abi.ResultRegister])
 	s.ending.Output = s.library.Output
 	return s.library.Close()
 }
@@ -87,7 +88,7 @@ func (s *spe) run() uint32 {
 		switch s.exit.Reason {
 		case spu.Returned:
 			// A program that returns from its entry point exits with the low byte of its result as its status.
-			status := s.Core.Reg[resultRegister][spu.Preferred] & isa.ExitStatusMask
+			status := s.Core.Reg[abi.ResultRegister][spu.Preferred] & isa.ExitStatusMask
 			return isa.ExitStop + status
 		case spu.Stopped:
 			code := s.stopCode(*s.exit.Inst)

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	core "github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // Source holds the files of this package that the SPU compiler reads. It exists only on the host.
@@ -32,14 +34,6 @@ var Host struct {
 // execute returns the result of the instruction with the given 11-bit opcode, immediate and source registers.
 func execute(opcode, imm int, a, b, c Qword) Qword {
 	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][quadwordSize]byte{a, b, c})
-}
-
-// bytesOf returns the memory of s as bytes, without copying it.
-func bytesOf[T any](s []T) []byte {
-	var element T
-	start := unsafe.Pointer(unsafe.SliceData(s))
-	size := len(s) * int(unsafe.Sizeof(element))
-	return unsafe.Slice((*byte)(start), size)
 }
 
 // swap reverses the bytes of each size-byte number in data. That converts between the host's byte order, which must be
@@ -114,8 +108,8 @@ func numberSize[T Data]() int {
 func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
 	// The bytes are swapped by hand because package binary would make the signalling NaNs of a Float4 quiet. To the
 	// SPU, those bits are ordinary numbers.
-	local := make([]byte, len(bytesOf(ls))) // no spare capacity, so that a list that overruns ls panics
-	copy(local, bytesOf(ls))
+	local := make([]byte, len(alias.Bytes(ls))) // no spare capacity, so that a list that overruns ls panics
+	copy(local, alias.Bytes(ls))
 	swap(local, numberSize[T]())
 	isGet := (command & getCommand) != 0
 	if (command & listBit) != 0 {
@@ -125,7 +119,7 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command ui
 	}
 	if isGet {
 		swap(local, numberSize[T]())
-		copy(bytesOf(ls), local)
+		copy(alias.Bytes(ls), local)
 	}
 }
 
@@ -178,9 +172,8 @@ func Readch(channel int) uint32 {
 // Readchcnt returns how many times a channel can be read or written without blocking. On the host, that is 1 for
 // every channel but the inbound mailbox.
 func Readchcnt(channel int) uint32 {
-	const inboxDepth = 4 // the words that the chip's inbound mailbox holds
 	if channel == rdInMbox {
-		return uint32(min(len(Host.Inbox), inboxDepth))
+		return uint32(min(len(Host.Inbox), hardware.InboundDepth))
 	}
 	return 1
 }

@@ -1,4 +1,5 @@
-// Package alias tells whether a kernel's output shares memory with its input.
+// Package alias deals with slices that share memory. It tells whether two overlap, as a kernel's output and input
+// might, and it views a slice as bytes.
 package alias
 
 import "unsafe"
@@ -10,7 +11,16 @@ func Overlap[T any](a, b []T) bool {
 	}
 	// The slices overlap if each starts no later than the other ends. This is a single expression because with
 	// variables for the addresses, the function would be too large to inline.
-	return address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
+	return Address(&a[0]) <= Address(&b[len(b)-1]) && Address(&b[0]) <= Address(&a[len(a)-1])
 }
 
-func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+// Address returns p as a number, for comparing pointers or finding their alignment.
+func Address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+// Bytes returns the memory of values, without copying it. Numbers are in the host's byte order, which is little-endian
+// on every supported host.
+func Bytes[T any](values []T) []byte {
+	first := unsafe.Pointer(unsafe.SliceData(values))
+	size := int(unsafe.Sizeof(values[0]))
+	return unsafe.Slice((*byte)(first), len(values)*size)
+}

@@ -11,8 +11,8 @@ import (
 	"io"
 	"os"
 	"slices"
-	"unsafe"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
@@ -161,7 +161,7 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 	r := io.NewSectionReader(file, h.dataOffset, file.Size()-h.dataOffset)
 	a = Array[T]{Shape: h.shape, Data: make([]T, count(h.shape))}
 	if from == to {
-		_, err = io.ReadFull(r, rawBytes(a.Data))
+		_, err = io.ReadFull(r, alias.Bytes(a.Data))
 	} else {
 		err = convert(a.Data, r, h)
 	}
@@ -172,10 +172,4 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 		a.Data = fromFortran(a.Data, h.shape)
 	}
 	return a, nil
-}
-
-// rawBytes views data as bytes, which are little-endian on every supported host.
-func rawBytes[T Element](data []T) []byte {
-	first := (*byte)(unsafe.Pointer(unsafe.SliceData(data)))
-	return unsafe.Slice(first, len(data)*dtypeOf[T]().size)
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // chunk is the number of elements converted at a time. As float64 values they take 64 KiB, or twice that if they are
@@ -22,7 +24,7 @@ const leastNormal = 0x1p-126
 func convert[T Element](dst []T, r io.Reader, h header) error {
 	to := dtypeOf[T]()
 	part, parts := h.dtype.parts()
-	rawBuf := rawBytes(make([]float64, chunk*parts)) // aligned for any dtype
+	rawBuf := alias.Bytes(make([]float64, chunk*parts)) // aligned for any dtype
 	valueBuf := make([]float64, chunk*parts)
 	var peak float64 // the largest magnitude so far, exact only while it is below leastNormal
 	for at := 0; at < len(dst); at += chunk {
@@ -115,7 +117,7 @@ type stored interface {
 	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64 | float32 | float64
 }
 
-// view returns the memory of raw as a slice of S. It is the inverse of rawBytes.
+// view returns the memory of raw as a slice of S. It is the inverse of [alias.Bytes].
 func view[S stored](raw []byte) []S {
 	size := int(unsafe.Sizeof(S(0)))
 	first := (*S)(unsafe.Pointer(unsafe.SliceData(raw)))
@@ -199,7 +201,7 @@ func narrow[T Element](dst []T, values []float64) int {
 		const stride = 1
 		return narrowFloats(dst, values, stride)
 	case []complex64:
-		parts := view[float32](rawBytes(dst))
+		parts := view[float32](alias.Bytes(dst))
 		stride := len(parts) / len(values) // 2 for real values, which leave the imaginary parts zero
 		return narrowFloats(parts, values, stride)
 	case []int32:

@@ -1,11 +1,15 @@
 package arrays
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/cellbench/cellbench/internal/alias"
+)
 
 // ToBigEndian converts data in place to the Cell's big-endian byte order, and returns its memory as bytes. Every
 // supported host is little-endian. The two parts of a complex number are converted separately.
 func ToBigEndian[T Element](data []T) []byte {
-	raw := rawBytes(data)
+	raw := alias.Bytes(data)
 	part, _ := dtypeOf[T]().parts()
 	swapBytes(raw, part.size)
 	return raw

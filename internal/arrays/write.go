@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
@@ -12,7 +13,7 @@ func Write[T Element](path string, a Array[T]) error {
 	if count(a.Shape) != len(a.Data) {
 		return fmt.Errorf("cannot write %s: %d elements do not make the shape %s", path, len(a.Data), tuple(a.Shape))
 	}
-	return write(path, dtypeOf[T](), a.Shape, rawBytes(a.Data))
+	return write(path, dtypeOf[T](), a.Shape, alias.Bytes(a.Data))
 }
 
 // write saves raw, which holds little-endian elements of type d, as a .npy file.

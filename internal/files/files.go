@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -72,6 +73,9 @@ func Text(data []byte) string {
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Extension returns the extension of path, with its dot, in lower case.
+func Extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // folderError returns the error for a path that should name a file, but names a folder.
 func folderError(path string) error { return fmt.Errorf("%s is a folder: name a file", path) }

@@ -41,6 +41,14 @@ func Write(path string, fill func(io.Writer) error) error {
 	return fillAndClose(path, f, fill)
 }
 
+// WriteBytes is like [Write], for contents that are already in memory.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // CheckWritable returns an error if Write could not create or replace path. Call it before a long computation. It
 // leaves the path and its folder as they were.
 func CheckWritable(path string) error {

@@ -5,8 +5,6 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"golang.org/x/image/tiff"
 
@@ -31,10 +29,8 @@ const (
 	maxJPEGSide = 65535 // pixels; the header has 16 bits for each side
 )
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
 // IsImage reports whether path has the extension of a format that Write knows.
-func IsImage(path string) bool { return encoders[extension(path)] != nil }
+func IsImage(path string) bool { return encoders[files.Extension(path)] != nil }
 
 // CheckWritable returns an error if Write could not save an image of this size and number of channels at path. Call it
 // before a long computation.
@@ -48,7 +44,7 @@ func CheckWritable(path string, width, height, channels int) error {
 // checkFormat returns an error if path's extension names no known format, or a format that cannot hold the image's
 // colour, alpha or size.
 func checkFormat(path string, width, height, channels int) error {
-	ext := extension(path)
+	ext := files.Extension(path)
 	isColour := channels >= colourPlanes
 	isJPEG := ext == ".jpg" || ext == ".jpeg"
 	holdsAlpha := ext == ".png" || ext == ".tif" || ext == ".tiff"
@@ -72,7 +68,7 @@ func Write(path string, m *Image) error {
 	if err := checkFormat(path, m.Width, m.Height, len(m.Channels())); err != nil {
 		return err
 	}
-	encode := encoders[extension(path)]
+	encode := encoders[files.Extension(path)]
 	return files.Write(path, func(w io.Writer) error { return encode(w, m) })
 }
 

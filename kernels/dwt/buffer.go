@@ -3,6 +3,8 @@ package dwt
 import (
 	"image"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A buffer is memory that grows to the largest size asked of it.
@@ -29,9 +31,7 @@ func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 // aligned.
 func toCacheLine[T Sample](s []T) int {
 	const lineBytes = cacheLineSamples * sampleSize
-	intoLine := address(unsafe.SliceData(s)) % lineBytes
+	intoLine := alias.Address(unsafe.SliceData(s)) % lineBytes
 	toLineBytes := (lineBytes - intoLine) % lineBytes
 	return int(toLineBytes / sampleSize)
 }
-
-func address[T Sample](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }

@@ -1,6 +1,9 @@
 package dwt
 
-import "github.com/cellbench/cellbench/internal/round"
+import (
+	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // This file transforms a tile with the vector routines that internal/gen writes. One call, a sweep, takes a pair of
 // rows from left to right, and lifts it both vertically and horizontally.
@@ -74,7 +77,7 @@ const (
 // track returns the track that starts at column first of the window's row i. The next sweep will use row
 // i+rowsAhead.
 func (w *window[T]) track(i, first, rowsAhead int) track {
-	rowStart := address(&w.pix[w.first+i*w.stride])
+	rowStart := alias.Address(&w.pix[w.first+i*w.stride])
 	return track{at: rowStart + uintptr(sampleSize*first), ahead: uintptr(sampleSize * rowsAhead * w.stride)}
 }
 
@@ -129,7 +132,7 @@ func (t *tile[T]) sweepScratch(w *worker[T], pairs int) (state uintptr, discard 
 	columns := 2 * round.Up(pairs, maxLanes)
 	stateSamples := sweepSpare*maxLanes + t.steps*columns
 	mem := w.take(columns + stateSamples)
-	return address(&mem[columns]), track{at: address(&mem[0])}
+	return alias.Address(&mem[columns]), track{at: alias.Address(&mem[0])}
 }
 
 // setExtents sets the three extents of s. Only an extent that the sweep reads needs its fields left and right.

@@ -1,15 +1,6 @@
 package kit
 
-import (
-	"io"
-
-	"github.com/cellbench/cellbench/internal/files"
-)
+import "github.com/cellbench/cellbench/internal/files"
 
 // SaveBytes writes data to a file. If it fails, a regular file stays as it was; see [files.Write].
-func SaveBytes(path string, data []byte) error {
-	return files.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
+func SaveBytes(path string, data []byte) error { return files.WriteBytes(path, data) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -25,9 +26,8 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 	if err == nil {
 		return nil
 	}
-	const mebibyte = 1 << 20
 	return fmt.Errorf("%s outgrow the Cell's %d MiB of memory; use smaller sizes, or %s",
-		what, cellmodel.MaxMemory/mebibyte, instead)
+		what, cellmodel.MaxMemory/bytesize.MiB, instead)
 }
 
 // Overfull returns the error for data that do not fit the local store. In the message, what names the data, in the

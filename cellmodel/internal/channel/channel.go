@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // A Unit is the state behind one SPU's channels.
@@ -163,7 +164,7 @@ func (u *Unit) read(channel int) uint32 {
 	case isa.RdSRR0:
 		return s.Core.SRR0[spu.Preferred]
 	case isa.RdMachStat:
-		return oneIf(s.Core.InterruptsEnabled) // the other bit, for isolation mode, is never set
+		return uint32(boolean.OneIf(s.Core.InterruptsEnabled)) // the other bit, for isolation mode, is never set
 	case isa.RdListStallStat:
 		u.awaitMFC("a DMA list to stall", func() bool { return s.MFC.Stalled != 0 })
 		stalled := s.MFC.Stalled
@@ -214,13 +215,13 @@ func (u *Unit) count(channel int) uint32 {
 	case isa.WrOutMbox, isa.WrOutIntrMbox: // both lead to Outbound, which stays empty if Collect is set
 		return uint32(s.Outbound.Depth - len(s.Outbound.Words))
 	case isa.RdTagStat:
-		return oneIf(u.tags.hasStatus)
+		return uint32(boolean.OneIf(u.tags.hasStatus))
 	case isa.RdListStallStat:
-		return oneIf(s.MFC.Stalled != 0)
+		return uint32(boolean.OneIf(s.MFC.Stalled != 0))
 	case isa.RdAtomicStat:
-		return oneIf(u.atomic.phase == answered)
+		return uint32(boolean.OneIf(u.atomic.phase == answered))
 	case isa.RdEventStat:
-		return oneIf(u.UpdateEvents())
+		return uint32(boolean.OneIf(u.UpdateEvents()))
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
 		return 1
 	case 5, 6, 10: // the architecture reserves these numbers, and gives them no names
@@ -228,12 +229,5 @@ func (u *Unit) count(channel int) uint32 {
 	}
 	// The other channels up to the last ordinary one always count as ready. Any channel beyond it is reserved.
 	const lastOrdinary = isa.WrOutIntrMbox
-	return oneIf(channel <= lastOrdinary)
-}
-
-func oneIf(condition bool) uint32 {
-	if condition {
-		return 1
-	}
-	return 0
+	return uint32(boolean.OneIf(channel <= lastOrdinary))
 }

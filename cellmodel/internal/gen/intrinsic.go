@@ -12,7 +12,6 @@ import (
 // in SiFma, after the C intrinsic si_fma. It skips instructions that only the PowerXCell 8i (a later Cell) has, and
 // those that do more than compute a register.
 func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
-	const maxSources = 3 // the generated call to execute always passes this many registers
 	info := op.Info()
 	form := info.Form
 	onlyComputesRegister := form.Flow == isa.Compute && form.WritesRT
@@ -33,7 +32,7 @@ func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 			sources = append(sources, registers[o])
 		}
 	}
-	for len(sources) < maxSources {
+	for len(sources) < isa.MaxSources { // execute always takes this many registers
 		sources = append(sources, "Qword{}")
 	}
 	paramList := strings.Join(params, ", ")

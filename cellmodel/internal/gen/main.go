@@ -27,7 +27,7 @@ func main() {
 	for _, op := range isa.Ops() {
 		name := strings.ToUpper(op.String()[:1]) + op.String()[1:]
 		fmt.Fprintln(&names, name)
-		method(&methods, name, op.Info())
+		method(&methods, name, op)
 		intrinsic(&intrinsics, name, op)
 	}
 	names.WriteString(")\n")
@@ -38,11 +38,11 @@ func main() {
 
 // method writes the builder's method for an instruction. It skips no-ops and hints, which the builder
 // places itself, and branches and instructions with an address, which the builder makes from labels.
-func method(w *bytes.Buffer, name string, info *isa.Info) {
+func method(w *bytes.Buffer, name string, op isa.Op) {
+	info := op.Info()
 	form := info.Form
-	isNop := info.Class == isa.NopEven || info.Class == isa.NopOdd
 	hasAddress := slices.Contains(form.Operands, isa.Relative) || slices.Contains(form.Operands, isa.Absolute)
-	if form.Branches() || form.Flow == isa.Hint || isNop || hasAddress {
+	if form.Branches() || form.Flow == isa.Hint || op.IsNop() || hasAddress {
 		return
 	}
 	var params, syntax []string

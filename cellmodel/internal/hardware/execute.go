@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
@@ -54,7 +55,7 @@ func (s *SPE) Enter(pc, returnAddress uint32) {
 	s.Core.Pipeline.Reset()
 	s.Core.PC = pc
 	s.Core.Return = returnAddress
-	s.Core.Reg[isa.LinkRegister] = spu.Scalar(returnAddress)
+	s.Core.Reg[abi.LinkRegister] = spu.Scalar(returnAddress)
 	s.chargedCycle = 0
 	s.chargedInstructions = 0
 }

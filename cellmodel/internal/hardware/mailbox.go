@@ -25,6 +25,9 @@ type Mailboxes struct {
 	Signals           [2]Mailbox
 }
 
+// InboundDepth is how many words the inbound mailbox holds.
+const InboundDepth = 4
+
 // The mailboxes' names.
 const (
 	inboundName  = "the inbound mailbox"
@@ -35,7 +38,7 @@ const (
 
 func newMailboxes() Mailboxes {
 	return Mailboxes{
-		Inbound:  Mailbox{name: inboundName, Depth: 4},
+		Inbound:  Mailbox{name: inboundName, Depth: InboundDepth},
 		Outbound: Mailbox{name: outboundName, Depth: 1},
 		Signals:  [2]Mailbox{{name: signal1Name, Depth: 1}, {name: signal2Name, Depth: 1}},
 	}

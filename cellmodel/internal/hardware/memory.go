@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -14,12 +15,9 @@ const (
 	// MaxAllocated is the most bytes that all calls of Alloc together can reserve.
 	MaxAllocated = int(speBase - firstEA)
 	// MaxWritten is the most bytes that DMA may write under Options.OpenMemory, counted in whole chunks.
-	MaxWritten = 1 << 30
+	MaxWritten = 1024 * bytesize.MiB
 
-	chunkSize = 64 * kib
-
-	kib = 1 << 10
-	mib = 1 << 20
+	chunkSize = 64 * bytesize.KiB
 )
 
 // Memory is main memory. It reads as zero until it is written.
@@ -52,7 +50,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 	}
 	if bytes > MaxAllocated-used {
 		return firstEA, fmt.Errorf("the problem needs more than the model's %d MiB of main memory; use smaller sizes",
-			MaxAllocated/mib)
+			MaxAllocated/bytesize.MiB)
 	}
 	reserved := max(bytes, 1) // so that an empty block also gets an address of its own
 	pages := round.Pieces(reserved, mfc.PageSize)

@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // This file implements mfc.Owner, which is what an SPE does for its MFC, the DMA engine. It checks effective addresses,
@@ -83,7 +84,7 @@ func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offs
 }
 
 var errMemoryFull = fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB",
-	MaxWritten/mib, chunkSize/kib)
+	MaxWritten/bytesize.MiB, chunkSize/bytesize.KiB)
 
 // wrote tells OnWrite of a range that DMA has written.
 func (c *Chip) wrote(at EA, size int) {

@@ -24,7 +24,7 @@ func (d dice) word() uint32 {
 		return 1<<d.IntN(33) - d.Uint32N(2)
 	case 2: // a single or the top of a double, at an edge of its range
 		e := pick[uint32](d, 0, 1, 2, 63, 64, 87, 88, 126, 127, 157, 158, 159, 190, 191, 253, 254, 255)
-		return d.Uint32()&signMask | e<<23 | pick(d, 0, 1, fractionMask, 0x700000, d.Uint32()&fractionMask)
+		return d.Uint32()&spu.SignMask | e<<23 | pick(d, 0, 1, spu.FractionMask, 0x700000, d.Uint32()&spu.FractionMask)
 	case 3:
 		return d.Uint32()
 	}
@@ -50,7 +50,7 @@ func (d dice) quad() spu.Quad {
 // fractions are small as singles and as doubles, and far from the code as addresses.
 func (d dice) fractions() (q spu.Quad) {
 	for i := range q {
-		q[i] = pick(d, 0, signMask, math.Float32bits(d.Float32()-0.5)) | 0x10000
+		q[i] = pick(d, 0, spu.SignMask, math.Float32bits(d.Float32()-0.5)) | 0x10000
 	}
 	return q
 }

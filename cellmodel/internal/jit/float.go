@@ -8,16 +8,8 @@ import (
 // The host's floating point gives the same results as the SPU's provided that the host is in the right mode and the
 // results stay within a certain range. This file sets the mode and checks the range.
 
-// The layout of a single.
-const (
-	fractionBits = 23
-	bias         = 127 // of the exponent
-
-	signMask      = 1 << 31
-	exponentMask  = 0xff << fractionBits
-	fractionMask  = (1 << fractionBits) - 1
-	magnitudeMask = exponentMask | fractionMask
-)
+// magnitudeMask selects all of a single but its sign.
+const magnitudeMask = spu.ExponentMask | spu.FractionMask
 
 // A mode is a setting of the host's floating-point control register, MXCSR.
 type mode uint32
@@ -95,7 +87,7 @@ func (t *translator) noteDouble(v value) {
 func (t *translator) excludeFlags(s *spu.Step) {
 	// A single from 2⁻³⁹ up is a multiple of 2⁻⁶², as it has 23 bits of fraction. So products of two, and their sums,
 	// are multiples of 2⁻¹²⁴. None can underflow, which takes a result between zero and 2⁻¹²⁶.
-	const smallestSafe = (bias - 39) << fractionBits
+	const smallestSafe = (spu.Bias - 39) << spu.FractionBits
 	for _, r := range s.Reads() {
 		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeMask)
 		nonzero := t.opSplat(x86.PCMPGTD, magnitude, 0)
@@ -109,7 +101,7 @@ func (t *translator) excludeFlags(s *spu.Step) {
 // NaN. A single can differ if it is an infinity or a NaN, because the SPU treats exponent 255 as an ordinary number.
 // It can also differ if it is the largest finite number, which is what an overflow gives when rounding towards zero.
 func (t *translator) checkFloatRange() {
-	const largestFinite = exponentMask - 1 // the bits of the single just below infinity
+	const largestFinite = spu.ExponentMask - 1 // the bits of the single just below infinity
 	r := t.results
 	if r.maxSigned != none {
 		magnitude := t.opSplat(x86.PAND, r.maxUnsigned, magnitudeMask)

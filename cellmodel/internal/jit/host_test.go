@@ -32,7 +32,7 @@ func TestHostModeIsRestored(t *testing.T) {
 	needsTranslation(t)
 	for _, last := range []isa.Op{isa.Stop, isa.Br, isa.Fm, isa.Dftsv} {
 		c := newTwins(t, rrr(isa.Dfa, 2, 1, 1, 0), rrr(isa.Fa, 2, 1, 1, 0), rrr(last, 3, 4, 4, 0)).translated
-		c.Reg[4] = spu.Splat(exponentMask)
+		c.Reg[4] = spu.Splat(spu.ExponentMask)
 		c.Run(100)
 		if third := math.Float32bits(one / (3 * one)); third != 0x3eaaaaab || tiny*one == 0 {
 			t.Errorf("after %v, 1/3 is %#x and a denormal is %g", last, third, tiny*one)
@@ -153,7 +153,7 @@ func TestManyLivePatterns(t *testing.T) {
 	}
 	store := isa.Inst{Op: isa.Stqa, RT: 2, Imm: dataAt}
 	pair := newTwins(t, slices.Concat([]isa.Inst{store}, half, half, []isa.Inst{rrr(isa.Fa, 1, 2, 2, 0)})...)
-	pair.each(func(c *spu.Core) { c.Reg[2] = spu.Splat(exponentMask) })
+	pair.each(func(c *spu.Core) { c.Reg[2] = spu.Splat(spu.ExponentMask) })
 	pair.check(t, 1)
 }
 

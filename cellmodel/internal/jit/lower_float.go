@@ -78,7 +78,7 @@ func fusedWithT(op x86.VecOp) lowering {
 func negatedDouble(lower lowering) lowering {
 	return func(t *translator, in operands) value {
 		v := lower(t, in)
-		signs := t.constant(spu.Quad{1: signMask, 3: signMask}) // the upper word of each double
+		signs := t.constant(spu.Quad{1: spu.SignMask, 3: spu.SignMask}) // the upper word of each double
 		return t.op(x86.PXOR, v, signs)
 	}
 }
@@ -111,7 +111,7 @@ func compareBy(op x86.VecOp, key func(*translator, value) value) lowering {
 // magnitude clears the sign of each single, and turns denormals into zero.
 func (t *translator) magnitude(x value) value {
 	absolute := t.opSplat(x86.PAND, x, magnitudeMask)
-	normal := t.opSplat(x86.PCMPGTD, absolute, fractionMask)
+	normal := t.opSplat(x86.PCMPGTD, absolute, spu.FractionMask)
 	return t.op(x86.PAND, absolute, normal)
 }
 
@@ -122,42 +122,37 @@ func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitud
 // frest estimates the reciprocal of each single. The reciprocal of m×2ⁿ is (2/m)×2⁻ⁿ⁻¹, so the result's exponent field
 // is 2×bias-1, which is the field of 2^(bias-1), minus the operand's.
 func frest(t *translator, in operands) value {
-	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
+	exponents := t.opSplat(x86.PAND, in.a, spu.ExponentMask)
 	// The field lies within a word's upper half, so a subtraction of halfwords can serve. It saturates at zero.
-	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), exponents)
-	signs := t.opSplat(x86.PAND, in.a, signMask)
+	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(spu.Bias-1)), exponents)
+	signs := t.opSplat(x86.PAND, in.a, spu.SignMask)
 	signed := t.op(x86.POR, inverse, signs)
-	const segments = 1 << segmentBits
+	const segments = 1 << spu.SegmentBits
 	return t.estimate(isa.Frest, segments, in.a, exponents, signed)
 }
 
 // frsqest estimates the reciprocal square root of each single. The root halves the exponent: for an operand whose
 // exponent field is e, the result's is bias + bias/2 - (e+1)/2, with both divisions rounded down.
 func frsqest(t *translator, in operands) value {
-	exponents := t.opSplat(x86.PAND, in.a, exponentMask)
-	next := t.opSplat(x86.PADDD, exponents, 1<<fractionBits) // the exponent plus one
-	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponentMask)
-	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(bias/2)), half)
-	const segments = 2 << segmentBits // one set for even exponents, and one for odd
+	exponents := t.opSplat(x86.PAND, in.a, spu.ExponentMask)
+	next := t.opSplat(x86.PADDD, exponents, 1<<spu.FractionBits) // the exponent plus one
+	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), spu.ExponentMask)
+	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(spu.Bias/2)), half)
+	const segments = 2 << spu.SegmentBits // one set for even exponents, and one for odd
 	return t.estimate(isa.Frsqest, segments, in.a, exponents, inverse)
 }
 
+// estimateRow returns one row of op's table of estimates: the fractions that op gives for four consecutive segments.
 // The SPU approximates each curve by straight segments; see estimate.go in package spu. The top bits of an operand's
 // fraction give its segment's index. For frsqest, the index also includes the next bit up, the exponent's lowest.
-const (
-	segmentBits  = 5 // of the fraction
-	segmentShift = fractionBits - segmentBits
-)
-
-// estimateRow returns one row of op's table of estimates: the fractions that op gives for four consecutive segments.
 func estimateRow(op isa.Op, row uint32) spu.Quad {
 	var samples spu.Quad // a single from each segment
 	for lane := range uint32(wordsPerQuad) {
 		segment := wordsPerQuad*row + lane
-		samples[lane] = segment << segmentShift
+		samples[lane] = segment << spu.SegmentShift
 	}
 	estimates := evaluate(op, samples, spu.Quad{})
-	return evaluate(isa.And, estimates, spu.Splat(fractionMask))
+	return evaluate(isa.And, estimates, spu.Splat(spu.FractionMask))
 }
 
 // estimate completes frest or frsqest of x, given x's exponent fields and the result's signs and exponents. It takes
@@ -168,12 +163,12 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAnd
 	fractions := xExponents // any value will do, as every lane is replaced
 	for lane := range wordsPerQuad {
 		t.extractWord(x86.AX, x, lane)
-		t.ShiftRight(x86.AX, segmentShift)
+		t.ShiftRight(x86.AX, spu.SegmentShift)
 		t.Imm(x86.And, ax, int32(segments-1))
 		fractions = t.insertWord(fractions, lane, table.Indexed(x86.AX, wordShift))
 	}
 	isZero := t.opSplat(x86.PCMPEQD, xExponents, 0)
-	largest := t.opSplat(x86.PAND, isZero, exponentMask)
+	largest := t.opSplat(x86.PAND, isZero, spu.ExponentMask)
 	return t.op(x86.POR, fractions, t.op(x86.POR, signAndExponent, largest))
 }
 
@@ -181,15 +176,13 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, xExponents, signAnd
 // fraction holds a line for one segment of the curve: its base, and the slope at which it falls from there.
 func fi(t *translator, in operands) value {
 	const (
-		slopeBits    = 10 // the low bits of the estimate's fraction; the rest are the base
-		slopeMask    = (1 << slopeBits) - 1
-		baseMask     = fractionMask &^ slopeMask
-		distanceBits = 19 // the low bits of operand a, which are its distance along the segment
-		distanceMask = (1 << distanceBits) - 1
+		slopeMask    = (1 << spu.SlopeBits) - 1
+		baseMask     = spu.FractionMask &^ slopeMask
+		distanceMask = (1 << spu.DistanceBits) - 1
 
 		// The significand is in fixed point, with no leading 1, so it is negative if the true value is below 1.
 		significandBits = wordBits - 1 // all but the sign
-		extraBits       = significandBits - fractionBits
+		extraBits       = significandBits - spu.FractionBits
 	)
 	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseMask), extraBits)
 	slope := t.opSplat(x86.PAND, in.b, slopeMask)
@@ -201,14 +194,14 @@ func fi(t *translator, in operands) value {
 	significand := t.op(x86.PSUBD, base, fall)
 	below := t.isNegative(significand) // -1 or 0
 
-	exponents := t.opSplat(x86.PAND, in.b, exponentMask)
-	exponents = t.op(x86.PADDD, exponents, t.imm(x86.PSLLD, below, fractionBits))
+	exponents := t.opSplat(x86.PAND, in.b, spu.ExponentMask)
+	exponents = t.op(x86.PADDD, exponents, t.imm(x86.PSLLD, below, spu.FractionBits))
 	// Where the significand is below 1, the exponent has dropped by one, so shift by one bit less to double it.
 	fractions := t.op(x86.PSRLVD, significand, t.opSplat(x86.PADDD, below, extraBits))
-	fractions = t.opSplat(x86.PAND, fractions, fractionMask)
+	fractions = t.opSplat(x86.PAND, fractions, spu.FractionMask)
 
 	absolute := t.op(x86.POR, exponents, fractions)
-	signs := t.opSplat(x86.PAND, in.b, signMask)
+	signs := t.opSplat(x86.PAND, in.b, spu.SignMask)
 	signed := t.op(x86.POR, absolute, signs)
 	normal := t.opSplat(x86.PCMPGTD, exponents, 0)
 	return t.op(x86.PAND, signed, normal) // underflow gives zero
@@ -220,7 +213,7 @@ func conversion(convert func(t *translator, a value, scale int32) value) lowerin
 	return func(t *translator, in operands) value {
 		immediate, _ := t.known(in.b) // an immediate is always known, and this one is the same in every word
 		scale := immediate[0]
-		if scale >= bias { // as an unsigned number, a negative scale is too large as well
+		if scale >= spu.Bias { // as an unsigned number, a negative scale is too large as well
 			return none
 		}
 		t.setMode(singleMode)
@@ -264,7 +257,7 @@ func cfltu(t *translator, a value, scale int32) value {
 }
 
 // powerOfTwo returns the bits of the single 2ⁿ.
-func powerOfTwo(n int32) uint32 { return uint32(bias+n) << fractionBits }
+func powerOfTwo(n int32) uint32 { return uint32(spu.Bias+n) << spu.FractionBits }
 
 // scaled multiplies singles by 2ⁿ.
 func (t *translator) scaled(v value, n int32) value {

@@ -161,13 +161,13 @@ func mpyh(t *translator, in operands) value {
 // clz counts the leading zeros of each word. It converts the word to a single, and reads the count from the exponent.
 func clz(t *translator, in operands) value {
 	// The conversion can round up to the next power of two only if the fraction is all 1s. So clear the bit at a fixed
-	// distance below each 1, which spares the leading 1. Any distance from 1 to fractionBits would do.
+	// distance below each 1, which spares the leading 1. Any distance from 1 to spu.FractionBits would do.
 	const distance = 8
 	thinned := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, distance), in.a)
-	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), fractionBits)
+	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), spu.FractionBits)
 	// A leading 1 in bit n gives the exponent bias+n, and has 31-n zeros above it. The subtraction saturates at zero
 	// for a negative word, and the minimum corrects the count for a zero word.
-	const topBitExponent = bias + wordBits - 1
+	const topBitExponent = spu.Bias + wordBits - 1
 	count := t.op(x86.PSUBUSW, t.splat(topBitExponent), signAndExponent)
 	return t.opSplat(x86.PMINSD, count, wordBits)
 }

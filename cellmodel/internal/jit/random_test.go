@@ -207,7 +207,7 @@ func TestUndoRestoresTheOldestBytes(t *testing.T) {
 	needsTranslation(t)
 	store := isa.Inst{Op: isa.Stqa, RT: 1, Imm: dataAt}
 	pair := newTwins(t, isa.Inst{Op: isa.Lqa, RT: 2, Imm: dataAt}, store, store, rrr(isa.Fm, 3, 1, 1, 0))
-	pair.each(func(c *spu.Core) { c.Reg[1] = spu.Splat(exponentMask) })
+	pair.each(func(c *spu.Core) { c.Reg[1] = spu.Splat(spu.ExponentMask) })
 	pair.check(t, 100)
 }
 

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // c99 holds the functions of stop code 0x2100, by function number. A variadic function such as printf reaches the PPE
@@ -12,8 +14,8 @@ import (
 var c99 = [...]function{
 	1:  {"clearerr", (*call).clearerr},
 	2:  {"fclose", func(c *call) int { return c.close(c.filenoArg(0)) }},
-	3:  {"feof", func(c *call) int { return truth(c.fileArg(0).atEnd) }},
-	4:  {"ferror", func(c *call) int { return truth(c.fileArg(0).failed) }},
+	3:  {"feof", func(c *call) int { return boolean.OneIf(c.fileArg(0).atEnd) }},
+	4:  {"ferror", func(c *call) int { return boolean.OneIf(c.fileArg(0).failed) }},
 	5:  {"fflush", doNothing},
 	6:  {"fgetc", (*call).fgetc},
 	7:  {"fgetpos", (*call).fgetpos},
@@ -55,14 +57,6 @@ var c99 = [...]function{
 
 // doNothing serves the functions that have no effect in the model, such as fflush: no stream has a buffer.
 func doNothing(*call) int { return 0 }
-
-// truth returns 1 for true and 0 for false, as C does.
-func truth(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
-}
 
 // formatFrom formats argument i with the va_list that follows it.
 func (c *call) formatFrom(i int) []byte { return c.format(c.textArg(i), c.varArgs(i+1)) }

@@ -17,17 +17,16 @@ import (
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
-
-const mebibyte = 1 << 20
 
 // The limits of a program. They are choices, not the Cell's: they keep a runaway program from using up the host's
 // memory, disk or descriptors.
 const (
-	MaxOutput   = 64 * mebibyte   // bytes that one SPE prints
-	MaxFileData = 1024 * mebibyte // bytes that all the SPEs write to files
-	entrySize   = 16 << 10        // bytes of MaxFileData that a new file or folder takes, so at most 65,536 are made
-	maxOpen     = 64              // files of one SPE, its standard streams included
+	MaxOutput   = 64 * bytesize.MiB   // bytes that one SPE prints
+	MaxFileData = 1024 * bytesize.MiB // bytes that all the SPEs write to files
+	entrySize   = 16 * bytesize.KiB   // bytes of MaxFileData that a new file or folder takes, so at most 65,536 are made
+	maxOpen     = 64                  // files of one SPE, its standard streams included
 )
 
 // ErrNoFolder is wrapped in the warning that comes when a program names a file but has no folder.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // A rig makes calls as the SPU's C library does.
@@ -320,7 +321,7 @@ func FuzzCalls(f *testing.F) {
 		r := newRig(t, "some input\n", nil)
 		r.putArgs(argsAt, []any{a, b, c, d})
 		binary.BigEndian.PutUint32(r.store[stopAt+4:], uint32(number)<<24|argsAt)
-		_, err := r.Serve(c99Stop+uint32(truth(isPOSIX)), stopAt, 0)
+		_, err := r.Serve(c99Stop+uint32(boolean.OneIf(isPOSIX)), stopAt, 0)
 		if err == nil && len(r.Output) > maxText+len(r.store) {
 			t.Errorf("one call printed %d bytes", len(r.Output))
 		}

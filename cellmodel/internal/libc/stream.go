@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 	"os"
+
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // The descriptors of the standard streams.
@@ -140,7 +142,7 @@ func (c *call) write(s *stream, data []byte) int {
 func (c *call) useDisk(bytes int) error {
 	c.system.written += int64(bytes)
 	if c.system.written > MaxFileData {
-		c.fail("the program has written its limit of %d MiB to files", MaxFileData/mebibyte)
+		c.fail("the program has written its limit of %d MiB to files", MaxFileData/bytesize.MiB)
 	}
 	return c.fault
 }
@@ -148,7 +150,7 @@ func (c *call) useDisk(bytes int) error {
 // print appends text to the process's Output, or faults if that would exceed MaxOutput.
 func (c *call) print(text []byte) {
 	if len(c.Output)+len(text) > MaxOutput {
-		c.fail("the program has printed its limit of %d MiB; to keep more, write to a file", MaxOutput/mebibyte)
+		c.fail("the program has printed its limit of %d MiB; to keep more, write to a file", MaxOutput/bytesize.MiB)
 		return
 	}
 	c.Output = append(c.Output, text...)

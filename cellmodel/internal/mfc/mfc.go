@@ -27,6 +27,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // An Owner is the SPE that an MFC belongs to. It resolves effective addresses and copies the data, so the MFC deals
@@ -210,7 +211,7 @@ func (m *MFC) finish(e *entry, at int64) {
 		m.queue.adjustCounts(&e.Command, -1)
 		tag := uint(e.Tag) % Tags
 		isLastOfTag := m.queue.ofTag[tag] == 0
-		m.Busy &^= uint32(oneIf(isLastOfTag)) << tag // clears the tag's bit if so, without a branch
+		m.Busy &^= uint32(boolean.OneIf(isLastOfTag)) << tag // clears the tag's bit if so, without a branch
 		if m.OnComplete != nil && isLastOfTag {
 			m.OnComplete()
 		}

@@ -3,6 +3,7 @@ package mfc
 import (
 	"github.com/cellbench/cellbench/cellmodel/internal/eib"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // An unroller is the part of an MFC that splits commands into bus requests. The commands that are ready take turns,
@@ -34,16 +35,8 @@ func (u *unroller) recordRequest(at, done int64) {
 	u.sentInTurn++
 	u.bufferFree[u.buffer] = done
 	next := u.buffer + 1
-	u.buffer = next * oneIf(next < len(u.bufferFree)) // back to 0 after the last
+	u.buffer = next * boolean.OneIf(next < len(u.bufferFree)) // back to 0 after the last
 	u.free = max(at+eib.BusCycle, u.bufferFree[u.buffer])
-}
-
-// oneIf returns 1 if condition is true, and otherwise 0. It compiles without a branch, which the host could mispredict.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // setTransfer makes t the current transfer of e. target serves t's effective address.

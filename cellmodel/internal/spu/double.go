@@ -63,7 +63,7 @@ const (
 // A default NaN is positive and quiet: of its fraction, only the top bit is set.
 const (
 	defaultNaN       = doubleExponent | (1 << (doubleFractionBits - 1))
-	defaultSingleNaN = exponent | (1 << (fractionBits - 1))
+	defaultSingleNaN = ExponentMask | (1 << (FractionBits - 1))
 )
 
 // The indices in a Quad of the upper words of its two doubles.
@@ -200,8 +200,8 @@ func exactFMA(x, y, z float64) *big.Float {
 // extend converts a single to a double, for fesd. Unlike the single-precision instructions, it recognises IEEE
 // infinities and NaNs.
 func extend(x uint32) uint64 {
-	if x&exponent == 0 { // a denormal reads as zero
-		x &= sign
+	if x&ExponentMask == 0 { // a denormal reads as zero
+		x &= SignMask
 	}
 	if isNaNSingle(x) {
 		return defaultNaN

@@ -73,7 +73,7 @@ func raiseSingle(status, a, b, c *Quad, addendSign float64) {
 // operandFlags returns singleDiffers if IEEE would read x differently from the SPU: as a denormal, an infinity or a
 // NaN.
 func operandFlags(x uint32) uint32 {
-	isInfOrNaN := x&exponent == exponent
+	isInfOrNaN := x&ExponentMask == ExponentMask
 	if isDenormalSingle(x) || isInfOrNaN {
 		return singleDiffers
 	}
@@ -81,10 +81,10 @@ func operandFlags(x uint32) uint32 {
 }
 
 // isDenormalSingle reports whether IEEE would read x as a denormal.
-func isDenormalSingle(x uint32) bool { return x&exponent == 0 && x&fraction != 0 }
+func isDenormalSingle(x uint32) bool { return x&ExponentMask == 0 && x&FractionMask != 0 }
 
 // isNaNSingle reports whether IEEE would read x as a NaN.
-func isNaNSingle(x uint32) bool { return x&^sign > exponent }
+func isNaNSingle(x uint32) bool { return x&^SignMask > ExponentMask }
 
 // These are the smallest magnitudes that are too large for each format. The SPU's range is wider because it treats the
 // highest exponent as an ordinary one.
@@ -110,7 +110,7 @@ func resultFlags(v float64) uint32 {
 // raiseEstimate raises the flags of frest and frsqest: division by zero, for an operand that is zero or a denormal.
 func raiseEstimate(status, _, a, _, _ *Quad) {
 	for lane, x := range a {
-		if x&exponent == 0 {
+		if x&ExponentMask == 0 {
 			status[divisionFlagsWord] |= dividedByZero << lane
 		}
 	}
@@ -180,7 +180,7 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 
 // extendFlags returns the flags that fesd raises for x, which it reads as an IEEE single.
 func extendFlags(x uint32) uint32 {
-	const quiet = 1 << (fractionBits - 1) // clear in a signalling NaN
+	const quiet = 1 << (FractionBits - 1) // clear in a signalling NaN
 	switch {
 	case isNaNSingle(x):
 		return nanFlags(x&quiet != 0)

@@ -130,13 +130,13 @@ func TestWordResults(t *testing.T) {
 		{"a tiny subtrahend still truncates", isa.Fs, 0, one, 0x00800000, 0, one - 1},
 		{"a tiny addend is lost", isa.Fa, 0, one, 0x33ffffff, 0, one},
 		{"exponent 255 is a number", isa.Fm, 0, 0x7f800000, 0x3f000000, 0, 0x7f000000},
-		{"overflow saturates", isa.Fm, 0, sign | largest, two, 0, sign | largest},
+		{"overflow saturates", isa.Fm, 0, SignMask | largest, two, 0, SignMask | largest},
 		{"underflow gives +0", isa.Fm, 0, 0x80800000, 0x3f000000, 0, 0},
-		{"a denormal is zero", isa.Fma, 0, fraction, largest, one, one},
-		{"zeros are equal", isa.Fceq, 0, sign, 1, 0, 0xffffffff},
+		{"a denormal is zero", isa.Fma, 0, FractionMask, largest, one, one},
+		{"zeros are equal", isa.Fceq, 0, SignMask, 1, 0, 0xffffffff},
 		{"conversion saturates", isa.Cflts, 0, largest, 0, 0, 0x7fffffff},
 		{"conversion scales and truncates", isa.Cflts, 4, 0xbfc40000, 0, 0, 0xffffffe8},
-		{"unsigned conversion stops at zero", isa.Cfltu, 0, sign | two, 0, 0, 0},
+		{"unsigned conversion stops at zero", isa.Cfltu, 0, SignMask | two, 0, 0, 0},
 		{"conversion from integer truncates", isa.Cuflt, 32, 0xffffffff, 0, 0, one - 1},
 		{"rotmi shifts right", isa.Rotmi, -4, 0x80000010, 0, 0, 0x08000001},
 	} {
@@ -178,7 +178,7 @@ func TestEstimatesMatchHardware(t *testing.T) {
 func TestFMATruncatesTheExactResult(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	operand := func() uint32 {
-		return random.Uint32()&(sign|fraction<<random.IntN(24)&fraction) | (90+random.Uint32N(80))<<23
+		return random.Uint32()&(SignMask|FractionMask<<random.IntN(24)&FractionMask) | (90+random.Uint32N(80))<<23
 	}
 	fma := evaluator(t, isa.Fma, 0)
 	for range 20_000 {

@@ -90,15 +90,15 @@ func toSingle(bits uint64) uint64 {
 // single that meets their condition by setting its sign bit. The other bits of their results mean nothing.
 const (
 	bothWords      = (1 << 32) | 1 // multiplying a word by this repeats it in both halves
-	bothSigns      = sign * bothWords
-	bothMagnitudes = (sign - 1) * bothWords
-	bothSmallest   = (1 << fractionBits) * bothWords // the smallest normal number
+	bothSigns      = SignMask * bothWords
+	bothMagnitudes = (SignMask - 1) * bothWords
+	bothSmallest   = (1 << FractionBits) * bothWords // the smallest normal number
 
 	// Adding one of these to a pair of magnitudes sets the sign bit of each magnitude that meets the named condition.
 	ifNonzero       = bothSigns - bothWords
 	ifNormal        = bothSigns - bothSmallest // the exponent is not zero
 	ifAboveSmallest = ifNormal - bothWords     // above the smallest normal number
-	ifExponent255   = bothSigns - exponent*bothWords
+	ifExponent255   = bothSigns - ExponentMask*bothWords
 )
 
 // anyMarked reports whether either single is marked.

@@ -40,24 +40,24 @@ var single = map[isa.Op]operation{
 		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x) == widen(y)) })
 	},
 	isa.Fcmeq: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^sign) == widen(y&^sign)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^SignMask) == widen(y&^SignMask)) })
 	},
 	isa.Fcgt: func(t, a, b, _ *Quad) {
 		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x) > widen(y)) })
 	},
 	isa.Fcmgt: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^sign) > widen(y&^sign)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^SignMask) > widen(y&^SignMask)) })
 	},
 }
 
-// The format of a single. The first three constants are the masks of its fields.
+// The format of a single.
 const (
-	sign     = 1 << 31
-	exponent = 0xff << fractionBits
-	fraction = (1 << fractionBits) - 1
+	SignMask     = 1 << 31
+	ExponentMask = 0xff << FractionBits
+	FractionMask = (1 << FractionBits) - 1
 
-	fractionBits   = 23
-	bias           = 127      // of the exponent
+	FractionBits   = 23
+	Bias           = 127      // of the exponent
 	smallestSingle = 0x1p-126 // the smallest positive single
 )
 
@@ -65,9 +65,9 @@ const (
 const (
 	doubleFractionBits = 52
 	doubleBias         = 1023
-	extraBits          = doubleFractionBits - fractionBits // the low fraction bits that a single lacks
+	extraBits          = doubleFractionBits - FractionBits // the low fraction bits that a single lacks
 	extraMask          = (1 << extraBits) - 1
-	rebias             = uint64(doubleBias-bias) << doubleFractionBits // changes a single's bias to a double's
+	rebias             = uint64(doubleBias-Bias) << doubleFractionBits // changes a single's bias to a double's
 )
 
 // singleUnity is 1.0 in every word.
@@ -76,11 +76,11 @@ var singleUnity = Splat(math.Float32bits(1))
 // widen returns the exact value that the SPU gives a single-precision word, which is +0 for any denormal or zero. The
 // product of two such values is exact too.
 func widen(x uint32) float64 {
-	if x&exponent == 0 {
+	if x&ExponentMask == 0 {
 		return 0
 	}
-	magnitude := (uint64(x&^sign) << extraBits) + rebias
-	signBit := uint64(x&sign) << 32
+	magnitude := (uint64(x&^SignMask) << extraBits) + rebias
+	signBit := uint64(x&SignMask) << 32
 	return math.Float64frombits(signBit | magnitude)
 }
 
@@ -88,11 +88,11 @@ func widen(x uint32) float64 {
 func truncate(v float64) uint32 {
 	bits := math.Float64bits(v)
 	magnitude := int64((bits&^doubleSign)-rebias) >> extraBits
-	if magnitude <= fraction { // the exponent is zero or less
+	if magnitude <= FractionMask { // the exponent is zero or less
 		return 0
 	}
-	const largest = exponent | fraction
-	signBit := uint32(bits>>32) & sign
+	const largest = ExponentMask | FractionMask
+	signBit := uint32(bits>>32) & SignMask
 	return signBit | uint32(min(magnitude, largest))
 }
 

@@ -3,8 +3,6 @@ package cellsscell
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
@@ -31,7 +29,7 @@ func checkGraphName(r *kernels.Request) error {
 	if path == "" {
 		return nil
 	}
-	extension := strings.ToLower(filepath.Ext(path))
+	extension := files.Extension(path)
 	switch extension {
 	case "", ".dot", ".gv":
 		return files.Distinct(path, r.In...)

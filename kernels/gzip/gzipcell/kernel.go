@@ -5,12 +5,11 @@ package gzipcell
 import (
 	"math"
 
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gzip"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
-
-const kib = 1 << 10
 
 // Kernel deflates data to a gzip file, or inflates one.
 var Kernel = &kernels.Kernel{
@@ -27,7 +26,8 @@ var Kernel = &kernels.Kernel{
 			Default: "6", Implied: true,
 		},
 		{
-			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock / kib, Max: gzip.MaxBlock / kib,
+			Name: "block", Meaning: "KiB of plain data in a block",
+			Min: gzip.MinBlock / bytesize.KiB, Max: gzip.MaxBlock / bytesize.KiB,
 			Default: "100", Implied: true,
 		},
 		// The default is 32 blocks of the default size: four for each SPE.
@@ -70,7 +70,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	}
 	p.Experiment = r.Experiment // only now, because open may have set the key "bytes"
 	p.source = source{
-		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") * kib},
+		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") * bytesize.KiB},
 		bytes:   r.Int("bytes"),
 		seed:    uint64(r.Int("seed")),
 	}

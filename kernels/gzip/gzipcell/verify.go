@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels/gzip"
 )
 
@@ -22,7 +23,7 @@ func (p *problem) Verify() error {
 		return err
 	}
 	// Compare a chunk at a time, so as not to hold a second copy of the data. Any size of chunk would do.
-	const chunkBytes = 64 * kib
+	const chunkBytes = 64 * bytesize.KiB
 	buffer := make([]byte, chunkBytes)
 	for want := range slices.Chunk(plain, chunkBytes) {
 		got := buffer[:len(want)]

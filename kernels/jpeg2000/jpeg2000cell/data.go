@@ -3,8 +3,6 @@ package jpeg2000cell
 import (
 	"fmt"
 	"math/bits"
-	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
@@ -23,10 +21,8 @@ const maxFile = 3 * jpeg2000.MaxSamples
 // isBoxed has the file name extensions of JPEG 2000. The value is true for a JP2 file, and false for a bare codestream.
 var isBoxed = map[string]bool{".jp2": true, ".j2k": false, ".j2c": false, ".jpc": false}
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
 func isJPEG2000(path string) bool {
-	_, ok := isBoxed[extension(path)]
+	_, ok := isBoxed[files.Extension(path)]
 	return ok
 }
 

@@ -13,6 +13,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
@@ -103,7 +104,7 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{encodes: r.Value("direction") == "encode", generated: len(r.In) == 0}
-	p.Boxed = isBoxed[extension(r.Out)]
+	p.Boxed = isBoxed[files.Extension(r.Out)]
 	if err := p.open(r); err != nil {
 		return nil, err
 	}
