@@ -70,7 +70,7 @@ func writeBIC(s *section) {
 		return s.Metric(s.Run("bic/case=project/variant=unrolled/spes=%d", spes), "spe-seconds")
 	}
 	f := bicFindings{
-		Rows:            s.Beside("bic/role=predict,fit"),
+		Rows:            s.CompareSet("bic/role=predict,fit"),
 		SpeedUps:        bicSpeedUps(s),
 		Stagger:         s.stagger("bic/case=project/metric=spe-seconds/spes=4,6"),
 		Training:        best("train", 6),
@@ -121,15 +121,15 @@ func (p *bicProgram) find(s *section) {
 	problem := "bic/case=" + p.Case
 	results := s.Sweep("%s/variant=all/spes=1,2,4,6", problem)
 
-	p.OnSPEs.Rows = s.Beside("%s/metric=spe-seconds/spes=all", problem)
+	p.OnSPEs.Rows = s.CompareSet("%s/metric=spe-seconds/spes=all", problem)
 	p.OnSPEs.Plot = s.thesisBars(p.Title+": time in the products", results, "spe-seconds")
 	p.OnSPEs.Plot.Levels = s.pentiumLine(problem, "multiply-seconds")
 
-	p.Whole.Rows = s.Beside("%s/metric=seconds/spes=all", problem)
+	p.Whole.Rows = s.CompareSet("%s/metric=seconds/spes=all", problem)
 	p.Whole.Plot = s.thesisBars(p.Title+": whole program", results, "seconds")
 	p.Whole.Plot.Levels = s.pentiumLine(problem, "seconds")
 
-	p.Parts = s.Beside("%s/metric=ppe-seconds,add-seconds,merge-seconds,schedule-seconds", problem)
+	p.Parts = s.CompareSet("%s/metric=ppe-seconds,add-seconds,merge-seconds,schedule-seconds", problem)
 }
 
 // bicShares tabulates the matrix products' share of each program's operations and time. The last column is the share

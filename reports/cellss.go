@@ -43,7 +43,7 @@ type cellssMiss struct {
 
 func writeCellSs(s *section) {
 	f := cellssFindings{
-		Table1:   s.Beside("cellss/metric=gflops"),
+		Table1:   s.CompareSet("cellss/metric=gflops"),
 		Routines: cellssRoutines(s),
 		Phases:   findCellSsPhases(s),
 		LU:       findSparseLU(s),

@@ -42,7 +42,6 @@ func findSparseLU(s *section) sparseLUFindings {
 		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
 	}
 	speedUp := func(variant string, blocks int) float64 {
-		const oneSPE = 1
 		return run(variant, blocks, oneSPE).Seconds / run(variant, blocks, mostLUSPEs).Seconds
 	}
 	f := sparseLUFindings{

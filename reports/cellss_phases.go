@@ -41,7 +41,7 @@ func findCellSsPhases(s *section) cellssPhases {
 	bestRate := s.Published("gflops", "%s/spes=4", cellssSDK) // the highest entry of Table 1
 	metrics := strings.Join(publishedPhaseMetrics(), ",")
 	return cellssPhases{
-		Rows:           s.Beside("%s/metric=%s", cellssTraced, metrics),
+		Rows:           s.CompareSet("%s/metric=%s", cellssTraced, metrics),
 		Table:          phaseTable(s, r),
 		Duration:       taskSeconds(s, r),
 		Master:         period * masterWorking,

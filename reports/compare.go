@@ -19,8 +19,12 @@ type Comparison struct {
 	Modelled float64
 }
 
-// tolerance is the largest relative error at which a published number counts as reproduced.
+// tolerance is the largest relative error at which a published number counts as reproduced. The templates in
+// prose state its value in their text.
 const tolerance = 0.1
+
+// toleranceText is tolerance as a percentage, for the headings of tables.
+var toleranceText = fmt.Sprintf("%g%%", 100*tolerance)
 
 // Miss returns the model's signed error, as a fraction of the row's value. It returns NaN if the row is only a lower
 // bound.

@@ -44,7 +44,7 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 	}
 	hasRows := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
 	if hasRows {
-		f.Rows = s.Beside("%s", name)
+		f.Rows = s.CompareSet("%s", name)
 	}
 	return f
 }

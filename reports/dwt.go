@@ -94,9 +94,9 @@ func (dwtFindings) BothReach(lossless, lossy, threshold float64) bool {
 }
 
 // These methods report whether a speed-up is nearly linear, within a chip or from one chip to two.
-func (c dwtCase) ScalesOnChip() bool  { return scalesWell(c.Chip, 1, 8) }
-func (c dwtCase) ScalesOnBlade() bool { return scalesWell(c.Blade, 8, 16) }
-func (c dwtCase) ScalesSpread() bool  { return scalesWell(c.BladeSpread, 8, 16) }
+func (c dwtCase) ScalesOnChip() bool  { return scalesWell(c.Chip, oneSPE, chipSPEs) }
+func (c dwtCase) ScalesOnBlade() bool { return scalesWell(c.Blade, chipSPEs, bladeSPEs) }
+func (c dwtCase) ScalesSpread() bool  { return scalesWell(c.BladeSpread, chipSPEs, bladeSPEs) }
 
 // These methods return the other processors' times, as implied by our time and the published speed-ups.
 func (c dwtCase) PPESeconds() float64       { return c.OverPPE * c.Seconds }
@@ -118,9 +118,9 @@ func writeDWT(s *section) {
 		Bottleneck: dwtBottleneck,
 		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: dwtLosslessVariants},
 		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: dwtLossyVariants},
-		Times:      s.Beside("dwt/role=original/metric=seconds"),
-		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
-		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
+		Times:      s.CompareSet("dwt/role=original/metric=seconds"),
+		OneSPE:     s.CompareSet("dwt/role=original/metric=seconds/spes=1"),
+		Shares:     s.CompareSet("dwt/role=original/metric=vertical-percent"),
 	}
 	// The plots and tables come first, because their sweeps run the experiments in parallel. The calls of measure below
 	// then find those results cached.

@@ -82,8 +82,8 @@ func writeFFT(s *section) {
 		MemoryGBs:  s.Preset("qs20").Memory.PeakGBs,
 		Tolerance:  tolerance,
 		NearLinear: nearLinear,
-		Slides:     s.Beside("fft/role=suspect"),
-		Originals:  s.Beside("fft/role=original"),
+		Slides:     s.CompareSet("fft/role=suspect"),
+		Originals:  s.CompareSet("fft/role=original"),
 	}
 	f.NeededGBs = f.Published * fftBytesPerFlop
 	f.Bound = f.MemoryGBs / fftBytesPerFlop

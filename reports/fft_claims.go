@@ -46,15 +46,14 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 // whether the speed-up grows with the size.
 func (sc fftScaling) Least() float64   { return slices.Min(sc.OnEight) }
 func (sc fftScaling) Most() float64    { return slices.Max(sc.OnEight) }
-func (sc fftScaling) NearLinear() bool { return scalesWell(sc.Most(), 1, 8) }
+func (sc fftScaling) NearLinear() bool { return scalesWell(sc.Most(), oneSPE, chipSPEs) }
 func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
 
 // ScalesAcrossChips reports whether a second chip nearly doubles the rate, with at least one of the two placements of
 // the data.
 func (sc fftScaling) ScalesAcrossChips() bool {
-	const oneChip, twoChips = 8, 16 // SPEs
 	best := max(sc.SecondChip, sc.SecondChipSpread)
-	return scalesWell(best, oneChip, twoChips)
+	return scalesWell(best, chipSPEs, bladeSPEs)
 }
 
 // fftStages holds the share of the transform's time that its first two stages take, in percent. Only those two

@@ -39,7 +39,7 @@ func TestFFTVerdicts(t *testing.T) {
 
 func TestFFTCFollowsTheAuthorsCode(t *testing.T) {
 	within(t, func(s *section) {
-		got := s.Beside("fft/role=original").Original()
+		got := s.CompareSet("fft/role=original").Original()
 		if got.Count != 10 || got.Worst > 0.12 {
 			t.Errorf("got %+v, want five sizes on two machines within 12%%", got)
 		}

@@ -21,7 +21,7 @@ func writeFinance(s *section) {
 	s.Sweep("rng/case=all/variant=all")
 	s.Sweep("option/case=all/variant=all")
 	s.Write(financeFindings{
-		Rows:    s.Beside("rng,option/role=fit,bound"),
+		Rows:    s.CompareSet("rng,option/role=fit,bound"),
 		Twister: findTwister(s),
 		Options: findOptions(s),
 		CDO:     findCDO(s),

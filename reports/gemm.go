@@ -67,7 +67,7 @@ func writeGEMM(s *section) {
 	s.Sweep("gemm/case=all/variant=all/spes=1,2,4,6") // runs in parallel, and caches the results for the calls below
 	onOne := s.Sweep("gemm/case=all/variant=all/spes=1")
 	f := gemmFindings{
-		Rows:     s.Beside("gemm/spes=all/metric=seconds"),
+		Rows:     s.CompareSet("gemm/spes=all/metric=seconds"),
 		Best:     s.CompareOne("gemm/case=atb/variant=unrolled/spes=6/metric=seconds"),
 		SpeedUps: speedUpTable(),
 		Shapes:   s.FittedShapes("gemm"),
@@ -92,7 +92,7 @@ func (p *gemmProduct) find(s *section) {
 	p.M = e.Int("m")
 	p.N = e.Int("n")
 	p.K = e.Int("k")
-	p.Rows = s.Beside("gemm/case=%s/spes=all/metric=seconds", p.Case)
+	p.Rows = s.CompareSet("gemm/case=%s/spes=all/metric=seconds", p.Case)
 
 	all := s.Sweep("gemm/case=%s/variant=all/spes=1,2,4,6", p.Case)
 	p.Variants = s.thesisBars(p.Symbol+": each optimisation", all, "seconds")

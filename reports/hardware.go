@@ -53,7 +53,7 @@ func writeHardware(s *section) {
 
 	byError := func(a, b probeResult) int { return cmp.Compare(math.Abs(a.Miss()), math.Abs(b.Miss())) }
 	s.Write(hardwareFindings{
-		Peaks:        s.Beside("peak"),
+		Peaks:        s.CompareSet("peak"),
 		Measurements: measurementTable(all),
 		Branches:     scoreAgainstModel(comparisonsOf(branches)),
 		Movement:     scoreAgainstModel(comparisonsOf(movement)),

@@ -42,12 +42,10 @@ func writeRoofline(s *section, chosen []study) {
 			f.Absent = append(f.Absent, "`"+e.Kernel.Name+"`")
 			continue
 		}
-		// The legend names each colour after a variant, so a kernel without variants has to borrow one.
-		colour := cmp.Or(e.Variant(), "unrolled")
 		point := plots.Point{
 			X:      r.Rate() / r.MemoryRate(), // operations per byte
 			Y:      r.Rate(),
-			Colour: colour,
+			Colour: cmp.Or(e.Variant(), e.Kernel.Name),
 			Shape:  e.Kernel.Name,
 		}
 		if slices.Contains(best, r) {

@@ -39,9 +39,10 @@ type scorecardFindings struct {
 
 // writeScorecard fills the scorecard. written[i] is the finished section of the study chosen[i].
 func writeScorecard(s *section, chosen []study, written []*section) {
+	withinHeading := "Within " + toleranceText + ", or met"
 	f := scorecardFindings{
 		Headlines: table.Table{Header: []string{"Study", "Published", "Modelled", "Evidence", "Verdict"}},
-		Errors:    table.Table{Header: []string{"Study", "Role", "Within 10%, or met", "Mean error", "Worst error"}},
+		Errors:    table.Table{Header: []string{"Study", "Role", withinHeading, "Mean error", "Worst error"}},
 	}
 	var all []Comparison
 	var reasons []reason

@@ -34,7 +34,9 @@ func (s *section) FittedShapes(kernel string) fittedShapes {
 // filter that selects the rows, such as "/variant=simd".
 func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) string) fittedShapes {
 	var f fittedShapes
-	f.Table.Header = []string{"Shape", "Numbers affected", "Error with it", "Error without it", "Moved beyond 10%"}
+	f.Table.Header = []string{
+		"Shape", "Numbers affected", "Error with it", "Error without it", "Moved beyond " + toleranceText,
+	}
 	for _, shape := range s.shapeNames(kernel) {
 		filter := kernel + "/role=" + string(data.Fit) + moreKeys(shape)
 		if f.Command == "" {

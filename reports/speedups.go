@@ -9,6 +9,13 @@ import (
 // the report prints it beside the verdicts.
 const nearLinear = 0.75
 
+// The numbers of SPEs between which speed-ups are measured.
+const (
+	oneSPE    = 1
+	chipSPEs  = 8
+	bladeSPEs = 2 * chipSPEs
+)
+
 // scalesWell reports whether going from one number of SPEs to a larger one gives a nearly linear speed-up.
 func scalesWell(speedUp float64, fromSPEs, toSPEs int) bool {
 	ideal := float64(toSPEs) / float64(fromSPEs)

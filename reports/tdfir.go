@@ -53,7 +53,7 @@ func writeTDFIR(s *section) {
 	set1Rate := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
 	peak := peakFlops(onOne[0].Experiment.Machine, singlePrecision)
 	f := tdfirFindings{
-		Rows:       s.Beside("tdfir/metric=gflops"),
+		Rows:       s.CompareSet("tdfir/metric=gflops"),
 		Set1:       findTDFIRSet(s, "set1"),
 		Set2:       findTDFIRSet(s, "set2"),
 		OtherSlide: s.Published("other-slide-gflops", "tdfir/case=set2/spes=16"),

@@ -66,7 +66,7 @@ func writeWarp(s *section) {
 		Width:             eight.Experiment.Int("width"),
 		Height:            eight.Experiment.Int("height"),
 		OpsPerPixel:       warpcell.OpsPerPixel,
-		Rows:              s.Beside("warp/metric=gops"),
+		Rows:              s.CompareSet("warp/metric=gops"),
 		On1:               s.CompareOne("warp/variant=simd/spes=1/metric=gops"),
 		On8:               s.CompareOne("warp/variant=simd/spes=8/metric=gops"),
 		Overhead:          s.CompareOne("warp/metric=overhead-seconds"),
