@@ -106,8 +106,8 @@ func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 	return v
 }
 
-// Splat32 is like Splat, for a constant. It emits the same instructions at either width.
-func (w Width) Splat32(bits uint32) reg.VecVirtual {
+// SplatConstant is like Splat, for a constant. It emits the same instructions at either width.
+func (w Width) SplatConstant(bits uint32) reg.VecVirtual {
 	r := build.GP32()
 	v := w.Vec()
 	build.MOVL(operand.U32(bits), r)

@@ -28,11 +28,11 @@ type block = struct {
 	// endsOnOdd is 1 if the last lifting step along a row changes the odd-numbered columns, and 0 if it changes the
 	// even-numbered ones.
 	endsOnOdd int
-	// Reading starts at row firstIn, and moves by step, which is 1 or -1. It reverses at row 0 and at lastRow, the
+	// Reading starts at row firstIn, and moves by inStep, which is 1 or -1. It reverses at row 0 and at lastRow, the
 	// image's edges, and so mirrors the image.
-	firstIn, step, lastRow int
-	firstOut               int // the first row that the cascade produces, which is above top
-	top, bottom            int
+	firstIn, inStep, lastRow int
+	firstOut                 int // the first row that the cascade produces, which is above top
+	top, bottom              int
 	// Only the inverse uses the remaining fields. It reads rows [lo, hi), and first lifts along each of them.
 	lo, hi   int
 	loParity int   // the parity of row lo's coordinate on the reference grid
@@ -98,7 +98,7 @@ func (p blocks[T]) do(worker, i int) {
 
 	y := b.top - midPair - p.steps // the first row to read, before mirroring
 	b.firstIn = mirror(y, 0, size.Y)
-	b.step = mirror(y+1, 0, size.Y) - b.firstIn
+	b.inStep = mirror(y+1, 0, size.Y) - b.firstIn
 	b.firstOut = y - p.steps
 	if p.dir == inverse {
 		// Each lifting step reads one row further beyond the block. Two more rows allow for reading whole pairs.

@@ -660,7 +660,7 @@ func analyseNarrow53AVX2(b *struct {
 	}
 	endsOnOdd int
 	firstIn   int
-	step      int
+	inStep    int
 	lastRow   int
 	firstOut  int
 	top       int
@@ -702,7 +702,7 @@ func synthesiseNarrow53AVX2(b *struct {
 	}
 	endsOnOdd int
 	firstIn   int
-	step      int
+	inStep    int
 	lastRow   int
 	firstOut  int
 	top       int
@@ -744,7 +744,7 @@ func analyseNarrow97AVX2(b *struct {
 	}
 	endsOnOdd int
 	firstIn   int
-	step      int
+	inStep    int
 	lastRow   int
 	firstOut  int
 	top       int
@@ -786,7 +786,7 @@ func synthesiseNarrow97AVX2(b *struct {
 	}
 	endsOnOdd int
 	firstIn   int
-	step      int
+	inStep    int
 	lastRow   int
 	firstOut  int
 	top       int

@@ -3690,7 +3690,7 @@ edge:
 	VZEROUPPER
 	RET
 
-// func analyseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func analyseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; inStep int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV
 TEXT ·analyseNarrow53AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
@@ -4054,7 +4054,7 @@ DATA evensFirst<>+24(SB)/4, $0x00000005
 DATA evensFirst<>+28(SB)/4, $0x00000007
 GLOBL evensFirst<>(SB), RODATA|NOPTR, $32
 
-// func synthesiseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func synthesiseNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; inStep int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV
 TEXT ·synthesiseNarrow53AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
@@ -4465,7 +4465,7 @@ l8:
 	VZEROUPPER
 	RET
 
-// func analyseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func analyseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; inStep int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·analyseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX
@@ -4872,7 +4872,7 @@ l6:
 	VZEROUPPER
 	RET
 
-// func synthesiseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; step int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// func synthesiseNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; endsOnOdd int; firstIn int; inStep int; lastRow int; firstOut int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·synthesiseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         b+0(FP), AX

@@ -66,16 +66,21 @@ func (p *product) rowsWanted(endColumn int) int {
 // idle cores and the cost of waking them.
 const grain = 1 << 17
 
+// separateOperands replaces A or B with a copy if writing to C could change it.
+func (p *product) separateOperands() {
+	p.a.separateFrom(p.c)
+	p.b.separateFrom(p.c)
+}
+
 // compute checks the shapes, copies any operand that writing C would overwrite, and computes the product.
 func (p *product) compute(threads int) {
 	p.checkShapes()
 	// Ask this before any copy makes A and B different views.
 	symmetric := p.trans && p.sameOperands()
-	// Testing the whole slices is quicker than separateFrom's own test.
+	// Testing the whole slices is quicker than separateOperands's own tests.
 	mayOverlap := alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data)
 	if mayOverlap {
-		p.a.separateFrom(p.c)
-		p.b.separateFrom(p.c)
+		p.separateOperands()
 	}
 	switch {
 	case symmetric:

@@ -4,8 +4,7 @@ package gemm
 func MulPlain(c, a, b Matrix) {
 	p := product{c: &c, a: &a, b: &b}
 	p.checkShapes()
-	a.separateFrom(&c)
-	b.separateFrom(&c)
+	p.separateOperands()
 	for j := range c.Cols {
 		cj := c.Col(j)
 		clear(cj)
@@ -21,8 +20,7 @@ func MulPlain(c, a, b Matrix) {
 func MulTransPlain(c, a, b Matrix) {
 	p := product{c: &c, a: &a, b: &b, trans: true}
 	p.checkShapes()
-	a.separateFrom(&c)
-	b.separateFrom(&c)
+	p.separateOperands()
 	for j := range c.Cols {
 		bj, cj := b.Col(j), c.Col(j)
 		for i := range cj {

@@ -20,9 +20,6 @@ const (
 	Pipelined              // four words per trip, software-pipelined so that the trips overlap
 )
 
-// vectorLanes is the number of words in a register.
-const vectorLanes = Quadword / Word
-
 // Variants holds the variant name of each Style, indexed by Style.
 var Variants = []string{"reference", "simd", "unrolled"}
 
@@ -36,7 +33,7 @@ func (s Style) Lanes() int {
 	if s == Scalar {
 		return 1
 	}
-	return vectorLanes
+	return Lanes
 }
 
 // Bytes is the size of a value in memory.
@@ -64,8 +61,8 @@ func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
 	if s == Scalar {
 		return b.LoadScalar(Word*words, p)
 	}
-	offset := words / vectorLanes * Quadword // in bytes, of the quadword in which the value starts
-	lane := words % vectorLanes              // of the value's first word in that quadword
+	offset := words / Lanes * Quadword // in bytes, of the quadword in which the value starts
+	lane := words % Lanes              // of the value's first word in that quadword
 	first := b.Lqd(offset, p)
 	if lane == 0 {
 		return first

@@ -9,9 +9,13 @@ import (
 // Sizes in bytes.
 const (
 	Word        = 4
+	Double      = 8            // a float64
 	Quadword    = isa.Quadword // a register, and the unit of loads, stores and most DMA
 	ListElement = 8            // one entry of a DMA list
 )
+
+// Lanes is the number of words in a register.
+const Lanes = Quadword / Word
 
 // Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up. It makes
 // [round.Pieces] available to kernels outside this module, which cannot import an internal package.

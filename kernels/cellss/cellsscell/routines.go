@@ -10,8 +10,7 @@ const (
 	side       = 64 // floats
 	rowBytes   = kit.Word * side
 	blockBytes = side * rowBytes
-	lanes      = kit.Quadword / kit.Word // floats in a vector
-	rowVectors = side / lanes
+	rowVectors = side / kit.Lanes
 )
 
 // An operation is one task's arithmetic. All are cases of one loop:
@@ -70,7 +69,7 @@ var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
 		case key.variant == "simd":
 			w.loops(kit.Vector)
 		case key.variant == "unrolled" || w.lower: // in a lower operation, each row depends on the previous row
-			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: lanes})
+			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: kit.Lanes})
 		case w.divides: // the variant is "tuned" from here on
 			w.inRegisters(tile{rows: 2, vectors: rowVectors})
 		default:
@@ -89,6 +88,7 @@ type writer struct {
 	operation
 	factors, source, target asm.Reg // the blocks' addresses; factors and target advance from row to row
 	i                       asm.Reg // in a lower operation, the row's index, in every word
+	nextKs                  asm.Reg // in a lower operation, the next four values of k; see accumulate
 }
 
 // eachRow emits a loop over the target's rows. body emits the code for one trip, which covers rowsPerTrip rows.

@@ -12,9 +12,9 @@ import (
 // A tile gives the size of the part of the target that stays in registers throughout the loop on k.
 type tile struct {
 	rows, vectors int
-	// unroll is the number of terms in one iteration of the loop on k, a multiple of lanes. An operation that
+	// unroll is the number of terms in one iteration of the loop on k, a multiple of kit.Lanes. An operation that
 	// divides ignores it, unrolls the loop completely, and needs a tile of whole rows. A lower operation needs a tile
-	// of one row, and an unroll of lanes.
+	// of one row, and an unroll of kit.Lanes.
 	unroll int
 }
 
@@ -80,21 +80,19 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source displaced) {
 		w.eliminate(sums, source)
 		return
 	}
-	// Only a lower operation uses nextKs, the next four values of k. Such an operation always has a loop.
-	var nextKs asm.Reg
 	if unroll == side { // no loop is left
-		w.accumulate(sums, side, w.factors, source, nextKs)
+		w.accumulate(sums, side, w.factors, source)
 		return
 	}
 	factors := w.Copy(w.factors) // copies, since the loop advances them
 	source.base = w.Copy(source.base)
 	terms := func() {
-		w.accumulate(sums, unroll, factors, source, nextKs)
+		w.accumulate(sums, unroll, factors, source)
 		kit.Advance(w.Builder, unroll*kit.Word, factors)
 		kit.Advance(w.Builder, unroll*rowBytes, source.base)
 	}
-	if w.lower { // unroll is lanes, and the loop ends with the vector of factors that holds column i
-		nextKs = w.Copy(w.laneNumbers())
+	if w.lower { // unroll is kit.Lanes, and the loop ends with the vector of factors that holds column i
+		w.nextKs = w.Copy(w.laneNumbers())
 		trips := w.Ai(w.vectorOf(w.i), 1)
 		w.Loop(trips, terms)
 	} else {
@@ -103,20 +101,19 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source displaced) {
 }
 
 // accumulate adds the given number of terms to the rows in sums. factors and source are the addresses of the first
-// term's operands. In a lower operation, nextKs holds the next four values of k, and a factor counts as zero if its k
-// is i or more.
-func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors asm.Reg, source displaced, nextKs asm.Reg) {
+// term's operands. In a lower operation, a factor counts as zero if its k is i or more.
+func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors asm.Reg, source displaced) {
 	packed := make([]asm.Reg, len(sums)) // each row's factors for four terms, one in each lane
 	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
 	for k := range terms {
-		lane := k % lanes
+		lane := k % kit.Lanes
 		for r := range sums {
 			if lane == 0 {
-				packed[r] = w.Lqd(vectorAt(r, k/lanes), factors)
-				if w.lower { // the tile has one row, so nextKs advances once for each vector
-					beforeI := w.Cgt(w.i, nextKs)
+				packed[r] = w.Lqd(vectorAt(r, k/kit.Lanes), factors)
+				if w.lower { // the tile has one row, so w.nextKs advances once for each vector
+					beforeI := w.Cgt(w.i, w.nextKs)
 					packed[r] = w.And(packed[r], beforeI)
-					kit.Advance(w.Builder, lanes, nextKs)
+					kit.Advance(w.Builder, kit.Lanes, w.nextKs)
 				}
 			}
 			factor[r] = w.Splat(packed[r], lane)
@@ -144,8 +141,8 @@ func (w *writer) eliminate(sums [][]asm.Reg, source displaced) {
 	factor := make([]asm.Reg, len(sums)) // each row's factor for term k, in every lane
 	packed := make([]asm.Reg, len(sums)) // each row's factors so far, for the vector that holds column k
 	for k := range side {
-		vectorOfK := k / lanes
-		lane := k % lanes
+		vectorOfK := k / kit.Lanes
+		lane := k % kit.Lanes
 		vector := w.loadSource(source, k, vectorOfK)
 		pivot := w.Splat(vector, lane)
 		scale := spumath.Reciprocal(w, pivot, w.Float(1))
@@ -157,14 +154,14 @@ func (w *writer) eliminate(sums [][]asm.Reg, source displaced) {
 			factor[r] = w.Fm(dividend, scale)
 			packed[r] = w.packFactor(packed[r], factor[r], lane)
 		}
-		firstUpdated := (k + 1) / lanes // the vector that holds the column after k
+		firstUpdated := (k + 1) / kit.Lanes // the vector that holds the column after k
 		for j := firstUpdated; j < rowVectors; j++ {
 			if j > vectorOfK { // the pivot's vector is already loaded
 				vector = w.loadSource(source, k, j)
 			}
 			w.updateColumn(sums, j, factor, vector)
 		}
-		if lane == lanes-1 {
+		if lane == kit.Lanes-1 {
 			w.placeFactors(sums, packed, vectorOfK)
 		}
 	}
@@ -177,7 +174,7 @@ func (w *writer) packFactor(packed, factor asm.Reg, lane int) asm.Reg {
 		return factor
 	}
 	picks := []int{0, 1, 2, 3} // packed's lanes; Pick numbers factor's from 4
-	picks[lane] = lanes
+	picks[lane] = kit.Lanes
 	return w.Pick(packed, factor, picks...)
 }
 
@@ -186,7 +183,7 @@ func (w *writer) packFactor(packed, factor asm.Reg, lane int) asm.Reg {
 func (w *writer) placeFactors(sums [][]asm.Reg, packed []asm.Reg, j int) {
 	for r, factors := range packed {
 		if w.lower {
-			laneOfI := w.Ai(w.i, -lanes*j) // outside 0 to 3 if column i is in another vector
+			laneOfI := w.Ai(w.i, -kit.Lanes*j) // outside 0 to 3 if column i is in another vector
 			beforeI := w.Cgt(laneOfI, w.laneNumbers())
 			factors = w.Selb(sums[r][j], factors, beforeI)
 		}

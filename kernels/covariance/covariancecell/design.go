@@ -68,26 +68,26 @@ func blockingFor(m *machine.Machine) blocking {
 }
 
 // bufferBytes returns the size of one buffer, with its mean.
-func (b blocking) bufferBytes() int { return b.length*doubleBytes + kit.Quadword }
+func (b blocking) bufferBytes() int { return b.length*kit.Double + kit.Quadword }
 
 // storeBytes returns the bytes of local store for the buffers, and for a strip's sums and results.
 func (b blocking) storeBytes() int {
-	const perCovariance = kit.Quadword + doubleBytes // a sum in two lanes, and the result
+	const perCovariance = kit.Quadword + kit.Double // a sum in two lanes, and the result
 	return bufferCount*b.bufferBytes() + b.strip*perCovariance
 }
 
 // mean returns the part of a buffer that holds the mean. That part is a quadword (16 bytes), with the mean in both
 // lanes.
-func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * doubleBytes) }
+func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * kit.Double) }
 
 // A chunk is a range of n indices that starts at first. They index samples, or sometimes items.
 type chunk struct{ first, n int }
 
 // offset returns the position of the chunk's start in an array of doubles, in bytes.
-func (c chunk) offset() int { return c.first * doubleBytes }
+func (c chunk) offset() int { return c.first * kit.Double }
 
 // bytes returns the size of the DMA of a chunk of doubles, which moves whole quadwords.
-func (c chunk) bytes() int { return cellmodel.RoundUp(c.n*doubleBytes, kit.Quadword) }
+func (c chunk) bytes() int { return cellmodel.RoundUp(c.n*kit.Double, kit.Quadword) }
 
 // chunks cuts the indices below n into chunks of the given length. The last chunk may be shorter.
 func chunks(n, length int) (list []chunk) {

@@ -8,9 +8,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// doubleBytes is the size of a sample.
-const doubleBytes = 8
-
 // An offload holds what the two ways of running on the Cell share. [pairs] follows R's loops over the pairs of
 // items, and [product] is the tuned variant of Pearson's method.
 type offload struct {

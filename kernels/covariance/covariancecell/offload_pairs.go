@@ -60,7 +60,7 @@ func (p *pairs) kendallPasses() (passes []pass) {
 
 // half returns the part of a buffer that holds a pass's ith chunk. A Pearson chunk starts at half 0, and may fill both.
 func (p *pairs) half(buffer kit.Buffer, i int) kit.Buffer {
-	halfBytes := p.length / 2 * doubleBytes
+	halfBytes := p.length / 2 * kit.Double
 	return buffer.Add(i * halfBytes)
 }
 
@@ -79,7 +79,7 @@ func (p *pairs) Get(chip *cellmodel.Chip) {
 		if partner >= p.partners { // j is too far after i, so i is among j's partners, wrapping round
 			item, partner = j, i+p.items-j
 		}
-		return p.band.Column(item).Add(partner * doubleBytes)
+		return p.band.Column(item).Add(partner * kit.Double)
 	})
 }
 
@@ -130,7 +130,7 @@ func (p *pairs) newWorker(spe *cellmodel.SPE) *pairWorker {
 	w.x = kit.NewBuffer(spe, p.bufferBytes(), itemTag)
 	w.ys = kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: firstPartnerTag})
 	w.sums = spe.Alloc(p.strip * kit.Quadword)
-	w.out = kit.NewBuffer(spe, p.strip*doubleBytes, outTag)
+	w.out = kit.NewBuffer(spe, p.strip*kit.Double, outTag)
 	return w
 }
 
@@ -218,7 +218,7 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 				routine = signProducts(t)
 				routineTile = t
 			}
-			rowAt, columnAt := row*doubleBytes, column*doubleBytes
+			rowAt, columnAt := row*kit.Double, column*kit.Double
 			rows := min(side, down.n-row)
 			spe.Call(routine, sum, x.LS+rowAt, y.LS+rowAt, acrossX+columnAt, acrossY+columnAt, rows)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A product is the offload for the tuned variant of Pearson's method. It centres the data X in place and scales it
@@ -69,6 +70,6 @@ func (p *product) Get(chip *cellmodel.Chip) {
 	p.getTriangle(chip, func(i, j int) cellmodel.EA {
 		panel := p.panels[j/p.width]
 		columnStart := panel.C.Column(j % p.width)
-		return columnStart.Add(i * doubleBytes)
+		return columnStart.Add(i * kit.Double)
 	})
 }

@@ -41,7 +41,7 @@ var correctMean = asm.Cached(func(n int) *asm.Routine {
 		at := b.Arg()
 		sum := b.Lqd(0, b.Arg())
 		mean := b.Lqd(0, at)
-		swapped := b.Rotqbyi(sum, doubleBytes) // rotated by one lane
+		swapped := b.Rotqbyi(sum, kit.Double) // rotated by one lane
 		bothLanes := b.Dfa(sum, swapped)
 		b.Dfma(mean, bothLanes, b.Double(1/float64(n))) // mean += bothLanes/n
 		b.Stqd(mean, 0, at)
@@ -119,7 +119,7 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 		}
 		nextSample := func(p asm.Reg) asm.Reg { // returns the sample at p in every lane, and advances p
 			x := b.LoadScalar(0, p)
-			kit.Advance(b, doubleBytes, p)
+			kit.Advance(b, kit.Double, p)
 			if t.lanes == 1 {
 				return x
 			}

@@ -62,7 +62,7 @@ func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
 	}
 	b.Times(l.n/perTrip, func() {
 		trip(perTrip)
-		kit.Advance(b, perTrip*doubleBytes, pointers...)
+		kit.Advance(b, perTrip*kit.Double, pointers...)
 	})
 	trip(l.n % perTrip)
 }

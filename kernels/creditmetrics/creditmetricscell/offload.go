@@ -12,11 +12,10 @@ import (
 )
 
 const (
-	doubleBytes = 8
-	bandBytes   = 2 * doubleBytes                              // a band is a floor and a loss
-	lossBytes   = creditmetrics.ScenariosPerDraw * doubleBytes // the losses of one draw
+	bandBytes = 2 * kit.Double                              // a band is a floor and a loss
+	lossBytes = creditmetrics.ScenariosPerDraw * kit.Double // the losses of one draw
 	// perLine is the number of doubles in a 128-byte line, the alignment at which DMA is fastest.
-	perLine = cellmodel.Line / doubleBytes
+	perLine = cellmodel.Line / kit.Double
 	// panelWidth is how many columns of the triangular factor go into one product. Package gemmcell computes ten
 	// columns at a time, so this is a multiple of ten. Which multiple is a choice: narrower panels skip more zeros, but
 	// fetch the variates more often.
@@ -126,7 +125,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	twister := spurand.MT(o.twister, new(rng.MT)).Routine // only the routine is used, on each name's own state
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
-	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * doubleBytes})
+	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * kit.Double})
 	state := kit.NewBuffer(spe, spurand.MaxStateBytes, singleBufferTag)
 	words := spe.Alloc(spurand.BlockBytes)
 
@@ -142,8 +141,8 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 			buffer.Wait() // for the put of the buffer's previous variates
 			spe.Call(normals, buffer.LS, quads, words, quads)
 			variates := min(spurand.Block, o.draws-first)
-			variatesAt := o.independent.Column(name).Add(first * doubleBytes)
-			buffer.Put(variatesAt, variates*doubleBytes)
+			variatesAt := o.independent.Column(name).Add(first * kit.Double)
+			buffer.Put(variatesAt, variates*kit.Double)
 		}
 	}
 }
@@ -154,13 +153,13 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
 	const (
-		drawBytes = 2*doubleBytes + lossBytes      // for each draw: a return in each of two buffers, and two losses
-		mostDraws = cellmodel.MaxDMA / doubleBytes // the returns that one DMA command can fetch
+		drawBytes = 2*kit.Double + lossBytes      // for each draw: a return in each of two buffers, and two losses
+		mostDraws = cellmodel.MaxDMA / kit.Double // the returns that one DMA command can fetch
 	)
 	// Half of the free store is a choice, which leaves plenty for the bands and for rounding the chunk up.
 	room := spe.Free() / 2
 	chunk := min(mostDraws, cellmodel.RoundUp(room/drawBytes, perLine))
-	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * doubleBytes})
+	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * kit.Double})
 	// This ring has the same DMA tags as returns, so a wait for a name's returns also waits for its bands.
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes})
 	losses := kit.NewBuffer(spe, chunk*lossBytes, singleBufferTag)
@@ -170,8 +169,8 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	for first := start; first < end; first += chunk {
 		draws := min(chunk, end-first)
 		fetch := func(name int) {
-			returnsAt := o.returns.Column(name).Add(first * doubleBytes)
-			returns.At(name).Get(returnsAt, draws*doubleBytes)
+			returnsAt := o.returns.Column(name).Add(first * kit.Double)
+			returns.At(name).Get(returnsAt, draws*kit.Double)
 			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
 		}
 		lossesAt := o.lossesAt.Add(first * lossBytes)

@@ -75,12 +75,12 @@ type block struct {
 func (o *offload) newBlock(spe *cellmodel.SPE) *block {
 	pitch := cellmodel.RoundUp(o.names, perLine)
 	const tag = 0
-	buffer := kit.NewBuffer(spe, blockColumns*pitch*doubleBytes, tag)
+	buffer := kit.NewBuffer(spe, blockColumns*pitch*kit.Double, tag)
 	return &block{offload: o, buffer: buffer, pitch: pitch}
 }
 
 // offset returns the position of the factor's column j in the block's buffer, in bytes.
-func (b *block) offset(j int) int { return (j - b.first) * b.pitch * doubleBytes }
+func (b *block) offset(j int) int { return (j - b.first) * b.pitch * kit.Double }
 
 // column returns the address of the factor's column j.
 func (b *block) column(j int) cellmodel.LS { return b.buffer.LS + b.offset(j) }
@@ -96,7 +96,7 @@ func (b *block) get(index int) {
 func (b *block) move(transfer func(kit.Buffer, cellmodel.EA, int)) {
 	for j := b.first; j < b.end; j++ {
 		column := b.buffer.Add(b.offset(j))
-		bytes := cellmodel.RoundUp(columnLength(j)*doubleBytes, kit.Quadword)
+		bytes := cellmodel.RoundUp(columnLength(j)*kit.Double, kit.Quadword)
 		transfer(column, b.offload.factorColumn(j), bytes)
 	}
 }

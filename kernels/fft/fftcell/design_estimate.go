@@ -2,6 +2,7 @@ package fftcell
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -73,3 +74,6 @@ func (ph *phase) bankSlowdown(spes int) float64 {
 	banksInUse := banksPerTile * min(spes, ph.tiles())
 	return max(bankLines/float64(banksInUse), 1)
 }
+
+// lowestBit returns the largest power of two that divides n, which must be positive.
+func lowestBit(n int) int { return 1 << bits.TrailingZeros(uint(n)) }

@@ -172,9 +172,6 @@ func (p *problem) checkFFTC() error {
 
 func isPowerOfTwo(n int) bool { return bits.OnesCount(uint(n)) == 1 }
 
-// lowestBit returns the largest power of two that divides n, which must be positive.
-func lowestBit(n int) int { return 1 << bits.TrailingZeros(uint(n)) }
-
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
 }

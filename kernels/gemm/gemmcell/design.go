@@ -18,7 +18,7 @@ type choices struct {
 // A box is a rectangular part of a matrix, whose top left element is (row, col).
 type box struct{ row, col, rows, cols int }
 
-func (b box) bytes() int { return b.rows * b.cols * doubleBytes }
+func (b box) bytes() int { return b.rows * b.cols * kit.Double }
 
 // A tile is part of a product. It covers the m by n elements of C that start at (i, j), and the k terms of their
 // sums that start at term l.

@@ -70,7 +70,7 @@ func (p *planner) blockCycles(b blocking) float64 {
 	}
 
 	// Each panel loads and stores the sums.
-	sumQuadwords := m * n * doubleBytes / kit.Quadword
+	sumQuadwords := m * n * kit.Double / kit.Quadword
 	if p.transposed { // each element has a sum of even terms and a sum of odd terms
 		sumQuadwords = m * n * laneSumsBytes / kit.Quadword
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // lineDoubles is the number of elements in a cache line.
-const lineDoubles = cellmodel.Line / doubleBytes
+const lineDoubles = cellmodel.Line / kit.Double
 
 // codeRoom is the bytes of local store that are reserved for routines and alignment. It is a fixed allowance, since
 // the routines are built only after the blocking is chosen.
@@ -119,7 +119,7 @@ func equalCuts(length, limit, tries int) []int {
 // blockBytes returns the bytes of local store for an m by n block: its output buffers, and two sums for each
 // element.
 func (p *planner) blockBytes(m, n int) int {
-	elementBytes := p.buffers*doubleBytes + laneSumsBytes
+	elementBytes := p.buffers*kit.Double + laneSumsBytes
 	return m * n * elementBytes
 }
 
@@ -131,7 +131,7 @@ func (p *planner) panel(m, n, limit int) int {
 	// which listBytes counts. In AB it has one for each term, which termBytes counts. So there is room for either.
 	columnsOfA, columnsOfB, columnsOfC := m, n, n
 	listBytes := (columnsOfA + columnsOfB + columnsOfC) * kit.ListElement
-	termBytes := (m+n)*doubleBytes + kit.ListElement
+	termBytes := (m+n)*kit.Double + kit.ListElement
 	room := free/p.buffers - listBytes
 	longest := min(room/termBytes, limit)
 	switch {

@@ -45,7 +45,7 @@ var Kernel = &kernels.Kernel{
 		side("m", "rows of C", "100", map[string]string{"ab": "19500", "atx": "59"}),
 		side("n", "columns of C", "100", map[string]string{"atx": "1"}),
 		side("k", "terms in each sum", "19500", map[string]string{"ab": "100"}),
-		kit.Choice("tile", "terms in a tile, or in tuned the side of a block of C", kit.Quadword/doubleBytes, maxTile),
+		kit.Choice("tile", "terms in a tile, or in tuned the side of a block of C", kit.Quadword/kit.Double, maxTile),
 		kit.Choice("buffers", "buffers for each matrix", 1, maxBuffers),
 		kit.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, maxUnroll),
 		kit.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),

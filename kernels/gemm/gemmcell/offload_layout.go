@@ -8,12 +8,11 @@ import (
 
 // Sizes in bytes.
 const (
-	doubleBytes  = 8
 	addressBytes = 4 // of an address in the local store
 
 	// Tuned AᵀB accumulates each element of C as two sums, one in each lane of a vector: that of the even terms and
 	// that of the odd terms. This is the size of the two.
-	laneSumsBytes = 2 * doubleBytes
+	laneSumsBytes = 2 * kit.Double
 )
 
 // even rounds n up to an even number, so that n doubles fill whole quadwords of 16 bytes.
@@ -28,21 +27,21 @@ type Matrix struct {
 
 // NewMatrix allocates a matrix of zeros.
 func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
-	bytes := even(rows) * even(cols) * doubleBytes
+	bytes := even(rows) * even(cols) * kit.Double
 	return Matrix{Rows: rows, Cols: cols, base: chip.Alloc(bytes)}
 }
 
 // pitch returns the bytes from one column to the next.
-func (m Matrix) pitch() int { return even(m.Rows) * doubleBytes }
+func (m Matrix) pitch() int { return even(m.Rows) * kit.Double }
 
 // at returns the address of the element in row i and column j.
-func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add(i*doubleBytes + j*m.pitch()) }
+func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add(i*kit.Double + j*m.pitch()) }
 
 // rect returns the location of a box in main memory. Each column of the box is a row of the kit.Rect.
 func (m Matrix) rect(part box) kit.Rect {
 	return kit.Rect{
 		At:       m.at(part.row, part.col),
-		RowBytes: part.rows * doubleBytes,
+		RowBytes: part.rows * kit.Double,
 		Rows:     part.cols,
 		Pitch:    m.pitch(),
 	}

@@ -124,7 +124,7 @@ func (t *thesisOffload) inSequence(spe *cellmodel.SPE) {
 	table := t.newTable(spe)
 	waitForEach := t.chosen.without != columnWaits
 	fetch := func(into kit.Buffer, from Matrix, part box) {
-		columnBytes := part.rows * doubleBytes
+		columnBytes := part.rows * kit.Double
 		for j := range part.cols {
 			into.Add(j*columnBytes).Get(from.at(part.row, part.col+j), columnBytes)
 			if waitForEach {
@@ -186,7 +186,7 @@ func (t *thesisOffload) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel
 	if code.usesTable() {
 		columns := table.columns[:inA.cols]
 		for j := range columns {
-			columns[j] = int32(a + j*inA.rows*doubleBytes)
+			columns[j] = int32(a + j*inA.rows*kit.Double)
 		}
 		cellmodel.Store(spe, table.ls, columns)
 		a = table.ls
@@ -205,7 +205,7 @@ func (t *thesisOffload) addAndMerge(chip *cellmodel.Chip) {
 		earlier := earlierBuffer[:part.m] // the sums of the earlier terms
 		for j := range part.n {
 			inC := t.C.at(part.i, part.j+j)
-			inPartial := t.partial(index).Add(j * part.m * doubleBytes)
+			inPartial := t.partial(index).Add(j * part.m * kit.Double)
 			cellmodel.Get(chip, inPartial, column)
 			if part.l > 0 { // C holds the sums of earlier terms
 				cellmodel.Get(chip, inC, earlier)

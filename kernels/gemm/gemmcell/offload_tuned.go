@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A tunedOffload runs the tuned variant. Each SPE computes whole blocks of C, so the PPE has nothing to add. A
@@ -88,15 +89,15 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 // the sums.
 func (t *tunedOffload) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
 	rows, cols := registerSides(t.Transposed)
-	sumBytes := doubleBytes // for each element of C
-	rowStep := doubleBytes  // bytes in A from the terms of one row of C to those of the next
-	pitchA := part.m * doubleBytes
+	sumBytes := kit.Double // for each element of C
+	rowStep := kit.Double  // bytes in A from the terms of one row of C to those of the next
+	pitchA := part.m * kit.Double
 	if t.Transposed {
 		sumBytes = laneSumsBytes
-		rowStep = part.k * doubleBytes
-		pitchA = part.k * doubleBytes
+		rowStep = part.k * kit.Double
+		pitchA = part.k * kit.Double
 	}
-	pitchB := part.k * doubleBytes
+	pitchB := part.k * kit.Double
 	pitchC := part.m * sumBytes
 	pairs := part.k / 2 // of terms
 	isFirstPanel := part.l == 0

@@ -57,13 +57,13 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 		b.Loop(cols, func() {
 			d.firstA = b.Il(0)
 			b.Loop(rows, func() {
-				b.StoreScalar(b.Word(0), doubleBytes, d.c) // the element starts at zero
+				b.StoreScalar(b.Word(0), kit.Double, d.c) // the element starts at zero
 				if s.variant == "reference" {
 					d.scalar()
 				} else {
 					d.vector()
 				}
-				kit.Advance(b, doubleBytes, d.c)
+				kit.Advance(b, kit.Double, d.c)
 				if s.transposed {
 					b.To(d.firstA).A(d.firstA, d.lda) // the next column of A
 				} else {
@@ -130,9 +130,9 @@ func (d dotWriter) vector() {
 				fromB := d.pair(y, term)
 				d.Dfma(sum, fromA, fromB) // sum += fromA * fromB
 			}
-			swapped := d.Rotqbyi(sum, doubleBytes)
+			swapped := d.Rotqbyi(sum, kit.Double)
 			bothLanes := d.Dfa(sum, swapped)
-			d.StoreScalar(bothLanes, doubleBytes, d.c)
+			d.StoreScalar(bothLanes, kit.Double, d.c)
 			x.advance(2 * pairs)
 			y.advance(2 * pairs)
 		})

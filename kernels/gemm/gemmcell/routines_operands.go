@@ -48,8 +48,8 @@ func (d dotWriter) pointer(base, first asm.Reg, from int) operand {
 	start := d.plus(first, from)
 	p := d.A(base, d.bytes(start))
 	return operand{
-		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*doubleBytes, p) },
-		advance: func(terms int) { kit.Advance(d.Builder, terms*doubleBytes, p) },
+		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*kit.Double, p) },
+		advance: func(terms int) { kit.Advance(d.Builder, terms*kit.Double, p) },
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // doubleLanes is the number of doubles in a register.
-const doubleLanes = kit.Quadword / doubleBytes
+const doubleLanes = kit.Quadword / kit.Double
 
 // A registerTile is a piece of C whose sums stay in registers. Each sum's terms are the products of an element of A and
 // an element of B.

@@ -7,9 +7,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// lanes is the number of words in a register.
-const lanes = kit.Quadword / kit.Word
-
 // A sum is a structure in the local store that holds the running total of up to 2³² terms, which are unsigned
 // words. Each lane keeps an exact 64-bit total. A total in single precision would drift downwards, because the SPU
 // truncates, and would stop growing once it was 2²⁴ times as large as a term.
@@ -32,7 +29,7 @@ const (
 // error in their variance.
 func NewSum(centre float32) []uint32 {
 	words := make([]uint32, SumBytes/kit.Word)
-	for lane := range lanes {
+	for lane := range kit.Lanes {
 		words[centreAt/kit.Word+lane] = math.Float32bits(centre)
 	}
 	return words
@@ -41,7 +38,7 @@ func NewSum(centre float32) []uint32 {
 // ReadSum decodes the words of a sum of n terms. It returns the terms' mean, and the sum of their squared distances
 // from the mean. Both are NaN if n is 0.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
-	for lane := range lanes {
+	for lane := range kit.Lanes {
 		high, low := words[highAt/kit.Word+lane], words[lowAt/kit.Word+lane]
 		total := join(high, low)
 		mean += float64(total) / float64(n)

@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	lanes      = kit.Quadword / kit.Word // the words in a vector; each belongs to a different block
-	groupBytes = lanes * rc5.BlockSize   // the size of a [vector.Group]
-	pairBytes  = 2 * kit.Quadword        // the size of a [vector.Pair]
+	groupBytes = kit.Lanes * rc5.BlockSize // the size of a [vector.Group]
+	pairBytes  = 2 * kit.Quadword          // the size of a [vector.Pair]
 )
 
 // A cipher is a compiled routine that encrypts or decrypts in place, and the keys for it. The routine takes two slices:
@@ -42,7 +41,7 @@ func (p *problem) newCipher() cipher {
 	routine := vectorised()[verb+suffixes[p.Variant()]]
 	c := cipher{routine: routine, keysElement: pairBytes, dataElement: groupBytes}
 	for _, word := range p.schedule { // each key fills a vector, since every lane's block uses the same key
-		c.keys = append(c.keys, slices.Repeat([]uint32{word}, lanes)...)
+		c.keys = append(c.keys, slices.Repeat([]uint32{word}, kit.Lanes)...)
 	}
 	return c
 }

@@ -49,9 +49,6 @@ const (
 // constantColumn is the index of a matrix's last column, which holds the constant terms.
 const constantColumn = 2
 
-// lanes is the number of words in a register.
-const lanes = kit.Quadword / kit.Word
-
 // A homogeneous is a source position before its division by w: xh, yh and w.
 type homogeneous [matrixSide]asm.Reg
 
@@ -69,7 +66,7 @@ const (
 func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	for i, v := range b.local {
 		row, column := i/matrixSide, i%matrixSide
-		words[lanes*row+column] = math.Float32bits(float32(v))
+		words[kit.Lanes*row+column] = math.Float32bits(float32(v))
 	}
 	set := func(offset int, values ...int) {
 		for i, v := range values {
@@ -106,8 +103,8 @@ type blockWriter struct {
 	// The parameters, in every lane.
 	m       [matrixSide][matrixSide]asm.Reg // the block's matrix
 	fetched [2]asm.Reg                      // x and y of the pixel at source
-	// In a partial routine, count pixels from first on are inside the source, along each axis. A lane of these is a
-	// halfword in the tuned routine, and otherwise a word.
+	// In a partial routine, a coordinate is inside the source if it is in [first, first+count) for its axis. The tuned
+	// routine repeats these values in every halfword, and the others in every word.
 	first, count [2]asm.Reg
 	written      asm.Reg // in a partial routine, the mask of the block's columns in a quadword of output
 }
@@ -154,9 +151,12 @@ func (b *blockWriter) corner() homogeneous {
 
 // address returns the local-store address of the source pixel whose x and y are in whole.
 func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
-	x, y := b.Sf(b.fetched[xAxis], whole[xAxis]), b.Sf(b.fetched[yAxis], whole[yAxis])
-	row := b.A(b.source, b.Mpy(y, b.pitch))
-	return b.A(row, b.Shli(x, 1)) // times pixelBytes
+	x := b.Sf(b.fetched[xAxis], whole[xAxis]) // counted from the first pixel that was fetched
+	y := b.Sf(b.fetched[yAxis], whole[yAxis])
+	rowOffset := b.Mpy(y, b.pitch)
+	row := b.A(b.source, rowOffset)
+	columnOffset := b.Shli(x, 1) // times pixelBytes
+	return b.A(row, columnOffset)
 }
 
 // store writes a quadword of eight pixels at out+offset. A partial routine changes only the block's columns.

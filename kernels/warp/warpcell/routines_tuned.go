@@ -174,12 +174,12 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	// Adding nextPixel may carry into the lowest bit of a halfword's upper byte, which pixelInQuad leaves out.
 	right := pattern(g.Ah(low, g.Word(nextPixel)))
 	patterns := [2]asm.Reg{left, right} // by the neighbour's column
-	for word := range lanes {
+	for word := range kit.Lanes {
 		evenOffset, oddOffset := even, odd // loads take their address from the first word
 		if word > 0 {
 			evenOffset, oddOffset = g.Rotqbyi(even, kit.Word*word), g.Rotqbyi(odd, kit.Word*word)
 		}
-		var mask [lanes]uint32 // selects this word of a result
+		var mask [kit.Lanes]uint32 // selects this word of a result
 		mask[word] = math.MaxUint32
 		for i, base := range g.bases {
 			column, _ := squareAt(i)

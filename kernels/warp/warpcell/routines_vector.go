@@ -18,7 +18,7 @@ func vectorBlock(b *blockWriter) {
 		j := b.Copy(b.Floats(0, 1, 2, 3)) // the columns of the next four pixels
 		nextFour := func() asm.Reg {
 			pixels := b.fourPixels(b.positionAt(j, xAxis, start))
-			b.To(j).Fa(j, b.Float(lanes))
+			b.To(j).Fa(j, b.Float(kit.Lanes))
 			return pixels
 		}
 		// trip emits the code for n quadwords.
@@ -87,7 +87,7 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 
 	addresses := b.address(whole)
 	p := b.neighbours(addresses) // for lane 0
-	for lane := 1; lane < lanes; lane++ {
+	for lane := 1; lane < kit.Lanes; lane++ {
 		// Pick numbers the words of pixel 0 to 3, and those of p[i] 4 to 7. Only this lane takes a word of pixel.
 		insert := []int{4, 5, 6, 7}
 		insert[lane] = 0

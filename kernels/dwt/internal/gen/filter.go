@@ -44,7 +44,7 @@ var (
 // reverse for the inverse. In both directions the first step subtracts and the second adds.
 func lossless(first, second integerStep) func(avogen.Width) []step {
 	return func(w avogen.Width) []step {
-		two := w.Splat32(2)
+		two := w.SplatConstant(2)
 		lift := func(s integerStep, apply func(...operand.Op)) step {
 			return func(t, early, late vec) {
 				sum := w.Vec()

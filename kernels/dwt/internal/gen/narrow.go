@@ -17,7 +17,7 @@ import (
 // blockType must match dwt's block, which the compiler checks.
 const blockType = `struct {
 	samples, ll, hl, lh, hh struct{ at *byte; stride, cols int }
-	endsOnOdd, firstIn, step, lastRow, firstOut, top, bottom, lo, hi, loParity int
+	endsOnOdd, firstIn, inStep, lastRow, firstOut, top, bottom, lo, hi, loParity int
 	lifted *byte
 }`
 
@@ -66,7 +66,7 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	build.ADDQ(s.field("endsOnOdd"), s.from)
 	pair := prepare(&s)
 	s.in = s.get("firstIn")
-	s.inStep = s.get("step")
+	s.inStep = s.get("inStep")
 	s.out = s.get("firstOut")
 	build.Label("pair")
 	pair()
@@ -92,7 +92,7 @@ func (s *strip) setUpStack() {
 		s.spill(ymm.Zero())
 	}
 
-	align := ymm.Splat32(1)
+	align := ymm.SplatConstant(1)
 	build.VPADDD(avogen.LaneNumbers(), align, align)
 	endsOnOdd := ymm.Splat(s.get("endsOnOdd"))
 	build.VPSUBD(endsOnOdd, align, align)

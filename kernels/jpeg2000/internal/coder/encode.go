@@ -60,10 +60,10 @@ func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes
 	}
 	code := e.mq.flush()
 	// Go backwards and keep a running minimum, so that no pass ends after a later one.
-	bytes = len(code)
+	end := len(code)
 	for n := count - 1; n >= 0; n-- {
-		bytes = min(bytes, e.ends[n].shortest(code))
-		passes[n].Bytes = int32(bytes)
+		end = min(end, e.ends[n].shortest(code))
+		passes[n].Bytes = int32(end)
 	}
 	return e.bitPlanes, int(passes[count-1].Bytes)
 }

@@ -1,5 +1,7 @@
 package coder
 
+// The array d.columns has a border, so column x of stripe s is at [s+1][x+1]. See [column] for its bits.
+
 // propagate is the inverse of [Encoder.propagate].
 func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 	zeros := &zeroSymbols[d.Orientation&orientationMask]
@@ -41,8 +43,11 @@ func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
 
 // setSignificant gives a coefficient its first 1 and its sign, and returns the flags to add to its column.
 func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
-	*d.coefficients[s].at(x, y) = negative<<signShift | oneAndAHalf<<(plane&31)
-	rowFlags := column(1 | negative<<negativeShift)
+	coefficient := d.coefficients[s].at(x, y)
+	sign := negative << signShift
+	magnitude := uint32(oneAndAHalf) << (plane & 31)
+	*coefficient = sign | magnitude
+	rowFlags := column(1 | (negative << negativeShift)) // significant, and perhaps negative
 	return rowFlags << (rowBits * (y + 1))
 }
 

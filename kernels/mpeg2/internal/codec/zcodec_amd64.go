@@ -2,8 +2,10 @@
 
 package codec
 
-// predictAVX2 does a prediction, two rows at a time. Distances are in bytes.
-// Here and across have the shuffles of the left strip and of the right, and second has all bits set or none.
+// predictAVX2 does the motion compensation of one plane of a macroblock, two rows at a time.
+// The arguments height, step and down are in bytes. The arguments here and across each hold two shuffles: one
+// for the left strip, and one for the right. The mask second is all ones to average the result with the
+// prediction already at to, and otherwise zeros.
 //
 //go:noescape
 func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step int, down int, here *[2][16]byte, across *[2][16]byte, second *[16]byte)

@@ -51,10 +51,10 @@ type twister struct {
 func newTwister(w avogen.Width) twister {
 	return twister{
 		w:     w,
-		top:   w.Splat32(1 << topBit),
-		row:   w.Splat32(twist),
-		maskB: w.Splat32(temperB),
-		maskC: w.Splat32(temperC),
+		top:   w.SplatConstant(1 << topBit),
+		row:   w.SplatConstant(twist),
+		maskB: w.SplatConstant(temperB),
+		maskC: w.SplatConstant(temperC),
 	}
 }
 

@@ -20,7 +20,7 @@ func keepAccepted(w avogen.Width) {
 	words := avogen.Arg("words")
 	kept := avogen.Get(operand.U32(0)) // the number of words kept so far
 	from := avogen.Get(words)
-	lowestBit := w.Splat32(1)
+	lowestBit := w.SplatConstant(1)
 	gather := gatherer(w)
 	avogen.CountDown("pairs", avogen.Get(operand.U32(stateWords)), w.Lanes(wordBytes), func() {
 		pairs := w.Vec()

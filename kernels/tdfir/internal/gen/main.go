@@ -17,8 +17,8 @@ import (
 
 // Sizes in bytes.
 const (
-	partSize = 4            // a real or an imaginary part
-	elem     = 2 * partSize // a complex64
+	partSize    = 4            // a real or an imaginary part
+	complexSize = 2 * partSize // a complex64
 )
 
 func main() {
@@ -36,8 +36,8 @@ type cursor struct {
 
 // advance moves the pointer to the taps forward by the given number, and the pointer to the samples back by as many.
 func (c cursor) advance(taps int) {
-	build.ADDQ(operand.U8(taps*elem), c.h)
-	build.SUBQ(operand.U8(taps*elem), c.x)
+	build.ADDQ(operand.U8(taps*complexSize), c.h)
+	build.SUBQ(operand.U8(taps*complexSize), c.x)
 }
 
 // A block is a run of outputs held in registers.
@@ -57,7 +57,7 @@ func blocks(w avogen.Width) {
 	if w == avogen.AVX512 {
 		vecs = 12
 	}
-	blockOutputs := vecs * w.Lanes(elem)
+	blockOutputs := vecs * w.Lanes(complexSize)
 	y := avogen.Arg("y")
 	n := avogen.Arg("n")
 	avogen.CountDown("block", avogen.Arg("outputs"), blockOutputs, func() {
@@ -79,8 +79,8 @@ func blocks(w avogen.Width) {
 		b := block{w: w}
 		b.x = avogen.Arg("window")
 		b.h = avogen.Arg("h")
-		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: elem}, b.x)
-		build.LEAQ(operand.Mem{Base: b.h, Index: firstTap, Scale: elem}, b.h)
+		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: complexSize}, b.x)
+		build.LEAQ(operand.Mem{Base: b.h, Index: firstTap, Scale: complexSize}, b.h)
 		for range vecs {
 			b.re = append(b.re, w.Zero())
 			b.im = append(b.im, w.Zero())
@@ -97,7 +97,7 @@ func blocks(w avogen.Width) {
 // vector's length apart read the same vectors of samples, so the loops take such taps in pairs where they can. That
 // halves the unaligned loads, which would otherwise limit the speed.
 func (b *block) addTaps(left reg.GPVirtual) {
-	lanes := b.w.Lanes(elem)
+	lanes := b.w.Lanes(complexSize)
 	avogen.CountDown("group", left, 2*lanes, func() {
 		for range lanes {
 			b.step(2)

@@ -31,7 +31,7 @@ type shortRow struct {
 // samples that lie beyond the signal.
 func short(w avogen.Width) {
 	w.Func("short", "func(y, x, h *complex64, rows, samples, taps int)", "is plainRows for this width.")
-	outputsPerVector := w.Lanes(elem)
+	outputsPerVector := w.Lanes(complexSize)
 	y := avogen.Arg("y")
 	samples := avogen.Arg("samples")
 	constant := func(v int32) reg.VecVirtual { return w.Splat(avogen.Get(operand.I32(v))) }
@@ -73,10 +73,10 @@ func short(w avogen.Width) {
 		build.JMP(operand.LabelRef("vector"))
 
 		build.Label("last")
-		w.StoreFirst("last", outputs, avogen.At(y, 0), outputsLeft, elem)
-		build.LEAQ(avogen.At(y, 0).Idx(outputsLeft, elem), y)
-		build.LEAQ(avogen.At(r.x, 0).Idx(samples, elem), r.x)
-		build.LEAQ(avogen.At(r.h, 0).Idx(r.taps, elem), r.h)
+		w.StoreFirst("last", outputs, avogen.At(y, 0), outputsLeft, complexSize)
+		build.LEAQ(avogen.At(y, 0).Idx(outputsLeft, complexSize), y)
+		build.LEAQ(avogen.At(r.x, 0).Idx(samples, complexSize), r.x)
+		build.LEAQ(avogen.At(r.h, 0).Idx(r.taps, complexSize), r.h)
 	})
 	avogen.Return()
 }

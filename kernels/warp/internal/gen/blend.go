@@ -34,7 +34,7 @@ func (r *routine) fetch() stage {
 // blend returns the stage that interpolates with mixAt, and writes the output.
 func (r *routine) blend(mixAt mixer) stage {
 	const pixelBits = 8 * pixelSize
-	lowHalf := r.Splat32(math.MaxUint16)
+	lowHalf := r.SplatConstant(math.MaxUint16)
 	half := r.keep(r.float32(0.5))
 	out := pixel(r.dst, r.col)
 	return stage{run: func(slot func(int) operand.Mem) {

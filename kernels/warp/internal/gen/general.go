@@ -116,7 +116,7 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 	const pair = 2 // a pixel and its neighbour
 	var most, lastPixel [2]operand.Op
 	least := r.keep(r.float64(bias - 1))
-	firstPixel := r.keep(r.Splat32(biasBits))
+	firstPixel := r.keep(r.SplatConstant(biasBits))
 	for axis, name := range []string{"width", "height"} {
 		// One register holds in turn the size, biasBits+size-pair, and biasBits+size. Moved to the upper 32 bits, the
 		// last of those is the float64 bias+size.

@@ -174,7 +174,7 @@ func (r *routine) op(instruction func(...operand.Op), operands ...operand.Op) ve
 }
 
 // float32 returns v in every lane.
-func (r *routine) float32(v float32) vec { return r.Splat32(math.Float32bits(v)) }
+func (r *routine) float32(v float32) vec { return r.SplatConstant(math.Float32bits(v)) }
 
 // float64 returns v in every 64-bit lane.
 func (r *routine) float64(v float64) vec {

@@ -30,8 +30,10 @@ func predict() {
 	p := predictor{lowestBits: repeated(0x01010101)}
 	avogen.AVX2.Func("predict",
 		"func(to, left, right *[16]byte, height, step, down int, here, across *[2][16]byte, second *[16]byte)",
-		"does a prediction, two rows at a time. Distances are in bytes.",
-		"Here and across have the shuffles of the left strip and of the right, and second has all bits set or none.")
+		"does the motion compensation of one plane of a macroblock, two rows at a time.",
+		"The arguments height, step and down are in bytes. The arguments here and across each hold two shuffles: one",
+		"for the left strip, and one for the right. The mask second is all ones to average the result with the",
+		"prediction already at to, and otherwise zeros.")
 	p.to = avogen.Arg("to")
 	p.left, p.right = avogen.Arg("left"), avogen.Arg("right")
 	p.height = avogen.Arg("height")
