@@ -39,10 +39,10 @@ func (p Pool) distribution() []float64 {
 	chances := make([]float64, len(barriers)+1)
 	given := make([]float64, len(barriers)+1) // the chances for one value of M
 	firstNode := -math.Ceil(limit / step)
-	for node := firstNode; node*step <= limit; node++ {
-		market := node * step // the value of M
-		least, most := conditional(given, barriers, loading*market)
-		weight := step * distuv.UnitNormal.Prob(market)
+	for node := firstNode; node*step <= limit; node++ { // M is node*step
+		shift := loading * node * step
+		least, most := conditional(given, barriers, shift)
+		weight := step * distuv.UnitNormal.Prob(node*step)
 		for k := least; k <= most; k++ {
 			chances[k] += weight * given[k]
 		}

@@ -37,8 +37,9 @@ func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
 	if draws > spurand.MaxReplay {
 		return nil
 	}
-	// A borrower defaults if its variate is below a barrier. One that lies almost exactly at the barrier may default in
-	// single precision and not in double, or the reverse. The comparison tolerates a few such crossings.
+	// A borrower defaults if its variate plus the market's effect is below a barrier. One that lies almost exactly at
+	// the barrier may default in single precision and not in double, or the reverse. The comparison tolerates a few
+	// such crossings.
 	const (
 		// Rounding moves a variate by about SingleError. The normal density is below 1, so at most about that share of
 		// the variates cross a barrier.

@@ -111,7 +111,7 @@ func (w *writer) eachRow(rowsPerTrip int, body func()) {
 // laneNumbers returns the constant vector in which each lane holds its own index.
 func (w *writer) laneNumbers() asm.Reg { return w.Words(0, 1, 2, 3) }
 
-// vectorOf returns column/lanes: the index, within a row, of the vector that holds a column.
+// vectorOf returns column/kit.Lanes: the index, within a row, of the vector that holds a column.
 func (w *writer) vectorOf(column asm.Reg) asm.Reg {
 	const log2Lanes = 2
 	return kit.ShiftRight(w.Builder, column, log2Lanes)

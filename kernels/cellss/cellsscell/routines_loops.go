@@ -91,7 +91,7 @@ func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaini
 	}
 	factor = w.Splat(factor, 0)
 	w.updatePivotVector(factor, k, pivot, element)
-	return factor, w.Sfi(w.vectorOf(k), rowVectors-1) // rowVectors-1 - k/lanes
+	return factor, w.Sfi(w.vectorOf(k), rowVectors-1) // rowVectors-1 - k/kit.Lanes
 }
 
 // updatePivotVector rewrites the target's vector that holds column k. The lanes before k keep their values, k's lane
