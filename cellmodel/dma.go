@@ -103,8 +103,8 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	s.dma.Issue(c)
 }
 
-// reachesRegister says why fast mode refuses a transfer to or from an SPE's register. Fast mode keeps no data in the
-// local store, and a word that is put in a register can change what the receiving SPE does.
+// reachesRegister says why fast mode refuses a transfer to or from an SPE's register. In fast mode the local store's
+// contents are not valid, and a word that is put in a register can change what the receiving SPE does.
 const reachesRegister = "it transfers a word between the local store and a register"
 
 // isRegister reports whether the size bytes at ea are a signal or mailbox register of an SPE.
