@@ -84,7 +84,7 @@ func Load[T Number](s *SPE, ls LS, values []T) {
 	swapBytes[T](data)
 }
 
-// The values of touch's argument writes.
+// These name the last argument of touch, and of the hardware's Access, which says whether the range is written.
 const (
 	forReading = false
 	forWriting = true

@@ -12,7 +12,7 @@ const invalidOp isa.Op = 0
 // flow returns what kind of instruction in is, such as a load, a jump or a plain computation.
 func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
 
-// isOddPipe reports whether in runs in the odd one of the SPU's two pipes, which also loads, stores and branches.
+// isOddPipe reports whether in runs in the SPU's odd pipe, as loads, stores and branches do. The other pipe is even.
 func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
 
 // isCall reports whether in is a jump that saves its return address in a register.

@@ -39,7 +39,7 @@ func latency(name, summary string, s Stream) Probe {
 
 // All lists the probes.
 var All = []Probe{
-	// The loop starts with lnop, a no-op, or with hbrr, which announces that the branch at back goes to loop.
+	// The loop starts with lnop, a no-op, or with hbrr, which announces that the branch at "back" goes to "loop".
 	program("branch-unhinted", "a loop of 12 instructions with no hint", "cycles", branchLoop("lnop")),
 	program("branch-hinted", "a loop of 12 instructions with a hint first", "cycles", branchLoop("hbrr back,loop")),
 

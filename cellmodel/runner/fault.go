@@ -40,7 +40,7 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 // inZeroedCode reports whether the zero word at PC starts a run of zeros that is too long to be a "stop 0" and its
 // padding. It must guess, because an ELF file does not say which words of its code are instructions.
 func (s *spe) inZeroedCode() bool {
-	// The length in bytes is a choice: a longer one allows more padding, but takes more gaps for a "stop 0".
+	// The length in bytes is a choice: a longer one allows more padding, but mistakes more gaps for a "stop 0".
 	const stopAndPadding = 16
 	image := s.program.image
 	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += isa.InstSize {
