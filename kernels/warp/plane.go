@@ -14,8 +14,8 @@ func NewPlane(width, height int) Plane {
 	return Plane{Pix: make([]uint16, width*height), Width: width, Height: height, Stride: width}
 }
 
-// Row returns the pixels of row y.
-func (p *Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
+// Row returns the pixels of row y. Its receiver is a value, so that it can be called on a function's result.
+func (p Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
 
 // At returns the pixel at (x, y), or zero outside the plane.
 func (p *Plane) At(x, y int) uint16 {
