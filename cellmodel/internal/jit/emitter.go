@@ -26,7 +26,7 @@ type valueInfo struct {
 
 	known bool // the value is a constant, whose contents are quad
 	quad  spu.Quad
-	// If base is not none, the value's first word (the SPU's preferred slot) is base's first word plus offset.
+	// If base is not none, the value's highest word (the SPU's preferred slot) is base's highest word plus offset.
 	base   value
 	offset uint32
 	// picksOnly marks a shufb pattern that only selects bytes of the sources, and generates no constant bytes.

@@ -88,8 +88,8 @@ func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.Slic
 type event uint32
 
 const (
-	// The budget is spent, or the next block has no translation to enter. frame.where is the spu.Way by which the last
-	// block ended, and frame.next is the PC.
+	// The budget is spent, the PC has reached the core's return address, or the next block has no translation to enter.
+	// frame.where is the spu.Way by which the last block ended, and frame.next is the PC.
 	blockEnded event = iota
 	// A block has run, and the table lacks its cost. The frame is as for blockEnded.
 	unknownTransition
