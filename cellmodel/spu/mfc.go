@@ -20,8 +20,8 @@ const (
 
 // MfcGet starts a DMA transfer that fills ls, in the local store, from the effective (main memory) address ea. The tag,
 // from 0 to 31, names the group of commands that the program later waits for. As on the chip, the size of ls must be 1,
-// 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB. Both addresses must be multiples of the size, or of 16 if it is
-// larger, and their lowest four bits must be equal.
+// 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB. Both addresses must be multiples of the size or of 16,
+// whichever is smaller, and their lowest four bits must be equal.
 func MfcGet[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand) }
 
 // MfcGetf is like MfcGet, with a fence: the transfer waits for the earlier commands that have the same tag.
