@@ -86,6 +86,14 @@ func TestSubnormalFloatIsRoundedOnce(t *testing.T) {
 	}
 }
 
+func TestLEB128TakesSpaceInAStruct(t *testing.T) {
+	got := assemble(t, ".struct 8; .uleb128 128; x: .sleb128 -1; y: .text; il $3,x; il $3,y").Bytes
+	want := assemble(t, "il $3,10; il $3,11").Bytes
+	if !bytes.Equal(got, want) {
+		t.Errorf("got\n%x, not\n%x", got, want)
+	}
+}
+
 func TestCommonSymbolOverridesAWeakOne(t *testing.T) {
 	const common = "\n-- b.s --\nila $4,x; .comm x,4"
 	got, err := link("ila $3,x; .data; .weak x; x: .long 5"+common, Options{})
@@ -143,6 +151,7 @@ var mistakes = map[string]string{
 	"nop ; wait here":                "a comment starts with #",
 	".byte 1; nop":                   "not at a multiple of 4",
 	".byte 256":                      "does not fit in 8 bits",
+	"nop; .struct 0; .byte 256":      "does not fit in 8 bits",
 	".lng 1":                         `did you mean ".long"?`,
 	".set a,b; .set b,a; il $3,a":    "circular",
 	"hbrr x,x; .space 1024; x: br x": "move the hint closer",

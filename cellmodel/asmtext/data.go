@@ -59,12 +59,12 @@ func (a *assembler) repeatedItem(args []string) {
 }
 
 // integer emits the expression arg as an integer of size bytes. If the value is not known yet, a fixup writes it. In a
-// section that is not loaded, it only reserves the space.
+// section of debugging data or notes, it only reserves the space.
 func (a *assembler) integer(arg string, size int) {
 	c := a.chunk
 	offset := len(c.data) // c.data may move as it grows, so a fixup keeps an offset and not a slice
 	var e expr
-	if c.section.isLoaded() {
+	if c.section.class != unloaded {
 		e = a.parse(arg)
 	}
 	space := a.reserve(int64(size))
@@ -139,7 +139,7 @@ func (a *assembler) octa(arg string) {
 
 // unsignedLEB128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
 func (a *assembler) unsignedLEB128(arg string) {
-	if !a.chunk.section.isLoaded() { // debugging data is dropped, so it need not be evaluated
+	if a.chunk.section.class == unloaded { // debugging data is dropped, so it need not be evaluated
 		return
 	}
 	n := a.number(arg)
@@ -150,7 +150,7 @@ func (a *assembler) unsignedLEB128(arg string) {
 
 // signedLEB128 is like unsignedLEB128, for a number in two's complement.
 func (a *assembler) signedLEB128(arg string) {
-	if !a.chunk.section.isLoaded() {
+	if a.chunk.section.class == unloaded {
 		return
 	}
 	n := a.number(arg)
