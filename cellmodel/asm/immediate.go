@@ -12,7 +12,8 @@ func fitsImmediate(n int) bool { return n >= -isa.ImmediateLimit && n < isa.Imme
 // quadword.
 func fitsDisplacement(n int) bool { return n >= -isa.DisplacementLimit && n < isa.DisplacementLimit }
 
-// halfwords returns the two halves of a word, as the immediates of ilhu (load upper half) and iohl (or lower half).
+// halfwords returns the two halves of a word, as the immediates of ilhu, which loads the upper half, and iohl, which
+// ORs in the lower half.
 func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }
 
 // addConstant returns code that sets dst to src + n. Only its last instruction reads src or writes dst.

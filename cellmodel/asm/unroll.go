@@ -14,7 +14,7 @@ func (l *pipelinedLoop) pipelineUnrolling() int {
 		cyclesPerOverhead = 200 // cycles of kernel wanted for each cycle of overhead
 	)
 	// maxAdvance is the most bytes that a pointer may advance in one pass. Within a pass, its steps are folded into
-	// the displacements of loads and stores. The other half of their room is for the steps between overlapping trips.
+	// the displacements of loads and stores. The rest of roomForSteps is for the steps between overlapping trips.
 	const maxAdvance = roomForSteps / 2
 	longestStep := 0
 	for _, p := range l.pointers {
