@@ -26,8 +26,8 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 		return sharing{workers: t.spes}
 	}
 	// Every tile starts with a warm-up: up to maxSteps items that only fill the filter's state. With wholeRows, each
-	// SPE has a tile in every strip, so it is used only if a strip has at least enoughPairs items for
-	// each SPE. That number is chosen so that a warm-up adds at most a quarter.
+	// SPE has a tile in every strip. So wholeRows is set only if a strip, counted through all the planes, has at least
+	// enoughPairs items for each SPE. That number is chosen so that a warm-up adds at most a quarter to those items.
 	const enoughPairs = 4 * maxSteps
 	_, pairs := t.stripItems(l)
 	var best sharing
