@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
-// A class is a kind of section. Every class that is listed above unloaded is part of the program's image.
+// A class is a kind of section. The classes from executable to zeroed are part of the program's image.
 type class uint8
 
 const (

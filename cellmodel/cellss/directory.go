@@ -90,8 +90,8 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	end := at.Add(min(bytes, cellmodel.MaxMemory)) // the limit keeps the sum from overflowing
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.end() }
 	// If the range has more pages than there are blocks, it is quicker to look at every block. But listing them
-	// allocates and sorts, so a range that could be a task's parameter always goes by its pages.
-	const parameterPages = cellmodel.LocalStore / pageBytes // a parameter must fit an SPE's local store
+	// allocates and sorts, so that is not done for a range that is small enough to be a task's parameter.
+	const parameterPages = cellmodel.LocalStore / pageBytes // the most that fit a standard local store
 	pages := bytes / pageBytes
 	if pages > len(d.blocks) && pages > parameterPages {
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })

@@ -10,7 +10,7 @@ import (
 // It has a quadword, 16 bytes, for each task and for each argument.
 const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
-// The helper thread (see [Runtime]) announces a bundle by writing its number of tasks to the SPE's mailbox.
+// The helper thread announces a bundle by writing its number of tasks to the SPE's mailbox.
 // The number emptyBundle ends the SPE's program.
 const emptyBundle = 0
 

@@ -80,14 +80,14 @@ const twoTo32 = 1 << 32
 
 // Uint64ToFloat64 returns float64(x). Each word converts exactly, so only their sum is rounded.
 func Uint64ToFloat64(x uint64) float64 {
-	upper, lower := uint32(x>>32), uint32(x)
-	return float64(upper)*twoTo32 + float64(lower)
+	upper := uint32(x >> 32)
+	return float64(upper)*twoTo32 + float64(uint32(x))
 }
 
 // Int64ToFloat64 is like Uint64ToFloat64, with a signed upper word.
 func Int64ToFloat64(x int64) float64 {
-	upper, lower := int32(x>>32), uint32(x)
-	return float64(upper)*twoTo32 + float64(lower)
+	upper := int32(x >> 32)
+	return float64(upper)*twoTo32 + float64(uint32(x))
 }
 
 // Float64ToWord truncates x to a 32-bit integer. The same bits serve as an int32 or a uint32. As in Go, the result is
