@@ -88,8 +88,8 @@ type dotWriter struct {
 // and stores c for every term. The SPU loads and stores only whole quadwords, so each store first merges the sum
 // into the quadword around it.
 func (d dotWriter) scalar() {
-	// The operands start at the first term, and use pointers. The loop over the leftover terms goes on from where the
-	// unrolled loop leaves them.
+	// The operands start at the first term. The loop over the leftover terms goes on from where the unrolled loop
+	// leaves them.
 	const from = 0
 	const indexed = false
 	x := d.walkA(from, indexed)
