@@ -110,7 +110,7 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blo
 	if !intra {
 		at = -1
 		half = 1
-		if word>>lastBit == 1 {
+		if word>>(wordBits-1) == 1 { // the first bit
 			t = firstLevelOne
 		}
 	}
