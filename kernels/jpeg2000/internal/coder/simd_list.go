@@ -19,8 +19,8 @@ const (
 	runOffset    = plainLayouts - allBits // puts the run-length layouts after the plain ones
 )
 
-// layouts is indexed by a layout's number. Its length is rounded up to a power of two, so that list can mask an index
-// in place of a bounds check.
+// layouts is indexed by a layout's number. Its length is rounded up to a power of two, so that [Encoder.list] can mask
+// an index in place of a bounds check.
 var layouts [128]layout
 
 // makeLayouts fills layouts, which only the vector variants use.
