@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// upperHalves are the indices with which Pick takes the upper halfword of each word of its two registers.
-var upperHalves = []int{0, 2, 4, 6, 8, 10, 12, 14}
+// packUpper has the indices with which Pick packs the upper halfwords of two registers: the first's, then the second's.
+var packUpper = []int{0, 2, 4, 6, 8, 10, 12, 14}
 
 // vectorBlock emits the slides' SIMD C code. Each trip (iteration) of the loop makes whole quadwords of output, each
 // from two vectors of four pixels.
@@ -32,7 +32,7 @@ func vectorBlock(b *blockWriter) {
 				right[i] = nextFour()
 			}
 			for i := range n {
-				pixels := b.Pick(left[i], right[i], upperHalves...)
+				pixels := b.Pick(left[i], right[i], packUpper...)
 				b.store(pixels, kit.Quadword*i, out)
 			}
 			kit.Advance(b.Builder, kit.Quadword*n, out)
@@ -88,7 +88,7 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 	addresses := b.address(whole)
 	p := b.neighbours(addresses) // for lane 0
 	for lane := 1; lane < kit.Lanes; lane++ {
-		// Pick numbers the words of pixel 0 to 3, and those of p[i] 4 to 7. Only this lane takes a word of pixel.
+		// The indices 4 to 7 keep the words of p[i]. The index 0 puts the loaded pixel in this lane.
 		insert := []int{4, 5, 6, 7}
 		insert[lane] = 0
 		loaded := b.neighbours(b.Rotqbyi(addresses, kit.Word*lane))
