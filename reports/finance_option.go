@@ -16,8 +16,8 @@ type optionFindings struct {
 	Rates            table.Table // of every case and variant
 }
 
-// An optionMethod describes one method of drawing normal variates, and the rival implementation that the
-// method's authors compare it with in their slides.
+// An optionMethod describes one method of drawing normal variates, and the rival implementation that the slides on
+// fast transforms compare it with.
 type optionMethod struct {
 	Rate    Comparison
 	Cycles  float64 // SPE cycles per path
