@@ -108,6 +108,12 @@ func TestRoutinesFitTheirRoom(t *testing.T) {
 	}
 }
 
+func TestTheHostRefusesTheCellsKeys(t *testing.T) {
+	for _, key := range []string{"group=64", "buffers=4", "depth=6", "batch=32", "unroll=2"} {
+		kerneltest.Refuses(t, Kernel, "machine=host/width=8/height=8/"+key, kernels.Options{}, "leave it out")
+	}
+}
+
 func TestRefusesBuffersThatDoNotFit(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "variant=overlapped/group=1024", kernels.Options{},
 		"96 rows of a group of 1024 columns")

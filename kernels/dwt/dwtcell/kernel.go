@@ -89,6 +89,11 @@ type problem[T dwt.Sample] struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
+	if r.OnHost() {
+		if err := kit.CellOnly(r.Experiment, "group", "buffers", "depth", "batch", "unroll"); err != nil {
+			return nil, err
+		}
+	}
 	if r.Case() == "lossless" {
 		return newProblem[int32](r)
 	}
