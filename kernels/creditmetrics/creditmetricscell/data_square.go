@@ -33,8 +33,9 @@ func (s sheet) layout() (l layout, ok bool) {
 	l.labelColumns = width - side
 	switch l.labelColumns {
 	case 0:
-		// If the bottom row starts with text, the table does have a column of labels, and a row too many.
-		return l, isNumber(bottom[0])
+		// Below a header, text at the start of the bottom row means a column of labels, and a row too many.
+		hasRowLabels := l.headerRows > 0 && !isNumber(bottom[0])
+		return l, !hasRowLabels
 	case 1:
 		return l, startsWithText && side > 0
 	}

@@ -102,7 +102,8 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		{transitions, "D,0,0,1\n", "", "square matrix"},
 		{transitions, "D,0,0,1", "D,0,0.1,0.9", "put default last"},
 		{transitions, ",A,B,D", ",B,A,D", "give them one order"},
-		{transitions, ",A,B,D", "0,A,B,D", "square matrix"},
+		{transitions, ",A,B,D", "0,A,B,D", `line 1, column 2 has "A"`},
+		{correlations, sample[correlations], "1,0.4,0.6\n,1,0.5\n,,1\n", `line 2, column 1 has ""`},
 		{correlations, "0.4,1,0.5", "0.4,2,0.5", `name 2 ("mine") with itself is 2`},
 		{correlations, "1,0.4,0.6", "1,0.3,0.6", "give a symmetric matrix"},
 		{
