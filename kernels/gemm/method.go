@@ -9,7 +9,8 @@ func (p *product) serial() {
 	k := p.b.Rows
 	tile := tiles[p.level]
 	smallB := n*k <= smallElemsB
-	// A packed A has its columns tile.rows apart. Twice that is a choice of what counts as close enough.
+	// Packing an A that is less than one tile high would only bring its columns to tile.rows apart. If they are at most
+	// twice that far apart already, A is read in place. The factor of two is a choice.
 	nearlyPacked := m < tile.rows && p.a.Stride <= 2*tile.rows
 	switch {
 	case p.trans && suitsInner(m, n, k):
@@ -44,8 +45,8 @@ func suitsInner(m, n, k int) bool {
 	// So few rows would leave most of the outer kernel's vectors unused, while long sums fill the inner kernel's.
 	fewRows := m <= innerMostRows
 	longSums := k > wideLanes
-	// With ragged sums, much of the inner kernel's time would go on a partial vector. The tests of k assume the widest
-	// vectors, and serve for every width.
+	// With ragged sums, much of the inner kernel's time would go on a partial vector. longSums and ragged assume the
+	// widest vectors, and serve for every width.
 	ragged := k < 2*wideLanes && k%wideLanes != 0
 	mostElems := innerElems
 	if ragged {

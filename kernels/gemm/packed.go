@@ -30,15 +30,15 @@ func (p *product) packed() {
 		}
 		thisA := p.partOfA(at, mc, kc)
 		pack(p.level, s.a, thisA, p.trans)
-		s.m = min(mc, m-at.row)
+		rows := min(mc, m-at.row)
 		s.k = min(kc, k-at.term)
 		s.add = at.term > 0
 		s.tileStep = tile.rows * s.k
 		nextA := p.partOfA(next, mc, kc)
 		if isOneTriangle {
-			p.runTriangle(&s, at, nextA)
+			p.runTriangle(&s, at, rows, nextA)
 		} else {
-			p.runStrips(&s, at, nextA, p.b.Data[next.term:])
+			p.runStrips(&s, at, rows, nextA, p.b.Data[next.term:])
 		}
 		at = next
 	}
@@ -70,18 +70,22 @@ func (p *product) partOfA(at block, mc, kc int) Matrix {
 	return p.a.Slice(at.row, endRow, at.term, endTerm)
 }
 
-// locateStrip points s at the parts of B and C that go with a block of A, from column j on.
-func (p *product) locateStrip(s *strip, at block, j int) {
+// selectStrip points s at the strips of B and C that start at column j, for the block of A that starts at at and covers
+// the given number of C's rows. It returns false if only C's upper triangle is wanted, and this part of C lies wholly
+// below the diagonal.
+func (p *product) selectStrip(s *strip, at block, rows, j int) (wanted bool) {
+	s.n = min(tiles[p.level].cols, p.c.Cols-j)
+	s.m = min(rows, p.rowsWanted(j+s.n)-at.row)
 	s.b = p.b.Data[at.term+j*p.b.Stride:]
 	s.c = p.c.Data[at.row+j*p.c.Stride:]
+	return s.m > 0
 }
 
-// runStrips multiplies the packed block in s by each strip of B in turn. It prefetches for the next block, which
-// will read nextA (empty after the last block) and the part of B that starts at nextB.
-func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
+// runStrips multiplies the packed block in s, which covers the given number of C's rows, by each strip of B in turn. It
+// prefetches for the next block, which will read nextA (empty after the last block) and B from nextB on.
+func (p *product) runStrips(s *strip, at block, rows int, nextA Matrix, nextB []float64) {
 	b, c := p.b, p.c
 	tile := tiles[p.level]
-	rows := s.m
 	strips := round.Pieces(c.Cols, tile.cols)
 	share := round.Pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
 	wholeTiles := rows / tile.rows
@@ -92,12 +96,10 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 
 	prefetched := 0 // columns of nextA
 	for j := 0; j < c.Cols; j += tile.cols {
-		s.n = min(tile.cols, c.Cols-j)
-		s.m = min(rows, p.rowsWanted(j+s.n)-at.row)
-		if s.m <= 0 { // the block's rows are all below the diagonal
+		wanted := p.selectStrip(s, at, rows, j)
+		if !wanted {
 			continue
 		}
-		p.locateStrip(s, at, j)
 		if nextA.Data != nil && prefetched < nextA.Cols {
 			startCursor(&s.nextA, nextA.Data[prefetched*nextA.Stride:], stepA)
 		} else {
@@ -117,19 +119,16 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 // kernel prefetches only during whole tiles, and a triangle has few of them. But on the diagonal of AᵀA, B is the
 // same data as A and needs no prefetching of its own. So both cursors work on nextA, which is the part of A that the
 // next block will read (empty after the last block).
-func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
+func (p *product) runTriangle(s *strip, at block, rows int, nextA Matrix) {
 	c := p.c
 	tile := tiles[p.level]
-	rows := s.m
 	linesPerColumn := nextA.Rows/lineElems + 1 // a column may start or end within a line
 	prefetched := 0                            // columns of nextA
 	for j := 0; j < c.Cols; j += tile.cols {
-		s.n = min(tile.cols, c.Cols-j)
-		s.m = min(rows, p.rowsWanted(j+s.n)-at.row)
-		if s.m <= 0 { // the block's rows are all below the diagonal
+		wanted := p.selectStrip(s, at, rows, j)
+		if !wanted {
 			continue
 		}
-		p.locateStrip(s, at, j)
 		wholeTiles := s.m / tile.rows
 		prefetches := wholeTiles * (s.k / prefetchDepth)
 		share := prefetches / linesPerColumn // columns of nextA for each cursor
