@@ -43,7 +43,8 @@ type ruler struct {
 	categorical bool // the ticks are names, and factor is unused
 }
 
-// An axis accepts zero, and magnitudes between these limits. Within the limits, computing the ticks cannot overflow.
+// An axis accepts magnitudes between these limits, within which computing the ticks cannot overflow. A linear axis also
+// accepts zero.
 const (
 	smallestValue = 1e-100
 	largestValue  = 1e100

@@ -1,7 +1,7 @@
 package spu
 
 // The Si functions take their operands in the instructions' order, which is not always the intrinsics'. An integer
-// subtraction or borrow takes its first operand from its second. An instruction that accumulates into its target
+// subtraction or borrow subtracts its first operand from its second. An instruction that accumulates into its target
 // register, such as dfma or addx, has that register first.
 
 // Add returns a+b.

@@ -11,7 +11,7 @@ import (
 // longer gaps between loops, but wastes more processor time after the last one.
 const linger = 200 * time.Microsecond
 
-// Values that different threads write are padded to a cache line, to avoid false sharing.
+// These size the padding that gives a value a cache line of its own, to avoid false sharing.
 const (
 	cacheLine = 64 // bytes, on x86-64 and most other hosts
 	wordBytes = 8  // the size of an int64 or a pointer

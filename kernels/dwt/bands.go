@@ -8,8 +8,8 @@ func Resolution(r image.Rectangle, levels int) image.Rectangle {
 	return halveTimes(r, Depth(r, levels))
 }
 
-// Depth returns how many of the first levels decompositions of r have any work to do. A decomposition has none once
-// the low band is empty, or is a single sample at the origin.
+// Depth returns how many decompositions of r have any work to do, up to the given number of levels. A decomposition has
+// none once the low band is empty, or is a single sample at the origin.
 func Depth(r image.Rectangle, levels int) int {
 	n := 0
 	for n < levels && !r.Empty() && r != halve(r) {

@@ -165,6 +165,7 @@ func (w *stageWriter) shortGroups() {
 func (w *stageWriter) interleave(sums, differences vector) (first, second vector) {
 	switch w.dist {
 	case 1:
+		// These are [kit.Zip]'s patterns. Zip would shuffle all the real parts first, which changes the schedule.
 		first = w.pick(sums, differences, 0, 4, 1, 5)  // s0 d0 s1 d1
 		second = w.pick(sums, differences, 2, 6, 3, 7) // s2 d2 s3 d3
 	case 2:

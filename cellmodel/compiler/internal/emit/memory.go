@@ -164,11 +164,11 @@ func (x *expander) loadUnaligned(address *ir.Value, a access) *ir.Value {
 	right := x.loadQuadword(x.WithConst(ir.Index, address, isa.Quadword-1), a)
 	start := x.WithConst(ir.And, x.lowBits(address), inQuadword)
 	const lowByteEverywhere = 0x03030303 // the shufb pattern that copies byte 3, the low byte of a word, to all 16
-	starts := x.WideInst(isa.Shufb, 0, start, start, x.Const(lowByteEverywhere))
+	starts := x.WideInst(isa.Shufb, ir.NoImmediate, start, start, x.Const(lowByteEverywhere))
 	ascending := x.Quad([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 	// The pattern is the bytes start, start+1, ..., start+15. Adding words gives that, since no byte's sum carries.
-	pattern := x.WideInst(isa.A, 0, starts, ascending)
-	return x.WideInst(isa.Shufb, 0, left, right, pattern)
+	pattern := x.WideInst(isa.A, ir.NoImmediate, starts, ascending)
+	return x.WideInst(isa.Shufb, ir.NoImmediate, left, right, pattern)
 }
 
 // element extracts a scalar from quad into the preferred slot, and extends it to a word if it is narrower. The scalar
@@ -178,7 +178,7 @@ func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 		if bytes.Op == ir.Const && bytes.Int%isa.Quadword == 0 {
 			return quad
 		}
-		return x.WideInst(isa.Rotqby, 0, quad, bytes)
+		return x.WideInst(isa.Rotqby, ir.NoImmediate, quad, bytes)
 	}
 	// With a signed byte rotated to the top of the word, one arithmetic shift extends it. In the preferred slot it
 	// would take two instructions: byte to halfword, and halfword to word.
@@ -221,7 +221,7 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	old := x.loadQuadword(address, a)
 	scalar := x.lowBytes(contents, m.Size)
 	pattern := x.insertion(position, m.Size)
-	merged := x.WideInst(isa.Shufb, 0, scalar, old, pattern)
+	merged := x.WideInst(isa.Shufb, ir.NoImmediate, scalar, old, pattern)
 	return x.storeQuadword(address, merged, a)
 }
 
@@ -233,16 +233,16 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	start := x.WithConst(ir.And, position, inQuadword)
 	rotated := vector
 	if !start.Is(0) {
-		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Negate(position))
+		rotated = x.WideInst(isa.Rotqby, ir.NoImmediate, vector, x.Negate(position))
 	}
 	// byteMask shifts bits right by the store's offset in its quadword, and expands each of the low 16 to a byte. The
 	// instruction selb takes the bytes that such a mask marks from its second operand, and the rest from its first.
 	byteMask := func(bits int32) *ir.Value {
 		shifted := x.Op(ir.Shr, x.Const(bits), start)
-		return x.WideInst(isa.Fsmb, 0, shifted)
+		return x.WideInst(isa.Fsmb, ir.NoImmediate, shifted)
 	}
 	inFirst := byteMask(mask)
-	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
+	first := x.WideInst(isa.Selb, ir.NoImmediate, x.loadQuadword(address, a), rotated, inFirst)
 	mayStraddle := start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword
 	if mayStraddle {
 		// The first and last bytes may turn out to lie in the same quadword. The store at the end of this function
@@ -251,10 +251,10 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 		old := x.loadQuadword(end, a)
 		var second *ir.Value
 		if mask == allBytes { // the second quadword takes just the bytes that the first does not
-			second = x.WideInst(isa.Selb, 0, rotated, old, inFirst)
+			second = x.WideInst(isa.Selb, ir.NoImmediate, rotated, old, inFirst)
 		} else {
 			inSecond := byteMask(mask << isa.Quadword) // the bits that byteMask(mask) shifts out
-			second = x.WideInst(isa.Selb, 0, old, rotated, inSecond)
+			second = x.WideInst(isa.Selb, ir.NoImmediate, old, rotated, inSecond)
 		}
 		x.storeQuadword(end, second, a)
 	}

@@ -63,10 +63,10 @@ func isInstruction(v *ir.Value) bool { return v.Op == ir.Machine || v.Op == ir.S
 // selectFor changes v into an instruction, if v is a check or one of the tables has an instruction for its operation.
 func selectFor(f *ir.Func, v *ir.Value) {
 	switch {
-	case complemented[v.Op] != ir.NoInst && v.Args[0].Negated() != nil:
-		become(v, ir.Machine, complemented[v.Op], v.Args[1], v.Args[0].Negated())
-	case complemented[v.Op] != ir.NoInst && v.Args[1].Negated() != nil:
-		become(v, ir.Machine, complemented[v.Op], v.Args[0], v.Args[1].Negated())
+	case complemented[v.Op] != ir.NoInst && v.Args[0].Complemented() != nil:
+		become(v, ir.Machine, complemented[v.Op], v.Args[1], v.Args[0].Complemented())
+	case complemented[v.Op] != ir.NoInst && v.Args[1].Complemented() != nil:
+		become(v, ir.Machine, complemented[v.Op], v.Args[0], v.Args[1].Complemented())
 	case direct[v.Op] != ir.NoInst:
 		become(v, ir.Machine, direct[v.Op], v.Args...)
 	case reversed[v.Op] != ir.NoInst:
@@ -80,7 +80,7 @@ func selectFor(f *ir.Func, v *ir.Value) {
 // selectHalt changes a check into a conditional halt. If the check is that some comparison is false, the halt makes
 // that comparison itself.
 func selectHalt(f *ir.Func, check *ir.Value) {
-	failure := check.Args[0].Negated()
+	failure := check.Args[0].Complemented()
 	if check.Op == ir.Check && failure != nil && halts[failure.Op] != ir.NoInst {
 		become(check, ir.System, halts[failure.Op], failure.Args[1], failure.Args[0])
 		return

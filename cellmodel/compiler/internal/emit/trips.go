@@ -57,8 +57,8 @@ type tripCounter struct {
 // evaluates to result. The bound is computed in the preheader. A negative bound means no trips. tripsWhile returns nil
 // if it cannot find a bound.
 func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
-	if test.Negated() != nil {
-		return c.tripsWhile(test.Negated(), !result)
+	if test.Complemented() != nil {
+		return c.tripsWhile(test.Complemented(), !result)
 	}
 	isOrdering := test.Op == ir.Less || test.Op == ir.LessU
 	whileUnequal := test.Op == ir.Eq && !result

@@ -97,8 +97,8 @@ func (b *Builder) foldSelect(v *Value) *Value {
 		return x
 	case condition.Op == Expect:
 		return b.SelectAny(condition.Args[0], x, y, v.Wide)
-	case condition.Negated() != nil:
-		return b.SelectAny(condition.Negated(), y, x, v.Wide)
+	case condition.Complemented() != nil:
+		return b.SelectAny(condition.Complemented(), y, x, v.Wide)
 	case v.Wide: // the rules below use the condition as a mask, which covers only one word
 		return nil
 	case y.Is(0):

@@ -194,8 +194,8 @@ func resolveAll(values []*Value) {
 	}
 }
 
-// Negated returns x if the value is the complement of x, and otherwise nil.
-func (v *Value) Negated() *Value {
+// Complemented returns x if the value is the complement of x, and otherwise nil.
+func (v *Value) Complemented() *Value {
 	if v.Op == Xor && v.Args[1].Is(allOnes) {
 		return v.Args[0]
 	}

@@ -173,8 +173,8 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 	k.narrow(condition, outcome)
 	op := condition.Op
 	switch {
-	case condition.Negated() != nil:
-		k.learn(condition.Negated(), !holds)
+	case condition.Complemented() != nil:
+		k.learn(condition.Complemented(), !holds)
 	case op == ir.And && holds, op == ir.Or && !holds:
 		k.learn(condition.Args[0], holds)
 		k.learn(condition.Args[1], holds)
@@ -224,8 +224,8 @@ func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	if r.Min == r.Max {
 		return r.Min != 0, true
 	}
-	if condition.Negated() != nil {
-		holds, known = k.decide(condition.Negated())
+	if condition.Complemented() != nil {
+		holds, known = k.decide(condition.Complemented())
 		return !holds, known
 	}
 	switch condition.Op {

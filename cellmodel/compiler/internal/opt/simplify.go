@@ -51,8 +51,8 @@ func simplifyBranch(b *ir.Block) bool {
 		case control.Op == ir.Const:
 			b.RemoveEdge(ifFalse)
 			return true
-		case control.Negated() != nil:
-			b.Invert(control.Negated())
+		case control.Complemented() != nil:
+			b.Invert(control.Complemented())
 		case control.Op == ir.Expect:
 			b.Controls[0] = control.Args[0]
 			b.Expected = expectedBias
