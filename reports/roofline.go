@@ -45,7 +45,7 @@ func writeRoofline(s *section, chosen []study) {
 		point := plots.Point{
 			X:      r.Rate() / r.MemoryRate(), // operations per byte
 			Y:      r.Rate(),
-			Colour: cmp.Or(e.Variant(), e.Kernel.Name),
+			Colour: e.Variant(),
 			Shape:  e.Kernel.Name,
 		}
 		if slices.Contains(best, r) {
