@@ -10,9 +10,9 @@ import (
 // commands and tag waits as steps, and carries on as if it never had to wait. Later the MFC plays the steps in a batch:
 // it simulates their requests, and works out how long the SPU would have waited.
 //
-// Commands take turns at the unroller, which splits them into bus requests. Each command in a backlog is short enough to
-// send all its requests in one turn, so the commands run in issue order. Once a command has sent its last request, its
-// completion cycle and those of all earlier commands are known. That fixes the length of every wait up to the next
+// Commands take turns at the unroller, which splits them into bus requests. Each command in a backlog is short enough
+// to send all its requests in one turn, so the commands run in issue order. Once a command has sent its last request,
+// its completion cycle and those of all earlier commands are known. That fixes the length of every wait up to the next
 // command. The MFC therefore needs neither a queue entry for each command nor a switch to the SPU's thread.
 //
 // Playing advances the event queue's clock, which must not pass the SPU's own, because the SPU may next synchronise

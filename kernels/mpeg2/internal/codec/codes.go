@@ -1,7 +1,7 @@
 package codec
 
-// This file has the variable-length codes of Annex B of ITU-T H.262. Each list but the last is indexed by what its codes
-// stand for.
+// This file has the variable-length codes of Annex B of ITU-T H.262. Each list but the last is indexed by what its
+// codes stand for.
 
 // A code is a string of bits, of which the highest is sent first. The lists write it as {bits, length}. A code of
 // length 0 marks a gap in its list.
