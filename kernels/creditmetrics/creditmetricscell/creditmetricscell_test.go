@@ -88,6 +88,7 @@ func TestIndependentNamesHaveTheExactDistribution(t *testing.T) {
 
 func TestRefusesWhatACellCannotHold(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "names=1000/scenarios=60000000", kernels.Options{}, "machine=host")
-	kerneltest.Refuses(t, Kernel, "names=1000/scenarios=2/spu.local_store_kib=128", kernels.Options{},
-		"the local store is full")
+	const smallStore = "/scenarios=2/spu.local_store_kib=64"
+	kerneltest.Fast(t, Kernel, "names=432"+smallStore) // the most that fit
+	kerneltest.Refuses(t, Kernel, "names=433"+smallStore, kernels.Options{}, "use fewer names")
 }

@@ -71,6 +71,9 @@ func (p *problem) allocate(chip *cellmodel.Chip) *offload {
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	o := p.allocate(chip)
 	o.routines = routinesFor(p.Machine.SPU.Timing())
+	if err := o.checkBlocksFit(); err != nil {
+		return nil, err
+	}
 	for i, panel := range o.panels {
 		product := gemmcell.Product{
 			C:       o.returns.Columns(i*o.width, panel.Cols),
@@ -122,7 +125,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 func (o *offload) draw(spe *cellmodel.SPE) {
 	// quads is the length of both slices that Normals takes. Each of their elements is four numbers.
 	const quads = spurand.Block / 4
-	twister := spurand.MT(o.twister, new(rng.MT)).Routine // only the routine is used, on each name's own state
+	twister := spurand.MTRoutine(o.twister)
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
 	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * kit.Double})

@@ -1,6 +1,8 @@
 package creditmetricscell
 
 import (
+	"fmt"
+
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -73,10 +75,24 @@ type block struct {
 
 // newBlock allocates an empty block in an SPE's local store.
 func (o *offload) newBlock(spe *cellmodel.SPE) *block {
-	pitch := cellmodel.RoundUp(o.names, perLine)
 	const tag = 0
-	buffer := kit.NewBuffer(spe, blockColumns*pitch*kit.Double, tag)
-	return &block{offload: o, buffer: buffer, pitch: pitch}
+	buffer := kit.NewBuffer(spe, o.blockBytes(), tag)
+	return &block{offload: o, buffer: buffer, pitch: o.blockPitch()}
+}
+
+// blockPitch returns the number of doubles from one column of a block to the next.
+func (o *offload) blockPitch() int { return cellmodel.RoundUp(o.names, perLine) }
+
+func (o *offload) blockBytes() int { return blockColumns * o.blockPitch() * kit.Double }
+
+// checkBlocksFit returns an error if the local store is too small for [offload.factorStage]'s code and two blocks.
+func (o *offload) checkBlocksFit() error {
+	code := o.routines["Root"].Code // the routines share one program
+	if len(code)+2*o.blockBytes() <= cellmodel.UsableStore(&o.Machine) {
+		return nil
+	}
+	what := fmt.Sprintf("two blocks of the correlations of %d names", o.names)
+	return kit.Overfull(what, &o.Machine, "fewer names, or a larger spu.local_store_kib")
 }
 
 // offset returns the position of the factor's column j in the block's buffer, in bytes.

@@ -8,8 +8,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// LCG returns a 64-bit linear congruential generator that continues the sequence of from. It keeps a separate state
-// for each word of a block, so that the words can be computed in parallel. State has the high halves of all the
+// LCG returns a 64-bit linear congruential generator that continues the sequence of the given one. It keeps a separate
+// state for each word of a block, so that the words can be computed in parallel. State has the high halves of all the
 // states, and then the low halves.
 func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
@@ -74,6 +74,8 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	// Of the cross terms, which involve a high word, only the low 32 bits are needed.
 	cross := b.A(kit.Multiply(b, x.high, y.low), kit.Multiply(b, x.low, y.high))
 	high := b.A(highHigh, cross)
+
+	// The low word is highLow's low digit above lowLow's. Selb takes the bits of its mask from its second operand.
 	low := b.Selb(b.Shli(highLow, digitBits), lowLow, lowDigit)
 	return wide{high: high, low: low}
 }

@@ -6,12 +6,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
-// MT returns a Mersenne Twister that continues the sequence of from. The number of words that from has produced
-// must be a multiple of Block.
+// MT returns a Mersenne Twister that continues the sequence of the given one. The number of words produced so far must
+// be a multiple of Block.
 func MT(style kit.Style, from *rng.MT) Generator {
 	state := from.State()
 	return Generator{Routine: twister(style), State: state[:]}
 }
+
+// MTRoutine returns the routine of an [MT] generator, for a caller that keeps the states itself.
+func MTRoutine(style kit.Style) *asm.Routine { return twister(style) }
 
 // twister returns the routine that advances MT19937's state by one block, and outputs the tempered words.
 //
