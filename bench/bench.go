@@ -26,7 +26,7 @@ type Entry struct {
 	// Benchmarks lists the experiments to benchmark, as patterns for [Suite.Expand] without the kernel's name. The
 	// patterns should include each variant of each case with all other keys at their defaults, because the report's
 	// roofline plot draws those experiments. They should also include machine=host if the kernel has host variants. If
-	// Benchmarks is nil, exactly these experiments are used.
+	// Benchmarks is nil, it stands for each variant of each case, on the model and, if there are any, on the host.
 	Benchmarks []string
 	// Small holds key=value parts, joined by slashes, that shrink the problem. Tests use them where the default size
 	// would take too long to verify or to interpret.

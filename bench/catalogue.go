@@ -20,7 +20,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 )
 
-// Catalogue lists every kernel, in the order of the report.
+// Catalogue lists every kernel, in the order in which "cellbench list" shows them.
 var Catalogue = Suite{
 	{
 		Name:       "GEMM",

@@ -7,10 +7,11 @@ type PPE struct {
 	offloaded Region // the sum of the regions that Join has returned to this thread
 }
 
-// ScheduleCost is the name under which making and starting SPE threads is charged.
+// ScheduleCost is the name under which making and starting SPE threads is charged. A kernel may also charge its
+// messages to those threads under it.
 const ScheduleCost = "schedule"
 
-// startPPE starts a PPE thread that runs body from cycle at.
+// startPPE starts a PPE thread that runs body from the given cycle.
 func (c *Chip) startPPE(name string, at int64, body func(*PPE)) {
 	p := &PPE{
 		thread:    thread{chip: c, clock: c.hardware.NewPPE(name)},

@@ -17,8 +17,8 @@ const (
 	Signal2
 )
 
-// SendSignal starts a DMA command that ORs bits into a signal register of SPE number to. With a fenced tag, the signal
-// arrives after the data of that tag's earlier puts.
+// SendSignal starts a DMA command that ORs bits into a signal register of the SPE with the given number. With a fenced
+// tag, the signal arrives after the data of that tag's earlier puts.
 func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 	s.checkSignal(register)
 	if to < 0 || to >= len(s.chip.spes) {

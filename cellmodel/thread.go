@@ -48,7 +48,7 @@ func (t *thread) Work(name string, cycles int64) {
 type Cond struct{ waiters hardware.Cond }
 
 // Await blocks until ready returns true. It calls ready again after each Notify of c. If the run deadlocks, its error
-// message describes the awaited condition by the text in what.
+// message describes the awaited condition by the given string.
 func (t *thread) Await(c *Cond, what string, ready func() bool) {
 	t.clock.Await(&c.waiters, what, ready)
 }

@@ -42,8 +42,8 @@ func metricsKind(x kernels.Experiment) string {
 	return strings.Join(parts, "/")
 }
 
-// sampleMetrics returns a result for each [metricsKind] in all, from the first experiment of that kind that succeeds.
-// Every shard runs the same samples, and so gets the same columns.
+// sampleMetrics returns a result for each [metricsKind] among the experiments, from the first experiment of that kind
+// that succeeds. Every shard runs the same samples, and so gets the same columns.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
 	fast := runner
 	if runner.Mode() != cellmodel.Fast {

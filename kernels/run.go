@@ -26,8 +26,8 @@ type Options struct {
 	Prepared func(Experiment)
 }
 
-// Run runs an experiment. Except in fast mode, it verifies the output, and returns an error if the output is wrong.
-// It writes a correct output to options.Out, if that is set.
+// Run runs an experiment. Except in fast mode on a Cell, it verifies the output, and returns an error if the output is
+// wrong. It writes a correct output to options.Out, if that is set.
 //
 // If fast mode turns out to need the data, Run falls back to exact mode, unless options.FastOnly is set. The exact
 // run records its costs. If they are enough for fast mode, Run then returns the result of a second fast run, unless

@@ -129,7 +129,7 @@ func spacing(depth, breadth int, width vg.Length) (layerStep, nodeStep vg.Point,
 	return vg.Point{Y: -layerPitch}, nodeStep, layerPitch * vg.Length(depth)
 }
 
-// arrow draws an edge between the discs centred at from and to. An arrow that skips layers is curved, so that it does
+// arrow draws an edge between the discs centred at two points. An arrow that skips layers is curved, so that it does
 // not appear to connect the discs that it passes.
 func arrow(c draw.Canvas, from, to, layerStep vg.Point, radius vg.Length) {
 	const (

@@ -37,8 +37,8 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		return panel{}, fmt.Errorf("the band is %v: give a fraction below 1", s.Band)
 	}
 	drawPoints, xs, ys := layoutPoints(l, s.Points)
-	// These lengths decide only how many ticks each axis gets. With a diagonal the X axis takes the Y axis's ticks, so
-	// yLength is limited by the width too.
+	// These lengths decide only how many ticks each axis gets. With a diagonal both axes are fitted to yLength, so it
+	// must not exceed the width either.
 	xLength := width
 	yLength := min(width, scatterHeight)
 	var diagonal draw.LineStyle
@@ -132,8 +132,9 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 	return paint, xs, ys
 }
 
-// label writes s beside the dot at centre, on the first side where the text lies within the frame and overlaps nothing
-// in taken. It returns taken with the text's rectangle appended. If no side is free, it writes nothing.
+// label writes s beside the dot at centre, on the first side where the text lies within the frame and overlaps none of
+// the rectangles already taken. It returns those with the text's rectangle appended. If no side is free, it writes
+// nothing.
 func (f frame) label(s string, centre vg.Point, taken []vg.Rectangle) []vg.Rectangle {
 	sides := []vg.Point{
 		{X: 1}, {X: -1}, {Y: 1}, {Y: -1},

@@ -62,8 +62,8 @@ func (s *section) shapeNames(kernel string) []string {
 	return nil
 }
 
-// add records the effect of one shape. with and without compare the same published rows, in the same order, with the
-// shape and without the shape.
+// add records the effect of one shape. The two lists compare the same published rows, in the same order, with the shape
+// and without the shape.
 func (f *fittedShapes) add(shape string, with, without []Comparison) {
 	with, without = affectedRows(with, without)
 	broken := 0 // how many rows agree only with the shape

@@ -105,7 +105,7 @@ func (s sweep) bars() plots.Bars {
 	return plots.Bars{Title: s.title, Y: s.rateAxis(), Groups: names, Series: []plots.Series{rates}}
 }
 
-// curves plots the rates against the numeric key along, with a curve for each combination of the other varying keys.
+// curves plots the rates against the given numeric key, with a curve for each combination of the other varying keys.
 func (s sweep) curves(along string) plots.Lines {
 	var curves []plots.Curve
 	for _, r := range s.results {
@@ -127,7 +127,7 @@ func (s sweep) curves(along string) plots.Lines {
 	return plots.Lines{Title: s.title, X: plots.Axis{Label: along}, Y: s.rateAxis(), Curves: curves}
 }
 
-// pointName returns a label for a result, made from its values of the varying keys. The label omits the key along,
+// pointName returns a label for a result, made from its values of the varying keys. The label omits the given key,
 // which is on the X axis and may be noKey. If nothing is left, the label is the result's variant.
 func (s sweep) pointName(r *kernels.Result, along string) string {
 	selfExplanatory := []string{"variant", "case", "machine"} // the keys whose values are clear without the key

@@ -68,7 +68,7 @@ func findWarpSizes(s *section) warpSizes {
 }
 
 // timeWarps times frames of the default aspect ratio. They grow from an eighth of the default width to the default
-// size, which comes last. The sizes between are only samples for the plot.
+// size, which comes last. The sizes between show how far the times depart from a straight line.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8

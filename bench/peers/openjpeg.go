@@ -201,7 +201,7 @@ func dwtPair[T dwt.Sample](s dwtSize, direction string, threads int) duel.Pair {
 	}
 }
 
-// dwtPlane returns plane i of all, which holds planes of size s one after another.
+// dwtPlane returns plane i of a slice that holds planes of size s one after another.
 func dwtPlane[T dwt.Sample](s dwtSize, all []T, i int) dwt.Plane[T] {
 	area := s.width * s.height
 	return dwt.Plane[T]{Pix: all[i*area:][:area], Stride: s.width, Rect: image.Rect(0, 0, s.width, s.height)}

@@ -100,7 +100,7 @@ func (b *Builder) counter(n int) Reg {
 	return left
 }
 
-// countDown emits a loop that runs body and decrements the register left, until that register is zero.
+// countDown emits a loop that runs body and decrements the given counter, until the counter is zero.
 func (b *Builder) countDown(left Reg, body func()) {
 	top := new(Label)
 	b.Place(top)

@@ -74,8 +74,8 @@ type Access interface {
 
 // Emit adds an instruction.
 func (f *Function) Emit(in Instruction) {
-	// The time to schedule a block grows as the square of its length, so a long one is cut. The limit is a choice, which
-	// trades that time against the overlap that is lost at each cut.
+	// The time to schedule a block grows as the square of its length, so a long one is cut. The limit is a choice,
+	// which trades that time against the overlap that is lost at each cut.
 	const longestBlock = 600 // instructions
 	if len(f.current().insts) >= longestBlock && !f.recording {
 		f.continueBlock()
@@ -165,7 +165,7 @@ const (
 	comesBack    = 0.0 // a call, after which the next block runs
 )
 
-// endBlock adds a branch that is taken with the probability taken. If control can fall through the branch, endBlock
+// endBlock adds a branch that is taken with the given probability. If control can fall through the branch, endBlock
 // also starts the next block.
 func (f *Function) endBlock(in inst, taken float64, hint Hint) {
 	f.add(in)

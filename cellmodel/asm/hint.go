@@ -152,9 +152,9 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	home.bundles = slices.Insert(home.bundles, first, bundle{oddPipe: h})
 }
 
-// padHint inserts a hint that is too close to its branch, at index first of its block's bundles, and adds nops to make
-// up the HintGap. It leaves the hint out on a single-issue chip, and where the code up to the branch takes so few
-// cycles that padding does not pay.
+// padHint inserts a hint that is too close to its branch, at the given index among its block's bundles, and adds nops
+// to make up the HintGap. It leaves the hint out on a single-issue chip, and where the code up to the branch takes so
+// few cycles that padding does not pay.
 func (p *program) padHint(h *inst, span hintSpan, first int) {
 	// HintDelay is nearly as long as BranchMiss, so a hint saves only about the cycles from it to its branch. How many
 	// are worth the space that the nops take is a choice.
@@ -190,7 +190,7 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 	home.bundles = slices.Insert(home.bundles, first, padding...)
 }
 
-// bundlesFrom returns the bundles of a span, from index first of its home block to the branch.
+// bundlesFrom returns the bundles of a span, from the given index in its home block to the branch.
 func (p *program) bundlesFrom(span hintSpan, first int) []*bundle {
 	var all []*bundle
 	for _, block := range p.blocks[span.home : span.branch+1] {

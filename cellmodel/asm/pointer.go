@@ -52,9 +52,9 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	if !addsInPlace || l.local[step.rt] {
 		return false
 	}
-	// A displacement is whole quadwords, so any other step can be taken out only if nothing else uses the register.
-	// That would be correct in any loop. One that was built by hand keeps such a step, as of a counter, so that its
-	// trips cost what its author wrote.
+	// A displacement is whole quadwords, so a step of another size, such as a counter's, cannot be folded into one. It
+	// can still be taken out if nothing else uses the register. Only a compiled loop does so: a loop that was built by
+	// hand keeps the step, so that a trip costs what its author wrote.
 	wholeQuadwords := step.imm%isa.Quadword == 0
 	if !wholeQuadwords && !l.compiled {
 		return false

@@ -24,7 +24,7 @@ func (p *program) spill() {
 }
 
 // chooseSpills returns a slice, indexed by Reg, that is true for the registers to spill. Wherever too many are live, it
-// keeps those with the most uses for the length of their lifetime.
+// keeps those with the highest ratio of uses to lifetime.
 func (p *program) chooseSpills() []bool {
 	cost := make([]float64, len(p.registers))     // the loads and stores that spilling would add, per call
 	lifetime := make([]float64, len(p.registers)) // in instructions

@@ -106,7 +106,7 @@ var operandNames = map[isa.Operand]string{
 	isa.Channel: "channel", isa.Special: "spr", isa.Signal: "[code]", isa.Hinted: "branch",
 }
 
-// syntax describes the operands of in for an error message, as in "lqd takes rt,offset(ra)".
+// syntax describes an instruction's operands for an error message, as in "lqd takes rt,offset(ra)".
 func syntax(in isa.Inst) string {
 	var names []string
 	for _, o := range in.Op.Info().Form.Operands {
@@ -153,9 +153,9 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 	return known
 }
 
-// matchOperands returns the kinds of operand that in takes and the text for each, given the operands as written. It
-// omits optional operands that are absent, and splits "offset(register)" in two. If the written operands do not fit the
-// instruction, the two results differ in length.
+// matchOperands returns the kinds of operand that an instruction takes and the text for each, given the operands as
+// written. It omits optional operands that are absent, and splits "offset(register)" in two. If the written operands do
+// not fit the instruction, the two results differ in length.
 func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []string) {
 	kinds = in.Op.Info().Form.Operands
 	switch {
@@ -176,7 +176,7 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 	return kinds, written
 }
 
-// mayOmitAllOperands reports whether in may be written with no operands, as stop, stopd and hbrp may.
+// mayOmitAllOperands reports whether an instruction may be written with no operands, as stop, stopd and hbrp may.
 func mayOmitAllOperands(in isa.Inst) bool {
 	isHbrp := in.Op == isa.Hbr && in.Flags == isa.Prefetch
 	return in.Op == isa.Stop || in.Op == isa.Stopd || isHbrp

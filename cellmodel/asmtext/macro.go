@@ -30,7 +30,7 @@ type parameter struct {
 }
 
 // blockBody returns the statements between the directive opener and the directive that closes it, and whether there is
-// one. after is all the statements that follow opener.
+// one. The slice holds all the statements that follow opener.
 func (a *assembler) blockBody(opener string, after []statement) (body []statement, closed bool) {
 	closer := closers[opener]
 	depth := 0 // of inner blocks that have the same closer

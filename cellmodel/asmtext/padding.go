@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// maxAlign, 128 KiB, is half of a real SPU's local store, in which only address zero has a larger alignment.
+// maxAlign is the largest alignment allowed: 128 KiB, half of a real SPU's local store. With a larger one, zero would
+// be the only aligned address.
 const (
 	maxAlignExponent = 17
 	maxAlign         = 1 << maxAlignExponent

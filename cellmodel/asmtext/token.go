@@ -87,8 +87,8 @@ func cutEscape(text string) (c byte, rest string) {
 	return escaped(text[0]), text[1:]
 }
 
-// cutDigits reads a number in base from the start of text, taking no more than most characters, all from digits. It
-// returns the number's low byte and the remaining text.
+// cutDigits reads a number in base from the start of text, taking at most the given number of characters, all from
+// digits. It returns the number's low byte and the remaining text.
 func cutDigits(text, digits string, base byte, most int) (value byte, rest string) {
 	for ; most > 0 && text != ""; most-- {
 		digit := strings.Index(digits, strings.ToLower(text[:1]))

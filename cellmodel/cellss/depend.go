@@ -19,8 +19,9 @@ type node struct {
 	scheduled  bool    // the node has been put in a bundle
 	finished   bool    // the helper thread has retired the node's bundle
 
-	// bundled counts the predecessors in the bundle whose serial number is bundledIn. If that
-	// is all of waiting, the node may follow them in that bundle.
+	// bundled counts the node's predecessors in one bundle, whose serial number is bundledIn. The count starts again
+	// when a predecessor joins another bundle. Once bundled equals waiting, every unfinished predecessor is in that
+	// bundle, and the node may follow them there.
 	bundled   int
 	bundledIn int
 }

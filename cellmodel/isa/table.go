@@ -4,8 +4,8 @@ package isa
 // A form, from form.go, gives the operands and their encoding. A class gives the timing. It says nothing of purpose, so
 // a few look out of place: orx, a logical instruction, is timed like a branch.
 //
-// The opcodes and classes are those of GNU binutils, except that the PowerXCell 8i's own instructions are timed like
-// the rest of double precision.
+// The opcodes and classes are those of GNU binutils, with two exceptions. The PowerXCell 8i's own instructions are
+// timed like the rest of double precision. Hints, which binutils puts with loads and stores, have a class of their own.
 var table = [...]Info{
 	{"invalid", 0, form(rr, none, System), BranchUnit}, // the zero Op, for an unknown opcode
 

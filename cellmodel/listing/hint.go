@@ -13,7 +13,7 @@ import (
 // noHint stands for the index of a hint where there is none.
 const noHint = -1
 
-// lastHint returns the index of the last hint among the isa.HintReach instructions that precede the index before, or
+// lastHint returns the index of the last hint among the isa.HintReach instructions that precede the given index, or
 // noHint.
 func (r *Routine) lastHint(before int) int {
 	for i := before - 1; i >= max(before-isa.HintReach, 0); i-- {

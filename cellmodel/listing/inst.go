@@ -9,24 +9,26 @@ import (
 // invalidOp stands for no instruction. A word that does not decode has this Op.
 const invalidOp isa.Op = 0
 
-// flow returns what kind of instruction in is, such as a load, a jump or a plain computation.
+// flow returns an instruction's kind, such as a load, a jump or a plain computation.
 func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
 
-// isOddPipe reports whether in runs in the SPU's odd pipe, as loads, stores and branches do. The other pipe is even.
+// isOddPipe reports whether an instruction runs in the SPU's odd pipe, as loads, stores and branches do. The other pipe
+// is even.
 func isOddPipe(in isa.Inst) bool { return in.Op.Info().Class.Odd() }
 
-// isCall reports whether in is a jump that saves its return address in a register.
+// isCall reports whether an instruction is a jump that saves its return address in a register.
 func isCall(in isa.Inst) bool { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
 
 func isBranch(in isa.Inst) bool { return in.Op.Info().Form.Branches() }
 
-// isHint reports whether in announces a branch. The form of hint that only prefetches code does not count.
+// isHint reports whether an instruction announces a branch. The form of hint that only prefetches code does not count.
 func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
 
-// writes reports whether in writes the register reg.
+// writes reports whether an instruction writes the register reg.
 func writes(in isa.Inst, reg uint8) bool { return in.Op.Info().Form.WritesRT && in.RT == reg }
 
-// neverFallsThrough reports whether in is an unconditional jump other than a call, or a stop that exits the program.
+// neverFallsThrough reports whether an instruction is an unconditional jump other than a call, or a stop that exits the
+// program.
 func neverFallsThrough(in isa.Inst) bool {
 	leaves := flow(in) == isa.Jump && !isCall(in)
 	exits := in.Op == isa.Stop && isa.IsExitStop(uint32(in.Imm))

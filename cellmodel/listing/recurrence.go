@@ -64,7 +64,7 @@ func (a *analysis) scheduleTrips(r *Routine, trip []step, trips int) *dataflow {
 	return d
 }
 
-// schedule adds a node for the next instruction to execute, which is in, at the address pc.
+// schedule adds a node for the next instruction to execute, which is at the address pc.
 func (d *dataflow) schedule(in isa.Inst, pc int) {
 	id := len(d.nodes)
 	n := node{awaited: noNode}

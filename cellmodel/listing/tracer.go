@@ -47,14 +47,14 @@ func (t *tracer) load(r *Routine) {
 	t.core.Write(at, code[:fitting])
 }
 
-// replace overwrites the instruction at index with in, in the core's copy of r. It does not change r.
+// replace overwrites the instruction at index with another, in the core's copy of r. It does not change r.
 func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 	word, _ := in.Encode() // fails only for a hint that has moved out of reach, which then becomes a stop
 	code := binary.BigEndian.AppendUint32(nil, harmless(in, word))
 	t.core.Write(coreAddress(r, index), code)
 }
 
-// harmless returns the word to load in place of the instruction in, whose encoding is word. A store could overwrite the
+// harmless returns the word to load in place of an instruction whose encoding is word. A store could overwrite the
 // code, so it becomes a stopd instruction, which uses the same pipe and waits for the same registers. Other
 // instructions are unchanged.
 func harmless(in isa.Inst, word uint32) uint32 {
@@ -105,8 +105,8 @@ func (t *tracer) observe(seen *spu.Issue) {
 	t.steer(seen.Inst, t.path[n].taken)
 }
 
-// steer sets the registers that the branch or hint in is about to read, so that a conditional branch is taken only if
-// taken is set.
+// steer sets the registers that a branch or a hint is about to read. The argument taken says which way a conditional
+// branch is to go.
 func (t *tracer) steer(in isa.Inst, taken bool) {
 	// Every indirect branch and every indirect hint gets this same target, so that such hints are always correct. Any
 	// address would do whose low halfword is not zero, since it also serves as a true condition.

@@ -44,8 +44,8 @@ var presets = sync.OnceValue(func() map[string]preset {
 	return all
 })
 
-// readPreset adds the named preset to all, unless it is already there. If the preset's file is based on another
-// preset, readPreset reads that one first.
+// readPreset adds the named preset to the given ones, unless it is already there. If the preset's file is based on
+// another preset, readPreset reads that one first.
 func readPreset(name string, all map[string]preset) error {
 	if _, done := all[name]; done {
 		return nil

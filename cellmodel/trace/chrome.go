@@ -56,6 +56,9 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 	position := thread - 1
 	fmt.Fprintf(w, metadata+`"name":"thread_name","args":{"name":%s}}`, thread, w.quote(row.Name))
 	fmt.Fprintf(w, metadata+`"name":"thread_sort_index","args":{"sort_index":%d}}`, thread, position)
+	// A row can have very many spans, so each span's line is built directly in the writer's buffer. For example:
+	//
+	//	{"ph":"X","pid":1,"tid":3,"name":"get","ts":1.5,"dur":0.25,"args":{"bytes":128}}
 	prefix := fmt.Sprintf(",\n"+`{"ph":"X","pid":1,"tid":%d,"name":`, thread)
 	for _, s := range row.Spans {
 		begin := w.timeline.nanoseconds(s.Begin)

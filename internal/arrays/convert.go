@@ -71,8 +71,8 @@ func raisePeak(peak float64, values []float64) float64 {
 }
 
 // firstRounded finds the first integer in raw that a conversion to floating point would round, and returns its index
-// and its text. raw holds little-endian values, whose type is from. The index is -1 if there is no such integer, and
-// for any other kind of conversion.
+// and its text. raw holds little-endian values of the given type. The index is -1 if there is no such integer, and for
+// any other kind of conversion.
 func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	var significandBits int
 	part, _ := to.parts()

@@ -8,9 +8,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// StoreFirst emits code that stores the first n elements of v at the address to. Each element has size bytes, 4 or 8.
-// n must be from 0 to 2³⁰-1, so that the count of 4-byte lanes fits an int32. If n exceeds the number of elements, the
-// whole vector is stored. The code may destroy v, and its labels begin with name.
+// StoreFirst emits code that stores the first n elements of v at the given address. Each element has size bytes, 4 or
+// 8. n must be from 0 to 2³⁰-1, so that the count of 4-byte lanes fits an int32. If n exceeds the number of elements,
+// the whole vector is stored. The code may destroy v, and its labels begin with name.
 func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
 	if w == AVX2 { // whose masked stores are slow on some processors
 		storeInPieces(name, v, to, n, size)

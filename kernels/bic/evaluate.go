@@ -5,9 +5,9 @@ import (
 	"errors"
 )
 
-// evaluationDifferences is the most differences, each between a pair of images, that Evaluate trains each subspace on.
-// The number is a choice, above DefaultDifferences: an album's cropped faces vary more than aligned ones do. They are
-// also smaller, so each difference costs less.
+// evaluationDifferences is the most pairs of images whose differences Evaluate trains each subspace on. It is a
+// choice, above DefaultDifferences, because an album's cropped faces vary more than aligned ones do. Cropped faces
+// are also smaller, so each difference costs less.
 const evaluationDifferences = 300
 
 // Evaluate trains on a split's training images alone, and ranks the gallery for each probe

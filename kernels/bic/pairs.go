@@ -59,8 +59,8 @@ func maxRank(pairs []Pair) (count int) {
 	return count
 }
 
-// countPairs returns the number of ordered pairs of each kind whose first image is of one given person. own counts
-// that person's images, and all counts everyone's.
+// countPairs returns the number of ordered pairs of each kind whose first image is of one given person. The arguments
+// count that person's images, and then everyone's.
 func countPairs(own, all int) (intra, extra int) {
 	intra = own * (own - 1)
 	extra = own * (all - own)

@@ -84,7 +84,7 @@ func (p *panelProjector) setUp() {
 	p.squaredLengths = make([]float64, p.images)
 }
 
-// load fills a panel with the images that start at index first.
+// load fills a panel with the images from the given index on.
 func (p *panelProjector) load(to *panel, first int) {
 	if to.room.Data == nil {
 		to.room = p.memory.matrix(p.pixels, p.size)

@@ -114,8 +114,8 @@ func (l *shortLifter[T]) synthesise(line []T, parity int) {
 	copy(line, l.padded[before+l.steps:]) // skips the left margin and the cascade's lag
 }
 
-// margins returns the indices to the left and to the right of the samples in a padded line. The line is 2*pairs
-// long, and its n samples start at index before.
+// margins returns the indices to the left and to the right of the samples in a padded line. The line is 2*pairs long,
+// and its n samples start at the given index.
 func margins(before, n, pairs int) [2]interval {
 	return [2]interval{{lo: 0, hi: before}, {lo: before + n, hi: 2 * pairs}}
 }

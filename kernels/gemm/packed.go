@@ -60,7 +60,8 @@ func (p *product) blockSize() (mc, kc int) {
 	return mc, kc
 }
 
-// partOfA returns the view of A for the block that starts at at, and covers up to mc rows of C and kc terms.
+// partOfA returns the view of A for the block that starts at the given place, and covers up to mc rows of C and kc
+// terms.
 func (p *product) partOfA(at block, mc, kc int) Matrix {
 	endRow := min(at.row+mc, p.c.Rows)
 	endTerm := min(at.term+kc, p.b.Rows)
@@ -70,9 +71,9 @@ func (p *product) partOfA(at block, mc, kc int) Matrix {
 	return p.a.Slice(at.row, endRow, at.term, endTerm)
 }
 
-// selectStrip points s at the strips of B and C that start at column j, for the block of A that starts at at and covers
-// the given number of C's rows. It returns false if only C's upper triangle is wanted, and this part of C lies wholly
-// below the diagonal.
+// selectStrip points s at the strips of B and C that start at column j, for the block of A that starts at the given
+// place and covers the given number of C's rows. It returns false if only C's upper triangle is wanted, and this part
+// of C lies wholly below the diagonal.
 func (p *product) selectStrip(s *strip, at block, rows, j int) (wanted bool) {
 	s.n = min(tiles[p.level].cols, p.c.Cols-j)
 	s.m = min(rows, p.rowsWanted(j+s.n)-at.row)

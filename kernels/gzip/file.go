@@ -42,8 +42,8 @@ type inflater struct {
 	chunk [codec.Chunk]byte // receives each chunk of output
 }
 
-// inflate decompresses a stream, and copies as much of the result to out as fits. It returns the sum of the result and
-// the final status. It stops early once the result exceeds limit bytes.
+// inflate decompresses a stream, and copies as much of the result to out as fits. It returns the result's length and
+// CRC-32, and the final status. It stops early once the result exceeds limit bytes.
 func (f *inflater) inflate(stream, out []byte, limit int) (Sum, codec.Status) {
 	const skip = 0 // bytes before the stream
 	f.Start(skip)

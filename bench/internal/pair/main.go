@@ -64,7 +64,7 @@ func (g *group) others() []string {
 	return slices.DeleteFunc(slices.Clone(g.variants), isBase)
 }
 
-// pair reads results in the Go benchmark format from in, and writes the rearranged results to out.
+// pair reads results in the Go benchmark format from its input, and writes them rearranged to its output.
 func pair(out io.Writer, in io.Reader) error {
 	w := benchfmt.NewWriter(out)
 	groups, err := readGroups(in, w)

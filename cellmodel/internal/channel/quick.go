@@ -53,7 +53,7 @@ func (u *Unit) tryIssue(op mfc.Op) Progress {
 	return Done
 }
 
-// tryReadTags starts in, a read of the tag status, if a request is latched and no earlier answer is unread.
+// tryReadTags starts an instruction that reads the tag status, if a request is latched and no earlier answer is unread.
 func (u *Unit) tryReadTags(in *isa.Inst) Progress {
 	if *u.requestLatch() != spu.LatchHoldsRequest || u.tags.hasStatus {
 		return Refused
@@ -78,8 +78,8 @@ func (u *Unit) FinishRead(in *isa.Inst) bool {
 	return ended
 }
 
-// takeStatus completes in, a read of the tag status, once all the tags in the mask are complete. It answers the latched
-// request, and writes the answer to in's register.
+// takeStatus completes an instruction that reads the tag status, once all the tags in the mask are complete. It answers
+// the latched request, and writes the answer to the instruction's register.
 func (u *Unit) takeStatus(in *isa.Inst) {
 	mask := *u.tagMask()
 	*u.requestLatch() = spu.LatchOpen

@@ -64,8 +64,8 @@ func (g *Group) New(body func()) *Coroutine {
 // Ended reports whether the coroutine's function has returned, panicked or called runtime.Goexit.
 func (c *Coroutine) Ended() bool { return c.ended }
 
-// Switch suspends from, which must be the calling coroutine, and resumes to, which must not have ended. It returns when
-// from is resumed.
+// Switch suspends its first argument, which must be the calling coroutine, and resumes its second, which must not have
+// ended. It returns when the caller is resumed.
 func (g *Group) Switch(from, to *Coroutine) {
 	// When a coroutine ends, iter.Pull resumes whichever goroutine is in the seat that New made for that coroutine. If
 	// that goroutine is not Main, it sees that the turn is not its own, and loops to switch to Main. After a

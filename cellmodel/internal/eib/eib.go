@@ -84,9 +84,9 @@ func (b *Bus) Route(from, to Unit) *Route {
 	return &r
 }
 
-// Command sends a request's command, which is ready at cycle at, and returns the cycle in which its snoop ends. Set
-// coherent for a request to main memory, which occupies the command bus for CoherentCycles instead of CommandCycles.
-// Calls must come in time order.
+// Command sends a request's command, which is ready at the given cycle, and returns the cycle in which its snoop ends.
+// Set coherent for a request to main memory, which occupies the command bus for CoherentCycles instead of
+// CommandCycles. Calls must come in time order.
 func (b *Bus) Command(at int64, coherent bool) int64 {
 	interval := b.CommandCycles
 	if coherent {
@@ -97,8 +97,8 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 	return at + int64(b.CommandLatency)
 }
 
-// Transfer sends up to 128 bytes along r, and returns the cycle in which they arrive. The bytes are ready at cycle at.
-// They wait for both units' ports, and then for a ring.
+// Transfer sends up to 128 bytes along r, and returns the cycle in which they arrive. The bytes are ready at the given
+// cycle. They wait for both units' ports, and then for a ring.
 //
 // A transfer may begin in the middle of a free slot, so an idle bus adds no waiting time.
 func (b *Bus) Transfer(at int64, r *Route) int64 {

@@ -83,8 +83,9 @@ func (p *Paths) add(target Port, direction Direction) *Path {
 	return path
 }
 
-// Request times the transfer of size bytes at address, which lie within one line. The request is made at cycle at, and
-// the result is the cycle in which it completes. Calls must come in time order, across all of the fabric's paths.
+// Request times the transfer of size bytes at address, which lie within one line. The request is made at the given
+// cycle, and the result is the cycle in which it completes. Calls must come in time order, across all of the fabric's
+// paths.
 //
 // A write reserves the memory before the rings, just as a read does: the controller schedules the write when it snoops
 // the command, and the data follow. Reads and writes therefore reach the banks in the order of their commands.
@@ -116,8 +117,8 @@ func (p *Path) requestInLaterEra(at int64, address uint64, size int) int64 {
 	return start + p.Request(at-start, address, size)
 }
 
-// cross times data that are ready at cycle at, over the source chip's rings, the link and the sink chip's rings. It
-// returns the cycle in which they arrive.
+// cross times data that are ready at the given cycle, over the source chip's rings, the link and the sink chip's rings.
+// It returns the cycle in which they arrive.
 func (c *crossing) cross(at int64) int64 {
 	link := &c.source.link
 	at = c.source.bus.Transfer(at, c.toLink)

@@ -103,7 +103,8 @@ func (s *SPE) Interact() {
 	s.Thread.Interact()
 }
 
-// pauseIfAllowed starts a pause, if the sampler does not need to measure the SPE's segments yet.
+// pauseIfAllowed starts a pause, if the sampler does not need to measure the SPE's segments yet. The hardware's
+// MayDefer also serves as the record of the pause; see isPaused.
 func (s *SPE) pauseIfAllowed() { s.spe.MayDefer = s.stream.MayPause() }
 
 // endSegment ends the stream's segment with a wait for the tags. The wait is estimated if a fast-forward covers

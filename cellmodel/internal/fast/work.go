@@ -24,7 +24,7 @@ func (t *Thread) workDone() workDone {
 	return w
 }
 
-// since returns the work that was done between two readings of the counts, before and w.
+// since returns the work that was done between an earlier reading of the counts and w.
 func (w workDone) since(before workDone) workDone {
 	return workDone{
 		busy:         w.busy - before.busy,

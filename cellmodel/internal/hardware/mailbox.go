@@ -9,8 +9,8 @@ import (
 // A Mailbox is a short queue of words. A signal register is modelled as a mailbox of depth 1.
 type Mailbox struct {
 	Depth int // how many words the hardware holds
-	// Words are the unread words, oldest first. Package runner, which has no thread for the PPE, may put more than Depth
-	// in an inbound mailbox. The excess stands for words that the PPE will send as soon as there is room.
+	// Words are the unread words, oldest first. Package runner, which has no thread for the PPE, may put more than
+	// Depth in an inbound mailbox. The excess stands for words that the PPE will send as soon as there is room.
 	Words   []uint32
 	Changed Cond   // notified when a word is added or removed
 	name    string // for the message of a deadlock

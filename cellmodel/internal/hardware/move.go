@@ -61,7 +61,7 @@ func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	}
 }
 
-// moveBetweenSPEs is Move for an effective address that belongs to the SPE other. offset is as returned by Chip.speAt.
+// moveBetweenSPEs is Move for an effective address that belongs to the given SPE. offset is as returned by Chip.speAt.
 func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offset int) {
 	chip := s.Chip
 	local := s.Core.LS[t.LS : t.LS+t.Size]
@@ -105,7 +105,7 @@ func (o *mfcOwner) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(o).Move(c, t) }
 func (o *mfcOwner) Played() { o.WakeAt(o.Chip.Events.Now) }
 
 // Notify records a completed or stalled command in the timeline, and wakes the thread if that ends its wait. The
-// command has moved the given bytes, and completes or stalls at cycle at, which may be in the future.
+// command has moved the given bytes, and completes or stalls at the given cycle, which may be in the future.
 func (o *mfcOwner) Notify(c *mfc.Command, bytes int, at int64) {
 	if o.dmaLane != nil {
 		o.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})

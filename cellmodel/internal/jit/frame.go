@@ -11,7 +11,8 @@ import (
 // A frame holds the state that translated code and Go share. It lies outside Go's heap, so it holds addresses as
 // numbers. The running core and its runner keep the memory at those addresses alive.
 type frame struct {
-	// While translated code runs, these five are in host registers.
+	// While translated code runs, the first three of these are in host registers. So are where and next, but only at
+	// the end of a block.
 	causes spu.Tally // the cycles taken from the budget so far, by cause
 	budget int32     // cycles until the next return to Go
 	state  spu.Tag   // the tag of the pipeline's state after the last block that ended

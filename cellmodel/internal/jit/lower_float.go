@@ -187,8 +187,8 @@ func fi(t *translator, in operands) value {
 	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseMask), extraBits)
 	slope := t.opSplat(x86.PAND, in.b, slopeMask)
 	distance := t.opSplat(x86.PAND, in.a, distanceMask)
-	// The product has 32 bits after the point, one more than the significand. Dropping that bit rounds the fall up, so
-	// that the difference is truncated, as on the SPU.
+	// The product has 32 bits after the point, one more than the significand. Adding 1 before that bit is dropped
+	// rounds the fall up, so that the difference is truncated, as on the SPU.
 	product := t.op(x86.PMULLD, slope, distance)
 	fall := t.imm(x86.PSRLD, t.opSplat(x86.PADDD, product, 1), 1)
 	significand := t.op(x86.PSUBD, base, fall)

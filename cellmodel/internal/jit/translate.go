@@ -82,8 +82,8 @@ func (t *translator) emitBlock() {
 // emitStep translates step i, unless it is a branch or a system instruction that ends the block; see emitEnd.
 func (t *translator) emitStep(i int) {
 	s := &t.block.Steps[i]
-	// The host's single-precision arithmetic may have left a -0 where the SPU gives +0. That makes no difference to more
-	// such arithmetic, but any other instruction must see the SPU's bits.
+	// The host's single-precision arithmetic may have left a -0 where the SPU gives +0. That makes no difference to
+	// more such arithmetic, but any other instruction must see the SPU's bits.
 	if s.Op.Info().Class != isa.Single {
 		for _, r := range s.Reads() {
 			t.normalizeZeros(r)

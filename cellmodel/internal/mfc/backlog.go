@@ -114,8 +114,8 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	return b.commands >= reservesWhenFull*m.reserve()
 }
 
-// DeferWait adds a wait that the SPU begins at cycle at, for the tags in a mask. It copies the bytes of those tags'
-// commands, since the SPU may use them next.
+// DeferWait adds a wait that the SPU begins at the given cycle, for the tags in a mask. It copies the bytes of those
+// tags' commands, since the SPU may use them next.
 func (m *MFC) DeferWait(tags uint32, at int64) {
 	b := &m.backlog
 	tags &= b.tags

@@ -34,7 +34,7 @@ func (s *settled) count() int { return int(s.end - s.first) }
 // place returns the place with a number from first to end.
 func (s *settled) place(number uint) *place { return &s.places[number%maxDepth] }
 
-// add records a command with the given tag that completes at cycle done, and keeps the places sorted.
+// add records a command with the given tag that completes at the given cycle, and keeps the places sorted.
 func (s *settled) add(tag int, done int64) {
 	group := uint(tag) % Tags
 	s.doneAt[group] = max(s.doneAt[group], done)
@@ -92,10 +92,10 @@ func (m *MFC) DoneAt(tags uint32) (at int64) {
 }
 
 // MakeRoom finds a place in the queue for a command that the SPU wants to issue at cycle now. If ok is true, the place
-// is free from cycle at, which is now or later.
+// is free from the returned cycle, which is now or later.
 //
 // If ok is false, the simulation has not gone far enough to know which place comes free first. The caller must try
-// again when any command is settled, or at cycle at if that is sooner.
+// again when any command is settled, or at the returned cycle if that is sooner.
 func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 	if m.Room() > 0 {
 		return now, true

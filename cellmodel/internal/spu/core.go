@@ -144,8 +144,7 @@ func (c *Core) interrupt() {
 	c.Pipeline.refetch()
 }
 
-// WaitOnChannel stalls the pipeline on in, the channel instruction that has just issued, and counts the cycles under
-// cause.
+// WaitOnChannel stalls the pipeline on the channel instruction that has just issued, and counts the cycles under cause.
 func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
 	result := in.RT
 	if in.Op == isa.Wrch { // its RT is the source

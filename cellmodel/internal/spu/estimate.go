@@ -42,7 +42,7 @@ var roots = [2 << SegmentBits]segment{
 	{4192, 215}, {4192, 215}, {3977, 204}, {3977, 204}, {3773, 195}, {3773, 195}, {3578, 186}, {3578, 186},
 }
 
-// exponentOf returns the biased exponent of a single-precision number, or single.
+// exponentOf returns the biased exponent of a single (a single-precision number).
 func exponentOf(x uint32) int32 { return int32((x & ExponentMask) >> FractionBits) }
 
 // makeSingle joins the fields of a single. The sign and the fraction are already in their places.

@@ -95,7 +95,7 @@ var integer = map[isa.Op]operation{
 func low(x uint32) uint32  { return uint32(int16(x)) }
 func high(x uint32) uint32 { return uint32(int32(x) >> 16) }
 
-// carry returns the carry out of x + y + in, where in is 0 or 1.
+// carry returns the carry out of the sum of x, y and a carry in of 0 or 1.
 func carry(x, y, in uint32) uint32 {
 	_, out := bits.Add32(x, y, in)
 	return out

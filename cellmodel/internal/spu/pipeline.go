@@ -130,7 +130,7 @@ func (p *Pipeline) issue(r *issueRules, pc uint32) {
 	p.Profile.add(pc, last, &added)
 }
 
-// since returns the cycles that have been added since before, an earlier copy of Cycles.
+// since returns the cycles that have been added since an earlier copy of Cycles.
 func (p *Pipeline) since(before *trace.Breakdown) (added trace.Breakdown) {
 	for cause := range added {
 		added[cause] = p.Cycles[cause] - before[cause]

@@ -63,9 +63,9 @@ func (m *Memory) ShortestAccess() int64 {
 	return slotCycles + min(m.latency[Read], m.latency[Write])
 }
 
-// Access reserves an access of size bytes at address, which is requested at cycle at, and returns the cycle in which it
-// finishes. The access gets the first slot in which both the bus and the line's bank are free, and finishes one latency
-// after that slot. A write of less than a line must first read the line, in a slot of its own.
+// Access reserves an access of size bytes at address, which is requested at the given cycle, and returns the cycle in
+// which it finishes. The access gets the first slot in which both the bus and the line's bank are free, and finishes
+// one latency after that slot. A write of less than a line must first read the line, in a slot of its own.
 func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
 	kind %= kinds // avoids the bounds checks
 	bankFree := &m.bankFree[m.bankOf(address)]

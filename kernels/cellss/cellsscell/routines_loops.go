@@ -43,8 +43,8 @@ func (w *writer) clearRow(s kit.Style) {
 	})
 }
 
-// updateValue emits the body of the loop on j. It updates the float or vector at to from the one at from, and
-// advances both addresses.
+// updateValue emits the body of the loop on j. It updates the float or vector at the destination from the one at the
+// source, and advances both addresses.
 func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
 	source := s.Load(w.Builder, 0, from)
 	sum := s.Load(w.Builder, 0, to)

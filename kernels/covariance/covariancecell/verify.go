@@ -12,7 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Verify checks the output against the host's fast code, or by an independent test if that same code made the output.
+// Verify checks the output against the host's fast code. If that same code made the output, an independent test
+// replaces the comparison for Pearson, and follows it for Kendall.
 func (p *problem) Verify() error {
 	if p.pearson {
 		return p.verifyPearson()

@@ -35,8 +35,8 @@ func (t *transform) newRowRoutines(across code) rowRoutines {
 	return r
 }
 
-// analyse does the forward transform of the current strip of row y. It takes samples from the buffer in, which it
-// overwrites, and leaves the two bands in the buffer out.
+// analyse does the forward transform of the current strip of row y. It takes samples from the input buffer, which it
+// overwrites, and leaves the two bands in the output buffer.
 func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	samples, bands := p.samplesAt(in), p.bandsAt(out, y)
 	p.mirrorEnds(samples)
@@ -146,7 +146,7 @@ func (p *rowPass) splitInPlace(samples, bands localRow) {
 }
 
 // liftBand does one lifting step, and returns where the bands lie afterwards. The band that it updates moves from its
-// place in from to its place in to.
+// source place to its destination place.
 func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	parity := p.across.parity(step)
 	x, trips := p.cover(from, parity, p.across.Bytes())
@@ -157,7 +157,7 @@ func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	return after
 }
 
-// scaleBands multiplies both bands by their gains, and leaves them at their places in to.
+// scaleBands multiplies both bands by their gains, and leaves them at the given places.
 func (p *rowPass) scaleBands(from, to localRow) {
 	for parity, scale := range p.routines.scales {
 		moves := from.origin[parity] != to.origin[parity]

@@ -116,6 +116,8 @@ func (p *rowPass) work(item int) {
 // workForward lifts an item down the columns, if the pass is fused, and then filters each of its rows.
 func (p *rowPass) workForward(item int) {
 	if p.fused {
+		// The row filter needs the strip's neighbours lifted too. maxSteps columns cover any filter, and are one
+		// quadword, so the first column stays aligned.
 		p.liftColumns(p.in.At(item), p.strip.widened(maxSteps))
 	}
 	for i := range p.rowsPerItem() {

@@ -53,7 +53,7 @@ const (
 )
 
 // warmUps is the number of barriers before the timed region. The first absorbs the SPEs' different starting times. The
-// SPEs enter the last as they left the one before, so it measures a barrier with no work around it.
+// SPEs go straight from the second to the last, so the last measures a barrier with no work around it.
 const warmUps = 3
 
 // shuffledStages is the number of stages whose groups are shorter than a vector, so that their outputs must be

@@ -76,8 +76,8 @@ func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
 	return s.spe.Now() - start
 }
 
-// runStage does the SPE's butterflies of the ith stage. The stage ends by waiting for its puts, and runStage returns
-// one of the tags of that wait, for the barrier.
+// runStage does the SPE's butterflies of the ith stage, and waits for their puts. It returns a DMA tag that those puts
+// use. The barrier that follows waits on that tag again, as [barrier] explains.
 func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 	st := &s.stages[i]
 	from, to := s.arrays[i], s.arrays[i+1]

@@ -237,7 +237,8 @@ var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 		for i := range stores {
 			x := row[i]
 			if s.by != 0 {
-				// Each of the two lanes is a point: the second of one quadword, and the first of the next.
+				// Given two indexes, Pick chooses halves of quadwords, which are whole points. These are the second
+				// point of x and the first of the next quadword.
 				x = b.Pick(x, row[i+1], 1, 2)
 			}
 			b.Stqd(x, i*quadword, to)

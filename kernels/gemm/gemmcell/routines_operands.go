@@ -16,8 +16,8 @@ type operand struct {
 	advance func(terms int)
 }
 
-// walkA returns the operand for A's terms, starting at term from. The source decides how A is addressed. A table
-// serves only the scalar loop, for which from is 0.
+// walkA returns the operand for A's terms, starting at the given one. The source decides how A is addressed. A table
+// serves only the scalar loop, which starts at term 0.
 func (d dotWriter) walkA(from int, indexed bool) operand {
 	switch {
 	case d.transposed:
@@ -53,8 +53,8 @@ func (d dotWriter) pointer(base, first asm.Reg, from int) operand {
 	}
 }
 
-// acrossColumns returns an operand that goes along a row of A. It reads a[firstA + l*lda] from l = from on, with a
-// multiplication for every element.
+// acrossColumns returns an operand that goes along a row of A. It reads a[firstA + l*lda] for each l from the given
+// term on, with a multiplication for every element.
 func (d dotWriter) acrossColumns(from int) operand {
 	l := d.Il(from)
 	return operand{

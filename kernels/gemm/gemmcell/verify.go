@@ -42,8 +42,8 @@ func (p *problem) Verify() error {
 	return p.verify(affordableColumns)
 }
 
-// leastMagnitude returns the smallest magnitude that the machine does not treat as zero. The host has denormal
-// numbers, but the SPU flushes them to zero, both as operands and as results.
+// leastMagnitude returns the smallest magnitude that the machine does not treat as zero. The SPU, unlike the host,
+// reads a denormal operand as zero, so a denormal partial sum is lost when the next term is added.
 func (p *problem) leastMagnitude() float64 {
 	const leastNormal = 0x1p-1022
 	if p.OnHost() {

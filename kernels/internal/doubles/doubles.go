@@ -26,16 +26,16 @@ type routines struct {
 // best holds the loops for the widest vectors that this processor has.
 var best = routinesFor(simd.Best)
 
-// AddScaled adds by·x to dst.
+// AddScaled adds x, times a factor, to dst.
 func AddScaled(dst, x []float64, by float64) { best.addScaled(dst, first(x, len(dst)), by) }
 
 // AddSingles adds x to dst.
 func AddSingles(dst []float64, x []float32) { best.addSingles(dst, first(x, len(dst))) }
 
-// Scale multiplies each element of x by the factor by.
+// Scale multiplies each element of x by a factor.
 func Scale(x []float64, by float64) { best.scale(x, by) }
 
-// Divide divides each element of x by the divisor by. It rounds once, whereas scaling by 1/by would round twice.
+// Divide divides each element of x by a divisor. It rounds once, whereas scaling by the reciprocal would round twice.
 func Divide(x []float64, by float64) { best.divide(x, by) }
 
 // Difference sets dst to a - b, in double precision.

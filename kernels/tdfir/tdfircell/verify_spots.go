@@ -38,7 +38,8 @@ func oneOutput(x, h []complex64, n int) (sum complex128, tolerance float64) {
 	sum = complex(reRe.total-imIm.total, reIm.total+imRe.total)
 	bound := reRe.bound() + imIm.bound() + reIm.bound() + imRe.bound()
 	// A term takes two additions in each part of the sum, and each loses at most an epsilon of a partial sum. The third
-	// epsilon covers the products' rounding, and errors that compound. With HPEC's ten per term, zeros could pass.
+	// epsilon covers the products' rounding, and errors that compound. [tdfir.Tolerance] allows ten epsilons per term,
+	// which here could let an output of zeros pass.
 	const epsilon = 0x1p-23 // of a float32
 	const epsilonsPerTerm = 3
 	terms := float64(end - first)

@@ -150,13 +150,14 @@ func (o *offload) deal(spe *cellmodel.SPE) iter.Seq2[int, image.Rectangle] {
 	}
 }
 
-// evenDeal returns the tuned variant's adjustments to round robin, for an image that is across tiles wide.
+// evenDeal returns the tuned variant's adjustments to round robin, for an image that has the given number of tiles
+// across.
 //
 // spes is how many of the available SPEs to use: the fewest that do not lengthen the longest share.
 //
-// skew is how many columns further right each row of tiles starts than the row above. It is 1 if spes and across have a
-// common factor, and otherwise 0. With a common factor, plain round robin gives an SPE only some of the columns. That
-// is uneven, because some columns may map almost wholly outside the source, and take little work.
+// skew is how many columns further right each row of tiles starts than the row above. It is 1 if spes and the tiles
+// across have a common factor, and otherwise 0. With a common factor, plain round robin gives an SPE only some of the
+// columns. That is uneven, because some columns may map almost wholly outside the source, and take little work.
 func evenDeal(tiles, across, available int) (spes, skew int) {
 	longestShare := kit.Pieces(tiles, available)
 	spes = kit.Pieces(tiles, longestShare)

@@ -25,7 +25,7 @@ func (p *problem) Verify() error {
 	return p.compare("reference", noPositionError)
 }
 
-// compare checks every pixel against the output of the host variant other. A source position may be off by
+// compare checks every pixel against the output of the given host variant. A source position may be off by
 // positionError pixels along each axis.
 func (p *problem) compare(other string, positionError float64) error {
 	want := p.plane(make([]uint16, p.width*p.height), 0)

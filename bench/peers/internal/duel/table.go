@@ -37,7 +37,8 @@ func (c Case) printRow(w io.Writer, name string, ours, theirs samples) {
 	fmt.Fprintf(w, rowFormat, name, size, ourTime, theirTime, gflops, fastestRatio, medianRatio)
 }
 
-// duration formats a time in nanoseconds to three significant digits, with a suitable unit.
+// duration formats a time in nanoseconds to three significant digits, with a suitable unit. It does not use
+// table.Seconds, which gives four digits and would add package table's dependencies to this module.
 func duration(ns float64) string {
 	const fourDigits = 999.5 // the least number that rounds to 1000
 	value := ns

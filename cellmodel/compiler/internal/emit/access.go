@@ -41,8 +41,8 @@ func describeAccesses(f *ir.Func) {
 	}
 }
 
-// Conflicts implements [asm.Access]. It reports whether the scheduler must keep a and later in their order,
-// given that at least one is a store. If sameTrip is false, later belongs to a later trip of a pipelined loop.
+// Conflicts implements [asm.Access]. It reports whether the scheduler must keep the two accesses in their order, given
+// that at least one is a store. If sameTrip is false, the second belongs to a later trip of a pipelined loop.
 func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	b, ok := later.(access)
 	if !ok {

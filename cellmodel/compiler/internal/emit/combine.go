@@ -56,9 +56,9 @@ func needsMerge(v *ir.Value) bool {
 // stores depends on them, so all can be delayed to the position of the last.
 type storeRun []*ir.Value
 
-// findRun returns the run that begins with the store first. It searches later, the values that follow first in its
-// block, and stops at a call, a System value, an access that may overlap the run, or a store that taken assigns to
-// another run.
+// findRun returns the run that begins with a given store. The slice later holds the values that follow that store in
+// its block, and the map taken holds the stores that already belong to a run. The search stops at such a store, a call,
+// a System value, or an access that may overlap the run.
 func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) storeRun {
 	const farthest = 100 // the most values to search, which bounds the time to compile
 	run := storeRun{first}

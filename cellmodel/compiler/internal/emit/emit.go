@@ -13,8 +13,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
 )
 
-// passes run in this order on each function, and leave it with nothing that the writer cannot handle: SPU
-// instructions, phis, calls, parameters, results, trip counts and hoisted constants.
+// passes run in this order on each function, and leave only what the writer handles: SPU instructions, phis, calls,
+// parameters, results, trip counts and hoisted constants.
 var passes = []opt.Pass{
 	combineStores,
 	describeAccesses,

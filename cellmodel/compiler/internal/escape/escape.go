@@ -151,7 +151,7 @@ func (g *graph) solve() {
 	}
 }
 
-// apply adds to the graph every pointer that the instruction in may create, copy, load or store.
+// apply adds to the graph every pointer that an instruction may create, copy, load or store.
 func (g *graph) apply(in ssa.Instruction) {
 	switch in := in.(type) {
 	case *ssa.Alloc:
@@ -214,7 +214,8 @@ func (g *graph) store(holders, targets objects) {
 	}
 }
 
-// union adds more to set, which may be nil, and returns the set. If the set grows, union sets g.grew.
+// union adds the members of its second argument to set, which may be nil, and returns the set. If the set grows, union
+// sets g.grew.
 func (g *graph) union(set, more objects) objects {
 	if set == nil {
 		set = objects{}

@@ -56,7 +56,7 @@ func (b *Builder) WideInst(op isa.Op, imm int32, args ...*Value) *Value {
 	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args, Wide: true})
 }
 
-// Narrow truncates x to the size of the scalar type to, and then sign-extends or zero-extends it to a word again.
+// Narrow truncates x to the size of the given scalar type, and then sign-extends or zero-extends it to a word again.
 func (b *Builder) Narrow(x *Value, to Memory) *Value {
 	switch {
 	case to.Size >= Word:

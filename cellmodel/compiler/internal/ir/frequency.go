@@ -31,7 +31,7 @@ func (f *Func) estimateFrequencies() {
 	}
 }
 
-// Probability returns the estimated probability that control passes from b to its successor to.
+// Probability returns the estimated probability that control passes from b to the given successor.
 func (b *Block) Probability(to *Block) float64 {
 	if b.Succs[0] == to {
 		return b.Taken
@@ -39,7 +39,7 @@ func (b *Block) Probability(to *Block) float64 {
 	return 1 - b.Taken
 }
 
-// EdgeFrequency estimates how many times per call of the function control passes from b to its successor to.
+// EdgeFrequency estimates how many times per call of the function control passes from b to the given successor.
 func (b *Block) EdgeFrequency(to *Block) float64 { return b.Frequency * b.Probability(to) }
 
 // guessBranch returns the probability that b goes to its first successor. Unless the program has stated it, the
@@ -85,7 +85,7 @@ func halts(_, to *Block) bool { return to.Halts }
 // returnsEarly reports whether the edge is the only way into a block that returns without making a call.
 func returnsEarly(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns() && !to.Calls() }
 
-// leavesLoop reports whether the edge leaves the innermost loop that contains from.
+// leavesLoop reports whether the edge leaves the innermost loop that contains its source.
 func leavesLoop(from, to *Block) bool { return from.Loop != nil && !from.Loop.Contains(to) }
 
 // entersLoop reports whether the edge leads to the preheader of a loop, and is the only edge that does.

@@ -141,8 +141,8 @@ func (f *Func) normaliseLoops() bool {
 	return len(f.Blocks) > len(original)
 }
 
-// Funnel inserts a new block between preds and their common successor to, and returns the new block. It adds phis to
-// the new block as needed.
+// Funnel inserts a new block between preds and their common successor, and returns the new block. It adds phis to the
+// new block as needed.
 func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 	funnel := f.NewBlock()
 	funnel.Pos = to.Pos

@@ -73,8 +73,8 @@ func rootOf(address ssa.Value) ssa.Value {
 	return nil
 }
 
-// mayWrite reports whether in may change the variable root. A nil root stands for any variable that can be reached
-// through a pointer.
+// mayWrite reports whether an instruction may change the variable root. A nil root stands for any variable that can be
+// reached through a pointer.
 func mayWrite(in ssa.Instruction, root ssa.Value) bool {
 	// unshared reports whether v is a local variable to which no pointer leads.
 	unshared := func(v ssa.Value) bool {

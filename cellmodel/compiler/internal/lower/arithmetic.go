@@ -151,7 +151,7 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	return nil
 }
 
-// resize converts x from the integer type from to the integer type that to describes.
+// resize converts x from the first of two integer types to the second.
 func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Value {
 	switch {
 	case to.Size < ir.Doubleword:

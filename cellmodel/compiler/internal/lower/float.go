@@ -114,7 +114,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	return one(l.Narrow(word, target))
 }
 
-// toFloat64 converts x from the numeric type from to float64.
+// toFloat64 converts x from the given numeric type to float64.
 func (l *lowerer) toFloat64(x []*ir.Value, from types.Type) *ir.Value {
 	switch l.memoryOf(from).Class {
 	case ir.Float64:

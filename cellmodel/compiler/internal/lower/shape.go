@@ -99,7 +99,7 @@ var (
 // settingOf returns the setting of one of a struct's fields.
 func (s *shape) settingOf(f field) setting { return setting{place: f.place, alone: s.padded} }
 
-// leafIn returns l, a leaf of s, with the Place and Whole that apply when the value is stored in the setting where.
+// leafIn returns l, a leaf of s, with the Place and Whole that apply when the value is stored in the given setting.
 func (s *shape) leafIn(where setting, l leaf) leaf {
 	if l.Place == ir.Anywhere {
 		l.Place = where.place

@@ -29,7 +29,8 @@ func mergeWithCounter(f *ir.Func, l *ir.Loop, lagging *ir.Value) {
 		return // counter does not count: it copies a phi, possibly itself
 	}
 	base, step := next.SplitConstant()
-	// The counter must also start exactly one step ahead.
+	// The counter must also start exactly one step ahead. The builder folds this subtraction to a constant if it can.
+	// Otherwise it leaves an unused value in the preheader, for dead code elimination to remove.
 	lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
 	if base != counter || !lead.Is(step) {
 		return

@@ -130,7 +130,7 @@ func (s *search) canReload(pred, join *ir.Block) bool {
 	return join == s.load.Block || isSafe(s.location, pred)
 }
 
-// reload returns a copy of the load, which commit will append to the block at.
+// reload returns a copy of the load, which commit will append to the given block.
 func (s *search) reload(at *ir.Block) *ir.Value {
 	v := s.NewValue(*s.load)
 	v.Block = at

@@ -242,7 +242,7 @@ func (c *converter) mergeTest(head, test *ir.Block, preds [2]*ir.Block) {
 	addEdge(head, shared, args)
 }
 
-// leadsTo returns the condition under which the block from branches to its successor to.
+// leadsTo returns the condition under which a block branches to the given successor.
 func leadsTo(b *ir.Builder, from, to *ir.Block) *ir.Value {
 	if from.Succs[0] == to {
 		return from.Controls[0]

@@ -66,7 +66,8 @@ func guessLimits(l *ir.Loop, phi *ir.Value) []relation {
 	nextBase, step := l.Next(phi).SplitConstant()
 	repeatsIfLess := l.Latch.Succs[0] == l.Header
 	left, right := test.Args[0], test.Args[1]
-	// Either operand may be the counter. An upper limit is one that the counter must not exceed if the loop is to repeat.
+	// Either operand may be the counter. An upper limit is one that the counter must not exceed if the loop is to
+	// repeat.
 	readings := []struct {
 		counter, limit *ir.Value
 		isUpper        bool

@@ -103,9 +103,9 @@ func (g *graph) rotate(v value, k, n int) value {
 	return g.add(cosTerm, sinTerm)
 }
 
-// dft adds a forward transform of n points to the graph, where n has no prime factor but 2, 3 and 5. To keep few
-// values live, it calls in for each input as late as it can, and only once, and calls out for each output as early as
-// it can.
+// dft adds a forward transform of n points to the graph, where n has no prime factor but 2, 3 and 5. To keep few values
+// live, it calls the function in for each input as late as it can, and only once, and calls the function out for each
+// output as early as it can.
 func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
 	switch n {
 	case 1:

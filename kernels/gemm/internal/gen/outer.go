@@ -219,9 +219,9 @@ func (t outerTile) store(sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 	}
 }
 
-// prefetch emits a prefetch of the address in at, and moves at on. cursor names the field of the strip that directs
-// this walk through a block of a matrix: at goes down a column by step bytes, and once it is past the column's end,
-// to the start of the next. Columns are run bytes long and stride bytes apart.
+// prefetch emits a prefetch of the address in a register, and advances that address. cursor names the field of the
+// strip that directs this walk through a block of a matrix: the address goes down a column by step bytes, and once it
+// is past the column's end, to the start of the next. Columns are run bytes long and stride bytes apart.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	end := o.field(cursor + ".end")
 	sameColumn := name + "_" + cursor

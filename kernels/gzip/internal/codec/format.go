@@ -175,8 +175,8 @@ func countCodes(counts *perLength, lengths []uint8) {
 	counts[0] = 0
 }
 
-// firstCodes fills first with the least code of each length. The codes of one length count up from there, in the order
-// of their symbols.
+// firstCodes fills the given array with the least code of each length. The codes of one length count up from there, in
+// the order of their symbols.
 func firstCodes(first, counts *perLength) {
 	first[0] = 0
 	for length := 1; length <= longestCode; length++ {

@@ -52,8 +52,8 @@ type Inflater struct {
 	bit, stop int
 
 	// window[oldest:at] is the recent output. The bytes from index farthestMatch on have not been returned to the
-	// caller yet. The last match of a chunk may run past chunkEnd, and a vector store a quadword past that match. The
-	// other two quadwords are spare.
+	// caller yet. The last match of a chunk may run past chunkEnd, and copying it by vectors may write one more
+	// quadword. The other two quadwords are spare.
 	window     [chunkEnd + longestMatch + 3*quadword]byte
 	oldest, at int
 	crc        uint32 // of the output that has been returned

@@ -56,8 +56,8 @@ func (u unrolled) search(d *Deflater, at, toBeat int) match {
 	return best
 }
 
-// orLonger returns the match at the position from if it is longer than m, and otherwise m. The argument here has
-// the first 16 bytes to be matched, and no more are compared.
+// orLonger returns the match at the given earlier position if it is longer than m, and otherwise m. The argument here
+// has the first 16 bytes to be matched, and no more are compared.
 func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	length := commonPrefix(here, load(d.window[:], from))
 	if from == 0 { // the chain has ended

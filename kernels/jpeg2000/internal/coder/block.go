@@ -21,8 +21,8 @@ const (
 	// MaxBytes is the [Room] of the largest block.
 	MaxBytes = roomPerSample*Side*Side + roomPerBlock
 
-	// A sample takes at most MaxBitPlanes decisions of the MQ coder, and one for its sign. The coder spends about one bit
-	// on a decision that it cannot predict, and roomPerSample allows two.
+	// A sample takes at most MaxBitPlanes decisions of the MQ coder, and one for its sign. The coder spends about one
+	// bit on a decision that it cannot predict, and roomPerSample allows two.
 	roomPerSample = 8 // bytes
 	// roomPerBlock is a generous margin for a tiny block, whose contexts have no time to adapt.
 	roomPerBlock = 128 // bytes

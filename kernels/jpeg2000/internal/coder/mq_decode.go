@@ -50,8 +50,8 @@ func (m *mqDecoder) refill() {
 	}
 }
 
-// decide decodes and returns the next bit, and updates its context's state. The argument zero is the symbol that a 0
-// would have; only its context matters.
+// decide decodes and returns the next bit, and updates its context's state. The argument zero is a [symbol] that
+// names the context. Its lowest bit is ignored, so most callers pass the symbol that codes a 0.
 //
 //go:inline
 func (m *mqDecoder) decide(all *states, zero uint32) uint32 {

@@ -2,9 +2,9 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// This file has the entry points that package jpeg2000cell calls on an SPE, which is an SPU with its own memory. To
-// encode a block it calls SetBlock, a Quantise function and an Encode function. To decode one it calls SetBlock, a
-// Decode function and a Dequantise function.
+// This file has the entry points that package jpeg2000cell calls on an SPE, which is an SPU with its own memory. It
+// first calls its variant's Initialise function. To encode a block it then calls SetBlock, a Quantise function and an
+// Encode function. To decode one it calls SetBlock, a Decode function and a Dequantise function.
 
 // Each SPE has its own copy of these variables, and its program includes only those that it uses.
 var (
@@ -13,8 +13,8 @@ var (
 	decoder Decoder
 )
 
-// InitialiseReference must be an SPE's first call. It is empty, but the first call of any routine runs the package's
-// init functions. With those out of the way, a block takes the same time on any SPE.
+// InitialiseReference must be an SPE's first call in the reference variant. It is empty, but the first call of any
+// routine runs the package's init functions. With those out of the way, a block takes the same time on any SPE.
 func InitialiseReference() {}
 
 // InitialiseSIMD is InitialiseReference for the simd variant, which has further tables.
@@ -49,7 +49,7 @@ func QuantiseIntsSIMD(from []int32, stride int, _ int32) {
 	encoder.quantiseTiles(current, from, stride, func(v spu.Int4) spu.Int4 { return spu.Sl(v, fractionBits) })
 }
 
-// QuantiseFloatsSIMD is QuantiseFloats with vectors. The elements of from hold the bits of float32 values.
+// QuantiseFloatsSIMD is QuantiseFloats with vectors. The source's elements hold the bits of float32 values.
 func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
 	encoder.quantiseTiles(current, from, stride, func(v spu.Int4) spu.Int4 {
 		steps := spu.Mul(spu.Cast[spu.Float4](v), spu.Splats[spu.Float4](scale))
@@ -118,7 +118,7 @@ func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 	})
 }
 
-// DequantiseFloatsSIMD is DequantiseFloats with vectors. The elements of to receive the bits of float32 values.
+// DequantiseFloatsSIMD is DequantiseFloats with vectors. The destination's elements receive the bits of float32 values.
 func DequantiseFloatsSIMD(to []int32, stride int, step float32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
 		steps := spu.Convtf(negatedWhere(halves, negative), 1) // to float32, and divided by 2¹ to give whole steps

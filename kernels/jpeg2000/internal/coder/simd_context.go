@@ -58,7 +58,7 @@ type neighbours struct{ horizontal, vertical, diagonal vector }
 
 // neighbours returns the sums of the neighbours' significance as they are when the scan reaches each coefficient. The
 // arguments are the tile's significance before the scan and after it. The neighbour above and the three to the left
-// have already been scanned, so they take their bytes from after.
+// have already been scanned, so they take their bytes from the significance after the scan.
 //
 //go:inline
 func (around surround) neighbours(before, after vector) neighbours {

@@ -47,8 +47,8 @@ func (e *Encoder) loadLeading(plane int) {
 
 // topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
 func topBytes(columns *[tileColumns]spu.Uint4, shift int) vector {
-	// The SPU is big-endian, so bytes 0, 4, 8 and so on are the highest of their words. This pattern picks them from two
-	// columns, into both halves of the result. One half of first and the other of second then make up the tile.
+	// The SPU is big-endian, so bytes 0, 4, 8 and so on are the highest of their words. This pattern picks them from
+	// two columns, into both halves of the result. One half of first and the other of second then make up the tile.
 	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
 	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
 	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)

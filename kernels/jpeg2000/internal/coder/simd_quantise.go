@@ -36,8 +36,8 @@ func (t tile) transposed() tile {
 // count negated.
 func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
 
-// negatedWhere negates the words of v for which the word of where is all ones. The other words of where must be
-// zero. In two's complement, -v is ^v + 1, and all ones is -1.
+// negatedWhere negates the words of v for which the mask's word is all ones. The mask's other words must be zero. In
+// two's complement, -v is ^v + 1, and all ones is -1.
 func negatedWhere(v, where spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, where), where) }
 
 // quantiseTiles does [Quantise] a tile at a time. The function convert scales four coefficients to fixed point, with

@@ -29,7 +29,8 @@ func (s set) first() int {
 // nowhere is the result of [set.first] for an empty set.
 const nowhere = tileArea
 
-// placeMask changes no place within a tile. Applied to a shift count, it lets the compiler omit its check of the count.
+// A place in a tile's scan is from 0 to 15, so place&placeMask equals place. The mask shows the compiler that a shift
+// by that count needs no check.
 const placeMask = tileArea - 1
 
 // setAt returns the set that has only the given place in the scan.

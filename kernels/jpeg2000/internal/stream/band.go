@@ -110,7 +110,8 @@ func (s *Stream) chooseSteps() {
 // lineEnergy returns the energy of a basis function of the 9/7 wavelet, along a line of length samples. It puts a 1 in
 // the middle of a level's low or high band, takes the inverse transform, and sums the squares.
 func lineEnergy(length, level int, high bool) float64 {
-	// A basis function spans at most seven of its band's coefficients, so in the middle of ten it misses the line's ends.
+	// A basis function spans at most seven of its band's coefficients, so in the middle of ten it misses the line's
+	// ends.
 	const wideEnough = 10
 	r := image.Rect(0, 0, min(length, wideEnough<<level), 1)
 	start, end := 0, dwt.Resolution(r, level).Dx() // the low band, which the high band follows

@@ -34,7 +34,7 @@ type cursor struct {
 	x reg.GPVirtual // to the first sample that the current tap multiplies
 }
 
-// advance moves the pointer to the taps forward by the given number, and the pointer to the samples back by as many.
+// advance moves h forward by the given number of taps, and x back by as many samples.
 func (c cursor) advance(taps int) {
 	build.ADDQ(operand.U8(taps*complexSize), c.h)
 	build.SUBQ(operand.U8(taps*complexSize), c.x)
@@ -93,9 +93,9 @@ func blocks(w avogen.Width) {
 	avogen.Return()
 }
 
-// addTaps emits the loops that add the terms of the remaining taps, whose number is in left. Two taps that lie a
-// vector's length apart read the same vectors of samples, so the loops take such taps in pairs where they can. That
-// halves the unaligned loads, which would otherwise limit the speed.
+// addTaps emits the loops that add the terms of the remaining taps, whose number is in the given register. Two taps
+// that lie a vector's length apart read the same vectors of samples, so the loops take such taps in pairs where they
+// can. That halves the unaligned loads, which would otherwise limit the speed.
 func (b *block) addTaps(left reg.GPVirtual) {
 	lanes := b.w.Lanes(complexSize)
 	avogen.CountDown("group", left, 2*lanes, func() {

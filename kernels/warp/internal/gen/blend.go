@@ -13,10 +13,12 @@ import (
 // upperHalf is the immediate operand that selects the upper 128 bits of a 256-bit vector.
 const upperHalf = operand.U8(1)
 
-// fetch returns the stage that loads each output pixel's four neighbours, as an upper pair and a lower pair.
+// fetch returns the stage that loads each output pixel's four neighbours, as an upper pair and a lower pair. The stage
+// also prefetches source pixels for the next tile.
 func (r *routine) fetch() stage {
 	upper := avogen.Arg("src")
-	// These two start as offsets from upper, and become addresses.
+	// These two start as offsets from upper, in pixels, and become addresses. lower is one row down, and ahead is about
+	// as far on as the next tile's source.
 	lower := avogen.Arg("stride")
 	ahead := avogen.Arg("ahead")
 	build.LEAQ(pixel(upper, lower), lower)
@@ -70,8 +72,8 @@ func (r *routine) storePixels(v vec, out operand.Mem) {
 	build.VMOVDQU(high, out)
 }
 
-// gather returns a vector for each base address in rows. Each lane holds the two adjacent pixels at that lane's
-// offset from the base. The offsets are read from memory at from.
+// gather returns a vector for each base address in rows. Each lane holds the two adjacent pixels at that lane's offset
+// from the base. The offsets are read from memory at the given address.
 func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 	loaded := r.Vecs(len(rows))
 	if r.Width == avogen.AVX512 {

@@ -2,7 +2,7 @@ package loops
 
 const (
 	// BlockSize is the width and height of a tile of the output, in pixels. The slides do not give its value, so
-	// this is the size that the kernel warp uses for their code.
+	// this is the size that package warpcell chooses for the slides' variants.
 	BlockSize = 64
 	// Pitch is the number of pixels in a row of the source buffer. The slides make it twice the tile's width.
 	Pitch = 2 * BlockSize
@@ -21,8 +21,8 @@ func WarpSingle(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, y
 	warp[float32](dst, src, coeffs, minJ, minI, xOffset, yOffset)
 }
 
-// warp implements Warp and WarpSingle. F is the type of the floating-point constants. The variables have the same
-// names as in the slides.
+// warp implements Warp and WarpSingle. F is the type of the floating-point constants. The short names, such as t1, df
+// and fJ, are those of the slides.
 func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
 	next := 0 // the index in dst of the next pixel
 	for i := minI; i < minI+BlockSize; i++ {
