@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 const (
@@ -67,7 +68,7 @@ func largestTransfer(ls LS, size int) int {
 		return size // issue reports the illegal size
 	}
 	if size >= isa.Quadword && ls%isa.Quadword == 0 {
-		inWholeQuadwords := size &^ (isa.Quadword - 1)
+		inWholeQuadwords := round.AlignDown(size, isa.Quadword)
 		return min(inWholeQuadwords, MaxDMA)
 	}
 	n := isa.Quadword / 2 // try the small sizes, 8, 4, 2 and 1, each of which needs an address that it divides

@@ -48,8 +48,7 @@ func (l *List) size() int { return l.length * mfc.ElementSize }
 // Reset empties the list. In exact mode it fails if a command that uses the list has not been waited for.
 func (l *List) Reset() {
 	if l.spe.chip.Mode == Exact {
-		const writes = true // the elements are about to be overwritten
-		l.spe.unit.CheckRace(l.ls, l.size(), writes)
+		l.spe.unit.CheckRace(l.ls, l.size(), forWriting) // the elements are about to be overwritten
 	}
 	l.length = 0
 	l.hasRegister = false
@@ -67,9 +66,8 @@ func (l *List) Add(at EA, size int) {
 	}
 	place := l.address(s) + l.size()
 	if l.length == 0 { // check the whole list once, instead of each element as it is written
-		const writes = true
 		bytes := l.capacity * mfc.ElementSize
-		s.unit.Access(l.ls, bytes, writes)
+		s.unit.Access(l.ls, bytes, forWriting)
 		s.unit.Core.Changed(l.ls, bytes)
 	}
 	element := (uint64(size) << addressBits) | uint64(at)

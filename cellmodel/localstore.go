@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -18,7 +19,7 @@ const (
 	// reserved is the bytes set aside at each end of the local store: at the bottom for the instructions that the
 	// control code would have on the hardware, and at the top for its stack. Control code is Go, with no SPU size to
 	// measure, so the amount is a choice: an allowance for a small program.
-	reserved = 4 << 10
+	reserved = 4 * bytesize.KiB
 	// LocalStore is the [UsableStore] of every Cell that was built.
 	LocalStore = isa.LocalStore - 2*reserved
 )
@@ -36,7 +37,8 @@ func (s *SPE) allocEnd() LS { return reserved + UsableStore(&s.chip.Machine) }
 // Free returns the size in bytes of the largest buffer that Alloc can still allocate.
 func (s *SPE) Free() int { return s.allocEnd() - RoundUp(s.nextFree, Line) }
 
-// allocate takes bytes of the local store at a multiple of align. what describes the allocation in an error message.
+// allocate takes bytes of the local store at a multiple of align. The string describes the allocation in an error
+// message.
 func (s *SPE) allocate(bytes, align int, what string) LS {
 	at := RoundUp(s.nextFree, align)
 	if bytes < 0 {
@@ -84,7 +86,7 @@ func Load[T Number](s *SPE, ls LS, values []T) {
 	swapBytes[T](data)
 }
 
-// These name the last argument of touch, and of the hardware's Access, which says whether the range is written.
+// These name the argument of an access check, such as touch, that says whether the range is written.
 const (
 	forReading = false
 	forWriting = true

@@ -74,8 +74,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 	if !allocated {
 		return
 	}
-	const writes = true
-	c.checkGuards(at, len(data), writes)
+	c.checkGuards(at, len(data), forWriting)
 	// Swap the bytes in a copy, a chunk at a time, to leave values as they are.
 	const chunkBytes = 4096 // any multiple of the largest Number's size would do, so that no value is split
 	var buffer [chunkBytes]byte
@@ -94,8 +93,7 @@ func Get[T Number](c *Chip, at EA, values []T) {
 	c.needData("it reads main memory")
 	data := alias.Bytes(values)
 	c.checkAllocated("get", at, len(data)) // read even if this fails the run, so that values is always set
-	const writes = false
-	c.checkGuards(at, len(data), writes)
+	c.checkGuards(at, len(data), forReading)
 	c.hardware.Memory.Read(at, data)
 	swapBytes[T](data)
 }

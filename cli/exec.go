@@ -12,6 +12,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/runner"
+	"github.com/cellbench/cellbench/internal/files"
 )
 
 // execCmd is the exec command, which runs a user's program on the Cell's worker cores, the SPEs. An SPE has a processor
@@ -88,8 +89,7 @@ func (c *execCmd) Run(e *env) error {
 	if c.Dir != "" {
 		launch.Folder, err = os.OpenRoot(c.Dir)
 		if err != nil {
-			cause := cmp.Or(errors.Unwrap(err), err) // without the path, which the message gives
-			return fmt.Errorf("--dir %s: %w", c.Dir, cause)
+			return fmt.Errorf("--dir: %w", files.PathError("open", c.Dir, err))
 		}
 		defer launch.Folder.Close()
 	}

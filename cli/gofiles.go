@@ -3,15 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler"
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-func isGoFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".go") }
+func isGoFile(path string) bool { return files.Extension(path) == ".go" }
 
 // compileGo compiles the files of a package main.
 func (f programFlags) compileGo(paths []string) (*spuobject.Image, error) {

@@ -28,6 +28,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -82,7 +83,7 @@ func Main(entries ...bench.Entry) {
 	context.AfterFunc(ctx, stop) // a second signal then kills the process, even if the work ignores ctx
 	// Go collects garbage whenever the heap has doubled, which would take a fifth of a short run's time. The ballast
 	// makes the heap look larger, so collections are rarer. It is never touched, so it uses no physical memory.
-	const ballastBytes = 32 << 20
+	const ballastBytes = 32 * bytesize.MiB
 	ballast := make([]byte, ballastBytes)
 	status := Run(ctx, os.Args[1:], os.Stdout, os.Stderr, entries...)
 	runtime.KeepAlive(ballast)

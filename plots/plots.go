@@ -18,8 +18,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -58,7 +56,7 @@ func Save(path string, f Figure) error {
 		return err
 	}
 	write := WriteSVG
-	if strings.EqualFold(filepath.Ext(path), ".png") {
+	if files.Extension(path) == ".png" {
 		write = WritePNG
 	}
 	return files.Write(path, func(w io.Writer) error { return write(w, f) })

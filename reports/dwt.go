@@ -133,11 +133,11 @@ func writeDWT(s *section) {
 
 	f.Lossless.measure(s)
 	f.Lossy.measure(s)
-	f.Fixed.One = f.Lossy.run(s, "fixed", 1).Seconds / f.Lossy.run(s, "simd", 1).Seconds
-	f.Fixed.Eight = f.Lossy.run(s, "fixed", 8).Seconds / f.Lossy.run(s, "simd", 8).Seconds
+	f.Fixed.One = f.Lossy.run(s, "fixed", oneSPE).Seconds / f.Lossy.run(s, "simd", oneSPE).Seconds
+	f.Fixed.Eight = f.Lossy.run(s, "fixed", chipSPEs).Seconds / f.Lossy.run(s, "simd", chipSPEs).Seconds
 	f.WorstUnchecked = dwtWorstUnchecked(s, f.OneSPE)
 
-	e := f.Lossless.run(s, "overlapped", 8).Experiment
+	e := f.Lossless.run(s, "overlapped", chipSPEs).Experiment
 	f.Width = e.Int("width")
 	f.Height = e.Int("height")
 	f.Planes = e.Int("planes")
@@ -153,29 +153,29 @@ func (c *dwtCase) measure(s *section) {
 	}
 	authors := func(variant string, spes int) float64 { return published("seconds", variant, spes) }
 
-	c.Seconds = ours("overlapped", 8)
-	c.AuthorsSeconds = authors("overlapped", 8)
-	c.AllSteps = ours("reference", 1) / ours("overlapped", 1)
-	c.Chip = ours("overlapped", 1) / c.Seconds
-	c.AuthorsChip = authors("overlapped", 1) / c.AuthorsSeconds
-	c.Blade = c.Seconds / ours("overlapped", 16)
-	c.AuthorsBlade = c.AuthorsSeconds / authors("overlapped", 16)
-	c.BladeSpread = c.runPlaced(s, "interleaved", 8).Seconds / c.runPlaced(s, "interleaved", 16).Seconds
-	blade := c.run(s, "overlapped", 16)
+	c.Seconds = ours("overlapped", chipSPEs)
+	c.AuthorsSeconds = authors("overlapped", chipSPEs)
+	c.AllSteps = ours("reference", oneSPE) / ours("overlapped", oneSPE)
+	c.Chip = ours("overlapped", oneSPE) / c.Seconds
+	c.AuthorsChip = authors("overlapped", oneSPE) / c.AuthorsSeconds
+	c.Blade = c.Seconds / ours("overlapped", bladeSPEs)
+	c.AuthorsBlade = c.AuthorsSeconds / authors("overlapped", bladeSPEs)
+	c.BladeSpread = c.runPlaced(s, "interleaved", chipSPEs).Seconds / c.runPlaced(s, "interleaved", bladeSPEs).Seconds
+	blade := c.run(s, "overlapped", bladeSPEs)
 	// The memory bound is the time that the traffic would take at the peak bandwidth.
 	c.MemoryUse = s.Metric(blade, "memory-bound-seconds") / blade.Seconds
 
-	c.Interleaving = ours("simd", 8) / ours("interleaved", 8)
-	c.Overlap = ours("interleaved", 8) / c.Seconds
-	c.AuthorsOverlap = authors("interleaved", 8) / c.AuthorsSeconds
+	c.Interleaving = ours("simd", chipSPEs) / ours("interleaved", chipSPEs)
+	c.Overlap = ours("interleaved", chipSPEs) / c.Seconds
+	c.AuthorsOverlap = authors("interleaved", chipSPEs) / c.AuthorsSeconds
 	c.Bandwidth = c.gainFromBandwidth(s)
 
-	c.UnrolledOne = ours("overlapped", 1) / ours("unrolled", 1)
-	c.UnrolledEight = c.Seconds / ours("unrolled", 8)
-	c.TunedEight = c.Seconds / ours("tuned", 8)
+	c.UnrolledOne = ours("overlapped", oneSPE) / ours("unrolled", oneSPE)
+	c.UnrolledEight = c.Seconds / ours("unrolled", chipSPEs)
+	c.TunedEight = c.Seconds / ours("tuned", chipSPEs)
 
-	c.OverPPE = published("speedup-over-ppe", "overlapped", 8)
-	c.OverBarcelona = published("speedup-over-barcelona", "overlapped", 8)
+	c.OverPPE = published("speedup-over-ppe", "overlapped", chipSPEs)
+	c.OverBarcelona = published("speedup-over-barcelona", "overlapped", chipSPEs)
 }
 
 // runPlaced runs `overlapped` with the image where the key "memory" puts it: "local" is the first chip's memory, and

@@ -6,11 +6,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
 // maxReportFile is the size of the largest file that stateOf reads, in bytes. A report's files are far smaller.
-const maxReportFile = 256 << 20
+const maxReportFile = 256 * bytesize.MiB
 
 // A fileState says whether a file in the report's folder belongs to an earlier report or to the user. The
 // file's stamp tells which; see stamp.go.

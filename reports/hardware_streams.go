@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/probe"
 	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -69,7 +70,7 @@ func streamsByDepth(s *section) streamPlots {
 	}
 	curves := []streamCurve{
 		{"gets of 128 bytes", probe.Stream{SPEs: 1, Size: 128}},
-		{"gets of 1 KiB", probe.Stream{SPEs: 1, Size: 1 << 10}},
+		{"gets of 1 KiB", probe.Stream{SPEs: 1, Size: bytesize.KiB}},
 		{"gets of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA}},
 		{"puts of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA, Put: true}},
 	}
@@ -90,7 +91,7 @@ func streamsBySPEs(s *section) streamPlots {
 	const fullQueue = 0 // the Depth that keeps the queue of commands full
 	return streamPlots{
 		Latency: sweep.latency("DMA latency by SPE count",
-			streamCurve{"gets of 1 KiB", probe.Stream{Size: 1 << 10, Depth: 1}},
+			streamCurve{"gets of 1 KiB", probe.Stream{Size: bytesize.KiB, Depth: 1}},
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1, Put: true}}),
 		Bandwidth: sweep.bandwidth("DMA bandwidth by SPE count",

@@ -16,7 +16,7 @@ import (
 type headline struct {
 	published string // what the paper found
 	modelled  string // what we find
-	evidence  string // the kind of evidence: predicted, fitted, or the authors' code on the model
+	evidence  string // the kind of evidence, such as predicted numbers, fitted ones, or the authors' code on the model
 	verdict   string // whether the two findings match, and the worst error
 }
 

@@ -25,7 +25,8 @@ func (l *pipelinedLoop) newExpansion() *expansion {
 		x.slots[cycle] = [2]int{none, none}
 	}
 	for i, cycle := range l.at {
-		x.slots[cycle%l.interval][l.body[i].pipe()] = i
+		pipe := l.body[i].pipe()
+		x.slots[cycle%l.interval][pipe] = i
 		x.length = max(x.length, cycle+1)
 	}
 	return x

@@ -37,7 +37,7 @@ func (t directiveTable) add(names string, least, most int, do func(a *assembler,
 	}
 }
 
-// addList is like add, for a directive that takes any number of operands and calls do on each.
+// addList is like add, for a directive that takes any number of operands and calls the given function on each.
 func (t directiveTable) addList(names string, do func(a *assembler, arg string)) {
 	t.add(names, 0, many, func(a *assembler, args []string) {
 		for _, arg := range args {
@@ -106,11 +106,13 @@ func (t directiveTable) addAlignmentDirectives() {
 	fillerSizes := map[string]int64{"": 1, "w": 2, "l": 4} // bytes of the fill pattern, by the directive's suffix
 	for suffix, size := range fillerSizes {
 		t.add(".balign"+suffix, 0, 3, func(a *assembler, args []string) {
-			unit := a.optional(args, 0, 1)
+			const defaultUnit = 1 // byte, so nothing is padded
+			unit := a.optional(args, 0, defaultUnit)
 			a.align(max(unit, 1), size, args)
 		})
 		t.add(".p2align"+suffix, 0, 3, func(a *assembler, args []string) {
-			exponent := a.optional(args, 0, 0)
+			const defaultExponent = 0 // a unit of 1 byte, so nothing is padded
+			exponent := a.optional(args, 0, defaultExponent)
 			a.align(powerOfTwo(exponent), size, args)
 		})
 	}
@@ -172,7 +174,8 @@ func (t directiveTable) addSymbolDirectives() {
 	t.add(".set .equ .def .weakref", 2, 2, func(a *assembler, args []string) { a.assign(args[0], args[1]) })
 	t.add(".equiv", 2, 2, func(a *assembler, args []string) { a.defineAs(args[0], constant, args[1]) })
 	t.add(".eqv", 2, 2, func(a *assembler, args []string) { a.equate(args[0], args[1]) })
-	for b, names := range map[binding]string{global: ".global .globl .xdef", weak: ".weak", local: ".local"} {
+	declarations := map[binding]string{global: ".global .globl .xdef", weak: ".weak", local: ".local"}
+	for b, names := range declarations {
 		t.addList(names, func(a *assembler, name string) { a.bindings[name] |= b })
 	}
 	t.add(".type", 1, 2, func(a *assembler, args []string) {

@@ -66,7 +66,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	}
 	n := a.toInt32(o, v.absolute()-in.address())
 	if n < -isa.Reach || n >= isa.Reach { // the target can be reached only the other way round the local store
-		a.needsWrap(quote(o.text) + " is over 128 KiB away")
+		a.requireStandardStore(quote(o.text) + " is over 128 KiB away")
 	}
 	if n%isa.InstSize != 0 && in.inst.Op.Info().Form.Branches() {
 		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))

@@ -111,9 +111,10 @@ func (a *assembler) resolve(e expr) value {
 	default:
 		a.cannotRun("%s is not defined%s", quote(s.name), a.whereElse(s.name))
 	}
-	// __stack is fixed at the top of the standard local store. In a larger program, the stack would overwrite the image.
+	// __stack is fixed at the top of the standard local store. In a larger program, the stack would overwrite the
+	// image.
 	if v.chunk == stackTop {
-		a.needsWrap("__stack is 0x3fff0")
+		a.requireStandardStore("__stack is 0x3fff0")
 	}
 	return v
 }

@@ -202,7 +202,8 @@ func fixedAt(address int) *chunk { return &chunk{section: &section{class: unload
 // stackTop is where __stack lies: at the last quadword of the local store.
 var stackTop = fixedAt(isa.LocalStore - isa.Quadword)
 
-// provide defines each of names as a global label at the start of the chunk at, unless a file has defined that global.
+// provide defines each of names as a global label at the start of the given chunk, unless a file has defined that
+// global.
 func (a *assembler) provide(at *chunk, names ...string) {
 	for _, name := range names {
 		if a.globals[name] == nil {
@@ -211,9 +212,9 @@ func (a *assembler) provide(at *chunk, names ...string) {
 	}
 }
 
-// needsWrap is called for a reference that is right only because addresses wrap around at 256 KiB, the size of the
-// standard local store. If the program is larger than that, it marks the image as unable to run, citing problem.
-func (a *assembler) needsWrap(problem string) {
+// requireStandardStore is called for a reference that is right only in the standard local store of 256 KiB. If the
+// program is larger than that, it marks the image as unable to run, citing problem.
+func (a *assembler) requireStandardStore(problem string) {
 	if a.end > isa.LocalStore {
 		a.cannotRun("%s, which a program of over 256 KiB cannot allow", problem)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // A directory tracks the blocks that the program has lent to the runtime. A block is lent
@@ -26,7 +27,7 @@ type directory struct {
 type page uint64
 
 // pageBytes is a choice: a smaller page has fewer blocks to search, but a block is then listed under more pages.
-const pageBytes = 4 << 10
+const pageBytes = 4 * bytesize.KiB
 
 func pageOf(at cellmodel.EA) page { return page(at / pageBytes) }
 

@@ -45,7 +45,7 @@ type File = load.File
 const MaxSource = 2 * bytesize.MiB
 
 // DefaultStack is the size in bytes of the stack that recursive routines get if Options.Stack is zero.
-const DefaultStack = 16 << 10
+const DefaultStack = 16 * bytesize.KiB
 
 // Options are choices that the source does not make. The zero value has the defaults.
 type Options struct {

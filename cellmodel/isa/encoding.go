@@ -164,3 +164,10 @@ func Decode(word uint32) Inst {
 	}
 	return in
 }
+
+// DecodeExactly decodes a word, and reports whether the instruction encodes to the same bits again.
+func DecodeExactly(word uint32) (Inst, bool) {
+	in := Decode(word)
+	again, err := in.Encode()
+	return in, err == nil && again == word
+}

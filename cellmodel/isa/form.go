@@ -173,7 +173,7 @@ var (
 	bits16     = form(ri16, writes, Compute, RT, U16)
 	merge16    = form(ri16, updates, Compute, RT, U16) // ORs the immediate into RT
 	address18  = form(ri18, writes, Compute, RT, U18)
-	insertion  = form(ri7, writes, Compute, RT, I7, Base) // makes the shuffle pattern that inserts a scalar in a quadword
+	insertion  = form(ri7, writes, Compute, RT, I7, Base) // makes a shuffle pattern that puts a scalar in a quadword
 	evenNop    = form(rr, none, Compute, FalseRT)
 	oddNop     = form(rr, none, Compute)
 

@@ -6,6 +6,8 @@
 // version 1.2. Bit positions count from the least significant end.
 package isa
 
+import "github.com/cellbench/cellbench/internal/bytesize"
+
 //go:generate go run ../internal/gen
 
 const (
@@ -19,9 +21,9 @@ const (
 	PairSize = 2 * InstSize
 	// LocalStore is the size in bytes of an SPU's private memory, its local store, in every Cell that was built.
 	// It is also the span of an instruction's address field, which counts words in 16 bits.
-	LocalStore = 256 << 10
+	LocalStore = 256 * bytesize.KiB
 	// MaxLocalStore is the size of the largest local store that a machine may have.
-	MaxLocalStore = 1 << 20
+	MaxLocalStore = bytesize.MiB
 	// Reach is how far an address in an instruction extends each way: from the instruction if it is relative, and
 	// from zero if it is absolute.
 	Reach = LocalStore / 2

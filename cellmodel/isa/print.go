@@ -23,8 +23,8 @@ var byMnemonic = func() map[string]Inst {
 	return insts
 }()
 
-// Lookup returns the instruction that has a lower-case mnemonic, with all operands zero,
-// and reports whether the mnemonic is known.
+// Lookup returns the instruction with the given mnemonic, which must be in lower case, and reports whether the
+// mnemonic is known. All the instruction's operands are zero.
 func Lookup(mnemonic string) (Inst, bool) {
 	in, ok := byMnemonic[mnemonic]
 	return in, ok
@@ -88,11 +88,4 @@ func Disassemble(word uint32) string {
 		return fmt.Sprintf(".long %#08x", word)
 	}
 	return in.String()
-}
-
-// DecodeExactly decodes a word, and reports whether the instruction encodes to the same bits again.
-func DecodeExactly(word uint32) (Inst, bool) {
-	in := Decode(word)
-	again, err := in.Encode()
-	return in, err == nil && again == word
 }

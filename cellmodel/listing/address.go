@@ -3,6 +3,7 @@ package listing
 import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A symbolic is the value of a register's first word, where addresses are kept, expressed as an unknown plus a
@@ -18,7 +19,7 @@ const noUnknown = 0
 
 // quadword rounds an address down, as loads and stores do. The unknown is taken to be a multiple of 16.
 func (s symbolic) quadword() symbolic {
-	return symbolic{unknown: s.unknown, offset: s.offset &^ (isa.Quadword - 1)}
+	return symbolic{unknown: s.unknown, offset: round.AlignDown(s.offset, isa.Quadword)}
 }
 
 // A derivation says how an unknown was computed.

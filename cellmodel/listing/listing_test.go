@@ -84,7 +84,7 @@ func TestBottlenecksAndAdvice(t *testing.T) {
 			hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($6)" + end,
 			15, listing.Recurrence, "through the local store of 13 cycles",
 		},
-		{hinted + ".rept 9; il $4,0; nop; .endr" + end, 20, listing.Pairing, "write lnop, and change the 8 more"},
+		{hinted + ".rept 9; il $4,0; nop; .endr" + end, 20, listing.Pairing, "write lnop, and change 8 more"},
 		{hinted + ".rept 9; lnop; fsmbi $4,0; .endr" + end, 20, listing.Pairing, "which gives 11 cycles per trip"},
 		{hinted + ".rept 9; il $4,0; lnop; .endr" + end, 11, listing.EvenPipe, ""},
 		{hinted + "dfa $5,$4,$4; dfa $6,$4,$4" + end, 16, listing.DoublePrecision, "holds both pipes"},

@@ -98,7 +98,7 @@ func (a *analysis) misalignedRun(r *Routine, p timedPath, j int) (pairs int) {
 	return pairs
 }
 
-// issuesAlone reports whether in never issues together with another instruction.
+// issuesAlone reports whether an instruction never issues together with another.
 func (a *analysis) issuesAlone(in isa.Inst) bool { return a.timing.IssuesAlone(in.Op.Info().Class) }
 
 // startsPair reports whether instruction i is at an address where the first of a pair must be.
@@ -119,7 +119,8 @@ func (a *analysis) canSwap(r *Routine, i int) bool {
 	return commute(r.insts[i], r.insts[i+1]) && !a.isEntered(r, i+1)
 }
 
-// commute reports whether two instructions give the same results in either order.
+// commute reports whether two instructions are known to give the same results in either order. It is conservative:
+// second must be a plain computation, and first must be neither a branch nor a system instruction.
 func commute(first, second isa.Inst) bool {
 	firstMayMove := !isBranch(first) && flow(first) != isa.System
 	secondOnlyComputes := flow(second) == isa.Compute && second.Op != invalidOp
@@ -203,7 +204,7 @@ func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	firstEdit := edits[0]
 	others := ""
 	if len(edits) > 1 {
-		others = fmt.Sprintf(", and change the %d more fillers like it", len(edits)-1)
+		others = fmt.Sprintf(", and change %d more like it", len(edits)-1)
 	}
 	a.advise(r, firstEdit.index, "this %v is in the wrong pipe to pair: write %v%s, which gives %.6g cycles %s",
 		r.insts[firstEdit.index].Op, firstEdit.inst.Op, others, cycles, p.unit)

@@ -30,7 +30,7 @@ func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue
 	switch {
 	case l.Bottleneck == DoublePrecision:
 		a.advise(r, trip[0].index, "each double-precision instruction holds both pipes for %d more cycles: "+
-			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
+			"use both lanes of the registers, so that fewer instructions are needed", a.timing.DPStall)
 	case l.Bottleneck == Recurrence || (waitsMuch && chainBound):
 		a.adviseRecurrence(r, l, trip)
 	case waitsMuch && !r.covered(trip[worst].index): // unless another loop's advice has dealt with that instruction

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/round"
 )
 
@@ -95,7 +96,7 @@ func (m *Image) loadable(storeSize int) error {
 		if m.IsCode(pc) && m.reliesOnWrap(pc) {
 			return fmt.Errorf("%s: %v reaches its address only in a local store that wraps at 256 KiB, "+
 				"and this one has %d KiB: put the address in a register",
-				m.Locate(pc), m.Inst(pc), storeSize>>10)
+				m.Locate(pc), m.Inst(pc), storeSize/bytesize.KiB)
 		}
 	}
 	return nil

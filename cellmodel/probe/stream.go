@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 const (
@@ -64,7 +65,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	// trade that error for the time that a probe takes.
 	const (
 		leastCommands = 32
-		leastBytes    = 256 << 10
+		leastBytes    = 256 * bytesize.KiB
 	)
 	commands := max(leastCommands, leastBytes/stride)
 	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast, AllDMA: true})

@@ -12,9 +12,8 @@ import (
 // Files lists the files that [Timeline.Save] writes for a path: the path itself, and for Paraver also its .pcf and
 // .row files, in that order. It returns an error if the path's extension names no format.
 func Files(path string) ([]string, error) {
-	extension := filepath.Ext(path)
-	base := strings.TrimSuffix(path, extension)
-	switch strings.ToLower(extension) {
+	base := strings.TrimSuffix(path, filepath.Ext(path))
+	switch files.Extension(path) {
 	case ".json":
 		return []string{path}, nil
 	case ".prv":

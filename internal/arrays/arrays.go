@@ -13,12 +13,13 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
 // maxBytes is the size of the largest array, both on disk and in memory. It is a choice: an array is loaded whole,
 // so a higher limit would admit files that exhaust a small computer's memory.
-const maxBytes = 4 << 30
+const maxBytes = 4 * bytesize.GiB
 
 // Element lists the types that kernels compute in.
 type Element interface {
@@ -134,7 +135,7 @@ func checkSize(shape []int, d dtype) error {
 		room /= n
 		if room == 0 {
 			return fmt.Errorf("%v of shape %s is over the limit of %d GiB: use a smaller array",
-				d, tuple(shape), maxBytes>>30)
+				d, tuple(shape), maxBytes/bytesize.GiB)
 		}
 	}
 	return nil

@@ -3,13 +3,12 @@ package arrays
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/internal/files"
 )
 
 // IsArray reports whether path ends in .npy.
-func IsArray(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
+func IsArray(path string) bool { return files.Extension(path) == ".npy" }
 
 // CheckName returns an error if path cannot be written, or if it has an extension other than .npy. Call it before a
 // long computation. An empty path means that no output is wanted, and is accepted.

@@ -13,11 +13,13 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // MaxText is the size in bytes of the largest file that ReadText takes. The value is a choice: it leaves room for
 // any real input, but refuses a huge file or an endless pipe before it fills the memory.
-const MaxText = 64 << 20
+const MaxText = 64 * bytesize.MiB
 
 // Open opens a file or pipe for reading, and returns its size in bytes. The size of a pipe means nothing.
 func Open(path string) (f *os.File, size int64, err error) {
@@ -39,7 +41,7 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	errTooLarge := fmt.Errorf("%s is over the limit of %d MiB for this kind of file", path, limit>>20)
+	errTooLarge := fmt.Errorf("%s is over the limit of %d MiB for this kind of file", path, limit/bytesize.MiB)
 	if size > limit {
 		return nil, errTooLarge
 	}

@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // bufferBytes is the size of the buffer that Write gives its caller. Any size works; a larger one makes fewer
 // system calls.
-const bufferBytes = 64 << 10
+const bufferBytes = 64 * bytesize.KiB
 
 // tempPrefix begins the names of this package's temporary files and folders.
 const tempPrefix = ".cellbench-"

@@ -10,6 +10,8 @@ package images
 import (
 	"math"
 	"slices"
+
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // MaxPixels is the area of the largest image that Read takes: that of 16384 x 16384 pixels. The value is a choice,
@@ -34,7 +36,7 @@ const (
 // The largest file that Read takes is one of uncompressed 16-bit RGBA, with an allowance for headers and metadata.
 const (
 	maxPixelBytes    = 2 * MaxChannels
-	maxMetadataBytes = 1 << 20
+	maxMetadataBytes = bytesize.MiB
 	maxFileBytes     = maxPixelBytes*MaxPixels + maxMetadataBytes
 )
 

@@ -8,4 +8,4 @@ func Pieces(length, size int) int { return (length + size - 1) / size }
 func Up(length, size int) int { return Pieces(length, size) * size }
 
 // AlignDown returns the greatest multiple of unit that is at most x. unit must be a power of two. x may be negative.
-func AlignDown(x, unit int) int { return x &^ (unit - 1) }
+func AlignDown[T ~int | ~int32 | ~uint32 | ~uint64](x, unit T) T { return x &^ (unit - 1) }

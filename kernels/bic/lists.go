@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/images"
 )
 
@@ -16,7 +17,7 @@ func faceName(name string) (string, error) {
 	if !filepath.IsLocal(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return "", fmt.Errorf("%.60q is not the name of an image: give names within the image folder", name)
 	}
-	if images.IsImage(name) || strings.EqualFold(filepath.Ext(name), sfiExt) {
+	if images.IsImage(name) || files.Extension(name) == sfiExt {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return filepath.ToSlash(filepath.Clean(name)) + sfiExt, nil

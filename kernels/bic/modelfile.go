@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
@@ -27,8 +28,8 @@ const (
 
 // A training file is refused beyond these limits. They are chosen to be well above anything that Train makes.
 const (
-	maxModelBytes = 4 << 30 // a basis from Train has at most maxDifferencePixels numbers, which take 1 GiB
-	numberLimit   = 1e100   // in magnitude; float32 pixels give eigenvalues below 1e87
+	maxModelBytes = 4 * bytesize.GiB // a basis from Train has at most maxDifferencePixels numbers, which take 1 GiB
+	numberLimit   = 1e100            // in magnitude; float32 pixels give eigenvalues below 1e87
 )
 
 // ModelFiles returns the names of the two training files of a model, from their

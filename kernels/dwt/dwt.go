@@ -168,8 +168,7 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 		case depth:
 			plane.Pix, plane.Stride = bands.Pix, bands.Stride
 		default: // the level that writes this LL and the level that reads it take the same memory
-			plane.Pix = p.lows[n%2].take(r.Dx() * r.Dy())
-			plane.Stride = r.Dx()
+			*plane = p.lows[n%2].plane(r)
 		}
 	}
 	outgrowsCache := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples

@@ -16,8 +16,8 @@ import (
 const (
 	stripColumns = 16  // the columns that a strip reads: two AVX2 vectors
 	blockHeight  = 128 // rows per block: few enough to stay in the cache from one strip to the next
-	// narrowStrips is the most strips in a narrow level; a wider level is done in tiles. It is a choice: strips save the
-	// same calls at any width, but each further strip lifts its overlap again.
+	// narrowStrips is the most strips in a narrow level; a wider level is done in tiles. It is a choice: strips save
+	// the same calls at any width, but each further strip lifts its overlap again.
 	narrowStrips = 7
 )
 
@@ -96,10 +96,11 @@ func (p blocks[T]) do(worker, i int) {
 	b.endsOnOdd = (lastParity - origin.X) & 1
 	midPair := (firstParity - origin.Y) & 1 // 1 if row top, which is even-numbered, is the second of its pair
 
+	// Reading starts p.steps rows early, so that the block's rows do not depend on the cascade's initial state.
 	y := b.top - midPair - p.steps // the first row to read, before mirroring
 	b.firstIn = mirror(y, 0, size.Y)
 	b.inStep = mirror(y+1, 0, size.Y) - b.firstIn
-	b.firstOut = y - p.steps
+	b.firstOut = y - p.steps // the cascade's output lags its input by p.steps rows
 	if p.dir == inverse {
 		// Each lifting step reads one row further beyond the block. Two more rows allow for reading whole pairs.
 		const margin = maxSteps + 2

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"math/bits"
+
+	"github.com/cellbench/cellbench/internal/strided"
 )
 
 // A Sample's type selects the filter: int32 for the reversible 5/3, float32
@@ -59,7 +60,7 @@ func (p *Plane[T]) check(name string) error {
 		return fmt.Errorf("dwt: %s covers %v, which overflows an int; move it nearer the origin", name, p.Rect)
 	case p.Stride < w:
 		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
-	case !p.holdsLastRow():
+	case !strided.Fits(len(p.Pix), w, h, p.Stride):
 		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d",
 			name, len(p.Pix), w, h, p.Stride)
 	}
@@ -71,13 +72,6 @@ func overflows(r image.Rectangle) bool {
 	sizeWraps := r.Dx() < 0 || r.Dy() < 0
 	halvingWraps := max(r.Max.X, r.Max.Y) == math.MaxInt // halfUp adds 1
 	return sizeWraps || halvingWraps
-}
-
-// holdsLastRow reports whether Pix is long enough for the last row of a plane that is not empty.
-func (p *Plane[T]) holdsLastRow() bool {
-	overflow, start := bits.Mul(uint(p.Rect.Dy()-1), uint(p.Stride))
-	latestStart := len(p.Pix) - p.Rect.Dx()
-	return overflow == 0 && latestStart >= 0 && start <= uint(latestStart)
 }
 
 func checkLevels(levels int) error {

@@ -2,7 +2,8 @@ package gemm
 
 import (
 	"fmt"
-	"math/bits"
+
+	"github.com/cellbench/cellbench/internal/strided"
 )
 
 // isValid reports whether m's sizes are valid and Data holds every element. The assembly checks no bounds, so it
@@ -14,9 +15,7 @@ func (m *Matrix) isValid() bool {
 	if m.Rows == 0 || m.Cols == 0 {
 		return true
 	}
-	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	limit := len(m.Data) - m.Rows // the greatest index at which a column can start
-	return limit >= 0 && overflow == 0 && lastStart <= uint(limit)
+	return strided.Fits(len(m.Data), m.Rows, m.Cols, m.Stride) // m's columns are what Fits calls rows
 }
 
 // checkShapes panics unless the three matrices are valid, and their shapes suit the product.

@@ -1,6 +1,10 @@
 package gemm
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/alias"
+)
 
 // A cursor is the state of an assembly routine's prefetching, which walks down each column of a block in turn. All
 // fields are in bytes. They are integers and not pointers, since a cursor may run past the end of the matrix. The
@@ -26,7 +30,7 @@ func shapeCursor(c *cursor, rows, stride, cols, prefetches int) (step int) {
 
 // startCursor puts c at the start of data. shapeCursor gives the step.
 func startCursor(c *cursor, data []float64, step int) {
-	c.at = uintptr(unsafe.Pointer(unsafe.SliceData(data)))
+	c.at = alias.Address(unsafe.SliceData(data))
 	c.end = c.at + c.run
 	c.step = uintptr(step)
 }

@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/cellbench/cellbench/internal/simd"
+import (
+	"github.com/cellbench/cellbench/internal/round"
+	"github.com/cellbench/cellbench/internal/simd"
+)
 
 // outer computes what outerPortable does, with the vector instructions and the tile size of the given level.
 func outer(level simd.Level, s *strip) {
@@ -57,7 +60,7 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 }
 
 // wholeVectors rounds n down to a multiple of 4, since transposeAVX2 works in 4×4 squares.
-func wholeVectors(n int) int { return n &^ (narrowLanes - 1) }
+func wholeVectors(n int) int { return round.AlignDown(n, narrowLanes) }
 
 // transposeInto sets dst to srcᵀ.
 func transposeInto(level simd.Level, dst, src *Matrix) {

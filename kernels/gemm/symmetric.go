@@ -13,9 +13,10 @@ func (p *product) sameOperands() bool {
 func (p *product) symmetric(threads int) {
 	// Taller panels read the rest of A fewer times, but a panel should pack as one block.
 	const (
-		unit      = 24                            // a multiple of every SIMD level's tile height
-		blockRows = 2 * packedElems / packedDepth // of a block of half the usual depth; see blockSize
-		mostRows  = blockRows / unit * unit
+		unit      = 24                      // a multiple of every SIMD level's tile height
+		halfDepth = packedDepth / 2         // blockSize may halve a block's depth to fit all its rows
+		blockRows = packedElems / halfDepth // the rows that fit one block at that depth
+		mostRows  = blockRows / unit * unit // blockRows, rounded down to a multiple of unit
 	)
 	n, k := p.c.Rows, p.a.Rows
 	if n <= mostRows {

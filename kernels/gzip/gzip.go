@@ -9,17 +9,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/gzip/internal/codec"
 )
 
 const (
 	// MaxBytes is the limit on the plain (uncompressed) data.
-	MaxBytes = 1 << 30
+	MaxBytes = bytesize.GiB
 	// MinLevel and MaxLevel bound the effort of compression.
 	MinLevel, MaxLevel = 1, 9
 	// MinBlock and MaxBlock bound the size of a block, in bytes. The range is Kang and Bader's.
-	MinBlock, MaxBlock = 100 << 10, 900 << 10
+	MinBlock, MaxBlock = 100 * bytesize.KiB, 900 * bytesize.KiB
 )
 
 // Options say how to compress.

@@ -13,8 +13,8 @@ import (
 // CheckMemory returns an error if an experiment needs more main memory than a Cell has. It finds out by calling
 // allocate on a chip that holds no data, so it is quick at any size. On the host it returns nil.
 //
-// In the error message, what names the things allocated, in the plural, and instead names an alternative to smaller
-// sizes.
+// In the error message, the argument what names the things allocated, in the plural, and the argument instead names an
+// alternative to smaller sizes.
 func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cellmodel.Chip)) error {
 	if e.OnHost() {
 		return nil
@@ -30,8 +30,8 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 		what, cellmodel.MaxMemory/bytesize.MiB, instead)
 }
 
-// Overfull returns the error for data that do not fit the local store. In the message, what names the data, in the
-// plural, and instead says what to use.
+// Overfull returns the error for data that do not fit the local store. In the message, the argument what names the
+// data, in the plural, and the argument instead says what to use.
 func Overfull(what string, m *machine.Machine, instead string) error {
 	return fmt.Errorf("%s do not fit a local store of %d KiB; use %s", what, m.SPU.LocalStoreKiB, instead)
 }

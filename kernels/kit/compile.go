@@ -22,11 +22,11 @@ func Compile(source fs.FS, options compiler.Options, names ...string) Program {
 	return program
 }
 
-// suffixes maps the name of each of [Variants] to its spelling in a Go identifier.
-var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
+// suffixes maps a variant's name to its spelling in a Go identifier.
+var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled", "tuned": "Tuned"}
 
-// Suffix returns the ending of the names of a variant's Go functions: "Reference", "SIMD" or "Unrolled". The variant
-// must be one of [Variants].
+// Suffix returns the ending of the names of a variant's Go functions: "Reference", "SIMD", "Unrolled" or "Tuned". The
+// variant must be one of [Variants], or "tuned".
 func Suffix(variant string) string { return suffixes[variant] }
 
 // Shapes maps the name of a Go function to its shape arguments: the arguments that determine its running time, such

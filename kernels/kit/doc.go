@@ -15,8 +15,9 @@
 //     [Prefetch] or [PrefetchEach] keeps them filled. [Serve] hands out the jobs of a [Queue], which each SPE
 //     receives from [Jobs]. [Pass] runs one stage of a computation, which the PPE starts and awaits through the
 //     mailboxes.
-//   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [ShiftRight],
-//     [Zip] and [Unzip] emit common operations. [Compile] and [CompileOblivious] compile routines from Go.
+//   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Divide],
+//     [ShiftRight], [Zip] and [Unzip] emit common operations. [Compile] and [CompileOblivious] compile routines from
+//     Go.
 //   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it. [SaveBytes]
 //     writes any other kind of file.
 package kit

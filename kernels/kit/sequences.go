@@ -1,6 +1,10 @@
 package kit
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
 
 // This file emits short instruction sequences that several routines need.
 
@@ -27,6 +31,12 @@ func ShiftRight(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmi(x,
 
 // ShiftRightSigned is like ShiftRight, but fills with copies of the sign bit.
 func ShiftRightSigned(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmai(x, -bits) }
+
+// Divide returns each word of x, taken as unsigned, divided by divisor and rounded down. The divisor must be a power of
+// two, so that the division is one shift.
+func Divide(b *asm.Builder, x asm.Reg, divisor int) asm.Reg {
+	return ShiftRight(b, x, bits.TrailingZeros(uint(divisor)))
+}
 
 // Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets the others.
 func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {

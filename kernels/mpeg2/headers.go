@@ -133,7 +133,7 @@ func (q *sequence) layout() codec.Layout {
 	rows := round.Pieces(q.height, codec.Side)
 	if !q.progressive {
 		const fields = 2 // the even lines and the odd lines
-		rows = fields * round.Pieces(rows, fields)
+		rows = round.Up(rows, fields)
 	}
 	return codec.Layout{Columns: int32(columns), Rows: int32(rows)}
 }

@@ -65,7 +65,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	return s.video, nil
 }
 
-// nextStartCode returns the offset of the first start code at or after from, or len(data) if there is none.
+// nextStartCode returns the offset of the first start code at or after the given offset, or len(data) if there is none.
 func nextStartCode(data []byte, from int) int {
 	n := bytes.Index(data[from:], []byte(prefix))
 	if n < 0 {

@@ -1,6 +1,10 @@
 package warp
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/internal/strided"
+)
 
 // A Plane is a grey image, or one channel of a colour image.
 type Plane struct {
@@ -45,16 +49,9 @@ func (p *Plane) check(name string) error {
 		return nil
 	case p.Stride < p.Width:
 		return fmt.Errorf("warp: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, p.Width)
-	case !p.holdsEveryRow():
+	case !strided.Fits(len(p.Pix), p.Width, p.Height, p.Stride):
 		return fmt.Errorf("warp: %s has %d pixels, too few for %d x %d with a stride of %d",
 			name, len(p.Pix), p.Width, p.Height, p.Stride)
 	}
 	return nil
-}
-
-// holdsEveryRow reports whether Pix reaches the plane's last pixel. The stride must be positive.
-func (p *Plane) holdsEveryRow() bool {
-	afterFirstRow := len(p.Pix) - p.Width // pixels
-	// Dividing by the stride avoids a product that could overflow.
-	return afterFirstRow >= 0 && afterFirstRow/p.Stride >= p.Height-1
 }

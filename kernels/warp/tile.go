@@ -92,13 +92,17 @@ func (b box) withinRadius() bool {
 
 // misses reports whether every position in b is a pixel or more outside src, and so samples as zero.
 func (b box) misses(src *Plane) bool {
-	return b.right <= -1 || b.left >= float64(src.Width) || b.bottom <= -1 || b.top >= float64(src.Height)
+	missesX := b.right <= -1 || b.left >= float64(src.Width)
+	missesY := b.bottom <= -1 || b.top >= float64(src.Height)
+	return missesX || missesY
 }
 
 // within reports whether every position in b has its four neighbours in src, with a margin.
 func (b box) within(src *Plane) bool {
 	lastX, lastY := float64(src.Width)-1, float64(src.Height)-1
-	return b.left >= margin && b.right <= lastX-margin && b.top >= margin && b.bottom <= lastY-margin
+	withinX := b.left >= margin && b.right <= lastX-margin
+	withinY := b.top >= margin && b.bottom <= lastY-margin
+	return withinX && withinY
 }
 
 // extent returns a box, relative to the anchor, that bounds the source positions of the output points from
@@ -119,7 +123,7 @@ func (local *tileTransform) extent(width, height float64) (b box, known bool) {
 		if !steady || !inRange {
 			return box{}, false
 		}
-		// The zero box is the anchor alone, which is within a pixel of the centre's source position.
+		// b starts at zero, so it also covers the anchor, which is within a pixel of the centre's source position.
 		b.left = min(b.left, x)
 		b.right = max(b.right, x)
 		b.top = min(b.top, y)

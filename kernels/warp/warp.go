@@ -139,8 +139,7 @@ func (j job) strip(_, i int) {
 		// Tiles are whole vectors wide, so the last may overlap the one before.
 		left = min(left, j.dst.Width-lanes)
 		remaining := j.dst.Width - left
-		roundedDown := remaining &^ (lanes - 1) // to a multiple of lanes, which is a power of two
-		right := left + min(tileWidth, roundedDown)
+		right := left + min(tileWidth, round.AlignDown(remaining, lanes))
 		j.fill(image.Rect(left, top, right, bottom))
 		left = right
 	}

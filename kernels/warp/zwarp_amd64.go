@@ -4,7 +4,7 @@ package warp
 
 // compactAVX2 fills a tile, whole vectors wide, whose top left pixel is at corner.
 // The matrix maps the tile, and the row below it, to pixels that exist around src.
-// It prefetches the source ahead pixels on from those that it reads.
+// The argument ahead is the distance, in pixels, from the source that it reads to what it prefetches.
 //
 //go:noescape
 func compactAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float32, corner *[2]float32)
@@ -16,7 +16,7 @@ func generalAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, st
 
 // compactAVX512 fills a tile, whole vectors wide, whose top left pixel is at corner.
 // The matrix maps the tile, and the row below it, to pixels that exist around src.
-// It prefetches the source ahead pixels on from those that it reads.
+// The argument ahead is the distance, in pixels, from the source that it reads to what it prefetches.
 //
 //go:noescape
 func compactAVX512(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float32, corner *[2]float32)

@@ -14,6 +14,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/boolean"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Unit is the state behind one SPU's channels.
@@ -69,7 +70,7 @@ func (u *Unit) Execute(in *isa.Inst) {
 	s.Hold(in, spent[trace.ChannelWait]-channelsBefore, trace.ChannelWait)
 }
 
-// access reads, writes or counts the channel of in, unless an interrupt comes first.
+// access reads, writes or counts an instruction's channel, unless an interrupt comes first.
 func (u *Unit) access(in *isa.Inst) {
 	core := u.spe.Core
 	channel := int(in.Imm)
@@ -111,7 +112,7 @@ func (u *Unit) write(channel int, v uint32) {
 		u.post(channel, v)
 	case isa.WrSRR0: // the address to which an interrupt handler returns
 		address := v % uint32(len(s.Core.LS))
-		s.Core.SRR0 = spu.Scalar(address &^ (isa.InstSize - 1))
+		s.Core.SRR0 = spu.Scalar(round.AlignDown(address, isa.InstSize))
 	case isa.WrEventMask:
 		u.setEventMask(v)
 	case isa.WrEventAck:
@@ -190,7 +191,7 @@ func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
 	return word
 }
 
-// awaitMFC blocks until ready returns true, and calls it again each time that a command completes or stalls. what
+// awaitMFC blocks until ready returns true, and calls it again each time that a command completes or stalls. The string
 // describes the wait in the message of a deadlock.
 func (u *Unit) awaitMFC(what string, ready func() bool) {
 	u.spe.Sync()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // These are the architecture's opcodes for hints about the caching of a range of main memory. In the model a hint takes
@@ -36,7 +37,7 @@ func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 	c.EA = (uint64(high) << 32) | uint64(low)
 	c.Size = int(*core.Latch(isa.Size))
 	if !op.IsTransfer() { // it may be a signal, which sends the word that the local store holds now
-		wordAddress := c.LS &^ (mfc.RegisterSize - 1)
+		wordAddress := round.AlignDown(c.LS, mfc.RegisterSize)
 		c.Word = binary.BigEndian.Uint32(core.LS[wordAddress:])
 	}
 	*core.Latch(isa.EAH) = 0
@@ -47,7 +48,7 @@ func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 func (u *Unit) issue(op mfc.Op) {
 	c := u.latchedCommand(op)
 	// An atomic command ignores the size, and the low bits of both addresses.
-	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
+	line := mfc.Transfer{LS: round.AlignDown(c.LS, lineSize), EA: round.AlignDown(c.EA, lineSize), Size: lineSize}
 	switch op {
 	case getllar, putllc, putlluc:
 		u.startAtomic(mfc.Command{Op: op, Transfer: line})

@@ -20,7 +20,7 @@ type Queue struct {
 	Now int64 // the current cycle
 	// sentinel closes the sorted list of set timers into a ring, between the last timer and the first. It is never due.
 	sentinel Timer
-	arbiter  arbiter // finds the unit that is due first, from a bid for each: its cycle and rank in one integer
+	arbiter  arbiter // finds the unit that is due first, from a key for each: its cycle and rank in one integer
 }
 
 // NewQueue returns an empty queue at cycle 0.
@@ -37,11 +37,11 @@ func (q *Queue) AddUnit(rank int, u Unit) {
 	q.arbiter.widen(uint(rank))
 }
 
-// Schedule makes the unit with the given rank act at cycle at, which must not be in the past. A unit that is already
-// due sooner is left as it is.
+// Schedule makes the unit with the given rank act at the given cycle, which must not be in the past. A unit that is
+// already due sooner is left as it is.
 func (q *Queue) Schedule(rank int, at int64) {
 	a := &q.arbiter
-	proposed := bidOf(at, uint(rank))
+	proposed := keyOf(at, uint(rank))
 	if proposed < a.own(uint(rank)) {
 		a.place(proposed)
 	}
@@ -100,9 +100,9 @@ func (t *Timer) unlink() {
 	later.earlier = earlier
 }
 
-// Advance moves the clock forward to cycle at and returns true, if no timer or unit is due at or before that cycle.
-// Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next to
-// fire. It always returns false if at is horizon or later, since the arbiter does not tell such cycles apart.
+// Advance moves the clock forward to the given cycle and returns true, if no timer or unit is due at or before that
+// cycle. Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next
+// to fire. It always returns false if the cycle is horizon or later, since the arbiter does not tell such cycles apart.
 func (q *Queue) Advance(at int64) bool {
 	next := min(q.firstTimer().at, q.arbiter.winner().at())
 	if next <= at {
@@ -135,18 +135,18 @@ func (q *Queue) runUnits() {
 	a := &q.arbiter
 	for {
 		winner := a.winner()
-		last := min(q.firstTimer().at, horizon-1) // a bid at horizon is idle, or is left to runLateUnits
+		last := min(q.firstTimer().at, horizon-1) // a key at horizon is idle, or is left to runLateUnits
 		if winner.at() > last {
 			return
 		}
 		q.Now = winner.at()
 		next := a.units[winner.rank()].Act(q.Now)
-		a.place(bidOf(next, winner.rank()))
+		a.place(keyOf(next, winner.rank()))
 	}
 }
 
 // runLateUnits does the job of runUnits by a linear search. It is for cycles from horizon on, which do not fit in a
-// bid.
+// key.
 func (q *Queue) runLateUnits() {
 	for {
 		var first Unit

@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/hostcache"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
-	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/round"
 )
@@ -109,7 +109,7 @@ func (m *Memory) prefetch(at EA, bytes int) {
 	const mostBytes = 4 * fabric.Line // a choice: more would cover longer transfers, and cost more on each command
 	c := m.find(at)
 	if c != nil {
-		x86.Prefetch(&c[at%chunkSize], min(bytes, mostBytes))
+		hostcache.Prefetch(&c[at%chunkSize], min(bytes, mostBytes))
 	}
 }
 

@@ -23,7 +23,7 @@ type Thread struct {
 	Observer Observer
 
 	lane      *trace.Lane          // nil without a timeline
-	timer     *event.Timer         // resumes the thread; set only while the cycle of its next turn is known
+	timer     *event.Timer         // resumes the thread; armed only while the cycle of its next turn is known
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	inline    func() bool // the argument of RunInline, while the thread is in that call; otherwise nil
@@ -80,7 +80,7 @@ func (t *Thread) fire() {
 	}
 }
 
-// Start makes the thread run body, beginning at cycle at. It returns at once.
+// Start makes the thread run body, beginning at the given cycle. It returns at once.
 func (t *Thread) Start(at int64, body func()) {
 	c := t.Chip
 	t.Now = at
@@ -146,8 +146,8 @@ func (t *Thread) Sync() {
 	}
 }
 
-// Block suspends the thread until it is woken, and counts that time under cause. what names the thing awaited, for the
-// message of a deadlock.
+// Block suspends the thread until it is woken, and counts that time under cause. The string names the thing awaited,
+// for the message of a deadlock.
 func (t *Thread) Block(cause trace.Cause, what string) {
 	t.CheckTurn()
 	t.waitsFor = what

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // Loads and stores work with a quadword's word address, which is its byte address divided by four. This has two
@@ -48,7 +49,7 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
 	at := t.address(s)
-	wholeQuadwords := (at.offset & t.addressMask) &^ (isa.Quadword - 1)
+	wholeQuadwords := round.AlignDown(at.offset&t.addressMask, isa.Quadword)
 	displacement := int32(wholeQuadwords) / wordBytes // in words
 	at.offset %= isa.Quadword
 

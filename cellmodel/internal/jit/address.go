@@ -4,6 +4,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A sum describes a 32-bit scalar, usually an address, that translated code can compute: a constant offset plus the
@@ -62,7 +63,7 @@ func (t *translator) loadScalar(r x86.Reg, s *spu.Step, o spu.Operand) {
 // loadTarget emits code that puts the target of a branch or a hint in rNext. The target is total, wrapped to the local
 // store and rounded down to an instruction.
 func (t *translator) loadTarget(total sum) {
-	mask := t.addressMask &^ (isa.InstSize - 1)
+	mask := round.AlignDown(t.addressMask, isa.InstSize)
 	if total.first == none {
 		t.Set(rNext.Direct(), total.offset&mask)
 		return

@@ -6,13 +6,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // The sizes of an arena's code and of its constant pool. When either is full, the cache is flushed. Both are choices,
 // which trade the host's memory against translating blocks again.
 const (
-	codeSize = 8 << 20 // bytes
-	poolSize = 1 << 15 // quadwords
+	codeSize = 8 * bytesize.MiB // bytes
+	poolSize = 1 << 15          // quadwords
 )
 
 // Upper bounds on the code and the pool entries of one translated block. They are generous, not derived:

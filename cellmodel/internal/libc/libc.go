@@ -25,7 +25,7 @@ import (
 const (
 	MaxOutput   = 64 * bytesize.MiB   // bytes that one SPE prints
 	MaxFileData = 1024 * bytesize.MiB // bytes that all the SPEs write to files
-	entrySize   = 16 * bytesize.KiB   // bytes of MaxFileData that a new file or folder takes, so at most 65,536 are made
+	entrySize   = 16 * bytesize.KiB   // bytes of MaxFileData that a new file or folder takes, which allows 65,536
 	maxOpen     = 64                  // files of one SPE, its standard streams included
 )
 

@@ -53,4 +53,7 @@ func (e *entry) insertAfter(earlier *entry, due int64) {
 }
 
 // leaveAgenda takes an entry off the agenda that it is on.
-func (e *entry) leaveAgenda() { e.earlier.later, e.later.earlier = e.later, e.earlier }
+func (e *entry) leaveAgenda() {
+	e.earlier.later = e.later
+	e.later.earlier = e.earlier
+}

@@ -4,15 +4,16 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // The architecture's limits.
 const (
-	Tags         = 32       // tag groups
-	MaxTransfer  = 16 << 10 // bytes in one command or list element
-	MaxList      = 2048     // elements in one list
-	ElementSize  = 8        // bytes in one list element
-	RegisterSize = 4        // bytes in a signal or mailbox register
+	Tags         = 32                // tag groups
+	MaxTransfer  = 16 * bytesize.KiB // bytes in one command or list element
+	MaxList      = 2048              // elements in one list
+	ElementSize  = 8                 // bytes in one list element
+	RegisterSize = 4                 // bytes in a signal or mailbox register
 )
 
 // AllTags is the mask of every tag group.
@@ -62,7 +63,8 @@ func (c *Command) movesBytes() bool { return !c.Op.OrdersQueue() && c.Size > 0 }
 // Such a command is certain to send a request to memory, and holds back only later commands that have a fence or a
 // barrier of their own.
 func (c *Command) isSimple() bool {
-	return c.Op.IsTransfer() && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
+	isPlainTransfer := c.Op.IsTransfer() && c.Op&(Barrier|List) == 0
+	return isPlainTransfer && c.Size > 0 && c.Target.IsMemory()
 }
 
 // String describes the command for an error message.

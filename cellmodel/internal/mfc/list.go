@@ -64,7 +64,7 @@ func (c *Command) element(store []byte, at listCursor) (t Transfer, stall bool) 
 	element := binary.BigEndian.Uint64(store[c.ListAddress()+at.index*ElementSize:])
 	t.EA = (c.EA &^ lowWord) | (element & lowWord)
 	t.Size = int((element >> sizeShift) & sizeMask)
-	firstQuadword := c.LS &^ (isa.Quadword - 1)
+	firstQuadword := round.AlignDown(c.LS, isa.Quadword)
 	t.LS = firstQuadword + at.used + int(t.EA%isa.Quadword)
 	return t, element&stallBit != 0
 }

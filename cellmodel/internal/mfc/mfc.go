@@ -28,6 +28,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/boolean"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // An Owner is the SPE that an MFC belongs to. It resolves effective addresses and copies the data, so the MFC deals
@@ -40,8 +41,8 @@ type Owner interface {
 	// Move copies the bytes of t, a transfer of command c. It is called after t's last request has been sent. For a
 	// command in a backlog it is called before the first, and only c.Op is set.
 	Move(c *Command, t Transfer)
-	// Notify reports that c is complete at cycle at, which may be in the future, or that c is a list and stalls at that
-	// cycle. bytes is how much c has moved in all.
+	// Notify reports that c is complete at the given cycle, which may be in the future, or that c is a list and stalls
+	// at that cycle. bytes is how much c has moved in all.
 	Notify(c *Command, bytes int, at int64)
 	// Played reports that the MFC has finished the work that [MFC.PlayBacklog] started.
 	Played()
@@ -50,7 +51,7 @@ type Owner interface {
 }
 
 // PageSize is the size in bytes of a page. On a machine with two chips, each page lies wholly in one chip's memory.
-const PageSize = 4 << 10
+const PageSize = 4 * bytesize.KiB
 
 // An MFC is one SPE's controller.
 type MFC struct {
@@ -104,8 +105,8 @@ func New(params machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabri
 	}
 	// Within a cycle the MFCs act before the SPUs, so a command cannot start until the cycle after its issue.
 	m.StartCycles = max(m.StartCycles, 1)
-	// A request ends at each line boundary of either address. A transfer as long as n lines crosses at most n boundaries
-	// on each side, and so takes at most 2n+1 requests.
+	// A request ends at each line boundary of either address. A transfer as long as n lines crosses at most n
+	// boundaries on each side, and so takes at most 2n+1 requests.
 	linesInOneTurn := (params.TurnRequests - 1) / 2
 	m.longestInOneTurn = uint(linesInOneTurn * fabric.Line)
 	m.agenda.init()
@@ -148,8 +149,8 @@ func (m *MFC) insert(c *Command) *entry {
 	return e
 }
 
-// start schedules e, which no fence or barrier holds back, to start at cycle at. A single transfer goes straight to the
-// unroller. A list goes on the agenda to fetch its next element, and a command that moves nothing goes there to
+// start schedules e, which no fence or barrier holds back, to start at the given cycle. A single transfer goes straight
+// to the unroller. A list goes on the agenda to fetch its next element, and a command that moves nothing goes there to
 // complete.
 func (m *MFC) start(e *entry, at int64) {
 	e.done = at
@@ -162,7 +163,7 @@ func (m *MFC) start(e *entry, at int64) {
 	m.unroller.turns.add(e, at)
 }
 
-// Resume restarts the stalled lists of tag, at cycle at.
+// Resume restarts the stalled lists of tag, at the given cycle.
 func (m *MFC) Resume(tag int, at int64) {
 	for _, e := range m.queue.entries {
 		if e.stalled && e.Tag == tag {
@@ -192,8 +193,8 @@ func (m *MFC) Act(now int64) (next int64) {
 	return m.Due()
 }
 
-// finish copies the bytes of e, whose requests complete at cycle at, and notifies the owner. That settles the command,
-// unless it is a list that must stall.
+// finish copies the bytes of e, whose requests complete at the given cycle, and notifies the owner. That settles the
+// command, unless it is a list that must stall.
 func (m *MFC) finish(e *entry, at int64) {
 	bytes := 0 // moved by the whole command
 	switch {
@@ -222,8 +223,8 @@ func (m *MFC) finish(e *entry, at int64) {
 	m.owner.Notify(&e.Command, bytes, at)
 }
 
-// release tells the commands that follow awaited that it completes at cycle at, and starts those that have nothing else
-// to wait for.
+// release tells the followers of the awaited command that it completes at the given cycle, and starts those that have
+// nothing else to wait for.
 func (m *MFC) release(awaited *entry, at int64) {
 	for _, e := range m.queue.entries {
 		if !e.queued || !e.follows(awaited) {

@@ -30,12 +30,13 @@ func (u *unroller) endTurn() {
 	u.sentInTurn = 0
 }
 
-// recordRequest accounts for a request that was sent at cycle at and completes at cycle done.
+// recordRequest accounts for a request, given the cycles in which it was sent and in which it completes.
 func (u *unroller) recordRequest(at, done int64) {
 	u.sentInTurn++
 	u.bufferFree[u.buffer] = done
 	next := u.buffer + 1
-	u.buffer = next * boolean.OneIf(next < len(u.bufferFree)) // back to 0 after the last
+	inRange := next < len(u.bufferFree)
+	u.buffer = next * boolean.OneIf(inRange) // back to 0 after the last, without a branch
 	u.free = max(at+eib.BusCycle, u.bufferFree[u.buffer])
 }
 

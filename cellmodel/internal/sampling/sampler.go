@@ -19,10 +19,6 @@ const (
 	longRunScale = 8
 )
 
-// cyclesPerRequest is about how long a request holds a port of the bus, or the memory. A port and the memory both
-// move 25.6 GB/s, which at 3.2 GHz is 8 bytes per cycle, or a 128-byte line in 16 cycles.
-const cyclesPerRequest = 16
-
 // A Sampler decides when a chip's DMA is simulated. Its times are cycles.
 type Sampler struct {
 	streams []*Stream

@@ -2,6 +2,10 @@ package sampling
 
 import "math"
 
+// cyclesPerRequest is about how long a request holds a port of the bus, or the memory. A port and the memory both
+// move 25.6 GB/s, which at 3.2 GHz is 8 bytes per cycle, or a 128-byte line in 16 cycles.
+const cyclesPerRequest = 16
+
 // A summary combines the tallies of all the SPEs for one window. The package comment defines window, pattern,
 // segment and epoch.
 type summary struct {

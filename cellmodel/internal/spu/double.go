@@ -48,7 +48,8 @@ var double = map[isa.Op]operation{
 	// This is "test special value". Operand b is a mask of the classes to test for.
 	isa.Dftsv: func(t, a, b, _ *Quad) {
 		for i, x := range a.doublewords() {
-			t.doublewords()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
+			selected := specialClass(x) & b[Preferred]
+			t.doublewords()[i] = ones[uint64](selected != 0)
 		}
 	},
 }

@@ -63,9 +63,9 @@ var flagRaisers = [opTableSize]func(status, t, a, b, c *Quad){
 // raiseSingle raises the single-precision flags of a*b + addendSign*c. They are also those of the negated sum.
 func raiseSingle(status, a, b, c *Quad, addendSign float64) {
 	for lane := range status {
-		x, y, z := a[lane], b[lane], c[lane]
-		status[lane] |= operandFlags(x) | operandFlags(y) | operandFlags(z)
-		result := add(widen(x)*widen(y), addendSign*widen(z))
+		status[lane] |= operandFlags(a[lane]) | operandFlags(b[lane]) | operandFlags(c[lane])
+		product := widen(a[lane]) * widen(b[lane])
+		result := add(product, addendSign*widen(c[lane]))
 		status[lane] |= resultFlags(result)
 	}
 }

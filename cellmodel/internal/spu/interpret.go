@@ -3,11 +3,12 @@ package spu
 import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
-// Interpret executes a block from the step with index first, and leaves PC at the next instruction to execute. It ends
-// early after a load or store that races with a DMA command, after a store that overwrites code, and at a channel write
-// that could not be latched.
+// Interpret executes a block from the step with the given index, and leaves PC at the next instruction to execute. It
+// ends early after a load or store that races with a DMA command, after a store that overwrites code, and at a channel
+// write that could not be latched.
 func (c *Core) Interpret(b *Block, first int) Ending {
 	c.Pipeline.refresh()
 	pc := b.Address(first)
@@ -78,7 +79,8 @@ func (c *Core) operationFor(meaning isa.Op) operation {
 
 // quadAddress returns the address of a load or store: a + b, wrapped to the local store and rounded down to a quadword.
 func (c *Core) quadAddress(a, b *Quad) uint32 {
-	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.Quadword - 1)
+	wrapped := (a[Preferred] + b[Preferred]) & c.addressMask
+	return round.AlignDown(wrapped, isa.Quadword)
 }
 
 // quadAt returns the 16 bytes at an address.
@@ -90,7 +92,8 @@ func (c *Core) quadAt(address uint32) []byte {
 // targetAddress returns the target of a branch or hint: a + b, wrapped to the local store and rounded down to an
 // instruction.
 func (c *Core) targetAddress(a, b *Quad) uint32 {
-	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.InstSize - 1)
+	wrapped := (a[Preferred] + b[Preferred]) & c.addressMask
+	return round.AlignDown(wrapped, isa.InstSize)
 }
 
 // noAddress is the Address of an Ending that does not come from a load or a store.

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // permute holds the instructions that move bits: shifts, rotates, shuffles and masks. A "rotate and mask", whose
@@ -85,7 +86,9 @@ func rotateLeft(t, a *Quad, n uint32) {
 		hi, lo = lo, hi
 		n -= 64
 	}
-	t.setWide((hi<<n)|(lo>>(64-n)), (lo<<n)|(hi>>(64-n)))
+	newHi := (hi << n) | (lo >> (64 - n))
+	newLo := (lo << n) | (hi >> (64 - n))
+	t.setWide(newHi, newLo)
 }
 
 // shuffleConstants are the bytes that shufb produces for a control byte whose top bit is set. The next two bits of the
@@ -128,8 +131,8 @@ func insertion(address, size uint32) (q Quad) {
 		scalar = preferredDoubleword
 	}
 
-	offset := (address % isa.Quadword) &^ (size - 1) // aligned, and counted from the most significant byte
-	bytesBelow := isa.Quadword - size - offset       // those less significant than the scalar
+	offset := round.AlignDown(address%isa.Quadword, size) // aligned, and counted from the most significant byte
+	bytesBelow := isa.Quadword - size - offset            // those less significant than the scalar
 	doubleword := &q.doublewords()[bytesBelow/8]
 	shift := 8 * (bytesBelow % 8)
 	*doubleword = (*doubleword &^ (mask << shift)) | (scalar << shift)

@@ -40,13 +40,13 @@ var single = map[isa.Op]operation{
 		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x) == widen(y)) })
 	},
 	isa.Fcmeq: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^SignMask) == widen(y&^SignMask)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](magnitude(x) == magnitude(y)) })
 	},
 	isa.Fcgt: func(t, a, b, _ *Quad) {
 		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x) > widen(y)) })
 	},
 	isa.Fcmgt: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](widen(x&^SignMask) > widen(y&^SignMask)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return ones[uint32](magnitude(x) > magnitude(y)) })
 	},
 }
 
@@ -72,6 +72,9 @@ const (
 
 // singleUnity is 1.0 in every word.
 var singleUnity = Splat(math.Float32bits(1))
+
+// magnitude returns the absolute value of widen(x).
+func magnitude(x uint32) float64 { return widen(x &^ SignMask) }
 
 // widen returns the exact value that the SPU gives a single-precision word, which is +0 for any denormal or zero. The
 // product of two such values is exact too.

@@ -106,7 +106,7 @@ type Transitions struct {
 	Counts []int64
 
 	used    int               // the number of slots that are not vacant
-	usable  bool              // it has been Reset, is not over MaxTransitions, and its blocks have not been dropped
+	usable  bool              // set by Reset; cleared when the table outgrows MaxTransitions, and by Core.dropBlocks
 	blocks  []*Block          // by the index that Add gave
 	states  []*State          // in order of tag
 	byKey   map[string]*State // the same, by State.appendKey
@@ -173,7 +173,8 @@ func (t *Transitions) Enter(p *Pipeline) Tag {
 // holds reports whether s is in the table. A state from another table, or from this one before a Reset, is not.
 func (t *Transitions) holds(s *State) bool { return s.index < len(t.states) && t.states[s.index] == s }
 
-// Leave updates p after a run of transitions. cycles and causes are their totals, and to is the last transition's To.
+// Leave updates p after a run of transitions. cycles and causes are their totals, and the tag is the last transition's
+// To.
 func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	stalls := int64(causes.dependency) + int64(causes.dpStall) + int64(causes.branch)
 	single := cycles - int64(causes.dual) - stalls
@@ -215,8 +216,8 @@ func (t *Transitions) intern(p *Pipeline) *State {
 	return s
 }
 
-// slotOf returns the index of the slot that holds the transition for from and w. If there is none, it returns the
-// vacant slot in which that transition belongs.
+// slotOf returns the index of the slot that holds the transition for a starting state and w. If there is none, it
+// returns the vacant slot in which that transition belongs.
 func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	mask := uint32(len(t.Slots) - 1)
 	first := (uint32(from) + uint32(w)) / SlotSize
@@ -251,7 +252,7 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	return i
 }
 
-// replay puts p, a new pipeline, in state from, and issues the block of w with w's outcome.
+// replay puts p, a new pipeline, in the given state, and issues the block of w with w's outcome.
 func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	// Only whether a branch goes to the hint's target matters, so any two addresses will do.
 	const hinted, elsewhere = 0, isa.InstSize

@@ -6,6 +6,3 @@ import "unsafe"
 
 // call panics, since only amd64 can run the generated code.
 func call(*byte, unsafe.Pointer, *byte) { panic("x86: this processor cannot run x86-64 code") }
-
-// Prefetch does nothing on this processor.
-func Prefetch(*byte, int) {}

@@ -7,8 +7,6 @@
 //
 // A word is 32 bits here, as on the Cell. Only the names of vector instructions
 // follow Intel, whose W stands for 16 bits and D for 32.
-//
-// The package also offers the host's [Prefetch] instruction, which Go does not.
 package x86
 
 import "encoding/binary"

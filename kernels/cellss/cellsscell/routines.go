@@ -86,9 +86,11 @@ var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
 type writer struct {
 	*asm.Builder
 	operation
-	factors, source, target asm.Reg // the blocks' addresses; factors and target advance from row to row
-	i                       asm.Reg // in a lower operation, the row's index, in every word
-	nextKs                  asm.Reg // in a lower operation, the next four values of k; see accumulate
+	factors asm.Reg // the address of the factors' current row; not set in an operation that divides
+	source  asm.Reg // the address of the source's first row
+	target  asm.Reg // the address of the target's current row
+	i       asm.Reg // in a lower operation, the row's index, in every word
+	nextKs  asm.Reg // in a lower operation, the next four values of k; see accumulate
 }
 
 // eachRow emits a loop over the target's rows. body emits the code for one trip, which covers rowsPerTrip rows.
@@ -113,8 +115,7 @@ func (w *writer) laneNumbers() asm.Reg { return w.Words(0, 1, 2, 3) }
 
 // vectorOf returns column/kit.Lanes: the index, within a row, of the vector that holds a column.
 func (w *writer) vectorOf(column asm.Reg) asm.Reg {
-	const log2Lanes = 2
-	return kit.ShiftRight(w.Builder, column, log2Lanes)
+	return kit.Divide(w.Builder, column, kit.Lanes)
 }
 
 // newRegister, as a destination, makes the builder allocate a fresh register for the result.

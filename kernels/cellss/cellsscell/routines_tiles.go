@@ -50,7 +50,8 @@ func (w *writer) inRegisters(t tile) {
 // vectorAt returns the byte offset in a block of a row's jth vector.
 func vectorAt(row, j int) int { return row*rowBytes + j*kit.Quadword }
 
-// loadTile returns the initial sums, by row, for the tile that starts left bytes into the target's current row.
+// loadTile returns the initial sums, by row, for the tile that starts the given number of bytes into the target's
+// current row.
 func (w *writer) loadTile(t tile, left int) [][]asm.Reg {
 	sums := make([][]asm.Reg, t.rows)
 	for r := range sums {
@@ -113,7 +114,7 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors asm.Reg, source
 				if w.lower { // the tile has one row, so w.nextKs advances once for each vector
 					beforeI := w.Cgt(w.i, w.nextKs)
 					packed[r] = w.And(packed[r], beforeI)
-					kit.Advance(w.Builder, kit.Lanes, w.nextKs)
+					w.To(w.nextKs).Ai(w.nextKs, kit.Lanes)
 				}
 			}
 			factor[r] = w.Splat(packed[r], lane)

@@ -4,6 +4,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -55,9 +56,9 @@ type blocking struct {
 // blockingFor returns the usual sizes, halved until they fit the machine's local store.
 func blockingFor(m *machine.Machine) blocking {
 	const (
-		usualLength = 8192     // the largest power of two at which the buffers fit a local store of 256 KiB
-		usualStrip  = 1024     // a choice, at which one strip holds all of an item's partners at the default sizes
-		routineRoom = 10 << 10 // bytes for code: a choice, with room for Kendall's several routines
+		usualLength = 8192              // the largest power of two at which the buffers fit a local store of 256 KiB
+		usualStrip  = 1024              // a choice: at the default sizes, one strip holds all an item's partners
+		routineRoom = 10 * bytesize.KiB // bytes for code: a choice, with room for Kendall's several routines
 	)
 	b := blocking{length: usualLength, strip: usualStrip}
 	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -15,7 +16,7 @@ import (
 const (
 	// routineRoom is the bytes of local store that are reserved for the routines of a pass. It is enough for
 	// those of every variant, as TestRoutinesFitTheirRoom checks.
-	routineRoom = 13 << 10
+	routineRoom = 13 * bytesize.KiB
 
 	// A row that does not fit a buffer is cut into strips, at multiples of stripUnit columns. The low band has every
 	// other column, so its part of a strip is whole cache lines.
@@ -27,8 +28,8 @@ const (
 	rowMargins = 8 * line
 	// bandMargin is the fewest bytes before each band. Its alignment adds less than a line.
 	bandMargin = line
-	// sampleMargin is the bytes before the samples. They start more than a line after the low band, so that they can
-	// be split in place.
+	// sampleMargin is the bytes before the samples. They start more than a line after the low band starts, so that
+	// they can be split in place.
 	sampleMargin = bandMargin + 2*line
 )
 

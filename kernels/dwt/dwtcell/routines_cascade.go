@@ -1,14 +1,12 @@
 package dwtcell
 
 import (
-	"math/bits"
-
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file has the routines of the variants beyond the slides. In a cascade, each lifting step hands its result to
-// the next in a register.
+// This file has the cascades: routines in which each lifting step hands its result to the next in a register. They are
+// our own design, for the variants unrolled and tuned.
 
 // A rowPair points into two neighbouring rows.
 type rowPair struct{ upper, lower asm.Reg }
@@ -184,7 +182,7 @@ func (r *rowLoop) inverseTrips(trips int) {
 func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 	unroll := func(count asm.Reg, by int) {
 		padded := b.Ai(count, by-1) // so that the division rounds up
-		groups := divide(b, padded, by)
+		groups := kit.Divide(b, padded, by)
 		b.Loop(groups, func() { body(by) })
 	}
 	if c.Style != kit.Pipelined {
@@ -199,7 +197,7 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		pipelinedUnroll = 2
 		restUnroll      = 4
 	)
-	runs := divide(b, count, run)
+	runs := kit.Divide(b, count, run)
 	rest := b.Andi(count, run-1) // count % run
 	b.If(runs, func() {
 		b.Loop(runs, func() {
@@ -207,9 +205,4 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		})
 	})
 	b.If(rest, func() { unroll(rest, restUnroll) })
-}
-
-// divide emits an unsigned division of v by a power of two.
-func divide(b *asm.Builder, v asm.Reg, by int) asm.Reg {
-	return kit.ShiftRight(b, v, bits.TrailingZeros(uint(by)))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/fft"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -85,9 +86,7 @@ func (ph *phase) chunks() int { return min(maxChunks, ph.leaves()) }
 
 // chunk returns the rows [first, end) of chunk c. They are whole butterflies of the leaf pass.
 func (ph *phase) chunk(c int) (first, end int) {
-	firstLeaf := c * ph.leaves() / ph.chunks()
-	endLeaf := (c + 1) * ph.leaves() / ph.chunks()
-	return firstLeaf * ph.radices[0], endLeaf * ph.radices[0]
+	return parallel.Split(ph.rows, ph.radices[0], ph.chunks(), c)
 }
 
 // longestChunk returns the most rows in a chunk.

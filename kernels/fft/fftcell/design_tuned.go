@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -67,7 +68,7 @@ func (p *plan) chooseStoreUse(store, code int) bool {
 	const (
 		// slideBytes is ample room for the three versions of slideRoutine that a plan may call, which have a few dozen
 		// instructions each.
-		slideBytes = 1 << 10
+		slideBytes = bytesize.KiB
 		// Several tables are kept only if they take at most 1/tableShare of the store, about 16 KiB on a real Cell.
 		// That is a choice: a kept table saves a get for each tile, but leaves less room for tiles.
 		tableShare = 15

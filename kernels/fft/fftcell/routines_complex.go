@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	lanes = 4 // float32s in a quadword
+	lanes = kit.Lanes // float32s in a quadword
 
 	// Sizes in bytes.
 	word        = kit.Word

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -14,7 +15,7 @@ const lineDoubles = cellmodel.Line / kit.Double
 
 // codeRoom is the bytes of local store that are reserved for routines and alignment. It is a fixed allowance, since
 // the routines are built only after the blocking is chosen.
-const codeRoom = 24 << 10
+const codeRoom = 24 * bytesize.KiB
 
 var (
 	// blockLimits lists the limits on a block's side that the planner tries. They are about the largest sides, in
@@ -129,8 +130,8 @@ func (p *planner) panel(m, n, limit int) int {
 	free := cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)
 	// Each set of buffers for A, B and C has DMA lists, with an element for each column. In AᵀB, A has m columns,
 	// which listBytes counts. In AB it has one for each term, which termBytes counts. So there is room for either.
-	columnsOfA, columnsOfB, columnsOfC := m, n, n
-	listBytes := (columnsOfA + columnsOfB + columnsOfC) * kit.ListElement
+	columns := m + 2*n // m of A, and n each of B and C
+	listBytes := columns * kit.ListElement
 	termBytes := (m+n)*kit.Double + kit.ListElement
 	room := free/p.buffers - listBytes
 	longest := min(room/termBytes, limit)

@@ -35,7 +35,7 @@ func (o offload) Put(chip *cellmodel.Chip) {
 
 func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.CreateContexts(o.SPEs())
-	if o.Variant() == "tuned" { // the call of Run below charges the other variants for starting their threads
+	if o.plan.isTuned() { // the call of Run below charges the other variants for starting their threads
 		ppe.StartThreads(o.SPEs())
 	}
 	region := Run(ppe, o.plan)

@@ -37,6 +37,9 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 	return p
 }
 
+// isTuned reports whether the product runs in our own design, and not in one of the thesis's variants.
+func (p Product) isTuned() bool { return p.Variant == "tuned" }
+
 // A Plan is a product that can be run any number of times.
 type Plan struct {
 	Product
@@ -52,7 +55,7 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	plan := &Plan{Product: p}
 	var size tile
 	var fits bool
-	if p.Variant == "tuned" {
+	if p.isTuned() {
 		t := planTuned(&chip.Machine, p)
 		plan.control = t.control
 		size = t.size
@@ -77,7 +80,7 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 // have started the threads.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
-	if plans[0].Variant == "tuned" {
+	if plans[0].isTuned() {
 		start = ppe.Start
 	}
 	job := start(plans[0].SPEs, func(spe *cellmodel.SPE) {

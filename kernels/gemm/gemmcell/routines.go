@@ -36,11 +36,14 @@ type source struct {
 // thesisUnroll gives the thesis's unroll factor for each variant.
 var thesisUnroll = map[string]int{"reference": 1, "simd": 1, "unroll5": 5, "unrolled": 25}
 
+// isScalar reports whether the innermost loop works on single terms, and not on pairs.
+func (s source) isScalar() bool { return s.variant == "reference" }
+
 // usesTable reports whether the routine takes A as a table of its columns' addresses, which is how the original BIC
 // code, from Colorado State University, stores a matrix. The other routines either walk along one column of A, or
 // index a flat array.
 func (s source) usesTable() bool {
-	return s.variant == "reference" && !s.transposed && s.without != columnTable
+	return s.isScalar() && !s.transposed && s.without != columnTable
 }
 
 // thesisRoutine returns the SPU routine for the thesis's triple loop, with the fitted shapes. The routine's
@@ -58,7 +61,7 @@ var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 			d.firstA = b.Il(0)
 			b.Loop(rows, func() {
 				b.StoreScalar(b.Word(0), kit.Double, d.c) // the element starts at zero
-				if s.variant == "reference" {
+				if s.isScalar() {
 					d.scalar()
 				} else {
 					d.vector()

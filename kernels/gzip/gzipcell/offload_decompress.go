@@ -36,7 +36,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
 	d.in = chip.Alloc(file.bytes + kit.Quadword) // a fetch is rounded up to whole quadwords, and may pass the end
-	d.out = chip.Alloc(outBytes + kit.Quadword)  // only a margin, as the areas are rounded up already
+	d.out = chip.Alloc(outBytes + kit.Quadword)  // no put reaches the spare quadword, since each area is whole lines
 	return d
 }
 

@@ -46,7 +46,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "jpeg2000",
 	Summary:      "the whole JPEG 2000 codec, with code blocks from a work queue",
 	Cases:        []string{"lossless", "lossy"},
-	Variants:     []string{"reference", "simd", "unrolled"},
+	Variants:     kit.Variants,
 	HostVariants: []string{"reference"},
 	Machine:      "qs20",
 	SPEs:         8,

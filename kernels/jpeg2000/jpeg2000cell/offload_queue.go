@@ -34,7 +34,7 @@ type worker struct {
 
 	number int // the current block's index in the stream
 	block  *stream.Block
-	item   string // the key under which fast mode records the block's time; empty for a user's image
+	item   string // the key under which exact mode records the block's time for fast mode; empty for a user's image
 	// quantiserCycles counts the cycles that this SPE has spent in the quantiser, over all its blocks.
 	quantiserCycles int64
 }
@@ -96,8 +96,9 @@ func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (replie
 	return q.replies
 }
 
-// keyPrefix returns the start of the keys under which fast mode records the blocks' times. It has every setting that
-// the blocks of a generated image depend on. It is empty for a user's image, whose times are not recorded.
+// keyPrefix returns the start of the keys under which exact mode records the blocks' times, for fast mode to reuse; see
+// [cellmodel.SPE.CallOn]. It has every setting that the blocks of a generated image depend on. It is empty for a
+// user's image, whose times are not recorded.
 func (o *offload) keyPrefix() string {
 	switch {
 	case !o.generated:

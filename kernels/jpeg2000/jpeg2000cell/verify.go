@@ -57,7 +57,8 @@ func (p *problem) verifyQuality() error {
 	limit := margin*jpeg2000.RMSError(p.original, yardstick) + rounding
 	got := jpeg2000.RMSError(p.original, p.decoded)
 	if got > limit {
-		return fmt.Errorf("the file's root mean square error is %.3g, and at this rate should be under %.3g", got, limit)
+		return fmt.Errorf("the file's root mean square error is %.3g, and at this rate should be under %.3g",
+			got, limit)
 	}
 	return nil
 }

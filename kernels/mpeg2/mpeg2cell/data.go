@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
@@ -15,7 +14,7 @@ import (
 
 // maxFile is the limit on a stream's size in bytes. It is a choice: a stream is read into memory whole, so a higher
 // limit would admit files that exhaust a small computer's memory.
-const maxFile = 2 << 30
+const maxFile = 2 * bytesize.GiB
 
 // open reads the headers of the user's stream, or of the built-in clip.
 func (p *problem) open(r *kernels.Request) (err error) {
@@ -43,8 +42,8 @@ func checkOutput(path string) error {
 	if path == "" {
 		return nil
 	}
-	extension := filepath.Ext(path)
-	if extension != "" && !strings.EqualFold(extension, ".y4m") {
+	extension := files.Extension(path)
+	if extension != "" && extension != ".y4m" {
 		return fmt.Errorf("%s: mpeg2 writes YUV4MPEG2; give a name that ends in .y4m", path)
 	}
 	return files.CheckWritable(path)

@@ -4,9 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
-	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
@@ -14,7 +15,7 @@ import (
 )
 
 // maxFrameBytes limits the total size of a video's frames, since the offload keeps them all in the Cell's main memory.
-const maxFrameBytes = 1 << 30
+const maxFrameBytes = bytesize.GiB
 
 // codingBytes is the size of a picture's [codec.Coding] in memory, rounded up to whole 128-byte lines.
 var codingBytes = cellmodel.RoundUp(binary.Size(codec.Coding{}), cellmodel.Line)
@@ -128,7 +129,6 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 // getFrame returns a copy of a picture's frame, arranged as [codec.Layout] describes.
 func (o *offload) getFrame(chip *cellmodel.Chip, picture int) []codec.Quad {
 	frame := make([]codec.Quad, o.video.Layout().Quads())
-	asBytes := unsafe.Slice(&frame[0][0], len(frame)*codec.QuadBytes)
-	cellmodel.Get(chip, o.frames.Row(picture), asBytes)
+	cellmodel.Get(chip, o.frames.Row(picture), alias.Bytes(frame))
 	return frame
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/rc5"
@@ -73,10 +72,8 @@ type problem struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	if r.Out != "" {
-		if err := files.CheckWritable(r.Out); err != nil {
-			return nil, err
-		}
+	if err := checkOutput(r.Out); err != nil {
+		return nil, err
 	}
 	in, err := read(r)
 	if err != nil {

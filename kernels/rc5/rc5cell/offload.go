@@ -2,6 +2,7 @@ package rc5cell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -10,7 +11,7 @@ import (
 const (
 	// chunkBytes is how much data a routine takes at a time. Larger chunks would need fewer calls, but would lengthen
 	// the first fetch, which no computation overlaps.
-	chunkBytes = 8 << 10
+	chunkBytes = 8 * bytesize.KiB
 	// An SPE has three buffers: while it works on one, DMA fills the next and writes out the one before.
 	fetchAhead = 1
 	buffers    = fetchAhead + 2

@@ -26,11 +26,8 @@ type cipher struct {
 	keysElement, dataElement int
 }
 
-// A routine's name is the verb of its case, followed by the suffix of its variant.
-var (
-	verbs    = map[string]string{"encrypt": "Encrypt", "decrypt": "Decrypt"}
-	suffixes = map[string]string{"simd": "SIMD", "unrolled": "Unrolled", "tuned": "Tuned"}
-)
+// verbs gives the start of a routine's name for each case. A vector variant's routine adds its [kit.Suffix].
+var verbs = map[string]string{"encrypt": "Encrypt", "decrypt": "Decrypt"}
 
 // newCipher returns the routine and the keys of the problem's case and variant.
 func (p *problem) newCipher() cipher {
@@ -38,7 +35,8 @@ func (p *problem) newCipher() cipher {
 	if p.Variant() == "reference" {
 		return cipher{routine: plain()[verb], keys: p.schedule, keysElement: kit.Word, dataElement: 1}
 	}
-	routine := vectorised()[verb+suffixes[p.Variant()]]
+	name := verb + kit.Suffix(p.Variant())
+	routine := vectorised()[name]
 	c := cipher{routine: routine, keysElement: pairBytes, dataElement: groupBytes}
 	for _, word := range p.schedule { // each key fills a vector, since every lane's block uses the same key
 		c.keys = append(c.keys, slices.Repeat([]uint32{word}, kit.Lanes)...)
@@ -60,8 +58,8 @@ var plain = sync.OnceValue(func() kit.Program {
 var vectorised = sync.OnceValue(func() kit.Program {
 	functions := kit.Shapes{}
 	for _, verb := range verbs {
-		for _, suffix := range suffixes {
-			functions[verb+suffix] = lengthArgs
+		for _, variant := range []string{"simd", "unrolled", "tuned"} {
+			functions[verb+kit.Suffix(variant)] = lengthArgs
 		}
 	}
 	return kit.CompileOblivious(vector.Source, compiler.Options{}, functions)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
@@ -17,7 +16,7 @@ import (
 
 // isDat reports whether a path has the extension of the HPEC Challenge's own format. That suite of benchmarks
 // defines this kernel.
-func isDat(path string) bool { return strings.EqualFold(filepath.Ext(path), ".dat") }
+func isDat(path string) bool { return files.Extension(path) == ".dat" }
 
 // checkOutput returns an error if Save could not write to path. An empty path asks for no output, and is accepted.
 func checkOutput(path string) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -34,7 +35,7 @@ var passTaps = map[string]struct{ usual, step int }{
 	"reference": {usual: 1, step: 1},
 	"simd":      {usual: 4, step: 4},
 	"unrolled":  {usual: 4, step: 4},
-	"tuned":     {usual: 16, step: 2},
+	"tuned":     {usual: maxUnroll, step: 2},
 }
 
 // newDesign returns the design that an experiment's keys ask for.
@@ -68,7 +69,7 @@ func (d design) format() format {
 // bytes.
 func (d design) longestSpan(store int) int {
 	const (
-		codeRoom = 20 << 10            // an allowance for the routines, in bytes
+		codeRoom = 20 * bytesize.KiB   // an allowance for the routines, in bytes
 		setWaste = 12 * cellmodel.Line // an allowance for the zeros and the alignment of one set
 	)
 	// A set of buffers holds a block's samples and taps, and its outputs, which are as many as those two together.
@@ -102,7 +103,9 @@ const mostChunk = 256
 // let usefulOutputs and the local store set the limit. span is the design's longestSpan. A convolution that is small
 // enough stays whole, as a single block with no margin.
 func newBlocking(samples, taps, limit, span int) blocking {
-	const mostWholeTaps = 512 // a choice; unlike mostChunk, it lengthens no margin
+	// mostWholeTaps is the most taps in a convolution that stays whole. It is a choice, and can exceed mostChunk
+	// because a whole convolution has no margin to compute twice.
+	const mostWholeTaps = 512
 	length := samples + taps - 1
 	whole := blocking{
 		samples:  cellmodel.RoundUp(samples, lanes),

@@ -191,21 +191,3 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		send(nth, start)
 	}
 }
-
-// A convolver adds up a segment's blocks. Its buffers have the format of main memory.
-type convolver interface {
-	begin(out buffer)         // clears the sums
-	add(out, in, taps buffer) // adds one block to the sums; in must have newPadded's zeros around it
-	end(out buffer)           // leaves the finished sums in out
-}
-
-// newConvolver returns the convolver of a design, for one SPE.
-func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {
-	switch {
-	case d.variant == "tuned":
-		return newTuned(spe, d, b)
-	case d.converts():
-		return newConverter(newSlides(spe, d, b))
-	}
-	return newSlides(spe, d, b)
-}

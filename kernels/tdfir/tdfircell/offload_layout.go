@@ -11,7 +11,7 @@ const (
 	word        = kit.Word                     // bytes
 	sampleBytes = 2 * word                     // bytes in a complex number
 	perLine     = cellmodel.Line / sampleBytes // interleaved samples in a line
-	lanes       = kit.Quadword / word          // split samples in a register
+	lanes       = kit.Lanes                    // split samples in a register
 )
 
 // A format is the number of planes that hold an array of complex numbers.

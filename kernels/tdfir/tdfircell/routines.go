@@ -3,36 +3,9 @@ package tdfircell
 import (
 	"sync"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
-
-// slides is the convolver of Lincoln Laboratory's slides, which works on split data. Each pass over the samples adds
-// the terms of a few taps to the output.
-type slides struct {
-	spe *cellmodel.SPE
-	blocking
-	passes []pass
-}
-
-// A pass is one call of a routine, which adds the terms of a few consecutive taps.
-type pass struct {
-	routine *asm.Routine
-	first   int // the index of the first of those taps
-	trips   int // the iterations of the routine's loop
-}
-
-// newSlides chooses the routine for each pass over a block.
-func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
-	s := slides{spe: spe, blocking: b}
-	for first := 0; first < b.taps; first += d.unroll {
-		taps := min(d.unroll, b.taps-first)
-		routine, trips := slidesRoutine(d, b.samples, taps)
-		s.passes = append(s.passes, pass{routine: routine, first: first, trips: trips})
-	}
-	return s
-}
 
 // slidesRoutine returns a design's routine for a pass with the given numbers of samples and taps, and its loop's trips.
 // The routine's arguments are the real and imaginary planes of the outputs y, of the samples x and of the taps k, and
@@ -51,23 +24,6 @@ func slidesRoutine(d design, samples, taps int) (routine *asm.Routine, trips int
 	}
 	return assemblyPass(passShape{taps: taps, trips: trips}), trips
 }
-
-func (s slides) begin(out buffer) {
-	s.spe.Call(clearPlanes(), out[realPart], out[imagPart], s.written()/lanes)
-}
-
-func (s slides) add(out, in, taps buffer) {
-	for _, p := range s.passes {
-		offset := p.first * word // tap t delays a sample by t outputs, so the outputs have the taps' offset
-		s.spe.Call(p.routine,
-			out[realPart]+offset, out[imagPart]+offset,
-			in[realPart], in[imagPart],
-			taps[realPart]+offset, taps[imagPart]+offset,
-			p.trips)
-	}
-}
-
-func (s slides) end(buffer) {}
 
 // A pair is two registers that hold the real and imaginary parts of complex numbers, or the addresses of those parts.
 type pair struct{ re, im asm.Reg }

@@ -3,21 +3,14 @@ package tdfircell
 import (
 	"fmt"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// tuned is the tuned variant's convolver. It works on interleaved samples, two to a register, so there is nothing to
-// convert. A tap a + bi times a sample x + yi takes two multiply-adds:
+// This file has the tuned variant's routines. They work on interleaved samples, two to a register. A tap a + bi times a
+// sample x + yi takes two multiply-adds:
 //
 //	(a + bi)(x + yi) = a·(x, y) + (-b, b)·(y, x)
-type tuned struct {
-	spe    *cellmodel.SPE
-	clear  *asm.Routine
-	passes []*asm.Routine // the routine for each pass over the samples, which applies some of the taps
-	unroll int            // the taps in each pass; the last may have fewer
-}
 
 const (
 	perRegister = kit.Quadword / sampleBytes // interleaved samples in a register
@@ -25,29 +18,6 @@ const (
 	// a multiply-add.
 	tripOutputs = 16
 )
-
-// newTuned builds the routine for each pass over a block.
-func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
-	c := tuned{spe: spe, clear: clearSamples(b.written()), unroll: d.unroll}
-	for first := 0; first < b.taps; first += d.unroll {
-		taps := min(d.unroll, b.taps-first)
-		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
-		c.passes = append(c.passes, tunedPass(passShape{taps: taps, trips: trips}))
-	}
-	return c
-}
-
-func (c tuned) begin(out buffer) { c.spe.Call(c.clear, out[bothParts]) }
-
-func (c tuned) add(out, in, taps buffer) {
-	for i, routine := range c.passes {
-		firstTap := i * c.unroll
-		at := firstTap * sampleBytes
-		c.spe.Call(routine, out[bothParts]+at, in[bothParts], taps[bothParts]+at)
-	}
-}
-
-func (c tuned) end(buffer) {}
 
 // clearSamples returns a routine that zeroes the given number of samples. The routine's argument is their address.
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
@@ -102,7 +72,9 @@ func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
 		for re := 0; re < lanes; re += 2 { // each tap's first lane
 			im := re + 1
 			minusIm := lanes + im // Pick numbers the lanes of negated after those of two
-			taps = append(taps, pair{b.Splat(two, re), b.Pick(two, negated, minusIm, im, minusIm, im)})
+			spreadRe := b.Splat(two, re)
+			spreadIm := b.Pick(two, negated, minusIm, im, minusIm, im)
+			taps = append(taps, pair{re: spreadRe, im: spreadIm})
 		}
 	}
 	return taps

@@ -2,7 +2,6 @@ package warpcell
 
 import (
 	"math"
-	"math/bits"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -149,10 +148,10 @@ func (b *blockWriter) corner() homogeneous {
 	return homogeneous{b.m[xAxis][constantColumn], b.m[yAxis][constantColumn], b.m[wAxis][constantColumn]}
 }
 
-// address returns the local-store address of the source pixel whose x and y are in whole.
-func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
-	x := b.Sf(b.fetched[xAxis], whole[xAxis]) // counted from the first pixel that was fetched
-	y := b.Sf(b.fetched[yAxis], whole[yAxis])
+// address returns the local-store address of a source pixel. xy holds its x and y: the integer parts of a position.
+func (b *blockWriter) address(xy [2]asm.Reg) asm.Reg {
+	x := b.Sf(b.fetched[xAxis], xy[xAxis]) // counted from the first pixel that was fetched
+	y := b.Sf(b.fetched[yAxis], xy[yAxis])
 	rowOffset := b.Mpy(y, b.pitch)
 	row := b.A(b.source, rowOffset)
 	columnOffset := b.Shli(x, 1) // times pixelBytes
@@ -169,12 +168,8 @@ func (b *blockWriter) store(pixels asm.Reg, offset int, out asm.Reg) {
 
 // quadwords returns the number of quadwords that a row of the block touches.
 func (b *blockWriter) quadwords() asm.Reg {
-	return b.quotient(b.Ai(b.columns, quadPixels-1), quadPixels)
-}
-
-// quotient returns n/divisor, rounded down. The divisor must be a power of two.
-func (b *blockWriter) quotient(n asm.Reg, divisor int) asm.Reg {
-	return kit.ShiftRight(b.Builder, n, bits.TrailingZeros(uint(divisor)))
+	padded := b.Ai(b.columns, quadPixels-1) // so that the division rounds up
+	return kit.Divide(b.Builder, padded, quadPixels)
 }
 
 // clearLines returns the SPU routine that zeroes part of the local store. The routine takes an address and a number

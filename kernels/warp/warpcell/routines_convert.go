@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -18,7 +19,7 @@ const (
 
 	// stackFrame is the structure's address, 4 KiB below the top of the local store, where the stack is kept.
 	// Addresses wrap around, so a negative address works for a local store of any size.
-	stackFrame = -(4 << 10)
+	stackFrame = -4 * bytesize.KiB
 	valueSlot  = 32 // the argument's place in the frame, after the structure
 )
 

@@ -14,7 +14,7 @@ func scalarBlock(b *blockWriter) {
 		j := b.Il(0) // the column, as a float
 		b.Loop(b.columns, func() {
 			t := b.positionAt(j, xAxis, start)
-			overW := b.divide(t[wAxis])
+			overW := b.scalarReciprocal(t[wAxis])
 			var whole [2]asm.Reg
 			var weights [2]weightPair
 			for axis := range whole {
@@ -23,7 +23,7 @@ func scalarBlock(b *blockWriter) {
 			}
 			neighbours := b.neighbours(b.address(whole))
 			sum := b.blend(neighbours, weights, timesPixel, timesRow)
-			pixel := b.quotient(sum, fullWeight*fullWeight)
+			pixel := kit.Divide(b.Builder, sum, fullWeight*fullWeight)
 			b.StoreScalar(pixel, pixelBytes, out)
 			kit.Advance(b.Builder, pixelBytes, out)
 			b.To(j).Fa(j, b.Float(1))
@@ -45,13 +45,13 @@ func (b *blockWriter) scalarMultipliers() (timesPixel, timesRow multiplier) {
 	return b.Mpyu, timesRow
 }
 
-// divide returns 1.0 / w, for w > 0. In the variant reference, the quotient is a double, which takes a second
+// scalarReciprocal returns 1.0 / w, for w > 0. In the variant reference, the quotient is a double, which takes a second
 // Newton step. In reference-gcc, or without the fitted shape "doubles", it is a float. The SPU truncates floats, so
 // that code tries the next float up, and keeps it unless it is too large.
-func (b *blockWriter) divide(w asm.Reg) asm.Reg {
+func (b *blockWriter) scalarReciprocal(w asm.Reg) asm.Reg {
 	low := spumath.Reciprocal(b, w, b.Float(1))
 	if !b.gcc && b.without != doubles {
-		// Dfnms and Dfma overwrite their first operand, so that is a copy.
+		// Dfnms and Dfma overwrite their first operand, so each is given a copy.
 		estimate := b.Fesd(low)
 		quotient := b.Copy(estimate)
 		one := b.Copy(b.Double(1))

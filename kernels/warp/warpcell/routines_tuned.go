@@ -10,8 +10,8 @@ import (
 
 const (
 	halfwordBits = 16
-	// positionFractionBits puts the whole part of a fixed-point position in a word's upper halfword, and its fraction in
-	// the lower.
+	// positionFractionBits puts the whole part of a fixed-point position in a word's upper halfword, and its fraction
+	// in the lower.
 	positionFractionBits = halfwordBits
 )
 
@@ -35,7 +35,7 @@ func pipelinedBlock(b *blockWriter) {
 			b.count[axis] = b.lowerHalves(b.count[axis], b.count[axis])
 		}
 	}
-	runs := b.quotient(b.rows, b.run) // the pipelined loop covers b.run rows each time that it runs
+	runs := kit.Divide(b.Builder, b.rows, b.run) // the pipelined loop covers b.run rows each time that it runs
 	evenColumns := b.Copy(b.Floats(0, 2, 4, 6))
 	b.Loop(b.quadwords(), func() {
 		evenTop := b.positionAt(evenColumns, xAxis, b.corner())

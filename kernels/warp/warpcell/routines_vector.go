@@ -23,7 +23,8 @@ func vectorBlock(b *blockWriter) {
 		}
 		// trip emits the code for n quadwords.
 		trip := func(n int) {
-			if b.reloads && b.without != reloads {
+			shapeLeftOut := b.without == reloads // by the key "without"
+			if b.reloads && !shapeLeftOut {
 				b.reloadCoefficients()
 			}
 			left, right := make([]asm.Reg, n), make([]asm.Reg, n) // the two halves of each quadword
@@ -41,7 +42,7 @@ func vectorBlock(b *blockWriter) {
 			b.Loop(quadwords, func() { trip(1) })
 			return
 		}
-		trips := b.quotient(quadwords, b.unroll)
+		trips := kit.Divide(b.Builder, quadwords, b.unroll)
 		remainder := b.Andi(quadwords, b.unroll-1)
 		b.If(trips, func() {
 			b.Loop(trips, func() { trip(b.unroll) })

@@ -109,7 +109,7 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 	estimate := x.Inst(isa.Fi, ir.NoImmediate, divisor, coarse)
 	shortfall := x.Inst(isa.Fnms, ir.NoImmediate, divisor, estimate, one)
 	refined := x.Inst(isa.Fma, ir.NoImmediate, shortfall, estimate, estimate) // by a step of Newton's method
-	reciprocal := x.WithConst(ir.Add, refined, -margin)                       // an integer addition, on the float's bits
+	reciprocal := x.WithConst(ir.Add, refined, -margin)                       // an integer addition, on its bits
 
 	quotient = x.Const(0)
 	remainder = a

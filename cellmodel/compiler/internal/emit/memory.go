@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // The SPU loads and stores only quadwords, at addresses whose low four bits it ignores. A scalar that shares its
@@ -75,7 +76,7 @@ func (x *expander) chooseAddressing(forms addressing, address *ir.Value) ir.Valu
 		if o.Symbol != nil && o.Size <= largestRelative {
 			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ inQuadword}
 		}
-		far := offset &^ (isa.DisplacementLimit - 1)
+		far := round.AlignDown(offset, isa.DisplacementLimit)
 		if far > 0 {
 			// The offset is too large for a displacement. Its upper bits move into the base, which nearby accesses can
 			// then share.
@@ -226,7 +227,8 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 }
 
 // storeBytes stores some bytes of vector at an address of any alignment. The mask has a bit for each byte to store,
-// with bit 15 for the first. The bytes may straddle two quadwords, each of which gets a read-modify-write.
+// with bit 15 for the first, and all of those bytes lie within a.Size bytes of address. They may straddle two
+// quadwords, each of which gets a read-modify-write.
 func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *ir.Value {
 	a.merges = true
 	position := x.lowBits(address)

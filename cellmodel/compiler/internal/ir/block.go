@@ -47,7 +47,7 @@ func (b *Block) Append(values ...*Value) {
 	b.Values = append(b.Values, values...)
 }
 
-// AddEdge adds an edge from b to the block to. The caller must append an argument for the new edge to each of that
+// AddEdge adds an edge from b to the given block. The caller must append an argument for the new edge to each of that
 // block's phis.
 func (b *Block) AddEdge(to *Block) {
 	b.Succs = append(b.Succs, to)
@@ -67,7 +67,7 @@ func (b *Block) DropPred(pred *Block) {
 	}
 }
 
-// RemoveEdge turns b's two-way branch into a jump, by removing the edge to the successor to.
+// RemoveEdge turns b's two-way branch into a jump, by removing the edge to the given successor.
 func (b *Block) RemoveEdge(to *Block) {
 	to.DropPred(b)
 	b.Succs = slices.DeleteFunc(b.Succs, func(s *Block) bool { return s == to })
@@ -75,17 +75,17 @@ func (b *Block) RemoveEdge(to *Block) {
 	b.Expected = Unstated
 }
 
-// Redirect replaces b's successor from by the block to, which must not be a successor already. The caller must append
-// an argument for the new edge to each phi of to.
-func (b *Block) Redirect(from, to *Block) {
-	from.DropPred(b)
-	b.Succs[slices.Index(b.Succs, from)] = to
-	to.Preds = append(to.Preds, b)
+// Redirect replaces one of b's successors by a target, which must not be a successor already. The caller must append
+// an argument for the new edge to each of the target's phis.
+func (b *Block) Redirect(old, target *Block) {
+	old.DropPred(b)
+	b.Succs[slices.Index(b.Succs, old)] = target
+	target.Preds = append(target.Preds, b)
 }
 
-// TakeTerminator moves the terminator (the branch, jump, return or halt) of from to b. It overwrites b's own, but does
-// not remove b from the Preds of its old successors: the caller must do that, or discard those blocks. Afterwards from
-// has no controls and no successors, though its Halts and Expected are unchanged.
+// TakeTerminator moves the terminator (the branch, jump, return or halt) of a source block to b. It overwrites b's own,
+// but does not remove b from the Preds of its old successors: the caller must do that, or discard those blocks.
+// Afterwards the source has no controls and no successors, though its Halts and Expected are unchanged.
 func (b *Block) TakeTerminator(from *Block) {
 	b.Controls = from.Controls
 	b.Succs = from.Succs

@@ -52,8 +52,8 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 		t = elementOf(t)
 	}
 	l.checkType(t)
-	if array, ok := t.Underlying().(*types.Array); ok {
-		return l.Int(int(array.Len()))
+	if _, ok := t.Underlying().(*types.Array); ok {
+		return l.arrayLength(t)
 	}
 	if capacity {
 		return l.value(v)[capacityPart]

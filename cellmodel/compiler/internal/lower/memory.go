@@ -38,7 +38,8 @@ func (l *lowerer) temporary(s *shape) *ir.Value {
 // allocate lowers the creation of a local variable. It sets the variable to zero if necessary, and returns its address.
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if l.isStatic(v) {
-		address := l.static(v, "."+v.Comment) // zero from the start, and created only once
+		name := "." + v.Comment      // go/ssa's Comment is the variable's name, or a word such as "complit"
+		address := l.static(v, name) // zero from the start, and created only once
 		escapes := v.Heap
 		l.literals[address.Object] = l.initialises && !escapes
 		return one(address)

@@ -72,7 +72,9 @@ func (l *lowerer) zero(s *shape) []*ir.Value {
 // extract returns the parts of one element of a tuple.
 func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	if next, ok := v.Tuple.(*ssa.Next); ok {
-		return one(l.value(next)[v.Index]) // one part each; go/ssa gives an unused element no valid type
+		// The tuple is a step of a range loop over a string, and each element has one part. The general code below
+		// cannot count the parts, because go/ssa gives no valid type to an element that the loop does not use.
+		return one(l.value(next)[v.Index])
 	}
 	parts := l.value(v.Tuple)
 	tuple := v.Tuple.Type().(*types.Tuple)

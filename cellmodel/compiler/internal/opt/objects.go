@@ -1,9 +1,6 @@
 package opt
 
-import (
-	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
+import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
 // isLocal reports whether o is a variable in a stack frame. It is false for nil, which stands for an unknown object.
 func isLocal(o *ir.Object) bool { return o != nil && o.Symbol == nil }
@@ -69,39 +66,4 @@ func NoteObjects(f *ir.Func) {
 			v.Memory.Object = v.Location().Object
 		}
 	}
-}
-
-// isSafe reports whether the location l may be read and written back at the end of the block at, even if the program
-// would not have touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the
-// access could race with the transfer.
-func isSafe(l ir.Location, at *ir.Block) bool {
-	// A scalar with its own quadword is never in a DMA buffer.
-	loneScalar := l.Whole && l.Size < isa.Quadword
-	if l.Base == nil { // the location is at a constant offset in l.Object
-		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
-		return inBounds && (loneScalar || l.Object.Private)
-	}
-	return loneScalar && isKnownValid(l.Base, at)
-}
-
-// isKnownValid reports whether pointer has been dereferenced or checked for nil, in the block at or in one of its
-// nearest dominators.
-func isKnownValid(pointer *ir.Value, at *ir.Block) bool {
-	// The most blocks to search, up the dominator tree. It is a choice, which bounds the time of each query. A pointer
-	// whose use lies further up counts as unknown, which costs an optimisation but changes no result.
-	const searched = 16
-	for range searched {
-		for _, v := range at.Values {
-			accesses := v.IsAccess() && v.Location().Base == pointer
-			checks := v.Op == ir.NilCheck && v.Args[0] == pointer
-			if accesses || checks {
-				return true
-			}
-		}
-		at = at.Dominator
-		if at == nil {
-			break
-		}
-	}
-	return false
 }

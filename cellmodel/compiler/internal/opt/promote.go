@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A slot identifies a scalar or a quadword in a local object, by its offset in bytes.
@@ -12,7 +13,9 @@ type slot struct {
 }
 
 // quadword returns the slot of the aligned quadword that contains s.
-func (s slot) quadword() slot { return slot{object: s.object, offset: s.offset &^ (isa.Quadword - 1)} }
+func (s slot) quadword() slot {
+	return slot{object: s.object, offset: round.AlignDown(s.offset, isa.Quadword)}
+}
 
 // plus returns the slot that lies the given number of bytes after s.
 func (s slot) plus(bytes int) slot { return slot{object: s.object, offset: s.offset + bytes} }

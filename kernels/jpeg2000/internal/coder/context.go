@@ -107,12 +107,12 @@ func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 	case orientation == hh && diagonal >= 3:
 		return 8
 	case orientation == hh:
-		// Contexts 0 to 2 have no diagonal neighbour, 3 to 5 have one, and 6 and 7 have two. Within each group, they
-		// count the straight neighbours as far as the group reaches.
+		// Contexts 0 to 2 have no diagonal neighbour, 3 to 5 have one, and 6 and 7 have two. Each horizontal or
+		// vertical neighbour adds one, up to the last context of the group.
 		const groupSize, last = 3, 7
 		groupStart := groupSize * diagonal
-		straight := min(horizontal+vertical, groupSize-1)
-		return min(groupStart+straight, last)
+		withinGroup := min(horizontal+vertical, groupSize-1)
+		return min(groupStart+withinGroup, last)
 	case horizontal == 2:
 		return 8
 	case horizontal == 1 && vertical > 0:

@@ -19,8 +19,8 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 				row, y := todo.first()
 				todo ^= row
 				own |= row << visitedShift
-				zero := uint32(zeros[window(left, own, right, y)])
-				bit := mq.decide(&d.states, zero)
+				zeroSymbol := uint32(zeros[window(left, own, right, y)])
+				bit := mq.decide(&d.states, zeroSymbol)
 				if bit == 0 {
 					continue
 				}
@@ -108,8 +108,8 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				isCoded := !knownOne
 				knownOne = false
 				if isCoded {
-					zero := uint32(zeros[window(left, own, right, y)])
-					bit := mq.decide(&d.states, zero)
+					zeroSymbol := uint32(zeros[window(left, own, right, y)])
+					bit := mq.decide(&d.states, zeroSymbol)
 					if bit == 0 {
 						continue
 					}

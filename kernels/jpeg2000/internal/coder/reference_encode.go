@@ -63,13 +63,16 @@ func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient u
 	top := leading(coefficient, plane)
 	bit := planeBit(top)
 	negative := coefficient >> signShift
+	// The tables give the symbols of a 0 and of a plus sign in the coefficient's contexts. A 1 sets the lowest bit of
+	// the first, and a minus sign flips that of the second.
 	e.symbols[t.symbols] = zeroSymbols[e.Orientation&orientationMask][window(left, own, right, y)] | symbol(bit)
 	e.symbols[t.symbols+1] = plusSymbols[cross(left, own, right, y)] ^ symbol(negative)
 	t.symbols += 1 + int(bit)
 	t.sum += onlyIf(bit, top)
 	t.count += bit
 	rowFlags := column(bit | ((bit & negative) << negativeShift)) // significant, and negative too
-	return own | (rowFlags << (rowBits * (y + 1))), t
+	rowShift := rowBits * (y + 1)
+	return own | (rowFlags << rowShift), t
 }
 
 // refine is the magnitude refinement pass. It lists the symbols of the coefficients that became significant in a higher
@@ -92,8 +95,9 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<rowShift) + bit)
 				listed := uint32(todo>>rowShift) & 1
 				symbols += int(listed)
-				// The distance from 1 is the lower bits, inverted if bit is 0, when bit-1 is all ones.
-				distance := (top ^ (bit - 1)) & belowPlaneBit
+				// If bit is 1, the distance from 1 is the bits below it. If bit is 0, it is their complement.
+				invert := bit - 1 // all ones if bit is 0, and otherwise zero
+				distance := (top ^ invert) & belowPlaneBit
 				sum += onlyIf(listed, distance)
 			}
 			columns[x+1] = own | (todo << refinedShift)

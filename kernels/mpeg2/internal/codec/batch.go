@@ -75,18 +75,18 @@ const (
 
 // A place is where a block belongs in the tiles.
 type place struct {
-	to    uint16 // the first row, in Tiles
-	step  uint16 // from one row to the next: frameStep or fieldStep
-	lane  uint16 // which eight bytes of each row: leftLuma, rightLuma, cb or cr
-	intra bool   // there is no prediction, so the block replaces what is there
+	to       uint16 // the first row, in Tiles
+	step     uint16 // from one row to the next: frameStep or fieldStep
+	halfQuad uint16 // which eight bytes of each row: leftLuma, rightLuma, cb or cr
+	intra    bool   // there is no prediction, so the block replaces what is there
 }
 
-// A lane is the eight bytes of a quad that one row of a block covers: the left or right half of a quad of luma, or the
-// even or odd bytes of a quad of chroma.
+// A half-quad is the eight bytes of a quad that one row of a block covers: the left or right half of a quad of luma, or
+// the even or odd bytes of a quad of chroma.
 const (
 	leftLuma = iota
 	rightLuma
 	cb
 	cr
-	lanes // their number
+	halfQuads // their number
 )

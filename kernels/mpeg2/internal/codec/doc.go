@@ -15,7 +15,7 @@
 //   - A quad is 16 bytes, the size of an SPU register, and holds one row of a macroblock.
 //   - A strip is one column of a frame's macroblocks, which lies together in memory. See [Layout].
 //   - A piece is some consecutive rows of a strip, which one DMA transfer fetches.
-//   - A lane is the eight bytes of a quad that one row of an 8 x 8 block covers.
+//   - A half-quad is the eight bytes of a quad that one row of an 8 x 8 block covers.
 //
 // The numbers of sections and tables in comments are the standard's.
 package codec

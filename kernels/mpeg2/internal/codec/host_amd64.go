@@ -66,7 +66,7 @@ func (l *avx2Loops) predict(p *prediction, frames []Quad, tiles *Tiles) {
 
 // add calls the assembly that transforms a block and adds it to its place.
 func (*avx2Loops) add(block *Block, at *place, tiles *Tiles) {
-	widen, spread := &laneWidening[at.lane], &laneSpreading[at.lane]
+	widen, spread := &halfQuadWidening[at.halfQuad], &halfQuadSpreading[at.halfQuad]
 	if at.intra {
 		widen = &takeNothing // there is no prediction to add to
 	}

@@ -9,9 +9,10 @@ var (
 	// first takes the part in the left strip, and the second the part in the right strip. The largest n is 16, for
 	// the sample to the right of a quad's last.
 	stripShuffles [QuadBytes + 1][2]samples
-	// A lane is the eight bytes of a quad that one row of a block covers. laneWidening takes a lane's bytes as
-	// little-endian 16-bit numbers, and laneSpreading moves the first eight bytes to the lane's positions.
-	laneWidening, laneSpreading [lanes]samples
+	// A half-quad is the eight bytes of a quad that one row of a block covers. halfQuadWidening takes a half-quad's
+	// bytes as little-endian 16-bit numbers, and halfQuadSpreading moves the first eight bytes to the half-quad's
+	// positions.
+	halfQuadWidening, halfQuadSpreading [halfQuads]samples
 	// takeNothing is the pattern that gives only zeros.
 	takeNothing samples
 )
@@ -32,13 +33,13 @@ func init() {
 			stripShuffles[shift][strip][i] = uint8(inStrip)
 		}
 	}
-	for lane, bytes := range laneBytes {
-		laneWidening[lane] = takeNothing
-		laneSpreading[lane] = takeNothing
+	for halfQuad, bytes := range halfQuadBytes {
+		halfQuadWidening[halfQuad] = takeNothing
+		halfQuadSpreading[halfQuad] = takeNothing
 		for i := range len(Block{}) { // a byte for each sample in a row of a block
 			at := bytes.first + i*bytes.step
-			laneWidening[lane][2*i] = uint8(at)
-			laneSpreading[lane][at] = uint8(i)
+			halfQuadWidening[halfQuad][2*i] = uint8(at)
+			halfQuadSpreading[halfQuad][at] = uint8(i)
 		}
 	}
 }

@@ -109,10 +109,10 @@ func randomBatch(r *rand.Rand) *Batch {
 	}
 	for i := range b.blockCount {
 		b.places[i] = place{
-			to:    uint16(r.IntN(9)),
-			step:  uint16(1 + r.IntN(2)),
-			lane:  uint16(r.IntN(lanes)),
-			intra: r.IntN(2) == 0,
+			to:       uint16(r.IntN(9)),
+			step:     uint16(1 + r.IntN(2)),
+			halfQuad: uint16(r.IntN(halfQuads)),
+			intra:    r.IntN(2) == 0,
 		}
 		largest := 1 << r.IntN(12)
 		for range 1 << r.IntN(8) {

@@ -24,7 +24,8 @@ func peek(words []uint32, bit int) uint32 {
 func (p *Parser) take(length int) int {
 	word := peek(p.words, p.bit)
 	p.bit += length
-	return int((word >> 1) >> uint((lastBit-length)&lastBit)) // in two shifts, as in peek
+	// This is word >> (wordBits - length), in two shifts so that neither is by 32.
+	return int((word >> 1) >> uint((lastBit-length)&lastBit))
 }
 
 // decode reads a variable-length code, and returns the value that it stands for. The table is indexed by the next

@@ -22,7 +22,7 @@ const (
 	fieldDCT = 1 // the first two blocks hold the top field
 )
 
-// The values of an argument intra.
+// The values of the parameter intra of newBlock and readCoefficients. An intra block has no prediction.
 const intraBlock, interBlock = true, false
 
 // maxDCPrecision is the greatest DCPrecision, which stands for 11 bits. It is also the mask for that field.
@@ -38,18 +38,23 @@ func (p *Parser) resetDC() {
 // newBlock adds an empty block to the batch, and returns it. The number is the block's index in its macroblock, from 0
 // to 5.
 func (p *Parser) newBlock(number, dctType int, intra bool) *Block {
-	// The blocks of luma go row by row. So lower is 1 for the second two, and the lane is leftLuma or rightLuma.
-	lower, lane := number>>1, number&1
+	// The blocks of luma go row by row. So lower is 1 for the second two, and the half-quad is leftLuma or rightLuma.
+	lower, halfQuad := number>>1, number&1
 	to, step := (Side/2)*lower, frameStep
 	if dctType == fieldDCT {
 		to, step = lower, fieldStep
 	}
 	if number >= lumaBlocks {
 		to, step = Side, frameStep // chroma follows the luma, and is never split into fields
-		lane += cb                 // gives cb or cr
+		halfQuad += cb             // gives cb or cr
 	}
 	b := p.batch
-	b.places[b.blockCount] = place{to: uint16(p.tile + to), step: uint16(step), lane: uint16(lane), intra: intra}
+	b.places[b.blockCount] = place{
+		to:       uint16(p.tile + to),
+		step:     uint16(step),
+		halfQuad: uint16(halfQuad),
+		intra:    intra,
+	}
 	block := &b.blocks[b.blockCount]
 	b.blockCount++
 	*block = Block{}

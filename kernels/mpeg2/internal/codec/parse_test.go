@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 func TestNoCodeStartsAnother(t *testing.T) {
@@ -42,7 +44,7 @@ func plainCoding(kind Kind) *Coding {
 
 // parseRow parses a picture's first row, which must fit one batch.
 func parseRow(c *Coding, data []byte) (*Batch, *Pieces, Progress) {
-	words := make([]uint32, len(data)/4+1+MarginWords)
+	words := make([]uint32, round.Pieces(8*len(data)+startCodeZeros, wordBits)+MarginWords)
 	for i, b := range data {
 		words[i/4] |= uint32(b) << (24 - 8*(i%4))
 	}

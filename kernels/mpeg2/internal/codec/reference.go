@@ -42,7 +42,7 @@ func join(both *[2 * QuadBytes]uint8, left, right *Quad) {
 	*(*samples)(both[QuadBytes:]) = *right
 }
 
-// mean sets to[i] to the mean of a[i] and b[i], rounded up. to may be a or b.
+// mean sets to[i] to the mean of a[i] and b[i], rounded up. The destination may be a or b.
 func mean(to, a, b *samples) {
 	for i := range to {
 		to[i] = uint8((int(a[i]) + int(b[i]) + 1) >> 1)
@@ -57,8 +57,8 @@ func meanOfFour(to, a, b, c, d *samples) {
 	}
 }
 
-// laneBytes says which bytes of a quad each lane has: eight of them, a step apart.
-var laneBytes = [lanes]struct{ first, step int }{
+// halfQuadBytes says which bytes of a quad each half-quad has: eight of them, a step apart.
+var halfQuadBytes = [halfQuads]struct{ first, step int }{
 	leftLuma:  {first: 0, step: 1},
 	rightLuma: {first: 8, step: 1},
 	cb:        {first: 0, step: 2},
@@ -71,7 +71,7 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 		maxSample = 255
 	)
 	transform(block)
-	lane := laneBytes[at.lane]
+	halfQuad := halfQuadBytes[at.halfQuad]
 	kept := 0xff // the bits of the prediction to keep; an intra block has no prediction, so it keeps none
 	if at.intra {
 		kept = 0
@@ -79,7 +79,7 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 	for y := range blockSide {
 		row := &tiles[int(at.to)+y*int(at.step)]
 		for x := range blockSide {
-			sample := &row[lane.first+x*lane.step]
+			sample := &row[halfQuad.first+x*halfQuad.step]
 			sum := (int(*sample) & kept) + int(block[y][x])
 			*sample = uint8(min(max(sum, 0), maxSample))
 		}

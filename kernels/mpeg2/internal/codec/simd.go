@@ -22,8 +22,8 @@ type pairMean struct {
 func meanOfPair(a, b Quad) pairMean { return pairMean{mean: spu.Avg(a, b), rounded: spu.Xor(a, b)} }
 
 // meanAcross interpolates horizontally. left and right are the same row of two neighbouring strips, which are columns
-// of macroblocks. The shuffle pattern here takes 16 samples from them, and the pattern across takes the sample that
-// each is averaged with.
+// of macroblocks. The last two arguments are shuffle patterns: the first takes 16 samples from left and right, and the
+// second takes the sample that each is averaged with.
 func meanAcross(left, right, here, across Quad) pairMean {
 	return meanOfPair(spu.Shuffle(left, right, here), spu.Shuffle(left, right, across))
 }
@@ -60,10 +60,10 @@ func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 // In a shuffle's pattern, z gives a byte of zero.
 const z = 0x80
 
-// laneShuffles has two shuffle patterns for each lane, the eight bytes of a quad that one row of a block covers. The
-// pattern widen takes the lane's bytes as big-endian 16-bit numbers. The pattern replace overwrites those bytes with
-// the low bytes of a second operand's 16-bit numbers, which have the odd indices from 17 to 31.
-var laneShuffles = [lanes]struct{ widen, replace Quad }{
+// halfQuadShuffles has two shuffle patterns for each half-quad, the eight bytes of a quad that one row of a block
+// covers. The pattern widen takes the half-quad's bytes as big-endian 16-bit numbers. The pattern replace overwrites
+// those bytes with the low bytes of a second operand's 16-bit numbers, which have the odd indices from 17 to 31.
+var halfQuadShuffles = [halfQuads]struct{ widen, replace Quad }{
 	leftLuma: {
 		widen:   Quad{z, 0, z, 1, z, 2, z, 3, z, 4, z, 5, z, 6, z, 7},
 		replace: Quad{17, 19, 21, 23, 25, 27, 29, 31, 8, 9, 10, 11, 12, 13, 14, 15},
@@ -82,18 +82,18 @@ var laneShuffles = [lanes]struct{ widen, replace Quad }{
 	},
 }
 
-// shuffles returns the patterns of a place's lane. For an intra block, widen gives zeros, as there is no prediction to
-// add to.
+// shuffles returns the patterns of a place's half-quad. For an intra block, widen gives zeros, as there is no
+// prediction to add to.
 func (at *place) shuffles() (widen, replace Quad) {
-	lane := &laneShuffles[at.lane]
-	widen = lane.widen
+	halfQuad := &halfQuadShuffles[at.halfQuad]
+	widen = halfQuad.widen
 	if at.intra {
 		widen = spu.Splats[Quad](uint8(z))
 	}
-	return widen, lane.replace
+	return widen, halfQuad.replace
 }
 
-// addRow returns a quad with a row of a block added to one lane, and the sums clipped to bytes.
+// addRow returns a quad with a row of a block added to one half-quad, and the sums clipped to bytes.
 func addRow(q Quad, row spu.Short8, widen, replace Quad) Quad {
 	predicted := spu.Cast[spu.Short8](spu.Shuffle(q, q, widen))
 	sum := spu.Add(predicted, row)

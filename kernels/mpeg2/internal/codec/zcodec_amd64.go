@@ -11,7 +11,7 @@ package codec
 func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step int, down int, here *[2][16]byte, across *[2][16]byte, second *[16]byte)
 
 // addAVX2 transforms a block, and adds it to eight rows that are step bytes apart.
-// The shuffle widen takes a lane's bytes as halfwords, and spread takes eight bytes to that lane.
+// The shuffle widen takes a half-quad's bytes as halfwords, and spread takes eight bytes to that half-quad.
 // The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,
 // and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.
 //

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -34,7 +32,6 @@ func short(w avogen.Width) {
 	outputsPerVector := w.Lanes(complexSize)
 	y := avogen.Arg("y")
 	samples := avogen.Arg("samples")
-	constant := func(v int32) reg.VecVirtual { return w.Splat(avogen.Get(operand.I32(v))) }
 	r := shortRow{
 		w:      w,
 		x:      avogen.Arg("x"),
@@ -42,10 +39,10 @@ func short(w avogen.Width) {
 		taps:   avogen.Arg("taps"),
 		head:   w.Vec(),
 		limit:  w.Splat(partsIn(samples)),
-		perTap: constant(partsPerSample),
+		perTap: w.SplatConstant(partsPerSample),
 	}
-	bias := constant(math.MinInt32)
-	perVector := constant(int32(partsPerSample * outputsPerVector))
+	bias := w.SplatConstant(1 << 31) // the bits of math.MinInt32
+	perVector := w.SplatConstant(uint32(partsPerSample * outputsPerVector))
 	build.VPADDD(bias, r.limit, r.limit)
 	start := bias // the register is reused for the positions of a row's first vector
 	build.VPADDD(avogen.LaneNumbers(), bias, start)

@@ -65,7 +65,7 @@ func main() {
 		w.Func("compact", "func("+planes+", m *[9]float32, corner *[2]float32)",
 			"fills a tile, whole vectors wide, whose top left pixel is at corner.",
 			"The matrix maps the tile, and the row below it, to pixels that exist around src.",
-			"It prefetches the source ahead pixels on from those that it reads.")
+			"The argument ahead is the distance, in pixels, from the source that it reads to what it prefetches.")
 		r := newRoutine(w)
 		r.pipeline(r.locateCompact(), r.fetch(), r.blend(r.lerp))
 

@@ -168,7 +168,10 @@ func Div64(hi, lo, y uint64) (quo, rem uint64) {
 
 func Rem(hi, lo, y uint) uint { return uint(Rem32(uint32(hi), uint32(lo), uint32(y))) }
 
-func Rem32(hi, lo, y uint32) uint32 { return uint32(((uint64(hi) << 32) | uint64(lo)) % uint64(y)) }
+func Rem32(hi, lo, y uint32) uint32 {
+	n := (uint64(hi) << 32) | uint64(lo)
+	return uint32(n % uint64(y))
+}
 
 func Rem64(hi, lo, y uint64) uint64 {
 	_, rem := Div64(hi%y, lo, y) // reducing hi keeps the remainder, and stops the quotient from overflowing

@@ -37,7 +37,7 @@ func add() {
 		"func(to *[16]byte, step int, block *[8]int16, widen, spread *[16]byte, "+
 			"basis *[4][4][8][2]int16, scalings *[2][2][8]int32)",
 		"transforms a block, and adds it to eight rows that are step bytes apart.",
-		"The shuffle widen takes a lane's bytes as halfwords, and spread takes eight bytes to that lane.",
+		"The shuffle widen takes a half-quad's bytes as halfwords, and spread takes eight bytes to that half-quad.",
 		"The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,",
 		"and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.")
 	t.basis = avogen.Arg("basis")
@@ -62,8 +62,8 @@ func (p packed) addToTile() {
 		predicted := ymm(build.VPSHUFB, widen, old)
 		sum := ymm(build.VPADDW, twoRows, predicted)
 		clipped := ymm(build.VPACKUSWB, sum, sum)
-		inLane := ymm(build.VPSHUFB, spread, clipped)
-		merged := ymm(blend, spread, old, inLane) // outside the lane, spread has its top bits set, so old stays
+		inHalfQuad := ymm(build.VPSHUFB, spread, clipped)
+		merged := ymm(blend, spread, old, inHalfQuad) // elsewhere spread has its top bits set, so old stays
 		storeTwoRows(merged, avogen.At(to, 0), step)
 		skipTwoRows(step, to)
 	}

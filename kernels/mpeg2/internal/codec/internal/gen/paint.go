@@ -7,7 +7,7 @@ import (
 )
 
 // paint emits paintAVX2, which copies a tile to an image. A tile holds a macroblock's samples, in rows of 16 bytes:
-// first the luma, and then the chroma, in which Cb and Cr alternate.
+// first the luma, and then the chroma, in which Cb and Cr alternate. The argument tile points to its first row.
 func paint() {
 	const lumaRows, chromaRows = 16, 8
 	// The shuffle is of an XMM register, so only the first half of its pattern is given.
