@@ -75,13 +75,10 @@ func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, 
 		item = strings.TrimSpace(item)
 		var values []string
 		var err error
-		switch {
-		case item == "all":
+		if item == "all" {
 			values, err = allValues(k, part.Key, onHost)
-		case strings.Contains(item, ".."):
-			values, err = Range(item)
-		default:
-			values = []string{item}
+		} else {
+			values, err = ItemValues(item)
 		}
 		if err != nil {
 			return nil, err
@@ -116,8 +113,17 @@ func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	return nil, fmt.Errorf("%s has no list of every %s; give the values, as in 1,2,4 or 1..8", k.Name, name)
 }
 
-// Range parses "first..last" or "first..last..step", and returns the integers of that range in decimal.
-func Range(text string) ([]string, error) {
+// ItemValues returns the values that one item of a list stands for: those of a range such as 1..4, or else the item
+// itself.
+func ItemValues(item string) ([]string, error) {
+	if strings.Contains(item, "..") {
+		return parseRange(item)
+	}
+	return []string{item}, nil
+}
+
+// parseRange parses "first..last" or "first..last..step", and returns the integers of that range in decimal.
+func parseRange(text string) ([]string, error) {
 	malformed := fmt.Errorf("%q is not a rising range of whole numbers; write 1..8, or 0..100..25 for every 25th", text)
 	var numbers []int64
 	for field := range strings.SplitSeq(text, "..") {

@@ -20,8 +20,9 @@ type loadedRoutine struct {
 	profile   *profiling.Code // the profile's samples for those shapes; nil without a Profile
 }
 
-// LoadRoutine loads r into the local store. Call does that on first use, so LoadRoutine is needed only to make Free
-// take the routine's code into account.
+// LoadRoutine loads r into the local store now; otherwise Call does that on first use. Load a routine before allocating
+// buffers to make Free take its code into account, or to keep a compiled routine within the first 256 KiB of a larger
+// local store, where it must lie.
 func (s *SPE) LoadRoutine(r *asm.Routine) { s.load(r) }
 
 // load loads r into the local store, unless it is already there, and returns its entry in s.routines. The pointer is

@@ -37,8 +37,8 @@ func (s *SPE) allocEnd() LS { return reserved + UsableStore(&s.chip.Machine) }
 // Free returns the size in bytes of the largest buffer that Alloc can still allocate.
 func (s *SPE) Free() int { return s.allocEnd() - RoundUp(s.nextFree, Line) }
 
-// allocate takes bytes of the local store at a multiple of align. The string describes the allocation in an error
-// message.
+// allocate takes bytes of the local store at a multiple of align. The parameter what describes the allocation in an
+// error message.
 func (s *SPE) allocate(bytes, align int, what string) LS {
 	at := RoundUp(s.nextFree, align)
 	if bytes < 0 {

@@ -29,7 +29,7 @@ func (m Mode) String() string {
 var ErrNeedsData = errors.New("fast mode has no data; use exact mode")
 
 // needData fails the running thread with ErrNeedsData in fast mode, and then does not return. In exact mode, or outside
-// Run, it does nothing. The argument starts the message by saying what needs the data.
+// Run, it does nothing. The parameter why starts the message by saying what needs the data.
 func (c *Chip) needData(why string) {
 	running := c.hardware.Running()
 	if c.Mode == Fast && running != nil {

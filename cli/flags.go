@@ -2,7 +2,7 @@ package cli
 
 import "github.com/cellbench/cellbench/cellmodel"
 
-// formatFlag is embedded in the commands that have machine-readable output as well as tables.
+// formatFlag is embedded in the commands that can write tables, CSV, JSON and benchstat's format.
 type formatFlag struct {
 	Format string `enum:"table,csv,json,bench" default:"table" help:"One of table, csv, json, and bench for benchstat."`
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -32,9 +33,7 @@ func metricsKind(x kernels.Experiment) string {
 	parts := []string{x.Case(), x.Variant(), strconv.FormatBool(x.OnHost())}
 	for _, key := range x.Kernel.Keys {
 		value := x.Value(key.Name)
-		_, err := strconv.ParseFloat(value, 64)
-		isNumber := err == nil
-		isFreeText := key.Values == nil && !isNumber
+		isFreeText := key.Values == nil && !table.IsNumber(value)
 		if isFreeText {
 			parts = append(parts, value)
 		}

@@ -130,7 +130,8 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	return code, nil
 }
 
-// loadExperiment runs the named experiment in fast mode, and returns the SPU routines that the run loaded.
+// loadExperiment runs the named experiment, and returns the SPU routines that the run loaded. The run is in fast mode,
+// unless the experiment needs its data.
 func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	if c.hasProgramFlags() {
 		return code, errors.New("-D, -I and --image are for files, and not for an experiment")

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/cellbench/cellbench/internal/si"
 )
 
 // A Scale says how values are spaced along an axis.
@@ -111,15 +113,12 @@ func (a Axis) check(values []float64) error {
 // prefixedUnit returns the axis's unit with the SI prefix that suits the magnitude largest. It also returns the
 // prefix's factor, such as 1e9 for G.
 func (a Axis) prefixedUnit(largest float64) (unit string, factor float64) {
-	// Log2's ticks have their own K, M and G, and long times stay in seconds rather than kiloseconds.
-	takesPrefix := slices.Contains(baseUnits, a.Unit) && a.Scale != Log2
-	longTime := a.Unit == "s" && largest >= 1
-	if !takesPrefix || longTime || largest == 0 {
+	takesPrefix := slices.Contains(baseUnits, a.Unit) && a.Scale != Log2 // Log2's ticks have their own K, M and G
+	if !takesPrefix {
 		return a.Unit, 1
 	}
-	thousands := int(math.Floor(math.Log10(largest) / digitsPerPrefix))
-	prefix := min(max(noPrefix+thousands, 0), len(prefixes)-1)
-	return prefixes[prefix] + a.Unit, math.Pow10(digitsPerPrefix * (prefix - noPrefix))
+	prefix, factor := si.Prefix(largest, a.Unit)
+	return prefix + a.Unit, factor
 }
 
 // categories returns a ruler whose ticks are the names, at the positions 0, 1, 2 and so on.

@@ -4,16 +4,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/cellbench/cellbench/internal/si"
 )
-
-// prefixes holds the SI prefixes. Each stands for a thousand times the one before it.
-var prefixes = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
-
-// noPrefix is the index of the empty string in prefixes.
-const noPrefix = 4
-
-// digitsPerPrefix is the number of powers of ten from one SI prefix to the next.
-const digitsPerPrefix = 3
 
 // number formats v with the given number of significant digits. Values of a million or more end in an SI prefix, as in
 // 2.5M, and extremely large or small values get an exponent.
@@ -32,10 +25,8 @@ func number(v float64, digits int) string {
 	case size < smallestPlain || size >= largestPlain:
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case size >= million:
-		whole := strconv.FormatInt(int64(size), 10)
-		thousands := (len(whole) - 1) / digitsPerPrefix
-		scaled := v / math.Pow10(digitsPerPrefix*thousands)
-		return number(scaled, digits) + prefixes[noPrefix+thousands]
+		prefix, factor := si.Prefix(size, "")
+		return number(v/factor, digits) + prefix
 	}
 	plain := strconv.FormatFloat(v, 'f', -1, 64)
 	return strings.Replace(plain, "-", "−", 1) // a minus sign in place of the hyphen

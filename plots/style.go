@@ -46,7 +46,7 @@ const (
 // textLift is how far text is raised, in points, so that it looks vertically centred on its anchor.
 const textLift = 1
 
-// valueDigits is the largest number of significant digits in a value that is written on a figure.
+// valueDigits is the largest number of significant digits in the label of a bar, or of a scatter plot's band.
 const valueDigits = 3
 
 // fixedColours holds the colours that are kept from plot to plot: of variants, kernels and idle time. Apart from greys,

@@ -13,11 +13,25 @@ import (
 
 // defaultFindings holds the values that prose/default.tmpl shows. They can be computed for any kernel.
 type defaultFindings struct {
-	Kernel     string
+	runsFindings
 	Rows       comparisonSet // empty if nothing is published
-	Runs       table.Table
-	Cycles     plots.Stack
-	CyclesName string // the file name of the plot Cycles
+	CyclesName string        // the file name of the plot Cycles
+}
+
+// runsFindings holds a table of a kernel's runs, and a plot of their cycles by cause.
+type runsFindings struct {
+	Kernel string
+	Runs   table.Table
+	Cycles plots.Stack
+}
+
+// findRuns tabulates and plots results of the named kernel, which differ in their case or variant.
+func findRuns(kernel string, results []*kernels.Result) runsFindings {
+	return runsFindings{
+		Kernel: kernel,
+		Runs:   runsTable(results),
+		Cycles: breakdown(kernel+": where the cycles go", results, "case", "variant"),
+	}
 }
 
 // defaultStudy returns a generic study, for a kernel that no entry of [studies] covers.
@@ -36,12 +50,7 @@ func defaultStudy(entry bench.Entry) study {
 func findDefault(s *section, entry bench.Entry) defaultFindings {
 	name := entry.Kernel.Name
 	results := s.standard(entry)
-	f := defaultFindings{
-		Kernel:     name,
-		Runs:       runsTable(results),
-		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
-		CyclesName: name + "-cycles",
-	}
+	f := defaultFindings{runsFindings: findRuns(name, results), CyclesName: name + "-cycles"}
 	hasRows := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
 	if hasRows {
 		f.Rows = s.CompareSet("%s", name)

@@ -13,10 +13,23 @@ import (
 // This file has the methods with which a section runs experiments and reads their results. Where a method takes a
 // format and args, it formats them with fmt.Sprintf to get a name or a pattern.
 
+// parse returns the named experiment.
+func (s *section) parse(name string) kernels.Experiment {
+	e, err := bench.Parse(name)
+	s.Check(err)
+	return e
+}
+
+// runAll runs experiments in parallel, and returns their results in order.
+func (s *section) runAll(experiments []kernels.Experiment) []*kernels.Result {
+	results, err := s.runner.Results(experiments)
+	s.Check(err)
+	return results
+}
+
 // Run returns the result of the named experiment.
 func (s *section) Run(format string, args ...any) *kernels.Result {
-	e, err := bench.Parse(fmt.Sprintf(format, args...))
-	s.Check(err)
+	e := s.parse(fmt.Sprintf(format, args...))
 	r, err := s.runner.Run(e)
 	s.Check(err)
 	return r
@@ -27,16 +40,13 @@ func (s *section) Run(format string, args ...any) *kernels.Result {
 func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 	experiments, err := bench.Expand(fmt.Sprintf(format, args...), "")
 	s.Check(err)
-	results, err := s.runner.Results(experiments)
-	s.Check(err)
-	return results
+	return s.runAll(experiments)
 }
 
 // RunExact runs an experiment in exact mode, whatever the report's mode, so that its output is computed and verified.
 // A wrong output ends the report.
 func (s *section) RunExact(name string) *kernels.Result {
-	e, err := bench.Parse(name)
-	s.Check(err)
+	e := s.parse(name)
 	var r *kernels.Result
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		r, err = kernels.Run(ctx, e, kernels.Options{}) // the default mode is exact
@@ -74,7 +84,5 @@ func (s *section) Fraction(r *kernels.Result, name string) float64 { return s.Me
 func (s *section) standard(entry bench.Entry) []*kernels.Result {
 	experiments, err := entry.Standard()
 	s.Check(err)
-	results, err := s.runner.Results(experiments)
-	s.Check(err)
-	return results
+	return s.runAll(experiments)
 }

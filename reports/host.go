@@ -130,8 +130,8 @@ func thisComputer() string {
 // intervalText formats the confidence interval of a native time, as a percentage of the median.
 func intervalText(native benchmath.Summary) string { return "±" + native.PctRangeString() }
 
-// runOnCell runs a problem on the model twice: in the default variant, which is the paper's best code, and in
-// `tuned`.
+// runOnCell runs a problem on the model twice: in the default variant, and in `tuned`. The default is the paper's best
+// code, or for fft and warp an unrolled version of that code.
 func runOnCell(runner *bench.Runner, name string) (paper, tuned *kernels.Result, err error) {
 	byDefault, err := bench.Parse(name)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
@@ -64,9 +63,7 @@ func chooseEntries(suite bench.Suite, names []string) (bench.Suite, error) {
 
 // plainFindings holds the values that prose/plain.tmpl shows. They can be computed for any kernel.
 type plainFindings struct {
-	Kernel string
-	Runs   table.Table
-	Cycles plots.Stack
+	runsFindings
 	// Scaling plots the rates of the experiments that the sweep pattern ScalingPattern expands to.
 	Scaling        plots.Figure
 	ScalingPattern string
@@ -81,11 +78,7 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 	k := entry.Kernel
 	// Use a bare entry, which runs every case and variant. The given entry's list of benchmarks might omit a variant.
 	results := s.standard(bench.Entry{Kernel: k})
-	f := plainFindings{
-		Kernel: k.Name,
-		Runs:   runsTable(results),
-		Cycles: breakdown(k.Name+": where the cycles go", results, "case", "variant"),
-	}
+	f := plainFindings{runsFindings: findRuns(k.Name, results)}
 	defaultMachine := results[0].Experiment.Machine
 	f.findScaling(s, entry, defaultMachine.SPEs())
 	return f

@@ -121,15 +121,11 @@ func rowValues(rows []data.Row, key string) (values []string) {
 // listedValues expands a list such as "1..4,8" into its values.
 func listedValues(text string) (values []string, err error) {
 	for item := range strings.SplitSeq(text, ",") {
-		if !strings.Contains(item, "..") {
-			values = append(values, item)
-			continue
-		}
-		inRange, err := bench.Range(item)
+		ofItem, err := bench.ItemValues(item)
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, inRange...)
+		values = append(values, ofItem...)
 	}
 	return values, nil
 }

@@ -3,11 +3,11 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -51,13 +51,8 @@ func UnpublishedMetrics(filter string) (metrics []string) {
 // gives.
 func (c condition) words() []string {
 	return slices.DeleteFunc(slices.Clone(c.values), func(value string) bool {
-		return value == "" || value == "all" || isNumber(value)
+		return value == "" || value == "all" || table.IsNumber(value)
 	})
-}
-
-func isNumber(text string) bool {
-	_, err := strconv.ParseFloat(text, 64)
-	return err == nil
 }
 
 // knownValues returns the values to suggest for a filter's key. For an experiment's key, these are the values in the

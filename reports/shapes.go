@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 )
@@ -51,8 +50,7 @@ func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) stri
 
 // shapeNames lists a kernel's fitted code shapes.
 func (s *section) shapeNames(kernel string) []string {
-	e, err := bench.Parse(kernel)
-	s.Check(err)
+	e := s.parse(kernel)
 	for _, key := range e.Kernel.Keys {
 		if key.Name == shapeKey {
 			isDefault := func(value string) bool { return value == key.Default }

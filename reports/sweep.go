@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
@@ -70,7 +71,7 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 // longestNumericKey returns the key that has the most distinct values, among the varying keys whose values are all
 // numbers. It returns noKey if there is no such key.
 func (s sweep) longestNumericKey() (longest string) {
-	notNumber := func(value string) bool { return !isNumber(value) }
+	notNumber := func(value string) bool { return !table.IsNumber(value) }
 	most := 0
 	for _, key := range s.varying {
 		values := valuesOf(s.results, key)

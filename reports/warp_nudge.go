@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels/warp"
@@ -44,8 +43,7 @@ func findWarpNudge(s *section) warpNudge {
 // countWrongPixels runs the variant simd with one transform, without the nudge and with it.
 func countWrongPixels(s *section, matrix warp.Matrix) wrongPixels {
 	name := fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", nudgeSide, nudgeSide)
-	e, err := bench.Parse(name)
-	s.Check(err)
+	e := s.parse(name)
 	count := func(nudge bool) (wrong int) {
 		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 			wrong, err = warpcell.WrongPixels(ctx, e, matrix, nudge)

@@ -90,13 +90,9 @@ func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment)
 	var experiments []kernels.Experiment
 	for _, r := range results {
 		name := bench.With(r.Experiment.String(), keys(r.Experiment))
-		e, err := bench.Parse(name)
-		s.Check(err)
-		experiments = append(experiments, e)
+		experiments = append(experiments, s.parse(name))
 	}
-	again, err := s.runner.Results(experiments)
-	s.Check(err)
-	return again
+	return s.runAll(experiments)
 }
 
 // qs22Findings holds the speed-ups of the BIC thesis's kernels when they move from the PS3 to the QS22, a blade with

@@ -11,7 +11,8 @@
 //
 // A library that is loaded only at run time has "// Found by pkg-config:" instead of the #cgo line.
 //
-// In those files, a C function whose first parameter is named calls repeats its work that many times.
+// In those files, if the first parameter of a C function is named "calls", the function repeats its work that many
+// times.
 package main
 
 import (

@@ -24,7 +24,6 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
-	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/bic"
 )
 
@@ -59,19 +58,8 @@ type faceSet struct {
 // newFaceSet generates at least the given number of images, and draws training pairs from them. differences is the
 // number of pairs of each kind. The set's engine uses the given number of threads.
 func newFaceSet(images, differences, threads int) faceSet {
-	// Training fails unless the pairs span more directions than it keeps, which is bic.DefaultCutoff percent of their
-	// number. So there must be enough people to offer well over that many directions.
-	const (
-		seed                = 1
-		shots               = 4         // pictures of each person
-		directionsPerPerson = shots - 1 // the independent differences among one person's pictures
-		offeredPercent      = 90        // directions on offer, as a percentage of the pairs
-		sparePeople         = 2         // a margin for rounding down, and for very small sets
-	)
-	directions := differences * offeredPercent / 100
-	peopleForPairs := directions/directionsPerPerson + sparePeople
-	peopleForImages := round.Pieces(images, shots)
-	studio := bic.Studio{People: max(peopleForImages, peopleForPairs), Shots: shots, Seed: seed}
+	const seed = 1
+	studio := bic.StudioFor(images, differences, seed)
 	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
 		pairs:  must(bic.DrawPairs(studio.List(), differences, seed)),
@@ -125,14 +113,12 @@ func trainCase(differences int) duel.Case {
 		var ours bic.Model
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = s.train() }),
-			Theirs: func(calls int) {
-				for range calls {
-					for _, pairs := range kinds {
-						C.bic_train(pixels, (*C.float)(&s.packed[0]), C.int(differences), &pairs[0], C.int(kept),
-							doubles(mean), doubles(values), doubles(basis))
-					}
+			Theirs: duel.Repeat(func() {
+				for _, pairs := range kinds {
+					C.bic_train(pixels, (*C.float)(&s.packed[0]), C.int(differences), &pairs[0], C.int(kept),
+						doubles(mean), doubles(values), doubles(basis))
 				}
-			},
+			}),
 			Check: func() error {
 				// The peer trains both kinds into the same arrays, so only the last, Extra, is there to be checked.
 				// LAPACK puts the smallest eigenvalue first. That one is zero, since centring the differences takes a
@@ -187,12 +173,10 @@ func projectCase(images int) duel.Case {
 		var ours bic.Distances
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = must(s.engine.Project(context.Background(), model, s.faces[:images])) }),
-			Theirs: func(calls int) {
-				for range calls {
-					C.bic_project(pixels, (*C.float)(&s.packed[0]), C.long(images), C.int(kept),
-						doubles(axes), doubles(weights), doubles(ml), doubles(posterior))
-				}
-			},
+			Theirs: duel.Repeat(func() {
+				C.bic_project(pixels, (*C.float)(&s.packed[0]), C.long(images), C.int(kept),
+					doubles(axes), doubles(weights), doubles(ml), doubles(posterior))
+			}),
 			Check: func() error {
 				tolerance := eigenTolerance * slices.Max(posterior)
 				return errors.Join(duel.Agree(ours.ML.Data, ml, tolerance),

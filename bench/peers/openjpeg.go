@@ -78,6 +78,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/internal/boolean"
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
@@ -232,9 +233,4 @@ func halveHighBands[T dwt.Sample](dst, src dwt.Plane[T], levels int) {
 }
 
 // cBool returns 1 for true and 0 for false.
-func cBool(b bool) C.int {
-	if b {
-		return 1
-	}
-	return 0
-}
+func cBool(b bool) C.int { return C.int(boolean.OneIf(b)) }

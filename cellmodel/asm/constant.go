@@ -33,7 +33,7 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	return r
 }
 
-// WordInstructions returns the fewest instructions that put a constant in each word of a register. The caller fills in
+// WordInstructions returns one or two instructions that put a constant in each word of a register. The caller fills in
 // their RT.
 func WordInstructions(word uint32) []Instruction {
 	high, low := halfwords(word)

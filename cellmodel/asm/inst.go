@@ -24,7 +24,9 @@ type inst struct {
 	target *Label   // the destination of a branch; in a hint, the destination of the hinted branch
 	callee *Routine // the routine that a call goes to; also set in the hint for that call
 	hinted *Label   // in a hint, the block that ends with the hinted branch
-	symbol *Symbol  // a symbol whose address is added to imm; in a Function's call or its hint, the callee
+	// symbol is a symbol whose address is added to imm. In a Function's call or its hint, it is the callee. In a
+	// library call's stop, it holds the call's arguments, and its address goes in the word of data that follows.
+	symbol *Symbol
 	// clobbers is nonzero only in a call. The callee may write every real register whose number is below clobbers.
 	clobbers int
 	// passes and returns are the implicit operands of a Function's calls and returns. A call reads its arguments from

@@ -140,9 +140,8 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 	left := f.NewReg()
 	if count.isKnown() { // left counts passes
 		passes := (count.Known-x.trips)/x.copies + 1 // x.trips already includes the first pass
-		for _, in := range WordInstructions(uint32(passes)) {
-			in.RT = left
-			f.Emit(in)
+		for _, in := range loadWord(left, uint32(passes), f.at) {
+			f.add(in)
 		}
 		return []inst{{op: isa.Ai, rt: left, ra: left, imm: -1, site: f.at}}, left
 	}

@@ -13,7 +13,7 @@ type Routine struct {
 	Name         string
 	Code         []byte     // a multiple of 16 bytes, constants included
 	Lines        []Position // Lines[i] is the source line of word i of Code; it is zero for data
-	Instructions int        // the number of instructions, the callees' included
+	Instructions int        // in Code, which also holds the callees and any routines that were linked with this one
 	Shapes       []bool     // for each argument, whether it is a shape; see [Builder.Shape]
 	// DataDependent is set if a branch or the result can depend on anything but the shape arguments.
 	DataDependent bool

@@ -22,7 +22,7 @@ func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 // quadword, so these stores keep their order, even across the trips of a Pipeline. Under Restrict, stores with
 // different base registers keep their order only if they come from the same call in the Go source.
 func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
-	control, ok := insertionControls[size]
+	control, ok := isa.InsertionControls[size]
 	if !ok {
 		b.fail(here(), "a scalar has 1, 2, 4 or 8 bytes, not %d", size)
 		return
@@ -32,7 +32,3 @@ func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
 	merged := b.Shufb(value, old, pattern)
 	b.emit(inst{op: isa.Stqd, rt: merged, ra: p, scalarStore: true})
 }
-
-// insertionControls maps a scalar's size in bytes to the instruction that generates a pattern for shufb. The pattern
-// inserts such a scalar into a quadword, at the offset that an address gives.
-var insertionControls = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}

@@ -29,8 +29,8 @@ type parameter struct {
 	variadic     bool // it takes all the remaining arguments
 }
 
-// blockBody returns the statements between the directive opener and the directive that closes it, and whether there is
-// one. The slice holds all the statements that follow opener.
+// blockBody returns the statements between the directive opener and the directive that closes it, and whether the
+// block is closed at all. The parameter after holds all the statements that follow opener.
 func (a *assembler) blockBody(opener string, after []statement) (body []statement, closed bool) {
 	closer := closers[opener]
 	depth := 0 // of inner blocks that have the same closer

@@ -193,7 +193,8 @@ func (r *Runtime) removeFinished() {
 	r.master.charge(RemoveTasks, r.ppe.Chip().Machine.CellSs.RemoveUs, count)
 }
 
-// await removes tasks as they finish, until holds returns true. The string describes the wait in a report of deadlock.
+// await removes tasks as they finish, until holds returns true. The parameter what describes the wait in a report of
+// deadlock.
 func (r *Runtime) await(what string, holds func() bool) {
 	r.ppe.Sync()
 	for !holds() {

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Task is an SPU routine that touches nothing but its parameters. It must not
@@ -115,7 +116,7 @@ func roomForBlocks(m *machine.Machine, tasks []*Task) (int, error) {
 		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; "+
 			"register fewer or smaller routines", -free)
 	}
-	free -= free % cellmodel.Line
+	free = round.AlignDown(free, cellmodel.Line)
 	for _, t := range tasks {
 		if err := t.check(free); err != nil {
 			return 0, fmt.Errorf("task %s: %w", t.Routine.Name, err)

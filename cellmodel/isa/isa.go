@@ -46,6 +46,10 @@ func SignExtend(address int32) int32 {
 	return address
 }
 
+// InsertionControls maps a scalar's size in bytes to the instruction that generates a pattern for shufb. The pattern
+// inserts such a scalar into a quadword, at the offset that an address gives.
+var InsertionControls = map[int]Op{1: Cbd, 2: Chd, 4: Cwd, 8: Cdd}
+
 // An Op is an instruction's row in the table. The zero Op is no instruction.
 type Op uint8
 

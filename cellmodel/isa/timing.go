@@ -9,7 +9,7 @@ const (
 	Shift                    // word and halfword shifts and rotates
 	Byte                     // counts, differences, averages and sums of bytes
 	Single                   // single-precision arithmetic
-	Multiply                 // integer multiplies, and conversions between integers and singles
+	Multiply                 // integer multiplies, and conversions between integers and singles; also fi and fscrwr
 	Double                   // double-precision arithmetic
 	NopEven                  // nop, which does nothing on the even pipe
 	NopOdd                   // lnop, which does nothing on the odd pipe
@@ -45,7 +45,7 @@ type Timing struct {
 	HintGap     int  // instructions needed between a hint and its branch
 }
 
-// CellBE is the timing of the first Cell. Package asm schedules its code for this timing. The machine preset
+// CellBE is the timing of the first Cell. Package asm schedules its code for this timing by default. The machine preset
 // ps3.toml has the same values, and gives the source of each.
 var CellBE = Timing{
 	FixedLatency:    2,

@@ -139,6 +139,9 @@ func (m *Machine) Seconds(cycles int64) float64 {
 	return float64(cycles) / (m.ClockGHz * hertzPerGHz)
 }
 
+// Nanoseconds converts cycles to nanoseconds.
+func (m *Machine) Nanoseconds(cycles int64) float64 { return float64(cycles) / m.ClockGHz }
+
 // Cycles converts nanoseconds to the nearest number of cycles.
 func (m *Machine) Cycles(ns float64) int64 { return int64(math.Round(ns * m.ClockGHz)) }
 

@@ -56,7 +56,7 @@ func FromRoutine(r *asm.Routine) *Image {
 	copy(m.Bytes, r.Code)
 	copy(m.Lines, r.Lines)
 	for i, line := range m.Lines {
-		m.Code[i] = line != asm.Position{} // a routine's data and padding have no source line
+		m.Code[i] = line != asm.Position{} // a routine's data and unused words have no source line
 	}
 	symbols := []Symbol{{Name: r.Name, Routine: true}}
 	if r.Linkage != nil { // r was linked from a module, and has its own entry and symbols

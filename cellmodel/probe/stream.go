@@ -77,8 +77,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	program := func(spe *cellmodel.SPE) { s.run(spe, parts[spe.ID], commands, stride) }
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
 		region := ppe.Offload(s.SPEs, program)
-		const nsPerSecond = 1e9
-		ns = nsPerSecond * m.Seconds(region.Cycles()) / float64(commands)
+		ns = m.Nanoseconds(region.Cycles()) / float64(commands)
 	})
 	return ns, err
 }

@@ -71,7 +71,7 @@ func (s *spe) serveCall(code uint32) {
 		s.SetPC(caller)
 	}
 	s.beginCall()
-	now := time.Duration(float64(s.Now) / s.Chip.Machine.ClockGHz) // cycles divided by GHz give nanoseconds
+	now := time.Duration(s.Chip.Machine.Nanoseconds(s.Now))
 	reply, err := s.library.Serve(code, pc, now)
 	if err != nil {
 		s.Fail(err)
@@ -121,7 +121,7 @@ func (s *spe) endCall(sleep time.Duration) {
 	headroom := math.MaxInt64 - s.lastCycle
 	s.lastCycle += min(cost, headroom)
 	if sleep > 0 {
-		longestNs := float64(s.program.MaxCycles) / m.ClockGHz // a longer sleep would end the run just the same
+		longestNs := m.Nanoseconds(s.program.MaxCycles) // a longer sleep would end the run just the same
 		sleepNs := min(float64(sleep), longestNs)
 		s.stall(SleepCost, m.Cycles(sleepNs))
 	}

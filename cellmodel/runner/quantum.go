@@ -7,8 +7,9 @@ import (
 )
 
 // A quantum is how many cycles an SPU may run ahead of the rest of the chip. It bounds how late the SPU sees the bytes
-// of a DMA command that it has not waited for. SPEs that use no DMA cannot affect each other, and are not held to a
-// quantum. Both values are choices: a shorter quantum is more accurate, and slower to simulate.
+// of a DMA command that it has not waited for. An SPU that nothing else can affect (see runsAlone) is held to neither
+// value, unless its program has enabled an SPU event. Both values are choices: a shorter quantum is more accurate, and
+// slower to simulate.
 const (
 	dmaQuantum   = 1024 // while DMA has addressed only main memory
 	shortQuantum = 64   // once a command has addressed an SPE, or while the program has enabled any SPU event

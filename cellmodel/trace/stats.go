@@ -17,7 +17,7 @@ type Traffic struct {
 // Stats say what one thread did with its time.
 type Stats struct {
 	Cycles       Breakdown
-	Instructions int64 // SPU instructions executed in routines
+	Instructions int64 // SPU instructions executed, in routines or in a whole program
 	Commands     int64 // DMA commands issued
 	Traffic
 	// Costs are the part of Cycles that was charged for code that is not simulated, by name.

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/byteorder"
 )
 
 // chunk is the number of elements converted at a time. As float64 values they take 64 KiB, or twice that if they are
@@ -35,7 +36,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			return err
 		}
 		if part.bigEndian {
-			swapBytes(raw, part.size)
+			byteorder.Swap(raw, part.size)
 		}
 		roundedAt, integerText := firstRounded(raw, part, to)
 		if roundedAt >= 0 {

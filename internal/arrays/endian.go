@@ -1,9 +1,8 @@
 package arrays
 
 import (
-	"encoding/binary"
-
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/byteorder"
 )
 
 // ToBigEndian converts data in place to the Cell's big-endian byte order, and returns its memory as bytes. Every
@@ -11,7 +10,7 @@ import (
 func ToBigEndian[T Element](data []T) []byte {
 	raw := alias.Bytes(data)
 	part, _ := dtypeOf[T]().parts()
-	swapBytes(raw, part.size)
+	byteorder.Swap(raw, part.size)
 	return raw
 }
 
@@ -20,24 +19,6 @@ func ToBigEndian[T Element](data []T) []byte {
 func WriteBigEndian[T Element](path string, raw []byte) error {
 	d := dtypeOf[T]()
 	part, _ := d.parts()
-	swapBytes(raw, part.size)
+	byteorder.Swap(raw, part.size)
 	return write(path, d, []int{len(raw) / d.size}, raw)
-}
-
-// swapBytes reverses the bytes of each word of raw in place. size is the bytes in a word: 1, 2, 4 or 8.
-func swapBytes(raw []byte, size int) {
-	switch size {
-	case 2:
-		for ; len(raw) >= 2; raw = raw[2:] {
-			binary.LittleEndian.PutUint16(raw, binary.BigEndian.Uint16(raw))
-		}
-	case 4:
-		for ; len(raw) >= 4; raw = raw[4:] {
-			binary.LittleEndian.PutUint32(raw, binary.BigEndian.Uint32(raw))
-		}
-	case 8:
-		for ; len(raw) >= 8; raw = raw[8:] {
-			binary.LittleEndian.PutUint64(raw, binary.BigEndian.Uint64(raw))
-		}
-	}
 }

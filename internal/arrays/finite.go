@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/internal/finite"
 )
 
-// LoadFinite is like [Load], but rejects NaN and infinity. It is for data that the Cell's vector cores, the SPUs, will
-// process in single precision, where they have no such values.
+// LoadFinite is like [Load], but rejects NaN and infinity. The Cell's vector cores, the SPUs, have no such values in
+// single precision.
 func LoadFinite[T Element](f *File) (Array[T], error) {
 	a, err := Load[T](f)
 	if err != nil {

@@ -62,11 +62,10 @@ func storeLow(v reg.VecVirtual, bytes int, to operand.Mem) {
 // shiftDown emits code that replaces the low 16 or 8 bytes of v with as many bytes from just above them. It destroys
 // the rest of v.
 func shiftDown(v reg.VecVirtual, bytes int) {
-	const upperHalf = 1
 	x := v.AsX()
 	switch bytes {
 	case 16:
-		build.VEXTRACTF128(operand.U8(upperHalf), v.AsY(), x)
+		build.VEXTRACTF128(operand.U8(UpperHalf), v.AsY(), x)
 	case 8:
 		build.VUNPCKHPD(x, x, x)
 	}

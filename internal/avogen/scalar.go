@@ -43,6 +43,16 @@ func Fields(param string) func(path string) operand.Mem {
 	}
 }
 
+// AlignedLocal reserves size bytes of the stack frame at a multiple of align, and returns a new register that holds
+// their address. align must be a power of two, and at most 128.
+func AlignedLocal(size, align int) reg.GPVirtual {
+	room := build.AllocLocal(size + align) // with some bytes for alignment to skip
+	start := build.GP64()
+	build.LEAQ(room.Offset(align-1), start)
+	build.ANDQ(operand.I8(-align), start)
+	return start
+}
+
 // Get copies a 64-bit operand into a new register.
 func Get(src operand.Op) reg.GPVirtual {
 	r := build.GP64()

@@ -4,6 +4,9 @@ package avogen
 // VSHUFPS, a quarter is a 32-bit lane within each group of 128 bits. For VSHUFF32X4, it is a whole group of 128 bits.
 // Each pick is a quarter's number in two bits, and the first pick is in the lowest bits.
 // Go's assembler lists the operands as: immediate, b, a, destination.
+//
+// VPERMILPS, VPERMPD and VPERMQ take the same immediates, with their one source as both a and b. VPERMILPS has the
+// quarters of VSHUFPS, and for the other two a quarter is 64 bits.
 const (
 	SwapPairs  = 0xb1 // a₁ a₀ b₃ b₂
 	SwapMiddle = 0xd8 // a₀ a₂ b₁ b₃
@@ -21,3 +24,6 @@ const (
 	HighThenLow = 0x21 // a₁ b₀
 	SwapHalves  = 0x01 // a₁ a₀
 )
+
+// UpperHalf is the immediate by which instructions such as VEXTRACTF128 and VINSERTF128 pick a vector's upper half.
+const UpperHalf = 1

@@ -88,12 +88,21 @@ func LaneNumbers() operand.Mem { return laneNumbers() }
 
 // laneNumbers emits the table on its first call. The table is long enough for either width.
 var laneNumbers = sync.OnceValue(func() operand.Mem {
-	table := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
-	for i := range AVX512.Lanes(laneSize) {
-		build.DATA(laneSize*i, operand.U32(i))
+	numbers := make([]uint32, AVX512.Lanes(laneSize))
+	for i := range numbers {
+		numbers[i] = uint32(i)
 	}
-	return table
+	return Constant("laneNumbers", numbers...)
 })
+
+// Constant adds a vector of 32-bit lanes to the file's read-only data, and returns its address.
+func Constant(name string, lanes ...uint32) operand.Mem {
+	at := build.GLOBL(name, attr.RODATA|attr.NOPTR)
+	for i, lane := range lanes {
+		build.DATA(laneSize*i, operand.U32(lane))
+	}
+	return at
+}
 
 // Splat returns a new vector with the low 32 bits of r in every lane.
 func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {

@@ -69,7 +69,6 @@ func CheckWritable(path string) error {
 // inspect examines the path of an output. old describes the existing file, and is nil if there is none. stream is true
 // for a device, a pipe or a descriptor, which must be written directly. A folder or a read-only file is an error.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
-	const writeBits = 0o222 // for the owner, the group and others
 	old, err = os.Stat(path)
 	switch {
 	case path == "":
@@ -82,10 +81,16 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 		return nil, false, folderError(path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
 		return old, true, nil
-	case old.Mode().Perm()&writeBits == 0:
+	case IsReadOnly(old):
 		return nil, false, fmt.Errorf("%s is read-only: name another output", path)
 	}
 	return old, false, nil
+}
+
+// IsReadOnly reports whether a file's mode lets nobody write to it.
+func IsReadOnly(info fs.FileInfo) bool {
+	const writeBits = 0o222 // for the owner, the group and others
+	return info.Mode().Perm()&writeBits == 0
 }
 
 // isDescriptor reports whether path names one of the process's open file descriptors. The shell may have redirected the

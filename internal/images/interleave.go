@@ -22,7 +22,7 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 				continue
 			}
 			for x := range to {
-				to[x] = (uint16(from[x*step]) << 8) | uint16(from[x*step+1]) // big-endian
+				to[x] = binary.BigEndian.Uint16(from[x*step:])
 			}
 		}
 	}

@@ -46,13 +46,17 @@ func Markdown(text string) string {
 	return out.String()
 }
 
+// IsNumber reports whether text is a number, in the syntax of [strconv.ParseFloat].
+func IsNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil
+}
+
 // escapeFormula puts an apostrophe before a cell that a spreadsheet could run as a formula, so that it is shown as
 // text. A number such as -1 is left alone.
 func escapeFormula(cell string) string {
-	_, err := strconv.ParseFloat(cell, 64)
-	isNumber := err == nil
 	startsAsFormula := strings.IndexAny(cell, "=+-@\t\r") == 0
-	if startsAsFormula && !isNumber {
+	if startsAsFormula && !IsNumber(cell) {
 		return "'" + cell
 	}
 	return cell

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/cellbench/cellbench/internal/finite"
+	"github.com/cellbench/cellbench/internal/si"
 )
 
 // None is the text of a cell whose value is missing, NaN or infinite.
@@ -51,23 +52,10 @@ func SI(v float64, unit string) string {
 	if !finite.Is(v) {
 		return None
 	}
-	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
-	const least = -3 // the power of 1000 that the first prefix stands for
-	most := least + len(prefixes) - 1
-	power := 0
-	if v != 0 {
-		// Number rounds 999.95 and above to 1000. Dividing by this moves those values on to the next prefix.
-		const roundsToOne = 0.99995
-		const digitsPerPrefix = 3
-		exponent := math.Log10(math.Abs(v) / roundsToOne)
-		power = int(math.Floor(exponent / digitsPerPrefix))
-		power = min(max(power, least), most)
-	}
-	if unit == "s" {
-		power = min(power, 0)
-	}
-	scaled := v / math.Pow(1000, float64(power))
-	return Number(scaled) + " " + prefixes[power-least] + unit
+	// Number rounds 999.95 and above to 1000. Dividing by this moves those values on to the next prefix.
+	const roundsToOne = 0.99995
+	prefix, factor := si.Prefix(math.Abs(v)/roundsToOne, unit)
+	return Number(v/factor) + " " + prefix + unit
 }
 
 // Seconds formats a time given in seconds, as in "1.060 ms".

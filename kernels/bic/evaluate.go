@@ -44,14 +44,8 @@ func (e Engine) recognise(
 // of a few images span few directions, and leave the other eigenvalues zero. So the cutoff keeps DefaultCutoff
 // percent of those directions, and not of all the eigenvectors.
 func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
-	images := len(s.Training.Names())
-	intra, extra := 0, 0 // the numbers of ordered pairs of images: of one person, and of two people
-	for _, person := range s.Training {
-		ownIntra, ownExtra := countPairs(len(person), images)
-		intra += ownIntra
-		extra += ownExtra
-	}
-	count := min(intra, extra, evaluationDifferences)
+	intra, extra := numberPairs(s.Training)
+	count := min(intra.total(), extra.total(), evaluationDifferences)
 	if count < MinDifferences {
 		return Pairs{}, 0, errors.New("too few pictures to train on: add people, or pictures of each")
 	}

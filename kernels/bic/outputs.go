@@ -59,13 +59,12 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 // writeAs writes the output's contents to a new file with the given name, which the caller will rename to o.path.
 // It refuses an o.path that is read-only or not a regular file.
 func (o output) writeAs(name string) error {
-	const writable = 0o222 // the write permissions of the owner, the group and others
 	old, err := os.Stat(o.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // nothing to replace, and old is nil
 	case err != nil:
 		return files.PathError("write", o.path, err)
-	case !old.Mode().IsRegular() || old.Mode().Perm()&writable == 0:
+	case !old.Mode().IsRegular() || files.IsReadOnly(old):
 		return fmt.Errorf("%s is in the way, and is read-only or not a file: name another output", o.path)
 	}
 	return files.WriteTemp(name, o.path, old, o.fill)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"image"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Studio draws cartoon portraits of invented people. Each person has a different face, and each shot of a person
@@ -12,6 +14,25 @@ type Studio struct {
 	People int
 	Shots  int    // the portraits of each person
 	Seed   uint64 // chooses the faces, and the pairs that Demonstrate trains on
+}
+
+// StudioFor returns a studio that has at least the given number of images, and enough people to train on the given
+// number of differences of each kind.
+//
+// Training finds about one eigenvector per difference, and keeps DefaultCutoff percent of them. So the rank of
+// the differences must be at least that percentage of their number. Random pairs fall short of the rank that all the
+// pairs would have, so rankPercent is well above the cutoff. The margin is a choice: more people take longer to draw.
+func StudioFor(images, differences int, seed uint64) Studio {
+	const (
+		shots         = 4         // the portraits of each person
+		rankPercent   = 90        // the rank of all the same-person pairs, as a percentage of the differences
+		rankPerPerson = shots - 1 // the rank of the differences between one person's images
+		sparePeople   = 2         // so that even the smallest training has two people to tell apart
+	)
+	rank := differences * rankPercent / 100
+	peopleToTrain := rank/rankPerPerson + sparePeople
+	peopleForImages := round.Pieces(images, shots)
+	return Studio{People: max(peopleToTrain, peopleForImages), Shots: shots, Seed: seed}
 }
 
 // portraitSize is the size of a Studio's pictures, in pixels.

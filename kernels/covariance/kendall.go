@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/boolean"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
@@ -23,17 +24,8 @@ func KendallPlain(x gemm.Matrix) gemm.Matrix {
 	})
 }
 
-// sign returns the sign of x-y, or 0 if either is NaN. This form compiles without branches.
-func sign(x, y float64) int {
-	var above, below int
-	if x > y {
-		above = 1
-	}
-	if x < y {
-		below = 1
-	}
-	return above - below
-}
+// sign returns the sign of x-y, or 0 if either is NaN.
+func sign(x, y float64) int { return boolean.OneIf(x > y) - boolean.OneIf(x < y) }
 
 // Kendall returns the matrix c that R's cov(x, method = "kendall") gives. The columns
 // of x are items, and its rows are samples. c[i,j] is the sum, over all ordered pairs

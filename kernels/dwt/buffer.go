@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A buffer is memory that grows to the largest size asked of it.
@@ -31,7 +32,7 @@ func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 // aligned.
 func toCacheLine[T Sample](s []T) int {
 	const lineBytes = cacheLineSamples * sampleSize
-	intoLine := alias.Address(unsafe.SliceData(s)) % lineBytes
-	toLineBytes := (lineBytes - intoLine) % lineBytes
-	return int(toLineBytes / sampleSize)
+	address := int(alias.Address(unsafe.SliceData(s)))
+	toLineBytes := round.Up(address, lineBytes) - address
+	return toLineBytes / sampleSize
 }

@@ -167,7 +167,9 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 			plane.Pix, plane.Stride = samples.Pix, samples.Stride
 		case depth:
 			plane.Pix, plane.Stride = bands.Pix, bands.Stride
-		default: // the level that writes this LL and the level that reads it take the same memory
+		default:
+			// A buffer keeps its contents if it is asked for the same size again. So the level that reads this LL
+			// gets what the level before it wrote.
 			*plane = p.lows[n%2].plane(r)
 		}
 	}

@@ -57,7 +57,7 @@ func (l *lineLifter[T]) findPads() {
 	right := interval{lo: l.input.hi, hi: l.start.X + l.pitch}
 	for _, outside := range [...]interval{left, right} {
 		for x := outside.lo; x < outside.hi; x++ {
-			mirrored := mirror(x, l.whole.Min.X, l.whole.Max.X)
+			mirrored := Mirror(x, l.whole.Min.X, l.whole.Max.X)
 			l.pads[l.npads] = pad{to: x - l.start.X, from: mirrored - l.start.X}
 			l.npads++
 		}

@@ -98,8 +98,8 @@ func (p blocks[T]) do(worker, i int) {
 
 	// Reading starts p.steps rows early, so that the block's rows do not depend on the cascade's initial state.
 	y := b.top - midPair - p.steps // the first row to read, before mirroring
-	b.firstIn = mirror(y, 0, size.Y)
-	b.inStep = mirror(y+1, 0, size.Y) - b.firstIn
+	b.firstIn = Mirror(y, 0, size.Y)
+	b.inStep = Mirror(y+1, 0, size.Y) - b.firstIn
 	b.firstOut = y - p.steps // the cascade's output lags its input by p.steps rows
 	if p.dir == inverse {
 		// Each lifting step reads one row further beyond the block. Two more rows allow for reading whole pairs.

@@ -45,7 +45,7 @@ type pass[T Sample] struct {
 	tiles image.Point // the number of tiles across and down
 
 	copying    rowCopy[T]   // the task of copyRows, kept here so that it is not allocated
-	input      buffer[T]    // a copy of the part of the image where input and output would collide
+	input      buffer[T]    // if input and output overlap: a copy of the input, or the extracts of waves.go
 	transposed buffer[T]    // a level that is one column wide, stored as a row
 	lows       [2]buffer[T] // the intermediate LL bands; successive levels alternate between the two
 	workers    []worker[T]  // indexed by parallel.For's worker number

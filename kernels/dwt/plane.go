@@ -41,7 +41,7 @@ func NewPlane[T Sample](r image.Rectangle) Plane[T] {
 func (p Plane[T]) Row(i int) []T { return p.Pix[i*p.Stride:][:p.Rect.Dx()] }
 
 // span returns Pix from the plane's first sample to its last.
-func (p *Plane[T]) span() []T { return p.Pix[:(p.Rect.Dy()-1)*p.Stride+p.Rect.Dx()] }
+func (p *Plane[T]) span() []T { return strided.Span(p.Pix, p.Rect.Dx(), p.Rect.Dy(), p.Stride) }
 
 func (p Plane[T]) copyFrom(src Plane[T]) {
 	for i := range p.Rect.Dy() {

@@ -84,7 +84,7 @@ func (l *shortLifter[T]) analyse(line []T, parity int) {
 	copy(l.padded[before:], line)
 	for _, outside := range margins(before, len(line), pairs) {
 		for i := outside.lo; i < outside.hi; i++ {
-			l.padded[i] = line[mirror(i-before, 0, len(line))]
+			l.padded[i] = line[Mirror(i-before, 0, len(line))]
 		}
 	}
 	l.lift(forward, pairs)
@@ -106,7 +106,7 @@ func (l *shortLifter[T]) synthesise(line []T, parity int) {
 	for _, outside := range margins(before, len(line), pairs) {
 		for i := outside.lo; i < outside.hi; i++ {
 			band := bands[i&1]
-			from := mirror(i, before, before+len(line)) // mirroring keeps the parity, so this is in the same band
+			from := Mirror(i, before, before+len(line)) // mirroring keeps the parity, so this is in the same band
 			band[i>>1] = band[from>>1]
 		}
 	}

@@ -3698,7 +3698,7 @@ TEXT ·analyseNarrow53AVX2(SB), NOSPLIT, $448-24
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	MOVQ         $0x00000000, CX
-	LEAQ         32(SP), DX
+	LEAQ         31(SP), DX
 	ANDQ         $-32, DX
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      Y1, (DX)
@@ -4062,7 +4062,7 @@ TEXT ·synthesiseNarrow53AVX2(SB), NOSPLIT, $448-24
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	MOVQ         $0x00000000, CX
-	LEAQ         32(SP), DX
+	LEAQ         31(SP), DX
 	ANDQ         $-32, DX
 	VXORPS       Y1, Y1, Y1
 	VMOVUPS      Y1, (DX)
@@ -4478,7 +4478,7 @@ TEXT ·analyseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS 12(CX), Y3
 	MOVQ         $0x00000000, CX
-	LEAQ         32(SP), DX
+	LEAQ         31(SP), DX
 	ANDQ         $-32, DX
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      Y4, (DX)
@@ -4885,7 +4885,7 @@ TEXT ·synthesiseNarrow97AVX2(SB), NOSPLIT, $448-24
 	MOVQ         w+8(FP), CX
 	VBROADCASTSS 12(CX), Y3
 	MOVQ         $0x00000000, CX
-	LEAQ         32(SP), DX
+	LEAQ         31(SP), DX
 	ANDQ         $-32, DX
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      Y4, (DX)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/strided"
 )
 
 // A Matrix is a column-major view of Data: element (i, j) is Data[i+j*Stride].
@@ -56,11 +57,7 @@ func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 
 // span returns Data from the first element to the last.
 func (m *Matrix) span() []float64 {
-	if m.Rows == 0 || m.Cols == 0 {
-		return nil
-	}
-	lastStart := (m.Cols - 1) * m.Stride
-	return m.Data[:lastStart+m.Rows]
+	return strided.Span(m.Data, m.Rows, m.Cols, m.Stride) // m's columns are what Span calls rows
 }
 
 // separateFrom replaces m with a copy if m overlaps c, so that writing to c cannot change m.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -64,8 +65,7 @@ func (c *corrupter) guard(at cellmodel.EA, bytes int, writes bool) error {
 		return nil
 	}
 	c.busy = true
-	keptLines := bytes / 2 / cellmodel.Line
-	keptBytes := keptLines * cellmodel.Line
+	keptBytes := round.AlignDown(bytes/2, cellmodel.Line)
 	rest := make([]uint8, bytes-keptBytes)
 	cellmodel.Get(c.chip, at.Add(keptBytes), rest)
 	for i := range rest {

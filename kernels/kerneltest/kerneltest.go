@@ -93,7 +93,8 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 // withEachVariant returns a copy of keys for each of the kernel's variants, including the host's. It returns keys
 // alone if keys already names a variant, or if the kernel has no variants for the Cell.
 func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
-	if strings.Contains(keys, "variant=") || k.Variants == nil {
+	namesVariant := kernels.SplitParts(keys).Value("variant") != ""
+	if namesVariant || k.Variants == nil {
 		return []string{keys}
 	}
 	for _, variant := range k.Variants {

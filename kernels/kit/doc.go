@@ -18,6 +18,6 @@
 //   - Routines: a [Style] emits one loop as scalar, vector or pipelined code. [Advance], [Multiply], [Divide],
 //     [ShiftRight], [Zip] and [Unzip] emit common operations. [Compile] and [CompileOblivious] compile routines from
 //     Go.
-//   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it. [SaveBytes]
-//     writes any other kind of file.
+//   - Outputs: [CheckArrayName] checks the path before the run, and [Save] writes the array after it.
+//     [CheckFileName] and [SaveBytes] do the same for any other kind of file.
 package kit

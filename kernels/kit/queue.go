@@ -10,12 +10,13 @@ import (
 
 // A Queue hands out jobs, numbered from 0, from the PPE (the Cell's control core) to the SPEs (its worker cores). Each
 // SPE is served by its own PPE thread, which writes a job to the SPE's mailbox, waits for the reply, and takes the next
-// job. The threads share the queue. They run one at a time, in the order of modelled time, so the queue needs no lock.
+// job. The threads share the queue. They run one at a time, so the queue needs no lock.
 type Queue interface {
 	// Take returns the next job, or false if there are no more. It may wait until a job is ready. The thread has
 	// just called Sync, so Take may read and write the state that the threads share.
 	Take(thread *cellmodel.PPE) (job int, ok bool)
-	// Finish reads the SPE's reply to job from the SPE's mailbox. The reply must be at least one word long.
+	// Finish reads the SPE's reply to job from the SPE's mailbox. The reply must be at least one word long. If
+	// Finish then changes state that other threads read, it must first call Sync, so that they do not see it early.
 	Finish(thread *cellmodel.PPE, spe, job int)
 }
 

@@ -8,8 +8,9 @@ import (
 // CheckRange returns an error if data could overflow or underflow in the SPU's single precision. The SPU has no
 // denormals, so very small data would lose digits.
 //
-// The string names the data in the error message. peak is the largest magnitude in the data, and bound is an upper
-// limit on the magnitude of every value that is computed from them.
+// The parameter what names the data in the error message. peak is tested for underflow: it is the largest magnitude in
+// the data, or in a result if that could be smaller. bound is tested for overflow: it is an upper limit on the
+// magnitude of every value that is computed from the data.
 func CheckRange(what string, peak, bound float64) error {
 	// All 24 bits of a value this large lie above the smallest normal number, 2⁻¹²⁶. The margin is a choice.
 	const leastPeak = 0x1p-100

@@ -32,6 +32,10 @@ func ShiftRight(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmi(x,
 // ShiftRightSigned is like ShiftRight, but fills with copies of the sign bit.
 func ShiftRightSigned(b *asm.Builder, x asm.Reg, bits int) asm.Reg { return b.Rotmai(x, -bits) }
 
+// Unscaled is the last argument of a conversion between floats and integers, such as Cflts, that keeps the value. Any
+// other number also scales the value, by that power of two.
+const Unscaled = 0
+
 // Divide returns each word of x, taken as unsigned, divided by divisor and rounded down. The divisor must be a power of
 // two, so that the division is one shift.
 func Divide(b *asm.Builder, x asm.Reg, divisor int) asm.Reg {

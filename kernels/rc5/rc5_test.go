@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 func TestPublishedVectors(t *testing.T) {
@@ -46,7 +48,7 @@ func TestPublishedVectors(t *testing.T) {
 }
 
 func TestDecryptUndoesEncrypt(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		key := rapid.SliceOfN(rapid.Byte(), 0, MaxKey).Draw(t, "key")
 		schedule, err := Expand(key, rapid.IntRange(0, MaxRounds).Draw(t, "rounds"))
 		if err != nil {

@@ -32,7 +32,9 @@ func (m *Moments) Merge(other Moments) {
 	}
 	gap := other.Mean - m.Mean
 	share := other.Count / (m.Count + other.Count)
-	m.Spread = m.Spread + other.Spread + gap*gap*m.Count*share
+	withinSamples := m.Spread + other.Spread
+	betweenSamples := gap * gap * m.Count * share
+	m.Spread = withinSamples + betweenSamples
 	m.Mean += gap * share
 	m.Count += other.Count
 }

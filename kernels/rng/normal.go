@@ -30,14 +30,17 @@ func (m Method) String() string { return Methods[m] }
 // callers can avoid a branch, which would often be mispredicted.
 func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
-	// These are signed(u) and signed(v), times 2³¹.
-	x, y := int64(int32(u|1)), int64(int32(v|1))
+	x, y := Coordinate(u), Coordinate(v)
 	beyond := x*x + y*y - one        // negative for a point inside the unit disc
 	return int(uint64(beyond) >> 63) // the sign bit
 }
 
-// signed maps a word to a number between -1 and 1 that is never zero.
-func signed(word uint32) float64 { return float64(int32(word|1)) / (1 << 31) }
+// Coordinate maps a uniform word to a number between -1 and 1, scaled by 2³¹. It sets the lowest bit, so that the
+// result is never zero, and reads the word as signed.
+func Coordinate(word uint32) int64 { return int64(int32(word | 1)) }
+
+// signed is Coordinate without the scaling.
+func signed(word uint32) float64 { return float64(Coordinate(word)) / (1 << 31) }
 
 // pair returns the two normal variates for two uniform words, which the method must accept. The words' lowest bits
 // are taken as 1, which keeps the logarithms finite.

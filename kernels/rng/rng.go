@@ -68,8 +68,8 @@ func NewMTKey(key ...uint32) *MT {
 	m := NewMT(keyBaseSeed)
 	x := &m.state
 	i := 1
-	// mix changes word i, and moves on to the next. After the last word it starts again at word 1, with a copy of
-	// the last word before it.
+	// mix changes word i, and moves on to the next. After the last word, it copies that word to word 0 and starts
+	// again at word 1.
 	mix := func(multiplier, addend uint32) {
 		x[i] ^= fold(x[i-1]) * multiplier
 		x[i] += addend

@@ -32,12 +32,7 @@ func (p *Plane) At(x, y int) uint16 {
 func (p *Plane) empty() bool { return p.Width == 0 || p.Height == 0 }
 
 // span returns Pix from the plane's first pixel to its last.
-func (p *Plane) span() []uint16 {
-	if p.empty() {
-		return nil
-	}
-	return p.Pix[:(p.Height-1)*p.Stride+p.Width]
-}
+func (p *Plane) span() []uint16 { return strided.Span(p.Pix, p.Width, p.Height, p.Stride) }
 
 // check returns an error unless the plane's sizes are valid and Pix holds every pixel. name identifies the plane
 // in the error.

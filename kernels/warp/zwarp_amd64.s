@@ -24,7 +24,7 @@ TEXT ·compactAVX2(SB), $4544-72
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 3680(DX)
 	MOVQ         stride+40(FP), CX
-	VMOVQ        CX, X0
+	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMOVUPS      Y0, 3712(DX)
@@ -378,7 +378,7 @@ TEXT ·generalAVX2(SB), $4544-88
 	VMOVUPS      Y1, 3936(DX)
 	MOVQ         width+72(FP), CX
 	ADDQ         $0x412fffff, CX
-	VMOVQ        CX, X1
+	VMOVD        CX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      Y1, 3968(DX)
 	ADDQ         $0x02, CX
@@ -388,7 +388,7 @@ TEXT ·generalAVX2(SB), $4544-88
 	VMOVUPS      Y1, 4000(DX)
 	MOVQ         height+80(FP), CX
 	ADDQ         $0x412fffff, CX
-	VMOVQ        CX, X1
+	VMOVD        CX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      Y1, 4032(DX)
 	ADDQ         $0x02, CX
@@ -399,10 +399,10 @@ TEXT ·generalAVX2(SB), $4544-88
 	MOVQ         stride+40(FP), CX
 	IMUL3Q       $0x41300001, CX, BX
 	ADDQ         $0x41300001, BX
-	VMOVQ        CX, X1
+	VMOVD        CX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      Y1, 4096(DX)
-	VMOVQ        BX, X1
+	VMOVD        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      Y1, 4128(DX)
 	MOVQ         src+32(FP), BX
@@ -797,8 +797,7 @@ TEXT ·compactAVX512(SB), $5440-72
 	VPBROADCASTD X0, Z0
 	VMOVUPS      Z0, 3776(DX)
 	MOVQ         stride+40(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTD CX, Z0
 	VCVTDQ2PS    Z0, Z0
 	VMOVUPS      Z0, 3840(DX)
 	MOVQ         m+56(FP), CX
@@ -1093,8 +1092,7 @@ TEXT ·generalAVX512(SB), $5440-88
 	VMOVUPS      Z1, 4288(DX)
 	MOVQ         width+72(FP), CX
 	ADDQ         $0x412fffff, CX
-	VMOVQ        CX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTD CX, Z1
 	VMOVUPS      Z1, 4352(DX)
 	ADDQ         $0x02, CX
 	SHLQ         $0x20, CX
@@ -1103,8 +1101,7 @@ TEXT ·generalAVX512(SB), $5440-88
 	VMOVUPS      Z1, 4416(DX)
 	MOVQ         height+80(FP), CX
 	ADDQ         $0x412fffff, CX
-	VMOVQ        CX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTD CX, Z1
 	VMOVUPS      Z1, 4480(DX)
 	ADDQ         $0x02, CX
 	SHLQ         $0x20, CX
@@ -1114,11 +1111,9 @@ TEXT ·generalAVX512(SB), $5440-88
 	MOVQ         stride+40(FP), CX
 	IMUL3Q       $0x41300001, CX, BX
 	ADDQ         $0x41300001, BX
-	VMOVQ        CX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTD CX, Z1
 	VMOVUPS      Z1, 4608(DX)
-	VMOVQ        BX, X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTD BX, Z1
 	VMOVUPS      Z1, 4672(DX)
 	MOVQ         src+32(FP), BX
 	MOVQ         stride+40(FP), SI

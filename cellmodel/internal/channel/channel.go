@@ -191,8 +191,8 @@ func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
 	return word
 }
 
-// awaitMFC blocks until ready returns true, and calls it again each time that a command completes or stalls. The string
-// describes the wait in the message of a deadlock.
+// awaitMFC blocks until ready returns true, and calls it again each time that a command completes or stalls. The
+// parameter what describes the wait in the message of a deadlock.
 func (u *Unit) awaitMFC(what string, ready func() bool) {
 	u.spe.Sync()
 	for !ready() {

@@ -111,8 +111,8 @@ func (u *Unit) readEvents() uint32 {
 	return u.events.pending & u.events.mask
 }
 
-// blockForEvents blocks until something happens that could be an event, or could change a channel's count. The cause
-// and the string describe the wait.
+// blockForEvents blocks until something happens that could be an event, or could change a channel's count. The
+// parameters cause and what describe the wait.
 func (u *Unit) blockForEvents(cause trace.Cause, what string) {
 	s := u.spe
 	s.Inbound.Changed.Add(&s.Thread)

@@ -14,8 +14,8 @@ const Never = math.MaxInt64
 // first, lowest rank first, and then the timers, lowest rank first. The order therefore does not depend on when an
 // event was scheduled, except that timers of equal rank fire in the order in which they were set.
 //
-// Each simulated thread owns one timer, so there are few enough timers for a sorted list. Most insertions are at the
-// front or the back of that list.
+// Each simulated thread owns one timer, and an SPE that issues atomic commands has another, so there are few enough
+// timers for a sorted list. Most insertions are at the front or the back of that list.
 type Queue struct {
 	Now int64 // the current cycle
 	// sentinel closes the sorted list of set timers into a ring, between the last timer and the first. It is never due.
@@ -145,8 +145,8 @@ func (q *Queue) runUnits() {
 	}
 }
 
-// runLateUnits does the job of runUnits by a linear search. It is for cycles from horizon on, which do not fit in a
-// key.
+// runLateUnits does the job of runUnits by a linear search. It is for cycles from horizon on, which keys do not tell
+// apart.
 func (q *Queue) runLateUnits() {
 	for {
 		var first Unit

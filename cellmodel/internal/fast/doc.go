@@ -32,7 +32,8 @@
 //   - An offload is a round in which the PPE starts SPEs and waits for them to end.
 //     Offloads with DMA are left out once their mean time is known well enough.
 //
-// The last rounds of a loop are never left out.
+// The last rounds of a loop are never left out. Nor are an SPE's rounds that send or
+// receive messages, or the PPE's rounds while the chip has any other thread.
 //
 // The kernel's promise is checked on the first round after those that were left out,
 // unless that round ends the loop or issues commands in a pause. If it differs from them

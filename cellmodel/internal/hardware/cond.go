@@ -25,7 +25,7 @@ func (c *Cond) Notify() {
 }
 
 // Await blocks the thread until ready returns true. It calls ready at once, and again after each Notify of c. The time
-// counts as [trace.ChannelWait]. The string describes the wait, for the message of a deadlock.
+// counts as [trace.ChannelWait]. The parameter what describes the wait, for the message of a deadlock.
 func (t *Thread) Await(c *Cond, what string, ready func() bool) {
 	t.Interact()
 	t.Sync()

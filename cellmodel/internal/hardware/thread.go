@@ -146,8 +146,8 @@ func (t *Thread) Sync() {
 	}
 }
 
-// Block suspends the thread until it is woken, and counts that time under cause. The string names the thing awaited,
-// for the message of a deadlock.
+// Block suspends the thread until it is woken, and counts that time under cause. The parameter what names the thing
+// awaited, for the message of a deadlock.
 func (t *Thread) Block(cause trace.Cause, what string) {
 	t.CheckTurn()
 	t.waitsFor = what

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A frame holds the state that translated code and Go share. It lies outside Go's heap, so it holds addresses as
@@ -83,7 +84,8 @@ func (f *frame) pointAtSlots(t *spu.Transitions) {
 	f.slotMask = uint32(len(t.Slots)-1) * spu.SlotSize
 }
 
-func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
+// addressOf returns the address of a slice's first element, or 0 for a nil slice.
+func addressOf[T any](s []T) uintptr { return alias.Address(unsafe.SliceData(s)) }
 
 // An event is why translated code returned.
 type event uint32

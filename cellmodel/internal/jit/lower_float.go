@@ -83,7 +83,8 @@ func negatedDouble(lower lowering) lowering {
 	}
 }
 
-// fesd widens two singles to doubles. The SPU has the singles in words 1 and 3, and the host wants them in 0 and 1.
+// fesd widens two singles to doubles. They are in words 1 and 3, which the SPU's manual calls 2 and 0, and the host's
+// instruction wants them in words 0 and 1.
 func fesd(t *translator, in operands) value {
 	const unused = 0
 	singles := t.pickWords(in.a, [...]uint32{1, 3, unused, unused})

@@ -63,7 +63,7 @@ func (d direction) count(operand, mask uint32) uint32 { return (uint32(d) * oper
 func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
 	return func(t *translator, in operands) value {
 		counts, known := t.known(in.b)
-		first := counts[0] & 0xffff
+		first := counts[0] & lowerHalf
 		allEqual := counts == spu.Splat((first<<halfwordBits)|first)
 		if !known || !allEqual {
 			return none

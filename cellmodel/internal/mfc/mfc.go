@@ -14,8 +14,8 @@
 // "Complete" describes the modelled hardware, and "settled" the simulator. A command is settled once the simulator has
 // no more work to do for it: its bytes have been copied, and its [Owner] has been told its completion cycle. That cycle
 // is known as soon as the last request is sent. A command for main memory is settled at that point, before it is
-// complete, which saves an event (settled.go). If software can inspect the MFC at any moment, call [MFC.Watch], after
-// which no command is settled early.
+// complete, unless it has a barrier. That saves an event (settled.go). If software can inspect the MFC at any moment,
+// call [MFC.Watch], after which no command is settled early.
 //
 // Long runs of short commands can bypass the queue, in a backlog (backlog.go).
 //

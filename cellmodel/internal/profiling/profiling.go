@@ -2,8 +2,9 @@
 // the cycles of control code by call stack. An SPE is one of the Cell's worker cores, and its SPU is the part that
 // executes instructions. Control code is the Go code that stands in for an SPE's main program, and calls its routines.
 //
-// To watch SPU code is to count its cycles by instruction as it runs. That is slow, so a routine whose time does not
-// depend on its data is watched for one call only, and the counts are scaled up to cover all its calls.
+// To watch SPU code is to count its cycles by instruction as it runs. That is slow, so unless data or channels can
+// change a routine's path, only its first call with each combination of shape arguments (see [asm.Builder.Shape]) is
+// watched. The counts are scaled up to cover all the calls with those shapes.
 package profiling
 
 import (
@@ -27,9 +28,9 @@ type Profiler struct {
 // New returns an empty profiler.
 func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
 
-// A Code is the profile of one routine, or of a whole program.
+// A Code is the profile of a routine's calls with one combination of shape arguments, or of a whole program.
 type Code struct {
-	// Watched is the total cycles of a routine's watched calls, and Charged the total of all its calls. The samples are
+	// Charged is the total cycles of those calls, and Watched the total of the ones that were watched. The samples are
 	// scaled by Charged / Watched.
 	Watched, Charged int64
 

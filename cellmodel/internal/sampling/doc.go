@@ -43,8 +43,8 @@
 //
 // A disturbance is a change in which SPEs are at work, or any communication between
 // threads, such as a signal or a mailbox word. It ends any fast-forward, since the
-// traffic may be different afterwards. An epoch is the time from one disturbance
-// to the next.
+// traffic may be different afterwards, but a leap (see below) runs to its end. An
+// epoch is the time from one disturbance to the next.
 //
 // # Effort and pauses
 //

@@ -5,7 +5,8 @@ package sampling
 
 // These lengths are in bus requests of each running SPE. Longer ones measure the waits better, but leave less to skip.
 const (
-	// warmUp is the length of the DMA that is simulated but not measured, after a fast-forward.
+	// warmUp is the length of the DMA that is simulated but not measured, after a fast-forward, a disturbance or a
+	// pause.
 	warmUp = 768
 	// shortestWindow is the least length of a window.
 	shortestWindow = 2048
@@ -29,7 +30,8 @@ type Sampler struct {
 	// pausedUntil is the effort at which the latest pause ends.
 	pausedUntil int64
 
-	// forwardStart and forwardEnd bound the latest fast-forward. Its end may lie ahead.
+	// forwardEnd is the end of the latest fast-forward, and may lie ahead. forwardStart is the start of the latest
+	// fast-forward that a window began: a leap does not move it.
 	forwardStart, forwardEnd int64
 	// leapEnd is the end of the latest leap. A fast-forward cannot be cut short during a leap, so
 	// leapEnd is never past forwardEnd.

@@ -9,7 +9,8 @@ import (
 
 // A segment is an SPE's work since its last wait for DMA.
 type segment struct {
-	// hash is a digest of everything in the segment that its timing depends on.
+	// hash is a digest of the segment's computations and commands (see addWork and addCommand), and of the ages of the
+	// commands that it finally waits for.
 	hash uint64
 	// previous is the hash of the segment before, whose commands may still be in flight.
 	previous uint64

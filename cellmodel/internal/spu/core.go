@@ -3,6 +3,7 @@ package spu
 import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Core is one SPU and its local store.
@@ -109,8 +110,7 @@ type Ending struct {
 // Run executes from PC until something needs the caller, or until the first block that ends with Pipeline.Cycle at
 // limit or later.
 func (c *Core) Run(limit int64) Exit {
-	const offsetInInstruction = isa.InstSize - 1
-	c.PC &= c.addressMask &^ offsetInInstruction
+	c.PC = round.AlignDown(c.PC&c.addressMask, isa.InstSize)
 	for {
 		if c.InterruptsEnabled && c.EventPending {
 			c.interrupt()

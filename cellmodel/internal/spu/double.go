@@ -61,10 +61,16 @@ const (
 	smallestDouble = 0x1p-1022 // the smallest normal double
 )
 
+// The top bit of the fraction is set in a quiet NaN, and clear in a signalling NaN.
+const (
+	doubleQuietBit = 1 << (doubleFractionBits - 1)
+	singleQuietBit = 1 << (FractionBits - 1)
+)
+
 // A default NaN is positive and quiet: of its fraction, only the top bit is set.
 const (
-	defaultNaN       = doubleExponent | (1 << (doubleFractionBits - 1))
-	defaultSingleNaN = ExponentMask | (1 << (FractionBits - 1))
+	defaultNaN       = doubleExponent | doubleQuietBit
+	defaultSingleNaN = ExponentMask | singleQuietBit
 )
 
 // The indices in a Quad of the upper words of its two doubles.

@@ -129,10 +129,9 @@ func raiseDouble(status, a, b, c *Quad, addendSign float64) {
 
 // doubleOperandFlags returns the flags that a double raises as an operand, if it is a NaN or a denormal.
 func doubleOperandFlags(bits uint64) uint32 {
-	const quiet = 1 << (doubleFractionBits - 1) // clear in a signalling NaN
 	switch {
 	case bits&^doubleSign > doubleExponent:
-		return nanFlags(bits&quiet != 0)
+		return nanFlags(bits&doubleQuietBit != 0)
 	case isDenormalDouble(bits):
 		return denormalOperand
 	}
@@ -180,10 +179,9 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 
 // extendFlags returns the flags that fesd raises for x, which it reads as an IEEE single.
 func extendFlags(x uint32) uint32 {
-	const quiet = 1 << (FractionBits - 1) // clear in a signalling NaN
 	switch {
 	case isNaNSingle(x):
-		return nanFlags(x&quiet != 0)
+		return nanFlags(x&singleQuietBit != 0)
 	case isDenormalSingle(x):
 		return denormalOperand
 	}

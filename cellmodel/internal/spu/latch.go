@@ -10,8 +10,8 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // later use is stored in a latch, a hidden register of the core, where Run's caller finds the value when it needs it:
 //
 //   - The parameters of the next command, the channels from isa.LSA to isa.TagID, are always latched.
-//   - The tag mask (isa.WrTagMask) is latched unless a request for the tag status may be pending, since a new mask
-//     changes what a pending request waits for.
+//   - The tag mask (isa.WrTagMask) is latched unless the cycle of the write matters. It does while events are enabled,
+//     and while a request for the tag status may be pending, since a new mask changes what the request waits for.
 //   - A request for the tag status (isa.WrTagUpdate) is latched on the same condition, and only if the request is
 //     TagUpdateAll. The answer to that request is always the mask itself, so the cycle of the request does not matter.
 //

@@ -67,10 +67,9 @@ var sumLosses = asm.Cached(func(key sumKey) *asm.Routine {
 		spumath.Accumulate(b, s, sum, key.paths, func() asm.Reg {
 			count := s.Load(b, 0, counts)
 			s.Next(b, 1, counts)
-			const unscaled = 0 // the conversions can also scale by a power of two
-			floatCount := b.Csflt(count, unscaled)
+			floatCount := b.Csflt(count, kit.Unscaled)
 			loss := b.Fma(floatCount, slope, offset)
-			return b.Cfltu(loss, unscaled) // an unsigned word, clamped to the range from 0 to wholeTranche
+			return b.Cfltu(loss, kit.Unscaled) // an unsigned word, clamped to the range from 0 to wholeTranche
 		})
 	})
 })

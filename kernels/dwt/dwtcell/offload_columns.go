@@ -86,7 +86,7 @@ func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	groups := kit.Pieces(rowWords, t.group) // in each plane
 	first, count := spe.Share(t.planes * groups)
 	groupBytes := t.group * word
-	rowBytes := lines(rowWords) * line
+	rowBytes := cellmodel.RoundUp(rowWords*word, line)
 	period := 1                   // for fast mode: the work repeats every so many groups
 	if rowBytes%groupBytes != 0 { // each plane's last group may be narrower
 		period = groups

@@ -24,9 +24,6 @@ type imageArray struct {
 	lead       int // unused words at the start of a row; see the columns of a [level]
 }
 
-// lines returns the number of lines that it takes to hold the given number of words.
-func lines(words int) int { return kit.Pieces(words*word, line) }
-
 // newImageArray allocates an array in which each row has lead unused words and then width samples.
 func newImageArray(chip *cellmodel.Chip, planes, rows, lead, width int) imageArray {
 	pitch := kit.OddLines((lead + width) * word)

@@ -1,6 +1,9 @@
 package dwtcell
 
-import "github.com/cellbench/cellbench/kernels/kit"
+import (
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
 
 // This file has the arithmetic of coordinates along one axis.
 
@@ -50,16 +53,7 @@ func (a span) split(i int) int {
 }
 
 // mirror reflects i about the ends of a until i is inside. If i is outside, a must have at least two coordinates.
-func (a span) mirror(i int) int {
-	for !a.has(i) {
-		if i < a.lo {
-			i = 2*a.lo - i
-		} else {
-			i = 2*(a.hi-1) - i
-		}
-	}
-	return i
-}
+func (a span) mirror(i int) int { return dwt.Mirror(i, a.lo, a.hi) }
 
 // pairRows is the number of rows in a pair, which has one row of each band.
 const pairRows = 2

@@ -159,6 +159,8 @@ var joinRun = asm.Cached(func(s kit.Style) *asm.Routine {
 		loadLow, loadHigh := anyWordLoader(b, s, low), anyWordLoader(b, s, high)
 		b.Loop(trips, func() {
 			first, second := loadLow(), loadHigh()
+			// Unlike kit.Style.StorePairs, this forms the second store's address with an add in vector code too. That
+			// add is part of the modelled time.
 			if s != kit.Scalar {
 				first, second = kit.Zip(b, first, second)
 			}

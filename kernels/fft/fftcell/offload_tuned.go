@@ -164,7 +164,10 @@ func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
 }
 
 // ownRounds returns the number of a phase's tiles that this SPE has.
-func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe.ID, s.spes) }
+func (s *tunedSPE) ownRounds(ph *phase) int {
+	fromOwnFirst := max(ph.tiles()-s.spe.ID, 0) // tiles; a phase may have too few for every SPE to have one
+	return kit.Pieces(fromOwnFirst, s.spes)
+}
 
 // tile returns the number, within its phase, of this SPE's tile in a round.
 func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }

@@ -210,8 +210,8 @@ func (w *stageWriter) applyScale(x vector) vector {
 	return x
 }
 
-// pick is [asm.Builder.Pick] for both parts. The list gives the source of each lane of the result: 0 to 3 are the lanes
-// of x, and 4 to 7 those of y.
+// pick is [asm.Builder.Pick] for both parts. The parameter from gives the source of each lane of the result: 0 to 3 are
+// the lanes of x, and 4 to 7 those of y.
 func (w *stageWriter) pick(x, y vector, from ...int) vector {
 	return vector{w.Pick(x.re, y.re, from...), w.Pick(x.im, y.im, from...)}
 }

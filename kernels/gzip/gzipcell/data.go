@@ -15,14 +15,8 @@ import (
 // up to nine bits for a byte.
 const maxFile = gzip.MaxBytes + gzip.MaxBytes/8
 
-// open checks that any output file can be written. It then reads the user's input file, if there is one, and sets the
-// request's size to that of the plain data.
+// open reads the user's input file, if there is one, and sets the request's size to that of the plain data.
 func (p *problem) open(r *kernels.Request) error {
-	if r.Out != "" {
-		if err := files.CheckWritable(r.Out); err != nil {
-			return err
-		}
-	}
 	switch {
 	case p.generated:
 		return nil

@@ -64,6 +64,9 @@ type problem struct {
 
 // prepare reads any file that the user has given. For a Cell it also compiles the routines, and checks that they fit.
 func prepare(r *kernels.Request) (kernels.Problem, error) {
+	if err := kit.CheckFileName(r.Out); err != nil {
+		return nil, err
+	}
 	p := &problem{compresses: r.Case() == "compress", generated: len(r.In) == 0}
 	if err := p.open(r); err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ type decompression struct {
 	fileBytes  int          // the size of the compressed file
 	blocks     []gzip.Block // of all the members
 	in, out    cellmodel.EA // the file, and the first output area
-	outOffsets []int        // the offset from out of each block's output; a multiple of the 128-byte line
+	outOffsets []int        // where each block's output starts, in bytes after out; a multiple of the 128-byte line
 }
 
 // newDecompression allocates main memory for a file and its output, and queues each member as a batch of blocks.
@@ -36,7 +36,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
 	d.in = chip.Alloc(file.bytes + kit.Quadword) // a fetch is rounded up to whole quadwords, and may pass the end
-	d.out = chip.Alloc(outBytes + kit.Quadword)  // no put reaches the spare quadword, since each area is whole lines
+	d.out = chip.Alloc(outBytes)
 	return d
 }
 

@@ -33,7 +33,7 @@ func accepted(u, v uint32) int {
 		// whose x² + y² exceeds one by edge, which is more than that, stays outside.
 		edge = one >> 20
 	)
-	x, y := coordinate(u), coordinate(v)
+	x, y := rng.Coordinate(u), rng.Coordinate(v)
 	beyond := uint64(x*x + y*y - one) // negative for a point inside, so its top bit is set
 	if beyond < edge {
 		// The point is just outside, so truncate as the SPU does. Its fused multiply-add keeps x² exact.
@@ -43,10 +43,6 @@ func accepted(u, v uint32) int {
 	}
 	return int(beyond >> 63) // the sign bit
 }
-
-// coordinate converts a uniform word as spumath.Point does, but exactly and scaled by 2³¹: it sets the lowest bit, so
-// that the result is never zero, and reads the word as signed.
-func coordinate(word uint32) int64 { return int64(int32(word | 1)) }
 
 // truncate rounds a positive number down to the 24 bits of single precision.
 func truncate(n int64) int64 {

@@ -64,7 +64,7 @@ func (p *problem) walk(w *spurand.Walker) {
 // there are paths.
 func (p *problem) addBatch(w *spurand.Walker, normals cellmodel.LS, paths int) {
 	w.Normals(normals)
-	routine := payoffs(batch{style: p.style(), paths: paths})
+	routine := payoffs(payoffsKey{style: p.style(), paths: paths})
 	callPayoffs(w, routine, normals)
 }
 

@@ -7,21 +7,21 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A batch selects a version of the routine payoffs: its style, and the number of paths in one call.
-type batch struct {
+// A payoffsKey selects a version of the routine payoffs: its style, and the number of paths in one call.
+type payoffsKey struct {
 	style kit.Style
 	paths int
 }
 
 // payoffs returns the routine that adds a batch's discounted payoffs to a sum. The routine's arguments are the
 // addresses of the sum, the variates and the option's parameters.
-var payoffs = asm.Cached(func(version batch) *asm.Routine {
-	s := version.style
+var payoffs = asm.Cached(func(key payoffsKey) *asm.Routine {
+	s := key.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
 		parameters := b.Arg()
 		payoff := loadPayoff(b, parameters)
-		spumath.Accumulate(b, s, sum, version.paths, func() asm.Reg {
+		spumath.Accumulate(b, s, sum, key.paths, func() asm.Reg {
 			z := takeVariates(b, s, normals)
 			return payoff(z)
 		})
@@ -64,7 +64,6 @@ func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
 	return func(z asm.Reg) asm.Reg {
 		growth := spumath.Exp2(b, b.Fm(z, stdDevLog2))
 		value := b.Fma(growth, asset, cash)
-		const fractionBits = 0
-		return b.Cfltu(value, fractionBits)
+		return b.Cfltu(value, kit.Unscaled)
 	}
 }

@@ -27,14 +27,6 @@ func read(r *kernels.Request) ([]byte, error) {
 	return data, r.Set("blocks", blocks)
 }
 
-// checkOutput returns an error if the user named an output file that cannot be written.
-func checkOutput(path string) error {
-	if path == "" {
-		return nil
-	}
-	return files.CheckWritable(path)
-}
-
 // Load allocates the output, and generates the input if the user gave none.
 func (p *problem) Load() error {
 	if p.in == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rc5"
 )
 
@@ -72,7 +73,7 @@ type problem struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	if err := checkOutput(r.Out); err != nil {
+	if err := kit.CheckFileName(r.Out); err != nil {
 		return nil, err
 	}
 	in, err := read(r)

@@ -1,4 +1,4 @@
-// Package rngcell runs the random number generators of Bader's slides on fast transforms on the modelled Cell. Each
+// Package rngcell runs random number generators on the modelled Cell, as in Bader's slides on fast transforms. Each
 // SPE, one of the Cell's worker cores, generates numbers in its private local store and writes them to main memory
 // by DMA. See docs/glossary.md for those slides, and for the Cell's other terms.
 package rngcell

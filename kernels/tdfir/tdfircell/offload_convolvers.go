@@ -121,7 +121,8 @@ func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
 	c := tuned{spe: spe, clear: clearSamples(b.written()), unroll: d.unroll}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
-		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
+		outputs := b.samples + taps - 1 // the length of the samples' convolution with those taps
+		trips := kit.Pieces(outputs, tripOutputs)
 		c.passes = append(c.passes, tunedPass(passShape{taps: taps, trips: trips}))
 	}
 	return c

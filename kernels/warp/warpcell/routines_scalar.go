@@ -68,14 +68,13 @@ func (b *blockWriter) scalarReciprocal(w asm.Reg) asm.Reg {
 // scalarWeight emits the C expression (int)(256.0 * f). The constant makes the product a double, and the SPU has no
 // instruction that turns a double into an integer.
 func (b *blockWriter) scalarWeight(f asm.Reg) asm.Reg {
-	const unscaled = 0 // Cflts multiplies a float by 2 to this power, and then makes it an integer
 	if b.without == doubles {
 		product := b.Fm(f, b.Float(fullWeight))
-		return b.Cflts(product, unscaled)
+		return b.Cflts(product, kit.Unscaled)
 	}
 	product := b.Dfm(b.Fesd(f), b.Double(fullWeight))
 	if b.gcc && b.without != libraryCall {
 		return b.Call(doubleToInt(), product)
 	}
-	return b.Cflts(b.Frds(product), unscaled)
+	return b.Cflts(b.Frds(product), kit.Unscaled)
 }

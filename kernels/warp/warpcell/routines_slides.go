@@ -35,9 +35,8 @@ type weightPair struct{ near, far asm.Reg }
 // split returns the whole part of a position along an axis, and the slides' 8-bit weights for its neighbours. toWeight
 // emits the conversion of a fraction to a weight. A partial routine gives no weight to a pixel outside the source.
 func (b *blockWriter) split(axis int, position asm.Reg, toWeight func(asm.Reg) asm.Reg) (whole asm.Reg, w weightPair) {
-	const unscaled = 0 // the conversions can also scale by a power of two
-	whole = b.Cflts(position, unscaled)
-	fraction := b.Fs(position, b.Csflt(whole, unscaled))
+	whole = b.Cflts(position, kit.Unscaled)
+	fraction := b.Fs(position, b.Csflt(whole, kit.Unscaled))
 	w.far = toWeight(fraction)
 	w.near = b.Sfi(w.far, fullWeight)
 	if b.partial {

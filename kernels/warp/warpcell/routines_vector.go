@@ -67,7 +67,7 @@ func (b *blockWriter) vectorWeight(fraction asm.Reg) asm.Reg {
 	if b.without == scalingMultiply {
 		return b.Cflts(fraction, weightBits)
 	}
-	return b.Cflts(b.Fm(b.Float(fullWeight), fraction), 0)
+	return b.Cflts(b.Fm(b.Float(fullWeight), fraction), kit.Unscaled)
 }
 
 // fourPixels returns the output for the four source positions in t, with a pixel in the upper half of each word.

@@ -11,7 +11,8 @@ import (
 // compares it with [warp.Apply] instead. A large frame from Apply is also accepted if it passes the quicker
 // bandsAgree.
 func (p *problem) Verify() error {
-	// The limit is a choice: up to a frame of 256 x 256, the stricter check of every pixel is worth its time.
+	// The limit counts the pixels of all the channels. It is a choice: up to it, the stricter check of every pixel is
+	// worth its time.
 	const fewPixels = 256 * 256
 	const noPositionError = 0 // none is allowed to the host's variants
 	switch {
@@ -75,10 +76,18 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, positionError
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
-	contrast := float64(brightest - darkest)
+	return toleranceAt(float64(brightest-darkest), positionError)
+}
+
+// toleranceAt is [tolerance], given the contrast.
+func toleranceAt(contrast, positionError float64) float64 {
 	const axes = 2
 	return leastTolerance + axes*positionError*contrast
 }
+
+// SlidesTolerance is how far a 16-bit pixel from the slides' code may be from the exact value, at a step from black to
+// white.
+var SlidesTolerance = toleranceAt(math.MaxUint16, slidesError)
 
 // position returns the source position of an output pixel. ok reports whether that is in the source or next to it.
 func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64, ok bool) {

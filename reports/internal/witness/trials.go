@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 	"github.com/cellbench/cellbench/kernels/warp"
+	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 	"github.com/cellbench/cellbench/reports/internal/witness/loops"
 )
 
@@ -117,12 +118,6 @@ func warpTile(function string) Trial {
 		corner = (side - loops.BlockSize) / 2 // the tile's first row and column
 		origin = 0                            // the source buffer's first row and column
 		greys  = 1 << 16                      // the number of values of a pixel
-
-		// The tolerance is that of docs/kernels/warp.md, for a step from black to white along both axes.
-		positionError = 0x1p-8 + 0x1p-12 // in pixels, from the 8-bit weights and from single precision
-		roundingError = 1.5              // the loop truncates its result, and the reference rounds
-		axes          = 2
-		tolerance     = roundingError + axes*positionError*(greys-1)
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)
@@ -151,7 +146,7 @@ func warpTile(function string) Trial {
 				want = append(want, row[corner:corner+loops.BlockSize]...)
 			}
 			tileAt := sliceAddress(args, 0)
-			return compare(spe, tileAt, want, tolerance)
+			return compare(spe, tileAt, want, warpcell.SlidesTolerance)
 		},
 	}
 }

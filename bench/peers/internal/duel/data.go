@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -12,8 +13,8 @@ const LineBytes = 64
 
 // BytesToLine returns how far it is from p to the start of the next cache line, or 0 if p is the start of one.
 func BytesToLine(p unsafe.Pointer) int {
-	intoLine := int(uintptr(p) % LineBytes)
-	return (LineBytes - intoLine) % LineBytes
+	address := int(uintptr(p))
+	return round.Up(address, LineBytes) - address
 }
 
 // Aligned returns n zeros that start on a cache line, as the allocators of the libraries under comparison would

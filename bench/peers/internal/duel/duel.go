@@ -44,13 +44,13 @@ func (c Case) FromPaper() Case {
 // A Pair is the two sides of a case, ready to run. Ours and Theirs each solve the problem calls times.
 type Pair struct {
 	Ours   func(calls int)
-	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
+	Theirs func(calls int) // loops in C if a call is short, so that the peer does not pay for cgo
 	Check  func() error    // compares the answers after one call of Ours and then one of Theirs
 	Reset  func()          // optional: restores both sides' inputs, untimed, before every call
 	Close  func()          // optional: frees what Setup made, after the last call
 }
 
-// Repeat returns a function for [Pair.Ours] that runs call in a loop. Work of only a few nanoseconds should use a
+// Repeat returns a side of a [Pair] that runs call in a loop. Work of only a few nanoseconds should use a
 // hand-written loop instead, to avoid the cost of the indirect call.
 func Repeat(call func()) func(calls int) {
 	return func(calls int) {

@@ -10,7 +10,7 @@ import (
 type pool map[[isa.Quadword]byte]*asm.Symbol
 
 // makeConstant emits the instructions that put the constant v in the register dst. The instruction ila (immediate load
-// address) holds any address in the local store.
+// address) holds any address in the first 256 KiB of the local store, where compiled code and its variables must lie.
 func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 	switch {
 	case v.Op == ir.Const:
@@ -19,11 +19,11 @@ func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 		w.makeQuad(dst, *v.Bytes)
 	case v.Op == ir.FuncAddr:
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: &v.Func.Symbol})
-	case v.Object.Symbol == nil: // an address in the stack frame, which layOutFrame has made the only local object
+	case v.Object.IsLocal(): // an address in the stack frame, which layOutFrame has made the only local object
 		w.Locals(dst, v.Object.Size, int(v.Int))
 	case v.Int >= 0 && int(v.Int) <= v.Object.Size: // an address within a package-level variable, or just past it
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: v.Object.Symbol, Imm: int(v.Int)})
-	default: // an address beyond its object may lie outside the local store, and so not fit ila's immediate
+	default: // an address beyond its object may lie outside those 256 KiB, and so not fit ila's immediate
 		start := w.NewReg()
 		offset := w.NewReg()
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: start, Symbol: v.Object.Symbol})

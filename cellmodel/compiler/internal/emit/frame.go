@@ -13,8 +13,7 @@ func layOutFrame(f *ir.Func) {
 	for operand := range f.Operands {
 		address := *operand
 		o := address.Object
-		isLocal := o != nil && o.Symbol == nil
-		if !isLocal {
+		if !o.IsLocal() {
 			continue
 		}
 		if _, ok := placed[o]; !ok {

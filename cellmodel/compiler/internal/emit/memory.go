@@ -23,7 +23,7 @@ func (x *expander) isAligned(v *ir.Value) bool {
 	case ir.Address, ir.Const:
 		return v.Int%isa.Quadword == 0
 	case ir.Shl:
-		return v.Args[1].Op == ir.Const && v.Args[1].Int >= quadwordShift
+		return v.HasConst(ir.Shl) && v.Args[1].Int >= quadwordShift
 	case ir.Index:
 		return x.aligned[v] || (x.isAligned(v.Args[0]) && x.isAligned(v.Args[1]))
 	}
@@ -190,13 +190,10 @@ func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 	return x.Narrow(rotated(toPreferredSlot), m)
 }
 
-// insertions maps a scalar's size in bytes to the instruction that generates the shufb pattern for inserting it.
-var insertions = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}
-
 // insertion returns the shufb pattern that inserts a scalar of size bytes into a quadword, at the byte position.
 func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
 	base, offset := position.SplitConstant()
-	return x.WideInst(insertions[size], offset&inQuadword, base)
+	return x.WideInst(isa.InsertionControls[size], offset&inQuadword, base)
 }
 
 // allBytes is the byte mask that selects all 16 bytes of a vector.
@@ -270,12 +267,12 @@ func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
 		return v
 	}
 	needed := ir.LowBytes(size)
-	masksOnlyUpper := v.Op == ir.And && v.Args[1].Op == ir.Const && (v.Args[1].Int&needed) == needed
+	masksOnlyUpper := v.HasConst(ir.And) && (v.Args[1].Int&needed) == needed
 	extendsOnlyUpper := v.Op == ir.SignExtend && int(v.Int) >= size
 	switch {
 	case masksOnlyUpper || extendsOnlyUpper:
 		return x.lowBytes(v.Args[0], size)
-	case v.Op == ir.Add && v.Args[1].Op == ir.Const:
+	case v.HasConst(ir.Add):
 		return x.Op(ir.Add, x.lowBytes(v.Args[0], size), v.Args[1])
 	}
 	return v

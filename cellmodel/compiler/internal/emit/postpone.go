@@ -31,7 +31,7 @@ func withStepsLast(b *ir.Block, branch closingBranch) []*ir.Value {
 			late[next] = true
 		}
 	}
-	if len(b.Succs) == 2 {
+	if b.EndsInBranch() {
 		test := b.Controls[0]
 		if test.Block == b && test.IsPure() {
 			late[test] = true
@@ -73,7 +73,7 @@ func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
 // delaysBranch reports whether postponing next, the next value of phi, would make the latch's branch wait for a store.
 // That happens if the branch tests next while a store still reads phi.
 func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
-	if len(latch.Succs) != 2 {
+	if !latch.EndsInBranch() {
 		return false
 	}
 	test := latch.Controls[0]

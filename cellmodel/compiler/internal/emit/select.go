@@ -13,7 +13,7 @@ import (
 func selectInstructions(f *ir.Func) {
 	f.Loops() // brings the loops and frequencies up to date for placeConstants and layOutBlocks
 	for _, b := range slices.Backward(f.Blocks) {
-		if len(b.Succs) == 2 {
+		if b.EndsInBranch() {
 			dropZeroTest(b)
 		}
 		for _, v := range slices.Backward(b.Values) {

@@ -14,7 +14,7 @@ func speculate(f *ir.Func) {
 	const issueWidth = 2 // the most instructions that the SPU starts in a cycle
 	f.Loops()            // sets Block.Loop and the probabilities of branches
 	for _, b := range slices.Backward(f.Blocks) {
-		if len(b.Succs) != 2 {
+		if !b.EndsInBranch() {
 			continue
 		}
 		condition := b.Controls[0]

@@ -123,7 +123,7 @@ func (w *writer) writeBlock(b *ir.Block) {
 // writeEdge writes the moves for the edge from b to succ: each phi of succ gets its argument in its incoming register.
 func (w *writer) writeEdge(b, succ *ir.Block) {
 	for _, phi := range succ.Phis {
-		w.assign(w.incoming[phi], phi.Args[succ.PredIndex(b)])
+		w.assign(w.incoming[phi], phi.ArgFrom(b))
 	}
 }
 
@@ -214,7 +214,7 @@ func (w *writer) writeTerminator(b *ir.Block) {
 		return
 	}
 	last := b.Succs[0] // the successor that is reached if no conditional branch is taken
-	if len(b.Succs) == 2 {
+	if b.EndsInBranch() {
 		target := w.writeBranch(b)
 		last = b.Other(target)
 	}

@@ -97,4 +97,4 @@ func (v *Value) MayWrite(l Location) bool {
 func (l Location) isPrivate() bool { return l.Object != nil && l.Object.Private }
 
 // VisibleToCalls reports whether another function may reach a location, through a pointer or by its object's symbol.
-func (l Location) VisibleToCalls() bool { return !l.isPrivate() || l.Object.Symbol != nil }
+func (l Location) VisibleToCalls() bool { return !l.isPrivate() || !l.Object.IsLocal() }

@@ -20,7 +20,8 @@ type Block struct {
 	Halts        bool     // true if the block ends in a check that always fails
 
 	Pos asm.Position // the source position of the terminator, which the phis share
-	// Expected is the probability of the first successor, if the program has stated it, and otherwise Unstated.
+	// Expected is the probability of the first successor, if it has been stated, and otherwise Unstated. A program
+	// states it with Expect, and the compiler does for the branch that runs the initialiser in a routine's first call.
 	Expected float64
 
 	// Func.Analyse sets the following fields.
@@ -35,7 +36,7 @@ type Block struct {
 	Taken     float64 // estimated probability of the first successor
 }
 
-// Unstated is the value of Block.Expected when the program has not said which way the branch goes. A stated
+// Unstated is the value of Block.Expected when nothing has said which way the branch goes. A stated
 // probability lies strictly between 0 and 1, so that neither it nor its complement is mistaken for Unstated.
 const Unstated = 0
 
@@ -117,6 +118,9 @@ func (b *Block) Other(s *Block) *Block {
 	}
 	return b.Succs[0]
 }
+
+// EndsInBranch reports whether b ends in a conditional branch, rather than a jump, a return or a halt.
+func (b *Block) EndsInBranch() bool { return len(b.Succs) == 2 }
 
 // Returns reports whether the function returns at the end of the block.
 func (b *Block) Returns() bool { return len(b.Succs) == 0 && !b.Halts }

@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // The functions named fold... do constant folding and algebraic simplification, such as (x + 1) + 2 to x + 3. Each
 // returns the simpler value, or nil if none of its rules applies.
@@ -107,7 +110,7 @@ func (b *Builder) foldSelect(v *Value) *Value {
 		return b.Op(And, b.Not(condition), y)
 	case x.Is(allOnes):
 		return b.Op(Or, condition, y)
-	case x.hasConst(Add) && x.Args[0] == y && x.Args[1].Is(1):
+	case x.HasConst(Add) && x.Args[0] == y && x.Args[1].Is(1):
 		return b.Op(Sub, y, condition) // chooses between y+1 and y, since true is -1
 	}
 	return nil
@@ -122,7 +125,7 @@ func (b *Builder) foldLoad(v *Value) *Value {
 	}
 	offset := int(p.Int)
 	if v.Memory.Raw {
-		offset &^= isa.Quadword - 1 // rounds down to the start of the quadword
+		offset = round.AlignDown(offset, isa.Quadword)
 	}
 	if offset < 0 || offset+v.Memory.Size > p.Object.Size {
 		return nil

@@ -51,7 +51,7 @@ func (b *Builder) foldAdd(x, y *Value) *Value {
 	switch {
 	case y.Is(0):
 		return x
-	case y.Op == Const && x.hasConst(Add): // (a + m) + n
+	case y.Op == Const && x.HasConst(Add): // (a + m) + n
 		return b.WithConst(Add, x.Args[0], x.Args[1].Int+y.Int)
 	case y.Op == Const && x.subtractsFromConst(): // (m - a) + n
 		return b.Op(Sub, b.Const(x.Args[0].Int+y.Int), x.Args[1])
@@ -81,7 +81,7 @@ func (b *Builder) foldSub(x, y *Value) *Value {
 		return x.Args[0]
 	case x.Op == Const && y.subtractsFromConst(): // m - (n - a)
 		return b.WithConst(Add, y.Args[1], x.Int-y.Args[0].Int)
-	case x.Op == Const && y.hasConst(Add): // m - (a + n)
+	case x.Op == Const && y.HasConst(Add): // m - (a + n)
 		return b.Op(Sub, b.Const(x.Int-y.Args[1].Int), y.Args[0])
 	}
 	xBase, xOffset := x.SplitConstant()
@@ -100,7 +100,7 @@ func (b *Builder) foldMultiplicative(op Op, x, y *Value) *Value {
 	switch {
 	case op == Mul && isPower:
 		return b.WithConst(Shl, x, shift)
-	case op == Mul && y.Op == Const && x.hasConst(Mul): // (a * m) * n
+	case op == Mul && y.Op == Const && x.HasConst(Mul): // (a * m) * n
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int*y.Int)
 	case op == MulHigh && (y.Is(0) || productFitsWord):
 		return b.Const(0)
@@ -135,7 +135,7 @@ func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 		return x
 	case op == Or && y.Int == allOnes:
 		return y
-	case x.hasConst(op): // (a op m) op n
+	case x.HasConst(op): // (a op m) op n
 		return b.WithConst(op, x.Args[0], Evaluate(op, x.Args[1].Int, y.Int))
 	case op == And && x.Op == SignExtend:
 		keptBytes := int(x.Int)
@@ -152,7 +152,7 @@ func (b *Builder) foldRotation(op Op, x, y *Value) *Value {
 	if x.Op == Shr {
 		x, y = y, x
 	}
-	oppositeShifts := x.hasConst(Shl) && y.hasConst(Shr)
+	oppositeShifts := x.HasConst(Shl) && y.HasConst(Shr)
 	if op == And || !oppositeShifts || x.Args[0] != y.Args[0] {
 		return nil
 	}
@@ -184,10 +184,10 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 		return b.Const(0)
 	case n != count.Int: // the count has bits that the SPU ignores
 		return b.WithConst(op, x, n)
-	case x.hasConst(op): // two shifts of one kind
+	case x.HasConst(op): // two shifts of one kind
 		total := n + (x.Args[1].Int & countMask)
 		return b.WithConst(op, x.Args[0], min(total, WordBits)) // a larger count could wrap round at ShiftModulus
-	case op == Shl && x.hasConst(Mul): // (a * m) << n
+	case op == Shl && x.HasConst(Mul): // (a * m) << n
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
 	}
 	return nil
@@ -202,22 +202,22 @@ func (b *Builder) foldIndex(p, offset *Value) *Value {
 			return p
 		case p.Op == Address:
 			return b.Address(p.Object, int(p.Int+offset.Int))
-		case p.hasConst(Index): // (a + m) + n
+		case p.HasConst(Index): // (a + m) + n
 			return b.WithConst(Index, p.Args[0], p.Args[1].Int+offset.Int)
 		}
 		return nil
 	}
 	var constant int32 // the part of p or of offset that moves outwards
-	isScaled := offset.hasConst(Shl) || offset.hasConst(Mul)
+	isScaled := offset.HasConst(Shl) || offset.HasConst(Mul)
 	switch {
 	case p.Op == Address && p.Int != 0:
 		constant = p.Int
 		p = b.Address(p.Object, 0)
-	case p.hasConst(Index):
+	case p.HasConst(Index):
 		p, constant = p.SplitConstant()
-	case offset.hasConst(Add):
+	case offset.HasConst(Add):
 		offset, constant = offset.SplitConstant()
-	case isScaled && offset.Args[0].hasConst(Add): // (index + n) * scale
+	case isScaled && offset.Args[0].HasConst(Add): // (index + n) * scale
 		scale := offset.Args[1]
 		index, n := offset.Args[0].SplitConstant()
 		constant = Evaluate(offset.Op, n, scale.Int)

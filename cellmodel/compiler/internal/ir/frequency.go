@@ -45,7 +45,7 @@ func (b *Block) EdgeFrequency(to *Block) float64 { return b.Frequency * b.Probab
 // guessBranch returns the probability that b goes to its first successor. Unless the program has stated it, the
 // probability comes from the first of the branchRules that applies to exactly one of the two successors.
 func (b *Block) guessBranch() float64 {
-	if len(b.Succs) < 2 {
+	if !b.EndsInBranch() {
 		return 1
 	}
 	if b.Expected != Unstated {

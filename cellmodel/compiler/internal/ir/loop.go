@@ -34,10 +34,10 @@ func (l *Loop) Exits(b *Block) bool {
 }
 
 // Initial returns the value that phi, a phi of the loop's header, has in the first trip.
-func (l *Loop) Initial(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l.Preheader)] }
+func (l *Loop) Initial(phi *Value) *Value { return phi.ArgFrom(l.Preheader) }
 
 // Next returns the value that phi, a phi of the loop's header, takes in the next trip.
-func (l *Loop) Next(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l.Latch)] }
+func (l *Loop) Next(phi *Value) *Value { return phi.ArgFrom(l.Latch) }
 
 // Size returns the number of values in the loop's blocks, not counting phis.
 func (l *Loop) Size() int { return countValues(l.Blocks) }
@@ -149,12 +149,12 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 	args := make([]*Value, len(to.Phis)) // for each phi of to, its argument for the edge from funnel
 	for i, phi := range to.Phis {
 		if len(preds) == 1 {
-			args[i] = phi.Args[to.PredIndex(preds[0])]
+			args[i] = phi.ArgFrom(preds[0])
 			continue
 		}
 		merged := f.NewPhi(funnel, phi.Wide)
 		for _, p := range preds {
-			merged.Args = append(merged.Args, phi.Args[to.PredIndex(p)])
+			merged.Args = append(merged.Args, phi.ArgFrom(p))
 		}
 		args[i] = merged
 	}

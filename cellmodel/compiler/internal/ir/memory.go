@@ -25,6 +25,9 @@ func NewStatic(name string, size int) *Object {
 	return &Object{Size: size, Symbol: &asm.Symbol{Name: name, Size: size}}
 }
 
+// IsLocal reports whether o is a variable in a stack frame. It is false for nil, which stands for an unknown object.
+func (o *Object) IsLocal() bool { return o != nil && o.Symbol == nil }
+
 // A Class is the type of a scalar in memory, for type-based alias analysis. The subset of Go gives no way to access one
 // byte as two classes, so accesses of different classes cannot overlap, unless one is AnyClass.
 type Class uint8

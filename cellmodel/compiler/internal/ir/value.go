@@ -100,7 +100,8 @@ func (op Op) IsBinary() bool { return op >= Add && op <= Index }
 // Divides reports whether the operation is a quotient or a remainder.
 func (op Op) Divides() bool { return op >= Div && op <= RemU }
 
-// NoInst is the Inst of a value that is not an SPU instruction.
+// NoInst is the Inst of a value that is not an SPU instruction. A Machine value may have it too: package emit makes
+// such a value to put its argument, a constant, in a register.
 const NoInst isa.Op = 0
 
 // A Value is an operation and its result.
@@ -160,8 +161,11 @@ func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 // Is reports whether v is the constant n.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
 
-// hasConst reports whether v is the operation op with a Const as its second argument.
-func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
+// HasConst reports whether v is the operation op with a Const as its second argument.
+func (v *Value) HasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
+
+// ArgFrom returns the argument that v, a phi, takes when its block is entered from pred.
+func (v *Value) ArgFrom(pred *Block) *Value { return v.Args[v.Block.PredIndex(pred)] }
 
 // ReplaceWith records that w replaces v. The next [Func.Resolve] updates the uses of v, and removes v from its block.
 func (v *Value) ReplaceWith(w *Value) {
@@ -204,7 +208,7 @@ func (v *Value) Complemented() *Value {
 
 // SplitConstant returns base and n such that v = base + n. If v does not add a constant, it returns v and 0.
 func (v *Value) SplitConstant() (*Value, int32) {
-	if v.hasConst(Add) || v.hasConst(Index) {
+	if v.HasConst(Add) || v.HasConst(Index) {
 		return v.Args[0], v.Args[1].Int
 	}
 	return v, 0

@@ -37,9 +37,10 @@ func (l *lowerer) binary(v *ssa.BinOp) []*ir.Value {
 	l.checkType(t)
 	switch v.Op {
 	case token.EQL:
-		return one(l.equalOperands(v.X, v.Y))
+		return one(l.equal(t, l.value(v.X), l.value(v.Y)))
 	case token.NEQ:
-		return one(l.Not(l.equalOperands(v.X, v.Y)))
+		same := l.equal(t, l.value(v.X), l.value(v.Y))
+		return one(l.Not(same))
 	case token.LSS:
 		return one(l.less(t, l.value(v.X), l.value(v.Y)))
 	case token.GTR:

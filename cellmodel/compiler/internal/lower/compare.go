@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -44,12 +42,7 @@ func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
 	return l.Not(l.less(t, y, x))
 }
 
-// equalOperands returns the truth value of x == y.
-func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
-	return l.equal(x.Type(), l.materialise(x), l.materialise(y))
-}
-
-// equal returns the truth value of x == y, for the type t. Large operands must be in memory; see materialise.
+// equal returns the truth value of x == y, for the type t.
 func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	switch t.Underlying().(type) {
 	case *types.Array, *types.Struct:

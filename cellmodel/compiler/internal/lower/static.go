@@ -14,7 +14,7 @@ import (
 // staticSymbol returns the symbol of the fixed-address variable that contains the size bytes at address, or nil if no
 // such variable is known. It allocates the symbol's Data if necessary.
 func staticSymbol(address *ir.Value, size int) *asm.Symbol {
-	if address.Op != ir.Address || address.Object.Symbol == nil {
+	if address.Op != ir.Address || address.Object.IsLocal() {
 		return nil
 	}
 	symbol := address.Object.Symbol
@@ -30,7 +30,7 @@ func staticSymbol(address *ir.Value, size int) *asm.Symbol {
 // storeStatically writes v into the initial data of the variable at address, and reports whether it could. That
 // requires v to be known before the program runs, and address to be a fixed address.
 func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
-	pointsToStack := v.Op == ir.Address && v.Object.Symbol == nil
+	pointsToStack := v.Op == ir.Address && v.Object.IsLocal()
 	if !v.IsConstant() || pointsToStack {
 		return false
 	}

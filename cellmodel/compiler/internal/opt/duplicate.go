@@ -41,7 +41,7 @@ func ThreadJumps(f *ir.Func) {
 	var edges []edge
 	for _, b := range f.Blocks {
 		isCheap := len(b.Values) <= largest && !b.Calls()
-		if !endsInBranch(b) || !isCheap {
+		if !b.EndsInBranch() || !isCheap {
 			continue
 		}
 		if b.IsHeader() { // a copy could give the loop a second entry

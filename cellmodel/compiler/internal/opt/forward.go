@@ -124,7 +124,7 @@ func (s *search) canReload(pred, join *ir.Block) bool {
 	base := s.location.Base
 	isConstant := base == nil || base.Block == nil
 	available := isConstant || base.Block.Dominates(pred)
-	if !available || endsInBranch(pred) {
+	if !available || pred.EndsInBranch() {
 		return false
 	}
 	return join == s.load.Block || isSafe(s.location, pred)

@@ -32,7 +32,7 @@ func ConvertBranches(f *ir.Func) {
 	scratch.Private = true
 	c := converter{Func: f, scratch: scratch}
 	for _, b := range slices.Backward(f.Blocks) {
-		for endsInBranch(b) {
+		for b.EndsInBranch() {
 			converted := c.convert(b)
 			if !converted {
 				break
@@ -147,7 +147,7 @@ func (c *converter) joinArms(head *ir.Block) bool {
 func selectsNeeded(join *ir.Block, preds [2]*ir.Block) int {
 	n := 0
 	for _, phi := range join.Phis {
-		if argFrom(phi, preds[0]) != argFrom(phi, preds[1]) {
+		if phi.ArgFrom(preds[0]) != phi.ArgFrom(preds[1]) {
 			n++
 		}
 	}
@@ -159,8 +159,8 @@ func selectsNeeded(join *ir.Block, preds [2]*ir.Block) int {
 func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.Value {
 	var args []*ir.Value
 	for _, phi := range join.Phis {
-		ifTrue := argFrom(phi, preds[0])
-		ifFalse := argFrom(phi, preds[1])
+		ifTrue := phi.ArgFrom(preds[0])
+		ifFalse := phi.ArgFrom(preds[1])
 		choice := c.At(head).SelectAny(head.Controls[0], ifTrue, ifFalse, phi.Wide)
 		args = append(args, choice)
 	}
@@ -203,7 +203,7 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 func (c *converter) joinTests(head *ir.Block) bool {
 	for side, test := range head.Succs {
 		shared := head.Other(test)
-		sharesTarget := endsInBranch(test) && slices.Contains(test.Succs, shared)
+		sharesTarget := test.EndsInBranch() && slices.Contains(test.Succs, shared)
 		if !sharesTarget || isPredicted(test) {
 			continue
 		}

@@ -38,7 +38,7 @@ func localVectors(f *ir.Func) map[*ir.Object]bool {
 			continue
 		}
 		o := v.Args[0].Root()
-		if isLocal(o) && o.Private && o.Size == isa.Quadword {
+		if o.IsLocal() && o.Private && o.Size == isa.Quadword {
 			vectors[o] = true
 		}
 	}

@@ -129,7 +129,7 @@ func writesNothing(f *ir.Func) bool {
 				return false
 			}
 		case ir.Store:
-			if !isLocal(v.Args[0].Root()) {
+			if !v.Args[0].Root().IsLocal() {
 				return false
 			}
 		case ir.System:
@@ -192,7 +192,7 @@ func frameSize(f *ir.Func) int {
 	seen := map[*ir.Object]bool{}
 	for operand := range f.Operands {
 		o := (*operand).Object
-		if isLocal(o) && !seen[o] {
+		if o.IsLocal() && !seen[o] {
 			seen[o] = true
 			size += o.Size
 		}
@@ -246,7 +246,7 @@ func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 	frame := map[*ir.Object]*ir.Object{}
 	return f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
 		o := constant.Object
-		if !isLocal(o) {
+		if !o.IsLocal() {
 			return f.Import(constant)
 		}
 		if frame[o] == nil {

@@ -56,7 +56,7 @@ func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 // guessLimits returns the relations that the latch's test suggests for phi. It finds one if the test compares phi's
 // next value, give or take a constant, with a limit from outside the loop.
 func guessLimits(l *ir.Loop, phi *ir.Value) []relation {
-	if !endsInBranch(l.Latch) {
+	if !l.Latch.EndsInBranch() {
 		return nil
 	}
 	test := l.Latch.Controls[0]

@@ -2,9 +2,6 @@ package opt
 
 import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 
-// isLocal reports whether o is a variable in a stack frame. It is false for nil, which stands for an unknown object.
-func isLocal(o *ir.Object) bool { return o != nil && o.Symbol == nil }
-
 // A usage records how code uses an object.
 type usage struct {
 	exposed bool // the object's address is used for something other than loads and stores
@@ -51,7 +48,7 @@ func FindPrivateVariables(functions []*ir.Func) {
 	}
 	for o, u := range all {
 		hasPointer := u.exposed || o.PointedTo
-		if !isLocal(o) && !hasPointer {
+		if !o.IsLocal() && !hasPointer {
 			o.Private = true
 			o.ReadOnly = !u.written
 		}

@@ -99,9 +99,3 @@ func referredTo(f *ir.Func) []*ir.Func {
 
 // isFunction reports whether v is the address of a known function.
 func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
-
-// endsInBranch reports whether b ends in a conditional branch, rather than a jump, a return or a halt.
-func endsInBranch(b *ir.Block) bool { return len(b.Succs) == 2 }
-
-// argFrom returns the argument that phi takes when its block is entered from pred.
-func argFrom(phi *ir.Value, pred *ir.Block) *ir.Value { return phi.Args[phi.Block.PredIndex(pred)] }

@@ -44,7 +44,7 @@ func Promote(f *ir.Func) {
 	all := usages{}
 	all.add(f)
 	for o, u := range all {
-		if isLocal(o) && !u.exposed {
+		if o.IsLocal() && !u.exposed {
 			o.Private = true
 			if !u.indexed && o.Size <= largest {
 				p.promoted[o] = true

@@ -74,7 +74,7 @@ func (p *prover) visit(b *ir.Block) {
 	for _, v := range b.Values {
 		p.visitValue(v)
 	}
-	if endsInBranch(b) {
+	if b.EndsInBranch() {
 		holds, known := p.decide(b.Controls[0])
 		if known {
 			p.conclude(func() { b.Controls[0] = p.Bool(holds) })
@@ -93,7 +93,7 @@ func (p *prover) conclude(apply func()) { p.conclusions = append(p.conclusions, 
 
 // learnEdge records the outcome of the branch, if any, that leads along the edge between two blocks.
 func (p *prover) learnEdge(from, to *ir.Block) {
-	if endsInBranch(from) {
+	if from.EndsInBranch() {
 		conditionHolds := from.Succs[0] == to
 		p.learn(from.Controls[0], conditionHolds)
 	}
@@ -131,7 +131,7 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 	p.learnEdge(from, to)
 	isBackEdge := to.Dominates(from)
 	for _, phi := range to.Phis {
-		arg := argFrom(phi, from)
+		arg := phi.ArgFrom(from)
 		assumed := p.invariants[phi]
 		if assumed != nil && isBackEdge {
 			initial := p.arrivals[phi][0] // from the preheader, which is the header's only other predecessor

@@ -41,7 +41,7 @@ func simplifyBranch(b *ir.Block) bool {
 	if cut {
 		return true
 	}
-	for endsInBranch(b) {
+	for b.EndsInBranch() {
 		control := b.Controls[0]
 		ifTrue, ifFalse := b.Succs[0], b.Succs[1]
 		switch {
@@ -163,7 +163,7 @@ func skipEmpty(b, empty *ir.Block) {
 
 // branchToCheck replaces b's branch with a check, if one of b's successors does nothing but halt.
 func branchToCheck(f *ir.Func, b *ir.Block) {
-	if !endsInBranch(b) {
+	if !b.EndsInBranch() {
 		return
 	}
 	for i, s := range b.Succs {

@@ -7,9 +7,10 @@ import (
 
 // This file decides whether a pass may speculate: access memory on a path where the program does not.
 
-// isSafe reports whether the location l may be read and written back at the end of block b, even if the program
-// would not have touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the
-// access could race with the transfer.
+// isSafe reports whether the location l may be accessed at the end of block b, even if the program would not have
+// touched it. The location must be valid memory, and no DMA transfer may be able to reach it, since the access could
+// race with the transfer. That is enough for a load. Before a store writes back the old contents, the caller must also
+// rule out [mayDamageOtherData].
 func isSafe(l ir.Location, b *ir.Block) bool {
 	// A scalar with its own quadword is never in a DMA buffer.
 	loneScalar := l.Whole && l.Size < isa.Quadword

@@ -3,7 +3,6 @@ package main
 import (
 	"sync"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -77,10 +76,5 @@ func (g gather) load(row reg.Register) vec {
 
 // evensFirst addresses the permutation that puts the even lanes ahead of the odd.
 var evensFirst = sync.OnceValue(func() operand.Mem {
-	const indexSize = 4 // in bytes
-	m := build.GLOBL("evensFirst", attr.RODATA|attr.NOPTR)
-	for i, lane := range [lanes]int{0, 2, 4, 6, 1, 3, 5, 7} {
-		build.DATA(indexSize*i, operand.U32(lane))
-	}
-	return m
+	return avogen.Constant("evensFirst", 0, 2, 4, 6, 1, 3, 5, 7)
 })

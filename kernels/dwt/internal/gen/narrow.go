@@ -81,10 +81,7 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 // setUpStack reserves aligned stack space for spill, and puts s.state and s.align there.
 func (s *strip) setUpStack() {
 	const vectorBytes = int(ymm)
-	frame := build.GP64()
-	room := build.AllocLocal((maxSpills + 1) * vectorBytes) // with a vector for alignment to skip
-	build.LEAQ(room.Offset(vectorBytes), frame)
-	build.ANDQ(operand.I8(-vectorBytes), frame)
+	frame := avogen.AlignedLocal(maxSpills*vectorBytes, vectorBytes)
 	s.free = avogen.At(frame, 0)
 
 	s.state = s.free // the next spills are consecutive from here
@@ -160,9 +157,8 @@ func (s *strip) analyse() (pair func()) {
 // regroup takes two vectors that were loaded in the order evensFirst. It returns all their even samples, and all their
 // odd samples.
 func regroup(first, second vec) (evens, odds vec) {
-	const upperHalf = 1
 	evens, odds = ymm.Vec(), ymm.Vec()
-	build.VINSERTF128(operand.U8(upperHalf), second.AsX(), first, evens)
+	build.VINSERTF128(operand.U8(avogen.UpperHalf), second.AsX(), first, evens)
 	build.VPERM2F128(operand.U8(avogen.BothHigh), second, first, odds)
 	return evens, odds
 }

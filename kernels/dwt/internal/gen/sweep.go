@@ -12,8 +12,8 @@ import (
 // Each trip (iteration) of a routine's loop takes one vector of pairs of columns. The loop's body is emitted twice:
 // a fast version for the inner trips, and a version that mirrors and masks for the trips near the edges.
 //
-// Variables named t and u are the two members of a pair, whether of columns or of rows. The strings "t" and "u" always
-// name the two rows, as the fields of sweepType do.
+// The names t and u stand for the two members of a pair, whether of columns or of rows. In the fields t to uu of
+// sweepType, the first letter names the row, and a second letter names the column of each pair.
 
 // sweepType must match dwt's sweep, which the compiler checks.
 const sweepType = `struct {

@@ -182,9 +182,12 @@ func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v valu
 		}
 		outerOut := func(i int, v value) {
 			index := k + i*q
-			// Good and Thomas's index is k modulo q, and i modulo p.
-			for coprime && index%p != i {
-				index = (index + q) % n
+			if coprime {
+				// Good and Thomas's index has the remainders k modulo q and i modulo p. Steps of q keep the first
+				// remainder, and go on until the second is right.
+				for index%p != i {
+					index = (index + q) % n
+				}
 			}
 			out(index, v)
 		}

@@ -172,7 +172,7 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 		build.VUNPCKLPD(v[i+1], v[i], v[i])
 		build.VADDPD(t, v[i], v[i])
 		if w == avogen.AVX512 {
-			build.VEXTRACTF64X4(operand.U8(upperHalf), v[i], t.AsY())
+			build.VEXTRACTF64X4(operand.U8(avogen.UpperHalf), v[i], t.AsY())
 			build.VADDPD(t.AsY(), v[i].AsY(), v[i].AsY())
 		}
 	}

@@ -19,8 +19,6 @@ const (
 	elemShift = 3  // log₂ elem
 	line      = 64 // bytes in a cache line
 
-	upperHalf = 1 // the immediate by which VINSERTF128 and VEXTRACTF64X4 choose the upper half of a vector
-
 	// These types must match gemm's Matrix and strip. If they do not, package gemm fails to compile.
 	matrixType = `struct{ Rows, Cols, Stride int; Data []float64 }`
 	stripType  = `struct {

@@ -61,8 +61,7 @@ func outer(w avogen.Width) {
 		})
 		for vecs := tileVecs - 1; vecs >= 1; vecs-- {
 			tileName := fmt.Sprintf("%s_vecs%d", name, vecs)
-			rowsBeforeLastVector := (vecs - 1) * lanes
-			build.CMPQ(o.rows, operand.U8(rowsBeforeLastVector))
+			build.CMPQ(o.rows, operand.U8(o.rowsBeforeLastVector(vecs)))
 			build.JLE(operand.LabelRef(tileName + "_not"))
 			o.tile(tileName, vecs, cols)
 			build.ADDQ(operand.U32(vecs*int(w)), o.a)
@@ -76,6 +75,9 @@ func outer(w avogen.Width) {
 		}
 	}
 }
+
+// rowsBeforeLastVector returns the number of rows above the last vector of a tile that is vecs vectors high.
+func (o *outerKernel) rowsBeforeLastVector(vecs int) int { return (vecs - 1) * o.w.Lanes(elem) }
 
 // An outerTile is a tile being emitted.
 type outerTile struct {
@@ -91,7 +93,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 	t := outerTile{outerKernel: o, name: name, vecs: vecs, cols: cols, full: vecs == tileVecs}
 	if !t.full {
 		lastRows := avogen.Get(o.rows)
-		build.SUBQ(operand.U8(t.rowsBeforeLastVector()), lastRows)
+		build.SUBQ(operand.U8(o.rowsBeforeLastVector(vecs)), lastRows)
 		t.mask = firstElems(o.w, lastRows)
 	}
 	if t.prefetches() {
@@ -103,8 +105,6 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 
 // prefetches reports whether the tile prefetches its part of C, and later parts of A and B.
 func (t outerTile) prefetches() bool { return t.full && t.cols > 1 }
-
-func (t outerTile) rowsBeforeLastVector() int { return (t.vecs - 1) * t.w.Lanes(elem) }
 
 // prefetchC prefetches the tile's part of C, by the last element in every 64 bytes of each column. That
 // reaches every cache line of an unaligned column but the first, which the tile above has just written.
@@ -201,7 +201,7 @@ func (t outerTile) store(sums [][]reg.VecVirtual, spare reg.VecVirtual) {
 	build.Label(t.name + "_store")
 	var lastRows reg.GPVirtual // the rows in the last vector; AVX2 stores by this count, as its masked stores are slow
 	if !t.full && t.w == avogen.AVX2 {
-		lastRows = avogen.Plus(avogen.Get(t.rows), -t.rowsBeforeLastVector())
+		lastRows = avogen.Plus(avogen.Get(t.rows), -t.rowsBeforeLastVector(t.vecs))
 	}
 	for j, column := range sums {
 		for i, sum := range column {

@@ -53,7 +53,7 @@ func transpose() {
 			row := w.Vec()
 			for i, v := range pairs {
 				build.VMOVUPD(a.at(i, p*elem), v.AsX())
-				build.VINSERTF128(operand.U8(upperHalf), a.at(i+half, p*elem), v, v)
+				build.VINSERTF128(operand.U8(avogen.UpperHalf), a.at(i+half, p*elem), v, v)
 			}
 			build.VUNPCKLPD(pairs[1], pairs[0], row)
 			build.VMOVUPD(row, dst.at(p, 0))

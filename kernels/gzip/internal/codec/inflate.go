@@ -79,7 +79,8 @@ func (f *Inflater) Start(skip int) {
 	f.part = betweenBlocks
 }
 
-// Feed gives up to a chunk of input to an inflater that [NeedsInput]. The argument last says that no more will come.
+// Feed adds input to an inflater that [NeedsInput]. The data must be at most a chunk. The argument last says that no
+// more will come.
 func (f *Inflater) Feed(data []byte, last bool) {
 	used := min(f.bit/8, f.filled)
 	kept := copy(f.input[:], f.input[used:f.filled])

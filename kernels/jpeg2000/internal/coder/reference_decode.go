@@ -61,7 +61,7 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 			if todo == 0 {
 				continue
 			}
-			columns[x+1] = own | todo<<refinedShift
+			columns[x+1] = own | (todo << refinedShift)
 			near := nearSignificant(columns[x], own, columns[x+2])
 			for todo != 0 {
 				row, y := todo.first()

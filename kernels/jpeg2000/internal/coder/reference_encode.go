@@ -122,6 +122,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 			if todo == 0 {
 				continue
 			}
+			// A stripe is stored column by column, so the coefficients of column x are consecutive.
 			coefficients := (*[stripeRows]uint32)(e.coefficients[s][x*stripeRows:])
 			if startsRun(left, own, right, rows) {
 				all := coefficients[0] | coefficients[1] | coefficients[2] | coefficients[3]
@@ -136,6 +137,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 				run := runSymbols(y)
 				t.symbols += len(run) - 1
 				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
+				// Copy the run in last, so that its third symbol overwrites the one that listBit wrote for the bit.
 				*(*[3]symbol)(e.symbols[start:]) = run
 				todo &= ownRows << (rowBits * (y + 1)) // the rows below y
 			}

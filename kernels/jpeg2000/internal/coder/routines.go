@@ -2,9 +2,9 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// This file has the entry points that package jpeg2000cell calls on an SPE, which is an SPU with its own memory. It
-// first calls its variant's Initialise function. To encode a block it then calls SetBlock, a Quantise function and an
-// Encode function. To decode one it calls SetBlock, a Decode function and a Dequantise function.
+// This file has the entry points that package jpeg2000cell calls on an SPE, which is an SPU with its own memory. The
+// first call is to the variant's Initialise function. A block is then encoded by SetBlock, a Quantise function and an
+// Encode function, or decoded by SetBlock, a Decode function and a Dequantise function.
 
 // Each SPE has its own copy of these variables, and its program includes only those that it uses.
 var (
@@ -73,12 +73,12 @@ func EncodeUnrolled(out []byte, passes *[MaxPasses]Pass) uint32 {
 }
 
 // pack combines an encoder's two results, since a routine can return only one word.
-func pack(bitPlanes, bytes int) uint32 { return uint32(bytes<<bitPlanesWidth | bitPlanes) }
+func pack(bitPlanes, bytes int) uint32 { return uint32((bytes << bitPlanesWidth) | bitPlanes) }
 
 // The number of bit planes is in the lowest bits of a packed word.
 const (
 	bitPlanesWidth = 8
-	bitPlanesMask  = 1<<bitPlanesWidth - 1
+	bitPlanesMask  = (1 << bitPlanesWidth) - 1
 )
 
 // Unpack returns the number of bit planes and the length of the code, from the result of an Encode routine.

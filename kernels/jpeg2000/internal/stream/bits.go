@@ -1,6 +1,9 @@
 package stream
 
-import "github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+import (
+	"github.com/cellbench/cellbench/internal/boolean"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+)
 
 // A bitWriter appends the bits of packet headers to a slice, filling each byte from its highest bit. The byte
 // after a [coder.Stuffing] takes only seven bits.
@@ -22,13 +25,7 @@ func (w *bitWriter) writeBit(bit int) {
 }
 
 // writeFlag writes a 1 for true, and a 0 for false.
-func (w *bitWriter) writeFlag(flag bool) {
-	if flag {
-		w.writeBit(1)
-	} else {
-		w.writeBit(0)
-	}
-}
+func (w *bitWriter) writeFlag(flag bool) { w.writeBit(boolean.OneIf(flag)) }
 
 // write writes the lowest bits of a value, the highest of them first.
 func (w *bitWriter) write(value, bits int) {

@@ -10,8 +10,9 @@ import (
 // post-compression rate-distortion optimisation (PCRD) of ITU-T T.800, section J.14.
 //
 // A block is coded in passes, each of which refines it, and its code may end after any pass. A pass's gain is the error
-// that it removes. A block is worth truncating only at the corners of the convex hull of its gain against its bytes.
-// The stretches between corners are then taken from all the blocks, the steepest first, for as long as they fit.
+// that it removes. A block is worth truncating only at the corners of the convex hull of its gain against its bytes,
+// which PCRD calls the feasible truncation points. The stretches between corners are then taken from all the blocks,
+// the steepest first, for as long as they fit.
 
 // A stretch is the passes of a block from one corner of its convex hull to the next.
 type stretch struct {

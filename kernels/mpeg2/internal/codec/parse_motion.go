@@ -86,16 +86,17 @@ func (p *Parser) readVector(direction int, predictor vector) vector {
 // readComponent reads the difference of one component of a vector from its predictor, and returns their sum (7.6.3.1).
 func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	word := peek(p.words, p.bit)
-	motionCode := motions[word>>(32-motionBits)] // its value is the magnitude only
+	motionCode := motions[word>>(wordBits-motionBits)] // its value is the magnitude only
 	p.check(motionCode != noSymbol, BadCode)
-	rest := word << (motionCode.length() & 31) // the sign, and then the residual; the mask only saves a range check
-	const signBit = 1 << 31
-	residual := int((rest &^ signBit) >> (31 - residualBits))
+	rest := word << (motionCode.length() & lastBit) // the sign, and then the residual
+	const signShift = wordBits - 1
+	const signBit = 1 << signShift
+	residual := int((rest &^ signBit) >> (signShift - residualBits))
 	// The motion_code picks a range of 1<<residualBits magnitudes, and the residual one of them. The first range starts
 	// at 1.
 	delta := ((motionCode.value() - 1) << residualBits) + residual + 1
 	length := motionCode.length() + 1 + int(residualBits)
-	if rest>>31 == 1 {
+	if rest>>signShift == 1 {
 		delta = -delta
 	}
 	if motionCode.value() == 0 { // a motion_code of 0 has no sign and no residual
@@ -105,6 +106,6 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	p.bit += length
 	// The sum wraps round within [-16, 16) << residualBits, so sign-extend its low bits.
 	const leastRangeBits = 5 // of a number in [-16, 16)
-	highBits := 32 - leastRangeBits - residualBits
+	highBits := wordBits - leastRangeBits - residualBits
 	return int((int32(predictor+delta) << highBits) >> highBits)
 }

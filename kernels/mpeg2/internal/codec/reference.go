@@ -49,7 +49,7 @@ func mean(to, a, b *samples) {
 	}
 }
 
-// meanOfFour is like mean, but rounds to the nearest, with a half going up.
+// meanOfFour is like mean, for four sources. It rounds to the nearest, with a half going up.
 func meanOfFour(to, a, b, c, d *samples) {
 	for i := range to {
 		sum := int(a[i]) + int(b[i]) + int(c[i]) + int(d[i])

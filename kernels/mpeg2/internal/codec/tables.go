@@ -72,8 +72,8 @@ const interFormat = 0
 
 // find returns the token that a word starts with.
 func (t *tokenTable) find(word uint32) token {
-	index := longTokens + (word >> (32 - shortBits))
-	long := word >> (32 - longBits)
+	index := longTokens + (word >> (wordBits - shortBits))
+	long := word >> (wordBits - longBits)
 	if long < longTokens { // the word starts with longZeros zeros
 		index = long
 	}

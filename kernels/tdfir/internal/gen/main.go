@@ -155,7 +155,7 @@ func combiner(w avogen.Width) func(re, im reg.VecVirtual) {
 	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
 	if w == avogen.AVX512 {
 		one := operand.U32(math.Float32bits(1))
-		ones = w.Splat(avogen.Get(one))
+		ones = w.Splat(avogen.Get(one)) // one instruction fewer than SplatConstant
 	}
 	return func(re, im reg.VecVirtual) {
 		build.VPERMILPS(operand.U8(avogen.SwapPairs), im, im)

@@ -10,9 +10,6 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// upperHalf is the immediate operand that selects the upper 128 bits of a 256-bit vector.
-const upperHalf = operand.U8(1)
-
 // fetch returns the stage that loads each output pixel's four neighbours, as an upper pair and a lower pair. The stage
 // also prefetches source pixels for the next tile.
 func (r *routine) fetch() stage {
@@ -67,7 +64,7 @@ func (r *routine) storePixels(v vec, out operand.Mem) {
 		return
 	}
 	high := build.XMM()
-	build.VEXTRACTI128(upperHalf, v, high)
+	build.VEXTRACTI128(operand.U8(avogen.UpperHalf), v, high)
 	build.VPACKUSDW(high, v.AsX(), high)
 	build.VMOVDQU(high, out)
 }
@@ -110,7 +107,7 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 		}
 	}
 	for i, v := range loaded {
-		build.VINSERTF128(upperHalf, highs[i], v, v)
+		build.VINSERTF128(operand.U8(avogen.UpperHalf), highs[i], v, v)
 	}
 	return loaded
 }

@@ -35,7 +35,7 @@ func (r *routine) locateCompact() stage {
 	one := r.keep(r.float32(1))
 	pixelsPerVector := float32(r.Lanes(singleSize))
 	uStep := r.keep(r.float32(pixelsPerVector))
-	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
+	strides := r.Splat(avogen.Arg("stride"))
 	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
 	// slopes has the growth of xh, yh and w from one output column to the next.
 	slopes := [...]vec{matrix(xRow, uColumn), matrix(yRow, uColumn), matrix(wRow, uColumn)}

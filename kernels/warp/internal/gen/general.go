@@ -122,10 +122,10 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 		// last of those is the float64 bias+size.
 		size := avogen.Arg(name)
 		build.ADDQ(operand.U32(biasBits-pair), size)
-		lastPixel[axis] = r.keep(r.spread(build.VPBROADCASTD, size))
+		lastPixel[axis] = r.keep(r.Splat(size))
 		build.ADDQ(operand.Imm(pair), size)
 		build.SHLQ(operand.Imm(32), size)
-		most[axis] = r.keep(r.spread(build.VPBROADCASTQ, size))
+		most[axis] = r.keep(r.splat64(size))
 	}
 	return func(axis int, a, b vec) (whole, fraction vec) {
 		for _, v := range []vec{a, b} {
@@ -152,8 +152,8 @@ func (r *routine) addresser() func(x, y vec) vec {
 	excess := build.GP64() // what the biases add to x + y*stride
 	build.IMUL3Q(operand.U32(biasBits), stride, excess)
 	build.ADDQ(operand.U32(biasBits), excess)
-	strides := r.keep(r.spread(build.VPBROADCASTD, stride))
-	excesses := r.keep(r.spread(build.VPBROADCASTD, excess))
+	strides := r.keep(r.Splat(stride))
+	excesses := r.keep(r.Splat(excess))
 	return func(x, y vec) vec {
 		across := r.op(build.VPSUBD, excesses, x)
 		down := r.op(build.VPMULLD, strides, y)

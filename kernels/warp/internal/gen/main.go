@@ -96,10 +96,8 @@ type stage struct {
 
 func newRoutine(w avogen.Width) *routine {
 	build.Attributes(0) // the frame is too large to skip the stack check
-	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), frame: build.GP64(), used: 2 * bufferSize}
-	room := build.AllocLocal(cacheLine + r.frameSize()) // the extra line is for alignment
-	build.LEAQ(room.Offset(cacheLine-1), r.frame)
-	build.ANDQ(operand.I8(-cacheLine), r.frame)
+	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), used: 2 * bufferSize}
+	r.frame = avogen.AlignedLocal(r.frameSize(), cacheLine)
 	return r
 }
 
@@ -180,14 +178,13 @@ func (r *routine) float32(v float32) vec { return r.SplatConstant(math.Float32bi
 func (r *routine) float64(v float64) vec {
 	bits := build.GP64()
 	build.MOVQ(operand.U64(math.Float64bits(v)), bits)
-	return r.spread(build.VPBROADCASTQ, bits)
+	return r.splat64(bits)
 }
 
-// spread copies a general register to every lane of a new vector. The broadcast instruction decides whether all 64
-// bits are copied, or the lower 32.
-func (r *routine) spread(broadcast func(...operand.Op), from reg.Register) vec {
+// splat64 is like Splat, for all 64 bits of a register.
+func (r *routine) splat64(from reg.Register) vec {
 	v := r.Vec()
 	build.VMOVQ(from, v.AsX())
-	broadcast(v.AsX(), v)
+	build.VPBROADCASTQ(v.AsX(), v)
 	return v
 }

@@ -149,14 +149,13 @@ func sum(w avogen.Width, name string, n reg.Register, body func(p piece, partial
 		}
 	}
 	// Add the upper half of the vector to the lower half, until one lane is left.
-	const upperHalf = operand.U8(1) // selects the half to extract
 	total := sums[0]
 	upper := w.Vec()
 	if w == avogen.AVX512 {
-		build.VEXTRACTF64X4(upperHalf, total, upper.AsY())
+		build.VEXTRACTF64X4(operand.U8(avogen.UpperHalf), total, upper.AsY())
 		build.VADDPD(upper.AsY(), total.AsY(), total.AsY())
 	}
-	build.VEXTRACTF128(upperHalf, total.AsY(), upper.AsX())
+	build.VEXTRACTF128(operand.U8(avogen.UpperHalf), total.AsY(), upper.AsX())
 	build.VADDPD(upper.AsX(), total.AsX(), total.AsX())
 	build.VUNPCKHPD(total.AsX(), total.AsX(), upper.AsX())
 	build.VADDSD(upper.AsX(), total.AsX(), total.AsX())

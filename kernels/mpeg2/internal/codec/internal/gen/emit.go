@@ -1,9 +1,9 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -20,9 +20,6 @@ const xmmBytes, ymmBytes = 16, 32
 const wordBytes, halfwordBytes = 4, 2
 
 const ymmWords = ymmBytes / wordBytes
-
-// highHalf is the immediate operand that selects the high half of a YMM register.
-const highHalf = operand.U8(1)
 
 // An instruction takes its operands in Go's order, with the result last.
 type instruction = func(...operand.Op)
@@ -59,14 +56,14 @@ func blend(o ...operand.Op) { build.VPBLENDVB(o[0], o[1], o[2], o[3]) }
 func loadTwoRows(first operand.Mem, step reg.Register) reg.VecVirtual {
 	both := build.YMM()
 	build.VMOVDQU(first, both.AsX())
-	build.VINSERTI128(highHalf, first.Idx(step, 1), both, both)
+	build.VINSERTI128(operand.U8(avogen.UpperHalf), first.Idx(step, 1), both, both)
 	return both
 }
 
 // storeTwoRows is the inverse of loadTwoRows.
 func storeTwoRows(both reg.VecVirtual, first operand.Mem, step reg.Register) {
 	build.VMOVDQU(both.AsX(), first)
-	build.VEXTRACTI128(highHalf, both, first.Idx(step, 1))
+	build.VEXTRACTI128(operand.U8(avogen.UpperHalf), both, first.Idx(step, 1))
 }
 
 // skipTwoRows moves some pointers on by two steps.
@@ -76,26 +73,16 @@ func skipTwoRows(step reg.Register, pointers ...reg.Register) {
 	}
 }
 
-// constant adds a vector to the file's data, and returns its address.
-func constant(name string, words [ymmWords]uint32) operand.Mem {
-	at := build.GLOBL(name, attr.RODATA|attr.NOPTR)
-	for i, word := range words {
-		build.DATA(wordBytes*i, operand.U32(word))
-	}
-	return at
-}
-
-// repeated is like constant, for a vector whose words are all the same.
+// repeated is like [avogen.Constant], for a vector whose words are all the same.
 func repeated(word uint32) operand.Mem {
-	return constant(fmt.Sprintf("all%08x", word), [ymmWords]uint32{word, word, word, word, word, word, word, word})
+	return avogen.Constant(fmt.Sprintf("all%08x", word), word, word, word, word, word, word, word, word)
 }
 
-// shuffle is like constant, for a pattern of VPSHUFB.
+// shuffle is like [avogen.Constant], for a pattern of VPSHUFB.
 func shuffle(name string, pattern [ymmBytes]uint8) operand.Mem {
 	var words [ymmWords]uint32
-	for i, from := range pattern {
-		word, inWord := i/wordBytes, i%wordBytes
-		words[word] |= uint32(from) << (8 * inWord) // little-endian
+	for i := range words {
+		words[i] = binary.LittleEndian.Uint32(pattern[i*wordBytes:])
 	}
-	return constant(name, words)
+	return avogen.Constant(name, words[:]...)
 }
