@@ -35,6 +35,25 @@ func TestCatalogueIsWhole(t *testing.T) {
 	}
 }
 
+func TestCheckRefusesBadDefaults(t *testing.T) {
+	for name, key := range map[string]kernels.Key{
+		"plain":   {Name: "n", Min: 1, Max: 8, Default: "9"},
+		"implied": {Name: "n", Min: 1, Max: 8, Default: "9", Implied: true},
+		"by case": {Name: "n", Min: 1, Max: 8, Default: "8", ByCase: map[string]string{"second": "9"}},
+	} {
+		k := &kernels.Kernel{
+			Name:    "toy",
+			Cases:   []string{"first", "second"},
+			Keys:    []kernels.Key{key},
+			Prepare: func(*kernels.Request) (kernels.Problem, error) { return nil, nil },
+		}
+		err := Suite{{Kernel: k}}.Check()
+		if err == nil || !strings.Contains(err.Error(), "n is 9") {
+			t.Errorf("%s: Check returns %v; want it to refuse n=9", name, err)
+		}
+	}
+}
+
 func TestExpand(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"gemm/spes=1..5..2,1,6":     "1 3 5 6",

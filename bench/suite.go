@@ -54,7 +54,7 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 }
 
 // Check returns an error if two kernels share a name, or if a kernel has no Prepare or has a default that is not valid.
-// It also checks that the names of kernels, cases, variants, keys and extra outputs are safe to use in the names of
+// It also checks that the names of kernels, cases, variants, keys and extra options are safe to use in the names of
 // benchmarks and files. It does not check the entries' Benchmarks or Small.
 func (s Suite) Check() error {
 	seen := map[string]bool{}
@@ -97,10 +97,29 @@ func checkKernel(k *kernels.Kernel) error {
 	if k.DefaultVariant != "" && !slices.Contains(k.Variants, k.DefaultVariant) {
 		return fmt.Errorf("its DefaultVariant, %s, is not among its Variants", k.DefaultVariant)
 	}
-	e, err := k.Parse(k.Name)
-	if err != nil {
-		return err
+	return checkDefaults(k)
+}
+
+// checkDefaults returns an error if a key's default is not valid in one of the kernel's cases. Parse checks only the
+// values that a name gives, so checkDefaults parses names that spell out every default, even those of Implied keys.
+func checkDefaults(k *kernels.Kernel) error {
+	var keys []string
+	for _, key := range k.Keys {
+		keys = append(keys, key.Name)
 	}
-	_, err = k.Parse(e.String()) // the full name spells out each default, so this checks their ranges
-	return err
+	names := []string{k.Name}
+	for _, c := range k.Cases {
+		names = append(names, k.Name+"/case="+c)
+	}
+	for _, name := range names {
+		e, err := k.Parse(name)
+		if err != nil {
+			return err
+		}
+		spelledOut := e.FullName(keys...).String()
+		if _, err := k.Parse(spelledOut); err != nil {
+			return err
+		}
+	}
+	return nil
 }
