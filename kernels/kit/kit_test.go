@@ -57,6 +57,14 @@ func TestMisusedRingsFail(t *testing.T) {
 	}
 }
 
+func TestAFaultNamesTheKernelsLine(t *testing.T) {
+	const misaligned = 3
+	_, err := onSPE(t, func(*cellmodel.Chip) {}, func(spe *cellmodel.SPE) { NewBuffer(spe, 16, 0).Get(misaligned, 16) })
+	if err == nil || !strings.Contains(err.Error(), "SPE 0 at kit_test.go:") {
+		t.Errorf("got %v, want a fault at a line of this file", err)
+	}
+}
+
 // A missing or late wait would be a DMA race, which fails the run.
 func TestTilesStreamThroughRingsInEveryStyle(t *testing.T) {
 	const tiles, rows, rowWords = 5, 3, 8

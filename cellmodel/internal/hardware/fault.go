@@ -1,6 +1,7 @@
 package hardware
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"runtime"
@@ -68,17 +69,22 @@ func (t *Thread) Where() string {
 
 // Caller returns the innermost frame of stack that is in the user's code, or an empty frame if there is none. It skips
 // package cellmodel, its internal packages, and the subfolders of cellmodel that are named in alsoSkipped. Test
-// files always count as the user's code.
+// files always count as the user's code. Package kit, whose buffers make DMA commands on a kernel's behalf, counts only
+// if the stack has no other such code.
 func Caller(stack []uintptr, alsoSkipped ...string) runtime.Frame {
+	var inKit runtime.Frame // the innermost frame of package kit, or empty
 	frames := runtime.CallersFrames(stack)
 	for {
 		frame, _ := frames.Next()
 		pastLast := frame.File == ""
 		startsCoroutine := strings.HasPrefix(frame.Function, "iter.") // a coroutine is made with iter.Pull
 		if pastLast || startsCoroutine {
-			return runtime.Frame{}
+			return inKit
 		}
-		if isUserFile(frame.File, alsoSkipped) {
+		switch {
+		case isKitFile(frame.File):
+			inKit = cmp.Or(inKit, frame)
+		case isUserFile(frame.File, alsoSkipped):
 			return frame
 		}
 	}
@@ -90,9 +96,15 @@ var modelFolder = func() string {
 	return path.Join(path.Dir(thisFile), "../..")
 }()
 
-// isUserFile reports whether a source file is the user's code, by the rules of Caller.
+// kitFolder is the source folder of package kit.
+var kitFolder = path.Join(modelFolder, "../kernels/kit")
+
+func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.go") }
+func isKitFile(file string) bool  { return path.Dir(file) == kitFolder && !isTestFile(file) }
+
+// isUserFile reports whether a source file outside package kit is the user's code, by the rules of Caller.
 func isUserFile(file string, alsoSkipped []string) bool {
-	if strings.HasSuffix(file, "_test.go") {
+	if isTestFile(file) {
 		return true
 	}
 	dir := path.Dir(file)
