@@ -276,8 +276,13 @@ func (c *bicDemoCmd) Run(e *env) error {
 	if len(entries) > 0 {
 		return fmt.Errorf("the folder %s is not empty: name a new one", c.Out)
 	}
-	if err := c.checkOutputFlags(); err != nil {
+	if err := c.checkTopAndPlotName(); err != nil {
 		return err
+	}
+	if c.Out == "" { // otherwise the plot may go in that folder, which need not exist yet
+		if err := checkOutputs([]string{c.Plot}, nil); err != nil {
+			return err
+		}
 	}
 	ctx, clearBar := followStages(e)
 	defer clearBar()

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels/bic"
 	"github.com/cellbench/cellbench/plots"
@@ -23,18 +22,24 @@ type bicOutputFlags struct {
 	Plot   string `placeholder:"FILE" help:"Draw the cumulative match curve in this .svg or .png file."`
 }
 
-// checkOutputFlags returns an error for a bad --top or --plot, such as a plot that would overwrite one of inputs.
+// checkOutputFlags is like checkTopAndPlotName. It also refuses a plot that cannot be written, or would overwrite one
+// of inputs.
 func (f bicOutputFlags) checkOutputFlags(inputs ...string) error {
+	if err := f.checkTopAndPlotName(); err != nil {
+		return err
+	}
+	return checkOutputs([]string{f.Plot}, inputs)
+}
+
+// checkTopAndPlotName returns an error for a bad --top, or a --plot whose name gives no format.
+func (f bicOutputFlags) checkTopAndPlotName() error {
 	if f.Top < 1 {
 		return fmt.Errorf("--top is %d: ask for 1 match or more", f.Top)
 	}
 	if f.Plot == "" {
 		return nil
 	}
-	if err := plots.CheckName(f.Plot); err != nil {
-		return err
-	}
-	return files.Distinct(f.Plot, inputs...)
+	return plots.CheckName(f.Plot)
 }
 
 // notes returns the writer for remarks to the user. That is standard output for a table, and standard error for CSV or
