@@ -21,12 +21,12 @@ const (
 const longestEstimate = 1e18
 
 // Estimate runs e in fast mode. It returns roughly how many SPU instructions e executes, and how long exact mode would
-// take. On an error, instructions is -1, for unknown.
+// take.
 func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
 	options := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true}
 	r, err := kernels.Run(ctx, e, options)
 	if err != nil {
-		return -1, 0, err
+		return 0, 0, err
 	}
 	nsPerInstruction := nsPerTranslated
 	if !cellmodel.Translates() {

@@ -54,8 +54,7 @@ type bicProgram func(context.Context, bic.Engine) error
 // On the host, program gets ctx, which comes from followStages. On a Cell it gets e.ctx, and the modelled time is
 // written to out.
 func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
-	changesMachine := f.Set != nil || f.MachineFile != ""
-	hasCellFlags := f.Variant != "" || f.SPEs != 0 || changesMachine
+	hasCellFlags := f.Variant != "" || f.SPEs != 0 || f.changesMachine()
 	hostByDefault := f.Machine == "" && !hasCellFlags
 	onHost := hostByDefault || strings.EqualFold(f.Machine, kernels.Host)
 	switch {

@@ -4,7 +4,21 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/plots"
 )
+
+// checkPlots is like checkOutputs, for outputs that are plots. It also checks that each name gives a plot's format.
+func checkPlots(outputs, inputs []string) error {
+	for _, path := range outputs {
+		if path == "" {
+			continue
+		}
+		if err := plots.CheckName(path); err != nil {
+			return err
+		}
+	}
+	return checkOutputs(outputs, inputs)
+}
 
 // checkOutputs returns an error if any path in outputs cannot be written, or would overwrite an input or another
 // output. It ignores empty paths. Commands call it before they start any long work.

@@ -9,19 +9,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 )
 
-// This file says how machines, causes and measures are written in machine-readable output.
+// This file says how the commands write machines, causes and measures.
 
 const nsPerSecond = 1e9
 
 // machineName returns the name of m's preset followed by its changed parameters, such as "ps3/spu.dp_stall=0".
 func machineName(m *machine.Machine) string {
-	name := m.Name
+	parts := kernels.Parts{{Key: m.Name}} // a part with no value is written as its key alone
 	for _, p := range m.Changes() {
-		name += "/" + p.Key + "=" + p.Value
+		parts = append(parts, kernels.Part{Key: p.Key, Value: p.Value})
 	}
-	return name
+	return parts.String()
 }
 
 // machineKeys returns m as it is written at the end of an experiment's name, such as "machine=ps3/spu.dp_stall=0".

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/plots"
 	"github.com/cellbench/cellbench/reports"
@@ -26,13 +25,8 @@ func (c *hostCmd) Run(e *env) error {
 	if c.Repeats < 1 || c.Repeats > mostRepeats {
 		return fmt.Errorf("--repeats is %d; use 1 to %d", c.Repeats, mostRepeats)
 	}
-	if c.Plot != "" {
-		if err := plots.CheckName(c.Plot); err != nil {
-			return err
-		}
-		if err := files.CheckWritable(c.Plot); err != nil {
-			return err
-		}
+	if err := checkPlots([]string{c.Plot}, nil); err != nil {
+		return err
 	}
 	bar := newProgress(e, "measurements")
 	t, figure, err := c.measure(e, bar)

@@ -18,6 +18,9 @@ type machineFlags struct {
 	MachineFile string `placeholder:"FILE" help:"A TOML file of differences from a preset."`
 }
 
+// changesMachine reports whether --set or --machine-file was given.
+func (f machineFlags) changesMachine() bool { return f.Set != nil || f.MachineFile != "" }
+
 // changes validates the flags. It returns the --set values as key=value parts of an experiment's name, and the contents
 // of the machine file, which are empty if there is no file.
 func (f machineFlags) changes() (parameters kernels.Parts, file string, err error) {

@@ -66,7 +66,7 @@ func (c *sweepCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := c.checkPlots(); err != nil {
+	if err := checkPlots([]string{c.Plot, c.Cycles}, []string{c.MachineFile}); err != nil {
 		return err
 	}
 	pattern, file, err := c.name(c.Name)
@@ -148,20 +148,6 @@ func (c *sweepCmd) newWriter(
 		}
 	}
 	return w
-}
-
-// checkPlots validates the file names of --plot and --cycles, so that a bad name fails before the sweep runs.
-func (c *sweepCmd) checkPlots() error {
-	paths := []string{c.Plot, c.Cycles}
-	for _, path := range paths {
-		if path == "" {
-			continue
-		}
-		if err := plots.CheckName(path); err != nil {
-			return err
-		}
-	}
-	return checkOutputs(paths, []string{c.MachineFile})
 }
 
 // savePlots draws the files of --plot and --cycles, unless there are no results to draw.

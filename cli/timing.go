@@ -123,7 +123,7 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 		return timedCode{}, err
 	}
 	code := timedCode{images: []*spuobject.Image{p.image}, machine: m}
-	hasMachineFlags := c.Machine != "" || c.Set != nil || c.MachineFile != ""
+	hasMachineFlags := c.Machine != "" || c.changesMachine()
 	if hasMachineFlags {
 		code.heading = machineKeys(&m)
 	}

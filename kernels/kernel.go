@@ -45,8 +45,8 @@ type Kernel struct {
 	// Extras are the options that this kernel adds to the command "cellbench run".
 	Extras []Extra
 
-	// Prepare checks a request and returns its problem, without loading any data. If an input file determines a
-	// size, Prepare records the size with [Experiment.Set].
+	// Prepare checks a request and returns its problem. It leaves the data to [Problem.Load], unless it must read a
+	// whole file to learn a size. If an input file determines a size, Prepare records the size with [Experiment.Set].
 	Prepare func(*Request) (Problem, error)
 }
 
@@ -64,7 +64,7 @@ type Extra struct {
 	Name        string // without the dashes
 	Placeholder string // stands for the value in the help, such as FILE
 	Help        string
-	// Writes is true if the value names a file that the kernel writes. The command then refuses a path that would
+	// Writes is true if the value names a file that the kernel writes. [Prepare] then refuses a path that would
 	// overwrite an input. If Writes is false, the value is an input that affects the result.
 	Writes bool
 	// NeedsNoData is true if the written file does not depend on the problem's data, so that fast mode can write it
@@ -91,7 +91,8 @@ type Request struct {
 type Problem interface {
 	// Work returns the amount of computation. The result's rate is this amount divided by the time.
 	Work() Work
-	// Load reads the input files, or generates inputs if there are none, and allocates the outputs.
+	// Load reads any input that Prepare has not read, or generates inputs if there are no files, and allocates the
+	// outputs.
 	Load() error
 	// Plan allocates main memory on a new chip, and touches no data. It may be
 	// called again for another chip.

@@ -30,6 +30,9 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	if err := r.checkOutput(); err != nil {
 		return nil, nil, err
 	}
+	if err := r.checkExtraFiles(); err != nil {
+		return nil, nil, err
+	}
 	problem, err := e.Kernel.Prepare(r)
 	if err != nil {
 		return nil, nil, err
@@ -86,6 +89,23 @@ func (r *Request) checkOutput() error {
 		return errors.New("fast mode computes no output; leave out --fast or --out")
 	}
 	return files.Distinct(r.Out, r.In...)
+}
+
+// checkExtraFiles returns an error if a file that one of the kernel's own options writes is the --out file or an input.
+func (r *Request) checkExtraFiles() error {
+	for _, extra := range r.Kernel.Extras {
+		path := r.Extras[extra.Name]
+		if !extra.Writes || path == "" {
+			continue
+		}
+		if r.Out != "" && files.SameOutput(path, r.Out) {
+			return fmt.Errorf("--out and --%s are both %s; change one", extra.Name, path)
+		}
+		if err := files.Distinct(path, r.In...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkMethods returns an error if the request needs a method that problem lacks: Native for a run on the host, or

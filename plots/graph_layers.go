@@ -65,7 +65,7 @@ func untangle(layers, before, after [][]int) []float64 {
 	const ownWeight = 1.0 / 8
 	place := make([]float64, len(before))
 	barycentre := make([]float64, len(before)) // each node's sort key
-	// The number of passes is a choice. The last lines the nodes up with their predecessors.
+	// The number of passes is a choice. The last pass aligns the nodes with their predecessors.
 	passes := [][][]int{before, after, before, after, before}
 	for _, neighbours := range passes {
 		for _, nodes := range layers {

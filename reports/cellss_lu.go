@@ -20,9 +20,6 @@ const (
 	largeLU  = 32
 )
 
-// mostLUSPEs is the most SPEs on which the factorisation is measured.
-const mostLUSPEs = 8
-
 // sparseLUFindings holds the findings for CellSs's LU factorisation of a sparse matrix of blocks.
 type sparseLUFindings struct {
 	Scaling plots.Grid
@@ -42,7 +39,7 @@ func findSparseLU(s *section) sparseLUFindings {
 		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
 	}
 	speedUp := func(variant string, blocks int) float64 {
-		return run(variant, blocks, oneSPE).Seconds / run(variant, blocks, mostLUSPEs).Seconds
+		return run(variant, blocks, oneSPE).Seconds / run(variant, blocks, chipSPEs).Seconds
 	}
 	f := sparseLUFindings{
 		Scaling: plots.Grid{
@@ -52,7 +49,7 @@ func findSparseLU(s *section) sparseLUFindings {
 		SIMDSmall:     speedUp("simd", smallLU),
 		SIMDLarge:     speedUp("simd", largeLU),
 		UnrolledLarge: speedUp("unrolled", largeLU),
-		MasterBusy:    masterBusy(s, run("unrolled", largeLU, mostLUSPEs)),
+		MasterBusy:    masterBusy(s, run("unrolled", largeLU, chipSPEs)),
 		Drawn:         fmt.Sprintf("cellss/case=sparselu/blocks=%d/spes=4", smallLU),
 	}
 	e := s.Run("%s", f.Drawn).Experiment
@@ -81,7 +78,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		Title:  variant + " routines",
 		X:      speAxis,
 		Y:      plots.Axis{Label: "Speed-up"},
-		Guides: linearSpeedUp("ideal", mostLUSPEs),
+		Guides: linearSpeedUp("ideal", chipSPEs),
 	}
 	for _, blocks := range []int{smallLU, mediumLU, largeLU} {
 		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=1,2,4,6,8", variant, blocks)

@@ -64,7 +64,9 @@ func covarianceTable(results []*kernels.Result) table.Table {
 
 // covarianceRates plots the results' rates, with a panel for each machine. The panels share one scale.
 func covarianceRates(s *section, results []*kernels.Result) plots.Grid {
-	const labelRoom = 1.15 // the axis goes this far past the tallest bar, to leave room for the bar's label
+	// The axis's top, as a multiple of the tallest bar. It must exceed the room that plots.Bars leaves for a bar's
+	// label, or the panel with that bar would get a longer axis than the others.
+	const labelRoom = 1.15
 	rate := gflopsAxis
 	for _, r := range results {
 		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops"))

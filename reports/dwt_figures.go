@@ -42,7 +42,7 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 			X:      speAxis,
 			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: curves,
-			Guides: linearSpeedUp("ideal", 16),
+			Guides: linearSpeedUp("ideal", bladeSPEs),
 		})
 	}
 	return figure
@@ -59,8 +59,8 @@ func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	}
 	for _, c := range cases {
 		for _, p := range placements {
-			on8 := c.runPlaced(s, p.memory, 8).Seconds
-			on16 := c.runPlaced(s, p.memory, 16).Seconds
+			on8 := c.runPlaced(s, p.memory, chipSPEs).Seconds
+			on16 := c.runPlaced(s, p.memory, bladeSPEs).Seconds
 			t.Add(c.Name, p.words, table.Seconds(on8), table.Seconds(on16), table.Times(on8/on16))
 		}
 	}
@@ -75,8 +75,8 @@ func dwtTrafficTable(s *section, cases []dwtCase) table.Table {
 	}}
 	for _, c := range cases {
 		for variant := range strings.SplitSeq(c.variants, ",") {
-			one := c.run(s, variant, 1)
-			eight := c.run(s, variant, 8)
+			one := c.run(s, variant, oneSPE)
+			eight := c.run(s, variant, chipSPEs)
 			bound := s.Metric(eight, "memory-bound-seconds")
 			t.Add(c.Name, variant, table.Seconds(one.Seconds), table.Seconds(eight.Seconds),
 				dwtBytesMoved(s, eight), table.Seconds(bound), table.Percent(bound/eight.Seconds))
@@ -96,7 +96,7 @@ func dwtBoundPlot(s *section, cases []dwtCase) plots.Figure {
 			Parts: []string{"memory bound", "above the bound"},
 		}
 		for variant := range strings.SplitSeq(c.variants, ",") {
-			r := c.run(s, variant, 8)
+			r := c.run(s, variant, chipSPEs)
 			bound := s.Metric(r, "memory-bound-seconds")
 			stack.Rows = append(stack.Rows, plots.Row{
 				Name:   variant + ", " + dwtBytesMoved(s, r),

@@ -21,7 +21,7 @@ func peakFlops(m machine.Machine, double bool) float64 {
 		singleLanes = 4
 		doubleLanes = 2
 	)
-	hertz := m.ClockGHz * giga
+	hertz := m.ClockHz()
 	if double {
 		cyclesPerIssue := float64(1 + m.SPU.DPStall)
 		return flopsPerMultiplyAdd * doubleLanes * hertz / cyclesPerIssue

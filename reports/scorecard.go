@@ -26,8 +26,8 @@ type scorecardFindings struct {
 	Errors    table.Table // by study and role
 	Plot      plots.Grid  // has no figures if there is nothing to draw
 
-	// A published row is one number in package data. Predicted scores all those of role [data.Predict], and the next
-	// three fields divide them into groups.
+	// A published row is one number of [data.Published]. Predicted scores the chosen studies' rows of role
+	// [data.Predict], and the next three fields divide them into groups.
 	Predicted   Score
 	Rescaled    int   // how many only repeat a fitted experiment on another number of SPEs
 	Sums        int   // how many of the others are times of the face recogniser (bic), which add up fitted parts

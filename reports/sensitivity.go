@@ -34,22 +34,19 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 	if err != nil {
 		return table.Table{}, err
 	}
-	keys := estimatedKeys()
-	t := parameterTable(keys)
-	runner := bench.NewRunner(ctx, cellmodel.Fast)
-	runner.Progress = progress
+	s := newSensitivity(ctx, progress)
 	for _, st := range chosen {
 		rows := slices.DeleteFunc(st.rows(), func(r data.Row) bool { return !r.Role.Scored() })
 		if len(rows) == 0 {
 			continue
 		}
-		column, err := errorColumn(runner, rows, keys)
+		column, err := errorColumn(s.runner, rows, s.keys)
 		if err != nil {
 			return table.Table{}, err
 		}
-		addColumn(&t, st.id, column)
+		s.addColumn(st.id, column)
 	}
-	return t, nil
+	return s.table, nil
 }
 
 // SensitivityPlain is like [Sensitivity], for any suite of kernels, such as a user's. Such kernels have no published
@@ -60,33 +57,40 @@ func SensitivityPlain(ctx context.Context, suite bench.Suite, names []string,
 	if err != nil {
 		return table.Table{}, err
 	}
-	keys := estimatedKeys()
-	t := parameterTable(keys)
-	runner := bench.NewRunner(ctx, cellmodel.Fast)
-	runner.Progress = progress
+	s := newSensitivity(ctx, progress)
 	for _, entry := range chosen {
-		column, err := timeColumn(runner, entry.Kernel, keys)
+		column, err := timeColumn(s.runner, entry.Kernel, s.keys)
 		if err != nil {
 			return table.Table{}, err
 		}
-		addColumn(&t, entry.Kernel.Name, column)
+		s.addColumn(entry.Kernel.Name, column)
 	}
-	return t, nil
+	return s.table, nil
 }
 
-// parameterTable returns the first column of a sensitivity table: a row for the unchanged machines, and then a row
-// for each parameter in keys.
-func parameterTable(keys []string) table.Table {
-	t := table.Table{Header: []string{"Parameter"}}
-	t.Add("(as in the presets)")
-	for _, key := range keys {
-		t.Add(key)
-	}
-	return t
+// A sensitivity builds a sensitivity table, a column at a time.
+type sensitivity struct {
+	runner *bench.Runner
+	keys   []string // of the estimated parameters, in the order of their rows
+	table  table.Table
 }
 
-// addColumn appends a column to t. cells must have one element for each of the rows.
-func addColumn(t *table.Table, heading string, cells []string) {
+// newSensitivity starts a table with its first column: a row for the unchanged machines, and then a row for each
+// estimated parameter.
+func newSensitivity(ctx context.Context, progress func(done, asked int)) *sensitivity {
+	s := &sensitivity{runner: bench.NewRunner(ctx, cellmodel.Fast), keys: estimatedKeys()}
+	s.runner.Progress = progress
+	s.table.Header = []string{"Parameter"}
+	s.table.Add("(as in the presets)")
+	for _, key := range s.keys {
+		s.table.Add(key)
+	}
+	return s
+}
+
+// addColumn appends a column to the table. cells must have one element for each of the rows.
+func (s *sensitivity) addColumn(heading string, cells []string) {
+	t := &s.table
 	t.Header = append(t.Header, heading)
 	for i, cell := range cells {
 		t.Rows[i] = append(t.Rows[i], cell)

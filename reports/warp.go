@@ -53,7 +53,8 @@ type warpVariant struct {
 	PlannedSeconds float64 // the computation time for warpFindings.PlannedMegapixels
 }
 
-// warpRateAxis has a fixed range, so that the rates of the slides and of the model are drawn to one scale.
+// warpRateAxis spans at least a range that holds all the rates, so that the panel of the slides' rates and that of the
+// model's are drawn to one scale.
 var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
 
 func writeWarp(s *section) {

@@ -22,12 +22,12 @@ static inline float positive_part(float x) { return (x + __builtin_fabsf(x)) / 2
 // expiry, and cash is minus the discounted strike; see option.Option.Terms.
 //
 // price sets sums[0] to the sum of the payoffs, and sums[1] to the sum of their squares. For timing, it does the same
-// work repeats times.
-static void price(int repeats, long paths, float asset, float cash, float total_volatility, double *sums) {
+// work calls times.
+static void price(int calls, long paths, float asset, float cash, float total_volatility, double *sums) {
 	enum { block = 1024 }; // paths at a time: few enough for growth to stay in the first-level cache
 	const int seed = 1;
 	float growth[block];
-	while (repeats--) {
+	while (calls--) {
 		VSLStreamStatePtr stream;
 		vslNewStream(&stream, VSL_BRNG_MT19937, seed);
 		sums[0] = 0;
@@ -83,8 +83,8 @@ func optionCase(method rng.Method, paths int) duel.Case {
 		var sums [2]C.double // of the payoffs and of their squares
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
-			Theirs: func(repeats int) {
-				C.price(C.int(repeats), C.long(paths), C.float(asset), C.float(cash),
+			Theirs: func(calls int) {
+				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash),
 					C.float(o.TotalVolatility()), &sums[0])
 			},
 			Check: func() error {

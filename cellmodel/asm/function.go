@@ -142,8 +142,8 @@ const (
 	NoHint Hint = iota
 	// NearHint puts a hint shortly before the branch.
 	NearHint
-	// LoopHint is for a branch back to the top of a loop. The hint goes before the loop and runs only once. The SPU
-	// remembers one hint at a time, so no other branch in the loop may have a hint.
+	// LoopHint is for a branch back to the top of a loop. If it can, the hint goes before the loop, and then runs only
+	// once. The SPU remembers one hint at a time, so no other branch in the loop may have a hint.
 	LoopHint
 )
 

@@ -46,9 +46,8 @@ func (l *layout) add(b bundle) {
 		switch {
 		case in == nil: // the pipe is idle
 		case in.isLibraryCall():
-			const serviceShift = 24 // the service's number is the word's top byte, above the symbol's address
 			stop := &inst{op: isa.Stop, imm: in.imm, site: in.site}
-			word := &inst{op: dataWord, imm: in.service << serviceShift, symbol: in.symbol, site: in.site}
+			word := &inst{op: dataWord, imm: in.service << abi.RequestAddressBits, symbol: in.symbol, site: in.site}
 			l.code = append(l.code, stop, word)
 		default:
 			l.code = append(l.code, in)

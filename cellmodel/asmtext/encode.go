@@ -44,18 +44,11 @@ func (a *assembler) noteOutside(in *instruction, o *operand) {
 	}
 }
 
-// Masks of the low bits of a number.
-const (
-	inWord     = isa.InstSize - 1 // a byte's offset within its word
-	inQuadword = isa.Quadword - 1 // a byte's offset within its quadword
-	sevenBits  = 0x7f
-)
-
 // distance returns the offset in bytes from an instruction to the address that its operand names, rounded down to a
 // word. As in GNU's assembler, an operand that is a plain number is taken as the offset itself.
 func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if o.value.isConstant() {
-		return a.toInt32(o, o.value.n) &^ inWord
+		return round.AlignDown(a.toInt32(o, o.value.n), isa.InstSize)
 	}
 	v := a.resolve(o.value)
 	if v.awaits != nil {
@@ -71,7 +64,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if n%isa.InstSize != 0 && in.inst.Op.Info().Form.Branches() {
 		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))
 	}
-	return n &^ inWord
+	return round.AlignDown(n, isa.InstSize)
 }
 
 // hintedBranch returns the offset in bytes from a branch hint to the branch that its operand o names, or 0 if o
@@ -110,10 +103,11 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	// Silently drop the bits that the instruction cannot encode. GCC's output relies on this.
 	switch {
 	case o.kind == isa.Disp:
-		return n &^ inQuadword
+		return round.AlignDown(n, isa.Quadword)
 	case o.kind == isa.Absolute:
-		return n &^ inWord
+		return round.AlignDown(n, isa.InstSize)
 	case o.kind == isa.I7 && slices.Contains(truncatingOps, in.inst.Op):
+		const sevenBits = 0x7f
 		return n & sevenBits
 	}
 	return n

@@ -90,7 +90,7 @@ func (w *worker) recordValues(st *step, noLocality bool) {
 }
 
 // settleEarlierPut is called when step st, through use u, is to overwrite the slot held. If an earlier task of
-// the bundle wrote that slot, it cancels that task's put where it can. Otherwise st runs after the put ends.
+// the bundle wrote that slot, then either that task's put is cancelled, or st runs only after the put has ended.
 func (w *worker) settleEarlierPut(st *step, u *use, held *slot) {
 	age := w.store.now - held.written // in tasks
 	writtenInBundle := held.writer != nil && age < len(w.bundle)

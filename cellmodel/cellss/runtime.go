@@ -223,7 +223,7 @@ func (r *Runtime) WaitAll() {
 }
 
 // reclaim waits for the tasks that use the blocks, and returns the blocks to the program.
-// It first adds a node that has an SPE copy each renamed block back to its home buffer.
+// For each renamed block, it first adds a node to the graph, which makes an SPE copy the block to its home buffer.
 func (r *Runtime) reclaim(blocks []*block) {
 	for _, b := range blocks {
 		if b.current != &b.home {

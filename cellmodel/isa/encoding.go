@@ -138,7 +138,8 @@ func (f field) decode(word uint32) int32 {
 	return v << f.scale
 }
 
-// ByOpcode returns the instruction that has an [Info.Opcode], or zero. The opcode must fit in 11 bits.
+// ByOpcode returns the instruction whose [Info.Opcode] is opcode, or zero if there is none. The opcode must fit in 11
+// bits.
 func ByOpcode(opcode uint16) Op { return byOpcode[opcode] }
 
 // Decode returns the instruction in a word. Like the chip, it ignores reserved bits. The Op is zero if the opcode is

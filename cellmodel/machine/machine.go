@@ -133,11 +133,14 @@ func (m *Machine) CheckSPEs(spes int) error {
 	return nil
 }
 
-// Seconds converts cycles to seconds.
-func (m *Machine) Seconds(cycles int64) float64 {
+// ClockHz returns the number of cycles in a second.
+func (m *Machine) ClockHz() float64 {
 	const hertzPerGHz = 1e9
-	return float64(cycles) / (m.ClockGHz * hertzPerGHz)
+	return m.ClockGHz * hertzPerGHz
 }
+
+// Seconds converts cycles to seconds.
+func (m *Machine) Seconds(cycles int64) float64 { return float64(cycles) / m.ClockHz() }
 
 // Nanoseconds converts cycles to nanoseconds.
 func (m *Machine) Nanoseconds(cycles int64) float64 { return float64(cycles) / m.ClockGHz }

@@ -72,7 +72,7 @@ func find(key string) int {
 	return slices.IndexFunc(schema, func(p Parameter) bool { return p.Key == key })
 }
 
-// IsKey reports whether Set takes the key.
+// IsKey reports whether key is one of [Keys]. Unlike Set, it does not ignore case or surrounding spaces.
 func IsKey(key string) bool { return find(key) >= 0 }
 
 // Parameters lists the machine's values in a fixed order.

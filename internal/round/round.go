@@ -4,6 +4,13 @@ package round
 // Pieces returns how many pieces of the given size are needed to cover length: length/size, rounded up.
 func Pieces(length, size int) int { return (length + size - 1) / size }
 
+// EqualSize returns the smallest size that covers length in as few pieces as the size limit does, so that the pieces
+// are nearly equal. length must be positive.
+func EqualSize(length, limit int) int {
+	pieces := Pieces(length, limit)
+	return Pieces(length, pieces)
+}
+
 // Up returns the first multiple of size that is at least length.
 func Up(length, size int) int { return Pieces(length, size) * size }
 

@@ -14,12 +14,6 @@ import (
 // larger panels take more memory, and smaller ones make each image be converted to float64 more often.
 const panelImages = 256
 
-// panelSize returns the size that cuts n images into nearly equal panels of at most panelImages.
-func panelSize(n int) int {
-	panels := round.Pieces(n, panelImages)
-	return round.Pieces(n, panels)
-}
-
 // A panel holds consecutive images, each minus the average face, as the columns of a matrix.
 type panel struct {
 	gemm.Matrix
@@ -48,7 +42,7 @@ type panelProjector struct {
 // panels, projecting each panel and scoring the pairs within it. It then goes backwards, and pairs each panel with
 // all the earlier panels.
 func (p *projector) imageByImage() Workload {
-	pp := &panelProjector{projector: p, size: panelSize(p.images)}
+	pp := &panelProjector{projector: p, size: round.EqualSize(p.images, panelImages)}
 	leadingPanels := (p.images - 1) / pp.size // all but the last, which may be smaller
 	lastSize := p.images - leadingPanels*pp.size
 	keepItself := func(scores pairScores) error {

@@ -56,6 +56,5 @@ const (
 // evenly returns a block size that cuts n into nearly equal blocks. The size is a multiple of unit, and exceeds
 // limit only through being rounded up to that multiple.
 func evenly(n, limit, unit int) int {
-	blocks := round.Pieces(n, limit)
-	return round.Up(round.Pieces(n, blocks), unit)
+	return round.Up(round.EqualSize(n, limit), unit)
 }

@@ -45,7 +45,7 @@ func (p *product) symmetric(threads int) {
 // mirror copies the upper triangle of the square matrix c to the lower triangle.
 func mirror(c *Matrix) {
 	for j := range c.Cols {
-		aboveDiagonal := c.Data[j*c.Stride:][:j] // of column j
+		aboveDiagonal := c.Col(j)[:j]
 		for i, v := range aboveDiagonal {
 			c.Data[j+i*c.Stride] = v
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// CheckMemory returns an error if an experiment needs more main memory than a Cell has. It finds out by calling
+// CheckMemory returns an error if an experiment needs more main memory than the model has. It finds out by calling
 // allocate on a chip that holds no data, so it is quick at any size. On the host it returns nil.
 //
 // In the error message, the argument what names the things allocated, in the plural, and the argument instead names an
@@ -26,7 +26,7 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s outgrow the Cell's %d MiB of memory; use smaller sizes, or %s",
+	return fmt.Errorf("%s outgrow the model's %d MiB of memory; use smaller sizes, or %s",
 		what, cellmodel.MaxMemory/bytesize.MiB, instead)
 }
 

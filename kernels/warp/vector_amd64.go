@@ -6,9 +6,10 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// fillVectors fills a tile by an assembly routine. A compact tile lies inside the source and within compactRadius of
-// its anchor, and takes the routine with float32 positions. Any other takes the general routine. Each routine is called
-// directly, because a call through a function value would move the arguments to the heap.
+// fillVectors fills a tile by an assembly routine. A compact tile reads inside the source and within compactRadius of
+// its anchor, and the source's stride is below compactStride. It takes the routine with float32 positions, and any
+// other tile takes the general routine. Each routine is called directly, because a call through a function value would
+// move the arguments to the heap.
 func (j *job) fillVectors(tile image.Rectangle, local *tileTransform, compact bool) {
 	dst := &j.dst.Row(tile.Min.Y)[tile.Min.X]
 	cols := tile.Dx()

@@ -128,7 +128,7 @@ func (u *Unit) describeTagWait() string {
 	case !u.tags.isAsked:
 		return "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
 	case *u.tagMask() == 0:
-		return "any of no tag groups: write MFC_WrTagMask (channel 22) first"
+		return "any tag group in a mask that is empty: write MFC_WrTagMask (channel 22) first"
 	}
 	return "a DMA tag group"
 }

@@ -81,8 +81,7 @@ func New(m machine.Machine, options Options) *Chip {
 	c.spes = make([]*SPE, m.SPEs())
 	c.Fabric = fabric.New(&c.Machine)
 	if c.Timeline != nil {
-		const hzPerGHz = 1e9
-		c.Timeline.ClockHz = m.ClockGHz * hzPerGHz
+		c.Timeline.ClockHz = m.ClockHz()
 	}
 	return c
 }

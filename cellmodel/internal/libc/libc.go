@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/internal/bytesize"
 )
@@ -109,7 +110,7 @@ type function struct {
 
 // The stop codes of the classes of functions.
 const (
-	c99Stop     = 0x2100
+	c99Stop     = abi.C99Stop
 	posixStop   = 0x2101
 	syscallStop = 0x2104
 	libeaStop   = 0x2105 // the library for effective addresses, that is, for main memory
@@ -126,10 +127,9 @@ func IsCall(stop uint32) bool { return firstStop <= stop && stop <= lastStop }
 // start of the run. An error means that the program cannot go on.
 func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	c := &call{Process: p, now: now}
-	const addressBits = 24 // the request's low bits; the function's number is above them
 	request := c.word(pc + isa.InstSize)
-	c.args = request % (1 << addressBits)
-	number := int(request >> addressBits)
+	c.args = request % (1 << abi.RequestAddressBits)
+	number := int(request >> abi.RequestAddressBits)
 	f := lookUp(stop, number)
 	if f.serve == nil {
 		return Reply{}, fmt.Errorf("it asks the PPE for %s, which is not served", f.name)

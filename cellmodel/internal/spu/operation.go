@@ -59,7 +59,7 @@ var immediateForms = [opTableSize]immediateForm{
 	isa.Ilh:   {isa.Il, inHalves},
 	isa.Ilhu:  {isa.Il, inUpperHalves},
 	isa.Fsmbi: {isa.Il, asByteMask},
-	isa.Iohl:  {isa.Or, inWords}, // the decoder makes its target operand a as well
+	isa.Iohl:  {isa.Or, inWords}, // the decoder uses the target register as the first source too
 
 	// Shuffle patterns that insert a scalar into a quadword.
 	isa.Cbd: {isa.Cbx, inWords},

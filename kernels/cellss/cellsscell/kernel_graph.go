@@ -23,7 +23,7 @@ func TaskGraph(ctx context.Context, e kernels.Experiment) (*cellss.Graph, error)
 	return p.graph, err
 }
 
-// checkGraphName refuses a --graph file that is one of the inputs, or has the extension of another format.
+// checkGraphName refuses a --graph file that has the extension of another format.
 func checkGraphName(r *kernels.Request) error {
 	path := r.Extras["graph"]
 	if path == "" {
@@ -32,7 +32,7 @@ func checkGraphName(r *kernels.Request) error {
 	extension := files.Extension(path)
 	switch extension {
 	case "", ".dot", ".gv":
-		return files.Distinct(path, r.In...)
+		return nil
 	default:
 		return fmt.Errorf("--graph writes Graphviz text, not %s; end the name in .dot", extension)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels/creditmetrics"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
@@ -113,7 +114,7 @@ type portfolioColumns struct {
 // columns, exposures and then ratings, needs no header.
 func findColumns(s sheet) (portfolioColumns, []row, error) {
 	top := s.rows[0]
-	headerless := len(top.cells) == 2 && isNumber(top.cells[0])
+	headerless := len(top.cells) == 2 && table.IsNumber(top.cells[0])
 	if headerless {
 		return portfolioColumns{name: notFound, exposure: 0, rating: 1}, s.rows, nil
 	}
@@ -177,7 +178,7 @@ func findRating(labels []string, cell string) int {
 	if err != nil {
 		return notFound
 	}
-	if !slices.ContainsFunc(labels, isNumber) {
+	if !slices.ContainsFunc(labels, table.IsNumber) {
 		labels = numberLabels(len(labels))
 	}
 	return slices.IndexFunc(labels, func(label string) bool {

@@ -150,11 +150,6 @@ func trimColumns(rows []row) {
 	}
 }
 
-func isNumber(cell string) bool {
-	_, err := strconv.ParseFloat(cell, 64)
-	return err == nil
-}
-
 // number parses one cell of r; columns count from 0. It refuses text, a NaN and a huge magnitude.
 func (s sheet) number(r row, column int) (float64, error) {
 	const largest = 1e100 // so that no sum overflows

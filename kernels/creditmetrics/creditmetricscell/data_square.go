@@ -1,6 +1,10 @@
 package creditmetricscell
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/table"
+)
 
 // A square is a matrix whose rows and columns stand for the same names or the same ratings.
 type square struct {
@@ -20,11 +24,11 @@ type layout struct {
 func (s sheet) layout() (l layout, ok bool) {
 	top, bottom := s.rows[0].cells, s.rows[len(s.rows)-1].cells
 	height, width := len(s.rows), len(top)
-	startsWithText := !isNumber(top[0])
+	startsWithText := !table.IsNumber(top[0])
 	// A top row that starts with text may be a header, or a row of numbers after its label. It is a header if it also
 	// ends with text. Labels may be numbers, so it is also a header if the table has too many rows to be square
 	// otherwise.
-	endsWithText := !isNumber(top[width-1])
+	endsWithText := !table.IsNumber(top[width-1])
 	tall := height >= width
 	if startsWithText && (endsWithText || tall) {
 		l.headerRows = 1
@@ -34,7 +38,7 @@ func (s sheet) layout() (l layout, ok bool) {
 	switch l.labelColumns {
 	case 0:
 		// Below a header, text at the start of the bottom row means a column of labels, and a row too many.
-		hasRowLabels := l.headerRows > 0 && !isNumber(bottom[0])
+		hasRowLabels := l.headerRows > 0 && !table.IsNumber(bottom[0])
 		return l, !hasRowLabels
 	case 1:
 		return l, startsWithText && side > 0

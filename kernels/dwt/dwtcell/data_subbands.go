@@ -1,11 +1,9 @@
 package dwtcell
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -24,10 +22,8 @@ func (p *problem[T]) checkSubbands() error {
 		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
 	case !kit.IsImage(path):
 		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
-	case files.SameOutput(path, p.Out):
-		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
 	}
-	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
+	return p.subbandsPicture().CheckName(path)
 }
 
 // subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes

@@ -37,7 +37,7 @@ func (p *columnPass) newCopier(parity int, from, to arrangement) copier {
 }
 
 // row returns the coordinate of the band's ith row.
-func (c *copier) row(i int) int { return c.first + 2*i }
+func (c *copier) row(i int) int { return c.first + pairRows*i }
 
 // complete copies in whole batches until at least the first n rows have been written. n may exceed the band's length.
 func (c *copier) complete(n int) {

@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/bytesize"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -147,7 +148,6 @@ func (p *planner) panel(m, n, limit int) int {
 	remainder := p.whole.k % lineDoubles
 	longest -= (longest - remainder) % lineDoubles // rounded down to have that remainder
 	// Make the panels nearly equal, since the work on a short panel would end before the next fetch does.
-	panels := kit.Pieces(p.whole.k, longest)
-	equal := kit.Pieces(p.whole.k, panels)
+	equal := round.EqualSize(p.whole.k, longest)
 	return equal + (longest-equal)%lineDoubles // rounded up to have that remainder
 }

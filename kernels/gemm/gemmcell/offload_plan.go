@@ -76,8 +76,8 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 
 // Run computes independent products in one offload, and returns the region: the statistics of the SPEs' work. The
 // plans must have the same variant and number of SPEs. For the thesis's variants, the PPE is charged for starting
-// the SPE threads, and for adding and merging the partial results. For the tuned variant, the caller must already
-// have started the threads.
+// the SPE threads, and for adding and merging the partial results. The tuned variant is timed as if its threads were
+// already running; a caller that wants their cost counted calls [cellmodel.PPE.StartThreads].
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
 	if plans[0].isTuned() {

@@ -225,7 +225,7 @@ func TestRefusals(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "levels=9", to("out.jp2"), "from 0 to 8")
 	kerneltest.Refuses(t, Kernel, "machine=host/pass_ns=1", to("out.jp2"), "leave it out for machine=host")
 	kerneltest.Refuses(t, Kernel, "spu.local_store_kib=128", to("out.jp2"), "do not fit")
-	kerneltest.Refuses(t, Kernel, "width=16000/height=16000/planes=1", to("out.jp2"), "outgrow the Cell's")
+	kerneltest.Refuses(t, Kernel, "width=16000/height=16000/planes=1", to("out.jp2"), "outgrow the model's")
 	written, _ := filepath.Glob(filepath.Join(dir, "out*"))
 	if len(written) > 0 {
 		t.Errorf("refusals have written %v", written)

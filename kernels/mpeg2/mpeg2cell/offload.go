@@ -42,7 +42,7 @@ func (p *problem) checkFit() error {
 		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
 			p.path, len(p.video.Pictures), most)
 	}
-	routine := program().parse // the routines are entry points of one program, so any of them has all its code
+	routine := routinesOf(p.Variant()).parse // the routines share one program, so any of them has all its code
 	if err := routine.Err(); err != nil {
 		return err
 	}

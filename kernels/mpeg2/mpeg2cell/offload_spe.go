@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
@@ -68,10 +67,9 @@ func bufferBytes(v *mpeg2.Video) int {
 // slot, which selects a [codec.Batch] in the program and a buffer of each ring.
 type worker struct {
 	*offload
-	spe         *cellmodel.SPE
-	code        *routines
-	reconstruct *asm.Routine
-	ahead       int // how many batches are parsed and fetched ahead of the one that is reconstructed
+	spe   *cellmodel.SPE
+	code  *routines
+	ahead int // how many batches are parsed and fetched ahead of the one that is reconstructed
 
 	coding  kit.Buffer   // the picture's [codec.Coding]
 	input   kit.Buffer   // the row's slices
@@ -92,10 +90,9 @@ type batch struct {
 // newWorker loads the program into an SPE's local store, and allocates the buffers there.
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	const inputTag = codec.Slots // the first DMA tag after the rings'
-	style := kit.StyleOf(o.problem.Experiment)
-	w := &worker{offload: o, spe: spe, code: program()}
-	w.reconstruct = w.code.reconstruct[style]
-	if style != kit.Scalar { // the reference variant does not fetch ahead
+	variant := o.problem.Variant()
+	w := &worker{offload: o, spe: spe, code: routinesOf(variant)}
+	if variant != "reference" { // the reference variant does not fetch ahead
 		w.ahead = codec.Slots - 1
 	}
 	spe.LoadRoutine(w.code.parse) // any routine loads the whole program
@@ -199,7 +196,7 @@ func (w *worker) finishBatch(b batch) {
 	fetched, tiles := w.fetched.At(b.slot), w.tiles.At(b.slot)
 	fetched.Wait() // the shared tag also waits for the DMA that last wrote out these tiles
 	start := w.spe.Now()
-	w.spe.CallOn(w.item(b.first), w.reconstruct, b.slot, fetched.LS, tiles.LS)
+	w.spe.CallOn(w.item(b.first), w.code.reconstruct, b.slot, fetched.LS, tiles.LS)
 	w.reconstructing += w.spe.Now() - start
 
 	layout := w.video.Layout()

@@ -9,24 +9,24 @@ import (
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
 
-// routines are the entry points of the SPEs' program, compiled from package codec.
+// decoderProgram returns the SPEs' program. The first call compiles it from package codec, with all its variants.
+var decoderProgram = sync.OnceValue(func() kit.Program {
+	return kit.Compile(codec.Source, compiler.Options{},
+		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
+})
+
+// routines are the entry points of one variant. Only reconstruct differs between the variants.
 type routines struct {
-	initialise, startRow, parse *asm.Routine   // the same in every variant
-	reconstruct                 []*asm.Routine // indexed by the variant's [kit.Style]
+	initialise, startRow, parse, reconstruct *asm.Routine
 }
 
-// program returns the routines. The first call compiles those of all the variants together.
-var program = sync.OnceValue(func() *routines {
-	r := kit.Compile(codec.Source, compiler.Options{},
-		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
+// routinesOf returns the routines with which a variant decodes.
+func routinesOf(variant string) *routines {
+	program := decoderProgram()
 	return &routines{
-		initialise: r["Initialise"],
-		startRow:   r["StartRow"],
-		parse:      r["Parse"],
-		reconstruct: []*asm.Routine{
-			kit.Scalar:    r["ReconstructReference"],
-			kit.Vector:    r["ReconstructSIMD"],
-			kit.Pipelined: r["ReconstructUnrolled"],
-		},
+		initialise:  program["Initialise"],
+		startRow:    program["StartRow"],
+		parse:       program["Parse"],
+		reconstruct: program["Reconstruct"+kit.Suffix(variant)],
 	}
-})
+}

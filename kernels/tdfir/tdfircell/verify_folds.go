@@ -5,6 +5,8 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"gonum.org/v1/gonum/cmplxs"
+
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
@@ -82,8 +84,8 @@ func (f *foldCheck) agrees(filter int) bool {
 	clear(f.wanted)
 	period := len(f.wanted)
 	for shift, tap := range f.short {
-		addScaled(f.wanted[shift:], tap, f.long)
-		addScaled(f.wanted[:shift], tap, f.long[period-shift:]) // the part that wraps round
+		cmplxs.AddScaled(f.wanted[shift:], tap, f.long[:period-shift])
+		cmplxs.AddScaled(f.wanted[:shift], tap, f.long[period-shift:]) // the part that wraps round
 	}
 	tolerance := tdfir.Tolerance(f.foldTerms()) * f.scale(filter)
 	for i, want := range f.wanted {
@@ -102,10 +104,7 @@ func (f *foldCheck) scale(filter int) float64 {
 	if f.fromUser() {
 		return f.partialSumBound(filter)
 	}
-	var sum complex128
-	for _, v := range f.wanted {
-		sum += v
-	}
+	sum := cmplxs.Sum(f.wanted)
 	return cmplx.Abs(sum) / float64(f.out.Cols)
 }
 
@@ -125,12 +124,5 @@ func fold(sums []complex128, row []complex64) {
 		for i, v := range piece {
 			sums[i] += complex128(v)
 		}
-	}
-}
-
-// addScaled adds factor·x[i] to each dst[i]. x may be longer than dst.
-func addScaled(dst []complex128, factor complex128, x []complex128) {
-	for i, v := range x[:len(dst)] {
-		dst[i] += factor * v
 	}
 }

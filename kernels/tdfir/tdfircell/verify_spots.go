@@ -62,7 +62,8 @@ func (s *runningSum) add(term float64) {
 
 // bound returns an upper bound on the magnitude of the sum of any run of consecutive terms, with a few others added.
 func (s *runningSum) bound() float64 {
-	// A Cell variant may reorder the taps of one pass, and the host those of one group.
+	// A Cell variant may reorder the taps of one pass. The host takes taps in groups of two vectors' length, and
+	// reorders those of one group; see addTaps in tdfir/internal/gen.
 	const hostGroup = 16 // the taps in two 512-bit vectors
 	const outOfOrder = max(maxUnroll, hostGroup)
 	return s.highest - s.lowest + outOfOrder*s.largestTerm

@@ -3,9 +3,10 @@
 //
 // The output is cut into tiles, which go round robin to the SPEs, the Cell's worker cores. An SPE can address only
 // its small local store. So for each tile it first fetches, by DMA, the extent box: the rectangle of the source
-// that holds every pixel that the tile needs. It then calls the "whole" routine if the box is inside the source, or
-// the "partial" routine if the box overhangs the source. A tile whose box is too large, in a zoom-out or near a
-// horizon, is cut into blocks. The variants share this scheme, and differ in their routines.
+// that holds every pixel that the tile needs. A tile whose box is too large, in a zoom-out or near a horizon, is cut
+// into blocks. The SPE then calls the "partial" routine if the box overhangs the source or the block is a single
+// column, and otherwise the "whole" routine. The variants share this scheme, and differ mainly in their routines. The
+// tuned variant also has wider tiles, deals them more evenly, and fetches each box with one DMA list.
 //
 // Package warp explains the transform, its homogeneous coordinate w, and the horizon, where w is 0. The SPU is an
 // SPE's processor, and the PPE is the Cell's main core. A quadword is 16 bytes, the size of an SPU register, and a

@@ -35,7 +35,7 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 
 	var quotient, remainder *ir.Value
 	if b.Op == ir.Const && b.Int != 0 {
-		quotient = x.divideByConstant(a, uint32(b.Int), largest)
+		quotient = x.divideByConstant(a, b, largest)
 		remainder = x.Op(ir.Sub, a, x.multiply(quotient, b))
 	} else {
 		quotient, remainder = x.divideByReciprocal(a, b)
@@ -51,18 +51,20 @@ func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
 	return x.Select(condition, x.Negate(v), v)
 }
 
-// divideByConstant returns the unsigned quotient a/divisor, given that a <= largest. It uses Granlund and Montgomery's
+// divideByConstant returns the unsigned quotient a/b, given that a <= largest. It uses Granlund and Montgomery's
 // division by invariant integers:
 //
 //	a/d = (a * m) >> shift, where m = ceil(2^shift / d)
 //
 // The formula is exact if (m*d - 2^shift) * largest < 2^shift. The smallest shift that works gives the cheapest
-// product. The divisor must not be zero.
-func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64) *ir.Value {
-	d := uint64(divisor)
-	if bits.OnesCount32(divisor) == 1 {
-		return x.WithConst(ir.Shr, a, int32(bits.TrailingZeros32(divisor)))
+// product. The divisor b must be a Const other than zero, and d is its value.
+func (x *expander) divideByConstant(a, b *ir.Value, largest uint64) *ir.Value {
+	exponent, isPowerOfTwo := b.Log2()
+	if isPowerOfTwo {
+		return x.WithConst(ir.Shr, a, exponent)
 	}
+	divisor := uint32(b.Int)
+	d := uint64(divisor)
 	for shift := range int32(2 * ir.WordBits) {
 		scale := uint64(1) << shift
 		m := (scale + d - 1) / d

@@ -4,7 +4,7 @@
 // Instructions go by their mnemonics, which package isa lists. The commonest here is shufb, the shuffle: each byte of
 // its third operand, the pattern, picks one of the 32 bytes of its first two operands. docs/glossary.md explains
 // quadword, hint, trip and the other terms of the Cell. In a call of [ir.Builder.Inst] or [ir.Builder.WideInst], the
-// number after the mnemonic is the immediate operand, which is 0 for an instruction that has none.
+// argument after the mnemonic is the immediate operand, or [ir.NoImmediate] for an instruction that has none.
 package emit
 
 import (

@@ -33,7 +33,7 @@ func placeConstants(f *ir.Func) {
 	}
 	for v := range f.Values {
 		// The argument of a stop is assembled as data, and needs no register.
-		readsRegisters := isInstruction(v) && v.Inst != isa.Stop
+		readsRegisters := v.IsInstruction() && v.Inst != isa.Stop
 		if readsRegisters && homes[v.Block] != v.Block {
 			place(v)
 		}

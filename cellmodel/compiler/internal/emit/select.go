@@ -57,9 +57,6 @@ func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
 	v.Args = args
 }
 
-// isInstruction reports whether v is of one of the two kinds that hold an SPU instruction.
-func isInstruction(v *ir.Value) bool { return v.Op == ir.Machine || v.Op == ir.System }
-
 // selectFor changes v into an instruction, if v is a check or one of the tables has an instruction for its operation.
 func selectFor(f *ir.Func, v *ir.Value) {
 	switch {

@@ -50,7 +50,8 @@ func chainLatency(v *ir.Value, b *ir.Block, length int) int {
 	return longest + latency(v)
 }
 
-// latency estimates the cycles that v takes. An operation that is not yet an instruction counts as an addition.
+// latency estimates the cycles that v takes on the first Cell, whichever chip the code is scheduled for. An operation
+// that is not yet an instruction counts as an addition.
 func latency(v *ir.Value) int {
 	if v.Op == ir.Machine {
 		return isa.CellBE.Latency(v.Inst.Info().Class)
@@ -60,7 +61,7 @@ func latency(v *ir.Value) int {
 
 // moveUp moves at most room pure computations from b to the end of its predecessor pred, and returns how much of room
 // is left. A computation moves only if its arguments are ready before pred's branch. Double-precision instructions
-// stay, since they stall the pipeline.
+// stay, since they stall the first Cell's pipeline.
 func moveUp(b, pred *ir.Block, room int) int {
 	branchReady := readyAt(pred.Controls[0], pred)
 	comesTooLate := func(arg *ir.Value) bool { return arg.Block == b || readyAt(arg, pred) >= branchReady }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
@@ -130,20 +131,18 @@ func (w *writer) writeEdge(b, succ *ir.Block) {
 // writeValue writes the code for v, if it has any of its own. The passes must have turned every computation
 // into SPU instructions.
 func (w *writer) writeValue(v *ir.Value) {
-	// A stop instruction with this code asks the PPE, the Cell's main processor, to run a function of the C99 library.
-	const libraryCall = 0x2100
 	w.At(v.Pos)
 	switch {
 	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips:
 		// These have no code of their own: write, writeCall and writeTerminator deal with them.
 	case v.Op == ir.Call:
 		w.writeCall(v)
-	case !isInstruction(v):
+	case !v.IsInstruction():
 		panic("emit: " + v.Op.String() + " is not an instruction")
 	case v.Inst == isa.Stop:
 		function := int(v.Int)
 		arguments := v.Args[0].Object.Symbol
-		w.LibraryCall(libraryCall, function, arguments)
+		w.LibraryCall(abi.C99Stop, function, arguments)
 	case v.Inst == ir.NoInst: // a constant that placeConstants has hoisted
 		w.makeConstant(w.reg(v), v.Args[0])
 	default:

@@ -12,6 +12,7 @@ type Refusal struct {
 	Reason string
 }
 
+// Error gives the file's name in full, where [asm.Position.String] would drop its directory.
 func (r *Refusal) Error() string { return fmt.Sprintf("%s:%d: %s", r.Pos.File, r.Pos.Line, r.Reason) }
 
 // Refuse ends the compilation. It panics with a *Refusal, which package compiler recovers and returns as its error.

@@ -12,7 +12,7 @@ import (
 // arbitrary constant, which makes the caller drop the check. It also updates v itself: its range, an immediate that has
 // become a constant, and the order of its arguments.
 func (b *Builder) fold(v *Value) *Value {
-	if v.Op == Machine || v.Op == System {
+	if v.IsInstruction() {
 		takeImmediate(v)
 	}
 	if v.IsPure() {

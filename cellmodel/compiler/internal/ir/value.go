@@ -155,6 +155,9 @@ func (v *Value) HasEffect() bool { return v.Op >= Set }
 // IsCheck reports whether the value's only effect is to end the run if something is wrong.
 func (v *Value) IsCheck() bool { return v.Op == Check || v.Op == NilCheck }
 
+// IsInstruction reports whether the value is of one of the two kinds that hold an SPU instruction.
+func (v *Value) IsInstruction() bool { return v.Op == Machine || v.Op == System }
+
 // IsAccess reports whether the value is a Load or a Store.
 func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 

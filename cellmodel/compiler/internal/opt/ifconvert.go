@@ -29,7 +29,7 @@ func ConvertBranches(f *ir.Func) {
 	NoteObjects(f) // before guardAccess hides the addresses in selects
 	f.Analyse()
 	scratch := ir.NewStatic(".scratch", isa.Quadword)
-	scratch.Private = true
+	scratch.Private = true // selects use its address, but that is harmless, since its contents never matter
 	c := converter{Func: f, scratch: scratch}
 	for _, b := range slices.Backward(f.Blocks) {
 		for b.EndsInBranch() {
@@ -90,8 +90,8 @@ func cost(arm *ir.Block) int {
 	return total
 }
 
-// budget returns the most instructions to speculate for head's branch: expectedBudget if the program has predicted the
-// branch, and otherwise usual.
+// budget returns the most instructions to speculate for head's branch: expectedBudget if the branch is predicted, and
+// otherwise usual.
 func budget(head *ir.Block, usual int) int {
 	if isPredicted(head) {
 		return expectedBudget
@@ -99,7 +99,7 @@ func budget(head *ir.Block, usual int) int {
 	return usual
 }
 
-// isPredicted reports whether the program has said, with Expect, which way b's branch usually goes.
+// isPredicted reports whether the program or the compiler has stated which way b's branch usually goes.
 func isPredicted(b *ir.Block) bool { return b.Expected != ir.Unstated }
 
 // joinArms converts head's branch if its two sides meet again after at most one block each, and reports whether it did.

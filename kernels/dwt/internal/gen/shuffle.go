@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// shiftIn returns the last lane of its first argument, followed by all but the last lane of v.
+// shiftIn returns the last lane of the vector before, followed by all but the last lane of v.
 func shiftIn(w avogen.Width, before, v vec) vec {
 	out := w.Vec()
 	if w == avogen.AVX512 {

@@ -15,6 +15,10 @@ const (
 	stateWords = 624
 	middle     = 397
 	twist      = 0x9908b0df
+	temperU    = 11
+	temperS    = 7
+	temperT    = 15
+	temperL    = 18
 	temperB    = 0x9d2c5680
 	temperC    = 0xefc60000
 )
@@ -22,14 +26,6 @@ const (
 const (
 	wordBytes = 4
 	topBit    = 31
-)
-
-// The tempering's shifts, by their names in MT19937.
-const (
-	shiftU = 11
-	shiftS = 7
-	shiftT = 15
-	shiftL = 18
 )
 
 func main() {
@@ -92,13 +88,13 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 // output tempers y and stores it at out. It then advances x and out by one vector.
 func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 	t := m.w.Vec()
-	build.VPSRLD(operand.U8(shiftU), y, t)
+	build.VPSRLD(operand.U8(temperU), y, t)
 	build.VXORPS(t, y, y)
-	build.VPSLLD(operand.U8(shiftS), y, t)
+	build.VPSLLD(operand.U8(temperS), y, t)
 	m.xorMasked(y, t, m.maskB)
-	build.VPSLLD(operand.U8(shiftT), y, t)
+	build.VPSLLD(operand.U8(temperT), y, t)
 	m.xorMasked(y, t, m.maskC)
-	build.VPSRLD(operand.U8(shiftL), y, t)
+	build.VPSRLD(operand.U8(temperL), y, t)
 	build.VXORPS(t, y, y)
 	build.VMOVUPS(y, avogen.At(out, 0))
 	build.ADDQ(operand.U8(m.w), x)
