@@ -195,6 +195,16 @@ func TestLimitKeepsTheBeginning(t *testing.T) {
 	}
 }
 
+func TestEndFindsTheLatestOfOverlappingCommands(t *testing.T) {
+	timeline := &trace.Timeline{}
+	dma := timeline.NewLane("SPE 0 DMA", trace.DMA)
+	dma.Record(trace.Span{Name: "get", End: 600})
+	dma.Record(trace.Span{Name: "put", Begin: 20, End: 400})
+	if timeline.End() != 600 {
+		t.Errorf("the timeline ends at %d, want 600", timeline.End())
+	}
+}
+
 func BenchmarkWrite(b *testing.B) {
 	longrun.Mark(b)
 	timeline := &trace.Timeline{ClockHz: 3.2e9}

@@ -37,8 +37,8 @@ func (t *Timeline) Spans() int { return t.spans }
 // End returns the latest End of any span, or 0 if there are none.
 func (t *Timeline) End() (cycle int64) {
 	for _, l := range t.Lanes {
-		if len(l.Spans) > 0 {
-			cycle = max(cycle, l.last().End) // a lane is in order of End
+		for _, s := range l.Spans {
+			cycle = max(cycle, s.End)
 		}
 	}
 	return cycle
@@ -63,7 +63,7 @@ const (
 type Lane struct {
 	Name  string
 	Kind  Kind
-	Spans []Span // in the order in which they ended
+	Spans []Span // in the order recorded, which in a DMA lane need not be that of Begin or End
 
 	timeline *Timeline
 }
@@ -95,7 +95,7 @@ func (l *Lane) Record(s Span) {
 	}
 }
 
-// last returns the latest span of a lane that has any.
+// last returns the last of a lane's spans. There must be at least one.
 func (l *Lane) last() *Span { return &l.Spans[len(l.Spans)-1] }
 
 // add is Record, for a span that is not empty and a timeline that is recording.
