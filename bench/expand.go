@@ -68,7 +68,7 @@ func combine(k *kernels.Kernel, pattern kernels.Parts) ([]kernels.Parts, error) 
 	return combinations, nil
 }
 
-// listedValues returns each value that one part of a pattern lists. onHost is as for allValues.
+// listedValues returns each value that one part of a pattern lists. onHost is as for [KeyValues].
 func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, error) {
 	var listed []string
 	for item := range strings.SplitSeq(part.Value, ",") {
@@ -91,12 +91,24 @@ func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, 
 	return listed, nil
 }
 
-// allValues returns the values that "all" stands for in the key called name. onHost selects the host's variants, which
-// differ from the Cell's.
+// allValues returns the values that "all" stands for in the key called name. onHost is as for [KeyValues].
 func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	if name == "machine" {
 		return machine.Presets(), nil
 	}
+	values, err := KeyValues(k, name, onHost)
+	if err != nil {
+		return nil, err
+	}
+	if values == nil {
+		return nil, fmt.Errorf("%s has no list of every %s; give the values, as in 1,2,4 or 1..8", k.Name, name)
+	}
+	return values, nil
+}
+
+// KeyValues returns the values of a kernel's key, or nil unless the key has a fixed set of values. onHost selects the
+// host's keys and variants, which differ from the Cell's. It is then an error if the kernel does not run on the host.
+func KeyValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	defaultName := k.Name
 	if onHost {
 		defaultName += "/machine=" + kernels.Host
@@ -106,11 +118,11 @@ func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 		return nil, err
 	}
 	for _, key := range e.Keys() {
-		if key.Name == name && key.Values != nil {
+		if key.Name == name {
 			return key.Values, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no list of every %s; give the values, as in 1,2,4 or 1..8", k.Name, name)
+	return nil, nil
 }
 
 // ItemValues returns the values that one item of a list stands for: those of a range such as 1..4, or else the item

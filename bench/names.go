@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cellbench/cellbench/kernels"
 )
@@ -70,21 +71,25 @@ func SharedName(experiments []kernels.Experiment) kernels.Name {
 }
 
 // BenchmarkName returns the name of the Go benchmark for the named experiment, such as
-// BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3.
-//
-// The benchmark format reads a final dash and digits as GOMAXPROCS. A last value such as -1 or 1e-06 is therefore
-// written with a decimal point: -1.0 or 0.000001.
+// BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3. Its last value is spelt as by [EscapeLastValue].
 func (s Suite) BenchmarkName(name kernels.Name) string {
 	entry, err := s.Find(name.Kernel)
 	if err == nil { // a kernel that the suite lacks keeps its name
 		name.Kernel = entry.Title()
 	}
-	if gomaxprocsSuffix.MatchString(name.Parts.String()) {
-		last := name.Parts[len(name.Parts)-1]
-		last.Value = withDecimalPoint(last.Value)
-		name = name.With(last)
+	return EscapeLastValue("Benchmark" + name.String())
+}
+
+// EscapeLastValue returns a benchmark's name in a spelling that keeps its last value whole. The benchmark format reads
+// a final dash and digits as GOMAXPROCS. A last value such as -1 or 1e-06 is therefore written with a decimal point:
+// -1.0 or 0.000001.
+func EscapeLastValue(name string) string {
+	equals := strings.LastIndex(name, "=")
+	if equals < 0 || !gomaxprocsSuffix.MatchString(name) {
+		return name
 	}
-	return "Benchmark" + name.String()
+	valueStart := equals + 1
+	return name[:valueStart] + withDecimalPoint(name[valueStart:])
 }
 
 // gomaxprocsSuffix matches the end of a name that the benchmark format would read as GOMAXPROCS.

@@ -9,6 +9,7 @@ import (
 func TestNoValueReadsAsGOMAXPROCS(t *testing.T) {
 	for _, name := range []string{
 		"option/rate=-1", "option/spot=1e-06", "cdo/tranches=0-3-100", "cdo/tranches=0-2.5-7", "option/rate=-0.5",
+		"option/eib.spe_order=1-0",
 	} {
 		want, err := Parse(name)
 		if err != nil {

@@ -79,10 +79,7 @@ var safeWord = regexp.MustCompile(`^[a-z0-9][a-z0-9_.+-]*$`)
 
 // checkKernel is [Suite.Check] for one kernel.
 func checkKernel(k *kernels.Kernel) error {
-	words := slices.Concat([]string{k.Name}, k.Cases, k.Variants, k.HostVariants)
-	for _, key := range k.Keys {
-		words = append(words, key.Name)
-	}
+	words := slices.Concat([]string{k.Name}, k.Cases, k.Variants, k.HostVariants, keyNames(k))
 	for _, extra := range k.Extras {
 		words = append(words, extra.Name)
 	}
@@ -100,13 +97,18 @@ func checkKernel(k *kernels.Kernel) error {
 	return checkDefaults(k)
 }
 
+// keyNames returns the names of the keys that a kernel declares.
+func keyNames(k *kernels.Kernel) (names []string) {
+	for _, key := range k.Keys {
+		names = append(names, key.Name)
+	}
+	return names
+}
+
 // checkDefaults returns an error if a key's default is not valid in one of the kernel's cases. Parse checks only the
 // values that a name gives, so checkDefaults parses names that spell out every default, even those of Implied keys.
 func checkDefaults(k *kernels.Kernel) error {
-	var keys []string
-	for _, key := range k.Keys {
-		keys = append(keys, key.Name)
-	}
+	keys := keyNames(k)
 	names := []string{k.Name}
 	for _, c := range k.Cases {
 		names = append(names, k.Name+"/case="+c)

@@ -41,17 +41,20 @@ func readBytes(path string) ([]byte, error) { return files.Read(path, runner.Max
 func arrayOf[T arrays.Element]() element {
 	var zero T
 	size := binary.Size(zero)
+	load := arrays.Load[T]
+	// In single precision, the SPU would silently take a NaN or an infinity for a large number, so refuse them.
+	switch any(zero).(type) {
+	case float32, complex64:
+		load = arrays.LoadFinite[T]
+	}
 	read := func(path string) ([]byte, error) {
-		a, err := arrays.Read[T](path)
+		f, err := arrays.Open(path)
 		if err != nil {
 			return nil, err
 		}
-		// In single precision, the SPU would silently take a NaN or an infinity for a large number, so refuse them.
-		switch any(a.Data).(type) {
-		case []float32, []complex64:
-			if err := a.CheckFinite(); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
-			}
+		a, err := load(f)
+		if err != nil {
+			return nil, err
 		}
 		return arrays.ToBigEndian(a.Data), nil
 	}

@@ -58,7 +58,7 @@ var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_"
 
 // writeBenchmark writes one line of the Go benchmark format.
 func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error {
-	line := name + " 1" // the number of iterations
+	line := bench.EscapeLastValue(name) + " 1" // the number of iterations
 	for _, m := range measures {
 		line += " " + table.Exact(m.Value) + " " + m.Unit
 	}

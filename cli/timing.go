@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,7 +107,7 @@ func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	looksLikeExperiment := filepath.Ext(first) == "" || strings.Contains(first, "=")
 	mayBeExperiment := len(c.Files) == 1 && looksLikeExperiment
 	_, err := os.Stat(first)
-	if os.IsNotExist(err) && mayBeExperiment {
+	if errors.Is(err, fs.ErrNotExist) && mayBeExperiment {
 		_, whyNoKernel := e.suite.Find(first) // not nil, or isExperiment would have been true
 		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, whyNoKernel)
 	}

@@ -36,8 +36,8 @@ func (r Role) Scored() bool { return r == Predict || r == Fit || r == Spec }
 
 // A Row is one number from outside the project.
 type Row struct {
-	// Experiment names the experiment, leaving out the keys that have their default value. In a Context row, it need
-	// not be an experiment that can be run.
+	// Experiment names the experiment. A key that has its default value may be left out, so the name need not be the
+	// canonical one. In a Context row, it need not be an experiment that can be run.
 	Experiment string
 	Metric     string  // what was measured, such as "seconds"
 	Value      float64 // always positive

@@ -203,7 +203,10 @@ const barLabelGap = 3
 // markBar draws m at the given value on a bar's centre line, unless the value is NaN. top is the height that the bar's
 // label must clear. markBar returns that height, raised if the marker would be in the label's way.
 func (f frame) markBar(m marker, value float64, centre, top vg.Length) vg.Length {
-	const labelRoom = 17 // points; a marker at least this far above top leaves room for the label below it
+	const ( // in points
+		labelRoom  = 17 // a marker at least this far above top leaves room for the label below it
+		halfMarker = 3  // roughly, how far a marker extends above its centre
+	)
 	if math.IsNaN(value) {
 		return top
 	}
@@ -212,5 +215,5 @@ func (f frame) markBar(m marker, value float64, centre, top vg.Length) vg.Length
 	if y >= top+labelRoom {
 		return top
 	}
-	return max(top, y+barLabelGap)
+	return max(top, y+halfMarker)
 }

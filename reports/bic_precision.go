@@ -25,7 +25,7 @@ type bicPrecision struct {
 // findBICPrecision compares plain loops with the thesis's best code, `unrolled` on six SPEs.
 func findBICPrecision(s *section) bicPrecision {
 	const digitsOfADouble = 16 // the limit, since equal distances would agree to infinitely many digits
-	e := s.Run("bic/case=project/variant=unrolled/spes=6").Experiment
+	e := s.parse("bic/case=project/variant=unrolled/spes=6")
 	var inOrder, tiled bic.Distances
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		inOrder, tiled, err = projectTwice(ctx, e)

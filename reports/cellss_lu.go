@@ -52,7 +52,7 @@ func findSparseLU(s *section) sparseLUFindings {
 		MasterBusy:    masterBusy(s, run("unrolled", largeLU, chipSPEs)),
 		Drawn:         fmt.Sprintf("cellss/case=sparselu/blocks=%d/spes=4", smallLU),
 	}
-	e := s.Run("%s", f.Drawn).Experiment
+	e := s.parse(f.Drawn)
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		f.Graph, err = drawTaskGraph(ctx, e)
 		return err

@@ -41,12 +41,11 @@ var creditSteps = []struct{ metric, heading, words string }{
 }
 
 func writeCreditMetrics(s *section) {
-	const spes = 8 // as in a creditMachine
 	runs := s.Sweep("creditmetrics/machine=qs20/variant=all")
 	runs = append(runs, s.Sweep("creditmetrics/machine=qs22/variant=unrolled,tuned")...)
 	scaling := s.Sweep("creditmetrics/variant=unrolled/machine=qs20,qs22/spes=1,8,16")
 	productSeconds := func(machine string) float64 {
-		return s.Metric(creditRun(s, machine, "unrolled", spes), "product-seconds")
+		return s.Metric(creditRun(s, machine, "unrolled", chipSPEs), "product-seconds")
 	}
 	f := creditFindings{
 		Names:       runs[0].Experiment.Int("names"),
@@ -64,7 +63,7 @@ func writeCreditMetrics(s *section) {
 			Curves: s.Grid(scaling, sampleRate, "machine", "spes").Curves(),
 		},
 	}
-	reference := creditRun(s, "qs20", "reference", spes)
+	reference := creditRun(s, "qs20", "reference", chipSPEs)
 	f.VectorGain = reference.Seconds / f.QS20.Seconds
 	s.Write(f)
 }
@@ -92,10 +91,10 @@ func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
 
 // findCreditMachine measures the preset machine with the given name.
 func findCreditMachine(s *section, machine string) creditMachine {
-	one := creditRun(s, machine, "unrolled", 1)
-	eight := creditRun(s, machine, "unrolled", 8)
-	sixteen := creditRun(s, machine, "unrolled", 16)
-	tuned := creditRun(s, machine, "tuned", 8)
+	one := creditRun(s, machine, "unrolled", oneSPE)
+	eight := creditRun(s, machine, "unrolled", chipSPEs)
+	sixteen := creditRun(s, machine, "unrolled", bladeSPEs)
+	tuned := creditRun(s, machine, "tuned", chipSPEs)
 	m := creditMachine{
 		Seconds:   eight.Seconds,
 		Stall:     largestStall(eight),

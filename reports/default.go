@@ -1,11 +1,8 @@
 package reports
 
 import (
-	"slices"
-
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/trace"
-	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
@@ -51,8 +48,8 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 	name := entry.Kernel.Name
 	results := s.standard(entry)
 	f := defaultFindings{runsFindings: findRuns(name, results), CyclesName: name + "-cycles"}
-	hasRows := slices.ContainsFunc(data.Published(), func(r data.Row) bool { return r.Kernel() == name })
-	if hasRows {
+	published := publishedRows(name)
+	if len(published) > 0 {
 		f.Rows = s.CompareSet("%s", name)
 	}
 	return f

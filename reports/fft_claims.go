@@ -59,9 +59,10 @@ func (sc fftScaling) ScalesAcrossChips() bool {
 // fftStages holds the share of the transform's time that its first two stages take, in percent. Only those two
 // stages must shuffle their results between the lanes of vectors, so the slides expect them to be slower than the rest.
 type fftStages struct {
-	Published, SIMD, Unrolled valueRange // the range over all the sizes
-	Holds                     bool       // whether the share in `simd` is in the published range at some size
-	Plot                      plots.Figure
+	Published      valueRange // the range that the slides state
+	SIMD, Unrolled valueRange // the range over all the sizes
+	Holds          bool       // whether the share in `simd` is in the published range at some size
+	Plot           plots.Figure
 }
 
 // findFFTStages measures the first two stages on 8 SPEs of the QS20.

@@ -71,7 +71,6 @@ func fftCurve(results []*kernels.Result, key string) plots.Curve {
 
 // drawSpeedUps sets SpeedUpsPlot from Real and Ideal. It has a panel for each machine and variant.
 func (f *fftFindings) drawSpeedUps() {
-	const mostSPEs = 8 // those of one chip
 	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
 	add := func(m fftMachine, scaling fftScaling) {
 		figure.Figures = append(figure.Figures, plots.Lines{
@@ -79,7 +78,7 @@ func (f *fftFindings) drawSpeedUps() {
 			X:      fftSPEs,
 			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: scaling.curves,
-			Guides: linearSpeedUp("linear", mostSPEs),
+			Guides: linearSpeedUp("linear", chipSPEs),
 		})
 	}
 	add(f.Real, f.Real.SIMDScaling)

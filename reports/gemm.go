@@ -88,7 +88,7 @@ func writeGEMM(s *section) {
 
 // find runs the product, and fills in its dimensions, comparisons and plots.
 func (p *gemmProduct) find(s *section) {
-	e := s.Run("gemm/case=%s", p.Case).Experiment
+	e := s.parse("gemm/case=" + p.Case)
 	p.M = e.Int("m")
 	p.N = e.Int("n")
 	p.K = e.Int("k")

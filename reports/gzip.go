@@ -104,9 +104,9 @@ func findGzipDirection(s *section, direction string) gzipDirection {
 		Rate:   s.Metric(unrolled, byteRate),
 		Gains:  s.variantGains(sample),
 		Stall:  largestStall(unrolled),
-		On8:    on(1).Seconds / on(8).Seconds,
-		On16:   on(1).Seconds / on(16).Seconds,
-		Memory: memoryUseOf(on(16)),
+		On8:    on(oneSPE).Seconds / on(chipSPEs).Seconds,
+		On16:   on(oneSPE).Seconds / on(bladeSPEs).Seconds,
+		Memory: memoryUseOf(on(bladeSPEs)),
 	}
 }
 

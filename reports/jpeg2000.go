@@ -106,18 +106,18 @@ func (f *jpeg2000Findings) findShares(s *section) {
 	add("lossy", "decode", "1,8,16")
 }
 
-// jpeg2000On runs a result's case and direction on the given number of SPEs.
-func jpeg2000On(s *section, r *kernels.Result, spes int) *kernels.Result {
-	e := r.Experiment
-	return s.Run("jpeg2000/case=%s/direction=%s/spes=%d", e.Case(), e.Value("direction"), spes)
+// rerunOnSPEs runs each result's experiment again, on the given number of SPEs.
+func rerunOnSPEs(s *section, results []*kernels.Result, spes int) []*kernels.Result {
+	return s.rerun(results, func(kernels.Experiment) string { return fmt.Sprint("spes=", spes) })
 }
 
 // findScaling tabulates the speed-up from more SPEs. onOne holds the run of each case and direction on one SPE.
 func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
-	for _, one := range onOne {
-		eight := jpeg2000On(s, one, 8)
-		sixteen := jpeg2000On(s, one, 16)
+	onEight := rerunOnSPEs(s, onOne, chipSPEs)
+	onSixteen := rerunOnSPEs(s, onOne, bladeSPEs)
+	for i, one := range onOne {
+		eight, sixteen := onEight[i], onSixteen[i]
 		f.Scaling.Add(one.Experiment.Case(), one.Experiment.Value("direction"),
 			table.Seconds(one.Seconds), table.Seconds(eight.Seconds), table.Seconds(sixteen.Seconds),
 			table.Times(one.Seconds/eight.Seconds), table.Times(one.Seconds/sixteen.Seconds))
@@ -127,8 +127,9 @@ func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
 // findOnEight sets Gain, CoderShare and GainWithSlowPPE. onOne is as for findScaling.
 func (f *jpeg2000Findings) findOnEight(s *section, onOne []*kernels.Result) {
 	var gains, slowPPEGains, coderShares []float64
-	for _, one := range onOne {
-		eight := jpeg2000On(s, one, 8)
+	onEight := rerunOnSPEs(s, onOne, chipSPEs)
+	for i, one := range onOne {
+		eight := onEight[i]
 		ppe := stageSeconds(s, one, ppeStages...) // a PPE half as fast would add this much on any number of SPEs
 		gains = append(gains, one.Seconds/eight.Seconds)
 		slowPPEGains = append(slowPPEGains, (one.Seconds+ppe)/(eight.Seconds+ppe))
@@ -178,7 +179,7 @@ func findJPEG2000Encoder(s *section, coding string) jpeg2000Encoder {
 	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", coding, spes) }
 	first, last := encoderTimes(s, coding)
 	return jpeg2000Encoder{
-		Rate:           on(8).Rate(),
+		Rate:           on(chipSPEs).Rate(),
 		Transform:      first.transform / last.transform,
 		Whole:          first.whole / last.whole,
 		TheirTransform: s.Published("transform-speedup-over-pentium4", "jpeg2000/case=%s", coding),

@@ -55,15 +55,15 @@ func writeMPEG2(s *section) {
 	run := func(variant string, spes int) *kernels.Result {
 		return s.Run("mpeg2/variant=%s/spes=%d", variant, spes)
 	}
-	chip, blade := run("unrolled", 8), run("unrolled", 16)
+	chip, blade := run("unrolled", chipSPEs), run("unrolled", bladeSPEs)
 	charted := slices.Concat(onOne, []*kernels.Result{chip, blade})
 	f := mpeg2Findings{
 		SlidesOverXeon: s.Published("speedup-over-xeon", "mpeg2"),
 		OverXeon:       s.Published("speedup-over-xeon", "mpeg2/spes=16"),
 		OverPPE:        s.Published("speedup-over-ppe", "mpeg2/spes=16"),
-		Reference:      mpeg2RunOf(s, run("reference", 1)),
-		SIMD:           mpeg2RunOf(s, run("simd", 1)),
-		Unrolled:       mpeg2RunOf(s, run("unrolled", 1)),
+		Reference:      mpeg2RunOf(s, run("reference", oneSPE)),
+		SIMD:           mpeg2RunOf(s, run("simd", oneSPE)),
+		Unrolled:       mpeg2RunOf(s, run("unrolled", oneSPE)),
 		Chip:           mpeg2RunOf(s, chip),
 		Blade:          mpeg2RunOf(s, blade),
 		Cycles:         breakdown("MPEG-2: where the cycles go", charted, "variant", "spes"),

@@ -47,5 +47,5 @@ func (s *section) peakGain(faster, baseline string) float64 {
 // second. Each chip has its own main memory.
 func peakBandwidth(e kernels.Experiment) float64 {
 	chips := kit.Pieces(e.SPEs(), e.Machine.SPEsPerChip)
-	return e.Machine.Memory.PeakGBs * giga * float64(chips)
+	return e.Machine.PeakBandwidth() * float64(chips)
 }

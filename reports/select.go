@@ -21,7 +21,7 @@ import (
 // key is rejected as a misspelling. Metrics are not checked in that way; see [UnpublishedMetrics].
 func Select(filter string) ([]data.Row, error) {
 	suite := slices.Clone(bench.Catalogue) // the kernels that the parts so far allow
-	rows := publishedRows(suite)
+	rows := publishedRows(suite.Names()...)
 	conditions, err := parseFilter(filter)
 	if err != nil {
 		return nil, err
@@ -41,9 +41,8 @@ func Select(filter string) ([]data.Row, error) {
 	return rows, nil
 }
 
-// publishedRows returns the published rows of a suite's kernels.
-func publishedRows(suite bench.Suite) []data.Row {
-	names := suite.Names()
+// publishedRows returns the published rows of the named kernels.
+func publishedRows(names ...string) []data.Row {
 	return slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(names, r.Kernel()) })
 }
 

@@ -68,7 +68,8 @@ func knownValues(suite bench.Suite, key string) []string {
 		}
 		return roles
 	}
-	values := rowValues(publishedRows(suite), key)
+	rows := publishedRows(suite.Names()...)
+	values := rowValues(rows, key)
 	for _, entry := range suite {
 		values = append(values, keyChoices(entry.Kernel, key)...)
 	}
@@ -79,16 +80,12 @@ func knownValues(suite bench.Suite, key string) []string {
 // keyChoices returns the values of one of a kernel's keys, on a Cell and on the host. It returns nil unless the key
 // has a fixed set of values.
 func keyChoices(k *kernels.Kernel, name string) (values []string) {
-	for _, experiment := range []string{k.Name, k.Name + "/machine=" + kernels.Host} {
-		e, err := k.Parse(experiment)
+	for _, onHost := range []bool{false, true} {
+		choices, err := bench.KeyValues(k, name, onHost)
 		if err != nil { // the kernel does not run on the host
 			continue
 		}
-		for _, key := range e.Keys() {
-			if key.Name == name {
-				values = append(values, key.Values...)
-			}
-		}
+		values = append(values, choices...)
 	}
 	return values
 }

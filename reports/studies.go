@@ -133,9 +133,8 @@ var studies = []study{
 
 // rows returns the published rows of the study's kernels, except those that are only context.
 func (st study) rows() []data.Row {
-	return slices.DeleteFunc(data.Published(), func(r data.Row) bool {
-		return r.Role == data.Context || !slices.Contains(st.kernels, r.Kernel())
-	})
+	all := publishedRows(st.kernels...)
+	return slices.DeleteFunc(all, func(r data.Row) bool { return r.Role == data.Context })
 }
 
 // matches reports whether name is the study's id or the name of one of its kernels.

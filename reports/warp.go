@@ -53,8 +53,8 @@ type warpVariant struct {
 	PlannedSeconds float64 // the computation time for warpFindings.PlannedMegapixels
 }
 
-// warpRateAxis spans at least a range that holds all the rates, so that the panel of the slides' rates and that of the
-// model's are drawn to one scale.
+// warpRateAxis spans a range that holds all the rates, so that the plots that use it have one scale. They are the bars
+// of the variants, and the two panels of warp_effort.go.
 var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
 
 func writeWarp(s *section) {

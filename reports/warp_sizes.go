@@ -13,7 +13,7 @@ import (
 )
 
 // warpSizesSPEs is the number of SPEs on which the sizes are compared: all those of one chip.
-const warpSizesSPEs = 8
+const warpSizesSPEs = chipSPEs
 
 // warpSizes shows how a frame's time grows with the frame's size.
 type warpSizes struct {

@@ -21,7 +21,7 @@ type storeSweep struct {
 var storeSweeps = []storeSweep{
 	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
 	// The published transform length fits in every size of local store. Only `tuned` also runs a longer transform,
-	// because the twiddle factors that `simd` needs for that length do not fit in the smaller stores.
+	// because the twiddle factors that `simd` needs for that length do not fit even in the largest store.
 	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
 	// This is a quarter of one plane of the default image. Its rows are as long, and it is far quicker to simulate.
 	{

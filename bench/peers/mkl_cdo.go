@@ -87,11 +87,7 @@ func cdoCase(size cdoSize) duel.Case {
 					(*C.double)(&frequencies[0]))
 			},
 			Check: func() error {
-				var losses rng.Moments // the tranche's, on the peer's paths
-				for defaults, frequency := range frequencies {
-					loss := tranches[0].Loss(float64(defaults) * pool.LossPerDefault())
-					losses.Merge(rng.Moments{Count: frequency, Mean: loss})
-				}
+				losses := tranches[0].Moments(frequencies, pool.LossPerDefault()) // on the peer's paths
 				return duel.AgreeByChance(ours[0], losses.Estimate())
 			},
 		}

@@ -6,11 +6,11 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 const ilaLimit = 1 << 18
 
 // fitsImmediate reports whether n fits the immediate of ai (add immediate).
-func fitsImmediate(n int) bool { return n >= -isa.ImmediateLimit && n < isa.ImmediateLimit }
+func fitsImmediate(n int) bool { return isa.FitsSigned(n, isa.ImmediateLimit) }
 
 // fitsDisplacement reports whether n bytes are within the displacement range of lqd and stqd, which load and store a
 // quadword.
-func fitsDisplacement(n int) bool { return n >= -isa.DisplacementLimit && n < isa.DisplacementLimit }
+func fitsDisplacement(n int) bool { return isa.FitsSigned(n, isa.DisplacementLimit) }
 
 // halfwords returns the two halves of a word, as the immediates of ilhu, which loads the upper half, and iohl, which
 // ORs in the lower half.

@@ -178,8 +178,7 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 
 // mayOmitAllOperands reports whether an instruction may be written with no operands, as stop, stopd and hbrp may.
 func mayOmitAllOperands(in isa.Inst) bool {
-	isHbrp := in.Op == isa.Hbr && in.Flags == isa.Prefetch
-	return in.Op == isa.Stop || in.Op == isa.Stopd || isHbrp
+	return in.Op == isa.Stop || in.Op == isa.Stopd || in.IsHbrp()
 }
 
 // isUnusedRegister reports whether kind is a register that is encoded but has no effect, and so may be omitted.

@@ -38,8 +38,8 @@ func (a *assembler) align(unit, patternSize int64, args []string) {
 	)
 	isPowerOfTwo := bits.OnesCount64(uint64(unit)) == 1
 	if !isPowerOfTwo || unit > maxAlign {
-		a.fail("cannot align to %d bytes: .align takes an exponent up to %d, and .balign a power of two",
-			unit, maxAlignExponent)
+		a.fail("cannot align to %d bytes: .align takes an exponent up to %d, and .balign a power of two up to %d",
+			unit, maxAlignExponent, maxAlign)
 		return
 	}
 	c := a.chunk

@@ -24,8 +24,11 @@ type slot struct {
 	offset, bytes int   // the offset is from the start of the blocks' part of the local store
 	version       int64 // of the value held, or noVersion
 	used          int   // the time of the latest task that took the slot as a parameter
-	writer        *move // the move of the task that wrote the value; nil if the value was fetched
-	written       int   // the time of the task that wrote the value, if writer is set
+
+	// writer is the move of the task that wrote the value, or nil if the value was fetched. It is valid only while that
+	// task is in the worker's current bundle, because later bundles reuse the memory of the moves.
+	writer  *move
+	written int // the time of the task that wrote the value, if writer is set
 }
 
 // noVersion marks a slot whose value must not be reused. The versions of values start at 1.

@@ -42,8 +42,7 @@ func NewPrinter(m *object.Image) *Printer {
 		if slices.Contains(operands, isa.Relative) && isLinked {
 			p.labelTarget(pc + int(in.Imm))
 		}
-		onlyPrefetches := in.Flags == isa.Prefetch // such a hint names no branch
-		if slices.Contains(operands, isa.Hinted) && !onlyPrefetches {
+		if slices.Contains(operands, isa.Hinted) && !in.IsHbrp() { // an hbrp names no branch
 			p.labelTarget(pc + int(in.Hinted))
 		}
 	}

@@ -37,6 +37,9 @@ const (
 	HintReach = (1 << 8) - 1
 )
 
+// FitsSigned reports whether n fits a signed field that holds -limit to limit-1.
+func FitsSigned[T int | int32](n, limit T) bool { return -limit <= n && n < limit }
+
 // SignExtend returns an Absolute operand as the SPU interprets it. An address of Reach or more becomes negative, and
 // so counts back from the end of the local store. In a store larger than LocalStore, that is a different location.
 func SignExtend(address int32) int32 {

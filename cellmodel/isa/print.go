@@ -11,6 +11,9 @@ func (in Inst) Mnemonic() string {
 	return info.Name + info.Form.suffixes[in.Flags]
 }
 
+// IsHbrp reports whether the instruction is hbrp, the hint that only prefetches instructions and names no branch.
+func (in Inst) IsHbrp() bool { return in.Op == Hbr && in.Flags == Prefetch }
+
 // byMnemonic maps each mnemonic, with and without suffixes, to an instruction with no operands set.
 var byMnemonic = func() map[string]Inst {
 	insts := map[string]Inst{}
@@ -40,8 +43,7 @@ func (in Inst) String() string {
 // instruction.
 func (in Inst) Format(label func(distance int32) string) string {
 	// An hbrp predicts no branch, so its operands are left out if they are zero.
-	isHbrp := in.Op == Hbr && in.Flags == Prefetch
-	if isHbrp && in.Hinted == 0 && in.RA == 0 {
+	if in.IsHbrp() && in.Hinted == 0 && in.RA == 0 {
 		return in.Mnemonic()
 	}
 	var operands []string

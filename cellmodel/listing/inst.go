@@ -22,7 +22,7 @@ func isCall(in isa.Inst) bool { return flow(in) == isa.Jump && in.Op.Info().Form
 func isBranch(in isa.Inst) bool { return in.Op.Info().Form.Branches() }
 
 // isHint reports whether an instruction announces a branch. The form of hint that only prefetches code does not count.
-func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
+func isHint(in isa.Inst) bool { return flow(in) == isa.Hint && !in.IsHbrp() }
 
 // writes reports whether an instruction writes the register reg.
 func writes(in isa.Inst, reg uint8) bool { return in.Op.Info().Form.WritesRT && in.RT == reg }

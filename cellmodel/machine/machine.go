@@ -139,6 +139,12 @@ func (m *Machine) ClockHz() float64 {
 	return m.ClockGHz * hertzPerGHz
 }
 
+// PeakBandwidth returns the peak bandwidth of one chip's memory, in bytes per second.
+func (m *Machine) PeakBandwidth() float64 {
+	const bytesPerGB = 1e9
+	return m.Memory.PeakGBs * bytesPerGB
+}
+
 // Seconds converts cycles to seconds.
 func (m *Machine) Seconds(cycles int64) float64 { return float64(cycles) / m.ClockHz() }
 

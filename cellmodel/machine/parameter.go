@@ -135,7 +135,8 @@ func (m *Machine) Set(key, value string) error {
 func (p Parameter) set(m *Machine, text string) error {
 	field := p.field(m)
 	if order, ok := field.Addr().Interface().(*SPEOrder); ok {
-		given := SPEOrder(strings.ToLower(text))
+		places := strings.TrimSuffix(text, ".0") // a benchmark's name adds ".0" to a last value such as 1-0
+		given := SPEOrder(strings.ToLower(places))
 		if _, err := given.parse(); err != nil {
 			return fmt.Errorf("%s is %q; %w", p.Key, text, err)
 		}

@@ -15,7 +15,8 @@ var ErrEndless = errors.New("a runaway loop that changes nothing")
 
 // A spinCheck detects an endless loop long before MaxCycles would. Every spinPeriod cycles, if no DMA is in flight, it
 // saves the SPU's state. The SPU then runs one basic block at a time, for up to longestSpin blocks. If the saved state
-// recurs and no SPE has used a channel or the library meanwhile, the SPU is spinning.
+// recurs and no SPE has made an access meanwhile, the SPU is spinning. An access is a library call, or a read or write
+// of a channel. Reading a channel's count is not one, so a loop that polls a count is detected.
 type spinCheck struct {
 	due        int64 // the cycle of the next check
 	blocksLeft int   // basic blocks to step in the current check; zero between checks

@@ -58,7 +58,7 @@ func Msub[V Floating](a, b, c V) V {
 	return Cast[V](SiFms(q(a), q(b), q(c)))
 }
 
-// Nmsub returns c-a*b.
+// Nmsub returns c-a*b. In double precision it computes -(a*b-c), and so gives -0 where the terms cancel.
 func Nmsub[V Floating](a, b, c V) V {
 	if len(a) == doublewordLanes {
 		return Cast[V](SiDfnms(q(c), q(a), q(b)))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
@@ -14,6 +13,7 @@ import (
 	core "github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/byteorder"
 )
 
 // Source holds the files of this package that the SPU compiler reads. It exists only on the host.
@@ -36,20 +36,12 @@ func execute(opcode, imm int, a, b, c Qword) Qword {
 	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][quadwordSize]byte{a, b, c})
 }
 
-// swap reverses the bytes of each size-byte number in data. That converts between the host's byte order, which must be
-// little-endian, and the SPU's, which is big-endian.
-func swap(data []byte, size int) {
-	for number := range slices.Chunk(data, size) {
-		slices.Reverse(number)
-	}
-}
-
 // Cast returns the bits of a vector as another type: Cast[Uint4](v).
 func Cast[To, From Vector](v From) To {
 	data := *(*[quadwordSize]byte)(unsafe.Pointer(&v))
 	var result To
-	swap(data[:], quadwordSize/len(v))      // to the SPU's byte order
-	swap(data[:], quadwordSize/len(result)) // and back
+	byteorder.Swap(data[:], quadwordSize/len(v))      // from the host's little-endian order to the SPU's big-endian
+	byteorder.Swap(data[:], quadwordSize/len(result)) // and back
 	*(*[quadwordSize]byte)(unsafe.Pointer(&result)) = data
 	return result
 }
@@ -106,11 +98,11 @@ func numberSize[T Data]() int {
 
 // transfer carries out a DMA command at once, so it ignores the tag and any fence or barrier.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
-	// The bytes are swapped by hand because package binary would make the signalling NaNs of a Float4 quiet. To the
-	// SPU, those bits are ordinary numbers.
+	// Main memory is big-endian. The raw bytes are swapped, because package binary would make the signalling NaNs of a
+	// Float4 quiet. To the SPU, those bits are ordinary numbers.
 	local := make([]byte, len(alias.Bytes(ls))) // no spare capacity, so that a list that overruns ls panics
 	copy(local, alias.Bytes(ls))
-	swap(local, numberSize[T]())
+	byteorder.Swap(local, numberSize[T]())
 	isGet := (command & getCommand) != 0
 	if (command & listBit) != 0 {
 		moveList(local, ea, list, isGet)
@@ -118,7 +110,7 @@ func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command ui
 		move(local, ea, isGet)
 	}
 	if isGet {
-		swap(local, numberSize[T]())
+		byteorder.Swap(local, numberSize[T]())
 		copy(alias.Bytes(ls), local)
 	}
 }

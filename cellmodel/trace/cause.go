@@ -7,12 +7,12 @@ type Cause uint8
 
 const (
 	DualIssue   Cause = iota // two instructions issued
-	SingleIssue              // one instruction issued
+	SingleIssue              // one instruction issued; control code, and costs charged by Work, count as this too
 	Dependency               // an operand was not ready
 	DPStall                  // a double-precision instruction blocked issue on both pipes
 	Branch                   // a branch target had not been fetched
 	DMAWait                  // waiting for DMA commands to finish, or for room in the DMA queue
-	ChannelWait              // blocked on a mailbox, a signal or an event
+	ChannelWait              // blocked on a mailbox, a signal, an event or a Cond, or in a call of the C library
 	Idle                     // no program was running
 	NumCauses
 )

@@ -2,7 +2,11 @@
 // might, and it views a slice as bytes.
 package alias
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // Overlap reports whether a and b have an element in common.
 func Overlap[T any](a, b []T) bool {
@@ -16,6 +20,12 @@ func Overlap[T any](a, b []T) bool {
 
 // Address returns p as a number, for comparing pointers or finding their alignment.
 func Address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+// BytesToAlign returns how far it is from p to the next address that is a multiple of unit bytes, or 0 if p is one.
+func BytesToAlign[T any](p *T, unit int) int {
+	address := int(Address(p))
+	return round.Up(address, unit) - address
+}
 
 // Bytes returns the memory of values, without copying it. Numbers are in the host's byte order, which is little-endian
 // on every supported host.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // This file parses and formats the header itself instead of using the npyio library, whose reader panics on damaged
@@ -116,7 +118,7 @@ func formatHeader(d dtype, shape []int) []byte {
 	)
 	dict := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': %s, }", d.kind, d.size, tuple(shape))
 	unpadded := len(start) + lengthBytes + len(dict) + len("\n")
-	padding := (alignment - unpadded%alignment) % alignment
+	padding := round.Up(unpadded, alignment) - unpadded
 	dict += strings.Repeat(" ", padding) + "\n"
 	out := binary.LittleEndian.AppendUint16([]byte(start), uint16(len(dict)))
 	return append(out, dict...)

@@ -20,7 +20,7 @@ func Distinct(output string, inputs ...string) error {
 }
 
 // SameOutput reports whether the paths a and b lead to one file, even through links. The file need not exist yet, but
-// its folder must.
+// its folder must. A link that points at nothing counts as its target: once that is written, [Write] follows the link.
 func SameOutput(a, b string) bool {
 	if sameRegularFile(a, b) {
 		return true

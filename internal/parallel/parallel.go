@@ -1,4 +1,5 @@
-// Package parallel spreads the native kernels' loops over threads.
+// Package parallel spreads the native kernels' loops over threads. [Split] divides any
+// range evenly, and also shares out the work of the modelled Cell's cores.
 //
 // Waking a thread takes about as long as a small kernel runs. A worker goroutine that has
 // finished a loop therefore spins briefly, waiting for another loop, before it exits.

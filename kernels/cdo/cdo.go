@@ -143,14 +143,14 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 			}
 		}
 		for t, tranche := range tranches {
-			losses[t] = tranche.moments(frequencies, lossPerDefault)
+			losses[t] = tranche.Moments(frequencies, lossPerDefault)
 		}
 	})
 }
 
-// moments summarises the tranche's losses, given a weight for each number of defaults: a count of paths, or a
+// Moments summarises the tranche's losses, given a weight for each number of defaults: a count of paths, or a
 // probability.
-func (t Tranche) moments(weights []float64, lossPerDefault float64) (m rng.Moments) {
+func (t Tranche) Moments(weights []float64, lossPerDefault float64) (m rng.Moments) {
 	for defaults, weight := range weights {
 		loss := t.Loss(float64(defaults) * lossPerDefault)
 		m.Merge(rng.Moments{Count: weight, Mean: loss})

@@ -19,7 +19,7 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	chances := p.distribution()
 	losses := make([]rng.Expectation, len(tranches))
 	for t, tranche := range tranches {
-		total := tranche.moments(chances, p.LossPerDefault())
+		total := tranche.Moments(chances, p.LossPerDefault())
 		// The chances sum to 1, so Spread, the weighted sum of squared deviations, is the variance.
 		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)}
 	}

@@ -84,9 +84,9 @@ func centre(centred []float64, x gemm.Matrix, threads int) {
 
 // centreColumn does the work of centre for column j.
 func centreColumn(centred []float64, x *gemm.Matrix, j int) {
-	if x.Rows > 0 { // a matrix without rows may have no data to slice
+	if x.Rows > 0 { // an empty column has no mean
 		column := centred[j*x.Rows:][:x.Rows]
-		doubles.Centre(column, x.Data[j*x.Stride:])
+		doubles.Centre(column, x.Col(j))
 	}
 }
 

@@ -41,6 +41,16 @@ func halfUp(x int) int { return (x + 1) >> 1 }
 // lowCount returns the length of the low band of a line of n samples, whose first coordinate has the given parity.
 func lowCount(n, parity int) int { return halfUp(n - parity) }
 
+// Mirror reflects the coordinate x about lo and hi-1 until it lies in [lo, hi), which is how the transforms extend a
+// row or a column beyond its ends. If it must reflect, that range needs at least two values.
+func Mirror(x, lo, hi int) int {
+	for x < lo || x >= hi {
+		x = max(x, 2*lo-x)     // reflects x if it is below lo
+		x = min(x, 2*(hi-1)-x) // reflects x if it is above hi-1
+	}
+	return x
+}
+
 // An Orientation names a sub-band by its horizontal filter, then its vertical one.
 type Orientation int
 

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/internal/alias"
-	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A buffer is memory that grows to the largest size asked of it.
@@ -32,7 +31,5 @@ func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 // aligned.
 func toCacheLine[T Sample](s []T) int {
 	const lineBytes = cacheLineSamples * sampleSize
-	address := int(alias.Address(unsafe.SliceData(s)))
-	toLineBytes := round.Up(address, lineBytes) - address
-	return toLineBytes / sampleSize
+	return alias.BytesToAlign(unsafe.SliceData(s), lineBytes) / sampleSize
 }

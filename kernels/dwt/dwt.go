@@ -49,6 +49,7 @@ package dwt
 
 import (
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/boolean"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -84,12 +85,7 @@ const (
 
 // firstParity returns the parity of the coordinates that the first lifting step changes: 1 (odd) for the forward
 // transform, and 0 (even) for the inverse. Each of the cascade's pairs starts at a coordinate of this parity.
-func (d direction) firstParity() int {
-	if d == forward {
-		return 1
-	}
-	return 0
-}
+func (d direction) firstParity() int { return boolean.OneIf(d == forward) }
 
 // level returns the level to do once i of depth levels are done. Levels count from 0, the finest, where the forward
 // transform starts and the inverse ends.

@@ -112,16 +112,6 @@ func (t *tile[T]) setWindows(samples, coeffs interval) {
 	t.coeffs[oddRow][highBand].open(&t.bands, ll.Y, high.lo, high.hi)
 }
 
-// Mirror reflects the coordinate x about lo and hi-1 until it lies in [lo, hi), which is how the transforms extend a
-// row or a column beyond its ends. If it must reflect, that range needs at least two values.
-func Mirror(x, lo, hi int) int {
-	for x < lo || x >= hi {
-		x = max(x, 2*lo-x)     // reflects x if it is below lo
-		x = min(x, 2*(hi-1)-x) // reflects x if it is above hi-1
-	}
-	return x
-}
-
 // rowIndex returns the index, from the image's top, of row y or, if y is outside the image, of its mirror image.
 func (t *tile[T]) rowIndex(y int) int {
 	return Mirror(y, t.whole.Min.Y, t.whole.Max.Y) - t.whole.Min.Y

@@ -2,9 +2,9 @@ package fft
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/scratch"
 	"github.com/cellbench/cellbench/kernels/fft/internal/block"
 )
 
@@ -40,7 +40,8 @@ type passes struct {
 	dstStride int      // floats between the last merge's outputs
 	lastTable []uint32 // see lastFunc
 
-	scratch *sync.Pool // of *float32, each the start of a work array; nil if the intermediate data fit in the output
+	scratchFloats int                   // the size of a work array; 0 if the intermediate data fit in the output
+	spareMemory   scratch.Pool[float32] // lends the work arrays
 }
 
 // A merge is one pass after the leaf.
@@ -80,12 +81,7 @@ func newPasses(n, threads int, f factorisation) *passes {
 		lastTable: lastTable(f, lastLegPoints),
 	}
 	if f.overlaps() {
-		workFloats := last.transformFloats()
-		newWork := func() any {
-			work := make([]float32, workFloats)
-			return &work[0]
-		}
-		p.scratch = &sync.Pool{New: newWork}
+		p.scratchFloats = last.transformFloats()
 	}
 	return p
 }

@@ -15,8 +15,10 @@ type run struct {
 // transform runs the leaf, the merges and the last merge.
 func (p *passes) transform(dir direction, dst, src *float32) {
 	r := run{passes: p, dir: dir, dst: dst, src: src, work: dst}
-	if p.scratch != nil {
-		r.work = p.scratch.Get().(*float32)
+	var borrowed *[]float32
+	if p.scratchFloats > 0 {
+		borrowed = p.spareMemory.Get(p.scratchFloats)
+		r.work = &(*borrowed)[0]
 	}
 	if p.threads > 1 {
 		r.inParallel()
@@ -28,8 +30,8 @@ func (p *passes) transform(dir direction, dst, src *float32) {
 		}
 		r.runLast(0, p.last.blocks)
 	}
-	if p.scratch != nil {
-		p.scratch.Put(r.work)
+	if borrowed != nil {
+		p.spareMemory.Put(borrowed)
 	}
 }
 

@@ -112,7 +112,7 @@ func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	offset := s.Bytes
 	for i, size := range index {
-		if size < 0 || size > len(s.Data)-start { // a size can be negative where int has 32 bits
+		if size < 0 || size > len(s.Data)-start {
 			return nil
 		}
 		want := codec.Flushed

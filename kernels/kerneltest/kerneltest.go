@@ -161,11 +161,10 @@ func checkRegion(t testing.TB, exact *kernels.Result) {
 			t.Errorf("%v: SPE %d accounts for %d of %d cycles", e, i, spe.Cycles.Total(), exact.Region.Cycles())
 		}
 	}
-	peakGBs := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
-	gigabytes := float64(exact.Region.Total().MemoryBytes) / 1e9
-	gbs := gigabytes / exact.Seconds
-	if gbs > peakGBs {
-		t.Errorf("%v moves %.1f GB/s to and from main memory, whose peak is %.1f", e, gbs, peakGBs)
+	rate := exact.MemoryRate()
+	peak := e.Machine.PeakBandwidth() * float64(e.Machine.Chips)
+	if rate > peak {
+		t.Errorf("%v moves %.4g bytes per second to and from main memory, whose peak is %.4g", e, rate, peak)
 	}
 }
 

@@ -61,5 +61,5 @@ func Save[T Element](path string, elements []T, shape ...int) error {
 }
 
 // Transposed returns the transpose of a row-major matrix that has the given number of columns. Equivalently, it
-// converts the matrix to column-major order.
+// converts the matrix to column-major order. matrix must not be empty.
 func Transposed[T Element](matrix []T, columns int) []T { return arrays.Transposed(matrix, columns) }

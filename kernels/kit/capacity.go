@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/kernels"
@@ -28,6 +29,19 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 	}
 	return fmt.Errorf("%s outgrow the model's %d MiB of memory; use smaller sizes, or %s",
 		what, cellmodel.MaxMemory/bytesize.MiB, instead)
+}
+
+// CheckProgram returns an error if a [Program] did not compile, or if it does not fit m's local store together with
+// bufferBytes of buffers. The routines of a program share its code and its error, so entry may be any of them. The
+// argument what is as for [Overfull].
+func CheckProgram(entry *asm.Routine, bufferBytes int, what string, m *machine.Machine) error {
+	if err := entry.Err(); err != nil {
+		return err
+	}
+	if len(entry.Code)+bufferBytes > cellmodel.UsableStore(m) {
+		return Overfull(what, m, "a larger spu.local_store_kib")
+	}
+	return nil
 }
 
 // Overfull returns the error for data that do not fit the local store. In the message, the argument what names the

@@ -4,9 +4,10 @@
 //
 // In the order in which a [kernels.Problem] needs them:
 //
-//   - Keys, which are an experiment's settings: [Choice] and [Without] declare two common kinds. On the host,
-//     [CellOnly] refuses a change to a key that affects only the Cell's code.
-//   - Sizes: [CheckMemory] and [Overfull] report a problem that is too large for main memory or the local store.
+//   - Keys, which are an experiment's settings: [Choice], [ChoiceAmong] and [Without] declare common kinds. On the
+//     host, [CellOnly] refuses a change to a key that affects only the Cell's code.
+//   - Sizes: [CheckMemory], [CheckProgram] and [Overfull] report a problem that is too large for main memory or the
+//     local store.
 //   - Inputs: [OpenArray] reads a file's sizes, and [Load] reads its elements. [Noise] generates inputs when there
 //     is no file. [CheckRange] rejects data outside the range of single precision. A [Picture] presents an image
 //     file or an array as planes of samples.

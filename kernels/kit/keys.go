@@ -34,6 +34,12 @@ func Choice(name, meaning string, step, most int) kernels.Key {
 	return kernels.Key{Name: name, Meaning: meaning, Parse: parse, Range: allowed, Default: auto, Implied: true}
 }
 
+// ChoiceAmong is like [Choice], but the key accepts the given numbers and "auto".
+func ChoiceAmong(name, meaning string, numbers ...string) kernels.Key {
+	values := append([]string{auto}, numbers...)
+	return kernels.Key{Name: name, Meaning: meaning, Values: values, Default: auto, Implied: true}
+}
+
 // CellOnly returns an error if any of the named keys differs from its default. A kernel calls it for an experiment
 // on the host, with the keys that affect only the Cell's code.
 func CellOnly(e kernels.Experiment, names ...string) error {

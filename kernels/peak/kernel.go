@@ -3,7 +3,10 @@
 // another's result. See docs/glossary.md for the Cell's terms.
 package peak
 
-import "github.com/cellbench/cellbench/kernels"
+import (
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
 
 // Kernel is a loop of independent multiply-adds on each SPE.
 var Kernel = &kernels.Kernel{
@@ -29,9 +32,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 // lanesPerSum returns the number of vector elements in a sum, which fills one 16-byte register.
 func (p *problem) lanesPerSum() int {
 	if p.double {
-		return 2
+		return kit.Quadword / kit.Double
 	}
-	return 4
+	return kit.Lanes
 }
 
 // lanes returns the total number of vector elements in the sums of all the SPEs.

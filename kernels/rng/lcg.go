@@ -4,19 +4,19 @@ package rng
 // Knuth's MMIX constants. An output is the high half of the new state.
 type LCG uint64
 
-// A Leap is some number of an LCG's steps at once: x becomes Times*x + Plus.
-type Leap struct{ Times, Plus uint64 }
+// A Leap jumps ahead by some number of an LCG's steps at once: x becomes Multiplier*x + Increment.
+type Leap struct{ Multiplier, Increment uint64 }
 
-// One step of an LCG takes x to lcgTimes*x + lcgPlus.
+// One step of an LCG takes x to lcgMultiplier*x + lcgIncrement.
 const (
-	lcgTimes = 6364136223846793005
-	lcgPlus  = 1442695040888963407
+	lcgMultiplier = 6364136223846793005
+	lcgIncrement  = 1442695040888963407
 )
 
 // LeapOf returns the leap of n steps, in time that grows with log n. n must not be negative.
 func LeapOf(n int) Leap {
-	total := Leap{Times: 1}                       // the leap of no steps
-	power := Leap{Times: lcgTimes, Plus: lcgPlus} // the leap of 1 step, then of 2, 4 and so on
+	total := Leap{Multiplier: 1}                                      // the leap of no steps
+	power := Leap{Multiplier: lcgMultiplier, Increment: lcgIncrement} // the leap of 1 step, then of 2, 4 and so on
 	for ; n > 0; n /= 2 {
 		if n%2 == 1 {
 			total = total.then(power)
@@ -28,14 +28,17 @@ func LeapOf(n int) Leap {
 
 // then returns the leap that is l followed by next.
 func (l Leap) then(next Leap) Leap {
-	return Leap{Times: next.Times * l.Times, Plus: next.Times*l.Plus + next.Plus}
+	return Leap{
+		Multiplier: next.Multiplier * l.Multiplier,
+		Increment:  next.Multiplier*l.Increment + next.Increment,
+	}
 }
 
 // After returns the state that a leap leads to.
-func (g LCG) After(l Leap) LCG { return g*LCG(l.Times) + LCG(l.Plus) }
+func (g LCG) After(l Leap) LCG { return g*LCG(l.Multiplier) + LCG(l.Increment) }
 
 // step returns the state after one step.
-func (g LCG) step() LCG { return g*lcgTimes + lcgPlus }
+func (g LCG) step() LCG { return g*lcgMultiplier + lcgIncrement }
 
 // output returns the state's high half.
 func (g LCG) output() uint32 { return uint32(g >> 32) }

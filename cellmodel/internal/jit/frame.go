@@ -7,13 +7,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // A frame holds the state that translated code and Go share. It lies outside Go's heap, so it holds addresses as
 // numbers. The running core and its runner keep the memory at those addresses alive.
 type frame struct {
-	// While translated code runs, the first three of these are in host registers. So are where and next, but only at
-	// the end of a block.
+	// While translated code runs, causes, budget and state are in host registers. So are where and next, but only as
+	// the code leaves a block: at its end, by a side exit, or for a helper call.
 	causes spu.Tally // the cycles taken from the budget so far, by cause
 	budget int32     // cycles until the next return to Go
 	state  spu.Tag   // the tag of the pipeline's state after the last block that ended
@@ -71,10 +72,7 @@ func (f *frame) pointAt(r *runner) {
 func (f *frame) copyFrom(core *spu.Core) {
 	f.returnAddress = core.Return
 	f.hintTarget = core.Pipeline.HintTarget
-	f.directed = 0
-	if !core.RoundsToNearest() {
-		f.directed = 1
-	}
+	f.directed = uint32(boolean.OneIf(!core.RoundsToNearest()))
 }
 
 // pointAtSlots points the frame at a table's slots, which move when it grows.

@@ -10,8 +10,8 @@ import (
 
 // The general registers of translated code. AX is scratch.
 const (
-	rNext      = x86.CX  // frame.next, at the end of a block
-	rWhere     = x86.DX  // frame.where, at the end of a block
+	rNext      = x86.CX  // frame.next, as the code leaves a block
+	rWhere     = x86.DX  // frame.where, as the code leaves a block
 	rSideExit  = x86.DX  // within a transaction: not zero if the side exit has been requested
 	rRegisters = x86.BX  // the address of the core's registers, plus registerBias
 	rFrame     = x86.SI  // the address of the frame

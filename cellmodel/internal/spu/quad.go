@@ -3,6 +3,8 @@ package spu
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // A Quad is a 128-bit register, held as one little-endian number so that its
@@ -83,9 +85,5 @@ func eachWord3(t, a, b, c *Quad, f func(x, y, z uint32) uint32) {
 
 // ones returns all ones if the condition holds, and otherwise zero. It is written to compile without a branch.
 func ones[T uint8 | uint16 | uint32 | uint64](condition bool) T {
-	var bit T
-	if condition {
-		bit = 1
-	}
-	return -bit
+	return -T(boolean.OneIf(condition))
 }

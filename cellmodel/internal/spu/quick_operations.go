@@ -206,7 +206,7 @@ func quickShuffle(t, a, b, c *Quad) {
 		wholeWord := firstWord + (c[i]&wordStart)*everyByte
 		return c[i] ^ wholeWord
 	}
-	if stray(0)|stray(1)|stray(2)|stray(3) != 0 {
+	if (stray(0) | stray(1) | stray(2) | stray(3)) != 0 {
 		shuffleBytes(t, a, b, c)
 		return
 	}

@@ -82,21 +82,22 @@ func widen(x uint32) float64 {
 	if x&ExponentMask == 0 {
 		return 0
 	}
-	magnitude := (uint64(x&^SignMask) << extraBits) + rebias
+	absBits := (uint64(x&^SignMask) << extraBits) + rebias
 	signBit := uint64(x&SignMask) << 32
-	return math.Float64frombits(signBit | magnitude)
+	return math.Float64frombits(signBit | absBits)
 }
 
 // truncate converts v to an SPU single. It rounds towards zero, gives +0 on underflow and saturates on overflow.
 func truncate(v float64) uint32 {
 	bits := math.Float64bits(v)
-	magnitude := int64((bits&^doubleSign)-rebias) >> extraBits
-	if magnitude <= FractionMask { // the exponent is zero or less
+	rebiased := int64(bits&^doubleSign) - int64(rebias) // negative if the single's biased exponent would be
+	absBits := rebiased >> extraBits
+	if absBits <= FractionMask { // the exponent is zero or less
 		return 0
 	}
 	const largest = ExponentMask | FractionMask
 	signBit := uint32(bits>>32) & SignMask
-	return signBit | uint32(min(magnitude, largest))
+	return signBit | uint32(min(absBits, largest))
 }
 
 // The signs that a product or an addend can be given.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"runtime"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // A Memory is a mapping that holds code and its data. No page of it is ever
@@ -47,7 +49,7 @@ func (m *Memory) Install(a *Assembler) error {
 	if a.Here() > len(m.code) {
 		return fmt.Errorf("x86: code that ends at %d does not fit in %d bytes", a.Here(), len(m.code))
 	}
-	pageStart := a.Origin - a.Origin%os.Getpagesize()
+	pageStart := round.AlignDown(a.Origin, os.Getpagesize())
 	pages := m.code[pageStart:a.Here()]
 	if err := protect(pages, writable); err != nil {
 		return err

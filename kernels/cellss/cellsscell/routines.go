@@ -48,6 +48,17 @@ type routineKey struct {
 	variant string
 }
 
+// styleOf returns the style of a variant's loops. It extends [kit.StyleOf] to "tuned", which is pipelined too.
+func styleOf(variant string) kit.Style {
+	switch variant {
+	case "reference":
+		return kit.Scalar
+	case "simd":
+		return kit.Vector
+	}
+	return kit.Pipelined
+}
+
 // blockRoutine returns the SPU routine for an operation. The routine takes the addresses of the factors, the source
 // and the target. It omits the factors or the source where they are the target itself.
 var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
@@ -63,11 +74,10 @@ var blockRoutine = asm.Cached(func(key routineKey) *asm.Routine {
 		if w.lower {
 			w.source = b.Copy(w.target) // a copy, since the target's address advances
 		}
+		style := styleOf(key.variant)
 		switch {
-		case key.variant == "reference":
-			w.loops(kit.Scalar)
-		case key.variant == "simd":
-			w.loops(kit.Vector)
+		case style != kit.Pipelined:
+			w.loops(style)
 		case key.variant == "unrolled" || w.lower: // in a lower operation, each row depends on the previous row
 			w.inRegisters(tile{rows: 1, vectors: rowVectors, unroll: kit.Lanes})
 		case w.divides: // the variant is "tuned" from here on
@@ -131,13 +141,7 @@ func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 
 // addRoutine returns a variant's SPU routine for y += x. The routine takes the addresses of the blocks x and y.
 var addRoutine = asm.Cached(func(variant string) *asm.Routine {
-	s := kit.Pipelined
-	switch variant {
-	case "reference":
-		s = kit.Scalar
-	case "simd":
-		s = kit.Vector
-	}
+	s := styleOf(variant)
 	return asm.Build("add", func(b *asm.Builder) {
 		x, y := b.Arg(), b.Arg()
 		s.Each(b, side*side, func() {

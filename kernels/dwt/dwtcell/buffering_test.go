@@ -97,7 +97,7 @@ func TestRoutinesFitTheirRoom(t *testing.T) {
 				keys := fmt.Sprintf("case=%s/variant=%s/direction=%s/%s", c, v.name, direction, oneStrip)
 				p, err := prepared(t, keys).(interface{ newTransform() (*transform, error) }).newTransform()
 				must(t, err)
-				buffers := p.rowBuffers() * rowBuffer(stripUnit)
+				buffers := p.rowBuffers() * rowBufferBytes(stripUnit)
 				const otherMirrors = 1 << 10 // the copyWords for strips that have one end of a row
 				rest := int(1e3*metric(t, keys, "local-store-kilobytes")) - buffers
 				if rest+otherMirrors > routineRoom {

@@ -64,7 +64,9 @@ func (p *problem[T]) Load() (err error) {
 		return nil
 	}
 	p.in, err = kit.LoadPicture[T](p.picture)
-	if err != nil && p.arithmetic == integer && p.holdsFloats {
+	floatsToIntegers := p.holdsFloats && p.arithmetic == integer
+	if err != nil && floatsToIntegers {
+		// The error for a sample with a fraction ends by advising to round or rescale the array. Add the other way out.
 		return fmt.Errorf("%w, or use case=lossy", err)
 	}
 	if err != nil {

@@ -33,12 +33,12 @@ const (
 	sampleMargin = bandMargin + 2*line
 )
 
-// rowBuffer returns the size in bytes of a buffer for a strip of the given number of columns.
-func rowBuffer(columns int) int { return columns*word + rowMargins }
+// rowBufferBytes returns the size of a buffer for a strip of the given number of columns.
+func rowBufferBytes(columns int) int { return columns*word + rowMargins }
 
-// groupBuffer returns the size in bytes of a buffer for one row of a column group. It is at least a line, which
-// leaves room for an unrolled loop to overrun a narrow group.
-func (t *transform) groupBuffer() int { return max(t.group*word, line) }
+// groupBufferBytes returns the size of a buffer for one row of a column group. It is at least a line, which leaves
+// room for an unrolled loop to overrun a narrow group.
+func (t *transform) groupBufferBytes() int { return max(t.group*word, line) }
 
 // liftingBuffers describes the vertical pass's input and output rings. Each has count buffers, and a buffer holds
 // rowsIn or rowsOut rows of a group.
@@ -89,7 +89,7 @@ func (t *transform) checkGroupBuffers(m *machine.Machine) error {
 		rows += maxSteps // the state of the cascade
 	}
 	const tableEntry = word // a row's address, in a groupRing's table
-	bytes := rows * (t.groupBuffer() + tableEntry)
+	bytes := rows * (t.groupBufferBytes() + tableEntry)
 	if bytes > bufferRoom(m) {
 		what := fmt.Sprintf("%d rows of a group of %d columns", rows, t.group)
 		return overfull(what, bytes, m, "a smaller group or batch")
@@ -105,7 +105,7 @@ func (t *transform) chooseMaxStrip(m *machine.Machine) error {
 	columns := (bytesEach - rowMargins) / word
 	if columns < stripUnit {
 		what := fmt.Sprintf("%d strips of %d columns", buffers, stripUnit)
-		return overfull(what, buffers*rowBuffer(stripUnit), m, "fewer buffers")
+		return overfull(what, buffers*rowBufferBytes(stripUnit), m, "fewer buffers")
 	}
 	t.maxStrip = round.AlignDown(columns, stripUnit)
 	return nil

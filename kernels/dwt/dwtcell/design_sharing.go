@@ -77,12 +77,9 @@ func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
 	}
 	computing := m.Seconds(int64(mostCycles))
-	const (
-		bytesPerGB   = 1e9
-		secondsPerNs = 1e-9
-	)
-	bytesPerSecond := memoryUse * m.Memory.PeakGBs * bytesPerGB
+	bytesPerSecond := memoryUse * m.PeakBandwidth()
 	moving := float64(bytes) * busiestShare / bytesPerSecond
+	const secondsPerNs = 1e-9
 	messages := 2 * l.workers // one to start each worker, and its answer
 	messaging := float64(messages) * m.PPE.MailboxNs * secondsPerNs
 	return max(computing, moving) + messaging

@@ -33,8 +33,9 @@ func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return o, nil
 }
 
-// plan allocates the levels of an image that covers r, decides how the SPEs share each level, and places the level's
-// rows in the chips' memories. It returns the arrays of the image's samples and of its coefficients.
+// plan allocates the levels of an image that covers r, and decides how the SPEs share each level. If a fused transform
+// uses more than one chip's memory, plan also places the levels' rows in those memories. It returns the arrays of the
+// image's samples and of its coefficients.
 func (t *transform) plan(chip *cellmodel.Chip, r image.Rectangle, levels int) (samples, bands imageArray) {
 	t.levels, samples, bands = layOut(chip, r, t.planes, levels)
 	t.memoriesUsed = t.memories(chip, 1)       // one SPE runs even if there are no levels
@@ -156,7 +157,7 @@ func (t *transform) run(ppe *cellmodel.PPE) (took usage) {
 // metrics returns the kernel's metrics for a finished run.
 func (t *transform) metrics(m *machine.Machine, took usage) []kernels.Metric {
 	moved := float64(took.all.Total().MemoryBytes)
-	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(t.memoriesUsed)
+	peakBytesPerSecond := m.PeakBandwidth() * float64(t.memoriesUsed)
 	metrics := []kernels.Metric{
 		{Name: "megabytes-moved", Value: moved / 1e6},
 		{Name: "memory-bound-seconds", Value: moved / peakBytesPerSecond},

@@ -40,7 +40,7 @@ func (r *groupRing) row(i int) *kit.Buffer {
 
 // newGroupRing allocates a ring and its table, and fills the table.
 func (p *columnPass) newGroupRing(buffers, rowsEach int, firstTag cellmodel.Tag) *groupRing {
-	rowBytes := p.groupBuffer()
+	rowBytes := p.groupBufferBytes()
 	ring := kit.NewRing(p.SPE, kit.Buffers{Count: buffers, Bytes: rowsEach * rowBytes, FirstTag: firstTag})
 	r := &groupRing{Ring: ring, rows: make([]kit.Buffer, buffers*rowsEach)}
 	addresses := make([]int32, len(r.rows))

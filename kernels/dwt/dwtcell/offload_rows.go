@@ -34,7 +34,7 @@ type rowPass struct {
 func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 	p := &rowPass{SPE: spe, transform: t, level: l, across: t.along(l.columns)}
 	p.routines = t.newRowRoutines(p.across)
-	p.rowBytes = rowBuffer(t.widestStrip(l))
+	p.rowBytes = rowBufferBytes(t.widestStrip(l))
 	itemBytes := t.rowsPerItem() * p.rowBytes
 	p.in = kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: itemBytes, FirstTag: firstGetTag})
 	p.out = kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: itemBytes, FirstTag: firstPutTag})

@@ -85,8 +85,8 @@ func (u *bandUpdate) work(item int) {
 	own, out := u.in.At(item).LS, u.out.At(item).LS
 	trips := u.width / u.down.Bytes()
 	if u.lifts {
-		above := own + u.groupBuffer()
-		below := above + u.groupBuffer()
+		above := own + u.groupBufferBytes()
+		below := above + u.groupBufferBytes()
 		u.Call(u.routine, out, own, above, below, trips)
 	} else {
 		u.Call(u.routine, out, own, trips)

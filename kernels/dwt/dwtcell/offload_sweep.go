@@ -40,7 +40,7 @@ func (p *columnPass) newSweep() *sweep {
 	s.ahead = p.depth - pairsInUse
 	if p.cascaded {
 		s.routine = columnCascade(p.down)
-		s.state = p.Alloc(maxSteps * p.groupBuffer())
+		s.state = p.Alloc(maxSteps * p.groupBufferBytes())
 	} else {
 		s.routine = liftInterleaved(p.down)
 	}

@@ -75,7 +75,7 @@ func (p *problem) newBlocking() (*blocking, error) {
 // size follows the authors' rule: the buffers hold an SPE's whole share, but take no more than a quarter of the local
 // store. A block is always at least one vector.
 func (p *problem) blockRange(share int) (smallest, largest int) {
-	if p.Value("block") != auto {
+	if p.Int("block") > 0 {
 		return p.Int("block"), p.Int("block")
 	}
 	quarterStore := p.Machine.SPU.LocalStore() / 4
@@ -87,7 +87,7 @@ func (p *problem) blockRange(share int) (smallest, largest int) {
 func (p *problem) newStage(dist, block int) stage {
 	s := stage{dist: dist, late: dist >= block}
 	shape := p.loopOf(s)
-	if p.Value("unroll") != auto {
+	if p.Int("unroll") > 0 {
 		shape.unroll = p.Int("unroll")
 	}
 	shape.unroll = min(shape.unroll, block/lanes)

@@ -33,9 +33,6 @@ const (
 	maxHost = 1 << 24
 )
 
-// auto, as the value of a key, leaves the choice to the variant.
-const auto = "auto"
-
 // maxBlock and maxUnroll bound the keys block and unroll.
 const (
 	maxBlock  = 16384 // one such buffer takes 512 KiB, half of the largest local store that a machine can have
@@ -48,18 +45,12 @@ var fftcKeys = []kernels.Key{
 		Name: "barrier", Meaning: "how FFTC ends a stage",
 		Values: []string{"tree", "central", "ppe"}, Default: "tree", Implied: true,
 	},
-	{
-		Name: "block", Meaning: "butterflies in each of FFTC's buffers",
-		Values: append([]string{auto}, powersOfTwo(lanes, maxBlock)...), Default: auto, Implied: true,
-	},
+	kit.ChoiceAmong("block", "butterflies in each of FFTC's buffers", powersOfTwo(lanes, maxBlock)...),
 	{
 		Name: "buffers", Meaning: "blocks that FFTC has in a local store at once",
 		Values: powersOfTwo(1, maxBuffers), Default: "2", Implied: true,
 	},
-	{
-		Name: "unroll", Meaning: "vectors in a trip of FFTC's loops",
-		Values: append([]string{auto}, powersOfTwo(1, maxUnroll)...), Default: auto, Implied: true,
-	},
+	kit.ChoiceAmong("unroll", "vectors in a trip of FFTC's loops", powersOfTwo(1, maxUnroll)...),
 }
 
 // powersOfTwo returns first, twice first and so on up to last, as the values of a key.
@@ -92,8 +83,8 @@ type problem struct {
 	kernels.Experiment
 	n       int
 	inverse bool
-	// repeats is how many transforms are timed. Barriers keep transforms from overlapping, so the mean of a few short
-	// transforms, or a single long one, is representative of a long run.
+	// repeats is how many transforms are timed on a Cell. Barriers keep transforms from overlapping, so the mean of a
+	// few short transforms, or a single long one, is representative of a long run.
 	repeats        int
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
@@ -164,7 +155,7 @@ func (p *problem) checkFFTC() error {
 	case !isPowerOfTwo(p.n) || p.n < minPointsPerSPE*spes:
 		return fmt.Errorf("variant=%s with spes=%d takes a power of two from %d points up, not %d; use variant=tuned",
 			variant, spes, minPointsPerSPE*spes, p.n)
-	case variant == "reference" && p.Value("unroll") != auto:
+	case variant == "reference" && p.Int("unroll") > 0:
 		return errors.New("variant=reference has no vectors to unroll; use variant=simd or unrolled")
 	}
 	return nil

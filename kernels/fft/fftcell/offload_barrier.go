@@ -3,9 +3,11 @@ package fftcell
 import "github.com/cellbench/cellbench/cellmodel"
 
 // This file has the barriers, most of which are made of signals. Each SPE has two signal registers. A signal is a DMA
-// command that ORs some bits into another SPE's register. Reading a register waits until it is not zero, and clears it.
+// command that ORs some bits into another SPE's register. Reading a register waits until it has been written, and
+// clears it.
 
-// signalTag is the DMA tag of the barriers' signals. It is the last of the 32 tags, clear of every buffer's.
+// signalTag is the DMA tag of the barriers' signals, and the last of the 32 tags. The puts of FFTC's late stages use it
+// too; see [fftcSPE.lateSegment].
 const signalTag cellmodel.Tag = 31
 
 // A barrier returns once every SPE has called it.

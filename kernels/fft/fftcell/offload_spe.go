@@ -10,7 +10,7 @@ import (
 // This file is the control code of FFTC's SPEs. [fftc] explains butterflies and their groups.
 
 // An fftcSPE is the state of one SPE. The block that starts at butterfly k uses buffer k/block of each ring, modulo
-// the ring's length. The exception is out in a late stage, which uses it as one array; see lateOutput.
+// the ring's length. A late stage (see [stage]) instead uses each output ring as one array; see lateOutput.
 type fftcSPE struct {
 	*fftc
 	spe        *cellmodel.SPE

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// The tuned routines work in place on a tile, whose rows have 4, 8 or 16 points. The columns are transformed side by
+// A tuned pass works in place on a tile, whose rows have 4, 8 or 16 points. The columns are transformed side by
 // side, one in each lane. In main memory a point's two parts are adjacent. Between the first pass and the last, every
 // four points are held as a [vector] instead: four real parts, then four imaginary parts.
 //

@@ -6,6 +6,15 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// Sizes in bytes.
+const (
+	addressBytes = kit.Word // of an address in the local store
+
+	// Tuned AᵀB accumulates each element of C as two sums, one in each lane of a vector: that of the even terms and
+	// that of the odd terms. This is the size of the two.
+	laneSumsBytes = 2 * kit.Double
+)
+
 // A choices value holds the experiment's keys that override a variant's defaults. A zero field keeps the default,
 // and the defaults always fit the local store.
 type choices struct {

@@ -140,7 +140,8 @@ func (p *planner) panel(m, n, limit int) int {
 	case longest >= p.whole.k:
 		return p.whole.k
 	case longest < lineDoubles:
-		return max(longest-longest%2, 0) // whole pairs of terms; room may be negative
+		wholePairs := round.AlignDown(longest, 2)
+		return max(wholePairs, 0) // room may be negative
 	}
 	// If a panel's length and that of B's columns are the same modulo a line, every
 	// column has the same offset in a line in the local store as in memory. It then

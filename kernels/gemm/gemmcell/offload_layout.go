@@ -6,15 +6,6 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// Sizes in bytes.
-const (
-	addressBytes = 4 // of an address in the local store
-
-	// Tuned AᵀB accumulates each element of C as two sums, one in each lane of a vector: that of the even terms and
-	// that of the odd terms. This is the size of the two.
-	laneSumsBytes = 2 * kit.Double
-)
-
 // even rounds n up to an even number, so that n doubles fill whole quadwords of 16 bytes.
 func even(n int) int { return cellmodel.RoundUp(n, 2) }
 

@@ -53,8 +53,8 @@ func (t *thesisOffload) source(k int) source {
 
 // count returns the number of tile products.
 func (t *thesisOffload) count() int {
-	m, n, k := t.counts()
-	return m * n * k
+	down, across, deep := t.counts()
+	return down * across * deep
 }
 
 // partialBytes returns the room for one partial result, which is a whole number of cache lines.

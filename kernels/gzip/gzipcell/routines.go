@@ -65,13 +65,6 @@ func inflating(variant string) *routines {
 
 // checkFit returns an error if the program did not compile, or if a machine's local store is too small for it.
 func (r *routines) checkFit(m *machine.Machine) error {
-	entry := r.start // the entry points share one program, so any of them has its code and its error
-	if err := entry.Err(); err != nil {
-		return err
-	}
-	needed := len(entry.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
-	if needed > cellmodel.UsableStore(m) {
-		return kit.Overfull("the window, the tables and the buffers", m, "a larger spu.local_store_kib")
-	}
-	return nil
+	bufferBytes := r.bufferBytes + cellmodel.Line // with room to align the buffers
+	return kit.CheckProgram(r.start, bufferBytes, "the window, the tables and the buffers", m)
 }

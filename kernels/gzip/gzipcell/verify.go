@@ -48,8 +48,16 @@ func (p *problem) Verify() error {
 // withBareHeaders returns f with a minimal header on each member, since compress/gzip refuses a header that has a long
 // file name or comment.
 func withBareHeaders(f *gzip.File) []byte {
-	// The magic number, the method deflate, no flags, no time, no extra flags and an unknown system.
-	const header = "\x1f\x8b" + "\x08" + "\x00" + "\x00\x00\x00\x00" + "\x00" + "\xff"
+	const (
+		magic         = "\x1f\x8b"
+		deflateMethod = "\x08"
+		noFlags       = "\x00"
+		noTime        = "\x00\x00\x00\x00"
+		noExtraFlags  = "\x00"
+		unknownSystem = "\xff"
+
+		header = magic + deflateMethod + noFlags + noTime + noExtraFlags + unknownSystem
+	)
 	bare := make([]byte, 0, len(f.Data))
 	for _, blocks := range f.Members {
 		start := blocks[0].Start

@@ -1,5 +1,11 @@
 package doubles
 
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/internal/finite"
+)
+
 // portable has the loops in plain Go. They run where there is no assembly, and the tests compare the assembly with
 // them.
 var portable = routines{
@@ -84,13 +90,10 @@ func weightedSquaresPortable(weights, a, b, c []float64) (sum float64) {
 }
 
 // timesZeroPortable returns Σ 0·x, which is NaN if any element is NaN or infinite, and otherwise zero. The assembly
-// computes that sum to test for finite elements without a branch. This loop stops at the first term that is NaN.
+// computes that sum to test for finite elements without a branch.
 func timesZeroPortable[T float32 | float64](x []T) float64 {
-	for _, v := range x {
-		term := float64(v * 0)
-		if term != 0 { // so it is NaN
-			return term
-		}
+	if finite.All(x) {
+		return 0
 	}
-	return 0
+	return math.NaN()
 }

@@ -113,8 +113,8 @@ func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
 
 // distance returns the term x minus the centre, as a single.
 func (a accumulator) distance(x asm.Reg) asm.Reg {
-	const fractionBits = 0 // Cuflt converts an unsigned fixed-point number to a single
-	return a.Fs(a.Cuflt(x, fractionBits), a.centre)
+	term := a.Cuflt(x, kit.Unscaled) // from an unsigned word to a single
+	return a.Fs(term, a.centre)
 }
 
 // add adds x to the 64-bit totals, and the square of distance to the squares.

@@ -25,7 +25,7 @@ const (
 func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 	stride := uint64(style.Lanes()) * set.Step()
 	state := make([]uint32, pointStateBytes/kit.Word)
-	for lane := range kit.Vector.Lanes() {
+	for lane := range kit.Lanes {
 		x := uint64(first+lane) * set.Step()
 		state[xHighAt/kit.Word+lane] = uint32(x >> 32)
 		state[xLowAt/kit.Word+lane] = uint32(x)

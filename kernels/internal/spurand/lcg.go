@@ -30,8 +30,8 @@ var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 		s.Each(b, Block, func() {
 			state := wide{high: s.Load(b, 0, states), low: s.Load(b, Block, states)}
 			s.Store(b, state.high, 0, out)
-			state = state.times(b, leap.Times)
-			state = state.plus(b, constant(b, leap.Plus))
+			state = state.times(b, leap.Multiplier)
+			state = state.plus(b, constant(b, leap.Increment))
 			s.Store(b, state.high, 0, states)
 			s.Store(b, state.low, Block, states)
 			s.Next(b, 1, states, out)
@@ -75,7 +75,8 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	cross := b.A(kit.Multiply(b, x.high, y.low), kit.Multiply(b, x.low, y.high))
 	high := b.A(highHigh, cross)
 
-	// The low word is highLow's low digit above lowLow's. Selb takes the bits of its mask from its second operand.
+	// The low word is highLow's low digit above lowLow's. Selb takes each bit from its second operand where the third,
+	// the mask, is 1, and from its first operand elsewhere.
 	low := b.Selb(b.Shli(highLow, digitBits), lowLow, lowDigit)
 	return wide{high: high, low: low}
 }

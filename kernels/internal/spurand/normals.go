@@ -96,7 +96,7 @@ func appendAccepted(b *asm.Builder, s kit.Style, u, v, end asm.Reg) {
 		if lane > 0 { // an address is taken from a register's first lane
 			step = b.Rotqbyi(steps, kit.Word*lane)
 		}
-		inV := kit.Vector.Lanes() + lane // Pick numbers the lanes of v after the lanes of u
+		inV := kit.Lanes + lane // Pick numbers the lanes of v after the lanes of u
 		pair := b.Pick(u, v, lane, inV, lane, inV)
 		b.StoreScalar(pair, pairBytes, end)
 		b.To(end).A(end, step)

@@ -34,8 +34,7 @@ var rateKey = kernels.Real("rate", "the most that a lossy file's size may be, as
 	defaultRate, leastRate, mostRate)
 
 // ppeCost returns the key of one of the PPE's costs, in nanoseconds. No measurement of a PPE stands behind the
-// estimates. For scale, those for a pass and a block are about 12 times what BenchmarkPPEWork takes on the host that
-// docs/kernels/jpeg2000.md describes.
+// estimates. For scale, docs/kernels/jpeg2000.md compares them with what BenchmarkPPEWork takes on a host.
 func ppeCost(name, work string, estimate float64) kernels.Key {
 	const least, most = 0, 1e6
 	return kernels.Real(name, "an estimate of the PPE's nanoseconds "+work, estimate, least, most)

@@ -72,13 +72,10 @@ func wholeLines(bytes int) int { return cellmodel.RoundUp(bytes, cellmodel.Line)
 
 // checkFit refuses a machine whose local store or main memory is too small.
 func (p *problem) checkFit() error {
-	routine := p.blockCoder().passes // its Code is the whole program, which the block coder's routines share
-	if routine.Err() != nil {
-		return routine.Err()
-	}
-	programBytes := wholeLines(len(routine.Code))
-	if programBytes+workerBytes > cellmodel.UsableStore(&p.Machine) {
-		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
+	entry := p.blockCoder().passes
+	err := kit.CheckProgram(entry, wholeLines(workerBytes), "the block coder and its buffers", &p.Machine)
+	if err != nil {
+		return err
 	}
 	what := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
 	return kit.CheckMemory(p.Experiment, what, "machine=host", func(chip *cellmodel.Chip) {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// blockPitch is the bytes from one row of a block to the next in the local store. It leaves room for a row to start
-	// at any offset in a line.
+	// blockPitch is the bytes from one row of a decoded block to the next in the local store. It leaves room for a row
+	// to start at any offset in a line. The encoder packs the lines that it fetches, so its pitch is at most this.
 	blockPitch       = coder.Side*kit.Word + cellmodel.Line
 	blockBufferBytes = coder.Side * blockPitch
 	listBytes        = coder.Side * kit.ListElement // the DMA list that fetches a block, with an element for each row

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/internal/bytesize"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
 )
 
@@ -37,16 +38,14 @@ func (p *problem) open(r *kernels.Request) (err error) {
 	return p.inFile(err)
 }
 
-// checkOutput refuses a path that Save could not write, or whose extension promises another format.
+// checkOutput refuses a path that Save could not write, or whose extension promises another format. It accepts "",
+// which means that no output is wanted.
 func checkOutput(path string) error {
-	if path == "" {
-		return nil
-	}
 	extension := files.Extension(path)
 	if extension != "" && extension != ".y4m" {
 		return fmt.Errorf("%s: mpeg2 writes YUV4MPEG2; give a name that ends in .y4m", path)
 	}
-	return files.CheckWritable(path)
+	return kit.CheckFileName(path)
 }
 
 // inFile puts the path of the user's stream before an error's text. It returns nil if err is nil. The built-in clip
@@ -61,9 +60,9 @@ func (p *problem) inFile(err error) error {
 // Load decodes the video on the host, and keeps the frames' checksums for Verify. Decoding also finds any fault in the
 // slices before anything is timed or written.
 //
-// The pixels should be computed by other code than the variant's. On the host, "tuned" runs the vector loops, so it is
-// checked against the plain Go loops. The other variants are checked against the vector loops, if the host has them.
-// All variants have the same parser, so Verify does not check that.
+// Where it can, Load computes the pixels with other loops than the variant's. On the host, "tuned" runs the vector
+// loops, so it is checked against the plain Go loops. The other variants are checked against the vector loops, if the
+// host has them. Load and all the variants share one parser, so Verify cannot find a mistake in the parser.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
 	p.want, err = checksums(p.decoded(otherLoops))

@@ -42,14 +42,8 @@ func (p *problem) checkFit() error {
 		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
 			p.path, len(p.video.Pictures), most)
 	}
-	routine := routinesOf(p.Variant()).parse // the routines share one program, so any of them has all its code
-	if err := routine.Err(); err != nil {
-		return err
-	}
-	if len(routine.Code)+bufferBytes(p.video) > cellmodel.UsableStore(&p.Machine) {
-		return kit.Overfull("the decoder and the longest row of slices", &p.Machine, "a larger spu.local_store_kib")
-	}
-	return nil
+	entry := routinesOf(p.Variant()).parse
+	return kit.CheckProgram(entry, bufferBytes(p.video), "the decoder and the longest row of slices", &p.Machine)
 }
 
 // streamBytes returns how many bytes of the stream the SPEs fetch, including any zeros after its end.

@@ -59,12 +59,12 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 }
 
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
-	return kernels.Outcome{Region: ppe.Offload(o.SPEs(), o.stream)}
+	return kernels.Outcome{Region: ppe.Offload(o.SPEs(), o.control)}
 }
 
-// stream fetches, transforms and writes back an SPE's share of the data, a chunk at a time, through a ring of buffers.
-// The SPE does not end until the last chunks have been written out.
-func (o *offload) stream(spe *cellmodel.SPE) {
+// control is an SPE's control code. It fetches, transforms and writes back the SPE's share of the data, a chunk at a
+// time, through a ring of buffers. The SPE does not end until the last chunks have been written out.
+func (o *offload) control(spe *cellmodel.SPE) {
 	spe.LoadRoutine(o.routine)
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: chunkBytes})
 	// The keys share the first buffer's DMA tag, so the wait for the first chunk waits for them too.

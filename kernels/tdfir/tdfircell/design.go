@@ -6,6 +6,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/bytesize"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -54,12 +55,15 @@ func newDesign(e kernels.Experiment) (design, error) {
 	return d, nil
 }
 
+// isTuned reports whether the design is the tuned variant, whose routines work on interleaved data.
+func (d design) isTuned() bool { return d.variant == "tuned" }
+
 // converts reports whether the SPE must convert the interleaved data in main memory to split data for its routines.
-func (d design) converts() bool { return d.variant != "tuned" && d.without != conversion }
+func (d design) converts() bool { return !d.isTuned() && d.without != conversion }
 
 // format returns the format of the data in main memory.
 func (d design) format() format {
-	if d.variant == "tuned" || d.converts() {
+	if d.isTuned() || d.converts() {
 		return interleaved
 	}
 	return split
@@ -79,7 +83,7 @@ func (d design) longestSpan(store int) int {
 	}
 	setBytes := (store-codeRoom)/sets - setWaste
 	span := setBytes / (2 * sampleBytes) // one span of inputs, and one of outputs
-	return span - span%perLine
+	return round.AlignDown(span, perLine)
 }
 
 // A blocking cuts each convolution into pieces that fit the local store. A
@@ -129,7 +133,7 @@ func newBlocking(samples, taps, limit, span int) blocking {
 		mostOutputs = min(mostOutputs, room)
 	}
 	b.segments = kit.Pieces(length, mostOutputs)
-	b.outputs = cellmodel.RoundUp(kit.Pieces(length, b.segments), perLine)
+	b.outputs = cellmodel.RoundUp(round.EqualSize(length, mostOutputs), perLine)
 	b.samples = b.margin + b.outputs
 	return b
 }
@@ -160,7 +164,7 @@ func cutFilter(taps, span int) (chunks, chunkTaps int) {
 	if chunks == 1 {
 		return chunks, cellmodel.RoundUp(taps, lanes)
 	}
-	return chunks, cellmodel.RoundUp(kit.Pieces(taps, chunks), perLine)
+	return chunks, cellmodel.RoundUp(round.EqualSize(taps, mostTaps), perLine)
 }
 
 // isWhole reports whether the convolutions stay whole, as newBlocking describes.

@@ -16,7 +16,7 @@ type convolver interface {
 // newConvolver returns the convolver of a design, for one SPE.
 func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {
 	switch {
-	case d.variant == "tuned":
+	case d.isTuned():
 		return newTuned(spe, d, b)
 	case d.converts():
 		return newConverter(newSlides(spe, d, b))

@@ -110,7 +110,8 @@ func (r rows) at(plane, row, i int) cellmodel.EA {
 	return r.starts[plane].Add(r.bytes(row*r.pitch + i))
 }
 
-// place cuts the matrix into equal parts, and puts each on the chip of one SPE.
+// place cuts the matrix into an equal part for each SPE. Under local placement, each part lies in the memory of its
+// SPE's chip.
 func (r rows) place(chip *cellmodel.Chip, spes int) {
 	samples := r.count * r.pitch
 	for spe := range spes {

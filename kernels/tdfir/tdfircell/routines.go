@@ -153,9 +153,11 @@ func (shape passShape) prologue(b *asm.Builder) (y, x pair, taps []pair) {
 	return y, x, taps
 }
 
-// assemblyPass is vectorPass with its trips overlapped, as in the slides' hand-written assembly. It has one index for
-// its loads and one for its stores. That detail is fitted: the two additions to the indices lengthen a trip from 16
-// cycles to the 18 that the slides measured.
+// assemblyPass is like vectorPass with its trips overlapped, as in the slides' hand-written assembly. Each trip loads
+// the earlier samples again instead of keeping them in registers, so there must be zeros before the first sample.
+//
+// It has one index for its loads and one for its stores. That detail is fitted: the two additions to the indices
+// lengthen a trip from 16 cycles to the 18 that the slides measured.
 var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build("tdfir.unrolled", func(b *asm.Builder) {
 		y, x, taps := shape.prologue(b)

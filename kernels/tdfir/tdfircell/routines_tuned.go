@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -65,10 +66,9 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 // spreadTaps loads n taps, where n is even. Each tap a + bi becomes a pair whose re is (a, a, a, a), and whose im is
 // (-b, b, -b, b).
 func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
-	const signBit = 1 << 31
 	for t := 0; t < n; t += perRegister {
 		two := b.Lqd(t*sampleBytes, at)
-		negated := b.Xor(two, b.Word(signBit))
+		negated := b.Xor(two, b.Word(spumath.SignBit))
 		for re := 0; re < lanes; re += 2 { // each tap's first lane
 			im := re + 1
 			minusIm := lanes + im // Pick numbers the lanes of negated after those of two

@@ -29,8 +29,8 @@ func (c *corners) nearlyAffine() bool {
 	return least > 0 && most <= steepest*least
 }
 
-// box returns the extent box of the corners. ok is false if single precision cannot hold the positions accurately
-// enough, because the box is too large, too far away or too near a horizon.
+// box returns the extent box of the corners. ok is false if the box is too large or too near a horizon for single
+// precision to be accurate enough, or so far away that its coordinates might not fit an int.
 func (c *corners) box() (box image.Rectangle, ok bool) {
 	left, right := math.Inf(1), math.Inf(-1)
 	top, bottom := math.Inf(1), math.Inf(-1)

@@ -47,10 +47,7 @@ var Kernel = &kernels.Kernel{
 		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
 		kit.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, maxTile),
 		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
-		{
-			Name: "unroll", Meaning: "quadwords of output in a trip of the vector loop",
-			Values: []string{"auto", "1", "2", "4", "8"}, Implied: true, Default: "auto",
-		},
+		kit.ChoiceAmong("unroll", "quadwords of output in a trip of the vector loop", "1", "2", "4", "8"),
 		kit.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
 	},
 	Inputs: []string{"the source image"},

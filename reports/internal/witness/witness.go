@@ -12,11 +12,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/compiler"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/reports/internal/witness/loops"
 )
 
@@ -57,8 +57,7 @@ type element interface{ uint16 | float32 | float64 }
 
 // place allocates space in the local store, copies values there, and returns the address.
 func place[T element](spe *cellmodel.SPE, values []T) cellmodel.LS {
-	elementBytes := int(unsafe.Sizeof(values[0]))
-	ls := spe.Alloc(len(values) * elementBytes)
+	ls := spe.Alloc(len(alias.Bytes(values)))
 	cellmodel.Store(spe, ls, values)
 	return ls
 }

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"unsafe"
 
-	"github.com/cellbench/cellbench/internal/round"
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -12,10 +12,7 @@ import (
 const LineBytes = 64
 
 // BytesToLine returns how far it is from p to the start of the next cache line, or 0 if p is the start of one.
-func BytesToLine(p unsafe.Pointer) int {
-	address := int(uintptr(p))
-	return round.Up(address, LineBytes) - address
-}
+func BytesToLine(p unsafe.Pointer) int { return alias.BytesToAlign((*byte)(p), LineBytes) }
 
 // Aligned returns n zeros that start on a cache line, as the allocators of the libraries under comparison would
 // give. The size of T must divide that of a line.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 
+	"github.com/cellbench/cellbench/internal/si"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -40,13 +41,10 @@ func (c Case) printRow(w io.Writer, name string, ours, theirs samples) {
 // duration formats a time in nanoseconds to three significant digits, with a suitable unit. It does not use
 // table.Seconds, which gives four digits and would add package table's dependencies to this module.
 func duration(ns float64) string {
-	const fourDigits = 999.5 // the least number that rounds to 1000
-	value := ns
-	for _, unit := range []string{"ns", "µs", "ms"} {
-		if value < fourDigits {
-			return fmt.Sprintf("%.3g %s", value, unit)
-		}
-		value /= 1000
-	}
-	return fmt.Sprintf("%.3g s", value)
+	const nsPerSecond = 1e9
+	// Three digits round 999.5 and above to 1000. Dividing by this moves those values on to the next prefix.
+	const roundsToOne = 0.9995
+	seconds := ns / nsPerSecond
+	prefix, factor := si.Prefix(seconds/roundsToOne, "s")
+	return fmt.Sprintf("%.3g %ss", seconds/factor, prefix)
 }

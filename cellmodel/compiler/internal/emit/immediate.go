@@ -85,10 +85,10 @@ func useImmediate(v *ir.Value) {
 		if !ok {
 			continue
 		}
-		if isShift && !fitsSigned(n, countLimit) {
+		if isShift && !isa.FitsSigned(n, countLimit) {
 			n &= countMask
 		}
-		if fitsSigned(n, isa.ImmediateLimit) {
+		if isa.FitsSigned(n, isa.ImmediateLimit) {
 			v.Inst = form.op
 			v.Int = n
 			v.Args = v.Args[:1]
@@ -96,9 +96,6 @@ func useImmediate(v *ir.Value) {
 		}
 	}
 }
-
-// fitsSigned reports whether n fits a signed field that holds -limit to limit-1.
-func fitsSigned(n, limit int32) bool { return -limit <= n && n < limit }
 
 // laneOf views v as a vector whose elements (lanes) are size bytes wide. If v is a Const and all its lanes are equal,
 // laneOf returns their sign-extended value and true.

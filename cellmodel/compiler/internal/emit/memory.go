@@ -96,7 +96,7 @@ func (x *expander) chooseAddressing(forms addressing, address *ir.Value) ir.Valu
 			return ir.Value{Inst: forms.indexed, Args: []*ir.Value{pointer, index}}
 		}
 	}
-	if offset%isa.Quadword == 0 && fitsSigned(offset, isa.DisplacementLimit) {
+	if offset%isa.Quadword == 0 && isa.FitsSigned(offset, isa.DisplacementLimit) {
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}

@@ -75,6 +75,6 @@ func clobbersMostRegisters(v *ir.Value) bool {
 	if v.Op != ir.Call {
 		return false
 	}
-	callee := v.Args[0].Func
+	callee := v.Callee()
 	return callee == nil || callee.Symbol.Clobbers() > isa.NumRegs/2
 }

@@ -83,7 +83,7 @@ func (v *Value) MayWrite(l Location) bool {
 	case Store:
 		return v.Location().MayOverlap(l)
 	case Call:
-		callee := v.Args[0].Func // nil for an indirect call
+		callee := v.Callee() // nil for an indirect call
 		calleeMayWrite := callee == nil || !callee.WritesNothing
 		return calleeMayWrite && l.VisibleToCalls()
 	case System:

@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A constantKey has the fields of Value that tell constants apart.
+// A constantKey has the fields of Value that tell constants apart. A Const needs only its number, so [Func.Const] has
+// a map of its own, with that smaller key.
 type constantKey struct {
 	op     Op
 	n      int32

@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A Refusal is a compile error: it says why a line of valid Go is outside the subset that this compiler accepts.
+// A Refusal is a compile error: it says why this compiler cannot accept some valid Go. Usually a line is outside the
+// subset that it supports; the package may also lack the function that is to be compiled.
 type Refusal struct {
 	Pos    asm.Position
 	Reason string

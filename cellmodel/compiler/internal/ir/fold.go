@@ -20,7 +20,7 @@ func (b *Builder) fold(v *Value) *Value {
 		v.Range = AnyWord
 	}
 	v.Range = v.Bounds(staticRange)
-	if v.IsPure() && v.Range.isSingle() {
+	if v.IsPure() && v.Range.IsSingle() {
 		return b.Const(int32(v.Range.Min))
 	}
 	switch v.Op {

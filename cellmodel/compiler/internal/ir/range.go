@@ -19,8 +19,8 @@ var (
 // Empty reports whether no value is in the range.
 func (r Range) Empty() bool { return r.Min > r.Max }
 
-// isSingle reports whether the range has exactly one number.
-func (r Range) isSingle() bool { return r.Min == r.Max }
+// IsSingle reports whether the range has exactly one number.
+func (r Range) IsSingle() bool { return r.Min == r.Max }
 
 // Within reports whether the range lies in another.
 func (r Range) Within(outer Range) bool { return outer.Min <= r.Min && r.Max <= outer.Max }
@@ -74,7 +74,7 @@ func (m Memory) Range() Range {
 // x and y gives the same result, settled is true and holds is that result.
 func Decide(op Op, x, y Range) (holds, settled bool) {
 	if op == Eq {
-		always := x.isSingle() && x == y
+		always := x.IsSingle() && x == y
 		never := x.Max < y.Min || y.Max < x.Min
 		return always, always || never
 	}

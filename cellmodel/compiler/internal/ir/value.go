@@ -161,6 +161,14 @@ func (v *Value) IsInstruction() bool { return v.Op == Machine || v.Op == System 
 // IsAccess reports whether the value is a Load or a Store.
 func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 
+// Callee returns the function that v calls. It returns nil if v is not a call, or calls a function value.
+func (v *Value) Callee() *Func {
+	if v.Op != Call {
+		return nil
+	}
+	return v.Args[0].Func
+}
+
 // Is reports whether v is the constant n.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
 

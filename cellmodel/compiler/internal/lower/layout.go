@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
 )
 
 // chooseLayouts decides which structs are compact, that is, laid out as in C. They are the structs that control code
@@ -33,11 +35,9 @@ func (p *Program) chooseLayouts(entries, reachable []*ssa.Function) {
 	}
 	// In a generic function, the source has only []T. The element types show in the function's instances.
 	for _, f := range reachable {
-		for _, b := range f.Blocks {
-			for _, in := range b.Instrs {
-				if address, ok := in.(*ssa.IndexAddr); ok {
-					p.shapes.keepCompact(elementOf(address.Type()))
-				}
+		for in := range load.Instructions(f) {
+			if address, ok := in.(*ssa.IndexAddr); ok {
+				p.shapes.keepCompact(elementOf(address.Type()))
 			}
 		}
 	}

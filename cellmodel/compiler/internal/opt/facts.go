@@ -221,7 +221,7 @@ func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 // decide evaluates condition from the facts. The result holds is meaningful only if known is true.
 func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 	r := k.recorded(condition)
-	if r.Min == r.Max {
+	if r.IsSingle() {
 		return r.Min != 0, true
 	}
 	if condition.Complemented() != nil {

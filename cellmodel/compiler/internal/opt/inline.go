@@ -63,12 +63,23 @@ func (in *inliner) visit(f *ir.Func) {
 	}
 }
 
-// calleeOf returns the function that v calls. It returns nil if v is not a call, or calls a function value.
-func calleeOf(v *ir.Value) *ir.Func {
-	if v.Op != ir.Call {
-		return nil
+// inlineChosen offers each direct call in f to choose, and replaces the call with the body that choose returns, unless
+// that is nil. It reports whether it replaced any.
+func inlineChosen(f *ir.Func, choose func(call *ir.Value) *ir.Func) (inlined bool) {
+	for _, b := range f.Blocks {
+		for i, v := range slices.Backward(b.Values) { // backwards, because Inline cuts b short at the call
+			if v.Callee() == nil {
+				continue
+			}
+			body := choose(v)
+			if body != nil {
+				Inline(f, b, i, body)
+				inlined = true
+			}
+		}
 	}
-	return v.Args[0].Func
+	f.Resolve()
+	return inlined
 }
 
 // unrollRecursion inlines a small recursive function into itself, so that one call does the work of several levels of
@@ -84,7 +95,7 @@ func unrollRecursion(f *ir.Func) {
 	for range levels {
 		calls := 0
 		for v := range f.Values {
-			if calleeOf(v) == f {
+			if v.Callee() == f {
 				calls++
 			}
 		}
@@ -96,14 +107,12 @@ func unrollRecursion(f *ir.Func) {
 			body = &ir.Func{Pos: f.Pos}
 			body.CopyBlocks(f.Blocks, body.Import)
 		}
-		for _, b := range f.Blocks {
-			for i, v := range slices.Backward(b.Values) { // backwards, because Inline cuts b short at the call
-				if calleeOf(v) == f {
-					Inline(f, b, i, body)
-				}
+		inlineChosen(f, func(call *ir.Value) *ir.Func {
+			if call.Callee() != f {
+				return nil
 			}
-		}
-		f.Resolve()
+			return body
+		})
 		Simplify(f)
 	}
 }
@@ -111,7 +120,7 @@ func unrollRecursion(f *ir.Func) {
 // callsUnfinished reports whether f calls a function that is still being visited, as a recursive function does.
 func (in *inliner) callsUnfinished(f *ir.Func) bool {
 	for v := range f.Values {
-		callee := calleeOf(v)
+		callee := v.Callee()
 		if callee != nil && in.state[callee] == visiting {
 			return true
 		}
@@ -124,7 +133,7 @@ func writesNothing(f *ir.Func) bool {
 	for v := range f.Values {
 		switch v.Op {
 		case ir.Call:
-			callee := calleeOf(v)
+			callee := v.Callee()
 			if callee == nil || !callee.WritesNothing {
 				return false
 			}
@@ -143,25 +152,20 @@ func writesNothing(f *ir.Func) bool {
 func (in *inliner) inlineCalls(f *ir.Func) bool {
 	f.Loops() // for each block's Loop and Frequency
 	size := f.Size()
-	inlined := false
-	for _, b := range f.Blocks {
-		for i, v := range slices.Backward(b.Values) { // backwards, because Inline cuts b short at the call
-			callee := calleeOf(v)
-			if callee != nil && in.worthInlining(f, size, v) {
-				size += callee.Size()
-				Inline(f, b, i, callee)
-				inlined = true
-			}
+	return inlineChosen(f, func(call *ir.Value) *ir.Func {
+		if !in.worthInlining(f, size, call) {
+			return nil
 		}
-	}
-	f.Resolve()
-	return inlined
+		callee := call.Callee()
+		size += callee.Size()
+		return callee
+	})
 }
 
 // worthInlining reports whether to inline call into caller, which now has callerSize values. The callee must be known.
 func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value) bool {
 	const rarely = 0.05 // a choice: a call is cold if it runs fewer times than this per call of the caller
-	callee := calleeOf(call)
+	callee := call.Callee()
 	if in.state[callee] != finished || callee.Inlining == ir.InlineNever {
 		return false
 	}
@@ -259,7 +263,7 @@ func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
 // bindCopy replaces the parameters in b, a block of an inlined copy, with the arguments of call. If the callee is a
 // library function, it also gives the block and its values the call's source position.
 func bindCopy(b *ir.Block, call *ir.Value) {
-	isLibrary := calleeOf(call).Library
+	isLibrary := call.Callee().Library
 	arguments := call.Args[1:]
 	if isLibrary {
 		b.Pos = call.Pos

@@ -15,7 +15,8 @@ const steps97 = 4
 // weightsType must match a pointer to dwt's weights: those of the lifting steps of 9/7, and then two scale factors.
 const weightsType = "*[6]float32"
 
-// weightsParam names the parameter through which every routine gets its weights.
+// weightsParam names the first of a routine's two parameters that point to weights, one for each row of a pair. The
+// lifting steps read only this one, and scale reads the one for its row.
 const weightsParam = "w"
 
 // A step emits a lifting step, which updates t in place from its two neighbours, early and late. late is the

@@ -68,6 +68,7 @@ func (l *lowKernel) multiply(name string, cols int) []reg.VecVirtual {
 		sums[j] = narrow.Zero()
 	}
 
+	// No matrix is empty, so this loop leaves out the test that avogen.CountDown makes before the first iteration.
 	build.Label(name + "_term")
 	columnOfA, elemOfB := narrow.Vec(), narrow.Vec()
 	l.mask.Load(avogen.At(a, 0), columnOfA)

@@ -53,7 +53,7 @@ func (v interval) doubled(n int) interval {
 	return interval{low: v.low << (n & 31), width: v.width << (n & 31), free: v.free - n}
 }
 
-// code encodes a pass's symbols. This is the reference variant's loop.
+// code encodes a pass's symbols, for the variants [reference] and [simd]. The variant [unrolled] has its own loop.
 func (m *mqEncoder) code(symbols []symbol) {
 	v := m.interval
 	for _, sym := range symbols {

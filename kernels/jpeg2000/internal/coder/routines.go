@@ -57,7 +57,7 @@ func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
 	})
 }
 
-// EncodeReference is [Encoder.Encode] with the plain loops. [Unpack] decodes its result.
+// EncodeReference is [Encoder.Encode], with its two results packed into one word. [Unpack] separates them.
 func EncodeReference(out []byte, passes *[MaxPasses]Pass) uint32 {
 	return pack(encode[reference](&encoder, out, passes))
 }

@@ -36,7 +36,7 @@ type Parser struct {
 
 	// These belong to the batch that is being parsed.
 	batch  *Batch
-	tile   int // where the macroblock starts, in Tiles
+	tile   int // the offset of the macroblock's tile in the batch's [Tiles], in quads
 	pieces fetchList
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A host implements [spumath.Arithmetic] by emitting AVX2 or AVX-512 instructions. Each exported method emulates
-// the SPU instruction of the same name, except that the host rounds to nearest where the SPU truncates, and that
-// results differ when they are out of range.
+// A host implements [spumath.Arithmetic] by emitting AVX2 or AVX-512 instructions. Most of that interface's methods
+// emulate the SPU instruction of the same name, except that the host rounds to nearest where the SPU truncates, and
+// that results differ when they are out of range.
 //
 // The code is unrolled. An asm.Reg denotes a value that consists of several vectors, called its ways, and each
 // operation emits one instruction per way. Neighbouring instructions are therefore independent, and the processor
