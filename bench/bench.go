@@ -99,8 +99,8 @@ func (entry Entry) Standard() ([]kernels.Experiment, error) {
 	return slices.DeleteFunc(all, func(e kernels.Experiment) bool { return !IsStandard(e) }), nil
 }
 
-// IsStandard reports whether e has the default value for every key except case and variant. Such an experiment has the
-// sizes, number of SPEs and machine of the paper that the kernel comes from.
+// IsStandard reports whether e has the default value for every key except case and variant. The keys include the
+// sizes, the number of SPEs and the machine.
 func IsStandard(e kernels.Experiment) bool {
 	standard, err := e.Kernel.Parse(ShortName(e))
 	return err == nil && standard.String() == e.String()

@@ -45,6 +45,8 @@ func TestFaults(t *testing.T) {
 		{"same place in a quadword", func(s *SPE, ls int, ea EA) { s.Put(ls, ea+8, 8, 0) }},
 		{"0 to 16384 bytes", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, MaxDMA+16, 0) }},
 		{"tags are 0 to 31", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, 32) }},
+		{"tags are 0 to 31", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, -1) }},
+		{"no DMA tag -1;", func(s *SPE, _ int, _ EA) { s.Wait(-1) }},
 		{"not allocated", func(s *SPE, ls int, ea EA) { s.Get(ls, 0, 16, 0) }},
 		{"end of the local store", func(s *SPE, ls int, ea EA) { s.Get(0x3fff0, ea, 32, 0) }},
 		{"element 0", func(s *SPE, ls int, ea EA) { l := s.NewList(1); l.Add(ea, 20); s.GetList(ls, l, 0) }},

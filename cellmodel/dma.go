@@ -28,8 +28,12 @@ func (t Tag) Fenced() Tag { return t | (Tag(mfc.Fence) << orderShift) }
 // Barrier is like Fenced, but the group's later commands also wait for the command with this tag.
 func (t Tag) Barrier() Tag { return t | (Tag(mfc.Barrier) << orderShift) }
 
-// split returns t's group number, and the modifier that Fenced or Barrier added.
+// split returns t's group number, and the modifier that Fenced or Barrier added. A negative tag is returned whole, for
+// the caller to refuse.
 func (t Tag) split() (group int, order mfc.Op) {
+	if t < 0 {
+		return int(t), 0
+	}
 	order = mfc.Op(t>>orderShift) & (mfc.Fence | mfc.Barrier)
 	return int(t &^ (Tag(order) << orderShift)), order
 }

@@ -39,8 +39,8 @@ const (
 // launch implements Start and Fork.
 func (p *PPE) launch(n int, mode launchMode, program func(spe *SPE)) *Job {
 	c := p.chip
-	if n < 1 || n > len(c.spes) {
-		p.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d", n, c.Machine.Name, len(c.spes)))
+	if err := c.Machine.CheckSPEs(n); err != nil {
+		p.Fail(err)
 	}
 	p.Sync()
 	job := &Job{region: Region{SPEs: make([]Stats, n)}, running: n}

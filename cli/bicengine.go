@@ -84,8 +84,8 @@ func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram)
 		return err
 	}
 	if experiment.Variant() != tuned {
-		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; "+
-			"--variant tuned is quicker, and cellbench run bic --fast gives just the time.")
+		e.messagef("The thesis's code takes minutes to execute on a hundred images; " +
+			"--variant tuned is quicker, and cellbench run bic --fast gives just the time.\n")
 	}
 	bar := newProgress(e, "instructions")
 	// The bar counts simulated instructions instead of stages, because that count changes more often.
@@ -108,7 +108,11 @@ func writeModelledTime(out io.Writer, experiment kernels.Experiment, outcome ker
 	}
 	machine := machineName(&experiment.Machine)
 	seconds := experiment.Machine.Seconds(outcome.Region.Cycles())
-	_, err := fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n",
-		experiment.Variant(), experiment.SPEs(), machine, table.Seconds(seconds), strings.Join(parts, ", "))
+	spes := fmt.Sprintf("%d SPEs", experiment.SPEs())
+	if experiment.SPEs() == 1 {
+		spes = "1 SPE"
+	}
+	_, err := fmt.Fprintf(out, "Modelled time, %s on %s of the %s: %s (%s).\n",
+		experiment.Variant(), spes, machine, table.Seconds(seconds), strings.Join(parts, ", "))
 	return err
 }

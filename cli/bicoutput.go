@@ -36,10 +36,7 @@ func (f bicOutputFlags) checkTopAndPlotName() error {
 	if f.Top < 1 {
 		return fmt.Errorf("--top is %d: ask for 1 match or more", f.Top)
 	}
-	if f.Plot == "" {
-		return nil
-	}
-	return plots.CheckName(f.Plot)
+	return checkPlotName(f.Plot)
 }
 
 // notes returns the writer for remarks to the user. That is standard output for a table, and standard error for CSV or

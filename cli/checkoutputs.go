@@ -10,14 +10,19 @@ import (
 // checkPlots is like checkOutputs, for outputs that are plots. It also checks that each name gives a plot's format.
 func checkPlots(outputs, inputs []string) error {
 	for _, path := range outputs {
-		if path == "" {
-			continue
-		}
-		if err := plots.CheckName(path); err != nil {
+		if err := checkPlotName(path); err != nil {
 			return err
 		}
 	}
 	return checkOutputs(outputs, inputs)
+}
+
+// checkPlotName returns an error unless path gives a plot's format. It accepts "", which asks for no plot.
+func checkPlotName(path string) error {
+	if path == "" {
+		return nil
+	}
+	return plots.CheckName(path)
 }
 
 // checkOutputs returns an error if any path in outputs cannot be written, or would overwrite an input or another

@@ -31,6 +31,9 @@ type Axis struct {
 	Min, Max float64 // if not zero, the axis's range is extended to include the value
 }
 
+// axisWidth is the approximate width of a Y axis with its labels, in points.
+const axisWidth = 60
+
 // baseUnits are the units that take an SI prefix.
 var baseUnits = []string{"s", "B", "B/s", "Hz", "flop/s", "FLOP/s", "op/s"}
 

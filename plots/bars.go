@@ -93,10 +93,7 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 	if err != nil {
 		return panel{}, err
 	}
-	const ( // in points
-		axisWidth = 60 // the approximate width of the Y axis with its labels
-		nameGap   = 6  // between the names of neighbouring groups
-	)
+	const nameGap = 6 // points between the names of neighbouring groups
 	names := make([]string, len(b.Groups))
 	nameWidth := (width-axisWidth)/vg.Length(len(names)) - nameGap
 	for g, group := range b.Groups {

@@ -61,7 +61,7 @@ func layer(before, after [][]int) ([][]int, error) {
 // position within its layer, measured from the middle of the layer.
 func untangle(layers, before, after [][]int) []float64 {
 	// ownWeight is the weight of a node's current position in its sort key. It is small, so the neighbours mostly
-	// decide, and a node without any keeps to its side of the middle.
+	// decide. Nodes without any get keys near zero, and keep their order among themselves.
 	const ownWeight = 1.0 / 8
 	place := make([]float64, len(before))
 	barycentre := make([]float64, len(before)) // each node's sort key

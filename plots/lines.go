@@ -53,7 +53,6 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	xs, ys := coordinates(slices.Concat(onCurves, onGuides))
 	ys = append(ys, levelValues...)
 
-	const axisWidth = 50 // the approximate width of the Y axis with its labels, in pt
 	xLength := width - axisWidth
 	x, errX := s.X.fit(xs, xLength)
 	y, errY := s.Y.fit(ys, chartHeight)

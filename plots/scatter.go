@@ -147,7 +147,8 @@ func (f frame) label(s string, centre vg.Point, taken []vg.Rectangle) []vg.Recta
 		yAlign := draw.YAlignment(side.Y-1) / 2
 		style := textStyle(valueSize, xAlign, yAlign)
 		const gap = 6 // pt from the dot's centre
-		at := centre.Add(side.Scale(gap / distance(side, vg.Point{})))
+		outwards := direction(vg.Point{}, side)
+		at := centre.Add(outwards.Scale(gap))
 		r := style.Rectangle(s).Add(at)
 		inFrame := f.Contains(r.Min) && f.Contains(r.Max)
 		blocked := slices.ContainsFunc(taken, func(t vg.Rectangle) bool { return overlap(r, t) })

@@ -123,7 +123,7 @@ func (f *gemmFindings) findScaling(s *section) {
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
 	f.Scaling = plots.Grid{Title: "GEMM on 1 to 8 SPEs", Columns: len(gemmProducts)}
 	for _, p := range gemmProducts {
-		lines := plots.Lines{Title: p.Symbol, X: speAxis, Y: plots.Axis{Label: "Rate", Unit: "FLOP/s"}}
+		lines := plots.Lines{Title: p.Symbol, X: speAxis, Y: flopsAxis}
 		for _, variant := range []string{"reference", "unrolled", "tuned"} {
 			name := fmt.Sprintf("gemm/case=%s/variant=%s", p.Case, variant)
 			results := s.Sweep("%s/spes=1,2,4,6", name)

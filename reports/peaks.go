@@ -2,8 +2,8 @@ package reports
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file computes the machines' peak rates, which results are compared with.
@@ -46,6 +46,6 @@ func (s *section) peakGain(faster, baseline string) float64 {
 // peakBandwidth returns the combined peak memory bandwidth of the chips whose SPEs an experiment uses, in bytes per
 // second. Each chip has its own main memory.
 func peakBandwidth(e kernels.Experiment) float64 {
-	chips := kit.Pieces(e.SPEs(), e.Machine.SPEsPerChip)
+	chips := round.Pieces(e.SPEs(), e.Machine.SPEsPerChip)
 	return e.Machine.PeakBandwidth() * float64(chips)
 }

@@ -20,5 +20,6 @@ const (
 var (
 	speAxis      = plots.Axis{Label: "SPEs"}
 	byteRateAxis = plots.Axis{Label: "Rate", Unit: "MB/s"}
+	flopsAxis    = plots.Axis{Label: "Rate", Unit: "FLOP/s"}
 	gflopsAxis   = plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
 )

@@ -61,7 +61,7 @@ func (s *section) otherUnrolling() *unrollFindings {
 	f := &unrollFindings{Plot: plots.Lines{
 		Title: "gemm's vector loop on one SPE of the ps3",
 		X:     plots.Axis{Label: "Pairs of terms per trip"},
-		Y:     plots.Axis{Label: "Rate", Unit: "FLOP/s"},
+		Y:     flopsAxis,
 	}}
 	products := []struct{ key, name string }{{key: "atb", name: "AᵀB"}, {key: "ab", name: "AB"}}
 	for _, product := range products {

@@ -170,7 +170,7 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 			return kinds, nil
 		}
 		return kinds, append(written[:1], displacement, base)
-	case len(written) == len(kinds)-1 && isUnusedRegister(kinds[0]):
+	case len(written) == len(kinds)-1 && kinds[0].IsUnusedRegister():
 		return kinds[1:], written
 	}
 	return kinds, written
@@ -180,9 +180,6 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 func mayOmitAllOperands(in isa.Inst) bool {
 	return in.Op == isa.Stop || in.Op == isa.Stopd || in.IsHbrp()
 }
-
-// isUnusedRegister reports whether kind is a register that is encoded but has no effect, and so may be omitted.
-func isUnusedRegister(kind isa.Operand) bool { return kind == isa.FalseRT || kind == isa.FalseRA }
 
 // cutBase splits "offset(register)" into its two parts. A missing offset is returned as "0".
 func cutBase(text string) (displacement, base string, ok bool) {

@@ -53,7 +53,8 @@ const (
 
 // scriptIndex returns the index of the first entry of script that matches a section's name, or false for an orphan.
 func scriptIndex(name string) (int, bool) {
-	name = strings.ReplaceAll(name, "/", "_") // path.Match's * does not match a slash, but ld's does
+	// path.Match's * does not match a slash, but ld's does. No pattern has a hyphen, so only a * matches the stand-in.
+	name = strings.ReplaceAll(name, "/", "-")
 	for i, entry := range script {
 		for pattern := range strings.FieldsSeq(entry.patterns) {
 			matches, _ := path.Match(pattern, name) // the only error is a malformed pattern

@@ -89,9 +89,8 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
 	}
 	// PPE.Start checks the count too, but the workers are made before it is called.
-	if options.SPEs < 1 || options.SPEs > chip.Machine.SPEs() {
-		ppe.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d",
-			options.SPEs, chip.Machine.Name, chip.Machine.SPEs()))
+	if err := chip.Machine.CheckSPEs(options.SPEs); err != nil {
+		ppe.Fail(err)
 	}
 	if err := checkRoutines(tasks); err != nil {
 		ppe.Fail(err)

@@ -235,8 +235,8 @@ func TestMistakes(t *testing.T) {
 	block := cellss.In(16)
 	refuses("takes 2 arguments", cellss.Options{}, cellss.NewTask(nothing, block, block, block), nil)
 	refuses("no routine", cellss.Options{}, new(cellss.Task), nil)
-	refuses("17 SPEs", cellss.Options{SPEs: 17}, task, nil)
-	refuses("-1 SPEs", cellss.Options{SPEs: -1}, task, nil)
+	refuses("SPEs, not 17", cellss.Options{SPEs: 17}, task, nil)
+	refuses("SPEs, not -1", cellss.Options{SPEs: -1}, task, nil)
 	refuses("window", cellss.Options{Window: -1}, task, nil)
 
 	err := newChip(cellmodel.Fast).Run(t.Context(), func(ppe *cellmodel.PPE) { cellss.Start(ppe, cellss.Options{}) })

@@ -34,6 +34,9 @@ const (
 // IsRegister reports whether the operand names a general register.
 func (o Operand) IsRegister() bool { return o <= FalseRA }
 
+// IsUnusedRegister reports whether the operand is a register that is encoded but has no effect. Assembly may omit it.
+func (o Operand) IsUnusedRegister() bool { return o == FalseRT || o == FalseRA }
+
 // A field says where an immediate lies and how it is scaled.
 type field struct {
 	shift, bits uint8 // the position of the field's lowest bit, and its width

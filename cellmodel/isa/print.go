@@ -48,8 +48,7 @@ func (in Inst) Format(label func(distance int32) string) string {
 	}
 	var operands []string
 	for _, o := range in.Op.Info().Form.Operands {
-		isOptional := o == FalseRT || o == FalseRA
-		if isOptional && *in.Register(o) == 0 {
+		if o.IsUnusedRegister() && *in.Register(o) == 0 {
 			continue
 		}
 		text := in.formatOperand(o, label)

@@ -84,7 +84,8 @@ func (r *Routine) Write(w io.Writer) error {
 }
 
 // writeLines prints the table of r's instructions and labels. It aligns the columns itself, because text/tabwriter
-// cannot align some columns to the left and others to the right.
+// cannot align some columns to the left and others to the right. Package table can, but it chooses a column's side
+// from its cells, and would take a stall such as "6 DP" for a quantity.
 func (r *Routine) writeLines(out *bufio.Writer) {
 	var rows []row
 	for i := range r.Lines {

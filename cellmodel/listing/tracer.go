@@ -116,19 +116,10 @@ func (t *tracer) steer(in isa.Inst, taken bool) {
 		reg[in.RA] = spu.Scalar(elsewhere)
 	}
 	if flow(in) == isa.Conditional {
-		if branchesOnZero(in) == taken {
+		if spu.BranchesOnZero(in.Op) == taken {
 			reg[in.RT] = spu.Quad{}
 		} else {
 			reg[in.RT] = spu.Scalar(elsewhere) // not zero, and still the target if RT is also RA
 		}
 	}
-}
-
-// branchesOnZero reports whether a conditional branch is taken when its condition register is zero.
-func branchesOnZero(in isa.Inst) bool {
-	switch in.Op {
-	case isa.Brz, isa.Brhz, isa.Biz, isa.Bihz:
-		return true
-	}
-	return false
 }

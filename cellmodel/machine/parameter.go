@@ -29,9 +29,6 @@ type Parameter struct {
 // source confirms.
 func (p Parameter) Estimated() bool { return strings.HasPrefix(p.Source, "estimate:") }
 
-// Fitted reports whether the preset's value was chosen to match a published time.
-func (p Parameter) Fitted() bool { return strings.HasPrefix(p.Source, "fitted:") }
-
 // schema lists the parameters, without values or sources.
 var schema = fields("", nil, reflect.TypeFor[Machine]())
 

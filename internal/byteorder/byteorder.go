@@ -5,13 +5,15 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // Swap reverses the bytes of each number in p, in place. size is the bytes in a number: 1, 2, 4 or 8. For speed it
 // handles eight bytes at a time, and then the numbers that are left over.
 func Swap(p []byte, size int) {
 	const lowBytes = 0x00ff_00ff_00ff_00ff // the low byte of each 2-byte number
-	wholeBytes := len(p) / 8 * 8
+	wholeBytes := round.AlignDown(len(p), 8)
 	whole := p[:wholeBytes]
 	switch size { // a single byte needs no swap
 	case 2:

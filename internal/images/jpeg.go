@@ -19,7 +19,8 @@ const (
 )
 
 // unsupportedJPEGFeature returns a description of a feature of the JPEG file that image/jpeg would refuse or misread,
-// or "" if there is none. It looks no further than the header of the first scan.
+// or "" if it finds none. It knows only some of the features that image/jpeg refuses, and looks no further than the
+// header of the first scan.
 func unsupportedJPEGFeature(data []byte) string {
 	const (
 		// These are the offsets of fields in a frame's header.

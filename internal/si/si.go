@@ -8,7 +8,10 @@ var prefixes = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
 
 // factorOf returns the value of prefixes[i].
 func factorOf(i int) float64 {
-	const leastExponent, digitsPerPrefix = -12, 3 // of ten
+	const (
+		leastExponent   = -12 // the power of ten that prefixes[0] stands for
+		digitsPerPrefix = 3
+	)
 	return math.Pow10(leastExponent + digitsPerPrefix*i)
 }
 

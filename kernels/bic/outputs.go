@@ -15,7 +15,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// An output is one of the files that training or scoring writes.
+// An output is one of a set of files that saveAll writes together.
 type output struct {
 	path string
 	fill func(io.Writer) error // writes the contents; a failed write need not be checked, as saveAll reports it

@@ -16,7 +16,7 @@ type Workload struct {
 	// EigenOrder is the order of the matrix that is diagonalised, if any.
 	EigenOrder int
 
-	setUp func() // makes the first step's operands; may be nil
+	setUp func() // runs before the first step, to make the data that the calls share; may be nil
 }
 
 // A Step is a sequence of calls that is repeated Times times.

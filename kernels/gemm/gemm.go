@@ -10,8 +10,8 @@
 // calls a kernel on one strip, a few columns of C, at a time (kernel.go). A kernel keeps a tile, a small rectangle
 // of C, in registers while it sums. The "outer" kernel sums outer products, for AB. The "inner" kernel takes inner
 // products, for AᵀB. A large A is first packed: copied, block by block, into the order in which the outer kernel
-// reads it (packed.go, copy.go). Other products read A in place (unpacked.go). The "low" and "pairs" kernels each
-// compute a whole product whose A has very few rows.
+// reads it (packed.go, copy.go). Other products read A in place, or from one transposed copy (unpacked.go). The "low"
+// and "pairs" kernels each compute a whole product whose A has very few rows.
 //
 // Throughout, C is m×n and each of its elements is a sum of k terms. A depth is a number of terms.
 package gemm
@@ -134,7 +134,7 @@ func (p *product) general(threads int) {
 	}
 }
 
-// suitsLow reports whether the low kernel can compute the product: AB, for an A of few rows and few columns.
+// suitsLow reports whether to use the low kernel: for AB, where A has few rows and few columns.
 func (p *product) suitsLow() bool {
 	m, k := p.c.Rows, p.b.Rows
 	if p.trans {
@@ -151,5 +151,5 @@ func (p *product) suitsPairs() bool {
 	return p.trans && isPairs && isLongVector
 }
 
-// spareMemory is a pool of buffers for packed blocks and partial sums.
+// spareMemory is a pool of buffers for packed blocks, transposed copies and partial sums.
 var spareMemory scratch.Pool[float64]

@@ -31,15 +31,18 @@ func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cell
 		what, cellmodel.MaxMemory/bytesize.MiB, instead)
 }
 
+// LargerStore is the usual advice for the argument instead of [CheckProgram].
+const LargerStore = "a larger spu.local_store_kib"
+
 // CheckProgram returns an error if a [Program] did not compile, or if it does not fit m's local store together with
 // bufferBytes of buffers. The routines of a program share its code and its error, so entry may be any of them. The
-// argument what is as for [Overfull].
-func CheckProgram(entry *asm.Routine, bufferBytes int, what string, m *machine.Machine) error {
+// arguments what and instead are as for [Overfull].
+func CheckProgram(entry *asm.Routine, bufferBytes int, what string, m *machine.Machine, instead string) error {
 	if err := entry.Err(); err != nil {
 		return err
 	}
 	if len(entry.Code)+bufferBytes > cellmodel.UsableStore(m) {
-		return Overfull(what, m, "a larger spu.local_store_kib")
+		return Overfull(what, m, instead)
 	}
 	return nil
 }

@@ -292,22 +292,22 @@ vector3:
 	VZEROUPPER
 	RET
 
-DATA laneColumns<>+0(SB)/4, $(0.0)
-DATA laneColumns<>+4(SB)/4, $(1.0)
-DATA laneColumns<>+8(SB)/4, $(2.0)
-DATA laneColumns<>+12(SB)/4, $(3.0)
-DATA laneColumns<>+16(SB)/4, $(4.0)
-DATA laneColumns<>+20(SB)/4, $(5.0)
-DATA laneColumns<>+24(SB)/4, $(6.0)
-DATA laneColumns<>+28(SB)/4, $(7.0)
-DATA laneColumns<>+32(SB)/4, $(8.0)
-DATA laneColumns<>+36(SB)/4, $(9.0)
-DATA laneColumns<>+40(SB)/4, $(10.0)
-DATA laneColumns<>+44(SB)/4, $(11.0)
-DATA laneColumns<>+48(SB)/4, $(12.0)
-DATA laneColumns<>+52(SB)/4, $(13.0)
-DATA laneColumns<>+56(SB)/4, $(14.0)
-DATA laneColumns<>+60(SB)/4, $(15.0)
+DATA laneColumns<>+0(SB)/4, $0x00000000
+DATA laneColumns<>+4(SB)/4, $0x3f800000
+DATA laneColumns<>+8(SB)/4, $0x40000000
+DATA laneColumns<>+12(SB)/4, $0x40400000
+DATA laneColumns<>+16(SB)/4, $0x40800000
+DATA laneColumns<>+20(SB)/4, $0x40a00000
+DATA laneColumns<>+24(SB)/4, $0x40c00000
+DATA laneColumns<>+28(SB)/4, $0x40e00000
+DATA laneColumns<>+32(SB)/4, $0x41000000
+DATA laneColumns<>+36(SB)/4, $0x41100000
+DATA laneColumns<>+40(SB)/4, $0x41200000
+DATA laneColumns<>+44(SB)/4, $0x41300000
+DATA laneColumns<>+48(SB)/4, $0x41400000
+DATA laneColumns<>+52(SB)/4, $0x41500000
+DATA laneColumns<>+56(SB)/4, $0x41600000
+DATA laneColumns<>+60(SB)/4, $0x41700000
 GLOBL laneColumns<>(SB), RODATA|NOPTR, $64
 
 // func generalAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float64, origin *[3]float64, width int, height int)

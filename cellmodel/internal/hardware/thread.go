@@ -196,8 +196,8 @@ func (t *Thread) record(cycles int64, activity string) {
 	t.lane.Record(trace.Span{Name: activity, Begin: t.Now - cycles, End: t.Now})
 }
 
-// Interact must be called before the thread waits for another thread or notifies one. It closes any backlog, and tells
-// the Observer.
+// Interact must be called before the thread waits for another thread or notifies one, except about the end of an SPE's
+// program. It closes any backlog, and tells the Observer.
 func (t *Thread) Interact() {
 	t.Resolve()
 	if t.Observer != nil {

@@ -176,6 +176,12 @@ var conditions = [opTableSize]condition{
 	isa.Bihnz: {bits: 0xffff, nonzero: true},
 }
 
+// BranchesOnZero reports whether op is a branch that tests its register, and is taken when that is zero.
+func BranchesOnZero(op isa.Op) bool {
+	test := conditions[op]
+	return test.bits != 0 && !test.nonzero
+}
+
 // system executes an instruction whose Flow is System. It returns Running, or the reason why Run must return to its
 // caller.
 func (c *Core) system(s *Step) Reason {

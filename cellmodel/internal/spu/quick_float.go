@@ -3,6 +3,8 @@ package spu
 import (
 	"math"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/boolean"
 )
 
 // quickAdd, quickMultiply and quickMultiplyAdd are faster versions of multiplyAdd, which use the host's conversions
@@ -72,11 +74,8 @@ func sumBits(x, y float64) uint64 {
 	// excess has the sign of the rounding error, sum minus the exact sum. Of its two terms, the one that subtracts the
 	// addend of larger magnitude first is exactly that error, and the other is zero or has the same sign.
 	excess := (sum - x - y) + (sum - y - x)
-	var roundedOutwards uint64
-	if excess*sum > 0 {
-		roundedOutwards = 1
-	}
-	return math.Float64bits(sum) - roundedOutwards
+	roundedOutwards := excess*sum > 0
+	return math.Float64bits(sum) - uint64(boolean.OneIf(roundedOutwards))
 }
 
 // toSingle truncates a double to a single. Both are given as bits. Outside the range of the host's normal singles the

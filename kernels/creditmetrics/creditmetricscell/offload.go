@@ -20,7 +20,8 @@ const (
 	// columns at a time, so this is a multiple of ten. Which multiple is a choice: narrower panels skip more zeros, but
 	// fetch the variates more often.
 	panelWidth = 20
-	// singleBufferTag is the DMA tag of a buffer that is in no ring. The rings, of two buffers each, have tags 0 and 1.
+	// singleBufferTag is the DMA tag of the one buffer that draw and revalueShare each use beside their rings. The
+	// rings, of two buffers each, have tags 0 and 1.
 	singleBufferTag = 2
 )
 

@@ -85,14 +85,12 @@ func (o *offload) blockPitch() int { return cellmodel.RoundUp(o.names, perLine) 
 
 func (o *offload) blockBytes() int { return blockColumns * o.blockPitch() * kit.Double }
 
-// checkBlocksFit returns an error if the local store is too small for [offload.factorStage]'s code and two blocks.
+// checkBlocksFit returns an error if [offload.factorStage]'s code did not compile, or if the local store is too small
+// for that code and two blocks.
 func (o *offload) checkBlocksFit() error {
-	code := o.routines["Root"].Code // the routines share one program
-	if len(code)+2*o.blockBytes() <= cellmodel.UsableStore(&o.Machine) {
-		return nil
-	}
 	what := fmt.Sprintf("two blocks of the correlations of %d names", o.names)
-	return kit.Overfull(what, &o.Machine, "fewer names, or a larger spu.local_store_kib")
+	const instead = "fewer names, or " + kit.LargerStore
+	return kit.CheckProgram(o.routines["Root"], 2*o.blockBytes(), what, &o.Machine, instead)
 }
 
 // offset returns the position of the factor's column j in the block's buffer, in bytes.

@@ -159,6 +159,7 @@ func (p *rowPass) store(item int) {
 		}
 		_, out := p.buffersOf(item, i)
 		if p.inverse {
+			// Rows and strips start on a line, so the bytes that whole lines add are only a row's padding.
 			samples := p.samplePiece(out, y, p.strip).wholeLines()
 			p.PutAll(samples.ls, samples.ea, samples.size, tag)
 			continue

@@ -66,5 +66,5 @@ func inflating(variant string) *routines {
 // checkFit returns an error if the program did not compile, or if a machine's local store is too small for it.
 func (r *routines) checkFit(m *machine.Machine) error {
 	bufferBytes := r.bufferBytes + cellmodel.Line // with room to align the buffers
-	return kit.CheckProgram(r.start, bufferBytes, "the window, the tables and the buffers", m)
+	return kit.CheckProgram(r.start, bufferBytes, "the window, the tables and the buffers", m, kit.LargerStore)
 }

@@ -73,7 +73,8 @@ func wholeLines(bytes int) int { return cellmodel.RoundUp(bytes, cellmodel.Line)
 // checkFit refuses a machine whose local store or main memory is too small.
 func (p *problem) checkFit() error {
 	entry := p.blockCoder().passes
-	err := kit.CheckProgram(entry, wholeLines(workerBytes), "the block coder and its buffers", &p.Machine)
+	const contents = "the block coder and its buffers"
+	err := kit.CheckProgram(entry, wholeLines(workerBytes), contents, &p.Machine, kit.LargerStore)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,8 @@ func (p *problem) checkFit() error {
 			p.path, len(p.video.Pictures), most)
 	}
 	entry := routinesOf(p.Variant()).parse
-	return kit.CheckProgram(entry, bufferBytes(p.video), "the decoder and the longest row of slices", &p.Machine)
+	const what = "the decoder and the longest row of slices"
+	return kit.CheckProgram(entry, bufferBytes(p.video), what, &p.Machine, kit.LargerStore)
 }
 
 // streamBytes returns how many bytes of the stream the SPEs fetch, including any zeros after its end.

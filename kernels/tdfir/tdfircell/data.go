@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
@@ -170,11 +171,7 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 	if m.Rows == rows {
 		return m
 	}
-	all := tdfir.New(rows, m.Cols)
-	for i := range rows {
-		copy(all.Row(i), m.Data)
-	}
-	return all
+	return tdfir.Matrix{Rows: rows, Cols: m.Cols, Data: slices.Repeat(m.Data, rows)}
 }
 
 // checkRange refuses data whose sums could overflow in any filter. It also refuses data if every filter is in danger

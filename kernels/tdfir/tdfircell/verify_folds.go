@@ -15,7 +15,7 @@ import (
 // row is to add up its samples that lie a period apart. A folded output must be the cyclic convolution of the folded
 // inputs. Each folded sum may be in error by about as much as Verify allows a single output.
 func (p *problem) foldsAgree() bool {
-	threads := max(p.Threads(), 1) // Threads is 0 on a Cell
+	threads := max(p.Threads(), 1) // with none, agree would be empty and any output would pass
 	agree := make([]bool, threads) // for each part of the bank
 	parallel.For(threads, threads, p, func(p *problem, _, part int) {
 		f := p.newFoldCheck()

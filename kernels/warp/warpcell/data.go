@@ -83,6 +83,7 @@ func (p *problem) checkOutput(path string) error {
 	return p.picture.CheckName(path)
 }
 
+// Load allocates the output. It reads the user's pixels, or makes noise if there is no file.
 func (p *problem) Load() (err error) {
 	p.out = make([]uint16, p.pixels())
 	if p.generated {

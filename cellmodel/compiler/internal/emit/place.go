@@ -23,12 +23,13 @@ func placeConstants(f *ir.Func) {
 				continue
 			}
 			key := placement{constant: constant, home: homes[user.Block]}
-			if made[key] == nil {
-				made[key] = f.NewValue(ir.Value{Op: ir.Machine, Args: []*ir.Value{constant}, Pos: user.Pos})
-				made[key].Block = key.home
-				added[key.home] = append(added[key.home], made[key])
+			wrapper := made[key]
+			if wrapper == nil {
+				wrapper = f.NewValue(ir.Value{Op: ir.Machine, Args: []*ir.Value{constant}, Pos: user.Pos})
+				made[key] = wrapper
+				added[key.home] = append(added[key.home], wrapper)
 			}
-			user.Args[i] = made[key]
+			user.Args[i] = wrapper
 		}
 	}
 	for v := range f.Values {
@@ -38,8 +39,8 @@ func placeConstants(f *ir.Func) {
 			place(v)
 		}
 	}
-	for b, constants := range added {
-		b.Values = append(b.Values, constants...)
+	for b, wrappers := range added {
+		b.Append(wrappers...)
 	}
 }
 

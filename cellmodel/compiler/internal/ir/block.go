@@ -55,6 +55,14 @@ func (b *Block) AddEdge(to *Block) {
 	to.Preds = append(to.Preds, b)
 }
 
+// AddEdgeWithArgs is like AddEdge, but also appends args[i] to the arguments of to.Phis[i].
+func (b *Block) AddEdgeWithArgs(to *Block, args []*Value) {
+	b.AddEdge(to)
+	for i, phi := range to.Phis {
+		phi.Args = append(phi.Args, args[i])
+	}
+}
+
 // PredIndex returns the index of pred in b.Preds. In each of b's phis, the argument for pred has the same index.
 func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
 

@@ -42,7 +42,7 @@ func (b *Block) Probability(to *Block) float64 {
 // EdgeFrequency estimates how many times per call of the function control passes from b to the given successor.
 func (b *Block) EdgeFrequency(to *Block) float64 { return b.Frequency * b.Probability(to) }
 
-// guessBranch returns the probability that b goes to its first successor. Unless the program has stated it, the
+// guessBranch returns the probability that b goes to its first successor. Unless b.Expected states it, the
 // probability comes from the first of the branchRules that applies to exactly one of the two successors.
 func (b *Block) guessBranch() float64 {
 	if !b.EndsInBranch() {

@@ -161,9 +161,6 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 	for _, p := range preds {
 		p.Redirect(to, funnel) // also drops p's argument from each phi of to
 	}
-	funnel.AddEdge(to)
-	for i, phi := range to.Phis {
-		phi.Args = append(phi.Args, args[i])
-	}
+	funnel.AddEdgeWithArgs(to, args)
 	return funnel
 }

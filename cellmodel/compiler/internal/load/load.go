@@ -1,6 +1,6 @@
 // Package load parses and type-checks a Go package for the SPU, the Cell's vector core, and builds its go/ssa form. The
-// packages that it may import, called the library, are embedded in this program as source, so no Go toolchain is
-// needed.
+// packages that it may import, together with the private packages runtime and machine, are called the library. They are
+// embedded in this program as source, so no Go toolchain is needed.
 package load
 
 import (

@@ -130,7 +130,9 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 	}
 	if isDoubleword(x) {
 		shifted := l.shift64(op, doublewordOf(x), count)
-		return []*ir.Value{l.Op(ir.And, shifted.high, inRange), l.Op(ir.And, shifted.low, inRange)}
+		high := l.Op(ir.And, shifted.high, inRange)
+		low := l.Op(ir.And, shifted.low, inRange)
+		return doubleword{high: high, low: low}.parts()
 	}
 	shifted := l.Op(op, x[0], count)
 	masked := l.Op(ir.And, shifted, inRange)
@@ -152,7 +154,7 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	return nil
 }
 
-// resize converts x from the first of two integer types to the second.
+// resize converts x, an integer of type from, to the size and signedness that to describes.
 func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Value {
 	switch {
 	case to.Size < ir.Doubleword:
@@ -160,8 +162,8 @@ func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Val
 	case isDoubleword(x):
 		return x
 	case isA(from, types.IsUnsigned):
-		return []*ir.Value{l.Const(0), x[0]}
+		return doubleword{high: l.Const(0), low: x[0]}.parts()
 	}
 	sign := l.WithConst(ir.Less, x[0], 0) // all ones or zero
-	return []*ir.Value{sign, x[0]}
+	return doubleword{high: sign, low: x[0]}.parts()
 }

@@ -75,7 +75,7 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 		if isA(t, types.IsFloat) {
 			return one(l.Join(high, low))
 		}
-		return []*ir.Value{high, low}
+		return doubleword{high: high, low: low}.parts()
 	}
 	l.refuse("control code cannot pass %s, of type %s; pass a pointer or a slice", param.Name(), l.typeName(t))
 	return nil

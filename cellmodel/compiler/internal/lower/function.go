@@ -68,7 +68,7 @@ func (l *lowerer) lowerFunction(f *ssa.Function) {
 	l.BuildSSA()
 }
 
-// param adds a parameter register with the width and range of the given value, and returns its value.
+// param adds a parameter register that has the width and range of like, and returns the value that it holds.
 func (l *lowerer) param(like ir.Variable) *ir.Value {
 	v := l.New(ir.Value{Op: ir.Param, Int: int32(l.Params), Wide: like.Wide})
 	v.Range = like.Range

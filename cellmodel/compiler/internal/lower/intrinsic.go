@@ -75,7 +75,7 @@ func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
 // float64Bits lowers Float64bits, which splits a float64 into the two words of a uint64.
 func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
 	high, low := l.Split(l.firstPart(v.Call.Args[0]))
-	return []*ir.Value{high, low}
+	return doubleword{high: high, low: low}.parts()
 }
 
 // fusedMultiplyAdd lowers FMA(x, y, z), which is x*y + z with one rounding.

@@ -16,7 +16,7 @@ func (l *lowerer) value(v ssa.Value) []*ir.Value {
 	case *ssa.Const:
 		return l.constant(v)
 	case *ssa.Global:
-		return []*ir.Value{l.static(v, v.Name())}
+		return one(l.static(v, v.Name()))
 	case *ssa.Function:
 		return []*ir.Value{l.FuncAddr(l.function(v)), l.Const(0)} // the code, and no free variables
 	}

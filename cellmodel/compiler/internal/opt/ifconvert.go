@@ -139,7 +139,7 @@ func (c *converter) joinArms(head *ir.Block) bool {
 	head.Succs = nil
 	head.Controls = nil
 	head.Expected = ir.Unstated
-	addEdge(head, join, args)
+	head.AddEdgeWithArgs(join, args)
 	return true
 }
 
@@ -165,14 +165,6 @@ func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.V
 		args = append(args, choice)
 	}
 	return args
-}
-
-// addEdge adds an edge between two blocks, and appends args[i] to the arguments of to.Phis[i].
-func addEdge(from, to *ir.Block, args []*ir.Value) {
-	from.AddEdge(to)
-	for i, phi := range to.Phis {
-		phi.Args = append(phi.Args, args[i])
-	}
 }
 
 // joinReturns converts head's branch if both of its sides return, and reports whether it did.
@@ -239,7 +231,7 @@ func (c *converter) mergeTest(head, test *ir.Block, preds [2]*ir.Block) {
 	head.Succs = []*ir.Block{onward}
 	head.Controls = []*ir.Value{goesOnward}
 	head.Expected = ir.Unstated
-	addEdge(head, shared, args)
+	head.AddEdgeWithArgs(shared, args)
 }
 
 // leadsTo returns the condition under which a block branches to the given successor.

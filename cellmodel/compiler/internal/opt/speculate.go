@@ -15,7 +15,7 @@ func isSafe(l ir.Location, b *ir.Block) bool {
 	// A scalar with its own quadword is never in a DMA buffer.
 	loneScalar := l.Whole && l.Size < isa.Quadword
 	if l.Base == nil { // the location is at a constant offset in l.Object
-		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
+		inBounds := l.Offset >= 0 && l.End() <= l.Object.Size
 		return inBounds && (loneScalar || l.Object.Private)
 	}
 	return loneScalar && isKnownValid(l.Base, b)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"sync"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -73,8 +71,3 @@ func (g gather) load(row reg.Register) vec {
 	build.VPERMD(v, load(ymm, g.index), v)
 	return v
 }
-
-// evensFirst addresses the permutation that puts the even lanes ahead of the odd.
-var evensFirst = sync.OnceValue(func() operand.Mem {
-	return avogen.Constant("evensFirst", 0, 2, 4, 6, 1, 3, 5, 7)
-})

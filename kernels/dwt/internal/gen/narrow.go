@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -153,6 +154,11 @@ func (s *strip) analyse() (pair func()) {
 		}
 	}
 }
+
+// evensFirst addresses the permutation that puts the even lanes ahead of the odd.
+var evensFirst = sync.OnceValue(func() operand.Mem {
+	return avogen.Constant("evensFirst", 0, 2, 4, 6, 1, 3, 5, 7)
+})
 
 // regroup takes two vectors that were loaded in the order evensFirst. It returns all their even samples, and all their
 // odd samples.

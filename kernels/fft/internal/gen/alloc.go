@@ -28,7 +28,7 @@ type allocator struct {
 }
 
 // newAllocator returns an allocator of the given number of vector registers, all free. It emits the prologue that
-// aligns the routine's spill slots.
+// aligns the routine's spill slots. [avogen.AlignedLocal] would need their total size, which is not yet known.
 func newAllocator(lanes, registers int, constants constantPool) *allocator {
 	a := &allocator{
 		lanes:     lanes,

@@ -122,7 +122,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[blo
 	sum := block[0][0] // of the coefficients; only its lowest bit matters, so it may overflow
 	for {
 		length, level := t.length(), t.level()
-		negative := int32(word<<((length-1)&lastBit)) < 0 // the token's last bit
+		fromSign := word << ((length - 1) & lastBit) // the sign is the token's last bit
+		negative := int32(fromSign) < 0
 		next := at + 1 + t.run()
 		if next >= len(scan) { // every special code comes here too: see [endOfBlock]
 			if t.run() != escape {

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"math"
 	"sync"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 
@@ -12,11 +12,11 @@ import (
 
 // laneColumns addresses the float32 vector 0, 1, 2 and so on.
 var laneColumns = sync.OnceValue(func() operand.Mem {
-	table := build.GLOBL("laneColumns", attr.RODATA|attr.NOPTR)
-	for i := range avogen.AVX512.Lanes(singleSize) {
-		build.DATA(singleSize*i, operand.F32(i))
+	columns := make([]uint32, avogen.AVX512.Lanes(singleSize))
+	for i := range columns {
+		columns[i] = math.Float32bits(float32(i))
 	}
-	return table
+	return avogen.Constant("laneColumns", columns...)
 })
 
 // locateCompact returns the compact routine's first stage, which computes the source offsets and the fractions in

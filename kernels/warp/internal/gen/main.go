@@ -113,9 +113,7 @@ func (r *routine) frameSize() int { return 2*bufferSize + mostKept*int(r.Width) 
 // reads a slot before the earlier stage overwrites the slot for a new row.
 func (r *routine) pipeline(stages ...stage) {
 	w := r.Width
-	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
-	build.MOVQ(r.frame, buffers[0])
-	build.LEAQ(avogen.At(r.frame, bufferSize), buffers[1])
+	buffers := [2]reg.GPVirtual{avogen.Get(r.frame), avogen.Plus(r.frame, bufferSize)}
 	rows := avogen.Arg("rows")
 	// The code for a row is emitted once per stage, each time with one more stage. The last copy has all the stages
 	// and is the loop; the earlier copies are its prologue.
@@ -176,8 +174,7 @@ func (r *routine) float32(v float32) vec { return r.SplatConstant(math.Float32bi
 
 // float64 returns v in every 64-bit lane.
 func (r *routine) float64(v float64) vec {
-	bits := build.GP64()
-	build.MOVQ(operand.U64(math.Float64bits(v)), bits)
+	bits := avogen.Get(operand.U64(math.Float64bits(v)))
 	return r.splat64(bits)
 }
 

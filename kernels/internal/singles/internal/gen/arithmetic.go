@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 
@@ -23,14 +23,11 @@ const allButSign = spumath.SignBit - 1
 type constantPool map[uint32]operand.Mem
 
 func (h *host) Word(w uint32) asm.Reg {
-	const pairBytes = 8 // the data are written two words at a time
+	const wordBytes = 4
 	_, defined := h.constants[w]
 	if !defined {
-		h.constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
-		pair := (uint64(w) << 32) | uint64(w)
-		for i := range avogen.AVX512.Lanes(pairBytes) {
-			build.DATA(pairBytes*i, operand.U64(pair))
-		}
+		words := slices.Repeat([]uint32{w}, avogen.AVX512.Lanes(wordBytes)) // enough for either width
+		h.constants[w] = avogen.Constant(fmt.Sprintf("x%08x", w), words...)
 	}
 	return h.shared(h.constants[w])
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -75,7 +76,8 @@ func skipTwoRows(step reg.Register, pointers ...reg.Register) {
 
 // repeated is like [avogen.Constant], for a vector whose words are all the same.
 func repeated(word uint32) operand.Mem {
-	return avogen.Constant(fmt.Sprintf("all%08x", word), word, word, word, word, word, word, word, word)
+	words := slices.Repeat([]uint32{word}, ymmWords)
+	return avogen.Constant(fmt.Sprintf("all%08x", word), words...)
 }
 
 // shuffle is like [avogen.Constant], for a pattern of VPSHUFB.
