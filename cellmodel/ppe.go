@@ -4,7 +4,9 @@ package cellmodel
 // is charged a named cost as by Work.
 type PPE struct {
 	thread
-	offloaded Region // the sum of the regions that Join has returned to this thread
+	// offloaded is the sum of the regions of the jobs that this thread has joined, each counted once. Fast mode keeps
+	// pointers into its SPEs, to add the iterations that Repeat skips, so that slice must be updated in place.
+	offloaded Region
 }
 
 // ScheduleCost is the name under which making and starting SPE threads is charged. A kernel may also charge its

@@ -16,7 +16,7 @@
 // A [Core] decodes its local store (decode.go) into basic blocks (block.go) of decoded instructions, called steps,
 // which it may share with other cores (shared.go). It computes and issues the steps one by one (interpret.go). It
 // returns to its caller for anything that involves the rest of the chip: a channel, a stop, or a load or store that
-// races with a DMA command (guard.go). A channel write that only leaves a value for later use is usually an exception:
+// races with a DMA command (guard.go). A channel write that only leaves a value for later use seldom causes a return:
 // the core keeps the value for its caller, and runs on (latch.go).
 //
 // That is the plain interpreter. There are two faster ways to run a block, which give the same results and cycles. Both

@@ -23,6 +23,9 @@ var (
 // widen puts a state in a quadword.
 func widen(s state) wideState { return spu.Promote[wideState](uint32(s), 0) }
 
+// stateIn is the inverse of widen.
+func stateIn(w *wideState) state { return state(w[0]) }
+
 // makeWideTables fills wideSuccessors.
 func makeWideTables() {
 	for i, next := range successors {
@@ -45,11 +48,15 @@ func (u unrolled) start(e *Encoder) {
 // code is [mqEncoder.code] with wide states. It reads one symbol past the end, so the slice needs spare capacity.
 func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	v := m.interval
-	sym := uint32(symbols[:1][0]) // past the end too, if the slice is empty
-	for _, following := range symbols[1 : len(symbols)+1] {
+	first := symbols[:1] // if the slice is empty, this is the spare symbol, which is loaded but never coded
+	sym := uint32(first[0])
+	followers := symbols[1 : len(symbols)+1] // the last of them is the spare symbol
+	for _, following := range followers {
 		context := &wideStates[sym&contextBits]
-		s := state(context[0])
-		next := state(wideSuccessors[s.index()][sym&1][0])
+		s := stateIn(context)
+		both := &wideSuccessors[s.index()]
+		bit := sym & 1
+		next := stateIn(&both[bit])
 		v = v.narrowed(s, sym)
 		if v.width >= halfFull { // a state changes only with a renormalisation
 			next = s
@@ -71,10 +78,10 @@ func (unrolled) code(m *mqEncoder, symbols []symbol) {
 //go:inline
 func (unrolled) decide(m *mqDecoder, _ *states, zero uint32) uint32 {
 	context := &wideStates[zero&contextBits]
-	s := state(context[0])
+	s := stateIn(context)
 	both := &wideSuccessors[s.index()]
-	next := state(both[0][0]) // after a 0
-	afterOne := state(both[1][0])
+	next := stateIn(&both[0]) // after a 0
+	afterOne := stateIn(&both[1])
 	offset, width, bit := narrow(m.offset, m.width, s)
 	if bit != 0 {
 		next = afterOne
