@@ -191,3 +191,28 @@ func TestAFullOutboundMailboxHasACountOfZero(t *testing.T) {
 		})
 	}
 }
+
+func TestReadingTheOutboundMailboxRaisesItsEvent(t *testing.T) {
+	for channel, event := range map[int]uint32{isa.WrOutMbox: 0x80, isa.WrOutIntrMbox: 0x40} {
+		await := asm.Build("await", func(b *asm.Builder) {
+			b.Wrch(isa.WrEventMask, b.Word(event))
+			b.Wrch(channel, b.Word(7))
+			b.Result(b.Rdch(isa.RdEventStat))
+		})
+		const readAt = 100_000 // the cycle before which the PPE does not read
+		err := newChip(t, "ps3", Options{}).Run(t.Context(), func(p *PPE) {
+			job := p.Start(1, func(s *SPE) {
+				got := s.Call(await)
+				if uint32(got) != event || s.Now() < readAt {
+					t.Errorf("channel %d raises %#x at cycle %d; want %#x after the read", channel, got, s.Now(), event)
+				}
+			})
+			p.Work("delay", readAt)
+			p.ReadMailbox(0)
+			p.Join(job)
+		})
+		if err != nil {
+			t.Errorf("channel %d: %v", channel, err)
+		}
+	}
+}

@@ -131,17 +131,18 @@ func (u *Unit) write(channel int, v uint32) {
 
 // post writes to an outbound mailbox.
 func (u *Unit) post(channel int, word uint32) {
+	event := uint32(outboundEvent)
+	if channel == isa.WrOutIntrMbox {
+		event = interruptBoxEvent
+	}
 	if u.Collect == nil {
 		u.spe.Send(&u.spe.Outbound, word)
+		u.raise(u.events.whenRead) // the mailbox holds one word, so Send has waited until any earlier one was read
+		u.events.whenRead = event
 		return
 	}
 	u.Collect(channel, word)
-	// Collecting the word counts as a read of the mailbox.
-	if channel == isa.WrOutIntrMbox {
-		u.raise(interruptBoxEvent)
-	} else {
-		u.raise(outboundEvent)
-	}
+	u.raise(event) // collecting the word counts as a read of the mailbox
 }
 
 // read blocks until a channel has a word, and takes it.

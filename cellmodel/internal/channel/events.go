@@ -33,6 +33,10 @@ type events struct {
 	levels  uint32 // the conditions that held at the last UpdateEvents, each in its event's bit
 
 	queueWasFull bool // the MFC's queue had no room at the last UpdateEvents
+
+	// whenRead is the event to raise once the PPE has read the word that the SPU last put in Outbound. It is zero if
+	// there is no such word, or its event has been raised.
+	whenRead uint32
 }
 
 // EventsEnabled reports whether the program has enabled any event.
@@ -69,6 +73,11 @@ func (u *Unit) UpdateEvents() bool {
 		u.raise(queueEvent)
 	}
 	e.queueWasFull = queueIsFull
+
+	if e.whenRead != 0 && len(s.Outbound.Words) == 0 {
+		u.raise(e.whenRead)
+		e.whenRead = 0
+	}
 
 	u.checkDecrementer()
 	return s.Core.EventPending
