@@ -109,11 +109,12 @@ func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 // KeyValues returns the values of a kernel's key, or nil unless the key has a fixed set of values. onHost selects the
 // host's keys and variants, which differ from the Cell's. It is then an error if the kernel does not run on the host.
 func KeyValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
-	defaultName := k.Name
+	defaultName := kernels.Name{Kernel: k.Name}
 	if onHost {
-		defaultName += "/machine=" + kernels.Host
+		defaultName = defaultName.With(kernels.Part{Key: "machine", Value: kernels.Host})
 	}
-	e, err := k.Parse(defaultName)
+	const noMachineFile = ""
+	e, err := k.ParseName(defaultName, noMachineFile)
 	if err != nil {
 		return nil, err
 	}

@@ -58,15 +58,11 @@ func (s *SPE) load(r *asm.Routine) *loadedRoutine {
 // share one copy of the code.
 func (s *SPE) place(r *asm.Routine) LS {
 	for _, l := range s.routines {
-		if r.Linkage != nil && l.Linkage == r.Linkage {
+		if r.SharesCode(l.Routine) {
 			return l.address
 		}
 	}
-	align := isa.Quadword
-	if r.Linkage != nil {
-		align = Line // linked code contains variables, and the large ones are aligned to a cache line
-	}
-	at := s.allocate(len(r.Code), align, "routine "+r.Name)
+	at := s.allocate(len(r.Code), r.Alignment(), "routine "+r.Name)
 	code, err := r.CodeAt(at)
 	if err != nil {
 		s.Fail(err)

@@ -3,7 +3,6 @@ package cellmodel
 import (
 	"fmt"
 
-	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
@@ -17,14 +16,13 @@ func (w software) Locate(pc int) string {
 		if offset < 0 || offset >= len(l.Code) {
 			continue
 		}
-		if l.Linkage != nil {
-			return object.FromRoutine(l.Routine).Locate(offset)
+		image := object.FromRoutine(l.Routine)
+		if image.IsCode(offset) {
+			return image.Locate(offset)
 		}
-		instruction := offset / isa.InstSize
-		if instruction < len(l.Lines) {
-			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[instruction])
+		if l.Linkage == nil { // a word with no source line; a linked routine's offsets do not count from its name
+			return fmt.Sprintf("%s+%#x", l.Name, offset)
 		}
-		return fmt.Sprintf("%s+%#x", l.Name, offset)
 	}
 	return fmt.Sprintf("address %#x", pc)
 }

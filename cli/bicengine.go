@@ -108,10 +108,7 @@ func writeModelledTime(out io.Writer, experiment kernels.Experiment, outcome ker
 	}
 	machine := machineName(&experiment.Machine)
 	seconds := experiment.Machine.Seconds(outcome.Region.Cycles())
-	spes := fmt.Sprintf("%d SPEs", experiment.SPEs())
-	if experiment.SPEs() == 1 {
-		spes = "1 SPE"
-	}
+	spes := table.Plural(experiment.SPEs(), "SPE", "SPEs")
 	_, err := fmt.Fprintf(out, "Modelled time, %s on %s of the %s: %s (%s).\n",
 		experiment.Variant(), spes, machine, table.Seconds(seconds), strings.Join(parts, ", "))
 	return err

@@ -23,14 +23,16 @@ func number(v float64, digits int) string {
 	case size == 0:
 		return "0"
 	case size < smallestPlain || size >= largestPlain:
-		return strconv.FormatFloat(v, 'g', -1, 64)
+		return withMinusSigns(strconv.FormatFloat(v, 'g', -1, 64))
 	case size >= million:
 		prefix, factor := si.Prefix(size, "")
 		return number(v/factor, digits) + prefix
 	}
-	plain := strconv.FormatFloat(v, 'f', -1, 64)
-	return strings.Replace(plain, "-", "−", 1) // a minus sign in place of the hyphen
+	return withMinusSigns(strconv.FormatFloat(v, 'f', -1, 64))
 }
+
+// withMinusSigns puts a minus sign in place of each hyphen in a number.
+func withMinusSigns(text string) string { return strings.ReplaceAll(text, "-", "−") }
 
 // binaryNumber formats a power of two, with a suffix for powers of 1024: 512, 1K, 2M.
 func binaryNumber(v float64) string {

@@ -3,8 +3,6 @@ package reports
 import (
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
@@ -32,7 +30,7 @@ func (c Comparison) Miss() float64 {
 	if c.Role == data.Bound {
 		return math.NaN()
 	}
-	return c.Modelled/c.Value - 1
+	return relativeChange(c.Modelled, c.Value)
 }
 
 // Agrees reports whether the modelled value is within 10% of the row's value or, if the row is a lower bound, at
@@ -113,21 +111,4 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 			Spell(c.Metric, c.Modelled), c.outcome())
 	}
 	return t
-}
-
-// Spell formats the value of a metric. The metric's name decides the format: times and percentages get their units,
-// and whole numbers are written in full, except for the rates that the papers give, such as "gflops".
-func Spell(metric string, value float64) string {
-	const largestCount = 1e15 // a larger float64 is often whole only because it has so few bits left for a fraction
-	isWhole := value == math.Trunc(value) && math.Abs(value) < largestCount
-	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
-	switch {
-	case strings.HasSuffix(metric, "seconds"):
-		return table.Seconds(value)
-	case strings.HasSuffix(metric, "percent"):
-		return table.Percent(value / 100)
-	case isWhole && !isRate:
-		return table.Count(int64(value))
-	}
-	return table.Number(value)
 }

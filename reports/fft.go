@@ -60,8 +60,8 @@ func (a fftAttempt) Best() float64 { return max(a.At8K, a.At16K) }
 
 // Miss returns the signed relative error at whichever size is closer to the published rate.
 func (a fftAttempt) Miss() float64 {
-	at8K := a.At8K/a.published - 1
-	at16K := a.At16K/a.published - 1
+	at8K := relativeChange(a.At8K, a.published)
+	at16K := relativeChange(a.At16K, a.published)
 	if math.Abs(at8K) < math.Abs(at16K) {
 		return at8K
 	}
@@ -107,6 +107,7 @@ func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.
 
 // onMachine measures FFTC on the preset with the given name, against f.Published.
 func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
+	// The rates of the authors' code on the model are stored as rows of the role "original", under the variant `simd`.
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
 	return fftMachine{
 		name:            name,

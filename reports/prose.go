@@ -44,7 +44,7 @@ var templateFuncs = template.FuncMap{
 	"times":       table.Times,
 	"abs":         math.Abs,
 	"ratio":       func(a, b float64) float64 { return a / b },
-	"change":      func(to, from float64) float64 { return to/from - 1 },
+	"change":      relativeChange,
 	"holds":       func() verdict { return holds },
 	"holdsIf":     holdsIf,
 	"fittedIf":    fittedIf,

@@ -16,6 +16,9 @@ func rangeOf(values []float64) valueRange {
 	return valueRange{Least: slices.Min(values), Most: slices.Max(values)}
 }
 
+// relativeChange returns the signed difference between to and from, as a fraction of from.
+func relativeChange(to, from float64) float64 { return to/from - 1 }
+
 const flopsPerMultiplyAdd = 2
 
 // multiplyAdds returns the number of multiply-adds in a result whose work consists only of matrix products.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/table"
 )
 
 // checkReplaceable returns an error if dir cannot be written, or if the user wrote or changed a named file in it.
@@ -151,15 +152,7 @@ func (r *Report) Check(dir string) error {
 	}
 	if outOfDate != nil {
 		return fmt.Errorf("%s out of date, such as %s; write the report again",
-			plural(len(outOfDate), "file is", "files are"), outOfDate[0])
+			table.Plural(len(outOfDate), "file is", "files are"), outOfDate[0])
 	}
 	return nil
-}
-
-// plural returns n, followed by the words one if n is 1, and by the words many otherwise.
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }

@@ -122,8 +122,8 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 		if err != nil {
 			return nil, err
 		}
-		withLower := results[0].Seconds/base.Seconds - 1
-		withHigher := results[1].Seconds/base.Seconds - 1
+		withLower := relativeChange(results[0].Seconds, base.Seconds)
+		withHigher := relativeChange(results[1].Seconds, base.Seconds)
 		column = append(column, changesCell(withLower, withHigher))
 	}
 	return column, nil

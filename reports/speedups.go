@@ -9,11 +9,11 @@ import (
 // the report prints it beside the verdicts.
 const nearLinear = 0.75
 
-// The numbers of SPEs between which speed-ups are measured.
+// The usual numbers of SPEs in the studies' experiments.
 const (
 	oneSPE    = 1
-	chipSPEs  = 8
-	bladeSPEs = 2 * chipSPEs
+	chipSPEs  = 8            // all those of one Cell
+	bladeSPEs = 2 * chipSPEs // a blade is a server board with two Cells
 )
 
 // scalesWell reports whether going from one number of SPEs to a larger one gives a nearly linear speed-up.

@@ -23,7 +23,7 @@ type warpNudge struct {
 type wrongPixels struct{ Without, With int }
 
 // nudgeSide is the width and height, in pixels, of the image on which the nudge is measured. The size is our
-// choice. It is far below a video frame's, because counting wrong pixels needs exact mode, which is slow.
+// choice. It is far below the default frame's, because counting wrong pixels needs exact mode, which is slow.
 const nudgeSide = 512
 
 func findWarpNudge(s *section) warpNudge {

@@ -28,16 +28,16 @@ func writeWhatIfs(s *section, chosen []study) {
 		return
 	}
 	f := whatIfFindings{
-		QS22:      s.onQS22(results),
-		Bandwidth: s.otherBandwidths(fastest(results)),
+		QS22:      findQS22(s, results),
+		Bandwidth: findBandwidths(s, fastest(results)),
 	}
 	for _, sw := range storeSweeps {
 		if covers(chosen, sw.kernel) {
-			f.Stores = append(f.Stores, s.otherStores(sw))
+			f.Stores = append(f.Stores, findStores(s, sw))
 		}
 	}
 	if covers(chosen, "gemm") {
-		f.Unroll = s.otherUnrolling()
+		f.Unroll = findUnrolling(s)
 	}
 	s.Write(f)
 }
@@ -56,8 +56,8 @@ type unrollEffect struct {
 	BestWith int     // the unroll factor that gives Best
 }
 
-// otherUnrolling runs gemm's vector loop with a range of unroll factors.
-func (s *section) otherUnrolling() *unrollFindings {
+// findUnrolling runs gemm's vector loop with a range of unroll factors.
+func findUnrolling(s *section) *unrollFindings {
 	f := &unrollFindings{Plot: plots.Lines{
 		Title: "gemm's vector loop on one SPE of the ps3",
 		X:     plots.Axis{Label: "Pairs of terms per trip"},
@@ -105,9 +105,9 @@ type qs22Findings struct {
 	Command string // the arguments with which cellbench repeats the last kernel's runs
 }
 
-// onQS22 reruns the optimised variants of gemm and bic on the QS22. The workloads have those kernels on their default
-// machine, the PS3. It returns nil if the workloads have neither kernel.
-func (s *section) onQS22(workloads []*kernels.Result) *qs22Findings {
+// findQS22 reruns the optimised variants of gemm and bic on the QS22. The workloads have those kernels on their
+// default machine, the PS3. It returns nil if the workloads have neither kernel.
+func findQS22(s *section, workloads []*kernels.Result) *qs22Findings {
 	var onPS3 []*kernels.Result
 	for _, r := range workloads {
 		fromThesis := slices.Contains([]string{"gemm", "bic"}, r.Experiment.Kernel.Name)
@@ -146,8 +146,8 @@ type bandwidthFindings struct {
 	Command  string // the arguments with which cellbench regenerates the table's first row
 }
 
-// otherBandwidths reruns each result with half and with twice the memory's bandwidth.
-func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
+// findBandwidths reruns each result with half and with twice the memory's bandwidth.
+func findBandwidths(s *section, best []*kernels.Result) *bandwidthFindings {
 	scaled := func(by float64) []*kernels.Result {
 		return s.rerun(best, func(e kernels.Experiment) string {
 			return fmt.Sprint("memory.peak_gbs=", e.Machine.Memory.PeakGBs*by)
@@ -169,7 +169,7 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	const gainerTime = 0.9
 	for i, r := range best {
 		variant := cmp.Or(r.Experiment.Variant(), table.None)
-		change := func(other *kernels.Result) string { return table.Signed(other.Seconds/r.Seconds - 1) }
+		change := func(other *kernels.Result) string { return table.Signed(relativeChange(other.Seconds, r.Seconds)) }
 		f.Table.Add(problemName(r), variant, table.Seconds(r.Seconds),
 			table.Seconds(half[i].Seconds), change(half[i]),
 			table.Seconds(double[i].Seconds), change(double[i]))

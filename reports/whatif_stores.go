@@ -68,8 +68,8 @@ func (sw storeSweep) emptyPlot(s *section) plots.Lines {
 	}
 }
 
-// otherStores runs a sweep with local stores from 64 KiB to 1 MiB.
-func (s *section) otherStores(sw storeSweep) storeFindings {
+// findStores runs a sweep with local stores from 64 KiB to 1 MiB.
+func findStores(s *section, sw storeSweep) storeFindings {
 	f := storeFindings{Kernel: sw.kernel, Plot: sw.emptyPlot(s)}
 	for _, name := range sw.curves {
 		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", sw.experiment(name))
@@ -83,8 +83,8 @@ func (s *section) otherStores(sw storeSweep) storeFindings {
 		smallest, largest := results[0], results[len(results)-1]
 		f.Curves = append(f.Curves, storeEffect{
 			Name:     name,
-			Smallest: smallest.Rate()/usual.Rate() - 1,
-			Largest:  largest.Rate()/usual.Rate() - 1,
+			Smallest: relativeChange(smallest.Rate(), usual.Rate()),
+			Largest:  relativeChange(largest.Rate(), usual.Rate()),
 		})
 	}
 	return f

@@ -54,6 +54,7 @@ import (
 
 func init() {
 	cases := []duel.Case{
+		// The slides name this workload but give no size, so the cdo kernel's default stands for the paper's.
 		cdoCase(cdoSize{names: 125, paths: 200000}).FromPaper(),
 		cdoCase(cdoSize{names: 125, paths: 100}),
 		cdoCase(cdoSize{names: 5, paths: 1000}),

@@ -118,10 +118,7 @@ func usesChannels(entry *Symbol) bool {
 func (l *linker) placeSymbols() int {
 	// A large variable may be a DMA buffer. Transfers take fewer bus requests if it starts a cache line. What counts as
 	// large is a choice: from leastBuffer up, the padding is less than an eighth of the variable.
-	const (
-		cacheLine   = 128 // bytes
-		leastBuffer = 8 * cacheLine
-	)
+	const leastBuffer = 8 * cacheLine
 	next := 0
 	for _, s := range l.functions {
 		l.layouts[s] = s.function.layOut()

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A Linkage holds the symbols and relocations of a routine that was linked from a [Module]. All the routines from one
@@ -34,6 +36,23 @@ type relocation struct {
 
 // ilaShift is the position of the lowest bit of the immediate in an ila instruction.
 const ilaShift = 7
+
+// cacheLine is the size of a cache line, in bytes.
+const cacheLine = 128
+
+// SharesCode reports whether one copy of the code serves both routines: they are the same, or were linked together.
+func (r *Routine) SharesCode(other *Routine) bool {
+	linkedTogether := r.Linkage != nil && other.Linkage == r.Linkage
+	return other == r || linkedTogether
+}
+
+// Alignment is the number of bytes of which the address of the routine's Code must be a multiple.
+func (r *Routine) Alignment() int {
+	if r.Linkage != nil {
+		return cacheLine // linked code contains variables, and the large ones are aligned to a cache line
+	}
+	return isa.Quadword
+}
 
 // FixedSize is the number of bytes at the start of the routine's Code that do not change when it runs. It leaves out a
 // module's variables and stack.

@@ -8,7 +8,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Routine is finished SPU code. It does not change, and may be shared.
+// A Routine is finished SPU code. It may be shared, so it must not change once it is in use. Before that, a caller
+// that knows what its time depends on may set Shapes, DataDependent and BranchesOnData, as kit.CompileOblivious does.
 type Routine struct {
 	Name         string
 	Code         []byte     // a multiple of 16 bytes, constants included

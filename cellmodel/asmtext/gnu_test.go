@@ -51,7 +51,7 @@ func gnuCases(t testing.TB) (cases []gnuCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for paragraph := range strings.SplitSeq(plainLines(string(text)), "\n\n") {
+	for paragraph := range strings.SplitSeq(plainText(text), "\n\n") {
 		source, words, isCase := strings.Cut(paragraph, "\n=>")
 		if !isCase {
 			continue

@@ -35,16 +35,18 @@ func newSourceReader(options Options) *sourceReader {
 	}
 }
 
-// plainLines normalises text: every line ends in "\n", no-break spaces and form feeds become spaces, and byte order
-// marks are removed.
-var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\f", " ").Replace
+// plainText decodes a source as [files.Text] does, and then applies oddSpaces.
+func plainText(data []byte) string { return oddSpaces.Replace(files.Text(data)) }
+
+// oddSpaces turns no-break spaces and form feeds into spaces, and removes any further byte order marks.
+var oddSpaces = strings.NewReplacer("\u00a0", " ", "\f", " ", "\ufeff", "")
 
 // preprocessorLine matches a line that is surely for the C preprocessor, and not a comment.
 var preprocessorLine = regexp.MustCompile(`(?m)^[ \t]*#(include[ \t]*["<]|define[ \t]|ifn?def[ \t])`)
 
 // parse returns the statements of a source.
 func (r *sourceReader) parse(source Source) ([]statement, error) {
-	text := plainLines(source.Text)
+	text := plainText([]byte(source.Text))
 	extension := filepath.Ext(source.Name)
 	wantsPreprocessor := extension == ".S" || extension == ".sx" || len(r.Defines) > 0
 	if !wantsPreprocessor {
@@ -125,8 +127,7 @@ func (a *assembler) include(args []string) {
 	statements, seen := a.reader.statements[path]
 	if !seen {
 		var err error
-		text := plainLines(files.Text(data))
-		statements, err = splitFile(path, text)
+		statements, err = splitFile(path, plainText(data))
 		if err != nil {
 			a.abort("%v", err)
 			return

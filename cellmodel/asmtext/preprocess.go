@@ -14,7 +14,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/internal/bytesize"
-	"github.com/cellbench/cellbench/internal/files"
 )
 
 // These limits are choices. They are far above what a real source needs, and stop a runaway one early.
@@ -33,7 +32,8 @@ var predefined = []string{
 }
 
 // A preprocessor runs package cc's preprocessor on one source. It is both the fs.FS from which cc reads included files
-// and the io.Writer to which cc writes its output. Since cc expects C, each file is first rewritten by disguise.
+// and the io.Writer to which cc writes its output. Since cc expects C, each file is first rewritten by disguise, which
+// escapes the characters that C would misread, and marks lines with their origin.
 type preprocessor struct {
 	reader   *sourceReader
 	names    []string // the name of each file, indexed by the file number in a line's mark (see lineMark)
@@ -144,8 +144,7 @@ func (p *preprocessor) readDisguised(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := plainLines(files.Text(data))
-	return p.disguise(path, text)
+	return p.disguise(path, plainText(data))
 }
 
 // An openFile is an fs.File that reads from a string.

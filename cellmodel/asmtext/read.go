@@ -108,6 +108,7 @@ func (a *assembler) nest(body []statement) {
 	a.charge(1, 0) // as one statement, so that even an empty body counts towards MaxStatements
 	if a.depth == maxDepth {
 		a.abort("macros, repeats and files nest more than %d deep: does one use itself without end?", maxDepth)
+		return
 	}
 	a.depth++
 	a.read(body)

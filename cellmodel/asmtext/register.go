@@ -4,14 +4,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/abi"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // registerNames has the numbers of the named registers: the link register (lr or rp), the stack pointer and the frame
 // pointer.
-var registerNames = map[string]int64{"lr": 0, "rp": 0, "sp": 1, "fp": 127}
+var registerNames = map[string]int64{"lr": abi.LinkRegister, "rp": abi.LinkRegister, "sp": abi.StackRegister, "fp": 127}
 
-// channelNames maps each channel's name in the Cell architecture, in lower case, to its number.
+// channelNames maps a channel's name in the Cell architecture, in lower case, to its number. It leaves out the
+// performance monitor's channels.
 var channelNames = map[string]int64{
 	"spu_rdeventstat":     isa.RdEventStat,
 	"spu_wreventmask":     isa.WrEventMask,

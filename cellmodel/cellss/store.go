@@ -7,7 +7,7 @@ import (
 )
 
 // maxSlots is the number of slots at which a store starts to evict even though it has room.
-// Slots that are in use are never evicted, so a store may hold more. The number is a choice:
+// alloc spares the slots that its caller asks it to keep, so a store may hold more. The number is a choice:
 // more slots would keep more small blocks for reuse, but every search of a store visits them all.
 const maxSlots = 32
 

@@ -63,31 +63,23 @@ func freeBytes(m *machine.Machine, tasks []*Task) int {
 // fixedBytes returns the bytes of local store that are not available for blocks. They hold the tasks' code, and the
 // description of a bundle, which is the group of tasks that an SPE gets at once.
 //
-// The code is laid out as by [cellmodel.SPE.LoadRoutine]. Routines that were linked together share one copy of it,
-// aligned to a line: the 128 bytes that one request on the bus moves.
+// The code is laid out as by [cellmodel.SPE.LoadRoutine].
 func fixedBytes(tasks []*Task) int {
 	bytes := descriptionBytes
 	var loaded []*asm.Routine
 	for _, t := range tasks {
 		r := t.Routine
-		sharesCode := func(other *asm.Routine) bool {
-			linkedTogether := r.Linkage != nil && other.Linkage == r.Linkage
-			return other == r || linkedTogether
-		}
-		if slices.ContainsFunc(loaded, sharesCode) {
+		if slices.ContainsFunc(loaded, r.SharesCode) {
 			continue
 		}
-		align := isa.Quadword
-		if r.Linkage != nil {
-			align = cellmodel.Line
-		}
-		bytes = cellmodel.RoundUp(bytes, align) + len(r.Code)
+		bytes = cellmodel.RoundUp(bytes, r.Alignment()) + len(r.Code)
 		loaded = append(loaded, r)
 	}
 	return bytes
 }
 
-// parameterBytes returns the bytes of local store that a task's blocks take, each rounded up to whole lines.
+// parameterBytes returns the bytes of local store that a task's blocks take, each rounded up to whole lines. A line is
+// the 128 bytes that one request on the bus moves.
 func (t *Task) parameterBytes() (bytes int) {
 	for _, p := range t.Params {
 		bytes += cellmodel.RoundUp(p.bytes, cellmodel.Line)

@@ -134,7 +134,7 @@ func commute(first, second isa.Inst) bool {
 }
 
 // isEntered reports whether control may reach instruction i other than by falling through. That is so if the
-// instruction has a label, or if any number in the image equals its address, since the number may be in a jump table.
+// instruction has a label, or if its address is among the [possibleAddresses], as an entry of a jump table is.
 func (a *analysis) isEntered(r *Routine, i int) bool {
 	if a.addresses == nil {
 		a.addresses = possibleAddresses(a.image)
@@ -142,7 +142,8 @@ func (a *analysis) isEntered(r *Routine, i int) bool {
 	return r.Lines[i].Label != "" || a.addresses[r.Lines[i].Address]
 }
 
-// possibleAddresses returns the numbers in an image's data and immediates that could be addresses of code.
+// possibleAddresses returns the numbers in an image that could be addresses of code: its words of data, and the
+// immediates that are absolute addresses.
 func possibleAddresses(m *object.Image) map[int]bool {
 	addresses := map[int]bool{}
 	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {

@@ -88,9 +88,10 @@ func (t *tracer) observe(seen *spu.Issue) {
 	if n == len(t.path) {
 		return // the stop after the routine
 	}
+	secondOfPair := seen.Cycles[trace.DualIssue] > 0
 	issue := Issue{
 		Cycle:      seen.Cycle,
-		Dual:       seen.Cycles[trace.DualIssue] > 0 && n > 0,
+		Dual:       secondOfPair && n > 0, // a pair counts only if its first instruction is on this path too
 		Dependency: seen.Cycles[trace.Dependency],
 		DPStall:    seen.Cycles[trace.DPStall],
 		Branch:     seen.Cycles[trace.Branch],

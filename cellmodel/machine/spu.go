@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
+)
 
 // SPU is the processor of each SPE. Its local store is the only memory that it can address. It has no branch predictor:
 // a hint instruction announces a branch instead.
@@ -27,7 +30,7 @@ type SPU struct {
 }
 
 // LocalStore returns the size of the local store in bytes.
-func (s *SPU) LocalStore() int { return s.LocalStoreKiB * 1024 }
+func (s *SPU) LocalStore() int { return s.LocalStoreKiB * bytesize.KiB }
 
 // Timing returns the pipeline's latencies and issue rules.
 func (s *SPU) Timing() isa.Timing {

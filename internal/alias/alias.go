@@ -1,5 +1,5 @@
-// Package alias deals with slices that share memory. It tells whether two overlap, as a kernel's output and input
-// might, and it views a slice as bytes.
+// Package alias looks at the memory behind slices and pointers. It tells whether two slices overlap, as a kernel's
+// output and input might, gives a pointer's address and alignment, and views a slice as bytes.
 package alias
 
 import (

@@ -32,10 +32,11 @@ var kinds = map[byte]struct {
 
 // String returns NumPy's name for d, such as "uint8", whatever the byte order.
 func (d dtype) String() string {
-	if d.kind == boolKind {
-		return "bool"
+	name := kinds[d.kind].name
+	if d.kind == boolKind { // the only name without a width in bits
+		return name
 	}
-	return kinds[d.kind].name + strconv.Itoa(8*d.size)
+	return name + strconv.Itoa(8*d.size)
 }
 
 // parts returns the type and the number of the real values in one element: two floats if d is complex, and otherwise

@@ -57,6 +57,9 @@ func For[Job any](threads, n int, job Job, do func(job Job, worker, i int)) {
 	}
 }
 
+// Anywhere, as an alignment, lets [Split] cut at any item.
+const Anywhere = 1
+
 // Split returns the bounds of part i when [0, n) is cut into nearly equal parts
 // at multiples of align. A part may be empty.
 func Split(n, align, parts, i int) (lo, hi int) {

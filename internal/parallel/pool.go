@@ -49,10 +49,9 @@ var (
 // spread implements For on several threads. It offers the loop to up to threads-1 other goroutines, works on it as
 // worker 0, and then waits for the remaining items, first by spinning and then by blocking.
 func spread(threads, n int, do func(worker, i int)) {
-	const align = 1 // a share may start at any item
 	l := &loop{do: do, shares: make([]share, threads)}
 	for w := range l.shares {
-		lo, hi := Split(n, align, threads, w)
+		lo, hi := Split(n, Anywhere, threads, w)
 		l.shares[w].next.Store(int64(lo))
 		l.shares[w].end = int64(hi)
 	}

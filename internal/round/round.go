@@ -14,5 +14,8 @@ func EqualSize(length, limit int) int {
 // Up returns the first multiple of size that is at least length.
 func Up(length, size int) int { return Pieces(length, size) * size }
 
+// LowestBit returns the largest power of two that divides n, which must be positive.
+func LowestBit(n int) int { return n & -n }
+
 // AlignDown returns the greatest multiple of unit that is at most x. unit must be a power of two. x may be negative.
 func AlignDown[T ~int | ~int32 | ~uint32 | ~uint64](x, unit T) T { return x &^ (unit - 1) }

@@ -47,6 +47,14 @@ func Exact(v float64) string {
 // Count formats a whole number with commas.
 func Count[T int | int64](n T) string { return message.NewPrinter(language.English).Sprint(n) }
 
+// Plural returns n, followed by the words one if n is 1, and by the words many otherwise.
+func Plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
 // SI formats a quantity with a suitable SI prefix, as in "1.060 ms". A time gets none of the prefixes from k up.
 func SI(v float64, unit string) string {
 	if !finite.Is(v) {

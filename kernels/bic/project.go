@@ -25,17 +25,8 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		faces:   faces,
 	}
 	for i, s := range []Subspace{intrapersonal: m.Intra, extrapersonal: m.Extra} {
-		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
-			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
-				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
-		}
-		if s.Basis.Cols > len(s.Values) {
-			return Distances{}, fmt.Errorf("a subspace of the model has %d eigenvectors but only %d eigenvalues",
-				s.Basis.Cols, len(s.Values))
-		}
-		// The mean and the basis need no such check: a NaN or an infinity there reaches the scores, which are checked.
-		if !doubles.Finite(s.Values) {
-			return Distances{}, errModelNotFinite
+		if err := s.check(faces[0]); err != nil {
+			return Distances{}, err
 		}
 		p.scorers[i] = newScorer(s)
 	}
@@ -49,6 +40,24 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		return Distances{}, err
 	}
 	return p.out, nil
+}
+
+// check returns an error if s is malformed, or is for images of another size than face.
+func (s Subspace) check(face Face) error {
+	pixels := len(face.Pixels)
+	if len(s.Mean) != pixels || s.Basis.Rows != pixels {
+		return fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size",
+			len(s.Mean), face.Name, pixels)
+	}
+	if s.Basis.Cols > len(s.Values) {
+		return fmt.Errorf("a subspace of the model has %d eigenvectors but only %d eigenvalues",
+			s.Basis.Cols, len(s.Values))
+	}
+	// The mean and the basis need no such check: a NaN or an infinity there reaches the scores, which are checked.
+	if !doubles.Finite(s.Values) {
+		return errModelNotFinite
+	}
+	return nil
 }
 
 var errModelNotFinite = errors.New("the model holds a NaN or an infinity, or overflows: train again")

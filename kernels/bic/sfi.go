@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,9 +74,8 @@ func decodeSFI(data []byte) (Face, error) {
 		return f, fmt.Errorf("the file is cut short: %d bytes cannot hold %d x %d pixels", len(body), f.Width, f.Height)
 	}
 	f.Pixels = make([]float32, f.Width*f.Height)
-	for i := range f.Pixels {
-		bits := binary.BigEndian.Uint32(body[sfiPixelBytes*i:])
-		f.Pixels[i] = math.Float32frombits(bits)
+	if _, err := binary.Decode(body, binary.BigEndian, f.Pixels); err != nil {
+		return f, err
 	}
 	return f, f.checkFinite()
 }

@@ -124,4 +124,8 @@ func (t *tile[T]) isLoneRow() bool { return t.whole.Dy() == 1 }
 func (t *tile[T]) owns(y int) bool { return y >= t.own.Min.Y && y < t.own.Max.Y }
 
 // sampleLag returns how many samples an inverse cascade produces along a row before the tile's first sample.
-func (t *tile[T]) sampleLag() int { return t.own.Min.X - t.start.X + t.steps }
+func (t *tile[T]) sampleLag() int {
+	margin := t.own.Min.X - t.start.X // the columns that the cascade reads before the tile's first
+	cascadeLag := t.steps             // how far its output lies behind its input
+	return margin + cascadeLag
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/fft/internal/block"
 )
 
@@ -109,8 +110,7 @@ func slowdown(radix, stride int) float64 {
 		return 1
 	}
 	// The largest power of two in the stride decides how many legs share a cache set.
-	powerOfTwo := stride & -stride
-	alignment := min(powerOfTwo, wayPoints)
+	alignment := min(round.LowestBit(stride), wayPoints)
 	legsPerSet := radix * alignment / wayPoints
 	if legsPerSet < ways {
 		return spillFactor

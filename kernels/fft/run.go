@@ -75,13 +75,12 @@ func (r *run) blockAt(m *merge, i int) (work, twiddles *float32) {
 //
 // The threads' closures move r to the heap. r is a copy so that a transform on one thread allocates nothing.
 func (r run) inParallel() {
-	const anywhere = 1 // the alignment of ranges that may start at any item
-	r.share(r.groups, anywhere, r.runLeaf)
+	r.share(r.groups, parallel.Anywhere, r.runLeaf)
 	early := r.lastEarlyMerge()
-	r.share(r.merges[early].count, anywhere, func(lo, hi int) { r.runMerges(early, lo, hi) })
+	r.share(r.merges[early].count, parallel.Anywhere, func(lo, hi int) { r.runMerges(early, lo, hi) })
 	for later := early + 1; later < len(r.merges); later++ {
 		m := &r.merges[later]
-		r.share(m.blocks, anywhere, func(lo, hi int) {
+		r.share(m.blocks, parallel.Anywhere, func(lo, hi int) {
 			work, twiddles := r.blockAt(m, lo)
 			m.run(work, twiddles, m.stride, hi-lo, m.count)
 		})

@@ -82,6 +82,18 @@ func (p *product) selectStrip(s *strip, at block, rows, j int) (wanted bool) {
 	return s.m > 0
 }
 
+// prefetchCount returns how many times the outer kernel prefetches for each cursor, in a strip of the given rows and
+// terms. It prefetches only during whole tiles.
+func prefetchCount(rows, terms, tileRows int) int {
+	wholeTiles := rows / tileRows
+	prefetchesPerTile := terms / prefetchDepth
+	return wholeTiles * prefetchesPerTile
+}
+
+// hasDataFrom reports whether m has any element in column j or later. A view with no rows still has columns, but its
+// Data is nil.
+func (m *Matrix) hasDataFrom(j int) bool { return m.Data != nil && j < m.Cols }
+
 // runStrips multiplies the packed block in s, which covers the given number of C's rows, by each strip of B in turn. It
 // prefetches for the next block, which will read nextA (empty after the last block) and B from nextB on.
 func (p *product) runStrips(s *strip, at block, rows int, nextA Matrix, nextB []float64) {
@@ -89,9 +101,7 @@ func (p *product) runStrips(s *strip, at block, rows int, nextA Matrix, nextB []
 	tile := tiles[p.level]
 	strips := round.Pieces(c.Cols, tile.cols)
 	share := round.Pieces(nextA.Cols, strips) // columns of nextA that each strip prefetches
-	wholeTiles := rows / tile.rows
-	prefetchesPerTile := s.k / prefetchDepth
-	prefetches := max(wholeTiles*prefetchesPerTile, 1) // in a strip, for each cursor
+	prefetches := max(prefetchCount(rows, s.k, tile.rows), 1)
 	stepA := shapeCursor(&s.nextA, nextA.Rows, nextA.Stride, share, prefetches)
 	stepB := shapeCursor(&s.nextB, s.k, b.Stride, tile.cols, prefetches)
 
@@ -101,7 +111,7 @@ func (p *product) runStrips(s *strip, at block, rows int, nextA Matrix, nextB []
 		if !wanted {
 			continue
 		}
-		if nextA.Data != nil && prefetched < nextA.Cols {
+		if nextA.hasDataFrom(prefetched) {
 			startCursor(&s.nextA, nextA.Data[prefetched*nextA.Stride:], stepA)
 		} else {
 			parkCursor(&s.nextA, s.a)
@@ -130,11 +140,10 @@ func (p *product) runTriangle(s *strip, at block, rows int, nextA Matrix) {
 		if !wanted {
 			continue
 		}
-		wholeTiles := s.m / tile.rows
-		prefetches := wholeTiles * (s.k / prefetchDepth)
+		prefetches := prefetchCount(s.m, s.k, tile.rows)
 		share := prefetches / linesPerColumn // columns of nextA for each cursor
 		for _, ahead := range [...]*cursor{&s.nextA, &s.nextB} {
-			if nextA.Data != nil && prefetched < nextA.Cols && share > 0 {
+			if nextA.hasDataFrom(prefetched) && share > 0 {
 				step := shapeCursor(ahead, nextA.Rows, nextA.Stride, share, prefetches)
 				startCursor(ahead, nextA.Data[prefetched*nextA.Stride:], step)
 			} else {

@@ -4,7 +4,7 @@ package gemm
 func MulPlain(c, a, b Matrix) {
 	p := product{c: &c, a: &a, b: &b}
 	p.checkShapes()
-	p.separateOperands()
+	p.separateOperands() // p points to a and b, so this may replace them with copies
 	for j := range c.Cols {
 		cj := c.Col(j)
 		clear(cj)
@@ -20,7 +20,7 @@ func MulPlain(c, a, b Matrix) {
 func MulTransPlain(c, a, b Matrix) {
 	p := product{c: &c, a: &a, b: &b, trans: true}
 	p.checkShapes()
-	p.separateOperands()
+	p.separateOperands() // may replace a and b, as in MulPlain
 	for j := range c.Cols {
 		bj, cj := b.Col(j), c.Col(j)
 		for i := range cj {

@@ -43,12 +43,22 @@ func indexedHeader(pieces []Piece) []byte {
 	for _, p := range pieces {
 		index = binary.LittleEndian.AppendUint32(index, uint32(len(p.Deflated)))
 	}
-	const noTime, noExtraFlags = 0, 0
-	header := append([]byte(magic), deflateMethod, hasExtra)
-	header = binary.LittleEndian.AppendUint32(header, noTime)
-	header = append(header, noExtraFlags, unknownSystem)
 	subfield := appendCounted([]byte(indexID), index)
-	return appendCounted(header, subfield)
+	return appendCounted(fixedHeader(hasExtra), subfield)
+}
+
+// BareHeader returns a member's header that has none of the optional parts.
+func BareHeader() []byte {
+	const noFlags = 0
+	return fixedHeader(noFlags)
+}
+
+// fixedHeader returns the part that every header has, with the given flags and no time.
+func fixedHeader(flags byte) []byte {
+	const noTime, noExtraFlags = 0, 0
+	header := append([]byte(magic), deflateMethod, flags)
+	header = binary.LittleEndian.AppendUint32(header, noTime)
+	return append(header, noExtraFlags, unknownSystem)
 }
 
 // appendCounted appends a field's 16-bit length, and then the field.

@@ -26,9 +26,9 @@ func readFileOf(file []byte, m *Image) (*stream.Stream, error) {
 }
 
 // Check returns an error if what a file holds disagrees with an image. A file of the 5/3 wavelet must give back
-// every sample. In a file of the 9/7 wavelet, each coefficient must differ from the image's by no more than the bit
-// planes that its block leaves out. Check does not judge how much such a file leaves out, which may be whole blocks;
-// [PSNR] measures that.
+// every sample. In a file of the 9/7 wavelet, a coefficient may differ from the image's only by the error that comes
+// from rounding, from quantisation and from the bit planes that its block leaves out. Check does not judge how much
+// such a file leaves out, which may be whole blocks; [PSNR] measures that.
 func Check(file []byte, m *Image, threads int) error {
 	s, err := readFileOf(file, m)
 	if err != nil {
@@ -96,7 +96,7 @@ func (p path[T]) checkDecoded(s *stream.Stream, m *Image, tolerance float64) err
 	planes := p.decodeBlocks(s, threads)
 	transformPlanes(inverseReference[T], s, planes, threads)
 	levelShift := math.Ldexp(1, s.Depth-1) // half the samples' range, which encoding subtracts
-	brightest := float64(m.brightest())
+	brightest := float64(m.Brightest())
 	for y := range s.Height {
 		if s.Mixed { // undo the colour transform
 			p.unmix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))

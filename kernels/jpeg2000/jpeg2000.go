@@ -44,8 +44,8 @@ func NewImage(width, height, planes, depth int) *Image {
 
 func (m *Image) row(plane, y int) []uint16 { return m.Planes[plane][y*m.Width:][:m.Width] }
 
-// brightest returns the greatest sample that fits the image's depth.
-func (m *Image) brightest() int { return (1 << m.Depth) - 1 }
+// Brightest returns the greatest sample that fits the image's depth.
+func (m *Image) Brightest() int { return (1 << m.Depth) - 1 }
 
 // checkSamples returns an error if a plane has the wrong length, or a sample that does not fit the depth.
 func (m *Image) checkSamples() error {
@@ -54,7 +54,7 @@ func (m *Image) checkSamples() error {
 			return fmt.Errorf("plane %d has %d samples, not %d x %d", i, len(plane), m.Width, m.Height)
 		}
 		most := slices.Max(plane)
-		if int(most) > m.brightest() {
+		if int(most) > m.Brightest() {
 			return fmt.Errorf("plane %d has the sample %d, which needs over %d bits", i, most, m.Depth)
 		}
 	}
@@ -64,7 +64,7 @@ func (m *Image) checkSamples() error {
 // PSNR returns the peak signal-to-noise ratio between two images of one size and depth, in decibels. It is
 // infinite if they are equal.
 func PSNR(a, b *Image) float64 {
-	peak := float64(a.brightest())
+	peak := float64(a.Brightest())
 	return 20 * math.Log10(peak/RMSError(a, b))
 }
 

@@ -37,6 +37,20 @@ func OpenVector(path string) (*Array, error) {
 	return a, nil
 }
 
+// OpenMatrix is OpenArray for a file that must be a matrix or a vector. It also returns the size of the matrix. A
+// vector counts as one column.
+func OpenMatrix(path string) (a *Array, rows, cols int, err error) {
+	a, err = arrays.Open(path)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	if len(a.Shape) != 1 && len(a.Shape) != 2 {
+		return nil, 0, 0, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", path, len(a.Shape))
+	}
+	rows = a.Shape[0]
+	return a, rows, a.Len() / rows, nil
+}
+
 // Load reads an array's elements, with the last index varying fastest. It converts from any numeric dtype, but
 // refuses to round an integer, to drop a fraction or an imaginary part, and to overflow.
 func Load[T Element](a *Array) ([]T, error) {

@@ -15,14 +15,19 @@ const auto = "auto"
 // to most, and "auto". The default is "auto", because the best value depends on the variant and the machine, and an
 // experiment's name leaves the default out. [kernels.Experiment.Int] returns 0 for "auto".
 func Choice(name, meaning string, step, most int) kernels.Key {
+	return NumberOr(auto, name, meaning, step, most)
+}
+
+// NumberOr is like [Choice], but the key's default is the given word in place of "auto".
+func NumberOr(word, name, meaning string, step, most int) kernels.Key {
 	numbers := "a whole number"
 	if step > 1 {
 		numbers = fmt.Sprintf("a multiple of %d", step)
 	}
-	allowed := fmt.Sprintf("%s from %d to %d, or %s", numbers, step, most, auto)
+	allowed := fmt.Sprintf("%s from %d to %d, or %s", numbers, step, most, word)
 	parse := func(text string) (string, error) {
-		if text == auto {
-			return auto, nil
+		if text == word {
+			return word, nil
 		}
 		n, err := strconv.Atoi(text)
 		inRange := step <= n && n <= most
@@ -31,7 +36,7 @@ func Choice(name, meaning string, step, most int) kernels.Key {
 		}
 		return strconv.Itoa(n), nil
 	}
-	return kernels.Key{Name: name, Meaning: meaning, Parse: parse, Range: allowed, Default: auto, Implied: true}
+	return kernels.Key{Name: name, Meaning: meaning, Parse: parse, Range: allowed, Default: word, Implied: true}
 }
 
 // ChoiceAmong is like [Choice], but the key accepts the given numbers and "auto".

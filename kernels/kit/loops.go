@@ -39,8 +39,8 @@ func (s Style) Lanes() int {
 // Bytes is the size of a value in memory.
 func (s Style) Bytes() int { return Word * s.Lanes() }
 
-// Each emits a loop over n words, which runs body n/Lanes times; any remainder is left to the caller. The body must
-// advance its own pointers, and must follow the rules of [asm.Builder.Pipeline].
+// Each emits a loop over n words, which runs body n/s.Lanes() times; any remainder is left to the caller. The body
+// must advance its own pointers, and must follow the rules of [asm.Builder.Pipeline].
 func (s Style) Each(b *asm.Builder, n int, body func()) {
 	trips := n / s.Lanes()
 	if s == Pipelined {

@@ -23,8 +23,8 @@ type Queue interface {
 // noJob is the message that ends an SPE's [Jobs].
 const noJob = math.MaxUint32
 
-// Serve starts a PPE thread to serve q to each of the first spes SPEs. The SPEs' control code must range over
-// [Jobs].
+// Serve starts one PPE thread for each of the first spes SPEs, which sends that SPE jobs from q. The SPEs' control code
+// must range over [Jobs].
 func Serve(ppe *cellmodel.PPE, spes int, q Queue) {
 	for spe := range spes {
 		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { serve(thread, spe, q) })

@@ -8,11 +8,20 @@ import (
 
 // This file emits short instruction sequences that several routines need.
 
-// Advance adds bytes to each pointer register, in place.
+// Advance adds bytes to each pointer register, in place. It can step an index or a counter in the same way.
 func Advance(b *asm.Builder, bytes int, pointers ...asm.Reg) {
 	for _, p := range pointers {
 		b.To(p).Add(p, bytes)
 	}
+}
+
+// Clear zeroes the given number of bytes at the address in p, and advances p past them. The address and the number must
+// be multiples of [Quadword].
+func Clear(b *asm.Builder, bytes int, p asm.Reg) {
+	for offset := 0; offset < bytes; offset += Quadword {
+		b.Stqd(b.Word(0), offset, p)
+	}
+	Advance(b, bytes, p)
 }
 
 // Multiply returns the low 32 bits of x times y, in each word. The SPU's multiplier is 16 bits wide, so this takes
@@ -41,6 +50,10 @@ const Unscaled = 0
 func Divide(b *asm.Builder, x asm.Reg, divisor int) asm.Reg {
 	return ShiftRight(b, x, bits.TrailingZeros(uint(divisor)))
 }
+
+// Remainder returns what [Divide] leaves over in each word of x. The divisor must be a power of two up to 512, so that
+// the remainder is one AND with an immediate mask.
+func Remainder(b *asm.Builder, x asm.Reg, divisor int) asm.Reg { return b.Andi(x, divisor-1) }
 
 // Unzip deinterleaves the eight words of two vectors: even gets words 0, 2, 4 and 6, and odd gets the others.
 func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {

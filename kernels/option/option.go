@@ -71,9 +71,13 @@ func (o Option) BlackScholes() rng.Expectation {
 	// The first term's square contributes spot²·exp(w²)·paying(2). Adding logarithms avoids infinity times zero for a
 	// put.
 	squaredGrowth := math.Exp(w*w + math.Log(paying(2)))
+	// The payoff is a sum of two terms, so its square has three. These are their means.
+	assetSquared := spot * spot * squaredGrowth
+	crossTerm := 2 * spot * cash * paying(1)
+	cashSquared := cash * cash * paying(0)
+	meanSquare := assetSquared + crossTerm + cashSquared
 	// Rounding can take the mean or the variance just below zero.
 	mean := max(spot*paying(1)+cash*paying(0), 0)
-	meanSquare := spot*spot*squaredGrowth + 2*spot*cash*paying(1) + cash*cash*paying(0)
 	variance := max(meanSquare-mean*mean, 0)
 	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(variance)}
 }

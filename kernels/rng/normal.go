@@ -3,6 +3,7 @@ package rng
 import (
 	"math"
 
+	"github.com/cellbench/cellbench/internal/boolean"
 	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels/internal/singles"
 )
@@ -31,8 +32,7 @@ func (m Method) String() string { return Methods[m] }
 func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
 	x, y := Coordinate(u), Coordinate(v)
-	beyond := x*x + y*y - one        // negative for a point inside the unit disc
-	return int(uint64(beyond) >> 63) // the sign bit
+	return boolean.OneIf(x*x+y*y < one)
 }
 
 // Coordinate maps a uniform word to a number between -1 and 1, scaled by 2³¹. It sets the lowest bit, so that the

@@ -1,6 +1,9 @@
 package rng
 
-import "github.com/cellbench/cellbench/internal/simd"
+import (
+	"github.com/cellbench/cellbench/internal/round"
+	"github.com/cellbench/cellbench/internal/simd"
+)
 
 // blocks fills out with outputs, and advances the state. The length of out must be a multiple of StateWords.
 func (m *MT) blocks(level simd.Level, out []uint32) {
@@ -19,7 +22,7 @@ func (m *MT) blocks(level simd.Level, out []uint32) {
 // temperVectors tempers as many words into out as the vector code can, and returns their number: a multiple of
 // vectorWords, or 0 at the level Portable. The caller tempers the rest.
 func temperVectors(level simd.Level, out, words []uint32) int {
-	n := len(out) - len(out)%vectorWords
+	n := round.AlignDown(len(out), vectorWords)
 	switch {
 	case n == 0 || level == simd.Portable:
 		return 0

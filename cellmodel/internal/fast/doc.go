@@ -28,7 +28,8 @@
 //
 //   - Rounds without DMA are left out once two laps have nearly the same pace.
 //   - An SPE's rounds with DMA go at a pace that depends on the other SPEs. They are
-//     left out only in a leap, which all the running SPEs take together.
+//     left out only in a leap, which all the running SPEs take together, and only
+//     if each has at least longRound DMA commands.
 //   - An offload is a round in which the PPE starts SPEs and waits for them to end.
 //     Offloads with DMA are left out once their mean time is known well enough.
 //

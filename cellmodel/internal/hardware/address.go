@@ -34,8 +34,9 @@ const (
 // registerWindow returns the amount to add to a register's offset. It is normally 0. A local store of over 256 KiB
 // would overlap the registers, so on such a machine they move to a window past all the local stores.
 func (c *Chip) registerWindow() int {
-	// Any power of two from machine.MaxSPEs up would do for 128. The amount is then a single bit that no SPE's own
-	// offset from speBase has, so speAt can mask it out.
+	// 128 is a power of two, and at least machine.MaxSPEs. The amount is therefore a single bit that no SPE's own
+	// offset from speBase has, so speAt can mask it out. The window's addresses still fit the 32 bits that an element
+	// of a DMA list has for them.
 	const pastAllStores = 128 * int(speStride)
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
 		return pastAllStores

@@ -26,7 +26,9 @@ type Memory struct {
 	far        map[EA]*chunk // the chunks from speBase on, keyed likewise; they need Options.OpenMemory
 	chunkCount int           // how many chunks near and far hold together
 	blocks     []block       // the ranges that Alloc has returned, in order of address
-	homes      []uint8       // for each allocated page, counted from firstEA, its chip under Local placement
+	// homes has, for each allocated page counted from firstEA, its chip under Local placement. Under any placement,
+	// its length is the record of how many pages are allocated, so Alloc reserves pages by extending it.
+	homes []uint8
 }
 
 // A chunk is a piece of main memory. It is allocated on the host when it is first written.

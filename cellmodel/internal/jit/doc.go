@@ -47,6 +47,6 @@
 // rounding mode restored (run.go). If the host refuses executable memory, the interpreter carries on.
 //
 // The cores of a chip take turns, so they share a [Cache] without locks (cache.go). A translation is identified by its
-// address and its instruction words, and a core enters only translations of blocks that it has decoded from its own
-// local store. The translations are unmapped once no core refers to the cache.
+// address, its instruction words, and whether the core keeps the status flags. A core enters only translations of
+// blocks that it has decoded from its own local store. The translations are unmapped once no core refers to the cache.
 package jit

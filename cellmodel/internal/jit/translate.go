@@ -105,7 +105,7 @@ func (t *translator) emitStep(i int) {
 	case isa.Store:
 		t.storeQuad(s)
 	case isa.Hint:
-		if s.Flags != isa.Prefetch { // a prefetch names no branch target
+		if !s.IsHbrp() { // an hbrp names no branch target
 			t.hint = new(t.address(s))
 		}
 	case isa.System:

@@ -73,8 +73,8 @@ type MFC struct {
 	events *event.Queue
 	rank   int // identifies the MFC to events, and orders the units that are due in the same cycle
 
-	// Every command that is not settled is in queue. It is also in either unroller or agenda, unless it is a stalled
-	// list or is waiting behind a fence or barrier.
+	// Outside a backlog, every command that is not settled is in queue. It is also in either unroller or agenda, unless
+	// it is a stalled list or is waiting behind a fence or barrier.
 	queue    queue
 	unroller unroller // the commands that have requests to send
 	agenda   agenda   // the commands that are waiting to complete, and the lists that are waiting to start

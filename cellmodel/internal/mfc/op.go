@@ -56,7 +56,8 @@ func (op Op) kind() Op {
 	return noSuchOp
 }
 
-// IsTransfer reports whether the command is a get or a put, with or without a list.
+// IsTransfer reports whether the command is a get or a put, with or without a list. It is also true of an illegal
+// opcode below firstNonTransfer, which Check refuses.
 func (op Op) IsTransfer() bool { return op < firstNonTransfer }
 
 // OrdersQueue reports whether a command that has passed Check is a barrier for the whole queue.

@@ -236,7 +236,7 @@ func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 
 // setHint records the prediction of s, the hint instruction that has just issued. It replaces any earlier hint.
 func (p *Pipeline) setHint(s *Step, target uint32) {
-	if s.Flags == isa.Prefetch {
+	if s.IsHbrp() {
 		return // this form of hint, hbrp, names no branch
 	}
 	issued := p.Cycle - 1

@@ -19,8 +19,7 @@ func (c *Core) actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		isPrefetch := s.Flow == isa.Hint && s.Flags == isa.Prefetch
-		if s.Op.IsNop() || isPrefetch || endsBlock(s.Inst) {
+		if s.Op.IsNop() || s.IsHbrp() || endsBlock(s.Inst) {
 			continue
 		}
 		actions = append(actions, action{

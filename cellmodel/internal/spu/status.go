@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/round"
 )
 
 // The floating-point status register holds the double-precision rounding modes, and exception flags. The instruction
@@ -65,7 +66,7 @@ func (c *Core) LoadCode(address int, code []byte) {
 func containsFscrrd(code []byte) bool {
 	const targetBits = isa.NumRegs - 1                             // all set, so that any target register matches
 	fscrrd, _ := isa.Inst{Op: isa.Fscrrd, RT: targetBits}.Encode() // the operand is in range
-	wholeWords := code[:len(code)-len(code)%isa.InstSize]
+	wholeWords := code[:round.AlignDown(len(code), isa.InstSize)]
 	for word := range slices.Chunk(wholeWords, isa.InstSize) {
 		withAnyTarget := binary.BigEndian.Uint32(word) | targetBits
 		if withAnyTarget == fscrrd {

@@ -100,7 +100,7 @@ func (w *writer) divide(s kit.Style, k, pivot, element asm.Reg) (factor, remaini
 func (w *writer) updatePivotVector(factor, k, pivot, element asm.Reg) {
 	vector := w.Lqd(0, element)
 	lane := w.laneNumbers()
-	laneOfK := w.Andi(k, kit.Lanes-1)
+	laneOfK := kit.Remainder(w.Builder, k, kit.Lanes)
 	source := w.Lqd(0, pivot)
 	updated := w.update(newRegister, factor, source, vector)
 	afterK := w.Cgt(lane, laneOfK)

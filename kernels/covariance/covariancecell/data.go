@@ -17,23 +17,14 @@ func open(r *kernels.Request) (*kit.Array, error) {
 	if len(r.In) == 0 {
 		return nil, nil
 	}
-	a, err := kit.OpenArray(r.In[0])
+	a, samples, items, err := kit.OpenMatrix(r.In[0])
 	if err != nil {
 		return nil, err
-	}
-	var items int
-	switch len(a.Shape) {
-	case 1:
-		items = 1
-	case 2:
-		items = a.Shape[1]
-	default:
-		return nil, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", a.Path, len(a.Shape))
 	}
 	if err := r.Set("items", items); err != nil {
 		return nil, err
 	}
-	if err := r.Set("samples", a.Shape[0]); err != nil {
+	if err := r.Set("samples", samples); err != nil {
 		return nil, err
 	}
 	return a, nil

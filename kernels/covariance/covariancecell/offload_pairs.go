@@ -95,8 +95,8 @@ func (p *pairs) meanAddress(item int) cellmodel.EA { return p.means.Add(item * k
 
 // fetch starts the DMA that fills a buffer with an item's chunks for one pass, and for Pearson's method with its
 // mean.
-func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
-	for i, c := range samples {
+func (p *pairs) fetch(to kit.Buffer, item int, passChunks pass) {
+	for i, c := range passChunks {
 		from := p.data.Column(item).Add(c.offset())
 		p.half(to, i).Get(from, c.bytes())
 	}
@@ -150,8 +150,8 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 		for _, strip := range strips {
 			trips := kit.Pieces(strip.n, 2) // clearSums and finishSums take two sums at a time
 			spe.Call(clearSums(), w.sums, trips)
-			for _, samples := range p.passes {
-				w.addPass(item, strip, samples)
+			for _, passChunks := range p.passes {
+				w.addPass(item, strip, passChunks)
 			}
 			w.out.Wait()
 			spe.Call(finishSums(scale), w.out.LS, w.sums, trips)
@@ -162,44 +162,44 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 }
 
 // addPass adds the terms of one pass to the sums of an item with each partner in a strip.
-func (w *pairWorker) addPass(item int, strip chunk, samples pass) {
-	w.fetch(w.x, item, samples)
+func (w *pairWorker) addPass(item int, strip chunk, passChunks pass) {
+	w.fetch(w.x, item, passChunks)
 	fetchPartner := func(j int) {
 		partner := (item + strip.first + j) % w.items
-		w.fetch(w.ys.At(w.step+j), partner, samples)
+		w.fetch(w.ys.At(w.step+j), partner, passChunks)
 	}
 	for j := range kit.Prefetch(strip.n, 1, fetchPartner) {
 		y := w.ys.At(w.step + j)
 		w.spe.Wait(w.x.Tag, y.Tag)
 		sum := w.sums + j*kit.Quadword
 		if w.pearson {
-			w.addPearson(w.spe, sum, w.x, y, samples)
+			w.addPearson(w.spe, sum, w.x, y, passChunks)
 		} else {
-			w.addKendall(w.spe, sum, w.x, y, samples)
+			w.addKendall(w.spe, sum, w.x, y, passChunks)
 		}
 	}
 	w.step += strip.n
 }
 
 // addPearson adds the products of the deviations of a pass's samples to a sum.
-func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
-	routine := products(loop{style: p.style, n: samples[0].n})
+func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, passChunks pass) {
+	routine := products(loop{style: p.style, n: passChunks[0].n})
 	spe.Call(routine, sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
 }
 
 // addKendall adds to sum the sign products from comparing each sample of the pass's first chunk with each sample of
 // its second, or of the same chunk if it has only one. It cuts those comparisons into square tiles, and calls a routine
 // for each tile.
-func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
+func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, passChunks pass) {
 	// side is that of a tile, in samples. It is a choice: larger tiles need fewer calls, but save symmetric code less
 	// work, because a tile on the diagonal is computed whole.
 	const side = 256
-	withItself := len(samples) == 1
+	withItself := len(passChunks) == 1
 	acrossHalf := 1 // the half of each buffer that has the columns' samples
 	if withItself {
 		acrossHalf = 0
 	}
-	down, across := samples[0], samples[acrossHalf] // the samples of the rows and of the columns
+	down, across := passChunks[0], passChunks[acrossHalf] // the samples of the rows and of the columns
 	acrossX, acrossY := p.half(x, acrossHalf).LS, p.half(y, acrossHalf).LS
 	// Most tiles use the same routine as the previous tile, so keep that routine and skip the lookup.
 	var routine *asm.Routine

@@ -172,11 +172,7 @@ var clearSums = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		sums := b.Arg()
 		pairs := b.Shape()
-		b.Loop(pairs, func() {
-			b.Stqd(b.Word(0), 0, sums)
-			b.Stqd(b.Word(0), kit.Quadword, sums)
-			kit.Advance(b, 2*kit.Quadword, sums)
-		})
+		b.Loop(pairs, func() { kit.Clear(b, 2*kit.Quadword, sums) })
 	})
 })
 

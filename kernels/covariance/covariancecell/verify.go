@@ -39,8 +39,10 @@ func (p *problem) verifyKendall() error {
 func (p *problem) compare(want gemm.Matrix, allowed func(i, j int) float64) error {
 	for j := range p.items {
 		for i, got := range p.c.Col(j) {
-			if !(math.Abs(got-want.At(i, j)) <= allowed(i, j)) { // so that a NaN fails
-				return p.wrongElement(i, j, want.At(i, j))
+			expected := want.At(i, j)
+			agrees := math.Abs(got-expected) <= allowed(i, j) // false for a NaN
+			if !agrees {
+				return p.wrongElement(i, j, expected)
 			}
 		}
 	}

@@ -26,15 +26,13 @@ func (p *problem[T]) checkSubbands() error {
 	return p.subbandsPicture().CheckName(path)
 }
 
-// subbandsPicture returns the dimensions of the picture of the sub-bands. The picture shows the three colour planes
-// of a colour image, with or without alpha, and only the first plane of any other input.
+// subbandsPicture returns the dimensions of the picture of the sub-bands. Any input of three or four planes counts as
+// a colour image, the fourth plane being alpha, and the picture shows its three colours. Of any other input, the
+// picture shows only the first plane.
 func (p *problem[T]) subbandsPicture() *kit.Picture {
-	const (
-		colours         = 3
-		coloursAndAlpha = colours + 1
-	)
+	const colours = 3
 	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
-	if p.planes == colours || p.planes == coloursAndAlpha {
+	if p.planes == colours || p.planes == kit.MaxChannels {
 		picture.Planes = colours
 	}
 	return picture

@@ -15,7 +15,8 @@ import (
 // A sharing is how the SPEs divide a level.
 type sharing struct {
 	workers int // the SPEs that take part, from the first on
-	// wholeRows gives every strip of a row to one SPE, so that the row's pages can lie in that SPE's memory.
+	// wholeRows gives every strip of a row to one SPE, so that the row's pages can lie in the main memory of that
+	// SPE's chip.
 	wholeRows bool
 }
 
@@ -126,9 +127,8 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	}
 	total := t.planes * together * perStrip // the items that are shared out at once
 	return func(yield func(tile) bool) {
-		const align = 1 // an SPE's range may start at any item
 		for firstStrip := 0; firstStrip < strips; firstStrip += together {
-			next, end := parallel.Split(total, align, l.workers, spe)
+			next, end := parallel.Split(total, parallel.Anywhere, l.workers, spe)
 			for next < end {
 				stripsBefore, item := next/perStrip, next%perStrip
 				plane, stripInPlane := stripsBefore/together, stripsBefore%together

@@ -101,7 +101,8 @@ func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	}
 }
 
-// get starts to fetch the current group's part of row y into row i of a ring.
+// get starts to fetch the current group's part of row y into row i of a ring. That part always fits one DMA command,
+// so it needs none of the splitting that [kit.Buffer.Get] does.
 func (p *columnPass) get(r *groupRing, i int, a arrangement, y int) {
 	row, ea := p.prepareTransfer(r, i, a, y)
 	p.Get(row.LS, ea, p.width, row.Tag)

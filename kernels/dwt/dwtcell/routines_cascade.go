@@ -198,7 +198,7 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		restUnroll      = 4
 	)
 	runs := kit.Divide(b, count, run)
-	rest := b.Andi(count, run-1) // count % run
+	rest := kit.Remainder(b, count, run)
 	b.If(runs, func() {
 		b.Loop(runs, func() {
 			b.Pipeline(run/pipelinedUnroll, func() { body(pipelinedUnroll) })

@@ -2,9 +2,9 @@ package fftcell
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -70,10 +70,7 @@ func (ph *phase) bankSlowdown(spes int) float64 {
 	}
 	// Each factor of two in the stride halves the number of banks that a tile's rows visit.
 	strideLines := rowBytes / cellmodel.Line
-	banksPerTile := max(banks/lowestBit(strideLines), 1)
+	banksPerTile := max(banks/round.LowestBit(strideLines), 1)
 	banksInUse := banksPerTile * min(spes, ph.tiles())
 	return max(bankLines/float64(banksInUse), 1)
 }
-
-// lowestBit returns the largest power of two that divides n, which must be positive.
-func lowestBit(n int) int { return 1 << bits.TrailingZeros(uint(n)) }

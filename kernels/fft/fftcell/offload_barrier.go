@@ -1,6 +1,9 @@
 package fftcell
 
-import "github.com/cellbench/cellbench/cellmodel"
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/round"
+)
 
 // This file has the barriers, most of which are made of signals. Each SPE has two signal registers. A signal is a DMA
 // command that ORs some bits into another SPE's register. Reading a register waits until it has been written, and
@@ -39,7 +42,7 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 	// An SPE's subtree consists of the SPE and those just before it. Its children lie 1, 2, 4 and so on places back.
 	half := s.SPEs / 2
-	subtree := min(lowestBit(s.ID+1), half) // in SPEs: 1, 2, 1, 4, 1, 2, 1, 4 on eight
+	subtree := min(round.LowestBit(s.ID+1), half) // in SPEs: 1, 2, 1, 4, 1, 2, 1, 4 on eight
 	parent := s.ID + subtree
 	isRoot := subtree == half
 	if isRoot {

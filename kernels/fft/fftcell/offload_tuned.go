@@ -165,8 +165,9 @@ func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
 
 // ownRounds returns the number of a phase's tiles that this SPE has.
 func (s *tunedSPE) ownRounds(ph *phase) int {
-	fromOwnFirst := max(ph.tiles()-s.spe.ID, 0) // tiles; a phase may have too few for every SPE to have one
-	return kit.Pieces(fromOwnFirst, s.spes)
+	// Count the tiles from this SPE's first onwards. There are none if the phase's tiles run out before this SPE.
+	remaining := max(ph.tiles()-s.tile(0), 0)
+	return kit.Pieces(remaining, s.spes)
 }
 
 // tile returns the number, within its phase, of this SPE's tile in a round.
@@ -219,7 +220,8 @@ func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	ph := &s.first
 	first, end := ph.chunk(c)
 	for row := first; row < end; row++ {
-		startedHalfWay := s.inOrder[row]%quadwordPoints != 0
+		rowStart := s.inOrder[row] * ph.columns // in points; a tile's first column is even, so it can be left out
+		startedHalfWay := rowStart%quadwordPoints != 0
 		if startedHalfWay {
 			at := tile + row*ph.pitch
 			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: -1}), at, at)

@@ -92,14 +92,11 @@ func (p *problem) roundTrips() bool {
 	if err := p.undo(back, p.result); err != nil {
 		return false
 	}
-	const (
-		leastPoints = 1 // for a thread
-		anywhere    = 1 // the alignment of parts that may start at any point
-	)
+	const leastPoints = 1 // for a thread
 	parts := parallel.Threads(p.Threads(), p.n, leastPoints)
 	misses, norms := make([]float64, parts), make([]float64, parts) // squared
 	parallel.For(parts, parts, p, func(p *problem, _, part int) {
-		lo, hi := parallel.Split(p.n, anywhere, parts, part)
+		lo, hi := parallel.Split(p.n, parallel.Anywhere, parts, part)
 		misses[part], norms[part] = squares(back[lo:hi], p.signal[lo:hi])
 	})
 	miss := math.Sqrt(floats.Sum(misses))

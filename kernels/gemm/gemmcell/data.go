@@ -17,11 +17,11 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	if len(r.In) == 0 {
 		return nil, nil
 	}
-	a, m, k, err := openMatrix(r.In[0])
+	a, m, k, err := kit.OpenMatrix(r.In[0])
 	if err != nil {
 		return nil, err
 	}
-	b, rowsOfB, n, err := openMatrix(r.In[1])
+	b, rowsOfB, n, err := kit.OpenMatrix(r.In[1])
 	if err != nil {
 		return nil, err
 	}
@@ -95,18 +95,6 @@ func (p *problem) checkRange() error {
 			"scale them up, or use machine=host", peakA, peakB)
 	}
 	return nil
-}
-
-// openMatrix reads a file's header, and returns the size of the matrix in the file. A vector counts as one column.
-func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
-	f, err = kit.OpenArray(path)
-	if err != nil {
-		return nil, 0, 0, err
-	}
-	if len(f.Shape) != 1 && len(f.Shape) != 2 {
-		return nil, 0, 0, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", path, len(f.Shape))
-	}
-	return f, f.Shape[0], f.Len() / f.Shape[0], nil
 }
 
 // isVector reports whether f has a single axis.

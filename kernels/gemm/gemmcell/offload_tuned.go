@@ -41,13 +41,16 @@ func (t *tunedOffload) control(spe *cellmodel.SPE) {
 	laneSums := spe.Alloc(t.size.m * t.size.n * laneSumsBytes) // AᵀB's sums of even and of odd terms; unused in AB
 
 	down, across, panels := t.counts()
-	first, end := parallel.Split(down*across, 1, t.spes, spe.ID) // SPE.Share would count the idle SPEs too
+	// SPE.Share would count the idle SPEs too.
+	first, end := parallel.Split(down*across, parallel.Anywhere, t.spes, spe.ID)
 	blocks := end - first
 
 	// A step is one panel of one of this SPE's blocks.
 	tileAt := func(step int) tile {
 		index := first + step/panels // among all the blocks of C, row by row
-		return t.tile(index/across, index%across, step%panels)
+		row, column := index/across, index%across
+		panel := step % panels
+		return t.tile(row, column, panel)
 	}
 	fetch := func(step int) {
 		if step < blocks*panels {

@@ -39,7 +39,7 @@ func (d dotWriter) walk(base, first asm.Reg, from int, indexed bool) operand {
 	index := d.Add(first, from)
 	return operand{
 		load:    func(ahead int) asm.Reg { return d.element(base, d.plus(index, ahead)) },
-		advance: func(terms int) { d.To(index).Add(index, terms) },
+		advance: func(terms int) { kit.Advance(d.Builder, terms, index) },
 	}
 }
 
@@ -62,7 +62,7 @@ func (d dotWriter) acrossColumns(from int) operand {
 			column := d.timesLda(d.plus(l, ahead))
 			return d.element(d.a, d.A(column, d.firstA))
 		},
-		advance: func(terms int) { d.To(l).Add(l, terms) },
+		advance: func(terms int) { kit.Advance(d.Builder, terms, l) },
 	}
 }
 

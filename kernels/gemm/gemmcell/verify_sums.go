@@ -119,13 +119,10 @@ func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
 	return sum
 }
 
-// anyAlignment lets [parallel.Split] cut at any row or column.
-const anyAlignment = 1
-
 // eachColumn calls visit for every column of m. Each thread takes a consecutive range of columns.
 func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64)) {
 	parallel.For(threads, threads, m, func(m gemm.Matrix, _, part int) {
-		lo, hi := parallel.Split(m.Cols, anyAlignment, threads, part)
+		lo, hi := parallel.Split(m.Cols, parallel.Anywhere, threads, part)
 		for j := lo; j < hi; j++ {
 			visit(j, m.Col(j))
 		}
@@ -139,7 +136,7 @@ func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float6
 	bandsPerThread := kit.Pieces(m.Rows, threads*height)
 	bands := threads * bandsPerThread
 	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {
-		top, bottom := parallel.Split(m.Rows, anyAlignment, bands, band)
+		top, bottom := parallel.Split(m.Rows, parallel.Anywhere, bands, band)
 		for j := range m.Cols {
 			visit(top, j, m.Col(j)[top:bottom])
 		}

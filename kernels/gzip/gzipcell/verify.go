@@ -48,16 +48,7 @@ func (p *problem) Verify() error {
 // withBareHeaders returns f with a minimal header on each member, since compress/gzip refuses a header that has a long
 // file name or comment.
 func withBareHeaders(f *gzip.File) []byte {
-	const (
-		magic         = "\x1f\x8b"
-		deflateMethod = "\x08"
-		noFlags       = "\x00"
-		noTime        = "\x00\x00\x00\x00"
-		noExtraFlags  = "\x00"
-		unknownSystem = "\xff"
-
-		header = magic + deflateMethod + noFlags + noTime + noExtraFlags + unknownSystem
-	)
+	header := gzip.BareHeader()
 	bare := make([]byte, 0, len(f.Data))
 	for _, blocks := range f.Members {
 		start := blocks[0].Start

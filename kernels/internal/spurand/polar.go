@@ -3,6 +3,7 @@ package spurand
 import (
 	"math/bits"
 
+	"github.com/cellbench/cellbench/internal/boolean"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -34,14 +35,15 @@ func accepted(u, v uint32) int {
 		edge = one >> 20
 	)
 	x, y := rng.Coordinate(u), rng.Coordinate(v)
-	beyond := uint64(x*x + y*y - one) // negative for a point inside, so its top bit is set
-	if beyond < edge {
-		// The point is just outside, so truncate as the SPU does. Its fused multiply-add keeps x² exact.
+	squaredRadius := x*x + y*y
+	justOutside := uint64(squaredRadius-one) < edge // one unsigned comparison tests both ends of the range
+	if justOutside {
+		// Truncate as the SPU does. Its fused multiply-add keeps x² exact.
 		x = truncate(max(x, -x))
 		y = truncate(max(y, -y))
-		beyond = uint64(x*x + truncate(y*y) - one)
+		squaredRadius = x*x + truncate(y*y)
 	}
-	return int(beyond >> 63) // the sign bit
+	return boolean.OneIf(squaredRadius < one)
 }
 
 // truncate rounds a positive number down to the 24 bits of single precision.

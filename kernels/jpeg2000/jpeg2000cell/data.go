@@ -131,7 +131,6 @@ func (p *problem) Save(path string) error {
 	if p.encodes {
 		return kit.SaveBytes(path, p.file)
 	}
-	brightest := (1 << p.Depth) - 1
-	m := images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes)
+	m := images.FromChannels(p.Width, p.Height, p.decoded.Brightest(), p.decoded.Planes)
 	return images.Write(path, m)
 }

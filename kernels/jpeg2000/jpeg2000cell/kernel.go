@@ -15,6 +15,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -23,6 +24,18 @@ import (
 // sameTransform is the value of the key "transform" that selects the variant of dwt with the same name as this kernel's
 // variant.
 const sameTransform = "auto"
+
+// transformValues returns the values of the key "transform": sameTransform, and all of dwt's variants but "fixed",
+// since the codec's 9/7 coefficients are floats.
+func transformValues() []string {
+	values := []string{sameTransform}
+	for _, variant := range dwtcell.Kernel.Variants {
+		if variant != "fixed" {
+			values = append(values, variant)
+		}
+	}
+	return values
+}
 
 const (
 	defaultRate = 0.1
@@ -66,10 +79,8 @@ var Kernel = &kernels.Kernel{
 		},
 		{Name: "seed", Meaning: "the seed of the generated image", Max: math.MaxInt32, Default: "1", Implied: true},
 		{
-			// These are all of dwt's variants but "fixed", since the codec's 9/7 coefficients are floats.
 			Name: "transform", Meaning: "the variant of the dwt kernel to use; auto follows the key variant",
-			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
-			Default: sameTransform, Implied: true,
+			Values: transformValues(), Default: sameTransform, Implied: true,
 		},
 		ppeCost("pass_ns", "in rate control, for each coding pass", 400),
 		ppeCost("block_ns", "in packet headers, for each code block", 2000),

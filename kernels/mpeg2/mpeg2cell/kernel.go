@@ -4,9 +4,7 @@
 package mpeg2cell
 
 import (
-	"fmt"
 	"image"
-	"strconv"
 
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -21,14 +19,10 @@ var Kernel = &kernels.Kernel{
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
-	Keys: []kernels.Key{{
-		Name:    "pictures",
-		Meaning: "how many to decode at most, from the stream's start",
-		Parse:   parsePictures,
-		Range:   picturesRange,
-		Default: everyPicture,
-		Implied: true,
-	}},
+	Keys: []kernels.Key{
+		kit.NumberOr(everyPicture, "pictures", "how many to decode at most, from the stream's start",
+			1, mpeg2.MaxPictures),
+	},
 	Inputs:  []string{"an MPEG-2 elementary stream (.m2v)"},
 	Output:  "the frames, as YUV4MPEG2 (.y4m)",
 	Prepare: prepare,
@@ -36,21 +30,6 @@ var Kernel = &kernels.Kernel{
 
 // everyPicture is the value of the key "pictures" that sets no limit.
 const everyPicture = "every"
-
-// picturesRange describes the values of that key.
-const picturesRange = "a whole number from 1, or " + everyPicture
-
-// parsePictures checks a value of the key "pictures", and returns its canonical spelling.
-func parsePictures(text string) (string, error) {
-	if text == everyPicture {
-		return text, nil
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return "", fmt.Errorf("pictures is %s; use %s", text, picturesRange)
-	}
-	return strconv.Itoa(n), nil
-}
 
 // A problem is one experiment's video, and the checksums of its frames.
 type problem struct {

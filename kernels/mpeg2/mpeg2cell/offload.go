@@ -15,6 +15,8 @@ import (
 )
 
 // maxFrameBytes limits the total size of a video's frames, since the offload keeps them all in the Cell's main memory.
+// It is a choice, well below [cellmodel.MaxMemory], which must also hold a stream of up to maxFile bytes. With a fixed
+// limit, checkFit can say how many pictures fit, which [kit.CheckMemory] cannot.
 const maxFrameBytes = bytesize.GiB
 
 // codingBytes is the size of a picture's [codec.Coding] in memory, rounded up to whole 128-byte lines.

@@ -96,6 +96,20 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.size), Unit: kernels.Byte}
 }
 
+// PipeBound returns an upper bound on an experiment's bytes per second. It assumes that the SPEs issue only the
+// cipher's own arithmetic, at one instruction per cycle, since all of it runs on the same one of an SPU's two
+// pipelines, the even pipeline.
+func PipeBound(e kernels.Experiment) float64 {
+	const outsideRounds = 2 // the instructions that add or subtract the first two keys
+	// A round's instructions are two each of xor, rotate and add. To decrypt, each rotation's count is negated first.
+	perRound := 6
+	if e.Case() == "decrypt" {
+		perRound = 8
+	}
+	cyclesPerGroup := outsideRounds + perRound*e.Int("rounds")
+	return float64(e.SPEs()*groupBytes) / e.Machine.Seconds(int64(cyclesPerGroup))
+}
+
 // directions returns the function that the experiment's case applies, and its inverse.
 func (p *problem) directions() (forward, inverse func(schedule []uint32, data []byte)) {
 	if p.Case() == "decrypt" {

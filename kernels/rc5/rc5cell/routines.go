@@ -6,7 +6,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler"
-	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rc5"
 	"github.com/cellbench/cellbench/kernels/rc5/rc5cell/internal/vector"
@@ -64,17 +63,3 @@ var vectorised = sync.OnceValue(func() kit.Program {
 	}
 	return kit.CompileOblivious(vector.Source, compiler.Options{}, functions)
 })
-
-// PipeBound returns an upper bound on an experiment's bytes per second. It assumes that the SPEs issue only the
-// cipher's own arithmetic, at one instruction per cycle, since all of it runs on the same one of an SPU's two
-// pipelines, the even pipeline.
-func PipeBound(e kernels.Experiment) float64 {
-	const outsideRounds = 2 // the instructions that add or subtract the first two keys
-	// A round's instructions are two each of xor, rotate and add. To decrypt, each rotation's count is negated first.
-	perRound := 6
-	if e.Case() == "decrypt" {
-		perRound = 8
-	}
-	cyclesPerGroup := outsideRounds + perRound*e.Int("rounds")
-	return float64(e.SPEs()*groupBytes) / e.Machine.Seconds(int64(cyclesPerGroup))
-}

@@ -132,6 +132,7 @@ func (p *problem) Native() (kernels.Native, error) {
 		}
 		fill(numbers[s.first:s.end])
 	}
-	threads, shares := p.Threads(), p.Workers()
+	threads := p.Threads()
+	shares := threads // on the host, each thread is a worker
 	return kernels.Native{Run: func() { parallel.For(threads, shares, p, generate) }}, nil
 }

@@ -1,9 +1,11 @@
 package rngcell
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
@@ -39,13 +41,13 @@ func (p *problem) verifyShare(worker int) error {
 
 // compare checks the numbers from first up to end against those that fill makes.
 func (p *problem) compare(first, end int, fill func([]uint32)) error {
-	want := new([batch]uint32)
+	buffer := make([]uint32, batch)
 	for ; first < end; first += batch {
 		output := p.output(first, min(batch, end-first))
-		fill(want[:len(output)])
-		// Go compares whole arrays with vector code. The loop below is for a short batch, or to find a difference.
-		wholeBatchAgrees := len(output) == batch && *(*[batch]uint32)(output) == *want
-		if wholeBatchAgrees {
+		want := buffer[:len(output)]
+		fill(want)
+		// Go compares bytes with vector code. The loop below runs only to find a difference.
+		if bytes.Equal(alias.Bytes(output), alias.Bytes(want)) {
 			continue
 		}
 		for i, got := range output {

@@ -24,10 +24,7 @@ const (
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	return asm.Build("tdfir.tuned.clear", func(b *asm.Builder) {
 		out := b.Arg()
-		b.Pipeline(samples/perRegister, func() {
-			b.Stqd(b.Word(0), 0, out)
-			kit.Advance(b, kit.Quadword, out)
-		})
+		b.Pipeline(samples/perRegister, func() { kit.Clear(b, kit.Quadword, out) })
 	})
 })
 

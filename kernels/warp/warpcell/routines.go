@@ -14,7 +14,9 @@ type routineKey struct {
 	variant
 	// partial selects a routine that counts pixels outside the source as zero, and can write a single column.
 	partial bool
-	run     int // the trip count, in rows, of the routine's pipelined loop
+	// run is the trip count, in rows, of the routine's pipelined loop, or 1 if it has no such loop. It is a power of
+	// two, and must divide the height of every block that the routine fills.
+	run int
 }
 
 // routine returns the SPU routine that fills one block. [blockWriter] lists the routine's arguments.
@@ -177,11 +179,6 @@ func (b *blockWriter) quadwords() asm.Reg {
 var clearLines = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		at, count := b.Arg(), b.Shape()
-		b.Loop(count, func() {
-			for offset := 0; offset < cellmodel.Line; offset += kit.Quadword {
-				b.Stqd(b.Word(0), offset, at)
-			}
-			kit.Advance(b, cellmodel.Line, at)
-		})
+		b.Loop(count, func() { kit.Clear(b, cellmodel.Line, at) })
 	})
 })

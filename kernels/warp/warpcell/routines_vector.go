@@ -43,7 +43,7 @@ func vectorBlock(b *blockWriter) {
 			return
 		}
 		trips := kit.Divide(b.Builder, quadwords, b.unroll)
-		remainder := b.Andi(quadwords, b.unroll-1)
+		remainder := kit.Remainder(b.Builder, quadwords, b.unroll)
 		b.If(trips, func() {
 			b.Loop(trips, func() { trip(b.unroll) })
 		})
@@ -92,7 +92,9 @@ func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
 		// The indices 4 to 7 keep the words of p[i]. The index 0 puts the loaded pixel in this lane.
 		insert := []int{4, 5, 6, 7}
 		insert[lane] = 0
-		loaded := b.neighbours(b.Rotqbyi(addresses, kit.Word*lane))
+		// A load takes its address from a register's first word, so rotate this lane's address to there.
+		address := b.Rotqbyi(addresses, kit.Word*lane)
+		loaded := b.neighbours(address)
 		for i, pixel := range loaded {
 			p[i] = b.Pick(pixel, p[i], insert...)
 		}

@@ -20,7 +20,7 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 		largest = uint64(max(a.Range.Max, -a.Range.Min))
 		aNegative = x.WithConst(ir.Less, a, 0)
 		bNegative = x.WithConst(ir.Less, b, 0)
-	} else if a.Range.Natural() {
+	} else if a.Range.NonNegative() {
 		largest = uint64(a.Range.Max)
 	}
 	shift, isPowerOfTwo := b.Log2()

@@ -90,8 +90,8 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// check rewrites a bounds check as one conditional halt instruction, if the length is a constant or is invariant in the
-// loop. It returns nil for any other check.
+// check rewrites a bounds check so that a single conditional halt instruction can test the index. The length must be a
+// constant or be invariant in the loop; for any other check it returns nil.
 //
 // A halt can test index > limit but not index >= limit, so the check becomes two tests: length == 0, and index >
 // length-1. The first test does not depend on the index, so it can be folded away or hoisted out of the loop.

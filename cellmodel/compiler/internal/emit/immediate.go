@@ -72,8 +72,8 @@ var (
 // useImmediate turns an instruction whose operand is a small constant into its immediate form, if it has one.
 func useImmediate(v *ir.Value) {
 	const (
-		countLimit = 1 << 6   // a shift's signed 7-bit field holds -countLimit to countLimit-1
-		countMask  = 0b111111 // the bits of its count that a shift may use
+		countLimit = 1 << 6              // a shift's signed 7-bit field holds -countLimit to countLimit-1
+		countMask  = ir.ShiftModulus - 1 // the bits of its count that a shift may use
 	)
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)

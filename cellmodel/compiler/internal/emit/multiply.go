@@ -55,7 +55,7 @@ func (x *expander) sum(a, b *ir.Value) *ir.Value {
 // powers of two. Otherwise it returns nil.
 func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
 	lowest := n & -n // the lowest bit that is set in n
-	// shifted returns a*power. A power of zero gives a shift by 32, and so zero too.
+	// shifted returns a*power, where power is a power of two or 0. For 0 it shifts by 32, which leaves no bits.
 	shifted := func(power uint32) *ir.Value { return x.WithConst(ir.Shl, a, int32(bits.TrailingZeros32(power))) }
 	switch {
 	case bits.OnesCount32(n-lowest) <= 1:

@@ -92,11 +92,11 @@ func divisionBounds(op Op, x, y Range) Range {
 	switch {
 	case y.Min <= 0:
 		return AnyWord
-	case op == RemU || (op == Rem && x.Natural()):
+	case op == RemU || (op == Rem && x.NonNegative()):
 		return Range{0, y.Max - 1}
 	case op == Rem:
 		return Range{1 - y.Max, y.Max - 1}
-	case op == Div || x.Natural(): // the smallest divisor gives the quotients farthest from zero
+	case op == Div || x.NonNegative(): // the smallest divisor gives the quotients farthest from zero
 		return Range{min(x.Min/y.Min, 0), max(x.Max/y.Min, 0)}
 	}
 	return Range{0, math.MaxUint32 / y.Min} // DivU takes a negative x as a large number
@@ -105,18 +105,18 @@ func divisionBounds(op Op, x, y Range) Range {
 // bitwiseBounds is arithmeticBounds for And, Or and Xor.
 func bitwiseBounds(op Op, x, y Range) Range {
 	switch {
-	case op == And && x.Natural() && y.Natural():
+	case op == And && x.NonNegative() && y.NonNegative():
 		return Range{0, min(x.Max, y.Max)}
-	case op == And && x.Natural():
+	case op == And && x.NonNegative():
 		return Range{0, x.Max}
-	case op == And && y.Natural():
+	case op == And && y.NonNegative():
 		return Range{0, y.Max}
 	}
 	// The result has no more significant bits than the arguments.
 	both := x.Join(y)
 	magnitude := max(both.Max, ^both.Min, 0) // a negative number has as many significant bits as its complement
 	limit := int64(1) << bits.Len64(uint64(magnitude))
-	if both.Natural() {
+	if both.NonNegative() {
 		return Range{0, limit - 1}
 	}
 	return Range{-limit, limit - 1}
@@ -136,7 +136,7 @@ func shiftBounds(op Op, x, count Range) Range {
 		lowest := min(x.Min<<count.Min, x.Min<<count.Max)
 		highest := max(x.Max<<count.Min, x.Max<<count.Max)
 		return Range{lowest, highest}
-	case op == Sar || x.Natural():
+	case op == Sar || x.NonNegative():
 		lowest := min(x.Min>>count.Min, x.Min>>count.Max)
 		highest := max(x.Max>>count.Min, x.Max>>count.Max)
 		return Range{lowest, highest}

@@ -61,7 +61,7 @@ func (b *Builder) foldAdd(x, y *Value) *Value {
 
 // foldCarry folds the carry out of x + y.
 func (b *Builder) foldCarry(x, y *Value) *Value {
-	topBitsClear := x.Range.Natural() && y.Range.Natural()
+	topBitsClear := x.Range.NonNegative() && y.Range.NonNegative()
 	if y.Is(0) || topBitsClear {
 		return b.Const(0)
 	}
@@ -95,7 +95,7 @@ func (b *Builder) foldSub(x, y *Value) *Value {
 // foldMultiplicative folds a multiplication, a quotient or a remainder.
 func (b *Builder) foldMultiplicative(op Op, x, y *Value) *Value {
 	shift, isPower := y.Log2()
-	nonNegative := x.Range.Natural() && y.Range.Natural()
+	nonNegative := x.Range.NonNegative() && y.Range.NonNegative()
 	productFitsWord := nonNegative && x.Range.Max*y.Range.Max <= math.MaxUint32
 	switch {
 	case op == Mul && isPower:
@@ -169,7 +169,7 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 	switch {
 	case x.Is(0):
 		return x
-	case op == Sar && x.Range.Natural():
+	case op == Sar && x.Range.NonNegative():
 		return b.Op(Shr, x, count)
 	case count.Op != Const:
 		return nil

@@ -31,15 +31,15 @@ func (r Range) Meet(other Range) Range { return Range{max(r.Min, other.Min), min
 // Join returns the smallest range that contains both r and other.
 func (r Range) Join(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
 
-// Natural reports whether the range has no negative number.
-func (r Range) Natural() bool { return r.Min >= 0 }
+// NonNegative reports whether the range has no negative number.
+func (r Range) NonNegative() bool { return r.Min >= 0 }
 
 // KeepsAllOf reports whether n&mask is certain to equal n for every n in r.
 func KeepsAllOf(mask int32, r Range) bool {
 	if mask == allOnes {
 		return true
 	}
-	if !r.Natural() {
+	if !r.NonNegative() {
 		return false
 	}
 	width := bits.Len64(uint64(r.Max))
@@ -89,7 +89,7 @@ func Decide(op Op, x, y Range) (holds, settled bool) {
 // unsigned returns a range that contains the same words, taken as unsigned.
 func (r Range) unsigned() Range {
 	switch {
-	case r.Natural():
+	case r.NonNegative():
 		return r
 	case r.Max < 0:
 		const modulus = 1 << WordBits

@@ -76,7 +76,8 @@ func rootOf(address ssa.Value) ssa.Value {
 // mayWrite reports whether an instruction may change the variable root. A nil root stands for any variable that can be
 // reached through a pointer.
 func mayWrite(in ssa.Instruction, root ssa.Value) bool {
-	// unshared reports whether v is a local variable to which no pointer leads.
+	// unshared reports whether v is a local variable to which no pointer leads. Package go/ssa sets Heap in every
+	// variable whose address the program takes, or that a closure captures.
 	unshared := func(v ssa.Value) bool {
 		local, ok := v.(*ssa.Alloc)
 		return ok && !local.Heap

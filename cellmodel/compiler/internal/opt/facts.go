@@ -196,7 +196,7 @@ func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 		slack = 0
 	}
 	if comparison.Op == ir.LessU {
-		if !k.rangeOf(high).Natural() {
+		if !k.rangeOf(high).NonNegative() {
 			return
 		}
 		k.narrow(low, naturals)
@@ -246,7 +246,7 @@ func (k *facts) decideComparison(op ir.Op, x, y *ir.Value) (holds, known bool) {
 		return false, differ
 	}
 	// The facts give the signed order. The unsigned order is the same if the lesser side is not negative.
-	orderApplies := func(lesser *ir.Value) bool { return op == ir.Less || k.rangeOf(lesser).Natural() }
+	orderApplies := func(lesser *ir.Value) bool { return op == ir.Less || k.rangeOf(lesser).NonNegative() }
 	switch {
 	case orderApplies(x) && k.less(x, y):
 		return true, true
@@ -266,37 +266,39 @@ func (k *facts) define(v *ir.Value) {
 	case ir.Sub:
 		k.defineDifference(v)
 	case ir.And: // clearing bits cannot increase a number that is not negative
-		k.learnAtMostIfNatural(v, v.Args[0])
-		k.learnAtMostIfNatural(v, v.Args[1])
+		k.learnAtMostIfNonNegative(v, v.Args[0])
+		k.learnAtMostIfNonNegative(v, v.Args[1])
 	case ir.Shr:
-		k.learnAtMostIfNatural(v, v.Args[0])
+		k.learnAtMostIfNonNegative(v, v.Args[0])
 	case ir.DivU:
 		if v.Args[1].Op == ir.Const { // any other divisor may be zero, which gives an arbitrary quotient
-			k.learnAtMostIfNatural(v, v.Args[0])
+			k.learnAtMostIfNonNegative(v, v.Args[0])
 		}
 	case ir.Select:
 		k.defineExtreme(v)
 	}
 }
 
-// learnAtMostIfNatural records that x <= y, provided that y is known not to be negative.
-func (k *facts) learnAtMostIfNatural(x, y *ir.Value) {
-	if k.rangeOf(y).Natural() {
+// learnAtMostIfNonNegative records that x <= y, provided that y is known not to be negative.
+func (k *facts) learnAtMostIfNonNegative(x, y *ir.Value) {
+	if k.rangeOf(y).NonNegative() {
 		k.learnAtMost(x, y, 0)
 	}
 }
 
-// defineDifference handles v = high - low where 0 <= low <= high, as in the length of s[low:high].
+// defineDifference handles v = high - low where 0 <= low <= high, as in the length of s[low:high]. It records that v is
+// not negative, that it is positive if low < high, and that it is at most high minus the least value of low.
 func (k *facts) defineDifference(v *ir.Value) {
 	high, low := v.Args[0], v.Args[1]
-	if !k.rangeOf(low).Natural() || !k.atMost(low, high, 0) {
+	if !k.rangeOf(low).NonNegative() || !k.atMost(low, high, 0) {
 		return
 	}
 	k.narrow(v, naturals)
 	if k.less(low, high) {
 		k.narrow(v, positives)
 	}
-	k.learnAtMost(v, high, -k.rangeOf(low).Min)
+	leastLow := k.rangeOf(low).Min
+	k.learnAtMost(v, high, -leastLow)
 }
 
 // defineExtreme handles a Select that computes a minimum or a maximum. It records that a minimum is at most each of its

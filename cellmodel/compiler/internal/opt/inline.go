@@ -32,7 +32,8 @@ const (
 	inliningRounds = 6    // each round may turn calls of function values into direct calls
 )
 
-// visit builds f's blocks, visits the functions that f refers to, and inlines into f the calls that are worth it.
+// visit builds f's blocks, visits the functions that f refers to, and inlines into f the calls that are worth it. It
+// then unrolls f's recursion, and sets f.WritesNothing, which depends on that of the callees just visited.
 func (in *inliner) visit(f *ir.Func) {
 	if in.state[f] != unvisited {
 		return

@@ -174,7 +174,7 @@ func (p *prover) visitValue(v *ir.Value) {
 			replace(v.Args[0])
 		}
 	case ir.Div, ir.Rem:
-		if p.rangeOf(v.Args[0]).Natural() && p.rangeOf(v.Args[1]).Natural() {
+		if p.rangeOf(v.Args[0]).NonNegative() && p.rangeOf(v.Args[1]).NonNegative() {
 			p.conclude(func() { v.Op = unsignedOps[v.Op] })
 		}
 	}

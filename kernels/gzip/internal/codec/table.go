@@ -77,23 +77,24 @@ func (a alphabet) entry(symbol, codeBits int) entry {
 	return entry{spu.Uint4{uint32(codeBits + s.extra), uint32(codeBits), uint32(s.base), kind}}
 }
 
-// build makes the table from each symbol's code length, and reports whether the lengths are valid. They are if every
-// long string of bits starts with exactly one code, if there are no codes, or if there is only one code, of one bit.
+// build makes the table from each symbol's code length, and reports whether the lengths are valid. They are if they
+// form a complete prefix code, an empty code, or a single code of one bit.
 func (t *table) build(a alphabet, lengths []uint8) bool {
-	var next, rank perLength
+	var next, index perLength
 	t.alphabet = a
 	countCodes(&t.counts, lengths)
 	firstCodes(&next, &t.counts)
 	const complete = 1 << longestCode
-	// covered sums, over the codes, the strings of longestCode bits that start with each.
+	// covered is the Kraft sum, scaled by complete: a code of n bits adds 2^(longestCode-n) to it. firstCodes has
+	// already added up the shorter codes.
 	covered := next[longestCode] + t.counts[longestCode]
 	singleBit := covered == complete/2 && t.counts[1] == 1
 	if covered != complete && covered != 0 && !singleBit {
 		return false
 	}
-	// next[length] is the next code of that length, and rank[length] is that code's index in t.symbols.
+	// next[length] is the next code of that length, and index[length] is that code's place in t.symbols.
 	for length := 1; length <= longestCode; length++ {
-		rank[length] = rank[length-1] + t.counts[length-1]
+		index[length] = index[length-1] + t.counts[length-1]
 	}
 	quick := t.quick[:]
 	if a == headerAlphabet {
@@ -104,8 +105,8 @@ func (t *table) build(a alphabet, lengths []uint8) bool {
 		if length == 0 {
 			continue
 		}
-		t.symbols[rank[length]] = uint16(symbol)
-		rank[length]++
+		t.symbols[index[length]] = uint16(symbol)
+		index[length]++
 		first := int(reversed(next[length], length))
 		next[length]++
 		if length <= quickBits {

@@ -29,6 +29,9 @@ const (
 // is significant. The type also serves as a set of rows, in which only those lowest bits are used.
 type column uint32
 
+// fieldOf returns the bit of a column at which the field of row y starts.
+func fieldOf(y int) int { return rowBits * (y + 1) }
+
 // stripeColumns holds the columns of one stripe, with an extra column at each end.
 type stripeColumns [1 + Side + 1]column
 
@@ -87,8 +90,8 @@ const (
 
 // cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each.
 func cross(left, own, right column, y int) int {
-	left >>= rowBits * (y + 1)
-	right >>= rowBits * (y + 1)
+	left >>= fieldOf(y)
+	right >>= fieldOf(y)
 	own >>= rowBits * y
 	const aboveAndBelow = (significanceAndSign << aboveShift) | (significanceAndSign << belowShift)
 	all := own & aboveAndBelow

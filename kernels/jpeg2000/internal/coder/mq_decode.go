@@ -1,7 +1,7 @@
 package coder
 
-// An mqDecoder is the position in a block's code of JPEG 2000's arithmetic decoder, the MQ decoder, whose terms mq.go
-// defines. It is small, so that the SPU can keep it in registers.
+// An mqDecoder reads a block's code. It is JPEG 2000's arithmetic decoder, the MQ decoder, whose terms mq.go defines.
+// It leaves the contexts' states to its caller, and so is small enough for the SPU to keep in registers.
 type mqDecoder struct {
 	offset uint32 // the distance of the code from the interval's lower end: the standard's register C
 	width  uint32 // the interval's width: register A
@@ -50,8 +50,8 @@ func (m *mqDecoder) refill() {
 	}
 }
 
-// decide decodes and returns the next bit, and updates its context's state. The argument zero is a [symbol] that
-// names the context. Its lowest bit is ignored, so most callers pass the symbol that codes a 0.
+// decide decodes and returns the next bit, and updates its context's state. The last argument names the context: it is
+// the [symbol] that codes a 0 there. The symbol that codes a 1 serves as well, since the lowest bit is ignored.
 //
 //go:inline
 func (m *mqDecoder) decide(all *states, zero uint32) uint32 {

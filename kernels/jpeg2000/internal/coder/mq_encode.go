@@ -96,7 +96,7 @@ func (m *mqEncoder) putByte(v interval) interval {
 // flush ends the code with a number in the interval that has many trailing ones, and returns the code.
 func (m *mqEncoder) flush() []byte {
 	const (
-		trailingOnes = (1 << halfBits) - 1
+		trailingOnes = lowerHalf
 		leastWidth   = halfFull >> halfBits // on the scale of low
 	)
 	v := m.interval

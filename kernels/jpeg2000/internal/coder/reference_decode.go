@@ -48,7 +48,7 @@ func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
 	magnitude := uint32(oneAndAHalf) << (plane & 31)
 	*coefficient = sign | magnitude
 	rowFlags := column(1 | (negative << negativeShift)) // significant, and perhaps negative
-	return rowFlags << (rowBits * (y + 1))
+	return rowFlags << fieldOf(y)
 }
 
 // refine is the inverse of [Encoder.refine].

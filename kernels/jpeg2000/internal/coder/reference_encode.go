@@ -71,8 +71,7 @@ func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient u
 	t.sum += onlyIf(bit, top)
 	t.count += bit
 	rowFlags := column(bit | ((bit & negative) << negativeShift)) // significant, and negative too
-	rowShift := rowBits * (y + 1)
-	return own | (rowFlags << rowShift), t
+	return own | (rowFlags << fieldOf(y)), t
 }
 
 // refine is the magnitude refinement pass. It lists the symbols of the coefficients that became significant in a higher
@@ -91,7 +90,7 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 			for y := range stripeRows { // a symbol that is not wanted is overwritten, as in listBit
 				top := leading(*e.coefficients[s].at(x, y), plane)
 				bit := planeBit(top)
-				rowShift := rowBits * (y + 1)
+				rowShift := fieldOf(y)
 				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<rowShift) + bit)
 				listed := uint32(todo>>rowShift) & 1
 				symbols += int(listed)

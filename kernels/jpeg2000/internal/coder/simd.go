@@ -87,10 +87,11 @@ func (f *tileFlags) uncoded() mask { return spu.Andc(f.insignificant(), f.visite
 // refinable returns the coefficients that became significant in a higher bit plane.
 func (f *tileFlags) refinable() mask { return spu.Nor(isZero(f.significance), f.visited) }
 
-// These take the place of block.columns in the simd variant. They are global because each SPE has its own copy. On the
-// host they would be shared between threads, so only tests may run the variant there.
+// These are the vector variants' state for the current block. They can be global because each SPE has its own copy. On
+// the host they would be shared between threads, so only tests may run those variants there.
 var (
-	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags // with a border of insignificant tiles
+	// flags takes the place of block.columns. It has a border of insignificant tiles.
+	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags
 	// zeroTable has the symbol of a coefficient that stays insignificant, by its numbers of significant neighbours:
 	// it is at [min(diagonal, 3)][4*horizontal + vertical].
 	zeroTable [4]vector

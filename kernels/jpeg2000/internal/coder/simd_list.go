@@ -85,7 +85,8 @@ func layoutsOf(bits, signs, runs mask) spu.Uint4 {
 //go:inline
 func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {
 	for x := range tileColumns {
-		l := &layouts[int(numbers[x])&(len(layouts)-1)]
+		number := int(numbers[x]) & (len(layouts) - 1) // the mask only saves a bounds check
+		l := &layouts[number]
 		columnBits := spu.Rlqwbyte(bits, x*stripeRows) // rotated, so that column x's bytes come first
 		columnSigns := spu.Rlqwbyte(signs, x*stripeRows)
 		picked := spu.Shuffle(columnBits, columnSigns, l.picks)
