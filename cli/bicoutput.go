@@ -76,8 +76,9 @@ func matchCurve(result bic.Identification) plots.Lines {
 		rank := i + 1
 		curve.Points = append(curve.Points, plots.XY{X: float64(rank), Y: 100 * share})
 	}
+	accuracy := table.Percent(result.Curve[0])
 	return plots.Lines{
-		Title:  fmt.Sprintf("Cumulative match of %d probes: %.1f%% at rank 1", result.Scored, 100*result.Curve[0]),
+		Title:  fmt.Sprintf("Cumulative match of %d probes: %s at rank 1", result.Scored, accuracy),
 		X:      plots.Axis{Label: "Rank"},
 		Y:      plots.Axis{Label: "Probes identified", Unit: "%", Max: 100},
 		Curves: []plots.Curve{curve},
@@ -128,7 +129,7 @@ func writeAccuracy(w io.Writer, result bic.Identification) {
 	}
 	accuracy := result.Curve[0]
 	identified := accuracy * float64(result.Scored)
-	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, result.Scored)
+	fmt.Fprintf(w, "\nRank-1 accuracy: %s (%.0f of %d probes)\n", table.Percent(accuracy), identified, result.Scored)
 	unscored := 0
 	for _, r := range result.Rankings {
 		if r.Rank == bic.NoRank {

@@ -32,8 +32,8 @@ func (f *fftFindings) drawRates(s *section) {
 			keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, m.name)
 			sizeSweep := s.Sweep("%s/n=%s", keys, fftSizes)
 			speSweep := s.Sweep("%s/n=16384/spes=1,2,4,8", keys)
-			sizePanel.Curves = append(sizePanel.Curves, fftCurve(sizeSweep, "n"))
-			spePanel.Curves = append(spePanel.Curves, fftCurve(speSweep, "spes"))
+			sizePanel.Curves = append(sizePanel.Curves, fftCurve(s, sizeSweep, "n"))
+			spePanel.Curves = append(spePanel.Curves, fftCurve(s, speSweep, "spes"))
 		}
 		if m.name == f.Real.name {
 			sizePanel.Levels = []plots.Level{{Name: "memory bound", Value: f.Bound}}
@@ -48,18 +48,12 @@ func (f *fftFindings) drawRates(s *section) {
 
 // fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
 // on the same machine, and for the QS20's published rate whichever machine the results are from.
-func fftCurve(results []*kernels.Result, key string) plots.Curve {
-	c := plots.Curve{Name: results[0].Experiment.Variant()}
+func fftCurve(s *section, results []*kernels.Result, key string) plots.Curve {
+	c := s.Grid(results, "gflops", "variant", key).Curves()[0]
+	c.Published = nil // the grid looks only at the results' own machine
 	for _, r := range results {
 		e := r.Experiment
 		x := float64(e.Int(key))
-		c.Points = append(c.Points, plots.XY{X: x, Y: fftGflops(r)})
-
-		authors, ok := publishedRow(e.String(), "gflops")
-		if ok && authors.Role == data.Original {
-			c.Original = append(c.Original, plots.XY{X: x, Y: authors.Value})
-		}
-
 		onQS20 := fmt.Sprintf("fft/variant=%s/machine=qs20/spes=%d/n=%d", e.Variant(), e.SPEs(), e.Int("n"))
 		slides, ok := publishedRow(onQS20, "gflops")
 		if ok && slides.Role == data.Suspect { // the role of the slides' rates, which exceed the memory's bound

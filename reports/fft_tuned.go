@@ -65,8 +65,8 @@ func fftTunedPlot(s *section, tuned []*kernels.Result, bound float64) plots.Line
 	const largestFFTC = 32768 // points; beyond this, FFTC's table of twiddle factors does not fit a local store
 	for _, variant := range fftcVariants {
 		results := s.Sweep("fft/variant=%s/n=%s,%d", variant, fftSizes, largestFFTC)
-		lines.Curves = append(lines.Curves, fftCurve(results, "n"))
+		lines.Curves = append(lines.Curves, fftCurve(s, results, "n"))
 	}
-	lines.Curves = append(lines.Curves, fftCurve(tuned, "n"))
+	lines.Curves = append(lines.Curves, fftCurve(s, tuned, "n"))
 	return lines
 }

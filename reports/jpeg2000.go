@@ -184,10 +184,10 @@ func findJPEG2000Encoder(s *section, coding string) jpeg2000Encoder {
 		Whole:          first.whole / last.whole,
 		TheirTransform: s.Published("transform-speedup-over-pentium4", "jpeg2000/case=%s", coding),
 		TheirWhole:     s.Published("encoder-speedup-over-pentium4", "jpeg2000/case=%s", coding),
-		TransformOn1:   stageShare(s, on(1), jpeg2000cell.Transform),
-		TransformOn16:  stageShare(s, on(16), jpeg2000cell.Transform),
-		PPEOn1:         stageShare(s, on(1), ppeStages...),
-		PPEOn16:        stageShare(s, on(16), ppeStages...),
+		TransformOn1:   stageShare(s, on(oneSPE), jpeg2000cell.Transform),
+		TransformOn16:  stageShare(s, on(bladeSPEs), jpeg2000cell.Transform),
+		PPEOn1:         stageShare(s, on(oneSPE), ppeStages...),
+		PPEOn16:        stageShare(s, on(bladeSPEs), ppeStages...),
 	}
 }
 

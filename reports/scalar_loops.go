@@ -35,8 +35,7 @@ type wholeRun struct {
 func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) scalarLoop {
 	r := run.result
 	m := r.Experiment.Machine
-	secondsPerCycle := m.Seconds(1)
-	cyclesPerIteration := func(seconds float64) float64 { return seconds / secondsPerCycle / run.iterations }
+	cyclesPerIteration := func(seconds float64) float64 { return seconds * m.ClockHz() / run.iterations }
 	whole := cyclesPerIteration(r.Seconds)
 	waitingOrIdle := share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)
 	loop := scalarLoop{

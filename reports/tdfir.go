@@ -42,6 +42,12 @@ type tdfirSet struct {
 	OfPeak, TunedOfPeak    float64    // the fractions of one SPE's peak rate that `unrolled` and `tuned` reach
 }
 
+// ScalesWell reports whether the speed-up on 16 SPEs is nearly linear.
+func (set tdfirSet) ScalesWell() bool {
+	const ofIdeal = 0.9 // our own choice, and stricter than [nearLinear]
+	return set.SpeedUp > ofIdeal*bladeSPEs
+}
+
 // tdfirSets lists the two data sets, which are the cases of the kernel tdfir.
 var tdfirSets = []string{"set1", "set2"}
 

@@ -163,7 +163,8 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 	for _, r := range results {
 		e := r.Experiment
 		cycles := r.Region.Total().Cycles
-		cyclesPerPixel := float64(cycles.Total()-cycles[trace.Idle]) / warpPixels(r)
+		active := cycles.Total() - cycles[trace.Idle] // leaves out the frame's overhead, during which the SPEs are idle
+		cyclesPerPixel := float64(active) / warpPixels(r)
 		rate := s.Metric(r, "gops")
 		dualIssue := share(r, trace.DualIssue)
 		waiting := share(r, trace.DMAWait)

@@ -218,14 +218,13 @@ type Call struct {
 
 // Call calls a function of the module.
 func (f *Function) Call(c Call) {
-	in := inst{op: isa.Brsl, symbol: c.Symbol, clobbers: isa.NumRegs}
-	if c.Symbol == nil {
-		in.op = isa.Bisl
-		in.ra = c.Address
+	in := inst{op: isa.Bisl, ra: c.Address, clobbers: isa.NumRegs}
+	if c.Symbol != nil {
+		in = inst{op: isa.Brsl, symbol: c.Symbol, clobbers: c.Symbol.Clobbers()}
 	}
-	if c.Symbol != nil && c.Symbol.function != nil {
+	calleeIsDefined := c.Symbol != nil && c.Symbol.function != nil
+	if calleeIsDefined {
 		callee := c.Symbol.function
-		in.clobbers = callee.clobbers
 		f.frame.calleeDepth = max(f.frame.calleeDepth, callee.frame.depth())
 	} else {
 		f.frame.mayRecurse = true

@@ -142,7 +142,9 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 		}
 		return
 	}
-	for i := first; i < len(home.bundles) && toBranch-i > p.timing.HintDelay; i++ {
+	tooLate := toBranch - p.timing.HintDelay // the index of the first bundle that is within HintDelay of the branch
+	end := min(tooLate, len(home.bundles))
+	for i := first; i < end; i++ {
 		b := &home.bundles[i]
 		if b[oddPipe] == nil && !p.issuesAlone(b[evenPipe]) {
 			b[oddPipe] = h

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/bytesize"
 )
 
 // A Linkage holds the symbols and relocations of a routine that was linked from a [Module]. All the routines from one
@@ -34,8 +35,16 @@ type relocation struct {
 	inIla  bool // the address is the immediate of an ila (immediate load address), and not the whole word
 }
 
-// ilaShift is the position of the lowest bit of the immediate in an ila instruction.
-const ilaShift = 7
+// apply returns the word that the relocation marks, for a module that is loaded at address. It fails if the result does
+// not fit an ila's immediate.
+func (fix relocation) apply(word uint32, address int) (uint32, error) {
+	if !fix.inIla {
+		return word + uint32(address), nil
+	}
+	ila := isa.Decode(word)
+	ila.Imm += int32(address)
+	return ila.Encode()
+}
 
 // cacheLine is the size of a cache line, in bytes.
 const cacheLine = 128
@@ -80,17 +89,13 @@ func (r *Routine) CodeAt(address int) ([]byte, error) {
 	code := slices.Clone(r.Code)
 	for _, fix := range r.Linkage.relocations {
 		word := binary.BigEndian.Uint32(code[fix.offset:])
-		addend := uint32(address)
-		if fix.inIla {
-			target := int((word >> ilaShift) % ilaLimit) // the immediate: an offset in Code
-			if target+address >= ilaLimit {
-				return nil, fmt.Errorf(
-					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
-					r.Name, ilaLimit/1024)
-			}
-			addend <<= ilaShift
+		relocated, err := fix.apply(word, address)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
+				r.Name, ilaLimit/bytesize.KiB)
 		}
-		binary.BigEndian.PutUint32(code[fix.offset:], word+addend)
+		binary.BigEndian.PutUint32(code[fix.offset:], relocated)
 	}
 	return code, nil
 }

@@ -10,9 +10,11 @@ import (
 // A statement is one label with its colon, or one instruction or directive. It has no comments, and each character
 // constant has become its number.
 type statement struct {
-	text      string
-	place     asm.Position
-	separated bool // it follows a semicolon
+	text  string
+	place asm.Position
+	// separated is set if the statement follows a semicolon. It only chooses the message of failUnknown, since the
+	// semicolon may have been meant to start a comment.
+	separated bool
 }
 
 // A splitter cuts a source into statements.

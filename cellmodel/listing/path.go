@@ -71,7 +71,8 @@ func (r *Routine) backwardBranches() []span {
 
 // trip returns the path of one trip from s.head to s.latch, or nil if there is none. It first works backwards to find
 // the instructions from which the latch can be reached, and then follows them forwards. Where both ways from a branch
-// lead to the latch, it takes the branch only if a branch hint names it. announced is the result of r.announced.
+// lead to the latch, it takes the branch only if a branch hint names it. announced[i] says whether a hint names
+// instruction i; see [Routine.announced].
 func (r *Routine) trip(s span, announced []bool) (path []step) {
 	// leads[i-s.head] is true if a forward path leads from instruction i to the latch.
 	leads := make([]bool, s.length()+1)

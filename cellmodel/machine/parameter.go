@@ -132,7 +132,9 @@ func (m *Machine) Set(key, value string) error {
 func (p Parameter) set(m *Machine, text string) error {
 	field := p.field(m)
 	if order, ok := field.Addr().Interface().(*SPEOrder); ok {
-		places := strings.TrimSuffix(text, ".0") // a benchmark's name adds ".0" to a last value such as 1-0
+		// The text may come from a Go benchmark's name, where a final dash and digits would be read as GOMAXPROCS.
+		// bench.EscapeLastValue therefore adds ".0" to an order that ends in that way, such as 1-0.
+		places := strings.TrimSuffix(text, ".0")
 		given := SPEOrder(strings.ToLower(places))
 		if _, err := given.parse(); err != nil {
 			return fmt.Errorf("%s is %q; %w", p.Key, text, err)

@@ -33,7 +33,9 @@ var Host struct {
 
 // execute returns the result of the instruction with the given 11-bit opcode, immediate and source registers.
 func execute(opcode, imm int, a, b, c Qword) Qword {
-	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][quadwordSize]byte{a, b, c})
+	op := isa.ByOpcode(uint16(opcode))
+	sources := [isa.MaxSources][quadwordSize]byte{a, b, c}
+	return core.Compute(op, int32(imm), sources)
 }
 
 // Cast returns the bits of a vector as another type: Cast[Uint4](v).

@@ -40,8 +40,8 @@ func dot(x, y []float64) (sum float64) {
 	return sum
 }
 
-// inverseRoot returns 1/√x for a positive x, by Newton's method: the SPU has no instruction to divide or to take a
-// root.
+// inverseRoot returns 1/√x for a positive x, by Newton's method. The SPU has no instruction to divide or to take a
+// root, and the compiler's routines for / and math.Sqrt branch on their operands.
 func inverseRoot(x float64) float64 {
 	// The first guess, within 4%, is that of the "fast inverse square root". Halving x's bits halves its exponent, and
 	// subtracting them from a constant negates it.

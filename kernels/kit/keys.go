@@ -12,8 +12,8 @@ import (
 const auto = "auto"
 
 // Choice returns a key for a tuning parameter, such as a tile's side. The key accepts the multiples of step from step
-// to most, and "auto". The default is "auto", because the best value depends on the variant and the machine, and an
-// experiment's name leaves the default out. [kernels.Experiment.Int] returns 0 for "auto".
+// to most, and "auto". The default is "auto", because the best value depends on the variant and the machine. An
+// experiment's name omits the key while it has that default. [kernels.Experiment.Int] returns 0 for "auto".
 func Choice(name, meaning string, step, most int) kernels.Key {
 	return NumberOr(auto, name, meaning, step, most)
 }

@@ -11,10 +11,14 @@ import (
 // Frames is a source of a video's frames. It calls show with each frame in turn, as [Video.Decode] does.
 type Frames func(show func(*image.YCbCr) error) error
 
+// Frames returns a source that decodes the video each time that it is called.
+func (v *Video) Frames(o Options) Frames {
+	return func(show func(*image.YCbCr) error) error { return v.Decode(o, show) }
+}
+
 // WriteY4M decodes the video to a YUV4MPEG2 file. After an error, the frames so far have been written.
 func (v *Video) WriteY4M(w io.Writer, o Options) error {
-	decode := func(show func(*image.YCbCr) error) error { return v.Decode(o, show) }
-	return v.Format.WriteFrames(w, decode)
+	return v.Format.WriteFrames(w, v.Frames(o))
 }
 
 // WriteFrames writes frames of this format as a YUV4MPEG2 file.

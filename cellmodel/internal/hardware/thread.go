@@ -196,8 +196,9 @@ func (t *Thread) record(cycles int64, activity string) {
 	t.lane.Record(trace.Span{Name: activity, Begin: t.Now - cycles, End: t.Now})
 }
 
-// Interact must be called before the thread waits for another thread or notifies one, except about the end of an SPE's
-// program. It closes any backlog, and tells the Observer.
+// Interact closes any backlog, and tells the Observer. It must be called before the thread waits for another thread or
+// notifies one. The exception is the end of an SPE's program: neither the SPE nor the thread that joins it calls
+// Interact for that.
 func (t *Thread) Interact() {
 	t.Resolve()
 	if t.Observer != nil {

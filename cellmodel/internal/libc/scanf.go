@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// maxItem is the width of a conversion that gives none. It also limits a string, or a run of digits or spaces, whatever
-// the width. The value is a choice, which bounds the host's memory.
+// maxItem is the most bytes that a conversion reads if the format gives it no width; %c then reads only one. It also
+// limits a string, or a run of digits or spaces, whatever the width. The value is a choice, which bounds the host's
+// memory.
 const maxItem = 1 << 20
 
 const whiteSpace = " \t\n\v\f\r"

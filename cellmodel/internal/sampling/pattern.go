@@ -64,7 +64,8 @@ func (ps *patterns) find(key uint64) *pattern {
 // steadily between the windows, and owed is the cycles by which the segments of that fast-forward were undercharged.
 // It is negative if they were overcharged, and 0 unless continues is true.
 func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
-	// The old mean keeps this share of its weight. It is a choice: more averages out noise, but follows a trend later.
+	// The old mean keeps this share of its weight. It is a choice: with a larger share the mean is less noisy, but
+	// slower to follow a trend.
 	const discount = 0.5
 	var earlier float64 // the weight of the old mean, after the discount
 	if continues {

@@ -3,13 +3,13 @@ package covariancecell
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/covariance"
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const (
@@ -105,20 +105,18 @@ type mixture struct {
 // newMixture finds the means and scales of a problem's items, draws their weights, and adds the items up.
 func newMixture(p *problem) *mixture {
 	const (
-		weightSeed = 3
-		leastItems = 1 // for each thread
+		weightSeed  = 3
+		leastWeight = 1 // so that no item is all but left out
+		mostWeight  = 2
+		leastItems  = 1 // for each thread
 	)
 	m := &mixture{
 		x:       p.x,
 		sum:     make([]float64, p.samples),
 		means:   make([]float64, p.items),
 		scales:  make([]scale, p.items),
-		weights: make([]float64, p.items),
+		weights: kit.Noise[float64](p.items, weightSeed, leastWeight, mostWeight),
 		threads: parallel.Threads(p.Threads(), p.items, leastItems),
-	}
-	random := rand.New(rand.NewPCG(weightSeed, 0))
-	for j := range m.weights {
-		m.weights[j] = 1 + random.Float64() // from 1 to 2, so that no item is all but left out
 	}
 	parts := make([][]float64, m.threads) // each worker's part of m.sum
 	for worker := range parts {

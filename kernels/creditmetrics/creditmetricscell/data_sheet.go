@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -37,7 +36,7 @@ func (s sheet) errorf(format string, args ...any) error {
 
 // readSheet reads a table from a .npy or CSV file.
 func readSheet(path string) (sheet, error) {
-	if arrays.IsArray(path) {
+	if kit.IsArray(path) {
 		return readArray(path)
 	}
 	text, err := files.ReadText(path)

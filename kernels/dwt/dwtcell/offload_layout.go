@@ -53,7 +53,8 @@ type level struct {
 	// no next level.
 	low   imageArray
 	bands imageArray // all the coefficients, in Mallat layout: each level's low bands lie ahead of its high bands
-	sharing
+
+	sharing // layOut leaves this zero, and [transform.plan] sets it
 }
 
 // layOut allocates the levels of a transform in main memory. It returns the levels, finest first, the array of the

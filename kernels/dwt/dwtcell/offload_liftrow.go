@@ -3,6 +3,7 @@ package dwtcell
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/round"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
@@ -123,7 +124,7 @@ func (p *rowPass) cascadeRow(samples, bands localRow) {
 func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 	// The strip's start and maxSteps are even, so first and last are columns of the band.
 	first := p.strip.lo - maxSteps + parity
-	evenEnd := p.strip.hi - p.strip.hi%2
+	evenEnd := round.AlignDown(p.strip.hi, 2)
 	last := evenEnd + maxSteps + parity
 	bytesPastAlignment := bands.at(first) % unit
 	wordsPastAlignment := bytesPastAlignment / word

@@ -187,8 +187,8 @@ var checkTransfer = sync.OnceValue(func() *asm.Routine {
 		entry := b.A(table, offset)
 		buffer := b.LoadScalar(0, entry)
 		// Each of these halts the SPU if an address is not aligned to a quadword.
-		b.Hlgti(b.Andi(effectiveAddress, quadword-1), 0)
-		b.Hlgti(b.Andi(buffer, quadword-1), 0)
+		b.Hlgti(kit.Remainder(b, effectiveAddress, quadword), 0)
+		b.Hlgti(kit.Remainder(b, buffer, quadword), 0)
 	})
 })
 

@@ -47,6 +47,6 @@ func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
 // offsetInQuad returns a vector that has p%16 in every byte.
 func offsetInQuad(b *asm.Builder, p asm.Reg) asm.Reg {
 	const repeatByte3 = 0x03030303 // a shuffle pattern; byte 3 is a scalar's least significant byte
-	offset := b.Andi(p, quadword-1)
+	offset := kit.Remainder(b, p, quadword)
 	return b.Shufb(offset, offset, b.Word(repeatByte3))
 }

@@ -34,10 +34,15 @@ func (p *planner) estimate(b blocking) float64 {
 
 	// The matrices lie in one chip's memory, which falls short of its peak rate when many transfers compete.
 	const contention = 1.2
-	gets := transfer{memory: getA.memory + getB.memory, alone: getA.alone + getB.alone}
-	block := transfer{memory: panels*gets.memory + put.memory, alone: panels*gets.alone + put.alone}
-	memory := contention * float64(blocks) * block.memory
-	ownDMA := mostBlocks * block.alone
+	gets := transfer{ // of one panel
+		memory:  getA.memory + getB.memory,
+		partial: getA.partial + getB.partial,
+		alone:   getA.alone + getB.alone,
+	}
+	blockInMemory := panels*gets.memory + put.memory
+	blockAlone := panels*gets.alone + put.alone
+	memory := contention * float64(blocks) * blockInMemory
+	ownDMA := mostBlocks * blockAlone
 
 	// No computation overlaps the fetch of the first panels, which arrive together, or the put of the last block.
 	// All the SPEs make those transfers at the same time.
@@ -94,7 +99,7 @@ func overlapped(times ...float64) float64 {
 	return math.Sqrt(math.Sqrt(math.Sqrt(sum)))
 }
 
-// A transfer is an estimate, in cycles, of the DMA for one box.
+// A transfer is an estimate, in cycles, of the DMA for one or more boxes.
 type transfer struct {
 	memory  float64 // how long the transfer occupies main memory
 	partial float64 // how much of that time goes to requests for less than a cache line

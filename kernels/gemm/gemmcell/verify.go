@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -156,11 +155,10 @@ func errorBound(k, summed int, perRounding float64) float64 {
 	return 2 * float64(roundings) * perRounding
 }
 
-// randomWeights returns a function that yields the same sequence of weights every time, from 1 up to maxWeight.
-func randomWeights() func() float64 {
+// randomWeights returns n weights from 1 to maxWeight. They are the same in every call.
+func randomWeights(n int) []float64 {
 	const seed = 3
-	random := rand.New(rand.NewPCG(seed, 0))
-	return func() float64 { return 1 + (maxWeight-1)*random.Float64() }
+	return kit.Noise[float64](n, seed, 1, maxWeight)
 }
 
 // norms returns the Euclidean length of each column.
@@ -176,9 +174,8 @@ func norms(m gemm.Matrix) []float64 {
 // j%columns. The weights are random, so that a misplaced column changes the result, and are the same in every call.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	sums := gemm.New(m.Rows, columns)
-	nextWeight := randomWeights()
-	for j := range m.Cols {
-		floats.AddScaled(sums.Col(j%columns), nextWeight(), m.Col(j))
+	for j, weight := range randomWeights(m.Cols) {
+		floats.AddScaled(sums.Col(j%columns), weight, m.Col(j))
 	}
 	return sums
 }

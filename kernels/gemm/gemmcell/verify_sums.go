@@ -45,13 +45,12 @@ func checkOneSum(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	threads = parallel.Threads(threads, longestSide, grain) // at least 1, as the functions below require
 	lengthsB := make([]float64, n)
 	eachColumn(b, threads, func(j int, column []float64) { lengthsB[j] = length(column) })
-	weights := make([]float64, n)
-	nextWeight := randomWeights()
+	weights := randomWeights(n)
 	for j, lengthB := range lengthsB {
 		if !ordinary(lengthB) {
 			return ErrCannotTell
 		}
-		weights[j] = nextWeight() / lengthB
+		weights[j] /= lengthB
 	}
 	sumB := combine(b, weights, threads)
 	sumC := combine(c, weights, threads)

@@ -26,7 +26,7 @@ const (
 //
 // It does not prefetch, as the queue hands out a block only after the reply to the previous one. So it has one buffer
 // of each kind. The quantiser and the coder pass the block to each other in the routines' own variables, so each uses
-// only one of the buffers, and DMA can empty the other meanwhile.
+// only one of the buffers. The next block can therefore be fetched into one buffer while DMA still empties the other.
 type worker struct {
 	*cellmodel.SPE
 	blockCoder

@@ -65,7 +65,7 @@ func (p *problem) inFile(err error) error {
 // host has them. Load and all the variants share one parser, so Verify cannot find a mistake in the parser.
 func (p *problem) Load() (err error) {
 	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
-	p.want, err = checksums(p.decoded(otherLoops))
+	p.want, err = checksums(p.video.Frames(otherLoops))
 	return p.inFile(err)
 }
 

@@ -4,8 +4,6 @@
 package mpeg2cell
 
 import (
-	"image"
-
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/mpeg2"
@@ -67,14 +65,9 @@ func (p *problem) Work() kernels.Work {
 // decodes the video again.
 func (p *problem) Native() (kernels.Native, error) {
 	o := mpeg2.Options{Threads: p.Threads(), Plain: p.Variant() == "reference"}
-	p.frames = p.decoded(o)
+	p.frames = p.video.Frames(o)
 	run := func() {
 		p.got, _ = checksums(p.frames) // a decoding error leaves too few checksums, which Verify reports
 	}
 	return kernels.Native{Run: run}, nil
-}
-
-// decoded returns a Frames function that decodes the video on the host each time that it is called.
-func (p *problem) decoded(o mpeg2.Options) mpeg2.Frames {
-	return func(show func(*image.YCbCr) error) error { return p.video.Decode(o, show) }
 }

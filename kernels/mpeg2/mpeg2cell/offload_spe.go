@@ -43,11 +43,11 @@ func inputBytes(v *mpeg2.Video) (bytes int) {
 }
 
 // linesOf returns the offset and size of the whole cache lines of the stream that hold a row's slices, and the two
-// words after them that the parser may read ahead.
+// words after them. Those words include the zero bits that must follow the slices of a [codec.Row].
 func linesOf(row mpeg2.Span) (first, bytes int) {
-	const peeked = 2 * kit.Word
+	const tailBytes = 2 * kit.Word
 	first = round.AlignDown(row.Start, cellmodel.Line)
-	return first, cellmodel.RoundUp(row.End+peeked, cellmodel.Line) - first
+	return first, cellmodel.RoundUp(row.End+tailBytes, cellmodel.Line) - first
 }
 
 // bufferBytes returns the most local store that a worker allocates, including the gaps that align its buffers.

@@ -24,7 +24,7 @@ func checkOutput(path string) error {
 	switch {
 	case isDat(path):
 		return files.CheckWritable(path)
-	case filepath.Ext(path) != "" && !arrays.IsArray(path):
+	case filepath.Ext(path) != "" && !kit.IsArray(path):
 		return fmt.Errorf("%s: end the output's name in .npy or .dat", path)
 	}
 	return kit.CheckArrayName(path)

@@ -180,7 +180,7 @@ func (d *design) resize(side int, m *machine.Machine) {
 
 // tunedRuns returns design.runs for the tuned variant with tiles of the given height. Each run needs separate
 // routines, so a small local store gets fewer runs. The lengths are choices, which trade room for speed: each run
-// fills and drains the pipeline once. In a roomy store, a tile of either default height takes a single run.
+// fills and drains the pipeline once. In a roomy store, a tile of 64 or 32 rows takes a single run.
 func tunedRuns(height int, m *machine.Machine) []int {
 	const roomyKiB = 128
 	runs := []int{64, 32, 8, 1}

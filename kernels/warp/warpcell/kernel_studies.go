@@ -10,8 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// This file has two measurements of the code in Sacco et al.'s slides. They need settings that an experiment's name
-// cannot give.
+// This file has two measurements that test claims in Sacco et al.'s slides. They need settings that an experiment's
+// name cannot give.
 
 // onCell makes the offload and the chip for an experiment of [Kernel].
 func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chip, error) {

@@ -55,14 +55,8 @@ func (f *Func) demoteValues(chosen map[*Block]bool) {
 		}
 	}
 	for _, v := range defined {
-		f.appendSet(v.Block, variables[v], v)
+		f.At(v.Block).Set(variables[v], v)
 	}
-}
-
-// appendSet assigns v to the variable x at the end of b.
-func (f *Func) appendSet(b *Block, x *Variable, v *Value) {
-	set := f.NewValue(Value{Op: Set, Variable: x, Args: []*Value{v}})
-	b.Append(set)
 }
 
 // variableFor returns a new variable that can hold v. Its range includes zero, which every variable holds at first.
@@ -77,7 +71,7 @@ func (f *Func) demotePhis(b *Block) {
 		phi.Op = Get
 		phi.Variable = variableFor(phi)
 		for i, p := range b.Preds {
-			f.appendSet(p, phi.Variable, phi.Args[i])
+			f.At(p).Set(phi.Variable, phi.Args[i])
 		}
 		phi.Args = nil
 	}

@@ -166,13 +166,3 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 	}
 	return one(s.address)
 }
-
-// changeType lowers a conversion that changes no bits. A conversion to a pointer to a vector checks the alignment.
-func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
-	l.checkType(to)
-	_, isPointer := to.Underlying().(*types.Pointer)
-	if isPointer && isVectorType(elementOf(to)) {
-		l.checkAlignment(l.firstPart(v), isa.Quadword)
-	}
-	return l.value(v)
-}

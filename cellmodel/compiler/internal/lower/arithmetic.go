@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // memoryOf returns the size and class of the scalar type t.
@@ -137,6 +138,16 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 	shifted := l.Op(op, x[0], count)
 	masked := l.Op(ir.And, shifted, inRange)
 	return one(l.Narrow(masked, l.memoryOf(v.Type())))
+}
+
+// changeType lowers a conversion that changes no bits. A conversion to a pointer to a vector checks the alignment.
+func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
+	l.checkType(to)
+	_, isPointer := to.Underlying().(*types.Pointer)
+	if isPointer && isVectorType(elementOf(to)) {
+		l.checkAlignment(l.firstPart(v), isa.Quadword)
+	}
+	return l.value(v)
 }
 
 // convert lowers a conversion between numeric types, and refuses any other.

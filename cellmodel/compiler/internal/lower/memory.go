@@ -76,6 +76,7 @@ func (l *lowerer) clearVariable(address *ir.Value, s *shape) {
 // isOverwritten reports whether the first use of v is in v's own block, and assigns the whole variable. The variable
 // then need not be set to zero.
 func isOverwritten(v *ssa.Alloc) bool {
+	// Package load asks for ssa.NaiveForm, in which the uses within a block are listed in the order in which they run.
 	uses := *v.Referrers()
 	if len(uses) == 0 {
 		return false

@@ -116,7 +116,8 @@ var rowNames = [2]struct{ low, high, weights string }{
 	oddRow:  {low: "lh", high: "hh", weights: "oddRows"},
 }
 
-// analyse is narrow's prepare for the forward transform, which lifts down the columns and then along the rows.
+// analyse emits a strip's setup for the forward transform, and returns the function that emits the work on a pair of
+// rows; see [narrow]. That work lifts down the columns and then along the rows.
 func (s *strip) analyse() (pair func()) {
 	var gathers [stripVectors]gather
 	for i := range gathers {
@@ -169,7 +170,7 @@ func regroup(first, second vec) (evens, odds vec) {
 	return evens, odds
 }
 
-// synthesise is narrow's prepare for the inverse transform. Its setup lifts along all the strip's rows, so that a
+// synthesise is like analyse, for the inverse transform. Its setup lifts along all the strip's rows, so that a
 // row that is also read as a mirror image is lifted only once. The work on each pair then lifts down the columns.
 func (s *strip) synthesise() (pair func()) {
 	vecs := round.Pieces(s.columns(), lanes) // vectors in a finished row of the strip: 1 or 2

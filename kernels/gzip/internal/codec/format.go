@@ -9,7 +9,8 @@ package codec
 
 import "math/bits"
 
-// Chunk is the most bytes that one call takes or gives: as many as one DMA command moves.
+// Chunk is the most bytes that one call takes, and the most that [Inflater.Inflate] gives: as many as one DMA command
+// moves. [Deflater.Deflate] may give a little more; see [Room].
 const Chunk = 16 << 10
 
 // Limits of the format.

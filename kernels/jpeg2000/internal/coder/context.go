@@ -76,7 +76,7 @@ func window(left, own, right column, y int) int {
 	all |= (own & allRows) << 1
 	all |= (right & allRows) << 2
 	const threeRows = 0o777
-	return int(all>>(rowBits*y)) & threeRows
+	return int(all>>(rowBits*y)) & threeRows // the shift gives the row above y the lowest field
 }
 
 // These are the positions of each neighbour's two bits in the result of [cross]. The neighbours above and below are as
@@ -92,7 +92,7 @@ const (
 func cross(left, own, right column, y int) int {
 	left >>= fieldOf(y)
 	right >>= fieldOf(y)
-	own >>= rowBits * y
+	own >>= rowBits * y // one field less, so that the row above y has the lowest field
 	const aboveAndBelow = (significanceAndSign << aboveShift) | (significanceAndSign << belowShift)
 	all := own & aboveAndBelow
 	all |= (left & significanceAndSign) << leftShift
@@ -133,7 +133,8 @@ func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 func signSymbol(horizontal, vertical int) symbol {
 	offset := 3*signum(horizontal) + signum(vertical) // from -4 to 4; opposite neighbourhoods share a context
 	if offset < 0 {
-		return symbol(2*(firstSignContext-offset) + 1)
+		const xorBit = 1 // of Table D.3: in these neighbourhoods the sign is inverted before it is coded
+		return symbol(2*(firstSignContext-offset) + xorBit)
 	}
 	return symbol(2 * (firstSignContext + offset))
 }

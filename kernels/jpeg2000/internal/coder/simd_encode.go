@@ -63,7 +63,12 @@ func isOne(v vector) mask { return spu.Cmpgt(v, splat(0x7f)) }
 func withBits(symbols vector, ones mask) vector { return spu.Xor(symbols, spu.And(ones, splat(1))) }
 
 // columnSums adds up the bytes of each column.
-func columnSums(v vector) spu.Uint4 { return spu.Cast[spu.Uint4](spu.Sumb(v, vector{})) }
+func columnSums(v vector) spu.Uint4 {
+	// Sumb puts the sums of its first argument in the low halves of the words, and those of its second in the high
+	// halves. With zeros there, each word is a column's sum.
+	halves := spu.Sumb(v, vector{})
+	return spu.Cast[spu.Uint4](halves)
+}
 
 // total adds up the elements of a vector.
 func total(v spu.Uint4) uint32 { return v[0] + v[1] + v[2] + v[3] }

@@ -14,10 +14,12 @@ type precinct []grid
 
 // A grid is the blocks that a precinct has in one band.
 type grid struct {
-	blocks    []Block     // row by row
-	count     image.Point // the number of blocks across and down
-	inclusion tagTree     // codes the first layer that includes each block
-	skipped   tagTree     // codes how many fewer bit planes each block has than its band's maximum
+	blocks []Block     // row by row
+	count  image.Point // the number of blocks across and down
+
+	// The tag trees are nil until [grid.makeTrees] is called.
+	inclusion tagTree // codes the first layer that includes each block
+	skipped   tagTree // codes how many fewer bit planes each block has than its band's maximum
 }
 
 // A partition has the sides of the code blocks, and of each resolution's precincts, as base-2 logarithms.

@@ -68,7 +68,7 @@ func (p *Parser) readIntraBlocks(dctType int) {
 	for number := range blocksPerMacroblock {
 		block := p.newBlock(number, dctType, intraBlock)
 		component := max(number-lumaBlocks+1, 0) // 0 for Y, 1 for Cb and 2 for Cr
-		plane := min(component, chroma)
+		plane := min(component, chroma)          // Y lies in the plane luma, and Cb and Cr share the plane chroma
 		p.dc[component] += p.readDifference(plane)
 		missingBits := maxDCPrecision - (c.DCPrecision & maxDCPrecision) // to scale the coefficient to 11 bits
 		block[0][0] = saturate(p.dc[component] << missingBits)

@@ -13,7 +13,7 @@ func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step
 // addAVX2 transforms a block, and adds it to eight rows that are step bytes apart.
 // The shuffle widen takes a half-quad's bytes as halfwords, and spread takes eight bytes to that half-quad.
 // The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,
-// and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.
+// and 5 and 7. Each pass has a scaling: what it adds to round a sum, and how far it then shifts the sum right.
 //
 //go:noescape
 func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte, basis *[4][4][8][2]int16, scalings *[2][2][8]int32)

@@ -125,11 +125,14 @@ func reciprocal(x spu.Double2) spu.Double2 {
 	residual := spu.Nmsub(single, guess, spu.Splats[spu.Float4](1)) // Nmsub(a, b, c) is c - ab
 	guess = spu.Madd(residual, guess, guess)
 	y := spu.Extend[spu.Double2](guess)
-	y = spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
-	return spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
+	shortfall := spu.Nmsub(x, y, splat(1)) // the residual, in double precision
+	y = spu.Madd(shortfall, y, y)
+	shortfall = spu.Nmsub(x, y, splat(1))
+	return spu.Madd(shortfall, y, y)
 }
 
-// root returns √x. Like reciprocal, it refines the SPU's estimate by three steps of Newton's method.
+// root returns √x, by Newton's method. One step in single precision refines the SPU's estimate of 1/√x, and two steps
+// in double precision then refine √x itself.
 func root(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
 	guess := spu.Rsqrte(single) // an estimate of 1/√x
@@ -138,9 +141,11 @@ func root(x spu.Double2) spu.Double2 {
 	guess = spu.Madd(residual, halfGuess, guess)
 	inverse := spu.Extend[spu.Double2](guess)
 	halfInverse := spu.Mul(inverse, splat(0.5))
-	y := spu.Mul(x, inverse)
-	y = spu.Madd(spu.Nmsub(y, y, x), halfInverse, y)
-	return spu.Madd(spu.Nmsub(y, y, x), halfInverse, y)
+	y := spu.Mul(x, inverse)        // an estimate of √x
+	shortfall := spu.Nmsub(y, y, x) // x - y²; each step adds this, divided by 2√x, to y
+	y = spu.Madd(shortfall, halfInverse, y)
+	shortfall = spu.Nmsub(y, y, x)
+	return spu.Madd(shortfall, halfInverse, y)
 }
 
 // sinCos returns the sine and cosine of angles within a quarter of a turn of zero, by their Taylor series. The

@@ -39,7 +39,7 @@ func add() {
 		"transforms a block, and adds it to eight rows that are step bytes apart.",
 		"The shuffle widen takes a half-quad's bytes as halfwords, and spread takes eight bytes to that half-quad.",
 		"The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,",
-		"and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.")
+		"and 5 and 7. Each pass has a scaling: what it adds to round a sum, and how far it then shifts the sum right.")
 	t.basis = avogen.Arg("basis")
 	scalings := avogen.Arg("scalings")
 	const scalingBytes = 2 * ymmBytes // of one pass
