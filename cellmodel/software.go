@@ -20,7 +20,9 @@ func (w software) Locate(pc int) string {
 		if image.IsCode(offset) {
 			return image.Locate(offset)
 		}
-		if l.Linkage == nil { // a word with no source line; a linked routine's offsets do not count from its name
+		// pc is in the routine's data or padding. A routine that was built alone starts at l.address, so its name and
+		// the offset locate pc. A linked routine shares its code with its whole module, so that offset would mislead.
+		if l.Linkage == nil {
 			return fmt.Sprintf("%s+%#x", l.Name, offset)
 		}
 	}

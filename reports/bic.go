@@ -71,8 +71,8 @@ func writeBIC(s *section) {
 	}
 	f := bicFindings{
 		Rows:            s.CompareSet("bic/role=predict,fit"),
-		SpeedUps:        bicSpeedUps(s),
-		Stagger:         s.stagger("bic/case=project/metric=spe-seconds/spes=4,6"),
+		SpeedUps:        bicSpeedUps(s.source),
+		Stagger:         findStagger(s.source, "bic/case=project/metric=spe-seconds/spes=4,6"),
 		Training:        best("train", 6),
 		Projection:      best("project", 6),
 		ProjectionOn4:   best("project", 4),
@@ -81,12 +81,12 @@ func writeBIC(s *section) {
 		ProductsOn6:     products(6),
 		PentiumProducts: s.Published("multiply-seconds", "bic/case=project/machine=pentium4"),
 		TunedProjection: s.Run("bic/case=project/variant=tuned/spes=6").Seconds,
-		Shares:          bicShares(s),
-		Parts:           bicParts(s),
-		Precision:       findBICPrecision(s),
+		Shares:          bicShares(s.source),
+		Parts:           bicParts(s.source),
+		Precision:       findBICPrecision(s.source),
 	}
 	for _, p := range bicPrograms {
-		p.find(s)
+		p.find(s.source)
 		f.Programs = append(f.Programs, p)
 	}
 	f.Errata = errataTable(f.Rows)
@@ -94,12 +94,12 @@ func writeBIC(s *section) {
 }
 
 // bicSpeedUps tabulates the speed-ups of six SPEs over the Pentium 4, for each program and for its products alone.
-func bicSpeedUps(s *section) table.Table {
+func bicSpeedUps(s *source) table.Table {
 	t := speedUpTable()
 	for _, p := range bicPrograms {
 		problem := "bic/case=" + p.Case
-		t.Add(s.speedUpCells(p.Title+": the products", problem, productsTime)...)
-		t.Add(s.speedUpCells(p.Title+": whole program", problem, wholeTime)...)
+		t.Add(speedUpCells(s, p.Title+": the products", problem, productsTime)...)
+		t.Add(speedUpCells(s, p.Title+": whole program", problem, wholeTime)...)
 	}
 	return t
 }
@@ -117,24 +117,24 @@ func errataTable(rows comparisonSet) table.Table {
 }
 
 // find runs the program, and fills in its comparisons and plots.
-func (p *bicProgram) find(s *section) {
+func (p *bicProgram) find(s *source) {
 	problem := "bic/case=" + p.Case
 	results := s.Sweep("%s/variant=all/spes=1,2,4,6", problem)
 
 	p.OnSPEs.Rows = s.CompareSet("%s/metric=spe-seconds/spes=all", problem)
-	p.OnSPEs.Plot = s.thesisBars(p.Title+": time in the products", results, "spe-seconds")
-	p.OnSPEs.Plot.Levels = s.pentiumLine(problem, "multiply-seconds")
+	p.OnSPEs.Plot = thesisBars(s, p.Title+": time in the products", results, "spe-seconds")
+	p.OnSPEs.Plot.Levels = pentiumLine(s, problem, "multiply-seconds")
 
 	p.Whole.Rows = s.CompareSet("%s/metric=seconds/spes=all", problem)
-	p.Whole.Plot = s.thesisBars(p.Title+": whole program", results, "seconds")
-	p.Whole.Plot.Levels = s.pentiumLine(problem, "seconds")
+	p.Whole.Plot = thesisBars(s, p.Title+": whole program", results, "seconds")
+	p.Whole.Plot.Levels = pentiumLine(s, problem, "seconds")
 
 	p.Parts = s.CompareSet("%s/metric=ppe-seconds,add-seconds,merge-seconds,schedule-seconds", problem)
 }
 
 // bicShares tabulates the matrix products' share of each program's operations and time. The last column is the share
 // that the thesis measured on a Pentium 4.
-func bicShares(s *section) table.Table {
+func bicShares(s *source) table.Table {
 	t := table.Table{Header: []string{
 		"Program", "Products", "Share of the operations", "Share of the time, one SPE",
 		"Table 2: share of a Pentium 4's time",
@@ -158,7 +158,7 @@ func bicShares(s *section) table.Table {
 }
 
 // bicParts plots how each program's time divides into the five parts that the thesis reports.
-func bicParts(s *section) plots.Stack {
+func bicParts(s *source) plots.Stack {
 	parts := []struct{ metric, label string }{
 		{metric: "ppe-seconds", label: "PPE code"},
 		{metric: "spe-seconds", label: "SPE code"},

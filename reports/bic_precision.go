@@ -23,7 +23,7 @@ type bicPrecision struct {
 }
 
 // findBICPrecision compares plain loops with the thesis's best code, `unrolled` on six SPEs.
-func findBICPrecision(s *section) bicPrecision {
+func findBICPrecision(s *source) bicPrecision {
 	const digitsOfADouble = 16 // the limit, since equal distances would agree to infinitely many digits
 	e := s.parse("bic/case=project/variant=unrolled/spes=6")
 	var inOrder, tiled bic.Distances

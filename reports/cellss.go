@@ -44,40 +44,40 @@ type cellssMiss struct {
 func writeCellSs(s *section) {
 	f := cellssFindings{
 		Table1:   s.CompareSet("cellss/metric=gflops"),
-		Routines: cellssRoutines(s),
-		Phases:   findCellSsPhases(s),
-		LU:       findSparseLU(s),
+		Routines: cellssRoutines(s.source),
+		Phases:   findCellSsPhases(s.source),
+		LU:       findSparseLU(s.source),
 	}
-	f.Scaling = cellssScaling(s, f.Table1)
-	f.Misses = findCellSsMisses(s, f.Table1)
-	f.findPlateau(s)
-	f.findFeatures(s)
+	f.Scaling = cellssScaling(s.source, f.Table1)
+	f.Misses = findCellSsMisses(s.source, f.Table1)
+	f.findPlateau(s.source)
+	f.findFeatures(s.source)
 	s.Write(f)
 }
 
 // masterBusy returns the fraction of a run in which the master thread adds or removes tasks.
-func masterBusy(s *section, r *kernels.Result) float64 {
+func masterBusy(s *source, r *kernels.Result) float64 {
 	return s.Fraction(r, "master-add-percent") + s.Fraction(r, "master-remove-percent")
 }
 
 // completionInterval returns the mean seconds between task completions, over all SPEs, if the work of r were done at
 // the given rate in GFLOP/s.
-func completionInterval(s *section, r *kernels.Result, gflops float64) float64 {
+func completionInterval(s *source, r *kernels.Result, gflops float64) float64 {
 	return flopsPerTask(s, r) / (gflops * giga)
 }
 
 // flopsPerTask returns the mean number of floating-point operations in one of a run's tasks.
-func flopsPerTask(s *section, r *kernels.Result) float64 { return r.Work.Amount / s.Metric(r, "tasks") }
+func flopsPerTask(s *source, r *kernels.Result) float64 { return r.Work.Amount / s.Metric(r, "tasks") }
 
 // taskSeconds returns the mean execution time of one of a run's tasks.
-func taskSeconds(s *section, r *kernels.Result) float64 {
+func taskSeconds(s *source, r *kernels.Result) float64 {
 	speSeconds := r.Seconds * float64(r.Experiment.SPEs())
 	executing := speSeconds * s.Fraction(r, "execute-percent")
 	return executing / s.Metric(r, "tasks")
 }
 
 // cellssScaling plots the modelled and the published rates of Table 1.
-func cellssScaling(s *section, table1 comparisonSet) plots.Lines {
+func cellssScaling(s *source, table1 comparisonSet) plots.Lines {
 	var results []*kernels.Result
 	for _, c := range table1.All {
 		results = append(results, s.Run("%s", c.Experiment))
@@ -91,7 +91,7 @@ func cellssScaling(s *section, table1 comparisonSet) plots.Lines {
 }
 
 // findCellSsMisses describes the entries of Table 1 that the model should reproduce but does not.
-func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
+func findCellSsMisses(s *source, table1 comparisonSet) (misses []cellssMiss) {
 	const saturated = 0.9 // the master limits the rate if it is busy for more than this fraction of a run
 	for _, c := range table1.All {
 		if !c.Role.Scored() || c.Agrees() {
@@ -113,7 +113,7 @@ func findCellSsMisses(s *section, table1 comparisonSet) (misses []cellssMiss) {
 }
 
 // findPlateau measures why the rate stops growing with the SPE count when the tasks are short.
-func (f *cellssFindings) findPlateau(s *section) {
+func (f *cellssFindings) findPlateau(s *source) {
 	f.On4 = s.CompareOne("%s/spes=4/metric=gflops", cellssSDK)
 	f.On8 = s.CompareOne("%s/spes=8/metric=gflops", cellssSDK)
 	eight := s.Run("%s", f.On8.Experiment)
@@ -127,7 +127,7 @@ func (f *cellssFindings) findPlateau(s *section) {
 }
 
 // cellssRoutines tabulates the speed of each variant's block product, and of the routine in IBM's SDK.
-func cellssRoutines(s *section) table.Table {
+func cellssRoutines(s *source) table.Table {
 	t := table.Table{Header: []string{"Routine", "One task", "Of an SPE's peak", "GFLOP/s on 8 SPEs", "Master busy"}}
 	add := func(name string, r *kernels.Result) {
 		taskRate := flopsPerTask(s, r) / taskSeconds(s, r)
@@ -143,7 +143,7 @@ func cellssRoutines(s *section) table.Table {
 }
 
 // findFeatures measures the speed-up from each of the runtime's features, by turning them off one at a time.
-func (f *cellssFindings) findFeatures(s *section) {
+func (f *cellssFindings) findFeatures(s *source) {
 	// matmul and sparselu run on 2 SPEs, because on more the master could limit the rate and hide a gain.
 	const matmul = "case=matmul/variant=tuned/spes=2"
 	features := []string{

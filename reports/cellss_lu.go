@@ -34,7 +34,7 @@ type sparseLUFindings struct {
 }
 
 // findSparseLU measures how the factorisation scales, and draws the tasks of a small one.
-func findSparseLU(s *section) sparseLUFindings {
+func findSparseLU(s *source) sparseLUFindings {
 	run := func(variant string, blocks, spes int) *kernels.Result {
 		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
 	}
@@ -62,7 +62,7 @@ func findSparseLU(s *section) sparseLUFindings {
 }
 
 // recordTimeline runs an experiment, and returns what each of its threads did when.
-func recordTimeline(s *section, e kernels.Experiment) *trace.Timeline {
+func recordTimeline(s *source, e kernels.Experiment) *trace.Timeline {
 	timeline := new(trace.Timeline)
 	s.Do(func(ctx context.Context, options cellmodel.Options) error {
 		options.Timeline = timeline
@@ -73,7 +73,7 @@ func recordTimeline(s *section, e kernels.Experiment) *trace.Timeline {
 }
 
 // sparseLUSpeedUps plots one variant's speed-up against the SPE count, with a curve for each size of matrix.
-func sparseLUSpeedUps(s *section, variant string) plots.Lines {
+func sparseLUSpeedUps(s *source, variant string) plots.Lines {
 	lines := plots.Lines{
 		Title:  variant + " routines",
 		X:      speAxis,

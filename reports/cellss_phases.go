@@ -28,7 +28,7 @@ type cellssPhases struct {
 }
 
 // findCellSsPhases runs cellssTraced, and converts the threads' shares of time to seconds per task.
-func findCellSsPhases(s *section) cellssPhases {
+func findCellSsPhases(s *source) cellssPhases {
 	r := s.Run(cellssTraced)
 	published := func(metric string) float64 { return s.Published(metric, cellssTraced) }
 
@@ -62,7 +62,7 @@ func publishedPhaseMetrics() (metrics []string) {
 }
 
 // phaseTable tabulates each phase's percentage of its thread's time, in Table 2 and in r, the run of cellssTraced.
-func phaseTable(s *section, r *kernels.Result) table.Table {
+func phaseTable(s *source, r *kernels.Result) table.Table {
 	t := table.Table{Header: []string{"Thread", "Phase", "Published", "Modelled", "Error", "Role"}}
 	for _, phase := range cellsscell.Shares {
 		thread, name := phase.Thread, phase.Phase.String()

@@ -17,8 +17,8 @@ type comparisonSet struct {
 	All    []Comparison
 }
 
-// CompareSet is like [section.Compare], but returns the comparisons as a set that a template can print.
-func (s *section) CompareSet(format string, args ...any) comparisonSet {
+// CompareSet is like [source.Compare], but returns the comparisons as a set that a template can print.
+func (s *source) CompareSet(format string, args ...any) comparisonSet {
 	return comparisonSet{filter: fmt.Sprintf(format, args...), All: s.Compare(format, args...)}
 }
 

@@ -124,7 +124,7 @@ func TestCompareOneNeedsExactlyOneRow(t *testing.T) {
 		"gemm/case=atx/variant=simd/spes=1,2": "matches 2 rows, not one",
 		"gemm/spes=5":                         "nothing is published",
 	} {
-		s := &section{runner: testRunner()}
+		s := &section{source: &source{runner: testRunner()}}
 		err := s.build(func(s *section) { s.CompareOne("%s", filter) })
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", filter, err, want)

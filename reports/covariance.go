@@ -37,13 +37,13 @@ func writeCovariance(s *section) {
 	results := s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=qs20,qs22")
 	unrolled := s.Sweep("covariance/case=all/variant=unrolled/machine=qs20,qs22")
 	s.Write(covarianceFindings{
-		Pearson:  findCovarianceRuns(s, "pearson", "unrolled"),
-		Kendall:  findCovarianceRuns(s, "kendall", "unrolled"),
-		Inline:   findCovarianceRuns(s, "kendall-inline", "unrolled"),
-		Blocked:  findCovarianceRuns(s, "pearson", "tuned"),
-		PeakGain: s.peakGain("qs22", "qs20"),
+		Pearson:  findCovarianceRuns(s.source, "pearson", "unrolled"),
+		Kendall:  findCovarianceRuns(s.source, "kendall", "unrolled"),
+		Inline:   findCovarianceRuns(s.source, "kendall-inline", "unrolled"),
+		Blocked:  findCovarianceRuns(s.source, "pearson", "tuned"),
+		PeakGain: peakGain(s.source, "qs22", "qs20"),
 		Runs:     covarianceTable(results),
-		Rates:    covarianceRates(s, results),
+		Rates:    covarianceRates(s.source, results),
 		Cycles:   breakdown("Covariance: where the cycles go", unrolled, "case", "machine"),
 	})
 }
@@ -63,7 +63,7 @@ func covarianceTable(results []*kernels.Result) table.Table {
 }
 
 // covarianceRates plots the results' rates, with a panel for each machine. The panels share one scale.
-func covarianceRates(s *section, results []*kernels.Result) plots.Grid {
+func covarianceRates(s *source, results []*kernels.Result) plots.Grid {
 	// The axis's top, as a multiple of the tallest bar. It must exceed the room that plots.Bars leaves for a bar's
 	// label, or the panel with that bar would get a longer axis than the others.
 	const labelRoom = 1.15
@@ -88,7 +88,7 @@ func covarianceRates(s *section, results []*kernels.Result) plots.Grid {
 }
 
 // findCovarianceRuns runs one method and variant on both machines. method is the value of the key "case".
-func findCovarianceRuns(s *section, method, variant string) covarianceRuns {
+func findCovarianceRuns(s *source, method, variant string) covarianceRuns {
 	qs20 := s.Run("covariance/case=%s/variant=%s/machine=qs20", method, variant)
 	qs22 := s.Run("covariance/case=%s/variant=%s/machine=qs22", method, variant)
 	return covarianceRuns{

@@ -45,16 +45,16 @@ func writeCreditMetrics(s *section) {
 	runs = append(runs, s.Sweep("creditmetrics/machine=qs22/variant=unrolled,tuned")...)
 	scaling := s.Sweep("creditmetrics/variant=unrolled/machine=qs20,qs22/spes=1,8,16")
 	productSeconds := func(machine string) float64 {
-		return s.Metric(creditRun(s, machine, "unrolled", chipSPEs), "product-seconds")
+		return s.Metric(creditRun(s.source, machine, "unrolled", chipSPEs), "product-seconds")
 	}
 	f := creditFindings{
 		Names:       runs[0].Experiment.Int("names"),
 		Scenarios:   runs[0].Experiment.Int("scenarios"),
-		QS20:        findCreditMachine(s, "qs20"),
-		QS22:        findCreditMachine(s, "qs22"),
-		PeakGain:    s.peakGain("qs22", "qs20"),
+		QS20:        findCreditMachine(s.source, "qs20"),
+		QS22:        findCreditMachine(s.source, "qs22"),
+		PeakGain:    peakGain(s.source, "qs22", "qs20"),
 		ProductGain: productSeconds("qs20") / productSeconds("qs22"),
-		Runs:        creditStepTable(s, runs),
+		Runs:        creditStepTable(s.source, runs),
 		Cycles:      breakdown("CreditMetrics: where the cycles go", runs, "machine", "variant"),
 		Scaling: plots.Lines{
 			Title:  "CreditMetrics on the two blades",
@@ -63,13 +63,13 @@ func writeCreditMetrics(s *section) {
 			Curves: s.Grid(scaling, sampleRate, "machine", "spes").Curves(),
 		},
 	}
-	reference := creditRun(s, "qs20", "reference", chipSPEs)
+	reference := creditRun(s.source, "qs20", "reference", chipSPEs)
 	f.VectorGain = reference.Seconds / f.QS20.Seconds
 	s.Write(f)
 }
 
 // creditStepTable tabulates each result's time, and the time of each of its steps.
-func creditStepTable(s *section, results []*kernels.Result) table.Table {
+func creditStepTable(s *source, results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{"Machine", "Variant", "Time"}}
 	for _, step := range creditSteps {
 		t.Header = append(t.Header, step.heading)
@@ -85,12 +85,12 @@ func creditStepTable(s *section, results []*kernels.Result) table.Table {
 }
 
 // creditRun returns the result of one experiment at the default size.
-func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
+func creditRun(s *source, machine, variant string, spes int) *kernels.Result {
 	return s.Run("creditmetrics/machine=%s/variant=%s/spes=%d", machine, variant, spes)
 }
 
 // findCreditMachine measures the preset machine with the given name.
-func findCreditMachine(s *section, machine string) creditMachine {
+func findCreditMachine(s *source, machine string) creditMachine {
 	one := creditRun(s, machine, "unrolled", oneSPE)
 	eight := creditRun(s, machine, "unrolled", chipSPEs)
 	sixteen := creditRun(s, machine, "unrolled", bladeSPEs)

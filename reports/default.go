@@ -39,12 +39,12 @@ func defaultStudy(entry bench.Entry) study {
 		name:    entry.Title(),
 		title:   k.Heading(),
 		kernels: []string{k.Name},
-		write:   func(s *section) { s.writeTemplate(proseFiles, "default.tmpl", findDefault(s, entry)) },
+		write:   func(s *section) { s.writeTemplate(proseFiles, "default.tmpl", findDefault(s.source, entry)) },
 	}
 }
 
 // findDefault runs a kernel's standard benchmarks, and compares the model with any published rows of the kernel.
-func findDefault(s *section, entry bench.Entry) defaultFindings {
+func findDefault(s *source, entry bench.Entry) defaultFindings {
 	name := entry.Kernel.Name
 	results := s.standard(entry)
 	f := defaultFindings{runsFindings: findRuns(name, results), CyclesName: name + "-cycles"}

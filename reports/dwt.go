@@ -106,7 +106,7 @@ func (c dwtCase) BarcelonaSeconds() float64 { return c.OverBarcelona * c.Seconds
 func (c dwtCase) title() string { return c.Name + " (" + c.Wavelet + ")" }
 
 // run returns the result of one of the wavelet's variants on the whole image.
-func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
+func (c dwtCase) run(s *source, variant string, spes int) *kernels.Result {
 	return s.Run("dwt/case=%s/variant=%s/spes=%d", c.Name, variant, spes)
 }
 
@@ -125,19 +125,19 @@ func writeDWT(s *section) {
 	// The plots and tables come first, because their sweeps run the experiments in parallel. The calls of measure below
 	// then find those results cached.
 	cases := []dwtCase{f.Lossless, f.Lossy}
-	f.StepsPlot = dwtStepsPlot(s, cases)
-	f.ScalingPlot = dwtScalingPlot(s, cases)
-	f.Chips = dwtChipsTable(s, cases)
-	f.Traffic = dwtTrafficTable(s, cases)
-	f.BoundPlot = dwtBoundPlot(s, cases)
+	f.StepsPlot = dwtStepsPlot(s.source, cases)
+	f.ScalingPlot = dwtScalingPlot(s.source, cases)
+	f.Chips = dwtChipsTable(s.source, cases)
+	f.Traffic = dwtTrafficTable(s.source, cases)
+	f.BoundPlot = dwtBoundPlot(s.source, cases)
 
-	f.Lossless.measure(s)
-	f.Lossy.measure(s)
-	f.Fixed.One = f.Lossy.run(s, "fixed", oneSPE).Seconds / f.Lossy.run(s, "simd", oneSPE).Seconds
-	f.Fixed.Eight = f.Lossy.run(s, "fixed", chipSPEs).Seconds / f.Lossy.run(s, "simd", chipSPEs).Seconds
-	f.WorstUnchecked = dwtWorstUnchecked(s, f.OneSPE)
+	f.Lossless.measure(s.source)
+	f.Lossy.measure(s.source)
+	f.Fixed.One = f.Lossy.run(s.source, "fixed", oneSPE).Seconds / f.Lossy.run(s.source, "simd", oneSPE).Seconds
+	f.Fixed.Eight = f.Lossy.run(s.source, "fixed", chipSPEs).Seconds / f.Lossy.run(s.source, "simd", chipSPEs).Seconds
+	f.WorstUnchecked = dwtWorstUnchecked(s.source, f.OneSPE)
 
-	e := f.Lossless.run(s, "overlapped", chipSPEs).Experiment
+	e := f.Lossless.run(s.source, "overlapped", chipSPEs).Experiment
 	f.Width = e.Int("width")
 	f.Height = e.Int("height")
 	f.Planes = e.Int("planes")
@@ -146,7 +146,7 @@ func writeDWT(s *section) {
 }
 
 // measure runs the wavelet's experiments, and fills in the numbers of c.
-func (c *dwtCase) measure(s *section) {
+func (c *dwtCase) measure(s *source) {
 	ours := func(variant string, spes int) float64 { return c.run(s, variant, spes).Seconds }
 	published := func(metric, variant string, spes int) float64 {
 		return s.Published(metric, "%v", c.run(s, variant, spes).Experiment)
@@ -180,12 +180,12 @@ func (c *dwtCase) measure(s *section) {
 
 // runPlaced runs `overlapped` with the image where the key "memory" puts it: "local" is the first chip's memory, and
 // "interleaved", which is unrelated to the variant of that name, spreads the pages over both chips' memories.
-func (c dwtCase) runPlaced(s *section, memory string, spes int) *kernels.Result {
+func (c dwtCase) runPlaced(s *source, memory string, spes int) *kernels.Result {
 	return s.Run("dwt/case=%s/variant=overlapped/spes=%d/memory=%s", c.Name, spes, memory)
 }
 
 // gainFromBandwidth computes c.Bandwidth, on a strip of the image.
-func (c dwtCase) gainFromBandwidth(s *section) float64 {
+func (c dwtCase) gainFromBandwidth(s *source) float64 {
 	usual := s.Run("dwt/case=%s/variant=simd/spes=8/%s", c.Name, dwtStrip)
 	doubled := s.Run("%v/memory.peak_gbs=%g", usual.Experiment, 2*usual.Experiment.Machine.Memory.PeakGBs)
 	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
@@ -193,7 +193,7 @@ func (c dwtCase) gainFromBandwidth(s *section) float64 {
 
 // dwtWorstUnchecked returns the rows' worst error if the fitted code shape "transfer-checks" is left out. It measures
 // the cost of the checks on a strip of the image, and scales each row's modelled time in proportion.
-func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
+func dwtWorstUnchecked(s *source, rows comparisonSet) (worst float64) {
 	for _, c := range rows.All {
 		with := s.Run("%s/%s", c.Experiment, dwtStrip)
 		without := s.Run("%s/%s/without=transfer-checks", c.Experiment, dwtStrip)

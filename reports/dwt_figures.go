@@ -11,7 +11,7 @@ import (
 // This file has the plots and tables of the study of the wavelet transform.
 
 // dwtStepsPlot plots each variant's time on one SPE and on eight, with a panel for each wavelet.
-func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
+func dwtStepsPlot(s *source, cases []dwtCase) plots.Figure {
 	figure := plots.Grid{Title: "Wavelet transform: time by step", Columns: 1}
 	for _, c := range cases {
 		results := s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants)
@@ -28,7 +28,7 @@ func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
 }
 
 // dwtScalingPlot plots the speed-up against the number of SPEs, with a panel for each wavelet.
-func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
+func dwtScalingPlot(s *source, cases []dwtCase) plots.Figure {
 	figure := plots.Grid{Title: "Wavelet transform: speed-up over one SPE"}
 	for _, c := range cases {
 		results := s.Sweep("dwt/case=%s/variant=overlapped,tuned/spes=1,2,4,8,16", c.Name)
@@ -49,7 +49,7 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 }
 
 // dwtChipsTable tabulates the speed-up from a second chip, for each placement of the image in memory.
-func dwtChipsTable(s *section, cases []dwtCase) table.Table {
+func dwtChipsTable(s *source, cases []dwtCase) table.Table {
 	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
 	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
@@ -69,7 +69,7 @@ func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 
 // dwtTrafficTable compares each variant's time with its memory bound, which is the time that the variant's traffic
 // would take at the memory's peak bandwidth.
-func dwtTrafficTable(s *section, cases []dwtCase) table.Table {
+func dwtTrafficTable(s *source, cases []dwtCase) table.Table {
 	t := table.Table{Header: []string{
 		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
 	}}
@@ -87,7 +87,7 @@ func dwtTrafficTable(s *section, cases []dwtCase) table.Table {
 
 // dwtBoundPlot divides each variant's time on eight SPEs into its memory bound and the rest, with a panel for each
 // wavelet.
-func dwtBoundPlot(s *section, cases []dwtCase) plots.Figure {
+func dwtBoundPlot(s *source, cases []dwtCase) plots.Figure {
 	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
 	for _, c := range cases {
 		stack := plots.Stack{
@@ -109,6 +109,6 @@ func dwtBoundPlot(s *section, cases []dwtCase) plots.Figure {
 }
 
 // dwtBytesMoved formats a result's memory traffic.
-func dwtBytesMoved(s *section, r *kernels.Result) string {
+func dwtBytesMoved(s *source, r *kernels.Result) string {
 	return table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
 }

@@ -14,21 +14,21 @@ import (
 // format and args, it formats them with fmt.Sprintf to get a name or a pattern.
 
 // parse returns the named experiment.
-func (s *section) parse(name string) kernels.Experiment {
+func (s *source) parse(name string) kernels.Experiment {
 	e, err := bench.Parse(name)
 	s.Check(err)
 	return e
 }
 
 // runAll runs experiments in parallel, and returns their results in order.
-func (s *section) runAll(experiments []kernels.Experiment) []*kernels.Result {
+func (s *source) runAll(experiments []kernels.Experiment) []*kernels.Result {
 	results, err := s.runner.Results(experiments)
 	s.Check(err)
 	return results
 }
 
 // Run returns the result of the named experiment.
-func (s *section) Run(format string, args ...any) *kernels.Result {
+func (s *source) Run(format string, args ...any) *kernels.Result {
 	e := s.parse(fmt.Sprintf(format, args...))
 	r, err := s.runner.Run(e)
 	s.Check(err)
@@ -37,7 +37,7 @@ func (s *section) Run(format string, args ...any) *kernels.Result {
 
 // Sweep runs the experiments of a pattern (see [bench.Expand]) in parallel. Results are cached, so a study should
 // sweep first, and can then call Run on the same experiments at no cost.
-func (s *section) Sweep(format string, args ...any) []*kernels.Result {
+func (s *source) Sweep(format string, args ...any) []*kernels.Result {
 	experiments, err := bench.Expand(fmt.Sprintf(format, args...), "")
 	s.Check(err)
 	return s.runAll(experiments)
@@ -45,7 +45,7 @@ func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 
 // RunExact runs an experiment in exact mode, whatever the report's mode, so that its output is computed and verified.
 // A wrong output ends the report.
-func (s *section) RunExact(name string) *kernels.Result {
+func (s *source) RunExact(name string) *kernels.Result {
 	e := s.parse(name)
 	var r *kernels.Result
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
@@ -57,19 +57,19 @@ func (s *section) RunExact(name string) *kernels.Result {
 
 // Do runs a simulation that no experiment's name can describe, such as one that records a timeline. simulate receives
 // options with the report's mode and its cache of routine timings. It must not call the section's methods.
-func (s *section) Do(simulate func(context.Context, cellmodel.Options) error) {
+func (s *source) Do(simulate func(context.Context, cellmodel.Options) error) {
 	s.Check(s.runner.Do(simulate))
 }
 
 // Preset returns the preset machine with the given name.
-func (s *section) Preset(name string) machine.Machine {
+func (s *source) Preset(name string) machine.Machine {
 	m, err := machine.Preset(name)
 	s.Check(err)
 	return m
 }
 
 // Metric returns one of a result's metrics, which must exist.
-func (s *section) Metric(r *kernels.Result, name string) float64 {
+func (s *source) Metric(r *kernels.Result, name string) float64 {
 	value, ok := r.Metric(name)
 	if !ok {
 		s.Check(fmt.Errorf("%v has no metric %s", r.Experiment, name))
@@ -78,10 +78,10 @@ func (s *section) Metric(r *kernels.Result, name string) float64 {
 }
 
 // Fraction returns a metric that is in percent, as a fraction.
-func (s *section) Fraction(r *kernels.Result, name string) float64 { return s.Metric(r, name) / 100 }
+func (s *source) Fraction(r *kernels.Result, name string) float64 { return s.Metric(r, name) / 100 }
 
 // standard runs those of an entry's benchmarks that have the default value for every key but the case and the variant.
-func (s *section) standard(entry bench.Entry) []*kernels.Result {
+func (s *source) standard(entry bench.Entry) []*kernels.Result {
 	experiments, err := entry.Standard()
 	s.Check(err)
 	return s.runAll(experiments)

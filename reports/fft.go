@@ -87,15 +87,15 @@ func writeFFT(s *section) {
 	}
 	f.NeededGBs = f.Published * fftBytesPerFlop
 	f.Bound = f.MemoryGBs / fftBytesPerFlop
-	f.Real = f.onMachine(s, "qs20", "QS20")
-	f.Ideal = f.onMachine(s, "qs20-imaginary", "Ideal memory (never built)")
-	f.BothMemories = f.attempt(s, "variant=unrolled/memory=interleaved")
+	f.Real = f.onMachine(s.source, "qs20", "QS20")
+	f.Ideal = f.onMachine(s.source, "qs20-imaginary", "Ideal memory (never built)")
+	f.BothMemories = f.attempt(s.source, "variant=unrolled/memory=interleaved")
 	f.Attempts = f.attemptTable()
-	f.drawRates(s)
+	f.drawRates(s.source)
 	f.drawSpeedUps()
-	f.Stages = findFFTStages(s)
-	f.Barriers = findFFTBarriers(s)
-	f.Tuned = findFFTTuned(s, f.Bound)
+	f.Stages = findFFTStages(s.source)
+	f.Barriers = findFFTBarriers(s.source)
+	f.Tuned = findFFTTuned(s.source, f.Bound)
 	s.Write(f)
 }
 
@@ -106,7 +106,7 @@ func fftGflops(r *kernels.Result) float64 { return r.Rate() / giga }
 func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")/1024) }
 
 // onMachine measures FFTC on the preset with the given name, against f.Published.
-func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
+func (f *fftFindings) onMachine(s *source, name, title string) fftMachine {
 	// The rates of the authors' code on the model are stored as rows of the role "original", under the variant `simd`.
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
 	return fftMachine{
@@ -121,7 +121,7 @@ func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 }
 
 // attempt runs the experiment with the given keys at both sizes, for comparison with f.Published.
-func (f *fftFindings) attempt(s *section, keys string) fftAttempt {
+func (f *fftFindings) attempt(s *source, keys string) fftAttempt {
 	rate := func(n int) float64 { return fftGflops(s.Run("fft/%s/n=%d", keys, n)) }
 	return fftAttempt{At8K: rate(8192), At16K: rate(16384), published: f.Published}
 }

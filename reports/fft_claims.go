@@ -23,7 +23,7 @@ type fftScaling struct {
 }
 
 // findFFTScaling measures a variant's speed-ups at the slides' sizes, on the preset machine with the given name.
-func findFFTScaling(s *section, variant, machine string) fftScaling {
+func findFFTScaling(s *source, variant, machine string) fftScaling {
 	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
 	scaling := fftScaling{variant: variant}
 	for n := range strings.SplitSeq(fftSizes, ",") {
@@ -66,7 +66,7 @@ type fftStages struct {
 }
 
 // findFFTStages measures the first two stages on 8 SPEs of the QS20.
-func findFFTStages(s *section) (f fftStages) {
+func findFFTStages(s *source) (f fftStages) {
 	const metric = "first-stages-percent"
 	// The two ends of the slides' range are published rows of their own.
 	f.Published = valueRange{
@@ -123,7 +123,7 @@ type fftBarriers struct {
 const significantShare = 0.1
 
 // findFFTBarriers measures the barriers on the QS20.
-func findFFTBarriers(s *section) fftBarriers {
+func findFFTBarriers(s *source) fftBarriers {
 	alone := func(barrier string) float64 {
 		r := s.Run("fft/variant=simd/n=1024/barrier=%s", barrier)
 		return s.Metric(r, "bare-barrier-seconds")
@@ -144,7 +144,7 @@ func findFFTBarriers(s *section) fftBarriers {
 }
 
 // fftBarriersPlot plots each kind of barrier's time in isolation, beside the transform's rate with that barrier.
-func fftBarriersPlot(s *section) plots.Grid {
+func fftBarriersPlot(s *source) plots.Grid {
 	bySPEs := s.Sweep("fft/variant=simd/n=1024/barrier=all/spes=2,4,8,16")
 	alone := s.Grid(bySPEs, "bare-barrier-seconds", "barrier", "spes")
 	alonePlot := plots.Bars{

@@ -20,7 +20,7 @@ var (
 )
 
 // drawRates sets SizesPlot and RatesPlot, once Real and Ideal are measured. Each plot has a panel for each machine.
-func (f *fftFindings) drawRates(s *section) {
+func (f *fftFindings) drawRates(s *source) {
 	rate := gflopsAxis
 	rate.Max = max(f.Published, f.Ideal.Unrolled.Best()) // so that all the panels share one scale
 	bySize := plots.Grid{Title: "FFTC on 8 SPEs: rate against size"}
@@ -48,7 +48,7 @@ func (f *fftFindings) drawRates(s *section) {
 
 // fftCurve returns the curve of one variant's rate against a numeric key. The curve has markers for the authors' code
 // on the same machine, and for the QS20's published rate whichever machine the results are from.
-func fftCurve(s *section, results []*kernels.Result, key string) plots.Curve {
+func fftCurve(s *source, results []*kernels.Result, key string) plots.Curve {
 	c := s.Grid(results, "gflops", "variant", key).Curves()[0]
 	c.Published = nil // the grid looks only at the results' own machine
 	for _, r := range results {

@@ -27,7 +27,7 @@ type fftTuned struct {
 }
 
 // findFFTTuned measures `tuned`. bound is the highest rate that memory bandwidth allows FFTC, for the plot.
-func findFFTTuned(s *section, bound float64) fftTuned {
+func findFFTTuned(s *source, bound float64) fftTuned {
 	atSlidesSizes := s.Sweep("fft/variant=all/n=%s", fftSizes)
 	tuned := s.Sweep("fft/variant=tuned/n=%s,32768,65536,131072,262144,524288,1048576", fftSizes)
 	best := slices.MaxFunc(tuned, func(a, b *kernels.Result) int { return cmp.Compare(a.Rate(), b.Rate()) })
@@ -53,7 +53,7 @@ func findFFTTuned(s *section, bound float64) fftTuned {
 }
 
 // fftTunedPlot plots the rate against the size, for FFTC's variants and for the results of `tuned`.
-func fftTunedPlot(s *section, tuned []*kernels.Result, bound float64) plots.Lines {
+func fftTunedPlot(s *source, tuned []*kernels.Result, bound float64) plots.Lines {
 	rate := gflopsAxis
 	rate.Scale = plots.Log2
 	lines := plots.Lines{

@@ -22,9 +22,9 @@ func writeFinance(s *section) {
 	s.Sweep("option/case=all/variant=all")
 	s.Write(financeFindings{
 		Rows:    s.CompareSet("rng,option/role=fit,bound"),
-		Twister: findTwister(s),
-		Options: findOptions(s),
-		CDO:     findCDO(s),
+		Twister: findTwister(s.source),
+		Options: findOptions(s.source),
+		CDO:     findCDO(s.source),
 	})
 }
 
@@ -34,7 +34,7 @@ func cyclesPerSample(r *kernels.Result) float64 {
 }
 
 // sampleRates tabulates the sample rate of every case and variant of a kernel.
-func sampleRates(s *section, kernel string) table.Table {
+func sampleRates(s *source, kernel string) table.Table {
 	results := s.Sweep("%s/case=all/variant=all", kernel)
 	return s.Grid(results, sampleRate, "variant", "case").Table("Variant", "%s")
 }
@@ -46,7 +46,7 @@ type platform struct {
 }
 
 // unmodelled returns a platform that has only a published rate. experiment is the name of that rate's row.
-func unmodelled(s *section, name, experiment string) platform {
+func unmodelled(s *source, name, experiment string) platform {
 	return platform{name: name, modelled: math.NaN(), published: s.Published(sampleRate, "%s", experiment)}
 }
 

@@ -22,7 +22,7 @@ type cdoFindings struct {
 const cdoChecked = "cdo/paths=20000/spes=1"
 
 // findCDO times each variant, and shows the losses that a shorter run computes.
-func findCDO(s *section) cdoFindings {
+func findCDO(s *source) cdoFindings {
 	results := s.Sweep("cdo/variant=all")
 	f := cdoFindings{
 		Names:   results[0].Experiment.Int("names"),
@@ -41,7 +41,7 @@ func findCDO(s *section) cdoFindings {
 
 // findLosses tabulates the expected loss of each tranche, as simulated on the SPU and as found by numerical
 // integration. It runs in exact mode, because fast mode computes no outputs.
-func (f *cdoFindings) findLosses(s *section) {
+func (f *cdoFindings) findLosses(s *source) {
 	r := s.RunExact(cdoChecked)
 	e := r.Experiment
 	f.CheckedPaths = e.Int("paths")

@@ -29,7 +29,7 @@ type optionMethod struct {
 func (m optionMethod) SpeedUp() float64 { return m.Rate.Modelled / m.Rival }
 
 // findOptions measures each method in the variant "unrolled", beside the rivals that the slides cite.
-func findOptions(s *section) optionFindings {
+func findOptions(s *source) optionFindings {
 	method := func(name string, rival platform, speedUpMetric string) optionMethod {
 		rate := s.CompareOne("option/case=%s/role=fit", name)
 		return optionMethod{
@@ -54,7 +54,7 @@ func findOptions(s *section) optionFindings {
 		Polar:     method("polar", rapidMind, "speedup-over-rapidmind"),
 		Cartesian: method("cartesian", cuda, "speedup-over-g80"),
 		MapCycles: cyclesPerSample(s.Run("option/case=low-distortion/variant=unrolled")),
-		Shapes:    s.FittedShapes("option"),
+		Shapes:    findFittedShapes(s, "option"),
 		Platforms: platformBars("European option by Monte Carlo", "paths", platforms),
 		Rates:     sampleRates(s, "option"),
 	}

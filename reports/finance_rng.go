@@ -19,7 +19,7 @@ type twisterFindings struct {
 }
 
 // findTwister measures the generator, and ranks the Cell among the other processors that the slides cite.
-func findTwister(s *section) twisterFindings {
+func findTwister(s *source) twisterFindings {
 	rate := s.CompareOne("rng/case=mt19937/role=bound")
 	r := s.Run("%s", rate.Experiment)
 	f := twisterFindings{

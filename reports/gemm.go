@@ -70,24 +70,24 @@ func writeGEMM(s *section) {
 		Rows:     s.CompareSet("gemm/spes=all/metric=seconds"),
 		Best:     s.CompareOne("gemm/case=atb/variant=unrolled/spes=6/metric=seconds"),
 		SpeedUps: speedUpTable(),
-		Shapes:   s.FittedShapes("gemm"),
-		Loops:    gemmLoops(s),
-		Stagger:  s.stagger("gemm/case=atx/spes=4,6/role=fit"),
+		Shapes:   findFittedShapes(s.source, "gemm"),
+		Loops:    gemmLoops(s.source),
+		Stagger:  findStagger(s.source, "gemm/case=atx/spes=4,6/role=fit"),
 		Cycles:   breakdown("GEMM: where the cycles go", onOne, "case", "variant"),
 	}
 	for _, p := range gemmProducts {
-		p.find(s)
+		p.find(s.source)
 		f.Products = append(f.Products, p)
-		f.SpeedUps.Add(s.speedUpCells(p.Symbol, "gemm/case="+p.Case, wholeTime)...)
+		f.SpeedUps.Add(speedUpCells(s.source, p.Symbol, "gemm/case="+p.Case, wholeTime)...)
 	}
-	f.findTuned(s)
-	f.findScaling(s)
-	f.findVariants(s)
+	f.findTuned(s.source)
+	f.findScaling(s.source)
+	f.findVariants(s.source)
 	s.Write(f)
 }
 
 // find runs the product, and fills in its dimensions, comparisons and plots.
-func (p *gemmProduct) find(s *section) {
+func (p *gemmProduct) find(s *source) {
 	e := s.parse("gemm/case=" + p.Case)
 	p.M = e.Int("m")
 	p.N = e.Int("n")
@@ -95,14 +95,14 @@ func (p *gemmProduct) find(s *section) {
 	p.Rows = s.CompareSet("gemm/case=%s/spes=all/metric=seconds", p.Case)
 
 	all := s.Sweep("gemm/case=%s/variant=all/spes=1,2,4,6", p.Case)
-	p.Variants = s.thesisBars(p.Symbol+": each optimisation", all, "seconds")
+	p.Variants = thesisBars(s, p.Symbol+": each optimisation", all, "seconds")
 	best := s.Sweep("gemm/case=%s/variant=unrolled,tuned/spes=1,2,4,6", p.Case)
-	p.Pentium = s.thesisBars(p.Symbol+": against the Pentium 4", best, "seconds")
-	p.Pentium.Levels = s.pentiumLine("gemm/case="+p.Case, "seconds")
+	p.Pentium = thesisBars(s, p.Symbol+": against the Pentium 4", best, "seconds")
+	p.Pentium.Levels = pentiumLine(s, "gemm/case="+p.Case, "seconds")
 }
 
 // findTuned compares `tuned` with the best times that the thesis published.
-func (f *gemmFindings) findTuned(s *section) {
+func (f *gemmFindings) findTuned(s *source) {
 	f.Tuned.Header = []string{"Case", "SPEs", "The thesis's best", "Tuned", "Speed-up", "Of the peak rate"}
 	f.TunedGain = math.Inf(1)
 	for _, r := range s.Sweep("gemm/case=atx,atb,ab/variant=tuned/spes=1,6") {
@@ -117,7 +117,7 @@ func (f *gemmFindings) findTuned(s *section) {
 
 // findScaling plots each product's rate on up to eight SPEs, and sets IdleOn8 and TunedOn8. A PS3 lets programs use
 // only six SPEs, so the runs on eight override the machine's SPE count.
-func (f *gemmFindings) findScaling(s *section) {
+func (f *gemmFindings) findScaling(s *source) {
 	const onEight = "spes=8/spes_per_chip=8"
 	// Run the experiments in parallel, and cache the results for the calls below.
 	s.Sweep("gemm/case=all/variant=reference,unrolled,tuned/%s", onEight)
@@ -140,7 +140,7 @@ func (f *gemmFindings) findScaling(s *section) {
 
 // gemmRates returns the curve of one variant's rate against the number of SPEs. Its markers are the rates that the
 // published times imply.
-func gemmRates(s *section, results []*kernels.Result) plots.Curve {
+func gemmRates(s *source, results []*kernels.Result) plots.Curve {
 	curve := plots.Curve{Name: results[0].Experiment.Variant()}
 	for _, r := range results {
 		spes := float64(r.Experiment.SPEs())
@@ -154,7 +154,7 @@ func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 }
 
 // findVariants measures the instructions, stalls and speed-ups of the variants on one SPE.
-func (f *gemmFindings) findVariants(s *section) {
+func (f *gemmFindings) findVariants(s *source) {
 	for _, r := range s.Sweep("gemm/case=atb/variant=reference,unrolled,tuned/spes=1") {
 		f.ByVariant = append(f.ByVariant, gemmCycles{
 			Variant:      r.Experiment.Variant(),

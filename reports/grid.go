@@ -26,7 +26,7 @@ type grid struct {
 
 // Grid arranges a metric of the results by two keys, such as "variant" and "spes". It also looks up each result's
 // published value. No two results may have the same pair of values for the keys.
-func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
+func (s *source) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
 	g := grid{metric: metric, series: valuesOf(results, seriesKey), groups: valuesOf(results, groupKey)}
 	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(g.groups)) }
 	for range g.series {

@@ -62,28 +62,28 @@ func writeGzip(s *section) {
 		Scaling:     plots.Grid{Title: "gzip over both chips"},
 		Cycles:      breakdown("gzip: where the cycles go", variants, "case", "variant"),
 	}
-	f.addPlots(s, "compress")
-	f.addPlots(s, "decompress")
-	f.Compress = findGzipDirection(s, "compress")
+	f.addPlots(s.source, "compress")
+	f.addPlots(s.source, "decompress")
+	f.Compress = findGzipDirection(s.source, "compress")
 	f.Compress.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
-	f.Decompress = findGzipDirection(s, "decompress")
+	f.Decompress = findGzipDirection(s.source, "decompress")
 	f.Decompress.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
-	checkGzipIsCompatible(s)
-	f.findLevels(s)
-	f.findBlocks(s)
+	checkGzipIsCompatible(s.source)
+	f.findLevels(s.source)
+	f.findBlocks(s.source)
 	s.Write(f)
 }
 
 // checkGzipIsCompatible ends the report unless Go's compress/gzip can read a file of several blocks that the kernel
 // wrote. The template therefore states the claim of compatibility without a condition.
-func checkGzipIsCompatible(s *section) {
+func checkGzipIsCompatible(s *source) {
 	// The input is just over one block, so the file has two. Exact mode verifies the file by having compress/gzip
 	// read it, and a run that is not verified is an error, so the result has nothing to add.
 	s.RunExact("gzip/level=1/bytes=103000/spes=2")
 }
 
 // addPlots adds panels for the case "compress" or "decompress" to f.Variants and f.Scaling.
-func (f *gzipFindings) addPlots(s *section, direction string) {
+func (f *gzipFindings) addPlots(s *source, direction string) {
 	byVariant := s.Sweep("gzip/case=%s/variant=all/%s", direction, gzipSample)
 	variants := s.Grid(byVariant, byteRate, "variant", "case")
 	bars := plots.Bars{Groups: variants.groups, Y: byteRateAxis, Series: variants.Series()}
@@ -96,13 +96,13 @@ func (f *gzipFindings) addPlots(s *section, direction string) {
 }
 
 // findGzipDirection measures the case "compress" or "decompress". It leaves Authors for the caller to set.
-func findGzipDirection(s *section, direction string) gzipDirection {
+func findGzipDirection(s *source, direction string) gzipDirection {
 	sample := "gzip/case=" + direction + "/" + gzipSample
 	unrolled := s.Run("%s/variant=unrolled", sample)
 	on := func(spes int) *kernels.Result { return s.Run("gzip/case=%s/%s/spes=%d", direction, gzipFile, spes) }
 	return gzipDirection{
 		Rate:   s.Metric(unrolled, byteRate),
-		Gains:  s.variantGains(sample),
+		Gains:  findVariantGains(s, sample),
 		Stall:  largestStall(unrolled),
 		On8:    on(oneSPE).Seconds / on(chipSPEs).Seconds,
 		On16:   on(oneSPE).Seconds / on(bladeSPEs).Seconds,
@@ -111,7 +111,7 @@ func findGzipDirection(s *section, direction string) gzipDirection {
 }
 
 // gzipSettingOf summarises a result. key is the setting that varies: "level" or "block".
-func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
+func gzipSettingOf(s *source, r *kernels.Result, key string) gzipSetting {
 	return gzipSetting{
 		Value: r.Experiment.Int(key),
 		Rate:  r.Rate(),
@@ -121,7 +121,7 @@ func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
 }
 
 // findLevels tabulates and plots the rate and the ratio at each compression level.
-func (f *gzipFindings) findLevels(s *section) {
+func (f *gzipFindings) findLevels(s *source) {
 	results := s.Sweep("gzip/level=1..9/%s", gzipSample)
 	f.LowestLevel = gzipSettingOf(s, results[0], "level")
 	f.HighestLevel = gzipSettingOf(s, results[len(results)-1], "level")
@@ -142,7 +142,7 @@ func (f *gzipFindings) findLevels(s *section) {
 
 // findBlocks measures the effect of the block size. It runs decompression, which is quicker to simulate than
 // compression. The compressed inputs are the files that compression would write, so the ratios are the same.
-func (f *gzipFindings) findBlocks(s *section) {
+func (f *gzipFindings) findBlocks(s *source) {
 	results := s.Sweep("gzip/case=decompress/%s/block=100,900", gzipFile)
 	f.SmallBlocks = gzipSettingOf(s, results[0], "block")
 	f.LargeBlocks = gzipSettingOf(s, results[len(results)-1], "block")

@@ -41,7 +41,7 @@ type probeResult struct {
 func writeHardware(s *section) {
 	var all, branches, movement []probeResult
 	for _, m := range data.Hardware() {
-		p := runProbe(s, m)
+		p := runProbe(s.source, m)
 		all = append(all, p)
 		if m.Metric == "cycles" { // only the probes of branches count cycles
 			branches = append(branches, p)
@@ -61,9 +61,9 @@ func writeHardware(s *section) {
 		Fitted:       ScoreOf(comparisonsOf(movement), data.Fit),
 		Worst:        slices.MaxFunc(movement, byError),
 		Loss:         softwareLoss(movement),
-		BySize:       streamsBySize(s),
-		ByDepth:      streamsByDepth(s),
-		BySPEs:       streamsBySPEs(s),
+		BySize:       streamsBySize(s.source),
+		ByDepth:      streamsByDepth(s.source),
+		BySPEs:       streamsBySPEs(s.source),
 	})
 }
 
@@ -101,7 +101,7 @@ func softwareLoss(probes []probeResult) valueRange {
 }
 
 // runProbe runs the probe that corresponds to a measurement, on the measurement's machine.
-func runProbe(s *section, m data.Measurement) probeResult {
+func runProbe(s *source, m data.Measurement) probeResult {
 	p, ok := probe.Find(m.Experiment)
 	if !ok {
 		s.Check(fmt.Errorf("no probe is called %s", m.Experiment))
@@ -113,7 +113,7 @@ func runProbe(s *section, m data.Measurement) probeResult {
 }
 
 // measureOn runs a microbenchmark on the preset machine with the given name, and returns its result.
-func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) float64 {
+func measureOn(s *source, preset string, run func(context.Context, machine.Machine) (float64, error)) float64 {
 	var value float64
 	m := s.Preset(preset)
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {

@@ -23,9 +23,9 @@ const streamMachine = "ps3"
 // A streamSweep varies one property of a DMA stream: the size of a command, the depth (the number of commands in
 // flight), or the number of SPEs.
 type streamSweep struct {
-	section *section
-	x       plots.Axis
-	values  []int // the property's values, along the X axis
+	source *source
+	x      plots.Axis
+	values []int // the property's values, along the X axis
 	// set gives the property one of those values.
 	set func(stream *probe.Stream, value int)
 }
@@ -37,12 +37,12 @@ type streamCurve struct {
 }
 
 // streamsBySize varies the number of bytes that a command copies.
-func streamsBySize(s *section) streamPlots {
+func streamsBySize(s *source) streamPlots {
 	sweep := streamSweep{
-		section: s,
-		x:       plots.Axis{Label: "Bytes per command", Scale: plots.Log2},
-		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
-		set:     func(stream *probe.Stream, size int) { stream.Size = size },
+		source: s,
+		x:      plots.Axis{Label: "Bytes per command", Scale: plots.Log2},
+		values: []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
+		set:    func(stream *probe.Stream, size int) { stream.Size = size },
 	}
 	// Real hardware was measured at this depth, and a curve gets a marker only where its stream is the measured one.
 	const measuredDepth = 8
@@ -61,12 +61,12 @@ func streamsBySize(s *section) streamPlots {
 }
 
 // streamsByDepth varies the number of commands that one SPE keeps in flight.
-func streamsByDepth(s *section) streamPlots {
+func streamsByDepth(s *source) streamPlots {
 	sweep := streamSweep{
-		section: s,
-		x:       plots.Axis{Label: "Commands in flight", Scale: plots.Log2},
-		values:  []int{1, 2, 4, 8, 16},
-		set:     func(stream *probe.Stream, depth int) { stream.Depth = depth },
+		source: s,
+		x:      plots.Axis{Label: "Commands in flight", Scale: plots.Log2},
+		values: []int{1, 2, 4, 8, 16},
+		set:    func(stream *probe.Stream, depth int) { stream.Depth = depth },
 	}
 	curves := []streamCurve{
 		{"gets of 128 bytes", probe.Stream{SPEs: 1, Size: 128}},
@@ -81,12 +81,12 @@ func streamsByDepth(s *section) streamPlots {
 }
 
 // streamsBySPEs varies the number of SPEs that share main memory.
-func streamsBySPEs(s *section) streamPlots {
+func streamsBySPEs(s *source) streamPlots {
 	sweep := streamSweep{
-		section: s,
-		x:       speAxis,
-		values:  []int{1, 2, 3, 4, 5, 6},
-		set:     func(stream *probe.Stream, spes int) { stream.SPEs = spes },
+		source: s,
+		x:      speAxis,
+		values: []int{1, 2, 3, 4, 5, 6},
+		set:    func(stream *probe.Stream, spes int) { stream.SPEs = spes },
 	}
 	const fullQueue = 0 // the Depth that keeps the queue of commands full
 	return streamPlots{
@@ -124,7 +124,7 @@ func (sweep streamSweep) plot(title string, y plots.Axis, measure streamMeasure,
 			stream := c.stream
 			sweep.set(&stream, x)
 			run := func(ctx context.Context, m machine.Machine) (float64, error) { return measure(stream, ctx, m) }
-			modelled := measureOn(sweep.section, streamMachine, run)
+			modelled := measureOn(sweep.source, streamMachine, run)
 			curve.Points = append(curve.Points, plots.XY{X: float64(x), Y: modelled})
 			for _, measured := range measuredRange(stream, y.Unit) {
 				curve.Published = append(curve.Published, plots.XY{X: float64(x), Y: measured})

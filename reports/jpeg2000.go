@@ -57,18 +57,18 @@ func writeJPEG2000(s *section) {
 		Default:     s.Run("jpeg2000").Experiment,
 		Sample:      jpeg2000Sample,
 	}
-	f.findShares(s)
-	f.findScaling(s, onOne)
-	f.findOnEight(s, onOne)
-	f.findTransforms(s)
-	f.Lossless = findJPEG2000Encoder(s, "lossless")
-	f.Lossy = findJPEG2000Encoder(s, "lossy")
-	f.findVariants(s)
+	f.findShares(s.source)
+	f.findScaling(s.source, onOne)
+	f.findOnEight(s.source, onOne)
+	f.findTransforms(s.source)
+	f.Lossless = findJPEG2000Encoder(s.source, "lossless")
+	f.Lossy = findJPEG2000Encoder(s.source, "lossy")
+	f.findVariants(s.source)
 	s.Write(f)
 }
 
 // stageSeconds returns the total time that a run spends in the given stages.
-func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (seconds float64) {
+func stageSeconds(s *source, r *kernels.Result, stages ...jpeg2000cell.Stage) (seconds float64) {
 	for _, stage := range stages {
 		seconds += s.Metric(r, stage.Metric())
 	}
@@ -76,7 +76,7 @@ func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (
 }
 
 // stageShare returns the fraction of a run's time that it spends in the given stages.
-func stageShare(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) float64 {
+func stageShare(s *source, r *kernels.Result, stages ...jpeg2000cell.Stage) float64 {
 	return stageSeconds(s, r, stages...) / r.Seconds
 }
 
@@ -84,7 +84,7 @@ func stageShare(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) flo
 var ppeStages = []jpeg2000cell.Stage{jpeg2000cell.RateControl, jpeg2000cell.Packets}
 
 // findShares plots each stage's share of the time, at several SPE counts.
-func (f *jpeg2000Findings) findShares(s *section) {
+func (f *jpeg2000Findings) findShares(s *source) {
 	f.Shares.Title = "JPEG 2000: each stage's share of the time"
 	add := func(coding, direction, spes string) {
 		stack := plots.Stack{Title: coding + " " + direction, X: plots.Axis{Label: "Share", Unit: "%"}, Share: true}
@@ -107,12 +107,12 @@ func (f *jpeg2000Findings) findShares(s *section) {
 }
 
 // rerunOnSPEs runs each result's experiment again, on the given number of SPEs.
-func rerunOnSPEs(s *section, results []*kernels.Result, spes int) []*kernels.Result {
+func rerunOnSPEs(s *source, results []*kernels.Result, spes int) []*kernels.Result {
 	return s.rerun(results, func(kernels.Experiment) string { return fmt.Sprint("spes=", spes) })
 }
 
 // findScaling tabulates the speed-up from more SPEs. onOne holds the run of each case and direction on one SPE.
-func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
+func (f *jpeg2000Findings) findScaling(s *source, onOne []*kernels.Result) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
 	onEight := rerunOnSPEs(s, onOne, chipSPEs)
 	onSixteen := rerunOnSPEs(s, onOne, bladeSPEs)
@@ -125,7 +125,7 @@ func (f *jpeg2000Findings) findScaling(s *section, onOne []*kernels.Result) {
 }
 
 // findOnEight sets Gain, CoderShare and GainWithSlowPPE. onOne is as for findScaling.
-func (f *jpeg2000Findings) findOnEight(s *section, onOne []*kernels.Result) {
+func (f *jpeg2000Findings) findOnEight(s *source, onOne []*kernels.Result) {
 	var gains, slowPPEGains, coderShares []float64
 	onEight := rerunOnSPEs(s, onOne, chipSPEs)
 	for i, one := range onOne {
@@ -149,7 +149,7 @@ type encoderTime struct {
 // encoderTimes returns the times of the "lossless" or "lossy" encoder with the slides' first and last versions of the
 // transform. The stages do not overlap, so the whole time is the version's time, from the kernel dwt, plus the time of
 // the encoder's other stages.
-func encoderTimes(s *section, coding string) (first, last encoderTime) {
+func encoderTimes(s *source, coding string) (first, last encoderTime) {
 	encoder := s.Run("jpeg2000/case=%s/spes=8", coding)
 	otherStages := encoder.Seconds - stageSeconds(s, encoder, jpeg2000cell.Transform)
 	e := encoder.Experiment
@@ -162,7 +162,7 @@ func encoderTimes(s *section, coding string) (first, last encoderTime) {
 }
 
 // findTransforms tabulates each encoder's times with the two versions of the transform.
-func (f *jpeg2000Findings) findTransforms(s *section) {
+func (f *jpeg2000Findings) findTransforms(s *source) {
 	f.Transforms.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
 	for _, coding := range []string{"lossless", "lossy"} {
 		first, last := encoderTimes(s, coding)
@@ -175,7 +175,7 @@ func (f *jpeg2000Findings) findTransforms(s *section) {
 }
 
 // findJPEG2000Encoder measures the "lossless" or "lossy" encoder.
-func findJPEG2000Encoder(s *section, coding string) jpeg2000Encoder {
+func findJPEG2000Encoder(s *source, coding string) jpeg2000Encoder {
 	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", coding, spes) }
 	first, last := encoderTimes(s, coding)
 	return jpeg2000Encoder{
@@ -192,7 +192,7 @@ func findJPEG2000Encoder(s *section, coding string) jpeg2000Encoder {
 }
 
 // findVariants compares the variants on the small image.
-func (f *jpeg2000Findings) findVariants(s *section) {
+func (f *jpeg2000Findings) findVariants(s *source) {
 	results := s.Sweep("jpeg2000/direction=all/variant=all/%s", jpeg2000Sample)
 	rates := s.Grid(results, sampleRate, "variant", "direction")
 	f.Variants = plots.Bars{
@@ -201,6 +201,6 @@ func (f *jpeg2000Findings) findVariants(s *section) {
 		Y:      plots.Axis{Label: "Rate", Unit: "Msample/s"},
 		Series: rates.Series(),
 	}
-	f.Encode = s.variantGains("jpeg2000/direction=encode/" + jpeg2000Sample)
-	f.Decode = s.variantGains("jpeg2000/direction=decode/" + jpeg2000Sample)
+	f.Encode = findVariantGains(s, "jpeg2000/direction=encode/"+jpeg2000Sample)
+	f.Decode = findVariantGains(s, "jpeg2000/direction=decode/"+jpeg2000Sample)
 }

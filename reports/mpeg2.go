@@ -37,7 +37,7 @@ type mpeg2Run struct {
 	Memory memoryUse
 }
 
-func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
+func mpeg2RunOf(s *source, r *kernels.Result) mpeg2Run {
 	return mpeg2Run{
 		Rate:           s.Metric(r, frameRate),
 		Parsing:        s.Fraction(r, "parse-percent"),
@@ -61,11 +61,11 @@ func writeMPEG2(s *section) {
 		SlidesOverXeon: s.Published("speedup-over-xeon", "mpeg2"),
 		OverXeon:       s.Published("speedup-over-xeon", "mpeg2/spes=16"),
 		OverPPE:        s.Published("speedup-over-ppe", "mpeg2/spes=16"),
-		Reference:      mpeg2RunOf(s, run("reference", oneSPE)),
-		SIMD:           mpeg2RunOf(s, run("simd", oneSPE)),
-		Unrolled:       mpeg2RunOf(s, run("unrolled", oneSPE)),
-		Chip:           mpeg2RunOf(s, chip),
-		Blade:          mpeg2RunOf(s, blade),
+		Reference:      mpeg2RunOf(s.source, run("reference", oneSPE)),
+		SIMD:           mpeg2RunOf(s.source, run("simd", oneSPE)),
+		Unrolled:       mpeg2RunOf(s.source, run("unrolled", oneSPE)),
+		Chip:           mpeg2RunOf(s.source, chip),
+		Blade:          mpeg2RunOf(s.source, blade),
 		Cycles:         breakdown("MPEG-2: where the cycles go", charted, "variant", "spes"),
 		Scaling: plots.Lines{
 			Title:  "MPEG-2 decoding on the QS20",
@@ -76,7 +76,7 @@ func writeMPEG2(s *section) {
 	}
 	f.Variants.Header = []string{"Variant", "Frames per second", "Parsing", "Reconstruction", "DMA wait"}
 	for _, r := range onOne {
-		v := mpeg2RunOf(s, r)
+		v := mpeg2RunOf(s.source, r)
 		f.Variants.Add(r.Experiment.Variant(), table.Digits(v.Rate, 3),
 			table.Percent(v.Parsing), table.Percent(v.Reconstructing), table.Percent(v.Memory.Waiting))
 	}

@@ -39,7 +39,7 @@ func ofPeakFlops(r *kernels.Result) float64 {
 
 // peakGain returns the double-precision peak rate of the preset named faster, divided by that of the preset named
 // baseline.
-func (s *section) peakGain(faster, baseline string) float64 {
+func peakGain(s *source, faster, baseline string) float64 {
 	return peakFlops(s.Preset(faster), doublePrecision) / peakFlops(s.Preset(baseline), doublePrecision)
 }
 

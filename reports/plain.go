@@ -22,7 +22,7 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	runner := bench.NewRunner(ctx, options.mode())
 	runner.Progress = options.Progress
 
-	preface := &section{id: "plain-preface"}
+	preface := &section{source: &source{id: "plain-preface"}}
 	err = preface.build(func(s *section) { s.Write(options.mode()) })
 	if err != nil {
 		return nil, err
@@ -30,9 +30,9 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.onlyParagraph()}
 	for _, entry := range chosen {
 		k := entry.Kernel
-		s := &section{id: k.Name, title: k.Heading(), program: program, runner: runner}
+		s := &section{source: &source{id: k.Name, runner: runner}, title: k.Heading(), program: program}
 		err := s.build(func(s *section) {
-			s.writeTemplate(proseFiles, "plain.tmpl", findPlain(s, entry))
+			s.writeTemplate(proseFiles, "plain.tmpl", findPlain(s.source, entry))
 			s.draw()
 		})
 		if err != nil {
@@ -74,7 +74,7 @@ type plainFindings struct {
 }
 
 // findPlain runs a kernel in each case and variant, and then on each number of SPEs that its default machine has.
-func findPlain(s *section, entry bench.Entry) plainFindings {
+func findPlain(s *source, entry bench.Entry) plainFindings {
 	k := entry.Kernel
 	// Use a bare entry, which runs every case and variant. The given entry's list of benchmarks might omit a variant.
 	results := s.standard(bench.Entry{Kernel: k})
@@ -86,7 +86,7 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 
 // findScaling runs each variant on every number of SPEs from 1 to mostSPEs, and plots the rates. A run that fails is
 // counted and left out, unless it was interrupted, which ends the report.
-func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int) {
+func (f *plainFindings) findScaling(s *source, entry bench.Entry, mostSPEs int) {
 	k := entry.Kernel
 	pattern := kernels.Name{Kernel: k.Name}
 	if len(k.Variants) > 0 {

@@ -31,7 +31,7 @@ func writeSample(text string) (*section, error) {
 		"prose/sample.tmpl": {Data: []byte(text)},
 		"prose/common.tmpl": {Data: []byte(`{{define "gain"}}{{times .Gain}}{{end}}`)},
 	}
-	s := &section{id: "sample"}
+	s := &section{source: &source{id: "sample"}}
 	return s, s.build(func(s *section) { s.writeTemplate(files, "sample.tmpl", proseSample) })
 }
 

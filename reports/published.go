@@ -14,7 +14,7 @@ import (
 
 // Published returns the value of a metric that a paper gives for the named experiment, whatever the row's role. It
 // returns NaN if there is no such row.
-func (s *section) Published(metric, format string, args ...any) float64 {
+func (s *source) Published(metric, format string, args ...any) float64 {
 	name := fmt.Sprintf(format, args...)
 	if row, ok := publishedRow(name, metric); ok {
 		return row.Value
@@ -23,12 +23,12 @@ func (s *section) Published(metric, format string, args ...any) float64 {
 }
 
 // Compare compares the model with the published rows that a filter matches; see [Select].
-func (s *section) Compare(format string, args ...any) []Comparison {
+func (s *source) Compare(format string, args ...any) []Comparison {
 	return s.CompareWith("", fmt.Sprintf(format, args...))
 }
 
 // CompareOne is like Compare, for a filter that must match exactly one row.
-func (s *section) CompareOne(format string, args ...any) Comparison {
+func (s *source) CompareOne(format string, args ...any) Comparison {
 	filter := fmt.Sprintf(format, args...)
 	comparisons := s.Compare("%s", filter)
 	if len(comparisons) != 1 {
@@ -38,7 +38,7 @@ func (s *section) CompareOne(format string, args ...any) Comparison {
 }
 
 // CompareWith is like Compare, but adds keys, such as "ppe.start_us=0", to each experiment.
-func (s *section) CompareWith(keys, filter string) []Comparison {
+func (s *source) CompareWith(keys, filter string) []Comparison {
 	rows, err := Select(filter)
 	s.Check(err)
 	comparisons, err := Compare(s.runner, rows, Change{Keys: keys})

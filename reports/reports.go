@@ -104,7 +104,7 @@ type sectionGroup struct {
 
 // start fills a new section, and draws its figures, in a new goroutine. Do not read the section until wait returns.
 func (g *sectionGroup) start(id, title string, fill func(*section)) *section {
-	s := &section{id: id, title: title, runner: g.runner}
+	s := &section{source: &source{id: id, runner: g.runner}, title: title}
 	g.running.Go(func() error {
 		err := s.build(func(s *section) {
 			fill(s)

@@ -45,8 +45,8 @@ func TestInterruptedBuild(t *testing.T) {
 func TestAnExpiredDeadlineIsNotARefusedRun(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	s := &section{runner: bench.NewRunner(ctx, cellmodel.Fast)}
-	err := s.build(func(s *section) { new(plainFindings).findScaling(s, bench.Catalogue[0], 2) })
+	s := &section{source: &source{runner: bench.NewRunner(ctx, cellmodel.Fast)}}
+	err := s.build(func(s *section) { new(plainFindings).findScaling(s.source, bench.Catalogue[0], 2) })
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
@@ -54,7 +54,7 @@ func TestAnExpiredDeadlineIsNotARefusedRun(t *testing.T) {
 
 func TestPagesEscapeText(t *testing.T) {
 	const text = "<script>`a<b`"
-	s := &section{id: "s", title: text}
+	s := &section{source: &source{id: "s"}, title: text}
 	s.Text(text)
 	s.Table(text, "", table.Table{Header: []string{text}, Rows: [][]string{{text}}})
 	files, err := (&Report{sections: []*section{s}}).files()

@@ -29,7 +29,7 @@ type roofline struct {
 // writeRoofline fills the section on the machines' limits. It leaves the section empty if the chosen studies have no
 // workloads.
 func writeRoofline(s *section, chosen []study) {
-	results := s.workloads(chosen)
+	results := runWorkloads(s.source, chosen)
 	if results == nil {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 
 // reportOf is a report with one small plot for each name.
 func reportOf(names ...string) *Report {
-	s := &section{id: "s", title: "Plots"}
+	s := &section{source: &source{id: "s"}, title: "Plots"}
 	for _, name := range names {
 		bars := plots.Bars{Title: name, Groups: []string{"a"}, Series: []plots.Series{{Values: []float64{1}}}}
 		s.blocks = append(s.blocks, block{Name: name, Figure: bars})

@@ -31,8 +31,8 @@ type wholeRun struct {
 	publishedSeconds float64 // NaN if the paper has none
 }
 
-// scalarLoop times the compiled loop of a trial, and compares the time with a whole run.
-func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) scalarLoop {
+// findScalarLoop times the compiled loop of a trial, and compares the time with a whole run.
+func findScalarLoop(s *source, name string, trial witness.Trial, run wholeRun) scalarLoop {
 	r := run.result
 	m := r.Experiment.Machine
 	cyclesPerIteration := func(seconds float64) float64 { return seconds * m.ClockHz() / run.iterations }
@@ -67,12 +67,12 @@ func (loops scalarLoops) Table() table.Table {
 
 // gemmLoops compares the scalar loops of the products AᵀB and AB. AB also runs without the fitted code shape
 // `column-table`, because the compiled loop indexes a flat array and has no table of columns.
-func gemmLoops(s *section) scalarLoops {
+func gemmLoops(s *source) scalarLoops {
 	loop := func(name string, trial witness.Trial, keys string) scalarLoop {
 		r := s.Run("gemm/variant=reference/spes=1/%s", keys)
 		published := s.Published("seconds", "%v", r.Experiment)
 		run := wholeRun{result: r, iterations: multiplyAdds(r), publishedSeconds: published}
-		return s.scalarLoop(name, trial, run)
+		return findScalarLoop(s, name, trial, run)
 	}
 	return scalarLoops{
 		loop("AᵀB", witness.AtB(), "case=atb"),
@@ -82,7 +82,7 @@ func gemmLoops(s *section) scalarLoops {
 }
 
 // tdfirLoops compares the filter's scalar loop on each data set. The slides give no time for that loop.
-func tdfirLoops(s *section) (loops scalarLoops) {
+func tdfirLoops(s *source) (loops scalarLoops) {
 	for _, set := range tdfirSets {
 		r := s.Run("tdfir/case=%s/variant=reference/spes=1", set)
 		e := r.Experiment
@@ -91,21 +91,21 @@ func tdfirLoops(s *section) (loops scalarLoops) {
 		iterations := float64(e.Int("filters") * samples * taps)
 		run := wholeRun{result: r, iterations: iterations, publishedSeconds: math.NaN()}
 		trial := witness.Filter(samples, taps)
-		loops = append(loops, s.scalarLoop(set, trial, run))
+		loops = append(loops, findScalarLoop(s, set, trial, run))
 	}
 	return loops
 }
 
 // warpLoops compares the projective transform's scalar loop, with constants in double precision and in single.
-func warpLoops(s *section) scalarLoops {
+func warpLoops(s *source) scalarLoops {
 	loop := func(name string, trial witness.Trial, r *kernels.Result) scalarLoop {
 		run := wholeRun{result: r, iterations: warpPixels(r), publishedSeconds: warpPublishedSeconds(s, r)}
-		return s.scalarLoop(name, trial, run)
+		return findScalarLoop(s, name, trial, run)
 	}
 	inSingles := s.Run("warp/variant=reference/spes=1/without=doubles")
 	return scalarLoops{
-		loop("`reference`", witness.Warp(), s.warp("reference", 1)),
-		loop("`reference-gcc`", witness.Warp(), s.warp("reference-gcc", 1)),
+		loop("`reference`", witness.Warp(), runWarp(s, "reference", 1)),
+		loop("`reference-gcc`", witness.Warp(), runWarp(s, "reference-gcc", 1)),
 		loop("`reference` without `doubles`", witness.WarpSingle(), inSingles),
 	}
 }

@@ -145,13 +145,13 @@ func TestFittedShapesCountOnlyTheRowsThatMove(t *testing.T) {
 }
 
 func TestClaimsAreTalliedByVerdict(t *testing.T) {
-	study := new(section)
+	study := &section{source: new(source)}
 	for v, n := range map[verdict]int{holds: 1, doesNotHold: 2, fitted: 3, notTestable: 4} {
 		for range n {
 			study.Claim("words", v, "evidence")
 		}
 	}
-	s := &section{id: "claims"}
+	s := &section{source: &source{id: "claims"}}
 	if err := s.build(func(s *section) { writeClaims(s, []*section{study}) }); err != nil {
 		t.Fatal(err)
 	}

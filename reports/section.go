@@ -1,21 +1,13 @@
 package reports
 
-import (
-	"fmt"
-
-	"github.com/cellbench/cellbench/bench"
-)
-
-// A section is one part of the report while it is being written. Its methods run experiments and append blocks.
-//
-// A method that fails panics rather than return an error. [section.build] recovers the panic and returns the error,
-// which ends the report. So call the methods only within build, and from its goroutine.
+// A section is one part of the report while it is being written. It holds the part's output, and its methods append to
+// that. Its numbers come from the embedded [source].
 //
 // All text is plain, except that `backquotes` mark code.
 type section struct {
-	id, title string
-	program   string // the executable that the tables' commands name; "" means cellbench
-	runner    *bench.Runner
+	*source
+	title   string
+	program string // the executable that the tables' commands name; "" means cellbench
 
 	blocks  []block
 	claims  []claim
@@ -26,10 +18,7 @@ type section struct {
 	measured []Comparison
 }
 
-// failure is the panic value that carries a section's error up to [section.build].
-type failure struct{ error }
-
-// build calls fill on the section. It returns the error that fill passed to [section.Check], if any.
+// build calls fill on the section. It returns the error that fill passed to [source.Check], if any.
 func (s *section) build(fill func(*section)) (err error) {
 	defer func() {
 		switch r := recover().(type) {
@@ -42,11 +31,4 @@ func (s *section) build(fill func(*section)) (err error) {
 	}()
 	fill(s)
 	return nil
-}
-
-// Check aborts the section, and with it the report, if err is not nil.
-func (s *section) Check(err error) {
-	if err != nil {
-		panic(failure{fmt.Errorf("the report's %s section: %w", s.id, err)})
-	}
 }

@@ -24,19 +24,19 @@ type fittedShapes struct {
 	Needed     []string // the shapes without which some published row stops agreeing, each in backquotes
 }
 
-// FittedShapes runs a kernel's rows of role [data.Fit] once for each fitted code shape, with that shape left out.
-func (s *section) FittedShapes(kernel string) fittedShapes {
-	return s.FittedShapesOf(kernel, func(string) string { return "" })
+// findFittedShapes runs a kernel's rows of role [data.Fit] once for each fitted code shape, with that shape left out.
+func findFittedShapes(s *source, kernel string) fittedShapes {
+	return findFittedShapesOf(s, kernel, func(string) string { return "" })
 }
 
-// FittedShapesOf is like FittedShapes, but can run fewer rows. For each shape, moreKeys returns text to append to the
-// filter that selects the rows, such as "/variant=simd".
-func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) string) fittedShapes {
+// findFittedShapesOf is like findFittedShapes, but can run fewer rows. For each shape, moreKeys returns text to append
+// to the filter that selects the rows, such as "/variant=simd".
+func findFittedShapesOf(s *source, kernel string, moreKeys func(shape string) string) fittedShapes {
 	var f fittedShapes
 	f.Table.Header = []string{
 		"Shape", "Numbers affected", "Error with it", "Error without it", "Moved beyond " + toleranceText,
 	}
-	for _, shape := range s.shapeNames(kernel) {
+	for _, shape := range shapeNames(s, kernel) {
 		filter := kernel + "/role=" + string(data.Fit) + moreKeys(shape)
 		if f.Command == "" {
 			f.Command = "compare " + filter + " --without " + shape
@@ -49,7 +49,7 @@ func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) stri
 }
 
 // shapeNames lists a kernel's fitted code shapes.
-func (s *section) shapeNames(kernel string) []string {
+func shapeNames(s *source, kernel string) []string {
 	e := s.parse(kernel)
 	for _, key := range e.Kernel.Keys {
 		if key.Name == shapeKey {

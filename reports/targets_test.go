@@ -16,7 +16,7 @@ var testRunner = sync.OnceValue(func() *bench.Runner { return bench.NewRunner(co
 // within gives a test a section to ask for results through.
 func within(t *testing.T, test func(*section)) {
 	t.Helper()
-	s := &section{id: t.Name(), runner: testRunner()}
+	s := &section{source: &source{id: t.Name(), runner: testRunner()}}
 	if err := s.build(test); err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func TestTunedBeatsThePapers(t *testing.T) {
 				t.Errorf("%s: tuned is %.2fx the thesis's best, want %gx", name, gain, least)
 			}
 		}
-		tuned := s.Metric(s.warp("tuned", 1), "gops")
+		tuned := s.Metric(runWarp(s.source, "tuned", 1), "gops")
 		slides := s.Published("gops", "warp/variant=simd/spes=1")
 		if !(tuned >= 2*slides) {
 			t.Errorf("warp's tuned reaches %.3g GOPS on one SPE, want twice the slides' %.3g", tuned, slides)
@@ -74,12 +74,12 @@ func TestTunedBeatsThePapers(t *testing.T) {
 
 func TestCovarianceIsBoundAsTheSlidesSay(t *testing.T) {
 	within(t, func(s *section) {
-		m := findCovarianceRuns(s, "pearson", "unrolled")
+		m := findCovarianceRuns(s.source, "pearson", "unrolled")
 		if !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
 			t.Errorf("pearson: %+v", m)
 		}
 		for _, method := range []string{"kendall", "kendall-inline"} {
-			m := findCovarianceRuns(s, method, "unrolled")
+			m := findCovarianceRuns(s.source, method, "unrolled")
 			if !m.ComputeBound() {
 				t.Errorf("%s: %+v", method, m)
 			}
@@ -90,9 +90,9 @@ func TestCovarianceIsBoundAsTheSlidesSay(t *testing.T) {
 func TestEveryFittedShapeAffectsAFittedRow(t *testing.T) {
 	within(t, func(s *section) {
 		for _, kernel := range []string{"tdfir", "option"} {
-			shapes := s.FittedShapes(kernel)
-			if len(shapes.Table.Rows) == 0 || len(shapes.Table.Rows) != len(s.shapeNames(kernel)) {
-				t.Errorf("%s has the shapes %v, and the rows %v", kernel, s.shapeNames(kernel), shapes.Table.Rows)
+			shapes := findFittedShapes(s.source, kernel)
+			if len(shapes.Table.Rows) == 0 || len(shapes.Table.Rows) != len(shapeNames(s.source, kernel)) {
+				t.Errorf("%s has the shapes %v, and the rows %v", kernel, shapeNames(s.source, kernel), shapes.Table.Rows)
 			}
 			for _, row := range shapes.Table.Rows {
 				if row[1] == "0" {

@@ -60,11 +60,11 @@ func writeTDFIR(s *section) {
 	peak := peakFlops(onOne[0].Experiment.Machine, singlePrecision)
 	f := tdfirFindings{
 		Rows:       s.CompareSet("tdfir/metric=gflops"),
-		Set1:       findTDFIRSet(s, "set1"),
-		Set2:       findTDFIRSet(s, "set2"),
+		Set1:       findTDFIRSet(s.source, "set1"),
+		Set2:       findTDFIRSet(s.source, "set2"),
 		OtherSlide: s.Published("other-slide-gflops", "tdfir/case=set2/spes=16"),
-		Shapes:     s.FittedShapes("tdfir"),
-		Loops:      tdfirLoops(s),
+		Shapes:     findFittedShapes(s.source, "tdfir"),
+		Loops:      tdfirLoops(s.source),
 		Variants: plots.Bars{
 			Title:  "TDFIR on one SPE",
 			Groups: rates.groups,
@@ -73,20 +73,20 @@ func writeTDFIR(s *section) {
 			Levels: []plots.Level{{Name: "peak", Value: peak / giga}},
 		},
 		Cycles:      breakdown("TDFIR: where the cycles go", onOne, "case", "variant"),
-		Scaling:     tdfirScaling(s),
+		Scaling:     tdfirScaling(s.source),
 		TunedOn8:    memoryUseOf(s.Run("tdfir/case=set2/variant=tuned/spes=8")),
 		OfPeak:      ofPeakFlops(s.Run("tdfir/case=set1/variant=unrolled/spes=16")),
 		LeastOfPeak: s.Published("least-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		MostOfPeak:  s.Published("most-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		SIMDGain:    set1Rate("simd") / set1Rate("reference"),
 	}
-	f.findSpawn(s)
-	f.findSize(s)
+	f.findSpawn(s.source)
+	f.findSize(s.source)
 	s.Write(f)
 }
 
 // tdfirScaling plots each variant's rate against the number of SPEs, with a panel for each data set.
-func tdfirScaling(s *section) plots.Grid {
+func tdfirScaling(s *source) plots.Grid {
 	figure := plots.Grid{Title: "TDFIR over both chips"}
 	for _, set := range tdfirSets {
 		results := s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set)
@@ -98,7 +98,7 @@ func tdfirScaling(s *section) plots.Grid {
 }
 
 // findTDFIRSet measures one data set.
-func findTDFIRSet(s *section, set string) tdfirSet {
+func findTDFIRSet(s *source, set string) tdfirSet {
 	one := s.Run("tdfir/case=%s/variant=unrolled/spes=1", set)
 	sixteen := s.Run("tdfir/case=%s/variant=unrolled/spes=16", set)
 	return tdfirSet{
@@ -146,7 +146,7 @@ func (c spawnCost) curve(name string, work float64) plots.Curve {
 }
 
 // findSpawn tabulates and plots how many passes make up for the time of starting the threads.
-func (f *tdfirFindings) findSpawn(s *section) {
+func (f *tdfirFindings) findSpawn(s *source) {
 	f.Spawn.Header = []string{
 		"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate",
 	}
@@ -174,7 +174,7 @@ func (f *tdfirFindings) findSpawn(s *section) {
 }
 
 // findSize tabulates and plots each variant's rate against the size of its code.
-func (f *tdfirFindings) findSize(s *section) {
+func (f *tdfirFindings) findSize(s *source) {
 	f.Size.Header = []string{"Variant", "Instructions", "Rate on set 1", "Share of the peak"}
 	f.SizePlot = plots.Scatter{
 		Title: "TDFIR: rate against code size",

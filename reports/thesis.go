@@ -11,7 +11,7 @@ import (
 
 // thesisBars plots a time metric in the thesis's layout: a group of bars for each SPE count, with a bar for each
 // variant.
-func (s *section) thesisBars(title string, results []*kernels.Result, metric string) plots.Bars {
+func thesisBars(s *source, title string, results []*kernels.Result, metric string) plots.Bars {
 	g := s.Grid(results, metric, "variant", "spes")
 	return plots.Bars{
 		Title:  title,
@@ -24,7 +24,7 @@ func (s *section) thesisBars(title string, results []*kernels.Result, metric str
 
 // pentiumLine returns one reference line at a problem's time on the Pentium 4, as derived from the thesis's speed-up.
 // problem is a kernel and a case, as in "gemm/case=atb".
-func (s *section) pentiumLine(problem, metric string) []plots.Level {
+func pentiumLine(s *source, problem, metric string) []plots.Level {
 	seconds := s.Published(metric, "%s/machine=pentium4", problem)
 	return []plots.Level{{Name: "Pentium 4 (derived)", Value: seconds}}
 }
@@ -51,7 +51,7 @@ var (
 
 // speedUpCells returns a problem's row of [speedUpTable]. work is the row's label. `unrolled` is our version of the
 // thesis's fastest code, whose speed-up the thesis states.
-func (s *section) speedUpCells(work, problem string, metrics thesisTime) []string {
+func speedUpCells(s *source, work, problem string, metrics thesisTime) []string {
 	pentium := s.Published(metrics.onPentium, "%s/machine=pentium4", problem)
 	speedUp := func(variant string) string {
 		r := s.Run("%s/variant=%s/spes=6", problem, variant)
@@ -70,8 +70,8 @@ type stagger struct {
 	Beyond        int    // how many rows do not agree without the rule
 }
 
-// stagger compares the rows that a filter matches twice: as usual, and with all the threads starting at once.
-func (s *section) stagger(filter string) stagger {
+// findStagger compares the rows that a filter matches twice: as usual, and with all the threads starting at once.
+func findStagger(s *source, filter string) stagger {
 	with := s.Compare("%s", filter)
 	without := s.CompareWith("ppe.start_us=0", filter) // the delay between one thread's start and the next
 	score := scoreAgainstModel(without)

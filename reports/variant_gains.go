@@ -10,8 +10,8 @@ type variantGains struct {
 	ReferenceBranch, UnrolledBranch float64 // the fractions of the cycles that are lost to branches
 }
 
-// variantGains runs the named experiment in each of the three variants. The name must not set the variant.
-func (s *section) variantGains(name string) variantGains {
+// findVariantGains runs the named experiment in each of the three variants. The name must not set the variant.
+func findVariantGains(s *source, name string) variantGains {
 	reference := s.Run("%s/variant=reference", name)
 	simd := s.Run("%s/variant=simd", name)
 	unrolled := s.Run("%s/variant=unrolled", name)

@@ -211,7 +211,7 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 	for id, study := range studiesTwoWays {
 		t.Run(id, func(t *testing.T) {
 			write := func(findings any) *section {
-				s := &section{id: id}
+				s := &section{source: &source{id: id}}
 				if err := s.build(func(s *section) { s.Write(findings) }); err != nil {
 					t.Fatal(err)
 				}
@@ -242,7 +242,7 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 const gzipCompatibility = "The extended header stays compatible with older gzip readers"
 
 func TestGzipStatesItsCompatibility(t *testing.T) {
-	s := &section{id: "gzip"}
+	s := &section{source: &source{id: "gzip"}}
 	if err := s.build(func(s *section) { s.Write(gzipFindings{}) }); err != nil {
 		t.Fatal(err)
 	}
@@ -291,7 +291,7 @@ func TestPentiumTimesFollowFromTheSpeedUps(t *testing.T) {
 		{"bic/case=train", "spe-seconds", "multiply-"},
 		{"bic/case=project", "spe-seconds", "multiply-"},
 	} {
-		s := new(section)
+		s := &section{source: new(source)}
 		best := c.problem + "/variant=unrolled/spes=6"
 		derived := s.Published(c.prefix+"seconds", "%s/machine=pentium4", c.problem) / s.Published(c.metric, "%s", best)
 		stated := s.Published(c.prefix+"speedup-over-pentium4", "%s", best)

@@ -59,10 +59,10 @@ var warpRateAxis = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min
 
 func writeWarp(s *section) {
 	results := s.Sweep("warp/spes=1,8/variant=all")
-	one := s.warp("simd", 1)
-	eight := s.warp("simd", 8)
-	publishedOn1 := warpPublishedSeconds(s, one)
-	publishedOn8 := warpPublishedSeconds(s, eight)
+	one := runWarp(s.source, "simd", 1)
+	eight := runWarp(s.source, "simd", 8)
+	publishedOn1 := warpPublishedSeconds(s.source, one)
+	publishedOn8 := warpPublishedSeconds(s.source, eight)
 	f := warpFindings{
 		Width:             eight.Experiment.Int("width"),
 		Height:            eight.Experiment.Int("height"),
@@ -72,16 +72,16 @@ func writeWarp(s *section) {
 		On8:               s.CompareOne("warp/variant=simd/spes=8/metric=gops"),
 		Overhead:          s.CompareOne("warp/metric=overhead-seconds"),
 		Serial:            serialSeconds(publishedOn1, publishedOn8, 8),
-		Shapes:            s.FittedShapesOf("warp", warpVariantsWithout),
-		Loops:             warpLoops(s),
+		Shapes:            findFittedShapesOf(s.source, "warp", warpVariantsWithout),
+		Loops:             warpLoops(s.source),
 		PlannedMegapixels: s.Published("planned-megapixels", "warp/variant=simd/spes=1"),
 		PlannedSeconds:    s.Published("planned-seconds", "warp/variant=simd/spes=1"),
-		Frames:            warpFrames(s, results),
-		Compilers:         warpCompilers(s),
-		Cycles:            warpCycles(s),
-		Sizes:             findWarpSizes(s),
-		Effort:            findWarpEffort(s),
-		Nudge:             findWarpNudge(s),
+		Frames:            warpFrames(s.source, results),
+		Compilers:         warpCompilers(s.source),
+		Cycles:            warpCycles(s.source),
+		Sizes:             findWarpSizes(s.source),
+		Effort:            findWarpEffort(s.source),
+		Nudge:             findWarpNudge(s.source),
 	}
 	rates := s.Grid(results, "gops", "variant", "spes")
 	f.Rates = plots.Bars{
@@ -91,13 +91,13 @@ func writeWarp(s *section) {
 		Y:      warpRateAxis,
 		Series: rates.Series(),
 	}
-	f.findVariants(s)
-	f.findScaling(s)
+	f.findVariants(s.source)
+	f.findScaling(s.source)
 	s.Write(f)
 }
 
-// warp returns the result of a variant on a frame of the default size.
-func (s *section) warp(variant string, spes int) *kernels.Result {
+// runWarp returns the result of a variant on a frame of the default size.
+func runWarp(s *source, variant string, spes int) *kernels.Result {
 	return s.Run("warp/variant=%s/spes=%d", variant, spes)
 }
 
@@ -106,7 +106,7 @@ func warpPixels(r *kernels.Result) float64 { return r.Work.Amount / warpcell.Ops
 
 // warpPublishedSeconds returns the time that the slides' rate implies for a result's experiment, or NaN if the slides
 // have no rate for that experiment.
-func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
+func warpPublishedSeconds(s *source, r *kernels.Result) float64 {
 	return r.Work.Amount / giga / s.Published("gops", "%v", r.Experiment)
 }
 
@@ -117,9 +117,9 @@ func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
 func serialSeconds(onOne, onN, n float64) float64 { return (n*onN - onOne) / (n - 1) }
 
 // findVariants describes each variant on one SPE. f.PlannedMegapixels must be set.
-func (f *warpFindings) findVariants(s *section) {
+func (f *warpFindings) findVariants(s *source) {
 	variant := func(name string) warpVariant {
-		r := s.warp(name, 1)
+		r := runWarp(s, name, 1)
 		secondsPerPixel := s.Metric(r, "compute-seconds") / warpPixels(r)
 		return warpVariant{
 			GOPS:           s.Metric(r, "gops"),
@@ -137,7 +137,7 @@ func (f *warpFindings) findVariants(s *section) {
 }
 
 // findScaling plots the rate against the number of SPEs, and measures what limits it on 16.
-func (f *warpFindings) findScaling(s *section) {
+func (f *warpFindings) findScaling(s *source) {
 	results := s.Sweep("warp/variant=simd,tuned/spes=1,2,4,8,16")
 	f.Scaling = plots.Lines{
 		Title:  "Projective transform: scaling",
@@ -145,18 +145,18 @@ func (f *warpFindings) findScaling(s *section) {
 		Y:      plots.Axis{Label: "Rate", Unit: "GOPS"},
 		Curves: s.Grid(results, "gops", "variant", "spes").Curves(),
 	}
-	on16 := s.warp("tuned", 16)
+	on16 := runWarp(s, "tuned", 16)
 	f.OverheadOn16 = s.Metric(on16, "overhead-seconds") / on16.Seconds
 	f.WaitingOn16 = share(on16, trace.DMAWait)
 }
 
 // warpCycles plots each variant's cycles on one SPE, by cause.
-func warpCycles(s *section) plots.Stack {
+func warpCycles(s *source) plots.Stack {
 	return breakdown("Projective transform: where the cycles go", s.Sweep("warp/variant=all/spes=1"), "variant")
 }
 
 // warpFrames tabulates each result's time and rate, and how its cycles are spent.
-func warpFrames(s *section, results []*kernels.Result) table.Table {
+func warpFrames(s *source, results []*kernels.Result) table.Table {
 	t := table.Table{Header: []string{
 		"Variant", "SPEs", "Time", "GOPS", "SPE cycles per pixel", "Dual issue", "Waiting for DMA",
 	}}
@@ -176,9 +176,9 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 
 // warpCompilers returns the slides' table that compares the compilers GCC and XLC, with the model's rates added. A
 // variant stands for XLC's code unless its name ends in "-gcc".
-func warpCompilers(s *section) table.Table {
+func warpCompilers(s *source) table.Table {
 	published := func(variant string) float64 { return s.Published("gops", "warp/variant=%s/spes=1", variant) }
-	modelled := func(variant string) float64 { return s.Metric(s.warp(variant, 1), "gops") }
+	modelled := func(variant string) float64 { return s.Metric(runWarp(s, variant, 1), "gops") }
 	t := table.Table{Header: []string{"Code", "GCC 4.1.1", "XLC 8.01", "XLC / GCC"}}
 	add := func(code string, gcc, xlc float64) {
 		t.Add(code, table.Digits(gcc, 3), table.Digits(xlc, 3), table.Times(xlc/gcc))

@@ -18,7 +18,7 @@ type warpEffort struct {
 	Plot          plots.Grid
 }
 
-func findWarpEffort(s *section) warpEffort {
+func findWarpEffort(s *source) warpEffort {
 	slidesTable, slidesPanel := publishedWarpEffort(s)
 	modelTable, modelPanel := modelledWarpEffort(s)
 	return warpEffort{
@@ -32,7 +32,7 @@ func findWarpEffort(s *section) warpEffort {
 }
 
 // publishedWarpEffort tabulates and plots the rate of each of the slides' versions against its lines of source.
-func publishedWarpEffort(s *section) (table.Table, plots.Scatter) {
+func publishedWarpEffort(s *source) (table.Table, plots.Scatter) {
 	t := table.Table{Header: []string{"Version", "Lines", "GOPS"}}
 	panel := plots.Scatter{
 		Title: "The slides",
@@ -53,7 +53,7 @@ func publishedWarpEffort(s *section) (table.Table, plots.Scatter) {
 }
 
 // modelledWarpEffort tabulates and plots the rate of our variants against their number of instructions.
-func modelledWarpEffort(s *section) (table.Table, plots.Scatter) {
+func modelledWarpEffort(s *source) (table.Table, plots.Scatter) {
 	t := table.Table{Header: []string{"Variant", "SPEs", "Instructions", "GOPS"}}
 	panel := plots.Scatter{
 		Title: "The model",

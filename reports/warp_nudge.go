@@ -26,7 +26,7 @@ type wrongPixels struct{ Without, With int }
 // choice. It is far below the default frame's, because counting wrong pixels needs exact mode, which is slow.
 const nudgeSide = 512
 
-func findWarpNudge(s *section) warpNudge {
+func findWarpNudge(s *source) warpNudge {
 	f := warpNudge{
 		Side:     nudgeSide,
 		Identity: countWrongPixels(s, warp.Identity()),
@@ -41,7 +41,7 @@ func findWarpNudge(s *section) warpNudge {
 }
 
 // countWrongPixels runs the variant simd with one transform, without the nudge and with it.
-func countWrongPixels(s *section, matrix warp.Matrix) wrongPixels {
+func countWrongPixels(s *source, matrix warp.Matrix) wrongPixels {
 	name := fmt.Sprintf("warp/variant=simd/spes=1/width=%d/height=%d", nudgeSide, nudgeSide)
 	e := s.parse(name)
 	count := func(nudge bool) (wrong int) {

@@ -42,7 +42,7 @@ func (t warpTimes) Hidden() float64 {
 	return 1 - exposed/t.Transfer
 }
 
-func findWarpSizes(s *section) warpSizes {
+func findWarpSizes(s *source) warpSizes {
 	simd := timeWarps(s, "simd")
 	tuned := timeWarps(s, "tuned")
 	f := warpSizes{Full: simd[len(simd)-1]}
@@ -54,7 +54,7 @@ func findWarpSizes(s *section) warpSizes {
 	f.tabulate("simd", simd)
 	f.tabulate("tuned", tuned)
 
-	fullFrame := s.warp("simd", warpSizesSPEs)
+	fullFrame := runWarp(s, "simd", warpSizesSPEs)
 	published := plots.XY{X: f.Full.Megapixels, Y: warpPublishedSeconds(s, fullFrame)}
 	longest := max(published.Y, f.Full.Total)
 	f.Plot = plots.Grid{
@@ -69,7 +69,7 @@ func findWarpSizes(s *section) warpSizes {
 
 // timeWarps times frames of the default aspect ratio. They grow from an eighth of the default width to the default
 // size, which comes last. The sizes between show how far the times depart from a straight line.
-func timeWarps(s *section, variant string) (times []warpTimes) {
+func timeWarps(s *source, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
 		width := warp.FrameWidth * eighths / 8
 		height := warp.FrameHeight * eighths / 8

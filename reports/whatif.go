@@ -23,21 +23,21 @@ type whatIfFindings struct {
 
 // writeWhatIfs fills the section of what-ifs. It leaves the section empty if the chosen studies have no workloads.
 func writeWhatIfs(s *section, chosen []study) {
-	results := s.workloads(chosen)
+	results := runWorkloads(s.source, chosen)
 	if results == nil {
 		return
 	}
 	f := whatIfFindings{
-		QS22:      findQS22(s, results),
-		Bandwidth: findBandwidths(s, fastest(results)),
+		QS22:      findQS22(s.source, results),
+		Bandwidth: findBandwidths(s.source, fastest(results)),
 	}
 	for _, sw := range storeSweeps {
 		if covers(chosen, sw.kernel) {
-			f.Stores = append(f.Stores, findStores(s, sw))
+			f.Stores = append(f.Stores, findStores(s.source, sw))
 		}
 	}
 	if covers(chosen, "gemm") {
-		f.Unroll = findUnrolling(s)
+		f.Unroll = findUnrolling(s.source)
 	}
 	s.Write(f)
 }
@@ -57,7 +57,7 @@ type unrollEffect struct {
 }
 
 // findUnrolling runs gemm's vector loop with a range of unroll factors.
-func findUnrolling(s *section) *unrollFindings {
+func findUnrolling(s *source) *unrollFindings {
 	f := &unrollFindings{Plot: plots.Lines{
 		Title: "gemm's vector loop on one SPE of the ps3",
 		X:     plots.Axis{Label: "Pairs of terms per trip"},
@@ -86,7 +86,7 @@ func findUnrolling(s *section) *unrollFindings {
 }
 
 // rerun runs each result's experiment again, with the key=value parts that keys returns for that experiment.
-func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
+func (s *source) rerun(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
 	var experiments []kernels.Experiment
 	for _, r := range results {
 		name := bench.With(r.Experiment.String(), keys(r.Experiment))
@@ -107,7 +107,7 @@ type qs22Findings struct {
 
 // findQS22 reruns the optimised variants of gemm and bic on the QS22. The workloads have those kernels on their
 // default machine, the PS3. It returns nil if the workloads have neither kernel.
-func findQS22(s *section, workloads []*kernels.Result) *qs22Findings {
+func findQS22(s *source, workloads []*kernels.Result) *qs22Findings {
 	var onPS3 []*kernels.Result
 	for _, r := range workloads {
 		fromThesis := slices.Contains([]string{"gemm", "bic"}, r.Experiment.Kernel.Name)
@@ -130,7 +130,7 @@ func findQS22(s *section, workloads []*kernels.Result) *qs22Findings {
 	}
 	last := onPS3[len(onPS3)-1].Experiment
 	return &qs22Findings{
-		Peak:    s.peakGain("qs22", "ps3"),
+		Peak:    peakGain(s, "qs22", "ps3"),
 		SpeedUp: rangeOf(speedUps),
 		SPEs:    last.SPEs(),
 		Table:   t,
@@ -147,7 +147,7 @@ type bandwidthFindings struct {
 }
 
 // findBandwidths reruns each result with half and with twice the memory's bandwidth.
-func findBandwidths(s *section, best []*kernels.Result) *bandwidthFindings {
+func findBandwidths(s *source, best []*kernels.Result) *bandwidthFindings {
 	scaled := func(by float64) []*kernels.Result {
 		return s.rerun(best, func(e kernels.Experiment) string {
 			return fmt.Sprint("memory.peak_gbs=", e.Machine.Memory.PeakGBs*by)

@@ -53,7 +53,7 @@ func (sw storeSweep) experiment(curve string) string {
 }
 
 // emptyPlot returns the sweep's plot without its curves. The title describes the first curve's experiment.
-func (sw storeSweep) emptyPlot(s *section) plots.Lines {
+func (sw storeSweep) emptyPlot(s *source) plots.Lines {
 	first := s.Run("%s", sw.experiment(sw.curves[0]))
 	e := first.Experiment
 	title := fmt.Sprintf("%s, %s, on %d SPEs of the %s", sw.kernel, sw.problem, e.SPEs(), e.Machine.Name)
@@ -69,7 +69,7 @@ func (sw storeSweep) emptyPlot(s *section) plots.Lines {
 }
 
 // findStores runs a sweep with local stores from 64 KiB to 1 MiB.
-func findStores(s *section, sw storeSweep) storeFindings {
+func findStores(s *source, sw storeSweep) storeFindings {
 	f := storeFindings{Kernel: sw.kernel, Plot: sw.emptyPlot(s)}
 	for _, name := range sw.curves {
 		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", sw.experiment(name))

@@ -10,10 +10,10 @@ import (
 
 // This file chooses the results for the sections that span all the kernels: the rooflines and the what-ifs.
 
-// workloads runs the benchmarked cases and variants of the chosen studies' kernels, at their default sizes. It leaves
-// out the kernel peak, which only measures the machine's limits. It also leaves out the codecs, which come near neither
-// the peak rate nor the memory's bandwidth, and which would have to be simulated in full on each machine.
-func (s *section) workloads(chosen []study) (results []*kernels.Result) {
+// runWorkloads runs the benchmarked cases and variants of the chosen studies' kernels, at their default sizes. It
+// leaves out the kernel peak, which only measures the machine's limits. It also leaves out the codecs, which come near
+// neither the peak rate nor the memory's bandwidth, and which would have to be simulated in full on each machine.
+func runWorkloads(s *source, chosen []study) (results []*kernels.Result) {
 	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {
 		name := entry.Kernel.Name
